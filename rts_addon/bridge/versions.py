@@ -1,0 +1,37 @@
+"""What differs between Blender 4.2 and 5.2. From 4.4 on, an action keeps its curves in slots."""
+
+from typing import Any
+
+import bpy
+
+HAS_SLOTS = bpy.app.version >= (4, 4, 0)
+
+
+def curves_by_slot(action: Any) -> dict[str, list[Any]]:
+    """The action's F-curves for objects, by the name of the object that they were made on, if known."""
+    if not HAS_SLOTS:
+        return {"": list(action.fcurves)} if action.id_root == "OBJECT" or action.fcurves else {}
+    return {
+        bag.slot.name_display: list(bag.fcurves)
+        for layer in action.layers
+        for strip in layer.strips
+        for bag in strip.channelbags
+        if bag.slot.target_id_type in ("OBJECT", "UNSPECIFIED")
+    }
+
+
+def new_action(name: str, slot_name: str) -> tuple[Any, Any]:
+    """An empty action for one object, and the collection in which to create its F-curves."""
+    action: Any = bpy.data.actions.new(name)
+    if not HAS_SLOTS:
+        return action, action.fcurves
+    slot = action.slots.new("OBJECT", slot_name)
+    strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action, strip.channelbags.new(slot).fcurves
+
+
+def assign_action(obj: Any, action: Any) -> None:
+    animation = obj.animation_data_create()
+    animation.action = action
+    if HAS_SLOTS:
+        animation.action_slot = action.slots[0]

@@ -1,0 +1,1 @@
+"""The game. It needs numpy and the standard library, and nothing else."""

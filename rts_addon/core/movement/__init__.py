@@ -1,0 +1,1 @@
+"""How units walk: groups, formations, steering, separation and facing."""

@@ -1,0 +1,1 @@
+"""Where units can walk, and the way from here to there."""

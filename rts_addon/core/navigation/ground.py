@@ -1,0 +1,53 @@
+"""The ground and what stands on it, as a scenario gives them."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from ..problem import Problem
+from ..schema import NotNegative, Point, Positive, Range
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """Either `bounds`, flat unless it has `heights`, or a `grid` in which `#` is blocked."""
+
+    bounds: tuple[Point, Point] | None = None  # the low and the high corner
+    heights: np.ndarray | None = None  # [rows (y), columns (x)] from corner to corner; NaN is a hole
+    grid: tuple[str, ...] | None = None
+    cell: Positive | None = None  # the side of a grid cell; 1 if left out
+
+    def __post_init__(self) -> None:
+        if (self.bounds is None) == (self.grid is None):
+            raise Problem("", "needs exactly one of the keys bounds, grid")
+        if self.bounds and not all(low < high for low, high in zip(*self.bounds, strict=True)):
+            raise Problem("bounds", "the first corner must be below the second in both x and y")
+        if self.heights is not None and (self.bounds is None or min(self.heights.shape) < 2):
+            raise Problem("heights", "needs bounds, and at least 2 rows of 2")
+        if self.grid is not None and (len({len(row) for row in self.grid}) != 1 or not self.grid[0]):
+            raise Problem("grid", "needs rows of one length, and at least one cell")
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """A disc (`radius`), a box (`size`) or any footprint (`outlines`), turned by `angle` about `position`."""
+
+    position: Point
+    radius: Positive | None = None
+    size: tuple[Positive, Positive] | None = None
+    outlines: tuple[tuple[Point, ...], ...] | None = None  # simple polygons, relative to `position`
+    angle: float = 0.0
+    id: str | None = None
+
+    def __post_init__(self) -> None:
+        if sum(shape is not None for shape in (self.radius, self.size, self.outlines)) != 1:
+            raise Problem("", "needs exactly one of the keys radius, size, outlines")
+        if self.outlines is not None and min(map(len, self.outlines), default=0) < 3:
+            raise Problem("outlines", "needs at least one outline, and each needs at least 3 points")
+
+
+@dataclass(frozen=True)
+class NavigationSettings:
+    slope_limit: Annotated[float, Range(0, 1.57)] = 0.785  # radians
+    step_height: NotNegative | None = None  # follows the smallest unit's radius if left out

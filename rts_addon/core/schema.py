@@ -1,0 +1,218 @@
+"""Frozen dataclasses to and from JSON values.
+
+A dataclass is its own schema: annotations give the types and ranges, defaults say what is optional, and
+`__post_init__` holds the rules that span fields. Every refusal names the key, as in `units[3].radius`.
+"""
+
+import dataclasses
+import difflib
+import functools
+import json
+import math
+import types
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from .problem import Problem
+
+LARGEST = 1e7  # no number in a scenario is further from zero
+
+T = TypeVar("T")
+Reader = Callable[[Any, str], Any]
+
+
+@dataclasses.dataclass(frozen=True)
+class Range:
+    low: float = -LARGEST
+    high: float = LARGEST
+
+
+Positive = Annotated[float, Range(1e-4)]
+NotNegative = Annotated[float, Range(0)]
+Count = Annotated[int, Range(0)]
+Point = tuple[float, float]
+
+
+def decode(kind: type[T], value: Any, key: str = "") -> T:
+    return _reader(kind)(value, key)  # type: ignore[arg-type]
+
+
+def encode(value: Any) -> Any:
+    """The JSON form. Only `None` is left out, so a file keeps its meaning if a default changes."""
+    if dataclasses.is_dataclass(value):
+        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {name: encode(item) for name, item in fields.items() if item is not None}
+    if isinstance(value, dict):
+        return {name: encode(item) for name, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [encode(item) for item in value]
+    if isinstance(value, np.ndarray):
+        return np.where(np.isnan(value), None, value).tolist() if value.ndim == 2 else value.tolist()  # type: ignore[call-overload]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def suggest(word: str, known: Iterable[str]) -> str:
+    """The remedy for a word that is not among the known ones."""
+    known = list(known)
+    if close := difflib.get_close_matches(word, known, n=1):
+        return f"The nearest is {_show(close[0])}"
+    if not known:
+        return "There are none to choose from"
+    return "Use one of " + ", ".join(map(_show, known[:12])) + (" and so on" if len(known) > 12 else "")
+
+
+def _show(value: Any) -> str:
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    text = json.dumps(value, ensure_ascii=False, default=repr)
+    return text if len(text) <= 40 else text[:37] + "..."
+
+
+def _wrong(key: str, value: Any, wanted: str) -> Problem:
+    return Problem(key, f"expected {wanted}, found {_show(value)}")
+
+
+def _within(key: str, name: str) -> str:
+    return f"{key}.{name}" if key and name else key or name
+
+
+@functools.cache
+def _reader(kind: Any) -> Reader:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Annotated:
+        return _number_reader(*arguments)
+    if kind in (int, float):
+        return _number_reader(kind, Range())
+    if kind in (str, bool):
+        return _plain_reader(kind, "text" if kind is str else "true or false")
+    if origin is Literal:
+        return _choice_reader(arguments)
+    if origin in (Union, types.UnionType):
+        return _union_reader(arguments)
+    if origin is tuple:
+        return _list_reader(arguments)
+    if origin is dict:
+        return _table_reader(arguments[1])
+    if kind is np.ndarray:
+        return _read_matrix
+    return _record_reader(kind)
+
+
+def _number_reader(kind: type, allowed: Range) -> Reader:
+    def read(value: Any, key: str) -> Any:
+        if type(value) not in (int, float) or (type(value) is float and not math.isfinite(value)):
+            raise _wrong(key, value, "a number")
+        if not allowed.low <= value <= allowed.high:
+            raise _wrong(key, value, f"a number from {allowed.low:.10g} to {allowed.high:.10g}")
+        if kind is int and value != int(value):
+            raise _wrong(key, value, "a whole number")
+        return kind(value)
+
+    return read
+
+
+def _plain_reader(kind: type, wanted: str) -> Reader:
+    def read(value: Any, key: str) -> Any:
+        if not isinstance(value, kind):
+            raise _wrong(key, value, wanted)
+        return value
+
+    return read
+
+
+def _choice_reader(choices: tuple[Any, ...]) -> Reader:
+    def read(value: Any, key: str) -> Any:
+        if value not in choices:
+            raise Problem(key, f"{_show(value)} is not known", suggest(str(value), map(str, choices)))
+        return value
+
+    return read
+
+
+def _union_reader(kinds: tuple[Any, ...]) -> Reader:
+    if type(None) in kinds:
+        inner = _reader(next(kind for kind in kinds if kind is not type(None)))
+        return lambda value, key: None if value is None else inner(value, key)
+    by_key = {kind.KEY: _reader(kind) for kind in kinds}  # each record is told by a key of its own
+    fields = {field.name for kind in kinds for field in dataclasses.fields(kind)}
+
+    def read(value: Any, key: str) -> Any:
+        if not isinstance(value, dict):
+            raise _wrong(key, value, "an object")
+        _refuse_unknown(value, fields, key)
+        present = [name for name in by_key if name in value]
+        if len(present) != 1:
+            raise Problem(key, "needs exactly one of the keys " + ", ".join(by_key))
+        return by_key[present[0]](value, key)
+
+    return read
+
+
+def _list_reader(kinds: tuple[Any, ...]) -> Reader:
+    item = _reader(kinds[0])
+    length = None if kinds[-1] is Ellipsis else len(kinds)
+
+    def read(value: Any, key: str) -> Any:
+        if not isinstance(value, list | tuple):
+            raise _wrong(key, value, "a list")
+        if length not in (None, len(value)):
+            raise Problem(key, f"expected {length} items, found {len(value)}")
+        return tuple(item(entry, f"{key}[{index}]") for index, entry in enumerate(value))
+
+    return read
+
+
+def _table_reader(kind: Any) -> Reader:
+    item = _reader(kind)
+
+    def read(value: Any, key: str) -> Any:
+        if not isinstance(value, dict):
+            raise _wrong(key, value, "an object")
+        return {name: item(entry, _within(key, name)) for name, entry in value.items()}
+
+    return read
+
+
+def _read_matrix(value: Any, key: str) -> np.ndarray:
+    """Rows of numbers; null becomes NaN."""
+    fault = Problem(key, "expected rows of equal length that hold numbers or null")
+    if not isinstance(value, list) or not all(isinstance(row, list) for row in value):
+        raise fault
+    if len({len(row) for row in value}) != 1:
+        raise fault
+    if not {type(entry) for row in value for entry in row} <= {int, float, type(None)}:
+        raise fault
+    if not all(entry is None or abs(entry) <= LARGEST for row in value for entry in row):
+        raise Problem(key, f"holds NaN or a number beyond {LARGEST:.10g}")
+    return np.array(value, float)
+
+
+def _refuse_unknown(value: dict[str, Any], known: Iterable[str], key: str) -> None:
+    for name in value:
+        if name not in known:
+            raise Problem(_within(key, name), "unknown key", suggest(name, sorted(known)))
+
+
+def _record_reader(kind: Any) -> Reader:
+    hints = get_type_hints(kind, include_extras=True)
+    fields = dataclasses.fields(kind)
+    readers = {field.name: _reader(hints[field.name]) for field in fields}
+    absent = dataclasses.MISSING
+    required = [field.name for field in fields if field.default is absent and field.default_factory is absent]
+
+    def read(value: Any, key: str) -> Any:
+        if not isinstance(value, dict):
+            raise _wrong(key, value, "an object")
+        _refuse_unknown(value, readers, key)
+        for name in required:
+            if name not in value:
+                raise Problem(_within(key, name), "this key is missing")
+        values = {name: readers[name](entry, _within(key, name)) for name, entry in value.items()}
+        try:
+            return kind(**values)
+        except Problem as problem:
+            raise Problem(_within(key, problem.subject), problem.fault, problem.remedy) from None
+
+    return read
