@@ -1,0 +1,125 @@
+"""The worker, the soldier and the raider: one body in three outfits, in rigid parts."""
+
+from mathutils import Matrix
+
+from .model import Model, placement
+from .skeleton import BONES, SIDES, TOOL_PITCH
+
+
+def worker() -> Model:
+    model = _body("Worker", tunic="Blue", sleeves="Skin", trousers="Wood")
+    with model.bound_to("head"):
+        model.lathe("Straw", [(1.65, 0.33), (1.67, 0.33), (1.72, 0.2)])
+        model.lathe("Blue", [(1.69, 0.225), (1.8, 0.18), (1.83, 0.09)])
+        model.box("Bark", (0, 0.13, 1.57), (0.34, 0.18, 0.18))
+    with model.bound_to("chest"):
+        model.box("Plaster", (0, -0.19, 1.07), (0.28, 0.06, 0.3), taper=0.8)
+    with model.bound_to("tool"), model.placed(_in_hand()):
+        # An axe in front and a pick behind, so that one tool both chops and mines.
+        model.rod("Wood", (0, 0, -0.2), (0, 0, 0.72), (0.035, 0.035), sides=5)
+        _blade(model, back=(0.05, 0.06), edge=(-0.26, 0.16), z=0.6)
+        model.rod("Steel", (0, 0.03, 0.6), (0, 0.34, 0.54), (0.07, 0.01), sides=4)
+    return model
+
+
+def soldier() -> Model:
+    model = _body("Soldier", tunic="Blue", sleeves="Steel", trousers="Charcoal")
+    _shoulder_pads(model, "Blue")
+    with model.bound_to("head"):
+        _helmet(model, "Steel")
+        model.box("Steel", (0, -0.225, 1.58), (0.05, 0.03, 0.14))
+        crest = ((-0.17, 1.74), (0.26, 1.58), (0.3, 1.78), (0.1, 1.9), (-0.14, 1.89))
+        model.loft("Blue", [[(x, y, z) for y, z in crest] for x in (-0.06, 0.06)])
+    with model.bound_to("chest"):
+        model.box("Gold", (0, -0.2, 1.16), (0.13, 0.05, 0.15))
+    with model.bound_to("forearm.L"), model.placed(placement((0.47, -0.02, 0.84), (0, 90, -20))):
+        model.lathe("Steel", [(0, 0.27), (0.04, 0.27)])
+        model.lathe("Blue", [(0.04, 0.23), (0.08, 0.1)])
+        model.lathe("Gold", [(0.07, 0.08), (0.13, 0.03)], sides=6)
+    with model.bound_to("tool"), model.placed(_in_hand()):
+        model.rod("Leather", (0, 0, -0.16), (0, 0, 0.1), (0.035, 0.03), sides=4)
+        model.box("Gold", (0, 0, 0.12), (0.07, 0.28, 0.05))
+        diamond = ((0.03, 0), (0, 0.075), (-0.03, 0), (0, -0.075))
+        widths = ((0.14, 0.85), (0.66, 1.0), (0.82, 0.05))
+        model.loft("Steel", [[(x * width, y * width, z) for x, y in diamond] for z, width in widths])
+    return model
+
+
+def raider() -> Model:
+    model = _body("Raider", tunic="Red", sleeves="Skin", trousers="Charcoal")
+    _shoulder_pads(model, "Red Dark")
+    with model.bound_to("head"):
+        _helmet(model, "Red")
+        model.rod("Leather", (0, -0.13, 1.47), (0, -0.24, 1.24), (0.16, 0.05), sides=5)
+        for x in SIDES.values():
+            model.rod("Plaster", (0.17 * x, 0, 1.68), (0.35 * x, 0, 1.75), (0.07, 0.055), sides=5)
+            model.rod("Plaster", (0.33 * x, 0, 1.72), (0.37 * x, -0.03, 1.92), (0.055, 0.01), sides=5)
+    with model.bound_to("tool"), model.placed(_in_hand()):
+        model.lathe("Bark", [(-0.18, 0.035), (0.2, 0.045), (0.66, 0.125), (0.76, 0.07)], sides=6)
+        for turn in range(0, 360, 90):
+            with model.placed(placement((0, 0, 0.6), (0, 0, turn))):
+                model.rod("Steel", (0.08, 0, 0), (0.21, 0, 0.02), (0.045, 0.005), sides=3)
+    return model
+
+
+def _body(name: str, tunic: str, sleeves: str, trousers: str) -> Model:
+    model = Model(name)
+    with model.bound_to("hips"):
+        model.lathe(tunic, [(0.66, 0.32), (0.88, 0.26)], depth=0.75)
+        model.lathe("Leather", [(0.86, 0.28), (0.96, 0.28)], depth=0.75)
+    with model.bound_to("chest"):
+        model.lathe(tunic, [(0.9, 0.25), (1.24, 0.33), (1.37, 0.2)], depth=0.68)
+    with model.bound_to("head"):
+        model.lathe("Skin", [(1.33, 0.14), (1.42, 0.22), (1.7, 0.215)])
+        model.box("Skin", (0, -0.215, 1.5), (0.07, 0.07, 0.08), taper=0.6)
+        for x in SIDES.values():
+            model.box("Charcoal", (0.08 * x, -0.19, 1.565), (0.05, 0.04, 0.07))
+    for side in SIDES:
+        _arm(model, side, tunic, sleeves)
+        _leg(model, side, trousers)
+    return model
+
+
+def _arm(model: Model, side: str, upper_colour: str, lower_colour: str) -> None:
+    _limb(model, f"upper_arm.{side}", upper_colour, (0.115, 0.09))
+    _limb(model, f"forearm.{side}", lower_colour, (0.075, 0.08))
+    with model.bound_to(f"forearm.{side}"):
+        model.box("Skin", BONES[f"forearm.{side}"].tail, (0.15, 0.17, 0.16))
+
+
+def _leg(model: Model, side: str, trousers: str) -> None:
+    _limb(model, f"thigh.{side}", trousers, (0.125, 0.105))
+    _limb(model, f"shin.{side}", "Leather", (0.1, 0.085))
+    with model.bound_to(f"foot.{side}"):
+        model.box("Leather", (BONES[f"foot.{side}"].head.x, -0.05, 0.07), (0.2, 0.33, 0.14), taper=0.8)
+
+
+def _limb(model: Model, name: str, colour: str, radii: tuple[float, float]) -> None:
+    """A little longer than its bone, so that a bent joint shows no gap."""
+    bone = BONES[name]
+    with model.bound_to(name):
+        model.rod(colour, bone.head - bone.span * 0.12, bone.tail + bone.span * 0.08, radii)
+
+
+def _shoulder_pads(model: Model, colour: str) -> None:
+    for side, x in SIDES.items():
+        at_shoulder = placement(BONES[f"upper_arm.{side}"].head, (0, 25 * x, 0))
+        with model.bound_to(f"upper_arm.{side}"), model.placed(at_shoulder):
+            model.lathe(colour, [(-0.04, 0.17), (0.07, 0.15), (0.13, 0.07)], sides=6)
+
+
+def _helmet(model: Model, colour: str) -> None:
+    model.lathe(colour, [(1.62, 0.25), (1.73, 0.225), (1.81, 0.1)])
+    model.box(colour, (0, 0.12, 1.53), (0.46, 0.24, 0.2), taper=0.92)
+
+
+def _blade(model: Model, back: tuple[float, float], edge: tuple[float, float], z: float) -> None:
+    """A wedge between two uprights, each given as (y, half its height)."""
+    corners = ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    ends = ((*back, 0.05), (*edge, 0.008))
+    model.loft("Steel", [[(x * thick, y, z + up * half) for x, up in corners] for y, half, thick in ends])
+
+
+def _in_hand() -> Matrix:
+    """The space of a tool: the grip at the origin, the handle along Z and the edge towards -Y."""
+    return placement(BONES["tool"].head, (90 - TOOL_PITCH, 0, 0))

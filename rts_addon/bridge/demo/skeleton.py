@@ -1,0 +1,82 @@
+"""The one skeleton that all characters share. It faces -Y, so its left is +X."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+SIDES = {"L": 1, "R": -1}  # the sign of X
+ANKLE_HEIGHT = 0.12
+TOOL_PITCH = 45.0  # degrees above the horizontal, at rest
+
+
+@dataclass(frozen=True)
+class Bone:
+    parent: str | None
+    head: Vector
+    tail: Vector
+
+    @property
+    def span(self) -> Vector:
+        return self.tail - self.head
+
+
+def _limbs(side: str) -> dict[str, Bone]:
+    points = (
+        (0.32, 0, 1.25), (0.37, 0.05, 0.97), (0.41, -0.03, 0.69),
+        (0.15, 0, 0.78), (0.15, -0.02, 0.45), (0.15, 0, ANKLE_HEIGHT), (0.15, -0.16, 0.06),
+    )  # fmt: skip
+    shoulder, elbow, hand, hip, knee, ankle, toe = (Vector((x * SIDES[side], y, z)) for x, y, z in points)
+    return {
+        f"upper_arm.{side}": Bone("chest", shoulder, elbow),
+        f"forearm.{side}": Bone(f"upper_arm.{side}", elbow, hand),
+        f"thigh.{side}": Bone("hips", hip, knee),
+        f"shin.{side}": Bone(f"thigh.{side}", knee, ankle),
+        f"foot.{side}": Bone(f"shin.{side}", ankle, toe),
+    }
+
+
+def _bones() -> dict[str, Bone]:
+    pelvis, waist, neck, crown = (Vector((0, 0, z)) for z in (0.78, 0.92, 1.35, 1.7))
+    bones = {
+        "hips": Bone(None, pelvis, waist),
+        "chest": Bone("hips", waist, neck),
+        "head": Bone("chest", neck, crown),
+        **_limbs("L"),
+        **_limbs("R"),
+    }
+    hand = bones["forearm.R"].tail
+    return bones | {"tool": Bone("forearm.R", hand, hand + Vector((0, -0.15, 0.15)))}
+
+
+BONES = _bones()  # parents come before their children
+
+
+def build_armature(scene: Any) -> Any:
+    """Bones can only be made in Edit mode, which needs an object: a temporary one in this scene."""
+    armature: Any = bpy.data.armatures.new("Character")
+    armature.display_type = "STICK"  # thin enough to stay inside the body
+    holder = bpy.data.objects.new("Character", armature)
+    scene.collection.objects.link(holder)
+    layer = scene.view_layers[0]
+    layer.objects.active = holder
+    context: Any = bpy.context
+    try:
+        with context.temp_override(
+            scene=scene, view_layer=layer, active_object=holder, object=holder, edit_object=holder
+        ):
+            bpy.ops.object.mode_set(mode="EDIT")
+            _add_bones(armature)
+            bpy.ops.object.mode_set(mode="OBJECT")
+    finally:
+        bpy.data.objects.remove(holder)
+    return armature
+
+
+def _add_bones(armature: Any) -> None:
+    for name, bone in BONES.items():
+        made = armature.edit_bones.new(name)
+        made.head, made.tail = bone.head, bone.tail
+        if bone.parent:
+            made.parent = armature.edit_bones[bone.parent]

@@ -1,0 +1,46 @@
+"""The sun, the sky and the camera."""
+
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from .model import placement
+from .palette import linear_colour, set_shader_input
+
+SKY_STRENGTH = 0.7
+
+
+def build_stage(scene: Any, collection: Any) -> None:
+    scene.world = _sky()
+    scene.camera = _camera()
+    sun = _sun()
+    collection.objects.link(scene.camera)
+    collection.objects.link(sun)
+    # Film-like view transforms would wash out the flat colours.
+    scene.view_settings.view_transform = "Standard"
+    scene.display.shading.show_shadows = True
+    scene.display.shading.shadow_intensity = 0.3
+
+
+def _sky() -> Any:
+    world: Any = bpy.data.worlds.new("Sky")
+    world.color = Vector(linear_colour("Sky")[:3]) * SKY_STRENGTH
+    set_shader_input(world, "BACKGROUND", "Color", (*world.color, 1.0))
+    return world
+
+
+def _sun() -> Any:
+    light: Any = bpy.data.lights.new("Sun", "SUN")
+    light.energy, light.color, light.angle = 2.8, (1.0, 0.92, 0.78), 0.06
+    sun = bpy.data.objects.new("Sun", light)
+    sun.matrix_basis = placement((0, 0, 25), (42, 0, -40))
+    return sun
+
+
+def _camera() -> Any:
+    lens = bpy.data.cameras.new("Camera")
+    lens.lens = 42
+    camera = bpy.data.objects.new("Camera", lens)
+    camera.matrix_basis = placement((0, -46, 42), (46.5, 0, 0))
+    return camera
