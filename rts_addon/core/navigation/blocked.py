@@ -1,0 +1,131 @@
+"""Exact questions about blocked ground: is this inside, how near is it, is it in the way.
+
+Walls are cut into short pieces and listed by grid cell. Each cell also knows how many outlines wind round
+one anchor point in it, so that an inside test needs only that cell's pieces, however large the solid is.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .grid import Boxes, Grid
+from .plane import Points, cross, cut, least_of_each, nearest_on, segment_gap, spread, unit
+from .walls import Walls
+
+ANCHOR = complex(0.4142135623, 0.5772156649)  # within a cell; no authored wall runs through it
+GRAZE = 1e-6  # the share of its radius by which a disc may overlap a wall and still count as clear
+SIGHT_BATCH = 1024  # lines followed at once, to bound memory
+
+
+class Blocked:
+    """A snapshot. `grid` reaches at least a cell beyond the map."""
+
+    def __init__(self, walls: Walls, grid: Grid) -> None:
+        self.grid = grid
+        counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
+        wall, self.start, self.end = cut(walls["start"], walls["end"], counts)  # [pieces]
+        self.radius: Floats = walls["radius"][wall]
+        piece, cell = grid.cells_in(grid.boxes(self.start, self.end, self.radius))
+        self._listed = piece[np.argsort(cell, kind="stable")]
+        per_cell = np.bincount(cell, minlength=grid.rows * grid.columns)
+        self._first = np.concatenate(([0], np.cumsum(per_cell)))  # [cells + 1] into `_listed`
+        self._winding = self._anchor_windings()  # [cells]
+        busy = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
+        self._busy_below = np.pad(busy.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
+        self._near_cells: dict[int, Bools] = {}
+
+    def near(self, points: Points, reach: float) -> Ints:
+        """The rows of the points that may be within reach of blocked ground."""
+        grid = self.grid
+        cells = math.ceil(min(reach / grid.side, grid.rows + grid.columns))
+        if cells not in self._near_cells:
+            padded, width = np.pad(self._busy_below, cells, "edge"), 2 * cells + 1
+            strips = padded[width:] - padded[:-width]
+            self._near_cells[cells] = (strips[:, width:] > strips[:, :-width]).ravel()
+        return np.flatnonzero(self._near_cells[cells][grid.cell(points)])
+
+    def pieces_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
+        """Pairs of a box and a piece listed in it, sorted by box. A pair may come more than once."""
+        left, right, bottom, top = boxes
+        box, row = spread(top - bottom + 1)
+        row_start = (bottom[box] + row) * self.grid.columns
+        first = self._first[row_start + left[box]]
+        strip, number = spread(self._first[row_start + right[box] + 1] - first)
+        return box[strip], self._listed[first[strip] + number]
+
+    def in_outline(self, points: Points) -> Bools:
+        """Inside any solid but a disc."""
+        cell = self.grid.cell(points)
+        first = self._first[cell]
+        row, number = spread(self._first[cell + 1] - first)
+        piece = self._listed[first[row] + number]
+        anchor = self.grid.corner(cell[row]) + ANCHOR * self.grid.side
+        start, end, point = self.start[piece] - anchor, self.end[piece] - anchor, points[row] - anchor
+        point_left = cross(end - start, point - start) > 0
+        crossed = (cross(point, start) > 0) != (cross(point, end) > 0)
+        crossed &= point_left != (cross(start, end) > 0)
+        change = np.bincount(row, crossed * (2 * point_left - 1), len(points))
+        offset = (points - self.grid.low) / self.grid.side
+        beyond = (np.minimum(offset.real, offset.imag) < 0) | (offset.real > self.grid.columns)
+        return beyond | (offset.imag > self.grid.rows) | (self._winding[cell] + change != 0)
+
+    def nearest_wall(self, points: Points, reach: Floats) -> tuple[Floats, Points]:
+        """The distance to the nearest wall, negative in a disc and at most `reach`, and the way from it."""
+        row, piece = self.pieces_in(self.grid.boxes(points, points, reach))
+        point = points[row]
+        offset = point - nearest_on(self.start[piece], self.end[piece], point)
+        gap = np.abs(offset) - self.radius[piece]
+        best = least_of_each(row, gap)
+        best = best[gap[best] < reach[row[best]]]
+        distance, away = np.array(reach, float), np.zeros(len(points), complex)
+        distance[row[best]], away[row[best]] = gap[best], unit(offset[best])
+        return distance, away
+
+    def fits(self, points: Points, radius: Floats) -> Bools:
+        """A disc can stand at each point."""
+        fits = np.ones(len(points), bool)
+        rows = self.near(points, radius.max(initial=0))
+        if len(rows):
+            fits[rows] = ~self.in_outline(points[rows])
+            rows = rows[fits[rows]]
+            fits[rows] = self.nearest_wall(points[rows], radius[rows])[0] >= radius[rows] * (1 - GRAZE)
+        return fits
+
+    def in_sight(self, starts: Points, ends: Points, radius: Floats) -> Bools:
+        """A disc can go straight from each start to its end."""
+        clear = np.ones(len(starts), bool)
+        doubtful = np.flatnonzero(self._any_busy(self.grid.boxes(starts, ends, radius)))
+        for first in range(0, len(doubtful), SIGHT_BATCH):
+            rows = doubtful[first : first + SIGHT_BATCH]
+            clear[rows] = ~self.in_outline(starts[rows]) & ~self._hits(starts[rows], ends[rows], radius[rows])
+        return clear
+
+    def _hits(self, starts: Points, ends: Points, radius: Floats) -> Bools:
+        grid = self.grid
+        stretches = np.abs(ends - starts) // (2 * (grid.side + radius)) + 1
+        line, start, end = cut(starts, ends, np.minimum(stretches, grid.rows + grid.columns).astype(np.intp))
+        stretch, piece = self.pieces_in(grid.boxes(start, end, radius[line]))
+        gap = segment_gap(start[stretch], end[stretch], self.start[piece], self.end[piece])
+        line = line[stretch]
+        hit = gap - self.radius[piece] <= radius[line] * (1 - GRAZE)
+        return np.bincount(line[hit], minlength=len(starts)) > 0
+
+    def _any_busy(self, boxes: Boxes) -> Bools:
+        left, right, bottom, top = boxes
+        below, right, top = self._busy_below, right + 1, top + 1
+        return below[top, right] - below[top, left] > below[bottom, right] - below[bottom, left]
+
+    def _anchor_windings(self) -> Ints:
+        """Counted along each row of anchors, from the solid that surrounds the map."""
+        grid = self.grid
+        start, end = ((points - grid.low) / grid.side - ANCHOR for points in (self.start, self.end))
+        start_row, end_row = (np.clip(np.ceil(p.imag), 0, grid.rows).astype(np.intp) for p in (start, end))
+        piece, number = spread(np.abs(end_row - start_row))
+        row = np.minimum(start_row, end_row)[piece] + number
+        start, along = start[piece], (end - start)[piece]
+        x = start.real + (row - start.imag) * along.real / along.imag
+        column = np.clip(np.ceil(x), 0, grid.columns).astype(np.intp)
+        width = grid.columns + 1
+        steps = np.bincount(row * width + column, -np.sign(along.imag), grid.rows * width)
+        return 1 + steps.astype(np.int32).reshape(grid.rows, width)[:, :-1].cumsum(1).ravel()

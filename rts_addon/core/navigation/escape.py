@@ -1,0 +1,111 @@
+"""The nearest place where a disc fits.
+
+Pushing out of the nearest wall can push into the next, so that is only the first try. The true answer lies
+on the walls grown by the disc's radius: straight out from one of them, or where two of them cross.
+"""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .blocked import Blocked
+from .plane import TINY, Points, cross, dot, least_of_each, nearest_on, unit
+
+BATCH = 64  # points searched for at once, to bound memory
+MOST_WALLS = 48  # of the walls round a point, crossings are looked for among this many
+
+
+def nearest_fit(blocked: Blocked, points: Points, radius: Floats) -> Points:
+    """A point stays where it is if the disc fits there, or fits nowhere."""
+    found = points.copy()
+    rows = np.flatnonzero(~blocked.fits(points, radius))
+    if not len(rows):
+        return found
+    pushed = _push_out(blocked, points[rows], radius[rows])
+    free = blocked.fits(pushed, radius[rows])
+    found[rows[free]] = pushed[free]
+    rows = rows[~free]
+    for first in range(0, len(rows), BATCH):
+        batch = rows[first : first + BATCH]
+        found[batch] = _search(blocked, points[batch], radius[batch])
+    return found
+
+
+def _push_out(blocked: Blocked, points: Points, radius: Floats) -> Points:
+    distance, away = blocked.nearest_wall(points, radius + blocked.grid.side)
+    through = blocked.in_outline(points) & (distance > 0)
+    return points + away * np.where(through, -radius - distance, radius - distance)
+
+
+def _search(blocked: Blocked, points: Points, radius: Floats) -> Points:
+    """Look twice as far each round, until every point has a place."""
+    grid = blocked.grid
+    found, rows = points.copy(), np.arange(len(points))
+    furthest = np.abs(points - grid.low) + (grid.rows + grid.columns) * grid.side
+    reach = radius + grid.side / 2
+    while len(rows):
+        row, places = _places(blocked, points[rows], radius[rows], reach[rows])
+        best = least_of_each(row, np.abs(places - points[rows[row]]))
+        found[rows[row[best]]] = places[best]
+        rows = np.delete(rows, row[best])
+        rows = rows[reach[rows] < furthest[rows]]
+        reach = reach * 2
+    return found
+
+
+def _places(blocked: Blocked, points: Points, radius: Floats, reach: Floats) -> tuple[Ints, Points]:
+    """Free places on the grown walls within reach of each point, sorted by the point's row."""
+    row, piece = blocked.pieces_in(blocked.grid.boxes(points, points, reach + radius))
+    row, piece = np.divmod(np.unique(row * len(blocked.start) + piece), len(blocked.start))
+    start, end = blocked.start[piece] - points[row], blocked.end[piece] - points[row]
+    grown = blocked.radius[piece] + radius[row]
+    gap = np.abs(np.abs(nearest_on(start, end, 0)) - grown)
+    order = np.lexsort((gap, row))
+    row, start, end, grown = row[order], start[order], end[order], grown[order]
+    outwards = -1j * unit(end - start) * grown
+    one, other = _pairs(row, start, end, grown)
+    straight_out = [start - unit(start) * grown, nearest_on(start + outwards, end + outwards, 0)]
+    with np.errstate(all="ignore"):  # curves that do not cross give NaN, which is never within reach
+        crossings = _crossings(start, grown, start + outwards, end - start, one, other)
+        row = np.concatenate([row] * len(straight_out) + [row[one]] * len(crossings))
+        offsets = np.concatenate(straight_out + crossings)
+        near = np.flatnonzero(np.abs(offsets) <= reach[row])
+    near = near[np.argsort(row[near], kind="stable")]
+    row, places = row[near], points[row[near]] + offsets[near]
+    free = blocked.fits(places, radius[row])
+    return row[free], places[free]
+
+
+def _pairs(row: Ints, start: Points, end: Points, grown: Floats) -> tuple[Ints, Ints]:
+    """Walls round the same point that may cross once grown: the nearest with each other, or all of them
+    where a thicket is so deep that the nearest offer no way out."""
+    middle, size = (start + end) / 2, np.abs(end - start) / 2 + grown
+    order = np.lexsort((middle.real - size, row))
+    ones, others = [row[:0]], [row[:0]]
+    rank = np.arange(len(row))
+    for ahead in range(1, MOST_WALLS * 4):
+        rank = rank[rank + ahead < len(row)]
+        one, other = order[rank], order[rank + ahead]
+        apart, touching = middle[other] - middle[one], size[one] + size[other]
+        alive = (row[one] == row[other]) & (apart.real <= touching)
+        if not alive.any():
+            break
+        close = alive & (np.abs(apart) <= touching)
+        ones.append(one[close])
+        others.append(other[close])
+        rank = rank[alive]
+    return np.concatenate(ones), np.concatenate(others)
+
+
+def _crossings(centre: Points, radius: Floats, base: Points, along: Points, a: Ints, b: Ints) -> list[Points]:
+    """A grown wall is a circle round its start and a line beside it. Where do those of a and b cross?"""
+    found = [base[a] + along[a] * (cross(base[b] - base[a], along[b]) / cross(along[a], along[b]))]
+    for line, circle in ((a, b), (b, a)):
+        way = along[line] / np.abs(along[line])
+        offset = centre[circle] - base[line]
+        half_chord = np.sqrt(radius[circle] ** 2 - cross(way, offset) ** 2)
+        found += [base[line] + way * (dot(way, offset) + side * half_chord) for side in (-1, 1)]
+    apart = centre[b] - centre[a]
+    distance = np.abs(apart) + TINY
+    foot = (distance**2 + radius[a] ** 2 - radius[b] ** 2) / (2 * distance)
+    half_chord = np.sqrt(radius[a] ** 2 - foot**2)
+    return found + [centre[a] + apart / distance * (foot + side * half_chord) for side in (-1j, 1j)]

@@ -1,0 +1,83 @@
+"""The terrain: how high it is, and which of its cells can be walked on."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from .ground import Terrain
+from .walls import Walls, cell_walls
+
+
+class Landscape:
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
+        if terrain.bounds is not None:
+            self.low, self.high = (complex(*corner) for corner in terrain.bounds)
+        else:
+            rows = terrain.grid or ()
+            self.low, self.high = 0j, complex(len(rows[0]), len(rows)) * (terrain.cell or 1.0)
+        self._heights = np.zeros((2, 2)) if terrain.heights is None else _fill_holes(terrain.heights)
+        self._flat = bool(np.ptp(self._heights) == 0)
+
+    def height_at(self, points: Floats) -> Floats:
+        """Bilinear. Beyond the bounds, the height of the rim."""
+        heights = self._heights
+        if self._flat:
+            return np.full(len(points), heights[0, 0])
+        rows, columns = heights.shape
+        cell = self._cell(rows - 1, columns - 1)
+        x = np.clip((points[:, 0] - self.low.real) / cell.real, 0, columns - 1)
+        y = np.clip((points[:, 1] - self.low.imag) / cell.imag, 0, rows - 1)
+        column, row = np.minimum(x.astype(np.intp), columns - 2), np.minimum(y.astype(np.intp), rows - 2)
+        x, y, corner = x - column, y - row, row * columns + column
+        below = heights.take(corner) * (1 - x) + heights.take(corner + 1) * x
+        above = heights.take(corner + columns) * (1 - x) + heights.take(corner + columns + 1) * x
+        return below * (1 - y) + above * y
+
+    def walls(self, slope_limit: float, step_height: float) -> Walls:
+        """Round the map, its blocked cells, its holes and its steep ground."""
+        if self._terrain.grid is not None:
+            letters = "".join(self._terrain.grid).encode("ascii", "replace")
+            free = np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1) != ord("#")
+        elif self._terrain.heights is not None:
+            free = self._gentle(self._terrain.heights, slope_limit, step_height)
+        else:
+            free = np.ones((1, 1), bool)
+        return cell_walls(free, self.low, self._cell(*free.shape))
+
+    def _cell(self, rows: int, columns: int) -> complex:
+        size = self.high - self.low
+        return complex(size.real / columns, size.imag / rows)
+
+    def _gentle(self, heights: Floats, slope_limit: float, step_height: float) -> Bools:
+        """A steep cell is a step, and can be walked, if the whole bank that it is part of is low."""
+        along_x, along_y = np.diff(heights, axis=1), np.diff(heights, axis=0)
+        rise_x, rise_y = (along_x[1:] + along_x[:-1]) / 2, (along_y[:, 1:] + along_y[:, :-1]) / 2
+        cell = self._cell(*rise_x.shape)
+        slope_x, slope_y = np.abs(rise_x) / cell.real, np.abs(rise_y) / cell.imag
+        steep = np.hypot(slope_x, slope_y) > math.tan(slope_limit)
+        bank = np.where(slope_x > slope_y, _bank_heights(rise_x, steep), _bank_heights(rise_y.T, steep.T).T)
+        return np.isfinite(rise_x) & ~(steep & (bank > step_height))
+
+
+def _bank_heights(rise: Floats, steep: Bools) -> Floats:
+    """For each cell, the whole rise of the run of steep cells in its row that slope the same way."""
+    rise = np.where(steep, rise, 0)
+    run = np.cumsum(np.diff(np.sign(rise), axis=1, prepend=2) != 0)
+    return np.abs(np.bincount(run, rise.ravel()))[run].reshape(rise.shape)
+
+
+def _fill_holes(heights: Floats) -> Floats:
+    """A hole takes the nearest height in its row, or failing that in its column."""
+    for _ in range(2):
+        known = np.isfinite(heights)
+        if not known.all():
+            count = heights.shape[1]
+            column = np.arange(count)
+            before = np.maximum.accumulate(np.where(known, column, -count), axis=1)
+            after = np.minimum.accumulate(np.where(known, column, 2 * count)[:, ::-1], axis=1)[:, ::-1]
+            nearest = np.where(column - before <= after - column, before, after)
+            heights = np.take_along_axis(heights, np.clip(nearest, 0, count - 1), axis=1)
+        heights = heights.T
+    return np.ascontiguousarray(np.nan_to_num(heights), float)

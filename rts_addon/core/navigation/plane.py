@@ -1,0 +1,78 @@
+"""Geometry in the plane. A point is a complex number, x + iy, which keeps the formulas short."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..arrays import Floats, Ints
+
+Points = NDArray[np.complexfloating[Any, Any]]
+
+TINY = 1e-300  # keeps 0 / 0 at 0
+
+
+def to_points(pairs: ArrayLike) -> Points:
+    """[N, 2] as [N]. The result may share memory with `pairs`."""
+    return np.ascontiguousarray(pairs, np.float64).reshape(-1, 2).view(np.complex128)[:, 0]
+
+
+def to_pairs(points: ArrayLike) -> Floats:
+    """[...] as [..., 2]."""
+    return np.ascontiguousarray(points, np.complex128)[..., None].view(np.float64)
+
+
+def cross(first: Any, second: Any) -> Any:
+    """Positive where `second` points to the left of `first`."""
+    return first.real * second.imag - first.imag * second.real
+
+
+def dot(first: Any, second: Any) -> Any:
+    return first.real * second.real + first.imag * second.imag
+
+
+def unit(vectors: Points) -> Points:
+    """A vector of no length becomes +X."""
+    length = np.abs(vectors)
+    return np.where(length > 0, vectors / (length + TINY), 1)
+
+
+def nearest_on(start: Any, end: Any, points: Any) -> Points:
+    """The point of each segment that is nearest to each point."""
+    along = end - start
+    share = dot(points - start, along) / (dot(along, along) + TINY)
+    return start + along * np.minimum(np.maximum(share, 0), 1)
+
+
+def segment_gap(a: Points, b: Points, c: Points, d: Points) -> Floats:
+    """The distance between the segments ab and cd."""
+    ends = ((a, b, c), (a, b, d), (c, d, a), (c, d, b))
+    gap = np.minimum.reduce([np.abs(nearest_on(start, end, point) - point) for start, end, point in ends])
+    crossing = (cross(b - a, c - a) * cross(b - a, d - a) < 0) & (
+        cross(d - c, a - c) * cross(d - c, b - c) < 0
+    )
+    return np.where(crossing, 0, gap)
+
+
+def spread(counts: Ints) -> tuple[Ints, Ints]:
+    """Row i repeated counts[i] times, and the number of each repeat: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+
+
+def cut(start: Points, end: Points, counts: Ints) -> tuple[Ints, Points, Points]:
+    """Each segment in equal pieces: the segment, start and end of every piece."""
+    rows, number = spread(counts)
+    start, end, counts = start[rows], end[rows], counts[rows]
+    along = (end - start) / counts
+    return rows, start + along * number, np.where(number + 1 == counts, end, start + along * (number + 1))
+
+
+def least_of_each(groups: Ints, values: Floats) -> Ints:
+    """Where the least value of each group is. `groups` is sorted."""
+    if not len(groups):
+        return groups
+    opens = np.concatenate(([True], groups[1:] != groups[:-1]))
+    least = np.minimum.reduceat(values, np.flatnonzero(opens))
+    hits = np.flatnonzero(values == least[np.cumsum(opens) - 1])
+    return hits[np.concatenate(([True], groups[hits[1:]] != groups[hits[:-1]]))]
