@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rts_addon.bridge.demo.level import build_level
-from rts_addon.bridge.versions import assign_action
+from rts_addon.bridge.versions import assign_action, curves_by_slot
 
 SPEEDS = {"walk": 1.3, "carry": 1.5, "run": 3.0}
 STRIKES = ("chop", "mine", "harvest", "gather", "attack", "skill")
@@ -77,7 +77,7 @@ def test_every_clip_moves_every_kind_of_character_and_only_death_does_not_loop(l
         for state, action in level.actions.items():
             track = play(rig, action)
             assert np.ptp(track, axis=0).max() > 0.05, state
-            assert track[..., 2].min() > -0.06, state
+            assert track[..., 2].min() > -0.2, state  # a blade may bite into the ground
             if state == "death":
                 assert track[-1, :, 2].max() < 0.7
             else:
@@ -92,6 +92,15 @@ def test_a_planted_foot_moves_backwards_at_the_speed_of_the_gait(level, state):
     velocities = np.diff(track, axis=0)[planted] * bpy.context.scene.render.fps
     assert planted.any(axis=1).mean() > 0.6
     assert np.abs(velocities - (0, SPEEDS[state], 0)).max() < 0.05
+
+
+def test_loops_end_on_the_values_they_start_with(level):
+    """A quaternion that came back negated would show the same pose, but spoil a cross-fade."""
+    for state in level.actions.keys() - {"death"}:
+        (curves,) = curves_by_slot(level.actions[state]).values()
+        for curve in curves:
+            keys = curve.keyframe_points
+            assert keys[-1].co.y == pytest.approx(keys[0].co.y, abs=1e-4), (state, curve.data_path)
 
 
 def test_strikes_mark_their_impact(level):

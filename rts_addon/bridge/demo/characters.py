@@ -9,8 +9,8 @@ from .skeleton import BONES, SIDES, TOOL_PITCH
 def worker() -> Model:
     model = _body("Worker", tunic="Blue", sleeves="Skin", trousers="Wood")
     with model.bound_to("head"):
-        model.lathe("Straw", [(1.65, 0.33), (1.67, 0.33), (1.72, 0.2)])
-        model.lathe("Blue", [(1.69, 0.225), (1.8, 0.18), (1.83, 0.09)])
+        model.lathe("Straw", [(1.65, 0.33), (1.67, 0.33), (1.71, 0.2), (1.81, 0.16), (1.83, 0.08)])
+        model.lathe("Blue", [(1.69, 0.225), (1.76, 0.195)])
         model.box("Bark", (0, 0.13, 1.57), (0.34, 0.18, 0.18))
     with model.bound_to("chest"):
         model.box("Plaster", (0, -0.19, 1.07), (0.28, 0.06, 0.3), taper=0.8)
@@ -33,7 +33,7 @@ def soldier() -> Model:
     with model.bound_to("chest"):
         model.box("Gold", (0, -0.2, 1.16), (0.13, 0.05, 0.15))
     with model.bound_to("forearm.L"), model.placed(placement((0.47, -0.02, 0.84), (0, 90, -20))):
-        model.lathe("Steel", [(0, 0.27), (0.04, 0.27)])
+        model.lathe("Wood", [(0, 0.27), (0.04, 0.27)])
         model.lathe("Blue", [(0.04, 0.23), (0.08, 0.1)])
         model.lathe("Gold", [(0.07, 0.08), (0.13, 0.03)], sides=6)
     with model.bound_to("tool"), model.placed(_in_hand()):

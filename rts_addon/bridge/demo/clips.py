@@ -108,13 +108,13 @@ def _harvest() -> Clip:
         chest=(8, 0, 0), head=(10, 0, 0), left_hand=(0.2, 0.34, 0.92), right_hand=(-0.3, 0.3, 0.98),
         tool_size=0.1,
     )  # fmt: skip
-    drawn = ready._replace(chest=(0, 0, -15), head=(5, 0, 12), right_hand=(-0.42, 0.22, 1.2))
+    drawn = ready._replace(chest=(0, 0, -15), head=(5, 0, 12), right_hand=(-0.42, 0.3, 1.12))
     reaching = ready._replace(
         shift=(0, 0.12, -0.11), hips=(10, 0, 10), chest=(18, 0, 25), head=(-12, 0, -28),
         right_hand=(-0.42, 0.55, 1.35),
     )  # fmt: skip
     tugged = ready._replace(
-        shift=(0, -0.08, -0.07), chest=(-14, 0, -22), head=(0, 0, 10), right_hand=(-0.45, 0.22, 1.5)
+        shift=(0, -0.08, -0.07), chest=(-14, 0, -22), head=(0, 0, 10), right_hand=(-0.5, 0.3, 1.55)
     )
     stowed = ready._replace(chest=(10, 0, 14), head=(24, 0, 8), right_hand=(0.04, 0.36, 1.06))
     keys = Key(4, drawn), Key(10, reaching), Key(12, reaching), Key(16, tugged, slow_down), Key(22, stowed)
@@ -166,15 +166,15 @@ def _skill() -> Clip:
     springing = STAND._replace(left_hand=(0.42, 0.4, 1.3), right_hand=(-0.42, 0.4, 1.3), tool=(90, 0, 0))
     aloft = Pose(
         shift=(0, 0, 0.85), hips=(-12, 0, 0), chest=(-20, 0, 0), head=(15, 0, 0),
-        left_hand=(0.55, 0.15, 1.7), right_hand=(-0.42, 0.08, 1.8), tool=(150, 0, 0),
+        left_hand=(0.5, 0.28, 1.68), right_hand=(-0.42, 0.08, 1.8), tool=(150, 0, 0),
         left_foot=(0.24, 0.15, 1.2), right_foot=(-0.24, -0.35, 1.1), left_toe=20, right_toe=60,
     )  # fmt: skip
     smashed = STAND._replace(
         shift=(0, 0, -0.3), hips=(22, 0, 0), chest=(28, 0, 12), head=(-30, 0, -10),
-        left_hand=(0.62, -0.3, 1.0), right_hand=(-0.25, 0.55, 1.2), tool=(22, 0, 0),
+        left_hand=(0.58, 0.22, 0.88), right_hand=(-0.25, 0.55, 1.2), tool=(30, 0, 0),
     )  # fmt: skip
-    sunk = smashed._replace(shift=(0, 0, -0.37), chest=(32, 0, 12), tool=(36, 0, 0))
-    leap = Key(6, crouched), Key(8, springing, speed_up), Key(14, aloft, slow_down)
+    sunk = smashed._replace(shift=(0, 0, -0.37), chest=(32, 0, 12), tool=(44, 0, 0))
+    leap = Key(6, crouched), Key(9, springing, speed_up), Key(14, aloft, slow_down)
     landing = Key(19, smashed, speed_up), Key(22, sunk, slow_down), Key(30, STAND)
     return _keyed(STAND, *leap, *landing, hit_frame=19)
 
@@ -211,12 +211,12 @@ def _death() -> Clip:
     )  # fmt: skip
     buckling = reeling._replace(shift=(0, -0.25, -0.24), hips=(-22, 0, 0), chest=(8, 0, 0), head=(15, 0, 0))
     lying = Pose(
-        shift=(0, -0.5, -0.57), hips=(-90, 0, 0), head=(4, 0, 30),
-        left_hand=(0.72, -0.1, 0.9), right_hand=(-0.72, -0.1, 0.9), tool=(-5, -90, 0),
+        shift=(0, -0.5, -0.55), hips=(-90, 0, 0), head=(16, 0, 15),
+        left_hand=(0.66, 0, 0.82), right_hand=(-0.66, -0.04, 0.82), tool=(-5, -90, 90),
         left_foot=(0.28, 0.13, 0.01), right_foot=(-0.24, 0.07, 0.01), left_toe=-70, right_toe=-55,
     )  # fmt: skip
     bounced = lying._replace(
-        shift=(0, -0.52, -0.51), chest=(8, 0, 0), head=(16, 0, 15),
+        shift=(0, -0.52, -0.49), chest=(8, 0, 0), head=(28, 0, 5),
         left_foot=(0.28, 0.08, 0.22), right_foot=(-0.24, 0.04, 0.14),
     )  # fmt: skip
     fall = Key(4, reeling, slow_down), Key(10, buckling, speed_up), Key(15, lying, speed_up)

@@ -20,7 +20,7 @@ class Gait:
 
 WALK = Gait(speed=1.3, frames=20, planted_frames=11, lift=0.13, crouch=0.055, bounce=0.03)
 CARRY = Gait(speed=1.5, frames=18, planted_frames=10, lift=0.11, crouch=0.08, bounce=0.02)
-RUN = Gait(speed=3.0, frames=16, planted_frames=5, lift=0.32, crouch=0.06, bounce=-0.05)
+RUN = Gait(speed=3.0, frames=14, planted_frames=5, lift=0.32, crouch=0.11, bounce=-0.03)
 
 
 def walk() -> list[Pose]:

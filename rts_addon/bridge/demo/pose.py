@@ -83,7 +83,7 @@ def _arms(pose: Pose) -> dict[str, Quaternion]:
     tool = _about(Z, turned) @ _about(X, 90 - raised) @ _about(Z, rolled)
     right = to_armature_axes(pose.right_hand)
     left = to_armature_axes(pose.left_hand).lerp(right + tool @ Z * SECOND_GRIP, pose.two_handed)
-    turns = {}
+    turns: dict[str, Quaternion] = {}
     for side, hand in (("L", left), ("R", right)):
         elbow_out = _about(Z, -25 * SIDES[side]) @ X
         upper, lower = _reach(f"upper_arm.{side}", f"forearm.{side}", hand, elbow_out)
@@ -92,23 +92,23 @@ def _arms(pose: Pose) -> dict[str, Quaternion]:
     return turns | {"tool": right_forearm.inverted() @ tool @ _about(X, TOOL_PITCH - 90)}
 
 
-def _reach(upper_name: str, lower_name: str, target: Vector, hinge: Vector) -> tuple[Quaternion, Quaternion]:
+def _reach(upper_name: str, lower_name: str, target: Any, hinge: Any) -> tuple[Quaternion, Quaternion]:
     """How far two bones turn from rest to end at the target, bending at a joint whose axis is near hinge."""
     upper, lower = BONES[upper_name], BONES[lower_name]
     first, second = upper.span.length, lower.span.length
     towards = (target - upper.head).normalized()
     distance = min((target - upper.head).length, (first + second) * 0.999)
     along = (first**2 - second**2 + distance**2) / (2 * distance)
-    bend = Vector(hinge.cross(towards)).normalized()
+    bend = hinge.cross(towards).normalized()
     joint = towards * along + bend * math.sqrt(max(first**2 - along**2, 0))
-    axis = Vector(towards.cross(bend))
+    axis = towards.cross(bend)
     return (
         _frame(joint, axis) @ _frame(upper.span, hinge).inverted(),
         _frame(towards * distance - joint, axis) @ _frame(lower.span, hinge).inverted(),
     )
 
 
-def _frame(direction: Vector, hinge: Vector) -> Quaternion:
+def _frame(direction: Any, hinge: Any) -> Quaternion:
     along = direction.normalized()
-    across = Vector(hinge.cross(along)).normalized()
+    across = hinge.cross(along).normalized()
     return Matrix((along.cross(across), along, across)).transposed().to_quaternion()

@@ -44,12 +44,12 @@ def bush(random: Random) -> Model:
 
 def mineral(random: Random) -> Model:
     model = Model("Mineral")
-    model.lump("Stone Dark", (0, 0, 0.2), (0.9, 0.8, 0.65), random)
+    model.lump("Stone Dark", (0, 0, 0.12), (0.95, 0.85, 0.55), random)
     model.lump("Stone Dark", (0.55, -0.35, 0.1), (0.45, 0.45, 0.4), random)
-    crystals = ((6, 0, 1.5), (32, 20, 1.15), (38, 140, 1.1), (35, 255, 1.25), (58, 320, 1.0), (60, 85, 1.0))
+    crystals = ((6, 0, 1.6), (30, 20, 1.3), (34, 140, 1.2), (32, 255, 1.4), (55, 320, 1.1), (57, 85, 1.1))
     for tilt, turn, length in crystals:
         with model.placed(placement(degrees=(tilt, 0, turn))):
-            model.lathe("Gold", [(0.2, 0.13), (length - 0.25, 0.2), (length, 0.01)], sides=5)
+            model.lathe("Gold", [(0.2, 0.15), (length - 0.3, 0.25), (length, 0.01)], sides=5)
     return model
 
 
@@ -104,7 +104,7 @@ def hut() -> Model:
     model.rod("Charcoal", (0, -1.1, 2.5), (0, -1.23, 2.5), (0.2, 0.2))
     model.rod("Bark", (0, -1.2, 3.2), (0, -1.2, 4.6), (0.05, 0.04), sides=4)
     pennant = ((0, 4.0), (0, 4.55), (1.1, 4.3))
-    model.loft("Blue", [[(x, y, z) for x, z in pennant] for y in (-1.22, -1.18)])
+    model.loft("Gold", [[(x, y, z) for x, z in pennant] for y in (-1.22, -1.18)])
     return model
 
 

@@ -8,7 +8,7 @@ from mathutils import Vector
 from .model import placement
 from .palette import linear_colour, set_shader_input
 
-SKY_STRENGTH = 0.7
+SKY_STRENGTH = 0.55
 
 
 def build_stage(scene: Any, collection: Any) -> None:
@@ -19,8 +19,6 @@ def build_stage(scene: Any, collection: Any) -> None:
     collection.objects.link(sun)
     # Film-like view transforms would wash out the flat colours.
     scene.view_settings.view_transform = "Standard"
-    scene.display.shading.show_shadows = True
-    scene.display.shading.shadow_intensity = 0.3
 
 
 def _sky() -> Any:
@@ -32,7 +30,7 @@ def _sky() -> Any:
 
 def _sun() -> Any:
     light: Any = bpy.data.lights.new("Sun", "SUN")
-    light.energy, light.color, light.angle = 2.8, (1.0, 0.92, 0.78), 0.06
+    light.energy, light.color, light.angle = 1.55, (1.0, 0.92, 0.78), 0.06
     sun = bpy.data.objects.new("Sun", light)
     sun.matrix_basis = placement((0, 0, 25), (42, 0, -40))
     return sun
@@ -40,7 +38,7 @@ def _sun() -> Any:
 
 def _camera() -> Any:
     lens = bpy.data.cameras.new("Camera")
-    lens.lens = 42
+    lens.lens = 39
     camera = bpy.data.objects.new("Camera", lens)
-    camera.matrix_basis = placement((0, -46, 42), (46.5, 0, 0))
+    camera.matrix_basis = placement((0, -46, 42), (46, 0, 0))
     return camera
