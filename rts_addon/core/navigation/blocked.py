@@ -19,7 +19,7 @@ SIGHT_BATCH = 1024  # lines followed at once, to bound memory
 
 
 class Blocked:
-    """A snapshot. `grid` reaches at least a cell beyond the map."""
+    """A snapshot. `grid` reaches a little beyond the map."""
 
     def __init__(self, walls: Walls, grid: Grid) -> None:
         self.grid = grid
@@ -37,13 +37,12 @@ class Blocked:
 
     def near(self, points: Points, reach: float) -> Ints:
         """The rows of the points that may be within reach of blocked ground."""
-        grid = self.grid
-        cells = math.ceil(min(reach / grid.side, grid.rows + grid.columns))
-        if cells not in self._near_cells:
-            padded, width = np.pad(self._busy_below, cells, "edge"), 2 * cells + 1
-            strips = padded[width:] - padded[:-width]
-            self._near_cells[cells] = (strips[:, width:] > strips[:, :-width]).ravel()
-        return np.flatnonzero(self._near_cells[cells][grid.cell(points)])
+        return np.flatnonzero(self._cells_near(reach)[self.grid.cell(points)])
+
+    def clearings(self, points: Points, radius: float) -> Ints:
+        """A number for each point, which it shares with those in the same strip of open cells."""
+        near, cell = self._cells_near(radius), self.grid.cell(points)
+        return np.where(near[cell], -1 - np.arange(len(points)), np.cumsum(near, dtype=np.int32)[cell])
 
     def pieces_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
         """Pairs of a box and a piece listed in it, sorted by box. A pair may come more than once."""
@@ -110,6 +109,14 @@ class Blocked:
         line = line[stretch]
         hit = gap - self.radius[piece] <= radius[line] * (1 - GRAZE)
         return np.bincount(line[hit], minlength=len(starts)) > 0
+
+    def _cells_near(self, reach: float) -> Bools:
+        cells = math.ceil(min(reach / self.grid.side, max(self.grid.rows, self.grid.columns)))
+        if cells not in self._near_cells:
+            padded, width = np.pad(self._busy_below, cells, "edge"), 2 * cells + 1
+            strips = padded[width:] - padded[:-width]
+            self._near_cells[cells] = (strips[:, width:] > strips[:, :-width]).ravel()
+        return self._near_cells[cells]
 
     def _any_busy(self, boxes: Boxes) -> Bools:
         left, right, bottom, top = boxes

@@ -17,6 +17,8 @@ class Landscape:
         else:
             rows = terrain.grid or ()
             self.low, self.high = 0j, complex(len(rows[0]), len(rows)) * (terrain.cell or 1.0)
+        self.extent = max((self.high - self.low).real, (self.high - self.low).imag)
+        self.grid_cell = math.inf if terrain.grid is None else terrain.cell or 1.0
         self._heights = np.zeros((2, 2)) if terrain.heights is None else _fill_holes(terrain.heights)
         self._flat = bool(np.ptp(self._heights) == 0)
 

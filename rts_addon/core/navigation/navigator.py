@@ -1,6 +1,9 @@
-"""The one door to navigation."""
+"""The one door to navigation.
 
-import heapq
+Questions about the ground itself are answered exactly from the walls, and see every change at once. Paths
+come from the mesh, which catches up in `step`.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -12,8 +15,16 @@ from .escape import nearest_fit
 from .grid import Grid
 from .ground import NavigationSettings, Obstacle, Terrain
 from .landscape import Landscape
-from .plane import to_pairs, to_points, unit
-from .walls import LANDSCAPE, obstacle_walls
+from .plane import Points, to_pairs, to_points, unit
+from .planner import Planner
+from .tiles import Tiles
+from .walls import LANDSCAPE, Walls, obstacle_walls
+
+USUAL_RADIUS = 0.5  # stands in for the smallest unit's when there are no units
+CELL_RADII, MOST_CELLS = 2, 256  # the least side of a lookup cell in unit radii; the most cells along a side
+TILE_RADII, MOST_TILES = 24, 96
+HAIR = 1e-4  # in unit radii: the least radius that a question is answered for
+QUERY_WORK = 100  # what any path costs before its search begins, in mesh edges
 
 
 @dataclass(frozen=True)
@@ -22,102 +33,191 @@ class Path:
     complete: bool  # if not, the last corner is the nearest reachable point
 
 
-def _each(value: Floats | float, count: int) -> Floats:
-    return np.broadcast_to(np.asarray(value, float), count)
-
-
 class Navigator:
     def __init__(
         self, terrain: Terrain, obstacles: Mapping[str, Obstacle], settings: NavigationSettings, radii: Floats
     ) -> None:
-        self.version = 0
-        self.work_done = 0
+        """`radii` [units] set the scale of the work; a question may use any other radius too."""
+        self.version = 0  # grows whenever what is walkable has changed
         self._land = Landscape(terrain)
-        self._scale = float(np.min(radii)) if len(radii) else 0.5
-        size = self._land.high - self._land.low
-        side = max(2 * self._scale, size.real / 256, size.imag / 256)
-        self._grid = Grid.over(self._land.low - side * (1 + 1j), self._land.high + side * (1 + 1j), side)
-        self._obstacles = dict(obstacles)
-        self._cover = (0j, np.inf)
-        self.retune(settings)
+        self._smallest = float(np.min(radii)) if len(radii) else min(USUAL_RADIUS, self._land.extent / 50)
+        self._largest = float(np.max(radii, initial=self._smallest))
+        self._settings = settings
+        self._owners = {name: number for number, name in enumerate(obstacles, LANDSCAPE + 1)}
+        self._last_owner = LANDSCAPE + len(obstacles)
+        parts = [obstacle_walls(obstacles[name], owner) for name, owner in self._owners.items()]
+        self._walls = np.concatenate([self._land_walls(), *parts])
+        self._grid = self._grid_of(CELL_RADII, MOST_CELLS)
+        self._snapshot: Blocked | None = Blocked(self._walls, self._grid)
+        self._disc: tuple[complex, float] | None = None
+        self._planner = Planner()
+        self._tiles = Tiles(self._grid_of(TILE_RADII, MOST_TILES), min(self._smallest, self._land.grid_cell))
+        self._tiles.add(self._walls)
+        self._tiles.finish()
+        self._lines: tuple[tuple[int, int], Floats] | None = None
 
-    def retune(self, settings: NavigationSettings) -> None:
-        step = self._scale if settings.step_height is None else settings.step_height
-        self._land_walls = self._land.walls(settings.slope_limit, step)
-        self._changed()
+    @property
+    def work_done(self) -> int:
+        """A running count of the mesh edges that searches have visited."""
+        return self._planner.work
 
     def place(self, name: str, obstacle: Obstacle) -> None:
-        self._obstacles[name] = obstacle
-        self._changed()
+        """Add an obstacle, or replace the one of that name."""
+        if name not in self._owners:
+            self._last_owner = self._owners[name] = self._last_owner + 1
+        self._replace(self._owners[name], obstacle_walls(obstacle, self._owners[name]))
 
     def remove(self, name: str) -> None:
-        if self._obstacles.pop(name, None):
-            self._changed()
+        if name in self._owners:
+            self._replace(self._owners.pop(name), self._walls[:0])
 
-    def _changed(self) -> None:
-        parts = [obstacle_walls(obstacle, LANDSCAPE + 1) for obstacle in self._obstacles.values()]
-        self._walls = np.concatenate([self._land_walls, *parts])
-        self._blocked = Blocked(self._walls, self._grid)
-        self.version += 1
+    def retune(self, settings: NavigationSettings) -> None:
+        self._settings = settings
+        self._replace(LANDSCAPE, self._land_walls())
 
     def cover(self, centre: Floats, radius: float) -> None:
-        self._cover = (complex(*centre), radius)
+        """Keep the mesh to a disc. The first call rebuilds it at once; later ones leave that to `step`."""
+        first, self._disc = self._disc is None, (complex(*centre[:2]), radius)
+        self._tiles.cover(self._disc[0], radius + 3 * self._largest)
+        if first:
+            self._tiles.start_again()
+            self.version += 1
 
     def step(self) -> None:
-        """Every change takes effect at once."""
-
-    def mesh_lines(self) -> Floats:
-        return to_pairs(np.stack([self._walls["start"], self._walls["end"]], axis=1))
+        """Rebuild a few tiles. Units are told to re-route when a backlog has been cleared."""
+        behind = bool(self._tiles.dirty)
+        self._tiles.step()
+        self.version += behind and not self._tiles.dirty
 
     def height_at(self, points: Floats) -> Floats:
+        """[N, 2] to [N], finite everywhere."""
         return self._land.height_at(np.asarray(points, float).reshape(-1, 2))
 
     def clearance(self, points: Floats, reach: Floats | float) -> tuple[Floats, Floats]:
-        spots, blocked = to_points(points), self._blocked
-        distance, away = _each(reach, len(spots)).copy(), np.zeros(len(spots), complex)
+        """The distance [N] to blocked ground, negative inside it, and the way [N, 2] from it or out of it.
+
+        A point with nothing in reach gets `reach` and no way.
+        """
+        spots, blocked = to_points(points), self._blocked()
+        distance, away = np.full(len(spots), reach, float), np.zeros(len(spots), complex)
         rows = blocked.near(spots, distance.max(initial=0))
         if len(rows):
-            distance[rows], away[rows] = blocked.nearest_wall(spots[rows], distance[rows])
-            hair = self._scale * 1e-4
-            rows = rows[(distance[rows] < hair / 2) | blocked.in_outline(spots[rows])]
+            hair = self._smallest * HAIR
+            asked = distance[rows]
+            gap, away[rows] = blocked.nearest_wall(spots[rows], np.maximum(asked, hair))
+            distance[rows] = np.minimum(gap, asked)
+            rows = rows[(gap < hair / 2) | blocked.in_outline(spots[rows])]
             if len(rows):
-                out = nearest_fit(blocked, spots[rows], _each(hair, len(rows))) - spots[rows]
+                out = self._fit(spots[rows], hair) - spots[rows]
                 distance[rows], away[rows] = hair - np.abs(out), unit(out)
         return distance, to_pairs(away)
 
     def in_sight(self, starts: Floats, ends: Floats, radius: Floats | float) -> Bools:
-        return self._blocked.in_sight(to_points(starts), to_points(ends), _each(radius, len(starts)))
+        """[N]: a disc can go straight. It may touch a wall, but not overlap one, even at the start."""
+        first = to_points(starts)
+        return self._blocked().in_sight(first, to_points(ends), self._radii(radius, len(first)))
 
     def nearest_walkable(self, points: Floats, radius: Floats | float) -> Floats:
-        return to_pairs(nearest_fit(self._blocked, to_points(points), _each(radius, len(points))))
+        """[N, 2]: the nearest places where a disc fits, whether or not they can be reached."""
+        return to_pairs(self._fit(to_points(points), radius))
 
     def reachable(self, start: Floats, points: Floats, radius: float) -> Bools:
-        found = self._blocked.fits(to_points(points), _each(radius, len(points)))
-        hidden = found & ~self.in_sight(np.broadcast_to(start, np.shape(points)), points, radius)
-        found[hidden] = [self.find_path(start, point, radius).complete for point in points[hidden]]
+        """[N]: a path from `start` to each point would be complete."""
+        spots, blocked, radius = to_points(points), self._blocked(), max(radius, self._smallest * HAIR)
+        found = blocked.fits(spots, self._radii(radius, len(spots))) & self._covered(spots, radius)
+        if found.any():
+            origin = self._way_in(complex(*start[:2]), radius)[-1]
+            found[found] = self._planner.connected(self._tiles.mesh, blocked, origin, spots[found], radius)
         return found
 
     def find_path(self, start: Floats, goal: Floats, radius: float) -> Path:
-        wanted = to_points([start, goal])
-        ends = nearest_fit(self._blocked, wanted, _each(radius, 2))
-        ring = np.exp(1j * np.pi / 4 * np.arange(8)) * 1.09
-        nodes = (self._walls["start"][:, None] + (self._walls["radius"][:, None] + radius) * ring).ravel()
-        nodes = np.concatenate([ends, nodes[self._blocked.fits(nodes, _each(radius, len(nodes)))]])
-        before: dict[int, int] = {}
-        queue = [(0.0, 0.0, 0, 0)]
-        while queue and 1 not in before:
-            _, cost, node, parent = heapq.heappop(queue)
-            if node not in before:
-                before[node] = parent
-                self.work_done += len(nodes)
-                seen = self._blocked.in_sight(
-                    np.full(len(nodes), nodes[node]), nodes, _each(radius, len(nodes))
-                )
-                for other in np.flatnonzero(seen).tolist():
-                    total = cost + abs(nodes[other] - nodes[node])
-                    heapq.heappush(queue, (total + abs(nodes[other] - ends[1]), total, other, node))
-        chain = [1 if 1 in before else min(before, key=lambda node: abs(nodes[node] - ends[1]))]
-        while len(chain) < 2 or chain[-1]:
-            chain.append(before[chain[-1]])
-        corners = [wanted[0]] * bool(wanted[0] != ends[0]) + list(nodes[chain[::-1]])
-        return Path(to_pairs(corners), bool(corners[-1] == wanted[1]))
+        """A start that is blocked or off the mesh first takes the nearest way on to it."""
+        origin, wanted = complex(*start[:2]), complex(*goal[:2])
+        radius = max(float(radius), self._smallest * HAIR)
+        self._planner.work += QUERY_WORK
+        if self._covered(np.array([wanted]), radius)[0] and self._sees(origin, wanted, radius):
+            return Path(to_pairs([origin, wanted]), True)
+        *corners, entry = self._way_in(origin, radius)
+        corners += self._route(entry, wanted, radius)
+        return Path(to_pairs(corners), abs(corners[-1] - wanted) <= radius * HAIR and len(corners) > 1)
+
+    def mesh_lines(self) -> Floats:
+        """[E, 2, 2]: the edges of the mesh that lie on open ground, less their parts inside discs."""
+        mesh = self._tiles.mesh
+        stamp = (self.version, mesh.changes)
+        if self._lines is None or self._lines[0] != stamp:
+            lines = mesh.lines()
+            self._lines = stamp, to_pairs(lines[self._on_open_ground(lines)])
+        return self._lines[1]
+
+    def _on_open_ground(self, lines: Points) -> Bools:
+        middle, aside = lines.mean(axis=1), unit(lines[:, 1] - lines[:, 0]) * (0.01j * self._smallest)
+        sides = np.concatenate([middle + aside, middle - aside])
+        walkable = self._blocked().fits(sides, self._radii(0, len(sides))) & self._covered(sides, 0)
+        return walkable[: len(lines)] | walkable[len(lines) :]
+
+    def _route(self, start: complex, wanted: complex, radius: float) -> list[complex]:
+        mesh, planner = self._tiles.mesh, self._planner
+        goal = self._fit_in_cover(wanted, radius)
+        if not self._blocked().fits(np.array([start]), self._radii(radius, 1))[0]:
+            return [start, start]
+        if corners := planner.route(mesh, start, goal, radius):
+            return corners
+        goal = planner.nearest_reachable(mesh, self._blocked(), start, wanted, radius)
+        return planner.route(mesh, start, goal, radius) or [start, start]
+
+    def _way_in(self, start: complex, radius: float) -> list[complex]:
+        """Corners from `start` to a place on the mesh where the unit fits."""
+        free = complex(self._fit(np.array([start]), radius)[0])
+        corners = [start] if free == start else [start, free]
+        if self._covered(np.array([free]), radius)[0]:
+            return corners
+        entry = self._fit_in_cover(free, radius)
+        if self._sees(free, entry, radius):
+            return [*corners, entry]
+        changes = self._tiles.mesh.changes
+        self._tiles.cover_detour(free, entry)
+        self._planner.work += 20 * (self._tiles.mesh.changes - changes)
+        return corners
+
+    def _fit_in_cover(self, point: complex, radius: float) -> complex:
+        points = self._fit(np.array([point]), radius)
+        if self._disc and not self._covered(points, radius)[0]:
+            centre, reach = self._disc
+            points = self._fit(centre + unit(points - centre) * reach, radius)
+        return complex(points[0])
+
+    def _covered(self, points: Points, radius: float) -> Bools:
+        return self._tiles.in_disc(points, radius) if self._disc else np.ones(len(points), bool)
+
+    def _sees(self, start: complex, end: complex, radius: float) -> bool:
+        return bool(self._blocked().in_sight(np.array([start]), np.array([end]), np.array([radius]))[0])
+
+    def _fit(self, points: Points, radius: Floats | float) -> Points:
+        return nearest_fit(self._blocked(), points, self._radii(radius, len(points)))
+
+    def _radii(self, radius: Floats | float, count: int) -> Floats:
+        return np.maximum(radius, np.full(count, self._smallest * HAIR))
+
+    def _blocked(self) -> Blocked:
+        if self._snapshot is None:
+            self._snapshot = Blocked(self._walls, self._grid)
+        return self._snapshot
+
+    def _replace(self, owner: int, walls: Walls) -> None:
+        owned = self._walls["owner"] == owner
+        if self._walls[owned].tobytes() == walls.tobytes():
+            return
+        self._walls, self._snapshot = np.concatenate([self._walls[~owned], walls]), None
+        self._tiles.remove(owner)
+        self._tiles.add(walls)
+        self.version += 1
+
+    def _land_walls(self) -> Walls:
+        step = self._settings.step_height
+        return self._land.walls(self._settings.slope_limit, self._smallest if step is None else step)
+
+    def _grid_of(self, least_radii: float, most_cells: int) -> Grid:
+        side = max(least_radii * self._smallest, self._land.extent / most_cells)
+        margin = side * (0.5 + 0.5j)
+        return Grid.over(self._land.low - margin, self._land.high + margin, side)

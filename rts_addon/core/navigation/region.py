@@ -1,0 +1,39 @@
+"""The part of the mesh that a unit of some radius can reach from where it stands."""
+
+import numpy as np
+
+from .mesh import Mesh
+from .plane import Points, nearest_on, unit
+from .triangulation import Triangle, named
+
+
+class Region:
+    def __init__(self, mesh: Mesh, first: Triangle, radius: float) -> None:
+        self.triangles = {first}
+        self._mesh, self._radius = mesh, radius
+        self._rim: list[tuple[int, int]] = []  # edges that cannot be crossed, with the region on their left
+        width, waiting = mesh.width_needed(radius), [first]
+        while waiting:
+            a, b, c = waiting.pop()
+            for right, left in ((a, b), (b, c), (c, a)):
+                if not mesh.is_open(left, right, width):
+                    self._rim.append((right, left))
+                elif (beyond := named(left, right, mesh.fan[left][right])) not in self.triangles:
+                    self.triangles.add(beyond)
+                    waiting.append(beyond)
+
+    def holds(self, points: Points) -> list[bool]:
+        return [self._mesh.locate(point) in self.triangles for point in points.tolist()]
+
+    def rim_places(self, goal: complex) -> Points:
+        """Where a unit might stand against the rim, nearest to the goal first. Some of them are blocked."""
+        sites = np.array(self._rim, np.intp).reshape(-1, 2).T
+        start, end = np.array(self._mesh.position)[sites]
+        near, far = np.array(self._mesh.radius)[sites] + self._radius
+        way, length = unit(end - start), np.abs(end - start)
+        beside = nearest_on(start, end, goal) + 1j * way * self._radius
+        round_site = start + unit(goal - start) * near
+        foot = (length**2 + near**2 - far**2) / (2 * length)
+        wedged = (start + way * (foot + 1j * np.sqrt(np.maximum(near**2 - foot**2, 0))))[length < near + far]
+        places = np.concatenate([beside, wedged, round_site])
+        return places[np.argsort(np.abs(places - goal), kind="stable")]

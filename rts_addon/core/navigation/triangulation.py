@@ -1,0 +1,181 @@
+"""A weighted Delaunay triangulation of sites, which can come and go one at a time.
+
+A site is a point or a disc. In this triangulation every narrow place between two sites is an edge, so the
+width of an edge says which units can cross it, and one mesh serves every radius. Positions are rounded to
+whole numbers for the geometric tests, which Python then makes exactly, whatever lines up with whatever.
+"""
+
+import math
+
+Triangle = tuple[int, int, int]  # sites, anticlockwise
+
+FRAME = 3  # sites 0 to 2 span a triangle round everything
+FRAME_SIZE = 1e9
+
+
+class Triangulation:
+    def __init__(self, unit_radius: float) -> None:
+        """Discs of unequal size are weighted so that widths are exact for units of `unit_radius`."""
+        self.position: list[complex] = []  # [sites]
+        self.radius: list[float] = []
+        self.x: list[int] = []  # the rounded position
+        self.y: list[int] = []
+        self.fan: list[dict[int, int]] = []  # fan[a][b] is c for each triangle abc; empty for a buried site
+        self.touched: set[int] = set()  # sites whose triangles have changed; the caller clears it
+        self.changes = 0
+        self._lift: list[int] = []  # the height on the paraboloid whose lower hull is the triangulation
+        self._unit_radius = unit_radius
+        self._per_length = 2.0 ** math.ceil(math.log2(4096 / unit_radius))
+        self._by_key: dict[tuple[int, int, float], int] = {}
+        self._users: list[int] = []
+        self._spare: list[int] = []
+        self._buried: set[int] = set()  # sites so deep among discs that they bound nothing
+        self._hints: dict[tuple[int, int, int], int] = {}  # a recent site by square, to start walks from
+        for corner in (-1 - 1j, 1 - 1j, 1j):
+            self._new_site(corner * FRAME_SIZE, 0.0)
+        self._join(0, 1, 2)
+
+    def rounded(self, point: complex) -> tuple[int, int]:
+        return round(point.real * self._per_length), round(point.imag * self._per_length)
+
+    def add(self, position: complex, radius: float = 0.0) -> int:
+        """The site at that place, which is made if need be. Pair each call with a `release`."""
+        key = (*self.rounded(position), radius)
+        if key not in self._by_key:
+            self._by_key[key] = self._new_site(position, radius)
+            self._insert(self._by_key[key])
+        site = self._by_key[key]
+        self._users[site] += 1
+        return site
+
+    def release(self, site: int) -> None:
+        self._users[site] -= 1
+        if self._users[site]:
+            return
+        del self._by_key[self.x[site], self.y[site], self.radius[site]]
+        self._spare.append(site)
+        self._buried.discard(site)
+        if self.fan[site]:
+            self._remove(site)
+            self._dig_up_round(site)
+
+    def locate(self, point: complex) -> Triangle:
+        """The triangle that holds the point, least site first."""
+        return named(*self._walk(*self.rounded(point)))
+
+    def _new_site(self, position: complex, radius: float) -> int:
+        if not self._spare:
+            self._spare.append(len(self.fan))
+            self.fan.append({})
+            for column in (self.position, self.radius, self.x, self.y, self._lift, self._users):
+                column.append(0)
+        site = self._spare.pop()
+        x, y = self.x[site], self.y[site] = self.rounded(position)
+        self.position[site], self.radius[site] = position, radius
+        self._lift[site] = (
+            x * x + y * y - round(radius * (radius + 2 * self._unit_radius) * self._per_length**2)
+        )
+        return site
+
+    def _walk(self, x: int, y: int) -> Triangle:
+        xs, ys, fan = self.x, self.y, self.fan
+        a = self._site_near(x, y)
+        b, c = next(iter(fan[a].items()))
+        if (xs[b] - xs[a]) * (y - ys[a]) < (ys[b] - ys[a]) * (x - xs[a]):
+            a, b, c = b, a, fan[b][a]
+        while True:
+            dx, dy = xs[c] - x, ys[c] - y
+            if (xs[b] - x) * dy < (ys[b] - y) * dx:
+                a, c = c, fan[c][b]
+            elif dx * (ys[a] - y) < dy * (xs[a] - x):
+                b, c = c, fan[a][c]
+            else:
+                return a, b, c
+
+    def _site_near(self, x: int, y: int) -> int:
+        for square in _squares(x, y):
+            site = self._hints.get(square)
+            if site is not None and self.fan[site]:
+                return site
+        return 0
+
+    def _insert(self, site: int) -> None:
+        """Take out the triangles that the site spoils, and join it to the rim of the hole."""
+        fan = self.fan
+        self.changes += 1
+        a, b, c = self._walk(self.x[site], self.y[site])
+        if not self._spoils(site, a, b, c):
+            self._buried.add(site)
+            return
+        del fan[a][b], fan[b][c], fan[c][a]
+        edges, rim, met = [(a, b), (b, c), (c, a)], [], [a, b, c]
+        while edges:
+            a, b = edges.pop()
+            c = fan[b].get(a, -1)
+            if c >= 0 and self._spoils(site, b, a, c):
+                del fan[b][a], fan[a][c], fan[c][b]
+                edges += (a, c), (c, b)
+                met.append(c)
+            elif c >= 0 or max(a, b) < FRAME:
+                rim.append((a, b))
+        for a, b in rim:
+            fan[a][b], fan[b][site], fan[site][a] = site, a, b
+        if len(met) != len(rim):
+            self._buried.update(other for other in met if not fan[other])
+        self.touched.update(met)
+        for square in _squares(self.x[site], self.y[site]):
+            self._hints[square] = site
+
+    def _remove(self, site: int) -> None:
+        """Fill the hole that the site leaves with ears that no site on its rim spoils."""
+        fan, x, y = self.fan, self.x, self.y
+        self.changes += 1
+        rim = [next(iter(fan[site]))]
+        while fan[site]:
+            a, b = rim[-1], fan[site].pop(rim[-1])
+            del fan[a][b], fan[b][site]
+            rim.append(b)
+        rim.pop()
+        self.touched.update(rim)
+        while len(rim) > 3:
+            a, b, c = rim[-3:]
+            convex = (x[b] - x[a]) * (y[c] - y[a]) > (y[b] - y[a]) * (x[c] - x[a])
+            if convex and not any(self._spoils(other, a, b, c) for other in rim[:-3]):
+                self._join(a, b, c)
+                del rim[-2]
+            else:
+                rim.insert(0, rim.pop())
+        self._join(*rim)
+
+    def _dig_up_round(self, gone: int) -> None:
+        reach = self.radius[gone] + 2 * self._unit_radius
+        for site in sorted(self._buried):
+            if abs(self.position[site] - self.position[gone]) <= reach + self.radius[site]:
+                self._buried.remove(site)
+                self._insert(site)
+
+    def _join(self, a: int, b: int, c: int) -> None:
+        self.fan[a][b], self.fan[b][c], self.fan[c][a] = c, a, b
+
+    def _spoils(self, site: int, a: int, b: int, c: int) -> bool:
+        """For points: the site is inside the circle through a, b and c."""
+        xs, ys, lifts = self.x, self.y, self._lift
+        x, y, lift = xs[site], ys[site], lifts[site]
+        ax, ay, bx, by, cx, cy = xs[a] - x, ys[a] - y, xs[b] - x, ys[b] - y, xs[c] - x, ys[c] - y
+        return (
+            (lifts[a] - lift) * (bx * cy - by * cx)
+            + (lifts[b] - lift) * (cx * ay - cy * ax)
+            + (lifts[c] - lift) * (ax * by - ay * bx)
+        ) > 0
+
+
+def named(a: int, b: int, c: int) -> Triangle:
+    """The one name of a triangle, whichever corner it is given from."""
+    if a < b and a < c:
+        return a, b, c
+    return (b, c, a) if b < c else (c, a, b)
+
+
+def _squares(x: int, y: int) -> tuple[tuple[int, int, int], ...]:
+    """Squares round a rounded position, about 10, 100 and 1,000 unit radii wide."""
+    return (0, x >> 16, y >> 16), (1, x >> 19, y >> 19), (2, x >> 22, y >> 22)
