@@ -1,6 +1,4 @@
-"""All walking units, and the orders that the game gives them."""
-
-from dataclasses import dataclass
+"""All walking units, and the orders that the game gives them. `rows` are indices into `Bodies`."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,29 +6,47 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
+from .anticipate import Anticipation
+from .arrival import Arrival
 from .bodies import Bodies
-from .formations import FORMATIONS
+from .classic import classic_velocity
+from .contacts import Contacts
+from .debug import DebugView, remaining_paths
+from .facing import Facing
+from .marches import Marches
+from .neighbours import Neighbours, Pairs
+from .orders import March
+from .plane import Points, to_points, to_xy
+from .routes import Routes
+from .separation import separation
 from .settings import MovementSettings
+from .walkers import Walkers
+from .walls import Walls
 
-
-@dataclass(frozen=True, eq=False)
-class DebugView:
-    paths: Floats  # [E, 2, 2], what is left of each path, as segments
-    slots: Floats  # [S, 2]
-    slot_radii: Floats  # [S]
-    separation: Floats  # [N, 2], a second
-    steering: Floats  # [N, 2], a second
+SEARCH_BUDGET = 3000  # of the navigator's work in a tick; a search that has begun is finished
+REROUTE_TICKS = 10  # the least between two rounds of re-routing, for ground that changes all the time
 
 
 class Crowd:
     def __init__(self, bodies: Bodies, navigator: Navigator, settings: MovementSettings) -> None:
         self.bodies, self.navigator, self.settings = bodies, navigator, settings
-        count = len(bodies.radius)
-        self.travelling = np.zeros(count, bool)
-        self.stranded = np.zeros(count, bool)
-        self._corners: dict[int, list[Floats]] = {}
-        self._speed = np.zeros(count)
-        self._facing = np.full(count, np.nan)
+        self._walkers = walkers = Walkers(bodies)
+        self.travelling = walkers.travelling  # [N], has a goal that it has neither reached nor given up
+        self.stranded = walkers.stranded  # [N], its last goal was unreachable; known once it is searched
+        self._routes = Routes(walkers, navigator)
+        self._marches = Marches(walkers, self._routes, navigator)
+        self._neighbours = Neighbours(walkers)
+        self._walls = Walls(walkers, navigator)
+        self._anticipation = Anticipation(walkers, self._neighbours)
+        self._contacts = Contacts(walkers, self._walls)
+        self._facing = Facing(walkers)
+        self._arrival = Arrival(walkers)
+        self._separation = self._steering = np.zeros(walkers.count, complex)  # of the last tick, a second
+        self._tick = 0
+        self._at_rest = False  # nothing will move until something is changed from outside
+        self._known_settings = settings
+        self._walls_version = self._routes_version = navigator.version
+        self._next_reroute = 0
 
     def march(
         self,
@@ -43,11 +59,10 @@ class Crowd:
         speed: float | None = None,
         queue: bool = False,
     ) -> None:
-        slots = self.plan_slots(rows, target, formation=formation, facing=facing, width=width)
-        for row, slot in zip(rows, slots, strict=True):
-            self._send(int(row), slot, queue)
-        self._speed[rows] = speed or self.bodies.speed[rows].min(initial=np.inf)
-        self._facing[rows] = np.nan if facing is None else facing
+        """Move as a group. With `queue`, those on a march go there afterwards, and the others at once."""
+        order = March(complex(to_points(target)[0]), formation, facing, width, speed)
+        self._marches.give(self._walkers.able(rows), order, queue)
+        self._at_rest = False
 
     def plan_slots(
         self,
@@ -58,60 +73,148 @@ class Crowd:
         facing: float | None = None,
         width: float | None = None,
     ) -> Floats:
-        if len(rows) == 0:
-            return np.zeros((0, 2))
-        point = np.asarray(target, float)
-        if facing is None:
-            facing = float(np.arctan2(*(point - self.bodies.position[rows].mean(axis=0))[::-1]))
-        gap = 2 * self.bodies.radius[rows].max() * self.settings.formation_spacing
-        slots = FORMATIONS[formation](len(rows), int(width / gap) + 1 if width else None) * gap
-        cos, sin = np.cos(facing), np.sin(facing)
-        return point + (slots - slots.mean(axis=0)) @ np.array([[cos, sin], [-sin, cos]])
+        """[rows, 2]: where each would stand after that march. Changes nothing."""
+        order = March(complex(to_points(target)[0]), formation, facing, width)
+        slots = to_points(self.bodies.position)
+        able = self._walkers.able(rows)
+        if len(able):
+            slots[able] = self._marches.preview(able, order, self.settings)
+        return to_xy(slots[rows])
 
-    def approach(self, rows: Ints, points: Floats, pace: float | Floats = 1.0) -> None:
-        for row, point in zip(rows, points, strict=True):
-            self._send(int(row), point, False)
-        self._speed[rows] = self.bodies.speed[rows] * pace
-        self._facing[rows] = np.nan
+    def approach(self, rows: Ints, points: Floats, pace: Floats | float = 1.0) -> None:
+        """Send each to a point of its own, [rows, 2], at a factor on its natural speed."""
+        walkers = self._walkers
+        able = walkers.can_walk(rows)
+        rows, pace = rows[able], np.broadcast_to(pace, len(able))[able]
+        self._marches.cancel(rows)
+        walkers.take_order(rows, at_work=True)
+        walkers.hurry(rows, pace)
+        walkers.set_off(rows, to_points(points)[able])
+        self._routes.request(rows)
+        self._at_rest = False
 
     def halt(self, rows: Ints) -> None:
-        self.travelling[rows] = False
+        """Drop all goals, and stand here."""
+        walkers = self._walkers
+        self._marches.cancel(rows)
+        self._routes.drop(rows)
+        walkers.stand(rows)
+        walkers.hurry(rows, 1.0)
+        walkers.target[rows] = walkers.position[rows]
+        walkers.travelling[rows] = False
+        walkers.facing[rows] = np.nan
+        self._at_rest = False
 
-    def face(self, rows: Ints, headings: float | Floats) -> None:
-        self._facing[rows] = headings
+    def face(self, rows: Ints, headings: Floats | float) -> None:
+        """Turn to these headings when standing or rooted."""
+        self._walkers.facing[rows] = headings
+        self._at_rest = False
 
     def refresh(self) -> None:
-        self.travelling &= self.bodies.solid & (self.bodies.speed > 0)
+        """Call this after changing the radius, speed or solidity of some bodies."""
+        walkers = self._walkers
+        self.halt(np.flatnonzero(~walkers.can_walk(np.arange(walkers.count))))
+        walkers.refresh_pace()
+        self._neighbours.forget()
 
     def step(self) -> None:
-        bodies = self.bodies
-        bodies.velocity[:] = 0
-        wanted = np.where(np.isnan(self._facing), bodies.heading, self._facing)
-        for row in np.flatnonzero(self.travelling & ~bodies.rooted):
-            corners = self._corners[int(row)]
-            offset = corners[0] - bodies.position[row]
-            distance, stride = np.hypot(*offset), self._speed[row] * DT
-            if distance <= stride:
-                corners.pop(0)
-                self.travelling[row] = bool(corners)
-            if distance > 0:
-                bodies.velocity[row] = offset * min(1, stride / distance) / DT
-                wanted[row] = np.arctan2(offset[1], offset[0])
-        bodies.position[:] += bodies.velocity * DT
-        most = self.settings.turn_rate * DT
-        bodies.heading[:] += np.clip((wanted - bodies.heading + np.pi) % (2 * np.pi) - np.pi, -most, most)
+        """One tick. Writes the position, velocity and heading of the bodies."""
+        self._tick += 1
+        self._notice_changes()
+        if self._at_rest:
+            return
+        self._walls.update()
+        self._find_ways()
+        pairs = self._neighbours.update(self.settings)
+        velocity = self._steer(pairs)
+        self._move(self._walls.confine(velocity))
+        self._settle(pairs)
 
     def debug_view(self) -> DebugView:
-        rows, bodies = np.flatnonzero(self.travelling), self.bodies
-        lines = [[bodies.position[row], *self._corners[int(row)]] for row in rows]
-        paths = np.array([line[k : k + 2] for line in lines for k in range(len(line) - 1)]).reshape(-1, 2, 2)
-        slots = np.array([line[-1] for line in lines]).reshape(-1, 2)
-        return DebugView(paths, slots, bodies.radius[rows], np.zeros_like(bodies.velocity), bodies.velocity)
+        walkers = self._walkers
+        rows = np.flatnonzero(walkers.travelling)
+        return DebugView(
+            paths=remaining_paths(walkers, self._routes, self._marches),
+            slots=to_xy(walkers.goal[rows]),
+            slot_radii=self.bodies.radius[rows],
+            separation=to_xy(self._separation.copy()),
+            steering=to_xy(self._steering.copy()),
+        )
 
-    def _send(self, row: int, point: Floats, queue: bool) -> None:
-        kept = self._corners[row] if queue and self.travelling[row] else []
-        start = kept[-1] if kept else self.bodies.position[row]
-        path = self.navigator.find_path(start, point, float(self.bodies.radius[row]))
-        self._corners[row] = [*kept, *(path.corners[1:] if len(path.corners) > 1 else path.corners)]
-        self.travelling[row] = self.bodies.solid[row] and self.bodies.speed[row] > 0
-        self.stranded[row] = not path.complete
+    def _notice_changes(self) -> None:
+        """Catch up with what the game did between the ticks."""
+        walkers, bodies = self._walkers, self.bodies
+        free = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
+        if (free != walkers.free).any():
+            walkers.free = free
+            self._at_rest = False
+        position = to_points(bodies.position)
+        if len(moved := np.flatnonzero(position != walkers.position)):
+            self._relocate(moved, position[moved])
+        if self.settings is not self._known_settings:
+            self._known_settings = self.settings
+            self._neighbours.forget()
+            self._at_rest = False
+        self._notice_new_ground()
+
+    def _relocate(self, rows: Ints, points: Points) -> None:
+        walkers = self._walkers
+        walkers.position[rows] = points
+        idle = rows[~walkers.travelling[rows]]
+        self._marches.cancel(idle)
+        self._routes.drop(idle)
+        walkers.stand(idle)
+        walkers.target[idle] = walkers.goal[idle]
+        self._routes.start_over(rows[walkers.walking[rows]])
+        self._at_rest = False
+
+    def _notice_new_ground(self) -> None:
+        version = self.navigator.version
+        if version != self._walls_version:
+            self._walls_version = version
+            self._walls.forget()
+            self._at_rest = False
+        if version != self._routes_version and self._tick >= self._next_reroute:
+            self._routes_version, self._next_reroute = version, self._tick + REROUTE_TICKS
+            self._routes.ground_changed()
+            self._marches.ground_changed()
+
+    def _find_ways(self) -> None:
+        work_limit = self.navigator.work_done + SEARCH_BUDGET
+        self._marches.step(self.settings, work_limit)
+        self._routes.step(self._tick, work_limit)
+
+    def _steer(self, pairs: Pairs) -> Points:
+        walkers, settings = self._walkers, self.settings
+        apart = separation(walkers, pairs, settings)
+        self._separation = apart * walkers.pace
+        if settings.steering == "classic":
+            self._steering = classic_velocity(walkers, apart, settings) * walkers.free
+        else:
+            self._steering = self._anticipation.velocity(self._separation, pairs, settings) * walkers.free
+        velocity = self._walls.slide(self._steering.copy())
+        self._facing.turn(velocity, settings)
+        if settings.steering == "classic":
+            return velocity
+        return self._contacts.resolve(self._facing.restrain(velocity), pairs)
+
+    def _move(self, velocity: Points) -> None:
+        walkers = self._walkers
+        walkers.velocity = velocity
+        walkers.position += velocity * DT
+        self.bodies.position[:] = to_xy(walkers.position)
+        self.bodies.velocity[:] = to_xy(velocity)
+
+    def _settle(self, pairs: Pairs) -> None:
+        """End the walks that are over, send back those who made room, and notice when all is still."""
+        walkers, buried = self._walkers, self._walls.buried
+        if len(buried):
+            self._relocate(buried, walkers.position[buried])
+        arrived = self._arrival.finished(pairs)
+        self._routes.drop(arrived)
+        self._marches.finish(arrived)
+        returning = self._arrival.returning(pairs, self.settings)
+        walkers.set_off(returning, walkers.goal[returning])
+        self._routes.request(returning)
+        busy = self._marches.busy or self._facing.busy or self._arrival.busy
+        self._at_rest = not (busy or walkers.walking.any() or walkers.velocity.any())

@@ -1,0 +1,85 @@
+"""Who takes which slot: the least sum of squared distances, with which straight walks do not collide."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .plane import TINY, Points, dot
+from .proximity import overlapping_pairs
+
+EXACT_UP_TO = 110  # units of one size; the work grows with the cube
+SWAP_ROUNDS = 12
+SWAP_REACH = 1.2  # slots are neighbours within this many times their two rooms
+
+
+def assign(position: Points, slots: Points, room: Floats) -> Ints:
+    """For each unit the index of its slot. Slot k was made for unit k, and suits any with the same room."""
+    chosen = np.arange(len(slots))
+    for size in np.unique(room):
+        rows = np.flatnonzero(room == size)
+        if len(rows) <= EXACT_UP_TO:
+            chosen[rows] = rows[_cheapest_matching(_costs(position[rows], slots[rows]))]
+        else:
+            chosen[rows] = rows[swap(position[rows], slots[rows], room[rows], SWAP_ROUNDS)]
+    return chosen
+
+
+def swap(position: Points, slots: Points, room: Floats, rounds: int, margin: float = 1e-6) -> Ints:
+    """As `assign`, but only by exchanging neighbouring slots while that gains `margin` rooms squared."""
+    first, second = overlapping_pairs(slots, SWAP_REACH * np.maximum(room, room.mean()))
+    alike = room[first] == room[second]
+    first, second = first[alike], second[alike]
+    apart, least = slots[second] - slots[first], margin * room[first] ** 2
+    holder = np.arange(len(slots))
+    for _ in range(rounds):
+        gain = dot(position[holder[first]] - position[holder[second]], apart)
+        worth = np.flatnonzero(gain > least)
+        if len(worth) == 0:
+            break
+        worth = worth[np.argsort(-gain[worth], kind="stable")]
+        # An exchange is made if it is the best one for both of its slots.
+        ends = np.stack([first[worth], second[worth]], axis=1)
+        is_best = np.zeros(ends.size, bool)
+        is_best[np.unique(ends.ravel(), return_index=True)[1]] = True
+        one, other = ends[is_best.reshape(-1, 2).all(axis=1)].T
+        holder[one], holder[other] = holder[other], holder[one]
+    return np.argsort(holder)
+
+
+def _costs(position: Points, slots: Points) -> Floats:
+    """Moving or scaling either set changes no choice, and laid over each other they are solved sooner."""
+    position, slots = position - position.mean(), slots - slots.mean()
+    return np.abs(position[:, None] / (position.std() + TINY) - slots / (slots.std() + TINY)) ** 2
+
+
+def _cheapest_matching(cost: Floats) -> Ints:
+    """The column of each row, by shortest augmenting paths (the Hungarian method)."""
+    count = len(cost)
+    column_of, row_of = np.full(count, -1), np.full(count, -1)
+    price = cost.min(axis=0)
+    for row in range(count):
+        distance, came_from, column = _search_free_column(cost, price, row_of, row)
+        price += np.minimum(distance - distance[column], 0)
+        while column >= 0:
+            taker = came_from[column]
+            row_of[column] = taker
+            column_of[taker], column = column, column_of[taker]
+    return column_of
+
+
+def _search_free_column(cost: Floats, price: Floats, row_of: Ints, row: int) -> tuple[Floats, Ints, int]:
+    """Dijkstra from a new row: the distance to each column it settled, the row before each, and the end."""
+    frontier = cost[row] - price
+    distance = np.full(len(cost), np.inf)
+    came_from = np.full(len(cost), row)
+    toll = -price  # infinite for a settled column, which keeps it out of the frontier
+    while True:
+        column = int(frontier.argmin())
+        distance[column] = frontier[column]
+        holder = row_of[column]
+        if holder < 0:
+            return distance, came_from, column
+        frontier[column] = toll[column] = np.inf
+        onward = cost[holder] + toll
+        onward += distance[column] - cost[holder, column] + price[column]
+        came_from[onward < frontier] = holder
+        np.minimum(frontier, onward, out=frontier)

@@ -1,0 +1,194 @@
+"""Move orders, from the moment they are given: waiting for their turn, forming groups, and ending."""
+
+from collections import deque
+
+import numpy as np
+
+from ..arrays import Bools, Ints
+from ..navigation.navigator import Navigator
+from .group import Group, way_in
+from .orders import March
+from .plane import Points, to_points, to_xy
+from .routes import Routes, in_sight
+from .settings import MovementSettings
+from .slots import SAME_SIZE, Site, rooms
+from .walkers import Walkers
+
+NONE = -1
+WORTH_PARTING = 6.0  # radii of the largest member by which the smaller must get further to go on their own
+
+
+class Marches:
+    def __init__(self, walkers: Walkers, routes: Routes, navigator: Navigator) -> None:
+        self._walkers, self._routes, self._navigator = walkers, routes, navigator
+        self.groups: dict[int, Group] = {}
+        self._serial = 0
+        self._group_of = np.full(walkers.count, NONE)
+        self._forming: deque[tuple[int, Ints, March]] = deque()
+        self._stale: dict[int, None] = {}  # groups whose path was found on ground that has changed
+        self._marching = np.zeros(walkers.count, bool)
+        self._queues: dict[int, deque[March]] = {}
+        self._queued = np.zeros(walkers.count, bool)
+
+    def give(self, rows: Ints, order: March, queue: bool) -> None:
+        if queue:
+            busy = self._marching[rows] & self._walkers.travelling[rows]
+            for row in rows[busy].tolist():
+                if not self._queued[row]:
+                    self._queues[row] = deque()
+                self._queues[row].append(order)
+            self._queued[rows[busy]] = True
+            rows = rows[~busy]
+        self._queued[rows] = False
+        self._begin(rows, order)
+
+    def cancel(self, rows: Ints) -> None:
+        self._group_of[rows] = NONE
+        self._marching[rows] = self._queued[rows] = False
+        self._walkers.throttle[rows] = 1
+
+    def preview(self, rows: Ints, order: March, settings: MovementSettings) -> Points:
+        walkers = self._walkers
+        corners, _ = self._find_path(rows, order.target)
+        if len(rows) == 1:
+            return corners[-1:]
+        room = rooms(walkers.bodies.radius[rows], settings)
+        front = (
+            way_in(corners, room, walkers.bodies.heading[rows])
+            if order.facing is None
+            else np.exp(1j * order.facing)
+        )
+        return Site(walkers, self._navigator, rows, complex(corners[-1]), front).place(order, room)
+
+    def ground_changed(self) -> None:
+        self._stale.update(dict.fromkeys(self.groups))
+
+    def step(self, settings: MovementSettings, work_limit: int) -> None:
+        self._search(settings, work_limit)
+        for serial, group in list(self.groups.items()):
+            if group.due() and self._muster(serial):
+                group.update()
+
+    def _muster(self, serial: int) -> bool:
+        """Strike off the members who got other orders. False if that group is done."""
+        group = self.groups[serial]
+        group.keep(self._group_of[group.rows] == serial)
+        if self._walkers.walking[group.rows].any():
+            return True
+        self._group_of[group.rows] = NONE
+        del self.groups[serial]
+        return False
+
+    def _search(self, settings: MovementSettings, work_limit: int) -> None:
+        while self._forming and self._navigator.work_done < work_limit:
+            self._form(*self._forming.popleft(), settings)
+        while self._stale and self._navigator.work_done < work_limit:
+            serial = next(iter(self._stale))
+            del self._stale[serial]
+            if serial in self.groups and self._muster(serial):
+                self._reroute(serial, settings)
+
+    def _reroute(self, serial: int, settings: MovementSettings) -> None:
+        group = self.groups[serial]
+        if group.closing_in:
+            return  # from here each member finds its own way
+        corners, complete = self._find_path(group.rows, group.order.target)
+        if not group.path_holds(corners):
+            self._set_out(serial, group.rows, group.order, corners, complete, settings)
+
+    def finish(self, arrived: Ints) -> None:
+        """Those with another waypoint go on to it, a group together and without coming to a stop."""
+        walkers = self._walkers
+        walkers.travelling[arrived] &= self._queued[arrived]
+        walkers.hurry(arrived, 1.0)
+        rows = np.flatnonzero(self._queued)
+        if len(rows) == 0:
+            return
+        group_of = self._group_of[rows]
+        ready = (group_of == NONE) & (
+            np.abs(walkers.goal[rows] - walkers.position[rows]) < 2 * walkers.bodies.radius[rows]
+        )
+        for serial in np.unique(group_of).tolist():
+            if serial in self.groups and self.groups[serial].nearly_there():
+                ready |= group_of == serial
+        following: dict[March, list[int]] = {}
+        for row in rows[ready].tolist():
+            following.setdefault(self._queues[row].popleft(), []).append(row)
+            self._queued[row] = bool(self._queues[row])
+        for order, members in following.items():
+            self._begin(np.array(members), order)
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._forming or self.groups)
+
+    def _begin(self, rows: Ints, order: March) -> None:
+        walkers = self._walkers
+        if len(rows) == 0:
+            return
+        self._marching[rows] = True
+        walkers.take_order(rows, at_work=False)
+        walkers.hurry(rows, 1.0)
+        if order.speed:
+            walkers.fix_pace(rows, order.speed)
+        self._routes.drop(rows)
+        if len(rows) == 1:
+            self._group_of[rows] = NONE
+            walkers.facing[rows] = np.nan if order.facing is None else order.facing
+            walkers.set_off(rows, order.target)
+            self._routes.request(rows)
+        else:
+            self._serial += 1
+            self._group_of[rows] = self._serial
+            walkers.stand(rows)
+            self._forming.append((self._serial, rows, order))
+
+    def _form(self, serial: int, rows: Ints, order: March, settings: MovementSettings) -> None:
+        rows = rows[self._group_of[rows] == serial]
+        if len(rows) < 2:
+            self._begin(rows, order)
+            return
+        corners, complete = self._find_path(rows, order.target)
+        together = np.ones(len(rows), bool) if complete else self._held_back_together(rows, order, corners)
+        if together.all():
+            self._set_out(serial, rows, order, corners, complete, settings)
+        else:
+            self._begin(rows[together], order)
+            self._begin(rows[~together], order)
+
+    def _held_back_together(self, rows: Ints, order: March, corners: Points) -> Bools:
+        """Those whom a path that falls short does hold back: not smaller units, nor those outside the pen."""
+        position, radius = self._walkers.position[rows], self._walkers.bodies.radius[rows]
+        large = radius * SAME_SIZE >= radius.max()
+        if not large.all():
+            end = self._find_path(rows[~large], order.target)[0][-1]
+            if abs(end - corners[-1]) > WORTH_PARTING * radius.max():
+                return large
+        start = self._navigator.nearest_walkable(to_xy(corners[:1]), float(radius.min()))[0]
+        spots = self._navigator.nearest_walkable(to_xy(position), float(radius.min()))
+        inside = self._navigator.reachable(start, spots, float(radius.min()))
+        return inside if inside.any() else ~inside
+
+    def _set_out(
+        self,
+        serial: int,
+        rows: Ints,
+        order: March,
+        corners: Points,
+        complete: bool,
+        settings: MovementSettings,
+    ) -> None:
+        self._walkers.stranded[rows] = self._walkers.group_stranded[rows] = not complete
+        self.groups[serial] = Group(
+            self._walkers, self._routes, self._navigator, rows, order, corners, settings
+        )
+
+    def _find_path(self, rows: Ints, target: complex) -> tuple[Points, bool]:
+        """From the middle of the group, or from the member nearest to it, wide enough for the largest."""
+        position, radius = self._walkers.position[rows], self._walkers.bodies.radius[rows]
+        middle = position.mean(keepdims=True)
+        member = position[[np.abs(position - middle).argmin()]]
+        start = middle if in_sight(self._navigator, member, middle, radius.max(keepdims=True))[0] else member
+        path = self._navigator.find_path(to_xy(start)[0], to_xy([target])[0], float(radius.max()))
+        corners = to_points(path.corners)
+        return corners[np.append(np.abs(np.diff(corners)) > 1e-6 * radius.max(), True)], path.complete

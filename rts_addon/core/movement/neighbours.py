@@ -1,0 +1,101 @@
+"""The pairs of units that may matter to each other, found once and reused for several ticks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..clock import DT
+from .plane import Points, sum_by_row
+from .proximity import overlapping_pairs
+from .settings import MovementSettings
+from .walkers import Walkers
+
+REUSE_TICKS = 6  # how long a list should last at full pace
+TOP_SPEED = 1.2  # factor on its pace that no unit exceeds, however it is pushed
+GOLDEN_ANGLE = 2.399963229728653
+COMPANY = 0.5  # radii beyond separation at which a neighbour already counts as close
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Pairs that are close in this tick. Every array is [P]."""
+
+    first: Ints
+    second: Ints
+    normal: Points  # unit vector from the first to the second
+    distance: Floats  # between the centres
+    touch: Floats  # the distance at which they touch
+
+    def where(self, chosen: Bools) -> "Pairs":
+        kept = np.flatnonzero(chosen)
+        return Pairs(*(array[kept] for array in vars(self).values()))
+
+    def both_ways(self) -> "Pairs":
+        """Each pair as either of its units sees it."""
+        return Pairs(
+            np.concatenate([self.first, self.second]),
+            np.concatenate([self.second, self.first]),
+            np.concatenate([self.normal, -self.normal]),
+            np.concatenate([self.distance, self.distance]),
+            np.concatenate([self.touch, self.touch]),
+        )
+
+    def push_apart(self, on_first: Floats, on_second: Floats, count: int) -> Points:
+        """The sum for each unit of pushes along the lines between the pairs."""
+        return sum_by_row(self.second, self.normal * on_second, count) - sum_by_row(
+            self.first, self.normal * on_first, count
+        )
+
+
+class Neighbours:
+    def __init__(self, walkers: Walkers) -> None:
+        self._walkers = walkers
+        self._found_at: Points | None = None
+        self._slack = np.zeros(walkers.count)  # how far each may move before the lists are stale
+        self.first = self.second = np.zeros(0, np.intp)  # all pairs within look-ahead
+        self._near_first = self._near_second = self.first  # those that may come close before the next search
+        self._near_touch = np.zeros(0)
+
+    def forget(self) -> None:
+        self._found_at = None
+
+    def update(self, settings: MovementSettings) -> Pairs:
+        """Search again if need be, and measure the pairs that are close."""
+        walkers = self._walkers
+        stride = walkers.pace * (TOP_SPEED * DT)
+        if self._found_at is None or (np.abs(walkers.position - self._found_at) + stride > self._slack).any():
+            self._search(settings)
+        first, second, touch = self._near_first, self._near_second, self._near_touch
+        offset = walkers.position[second] - walkers.position[first]
+        distance = np.abs(offset)
+        reach = walkers.bodies.radius * (settings.separation_distance + COMPANY / 2) + stride
+        close = np.flatnonzero(distance < reach[first] + reach[second])
+        first, second, offset, distance = first[close], second[close], offset[close], distance[close]
+        return Pairs(first, second, _normals(first, second, offset, distance), distance, touch[close])
+
+    def _search(self, settings: MovementSettings) -> None:
+        walkers = self._walkers
+        radius = walkers.bodies.radius
+        self._found_at = walkers.position.copy()
+        stride = walkers.pace * (TOP_SPEED * DT)
+        self._slack = np.maximum(np.minimum(REUSE_TICKS * stride, 2 * radius + stride), radius / 2)
+        near = radius * settings.separation_distance + self._slack
+        far = np.maximum(near, radius * (1 + settings.look_ahead / 2))
+        solid = np.flatnonzero(walkers.bodies.solid)
+        first, second = overlapping_pairs(walkers.position[solid], far[solid])
+        self.first, self.second = first, second = solid[first], solid[second]
+        kept = np.flatnonzero(
+            np.abs(walkers.position[first] - walkers.position[second]) < near[first] + near[second]
+        )
+        self._near_first, self._near_second = first[kept], second[kept]
+        self._near_touch = radius[self._near_first] + radius[self._near_second]
+
+
+def _normals(first: Ints, second: Ints, offset: Points, distance: Floats) -> Points:
+    if distance.all():
+        return offset * (1 / distance)
+    # Units on one spot each have a direction of their own, which spreads any number of them evenly.
+    spread = np.exp(1j * GOLDEN_ANGLE * second) - np.exp(1j * GOLDEN_ANGLE * first)
+    offset = np.where(distance > 0, offset, spread)
+    return offset / np.abs(offset)

@@ -1,0 +1,46 @@
+"""Points and vectors of the ground plane, as complex numbers: x + yj.
+
+One array then holds both coordinates, which halves the numpy calls and the gathers of a tick. A product
+turns a vector, and `vector * axis.conj()` splits it into its parts along and to the left of a unit axis.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..arrays import Floats, Ints
+
+Points = NDArray[np.complexfloating[Any, Any]]
+
+TINY = 1e-30  # keeps a divisor from zero
+
+
+def to_points(xy: ArrayLike) -> Points:
+    """[N, 2] to a new array [N]."""
+    return np.array(xy, float, order="C").reshape(-1, 2).view(complex)[:, 0]
+
+
+def to_xy(points: ArrayLike) -> Floats:
+    """[N] to [N, 2], which may share its memory."""
+    return np.ascontiguousarray(points, complex).view(float).reshape(-1, 2)
+
+
+def dot(first: Points, second: Points) -> Floats:
+    return (first * second.conj()).real
+
+
+def direction(vectors: Points) -> Points:
+    """Unit vectors; zero stays zero."""
+    return vectors * (1 / (np.abs(vectors) + TINY))
+
+
+def shorten(vectors: Points, longest: Floats | float) -> Points:
+    return vectors * np.minimum(1, longest / (np.abs(vectors) + TINY))
+
+
+def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:
+    total = np.empty(count, complex)
+    total.real = np.bincount(rows, vectors.real, count)
+    total.imag = np.bincount(rows, vectors.imag, count)
+    return total

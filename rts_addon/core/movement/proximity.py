@@ -1,0 +1,73 @@
+"""Which discs overlap, without trying every pair.
+
+Discs are sorted into strips, and by x within a strip, so the candidates of a disc are a few runs of the
+sorted order. Sizes that differ much get strips of their own, or one giant would make all discs candidates.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .plane import Points
+
+FEW = 48  # up to this many discs, trying every pair is quicker
+SIZE_RATIO = 2.5  # between the largest and the smallest disc that share strips
+BATCH = 2048  # discs whose candidates are tried at once, so that the arrays stay in the cache
+
+
+def overlapping_pairs(centre: Points, reach: Floats) -> tuple[Ints, Ints]:
+    """Every pair that is nearer than its two reaches added, once."""
+    if len(centre) <= FEW:
+        first, second = np.nonzero(np.abs(centre[:, None] - centre) < reach[:, None] + reach)
+        return first[first < second], second[first < second]
+    found = []
+    left = np.arange(len(centre))
+    while len(left):
+        is_large = reach[left] * SIZE_RATIO >= reach[left].max()
+        strips = _Strips(centre, reach, left[is_large])
+        left = left[~is_large]
+        found += [*strips.pairs_within(), *strips.pairs_with(left, centre[left], reach[left])]
+    return np.concatenate([pair[0] for pair in found]), np.concatenate([pair[1] for pair in found])
+
+
+class _Strips:
+    def __init__(self, centre: Points, reach: Floats, rows: Ints) -> None:
+        self._height = 2 * reach[rows].max()
+        self._origin = complex(centre.real.min(), centre.imag.min())
+        self._length = np.ptp(centre.real) + 3 * self._height
+        keys = self._key(centre[rows])
+        order = np.argsort(keys, kind="stable")
+        self._rows, self._keys = rows[order], keys[order]
+        self._centre, self._reach = centre[self._rows], reach[self._rows]
+
+    def pairs_within(self) -> Iterator[tuple[Ints, Ints]]:
+        for start in range(0, len(self._rows), BATCH):
+            part = slice(start, start + BATCH)
+            low, high = self._runs(self._keys[part], self._reach[part], (0, 1))
+            low[0] = np.arange(start, start + low.shape[1]) + 1
+            yield self._try(self._rows[part], self._centre[part], self._reach[part], low, high)
+
+    def pairs_with(self, rows: Ints, centre: Points, reach: Floats) -> Iterator[tuple[Ints, Ints]]:
+        for start in range(0, len(rows), BATCH):
+            part = slice(start, start + BATCH)
+            low, high = self._runs(self._key(centre[part]), reach[part], (-1, 0, 1))
+            yield self._try(rows[part], centre[part], reach[part], low, high)
+
+    def _key(self, centre: Points) -> Floats:
+        """The place of a point when the strips are laid end to end."""
+        local = centre - self._origin
+        return np.floor(local.imag / self._height) * self._length + local.real
+
+    def _runs(self, keys: Floats, reach: Floats, strips: tuple[int, ...]) -> tuple[Ints, Ints]:
+        """Where the candidates begin and end in the sorted order, each [strips, discs]."""
+        middle = keys + np.array(strips)[:, None] * self._length
+        window = reach + self._height / 2
+        return self._keys.searchsorted(middle - window), self._keys.searchsorted(middle + window, "right")
+
+    def _try(self, rows: Ints, centre: Points, reach: Floats, low: Ints, high: Ints) -> tuple[Ints, Ints]:
+        counts = (high - low).ravel()
+        own = np.tile(np.arange(len(rows)), len(low)).repeat(counts)
+        other = np.arange(len(own)) + (high.ravel() - counts.cumsum()).repeat(counts)
+        hits = np.flatnonzero(np.abs(centre[own] - self._centre[other]) < reach[own] + self._reach[other])
+        return rows[own[hits]], self._rows[other[hits]]

@@ -1,0 +1,126 @@
+"""The paths of units that walk on their own: finding them within a budget, and following them."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..clock import DT
+from ..navigation.navigator import Navigator
+from .plane import Points, dot, to_points, to_xy
+from .walkers import Walkers
+
+SIGHT = 0.9  # share of its radius with which a unit judges a way to be clear; it slides past the rest
+GLANCE_TICKS = 4  # between looks past the next corner
+CORNER_REACHED = 0.3  # radii
+
+
+def in_sight(navigator: Navigator, starts: Points, ends: Points, radius: Floats) -> Bools:
+    if len(starts) == 0:
+        return np.zeros(0, bool)
+    return navigator.in_sight(to_xy(starts), to_xy(ends), radius * SIGHT)
+
+
+class Routes:
+    def __init__(self, walkers: Walkers, navigator: Navigator) -> None:
+        self._walkers, self._navigator = walkers, navigator
+        self.own = np.zeros(walkers.count, bool)  # it finds its own way, and no group leads it
+        self._unchecked = np.zeros(walkers.count, bool)  # its target is new, or the ground is
+        self._waiting: dict[int, None] = {}  # rows that need a search, the longest waiting first
+        self._corners: dict[int, Points] = {}  # those after the aim
+        self._bends = np.zeros(walkers.count, bool)  # there are some
+        self._next = np.zeros(walkers.count, complex)  # the first of them
+
+    def request(self, rows: Ints) -> None:
+        """Have each find a way to its target. It follows the one it has until then."""
+        self.own[rows] = self._unchecked[rows] = True
+
+    def start_over(self, rows: Ints) -> None:
+        """For units that did not walk to where they are."""
+        self._bends[rows] = False
+        self._walkers.least_left[rows] = np.inf
+        self.request(rows)
+
+    def drop(self, rows: Ints) -> None:
+        self.own[rows] = self._unchecked[rows] = self._bends[rows] = False
+
+    def ground_changed(self) -> None:
+        self._unchecked |= self.own & self._walkers.walking
+
+    def corners(self, row: int) -> Points:
+        return self._corners[row] if self._bends[row] else np.zeros(0, complex)
+
+    def step(self, tick: int, work_limit: int) -> None:
+        self._check_straight_ways()
+        self._search(work_limit)
+        self._round_corners(glance=tick % GLANCE_TICKS == 0)
+        if tick % (2 * GLANCE_TICKS) == 0:
+            self._notice_lost()
+
+    def _sees(self, rows: Ints, points: Points) -> Bools:
+        return in_sight(
+            self._navigator, self._walkers.position[rows], points, self._walkers.bodies.radius[rows]
+        )
+
+    def _check_straight_ways(self) -> None:
+        walkers = self._walkers
+        rows = np.flatnonzero(self._unchecked)
+        if len(rows) == 0:
+            return
+        self._unchecked[rows] = False
+        clear = self._sees(rows, walkers.target[rows])
+        straight = rows[clear | ~self._bends[rows] & ~walkers.stranded[rows]]
+        walkers.aim[straight] = walkers.goal[straight] = walkers.target[straight]
+        walkers.beyond[straight] = 0
+        self._bends[straight] = False
+        reached = rows[clear & walkers.travelling[rows]]
+        walkers.stranded[reached] = walkers.group_stranded[reached]
+        if self._waiting:
+            for row in rows[clear].tolist():
+                self._waiting.pop(row, None)
+        self._waiting.update(dict.fromkeys(rows[~clear].tolist()))
+
+    def _search(self, work_limit: int) -> None:
+        walkers = self._walkers
+        while self._waiting:
+            row = next(iter(self._waiting))
+            del self._waiting[row]
+            if not (self.own[row] and walkers.walking[row]):
+                continue
+            start, end = to_xy([walkers.position[row], walkers.target[row]])
+            path = self._navigator.find_path(start, end, float(walkers.bodies.radius[row]))
+            corners = to_points(path.corners)
+            left_before = abs(walkers.aim[row] - walkers.position[row]) + walkers.beyond[row]
+            walkers.goal[row] = corners[-1]
+            if walkers.travelling[row]:
+                walkers.stranded[row] = walkers.group_stranded[row] or not path.complete
+            self._follow(row, corners[1:] if len(corners) > 1 else corners)
+            walkers.least_left[row] += (
+                abs(walkers.aim[row] - walkers.position[row]) + walkers.beyond[row] - left_before
+            )
+            if self._navigator.work_done >= work_limit:
+                break
+
+    def _follow(self, row: int, corners: Points) -> None:
+        self._walkers.aim[row] = corners[0]
+        self._walkers.beyond[row] = np.abs(corners[1:] - corners[:-1]).sum()
+        self._bends[row] = len(corners) > 1
+        self._corners[row] = corners[1:]
+        self._next[row] = corners[min(1, len(corners) - 1)]
+
+    def _round_corners(self, glance: bool) -> None:
+        walkers = self._walkers
+        rows = np.flatnonzero(self._bends)
+        while len(rows):
+            near = np.maximum(CORNER_REACHED * walkers.bodies.radius[rows], walkers.pace[rows] * DT)
+            past = np.abs(walkers.aim[rows] - walkers.position[rows]) < near
+            if glance:
+                past |= self._sees(rows, self._next[rows])
+            for row in rows[past].tolist():
+                self._follow(row, self._corners[row])
+            rows = rows[past & self._bends[rows]]
+
+    def _notice_lost(self) -> None:
+        """A unit that was pushed aside may find a wall between itself and its aim."""
+        walkers = self._walkers
+        into_wall = dot(walkers.aim - walkers.position, walkers.off_wall) < 0
+        rows = np.flatnonzero(into_wall & self.own & walkers.walking)
+        self._waiting.update(dict.fromkeys(rows[~self._sees(rows, walkers.aim[rows])].tolist()))

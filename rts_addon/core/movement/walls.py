@@ -1,0 +1,97 @@
+"""Keeping bodies out of obstacles, and getting out those that are in one."""
+
+import numpy as np
+
+from ..arrays import Ints
+from ..clock import DT
+from ..navigation.navigator import Navigator
+from .plane import Points, dot, shorten, to_points, to_xy
+from .walkers import Walkers
+
+# All in radii.
+LOOK = 6.0  # how far to look for a wall; a unit that sees none need not look again until it has gone as far
+TOUCH = 1.1  # nearer than this, a wall counts as touched
+DENT = 0.99  # nearer than this, a step is corrected
+BURIED = 0.96  # nearer than this, a step is refused, and a unit that is there already walks out
+CORRECTIONS = 2
+
+
+class Walls:
+    def __init__(self, walkers: Walkers, navigator: Navigator) -> None:
+        self._walkers, self._navigator = walkers, navigator
+        self._seen_from = np.full(walkers.count, np.nan, complex)  # where each last looked
+        self._distance = np.zeros(walkers.count)  # from there to the nearest wall, negative inside
+        self._away = np.zeros(walkers.count, complex)
+        self._near = np.zeros(0, np.intp)  # rows that could reach a wall in this tick
+        self.buried = np.zeros(0, np.intp)
+
+    def forget(self) -> None:
+        self._seen_from[:] = np.nan
+
+    def update(self) -> None:
+        walkers = self._walkers
+        radius = walkers.bodies.radius
+        room = self._distance - np.abs(walkers.position - self._seen_from) - 2 * DT * walkers.pace
+        near = np.flatnonzero(~(room >= TOUCH * radius) & walkers.free)
+        stale = near[self._seen_from[near] != walkers.position[near]]
+        self._measure(stale, walkers.position[stale])
+        near = near[self._distance[near] < TOUCH * radius[near] + 2 * DT * walkers.pace[near]]
+        is_buried = self._distance[near] < BURIED * radius[near]
+        self._near, self.buried = near[~is_buried], near[is_buried]
+        touching = self._near[self._distance[self._near] < TOUCH * radius[self._near]]
+        walkers.off_wall[:] = 0
+        walkers.off_wall[touching] = self._away[touching]
+
+    def slide(self, velocity: Points) -> Points:
+        """Take out of each velocity, in place, the part that would carry the unit into its nearest wall."""
+        rows = self._near
+        if len(rows):
+            gap = np.maximum(self._distance[rows] - self._walkers.bodies.radius[rows], 0)
+            velocity[rows] += self._away[rows] * np.maximum(
+                -dot(velocity[rows], self._away[rows]) - gap / DT, 0
+            )
+        return velocity
+
+    def confine(self, velocity: Points) -> Points:
+        """Check the steps against every wall, since in a corner the nearest is not the only one."""
+        walkers = self._walkers
+        velocity = self.slide(velocity)
+        rows = self._near[velocity[self._near] != 0]
+        self._refuse_leaps(rows, velocity)
+        for attempt in range(CORRECTIONS + 1):
+            self._measure(rows, walkers.position[rows] + velocity[rows] * DT)
+            depth = walkers.bodies.radius[rows] - self._distance[rows]
+            if attempt == CORRECTIONS:
+                velocity[rows[depth > (1 - BURIED) * walkers.bodies.radius[rows]]] = 0
+                break
+            dented = depth > (1 - DENT) * walkers.bodies.radius[rows]
+            rows = rows[dented]
+            if len(rows) == 0:
+                break
+            corrected = velocity[rows] + self._away[rows] * depth[dented] / DT
+            velocity[rows] = shorten(corrected, np.abs(velocity[rows]))
+        self._dig_out(velocity)
+        return velocity
+
+    def _refuse_leaps(self, rows: Ints, velocity: Points) -> None:
+        """A step longer than the body could land beyond a thin fence."""
+        walkers = self._walkers
+        rows = rows[np.abs(velocity[rows]) * DT > BURIED * walkers.bodies.radius[rows]]
+        if len(rows):
+            start, radius = walkers.position[rows], walkers.bodies.radius[rows]
+            clear = self._navigator.in_sight(to_xy(start), to_xy(start + velocity[rows] * DT), radius / 2)
+            velocity[rows[~clear]] = shorten(velocity[rows[~clear]], radius[~clear] / (2 * DT))
+
+    def _dig_out(self, velocity: Points) -> None:
+        walkers, rows = self._walkers, self.buried
+        if len(rows):
+            start = walkers.position[rows]
+            exits = to_points(self._navigator.nearest_walkable(to_xy(start), walkers.bodies.radius[rows]))
+            velocity[rows] = shorten((exits - start) / DT, walkers.pace[rows])
+
+    def _measure(self, rows: Ints, points: Points) -> None:
+        if len(rows):
+            reach = LOOK * self._walkers.bodies.radius[rows] + 2 * DT * self._walkers.pace[rows]
+            self._distance[rows], away = self._navigator.clearance(to_xy(points), reach)
+            self._seen_from[rows] = points
+            self._away[rows] = to_points(away)
