@@ -1,0 +1,1 @@
+"""The `rts` command. It is left out of the extension."""

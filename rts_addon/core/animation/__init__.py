@@ -1,0 +1,1 @@
+"""The state machines that choose what each unit shows."""
