@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from .neighbours import Pairs
-from .plane import TINY, Points
+from .plane import TINY, Points, length
 from .settings import MovementSettings
 from .walkers import Walkers
 
 # Lengths are in radii, times in seconds.
+REVIEW_TICKS = 3  # between looks at who is stuck
+TIGHT = 0.95  # goals nearer than this share of touching cannot both be reached
 EXACT = 1e-6
 CLOSE_ENOUGH = 0.3  # for a unit that gets no nearer
 PROGRESS = 0.25  # a smaller gain on its way does not count
@@ -32,30 +34,34 @@ class Arrival:
         self._away = np.zeros(walkers.count)  # seconds for which it has been displaced
         self.busy = False  # somebody has yet to go back
 
-    def finished(self, pairs: Pairs) -> Ints:
+    def finished(self, tick: int, pairs: Pairs) -> Ints:
         """End the walks of those who are there, find their spot taken, or get nowhere."""
         walkers = self._walkers
-        radius = walkers.bodies.radius
         active = walkers.walking & walkers.free
-        left = np.abs(walkers.aim - walkers.position) + walkers.beyond
-        gained = left < walkers.least_left - PROGRESS * radius
+        to_goal = length(walkers.goal - walkers.position) / walkers.bodies.radius
+        done = active & (to_goal < EXACT)
+        if tick % REVIEW_TICKS == 0:
+            self._count_stalls(active, to_goal, pairs)
+            radius_time = walkers.bodies.radius / np.maximum(walkers.pace, TINY)
+            held_up = walkers.stalled > BRIEF_WAIT + radius_time
+            done |= active & held_up & (to_goal < CLOSE_ENOUGH)
+            gives_up = walkers.stalled > np.maximum(PATIENCE * radius_time, LEAST_PATIENCE)
+            stops = active & ~done & (gives_up | self._spot_taken(pairs, active, held_up))
+            walkers.stand(stops.nonzero()[0])
+            done |= stops
+        walkers.walking &= ~done
+        return done.nonzero()[0]
+
+    def _count_stalls(self, active: Bools, to_goal: Floats, pairs: Pairs) -> None:
+        walkers = self._walkers
+        left = length(walkers.aim - walkers.position) + walkers.beyond
+        gained = active & (left < walkers.least_left - PROGRESS * walkers.bodies.radius)
         np.copyto(walkers.least_left, left, where=gained)
-        to_goal = np.abs(walkers.goal - walkers.position) / radius
-        shut_out = (walkers.detour != 0) & (to_goal < SHUT_OUT)
-        in_traffic = np.zeros(walkers.count, bool)
-        in_traffic[pairs.first[active[pairs.second]]] = in_traffic[pairs.second[active[pairs.first]]] = True
-        walkers.stalled += active * np.where(
-            shut_out, HOPELESS * DT, np.where(in_traffic, IN_TRAFFIC * DT, DT)
-        )
+        rate = np.ones(walkers.count)
+        rate[pairs.first[active[pairs.second]]] = rate[pairs.second[active[pairs.first]]] = IN_TRAFFIC
+        rate[(walkers.detour != 0) & (to_goal < SHUT_OUT)] = HOPELESS
+        walkers.stalled += active * rate * (REVIEW_TICKS * DT)
         walkers.stalled *= ~gained
-        radius_time = radius / np.maximum(walkers.pace, TINY)
-        held_up = walkers.stalled > BRIEF_WAIT + radius_time
-        there = to_goal < np.where(held_up, CLOSE_ENOUGH, EXACT)
-        gives_up = walkers.stalled > np.maximum(PATIENCE * radius_time, LEAST_PATIENCE)
-        walkers.walking[active & there] = False
-        stops = active & ~there & (gives_up | self._spot_taken(pairs, held_up))
-        walkers.stand(np.flatnonzero(stops))
-        return np.flatnonzero(active & (there | stops))
 
     def returning(self, pairs: Pairs, settings: MovementSettings) -> Ints:
         """The idle units that should now go back to their spots."""
@@ -66,7 +72,7 @@ class Arrival:
             walkers.displaced[:] = self.busy = False
             return np.zeros(0, int)
         self._give_up_crowded_spots(pairs, settings)
-        away = np.abs(walkers.goal - walkers.position) / walkers.bodies.radius
+        away = length(walkers.goal - walkers.position) / walkers.bodies.radius
         walkers.displaced = idle & (away > np.where(walkers.stalled > BRIEF_WAIT, CLOSE_ENOUGH, DISPLACED))
         self.busy = bool(walkers.displaced.any())
         self._away = (self._away + DT) * walkers.displaced
@@ -82,27 +88,26 @@ class Arrival:
         crowded = np.abs(spot[pairs.first] - spot[pairs.second]) < pairs.touch * settings.separation_distance
         walkers.stand(np.concatenate([pairs.first[crowded], pairs.second[crowded]]))
 
-    def _spot_taken(self, pairs: Pairs, held_up: Bools) -> Bools:
+    def _spot_taken(self, pairs: Pairs, active: Bools, held_up: Bools) -> Bools:
         """Who has come up against a unit that stands on its goal, or that was sent there too and stopped."""
         walkers = self._walkers
         taken = np.zeros(walkers.count, bool)
-        active = walkers.walking & walkers.free
         settled = ~active | held_up
-        pairs = pairs.where(settled[pairs.first] | settled[pairs.second]).both_ways()
-        pairs = pairs.where(
-            active[pairs.first] & settled[pairs.second] & (pairs.distance < 1.3 * pairs.touch)
-        )
-        own, other = pairs.first, pairs.second
-        room = 0.95 * pairs.touch
-        spot: Points = np.where(walkers.free[other], walkers.goal[other], walkers.position[other])
-        same_goal = np.abs(walkers.goal[own] - spot) < room
-        same_target = (np.abs(walkers.target[own] - walkers.target[other]) < room) & (
-            np.abs(spot - walkers.target[own]) < np.abs(walkers.position[own] - walkers.target[own])
-        )
+        pairs = pairs.where(settled[pairs.first] | settled[pairs.second])
+        if len(pairs.first) == 0:
+            return taken
+        pairs = pairs.both_ways()
+        pairs = pairs.where(active[pairs.first] & settled[pairs.second])
+        own, other, room = pairs.first, pairs.second, TIGHT * pairs.touch
+        target = walkers.target[own]
+        spot = np.where(walkers.free[other], walkers.goal[other], walkers.position[other])
+        nearer = length(walkers.position[other] - target) < length(walkers.position[own] - target)
+        same_goal = length(walkers.goal[own] - spot) < room
+        same_target = length(walkers.target[other] - target) < room
         # A friend with nothing to do gives up its spot to one who has work there.
         team = walkers.bodies.team
         evicts = (
             walkers.at_work[own] & ~walkers.at_work[other] & walkers.free[other] & (team[own] == team[other])
         )
-        taken[own[(same_goal | same_target) & ~evicts]] = True
+        taken[own[(same_goal & ~active[other] | (same_goal | same_target) & nearer) & ~evicts]] = True
         return taken

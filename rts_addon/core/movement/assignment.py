@@ -25,7 +25,7 @@ def assign(position: Points, slots: Points, room: Floats) -> Ints:
 
 def swap(position: Points, slots: Points, room: Floats, rounds: int, margin: float = 1e-6) -> Ints:
     """As `assign`, but only by exchanging neighbouring slots while that gains `margin` rooms squared."""
-    first, second = overlapping_pairs(slots, SWAP_REACH * np.maximum(room, room.mean()))
+    first, second, _ = overlapping_pairs(slots, SWAP_REACH * np.maximum(room, room.mean()))
     alike = room[first] == room[second]
     first, second = first[alike], second[alike]
     apart, least = slots[second] - slots[first], margin * room[first] ** 2

@@ -4,8 +4,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..clock import DT
-from .neighbours import TOP_SPEED, Pairs
-from .plane import TINY, Points, dot, shorten
+from .neighbours import TOP_SPEED, Pairs, Pushes
+from .plane import TINY, Points, dot, shorten, length
 from .walkers import Walkers
 from .walls import Walls
 from .yielding import shares
@@ -27,7 +27,7 @@ class Contacts:
     def resolve(self, velocity: Points, pairs: Pairs) -> Points:
         """The nearest velocities with which no pair closes by more than its gap."""
         walkers = self._walkers
-        reach = np.maximum(np.abs(velocity), walkers.pace / 2) * DT
+        reach = np.maximum(length(velocity), walkers.pace / 2) * DT
         pairs = pairs.where(pairs.distance - pairs.touch < reach[pairs.first] + reach[pairs.second])
         first, second = pairs.first, pairs.second
         if len(first) == 0:
@@ -42,13 +42,13 @@ class Contacts:
         gain = np.minimum(RELAXATION / (load[first] * of_first + load[second] * of_second + TINY), 1)
         keys = np.minimum(first, second).astype(np.int64) * walkers.count + np.maximum(first, second)
         pressure = change = self._remembered(keys)
+        pushes = Pushes(pairs, of_first, of_second, walkers.count)
+        back, negligible = pairs.normal.conj(), NEGLIGIBLE * pace
         for _ in range(PASSES):
-            velocity = self._walls.slide(
-                velocity + pairs.push_apart(change * of_first, change * of_second, walkers.count)
-            )
-            excess = dot(velocity[first] - velocity[second], pairs.normal) - allowed
+            velocity = self._walls.slide(velocity + pushes.total(change))
+            excess = ((velocity[first] - velocity[second]) * back).real - allowed
             change = np.maximum(excess * gain, -pressure)
-            if (np.abs(change) <= NEGLIGIBLE * pace).all():
+            if (np.abs(change) <= negligible).all():
                 break
             pressure = pressure + change
         self._remember(keys, pressure * (pace > 0))

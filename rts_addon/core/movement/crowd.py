@@ -16,14 +16,14 @@ from .facing import Facing
 from .marches import Marches
 from .neighbours import Neighbours, Pairs
 from .orders import March
-from .plane import Points, to_points, to_xy
+from .plane import Points, to_point, to_points, to_xy
 from .routes import Routes
 from .separation import separation
 from .settings import MovementSettings
 from .walkers import Walkers
 from .walls import Walls
 
-SEARCH_BUDGET = 3000  # of the navigator's work in a tick; a search that has begun is finished
+SEARCH_BUDGET = 1000  # of the navigator's work in a tick; a search that has begun is finished
 REROUTE_TICKS = 10  # the least between two rounds of re-routing, for ground that changes all the time
 
 
@@ -60,8 +60,7 @@ class Crowd:
         queue: bool = False,
     ) -> None:
         """Move as a group. With `queue`, those on a march go there afterwards, and the others at once."""
-        order = March(complex(to_points(target)[0]), formation, facing, width, speed)
-        self._marches.give(self._walkers.able(rows), order, queue)
+        self._marches.give(rows, March(to_point(target), formation, facing, width, speed), queue)
         self._at_rest = False
 
     def plan_slots(
@@ -74,7 +73,7 @@ class Crowd:
         width: float | None = None,
     ) -> Floats:
         """[rows, 2]: where each would stand after that march. Changes nothing."""
-        order = March(complex(to_points(target)[0]), formation, facing, width)
+        order = March(to_point(target), formation, facing, width)
         slots = to_points(self.bodies.position)
         able = self._walkers.able(rows)
         if len(able):
@@ -210,7 +209,7 @@ class Crowd:
         walkers, buried = self._walkers, self._walls.buried
         if len(buried):
             self._relocate(buried, walkers.position[buried])
-        arrived = self._arrival.finished(pairs)
+        arrived = self._arrival.finished(self._tick, pairs)
         self._routes.drop(arrived)
         self._marches.finish(arrived)
         returning = self._arrival.returning(pairs, self.settings)

@@ -14,38 +14,33 @@ from .walkers import Walkers
 from .yielding import stands_firm
 
 TURNS = np.radians(np.arange(-170, 171, 5))  # the directions tried, from the wanted one
-STRAIGHT = len(TURNS) // 2
 BERTH = 1.08  # the distance at which to pass, as a factor on touching
 LOYALTY = 2.5  # radians of extra turn that a unit accepts to stay on its side
-PATIENCE = 4.0
+BLOCKED = 100.0  # costs more than any turn
 
 
 class Detours:
     def __init__(self, walkers: Walkers, neighbours: Neighbours) -> None:
         self._walkers, self._neighbours = walkers, neighbours
 
-    def bend(self, wanted: Points, settings: MovementSettings) -> Points:
+    def choose(self, wanted: Points, settings: MovementSettings) -> None:
+        """Set each unit's `detour`."""
         walkers = self._walkers
-        rows, others = self._firm_neighbours()
         before, walkers.detour = walkers.detour, np.zeros(walkers.count)
+        rows, others = self._firm_neighbours()
         if len(rows) == 0:
-            return wanted
-        in_the_way = self._blocks(rows, others, wanted, np.zeros(1), settings)[:, 0]
+            return
         held_up = np.zeros(walkers.count, bool)
-        held_up[rows[in_the_way]] = True
-        if not in_the_way.any():
-            return wanted
+        held_up[rows[self._blocks(rows, others, wanted, np.zeros(1), settings)[:, 0]]] = True
         kept = np.flatnonzero(held_up[rows])
+        if len(kept) == 0:
+            return
         kept = kept[np.argsort(rows[kept], kind="stable")]
         blocks = self._blocks(rows[kept], others[kept], wanted, TURNS, settings)
         rows, starts = np.unique(rows[kept], return_index=True)
-        blocked = np.logical_or.reduceat(blocks, starts)
-        cost = np.abs(TURNS) + LOYALTY * (TURNS * before[rows, None] < 0) + 100 * blocked
-        cost += 100 * self._into_wall(rows, wanted)
+        blocked = np.logical_or.reduceat(blocks, starts) | self._into_wall(rows, wanted)
+        cost = np.abs(TURNS) + LOYALTY * (TURNS * before[rows, None] < 0) + BLOCKED * blocked
         walkers.detour[rows] = TURNS[cost.argmin(axis=1)]
-        bent = wanted.copy()
-        bent[rows] *= np.exp(1j * walkers.detour[rows])
-        return bent
 
     def _firm_neighbours(self) -> tuple[Ints, Ints]:
         """Walking units, each with a neighbour that stands firm."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..clock import DT
-from .plane import TINY, Points
+from .plane import TINY, Points, length
 from .settings import MovementSettings
 from .walkers import Walkers
 
@@ -47,9 +47,9 @@ class Facing:
         walkers = self._walkers
         heading = walkers.bodies.heading
         self._course += (velocity - self._course) * COURSE_EASE
-        speed = np.abs(self._course)
+        speed = length(self._course)
         self._course *= speed > STILL * walkers.pace
-        far = np.abs(walkers.goal - walkers.position) > NEARLY_THERE * walkers.bodies.radius
+        far = length(walkers.goal - walkers.position) > NEARLY_THERE * walkers.bodies.radius
         walks = walkers.walking & walkers.free
         steps_out = walkers.free & (speed > STEPPING_OUT * walkers.pace)
         follows = np.where(walks, far & (speed > 5 * STILL * walkers.pace), steps_out)
@@ -62,7 +62,7 @@ class Facing:
         """Slow each unit to a shuffle while it does not face the way it goes."""
         walkers = self._walkers
         heading = walkers.bodies.heading.astype(np.float32)
-        speed = np.abs(velocity) + TINY
+        speed = length(velocity) + TINY
         aligned = (velocity.real * np.cos(heading) + velocity.imag * np.sin(heading)) / speed
         low, high = STRIDE_CONE
         share = np.clip((aligned - low) / (high - low), 0, 1)

@@ -132,6 +132,7 @@ class Group:
     def _place_slots(self) -> None:
         site = Site(self._walkers, self._navigator, self.rows, self._end, self._front)
         self._walkers.set_off(self.rows, site.place(self.order, self._room))
+        self._routes.request(self.rows[self._routes.own[self.rows]])
 
     def _march(self, step: float) -> None:
         walkers, road = self._walkers, self.road

@@ -15,6 +15,7 @@ from .slots import SAME_SIZE, Site, rooms
 from .walkers import Walkers
 
 NONE = -1
+FORMING_WORK = 200  # what laying out a group counts for, in the navigator's units of work
 WORTH_PARTING = 6.0  # radii of the largest member by which the smaller must get further to go on their own
 
 
@@ -26,23 +27,32 @@ class Marches:
         self._group_of = np.full(walkers.count, NONE)
         self._forming: deque[tuple[int, Ints, March]] = deque()
         self._stale: dict[int, None] = {}  # groups whose path was found on ground that has changed
+        self._lone: dict[int, March] = {}  # thousands may come in a tick, and are started together
         self._marching = np.zeros(walkers.count, bool)
         self._queues: dict[int, deque[March]] = {}
         self._queued = np.zeros(walkers.count, bool)
 
     def give(self, rows: Ints, order: March, queue: bool) -> None:
+        walkers = self._walkers
+        if len(rows) == 1 and not queue:
+            self._note_lone(int(rows[0]), order)
+            return
+        self._start_lone()
+        rows = walkers.able(rows)
         if queue:
-            busy = self._marching[rows] & self._walkers.travelling[rows]
+            busy = self._marching[rows] & (walkers.travelling[rows] | (self._group_of[rows] != NONE))
             for row in rows[busy].tolist():
                 if not self._queued[row]:
                     self._queues[row] = deque()
                 self._queues[row].append(order)
-            self._queued[rows[busy]] = True
+            self._queued[rows[busy]] = walkers.travelling[rows[busy]] = True
             rows = rows[~busy]
         self._queued[rows] = False
         self._begin(rows, order)
+        self._start_lone()
 
     def cancel(self, rows: Ints) -> None:
+        self._start_lone()
         self._group_of[rows] = NONE
         self._marching[rows] = self._queued[rows] = False
         self._walkers.throttle[rows] = 1
@@ -64,7 +74,9 @@ class Marches:
         self._stale.update(dict.fromkeys(self.groups))
 
     def step(self, settings: MovementSettings, work_limit: int) -> None:
+        self._start_lone()
         self._search(settings, work_limit)
+        self._start_lone()
         for serial, group in list(self.groups.items()):
             if group.due() and self._muster(serial):
                 group.update()
@@ -82,6 +94,7 @@ class Marches:
     def _search(self, settings: MovementSettings, work_limit: int) -> None:
         while self._forming and self._navigator.work_done < work_limit:
             self._form(*self._forming.popleft(), settings)
+            work_limit -= FORMING_WORK
         while self._stale and self._navigator.work_done < work_limit:
             serial = next(iter(self._stale))
             del self._stale[serial]
@@ -117,31 +130,45 @@ class Marches:
             self._queued[row] = bool(self._queues[row])
         for order, members in following.items():
             self._begin(np.array(members), order)
+        self._start_lone()
 
     @property
     def busy(self) -> bool:
         return bool(self._forming or self.groups)
 
-    def _begin(self, rows: Ints, order: March) -> None:
+    def _note_lone(self, row: int, order: March) -> None:
         walkers = self._walkers
-        if len(rows) == 0:
+        if walkers.bodies.solid[row] and walkers.bodies.speed[row] > 0:
+            self._lone[row] = order
+            walkers.travelling[row], walkers.stranded[row], self._queued[row] = True, False, False
+
+    def _start_lone(self) -> None:
+        if not self._lone:
             return
-        self._marching[rows] = True
-        walkers.take_order(rows, at_work=False)
-        walkers.hurry(rows, 1.0)
-        if order.speed:
-            walkers.fix_pace(rows, order.speed)
-        self._routes.drop(rows)
+        walkers = self._walkers
+        rows, orders = np.array(list(self._lone)), list(self._lone.values())
+        self._lone = {}
+        self._enlist(rows, NONE)
+        walkers.facing[rows] = np.array([order.facing for order in orders], float)
+        speed = np.array([order.speed or 0 for order in orders])
+        walkers.fix_pace(rows[speed > 0], speed[speed > 0])
+        walkers.set_off(rows, np.array([order.target for order in orders]))
+        self._routes.request(rows)
+
+    def _begin(self, rows: Ints, order: March) -> None:
         if len(rows) == 1:
-            self._group_of[rows] = NONE
-            walkers.facing[rows] = np.nan if order.facing is None else order.facing
-            walkers.set_off(rows, order.target)
-            self._routes.request(rows)
-        else:
+            self._lone[int(rows[0])] = order
+        elif len(rows):
             self._serial += 1
-            self._group_of[rows] = self._serial
-            walkers.stand(rows)
+            self._enlist(rows, self._serial)
+            self._walkers.stand(rows)
             self._forming.append((self._serial, rows, order))
+
+    def _enlist(self, rows: Ints, serial: int) -> None:
+        self._group_of[rows], self._marching[rows] = serial, True
+        self._walkers.take_order(rows, at_work=False)
+        self._walkers.hurry(rows, 1.0)
+        self._routes.drop(rows)
 
     def _form(self, serial: int, rows: Ints, order: March, settings: MovementSettings) -> None:
         rows = rows[self._group_of[rows] == serial]

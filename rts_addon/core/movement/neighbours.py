@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
-from .plane import Points, sum_by_row
+from .plane import Points, length
 from .proximity import overlapping_pairs
 from .settings import MovementSettings
 from .walkers import Walkers
@@ -28,7 +28,7 @@ class Pairs:
     touch: Floats  # the distance at which they touch
 
     def where(self, chosen: Bools) -> "Pairs":
-        kept = np.flatnonzero(chosen)
+        kept = chosen.nonzero()[0]
         return Pairs(*(array[kept] for array in vars(self).values()))
 
     def both_ways(self) -> "Pairs":
@@ -41,10 +41,23 @@ class Pairs:
             np.concatenate([self.touch, self.touch]),
         )
 
-    def push_apart(self, on_first: Floats, on_second: Floats, count: int) -> Points:
-        """The sum for each unit of pushes along the lines between the pairs."""
-        return sum_by_row(self.second, self.normal * on_second, count) - sum_by_row(
-            self.first, self.normal * on_first, count
+
+class Pushes:
+    """Sums for each unit pushes along the lines between pairs, of which each side takes its own share."""
+
+    def __init__(self, pairs: Pairs, of_first: Floats | Bools, of_second: Floats | Bools, count: int) -> None:
+        self._vectors = np.array([pairs.normal * of_first * -1, pairs.normal * of_second])
+        # One count over interleaved x and y is quicker than one for each side and coordinate.
+        self._bins = np.concatenate([pairs.first, pairs.second]).repeat(2) * 2
+        self._bins[1::2] += 1
+        self._size = 2 * count
+
+    def total(self, push: Floats) -> Points:
+        parts = (self._vectors * push).view(float).ravel()
+        return (
+            np.bincount(self._bins, parts, self._size).view(complex)
+            if len(parts)
+            else np.zeros(self._size // 2, complex)
         )
 
 
@@ -64,11 +77,11 @@ class Neighbours:
         """Search again if need be, and measure the pairs that are close."""
         walkers = self._walkers
         stride = walkers.pace * (TOP_SPEED * DT)
-        if self._found_at is None or (np.abs(walkers.position - self._found_at) + stride > self._slack).any():
+        if self._found_at is None or (length(walkers.position - self._found_at) + stride > self._slack).any():
             self._search(settings)
         first, second, touch = self._near_first, self._near_second, self._near_touch
         offset = walkers.position[second] - walkers.position[first]
-        distance = np.abs(offset)
+        distance = length(offset)
         reach = walkers.bodies.radius * (settings.separation_distance + COMPANY / 2) + stride
         close = np.flatnonzero(distance < reach[first] + reach[second])
         first, second, offset, distance = first[close], second[close], offset[close], distance[close]
@@ -82,12 +95,12 @@ class Neighbours:
         self._slack = np.maximum(np.minimum(REUSE_TICKS * stride, 2 * radius + stride), radius / 2)
         near = radius * settings.separation_distance + self._slack
         far = np.maximum(near, radius * (1 + settings.look_ahead / 2))
-        solid = np.flatnonzero(walkers.bodies.solid)
-        first, second = overlapping_pairs(walkers.position[solid], far[solid])
-        self.first, self.second = first, second = solid[first], solid[second]
-        kept = np.flatnonzero(
-            np.abs(walkers.position[first] - walkers.position[second]) < near[first] + near[second]
-        )
+        solid = walkers.bodies.solid.nonzero()[0]
+        first, second, distance = overlapping_pairs(walkers.position[solid], far[solid])
+        if len(solid) < walkers.count:
+            first, second = solid[first], solid[second]
+        self.first, self.second = first, second
+        kept = (distance < near[first] + near[second]).nonzero()[0]
         self._near_first, self._near_second = first[kept], second[kept]
         self._near_touch = radius[self._near_first] + radius[self._near_second]
 
@@ -98,4 +111,4 @@ def _normals(first: Ints, second: Ints, offset: Points, distance: Floats) -> Poi
     # Units on one spot each have a direction of their own, which spreads any number of them evenly.
     spread = np.exp(1j * GOLDEN_ANGLE * second) - np.exp(1j * GOLDEN_ANGLE * first)
     offset = np.where(distance > 0, offset, spread)
-    return offset / np.abs(offset)
+    return offset / length(offset)

@@ -14,6 +14,11 @@ from ..arrays import Floats, Ints
 Points = NDArray[np.complexfloating[Any, Any]]
 
 TINY = 1e-30  # keeps a divisor from zero
+QUICK_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # before, it is five times as slow as a root
+
+
+def to_point(xy: ArrayLike) -> complex:
+    return complex(*np.asarray(xy, float).tolist())
 
 
 def to_points(xy: ArrayLike) -> Points:
@@ -30,13 +35,17 @@ def dot(first: Points, second: Points) -> Floats:
     return (first * second.conj()).real
 
 
+def length(vectors: Points) -> Floats:
+    return np.abs(vectors) if QUICK_ABS else np.sqrt(vectors.real**2 + vectors.imag**2)
+
+
 def direction(vectors: Points) -> Points:
     """Unit vectors; zero stays zero."""
-    return vectors * (1 / (np.abs(vectors) + TINY))
+    return vectors * (1 / (length(vectors) + TINY))
 
 
 def shorten(vectors: Points, longest: Floats | float) -> Points:
-    return vectors * np.minimum(1, longest / (np.abs(vectors) + TINY))
+    return vectors * np.minimum(1, longest / (length(vectors) + TINY))
 
 
 def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:

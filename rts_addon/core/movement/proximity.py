@@ -9,18 +9,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .plane import Points
+from .plane import Points, length
+
+Found = tuple[Ints, Ints, Floats]  # the two rows of each pair, and the distance between their centres
 
 FEW = 48  # up to this many discs, trying every pair is quicker
 SIZE_RATIO = 2.5  # between the largest and the smallest disc that share strips
-BATCH = 2048  # discs whose candidates are tried at once, so that the arrays stay in the cache
+BATCH = 1024  # discs whose candidates are tried at once, so that the arrays stay in the cache
 
 
-def overlapping_pairs(centre: Points, reach: Floats) -> tuple[Ints, Ints]:
+def overlapping_pairs(centre: Points, reach: Floats) -> Found:
     """Every pair that is nearer than its two reaches added, once."""
     if len(centre) <= FEW:
-        first, second = np.nonzero(np.abs(centre[:, None] - centre) < reach[:, None] + reach)
-        return first[first < second], second[first < second]
+        distance = length(centre[:, None] - centre)
+        first, second = np.triu(distance < reach[:, None] + reach, 1).nonzero()
+        return first, second, distance[first, second]
     found = []
     left = np.arange(len(centre))
     while len(left):
@@ -28,7 +31,8 @@ def overlapping_pairs(centre: Points, reach: Floats) -> tuple[Ints, Ints]:
         strips = _Strips(centre, reach, left[is_large])
         left = left[~is_large]
         found += [*strips.pairs_within(), *strips.pairs_with(left, centre[left], reach[left])]
-    return np.concatenate([pair[0] for pair in found]), np.concatenate([pair[1] for pair in found])
+    first, second, distance = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    return first, second, distance
 
 
 class _Strips:
@@ -41,14 +45,14 @@ class _Strips:
         self._rows, self._keys = rows[order], keys[order]
         self._centre, self._reach = centre[self._rows], reach[self._rows]
 
-    def pairs_within(self) -> Iterator[tuple[Ints, Ints]]:
+    def pairs_within(self) -> Iterator[Found]:
         for start in range(0, len(self._rows), BATCH):
             part = slice(start, start + BATCH)
             low, high = self._runs(self._keys[part], self._reach[part], (0, 1))
             low[0] = np.arange(start, start + low.shape[1]) + 1
             yield self._try(self._rows[part], self._centre[part], self._reach[part], low, high)
 
-    def pairs_with(self, rows: Ints, centre: Points, reach: Floats) -> Iterator[tuple[Ints, Ints]]:
+    def pairs_with(self, rows: Ints, centre: Points, reach: Floats) -> Iterator[Found]:
         for start in range(0, len(rows), BATCH):
             part = slice(start, start + BATCH)
             low, high = self._runs(self._key(centre[part]), reach[part], (-1, 0, 1))
@@ -65,9 +69,10 @@ class _Strips:
         window = reach + self._height / 2
         return self._keys.searchsorted(middle - window), self._keys.searchsorted(middle + window, "right")
 
-    def _try(self, rows: Ints, centre: Points, reach: Floats, low: Ints, high: Ints) -> tuple[Ints, Ints]:
-        counts = (high - low).ravel()
-        own = np.tile(np.arange(len(rows)), len(low)).repeat(counts)
-        other = np.arange(len(own)) + (high.ravel() - counts.cumsum()).repeat(counts)
-        hits = np.flatnonzero(np.abs(centre[own] - self._centre[other]) < reach[own] + self._reach[other])
-        return rows[own[hits]], self._rows[other[hits]]
+    def _try(self, rows: Ints, centre: Points, reach: Floats, low: Ints, high: Ints) -> Found:
+        counts = (high - low).T.ravel()
+        each = counts.reshape(len(rows), -1).sum(axis=1)
+        other = np.arange(each.sum()) + (high.T.ravel() - counts.cumsum()).repeat(counts)
+        distance = length(centre.repeat(each) - self._centre[other])
+        hits = (distance < reach.repeat(each) + self._reach[other]).nonzero()[0]
+        return rows.repeat(each)[hits], self._rows[other[hits]], distance[hits]

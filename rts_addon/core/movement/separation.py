@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .neighbours import Pairs
-from .plane import Points
+from .neighbours import Pairs, Pushes
+from .plane import Points, length
 from .settings import MovementSettings
 from .walkers import Walkers
 from .yielding import stands_firm
@@ -14,15 +14,13 @@ FAINT = 0.02  # a standing unit ignores a weaker push, so that a crowd comes to 
 
 def separation(walkers: Walkers, pairs: Pairs, settings: MovementSettings) -> Points:
     """The push on each unit, as a factor on its pace."""
-    apart = pairs.touch * settings.separation_distance
-    within = pairs.distance < apart
-    pairs = pairs.where(within)
-    push = 1 - pairs.distance / apart[within]
-    on_first = push * ~stands_firm(walkers, pairs.first, pairs.second)
-    on_second = push * ~stands_firm(walkers, pairs.second, pairs.first)
-    total = pairs.push_apart(on_first, on_second, walkers.count)
-    to_goal = np.abs(walkers.goal - walkers.position) / (FADE * walkers.bodies.radius)
-    standing = ~walkers.at_work & (np.abs(total) > FAINT)
-    return total * (
-        settings.separation_strength * np.where(walkers.walking, np.minimum(to_goal**2, 1), standing)
-    )
+    pairs = pairs.where(pairs.distance < pairs.touch * settings.separation_distance)
+    if len(pairs.first) == 0:
+        return np.zeros(walkers.count, complex)
+    push = 1 - pairs.distance / (pairs.touch * settings.separation_distance)
+    first_yields = ~stands_firm(walkers, pairs.first, pairs.second)
+    second_yields = ~stands_firm(walkers, pairs.second, pairs.first)
+    total = Pushes(pairs, first_yields, second_yields, walkers.count).total(push)
+    to_goal = length(walkers.goal - walkers.position) / (FADE * walkers.bodies.radius)
+    heeded = np.where(walkers.walking, np.minimum(to_goal**2, 1), ~walkers.at_work & (length(total) > FAINT))
+    return total * (settings.separation_strength * heeded)

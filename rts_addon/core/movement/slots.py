@@ -126,7 +126,7 @@ class Site:
 def _clear_of(points: Points, reach: Floats, others: Points, other_reach: Floats) -> Bools:
     clear = np.ones(len(points), bool)
     if len(others):
-        pairs = overlapping_pairs(np.concatenate([points, others]), np.concatenate([reach, other_reach]))
+        *pairs, _ = overlapping_pairs(np.concatenate([points, others]), np.concatenate([reach, other_reach]))
         low, high = np.minimum(*pairs), np.maximum(*pairs)
         clear[low[(low < len(points)) & (high >= len(points))]] = False
     return clear

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from .bodies import Bodies
-from .plane import TINY, Points, to_points
+from .plane import TINY, Points, to_points, length
 
 START_TIME = 0.2  # seconds from standing to full pace
 BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
@@ -82,7 +82,7 @@ class Walkers:
     def wanted_velocity(self) -> Points:
         """Straight at the aim, slowing in time to stop on the goal."""
         offset = self.aim - self.position
-        distance = np.abs(offset)
+        distance = length(offset)
         braking = np.sqrt((2 * BRAKING / START_TIME) * self.pace * (distance + self.beyond))
         speed = np.minimum(self.pace * self.throttle, braking)
         return offset * ((self.walking & self.free) * speed / np.maximum(distance, speed * DT + TINY))

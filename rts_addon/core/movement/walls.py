@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
-from .plane import Points, dot, shorten, to_points, to_xy
+from .plane import Points, dot, shorten, to_points, to_xy, length
 from .walkers import Walkers
 
 # All in radii.
@@ -31,7 +31,7 @@ class Walls:
     def update(self) -> None:
         walkers = self._walkers
         radius = walkers.bodies.radius
-        room = self._distance - np.abs(walkers.position - self._seen_from) - 2 * DT * walkers.pace
+        room = self._distance - length(walkers.position - self._seen_from) - 2 * DT * walkers.pace
         near = np.flatnonzero(~(room >= TOUCH * radius) & walkers.free)
         stale = near[self._seen_from[near] != walkers.position[near]]
         self._measure(stale, walkers.position[stale])
@@ -69,14 +69,14 @@ class Walls:
             if len(rows) == 0:
                 break
             corrected = velocity[rows] + self._away[rows] * depth[dented] / DT
-            velocity[rows] = shorten(corrected, np.abs(velocity[rows]))
+            velocity[rows] = shorten(corrected, length(velocity[rows]))
         self._dig_out(velocity)
         return velocity
 
     def _refuse_leaps(self, rows: Ints, velocity: Points) -> None:
         """A step longer than the body could land beyond a thin fence."""
         walkers = self._walkers
-        rows = rows[np.abs(velocity[rows]) * DT > BURIED * walkers.bodies.radius[rows]]
+        rows = rows[length(velocity[rows]) * DT > BURIED * walkers.bodies.radius[rows]]
         if len(rows):
             start, radius = walkers.position[rows], walkers.bodies.radius[rows]
             clear = self._navigator.in_sight(to_xy(start), to_xy(start + velocity[rows] * DT), radius / 2)

@@ -1,26 +1,27 @@
 """Who makes room for whom."""
 
-import numpy as np
-
 from ..arrays import Bools, Floats, Ints
 from .plane import TINY
 from .walkers import Walkers
 
-IDLE_READINESS = 3.0  # how much sooner an idle unit gives way than a walking one of its size
-
 
 def stands_firm(walkers: Walkers, rows: Ints, against: Ints) -> Bools:
     """Whether each of the rows leaves it wholly to the other unit to keep clear."""
-    team = walkers.bodies.team
-    return ~walkers.free[rows] | (
-        walkers.walking[against] & ~walkers.walking[rows] & (team[rows] != team[against])
-    )
+    firm = ~walkers.free[rows]
+    idle = (~walkers.walking[rows]).nonzero()[0]
+    enemies = idle[walkers.bodies.team[rows[idle]] != walkers.bodies.team[against[idle]]]
+    if len(enemies):
+        own, other = rows[enemies], against[enemies]
+        # Of two enemies that both stand, the one who came last keeps clear.
+        newcomer = walkers.displaced | walkers.at_work
+        firm[enemies] |= walkers.walking[other] | (newcomer[other] & ~newcomer[own])
+    return firm
 
 
 def shares(walkers: Walkers, first: Ints, second: Ints) -> tuple[Floats, Floats]:
-    """Each side's part in making room: the small and the idle do more. Zero for both if neither can."""
-    readiness = np.where(walkers.walking, 1, IDLE_READINESS) / walkers.bodies.radius
-    of_first = readiness[first] * ~stands_firm(walkers, first, second)
-    of_second = readiness[second] * ~stands_firm(walkers, second, first)
+    """Each side's part in making room: the small and the quick do more. Zero for both if neither can."""
+    agility = walkers.pace / walkers.bodies.radius
+    of_first = agility[first] * ~stands_firm(walkers, first, second)
+    of_second = agility[second] * ~stands_firm(walkers, second, first)
     scale = 1 / (of_first + of_second + TINY)
     return of_first * scale, of_second * scale
