@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from .neighbours import Pairs
-from .plane import TINY, Points, length
+from .plane import TINY, length
 from .settings import MovementSettings
 from .walkers import Walkers
 

@@ -11,12 +11,9 @@ from .walkers import Walkers
 def classic_velocity(walkers: Walkers, apart: Points, settings: MovementSettings) -> Points:
     """`apart` is separation. Only the last step of a walk is shorter, to end on the goal."""
     offset = walkers.aim - walkers.position
-    apart = settings.classic_separation_weight * apart
-    way: Points = (
-        settings.classic_target_weight * direction(offset)
-        + apart
-        + settings.classic_obstacle_weight * walkers.off_wall
-    )
-    walk = direction(way) * walkers.pace
+    apart = apart * settings.classic_separation_weight
+    to_target = direction(offset) * settings.classic_target_weight
+    off_wall = walkers.off_wall * settings.classic_obstacle_weight
+    walk = direction(np.add(to_target + apart, off_wall)) * walkers.pace
     lands = np.abs(offset) + walkers.beyond <= walkers.pace * DT
     return np.where(walkers.walking, np.where(lands, offset / DT, walk), shorten(apart, 1) * walkers.pace)

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..clock import DT
 from .neighbours import TOP_SPEED, Pairs, Pushes
-from .plane import TINY, Points, dot, shorten, length
+from .plane import TINY, Points, length, shorten
 from .walkers import Walkers
 from .walls import Walls
 from .yielding import shares
@@ -52,6 +52,7 @@ class Contacts:
                 break
             pressure = pressure + change
         self._remember(keys, pressure * (pace > 0))
+        velocity *= walkers.walking | (length(velocity) > 2 * NEGLIGIBLE * walkers.pace)
         return shorten(velocity, walkers.pace * TOP_SPEED)
 
     def _remembered(self, keys: Ints) -> Floats:

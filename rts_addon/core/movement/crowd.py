@@ -152,6 +152,7 @@ class Crowd:
             self._relocate(moved, position[moved])
         if self.settings is not self._known_settings:
             self._known_settings = self.settings
+            walkers.jostled[:] = 0
             self._neighbours.forget()
             self._at_rest = False
         self._notice_new_ground()

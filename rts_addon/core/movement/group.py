@@ -1,8 +1,7 @@
-"""A group on the march: one path, a lane and a rank for each member, and a slot at the end.
+"""A group on the march: one road, a lane and a rank for each member, and a slot at the end.
 
-Each member walks at a point some way ahead in its own lane. Where it cannot see that point it takes the
-nearest lane that it can see, or the path itself, which is how a group parts round a rock and narrows for a
-gap. Near the end, or when it has lost sight of the road, it finds its own way to its slot.
+The group leads its members along the road. A member that is near the end is released to its slot, and one
+that has lost the road finds its own way until it sees its lane again.
 """
 
 import numpy as np
@@ -11,32 +10,24 @@ from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
 from .assignment import assign, swap
+from .lanes import LEAD, Marchers, choose_aims
 from .orders import March
-from .plane import Points, direction
+from .plane import Points, dot, length
 from .road import Road
 from .routes import Routes, in_sight
 from .settings import MovementSettings
-from .slots import Site, rooms, shape
+from .slots import Site, breadth, final_front, rooms, shape
 from .walkers import Walkers
 
 # Lengths are in rooms: the width that a member takes up in the formation.
-LEAD = 4.0  # how far ahead in its lane a member aims
-LANE_CHANGES = np.array([-2.5, -1.5, -1, -0.5, 0.5, 1, 1.5, 2.5])
-UPDATE_EVERY = 0.4
+UPDATE_EVERY = 0.4  # of walking
 MOST_TICKS = 8  # between updates
+SURVEY_EVERY = 1.5
 THROTTLE = (0.6, 1.12)  # the least and the most, as factors on the pace
 THROTTLE_GAIN = 0.3  # for each room by which a member is out of its rank
-SWAP_MARGIN = 0.1
+SWAP_MARGIN = 0.1  # rooms squared that an exchange of places must gain
 SWAP_ROUNDS = 3
-
-
-def way_in(corners: Points, room: Floats, heading: Floats) -> complex:
-    """The direction in which a group comes in, over the last stretch of its path."""
-    if len(corners) < 2 or abs(corners[-1] - corners[0]) < room.min() / 10:
-        return complex(np.exp(1j * np.angle(np.exp(1j * heading).sum())))
-    road = Road(corners, 0)
-    stretch = min(np.sqrt((room**2).sum()) / 2, road.length)
-    return complex(direction(corners[-1] - road.centre(np.array([road.length - stretch])))[0])
+LOST_AFTER = 5.0  # a member that gets nowhere for the time that this would take finds its own way
 
 
 class Group:
@@ -54,203 +45,168 @@ class Group:
     ) -> None:
         self._walkers, self._routes, self._navigator = walkers, routes, navigator
         self.rows, self.order = rows, order
-        self._room = rooms(walkers.bodies.radius[rows], settings)
-        position = walkers.position[rows]
-        front = way_in(corners, self._room, walkers.bodies.heading[rows])
-        self._front = front if order.facing is None else complex(np.exp(1j * order.facing))
-        if len(corners) < 2:
-            corners = np.array([corners[0] - front * self._room.min() / 100, corners[0]])
+        self.closing_in = False  # the front is near the slots, and they are final
+        self._room = room = rooms(walkers.bodies.radius[rows], settings)
         self._end = complex(corners[-1])
-        self.road = Road(corners, max(np.sqrt((self._room**2).sum()), LEAD * self._room.max()))
-        setting_out = complex(self.road.forward(np.zeros(1))[0])
-        self._place_slots()
-        offsets = shape(order, position, self._room, setting_out)
-        self._offset = offsets[assign(position * np.conj(setting_out), offsets, self._room)]  # rank + lane j
-        self._half_width = float(np.abs(offsets.imag).max() + self._room.min() / 100)
-        self.road.survey(
-            navigator, self._half_width, float(walkers.bodies.radius[rows].min()), 1.5 * self._room.max()
+        self._front = final_front(order, corners, room, walkers.bodies.heading[rows])
+        if len(corners) < 2:
+            corners = self._end - self._front * room.min() * np.array([0.01, 0])
+        self._road = Road(corners, bend=max(breadth(room), LEAD * room.max()))
+        self._place = self._marching_places()  # its rank, ahead of the centre, + its lane j
+        self._road.survey(
+            navigator,
+            np.abs(self._place.imag).max(),
+            walkers.bodies.radius[rows].min(),
+            SURVEY_EVERY * room.max(),
         )
-        extent = np.abs(position - corners[0])
-        self._station = self.road.locate(position, -extent, extent)
+        reach = length(walkers.position[rows] - corners[0])
+        self._station = self._road.locate(walkers.position[rows], -reach, reach)
         self._aim_station = self._station.copy()
-        self._released = np.zeros(len(rows), bool)  # on the last stretch, to its slot
-        self.closing_in = False
-        self._wait = 0
-        self._age = 0
-        walkers.facing[rows] = np.angle(self._front)
-        walkers.aim[rows] = position
+        self._released = np.zeros(len(rows), bool)
+        self._wait = self._updates = 0
         routes.drop(rows)
+        walkers.facing[rows] = np.angle(self._front)
+        walkers.aim[rows] = walkers.position[rows]
+        self._place_slots()
 
     def keep(self, kept: Bools) -> None:
-        self.rows, self._room, self._offset = self.rows[kept], self._room[kept], self._offset[kept]
+        self.rows, self._room, self._place = self.rows[kept], self._room[kept], self._place[kept]
         self._station, self._aim_station = self._station[kept], self._aim_station[kept]
         self._released = self._released[kept]
 
     def nearly_there(self) -> bool:
         walkers = self._walkers
-        left = np.abs(walkers.goal[self.rows] - walkers.position[self.rows]) * walkers.walking[self.rows]
+        left = length(walkers.goal[self.rows] - walkers.position[self.rows]) * walkers.walking[self.rows]
         return bool(np.median(left / self._room) < 1)
 
     def path_ahead(self) -> Points:
-        station = (
-            np.median(self._station[~self._released], keepdims=True)
-            if not self._released.all()
-            else np.array([np.inf])
-        )
-        ahead = self.road.corners[self.road.stations > station]
-        return np.append(self.road.centre(station), ahead) if len(ahead) else ahead
+        if self._released.all():
+            return np.zeros(0, complex)
+        station = np.median(self._station[~self._released], keepdims=True)
+        corners = self._road.corners[self._road.stations > station]
+        return np.append(self._road.centre(station), corners)
 
     def path_holds(self, fresh: Points) -> bool:
         """Whether the path is still clear, and about as good as a fresh one."""
         ahead = self.path_ahead()
         radius = np.full(len(ahead[1:]), self._walkers.bodies.radius[self.rows].max())
-        if (
-            abs(fresh[-1] - self._end) > self._room.min()
-            or not in_sight(self._navigator, ahead[:-1], ahead[1:], radius).all()
-        ):
-            return False
-        saving = np.abs(np.diff(ahead)).sum() - np.abs(np.diff(fresh)).sum()
-        return bool(saving < LEAD * self._room.max())
+        saving = length(np.diff(ahead)).sum() - length(np.diff(fresh)).sum()
+        as_good = abs(fresh[-1] - self._end) < self._room.min() and saving < LEAD * self._room.max()
+        return bool(as_good and in_sight(self._navigator, ahead[:-1], ahead[1:], radius).all())
 
     def due(self) -> bool:
         self._wait -= 1
         return self._wait <= 0
 
     def update(self) -> None:
-        walkers = self._walkers
-        walking = self.rows[walkers.travelling[self.rows]]
-        walkers.fix_pace(walking, self.order.speed or walkers.bodies.speed[self.rows].min())
-        stride = float(walkers.pace[self.rows].max()) * DT
-        self._wait = int(np.clip(UPDATE_EVERY * self._room.min() / stride + 0.5, 1, MOST_TICKS))
-        self._released |= ~walkers.walking[self.rows]
+        walkers, rows = self._walkers, self.rows
+        pace = self.order.speed or float(walkers.bodies.speed[rows].min())
+        walkers.fix_pace(rows[walkers.travelling[rows]], pace)
+        self._wait = int(np.clip(UPDATE_EVERY * self._room.min() / (pace * DT) + 0.5, 1, MOST_TICKS))
+        self._released |= ~walkers.walking[rows]
         if not self._released.all():
-            self._march(stride * self._wait)
+            lane = self._locate()
+            if not self.closing_in:
+                self._close_ranks(lane)
+                self._watch_for_the_end()
+            self._release(pace)
+            self._lead(lane, step=pace * DT * self._wait)
         if self.closing_in:
             self._swap_slots()
-        self._age += 1
+        self._updates += 1
+
+    def _marching_places(self) -> Points:
+        forward = complex(self._road.forward(np.zeros(1))[0])
+        position = self._walkers.position[self.rows]
+        places = shape(self.order, position, self._room, forward)
+        return places[assign(position * forward.conjugate(), places, self._room)]
 
     def _place_slots(self) -> None:
         site = Site(self._walkers, self._navigator, self.rows, self._end, self._front)
         self._walkers.set_off(self.rows, site.place(self.order, self._room))
         self._routes.request(self.rows[self._routes.own[self.rows]])
 
-    def _march(self, step: float) -> None:
-        walkers, road = self._walkers, self.road
-        position = walkers.position[self.rows]
-        lead = LEAD * np.maximum(self._room, self._room.mean())
-        loose = self._routes.own[self.rows]
-        self._station = road.locate(
-            position, self._station - lead, np.where(loose, self._station + lead, self._aim_station)
-        )
-        lane = ((position - road.centre(self._station)) * road.forward(self._station).conj()).imag
-        if not self.closing_in and self._age % 2:
-            self._offset = self._offset[
-                swap(self._station + 1j * lane, self._offset, self._room, SWAP_ROUNDS, SWAP_MARGIN)
-            ]
-        self._release(lead)
-        members = np.flatnonzero(~self._released)
-        if len(members):
-            in_lane = self._choose_aims(members, lane[members], lead[members], step)
-            self._keep_ranks(members, in_lane)
+    def _wide_room(self) -> Floats:
+        return np.maximum(self._room, self._room.mean())
 
-    def _release(self, lead: Floats) -> None:
-        """Let those who are near the end go to their slots."""
-        walkers, road, rows = self._walkers, self.road, self.rows
-        end = road.length + self._offset.real
-        if not self.closing_in:
-            reshaping = np.abs(
-                road.centre(end) + 1j * road.forward(end) * self._offset.imag - walkers.goal[rows]
+    def _locate(self) -> Floats:
+        """Update the stations, and give the lane that each is in."""
+        road, position = self._road, self._walkers.position[self.rows]
+        lead = LEAD * self._wide_room()
+        # No member counts as further on than it has seen, or a hairpin would fool it through the wall.
+        furthest = np.where(self._routes.own[self.rows], self._station + lead, self._aim_station)
+        self._station = road.locate(position, np.minimum(self._station, furthest) - lead, furthest)
+        return dot(position - road.centre(self._station), 1j * road.forward(self._station))
+
+    def _close_ranks(self, lane: Floats) -> None:
+        """Members who got out of order exchange their places, and do not overtake to regain them."""
+        if self._updates % 2:
+            here = self._station + 1j * lane
+            self._place = self._place[swap(here, self._place, self._room, SWAP_ROUNDS, SWAP_MARGIN)]
+
+    def _watch_for_the_end(self) -> None:
+        """Lay out the slots again, for the order in which the members come and the ground as it is now."""
+        end = self._road.length + self._place.real
+        reshaping = np.median(length(self._road.place(end, self._place.imag) - self._walkers.goal[self.rows]))
+        self.closing_in = bool((self._station + LEAD * self._wide_room() + reshaping >= end).any())
+        if self.closing_in and self._updates:
+            self._place_slots()
+
+    def _release(self, pace: float) -> None:
+        walkers, road, rows = self._walkers, self._road, self.rows
+        leaving = walkers.stalled[rows] > LOST_AFTER * self._wide_room() / pace
+        if self.closing_in:
+            slot_station = road.length + dot(walkers.goal[rows] - self._end, road.forward(road.stations[-1:]))
+            to_go = slot_station - self._station
+            near = np.flatnonzero(~self._released & (to_go < LEAD * self._wide_room() + breadth(self._room)))
+            leaving[near] |= in_sight(
+                self._navigator,
+                walkers.position[rows[near]],
+                walkers.goal[rows[near]],
+                walkers.bodies.radius[rows[near]],
             )
-            if not (self._station + lead + np.median(reshaping) >= np.minimum(end, np.inf)).any():
-                return
-            self.closing_in = True
-            if self._age:
-                self._place_slots()
-        slot_station = (
-            road.length
-            + ((walkers.goal[rows] - self._end) * road.forward(np.array([road.length])).conj()).real
-        )
-        extent = np.sqrt((self._room**2).sum())
-        near = np.flatnonzero(~self._released & (self._station + lead + extent >= slot_station))
-        sees = in_sight(
-            self._navigator,
-            walkers.position[rows[near]],
-            walkers.goal[rows[near]],
-            walkers.bodies.radius[rows[near]],
-        )
-        near = near[
-            sees | (self._station[near] + self._room[near] >= np.minimum(slot_station[near], road.length))
-        ]
-        self._released[near] = True
-        self._let_go(rows[near])
+            leaving |= np.minimum(to_go, road.length - self._station) < self._room
+        self._let_go(rows[leaving & ~self._released])
+        self._released |= leaving
 
     def _let_go(self, rows: Ints) -> None:
         self._walkers.throttle[rows] = 1
-        self._walkers.least_left[rows] = np.inf
-        self._routes.request(rows)
+        self._routes.start_over(rows)
 
-    def _choose_aims(self, members: Ints, lane: Floats, lead: Floats, step: float) -> Bools:
-        walkers, road = self._walkers, self.road
-        rows = self.rows[members]
-        own = self._offset.imag[members]
-        station = self._station[members] + np.maximum(lead, np.abs(own - lane))
-        own = road.fit(station, own, self._half_width)
-        aim = road.centre(station) + 1j * road.forward(station) * own
-        found = in_sight(self._navigator, walkers.position[rows], aim, walkers.bodies.radius[rows])
-        in_lane = found & (
-            np.abs(own - self._offset.imag[members]) < self._half_width / 2 + self._room[members]
+    def _lead(self, lane: Floats, step: float) -> None:
+        walkers = self._walkers
+        members = np.flatnonzero(~self._released)
+        if len(members) == 0:
+            return
+        marchers = Marchers(
+            walkers.position[self.rows],
+            walkers.bodies.radius[self.rows],
+            self._wide_room(),
+            self._station,
+            lane,
+            self._place.imag,
+            walkers.aim[self.rows],
+            self._aim_station,
         )
-        blocked = np.flatnonzero(~found & ~self._routes.own[rows])
-        if len(blocked):
-            found[blocked], aim[blocked], station[blocked] = self._other_aims(
-                members[blocked], station[blocked], own[blocked], lane[blocked], step
-            )
-            self._let_go(rows[blocked[~found[blocked]]])
-        rows, members = rows[found], members[found]
+        aims = choose_aims(self._navigator, self._road, marchers.pick(members), step)
+        astray = self._routes.own[self.rows[members]]
+        led = np.where(astray, aims.unhindered, aims.found)
+        self._let_go(self.rows[members[~led & ~astray]])
+        walkers.least_left[self.rows[members[led & astray]]] = np.inf
+        self._keep_ranks(members, aims.unhindered)
+        members, rows = members[led], self.rows[members[led]]
         self._routes.drop(rows)
-        walkers.aim[rows], self._aim_station[members] = aim[found], station[found]
-        beyond = np.maximum(road.length + self._offset.real[members] - station[found], self._room[members])
-        walkers.beyond[rows] = beyond
-        return in_lane
+        walkers.aim[rows], self._aim_station[members] = aims.point[led], aims.station[led]
+        walkers.beyond[rows] = np.maximum(
+            self._road.length + self._place.real[members] - aims.station[led], self._room[members]
+        )
 
-    def _other_aims(
-        self, members: Ints, far: Floats, own: Floats, lane: Floats, step: float
-    ) -> tuple[Bools, Points, Floats]:
-        """For members whose lane is blocked: whether there is another aim, which, and its station."""
-        walkers, road = self._walkers, self.road
-        rows, here = self.rows[members], self._station[members]
-        lanes = own[:, None] + LANE_CHANGES * np.maximum(self._room[members], self._room.mean())[:, None]
-        lanes = np.take_along_axis(
-            lanes, np.argsort(np.abs(lanes - (own + lane)[:, None] / 2), axis=1, kind="stable"), 1
-        )
-        beside = road.centre(far)[:, None] + 1j * road.forward(far)[:, None] * lanes
-        on_path = np.stack(
-            [
-                far,
-                (far + here) / 2,
-                self._aim_station[members],
-                road.next_corner(here + step),
-                here + 2 * step,
-            ],
-            axis=1,
-        )
-        aims = np.concatenate([beside, road.centre(on_path)], axis=1)
-        aims[:, -3] = walkers.aim[rows]
-        stations = np.concatenate([np.broadcast_to(far[:, None], lanes.shape), on_path], axis=1)
-        starts = walkers.position[rows].repeat(aims.shape[1])
-        seen = in_sight(
-            self._navigator, starts, aims.ravel(), walkers.bodies.radius[rows].repeat(aims.shape[1])
-        )
-        seen = (seen & (np.abs(aims.ravel() - starts) > step)).reshape(aims.shape)
-        best = np.arange(len(rows)), seen.argmax(axis=1)
-        return seen[best], aims[best], stations[best]
-
-    def _keep_ranks(self, members: Ints, in_lane: Bools) -> None:
+    def _keep_ranks(self, members: Ints, unhindered: Bools) -> None:
         """Those ahead of their rank slow down and those behind hurry, but nobody dawdles in a gap."""
-        progress = self._station[members] - self._offset.real[members]
-        behind = (np.median(progress) - progress) / self._room.mean()
+        progress = self._station - self._place.real
+        behind = (np.median(progress) - progress[members]) / self._room.mean()
         throttle = np.clip(1 + THROTTLE_GAIN * behind, *THROTTLE)
-        self._walkers.throttle[self.rows[members]] = np.where(in_lane, throttle, 1)
+        self._walkers.throttle[self.rows[members]] = np.where(unhindered, throttle, 1)
 
     def _swap_slots(self) -> None:
         """A latecomer takes a slot at the edge, and those who are there already move up."""
@@ -264,4 +220,4 @@ class Group:
         )
         moved = chosen != np.arange(len(rows))
         walkers.set_off(rows[moved], walkers.goal[rows[chosen[moved]]])
-        self._routes.request(rows[moved & self._routes.own[rows] | moved & self._released[members]])
+        self._routes.request(rows[moved & (self._routes.own[rows] | self._released[members])])

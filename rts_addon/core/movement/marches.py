@@ -6,12 +6,12 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 from ..navigation.navigator import Navigator
-from .group import Group, way_in
+from .group import Group
 from .orders import March
 from .plane import Points, to_points, to_xy
 from .routes import Routes, in_sight
 from .settings import MovementSettings
-from .slots import SAME_SIZE, Site, rooms
+from .slots import SAME_SIZE, Site, final_front, rooms
 from .walkers import Walkers
 
 NONE = -1
@@ -63,11 +63,7 @@ class Marches:
         if len(rows) == 1:
             return corners[-1:]
         room = rooms(walkers.bodies.radius[rows], settings)
-        front = (
-            way_in(corners, room, walkers.bodies.heading[rows])
-            if order.facing is None
-            else np.exp(1j * order.facing)
-        )
+        front = final_front(order, corners, room, walkers.bodies.heading[rows])
         return Site(walkers, self._navigator, rows, complex(corners[-1]), front).place(order, room)
 
     def ground_changed(self) -> None:

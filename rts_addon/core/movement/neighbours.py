@@ -66,8 +66,10 @@ class Neighbours:
         self._walkers = walkers
         self._found_at: Points | None = None
         self._slack = np.zeros(walkers.count)  # how far each may move before the lists are stale
-        self.first = self.second = np.zeros(0, np.intp)  # all pairs within look-ahead
-        self._near_first = self._near_second = self.first  # those that may come close before the next search
+        self.first: Ints = np.zeros(0, np.intp)  # with `second`, all pairs within look-ahead
+        self.second: Ints = self.first
+        self._near_first: Ints = self.first  # those that may come close before the next search
+        self._near_second: Ints = self.first
         self._near_touch = np.zeros(0)
 
     def forget(self) -> None:

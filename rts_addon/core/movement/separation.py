@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..clock import DT
 from .neighbours import Pairs, Pushes
 from .plane import Points, length
 from .settings import MovementSettings
@@ -10,6 +11,7 @@ from .yielding import stands_firm
 
 FADE = 3.0  # radii from its goal within which a unit accepts closer neighbours
 FAINT = 0.02  # a standing unit ignores a weaker push, so that a crowd comes to rest
+TIRING = 15.0  # and where there is no room to spread, it gives up after 2 times this many radii of trying
 
 
 def separation(walkers: Walkers, pairs: Pairs, settings: MovementSettings) -> Points:
@@ -22,5 +24,9 @@ def separation(walkers: Walkers, pairs: Pairs, settings: MovementSettings) -> Po
     second_yields = ~stands_firm(walkers, pairs.second, pairs.first)
     total = Pushes(pairs, first_yields, second_yields, walkers.count).total(push)
     to_goal = length(walkers.goal - walkers.position) / (FADE * walkers.bodies.radius)
-    heeded = np.where(walkers.walking, np.minimum(to_goal**2, 1), ~walkers.at_work & (length(total) > FAINT))
+    jostled = ~walkers.walking & ~walkers.at_work & (length(total) > FAINT)
+    walkers.jostled += jostled * walkers.pace * DT / walkers.bodies.radius
+    heeded = np.where(
+        walkers.walking, np.minimum(to_goal**2, 1), jostled * np.clip(2 - walkers.jostled / TIRING, 0, 1)
+    )
     return total * (settings.separation_strength * heeded)

@@ -20,17 +20,18 @@ def sidesteps(walkers: Walkers, neighbours: Neighbours, wanted: Points, look_ahe
     course = (walkers.velocity + wanted) * (walkers.walking / 2)
     left = length(walkers.goal - walkers.position) * walkers.walking
     least = (NO_CLOSING * walkers.pace) ** 2
-    rows, steps = [np.zeros(0, np.intp)], [np.zeros(0, complex)]
+    rows: list[Ints] = [np.zeros(0, np.intp)]
+    steps: list[Points] = [np.zeros(0, complex)]
     for start in range(0, len(neighbours.first), BATCH):
         first, second = neighbours.first[start : start + BATCH], neighbours.second[start : start + BATCH]
         closing = course[first] - course[second]
         moving = (closing.real**2 + closing.imag**2 > least[first]).nonzero()[0]
-        first, second, step = _avoid(
+        one, other, step = _avoid(
             walkers, first[moving], second[moving], closing[moving], course, left, look_ahead
         )
-        of_first, of_second = shares(walkers, first, second)
+        of_first, of_second = shares(walkers, one, other)
         step *= of_first * of_second > 0  # those who stand firm are walked round instead
-        rows += [first, second]
+        rows += [one, other]
         steps += [step * of_first, step * -of_second]
     return sum_by_row(np.concatenate(rows), np.concatenate(steps), walkers.count)
 

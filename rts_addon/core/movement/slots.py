@@ -1,5 +1,6 @@
 """Placing a formation on the ground, clear of obstacles and of the spots that other units hold."""
 
+import cmath
 import math
 
 import numpy as np
@@ -11,11 +12,14 @@ from .formations import FORMATIONS
 from .orders import March
 from .plane import Points, to_xy
 from .proximity import overlapping_pairs
+from .road import Road
 from .routes import in_sight
 from .settings import MovementSettings
 from .walkers import Walkers
 
 SAME_SIZE = 1.25  # units whose radii are within this ratio get the same room, and can change places
+ON_THE_SPOT = 0.1  # rooms; a group that goes less far keeps its mean heading
+GRAZE = 0.9999  # a slot may touch a wall, whatever the rounding
 LOOKOUTS = 8  # on each of two rings round the centre
 SPARE_AREAS = (2, 6, 20)  # in turn, as factors on the formation's own
 
@@ -29,6 +33,22 @@ def rooms(radius: Floats, settings: MovementSettings) -> Floats:
         largest_alike[left] = largest
         left &= radius * SAME_SIZE < largest
     return 2 * largest_alike * max(settings.formation_spacing, settings.separation_distance)
+
+
+def breadth(room: Floats) -> float:
+    """The side of a square that holds them all."""
+    return math.sqrt((room**2).sum())
+
+
+def final_front(order: March, corners: Points, room: Floats, heading: Floats) -> complex:
+    """Where the formation faces: as ordered, or the way it comes in over the last stretch of its path."""
+    if order.facing is not None:
+        return cmath.rect(1, order.facing)
+    if abs(corners[-1] - corners[0]) < ON_THE_SPOT * room.min():
+        return cmath.rect(1, cmath.phase(np.exp(1j * heading).sum()))
+    road = Road(corners, bend=0)
+    before = road.centre(np.array([max(road.length - breadth(room) / 2, 0)]))[0]
+    return cmath.rect(1, cmath.phase(corners[-1] - before))
 
 
 def shape(order: March, position: Points, room: Floats, front: complex) -> Points:
@@ -94,7 +114,7 @@ class Site:
             < np.abs(points - self._centre).max() + radius.max() + self._held_radius
         )
         usable = _clear_of(points, 1.1 * radius, self._held[near], 1.1 * self._held_radius[near])
-        usable &= self._navigator.clearance(to_xy(points), 2 * float(radius.max()))[0] >= radius
+        usable &= self._navigator.clearance(to_xy(points), 2 * float(radius.max()))[0] >= radius * GRAZE
         usable[usable] = self._on_this_side(points[usable], radius[usable], extent)
         return usable
 

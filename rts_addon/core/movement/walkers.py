@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from .bodies import Bodies
-from .plane import TINY, Points, to_points, length
+from .plane import TINY, Points, length, to_points
 
 START_TIME = 0.2  # seconds from standing to full pace
 BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
@@ -40,6 +40,7 @@ class Walkers:
 
         self.off_wall = np.zeros(count, complex)  # unit vector away from the wall that it touches, or zero
         self.detour = np.zeros(count)  # radians by which it turns to get round units that stand firm
+        self.jostled = np.zeros(count)  # radii that it could have walked while separation pushed it, idle
         self.least_left = np.full(count, np.inf)  # the shortest that its remaining way has been
         self.stalled = np.zeros(count)  # seconds since that last shrank
 
@@ -53,6 +54,7 @@ class Walkers:
         self.travelling[rows] = True
         self.stranded[rows] = self.group_stranded[rows] = False
         self.at_work[rows] = at_work
+        self.jostled[rows] = 0
         self.facing[rows] = np.nan
 
     def hurry(self, rows: Ints, factor: Floats | float) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from ..arrays import Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
-from .plane import Points, dot, shorten, to_points, to_xy, length
+from .plane import Points, dot, length, shorten, to_points, to_xy
 from .walkers import Walkers
 
 # All in radii.
