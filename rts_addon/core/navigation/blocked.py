@@ -24,8 +24,9 @@ class Blocked:
     def __init__(self, walls: Walls, grid: Grid) -> None:
         self.grid = grid
         counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
-        wall, self.start, self.end = cut(walls["start"], walls["end"], counts)  # [pieces]
-        self.radius: Floats = walls["radius"][wall]
+        self.walls = walls
+        self.wall, self.start, self.end = cut(walls["start"], walls["end"], counts)  # [pieces]
+        self.radius: Floats = walls["radius"][self.wall]
         piece, cell = grid.cells_in(grid.boxes(self.start, self.end, self.radius))
         self._listed = piece[np.argsort(cell, kind="stable")]
         per_cell = np.bincount(cell, minlength=grid.rows * grid.columns)

@@ -11,7 +11,7 @@ from .blocked import Blocked
 from .plane import TINY, Points, cross, dot, least_of_each, nearest_on, unit
 
 BATCH = 64  # points searched for at once, to bound memory
-MOST_WALLS = 48  # of the walls round a point, crossings are looked for among this many
+MOST_OVERLAPS = 200  # each wall is tried against at most this many others
 
 
 def nearest_fit(blocked: Blocked, points: Points, radius: Floats) -> Points:
@@ -43,7 +43,7 @@ def _search(blocked: Blocked, points: Points, radius: Floats) -> Points:
     furthest = np.abs(points - grid.low) + (grid.rows + grid.columns) * grid.side
     reach = radius + grid.side / 2
     while len(rows):
-        row, places = _places(blocked, points[rows], radius[rows], reach[rows])
+        row, places = places_round(blocked, points[rows], radius[rows], reach[rows])
         best = least_of_each(row, np.abs(places - points[rows[row]]))
         found[rows[row[best]]] = places[best]
         rows = np.delete(rows, row[best])
@@ -52,15 +52,16 @@ def _search(blocked: Blocked, points: Points, radius: Floats) -> Points:
     return found
 
 
-def _places(blocked: Blocked, points: Points, radius: Floats, reach: Floats) -> tuple[Ints, Points]:
+def places_round(blocked: Blocked, points: Points, radius: Floats, reach: Floats) -> tuple[Ints, Points]:
     """Free places on the grown walls within reach of each point, sorted by the point's row."""
     row, piece = blocked.pieces_in(blocked.grid.boxes(points, points, reach + radius))
-    row, piece = np.divmod(np.unique(row * len(blocked.start) + piece), len(blocked.start))
-    start, end = blocked.start[piece] - points[row], blocked.end[piece] - points[row]
-    grown = blocked.radius[piece] + radius[row]
-    gap = np.abs(np.abs(nearest_on(start, end, 0)) - grown)
-    order = np.lexsort((gap, row))
-    row, start, end, grown = row[order], start[order], end[order], grown[order]
+    row, wall = np.divmod(np.unique(row * len(blocked.walls) + blocked.wall[piece]), len(blocked.walls))
+    walls = blocked.walls[wall]
+    start, end, grown = (
+        walls["start"] - points[row],
+        walls["end"] - points[row],
+        walls["radius"] + radius[row],
+    )
     outwards = -1j * unit(end - start) * grown
     one, other = _pairs(row, start, end, grown)
     straight_out = [start - unit(start) * grown, nearest_on(start + outwards, end + outwards, 0)]
@@ -76,13 +77,12 @@ def _places(blocked: Blocked, points: Points, radius: Floats, reach: Floats) -> 
 
 
 def _pairs(row: Ints, start: Points, end: Points, grown: Floats) -> tuple[Ints, Ints]:
-    """Walls round the same point that may cross once grown: the nearest with each other, or all of them
-    where a thicket is so deep that the nearest offer no way out."""
+    """Walls round the same point that may cross once grown, found by a sweep along x."""
     middle, size = (start + end) / 2, np.abs(end - start) / 2 + grown
     order = np.lexsort((middle.real - size, row))
     ones, others = [row[:0]], [row[:0]]
     rank = np.arange(len(row))
-    for ahead in range(1, MOST_WALLS * 4):
+    for ahead in range(1, MOST_OVERLAPS):
         rank = rank[rank + ahead < len(row)]
         one, other = order[rank], order[rank + ahead]
         apart, touching = middle[other] - middle[one], size[one] + size[other]

@@ -21,7 +21,7 @@ from .tiles import Tiles
 from .walls import LANDSCAPE, Walls, obstacle_walls
 
 USUAL_RADIUS = 0.5  # stands in for the smallest unit's when there are no units
-CELL_RADII, MOST_CELLS = 2, 256  # the least side of a lookup cell in unit radii; the most cells along a side
+CELL_RADII, MOST_CELLS = 4, 256  # the least side of a lookup cell in unit radii; the most cells along a side
 TILE_RADII, MOST_TILES = 24, 96
 HAIR = 1e-4  # in unit radii: the least radius that a question is answered for
 QUERY_WORK = 100  # what any path costs before its search begins, in mesh edges

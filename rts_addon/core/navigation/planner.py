@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Bools
 from .blocked import Blocked
-from .escape import nearest_fit
+from .escape import places_round
 from .mesh import Mesh
 from .plane import Points
 from .region import Region
@@ -12,8 +12,8 @@ from .search import find_corridor
 from .taut import pull_taut
 
 KEPT_REGIONS = 16
-PLACES_AT_ONCE = 64
-PLACES_MOVED = 8  # of each batch of places, the nearest few are moved clear; the others must fit as they are
+PLACES_AT_ONCE = 256
+PLACES_SEARCHED = 12  # blocked places whose surroundings are searched
 
 
 class Planner:
@@ -37,16 +37,22 @@ class Planner:
     ) -> complex:
         region = self._region(mesh, start, radius)
         places = region.rim_places(goal)
-        best = start
+        self.work += len(places)
+        radii, best = np.full(PLACES_AT_ONCE, radius), start
         for first in range(0, len(places), PLACES_AT_ONCE):
             batch = places[first : first + PLACES_AT_ONCE]
-            if abs(batch[0] - goal) >= abs(best - goal):
+            batch = batch[blocked.fits(batch, radii[: len(batch)])]
+            held = (place for place in batch.tolist() if mesh.locate(place) in region.triangles)
+            if (found := next(held, None)) is not None:
+                best = found
                 break
-            self.work += 4 * PLACES_AT_ONCE
-            radii = np.full(len(batch), radius)
-            batch[:PLACES_MOVED] = nearest_fit(blocked, batch[:PLACES_MOVED], radii[:PLACES_MOVED])
-            batch = batch[blocked.fits(batch, radii)]
-            best = min([best, *batch[region.holds(batch)].tolist()], key=lambda place: abs(place - goal))
+        # The very nearest is often in a corner between two walls, beside a place that was blocked.
+        seeds = places[np.abs(places - goal) < abs(best - goal)]
+        if len(seeds):
+            _, apart = np.unique(np.round(seeds / (2 * radius)), return_index=True)
+            seeds = seeds[np.sort(apart)[:PLACES_SEARCHED]]
+            corners = places_round(blocked, seeds, radii[: len(seeds)], 4 * radii[: len(seeds)])[1]
+            best = min([best, *corners[region.holds(corners)].tolist()], key=lambda place: abs(place - goal))
         return best
 
     def connected(self, mesh: Mesh, blocked: Blocked, start: complex, points: Points, radius: float) -> Bools:

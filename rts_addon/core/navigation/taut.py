@@ -7,12 +7,13 @@ along common tangents. Arcs become a few corners just outside their circle.
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
 from .mesh import Mesh
+from .plane import cross
 from .search import Portal
 
 LEFT, RIGHT = 1, -1
@@ -25,7 +26,7 @@ class Pin:
     site: int  # -1 for the start and the goal
     centre: complex
     radius: float  # positive if the pin is on the left of the path
-    portal: int  # its place along the corridor
+    portals: tuple[int, int]  # the first and last that it may stand beside
     heading: float = 0.0  # of the path as it arrives; counts whole turns, so that a hairpin stays one
 
     def touch(self, heading: float) -> complex:
@@ -35,21 +36,18 @@ class Pin:
 def pull_taut(
     mesh: Mesh, portals: list[Portal], start: complex, goal: complex, radius: float
 ) -> list[complex]:
-    pins = [Pin(-1, start, 0.0, 0)]
-    for portal, site, side in _funnel(mesh, portals, start, goal):
-        pins.append(Pin(site, mesh.position[site], side * (mesh.radius[site] + radius), portal))
-    pins.append(Pin(-1, goal, 0.0, len(portals)))
-    _set_first_headings(pins)
+    pins = _first_pins(mesh, portals, start, goal, radius)
     sites = _Sites(mesh, portals, (start, goal), radius)
     for _ in range(MOST_ROUNDS):
         pins = _drop_slack(pins)
         caught = sites.in_the_way(pins)
         if not caught:
-            break
+            rounded = sites.round_bumps(pins)
+            if len(rounded) == len(pins):
+                break
+            pins = rounded
         for leg, pin in reversed(caught):
-            _aim(pins[leg], pin, pins[leg + 1].heading)
-            _aim(pin, pins[leg + 1], pins[leg + 1].heading)
-            pins.insert(leg + 1, pin)
+            _put_before(pins, leg + 1, pin, pins[leg + 1].heading)
     arcs = [_arc(mesh, pin, after.heading, radius) for pin, after in pairwise(pins[1:])]
     return [start, *(corner for arc in arcs for corner in arc), goal]
 
@@ -81,13 +79,19 @@ def _funnel(mesh: Mesh, portals: list[Portal], start: complex, goal: complex) ->
     return bends
 
 
-def _set_first_headings(pins: list[Pin]) -> None:
-    """The thread turns towards each pin, by up to half a turn."""
+def _first_pins(mesh: Mesh, portals: list[Portal], start: complex, goal: complex, radius: float) -> list[Pin]:
+    pins, thread = [Pin(-1, start, 0.0, (0, 0))], [start]
+    for portal, site, side in _funnel(mesh, portals, start, goal):
+        outer = mesh.outermost(site)
+        pins.append(Pin(outer, mesh.position[outer], side * (mesh.radius[outer] + radius), (portal, portal)))
+        thread.append(mesh.position[site])
+    pins.append(Pin(-1, goal, 0.0, (len(portals), len(portals))))
     heading = 0.0
-    for before, pin in pairwise(pins):
-        expected = heading + math.copysign(math.pi / 2, before.radius)
-        heading = expected + math.remainder(cmath.phase(pin.centre - before.centre) - expected, math.tau)
+    for (before, pin), (last, point) in zip(pairwise(pins), pairwise([*thread, goal]), strict=True):
+        expected = heading + math.copysign(math.pi / 2, before.radius)  # it turns towards a pin, by up to pi
+        heading = expected + math.remainder(cmath.phase(point - last) - expected, math.tau)
         _aim(before, pin, heading)
+    return pins
 
 
 def _aim(before: Pin, pin: Pin, about: float) -> None:
@@ -98,20 +102,34 @@ def _aim(before: Pin, pin: Pin, about: float) -> None:
     pin.heading = about + math.remainder(heading - about, math.tau)
 
 
+def _put_before(pins: list[Pin], place: int, pin: Pin, about: float) -> None:
+    _aim(pins[place - 1], pin, about)
+    _aim(pin, pins[place], about)
+    pins.insert(place, pin)
+
+
 def _drop_slack(pins: list[Pin]) -> list[Pin]:
-    kept = pins[:1]
-    for pin in pins[1:]:
-        while len(kept) > 1 and (
-            kept[-1].site == pin.site or (pin.heading - kept[-1].heading) * kept[-1].radius <= 0
-        ):
-            dropped = kept.pop()
-            _aim(
-                kept[-1],
-                pin,
-                dropped.heading if dropped.site == pin.site else (dropped.heading + pin.heading) / 2,
-            )
-        kept.append(pin)
+    """Without the pins that the path has lifted off, and those that lie within a neighbour."""
+    kept, waiting = pins[:1], pins[:0:-1]
+    while waiting:
+        last, pin = kept[-1], waiting[-1]
+        if waiting[0] is not pin and _within(pin, last):
+            waiting.pop()
+            _aim(last, waiting[-1], waiting[-1].heading)
+        elif len(kept) > 1 and _within(last, pin):
+            kept.pop()
+            _aim(kept[-1], pin, last.heading)
+        elif len(kept) > 1 and (pin.heading - last.heading) * last.radius <= 0:
+            kept.pop()
+            _aim(kept[-1], pin, (last.heading + pin.heading) / 2)
+        else:
+            kept.append(waiting.pop())
     return kept
+
+
+def _within(inner: Pin, outer: Pin) -> bool:
+    room = abs(outer.radius) * (1 + 1e-9) - abs(inner.radius)
+    return inner.radius * outer.radius > 0 and abs(inner.centre - outer.centre) <= room
 
 
 class _Sites:
@@ -133,23 +151,31 @@ class _Sites:
                     outside.append(mesh.fan[row[0]][site] if side == LEFT else mesh.fan[site][row[0]])
                 current[side] = [site, side, number, number]
                 rows.append(current[side])
-        outside += [other for end in ends for site in mesh.locate(end) for other in mesh.fan[site]]
-        rows += [[site, 0, len(portals) + 1, -1] for site in sorted(set(outside))]
+        outside += [site for end in ends for site in mesh.locate(end)]
+        outside += [other for site in set(outside) for other in mesh.fan[site]]
+        others = set(outside)
+        others.update([mesh.disc_at(site) for site in [*others, *(row[0] for row in rows)]])
+        rows += [[site, 0, len(portals) + 1, -1] for site in sorted(others)]
+        for row in rows:
+            row[0] = mesh.outermost(row[0])
         self._site, self._side, self._first, self._last = np.array(rows).T
         self._centre = np.array([mesh.position[row[0]] for row in rows])
         self._radius = np.array([mesh.radius[row[0]] for row in rows]) + radius
-        self._tolerance = radius * 5e-7
+        self._unit_radius, self._tolerance = radius, radius * 5e-7
 
     def in_the_way(self, pins: list[Pin]) -> list[tuple[int, Pin]]:
         """The site that cuts deepest into each leg."""
         start = np.array([before.touch(pin.heading) for before, pin in pairwise(pins)])
         end = np.array([pin.touch(pin.heading) for pin in pins[1:]])
         backwards = np.exp(-1j * np.array([pin.heading for pin in pins[1:]]))
-        portal = np.array([pin.portal for pin in pins])
+        first, last = np.array([pin.portals for pin in pins]).T
         seen = (self._centre - start[:, None]) * backwards[:, None]  # [legs, sites]: ahead, and to the left
         beside = (seen.real > 0) & (seen.real < np.abs(end - start)[:, None])
-        own = (self._last >= portal[:-1, None]) & (self._first <= portal[1:, None])
-        depth = self._radius - np.where(own, seen.imag * self._side, np.abs(seen.imag))
+        own = (self._last >= first[:-1, None]) & (self._first <= last[1:, None])
+        # A site between the line of two pins' centres and their tangent has been swept over to the wrong side.
+        centres = np.array([pin.centre for pin in pins])[:, None]
+        proper = own & (cross(centres[1:] - centres[:-1], self._centre - centres[:-1]) * self._side >= 0)
+        depth = self._radius - np.where(proper, seen.imag * self._side, np.abs(seen.imag))
         cuts = beside & (depth > self._tolerance)
         # The corridor says on which side its own sites belong, so they are settled first.
         cuts &= own | ~(cuts & own).any(axis=1, keepdims=True)
@@ -157,10 +183,30 @@ class _Sites:
         for leg in np.flatnonzero(cuts.any(axis=1)).tolist():
             row = np.argmax(np.where(cuts[leg], depth[leg], 0))
             side = self._side[row] if own[leg, row] else math.copysign(1, seen[leg, row].imag)
-            place = min(max(self._first[row] if own[leg, row] else 0, portal[leg]), portal[leg + 1])
             centre, radius = complex(self._centre[row]), float(side * self._radius[row])
-            caught.append((leg, Pin(int(self._site[row]), centre, radius, int(place))))
+            caught.append((leg, Pin(int(self._site[row]), centre, radius, (first[leg], last[leg + 1]))))
         return caught
+
+    def round_bumps(self, pins: list[Pin]) -> list[Pin]:
+        """Where a site stands out from the arc round a disc, the path leaves the disc and comes back to it."""
+        pins = pins.copy()
+        for place in range(len(pins) - 2, 0, -1):
+            pin = pins[place]
+            size, side = abs(pin.radius), math.copysign(1, pin.radius)
+            if size <= self._unit_radius:
+                continue
+            apart = self._centre - pin.centre
+            turned = (np.angle(apart * 1j * side) - pin.heading) * side % math.tau
+            within = (turned < (pins[place + 1].heading - pin.heading) * side) & (np.abs(apart) < size)
+            height = np.where(within, np.abs(apart) + self._radius - size, 0)
+            row = int(np.argmax(height))
+            if height[row] > self._tolerance and self._site[row] != pin.site:
+                bump = Pin(
+                    int(self._site[row]), complex(self._centre[row]), side * self._radius[row], pin.portals
+                )
+                pins.insert(place + 1, replace(pin))
+                _put_before(pins, place + 1, bump, pin.heading + side * turned[row])
+        return pins
 
 
 def _arc(mesh: Mesh, pin: Pin, leaving: float, radius: float) -> list[complex]:
@@ -171,7 +217,7 @@ def _arc(mesh: Mesh, pin: Pin, leaving: float, radius: float) -> list[complex]:
         return []
     bulge = BULGE * max(radius, mesh.narrowest)
     stops = [0.0, whole]
-    for other in mesh.fan[pin.site]:
+    for other in mesh.facing(pin.site):
         apart = mesh.position[other] - pin.centre
         if abs(apart) - size - mesh.radius[other] - radius < 2 * bulge:
             turned = (cmath.phase(apart * 1j * side) - pin.heading) * side % math.tau

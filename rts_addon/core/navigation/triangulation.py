@@ -24,7 +24,7 @@ class Triangulation:
         self.touched: set[int] = set()  # sites whose triangles have changed; the caller clears it
         self.changes = 0
         self._lift: list[int] = []  # the height on the paraboloid whose lower hull is the triangulation
-        self._unit_radius = unit_radius
+        self.unit_radius = unit_radius
         self._per_length = 2.0 ** math.ceil(math.log2(4096 / unit_radius))
         self._by_key: dict[tuple[int, int, float], int] = {}
         self._users: list[int] = []
@@ -59,6 +59,9 @@ class Triangulation:
             self._remove(site)
             self._dig_up_round(site)
 
+    def gap(self, a: int, b: int) -> float:
+        return abs(self.position[a] - self.position[b]) - self.radius[a] - self.radius[b]
+
     def locate(self, point: complex) -> Triangle:
         """The triangle that holds the point, least site first."""
         return named(*self._walk(*self.rounded(point)))
@@ -73,7 +76,7 @@ class Triangulation:
         x, y = self.x[site], self.y[site] = self.rounded(position)
         self.position[site], self.radius[site] = position, radius
         self._lift[site] = (
-            x * x + y * y - round(radius * (radius + 2 * self._unit_radius) * self._per_length**2)
+            x * x + y * y - round(radius * (radius + 2 * self.unit_radius) * self._per_length**2)
         )
         return site
 
@@ -148,10 +151,11 @@ class Triangulation:
         self._join(*rim)
 
     def _dig_up_round(self, gone: int) -> None:
-        reach = self.radius[gone] + 2 * self._unit_radius
+        reach = self.radius[gone] + 2 * self.unit_radius
         for site in sorted(self._buried):
             if abs(self.position[site] - self.position[gone]) <= reach + self.radius[site]:
                 self._buried.remove(site)
+                self.touched.add(site)
                 self._insert(site)
 
     def _join(self, a: int, b: int, c: int) -> None:

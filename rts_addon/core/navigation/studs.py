@@ -1,0 +1,60 @@
+"""Where a disc needs a site on its rim.
+
+A disc's weight makes its narrow places edges of the mesh for the smallest unit. Across a wider gap, a small
+neighbour or a wall that runs through the disc can take the edge instead, and a large unit would be sent
+through a gap too narrow for it. A stud on the rim, facing the gap, brings the edge back.
+"""
+
+from collections.abc import Container
+
+from .triangulation import FRAME, Triangulation
+
+WIDTH_ERROR = 0.002  # the share by which an edge may overstate a gap
+
+
+def surroundings(mesh: Triangulation, disc: int) -> tuple[list[int], list[int]]:
+    """The disc and the sites that touch it, then the sites up to two edges from those."""
+    touching, seen = [disc], {disc: None}
+    for site in touching:
+        for other in mesh.fan[site]:
+            if other not in seen and other >= FRAME:
+                seen[other] = None
+                if mesh.gap(disc, other) < mesh.unit_radius:
+                    touching.append(other)
+    seen.update({other: None for site in seen for other in mesh.fan[site] if other >= FRAME})
+    return touching, list(seen)[1:]
+
+
+def missing_studs(
+    mesh: Triangulation, closed: Container[tuple[int, int]], touching: list[int], near: list[int]
+) -> list[complex]:
+    """Rim points that face a site or a wall across an empty gap, where no site of the disc does yet."""
+    position, disc = mesh.position, touching[0]
+    centre, radius = position[disc], mesh.radius[disc]
+    circles = [(position[site] - centre, mesh.radius[site]) for site in near]
+    targets, beside_wall = [], set()
+    for a, b in ((a, b) for a in near for b in mesh.fan[a] if (a, b) in closed):
+        seen = (centre - position[a]) / (position[b] - position[a])
+        if seen.real > 1e-6:  # the wall comes nearer than this site does
+            beside_wall.add(a)
+            if seen.real < 1 and seen.imag < 0:
+                targets.append((position[a] + (position[b] - position[a]) * seen.real - centre, 0.0))
+    targets += [
+        circle
+        for site, circle in zip(near, circles, strict=True)
+        if site not in mesh.fan[disc] and site not in beside_wall
+    ]
+    own = [position[site] - centre for site in touching[1:]]
+    found = []
+    for place, size in targets:
+        gap = abs(place) - radius - size
+        if gap <= 2 * mesh.unit_radius:
+            continue
+        way, room = place / abs(place), gap / 2 * (1 - WIDTH_ERROR)
+        middle = way * (radius + gap / 2)
+        if any(abs(other - middle) - other_size < room for other, other_size in circles):
+            continue
+        if all(abs(stud - place) - size > gap * (1 + WIDTH_ERROR) for stud in own):
+            own.append(way * radius)
+            found.append(centre + way * radius)
+    return found
