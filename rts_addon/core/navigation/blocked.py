@@ -15,14 +15,14 @@ from .walls import Walls
 
 ANCHOR = complex(0.4142135623, 0.5772156649)  # within a cell; no authored wall runs through it
 GRAZE = 1e-6  # the share of its radius by which a disc may overlap a wall and still count as clear
-SIGHT_BATCH = 1024  # lines followed at once, to bound memory
+PAIRS_AT_ONCE = 300_000  # about how many pairs of a question and a piece are held in memory
 
 
 class Blocked:
-    """A snapshot. `grid` reaches a little beyond the map."""
+    """A snapshot. `grid` reaches a little beyond `bounds`, the map's low and high corner."""
 
-    def __init__(self, walls: Walls, grid: Grid) -> None:
-        self.grid = grid
+    def __init__(self, walls: Walls, grid: Grid, bounds: tuple[complex, complex]) -> None:
+        self.grid, self.bounds = grid, bounds
         counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
         self.walls = walls
         self.wall, self.start, self.end = cut(walls["start"], walls["end"], counts)  # [pieces]
@@ -34,6 +34,7 @@ class Blocked:
         self._winding = self._anchor_windings()  # [cells]
         busy = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
         self._busy_below = np.pad(busy.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
+        self._crowding = len(piece) / max(1, np.count_nonzero(per_cell))  # pieces in a cell that has any
         self._near_cells: dict[int, Bools] = {}
 
     def near(self, points: Points, reach: float) -> Ints:
@@ -44,6 +45,17 @@ class Blocked:
         """A number for each point, which it shares with those in the same strip of open cells."""
         near, cell = self._cells_near(radius), self.grid.cell(points)
         return np.where(near[cell], -1 - np.arange(len(points)), np.cumsum(near, dtype=np.int32)[cell])
+
+    def batches(self, rows: Ints, width: Floats | float, length: Floats | float = 0) -> list[Ints]:
+        """Rows in batches that bound memory, where each looks at a band of some half-width and length."""
+        across = 2 * width / self.grid.side + 2
+        pairs = np.minimum(
+            across * (across + 2 * length / self.grid.side) * self._crowding, len(self._listed)
+        )
+        if len(rows) * np.max(pairs, initial=0) <= PAIRS_AT_ONCE:
+            return [rows] if len(rows) else []
+        batch = np.cumsum(np.broadcast_to(pairs, len(rows))) // PAIRS_AT_ONCE
+        return np.split(rows, np.flatnonzero(np.diff(batch)) + 1)
 
     def pieces_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
         """Pairs of a box and a piece listed in it, sorted by box. A pair may come more than once."""
@@ -72,32 +84,36 @@ class Blocked:
 
     def nearest_wall(self, points: Points, reach: Floats) -> tuple[Floats, Points]:
         """The distance to the nearest wall, negative in a disc and at most `reach`, and the way from it."""
-        row, piece = self.pieces_in(self.grid.boxes(points, points, reach))
-        point = points[row]
-        offset = point - nearest_on(self.start[piece], self.end[piece], point)
-        gap = np.abs(offset) - self.radius[piece]
-        best = least_of_each(row, gap)
-        best = best[gap[best] < reach[row[best]]]
         distance, away = np.array(reach, float), np.zeros(len(points), complex)
-        distance[row[best]], away[row[best]] = gap[best], unit(offset[best])
+        for rows in self.batches(np.arange(len(points)), reach):
+            batch = points[rows]
+            row, piece = self.pieces_in(self.grid.boxes(batch, batch, reach[rows]))
+            point, row = batch[row], rows[row]
+            offset = point - nearest_on(self.start[piece], self.end[piece], point)
+            gap = np.abs(offset) - self.radius[piece]
+            best = least_of_each(row, gap)
+            best = best[gap[best] < reach[row[best]]]
+            distance[row[best]], away[row[best]] = gap[best], unit(offset[best])
         return distance, away
 
     def fits(self, points: Points, radius: Floats) -> Bools:
         """A disc can stand at each point."""
-        fits = np.ones(len(points), bool)
-        rows = self.near(points, radius.max(initial=0))
+        fits, largest = np.ones(len(points), bool), radius.max(initial=0)
+        rows = self.near(points, largest)
         if len(rows):
             fits[rows] = ~self.in_outline(points[rows])
-            rows = rows[fits[rows]]
-            fits[rows] = self.nearest_wall(points[rows], radius[rows])[0] >= radius[rows] * (1 - GRAZE)
+            # A large disc seldom fits, and a small one at its middle shows that for much less.
+            for limit in (self.grid.side, largest) if largest > 2 * self.grid.side else (largest,):
+                rows = rows[fits[rows]]
+                size = np.minimum(radius[rows], limit)
+                fits[rows] = self.nearest_wall(points[rows], size)[0] >= size * (1 - GRAZE)
         return fits
 
     def in_sight(self, starts: Points, ends: Points, radius: Floats) -> Bools:
         """A disc can go straight from each start to its end."""
         clear = np.ones(len(starts), bool)
         doubtful = np.flatnonzero(self._any_busy(self.grid.boxes(starts, ends, radius)))
-        for first in range(0, len(doubtful), SIGHT_BATCH):
-            rows = doubtful[first : first + SIGHT_BATCH]
+        for rows in self.batches(doubtful, radius[doubtful], np.abs(ends[doubtful] - starts[doubtful])):
             clear[rows] = ~self.in_outline(starts[rows]) & ~self._hits(starts[rows], ends[rows], radius[rows])
         return clear
 

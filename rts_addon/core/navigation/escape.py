@@ -10,8 +10,7 @@ from ..arrays import Floats, Ints
 from .blocked import Blocked
 from .plane import TINY, Points, cross, dot, least_of_each, nearest_on, unit
 
-BATCH = 64  # points searched for at once, to bound memory
-MOST_OVERLAPS = 200  # each wall is tried against at most this many others
+MOST_WALLS = 160  # round a point, crossings are looked for among this many of the nearest walls
 
 
 def nearest_fit(blocked: Blocked, points: Points, radius: Floats) -> Points:
@@ -20,34 +19,48 @@ def nearest_fit(blocked: Blocked, points: Points, radius: Floats) -> Points:
     rows = np.flatnonzero(~blocked.fits(points, radius))
     if not len(rows):
         return found
-    pushed = _push_out(blocked, points[rows], radius[rows])
+    on_map = _on_map(blocked, points[rows], radius[rows])
+    pushed = _push_out(blocked, on_map, radius[rows])
     free = blocked.fits(pushed, radius[rows])
     found[rows[free]] = pushed[free]
-    rows = rows[~free]
-    for first in range(0, len(rows), BATCH):
-        batch = rows[first : first + BATCH]
-        found[batch] = _search(blocked, points[batch], radius[batch])
+    if not free.all():
+        rows, on_map = rows[~free], on_map[~free]
+        places = _search(blocked, on_map, radius[rows])
+        found[rows] = np.where(np.isnan(places), points[rows], places)
     return found
+
+
+def _on_map(blocked: Blocked, points: Points, radius: Floats) -> Points:
+    """A point beyond the map is first brought straight on to it: from afar, the search would take in every wall."""
+    low, high = blocked.bounds
+    beyond = (
+        (points.real < low.real)
+        | (points.real > high.real)
+        | (points.imag < low.imag)
+        | (points.imag > high.imag)
+    )
+    x = np.clip(points.real, low.real + radius, high.real - radius)
+    y = np.clip(points.imag, low.imag + radius, high.imag - radius)
+    return np.where(beyond, x + 1j * y, points)
 
 
 def _push_out(blocked: Blocked, points: Points, radius: Floats) -> Points:
     distance, away = blocked.nearest_wall(points, radius + blocked.grid.side)
     through = blocked.in_outline(points) & (distance > 0)
-    return points + away * np.where(through, -radius - distance, radius - distance)
+    return points + away * np.where(through, -radius - distance, np.maximum(radius - distance, 0))
 
 
 def _search(blocked: Blocked, points: Points, radius: Floats) -> Points:
-    """Look twice as far each round, until every point has a place."""
+    """Look further each round, until every point has a place. NaN if there is none."""
     grid = blocked.grid
-    found, rows = points.copy(), np.arange(len(points))
-    furthest = np.abs(points - grid.low) + (grid.rows + grid.columns) * grid.side
+    found, rows = np.full(len(points), np.nan, complex), np.arange(len(points))
     reach = radius + grid.side / 2
     while len(rows):
-        row, places = places_round(blocked, points[rows], radius[rows], reach[rows])
-        best = least_of_each(row, np.abs(places - points[rows[row]]))
-        found[rows[row[best]]] = places[best]
-        rows = np.delete(rows, row[best])
-        rows = rows[reach[rows] < furthest[rows]]
+        for batch in blocked.batches(rows, 4 * (reach[rows] + radius[rows])):
+            row, places = places_round(blocked, points[batch], radius[batch], reach[batch])
+            best = least_of_each(row, np.abs(places - points[batch[row]]))
+            found[batch[row[best]]] = places[best]
+        rows = rows[np.isnan(found[rows]) & (reach[rows] < (grid.rows + grid.columns) * grid.side)]
         reach = reach * 2
     return found
 
@@ -63,7 +76,9 @@ def places_round(blocked: Blocked, points: Points, radius: Floats, reach: Floats
         walls["radius"] + radius[row],
     )
     outwards = -1j * unit(end - start) * grown
-    one, other = _pairs(row, start, end, grown)
+    order = np.lexsort((np.abs(np.abs(nearest_on(start, end, 0)) - grown), row))
+    nearest = order[np.arange(len(row)) - np.searchsorted(row, row) < MOST_WALLS]
+    one, other = nearest[_pairs(row[nearest], start[nearest], end[nearest], grown[nearest])]
     straight_out = [start - unit(start) * grown, nearest_on(start + outwards, end + outwards, 0)]
     with np.errstate(all="ignore"):  # curves that do not cross give NaN, which is never within reach
         crossings = _crossings(start, grown, start + outwards, end - start, one, other)
@@ -76,13 +91,13 @@ def places_round(blocked: Blocked, points: Points, radius: Floats, reach: Floats
     return row[free], places[free]
 
 
-def _pairs(row: Ints, start: Points, end: Points, grown: Floats) -> tuple[Ints, Ints]:
-    """Walls round the same point that may cross once grown, found by a sweep along x."""
+def _pairs(row: Ints, start: Points, end: Points, grown: Floats) -> Ints:
+    """[2, pairs]: walls round the same point that may cross once grown, found by a sweep along x."""
     middle, size = (start + end) / 2, np.abs(end - start) / 2 + grown
     order = np.lexsort((middle.real - size, row))
     ones, others = [row[:0]], [row[:0]]
     rank = np.arange(len(row))
-    for ahead in range(1, MOST_OVERLAPS):
+    for ahead in range(1, MOST_WALLS):
         rank = rank[rank + ahead < len(row)]
         one, other = order[rank], order[rank + ahead]
         apart, touching = middle[other] - middle[one], size[one] + size[other]
@@ -93,7 +108,7 @@ def _pairs(row: Ints, start: Points, end: Points, grown: Floats) -> tuple[Ints, 
         ones.append(one[close])
         others.append(other[close])
         rank = rank[alive]
-    return np.concatenate(ones), np.concatenate(others)
+    return np.stack([np.concatenate(ones), np.concatenate(others)])
 
 
 def _crossings(centre: Points, radius: Floats, base: Points, along: Points, a: Ints, b: Ints) -> list[Points]:

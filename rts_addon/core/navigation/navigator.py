@@ -48,7 +48,8 @@ class Navigator:
         parts = [obstacle_walls(obstacles[name], owner) for name, owner in self._owners.items()]
         self._walls = np.concatenate([self._land_walls(), *parts])
         self._grid = self._grid_of(CELL_RADII, MOST_CELLS)
-        self._snapshot: Blocked | None = Blocked(self._walls, self._grid)
+        self._snapshot: Blocked | None = None
+        self._blocked()
         self._disc: tuple[complex, float] | None = None
         self._planner = Planner()
         self._tiles = Tiles(self._grid_of(TILE_RADII, MOST_TILES), min(self._smallest, self._land.grid_cell))
@@ -201,7 +202,7 @@ class Navigator:
 
     def _blocked(self) -> Blocked:
         if self._snapshot is None:
-            self._snapshot = Blocked(self._walls, self._grid)
+            self._snapshot = Blocked(self._walls, self._grid, (self._land.low, self._land.high))
         return self._snapshot
 
     def _replace(self, owner: int, walls: Walls) -> None:

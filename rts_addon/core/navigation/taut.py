@@ -27,6 +27,7 @@ class Pin:
     centre: complex
     radius: float  # positive if the pin is on the left of the path
     portals: tuple[int, int]  # the first and last that it may stand beside
+    thread: tuple[complex, complex] = (0j, 0j)  # the funnel's leg that this one has grown from
     heading: float = 0.0  # of the path as it arrives; counts whole turns, so that a hairpin stays one
 
     def touch(self, heading: float) -> complex:
@@ -90,6 +91,7 @@ def _first_pins(mesh: Mesh, portals: list[Portal], start: complex, goal: complex
     for (before, pin), (last, point) in zip(pairwise(pins), pairwise([*thread, goal]), strict=True):
         expected = heading + math.copysign(math.pi / 2, before.radius)  # it turns towards a pin, by up to pi
         heading = expected + math.remainder(cmath.phase(point - last) - expected, math.tau)
+        pin.thread = before.centre, pin.centre
         _aim(before, pin, heading)
     return pins
 
@@ -103,6 +105,7 @@ def _aim(before: Pin, pin: Pin, about: float) -> None:
 
 
 def _put_before(pins: list[Pin], place: int, pin: Pin, about: float) -> None:
+    pin.thread = pins[place].thread
     _aim(pins[place - 1], pin, about)
     _aim(pin, pins[place], about)
     pins.insert(place, pin)
@@ -172,9 +175,9 @@ class _Sites:
         seen = (self._centre - start[:, None]) * backwards[:, None]  # [legs, sites]: ahead, and to the left
         beside = (seen.real > 0) & (seen.real < np.abs(end - start)[:, None])
         own = (self._last >= first[:-1, None]) & (self._first <= last[1:, None])
-        # A site between the line of two pins' centres and their tangent has been swept over to the wrong side.
-        centres = np.array([pin.centre for pin in pins])[:, None]
-        proper = own & (cross(centres[1:] - centres[:-1], self._centre - centres[:-1]) * self._side >= 0)
+        # A site between the thread and the leg has been swept over, and is in the way however far off it is.
+        tail, head = np.array([pin.thread for pin in pins[1:]]).T[..., None]
+        proper = own & (cross(head - tail, self._centre - tail) * self._side >= 0)
         depth = self._radius - np.where(proper, seen.imag * self._side, np.abs(seen.imag))
         cuts = beside & (depth > self._tolerance)
         # The corridor says on which side its own sites belong, so they are settled first.
