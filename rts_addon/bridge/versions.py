@@ -10,22 +10,27 @@ HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 def curves_by_slot(action: Any) -> dict[str, list[Any]]:
     """The action's F-curves for objects, by the name of the object that they were made on, if known."""
     if not HAS_SLOTS:
-        return {"": list(action.fcurves)} if action.id_root == "OBJECT" or action.fcurves else {}
+        return {"": list(action.fcurves)}
     return {
         bag.slot.name_display: list(bag.fcurves)
         for layer in action.layers
         for strip in layer.strips
         for bag in strip.channelbags
-        if bag.slot.target_id_type in ("OBJECT", "UNSPECIFIED")
+        if bag.slot and bag.slot.target_id_type in ("OBJECT", "UNSPECIFIED")
     }
 
 
-def new_action(name: str, slot_name: str) -> tuple[Any, Any]:
+def slot_name(user: Any) -> str:
+    """The key into `curves_by_slot` that an NLA strip or an object's animation data plays."""
+    return user.action_slot.name_display if HAS_SLOTS and user.action_slot else ""
+
+
+def new_action(name: str, made_for: str) -> tuple[Any, Any]:
     """An empty action for one object, and the collection in which to create its F-curves."""
     action: Any = bpy.data.actions.new(name)
     if not HAS_SLOTS:
         return action, action.fcurves
-    slot = action.slots.new("OBJECT", slot_name)
+    slot = action.slots.new("OBJECT", made_for)
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
     return action, strip.channelbags.new(slot).fcurves
 

@@ -217,11 +217,11 @@ class World:
 
     def _find_caravan(self) -> None:
         ranges = np.array([unit_type.caravan_range or 0 for unit_type in self.units.types])[self.units.type]
-        self._caravan = next(((int(row), float(ranges[row])) for row in np.flatnonzero(ranges)), None)
+        self.caravan = next(((int(row), float(ranges[row])) for row in np.flatnonzero(ranges)), None)
 
     def _follow_caravan(self) -> None:
-        if self._caravan:
-            self.navigator.cover(self.units.position[self._caravan[0]], self._caravan[1])
+        if self.caravan:
+            self.navigator.cover(self.units.position[self.caravan[0]], self.caravan[1])
 
     def _land_blows(self) -> None:
         blows = self._combat.land_blows()

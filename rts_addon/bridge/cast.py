@@ -1,0 +1,64 @@
+"""The puppets of a running preview, kept in step with the world."""
+
+from typing import Any
+
+import numpy as np
+
+from ..core.world import Moment
+from .puppet import Puppet
+from .reader import Reader
+from .repertoire import Repertoire
+from .stage import Stage, mark_throwaway
+from .survey import Survey
+
+
+class Cast:
+    def __init__(self, survey: Survey, reader: Reader, stage: Stage) -> None:
+        self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
+        self.height = np.array([actor.size.height for actor in survey.actors])
+        self.puppets = [
+            Puppet(
+                f"{name} (playing)",
+                actor.parts,
+                actor.size.frame(actor.unit_type),
+                stage.collection,
+                mark_throwaway,
+                survey.visible,
+            )
+            for name, actor in zip(self._ids, survey.actors, strict=True)
+        ]
+        # For clicks: a puppet's object -> its unit's row, and the session_uid of the object that it copies.
+        self.stands_for: dict[int, tuple[int, int]] = {}
+        for row, (puppet, actor) in enumerate(zip(self.puppets, survey.actors, strict=True)):
+            for copy, part in zip(puppet.objects, actor.parts, strict=True):
+                self.stands_for[copy.session_uid] = (
+                    row,
+                    (actor.obj if part.instanced else part.obj).session_uid,
+                )
+                copy.hide_viewport |= copy.type in ("ARMATURE", "EMPTY")  # a game shows no bones
+        self._shown = np.ones(len(self.puppets), bool)
+        self._groups: dict[Repertoire, list[int]] = {}
+        self.learn(reader)
+
+    def learn(self, reader: Reader) -> None:
+        """Take in changed wiring."""
+        for repertoire, rows in self._groups.items():  # a channel that only the old clips keyed goes to rest
+            for row in rows:
+                if reader.repertoires[self._ids[row]] is not repertoire:
+                    self.puppets[row].pose(repertoire.channels.blocks, repertoire.channels.rest)
+        self._groups = {}
+        for row, name in enumerate(self._ids):
+            self._groups.setdefault(reader.repertoires[name], []).append(row)
+
+    def show(self, moment: Moment) -> None:
+        for row in np.flatnonzero(self._shown & ~moment.shown):
+            for obj in self.puppets[row].objects:
+                obj.hide_viewport = True
+        self._shown = moment.shown
+        positions, headings, layers = moment.position.tolist(), moment.heading.tolist(), moment.layers
+        for repertoire, everyone in self._groups.items():
+            rows = [row for row in everyone if self._shown[row]]
+            poses: Any = repertoire.poses(layers.clip[rows], layers.progress[rows], layers.weight[rows])
+            for row, pose in zip(rows, poses, strict=True):
+                self.puppets[row].place(positions[row], headings[row])
+                self.puppets[row].pose(repertoire.channels.blocks, pose)

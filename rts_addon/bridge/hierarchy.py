@@ -1,0 +1,117 @@
+"""Which objects make up a tagged thing."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from mathutils import Matrix
+
+UNIT_ROLES = ("UNIT", "CARAVAN")
+THROWAWAY = "rts_throwaway"  # the custom property that marks what must not outlive a preview
+BAKED = "rts_baked"  # and the one that marks what a bake made
+
+
+def role_of(obj: Any) -> str:
+    """Merely reading `obj.rts` would add an empty tag to an object that has none."""
+    return obj.rts.role if obj.is_property_set("rts") else "NONE"
+
+
+def base_name(name: str) -> str:
+    return re.sub(r"\.\d{3,}$", "", name)
+
+
+def armature_of(obj: Any) -> Any:
+    """The armature that deforms it or holds it by a bone, or None."""
+    if obj.parent and obj.parent_type in ("BONE", "ARMATURE"):
+        return obj.parent
+    return next((m.object for m in obj.modifiers if m.type == "ARMATURE" and m.object), None)
+
+
+def ancestors(obj: Any) -> Iterator[Any]:
+    while obj := obj.parent:
+        yield obj
+
+
+def instanced_collection(obj: Any) -> Any:
+    return obj.instance_collection if obj.instance_type == "COLLECTION" else None
+
+
+@dataclass(frozen=True)
+class Part:
+    """An object of a unit, which may live in a collection that the unit instances."""
+
+    obj: Any
+    to_world: Matrix  # from the space of `obj.matrix_world`
+    parent: int | None  # index among the unit's parts
+    instanced: bool = False
+
+    @property
+    def matrix(self) -> Matrix:
+        return self.to_world @ self.obj.matrix_world
+
+
+class Hierarchy:
+    """Built once for a reading, because `Object.children` searches the whole file on every use."""
+
+    def __init__(self, objects: Any) -> None:
+        self.objects = [obj for obj in objects if THROWAWAY not in obj and BAKED not in obj]
+        self._children = defaultdict(list)
+        for obj in sorted(self.objects, key=lambda obj: (base_name(obj.name), obj.name)):
+            self._children[obj.parent or armature_of(obj)].append(obj)
+
+    def tagged(self) -> list[Any]:
+        return sorted((obj for obj in self.objects if role_of(obj) != "NONE"), key=lambda obj: obj.name_full)
+
+    def children(self, obj: Any) -> list[Any]:
+        return self._children.get(obj, [])
+
+    def members(self, top: Any) -> list[Any]:
+        """The object and all below it, but for branches that have a role of their own."""
+        found = [top]
+        for obj in found:
+            found += [child for child in self.children(obj) if role_of(child) == "NONE" and child != top]
+        return found
+
+    def parts(self, top: Any) -> list[Part]:
+        """The members and what they instance, parents first, in an order that duplicates share."""
+        members = self.members(top)
+        parts = _as_parts(members, Matrix.Identity(4), 0, instanced=False)
+        for part in parts:
+            if collection := instanced_collection(part.obj):
+                inside = Hierarchy(collection.all_objects)._parents_first()
+                to_world = part.matrix @ Matrix.Translation(-collection.instance_offset)
+                parts += _as_parts(inside, to_world, len(parts), instanced=True)
+        return parts
+
+    def _parents_first(self) -> list[Any]:
+        inside = set(self.objects)
+        found = [obj for holder, objects in self._children.items() if holder not in inside for obj in objects]
+        for obj in found:
+            found += self.children(obj)
+        return found
+
+
+def _as_parts(objects: list[Any], to_world: Matrix, first: int, instanced: bool) -> list[Part]:
+    index = {obj: first + offset for offset, obj in enumerate(objects)}
+    return [Part(obj, to_world, index.get(obj.parent), instanced) for obj in objects]
+
+
+def owner_of(obj: Any) -> Any:
+    """The tagged object that it belongs to, or None."""
+    rig = None if obj.parent else armature_of(obj)
+    line = [obj, *ancestors(obj), *([rig, *ancestors(rig)] if rig else [])]
+    return next((member for member in line if role_of(member) != "NONE"), None)
+
+
+def rig_signature(parts: list[Part]) -> tuple[Any, ...]:
+    """Equal for duplicates of one character, so that they can share sampled clips."""
+    return tuple(
+        (
+            base_name(part.obj.name) if index else "",
+            part.parent,
+            tuple(part.obj.data.bones.keys()) if part.obj.type == "ARMATURE" else part.obj.type,
+        )
+        for index, part in enumerate(parts)
+    )

@@ -1,0 +1,114 @@
+"""The shapes of what stands still: the landscape, obstacles, Job Factories and stores."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.navigation.footprint import footprint
+from ..core.navigation.ground import Obstacle
+from ..core.navigation.landscape import Landscape
+from ..core.schema import Point
+from .changes import changes
+from .hierarchy import Hierarchy, owner_of
+from .size import SHAPED_TYPES, transformed, vertices
+
+# Shares of a unit's height. What is lower is stepped over, and what is higher is walked under.
+ANKLE, WAIST, HEAD = 0.05, 0.4, 0.9
+
+
+def shaped_instances(depsgraph: Any) -> Iterator[tuple[Any, Any]]:
+    """Everything visible that has a surface, with the scene object that it is or comes from."""
+    for instance in depsgraph.object_instances:
+        if instance.object.type in SHAPED_TYPES and instance.show_self:
+            yield instance, (instance.parent if instance.is_instance else instance.object).original
+
+
+def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
+    """Vertices [V, 3] in the object's space, and triangles [T, 3]."""
+    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh()
+    if mesh is None:
+        return np.zeros((0, 3)), np.zeros((0, 3), np.int32)
+    corners = np.empty(3 * len(mesh.loop_triangles), np.int32)
+    mesh.loop_triangles.foreach_get("vertices", corners)
+    points = vertices(mesh)
+    if evaluated.type != "MESH":
+        evaluated.to_mesh_clear()
+    return points, corners.reshape(-1, 3)
+
+
+def triangles_by_owner(depsgraph: Any, owners: set[Any]) -> dict[Any, Floats]:
+    """[T, 3, 3] in the world for each of these tagged objects, modifiers and instances included."""
+    found = defaultdict(list)
+    for instance, source in shaped_instances(depsgraph):
+        if (owner := owner_of(source)) in owners:
+            points, corners = mesh_of(instance.object)
+            found[owner].append(transformed(points, instance.matrix_world)[corners])
+    return {owner: np.concatenate([np.zeros((0, 3, 3)), *found[owner]]) for owner in owners}
+
+
+class ShapeCache:
+    """Keeps what was worked out from an object's triangles until the object changes."""
+
+    def __init__(self) -> None:
+        self._kept: dict[int, tuple[Any, Any]] = {}
+
+    def shapes(
+        self,
+        objects: list[Any],
+        hierarchy: Hierarchy,
+        depsgraph: Any,
+        work_out: Callable[[Any, Floats], Any],
+        given: Any,
+    ) -> list[Any]:
+        """`given` is whatever else `work_out` depends on."""
+        stamps = {obj: (stamp_of(obj, hierarchy), given) for obj in objects}
+        stale = {obj for obj in objects if self._kept.get(obj.session_uid, (None,))[0] != stamps[obj]}
+        kept = {obj.session_uid: self._kept.get(obj.session_uid, (None, None)) for obj in objects}
+        for obj, triangles in (triangles_by_owner(depsgraph, stale) if stale else {}).items():
+            kept[obj.session_uid] = stamps[obj], work_out(obj, triangles)
+        self._kept = kept
+        return [kept[obj.session_uid][1] for obj in objects]
+
+
+def stamp_of(obj: Any, hierarchy: Hierarchy) -> tuple[Any, ...]:
+    return changes.stamp(hierarchy.members(obj)), obj.matrix_world.copy()
+
+
+def disc(obj: Any, triangles: Floats, unit_height: float) -> tuple[Point, float]:
+    """The centre and radius of what a unit walks up to: a tree's trunk, not its crown."""
+    if not len(triangles):
+        return obj.matrix_world.translation[:2], _empty_radius(obj)
+    points = triangles.reshape(-1, 3)
+    base = _base(obj, points)
+    low = points[points[:, 2] <= base + min(WAIST * unit_height, (points[:, 2].max() - base) / 2 + 1e-6), :2]
+    low = low if len(low) else points[:, :2]
+    centre = (low.min(axis=0) + low.max(axis=0)) / 2
+    radius = max(float(np.hypot(*(low - centre).T).max()), ANKLE * unit_height)
+    return (round(float(centre[0]), 5), round(float(centre[1]), 5)), round(radius, 5)
+
+
+def obstacle(obj: Any, triangles: Floats, unit_height: float, land: Landscape | None) -> Obstacle | None:
+    """What of it is in a unit's way. Without the land, the ground is taken to be level with its foot."""
+    x, y = obj.matrix_world.translation[:2]
+    if not len(triangles):
+        return Obstacle((x, y), radius=_empty_radius(obj))
+    points = triangles.reshape(-1, 3).copy()
+    points[:, 2] -= land.height_at(points[:, :2]) if land else _base(obj, points)
+    points[:, :2] -= x, y
+    # Something flat that was tagged all the same, such as a pond, is meant to block.
+    low = min(ANKLE * unit_height, points[:, 2].max() - ANKLE * unit_height)
+    outlines = footprint(points.reshape(-1, 3, 3), low, HEAD * unit_height)
+    return Obstacle((x, y), outlines=outlines) if outlines else None
+
+
+def _base(obj: Any, points: Floats) -> float:
+    """The height at which it meets the ground: its origin, if that is just above buried roots."""
+    low, high, origin = points[:, 2].min(), points[:, 2].max(), obj.matrix_world.translation.z
+    return float(origin if low <= origin <= low + (high - low) / 4 else low)
+
+
+def _empty_radius(obj: Any) -> float:
+    return max(float(obj.empty_display_size * max(obj.matrix_world.to_scale()[:2])), 1e-3)

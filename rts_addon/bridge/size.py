@@ -1,0 +1,102 @@
+"""How big a unit is, where its feet are, and the figures that follow from that."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ..core.arrays import Floats
+from ..core.pieces import VISION_IN_RADII
+from .hierarchy import Part, armature_of
+
+SHAPED_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT")
+FORWARD_ANGLES = {"-Y": -math.pi / 2, "Y": math.pi / 2, "X": 0.0, "-X": math.pi}
+HEIGHT_WITHOUT_GEOMETRY = 2.0
+RADIUS_PER_HEIGHT = 0.25
+SPEED_PER_HEIGHT = 1.25
+
+
+@dataclass(frozen=True)
+class Size:
+    feet: tuple[float, float, float]  # in the world
+    yaw: float  # of the top object
+    height: float
+    fitting_radius: float
+
+    def figures(self, unit_type: Any) -> dict[str, float]:
+        """Radius, speed and vision: the unit type's own, or where that is 0, what suits this size."""
+        radius = getattr(unit_type, "radius", 0) or self.fitting_radius
+        natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)
+        return {
+            "radius": max(radius, 1e-3),
+            "speed": getattr(unit_type, "speed", 0) or _rounded(natural),
+            "vision": getattr(unit_type, "vision", 0) or _rounded(VISION_IN_RADII * radius),
+        }
+
+    def heading(self, unit_type: Any) -> float:
+        return self.yaw + FORWARD_ANGLES[unit_type.forward if unit_type else "-Y"]
+
+    def frame(self, unit_type: Any) -> Matrix:
+        """The unit's own frame: at its feet, with +X ahead."""
+        return Matrix.Translation(self.feet) @ Matrix.Rotation(self.heading(unit_type), 4, "Z")
+
+
+def yaw_of(matrix: Matrix) -> float:
+    """The twist about Z, which stays meaningful for a rig that was imported lying on its back."""
+    rotation = matrix.to_quaternion()
+    if matrix.is_negative:  # a mirrored unit faces where its unmirrored twin does
+        rotation = (matrix @ Matrix.Scale(-1, 4, (1, 0, 0))).to_quaternion()
+    return math.remainder(2 * math.atan2(rotation.z, rotation.w), math.tau)
+
+
+def is_shown(part: Part, visible: Callable[[Any], bool]) -> bool:
+    return not part.obj.hide_viewport if part.instanced else visible(part.obj)
+
+
+def measure(parts: list[Part], visible: Callable[[Any], bool]) -> Size:
+    """From the undeformed meshes, so that the frame on which the timeline stands makes no difference."""
+    top = parts[0].obj.matrix_world
+    yaw = yaw_of(top)
+    shaped = [part for part in parts if part.obj.type in SHAPED_TYPES and is_shown(part, visible)]
+    body = [
+        part for part in shaped if part.obj.parent_type != "BONE"
+    ] or shaped  # weapons swing with the pose
+    upright = Matrix.Translation(top.translation) @ Matrix.Rotation(yaw, 4, "Z")
+    points = [transformed(_corners(part.obj), upright.inverted() @ part.matrix) for part in body]
+    if not points or np.ptp(np.concatenate(points), axis=0).max() < 1e-4:
+        height = HEIGHT_WITHOUT_GEOMETRY * (max(top.to_scale()) or 1)
+        return Size(top.translation[:], yaw, height, _rounded(RADIUS_PER_HEIGHT * height))
+    low, high = np.concatenate(points).min(axis=0), np.concatenate(points).max(axis=0)
+    width, depth, height = (high - low).tolist()
+    height = max(height, 0.1 * max(width, depth))
+    # The origin is trusted where it is plausible: under the body, and about level with the soles.
+    slack = 0.15 * height
+    x, y = (0, 0) if (low[:2] <= slack).all() and (high[:2] >= -slack).all() else (low[:2] + high[:2]) / 2
+    feet = transformed(np.array([[x, y, 0 if abs(low[2]) <= slack else low[2]]]), upright)[0].tolist()
+    # The narrower side, since outstretched arms and tails are not what a unit needs room for.
+    return Size(tuple(feet), yaw, height, _rounded(max(RADIUS_PER_HEIGHT * height, min(width, depth) / 2)))
+
+
+def transformed(points: Floats, matrix: Matrix) -> Floats:
+    array = np.array(matrix)
+    return points @ array[:3, :3].T + array[:3, 3]
+
+
+def vertices(mesh: Any) -> Floats:
+    points = np.empty(3 * len(mesh.vertices), np.float32)
+    mesh.vertices.foreach_get("co", points)
+    return points.reshape(-1, 3)
+
+
+def _corners(obj: Any) -> Floats:
+    if obj.type != "MESH" or not armature_of(obj) or not obj.data.vertices:
+        return np.array(obj.bound_box)
+    points = vertices(obj.data)
+    return np.array(np.meshgrid(*zip(points.min(axis=0), points.max(axis=0), strict=True))).reshape(3, -1).T
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")

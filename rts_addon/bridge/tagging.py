@@ -1,0 +1,177 @@
+"""Gives objects their roles, and units their unit types."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.picking import Layer
+from ..core.problem import Problem
+from .hierarchy import (
+    BAKED,
+    THROWAWAY,
+    UNIT_ROLES,
+    Hierarchy,
+    ancestors,
+    armature_of,
+    base_name,
+    instanced_collection,
+    owner_of,
+    rig_signature,
+)
+from .repertoire import Repertoire
+from .size import FORWARD_ANGLES, SHAPED_TYPES, transformed
+from .stride import fitting_room, stride
+from .survey import Actor, Survey
+from .takes import FILE_FORMAT
+from .wiring import auto_wire, wired_actions
+
+UNIT_TYPE = "RTSUnitType"
+LAYER_OF_ROLE = {
+    "UNIT": Layer.BLOCK,
+    "CARAVAN": Layer.BLOCK,
+    "LANDSCAPE": Layer.BLOCK,
+    "FACTORY": Layer.PASS,
+    "STORE": Layer.PASS,
+    "OBSTACLE": Layer.PASS,
+}
+_GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
+
+
+def click_layer(obj: Any) -> Layer:
+    """Its own choice, or the nearest one above it, or the default of the role that it belongs to."""
+    owner = owner_of(obj)
+    for member in (obj, *ancestors(obj), *filter(None, [owner])):
+        if member.is_property_set("rts") and member.rts.click_layer != "ROLE":
+            return Layer[member.rts.click_layer]
+        if member == owner:
+            return LAYER_OF_ROLE[owner.rts.role]
+    return Layer.IGNORE
+
+
+def require_editable(objects: list[Any]) -> None:
+    for obj in objects:
+        if not obj.is_editable or (obj.override_library and obj.override_library.is_system_override):
+            raise Problem(
+                obj.name, "is linked from a library", "Make an editable override, or instance its collection"
+            )
+
+
+def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
+    """Returns the objects that got the role: of a selected character, only its top one does."""
+    hierarchy = Hierarchy(scene.objects)
+    selected = [obj for obj in selected if THROWAWAY not in obj and BAKED not in obj]
+    if role == "NONE":
+        things = list(dict.fromkeys(filter(None, map(owner_of, selected))))
+    else:
+        things = _things(selected, hierarchy, role in UNIT_ROLES)
+    require_editable(things)
+    for obj in things:
+        obj.rts.role = role
+        if role == "FACTORY":
+            obj.rts.job = job
+    scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
+    if role in UNIT_ROLES:
+        _give_unit_types(Survey.now(scene, view_layer), things)
+    return things
+
+
+def new_unit_type(name: str) -> Any:
+    unit_type: Any = bpy.data.node_groups.new(name, UNIT_TYPE)  # type: ignore[arg-type]
+    unit_type.file_format = FILE_FORMAT
+    return unit_type
+
+
+def wire(actor: Actor, visible: Callable[[Any], bool]) -> list[str]:
+    """Wire the unit type's open states, and take the forward axis from a newly wired walk."""
+    unit_type = actor.unit_type
+    wired = auto_wire(unit_type, actor.parts)
+    if gait := next((state for state in ("walk", "run") if state in wired), None):
+        repertoire = Repertoire(actor.parts, {gait: wired_actions(unit_type)[gait]})
+        with fitting_room(actor.parts, actor.size.frame(unit_type), visible, repertoire) as track:
+            cycle = track(gait)
+        turns = {axis: angle - FORWARD_ANGLES[unit_type.forward] for axis, angle in FORWARD_ANGLES.items()}
+        strides = {axis: stride(cycle, (np.cos(turn), np.sin(turn))) for axis, turn in turns.items()}
+        slides = {axis: found[1] if found else 1.0 for axis, found in strides.items()}
+        best = min(slides, key=lambda axis: slides[axis])
+        if (
+            slides[best] < slides[unit_type.forward] / 2
+        ):  # a swing without a planted foot looks alike both ways
+            unit_type.forward = best
+    return wired
+
+
+def _give_unit_types(survey: Survey, objects: list[Any]) -> None:
+    """Duplicates of one character share a type, also with those that were tagged earlier."""
+    known = {_look(actor): actor.unit_type for actor in survey.actors if actor.unit_type}
+    for actor in map(survey.actor, objects):
+        if actor.unit_type:
+            continue
+        if (look := _look(actor)) in known:
+            actor.obj.rts.unit_type = known[look]
+            continue
+        known[look] = actor.obj.rts.unit_type = new_unit_type(_name_for(actor))
+        if actor.obj.rts.role == "CARAVAN":
+            known[look].damage, known[look].jobs = 0, set()
+        wire(actor, survey.visible)
+
+
+def _look(actor: Actor) -> tuple[Any, ...]:
+    counts = tuple(len(part.obj.data.vertices) for part in actor.parts if part.obj.type == "MESH")
+    return actor.obj.rts.role, rig_signature(actor.parts), counts
+
+
+def _name_for(actor: Actor) -> str:
+    name = base_name(actor.obj.name)
+    skinned = [part.obj for part in actor.parts if part.obj.type == "MESH" and part.obj.parent_type != "BONE"]
+    if skinned and name.lower().endswith(_GENERIC_NAMES):
+        return base_name(skinned[0].name).split("_")[0] or name
+    return name
+
+
+def _things(selected: list[Any], hierarchy: Hierarchy, as_units: bool) -> list[Any]:
+    chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
+    chosen = {obj: None for obj in chosen if obj.type not in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")}
+    found = [obj for obj in chosen if not any(above in chosen for above in ancestors(obj))]
+    things = []
+    for obj in found:
+        if _is_a_group(obj, hierarchy) and any(child in chosen for child in hierarchy.children(obj)):
+            found += [child for child in hierarchy.children(obj) if child in chosen]
+        else:
+            things.append(obj)
+    return things
+
+
+def _whole_character(obj: Any) -> Any:
+    """A click in the viewport selects a character's mesh or limb, but means all of it."""
+    owner = owner_of(obj)
+    if owner and owner.rts.role in UNIT_ROLES:
+        return owner
+    while above := armature_of(obj) or (
+        obj.animation_data and obj.parent and obj.parent.animation_data and obj.parent
+    ):
+        obj = above
+    return obj
+
+
+def _is_a_group(obj: Any, hierarchy: Hierarchy) -> bool:
+    """An empty that only tidies up several things: rigs, or shapes that stand apart."""
+    children = hierarchy.children(obj)
+    if obj.type != "EMPTY" or obj.animation_data or instanced_collection(obj) or len(children) < 2:
+        return False
+    branches = [hierarchy.parts(child) for child in children]
+    if sum(any(part.obj.type == "ARMATURE" for part in parts) for parts in branches) > 1:
+        return True
+    boxes = []
+    for parts in branches:
+        shaped = [part for part in parts if part.obj.type in SHAPED_TYPES]
+        if shaped:
+            points = np.concatenate(
+                [transformed(np.array(part.obj.bound_box), part.matrix) for part in shaped]
+            )
+            boxes.append((points[:, :2].min(axis=0), points[:, :2].max(axis=0)))
+    pairs = list(combinations(boxes[:50], 2))
+    apart = sum(bool((a[0] > b[1]).any() or (b[0] > a[1]).any()) for a, b in pairs)
+    return apart > 0.8 * len(pairs)

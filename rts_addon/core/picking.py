@@ -1,0 +1,69 @@
+"""What a click means, given what its ray met."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+import numpy as np
+
+from .arrays import Floats
+from .schema import Point
+
+
+class Layer(Enum):
+    IGNORE = "never hit"
+    PASS = "noted, and the ray goes on"
+    BLOCK = "ends the ray"
+
+
+@dataclass(frozen=True)
+class Hit:
+    distance: float  # along the ray
+    layer: Layer
+    kind: Literal["unit", "factory", "scenery"]
+    id: str
+    ground: Point  # under a unit's feet, or else under the point that was hit
+
+
+def trace(hits: Iterable[Hit]) -> list[Hit]:
+    """What the ray meets, nearest first, up to what ends it."""
+    met = []
+    for hit in sorted(hits, key=lambda hit: hit.distance):
+        if hit.layer is not Layer.IGNORE:
+            met.append(hit)
+        if hit.layer is Layer.BLOCK:
+            break
+    return met
+
+
+def ending(met: list[Hit]) -> Hit | None:
+    return met[-1] if met and met[-1].layer is Layer.BLOCK else None
+
+
+def left_click(met: list[Hit]) -> str | None:
+    """The unit that ends the ray."""
+    last = ending(met)
+    return last.id if last and last.kind == "unit" else None
+
+
+def right_click(met: list[Hit], has_job: Callable[[str], bool]) -> str | Point | None:
+    """The first thing with a valid job, or else where to move. None if the ray ended nowhere."""
+    for hit in met:
+        if hit.kind != "scenery" and has_job(hit.id):
+            return hit.id
+    last = ending(met)
+    return last.ground if last else None
+
+
+def gaps_to_units(
+    origin: Floats, direction: Floats, length: float, feet: Floats, height: Floats
+) -> tuple[Floats, Floats]:
+    """How near the ray comes to each unit's upright axis [N], and how far along the ray that is [N]."""
+    offset = feet - origin
+    level = max(1 - direction[2] ** 2, 1e-9)
+    up = np.clip((direction[2] * (offset @ direction) - offset[:, 2]) / level, 0, height)
+    along = np.clip(offset @ direction + up * direction[2], 0, length)
+    between = along[:, None] * direction - offset
+    between[:, 2] -= np.clip(between[:, 2], 0, height)
+    return np.linalg.norm(between, axis=1), along
