@@ -1,0 +1,29 @@
+"""Properties, operators, panels and overlays."""
+
+import bpy
+
+from . import controls, handlers, overlay, properties, session
+from .operators import authoring, play, takes
+from .panels import main, settings, tags, unit_type
+from .panels import takes as take_panels
+
+_MODULES = (authoring, play, takes, controls, main, tags, unit_type, take_panels, settings)
+_CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
+
+
+def register() -> None:
+    properties.register()
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    handlers.register()
+    overlay.register()
+
+
+def unregister() -> None:
+    session.stop()
+    controls.remove_timers()
+    overlay.unregister()
+    handlers.unregister()
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
+    properties.unregister()

@@ -1,0 +1,122 @@
+"""What the panels and the authoring overlay show of the scene, worked out once for each change.
+
+It holds no Blender data, so undo cannot invalidate it.
+"""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from ..bridge.changes import changes
+from ..bridge.hierarchy import role_of
+from ..bridge.problems import NO_UNITS, find_problems
+from ..bridge.size import Size
+from ..bridge.survey import Survey, team_of
+from ..core.jobs.types import JOB_TYPES
+from ..core.navigation.ground import Obstacle
+from ..core.pieces import Factory
+from ..core.problem import Problem
+from .redraw import redraw_viewports
+
+PATIENCE = 6  # on a big level, spend at most one part in this many of the time on keeping up
+
+
+@dataclass(frozen=True)
+class Marking:
+    uid: int
+    role: str
+    label: str
+    height: float  # of its foot
+    shape: Obstacle | None
+    position: tuple[float, float]
+    team: str = ""
+    heading: float | None = None
+
+
+@dataclass(frozen=True)
+class AuthoredView:
+    problems: list[Problem]
+    markings: list[Marking] = field(default_factory=list)
+    sizes: dict[int, Size] = field(default_factory=dict)  # by session_uid
+    teams: frozenset[str] = frozenset()
+
+
+@dataclass
+class _Kept:
+    view: AuthoredView
+    key: tuple[Any, ...] = ()
+    revision: int = -1
+    stale_until: float = 0.0
+
+
+_kept = _Kept(AuthoredView([]))
+
+
+def view(context: Any) -> AuthoredView:
+    key = context.scene.session_uid, context.view_layer.name
+    if (_kept.key, _kept.revision) == (key, changes.revision):
+        return _kept.view
+    started = time.monotonic()
+    if _kept.key == key and started < _kept.stale_until and not bpy.app.background:
+        if not bpy.app.timers.is_registered(redraw_viewports):
+            bpy.app.timers.register(redraw_viewports, first_interval=_kept.stale_until - started)
+        return _kept.view
+    _kept.view, _kept.key, _kept.revision = _look(context), key, changes.revision
+    _kept.stale_until = started + min(PATIENCE * (time.monotonic() - started), 2)
+    return _kept.view
+
+
+def size_of(obj: Any) -> Size | None:
+    return view(bpy.context).sizes.get(obj.session_uid)
+
+
+def forget() -> None:
+    _kept.key = ()
+    if bpy.app.timers.is_registered(redraw_viewports):
+        bpy.app.timers.unregister(redraw_viewports)
+
+
+def _look(context: Any) -> AuthoredView:
+    if context.view_layer.depsgraph is None or all(role_of(obj) == "NONE" for obj in context.scene.objects):
+        return AuthoredView([NO_UNITS])
+    survey = Survey(context.scene, context.view_layer)
+    markings = []
+    for actor in survey.actors:
+        size, kind, team = actor.size, actor.unit_type, team_of(actor.obj)
+        ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
+        label = kind.name if kind and actor.obj.rts.role == "UNIT" else actor.obj.rts.role.title()
+        markings.append(
+            Marking(
+                actor.obj.session_uid,
+                "UNIT",
+                label,
+                size.feet[2],
+                ring,
+                ring.position,
+                team,
+                size.heading(kind),
+            )
+        )
+    for obj, site in survey.sites().items():
+        ring = Obstacle(site.position, radius=site.radius)
+        if isinstance(site, Factory):
+            markings.append(_marking(obj, JOB_TYPES[site.job].label, ring))
+        else:
+            markings.append(_marking(obj, "Store", ring, site.team))
+    markings += [_marking(obj, "Obstacle", shape) for obj, shape in survey.obstacles().items()]
+    markings += [_marking(obj, "Landscape", None) for obj in survey.with_role("LANDSCAPE")]
+    return AuthoredView(
+        find_problems(survey),
+        markings,
+        {actor.obj.session_uid: actor.size for actor in survey.actors},
+        frozenset(marking.team for marking in markings if marking.team),
+    )
+
+
+def _marking(obj: Any, label: str, shape: Obstacle | None, team: str = "") -> Marking:
+    origin = obj.matrix_world.translation
+    return Marking(
+        obj.session_uid, obj.rts.role, label, origin.z, shape, shape.position if shape else origin[:2], team
+    )

@@ -1,0 +1,67 @@
+"""Ends a preview before Blender replaces or writes the file's data, and cleans up what comes back."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..bridge import stage
+from ..bridge.changes import changes
+from . import authored, session
+
+
+@persistent
+def _before_saving(*_: Any) -> None:
+    session.stop()
+
+
+@persistent
+def _before_replacing(*_: Any) -> None:
+    session.stop(keep_take=False)  # it would be replaced with the rest
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    stage.sweep()
+    _forget_scene()
+
+
+@persistent
+def _after_loading(*_: Any) -> None:
+    stage.sweep(just_loaded=True)
+    session.last_error = ""
+    _forget_scene()
+
+
+@persistent
+def _after_update(_scene: Any, depsgraph: Any) -> None:
+    changes.note_update(depsgraph)
+
+
+def _forget_scene() -> None:
+    changes.note_everything()
+    authored.forget()
+
+
+_HANDLERS = {
+    "save_pre": _before_saving,
+    "undo_pre": _before_replacing,
+    "redo_pre": _before_replacing,
+    "load_pre": _before_replacing,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "load_post": _after_loading,
+    "depsgraph_update_post": _after_update,
+}
+
+
+def register() -> None:
+    _forget_scene()  # it may have changed while nothing was listening
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)
+    authored.forget()

@@ -1,0 +1,213 @@
+"""Tagging, wiring and the demo."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+
+from ...bridge import tagging
+from ...bridge.demo.script import fill_demo
+from ...bridge.hierarchy import Hierarchy, owner_of, role_of
+from ...bridge.survey import Survey
+from ...bridge.wiring import add_missing_wires, wired_actions
+from ...core.problem import Problem
+from .. import session
+from ..properties.setting import JOBS
+from ..properties.tag import CLICK_LAYERS, ROLES
+from ..properties.unit_type import FIGURES
+from ..subject import selected_units, subject, subject_unit
+from ..viewport import viewports
+from . import ReportingOperator, needs, selection
+
+_COPIED = ("team", "unit_type", "job", "resource", "amount", "per_stroke", "radius", "click_layer")
+
+
+def _has_selection(operator: Any, context: Any) -> bool:
+    return needs(operator, context.view_layer.objects.selected, "Select some objects first")
+
+
+def _units(context: Any) -> list[Any]:
+    return selected_units(context) or list(filter(None, [subject_unit(context)]))
+
+
+class RTS_OT_tag(ReportingOperator):
+    """Give the selected objects a role"""
+
+    bl_idname = "rts.tag"
+    bl_label = "Tag"
+
+    role: EnumProperty(name="Role", description="Their part in the game", items=ROLES, default="UNIT")
+    job: EnumProperty(
+        name="Job", description="The job that a Job Factory gives", items=JOBS, default="CHOP_WOOD"
+    )
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_selection(cls, context)
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        items: Any = JOBS if properties.role == "FACTORY" else ROLES
+        chosen = properties.job if properties.role == "FACTORY" else properties.role
+        return "Tag the selected objects. " + next(item[2] for item in items if item[0] == chosen)
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = self.layout
+        layout.use_property_split = True
+        layout.prop(self, "role")
+        if self.role == "FACTORY":
+            layout.prop(self, "job")
+
+    def run(self, context: Any) -> None:
+        tagged = tagging.tag(context.scene, context.view_layer, selection(context), self.role, self.job)
+        self.report(
+            {"INFO"}, f"Tagged {len(tagged)} as {next(item[1] for item in ROLES if item[0] == self.role)}"
+        )
+
+
+class RTS_OT_set_click_layer(ReportingOperator):
+    """Set what the selected objects do to a click"""
+
+    bl_idname = "rts.set_click_layer"
+    bl_label = "Set Click Layer"
+
+    layer: EnumProperty(name="Click Layer", description="What they do to a click", items=CLICK_LAYERS)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has_selection(cls, context)
+
+    def run(self, context: Any) -> None:
+        tagging.require_editable(selection(context))
+        for obj in selection(context):
+            obj.rts.click_layer = self.layer
+
+
+class RTS_OT_copy_tag(ReportingOperator):
+    """Give these settings to the other selected objects of the same role"""
+
+    bl_idname = "rts.copy_tag"
+    bl_label = "Copy to Selected"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @staticmethod
+    def receivers(context: Any) -> list[Any]:
+        source = subject(context)
+        owners = dict.fromkeys([*map(owner_of, selection(context)), *selected_units(context)])
+        return [obj for obj in owners if obj and source and obj != source and role_of(obj) == role_of(source)]
+
+    def run(self, context: Any) -> None:
+        source, receivers = subject(context), self.receivers(context)
+        tagging.require_editable(receivers)
+        for obj in receivers:
+            for key in _COPIED:
+                if key != "unit_type" or not obj.rts.unit_type:  # another kind of unit keeps its own
+                    setattr(obj.rts, key, getattr(source.rts, key))
+
+
+class RTS_OT_new_unit_type(ReportingOperator):
+    """Give the selected units a unit type of their own, starting as a copy of this one"""
+
+    bl_idname = "rts.new_unit_type"
+    bl_label = "New Unit Type"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return needs(cls, subject_unit(context), "Select a unit first")
+
+    def run(self, context: Any) -> None:
+        unit = subject_unit(context)
+        units = [unit, *selected_units(context)]
+        tagging.require_editable(units)
+        unit_type = unit.rts.unit_type.copy() if unit.rts.unit_type else tagging.new_unit_type(unit.name)
+        add_missing_wires(unit_type)
+        for obj in units:
+            obj.rts.unit_type = unit_type
+
+
+class RTS_OT_fit_to_size(ReportingOperator):
+    """Let this figure follow from each unit's size again"""
+
+    bl_idname = "rts.fit_to_size"
+    bl_label = "Fit to Size"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    figure: EnumProperty(items=[(key, *FIGURES[key][:2]) for key in FIGURES])
+
+    def run(self, context: Any) -> None:
+        setattr(subject_unit(context).rts.unit_type, self.figure, 0)
+
+
+class RTS_OT_auto_wire(ReportingOperator):
+    """Wire each state that has no action yet to one that fits the rig and is named like the state"""
+
+    bl_idname = "rts.auto_wire"
+    bl_label = "Auto Wire"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return needs(cls, _units(context), "Select a unit first")
+
+    def run(self, context: Any) -> None:
+        survey = Survey.now(context.scene, context.view_layer)
+        for unit_type, obj in {obj.rts.unit_type: obj for obj in _units(context)}.items():
+            if not unit_type or not unit_type.is_editable:
+                raise Problem(
+                    obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel"
+                )
+            wired = tagging.wire(survey.actor(obj), survey.visible)
+            total = f"{len(wired_actions(unit_type))} of {len(unit_type.wiring)} states have an action"
+            self.report({"INFO"}, f"{unit_type.name}: wired {', '.join(wired) or 'nothing new'}; {total}")
+
+
+class RTS_OT_select_subject(ReportingOperator):
+    """Select the object that has this problem"""
+
+    bl_idname = "rts.select_subject"
+    bl_label = "Select"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    name: StringProperty()
+
+    def run(self, context: Any) -> None:
+        layer = context.view_layer
+        if self.name not in layer.objects:
+            raise Problem(self.name, "is not in this view layer")
+        for obj in selection(context):
+            obj.select_set(False)
+        for obj in Hierarchy(layer.objects).members(layer.objects[self.name]):
+            obj.select_set(True)
+        layer.objects.active = layer.objects[self.name]
+
+
+class RTS_OT_add_demo(ReportingOperator):
+    """Add a small level with animated units and a scripted take, as a scene of its own"""
+
+    bl_idname = "rts.add_demo"
+    bl_label = "Add Demo"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Any) -> None:
+        session.stop()
+        if context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        window = context.window or context.window_manager.windows[0]
+        window.scene = scene = bpy.data.scenes.new("RTS Demo")
+        fill_demo(scene)
+        for viewport in viewports(window):
+            view = viewport.area.spaces.active.region_3d
+            view.view_perspective, view.view_location, view.view_distance = "PERSP", (1, -1, 0), 72
+            view.view_rotation = scene.camera.rotation_euler.to_quaternion()
+
+
+CLASSES = (
+    RTS_OT_tag,
+    RTS_OT_set_click_layer,
+    RTS_OT_copy_tag,
+    RTS_OT_new_unit_type,
+    RTS_OT_fit_to_size,
+    RTS_OT_auto_wire,
+    RTS_OT_select_subject,
+    RTS_OT_add_demo,
+)

@@ -1,0 +1,81 @@
+"""Lines, rectangles and text, each kind in one batch."""
+
+import colorsys
+import zlib
+from typing import Any
+
+import blf
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Floats
+
+Colour = tuple[float, float, float, float]
+
+WHITE: Colour = (1, 1, 1, 1)
+_TEAM_COLOURS: dict[str, Colour] = {
+    "blue": (0.3, 0.65, 1, 1),
+    "red": (1, 0.3, 0.25, 1),
+    "green": (0.35, 0.9, 0.35, 1),
+    "yellow": (1, 0.9, 0.25, 1),
+}
+_CIRCLE = np.stack([np.cos(_angles := np.linspace(0, 2 * np.pi, 29)), np.sin(_angles)], axis=1)
+
+
+def team_colour(team: str) -> Colour:
+    hue = zlib.crc32(team.encode()) % 360 / 360
+    return _TEAM_COLOURS.get(team.lower(), (*colorsys.hsv_to_rgb(hue, 0.65, 1), 1))
+
+
+def faded(colour: Colour, opacity: float) -> Colour:
+    return (*colour[:3], colour[3] * opacity)
+
+
+def circles(centres: ArrayLike, radii: ArrayLike) -> Floats:
+    """Segments [N, S, 2, 2]."""
+    points = np.reshape(centres, (-1, 1, 2)) + np.reshape(radii, (-1, 1, 1)) * _CIRCLE
+    return np.stack([points[:, :-1], points[:, 1:]], axis=2)
+
+
+def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
+    """`segments` is [N, ..., 2, 3], and there is one colour or N."""
+    if segments.size:
+        shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", width)  # type: ignore[arg-type]
+        _draw(shader, "LINES", segments, colours)
+
+
+def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
+    """In pixels, from corners [N, 2]."""
+    (left, bottom), (right, top) = np.reshape(low, (-1, 2)).T, np.reshape(high, (-1, 2)).T
+    if len(left):
+        x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
+        _draw(gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", np.array([x, y, np.zeros_like(x)]).T, colours)
+
+
+def text_width(words: str, size: float) -> float:
+    blf.size(0, size)
+    return float(blf.dimensions(0, words)[0])
+
+
+def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, align: float = 0.5) -> None:
+    """With a dark outline, to read on any ground. `align` is 0 for left, 0.5 for centred."""
+    blf.position(0, round(x - align * text_width(words, size)), round(y), 0)
+    blf.color(0, *colour)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0, 0, 0, 0.9 * colour[3])
+    blf.shadow_offset(0, 0, 0)
+    blf.draw(0, words)
+    blf.disable(0, blf.SHADOW)
+
+
+def _draw(shader: Any, kind: Any, points: Floats, colours: ArrayLike) -> None:
+    flat = np.ascontiguousarray(points.reshape(-1, 3), np.float32)  # doubles would silently draw garbage
+    table = np.asarray(colours, np.float32).reshape(-1, 4)
+    gpu.state.blend_set("ALPHA")
+    batch_for_shader(
+        shader, kind, {"pos": flat, "color": np.repeat(table, len(flat) // len(table), axis=0)}
+    ).draw(shader)

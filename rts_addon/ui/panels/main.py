@@ -1,0 +1,77 @@
+"""Play, and what stands in its way."""
+
+from typing import Any
+
+from ...bridge.takes import current_take
+from ...core.jobs.types import JOB_TYPES
+from .. import authored, session
+from . import SidebarPanel, paragraph
+
+PROBLEMS_LISTED = 6
+
+
+class RTS_PT_main(SidebarPanel):
+    bl_label = "RTS Preview"
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return True
+
+    def fill(self, context: Any, layout: Any) -> None:
+        if source := context.scene.rts.baked_from:
+            paragraph(context, layout, "This scene shows a bake. Play it on the timeline, or render it.")
+            layout.operator(
+                "rts.show_scene", text=f"Back to {source.name}", icon="BACK"
+            ).uid = source.session_uid
+        elif session.current:
+            self._playing(context, layout, session.current)
+        else:
+            self._stopped(context, layout)
+
+    def _stopped(self, context: Any, layout: Any) -> None:
+        view, take = authored.view(context), current_take(context.scene)
+        row = layout.row(align=True)
+        row.scale_y = 1.5
+        row.operator("rts.play", icon="PLAY").replay = False
+        if take and take.orders:
+            row.operator("rts.play", text="Replay", icon="FILE_REFRESH").replay = True
+        if session.last_error:
+            box = layout.box()
+            box.alert = True
+            paragraph(context, box, session.last_error)
+        for problem in view.problems[:PROBLEMS_LISTED]:
+            box = layout.box()
+            text = str(problem)
+            if problem.subject in context.view_layer.objects:
+                box.operator("rts.select_subject", text=problem.subject, icon="ERROR").name = problem.subject
+                text = f"{problem.fault[0].upper()}{problem.fault[1:]}. {problem.remedy}."
+            paragraph(context, box, text)
+        if len(view.problems) > PROBLEMS_LISTED:
+            layout.label(text=f"And {len(view.problems) - PROBLEMS_LISTED} more problems", icon="ERROR")
+        layout.operator("rts.add_demo", icon="SCENE_DATA")
+
+    def _playing(self, context: Any, layout: Any, running: session.Session) -> None:
+        row = layout.row(align=True)
+        row.scale_y = 1.5
+        row.operator("rts.stop", icon="SNAP_FACE")
+        row.operator(
+            "rts.pause",
+            text="Resume" if running.paused else "Pause",
+            icon="PLAY" if running.paused else "PAUSE",
+        )
+        row.operator("rts.step", text="", icon="FRAME_NEXT")
+        layout.prop(context.window_manager.rts, "speed")
+        layout.prop(context.window_manager.rts, "formation")
+        # Always two lines, so that the panels below do not jump under the pointer.
+        names, lines = running.preview.selected_ids, ("No unit selected", "")
+        if names:
+            unit = running.preview.world.unit(names[0])
+            others = f" +{len(names) - 1}" if len(names) > 1 else ""
+            steps = " > ".join(JOB_TYPES[step].label for step in unit.job_vector)
+            lines = f"{names[0]}{others}: {unit.state.title()}", steps or "No job"
+        column = layout.box().column(align=True)
+        for line in lines:
+            column.label(text=line, translate=False)
+
+
+CLASSES = (RTS_PT_main,)

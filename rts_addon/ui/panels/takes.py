@@ -1,0 +1,49 @@
+"""The scene's takes."""
+
+from typing import Any
+
+import bpy
+
+from ...bridge.takes import current_take
+from . import SidebarPanel, paragraph
+
+
+class RTS_UL_takes(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, take: Any, _icon: Any, _owner: Any, _index_name: Any
+    ) -> None:  # type: ignore[override]
+        layout.prop(take, "name", text="", emboss=False, icon="RENDER_ANIMATION" if take.bake else "REC")
+        count = layout.row()
+        count.alignment = "RIGHT"
+        count.label(text=f"{len(take.orders)} order{'' if len(take.orders) == 1 else 's'}")
+
+
+class RTS_PT_takes(SidebarPanel):
+    bl_label = "Takes"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        settings, take = context.scene.rts, current_take(context.scene)
+        row = layout.row()
+        row.template_list("RTS_UL_takes", "", settings, "takes", settings, "take_index", rows=3)
+        column = row.column(align=True)
+        column.operator("rts.new_take", text="", icon="ADD")
+        column.operator("rts.remove_take", text="", icon="REMOVE")
+        if take:
+            layout.prop(take, "duration")
+        else:
+            paragraph(context, layout, "The orders that you give during a play are kept here.")
+        layout.operator("rts.add_move", icon="CURSOR")
+        row = layout.row(align=True)
+        row.operator("rts.bake", icon="RENDER_ANIMATION")
+        if take and take.bake:
+            row.prop(take.bake, "hide_viewport", text="")
+            row.operator("rts.remove_bake", text="", icon="TRASH")
+        if take and take.baked_scene:
+            layout.operator(
+                "rts.show_scene", text="Show Bake", icon="SCENE_DATA"
+            ).uid = take.baked_scene.session_uid
+        layout.operator("rts.export_scenario", icon="EXPORT")
+
+
+CLASSES = (RTS_UL_takes, RTS_PT_takes)

@@ -1,0 +1,29 @@
+"""What the add-on stores in a .blend. Names and enum numbers are a file format: add, and never change."""
+
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+
+from . import scene, tag, take, unit_type
+
+_CLASSES = (*unit_type.CLASSES, *tag.CLASSES, *take.CLASSES, *scene.CLASSES)
+_OWNERS: tuple[tuple[Any, Any], ...] = (
+    (bpy.types.Object, tag.RTSTag),
+    (bpy.types.Scene, scene.RTSScene),
+    (bpy.types.WindowManager, scene.RTSPlayback),
+)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    for owner, group in _OWNERS:
+        owner.rts = PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
+
+
+def unregister() -> None:
+    for owner, _ in _OWNERS:
+        del owner.rts
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)

@@ -1,0 +1,108 @@
+"""A scene's settings, and those of playback, which no file keeps."""
+
+import math
+from typing import Any, get_type_hints
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+)
+
+from ...core.movement.formations import FORMATIONS
+from ...core.movement.settings import MovementSettings
+from ...core.navigation.ground import NavigationSettings
+from .setting import setting
+from .take import RTSTake
+
+STEERING = [
+    ("ANTICIPATE", "Anticipate", "Avoid collisions before they happen", 0),
+    ("CLASSIC", "Classic", "Head for the target and push away from what is touched, as many games do", 1),
+]
+
+
+def _movement(key: str, name: str, description: str) -> Any:
+    """With the limits and the default that the game declares."""
+    (allowed,) = get_type_hints(MovementSettings, include_extras=True)[key].__metadata__
+    default = getattr(MovementSettings, key)
+    return setting(FloatProperty, name, description, default=default, min=allowed.low, max=allowed.high)
+
+
+class RTSMovement(bpy.types.PropertyGroup):
+    steering: setting(EnumProperty, "Steering", "How units get past each other", items=STEERING)
+    separation_distance: _movement(
+        "separation_distance", "Separation", "The distance that a unit keeps, as a factor on its radius"
+    )
+    separation_strength: _movement(
+        "separation_strength", "Strength", "How hard units push apart when they are nearer than that"
+    )
+    formation_spacing: _movement(
+        "formation_spacing", "Spacing", "The room that a unit has in a formation, as a factor on its width"
+    )
+    look_ahead: _movement("look_ahead", "Look Ahead", "How far a unit looks for collisions, in its own radii")
+    turn_rate: _movement("turn_rate", "Turn Rate", "The fastest that a unit turns, in radians a second")
+    classic_target_weight: _movement("classic_target_weight", "Target", "The weight of the way to the target")
+    classic_separation_weight: _movement(
+        "classic_separation_weight", "Neighbours", "The weight of separation"
+    )
+    classic_obstacle_weight: _movement(
+        "classic_obstacle_weight", "Obstacles", "The weight of the push away from a touched obstacle"
+    )
+
+
+class RTSOverlays(bpy.types.PropertyGroup):
+    roles: setting(BoolProperty, "Roles", "Show each object's role and radius while authoring", default=True)
+    health: setting(
+        BoolProperty, "Health Bars", "Show the health of selected and wounded units", default=True
+    )
+    numbers: setting(BoolProperty, "Damage Numbers", "Show every change of health and stock", default=True)
+    mesh: setting(BoolProperty, "Navigation Mesh", "Show where units can walk")
+    paths: setting(BoolProperty, "Paths", "Show the way that each unit has left to go")
+    slots: setting(BoolProperty, "Formation Slots", "Show where each unit is going to stand")
+    separation: setting(BoolProperty, "Separation", "Show how each unit is pushed by its neighbours")
+    steering: setting(BoolProperty, "Steering", "Show where each unit steers")
+
+
+class RTSScene(bpy.types.PropertyGroup):
+    file_format: IntProperty(description="The version of what is stored here")
+    seed: setting(IntProperty, "Seed", "Varies what is left to chance, from the next Play on", min=0)
+    movement: PointerProperty(type=RTSMovement)
+    slope_limit: setting(
+        FloatProperty,
+        "Slope Limit",
+        "The steepest ground that units walk on",
+        default=NavigationSettings.slope_limit,
+        min=0,
+        max=math.pi / 2,
+        subtype="ANGLE",
+    )
+    step_height: setting(
+        FloatProperty,
+        "Step Height",
+        "The highest ledge that units step up. At 0 it follows from the smallest unit",
+        min=0,
+        max=10**5,
+        unit="LENGTH",
+    )
+    overlays: PointerProperty(type=RTSOverlays)
+    takes: CollectionProperty(type=RTSTake)
+    take_index: setting(IntProperty, "Current Take", "The take that is replayed, added to and baked")
+    baked_from: PointerProperty(type=bpy.types.Scene, description="Set on a scene that shows a bake")
+
+
+class RTSPlayback(bpy.types.PropertyGroup):
+    speed: FloatProperty(
+        name="Speed", description="How fast game time runs", default=1, min=0.05, max=16, soft_max=4
+    )
+    formation: EnumProperty(
+        name="Formation",
+        description="The formation of the next move",
+        items=[(name, name.title(), f"Stand in a {name}") for name in FORMATIONS],
+    )
+
+
+CLASSES = (RTSMovement, RTSOverlays, RTSScene, RTSPlayback)

@@ -1,0 +1,52 @@
+"""Takes, as they are stored in a scene."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from .setting import setting
+
+KINDS = [("MOVE", "Move", "", 0), ("TARGET", "Target", "", 1), ("STOP", "Stop", "", 2)]
+
+
+def _seconds(name: str, description: str) -> Any:
+    return setting(FloatProperty, name, description, min=0, max=10**6, unit="TIME_ABSOLUTE")
+
+
+class RTSReference(bpy.types.PropertyGroup):
+    """Its name is what the object was called, for when it is gone."""
+
+    obj: PointerProperty(type=bpy.types.Object)
+
+
+class RTSOrder(bpy.types.PropertyGroup):
+    time: _seconds("Time", "When it is given, from the start of the take")
+    kind: EnumProperty(items=KINDS)
+    units: CollectionProperty(type=RTSReference)
+    queue: BoolProperty()
+    target: PointerProperty(type=RTSReference)
+    point: FloatVectorProperty(size=2)
+    speed: FloatProperty(min=0, description="At 0, the slowest unit's")
+    formation: StringProperty(default="square")
+    use_facing: BoolProperty()
+    facing: FloatProperty()
+    width: FloatProperty(min=0, description="At 0, the formation's own")
+
+
+class RTSTake(bpy.types.PropertyGroup):
+    duration: _seconds("Length", "How long it lasts. If an order comes later, it runs on past that one")
+    orders: CollectionProperty(type=RTSOrder)
+    bake: PointerProperty(type=bpy.types.Collection)
+    baked_scene: PointerProperty(type=bpy.types.Scene)
+
+
+CLASSES = (RTSReference, RTSOrder, RTSTake)

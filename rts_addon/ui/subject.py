@@ -1,0 +1,31 @@
+"""The object that the panels are about."""
+
+from typing import Any
+
+from ..bridge.hierarchy import UNIT_ROLES, owner_of, role_of
+from . import session
+
+
+def subject(context: Any) -> Any:
+    """During play, the first unit selected in the game. Otherwise the active object, or what it is part of."""
+    if session.current and (names := session.current.preview.selected_ids):
+        ids = session.current.preview.id_by_uid
+        if found := next(
+            (obj for obj in context.scene.objects if ids.get(obj.session_uid) == names[0]), None
+        ):
+            return found
+    active = context.view_layer.objects.active
+    return active and (owner_of(active) or active)
+
+
+def subject_unit(context: Any) -> Any:
+    obj = subject(context)
+    return obj if obj and role_of(obj) in UNIT_ROLES else None
+
+
+def selected_units(context: Any) -> list[Any]:
+    if session.current and (names := session.current.preview.selected_ids):
+        objects = session.current.preview.objects_by_id()
+        return [objects[name] for name in names if name in objects]
+    owners = dict.fromkeys(map(owner_of, context.view_layer.objects.selected))
+    return [obj for obj in owners if obj and role_of(obj) in UNIT_ROLES]
