@@ -1,0 +1,79 @@
+"""Sets up what it needs under .work/, then runs the demo, the tests or the linters.
+
+It needs only Python and pip.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+
+from build import ROOT, build
+from scripts import environments
+from scripts.environments import WHEELS, SetUpError
+from scripts.find_blender import SETTING, find_blender, has_display
+
+SUITES = ("core", "blender", "window")
+
+
+def demo(options: argparse.Namespace) -> int:
+    profile = environments.WORK / "profile"
+    profile.mkdir(parents=True, exist_ok=True)
+    variables = {**os.environ, "BLENDER_USER_RESOURCES": str(profile)}
+    blender = None if options.no_window else find_blender()
+    if blender and has_display():
+        print(f"Opening the demo in {blender}, with a profile of its own.", flush=True)
+        command = [blender, "--python", str(ROOT / "scripts" / "open_demo.py"), "--", str(build())]
+        return subprocess.call(command, env=variables, cwd=ROOT)
+    if not options.no_window:
+        lacking = "There is no display" if blender else f"No Blender 4.2 or later was found (set {SETTING})"
+        print(f"{lacking}, so the demo plays without a window.", flush=True)
+    python = environments.with_bpy(None)
+    command = [python, "-m", "scripts.film_demo", str(build()), str(ROOT / "out")]
+    return subprocess.call(command, env=variables, cwd=ROOT)
+
+
+def test(options: argparse.Namespace) -> int:
+    if unknown := set(options.suites) - set(SUITES):
+        raise SetUpError(f"There is no suite {unknown.pop()}. Choose from {', '.join(SUITES)}.")
+    failed = []
+    for suite in options.suites or SUITES:
+        for version in options.bpy or [None] if suite == "blender" else [None]:
+            python = environments.with_bpy(version) if suite == "blender" else environments.without_bpy()
+            if subprocess.call([python, "-m", "pytest", "-q", f"tests/{suite}"], cwd=ROOT):
+                failed.append(f"{suite} {version or ''}".strip())
+    print(f"Failed: {', '.join(failed)}" if failed else "All suites passed.")
+    return bool(failed)
+
+
+def lint(_options: argparse.Namespace) -> int:
+    python = environments.for_linting()
+    commands = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"])
+    return max(subprocess.call([python, "-m", *command], cwd=ROOT) for command in commands)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    command = commands.add_parser("demo", help="play the demo in Blender, or film it if there is no window")
+    command.add_argument("--no-window", action="store_true", help="film it even if Blender could open")
+    command.set_defaults(run=demo)
+    command = commands.add_parser("test", help="run the tests")
+    command.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
+    command.add_argument("--bpy", nargs="+", choices=WHEELS, help="the versions to run tests/blender on")
+    command.set_defaults(run=test)
+    commands.add_parser("lint", help="run ruff and mypy").set_defaults(run=lint)
+    options = parser.parse_args()
+    try:
+        return int(options.run(options))
+    except SetUpError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

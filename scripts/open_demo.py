@@ -1,0 +1,42 @@
+"""Run by Blender: installs the zip that is the last argument, and plays the demo."""
+
+import sys
+from typing import Any
+
+import bpy
+
+OPERATORS: Any = bpy.ops
+
+
+def play() -> None:
+    window = bpy.context.window_manager.windows[0]  # type: ignore[union-attr]
+    with bpy.context.temp_override(window=window):  # type: ignore[arg-type]
+        OPERATORS.rts.add_demo()
+        OPERATORS.rts.play()
+    for area in window.screen.areas:
+        if area.type == "VIEW_3D":
+            area.spaces.active.show_region_ui = True  # type: ignore[union-attr]
+    bpy.app.timers.register(open_tab, first_interval=0.3)
+
+
+def open_tab() -> float | None:
+    """A tab can be chosen only once the sidebar has been drawn, and only in some versions."""
+    areas = bpy.context.window_manager.windows[0].screen.areas  # type: ignore[union-attr]
+    sidebars: list[Any] = [
+        r for area in areas if area.type == "VIEW_3D" for r in area.regions if r.type == "UI"
+    ]
+    for sidebar in sidebars:
+        if sidebar.active_panel_category == "UNSUPPORTED":
+            return 0.3
+        if not sidebar.is_property_readonly("active_panel_category"):
+            sidebar.active_panel_category = "RTS"
+            sidebar.tag_redraw()
+    return None
+
+
+if __name__ == "__main__":
+    bpy.context.preferences.view.show_splash = False  # type: ignore[union-attr]
+    OPERATORS.extensions.package_install_files(
+        filepath=sys.argv[-1], repo="user_default", enable_on_install=True
+    )
+    bpy.app.timers.register(play, first_interval=0.1)

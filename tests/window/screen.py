@@ -1,0 +1,34 @@
+"""The virtual screen's pixels. Blender's own screenshots come out black under Xvfb."""
+
+import os
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+
+def pixels():
+    """[y, x, RGB], with y upwards as in Blender."""
+    dump = Path(os.environ["PLAY_PIXELS"]).read_bytes()  # an XWD file
+    header = struct.unpack(">25I", dump[:100])
+    width, height, start = header[4], header[5], header[0] + 12 * header[19]
+    return np.frombuffer(dump, np.uint8, width * height * 4, start).reshape(height, width, 4)[::-1, :, 2::-1]
+
+
+def save(name):
+    picture = pixels()
+
+    def chunk(kind, data):
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    header = struct.pack(">2I5B", picture.shape[1], picture.shape[0], 8, 2, 0, 0, 0)
+    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in picture[::-1]))
+    png = b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
+    (Path(os.environ["PLAY_SHOTS"]) / f"{name}.png").write_bytes(png)
+    return picture
+
+
+def where(picture, colour, tolerance=25):
+    """[K, 2] as x and y: the pixels of about this colour."""
+    return np.argwhere((np.abs(picture.astype(int) - colour) <= tolerance).all(axis=2))[:, ::-1]

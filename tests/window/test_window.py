@@ -1,0 +1,38 @@
+"""Runs each play in plays/ in a Blender of its own. Screenshots are left in out/screenshots."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from build import ROOT
+from tests.shared_data import shared_file
+
+HERE = Path(__file__).parent
+PLAYS = [
+    (path.stem, name)
+    for path in sorted((HERE / "plays").glob("*.py"))
+    for name in re.findall(r"^def (play_\w+)", path.read_text(), re.MULTILINE)
+]
+
+
+@pytest.mark.parametrize(("module", "name"), PLAYS)
+def test_in_the_window(module, name, blender, archive, environment):
+    if module == "real_assets":
+        environment["PLAY_DATA"] = str(shared_file("data"))
+    window = ["--window-geometry", "0", "0", "1280", "800", "--enable-event-simulate"]
+    command = [blender, *window, "--python", HERE / "director.py", "--", archive, module, name]
+    done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, timeout=420)
+    said = done.stdout + done.stderr
+    expected = re.search(r"^PLAY PASSED with (\d+) tracebacks$", said, re.MULTILINE)
+    assert expected, said
+    assert said.count("Traceback") == int(expected[1]), said
+    assert done.returncode == 0, said
+
+
+def test_blenders_own_validation_accepts_the_zip(blender, archive, environment):
+    command = [blender, "--command", "extension", "validate", archive]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Success" in done.stdout

@@ -1,0 +1,127 @@
+"""A simulated user. Whatever takes time is a generator, to be run with `yield from`."""
+
+import math
+import time
+from contextlib import contextmanager
+
+import bpy
+from bl_ext.user_default.rts_preview.ui import session
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from mathutils import Euler, Vector
+
+from tests.window import screen
+
+
+class User:
+    expected_tracebacks = 0
+
+    @property
+    def window(self):
+        return bpy.context.window_manager.windows[0]
+
+    @property
+    def area(self):
+        return next(area for area in self.window.screen.areas if area.type == "VIEW_3D")
+
+    def region(self, kind="WINDOW"):
+        return next(region for region in self.area.regions if region.type == kind)
+
+    @property
+    def preview(self):
+        return session.current.preview
+
+    @property
+    def world(self):
+        return self.preview.world
+
+    @property
+    def selected(self):
+        return set(self.preview.selected_ids)
+
+    @contextmanager
+    def in_viewport(self):
+        with bpy.context.temp_override(window=self.window, area=self.area, region=self.region()):
+            yield
+
+    def operate(self, operator, **arguments):
+        """As its button would, with an undo step."""
+        with self.in_viewport():
+            assert operator("EXEC_DEFAULT", True, **arguments) == {"FINISHED"}
+        yield from self.wait()
+
+    def wait(self, redraws=2):
+        for _ in range(redraws):
+            yield
+
+    def until(self, condition, what, game_seconds=60):
+        """Lets the game run in real time. The limit is in game time, so a slow machine only takes longer."""
+        limit = self.world.time + game_seconds
+        while not condition():
+            assert self.world.time < limit, f"never happened: {what}"
+            yield
+
+    def sleep(self, seconds):
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            yield
+
+    def look_at(self, point, distance, tilt=50):
+        view = self.area.spaces.active.region_3d
+        view.view_perspective, view.view_location, view.view_distance = "PERSP", point, distance
+        view.view_rotation = Euler((math.radians(tilt), 0, 0)).to_quaternion()
+        yield from self.wait()
+
+    def open_sidebar(self):
+        self.area.spaces.active.show_region_ui = True
+        yield from self.sleep(0.3)
+        sidebar = self.region("UI")
+        for y in range(sidebar.y + sidebar.height - 100, sidebar.y, -25):
+            if sidebar.active_panel_category == "RTS":
+                return
+            yield from self.click((sidebar.x + sidebar.width - 10, y))
+        raise AssertionError("the sidebar has no RTS tab")
+
+    def pixel(self, point):
+        region = self.region()
+        x, y = location_3d_to_region_2d(region, region.data, Vector(point))
+        return round(region.x + x), round(region.y + y)
+
+    def pixel_of(self, unit, share=0.5):
+        row = self.world.units.row[unit]
+        return self.pixel(self.preview.moment.position[row] + (0, 0, share * self.preview.cast.height[row]))
+
+    def send(self, kind, value, pixel, **modifiers):
+        self.window.event_simulate(kind, value, x=pixel[0], y=pixel[1], **modifiers)
+
+    def move(self, pixel, **modifiers):
+        self.send("MOUSEMOVE", "NOTHING", pixel, **modifiers)
+        yield
+
+    def click(self, pixel, button="LEFTMOUSE", times=1, **modifiers):
+        yield from self.move(pixel)
+        for value in ("PRESS", "RELEASE") * times:
+            self.send(button, value, pixel, **modifiers)
+        yield from self.wait()
+
+    def drag(self, start, end, button="LEFTMOUSE", shot=None, **modifiers):
+        yield from self.move(start)
+        self.send(button, "PRESS", start, **modifiers)
+        yield from self.move(((start[0] + end[0]) // 2, (start[1] + end[1]) // 2), **modifiers)
+        yield from self.move(end, **modifiers)
+        if shot:
+            yield from self.shot(shot)
+        self.send(button, "RELEASE", end, **modifiers)
+        yield from self.wait()
+
+    def box(self, units, **more):
+        xs, ys = zip(*map(self.pixel_of, units), strict=True)
+        yield from self.drag((min(xs) - 8, min(ys) - 8), (max(xs) + 8, max(ys) + 8), **more)
+
+    def key(self, key, pixel=None, **modifiers):
+        region = self.region()
+        pixel = pixel or (region.x + region.width // 3, region.y + 60)
+        yield from self.click(pixel, key, **modifiers)
+
+    def shot(self, name):
+        yield from self.wait(3)
+        return screen.save(name)
