@@ -99,7 +99,8 @@ def main() -> int:
         figures = measure(map_file, every)
         median, slow = np.percentile(figures.times, (50, 95)) * 1000
         print(
-            f"| {map_file.stem} | {len(figures.times)} | {figures.ratios.mean():.3f} | {figures.ratios.max():.3f} "
+            f"| {map_file.stem} | {len(figures.times)} "
+            f"| {figures.ratios.mean():.3f} | {figures.ratios.max():.3f} "
             f"| {figures.clearance:.4f} | {median:.1f} ms | {slow:.1f} ms | {figures.build:.2f} s |"
         )
         misses += [f"{map_file.stem} missed: {target}" for target in figures.misses()]

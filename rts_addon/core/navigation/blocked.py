@@ -34,7 +34,7 @@ class Blocked:
         self._winding = self._anchor_windings()  # [cells]
         busy = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
         self._busy_below = np.pad(busy.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
-        self._crowding = len(piece) / max(1, np.count_nonzero(per_cell))  # pieces in a cell that has any
+        self._crowding = len(piece) / max(1, int(np.count_nonzero(per_cell)))  # in a cell that has any
         self._near_cells: dict[int, Bools] = {}
 
     def near(self, points: Points, reach: float) -> Ints:
@@ -102,8 +102,9 @@ class Blocked:
         rows = self.near(points, largest)
         if len(rows):
             fits[rows] = ~self.in_outline(points[rows])
-            # A large disc seldom fits, and a small one at its middle shows that for much less.
-            for limit in (self.grid.side, largest) if largest > 2 * self.grid.side else (largest,):
+            # A large disc seldom fits, and a smaller one at its middle shows that for much less.
+            halvings = int(math.log2(max(largest / self.grid.side, 1)))
+            for limit in largest / 2.0 ** np.arange(halvings, -1, -1):
                 rows = rows[fits[rows]]
                 size = np.minimum(radius[rows], limit)
                 fits[rows] = self.nearest_wall(points[rows], size)[0] >= size * (1 - GRAZE)

@@ -31,17 +31,11 @@ def nearest_fit(blocked: Blocked, points: Points, radius: Floats) -> Points:
 
 
 def _on_map(blocked: Blocked, points: Points, radius: Floats) -> Points:
-    """A point beyond the map is first brought straight on to it: from afar, the search would take in every wall."""
+    """A point far beyond the map is brought straight on to it, or its search would take in every wall."""
     low, high = blocked.bounds
-    beyond = (
-        (points.real < low.real)
-        | (points.real > high.real)
-        | (points.imag < low.imag)
-        | (points.imag > high.imag)
-    )
     x = np.clip(points.real, low.real + radius, high.real - radius)
     y = np.clip(points.imag, low.imag + radius, high.imag - radius)
-    return np.where(beyond, x + 1j * y, points)
+    return np.where(np.abs(x + 1j * y - points) > 2 * radius + 4 * blocked.grid.side, x + 1j * y, points)
 
 
 def _push_out(blocked: Blocked, points: Points, radius: Floats) -> Points:

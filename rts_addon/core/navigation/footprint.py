@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..schema import Point
 from .outlines import area, cells_within, is_simple, join_corners, simplify, trace, without_holes
-from .plane import Points, cut
+from .plane import Points, cut, to_points
 from .raster import topmost
 
 FEWEST_CELLS, MOST_CELLS = 64, 500_000  # along the longer side; in all
@@ -29,7 +29,7 @@ def footprint(triangles: Floats, low: float, high: float) -> tuple[tuple[Point, 
     """Simple polygons that cover the parts of `triangles` [T, 3, 3] between two heights."""
     corners = np.asarray(triangles, float).reshape(-1, 3, 3)
     corners = corners[np.isfinite(corners).all(axis=(1, 2)) & (corners[..., 2].max(axis=1) > low)]
-    flat, z = corners[..., 0] + 1j * corners[..., 1], corners[..., 2]
+    flat, z = to_points(corners[..., :2]).reshape(-1, 3), corners[..., 2]
     in_slab = (z.min(axis=1) < high) & (low < high)
     start, end = _edges_between(flat[in_slab], z[in_slab], low, high)
     vertices = np.concatenate([start, end])
@@ -41,7 +41,7 @@ def footprint(triangles: Floats, low: float, high: float) -> tuple[tuple[Point, 
     cell = max(cell, math.sqrt(width * depth / MOST_CELLS), longer / 8192)
     origin = complex(vertices.real.min(), vertices.imag.min()) - (BORDER + 0.5) * cell * (1 + 1j)
     shape = (int(depth / cell) + 2 * BORDER + 2, int(width / cell) + 2 * BORDER + 2)
-    start, end, vertices, flat = ((points - origin) / cell for points in (start, end, vertices, flat))
+    start, end, vertices, flat = (p / cell - origin / cell for p in (start, end, vertices, flat))
     drawn = _draw(start, end, shape)
     mask = _solid(np.isfinite(drawn), _roof(flat, z, shape) > low)
     targets = _thinned(vertices), drawn[np.isfinite(drawn)]

@@ -140,7 +140,7 @@ class Navigator:
             return Path(to_pairs([origin, wanted]), True)
         *corners, entry = self._way_in(origin, radius)
         corners += self._route(entry, wanted, radius)
-        return Path(to_pairs(corners), abs(corners[-1] - wanted) <= radius * HAIR and len(corners) > 1)
+        return Path(to_pairs(corners), abs(corners[-1] - wanted) <= radius * HAIR)
 
     def mesh_lines(self) -> Floats:
         """[E, 2, 2]: the edges of the mesh that lie on open ground, less their parts inside discs."""

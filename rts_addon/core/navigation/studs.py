@@ -32,21 +32,9 @@ def missing_studs(
     position, disc = mesh.position, touching[0]
     centre, radius = position[disc], mesh.radius[disc]
     circles = [(position[site] - centre, mesh.radius[site]) for site in near]
-    targets, beside_wall = [], set()
-    for a, b in ((a, b) for a in near for b in mesh.fan[a] if (a, b) in closed):
-        seen = (centre - position[a]) / (position[b] - position[a])
-        if seen.real > 1e-6:  # the wall comes nearer than this site does
-            beside_wall.add(a)
-            if seen.real < 1 and seen.imag < 0:
-                targets.append((position[a] + (position[b] - position[a]) * seen.real - centre, 0.0))
-    targets += [
-        circle
-        for site, circle in zip(near, circles, strict=True)
-        if site not in mesh.fan[disc] and site not in beside_wall
-    ]
     own = [position[site] - centre for site in touching[1:]]
     found = []
-    for place, size in targets:
+    for place, size in _targets(mesh, closed, disc, near):
         gap = abs(place) - radius - size
         if gap <= 2 * mesh.unit_radius:
             continue
@@ -58,3 +46,18 @@ def missing_studs(
             own.append(way * radius)
             found.append(centre + way * radius)
     return found
+
+
+def _targets(
+    mesh: Triangulation, closed: Container[tuple[int, int]], disc: int, near: list[int]
+) -> list[tuple[complex, float]]:
+    """The offset and radius of each place that may be nearest to the disc and is not joined to it."""
+    position, centre = mesh.position, mesh.position[disc]
+    targets, passed = [], set(mesh.fan[disc])
+    for a, b in [(site, end) for site in near for end in mesh.fan[site] if (site, end) in closed]:
+        seen = (centre - position[a]) / (position[b] - position[a])
+        if seen.real > 1e-6:  # the wall comes nearer than this site does
+            passed.add(a)
+            if seen.real < 1 and seen.imag < 0:
+                targets.append((position[a] + (position[b] - position[a]) * seen.real - centre, 0.0))
+    return targets + [(position[site] - centre, mesh.radius[site]) for site in near if site not in passed]

@@ -191,7 +191,7 @@ class _Sites:
         return caught
 
     def round_bumps(self, pins: list[Pin]) -> list[Pin]:
-        """Where a site stands out from the arc round a disc, the path leaves the disc and comes back to it."""
+        """Where a site stands out from the arc round a disc, the path leaves the disc and comes back."""
         pins = pins.copy()
         for place in range(len(pins) - 2, 0, -1):
             pin = pins[place]

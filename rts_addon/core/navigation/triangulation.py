@@ -11,6 +11,7 @@ Triangle = tuple[int, int, int]  # sites, anticlockwise
 
 FRAME = 3  # sites 0 to 2 span a triangle round everything
 FRAME_SIZE = 1e9
+STRIP = 15  # a rounded x shifted by this numbers a strip about 6 unit radii wide
 
 
 class Triangulation:
@@ -29,7 +30,7 @@ class Triangulation:
         self._by_key: dict[tuple[int, int, float], int] = {}
         self._users: list[int] = []
         self._spare: list[int] = []
-        self._buried: set[int] = set()  # sites so deep among discs that they bound nothing
+        self._buried: dict[int, set[int]] = {}  # by strip: sites so deep among discs that they bound nothing
         self._hints: dict[tuple[int, int, int], int] = {}  # a recent site by square, to start walks from
         for corner in (-1 - 1j, 1 - 1j, 1j):
             self._new_site(corner * FRAME_SIZE, 0.0)
@@ -54,10 +55,13 @@ class Triangulation:
             return
         del self._by_key[self.x[site], self.y[site], self.radius[site]]
         self._spare.append(site)
-        self._buried.discard(site)
-        if self.fan[site]:
-            self._remove(site)
-            self._dig_up_round(site)
+        if not self.fan[site]:
+            self._buried[self.x[site] >> STRIP].remove(site)
+            return
+        rim = list(self.fan[site])
+        self._remove(site)
+        if any(self.radius[other] for other in (site, *rim)):  # only triangles with a disc bury anything
+            self._dig_up_within(rim)
 
     def gap(self, a: int, b: int) -> float:
         return abs(self.position[a] - self.position[b]) - self.radius[a] - self.radius[b]
@@ -108,7 +112,7 @@ class Triangulation:
         self.changes += 1
         a, b, c = self._walk(self.x[site], self.y[site])
         if not self._spoils(site, a, b, c):
-            self._buried.add(site)
+            self._bury([site])
             return
         del fan[a][b], fan[b][c], fan[c][a]
         edges, rim, met = [(a, b), (b, c), (c, a)], [], [a, b, c]
@@ -124,7 +128,7 @@ class Triangulation:
         for a, b in rim:
             fan[a][b], fan[b][site], fan[site][a] = site, a, b
         if len(met) != len(rim):
-            self._buried.update(other for other in met if not fan[other])
+            self._bury([other for other in met if not fan[other]])
         self.touched.update(met)
         for square in _squares(self.x[site], self.y[site]):
             self._hints[square] = site
@@ -150,11 +154,18 @@ class Triangulation:
                 rim.insert(0, rim.pop())
         self._join(*rim)
 
-    def _dig_up_round(self, gone: int) -> None:
-        reach = self.radius[gone] + 2 * self.unit_radius
-        for site in sorted(self._buried):
-            if abs(self.position[site] - self.position[gone]) <= reach + self.radius[site]:
-                self._buried.remove(site)
+    def _bury(self, sites: list[int]) -> None:
+        for site in sites:
+            self._buried.setdefault(self.x[site] >> STRIP, set()).add(site)
+
+    def _dig_up_within(self, rim: list[int]) -> None:
+        """Try again the buried sites in the box round triangles that have changed."""
+        xs, ys = [self.x[site] for site in rim], [self.y[site] for site in rim]
+        left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
+        strips = [sites for strip, sites in self._buried.items() if left >> STRIP <= strip <= right >> STRIP]
+        for site in sorted(site for sites in strips for site in sites if bottom <= self.y[site] <= top):
+            if left <= self.x[site] <= right:
+                self._buried[self.x[site] >> STRIP].remove(site)
                 self.touched.add(site)
                 self._insert(site)
 
