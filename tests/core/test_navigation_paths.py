@@ -10,7 +10,7 @@ from tests.core.navigation_stage import HALF, along, clutter, field, flood, leng
 from tests.shared_data import shared_file
 
 
-@pytest.mark.parametrize(("name", "every"), [("arena", 1), ("BigGameHunters", 12), ("icecrown", 10)])
+@pytest.mark.parametrize(("name", "every"), [("arena", 1), ("BigGameHunters", 12), ("icecrown", 1)])
 def test_paths_on_real_maps_keep_clear_and_beat_the_eight_way_optimum(name, every):
     figures = measure(shared_file(f"data/maps/{name}.map"), every)
     assert figures.incomplete == 0
@@ -128,3 +128,11 @@ def test_a_longer_search_counts_as_more_work():
     trivial = navigator.work_done
     navigator.find_path(start, (18, 18), 0.5)
     assert navigator.work_done > 2 * trivial > 0
+
+
+def test_a_path_winds_through_an_orchard_that_it_only_just_fits():
+    trees = [Obstacle((x, y), radius=0.5) for x in range(-44, 45, 2) for y in range(-44, 45, 2)]
+    navigator = field(*trees, half=50)
+    path = navigator.find_path((-47, -46), (47, 40), 0.5)
+    assert path.complete
+    assert navigator.in_sight(path.corners[:-1], path.corners[1:], 0.499).all()

@@ -11,8 +11,9 @@ from math import inf
 from .mesh import Mesh
 
 Portal = tuple[int, int]  # an edge's left and right site, as a unit that crosses it sees them
-# A path's last corner, its length up to there, and the left and right limit of the wedge from there, or 0.
-View = tuple[complex, float, complex, complex]
+# A path's last corner and its length up to there, the points that bound the wedge on the left and the right,
+# and the ends of the portal that it has reached.
+View = tuple[complex, float, complex, complex, complex, complex]
 
 
 def find_corridor(
@@ -28,7 +29,7 @@ def find_corridor(
     queue: list[tuple[float, int, Portal, Portal | None, View]] = []
     portal: Portal | None = None
     onward = [(first[corner], first[corner - 1]) for corner in range(3)]
-    view, order = (start, 0.0, 0j, 0j), 0
+    view, order = (start, 0.0, start, start, start, start), 0
     while True:
         for left, right in onward:
             if (right, left) in came_from or not mesh.is_open(left, right, width):
@@ -38,7 +39,7 @@ def find_corridor(
             left_end = position[left] + way * (radii[left] + radius)
             through = _look_through(view, left_end, position[right] - way * (radii[right] + radius))
             order -= 1  # among equals the newest goes first, which follows a straight line to its end
-            heappush(queue, (_estimate(through, goal, left_end, way), order, (left, right), portal, through))
+            heappush(queue, (_estimate(through, goal, way), order, (left, right), portal, through))
         while queue:
             _, _, portal, before, view = heappop(queue)
             left, right = portal
@@ -54,35 +55,46 @@ def find_corridor(
 
 
 def _look_through(view: View, left_end: complex, right_end: complex) -> View:
-    """Narrow the wedge to a portal, or turn a corner if none of the portal is in view.
+    """Narrow the wedge to the next portal, turning corners until some of it is in view.
 
     (u / v).imag > 0 says that u points to the left of v.
     """
-    corner, length, left, right = view
-    to_left, to_right = left_end - corner, right_end - corner
-    if left and (to_right / left).imag > 0:
-        return corner + left, length + abs(left), to_left - left, to_right - left
-    if right and (to_left / right).imag < 0:
-        return corner + right, length + abs(right), to_left - right, to_right - right
-    if left and (to_left / left).imag > 0:
-        to_left = left
-    if right and (to_right / right).imag < 0:
-        to_right = right
-    return corner, length, to_left, to_right
+    corner, length, left, right, last_left, last_right = view
+    for _ in range(2):  # round the wedge's bound, and then perhaps round an end of the last portal
+        if left != corner and ((right_end - corner) / (left - corner)).imag > 0:
+            corner, length = left, length + abs(left - corner)
+        elif right != corner and ((left_end - corner) / (right - corner)).imag < 0:
+            corner, length = right, length + abs(right - corner)
+        else:
+            break
+        left, right = last_left, last_right
+    if left == corner or ((left_end - corner) / (left - corner)).imag <= 0:
+        left = left_end
+    if right == corner or ((right_end - corner) / (right - corner)).imag >= 0:
+        right = right_end
+    return corner, length, left, right, left_end, right_end
 
 
-def _estimate(view: View, goal: complex, on_portal: complex, way: complex) -> float:
+def _estimate(view: View, goal: complex, way: complex) -> float:
     """The length of a path that goes on through the wedge and the portal, and then straight to the goal."""
-    corner, length, left, right = view
-    to_goal, beyond = goal - corner, ((goal - on_portal) / way).imag
+    corner, length, left, right, left_end, right_end = view
+    beyond = ((goal - left_end) / way).imag
     if beyond < 0:  # the path has to come back, so mirror the goal in the portal
-        to_goal -= 2j * beyond * way
-    past_left, past_right = left and (to_goal / left).imag > 0, right and (to_goal / right).imag < 0
-    if not (past_left or past_right):
-        return length + abs(to_goal)
-    by_left = abs(left) + abs(to_goal - left) if past_left else inf
-    by_right = abs(right) + abs(to_goal - right) if past_right else inf
-    return length + min(by_left, by_right)
+        goal -= 2j * beyond * way
+    to_goal = goal - corner
+    by_left = by_right = inf
+    if left != corner and (to_goal / (left - corner)).imag > 0:
+        by_left = abs(left - corner) + _round_end(left, left_end, goal, 1)
+    if right != corner and (to_goal / (right - corner)).imag < 0:
+        by_right = abs(right - corner) + _round_end(right, right_end, goal, -1)
+    return length + (abs(to_goal) if by_left == by_right == inf else min(by_left, by_right))
+
+
+def _round_end(start: complex, end: complex, goal: complex, side: int) -> float:
+    """From start to goal, round the portal's end on that side if it is in the way."""
+    if end != start and ((goal - start) / (end - start)).imag * side > 0:
+        return abs(end - start) + abs(goal - end)
+    return abs(goal - start)
 
 
 def _trace_back(came_from: dict[Portal, Portal | None], last: Portal) -> list[Portal]:

@@ -38,9 +38,14 @@ def missing_studs(
         gap = abs(place) - radius - size
         if gap <= 2 * mesh.unit_radius:
             continue
-        way, room = place / abs(place), gap / 2 * (1 - WIDTH_ERROR)
-        middle = way * (radius + gap / 2)
-        if any(abs(other - middle) - other_size < room for other, other_size in circles):
+        way = place / abs(place)
+        middle, crowding = way * (radius + gap / 2), gap / 2 * (1 + WIDTH_ERROR)
+        # Another site in the gap makes two narrower ones of it.
+        if any(
+            abs(other - middle) - other_size < crowding
+            and max(abs(other) - radius, abs(other - place) - size) - other_size < gap * (1 - 1e-6)
+            for other, other_size in circles
+        ):
             continue
         if all(abs(stud - place) - size > gap * (1 + WIDTH_ERROR) for stud in own):
             own.append(way * radius)

@@ -18,7 +18,7 @@ from .search import Portal
 
 LEFT, RIGHT = 1, -1
 BULGE = 0.1  # in unit radii: how far the corners of an arc may stand off it
-MOST_ROUNDS = 40
+SPARE_ROUNDS = 40  # a path settles in a handful
 
 
 @dataclass(slots=True)
@@ -39,7 +39,7 @@ def pull_taut(
 ) -> list[complex]:
     pins = _first_pins(mesh, portals, start, goal, radius)
     sites = _Sites(mesh, portals, (start, goal), radius)
-    for _ in range(MOST_ROUNDS):
+    for _ in range(SPARE_ROUNDS + len(portals) // 4):
         pins = _drop_slack(pins)
         caught = sites.in_the_way(pins)
         if not caught:
@@ -173,7 +173,8 @@ class _Sites:
         backwards = np.exp(-1j * np.array([pin.heading for pin in pins[1:]]))
         first, last = np.array([pin.portals for pin in pins]).T
         seen = (self._centre - start[:, None]) * backwards[:, None]  # [legs, sites]: ahead, and to the left
-        beside = (seen.real > 0) & (seen.real < np.abs(end - start)[:, None])
+        share = seen.real / (np.abs(end - start)[:, None] + self._tolerance)
+        beside = (share > 0) & (share < 1)
         own = (self._last >= first[:-1, None]) & (self._first <= last[1:, None])
         # A site between the thread and the leg has been swept over, and is in the way however far off it is.
         tail, head = np.array([pin.thread for pin in pins[1:]]).T[..., None]
@@ -184,7 +185,8 @@ class _Sites:
         cuts &= own | ~(cuts & own).any(axis=1, keepdims=True)
         caught = []
         for leg in np.flatnonzero(cuts.any(axis=1)).tolist():
-            row = np.argmax(np.where(cuts[leg], depth[leg], 0))
+            # Of a row of equals the middle one is taken, which halves the leg.
+            row = np.argmax(np.where(cuts[leg], depth[leg] * (1 + share[leg] * (1 - share[leg])), 0))
             side = self._side[row] if own[leg, row] else math.copysign(1, seen[leg, row].imag)
             centre, radius = complex(self._centre[row]), float(side * self._radius[row])
             caught.append((leg, Pin(int(self._site[row]), centre, radius, (first[leg], last[leg + 1]))))
