@@ -135,9 +135,8 @@ def report_speed() -> None:
             for _ in range(REPEATS)
         ]
         ours, theirs = np.median(runs, axis=0)
-        print(
-            f"{count:7} units: {ours:6.2f}, RVO2 {theirs:6.2f}: {theirs / ours:.2f} times as fast (at least {wanted})"
-        )
+        ratio = f"{theirs / ours:.2f} times as fast (at least {wanted})"
+        print(f"{count:7} units: {ours:6.2f}, RVO2 {theirs:6.2f}: {ratio}")
     print("\nAn order to 1,000 units: ms of the tick that takes it, and of the longest in 30 s (at most 30)")
     for kind in KINDS:
         scenario = make(kind, 2000 if kind == "through" else 1000)

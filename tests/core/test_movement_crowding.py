@@ -131,6 +131,18 @@ def test_attackers_from_one_side_reach_a_ring_round_their_target(separation):
     assert not stage.position[8].any()
 
 
+@pytest.mark.parametrize("goal", [(1.75, 0), (9, 0.5)])
+@pytest.mark.parametrize("ring", [1.5, 1.75])
+def test_a_walker_gets_round_a_tree_that_workers_ring(goal, ring):
+    angles = np.arange(1, 8) * np.pi / 4
+    workers = ring * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    stage = Stage([(-8, 0.3), *workers], [Obstacle((0, 0), radius=1)])
+    stage.bodies.rooted[1:] = True
+    stage.crowd.approach(stage.all[:1], np.array([goal], float))
+    stage.settle(8)
+    assert stage.position[0] == pytest.approx(goal, abs=0.2)
+
+
 def test_an_idle_friend_gives_up_its_spot_to_a_worker():
     stage = Stage([(-5, 0), (0, 0)])
     stage.crowd.approach(stage.all[:1], np.zeros((1, 2)))

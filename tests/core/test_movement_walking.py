@@ -97,6 +97,18 @@ def test_a_rooted_unit_keeps_its_goal():
     assert stage.position[0] == pytest.approx([6, 0])
 
 
+def test_a_stunned_unit_does_not_turn_to_its_final_facing_early():
+    stage = Stage([(0, 0)])
+    stage.send(0, (6, 0), facing=2.0)
+    stage.run(0.5)
+    stage.bodies.rooted[0] = True
+    stage.run(1)
+    assert stage.bodies.heading[0] == 0
+    stage.bodies.rooted[0] = False
+    stage.settle(4)
+    assert stage.bodies.heading[0] == pytest.approx(2)
+
+
 def test_a_rooted_unit_turns_no_faster_than_the_turn_rate():
     stage = Stage([(0, 0)], turn_rate=2.0)
     stage.bodies.rooted[0] = True

@@ -71,7 +71,7 @@ class Anticipation:
         radius = walkers.bodies.radius
         stride = (walkers.pace / radius).max(initial=0, where=walkers.walking) * DT
         self._wait = int(np.clip(LOOK_EVERY / max(stride, LOOK_EVERY / MOST_TICKS) + 0.01, 1, MOST_TICKS))
-        self._detours.choose(wanted, settings)
+        self._detours.choose(wanted, settings.look_ahead)
         urge = urge_to_keep_right(walkers, wanted, pairs, self._urge) * (walkers.detour == 0)
         self._urge += (urge - self._urge) * (1 - (1 - VEER_EASE) ** self._wait)
         self._urge *= self._urge > FAINT

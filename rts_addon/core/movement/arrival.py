@@ -11,13 +11,15 @@ from .walkers import Walkers
 
 # Lengths are in radii, times in seconds.
 REVIEW_TICKS = 3  # between looks at who is stuck
+BESIDE = 1.35  # factor on touching within which a unit has come up against another
 TIGHT = 0.95  # goals nearer than this share of touching cannot both be reached
 EXACT = 1e-6
 CLOSE_ENOUGH = 0.3  # for a unit that gets no nearer
+ON_IT = 1.0  # this near, a unit has won a goal that others have too
 PROGRESS = 0.25  # a smaller gain on its way does not count
 BRIEF_WAIT = 0.5
 PATIENCE = 150.0  # a unit gives up after the time that this way would take it
-LEAST_PATIENCE = 10.0
+PATIENCE_LIMITS = (10.0, 40.0)
 HOPELESS = 5.0  # how much sooner, where units that will not give way shut it out
 SHUT_OUT = 8.0  # that is, this near its goal
 IN_TRAFFIC = 0.25  # share of the time that counts among other walkers, since a jam passes
@@ -45,8 +47,9 @@ class Arrival:
             radius_time = walkers.bodies.radius / np.maximum(walkers.pace, TINY)
             held_up = walkers.stalled > BRIEF_WAIT + radius_time
             done |= active & held_up & (to_goal < CLOSE_ENOUGH)
-            gives_up = walkers.stalled > np.maximum(PATIENCE * radius_time, LEAST_PATIENCE)
-            stops = active & ~done & (gives_up | self._spot_taken(pairs, active, held_up))
+            gives_up = walkers.stalled > np.clip(PATIENCE * radius_time, *PATIENCE_LIMITS)
+            taken = self._spot_taken(pairs, active, settled=~active | held_up | (to_goal < ON_IT))
+            stops = active & ~done & (gives_up | taken)
             walkers.stand(stops.nonzero()[0])
             done |= stops
         walkers.walking &= ~done
@@ -59,7 +62,8 @@ class Arrival:
         np.copyto(walkers.least_left, left, where=gained)
         rate = np.ones(walkers.count)
         rate[pairs.first[active[pairs.second]]] = rate[pairs.second[active[pairs.first]]] = IN_TRAFFIC
-        rate[(walkers.detour != 0) & (to_goal < SHUT_OUT)] = HOPELESS
+        detours = (walkers.detour != 0).nonzero()[0]
+        rate[detours] = np.where(to_goal[detours] < SHUT_OUT, HOPELESS, 1)
         walkers.stalled += active * rate * (REVIEW_TICKS * DT)
         walkers.stalled *= ~gained
 
@@ -88,20 +92,23 @@ class Arrival:
         crowded = np.abs(spot[pairs.first] - spot[pairs.second]) < pairs.touch * settings.separation_distance
         walkers.stand(np.concatenate([pairs.first[crowded], pairs.second[crowded]]))
 
-    def _spot_taken(self, pairs: Pairs, active: Bools, held_up: Bools) -> Bools:
+    def _spot_taken(self, pairs: Pairs, active: Bools, settled: Bools) -> Bools:
         """Who has come up against a unit that stands on its goal, or that was sent there too and stopped."""
         walkers = self._walkers
         taken = np.zeros(walkers.count, bool)
-        settled = ~active | held_up
         pairs = pairs.where(settled[pairs.first] | settled[pairs.second])
         if len(pairs.first) == 0:
             return taken
         pairs = pairs.both_ways()
-        pairs = pairs.where(active[pairs.first] & settled[pairs.second])
+        pairs = pairs.where(
+            active[pairs.first] & settled[pairs.second] & (pairs.distance < BESIDE * pairs.touch)
+        )
         own, other, room = pairs.first, pairs.second, TIGHT * pairs.touch
         target = walkers.target[own]
         spot = np.where(walkers.free[other], walkers.goal[other], walkers.position[other])
-        nearer = length(walkers.position[other] - target) < length(walkers.position[own] - target)
+        nearer = length(np.where(active[other], walkers.position[other], spot) - target) < length(
+            walkers.position[own] - target
+        )
         same_goal = length(walkers.goal[own] - spot) < room
         same_target = length(walkers.target[other] - target) < room
         # A friend with nothing to do gives up its spot to one who has work there.

@@ -14,7 +14,7 @@ SWAP_REACH = 1.2  # slots are neighbours within this many times their two rooms
 def assign(position: Points, slots: Points, room: Floats) -> Ints:
     """For each unit the index of its slot. Slot k was made for unit k, and suits any with the same room."""
     chosen = np.arange(len(slots))
-    for size in np.unique(room):
+    for size in sorted(set(room.tolist())):
         rows = np.flatnonzero(room == size)
         if len(rows) <= EXACT_UP_TO:
             chosen[rows] = rows[_cheapest_matching(_costs(position[rows], slots[rows]))]
@@ -35,12 +35,12 @@ def swap(position: Points, slots: Points, room: Floats, rounds: int, margin: flo
         worth = np.flatnonzero(gain > least)
         if len(worth) == 0:
             break
-        worth = worth[np.argsort(-gain[worth], kind="stable")]
-        # An exchange is made if it is the best one for both of its slots.
+        worth = worth[np.argsort(gain[worth], kind="stable")]
+        # An exchange is made if it is the best one for both of its slots; the last that is written stays.
         ends = np.stack([first[worth], second[worth]], axis=1)
-        is_best = np.zeros(ends.size, bool)
-        is_best[np.unique(ends.ravel(), return_index=True)[1]] = True
-        one, other = ends[is_best.reshape(-1, 2).all(axis=1)].T
+        best = np.zeros(len(slots), int)
+        best[ends.ravel()] = worth.repeat(2)
+        one, other = ends[(best[ends[:, 0]] == worth) & (best[ends[:, 1]] == worth)].T
         holder[one], holder[other] = holder[other], holder[one]
     return np.argsort(holder)
 

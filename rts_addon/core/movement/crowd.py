@@ -9,6 +9,7 @@ from ..navigation.navigator import Navigator
 from .anticipate import Anticipation
 from .arrival import Arrival
 from .bodies import Bodies
+from .budget import Budget
 from .classic import classic_velocity
 from .contacts import Contacts
 from .debug import DebugView, remaining_paths
@@ -23,7 +24,6 @@ from .settings import MovementSettings
 from .walkers import Walkers
 from .walls import Walls
 
-SEARCH_BUDGET = 1000  # of the navigator's work in a tick; a search that has begun is finished
 REROUTE_TICKS = 10  # the least between two rounds of re-routing, for ground that changes all the time
 
 
@@ -147,6 +147,7 @@ class Crowd:
         if (free != walkers.free).any():
             walkers.free = free
             self._at_rest = False
+        walkers.all_give_way = bool((free == bodies.solid).all() and (bodies.team == bodies.team[:1]).all())
         position = to_points(bodies.position)
         if len(moved := np.flatnonzero(position != walkers.position)):
             self._relocate(moved, position[moved])
@@ -180,9 +181,9 @@ class Crowd:
             self._marches.ground_changed()
 
     def _find_ways(self) -> None:
-        work_limit = self.navigator.work_done + SEARCH_BUDGET
-        self._marches.step(self.settings, work_limit)
-        self._routes.step(self._tick, work_limit)
+        budget = Budget(self.navigator)
+        self._marches.step(self.settings, budget)
+        self._routes.step(self._tick, budget)
 
     def _steer(self, pairs: Pairs) -> Points:
         walkers, settings = self._walkers, self.settings
@@ -208,8 +209,8 @@ class Crowd:
     def _settle(self, pairs: Pairs) -> None:
         """End the walks that are over, send back those who made room, and notice when all is still."""
         walkers, buried = self._walkers, self._walls.buried
-        if len(buried):
-            self._relocate(buried, walkers.position[buried])
+        if len(escaping := buried[walkers.velocity[buried] != 0]):
+            self._relocate(escaping, walkers.position[escaping])
         arrived = self._arrival.finished(self._tick, pairs)
         self._routes.drop(arrived)
         self._marches.finish(arrived)

@@ -16,6 +16,7 @@ COMMITMENT = 9  # ticks after a turn in which a unit does not turn back
 DELIBERATE = 0.3  # radians a second; slower turning commits to nothing
 COURSE_EASE = 0.4  # share of a change in velocity that the course takes up in a tick
 STILL = 0.01  # share of the pace
+UNDER_WAY = 0.05  # share of the pace from which a walking unit turns to its course
 STEPPING_OUT = 0.2  # share of the pace at which an idle unit that makes room turns to walk
 ALIGNED = 1e-6  # radians
 NEARLY_THERE = 0.6  # radii from its goal within which a unit no longer turns towards it
@@ -52,7 +53,7 @@ class Facing:
         far = length(walkers.goal - walkers.position) > NEARLY_THERE * walkers.bodies.radius
         walks = walkers.walking & walkers.free
         steps_out = walkers.free & (speed > STEPPING_OUT * walkers.pace)
-        follows = np.where(walks, far & (speed > 5 * STILL * walkers.pace), steps_out)
+        follows = np.where(walks, far & (speed > UNDER_WAY * walkers.pace), steps_out)
         # A unit that only makes room will face the same way afterwards.
         np.copyto(walkers.facing, heading, where=follows & ~walkers.travelling & np.isnan(walkers.facing))
         poses = ~walks & ~np.isnan(walkers.facing) & (~walkers.displaced | ~walkers.free)
@@ -61,7 +62,7 @@ class Facing:
     def restrain(self, velocity: Points) -> Points:
         """Slow each unit to a shuffle while it does not face the way it goes."""
         walkers = self._walkers
-        heading = walkers.bodies.heading.astype(np.float32)
+        heading = walkers.bodies.heading.astype(np.float32)  # whose sines are far quicker
         speed = length(velocity) + TINY
         aligned = (velocity.real * np.cos(heading) + velocity.imag * np.sin(heading)) / speed
         low, high = STRIDE_CONE

@@ -12,7 +12,7 @@ from ..navigation.navigator import Navigator
 from .assignment import assign, swap
 from .lanes import LEAD, Marchers, choose_aims
 from .orders import March
-from .plane import Points, dot, length
+from .plane import Points, dot, length, median
 from .road import Road
 from .routes import Routes, in_sight
 from .settings import MovementSettings
@@ -22,11 +22,13 @@ from .walkers import Walkers
 # Lengths are in rooms: the width that a member takes up in the formation.
 UPDATE_EVERY = 0.4  # of walking
 MOST_TICKS = 8  # between updates
+LARGE = 80  # a group with more members sets off first and gets its slots an update later, to share the work
 SURVEY_EVERY = 1.5
 THROTTLE = (0.6, 1.12)  # the least and the most, as factors on the pace
 THROTTLE_GAIN = 0.3  # for each room by which a member is out of its rank
 SWAP_MARGIN = 0.1  # rooms squared that an exchange of places must gain
 SWAP_ROUNDS = 3
+MOST_TIMES_LOST = 3  # then its lane is likely on the wrong side of a wall, and it stays on its own
 LOST_AFTER = 5.0  # a member that gets nowhere for the time that this would take finds its own way
 
 
@@ -63,26 +65,28 @@ class Group:
         self._station = self._road.locate(walkers.position[rows], -reach, reach)
         self._aim_station = self._station.copy()
         self._released = np.zeros(len(rows), bool)
+        self._times_lost = np.zeros(len(rows), int)
         self._wait = self._updates = 0
         routes.drop(rows)
-        walkers.facing[rows] = np.angle(self._front)
+        walkers.final_facing[rows] = np.angle(self._front)
         walkers.aim[rows] = walkers.position[rows]
-        self._place_slots()
+        walkers.set_off(rows, self._end + self._front * self._place)  # until the slots are placed
+        self._placing_update = int(len(rows) > LARGE)
 
     def keep(self, kept: Bools) -> None:
         self.rows, self._room, self._place = self.rows[kept], self._room[kept], self._place[kept]
         self._station, self._aim_station = self._station[kept], self._aim_station[kept]
-        self._released = self._released[kept]
+        self._released, self._times_lost = self._released[kept], self._times_lost[kept]
 
     def nearly_there(self) -> bool:
         walkers = self._walkers
         left = length(walkers.goal[self.rows] - walkers.position[self.rows]) * walkers.walking[self.rows]
-        return bool(np.median(left / self._room) < 1)
+        return median(left / self._room) < 1
 
     def path_ahead(self) -> Points:
         if self._released.all():
             return np.zeros(0, complex)
-        station = np.median(self._station[~self._released], keepdims=True)
+        station = np.array([median(self._station[~self._released])])
         corners = self._road.corners[self._road.stations > station]
         return np.append(self._road.centre(station), corners)
 
@@ -104,9 +108,11 @@ class Group:
         walkers.fix_pace(rows[walkers.travelling[rows]], pace)
         self._wait = int(np.clip(UPDATE_EVERY * self._room.min() / (pace * DT) + 0.5, 1, MOST_TICKS))
         self._released |= ~walkers.walking[rows]
+        if self._updates == self._placing_update:
+            self._place_slots()
         if not self._released.all():
             lane = self._locate()
-            if not self.closing_in:
+            if not self.closing_in and self._updates >= self._placing_update:
                 self._close_ranks(lane)
                 self._watch_for_the_end()
             self._release(pace)
@@ -147,14 +153,15 @@ class Group:
     def _watch_for_the_end(self) -> None:
         """Lay out the slots again, for the order in which the members come and the ground as it is now."""
         end = self._road.length + self._place.real
-        reshaping = np.median(length(self._road.place(end, self._place.imag) - self._walkers.goal[self.rows]))
+        reshaping = median(length(self._road.place(end, self._place.imag) - self._walkers.goal[self.rows]))
         self.closing_in = bool((self._station + LEAD * self._wide_room() + reshaping >= end).any())
-        if self.closing_in and self._updates:
+        if self.closing_in and self._updates > self._placing_update:
             self._place_slots()
 
     def _release(self, pace: float) -> None:
         walkers, road, rows = self._walkers, self._road, self.rows
         leaving = walkers.stalled[rows] > LOST_AFTER * self._wide_room() / pace
+        leaving |= self._times_lost >= MOST_TIMES_LOST
         if self.closing_in:
             slot_station = road.length + dot(walkers.goal[rows] - self._end, road.forward(road.stations[-1:]))
             to_go = slot_station - self._station
@@ -191,7 +198,9 @@ class Group:
         aims = choose_aims(self._navigator, self._road, marchers.pick(members), step)
         astray = self._routes.own[self.rows[members]]
         led = np.where(astray, aims.unhindered, aims.found)
-        self._let_go(self.rows[members[~led & ~astray]])
+        lost = members[~led & ~astray]
+        self._let_go(self.rows[lost])
+        self._times_lost[lost] += 1
         walkers.least_left[self.rows[members[led & astray]]] = np.inf
         self._keep_ranks(members, aims.unhindered)
         members, rows = members[led], self.rows[members[led]]
@@ -204,14 +213,16 @@ class Group:
     def _keep_ranks(self, members: Ints, unhindered: Bools) -> None:
         """Those ahead of their rank slow down and those behind hurry, but nobody dawdles in a gap."""
         progress = self._station - self._place.real
-        behind = (np.median(progress) - progress[members]) / self._room.mean()
+        behind = (median(progress) - progress[members]) / self._room.mean()
         throttle = np.clip(1 + THROTTLE_GAIN * behind, *THROTTLE)
         self._walkers.throttle[self.rows[members]] = np.where(unhindered, throttle, 1)
 
     def _swap_slots(self) -> None:
         """A latecomer takes a slot at the edge, and those who are there already move up."""
         walkers = self._walkers
-        members = np.flatnonzero(walkers.free[self.rows])
+        members = np.flatnonzero(
+            walkers.free[self.rows] & (walkers.goal[self.rows] == walkers.target[self.rows])
+        )
         if len(members) < 2:
             return
         rows = self.rows[members]
@@ -219,5 +230,5 @@ class Group:
             walkers.position[rows], walkers.goal[rows], self._room[members], SWAP_ROUNDS, SWAP_MARGIN
         )
         moved = chosen != np.arange(len(rows))
-        walkers.set_off(rows[moved], walkers.goal[rows[chosen[moved]]])
+        walkers.redirect(rows[moved], walkers.goal[rows[chosen[moved]]])
         self._routes.request(rows[moved & (self._routes.own[rows] | self._released[members])])

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..navigation.navigator import Navigator
-from .plane import Points, length
+from .plane import Points, dot, length
 from .road import Road
 from .routes import in_sight
 
@@ -73,9 +73,11 @@ def _other_aims(
     beside = road.clip(far[:, None], np.take_along_axis(beside, order, 1))
     corner = road.next_corner(here + 2 * step)
     bend = np.minimum(corner, far)
+    in_bend = road.place(bend, road.fit(bend, marchers.own_lane))
+    passed = dot(in_bend - marchers.position, road.forward(bend)) < step
     choices = [
         *((column, far) for column in road.place(far[:, None], beside).T),
-        (road.place(bend, road.fit(bend, marchers.own_lane)), bend),
+        (np.where(passed, marchers.position, in_bend), bend),
         (road.centre(far), far),
         (road.centre((here + far) / 2), (here + far) / 2),
         (marchers.aim, marchers.aim_station),

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 from ..navigation.navigator import Navigator
+from .budget import Budget
 from .group import Group
 from .orders import March
 from .plane import Points, to_points, to_xy
@@ -15,7 +16,9 @@ from .slots import SAME_SIZE, Site, final_front, rooms
 from .walkers import Walkers
 
 NONE = -1
-FORMING_WORK = 200  # what laying out a group counts for, in the navigator's units of work
+PASSING = 2.0  # radii from a waypoint at which a lone unit turns to the next
+FORMING_WORK = 200  # what laying out a group counts for, and 1 more for each member
+SAME_CORNER = 1e-6  # radii
 WORTH_PARTING = 6.0  # radii of the largest member by which the smaller must get further to go on their own
 
 
@@ -24,13 +27,13 @@ class Marches:
         self._walkers, self._routes, self._navigator = walkers, routes, navigator
         self.groups: dict[int, Group] = {}
         self._serial = 0
-        self._group_of = np.full(walkers.count, NONE)
+        self._group_of = np.full(walkers.count, NONE)  # [N], a key of `groups`, or of one still forming
         self._forming: deque[tuple[int, Ints, March]] = deque()
         self._stale: dict[int, None] = {}  # groups whose path was found on ground that has changed
         self._lone: dict[int, March] = {}  # thousands may come in a tick, and are started together
-        self._marching = np.zeros(walkers.count, bool)
-        self._queues: dict[int, deque[March]] = {}
-        self._queued = np.zeros(walkers.count, bool)
+        self._marching = np.zeros(walkers.count, bool)  # [N], its last order was a march
+        self._queues: dict[int, deque[March]] = {}  # waypoints, by row
+        self._queued = np.zeros(walkers.count, bool)  # [N], its entry in `_queues` counts
 
     def give(self, rows: Ints, order: March, queue: bool) -> None:
         walkers = self._walkers
@@ -56,6 +59,7 @@ class Marches:
         self._group_of[rows] = NONE
         self._marching[rows] = self._queued[rows] = False
         self._walkers.throttle[rows] = 1
+        self._walkers.final_facing[rows] = np.nan
 
     def preview(self, rows: Ints, order: March, settings: MovementSettings) -> Points:
         walkers = self._walkers
@@ -69,9 +73,9 @@ class Marches:
     def ground_changed(self) -> None:
         self._stale.update(dict.fromkeys(self.groups))
 
-    def step(self, settings: MovementSettings, work_limit: int) -> None:
+    def step(self, settings: MovementSettings, budget: Budget) -> None:
         self._start_lone()
-        self._search(settings, work_limit)
+        self._search(settings, budget)
         self._start_lone()
         for serial, group in list(self.groups.items()):
             if group.due() and self._muster(serial):
@@ -87,11 +91,12 @@ class Marches:
         del self.groups[serial]
         return False
 
-    def _search(self, settings: MovementSettings, work_limit: int) -> None:
-        while self._forming and self._navigator.work_done < work_limit:
-            self._form(*self._forming.popleft(), settings)
-            work_limit -= FORMING_WORK
-        while self._stale and self._navigator.work_done < work_limit:
+    def _search(self, settings: MovementSettings, budget: Budget) -> None:
+        while self._forming and not budget.spent:
+            serial, rows, order = self._forming.popleft()
+            self._form(serial, rows, order, settings)
+            budget.charge(FORMING_WORK + len(rows))
+        while self._stale and not budget.spent:
             serial = next(iter(self._stale))
             del self._stale[serial]
             if serial in self.groups and self._muster(serial):
@@ -106,18 +111,22 @@ class Marches:
             self._set_out(serial, group.rows, group.order, corners, complete, settings)
 
     def finish(self, arrived: Ints) -> None:
-        """Those with another waypoint go on to it, a group together and without coming to a stop."""
         walkers = self._walkers
-        walkers.travelling[arrived] &= self._queued[arrived]
-        walkers.hurry(arrived, 1.0)
-        rows = np.flatnonzero(self._queued)
-        if len(rows) == 0:
-            return
+        if len(arrived):
+            turning = arrived[~np.isnan(walkers.final_facing[arrived])]
+            walkers.facing[turning], walkers.final_facing[turning] = walkers.final_facing[turning], np.nan
+            walkers.travelling[arrived] &= self._queued[arrived]
+            walkers.hurry(arrived, 1.0)
+        if self._queued.any():
+            self._pass_waypoints(np.flatnonzero(self._queued))
+
+    def _pass_waypoints(self, rows: Ints) -> None:
+        """Go on to the next waypoint, a group together and without coming to a stop."""
+        walkers = self._walkers
         group_of = self._group_of[rows]
-        ready = (group_of == NONE) & (
-            np.abs(walkers.goal[rows] - walkers.position[rows]) < 2 * walkers.bodies.radius[rows]
-        )
-        for serial in np.unique(group_of).tolist():
+        near = np.abs(walkers.goal[rows] - walkers.position[rows]) < PASSING * walkers.bodies.radius[rows]
+        ready = near & (group_of == NONE)
+        for serial in set(group_of.tolist()):
             if serial in self.groups and self.groups[serial].nearly_there():
                 ready |= group_of == serial
         following: dict[March, list[int]] = {}
@@ -145,7 +154,7 @@ class Marches:
         rows, orders = np.array(list(self._lone)), list(self._lone.values())
         self._lone = {}
         self._enlist(rows, NONE)
-        walkers.facing[rows] = np.array([order.facing for order in orders], float)
+        walkers.final_facing[rows] = np.array([order.facing for order in orders], float)
         speed = np.array([order.speed or 0 for order in orders])
         walkers.fix_pace(rows[speed > 0], speed[speed > 0])
         walkers.set_off(rows, np.array([order.target for order in orders]))
@@ -214,4 +223,5 @@ class Marches:
         start = middle if in_sight(self._navigator, member, middle, radius.max(keepdims=True))[0] else member
         path = self._navigator.find_path(to_xy(start)[0], to_xy([target])[0], float(radius.max()))
         corners = to_points(path.corners)
-        return corners[np.append(np.abs(np.diff(corners)) > 1e-6 * radius.max(), True)], path.complete
+        distinct = np.append(np.abs(np.diff(corners)) > SAME_CORNER * radius.max(), True)
+        return corners[distinct], path.complete

@@ -14,7 +14,8 @@ from .walkers import Walkers
 REUSE_TICKS = 6  # how long a list should last at full pace
 TOP_SPEED = 1.2  # factor on its pace that no unit exceeds, however it is pushed
 GOLDEN_ANGLE = 2.399963229728653
-COMPANY = 0.5  # radii beyond separation at which a neighbour already counts as close
+COMPANY = 0.25  # radii beyond its separation distance that a unit keeps watch on
+LEAST_SLACK, MOST_SLACK = 0.5, 2.0  # radii that a unit may move on one list, beyond its stride
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +55,7 @@ class Pushes:
 
     def total(self, push: Floats) -> Points:
         parts = (self._vectors * push).view(float).ravel()
-        return (
-            np.bincount(self._bins, parts, self._size).view(complex)
-            if len(parts)
-            else np.zeros(self._size // 2, complex)
-        )
+        return np.bincount(self._bins, parts, self._size).view(complex)
 
 
 class Neighbours:
@@ -84,7 +81,7 @@ class Neighbours:
         first, second, touch = self._near_first, self._near_second, self._near_touch
         offset = walkers.position[second] - walkers.position[first]
         distance = length(offset)
-        reach = walkers.bodies.radius * (settings.separation_distance + COMPANY / 2) + stride
+        reach = walkers.bodies.radius * (settings.separation_distance + COMPANY) + stride
         close = np.flatnonzero(distance < reach[first] + reach[second])
         first, second, offset, distance = first[close], second[close], offset[close], distance[close]
         return Pairs(first, second, _normals(first, second, offset, distance), distance, touch[close])
@@ -94,7 +91,7 @@ class Neighbours:
         radius = walkers.bodies.radius
         self._found_at = walkers.position.copy()
         stride = walkers.pace * (TOP_SPEED * DT)
-        self._slack = np.maximum(np.minimum(REUSE_TICKS * stride, 2 * radius + stride), radius / 2)
+        self._slack = np.clip(REUSE_TICKS * stride, LEAST_SLACK * radius, MOST_SLACK * radius + stride)
         near = radius * settings.separation_distance + self._slack
         far = np.maximum(near, radius * (1 + settings.look_ahead / 2))
         solid = walkers.bodies.solid.nonzero()[0]

@@ -48,6 +48,12 @@ def shorten(vectors: Points, longest: Floats | float) -> Points:
     return vectors * np.minimum(1, longest / (length(vectors) + TINY))
 
 
+def median(values: Floats) -> float:
+    """Not `np.median`, whose first use imports `numpy.ma` and so holds up a tick, as does `np.unique`."""
+    ordered = np.sort(values)
+    return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
 def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:
     total = np.empty(count, complex)
     total.real = np.bincount(rows, vectors.real, count)

@@ -5,6 +5,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
+from .budget import Budget
 from .plane import Points, dot, to_points, to_xy
 from .walkers import Walkers
 
@@ -24,7 +25,7 @@ class Routes:
         self._walkers, self._navigator = walkers, navigator
         self.own = np.zeros(walkers.count, bool)  # it finds its own way, and no group leads it
         self._unchecked = np.zeros(walkers.count, bool)  # its target is new, or the ground is
-        self._waiting: dict[int, None] = {}  # rows that need a search, the longest waiting first
+        self._waiting: dict[int, bool] = {}  # rows that need a search, in turn, and whether the way is new
         self._corners: dict[int, Points] = {}  # those after the aim
         self._bends = np.zeros(walkers.count, bool)  # there are some
         self._next = np.zeros(walkers.count, complex)  # the first of them
@@ -48,9 +49,9 @@ class Routes:
     def corners(self, row: int) -> Points:
         return self._corners[row] if self._bends[row] else np.zeros(0, complex)
 
-    def step(self, tick: int, work_limit: int) -> None:
+    def step(self, tick: int, budget: Budget) -> None:
         self._check_straight_ways()
-        self._search(work_limit)
+        self._search(budget)
         self._round_corners(glance=tick % GLANCE_TICKS == 0)
         if tick % (2 * GLANCE_TICKS) == 0:
             self._notice_lost()
@@ -76,28 +77,31 @@ class Routes:
         if self._waiting:
             for row in rows[clear].tolist():
                 self._waiting.pop(row, None)
-        self._waiting.update(dict.fromkeys(rows[~clear].tolist()))
+        self._waiting.update(dict.fromkeys(rows[~clear].tolist(), True))
 
-    def _search(self, work_limit: int) -> None:
+    def _search(self, budget: Budget) -> None:
         walkers = self._walkers
-        while self._waiting:
+        while self._waiting and not budget.spent:
             row = next(iter(self._waiting))
-            del self._waiting[row]
-            if not (self.own[row] and walkers.walking[row]):
-                continue
-            start, end = to_xy([walkers.position[row], walkers.target[row]])
-            path = self._navigator.find_path(start, end, float(walkers.bodies.radius[row]))
-            corners = to_points(path.corners)
-            left_before = abs(walkers.aim[row] - walkers.position[row]) + walkers.beyond[row]
-            walkers.goal[row] = corners[-1]
-            if walkers.travelling[row]:
-                walkers.stranded[row] = walkers.group_stranded[row] or not path.complete
-            self._follow(row, corners[1:] if len(corners) > 1 else corners)
-            walkers.least_left[row] += (
-                abs(walkers.aim[row] - walkers.position[row]) + walkers.beyond[row] - left_before
-            )
-            if self._navigator.work_done >= work_limit:
-                break
+            way_is_new = self._waiting.pop(row)
+            if self.own[row] and walkers.walking[row]:
+                left_before = self._way_left(row)
+                self._find_path(row)
+                # A longer way round a new wall is no setback; being pushed off the old one again is.
+                walkers.least_left[row] += (self._way_left(row) - left_before) * way_is_new
+
+    def _way_left(self, row: int) -> float:
+        return float(abs(self._walkers.aim[row] - self._walkers.position[row]) + self._walkers.beyond[row])
+
+    def _find_path(self, row: int) -> None:
+        walkers = self._walkers
+        start, end = to_xy([walkers.position[row], walkers.target[row]])
+        path = self._navigator.find_path(start, end, float(walkers.bodies.radius[row]))
+        corners = to_points(path.corners)
+        walkers.goal[row] = corners[-1]
+        if walkers.travelling[row]:
+            walkers.stranded[row] = walkers.group_stranded[row] or not path.complete
+        self._follow(row, corners[1:] if len(corners) > 1 else corners)
 
     def _follow(self, row: int, corners: Points) -> None:
         self._walkers.aim[row] = corners[0]
@@ -112,6 +116,8 @@ class Routes:
         while len(rows):
             near = np.maximum(CORNER_REACHED * walkers.bodies.radius[rows], walkers.pace[rows] * DT)
             past = np.abs(walkers.aim[rows] - walkers.position[rows]) < near
+            past |= walkers.aim_covered[rows]
+            walkers.aim_covered[rows] = False
             if glance:
                 past |= self._sees(rows, self._next[rows])
             for row in rows[past].tolist():
@@ -122,5 +128,6 @@ class Routes:
         """A unit that was pushed aside may find a wall between itself and its aim."""
         walkers = self._walkers
         into_wall = dot(walkers.aim - walkers.position, walkers.off_wall) < 0
-        rows = np.flatnonzero(into_wall & self.own & walkers.walking)
-        self._waiting.update(dict.fromkeys(rows[~self._sees(rows, walkers.aim[rows])].tolist()))
+        rows = np.flatnonzero(into_wall & self.own & walkers.walking & (walkers.detour == 0))
+        for row in rows[~self._sees(rows, walkers.aim[rows])].tolist():
+            self._waiting.setdefault(row, False)

@@ -10,7 +10,7 @@ from ..navigation.navigator import Navigator
 from .assignment import assign
 from .formations import FORMATIONS
 from .orders import March
-from .plane import Points, to_xy
+from .plane import Points, length, to_xy
 from .proximity import overlapping_pairs
 from .road import Road
 from .routes import in_sight
@@ -19,9 +19,12 @@ from .walkers import Walkers
 
 SAME_SIZE = 1.25  # units whose radii are within this ratio get the same room, and can change places
 ON_THE_SPOT = 0.1  # rooms; a group that goes less far keeps its mean heading
-GRAZE = 0.9999  # a slot may touch a wall, whatever the rounding
-LOOKOUTS = 8  # on each of two rings round the centre
-SPARE_AREAS = (2, 6, 20)  # in turn, as factors on the formation's own
+BERTH = 1.1  # between a slot and another unit's spot, as a factor on touching
+HALF = 0.49  # of a room, so that rounding does not make neighbours on a lattice overlap
+LOOKOUTS = np.outer([0.8, 0.3], np.exp(1j * math.tau * np.arange(8) / 8)).ravel()  # in formation radii
+LOOKOUTS_ASKED = 3  # the nearest, about each point that the centre does not see
+SPARE_AREA = 12  # lattice points that may be tried for each member
+LEAST_BATCH = 64
 
 
 def rooms(radius: Floats, settings: MovementSettings) -> Floats:
@@ -67,17 +70,14 @@ class Site:
         self._position, self._radius = walkers.position[rows], walkers.bodies.radius[rows]
         others = walkers.bodies.solid.copy()
         others[rows] = False
-        self._held = np.where(walkers.bodies.rooted & ~walkers.walking, walkers.position, walkers.goal)[
-            others
-        ]
-        self._held_radius = walkers.bodies.radius[others]
+        self._held, self._held_radius = walkers.goal[others], walkers.bodies.radius[others]
 
     def place(self, order: March, room: Floats) -> Points:
         """The slot of each unit."""
         slots = self._centre + self._front * shape(order, self._position, room, self._front)
         extent = float(np.abs(slots - self._centre).max() + room.max())
         good = self._usable(slots, self._radius, extent)
-        for size in np.unique(room[~good])[::-1]:
+        for size in sorted(set(room[~good].tolist()), reverse=True):
             self._move_to_spares(slots, good, room, size, extent)
         return slots[assign(self._position, slots, room)]
 
@@ -85,21 +85,19 @@ class Site:
         """Move the bad slots of one size to the free points of the formation's lattice nearest the centre."""
         rows = np.flatnonzero(~good & (room == size))
         radius = self._radius[room == size].max()
-        for area in SPARE_AREAS:
-            spares = self._lattice(
-                slots[rows[0]], size, min(area * (room**2).sum() / size**2, 40 * len(room))
-            )
-            spares = spares[
-                _clear_of(spares, np.full(len(spares), 0.49 * size), slots[good], 0.49 * room[good])
-            ]
-            spares = spares[self._usable(spares, np.full(len(spares), radius), extent)][: len(rows)]
-            filled, rows = rows[: len(spares)], rows[len(spares) :]
-            slots[filled], good[filled] = spares, True
-            if len(rows) == 0:
-                return
-        slots[rows] = self._centre  # there is no room: they get as near as they can
+        spares = self._lattice(slots[rows[0]], size, SPARE_AREA * len(room) + LEAST_BATCH)
+        tried = 0
+        while len(rows) and tried < len(spares):
+            batch = spares[tried : tried + max(len(room), tried // 2, LEAST_BATCH)]
+            tried += len(batch)
+            batch = batch[_clear_of(batch, np.full(len(batch), HALF * size), slots[good], HALF * room[good])]
+            batch = batch[self._usable(batch, np.full(len(batch), radius), extent)][: len(rows)]
+            filled, rows = rows[: len(batch)], rows[len(batch) :]
+            slots[filled], good[filled] = batch, True
+        slots[rows] = self._centre  # there is no room for these: they get as near as they can
 
     def _lattice(self, through: complex, step: float, count: float) -> Points:
+        """About `count` points of a square lattice round the centre, the nearest first."""
         half = math.ceil(math.sqrt(count) / 2) + 1
         steps = np.arange(-half, half + 1)
         local = (through - self._centre) / (step * self._front)
@@ -109,38 +107,30 @@ class Site:
     def _usable(self, points: Points, radius: Floats, extent: float) -> Bools:
         if len(points) == 0:
             return np.zeros(0, bool)
-        near = (
-            np.abs(self._held - self._centre)
-            < np.abs(points - self._centre).max() + radius.max() + self._held_radius
-        )
-        usable = _clear_of(points, 1.1 * radius, self._held[near], 1.1 * self._held_radius[near])
-        usable &= self._navigator.clearance(to_xy(points), 2 * float(radius.max()))[0] >= radius * GRAZE
+        reach = length(points - self._centre).max() + BERTH * (radius.max() + self._held_radius)
+        near = length(self._held - self._centre) < reach
+        usable = _clear_of(points, BERTH * radius, self._held[near], BERTH * self._held_radius[near])
+        usable &= self._navigator.in_sight(to_xy(points), to_xy(points), radius)  # a disc fits there
         usable[usable] = self._on_this_side(points[usable], radius[usable], extent)
         return usable
 
     def _on_this_side(self, points: Points, radius: Floats, extent: float) -> Bools:
         """Whether each is at most one turn from the centre: behind a rock will do, behind a wall will not."""
-        navigator = self._navigator
-        seen = in_sight(navigator, np.full(len(points), self._centre), points, radius)
+        seen = self._seen_from_centre(points, radius)
         if seen.all():
             return seen
-        ring = self._front * np.exp(1j * math.tau * np.arange(LOOKOUTS) / LOOKOUTS)
-        lookouts = self._centre + np.concatenate([ring * extent * 0.8, ring * extent * 0.3])
-        lookouts = lookouts[
-            in_sight(
-                navigator,
-                np.full(len(lookouts), self._centre),
-                lookouts,
-                np.full(len(lookouts), radius.min()),
-            )
-        ]
+        lookouts = self._centre + self._front * extent * LOOKOUTS
+        lookouts = lookouts[self._seen_from_centre(lookouts, np.full(len(lookouts), radius.min()))]
         hidden = np.flatnonzero(~seen)
-        for nearest in np.argsort(np.abs(lookouts[:, None] - points[hidden]), axis=0, kind="stable")[:4]:
+        by_distance = np.argsort(length(lookouts[:, None] - points[hidden]), axis=0, kind="stable")
+        for nearest in by_distance[:LOOKOUTS_ASKED]:
             left = ~seen[hidden]
-            seen[hidden[left]] = in_sight(
-                navigator, lookouts[nearest[left]], points[hidden[left]], radius[hidden[left]]
-            )
+            rows = hidden[left]
+            seen[rows] = in_sight(self._navigator, lookouts[nearest[left]], points[rows], radius[rows])
         return seen
+
+    def _seen_from_centre(self, points: Points, radius: Floats) -> Bools:
+        return in_sight(self._navigator, np.full(len(points), self._centre), points, radius)
 
 
 def _clear_of(points: Points, reach: Floats, others: Points, other_reach: Floats) -> Bools:

@@ -21,6 +21,7 @@ class Walkers:
         self.position = to_points(bodies.position)
         self.velocity = np.zeros(count, complex)
         self.free = np.zeros(count, bool)  # can walk and be pushed in this tick
+        self.all_give_way = False  # every solid unit is free, and all are friends
 
         self.target = self.position.copy()  # the spot that it was sent to
         self.goal = self.position.copy()  # where it will stand: the target, or the nearest it can get
@@ -30,6 +31,7 @@ class Walkers:
         self._haste = np.ones(count)  # that as a factor on its natural speed; NaN if it is not tied to it
         self.throttle = np.ones(count)  # factor on the pace that keeps it in its rank
         self.facing = np.full(count, np.nan)  # the heading to take when standing, if any
+        self.final_facing = np.full(count, np.nan)  # what that becomes when its march ends
 
         self.walking = np.zeros(count, bool)  # under orders, or on its way back after making room
         self.travelling = np.zeros(count, bool)  # under orders
@@ -40,6 +42,7 @@ class Walkers:
 
         self.off_wall = np.zeros(count, complex)  # unit vector away from the wall that it touches, or zero
         self.detour = np.zeros(count)  # radians by which it turns to get round units that stand firm
+        self.aim_covered = np.zeros(count, bool)  # it has come up to such a unit, who stands on its aim
         self.jostled = np.zeros(count)  # radii that it could have walked while separation pushed it, idle
         self.least_left = np.full(count, np.inf)  # the shortest that its remaining way has been
         self.stalled = np.zeros(count)  # seconds since that last shrank
@@ -55,7 +58,7 @@ class Walkers:
         self.stranded[rows] = self.group_stranded[rows] = False
         self.at_work[rows] = at_work
         self.jostled[rows] = 0
-        self.facing[rows] = np.nan
+        self.facing[rows] = self.final_facing[rows] = np.nan
 
     def hurry(self, rows: Ints, factor: Floats | float) -> None:
         self._haste[rows] = factor
@@ -74,6 +77,13 @@ class Walkers:
         self.walking[rows] = True
         self.least_left[rows] = np.inf
         self.stalled[rows] = 0
+
+    def redirect(self, rows: Ints, goals: Points) -> None:
+        """As `set_off`, but those who were getting nowhere already do not gain new patience."""
+        stalled, least_left = self.stalled[rows] * self.walking[rows], self.least_left[rows]
+        stuck = stalled > 0
+        self.set_off(rows, goals)
+        self.stalled[rows[stuck]], self.least_left[rows[stuck]] = stalled[stuck], least_left[stuck]
 
     def stand(self, rows: Ints) -> None:
         """Make the spot where they are their own."""

@@ -31,11 +31,14 @@ class Walls:
     def update(self) -> None:
         walkers = self._walkers
         radius = walkers.bodies.radius
-        room = self._distance - length(walkers.position - self._seen_from) - 2 * DT * walkers.pace
-        near = np.flatnonzero(~(room >= TOUCH * radius) & walkers.free)
-        stale = near[self._seen_from[near] != walkers.position[near]]
-        self._measure(stale, walkers.position[stale])
-        near = near[self._distance[near] < TOUCH * radius[near] + 2 * DT * walkers.pace[near]]
+        reach = TOUCH * radius + 2 * DT * walkers.pace
+        moved = length(walkers.position - self._seen_from)
+        stale = ~(self._distance - moved >= reach) & (moved != 0) & walkers.free
+        if stale.any():
+            # Those who would soon have to look do so now, since one large question costs less than many.
+            rows = (stale | (moved > LOOK / 3 * radius) & walkers.free).nonzero()[0]
+            self._measure(rows, walkers.position[rows])
+        near = ((self._distance < reach) & walkers.free).nonzero()[0]
         is_buried = self._distance[near] < BURIED * radius[near]
         self._near, self.buried = near[~is_buried], near[is_buried]
         touching = self._near[self._distance[self._near] < TOUCH * radius[self._near]]
@@ -54,10 +57,17 @@ class Walls:
 
     def confine(self, velocity: Points) -> Points:
         """Check the steps against every wall, since in a corner the nearest is not the only one."""
-        walkers = self._walkers
         velocity = self.slide(velocity)
         rows = self._near[velocity[self._near] != 0]
-        self._refuse_leaps(rows, velocity)
+        if len(rows):
+            self._refuse_leaps(rows, velocity)
+            self._correct(rows, velocity)
+        if len(self.buried):
+            self._dig_out(velocity)
+        return velocity
+
+    def _correct(self, rows: Ints, velocity: Points) -> None:
+        walkers = self._walkers
         for attempt in range(CORRECTIONS + 1):
             self._measure(rows, walkers.position[rows] + velocity[rows] * DT)
             depth = walkers.bodies.radius[rows] - self._distance[rows]
@@ -70,8 +80,6 @@ class Walls:
                 break
             corrected = velocity[rows] + self._away[rows] * depth[dented] / DT
             velocity[rows] = shorten(corrected, length(velocity[rows]))
-        self._dig_out(velocity)
-        return velocity
 
     def _refuse_leaps(self, rows: Ints, velocity: Points) -> None:
         """A step longer than the body could land beyond a thin fence."""
@@ -84,14 +92,11 @@ class Walls:
 
     def _dig_out(self, velocity: Points) -> None:
         walkers, rows = self._walkers, self.buried
-        if len(rows):
-            start = walkers.position[rows]
-            exits = to_points(self._navigator.nearest_walkable(to_xy(start), walkers.bodies.radius[rows]))
-            velocity[rows] = shorten((exits - start) / DT, walkers.pace[rows])
+        start = walkers.position[rows]
+        exits = to_points(self._navigator.nearest_walkable(to_xy(start), walkers.bodies.radius[rows]))
+        velocity[rows] = shorten((exits - start) / DT, walkers.pace[rows])
 
     def _measure(self, rows: Ints, points: Points) -> None:
-        if len(rows):
-            reach = LOOK * self._walkers.bodies.radius[rows] + 2 * DT * self._walkers.pace[rows]
-            self._distance[rows], away = self._navigator.clearance(to_xy(points), reach)
-            self._seen_from[rows] = points
-            self._away[rows] = to_points(away)
+        reach = LOOK * self._walkers.bodies.radius[rows] + 2 * DT * self._walkers.pace[rows]
+        self._distance[rows], away = self._navigator.clearance(to_xy(points), reach)
+        self._seen_from[rows], self._away[rows] = points, to_points(away)

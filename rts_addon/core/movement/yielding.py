@@ -1,5 +1,7 @@
 """Who makes room for whom."""
 
+import numpy as np
+
 from ..arrays import Bools, Floats, Ints
 from .plane import TINY
 from .walkers import Walkers
@@ -7,6 +9,8 @@ from .walkers import Walkers
 
 def stands_firm(walkers: Walkers, rows: Ints, against: Ints) -> Bools:
     """Whether each of the rows leaves it wholly to the other unit to keep clear."""
+    if walkers.all_give_way:
+        return np.zeros(len(rows), bool)
     firm = ~walkers.free[rows]
     idle = (~walkers.walking[rows]).nonzero()[0]
     enemies = idle[walkers.bodies.team[rows[idle]] != walkers.bodies.team[against[idle]]]
