@@ -184,6 +184,23 @@ def test_an_unreachable_target_is_reported_and_the_next_order_clears_that(count)
     assert not stage.crowd.stranded.any()
 
 
+@pytest.mark.parametrize("rolls", [True, False])
+@pytest.mark.parametrize("count", [1, 4])
+def test_a_target_beyond_the_mesh_is_unreachable_only_if_the_mesh_never_gets_there(rolls, count):
+    stage = Stage(block(count, (-70, 0)), [Obstacle((40, 0), radius=2)], speed=7.0, edge=100.0)
+    stage.navigator.cover(np.array([-70.0, 0]), 15)
+    stage.crowd.march(stage.all, (50, 0))
+    stage.step()
+    assert not stage.crowd.stranded.any()
+    for _ in range(600):
+        if rolls:
+            stage.navigator.cover(stage.position[0], 15)
+        stage.step()
+    assert not stage.crowd.travelling.any()
+    assert stage.crowd.stranded.tolist() == [not rolls] * count
+    assert (stage.position[:, 0].mean() == pytest.approx(50, abs=0.1)) == rolls
+
+
 @pytest.mark.parametrize("steering", MODELS)
 @pytest.mark.parametrize("count", [1, 9])
 def test_units_re_route_round_a_wall_that_appears(steering, count):

@@ -155,6 +155,7 @@ class Crowd:
             self._known_settings = self.settings
             walkers.jostled[:] = 0
             self._neighbours.forget()
+            self._marches.reconsider()
             self._at_rest = False
         self._notice_new_ground()
 
@@ -178,7 +179,7 @@ class Crowd:
         if version != self._routes_version and self._tick >= self._next_reroute:
             self._routes_version, self._next_reroute = version, self._tick + REROUTE_TICKS
             self._routes.ground_changed()
-            self._marches.ground_changed()
+            self._marches.reconsider()
 
     def _find_ways(self) -> None:
         budget = Budget(self.navigator)

@@ -14,9 +14,10 @@ from .lanes import LEAD, Marchers, choose_aims
 from .orders import March
 from .plane import Points, dot, length, median
 from .road import Road
-from .routes import Routes, in_sight
+from .routes import Routes
+from .search import in_sight
 from .settings import MovementSettings
-from .slots import Site, breadth, final_front, rooms, shape
+from .slots import Site, breadth, final_front, rooms, shape, spacing
 from .walkers import Walkers
 
 # Lengths are in rooms: the width that a member takes up in the formation.
@@ -49,6 +50,7 @@ class Group:
         self.rows, self.order = rows, order
         self.closing_in = False  # the front is near the slots, and they are final
         self._room = room = rooms(walkers.bodies.radius[rows], settings)
+        self._spacing = spacing(settings)
         self._end = complex(corners[-1])
         self._front = final_front(order, corners, room, walkers.bodies.heading[rows])
         if len(corners) < 2:
@@ -97,6 +99,9 @@ class Group:
         saving = length(np.diff(ahead)).sum() - length(np.diff(fresh)).sum()
         as_good = abs(fresh[-1] - self._end) < self._room.min() and saving < LEAD * self._room.max()
         return bool(as_good and in_sight(self._navigator, ahead[:-1], ahead[1:], radius).all())
+
+    def is_spaced_for(self, settings: MovementSettings) -> bool:
+        return spacing(settings) == self._spacing
 
     def due(self) -> bool:
         self._wait -= 1

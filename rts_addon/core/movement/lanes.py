@@ -12,7 +12,7 @@ from ..arrays import Bools, Floats, Ints
 from ..navigation.navigator import Navigator
 from .plane import Points, dot, length
 from .road import Road
-from .routes import in_sight
+from .search import in_sight
 
 LEAD = 4.0  # rooms: how far ahead a member aims
 LANE_CHANGES = np.array([-2.5, -1.5, -1, -0.5, 0.5, 1, 1.5, 2.5])  # rooms

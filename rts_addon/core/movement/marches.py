@@ -9,8 +9,9 @@ from ..navigation.navigator import Navigator
 from .budget import Budget
 from .group import Group
 from .orders import March
-from .plane import Points, to_points, to_xy
-from .routes import Routes, in_sight
+from .plane import Points, to_xy
+from .routes import Routes
+from .search import Shortfall, find_way, in_sight
 from .settings import MovementSettings
 from .slots import SAME_SIZE, Site, final_front, rooms
 from .walkers import Walkers
@@ -18,7 +19,6 @@ from .walkers import Walkers
 NONE = -1
 PASSING = 2.0  # radii from a waypoint at which a lone unit turns to the next
 FORMING_WORK = 200  # what laying out a group counts for, and 1 more for each member
-SAME_CORNER = 1e-6  # radii
 WORTH_PARTING = 6.0  # radii of the largest member by which the smaller must get further to go on their own
 
 
@@ -29,7 +29,7 @@ class Marches:
         self._serial = 0
         self._group_of = np.full(walkers.count, NONE)  # [N], a key of `groups`, or of one still forming
         self._forming: deque[tuple[int, Ints, March]] = deque()
-        self._stale: dict[int, None] = {}  # groups whose path was found on ground that has changed
+        self._stale: dict[int, None] = {}  # groups that have yet to reconsider, in turn
         self._lone: dict[int, March] = {}  # thousands may come in a tick, and are started together
         self._marching = np.zeros(walkers.count, bool)  # [N], its last order was a march
         self._queues: dict[int, deque[March]] = {}  # waypoints, by row
@@ -70,7 +70,8 @@ class Marches:
         front = final_front(order, corners, room, walkers.bodies.heading[rows])
         return Site(walkers, self._navigator, rows, complex(corners[-1]), front).place(order, room)
 
-    def ground_changed(self) -> None:
+    def reconsider(self) -> None:
+        """The ground or the settings have changed."""
         self._stale.update(dict.fromkeys(self.groups))
 
     def step(self, settings: MovementSettings, budget: Budget) -> None:
@@ -104,11 +105,12 @@ class Marches:
 
     def _reroute(self, serial: int, settings: MovementSettings) -> None:
         group = self.groups[serial]
-        if group.closing_in:
+        spaced_alike = group.is_spaced_for(settings)
+        if group.closing_in and spaced_alike:
             return  # from here each member finds its own way
-        corners, complete = self._find_path(group.rows, group.order.target)
-        if not group.path_holds(corners):
-            self._set_out(serial, group.rows, group.order, corners, complete, settings)
+        corners, shortfall = self._find_path(group.rows, group.order.target)
+        if not (spaced_alike and group.path_holds(corners)):
+            self._set_out(serial, group.rows, group.order, corners, shortfall, settings)
 
     def finish(self, arrived: Ints) -> None:
         walkers = self._walkers
@@ -116,6 +118,7 @@ class Marches:
             turning = arrived[~np.isnan(walkers.final_facing[arrived])]
             walkers.facing[turning], walkers.final_facing[turning] = walkers.final_facing[turning], np.nan
             walkers.travelling[arrived] &= self._queued[arrived]
+            walkers.stranded[arrived] |= walkers.shortfall[arrived] == Shortfall.UNCHARTED
             walkers.hurry(arrived, 1.0)
         if self._queued.any():
             self._pass_waypoints(np.flatnonzero(self._queued))
@@ -180,10 +183,12 @@ class Marches:
         if len(rows) < 2:
             self._begin(rows, order)
             return
-        corners, complete = self._find_path(rows, order.target)
-        together = np.ones(len(rows), bool) if complete else self._held_back_together(rows, order, corners)
+        corners, shortfall = self._find_path(rows, order.target)
+        together = np.ones(len(rows), bool)
+        if shortfall == Shortfall.UNREACHABLE:
+            together = self._held_back_together(rows, order, corners)
         if together.all():
-            self._set_out(serial, rows, order, corners, complete, settings)
+            self._set_out(serial, rows, order, corners, shortfall, settings)
         else:
             self._begin(rows[together], order)
             self._begin(rows[~together], order)
@@ -207,21 +212,19 @@ class Marches:
         rows: Ints,
         order: March,
         corners: Points,
-        complete: bool,
+        shortfall: Shortfall,
         settings: MovementSettings,
     ) -> None:
-        self._walkers.stranded[rows] = self._walkers.group_stranded[rows] = not complete
+        self._walkers.group_shortfall[rows] = shortfall
+        self._walkers.report(rows, shortfall)
         self.groups[serial] = Group(
             self._walkers, self._routes, self._navigator, rows, order, corners, settings
         )
 
-    def _find_path(self, rows: Ints, target: complex) -> tuple[Points, bool]:
+    def _find_path(self, rows: Ints, target: complex) -> tuple[Points, Shortfall]:
         """From the middle of the group, or from the member nearest to it, wide enough for the largest."""
         position, radius = self._walkers.position[rows], self._walkers.bodies.radius[rows]
         middle = position.mean(keepdims=True)
         member = position[[np.abs(position - middle).argmin()]]
         start = middle if in_sight(self._navigator, member, middle, radius.max(keepdims=True))[0] else member
-        path = self._navigator.find_path(to_xy(start)[0], to_xy([target])[0], float(radius.max()))
-        corners = to_points(path.corners)
-        distinct = np.append(np.abs(np.diff(corners)) > SAME_CORNER * radius.max(), True)
-        return corners[distinct], path.complete
+        return find_way(self._navigator, start[0], target, float(radius.max()))

@@ -2,22 +2,16 @@
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
 from .budget import Budget
-from .plane import Points, dot, to_points, to_xy
+from .plane import Points, dot
+from .search import Shortfall, find_way, in_sight
 from .walkers import Walkers
 
-SIGHT = 0.9  # share of its radius with which a unit judges a way to be clear; it slides past the rest
 GLANCE_TICKS = 4  # between looks past the next corner
 CORNER_REACHED = 0.3  # radii
-
-
-def in_sight(navigator: Navigator, starts: Points, ends: Points, radius: Floats) -> Bools:
-    if len(starts) == 0:
-        return np.zeros(0, bool)
-    return navigator.in_sight(to_xy(starts), to_xy(ends), radius * SIGHT)
 
 
 class Routes:
@@ -68,12 +62,11 @@ class Routes:
             return
         self._unchecked[rows] = False
         clear = self._sees(rows, walkers.target[rows])
-        straight = rows[clear | ~self._bends[rows] & ~walkers.stranded[rows]]
+        straight = rows[clear | ~self._bends[rows] & (walkers.shortfall[rows] == Shortfall.NONE)]
         walkers.aim[straight] = walkers.goal[straight] = walkers.target[straight]
         walkers.beyond[straight] = 0
         self._bends[straight] = False
-        reached = rows[clear & walkers.travelling[rows]]
-        walkers.stranded[reached] = walkers.group_stranded[reached]
+        walkers.report(rows[clear], Shortfall.NONE)
         if self._waiting:
             for row in rows[clear].tolist():
                 self._waiting.pop(row, None)
@@ -95,12 +88,10 @@ class Routes:
 
     def _find_path(self, row: int) -> None:
         walkers = self._walkers
-        start, end = to_xy([walkers.position[row], walkers.target[row]])
-        path = self._navigator.find_path(start, end, float(walkers.bodies.radius[row]))
-        corners = to_points(path.corners)
+        radius = float(walkers.bodies.radius[row])
+        corners, shortfall = find_way(self._navigator, walkers.position[row], walkers.target[row], radius)
         walkers.goal[row] = corners[-1]
-        if walkers.travelling[row]:
-            walkers.stranded[row] = walkers.group_stranded[row] or not path.complete
+        walkers.report(np.array([row]), shortfall)
         self._follow(row, corners[1:] if len(corners) > 1 else corners)
 
     def _follow(self, row: int, corners: Points) -> None:

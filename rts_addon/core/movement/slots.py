@@ -13,7 +13,7 @@ from .orders import March
 from .plane import Points, length, to_xy
 from .proximity import overlapping_pairs
 from .road import Road
-from .routes import in_sight
+from .search import in_sight
 from .settings import MovementSettings
 from .walkers import Walkers
 
@@ -27,6 +27,11 @@ SPARE_AREA = 12  # lattice points that may be tried for each member
 LEAST_BATCH = 64
 
 
+def spacing(settings: MovementSettings) -> float:
+    """Slots nearer than the separation distance could not be kept."""
+    return max(settings.formation_spacing, settings.separation_distance)
+
+
 def rooms(radius: Floats, settings: MovementSettings) -> Floats:
     """The width that each unit takes up in a formation."""
     largest_alike = np.zeros(len(radius))
@@ -35,7 +40,7 @@ def rooms(radius: Floats, settings: MovementSettings) -> Floats:
         largest = radius[left].max()
         largest_alike[left] = largest
         left &= radius * SAME_SIZE < largest
-    return 2 * largest_alike * max(settings.formation_spacing, settings.separation_distance)
+    return 2 * largest_alike * spacing(settings)
 
 
 def breadth(room: Floats) -> float:

@@ -6,6 +6,7 @@ from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from .bodies import Bodies
 from .plane import TINY, Points, length, to_points
+from .search import Shortfall
 
 START_TIME = 0.2  # seconds from standing to full pace
 BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
@@ -37,7 +38,8 @@ class Walkers:
         self.travelling = np.zeros(count, bool)  # under orders
         self.displaced = np.zeros(count, bool)  # idle, and away from its spot
         self.stranded = np.zeros(count, bool)
-        self.group_stranded = np.zeros(count, bool)  # its slot is only the nearest that its group could get
+        self.shortfall = np.zeros(count, np.int8)  # why its goal is not the spot that was ordered
+        self.group_shortfall = np.zeros(count, np.int8)  # why its formation is not
         self.at_work = np.zeros(count, bool)  # its goal is a job's, so separation does not move it away
 
         self.off_wall = np.zeros(count, complex)  # unit vector away from the wall that it touches, or zero
@@ -55,10 +57,17 @@ class Walkers:
 
     def take_order(self, rows: Ints, *, at_work: bool) -> None:
         self.travelling[rows] = True
-        self.stranded[rows] = self.group_stranded[rows] = False
+        self.stranded[rows] = False
+        self.shortfall[rows] = self.group_shortfall[rows] = Shortfall.NONE
         self.at_work[rows] = at_work
         self.jostled[rows] = 0
         self.facing[rows] = self.final_facing[rows] = np.nan
+
+    def report(self, rows: Ints, shortfall: Shortfall) -> None:
+        """Note how the search for their way ended."""
+        rows = rows[self.travelling[rows]]
+        self.shortfall[rows] = np.maximum(self.group_shortfall[rows], shortfall)
+        self.stranded[rows] = self.shortfall[rows] == Shortfall.UNREACHABLE
 
     def hurry(self, rows: Ints, factor: Floats | float) -> None:
         self._haste[rows] = factor
