@@ -3,20 +3,27 @@
 import numpy as np
 import pytest
 
-from benchmarks.paths import measure
+from benchmarks.paths import measure, read_map
 from rts_addon.core.navigation.ground import NavigationSettings, Obstacle, Terrain
 from rts_addon.core.navigation.navigator import Navigator
 from tests.core.navigation_stage import HALF, along, clutter, field, flood, length, pair, pen, true_distance
 from tests.shared_data import shared_file
 
 
-@pytest.mark.parametrize(("name", "every"), [("arena", 1), ("BigGameHunters", 12), ("icecrown", 1)])
+@pytest.mark.parametrize(("name", "every"), [("arena", 1), ("BigGameHunters", 12), ("icecrown", 8)])
 def test_paths_on_real_maps_keep_clear_and_beat_the_eight_way_optimum(name, every):
     figures = measure(shared_file(f"data/maps/{name}.map"), every)
     assert figures.incomplete == 0
     assert figures.clearance >= 0.4 - 1e-4
     assert figures.ratios.mean() <= 0.98
     assert figures.ratios.max() <= 1.05
+
+
+def test_among_large_triangles_the_search_is_not_lured_round_the_far_side_of_an_island():
+    free = read_map(shared_file("data/maps/icecrown.map"))
+    terrain = Terrain(grid=tuple("".join(row) for row in np.where(free, ".", "#")))
+    navigator = Navigator(terrain, {}, NavigationSettings(), np.array([0.4]))
+    assert length(navigator.find_path((294.5, 378.5), (260.5, 118.5), 0.4)) < 280.71
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -37,20 +37,34 @@ class Pin:
 def pull_taut(
     mesh: Mesh, portals: list[Portal], start: complex, goal: complex, radius: float
 ) -> list[complex]:
+    """The corners, both ends included. Failing that, a slack path by the middles of the portals."""
     pins = _first_pins(mesh, portals, start, goal, radius)
-    sites = _Sites(mesh, portals, (start, goal), radius)
-    for _ in range(SPARE_ROUNDS + len(portals) // 4):
+    if settled := _settle(pins, _Sites(mesh, portals, (start, goal), radius), len(portals)):
+        arcs = [_arc(mesh, pin, after.heading, radius) for pin, after in pairwise(settled[1:])]
+        return [start, *(corner for arc in arcs for corner in arc), goal]
+    return [start, *(_middle(mesh, *portal) for portal in portals), goal]
+
+
+def _settle(pins: list[Pin], sites: "_Sites", portals: int) -> list[Pin] | None:
+    """None if the pins keep displacing each other, as they can in a hairpin that the unit only just fits."""
+    for _ in range(SPARE_ROUNDS + portals // 4):
         pins = _drop_slack(pins)
+        if len(pins) > SPARE_ROUNDS + 2 * portals:
+            break
         caught = sites.in_the_way(pins)
         if not caught:
             rounded = sites.round_bumps(pins)
             if len(rounded) == len(pins):
-                break
+                return pins
             pins = rounded
         for leg, pin in reversed(caught):
             _put_before(pins, leg + 1, pin, pins[leg + 1].heading)
-    arcs = [_arc(mesh, pin, after.heading, radius) for pin, after in pairwise(pins[1:])]
-    return [start, *(corner for arc in arcs for corner in arc), goal]
+    return None
+
+
+def _middle(mesh: Mesh, left: int, right: int) -> complex:
+    across = mesh.position[right] - mesh.position[left]
+    return mesh.position[left] + across / abs(across) * (mesh.radius[left] + mesh.gap(left, right) / 2)
 
 
 def _funnel(mesh: Mesh, portals: list[Portal], start: complex, goal: complex) -> list[tuple[int, int, int]]:
@@ -84,7 +98,8 @@ def _first_pins(mesh: Mesh, portals: list[Portal], start: complex, goal: complex
     pins, thread = [Pin(-1, start, 0.0, (0, 0))], [start]
     for portal, site, side in _funnel(mesh, portals, start, goal):
         outer = mesh.outermost(site)
-        pins.append(Pin(outer, mesh.position[outer], side * (mesh.radius[outer] + radius), (portal, portal)))
+        span = _span(mesh, portals, portal, side)
+        pins.append(Pin(outer, mesh.position[outer], side * (mesh.radius[outer] + radius), span))
         thread.append(mesh.position[site])
     pins.append(Pin(-1, goal, 0.0, (len(portals), len(portals))))
     heading = 0.0
@@ -94,6 +109,18 @@ def _first_pins(mesh: Mesh, portals: list[Portal], start: complex, goal: complex
         pin.thread = before.centre, pin.centre
         _aim(before, pin, heading)
     return pins
+
+
+def _span(mesh: Mesh, portals: list[Portal], portal: int, side: int) -> tuple[int, int]:
+    """The run of portals that end on the same disc as this one: the arc round it may cross any of them."""
+    end = 0 if side == LEFT else 1
+    disc, first, last = mesh.outermost(portals[portal][end]), portal, portal
+    if mesh.radius[disc]:
+        while first > 0 and mesh.outermost(portals[first - 1][end]) == disc:
+            first -= 1
+        while last + 1 < len(portals) and mesh.outermost(portals[last + 1][end]) == disc:
+            last += 1
+    return first, last
 
 
 def _aim(before: Pin, pin: Pin, about: float) -> None:
