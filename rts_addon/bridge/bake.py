@@ -183,7 +183,8 @@ def _dress_scene(survey: Survey, take: Any, emptied: dict[Any, int], frames: int
     }
     for obj in survey.hierarchy.objects:
         renders = any(not collection.hide_render for collection in obj.users_collection)
-        if obj == source.camera or (obj not in replaced and renders and survey.visible(obj)):
+        shows = survey.visible(obj) or (obj.type == "LIGHT" and obj.name in survey.view_layer.objects)
+        if obj == source.camera or (obj not in replaced and renders and shows):
             scenery.objects.link(obj)
     for obj, frame in emptied.items():
         place = Matrix.Translation(obj.matrix_world.translation)

@@ -13,11 +13,11 @@ from ..core.world import World
 from . import takes
 from .cast import Cast
 from .changes import changes
-from .hierarchy import BAKED, Hierarchy, rig_signature
+from .hierarchy import BAKED, Hierarchy
 from .problems import NO_UNITS
 from .reader import Reader
 from .stage import Stage
-from .survey import Survey
+from .survey import Actor, Survey
 
 NOTICES_KEPT = 4
 
@@ -37,7 +37,7 @@ class Preview:
         self.notices: deque[tuple[float, str]] = deque(maxlen=NOTICES_KEPT)  # game time, text
         self.given: list[Command] = []  # by the player, as opposed to the take
         self._landscape = survey.landscape_stamp()
-        self._rigs = {actor.obj.session_uid: rig_signature(actor.parts) for actor in survey.actors}
+        self._rigs = {_objects_of(actor) for actor in survey.actors}
         self.stage = Stage(scene, view_layer)
         self.cast = Cast(survey, self._reader, self.stage)
         self.stage.hide(
@@ -129,11 +129,15 @@ class Preview:
         """A unit that is new, or has other objects than its puppet, has to wait for the next Play."""
         playing = []
         for actor in survey.actors:
-            if self._rigs.get(actor.obj.session_uid) == rig_signature(actor.parts):
+            if _objects_of(actor) in self._rigs:
                 playing.append(actor)
             else:
                 self.notify(f"{actor.obj.name} joins at the next Play", like="joins at the next Play")
         survey.actors = playing
+
+
+def _objects_of(actor: Actor) -> tuple[int, ...]:
+    return tuple(part.obj.session_uid for part in actor.parts)
 
 
 def _as_stored(command: Command) -> Command:

@@ -18,7 +18,7 @@ from .scenery import mesh_of, shaped_instances
 from .size import transformed
 from .stage import mark_throwaway
 
-POSES = 24
+POSES = 32
 TOUCHING = 0.02  # of the unit's height above the soles
 HOPELESS_SLIDE = 0.8  # a clip that slides more at its best speed has no planted foot to go by
 
@@ -70,8 +70,6 @@ def stride(track: Floats, direction: tuple[float, float] = (1, 0)) -> tuple[floa
     lengths = np.geomspace(0.05, 8, 400) * np.ptp(height)
     ground = lengths[:, None, None] * np.array(direction)
     slips = [np.linalg.norm(step[:: len(step) // 64 + 1] + ground, axis=2).min(axis=1) for step in planted]
-    slide = (
-        np.sort(slips, axis=0)[: len(slips) * 2 // 3 + 1].mean(axis=0) / lengths
-    )  # touch-down frames aside
+    slide = np.median(slips, axis=0) / lengths  # the median leaves out touch-down and lift-off
     best = slide.argmin()
     return (float(lengths[best]), float(slide[best])) if slide[best] < HOPELESS_SLIDE else None

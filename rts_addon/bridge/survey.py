@@ -40,7 +40,7 @@ class Survey:
     """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
 
     def __init__(self, scene: Any, view_layer: Any) -> None:
-        self.scene = scene
+        self.scene, self.view_layer = scene, view_layer
         self.visible = Visibility(scene, view_layer)
         self.hierarchy = Hierarchy(scene.objects)
         self._depsgraph = view_layer.depsgraph

@@ -19,7 +19,6 @@ from .hierarchy import (
     base_name,
     instanced_collection,
     owner_of,
-    rig_signature,
 )
 from .repertoire import Repertoire
 from .size import FORWARD_ANGLES, SHAPED_TYPES, transformed
@@ -119,8 +118,14 @@ def _give_unit_types(survey: Survey, objects: list[Any]) -> None:
 
 
 def _look(actor: Actor) -> tuple[Any, ...]:
-    counts = tuple(len(part.obj.data.vertices) for part in actor.parts if part.obj.type == "MESH")
-    return actor.obj.rts.role, rig_signature(actor.parts), counts
+    """Equal for duplicates, whatever they and their parts are called."""
+    objects = [part.obj for part in actor.parts]
+    bones = sorted(name for obj in objects if obj.type == "ARMATURE" for name in obj.data.bones.keys())  # noqa: SIM118
+    return (
+        actor.obj.rts.role,
+        *bones,
+        *sorted(len(obj.data.vertices) for obj in objects if obj.type == "MESH"),
+    )
 
 
 def _name_for(actor: Actor) -> str:

@@ -9,12 +9,13 @@ NOBODY = -1
 _NEIGHBOUR_CELLS = np.array([(x << 32) + y for x in (-1, 0, 1) for y in (-1, 0, 1)], np.int64)
 
 
-def nearest_enemies(units: Units, rows: Ints) -> Ints:
+def nearest_enemies(units: Units, rows: Ints, other_than: int = NOBODY) -> Ints:
     """For each of the rows, the nearest living enemy within its vision, or NOBODY."""
     found = np.full(len(rows), NOBODY)
     for team in np.unique(units.team[rows]):
         among = np.flatnonzero(units.team[rows] == team)
-        found[among] = _nearest(units, rows[among], np.flatnonzero(units.alive & (units.team != team)))
+        enemies = np.flatnonzero(units.alive & (units.team != team))
+        found[among] = _nearest(units, rows[among], enemies[enemies != other_than])
     return found
 
 

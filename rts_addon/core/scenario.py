@@ -7,6 +7,7 @@ from .movement.settings import MovementSettings
 from .navigation.ground import NavigationSettings, Obstacle, Terrain
 from .orders import Changes, Edit, Order, Target
 from .pieces import Factory, Store, Unit, UnitType, require_known
+from .presets import unit_type_presets
 from .problem import Problem
 from .schema import NotNegative, Range, decode
 
@@ -51,7 +52,7 @@ class Names:
 
     def __init__(self, scenario: Scenario) -> None:
         self._all: set[str] = set()
-        self._types = set(scenario.unit_types)
+        self._types = {*unit_type_presets(), *scenario.unit_types}
         self._units = dict.fromkeys(unit.id for unit in scenario.units)
         self._targets = self._units | dict.fromkeys(factory.id for factory in scenario.factories)
         for key in ("units", "factories", "stores", "obstacles"):

@@ -8,6 +8,7 @@ from .animation.timing import Timing
 from .arrays import Bools, Ints
 from .movement.bodies import Bodies
 from .pieces import VISION_IN_RADII, Unit, UnitType
+from .presets import unit_type_presets
 
 NO_STROKE = -1
 
@@ -20,6 +21,7 @@ class Units:
         self.teams: list[str] = []
         self._authored = list(units)
         self._named_types: dict[str | None, UnitType] = {None: UnitType()}
+        self._named_types.update(unit_type_presets().items())
 
         # Configuration. All are [N].
         self.type = np.zeros(count, int)  # index into `types`

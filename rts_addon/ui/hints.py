@@ -17,7 +17,7 @@ HINTS = (
     (("EVENT_UP_ARROW", "EVENT_DOWN_ARROW"), "Speed"),
     (("EVENT_ESC",), "Stop"),
 )
-_WIDE_KEYS = ("EVENT_SPACEKEY", "EVENT_ESC")  # from 4.3 on, their icons spill over the label
+_WIDE_KEYS = {"EVENT_SPACEKEY": 3.5, "EVENT_ESC": 1.5}  # from 4.3 on, their icons spill over the label
 
 
 def show(context: Any) -> None:
@@ -38,7 +38,7 @@ def _draw(header: Any, _context: Any) -> None:
         for icon in icons:
             row.label(text="", icon=icon)
         if icons[-1] in _WIDE_KEYS and bpy.app.version >= (4, 3):
-            row.separator(factor=1.5)
+            row.separator(factor=_WIDE_KEYS[icons[-1]])
         row.label(text=label)
     layout.separator_spacer()
     layout.template_reports_banner()

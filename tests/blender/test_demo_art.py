@@ -6,9 +6,8 @@ from itertools import combinations
 import bpy
 import numpy as np
 import pytest
-
-from rts_addon.bridge.demo.level import build_level
-from rts_addon.bridge.versions import assign_action, curves_by_slot
+from bl_ext.user_default.rts_preview.bridge.demo.level import build_level
+from bl_ext.user_default.rts_preview.bridge.versions import assign_action, curves_by_slot
 
 SPEEDS = {"walk": 1.3, "carry": 1.5, "run": 3.0}
 STRIKES = ("chop", "mine", "harvest", "gather", "attack", "skill")

@@ -27,6 +27,10 @@ class User:
         return next(region for region in self.area.regions if region.type == kind)
 
     @property
+    def playing(self):
+        return session.current is not None
+
+    @property
     def preview(self):
         return session.current.preview
 
@@ -80,6 +84,17 @@ class User:
                 return
             yield from self.click((sidebar.x + sidebar.width - 10, y))
         raise AssertionError("the sidebar has no RTS tab")
+
+    def play_button(self):
+        """While playing, Stop is in its place."""
+        sidebar = self.region("UI")
+        return sidebar.x + 60, sidebar.y + sidebar.height - 55
+
+    def play_demo(self, add=True, replay=False):
+        if add:
+            yield from self.operate(bpy.ops.rts.add_demo)
+        yield from self.open_sidebar()
+        yield from self.operate(bpy.ops.rts.play, replay=replay)
 
     def pixel(self, point):
         region = self.region()

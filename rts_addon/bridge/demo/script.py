@@ -14,6 +14,9 @@ UNIT_RADIUS = 0.45
 
 def fill_demo(scene: Any) -> None:
     level = build_level(scene)
+    for obj in scene.objects:
+        if obj.type in ("CAMERA", "LIGHT"):  # their wires would lie across the game
+            obj.hide_set(True, view_layer=scene.view_layers[0])
     _tag_scenery(scene, level)
     _enlist(level, level.workers, "Worker", "blue", speed=2.4, health=60, damage=4)
     _enlist(level, level.soldiers, "Soldier", "blue", speed=3.0, jobs=set(), use_skill=True, skill_cooldown=9)

@@ -11,6 +11,7 @@ from ..units import Units
 # From the rim of the thing to the unit's centre, in the unit's radii.
 PLACE, REACH, WAITING = 1.4, 1.8, 5.0
 RECONSIDER_TICKS = 10
+LEAD_SECONDS = 0.8
 MOST_PLACES = 48
 
 Destination = int | Factory | Store  # a unit's row, or something that stands still
@@ -40,17 +41,16 @@ class Errands:
     def set_out(self, row: int, destination: Destination, pace: float) -> bool:
         """Walk to the nearest free place, or wait near by for one. False if none can be reached."""
         self.drop(row)
-        position, radius = self._units.position[row], float(self._units.radius[row])
+        radius = float(self._units.radius[row])
         centre, rim = self.locate(destination)
         ring = rim + PLACE * radius
-        places = _ring(position - centre, ring, radius)
-        places = places[self._navigator.reachable(position, centre + places, radius)]
+        places = self._places(row, destination)
         if not len(places) or not self._units.speed[row]:
             return False
         free = places[self._are_free(places, radius, destination)]
         if len(free):
             self._hold(row, destination, free[0])
-            self._crowd.approach(np.array([row]), centre + free[:1], pace)
+            self._crowd.approach(np.array([row]), centre + free[:1] + self._lead(row, destination), pace)
         elif not self.in_reach(row, destination, WAITING + 2):
             self._crowd.approach(np.array([row]), centre + places[:1] * (rim + WAITING * radius) / ring, pace)
         self.walking[row] = True
@@ -66,6 +66,15 @@ class Errands:
         self._crowd.halt(np.array([row]))
         self._crowd.face(np.array([row]), np.arctan2(offset[1:], offset[:1]))
 
+    def has_room(self, row: int, destination: Destination) -> bool:
+        return bool(
+            self._are_free(self._places(row, destination), float(self._units.radius[row]), destination).any()
+        )
+
+    def is_waiting(self, row: int) -> bool:
+        """Whether it is on its way with no place to go to."""
+        return bool(self.walking[row]) and row not in self._ring_of
+
     def drop(self, row: int) -> None:
         self.walking[row] = False
         if row in self._ring_of:
@@ -80,6 +89,20 @@ class Errands:
         left = np.hypot(*(centre - self._centre[rows]).T) > (REACH - PLACE) * units.radius[rows]
         reconsiders = (tick + rows) % RECONSIDER_TICKS == 0
         return rows[there | (reconsiders & (left | ~self._crowd.travelling[rows]))]
+
+    def _places(self, row: int, destination: Destination) -> Floats:
+        """[K, 2] from its centre: those that the unit can reach, the nearest first."""
+        position, radius = self._units.position[row], float(self._units.radius[row])
+        centre, rim = self.locate(destination)
+        places = _ring(position - centre, rim + PLACE * radius, radius)
+        return places[self._navigator.reachable(position, centre + places, radius)]
+
+    def _lead(self, row: int, destination: Destination) -> Floats:
+        """Aim ahead of a quarry that flees, or the unit would keep stopping where it was."""
+        if not isinstance(destination, int):
+            return np.zeros(2)
+        velocity, position = self._units.velocity[destination], self._units.position
+        return velocity * LEAD_SECONDS * (velocity @ (position[destination] - position[row]) > 0)
 
     def _hold(self, row: int, destination: Destination, place: Floats) -> None:
         self._place[row] = place

@@ -9,6 +9,7 @@ from ..arrays import Ints
 from ..combat import Combat
 from ..events import Journal
 from ..movement.crowd import Crowd
+from ..perception import NOBODY, nearest_enemies
 from ..pieces import Store
 from ..units import NO_STROKE, Units
 from . import types
@@ -17,7 +18,7 @@ from .planner import Vector, plan
 from .sites import FactorySite, Sites
 from .types import JobType
 
-FOLLOW_THROUGH = REACH + 1.2  # a swing still lands on a target that has backed off this far
+FOLLOW_THROUGH = REACH + 3  # a swing still lands on a target that has backed off this far
 
 
 @dataclass(eq=False)
@@ -149,10 +150,19 @@ class Workforce:
             }
         return frozenset(fact for fact, holds in facts.items() if holds)
 
+    def _turn_on_another_enemy(self, row: int, job: Job) -> None:
+        """With no room left round its target, a unit fights the next enemy instead of queueing."""
+        if not isinstance(job.target, int) or not self._errands.is_waiting(row):
+            return
+        nearest = int(nearest_enemies(self._units, np.array([row]), other_than=job.target)[0])
+        if nearest != NOBODY and self._errands.has_room(row, nearest):
+            self.assign(row, nearest, ordered=False)
+
     def _walk(self, row: int, job: Job, step: JobType) -> None:
         self._units.stroke[row] = NO_STROKE
         choices = self._stores(row) if step.walks_to == "store" else [job.destination]
         if any(self._errands.set_out(row, choice, step.pace) for choice in choices):
+            self._turn_on_another_enemy(row, job)
             return
         if job.ordered:
             goal = choices[0]

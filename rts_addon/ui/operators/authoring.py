@@ -93,7 +93,7 @@ class RTS_OT_copy_tag(ReportingOperator):
     @staticmethod
     def receivers(context: Any) -> list[Any]:
         source = subject(context)
-        owners = dict.fromkeys([*map(owner_of, selection(context)), *selected_units(context)])
+        owners = dict.fromkeys(map(owner_of, selection(context)))
         return [obj for obj in owners if obj and source and obj != source and role_of(obj) == role_of(source)]
 
     def run(self, context: Any) -> None:
@@ -197,7 +197,7 @@ class RTS_OT_add_demo(ReportingOperator):
         fill_demo(scene)
         for viewport in viewports(window):
             view = viewport.area.spaces.active.region_3d
-            view.view_perspective, view.view_location, view.view_distance = "PERSP", (1, -1, 0), 72
+            view.view_perspective, view.view_location, view.view_distance = "PERSP", (3, -2, 0), 54
             view.view_rotation = scene.camera.rotation_euler.to_quaternion()
 
 

@@ -28,7 +28,7 @@ class _OnCurrentTake(ReportingOperator):
 
 
 class RTS_OT_new_take(ReportingOperator):
-    """Add an empty take"""
+    """Add a take with no orders, and make it the current one"""
 
     bl_idname = "rts.new_take"
     bl_label = "New Take"

@@ -59,10 +59,11 @@ def draw(context: Any, _viewport: Viewport, running: Session) -> None:
     if context.scene.rts.overlays.mesh:
         paint.lines(_mesh(preview.world, chalk), (0.1, 0.9, 1, 0.55), scale)
     _draw_movement(context.scene.rts.overlays, running, chalk)
-    colours = np.array([paint.team_colour(team) for team in units.teams])[units.team[selected]]
+    colours = np.array([paint.paler(paint.team_colour(team)) for team in units.teams])[units.team[selected]]
     rings = paint.circles(preview.moment.position[selected, :2], 1.15 * units.radius[selected])
-    chalk.draw(rings, (colours + 0.5) / 1.5, 2.5)
+    chalk.draw(rings, colours, 2.5)
     gpu.state.depth_test_set("NONE")
+    chalk.draw(rings, colours.reshape(-1, 4) * (1, 1, 1, 0.3), 2)  # faintly, also behind a tree
     if running.planned_slots is not None and len(running.planned_slots) == selected.sum():
         chalk.draw(paint.circles(running.planned_slots, units.radius[selected]), _MARKER_COLOURS["move"], 2)
     for marker in running.markers:

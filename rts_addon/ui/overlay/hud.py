@@ -12,7 +12,7 @@ from . import paint
 # Sizes are in pixels at an interface scale of 1.
 BAR_HEIGHT = 4
 BAR_WIDTHS = 18, 70
-NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 17, 46, 22
+NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 27
 TEXT_SIZE, LINE = 13, 22
 NOTICE_SECONDS = 6
 RESOURCES = ("wood", "food", "minerals")

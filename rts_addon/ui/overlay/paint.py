@@ -33,6 +33,10 @@ def faded(colour: Colour, opacity: float) -> Colour:
     return (*colour[:3], colour[3] * opacity)
 
 
+def paler(colour: Colour) -> Colour:
+    return (1 + colour[0]) / 2, (1 + colour[1]) / 2, (1 + colour[2]) / 2, colour[3]
+
+
 def circles(centres: ArrayLike, radii: ArrayLike) -> Floats:
     """Segments [N, S, 2, 2]."""
     points = np.reshape(centres, (-1, 1, 2)) + np.reshape(radii, (-1, 1, 1)) * _CIRCLE

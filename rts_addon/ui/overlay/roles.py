@@ -40,7 +40,7 @@ def draw_labels(context: Any, viewport: Viewport) -> None:
         half = paint.text_width(marking.label, 10 * scale) / 2 + 2 * scale
         if not ((abs(placed[:, 0] - x) < placed[:, 2] + half) & (abs(placed[:, 1] - y) < 12 * scale)).any():
             placed = np.vstack([placed, (x, y, half)])
-            paint.text(marking.label, x, y - 16 * scale, 10 * scale, _colour(marking))
+            paint.text(marking.label, x, y - 16 * scale, 10 * scale, paint.paler(_colour(marking)))
 
 
 def _colour(marking: Marking) -> paint.Colour:

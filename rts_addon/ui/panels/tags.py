@@ -4,6 +4,7 @@ from typing import Any
 
 from ...bridge.hierarchy import UNIT_ROLES, role_of
 from ...bridge.tagging import click_layer
+from .. import session
 from ..operators.authoring import RTS_OT_copy_tag
 from ..properties.setting import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
@@ -19,6 +20,12 @@ class RTS_PT_tags(SidebarPanel):
     def fill(self, context: Any, layout: Any) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
+        if not session.current or context.view_layer.objects.selected:  # during play the room is needed
+            self._roles(layout, obj, role)
+        if obj:
+            self._of_object(context, layout, obj, role)
+
+    def _roles(self, layout: Any, obj: Any, role: str) -> None:
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for key in ("UNIT", "LANDSCAPE", "STORE", "OBSTACLE", "CARAVAN", "NONE"):
             _, label, _, icon, _ = _ROLE_ITEMS[key]
@@ -28,11 +35,9 @@ class RTS_PT_tags(SidebarPanel):
         for key, label, *_ in JOBS:
             button = grid.operator("rts.tag", text=label, depress=role == "FACTORY" and obj.rts.job == key)
             button.role, button.job = "FACTORY", key
-        if obj:
-            self._of_object(context, layout, obj, role)
+        layout.separator(factor=0.5)
 
     def _of_object(self, context: Any, layout: Any, obj: Any, role: str) -> None:
-        layout.separator(factor=0.5)
         layout.label(
             text=obj.name, icon=_ROLE_ITEMS[role][3] if role != "NONE" else "OBJECT_DATA", translate=False
         )

@@ -1,0 +1,38 @@
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import bpy
+import pytest
+
+from tests.snapshot import handlers
+
+MODULE = "bl_ext.user_default.rts_preview"
+
+
+def test_blenders_own_validation_accepts_the_zip(archive):
+    validator = Path(sys.modules["bl_pkg"].__file__).parent / "cli" / "blender_ext.py"
+    done = subprocess.run([sys.executable, validator, "validate", archive], capture_output=True, text=True)
+    assert done.returncode == 0 and "Success" in done.stdout, done.stdout
+
+
+def test_what_runs_is_the_installed_zip(archive):
+    installed = Path(sys.modules[MODULE].__file__)
+    assert installed.parent.name == "rts_preview"
+    assert installed.read_bytes() == zipfile.ZipFile(archive).read("__init__.py")
+
+
+def test_disabling_takes_everything_away_and_enabling_brings_it_back():
+    enabled = handlers()
+    bpy.ops.preferences.addon_disable(module=MODULE)
+    assert not hasattr(bpy.types.Object, "rts") and not hasattr(bpy.types, "RTS_PT_main")
+    assert sum(handlers().values()) == sum(enabled.values()) - 8
+    bpy.ops.preferences.addon_enable(module=MODULE)
+    assert handlers() == enabled
+    assert bpy.ops.rts.add_demo() == {"FINISHED"}
+
+
+@pytest.mark.parametrize("name", dir(bpy.ops.rts))
+def test_every_operator_has_a_tooltip(name):
+    assert len(getattr(bpy.ops.rts, name).get_rna_type().description) > 20

@@ -1,0 +1,42 @@
+"""Small worlds for tests."""
+
+from rts_addon.core import World, parse_scenario
+
+CAMP = {"id": "camp", "position": [-10, 0], "radius": 2}
+
+
+def unit(name, x=0, y=0, **more):
+    return {"id": name, "position": [x, y], **more}
+
+
+def factory(name="oak", job="chop_wood", x=6, y=0, **more):
+    return {"id": name, "job": job, "position": [x, y], "radius": 0.6, **more}
+
+
+def scenario(*units, **more):
+    return {"format": 1, "terrain": {"bounds": [[-40, -40], [40, 40]]}, "units": list(units), **more}
+
+
+def world_of(*units, **more):
+    return World(parse_scenario(scenario(*units, **more)))
+
+
+def run(world, seconds):
+    """Returns the events."""
+    events = []
+    for _ in range(round(seconds * 30)):
+        world.step()
+        events += world.events
+    return events
+
+
+def run_until(world, condition, seconds=120):
+    events = []
+    while not condition():
+        events += run(world, 1 / 30)
+        assert (seconds := seconds - 1 / 30) > 0, "it never happened"
+    return events
+
+
+def of_kind(events, kind):
+    return [event for event in events if event.kind == kind]
