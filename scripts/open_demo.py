@@ -10,7 +10,7 @@ OPERATORS: Any = bpy.ops
 
 def play() -> None:
     window = bpy.context.window_manager.windows[0]  # type: ignore[union-attr]
-    with bpy.context.temp_override(window=window):  # type: ignore[arg-type]
+    with bpy.context.temp_override(window=window):
         OPERATORS.rts.add_demo()
         OPERATORS.rts.play()
     for area in window.screen.areas:

@@ -42,7 +42,7 @@ class _Film:
 
 
 def bake(scene: Any, view_layer: Any, seconds: float, progress: Callable[[float], None]) -> int:
-    """Replaces the current take's last bake. With 0 seconds it bakes the whole take. Returns the frame count."""
+    """Replaces the current take's last bake. 0 seconds mean the whole take. Returns the frame count."""
     survey = Survey.now(scene, view_layer)
     if not survey.actors:
         raise NO_UNITS
@@ -118,7 +118,8 @@ def _new_collection(name: str, scene: Any) -> Any:
 
 
 def _shoot(world: World, frames: int, fps: float, progress: Callable[[float], None]) -> _Film:
-    moments, emptied = [], {}
+    moments = []
+    emptied: dict[str, int] = {}
     for frame in range(frames):
         tick = round(frame * TICK_RATE / fps, 6)
         while world.tick < tick:

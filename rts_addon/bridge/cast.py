@@ -51,7 +51,7 @@ class Cast:
             self._groups.setdefault(reader.repertoires[name], []).append(row)
 
     def show(self, moment: Moment) -> None:
-        for row in np.flatnonzero(self._shown & ~moment.shown):
+        for row in np.flatnonzero(self._shown & ~moment.shown).tolist():
             for obj in self.puppets[row].objects:
                 obj.hide_viewport = True
         self._shown = moment.shown

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import bpy
-
 
 class Changes:
     def __init__(self) -> None:
@@ -22,9 +20,7 @@ class Changes:
             return
         self.revision += 1
         for update in depsgraph.updates:
-            if isinstance(update.id, bpy.types.Object) and (
-                update.is_updated_geometry or update.is_updated_transform
-            ):
+            if update.id.id_type == "OBJECT" and (update.is_updated_geometry or update.is_updated_transform):
                 self._touched[update.id.original.session_uid] = self.revision
 
     def note_everything(self) -> None:

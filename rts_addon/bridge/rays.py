@@ -71,9 +71,8 @@ class Probe:
             self.scenery.append((distance, owner))
             name = preview.id_by_uid.get(owner.session_uid, "")
             kind: Any = "factory" if name in preview.world.sites.factories else "scenery"
-            hits.append(
-                Hit(distance, layer, kind, name, (self._ray.origin + distance * self._ray.direction)[:2])
-            )
+            point = self._ray.origin + distance * self._ray.direction
+            hits.append(Hit(distance, layer, kind, name, (point.x, point.y)))
         return hits
 
     def _body_hits(self) -> list[Hit]:

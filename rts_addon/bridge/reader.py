@@ -164,9 +164,8 @@ def _movement(authored: Any) -> MovementSettings:
 
 def _pieces(scenario: Scenario, playing: set[str]) -> dict[str, Any]:
     units = [unit for unit in scenario.units if unit.id in playing]
-    return {
-        str(piece.id): piece for piece in (*units, *scenario.obstacles, *scenario.factories, *scenario.stores)
-    }
+    pieces: list[Any] = [*units, *scenario.obstacles, *scenario.factories, *scenario.stores]
+    return {piece.id: piece for piece in pieces}
 
 
 def _essence(piece: Any) -> Any:

@@ -93,7 +93,8 @@ class Visibility:
 
 def sweep(just_loaded: bool = False) -> None:
     """Remove every trace of any preview from the open file."""
-    for scene in bpy.data.scenes:
+    scenes: Any = bpy.data.scenes
+    for scene in scenes:
         if NOTE in scene:
             _restore(scene, by_name=just_loaded)
     kinds: tuple[Any, ...] = (bpy.data.objects, bpy.data.collections, bpy.data.scenes)

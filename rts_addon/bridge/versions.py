@@ -25,6 +25,13 @@ def slot_name(user: Any) -> str:
     return user.action_slot.name_display if HAS_SLOTS and user.action_slot else ""
 
 
+def keep_overridden_tags() -> None:
+    """Blender 5 loses a library override's tag unless the linked object has a tag to compare it with."""
+    for obj in bpy.data.objects:
+        if obj.override_library and obj.override_library.reference and obj.is_property_set("rts"):
+            obj.override_library.reference.path_resolve("rts.role")  # reading it makes an empty one
+
+
 def new_action(name: str, made_for: str) -> tuple[Any, Any]:
     """An empty action for one object, and the collection in which to create its F-curves."""
     action: Any = bpy.data.actions.new(name)

@@ -134,21 +134,21 @@ def take_control(window: Any) -> None:
 
 def remove_timers() -> None:
     """Unregistering a running operator gives it no chance to do this itself."""
+    manager: Any = bpy.context.window_manager
     while _timers:
-        bpy.context.window_manager.event_timer_remove(_timers.pop())
+        manager.event_timer_remove(_timers.pop())
     while _waiting:
         if bpy.app.timers.is_registered(resume := _waiting.pop()):
             bpy.app.timers.unregister(resume)
 
 
 def _step_aside(window_address: int, running: session.Session) -> None:
-    """Blender does not autosave while a modal operator runs. So end it for a moment, with the scene as authored."""
+    """No autosave happens while a modal operator runs. So leave a gap, with the scene as authored."""
 
     def resume() -> None:
         _waiting.clear()
-        window = next(
-            (w for w in bpy.context.window_manager.windows if w.as_pointer() == window_address), None
-        )
+        manager: Any = bpy.context.window_manager
+        window = next((w for w in manager.windows if w.as_pointer() == window_address), None)
         if session.current is not running:
             return
         if window and window.scene == running.preview.scene:

@@ -7,12 +7,14 @@ from bpy.app.handlers import persistent
 
 from ..bridge import stage
 from ..bridge.changes import changes
+from ..bridge.versions import keep_overridden_tags
 from . import authored, session
 
 
 @persistent
 def _before_saving(*_: Any) -> None:
     session.stop()
+    keep_overridden_tags()
 
 
 @persistent

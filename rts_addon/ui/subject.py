@@ -7,7 +7,7 @@ from . import session
 
 
 def subject(context: Any) -> Any:
-    """During play, the first unit selected in the game. Otherwise the active object, or what it is part of."""
+    """The first unit selected in the game, or else the active object or what that is part of."""
     if session.current and (names := session.current.preview.selected_ids):
         ids = session.current.preview.id_by_uid
         if found := next(

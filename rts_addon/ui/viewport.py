@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from bpy_extras import view3d_utils
-from mathutils import Vector
 
 from ..bridge.rays import Ray
 from ..core.arrays import Bools, Floats
@@ -32,7 +31,7 @@ class Viewport:
         # An orthographic view starts half its clipping range away, too far for single floats to be exact.
         reach = None if view.is_perspective else 20 * view.view_distance
         origin = view3d_utils.region_2d_to_origin_3d(self.region, view, local, clamp=reach)
-        return Ray(Vector(origin), view3d_utils.region_2d_to_vector_3d(self.region, view, local).normalized())
+        return Ray(origin, view3d_utils.region_2d_to_vector_3d(self.region, view, local).normalized())
 
     def project(self, points: Floats) -> tuple[Floats, Bools]:
         """Pixels [N, 2] of the region, and which of them are in view."""

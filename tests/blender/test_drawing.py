@@ -1,4 +1,4 @@
-"""The window tests see one version of Blender. These hold drawing and the panels' vocabulary on the others."""
+"""The window tests see one version of Blender. These check drawing and icons on the others."""
 
 import ast
 import sys
@@ -43,6 +43,9 @@ def test_paint_lands_on_the_right_pixels(draw, box):
     start_the_gpu()
     canvas = gpu.types.GPUOffScreen(64, 64)
     with canvas.bind(), gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+        gpu.state.viewport_set(0, 0, 64, 64)
+        gpu.state.depth_test_set("NONE")
+        gpu.state.color_mask_set(True, True, True, True)
         gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 1))
         gpu.matrix.load_identity()
         gpu.matrix.load_projection_matrix(Matrix.Translation((-1, -1, 0)) @ Matrix.Scale(1 / 32, 4))

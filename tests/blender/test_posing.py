@@ -138,8 +138,10 @@ def visible_points():
 )
 def test_the_puppet_starts_exactly_where_the_unit_is_and_arrives_upright(make, tmp_path):
     name = tag("UNIT", make(tmp_path)).name
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    for _ in range(2):  # an override's changes are worked out anew for each undo step and each save
+        bpy.ops.ed.undo_push(message="Tagged")
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     add_move(bpy.context.scene.objects[name], (-5, 5))
     authored = visible_points()
     play()

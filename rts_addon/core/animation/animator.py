@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT, to_ticks
 from ..units import Units
-from .states import STATE_INDEX, STATES, Playback
+from .states import STATE_INDEX, STATES
 
 LAYERS = 4
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second

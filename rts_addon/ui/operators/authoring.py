@@ -198,7 +198,7 @@ class RTS_OT_add_demo(ReportingOperator):
         for viewport in viewports(window):
             view = viewport.area.spaces.active.region_3d
             view.view_perspective, view.view_location, view.view_distance = "PERSP", (3, -2, 0), 54
-            view.view_rotation = scene.camera.rotation_euler.to_quaternion()
+            view.view_rotation = window.scene.camera.rotation_euler.to_quaternion()
 
 
 CLASSES = (

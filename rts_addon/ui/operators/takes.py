@@ -147,7 +147,7 @@ class RTS_OT_show_scene(ReportingOperator):
         context.window.scene = next(scene for scene in bpy.data.scenes if scene.session_uid == self.uid)
 
 
-class RTS_OT_export_scenario(ReportingOperator, ExportHelper):
+class RTS_OT_export_scenario(ReportingOperator, ExportHelper):  # type: ignore[misc]
     """Write the scene and its current take as a scenario, for `rts run` and for tests"""
 
     bl_idname = "rts.export_scenario"
@@ -155,6 +155,7 @@ class RTS_OT_export_scenario(ReportingOperator, ExportHelper):
     bl_options = set()
     filename_ext = ".json"
 
+    filepath: StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Any) -> None:

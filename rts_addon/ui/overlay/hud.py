@@ -36,7 +36,7 @@ def draw(context: Any, viewport: Viewport, running: Session) -> None:
     if overlays.numbers:
         _numbers(preview, viewport, heads, scale)
     if running.box and running.box[0] == viewport.region.as_pointer():
-        _box(*np.sort(running.box[1:], axis=0), scale)
+        _box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
     _readout(running, viewport, context.window_manager.rts.speed, scale)
 
 

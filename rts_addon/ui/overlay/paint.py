@@ -48,7 +48,7 @@ def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
     if segments.size:
         shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", width)  # type: ignore[arg-type]
+        shader.uniform_float("lineWidth", width)
         _draw(shader, "LINES", segments, colours)
 
 
@@ -80,6 +80,5 @@ def _draw(shader: Any, kind: Any, points: Floats, colours: ArrayLike) -> None:
     flat = np.ascontiguousarray(points.reshape(-1, 3), np.float32)  # doubles would silently draw garbage
     table = np.asarray(colours, np.float32).reshape(-1, 4)
     gpu.state.blend_set("ALPHA")
-    batch_for_shader(
-        shader, kind, {"pos": flat, "color": np.repeat(table, len(flat) // len(table), axis=0)}
-    ).draw(shader)
+    content: Any = {"pos": flat, "color": np.repeat(table, len(flat) // len(table), axis=0)}
+    batch_for_shader(shader, kind, content).draw(shader)

@@ -33,7 +33,7 @@ def draw_labels(context: Any, viewport: Viewport) -> None:
     points = np.array([(*marking.position, marking.height) for marking in markings]).reshape(-1, 3)
     pixels, in_view = viewport.project(points)
     selected = {obj.session_uid for obj in context.view_layer.objects.selected}
-    order = np.lexsort((viewport.pixel_size(points), [marking.uid not in selected for marking in markings]))
+    order = np.lexsort((viewport.pixel_size(points), np.array([m.uid not in selected for m in markings])))
     placed = np.zeros((0, 3))  # x, y and half the width
     for index in order[in_view[order]][:MOST_LABELS]:
         marking, (x, y) = markings[index], pixels[index]

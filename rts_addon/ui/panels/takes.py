@@ -9,9 +9,9 @@ from . import SidebarPanel, paragraph
 
 
 class RTS_UL_takes(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, take: Any, _icon: Any, _owner: Any, _index_name: Any
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         layout.prop(take, "name", text="", emboss=False, icon="RENDER_ANIMATION" if take.bake else "REC")
         count = layout.row()
         count.alignment = "RIGHT"
