@@ -58,7 +58,7 @@ def play(seconds: int) -> None:
 
 def photograph(scene: Any, folder: Path) -> None:
     scene.render.engine = "CYCLES"  # the only engine that needs no graphics driver
-    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 24, 2, False
+    scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 8, 2, False
     scene.render.resolution_x, scene.render.resolution_y = 960, 540
     for name, seconds, whom in tqdm(SHOTS, "Rendering", unit=" pictures"):
         scene.frame_set(scene.frame_start + round(seconds * scene.render.fps))

@@ -17,6 +17,10 @@ _ROLE_ITEMS = {item[0]: item for item in ROLES}
 class RTS_PT_tags(SidebarPanel):
     bl_label = "Tags"
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and bool(subject(context) or not session.current)
+
     def fill(self, context: Any, layout: Any) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
