@@ -53,7 +53,7 @@ class Cast:
     def show(self, moment: Moment) -> None:
         for row in np.flatnonzero(self._shown & ~moment.shown).tolist():
             for obj in self.puppets[row].objects:
-                obj.hide_viewport = True
+                obj.hide_viewport = obj.hide_render = True
         self._shown = moment.shown
         positions, headings, layers = moment.position.tolist(), moment.heading.tolist(), moment.layers
         for repertoire, everyone in self._groups.items():

@@ -49,7 +49,7 @@ class Dispatch:
 
     def answer_blow(self, victim: int, attacker: int) -> None:
         if self._idle(np.array([victim]))[0] and self._workforce.can_take(victim, attacker):
-            self._workforce.assign(victim, attacker, ordered=False)
+            self._workforce.assign([victim], attacker, ordered=False)
 
     def step(self) -> None:
         self._report_stranded()
@@ -64,8 +64,7 @@ class Dispatch:
             return
         target = self.target_named(command.target)
         able = np.array([self._workforce.can_take(row, target) for row in rows.tolist()])
-        for row in rows[able].tolist():
-            self._workforce.assign(row, target)
+        self._workforce.assign(rows[able].tolist(), target)
         self._marching[rows] = False
         # With no valid job there, a right click is a move.
         if isinstance(target, FactorySite):
@@ -119,7 +118,7 @@ class Dispatch:
         if len(rows):
             enemies = nearest_enemies(self._units, rows)
             for row, enemy in np.stack([rows, enemies], axis=1)[enemies != NOBODY].tolist():
-                self._workforce.assign(row, enemy, ordered=False)
+                self._workforce.assign([row], enemy, ordered=False)
 
     def _report_stranded(self) -> None:
         stranded = np.flatnonzero(self._marching & self._crowd.stranded)

@@ -41,18 +41,16 @@ class Errands:
     def set_out(self, row: int, destination: Destination, pace: float) -> bool:
         """Walk to the nearest free place, or wait near by for one. False if none can be reached."""
         self.drop(row)
-        radius = float(self._units.radius[row])
         centre, rim = self.locate(destination)
-        ring = rim + PLACE * radius
-        places = self._places(row, destination)
-        if not len(places) or not self._units.speed[row]:
+        free = self.free_places(row, destination)
+        if not self._units.speed[row] or not (len(free) or self._rings.get(destination)):
             return False
-        free = places[self._are_free(places, radius, destination)]
         if len(free):
             self._hold(row, destination, free[0])
             self._crowd.approach(np.array([row]), centre + free[:1] + self._lead(row, destination), pace)
         elif not self.in_reach(row, destination, WAITING + 2):
-            self._crowd.approach(np.array([row]), centre + places[:1] * (rim + WAITING * radius) / ring, pace)
+            offset, distance = self._units.position[[row]] - centre, rim + WAITING * self._units.radius[row]
+            self._crowd.approach(np.array([row]), centre + offset * distance / np.linalg.norm(offset), pace)
         self.walking[row] = True
         self._quarry[row] = destination if isinstance(destination, int) else -1
         self._centre[row], self._rim[row] = centre, rim
@@ -66,10 +64,13 @@ class Errands:
         self._crowd.halt(np.array([row]))
         self._crowd.face(np.array([row]), np.arctan2(offset[1:], offset[:1]))
 
-    def has_room(self, row: int, destination: Destination) -> bool:
-        return bool(
-            self._are_free(self._places(row, destination), float(self._units.radius[row]), destination).any()
-        )
+    def free_places(self, row: int, destination: Destination) -> Floats:
+        """[K, 2] from its centre: those that nobody holds and the unit can reach, the nearest first."""
+        position, radius = self._units.position[row], float(self._units.radius[row])
+        centre, rim = self.locate(destination)
+        places = _ring(position - centre, rim + PLACE * radius, radius)
+        places = places[self._are_free(places, radius, destination)]
+        return places[self._navigator.reachable(position, centre + places, radius)] if len(places) else places
 
     def is_waiting(self, row: int) -> bool:
         """Whether it is on its way with no place to go to."""
@@ -89,13 +90,6 @@ class Errands:
         left = np.hypot(*(centre - self._centre[rows]).T) > (REACH - PLACE) * units.radius[rows]
         reconsiders = (tick + rows) % RECONSIDER_TICKS == 0
         return rows[there | (reconsiders & (left | ~self._crowd.travelling[rows]))]
-
-    def _places(self, row: int, destination: Destination) -> Floats:
-        """[K, 2] from its centre: those that the unit can reach, the nearest first."""
-        position, radius = self._units.position[row], float(self._units.radius[row])
-        centre, rim = self.locate(destination)
-        places = _ring(position - centre, rim + PLACE * radius, radius)
-        return places[self._navigator.reachable(position, centre + places, radius)]
 
     def _lead(self, row: int, destination: Destination) -> Floats:
         """Aim ahead of a quarry that flees, or the unit would keep stopping where it was."""

@@ -1,5 +1,6 @@
 """Units with a job. Arrays tell whose step has ended; only those units plan again, from what is true now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,7 @@ from .planner import Vector, plan
 from .sites import FactorySite, Sites
 from .types import JobType
 
+PLANS_A_TICK, UNITS_PER_EXTRA_PLAN = 12, 100
 FOLLOW_THROUGH = REACH + 3  # a swing still lands on a target that has backed off this far
 
 
@@ -43,6 +45,7 @@ class Workforce:
         self.employed = np.zeros(len(units), bool)
         self.has_more_orders = np.zeros(len(units), bool)  # then it does not look for the next of the kind
         self._enemy = np.full(len(units), -1)
+        self._planned = np.zeros(len(units), int)  # the tick on which each last planned
 
     def can_take(self, row: int, target: FactorySite | int) -> bool:
         units, unit_type = self._units, self._units.type_of(row)
@@ -53,15 +56,18 @@ class Workforce:
         wanted = unit_type.jobs is None or target.spec.job in unit_type.jobs
         return wanted and target.present and bool(target.amount or target.cut)
 
-    def assign(self, row: int, target: FactorySite | int, ordered: bool = True) -> None:
-        if row in self.jobs and self.jobs[row].target == target:
-            self.jobs[row].ordered |= ordered  # a second click does not restart the swing
-            return
-        self.dismiss(row)
-        self._crowd.halt(np.array([row]))
-        self.jobs[row] = Job(target, ordered)
-        self.employed[row] = True
-        self._enemy[row] = target if isinstance(target, int) else -1
+    def assign(self, rows: Sequence[int], target: FactorySite | int, ordered: bool = True) -> None:
+        fresh = []
+        for row in rows:
+            if row in self.jobs and self.jobs[row].target == target:
+                self.jobs[row].ordered |= ordered  # a second click does not restart the swing
+            else:
+                self.dismiss(row)
+                self.jobs[row] = Job(target, ordered)
+                fresh.append(row)
+        self._crowd.halt(np.array(fresh, int))
+        self.employed[fresh] = True
+        self._enemy[fresh] = target if isinstance(target, int) else -1
 
     def dismiss(self, row: int) -> None:
         """Drop the job. What was cut goes back to its Job Factory, and a load stays in hand."""
@@ -84,10 +90,15 @@ class Workforce:
             self._take_effect(row, self.jobs[row])
         due = self.employed & (units.stroke == NO_STROKE) & ~self._errands.walking
         due |= self._errands.walking & (self._enemy >= 0) & ~units.alive[self._enemy]
-        due[ending] = True
         due[self._errands.due(tick)] = True
-        for row in np.flatnonzero(due & ~units.reeling(tick)).tolist():
+        for row in [*ending.tolist(), *self._longest_waiting(np.flatnonzero(due & ~units.reeling(tick)))]:
+            self._planned[row] = tick
             self._advance(row, self.jobs[row])
+
+    def _longest_waiting(self, rows: Ints) -> list[int]:
+        """As many as may plan in one tick, so that an order to an army does not hold the game up."""
+        most = PLANS_A_TICK + len(self.jobs) // UNITS_PER_EXTRA_PLAN
+        return rows[np.argsort(self._planned[rows], kind="stable")[:most]].tolist()
 
     def _stroke_moments(self, tick: int) -> tuple[Ints, Ints]:
         units = self._units
@@ -155,8 +166,8 @@ class Workforce:
         if not isinstance(job.target, int) or not self._errands.is_waiting(row):
             return
         nearest = int(nearest_enemies(self._units, np.array([row]), other_than=job.target)[0])
-        if nearest != NOBODY and self._errands.has_room(row, nearest):
-            self.assign(row, nearest, ordered=False)
+        if nearest != NOBODY and len(self._errands.free_places(row, nearest)):
+            self.assign([row], nearest, ordered=False)
 
     def _walk(self, row: int, job: Job, step: JobType) -> None:
         self._units.stroke[row] = NO_STROKE
