@@ -67,7 +67,7 @@ class Neighbours:
         self.second: Ints = self.first
         self._near_first: Ints = self.first  # those that may come close before the next search
         self._near_second: Ints = self.first
-        self._near_touch = np.zeros(0)
+        self._close_within = np.zeros(0)  # the distance at which each of those does
 
     def forget(self) -> None:
         self._found_at = None
@@ -78,13 +78,14 @@ class Neighbours:
         stride = walkers.pace * (TOP_SPEED * DT)
         if self._found_at is None or (length(walkers.position - self._found_at) + stride > self._slack).any():
             self._search(settings)
-        first, second, touch = self._near_first, self._near_second, self._near_touch
-        offset = walkers.position[second] - walkers.position[first]
+        first, second = self._near_first, self._near_second
+        offset = walkers.position[second]
+        offset -= walkers.position[first]
         distance = length(offset)
-        reach = walkers.bodies.radius * (settings.separation_distance + COMPANY) + stride
-        close = np.flatnonzero(distance < reach[first] + reach[second])
+        close = (distance < self._close_within).nonzero()[0]
         first, second, offset, distance = first[close], second[close], offset[close], distance[close]
-        return Pairs(first, second, _normals(first, second, offset, distance), distance, touch[close])
+        touch = walkers.bodies.radius[first] + walkers.bodies.radius[second]
+        return Pairs(first, second, _normals(first, second, offset, distance), distance, touch)
 
     def _search(self, settings: MovementSettings) -> None:
         walkers = self._walkers
@@ -99,9 +100,12 @@ class Neighbours:
         if len(solid) < walkers.count:
             first, second = solid[first], solid[second]
         self.first, self.second = first, second
-        kept = (distance < near[first] + near[second]).nonzero()[0]
+        kept = (distance < 2 * near.max(initial=0)).nonzero()[0]  # a first sieve, which needs no gathering
+        first, second = first[kept], second[kept]
+        kept = (distance[kept] < near[first] + near[second]).nonzero()[0]
         self._near_first, self._near_second = first[kept], second[kept]
-        self._near_touch = radius[self._near_first] + radius[self._near_second]
+        reach = radius * (settings.separation_distance + COMPANY) + stride
+        self._close_within = reach[self._near_first] + reach[self._near_second]
 
 
 def _normals(first: Ints, second: Ints, offset: Points, distance: Floats) -> Points:

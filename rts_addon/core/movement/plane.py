@@ -36,7 +36,11 @@ def dot(first: Points, second: Points) -> Floats:
 
 
 def length(vectors: Points) -> Floats:
-    return np.abs(vectors) if QUICK_ABS else np.sqrt(vectors.real**2 + vectors.imag**2)
+    if QUICK_ABS:
+        return np.abs(vectors)
+    squared = vectors.real**2
+    squared += vectors.imag**2
+    return np.sqrt(squared)
 
 
 def direction(vectors: Points) -> Points:
