@@ -272,3 +272,13 @@ def test_the_debug_view_shows_what_is_left_of_paths_and_slots():
     assert view.steering == pytest.approx(stage.bodies.velocity, abs=0.1)
     stage.settle(8)
     assert len(stage.crowd.debug_view().paths) == len(stage.crowd.debug_view().slots) == 0
+
+
+@pytest.mark.parametrize(("count", "arm"), [(9, 5), (25, 8)])
+def test_no_lane_leads_into_the_corner_of_an_l_shaped_wall(count, arm):
+    wall = [Obstacle((-arm / 2, 0), size=(arm, 1)), Obstacle((0, 7), size=(1, 14))]
+    stage = Stage(block(count, (-arm - 10, 0)), wall)
+    stage.crowd.march(stage.all, (14, -2))
+    stage.settle(20)
+    x = stage.track[..., 0]
+    assert (np.maximum.accumulate(x) - x).max() < 0.5  # nobody has to turn back

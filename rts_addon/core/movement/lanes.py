@@ -2,6 +2,7 @@
 
 It walks at a point some way ahead in its own lane. If it cannot see that point, it takes the nearest lane
 that it can see, or else the path itself. That is how a group parts round a rock and narrows for a gap.
+A point in a dead end is passed over, so that no lane leads into the corner of an L-shaped wall.
 """
 
 from dataclasses import dataclass
@@ -15,6 +16,9 @@ from .road import Road
 from .search import in_sight
 
 LEAD = 4.0  # rooms: how far ahead a member aims
+ONWARD = 6.0  # rooms: how far a lane must be open beyond an aim that is cut off from the path
+ONWARD_LANES = np.array([0, -2, 2])  # rooms
+FIRST_CHOICES = 3
 LANE_CHANGES = np.array([-2.5, -1.5, -1, -0.5, 0.5, 1, 1.5, 2.5])  # rooms
 
 
@@ -50,13 +54,13 @@ def choose_aims(navigator: Navigator, road: Road, marchers: Marchers, step: floa
     station = marchers.station + np.maximum(LEAD * marchers.room, np.abs(marchers.own_lane - marchers.lane))
     lane = road.fit(station, marchers.own_lane)
     point = road.place(station, lane)
-    found = in_sight(navigator, marchers.position, point, marchers.radius)
+    found = _are_good(navigator, road, marchers, point, station)
     unhindered = found & (road.squeeze(station) > 0.5)
     blocked = np.flatnonzero(~found)
     if len(blocked):
         others = marchers.pick(blocked)
         points, stations = _other_aims(road, others, station[blocked], lane[blocked], step)
-        best = _first_in_sight(navigator, others, points, step)
+        best = _first_good(navigator, road, others, points, stations, step)
         each = np.arange(len(blocked))
         found[blocked], point[blocked], station[blocked] = best >= 0, points[each, best], stations[each, best]
     return Aims(found, point, station, unhindered)
@@ -88,11 +92,34 @@ def _other_aims(
     return np.array(points).T, np.array(stations).T
 
 
-def _first_in_sight(navigator: Navigator, marchers: Marchers, points: Points, step: float) -> Ints:
-    """For each the first of its points that it can see, or -1."""
-    seen = length(points - marchers.position[:, None]) > step
-    member, choice = seen.nonzero()
-    seen[member, choice] = in_sight(
-        navigator, marchers.position[member], points[member, choice], marchers.radius[member]
-    )
-    return np.where(seen.any(axis=1), seen.argmax(axis=1), -1)
+def _first_good(
+    navigator: Navigator, road: Road, marchers: Marchers, points: Points, stations: Floats, step: float
+) -> Ints:
+    """For each the first of its points that will do, or -1. Few need more than their first choices."""
+    best = np.full(len(points), -1)
+    untried = length(points - marchers.position[:, None]) > step
+    for choices in (slice(FIRST_CHOICES), slice(FIRST_CHOICES, None)):
+        good = np.zeros_like(untried)
+        good[:, choices] = untried[:, choices] & (best < 0)[:, None]
+        member, choice = good.nonzero()
+        good[member, choice] = _are_good(
+            navigator, road, marchers.pick(member), points[member, choice], stations[member, choice]
+        )
+        best = np.where(good.any(axis=1), good.argmax(axis=1), best)
+    return best
+
+
+def _are_good(navigator: Navigator, road: Road, marchers: Marchers, points: Points, stations: Floats) -> Bools:
+    """Whether each can see its point, and from there the path or a way onward."""
+    good = in_sight(navigator, marchers.position, points, marchers.radius)
+    rows = np.flatnonzero(good)
+    centre = road.centre(stations[rows])
+    cut_off = ~in_sight(navigator, points[rows], centre, marchers.radius[rows])
+    rows, centre = rows[cut_off], centre[cut_off]
+    lane = dot(points[rows] - centre, 1j * road.forward(stations[rows]))
+    onward = np.tile(stations[rows] + ONWARD * marchers.room[rows], len(ONWARD_LANES))
+    lanes = (lane + ONWARD_LANES[:, None] * marchers.room[rows]).ravel()
+    each = np.tile(rows, len(ONWARD_LANES))
+    open_ahead = in_sight(navigator, points[each], road.place(onward, lanes), marchers.radius[each])
+    good[rows] = open_ahead.reshape(len(ONWARD_LANES), -1).any(axis=0)
+    return good
