@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Ints
+from .plane import least_of_each, spread
 from .units import Units
 
 NOBODY = -1
@@ -12,7 +13,7 @@ _NEIGHBOUR_CELLS = np.array([(x << 32) + y for x in (-1, 0, 1) for y in (-1, 0, 
 def nearest_enemies(units: Units, rows: Ints, other_than: int = NOBODY) -> Ints:
     """For each of the rows, the nearest living enemy within its vision, or NOBODY."""
     found = np.full(len(rows), NOBODY)
-    for team in np.unique(units.team[rows]):
+    for team in np.flatnonzero(np.bincount(units.team[rows])):
         among = np.flatnonzero(units.team[rows] == team)
         enemies = np.flatnonzero(units.alive & (units.team != team))
         found[among] = _nearest(units, rows[among], enemies[enemies != other_than])
@@ -33,13 +34,12 @@ def _nearest(units: Units, seekers: Ints, others: Ints) -> Ints:
     wanted = (cell_of(seekers)[:, None] + _NEIGHBOUR_CELLS).ravel()
     first = np.searchsorted(cells, wanted)
     counts = np.searchsorted(cells, wanted, "right") - first
-    seeker = np.repeat(np.arange(len(wanted)) // len(_NEIGHBOUR_CELLS), counts)
-    other = others[np.arange(counts.sum()) + np.repeat(first - (np.cumsum(counts) - counts), counts)]
+    asked, nth = spread(counts)
+    seeker, other = asked // len(_NEIGHBOUR_CELLS), others[first[asked] + nth]
 
     distance = np.hypot(*(units.position[other] - units.position[seekers[seeker]]).T)
     seen = np.flatnonzero(distance <= units.vision[seekers[seeker]])
-    seen = seen[np.lexsort((distance[seen], seeker[seen]))]
-    who, nearest = np.unique(seeker[seen], return_index=True)
+    nearest = seen[least_of_each(seeker[seen], distance[seen])]
     found = np.full(len(seekers), NOBODY)
-    found[who] = other[seen[nearest]]
+    found[seeker[nearest]] = other[nearest]
     return found

@@ -7,12 +7,13 @@ import numpy as np
 
 from ..arrays import Floats
 from ..clock import DT
+from ..plane import Points
 from .detours import Detours
 from .neighbours import Neighbours, Pairs
-from .plane import Points, length, shorten
 from .settings import MovementSettings
 from .sidestep import sidesteps
 from .traffic import room_ahead, urge_to_keep_right
+from .vectors import length, shorten
 from .walkers import START_TIME, Walkers
 
 LOOK_EVERY = 0.65  # radii that the quickest unit walks between two looks round

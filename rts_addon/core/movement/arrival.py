@@ -5,8 +5,8 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from .neighbours import Pairs
-from .plane import TINY, length
 from .settings import MovementSettings
+from .vectors import TINY, length
 from .walkers import Walkers
 
 # Lengths are in radii, times in seconds.

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .plane import TINY, Points, dot
+from ..plane import Points, dot
 from .proximity import overlapping_pairs
+from .vectors import TINY
 
 EXACT_UP_TO = 110  # units of one size; the work grows with the cube
 SWAP_ROUNDS = 12

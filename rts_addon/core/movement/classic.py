@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..clock import DT
-from .plane import Points, direction, shorten
+from ..plane import Points
 from .settings import MovementSettings
+from .vectors import direction, shorten
 from .walkers import Walkers
 
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..clock import DT
+from ..plane import Points
 from .neighbours import TOP_SPEED, Pairs, Pushes
-from .plane import TINY, Points, length, shorten
+from .vectors import TINY, length, shorten
 from .walkers import Walkers
 from .walls import Walls
 from .yielding import shares

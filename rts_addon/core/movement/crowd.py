@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
+from ..plane import Points, to_pairs, to_points
 from .anticipate import Anticipation
 from .arrival import Arrival
 from .bodies import Bodies
@@ -17,10 +18,10 @@ from .facing import Facing
 from .marches import Marches
 from .neighbours import Neighbours, Pairs
 from .orders import March
-from .plane import Points, to_point, to_points, to_xy
 from .routes import Routes
 from .separation import separation
 from .settings import MovementSettings
+from .vectors import to_point
 from .walkers import Walkers
 from .walls import Walls
 
@@ -74,11 +75,11 @@ class Crowd:
     ) -> Floats:
         """[rows, 2]: where each would stand after that march. Changes nothing."""
         order = March(to_point(target), formation, facing, width)
-        slots = to_points(self.bodies.position)
+        slots = to_points(self.bodies.position).copy()
         able = self._walkers.able(rows)
         if len(able):
             slots[able] = self._marches.preview(able, order, self.settings)
-        return to_xy(slots[rows])
+        return to_pairs(slots[rows])
 
     def approach(self, rows: Ints, points: Floats, pace: Floats | float = 1.0) -> None:
         """Send each to a point of its own, [rows, 2], at a factor on its natural speed."""
@@ -134,10 +135,10 @@ class Crowd:
         rows = np.flatnonzero(walkers.travelling)
         return DebugView(
             paths=remaining_paths(walkers, self._routes, self._marches),
-            slots=to_xy(walkers.goal[rows]),
+            slots=to_pairs(walkers.goal[rows]),
             slot_radii=self.bodies.radius[rows],
-            separation=to_xy(self._separation.copy()),
-            steering=to_xy(self._steering.copy()),
+            separation=to_pairs(self._separation.copy()),
+            steering=to_pairs(self._steering.copy()),
         )
 
     def _notice_changes(self) -> None:
@@ -204,8 +205,8 @@ class Crowd:
         walkers = self._walkers
         walkers.velocity = velocity
         walkers.position += velocity * DT
-        self.bodies.position[:] = to_xy(walkers.position)
-        self.bodies.velocity[:] = to_xy(velocity)
+        self.bodies.position[:] = to_pairs(walkers.position)
+        self.bodies.velocity[:] = to_pairs(velocity)
 
     def _settle(self, pairs: Pairs) -> None:
         """End the walks that are over, send back those who made room, and notice when all is still."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..plane import Points, to_pairs
 from .marches import Marches
-from .plane import Points, to_xy
 from .routes import Routes
 from .walkers import Walkers
 
@@ -28,4 +28,4 @@ def remaining_paths(walkers: Walkers, routes: Routes, marches: Marches) -> Float
         lines.append(np.append(walkers.aim[row], routes.corners(row)))
     starts = np.concatenate([walkers.position[alone], *(line[:-1] for line in lines)])
     ends = np.concatenate([walkers.aim[alone], *(line[1:] for line in lines)])
-    return np.stack([to_xy(starts), to_xy(ends)], axis=1)
+    return np.stack([to_pairs(starts), to_pairs(ends)], axis=1)

@@ -7,8 +7,9 @@ takes the free direction nearest to the one it wants, and keeps to that side unt
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..plane import Points
 from .neighbours import Neighbours
-from .plane import Points, direction, length
+from .vectors import direction, length
 from .walkers import Walkers
 from .yielding import stands_firm
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..clock import DT
-from .plane import TINY, Points, length
+from ..plane import Points
 from .settings import MovementSettings
+from .vectors import TINY, length
 from .walkers import Walkers
 
 SHUFFLE = 0.27  # share of its speed at which a unit can step sideways or backwards

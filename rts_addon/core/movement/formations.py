@@ -11,7 +11,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .plane import Points
+from ..plane import Points
 
 Formation = Callable[[Points, Floats, float | None], Points]
 

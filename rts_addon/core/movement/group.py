@@ -9,15 +9,16 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
+from ..plane import Points, dot
 from .assignment import assign, swap
 from .lanes import LEAD, Marchers, choose_aims
 from .orders import March
-from .plane import Points, dot, length, median
 from .road import Road
 from .routes import Routes
 from .search import in_sight
 from .settings import MovementSettings
 from .slots import Site, breadth, final_front, rooms, shape, spacing
+from .vectors import length, median
 from .walkers import Walkers
 
 # Lengths are in rooms: the width that a member takes up in the formation.

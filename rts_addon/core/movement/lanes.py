@@ -11,9 +11,10 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..navigation.navigator import Navigator
-from .plane import Points, dot, length
+from ..plane import Points, dot
 from .road import Road
 from .search import in_sight
+from .vectors import length
 
 LEAD = 4.0  # rooms: how far ahead a member aims
 ONWARD = 6.0  # rooms: how far a lane must be open beyond an aim that is cut off from the path
@@ -109,7 +110,9 @@ def _first_good(
     return best
 
 
-def _are_good(navigator: Navigator, road: Road, marchers: Marchers, points: Points, stations: Floats) -> Bools:
+def _are_good(
+    navigator: Navigator, road: Road, marchers: Marchers, points: Points, stations: Floats
+) -> Bools:
     """Whether each can see its point, and from there the path or a way onward."""
     good = in_sight(navigator, marchers.position, points, marchers.radius)
     rows = np.flatnonzero(good)

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Bools, Ints
 from ..navigation.navigator import Navigator
+from ..plane import Points, to_pairs
 from .budget import Budget
 from .group import Group
 from .orders import March
-from .plane import Points, to_xy
 from .routes import Routes
 from .search import Shortfall, find_way, in_sight
 from .settings import MovementSettings
@@ -201,8 +201,8 @@ class Marches:
             end = self._find_path(rows[~large], order.target)[0][-1]
             if abs(end - corners[-1]) > WORTH_PARTING * radius.max():
                 return large
-        start = self._navigator.nearest_walkable(to_xy(corners[:1]), float(radius.min()))[0]
-        spots = self._navigator.nearest_walkable(to_xy(position), float(radius.min()))
+        start = self._navigator.nearest_walkable(to_pairs(corners[:1]), float(radius.min()))[0]
+        spots = self._navigator.nearest_walkable(to_pairs(position), float(radius.min()))
         inside = self._navigator.reachable(start, spots, float(radius.min()))
         return inside if inside.any() else ~inside
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
-from .plane import Points, length
+from ..plane import Points
 from .proximity import overlapping_pairs
 from .settings import MovementSettings
+from .vectors import length
 from .walkers import Walkers
 
 REUSE_TICKS = 6  # how long a list should last at full pace

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .plane import Points, length
+from ..plane import Points
+from .vectors import length
 
 Found = tuple[Ints, Ints, Floats]  # the two rows of each pair, and the distance between their centres
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from ..arrays import Floats
 from ..navigation.navigator import Navigator
-from .plane import Points, direction
+from ..plane import Points
 from .search import in_sight
+from .vectors import direction
 
 WIDTHS = np.array([2, 1.3, 0.7, 0.35, 0.12])  # tried to each side, in half widths of the formation
 MOST_SURVEYS = 120  # stations at which the width is measured

@@ -5,8 +5,8 @@ import numpy as np
 from ..arrays import Bools, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
+from ..plane import Points, dot
 from .budget import Budget
-from .plane import Points, dot
 from .search import Shortfall, find_way, in_sight
 from .walkers import Walkers
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..navigation.navigator import Navigator
-from .plane import Points, to_points, to_xy
+from ..plane import Points, to_pairs, to_points
 
 SIGHT = 0.9  # share of its radius with which a unit judges a way to be clear; it slides past the rest
 SAME_CORNER = 1e-6  # radii
@@ -23,14 +23,14 @@ class Shortfall(IntEnum):
 def in_sight(navigator: Navigator, starts: Points, ends: Points, radius: Floats) -> Bools:
     if len(starts) == 0:
         return np.zeros(0, bool)
-    return navigator.in_sight(to_xy(starts), to_xy(ends), radius * SIGHT)
+    return navigator.in_sight(to_pairs(starts), to_pairs(ends), radius * SIGHT)
 
 
 def find_way(
     navigator: Navigator, start: complex, target: complex, radius: float
 ) -> tuple[Points, Shortfall]:
     """The corners, both ends included and no two in a row alike."""
-    ends = to_xy([start, target])
+    ends = to_pairs([start, target])
     path = navigator.find_path(ends[0], ends[1], radius)
     corners = to_points(path.corners)
     corners = corners[np.append(np.abs(np.diff(corners)) > SAME_CORNER * radius, True)]

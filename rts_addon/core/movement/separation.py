@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..clock import DT
+from ..plane import Points
 from .neighbours import Pairs, Pushes
-from .plane import Points, length
 from .settings import MovementSettings
+from .vectors import length
 from .walkers import Walkers
 from .yielding import stands_firm
 

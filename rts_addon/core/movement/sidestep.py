@@ -3,8 +3,9 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..plane import Points, dot
 from .neighbours import Neighbours
-from .plane import Points, dot, length, sum_by_row
+from .vectors import length, sum_by_row
 from .walkers import Walkers
 from .yielding import shares
 

@@ -7,14 +7,15 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..navigation.navigator import Navigator
+from ..plane import Points, to_pairs
 from .assignment import assign
 from .formations import FORMATIONS
 from .orders import March
-from .plane import Points, length, to_xy
 from .proximity import overlapping_pairs
 from .road import Road
 from .search import in_sight
 from .settings import MovementSettings
+from .vectors import length
 from .walkers import Walkers
 
 SAME_SIZE = 1.25  # units whose radii are within this ratio get the same room, and can change places
@@ -115,7 +116,7 @@ class Site:
         reach = length(points - self._centre).max() + BERTH * (radius.max() + self._held_radius)
         near = length(self._held - self._centre) < reach
         usable = _clear_of(points, BERTH * radius, self._held[near], BERTH * self._held_radius[near])
-        usable &= self._navigator.in_sight(to_xy(points), to_xy(points), radius)  # a disc fits there
+        usable &= self._navigator.in_sight(to_pairs(points), to_pairs(points), radius)  # a disc fits there
         usable[usable] = self._on_this_side(points[usable], radius[usable], extent)
         return usable
 

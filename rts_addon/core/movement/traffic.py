@@ -6,8 +6,9 @@ The pairs here are seen both ways, so `first` is the unit itself and `second` it
 import numpy as np
 
 from ..arrays import Floats
+from ..plane import Points, dot
 from .neighbours import Pairs
-from .plane import TINY, Points, dot, length
+from .vectors import TINY, length
 from .walkers import Walkers
 
 AHEAD = 0.5  # cosine of the angle within which a neighbour is ahead

@@ -4,9 +4,10 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
+from ..plane import Points, to_points
 from .bodies import Bodies
-from .plane import TINY, Points, length, to_points
 from .search import Shortfall
+from .vectors import TINY, length
 
 START_TIME = 0.2  # seconds from standing to full pace
 BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
@@ -19,7 +20,7 @@ class Walkers:
         count = len(bodies.radius)
         self.bodies = bodies
         self.count = count
-        self.position = to_points(bodies.position)
+        self.position = to_points(bodies.position).copy()
         self.velocity = np.zeros(count, complex)
         self.free = np.zeros(count, bool)  # can walk and be pushed in this tick
         self.all_give_way = False  # every solid unit is free, and all are friends

@@ -5,7 +5,8 @@ import numpy as np
 from ..arrays import Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
-from .plane import Points, dot, length, shorten, to_points, to_xy
+from ..plane import Points, dot, to_pairs, to_points
+from .vectors import length, shorten
 from .walkers import Walkers
 
 # All in radii.
@@ -87,16 +88,18 @@ class Walls:
         rows = rows[length(velocity[rows]) * DT > BURIED * walkers.bodies.radius[rows]]
         if len(rows):
             start, radius = walkers.position[rows], walkers.bodies.radius[rows]
-            clear = self._navigator.in_sight(to_xy(start), to_xy(start + velocity[rows] * DT), radius / 2)
+            clear = self._navigator.in_sight(
+                to_pairs(start), to_pairs(start + velocity[rows] * DT), radius / 2
+            )
             velocity[rows[~clear]] = shorten(velocity[rows[~clear]], radius[~clear] / (2 * DT))
 
     def _dig_out(self, velocity: Points) -> None:
         walkers, rows = self._walkers, self.buried
         start = walkers.position[rows]
-        exits = to_points(self._navigator.nearest_walkable(to_xy(start), walkers.bodies.radius[rows]))
+        exits = to_points(self._navigator.nearest_walkable(to_pairs(start), walkers.bodies.radius[rows]))
         velocity[rows] = shorten((exits - start) / DT, walkers.pace[rows])
 
     def _measure(self, rows: Ints, points: Points) -> None:
         reach = LOOK * self._walkers.bodies.radius[rows] + 2 * DT * self._walkers.pace[rows]
-        self._distance[rows], away = self._navigator.clearance(to_xy(points), reach)
+        self._distance[rows], away = self._navigator.clearance(to_pairs(points), reach)
         self._seen_from[rows], self._away[rows] = points, to_points(away)

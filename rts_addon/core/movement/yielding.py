@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from .plane import TINY
+from .vectors import TINY
 from .walkers import Walkers
 
 

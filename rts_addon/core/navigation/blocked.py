@@ -9,8 +9,8 @@ import math
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
+from ..plane import Points, cross, cut, least_of_each, nearest_on, segment_gap, spread, unit
 from .grid import Boxes, Grid
-from .plane import Points, cross, cut, least_of_each, nearest_on, segment_gap, spread, unit
 from .walls import Walls
 
 ANCHOR = complex(0.4142135623, 0.5772156649)  # within a cell; no authored wall runs through it

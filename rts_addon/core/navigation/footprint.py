@@ -10,9 +10,9 @@ import math
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..plane import Points, cut, to_points
 from ..schema import Point
 from .outlines import area, cells_within, is_simple, join_corners, simplify, trace, without_holes
-from .plane import Points, cut, to_points
 from .raster import topmost
 
 FEWEST_CELLS, MOST_CELLS = 64, 500_000  # along the longer side; in all

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .plane import Points, spread
+from ..plane import Points, spread
 
 Boxes = tuple[Ints, Ints, Ints, Ints]  # the first and last column, then the first and last row
 

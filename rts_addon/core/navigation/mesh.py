@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .plane import Points, unit
+from ..plane import Points, unit
 from .studs import WIDTH_ERROR, missing_studs, surroundings
 from .triangulation import FRAME, Triangulation
 

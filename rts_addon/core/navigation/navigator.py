@@ -10,12 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats
+from ..plane import Points, to_pairs, to_points, unit
 from .blocked import Blocked
 from .escape import nearest_fit
 from .grid import Grid
 from .ground import NavigationSettings, Obstacle, Terrain
 from .landscape import Landscape
-from .plane import Points, to_pairs, to_points, unit
 from .planner import Planner
 from .tiles import Tiles
 from .walls import LANDSCAPE, Walls, obstacle_walls

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Bools
-from .plane import Points, cross, nearest_on
+from ..plane import Points, cross, nearest_on
 from .walls import cell_walls
 
 OVERLAP = 2  # rows on each side of a cut that both halves keep

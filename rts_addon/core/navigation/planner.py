@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..arrays import Bools
+from ..plane import Points
 from .blocked import Blocked
 from .escape import places_round
 from .mesh import Mesh
-from .plane import Points
 from .region import Region
 from .search import find_corridor
 from .taut import pull_taut

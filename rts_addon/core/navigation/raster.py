@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints
-from .plane import spread
+from ..plane import spread
 
 BATCH = 200_000  # samples taken at once, to bound memory
 SEAM = 1e-3  # in cells: a sample this near to a triangle is on it, so that rims and seams do not leak

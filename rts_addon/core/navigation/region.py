@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..plane import Points, nearest_on, unit
 from .mesh import Mesh
-from .plane import Points, nearest_on, unit
 from .triangulation import Triangle, named
 
 

@@ -12,8 +12,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..plane import cross
 from .mesh import Mesh
-from .plane import cross
 from .search import Portal
 
 LEFT, RIGHT = 1, -1

@@ -8,9 +8,9 @@ tiles, so that no path leads through ground that the mesh does not know.
 import numpy as np
 
 from ..arrays import Bools, Ints
+from ..plane import Points, cut, nearest_on
 from .grid import Grid
 from .mesh import Mesh, Wall
-from .plane import Points, cut, nearest_on
 from .walls import Walls
 
 SITES_PER_STEP = 48  # no further tile is begun in a step that has added or removed this many

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Bools, Ints
+from ..plane import Points, cross, to_points
 from .ground import Obstacle
-from .plane import Points, cross, to_points
 
 # Either a straight piece of a closed outline, with the solid on its left and no radius, or a disc, whose
 # start is its end. `owner` numbers the obstacle.

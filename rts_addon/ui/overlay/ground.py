@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats
+from ...core.plane import cut, to_pairs, to_points
 from ...core.world import World
 from ..session import Session
 from ..viewport import Viewport
@@ -42,13 +43,10 @@ class _Chalk:
         """Long segments [E, 2, 2] in pieces short enough to follow hills."""
         if self._world.scenario.terrain.heights is None or not len(segments):
             return segments
-        start, span = segments[:, 0], segments[:, 1] - segments[:, 0]
-        lengths = np.hypot(*span.T)
+        start, end = to_points(segments[:, 0]), to_points(segments[:, 1])
+        lengths = np.abs(end - start)
         counts = (lengths / max(2 * self._radius, lengths.sum() / MOST_PIECES)).astype(int) + 1
-        which = np.repeat(np.arange(len(counts)), counts)
-        piece = np.arange(len(which)) - np.repeat(np.cumsum(counts) - counts, counts)
-        shares = (piece[:, None] + (0, 1)) / counts[which, None]
-        return start[which, None] + shares[..., None] * span[which, None]
+        return to_pairs(np.stack(cut(start, end, counts)[1:], axis=1))
 
 
 def draw(context: Any, _viewport: Viewport, running: Session) -> None:

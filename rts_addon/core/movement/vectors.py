@@ -1,17 +1,14 @@
-"""Points and vectors of the ground plane, as complex numbers: x + yj.
+"""The vector arithmetic of a tick, on the complex points of `plane`.
 
 One array then holds both coordinates, which halves the numpy calls and the gathers of a tick. A product
 turns a vector, and `vector * axis.conj()` splits it into its parts along and to the left of a unit axis.
 """
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints
-
-Points = NDArray[np.complexfloating[Any, Any]]
+from ..plane import Points
 
 TINY = 1e-30  # keeps a divisor from zero
 QUICK_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # before, it is five times as slow as a root
@@ -19,20 +16,6 @@ QUICK_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # before, it is fiv
 
 def to_point(xy: ArrayLike) -> complex:
     return complex(*np.asarray(xy, float).tolist())
-
-
-def to_points(xy: ArrayLike) -> Points:
-    """[N, 2] to a new array [N]."""
-    return np.array(xy, float, order="C").reshape(-1, 2).view(complex)[:, 0]
-
-
-def to_xy(points: ArrayLike) -> Floats:
-    """[N] to [N, 2], which may share its memory."""
-    return np.ascontiguousarray(points, complex).view(float).reshape(-1, 2)
-
-
-def dot(first: Points, second: Points) -> Floats:
-    return (first * second.conj()).real
 
 
 def length(vectors: Points) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import Floats, Ints
+from .arrays import Floats, Ints
 
 Points = NDArray[np.complexfloating[Any, Any]]
 
