@@ -11,7 +11,12 @@ def snapshot():
         layer = scene.view_layers[0]
         layer.update()
         active = layer.objects.active
-        found[f"scene {scene.name}"] = active and active.name, scene.frame_current, _own_keys(scene)
+        found[f"scene {scene.name}"] = (
+            active and active.name,
+            scene.frame_current,
+            _own_keys(scene),
+            _own_keys(layer),
+        )
         found |= {f"object {obj.name}": _of_object(obj, layer) for obj in layer.objects}
     return found
 

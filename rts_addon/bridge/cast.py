@@ -8,12 +8,12 @@ from ..core.world import Moment
 from .puppet import Puppet
 from .reader import Reader
 from .repertoire import Repertoire
-from .stage import Stage, mark_throwaway
+from .stage import mark_throwaway
 from .survey import Survey
 
 
 class Cast:
-    def __init__(self, survey: Survey, reader: Reader, stage: Stage) -> None:
+    def __init__(self, survey: Survey, reader: Reader, collection: Any) -> None:
         self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
         self.height = np.array([actor.size.height for actor in survey.actors])
         self.puppets = [
@@ -21,9 +21,8 @@ class Cast:
                 f"{name} (playing)",
                 actor.parts,
                 actor.size.frame(actor.unit_type),
-                stage.collection,
+                collection,
                 mark_throwaway,
-                survey.visible,
             )
             for name, actor in zip(self._ids, survey.actors, strict=True)
         ]
@@ -45,7 +44,7 @@ class Cast:
         for repertoire, rows in self._groups.items():  # a channel that only the old clips keyed goes to rest
             for row in rows:
                 if reader.repertoires[self._ids[row]] is not repertoire:
-                    self.puppets[row].pose(repertoire.channels.blocks, repertoire.channels.rest)
+                    self.puppets[row].pose(repertoire.channels, repertoire.channels.rest)
         self._groups = {}
         for row, name in enumerate(self._ids):
             self._groups.setdefault(reader.repertoires[name], []).append(row)
@@ -61,4 +60,4 @@ class Cast:
             poses: Any = repertoire.poses(layers.clip[rows], layers.progress[rows], layers.weight[rows])
             for row, pose in zip(rows, poses, strict=True):
                 self.puppets[row].place(positions[row], headings[row])
-                self.puppets[row].pose(repertoire.channels.blocks, pose)
+                self.puppets[row].pose(repertoire.channels, pose)

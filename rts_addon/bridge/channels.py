@@ -38,6 +38,7 @@ class Channels:
         self.column: dict[Channel, int] = {}
         self.blocks: list[Block] = []
         self._rest: list[float] = []
+        self.unkeyed: list[int] = []  # of bones that nothing animates, which keep each rig's own pose
         paths = dict.fromkeys((part, path) for part, path, _ in keyed)
         moved = {*paths, *_keyed_by_own_action(parts)}
         for part, path in paths:
@@ -53,14 +54,11 @@ class Channels:
         all_bones = bone is not None and attribute in AT_REST and path == _bone_path(bone, attribute)
         if all_bones:
             for pose_bone in part.obj.pose.bones:
-                # A bone that nothing animates keeps the pose that the user gave it.
-                path = _bone_path(pose_bone.name, attribute)
-                self._add(
-                    index,
-                    path,
-                    AT_REST[attribute] if (index, path) in moved else getattr(pose_bone, attribute),
-                )
-        elif part.parent is None and path in AT_REST:
+                path, column = _bone_path(pose_bone.name, attribute), len(self._rest)
+                self._add(index, path, AT_REST[attribute])
+                if (index, path) not in moved:
+                    self.unkeyed += range(column, len(self._rest))
+        elif part.is_root and path in AT_REST:
             self._add(index, path, AT_REST[path])
         else:
             self._add(index, path, part.obj.path_resolve(path))

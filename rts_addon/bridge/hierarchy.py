@@ -8,6 +8,8 @@ from typing import Any
 
 from mathutils import Matrix
 
+from .visibility import InstanceVisibility, Visibility
+
 UNIT_ROLES = ("UNIT", "CARAVAN")
 THROWAWAY = "rts_throwaway"  # the custom property that marks what must not outlive a preview
 BAKED = "rts_baked"  # and the one that marks what a bake made
@@ -38,6 +40,24 @@ def instanced_collection(obj: Any) -> Any:
     return obj.instance_collection if obj.instance_type == "COLLECTION" else None
 
 
+def constraint_holder(obj: Any) -> Any:
+    """What carries it by a constraint in place of a parent, or None."""
+    if obj.parent or obj.type in ("CAMERA", "ARMATURE"):
+        return None
+    carrying = (c for c in obj.constraints if c.type in ("CHILD_OF", "COPY_TRANSFORMS") and c.enabled)
+    return next((constraint.target for constraint in carrying if constraint.target), None)
+
+
+def holder_of(obj: Any) -> Any:
+    """Its parent, as a rule. But a skin that is filed apart from its rig, as Maya does, goes with the rig."""
+    rig = armature_of(obj)
+    if rig and rig != obj.parent and obj not in ancestors(rig):
+        above = list(ancestors(obj))
+        if rig not in above and all(role_of(ancestor) == "NONE" for ancestor in above):
+            return rig
+    return obj.parent or constraint_holder(obj)
+
+
 @dataclass(frozen=True)
 class Part:
     """An object of a unit, which may live in a collection that the unit instances."""
@@ -45,7 +65,10 @@ class Part:
     obj: Any
     to_world: Matrix  # from the space of `obj.matrix_world`
     parent: int | None  # index among the unit's parts
-    instanced: bool = False
+    is_root: bool  # no other part carries it
+    instanced: bool
+    shown: bool
+    rendered: bool
 
     @property
     def matrix(self) -> Matrix:
@@ -59,7 +82,7 @@ class Hierarchy:
         self.objects = [obj for obj in objects if THROWAWAY not in obj and BAKED not in obj]
         self._children = defaultdict(list)
         for obj in sorted(self.objects, key=lambda obj: (base_name(obj.name), obj.name)):
-            self._children[obj.parent or armature_of(obj)].append(obj)
+            self._children[holder_of(obj)].append(obj)
 
     def tagged(self) -> list[Any]:
         return sorted((obj for obj in self.objects if role_of(obj) != "NONE"), key=lambda obj: obj.name_full)
@@ -74,15 +97,14 @@ class Hierarchy:
             found += [child for child in self.children(obj) if role_of(child) == "NONE" and child != top]
         return found
 
-    def parts(self, top: Any) -> list[Part]:
+    def parts(self, top: Any, visibility: Visibility) -> list[Part]:
         """The members and what they instance, parents first, in an order that duplicates share."""
-        members = self.members(top)
-        parts = _as_parts(members, Matrix.Identity(4), 0, instanced=False)
+        parts = _as_parts(self.members(top), Matrix.Identity(4), 0, visibility)
         for part in parts:
-            if collection := instanced_collection(part.obj):
+            if (collection := instanced_collection(part.obj)) and part.shown:
                 inside = Hierarchy(collection.all_objects)._parents_first()
                 to_world = part.matrix @ Matrix.Translation(-collection.instance_offset)
-                parts += _as_parts(inside, to_world, len(parts), instanced=True)
+                parts += _as_parts(inside, to_world, len(parts), InstanceVisibility(collection))
         return parts
 
     def _parents_first(self) -> list[Any]:
@@ -93,16 +115,31 @@ class Hierarchy:
         return found
 
 
-def _as_parts(objects: list[Any], to_world: Matrix, first: int, instanced: bool) -> list[Part]:
+def _as_parts(
+    objects: list[Any], to_world: Matrix, first: int, visibility: Visibility | InstanceVisibility
+) -> list[Part]:
     index = {obj: first + offset for offset, obj in enumerate(objects)}
-    return [Part(obj, to_world, index.get(obj.parent), instanced) for obj in objects]
+    return [
+        Part(
+            obj,
+            to_world,
+            parent=index.get(obj.parent),
+            is_root=index[obj] == first or (obj.parent or constraint_holder(obj)) not in index,
+            instanced=first > 0,
+            shown=visibility.shows(obj),
+            rendered=visibility.renders(obj),
+        )
+        for obj in objects
+    ]
 
 
 def owner_of(obj: Any) -> Any:
     """The tagged object that it belongs to, or None."""
-    rig = None if obj.parent else armature_of(obj)
-    line = [obj, *ancestors(obj), *([rig, *ancestors(rig)] if rig else [])]
-    return next((member for member in line if role_of(member) != "NONE"), None)
+    seen = set()
+    while obj and role_of(obj) == "NONE" and obj not in seen:  # constraints can form a ring
+        seen.add(obj)
+        obj = holder_of(obj)
+    return None if obj in seen else obj
 
 
 def rig_signature(parts: list[Part]) -> tuple[Any, ...]:

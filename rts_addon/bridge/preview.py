@@ -10,16 +10,16 @@ from ..core.clock import to_ticks
 from ..core.damage_numbers import Numbers
 from ..core.orders import Command, Edit, Move
 from ..core.world import World
-from . import takes
+from . import stage, takes
 from .cast import Cast
 from .changes import changes
 from .hierarchy import BAKED, Hierarchy
 from .problems import NO_UNITS
 from .reader import Reader
-from .stage import Stage
 from .survey import Actor, Survey
 
 NOTICES_KEPT = 4
+WAITS = "is new or has changed. The next Play takes that in"
 
 
 class Preview:
@@ -38,9 +38,11 @@ class Preview:
         self.given: list[Command] = []  # by the player, as opposed to the take
         self._landscape = survey.landscape_stamp()
         self._rigs = {_objects_of(actor) for actor in survey.actors}
-        self.stage = Stage(scene, view_layer)
-        self.cast = Cast(survey, self._reader, self.stage)
-        self.stage.hide(
+        self._take_name: str | None = None
+        self._replayed: list[Any] = list(self.world.scenario.orders)
+        self.cast = Cast(survey, self._reader, stage.set_stage(scene, view_layer))
+        stage.hide(
+            view_layer,
             (part.obj for actor in survey.actors for part in actor.parts if not part.instanced),
             (collection for collection in scene.collection.children_recursive if BAKED in collection),
         )
@@ -69,8 +71,16 @@ class Preview:
         }
 
     def give(self, command: Command) -> None:
+        """It goes into a new take at once, so that an export, an autosave or a crash has it."""
         given: Any = self.world.give(_as_stored(command))
         self.given.append(given)
+        take, unwritten = self._take(), [given]
+        if not take:
+            take, unwritten = takes.new_take(self.scene), [*self._replayed, *self.given]
+            self._take_name = take.name
+        objects = self.objects_by_id()
+        for order in unwritten:
+            takes.write_order(take, order, objects)
 
     def advance(self, ticks: int) -> None:
         for _ in range(ticks):
@@ -78,7 +88,7 @@ class Preview:
             self.numbers.step(self.world.tick, self.world.events)
             for event in self.world.events:
                 if event.kind == "emptied" and (obj := self.objects_by_id().get(event.subject)):
-                    self.stage.hide(Hierarchy(self.scene.objects).members(obj))
+                    stage.hide(self.view_layer, Hierarchy(self.scene.objects).members(obj))
                 elif event.kind == "problem":
                     self.notify(f"{event.subject}: {event.detail}", like=event.detail)
         self.selected &= self.world.units.alive
@@ -91,22 +101,19 @@ class Preview:
 
     def notify(self, text: str, like: str = "") -> None:
         """Fifty units with one problem make one notice."""
-        if not (
-            self.notices
-            and self.notices[-1][0] == self.world.time
-            and self.notices[-1][1].endswith(like or text)
-        ):
-            self.notices.append((self.world.time, text))
+        now = self.world.time
+        if not any(when == now and said.endswith(like or text) for when, said in self.notices):
+            self.notices.append((now, text))
 
-    def keep_take(self) -> bool:
-        """Store what was played as a new take, if the player gave any orders."""
-        if not self.given:
+    def end_take(self) -> bool:
+        """Cut the take off where the play ended. False if the player gave no orders, and so made none."""
+        if not (take := self._take()):
             return False
-        replayed: list[Any] = [o for o in self.world.scenario.orders if to_ticks(o.time) < self.world.tick]
-        take, objects = takes.new_take(self.scene), self.objects_by_id()
         take.duration = self.world.time
-        for command in sorted([*replayed, *self.given], key=lambda command: to_ticks(command.time)):
-            takes.write_order(take, command, objects)
+        unplayed = {order.time for order in self._replayed if to_ticks(order.time) >= self.world.tick}
+        for index in reversed(range(min(len(self._replayed), len(take.orders)))):
+            if take.orders[index].time in unplayed:
+                take.orders.remove(index)
         return True
 
     def take_in_edits(self) -> bool:
@@ -115,8 +122,7 @@ class Preview:
         if self._seen == changes.revision:
             return False
         survey = Survey(self.scene, self.view_layer)
-        self._keep_to_the_cast(survey)
-        if found := self._reader.changes(survey):
+        if found := self._reader.changes(survey, self._keep_to_the_cast(survey)):
             self.world.give(Edit(found))
         self.cast.learn(self._reader)
         if self._landscape != (landscape := survey.landscape_stamp()):
@@ -125,15 +131,16 @@ class Preview:
         self._seen = changes.revision
         return True
 
-    def _keep_to_the_cast(self, survey: Survey) -> None:
-        """A unit that is new, or has other objects than its puppet, has to wait for the next Play."""
-        playing = []
-        for actor in survey.actors:
-            if _objects_of(actor) in self._rigs:
-                playing.append(actor)
-            else:
-                self.notify(f"{actor.obj.name} joins at the next Play", like="joins at the next Play")
-        survey.actors = playing
+    def _take(self) -> Any:
+        return self.scene.rts.takes.get(self._take_name) if self._take_name else None
+
+    def _keep_to_the_cast(self, survey: Survey) -> set[str]:
+        """Leave out the units that are new or no longer match their puppets. Returns their ids."""
+        changed = [actor for actor in survey.actors if _objects_of(actor) not in self._rigs]
+        survey.actors = [actor for actor in survey.actors if _objects_of(actor) in self._rigs]
+        for actor in changed:
+            self.notify(f"{actor.obj.name} {WAITS}", like=WAITS)
+        return {self._reader.id_of(actor.obj) for actor in changed}
 
 
 def _objects_of(actor: Actor) -> tuple[int, ...]:

@@ -3,8 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ..core.problem import Problem
 from .actions import curves_by_part
+from .hierarchy import instanced_collection, owner_of, role_of
+from .puppet import outside_targets
+from .size import SHAPED_TYPES, transformed
 from .survey import Actor, Survey, team_of
 from .takes import FILE_FORMAT, current_take
 from .wiring import wired_actions
@@ -39,12 +44,37 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
     caravans = [actor.obj.name for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
     for name in caravans[1:]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
+    yield from _off_the_landscape(survey)
+    for obj in survey.hierarchy.objects:
+        collection = instanced_collection(obj)
+        if collection and not owner_of(obj) and any(role_of(o) != "NONE" for o in collection.all_objects):
+            yield Problem(
+                obj.name, "instances tagged objects, whose tags do not count", "Tag the instance itself"
+            )
     for obj in survey.hidden:
         yield Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
 
 
+def _off_the_landscape(survey: Survey) -> Iterator[Problem]:
+    lands = [
+        part
+        for obj in survey.with_role("LANDSCAPE")
+        for part in survey.hierarchy.parts(obj, survey.visibility)
+    ]
+    boxes = [
+        transformed(np.array(p.obj.bound_box), p.matrix)[:, :2] for p in lands if p.obj.type in SHAPED_TYPES
+    ]
+    for actor in survey.actors if boxes else ():
+        feet = actor.size.feet[:2]
+        if not any(((box.min(axis=0) <= feet) & (feet <= box.max(axis=0))).all() for box in boxes):
+            yield Problem(actor.obj.name, "stands off the landscape, and will be pushed on to it", "Move it")
+
+
 def _of_unit_type(actor: Actor) -> Iterator[Problem]:
     name, unit_type = actor.obj.name, actor.unit_type
+    for target in outside_targets(actor.parts):
+        fault = f"its bones are constrained to {target.name}, which stays behind when it walks"
+        yield Problem(name, fault, "Parent that to the unit")
     if not unit_type:
         yield Problem(
             name, "has no unit type, so it plays with defaults", "Choose one in the Unit Type panel"

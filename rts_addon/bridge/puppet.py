@@ -7,9 +7,8 @@ import bpy
 from mathutils import Matrix
 
 from ..core.arrays import Floats
-from .channels import Block
+from .channels import Channels
 from .hierarchy import Part, instanced_collection
-from .size import is_shown
 
 _TAG = "rts"
 
@@ -18,22 +17,18 @@ class Puppet:
     """`root` stands at the unit's feet with +X ahead. Meshes, materials and armatures stay shared."""
 
     def __init__(
-        self,
-        name: str,
-        parts: list[Part],
-        frame: Matrix,
-        collection: Any,
-        mark: Callable[[Any], Any],
-        visible: Callable[[Any], bool],
+        self, name: str, parts: list[Part], frame: Matrix, collection: Any, mark: Callable[[Any], Any]
     ) -> None:
         self.root = mark(bpy.data.objects.new(name, None))
         self.root.empty_display_size = 1e-4
         collection.objects.link(self.root)
-        self.objects = [mark(part.obj.copy()) for part in parts]
+        self.objects = [mark(_copy(part.obj, f"{name}:{part.obj.name}")) for part in parts]
+        self._own_pose: dict[Channels, Floats] = {}
         copy_of = {part.obj: copy for part, copy in zip(parts, self.objects, strict=True)}
         for part, copy in zip(parts, self.objects, strict=True):
-            copy.name = f"{name}:{part.obj.name}"
-            copy.hide_viewport = not is_shown(part, visible)
+            copy.hide_viewport, copy.hide_render = not part.shown, not part.rendered
+            if _shape_key_drivers(copy):  # they belong to the mesh, and have to read this rig
+                copy.data = mark(_copy(copy.data, copy.name))
             _strip(copy)
             self._attach(copy, part, frame)
             _redirect(copy, copy_of)
@@ -43,20 +38,32 @@ class Puppet:
         self.root.location = position
         self.root.rotation_euler[2] = heading
 
-    def pose(self, blocks: list[Block], values: Floats) -> None:
-        for block in blocks:
+    def pose(self, channels: Channels, values: Floats) -> None:
+        if channels not in self._own_pose:
+            self._own_pose[channels] = self._read_bones(channels)[channels.unkeyed]
+        values = values.copy()
+        values[channels.unkeyed] = self._own_pose[channels]
+        for block in channels.blocks:
             obj = self.objects[block.part]
             if block.all_bones:
                 obj.pose.bones.foreach_set(block.path, values[block.columns])
             else:
                 _write(obj, block.path, values[block.columns].tolist())
-        for part in {block.part for block in blocks}:
+        for part in {block.part for block in channels.blocks}:
             self.objects[part].update_tag()  # neither foreach_set nor a custom property tells the depsgraph
+
+    def _read_bones(self, channels: Channels) -> Floats:
+        values = channels.rest.copy()
+        for block in channels.blocks:
+            if block.all_bones:
+                self.objects[block.part].pose.bones.foreach_get(block.path, values[block.columns])
+        return values
 
     def _attach(self, copy: Any, part: Part, frame: Matrix) -> None:
         if part.parent is not None:
             copy.parent = self.objects[part.parent]
             copy.matrix_parent_inverse = part.obj.matrix_parent_inverse  # setting the parent cleared it
+        if not part.is_root:
             return
         # All that placed it in the level goes into the parent inverse, which leaves its transform to clips.
         copy.constraints.clear()
@@ -71,11 +78,25 @@ class Puppet:
                 copy.driver_remove(path)
 
 
+def _copy(block: Any, name: str) -> Any:
+    copy = block.copy()
+    copy.name = name
+    return copy
+
+
+def _shape_key_drivers(obj: Any) -> list[Any]:
+    keys = obj.data.shape_keys if obj.type == "MESH" else None
+    return list(keys.animation_data.drivers) if keys and keys.animation_data else []
+
+
 def _strip(copy: Any) -> None:
     """Take off the tag and the animation. Drivers stay, since they are part of the rig."""
     copy.property_unset(_TAG)
     if instanced_collection(copy):  # its objects are parts of their own
         copy.instance_type, copy.instance_collection = "NONE", None
+    if copy.rigid_body:  # the game moves it, and it must not knock the user's bodies about
+        copy.rigid_body.kinematic = True
+        copy.rigid_body.collision_collections = [False] * len(copy.rigid_body.collision_collections)
     animation = copy.animation_data
     if animation and animation.drivers:
         animation.use_tweak_mode = False
@@ -94,13 +115,23 @@ def _redirect(copy: Any, copy_of: dict[Any, Any]) -> None:
                 setattr(holder, name, copy_of[target])
 
 
+def outside_targets(parts: list[Part]) -> list[Any]:
+    """What the unit's bones are constrained to, but would leave behind."""
+    own = {part.obj for part in parts}
+    constraints = [
+        c for part in parts if part.obj.pose for bone in part.obj.pose.bones for c in bone.constraints
+    ]
+    targets = (getattr(c, name, None) for c in constraints if c.enabled for name in ("target", "pole_target"))
+    return [target for target in dict.fromkeys(targets) if target and target not in own]
+
+
 def _object_users(obj: Any) -> Iterator[Any]:
     yield from obj.modifiers
     for owner in (obj, *(obj.pose.bones if obj.pose else ())):
         for constraint in owner.constraints:
             yield constraint
             yield from getattr(constraint, "targets", ())
-    for curve in obj.animation_data.drivers if obj.animation_data else ():
+    for curve in (*(obj.animation_data.drivers if obj.animation_data else ()), *_shape_key_drivers(obj)):
         for variable in curve.driver.variables:
             yield from variable.targets
 

@@ -11,10 +11,10 @@ from ..core import picking
 from ..core.arrays import Bools, Floats
 from ..core.picking import Hit, Layer
 from ..core.schema import Point
+from .click_layers import click_layer
 from .hierarchy import owner_of
 from .preview import Preview
 from .scenery import mesh_of, shaped_instances
-from .tagging import click_layer
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
 FAR = 1e9

@@ -38,9 +38,11 @@ class Reader:
         duration = take.duration if take and take.duration > last else last + SECONDS_AFTER_LAST_ORDER
         self.scenario = replace(self._current, orders=orders, duration=duration)
 
-    def changes(self, survey: Survey) -> Changes | None:
-        """What differs from the last reading. Units that are new since the start are not in it."""
+    def changes(self, survey: Survey, frozen: set[str]) -> Changes | None:
+        """What differs from the last reading. The frozen units play on as they were, and new ones wait."""
         old, new = self._current, self._read(survey)
+        kept = tuple(unit for unit in old.units if unit.id in frozen)
+        new = replace(new, units=new.units + kept, unit_types=old.unit_types | new.unit_types)
         self._current = new
         playing = {unit.id for unit in self.scenario.units}
         before, now = _pieces(old, playing), _pieces(new, playing)
@@ -127,7 +129,7 @@ class Reader:
             }
             if gaits := [state for state in GAITS if state in clips and clips[state].length]:
                 frame = actor.size.frame(actor.unit_type)
-                with fitting_room(actor.parts, frame, survey.visible, self._repertoire(actor)) as track:
+                with fitting_room(actor.parts, frame, self._repertoire(actor)) as track:
                     for state in gaits:
                         if found := stride(track(state)):
                             speed = found[0] / clips[state].length / actor.size.height

@@ -101,7 +101,7 @@ def _sample(action: Any, parts: list[Part]) -> dict[Channel, Floats]:
     frames, found = _frames(action), {}
     for index, curves in curves_by_part(action, parts).items():
         values = {(curve.data_path, curve.array_index): _evaluate(curve, frames) for curve in curves}
-        if parts[index].parent is None:
+        if parts[index].is_root:
             values = _with_relative_root(parts[index].obj, values, len(frames))
         found.update({(index, *key): samples for key, samples in values.items()})
     return found

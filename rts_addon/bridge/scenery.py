@@ -1,7 +1,7 @@
 """The shapes of what stands still: the landscape, obstacles, Job Factories and stores."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,10 @@ from ..core.arrays import Floats
 from ..core.navigation.footprint import footprint
 from ..core.navigation.ground import Obstacle
 from ..core.navigation.landscape import Landscape
+from ..core.picking import Layer
 from ..core.schema import Point
-from .changes import changes
-from .hierarchy import Hierarchy, owner_of
+from .click_layers import click_layer
+from .hierarchy import owner_of
 from .size import SHAPED_TYPES, transformed, vertices
 
 # Shares of a unit's height. What is lower is stepped over, and what is higher is walked under.
@@ -41,46 +42,27 @@ def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
 
 def triangles_by_owner(depsgraph: Any, owners: set[Any]) -> dict[Any, Floats]:
     """[T, 3, 3] in the world for each of these tagged objects, modifiers and instances included."""
-    found = defaultdict(list)
-    for instance, source in shaped_instances(depsgraph):
+    own: dict[tuple[Any, Any], list[Floats]] = defaultdict(list)  # by owner and source
+    instanced: dict[tuple[Any, Any], list[Floats]] = defaultdict(list)
+    for instance, source in shaped_instances(depsgraph) if owners else ():
         if (owner := owner_of(source)) in owners:
             points, corners = mesh_of(instance.object)
-            found[owner].append(transformed(points, instance.matrix_world)[corners])
-    return {owner: np.concatenate([np.zeros((0, 3, 3)), *found[owner]]) for owner in owners}
-
-
-class ShapeCache:
-    """Keeps what was worked out from an object's triangles until the object changes."""
-
-    def __init__(self) -> None:
-        self._kept: dict[int, tuple[Any, Any]] = {}
-
-    def shapes(
-        self,
-        objects: list[Any],
-        hierarchy: Hierarchy,
-        depsgraph: Any,
-        work_out: Callable[[Any, Floats], Any],
-        given: Any,
-    ) -> list[Any]:
-        """`given` is whatever else `work_out` depends on."""
-        stamps = {obj: (stamp_of(obj, hierarchy), given) for obj in objects}
-        stale = {obj for obj in objects if self._kept.get(obj.session_uid, (None,))[0] != stamps[obj]}
-        kept = {obj.session_uid: self._kept.get(obj.session_uid, (None, None)) for obj in objects}
-        for obj, triangles in (triangles_by_owner(depsgraph, stale) if stale else {}).items():
-            kept[obj.session_uid] = stamps[obj], work_out(obj, triangles)
-        self._kept = kept
-        return [kept[obj.session_uid][1] for obj in objects]
-
-
-def stamp_of(obj: Any, hierarchy: Hierarchy) -> tuple[Any, ...]:
-    return changes.stamp(hierarchy.members(obj)), obj.matrix_world.copy()
+            if len(corners):
+                found = instanced if instance.is_instance else own
+                found[owner, source].append(transformed(points, instance.matrix_world)[corners])
+    pieces: dict[Any, list[Floats]] = {owner: [np.zeros((0, 3, 3))] for owner in owners}
+    for owner, source in own | instanced:
+        is_ground = owner.rts.role == "LANDSCAPE"  # and what is scattered on it, or is mere grass, is not
+        if not (is_ground and source != owner and click_layer(source) is Layer.IGNORE):
+            surface, scatter = own[owner, source], instanced[owner, source]
+            pieces[owner] += surface if is_ground and surface else surface + scatter
+    return {owner: np.concatenate(found) for owner, found in pieces.items()}
 
 
 def disc(obj: Any, triangles: Floats, unit_height: float) -> tuple[Point, float]:
     """The centre and radius of what a unit walks up to: a tree's trunk, not its crown."""
     if not len(triangles):
-        return obj.matrix_world.translation[:2], _empty_radius(obj)
+        return obj.matrix_world.translation[:2], _radius_without_faces(obj)
     points = triangles.reshape(-1, 3)
     base = _base(obj, points)
     low = points[points[:, 2] <= base + min(WAIST * unit_height, (points[:, 2].max() - base) / 2 + 1e-6), :2]
@@ -94,7 +76,7 @@ def obstacle(obj: Any, triangles: Floats, unit_height: float, land: Landscape | 
     """What of it is in a unit's way. Without the land, the ground is taken to be level with its foot."""
     x, y = obj.matrix_world.translation[:2]
     if not len(triangles):
-        return Obstacle((x, y), radius=_empty_radius(obj))
+        return Obstacle((x, y), radius=_radius_without_faces(obj))
     points = triangles.reshape(-1, 3).copy()
     points[:, 2] -= land.height_at(points[:, :2]) if land else _base(obj, points)
     points[:, :2] -= x, y
@@ -110,5 +92,6 @@ def _base(obj: Any, points: Floats) -> float:
     return float(origin if low <= origin <= low + (high - low) / 4 else low)
 
 
-def _empty_radius(obj: Any) -> float:
-    return max(float(obj.empty_display_size * max(obj.matrix_world.to_scale()[:2])), 1e-3)
+def _radius_without_faces(obj: Any) -> float:
+    drawn = obj.empty_display_size * max(obj.matrix_world.to_scale()[:2])
+    return max(float(drawn if obj.type == "EMPTY" else max(obj.dimensions.xy) / 2), 1e-3)

@@ -1,7 +1,6 @@
 """How big a unit is, where its feet are, and the figures that follow from that."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,18 +51,15 @@ def yaw_of(matrix: Matrix) -> float:
     return math.remainder(2 * math.atan2(rotation.z, rotation.w), math.tau)
 
 
-def is_shown(part: Part, visible: Callable[[Any], bool]) -> bool:
-    return not part.obj.hide_viewport if part.instanced else visible(part.obj)
-
-
-def measure(parts: list[Part], visible: Callable[[Any], bool]) -> Size:
+def measure(parts: list[Part]) -> Size:
     """From the undeformed meshes, so that the frame on which the timeline stands makes no difference."""
     top = parts[0].obj.matrix_world
     yaw = yaw_of(top)
-    shaped = [part for part in parts if part.obj.type in SHAPED_TYPES and is_shown(part, visible)]
+    shaped = [part for part in parts if part.obj.type in SHAPED_TYPES and part.shown]
+    # Weapons swing with the pose, so they are left out.
     body = [
-        part for part in shaped if part.obj.parent_type != "BONE"
-    ] or shaped  # weapons swing with the pose
+        p for p in shaped if p.obj.parent_type != "BONE" and (p.is_root or p.parent is not None)
+    ] or shaped
     upright = Matrix.Translation(top.translation) @ Matrix.Rotation(yaw, 4, "Z")
     points = [transformed(_corners(part.obj), upright.inverted() @ part.matrix) for part in body]
     if not points or np.ptp(np.concatenate(points), axis=0).max() < 1e-4:

@@ -25,7 +25,7 @@ HOPELESS_SLIDE = 0.8  # a clip that slides more at its best speed has no planted
 
 @contextmanager
 def fitting_room(
-    parts: list[Part], frame: Matrix, visible: Callable[[Any], bool], repertoire: Repertoire
+    parts: list[Part], frame: Matrix, repertoire: Repertoire
 ) -> Iterator[Callable[[str], Floats]]:
     """Gives a function from a state to the vertices [pose, V, 3] of one cycle, with +X ahead."""
     scene = mark_throwaway(bpy.data.scenes.new("RTS Fitting Room"))
@@ -43,7 +43,7 @@ def fitting_room(
         return np.array(shapes if steady else shapes[:1])
 
     def shape(pose: Floats) -> Floats:
-        puppet.pose(repertoire.channels.blocks, pose)
+        puppet.pose(repertoire.channels, pose)
         scene.view_layers[0].update()
         instances = shaped_instances(scene.view_layers[0].depsgraph)
         found = [transformed(mesh_of(instance.object)[0], instance.matrix_world) for instance, _ in instances]
@@ -51,7 +51,7 @@ def fitting_room(
 
     with changes.ignoring():
         try:
-            puppet = Puppet("Fitting", parts, frame, scene.collection, mark, visible)
+            puppet = Puppet("Fitting", parts, frame, scene.collection, mark)
             yield track
         finally:
             bpy.data.batch_remove(made)

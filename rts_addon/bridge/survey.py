@@ -1,5 +1,6 @@
 """Finds the tagged things in a scene, and measures them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
@@ -12,14 +13,17 @@ from ..core.navigation.survey import survey_terrain
 from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
 from . import scenery
+from .changes import changes
 from .hierarchy import UNIT_ROLES, Hierarchy, Part
-from .scenery import ShapeCache
 from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure
-from .stage import Visibility
+from .visibility import Visibility
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
 
-_discs, _footprints, _sketches = ShapeCache(), ShapeCache(), ShapeCache()
+_Cache = dict[int, tuple[Any, Any]]  # by session_uid: a stamp, and what was worked out
+_discs: _Cache = {}
+_footprints: _Cache = {}
+_sketches: _Cache = {}
 _last_terrain: dict[str, Any] = {}
 
 
@@ -40,20 +44,19 @@ class Survey:
     """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
 
     def __init__(self, scene: Any, view_layer: Any) -> None:
-        self.scene, self.view_layer = scene, view_layer
-        self.visible = Visibility(scene, view_layer)
+        self.scene, self.depsgraph = scene, view_layer.depsgraph
+        self.visibility = Visibility(view_layer)
         self.hierarchy = Hierarchy(scene.objects)
-        self._depsgraph = view_layer.depsgraph
         self.hidden: list[Any] = []
         self._by_role: dict[str, list[Any]] = {}
         for obj in self.hierarchy.tagged():
-            members = self.hierarchy.members(obj)
-            if any(map(self.visible, [member for member in members if member.type != "EMPTY"] or members)):
-                self._by_role.setdefault("UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role, []).append(
-                    obj
-                )
-            else:
-                self.hidden.append(obj)
+            members, role = (
+                self.hierarchy.members(obj),
+                "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role,
+            )
+            solid = [member for member in members if member.type != "EMPTY"] or members
+            shown = any(map(self.visibility.shows, solid))
+            (self._by_role.setdefault(role, []) if shown else self.hidden).append(obj)
         self.actors = [self.actor(obj) for obj in self.with_role("UNIT")]
         heights = [actor.size.height for actor in self.actors] or [HEIGHT_WITHOUT_GEOMETRY]
         self.unit_height = float(f"{median(heights):.2g}")
@@ -68,43 +71,29 @@ class Survey:
         return self._by_role.get(role, [])
 
     def actor(self, obj: Any) -> Actor:
-        parts = self.hierarchy.parts(obj)
-        return Actor(obj, parts, measure(parts, self.visible))
+        parts = self.hierarchy.parts(obj, self.visibility)
+        return Actor(obj, parts, measure(parts))
 
     def sites(self) -> dict[Any, Factory | Store]:
         """The Job Factories and stores, with their objects' names as ids."""
         objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
-        discs = _discs.shapes(
-            objects,
-            self.hierarchy,
-            self._depsgraph,
-            lambda obj, triangles: scenery.disc(obj, triangles, self.unit_height),
-            self.unit_height,
-        )
-        return {obj: _site(obj, *disc) for obj, disc in zip(objects, discs, strict=True)}
+        discs = self._shapes(_discs, objects, scenery.disc, self.unit_height)
+        return {obj: _site(obj, *disc) for obj, disc in discs.items()}
 
     def obstacles(self, land: Landscape | None = None) -> dict[Any, Obstacle | None]:
         """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
-        objects = self.with_role("OBSTACLE")
-        shapes = (_footprints if land else _sketches).shapes(
-            objects,
-            self.hierarchy,
-            self._depsgraph,
-            lambda obj, triangles: scenery.obstacle(obj, triangles, self.unit_height, land),
-            (self.unit_height, land),
-        )
-        return {
-            obj: Obstacle(obj.matrix_world.translation[:2], radius=obj.rts.radius)
-            if obj.rts.radius
-            else shape
-            for obj, shape in zip(objects, shapes, strict=True)
-        }
+        cache, objects = _footprints if land else _sketches, self.with_role("OBSTACLE")
+        shapes = self._shapes(cache, objects, scenery.obstacle, self.unit_height, land)
+        for obj in objects:
+            if obj.rts.radius:
+                shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=obj.rts.radius)
+        return shapes
 
     def terrain(self) -> tuple[Terrain, Landscape]:
         finest = min((actor.size.fitting_radius for actor in self.actors), default=0.5) / 2
         stamp = self.landscape_stamp(), finest
         if _last_terrain.get("stamp") != stamp or not self.with_role("LANDSCAPE"):
-            by_owner = scenery.triangles_by_owner(self._depsgraph, set(self.with_role("LANDSCAPE")))
+            by_owner = scenery.triangles_by_owner(self.depsgraph, set(self.with_role("LANDSCAPE")))
             triangles = np.concatenate([np.zeros((0, 3, 3)), *map(by_owner.get, self.with_role("LANDSCAPE"))])
             has_area = len(triangles) and np.ptp(triangles[..., :2], axis=(0, 1)).min() > finest
             terrain = survey_terrain(triangles, finest) if has_area else self._open_ground()
@@ -112,15 +101,32 @@ class Survey:
         return _last_terrain["found"]
 
     def landscape_stamp(self) -> list[Any]:
-        return [scenery.stamp_of(obj, self.hierarchy) for obj in self.with_role("LANDSCAPE")]
+        return list(map(self._stamp, self.with_role("LANDSCAPE")))
+
+    def _stamp(self, obj: Any) -> tuple[Any, ...]:
+        """Equal for as long as the object's triangles are."""
+        return changes.stamp(
+            filter(self.visibility.shows, self.hierarchy.members(obj))
+        ), obj.matrix_world.copy()
+
+    def _shapes(
+        self, cache: _Cache, objects: list[Any], work_out: Callable[..., Any], *given: Any
+    ) -> dict[Any, Any]:
+        """What `work_out` makes of each object's triangles, done again only for those that have changed."""
+        stamps = {obj: (self._stamp(obj), given) for obj in objects}
+        kept = {obj: cache[obj.session_uid] for obj in objects if obj.session_uid in cache}
+        out_of_sight = self.visibility.stood_in_for  # emptied, so there are no triangles to go by
+        stale = {o for o in objects if o not in kept or (kept[o][0] != stamps[o] and o not in out_of_sight)}
+        for obj, triangles in scenery.triangles_by_owner(self.depsgraph, stale).items():
+            kept[obj] = stamps[obj], work_out(obj, triangles, *given)
+        cache.clear()
+        cache.update({obj.session_uid: entry for obj, entry in kept.items()})
+        return {obj: kept[obj][1] for obj in objects}
 
     def _open_ground(self) -> Terrain:
         things = [obj.matrix_world.translation[:2] for objects in self._by_role.values() for obj in objects]
         points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
-        low, high = (
-            (points.min(axis=0) - margin).round(2).tolist(),
-            (points.max(axis=0) + margin).round(2).tolist(),
-        )
+        low, high = np.round([points.min(axis=0) - margin, points.max(axis=0) + margin], 2).tolist()
         terrain = Terrain(bounds=(tuple(low), tuple(high)))
         level = round(min((actor.size.feet[2] for actor in self.actors), default=0), 4)
         return replace(terrain, heights=np.full((2, 2), level)) if level else terrain

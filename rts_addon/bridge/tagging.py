@@ -1,22 +1,20 @@
 """Gives objects their roles, and units their unit types."""
 
-from collections.abc import Callable
 from itertools import combinations
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ..core.picking import Layer
 from ..core.problem import Problem
 from .hierarchy import (
     BAKED,
     THROWAWAY,
     UNIT_ROLES,
-    Hierarchy,
     ancestors,
     armature_of,
     base_name,
+    holder_of,
     instanced_collection,
     owner_of,
 )
@@ -28,26 +26,7 @@ from .takes import FILE_FORMAT
 from .wiring import auto_wire, wired_actions
 
 UNIT_TYPE = "RTSUnitType"
-LAYER_OF_ROLE = {
-    "UNIT": Layer.BLOCK,
-    "CARAVAN": Layer.BLOCK,
-    "LANDSCAPE": Layer.BLOCK,
-    "FACTORY": Layer.PASS,
-    "STORE": Layer.PASS,
-    "OBSTACLE": Layer.PASS,
-}
 _GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
-
-
-def click_layer(obj: Any) -> Layer:
-    """Its own choice, or the nearest one above it, or the default of the role that it belongs to."""
-    owner = owner_of(obj)
-    for member in (obj, *ancestors(obj), *filter(None, [owner])):
-        if member.is_property_set("rts") and member.rts.click_layer != "ROLE":
-            return Layer[member.rts.click_layer]
-        if member == owner:
-            return LAYER_OF_ROLE[owner.rts.role]
-    return Layer.IGNORE
 
 
 def require_editable(objects: list[Any]) -> None:
@@ -60,12 +39,11 @@ def require_editable(objects: list[Any]) -> None:
 
 def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
     """Returns the objects that got the role: of a selected character, only its top one does."""
-    hierarchy = Hierarchy(scene.objects)
     selected = [obj for obj in selected if THROWAWAY not in obj and BAKED not in obj]
     if role == "NONE":
         things = list(dict.fromkeys(filter(None, map(owner_of, selected))))
     else:
-        things = _things(selected, hierarchy, role in UNIT_ROLES)
+        things = _things(selected, Survey.now(scene, view_layer), role in UNIT_ROLES)
     require_editable(things)
     for obj in things:
         obj.rts.role = role
@@ -83,21 +61,20 @@ def new_unit_type(name: str) -> Any:
     return unit_type
 
 
-def wire(actor: Actor, visible: Callable[[Any], bool]) -> list[str]:
+def wire(actor: Actor) -> list[str]:
     """Wire the unit type's open states, and take the forward axis from a newly wired walk."""
     unit_type = actor.unit_type
     wired = auto_wire(unit_type, actor.parts)
     if gait := next((state for state in ("walk", "run") if state in wired), None):
         repertoire = Repertoire(actor.parts, {gait: wired_actions(unit_type)[gait]})
-        with fitting_room(actor.parts, actor.size.frame(unit_type), visible, repertoire) as track:
+        with fitting_room(actor.parts, actor.size.frame(unit_type), repertoire) as track:
             cycle = track(gait)
         turns = {axis: angle - FORWARD_ANGLES[unit_type.forward] for axis, angle in FORWARD_ANGLES.items()}
         strides = {axis: stride(cycle, (np.cos(turn), np.sin(turn))) for axis, turn in turns.items()}
         slides = {axis: found[1] if found else 1.0 for axis, found in strides.items()}
         best = min(slides, key=lambda axis: slides[axis])
-        if (
-            slides[best] < slides[unit_type.forward] / 2
-        ):  # a swing without a planted foot looks alike both ways
+        # Only on clear evidence, since legs that merely swing look alike both ways.
+        if slides[best] < slides[unit_type.forward] / 2:
             unit_type.forward = best
     return wired
 
@@ -114,7 +91,7 @@ def _give_unit_types(survey: Survey, objects: list[Any]) -> None:
         known[look] = actor.obj.rts.unit_type = new_unit_type(_name_for(actor))
         if actor.obj.rts.role == "CARAVAN":
             known[look].damage, known[look].jobs = 0, set()
-        wire(actor, survey.visible)
+        wire(actor)
 
 
 def _look(actor: Actor) -> tuple[Any, ...]:
@@ -136,13 +113,14 @@ def _name_for(actor: Actor) -> str:
     return name
 
 
-def _things(selected: list[Any], hierarchy: Hierarchy, as_units: bool) -> list[Any]:
+def _things(selected: list[Any], survey: Survey, as_units: bool) -> list[Any]:
+    hierarchy = survey.hierarchy
     chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
     chosen = {obj: None for obj in chosen if obj.type not in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")}
-    found = [obj for obj in chosen if not any(above in chosen for above in ancestors(obj))]
+    found = [obj for obj in chosen if not any(above in chosen for above in (*ancestors(obj), holder_of(obj)))]
     things = []
     for obj in found:
-        if _is_a_group(obj, hierarchy) and any(child in chosen for child in hierarchy.children(obj)):
+        if _is_a_group(obj, survey) and any(child in chosen for child in hierarchy.children(obj)):
             found += [child for child in hierarchy.children(obj) if child in chosen]
         else:
             things.append(obj)
@@ -154,19 +132,24 @@ def _whole_character(obj: Any) -> Any:
     owner = owner_of(obj)
     if owner and owner.rts.role in UNIT_ROLES:
         return owner
-    while above := armature_of(obj) or (
-        obj.animation_data and obj.parent and obj.parent.animation_data and obj.parent
-    ):
-        obj = above
+    seen = {obj}
+    while (above := _carrier(obj)) and above not in seen:
+        seen.add(obj := above)
     return obj
 
 
-def _is_a_group(obj: Any, hierarchy: Hierarchy) -> bool:
+def _carrier(obj: Any) -> Any:
+    if armature_of(obj):
+        return holder_of(obj) if armature_of(obj) not in ancestors(obj) else armature_of(obj)
+    return obj.parent if obj.animation_data and obj.parent and obj.parent.animation_data else None
+
+
+def _is_a_group(obj: Any, survey: Survey) -> bool:
     """An empty that only tidies up several things: rigs, or shapes that stand apart."""
-    children = hierarchy.children(obj)
+    children = survey.hierarchy.children(obj)
     if obj.type != "EMPTY" or obj.animation_data or instanced_collection(obj) or len(children) < 2:
         return False
-    branches = [hierarchy.parts(child) for child in children]
+    branches = [survey.hierarchy.parts(child, survey.visibility) for child in children]
     if sum(any(part.obj.type == "ARMATURE" for part in parts) for parts in branches) > 1:
         return True
     boxes = []

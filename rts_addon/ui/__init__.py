@@ -15,6 +15,7 @@ def register() -> None:
     properties.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
+    controls.add_keymap()
     handlers.register()
     overlay.register()
 
@@ -22,6 +23,7 @@ def register() -> None:
 def unregister() -> None:
     session.stop()
     controls.remove_timers()
+    controls.remove_keymap()
     overlay.unregister()
     handlers.unregister()
     for cls in reversed(_CLASSES):

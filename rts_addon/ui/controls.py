@@ -1,22 +1,25 @@
 """The modal operator: it runs the game on a timer, and takes the input that is meant for it."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 import bpy
 
+from ..bridge import stage
 from ..core.movement.formations import FORMATIONS
 from ..core.orders import Stop
 from . import session
 from .pointer import Pointer
 from .redraw import redraw_viewports
-from .viewport import viewport_under, viewports
+from .viewport import Viewport, viewport_under, viewports
 
 FRAME = 1 / 60
 AUTOSAVE_GAP = 0.05  # seconds; Blender tries a pending autosave every 0.01
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 PLAYABLE_MODES = ("OBJECT", "POSE")
 
+_keys: list[tuple[Any, Any]] = []
 _timers: list[Any] = []
 _waiting: list[Any] = []  # the function that resumes after an autosave
 
@@ -126,6 +129,39 @@ class RTS_OT_control(bpy.types.Operator):
             context.window_manager.event_timer_remove(self._timer)
 
 
+class RTS_OT_swallow_click(bpy.types.Operator):
+    """Keep a click on the see-through part of a sidebar or header from reaching the scene during play"""
+
+    bl_idname = "rts.swallow_click"
+    bl_label = "Ignore Click"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return session.current is not None
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        covered = Viewport(context.area, context.region).is_covered_at((event.mouse_x, event.mouse_y))
+        return {"FINISHED"} if covered else {"PASS_THROUGH"}
+
+
+def add_keymap() -> None:
+    manager: Any = bpy.context.window_manager
+    if config := manager.keyconfigs.addon:
+        for name in ("Object Mode", "Pose"):
+            keymap = config.keymaps.new(name=name)
+            for button in ("LEFTMOUSE", "RIGHTMOUSE"):
+                _keys.append(
+                    (keymap, keymap.keymap_items.new(RTS_OT_swallow_click.bl_idname, button, "PRESS"))
+                )
+
+
+def remove_keymap() -> None:
+    while _keys:
+        keymap, item = _keys.pop()
+        keymap.keymap_items.remove(item)
+
+
 def take_control(window: Any) -> None:
     """Tied to the window alone, so that the user may split, join and maximise areas."""
     with bpy.context.temp_override(window=window, area=None, region=None):
@@ -151,15 +187,16 @@ def _step_aside(window_address: int, running: session.Session) -> None:
         window = next((w for w in manager.windows if w.as_pointer() == window_address), None)
         if session.current is not running:
             return
-        if window and window.scene == running.preview.scene:
-            running.preview.stage.set_lifted(False)
-            take_control(window)
-        else:
-            session.stop()
+        with suppress(ReferenceError):  # something that it plays on has gone in the meantime
+            if window and window.view_layer == running.preview.view_layer:
+                lower(window.view_layer)
+                take_control(window)
+                return
+        session.stop()
 
-    running.preview.stage.set_lifted(True)
+    lower = stage.lift(running.preview.view_layer)
     _waiting.append(resume)
     bpy.app.timers.register(resume, first_interval=AUTOSAVE_GAP)
 
 
-CLASSES = (RTS_OT_control,)
+CLASSES = (RTS_OT_control, RTS_OT_swallow_click)

@@ -19,7 +19,7 @@ def _before_saving(*_: Any) -> None:
 
 @persistent
 def _before_replacing(*_: Any) -> None:
-    session.stop(keep_take=False)  # it would be replaced with the rest
+    session.stop()
 
 
 @persistent
@@ -30,7 +30,7 @@ def _after_undo(*_: Any) -> None:
 
 @persistent
 def _after_loading(*_: Any) -> None:
-    stage.sweep(just_loaded=True)
+    stage.sweep()
     session.last_error = ""
     _forget_scene()
 

@@ -134,6 +134,7 @@ class Pointer:
 
     def _select_scenery(self, context: Any, probe: Probe) -> None:
         """Blender's own selection, so that the user can drag an obstacle with G."""
+        self._preview.selected[:] = False
         for obj in context.view_layer.objects.selected[:]:
             obj.select_set(False)
         if probe.scenery:

@@ -95,15 +95,15 @@ def start(context: Any, take: Any) -> Session:
     return current
 
 
-def stop(keep_take: bool = True) -> bool:
-    """End the preview, if one runs, and leave the scene as authored. True if that stored a take."""
+def stop() -> bool:
+    """End the preview, if one runs, and leave the scene as authored. True if that made a take."""
     global current
     ended, current = current, None
     kept = False
     try:
-        if ended and keep_take:
+        if ended:
             with suppress(ReferenceError):  # its scene was deleted
-                kept = ended.preview.keep_take()
+                kept = ended.preview.end_take()
     finally:
         stage.sweep()
         if ended:

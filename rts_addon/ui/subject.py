@@ -18,6 +18,19 @@ def subject(context: Any) -> Any:
     return active and (owner_of(active) or active)
 
 
+def subject_is_selected(context: Any) -> bool:
+    """Whether the panels are about Blender's selection, and not the game's."""
+    return bool(context.view_layer.objects.selected) and not (
+        session.current and session.current.preview.selected.any()
+    )
+
+
+def chosen_objects(context: Any) -> list[Any]:
+    return (
+        list(context.view_layer.objects.selected) if subject_is_selected(context) else selected_units(context)
+    )
+
+
 def subject_unit(context: Any) -> Any:
     obj = subject(context)
     return obj if obj and role_of(obj) in UNIT_ROLES else None

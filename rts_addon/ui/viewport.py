@@ -63,12 +63,15 @@ class Viewport:
                 bottom = max(bottom, y + other.height)
         return left, bottom, right, top
 
+    def is_covered_at(self, pixel: Pixel) -> bool:
+        return any(_contains(other, pixel) for other in self._overlapping())
+
     def has_scene_at(self, pixel: Pixel, preferences: Any) -> bool:
         (x, y), scale = self.local(pixel), preferences.system.ui_scale
         left, bottom, right, top = self.uncovered()
         if not (left + EDGE * scale <= x < right - EDGE * scale and bottom + EDGE * scale <= y < top):
             return False
-        if any(_contains(other, pixel) for other in self._overlapping()):
+        if self.is_covered_at(pixel):
             return False
         space, view = self.area.spaces.active, preferences.view
         if not (space.show_gizmo and space.show_gizmo_navigate):

@@ -153,7 +153,7 @@ def test_edits_take_effect_at_once_and_stay(authored):
     rock.location.y = -15
     bpy.ops.rts.step(ticks=10)
     assert len(preview.world.find_path((10, 0), (20, 0))) == 2
-    preview.stage.collection.objects.link(stray := bpy.data.objects.new("Stray", None))
+    puppet("Hero").root.users_collection[0].objects.link(stray := bpy.data.objects.new("Stray", None))
     bpy.ops.rts.stop()
     assert (rock.location.y, scene.frame_end, stray.name in scene.objects) == (-15, 77, True)
 
@@ -170,7 +170,9 @@ def test_a_unit_tagged_during_play_is_told_to_wait(authored):
     preview = play(5)
     tag("UNIT", empty("Late"))
     bpy.ops.rts.step()
-    assert [text for _, text in preview.notices] == ["Late joins at the next Play"]
+    assert [text for _, text in preview.notices] == [
+        "Late is new or has changed. The next Play takes that in"
+    ]
 
 
 def test_a_play_is_kept_as_a_take_that_replays_bit_for_bit(authored):

@@ -4,7 +4,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from bl_ext.user_default.rts_preview.bridge.tagging import click_layer
+from bl_ext.user_default.rts_preview.bridge.click_layers import click_layer
 from bl_ext.user_default.rts_preview.core import World, load_scenario
 from bl_ext.user_default.rts_preview.ui import session
 

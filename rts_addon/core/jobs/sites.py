@@ -19,6 +19,7 @@ class FactorySite:
     amount: int  # still to be cut or picked up
     cut: int = 0  # cut by its workers, and not yet picked up
     present: bool = True
+    emptied: bool = False
 
     @property
     def resource(self) -> str:
@@ -68,16 +69,17 @@ class Sites:
     def clear_if_empty(self, site: FactorySite) -> None:
         if site.present and not site.amount and not site.cut:
             self.remove(site.spec.id)
+            site.emptied = True
             self._journal.note("emptied", site.spec.id)
 
     def place(self, piece: Factory | Store) -> None:
-        """Add it, or give it a new form. What was taken from a Job Factory stays taken."""
+        """Add it, or give it a new form. What was taken stays taken, and an emptied one stays gone."""
         self.remove(piece.id)
         if isinstance(piece, Store):
             self.stores[piece.id] = piece
         else:
             site = self.factories.setdefault(piece.id, FactorySite(piece, piece.amount))
-            site.amount = max(0, site.amount + piece.amount - site.spec.amount)
+            site.amount = 0 if site.emptied else max(0, site.amount + piece.amount - site.spec.amount)
             site.spec, site.present = piece, bool(site.amount or site.cut)
             if not site.present:
                 return

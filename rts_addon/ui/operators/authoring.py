@@ -15,15 +15,11 @@ from .. import session
 from ..properties.setting import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
 from ..properties.unit_type import FIGURES
-from ..subject import selected_units, subject, subject_unit
+from ..subject import chosen_objects, selected_units, subject, subject_unit
 from ..viewport import viewports
 from . import ReportingOperator, needs, selection
 
 _COPIED = ("team", "unit_type", "job", "resource", "amount", "per_stroke", "radius", "click_layer")
-
-
-def _has_selection(operator: Any, context: Any) -> bool:
-    return needs(operator, context.view_layer.objects.selected, "Select some objects first")
 
 
 def _units(context: Any) -> list[Any]:
@@ -43,7 +39,7 @@ class RTS_OT_tag(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return _has_selection(cls, context)
+        return needs(cls, context.view_layer.objects.selected, "Select some objects first")
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
@@ -75,11 +71,11 @@ class RTS_OT_set_click_layer(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return _has_selection(cls, context)
+        return needs(cls, chosen_objects(context), "Select some objects first")
 
     def run(self, context: Any) -> None:
-        tagging.require_editable(selection(context))
-        for obj in selection(context):
+        tagging.require_editable(chosen_objects(context))
+        for obj in chosen_objects(context):
             obj.rts.click_layer = self.layer
 
 
@@ -156,7 +152,7 @@ class RTS_OT_auto_wire(ReportingOperator):
                 raise Problem(
                     obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel"
                 )
-            wired = tagging.wire(survey.actor(obj), survey.visible)
+            wired = tagging.wire(survey.actor(obj))
             total = f"{len(wired_actions(unit_type))} of {len(unit_type.wiring)} states have an action"
             self.report({"INFO"}, f"{unit_type.name}: wired {', '.join(wired) or 'nothing new'}; {total}")
 

@@ -50,7 +50,9 @@ class RTS_OT_play(bpy.types.Operator):
         else:
             with session.guard(self):
                 session.start(context, current_take(context.scene) if self.replay else None)
-                if not bpy.app.background:
+                if window and not bpy.app.background:
+                    if window.screen.is_animation_playing:  # Space, which stops it, is now the game's
+                        bpy.ops.screen.animation_cancel(restore_frame=False)
                     controls.take_control(window)
         return {"FINISHED"} if session.current else {"CANCELLED"}
 

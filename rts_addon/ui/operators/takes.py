@@ -7,6 +7,7 @@ from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, StringPro
 from bpy_extras.io_utils import ExportHelper
 
 from ...bridge import bake, takes
+from ...bridge.baked_scene import remove_bake
 from ...bridge.reader import Reader
 from ...bridge.survey import Survey
 from ...core.files import save_scenario
@@ -46,7 +47,7 @@ class RTS_OT_remove_take(_OnCurrentTake):
 
     def run(self, context: Any) -> None:
         settings = context.scene.rts
-        bake.remove_bake(context.scene, takes.current_take(context.scene))
+        remove_bake(context.scene, takes.current_take(context.scene))
         settings.takes.remove(settings.take_index)
         settings.take_index = min(settings.take_index, len(settings.takes) - 1)
 
@@ -130,7 +131,7 @@ class RTS_OT_remove_bake(_OnCurrentTake):
     bl_label = "Delete Bake"
 
     def run(self, context: Any) -> None:
-        bake.remove_bake(context.scene, takes.current_take(context.scene))
+        remove_bake(context.scene, takes.current_take(context.scene))
 
 
 class RTS_OT_show_scene(ReportingOperator):

@@ -14,6 +14,7 @@ BAR_HEIGHT = 4
 BAR_WIDTHS = 18, 70
 NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 27
 TEXT_SIZE, LINE = 13, 22
+NARROW = 600
 NOTICE_SECONDS = 6
 RESOURCES = ("wood", "food", "minerals")
 _NUMBER_COLOURS: dict[str, paint.Colour] = {
@@ -77,6 +78,9 @@ def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -
     world = running.preview.world
     left, bottom, right, top = viewport.uncovered()
     centre, stock = (left + right) / 2, world.stock
+    if right - left < NARROW * scale:  # go below the view's name, and shrink if need be
+        top -= round(2 * LINE * scale)
+        scale = min(scale, max(right - left, 100) / (NARROW / 2))
     owners = {store.team for store in world.sites.stores.values()}
     for index, team in enumerate(team for team in stock if team in owners or stock[team]):
         amounts = dict.fromkeys(RESOURCES, 0) | stock[team]

@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ...bridge.click_layers import click_layer
 from ...bridge.hierarchy import UNIT_ROLES, role_of
-from ...bridge.tagging import click_layer
 from .. import session
 from ..operators.authoring import RTS_OT_copy_tag
 from ..properties.setting import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
-from ..subject import subject
+from ..subject import subject, subject_is_selected
 from . import SidebarPanel
 
 _ROLE_ITEMS = {item[0]: item for item in ROLES}
@@ -24,7 +24,7 @@ class RTS_PT_tags(SidebarPanel):
     def fill(self, context: Any, layout: Any) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
-        if not session.current or context.view_layer.objects.selected:  # during play the room is needed
+        if not session.current or subject_is_selected(context):  # during play the room is needed
             self._roles(layout, obj, role)
         if obj:
             self._of_object(context, layout, obj, role)
@@ -46,7 +46,7 @@ class RTS_PT_tags(SidebarPanel):
             text=obj.name, icon=_ROLE_ITEMS[role][3] if role != "NONE" else "OBJECT_DATA", translate=False
         )
         active = context.view_layer.objects.active
-        layer = click_layer(active if active and active.select_get() else obj).name
+        layer = click_layer(active if subject_is_selected(context) and active else obj).name
         split = layout.split(factor=0.4)
         split.alignment = "RIGHT"
         split.label(text="Click Layer")

@@ -46,6 +46,7 @@ class RTSTake(bpy.types.PropertyGroup):
     duration: _seconds("Length", "How long it lasts. If an order comes later, it runs on past that one")
     orders: CollectionProperty(type=RTSOrder)
     bake: PointerProperty(type=bpy.types.Collection)
+    scenery: PointerProperty(type=bpy.types.Collection)
     baked_scene: PointerProperty(type=bpy.types.Scene)
 
 

@@ -59,13 +59,18 @@ def play_time(user):
     assert np.any((yield from user.shot("no-hints"))[:20] != hints)
 
 
+def behind_pixel(user, pixel):
+    region = user.region()
+    local = pixel[0] - region.x, pixel[1] - region.y
+    return region_2d_to_location_3d(region, region.data, local, region.data.view_location)
+
+
 def play_the_interface_stays_usable(user):
     yield from user.play_demo()
     yield from user.click(user.pixel_of("Worker"))
     view, sidebar, header = user.region().data, user.region("UI"), user.region("TOOL_HEADER")
     for x, y in ((sidebar.x + 100, sidebar.y + sidebar.height - 140), (header.x + 400, header.y + 12)):
-        region = user.region()
-        behind = region_2d_to_location_3d(region, view, (x - region.x, y - region.y), view.view_location)
+        behind = behind_pixel(user, (x, y))
         view.view_location += Vector(user.world.unit("Soldier").position) + Vector((0, 0, 0.9)) - behind
         yield from user.wait()
         assert math.dist(user.pixel_of("Soldier"), (x, y)) < 3
@@ -74,6 +79,13 @@ def play_the_interface_stays_usable(user):
         yield from user.move((100, 100))  # closes the menu that this may have opened
         yield from user.sleep(0.6)
         assert user.selected == {"Worker"} and not user.preview.given
+
+    yield from user.click((300, 200))  # with nothing selected the panels are short
+    view.view_location += Vector((0, 0, 0.5)) - behind_pixel(user, (sidebar.x + 100, sidebar.y + 60))
+    yield from user.click((sidebar.x + 100, sidebar.y + 60))
+    assert not user.window.view_layer.objects.selected  # the landscape shows through there
+    yield from user.look_at((0, 0, 0), 54)
+    yield from user.click(user.pixel_of("Worker"))
 
     distance, rotation = view.view_distance, view.view_rotation.copy()
     yield from user.key("WHEELUPMOUSE")
