@@ -128,3 +128,10 @@ def test_a_world_without_units_runs():
     world = world_of()
     run(world, 1)
     assert (world.tick, world.alive, world.moment().position.shape) == (30, {}, (0, 3))
+
+
+def test_a_unit_that_gives_up_before_a_blocked_passage_says_so():
+    walls = [{"position": [10, way * 21], "size": [1, 40]} for way in (-1, 1)]
+    world = world_of(unit("a", vision=0), unit("guard", 10, radius=0.9, speed=0), obstacles=walls)
+    world.give(Move(("a",), (25, 0)))
+    assert [event.subject for event in of_kind(run(world, 45), "problem")] == ["a"]

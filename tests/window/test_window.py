@@ -31,6 +31,21 @@ def test_in_the_window(module, name, blender, archive, environment):
     assert done.returncode == 0, said
 
 
+def test_it_starts_enabled_and_bakes_under_blender_b(blender, archive, environment):
+    del environment["DISPLAY"]
+    install = ["--command", "extension", "install-file", "--repo", "user_default", "--enable", archive]
+    bake = (
+        "import bpy; rts = bpy.ops.rts; rts.add_demo(); rts.play(); rts.step(ticks=5); rts.bake(seconds=2);"
+        "print('BAKED', sum('rts_unit' in obj for obj in bpy.context.scene.objects))"
+    )
+    for arguments in (install, ["-b", "--python-exit-code", "1", "--python-expr", bake]):
+        done = subprocess.run(
+            [blender, *arguments], env=environment, capture_output=True, text=True, timeout=120
+        )
+        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
+    assert "BAKED 18" in done.stdout
+
+
 def test_blenders_own_validation_accepts_the_zip(blender, archive, environment):
     command = [blender, "--command", "extension", "validate", archive]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)

@@ -6,11 +6,13 @@ from typing import Any
 import bpy
 import gpu
 
+from ...bridge.changes import changes
 from .. import session
 from ..viewport import Viewport
 from . import ground, hud, roles
 
 _handles: list[Any] = []
+_failed_at: list[int] = []
 
 
 def register() -> None:
@@ -31,12 +33,14 @@ def _draw(authoring: Callable[..., None], playing: Callable[..., None]) -> None:
     viewport, running = Viewport(context.area, context.region), session.current
     try:
         if not running:
-            if context.scene.rts.overlays.roles and context.space_data.overlay.show_overlays:
+            shown = context.scene.rts.overlays.roles and context.space_data.overlay.show_overlays
+            if shown and _failed_at != [changes.revision]:
                 authoring(context, viewport)
         elif not running.failure and context.scene == running.preview.scene:
             playing(context, viewport, running)
     except Exception as error:
         if not running:
+            _failed_at[:] = [changes.revision]  # Blender prints it; once for each change is enough
             raise
         running.failure = error  # the modal operator ends the preview, since drawing must not change data
     finally:
