@@ -50,6 +50,7 @@ class Arrival:
             gives_up = walkers.stalled > np.clip(PATIENCE * radius_time, *PATIENCE_LIMITS)
             taken = self._spot_taken(pairs, active, settled=~active | held_up | (to_goal < ON_IT))
             stops = active & ~done & (gives_up | taken)
+            walkers.stranded |= stops & ~taken & walkers.travelling & (to_goal > SHUT_OUT)
             walkers.stand(stops.nonzero()[0])
             done |= stops
         walkers.walking &= ~done
