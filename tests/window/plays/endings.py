@@ -25,7 +25,8 @@ def get_going(user):
 
 def ended_cleanly(user, authored):
     yield from user.wait(4)
-    assert not user.playing and not user.window.modal_operators and not controls._timers
+    running = user.playing, list(user.window.modal_operators), controls._timers
+    assert running == (False, [], [])
     changed, listening = differences(authored[0]), handlers()
     assert not changed and listening == authored[1]
 
@@ -46,7 +47,7 @@ def play_undo_save_revert_and_disable(user):
     yield from ended_cleanly(user, authored)
     yield from get_going(user)
     bpy.ops.preferences.addon_disable(module=MODULE)
-    yield from user.wait(4)
+    yield from user.click((400, 400), "F13")  # Blender drops an unregistered operator on the next event
     assert not differences(authored[0])
     bpy.ops.preferences.addon_enable(module=MODULE)
     yield from ended_cleanly(user, authored)
