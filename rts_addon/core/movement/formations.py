@@ -18,7 +18,6 @@ Formation = Callable[[Points, Floats, float | None], Points]
 LINE_ASPECT = 30  # a line that would be longer than this many times its depth gets another rank
 COLUMN_ASPECT = 8
 RING_ASPECT = 40
-ROUNDING = 1e-9
 
 
 def square(position: Points, room: Floats, width: float | None) -> Points:
