@@ -15,6 +15,10 @@ THROWAWAY = "rts_throwaway"  # the custom property that marks what must not outl
 BAKED = "rts_baked"  # and the one that marks what a bake made
 
 
+def is_authored(obj: Any) -> bool:
+    return THROWAWAY not in obj and BAKED not in obj
+
+
 def role_of(obj: Any) -> str:
     """Merely reading `obj.rts` would add an empty tag to an object that has none."""
     return obj.rts.role if obj.is_property_set("rts") else "NONE"
@@ -79,7 +83,7 @@ class Hierarchy:
     """Built once for a reading, because `Object.children` searches the whole file on every use."""
 
     def __init__(self, objects: Any) -> None:
-        self.objects = [obj for obj in objects if THROWAWAY not in obj and BAKED not in obj]
+        self.objects = [obj for obj in objects if is_authored(obj)]
         self._children = defaultdict(list)
         for obj in sorted(self.objects, key=lambda obj: (base_name(obj.name), obj.name)):
             self._children[holder_of(obj)].append(obj)

@@ -14,7 +14,6 @@ from . import stage, takes
 from .cast import Cast
 from .changes import changes
 from .hierarchy import BAKED, Hierarchy
-from .problems import NO_UNITS
 from .reader import Reader
 from .survey import Actor, Survey
 
@@ -25,11 +24,8 @@ WAITS = "is new or has changed. The next Play takes that in"
 class Preview:
     """It holds Blender's objects, so it has to end before an undo or a load. `stage.sweep` cleans up."""
 
-    def __init__(self, scene: Any, view_layer: Any, take: Any) -> None:
-        self.scene, self._view_layer_address = scene, view_layer.as_pointer()
-        survey = Survey.now(scene, view_layer)
-        if not survey.actors:
-            raise NO_UNITS
+    def __init__(self, survey: Survey, view_layer: Any, take: Any) -> None:
+        self.scene, self._view_layer_address = survey.scene, view_layer.as_pointer()
         self._reader = Reader(survey, take)
         self.world = World(self._reader.scenario)
         self.selected = np.zeros(len(self.world.units), bool)
@@ -40,11 +36,11 @@ class Preview:
         self._rigs = {_objects_of(actor) for actor in survey.actors}
         self._take_name: str | None = None
         self._replayed: list[Any] = list(self.world.scenario.orders)
-        self.cast = Cast(survey, self._reader, stage.set_stage(scene, view_layer))
+        self.cast = Cast(survey, self._reader, stage.set_stage(self.scene, view_layer))
         stage.hide(
             view_layer,
             (part.obj for actor in survey.actors for part in actor.parts if not part.instanced),
-            (collection for collection in scene.collection.children_recursive if BAKED in collection),
+            (collection for collection in self.scene.collection.children_recursive if BAKED in collection),
         )
         self.show()
         self._seen = changes.revision

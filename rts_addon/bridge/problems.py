@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ..core.problem import Problem
 from .actions import curves_by_part
 from .hierarchy import instanced_collection, owner_of, role_of
 from .puppet import outside_targets
-from .size import SHAPED_TYPES, transformed
+from .size import ground_boxes
 from .survey import Actor, Survey, team_of
 from .takes import FILE_FORMAT, current_take
 from .wiring import wired_actions
@@ -61,9 +59,7 @@ def _off_the_landscape(survey: Survey) -> Iterator[Problem]:
         for obj in survey.with_role("LANDSCAPE")
         for part in survey.hierarchy.parts(obj, survey.visibility)
     ]
-    boxes = [
-        transformed(np.array(p.obj.bound_box), p.matrix)[:, :2] for p in lands if p.obj.type in SHAPED_TYPES
-    ]
+    boxes = ground_boxes(lands)
     for actor in survey.actors if boxes else ():
         feet = actor.size.feet[:2]
         if not any(((box.min(axis=0) <= feet) & (feet <= box.max(axis=0))).all() for box in boxes):

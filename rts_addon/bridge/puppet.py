@@ -7,7 +7,7 @@ import bpy
 from mathutils import Matrix
 
 from ..core.arrays import Floats
-from .channels import Channels
+from .channels import ROOT_ATTRIBUTES, Channels
 from .hierarchy import Part, instanced_collection
 
 _TAG = "rts"
@@ -71,7 +71,7 @@ class Puppet:
         copy.parent = self.root
         copy.matrix_parent_inverse = frame.inverted() @ part.matrix
         copy.rotation_mode = "QUATERNION"
-        for path in ("location", "rotation_quaternion", "scale"):
+        for path in ROOT_ATTRIBUTES:
             for name in (path, f"delta_{path}"):
                 setattr(copy, name, copy.bl_rna.properties[name].default_array[:])
             if copy.animation_data:

@@ -81,6 +81,12 @@ def transformed(points: Floats, matrix: Matrix) -> Floats:
     return points @ array[:3, :3].T + array[:3, 3]
 
 
+def ground_boxes(parts: list[Part]) -> list[Floats]:
+    """The corners [8, 2] of each shaped part's bounding box, seen from above."""
+    shaped = [part for part in parts if part.obj.type in SHAPED_TYPES]
+    return [transformed(np.array(part.obj.bound_box), part.matrix)[:, :2] for part in shaped]
+
+
 def vertices(mesh: Any) -> Floats:
     points = np.empty(3 * len(mesh.vertices), np.float32)
     mesh.vertices.foreach_get("co", points)

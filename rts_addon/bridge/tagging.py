@@ -8,18 +8,17 @@ import numpy as np
 
 from ..core.problem import Problem
 from .hierarchy import (
-    BAKED,
-    THROWAWAY,
     UNIT_ROLES,
     ancestors,
     armature_of,
     base_name,
     holder_of,
     instanced_collection,
+    is_authored,
     owner_of,
 )
 from .repertoire import Repertoire
-from .size import FORWARD_ANGLES, SHAPED_TYPES, transformed
+from .size import FORWARD_ANGLES, ground_boxes
 from .stride import fitting_room, stride
 from .survey import Actor, Survey
 from .takes import FILE_FORMAT
@@ -39,7 +38,7 @@ def require_editable(objects: list[Any]) -> None:
 
 def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
     """Returns the objects that got the role: of a selected character, only its top one does."""
-    selected = [obj for obj in selected if THROWAWAY not in obj and BAKED not in obj]
+    selected = [obj for obj in selected if is_authored(obj)]
     if role == "NONE":
         things = list(dict.fromkeys(filter(None, map(owner_of, selected))))
     else:
@@ -152,14 +151,8 @@ def _is_a_group(obj: Any, survey: Survey) -> bool:
     branches = [survey.hierarchy.parts(child, survey.visibility) for child in children]
     if sum(any(part.obj.type == "ARMATURE" for part in parts) for parts in branches) > 1:
         return True
-    boxes = []
-    for parts in branches:
-        shaped = [part for part in parts if part.obj.type in SHAPED_TYPES]
-        if shaped:
-            points = np.concatenate(
-                [transformed(np.array(part.obj.bound_box), part.matrix) for part in shaped]
-            )
-            boxes.append((points[:, :2].min(axis=0), points[:, :2].max(axis=0)))
+    corners = [np.concatenate(found) for found in map(ground_boxes, branches) if found]
+    boxes = [(points.min(axis=0), points.max(axis=0)) for points in corners]
     pairs = list(combinations(boxes[:50], 2))
     apart = sum(bool((a[0] > b[1]).any() or (b[0] > a[1]).any()) for a, b in pairs)
     return apart > 0.8 * len(pairs)

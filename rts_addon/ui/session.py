@@ -12,6 +12,7 @@ import bpy
 from ..bridge import stage
 from ..bridge.changes import changes
 from ..bridge.preview import Preview
+from ..bridge.survey import Survey
 from ..core.arrays import Floats
 from ..core.clock import TICK_RATE
 from ..core.problem import Problem
@@ -81,12 +82,12 @@ current: Session | None = None
 last_error = ""  # why the last preview ended, if it did not end well
 
 
-def start(context: Any, take: Any) -> Session:
+def start(context: Any, survey: Survey, take: Any) -> Session:
+    """The last preview has to be stopped before the survey is made."""
     global current, last_error
-    stop()
     last_error = ""
     try:
-        current = Session(Preview(context.scene, context.view_layer, take), paused=bpy.app.background)
+        current = Session(Preview(survey, context.view_layer, take), paused=bpy.app.background)
     except BaseException:
         stage.sweep()
         raise

@@ -9,10 +9,8 @@ from . import session
 def subject(context: Any) -> Any:
     """The first unit selected in the game, or else the active object or what that is part of."""
     if session.current and (names := session.current.preview.selected_ids):
-        ids = session.current.preview.id_by_uid
-        if found := next(
-            (obj for obj in context.scene.objects if ids.get(obj.session_uid) == names[0]), None
-        ):
+        found = session.current.preview.objects_by_id().get(names[0])
+        if found:
             return found
     active = context.view_layer.objects.active
     return active and (owner_of(active) or active)

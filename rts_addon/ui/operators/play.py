@@ -43,13 +43,14 @@ class RTS_OT_play(bpy.types.Operator):
         window = next(
             (window for window in windows if window.scene == context.scene and viewports(window)), None
         )
-        if not Survey.now(context.scene, context.view_layer).actors:
+        survey = Survey.now(context.scene, context.view_layer)
+        if not survey.actors:
             self.report({"WARNING"}, str(NO_UNITS))
         elif not window and not bpy.app.background:
             self.report({"WARNING"}, "There is nowhere to play. Open a 3D Viewport first.")
         else:
             with session.guard(self):
-                session.start(context, current_take(context.scene) if self.replay else None)
+                session.start(context, survey, current_take(context.scene) if self.replay else None)
                 if window and not bpy.app.background:
                     if window.screen.is_animation_playing:  # Space, which stops it, is now the game's
                         bpy.ops.screen.animation_cancel(restore_frame=False)
