@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.problem import Problem
-from .actions import curves_by_part
 from .hierarchy import instanced_collection, owner_of, role_of
-from .puppet import outside_targets
+from .rig_check import rig_problems
 from .size import ground_boxes
-from .survey import Actor, Survey, team_of
+from .survey import Survey, team_of
 from .takes import FILE_FORMAT, current_take
-from .wiring import wired_actions
 
 NO_UNITS = Problem("", "There are no units", "Select a character and tag it as a Unit")
 
@@ -20,7 +18,7 @@ def find_problems(survey: Survey) -> list[Problem]:
     by_type = {actor.unit_type: actor for actor in reversed(survey.actors)}
     return [
         *_of_level(survey),
-        *(problem for actor in by_type.values() for problem in _of_unit_type(actor)),
+        *(problem for actor in by_type.values() for problem in rig_problems(actor)),
         *_of_take(survey),
     ]
 
@@ -64,31 +62,6 @@ def _off_the_landscape(survey: Survey) -> Iterator[Problem]:
         feet = actor.size.feet[:2]
         if not any(((box.min(axis=0) <= feet) & (feet <= box.max(axis=0))).all() for box in boxes):
             yield Problem(actor.obj.name, "stands off the landscape, and will be pushed on to it", "Move it")
-
-
-def _of_unit_type(actor: Actor) -> Iterator[Problem]:
-    name, unit_type = actor.obj.name, actor.unit_type
-    for target in outside_targets(actor.parts):
-        fault = f"its bones are constrained to {target.name}, which stays behind when it walks"
-        yield Problem(name, fault, "Parent that to the unit")
-    if not unit_type:
-        yield Problem(
-            name, "has no unit type, so it plays with defaults", "Choose one in the Unit Type panel"
-        )
-        return
-    for wire in unit_type.wiring:
-        if wire.action_name and not wire.action:
-            fault = f"the action {wire.action_name}, wired to {wire.name.title()}, was deleted"
-            yield Problem(name, fault, "Wire another under Animation")
-    actions = wired_actions(unit_type)
-    if not actions:
-        yield Problem(
-            name, "has no actions wired, so it moves without animation", "Wire some under Animation"
-        )
-    for state, action in actions.items():
-        if not curves_by_part(action, actor.parts):
-            fault = f"the action {action.name}, wired to {state.title()}, moves nothing on this rig"
-            yield Problem(name, fault, "Wire one that was made for its bones")
 
 
 def _of_take(survey: Survey) -> Iterator[Problem]:

@@ -7,17 +7,14 @@ from typing import Any
 from ..core.movement.settings import MovementSettings
 from ..core.navigation.ground import NavigationSettings
 from ..core.orders import Changes
-from ..core.pieces import Clip, Factory, Skill, Store, Unit, UnitType
+from ..core.pieces import Factory, Skill, Store, Unit, UnitType
 from ..core.scenario import FORMAT, Scenario
 from ..core.schema import Range
 from . import takes
-from .hierarchy import rig_signature
-from .repertoire import Repertoire, clip_of
-from .stride import fitting_room, stride
+from .clips import ClipReader
+from .repertoire import Repertoire
 from .survey import Actor, Survey, team_of
-from .wiring import wired_actions
 
-GAITS = ("walk", "run", "carry")
 CARAVAN_RANGE_IN_HEIGHTS = 12
 SECONDS_AFTER_LAST_ORDER = 20
 
@@ -29,8 +26,7 @@ class Reader:
         self.id_by_uid: dict[int, str] = {}
         self._ids: set[str] = set()
         self.repertoires: dict[str, Repertoire] = {}  # by unit id
-        self._sampled: dict[Any, Repertoire] = {}
-        self._clips: dict[Any, dict[str, Clip]] = {}
+        self._clips = ClipReader()
         self._terrain, self._land = survey.terrain()
         self._current = self._read(survey)
         orders = takes.read_orders(take, self._current, self.id_by_uid) if take else ()
@@ -93,7 +89,7 @@ class Reader:
 
     def _unit(self, survey: Survey, actor: Actor, unit_types: dict[str, UnitType]) -> Unit:
         name, authored = self.id_of(actor.obj), actor.unit_type
-        self.repertoires[name] = self._repertoire(actor)
+        self.repertoires[name] = self._clips.repertoire(actor)
         figures = actor.size.figures(authored)
         if authored and not authored.can_move:
             figures["speed"] = 0.0
@@ -104,43 +100,14 @@ class Reader:
             caravan_range = actor.obj.rts.navigation_range or CARAVAN_RANGE_IN_HEIGHTS * survey.unit_height
         if type_name not in unit_types:
             shared = _unit_type(authored) if authored else UnitType()
-            clips = self._measured_clips(survey, actor)
-            unit_types[type_name] = replace(shared, **figures, clips=clips, caravan_range=caravan_range)  # type: ignore[arg-type]
+            animation = self._clips.animation(survey, actor)
+            unit_types[type_name] = replace(shared, **figures, **animation, caravan_range=caravan_range)  # type: ignore[arg-type]
         own = {key: value for key, value in figures.items() if value != getattr(unit_types[type_name], key)}
         size = actor.size
         scale = float(f"{size.height:.4g}")
         return Unit(
             name, size.feet[:2], type_name, team_of(actor.obj), size.heading(authored), scale=scale, **own
         )
-
-    def _repertoire(self, actor: Actor) -> Repertoire:
-        key = _rig_key(actor)
-        if key not in self._sampled:
-            self._sampled[key] = Repertoire(actor.parts, wired_actions(actor.unit_type))
-        return self._sampled[key]
-
-    def _measured_clips(self, survey: Survey, actor: Actor) -> dict[str, Clip]:
-        """A unit's scale is its height, so stride speeds are in heights a second."""
-        render = survey.scene.render
-        key = _rig_key(actor), actor.unit_type and actor.unit_type.forward, render.fps / render.fps_base
-        if key not in self._clips:
-            clips = {
-                state: clip_of(action, key[2]) for state, action in wired_actions(actor.unit_type).items()
-            }
-            if gaits := [state for state in GAITS if state in clips and clips[state].length]:
-                frame = actor.size.frame(actor.unit_type)
-                with fitting_room(actor.parts, frame, self._repertoire(actor)) as track:
-                    for state in gaits:
-                        if found := stride(track(state)):
-                            speed = found[0] / clips[state].length / actor.size.height
-                            clips[state] = replace(clips[state], speed=float(f"{speed:.4g}"))
-            self._clips[key] = clips
-        return self._clips[key]
-
-
-def _rig_key(actor: Actor) -> tuple[Any, ...]:
-    wiring = tuple((state, action.session_uid) for state, action in wired_actions(actor.unit_type).items())
-    return rig_signature(actor.parts), wiring
 
 
 def _unit_type(authored: Any) -> UnitType:

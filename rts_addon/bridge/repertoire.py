@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Matrix, Quaternion
 
+from ..core.animation.spec import Clip
 from ..core.animation.states import STATE_INDEX, STATES, Playback
 from ..core.arrays import Floats, Ints
-from ..core.pieces import Clip
 from .actions import curves_by_part
 from .channels import AT_REST, ROOT_ATTRIBUTES, Channel, Channels
 from .hierarchy import Part

@@ -4,16 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .animation.states import STATE_INDEX, STATES
+from .animation.animator import Animator
 from .clock import to_ticks
 from .events import Journal
 from .pieces import Skill
-from .units import NO_STROKE, Units
+from .units import Units
 
 CORPSE_SECONDS = 3.0
 POISE_SWINGS = 2  # after a flinch a unit shrugs off hits for this many swings, or it could never hit back
-
-_ATTACK, _HIT, _DEATH = (STATE_INDEX[name] for name in ("attack", "hit", "death"))
 
 
 @dataclass(frozen=True)
@@ -25,8 +23,8 @@ class Blow:
 
 
 class Combat:
-    def __init__(self, units: Units, journal: Journal) -> None:
-        self._units, self._journal = units, journal
+    def __init__(self, units: Units, animator: Animator, journal: Journal) -> None:
+        self._units, self.animator, self._journal = units, animator, journal
         self._blows: list[Blow] = []
         self._poised_until = np.zeros(len(units), int)
         self._skill_used: dict[tuple[int, int], int] = {}  # (row, skill) -> tick
@@ -67,12 +65,11 @@ class Combat:
         units.health[row] -= lost
         if lost:
             self._journal.note("health", units.ids[row], -lost, units.ids[blow.attacker])
-        periods = units.timing.period[units.type[row]]
         if units.health[row] <= 0:
             self._fall(row)
             lies = (
-                to_ticks(CORPSE_SECONDS) + periods[_DEATH]
-                if units.timing.wired[units.type[row], _DEATH]
+                to_ticks(CORPSE_SECONDS) + self.animator.ticks_of(row, "death")
+                if self.animator.has_clip(row, "death")
                 else 0
             )
             units.shown_until[row] = tick + lies
@@ -81,17 +78,19 @@ class Combat:
             units.stunned_until[row] = max(units.stunned_until[row], tick + to_ticks(blow.stun))
             self._interrupt(row)
         elif lost and tick >= self._poised_until[row]:
-            units.flinching_until[row] = tick + periods[_HIT]
-            self._poised_until[row] = units.flinching_until[row] + POISE_SWINGS * periods[_ATTACK] + 1
+            units.flinching_until[row] = tick + self.animator.ticks_of(row, "hit")
+            self._poised_until[row] = (
+                units.flinching_until[row] + POISE_SWINGS * self.animator.ticks_of(row, "attack") + 1
+            )
             self._interrupt(row)
 
     def _interrupt(self, row: int) -> None:
         units = self._units
-        if units.stroke[row] != NO_STROKE:
-            self._journal.note("interrupted", units.ids[row], detail=STATES[units.stroke[row]].name)
-            units.stroke[row] = NO_STROKE
+        if units.stroking[row]:
+            self._journal.note("interrupted", units.ids[row], detail=self.animator.stroke_name(row))
+            units.stroking[row] = False
 
     def _fall(self, row: int) -> None:
         self._units.alive[row] = False
         self._units.health[row] = 0
-        self._units.stroke[row] = NO_STROKE
+        self._units.stroking[row] = False

@@ -6,9 +6,9 @@ from typing import ClassVar, Literal
 from .movement.formations import FORMATIONS
 from .movement.settings import MovementSettings
 from .navigation.ground import NavigationSettings, Obstacle
-from .pieces import Factory, Store, Unit, UnitType, require_known
+from .pieces import Factory, Store, Unit, UnitType
 from .problem import Problem
-from .schema import NotNegative, Point, Positive
+from .schema import NotNegative, Point, Positive, require_known
 
 
 @dataclass(frozen=True)

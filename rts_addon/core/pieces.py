@@ -1,30 +1,14 @@
 """The units, unit types, Job Factories and stores of a scenario."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Annotated
 
-from .animation.states import STATE_INDEX
+from .animation.spec import Animated
 from .jobs.types import factory_jobs
-from .problem import Problem
-from .schema import Count, NotNegative, Point, Positive, Range, suggest
+from .schema import Count, NotNegative, Point, Positive, Range, require_known
 
 DEFAULT_TEAM = "blue"
 VISION_IN_RADII = 16
-
-
-def require_known(key: str, name: str, known: Collection[str], what: str) -> None:
-    if name not in known:
-        raise Problem(key, f"there is no {what} {name!r}", suggest(name, known))
-
-
-@dataclass(frozen=True)
-class Clip:
-    """What the game needs to know of an action."""
-
-    length: NotNegative  # seconds
-    hit: NotNegative | None = None  # seconds from its start; halfway if left out
-    speed: Positive | None = None  # the ground speed at which the feet stay planted
 
 
 @dataclass(frozen=True)
@@ -37,7 +21,7 @@ class Skill:
 
 
 @dataclass(frozen=True)
-class UnitType:
+class UnitType(Animated):
     radius: Positive = 0.5
     speed: NotNegative = 3.0
     health: Positive = 100.0
@@ -46,12 +30,10 @@ class UnitType:
     capacity: Annotated[int, Range(1)] = 15
     jobs: tuple[str, ...] | None = None  # the Job Factories' jobs that it takes; all if left out
     skills: tuple[Skill, ...] = ()
-    clips: dict[str, Clip] = field(default_factory=dict)  # by state
     caravan_range: Positive | None = None  # makes it a Caravan, which the navigation mesh surrounds
 
     def __post_init__(self) -> None:
-        for state in self.clips:
-            require_known("clips", state, STATE_INDEX, "state")
+        super().__post_init__()
         for job in self.jobs or ():
             require_known("jobs", job, factory_jobs(), "job")
 

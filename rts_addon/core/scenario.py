@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from .movement.settings import MovementSettings
 from .navigation.ground import NavigationSettings, Obstacle, Terrain
 from .orders import Changes, Edit, Order, Target
-from .pieces import Factory, Store, Unit, UnitType, require_known
+from .pieces import Factory, Store, Unit, UnitType
 from .presets import unit_type_presets
 from .problem import Problem
-from .schema import NotNegative, Range, decode
+from .schema import NotNegative, Range, decode, require_known
 
 FORMAT = 1
 

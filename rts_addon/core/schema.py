@@ -10,7 +10,7 @@ import functools
 import json
 import math
 import types
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -61,6 +61,11 @@ def suggest(word: str, known: Iterable[str]) -> str:
     if not known:
         return "There are none to choose from"
     return "Use one of " + ", ".join(map(_show, known[:12])) + (" and so on" if len(known) > 12 else "")
+
+
+def require_known(key: str, name: str, known: Collection[str], what: str) -> None:
+    if name not in known:
+        raise Problem(key, f"there is no {what} {name!r}", suggest(name, known))
 
 
 def _show(value: Any) -> str:

@@ -4,13 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from .animation.timing import Timing
 from .arrays import Bools, Ints
 from .movement.bodies import Bodies
 from .pieces import VISION_IN_RADII, Unit, UnitType
 from .presets import unit_type_presets
-
-NO_STROKE = -1
 
 
 class Units:
@@ -42,10 +39,14 @@ class Units:
         self.rooted = np.zeros(count, bool)
         self.load = np.zeros(count, int)
         self.load_resource = [""] * count
-        self.stroke = np.full(count, NO_STROKE)  # the state of the swing or other work under way
+        self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
+        self.fighting = np.zeros(count, bool)  # it has an enemy to attack
 
         # Ticks.
-        self.stroke_began = np.zeros(count, int)
+        self.stroke_lands = np.zeros(count, int)
+        self.stroke_ends = np.zeros(count, int)
+        self.slowed_until = np.zeros(count, int)
+        self.hurting_until = np.zeros(count, int)  # from damage over time
         self.stunned_until = np.zeros(count, int)
         self.flinching_until = np.zeros(count, int)
         self.shown_until = np.full(count, np.iinfo(np.int32).max)  # a corpse lies for a while
@@ -80,7 +81,6 @@ class Units:
         """Take in new figures. The wounded keep their share of health."""
         self._named_types.update(types.items())
         self.types = list(self._named_types.values())
-        self.timing = Timing(self.types)
         for unit in units:
             self._authored[self.row[unit.id]] = unit
         self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in self._authored)]))

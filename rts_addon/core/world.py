@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .animation.animator import Animator, Layers
-from .animation.states import STATES
 from .arrays import Bools, Floats
 from .clock import DT, to_ticks
 from .combat import Combat
@@ -21,10 +20,9 @@ from .jobs.workforce import Workforce
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
 from .orders import Changes, Edit, Order
-from .pieces import require_known
 from .scenario import Names, Scenario
-from .schema import decode, encode
-from .units import NO_STROKE, Units
+from .schema import decode, encode, require_known
+from .units import Units
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,13 +64,13 @@ class World:
         self.navigator = Navigator(scenario.terrain, obstacles, scenario.navigation, self.units.radius)
         self.movement = Crowd(self.units.bodies, self.navigator, scenario.movement)
         self.sites = Sites(scenario.factories, scenario.stores, self.navigator, self._journal)
-        self._combat = Combat(self.units, self._journal)
+        self.animator = Animator(self.units, np.random.default_rng(scenario.seed))
+        self._combat = Combat(self.units, self.animator, self._journal)
         errands = Errands(self.units, self.movement, self.navigator)
         self.workforce = Workforce(
             self.units, self.sites, errands, self.movement, self._combat, self._journal
         )
         self._dispatch = Dispatch(self.units, self.sites, self.workforce, self.movement, self._journal)
-        self.animator = Animator(self.units, np.random.default_rng(scenario.seed))
         self._last_heading = self.units.heading.copy()
         self._find_caravan()
         self._follow_caravan()
@@ -131,7 +129,7 @@ class World:
             position=(x, y, float(self.navigator.height_at(units.position[row : row + 1])[0])),
             heading=float(units.heading[row]),
             health=float(units.health[row]),
-            state=STATES[self.animator.state[row]].name,
+            state=self.animator.state_name(row),
             job_vector=tuple(step.name for step in job.vector) if job else (),
             load=int(units.load[row]),
         )
@@ -234,6 +232,6 @@ class World:
 
     def _move(self) -> None:
         units = self.units
-        units.rooted[:] = (units.stroke != NO_STROKE) | units.reeling(self.tick)
+        units.rooted[:] = units.stroking | units.reeling(self.tick)
         self._last_heading[:] = units.heading
         self.movement.step()

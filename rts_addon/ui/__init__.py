@@ -2,7 +2,7 @@
 
 import bpy
 
-from . import controls, handlers, overlay, properties, session
+from . import animation, controls, handlers, overlay, properties, session
 from .operators import authoring, play, takes
 from .panels import main, settings, tags, unit_type
 from .panels import takes as take_panels
@@ -15,6 +15,7 @@ def register() -> None:
     properties.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
+    animation.register()
     controls.add_keymap()
     handlers.register()
     overlay.register()
@@ -26,6 +27,7 @@ def unregister() -> None:
     controls.remove_keymap()
     overlay.unregister()
     handlers.unregister()
+    animation.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
     properties.unregister()

@@ -82,12 +82,12 @@ current: Session | None = None
 last_error = ""  # why the last preview ended, if it did not end well
 
 
-def start(context: Any, survey: Survey, take: Any) -> Session:
+def start(context: Any, survey: Survey, take: Any, kind: type[Preview] = Preview) -> Session:
     """The last preview has to be stopped before the survey is made."""
     global current, last_error
     last_error = ""
     try:
-        current = Session(Preview(survey, context.view_layer, take), paused=bpy.app.background)
+        current = Session(kind(survey, context.view_layer, take), paused=bpy.app.background)
     except BaseException:
         stage.sweep()
         raise

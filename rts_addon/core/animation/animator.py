@@ -13,6 +13,7 @@ from ..arrays import Bools, Floats, Ints
 from ..clock import DT, to_ticks
 from ..units import Units
 from .states import STATE_INDEX, STATES
+from .timing import Timing
 
 LAYERS = 4
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
@@ -37,6 +38,8 @@ class Animator:
         count = len(units)
         self._units = units
         self.state = np.full(count, _IDLE)  # [N], index into STATES
+        self._stroke = np.full(count, -1)  # the state of its last stroke
+        self._stroke_began = np.zeros(count, int)
         self._cue = np.zeros(count, int)  # when what is shown began; a new cue restarts the same state
         self._moving = np.zeros(count, bool)
         self._running = np.zeros(count, bool)
@@ -52,7 +55,8 @@ class Animator:
 
     def refresh(self) -> None:
         """Take in changed unit figures or clips."""
-        units, timing = self._units, self._units.timing
+        units = self._units
+        self._timing = timing = Timing(units.types)
         natural = np.maximum(units.speed, STARTS_MOVING * units.radius)
         gaits = [_CARRY, _RUN, _WALK]
         measured = timing.stride_speed[:, gaits][units.type] * units.scale[:, None]
@@ -61,6 +65,27 @@ class Animator:
         self._cycle_length = (speeds * timing.length[:, gaits][units.type]).T.copy()  # [3, N]
         self._run_from = np.sqrt(speeds[:, 1] * speeds[:, 2])
         self._has_carry = timing.wired[units.type, _CARRY]
+
+    def begin_stroke(self, rows: Ints, state: str, tick: int) -> None:
+        """Start one stroke, and say when it lands and ends. The game ends it by clearing `stroking`."""
+        units, index = self._units, STATE_INDEX.get(state, STATE_INDEX["chop"])
+        repeats = (self._stroke[rows] == index) & (units.stroke_ends[rows] == tick) & (state != "skill")
+        self._stroke[rows], self._stroke_began[rows[~repeats]] = index, tick
+        units.stroking[rows] = True
+        units.stroke_lands[rows] = tick + self._timing.hit[units.type[rows], index]
+        units.stroke_ends[rows] = tick + self._timing.period[units.type[rows], index]
+
+    def stroke_name(self, row: int) -> str:
+        return STATES[self._stroke[row]].name
+
+    def state_name(self, row: int) -> str:
+        return STATES[self.state[row]].name
+
+    def ticks_of(self, row: int, state: str) -> int:
+        return int(self._timing.period[self._units.type[row], STATE_INDEX[state]])
+
+    def has_clip(self, row: int, state: str) -> bool:
+        return bool(self._timing.wired[self._units.type[row], STATE_INDEX[state]])
 
     def step(self, tick: int) -> None:
         units = self._units
@@ -75,7 +100,7 @@ class Animator:
 
     def layers(self, tick: float) -> Layers:
         """The layers at the current tick, or at any moment since the one before it."""
-        timing, kind = self._units.timing, self._units.type[:, None]
+        timing, kind = self._timing, self._units.type[:, None]
         clip = timing.clip[kind, self._shown]
         age = np.maximum(tick - self._began, 0)
         period = timing.period[kind, self._shown]
@@ -107,18 +132,18 @@ class Animator:
             "moving": self._moving,
         }
         chosen = np.full(len(units), _IDLE)
-        anyone_works = (units.stroke >= 0).any()
+        anyone_works = units.stroking.any()
         for index in reversed(range(len(STATES))):
             if (condition := STATES[index].condition) in conditions:
                 chosen[conditions[condition]] = index
             elif anyone_works:
-                chosen[units.stroke == index] = index
+                chosen[units.stroking & (self._stroke == index)] = index
         return chosen
 
     def _change_layers(self, tick: int) -> None:
         units, state = self._units, self.state
         shown = np.where((state == _CARRY) & ~self._has_carry, np.where(self._running, _RUN, _WALK), state)
-        cue = np.where(state == units.stroke, units.stroke_began, 0)
+        cue = np.where(units.stroking & (state == self._stroke), self._stroke_began, 0)
         rows = np.flatnonzero((shown != self._shown[:, 0]) | (cue != self._cue))
         if not len(rows):
             return

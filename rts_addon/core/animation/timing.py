@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..clock import DT, to_ticks
-from ..pieces import Clip, UnitType
+from .spec import Animated, Clip
 from .states import STATE_INDEX, STATES, stand_in
 
 HIT_SHARE = 0.5  # where in a clip the hit lands, when nothing says
@@ -15,7 +15,7 @@ WALK_SHARE = 0.45  # of natural speed, for a walk clip of unknown speed beside a
 class Timing:
     """Tables of shape [unit type, state]."""
 
-    def __init__(self, unit_types: Sequence[UnitType]) -> None:
+    def __init__(self, unit_types: Sequence[Animated]) -> None:
         shape = (len(unit_types), len(STATES))
         self.wired = np.zeros(shape, bool)
         self.clip = np.zeros(shape, int)  # the state whose clip shows; itself if there is none

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..animation.states import STATE_INDEX
 from ..arrays import Ints
 from ..combat import Combat
 from ..events import Journal
 from ..movement.crowd import Crowd
 from ..perception import NOBODY, nearest_enemies
 from ..pieces import Store
-from ..units import NO_STROKE, Units
+from ..units import Units
 from . import types
 from .errands import REACH, Destination, Errands
 from .planner import Vector, plan
@@ -74,7 +73,7 @@ class Workforce:
         if job := self.jobs.pop(row, None):
             self._put_back(job)
             self._errands.drop(row)
-            self._units.stroke[row] = NO_STROKE
+            self._units.stroking[row] = False
             self.employed[row] = False
 
     def reconsider(self) -> None:
@@ -88,7 +87,7 @@ class Workforce:
         landing, ending = self._stroke_moments(tick)
         for row in landing.tolist():
             self._take_effect(row, self.jobs[row])
-        due = self.employed & (units.stroke == NO_STROKE) & ~self._errands.walking
+        due = self.employed & ~units.stroking & ~self._errands.walking
         due |= self._errands.walking & (self._enemy >= 0) & ~units.alive[self._enemy]
         due[self._errands.due(tick)] = True
         for row in [*ending.tolist(), *self._longest_waiting(np.flatnonzero(due & ~units.reeling(tick)))]:
@@ -102,10 +101,9 @@ class Workforce:
 
     def _stroke_moments(self, tick: int) -> tuple[Ints, Ints]:
         units = self._units
-        rows = np.flatnonzero(units.stroke != NO_STROKE)
-        clip = units.type[rows], units.stroke[rows]
-        into = (tick - units.stroke_began[rows] - 1) % units.timing.period[clip] + 1
-        return rows[into == units.timing.hit[clip]], rows[into == units.timing.period[clip]]
+        return tuple(
+            np.flatnonzero(units.stroking & (at == tick)) for at in (units.stroke_lands, units.stroke_ends)
+        )  # type: ignore[return-value]
 
     def _advance(self, row: int, job: Job) -> None:
         while vector := self._plan(row, job):
@@ -170,7 +168,7 @@ class Workforce:
             self.assign([row], nearest, ordered=False)
 
     def _walk(self, row: int, job: Job, step: JobType) -> None:
-        self._units.stroke[row] = NO_STROKE
+        self._units.stroking[row] = False
         choices = self._stores(row) if step.walks_to == "store" else [job.destination]
         if any(self._errands.set_out(row, choice, step.pace) for choice in choices):
             self._turn_on_another_enemy(row, job)
@@ -181,11 +179,9 @@ class Workforce:
         self._finish(row)
 
     def _begin_stroke(self, row: int, job: Job, step: JobType) -> None:
-        state = STATE_INDEX[self._combat.choose_stroke(row) if step.effect == "strike" else step.state or ""]
+        state = self._combat.choose_stroke(row) if step.effect == "strike" else step.state or ""
         self._errands.settle(row, job.destination)
-        if self._units.stroke[row] != state or state == STATE_INDEX["skill"]:
-            self._units.stroke[row] = state
-            self._units.stroke_began[row] = self._journal.tick
+        self._combat.animator.begin_stroke(np.array([row]), state, self._journal.tick)
 
     def _take_effect(self, row: int, job: Job) -> None:
         units, target, effect = self._units, job.target, job.vector[0].effect

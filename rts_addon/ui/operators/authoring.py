@@ -1,4 +1,4 @@
-"""Tagging, wiring and the demo."""
+"""Tagging and the demo."""
 
 from typing import Any
 
@@ -8,8 +8,7 @@ from bpy.props import EnumProperty, StringProperty
 from ...bridge import tagging
 from ...bridge.demo.script import fill_demo
 from ...bridge.hierarchy import Hierarchy, owner_of, role_of
-from ...bridge.survey import Survey
-from ...bridge.wiring import add_missing_wires, wired_actions
+from ...bridge.wiring import add_missing_wires
 from ...core.problem import Problem
 from .. import session
 from ..properties.setting import JOBS
@@ -20,10 +19,6 @@ from ..viewport import viewports
 from . import ReportingOperator, needs, selection
 
 _COPIED = ("team", "unit_type", "job", "resource", "amount", "per_stroke", "radius", "click_layer")
-
-
-def _units(context: Any) -> list[Any]:
-    return selected_units(context) or list(filter(None, [subject_unit(context)]))
 
 
 class RTS_OT_tag(ReportingOperator):
@@ -135,28 +130,6 @@ class RTS_OT_fit_to_size(ReportingOperator):
         setattr(subject_unit(context).rts.unit_type, self.figure, 0)
 
 
-class RTS_OT_auto_wire(ReportingOperator):
-    """Wire each state that has no action yet to one that fits the rig and is named like the state"""
-
-    bl_idname = "rts.auto_wire"
-    bl_label = "Auto Wire"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return needs(cls, _units(context), "Select a unit first")
-
-    def run(self, context: Any) -> None:
-        survey = Survey.now(context.scene, context.view_layer)
-        for unit_type, obj in {obj.rts.unit_type: obj for obj in _units(context)}.items():
-            if not unit_type or not unit_type.is_editable:
-                raise Problem(
-                    obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel"
-                )
-            wired = tagging.wire(survey.actor(obj))
-            total = f"{len(wired_actions(unit_type))} of {len(unit_type.wiring)} states have an action"
-            self.report({"INFO"}, f"{unit_type.name}: wired {', '.join(wired) or 'nothing new'}; {total}")
-
-
 class RTS_OT_select_subject(ReportingOperator):
     """Select the object that has this problem"""
 
@@ -203,7 +176,6 @@ CLASSES = (
     RTS_OT_copy_tag,
     RTS_OT_new_unit_type,
     RTS_OT_fit_to_size,
-    RTS_OT_auto_wire,
     RTS_OT_select_subject,
     RTS_OT_add_demo,
 )

@@ -1,10 +1,7 @@
-"""The unit type of the unit in hand, and its wiring."""
+"""The unit type of the unit in hand."""
 
 from typing import Any
 
-from ...bridge.wiring import wired_actions
-from ...core.animation.states import STATES, Machine, stand_in
-from .. import session
 from ..properties.unit_type import FIGURES
 from ..subject import subject_unit
 from . import SidebarPanel
@@ -34,7 +31,7 @@ class RTS_PT_unit_type(SidebarPanel):
             column.prop(unit_type, key)
 
 
-class _OfUnitType(SidebarPanel):
+class UnitTypePanel(SidebarPanel):
     bl_parent_id = "RTS_PT_unit_type"
 
     @classmethod
@@ -42,32 +39,7 @@ class _OfUnitType(SidebarPanel):
         return bool((unit := subject_unit(context)) and unit.rts.unit_type)
 
 
-class RTS_PT_animation(_OfUnitType):
-    bl_label = "Animation"
-
-    def fill(self, context: Any, layout: Any) -> None:
-        unit_type = subject_unit(context).rts.unit_type
-        layout.operator("rts.auto_wire", icon="LINKED")
-        layout.prop(unit_type, "forward")
-        wired, running = wired_actions(unit_type), session.current
-        names = running.preview.selected_ids if running else ()
-        showing = running.preview.world.unit(names[0]).state if running and names else None
-        layout.use_property_split = False
-        for machine in reversed(Machine):
-            column = layout.column(align=True)
-            column.label(text=machine.value if machine is Machine.MAIN else f"Urgent: {machine.value}")
-            for state in reversed(STATES):
-                if state.machine is machine and state.name in unit_type.wiring:
-                    split = column.split(factor=0.36, align=True)
-                    split.label(
-                        text=state.name.title(), icon="RADIOBUT_ON" if state.name == showing else "BLANK1"
-                    )
-                    fallback = stand_in(state.name, wired)
-                    placeholder = f"Uses {fallback.title()}" if fallback else "None"
-                    split.prop(unit_type.wiring[state.name], "action", text="", placeholder=placeholder)
-
-
-class RTS_PT_work(_OfUnitType):
+class RTS_PT_work(UnitTypePanel):
     bl_label = "Work"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -78,7 +50,7 @@ class RTS_PT_work(_OfUnitType):
         layout.prop(unit_type, "can_move")
 
 
-class RTS_PT_skill(_OfUnitType):
+class RTS_PT_skill(UnitTypePanel):
     bl_label = "Action Skill"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -93,4 +65,4 @@ class RTS_PT_skill(_OfUnitType):
             layout.prop(unit_type, key)
 
 
-CLASSES = (RTS_PT_unit_type, RTS_PT_animation, RTS_PT_work, RTS_PT_skill)
+CLASSES = (RTS_PT_unit_type, RTS_PT_work, RTS_PT_skill)

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import scene, tag, take, unit_type
+from . import animation, scene, tag, take, unit_type
 
-_CLASSES = (*unit_type.CLASSES, *tag.CLASSES, *take.CLASSES, *scene.CLASSES)
+_CLASSES = (*animation.CLASSES, *unit_type.CLASSES, *tag.CLASSES, *take.CLASSES, *scene.CLASSES)
 _OWNERS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.Object, tag.RTSTag),
     (bpy.types.Scene, scene.RTSScene),

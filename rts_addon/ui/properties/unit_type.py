@@ -8,18 +8,16 @@ from typing import Any
 import bpy
 from bpy.props import (
     BoolProperty,
-    CollectionProperty,
     EnumProperty,
     FloatProperty,
     IntProperty,
-    PointerProperty,
-    StringProperty,
 )
 
 from ...bridge.tagging import UNIT_TYPE
 from ...core.pieces import Skill, UnitType
 from ...core.schema import LARGEST
-from .setting import JOBS, note_edit, setting
+from .animation import AnimationSettings
+from .setting import JOBS, setting
 
 _USUAL, _SKILL = UnitType(), Skill()
 _FROM_SIZE = ". At 0 it follows from each unit's size"
@@ -40,25 +38,7 @@ def _amount(name: str, description: str, default: float, soft_max: float, **more
     return setting(FloatProperty, name, description, default=default, **limits | more)
 
 
-def _remember_action(wire: Any, context: Any) -> None:
-    wire.action_name = wire.action.name if wire.action else ""
-    note_edit(wire, context)
-
-
-class RTSWire(bpy.types.PropertyGroup):
-    """Its name is the state's."""
-
-    action: setting(
-        PointerProperty,
-        "Action",
-        "What the rig plays in this state",
-        type=bpy.types.Action,
-        update=_remember_action,
-    )
-    action_name: StringProperty(description="Kept to name the action if it is deleted")
-
-
-class RTSUnitType(bpy.types.NodeTree):
+class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
     """The figures and the animation that units of one kind share"""
 
     bl_idname = UNIT_TYPE
@@ -89,19 +69,10 @@ class RTSUnitType(bpy.types.NodeTree):
         options={"ENUM_FLAG"},
         default={job[0] for job in JOBS},
     )
-    forward: setting(
-        EnumProperty,
-        "Forward",
-        "The way that the model faces when it is not turned",
-        items=[
-            (axis, axis, f"It faces {axis}", number) for number, axis in enumerate(("-Y", "Y", "X", "-X"))
-        ],
-    )
-    wiring: CollectionProperty(type=RTSWire)
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
         return False  # keeps it out of the list of node editors
 
 
-CLASSES = (RTSWire, RTSUnitType)
+CLASSES = (RTSUnitType,)
