@@ -41,6 +41,12 @@ def wired_actions(unit_type: Any) -> dict[str, Any]:
     )
 
 
+def state_names(unit_type: Any) -> list[str]:
+    """The states that a skill or a job type can name: the usual ones, then the user's own."""
+    own = [wire.name for wire in unit_type.wiring] if unit_type else []
+    return list(dict.fromkeys([*(state.name for state in STATES), *own]))
+
+
 def add_missing_wires(unit_type: Any) -> None:
     for state in STATES:
         if state.name not in unit_type.wiring:
