@@ -50,7 +50,7 @@ class Probe:
         """What a right click targets, or where it moves to."""
         preview = self._preview
         found = picking.right_click(
-            self.met, lambda name: preview.world.has_job_at(name, preview.selected_ids)
+            self.met, lambda name: bool(preview.world.jobs_at(name, preview.selected_ids))
         )
         return ground_point(preview, self._ray) if found is None else found
 

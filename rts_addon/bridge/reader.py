@@ -4,10 +4,11 @@ import dataclasses
 from dataclasses import replace
 from typing import Any
 
+from ..core.combat.spec import Skill
 from ..core.movement.settings import MovementSettings
 from ..core.navigation.ground import NavigationSettings
 from ..core.orders import Changes
-from ..core.pieces import Factory, Skill, Store, Unit, UnitType
+from ..core.pieces import Factory, Store, Unit, UnitType
 from ..core.scenario import FORMAT, Scenario
 from ..core.schema import Range
 from . import takes
@@ -102,7 +103,9 @@ class Reader:
             shared = _unit_type(authored) if authored else UnitType()
             animation = self._clips.animation(survey, actor)
             unit_types[type_name] = replace(shared, **figures, **animation, caravan_range=caravan_range)  # type: ignore[arg-type]
-        own = {key: value for key, value in figures.items() if value != getattr(unit_types[type_name], key)}
+        own: Any = {
+            key: value for key, value in figures.items() if value != getattr(unit_types[type_name], key)
+        }
         size = actor.size
         scale = float(f"{size.height:.4g}")
         return Unit(

@@ -35,7 +35,7 @@ def write_order(take: Any, command: Command, object_of: dict[str, Any]) -> None:
         return
     order = take.orders.add()
     order.time, order.kind = command.time, command.KEY.upper()
-    for name in command.units:
+    for name in getattr(command, "units", ()):
         if name in object_of:
             entry = order.units.add()
             entry.name, entry.obj = name, object_of[name]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core import Problem, World
 from ..core.clock import DT
-from ..core.files import whole_file
+from ..core.disk import whole_file
 from ..core.scenario import Scenario
 
 LARGEST_TRACE = 4 * 2**30  # bytes

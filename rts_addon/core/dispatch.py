@@ -1,41 +1,87 @@
-"""Hands a command to each of its units, keeps their queues, and lets idle units pick fights."""
+"""Hands a command to each of its units, and keeps their queues."""
 
 from collections import deque
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from .arrays import Bools, Ints
+from .abilities.casting import Casting
+from .arrays import Bools, Floats, Ints
+from .combat.fights import Fights
+from .combat.spec import STANCES
+from .combat.sweeps import Sweeps
 from .events import Journal
+from .jobs import types
+from .jobs.escorts import Escorts
 from .jobs.sites import FactorySite, Sites
 from .jobs.workforce import Workforce
 from .movement.crowd import Crowd
-from .orders import Command, Move, Stop, Target
-from .perception import NOBODY, nearest_enemies
+from .movement.slots import spacing
+from .orders import Move, Patrol, Queueable, Resume, Stance, Stop, Target, Use
+from .rolling import Rolling
+from .rules import Rules
 from .units import Units
-
-LOOK_TICKS = 10  # how often an idle unit looks for enemies
 
 
 class Dispatch:
     def __init__(
-        self, units: Units, sites: Sites, workforce: Workforce, crowd: Crowd, journal: Journal
+        self,
+        units: Units,
+        sites: Sites,
+        rules: Rules,
+        crowd: Crowd,
+        workforce: Workforce,
+        fights: Fights,
+        escorts: Escorts,
+        casting: Casting,
+        journal: Journal,
     ) -> None:
-        self._units, self._sites, self._workforce = units, sites, workforce
-        self._crowd, self._journal = crowd, journal
-        self._queues: dict[int, deque[Move | Target]] = {}
+        self._units, self._sites, self._rules, self._crowd, self._journal = (
+            units,
+            sites,
+            rules,
+            crowd,
+            journal,
+        )
+        self._workforce, self._fights, self._escorts, self._casting = workforce, fights, escorts, casting
+        self.sweeps = Sweeps(units, crowd, self._march)
+        self.rolling = Rolling(units, crowd, journal)
+        self._queues: dict[int, deque[Queueable]] = {}
         self._marching = np.zeros(len(units), bool)  # ordered to move, and not yet reported as stranded
 
-    def target_named(self, name: str) -> FactorySite | int:
-        return self._units.row[name] if name in self._units.row else self._sites.factories[name]
+    def target_named(self, name: str) -> FactorySite | int | None:
+        return self._units.row[name] if name in self._units.row else self._sites.factories.get(name)
 
-    def disperse(self, command: Command) -> None:
+    def jobs_at(self, rows: Ints, target: FactorySite | int) -> dict[str, Ints]:
+        """The valid jobs there, each with the units that would take it."""
+        units, found = self._units, {}
+        offered: tuple[str, ...]
+        if isinstance(target, FactorySite):
+            offered = (target.spec.job,) if target.present and (target.amount or target.cut) else ()
+        else:
+            found[types.ATTACK] = rows[self._fights.can_attack(rows, target)]
+            offered = units.offers(target) if units.alive[target] else ()
+            rows = rows[(units.team[rows] == units.team[target]) & (rows != target)]
+        for job in offered:
+            able = np.array([self._can_take(row, target, job) for row in rows.tolist()], bool)
+            found[job], rows = np.append(found.get(job, rows[:0]), rows[able]), rows[~able]
+        return {job: takers for job, takers in found.items() if len(takers)}
+
+    def plan_slots(self, rows: Ints, move: Move) -> Floats:
+        return self._crowd.plan_slots(rows, move.move, **self._shape(rows, move))
+
+    def disperse(self, command: Queueable | Stop | Stance | Use) -> None:
         rows = self._units.rows(command.units)
         if not len(rows):
             return
         if isinstance(command, Stop):
             self.release(rows)
             self._crowd.halt(rows)
+        elif isinstance(command, Stance):
+            self._units.stance[rows] = STANCES.index(command.stance)
+        elif isinstance(command, Use):
+            self._casting.obey(rows, command, self.release)
         elif command.queue:
             self._enqueue(rows, command)
         else:
@@ -47,94 +93,138 @@ class Dispatch:
         self._forget_queues(rows)
         self._dismiss(rows)
 
-    def answer_blow(self, victim: int, attacker: int) -> None:
-        if self._idle(np.array([victim]))[0] and self._workforce.can_take(victim, attacker):
-            self._workforce.assign([victim], attacker, ordered=False)
+    def watchful(self) -> Bools:
+        """Those who may pick a fight: the idle, and those whose orders allow it."""
+        idle = ~self._occupied() & ~self._workforce.has_more_orders & ~self._crowd.travelling
+        return self._units.alive & (idle | self.sweeps.sweeping | self._escorts.escorting)
+
+    def marching(self) -> Bools:
+        return self._crowd.travelling & ~self._workforce.employed & ~self._casting.busy
 
     def step(self) -> None:
         self._report_stranded()
         if self._queues:
             self._start_queued()
-        if len(self._units.teams) > 1:
-            self._pick_fights()
+        self.rolling.step()
+        self.sweeps.step(self._journal.tick)
 
-    def _carry_out(self, rows: Ints, command: Move | Target) -> None:
-        if isinstance(command, Move):
-            self._march(rows, command)
-            return
-        target = self.target_named(command.target)
-        able = np.array([self._workforce.can_take(row, target) for row in rows.tolist()])
-        self._workforce.assign(rows[able].tolist(), target)
-        self._marching[rows] = False
-        # With no valid job there, a right click is a move.
-        if isinstance(target, FactorySite):
-            others, (x, y) = rows[~able], target.spec.position
+    def _can_take(self, row: int, target: FactorySite | int, job: str) -> bool:
+        units = self._units
+        if self._rules.job_types[job].result in types.ESCORTS:
+            return bool(units.speed[row]) and not (
+                isinstance(target, int) and self._escorts.follows(target, row)
+            )
+        needed = not isinstance(target, int) or units.health[target] < units.full_health[target]
+        return bool(needed) and self._workforce.takes(row, job)
+
+    def _occupied(self) -> Bools:
+        standing = self.sweeps.sweeping | self._escorts.escorting | self.rolling.on_route
+        return standing | self._workforce.employed | self._casting.busy | self._fights.ordered
+
+    def _carry_out(self, rows: Ints, command: Queueable) -> None:
+        if isinstance(command, Target):
+            self._take_jobs(rows, command.target)
+        elif isinstance(command, Resume):
+            rows = rows[[bool(self._units.authored[row].route) for row in rows.tolist()]]
+            self._dismiss(rows)
+            self.rolling.resume(rows)
         else:
-            others, (x, y) = rows[~able & (rows != target)], self._units.position[target]
-        if len(others):
-            self._march(others, Move((), (x, y)))
+            self._dismiss(rows)
+            if isinstance(command, Patrol) or command.attack:
+                self.sweeps.begin(rows, command)
+            else:
+                self._march(rows, command)
+
+    def _take_jobs(self, rows: Ints, name: str) -> None:
+        if (target := self.target_named(name)) is None:
+            self._journal.complain(self._units.ids[rows[0]], f"{name} is not there, or not any more")
+            return
+        jobs = self.jobs_at(rows, target)
+        for job, takers in jobs.items():
+            if job == types.ATTACK:
+                assert isinstance(target, int)
+                self._dismiss(takers, but=self._fights)
+                self._fights.assign(takers, target)
+            elif (result := self._rules.job_types[job].result) in types.ESCORTS:
+                self._dismiss(takers)
+                self._escorts.assign(takers, target, job, result)
+            else:
+                self._dismiss(takers, but=self._workforce)
+                self._workforce.assign(takers, target, job)
+        if sum(map(len, jobs.values())) == len(rows):
+            return
+        # With no valid job there, a right click is a move.
+        x, y = target.spec.position if isinstance(target, FactorySite) else self._units.position[target]
+        busy = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
+        if len(others := rows[~np.isin(rows, busy)]):
+            self._carry_out(others, Move((), (x, y)))
             self._marching[others] = False  # the spot itself is taken, which is no news
 
-    def _march(self, rows: Ints, move: Move) -> None:
-        self._dismiss(rows)
-        self._marching[rows] = True
-        self._crowd.march(
-            rows,
-            move.move,
-            formation=move.formation,
-            facing=move.facing,
-            width=move.width,
-            speed=move.speed,
-            queue=move.queue,
-        )
+    def _shape(self, rows: Ints, move: Move) -> dict[str, Any]:
+        formation, width = self._rules.formations[move.formation], move.width
+        if formation.files and not width and len(rows):
+            room = formation.spacing or spacing(self._crowd.settings)
+            width = formation.files * 2 * room * float(self._units.radius[rows].mean())
+        return {
+            "formation": formation.shape,
+            "facing": move.facing,
+            "width": width,
+            "spacing": formation.spacing,
+        }
 
-    def _enqueue(self, rows: Ints, command: Move | Target) -> None:
-        busy = self._workforce.employed[rows] | self._workforce.has_more_orders[rows]
-        if isinstance(command, Move) and not busy.any():
+    def _march(self, rows: Ints, move: Move) -> None:
+        self._marching[rows] = True
+        self._crowd.march(rows, move.move, speed=move.speed, queue=move.queue, **self._shape(rows, move))
+
+    def _enqueue(self, rows: Ints, command: Queueable) -> None:
+        if isinstance(command, Patrol) and self.sweeps.extend(rows, command):
+            return
+        fights = self._units.fighting & ~self._fights.in_passing
+        busy = (self._occupied() | self._workforce.has_more_orders | fights)[rows]
+        if isinstance(command, Move) and not command.attack and not busy.any():
             self._march(rows, command)  # a waypoint, which the group passes together
+            return
+        if not (busy | self._crowd.travelling[rows]).any():
+            self._carry_out(rows, replace(command, queue=False))
             return
         parts = [replace(command, queue=False)] * len(rows)
         if isinstance(command, Move):
             # They will come free one by one, so each is told its slot now.
-            slots = self._crowd.plan_slots(
-                rows, command.move, formation=command.formation, facing=command.facing, width=command.width
-            )
-            parts = [Move((), (x, y), speed=command.speed, facing=command.facing) for x, y in slots.tolist()]
+            keep = {"speed": command.speed, "facing": command.facing, "attack": command.attack}
+            parts = [Move((), (x, y), **keep) for x, y in self.plan_slots(rows, command).tolist()]  # type: ignore[arg-type]
         for row, part in zip(rows.tolist(), parts, strict=True):
             self._queues.setdefault(row, deque()).append(part)
         self._workforce.has_more_orders[rows] = True
 
     def _start_queued(self) -> None:
-        free = self._workforce.has_more_orders & ~self._workforce.employed & ~self._crowd.travelling
-        for row in np.flatnonzero(free).tolist():
+        busy = self._occupied() | self._crowd.travelling | self._units.fighting
+        for row in np.flatnonzero(self._workforce.has_more_orders & ~busy).tolist():
             command = self._queues[row].popleft()
             if not self._queues[row]:
                 self._forget_queues(np.array([row]))
             self._carry_out(np.array([row]), command)
 
-    def _pick_fights(self) -> None:
-        rows = np.arange(self._journal.tick % LOOK_TICKS, len(self._units), LOOK_TICKS)
-        rows = rows[self._idle(rows) & (self._units.damage[rows] > 0)]
-        if len(rows):
-            enemies = nearest_enemies(self._units, rows)
-            for row, enemy in np.stack([rows, enemies], axis=1)[enemies != NOBODY].tolist():
-                self._workforce.assign([row], enemy, ordered=False)
-
     def _report_stranded(self) -> None:
+        self._marching &= ~self._units.fighting | self._fights.in_passing
         stranded = np.flatnonzero(self._marching & self._crowd.stranded)
         self._marching[stranded] = False
         for row in stranded.tolist():
-            fault = "cannot reach that point, and goes as near as it can"
-            self._journal.note("problem", self._units.ids[row], detail=fault)
+            self._journal.complain(
+                self._units.ids[row], "cannot reach that point, and goes as near as it can"
+            )
 
-    def _idle(self, rows: Ints) -> Bools:
-        busy = self._workforce.employed[rows] | self._workforce.has_more_orders[rows]
-        return self._units.alive[rows] & ~busy & ~self._crowd.travelling[rows]
-
-    def _dismiss(self, rows: Ints) -> None:
-        if self._workforce.jobs:
-            for row in rows[self._workforce.employed[rows]].tolist():
-                self._workforce.dismiss(row)
+    def _dismiss(self, rows: Ints, but: object = None) -> None:
+        self._marching[rows] = False
+        for system in (
+            self._workforce,
+            self._fights,
+            self._escorts,
+            self._casting,
+            self.sweeps,
+            self.rolling,
+        ):
+            if system is not but:
+                system.dismiss(rows)
 
     def _forget_queues(self, rows: Ints) -> None:
         if self._queues:

@@ -3,24 +3,42 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["health", "death", "interrupted", "cut", "delivered", "emptied", "problem"]
+Kind = Literal[
+    "health",
+    "status",
+    "death",
+    "interrupted",
+    "shot",
+    "ability",
+    "camera",
+    "cut",
+    "dropped",
+    "delivered",
+    "spent",
+    "emptied",
+    "built",
+    "repaired",
+    "researched",
+    "problem",
+]
 
 
 @dataclass(frozen=True)
 class Event:
     tick: int
     kind: Kind
-    subject: str  # the id of a unit, or of the emptied Job Factory
-    amount: float = 0  # the change of health, or how much of the resource
-    detail: str = ""  # the attacker's id, the interrupted state, the resource, or what the problem is
+    subject: str  # the id of a unit or a Job Factory, or a team
+    amount: float = 0
+    detail: str = ""
 
 
 class Journal:
-    """The clock that the systems share, and the events of the current tick."""
+    """The clock that the systems share, the events of the current tick, and each subject's last problem."""
 
     def __init__(self) -> None:
         self.tick = 0
         self.events: list[Event] = []
+        self.last_problem: dict[str, Event] = {}
 
     def turn_page(self) -> None:
         self.tick += 1
@@ -28,3 +46,7 @@ class Journal:
 
     def note(self, kind: Kind, subject: str, amount: float = 0, detail: str = "") -> None:
         self.events.append(Event(self.tick, kind, subject, amount, detail))
+
+    def complain(self, subject: str, fault: str) -> None:
+        self.note("problem", subject, detail=fault)
+        self.last_problem[subject] = self.events[-1]

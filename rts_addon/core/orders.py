@@ -3,12 +3,17 @@
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
-from .movement.formations import FORMATIONS
+from .abilities.spec import Ability
+from .combat.spec import StanceName
+from .jobs.types import JobType
+from .movement.formations import FormationType
 from .movement.settings import MovementSettings
 from .navigation.ground import NavigationSettings, Obstacle
-from .pieces import Factory, Store, Unit, UnitType
+from .perception import PerceptionSettings
+from .pieces import DEFAULT_TEAM, Factory, Store, Unit, UnitType
 from .problem import Problem
-from .schema import NotNegative, Point, Positive, require_known
+from .research.spec import Topic
+from .schema import NotNegative, Point, Positive
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,7 @@ class Move:
     formation: str = "square"
     facing: float | None = None  # radians; the way it came in if left out
     width: Positive | None = None
-
-    def __post_init__(self) -> None:
-        require_known("formation", self.formation, FORMATIONS, "formation")
+    attack: bool = False  # an attack-move: they fight what they meet, and then go on
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,22 @@ class Target:
 
 
 @dataclass(frozen=True)
+class Patrol:
+    """From where they stand through these points and back, for ever, fighting what they meet."""
+
+    KEY: ClassVar = "patrol"
+    units: tuple[str, ...]
+    patrol: tuple[Point, ...]
+    time: NotNegative = 0.0
+    queue: bool = False  # for units on patrol, it adds the points to their round
+    formation: str = "square"
+
+    def __post_init__(self) -> None:
+        if not self.patrol:
+            raise Problem("patrol", "needs at least one point")
+
+
+@dataclass(frozen=True)
 class Stop:
     KEY: ClassVar = "stop"
     units: tuple[str, ...]
@@ -47,12 +66,57 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class Resume:
+    """Back on to their routes."""
+
+    KEY: ClassVar = "resume"
+    units: tuple[str, ...]
+    resume: Literal[True] = True
+    time: NotNegative = 0.0
+    queue: bool = False
+
+
+@dataclass(frozen=True)
+class Stance:
+    KEY: ClassVar = "stance"
+    units: tuple[str, ...]
+    stance: StanceName
+    time: NotNegative = 0.0
+
+
+@dataclass(frozen=True)
+class Use:
+    """Of the units that have the ability ready, the nearest uses it."""
+
+    KEY: ClassVar = "ability"
+    units: tuple[str, ...]
+    ability: str
+    at: Point | None = None  # for a point or an area
+    on: str | None = None  # a unit
+    time: NotNegative = 0.0
+
+
+@dataclass(frozen=True)
+class Research:
+    KEY: ClassVar = "research"
+    research: str
+    team: str = DEFAULT_TEAM
+    time: NotNegative = 0.0
+    cancel: bool = False  # which gives the cost back
+
+
+@dataclass(frozen=True)
 class Changes:
     """Parts of the scenario, in their new form. A unit keeps its place, and none can be added."""
 
     movement: MovementSettings | None = None
     navigation: NavigationSettings | None = None
+    perception: PerceptionSettings | None = None
     unit_types: dict[str, UnitType] = field(default_factory=dict)
+    job_types: dict[str, JobType] = field(default_factory=dict)
+    abilities: dict[str, Ability] = field(default_factory=dict)
+    formations: dict[str, FormationType] = field(default_factory=dict)
+    research: dict[str, Topic] | None = None  # the whole tree; what a team has researched stays
     units: tuple[Unit, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
     factories: tuple[Factory, ...] = ()
@@ -71,5 +135,6 @@ class Edit:
     time: NotNegative = 0.0
 
 
-Command = Move | Target | Stop
-Order = Move | Target | Stop | Edit
+Queueable = Move | Target | Patrol | Resume
+Command = Queueable | Stop | Stance | Use | Research
+Order = Command | Edit

@@ -1,45 +1,89 @@
-"""Who sees whom."""
+"""Who sees whom. Nothing is kept: it is worked out for those who ask."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Ints
+from .arrays import Bools, Floats, Ints
+from .navigation.navigator import Navigator
 from .plane import least_of_each, spread
-from .units import Units
+from .units import NOBODY, Units
 
-NOBODY = -1
-_NEIGHBOUR_CELLS = np.array([(x << 32) + y for x in (-1, 0, 1) for y in (-1, 0, 1)], np.int64)
-
-
-def nearest_enemies(units: Units, rows: Ints, other_than: int = NOBODY) -> Ints:
-    """For each of the rows, the nearest living enemy within its vision, or NOBODY."""
-    found = np.full(len(rows), NOBODY)
-    for team in np.flatnonzero(np.bincount(units.team[rows])):
-        among = np.flatnonzero(units.team[rows] == team)
-        enemies = np.flatnonzero(units.alive & (units.team != team))
-        found[among] = _nearest(units, rows[among], enemies[enemies != other_than])
-    return found
+GLANCES = 3  # where obstacles block sight, how many of the nearest enemies are tried one by one
+FIRST_LOOK = 6.0  # radii; in a fight somebody is this near, and the many further off need no measuring
+MANY_PAIRS = 4000  # fewer than this are measured at once
+_COLUMNS = np.array([-1, 0, 1], np.int64) << 32
 
 
-def _nearest(units: Units, seekers: Ints, others: Ints) -> Ints:
-    """Pairs come from cells as wide as the longest vision, so distant armies cost nothing."""
-    side = max(units.vision[seekers].max(), units.radius[seekers].max())
+@dataclass(frozen=True)
+class PerceptionSettings:
+    obstacles_block_sight: bool = False
 
-    def cell_of(rows: Ints) -> Ints:
-        x, y = np.floor(units.position[rows] / side).astype(np.int64).T
-        return (x << 32) + y
 
-    cells = cell_of(others)
-    by_cell = np.argsort(cells, kind="stable")
-    cells, others = cells[by_cell], others[by_cell]
-    wanted = (cell_of(seekers)[:, None] + _NEIGHBOUR_CELLS).ravel()
-    first = np.searchsorted(cells, wanted)
-    counts = np.searchsorted(cells, wanted, "right") - first
-    asked, nth = spread(counts)
-    seeker, other = asked // len(_NEIGHBOUR_CELLS), others[first[asked] + nth]
+class Perception:
+    def __init__(self, units: Units, navigator: Navigator, settings: PerceptionSettings) -> None:
+        self._units, self._navigator, self.settings = units, navigator, settings
 
-    distance = np.hypot(*(units.position[other] - units.position[seekers[seeker]]).T)
-    seen = np.flatnonzero(distance <= units.vision[seekers[seeker]])
-    nearest = seen[least_of_each(seeker[seen], distance[seen])]
-    found = np.full(len(seekers), NOBODY)
-    found[seeker[nearest]] = other[nearest]
-    return found
+    def seen_by(self, row: int) -> tuple[Ints, Ints]:
+        """The friends and the enemies that it sees, the nearest first."""
+        units = self._units
+        distance = np.abs(units.point - units.point[row])
+        others = np.flatnonzero(units.alive & (distance <= units.vision[row]) & units.alive[row])
+        others = others[others != row]
+        others = others[self.unobstructed(np.full(len(others), row), others)]
+        others = others[np.argsort(distance[others], kind="stable")]
+        friendly = units.team[others] == units.team[row]
+        return others[friendly], others[~friendly]
+
+    def unobstructed(self, rows: Ints, others: Ints) -> Bools:
+        if not (self.settings.obstacles_block_sight and len(rows)):
+            return np.ones(len(rows), bool)
+        return self._navigator.in_view(self._units.position[rows], self._units.position[others])
+
+    def nearest_enemies(self, rows: Ints, shunned: Bools | None = None) -> Ints:
+        """For each of the rows, the nearest enemy that it sees and that is not shunned, or NOBODY."""
+        units, found = self._units, np.full(len(rows), NOBODY)
+        wanted = units.alive if shunned is None else units.alive & ~shunned
+        for team in np.flatnonzero(np.bincount(units.team[rows])):
+            among = np.flatnonzero(units.team[rows] == team)
+            enemies = np.flatnonzero(wanted & (units.team != team))
+            if len(enemies):
+                found[among] = self._nearest(rows[among], enemies, units.vision[rows[among]])
+        return found
+
+    def _nearest(self, seekers: Ints, others: Ints, reach: Floats) -> Ints:
+        """Pairs come from cells as wide as the longest reach, so distant armies cost nothing."""
+        units = self._units
+        side = max(reach.max(), units.radius[seekers].max())
+
+        def cell_of(rows: Ints) -> Ints:
+            point = units.point[rows] / side
+            return (np.floor(point.real).astype(np.int64) << 32) + np.floor(point.imag).astype(np.int64)
+
+        cells = cell_of(others)
+        by_cell = np.argsort(cells, kind="stable")
+        cells, others = cells[by_cell], others[by_cell]
+        columns = (cell_of(seekers)[:, None] + _COLUMNS).ravel()
+        first = cells.searchsorted(columns - 1)
+        counts = cells.searchsorted(columns + 1, "right") - first
+        found = np.full(len(seekers), NOBODY)
+        close = np.minimum(reach, FIRST_LOOK * units.radius[seekers])
+        if counts.sum() > MANY_PAIRS and close.max() < side / 2:
+            found = self._nearest(seekers, others, close)
+            counts *= (found == NOBODY).repeat(len(_COLUMNS))
+        asked, nth = spread(counts)
+        seeker, other = asked // len(_COLUMNS), others[first[asked] + nth]
+        distance = np.abs(units.point[other] - units.point[seekers][seeker])
+        near = np.flatnonzero(distance <= reach[seeker])
+        seeker, other, distance = seeker[near], other[near], distance[near]
+        for glance in range(GLANCES + 1):
+            tried = least_of_each(seeker, distance) if glance < GLANCES else np.arange(len(seeker))
+            seen = tried[self.unobstructed(seekers[seeker[tried]], other[tried])]
+            seen = seen[least_of_each(seeker[seen], distance[seen])] if glance == GLANCES else seen
+            found[seeker[seen]] = other[seen]
+            if len(seen) == len(tried):
+                break
+            left = found[seeker] == NOBODY
+            left[tried] = False
+            seeker, other, distance = seeker[left], other[left], distance[left]
+        return found

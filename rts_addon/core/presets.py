@@ -1,25 +1,64 @@
-"""The unit types that ship with the package, which a scenario can use by name."""
+"""Presets: versioned JSON files, a folder for each kind, each known by the name of its file."""
 
 import functools
 import json
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any
 
-from .pieces import UnitType
-from .schema import decode
+from .abilities.spec import Ability
+from .disk import AnyPath, read_json, whole_file
+from .jobs.types import JobType
+from .movement.formations import FormationType
+from .pieces import FactoryType, UnitType
+from .problem import Problem
+from .research.spec import Topic, require_tree
+from .schema import decode, encode, refuse_unknown
+
+FORMAT = 1
+# By folder: the key that holds the preset in its file, and what that is.
+KINDS: dict[str, tuple[str, Any]] = {
+    "unit_types": ("unit_type", UnitType),
+    "factories": ("factory", FactoryType),
+    "job_types": ("job_type", JobType),
+    "abilities": ("ability", Ability),
+    "formations": ("formation", FormationType),
+    "research": ("research", dict[str, Topic]),
+}
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# Inside the package once it is installed, and beside it in the repository.
+SHIPPED = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.parent / "presets"
 
 
-@dataclass(frozen=True)
-class _Preset:
-    format: Literal[1]
-    unit_type: UnitType
+def preset_files(folder: Path, kind: str) -> dict[str, Path]:
+    return {path.stem: path for path in sorted((folder / kind).glob("*.json"))}
 
 
 @functools.cache
-def unit_type_presets() -> dict[str, UnitType]:
-    package = Path(__file__).resolve().parents[1]
-    # Inside the package once it is installed, and beside it in the repository.
-    folder = package / "presets" if (package / "presets").is_dir() else package.parent / "presets"
-    files = sorted((folder / "unit_types").glob("*.json"))
-    return {path.stem: decode(_Preset, json.loads(path.read_bytes()), path.name).unit_type for path in files}
+def shipped(kind: str) -> dict[str, Any]:
+    return {name: read_preset(path, kind) for name, path in preset_files(SHIPPED, kind).items()}
+
+
+def read_preset(path: AnyPath, kind: str) -> Any:
+    """A Problem names the file, and the key in it that is at fault."""
+    key, record = KINDS[kind]
+    try:
+        data = read_json(path)
+        if not isinstance(data, dict) or key not in data:
+            raise Problem("", f"is not this kind of preset, since it lacks the key {key}")
+        if (version := decode(int, data.get("format"), "format")) > FORMAT:
+            raise Problem("format", f"{version} is newer than this version reads", "Update RTS Preview")
+        refuse_unknown(data, ("format", key), "")
+        preset = decode(record, data[key], key)
+        if kind == "research":
+            require_tree(preset)
+    except Problem as problem:
+        within = f"{problem.subject}: " if problem.subject not in ("", str(path)) else ""
+        raise Problem(str(path), within + problem.fault, problem.remedy) from None
+    return preset
+
+
+def write_preset(path: AnyPath, kind: str, preset: Any) -> None:
+    data = {"format": FORMAT, KINDS[kind][0]: encode(preset)}
+    with whole_file(path) as file:
+        file.write(json.dumps(data, indent=2, ensure_ascii=False, allow_nan=False).encode() + b"\n")

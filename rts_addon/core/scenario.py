@@ -1,15 +1,23 @@
 """A scenario: all that decides the outcome of a play."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any
 
+from .abilities.spec import Ability
+from .inlining import with_presets
+from .jobs.types import JobType
+from .movement.formations import FormationType
 from .movement.settings import MovementSettings
+from .names import Names
 from .navigation.ground import NavigationSettings, Obstacle, Terrain
-from .orders import Changes, Edit, Order, Target
+from .orders import Changes, Order
+from .perception import PerceptionSettings
 from .pieces import Factory, Store, Unit, UnitType
-from .presets import unit_type_presets
 from .problem import Problem
-from .schema import NotNegative, Range, decode, require_known
+from .research.spec import Topic
+from .schema import Count, NotNegative, Range, decode, encode
 
 FORMAT = 1
 
@@ -22,21 +30,48 @@ class Scenario:
     seed: Annotated[int, Range(0, 2**64)] = 0
     duration: NotNegative = 60.0
     unit_types: dict[str, UnitType] = field(default_factory=dict)
+    job_types: dict[str, JobType] = field(default_factory=dict)
+    abilities: dict[str, Ability] = field(default_factory=dict)
+    formations: dict[str, FormationType] = field(default_factory=dict)
+    research: dict[str, Topic] = field(default_factory=dict)
+    stock: dict[str, dict[str, Count]] = field(default_factory=dict)  # with which each team starts
     obstacles: tuple[Obstacle, ...] = ()
     factories: tuple[Factory, ...] = ()
     stores: tuple[Store, ...] = ()
     movement: MovementSettings = field(default_factory=MovementSettings)
     navigation: NavigationSettings = field(default_factory=NavigationSettings)
+    perception: PerceptionSettings = field(default_factory=PerceptionSettings)
     orders: tuple[Order, ...] = ()
 
     def __post_init__(self) -> None:
-        names = Names(self)
+        self.names()
+
+    def names(self) -> Names:
+        """All that it and its orders name, checked."""
+        keys = (
+            "unit_types",
+            "job_types",
+            "abilities",
+            "formations",
+            "research",
+            "units",
+            "factories",
+            "stores",
+        )
+        named = tuple(obstacle for obstacle in self.obstacles if obstacle.id is not None)
+        names = Names(Changes(**{key: getattr(self, key) for key in keys}, obstacles=named), self.stock)
         for index, order in sorted(enumerate(self.orders), key=lambda entry: entry[1].time):
             names.admit(order, f"orders[{index}]")
+        return names
 
 
-def parse_scenario(data: Any) -> Scenario:
-    """A scenario from its JSON form, or a Problem that names the key at fault."""
+def parse_scenario(
+    data: Any, job_types: Mapping[str, JobType] | None = None, presets: Path | None = None
+) -> Scenario:
+    """A scenario from its JSON form, or a Problem that names the key at fault.
+
+    It may also name the given job types, and the presets in the given folder.
+    """
     if not isinstance(data, dict):
         raise Problem("", "a scenario is a JSON object with the keys format, terrain and units")
     version = data.get("format")
@@ -44,52 +79,6 @@ def parse_scenario(data: Any) -> Scenario:
         raise Problem(
             "format", f"{version} is newer than this version reads ({FORMAT})", "Update RTS Preview"
         )
-    return decode(Scenario, data)
-
-
-class Names:
-    """The ids that orders may use."""
-
-    def __init__(self, scenario: Scenario) -> None:
-        self._all: set[str] = set()
-        self._types = {*unit_type_presets(), *scenario.unit_types}
-        self._units = dict.fromkeys(unit.id for unit in scenario.units)
-        self._targets = self._units | dict.fromkeys(factory.id for factory in scenario.factories)
-        for key in ("units", "factories", "stores", "obstacles"):
-            for index, piece in enumerate(getattr(scenario, key)):
-                if piece.id in self._all:
-                    raise Problem(f"{key}[{index}].id", f"{piece.id!r} is used twice", "Give each its own id")
-                if piece.id is not None:
-                    self._all.add(piece.id)
-        self._require_types(scenario.units, self._types, "units")
-
-    def admit(self, order: Order, key: str) -> None:
-        """Refuse an order that names something unknown, and learn the names that it brings."""
-        if isinstance(order, Edit):
-            self._admit_changes(order.edit, f"{key}.edit")
-            return
-        for name in order.units:
-            require_known(f"{key}.units", name, self._units, "unit")
-        if isinstance(order, Target):
-            require_known(f"{key}.target", order.target, self._targets, "Job Factory or unit")
-
-    def _admit_changes(self, changes: Changes, key: str) -> None:
-        for name in changes.remove:
-            require_known(f"{key}.remove", name, self._all, "id")
-        for unit in changes.units:
-            require_known(f"{key}.units", unit.id, self._units, "unit")
-        self._require_types(changes.units, self._types | set(changes.unit_types), f"{key}.units")
-        placed = [
-            piece.id for pieces in (changes.factories, changes.stores, changes.obstacles) for piece in pieces
-        ]
-        if taken := [name for name in placed if name in self._units]:
-            raise Problem(key, f"{taken[0]!r} is the id of a unit", "Give each its own id")
-        self._types.update(changes.unit_types)
-        self._all.update(filter(None, placed))
-        self._targets.update(dict.fromkeys(factory.id for factory in changes.factories))
-
-    @staticmethod
-    def _require_types(units: tuple[Unit, ...], types: set[str], key: str) -> None:
-        for index, unit in enumerate(units):
-            if unit.type is not None:
-                require_known(f"{key}[{index}].type", unit.type, types, "unit type")
+    if job_types and isinstance(data.get("job_types", {}), dict):
+        data = data | {"job_types": data.get("job_types", {}) | encode(dict(job_types))}
+    return decode(Scenario, with_presets(data, presets and Path(presets)))

@@ -68,6 +68,11 @@ def require_known(key: str, name: str, known: Collection[str], what: str) -> Non
         raise Problem(key, f"there is no {what} {name!r}", suggest(name, known))
 
 
+def label_of(name: str, thing: Any = None) -> str:
+    """What the interface calls a job type, an ability or a topic."""
+    return getattr(thing, "label", "") or (name.replace("_", " ").title() if name.islower() else name)
+
+
 def _show(value: Any) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "an object"
@@ -146,7 +151,7 @@ def _union_reader(kinds: tuple[Any, ...]) -> Reader:
     def read(value: Any, key: str) -> Any:
         if not isinstance(value, dict):
             raise _wrong(key, value, "an object")
-        _refuse_unknown(value, fields, key)
+        refuse_unknown(value, fields, key)
         present = [name for name in by_key if name in value]
         if len(present) != 1:
             raise Problem(key, "needs exactly one of the keys " + ", ".join(by_key))
@@ -194,7 +199,7 @@ def _read_matrix(value: Any, key: str) -> np.ndarray:
     return np.array(value, float)
 
 
-def _refuse_unknown(value: dict[str, Any], known: Iterable[str], key: str) -> None:
+def refuse_unknown(value: dict[str, Any], known: Iterable[str], key: str) -> None:
     for name in value:
         if name not in known:
             raise Problem(_within(key, name), "unknown key", suggest(name, sorted(known)))
@@ -210,7 +215,7 @@ def _record_reader(kind: Any) -> Reader:
     def read(value: Any, key: str) -> Any:
         if not isinstance(value, dict):
             raise _wrong(key, value, "an object")
-        _refuse_unknown(value, readers, key)
+        refuse_unknown(value, readers, key)
         for name in required:
             if name not in value:
                 raise Problem(_within(key, name), "this key is missing")

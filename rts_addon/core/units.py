@@ -4,39 +4,53 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from .arrays import Bools, Ints
+from .arrays import Bools, Floats, Ints
+from .combat.spec import STANCES
 from .movement.bodies import Bodies
 from .pieces import VISION_IN_RADII, Unit, UnitType
-from .presets import unit_type_presets
+from .plane import to_points
+from .research.spec import Upgrade
+
+NOBODY = -1  # in the place of a row
 
 
 class Units:
     def __init__(self, units: Sequence[Unit], types: Mapping[str, UnitType]) -> None:
+        """`types` is the play's registry, which `revise` reads again."""
         count = len(units)
         self.ids = [unit.id for unit in units]
         self.row = {name: row for row, name in enumerate(self.ids)}
         self.teams: list[str] = []
-        self._authored = list(units)
-        self._named_types: dict[str | None, UnitType] = {None: UnitType()}
-        self._named_types.update(unit_type_presets().items())
+        self.authored = list(units)
+        self._registry = types
+        self._upgrades: list[tuple[str, Upgrade]] = []  # with the team that has researched it
 
         # Configuration. All are [N].
-        self.type = np.zeros(count, int)  # index into `types`
+        self.type = np.zeros(count, int)  # index into `types` and `type_names`
         self.team = np.zeros(count, int)  # index into `teams`
         self.radius = np.zeros(count)
         self.speed = np.zeros(count)
         self.full_health = np.ones(count)
         self.vision = np.zeros(count)
         self.damage = np.zeros(count)
+        self.range = np.zeros(count)
+        self.cooldown = np.zeros(count)  # seconds
+        self.capacity = np.ones(count, int)
         self.scale = np.ones(count)
+        self.caravan = np.zeros(count, bool)
+        self.stance = np.zeros(count, int)  # index into STANCES
+        self._authored_stance = np.full(count, -1)
 
         # State.
         self.position = np.array([unit.position for unit in units], float).reshape(count, 2)
+        self.point = to_points(self.position)  # [N], the same memory
         self.velocity = np.zeros((count, 2))
         self.heading = np.array([unit.heading for unit in units], float)
-        self.health = np.ones(count)
+        self.health = np.array([unit.health_share or 1 for unit in units], float)
         self.alive = np.ones(count, bool)
         self.rooted = np.zeros(count, bool)
+        self.haste = np.ones(count)
+        self.leading = np.zeros(count, bool)
         self.load = np.zeros(count, int)
         self.load_resource = [""] * count
         self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
@@ -51,7 +65,7 @@ class Units:
         self.flinching_until = np.zeros(count, int)
         self.shown_until = np.full(count, np.iinfo(np.int32).max)  # a corpse lies for a while
 
-        self.revise(types, ())
+        self.revise(())
         self.bodies = Bodies(
             self.position,
             self.velocity,
@@ -61,6 +75,8 @@ class Units:
             self.team,
             self.alive,
             self.rooted,
+            self.haste,
+            self.leading,
         )
 
     def __len__(self) -> int:
@@ -74,32 +90,75 @@ class Units:
     def type_of(self, row: int) -> UnitType:
         return self.types[self.type[row]]
 
+    def team_of(self, row: int) -> str:
+        return self.teams[self.team[row]]
+
+    def offers(self, row: int) -> tuple[str, ...]:
+        """The jobs that it gives to its friends, in the order in which a click tries them."""
+        own = self.authored[row].offers
+        return (*(self.type_of(row).offers if own is None else own), *("caravan",) * int(self.caravan[row]))
+
     def reeling(self, tick: int) -> Bools:
         return (self.stunned_until > tick) | (self.flinching_until > tick)
 
-    def revise(self, types: Mapping[str, UnitType], units: Iterable[Unit]) -> None:
-        """Take in new figures. The wounded keep their share of health."""
-        self._named_types.update(types.items())
-        self.types = list(self._named_types.values())
-        for unit in units:
-            self._authored[self.row[unit.id]] = unit
-        self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in self._authored)]))
-        type_index = {name: index for index, name in enumerate(self._named_types)}
-        team_index = {name: index for index, name in enumerate(self.teams)}
-        self.type[:] = [type_index[unit.type] for unit in self._authored]
-        self.team[:] = [team_index[unit.team] for unit in self._authored]
-        self.scale[:] = [unit.scale for unit in self._authored]
-        self.radius[:] = self._figure("radius")
-        self.speed[:] = self._figure("speed")
-        self.damage[:] = self._figure("damage")
-        vision = self._figure("vision")
-        self.vision[:] = np.where(np.isnan(vision), VISION_IN_RADII * self.radius, vision)
-        full_health = self._figure("health")
-        self.health *= full_health / self.full_health
-        self.full_health[:] = full_health
+    def strokes_landing(self, among: Bools, tick: int) -> Ints:
+        return np.flatnonzero(among & self.stroking & (self.stroke_lands == tick))
 
-    def _figure(self, name: str) -> np.ndarray:
-        """[N]: the unit's own value, or else its type's; NaN where neither has one."""
-        own = np.array([getattr(unit, name) for unit in self._authored], float)
-        shared = np.array([getattr(unit_type, name) for unit_type in self.types], float)
-        return np.where(np.isnan(own), shared[self.type], own)
+    def end_strokes(self, among: Bools, tick: int) -> None:
+        self.stroking &= ~among | (self.stroke_ends > tick)
+
+    def upgrade(self, team: str, upgrades: Iterable[Upgrade]) -> None:
+        self._upgrades += [(team, upgrade) for upgrade in upgrades]
+        self._work_out_figures()
+
+    def revise(self, units: Iterable[Unit]) -> None:
+        """Take in new units' figures and changed types."""
+        for unit in units:
+            self.authored[self.row[unit.id]] = unit
+        self.type_names = list(dict.fromkeys([None, *(unit.type for unit in self.authored)]))
+        self.types = [UnitType() if name is None else self._registry[name] for name in self.type_names]
+        self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in self.authored)]))
+        type_index = {name: index for index, name in enumerate(self.type_names)}
+        team_index = {name: index for index, name in enumerate(self.teams)}
+        self.type[:] = [type_index[unit.type] for unit in self.authored]
+        self.team[:] = [team_index[unit.team] for unit in self.authored]
+        self.scale[:] = [unit.scale for unit in self.authored]
+        self.caravan[:] = self.of_types("caravan_range") > 0
+        self.radius[:] = self._figure("radius")
+        self._base = {name: self._figure(name) for name in ("speed", "health", "damage", "vision", "range")}
+        self._base |= {name: self.of_types(name) for name in ("cooldown", "capacity")}
+        np.copyto(self._base["vision"], VISION_IN_RADII * self.radius, where=np.isnan(self._base["vision"]))
+        self._work_out_figures()
+        stances = zip(self.authored, self.type.tolist(), strict=True)
+        authored = np.array([STANCES.index(u.stance or self.types[kind].stance) for u, kind in stances], int)
+        np.copyto(self.stance, authored, where=authored != self._authored_stance)  # an ordered one stays
+        self._authored_stance = authored
+
+    def of_types(self, name: str) -> Floats:
+        """[N]: a figure of each unit's type; NaN where it has none."""
+        return np.array([getattr(unit_type, name) for unit_type in self.types], float)[self.type]
+
+    def _figure(self, name: str) -> Floats:
+        """[N]: the unit's own value, or else its type's."""
+        own = np.array([getattr(unit, name) for unit in self.authored], float)
+        return np.where(np.isnan(own), self.of_types(name), own)
+
+    def _work_out_figures(self) -> None:
+        """The wounded keep their share of health. Research neither arms the unarmed nor moves a tower."""
+        figures = {name: values.copy() for name, values in self._base.items()}
+        for team, upgrade in self._upgrades:
+            values = figures[upgrade.figure]
+            named = np.array(
+                [not upgrade.unit_types or name in upgrade.unit_types for name in self.type_names]
+            )
+            chosen = named[self.type] & np.array([name == team for name in self.teams], bool)[self.team]
+            if upgrade.figure in ("speed", "damage", "range"):
+                chosen &= self._base[upgrade.figure] > 0
+            values[chosen] = np.maximum(values[chosen] * upgrade.factor + upgrade.add, 0)
+        for name in ("speed", "damage", "vision", "range", "cooldown"):
+            getattr(self, name)[:] = figures[name]
+        self.capacity[:] = np.maximum(np.rint(figures["capacity"]), 1)
+        full_health = np.maximum(figures["health"], 1e-4)
+        whole = self.health == self.full_health  # and stays so exactly, whatever the rounding
+        self.health[:] = np.where(whole, full_health, self.health * (full_health / self.full_health))
+        self.full_health[:] = full_health

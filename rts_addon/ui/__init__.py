@@ -2,12 +2,12 @@
 
 import bpy
 
-from . import animation, controls, handlers, overlay, properties, session
-from .operators import authoring, play, takes
-from .panels import main, settings, tags, unit_type
+from . import animation, authoring, controls, handlers, overlay, properties, session
+from .operators import play, takes
+from .panels import main, overlays
 from .panels import takes as take_panels
 
-_MODULES = (authoring, play, takes, controls, main, tags, unit_type, take_panels, settings)
+_MODULES = (play, takes, controls, main, take_panels, overlays)
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
@@ -15,6 +15,7 @@ def register() -> None:
     properties.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
+    authoring.register()
     animation.register()
     controls.add_keymap()
     handlers.register()
@@ -28,6 +29,7 @@ def unregister() -> None:
     overlay.unregister()
     handlers.unregister()
     animation.unregister()
+    authoring.unregister()
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
     properties.unregister()

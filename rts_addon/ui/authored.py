@@ -14,10 +14,10 @@ from ..bridge.hierarchy import role_of
 from ..bridge.problems import NO_UNITS, find_problems
 from ..bridge.size import Size
 from ..bridge.survey import Survey, team_of
-from ..core.jobs.types import JOB_TYPES
 from ..core.navigation.ground import Obstacle
 from ..core.pieces import Factory
 from ..core.problem import Problem
+from ..core.schema import label_of
 from .redraw import redraw_viewports
 
 PATIENCE = 6  # on a big level, spend at most one part in this many of the time on keeping up
@@ -102,7 +102,7 @@ def _look(context: Any) -> AuthoredView:
     for obj, site in survey.sites().items():
         ring = Obstacle(site.position, radius=site.radius)
         if isinstance(site, Factory):
-            markings.append(_marking(obj, JOB_TYPES[site.job].label, ring))
+            markings.append(_marking(obj, label_of(site.job), ring))
         else:
             markings.append(_marking(obj, "Store", ring, site.team))
     markings += [_marking(obj, "Obstacle", shape) for obj, shape in survey.obstacles().items()]

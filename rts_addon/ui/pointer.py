@@ -72,10 +72,7 @@ class Pointer:
         if press.button == "LEFTMOUSE":
             self._session.box = press.region, viewport.local(press.pixel), viewport.local(pixel)
         elif move := self._move_along(context, viewport, press.pixel, pixel):
-            rows = np.flatnonzero(self._preview.selected)
-            self._session.planned_slots = self._preview.world.movement.plan_slots(
-                rows, move.move, formation=move.formation, facing=move.facing, width=move.width
-            )
+            self._session.planned_slots = self._preview.world.plan_slots(move)
         redraw_viewports(sidebar=False)
 
     def _release(self, context: Any, viewport: Viewport, press: _Press, event: Any) -> None:

@@ -26,6 +26,8 @@ class Stage:
             team=np.full(count, team),
             solid=np.ones(count, bool),
             rooted=np.zeros(count, bool),
+            haste=np.ones(count),
+            leading=np.zeros(count, bool),
         )
         terrain = Terrain(bounds=((-edge, -edge), (edge, edge)))
         named = {str(number): obstacle for number, obstacle in enumerate(obstacles)}

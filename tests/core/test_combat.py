@@ -3,7 +3,6 @@ import numpy as np
 from rts_addon.core import Move, Target
 from rts_addon.core.damage_numbers import LIFETIME, Numbers
 from rts_addon.core.events import Event
-from rts_addon.core.perception import nearest_enemies
 from tests.core.scenes import of_kind, run, run_until, unit, world_of
 
 
@@ -104,7 +103,7 @@ def test_the_nearest_enemy_agrees_with_looking_at_everyone():
     distance = np.linalg.norm(units.position[:, None] - units.position, axis=2)
     distance[(units.team[:, None] == units.team) | (distance > units.vision[:, None])] = np.inf
     expected = np.where(np.isinf(distance).all(axis=1), -1, distance.argmin(axis=1))
-    assert (nearest_enemies(units, np.arange(300)) == expected).all()
+    assert (world.game.perception.nearest_enemies(np.arange(300)) == expected).all()
 
 
 def test_two_hits_in_one_tick_are_two_numbers_that_rise_fade_and_go():

@@ -5,14 +5,17 @@ import pytest
 
 from rts_addon.core import Move, Stop, Target
 from rts_addon.core.jobs import types
-from rts_addon.core.jobs.planner import plan
+from rts_addon.core.jobs.planner import Task, plan
+from rts_addon.core.jobs.tasks import afforded, recipe_for
 from rts_addon.core.orders import Changes, Edit
 from tests.core.scenes import CAMP, factory, of_kind, run, run_until, unit, world_of
 
 
 def vector(*facts):
-    steps = plan(types.STORED, frozenset({types.STORE_KNOWN, *facts}), types.usable_at("chop_wood"))
-    return [step.name for step in steps]
+    given = frozenset({types.STORE_KNOWN, afforded("chop_wood"), afforded("gather"), *facts})
+    return [
+        step.task.name for step in plan(types.STORED, given, recipe_for("chop_wood", types.JOB_TYPES).tasks)
+    ]
 
 
 def test_the_planner_chains_backwards_from_the_store():
@@ -30,7 +33,7 @@ def test_another_resource_is_unloaded_first():
 
 
 def test_job_types_that_need_each_other_give_no_plan():
-    hen, egg = types.JobType("hen", "", ("egg",), ("hen",)), types.JobType("egg", "", ("hen",), ("egg",))
+    hen, egg = Task("hen", "", ("egg",), ("hen",)), Task("egg", "", ("hen",), ("egg",))
     assert plan("hen", frozenset(), (hen, egg)) is None
 
 
@@ -102,7 +105,7 @@ def test_a_walled_in_factory_is_named_as_unreachable():
 
 def test_a_unit_that_does_not_take_the_job_walks_there():
     world = world_of(unit("a", type="soldier"), factories=[factory()], stores=[CAMP])
-    assert not world.has_job_at("oak", ("a",))
+    assert not world.jobs_at("oak", ("a",))
     world.give(Target(("a",), "oak"))
     assert not of_kind(run(world, 8), "cut")
     assert math.dist(world.unit("a").position[:2], (6, 0)) < 2

@@ -71,4 +71,4 @@ def test_the_world_stays_sound(seed):
         assert np.isfinite(moment.position).all() and np.isfinite(moment.layers.progress).all()
         assert np.hypot(*(world.units.position - before).T).max() < 8  # nobody is thrown
         assert all(site.amount >= 0 and site.cut >= 0 for site in world.sites.factories.values())
-        assert world.units.alive[list(world.workforce.jobs)].all()
+        assert world.units.alive[list(world.game.workforce.jobs)].all()

@@ -1,117 +1,231 @@
-"""Walking up to things: each unit takes a place of its own on a ring round what it has business with."""
+"""Walking up to things.
+
+A unit heads for the near side of its destination. Close by it claims a place on a ring round it, or waits on
+a wider ring. A place is taken to be reachable until the unit's own path search says otherwise, since asking
+beforehand would cost more than the rest of the tick.
+"""
+
+import cmath
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..movement.crowd import Crowd
 from ..navigation.navigator import Navigator
-from ..pieces import Factory, Store
-from ..units import Units
+from ..plane import Points, dot, to_pairs, to_points
+from ..units import NOBODY, Units
+from .ring import ALL, SECTORS, Ring, angle_of, half_arc, nearest_sector, sector_of
+from .sites import Spot
 
-# From the rim of the thing to the unit's centre, in the unit's radii.
-PLACE, REACH, WAITING = 1.4, 1.8, 5.0
-RECONSIDER_TICKS = 10
+# From the rim of the destination to the unit's centre, in the unit's radii.
+PLACE, REACH, WAITING, CLOSE_BY = 1.4, 1.8, 4.6, 9.0
+RECONSIDER_TICKS, WAITING_TICKS = 10, 40
 LEAD_SECONDS = 0.8
-MOST_PLACES = 48
+SURVEYED = 4  # sectors for each point of a ring that is tested against the walls
 
-Destination = int | Factory | Store  # a unit's row, or something that stands still
+Destination = int | Spot  # a unit's row, or something that stands still
+
+_SURVEY = np.exp(1j * np.array([angle_of(sector) for sector in range(0, SECTORS, SURVEYED)]))
+
+
+@dataclass
+class _Venue:
+    working: Ring = field(default_factory=Ring)
+    waiting: Ring = field(default_factory=Ring)
+    visitors: dict[int, None] = field(default_factory=dict)
+    walled: dict[float, tuple[int, int]] = field(default_factory=dict)  # radius -> ground's version, sectors
 
 
 class Errands:
+    """Arrays are [N]."""
+
     def __init__(self, units: Units, crowd: Crowd, navigator: Navigator) -> None:
         count = len(units)
         self._units, self._crowd, self._navigator = units, crowd, navigator
         self.walking = np.zeros(count, bool)
-        self._quarry = np.full(count, -1)  # the unit walked to, if it is one
-        self._centre = np.zeros((count, 2))  # of the destination, when the unit last set out
+        self.waiting = np.zeros(count, bool)  # walking, but there is no place for it
+        self.failed = np.zeros(count, bool)  # there is no way there
+        self.surrounded = np.zeros(count, bool)  # a unit round which no place is left
+        self.destination: dict[int, Destination] = {}
+        self._venues: dict[Destination, _Venue] = {}
+        self._quarry = np.full(count, NOBODY)  # the unit walked to, if it is one
+        self._centre = np.zeros(count, complex)  # of the destination, when the unit last took aim
         self._rim = np.zeros(count)  # the destination's radius
-        self._place = np.zeros((count, 2))  # from the centre
-        self._ring_of: dict[int, Destination] = {}
-        self._rings: dict[Destination, dict[int, None]] = {}  # the rows that hold a place at each
+        self._reach = np.zeros(count)  # the gap to that rim at which it is there
+        self._pace = np.ones(count)
+        self._claims = np.zeros(count, bool)  # it needs a place of its own
+        self._far = np.zeros(count, bool)  # too far off to have claimed one
+        self._unaimed = np.zeros(count, bool)
+        self._barred: dict[int, int] = {}  # the sectors that it has found no way to
 
-    def locate(self, destination: Destination) -> tuple[Floats, float]:
+    def locate(self, destination: Destination) -> tuple[complex, float]:
         if isinstance(destination, int):
-            return self._units.position[destination], float(self._units.radius[destination])
-        return np.array(destination.position), destination.radius
+            return self._units.point.item(destination), self._units.radius.item(destination)
+        return destination.centre, destination.radius
 
-    def in_reach(self, row: int, destination: Destination, reach: float = REACH) -> bool:
+    def gap(self, row: int, destination: Destination) -> float:
+        """From the unit's centre to the destination's rim."""
         centre, rim = self.locate(destination)
-        return bool(np.hypot(*(centre - self._units.position[row])) <= rim + reach * self._units.radius[row])
+        return abs(centre - self._units.point.item(row)) - rim
 
-    def set_out(self, row: int, destination: Destination, pace: float) -> bool:
-        """Walk to the nearest free place, or wait near by for one. False if none can be reached."""
-        self.drop(row)
-        centre, rim = self.locate(destination)
-        free = self.free_places(row, destination)
-        if not self._units.speed[row] or not (len(free) or self._rings.get(destination)):
-            return False
-        if len(free):
-            self._hold(row, destination, free[0])
-            self._crowd.approach(np.array([row]), centre + free[:1] + self._lead(row, destination), pace)
-        elif not self.in_reach(row, destination, WAITING + 2):
-            offset, distance = self._units.position[[row]] - centre, rim + WAITING * self._units.radius[row]
-            self._crowd.approach(np.array([row]), centre + offset * distance / np.linalg.norm(offset), pace)
-        self.walking[row] = True
-        self._quarry[row] = destination if isinstance(destination, int) else -1
-        self._centre[row], self._rim[row] = centre, rim
-        return True
+    def has_room(self, row: int, spot: Spot) -> bool:
+        if not spot.places or not (venue := self._venues.get(spot)):
+            return True
+        return row in venue.working.holders or len(venue.working.holders) < spot.places
 
-    def settle(self, row: int, destination: Destination) -> None:
-        """Stand here, facing the destination."""
-        self.drop(row)
-        offset = self.locate(destination)[0] - self._units.position[row]
-        self._hold(row, destination, -offset)
-        self._crowd.halt(np.array([row]))
-        self._crowd.face(np.array([row]), np.arctan2(offset[1:], offset[:1]))
+    def send(
+        self, row: int, destination: Destination, reach: float, pace: float = 1, claims: bool = True
+    ) -> None:
+        if self.destination.get(row) != destination:
+            self._visit(row, destination)
+        self._centre[row], self._rim[row] = self.locate(destination)
+        self._reach[row], self._pace[row], self._claims[row] = reach, pace, claims
+        self.walking[row] = self._unaimed[row] = True
 
-    def free_places(self, row: int, destination: Destination) -> Floats:
-        """[K, 2] from its centre: those that nobody holds and the unit can reach, the nearest first."""
-        position, radius = self._units.position[row], float(self._units.radius[row])
-        centre, rim = self.locate(destination)
-        places = _ring(position - centre, rim + PLACE * radius, radius)
-        places = places[self._are_free(places, radius, destination)]
-        return places[self._navigator.reachable(position, centre + places, radius)] if len(places) else places
-
-    def is_waiting(self, row: int) -> bool:
-        """Whether it is on its way with no place to go to."""
-        return bool(self.walking[row]) and row not in self._ring_of
+    def stand_at(self, row: int, destination: Destination, claims: bool = True) -> None:
+        """End the walk, and hold the place where it stands."""
+        if self.destination.get(row) != destination:
+            self._visit(row, destination)
+        venue = self._venues[destination]
+        if claims and (self.walking[row] or row not in venue.working.holders):
+            (centre, rim), radius = self.locate(destination), self._units.radius.item(row)
+            sector = sector_of(cmath.phase(self._units.point.item(row) - centre))
+            venue.waiting.holders.pop(row, None)
+            venue.working.hold(row, sector, half_arc(radius, rim + PLACE * radius))
+        self.walking[row] = self.waiting[row] = self.failed[row] = False
 
     def drop(self, row: int) -> None:
-        self.walking[row] = False
-        if row in self._ring_of:
-            del self._rings[self._ring_of.pop(row)][row]
+        self.walking[row] = self.waiting[row] = self.failed[row] = False
+        if (destination := self.destination.pop(row, None)) is None:
+            return
+        venue = self._venues[destination]
+        del venue.visitors[row]
+        self._barred.pop(row, None)
+        venue.waiting.holders.pop(row, None)
+        if venue.working.holders.pop(row, None):
+            if isinstance(destination, int):
+                self.surrounded[destination] = False
+            if (
+                longest := next((other for other in venue.visitors if self.waiting[other]), None)
+            ) is not None:
+                self._unaimed[longest], self.waiting[longest] = True, False
+        if not venue.visitors:
+            del self._venues[destination]
 
-    def due(self, tick: int) -> Ints:
-        """The walkers that have something to decide: they are there, or stuck, or their quarry has left."""
-        rows = np.flatnonzero(self.walking)
-        units, quarry = self._units, self._quarry[rows]
-        centre = np.where(quarry[:, None] >= 0, units.position[quarry], self._centre[rows])
-        there = np.hypot(*(centre - units.position[rows]).T) <= self._rim[rows] + REACH * units.radius[rows]
-        left = np.hypot(*(centre - self._centre[rows]).T) > (REACH - PLACE) * units.radius[rows]
-        reconsiders = (tick + rows) % RECONSIDER_TICKS == 0
-        return rows[there | (reconsiders & (left | ~self._crowd.travelling[rows]))]
+    def recall(self, spot: Spot) -> None:
+        """It has gone or changed, so those who are bound there think again."""
+        if venue := self._venues.get(spot):
+            self.walking[list(venue.visitors)] = False
 
-    def _lead(self, row: int, destination: Destination) -> Floats:
+    def arrived(self) -> Bools:
+        there = np.abs(self._centres(slice(None)) - self._units.point) - self._rim <= self._reach
+        return there & self.walking & ~self.waiting
+
+    def step(self, tick: int) -> None:
+        """Take aim for those who are new, have come close, are stuck, or whose quarry has left."""
+        rows = np.flatnonzero(self.walking & ~self.failed)
+        if not len(rows):
+            return
+        units, crowd = self._units, self._crowd
+        centre, radius, fresh = self._centres(rows), units.radius[rows], self._unaimed[rows]
+        gap = np.abs(centre - units.point[rows]) - self._rim[rows]
+        left = np.abs(centre - self._centre[rows]) > np.maximum((REACH - PLACE) * radius, gap / 4)
+        waits, stopped = self.waiting[rows], ~crowd.travelling[rows]
+        turn = (tick + rows) % np.where(waits & ~left, WAITING_TICKS, RECONSIDER_TICKS) == 0
+        # One that works from afar may yet get near enough.
+        lost = crowd.stranded[rows] & ~fresh & ~waits & (stopped | (self._reach[rows] < WAITING * radius))
+        for row in rows[lost & (turn | ~stopped)].tolist():
+            self._survey_ways(row)
+        due = fresh | (lost & ~stopped) | (turn & (left | stopped | waits))
+        due |= self._far[rows] & (gap < CLOSE_BY * radius)
+        self.failed[rows[due & (units.speed[rows] == 0)]] = True
+        if len(rows := rows[due & ~self.failed[rows]]):
+            self._take_aim(rows)
+
+    def _visit(self, row: int, destination: Destination) -> None:
+        self.drop(row)
+        self.destination[row] = destination
+        if destination not in self._venues:
+            self._venues[destination] = _Venue()
+        self._venues[destination].visitors[row] = None
+        self._quarry[row] = destination if isinstance(destination, int) else NOBODY
+
+    def _centres(self, rows: Ints | slice) -> Points:
+        quarry = self._quarry[rows]
+        return np.where(quarry == NOBODY, self._centre[rows], self._units.point[quarry])
+
+    def _take_aim(self, rows: Ints) -> None:
+        units = self._units
+        self._unaimed[rows] = False
+        self._centre[rows] = centre = self._centres(rows)
+        radius = units.radius[rows]
+        self._far[rows] = self._claims[rows] & (
+            np.abs(centre - units.point[rows]) - self._rim[rows] >= CLOSE_BY * radius
+        )
+        goal = np.array([self._choose_place(row) for row in rows.tolist()])
+        for index in np.flatnonzero(~self._navigator.fits(to_pairs(goal), radius) & ~self.waiting[rows]):
+            self._survey_walls(int(rows[index]))
+            goal[index] = self._choose_place(int(rows[index]))
+        settled = self.waiting[rows] & (np.abs(goal - units.point[rows]) < 2 * radius)
+        goal += self._lead(rows)
+        going = ~settled & ~self.failed[rows]
+        self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]])
+
+    def _choose_place(self, row: int) -> complex:
+        destination = self.destination[row]
+        venue, point = self._venues[destination], self._units.point.item(row)
+        centre, rim, radius = self._centre.item(row), self._rim.item(row), self._units.radius.item(row)
+        wanted, ring = sector_of(cmath.phase(point - centre)), rim + PLACE * radius
+        version, barred = venue.walled.get(radius, (None, 0))
+        barred = barred * (version == self._navigator.version) | self._barred.get(row, 0)
+        venue.working.holders.pop(row, None)
+        venue.waiting.holders.pop(row, None)
+        self.waiting[row] = False
+        if barred == ALL:
+            self.failed[row] = self._reach[row] < WAITING * radius
+            return centre
+        if self._far[row] or not self._claims[row]:
+            return centre + cmath.rect(ring, angle_of(nearest_sector(ALL & ~barred, wanted) or 0))
+        places = None if isinstance(destination, int) else destination.places
+        if (sector := venue.working.find(wanted, half := half_arc(radius, ring), barred, places)) is not None:
+            venue.working.hold(row, sector, half)
+            return centre + cmath.rect(ring, angle_of(sector))
+        self.waiting[row] = True
+        if isinstance(destination, int):
+            self.surrounded[destination] = True
+        ring = rim + WAITING * radius
+        # With room to spare, so that others can get through to the inner ring and back.
+        if (sector := venue.waiting.find(wanted, half := half_arc(1.5 * radius, ring), barred)) is None:
+            return point
+        venue.waiting.hold(row, sector, half)
+        return centre + cmath.rect(ring, angle_of(sector))
+
+    def _ring_points(self, row: int) -> Floats:
+        return to_pairs(self._centre[row] + _SURVEY * (self._rim[row] + PLACE * self._units.radius[row]))
+
+    def _survey_walls(self, row: int) -> None:
+        radius = self._units.radius.item(row)
+        barred = _sectors_without(self._navigator.fits(self._ring_points(row), radius))
+        if isinstance(self.destination[row], int):  # it may be somewhere else in a moment
+            self._barred[row] = barred
+        else:
+            self._venues[self.destination[row]].walled[radius] = self._navigator.version, barred
+
+    def _survey_ways(self, row: int) -> None:
+        units = self._units
+        self._centre[row] = self.locate(self.destination[row])[0]
+        open_ways = self._navigator.reachable(units.position[row], self._ring_points(row), units.radius[row])
+        self._barred[row] = _sectors_without(open_ways)
+        self.failed[row] = not open_ways.any()
+
+    def _lead(self, rows: Ints) -> Points:
         """Aim ahead of a quarry that flees, or the unit would keep stopping where it was."""
-        if not isinstance(destination, int):
-            return np.zeros(2)
-        velocity, position = self._units.velocity[destination], self._units.position
-        return velocity * LEAD_SECONDS * (velocity @ (position[destination] - position[row]) > 0)
-
-    def _hold(self, row: int, destination: Destination, place: Floats) -> None:
-        self._place[row] = place
-        self._ring_of[row] = destination
-        self._rings.setdefault(destination, {})[row] = None
-
-    def _are_free(self, places: Floats, radius: float, destination: Destination) -> Bools:
-        others = np.array(list(self._rings.get(destination, ())), int)
-        distance = np.linalg.norm(places[:, None] - self._place[others], axis=2)
-        return (distance > 1.1 * (radius + self._units.radius[others])).all(axis=1)
+        quarry = self._quarry[rows]
+        velocity = to_points(self._units.velocity)[quarry] * (quarry != NOBODY)
+        return velocity * LEAD_SECONDS * (dot(velocity, self._centre[rows] - self._units.point[rows]) > 0)
 
 
-def _ring(towards: Floats, ring: float, radius: float) -> Floats:
-    """[K, 2] points on a circle, in order of their angle from `towards`."""
-    count = int(np.clip(4 * np.pi * ring / radius, 12, MOST_PLACES))
-    turn = (np.arange(count) + 1) // 2 * (-1) ** np.arange(count)
-    angle = np.arctan2(towards[1], towards[0]) + turn * 2 * np.pi / count
-    return ring * np.stack([np.cos(angle), np.sin(angle)], axis=1)
+def _sectors_without(good: Bools) -> int:
+    """All but the sectors of the good points of a survey."""
+    return ALL & ~sum(1 << SURVEYED * index for index in np.flatnonzero(good).tolist())

@@ -1,42 +1,73 @@
 """Plans a job vector backwards from the wanted result."""
 
 import functools
-
-from .types import JobType
+from typing import NamedTuple
 
 Facts = frozenset[str]
-Vector = tuple[JobType, ...]
 
 
-@functools.lru_cache(maxsize=1024)
-def plan(wanted: str, facts: Facts, job_types: tuple[JobType, ...]) -> Vector | None:
+class Task(NamedTuple):
+    """Something that a unit can do, as the planner sees it."""
+
+    name: str
+    label: str
+    needs: tuple[str, ...]
+    brings: tuple[str, ...]
+    undoes: tuple[str, ...] = ()
+
+
+class Step(NamedTuple):
+    task: Task
+    brings: str  # the fact for which it is in the vector
+    needed_by: Task | None  # the later step that needs that fact; None for the wanted result
+
+    @property
+    def why(self) -> str:
+        return f"{self.needed_by.label} needs {self.brings}" if self.needed_by else f"Wanted: {self.brings}"
+
+
+Vector = tuple[Step, ...]
+_Way = tuple[Vector, Facts]
+
+
+@functools.lru_cache(maxsize=4096)
+def plan(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> Vector | None:
     """The steps, first to last, that lead from the facts to the wanted one. None if there are none."""
-    found = _bring_about(wanted, facts, job_types, frozenset())
+    found = _bring_about(wanted, None, facts, tasks, frozenset())
     return found[0] if found else None
 
 
+def dead_end(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> tuple[Task | None, str]:
+    """Why there is no plan: the fact that cannot be brought about, and the task that needs it."""
+    needed_by, pursued = None, {wanted}
+    while task := next((task for task in tasks if wanted in task.brings), None):
+        unmet = next((need for need in task.needs if plan(need, facts, tasks) is None), None)
+        if unmet is None or unmet in pursued:  # its needs undo each other, or it needs itself
+            return task, unmet or task.needs[0]
+        needed_by, wanted = task, unmet
+        pursued.add(wanted)
+    return needed_by, wanted
+
+
 def _bring_about(
-    wanted: str, facts: Facts, job_types: tuple[JobType, ...], pursued: Facts
-) -> tuple[Vector, Facts] | None:
+    wanted: str, needed_by: Task | None, facts: Facts, tasks: tuple[Task, ...], pursued: Facts
+) -> _Way | None:
     if wanted in facts:
         return (), facts
     if wanted in pursued:  # it would need itself
         return None
-    ways = (
-        _through(kind, facts, job_types, pursued | {wanted}) for kind in job_types if wanted in kind.brings
-    )
+    lasts = (Step(task, wanted, needed_by) for task in tasks if wanted in task.brings)
+    ways = (_through(last, facts, tasks, pursued | {wanted}) for last in lasts)
     return min(filter(None, ways), key=lambda way: len(way[0]), default=None)
 
 
-def _through(
-    last: JobType, facts: Facts, job_types: tuple[JobType, ...], pursued: Facts
-) -> tuple[Vector, Facts] | None:
+def _through(last: Step, facts: Facts, tasks: tuple[Task, ...], pursued: Facts) -> _Way | None:
     steps: Vector = ()
-    for need in last.needs:
-        found = _bring_about(need, facts, job_types, pursued)
+    for need in last.task.needs:
+        found = _bring_about(need, last.task, facts, tasks, pursued)
         if not found:
             return None
         steps, facts = steps + found[0], found[1]
-    if not facts.issuperset(last.needs):  # meeting a later need undid an earlier one
+    if not facts.issuperset(last.task.needs):  # meeting a later need undid an earlier one
         return None
-    return (*steps, last), facts.difference(last.undoes).union(last.brings)
+    return (*steps, last), facts.difference(last.task.undoes).union(last.task.brings)

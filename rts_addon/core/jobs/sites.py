@@ -1,98 +1,185 @@
-"""Job Factories and stores as they stand during play, and each team's stock."""
+"""Job Factories and stores as they stand during play."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass, field
 
-import numpy as np
-
-from ..arrays import Floats
 from ..events import Journal
+from ..names import CHUNK_ID
 from ..navigation.ground import Obstacle
 from ..navigation.navigator import Navigator
 from ..pieces import Factory, Store
-from .types import JOB_TYPES
+from ..stock import Cost, Stock
+from . import types
+from .types import GATHER, JobType
 
 
 @dataclass(eq=False)
-class FactorySite:
+class Spot:
+    """Something that stands still, and that units walk up to."""
+
+    id: str
+    centre: complex
+    radius: float
+    places: int | None = None
+
+
+@dataclass(eq=False, kw_only=True)
+class FactorySite(Spot):
     spec: Factory
-    amount: int  # still to be cut or picked up
+    kind: JobType
+    amount: int  # still to be cut, picked up or worked through
     cut: int = 0  # cut by its workers, and not yet picked up
-    present: bool = True
-    emptied: bool = False
+    present: bool = True  # it offers its job
+    finished: bool = False  # emptied, built or repaired
+    dropped: bool = False  # a chunk that fell during play
+    attended: bool = False  # such a chunk, whose cutter is still adding to it
+    paid: tuple[str, Cost] | None = field(default=None)  # by which team, to build it
 
     @property
     def resource(self) -> str:
-        return self.spec.resource or JOB_TYPES[self.spec.job].resource or ""
+        """Empty where the amount is work."""
+        return (self.spec.resource or self.kind.resource or "") if self.kind.result in types.YIELDS else ""
+
+    @property
+    def cost(self) -> Cost:
+        return self.kind.cost if self.spec.cost is None else self.spec.cost
 
     @property
     def loose(self) -> bool:
-        return is_loose(self.spec)
+        """Loose chunks need no cutting, and are walked over."""
+        return self.spec.job == GATHER
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1: how much of it has been taken, built or repaired."""
+        return 1 - self.amount / self.spec.amount if self.spec.amount else 1.0
+
+    @property
+    def takes_ground(self) -> bool:
+        if self.kind.result == types.BUILT:
+            return self.finished
+        return not self.loose and (not self.finished or self.kind.result == types.REPAIRED)
 
 
-def is_loose(piece: Factory | Store) -> bool:
-    """Loose chunks need no cutting, and are walked over."""
-    return isinstance(piece, Factory) and JOB_TYPES[piece.job].effect == "pick_up"
+@dataclass(eq=False, kw_only=True)
+class StoreSite(Spot):
+    team: str
 
 
-def ground_taken(pieces: Iterable[Factory | Store]) -> dict[str, Obstacle]:
-    return {
-        piece.id: Obstacle(piece.position, radius=piece.radius) for piece in pieces if not is_loose(piece)
-    }
+def ground_taken(
+    factories: Iterable[Factory], stores: Iterable[Store], job_types: Mapping[str, JobType]
+) -> dict[str, Obstacle]:
+    solid = [spec for spec in factories if _new_site(spec, job_types).takes_ground]
+    pieces: list[Factory | Store] = [*solid, *stores]
+    return {piece.id: Obstacle(piece.position, radius=piece.radius) for piece in pieces}
 
 
 class Sites:
     def __init__(
-        self, factories: Iterable[Factory], stores: Iterable[Store], navigator: Navigator, journal: Journal
+        self,
+        factories: Iterable[Factory],
+        stores: Iterable[Store],
+        job_types: Mapping[str, JobType],
+        navigator: Navigator,
+        stock: Stock,
+        journal: Journal,
     ) -> None:
-        self._navigator, self._journal = navigator, journal
-        self.factories = {spec.id: FactorySite(spec, spec.amount) for spec in factories}
-        self.stores = {store.id: store for store in stores}
-        self.stock: dict[str, dict[str, int]] = {}  # team -> resource -> amount
+        self._job_types, self._navigator, self._stock, self._journal = job_types, navigator, stock, journal
+        self.factories = {spec.id: _new_site(spec, job_types) for spec in factories}
+        self.stores = {store.id: _new_store(store) for store in stores}
+        self.chunks: dict[str, FactorySite] = {}  # those of `factories` that were dropped
+        self.closed: list[FactorySite] = []  # since this was last cleared
+        self._chunks_dropped = 0
+        self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
+        for site in self.factories.values():
+            self._offering.setdefault(site.spec.job, {})[site] = None
 
-    def nearest_stores(self, team: str, point: Floats) -> list[Store]:
-        stores = [store for store in self.stores.values() if store.team == team]
-        return sorted(stores, key=lambda store: _gap(store, point))
+    def nearest(
+        self, job: str, point: complex, within: float, shunned: Container[object], resource: str | None = None
+    ) -> FactorySite | None:
+        """The nearest that has something left."""
+        near = (s for s in self._offering.get(job, ()) if abs(s.centre - point) - s.radius <= within)
+        useful = (s for s in near if s.amount and not s.attended and s not in shunned)
+        alike = (s for s in useful if resource in (None, s.resource))
+        return min(alike, key=lambda site: abs(site.centre - point) - site.radius, default=None)
 
-    def next_of_kind(self, emptied: FactorySite, point: Floats, vision: float) -> FactorySite | None:
-        kind = emptied.spec.job, emptied.resource
-        alike = [
-            s for s in self.factories.values() if s.present and s.amount and (s.spec.job, s.resource) == kind
-        ]
-        nearest = min(alike, key=lambda site: _gap(site.spec, point), default=None)
-        return nearest if nearest and _gap(nearest.spec, point) <= vision else None
+    def drop_chunk(self, point: complex, radius: float, resource: str, amount: int) -> FactorySite:
+        self._chunks_dropped += 1
+        while (name := CHUNK_ID.format(self._chunks_dropped)) in self.factories:
+            self._chunks_dropped += 1
+        spec = Factory(name, GATHER, (point.real, point.imag), radius, amount, resource=resource)
+        self.factories[name] = self.chunks[name] = chunk = _new_site(spec, self._job_types)
+        chunk.dropped = True
+        self._offering.setdefault(GATHER, {})[chunk] = None
+        self._journal.note("dropped", name, amount, resource)
+        return chunk
 
-    def credit(self, team: str, resource: str, amount: int) -> None:
-        stock = self.stock.setdefault(team, {})
-        stock[resource] = stock.get(resource, 0) + amount
-
-    def clear_if_empty(self, site: FactorySite) -> None:
-        if site.present and not site.amount and not site.cut:
-            self.remove(site.spec.id)
-            site.emptied = True
-            self._journal.note("emptied", site.spec.id)
+    def finish_if_done(self, site: FactorySite) -> None:
+        if not site.present or site.amount or site.cut:
+            return
+        site.finished, site.paid = True, None
+        self._close(site)
+        self._claim_ground(site)
+        if site.dropped:
+            del self.factories[site.id], self.chunks[site.id]
+        result = site.kind.result
+        self._journal.note(
+            "built" if result == types.BUILT else "repaired" if result == types.REPAIRED else "emptied",
+            site.id,
+        )
 
     def place(self, piece: Factory | Store) -> None:
-        """Add it, or give it a new form. What was taken stays taken, and an emptied one stays gone."""
-        self.remove(piece.id)
+        """Add it, or give it a new form. What was taken stays taken, and a finished one stays so."""
+        self._withdraw(piece.id)
         if isinstance(piece, Store):
-            self.stores[piece.id] = piece
-        else:
-            site = self.factories.setdefault(piece.id, FactorySite(piece, piece.amount))
-            site.amount = 0 if site.emptied else max(0, site.amount + piece.amount - site.spec.amount)
-            site.spec, site.present = piece, bool(site.amount or site.cut)
-            if not site.present:
-                return
-        for name, obstacle in ground_taken([piece]).items():
-            self._navigator.place(name, obstacle)
+            self.stores[piece.id] = _new_store(piece)
+            self._navigator.place(piece.id, Obstacle(piece.position, radius=piece.radius))
+            return
+        site = self.factories.setdefault(piece.id, _new_site(piece, self._job_types))
+        site.amount = 0 if site.finished else max(0, site.amount + piece.amount - site.spec.amount)
+        site.spec, site.kind = piece, self._job_types[piece.job]
+        site.centre, site.radius, site.places = complex(*piece.position), piece.radius, piece.places
+        site.present = not site.finished
+        if site.present:
+            self._offering.setdefault(piece.job, {})[site] = None
+        self._claim_ground(site)
+        self.finish_if_done(site)
 
     def remove(self, name: str) -> None:
-        """Take away whatever stands on the ground under this id."""
-        self.stores.pop(name, None)
-        if name in self.factories:
-            self.factories[name].present = False
+        """Take away whatever stands on the ground under this id. An unfinished building is refunded."""
+        self._withdraw(name)
         self._navigator.remove(name)
+        if (site := self.factories.get(name)) and site.paid:
+            self._stock.refund(*site.paid)
+            site.paid = None
+
+    def relearn(self, jobs: Container[str]) -> None:
+        """These job types have changed."""
+        for site in list(self.factories.values()):
+            if site.present and site.spec.job in jobs:
+                self.place(site.spec)
+
+    def _withdraw(self, name: str) -> None:
+        self.stores.pop(name, None)
+        if name in self.factories and self.factories[name].present:
+            self._close(self.factories[name])
+
+    def _close(self, site: FactorySite) -> None:
+        site.present = False
+        del self._offering[site.spec.job][site]
+        self.closed.append(site)
+
+    def _claim_ground(self, site: FactorySite) -> None:
+        if site.takes_ground:
+            self._navigator.place(site.id, Obstacle(site.spec.position, radius=site.radius))
+        else:
+            self._navigator.remove(site.id)
 
 
-def _gap(piece: Factory | Store, point: Floats) -> float:
-    return float(np.hypot(piece.position[0] - point[0], piece.position[1] - point[1])) - piece.radius
+def _new_site(spec: Factory, job_types: Mapping[str, JobType]) -> FactorySite:
+    centre, kind = complex(*spec.position), job_types[spec.job]
+    return FactorySite(spec.id, centre, spec.radius, spec.places, spec=spec, kind=kind, amount=spec.amount)
+
+
+def _new_store(store: Store) -> StoreSite:
+    return StoreSite(store.id, complex(*store.position), store.radius, team=store.team)

@@ -1,69 +1,78 @@
-"""Job types, as data: what each needs, what it brings about, and how a unit acts it out."""
+"""Job types, as data: what each needs, its result, and the state in which a unit acts it out."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Annotated
 
-# What can be true of a unit that has a job.
+from ..problem import Problem
+from ..schema import Count, Positive, Range
+
+# The facts that the game derives. Any other words are a fact that a unit remembers once it has brought it
+# about, until a job uses it up.
 AT_TARGET = "target in reach"
 AT_STORE = "store in reach"
 STORE_KNOWN = "a store of its team"
 HANDS_FREE = "hands free"
 OTHER_LOAD = "another resource in hand"
+AFFORDED = "cost in stock"
 CHUNK_READY = "a chunk to pick up"
 LOADED = "resource in hand"
 STORED = "resource in store"
+BUILT = "target built"
+REPAIRED = "target repaired"
 DEFEATED = "target dead"
+TRAILING = "behind the target"
+ALONGSIDE = "beside the target"
+
+YIELDS = (CHUNK_READY, LOADED)  # results that take a resource out of a Job Factory
+ESCORTS = (TRAILING, ALONGSIDE)
+# What a job type of one's own may need and result in, and what that means.
+NEEDS = {
+    AT_TARGET: "The unit stands at the Job Factory that offers this job",
+    AT_STORE: "The unit stands at a store of its team, or at its Caravan",
+    HANDS_FREE: "The unit carries nothing",
+}
+RESULTS = {
+    CHUNK_READY: "Each stroke cuts some of the resource loose, to be picked up and delivered",
+    LOADED: "Each stroke puts some of the resource in the unit's hands, to be delivered",
+    BUILT: "Strokes work through the amount, and then the Job Factory rises as an obstacle",
+    REPAIRED: "Strokes work through the amount, or give a friendly unit back its health",
+    TRAILING: "The unit trails the target",
+    ALONGSIDE: "The unit walks in a place alongside the target",
+}
+DERIVED = frozenset({*NEEDS, *RESULTS, STORE_KNOWN, OTHER_LOAD, AFFORDED, STORED, DEFEATED})
 
 
 @dataclass(frozen=True)
 class JobType:
-    name: str
-    label: str
-    needs: tuple[str, ...]  # brought about in this order
-    brings: tuple[str, ...]
-    undoes: tuple[str, ...] = ()
-    walks_to: Literal["target", "store"] | None = None
-    pace: float = 1.0  # a factor on the unit's natural speed
-    state: str | None = None  # shown stroke by stroke; without it the effect is immediate
-    effect: Literal["cut", "pick_up", "unload", "strike"] | None = None
-    resource: str | None = None  # Job Factories can offer the types that have one
+    result: str
+    needs: tuple[str, ...] = (AT_TARGET,)  # brought about in this order
+    state: str = "chop"  # shown stroke by stroke
+    label: str = ""  # from its name if left out
+    resource: str | None = None
+    uses_up: tuple[str, ...] = ()  # remembered facts that no longer hold afterwards
+    cost: dict[str, Count] = field(default_factory=dict)  # from the stock: once to build, else each stroke
+    mends: Positive = 10.0  # the health that a stroke gives back to a unit
+    pace: Annotated[float, Range(0.05, 2)] = 1.0  # on the way there, as a factor on the natural speed
+
+    def __post_init__(self) -> None:
+        if not self.result.strip() or self.result in DERIVED - {*RESULTS}:
+            choices = ", ".join(map(repr, RESULTS))
+            raise Problem("result", f"{self.result!r} is no result", f"Use {choices} or words of your own")
+        if self.result in YIELDS and not self.resource:
+            raise Problem("resource", "this job yields something, and does not say what", "Name a resource")
+        if derived := DERIVED.intersection(self.uses_up):
+            raise Problem("uses_up", f"{min(derived)!r} follows from the game, and cannot be used up")
 
 
-def _cutting(name: str, label: str, state: str, resource: str) -> JobType:
-    return JobType(
-        name, label, (HANDS_FREE, AT_TARGET), (CHUNK_READY,), state=state, effect="cut", resource=resource
-    )
-
-
+GATHER = "gather"
+ATTACK = "attack"  # enemies offer it, and nothing else can
 JOB_TYPES = {
-    job_type.name: job_type
-    for job_type in (
-        _cutting("harvest", "Harvest", "harvest", "food"),
-        _cutting("chop_wood", "Chop Wood", "chop", "wood"),
-        _cutting("mine", "Mine", "mine", "minerals"),
-        JobType(
-            "gather",
-            "Gather",
-            needs=(HANDS_FREE, CHUNK_READY, AT_TARGET),
-            brings=(LOADED,),
-            undoes=(HANDS_FREE, CHUNK_READY),
-            state="gather",
-            effect="pick_up",
-            resource="wood",
-        ),
-        JobType("attack", "Attack", (AT_TARGET,), (DEFEATED,), state="attack", effect="strike"),
-        JobType("approach", "Approach", (), (AT_TARGET,), (AT_STORE,), walks_to="target"),
-        JobType("carry", "Carry", (STORE_KNOWN,), (AT_STORE,), (AT_TARGET,), walks_to="store", pace=0.7),
-        JobType("deliver", "Deliver", (LOADED, AT_STORE), (STORED, HANDS_FREE), (LOADED,), effect="unload"),
-        JobType("unload", "Unload", (OTHER_LOAD, AT_STORE), (HANDS_FREE,), (OTHER_LOAD,), effect="unload"),
-    )
+    "harvest": JobType(CHUNK_READY, state="harvest", resource="food"),
+    "chop_wood": JobType(CHUNK_READY, state="chop", resource="wood"),
+    "mine": JobType(CHUNK_READY, state="mine", resource="minerals"),
+    GATHER: JobType(LOADED, (CHUNK_READY, AT_TARGET), state="gather", resource="wood"),
+    "build": JobType(BUILT, state="build", cost={"wood": 20}),
+    "repair": JobType(REPAIRED, state="build"),
+    "follow": JobType(TRAILING, ()),
+    "caravan": JobType(ALONGSIDE, ()),
 }
-
-
-def factory_jobs() -> list[str]:
-    return [name for name, job_type in JOB_TYPES.items() if job_type.resource]
-
-
-def usable_at(offered: str) -> tuple[JobType, ...]:
-    """The job types that a plan may use at a Job Factory: nobody mines a tree."""
-    return tuple(kind for kind in JOB_TYPES.values() if kind.name == offered or kind.effect != "cut")

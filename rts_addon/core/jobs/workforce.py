@@ -1,238 +1,240 @@
-"""Units with a job. Arrays tell whose step has ended; only those units plan again, from what is true now."""
+"""Units at work. Arrays tell whose step has ended; only those units plan again, from what is true now."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import cmath
+from collections.abc import Mapping
 
 import numpy as np
 
+from ..animation.animator import Animator
 from ..arrays import Ints
-from ..combat import Combat
+from ..combat.health import Health
 from ..events import Journal
 from ..movement.crowd import Crowd
-from ..perception import NOBODY, nearest_enemies
-from ..pieces import Store
+from ..navigation.navigator import Navigator
+from ..stock import Stock
 from ..units import Units
 from . import types
-from .errands import REACH, Destination, Errands
-from .planner import Vector, plan
+from .errands import Destination, Errands
+from .job import Circumstances, Job
+from .planner import Facts, Vector, dead_end, plan
+from .results import Results
 from .sites import FactorySite, Sites
-from .types import JobType
-
-PLANS_A_TICK, UNITS_PER_EXTRA_PLAN = 12, 100
-FOLLOW_THROUGH = REACH + 3  # a swing still lands on a target that has backed off this far
-
-
-@dataclass(eq=False)
-class Job:
-    target: FactorySite | int  # a Job Factory, or an enemy's row
-    ordered: bool  # false when the unit took it on by itself
-    vector: Vector = ()  # what is left to do; the first step is under way
-    cut: int = 0  # lying at the unit's feet, until it picks it up
-
-    @property
-    def destination(self) -> Destination:
-        return self.target if isinstance(self.target, int) else self.target.spec
+from .tasks import APPROACH, CARRY, CARRY_PACE, Recipe, afforded, recipe_for
 
 
 class Workforce:
     def __init__(
-        self, units: Units, sites: Sites, errands: Errands, crowd: Crowd, combat: Combat, journal: Journal
+        self,
+        units: Units,
+        sites: Sites,
+        job_types: Mapping[str, types.JobType],
+        errands: Errands,
+        crowd: Crowd,
+        animator: Animator,
+        health: Health,
+        stock: Stock,
+        journal: Journal,
     ) -> None:
-        self._units, self._sites, self._errands = units, sites, errands
-        self._crowd, self._combat, self._journal = crowd, combat, journal
+        self._units, self._sites, self._job_types, self._errands = units, sites, job_types, errands
+        self._crowd, self._animator, self._health, self._stock = crowd, animator, health, stock
+        self._navigator: Navigator = crowd.navigator
+        self._journal = journal
+        self._circumstances = Circumstances(units, sites, errands, stock)
+        self._results = Results(units, sites, stock, health, self._circumstances, journal)
+        self._recipes: dict[str, Recipe] = {}
         self.jobs: dict[int, Job] = {}
         self.employed = np.zeros(len(units), bool)
         self.has_more_orders = np.zeros(len(units), bool)  # then it does not look for the next of the kind
-        self._enemy = np.full(len(units), -1)
-        self._planned = np.zeros(len(units), int)  # the tick on which each last planned
+        self._strokes: dict[str, list[tuple[int, float]]] = {}  # to begin in this tick: rows and headings
+        self._finished: list[int] = []
 
-    def can_take(self, row: int, target: FactorySite | int) -> bool:
-        units, unit_type = self._units, self._units.type_of(row)
-        if isinstance(target, int):
-            return bool(
-                units.alive[target] and units.team[target] != units.team[row] and units.damage[row] > 0
-            )
-        wanted = unit_type.jobs is None or target.spec.job in unit_type.jobs
-        return wanted and target.present and bool(target.amount or target.cut)
+    def takes(self, row: int, job: str) -> bool:
+        jobs = self._units.type_of(row).jobs
+        return jobs is None or job in jobs
 
-    def assign(self, rows: Sequence[int], target: FactorySite | int, ordered: bool = True) -> None:
-        fresh = []
-        for row in rows:
-            if row in self.jobs and self.jobs[row].target == target:
-                self.jobs[row].ordered |= ordered  # a second click does not restart the swing
-            else:
-                self.dismiss(row)
-                self.jobs[row] = Job(target, ordered)
+    def assign(self, rows: Ints, target: FactorySite | int, name: str) -> None:
+        """A second click on its target does not restart a unit's swing."""
+        if name not in self._recipes:
+            self._recipes[name] = recipe_for(name, self._job_types)
+        recipe, fresh = self._recipes[name], []
+        for row in rows.tolist():
+            if not ((job := self.jobs.get(row)) and job.target == target and job.recipe is recipe):
+                self._dismiss(row)
+                self.jobs[row] = Job(target, recipe)
+                self._circumstances.remembered.get(row, set()).discard(recipe.wanted)
                 fresh.append(row)
         self._crowd.halt(np.array(fresh, int))
         self.employed[fresh] = True
-        self._enemy[fresh] = target if isinstance(target, int) else -1
 
-    def dismiss(self, row: int) -> None:
-        """Drop the job. What was cut goes back to its Job Factory, and a load stays in hand."""
-        if job := self.jobs.pop(row, None):
-            self._put_back(job)
-            self._errands.drop(row)
-            self._units.stroking[row] = False
-            self.employed[row] = False
+    def dismiss(self, rows: Ints) -> None:
+        """Drop their jobs. A load stays in hand, unless the unit has fallen."""
+        for row in rows[self.employed[rows]].tolist():
+            self._dismiss(row)
+        for row in rows[~self._units.alive[rows]].tolist():
+            self._results.spill(row)
 
     def reconsider(self) -> None:
-        """The level has changed, so every walker plans again."""
-        self._errands.walking[:] = False
+        """The level or the rules have changed, so every walker plans again."""
+        self._circumstances.refresh()
+        self._errands.walking &= ~self.employed
+        self._recipes = {name: recipe_for(name, self._job_types) for name in self._recipes}
+        for row, job in list(self.jobs.items()):
+            recipe = self._recipes[job.recipe.name]
+            job.shunned.clear()
+            if isinstance(job.target, FactorySite) and job.target.spec.job != recipe.name:
+                self.dismiss(np.array([row]))
+                self._crowd.halt(np.array([row]))
+            elif recipe.kinds != job.recipe.kinds:
+                self._results.put_back(job)
+                self._units.stroking[row], job.vector = False, ()
+            job.recipe = recipe
 
     def step(self) -> None:
-        if not self.jobs:
-            return
-        units, tick = self._units, self._journal.tick
-        landing, ending = self._stroke_moments(tick)
-        for row in landing.tolist():
-            self._take_effect(row, self.jobs[row])
-        due = self.employed & ~units.stroking & ~self._errands.walking
-        due |= self._errands.walking & (self._enemy >= 0) & ~units.alive[self._enemy]
-        due[self._errands.due(tick)] = True
-        for row in [*ending.tolist(), *self._longest_waiting(np.flatnonzero(due & ~units.reeling(tick)))]:
-            self._planned[row] = tick
-            self._advance(row, self.jobs[row])
-
-    def _longest_waiting(self, rows: Ints) -> list[int]:
-        """As many as may plan in one tick, so that an order to an army does not hold the game up."""
-        most = PLANS_A_TICK + len(self.jobs) // UNITS_PER_EXTRA_PLAN
-        return rows[np.argsort(self._planned[rows], kind="stable")[:most]].tolist()
-
-    def _stroke_moments(self, tick: int) -> tuple[Ints, Ints]:
-        units = self._units
-        return tuple(
-            np.flatnonzero(units.stroking & (at == tick)) for at in (units.stroke_lands, units.stroke_ends)
-        )  # type: ignore[return-value]
+        if self.jobs:
+            units, errands, tick = self._units, self._errands, self._journal.tick
+            for row in units.strokes_landing(self.employed, tick).tolist():
+                self._results.take_effect(row, self.jobs[row])
+            units.end_strokes(self.employed, tick)
+            for site in self._sites.closed:
+                errands.recall(site)
+            free = self.employed & ~units.stroking & ~units.reeling(tick)
+            for row in np.flatnonzero(
+                free & (~errands.walking | errands.failed | errands.arrived())
+            ).tolist():
+                self._advance(row, self.jobs[row])
+            self._act(tick)
+        self._sites.closed.clear()
 
     def _advance(self, row: int, job: Job) -> None:
+        if self._errands.failed[row] and not self._try_elsewhere(row, job):
+            return self._finish(row)
         while vector := self._plan(row, job):
-            job.vector = vector
-            if vector[0].walks_to:
-                return self._walk(row, job, vector[0])
-            if vector[0].state:
-                return self._begin_stroke(row, job, vector[0])
-            self._take_effect(row, job)
+            job.vector, (task, fact, _) = vector, vector[0]
+            if task.name in (APPROACH, CARRY):
+                return self._walk(row, job, fact)
+            if task.name in job.recipe.kinds:
+                return self._begin_stroke(row, job)
+            self._results.take_effect(row, job)
         return self._finish(row)
 
     def _plan(self, row: int, job: Job) -> Vector | None:
-        if isinstance(job.target, int):
-            lost = not job.ordered and not self._sees(row, job.target)
-            if lost or not self.can_take(row, job.target):
-                return None
-            return plan(types.DEFEATED, self._facts(row, job), types.usable_at("attack"))
         if not self._find_work(row, job):
             return None
-        facts, usable = self._facts(row, job), types.usable_at(job.target.spec.job)
-        vector = plan(types.STORED, facts, usable) or plan(types.LOADED, facts, usable)
-        if not vector:
-            team = self._units.teams[self._units.team[row]]
-            self._complain(row, f"team {team} has no store to deliver to. Tag an object as its Store")
+        facts, wanted, tasks = self._circumstances.facts(row, job), job.recipe.wanted, job.recipe.tasks
+        if self._leaves_chunks(row, job):
+            if types.CHUNK_READY in facts:
+                self._results.put_back(job)
+                return self._plan(row, job)
+            wanted = types.CHUNK_READY
+        if len(job.spots) < 1 + (types.STORE_KNOWN in facts) + len(job.recipe.elsewhere):
+            tasks = tuple(task for task in tasks if task.name != APPROACH or task.brings[0] in job.spots)
+        vector = plan(wanted, facts, tasks)
+        if vector is None and wanted == types.STORED:  # with nowhere to deliver, it still loads up
+            vector = plan(types.LOADED, facts, tasks) or None
+        if vector is None:
+            self._complain(row, self._explain(row, job, facts, dead_end(wanted, facts, tasks)[1]))
         return vector
+
+    def _explain(self, row: int, job: Job, facts: Facts, lacking: str) -> str:
+        team, recipe = self._units.team_of(row), job.recipe
+        label = {task.name: task.label for task in recipe.tasks}
+        if lacking == types.STORE_KNOWN:
+            if walled := [spot for spot in job.shunned if not isinstance(spot, FactorySite)]:
+                return min(map(self._no_way_to, walled))
+            return f"team {team} has no store to deliver to. Tag an object as its Store"
+        if lacking in recipe.elsewhere:
+            other = label[recipe.elsewhere[lacking]]
+            return f"{label[recipe.name]} needs {other}, which no Job Factory in reach offers"
+        for name in recipe.kinds:
+            if lacking == afforded(name):
+                return f"{label[name]} {self._stock.lack(team, job.cost_of(name))}"
+        return recipe.explain(facts)
 
     def _find_work(self, row: int, job: Job) -> bool:
         """Whether anything is left to do, here or at the next of the kind in sight."""
-        site, units = job.target, self._units
-        assert isinstance(site, FactorySite)
-        if not site.present:
-            self._put_back(job)
-        if (site.present and site.amount) or job.cut or self._holds(row, site):
+        site = job.target
+        if isinstance(site, int):
+            return self._health.is_wounded(site)
+        if (job.chunk and not job.chunk.present) or (job.cut and not site.present):
+            self._results.put_back(job)
+        if job.cut or job.chunk or (site.present and site.amount and site not in job.shunned):
             return True
-        if self.has_more_orders[row]:
+        holds = self._circumstances.holds_yield(row, job)
+        if holds and not job.filling:
+            return True
+        if following := self._next_of_kind(row, job, site):
+            job.target, job.chosen = following, False
+        else:
+            job.filling = False
+        return holds or following is not None
+
+    def _next_of_kind(self, row: int, job: Job, site: FactorySite) -> FactorySite | None:
+        if self.has_more_orders[row] or job.recipe.wanted not in types.DERIVED:
+            return None
+        vision = self._units.vision.item(row)
+        return self._sites.nearest(site.spec.job, site.centre, vision, job.shunned, site.resource)
+
+    def _leaves_chunks(self, row: int, job: Job) -> bool:
+        """A unit that does not gather only cuts, and leaves the carrying to others."""
+        site = job.target
+        drops = (
+            isinstance(site, FactorySite) and site.spec.drops_chunks and site.kind.result == types.CHUNK_READY
+        )
+        return drops and not (job.cut or self._units.load[row] or self.takes(row, types.GATHER))
+
+    def _try_elsewhere(self, row: int, job: Job) -> bool:
+        """There is no way to where it was going. False if that was the very thing that it was sent to."""
+        destination = self._errands.destination[row]
+        self._errands.drop(row)
+        if destination == job.target and job.chosen:
+            self._complain(row, self._no_way_to(destination))
             return False
-        following = self._sites.next_of_kind(site, np.array(site.spec.position), units.vision[row])
-        job.target = following or site
-        return following is not None
+        self._results.put_back(job)
+        job.shunned.add(destination)
+        return True
 
-    def _facts(self, row: int, job: Job) -> frozenset[str]:
-        facts = {types.AT_TARGET: self._errands.in_reach(row, job.destination)}
-        if isinstance(site := job.target, FactorySite):
-            units, stores = self._units, self._stores(row)
-            loaded, full = self._holds(row, site), job.cut >= units.type_of(row).capacity
-            facts |= {
-                types.STORE_KNOWN: bool(stores),
-                types.AT_STORE: bool(stores) and self._errands.in_reach(row, stores[0]),
-                types.HANDS_FREE: not units.load[row],
-                types.LOADED: loaded,
-                types.OTHER_LOAD: bool(units.load[row]) and not loaded,
-                types.CHUNK_READY: site.loose or full or not site.amount,
-            }
-        return frozenset(fact for fact, holds in facts.items() if holds)
+    def _no_way_to(self, destination: Destination) -> str:
+        name = self._units.ids[destination] if isinstance(destination, int) else destination.id
+        covered = self._navigator.covers(self._errands.locate(destination)[0])
+        return f"cannot reach {name}" + ("" if covered else ", which is beyond the Caravan's range")
 
-    def _turn_on_another_enemy(self, row: int, job: Job) -> None:
-        """With no room left round its target, a unit fights the next enemy instead of queueing."""
-        if not isinstance(job.target, int) or not self._errands.is_waiting(row):
-            return
-        nearest = int(nearest_enemies(self._units, np.array([row]), other_than=job.target)[0])
-        if nearest != NOBODY and len(self._errands.free_places(row, nearest)):
-            self.assign([row], nearest, ordered=False)
+    def _walk(self, row: int, job: Job, fact: str) -> None:
+        spot = job.spots[fact]
+        needs_place = fact != types.AT_STORE and not (isinstance(spot, FactorySite) and spot.loose)
+        pace = CARRY_PACE if self._units.load[row] else job.recipe.kinds[job.recipe.name].pace
+        self._errands.send(row, spot, self._circumstances.reach(row, fact), pace, needs_place)
 
-    def _walk(self, row: int, job: Job, step: JobType) -> None:
-        self._units.stroking[row] = False
-        choices = self._stores(row) if step.walks_to == "store" else [job.destination]
-        if any(self._errands.set_out(row, choice, step.pace) for choice in choices):
-            self._turn_on_another_enemy(row, job)
-            return
-        if job.ordered:
-            goal = choices[0]
-            self._complain(row, f"cannot reach {self._units.ids[goal] if isinstance(goal, int) else goal.id}")
-        self._finish(row)
+    def _begin_stroke(self, row: int, job: Job) -> None:
+        task, point = job.vector[0].task, self._units.point.item(row)
+        fact = next((need for need in task.needs if need in job.spots), None)
+        heading = self._units.heading.item(row)
+        if fact is None:
+            self._errands.drop(row)
+        else:
+            self._errands.stand_at(row, job.spots[fact])
+            spot = job.chunk if job.chunk and task.name == types.GATHER else job.spots[fact]
+            heading = cmath.phase(self._errands.locate(spot)[0] - point)
+        self._strokes.setdefault(job.recipe.kinds[task.name].state, []).append((row, heading))
 
-    def _begin_stroke(self, row: int, job: Job, step: JobType) -> None:
-        state = self._combat.choose_stroke(row) if step.effect == "strike" else step.state or ""
-        self._errands.settle(row, job.destination)
-        self._combat.animator.begin_stroke(np.array([row]), state, self._journal.tick)
-
-    def _take_effect(self, row: int, job: Job) -> None:
-        units, target, effect = self._units, job.target, job.vector[0].effect
-        room = units.type_of(row).capacity - job.cut
-        if isinstance(target, int):
-            if self._errands.in_reach(row, target, FOLLOW_THROUGH):
-                self._combat.strike(row, target)
-        elif effect == "unload":
-            amount, resource = int(units.load[row]), units.load_resource[row]
-            self._sites.credit(units.teams[units.team[row]], resource, amount)
-            self._journal.note("delivered", units.ids[row], amount, resource)
-            units.load[row] = 0
-        elif target.present and effect == "cut":
-            if amount := _cut(job, target, min(target.spec.per_stroke, room)):
-                self._journal.note("cut", units.ids[row], amount, target.resource)
-        elif target.present and not units.load[row]:
-            _cut(job, target, room if target.loose else 0)
-            units.load[row], units.load_resource[row] = job.cut, target.resource
-            target.cut -= job.cut
-            job.cut = 0
-            self._sites.clear_if_empty(target)
+    def _act(self, tick: int) -> None:
+        """What the units have decided, one by one, is passed on to movement and animation in bulk."""
+        if standing := [*self._finished, *(row for begun in self._strokes.values() for row, _ in begun)]:
+            self._crowd.halt(np.array(standing))
+        for state, begun in self._strokes.items():
+            rows, headings = map(np.array, zip(*begun, strict=True))
+            self._crowd.face(rows, headings)
+            self._animator.begin_stroke(rows, state, tick)
+        self._strokes, self._finished = {}, []
 
     def _finish(self, row: int) -> None:
-        self.dismiss(row)
-        self._crowd.halt(np.array([row]))
+        self._dismiss(row)
+        self._finished.append(row)
+
+    def _dismiss(self, row: int) -> None:
+        if job := self.jobs.pop(row, None):
+            self._results.put_back(job)
+            self._errands.drop(row)
+            self._units.stroking[row] = self.employed[row] = False
 
     def _complain(self, row: int, fault: str) -> None:
-        self._journal.note("problem", self._units.ids[row], detail=fault)
-
-    def _stores(self, row: int) -> list[Store]:
-        """Its team's stores, the nearest first."""
-        return self._sites.nearest_stores(self._units.teams[self._units.team[row]], self._units.position[row])
-
-    def _holds(self, row: int, site: FactorySite) -> bool:
-        return bool(self._units.load[row]) and self._units.load_resource[row] == site.resource
-
-    def _sees(self, row: int, other: int) -> bool:
-        position = self._units.position
-        near = np.hypot(*(position[other] - position[row])) <= self._units.vision[row]
-        return bool(near) or self._errands.in_reach(row, other, FOLLOW_THROUGH)
-
-    @staticmethod
-    def _put_back(job: Job) -> None:
-        if isinstance(job.target, FactorySite):
-            _cut(job, job.target, -job.cut)
-
-
-def _cut(job: Job, site: FactorySite, wanted: int) -> int:
-    """Move up to this much from the Job Factory to the unit's feet."""
-    amount = min(wanted, site.amount)
-    site.amount -= amount
-    site.cut += amount
-    job.cut += amount
-    return amount
+        self._journal.complain(self._units.ids[row], fault)

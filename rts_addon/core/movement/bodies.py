@@ -15,3 +15,5 @@ class Bodies:
     team: Ints  # [N]
     solid: Bools  # [N]; false for the dead, who neither move nor stand in the way
     rooted: Bools  # [N]; true while working or stunned: it keeps its goal, but neither walks nor is pushed
+    haste: Floats  # [N], a factor on whatever speed it is ordered to; below 1 while it is slowed
+    leading: Bools  # [N]; its friends keep out of its way, and do not push it

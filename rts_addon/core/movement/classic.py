@@ -15,6 +15,7 @@ def classic_velocity(walkers: Walkers, apart: Points, settings: MovementSettings
     apart = apart * settings.classic_separation_weight
     to_target = direction(offset) * settings.classic_target_weight
     off_wall = walkers.off_wall * settings.classic_obstacle_weight
-    walk = direction(np.add(to_target + apart, off_wall)) * walkers.pace
-    lands = np.abs(offset) + walkers.beyond <= walkers.pace * DT
+    pace = walkers.pace * walkers.bodies.haste
+    walk = direction(np.add(to_target + apart, off_wall)) * pace
+    lands = np.abs(offset) + walkers.beyond <= pace * DT
     return np.where(walkers.walking, np.where(lands, offset / DT, walk), shorten(apart, 1) * walkers.pace)

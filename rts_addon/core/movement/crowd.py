@@ -58,10 +58,11 @@ class Crowd:
         facing: float | None = None,
         width: float | None = None,
         speed: float | None = None,
+        spacing: float | None = None,
         queue: bool = False,
     ) -> None:
         """Move as a group. With `queue`, those on a march go there afterwards, and the others at once."""
-        self._marches.give(rows, March(to_point(target), formation, facing, width, speed), queue)
+        self._marches.give(rows, March(to_point(target), formation, facing, width, speed, spacing), queue)
         self._at_rest = False
 
     def plan_slots(
@@ -72,9 +73,10 @@ class Crowd:
         formation: str = "square",
         facing: float | None = None,
         width: float | None = None,
+        spacing: float | None = None,
     ) -> Floats:
         """[rows, 2]: where each would stand after that march. Changes nothing."""
-        order = March(to_point(target), formation, facing, width)
+        order = March(to_point(target), formation, facing, width, spacing=spacing)
         slots = to_points(self.bodies.position).copy()
         able = self._walkers.able(rows)
         if len(able):
@@ -117,6 +119,11 @@ class Crowd:
         walkers.refresh_pace()
         self._neighbours.forget()
 
+    def retire(self, rows: Ints) -> None:
+        """Call this in place of `refresh` when bodies have only ceased to be solid."""
+        self.halt(rows)
+        self._neighbours.strike_off()
+
     def step(self) -> None:
         """One tick. Writes the position, velocity and heading of the bodies."""
         self._tick += 1
@@ -148,7 +155,10 @@ class Crowd:
         if (free != walkers.free).any():
             walkers.free = free
             self._at_rest = False
-        walkers.all_give_way = bool((free == bodies.solid).all() and (bodies.team == bodies.team[:1]).all())
+        walkers.anyone_leads = bool(bodies.leading.any())
+        walkers.all_give_way = not walkers.anyone_leads and bool(
+            (free == bodies.solid).all() and (bodies.team == bodies.team[:1]).all()
+        )
         position = to_points(bodies.position)
         if len(moved := np.flatnonzero(position != walkers.position)):
             self._relocate(moved, position[moved])

@@ -7,11 +7,14 @@ already stand, each unit taking its own room, so mixed sizes fit and nobody has 
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..plane import Points
+from ..schema import Range, require_known
 
 Formation = Callable[[Points, Floats, float | None], Points]
 
@@ -68,6 +71,18 @@ FORMATIONS: dict[str, Formation] = {
     "wedge": wedge,
     "circle": circle,
 }
+
+
+@dataclass(frozen=True)
+class FormationType:
+    """A formation of one's own: a shape, and figures that override those of the order and the scene."""
+
+    shape: str = "square"
+    files: Annotated[int, Range(1)] | None = None  # how many stand abreast
+    spacing: Annotated[float, Range(1.1, 5)] | None = None
+
+    def __post_init__(self) -> None:
+        require_known("shape", self.shape, FORMATIONS, "shape")
 
 
 def _square_width(position: Points, room: Floats) -> float:

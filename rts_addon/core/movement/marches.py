@@ -66,7 +66,7 @@ class Marches:
         corners, _ = self._find_path(rows, order.target)
         if len(rows) == 1:
             return corners[-1:]
-        room = rooms(walkers.bodies.radius[rows], settings)
+        room = rooms(walkers.bodies.radius[rows], order.suit(settings))
         front = final_front(order, corners, room, walkers.bodies.heading[rows])
         return Site(walkers, self._navigator, rows, complex(corners[-1]), front).place(order, room)
 
@@ -105,7 +105,7 @@ class Marches:
 
     def _reroute(self, serial: int, settings: MovementSettings) -> None:
         group = self.groups[serial]
-        spaced_alike = group.is_spaced_for(settings)
+        spaced_alike = group.is_spaced_for(group.order.suit(settings))
         if group.closing_in and spaced_alike:
             return  # from here each member finds its own way
         corners, shortfall = self._find_path(group.rows, group.order.target)
@@ -218,7 +218,7 @@ class Marches:
         self._walkers.group_shortfall[rows] = shortfall
         self._walkers.report(rows, shortfall)
         self.groups[serial] = Group(
-            self._walkers, self._routes, self._navigator, rows, order, corners, settings
+            self._walkers, self._routes, self._navigator, rows, order, corners, order.suit(settings)
         )
 
     def _find_path(self, rows: Ints, target: complex) -> tuple[Points, Shortfall]:

@@ -73,6 +73,15 @@ class Neighbours:
     def forget(self) -> None:
         self._found_at = None
 
+    def strike_off(self) -> None:
+        """Drop the pairs with a body that is no longer solid, which is quicker than a new search."""
+        solid = self._walkers.bodies.solid
+        kept = (solid[self.first] & solid[self.second]).nonzero()[0]
+        self.first, self.second = self.first[kept], self.second[kept]
+        kept = (solid[self._near_first] & solid[self._near_second]).nonzero()[0]
+        self._near_first, self._near_second = self._near_first[kept], self._near_second[kept]
+        self._close_within = self._close_within[kept]
+
     def update(self, settings: MovementSettings) -> Pairs:
         """Search again if need be, and measure the pairs that are close."""
         walkers = self._walkers

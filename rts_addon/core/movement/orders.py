@@ -1,6 +1,8 @@
 """A group move, as it was asked for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from .settings import MovementSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -10,3 +12,7 @@ class March:
     facing: float | None = None  # radians; by default the way the group comes in
     width: float | None = None
     speed: float | None = None  # by default the slowest member's
+    spacing: float | None = None  # by default the scene's
+
+    def suit(self, settings: MovementSettings) -> MovementSettings:
+        return replace(settings, formation_spacing=self.spacing) if self.spacing else settings

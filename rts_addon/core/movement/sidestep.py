@@ -31,7 +31,11 @@ def sidesteps(walkers: Walkers, neighbours: Neighbours, wanted: Points, look_ahe
             walkers, first[moving], second[moving], closing[moving], course, left, look_ahead
         )
         of_first, of_second = shares(walkers, one, other)
-        step *= of_first * of_second > 0  # those who stand firm are walked round instead
+        both = of_first * of_second > 0  # those who stand firm are walked round instead
+        if walkers.anyone_leads:
+            strides = walkers.bodies.leading & walkers.walking
+            both |= strides[one] | strides[other]
+        step *= both
         rows += [one, other]
         steps += [step * of_first, step * -of_second]
     return sum_by_row(np.concatenate(rows), np.concatenate(steps), walkers.count)

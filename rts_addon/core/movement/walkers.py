@@ -24,6 +24,7 @@ class Walkers:
         self.velocity = np.zeros(count, complex)
         self.free = np.zeros(count, bool)  # can walk and be pushed in this tick
         self.all_give_way = False  # every solid unit is free, and all are friends
+        self.anyone_leads = False
 
         self.target = self.position.copy()  # the spot that it was sent to
         self.goal = self.position.copy()  # where it will stand: the target, or the nearest it can get
@@ -106,5 +107,5 @@ class Walkers:
         offset = self.aim - self.position
         distance = length(offset)
         braking = np.sqrt((2 * BRAKING / START_TIME) * self.pace * (distance + self.beyond))
-        speed = np.minimum(self.pace * self.throttle, braking)
+        speed = np.minimum(self.pace * self.throttle * self.bodies.haste, braking)
         return offset * ((self.walking & self.free) * speed / np.maximum(distance, speed * DT + TINY))

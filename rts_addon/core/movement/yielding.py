@@ -12,6 +12,9 @@ def stands_firm(walkers: Walkers, rows: Ints, against: Ints) -> Bools:
     if walkers.all_give_way:
         return np.zeros(len(rows), bool)
     firm = ~walkers.free[rows]
+    if walkers.anyone_leads:
+        leading, team = walkers.bodies.leading, walkers.bodies.team
+        firm |= leading[rows] & ~leading[against] & walkers.free[against] & (team[rows] == team[against])
     idle = (~walkers.walking[rows]).nonzero()[0]
     enemies = idle[walkers.bodies.team[rows[idle]] != walkers.bodies.team[against[idle]]]
     if len(enemies):

@@ -18,7 +18,7 @@ from .ground import NavigationSettings, Obstacle, Terrain
 from .landscape import Landscape
 from .planner import Planner
 from .tiles import Tiles
-from .walls import LANDSCAPE, Walls, obstacle_walls
+from .walls import LANDSCAPE, Walls, cell_walls, obstacle_walls
 
 USUAL_RADIUS = 0.5  # stands in for the smallest unit's when there are no units
 CELL_RADII, MOST_CELLS = 4, 256  # the least side of a lookup cell in unit radii; the most cells along a side
@@ -50,6 +50,8 @@ class Navigator:
         self._grid = self._grid_of(CELL_RADII, MOST_CELLS)
         self._snapshot: Blocked | None = None
         self._blocked()
+        self._has_relief = terrain.heights is not None
+        self._view: tuple[Blocked, Blocked] | None = None  # a snapshot, and what of it blocks sight
         self._disc: tuple[complex, float] | None = None
         self._planner = Planner()
         self._tiles = Tiles(self._grid_of(TILE_RADII, MOST_TILES), min(self._smallest, self._land.grid_cell))
@@ -61,6 +63,10 @@ class Navigator:
     def work_done(self) -> int:
         """A running count of the mesh edges that searches have visited."""
         return self._planner.work
+
+    def covers(self, point: complex) -> bool:
+        """False beyond the mesh round a Caravan."""
+        return bool(self._covered(np.array([point]), 0)[0])
 
     def place(self, name: str, obstacle: Obstacle) -> None:
         """Add an obstacle, or replace the one of that name."""
@@ -117,6 +123,21 @@ class Navigator:
         """[N]: a disc can go straight. It may touch a wall, but not overlap one, even at the start."""
         first = to_points(starts)
         return self._blocked().in_sight(first, to_points(ends), self._radii(radius, len(first)))
+
+    def in_view(self, starts: Floats, ends: Floats) -> Bools:
+        """[N]: no obstacle stands in between. A grid's blocked cells count, but slopes and holes do not."""
+        if not self._view or self._view[0] is not self._blocked():
+            walls = self._walls
+            if self._has_relief:
+                rim = cell_walls(np.ones((1, 1), bool), self._land.low, self._land.high - self._land.low)
+                walls = np.concatenate([rim, walls[walls["owner"] != LANDSCAPE]])
+            self._view = self._blocked(), Blocked(walls, self._grid, (self._land.low, self._land.high))
+        return self._view[1].in_sight(to_points(starts), to_points(ends), self._radii(0, len(starts)))
+
+    def fits(self, points: Floats, radius: Floats | float) -> Bools:
+        """[N]: a disc can stand there, whether or not it can get there."""
+        spots = to_points(points)
+        return self._blocked().fits(spots, self._radii(radius, len(spots)))
 
     def nearest_walkable(self, points: Floats, radius: Floats | float) -> Floats:
         """[N, 2]: the nearest places where a disc fits, whether or not they can be reached."""

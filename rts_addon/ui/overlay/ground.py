@@ -71,7 +71,7 @@ def draw(context: Any, _viewport: Viewport, running: Session) -> None:
 
 
 def _mesh(world: World, chalk: _Chalk) -> Floats:
-    key = world.navigator, world.navigator.version, world.tick // 10 * bool(world.caravan)
+    key = world.navigator, world.navigator.version, world.tick // 10 * bool(world.game.caravan)
     if _last_mesh.get("key") != key:
         _last_mesh.update(key=key, segments=chalk.drape(chalk.divide(world.navigator.mesh_lines())))
     return _last_mesh["segments"]

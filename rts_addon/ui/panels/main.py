@@ -3,7 +3,6 @@
 from typing import Any
 
 from ...bridge.takes import current_take
-from ...core.jobs.types import JOB_TYPES
 from .. import authored, session
 from . import SidebarPanel, paragraph
 
@@ -12,6 +11,7 @@ PROBLEMS_LISTED = 6
 
 class RTS_PT_main(SidebarPanel):
     bl_label = "RTS Preview"
+    bl_order = 0
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
@@ -67,7 +67,7 @@ class RTS_PT_main(SidebarPanel):
         if names:
             unit = running.preview.world.unit(names[0])
             others = f" +{len(names) - 1}" if len(names) > 1 else ""
-            steps = " > ".join(JOB_TYPES[step].label for step in unit.job_vector)
+            steps = " > ".join(step.label for step in running.preview.world.inspect(names[0]).steps)
             lines = f"{names[0]}{others}: {unit.state.title()}", steps or "No job"
         column = layout.box().column(align=True)
         for line in lines:

@@ -1,4 +1,4 @@
-"""The scene's movement, navigation and overlays."""
+"""The scene's movement and navigation."""
 
 from typing import Any
 
@@ -12,6 +12,7 @@ _OF_STEERING = {
 
 class RTS_PT_movement(SidebarPanel):
     bl_label = "Movement"
+    bl_order = 70
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: Any, layout: Any) -> None:
@@ -27,16 +28,4 @@ class RTS_PT_movement(SidebarPanel):
                 column.prop(owner, key)
 
 
-class RTS_PT_overlays(SidebarPanel):
-    bl_label = "Overlays"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def fill(self, context: Any, layout: Any) -> None:
-        layout.use_property_split = False
-        for keys in (("roles", "health", "numbers"), ("mesh", "paths", "slots", "separation", "steering")):
-            column = layout.column(align=True)
-            for key in keys:
-                column.prop(context.scene.rts.overlays, key)
-
-
-CLASSES = (RTS_PT_movement, RTS_PT_overlays)
+CLASSES = (RTS_PT_movement,)

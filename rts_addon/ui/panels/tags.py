@@ -16,6 +16,7 @@ _ROLE_ITEMS = {item[0]: item for item in ROLES}
 
 class RTS_PT_tags(SidebarPanel):
     bl_label = "Tags"
+    bl_order = 10
 
     @classmethod
     def poll(cls, context: Any) -> bool:

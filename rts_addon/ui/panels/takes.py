@@ -20,6 +20,7 @@ class RTS_UL_takes(bpy.types.UIList):
 
 class RTS_PT_takes(SidebarPanel):
     bl_label = "Takes"
+    bl_order = 60
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: Any, layout: Any) -> None:

@@ -9,6 +9,7 @@ from . import SidebarPanel
 
 class RTS_PT_unit_type(SidebarPanel):
     bl_label = "Unit Type"
+    bl_order = 20
 
     @classmethod
     def poll(cls, context: Any) -> bool:

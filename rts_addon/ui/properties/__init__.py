@@ -5,13 +5,20 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import animation, scene, tag, take, unit_type
+from . import animation, playback, scene, tag, take, unit_type
 
-_CLASSES = (*animation.CLASSES, *unit_type.CLASSES, *tag.CLASSES, *take.CLASSES, *scene.CLASSES)
+_CLASSES = (
+    *animation.CLASSES,
+    *unit_type.CLASSES,
+    *tag.CLASSES,
+    *take.CLASSES,
+    *playback.CLASSES,
+    *scene.CLASSES,
+)
 _OWNERS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.Object, tag.RTSTag),
     (bpy.types.Scene, scene.RTSScene),
-    (bpy.types.WindowManager, scene.RTSPlayback),
+    (bpy.types.WindowManager, playback.RTSPlayback),
 )
 
 

@@ -1,11 +1,10 @@
-"""A scene's settings, and those of playback, which no file keeps."""
+"""A scene's settings."""
 
 import math
 from typing import Any, get_type_hints
 
 import bpy
 from bpy.props import (
-    BoolProperty,
     CollectionProperty,
     EnumProperty,
     FloatProperty,
@@ -13,9 +12,9 @@ from bpy.props import (
     PointerProperty,
 )
 
-from ...core.movement.formations import FORMATIONS
 from ...core.movement.settings import MovementSettings
 from ...core.navigation.ground import NavigationSettings
+from .playback import RTSOverlays
 from .setting import setting
 from .take import RTSTake
 
@@ -54,19 +53,6 @@ class RTSMovement(bpy.types.PropertyGroup):
     )
 
 
-class RTSOverlays(bpy.types.PropertyGroup):
-    roles: setting(BoolProperty, "Roles", "Show each object's role and radius while authoring", default=True)
-    health: setting(
-        BoolProperty, "Health Bars", "Show the health of selected and wounded units", default=True
-    )
-    numbers: setting(BoolProperty, "Damage Numbers", "Show every change of health and stock", default=True)
-    mesh: setting(BoolProperty, "Navigation Mesh", "Show where units can walk")
-    paths: setting(BoolProperty, "Paths", "Show the way that each unit has left to go")
-    slots: setting(BoolProperty, "Formation Slots", "Show where each unit is going to stand")
-    separation: setting(BoolProperty, "Separation", "Show how each unit is pushed by its neighbours")
-    steering: setting(BoolProperty, "Steering", "Show where each unit steers")
-
-
 class RTSScene(bpy.types.PropertyGroup):
     file_format: IntProperty(description="The version of what is stored here")
     seed: setting(IntProperty, "Seed", "Varies what is left to chance, from the next Play on", min=0)
@@ -94,15 +80,4 @@ class RTSScene(bpy.types.PropertyGroup):
     baked_from: PointerProperty(type=bpy.types.Scene, description="Set on a scene that shows a bake")
 
 
-class RTSPlayback(bpy.types.PropertyGroup):
-    speed: FloatProperty(
-        name="Speed", description="How fast game time runs", default=1, min=0.05, max=16, soft_max=4
-    )
-    formation: EnumProperty(
-        name="Formation",
-        description="The formation of the next move",
-        items=[(name, name.title(), f"Stand in a {name}") for name in FORMATIONS],
-    )
-
-
-CLASSES = (RTSMovement, RTSOverlays, RTSScene, RTSPlayback)
+CLASSES = (RTSMovement, RTSScene)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from ...bridge.changes import changes
-from ...core.jobs.types import JOB_TYPES
+from ...core.schema import label_of
 from ..redraw import redraw_viewports
 
 # Enum numbers are stored in files.
 JOBS = [
-    (name.upper(), JOB_TYPES[name].label, description, number)
+    (name.upper(), label_of(name), description, number)
     for name, description, number in (
         ("harvest", "Pick food from it, as from a berry bush", 1),
         ("chop_wood", "Chop wood from it, as from a tree", 2),

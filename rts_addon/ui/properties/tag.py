@@ -77,6 +77,15 @@ class RTSTag(bpy.types.PropertyGroup):
         IntProperty, "Per Stroke", "How much one stroke yields", default=Factory.per_stroke, min=1, max=10**6
     )
     radius: _length("Radius", "The ground that it takes up. At 0 that follows from its shape")
+    leaves: setting(
+        PointerProperty,
+        "Turns Into",
+        "What takes its place once it is emptied, such as a stump",
+        type=bpy.types.Object,
+    )
+    chunk_object: setting(
+        PointerProperty, "Chunk", "What the chunks that it drops look like", type=bpy.types.Object
+    )
     navigation_range: _length("Range", "The navigation mesh's radius. At 0 it follows from the units' size")
 
     unit_radius: _effective("radius")

@@ -11,10 +11,12 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     IntProperty,
+    PointerProperty,
 )
 
 from ...bridge.tagging import UNIT_TYPE
-from ...core.pieces import Skill, UnitType
+from ...core.combat.spec import Skill
+from ...core.pieces import UnitType
 from ...core.schema import LARGEST
 from .animation import AnimationSettings
 from .setting import JOBS, setting
@@ -57,6 +59,9 @@ class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
     skill_stun: _amount("Stun", "How long the victim is stunned", _SKILL.stun, 10, unit="TIME_ABSOLUTE")
     skill_cooldown: _amount(
         "Cooldown", "The time until it is ready", _SKILL.cooldown, 60, unit="TIME_ABSOLUTE"
+    )
+    projectile: setting(
+        PointerProperty, "Projectile", "What its shots look like, pointing along +X", type=bpy.types.Object
     )
     capacity: setting(
         IntProperty, "Capacity", "How much it carries in one trip", default=_USUAL.capacity, min=1, max=10**6

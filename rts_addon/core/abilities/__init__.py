@@ -1,0 +1,1 @@
+"""Abilities, as data, and the units that use them."""

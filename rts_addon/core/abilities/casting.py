@@ -1,0 +1,202 @@
+"""Using an ability: who does, walking into range, the cast, its effects and its cooldown."""
+
+import cmath
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..animation.animator import Animator
+from ..arrays import Ints
+from ..clock import DT, to_ticks
+from ..combat.health import Blow, Health
+from ..combat.spec import ONLY_IN_ABILITIES
+from ..events import Journal
+from ..jobs.errands import REACH, Destination, Errands
+from ..jobs.sites import Spot
+from ..movement.crowd import Crowd
+from ..orders import Use
+from ..plane import to_pairs
+from ..research.studies import Studies
+from ..schema import label_of
+from ..units import Units
+from .spec import AT_A_POINT, ON_A_UNIT, Ability
+
+
+@dataclass(frozen=True)
+class Cast:
+    name: str
+    ability: Ability
+    aim: Destination
+
+
+class Casting:
+    def __init__(
+        self,
+        units: Units,
+        abilities: Mapping[str, Ability],
+        studies: Studies,
+        errands: Errands,
+        crowd: Crowd,
+        animator: Animator,
+        health: Health,
+        journal: Journal,
+    ) -> None:
+        self._units, self._abilities, self._studies, self._errands = units, abilities, studies, errands
+        self._crowd, self._animator, self._health, self._journal = crowd, animator, health, journal
+        self.casts: dict[int, Cast] = {}  # by row: those that have yet to land
+        self.busy = np.zeros(len(units), bool)
+        self.camera: int | None = None  # the unit that is looked through
+        self.teleported: list[int] = []  # since this was last cleared
+        self._ready_at: dict[str, Ints] = {}  # by ability, [N] ticks
+
+    def having(self, rows: Ints, name: str) -> Ints:
+        has = np.array([name in unit_type.abilities for unit_type in self._units.types])
+        return rows[has[self._units.type[rows]]]
+
+    def wait(self, rows: Ints, name: str) -> np.ndarray:
+        """The seconds until each has it ready."""
+        ready_at = self._ready_at[name][rows] if name in self._ready_at else np.zeros(len(rows))
+        return np.maximum(ready_at - self._journal.tick, 0) * DT
+
+    def refusal(self, rows: Ints, name: str, on: int | None = None) -> str:
+        """Why none of these units can use it now, on that unit if one is given. Empty if one can."""
+        return self._able(rows, name, on)[1]
+
+    def obey(self, rows: Ints, order: Use, release: Callable[[Ints], None]) -> None:
+        """`release` frees the users from other orders. An ability that takes no time leaves them be."""
+        units, ability = self._units, self._abilities[order.ability]
+        on = None if order.on is None else units.row[order.on]
+        able, refusal = self._able(rows, order.ability, on)
+        if (ability.target in ON_A_UNIT and on is None) or (
+            ability.target != "self" and not (order.on or order.at)
+        ):
+            refusal = f"{label_of(order.ability, ability)} has changed, and needs another kind of target"
+        if refusal:
+            self._journal.complain(units.ids[rows[0]], refusal)
+            return
+        aim: Destination | None = on if ability.target != "self" else None
+        if ability.target in AT_A_POINT and order.at:
+            aim = Spot("that point", complex(*order.at), 0)
+        if not ability.everyone:
+            distance = np.abs(units.point[able] - self._errands.locate(aim)[0]) if aim is not None else able
+            able = able[np.lexsort((distance, self.busy[able]))[:1]]
+        for row in able.tolist():
+            cast = Cast(order.ability, ability, row if aim is None else aim)
+            if not ability.state and self._in_range(row, cast):
+                self._take_effect(row, cast)
+            else:
+                release(np.array([row]))
+                self._crowd.halt(np.array([row]))
+                self.casts[row], self.busy[row] = cast, True
+
+    def dismiss(self, rows: Ints) -> None:
+        for row in rows[self.busy[rows]].tolist():
+            self.casts.pop(row, None)
+            self._errands.drop(row)
+            self._units.stroking[row] = self.busy[row] = False
+
+    def step(self) -> None:
+        units, tick = self._units, self._journal.tick
+        if self.camera is not None and not units.alive[self.camera]:
+            self._look_through(None, self.camera)
+        if not self.busy.any():
+            return
+        for row in units.strokes_landing(self.busy, tick).tolist():
+            self._take_effect(row, self.casts.pop(row))
+        units.end_strokes(self.busy, tick)
+        for row in np.flatnonzero(self.busy & ~units.stroking & ~units.reeling(tick)).tolist():
+            if not self._advance(row, self.casts.get(row)):
+                self.dismiss(np.array([row]))
+                self._crowd.halt(np.array([row]))
+
+    def _able(self, rows: Ints, name: str, on: int | None) -> tuple[Ints, str]:
+        units, ability = self._units, self._abilities[name]
+        label = label_of(name, ability)
+        if not len(rows := self.having(rows, name)):
+            return rows, f"none of these units has {label}"
+        locks = [self._studies.locking(team, name) for team in units.teams]
+        lock = locks[units.team[rows[0]]]
+        if not len(rows := rows[np.array([not each for each in locks])[units.team[rows]]]):
+            return rows, f"{label} needs the research {lock and lock.label}"
+        if on is not None and ability.target in ("friend", "enemy"):
+            rows = rows[(units.team[rows] == units.team[on]) == (ability.target == "friend")]
+            if not len(rows):
+                return rows, f"{label} is for {'a friend' if ability.target == 'friend' else 'an enemy'}"
+        if on is not None and not units.alive[on]:
+            return rows[:0], f"{units.ids[on]} is dead"
+        wait = self.wait(rows, name)
+        if wait.all():
+            return rows[:0], f"{label} is ready in {wait.min():.1f} s"
+        rows = rows[(wait == 0) & (units.stunned_until[rows] <= self._journal.tick)]
+        return rows, "" if len(rows) else f"a stunned unit cannot use {label}"
+
+    def _reach(self, row: int, cast: Cast) -> float:
+        return max(cast.ability.range or np.inf, REACH * self._units.radius.item(row))
+
+    def _in_range(self, row: int, cast: Cast) -> bool:
+        return self._errands.gap(row, cast.aim) <= self._reach(row, cast)
+
+    def _advance(self, row: int, cast: Cast | None) -> bool:
+        """False when it is over. A cast that a blow has interrupted begins again."""
+        units, rows = self._units, np.array([row])
+        if not cast or (isinstance(cast.aim, int) and not units.alive[cast.aim]):
+            return False
+        if not self._in_range(row, cast):
+            if self._errands.failed[row]:
+                fault = f"cannot get near enough to use {label_of(cast.name, cast.ability)}"
+                self._journal.complain(units.ids[row], fault)
+                return False
+            if not self._errands.walking[row]:
+                self._errands.send(row, cast.aim, self._reach(row, cast), claims=False)
+            return True
+        if not cast.ability.state:
+            self._take_effect(row, cast)
+            return False
+        self._errands.drop(row)
+        self._crowd.halt(rows)
+        if offset := self._errands.locate(cast.aim)[0] - units.point[row]:
+            self._crowd.face(rows, cmath.phase(offset))
+        self._animator.begin_stroke(rows, cast.ability.state, self._journal.tick)
+        return True
+
+    def _take_effect(self, row: int, cast: Cast) -> None:
+        units, ability, tick = self._units, cast.ability, self._journal.tick
+        ready_at = self._ready_at.setdefault(cast.name, np.zeros(len(units), int))
+        ready_at[row] = tick + to_ticks(ability.cooldown)
+        self._journal.note("ability", units.ids[row], detail=cast.name)
+        if effects := tuple(effect for effect in ability.effects if effect.kind not in ONLY_IN_ABILITIES):
+            self._health.strike(Blow(row, other, effects=effects) for other in self._affected(row, cast))
+        for effect in ability.effects:
+            if effect.kind == "teleport":
+                self._teleport(row, cast.aim)
+            elif effect.kind == "switch_camera":
+                self._look_through(cast.aim if isinstance(cast.aim, int) else row, row)
+            elif effect.kind == "switch_back":
+                self._look_through(None, row)
+
+    def _affected(self, row: int, cast: Cast) -> list[int]:
+        """At a bare point, the effects are the user's own."""
+        units, ability = self._units, cast.ability
+        if ability.target != "area":
+            return [cast.aim if isinstance(cast.aim, int) and ability.target != "point" else row]
+        distance = np.abs(units.point - self._errands.locate(cast.aim)[0])
+        inside = units.alive & (distance <= ability.area_for(units.radius[row]))
+        if ability.affects != "all":
+            inside &= (units.team == units.team[row]) == (ability.affects == "friends")
+        return np.flatnonzero(inside).tolist()
+
+    def _teleport(self, row: int, aim: Destination) -> None:
+        units = self._units
+        (goal, rim), radius = self._errands.locate(aim), units.radius[row]
+        if rim and aim != row:  # beside that unit, and not on it
+            goal += cmath.rect(rim + 1.2 * radius, cmath.phase(units.point[row] - goal))
+        units.position[row] = self._crowd.navigator.nearest_walkable(to_pairs([goal]), radius)[0]
+        units.velocity[row] = 0
+        self.teleported.append(row)
+
+    def _look_through(self, row: int | None, user: int) -> None:
+        self.camera = row
+        self._journal.note(
+            "camera", self._units.ids[user], detail="" if row is None else self._units.ids[row]
+        )

@@ -1,0 +1,1 @@
+"""Who attacks whom, what flies, and what a blow does."""

@@ -1,0 +1,86 @@
+"""Shots in flight. They home in on their victim, and their blow lands when they reach it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..clock import DT
+from ..plane import to_pairs, unit
+from ..units import Units
+
+_FLIGHT = np.dtype(
+    [
+        ("id", np.int64),
+        ("source", np.int64),
+        ("victim", np.int64),
+        ("skill", np.int64),  # index into the source's skills, or NO_SKILL
+        ("speed", float),
+        ("flown", float),
+        ("point", complex),
+        ("stride", complex),  # of the last tick
+    ]
+)
+NO_SKILL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Shots:
+    """What there is to show. All are [P]."""
+
+    id: Ints  # counts up through the play
+    source: Ints  # rows
+    victim: Ints
+    position: Floats  # [P, 2]
+    direction: Floats  # [P, 2], of length 1
+    progress: Floats  # from 0 to 1, for the arc
+    length: Floats  # of the whole flight
+
+
+class Projectiles:
+    def __init__(self, units: Units) -> None:
+        self._units = units
+        self._flights = np.zeros(0, _FLIGHT)
+        self._fired = 0
+
+    def fire(self, sources: Ints, victims: Ints, skills: Ints, speeds: Floats) -> None:
+        new = np.zeros(len(sources), _FLIGHT)
+        new["id"] = self._fired + np.arange(len(sources))
+        new["source"], new["victim"], new["skill"], new["speed"] = sources, victims, skills, speeds
+        new["point"] = self._units.point[sources]
+        self._fired += len(sources)
+        self._flights = np.concatenate([self._flights, new])
+
+    def step(self) -> list[tuple[int, int, int]]:
+        """The source, victim and skill of those that arrive."""
+        flights = self._flights
+        if not len(flights):
+            return []
+        offset = self._units.point[flights["victim"]] - flights["point"]
+        stride = (
+            np.maximum(flights["speed"], 1.5 * self._units.speed[flights["victim"]]) * DT
+        )  # none outruns it
+        there = np.abs(offset) <= stride
+        flights["stride"] = unit(offset) * stride
+        flights["point"] += flights["stride"]
+        flights["flown"] += stride
+        self._flights = flights[~there]
+        return flights[["source", "victim", "skill"]][there].tolist()
+
+    def shots(self, lag: float) -> Shots:
+        flights = self._flights
+        point, flown = (
+            flights["point"] - flights["stride"] * lag,
+            flights["flown"] - np.abs(flights["stride"]) * lag,
+        )
+        offset = self._units.point[flights["victim"]] - point
+        length = flown + np.abs(offset)
+        return Shots(
+            flights["id"].copy(),
+            flights["source"].copy(),
+            flights["victim"].copy(),
+            to_pairs(point),
+            to_pairs(unit(offset)),
+            flown / np.maximum(length, 1e-12),
+            length,
+        )

@@ -1,0 +1,49 @@
+"""JSON as people save it, and files that are written whole or not at all."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from .problem import Problem
+
+AnyPath = str | os.PathLike[str]
+
+
+def read_json(path: AnyPath) -> Any:
+    try:
+        # Given bytes, json tells UTF-8, with or without a BOM, from UTF-16 and UTF-32.
+        return json.loads(Path(path).read_bytes(), object_pairs_hook=_refuse_repeats)
+    except OSError as error:
+        raise Problem(str(path), f"cannot be read ({error.strerror})") from None
+    except UnicodeDecodeError:
+        raise Problem(str(path), "is not Unicode text", "Save it as UTF-8") from None
+    except ValueError as error:
+        raise Problem(str(path), f"is not valid JSON ({error})") from None
+    except RecursionError:
+        raise Problem(str(path), "is nested too deeply") from None
+
+
+@contextmanager
+def whole_file(path: AnyPath) -> Iterator[BinaryIO]:
+    """A file that appears under its name only once all of it is written."""
+    draft = Path(f"{path}.{os.getpid()}.part")
+    try:
+        try:
+            with draft.open("wb") as file:
+                yield file
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise Problem(str(path), f"cannot be written ({error.strerror})") from None
+
+
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    if len(table) < len(pairs):
+        keys = [key for key, _ in pairs]
+        raise Problem(next(key for key in table if keys.count(key) > 1), "this key is given twice")
+    return table

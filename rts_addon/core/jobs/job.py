@@ -1,0 +1,106 @@
+"""One unit's job, and what is true of it now."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..stock import Cost, Stock
+from ..units import Units
+from . import types
+from .errands import REACH, Destination, Errands
+from .planner import Facts, Vector
+from .sites import FactorySite, Sites
+from .tasks import Recipe, afforded
+
+STORE_REACH = 2.6  # radii from a store's rim; a load is handed over, so nobody needs a place there
+
+
+@dataclass(eq=False)
+class Job:
+    target: FactorySite | int  # a Job Factory, or the row of a friend that offers the job
+    recipe: Recipe
+    chosen: bool = True  # the target is the one that was ordered, and not the next of its kind
+    vector: Vector = ()  # what is left to do; the first step is under way
+    cut: int = 0  # lying at the unit's feet, until it picks it up
+    chunk: FactorySite | None = None  # in place of that, where the Job Factory drops chunks
+    filling: bool = False  # its hands are not full yet, and it means to take more
+    spots: dict[str, Destination] = field(default_factory=dict)  # by the fact of being there
+    shunned: set[Destination] = field(default_factory=set)  # found to be out of reach
+
+    def cost_of(self, name: str) -> Cost:
+        """What the next stroke of this job type costs."""
+        if name != self.recipe.name or isinstance(self.target, int):
+            return self.recipe.kinds[name].cost
+        return {} if self.target.paid else self.target.cost
+
+
+class Circumstances:
+    """Derives the facts from which a unit plans."""
+
+    def __init__(self, units: Units, sites: Sites, errands: Errands, stock: Stock) -> None:
+        self._units, self._sites, self._errands, self._stock = units, sites, errands, stock
+        self.remembered: dict[int, set[str]] = {}  # by row: the facts of job types of one's own
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Stores or units have changed."""
+        self._stores: dict[str, list[Destination]] = {}
+        for store in self._sites.stores.values():
+            self._stores.setdefault(store.team, []).append(store)
+        self._caravans = np.flatnonzero(self._units.caravan).tolist()
+        self._rings = {  # centres and radii, to find the nearest of many quickly
+            team: tuple(map(np.array, zip(*map(self._errands.locate, stores), strict=True)))
+            for team, stores in self._stores.items()
+        }
+
+    def facts(self, row: int, job: Job) -> Facts:
+        """Also notes in the job where each place that they speak of is."""
+        units, team = self._units, self._units.team_of(row)
+        job.spots = {types.AT_TARGET: job.target}
+        facts = set(self.remembered.get(row, ()))
+        if (store := self._nearest_store(row, team, job)) is not None:
+            job.spots[types.AT_STORE] = store
+            facts.add(types.STORE_KNOWN)
+        for fact, offered in job.recipe.elsewhere.items():
+            if other := self._sites.nearest(offered, units.point.item(row), np.inf, job.shunned):
+                job.spots[fact] = other
+        facts.update(fact for fact, spot in job.spots.items() if self._is_at(row, fact, spot))
+        for name in job.recipe.kinds:
+            if not ((cost := job.cost_of(name)) and self._stock.lack(team, cost)):
+                facts.add(afforded(name))
+        facts.add(self._hands(row, job))
+        if isinstance(site := job.target, FactorySite):
+            cut = job.chunk.amount if job.chunk else job.cut
+            if site.loose or cut >= units.capacity[row] or (cut and not (site.present and site.amount)):
+                facts.add(types.CHUNK_READY)
+        return frozenset(facts)
+
+    def reach(self, row: int, fact: str) -> float:
+        return (STORE_REACH if fact == types.AT_STORE else REACH) * self._units.radius.item(row)
+
+    def holds_yield(self, row: int, job: Job) -> bool:
+        return bool(self._units.load[row]) and (
+            isinstance(job.target, FactorySite) and self._units.load_resource[row] == job.target.resource
+        )
+
+    def _hands(self, row: int, job: Job) -> str:
+        if not self._units.load[row]:
+            return types.HANDS_FREE
+        if not self.holds_yield(row, job):
+            return types.OTHER_LOAD
+        return types.HANDS_FREE if job.filling else types.LOADED
+
+    def _is_at(self, row: int, fact: str, spot: Destination) -> bool:
+        near = self._errands.gap(row, spot) <= self.reach(row, fact) * (1 + 1e-9)
+        return near and (isinstance(spot, int) or self._errands.has_room(row, spot))
+
+    def _nearest_store(self, row: int, team: str, job: Job) -> Destination | None:
+        units, stores = self._units, self._stores.get(team, [])
+        if job.shunned:
+            stores = [store for store in stores if store not in job.shunned]
+        elif len(stores) > 1:
+            centres, radii = self._rings[team]
+            stores = [stores[(np.abs(centres - units.point[row]) - radii).argmin()]]
+        wagons = (c for c in self._caravans if units.alive[c] and units.team[c] == units.team[row])
+        stores = [*stores, *(wagon for wagon in wagons if wagon not in job.shunned)]
+        return min(stores, key=lambda store: self._errands.gap(row, store), default=None)

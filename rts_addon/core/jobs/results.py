@@ -1,0 +1,150 @@
+"""What a step of work does when it lands. Resources only ever move from one holder to another here."""
+
+import cmath
+
+from ..combat.health import Health
+from ..events import Journal
+from ..stock import Stock
+from ..units import Units
+from . import types
+from .job import Circumstances, Job
+from .sites import FactorySite, Sites
+from .tasks import DELIVER, UNLOAD
+
+CHUNK_RADIUS = 0.5  # in radii of the unit that drops it
+CHUNK_ASIDE = 0.9
+SCATTER = 0.37  # of a turn between one chunk and the next, so that they do not lie on each other
+
+
+class Results:
+    def __init__(
+        self,
+        units: Units,
+        sites: Sites,
+        stock: Stock,
+        health: Health,
+        circumstances: Circumstances,
+        journal: Journal,
+    ) -> None:
+        self._units, self._sites, self._stock, self._health = units, sites, stock, health
+        self._remembered, self._journal = circumstances.remembered, journal
+
+    def take_effect(self, row: int, job: Job) -> None:
+        task = job.vector[0].task
+        if task in (DELIVER, UNLOAD):
+            self._deliver(row)
+            return
+        kind, team = job.recipe.kinds[task.name], self._units.team_of(row)
+        place = next((job.spots[need] for need in task.needs if need in job.spots), job.target)
+        site = place if isinstance(place, FactorySite) else None
+        if task.name == types.GATHER and isinstance(job.target, FactorySite):
+            self._gather(row, job, job.target)
+        elif kind.result not in types.DERIVED:
+            if (not site or _has_work(site)) and self._stock.pay(team, job.cost_of(task.name)):
+                self._use_up(row, kind)
+                self._remembered.setdefault(row, set()).add(kind.result)
+                if site:
+                    self._work_through(site, site.spec.per_stroke)
+        elif isinstance(job.target, int):
+            if self._health.is_wounded(job.target) and self._stock.pay(team, kind.cost):
+                self._health.heal(job.target, kind.mends, row)
+                self._use_up(row, kind)
+        elif _has_work(job.target) and self._stock.pay(team, job.cost_of(task.name)):
+            self._work_at(row, job, job.target, kind)
+
+    def put_back(self, job: Job) -> None:
+        """What was cut goes back to its Job Factory, and a chunk stays where it lies."""
+        if isinstance(job.target, FactorySite):
+            job.target.amount += job.cut
+            job.target.cut -= job.cut
+        if job.chunk:
+            job.chunk.attended = False
+        job.cut, job.chunk = 0, None
+
+    def spill(self, row: int) -> None:
+        """What a fallen unit carried becomes a loose chunk."""
+        units = self._units
+        if units.load[row]:
+            radius = CHUNK_RADIUS * units.radius.item(row)
+            self._sites.drop_chunk(
+                units.point.item(row), radius, units.load_resource[row], int(units.load[row])
+            )
+            units.load[row] = 0
+
+    def _work_at(self, row: int, job: Job, site: FactorySite, kind: types.JobType) -> None:
+        if kind.result == types.CHUNK_READY:
+            done = self._cut(row, job, site)
+        elif kind.result == types.LOADED:
+            self._load(row, job, site, site.spec.per_stroke)
+            self._journal.note("cut", self._units.ids[row], site.spec.per_stroke, site.resource)
+            done = not job.filling
+        else:
+            if kind.result == types.BUILT and not site.paid:
+                site.paid = self._units.team_of(row), site.cost
+            self._work_through(site, site.spec.per_stroke)
+            done = site.finished
+        if done:
+            self._use_up(row, kind)
+
+    def _cut(self, row: int, job: Job, site: FactorySite) -> bool:
+        """True once there is a full load."""
+        room = int(self._units.capacity[row]) - (job.chunk.amount if job.chunk else job.cut)
+        if (amount := min(site.spec.per_stroke, room, site.amount)) <= 0:
+            return False
+        self._journal.note("cut", self._units.ids[row], amount, site.resource)
+        if job.cut or not (job.chunk or site.spec.drops_chunks):
+            site.cut += amount
+            job.cut += amount
+        elif job.chunk and job.chunk.present:
+            job.chunk.amount += amount
+        else:
+            job.chunk = self._drop_chunk(row, site.resource, amount)
+        self._work_through(site, amount)
+        return amount == room
+
+    def _drop_chunk(self, row: int, resource: str, amount: int) -> FactorySite:
+        radius = self._units.radius.item(row)
+        angle = self._units.heading.item(row) + cmath.pi * (0.5 + len(self._sites.chunks) * SCATTER % 1)
+        point = self._units.point.item(row) + cmath.rect(CHUNK_ASIDE * radius, angle)
+        chunk = self._sites.drop_chunk(point, CHUNK_RADIUS * radius, resource, amount)
+        chunk.attended = True
+        return chunk
+
+    def _gather(self, row: int, job: Job, site: FactorySite) -> None:
+        if job.cut:
+            amount = job.cut
+            self.put_back(job)
+            self._load(row, job, site, amount)
+        elif pile := job.chunk or (site if site.loose else None):
+            self.put_back(job)
+            self._load(row, job, pile, pile.amount)
+        job.filling &= site.loose
+
+    def _load(self, row: int, job: Job, site: FactorySite, most: int) -> None:
+        units = self._units
+        if not site.present or (units.load[row] and units.load_resource[row] != site.resource):
+            return
+        amount = max(min(most, site.amount, int(units.capacity[row] - units.load[row])), 0)
+        units.load[row] += amount
+        units.load_resource[row] = site.resource
+        job.filling = bool(units.load[row] < units.capacity[row])
+        self._work_through(site, amount)
+
+    def _work_through(self, site: FactorySite, amount: int) -> None:
+        site.amount -= min(amount, site.amount)
+        self._sites.finish_if_done(site)
+
+    def _deliver(self, row: int) -> None:
+        units = self._units
+        amount, resource = int(units.load[row]), units.load_resource[row]
+        self._stock.credit(units.team_of(row), resource, amount)
+        self._journal.note("delivered", units.ids[row], amount, resource)
+        units.load[row] = 0
+
+    def _use_up(self, row: int, kind: types.JobType) -> None:
+        if kind.uses_up and row in self._remembered:
+            self._remembered[row].difference_update(kind.uses_up)
+
+
+def _has_work(site: FactorySite) -> bool:
+    return site.present and site.amount > 0

@@ -1,0 +1,94 @@
+"""What a unit may do for a job: the job type itself, those that lead up to it, and the walks in between."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..problem import Problem
+from ..schema import label_of, suggest
+from . import types
+from .planner import Facts, Task, dead_end, plan
+from .types import AFFORDED, AT_STORE, AT_TARGET, DERIVED, HANDS_FREE, LOADED, STORE_KNOWN, JobType
+
+CARRY_PACE = 0.7
+APPROACH, CARRY = "approach", "carry"
+DELIVER = Task("deliver", "Deliver", (LOADED, AT_STORE), (types.STORED, HANDS_FREE), (LOADED,))
+UNLOAD = Task("unload", "Unload", (types.OTHER_LOAD, AT_STORE), (HANDS_FREE,), (types.OTHER_LOAD,))
+FIGHTING = (
+    Task(types.ATTACK, "Attack", (AT_TARGET,), (types.DEFEATED,)),
+    Task(APPROACH, "Approach", (), (AT_TARGET,)),
+)
+RESERVED_NAMES = (APPROACH, CARRY, DELIVER.name, UNLOAD.name, types.ATTACK)
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that the planner may use for the job that a Job Factory offers. Nobody mines a tree."""
+
+    name: str
+    wanted: str
+    tasks: tuple[Task, ...]
+    kinds: Mapping[str, JobType]  # of the tasks that are job types
+    elsewhere: Mapping[str, str]  # a fact such as "Dig Bait in reach" -> the job that is offered there
+
+    def explain(self, facts: Facts) -> str:
+        """Why the planner finds nothing, unless that is the lack of a store or of stock."""
+        task, fact = dead_end(self.wanted, facts, self.tasks)
+        needs = f"{task.label} needs {fact!r}" if task else f"it needs {fact!r}"
+        if not any(fact in other.brings for other in self.tasks):
+            known = sorted({*types.NEEDS, *(other.brings[0] for other in self.tasks)})
+            return f"{needs}, which no job type brings about here. {suggest(fact, known)}"
+        return f"{needs}, which cannot hold at the time: its needs undo each other, or go in a circle"
+
+
+def recipe_for(name: str, job_types: Mapping[str, JobType]) -> Recipe:
+    offered = job_types[name]
+    kinds = {name: offered}
+    if offered.result == types.CHUNK_READY:
+        kinds[types.GATHER] = job_types[types.GATHER]
+    lacking = [need for need in offered.needs if need not in DERIVED]
+    for fact in lacking:
+        for other, kind in job_types.items():
+            if kind.result == fact and other not in kinds:
+                kinds[other] = kind
+                lacking += [need for need in kind.needs if need not in DERIVED]
+    places = {
+        other: f"{label_of(other, kind)} in reach"
+        for other, kind in kinds.items()
+        if other not in (name, types.GATHER) and AT_TARGET in kind.needs
+    }
+    spots = (AT_TARGET, AT_STORE, *places.values())
+
+    def walk(task_name: str, label: str, spot: str, *needs: str) -> Task:
+        return Task(task_name, label, needs, (spot,), tuple(other for other in spots if other != spot))
+
+    tasks = (
+        *(_task(other, kind, places.get(other, AT_TARGET), spots) for other, kind in kinds.items()),
+        *(walk(APPROACH, "Approach", spot) for spot in (AT_TARGET, *places.values())),
+        walk(CARRY, "Carry", AT_STORE, STORE_KNOWN),
+        DELIVER,
+        UNLOAD,
+    )
+    wanted = types.STORED if offered.result in types.YIELDS else offered.result
+    return Recipe(name, wanted, tasks, kinds, {spot: other for other, spot in places.items()})
+
+
+def unplannable(name: str, job_types: Mapping[str, JobType]) -> Problem | None:
+    """What keeps this job from being planned even where there is a store and stock."""
+    recipe = recipe_for(name, job_types)
+    facts = frozenset({STORE_KNOWN, HANDS_FREE, *(afforded(other) for other in recipe.kinds)})
+    if name == types.GATHER or plan(recipe.wanted, facts, recipe.tasks) is not None:
+        return None
+    return Problem(label_of(name, job_types[name]), recipe.explain(facts))
+
+
+def afforded(name: str) -> str:
+    return f"{AFFORDED} for {name}"
+
+
+def _task(name: str, kind: JobType, place: str, spots: tuple[str, ...]) -> Task:
+    """A walk undoes where the unit stood, so standing somewhere is brought about last."""
+    own = (place if need == AT_TARGET else need for need in kind.needs if need != AFFORDED)
+    implied = (HANDS_FREE,) if kind.result in types.YIELDS else ()
+    needs = sorted(dict.fromkeys((afforded(name), *implied, *own)), key=lambda need: need in spots)
+    undoes = (HANDS_FREE, types.CHUNK_READY) if kind.result == LOADED else ()
+    return Task(name, label_of(name, kind), tuple(needs), (kind.result,), (*undoes, *kind.uses_up))

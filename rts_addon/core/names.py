@@ -1,0 +1,120 @@
+"""Checks that whatever a scenario or an order names exists."""
+
+import copy
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from .abilities.spec import AT_A_POINT, ON_A_UNIT
+from .jobs import types
+from .jobs.tasks import RESERVED_NAMES
+from .orders import Changes, Edit, Move, Order, Patrol, Research, Target, Use
+from .problem import Problem
+from .research.spec import Topic, require_tree
+from .rules import Rules
+from .schema import require_known
+
+CHUNK_ID = "chunk:{}"  # of the loose chunks that are dropped during play, from 1
+OFFERED_BY_UNITS = (types.REPAIRED, *types.ESCORTS)
+
+_CHUNK = re.compile(CHUNK_ID.format(r"[1-9]\d*"))
+
+
+class Names:
+    def __init__(self, start: Changes, teams: Iterable[str]) -> None:
+        self._all: set[str] = set()
+        self._units = dict.fromkeys(unit.id for unit in start.units)
+        self._targets = dict(self._units)
+        self._teams = dict.fromkeys(teams)
+        self._rules = Rules()
+        self._topics: dict[str, Topic] = {}
+        for key in ("units", "factories", "stores", "obstacles"):
+            for index, piece in enumerate(getattr(start, key)):
+                if piece.id in self._all:
+                    raise Problem(f"{key}[{index}].id", f"{piece.id!r} is used twice", "Give each its own id")
+                self._all.add(piece.id)
+        self._admit_changes(start, "")
+
+    def admit(self, order: Order, key: str) -> None:
+        """Refuse an order that names something unknown, and learn the names that it brings."""
+        if isinstance(order, Edit):
+            self._admit_changes(order.edit, f"{key}.edit.")
+            return
+        if isinstance(order, Research):
+            require_known(f"{key}.research", order.research, self._topics, "topic")
+            require_known(f"{key}.team", order.team, self._teams, "team")
+            return
+        _require_all(f"{key}.units", order.units, self._units, "unit")
+        if isinstance(order, Target) and not _CHUNK.fullmatch(order.target):
+            require_known(f"{key}.target", order.target, self._targets, "Job Factory or unit")
+        elif isinstance(order, Move | Patrol):
+            require_known(f"{key}.formation", order.formation, self._rules.formations, "formation")
+        elif isinstance(order, Use):
+            self._admit_use(order, key)
+
+    def _admit_use(self, order: Use, key: str) -> None:
+        require_known(f"{key}.ability", order.ability, self._rules.abilities, "ability")
+        target = self._rules.abilities[order.ability].target
+        if order.on is not None:
+            require_known(f"{key}.on", order.on, self._units, "unit")
+        elif target in ON_A_UNIT:
+            raise Problem(f"{key}.on", f"{order.ability} is used on a unit", "Give its id")
+        elif target in AT_A_POINT and order.at is None:
+            raise Problem(f"{key}.at", f"{order.ability} is used at a point", "Give it as [x, y]")
+
+    def _admit_changes(self, changes: Changes, prefix: str) -> None:
+        """Nothing is learnt from changes that are refused."""
+        rules = Rules(*map(copy.copy, vars(self._rules).values())).learn(changes)
+        _require_all(f"{prefix}remove", changes.remove, self._all, "id")
+        _require_all(f"{prefix}units", (unit.id for unit in changes.units), self._units, "unit")
+        _check_tables(changes, rules, prefix)
+        _check_pieces(changes, rules, prefix)
+        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles)
+        if taken := [site.id for site in sites if site.id in self._units]:
+            raise Problem(prefix.rstrip("."), f"{taken[0]!r} is the id of a unit", "Give each its own id")
+        self._rules = rules
+        self._topics = self._topics | (changes.research or {})
+        self._all.update(site.id for site in sites if site.id)
+        self._targets.update(dict.fromkeys(factory.id for factory in changes.factories))
+        self._teams.update(dict.fromkeys(unit.team for unit in changes.units))
+        self._teams.update(dict.fromkeys(store.team for store in changes.stores))
+
+
+def _require_all(key: str, names: Iterable[str], known: Collection[str], what: str) -> None:
+    for name in names:
+        require_known(key, name, known, what)
+
+
+def _check_tables(changes: Changes, rules: Rules, prefix: str) -> None:
+    for name in changes.job_types:
+        if name in (*RESERVED_NAMES, types.GATHER):
+            raise Problem(f"{prefix}job_types.{name}", "the game needs this name", "Choose another")
+    for name, unit_type in changes.unit_types.items():
+        key = f"{prefix}unit_types.{name}"
+        _require_all(f"{key}.jobs", unit_type.jobs or (), rules.job_types, "job")
+        _require_all(f"{key}.abilities", unit_type.abilities, rules.abilities, "ability")
+        _check_offers(f"{key}.offers", unit_type.offers, rules)
+    require_tree(changes.research or {}, f"{prefix}research")
+    for name, topic in (changes.research or {}).items():
+        key = f"{prefix}research.{name}"
+        _require_all(f"{key}.unlocks", topic.unlocks, rules.abilities, "ability")
+        for upgrade in topic.upgrades:
+            _require_all(f"{key}.upgrades", upgrade.unit_types, rules.unit_types, "unit type")
+
+
+def _check_pieces(changes: Changes, rules: Rules, prefix: str) -> None:
+    for index, unit in enumerate(changes.units):
+        if unit.type is not None:
+            require_known(f"{prefix}units[{index}].type", unit.type, rules.unit_types, "unit type")
+        if unit.offers:
+            _check_offers(f"{prefix}units[{index}].offers", unit.offers, rules)
+    for index, factory in enumerate(changes.factories):
+        key = f"{prefix}factories[{index}].job"
+        if factory.job == types.ATTACK:
+            raise Problem(key, "only an enemy offers attack", "Make it a unit of another team, with speed 0")
+        require_known(key, factory.job, rules.job_types, "job")
+
+
+def _check_offers(key: str, offers: tuple[str, ...], rules: Rules) -> None:
+    offerable = [name for name, kind in rules.job_types.items() if kind.result in OFFERED_BY_UNITS]
+    _require_all(key, offers, offerable, "job that a unit can offer called")

@@ -1,0 +1,147 @@
+"""What the game says of itself, to a test or an inspector. All of it is derived when it is asked for."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from .clock import DT
+from .combat.spec import STANCES
+from .events import Event
+from .game import Game
+from .jobs import types
+from .jobs.errands import Destination
+from .jobs.planner import Step, Task, Vector, plan
+from .jobs.tasks import FIGHTING
+from .schema import label_of
+
+
+@dataclass(frozen=True)
+class UnitReport:
+    position: tuple[float, float, float]
+    heading: float
+    health: float
+    state: str  # what its state machines show
+    job_vector: tuple[str, ...]  # the step under way, then those that follow
+    load: int
+
+
+@dataclass(frozen=True)
+class StepReport:
+    name: str
+    label: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Inspection:
+    doing: str  # in a few words
+    target: str | None  # the id of what its job is about
+    steps: tuple[StepReport, ...]  # the step under way, then those that follow
+    friends: tuple[str, ...]  # that it sees, the nearest first
+    enemies: tuple[str, ...]
+    stance: str
+    status: dict[str, float]  # the seconds left of each Status Effect
+    carrying: str  # the resource, if any
+    last_problem: Event | None
+
+
+@dataclass(frozen=True)
+class AbilityReport:
+    """Of an ability that some of a selection have."""
+
+    name: str
+    label: str
+    wait: float  # seconds until the first of them has it ready
+    refusal: str  # why none can use it now; empty if one can
+
+
+def report_unit(game: Game, row: int) -> UnitReport:
+    units = game.units
+    x, y = units.position[row].tolist()
+    return UnitReport(
+        position=(x, y, float(game.navigator.height_at(units.position[row : row + 1])[0])),
+        heading=float(units.heading[row]),
+        health=float(units.health[row]),
+        state=game.animator.state_name(row),
+        job_vector=tuple(step.task.name for step in _job_of(game, row)[1]),
+        load=int(units.load[row]),
+    )
+
+
+def inspect_unit(game: Game, row: int) -> Inspection:
+    units, tick = game.units, game.journal.tick
+    target, vector = _job_of(game, row)
+    friends, enemies = game.perception.seen_by(row)
+    ends = {"stun": units.stunned_until, "slow": units.slowed_until, "damage_over_time": units.hurting_until}
+    return Inspection(
+        doing=_doing(game, row, vector),
+        target=units.ids[target] if isinstance(target, int) else getattr(target, "id", None),
+        steps=tuple(StepReport(step.task.name, step.task.label, step.why) for step in vector),
+        friends=tuple(units.ids[other] for other in friends),
+        enemies=tuple(units.ids[other] for other in enemies),
+        stance=STANCES[units.stance[row]],
+        status={name: float(until[row] - tick) * DT for name, until in ends.items() if until[row] > tick},
+        carrying=units.load_resource[row] if units.load[row] else "",
+        last_problem=game.journal.last_problem.get(units.ids[row]),
+    )
+
+
+def report_abilities(game: Game, rows: np.ndarray) -> list[AbilityReport]:
+    kinds = np.flatnonzero(np.bincount(game.units.type[rows])).tolist()
+    names = dict.fromkeys(name for kind in kinds for name in game.units.types[kind].abilities)
+    return [
+        AbilityReport(
+            name,
+            label_of(name, game.rules.abilities[name]),
+            float(game.casting.wait(game.casting.having(rows, name), name).min()),
+            game.casting.refusal(rows, name),
+        )
+        for name in names
+    ]
+
+
+def count_resources(game: Game) -> dict[str, dict[str, int]]:
+    """By resource, and by where it is. Each resource's sum stays the same, unless an edit adds some."""
+    where: dict[str, Counter[str]] = {name: Counter() for name in ("standing", "loose", "carried", "stock")}
+    where |= {"spent": game.stock.spent, "removed": Counter()}
+    for site in game.sites.factories.values():
+        place = "removed" if not site.present else "loose" if site.loose else "standing"
+        where[place][site.resource] += site.amount + site.cut
+    for row in np.flatnonzero(game.units.load).tolist():
+        where["carried"][game.units.load_resource[row]] += int(game.units.load[row])
+    for amounts in game.stock.by_team.values():
+        where["stock"].update(amounts)
+    resources = sorted({resource for counter in where.values() for resource in counter} - {""})
+    return {
+        resource: {place: counter[resource] for place, counter in where.items()} for resource in resources
+    }
+
+
+def _job_of(game: Game, row: int) -> tuple[Destination | None, Vector]:
+    if game.units.fighting[row]:
+        rows, enemy = np.array([row]), int(game.fights.enemy[row])
+        there = game.units.stroking[row] or game.fights.in_reach(rows, np.array([enemy]))[0]
+        return enemy, plan(types.DEFEATED, frozenset([types.AT_TARGET] * bool(there)), FIGHTING) or ()
+    if job := game.workforce.jobs.get(row):
+        return job.target, job.vector
+    if retinue := game.escorts.retinue_of.get(row):
+        task = Task(retinue.job, label_of(retinue.job, game.rules.job_types[retinue.job]), (), ())
+        return retinue.leader, (Step(task, retinue.result, None),)
+    return None, ()
+
+
+def _doing(game: Game, row: int, vector: Vector) -> str:
+    if not game.units.alive[row]:
+        return "Dead"
+    if game.errands.waiting[row]:
+        return "Waiting for a place"
+    if vector:
+        return vector[0].task.label
+    if cast := game.casting.casts.get(row):
+        return label_of(cast.name, cast.ability)
+    if game.dispatch.sweeps.sweeping[row]:
+        return "Patrol" if game.dispatch.sweeps.on_patrol(row) else "Attack-move"
+    if game.dispatch.rolling.on_route[row]:
+        return "On its route"
+    return "Move" if game.crowd.travelling[row] else "Idle"

@@ -1,0 +1,1 @@
+"""Research topics, as data, and each team's way through them."""

@@ -1,0 +1,121 @@
+"""Each team's own instances of the research topics."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..clock import to_ticks
+from ..events import Journal
+from ..orders import Research
+from ..schema import label_of
+from ..stock import Cost, Stock
+from ..units import Units
+from .spec import Topic
+
+Status = Literal["locked", "available", "running", "done"]
+
+
+@dataclass(eq=False)
+class Study:
+    name: str
+    topic: Topic
+    parents: list["Study"] = field(default_factory=list, repr=False)
+    children: list["Study"] = field(default_factory=list, repr=False)
+    ticks: int | None = None  # spent on it; None until it is started
+    paid: Cost = field(default_factory=dict)
+    done: bool = False
+
+    @property
+    def label(self) -> str:
+        return label_of(self.name, self.topic)
+
+    @property
+    def status(self) -> Status:
+        if self.done or self.ticks is not None:
+            return "done" if self.done else "running"
+        return "available" if all(parent.done for parent in self.parents) else "locked"
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1."""
+        return 1.0 if self.done else min((self.ticks or 0) / max(to_ticks(self.topic.time), 1), 1)
+
+
+class Studies:
+    def __init__(self, topics: Mapping[str, Topic], units: Units, stock: Stock, journal: Journal) -> None:
+        self._topics, self._units, self._stock, self._journal = topics, units, stock, journal
+        self._trees: dict[str, dict[str, Study]] = {}
+        self._running: dict[Study, str] = {}  # with its team
+
+    def of(self, team: str) -> dict[str, Study]:
+        if team not in self._trees:
+            self._trees[team] = self._link({})
+        return self._trees[team]
+
+    def revise(self, topics: Mapping[str, Topic]) -> None:
+        """What is done stays done. A running topic that has gone is refunded."""
+        self._topics = topics
+        for study, team in list(self._running.items()):
+            if study.name not in topics:
+                self._cancel(study, team)
+        self._trees = {team: self._link(old) for team, old in self._trees.items()}
+
+    def locking(self, team: str, ability: str) -> Study | None:
+        """The topic that the team has yet to research before it can use this ability."""
+        keys = [study for study in self.of(team).values() if ability in study.topic.unlocks]
+        return None if any(study.done for study in keys) else next(iter(keys), None)
+
+    def refusal(self, team: str, name: str) -> str:
+        """Why the team cannot start this topic now. Empty if it can."""
+        if not (study := self.of(team).get(name)):
+            return f"there is no longer a topic {label_of(name)}"
+        if study.status == "locked":
+            lacking = " and ".join(parent.label for parent in study.parents if not parent.done)
+            return f"{study.label} needs {lacking} first"
+        if study.status != "available":
+            return f"{study.label} is {'researched' if study.done else 'being researched'} already"
+        return (lack := self._stock.lack(team, study.topic.cost)) and f"{study.label} {lack}"
+
+    def obey(self, order: Research) -> None:
+        study = self.of(order.team).get(order.research)
+        if order.cancel:
+            if study in self._running:
+                self._cancel(study, order.team)
+        elif refusal := self.refusal(order.team, order.research):
+            self._journal.complain(order.team, refusal)
+        elif study and self._stock.pay(order.team, study.topic.cost):
+            study.ticks, study.paid, self._running[study] = 0, study.topic.cost, order.team
+
+    def step(self) -> bool:
+        """True if a topic was finished, and so figures may have changed."""
+        finished = []
+        for study, team in self._running.items():
+            study.ticks = (study.ticks or 0) + 1
+            if study.progress >= 1:
+                study.done = True
+                finished.append(study)
+                self._units.upgrade(team, study.topic.upgrades)
+                self._journal.note("researched", team, detail=study.name)
+        for study in finished:
+            del self._running[study]
+        return bool(finished)
+
+    def started(self) -> Iterable[tuple[str, str, int]]:
+        """Team, topic and ticks spent."""
+        trees = sorted(self._trees.items())
+        return [(team, s.name, s.ticks) for team, tree in trees for s in tree.values() if s.ticks is not None]
+
+    def _cancel(self, study: Study, team: str) -> None:
+        self._stock.refund(team, study.paid)
+        study.ticks = None
+        del self._running[study]
+
+    def _link(self, old: Mapping[str, Study]) -> dict[str, Study]:
+        tree = {name: old.get(name) or Study(name, topic) for name, topic in self._topics.items()}
+        for name, study in tree.items():
+            study.topic, study.parents = self._topics[name], []
+        for study in tree.values():
+            study.children = [tree[child] for child in dict.fromkeys(study.topic.children)]
+            for child in study.children:
+                child.parents.append(study)
+        return tree

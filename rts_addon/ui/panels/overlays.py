@@ -1,0 +1,21 @@
+"""What is drawn over the viewport."""
+
+from typing import Any
+
+from . import SidebarPanel
+
+
+class RTS_PT_overlays(SidebarPanel):
+    bl_label = "Overlays"
+    bl_order = 80
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        layout.use_property_split = False
+        for keys in (("roles", "health", "numbers"), ("mesh", "paths", "slots", "separation", "steering")):
+            column = layout.column(align=True)
+            for key in keys:
+                column.prop(context.scene.rts.overlays, key)
+
+
+CLASSES = (RTS_PT_overlays,)
