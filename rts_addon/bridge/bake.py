@@ -1,13 +1,14 @@
 """Bakes a take to ordinary animation, on copies of the units."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..core.animation.animator import Layers
+from ..core.animation.layers import Layers, stacked
 from ..core.arrays import Bools, Floats
 from ..core.clock import TICK_RATE
 from ..core.problem import Problem
@@ -17,7 +18,8 @@ from .keys import animate
 from .problems import NO_UNITS
 from .puppet import Puppet
 from .reader import Reader
-from .repertoire import Repertoire, keep_signs
+from .repertoire import Repertoire
+from .rig.actions import SHAPES
 from .survey import Actor, Survey
 from .takes import current_take, new_take
 
@@ -69,12 +71,12 @@ def bake(scene: Any, view_layer: Any, seconds: float, progress: Callable[[float]
             puppet, name = copy(actor, take.bake), reader.id_of(actor.obj)
             puppet.root["rts_unit"] = name
             _key_motion(puppet, film, row, scene.frame_start)
-            _key_poses(puppet, reader.repertoires[name], film.layers, row, scene.frame_start)
+            _key_poses(puppet, reader.repertoires[name], film.layers[:, row], scene.frame_start)
             progress((1 + (row + 1) / len(survey.actors)) / 2)
         for obj in survey.with_role("FACTORY"):
             if (gone := film.emptied.get(reader.id_of(obj))) is not None:
                 root = copy(survey.actor(obj), take.scenery).root
-                animate(root, scene.frame_start, _vanishing(np.arange(frames) < gone), stepped="scale")
+                animate(root, scene.frame_start, _vanishing(np.arange(frames) < gone), stepped=["scale"])
         dress(survey, take, stand_ins, frames)
     return frames
 
@@ -89,15 +91,11 @@ def _shoot(world: World, frames: int, fps: float, progress: Callable[[float], No
             emptied |= {event.subject: frame for event in world.events if event.kind == "emptied"}
         moments.append(world.moment(lag=world.tick - tick))
         progress(frame / frames)
-    layers = (
-        np.array([getattr(moment.layers, name) for moment in moments])
-        for name in ("clip", "progress", "weight")
-    )
     return _Film(
         position=np.array([moment.position for moment in moments]),
         heading=np.unwrap([moment.heading for moment in moments], axis=0),  # or it would spin at 180 degrees
         shown=np.array([moment.shown for moment in moments]),
-        layers=Layers(*layers),
+        layers=stacked([moment.layers for moment in moments]),
         emptied=emptied,
     )
 
@@ -106,7 +104,7 @@ def _key_motion(puppet: Puppet, film: _Film, row: int, first_frame: int) -> None
     puppet.place(film.position[0, row].tolist(), float(film.heading[0, row]))
     curves = {("location", axis): film.position[:, row, axis] for axis in range(3)}
     curves["rotation_euler", 2] = film.heading[:, row]
-    animate(puppet.root, first_frame, curves | _vanishing(film.shown[:, row]), stepped="scale")
+    animate(puppet.root, first_frame, curves | _vanishing(film.shown[:, row]), stepped=["scale"])
 
 
 def _vanishing(shown: Bools) -> dict[tuple[str, int], Floats]:
@@ -114,17 +112,20 @@ def _vanishing(shown: Bools) -> dict[tuple[str, int], Floats]:
     return {} if shown.all() else {("scale", axis): shown.astype(float) for axis in range(3)}
 
 
-def _key_poses(puppet: Puppet, repertoire: Repertoire, layers: Layers, row: int, first_frame: int) -> None:
-    channels = repertoire.channels
-    poses = repertoire.poses(layers.clip[:, row], layers.progress[:, row], layers.weight[:, row])
-    keep_signs(poses, channels.quaternions)
-    poses[:, channels.eulers] = np.unwrap(poses[:, channels.eulers], axis=0)
+def _key_poses(puppet: Puppet, repertoire: Repertoire, layers: Layers, first_frame: int) -> None:
+    channels, poses = repertoire.channels, repertoire.poses(layers)
+    channels.make_continuous(poses)
     puppet.pose(channels, poses[0])
     varies = np.ptp(poses, axis=0) > 1e-5
     varies[channels.quaternions] = varies[channels.quaternions].any(axis=1, keepdims=True)
-    by_part: dict[int, dict[tuple[str, int], Floats]] = {}
+    curves: dict[Any, dict[tuple[str, int], Floats]] = defaultdict(dict)  # by data-block
+    stepped = defaultdict(set)
     for (part, path, index), column in channels.column.items():
         if varies[column]:
-            by_part.setdefault(part, {})[path, index] = poses[:, column]
-    for part, curves in by_part.items():
-        animate(puppet.objects[part], first_frame, curves)
+            obj = puppet.objects[part]
+            block = obj.data.shape_keys if path.startswith(SHAPES) else obj
+            curves[block][path.removeprefix(SHAPES), index] = poses[:, column]
+            if (part, path) in channels.switches:
+                stepped[block].add(path.removeprefix(SHAPES))
+    for block, its_curves in curves.items():
+        animate(block, first_frame, its_curves, stepped[block])

@@ -11,6 +11,7 @@ from typing import Any
 import bpy
 
 from .hierarchy import BAKED
+from .rig.actions import shape_keys_of
 from .stage import rescue
 from .survey import Survey
 
@@ -85,7 +86,8 @@ def _made_by_bake(take: Any) -> set[Any]:
     marked = [obj for collection in collections for obj in collection.objects if BAKED in obj]
     marked.sort(key=lambda obj: (obj.name == obj[BAKED], -obj.session_uid))
     objects = list({obj[BAKED]: obj for obj in marked}.values())
-    actions = [obj.animation_data.action for obj in objects if obj.animation_data]
+    animated = filter(None, [*objects, *map(shape_keys_of, objects)])
+    actions = [block.animation_data.action for block in animated if block.animation_data]
     owned = filter(None, [*actions, *(obj.data for obj in objects)])
     return {*collections, *objects, *(block for block in owned if BAKED in block and block.users == 1)}
 

@@ -40,11 +40,7 @@ class Cast:
         self.learn(reader)
 
     def learn(self, reader: Reader) -> None:
-        """Take in changed wiring."""
-        for repertoire, rows in self._groups.items():  # a channel that only the old clips keyed goes to rest
-            for row in rows:
-                if reader.repertoires[self._ids[row]] is not repertoire:
-                    self.puppets[row].pose(repertoire.channels, repertoire.channels.rest)
+        """Take in changed wiring and edited actions."""
         self._groups = {}
         for row, name in enumerate(self._ids):
             self._groups.setdefault(reader.repertoires[name], []).append(row)
@@ -57,7 +53,6 @@ class Cast:
         positions, headings, layers = moment.position.tolist(), moment.heading.tolist(), moment.layers
         for repertoire, everyone in self._groups.items():
             rows = [row for row in everyone if self._shown[row]]
-            poses: Any = repertoire.poses(layers.clip[rows], layers.progress[rows], layers.weight[rows])
-            for row, pose in zip(rows, poses, strict=True):
+            for row, pose in zip(rows, repertoire.poses(layers[rows]), strict=True):
                 self.puppets[row].place(positions[row], headings[row])
                 self.puppets[row].pose(repertoire.channels, pose)

@@ -7,30 +7,47 @@ from typing import Any
 
 class Changes:
     def __init__(self) -> None:
-        self.revision = 0  # grows with every change
+        self._revision = 0
         self._floor = 0
-        self._touched: dict[int, int] = {}  # an object's session_uid -> revision
+        self._touched: dict[int, int] = {}  # the session_uid of an object or an action -> revision
+        self._watched: dict[int, tuple[Any, Any]] = {}  # by session_uid: an action, and its last look
         self._deaf = False
 
+    @property
+    def revision(self) -> int:
+        """Grows with every change."""
+        for uid, (action, last) in self._watched.items():
+            if (look := _unreported(action)) != last:
+                self._watched[uid] = action, look
+                self._revision += 1
+                self._touched[uid] = self._revision
+        return self._revision
+
+    def watch(self, action: Any) -> None:
+        """Blender tells nobody when a pose marker moves."""
+        self._watched.setdefault(action.session_uid, (action, _unreported(action)))
+
     def note_edit(self) -> None:
-        self.revision += 1
+        self._revision += 1
 
     def note_update(self, depsgraph: Any) -> None:
         if self._deaf:
             return
-        self.revision += 1
+        self._revision += 1
         for update in depsgraph.updates:
-            if update.id.id_type == "OBJECT" and (update.is_updated_geometry or update.is_updated_transform):
-                self._touched[update.id.original.session_uid] = self.revision
+            reshaped = update.is_updated_geometry or update.is_updated_transform
+            if update.id.id_type == "ACTION" or (update.id.id_type == "OBJECT" and reshaped):
+                self._touched[update.id.original.session_uid] = self._revision
 
     def note_everything(self) -> None:
         """After undo or loading, anything may differ."""
-        self.revision += 1
-        self._floor = self.revision
+        self._revision += 1
+        self._floor = self._revision
         self._touched.clear()
+        self._watched.clear()
 
     def stamp(self, objects: Iterable[Any]) -> tuple[tuple[int, int], ...]:
-        """Equal for as long as none of these objects moves or changes shape."""
+        """Equal for as long as none of these objects moves or changes shape, or of these actions is edited."""
         return tuple((obj.session_uid, self._touched.get(obj.session_uid, self._floor)) for obj in objects)
 
     @contextmanager
@@ -41,6 +58,14 @@ class Changes:
             yield
         finally:
             self._deaf = was_deaf
+
+
+def _unreported(action: Any) -> Any:
+    try:
+        markers = [(marker.name, marker.frame) for marker in action.pose_markers]
+        return markers, action.use_frame_range, action.frame_start, action.frame_end
+    except ReferenceError:
+        return None
 
 
 changes = Changes()

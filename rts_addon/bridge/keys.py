@@ -1,21 +1,22 @@
 """Writes sampled values as an ordinary action."""
 
+from collections.abc import Container
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..core.arrays import Floats
 from .hierarchy import BAKED
+from .rig.sampling import CONSTANT, LINEAR
 from .versions import assign_action, new_action
 
-_INTERPOLATIONS: Any = bpy.types.Keyframe.bl_rna.properties["interpolation"]
-_LINEAR, _CONSTANT = (_INTERPOLATIONS.enum_items[name].value for name in ("LINEAR", "CONSTANT"))
 
-
-def animate(obj: Any, first_frame: int, curves: dict[tuple[str, int], Floats], stepped: str = "") -> None:
-    """`curves` has a value a frame for each (data path, index). Those of the `stepped` path jump."""
-    action, fcurves = new_action(obj.name, obj.name)
+def animate(
+    block: Any, first_frame: int, curves: dict[tuple[str, int], Floats], stepped: Container[str] = ()
+) -> None:
+    """`curves` has a value a frame for each (data path, index). Those of the `stepped` paths jump."""
+    name = block.user.name + " Shapes" if block.id_type == "KEY" else block.name
+    action, fcurves = new_action(name, block.name, block.id_type)
     action[BAKED] = True
     for (path, index), values in curves.items():
         frames = _frames_of_change(values)
@@ -25,10 +26,10 @@ def animate(obj: Any, first_frame: int, curves: dict[tuple[str, int], Floats], s
             "co", np.column_stack([frames + first_frame, values[frames]]).astype(np.float32).ravel()
         )
         curve.keyframe_points.foreach_set(
-            "interpolation", np.full(len(frames), _CONSTANT if path == stepped else _LINEAR, np.int32)
+            "interpolation", np.full(len(frames), CONSTANT if path in stepped else LINEAR, np.int32)
         )
         curve.update()
-    assign_action(obj, action)
+    assign_action(block, action)
 
 
 def _frames_of_change(values: Floats) -> np.ndarray:

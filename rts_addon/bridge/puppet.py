@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from ..core.arrays import Floats
-from .channels import ROOT_ATTRIBUTES, Channels
 from .hierarchy import Part, instanced_collection
+from .rig.actions import SHAPES, shape_keys_of
+from .rig.channels import AT_REST, ROOT_ATTRIBUTES, Block, Channels
+from .versions import node_inputs
 
 _TAG = "rts"
 
@@ -23,41 +26,76 @@ class Puppet:
         self.root.empty_display_size = 1e-4
         collection.objects.link(self.root)
         self.objects = [mark(_copy(part.obj, f"{name}:{part.obj.name}")) for part in parts]
-        self._own_pose: dict[Channels, Floats] = {}
-        copy_of = {part.obj: copy for part, copy in zip(parts, self.objects, strict=True)}
+        self._mark = mark
+        self._copy_of = {part.obj: copy for part, copy in zip(parts, self.objects, strict=True)}
+        self._channels: Channels | None = None
+        self._bones: dict[tuple[int, str], Floats] = {}  # by part and attribute: its value for every bone
+        self._unhidden: list[tuple[Any, bool, bool]] = []
+        self._placed: tuple[list[float], float] | None = None
         for part, copy in zip(parts, self.objects, strict=True):
             copy.hide_viewport, copy.hide_render = not part.shown, not part.rendered
-            if _shape_key_drivers(copy):  # they belong to the mesh, and have to read this rig
-                copy.data = mark(_copy(copy.data, copy.name))
+            if (keys := shape_keys_of(copy)) and keys.animation_data:
+                self._own_mesh(copy)
             _strip(copy)
             self._attach(copy, part, frame)
-            _redirect(copy, copy_of)
+        for copy in self.objects:
+            _redirect(copy, self._copy_of)
             collection.objects.link(copy)
 
     def place(self, position: list[float], heading: float) -> None:
-        self.root.location = position
-        self.root.rotation_euler[2] = heading
+        if self._placed != (position, heading):
+            self._placed = position, heading
+            self.root.location = position
+            self.root.rotation_euler = 0, 0, heading
 
     def pose(self, channels: Channels, values: Floats) -> None:
-        if channels not in self._own_pose:
-            self._own_pose[channels] = self._read_bones(channels)[channels.unkeyed]
-        values = values.copy()
-        values[channels.unkeyed] = self._own_pose[channels]
+        if channels is self._channels:
+            self._write(channels.changing, values)
+            return
+        if self._channels:  # a channel that only the old clips keyed goes to rest
+            self._write(self._channels.blocks, self._channels.rest)
+        self._make_ready_for(channels)
+        self._write(channels.blocks, values)
+
+    def _write(self, blocks: list[Block], values: Floats) -> None:
+        untold = set()  # neither foreach_set nor a custom property tells the depsgraph
+        for block in blocks:
+            obj = self.objects[block.part]
+            if block.places is not None:
+                bones = self._bones[block.part, block.path]
+                bones[block.places] = values[block.columns]
+                obj.pose.bones.foreach_set(block.path, bones)
+                untold.add(obj)
+            elif _set(obj, block.path, values[block.columns].tolist()) and block.path.endswith("]"):
+                untold.add(obj)
+        for obj in untold:
+            obj.update_tag()
+
+    def _make_ready_for(self, channels: Channels) -> None:
+        self._channels = channels
         for block in channels.blocks:
             obj = self.objects[block.part]
-            if block.all_bones:
-                obj.pose.bones.foreach_set(block.path, values[block.columns])
-            else:
-                _write(obj, block.path, values[block.columns].tolist())
-        for part in {block.part for block in channels.blocks}:
-            self.objects[part].update_tag()  # neither foreach_set nor a custom property tells the depsgraph
+            if block.places is not None:  # a bone that nothing keys keeps this rig's own pose
+                bones = np.empty(len(obj.pose.bones) * len(AT_REST[block.path]), np.float32)
+                obj.pose.bones.foreach_get(block.path, bones)
+                self._bones[block.part, block.path] = bones
+            elif block.path.startswith(SHAPES) and obj.data not in self._copy_of.values():
+                self._own_mesh(obj)
+                for copy in self.objects:
+                    _redirect(copy, self._copy_of)
+        for obj, *hidden in self._unhidden:
+            obj.hide_viewport, obj.hide_render = hidden
+        props = [self.objects[part] for part in channels.props if self.objects[part].type != "EMPTY"]
+        self._unhidden = [(obj, obj.hide_viewport, obj.hide_render) for obj in props]
+        for obj in props:  # the states say when it shows, however the user has left it
+            obj.hide_viewport = obj.hide_render = False
 
-    def _read_bones(self, channels: Channels) -> Floats:
-        values = channels.rest.copy()
-        for block in channels.blocks:
-            if block.all_bones:
-                self.objects[block.part].pose.bones.foreach_get(block.path, values[block.columns])
-        return values
+    def _own_mesh(self, copy: Any) -> None:
+        """Shape keys belong to the mesh, so a puppet that moves them cannot share it."""
+        shared = copy.data
+        copy.data = self._mark(_copy(shared, copy.name))
+        self._copy_of |= {shared: copy.data, shared.shape_keys: copy.data.shape_keys}
+        _drop_actions(copy.data.shape_keys)
 
     def _attach(self, copy: Any, part: Part, frame: Matrix) -> None:
         if part.parent is not None:
@@ -69,13 +107,20 @@ class Puppet:
         copy.constraints.clear()
         copy.parent_type = "OBJECT"
         copy.parent = self.root
-        copy.matrix_parent_inverse = frame.inverted() @ part.matrix
+        stretch = _stretch(part.obj)  # stays with the object, or a clip that turns it would shear it
+        copy.matrix_parent_inverse = frame.inverted() @ part.matrix @ Matrix.Diagonal((*(1 / stretch), 1))
         copy.rotation_mode = "QUATERNION"
         for path in ROOT_ATTRIBUTES:
             for name in (path, f"delta_{path}"):
                 setattr(copy, name, copy.bl_rna.properties[name].default_array[:])
             if copy.animation_data:
                 copy.driver_remove(path)
+        copy.delta_scale = stretch
+
+
+def _stretch(obj: Any) -> Floats:
+    scale = np.multiply(obj.scale, obj.delta_scale)
+    return scale / np.abs(scale).mean() if scale.all() else np.ones(3)
 
 
 def _copy(block: Any, name: str) -> Any:
@@ -85,7 +130,7 @@ def _copy(block: Any, name: str) -> Any:
 
 
 def _shape_key_drivers(obj: Any) -> list[Any]:
-    keys = obj.data.shape_keys if obj.type == "MESH" else None
+    keys = shape_keys_of(obj)
     return list(keys.animation_data.drivers) if keys and keys.animation_data else []
 
 
@@ -97,14 +142,18 @@ def _strip(copy: Any) -> None:
     if copy.rigid_body:  # the game moves it, and it must not knock the user's bodies about
         copy.rigid_body.kinematic = True
         copy.rigid_body.collision_collections = [False] * len(copy.rigid_body.collision_collections)
-    animation = copy.animation_data
+    _drop_actions(copy)
+
+
+def _drop_actions(block: Any) -> None:
+    animation = block.animation_data
     if animation and animation.drivers:
         animation.use_tweak_mode = False
         animation.action = None
         for track in list(animation.nla_tracks):
             animation.nla_tracks.remove(track)
     else:
-        copy.animation_data_clear()
+        block.animation_data_clear()
 
 
 def _redirect(copy: Any, copy_of: dict[Any, Any]) -> None:
@@ -113,6 +162,10 @@ def _redirect(copy: Any, copy_of: dict[Any, Any]) -> None:
         for name in _object_pointers(holder):
             if (target := getattr(holder, name)) in copy_of:
                 setattr(holder, name, copy_of[target])
+    for modifier in copy.modifiers:
+        for value, assign in node_inputs(modifier) if modifier.type == "NODES" else ():
+            if isinstance(value, bpy.types.Object) and value in copy_of:
+                assign(copy_of[value])
 
 
 def outside_targets(parts: list[Part]) -> list[Any]:
@@ -144,14 +197,22 @@ def _object_pointers(holder: Any) -> list[str]:
     ]
 
 
-def _write(obj: Any, path: str, values: list[float]) -> None:
+def _set(obj: Any, path: str, values: list[float]) -> bool:
+    """False if it has that value already. Some properties, visibility for one, are dear to write."""
     current = obj.path_resolve(path)
     value: Any = values
-    if not hasattr(current, "__len__"):
+    if hasattr(current, "__len__"):
+        current = list(current)
+        if not isinstance(current[0], float):
+            value = [type(current[0])(round(item)) for item in values]
+    else:
         value = values[0] if isinstance(current, float) else type(current)(round(values[0]))
+    if value == current:
+        return False
     if path.endswith('"]'):  # a custom property
         holder, _, name = path[:-2].rpartition('["')
         (obj.path_resolve(holder) if holder else obj)[bpy.utils.unescape_identifier(name)] = value
     else:
         holder, _, name = path.rpartition(".")
         setattr(obj.path_resolve(holder) if holder else obj, name, value)
+    return True

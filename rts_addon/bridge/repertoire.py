@@ -4,144 +4,119 @@ Blending rows in numpy and writing them with `foreach_set` costs less than Blend
 action or NLA track on a puppet, and gives the preview and the bake the very same poses.
 """
 
-import math
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
-from mathutils import Euler, Matrix, Quaternion
 
-from ..core.animation.spec import Clip
-from ..core.animation.states import STATE_INDEX, STATES, Playback
-from ..core.arrays import Floats, Ints
-from .actions import curves_by_part
-from .channels import AT_REST, ROOT_ATTRIBUTES, Channel, Channels
+from ..core.animation.layers import Layers, Mix
+from ..core.arrays import Bools, Floats, Ints
 from .hierarchy import Part
+from .rig.channels import Channels
+from .rig.root_motion import relative_to_home, take_out_travel
+from .rig.sampling import Samples
+from .rig.upper_body import upper_columns
 
-SAMPLES_PER_FRAME = 2
-MOST_SAMPLES = 2000
+_REST = 0  # the number of a clip that holds the rest pose
+_SPACING = 2  # of clips along the table's one axis of progress
 
 
 class Repertoire:
-    def __init__(self, parts: list[Part], actions: dict[str, Any]) -> None:
-        sampled = {action: _sample(action, parts) for action in dict.fromkeys(actions.values())}
-        self.channels = Channels(parts, (channel for values in sampled.values() for channel in values))
-        self._first = np.zeros(len(STATES), int)  # [state]: its rows in the table. Row 0 is the rest pose.
-        self._last = np.zeros(len(STATES), int)
-        tables = [self.channels.rest[None]]
-        for state, action in actions.items():
-            index = STATE_INDEX[state]
-            self._first[index] = sum(map(len, tables))
-            tables.append(self._tabulate(sampled[action], len(_frames(action)), STATES[index].playback))
-            self._last[index] = self._first[index] + len(tables[-1]) - 1
-        self._table = np.concatenate(tables)  # [samples, C]
+    def __init__(
+        self,
+        parts: list[Part],
+        height: float,
+        clips: Mapping[str, Sequence[Samples]],
+        in_place: Collection[str] = (),
+        props: Mapping[str, Collection[int]] | None = None,
+        upper_body: str = "",
+    ) -> None:
+        """`clips` and `props` are by state, and `in_place` has the states whose travel is taken out."""
+        self._props = props or {}
+        keys = [(state, variant) for state in clips for variant in range(len(clips[state]))]
+        keys.sort(key=lambda key: (key[0] != "idle", key[0] != "walk"))
+        sampled = relative_to_home([clips[state][variant] for state, variant in keys], parts, height)
+        shown = sorted({part for of_state in self._props.values() for part in of_state})
+        self.channels = Channels(parts, (channel for clip in sampled for channel in clip.values), shown)
+        self.travelling: set[tuple[str, int]] = set()  # the clips whose root motion has been taken out
+        self._upper = upper_columns(self.channels, parts, upper_body)
+        self._number = {key: number for number, key in enumerate(keys, 1)}
+        tables, places = [np.tile(self.channels.rest, (2, 1))], [np.array([0.0, 1.0])]
+        for key, clip in zip(keys, sampled, strict=True):
+            table = self._tabulate(clip)
+            if key[0] in in_place and take_out_travel(table, clip.progress, self.channels.locations):
+                self.travelling.add(key)
+            tables.append(table)
+            places.append(_SPACING * self._number[key] + clip.progress)
+        self._table, self._places = np.concatenate(tables), np.concatenate(places)  # [S, C] and [S]
+        self.channels.note_poses(self._table)
+        self._legend: tuple[tuple[str, ...], Ints, Bools] | None = None
 
-    def samples(self, state: str) -> Floats:
-        return self._table[self._first[STATE_INDEX[state]] : self._last[STATE_INDEX[state]] + 1]
+    def clip_poses(self, state: str, variant: int, progress: Floats) -> Floats:
+        """[n, C]: one clip alone, with every prop showing."""
+        return self._at(np.full(len(progress), self._number.get((state, variant), _REST)), progress)
 
-    def poses(self, clip: Ints, progress: Floats, weight: Floats) -> Floats:
-        """[n, C] from the layers [n, K] of n units or frames."""
-        lead = self._at(clip[:, 0], progress[:, 0])
-        total = lead * weight[:, :1].astype(np.float32)
-        quaternions, eulers = self.channels.quaternions, self.channels.eulers
-        for layer in range(1, clip.shape[1]):
-            rows = np.flatnonzero(weight[:, layer] > 0)
-            if len(rows):
-                pose, near = self._at(clip[rows, layer], progress[rows, layer]), lead[rows]
-                # Of the spellings of one rotation, take the nearest, or the bone would swing the long way.
-                pose[:, quaternions] *= _agreement(pose[:, quaternions], near[:, quaternions])
-                pose[:, eulers] -= math.tau * np.round((pose[:, eulers] - near[:, eulers]) / math.tau)
-                total[rows] += pose * weight[rows, layer, None]
-        total[:, quaternions] /= np.linalg.norm(total[:, quaternions], axis=2, keepdims=True).clip(1e-9)
-        return total
+    def poses(self, layers: Layers) -> Floats:
+        """[n, C] from the layers of n units or frames."""
+        numbers, shows = self._look_up(layers.names)
+        poses = self._blend(layers, numbers)
+        cover = layers.upper.weight.sum(axis=1)
+        if len(rows := np.flatnonzero(cover)):
+            over, under = self._blend(layers[rows].upper, numbers), poses[rows]
+            self.channels.align(over, under)
+            under += (over - under) * (cover[rows, None] * self._upper)
+            self.channels.normalise(under)
+            poses[rows] = under
+        if self.channels.props:
+            poses[:, self._prop_columns] *= shows[layers.props, :, None].any(axis=1)
+        return poses
 
-    def _at(self, clip: Ints, progress: Floats) -> Floats:
-        first, last = self._first[clip], self._last[clip]
-        place = first + progress * (last - first)
-        row = place.astype(int)
-        share = (place - row)[:, None].astype(np.float32)
-        return self._table[row] * (1 - share) + self._table[np.minimum(row + 1, last)] * share
+    @cached_property
+    def _prop_columns(self) -> Ints:
+        return np.array(list(self.channels.props.values()))
 
-    def _tabulate(self, values: dict[Channel, Floats], count: int, playback: Playback) -> Floats:
-        channels = self.channels
-        table = np.tile(channels.rest, (count, 1))
-        for channel, samples in values.items():
-            if channel in channels.column:
-                table[:, channels.column[channel]] = samples
-        keep_signs(table, channels.quaternions)
-        if playback is Playback.GAIT:  # the game moves the unit, so the clip's own travel comes out
-            drift = table[-1, channels.locations] - table[0, channels.locations]
-            table[:, channels.locations] -= np.linspace(0, 1, count)[:, None] * drift
+    def _look_up(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
+        """[state, variant]: each clip's number. [state, prop]: whether it shows."""
+        if not self._legend or self._legend[0] != names:
+            variants = range(max((variant for _, variant in self._number), default=0) + 1)
+            numbers = [
+                [self._number.get((n, v), self._number.get((n, 0), _REST)) for v in variants] for n in names
+            ]
+            shows = [[part in self._props.get(name, ()) for part in self.channels.props] for name in names]
+            self._legend = names, np.array(numbers), np.array(shows, bool)
+        return self._legend[1:]
+
+    def _blend(self, mix: Mix, numbers: Ints) -> Floats:
+        number = numbers[mix.clip, np.minimum(mix.variant, numbers.shape[1] - 1)]
+        weight = (mix.weight / mix.weight.sum(axis=1, keepdims=True)).astype(np.float32)
+        everyone, heaviest = np.arange(len(weight)), weight.argmax(axis=1)
+        poses = self._at(number[everyone, heaviest], mix.progress[everyone, heaviest])
+        weight[everyone, heaviest] = 0
+        if len(fading := np.flatnonzero(weight.any(axis=1))):
+            lead = poses[fading]
+            blend = lead.copy()
+            for layer in range(weight.shape[1]):
+                if len(places := np.flatnonzero(weight[fading, layer])):
+                    rows = fading[places]
+                    other = self._at(number[rows, layer], mix.progress[rows, layer])
+                    self.channels.align(other, lead[places])
+                    blend[places] += (other - lead[places]) * weight[rows, layer, None]
+            self.channels.normalise(blend)
+            poses[fading] = blend
+        return poses
+
+    def _at(self, number: Ints, progress: Floats) -> Floats:
+        place, places = _SPACING * number + progress, self._places
+        row = np.minimum(np.searchsorted(places, place, side="right"), len(places) - 1) - 1
+        share = (place - places[row]) / np.maximum(places[row + 1] - places[row], 1e-12)
+        poses = self._table[row]
+        poses += (self._table[row + 1] - poses) * share[:, None].astype(np.float32)
+        self.channels.normalise(poses)
+        return poses
+
+    def _tabulate(self, clip: Samples) -> Floats:
+        table = np.tile(self.channels.rest, (len(clip.progress), 1))
+        for channel, values in clip.values.items():
+            if channel in self.channels.column:
+                table[:, self.channels.column[channel]] = values
         return table
-
-
-def keep_signs(poses: Floats, quaternions: Ints) -> None:
-    """Flip quaternions so that each row's is on the same side as the one in the row before."""
-    rotations = poses[:, quaternions]
-    poses[1:, quaternions] = rotations[1:] * np.cumprod(_agreement(rotations[1:], rotations[:-1]), axis=0)
-
-
-def clip_of(action: Any, fps: float) -> Clip:
-    start, end = action.frame_range
-    hit = next((marker.frame for marker in action.pose_markers if marker.name.lower() == "hit"), None)
-    return Clip((end - start) / fps, None if hit is None else max(0, min(hit, end) - start) / fps)
-
-
-def _agreement(first: Floats, second: Floats) -> Floats:
-    return np.where((first * second).sum(axis=-1, keepdims=True) < 0, np.float32(-1), np.float32(1))
-
-
-def _frames(action: Any) -> list[float]:
-    start, end = action.frame_range
-    return np.linspace(
-        start, end, min(math.ceil((end - start) * SAMPLES_PER_FRAME), MOST_SAMPLES) + 1
-    ).tolist()
-
-
-def _sample(action: Any, parts: list[Part]) -> dict[Channel, Floats]:
-    frames, found = _frames(action), {}
-    for index, curves in curves_by_part(action, parts).items():
-        values = {(curve.data_path, curve.array_index): _evaluate(curve, frames) for curve in curves}
-        if parts[index].is_root:
-            values = _with_relative_root(parts[index].obj, values, len(frames))
-        found.update({(index, *key): samples for key, samples in values.items()})
-    return found
-
-
-def _evaluate(curve: Any, frames: list[float]) -> Floats:
-    keys = np.empty(2 * len(curve.keyframe_points), np.float32)
-    curve.keyframe_points.foreach_get("co", keys)
-    if len(keys) > 4 and not np.ptp(keys[1::2]) and not curve.modifiers:  # most imported curves are flat
-        return np.full(len(frames), keys[1])
-    return np.array(list(map(curve.evaluate, frames)))
-
-
-def _with_relative_root(
-    obj: Any, values: dict[tuple[str, int], Floats], count: int
-) -> dict[tuple[str, int], Floats]:
-    """Keys on the unit's top object say where it once stood. Only their change over the clip is motion."""
-    own = {key: samples for key, samples in values.items() if key[0] in AT_REST}
-    kept = {
-        key: samples for key, samples in values.items() if key not in own and not key[0].startswith("delta_")
-    }
-    if not any(np.ptp(samples) > 1e-6 for samples in own.values()):
-        return kept
-
-    def matrix_at(sample: int) -> Matrix:
-        def read(path: str) -> list[float]:
-            return [own[path, i][sample] if (path, i) in own else v for i, v in enumerate(getattr(obj, path))]
-
-        rotation: Quaternion
-        if obj.rotation_mode == "QUATERNION":
-            rotation = Quaternion(read("rotation_quaternion")).normalized()
-        elif obj.rotation_mode == "AXIS_ANGLE":
-            angle, *axis = read("rotation_axis_angle")
-            rotation = Quaternion(axis, angle)
-        else:
-            rotation = Euler(read("rotation_euler"), obj.rotation_mode).to_quaternion()
-        return Matrix.LocRotScale(read("location"), rotation, read("scale"))
-
-    from_start = matrix_at(0).inverted_safe()
-    pieces = zip(*((from_start @ matrix_at(sample)).decompose() for sample in range(count)), strict=True)
-    for path, piece in zip(ROOT_ATTRIBUTES, pieces, strict=True):
-        kept.update({(path, index): samples for index, samples in enumerate(np.array(piece).T)})
-    return kept

@@ -9,13 +9,14 @@ from mathutils import Matrix
 
 from ..core.arrays import Floats
 from ..core.pieces import VISION_IN_RADII
-from .hierarchy import Part, armature_of
+from .hierarchy import UNIT_ROLES, Part, armature_of, role_of
 
 SHAPED_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT")
 FORWARD_ANGLES = {"-Y": -math.pi / 2, "Y": math.pi / 2, "X": 0.0, "-X": math.pi}
 HEIGHT_WITHOUT_GEOMETRY = 2.0
 RADIUS_PER_HEIGHT = 0.25
 SPEED_PER_HEIGHT = 1.25
+MISLEADING = 1.6  # a rest pose that is this many times too tall or too short
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,25 @@ def yaw_of(matrix: Matrix) -> float:
 
 
 def measure(parts: list[Part]) -> Size:
+    """At rest, but for a rig whose clips Auto Wire found to stand it up or to scale it."""
+    size, top = measure_at_rest(parts), parts[0].obj
+    unit_type = top.rts.unit_type if role_of(top) in UNIT_ROLES else None
+    if not unit_type or not unit_type.posed_size[0]:
+        return size
+    height, radius, soles = (share * size.height for share in unit_type.posed_size)
+    x, y, z = size.feet
+    return Size((x, y, z + soles), size.yaw, height, _rounded(radius))
+
+
+def posed_size(points: Floats, at_rest: Size) -> tuple[float, float, float]:
+    """Height, radius and the soles' level in heights at rest, or zeros if the rest pose is a fair guide."""
+    width, depth, height = np.ptp(points, axis=0) / at_rest.height
+    if not height or 1 / MISLEADING < height < MISLEADING:
+        return 0, 0, 0
+    return height, _radius(width, depth, height), points[:, 2].min() / at_rest.height
+
+
+def measure_at_rest(parts: list[Part]) -> Size:
     """From the undeformed meshes, so that the frame on which the timeline stands makes no difference."""
     top = parts[0].obj.matrix_world
     yaw = yaw_of(top)
@@ -72,8 +92,7 @@ def measure(parts: list[Part]) -> Size:
     slack = 0.15 * height
     x, y = (0, 0) if (low[:2] <= slack).all() and (high[:2] >= -slack).all() else (low[:2] + high[:2]) / 2
     feet = transformed(np.array([[x, y, 0 if abs(low[2]) <= slack else low[2]]]), upright)[0].tolist()
-    # The narrower side, since outstretched arms and tails are not what a unit needs room for.
-    return Size(tuple(feet), yaw, height, _rounded(max(RADIUS_PER_HEIGHT * height, min(width, depth) / 2)))
+    return Size(tuple(feet), yaw, height, _rounded(_radius(width, depth, height)))
 
 
 def transformed(points: Floats, matrix: Matrix) -> Floats:
@@ -91,6 +110,11 @@ def vertices(mesh: Any) -> Floats:
     points = np.empty(3 * len(mesh.vertices), np.float32)
     mesh.vertices.foreach_get("co", points)
     return points.reshape(-1, 3)
+
+
+def _radius(width: float, depth: float, height: float) -> float:
+    """The narrower side, since outstretched arms and tails are not what a unit needs room for."""
+    return max(RADIUS_PER_HEIGHT * height, min(width, depth) / 2)
 
 
 def _corners(obj: Any) -> Floats:

@@ -1,5 +1,7 @@
 """What differs between Blender 4.2 and 5.2. From 4.4 on, an action keeps its curves in slots."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -7,8 +9,8 @@ import bpy
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
 
-def curves_by_slot(action: Any) -> dict[str, list[Any]]:
-    """The action's F-curves for objects, by the name of the object that they were made on, if known."""
+def curves_by_slot(action: Any, id_type: str = "OBJECT") -> dict[str, list[Any]]:
+    """The action's F-curves for one kind of data-block, by the name of the one that they were made on."""
     if not HAS_SLOTS:
         return {"": list(action.fcurves)}
     return {
@@ -16,7 +18,7 @@ def curves_by_slot(action: Any) -> dict[str, list[Any]]:
         for layer in action.layers
         for strip in layer.strips
         for bag in strip.channelbags
-        if bag.slot and bag.slot.target_id_type in ("OBJECT", "UNSPECIFIED")
+        if bag.slot and bag.slot.target_id_type in (id_type, "UNSPECIFIED")
     }
 
 
@@ -32,12 +34,12 @@ def keep_overridden_tags() -> None:
             obj.override_library.reference.path_resolve("rts.role")  # reading it makes an empty one
 
 
-def new_action(name: str, made_for: str) -> tuple[Any, Any]:
-    """An empty action for one object, and the collection in which to create its F-curves."""
+def new_action(name: str, made_for: str, id_type: str = "OBJECT") -> tuple[Any, Any]:
+    """An empty action for one data-block, and the collection in which to create its F-curves."""
     action: Any = bpy.data.actions.new(name)
     if not HAS_SLOTS:
         return action, action.fcurves
-    slot = action.slots.new("OBJECT", made_for)
+    slot = action.slots.new(id_type, made_for)
     strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
     return action, strip.channelbags.new(slot).fcurves
 
@@ -47,3 +49,12 @@ def assign_action(obj: Any, action: Any) -> None:
     animation.action = action
     if HAS_SLOTS:
         animation.action_slot = action.slots[0]
+
+
+def node_inputs(modifier: Any) -> list[tuple[Any, Callable[[Any], None]]]:
+    """Each input of a Geometry Nodes modifier, with what sets it. Until 5.2 they are custom properties."""
+    if not hasattr(modifier, "properties"):
+        return [(value, partial(modifier.__setitem__, name)) for name, value in modifier.items()]
+    inputs = modifier.properties.inputs if modifier.node_group else None
+    sockets = [getattr(inputs, prop.identifier) for prop in inputs.bl_rna.properties] if inputs else []
+    return [(s.value, partial(setattr, s, "value")) for s in sockets if hasattr(s, "value")]

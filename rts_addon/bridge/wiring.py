@@ -1,87 +1,190 @@
-"""A unit type's wiring of states to actions, and matching them up by name."""
+"""A unit type's states, transitions and wiring, between how Blender stores them and the core's data."""
 
-import re
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
-import bpy
+from ..core.animation.conditions import CONDITIONS
+from ..core.animation.spec import Animated, StateKeys, check_ends
+from ..core.animation.states import MACHINES, STATES, TRANSITIONS, USUAL_STATES, State, Transition, label, on_request
+from ..core.problem import Problem
+from .changes import changes
 
-from ..core.animation.states import STATES
-from .actions import fit, players
-from .hierarchy import Part
-
-GOOD_FIT = 0.8
-
-# For each state, the words that name its clip, the most telling first.
-WORDS = {
-    "idle": ("idle", "survey", "stand", "standing", "breathing"),
-    "walk": ("walk", "walking"),
-    "run": ("run", "running", "jog", "jogging", "sprint"),
-    "carry": ("carry", "carrying"),
-    "chop": ("chopping", "chop", "woodcutting"),
-    "mine": ("mining", "pickaxing", "mine", "pickaxe"),
-    "harvest": ("harvesting", "harvest", "farming", "interact"),
-    "gather": ("gathering", "gather", "pickup"),
-    "attack": ("attack", "attacking", "slash", "punch", "bite", "strike"),
-    "skill": ("skill", "special", "spin", "roar"),
-    "hit": ("hit", "hurt", "hitreact", "flinch", "damage"),
-    "stunned": ("stunned", "stun", "dizzy"),
-    "death": ("death", "die", "dying", "dead"),
-}
-# Words that make a clip something other than the plain state.
-_VARIANTS = frozenset({"back", "backward", "backwards", "strafe", "crouch", "pose", "block", "rm", "swim"})
-_COMBAT = frozenset({"attack", "melee"})
-
-
-def wired_actions(unit_type: Any) -> dict[str, Any]:
-    return (
-        {wire.name: wire.action for wire in unit_type.wiring if wire.action and wire.name in WORDS}
-        if unit_type
-        else {}
-    )
+USUAL_HIT = State.hit
+LISTED = (
+    *("idle", "walk", "run", "carry", "chop", "mine", "harvest", "gather", "build", "attack", "shoot"),
+    *("skill", "cast", "hit", "stunned", "death"),
+)
 
 
 def state_names(unit_type: Any) -> list[str]:
     """The states that a skill or a job type can name: the usual ones, then the user's own."""
-    own = [wire.name for wire in unit_type.wiring] if unit_type else []
-    return list(dict.fromkeys([*(state.name for state in STATES), *own]))
+    return list(dict.fromkeys([*LISTED, *(wire.name for wire in wires(unit_type))]))
+
+
+def wires(unit_type: Any) -> list[Any]:
+    return [wire for wire in unit_type.wiring if wire.name] if unit_type else []
+
+
+def wired_clips(unit_type: Any) -> dict[str, list[Any]]:
+    """By state: its wire and its variants, as far as they have an action. Each has a `weight` too."""
+    found = {wire.name: [clip for clip in (wire, *wire.variants) if clip.action] for wire in wires(unit_type)}
+    return {state: clips for state, clips in found.items() if clips}
+
+
+def wired_actions(unit_type: Any) -> dict[str, Any]:
+    return {state: clips[0].action for state, clips in wired_clips(unit_type).items()}
 
 
 def add_missing_wires(unit_type: Any) -> None:
-    for state in STATES:
-        if state.name not in unit_type.wiring:
-            unit_type.wiring.add().name = state.name
+    """Give it the usual states, and their transitions. Those that the user has removed stay away."""
+    new = [state.name for state in STATES if state.name not in unit_type.wiring]
+    for name in new:
+        unit_type.wiring.add().name = name
+    for transition in TRANSITIONS:
+        if transition.target in new or not unit_type.has_transitions:
+            store_transition(unit_type, transition)
+    if not unit_type.has_transitions:
+        unit_type.has_transitions = True
+        unit_type.wire_index = unit_type.wiring.find("idle")
 
 
-def auto_wire(unit_type: Any, parts: list[Part]) -> list[str]:
-    """Wire the states that have no action yet. Returns those that got one."""
+def add_state(unit_type: Any, name: str, machine: str) -> Any:
     add_missing_wires(unit_type)
-    own = {user.action for part in parts for _, user in players(part.obj)}
-    wired = []
+    name = _free_name(unit_type, name)
+    wire = unit_type.wiring.add()
+    wire.name, wire.machine = name, machine.upper()
+    store_transition(unit_type, on_request(name))
+    return wire
+
+
+def remove_state(unit_type: Any, name: str) -> None:
+    if name in USUAL_STATES:
+        raise Problem(
+            label(name), "is one of the usual states", "Clear its action, or remove its transitions"
+        )
+    unit_type.wiring.remove(unit_type.wiring.find(name))
+    for index in reversed(range(len(unit_type.transitions))):
+        if name in (unit_type.transitions[index].source, unit_type.transitions[index].target):
+            unit_type.transitions.remove(index)
     for wire in unit_type.wiring:
-        named = [(rank, action) for action in bpy.data.actions if (rank := _rank(wire.name, action.name))]
-        named.sort(key=lambda entry: (entry[1] not in own, entry[0]))
-        if not wire.action and (action := next((a for _, a in named if fit(a, parts) >= GOOD_FIT), None)):
-            wire.action = action
-            wired.append(wire.name)
-    return wired
+        if wire.fallback == name:
+            wire.fallback = ""
+    changes.note_edit()
 
 
-def _rank(state: str, name: str) -> tuple[Any, ...] | None:
-    """Lower is better, and None is no match."""
-    clip = max(name.split("|")[::-1], key=lambda piece: bool(set(_words(piece)) & set(WORDS.get(state, ()))))
-    words = _words(clip)
-    spellings = {*words, *map("".join, pairwise(words))}
-    match = next((index for index, word in enumerate(WORDS.get(state, ())) if word in spellings), None)
-    if match is None or (state not in ("attack", "skill") and _COMBAT.intersection(words)):
-        return None
-    is_variant = bool(_VARIANTS.intersection(words))
-    names_a_gait_too = state not in ("walk", "run", "carry") and bool(
-        {*WORDS["walk"], *WORDS["run"]} & spellings
+def rename_state(unit_type: Any, old: str, new: str) -> None:
+    """All that names it in this unit type follows."""
+    new = _free_name(unit_type, new)
+    unit_type.wiring[old].name = new
+    for items, key in (
+        (unit_type.transitions, "source"),
+        (unit_type.transitions, "target"),
+        (unit_type.wiring, "fallback"),
+        (getattr(unit_type, "skills", ()), "state"),
+    ):
+        for item in items:
+            if getattr(item, key) == old:
+                setattr(item, key, new)
+
+
+def store_transition(unit_type: Any, transition: Transition) -> None:
+    stored = unit_type.transitions.add()
+    stored.source, stored.target = transition.source or "", transition.target or ""
+    stored.when, stored.unless = (
+        {name.upper() for name in names} for names in (transition.when, transition.unless)
     )
-    return is_variant, names_a_gait_too, match, len(words), name
+    stored.priority, stored.fade, stored.interruptible = (
+        transition.priority,
+        transition.fade,
+        transition.interruptible,
+    )
+    if transition.exit_time is not None:
+        stored.use_exit_time, stored.exit_time = True, transition.exit_time
 
 
-def _words(name: str) -> list[str]:
-    """Single letters, as in `Walking_A` or `1H`, only tell variants apart."""
-    return [word.lower() for word in re.findall(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+", name)]
+def read_transition(stored: Any, states: dict[str, State]) -> Transition:
+    """Or a Problem, if it cannot work."""
+    when, unless = (
+        tuple(c for c in CONDITIONS if c.upper() in flags) for flags in (stored.when, stored.unless)
+    )
+    transition = Transition(
+        stored.source or None,
+        stored.target or None,
+        when,
+        unless,
+        stored.priority,
+        round(stored.fade, 4),
+        round(stored.exit_time, 4) if stored.use_exit_time else None,
+        stored.interruptible,
+    )
+    check_ends(transition, states, "")
+    return transition
+
+
+def describe_ends(transition: Any) -> str:
+    return f"{label(transition.source or 'any')} > {label(transition.target or 'exit')}"
+
+
+def describe_conditions(transition: Any) -> str:
+    """Of a transition in either form."""
+    when, unless = ({name.lower() for name in names} for names in (transition.when, transition.unless))
+    words = [name if name in when else f"not {name}" for name in CONDITIONS if name in when | unless]
+    return ", ".join(words) or "otherwise"
+
+
+def states_of(unit_type: Any) -> dict[str, State]:
+    """As the panel and the graph list them: by machine, and the usual ones first."""
+    states = Animated(states=_own_states(unit_type)).all_states()
+    names = sorted(state_names(unit_type), key=lambda name: list(MACHINES).index(states[name].machine))
+    return {name: states[name] for name in names}
+
+
+def machines_of(unit_type: Any) -> Animated:
+    """Without clips, and with only what differs from the usual. A transition that cannot work is left out."""
+    machines = Animated(states=_own_states(unit_type))
+    if not unit_type or not unit_type.has_transitions:
+        return machines
+    transitions = tuple(
+        found for _, found in _transitions(unit_type, machines) if isinstance(found, Transition)
+    )
+    return machines if transitions == TRANSITIONS else replace(machines, transitions=transitions)
+
+
+def broken_transitions(unit_type: Any) -> dict[int, Problem]:
+    found = _transitions(unit_type, machines_of(unit_type))
+    return {index: problem for index, problem in found if isinstance(problem, Problem)}
+
+
+def _transitions(unit_type: Any, machines: Animated) -> Iterator[tuple[int, Transition | Problem]]:
+    states = machines.all_states()
+    for index, stored in enumerate(unit_type.transitions):
+        try:
+            yield index, read_transition(stored, states)
+        except Problem as problem:
+            yield index, problem
+
+
+def _own_states(unit_type: Any) -> dict[str, StateKeys]:
+    names = state_names(unit_type)
+    keys = {wire.name: _state_keys(wire, names) for wire in wires(unit_type)}
+    return {name: given for name, given in keys.items() if given != StateKeys()}
+
+
+def _state_keys(wire: Any, names: list[str]) -> StateKeys:
+    return StateKeys(
+        machine=None if wire.name in USUAL_STATES else wire.machine.lower(),
+        playback=None if wire.playback == "USUAL" else wire.playback.lower(),
+        fallback=wire.fallback if wire.fallback in names else None,
+        hit=None if wire.hit == USUAL_HIT else round(wire.hit, 4),
+        upper_body=None if wire.body == "AUTO" else wire.body == "UPPER",
+    )
+
+
+def _free_name(unit_type: Any, name: str) -> str:
+    name = name.strip()
+    if not name:
+        raise Problem("State", "it has no name", "Type one")
+    if name.lower() in (taken.lower() for taken in state_names(unit_type)):
+        raise Problem(label(name), f"{unit_type.name} has this state already", "Choose another name")
+    return name

@@ -1,9 +1,4 @@
-"""Runs the state machines, and keeps the cross-fades.
-
-A unit shows a few layers, the newest first. A change of state freezes the weights as they are and fades the
-new layer in over them, so a fade can be interrupted at any moment and the weights always sum to 1. Weights
-and clip times follow from tick stamps, so they cost nothing until something asks for them.
-"""
+"""Runs the state machines on what is true of each unit, and fades to what they choose."""
 
 from dataclasses import dataclass
 
@@ -12,155 +7,230 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT, to_ticks
 from ..units import Units
-from .states import STATE_INDEX, STATES
-from .timing import Timing
+from .conditions import BIT, WOUNDED_BELOW
+from .gaits import RUN, WALK, Gaits
+from .layers import NOTHING, Fader, Layers, Mix
+from .machines import Machines
+from .rules import MAIN, STROKE_SHIFT, Rules
+from .states import STATE_INDEX, STATES, Transition
+from .timing import GAIT, LOOP, STROKE, Timing
 
-LAYERS = 4
-STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
-GAIT_HYSTERESIS = 1.1
-
-_IDLE, _WALK, _RUN, _CARRY = (STATE_INDEX[name] for name in ("idle", "walk", "run", "carry"))
-_PLAYBACK = np.array([state.playback.value for state in STATES])
-_FADE_TICKS = np.array([max(1, to_ticks(state.fade)) for state in STATES])
+USUAL_FADE = to_ticks(0.2)
+_IDLE, _CARRY = STATE_INDEX["idle"], STATE_INDEX["carry"]
 
 
-@dataclass(frozen=True, eq=False)
-class Layers:
-    """What to pose. All are [N, LAYERS]."""
+@dataclass(frozen=True)
+class Reading:
+    """One unit's machines, for a person to look at."""
 
-    clip: Ints  # index into STATES of the wired state whose clip this is
-    progress: Floats  # through the clip, from 0 to 1
-    weight: Floats  # each row sums to 1
+    active: tuple[str, ...]  # the state of each machine that has one. The last covers the others
+    led_in: tuple[Transition, ...]
+    weights: dict[str, float]  # by state, of the whole body or the upper body
+    progress: dict[str, float]
+    fade: tuple[str, str, float] | None  # from, to, and how far it has come
 
 
 class Animator:
     def __init__(self, units: Units, random: np.random.Generator) -> None:
         count = len(units)
-        self._units = units
-        self.state = np.full(count, _IDLE)  # [N], index into STATES
+        self._units, self._random = units, random
+        self.names = [state.name for state in STATES]  # of all unit types' states. It only grows
+        self.state = np.full(count, _IDLE)  # [N], index into `names`
         self._stroke = np.full(count, -1)  # the state of its last stroke
-        self._stroke_began = np.zeros(count, int)
-        self._cue = np.zeros(count, int)  # when what is shown began; a new cue restarts the same state
-        self._moving = np.zeros(count, bool)
-        self._running = np.zeros(count, bool)
-        self._phase = random.random(count)  # of loops, so that a crowd does not breathe as one
-        self._strides = self._phase.copy()  # cycles walked; all gaits share it, and so blend in phase
-        self._last_stride = np.zeros(count)
-        self._shown = np.full((count, LAYERS), _IDLE)  # the state that each layer shows
-        self._began = np.zeros((count, LAYERS), int)
-        self._frozen = np.zeros((count, LAYERS))  # the weights when the newest layer began to fade in
-        self._frozen[:, 0] = 1
-        self._fade_began = np.zeros(count, int)
+        self._phase = random.random(count)  # so that a crowd neither breathes nor steps as one
+        self._machines = Machines(units, self._phase, random)
+        self._gaits = Gaits(units, self._phase)
+        self._body, self._upper = Fader(count, _IDLE), Fader(count, NOTHING)
+        self._laden = np.zeros(count, bool)
+        self._uses_upper = False
         self.refresh()
+        self._body.variant[:, 0] = self._machines.variant[:, MAIN]
+        self._body.began[:, 0] = self._machines.began[:, MAIN]
 
     def refresh(self) -> None:
-        """Take in changed unit figures or clips."""
-        units = self._units
-        self._timing = timing = Timing(units.types)
-        natural = np.maximum(units.speed, STARTS_MOVING * units.radius)
-        gaits = [_CARRY, _RUN, _WALK]
-        measured = timing.stride_speed[:, gaits][units.type] * units.scale[:, None]
-        assumed = timing.speed_share[:, gaits][units.type] * natural[:, None]
-        speeds = np.where(measured > 0, measured, assumed)
-        self._cycle_length = (speeds * timing.length[:, gaits][units.type]).T.copy()  # [3, N]
-        self._run_from = np.sqrt(speeds[:, 1] * speeds[:, 2])
-        self._has_carry = timing.wired[units.type, _CARRY]
+        """Take in changed unit figures, clips or machines."""
+        types = self._units.types
+        self.names += sorted({name for kind in types for name in kind.all_states()}.difference(self.names))
+        self._index = {name: index for index, name in enumerate(self.names)}
+        self._timing, self._rules = Timing(types, self.names), Rules(types, self.names)
+        self._machines.refresh(self._timing, self._rules)
+        self._gaits.refresh(self._timing)
+        for fader in (self._body, self._upper):
+            fader.variant[fader.variant >= self._timing.length.shape[2]] = 0
 
     def begin_stroke(self, rows: Ints, state: str, tick: int) -> None:
         """Start one stroke, and say when it lands and ends. The game ends it by clearing `stroking`."""
-        units, index = self._units, STATE_INDEX.get(state, STATE_INDEX["chop"])
-        repeats = (self._stroke[rows] == index) & (units.stroke_ends[rows] == tick) & (state != "skill")
-        self._stroke[rows], self._stroke_began[rows[~repeats]] = index, tick
+        index = self._index_of(state)
+        units, timing, machines, kind = self._units, self._timing, self._machines, self._units.type[rows]
+        variant = timing.draw(kind, index, self._random)
+        period = timing.period[kind, index, variant]
+        goes_on = (
+            (self._stroke[rows] == index)
+            & (units.stroke_ends[rows] == tick)
+            & (timing.playback[kind, index] == STROKE)
+            & (machines.stroke_variant[rows] == variant)
+            & ((tick - machines.stroke_began[rows]) % period == 0)
+        )
+        anew = rows[~goes_on]
+        machines.stroke_began[anew], machines.stroke_is_new[anew] = tick, True
+        self._stroke[rows], machines.stroke_variant[rows] = index, variant
         units.stroking[rows] = True
-        units.stroke_lands[rows] = tick + self._timing.hit[units.type[rows], index]
-        units.stroke_ends[rows] = tick + self._timing.period[units.type[rows], index]
+        units.stroke_lands[rows] = tick + timing.hit[kind, index, variant]
+        units.stroke_ends[rows] = tick + period
 
     def stroke_name(self, row: int) -> str:
-        return STATES[self._stroke[row]].name
+        return self.names[self._stroke[row]]
 
     def state_name(self, row: int) -> str:
-        return STATES[self.state[row]].name
+        return self.names[self.state[row]]
 
     def ticks_of(self, row: int, state: str) -> int:
-        return int(self._timing.period[self._units.type[row], STATE_INDEX[state]])
+        """Of the longest of its clips."""
+        index = self._index_of(state)
+        return int(self._timing.period[self._units.type[row], index].max())
 
     def has_clip(self, row: int, state: str) -> bool:
-        return bool(self._timing.wired[self._units.type[row], STATE_INDEX[state]])
+        return state in self._units.type_of(row).clips
 
     def step(self, tick: int) -> None:
-        units = self._units
-        speed = np.sqrt(units.velocity[:, 0] ** 2 + units.velocity[:, 1] ** 2)
-        self._derive_gait(speed)
-        self.state = self._choose_states(tick)
-        self._change_layers(tick)
-        carry, run, walk = self._cycle_length
-        cycle = np.where(self._shown[:, 0] == _CARRY, carry, np.where(self._running, run, walk))
-        self._last_stride = speed * DT / cycle
-        self._strides += self._last_stride
+        speed, facts = self._sense(tick)
+        if len(rows := self._machines.step(facts, tick)):
+            self._show(rows, tick)
+        self._gaits.advance(speed, self._body.faded(slice(None), tick))
 
     def layers(self, tick: float) -> Layers:
         """The layers at the current tick, or at any moment since the one before it."""
-        timing, kind = self._timing, self._units.type[:, None]
-        clip = timing.clip[kind, self._shown]
-        age = np.maximum(tick - self._began, 0)
-        period = timing.period[kind, self._shown]
-        strides = self._strides - self._last_stride * (np.ceil(tick) - tick)
+        everyone = slice(None)
+        body = self._mix(self._body, everyone, tick)
+        if self._uses_upper:
+            upper = self._mix(self._upper, everyone, tick)
+        else:
+            upper = Mix(*(np.zeros_like(array) for array in body.arrays))
+        # A load stays in the hands of a unit that stands, and a tool in those of one that is covered.
+        props = np.stack([self.state, np.where(self._laden, _CARRY, self._machines.state[:, MAIN])], axis=1)
+        return Layers(*body.arrays, upper, props, tuple(self.names))
+
+    def reading(self, row: int, tick: float) -> Reading:
+        rows, machines = np.array([row]), self._machines
+        weights: dict[str, float] = {}
+        progress: dict[str, float] = {}
+        fade = None
+        for fader in (self._upper, self._body):
+            mix, sums = self._mix(fader, rows, tick), dict[str, float]()
+            names = [self.names[state] for state in fader.state[row]]
+            for name, weight, share in zip(names, mix.weight[0].tolist(), mix.progress[0], strict=True):
+                if weight:
+                    sums[name] = sums.get(name, 0) + weight
+                    progress.setdefault(name, float(share))
+            weights |= sums
+            if (faded := float(fader.faded(rows, tick)[0])) < 1 and fader.state[row, :2].min() >= 0:
+                fade = names[1], names[0], faded
+        active = machines.state[row] >= 0
+        led_in = filter(None, (self._rules.transitions[rule] for rule in machines.rule[row, active]))
+        states = tuple(self.names[state] for state in machines.state[row, active])
+        return Reading(states, tuple(led_in), weights, progress, fade)
+
+    def _index_of(self, state: str) -> int:
+        if state not in self._index:
+            self.names.append(state)
+            self.refresh()
+        return self._index[state]
+
+    def _sense(self, tick: int) -> tuple[Floats, Ints]:
+        """Each unit's speed, and its facts."""
+        units, gaits = self._units, self._gaits
+        speed = np.sqrt(units.velocity[:, 0] ** 2 + units.velocity[:, 1] ** 2)
+        gaits.sense(speed)
+        self._laden = units.load > 0
+        holds: dict[str, Bools] = {
+            "moving": gaits.moving,
+            "running": gaits.running,
+            "loaded": self._laden,
+            "working": units.stroking,
+            "fighting": units.fighting,
+            "wounded": units.health < WOUNDED_BELOW * units.full_health,
+            "flinching": units.flinching_until > tick,
+            "stunned": units.stunned_until > tick,
+            "slowed": units.slowed_until > tick,
+            "hurting": units.hurting_until > tick,
+            "dead": ~units.alive,
+        }
+        bits = np.array([BIT[name] for name in holds], np.uint16)[:, None]
+        facts = (np.array(list(holds.values())) * bits).sum(axis=0, dtype=np.uint16)
+        return speed, self._asked() | facts
+
+    def _asked(self) -> Ints:
+        return (self._stroke + 1) * self._units.stroking << STROKE_SHIFT
+
+    def _show(self, rows: Ints, tick: int) -> None:
+        timing, machines, kind = self._timing, self._machines, self._units.type[rows]
+        at = rows, machines.top(rows)
+        state, variant, began = machines.state[at], machines.variant[at], machines.began[at]
+        ticks = self._fade_ticks(rows, at[1])
+        self.state[rows] = state
+
+        masked, borrows = timing.upper_body[kind, state], timing.borrows_gait[kind, state]
+        if self._uses_upper or masked.any():
+            self._uses_upper = True
+            over = masked & ~borrows & (timing.clip[kind, state] != _IDLE)
+            self._fade(
+                self._upper, rows, np.where(over, state, NOTHING), variant * over, began * over, ticks, tick
+            )
+        if len(walks := np.flatnonzero(borrows | (masked & self._gaits.moving[rows]))):
+            state[walks], variant[walks] = self._legs(rows[walks])
+        is_gait = timing.playback[kind, state] == GAIT
+        was_gait = timing.playback[kind, self._body.state[rows, 0]] == GAIT
+        changed = self._fade(self._body, rows, state, variant, began * ~is_gait, ticks, tick)
+        if len(new := changed[is_gait[changed]]):
+            self._gaits.change(rows[new], state[new], variant[new], was_gait[new])
+
+    def _fade_ticks(self, rows: Ints, top: Ints) -> Ints:
+        """A state that is uncovered fades in as the exit of the one that covered it says, if it has one."""
+        fade, rule = self._rules.fade, self._machines.rule
+        ticks = fade[rule[rows, top]]
+        if self._rules.are_timed:
+            left = self._rules.machine[self._units.type[rows], self.state[rows]]
+            ticks = np.where((left > top) & (fade[rule[rows, left]] > 0), fade[rule[rows, left]], ticks)
+        return np.where(ticks > 0, ticks, USUAL_FADE)
+
+    def _legs(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The state and variant under one that has no legs of its own: Main's gait, or the walk or run."""
+        timing, kind, main = self._timing, self._units.type[rows], self._machines.state[rows, MAIN]
+        has_legs = ~(timing.upper_body[kind, main] | timing.borrows_gait[kind, main])
+        own = has_legs & (timing.playback[kind, main] == GAIT)
+        gait = np.where(own, main, np.where(self._gaits.running[rows], RUN, WALK))
+        variant = np.where(own, self._machines.variant[rows, MAIN], 0)
+        return gait, np.where(gait == self._body.state[rows, 0], self._body.variant[rows, 0], variant)
+
+    @staticmethod
+    def _fade(
+        fader: Fader, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int
+    ) -> Ints:
+        """Returns the places in `rows` of those that show something new."""
+        new = np.flatnonzero(
+            (state != fader.state[rows, 0])
+            | (variant != fader.variant[rows, 0])
+            | (began != fader.began[rows, 0])
+        )
+        if len(new):
+            fader.fade_to(rows[new], state[new], variant[new], began[new], ticks[new], tick)
+        return new
+
+    def _mix(self, fader: Fader, rows: Ints | slice, tick: float) -> Mix:
+        timing, kind = self._timing, self._units.type[rows, None]
+        state, variant = fader.state[rows], fader.variant[rows]
+        clip, age = timing.clip[kind, state], tick - fader.began[rows]
+        period, length = timing.period[kind, state, variant], timing.length[kind, clip, variant]
+        only_looks = (clip == _IDLE) & (state != _IDLE)
+        looped = np.where(only_looks, tick * DT / length + self._phase[rows, None], age * DT / length)
+        age = np.maximum(age, 0)
         progress = np.choose(
-            _PLAYBACK[np.where(clip == _IDLE, _IDLE, self._shown)],
+            np.where(only_looks, LOOP, timing.playback[kind, state]),
             [
                 np.minimum(age / period, 1),
                 age % period / period,
-                strides[:, None] % 1,
-                (tick * DT / timing.length[kind, clip] + self._phase[:, None]) % 1,
+                (self._gaits.strides(tick)[rows, None] + timing.phase[kind, state, variant]) % 1,
+                looped % 1,
             ],
         )
-        return Layers(clip, progress, self._weights(slice(None), tick))
-
-    def _derive_gait(self, speed: Floats) -> None:
-        self._moving = speed > self._units.radius * np.where(self._moving, STOPS_MOVING, STARTS_MOVING)
-        margin = np.where(self._running, 1 / GAIT_HYSTERESIS, GAIT_HYSTERESIS)
-        self._running = self._moving & (speed > self._run_from * margin)
-
-    def _choose_states(self, tick: int) -> Ints:
-        units = self._units
-        conditions: dict[str, Bools] = {
-            "dead": ~units.alive,
-            "stunned": units.stunned_until > tick,
-            "flinching": units.flinching_until > tick,
-            "carrying": self._moving & (units.load > 0),
-            "running": self._running,
-            "moving": self._moving,
-        }
-        chosen = np.full(len(units), _IDLE)
-        anyone_works = units.stroking.any()
-        for index in reversed(range(len(STATES))):
-            if (condition := STATES[index].condition) in conditions:
-                chosen[conditions[condition]] = index
-            elif anyone_works:
-                chosen[units.stroking & (self._stroke == index)] = index
-        return chosen
-
-    def _change_layers(self, tick: int) -> None:
-        units, state = self._units, self.state
-        shown = np.where((state == _CARRY) & ~self._has_carry, np.where(self._running, _RUN, _WALK), state)
-        cue = np.where(units.stroking & (state == self._stroke), self._stroke_began, 0)
-        rows = np.flatnonzero((shown != self._shown[:, 0]) | (cue != self._cue))
-        if not len(rows):
-            return
-        weights = self._weights(rows, tick - 1)
-        kept = np.argsort(-weights, axis=1, kind="stable")[:, : LAYERS - 1]
-        weights = np.take_along_axis(weights, kept, axis=1)
-        self._frozen[rows, 1:] = weights / weights.sum(axis=1, keepdims=True)
-        self._shown[rows, 1:] = self._shown[rows[:, None], kept]
-        self._began[rows, 1:] = self._began[rows[:, None], kept]
-        self._frozen[rows, 0] = 0
-        self._shown[rows, 0] = shown[rows]
-        self._began[rows, 0] = tick
-        self._fade_began[rows] = tick - 1
-        self._cue[rows] = cue[rows]
-
-    def _weights(self, rows: Ints | slice, tick: float) -> Floats:
-        faded = np.clip((tick - self._fade_began[rows]) / _FADE_TICKS[self._shown[rows, 0]], 0, 1)
-        weights = self._frozen[rows] * (1 - faded[:, None])
-        weights[:, 0] += faded
-        return weights
+        return Mix(clip, variant.copy(), progress, fader.weights(rows, tick) * (state != NOTHING))

@@ -1,66 +1,113 @@
-"""The animation states, as data.
+"""States and transitions as data, and the machines that a unit type has until the user changes them."""
 
-The Urgent machine wins over Main, and within it Status Effects win over Action Skills. `STATES` is in that
-order, and a unit shows the first state whose condition holds. A state that a job asks for has the condition
-of its own name.
-"""
-
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
-from enum import Enum
+from typing import Annotated, Literal
 
+from ..problem import Problem
+from ..schema import Count, NotNegative, Range, require_known
+from .conditions import CONDITIONS
 
-class Machine(Enum):
-    STATUS_EFFECTS = "Status Effects"
-    ACTION_SKILLS = "Action Skills"
-    MAIN = "Main"
+Machine = Literal["main", "skills", "status"]
+# once: holds its last frame. stroke: repeats in step with the work that it shows.
+# gait: advances with the distance walked. loop: repeats, with each unit at a phase of its own.
+Playback = Literal["once", "stroke", "gait", "loop"]
+Share = Annotated[float, Range(0, 1)]
 
-
-class Playback(Enum):
-    ONCE = 0  # holds the last frame
-    STROKE = 1  # repeats in step with the work that it shows
-    GAIT = 2  # advances with the distance walked
-    LOOP = 3  # repeats, and each unit is at a phase of its own
+# Each covers those before it. The last two make up the Urgent machine.
+MACHINES: dict[Machine, str] = {"main": "Main", "skills": "Action Skills", "status": "Status Effects"}
+ASKED_PRIORITY = 50
 
 
 @dataclass(frozen=True)
 class State:
     name: str
-    machine: Machine
-    playback: Playback
-    condition: str
-    fade: float  # seconds to fade into it
-    fallback: str | None  # whose clip shows when this state has none
+    machine: Machine = "main"
+    playback: Playback = "stroke"
+    fallback: str | None = "chop"  # whose clip shows when this state has none
     length: float = 1.0  # seconds, when no clip says
+    hit: float = 0.5  # where in a clip without a hit of its own the hit lands
+    upper_body: bool = False  # on the move, the legs go on walking under it
 
 
-_STATUS, _SKILL, _MAIN = Machine
+@dataclass(frozen=True)
+class Transition:
+    source: str | None = None  # any state of the target's machine if left out
+    target: str | None = None  # out of the Urgent machine if left out
+    when: tuple[str, ...] = ()  # all of these conditions hold,
+    unless: tuple[str, ...] = ()  # and none of these
+    priority: Count = 0
+    fade: NotNegative = 0.2  # seconds
+    exit_time: NotNegative | None = None  # lengths of the current clip that have to have played
+    interruptible: bool = True  # by another transition of its machine, during its fade
 
+    def __post_init__(self) -> None:
+        for key in ("when", "unless"):
+            for name in getattr(self, key):
+                require_known(key, name, CONDITIONS, "condition")
+        if self.source == self.target:
+            raise Problem("target", "a transition has to lead to another state", "Name a different one")
+        if both := sorted(set(self.when) & set(self.unless)):
+            raise Problem("unless", f"{both[0]!r} is both required and ruled out", "Keep one of the two")
+
+
+def on_request(state: str, fade: float = 0.2) -> Transition:
+    return Transition(None, state, ("asked",), priority=ASKED_PRIORITY, fade=fade)
+
+
+def skill_state(name: str) -> State:
+    return State(name, "skills", "once", "skill", length=1.2)
+
+
+# A state's index goes into the state hash: add at the end.
 STATES = (
-    State("death", _STATUS, Playback.ONCE, "dead", 0.1, "idle"),
-    State("stunned", _STATUS, Playback.LOOP, "stunned", 0.1, "idle"),
-    State("hit", _STATUS, Playback.ONCE, "flinching", 0.07, "idle", length=0.35),
-    State("skill", _SKILL, Playback.ONCE, "skill", 0.1, "attack", length=1.2),
-    State("attack", _MAIN, Playback.STROKE, "attack", 0.13, "idle"),
-    State("chop", _MAIN, Playback.STROKE, "chop", 0.2, "attack"),
-    State("mine", _MAIN, Playback.STROKE, "mine", 0.2, "chop"),
-    State("harvest", _MAIN, Playback.STROKE, "harvest", 0.2, "gather"),
-    State("gather", _MAIN, Playback.STROKE, "gather", 0.2, "idle"),
-    State("carry", _MAIN, Playback.GAIT, "carrying", 0.2, "walk"),
-    State("run", _MAIN, Playback.GAIT, "running", 0.2, "walk"),
-    State("walk", _MAIN, Playback.GAIT, "moving", 0.17, "run"),
-    State("idle", _MAIN, Playback.LOOP, "always", 0.23, None),
+    State("death", "status", "once", "idle"),
+    State("stunned", "status", "loop", "idle"),
+    State("hit", "status", "once", "idle", length=0.35),
+    State("skill", "skills", "once", "attack", length=1.2),
+    State("attack", fallback="idle"),
+    State("chop", fallback="attack"),
+    State("mine", fallback="chop"),
+    State("harvest", fallback="gather"),
+    State("gather", fallback="idle"),
+    State("carry", playback="gait", fallback="walk"),
+    State("run", playback="gait", fallback="walk"),
+    State("walk", playback="gait", fallback="run"),
+    State("idle", playback="loop", fallback=None),
+    State("shoot", fallback="attack", upper_body=True),
+    skill_state("cast"),
+    State("build", fallback="chop"),
 )
 STATE_INDEX = {state.name: index for index, state in enumerate(STATES)}
+USUAL_STATES = {state.name: state for state in STATES}
+
+TRANSITIONS = (
+    Transition(None, "idle", fade=0.23),
+    Transition(None, "walk", ("moving",), priority=10, fade=0.17),
+    Transition(None, "run", ("running",), priority=20),
+    Transition(None, "carry", ("moving", "loaded"), priority=30),
+    *map(on_request, ("chop", "mine", "harvest", "gather", "build")),
+    on_request("attack", 0.13),
+    on_request("shoot", 0.13),
+    on_request("skill", 0.1),
+    on_request("cast", 0.1),
+    Transition(None, "hit", ("flinching",), priority=70, fade=0.07),
+    Transition(None, "stunned", ("stunned",), priority=80, fade=0.1),
+    Transition(None, "death", ("dead",), priority=90, fade=0.1),
+)
 
 
-def stand_in(name: str, wired: Container[str]) -> str | None:
+def stand_in(name: str, wired: Container[str], states: Mapping[str, State] = USUAL_STATES) -> str | None:
     """The wired state whose clip shows for this one, or None if not even idle is wired."""
     tried: list[str] = []
     current: str | None = name
     while current and current not in wired:
         tried.append(current)
-        current = STATES[STATE_INDEX[current]].fallback
+        current = states.get(current, State(current)).fallback
         if current in tried:
             current = None if "idle" in tried else "idle"
     return current
+
+
+def label(name: str) -> str:
+    return name.replace("_", " ").title() if name.islower() else name

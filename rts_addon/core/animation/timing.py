@@ -1,46 +1,83 @@
-"""How long each state lasts and when its hit lands, for each unit type."""
+"""Which clip each state shows, how long it lasts and when its hit lands, for each unit type."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import get_args
 
 import numpy as np
 
+from ..arrays import Ints
 from ..clock import DT, to_ticks
 from .spec import Animated, Clip
-from .states import STATE_INDEX, STATES, stand_in
+from .states import Playback, State, stand_in
 
-HIT_SHARE = 0.5  # where in a clip the hit lands, when nothing says
 WALK_SHARE = 0.45  # of natural speed, for a walk clip of unknown speed beside a run clip
+ONCE, STROKE, GAIT, LOOP = range(4)
+_PLAYBACKS = get_args(Playback)
 
 
 class Timing:
-    """Tables of shape [unit type, state]."""
-
-    def __init__(self, unit_types: Sequence[Animated]) -> None:
-        shape = (len(unit_types), len(STATES))
+    def __init__(self, unit_types: Sequence[Animated], names: Sequence[str]) -> None:
+        self._column = {name: column for column, name in enumerate(names)}
+        # [unit type, state]
+        shape: tuple[int, ...] = (len(unit_types), len(names))
         self.wired = np.zeros(shape, bool)
         self.clip = np.zeros(shape, int)  # the state whose clip shows; itself if there is none
+        self.playback = np.zeros(shape, int)
+        self.upper_body = np.zeros(shape, bool)
+        self.borrows_gait = np.zeros(shape, bool)  # it shows the walk or the run, whichever suits the speed
+        self.choices = np.ones(shape, int)
+        self.speed_share = np.ones(shape)  # of natural speed, in place of an unknown stride speed
+
+        # [unit type, state, variant]
+        shape += (max((len(clip.choices) for kind in unit_types for clip in kind.clips.values()), default=1),)
         self.period = np.ones(shape, int)  # ticks
         self.hit = np.ones(shape, int)  # ticks from the start, from 1 to the period
         self.length = np.ones(shape)  # seconds
         self.stride_speed = np.zeros(shape)  # a second, at scale 1; 0 if unknown
-        self.speed_share = np.ones(shape)  # of natural speed, in place of an unknown stride speed
-        for row, unit_type in enumerate(unit_types):
-            for column in range(len(STATES)):
-                self._fill(row, column, unit_type.clips)
+        self.phase = np.zeros(shape)
+        self._odds = np.ones(shape)  # the chance of this variant or an earlier one
 
-    def _fill(self, row: int, column: int, clips: dict[str, Clip]) -> None:
-        state = STATES[column]
-        shown = stand_in(state.name, clips) or state.name
+        for row, unit_type in enumerate(unit_types):
+            states = unit_type.all_states(names)
+            for name in names:
+                self._fill(row, states[name], states, unit_type.clips)
+
+    def draw(self, kind: Ints, state: Ints | int, random: np.random.Generator) -> Ints:
+        """A variant for each, by the weights."""
+        if self._odds.shape[2] == 1:
+            return np.zeros(len(kind), int)
+        return (random.random(len(kind))[:, None] >= self._odds[kind, state]).sum(axis=1)
+
+    def _fill(self, row: int, state: State, states: Mapping[str, State], clips: Mapping[str, Clip]) -> None:
+        at = row, self._column[state.name]
+        shown = stand_in(state.name, clips, states) or state.name
         # Idle only stands in for the look. Its length says nothing about how long a swing takes.
-        timed = shown in clips and (shown != "idle" or state.name == "idle")
-        clip = clips[shown] if timed else Clip(state.length)
-        period = max(1, to_ticks(clip.length))
-        share = HIT_SHARE if clip.hit is None or not clip.length else clip.hit / clip.length
-        self.wired[row, column] = state.name in clips
-        self.clip[row, column] = STATE_INDEX[shown]
-        self.period[row, column] = period
-        self.hit[row, column] = min(max(1, round(share * period)), period)
-        self.length[row, column] = max(clip.length, DT)
-        self.stride_speed[row, column] = clip.speed or 0
+        only_looks = shown == "idle" and state.name != "idle"
+        choices = (Clip(state.length) if only_looks else clips.get(shown, Clip(state.length))).choices
+        self.wired[at] = state.name in clips
+        self.clip[at] = self._column[shown]
+        self.playback[at] = _PLAYBACKS.index(state.playback)
+        self.upper_body[at] = state.upper_body
+        self.borrows_gait[at] = (
+            state.playback == "gait"
+            and state.name not in ("walk", "run", *clips)
+            and shown in ("walk", "run", "idle", state.name)
+        )
+        self.choices[at] = len(choices)
         if state.name == "walk" and ("walk" in clips) == ("run" in clips):
-            self.speed_share[row, column] = WALK_SHARE
+            self.speed_share[at] = WALK_SHARE
+        total, so_far = sum(clip.weight for clip in choices), 0.0
+        for index in range(
+            self.period.shape[2]
+        ):  # the spare ones repeat the first, for a clip that is removed
+            clip, cell = choices[index if index < len(choices) else 0], (*at, index)
+            period = max(1, to_ticks(clip.length))
+            share = state.hit if clip.hit is None or not clip.length else clip.hit / clip.length
+            self.period[cell] = period
+            self.hit[cell] = min(max(1, round(share * period)), period)
+            self.length[cell] = max(clip.length, DT)
+            self.stride_speed[cell] = clip.speed or 0
+            self.phase[cell] = clip.phase
+            if index < len(choices) - 1:
+                so_far += clip.weight
+                self._odds[cell] = so_far / total

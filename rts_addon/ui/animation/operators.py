@@ -1,39 +1,81 @@
-"""Auto Wire."""
+"""Auto Wire and Rig Check."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from ...bridge.auto_wire import wire
+from ...bridge.changes import changes
+from ...bridge.rig_check import rig_check
 from ...bridge.survey import Survey
-from ...bridge.wiring import wired_actions
+from ...bridge.wiring import state_names, wired_actions
+from ...core.animation.states import label
 from ...core.problem import Problem
 from ..operators import ReportingOperator, needs
+from ..redraw import redraw_viewports
 from ..subject import selected_units, subject_unit
 
 
-def _units(context: Any) -> list[Any]:
-    return selected_units(context) or list(filter(None, [subject_unit(context)]))
+@dataclass(frozen=True)
+class Findings:
+    revision: int
+    problems: list[Problem]
 
 
-class RTS_OT_auto_wire(ReportingOperator):
+findings: dict[int, Findings] = {}  # the last of each unit type, by its session_uid
+
+
+def _one_of_each_type(context: Any) -> list[Any]:
+    units = selected_units(context) or list(filter(None, [subject_unit(context)]))
+    return list({obj.rts.unit_type: obj for obj in reversed(units)}.values())
+
+
+class _OnUnits(ReportingOperator):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return needs(cls, _one_of_each_type(context), "Select a unit first")
+
+
+class RTS_OT_auto_wire(_OnUnits):
     """Wire each state that has no action yet to one that fits the rig and is named like the state"""
 
     bl_idname = "rts.auto_wire"
     bl_label = "Auto Wire"
 
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return needs(cls, _units(context), "Select a unit first")
+    def run(self, context: Any) -> None:
+        survey, units = Survey.now(context.scene, context.view_layer), _one_of_each_type(context)
+        for obj in units:
+            if not obj.rts.unit_type or not obj.rts.unit_type.is_editable:
+                raise Problem(obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel")
+        for obj in units:
+            unit_type, wired = obj.rts.unit_type, wire(survey.actor(obj))
+            actions = wired_actions(unit_type)
+            said = {
+                "wired": [f"{label(state)} to {actions[state].name}" for state in wired] or ["nothing new"],
+                "unsure of": [label(state) for state in actions if unit_type.wiring[state].doubt],
+                "no action for": [label(state) for state in state_names(unit_type) if state not in actions],
+            }
+            parts = (f"{what} {', '.join(items)}" for what, items in said.items() if items)
+            self.report({"INFO"}, f"{unit_type.name}: {'; '.join(parts)}")
+
+
+class RTS_OT_rig_check(_OnUnits):
+    """Try each wired action on the rig, and list missing states, loops that pop, drift and foot slide"""
+
+    bl_idname = "rts.rig_check"
+    bl_label = "Check Rig"
+    bl_options = {"REGISTER"}
 
     def run(self, context: Any) -> None:
         survey = Survey.now(context.scene, context.view_layer)
-        for unit_type, obj in {obj.rts.unit_type: obj for obj in _units(context)}.items():
-            if not unit_type or not unit_type.is_editable:
-                raise Problem(
-                    obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel"
-                )
-            wired = wire(survey.actor(obj))
-            total = f"{len(wired_actions(unit_type))} of {len(unit_type.wiring)} states have an action"
-            self.report({"INFO"}, f"{unit_type.name}: wired {', '.join(wired) or 'nothing new'}; {total}")
+        for obj in _one_of_each_type(context):
+            problems = rig_check(survey, survey.actor(obj))
+            if unit_type := obj.rts.unit_type:
+                context.view_layer.update()
+                findings[unit_type.session_uid] = Findings(changes.revision, problems)
+            for problem in problems:
+                self.report({"INFO"}, str(problem))
+            self.report({"INFO"}, f"{obj.name}: {len(problems) or 'nothing'} to look at under Rig Check")
+        redraw_viewports()
 
 
-CLASSES = (RTS_OT_auto_wire,)
+CLASSES = (RTS_OT_auto_wire, RTS_OT_rig_check)

@@ -1,37 +1,146 @@
-"""A unit type's wiring."""
+"""A unit type's states, and the settings of one of them."""
 
 from typing import Any
 
-from ...bridge.wiring import wired_actions
-from ...core.animation.states import STATES, Machine, stand_in
-from .. import session
+import bpy
+
+from ...bridge.clips import hit_frame
+from ...bridge.wiring import states_of, wired_clips
+from ...core.animation.states import MACHINES, USUAL_STATES, State, label, stand_in
+from ..panels import paragraph
 from ..panels.unit_type import UnitTypePanel
-from ..subject import subject_unit
+from .view import active, graph_switch, reading, subject_type
+
+MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
+
+
+class RTS_UL_states(bpy.types.UIList):
+    def draw_item(self, _context: Any, layout: Any, unit_type: Any, wire: Any, *_: Any) -> None:  # type: ignore[override]
+        states, now = states_of(unit_type), reading()
+        if wire.name not in states:
+            return
+        icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[wire.name].machine]
+        split = layout.split(factor=0.42, align=True)
+        split.label(
+            text=label(wire.name), icon="PLAY" if now and now.active[-1] == wire.name else icon, translate=False
+        )
+        shown = None if wire.name == "death" else stand_in(wire.name, wired_clips(unit_type), states)
+        placeholder = "Variants" if shown == wire.name else f"Uses {label(shown)}" if shown else "None"
+        split.prop(wire, "action", text="", placeholder=placeholder, icon_value=0)
+
+    def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
+        place = {name: index for index, name in enumerate(states_of(unit_type))}
+        names = [wire.name for wire in unit_type.wiring]
+        ranked = sorted(range(len(names)), key=lambda index: place.get(names[index], len(place)))
+        shown = [self.bitflag_filter_item * (self.filter_name.lower() in name.lower()) for name in names]
+        return shown, [ranked.index(index) for index in range(len(names))]
 
 
 class RTS_PT_animation(UnitTypePanel):
     bl_label = "Animation"
 
     def fill(self, context: Any, layout: Any) -> None:
-        unit_type = subject_unit(context).rts.unit_type
-        layout.operator("rts.auto_wire", icon="LINKED")
+        unit_type = subject_type(context)
+        row = layout.row(align=True)
+        row.use_property_split = False
+        row.operator("rts.auto_wire", icon="LINKED")
+        row.prop(context.window_manager.rts_animation, graph_switch(), icon="NODETREE")
+        column = layout.column(align=True)
+        column.use_property_split = False
+        column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=16)
+        row = column.row(align=True)
+        row.operator("rts.add_state", icon="ADD")
+        row.operator("rts.remove_state", text="", icon="REMOVE")
+        if wire := active(unit_type.wiring, unit_type.wire_index):
+            _suggestions(context, layout, wire)
         layout.prop(unit_type, "forward")
-        wired, running = wired_actions(unit_type), session.current
-        names = running.preview.selected_ids if running else ()
-        showing = running.preview.world.unit(names[0]).state if running and names else None
-        layout.use_property_split = False
-        for machine in reversed(Machine):
-            column = layout.column(align=True)
-            column.label(text=machine.value if machine is Machine.MAIN else f"Urgent: {machine.value}")
-            for state in reversed(STATES):
-                if state.machine is machine and state.name in unit_type.wiring:
-                    split = column.split(factor=0.36, align=True)
-                    split.label(
-                        text=state.name.title(), icon="RADIOBUT_ON" if state.name == showing else "BLANK1"
-                    )
-                    fallback = stand_in(state.name, wired)
-                    placeholder = f"Uses {fallback.title()}" if fallback else "None"
-                    split.prop(unit_type.wiring[state.name], "action", text="", placeholder=placeholder)
+        layout.prop(unit_type, "upper_body", placeholder="Automatic")
 
 
-CLASSES = (RTS_PT_animation,)
+def _suggestions(context: Any, layout: Any, wire: Any) -> None:
+    in_use = {clip.action.name for clip in (wire, *wire.variants) if clip.action}
+    others = [name for name in wire.others.splitlines() if name in bpy.data.actions and name not in in_use]
+    unsure = wire.doubt and wire.action
+    if not (unsure or others):
+        return
+    box = layout.box().column(align=True)
+    if unsure:
+        paragraph(context, box, f"{label(wire.name)}: {wire.action.name.rpartition('|')[2]}? {wire.doubt}.")
+        box.separator()
+        box.operator("rts.use_action", text="Keep It", icon="CHECKMARK").name = wire.action.name
+    else:
+        box.label(text=f"Also for {label(wire.name)}:", translate=False)
+    for name in others:
+        row = box.row(align=True)
+        row.operator("rts.use_action", text=name.rpartition("|")[2], translate=False).name = name
+        button = row.operator("rts.use_action", text="", icon="ADD")
+        button.name, button.as_variant = name, True
+
+
+class AnimationPanel(UnitTypePanel):
+    bl_parent_id = "RTS_PT_animation"
+    bl_options = {"DEFAULT_CLOSED"}
+
+
+class RTS_PT_state(AnimationPanel):
+    bl_label = "State"
+
+    def fill(self, context: Any, layout: Any) -> None:
+        unit_type = subject_type(context)
+        wire = active(unit_type.wiring, unit_type.wire_index)
+        if not wire or not (state := states_of(unit_type).get(wire.name)):
+            layout.label(text="Click a state in the list")
+            return
+        if wire.name in USUAL_STATES:
+            layout.label(text=f"{label(wire.name)}, in {MACHINES[state.machine]}", translate=False)
+        else:
+            layout.prop(wire, "title")
+            layout.prop(wire, "machine")
+        _timing(layout.column(), wire, state)
+        column = layout.column()
+        for key in ("playback", "body", "root_motion"):
+            column.prop(wire, key)
+        column.prop(wire, "fallback", placeholder=label(state.fallback or "none"))
+        _variants(layout.column(align=True), wire)
+        _props(layout.column(align=True), wire)
+
+
+def _timing(layout: Any, wire: Any, state: State) -> None:
+    if state.playback == "gait":
+        layout.prop(wire, "stride_speed")
+        return
+    if state.playback != "loop" and state.machine != "status":
+        if wire.action and (frame := hit_frame(wire.action)) is not None:
+            layout.label(text=f"Hits at its marker, frame {frame}", icon="PMARKER_ACT")
+        else:
+            layout.prop(wire, "hit")
+    layout.prop(wire, "rate")
+
+
+def _variants(layout: Any, wire: Any) -> None:
+    layout.use_property_split = False
+    for index, clip in enumerate((wire, *wire.variants) if wire.variants else (), -1):
+        split = layout.split(factor=0.68, align=True)
+        split.prop(clip, "action", text="")
+        row = split.row(align=True)
+        row.prop(clip, "weight", text="")
+        if index >= 0:
+            _list_button(row, "variants", index)
+    _list_button(layout, "variants", text="Add Variant")
+
+
+def _props(layout: Any, wire: Any) -> None:
+    layout.use_property_split = False
+    for index, prop in enumerate(wire.props):
+        row = layout.row(align=True)
+        row.prop(prop, "obj", text="")
+        _list_button(row, "props", index)
+    _list_button(layout, "props", text="Add Prop")
+
+
+def _list_button(layout: Any, items: str, remove: int = -1, text: str = "") -> None:
+    button = layout.operator("rts.edit_state_list", text=text, icon="ADD" if remove < 0 else "REMOVE")
+    button.items, button.remove = items, remove
+
+
+CLASSES = (RTS_UL_states, RTS_PT_animation, RTS_PT_state)

@@ -1,0 +1,128 @@
+"""A rig's pose as one row of numbers: which property each column is, and its value when no clip keys it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ..hierarchy import Part
+from .actions import SHAPES, Channel, bone_of, timeline_curves
+
+AT_REST = {
+    "location": (0, 0, 0),
+    "rotation_quaternion": (1, 0, 0, 0),
+    "rotation_euler": (0, 0, 0),
+    "rotation_axis_angle": (0, 0, 1, 0),
+    "scale": (1, 1, 1),
+}
+ROOT_ATTRIBUTES = ("location", "rotation_quaternion", "scale")
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Columns that one call writes: an attribute of a part's bones, or else one property."""
+
+    part: int
+    path: str
+    columns: slice
+    places: Ints | None = None  # of the columns, in that attribute's values for all bones
+
+
+class Channels:
+    def __init__(self, parts: list[Part], keyed: Iterable[Channel], props: Iterable[int] = ()) -> None:
+        self.column: dict[Channel, int] = {}
+        self.blocks: list[Block] = []
+        self.switches: set[tuple[int, str]] = set()  # by part and path: what has no in-between
+        self._rest: list[float] = []
+        paths = dict.fromkeys((part, path) for part, path, _ in keyed)
+        timeline = timeline_curves(parts) if paths else {}
+        paths |= {(part, path): None for part, path, _ in timeline if bone_of(path) or SHAPES in path}
+        # A prop is scaled away: to hide and show it would have Blender rebuild its whole depsgraph.
+        scales = {part: "scale" if parts[part].is_root else "delta_scale" for part in props}
+        self.switches.update(scales.items())
+        by_attribute: dict[tuple[int, str], list[str]] = defaultdict(list)
+        for part, path in paths | dict.fromkeys(scales.items()):
+            attribute, bone = path.rpartition(".")[2], bone_of(path)
+            if bone is not None and attribute in AT_REST and path == _bone_path(bone, attribute):
+                by_attribute[part, attribute].append(bone)
+            else:
+                self._add_property(part, parts[part], path, timeline)
+        for (part, attribute), bones in by_attribute.items():
+            self._add_bones(part, parts[part].obj, attribute, bones)
+
+        self.changing = self.blocks  # those that differ between one pose and another
+        self.rest = np.array(self._rest, np.float32)  # [C]
+        self.quaternions = self._columns_of("rotation_quaternion").reshape(-1, 4)  # [Q, 4]
+        self.locations = self._columns_of("location").reshape(-1, 3)
+        self.eulers = self._columns_of("rotation_euler")
+        self.props = {part: [self.column[part, path, i] for i in range(3)] for part, path in scales.items()}
+
+    def note_poses(self, table: Floats) -> None:
+        """Given all poses [n, C] that there will be blends of, find the blocks that are written just once."""
+        varies = np.ptp(table, axis=0) > 1e-5
+        varies[[column for columns in self.props.values() for column in columns]] = True
+        self.changing = [block for block in self.blocks if varies[block.columns].any()]
+
+    def normalise(self, poses: Floats) -> None:
+        rotations = poses[:, self.quaternions]
+        lengths = np.sqrt(np.einsum("ijk,ijk->ij", rotations, rotations))
+        poses[:, self.quaternions] = rotations / np.maximum(lengths, 1e-9)[..., None]
+
+    def align(self, poses: Floats, near: Floats) -> None:
+        """Of the spellings of one rotation, take the nearest, or a blend would swing the long way round."""
+        quaternions, eulers = self.quaternions, self.eulers
+        poses[:, quaternions] *= _agreement(poses[:, quaternions], near[:, quaternions])
+        poses[:, eulers] -= math.tau * np.round((poses[:, eulers] - near[:, eulers]) / math.tau)
+
+    def make_continuous(self, poses: Floats) -> None:
+        """Spell each row's rotations as near as can be to those in the row before."""
+        rotations = poses[:, self.quaternions]
+        poses[1:, self.quaternions] *= np.cumprod(_agreement(rotations[1:], rotations[:-1]), axis=0)
+        poses[:, self.eulers] = np.unwrap(poses[:, self.eulers], axis=0)
+
+    def _add_bones(self, part: int, obj: Any, attribute: str, bones: list[str]) -> None:
+        first, width = len(self._rest), len(AT_REST[attribute])
+        number = {name: index for index, name in enumerate(obj.pose.bones.keys())}
+        for bone in bones:
+            self._add(part, _bone_path(bone, attribute), AT_REST[attribute])
+        places = np.array([number[bone] * width + index for bone in bones for index in range(width)])
+        self.blocks.append(Block(part, attribute, slice(first, len(self._rest)), places))
+
+    def _add_property(self, index: int, part: Part, path: str, timeline: dict[Channel, Any]) -> None:
+        value = AT_REST[path] if part.is_root and path in AT_REST else part.obj.path_resolve(path)
+        values: list[Any] = list(value) if hasattr(value, "__len__") else [value]
+        if not values or not all(isinstance(item, int | float) for item in values):  # an enum, for one
+            return
+        if not (part.is_root and path in AT_REST):
+            if isinstance(values[0], int):
+                self.switches.add((index, path))
+            for item in range(len(values)):
+                if curve := timeline.get((index, path, item)):
+                    is_a_shape = path.startswith(SHAPES) and path.endswith(".value")
+                    values[item] = 0 if is_a_shape else curve.evaluate(curve.range()[0])
+        self.blocks.append(Block(index, path, slice(len(self._rest), len(self._rest) + len(values))))
+        self._add(index, path, values)
+
+    def _add(self, part: int, path: str, values: Iterable[float]) -> None:
+        for index, value in enumerate(values):
+            self.column[part, path, index] = len(self._rest)
+            self._rest.append(value)
+
+    def _columns_of(self, attribute: str) -> Ints:
+        names = attribute, f"delta_{attribute}"
+        return np.array(
+            [c for (_, path, _), c in self.column.items() if path.rpartition(".")[2] in names], int
+        )
+
+
+def _bone_path(bone: str, attribute: str) -> str:
+    return f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{attribute}'
+
+
+def _agreement(first: Floats, second: Floats) -> Floats:
+    return np.where((first * second).sum(axis=-1, keepdims=True) < 0, np.float32(-1), np.float32(1))

@@ -1,0 +1,23 @@
+"""Finds a state's prop on each of the units that share a unit type."""
+
+from typing import Any
+
+from ..hierarchy import Part, base_name
+
+
+def part_like(prop: Any, parts: list[Part]) -> int | None:
+    """The prop itself, or on a duplicate of its unit, the part that is its duplicate."""
+
+    def likeness(index: int) -> tuple[bool, ...]:
+        obj = parts[index].obj
+        named = base_name(obj.name) == base_name(prop.name)
+        held = obj.parent_bone == prop.parent_bone and _shape(obj) == _shape(prop)
+        placed = (obj.location - prop.location).length < 1e-4
+        return obj == prop, named and held, held and placed and bool(_shape(obj)), named, placed
+
+    best = max(range(1, len(parts)), key=likeness, default=None)
+    return best if best is not None and any(likeness(best)[:-1]) else None
+
+
+def _shape(obj: Any) -> int:
+    return len(obj.data.vertices) if obj.type == "MESH" else 0

@@ -1,0 +1,102 @@
+"""The game places a unit. What a clip says of where it stands, or how far it travels, is taken out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from mathutils import Euler, Quaternion, Vector
+
+from ...core.arrays import Floats, Ints
+from ..hierarchy import Part
+from .channels import AT_REST, ROOT_ATTRIBUTES
+from .sampling import Samples
+
+ONE_WAY = 0.5  # a curve travels if it ends this share of its range from where it began
+_TRANSFORM = {*AT_REST, *(f"delta_{path}" for path in AT_REST)}
+
+_Keys = dict[tuple[str, int], Floats]  # by data path and index
+
+
+def take_out_travel(table: Floats, progress: Floats, locations: Ints) -> bool:
+    """In place, and at an even rate, so that the body's surge and sway stay. False if there is none.
+
+    A cycle that merely lacks its last frame also ends off its start, but by little beside its swing.
+    """
+    paths = table[:, locations]  # [S, L, 3]
+    drift, swing = paths[-1] - paths[0], np.ptp(paths, axis=0)
+    least = np.maximum(0.05 * np.linalg.norm(swing, axis=1, keepdims=True), 1e-5)
+    travels = (np.abs(drift) > np.maximum(ONE_WAY * swing, least)).any(axis=1)
+    table[:, locations[travels]] -= (progress[:, None, None] * drift[travels]).astype(np.float32)
+    return bool(travels.any())
+
+
+def relative_to_home(clips: Sequence[Samples], parts: list[Part], height: float) -> list[Samples]:
+    """Keys on a unit's top object say where it stood when they were made. The first clip tells that home."""
+    found = [dict(clip.values) for clip in clips]
+    for index, part in enumerate(parts):
+        if not part.is_root:
+            continue
+        keyed = [
+            {key[1:]: values.pop(key) for key in list(values) if key[0] == index and key[1] in _TRANSFORM}
+            for values in found
+        ]
+        home = _home(part.obj, keyed)
+        for clip, values, keys in zip(clips, found, keyed, strict=True):
+            if any(np.abs(curve - home[key]).max() > 1e-5 for key, curve in keys.items()):
+                motion = _motion(part, home, keys, len(clip.progress), height)
+                values.update({(index, *key): curve for key, curve in motion.items()})
+    return [replace(clip, values=values) for clip, values in zip(clips, found, strict=True)]
+
+
+def _home(obj: Any, keyed: list[_Keys]) -> dict[tuple[str, int], float]:
+    """Where the object is, if the clip passes through that. Otherwise it has been moved since."""
+    home = {
+        (path, i): v for path in _TRANSFORM if hasattr(obj, path) for i, v in enumerate(getattr(obj, path))
+    }
+    first = {key: curve for keys in reversed(keyed) for key, curve in keys.items()}
+
+    def passes(key: tuple[str, int]) -> bool:
+        curve = first[key]
+        comes_back = abs(curve[-1] - curve[0]) <= ONE_WAY * np.ptp(curve) or key[0] != "location"
+        return bool(comes_back and curve.min() - 1e-3 <= home[key] <= curve.max() + 1e-3)
+
+    playing = obj.animation_data and obj.animation_data.action  # then it is wherever the timeline has put it
+    moved = {key for key in first if playing or not passes(key)}
+    turned = {path for path, _ in moved if path == "rotation_quaternion"}
+    return home | {key: float(curve[0]) for key, curve in first.items() if key in moved or key[0] in turned}
+
+
+def _motion(part: Part, home: dict[tuple[str, int], float], keys: _Keys, count: int, height: float) -> _Keys:
+    place, turn, size = _transform(part.obj, home)
+    size = np.where(size, size, 1)
+    back, unit = turn.inverted(), np.abs(size).mean()
+    poses = [_transform(part.obj, home | {k: float(c[i]) for k, c in keys.items()}) for i in range(count)]
+    locations = np.array([back @ (location - place) for location, _, _ in poses]) / unit
+    if np.linalg.norm(locations[0]) * np.abs(part.matrix.to_scale()[:]).mean() > height:
+        locations -= locations[0]  # this clip was keyed somewhere else
+    pieces = locations, [back @ rotation for _, rotation, _ in poses], [scale / size for _, _, scale in poses]
+    return {
+        (path, index): curve
+        for path, piece in zip(ROOT_ATTRIBUTES, pieces, strict=True)
+        for index, curve in enumerate(np.array(piece, np.float32).T)
+    }
+
+
+def _transform(obj: Any, values: dict[tuple[str, int], float]) -> tuple[Vector, Quaternion, Floats]:
+    def read(path: str) -> list[float]:
+        return [values[path, index] for index in range(len(AT_REST[path.removeprefix("delta_")]))]
+
+    if obj.rotation_mode == "AXIS_ANGLE":
+        angle, *axis = read("rotation_axis_angle")
+        rotation = Quaternion(axis, angle)
+    elif obj.rotation_mode == "QUATERNION":
+        delta, own = (Quaternion(read(f"{kind}rotation_quaternion")).normalized() for kind in ("delta_", ""))
+        rotation = delta @ own
+    else:
+        delta, own = (
+            Euler(read(f"{k}rotation_euler"), obj.rotation_mode).to_quaternion() for k in ("delta_", "")
+        )
+        rotation = delta @ own
+    location = Vector(read("location")) + Vector(read("delta_location"))
+    return location, rotation, np.multiply(read("scale"), read("delta_scale"))

@@ -1,0 +1,66 @@
+"""Whether a unit walks or runs, and where in its stride it is."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..clock import DT
+from ..units import Units
+from .states import STATE_INDEX
+from .timing import Timing
+
+STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
+HYSTERESIS = 1.1
+BRISKEST_WALK, SLOWEST_RUN = 1.3, 0.87  # of their own speeds, where the two are close
+WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
+
+
+class Gaits:
+    """All of a unit's gaits share one count of strides, and so blend in phase. The arrays are [N]."""
+
+    def __init__(self, units: Units, phase: Floats) -> None:
+        count = len(units)
+        self._units = units
+        self.moving = np.zeros(count, bool)
+        self.running = np.zeros(count, bool)
+        self._strides = phase.copy()
+        self._last_stride = np.zeros(count)
+        self._gait, self._variant = np.full(count, WALK), np.zeros(count, int)
+
+    def refresh(self, timing: Timing) -> None:
+        self._timing, everyone = timing, np.arange(len(self._units))
+        walk, run = (self.natural_speed(everyone, gait) for gait in (WALK, RUN))
+        self._run_from = np.maximum(np.sqrt(walk * run), np.minimum(BRISKEST_WALK * walk, SLOWEST_RUN * run))
+        self._variant[self._variant >= timing.length.shape[2]] = 0
+        self._cycle = self._cycle_of(everyone)  # the ground that one cycle of the newest gait covers
+        self._old_cycle = self._cycle.copy()
+
+    def natural_speed(self, rows: Ints, gait: Ints | int, variant: Ints | int = 0) -> Floats:
+        units, kind = self._units, self._units.type[rows]
+        measured = self._timing.stride_speed[kind, gait, variant] * units.scale[rows]
+        own = np.maximum(units.speed[rows], STARTS_MOVING * units.radius[rows])
+        return np.where(measured > 0, measured, self._timing.speed_share[kind, gait] * own)
+
+    def sense(self, speed: Floats) -> None:
+        radius = self._units.radius
+        self.moving = (speed > radius * STARTS_MOVING) | (self.moving & (speed > radius * STOPS_MOVING))
+        goes_on = self.running & (speed * HYSTERESIS > self._run_from)
+        self.running = self.moving & (goes_on | (speed > self._run_from * HYSTERESIS))
+
+    def change(self, rows: Ints, gait: Ints, variant: Ints, from_a_gait: Ints) -> None:
+        self._gait[rows], self._variant[rows] = gait, variant
+        cycle = self._cycle_of(rows)
+        self._old_cycle[rows] = np.where(from_a_gait, self._cycle[rows], cycle)
+        self._cycle[rows] = cycle
+
+    def advance(self, speed: Floats, faded: Floats) -> None:
+        """A blend of two gaits takes strides of the blended length."""
+        self._last_stride = speed * DT / (self._old_cycle + (self._cycle - self._old_cycle) * faded)
+        self._strides += self._last_stride
+
+    def strides(self, tick: float) -> Floats:
+        return self._strides - self._last_stride * (np.ceil(tick) - tick)
+
+    def _cycle_of(self, rows: Ints) -> Floats:
+        gait, variant = self._gait[rows], self._variant[rows]
+        length = self._timing.length[self._units.type[rows], gait, variant]
+        return self.natural_speed(rows, gait, variant) * length

@@ -1,0 +1,87 @@
+"""What there is to pose, as plain data, and the cross-fades that it comes from.
+
+A unit shows a few layers, the newest first. A change of state freezes the weights as they are and fades the
+new layer in over them, so a fade can be interrupted at any moment and the weights always sum to 1. Weights
+and clip times follow from tick stamps, so they cost nothing until something asks for them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+
+DEPTH = 4
+NOTHING = -1  # in the place of a state
+
+
+@dataclass(frozen=True, eq=False)
+class Mix:
+    """All are [..., DEPTH]."""
+
+    clip: Ints  # the wired state whose clip this is
+    variant: Ints  # which of that state's clips
+    progress: Floats  # through the clip, from 0 to 1
+    weight: Floats
+
+    @property
+    def arrays(self) -> tuple[Any, Any, Any, Any]:
+        return self.clip, self.variant, self.progress, self.weight
+
+
+@dataclass(frozen=True, eq=False)
+class Layers(Mix):
+    """The whole body, whose weights sum to 1, and what is laid over it."""
+
+    upper: Mix  # over the upper body alone. What its weights leave of 1 shows the whole body's mix
+    props: Ints  # [..., 2]: the states whose props show
+    names: tuple[str, ...]  # of the states, by the numbers used here
+
+    def __getitem__(self, index: Any) -> "Layers":
+        clip, variant, progress, weight = (array[index] for array in self.arrays)
+        upper = Mix(*(array[index] for array in self.upper.arrays))
+        return Layers(clip, variant, progress, weight, upper, self.props[index], self.names)
+
+
+def stacked(moments: Sequence[Layers]) -> Layers:
+    """[moment, N, ...] from successive moments of one play."""
+    clip, variant, progress, weight = map(np.array, zip(*(layers.arrays for layers in moments), strict=True))
+    upper = Mix(*map(np.array, zip(*(layers.upper.arrays for layers in moments), strict=True)))
+    props = np.array([layers.props for layers in moments])
+    return Layers(clip, variant, progress, weight, upper, props, moments[-1].names)  # names are only added
+
+
+class Fader:
+    def __init__(self, count: int, state: int) -> None:
+        # [N, DEPTH]
+        self.state = np.full((count, DEPTH), state)
+        self.variant = np.zeros((count, DEPTH), int)
+        self.began = np.zeros((count, DEPTH))  # the tick at which the clip was at its start
+        self._frozen = np.zeros((count, DEPTH))  # the weights when the newest layer began to fade in
+        self._frozen[:, 0] = 1
+        self._fade_began = np.full(count, -1)
+        self._fade_ticks = np.ones(count, int)
+
+    def fade_to(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> None:
+        weights = self.weights(rows, tick - 1)
+        kept = np.argsort(-weights, axis=1, kind="stable")[:, : DEPTH - 1]
+        weights = weights[np.arange(len(rows))[:, None], kept]
+        self._frozen[rows, 0] = 0
+        self._frozen[rows, 1:] = weights / weights.sum(axis=1, keepdims=True)
+        kept += DEPTH * rows[:, None]
+        for table, newest in ((self.state, state), (self.variant, variant), (self.began, began)):
+            table[rows, 1:] = table.take(kept)
+            table[rows, 0] = newest
+        self._fade_began[rows], self._fade_ticks[rows] = tick - 1, ticks
+
+    def faded(self, rows: Ints | slice, tick: float) -> Floats:
+        """How far the newest layer has come in, from 0 to 1."""
+        return np.minimum(np.maximum((tick - self._fade_began[rows]) / self._fade_ticks[rows], 0), 1)
+
+    def weights(self, rows: Ints | slice, tick: float) -> Floats:
+        faded = self.faded(rows, tick)
+        weights = self._frozen[rows] * (1 - faded[:, None])
+        weights[:, 0] += faded
+        return weights

@@ -1,0 +1,107 @@
+"""Every unit type's transitions, compiled to arrays, and the choice among them.
+
+Of the transitions that may be taken, the highest priority wins, and a unit stays if that leads to where it
+is. A transition from one state replaces the any-state transitions to the same target, and wins a tie. A state
+is kept from any-state transitions of no higher priority for as long as the conditions that led into it hold.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from ..clock import to_ticks
+from .conditions import BIT, bits
+from .spec import Animated
+from .states import MACHINES, STATE_INDEX, Transition
+
+MAIN, SKILLS, STATUS = range(3)
+# Where each machine starts. An Urgent machine rests in a column of its own, at the tables' end.
+START = np.array([STATE_INDEX["idle"], -2, -1])
+STROKE_SHIFT = 16  # above the conditions' bits, a unit's facts hold the state that is asked for, plus 1
+NO_RULE = 0
+_NEVER = 1 << (STROKE_SHIFT - 1)
+
+
+class Rules:
+    """A rule is a transition of one unit type. The arrays that are not marked otherwise are [rule]."""
+
+    def __init__(self, unit_types: Sequence[Animated], names: Sequence[str]) -> None:
+        self._column = {name: column for column, name in enumerate(names)}
+        self.transitions: list[Transition | None] = [
+            None
+        ] * 3  # NO_RULE, and the two that end an urgent state
+        self._targets, self._keeps = START.tolist(), [-1] * 3
+        self.machine = np.zeros((len(unit_types), len(names) + 2), int)  # [unit type, state]
+        self.machine[:, START] = MAIN, SKILLS, STATUS
+        lists = [self._compile(row, kind, names) for row, kind in enumerate(unit_types)]
+        widest = max(len(rules) for by_state in lists for rules in by_state)
+        # [unit type, state, K], the strongest first
+        self._options = np.array(
+            [[rules + [NO_RULE] * (widest - len(rules)) for rules in by] for by in lists]
+        )
+
+        given = self.transitions[3:]
+        self.target, self._keep = np.array(self._targets), np.array(self._keeps)
+        self._asked_as = np.where(self.target < 0, -1, self.target + 1)
+        self._when = np.array([_NEVER, 0, 0, *(bits(t.when) for t in given if t)])
+        self._tested = self._when | np.array([0, 0, 0, *(bits(t.unless) for t in given if t)])
+        self._priority = np.array([t.priority if t else -1 for t in self.transitions])
+        self._from_any = np.array([not t or t.source is None for t in self.transitions])
+        self._exit_time = np.array([(t and t.exit_time) or 0.0 for t in self.transitions])
+        self.fade = np.array([max(1, to_ticks(t.fade)) if t else 0 for t in self.transitions])  # ticks
+        self.lock = self.fade * np.array([bool(t and not t.interruptible) for t in self.transitions])
+        self.are_timed = bool(self._exit_time.any() or self.lock.any() or not self._from_any.all())
+
+        # [machine]: the facts that it has to look at again when they change
+        self.heeded = np.zeros(3, int)
+        np.bitwise_or.at(self.heeded, self.machine, np.bitwise_or.reduce(self._tested[self._options], axis=2))
+        self.heeded |= np.where(self.heeded & BIT["asked"], -1 << STROKE_SHIFT, 0)
+
+    def choose(
+        self, kind: Ints, state: Ints, led_in: Ints, facts: Ints, played: Floats
+    ) -> tuple[Ints, Floats]:
+        """The winner and the next exit time, for machines that have `played` lengths of their clips."""
+        options = self._options[kind, state]
+        ready = self._hold(options, facts[:, None])
+        next_exit = np.full(len(kind), np.inf)
+        if self.are_timed:
+            kept_up_to = np.where(self._hold(led_in, facts), self._keep[led_in], -2)
+            outranked = self._from_any[options] & (self._priority[options] <= kept_up_to[:, None])
+            ready &= ~outranked | (self.target[options] == state[:, None])
+            early = self._exit_time[options] > played[:, None] + 1e-9
+            early &= self.target[options] != state[:, None]
+            next_exit = np.where(ready & early, self._exit_time[options], np.inf).min(axis=1)
+            ready &= ~early
+        first = np.arange(len(kind)), ready.argmax(axis=1)
+        return options[first] * ready[first], next_exit
+
+    def _hold(self, rules: Ints, facts: Ints) -> Bools:
+        asked = (facts >> STROKE_SHIFT) == self._asked_as[rules]
+        return (facts | asked) & self._tested[rules] == self._when[rules]  # "asked" is the lowest bit
+
+    def _compile(self, row: int, unit_type: Animated, names: Sequence[str]) -> list[list[int]]:
+        """For each column, the rules that apply there."""
+        states, order = unit_type.all_states(names), list(MACHINES)
+        self.machine[row, : len(names)] = [order.index(states[name].machine) for name in names]
+        transitions = sorted(unit_type.all_transitions(names), key=lambda t: (-t.priority, t.source is None))
+        by_machine: list[list[tuple[int, Transition]]] = [[], [], []]
+        for transition in transitions:
+            machine = order.index(states[transition.target or transition.source or ""].machine)
+            by_machine[machine].append((len(self.transitions), transition))
+            self.transitions.append(transition)
+            self._targets.append(self._column[transition.target] if transition.target else START[machine])
+            # A state that any state leads to is kept no more firmly than by that way in.
+            ways_in = [t.priority for t in transitions if t.target == transition.target and t.source is None]
+            keep = min(transition.priority, max(ways_in, default=transition.priority))
+            self._keeps.append(keep if transition.target else -2)
+        found = []
+        for name, machine in zip([*names, "", ""], self.machine[row].tolist(), strict=True):
+            rules = by_machine[machine]
+            own = {t.target for _, t in rules if t.source == name}
+            found.append(
+                [n for n, t in rules if t.source == name or (t.source is None and t.target not in own)]
+            )
+            if machine != MAIN and None not in own:
+                found[-1].append(machine)
+        return found

@@ -1,0 +1,146 @@
+"""The state machines as a picture, lit by what they are doing.
+
+Nearly all transitions start from any state, which a node editor would show as a fan of crossing links. Here
+each machine is a column of states: those transitions branch off a rail on the left, with their conditions,
+and transitions between two states loop round on the right.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...bridge.wiring import describe_conditions, machines_of, states_of, wired_clips
+from ...core.animation.animator import Reading
+from ...core.animation.states import MACHINES, Transition, label
+from ..overlay import paint
+from ..overlay.paint import Colour
+
+# In pixels at an interface scale of 1.
+ROW, NODE_HEIGHT, NODE_WIDTH, LANE, PAD, LETTER = 21, 17, 92, 9, 8, 11
+RAIL, NODES = 18, 138  # from the left
+HEADROOM, FOOTROOM = 80, 70  # that Blender's own text and the game's take up
+
+BACK: Colour = (0.07, 0.07, 0.08, 0.88)
+NODE: Colour = (0.25, 0.25, 0.27, 1)
+EDGE: Colour = (0.55, 0.55, 0.58, 1)
+DIM: Colour = (0.62, 0.62, 0.64, 1)
+MAIN: Colour = (0.2, 0.62, 0.3, 1)
+URGENT: Colour = (0.85, 0.4, 0.1, 1)
+EXIT = ""
+
+_Point = tuple[float, float]
+
+
+@dataclass
+class _Picture:
+    """From its top left corner, with y going down."""
+
+    boxes: list[tuple[_Point, _Point, Colour]] = field(default_factory=list)
+    strokes: list[tuple[_Point, _Point, Colour]] = field(default_factory=list)
+    words: list[tuple[str, _Point, Colour, float]] = field(default_factory=list)
+    width: float = NODES + NODE_WIDTH + PAD
+    height: float = PAD
+
+    def next_row(self) -> float:
+        """Returns the middle of it."""
+        self.height += ROW
+        return self.height - ROW / 2
+
+    def line(self, colour: Colour, *points: _Point) -> None:
+        self.strokes += [(points[index], point, colour) for index, point in enumerate(points[1:])]
+
+    def arrow(self, colour: Colour, *points: _Point) -> None:
+        (x, y), back = points[-1], 5 * np.sign(points[-2][0] - points[-1][0])
+        self.line(colour, *points)
+        self.line(colour, (x + back, y - 3), (x, y), (x + back, y + 3))
+
+
+def draw(context: Any, unit_type: Any, now: Reading | None) -> None:
+    picture, states, wired = _Picture(), states_of(unit_type), wired_clips(unit_type)
+    transitions = machines_of(unit_type).all_transitions(states)
+    for machine in reversed(MACHINES):
+        names = [name for name, state in states.items() if state.machine == machine]
+        own = [t for t in transitions if (t.target or t.source) in names]
+        title = MACHINES[machine] if machine == "main" else f"Urgent: {MACHINES[machine]}"
+        if now and now.active[-1] not in names and set(names) & set(now.active):
+            title += f", covered by {label(now.active[-1])}"
+        picture.words.append((title, (PAD, picture.next_row()), paint.WHITE, 0))
+        _machine(picture, names, own, set(wired), now, MAIN if machine == "main" else URGENT)
+    picture.words.append((_caption(now), (PAD, picture.next_row() + 2), paint.WHITE if now else DIM, 0))
+    picture.height += PAD
+    _paint(context, picture)
+
+
+def _caption(now: Reading | None) -> str:
+    if not now:
+        return "Audition, or select a unit in play"
+    if now.fade:
+        return f"Fading {label(now.fade[0])} > {label(now.fade[1])}  {now.fade[2]:.0%}"
+    return f"Showing {label(now.active[-1])}"
+
+
+def _machine(
+    picture: _Picture,
+    names: list[str],
+    transitions: list[Transition],
+    wired: set[str],
+    now: Reading | None,
+    colour: Colour,
+) -> None:
+    top, lit = picture.height - 3, now.led_in if now else ()
+    rows = {name: picture.next_row() for name in names + [EXIT] * any(not t.target for t in transitions)}
+    for name, y in rows.items():
+        _node(picture, name, y, name in wired, now, colour)
+        if ways := [t for t in transitions if t.source is None and t.target == name]:
+            taken = [t for t in ways if t in lit]
+            text = describe_conditions((taken or ways)[0]) + " or ..." * (len(ways) > 1)
+            tint = paint.paler(colour) if taken else EDGE
+            picture.arrow(tint, (RAIL, top), (RAIL, y + 6), (NODES - 1, y + 6))
+            picture.words.append((_cut(text, 22), (RAIL + 5, y - 2), tint if taken else DIM, 0))
+    for lane, transition in enumerate((t for t in transitions if t.source), 1):
+        edge, out = NODES + NODE_WIDTH + 1, NODES + NODE_WIDTH + 4 + LANE * lane
+        start, end = rows[transition.source or EXIT] + 4, rows[transition.target or EXIT] - 3
+        tint = paint.paler(colour) if transition in lit else EDGE
+        picture.arrow(tint, (edge, start), (out, start), (out, end), (edge, end))
+        picture.width = max(picture.width, out + PAD)
+    picture.strokes.sort(key=lambda stroke: stroke[2] != EDGE)  # what is lit goes on top
+
+
+def _node(picture: _Picture, name: str, y: float, wired: bool, now: Reading | None, colour: Colour) -> None:
+    left, right, top, bottom = NODES, NODES + NODE_WIDTH, y - NODE_HEIGHT / 2, y + NODE_HEIGHT / 2
+    picture.boxes.append(((left, top), (right, bottom), NODE if wired else paint.faded(NODE, 0.4)))
+    if now and (weight := now.weights.get(name)):
+        picture.boxes.append(((left, top), (left + NODE_WIDTH * weight, bottom), colour))
+        picture.boxes.append(((left, bottom - 2), (left + NODE_WIDTH * now.progress[name], bottom), paint.WHITE))
+    is_active = bool(now and name in now.active)
+    if is_active:
+        picture.line(paint.paler(colour), (left, top), (right, top), (right, bottom), (left, bottom), (left, top))
+    tint = paint.WHITE if wired or is_active else DIM
+    picture.words.append((_cut(label(name or "exit"), 14), ((left + right) / 2, y), tint, 0.5))
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def _paint(context: Any, picture: _Picture) -> None:
+    """At the left of the viewport, and smaller if it would not fit."""
+    region, scale = context.region, context.preferences.system.ui_scale
+    tools = next((other.width for other in context.area.regions if other.type == "TOOLS"), 0)
+    room = region.height - (HEADROOM + FOOTROOM) * scale
+    zoom = max(min(scale, room / picture.height), 0.5 * scale)
+    corner = np.array([tools + PAD * scale, FOOTROOM * scale + min(picture.height * zoom, max(room, 0))])
+
+    def placed(points: Any) -> np.ndarray:
+        return corner + np.array(points) * (zoom, -zoom)
+
+    starts, ends, colours = zip(((0, 0), (picture.width, picture.height), BACK), *picture.boxes, strict=True)
+    paint.rectangles(placed(starts), placed(ends), colours)
+    if picture.strokes:
+        flat = placed([stroke[:2] for stroke in picture.strokes])
+        segments = np.concatenate([flat, np.zeros((len(flat), 2, 1))], axis=2)
+        paint.lines(segments, [stroke[2] for stroke in picture.strokes], 1.3 * zoom)
+    for text, point, colour, align in picture.words:
+        x, y = placed(point)
+        paint.text(text, x, y - 0.36 * LETTER * zoom, LETTER * zoom, colour, align)

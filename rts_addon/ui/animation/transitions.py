@@ -1,0 +1,74 @@
+"""A unit type's transitions."""
+
+from typing import Any
+
+import bpy
+
+from ...bridge.wiring import broken_transitions, describe_conditions, describe_ends
+from ..panels import paragraph
+from .panels import AnimationPanel
+from .view import active, subject_type
+
+
+class RTS_UL_transitions(bpy.types.UIList):
+    def draw_item(self, _context: Any, layout: Any, unit_type: Any, stored: Any, *more: Any) -> None:  # type: ignore[override]
+        layout.alert = more[3] in broken_transitions(unit_type)
+        split = layout.split(factor=0.6)
+        split.label(text=describe_ends(stored), translate=False)
+        conditions = split.row()
+        conditions.active = False
+        conditions.label(text=describe_conditions(stored), translate=False)
+
+    def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
+        wanted = self.filter_name.lower()
+        return [self.bitflag_filter_item * (wanted in describe_ends(t).lower()) for t in unit_type.transitions], []
+
+
+class RTS_PT_transitions(AnimationPanel):
+    bl_label = "Transitions"
+
+    def fill(self, context: Any, layout: Any) -> None:
+        unit_type = subject_type(context)
+        if not unit_type.has_transitions:
+            layout.operator("rts.reset_transitions", text="Edit the Usual Transitions")
+            return
+        column = layout.column(align=True)
+        column.use_property_split = False
+        column.template_list(
+            "RTS_UL_transitions", "", unit_type, "transitions", unit_type, "transition_index", rows=6
+        )
+        row = column.row(align=True)
+        row.operator("rts.add_transition", icon="ADD")
+        row.operator("rts.remove_transition", text="", icon="REMOVE")
+        row.operator("rts.reset_transitions", text="", icon="LOOP_BACK")
+        if stored := active(unit_type.transitions, unit_type.transition_index):
+            if problem := broken_transitions(unit_type).get(unit_type.transition_index):
+                box = layout.box()
+                box.alert = True
+                paragraph(context, box, f"Skipped: {problem.fault}. {problem.remedy}.")
+            _settings(layout, stored)
+            layout.operator("rts.audition", text="Try It", icon="PLAY").transition = unit_type.transition_index
+
+
+def _settings(layout: Any, stored: Any) -> None:
+    column = layout.column(align=True)
+    column.prop(stored, "source", placeholder="Any State")
+    column.prop(stored, "target", placeholder="Exit")
+    column = layout.column(align=True)
+    for key, none in (("when", "Always"), ("unless", "Never")):
+        split = column.split(factor=0.4, align=True)
+        split.alignment = "RIGHT"
+        split.label(text=f"{key.title()} ")
+        split.prop_menu_enum(stored, key, text=", ".join(sorted(getattr(stored, key))).title() or none)
+    column = layout.column()
+    column.prop(stored, "priority")
+    column.prop(stored, "fade")
+    row = column.row(heading="Exit Time")
+    row.prop(stored, "use_exit_time", text="")
+    amount = row.row()
+    amount.active = stored.use_exit_time
+    amount.prop(stored, "exit_time", text="")
+    column.prop(stored, "interruptible")
+
+
+CLASSES = (RTS_UL_transitions, RTS_PT_transitions)

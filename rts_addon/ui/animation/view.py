@@ -1,0 +1,70 @@
+"""What the animator is looking at. None of it is saved."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty
+
+from ...bridge.audition import Audition
+from ...core.animation.animator import Reading
+from .. import session
+from ..redraw import redraw_viewports
+from ..subject import subject_unit
+
+_GRAPH = "Draw the unit's state machines in the viewport. During play, what they do is lit up"
+
+
+def _redraw(_view: Any, _context: Any) -> None:
+    redraw_viewports()
+
+
+def _set_pace(view: Any, _context: Any) -> None:
+    if running := audition():
+        running.rehearsal.pace = view.pace
+
+
+class RTSAnimationView(bpy.types.PropertyGroup):
+    show_graph: BoolProperty(name="Graph", description=_GRAPH, options=set(), update=_redraw)
+    show_audition_graph: BoolProperty(
+        name="Graph", description=_GRAPH, default=True, options=set(), update=_redraw
+    )
+    pace: FloatProperty(
+        name="Pace",
+        description="How fast the ground goes by, in times the speed of the gait's own stride",
+        default=1,
+        min=0.1,
+        max=5,
+        options=set(),
+        update=_set_pace,
+    )
+
+
+def audition() -> Audition | None:
+    preview = session.current and session.current.preview
+    return preview if isinstance(preview, Audition) else None
+
+
+def graph_switch() -> str:
+    return "show_audition_graph" if audition() else "show_graph"
+
+
+def subject_type(context: Any) -> Any:
+    unit = subject_unit(context)
+    return unit.rts.unit_type if unit else None
+
+
+def reading() -> Reading | None:
+    """The machines of the unit on audition, or of the first that is selected in the game."""
+    if running := audition():
+        return running.rehearsal.reading(0, running.rehearsal.tick)
+    if session.current and (names := session.current.preview.selected_ids):
+        world = session.current.preview.world
+        return world.animator.reading(world.units.row[names[0]], world.tick)
+    return None
+
+
+def active(items: Any, index: int) -> Any:
+    return items[index] if 0 <= index < len(items) else None
+
+
+CLASSES = (RTSAnimationView,)
