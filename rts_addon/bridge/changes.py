@@ -47,7 +47,7 @@ class Changes:
         self._watched.clear()
 
     def stamp(self, objects: Iterable[Any]) -> tuple[tuple[int, int], ...]:
-        """Equal for as long as none of these objects moves or changes shape, or of these actions is edited."""
+        """Equal for as long as none of these objects moves or changes shape. Or for actions: is edited."""
         return tuple((obj.session_uid, self._touched.get(obj.session_uid, self._floor)) for obj in objects)
 
     @contextmanager

@@ -6,7 +6,16 @@ from typing import Any
 
 from ..core.animation.conditions import CONDITIONS
 from ..core.animation.spec import Animated, StateKeys, check_ends
-from ..core.animation.states import MACHINES, STATES, TRANSITIONS, USUAL_STATES, State, Transition, label, on_request
+from ..core.animation.states import (
+    MACHINES,
+    STATES,
+    TRANSITIONS,
+    USUAL_STATES,
+    State,
+    Transition,
+    label,
+    on_request,
+)
 from ..core.problem import Problem
 from .changes import changes
 

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 
-# For each state: the words that name it, the most telling first, then after the bar those that only hint
-# at it. A name with words of two states belongs to the earlier, so `Run_swordAttack` is an attack.
+# For each state: the words that name it, the best first, and after the bar those that only hint
+# at it. A name with words of two states belongs to the earlier: `Run_swordAttack` is an attack.
 _WORDS = {
     "death": "death die dying dead died dies killed defeat |",
     "stunned": "stunned stun dizzy dazed |",

@@ -96,7 +96,7 @@ class Animated:
         return (*given, *(on_request(name) for name in states if name not in reached))
 
     def _skill_states(self) -> list[str]:
-        return [getattr(skill, "state", "skill") for skill in getattr(self, "skills", ())]
+        return [skill.state for skill in getattr(self, "skills", ())]  # a key of the unit type
 
 
 def new_state(name: str, machine: Machine) -> State:

@@ -8,7 +8,9 @@ from bpy.props import PointerProperty
 from . import audition, checking, drawing, editing, operators, panels, transitions, view
 
 _CLASSES = tuple(
-    cls for module in (view, operators, editing, panels, transitions, audition, checking) for cls in module.CLASSES
+    cls
+    for module in (view, operators, editing, panels, transitions, audition, checking)
+    for cls in module.CLASSES
 )
 _MANAGER: Any = bpy.types.WindowManager
 

@@ -26,7 +26,9 @@ class RTS_OT_audition(bpy.types.Operator):
     bl_idname = "rts.audition"
     bl_label = "Audition"
 
-    state: StringProperty(name="State", description="The state to go to", default="idle", options={"SKIP_SAVE"})
+    state: StringProperty(
+        name="State", description="The state to go to", default="idle", options={"SKIP_SAVE"}
+    )
     transition: IntProperty(
         name="Transition",
         description="The place in the list of a transition to try instead",
@@ -36,7 +38,9 @@ class RTS_OT_audition(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        in_mode = needs(cls, context.mode in controls.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first")
+        in_mode = needs(
+            cls, context.mode in controls.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first"
+        )
         return in_mode and needs(cls, subject_type(context), "Select a unit first")
 
     def execute(self, context: Any) -> Any:

@@ -59,7 +59,9 @@ def _treadmill(_context: Any) -> None:
     height, heading = float(running.cast.height[0]), float(running.moment.heading[0])
     ahead, left = (np.array([np.cos(turn), np.sin(turn), 0]) for turn in (heading, heading + np.pi / 2))
     places = (np.arange(STRIPES) - running.travelled / (STRIPE_GAP * height)) % STRIPES - STRIPES / 2
-    middles = running.moment.position[0] + np.outer(places * STRIPE_GAP * height, ahead) + (0, 0, 0.003 * height)
+    middles = (
+        running.moment.position[0] + np.outer(places * STRIPE_GAP * height, ahead) + (0, 0, 0.003 * height)
+    )
     stripes = np.stack([middles - left * height / 2, middles + left * height / 2], axis=1)
     colours = [(1, 0.8, 0.3, 1 - abs(place) / (STRIPES / 2)) for place in places]
     gpu.state.depth_test_set("LESS_EQUAL")

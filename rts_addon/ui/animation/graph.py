@@ -112,10 +112,14 @@ def _node(picture: _Picture, name: str, y: float, wired: bool, now: Reading | No
     picture.boxes.append(((left, top), (right, bottom), NODE if wired else paint.faded(NODE, 0.4)))
     if now and (weight := now.weights.get(name)):
         picture.boxes.append(((left, top), (left + NODE_WIDTH * weight, bottom), colour))
-        picture.boxes.append(((left, bottom - 2), (left + NODE_WIDTH * now.progress[name], bottom), paint.WHITE))
+        picture.boxes.append(
+            ((left, bottom - 2), (left + NODE_WIDTH * now.progress[name], bottom), paint.WHITE)
+        )
     is_active = bool(now and name in now.active)
     if is_active:
-        picture.line(paint.paler(colour), (left, top), (right, top), (right, bottom), (left, bottom), (left, top))
+        picture.line(
+            paint.paler(colour), (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
+        )
     tint = paint.WHITE if wired or is_active else DIM
     picture.words.append((_cut(label(name or "exit"), 14), ((left + right) / 2, y), tint, 0.5))
 

@@ -45,7 +45,9 @@ class RTS_OT_auto_wire(_OnUnits):
         survey, units = Survey.now(context.scene, context.view_layer), _one_of_each_type(context)
         for obj in units:
             if not obj.rts.unit_type or not obj.rts.unit_type.is_editable:
-                raise Problem(obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel")
+                raise Problem(
+                    obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel"
+                )
         for obj in units:
             unit_type, wired = obj.rts.unit_type, wire(survey.actor(obj))
             actions = wired_actions(unit_type)

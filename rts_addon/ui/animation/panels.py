@@ -15,14 +15,27 @@ MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART
 
 
 class RTS_UL_states(bpy.types.UIList):
-    def draw_item(self, _context: Any, layout: Any, unit_type: Any, wire: Any, *_: Any) -> None:  # type: ignore[override]
+    def draw_item(  # type: ignore[override]
+        self,
+        _context: Any,
+        layout: Any,
+        unit_type: Any,
+        wire: Any,
+        _icon: Any,
+        _owner: Any,
+        _active: Any,
+        _index: int = 0,
+        _flag: int = 0,
+    ) -> None:
         states, now = states_of(unit_type), reading()
         if wire.name not in states:
             return
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[wire.name].machine]
         split = layout.split(factor=0.42, align=True)
         split.label(
-            text=label(wire.name), icon="PLAY" if now and now.active[-1] == wire.name else icon, translate=False
+            text=label(wire.name),
+            icon="PLAY" if now and now.active[-1] == wire.name else icon,
+            translate=False,
         )
         shown = None if wire.name == "death" else stand_in(wire.name, wired_clips(unit_type), states)
         placeholder = "Variants" if shown == wire.name else f"Uses {label(shown)}" if shown else "None"

@@ -11,8 +11,19 @@ from .view import active, subject_type
 
 
 class RTS_UL_transitions(bpy.types.UIList):
-    def draw_item(self, _context: Any, layout: Any, unit_type: Any, stored: Any, *more: Any) -> None:  # type: ignore[override]
-        layout.alert = more[3] in broken_transitions(unit_type)
+    def draw_item(  # type: ignore[override]
+        self,
+        _context: Any,
+        layout: Any,
+        unit_type: Any,
+        stored: Any,
+        _icon: Any,
+        _owner: Any,
+        _active: Any,
+        index: int = 0,
+        _flag: int = 0,
+    ) -> None:
+        layout.alert = index in broken_transitions(unit_type)
         split = layout.split(factor=0.6)
         split.label(text=describe_ends(stored), translate=False)
         conditions = split.row()
@@ -21,7 +32,9 @@ class RTS_UL_transitions(bpy.types.UIList):
 
     def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
         wanted = self.filter_name.lower()
-        return [self.bitflag_filter_item * (wanted in describe_ends(t).lower()) for t in unit_type.transitions], []
+        return [
+            self.bitflag_filter_item * (wanted in describe_ends(t).lower()) for t in unit_type.transitions
+        ], []
 
 
 class RTS_PT_transitions(AnimationPanel):
@@ -47,7 +60,9 @@ class RTS_PT_transitions(AnimationPanel):
                 box.alert = True
                 paragraph(context, box, f"Skipped: {problem.fault}. {problem.remedy}.")
             _settings(layout, stored)
-            layout.operator("rts.audition", text="Try It", icon="PLAY").transition = unit_type.transition_index
+            layout.operator(
+                "rts.audition", text="Try It", icon="PLAY"
+            ).transition = unit_type.transition_index
 
 
 def _settings(layout: Any, stored: Any) -> None:
