@@ -93,6 +93,14 @@ class Dispatch:
         self._forget_queues(rows)
         self._dismiss(rows)
 
+    def reroute(self, rows: Ints) -> None:
+        """Their routes have been edited."""
+        routed = np.array([bool(self._units.authored[row].route) for row in rows.tolist()], bool)
+        self._crowd.halt(stopping := rows[~routed & self.rolling.on_route[rows]])
+        self.rolling.dismiss(stopping)
+        self.release(rows := rows[routed & self._units.alive[rows]])
+        self.rolling.resume(rows)
+
     def watchful(self) -> Bools:
         """Those who may pick a fight: the idle, and those whose orders allow it."""
         idle = ~self._occupied() & ~self._workforce.has_more_orders & ~self._crowd.travelling
@@ -193,7 +201,11 @@ class Dispatch:
             keep = {"speed": command.speed, "facing": command.facing, "attack": command.attack}
             parts = [Move((), (x, y), **keep) for x, y in self.plan_slots(rows, command).tolist()]  # type: ignore[arg-type]
         for row, part in zip(rows.tolist(), parts, strict=True):
-            self._queues.setdefault(row, deque()).append(part)
+            queue = self._queues.setdefault(row, deque())
+            if isinstance(part, Patrol) and queue and isinstance(last := queue[-1], Patrol):
+                queue[-1] = replace(last, patrol=last.patrol + part.patrol)
+            else:
+                queue.append(part)
         self._workforce.has_more_orders[rows] = True
 
     def _start_queued(self) -> None:

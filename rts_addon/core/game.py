@@ -70,10 +70,10 @@ class Game:
         self.workforce.step()
         self.casting.step()
         self._land_teleports()
-        self.fights.step(self.dispatch.watchful(), self.dispatch.marching())
+        self.fights.step(lambda: (self.dispatch.watchful(), self.dispatch.marching()))
         self.escorts.step(self.journal.tick)
         self._land_blows()
-        self.errands.step(self.journal.tick)
+        self.errands.step(self.journal.tick, at_once=bool(orders))
         self._move()
         self.animator.step(self.journal.tick)
 
@@ -103,8 +103,12 @@ class Game:
         if changes.research is not None:
             self.studies.revise(changes.research)
         if changes.units or changes.unit_types:
+            rows = [(self.units.row[unit.id], unit.route) for unit in changes.units]
+            rerouted = [row for row, route in rows if route != self.units.authored[row].route]
             self.units.revise(changes.units)
-            self.dispatch.rolling.refresh()
+            self.dispatch.reroute(np.array(rerouted, int))
+        if changes.stock is not None:
+            self.stock.restart(changes.stock)
         for obstacle in changes.obstacles:
             self.navigator.place(str(obstacle.id), obstacle)
         self.sites.relearn(changes.job_types)
@@ -151,5 +155,9 @@ class Game:
         units = self.units
         units.rooted[:] = (units.stroking & ~self.fights.in_passing) | units.reeling(self.journal.tick)
         units.haste[:] = self.health.speed_factors() * self.escorts.restraint
+        units.errand[:] = np.where(units.load > 0, 1, -1) * self.workforce.employed
+        units.squeezing[:] = self.errands.jams.squeezing(self.journal.tick) * (
+            self.workforce.employed & self.errands.walking
+        )
         self.last_heading[:] = units.heading
         self.crowd.step()

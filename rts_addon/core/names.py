@@ -21,11 +21,11 @@ _CHUNK = re.compile(CHUNK_ID.format(r"[1-9]\d*"))
 
 
 class Names:
-    def __init__(self, start: Changes, teams: Iterable[str]) -> None:
+    def __init__(self, start: Changes) -> None:
         self._all: set[str] = set()
         self._units = dict.fromkeys(unit.id for unit in start.units)
         self._targets = dict(self._units)
-        self._teams = dict.fromkeys(teams)
+        self._teams: dict[str, None] = {}
         self._rules = Rules()
         self._topics: dict[str, Topic] = {}
         for key in ("units", "factories", "stores", "obstacles"):
@@ -76,6 +76,7 @@ class Names:
         self._topics = self._topics | (changes.research or {})
         self._all.update(site.id for site in sites if site.id)
         self._targets.update(dict.fromkeys(factory.id for factory in changes.factories))
+        self._teams.update(dict.fromkeys(changes.stock or ()))
         self._teams.update(dict.fromkeys(unit.team for unit in changes.units))
         self._teams.update(dict.fromkeys(store.team for store in changes.stores))
 

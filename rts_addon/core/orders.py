@@ -13,7 +13,7 @@ from .perception import PerceptionSettings
 from .pieces import DEFAULT_TEAM, Factory, Store, Unit, UnitType
 from .problem import Problem
 from .research.spec import Topic
-from .schema import NotNegative, Point, Positive
+from .schema import Count, NotNegative, Point, Positive
 
 
 @dataclass(frozen=True)
@@ -117,6 +117,7 @@ class Changes:
     abilities: dict[str, Ability] = field(default_factory=dict)
     formations: dict[str, FormationType] = field(default_factory=dict)
     research: dict[str, Topic] | None = None  # the whole tree; what a team has researched stays
+    stock: dict[str, dict[str, Count]] | None = None  # the starting stock; teams get the difference
     units: tuple[Unit, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
     factories: tuple[Factory, ...] = ()

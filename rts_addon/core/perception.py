@@ -11,7 +11,8 @@ from .units import NOBODY, Units
 
 GLANCES = 3  # where obstacles block sight, how many of the nearest enemies are tried one by one
 FIRST_LOOK = 6.0  # radii; in a fight somebody is this near, and the many further off need no measuring
-MANY_PAIRS = 4000  # fewer than this are measured at once
+MANY_PAIRS = 12_000  # fewer than this are measured at once
+SHUNNED = 3.0  # factor on the distance
 _COLUMNS = np.array([-1, 0, 1], np.int64) << 32
 
 
@@ -40,18 +41,20 @@ class Perception:
             return np.ones(len(rows), bool)
         return self._navigator.in_view(self._units.position[rows], self._units.position[others])
 
-    def nearest_enemies(self, rows: Ints, shunned: Bools | None = None) -> Ints:
-        """For each of the rows, the nearest enemy that it sees and that is not shunned, or NOBODY."""
+    def nearest_enemies(
+        self, rows: Ints, within: Floats | float = np.inf, shunned: Bools | None = None
+    ) -> Ints:
+        """The nearest enemy that each sees, or NOBODY. The shunned count as further off."""
         units, found = self._units, np.full(len(rows), NOBODY)
-        wanted = units.alive if shunned is None else units.alive & ~shunned
+        reach = np.minimum(units.vision[rows], within)
         for team in np.flatnonzero(np.bincount(units.team[rows])):
             among = np.flatnonzero(units.team[rows] == team)
-            enemies = np.flatnonzero(wanted & (units.team != team))
+            enemies = np.flatnonzero(units.alive & (units.team != team))
             if len(enemies):
-                found[among] = self._nearest(rows[among], enemies, units.vision[rows[among]])
+                found[among] = self._nearest(rows[among], enemies, reach[among], shunned)
         return found
 
-    def _nearest(self, seekers: Ints, others: Ints, reach: Floats) -> Ints:
+    def _nearest(self, seekers: Ints, others: Ints, reach: Floats, shunned: Bools | None) -> Ints:
         """Pairs come from cells as wide as the longest reach, so distant armies cost nothing."""
         units = self._units
         side = max(reach.max(), units.radius[seekers].max())
@@ -69,13 +72,15 @@ class Perception:
         found = np.full(len(seekers), NOBODY)
         close = np.minimum(reach, FIRST_LOOK * units.radius[seekers])
         if counts.sum() > MANY_PAIRS and close.max() < side / 2:
-            found = self._nearest(seekers, others, close)
-            counts *= (found == NOBODY).repeat(len(_COLUMNS))
+            found = self._nearest(seekers, others, close, shunned)
+            counts *= ((found == NOBODY) & (close < reach)).repeat(len(_COLUMNS))
         asked, nth = spread(counts)
         seeker, other = asked // len(_COLUMNS), others[first[asked] + nth]
         distance = np.abs(units.point[other] - units.point[seekers][seeker])
         near = np.flatnonzero(distance <= reach[seeker])
         seeker, other, distance = seeker[near], other[near], distance[near]
+        if shunned is not None:
+            distance = distance * np.where(shunned[other], SHUNNED, 1)
         for glance in range(GLANCES + 1):
             tried = least_of_each(seeker, distance) if glance < GLANCES else np.arange(len(seeker))
             seen = tried[self.unobstructed(seekers[seeker[tried]], other[tried])]

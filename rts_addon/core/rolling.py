@@ -58,13 +58,6 @@ class Rolling:
             del self._progress[row]
         self.on_route[rows] = False
 
-    def refresh(self) -> None:
-        """Routes may have been edited."""
-        for row, progress in list(self._progress.items()):
-            if (route := self._units.authored[row].route) != progress.route:
-                self._crowd.halt(rows := np.array([row]))
-                (self.resume if route else self.dismiss)(rows)
-
     def step(self) -> None:
         for row, progress in list(self._progress.items()):
             if self._units.speed[row] and (self._journal.tick + row) % UPDATE_TICKS == 0:

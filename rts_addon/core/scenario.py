@@ -59,7 +59,7 @@ class Scenario:
             "stores",
         )
         named = tuple(obstacle for obstacle in self.obstacles if obstacle.id is not None)
-        names = Names(Changes(**{key: getattr(self, key) for key in keys}, obstacles=named), self.stock)
+        names = Names(Changes(**{key: getattr(self, key) for key in keys}, obstacles=named, stock=self.stock))
         for index, order in sorted(enumerate(self.orders), key=lambda entry: entry[1].time):
             names.admit(order, f"orders[{index}]")
         return names

@@ -112,6 +112,8 @@ def _reader(kind: Any) -> Reader:
 
 def _number_reader(kind: type, allowed: Range) -> Reader:
     def read(value: Any, key: str) -> Any:
+        if isinstance(value, np.number):
+            value = value.item()
         if type(value) not in (int, float) or (type(value) is float and not math.isfinite(value)):
             raise _wrong(key, value, "a number")
         if not allowed.low <= value <= allowed.high:

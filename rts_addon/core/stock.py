@@ -10,13 +10,22 @@ Cost = Mapping[str, int]
 
 class Stock:
     def __init__(self, start: Mapping[str, Cost], journal: Journal) -> None:
-        self._journal = journal
+        self._start, self._journal = start, journal
         self.by_team = {team: dict(amounts) for team, amounts in start.items()}
         self.spent: Counter[str] = Counter()  # by all teams
 
     def credit(self, team: str, resource: str, amount: int) -> None:
         amounts = self.by_team.setdefault(team, {})
         amounts[resource] = amounts.get(resource, 0) + amount
+
+    def restart(self, start: Mapping[str, Cost]) -> None:
+        """As if the play had begun with this stock, as far as what has been spent allows."""
+        for team in dict.fromkeys([*self._start, *start]):
+            old, new = self._start.get(team, {}), start.get(team, {})
+            for resource in dict.fromkeys([*old, *new]):
+                has = self.by_team.get(team, {}).get(resource, 0)
+                self.credit(team, resource, max(new.get(resource, 0) - old.get(resource, 0), -has))
+        self._start = start
 
     def lack(self, team: str, cost: Cost) -> str:
         """What the team is short of, in words. Empty if it can pay."""

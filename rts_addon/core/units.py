@@ -51,6 +51,8 @@ class Units:
         self.rooted = np.zeros(count, bool)
         self.haste = np.ones(count)
         self.leading = np.zeros(count, bool)
+        self.errand = np.zeros(count, np.int8)
+        self.squeezing = np.zeros(count, np.int8)
         self.load = np.zeros(count, int)
         self.load_resource = [""] * count
         self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
@@ -77,6 +79,8 @@ class Units:
             self.rooted,
             self.haste,
             self.leading,
+            self.errand,
+            self.squeezing,
         )
 
     def __len__(self) -> int:
@@ -114,7 +118,10 @@ class Units:
     def revise(self, units: Iterable[Unit]) -> None:
         """Take in new units' figures and changed types."""
         for unit in units:
-            self.authored[self.row[unit.id]] = unit
+            row = self.row[unit.id]
+            if unit.health_share != self.authored[row].health_share and self.alive[row]:
+                self.health[row] = self.full_health[row] * (unit.health_share or 1)
+            self.authored[row] = unit
         self.type_names = list(dict.fromkeys([None, *(unit.type for unit in self.authored)]))
         self.types = [UnitType() if name is None else self._registry[name] for name in self.type_names]
         self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in self.authored)]))

@@ -26,6 +26,8 @@ class Stage:
             team=np.full(count, team),
             solid=np.ones(count, bool),
             rooted=np.zeros(count, bool),
+            errand=np.zeros(count, int),
+            squeezing=np.zeros(count, int),
             haste=np.ones(count),
             leading=np.zeros(count, bool),
         )

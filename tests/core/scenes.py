@@ -1,6 +1,8 @@
 """Small worlds for tests."""
 
-from rts_addon.core import World, parse_scenario
+import pytest
+
+from rts_addon.core import Problem, World, parse_scenario
 
 CAMP = {"id": "camp", "position": [-10, 0], "radius": 2}
 
@@ -40,3 +42,29 @@ def run_until(world, condition, seconds=120):
 
 def of_kind(events, kind):
     return [event for event in events if event.kind == kind]
+
+
+def spot(world, name):
+    return complex(*world.unit(name).position[:2])
+
+
+def problems(events):
+    return [event.detail for event in of_kind(events, "problem")]
+
+
+def refusal(*units, **more):
+    with pytest.raises(Problem) as caught:
+        world_of(*units, **more)
+    return str(caught.value)
+
+
+def dummy(x=5, y=0, name="dummy", **more):
+    return unit(name, x, y, **{"team": "red", "damage": 0, "speed": 0} | more)
+
+
+def squad(count, x=0, y=0, prefix="u", **more):
+    """Returns the names, and the units in a loose block."""
+    names = tuple(f"{prefix}{n}" for n in range(count))
+    return names, [
+        unit(name, x - n // 3 * 1.5, y + (n % 3 - 1) * 1.5, **more) for n, name in enumerate(names)
+    ]

@@ -3,11 +3,7 @@ import numpy as np
 from rts_addon.core import Move, Target
 from rts_addon.core.damage_numbers import LIFETIME, Numbers
 from rts_addon.core.events import Event
-from tests.core.scenes import of_kind, run, run_until, unit, world_of
-
-
-def dummy(x=5, y=0, **more):
-    return unit("dummy", x, y, team="red", damage=0, speed=0, **more)
+from tests.core.scenes import dummy, of_kind, run, run_until, unit, world_of
 
 
 def test_an_attack_goes_on_to_the_death_and_the_last_number_is_what_was_left():

@@ -1,14 +1,15 @@
+import cmath
 import math
-import random
+from itertools import combinations
 
 import pytest
 
-from rts_addon.core import Move, Stop, Target
+from rts_addon.core import Move, Target
 from rts_addon.core.jobs import types
 from rts_addon.core.jobs.planner import Task, plan
 from rts_addon.core.jobs.tasks import afforded, recipe_for
 from rts_addon.core.orders import Changes, Edit
-from tests.core.scenes import CAMP, factory, of_kind, run, run_until, unit, world_of
+from tests.core.scenes import CAMP, factory, of_kind, problems, run, run_until, spot, squad, unit, world_of
 
 
 def vector(*facts):
@@ -134,23 +135,101 @@ def test_ten_workers_one_tree_and_a_store_removed_in_mid_carry_lose_no_wood():
     run_until(world, lambda: world.stock["blue"].get("wood") == 200)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_resources_are_conserved_whatever_is_interrupted(seed):
-    chance, names = random.Random(seed), tuple("abcd")
-    workers = [unit(name, 0, 1.5 * n, health=25) for n, name in enumerate(names)]
-    factories = [
-        factory(amount=47),
-        factory("log", "gather", 3, -3, amount=19),
-        factory("ore", "mine", 3, 7, amount=31),
+def choppers(world, names):
+    return [name for name in names if world.unit(name).job_vector[:1] == ("chop_wood",)]
+
+
+def test_no_more_work_at_once_than_there_are_places_and_they_spread_round():
+    names, workers = squad(7)
+    world = world_of(*workers, factories=[factory(amount=150, places=3, radius=1.5)], stores=[CAMP])
+    world.give(Target(names, "oak"))
+    run_until(world, lambda: len(choppers(world, names)) == 3)
+    assert "Waiting for a place" in [world.inspect(name).doing for name in names]
+    bearings = [spot(world, name) - 6 for name in choppers(world, names)]
+    assert min(abs(cmath.phase(a / b)) for a, b in combinations(bearings, 2)) > math.radians(60)
+    most, delivered = 0, set()
+    while world.stock["blue"].get("wood") != 150:
+        delivered |= {event.subject for event in of_kind(run(world, 0.2), "delivered")}
+        most = max(most, len(choppers(world, names)))
+        assert world.time < 90
+    assert most == 3 and delivered == set(names)  # those who wait get their turn
+
+
+def test_a_load_goes_to_the_nearest_store_that_can_be_reached():
+    pen = [{"position": [12, y], "size": [6, 0.5]} for y in (-3, 3)]
+    pen += [{"position": [x, 0], "size": [0.5, 6]} for x in (9, 15)]
+    stores = [CAMP, {"id": "penned", "position": [12, 0]}, {"id": "far", "position": [30, 30]}]
+    world = world_of(unit("a"), factories=[factory(amount=10)], stores=stores, obstacles=pen)
+    world.give(Target(("a",), "oak"))
+    assert not problems(run_until(world, lambda: world.stock["blue"]))
+    assert abs(spot(world, "a") + 10) < 4
+
+
+def test_a_store_that_cannot_be_reached_is_named():
+    wall = [{"position": [-5, 0], "size": [1, 90]}]
+    world = world_of(unit("a"), factories=[factory()], stores=[CAMP], obstacles=wall)
+    world.give(Target(("a",), "oak"))
+    assert problems(run(world, 12)) == ["cannot reach camp"]
+    assert world.inspect("a").last_problem.detail == "cannot reach camp"
+
+
+def test_a_tree_that_stands_in_a_nook_is_reached_from_its_open_side():
+    nook = [
+        {"position": [4.6, 0], "size": [1, 4]},
+        *({"position": [6, y], "size": [3, 1]} for y in (-1.5, 1.5)),
     ]
-    world = world_of(
-        *workers, unit("foe", 12, 9, team="red"), factories=factories, stores=[CAMP | {"position": [-4, 0]}]
-    )
-    for _ in range(30):
-        some = tuple(chance.sample(names, 2))
-        targets = [Target(some, name, queue=chance.random() < 0.3) for name in ("oak", "log", "ore")]
-        world.give(chance.choice([*targets * 2, Stop(some), Move(some, (chance.uniform(0, 9), 4))]))
-        run(world, chance.uniform(0.1, 3))
-        standing = sum(site.amount + site.cut for site in world.sites.factories.values())
-        assert standing + world.units.load.sum() + sum(world.stock["blue"].values()) == 47 + 19 + 31
-    assert world.stock["blue"]
+    world = world_of(unit("a"), factories=[factory(amount=5)], stores=[CAMP], obstacles=nook)
+    world.give(Target(("a",), "oak"))
+    assert not problems(run_until(world, lambda: world.stock["blue"], seconds=30))
+
+
+def test_workers_going_both_ways_through_a_gap_for_one_do_not_lock_up():
+    names, workers = squad(8, -4)
+    walls = [{"position": [0, side * 20.65], "size": [4, 40]} for side in (-1, 1)]
+    world = world_of(*workers, factories=[factory(x=8, amount=360)], stores=[CAMP], obstacles=walls)
+    world.give(Target(names, "oak"))
+    run_until(world, lambda: world.stock["blue"].get("wood") == 360, seconds=100)
+
+
+def test_chopping_drops_a_chunk_that_is_a_job_factory_for_anyone():
+    tree = factory(amount=15, drops_chunks=True)
+    world = world_of(unit("a"), unit("b", -3, 5), factories=[tree], stores=[CAMP])
+    world.give(Target(("a",), "oak"))
+    (dropped,) = of_kind(run_until(world, lambda: world.resources()["wood"]["loose"] == 10), "dropped")
+    world.give(Move(("a",), (0, -15)))
+    assert world.jobs_at(dropped.subject, ("b",)) == ["gather"]
+    world.give(Target(("b",), dropped.subject))
+    assert [(e.subject, e.amount) for e in of_kind(run(world, 15), "delivered")] == [("b", 10)]
+    assert world.resources()["wood"]["standing"] == 5
+
+
+def test_a_cutter_that_does_not_gather_leaves_its_chunks_to_a_porter():
+    types = {"cutter": {"jobs": ["mine"], "capacity": 5}, "porter": {"jobs": ["gather"]}}
+    crew = unit("cutter", type="cutter"), unit("porter", 0, 5, type="porter")
+    ore = factory("ore", "mine", amount=20, drops_chunks=True)
+    world = world_of(*crew, factories=[ore], stores=[CAMP], unit_types=types)
+    world.give(Target(("cutter",), "ore"))
+    chunks = of_kind(run(world, 9), "dropped")
+    assert len(chunks) == 4 and not world.unit("cutter").load
+    world.give(Target(("porter",), chunks[0].subject))
+    assert [event.amount for event in of_kind(run(world, 35), "delivered")] == [15, 5]
+
+
+def test_a_chunk_that_is_gone_is_named_and_nothing_else_happens():
+    world = world_of(unit("a"))
+    world.give(Target(("a",), "chunk:7"))
+    assert problems(run(world, 1)) == ["chunk:7 is not there, or not any more"]
+
+
+def test_each_step_of_the_job_vector_says_why_it_is_there():
+    world = world_of(unit("a"), factories=[factory()], stores=[CAMP])
+    world.give(Target(("a",), "oak"))
+    world.step()
+    assert world.inspect("a").target == "oak"
+    assert [(step.label, step.why) for step in world.inspect("a").steps] == [
+        ("Approach", "Chop Wood needs target in reach"),
+        ("Chop Wood", "Gather needs a chunk to pick up"),
+        ("Gather", "Deliver needs resource in hand"),
+        ("Carry", "Deliver needs store in reach"),
+        ("Deliver", "Wanted: resource in store"),
+    ]

@@ -113,6 +113,8 @@ class Casting:
     def _able(self, rows: Ints, name: str, on: int | None) -> tuple[Ints, str]:
         units, ability = self._units, self._abilities[name]
         label = label_of(name, ability)
+        if all(effect.kind == "switch_back" for effect in ability.effects):
+            return rows, ""  # the way back is open to anyone
         if not len(rows := self.having(rows, name)):
             return rows, f"none of these units has {label}"
         locks = [self._studies.locking(team, name) for team in units.teams]

@@ -1,5 +1,7 @@
 """Who attacks whom: picking an enemy by stance, closing in on it, and letting it go."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
@@ -84,8 +86,8 @@ class Fights:
         near[shoots] = self._perception.unobstructed(rows[shoots], enemies[shoots])
         return near
 
-    def step(self, watchful: Bools, marching: Bools) -> None:
-        """`watchful` units may pick a fight. Of the `marching` ones, only those who fire on the move do."""
+    def step(self, may_fight: Callable[[], tuple[Bools, Bools]]) -> None:
+        """`may_fight` tells the watchful units, and the marching ones, who at most fire in passing."""
         units, tick = self._units, self._journal.tick
         self._land_strokes(tick)
         self._weapons.step()
@@ -93,9 +95,10 @@ class Fights:
         free = ~units.stroking & ~units.reeling(tick)
         self._drop_lost_enemies(np.flatnonzero(units.fighting & free), tick)
         if len(units.teams) > 1:
+            watchful, marching = may_fight()
             self._look_round(watchful, marching & self._fires_moving, free, tick)
         self._close_in(np.flatnonzero(units.fighting & free), tick)
-        self._go_back(watchful)
+        self._go_back()
 
     def _gaps(self, rows: Ints, enemies: Ints) -> Floats:
         return np.abs(self._units.point[enemies] - self._units.point[rows]) - self._units.radius[enemies]
@@ -159,24 +162,23 @@ class Fights:
             turn[tick * LOOK_BATCHES // LOOK_TICKS % LOOK_BATCHES :: LOOK_BATCHES] = True
         if not len(rows := np.flatnonzero(turn & free)):
             return
-        closing = errands.waiting[rows] | (errands.walking[rows] & ~self.ordered[rows])
+        closing = (
+            errands.waiting[rows] | errands.held_up[rows] | (errands.walking[rows] & ~self.ordered[rows])
+        )
         rows = rows[np.where(units.fighting[rows], closing, watchful[rows] | passing[rows])]
         rows = rows[(units.damage[rows] > 0) & (units.stance[rows] != _PASSIVE)]
         if not len(rows):
             return
-        enemies = self._perception.nearest_enemies(rows)
-        full = np.flatnonzero((enemies != NOBODY) & errands.surrounded[enemies] & (units.range[rows] == 0))
-        full = full[
-            (self._gaps(rows[full], enemies[full]) > self._reach[rows[full]]) | units.fighting[rows[full]]
-        ]
-        if len(full):
-            others = self._perception.nearest_enemies(rows[full], shunned=errands.surrounded)
-            enemies[full] = np.where((others == NOBODY) & ~units.fighting[rows[full]], enemies[full], others)
+        stays = errands.held_up[rows] | ~(self._may_chase(rows) & (watchful[rows] | units.fighting[rows]))
+        within = np.where(stays, self._reach[rows] + units.radius.max(), np.inf)
+        enemies = self._perception.nearest_enemies(rows, within, shunned=errands.surrounded)
         new = (enemies != NOBODY) & (enemies != self.enemy[rows])
+        new &= ~(errands.waiting[rows] & errands.surrounded[enemies])
+        stays = stays[new]
         rows, enemies = rows[new], enemies[new]
         passes, gaps = ~watchful[rows] & ~units.fighting[rows], self._gaps(rows, enemies)
         within_leash = gaps <= LEASH * units.vision[rows] + self._reach[rows]
-        chases = self._may_chase(rows) & ~passes & ((units.stance[rows] == _AGGRESSIVE) | within_leash)
+        chases = ~stays & ((units.stance[rows] == _AGGRESSIVE) | within_leash)
         takes = chases | (gaps <= self._reach[rows])
         rows, enemies, passes = rows[takes], enemies[takes], passes[takes]
         self._let_go(rows[units.fighting[rows]])
@@ -202,10 +204,9 @@ class Fights:
         if len(ready := rows[there & (self._weapons.ready_at[rows] <= tick)]):
             self._weapons.swing(ready)
 
-    def _go_back(self, watchful: Bools) -> None:
+    def _go_back(self) -> None:
         units = self._units
         rows = np.flatnonzero(~np.isnan(self._post) & ~units.fighting)
         if len(rows):
-            going = rows[watchful[rows] & ~self._crowd.travelling[rows]]
-            self._crowd.approach(going, to_pairs(self._post[going]))
+            self._crowd.approach(rows, to_pairs(self._post[rows]))
             self._post[rows] = np.nan

@@ -15,12 +15,14 @@ from ..movement.crowd import Crowd
 from ..navigation.navigator import Navigator
 from ..plane import Points, dot, to_pairs, to_points
 from ..units import NOBODY, Units
+from .jams import Jams
 from .ring import ALL, SECTORS, Ring, angle_of, half_arc, nearest_sector, sector_of
 from .sites import Spot
 
 # From the rim of the destination to the unit's centre, in the unit's radii.
 PLACE, REACH, WAITING, CLOSE_BY = 1.4, 1.8, 4.6, 9.0
-RECONSIDER_TICKS, WAITING_TICKS = 10, 40
+BATCH_TICKS = 3  # one question to the navigator for many units costs little more than one for few
+THINKING_TICKS, PATIENT_TICKS = 9, 36  # between two looks at its way, and the more for one that waits
 LEAD_SECONDS = 0.8
 SURVEYED = 4  # sectors for each point of a ring that is tested against the walls
 
@@ -45,18 +47,22 @@ class Errands:
         self._units, self._crowd, self._navigator = units, crowd, navigator
         self.walking = np.zeros(count, bool)
         self.waiting = np.zeros(count, bool)  # walking, but there is no place for it
+        self.held_up = np.zeros(count, bool)  # walking, but others are in its way
         self.failed = np.zeros(count, bool)  # there is no way there
         self.surrounded = np.zeros(count, bool)  # a unit round which no place is left
         self.destination: dict[int, Destination] = {}
         self._venues: dict[Destination, _Venue] = {}
         self._quarry = np.full(count, NOBODY)  # the unit walked to, if it is one
         self._centre = np.zeros(count, complex)  # of the destination, when the unit last took aim
+        self._place = np.full(count, np.nan, complex)  # one of a limited number, which it goes right up to
         self._rim = np.zeros(count)  # the destination's radius
         self._reach = np.zeros(count)  # the gap to that rim at which it is there
         self._pace = np.ones(count)
         self._claims = np.zeros(count, bool)  # it needs a place of its own
         self._far = np.zeros(count, bool)  # too far off to have claimed one
         self._unaimed = np.zeros(count, bool)
+        self.jams = Jams(units)
+        self._thinks_at = np.zeros(count, int)
         self._barred: dict[int, int] = {}  # the sectors that it has found no way to
 
     def locate(self, destination: Destination) -> tuple[complex, float]:
@@ -82,6 +88,7 @@ class Errands:
         self._centre[row], self._rim[row] = self.locate(destination)
         self._reach[row], self._pace[row], self._claims[row] = reach, pace, claims
         self.walking[row] = self._unaimed[row] = True
+        self._place[row] = np.nan
 
     def stand_at(self, row: int, destination: Destination, claims: bool = True) -> None:
         """End the walk, and hold the place where it stands."""
@@ -93,10 +100,10 @@ class Errands:
             sector = sector_of(cmath.phase(self._units.point.item(row) - centre))
             venue.waiting.holders.pop(row, None)
             venue.working.hold(row, sector, half_arc(radius, rim + PLACE * radius))
-        self.walking[row] = self.waiting[row] = self.failed[row] = False
+        self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
 
     def drop(self, row: int) -> None:
-        self.walking[row] = self.waiting[row] = self.failed[row] = False
+        self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
         if (destination := self.destination.pop(row, None)) is None:
             return
         venue = self._venues[destination]
@@ -120,28 +127,47 @@ class Errands:
 
     def arrived(self) -> Bools:
         there = np.abs(self._centres(slice(None)) - self._units.point) - self._rim <= self._reach
-        return there & self.walking & ~self.waiting
+        on_the_way = np.abs(self._units.point - self._place) > self._units.radius  # false for NaN
+        return there & self.walking & ~self.waiting & ~(on_the_way & self._crowd.travelling)
 
-    def step(self, tick: int) -> None:
+    def step(self, tick: int, at_once: bool) -> None:
         """Take aim for those who are new, have come close, are stuck, or whose quarry has left."""
-        rows = np.flatnonzero(self.walking & ~self.failed)
-        if not len(rows):
+        if (tick % BATCH_TICKS and not at_once) or not len(
+            rows := np.flatnonzero(self.walking & ~self.failed)
+        ):
             return
         units, crowd = self._units, self._crowd
         centre, radius, fresh = self._centres(rows), units.radius[rows], self._unaimed[rows]
         gap = np.abs(centre - units.point[rows]) - self._rim[rows]
         left = np.abs(centre - self._centre[rows]) > np.maximum((REACH - PLACE) * radius, gap / 4)
-        waits, stopped = self.waiting[rows], ~crowd.travelling[rows]
-        turn = (tick + rows) % np.where(waits & ~left, WAITING_TICKS, RECONSIDER_TICKS) == 0
+        waits, stopped = self.waiting[rows] | self.held_up[rows], ~crowd.travelling[rows]
+        thinks = (
+            tick >= self._thinks_at[rows] - np.where(left & ~self.held_up[rows], PATIENT_TICKS, 0) * waits
+        )
         # One that works from afar may yet get near enough.
         lost = crowd.stranded[rows] & ~fresh & ~waits & (stopped | (self._reach[rows] < WAITING * radius))
-        for row in rows[lost & (turn | ~stopped)].tolist():
+        for row in rows[lost & (thinks | ~stopped)].tolist():
             self._survey_ways(row)
-        due = fresh | (lost & ~stopped) | (turn & (left | stopped | waits))
-        due |= self._far[rows] & (gap < CLOSE_BY * radius)
+        due = fresh | (lost & ~stopped) | (thinks & (left | stopped | waits))
+        due |= self._far[rows] & (gap < CLOSE_BY * radius) & ~waits
+        self._thinks_at[rows[thinks]] = tick + THINKING_TICKS
+        due &= ~self._notice_jams(rows, ~waits & ~lost, tick)
         self.failed[rows[due & (units.speed[rows] == 0)]] = True
         if len(rows := rows[due & ~self.failed[rows]]):
             self._take_aim(rows)
+            self._thinks_at[rows] = tick + THINKING_TICKS + PATIENT_TICKS * self.waiting[rows]
+
+    def _notice_jams(self, rows: Ints, trying: Bools, tick: int) -> Bools:
+        """The ranks behind a fight stand and wait, where they would run on the spot."""
+        units = self._units
+        pace = units.speed[rows] * units.haste[rows] * self._pace[rows]
+        jammed = self.jams.notice(rows, trying, pace, tick) & units.fighting[rows]
+        if len(held := rows[jammed]):
+            self.held_up[held], self._unaimed[held] = True, False
+            self._thinks_at[held] = tick + PATIENT_TICKS + held * 7 % PATIENT_TICKS  # not all at once
+            self._crowd.halt(held)
+            self._crowd.face(held, np.angle(self._centres(held) - units.point[held]))
+        return jammed
 
     def _visit(self, row: int, destination: Destination) -> None:
         self.drop(row)
@@ -157,7 +183,7 @@ class Errands:
 
     def _take_aim(self, rows: Ints) -> None:
         units = self._units
-        self._unaimed[rows] = False
+        self._unaimed[rows] = self.held_up[rows] = False
         self._centre[rows] = centre = self._centres(rows)
         radius = units.radius[rows]
         self._far[rows] = self._claims[rows] & (
@@ -181,7 +207,7 @@ class Errands:
         barred = barred * (version == self._navigator.version) | self._barred.get(row, 0)
         venue.working.holders.pop(row, None)
         venue.waiting.holders.pop(row, None)
-        self.waiting[row] = False
+        self.waiting[row], self._place[row] = False, np.nan
         if barred == ALL:
             self.failed[row] = self._reach[row] < WAITING * radius
             return centre
@@ -190,6 +216,8 @@ class Errands:
         places = None if isinstance(destination, int) else destination.places
         if (sector := venue.working.find(wanted, half := half_arc(radius, ring), barred, places)) is not None:
             venue.working.hold(row, sector, half)
+            if places:
+                self._place[row] = centre + cmath.rect(ring, angle_of(sector))
             return centre + cmath.rect(ring, angle_of(sector))
         self.waiting[row] = True
         if isinstance(destination, int):

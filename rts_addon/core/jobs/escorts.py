@@ -35,6 +35,7 @@ class Retinue:
     result: str  # TRAILING or ALONGSIDE
     members: dict[int, None] = field(default_factory=dict)
     rows: Ints | None = None  # the members, by place; None until they are next put in order
+    moving: bool = False
     trail: deque[complex] = field(default_factory=deque)  # where the leader has been, the latest first
 
 
@@ -112,12 +113,13 @@ class Escorts:
             )
         if retinue.rows is None:
             rows = retinue.rows = _match(rows, units.point[rows], places, centre, front, retinue.result)
-        self._aim[rows[units.fighting[rows]]] = np.nan
+        self._aim[rows[units.fighting[rows] | retinue.moving]] = np.nan
+        retinue.moving = velocity != 0
         free = ~units.fighting[rows] & (units.speed[rows] > 0)
         facing = (
             np.angle(centre - places) if retinue.result == types.TRAILING else np.angle(places * 0 + front)
         )
-        self._send(rows[free], places[free], facing[free], moving=velocity != 0)
+        self._send(rows[free], places[free], facing[free], retinue.moving)
 
     def _in_trail(
         self, retinue: Retinue, rows: Ints, centre: complex, berth: float, size: float, speed: float
@@ -149,7 +151,7 @@ class Escorts:
 
     def _send(self, rows: Ints, places: Points, facing: Floats, moving: bool) -> None:
         units, crowd = self._units, self._crowd
-        new = ~(np.abs(places - self._aim[rows]) < IN_PLACE * units.radius[rows] * (not moving))
+        new = ~(np.abs(places - self._aim[rows]) < IN_PLACE * units.radius[rows])
         standing = ~new & ~crowd.travelling[rows]
         crowd.face(rows[standing], facing[standing])
         if len(rows := rows[new]):

@@ -43,7 +43,7 @@ def dead_end(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> tuple[Task |
     while task := next((task for task in tasks if wanted in task.brings), None):
         unmet = next((need for need in task.needs if plan(need, facts, tasks) is None), None)
         if unmet is None or unmet in pursued:  # its needs undo each other, or it needs itself
-            return task, unmet or task.needs[0]
+            return task, unmet or task.needs[-1]
         needed_by, wanted = task, unmet
         pursued.add(wanted)
     return needed_by, wanted

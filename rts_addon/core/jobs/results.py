@@ -75,8 +75,8 @@ class Results:
         if kind.result == types.CHUNK_READY:
             done = self._cut(row, job, site)
         elif kind.result == types.LOADED:
-            self._load(row, job, site, site.spec.per_stroke)
-            self._journal.note("cut", self._units.ids[row], site.spec.per_stroke, site.resource)
+            if amount := self._load(row, job, site, site.spec.per_stroke):
+                self._journal.note("cut", self._units.ids[row], amount, site.resource)
             done = not job.filling
         else:
             if kind.result == types.BUILT and not site.paid:
@@ -120,15 +120,16 @@ class Results:
             self._load(row, job, pile, pile.amount)
         job.filling &= site.loose
 
-    def _load(self, row: int, job: Job, site: FactorySite, most: int) -> None:
+    def _load(self, row: int, job: Job, site: FactorySite, most: int) -> int:
         units = self._units
         if not site.present or (units.load[row] and units.load_resource[row] != site.resource):
-            return
+            return 0
         amount = max(min(most, site.amount, int(units.capacity[row] - units.load[row])), 0)
         units.load[row] += amount
         units.load_resource[row] = site.resource
         job.filling = bool(units.load[row] < units.capacity[row])
         self._work_through(site, amount)
+        return amount
 
     def _work_through(self, site: FactorySite, amount: int) -> None:
         site.amount -= min(amount, site.amount)

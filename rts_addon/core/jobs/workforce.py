@@ -146,7 +146,7 @@ class Workforce:
             other = label[recipe.elsewhere[lacking]]
             return f"{label[recipe.name]} needs {other}, which no Job Factory in reach offers"
         for name in recipe.kinds:
-            if lacking == afforded(name):
+            if lacking == afforded(name) and lacking not in facts:
                 return f"{label[name]} {self._stock.lack(team, job.cost_of(name))}"
         return recipe.explain(facts)
 

@@ -24,6 +24,7 @@ from .settings import MovementSettings
 from .vectors import to_point
 from .walkers import Walkers
 from .walls import Walls
+from .yielding import slip_past
 
 REROUTE_TICKS = 10  # the least between two rounds of re-routing, for ground that changes all the time
 
@@ -47,6 +48,7 @@ class Crowd:
         self._at_rest = False  # nothing will move until something is changed from outside
         self._known_settings = settings
         self._walls_version = self._routes_version = navigator.version
+        self._walls_raised = navigator.walls_raised
         self._next_reroute = 0
 
     def march(
@@ -133,6 +135,8 @@ class Crowd:
         self._walls.update()
         self._find_ways()
         pairs = self._neighbours.update(self.settings)
+        if self.bodies.squeezing.any():
+            pairs = pairs.where(~slip_past(self._walkers, pairs.first, pairs.second))
         velocity = self._steer(pairs)
         self._move(self._walls.confine(velocity))
         self._settle(pairs)
@@ -189,7 +193,8 @@ class Crowd:
             self._at_rest = False
         if version != self._routes_version and self._tick >= self._next_reroute:
             self._routes_version, self._next_reroute = version, self._tick + REROUTE_TICKS
-            self._routes.ground_changed()
+            self._routes.ground_changed(only_freed=self.navigator.walls_raised == self._walls_raised)
+            self._walls_raised = self.navigator.walls_raised
             self._marches.reconsider()
 
     def _find_ways(self) -> None:

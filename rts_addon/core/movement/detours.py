@@ -9,12 +9,11 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..plane import Points
 from .neighbours import Neighbours
-from .vectors import direction, length
+from .vectors import TINY, direction, length
 from .walkers import Walkers
-from .yielding import stands_firm
+from .yielding import slip_past, stands_firm
 
 TURNS = np.radians(np.arange(-175, 176, 5))  # the directions that are tried, from the wanted one
-STRAIGHT_ON = np.zeros(1)
 BERTH = 1.08  # the distance at which to pass, as a factor on touching
 BESIDE = 1.5  # and the one within which it has come up to the other
 LOYALTY = 3.0  # radians of extra turn that a unit accepts to stay on its side
@@ -37,15 +36,16 @@ class Detours:
             return
         rows, others = self._firm_neighbours()
         self._notice_covered_aims(rows, others)
+        bearing, width = self._shadows(rows, others, wanted, look_ahead)
         held_up = np.zeros(walkers.count, bool)
-        held_up[rows[self._blocks(rows, others, wanted, STRAIGHT_ON, look_ahead)[:, 0]]] = True
-        kept = np.flatnonzero(held_up[rows])
+        held_up[rows[np.abs(bearing) < width]] = True
+        kept = np.flatnonzero(held_up[rows] & (width > 0))
         if len(kept):
-            kept = kept[np.argsort(rows[kept], kind="stable")]
-            blocks = self._blocks(rows[kept], others[kept], wanted, TURNS, look_ahead)
-            starts = np.flatnonzero(np.diff(rows[kept], prepend=-1))
-            rows = rows[kept[starts]]
-            self._turn(rows, np.logical_or.reduceat(blocks, starts) | self._into_wall(rows, wanted))
+            turning = np.flatnonzero(held_up)
+            blocked = _blocked_turns(
+                turning.searchsorted(rows[kept]), len(turning), bearing[kept], width[kept]
+            )
+            self._turn(turning, blocked | self._into_wall(turning, wanted))
 
     def _turn(self, rows: Ints, blocked: Bools) -> None:
         walkers = self._walkers
@@ -63,6 +63,8 @@ class Detours:
         first, second = first[mixed], second[mixed]
         rows, others = np.where(active[first], first, second), np.where(active[first], second, first)
         firm = stands_firm(self._walkers, others, rows)
+        if self._walkers.bodies.squeezing.any():
+            firm &= ~slip_past(self._walkers, rows, others)
         return rows[firm], others[firm]
 
     def _notice_covered_aims(self, rows: Ints, others: Ints) -> None:
@@ -71,8 +73,8 @@ class Detours:
         covered = length(walkers.aim[rows] - centre) < BERTH * touch
         walkers.aim_covered[rows[covered & (length(walkers.position[rows] - centre) < BESIDE * touch)]] = True
 
-    def _blocks(self, rows: Ints, others: Ints, wanted: Points, turns: Floats, look_ahead: float) -> Bools:
-        """[pairs, turns]: whether the other is in the way of a walk in that direction."""
+    def _shadows(self, rows: Ints, others: Ints, wanted: Points, look_ahead: float) -> tuple[Floats, Floats]:
+        """The other's bearing from the wanted way, and how far to each side of that it is in the way."""
         walkers = self._walkers
         radius, centre = walkers.bodies.radius, walkers.position[others]
         berth = BERTH * (radius[rows] + radius[others])
@@ -80,9 +82,28 @@ class Detours:
         berth = np.minimum(berth, 0.99 * length(walkers.goal[rows] - centre))
         reach = np.minimum(length(walkers.aim[rows] - walkers.position[rows]), look_ahead * radius[rows])
         offset = (centre - walkers.position[rows]) * direction(wanted[rows]).conj()
-        seen = offset[:, None] * np.exp(-1j * turns)
-        return (seen.real > 0) & (length(seen - np.minimum(seen.real, reach[:, None])) < berth[:, None])
+        distance = length(offset)
+        tangent = np.maximum(distance**2 - berth**2, 0)  # squared
+        grazing = np.minimum(np.sqrt(tangent), reach)  # the length of the walk that just touches its berth
+        return np.angle(offset), np.arccos(
+            np.minimum((grazing**2 + tangent) / (2 * grazing * distance + TINY), 1)
+        )
 
     def _into_wall(self, rows: Ints, wanted: Points) -> Bools:
         away = self._walkers.off_wall[rows] * direction(wanted[rows]).conj()
-        return (away[:, None] * np.exp(-1j * TURNS)).real < -INTO_WALL
+        blocked, touching = np.zeros((len(rows), len(TURNS)), bool), np.flatnonzero(away)
+        blocked[touching] = (away[touching, None] * np.exp(-1j * TURNS)).real < -INTO_WALL
+        return blocked
+
+
+def _blocked_turns(owner: Ints, count: int, bearing: Floats, width: Floats) -> Bools:
+    """[count, turns]: whether any of an owner's shadows covers each. They are summed from their two edges."""
+    round_, step = len(TURNS) + 1, TURNS[1] - TURNS[0]
+    first = np.floor((bearing - width - TURNS[0]) / step).astype(np.intp) + 1
+    size = np.ceil((bearing + width - TURNS[0]) / step).astype(np.intp) - first
+    first = first % round_ + owner * (2 * round_)  # two rounds, for the shadows that reach behind
+    edges = np.bincount(first, minlength=count * 2 * round_) - np.bincount(
+        first + size, minlength=count * 2 * round_
+    )
+    covered = edges.cumsum().reshape(count, 2, round_)
+    return (covered[:, 0] + covered[:, 1] > 0)[:, :-1]

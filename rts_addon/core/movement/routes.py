@@ -8,10 +8,15 @@ from ..navigation.navigator import Navigator
 from ..plane import Points, dot
 from .budget import Budget
 from .search import Shortfall, find_way, in_sight
+from .trails import NEAR, Trails
 from .walkers import Walkers
 
 GLANCE_TICKS = 4  # between looks past the next corner
 CORNER_REACHED = 0.3  # radii
+ROUNDABOUT = 1.3  # a worker's way that is this much longer than the straight line may gain by new ground
+STUCK = 0.25  # seconds of getting nowhere; before that, a worker behind a tree may well slide round it
+# Workers ask for paths all the time. They may search this much a tick, and this for each unit, and save up.
+ERRAND_WORK, ERRAND_WORK_EACH, ERRAND_SAVINGS = 30, 0.045, 100
 
 
 class Routes:
@@ -19,7 +24,12 @@ class Routes:
         self._walkers, self._navigator = walkers, navigator
         self.own = np.zeros(walkers.count, bool)  # it finds its own way, and no group leads it
         self._unchecked = np.zeros(walkers.count, bool)  # its target is new, or the ground is
+        self._stale = np.zeros(walkers.count, bool)  # the ground is, so none of its way can be kept
         self._waiting: dict[int, bool] = {}  # rows that need a search, in turn, and whether the way is new
+        self._errands: dict[int, bool] = {}  # the same for those at work
+        self._errand_work = ERRAND_WORK + ERRAND_WORK_EACH * walkers.count
+        self._savings = ERRAND_SAVINGS * self._errand_work
+        self._trails = Trails(navigator)
         self._corners: dict[int, Points] = {}  # those after the aim
         self._bends = np.zeros(walkers.count, bool)  # there are some
         self._next = np.zeros(walkers.count, complex)  # the first of them
@@ -37,8 +47,16 @@ class Routes:
     def drop(self, rows: Ints) -> None:
         self.own[rows] = self._unchecked[rows] = self._bends[rows] = False
 
-    def ground_changed(self) -> None:
-        self._unchecked |= self.own & self._walkers.walking
+    def ground_changed(self, only_freed: bool) -> None:
+        walkers = self._walkers
+        affected = self.own & walkers.walking
+        if only_freed:  # trees fall all the time, and every way is still good
+            way = np.abs(walkers.aim - walkers.position) + walkers.beyond
+            direct = way <= ROUNDABOUT * np.abs(walkers.target - walkers.position)
+            affected &= ~(walkers.at_work & direct & (walkers.shortfall == Shortfall.NONE))
+        self._trails.forget()
+        self._unchecked |= affected
+        self._stale |= affected
 
     def corners(self, row: int) -> Points:
         return self._corners[row] if self._bends[row] else np.zeros(0, complex)
@@ -46,7 +64,8 @@ class Routes:
     def step(self, tick: int, budget: Budget) -> None:
         self._check_straight_ways()
         self._search(budget)
-        self._round_corners(glance=tick % GLANCE_TICKS == 0)
+        self._search_errands(tick, budget)
+        self._round_corners(tick)
         if tick % (2 * GLANCE_TICKS) == 0:
             self._notice_lost()
 
@@ -67,32 +86,81 @@ class Routes:
         walkers.beyond[straight] = 0
         self._bends[straight] = False
         walkers.report(rows[clear], Shortfall.NONE)
-        if self._waiting:
+        if self._waiting or self._errands:
             for row in rows[clear].tolist():
                 self._waiting.pop(row, None)
-        self._waiting.update(dict.fromkeys(rows[~clear].tolist(), True))
+                self._errands.pop(row, None)
+        blocked = rows[~clear]
+        self._waiting.update(dict.fromkeys(blocked[~walkers.at_work[blocked]].tolist(), True))
+        if len(errands := blocked[walkers.at_work[blocked]]):
+            self._errands.update(dict.fromkeys(self._take_trails(self._keep_ways(errands)).tolist(), True))
+        self._stale[rows] = False
+
+    def _keep_ways(self, rows: Ints) -> Ints:
+        """A target that has moved a little is often in sight of the old one. Returns the other rows."""
+        walkers = self._walkers
+        radius = walkers.bodies.radius[rows]
+        ends = np.array(
+            [self.corners(row)[-1] if self._bends[row] else np.nan for row in rows.tolist()], complex
+        )
+        kept = ~self._stale[rows] & (np.abs(ends - walkers.target[rows]) < NEAR * radius)
+        kept[kept] = in_sight(self._navigator, ends[kept], walkers.target[rows[kept]], radius[kept])
+        for row in rows[kept].tolist():
+            self._follow(row, np.array([walkers.aim[row], *self._corners[row], walkers.target[row]]))
+        return rows[~kept]
+
+    def _take_trails(self, rows: Ints) -> Ints:
+        """Returns the rows that no trail serves."""
+        walkers = self._walkers
+        found = self._trails.find(walkers.position[rows], walkers.target[rows], walkers.bodies.radius[rows])
+        for index, corners in found.items():
+            self._errands.pop(row := int(rows[index]), None)
+            self._take(row, corners, Shortfall.NONE, way_is_new=True)
+        return np.delete(rows, list(found))
 
     def _search(self, budget: Budget) -> None:
-        walkers = self._walkers
         while self._waiting and not budget.spent:
             row = next(iter(self._waiting))
-            way_is_new = self._waiting.pop(row)
-            if self.own[row] and walkers.walking[row]:
-                left_before = self._way_left(row)
-                self._find_path(row)
-                # A longer way round a new wall is no setback; being pushed off the old one again is.
-                walkers.least_left[row] += (self._way_left(row) - left_before) * way_is_new
+            self._find_path(row, self._waiting.pop(row))
+
+    def _search_errands(self, tick: int, budget: Budget) -> None:
+        """Those who have run into something go first. The others lose little by walking straight on."""
+        walkers = self._walkers
+        self._savings = min(self._savings + self._errand_work, ERRAND_SAVINGS * self._errand_work)
+        if not self._errands or self._savings <= 0:
+            return
+        rows = np.fromiter(self._errands, int)
+        if tick % GLANCE_TICKS == 0 and len(rows) > GLANCE_TICKS:
+            self._take_trails(np.roll(rows[self.own[rows] & walkers.walking[rows]], tick * 7))
+            rows = np.fromiter(self._errands, int)
+        budget.charge(-int(self._errand_work))  # so that a large army keeps up
+        for row in rows[np.argsort(-walkers.stalled[rows], kind="stable")].tolist():
+            if budget.spent or self._savings <= 0:
+                break
+            before = self._navigator.work_done
+            self._find_path(row, self._errands.pop(row))
+            self._savings -= self._navigator.work_done - before
 
     def _way_left(self, row: int) -> float:
         return float(abs(self._walkers.aim[row] - self._walkers.position[row]) + self._walkers.beyond[row])
 
-    def _find_path(self, row: int) -> None:
+    def _find_path(self, row: int, way_is_new: bool) -> None:
         walkers = self._walkers
+        if not (self.own[row] and walkers.walking[row]):
+            return
         radius = float(walkers.bodies.radius[row])
         corners, shortfall = find_way(self._navigator, walkers.position[row], walkers.target[row], radius)
+        if walkers.at_work[row] and shortfall == Shortfall.NONE:
+            self._trails.lay(corners, radius)
+        self._take(row, corners[1:] if len(corners) > 1 else corners, shortfall, way_is_new)
+
+    def _take(self, row: int, corners: Points, shortfall: Shortfall, way_is_new: bool) -> None:
+        walkers, left_before = self._walkers, self._way_left(row)
         walkers.goal[row] = corners[-1]
         walkers.report(np.array([row]), shortfall)
-        self._follow(row, corners[1:] if len(corners) > 1 else corners)
+        self._follow(row, corners)
+        # A longer way round a new wall is no setback; being pushed off the old one again is.
+        walkers.least_left[row] += (self._way_left(row) - left_before) * way_is_new
 
     def _follow(self, row: int, corners: Points) -> None:
         self._walkers.aim[row] = corners[0]
@@ -101,7 +169,7 @@ class Routes:
         self._corners[row] = corners[1:]
         self._next[row] = corners[min(1, len(corners) - 1)]
 
-    def _round_corners(self, glance: bool) -> None:
+    def _round_corners(self, tick: int) -> None:
         walkers = self._walkers
         rows = np.flatnonzero(self._bends)
         while len(rows):
@@ -109,8 +177,9 @@ class Routes:
             past = np.abs(walkers.aim[rows] - walkers.position[rows]) < near
             past |= walkers.aim_covered[rows]
             walkers.aim_covered[rows] = False
-            if glance:
-                past |= self._sees(rows, self._next[rows])
+            if tick % GLANCE_TICKS == 0:  # workers have many short legs, and gain less by it
+                looks = ~walkers.at_work[rows] | (tick % (3 * GLANCE_TICKS) == 0)
+                past[looks] |= self._sees(rows[looks], self._next[rows[looks]])
             for row in rows[past].tolist():
                 self._follow(row, self._corners[row])
             rows = rows[past & self._bends[rows]]
@@ -119,6 +188,7 @@ class Routes:
         """A unit that was pushed aside may find a wall between itself and its aim."""
         walkers = self._walkers
         into_wall = dot(walkers.aim - walkers.position, walkers.off_wall) < 0
+        into_wall &= ~walkers.at_work | (walkers.stalled > STUCK)
         rows = np.flatnonzero(into_wall & self.own & walkers.walking & (walkers.detour == 0))
         for row in rows[~self._sees(rows, walkers.aim[rows])].tolist():
-            self._waiting.setdefault(row, False)
+            (self._errands if walkers.at_work[row] else self._waiting).setdefault(row, False)

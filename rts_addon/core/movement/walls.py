@@ -11,6 +11,7 @@ from .walkers import Walkers
 
 # All in radii.
 LOOK = 6.0  # how far to look for a wall; a unit that sees none need not look again until it has gone as far
+GLANCE = 2.0  # the same for one that is at a wall, and looks in every tick
 TOUCH = 1.1  # nearer than this, a wall counts as touched
 DENT = 0.99  # nearer than this, a step is corrected
 BURIED = 0.96  # nearer than this, a step is refused, and a unit that is there already walks out
@@ -70,7 +71,7 @@ class Walls:
     def _correct(self, rows: Ints, velocity: Points) -> None:
         walkers = self._walkers
         for attempt in range(CORRECTIONS + 1):
-            self._measure(rows, walkers.position[rows] + velocity[rows] * DT)
+            self._measure(rows, walkers.position[rows] + velocity[rows] * DT, GLANCE)
             depth = walkers.bodies.radius[rows] - self._distance[rows]
             if attempt == CORRECTIONS:
                 velocity[rows[depth > (1 - BURIED) * walkers.bodies.radius[rows]]] = 0
@@ -99,7 +100,7 @@ class Walls:
         exits = to_points(self._navigator.nearest_walkable(to_pairs(start), walkers.bodies.radius[rows]))
         velocity[rows] = shorten((exits - start) / DT, walkers.pace[rows])
 
-    def _measure(self, rows: Ints, points: Points) -> None:
-        reach = LOOK * self._walkers.bodies.radius[rows] + 2 * DT * self._walkers.pace[rows]
+    def _measure(self, rows: Ints, points: Points, look: float = LOOK) -> None:
+        reach = look * self._walkers.bodies.radius[rows] + 2 * DT * self._walkers.pace[rows]
         self._distance[rows], away = self._navigator.clearance(to_pairs(points), reach)
         self._seen_from[rows], self._away[rows] = points, to_points(away)

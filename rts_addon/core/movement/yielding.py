@@ -25,6 +25,15 @@ def stands_firm(walkers: Walkers, rows: Ints, against: Ints) -> Bools:
     return firm
 
 
+def slip_past(walkers: Walkers, first: Ints, second: Ints) -> Bools:
+    """Workers in a jam pass through each other, since two-way traffic between trees would lock up."""
+    bodies = walkers.bodies
+    errands = bodies.errand[first] * bodies.errand[second] * (bodies.team[first] == bodies.team[second])
+    squeezing = np.maximum(bodies.squeezing[first], bodies.squeezing[second])
+    oncoming = (errands < 0) & walkers.free[first] & walkers.free[second]
+    return (errands != 0) & (squeezing + oncoming >= 2)
+
+
 def shares(walkers: Walkers, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Each side's part in making room: the small and the quick do more. Zero for both if neither can."""
     agility = walkers.pace / walkers.bodies.radius

@@ -31,6 +31,8 @@ class Blocked:
         self._listed = piece[np.argsort(cell, kind="stable")]
         per_cell = np.bincount(cell, minlength=grid.rows * grid.columns)
         self._first = np.concatenate(([0], np.cumsum(per_cell)))  # [cells + 1] into `_listed`
+        self._straight = self.start != self.end  # [pieces]; the others are discs, which need less work
+        self._has_straight = np.bincount(cell[self._straight[piece]], minlength=len(per_cell)) > 0  # [cells]
         self._winding = self._anchor_windings()  # [cells]
         busy = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
         self._busy_below = np.pad(busy.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
@@ -69,6 +71,14 @@ class Blocked:
     def in_outline(self, points: Points) -> Bools:
         """Inside any solid but a disc."""
         cell = self.grid.cell(points)
+        offset = (points - self.grid.low) / self.grid.side
+        beyond = (np.minimum(offset.real, offset.imag) < 0) | (offset.real > self.grid.columns)
+        winding = self._winding[cell]
+        if len(rows := np.flatnonzero(self._has_straight[cell])):
+            winding[rows] += self._windings_from_anchor(points[rows], cell[rows])
+        return beyond | (offset.imag > self.grid.rows) | (winding != 0)
+
+    def _windings_from_anchor(self, points: Points, cell: Ints) -> Ints:
         first = self._first[cell]
         row, number = spread(self._first[cell + 1] - first)
         piece = self._listed[first[row] + number]
@@ -77,10 +87,7 @@ class Blocked:
         point_left = cross(end - start, point - start) > 0
         crossed = (cross(point, start) > 0) != (cross(point, end) > 0)
         crossed &= point_left != (cross(start, end) > 0)
-        change = np.bincount(row, crossed * (2 * point_left - 1), len(points))
-        offset = (points - self.grid.low) / self.grid.side
-        beyond = (np.minimum(offset.real, offset.imag) < 0) | (offset.real > self.grid.columns)
-        return beyond | (offset.imag > self.grid.rows) | (self._winding[cell] + change != 0)
+        return np.bincount(row, crossed * (2 * point_left - 1), len(points)).astype(np.intp)
 
     def nearest_wall(self, points: Points, reach: Floats) -> tuple[Floats, Points]:
         """The distance to the nearest wall, negative in a disc and at most `reach`, and the way from it."""
@@ -89,7 +96,10 @@ class Blocked:
             batch = points[rows]
             row, piece = self.pieces_in(self.grid.boxes(batch, batch, reach[rows]))
             point, row = batch[row], rows[row]
-            offset = point - nearest_on(self.start[piece], self.end[piece], point)
+            nearest = self.start[piece]
+            if self._straight[piece].any():
+                nearest = nearest_on(nearest, self.end[piece], point)
+            offset = point - nearest
             gap = np.abs(offset) - self.radius[piece]
             best = least_of_each(row, gap)
             best = best[gap[best] < reach[row[best]]]
@@ -123,7 +133,10 @@ class Blocked:
         stretches = np.abs(ends - starts) // (2 * (grid.side + radius)) + 1
         line, start, end = cut(starts, ends, np.minimum(stretches, grid.rows + grid.columns).astype(np.intp))
         stretch, piece = self.pieces_in(grid.boxes(start, end, radius[line]))
-        gap = segment_gap(start[stretch], end[stretch], self.start[piece], self.end[piece])
+        start, end, corner = start[stretch], end[stretch], self.start[piece]
+        gap = np.abs(nearest_on(start, end, corner) - corner)
+        if len(at := np.flatnonzero(self._straight[piece])):
+            gap[at] = segment_gap(start[at], end[at], corner[at], self.end[piece[at]])
         line = line[stretch]
         hit = gap - self.radius[piece] <= radius[line] * (1 - GRAZE)
         return np.bincount(line[hit], minlength=len(starts)) > 0

@@ -39,6 +39,7 @@ class Navigator:
     ) -> None:
         """`radii` [units] set the scale of the work; a question may use any other radius too."""
         self.version = 0  # grows whenever what is walkable has changed
+        self.walls_raised = 0  # grows whenever some of it has been taken away
         self._land = Landscape(terrain)
         self._smallest = float(np.min(radii)) if len(radii) else min(USUAL_RADIUS, self._land.extent / 50)
         self._largest = float(np.max(radii, initial=self._smallest))
@@ -159,6 +160,10 @@ class Navigator:
         self._planner.work += QUERY_WORK
         if self._covered(np.array([wanted]), radius)[0] and self._sees(origin, wanted, radius):
             return Path(to_pairs([origin, wanted]), True)
+        ends = np.array([origin, wanted])  # as a rule both are fine, which one question shows
+        fine = (self._blocked().fits(ends, self._radii(radius, 2)) & self._covered(ends, radius)).all()
+        if fine and (found := self._planner.route(self._tiles.mesh, origin, wanted, radius)):
+            return Path(to_pairs(found), True)
         *corners, entry = self._way_in(origin, radius)
         corners += self._route(entry, wanted, radius)
         return Path(to_pairs(corners), abs(corners[-1] - wanted) <= radius * HAIR)
@@ -233,6 +238,7 @@ class Navigator:
         self._walls, self._snapshot = np.concatenate([self._walls[~owned], walls]), None
         self._tiles.remove(owner)
         self._tiles.add(walls)
+        self.walls_raised += len(walls)
         self.version += 1
 
     def _land_walls(self) -> Walls:

@@ -1,0 +1,40 @@
+"""Tells who is getting nowhere, and for how long."""
+
+import numpy as np
+
+from ..arrays import Bools, Ints
+from ..clock import DT
+from ..units import Units
+
+JAM_TICKS, JAMMED = 18, 0.35  # a unit is held up that makes less than this share of its way in this time
+SQUEEZE_TICKS = 60
+DEADLOCK = 4  # jams in a row
+
+
+class Jams:
+    """Arrays are [N]."""
+
+    def __init__(self, units: Units) -> None:
+        self._units = units
+        self._seen, self._seen_at = np.zeros(len(units), complex), np.zeros(len(units), int)
+        self._in_a_row = np.zeros(len(units), int)
+        self._squeezes_until = np.zeros((2, len(units)), int)  # past oncoming workers, and past all
+
+    def notice(self, rows: Ints, trying: Bools, pace: np.ndarray, tick: int) -> Bools:
+        """Which of the rows have just been found held up."""
+        units = self._units
+        trying = trying & ~units.rooted[rows]
+        ticks = tick - self._seen_at[rows]
+        slow = np.abs(units.point[rows] - self._seen[rows]) < JAMMED * pace * ticks * DT
+        judged = ~trying | (ticks >= JAM_TICKS)
+        jammed, anew = trying & slow & judged, rows[judged]
+        self._seen[anew], self._seen_at[anew] = units.point[anew], tick
+        self._in_a_row[anew] = (self._in_a_row[anew] + 1) * jammed[judged]
+        held = rows[jammed]
+        self._squeezes_until[0, held] = tick + SQUEEZE_TICKS
+        self._squeezes_until[1, held[self._in_a_row[held] >= DEADLOCK]] = tick + SQUEEZE_TICKS
+        return jammed
+
+    def squeezing(self, tick: int) -> Ints:
+        """As `Bodies` has it."""
+        return (self._squeezes_until > tick).sum(axis=0)
