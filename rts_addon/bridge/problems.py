@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ..core.problem import Problem
+from .game_check import game_problems
 from .hierarchy import instanced_collection, owner_of, role_of
 from .rig_check import rig_problems
 from .size import ground_boxes
-from .survey import Survey, team_of
+from .survey import Survey
 from .takes import FILE_FORMAT, current_take
 
 NO_UNITS = Problem("", "There are no units", "Select a character and tag it as a Unit")
@@ -19,6 +22,7 @@ def find_problems(survey: Survey) -> list[Problem]:
     return [
         *_of_level(survey),
         *(problem for actor in by_type.values() for problem in rig_problems(actor)),
+        *game_problems(survey),
         *_of_take(survey),
     ]
 
@@ -33,10 +37,6 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
         return
     if not survey.with_role("LANDSCAPE"):
         yield Problem("", "There is no landscape, so the ground is flat", "Tag the ground as Landscape")
-    if survey.with_role("FACTORY") and not {team_of(a.obj) for a in survey.actors} & set(
-        map(team_of, survey.with_role("STORE"))
-    ):
-        yield Problem("", "No unit has a store to deliver to", "Tag a building as a Store of its team")
     caravans = [actor.obj.name for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
     for name in caravans[1:]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
@@ -48,7 +48,8 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
                 obj.name, "instances tagged objects, whose tags do not count", "Tag the instance itself"
             )
     for obj in survey.hidden:
-        yield Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
+        if obj not in survey.models:
+            yield Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
 
 
 def _off_the_landscape(survey: Survey) -> Iterator[Problem]:
@@ -58,10 +59,19 @@ def _off_the_landscape(survey: Survey) -> Iterator[Problem]:
         for part in survey.hierarchy.parts(obj, survey.visibility)
     ]
     boxes = ground_boxes(lands)
-    for actor in survey.actors if boxes else ():
-        feet = actor.size.feet[:2]
-        if not any(((box.min(axis=0) <= feet) & (feet <= box.max(axis=0))).all() for box in boxes):
+    if not boxes:
+        return
+    low, high = np.min(boxes, axis=1), np.max(boxes, axis=1)
+
+    def is_off(point: Any, margin: float = 0.0) -> bool:
+        return not ((low - margin <= point) & (point <= high + margin)).all(axis=1).any()
+
+    for actor in survey.actors:
+        if is_off(actor.size.feet[:2]):
             yield Problem(actor.obj.name, "stands off the landscape, and will be pushed on to it", "Move it")
+    for obj, site in survey.sites().items():
+        if is_off(site.position, site.radius + survey.unit_height / 2):
+            yield Problem(obj.name, "lies off the landscape, where no unit can reach it", "Move it")
 
 
 def _of_take(survey: Survey) -> Iterator[Problem]:

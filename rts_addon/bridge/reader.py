@@ -4,24 +4,29 @@ import dataclasses
 from dataclasses import replace
 from typing import Any
 
-from ..core.combat.spec import Skill
 from ..core.movement.settings import MovementSettings
-from ..core.navigation.ground import NavigationSettings
+from ..core.navigation.ground import NavigationSettings, Obstacle
 from ..core.orders import Changes
+from ..core.perception import PerceptionSettings
 from ..core.pieces import Factory, Store, Unit, UnitType
+from ..core.rules import Rules
 from ..core.scenario import FORMAT, Scenario
-from ..core.schema import Range
-from . import takes
+from ..core.schema import Point, Range
+from . import specs, takes
 from .clips import ClipReader
 from .repertoire import Repertoire
-from .survey import Actor, Survey, team_of
+from .rulebook import Keys, Rulebook
+from .survey import Actor, Survey, figures_of, team_of
 
+FOLLOW = "follow"
 CARAVAN_RANGE_IN_HEIGHTS = 12
 SECONDS_AFTER_LAST_ORDER = 20
+_SETTINGS = ("movement", "navigation", "perception", "research")
+_TABLES = ("job_types", "abilities", "formations")
 
 
 class Reader:
-    """Remembers ids, so that renaming an object during play does not make it another thing."""
+    """Remembers ids, so that renaming something during play does not make it another thing."""
 
     def __init__(self, survey: Survey, take: Any = None) -> None:
         self.id_by_uid: dict[int, str] = {}
@@ -29,15 +34,21 @@ class Reader:
         self.repertoires: dict[str, Repertoire] = {}  # by unit id
         self._clips = ClipReader()
         self._terrain, self._land = survey.terrain()
-        self._current = self._read(survey)
-        orders = takes.read_orders(take, self._current, self.id_by_uid) if take else ()
+        self._keys: Keys = {}
+        self._type_names: dict[int, str] = {}  # by session_uid
+        book = Rulebook(survey.scene, self._keys)
+        self._current = self._read(survey, book)
+        parts: dict[str, Any] = {key: value for key, value in vars(self._current).items() if key != "remove"}
+        parts |= {"stock": book.stock(), "seed": survey.scene.rts.seed}
+        start = Scenario(FORMAT, self._terrain, **parts)
+        orders = takes.read_orders(take, start, self.id_by_uid) if take else ()
         last = max((order.time for order in orders), default=0)
         duration = take.duration if take and take.duration > last else last + SECONDS_AFTER_LAST_ORDER
-        self.scenario = replace(self._current, orders=orders, duration=duration)
+        self.scenario = replace(start, orders=orders, duration=duration)
 
     def changes(self, survey: Survey, frozen: set[str]) -> Changes | None:
         """What differs from the last reading. The frozen units play on as they were, and new ones wait."""
-        old, new = self._current, self._read(survey)
+        old, new = self._current, self._read(survey, Rulebook(survey.scene, self._keys))
         kept = tuple(unit for unit in old.units if unit.id in frozen)
         new = replace(new, units=new.units + kept, unit_types=old.unit_types | new.unit_types)
         self._current = new
@@ -46,9 +57,10 @@ class Reader:
         changed = [piece for name, piece in now.items() if _essence(piece) != _essence(before.get(name))]
         units = tuple(piece for piece in changed if isinstance(piece, Unit))
         others = [piece for piece in changed if piece.id not in playing]
+        rules = {key: getattr(new, key) for key in _SETTINGS if getattr(new, key) != getattr(old, key)}
+        rules |= {kind: _revised(kind, getattr(old, kind), getattr(new, kind)) for kind in _TABLES}
         found = Changes(
-            movement=new.movement if new.movement != old.movement else None,
-            navigation=new.navigation if new.navigation != old.navigation else None,
+            **rules,
             unit_types={
                 name: kind for name, kind in new.unit_types.items() if kind != old.unit_types.get(name)
             },
@@ -69,59 +81,100 @@ class Reader:
             self.id_by_uid[obj.session_uid] = name
         return self.id_by_uid[obj.session_uid]
 
-    def _read(self, survey: Survey) -> Scenario:
-        settings = survey.scene.rts
+    def _read(self, survey: Survey, book: Rulebook) -> Changes:
+        """All that an edit can change, as if all of it had."""
+        settings, routes = survey.scene.rts, survey.routes()
         unit_types: dict[str, UnitType] = {}
-        units = tuple(self._unit(survey, actor, unit_types) for actor in survey.actors)
-        sites = [replace(site, id=self.id_of(obj)) for obj, site in survey.sites().items()]
-        obstacles = survey.obstacles(self._land).items()
-        return Scenario(
-            format=FORMAT,
-            seed=settings.seed,
-            terrain=self._terrain,
-            units=units,
+        playing_as: dict[Any, dict[str, None]] = {}
+        units = []
+        for actor in survey.actors:
+            type_name = self._type_name(actor)
+            if type_name not in unit_types:
+                unit_types[type_name] = self._unit_type(survey, book, actor)
+            if actor.unit_type:
+                playing_as.setdefault(actor.unit_type, {})[type_name] = None
+            route = routes.get(actor.obj.rts.route)
+            units.append(self._unit(book, actor, type_name, unit_types[type_name], route))
+        sites = [_playable(replace(site, id=self.id_of(obj)), book) for obj, site in survey.sites().items()]
+        shapes = survey.obstacles(self._land).items()
+        sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
+        return Changes(
+            movement=_movement(settings.movement),
+            navigation=NavigationSettings(
+                min(settings.slope_limit, 1.57), specs.length(settings.step_height)
+            ),
+            perception=PerceptionSettings(settings.obstacles_block_sight),
             unit_types=unit_types,
-            obstacles=tuple(replace(shape, id=self.id_of(obj)) for obj, shape in obstacles if shape),
+            job_types=book.job_types,
+            abilities=book.abilities,
+            formations=book.formations,
+            research=book.research(playing_as),
+            units=tuple(units),
+            obstacles=tuple(site for site in sites if isinstance(site, Obstacle)),
             factories=tuple(site for site in sites if isinstance(site, Factory)),
             stores=tuple(site for site in sites if isinstance(site, Store)),
-            movement=_movement(settings.movement),
-            navigation=NavigationSettings(min(settings.slope_limit, 1.57), settings.step_height or None),
         )
 
-    def _unit(self, survey: Survey, actor: Actor, unit_types: dict[str, UnitType]) -> Unit:
-        name, authored = self.id_of(actor.obj), actor.unit_type
-        self.repertoires[name] = self._clips.repertoire(actor)
-        figures = actor.size.figures(authored)
-        if authored and not authored.can_move:
-            figures["speed"] = 0.0
-        type_name = authored.name_full if authored else "Unit"
-        caravan_range = None
+    def _type_name(self, actor: Actor) -> str:
+        uid = actor.unit_type.session_uid if actor.unit_type else 0
+        if uid not in self._type_names:
+            name = actor.unit_type.name_full if actor.unit_type else "Unit"
+            while name in self._type_names.values():
+                name += "'"
+            self._type_names[uid] = name
         if actor.obj.rts.role == "CARAVAN":
-            type_name = f"{type_name} ({name})"  # the range is this one's alone
-            caravan_range = actor.obj.rts.navigation_range or CARAVAN_RANGE_IN_HEIGHTS * survey.unit_height
-        if type_name not in unit_types:
-            shared = _unit_type(authored) if authored else UnitType()
-            animation = self._clips.animation(survey, actor)
-            unit_types[type_name] = replace(shared, **figures, **animation, caravan_range=caravan_range)  # type: ignore[arg-type]
-        own: Any = {
-            key: value for key, value in figures.items() if value != getattr(unit_types[type_name], key)
-        }
-        size = actor.size
-        scale = float(f"{size.height:.4g}")
+            return f"{self._type_names[uid]} ({self.id_of(actor.obj)})"  # the range is this one's alone
+        return self._type_names[uid]
+
+    def _unit_type(self, survey: Survey, book: Rulebook, actor: Actor) -> UnitType:
+        tag = actor.obj.rts
+        shared = book.unit_type(actor.unit_type, actor.obj.name) if actor.unit_type else UnitType()
+        more: dict[str, Any] = _figures(actor) | self._clips.animation(survey, actor)
+        if tag.role == "CARAVAN":
+            usual = CARAVAN_RANGE_IN_HEIGHTS * survey.unit_height
+            more["caravan_range"] = specs.length(tag.navigation_range or usual)
+        return replace(shared, **more)
+
+    def _unit(
+        self, book: Rulebook, actor: Actor, type_name: str, kind: UnitType, route: tuple[Point, ...] | None
+    ) -> Unit:
+        name, tag, size = self.id_of(actor.obj), actor.obj.rts, actor.size
+        self.repertoires[name] = self._clips.repertoire(actor)
+        own: Any = {key: value for key, value in _figures(actor).items() if value != getattr(kind, key)}
+        if tag.is_elder and FOLLOW not in kind.offers:
+            own["offers"] = (*kind.offers, *book.offerable([FOLLOW], name))
         return Unit(
-            name, size.feet[:2], type_name, team_of(actor.obj), size.heading(authored), scale=scale, **own
+            name,
+            size.feet[:2],
+            type_name,
+            team_of(actor.obj),
+            size.heading(actor.unit_type),
+            scale=float(f"{size.height:.4g}"),
+            stance=None if tag.stance == "TYPE" else tag.stance.lower(),
+            health_share=specs.typed(tag.health_share) if tag.health_share < 1 else None,
+            route=route,
+            **own,
         )
 
 
-def _unit_type(authored: Any) -> UnitType:
-    skill = Skill(authored.skill_damage, authored.skill_stun, authored.skill_cooldown)
-    return UnitType(
-        health=authored.health,
-        damage=authored.damage,
-        capacity=authored.capacity,
-        jobs=tuple(sorted(job.lower() for job in authored.jobs)),
-        skills=(skill,) if authored.use_skill else (),
-    )
+def _figures(actor: Actor) -> dict[str, Any]:
+    figures = figures_of(actor.size, actor.unit_type)
+    return figures | {"speed": 0.0} if actor.unit_type and not actor.unit_type.can_move else figures
+
+
+def _playable(site: Factory | Store, book: Rulebook) -> Factory | Store | Obstacle:
+    """A Job Factory without a job type still stands in the way."""
+    if isinstance(site, Store):
+        return site
+    job = book.resolve("job_types", site.job)
+    return replace(site, job=job) if job else Obstacle(site.position, radius=site.radius, id=site.id)
+
+
+def _revised(kind: str, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """A shipped rule comes back when the scene's own of that name goes."""
+    shipped = getattr(Rules(), kind)
+    back = {key: shipped[key] for key in old if key not in new and key in shipped}
+    return back | {key: rule for key, rule in new.items() if rule != old.get(key)}
 
 
 def _movement(authored: Any) -> MovementSettings:
@@ -134,7 +187,7 @@ def _movement(authored: Any) -> MovementSettings:
     return MovementSettings(**values)
 
 
-def _pieces(scenario: Scenario, playing: set[str]) -> dict[str, Any]:
+def _pieces(scenario: Changes, playing: set[str]) -> dict[str, Any]:
     units = [unit for unit in scenario.units if unit.id in playing]
     pieces: list[Any] = [*units, *scenario.obstacles, *scenario.factories, *scenario.stores]
     return {piece.id: piece for piece in pieces}

@@ -1,7 +1,7 @@
 """The shapes of what stands still: the landscape, obstacles, Job Factories and stores."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
@@ -40,12 +40,12 @@ def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
     return points, corners.reshape(-1, 3)
 
 
-def triangles_by_owner(depsgraph: Any, owners: set[Any]) -> dict[Any, Floats]:
+def triangles_by_owner(depsgraph: Any, owners: set[Any], left_out: Container[Any] = ()) -> dict[Any, Floats]:
     """[T, 3, 3] in the world for each of these tagged objects, modifiers and instances included."""
     own: dict[tuple[Any, Any], list[Floats]] = defaultdict(list)  # by owner and source
     instanced: dict[tuple[Any, Any], list[Floats]] = defaultdict(list)
     for instance, source in shaped_instances(depsgraph) if owners else ():
-        if (owner := owner_of(source)) in owners:
+        if (owner := owner_of(source)) in owners and source not in left_out:
             points, corners = mesh_of(instance.object)
             if len(corners):
                 found = instanced if instance.is_instance else own

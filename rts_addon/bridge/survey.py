@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import median
 from typing import Any
 
@@ -12,18 +13,22 @@ from ..core.navigation.landscape import Landscape
 from ..core.navigation.survey import survey_terrain
 from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
-from . import scenery
+from . import scenery, specs
 from .changes import changes
-from .hierarchy import UNIT_ROLES, Hierarchy, Part
+from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
+from .routes import route_of
+from .rulebook import Rulebook
 from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure
 from .visibility import Visibility
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
+RANGE_IN_VISIONS = 0.75
 
 _Cache = dict[int, tuple[Any, Any]]  # by session_uid: a stamp, and what was worked out
 _discs: _Cache = {}
 _footprints: _Cache = {}
 _sketches: _Cache = {}
+_routes: _Cache = {}
 _last_terrain: dict[str, Any] = {}
 
 
@@ -49,7 +54,12 @@ class Survey:
         self.hierarchy = Hierarchy(scene.objects)
         self.hidden: list[Any] = []
         self._by_role: dict[str, list[Any]] = {}
-        for obj in self.hierarchy.tagged():
+        tagged = self.hierarchy.tagged()
+        self.models = {model for obj in tagged for model in _models_of(obj)}
+        # A stump, chunk, projectile or route is no part of the thing under which it is filed.
+        extras = (model for model in self.models if role_of(model) == "NONE")
+        self._extras = {member for model in extras for member in self.hierarchy.members(model)}
+        for obj in tagged:
             members, role = (
                 self.hierarchy.members(obj),
                 "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role,
@@ -72,7 +82,23 @@ class Survey:
 
     def actor(self, obj: Any) -> Actor:
         parts = self.hierarchy.parts(obj, self.visibility)
-        return Actor(obj, parts, measure(parts))
+        route = obj.rts.route if role_of(obj) in UNIT_ROLES else None
+        return Actor(obj, parts, measure([part for part in parts if part.obj != route or part.obj == obj]))
+
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return Rulebook(self.scene)
+
+    def routes(self) -> dict[Any, tuple[Point, ...] | None]:
+        """By the curves that units name. None for one that has no length."""
+        curves = {actor.obj.rts.route for actor in self.actors} - {None}
+        kept = {}
+        for curve in curves:
+            stamp, known = (changes.stamp([curve]), curve.matrix_world.copy()), _routes.get(curve.session_uid)
+            kept[curve] = known if known and known[0] == stamp else (stamp, route_of(curve, self.depsgraph))
+        _routes.clear()
+        _routes.update({curve.session_uid: entry for curve, entry in kept.items()})
+        return {curve: entry[1] for curve, entry in kept.items()}
 
     def sites(self) -> dict[Any, Factory | Store]:
         """The Job Factories and stores, with their objects' names as ids."""
@@ -93,7 +119,9 @@ class Survey:
         finest = min((actor.size.fitting_radius for actor in self.actors), default=0.5) / 2
         stamp = self.landscape_stamp(), finest
         if _last_terrain.get("stamp") != stamp or not self.with_role("LANDSCAPE"):
-            by_owner = scenery.triangles_by_owner(self.depsgraph, set(self.with_role("LANDSCAPE")))
+            by_owner = scenery.triangles_by_owner(
+                self.depsgraph, set(self.with_role("LANDSCAPE")), self._extras
+            )
             triangles = np.concatenate([np.zeros((0, 3, 3)), *map(by_owner.get, self.with_role("LANDSCAPE"))])
             has_area = len(triangles) and np.ptp(triangles[..., :2], axis=(0, 1)).min() > finest
             terrain = survey_terrain(triangles, finest) if has_area else self._open_ground()
@@ -105,9 +133,8 @@ class Survey:
 
     def _stamp(self, obj: Any) -> tuple[Any, ...]:
         """Equal for as long as the object's triangles are."""
-        return changes.stamp(
-            filter(self.visibility.shows, self.hierarchy.members(obj))
-        ), obj.matrix_world.copy()
+        members = (member for member in self.hierarchy.members(obj) if member not in self._extras)
+        return changes.stamp(filter(self.visibility.shows, members)), obj.matrix_world.copy()
 
     def _shapes(
         self, cache: _Cache, objects: list[Any], work_out: Callable[..., Any], *given: Any
@@ -117,7 +144,7 @@ class Survey:
         kept = {obj: cache[obj.session_uid] for obj in objects if obj.session_uid in cache}
         out_of_sight = self.visibility.stood_in_for  # emptied, so there are no triangles to go by
         stale = {o for o in objects if o not in kept or (kept[o][0] != stamps[o] and o not in out_of_sight)}
-        for obj, triangles in scenery.triangles_by_owner(self.depsgraph, stale).items():
+        for obj, triangles in scenery.triangles_by_owner(self.depsgraph, stale, self._extras).items():
             kept[obj] = stamps[obj], work_out(obj, triangles, *given)
         cache.clear()
         cache.update({obj.session_uid: entry for obj, entry in kept.items()})
@@ -136,10 +163,25 @@ def team_of(obj: Any) -> str:
     return obj.rts.team.strip() or DEFAULT_TEAM
 
 
+def figures_of(size: Size, unit_type: Any) -> dict[str, float]:
+    """With the range, which is 0 for melee."""
+    figures = size.figures(unit_type)
+    if not unit_type or unit_type.attack == "MELEE":
+        return figures | {"range": 0.0}
+    return figures | {"range": specs.typed(unit_type.range or RANGE_IN_VISIONS * figures["vision"])}
+
+
+def _models_of(obj: Any) -> list[Any]:
+    tag = obj.rts
+    named = [tag.leaves, tag.chunk_object] if tag.role == "FACTORY" else []
+    if tag.role in UNIT_ROLES:
+        named = [tag.route, tag.unit_type and tag.unit_type.projectile]
+    return [model for model in named if model and model != obj]
+
+
 def _site(obj: Any, centre: Point, radius: float) -> Factory | Store:
     tag = obj.rts
     radius = max(tag.radius or radius, 1e-3)
     if tag.role == "STORE":
         return Store(obj.name_full, centre, radius, team_of(obj))
-    resource = tag.resource.lower() if tag.job == "GATHER" else None
-    return Factory(obj.name_full, tag.job.lower(), centre, radius, tag.amount, tag.per_stroke, resource)
+    return Factory(obj.name_full, position=centre, **vars(replace(specs.factory(tag), radius=radius)))

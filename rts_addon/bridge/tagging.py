@@ -6,7 +6,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..core.pieces import DEFAULT_TEAM
 from ..core.problem import Problem
+from ..core.schema import label_of
 from .auto_wire import wire
 from .hierarchy import (
     UNIT_ROLES,
@@ -18,11 +20,15 @@ from .hierarchy import (
     is_authored,
     owner_of,
 )
+from .naming import find, set_job
 from .size import ground_boxes
-from .survey import Actor, Survey
+from .survey import Actor, Survey, team_of
 from .takes import FILE_FORMAT
 
 UNIT_TYPE = "RTSUnitType"
+ENEMY_TEAM = "red"
+# The Job Factories that are units, by their jobs.
+LIVING = {"FOLLOW": "UNIT", "ATTACK": "UNIT", "CARAVAN": "CARAVAN"}
 _GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
 
 
@@ -37,15 +43,24 @@ def require_editable(objects: list[Any]) -> None:
 def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
     """Returns the objects that got the role: of a selected character, only its top one does."""
     selected = [obj for obj in selected if is_authored(obj)]
+    living = job if job in LIVING and role in ("FACTORY", *UNIT_ROLES) else None
+    if living and role == "FACTORY":
+        role = LIVING[job]
     if role == "NONE":
         things = list(dict.fromkeys(filter(None, map(owner_of, selected))))
     else:
         things = _things(selected, Survey.now(scene, view_layer), role in UNIT_ROLES)
     require_editable(things)
     for obj in things:
-        obj.rts.role = role
+        if not (living and role == "UNIT" and obj.rts.role == "CARAVAN"):
+            obj.rts.role = role
         if role == "FACTORY":
-            obj.rts.job = job
+            own = find(scene.rts.job_types, job)
+            set_job(obj.rts, own.name if own else label_of(job.lower()))
+        elif living == "FOLLOW":
+            obj.rts.is_elder = True
+        elif living == "ATTACK" and team_of(obj) == DEFAULT_TEAM:
+            obj.rts.team = ENEMY_TEAM
     scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
     if role in UNIT_ROLES:
         _give_unit_types(Survey.now(scene, view_layer), things)

@@ -11,13 +11,13 @@ import bpy
 
 from ..bridge.changes import changes
 from ..bridge.hierarchy import role_of
+from ..bridge.naming import job_of
 from ..bridge.problems import NO_UNITS, find_problems
 from ..bridge.size import Size
 from ..bridge.survey import Survey, team_of
 from ..core.navigation.ground import Obstacle
 from ..core.pieces import Factory
 from ..core.problem import Problem
-from ..core.schema import label_of
 from .redraw import redraw_viewports
 
 PATIENCE = 6  # on a big level, spend at most one part in this many of the time on keeping up
@@ -33,6 +33,7 @@ class Marking:
     position: tuple[float, float]
     team: str = ""
     heading: float | None = None
+    route: tuple[tuple[float, float], ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,12 @@ def _look(context: Any) -> AuthoredView:
     if context.view_layer.depsgraph is None or all(role_of(obj) == "NONE" for obj in context.scene.objects):
         return AuthoredView([NO_UNITS])
     survey = Survey(context.scene, context.view_layer)
-    markings = []
+    markings, routes = [], survey.routes()
     for actor in survey.actors:
         size, kind, team = actor.size, actor.unit_type, team_of(actor.obj)
         ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
         label = kind.name if kind and actor.obj.rts.role == "UNIT" else actor.obj.rts.role.title()
+        label += " (Elder)" if actor.obj.rts.is_elder else ""
         markings.append(
             Marking(
                 actor.obj.session_uid,
@@ -97,12 +99,13 @@ def _look(context: Any) -> AuthoredView:
                 ring.position,
                 team,
                 size.heading(kind),
+                routes.get(actor.obj.rts.route),
             )
         )
     for obj, site in survey.sites().items():
         ring = Obstacle(site.position, radius=site.radius)
         if isinstance(site, Factory):
-            markings.append(_marking(obj, label_of(site.job), ring))
+            markings.append(_marking(obj, job_of(obj.rts) or "No Job", ring))
         else:
             markings.append(_marking(obj, "Store", ring, site.team))
     markings += [_marking(obj, "Obstacle", shape) for obj, shape in survey.obstacles().items()]

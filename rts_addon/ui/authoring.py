@@ -3,8 +3,11 @@
 import bpy
 
 from .operators import authoring
-from .panels import settings, tags, unit_type
+from .operators import presets as preset_operators
+from .operators import rules as rule_operators
+from .panels import presets, research, rules, settings, tags, unit_type
 
-_CLASSES = tuple(cls for module in (authoring, tags, unit_type, settings) for cls in module.CLASSES)
+_MODULES = (authoring, rule_operators, preset_operators, presets, tags, unit_type, rules, research, settings)
+_CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 register, unregister = bpy.utils.register_classes_factory(_CLASSES)

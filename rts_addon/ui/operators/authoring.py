@@ -5,20 +5,44 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from ...bridge import tagging
+from ...bridge import specs, tagging
 from ...bridge.demo.script import fill_demo
 from ...bridge.hierarchy import Hierarchy, owner_of, role_of
+from ...bridge.rulebook import Rulebook
+from ...bridge.storing import store_cost
 from ...bridge.wiring import add_missing_wires
 from ...core.problem import Problem
 from .. import session
-from ..properties.setting import JOBS
-from ..properties.tag import CLICK_LAYERS, ROLES
+from ..properties.tag import CLICK_LAYERS, FACTORY_JOBS, ROLES
 from ..properties.unit_type import FIGURES
 from ..subject import chosen_objects, selected_units, subject, subject_unit
 from ..viewport import viewports
 from . import ReportingOperator, needs, selection
 
-_COPIED = ("team", "unit_type", "job", "resource", "amount", "per_stroke", "radius", "click_layer")
+_COPIED = (
+    *("team", "unit_type", "click_layer", "radius", "stance", "health_share", "is_elder"),
+    *("job", "own_job", "resource", "resource_name", "amount", "per_stroke", "places"),
+    *("drops_chunks", "chunk_object", "leaves", "use_cost"),
+)
+LIVING_JOBS = [
+    ("FOLLOW", "Elder", "A unit that its friends follow when they are sent to it", 64),
+    ("CARAVAN", "Caravan", "A unit that its friends walk alongside, and deliver to", 128),
+    ("ATTACK", "Enemy", "A unit of another team", 256),
+]
+_job_items: dict[
+    str, tuple[str, str, str, int]
+] = {}  # Blender does not keep the text of changing items alive
+
+
+def job_items(_operator: Any, context: Any) -> list[tuple[str, str, str, int]]:
+    """The seven of the game, Build and Repair, and then the other job types."""
+    items = {item[0]: item for item in (*FACTORY_JOBS, *LIVING_JOBS)}
+    book = Rulebook((context or bpy.context).scene)
+    for key in book.rules.job_types:
+        label = book.label("job_types", key)
+        item = (key.upper(), label, f"It gives the job {label}", 512 + len(_job_items))
+        items.setdefault(item[0], _job_items.setdefault(label, item))
+    return list(items.values())
 
 
 class RTS_OT_tag(ReportingOperator):
@@ -29,7 +53,11 @@ class RTS_OT_tag(ReportingOperator):
 
     role: EnumProperty(name="Role", description="Their part in the game", items=ROLES, default="UNIT")
     job: EnumProperty(
-        name="Job", description="The job that a Job Factory gives", items=JOBS, default="CHOP_WOOD"
+        name="Job",
+        description="The job that a Job Factory gives",
+        items=job_items,
+        default=2,  # Chop Wood
+        options={"SKIP_SAVE"},
     )
 
     @classmethod
@@ -37,10 +65,10 @@ class RTS_OT_tag(ReportingOperator):
         return needs(cls, context.view_layer.objects.selected, "Select some objects first")
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
-        items: Any = JOBS if properties.role == "FACTORY" else ROLES
+    def description(cls, context: Any, properties: Any) -> str:
+        items: Any = job_items(None, context) if properties.role == "FACTORY" else ROLES
         chosen = properties.job if properties.role == "FACTORY" else properties.role
-        return "Tag the selected objects. " + next(item[2] for item in items if item[0] == chosen)
+        return "Tag the selected objects. " + next((item[2] for item in items if item[0] == chosen), "")
 
     def draw(self, _context: Any) -> None:
         layout: Any = self.layout
@@ -51,8 +79,9 @@ class RTS_OT_tag(ReportingOperator):
 
     def run(self, context: Any) -> None:
         tagged = tagging.tag(context.scene, context.view_layer, selection(context), self.role, self.job)
+        items, chosen = (job_items(self, context), self.job) if self.role == "FACTORY" else (ROLES, self.role)
         self.report(
-            {"INFO"}, f"Tagged {len(tagged)} as {next(item[1] for item in ROLES if item[0] == self.role)}"
+            {"INFO"}, f"Tagged {len(tagged)} as {next(item[1] for item in items if item[0] == chosen)}"
         )
 
 
@@ -94,6 +123,7 @@ class RTS_OT_copy_tag(ReportingOperator):
             for key in _COPIED:
                 if key != "unit_type" or not obj.rts.unit_type:  # another kind of unit keeps its own
                     setattr(obj.rts, key, getattr(source.rts, key))
+            store_cost(obj.rts.cost, specs.cost(source.rts.cost))
 
 
 class RTS_OT_new_unit_type(ReportingOperator):

@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.plane import Points, to_pairs, to_points
 from .. import authored
 from ..authored import AuthoredView, Marking
 from ..viewport import Viewport
 from . import paint
 
 MOST_LABELS = 80
+ARROWS = 8  # on a route
 _COLOURS: dict[str, paint.Colour] = {
     "FACTORY": (1, 0.8, 0.25, 1),
     "OBSTACLE": (0.9, 0.9, 0.9, 1),
@@ -57,8 +59,9 @@ def _outlines(view: AuthoredView) -> tuple[Floats, Floats]:
 
 
 def _outline(marking: Marking) -> Floats:
-    """Segments [S, 2, 2]. A unit's ring has a point where it faces."""
-    shape, pieces = marking.shape, [np.zeros((0, 2, 2))]
+    """Segments [S, 2, 2]. A unit's ring has a point where it faces, and its route has arrows."""
+    shape = marking.shape
+    pieces: list[Floats] = [np.zeros((0, 2, 2))]
     if shape and shape.radius:
         pieces.append(paint.circles(shape.position, shape.radius)[0])
         if marking.heading is not None:
@@ -69,4 +72,15 @@ def _outline(marking: Marking) -> Floats:
         for outline in shape.outlines:
             points = np.add(outline, shape.position)
             pieces.append(np.stack([points, np.roll(points, 1, axis=0)], axis=1))
+    if marking.route and shape and shape.radius:
+        pieces.append(_arrows(to_points(marking.route), shape.radius / 2))
     return np.concatenate(pieces)
+
+
+def _arrows(route: Points, size: float) -> Floats:
+    """Segments [S, 2, 2] that show the way round."""
+    along = np.append(0, np.abs(np.diff(route)).cumsum())
+    at = (np.arange(ARROWS) + 0.5) / ARROWS * along[-1]
+    tips, legs = np.interp(at, along, route), np.diff(route)[along.searchsorted(at) - 1]
+    barbs = [tips - size * np.exp(1j * (np.angle(legs) + turn)) for turn in (-0.5, 0.5)]
+    return np.concatenate([np.stack([to_pairs(tips), to_pairs(barb)], axis=1) for barb in barbs])

@@ -2,16 +2,41 @@
 
 from typing import Any
 
+import bpy
+
 from ...bridge.click_layers import click_layer
-from ...bridge.hierarchy import UNIT_ROLES, role_of
+from ...bridge.hierarchy import role_of
+from ...bridge.naming import OWN_JOB, job_of
+from ...bridge.rulebook import Rulebook
+from ...core.jobs import types
 from .. import session
-from ..operators.authoring import RTS_OT_copy_tag
+from ..operators.authoring import RTS_OT_copy_tag, job_items
 from ..properties.setting import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
-from ..subject import subject, subject_is_selected
+from ..subject import subject, subject_is_selected, subject_unit
 from . import SidebarPanel
+from .lists import cost_row, fields, short_list
+from .presets import MENUS
 
 _ROLE_ITEMS = {item[0]: item for item in ROLES}
+_SETTINGS = {
+    "UNIT": ("team",),
+    "CARAVAN": ("team", "route", "navigation_range"),
+    "STORE": ("team", "radius"),
+    "OBSTACLE": ("radius",),
+}
+
+
+class RTS_MT_other_jobs(bpy.types.Menu):
+    """Tag the selected objects as another kind of Job Factory"""
+
+    bl_label = "Other"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        for key, label, *_ in job_items(None, context)[len(JOBS) :]:
+            button = layout.operator("rts.tag", text=label, translate=False)
+            button.role, button.job = "FACTORY", key
 
 
 class RTS_PT_tags(SidebarPanel):
@@ -35,11 +60,16 @@ class RTS_PT_tags(SidebarPanel):
         for key in ("UNIT", "LANDSCAPE", "STORE", "OBSTACLE", "CARAVAN", "NONE"):
             _, label, _, icon, _ = _ROLE_ITEMS[key]
             grid.operator("rts.tag", text=label, icon=icon, depress=role == key != "NONE").role = key
-        layout.label(text="Job Factory")
-        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        row = layout.row(align=True)
+        row.label(text="Job Factory")
+        MENUS["factories"].draw_panel_header(row.row())
+        holder = layout.column(align=True)
+        grid = holder.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for key, label, *_ in JOBS:
             button = grid.operator("rts.tag", text=label, depress=role == "FACTORY" and obj.rts.job == key)
             button.role, button.job = "FACTORY", key
+        is_other = role == "FACTORY" and all(obj.rts.job != key for key, *_ in JOBS)
+        holder.menu("RTS_MT_other_jobs", text=job_of(obj.rts) if is_other else "Other", translate=False)
         layout.separator(factor=0.5)
 
     def _of_object(self, context: Any, layout: Any, obj: Any, role: str) -> None:
@@ -56,22 +86,54 @@ class RTS_PT_tags(SidebarPanel):
         )
         column = layout.column()
         column.enabled = obj.is_editable
-        for key in _settings_of(obj, role):
-            column.prop(obj.rts, key)
+        if role == "FACTORY":
+            _factory(context, column, obj.rts)
+        else:
+            fields(column, obj.rts, *_SETTINGS.get(role, ()))
         if role != "NONE" and (count := len(RTS_OT_copy_tag.receivers(context))):
             layout.operator("rts.copy_tag", text=f"Copy to {count} Selected", icon="COPYDOWN")
 
 
-def _settings_of(obj: Any, role: str) -> tuple[str, ...]:
-    if role in UNIT_ROLES:
-        return ("team", "navigation_range") if role == "CARAVAN" else ("team",)
-    if role == "FACTORY":
-        return (
-            ("resource", "amount", "radius")
-            if obj.rts.job == "GATHER"
-            else ("amount", "per_stroke", "radius")
-        )
-    return {"STORE": ("team", "radius"), "OBSTACLE": ("radius",)}.get(role, ())
+def _factory(context: Any, layout: Any, tag: Any) -> None:
+    """Only what its job type makes use of."""
+    book = Rulebook(context.scene)
+    if not (key := book.resolve("job_types", job_of(tag))):
+        layout.alert = True
+        layout.prop(tag, "own_job" if tag.job == OWN_JOB else "job")
+        return
+    kind = book.rules.job_types[key]
+    if key == types.GATHER:
+        fields(layout, tag, "resource", *["resource_name"] * (tag.resource == "OTHER"), "amount", "radius")
+        return
+    if kind.result in types.YIELDS:
+        layout.prop(tag, "resource_name", placeholder=kind.resource)
+    is_work = kind.result in (types.BUILT, types.REPAIRED)
+    layout.prop(tag, "amount", text="Work" if is_work else "Amount")
+    fields(layout, tag, "per_stroke", "places", "radius", "leaves")
+    if kind.result == types.CHUNK_READY:
+        fields(layout, tag, "drops_chunks", *["chunk_object"] * tag.drops_chunks)
+    layout.prop(tag, "use_cost")
+    if tag.use_cost:
+        short_list(layout, tag, "cost", cost_row)
+    elif kind.cost:
+        usual = layout.row()
+        usual.active, usual.alignment = False, "RIGHT"
+        usual.label(text="Costs " + ", ".join(f"{amount} {name}" for name, amount in kind.cost.items()))
 
 
-CLASSES = (RTS_PT_tags,)
+class RTS_PT_this_unit(SidebarPanel):
+    bl_label = "This Unit"
+    bl_parent_id = "RTS_PT_tags"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(subject_unit(context))
+
+    def fill(self, context: Any, layout: Any) -> None:
+        unit = subject_unit(context)
+        layout.enabled = unit.is_editable
+        fields(layout, unit.rts, "health_share", "stance", *["route"] * (unit.rts.role == "UNIT"), "is_elder")
+
+
+CLASSES = (RTS_MT_other_jobs, RTS_PT_tags, RTS_PT_this_unit)

@@ -5,10 +5,12 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import animation, playback, scene, tag, take, unit_type
+from . import animation, pieces, playback, rules, scene, tag, take, unit_type
 
 _CLASSES = (
     *animation.CLASSES,
+    *pieces.CLASSES,
+    *rules.CLASSES,
     *unit_type.CLASSES,
     *tag.CLASSES,
     *take.CLASSES,

@@ -5,6 +5,7 @@ from typing import Any, get_type_hints
 
 import bpy
 from bpy.props import (
+    BoolProperty,
     CollectionProperty,
     EnumProperty,
     FloatProperty,
@@ -14,8 +15,10 @@ from bpy.props import (
 
 from ...core.movement.settings import MovementSettings
 from ...core.navigation.ground import NavigationSettings
+from .pieces import RTSStock
 from .playback import RTSOverlays
-from .setting import setting
+from .rules import RTSAbility, RTSFormation, RTSJobType, RTSTopic
+from .setting import entries, setting
 from .take import RTSTake
 
 STEERING = [
@@ -74,6 +77,21 @@ class RTSScene(bpy.types.PropertyGroup):
         max=10**5,
         unit="LENGTH",
     )
+    obstacles_block_sight: setting(
+        BoolProperty,
+        "Obstacles Block Sight",
+        "Units neither see nor shoot through what they cannot walk through",
+    )
+    stock: entries(RTSStock, "Starting Stock", "What each team has in store at the start")
+    job_types: entries(RTSJobType, "Job Types", "The jobs that this scene adds to the shipped ones")
+    job_types_index: setting(IntProperty, "Job Type", "The job type that is shown below")
+    abilities: entries(RTSAbility, "Abilities", "The abilities that this scene adds to the shipped ones")
+    abilities_index: setting(IntProperty, "Ability", "The ability that is shown below")
+    formations: entries(RTSFormation, "Formations", "The formations that this scene adds to the shipped ones")
+    formations_index: setting(IntProperty, "Formation", "The formation that is shown below")
+    research: entries(RTSTopic, "Research", "The topics of the research tree")
+    research_index: setting(IntProperty, "Topic", "The topic that is shown below")
+    rules_made: IntProperty(description="The last uid that was given to an entry of those lists")
     overlays: PointerProperty(type=RTSOverlays)
     takes: CollectionProperty(type=RTSTake)
     take_index: setting(IntProperty, "Current Take", "The take that is replayed, added to and baked")

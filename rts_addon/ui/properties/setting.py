@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from bpy.props import CollectionProperty, FloatProperty
+
 from ...bridge.changes import changes
-from ...core.schema import label_of
+from ...core.schema import LARGEST, label_of
 from ..redraw import redraw_viewports
 
 # Enum numbers are stored in files.
@@ -27,3 +29,27 @@ def note_edit(_owner: Any, _context: Any) -> None:
 def setting(kind: Callable[..., Any], name: str, description: str, **more: Any) -> Any:
     defaults = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "update": note_edit}
     return kind(name=name, description=description, **defaults | more)
+
+
+def amount(name: str, description: str, default: float, soft_max: float, **more: Any) -> Any:
+    limits = {"min": 0, "max": LARGEST, "soft_max": soft_max, "precision": 1, "step": 10}
+    return setting(FloatProperty, name, description, default=default, **limits | more)
+
+
+def seconds(name: str, description: str, default: float) -> Any:
+    return amount(name, description, default, 60, unit="TIME_ABSOLUTE")
+
+
+def length(name: str, description: str, unit: str = "LENGTH", **more: Any) -> Any:
+    return setting(FloatProperty, name, description, min=0, max=LARGEST / 100, unit=unit, **more)
+
+
+def entries(kind: type, name: str, description: str) -> Any:
+    """A list has no update of its own, so what adds or removes an entry calls `note_edit`."""
+    override: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"}
+    return CollectionProperty(type=kind, name=name, description=description, override=override)
+
+
+def numbered(*items: tuple[str, str, str]) -> list[tuple[str, str, str, int]]:
+    """Enum items. Files store their places, so a new one goes at the end."""
+    return [(*item, number) for number, item in enumerate(items)]

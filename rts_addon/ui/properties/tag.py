@@ -3,14 +3,18 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
 
+from ...bridge.naming import OWN_JOB
+from ...bridge.routes import ROUTE_TYPES
+from ...bridge.survey import figures_of
 from ...bridge.tagging import UNIT_TYPE
 from ...core.pieces import DEFAULT_TEAM, Factory
-from ...core.schema import LARGEST
 from .. import authored
-from .setting import JOBS, setting
-from .unit_type import figure
+from . import searches
+from .pieces import RTSCost, named
+from .setting import JOBS, entries, length, numbered, setting
+from .unit_type import STANCES, figure
 
 ROLES = [
     ("NONE", "None", "Takes no part in the game", "X", 0),
@@ -32,7 +36,14 @@ CLICK_LAYERS = [
     ("PASS", "Pass Through", "A click notes it and goes on, as with a tree", 2),
     ("BLOCK", "Block", "A click ends on it, as with a unit or the ground", 3),
 ]
-RESOURCES = [("WOOD", "Wood", "", 0), ("FOOD", "Food", "", 1), ("MINERALS", "Minerals", "", 2)]
+RESOURCES = numbered(
+    ("WOOD", "Wood", ""), ("FOOD", "Food", ""), ("MINERALS", "Minerals", ""), ("OTHER", "Other", "Any name")
+)
+FACTORY_JOBS = [
+    *JOBS,
+    ("BUILD", "Build", "Pay for it and build it. Until then it is in nobody's way", 16),
+    ("REPAIR", "Repair", "Work on it until it is whole", 32),
+]
 
 
 def _effective(key: str) -> Any:
@@ -40,7 +51,7 @@ def _effective(key: str) -> Any:
 
     def read(tag: Any) -> float:
         size = authored.size_of(tag.id_data)
-        return size.figures(tag.unit_type)[key] if size else getattr(tag.unit_type, key, 0.0)
+        return figures_of(size, tag.unit_type)[key] if size else getattr(tag.unit_type, key, 0.0)
 
     def write(tag: Any, value: float) -> None:
         if tag.unit_type and tag.unit_type.is_editable:
@@ -49,20 +60,10 @@ def _effective(key: str) -> Any:
     return figure(key, get=read, set=write, override=set())
 
 
-def _teams(_tag: Any, context: Any, _text: str) -> list[str]:
-    return sorted({"blue", "red", *authored.view(context).teams})
-
-
-def _length(name: str, description: str) -> Any:
-    return setting(FloatProperty, name, description, min=0, max=LARGEST / 100, unit="LENGTH")
-
-
 class RTSTag(bpy.types.PropertyGroup):
     role: setting(EnumProperty, "Role", "Its part in the game", items=ROLES)
     click_layer: setting(EnumProperty, "Click Layer", "What it does to a click", items=CLICK_LAYERS)
-    team: setting(
-        StringProperty, "Team", "Units of different teams are enemies", default=DEFAULT_TEAM, search=_teams
-    )
+    team: named("Team", "Units of different teams are enemies", searches.teams, default=DEFAULT_TEAM)
     unit_type: setting(
         PointerProperty,
         "Unit Type",
@@ -70,13 +71,36 @@ class RTSTag(bpy.types.PropertyGroup):
         type=bpy.types.NodeTree,
         poll=lambda _tag, tree: tree.bl_idname == UNIT_TYPE,
     )
-    job: setting(EnumProperty, "Job", "The job that it gives", items=JOBS, default="CHOP_WOOD")
+    job: setting(
+        EnumProperty,
+        "Job",
+        "The job that it gives",
+        items=[*FACTORY_JOBS, (OWN_JOB, "Other", "A job type of this scene, or a shipped one", 64)],
+        default="CHOP_WOOD",
+    )
+    own_job: named("Job Type", "The job type that it gives", searches.jobs)
     resource: setting(EnumProperty, "Resource", "What the chunk is made of", items=RESOURCES)
-    amount: setting(IntProperty, "Amount", "How much it holds", default=Factory.amount, min=0, max=10**6)
+    resource_name: named("Resource", "What it yields, if not the usual for its job", searches.resources)
+    amount: setting(
+        IntProperty,
+        "Amount",
+        "How much it holds, or how much work it takes",
+        default=Factory.amount,
+        min=0,
+        max=10**6,
+    )
     per_stroke: setting(
         IntProperty, "Per Stroke", "How much one stroke yields", default=Factory.per_stroke, min=1, max=10**6
     )
-    radius: _length("Radius", "The ground that it takes up. At 0 that follows from its shape")
+    places: setting(
+        IntProperty, "Places", "How many work at it at once. At 0, as many as fit", min=0, max=1000
+    )
+    drops_chunks: setting(
+        BoolProperty, "Drops Chunks", "What is cut falls as chunks, which anyone may gather"
+    )
+    use_cost: setting(BoolProperty, "Own Cost", "Use another cost than that of its job type")
+    cost: entries(RTSCost, "Cost", "From the team's stock: once to build, and otherwise for each stroke")
+    radius: length("Radius", "The ground that it takes up. At 0 that follows from its shape")
     leaves: setting(
         PointerProperty,
         "Turns Into",
@@ -86,11 +110,35 @@ class RTSTag(bpy.types.PropertyGroup):
     chunk_object: setting(
         PointerProperty, "Chunk", "What the chunks that it drops look like", type=bpy.types.Object
     )
-    navigation_range: _length("Range", "The navigation mesh's radius. At 0 it follows from the units' size")
+    navigation_range: length("Range", "The navigation mesh's radius. At 0 it follows from the units' size")
+    route: setting(
+        PointerProperty,
+        "Route",
+        "A curve along which it rolls; round and round, if the curve is cyclic",
+        type=bpy.types.Object,
+        poll=lambda _tag, obj: obj.type in ROUTE_TYPES and not (obj.type == "MESH" and obj.data.polygons),
+    )
+    health_share: setting(
+        FloatProperty,
+        "Starts At",
+        "The share of its health with which it starts",
+        default=1,
+        min=0.001,
+        max=1,
+        subtype="FACTOR",
+    )
+    is_elder: setting(BoolProperty, "Elder", "Friends that are sent to it follow it")
+    stance: setting(
+        EnumProperty,
+        "Stance",
+        "What this one unit does about enemies by itself",
+        items=numbered(("TYPE", "By Unit Type", "That of its unit type"), *(item[:3] for item in STANCES)),
+    )
 
     unit_radius: _effective("radius")
     unit_speed: _effective("speed")
     unit_vision: _effective("vision")
+    unit_range: _effective("range")
 
 
 CLASSES = (RTSTag,)

@@ -9,7 +9,6 @@ import bpy
 from bpy.props import (
     BoolProperty,
     EnumProperty,
-    FloatProperty,
     IntProperty,
     PointerProperty,
 )
@@ -17,9 +16,9 @@ from bpy.props import (
 from ...bridge.tagging import UNIT_TYPE
 from ...core.combat.spec import Skill
 from ...core.pieces import UnitType
-from ...core.schema import LARGEST
 from .animation import AnimationSettings
-from .setting import JOBS, setting
+from .pieces import RTSAbilityName, RTSBlowEffect, RTSJobChoice, RTSOffer, RTSSkill
+from .setting import JOBS, amount, entries, length, numbered, seconds, setting
 
 _USUAL, _SKILL = UnitType(), Skill()
 _FROM_SIZE = ". At 0 it follows from each unit's size"
@@ -27,17 +26,22 @@ FIGURES = {
     "radius": ("Radius", "The room that a unit of this type takes up" + _FROM_SIZE, "LENGTH"),
     "speed": ("Speed", "The natural speed of a unit of this type" + _FROM_SIZE, "VELOCITY"),
     "vision": ("Vision", "How far a unit of this type sees enemies and work" + _FROM_SIZE, "LENGTH"),
+    "range": ("Range", "How far a unit of this type shoots" + _FROM_SIZE, "LENGTH"),
 }
+ATTACKS = numbered(
+    ("MELEE", "Melee", "It strikes what it touches"), ("RANGED", "Ranged", "It shoots projectiles")
+)
+STANCES = numbered(
+    ("AGGRESSIVE", "Aggressive", "It attacks and chases the enemies that it sees"),
+    ("DEFENSIVE", "Defensive", "It fights near its post, and goes back to it"),
+    ("HOLD", "Hold", "It attacks what it can reach without moving"),
+    ("PASSIVE", "Passive", "It attacks only when it is ordered to"),
+)
 
 
 def figure(key: str, **more: Any) -> Any:
     name, description, unit = FIGURES[key]
-    return setting(FloatProperty, name, description, unit=unit, min=0, max=LARGEST / 100, **more)
-
-
-def _amount(name: str, description: str, default: float, soft_max: float, **more: Any) -> Any:
-    limits = {"min": 0, "max": LARGEST, "soft_max": soft_max, "precision": 1, "step": 10}
-    return setting(FloatProperty, name, description, default=default, **limits | more)
+    return length(name, description, unit, **more)
 
 
 class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
@@ -52,14 +56,26 @@ class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
     speed: figure("speed")
     vision: figure("vision")
     can_move: setting(BoolProperty, "Can Move", "Turn off for a tower or a training dummy", default=True)
-    health: _amount("Health", "The damage that kills it", _USUAL.health, 1000, min=0.001)
-    damage: _amount("Damage", "Of each attack. At 0 it never fights", _USUAL.damage, 200)
-    use_skill: setting(BoolProperty, "Skill", "Strike a heavy, stunning blow whenever it is ready")
-    skill_damage: _amount("Damage", "Of the skill's blow", _SKILL.damage, 200)
-    skill_stun: _amount("Stun", "How long the victim is stunned", _SKILL.stun, 10, unit="TIME_ABSOLUTE")
-    skill_cooldown: _amount(
-        "Cooldown", "The time until it is ready", _SKILL.cooldown, 60, unit="TIME_ABSOLUTE"
+    health: amount("Health", "The damage that kills it", _USUAL.health, 1000, min=0.001)
+    damage: amount("Damage", "Of each attack. At 0 it never fights", _USUAL.damage, 200)
+    attack: setting(EnumProperty, "Attack", "How it fights", items=ATTACKS)
+    range: figure("range")
+    cooldown: seconds(
+        "Cooldown", "The least time from one attack to the next. At 0 the action sets the pace", 0
     )
+    stance: setting(EnumProperty, "Stance", "What it does about enemies by itself", items=STANCES)
+    fires_on_the_move: setting(BoolProperty, "Fires Moving", "It shoots without stopping")
+    projectile_speed: length("Shot Speed", "Of its projectiles. At 0 it follows from the range", "VELOCITY")
+    effects: entries(RTSBlowEffect, "On Hit", "What each attack does besides its damage")
+    skills: entries(RTSSkill, "Action Skills", "Heavy blows that replace an attack whenever they are ready")
+    skill_index: setting(IntProperty, "Action Skill", "The skill that is shown below")
+    abilities: entries(RTSAbilityName, "Abilities", "What the player can have it do")
+    offers: entries(RTSOffer, "Offers", "The jobs that it gives to its friends, as an elder gives Follow")
+    job_choices: entries(RTSJobChoice, "Other Jobs", "Whether it takes the jobs that Jobs does not list")
+    use_skill: setting(BoolProperty, "Heavy Blow", "Strike a heavy, stunning blow whenever it is ready")
+    skill_damage: amount("Damage", "Of the skill's blow", _SKILL.damage, 200)
+    skill_stun: seconds("Stun", "How long the victim is stunned", _SKILL.stun)
+    skill_cooldown: seconds("Cooldown", "The time until it is ready", _SKILL.cooldown)
     projectile: setting(
         PointerProperty, "Projectile", "What its shots look like, pointing along +X", type=bpy.types.Object
     )

@@ -1,0 +1,87 @@
+"""The scene's own job types, abilities, formations and topics ("rules"), and what refers to them by name.
+
+"Heal Unit" in a panel is `heal_unit` in a scenario and `HEAL_UNIT` for `rts.tag`. A rule that has the name of
+a shipped one takes its place.
+"""
+
+import itertools
+from collections.abc import Container, Iterator
+from typing import Any
+
+import bpy
+
+from ..core.schema import label_of
+from .hierarchy import role_of
+
+# The scene's lists, and what one of their entries is called.
+NOUNS = {"job_types": "Job Type", "abilities": "Ability", "formations": "Formation", "research": "Topic"}
+OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
+
+
+def key_of(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def words(text: str) -> str:
+    """A resource or a fact, however it was typed."""
+    return " ".join(text.lower().split())
+
+
+def find(entries: Any, name: str) -> Any:
+    key = key_of(name)
+    return next((entry for entry in entries if key_of(entry.name) == key), None)
+
+
+def unused(name: str, keys: Container[str]) -> str:
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(candidate for candidate in names if key_of(candidate) not in keys)
+
+
+def job_of(tag: Any) -> str:
+    return tag.own_job if tag.job == OWN_JOB else label_of(tag.job.lower())
+
+
+def set_job(tag: Any, name: str) -> None:
+    identifier = key_of(name).upper()
+    if identifier != OWN_JOB and identifier in tag.bl_rna.properties["job"].enum_items:
+        tag.job = identifier
+    else:
+        tag.job, tag.own_job = OWN_JOB, name
+
+
+def unit_types_in(scene: Any) -> list[Any]:
+    tagged = (obj for obj in scene.objects if role_of(obj) != "NONE")
+    return list(dict.fromkeys(obj.rts.unit_type for obj in tagged if obj.rts.unit_type))
+
+
+def references(scene: Any, kind: str, owners: list[Any]) -> Iterator[Any]:
+    """The lists whose entries name rules of this kind, in the scene and in these unit types."""
+    for topic in scene.rts.research:
+        yield from {"abilities": [topic.unlocks], "research": [topic.children]}.get(kind, ())
+    for owner in owners:
+        lists = {"abilities": [owner.abilities], "job_types": [owner.job_choices, owner.offers]}
+        yield from lists.get(kind, ())
+
+
+def follow_rename(scene: Any, kind: str, old: str, new: str) -> None:
+    """What cannot be changed goes by the rule's `former_names` instead."""
+    objects, unit_types = changeable(scene, kind, old)
+    for entries in references(scene, kind, unit_types):
+        for entry in entries:
+            if key_of(entry.name) == key_of(old):
+                entry.name = new
+    for obj in objects if kind == "job_types" else ():
+        if role_of(obj) == "FACTORY" and key_of(job_of(obj.rts)) == key_of(old):
+            set_job(obj.rts, new)
+
+
+def changeable(scene: Any, kind: str, name: str) -> tuple[list[Any], list[Any]]:
+    """Its objects and unit types, but for those that are linked, or serve another scene with such a rule."""
+    scenes: Any = bpy.data.scenes
+    others = [other for other in scenes if other != scene and find(getattr(other.rts, kind), name)]
+    shared = {each for other in others for each in (*other.objects, *unit_types_in(other))}
+
+    def ours(owners: Any) -> list[Any]:
+        return [each for each in owners if each.is_editable and each not in shared]
+
+    return ours(scene.objects), ours(unit_types_in(scene))

@@ -1,0 +1,212 @@
+"""Applying and saving presets. A preset's lengths suit a unit 1.8 tall, so they are scaled both ways."""
+
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.abilities.spec import Ability
+from ..core.pieces import FactoryType, UnitType
+from ..core.presets import KINDS, SHIPPED, preset_files, read_preset, write_preset
+from ..core.problem import Problem
+from ..core.research.spec import Topic
+from ..core.schema import decode, encode, label_of, suggest
+from . import specs, storing
+from .naming import NOUNS, key_of, unit_types_in
+from .rulebook import Rulebook
+from .size import RADIUS_PER_HEIGHT, SPEED_PER_HEIGHT, Size
+from .survey import Actor, Survey, figures_of
+from .tagging import LIVING, require_editable, tag
+
+HEIGHT = 1.8
+SUBDIR = "rts_preview"  # among Blender's presets
+_USUAL = {"radius": RADIUS_PER_HEIGHT * HEIGHT, "speed": SPEED_PER_HEIGHT * HEIGHT}
+_LENGTHS: dict[type, tuple[str, ...]] = {
+    UnitType: ("radius", "speed", "vision", "range", "projectile_speed", "caravan_range"),
+    FactoryType: ("radius",),
+    Ability: ("range", "radius"),
+}
+_NOT_IN_FILE_NAMES = r'[\\/:*?"<>|\x00-\x1f]'
+_UPGRADED_LENGTHS = ("speed", "vision", "range")
+
+
+def user_folder() -> Path:
+    """It outlives the extension."""
+    return Path(bpy.utils.user_resource("SCRIPTS", path=f"presets/{SUBDIR}"))
+
+
+def files(kind: str) -> dict[str, Path]:
+    """By name. The user's own hide the shipped ones of the same name."""
+    return preset_files(SHIPPED, kind) | preset_files(user_folder(), kind)
+
+
+def file_named(kind: str, name: str) -> Path:
+    found = {key_of(stem): path for stem, path in files(kind).items()}
+    if key_of(name) not in found:
+        raise Problem("", f"There is no such preset as {name!r}", suggest(key_of(name), found))
+    return found[key_of(name)]
+
+
+def remove(kind: str, name: str) -> None:
+    path = file_named(kind, name)
+    if not path.is_relative_to(user_folder()):
+        raise Problem(name, "ships with RTS Preview", "Only your own presets can be removed")
+    try:
+        path.unlink()
+    except OSError as error:
+        raise Problem(str(path), f"cannot be removed ({error.strerror})") from None
+
+
+def apply(survey: Survey, view_layer: Any, kind: str, path: Path, objects: list[Any]) -> None:
+    """All is read and checked before anything is changed. Unit types and factories go to the objects."""
+    scene, scale = survey.scene, _scale_of_scene(survey)
+    preset = read_preset(path, kind)
+    wanted = _rules_to_bring(survey.rulebook, preset, path)
+    if kind == "job_types" and key_of(path.stem) in specs.RESERVED_JOBS:
+        raise Problem(str(path), "the game needs this name", "Rename the file")
+    if kind == "unit_types":
+        actors = {obj.rts.unit_type: survey.actor(obj) for obj in reversed(objects) if obj.rts.unit_type}
+        require_editable([*actors, *(objects if preset.caravan_range else ())])
+    elif kind == "factories":
+        if key_of(preset.job).upper() in LIVING:
+            raise Problem(str(path), f"only a unit gives {label_of(preset.job)}", "Use a unit type's preset")
+        objects = tag(scene, view_layer, objects, "FACTORY", preset.job)
+    for (of, name), record in wanted.items():
+        storing.store_rule(scene, of, label_of(name), scaled(record, scale))
+    book = Rulebook(scene)
+    if kind == "unit_types":
+        for actor in actors.values():
+            _apply_unit_type(actor, preset, book)
+    elif kind == "factories":
+        for obj in objects:
+            storing.store_factory(obj.rts, scaled(preset, scale), book)
+    elif kind == "research":
+        storing.store_research(scene, {key: scaled(topic, scale) for key, topic in preset.items()}, book)
+    else:
+        storing.store_rule(scene, kind, label_of(path.stem), scaled(preset, scale))
+
+
+def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
+    """`source` is a unit, a Job Factory or a rule. The scene's rules that it names are saved with it."""
+    stem = re.sub(_NOT_IN_FILE_NAMES, "_", key_of(name)).strip(".")
+    if not stem:
+        raise Problem("", "The preset has no name", "Type one")
+    book, scale = Rulebook(survey.scene), 1 / _scale_of_scene(survey)
+    book.problems.clear()  # only those of what is saved matter
+    preset: Any
+    if kind == "unit_types":
+        preset = _unit_type_preset(survey.actor(source), book)
+    elif kind == "factories":
+        preset = scaled(specs.factory(source.rts), scale)
+        book.require("job_types", preset.job, source.name, "gives")
+    elif kind == "research":
+        topics = book.research({each: [key_of(each.name)] for each in unit_types_in(survey.scene)})
+        preset = {key: scaled(topic, scale) for key, topic in topics.items()}
+    else:
+        preset = _unlabelled(scaled(book.record(kind, source), scale))
+    if book.problems:
+        raise book.problems[0]
+    path = _write(kind, stem, preset)
+    for of, key in _named_by(preset):
+        if key in getattr(book, of) and key not in files(of) and _is_file_name(key):
+            _write(of, key, _unlabelled(scaled(getattr(book, of)[key], scale)))
+    return path
+
+
+def scaled(record: Any, factor: float) -> Any:
+    def times(value: float | None) -> float | None:
+        return value and max(specs.typed(value * factor), specs.LEAST_LENGTH)
+
+    changed: dict[str, Any] = {key: times(getattr(record, key)) for key in _LENGTHS.get(type(record), ())}
+    if isinstance(record, UnitType):
+        changed["skills"] = tuple(
+            replace(skill, radius=times(skill.radius) or 0.0) for skill in record.skills
+        )
+    elif isinstance(record, Topic):
+        changed["upgrades"] = tuple(
+            replace(each, add=specs.typed(each.add * factor)) if each.figure in _UPGRADED_LENGTHS else each
+            for each in record.upgrades
+        )
+    return replace(record, **changed)
+
+
+def _scale_of_scene(survey: Survey) -> float:
+    return survey.unit_height / HEIGHT if survey.actors else 1.0
+
+
+def _scale_of(size: Size) -> float:
+    """What is wider than it is tall, such as a cart, goes by its width."""
+    return float(f"{max(size.height, 2 * size.fitting_radius):.3g}") / HEIGHT
+
+
+def _apply_unit_type(actor: Actor, preset: UnitType, book: Rulebook) -> None:
+    authored, size = actor.unit_type, actor.size
+    scale = _scale_of(size)
+    if preset.radius * scale > 2 * size.fitting_radius:  # made for a larger unit, as the giant is
+        scale = size.fitting_radius / preset.radius
+    fitted = scaled(preset, scale)
+    storing.store_unit_type(authored, fitted, book)
+    for key, usual in _USUAL.items():
+        if math.isclose(getattr(preset, key), usual):
+            setattr(authored, key, 0)
+    if fitted.caravan_range:
+        actor.obj.rts.role, actor.obj.rts.navigation_range = "CARAVAN", fitted.caravan_range
+
+
+def _unit_type_preset(actor: Actor, book: Rulebook) -> UnitType:
+    """A figure that follows from the size is saved as what follows for a unit of the presets' height."""
+    authored, tag = actor.unit_type, actor.obj.rts
+    figures: dict[str, Any] = figures_of(actor.size, authored)
+    figures["caravan_range"] = specs.length(tag.navigation_range) if tag.role == "CARAVAN" else None
+    preset = scaled(replace(book.unit_type(authored, actor.obj.name), **figures), 1 / _scale_of(actor.size))
+    usual: dict[str, Any] = {key: value for key, value in _USUAL.items() if not getattr(authored, key)}
+    usual |= {} if authored.vision else {"vision": None}
+    usual |= {} if authored.can_move else {"speed": 0.0}
+    return replace(preset, **usual)
+
+
+def _named_by(preset: Any) -> list[tuple[str, str]]:
+    if isinstance(preset, UnitType):
+        jobs = (*(preset.jobs or ()), *preset.offers)
+        return [*(("abilities", key) for key in preset.abilities), *(("job_types", key) for key in jobs)]
+    if isinstance(preset, dict):
+        return [("abilities", key) for topic in preset.values() for key in topic.unlocks]
+    return [("job_types", preset.job)] if isinstance(preset, FactoryType) else []
+
+
+def _rules_to_bring(book: Rulebook, preset: Any, path: Path) -> dict[tuple[str, str], Any]:
+    """Those that it names and the scene lacks, from the user's presets."""
+    found = {}
+    for kind, name in _named_by(preset):
+        if not book.resolve(kind, name):
+            own = {key_of(stem): file for stem, file in files(kind).items()}
+            if key_of(name) not in own or key_of(name) in specs.RESERVED_JOBS:
+                fault = (
+                    f"names the {NOUNS[kind].lower()} {name!r}, which is neither in this scene nor a preset"
+                )
+                raise Problem(str(path), fault, suggest(name, getattr(book.rules, kind)))
+            found[kind, name] = read_preset(own[key_of(name)], kind)
+    return found
+
+
+def _unlabelled(record: Any) -> Any:
+    """Its file names it."""
+    return replace(record, label="") if hasattr(record, "label") else record
+
+
+def _is_file_name(key: str) -> bool:
+    return not re.search(_NOT_IN_FILE_NAMES, key) and not key.startswith(".")
+
+
+def _write(kind: str, stem: str, preset: Any) -> Path:
+    path = user_folder() / kind / f"{stem}.json"
+    decode(KINDS[kind][1], encode(preset), KINDS[kind][0])  # what could not be read again is not written
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise Problem(str(path.parent), f"cannot be made ({error.strerror})") from None
+    write_preset(path, kind, preset)
+    return path

@@ -1,0 +1,204 @@
+"""A scene's own job types, abilities, formations and research topics."""
+
+import string
+from typing import Any, ClassVar
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ...bridge.naming import NOUNS, follow_rename, key_of, unused
+from ...bridge.specs import LEAST_SPACING
+from ...bridge.tagging import UNIT_TYPE
+from ...core.jobs.types import AT_TARGET, LOADED, JobType
+from ...core.movement.settings import MovementSettings
+from ...core.research.spec import Topic
+from . import searches
+from .pieces import RTSAbilityName, RTSCost, RTSEffect, named
+from .setting import amount, entries, length, note_edit, numbered, seconds, setting
+
+TARGETS = numbered(
+    ("SELF", "Self", "It acts on its user at once"),
+    ("UNIT", "Any Unit", "The player clicks a unit"),
+    ("FRIEND", "Friend", "The player clicks a unit of the user's team"),
+    ("ENEMY", "Enemy", "The player clicks a unit of another team"),
+    ("POINT", "Point", "The player clicks the ground"),
+    ("AREA", "Area", "The player clicks the ground, and it acts on the units round that point"),
+)
+AFFECTED = numbered(
+    ("ALL", "Everyone", "Friends and enemies alike"),
+    ("FRIENDS", "Friends", "Only the user's team"),
+    ("ENEMIES", "Enemies", "Only the other teams"),
+)
+HOTKEYS = numbered(("NONE", "None", "Only its button"), *((key, key, "") for key in string.ascii_uppercase))
+SHAPES = numbered(
+    *(
+        (shape.upper(), shape.title(), f"Stand in a {shape}")
+        for shape in ("square", "line", "column", "wedge", "circle")
+    )
+)
+UPGRADED = numbered(
+    ("SPEED", "Speed", "The natural speed"),
+    ("HEALTH", "Health", "The full health"),
+    ("DAMAGE", "Damage", "Of each attack"),
+    ("VISION", "Vision", "How far a unit sees"),
+    ("RANGE", "Range", "How far a ranged unit shoots"),
+    ("COOLDOWN", "Cooldown", "The time between attacks"),
+    ("CAPACITY", "Capacity", "How much a unit carries"),
+)
+
+
+def _renamed(rule: Any, context: Any) -> None:
+    """Keeps the names in a list apart, and lets all that refers to this rule follow it."""
+    if rule.uid and rule.name == rule.known_as:
+        return
+    scene, old = rule.id_data, rule.known_as
+    taken = {key_of(other.name) for other in getattr(scene.rts, rule.KIND) if other != rule}
+    if not rule.uid:
+        rule.uid = scene.rts.rules_made = scene.rts.rules_made + 1
+    rule.known_as = unused(rule.name.strip() or old or NOUNS[rule.KIND], taken)
+    rule.name = rule.known_as
+    if old:
+        if key_of(old) not in rule.former_names:
+            rule.former_names.add().name = key_of(old)
+        follow_rename(scene, rule.KIND, old, rule.name)
+    note_edit(rule, context)
+
+
+class RTSName(bpy.types.PropertyGroup):
+    name: setting(StringProperty, "Name", "What it refers to")
+
+
+class _Rule:
+    KIND: ClassVar[str]  # the scene's list
+
+    name: setting(StringProperty, "Name", "What refers to it follows a new name", update=_renamed)
+    known_as: StringProperty(description="Its name before the present edit")
+    former_names: CollectionProperty(type=RTSName, description="For what could not follow a new name")
+    uid: IntProperty(description="Tells it from the others while it is renamed during play")
+
+
+class RTSNeed(bpy.types.PropertyGroup):
+    name: named(
+        "Need", "A fact of the game, or the result of another job type", searches.needs, default=AT_TARGET
+    )
+
+
+class RTSUsedUp(bpy.types.PropertyGroup):
+    name: named(
+        "Fact", "The result of another job type, which no longer holds afterwards", searches.remembered
+    )
+
+
+class RTSJobType(_Rule, bpy.types.PropertyGroup):
+    KIND = "job_types"
+
+    result: named(
+        "Result",
+        "What it brings about: a fact of the game, or words of your own that another job type needs",
+        searches.results,
+        default=LOADED,
+    )
+    needs: entries(RTSNeed, "Needs", "What the planner brings about first")
+    state: named(
+        "State", "The animation state that shows each stroke", searches.states, default=JobType.state
+    )
+    resource: named("Resource", "What it yields. Any name will do", searches.resources, default="food")
+    uses_up: entries(RTSUsedUp, "Uses Up", "The facts that have to be brought about again afterwards")
+    cost: entries(RTSCost, "Cost", "From the team's stock: once to build, and otherwise for each stroke")
+    mends: amount("Mends", "The health that a stroke gives back to a unit", JobType.mends, 100, min=0.001)
+    pace: setting(
+        FloatProperty,
+        "Pace",
+        "On the way there, as a factor on the natural speed",
+        default=1,
+        min=0.05,
+        max=2,
+    )
+
+
+class RTSAbility(_Rule, bpy.types.PropertyGroup):
+    KIND = "abilities"
+
+    target: setting(EnumProperty, "Target", "What it is used on", items=TARGETS, default="ENEMY")
+    effects: entries(RTSEffect, "Effects", "What it does")
+    hotkey: setting(EnumProperty, "Hotkey", "The key that arms it", items=HOTKEYS)
+    cooldown: seconds("Cooldown", "The time until a unit can use it again", 0)
+    range: length("Range", "The user walks this near first. At 0 any distance will do")
+    radius: length("Area", "The area's radius. At 0 it follows from the user's size")
+    affects: setting(EnumProperty, "Affects", "Whom it acts on within the area", items=AFFECTED)
+    state: named(
+        "State", "The animation state on whose hit it acts. Without one it acts at once", searches.states
+    )
+    everyone: setting(BoolProperty, "All Selected", "Every selected unit uses it, and not just the nearest")
+
+
+class RTSFormation(_Rule, bpy.types.PropertyGroup):
+    KIND = "formations"
+
+    shape: setting(EnumProperty, "Shape", "How the units stand", items=SHAPES)
+    files: setting(IntProperty, "Abreast", "How many stand abreast. At 0 the shape decides", min=0, max=1000)
+    use_spacing: setting(BoolProperty, "Own Spacing", "Use another spacing than the scene's")
+    spacing: setting(
+        FloatProperty,
+        "Spacing",
+        "The room that a unit has, as a factor on its width",
+        default=MovementSettings.formation_spacing,
+        min=LEAST_SPACING,
+        max=5,
+    )
+
+
+def _remember_unit_type(choice: Any, context: Any) -> None:
+    choice.name = choice.unit_type.name if choice.unit_type else ""
+    note_edit(choice, context)
+
+
+class RTSUpgraded(bpy.types.PropertyGroup):
+    """Its name stands in for a unit type that was deleted, or that a preset named."""
+
+    unit_type: setting(
+        PointerProperty,
+        "Unit Type",
+        "A unit type that gets the upgrade",
+        type=bpy.types.NodeTree,
+        poll=lambda _choice, tree: tree.bl_idname == UNIT_TYPE,
+        update=_remember_unit_type,
+    )
+
+
+class RTSUpgrade(bpy.types.PropertyGroup):
+    figure: setting(EnumProperty, "Figure", "What it changes", items=UPGRADED, default="DAMAGE")
+    factor: setting(FloatProperty, "Times", "The figure is multiplied by this", default=1, min=0, max=100)
+    add: setting(FloatProperty, "Plus", "And then this is added", min=-(10**6), max=10**6, step=10)
+    unit_types: entries(RTSUpgraded, "Only For", "The unit types that get it. Without any, all do")
+
+
+class RTSTopic(_Rule, bpy.types.PropertyGroup):
+    KIND = "research"
+
+    children: entries(RTSName, "Leads To", "The topics that need this one")
+    cost: entries(RTSCost, "Cost", "Paid from the team's stock at the start")
+    time: seconds("Time", "How long it takes", Topic.time)
+    upgrades: entries(RTSUpgrade, "Upgrades", "The figures that it changes for the team")
+    unlocks: entries(RTSAbilityName, "Unlocks", "The abilities that the team cannot use until then")
+
+
+CLASSES = (
+    RTSName,
+    RTSNeed,
+    RTSUsedUp,
+    RTSJobType,
+    RTSAbility,
+    RTSFormation,
+    RTSUpgraded,
+    RTSUpgrade,
+    RTSTopic,
+)

@@ -1,0 +1,61 @@
+"""What the text fields suggest."""
+
+from typing import Any
+
+from ...bridge.hierarchy import role_of
+from ...bridge.naming import unit_types_in, words
+from ...bridge.rulebook import Rulebook
+from ...bridge.wiring import state_names
+from ...core.jobs import types
+from ...core.names import OFFERED_BY_UNITS
+from .. import authored
+
+
+def teams(_owner: Any, context: Any, _text: str) -> list[str]:
+    return sorted({"blue", "red", *authored.view(context).teams})
+
+
+def resources(_owner: Any, context: Any, _text: str) -> list[str]:
+    scene = context.scene
+    names = [
+        *(kind.resource or "" for kind in Rulebook(scene).rules.job_types.values()),
+        *(entry.name for entry in scene.rts.stock),
+        *(obj.rts.resource_name for obj in scene.objects if role_of(obj) == "FACTORY"),
+    ]
+    return sorted(set(map(words, names)) - {""})
+
+
+def states(owner: Any, context: Any, _text: str) -> list[str]:
+    unit_types = unit_types_in(context.scene) if owner.id_data.id_type == "SCENE" else [owner.id_data]
+    return list(dict.fromkeys(name for each in unit_types or [None] for name in state_names(each)))
+
+
+def abilities(_owner: Any, context: Any, _text: str) -> list[str]:
+    return Rulebook(context.scene).labels("abilities")
+
+
+def jobs(_owner: Any, context: Any, _text: str) -> list[str]:
+    return Rulebook(context.scene).labels("job_types")
+
+
+def offers(_owner: Any, context: Any, _text: str) -> list[str]:
+    book = Rulebook(context.scene)
+    kinds = book.rules.job_types.items()
+    return [book.label("job_types", key) for key, kind in kinds if kind.result in OFFERED_BY_UNITS]
+
+
+def results(_owner: Any, context: Any, _text: str) -> list[tuple[str, str]]:
+    needs = {words(need.name): job.name for job in context.scene.rts.job_types for need in job.needs}
+    own = [(fact, f"{job} needs it") for fact, job in needs.items() if fact and fact not in types.DERIVED]
+    return [*types.RESULTS.items(), *own]
+
+
+def needs(owner: Any, context: Any, text: str) -> list[tuple[str, str]]:
+    return [*types.NEEDS.items(), *remembered(owner, context, text)]
+
+
+def remembered(_owner: Any, context: Any, _text: str) -> list[tuple[str, str]]:
+    facts = {words(job.result): job.name for job in context.scene.rts.job_types}
+    return [
+        (fact, f"The result of {job}") for fact, job in facts.items() if fact and fact not in types.DERIVED
+    ]
