@@ -21,7 +21,7 @@ from .survey import Actor, Survey, figures_of, team_of
 FOLLOW = "follow"
 CARAVAN_RANGE_IN_HEIGHTS = 12
 SECONDS_AFTER_LAST_ORDER = 20
-_SETTINGS = ("movement", "navigation", "perception", "research")
+_SETTINGS = ("movement", "navigation", "perception", "research", "stock")
 _TABLES = ("job_types", "abilities", "formations")
 
 
@@ -39,8 +39,7 @@ class Reader:
         book = Rulebook(survey.scene, self._keys)
         self._current = self._read(survey, book)
         parts: dict[str, Any] = {key: value for key, value in vars(self._current).items() if key != "remove"}
-        parts |= {"stock": book.stock(), "seed": survey.scene.rts.seed}
-        start = Scenario(FORMAT, self._terrain, **parts)
+        start = Scenario(FORMAT, self._terrain, seed=survey.scene.rts.seed, **parts)
         orders = takes.read_orders(take, start, self.id_by_uid) if take else ()
         last = max((order.time for order in orders), default=0)
         duration = take.duration if take and take.duration > last else last + SECONDS_AFTER_LAST_ORDER
@@ -109,6 +108,7 @@ class Reader:
             abilities=book.abilities,
             formations=book.formations,
             research=book.research(playing_as),
+            stock=book.stock(),
             units=tuple(units),
             obstacles=tuple(site for site in sites if isinstance(site, Obstacle)),
             factories=tuple(site for site in sites if isinstance(site, Factory)),
