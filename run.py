@@ -15,7 +15,7 @@ from scripts import environments
 from scripts.environments import WHEELS, SetUpError
 from scripts.find_blender import SETTING, find_blender, has_display
 
-SUITES = ("core", "blender", "window")
+SUITES = ("core", "blender", "window", "voice")
 
 
 def demo(options: argparse.Namespace) -> int:
@@ -41,11 +41,18 @@ def test(options: argparse.Namespace) -> int:
     failed = []
     for suite in options.suites or SUITES:
         for version in options.bpy or [None] if suite == "blender" else [None]:
-            python = environments.with_bpy(version) if suite == "blender" else environments.without_bpy()
-            if subprocess.call([python, "-m", "pytest", "-q", f"tests/{suite}"], cwd=ROOT):
+            if subprocess.call(
+                [_python_for(suite, version), "-m", "pytest", "-q", f"tests/{suite}"], cwd=ROOT
+            ):
                 failed.append(f"{suite} {version or ''}".strip())
     print(f"Failed: {', '.join(failed)}" if failed else "All suites passed.")
     return bool(failed)
+
+
+def _python_for(suite: str, bpy_version: str | None) -> str:
+    if suite == "blender":
+        return environments.with_bpy(bpy_version)
+    return environments.with_voice() if suite == "voice" else environments.without_bpy()
 
 
 def lint(_options: argparse.Namespace) -> int:

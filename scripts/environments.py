@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import shutil
@@ -45,6 +46,13 @@ class SetUpError(Exception):
 
 def without_bpy() -> str:
     return _environment("core", _own_python(), ["numpy", "pytest", "scipy", "hatchling"])
+
+
+def with_voice() -> str:
+    """With the package's `voice` extra, as pyproject.toml has it."""
+    project = (WORK.parent / "pyproject.toml").read_text(encoding="utf-8")
+    (extra,) = re.findall(r"^voice = (.*)", project, re.MULTILINE)  # Pythons before 3.11 lack tomllib
+    return _environment("voice", _own_python(), [*json.loads(extra), "pytest"])
 
 
 def for_linting() -> str:

@@ -16,9 +16,10 @@ from scripts.find_blender import SETTING, find_blender
 from tests.core.scenes import run
 
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf"}
+VOICE = {"av", "ctranslate2", "faster_whisper", "huggingface_hub", "safetensors", "sounddevice", "tokenizers"}
 LAYERS = {
     "core": ({"core"}, {"numpy"}),
-    "cli": ({"cli", "core"}, {"numpy"}),
+    "cli": ({"cli", "core"}, {"numpy", *VOICE}),
     "bridge": ({"bridge", "core"}, {"numpy", *BLENDER}),
     "ui": ({"ui", "bridge", "core"}, {"numpy", *BLENDER}),
 }
@@ -74,7 +75,7 @@ def test_the_wheel_needs_only_numpy_and_runs_a_scenario_with_a_preset(tmp_path):
     required = [
         line
         for line in (info / "METADATA").read_text("utf-8").splitlines()
-        if line.startswith("Requires-Dist")
+        if line.startswith("Requires-Dist") and "extra ==" not in line
     ]
     assert required == ["Requires-Dist: numpy>=1.24"]
     assert "rts = rts_addon.cli.main:main" in (info / "entry_points.txt").read_text()

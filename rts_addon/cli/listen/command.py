@@ -1,0 +1,66 @@
+"""Puts a source of sound, the recogniser and the output together."""
+
+import io
+import os
+import select
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+
+from ...core.problem import Problem
+
+DEFAULT_MODEL = "openai/whisper-base"
+READY = "rts: listening"  # on standard error, once speech is being heard
+INSTALL = 'Run `pip install ".[voice]"` in the folder of RTS Preview'
+
+
+def listen(
+    wav: Path | None, model: str, device: str | None, hint: str, threads: int, watch_stdin: bool
+) -> None:
+    abandoned = _watch_parent(watch_stdin)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # a failure is to be one line
+    if not sys.stderr.isatty():
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    try:
+        from . import recogniser, sound
+    except ImportError as error:
+        raise Problem("listen", f"the voice extra is not installed ({error})", INSTALL) from None
+
+    # The source comes first, so that a missing microphone costs no download.
+    with nullcontext(sound.Recording(wav)) if wav else sound.Microphone(device) as source:
+        whisper = recogniser.Recogniser(model, threads)
+        if abandoned():
+            return
+        cutter = sound.Cutter(source.rate)
+        source.start()
+        print(READY, file=sys.stderr, flush=True)
+        ended = False
+        while not ended and not abandoned():
+            block = source.read()
+            ended = block is None
+            for utterance in cutter.finish() if block is None else cutter.feed(block):
+                if text := whisper.transcribe(utterance, hint):
+                    print(text, flush=True)
+
+
+def _watch_parent(watch_stdin: bool) -> Callable[[], bool]:
+    """The parent's id changes when it ends, but not on Windows or behind a launcher. A pipe always closes."""
+    parent = os.getppid()
+    return lambda: os.getppid() != parent or (watch_stdin and _stdin_has_closed())
+
+
+def _stdin_has_closed() -> bool:
+    descriptor = sys.stdin.fileno()
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        try:
+            _winapi.PeekNamedPipe(msvcrt.get_osfhandle(descriptor))
+        except OSError as error:
+            return isinstance(error, BrokenPipeError)
+        return False
+    return bool(select.select([descriptor], [], [], 0)[0]) and not os.read(descriptor, 4096)
