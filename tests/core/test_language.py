@@ -66,7 +66,8 @@ MORE = {
     "select the second group": "select Soldiers",
     "first worker, go there": "Worker move pointer",
     "first go there": "Workers move pointer",
-    "get back to work": "Workers > Tree",
+    "get back to work": "Workers > Berry_Bush",
+    "heal or heal the elder": "Healer heal_unit Elder",
     "form up": "Workers move in place",
     "slow down": "slower",
 }

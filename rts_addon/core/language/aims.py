@@ -29,7 +29,9 @@ class Aims:
                 raise Problem(f'"{item.said}"', "the pointer is on nothing", "Point at it, or name it")
             point = references.pointer(item.said)
             return point, f"({point.real:.1f}, {point.imag:.1f})"
-        pool = self._others.copy() if (references.matching(item) & self._others).any() else roster.present.copy()
+        pool = (
+            self._others.copy() if (references.matching(item) & self._others).any() else roster.present.copy()
+        )
         if (references.matching(item) & roster.is_store & references.own()).any() and not item.pointing:
             pool &= ~roster.is_store | references.own()
         any_kind = (

@@ -70,14 +70,16 @@ class Lexicon:
     def read(self, words: list[str]) -> list[list[Sense]]:
         """For each word, the senses that start there."""
         telling = words[0] in _TELLING
-        odd = [not self.knows(word) and word not in phrases.EVERYDAY for word in words]
         senses: list[list[Sense]] = [[] for _ in range(len(words) + 1)]
         for start in range(len(words)):
             for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
                 part = words[start:end]
                 found = list(self._meanings(part))
-                if len(part) <= 3 and any(odd[start:end]) and not phrases.NEGATIONS.intersection(part):
+                unknown = {word for word in part if not self.knows(word)}
+                if len(part) <= 3 and unknown and not unknown & phrases.NEGATIONS:
                     near = self._near("".join(part), joined=len(part) - 1)
+                    if unknown <= phrases.EVERYDAY:  # at most the end of a name: "heal or" for "healer"
+                        near = [miss for miss in near if miss[0] == "name" and part[0] not in unknown]
                     found += [miss for miss in near if not (telling and _tells(part[-1], miss[0]))]
                 said = " ".join(part)
                 senses[start] += [Sense(kind, value, end, doubt, said) for kind, value, doubt in found]
@@ -117,7 +119,11 @@ class Lexicon:
 
     def _entry(self, letters: str, doubt: float) -> Iterator[tuple[str, Any, float]]:
         for kind, values in self._entries.get(letters, {}).items():
-            yield kind, values[0] if kind in ("name", "stance", "playback", "ordinal") else tuple(values), doubt
+            yield (
+                kind,
+                values[0] if kind in ("name", "stance", "playback", "ordinal") else tuple(values),
+                doubt,
+            )
 
     def _near(self, said: str, joined: int) -> list[tuple[str, Any, float]]:
         """The more words were joined to make it, the longer a match has to be."""
