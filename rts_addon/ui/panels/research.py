@@ -22,7 +22,7 @@ class RTS_UL_topics(bpy.types.UIList):
     def draw_filter(self, _context: Any, _layout: Any) -> None:
         """Sorting or filtering would break the tree up."""
 
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, settings: Any, topic: Any, _icon: int, _owner: Any, *_: Any
     ) -> None:
         depth, others = outline(links_of(settings.research))[topic.name]

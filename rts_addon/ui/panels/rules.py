@@ -26,7 +26,7 @@ class RTS_PT_rules(SidebarPanel):
 
 
 class RTS_UL_rules(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, rule: Any, _icon: int, _owner: Any, *_: Any
     ) -> None:
         layout.prop(rule, "name", text="", emboss=False)

@@ -94,7 +94,7 @@ class RTS_PT_combat(_Part):
 
 
 class RTS_UL_skills(bpy.types.UIList):
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, skill: Any, _icon: int, _owner: Any, *_: Any
     ) -> None:
         layout.label(text=f"{label_of(skill.state or 'skill')}, {skill.damage:g} damage", translate=False)
