@@ -35,15 +35,25 @@ def set_stage(scene: Any, view_layer: Any) -> Any:
 
 
 def hide(view_layer: Any, objects: Iterable[Any] = (), collections: Iterable[Any] = ()) -> None:
-    present, wanted = set(view_layer.objects), set(collections)
     for obj in objects:
-        if obj in present and not obj.hide_get(view_layer=view_layer):
+        if _is_in(view_layer, obj) and not obj.hide_get(view_layer=view_layer):
             _note(view_layer, "objects", [obj])
             obj.hide_set(True, view_layer=view_layer)
-    for entry in _layer_collections(view_layer):
+    wanted = set(collections)
+    for entry in _layer_collections(view_layer) if wanted else ():
         if entry.collection in wanted and not entry.hide_viewport:
             _note(view_layer, "collections", [entry.collection])
             entry.hide_viewport = True
+
+
+def unhide(view_layer: Any, objects: Iterable[Any]) -> None:
+    """Give back those of these objects that `hide` took."""
+    entries, wanted = view_layer[NOTE]["objects"], set(objects)
+    for key, obj in list(entries.items()):
+        if obj in wanted:
+            entries[key] = None  # the keys are a count, so none may go
+            if _is_in(view_layer, obj):
+                obj.hide_set(False, view_layer=view_layer)
 
 
 def lift(view_layer: Any) -> Callable[[Any], None]:
@@ -66,7 +76,7 @@ def sweep() -> None:
     for view_layer in [layer for scene in scenes for layer in scene.view_layers if NOTE in layer]:
         _restore(view_layer)
     data = bpy.data
-    kinds: tuple[Any, ...] = (data.objects, data.meshes, data.collections, data.scenes)
+    kinds: tuple[Any, ...] = (data.objects, data.meshes, data.materials, data.collections, data.scenes)
     doomed = {block for blocks in kinds for block in blocks if THROWAWAY in block}
     for scene in scenes if doomed else ():
         for collection in doomed.intersection(scene.collection.children_recursive):
@@ -85,6 +95,11 @@ def rescue(collection: Any, scenes: list[Any], doomed: set[Any]) -> None:
             scene.collection.objects.link(obj)
         for child in set(collection.children) - doomed - set(scene.collection.children):
             scene.collection.children.link(child)
+
+
+def _is_in(view_layer: Any, obj: Any) -> bool:
+    """Only an object that is out of sight costs a search."""
+    return bool(obj.visible_get(view_layer=view_layer) or view_layer.objects.get(obj.name) == obj)
 
 
 def _open_note(view_layer: Any) -> None:

@@ -26,6 +26,16 @@ class Hit:
     ground: Point  # under a unit's feet, or else under the point that was hit
 
 
+@dataclass(frozen=True)
+class Finding:
+    """What a click made of one thing on its ray."""
+
+    hit: Hit
+    fate: Literal["ignored", "passed", "hit"]
+    why: str
+    won: bool = False
+
+
 def trace(hits: Iterable[Hit]) -> list[Hit]:
     """What the ray meets, nearest first, up to what ends it."""
     met = []
@@ -54,6 +64,25 @@ def right_click(met: list[Hit], has_job: Callable[[str], bool]) -> str | Point |
             return hit.id
     last = ending(met)
     return last.ground if last else None
+
+
+def explain(
+    hits: Iterable[Hit], winner: str | None, judge: Callable[[Hit], tuple[bool, str]]
+) -> list[Finding]:
+    """Each thing once, up to what ends the ray. `judge` says whether it could have won, and why."""
+    findings: dict[tuple[str, Layer], Finding] = {}
+    for hit in sorted(hits, key=lambda hit: hit.distance):
+        if hit.layer is Layer.IGNORE:
+            finding = Finding(hit, "ignored", "It is on the Ignore layer")
+        else:
+            valid, why = judge(hit)
+            won = valid and hit.id == winner
+            why = f"{why}, but {winner} is nearer" if valid and not won else why
+            finding = Finding(hit, "hit" if hit.layer is Layer.BLOCK else "passed", why, won)
+        findings.setdefault((hit.id, hit.layer), finding)
+        if hit.layer is Layer.BLOCK:
+            break
+    return list(findings.values())
 
 
 def gaps_to_units(

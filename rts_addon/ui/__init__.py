@@ -2,22 +2,50 @@
 
 import bpy
 
-from . import animation, authoring, controls, handlers, overlay, properties, session
-from .operators import play, takes
-from .panels import main, overlays
+from . import (
+    animation,
+    authoring,
+    autosave,
+    camera,
+    controls,
+    handlers,
+    keys,
+    overlay,
+    preferences,
+    properties,
+    session,
+    shield,
+)
+from .operators import play, studies, takes
+from .panels import inspectors, main, overlays
+from .panels import studies as study_panels
 from .panels import takes as take_panels
 
-_MODULES = (play, takes, controls, main, take_panels, overlays)
+_MODULES = (
+    play,
+    studies,
+    takes,
+    keys,
+    controls,
+    shield,
+    main,
+    study_panels,
+    inspectors,
+    take_panels,
+    overlays,
+)
+_SECTIONS = (camera.SECTION, keys.SECTION)  # of the preferences
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
 def register() -> None:
+    preferences.register(_SECTIONS)
     properties.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     authoring.register()
     animation.register()
-    controls.add_keymap()
+    shield.add_keymap()
     handlers.register()
     overlay.register()
 
@@ -25,7 +53,8 @@ def register() -> None:
 def unregister() -> None:
     session.stop()
     controls.remove_timers()
-    controls.remove_keymap()
+    autosave.forget()
+    shield.remove_keymap()
     overlay.unregister()
     handlers.unregister()
     animation.unregister()
@@ -33,3 +62,4 @@ def unregister() -> None:
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
     properties.unregister()
+    preferences.unregister()

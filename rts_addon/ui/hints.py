@@ -4,25 +4,37 @@ from typing import Any
 
 import bpy
 
-HINTS = (
-    (("MOUSE_LMB",), "Select"),
-    (("MOUSE_LMB_DRAG",), "Box"),
-    (("MOUSE_RMB",), "Move / Job"),
-    (("MOUSE_RMB_DRAG",), "Facing"),
-    (("EVENT_SHIFT",), "Add / Queue"),
-    (("EVENT_H",), "Halt"),
-    (("EVENT_F",), "Formation"),
-    (("EVENT_SPACEKEY",), "Pause"),
-    (("EVENT_RIGHT_ARROW",), "Step"),
-    (("EVENT_UP_ARROW", "EVENT_DOWN_ARROW"), "Speed"),
-    (("EVENT_ESC",), "Stop"),
-)
-_WIDE_KEYS = {"EVENT_SPACEKEY": 3.5, "EVENT_ESC": 1.5}  # from 4.3 on, their icons spill over the label
+from . import camera, keys
+
+Hint = tuple[tuple[str, ...], str]  # icons or keys, and what they do
+
+_ICON_OF_KEY = {"SPACE": "EVENT_SPACEKEY", "RET": "EVENT_RETURN"}
+_WIDE_ICONS = {"EVENT_SPACEKEY": 3.5, "EVENT_ESC": 1.5}  # from 4.3 on, they spill over the label
 
 
-def show(context: Any) -> None:
+def hints(aiming: bool) -> list[Hint]:
+    if aiming:
+        return [
+            (("MOUSE_LMB",), "Confirm"),
+            (("EVENT_SHIFT",), "Queue / More Points"),
+            (("MOUSE_RMB", "ESC"), "Cancel"),
+        ]
+    bound = [(("halt",), "Halt"), (("pause",), "Pause"), (("step",), "Step"), (("faster", "slower"), "Speed")]
+    if camera.SECTION.values().use:
+        bound += [(("pan_up", "pan_left", "pan_down", "pan_right"), "Pan"), (("follow",), "Follow")]
+    by_keys = [(tuple(map(keys.key_of, actions)), label) for actions, label in (*bound, (("stop",), "Stop"))]
+    return [
+        (("MOUSE_LMB",), "Select"),
+        (("MOUSE_RMB",), "Move / Job"),
+        (("MOUSE_RMB_DRAG",), "Facing"),
+        (("EVENT_SHIFT",), "Add / Queue"),
+        *(hint for hint in by_keys if keys.NONE not in hint[0]),
+    ]
+
+
+def show(context: Any, aiming: bool = False) -> None:
     if context.workspace and not bpy.app.background:
-        context.workspace.status_text_set(_draw)
+        context.workspace.status_text_set(lambda header, _context: _draw(header.layout, hints(aiming)))
 
 
 def hide() -> None:
@@ -31,14 +43,21 @@ def hide() -> None:
         bpy.data.workspaces[0].status_text_set(None)
 
 
-def _draw(header: Any, _context: Any) -> None:
-    layout = header.layout
-    for icons, label in HINTS:
+def icon_of(key: str) -> str | None:
+    """Which keys have one depends on Blender's version."""
+    icons: Any = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items  # type: ignore[attr-defined]
+    name = key if key.startswith(("MOUSE_", "EVENT_")) else _ICON_OF_KEY.get(key, f"EVENT_{key}")
+    return name if name in icons else None
+
+
+def _draw(layout: Any, shown: list[Hint]) -> None:
+    for pressed, label in shown:
         row = layout.row(align=True)
-        for icon in icons:
-            row.label(text="", icon=icon)
-        if icons[-1] in _WIDE_KEYS and bpy.app.version >= (4, 3):
-            row.separator(factor=_WIDE_KEYS[icons[-1]])
+        for key in pressed:
+            icon = icon_of(key)
+            row.label(text="" if icon else f"[{keys.key_name(key)}]", icon=icon or "NONE")
+            if icon in _WIDE_ICONS and bpy.app.version >= (4, 3):
+                row.separator(factor=_WIDE_ICONS[icon])
         row.label(text=label)
     layout.separator_spacer()
     layout.template_reports_banner()

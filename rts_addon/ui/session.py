@@ -13,23 +13,30 @@ from ..bridge import stage
 from ..bridge.changes import changes
 from ..bridge.preview import Preview
 from ..bridge.survey import Survey
-from ..core.arrays import Floats
+from ..bridge.verdicts import Verdict
+from ..core.arrays import Bools, Floats
 from ..core.clock import TICK_RATE
 from ..core.problem import Problem
+from ..core.schema import Point
 from . import hints
+from .camera import Camera
 from .redraw import redraw_viewports
+from .viewport import Pixel, Viewport
+from .views import space_at
 
 LONGEST_FRAME = 0.25  # seconds; after a longer one the game slows down instead of catching up
-MARKER_SECONDS = 0.8
+MARKER_SECONDS = 1.0
+SELECT = "select"  # the ability that is current unless another is armed
 
 
 @dataclass(frozen=True)
 class Marker:
     """Acknowledges an order, for a moment of real time."""
 
-    kind: str  # move, job or attack
+    kind: str  # move, job, build, escort or attack
     position: tuple[float, float]
     radius: float
+    label: str = ""
     born: float = field(default_factory=time.monotonic)
 
     @property
@@ -45,14 +52,55 @@ class Session:
     markers: list[Marker] = field(default_factory=list)
     box: tuple[int, tuple[int, int], tuple[int, int]] | None = None  # the region's address, and two corners
     planned_slots: Floats | None = None  # [selected, 2], during a right drag
+    armed: str = SELECT  # the identifier of the button whose target the next click gives
+    trail: list[Point] = field(default_factory=list)  # the patrol's points, since it was armed
+    pointer: tuple[int, Pixel] | None = (
+        None  # the address of the region that it is on, and the window's pixel
+    )
+    space: int = 0  # the address of the 3D Viewport whose view the game may move
+    groups: dict[int, Bools] = field(default_factory=dict)
+    last_recall: tuple[int, float] = 0, 0.0  # which group, and when
+    verdict: Verdict | None = None  # on the last click, while the click inspector is on
+    _team: str = ""
     failure: Exception | None = None  # raised while drawing, where the scene must not be changed
     _clock: float = field(default_factory=time.monotonic)
     _owed: float = 0.0  # ticks
 
-    def run_frame(self, speed: float) -> None:
-        """Run as many ticks as real time asks for, and show the moment between the last two."""
+    def __post_init__(self) -> None:
+        self.camera = Camera(self.preview)
+
+    @property
+    def team(self) -> str:
+        """The one that was last selected from. At first, one that has a store."""
+        world = self.preview.world
+        if self.preview.selected.any():
+            self._team = world.units.team_of(int(self.preview.selected.argmax()))
+        owners = (store.team for store in world.sites.stores.values() if store.team in world.units.teams)
+        return self._team or next(owners, world.units.teams[0])
+
+    def arm(self, identifier: str) -> None:
+        self.armed, self.trail = identifier, []
+        redraw_viewports(sidebar=False)
+
+    def pointer_in(self, viewport: Viewport) -> Pixel | None:
+        return self.pointer[1] if self.pointer and self.pointer[0] == viewport.region.as_pointer() else None
+
+    def play_in(self, viewport: Viewport) -> None:
+        """A view that is switched to a unit stays where it is."""
+        self.space = self.camera.switched() or viewport.space.as_pointer()
+
+    def run_frame(self, playback: Any, edge: complex = 0) -> None:
+        """`edge` is the way in which the pointer pushes the RTS camera."""
         now = time.monotonic()
         elapsed, self._clock = min(now - self._clock, LONGEST_FRAME), now
+        self._run_game(elapsed * playback.speed, now)
+        if space := space_at(self.space):
+            self.camera.look_through(space)
+            if self.preview.takes_orders:
+                self.camera.steer(space, elapsed, edge, playback)
+
+    def _run_game(self, seconds: float, now: float) -> None:
+        """Run as many ticks as real time asks for, and show the moment between the last two."""
         had_markers, self.markers = bool(self.markers), [marker for marker in self.markers if marker.age < 1]
         edited = self.preview.take_in_edits()
         if self.paused:
@@ -61,7 +109,7 @@ class Session:
             elif had_markers:
                 redraw_viewports(sidebar=False)
             return
-        self._owed += elapsed * speed * TICK_RATE
+        self._owed += seconds * TICK_RATE
         before = self.preview.world.tick
         while self._owed > 0 and time.monotonic() - now < LONGEST_FRAME:
             self.preview.advance(1)
@@ -103,6 +151,7 @@ def stop() -> bool:
     kept = False
     try:
         if ended:
+            ended.camera.restore()
             with suppress(ReferenceError):  # its scene was deleted
                 kept = ended.preview.end_take()
     finally:

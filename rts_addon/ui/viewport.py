@@ -22,6 +22,10 @@ class Viewport:
     area: Any
     region: Any
 
+    @property
+    def space(self) -> Any:
+        return self.area.spaces.active
+
     def local(self, pixel: Pixel) -> Pixel:
         return pixel[0] - self.region.x, pixel[1] - self.region.y
 
@@ -73,7 +77,7 @@ class Viewport:
             return False
         if self.is_covered_at(pixel):
             return False
-        space, view = self.area.spaces.active, preferences.view
+        space, view = self.space, preferences.view
         if not (space.show_gizmo and space.show_gizmo_navigate):
             return True
         axes = (view.gizmo_size_navigate_v3d + 15 if view.mini_axis_type == "GIZMO" else 0) * scale

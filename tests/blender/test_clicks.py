@@ -3,7 +3,9 @@
 import bpy
 import numpy as np
 import pytest
+from bl_ext.user_default.rts_preview.bridge import verdicts
 from bl_ext.user_default.rts_preview.bridge.rays import Probe, Ray
+from bl_ext.user_default.rts_preview.ui import session
 from mathutils import Vector
 
 from tests.blender.making import box, empty, ground, play, tag
@@ -17,10 +19,10 @@ def things():
     return {"floor": floor, "tree": tree, "grass": box("Grass", 0, -6, (3, 0.1, 8))}
 
 
-def probe(x=0.0):
+def probe(x=0.0, thorough=False):
     preview = play()
     preview.selected = np.array([name == "Mine" for name in preview.world.units.ids])
-    return Probe(preview, Ray(Vector((x, -10, 6)), Vector((0, 10, -5)).normalized()))
+    return Probe(preview, Ray(Vector((x, -10, 6)), Vector((0, 10, -5)).normalized()), thorough)
 
 
 def clicked(x=0.0, tolerance=0.0):
@@ -68,3 +70,21 @@ def test_an_instanced_tree_gives_the_job_of_its_own_empty(things):
     ]
     tag("FACTORY", *pines)
     assert (probe(3).order(), probe(6).order()) == ("Pine 3", "Pine 6")
+
+
+def test_the_inspector_says_what_won_and_why_the_others_did_not(things):
+    tag("FACTORY", box("Ore", 0, -4.5, (1, 1, 6)), job="MINE")
+    bpy.data.node_groups[0].jobs = {"CHOP_WOOD"}
+    bpy.data.objects["Target"].rts.team = "red"
+    cast = probe(thorough=True)
+    verdict = verdicts.of_right_click(session.current.preview, cast, cast.order())
+    assert [(found.hit.id, found.fate, found.won, found.why) for found in verdict.findings] == [
+        ("Grass", "ignored", False, "It is on the Ignore layer"),
+        ("Ore", "passed", False, "It offers Mine, which no selected unit takes"),
+        ("Tree", "passed", True, "It offers Chop Wood"),
+        ("Target", "hit", False, "It offers Attack, but Tree is nearer"),
+    ]
+    assert verdict.outcome == "Right click: Chop Wood at Tree"
+    assert verdict.points([verdict.length])[0] == pytest.approx((0, -0.5, 1.25), abs=1e-4)
+    verdict = verdicts.of_left_click(session.current.preview, cast, cast.unit(np.zeros(2)))
+    assert [found.hit.id for found in verdict.findings if found.won] == ["Target"]

@@ -57,7 +57,12 @@ def test_paint_lands_on_the_right_pixels(draw, box):
 
 
 def test_every_icon_exists():
-    used = {role[3] for role in ROLES} | {icon for icons, _ in hints.HINTS for icon in icons}
+    used = {role[3] for role in ROLES} | {
+        hints.icon_of(key)
+        for aiming in (True, False)
+        for pressed, _ in hints.hints(aiming)
+        for key in pressed
+    }
     for path in Path(ui.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.keyword) and node.arg == "icon":
@@ -68,4 +73,5 @@ def test_every_icon_exists():
                 )
                 used |= {choice.value for choice in choices if isinstance(choice, ast.Constant)}
     known = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items.keys()
-    assert len(used) > 30 and not used - set(known)
+    assert len(used) > 30
+    assert sorted(map(str, used - set(known))) == []

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rts_addon.core.picking import Hit, Layer, gaps_to_units, left_click, right_click, trace
+from rts_addon.core.picking import Hit, Layer, explain, gaps_to_units, left_click, right_click, trace
 
 GRASS = Hit(1, Layer.IGNORE, "factory", "grass", (0, 1))
 BUSH = Hit(2, Layer.PASS, "factory", "bush", (0, 2))
@@ -37,6 +37,17 @@ def test_right_click_takes_the_nearest_valid_job_or_moves_to_the_friends_feet(wi
 def test_the_landscape_is_no_job_factory_and_the_sky_is_nowhere():
     assert right_click(trace([GROUND]), lambda _: True) == (0, 5)
     assert right_click(trace([TREE]), lambda _: False) is None
+
+
+def test_an_explanation_names_each_thing_once_and_nothing_beyond_the_end():
+    twice = Hit(3.2, Layer.PASS, "factory", "tree", (0, 3))
+    findings = explain([*ALL, twice], "tree", lambda hit: (hit.id != "bush", hit.id.title()))
+    assert [(found.hit, found.fate, found.won, found.why) for found in findings] == [
+        (GRASS, "ignored", False, "It is on the Ignore layer"),
+        (BUSH, "passed", False, "Bush"),
+        (TREE, "passed", True, "Tree"),
+        (UNIT, "hit", False, "Unit, but tree is nearer"),
+    ]
 
 
 def test_gaps_agree_with_sampling():

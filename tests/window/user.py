@@ -5,7 +5,8 @@ import time
 from contextlib import contextmanager
 
 import bpy
-from bl_ext.user_default.rts_preview.ui import session
+from bl_ext.user_default.rts_preview.ui import bar, session
+from bl_ext.user_default.rts_preview.ui.viewport import Viewport
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
@@ -104,6 +105,21 @@ class User:
     def pixel_of(self, unit, share=0.5):
         row = self.world.units.row[unit]
         return self.pixel(self.preview.moment.position[row] + (0, 0, share * self.preview.cast.height[row]))
+
+    @property
+    def running(self):
+        return session.current
+
+    def buttons(self):
+        """The middle of each button on the bar, by identifier."""
+        region = self.region()
+        rectangles = bar.rectangles(session.current, Viewport(self.area, region))
+        return {
+            name: (region.x + box.centre[0], region.y + box.centre[1]) for name, box in rectangles.items()
+        }
+
+    def press(self, identifier, **more):
+        yield from self.click(self.buttons()[identifier], **more)
 
     def send(self, kind, value, pixel, **modifiers):
         self.window.event_simulate(kind, value, x=pixel[0], y=pixel[1], **modifiers)

@@ -1,70 +1,47 @@
-"""During play, on the screen: health bars, damage numbers, the selection box, the stock and notices."""
+"""During play, on the screen: the stock, the clock, research and notices, and all else that is flat."""
 
 from typing import Any
 
 import numpy as np
 
-from ...bridge.preview import Preview
+from ...bridge.models import resource_colour
+from ..bar import lay_out
 from ..session import Session
 from ..viewport import Viewport
-from . import paint
+from . import aiming, bar, inspectors, paint, signs
+from .chalk import TONES
 
 # Sizes are in pixels at an interface scale of 1.
-BAR_HEIGHT = 4
-BAR_WIDTHS = 18, 70
-NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 27
-TEXT_SIZE, LINE = 13, 22
+TEXT_SIZE, LINE = 13, 25
 NARROW = 600
 NOTICE_SECONDS = 6
-RESOURCES = ("wood", "food", "minerals")
-_NUMBER_COLOURS: dict[str, paint.Colour] = {
-    "damage": (1, 0.22, 0.16, 1),
-    "healing": (0.35, 1, 0.35, 1),
-    "resource": (1, 0.88, 0.4, 1),
-}
-_BACKDROP = (0.03, 0.03, 0.04, 0.72)
+_WARNING: paint.Colour = (1, 0.7, 0.2, 1)
+
+Piece = tuple[paint.Colour | None, str]  # a dot, and words
 
 
 def draw(context: Any, viewport: Viewport, running: Session) -> None:
-    preview, scale, overlays = (
-        running.preview,
-        context.preferences.system.ui_scale,
-        context.scene.rts.overlays,
-    )
-    heads = preview.moment.position + np.outer(preview.cast.height, (0, 0, 1.12))
-    if overlays.health:
-        _health_bars(preview, viewport, heads, scale)
-    if overlays.numbers:
-        _numbers(preview, viewport, heads, scale)
+    scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
+    signs.draw(overlays, running.preview, viewport, scale)
+    _marker_labels(running, viewport, scale)
+    if overlays.click and running.verdict:
+        inspectors.draw_labels(running.verdict, viewport, scale)
     if running.box and running.box[0] == viewport.region.as_pointer():
         _box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
+    buttons, pointer = lay_out(running, viewport), running.pointer_in(viewport)
     _readout(running, viewport, context.window_manager.rts.speed, scale)
+    if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
+        _notices(running, viewport, buttons.top, scale)
+    bar.draw(buttons, viewport, viewport.local(pointer) if pointer else None)
+    aiming.draw_cursor(running, viewport, buttons, scale)
 
 
-def _health_bars(preview: Preview, viewport: Viewport, heads: np.ndarray, scale: float) -> None:
-    units = preview.world.units
-    pixels, in_view = viewport.project(heads)
-    share = units.health / units.full_health
-    rows = np.flatnonzero(in_view & units.alive & (preview.selected | (share < 1)))
-    width = np.clip(
-        2.4 * units.radius[rows] / viewport.pixel_size(heads[rows]), *np.multiply(BAR_WIDTHS, scale)
-    )
-    size = np.column_stack([width, np.full(len(rows), BAR_HEIGHT * scale)]).round()
-    low, share = (pixels[rows] - size * (0.5, 0)).round(), share[rows]
-    paint.rectangles(low - 1, low + size + 1, _BACKDROP)
-    colours = np.array([paint.team_colour(team) for team in units.teams])[units.team[rows]]
-    paint.rectangles(low, low + size * np.column_stack([share, np.ones(len(rows))]), colours)
-
-
-def _numbers(preview: Preview, viewport: Viewport, heads: np.ndarray, scale: float) -> None:
-    pixels, in_view = viewport.project(heads)
-    now = preview.world.time
-    for number in preview.numbers:
-        if in_view[row := preview.world.units.row[number.unit]]:
-            x = pixels[row, 0] + number.lane * NUMBER_LANE * scale
-            y = pixels[row, 1] + (8 + NUMBER_RISE * number.risen(now)) * scale
-            colour = paint.faded(_NUMBER_COLOURS[number.kind], number.opacity(now))
-            paint.text(number.text, x, y, round(NUMBER_SIZE * number.size * scale), colour)
+def _marker_labels(running: Session, viewport: Viewport, scale: float) -> None:
+    for marker in filter(lambda marker: marker.label, running.markers):
+        ((x, y),), in_view = viewport.project(running.preview.world.on_ground(np.array([marker.position])))
+        if in_view[0]:
+            colour = paint.faded(paint.paler(TONES[marker.kind]), 1 - marker.age**3)
+            paint.text(marker.label, x, y - 28 * scale, TEXT_SIZE * scale, colour)
 
 
 def _box(low: np.ndarray, high: np.ndarray, scale: float) -> None:
@@ -74,30 +51,85 @@ def _box(low: np.ndarray, high: np.ndarray, scale: float) -> None:
 
 
 def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -> None:
-    """The stock at the top, and the clock with any notices at the bottom."""
-    world = running.preview.world
-    left, bottom, right, top = viewport.uncovered()
-    centre, stock = (left + right) / 2, world.stock
-    if right - left < NARROW * scale:  # go below the view's name, and shrink if need be
+    """The clock, the stock and research, at the top."""
+    preview, world = running.preview, running.preview.world
+    left, _, right, top = viewport.uncovered()
+    centre, room = (left + right) / 2, right - left
+    if room < NARROW * scale:  # go below the view's name
         top -= round(2 * LINE * scale)
-        scale = min(scale, max(right - left, 100) / (NARROW / 2))
-    owners = {store.team for store in world.sites.stores.values()}
-    for index, team in enumerate(team for team in stock if team in owners or stock[team]):
-        amounts = dict.fromkeys(RESOURCES, 0) | stock[team]
-        words = "     ".join(f"{name.title()} {amount}" for name, amount in amounts.items())
-        _plate(words, centre, top - (index + 1.2) * LINE * scale, scale, paint.team_colour(team))
     pace = "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
-    clock = f"{int(world.time // 60)}:{int(world.time % 60):02}   {pace}".strip()
-    notices = [text for when, text in running.preview.notices if world.time - when < NOTICE_SECONDS]
-    for index, words in enumerate([clock, *reversed(notices)]):
-        _plate(
-            words, centre, bottom + (index + 0.4) * LINE * scale, scale, (1, 0.7, 0.2, 1) if index else None
+    clock = f"{int(world.time // 60)}:{int(world.time % 60):02}  {pace}".strip()
+    rows: list[tuple[list[Piece], paint.Colour | None, float]] = [
+        (pieces, flag, 0) for pieces, flag in _stock(running)
+    ]
+    rows = rows or [([], None, 0)]
+    rows[0][0].append((None, clock))
+    studies = world.research(running.team).values()
+    rows += [
+        ([(None, f"{s.label}  {s.progress:.0%}")], None, s.progress) for s in studies if s.status == "running"
+    ]
+    rows += [
+        ([(None, text)], TONES["move"], 0)
+        for when, text in preview.news
+        if world.time - when < NOTICE_SECONDS
+    ]
+    if preview.looking_through:
+        rows.append(([(None, f"Looking through {preview.looking_through}")], TONES["escort"], 0))
+    for index, (pieces, flag, filled) in enumerate(rows):
+        _plate(pieces, centre, top - (index + 1.2) * LINE * scale, room, scale, flag, filled)
+
+
+def _notices(running: Session, viewport: Viewport, bar_top: float, scale: float) -> None:
+    preview, (left, _, right, _) = running.preview, viewport.uncovered()
+    centre, room = (left + right) / 2, right - left
+    notices = [text for when, text in preview.notices if preview.world.time - when < NOTICE_SECONDS]
+    for index, words in enumerate(reversed(notices)):
+        _plate([(None, words)], centre, bar_top + (index + 0.25) * LINE * scale, room, scale, _WARNING)
+
+
+def _stock(running: Session) -> list[tuple[list[Piece], paint.Colour]]:
+    """For each team that has a store or owns anything: all the resources that the level has."""
+    world = running.preview.world
+    owners = {store.team for store in world.sites.stores.values()}
+    nothing = dict.fromkeys(running.preview.props.sights.resources, 0)
+    return [
+        (
+            [
+                ((*resource_colour(name), 1), f"{name.title()} {count}")
+                for name, count in (nothing | has).items()
+            ],
+            paint.team_colour(team),
         )
+        for team, has in world.stock.items()
+        if has or (team in owners and nothing)
+    ]
 
 
-def _plate(words: str, x: float, y: float, scale: float, flag: paint.Colour | None) -> None:
-    half, height = paint.text_width(words, TEXT_SIZE * scale) / 2 + 12 * scale, (LINE - 2) * scale
-    paint.rectangles((x - half, y), (x + half, y + height), _BACKDROP)
+def _plate(
+    pieces: list[Piece],
+    x: float,
+    y: float,
+    room: float,
+    scale: float,
+    flag: paint.Colour | None,
+    filled: float = 0,
+) -> None:
+    """It shrinks to fit the room."""
+    widths = [
+        paint.text_width(words, TEXT_SIZE * scale) + (30 if dot else 16) * scale for dot, words in pieces
+    ]
+    shrink = min(1, 0.96 * room / (sum(widths) + 12 * scale))
+    half, top = shrink * (sum(widths) / 2 + 6 * scale), y + (LINE - 3) * scale
+    paint.plates([(x - half, y, x + half, top)], 4 * scale, paint.BACKDROP)
+    if filled:
+        paint.plates([(x - half, y, x - half + 2 * half * filled, top)], 4 * scale, (0.25, 0.5, 0.9, 0.85))
     if flag:
-        paint.rectangles((x - half, y), (x - half + 4 * scale, y + height), flag)
-    paint.text(words, x, y + 5.5 * scale, TEXT_SIZE * scale)
+        paint.plates([(x - half, y, x - half + 5 * scale, top)], 2 * scale, flag)
+    x, small = x - half + 15 * scale * shrink, scale * shrink
+    for (dot, words), width in zip(pieces, widths, strict=True):
+        if dot:
+            paint.dots((x + 4 * small, (y + top) / 2), 4.5 * small, dot)
+        paint.text(
+            words, x + (14 * small if dot else 0), (y + top) / 2 - 4.5 * small, TEXT_SIZE * small, align=0
+        )
+        x += width * shrink

@@ -1,4 +1,4 @@
-"""Lines, rectangles and text, each kind in one batch."""
+"""Lines, filled shapes and text, each kind in one batch."""
 
 import colorsys
 import zlib
@@ -15,6 +15,7 @@ from ...core.arrays import Floats
 Colour = tuple[float, float, float, float]
 
 WHITE: Colour = (1, 1, 1, 1)
+BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
 _TEAM_COLOURS: dict[str, Colour] = {
     "blue": (0.3, 0.65, 1, 1),
     "red": (1, 0.3, 0.25, 1),
@@ -22,6 +23,9 @@ _TEAM_COLOURS: dict[str, Colour] = {
     "yellow": (1, 0.9, 0.25, 1),
 }
 _CIRCLE = np.stack([np.cos(_angles := np.linspace(0, 2 * np.pi, 29)), np.sin(_angles)], axis=1)
+_CORNERS = np.array(
+    [[(np.cos(a), np.sin(a)) for a in np.pi / 2 * (turn + np.linspace(0, 1, 5))] for turn in range(4)]
+)
 
 
 def team_colour(team: str) -> Colour:
@@ -58,6 +62,36 @@ def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
     if len(left):
         x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
         _draw(gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", np.array([x, y, np.zeros_like(x)]).T, colours)
+
+
+def fans(points: Floats, colours: ArrayLike) -> None:
+    """Polygons [N, K, 3], each filled from its first point."""
+    if points.size:
+        first = np.broadcast_to(points[:, :1], points[:, 2:].shape)
+        triangles = np.stack([first, points[:, 1:-1], points[:, 2:]], axis=2)
+        _draw(gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", triangles, colours)
+
+
+def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
+    """Rounded rectangles in pixels, from [N, 4]: left, bottom, right and top."""
+    edges = np.reshape(boxes, (-1, 4))
+    radius = np.minimum(rounding, (edges[:, 2:] - edges[:, :2]).min(axis=1) / 2)[:, None]
+    centres = (edges + radius * (1, 1, -1, -1))[:, [[2, 3], [0, 3], [0, 1], [2, 1]]]
+    outlines = (centres[:, :, None] + radius[..., None, None] * _CORNERS).reshape(len(edges), 20, 2)
+    fans(np.pad(outlines, ((0, 0), (0, 0), (0, 1))), colours)
+
+
+def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
+    """In pixels."""
+    middles = np.reshape(centres, (-1, 2))
+    plates(np.hstack([middles - radius, middles + radius]), radius, colours)
+
+
+def fitted(words: str, size: float, room: float) -> str:
+    """Cut short if need be."""
+    while len(words) > 2 and text_width(words, size) > room:
+        words = words.removesuffix("\N{HORIZONTAL ELLIPSIS}")[:-1] + "\N{HORIZONTAL ELLIPSIS}"
+    return words
 
 
 def text_width(words: str, size: float) -> float:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...bridge.takes import current_take
-from .. import authored, session
+from .. import authored, camera, session
 from . import SidebarPanel, paragraph
 
 PROBLEMS_LISTED = 6
@@ -62,13 +62,19 @@ class RTS_PT_main(SidebarPanel):
         row.operator("rts.step", text="", icon="FRAME_NEXT")
         layout.prop(context.window_manager.rts, "speed")
         layout.prop(context.window_manager.rts, "formation")
+        row, settings = layout.row(align=True), camera.SECTION.values()
+        row.use_property_split = False
+        row.prop(settings, "use", toggle=True)
+        row = row.row(align=True)
+        row.active = settings.use
+        row.prop(context.window_manager.rts, "follow", toggle=True)
         # Always two lines, so that the panels below do not jump under the pointer.
         names, lines = running.preview.selected_ids, ("No unit selected", "")
         if names:
-            unit = running.preview.world.unit(names[0])
+            unit = running.preview.world.inspect(names[0])
             others = f" +{len(names) - 1}" if len(names) > 1 else ""
-            steps = " > ".join(step.label for step in running.preview.world.inspect(names[0]).steps)
-            lines = f"{names[0]}{others}: {unit.state.title()}", steps or "No job"
+            steps = " > ".join(step.label for step in unit.steps)
+            lines = f"{names[0]}{others}: {unit.doing}", steps or "No job"
         column = layout.box().column(align=True)
         for line in lines:
             column.label(text=line, translate=False)

@@ -4,6 +4,12 @@ from typing import Any
 
 from . import SidebarPanel
 
+GROUPS = (
+    ("roles", "health", "numbers"),
+    ("click", "unit"),
+    ("mesh", "paths", "slots", "separation", "steering"),
+)
+
 
 class RTS_PT_overlays(SidebarPanel):
     bl_label = "Overlays"
@@ -12,7 +18,7 @@ class RTS_PT_overlays(SidebarPanel):
 
     def fill(self, context: Any, layout: Any) -> None:
         layout.use_property_split = False
-        for keys in (("roles", "health", "numbers"), ("mesh", "paths", "slots", "separation", "steering")):
+        for keys in GROUPS:
             column = layout.column(align=True)
             for key in keys:
                 column.prop(context.scene.rts.overlays, key)

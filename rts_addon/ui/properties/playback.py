@@ -1,10 +1,35 @@
 """How a play is shown and steered."""
 
-import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty
+from typing import Any
 
-from ...core.movement.formations import FORMATIONS
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+
+from ...core.rules import Rules
+from ...core.schema import label_of
+from .. import session
 from .setting import setting
+
+_items: dict[
+    str, tuple[str, str, str]
+] = {}  # Blender keeps no hold on the strings of a list that is made on demand
+
+
+def _formations() -> list[str]:
+    return list((session.current.preview.world.rules if session.current else Rules()).formations)
+
+
+def _formation_items(_owner: Any, _context: Any) -> list[tuple[str, str, str]]:
+    return [_items.setdefault(name, (name, label_of(name), "")) for name in _formations()]
+
+
+def _get_formation(playback: Any) -> int:
+    names = _formations()
+    return names.index(playback.formation_name) if playback.formation_name in names else 0
+
+
+def _set_formation(playback: Any, index: int) -> None:
+    playback.formation_name = _formations()[index]
 
 
 class RTSOverlays(bpy.types.PropertyGroup):
@@ -18,6 +43,14 @@ class RTSOverlays(bpy.types.PropertyGroup):
     slots: setting(BoolProperty, "Formation Slots", "Show where each unit is going to stand")
     separation: setting(BoolProperty, "Separation", "Show how each unit is pushed by its neighbours")
     steering: setting(BoolProperty, "Steering", "Show where each unit steers")
+    click: setting(
+        BoolProperty,
+        "Click Ray",
+        "Inspect each click: draw its ray, and say what it met and why that won or lost",
+    )
+    unit: setting(
+        BoolProperty, "Vision", "Draw how far the selected unit sees, whom it sees and what its job is about"
+    )
 
 
 class RTSPlayback(bpy.types.PropertyGroup):
@@ -29,7 +62,13 @@ class RTSPlayback(bpy.types.PropertyGroup):
     formation: EnumProperty(
         name="Formation",
         description="The formation of the next move",
-        items=[(name, name.title(), f"Stand in a {name}") for name in FORMATIONS],
+        items=_formation_items,
+        get=_get_formation,
+        set=_set_formation,
+    )
+    formation_name: StringProperty()
+    follow: BoolProperty(
+        name="Follow", description="Keep the selection in the middle of the view, until you pan"
     )
 
 

@@ -9,13 +9,24 @@ from bpy.props import (
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
+    IntProperty,
     PointerProperty,
     StringProperty,
 )
 
 from .setting import setting
 
-KINDS = [("MOVE", "Move", "", 0), ("TARGET", "Target", "", 1), ("STOP", "Stop", "", 2)]
+KINDS = [
+    ("MOVE", "Move", "", 0),
+    ("TARGET", "Target", "", 1),
+    ("STOP", "Stop", "", 2),
+    ("PATROL", "Patrol", "", 3),
+    ("RESUME", "Resume", "", 4),
+    ("STANCE", "Stance", "", 5),
+    ("ABILITY", "Ability", "", 6),
+    ("RESEARCH", "Research", "", 7),
+    ("CHUNK", "Gather", "A target that was dropped during play, and so has a name but no object", 8),
+]
 
 
 def _seconds(name: str, description: str) -> Any:
@@ -26,6 +37,10 @@ class RTSReference(bpy.types.PropertyGroup):
     """Its name is what the object was called, for when it is gone."""
 
     obj: PointerProperty(type=bpy.types.Object)
+
+
+class RTSPoint(bpy.types.PropertyGroup):
+    point: FloatVectorProperty(size=2)
 
 
 class RTSOrder(bpy.types.PropertyGroup):
@@ -40,14 +55,20 @@ class RTSOrder(bpy.types.PropertyGroup):
     use_facing: BoolProperty()
     facing: FloatProperty()
     width: FloatProperty(min=0, description="At 0, the formation's own")
+    attack: BoolProperty()
+    points: CollectionProperty(type=RTSPoint, description="Of a patrol, or the one where an ability is used")
+    subject: StringProperty(description="The name of the stance, the ability or the research topic")
+    team: StringProperty()
+    cancel: BoolProperty()
 
 
 class RTSTake(bpy.types.PropertyGroup):
     duration: _seconds("Length", "How long it lasts. If an order comes later, it runs on past that one")
     orders: CollectionProperty(type=RTSOrder)
+    serial: IntProperty(description="Tells a play which take it is writing, whatever that is called")
     bake: PointerProperty(type=bpy.types.Collection)
     scenery: PointerProperty(type=bpy.types.Collection)
     baked_scene: PointerProperty(type=bpy.types.Scene)
 
 
-CLASSES = (RTSReference, RTSOrder, RTSTake)
+CLASSES = (RTSReference, RTSPoint, RTSOrder, RTSTake)

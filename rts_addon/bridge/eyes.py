@@ -1,0 +1,61 @@
+"""What a unit sees, for Switch Camera."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from mathutils import Euler, Quaternion, Vector
+
+from .changes import changes
+from .preview import Preview
+from .stage import mark_throwaway
+
+EYE_HEIGHT = 0.95  # share of its height
+GLANCE_DOWN = math.radians(10)
+FIELD_OF_VIEW = math.radians(80)
+
+
+@dataclass(frozen=True)
+class Outlook:
+    position: Vector
+    rotation: Quaternion  # it looks along -Z, as a camera does
+    angle: float  # of view, along the wider side
+    size: float  # the unit's height
+
+
+class Eyes:
+    def __init__(self, preview: Preview) -> None:
+        self._preview = preview
+        self._mounts: dict[int, tuple[Any, Any] | None] = {}  # by row: a camera, and what follows it
+
+    def of(self, name: str) -> Outlook:
+        """Through the first camera in its hierarchy, or else from just ahead of its face."""
+        preview = self._preview
+        row = preview.world.units.row[name]
+        height = float(preview.cast.height[row])
+        if row not in self._mounts:
+            self._mounts[row] = self._mount(row)
+        if mount := self._mounts[row]:
+            camera, follower = mount
+            position, rotation, _ = follower.matrix_world.decompose()
+            return Outlook(position, rotation, camera.data.angle, height)
+        heading, ahead = float(preview.moment.heading[row]), float(preview.world.units.radius[row])
+        offset = Vector((ahead * math.cos(heading), ahead * math.sin(heading), EYE_HEIGHT * height))
+        rotation = Euler((math.pi / 2 - GLANCE_DOWN, 0, heading - math.pi / 2)).to_quaternion()
+        return Outlook(Vector(preview.moment.position[row]) + offset, rotation, FIELD_OF_VIEW, height)
+
+    def _mount(self, row: int) -> tuple[Any, Any] | None:
+        """Its wires would lie across the view, and a hidden camera moves only while something follows it."""
+        preview = self._preview
+        camera = next((obj for obj in preview.cast.puppets[row].objects if obj.type == "CAMERA"), None)
+        if not camera:
+            return None
+        with changes.ignoring():
+            camera.hide_viewport = True
+            follower = mark_throwaway(bpy.data.objects.new(f"{camera.name} View", None))
+            follower.empty_display_size = 1e-4
+            follower.constraints.new("COPY_TRANSFORMS").target = camera
+            preview.collection.objects.link(follower)
+            preview.view_layer.update()
+        return camera, follower

@@ -1,0 +1,101 @@
+"""For the click inspector: what a click made of each thing on its ray, and why."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core import picking
+from ..core.arrays import Floats
+from ..core.jobs import types
+from ..core.picking import Finding, Hit, Layer
+from ..core.schema import Point, label_of
+from ..core.world import World
+from .preview import Preview
+from .rays import Probe, Ray, ground_point
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    ray: Ray
+    length: float  # up to where it ended
+    findings: list[Finding]
+    outcome: str
+
+    def points(self, distances: list[float]) -> Floats:
+        return np.array(self.ray.origin) + np.outer(distances, np.array(self.ray.direction))
+
+
+def job_label(world: World, job: str) -> str:
+    return label_of(job, world.rules.job_types.get(job))
+
+
+def of_left_click(preview: Preview, probe: Probe, row: int | None) -> Verdict:
+    name = None if row is None else preview.world.units.ids[row]
+
+    def judge(hit: Hit) -> tuple[bool, str]:
+        if hit.kind != "unit":
+            return False, "It is not a unit"
+        ends = hit.layer is Layer.BLOCK
+        return ends, "It is the unit that ends the ray" if ends else "This unit lets the ray through"
+
+    findings = picking.explain(probe.hits, name, judge)
+    how = "" if any(finding.won for finding in findings) else ", by a near miss"
+    return _verdict(
+        preview, probe, findings, f"Left click: {f'picks {name}{how}' if name else 'no unit there'}"
+    )
+
+
+def of_right_click(preview: Preview, probe: Probe, found: str | Point | None) -> Verdict:
+    world, names = preview.world, preview.selected_ids
+
+    def judge(hit: Hit) -> tuple[bool, str]:
+        if hit.kind == "scenery":
+            return False, "It is not a Job Factory"
+        if jobs := world.jobs_at(hit.id, names):
+            return True, f"It offers {_listed(world, jobs)}"
+        return False, _why_no_job(world, hit.id, names)
+
+    if not names:
+        outcome = "no unit is selected"
+    elif isinstance(found, str):
+        outcome = f"{_listed(world, world.jobs_at(found, names))} at {found}"
+    else:
+        outcome = f"no job, so a move to ({found[0]:.1f}, {found[1]:.1f})" if found else "it met no ground"
+    findings = picking.explain(probe.hits, found if isinstance(found, str) else None, judge)
+    return _verdict(preview, probe, findings, f"Right click: {outcome}")
+
+
+def _verdict(preview: Preview, probe: Probe, findings: list[Finding], outcome: str) -> Verdict:
+    origin = np.array(probe.ray.origin)
+    if last := picking.ending(probe.met):
+        length = last.distance
+    elif point := ground_point(preview, probe.ray):
+        length = float(np.linalg.norm(preview.world.on_ground(np.array([point]))[0] - origin))
+    else:
+        length = 2 * float(np.linalg.norm(preview.moment.position - origin, axis=1).max())
+    return Verdict(probe.ray, length, findings, outcome)
+
+
+def _listed(world: World, jobs: list[str] | tuple[str, ...]) -> str:
+    return " and ".join(job_label(world, job) for job in jobs)
+
+
+def _why_no_job(world: World, target: str, names: tuple[str, ...]) -> str:
+    units = world.units
+    if not names:
+        return "No unit is selected to take a job"
+    if site := world.sites.factories.get(target):
+        if not site.present or not (site.amount or site.cut):
+            return "It has no work left"
+        return f"It offers {job_label(world, site.spec.job)}, which no selected unit takes"
+    row = units.row[target]
+    if names == (target,):
+        return "It is the selected unit itself"
+    if (units.team[units.rows(names)] != units.team[row]).all():
+        return "It is an enemy, but no selected unit does damage"
+    if not (offers := units.offers(row)):
+        return "It is a friend that offers no job"
+    mending = all(world.rules.job_types[job].result == types.REPAIRED for job in offers)
+    if mending and units.health[row] >= units.full_health[row]:
+        return f"It offers {_listed(world, offers)}, but is not wounded"
+    return f"It offers {_listed(world, offers)}, which no selected unit can take"

@@ -1,0 +1,78 @@
+"""Turns the keys' events into what they are bound to."""
+
+from typing import Any
+
+from . import buttons, camera, groups, keys, session
+from .redraw import redraw_viewports
+from .session import SELECT, Session
+from .viewport import viewport_under
+
+SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
+_REPEATING = ("step", "faster", "slower")
+
+
+def handle(running: Session, context: Any, event: Any) -> bool:
+    """True if the event was the game's, and so is not for Blender."""
+    if event.value == "RELEASE":
+        return running.camera.held.pop(event.type, None) is not None
+    if event.value != "PRESS":
+        return False
+    if event.type == "ESC" and running.armed != SELECT:
+        running.arm(SELECT)
+        return True
+    action, viewport = keys.action_of(event.type), viewport_under(context, (event.mouse_x, event.mouse_y))
+    if action == "stop" and (viewport or event.type == "ESC"):
+        if not event.is_repeat:  # or an Esc that cancels, held a little long, would end the play too
+            session.stop_as_undo_step()
+        return True
+    if not viewport or event.alt or event.oskey or (event.ctrl and action not in keys.GROUPS):
+        return False
+    running.play_in(viewport)
+    taken = _act(running, context.window_manager.rts, action, event) or _press(running, action, event)
+    if taken:
+        redraw_viewports()
+    return taken
+
+
+def _act(running: Session, playback: Any, action: str | None, event: Any) -> bool:
+    """Those that need no button."""
+    if action in keys.ACTIONS["RTS Camera"] and not camera.SECTION.values().use:
+        return False
+    if action in camera.PANS or action in camera.ZOOMS:
+        running.camera.held[event.type] = str(action)
+    elif action not in (*keys.ACTIONS["Time"], *keys.GROUPS, "follow", "formation"):
+        return False
+    elif event.is_repeat and action not in _REPEATING:
+        pass
+    elif action in keys.GROUPS and (event.ctrl or event.shift):
+        groups.assign(running, keys.GROUPS[action], add=event.shift)
+    elif action in keys.GROUPS:
+        groups.recall(running, keys.GROUPS[action])
+    elif action == "follow":
+        playback.follow ^= True
+    elif action == "formation":
+        buttons.next_formation(running)
+    elif action == "pause":
+        running.paused ^= True
+    elif action == "step":
+        running.paused = True
+        running.step(1)
+    elif action == "faster":
+        playback.speed = next((speed for speed in SPEEDS if speed > playback.speed), playback.speed)
+    elif action == "slower":
+        playback.speed = next((speed for speed in SPEEDS[::-1] if speed < playback.speed), playback.speed)
+    return True
+
+
+def _press(running: Session, action: str | None, event: Any) -> bool:
+    """While units are selected, a key that is meant for other units must not rotate or hide the scenery."""
+    if button := next((button for button in buttons.current(running) if button.key == event.type), None):
+        if not event.is_repeat:
+            buttons.press(running, button.identifier)
+        return True
+    world = running.preview.world
+    names = {name for unit_type in world.units.types for name in unit_type.abilities}
+    for_others = any(keys.wanted_key(name, world.rules.abilities[name]) == event.type for name in names)
+    return action == "halt" or (
+        bool(running.preview.selected.any()) and (for_others or action in keys.ACTIONS["Orders"])
+    )

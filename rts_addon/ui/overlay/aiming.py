@@ -1,0 +1,105 @@
+"""While something is armed: its range and area on the ground, and the cursor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...bridge.rays import ground_point, unit_near
+from ...core.abilities.spec import ON_A_UNIT, Ability
+from ...core.schema import Point
+from .. import buttons, clicks, orders
+from ..bar import Bar
+from ..session import SELECT, Session
+from ..viewport import Viewport
+from . import icons, paint
+from .chalk import TONES, Chalk
+
+_REFUSED: paint.Colour = (0.75, 0.75, 0.75, 1)
+
+
+@dataclass(frozen=True)
+class _Aim:
+    point: Point | None = None
+    unit: int | None = None
+    refusal: str = ""
+
+
+def draw_ground(running: Session, viewport: Viewport, chalk: Chalk) -> None:
+    if running.armed == SELECT or not running.preview.selected.any():
+        return
+    preview, aim, colour = running.preview, _aim(running, viewport), _tone(running)
+    units, position = preview.world.units, preview.moment.position[:, :2]
+    if armed := clicks.armed_ability(running):
+        _reach(running, *armed, aim, chalk)
+    elif running.armed == buttons.PATROL:
+        points = np.array(
+            [position[preview.selected].mean(axis=0), *running.trail, *filter(None, [aim.point])]
+        )
+        chalk.draw(chalk.divide(np.stack([points[:-1], points[1:]], axis=1)), colour, 2)
+        chalk.draw(paint.circles(points[1:], 0.5 * units.radius[preview.selected].max()), colour, 2)
+    if aim.unit is not None:
+        chalk.disc(position[aim.unit], 1.5 * units.radius[aim.unit], _REFUSED if aim.refusal else colour)
+    elif aim.point:
+        chalk.disc(aim.point, units.radius[preview.selected].max(), colour)
+
+
+def draw_cursor(running: Session, viewport: Viewport, bar: Bar, scale: float) -> None:
+    button = next((button for button, _ in bar.places if button.identifier == running.armed != SELECT), None)
+    if not button or not (pixel := running.pointer_in(viewport)) or bar.covers(viewport.local(pixel)):
+        return
+    (x, y), refusal = viewport.local(pixel), _aim(running, viewport).refusal
+    colour = _REFUSED if refusal else _tone(running)
+    ticks = np.array([[(x + r * dx, y + r * dy, 0) for r in (5 * scale, 15 * scale)] for dx, dy in _COMPASS])
+    paint.lines(ticks, (0, 0, 0, 0.8), 4.5 * scale)
+    paint.lines(ticks, colour, 2 * scale)
+    words = refusal or button.name
+    left, bottom = x + 16 * scale, y - 38 * scale
+    width = paint.text_width(words, 12 * scale) + 34 * scale
+    left -= (width + 32 * scale) * (left + width > viewport.uncovered()[2])
+    paint.plates([(left, bottom, left + width, bottom + 22 * scale)], 5 * scale, paint.BACKDROP)
+    if button.glyph in icons.SEGMENTS:
+        icons.draw(button.glyph, (left + 13 * scale, bottom + 11 * scale), 7 * scale, colour, 1.4 * scale)
+    paint.text(words, left + 26 * scale, bottom + 7 * scale, 12 * scale, align=0)
+
+
+_COMPASS = ((1, 0), (-1, 0), (0, 1), (0, -1))
+
+
+def _tone(running: Session) -> paint.Colour:
+    armed = clicks.armed_ability(running)
+    return TONES[
+        orders.tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"
+    ]
+
+
+def _aim(running: Session, viewport: Viewport) -> _Aim:
+    if not (pixel := running.pointer_in(viewport)):
+        return _Aim()
+    preview, ray, armed = running.preview, viewport.ray(pixel), clicks.armed_ability(running)
+    if not armed or armed[1].target not in ON_A_UNIT:
+        return _Aim(ground_point(preview, ray))
+    if (row := unit_near(preview, ray, clicks.tolerance(running, viewport))) is None:
+        return _Aim()
+    refusal = preview.world.game.casting.refusal(np.flatnonzero(preview.selected), armed[0], row)
+    return _Aim(tuple(preview.moment.position[row, :2]), row, refusal)
+
+
+def _reach(running: Session, name: str, ability: Ability, aim: _Aim, chalk: Chalk) -> None:
+    """Round the unit that would use it, which is the nearest of those that are ready."""
+    preview, colour = running.preview, _tone(running)
+    units, casting, position = preview.world.units, preview.world.game.casting, preview.moment.position[:, :2]
+    if not len(rows := casting.having(np.flatnonzero(preview.selected), name)):
+        return
+    distance = np.linalg.norm(position - (aim.point or position[rows[0]]), axis=1)
+    user = rows[np.lexsort((distance[rows], casting.wait(rows, name)))[0]]
+    if ability.range:
+        chalk.disc(position[user], ability.range, (1, 1, 1, 0.8), fill=0.07)
+    if aim.point:
+        chalk.draw(chalk.divide(np.array([[position[user], aim.point]])), paint.faded(colour, 0.6), 1.5)
+    if aim.point and ability.target == "area":
+        radius = ability.area_for(units.radius[user])
+        inside = units.alive & (distance <= radius)
+        if ability.affects != "all":
+            inside &= (units.team == units.team[user]) == (ability.affects == "friends")
+        chalk.disc(aim.point, radius, colour)
+        chalk.draw(paint.circles(position[inside], 1.45 * units.radius[inside]), colour, 2.5)

@@ -1,0 +1,78 @@
+"""During play, on the screen: the bar's buttons, and the tooltip of the one under the pointer."""
+
+import math
+import textwrap
+
+import numpy as np
+
+from .. import keys
+from ..bar import Bar, Rect
+from ..buttons import Button
+from ..viewport import Pixel, Viewport
+from . import icons, paint
+
+_FACE, _HOVERED, _LIT = (0.17, 0.18, 0.22, 0.96), (0.27, 0.29, 0.35, 1), (0.2, 0.36, 0.6, 1)
+_GOLD: paint.Colour = (1, 0.83, 0.35, 1)
+_INK: paint.Colour = (0.92, 0.93, 0.96, 1)
+_WARNING: paint.Colour = (1, 0.55, 0.4, 1)
+_GREY = (0.5, 0.51, 0.55, 1)
+TIP_LETTERS = 46
+
+
+def draw(bar: Bar, viewport: Viewport, pointer: Pixel | None) -> None:
+    """`pointer` is a pixel of the region."""
+    hovered, scale = bar.button_at(pointer) if pointer else None, bar.scale
+    paint.plates(bar.trays, 7 * scale, (0.03, 0.03, 0.045, 0.82))
+    paint.plates(
+        [rect.grown(scale) for button, rect in bar.places if button.lit], 5 * scale, (0.55, 0.78, 1, 1)
+    )
+    faces = [_LIT if button.lit else _HOVERED if button is hovered else _FACE for button, _ in bar.places]
+    paint.plates([rect for _, rect in bar.places], 4 * scale, faces)
+    for button, rect in bar.places:
+        _face(button, rect, scale)
+        if button is hovered:
+            _tooltip(button, rect.centre[0], bar.top + 5 * scale, viewport, scale)
+
+
+def _face(button: Button, rect: Rect, scale: float) -> None:
+    x, y = rect.centre[0], rect.bottom + 29 * scale
+    colour = _GREY if button.refusal else icons.TINTS.get(button.glyph, _INK)
+    colour = paint.faded(colour, 0.35 if button.wait else 1)
+    if button.glyph in icons.SEGMENTS:
+        icons.draw(button.glyph, (x, y), 11 * scale, colour, 1.8 * scale)
+    else:
+        paint.text(button.glyph or button.name[:2], x, y - 6 * scale, 15 * scale, colour)
+    if button.wait:
+        _sweep(rect, button.wait / max(button.cooldown, button.wait))
+        paint.text(f"{math.ceil(button.wait)}", x, y - 6 * scale, 17 * scale)
+    name = paint.fitted(button.name, 9.5 * scale, rect.right - rect.left - 3 * scale)
+    paint.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _INK)
+    key = paint.fitted(keys.key_name(button.key), 10 * scale, rect.right - rect.left - 6 * scale)
+    paint.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, _GOLD, align=0)
+
+
+def _sweep(rect: Rect, share: float) -> None:
+    """A shade that a clock's hand wipes away."""
+    corners = math.tau * np.array([1, 3, 5, 7]) / 8
+    angles = np.array([0, *corners[corners < math.tau * share], math.tau * share])
+    way = np.column_stack([-np.sin(angles), np.cos(angles)])
+    middle = np.add(rect[:2], rect[2:]) / 2
+    rim = middle + way / np.abs(way).max(axis=1, keepdims=True) * (rect[2:] - middle)
+    paint.fans(np.pad([[middle, *rim]], ((0, 0), (0, 0), (0, 1))), (0, 0, 0, 0.62))
+
+
+def _tooltip(button: Button, x: float, bottom: float, viewport: Viewport, scale: float) -> None:
+    key = keys.key_name(button.key)
+    lines: list[tuple[str, paint.Colour]] = [(f"{button.name}   [{key}]" if key else button.name, _GOLD)]
+    for words, colour in ((button.tip, _INK), (button.refusal, _WARNING)):
+        lines += [(line, colour) for line in textwrap.wrap(words, TIP_LETTERS)]
+    size, pitch, padding = 12 * scale, 17 * scale, 9 * scale
+    width = max(paint.text_width(line, size) for line, _ in lines) + 2 * padding
+    low, _, high, _ = viewport.uncovered()
+    left, top = (
+        max(min(x - width / 2, high - width - padding), low + padding),
+        bottom + len(lines) * pitch + padding * 1.5,
+    )
+    paint.plates([(left, bottom, left + width, top)], 5 * scale, (0.02, 0.02, 0.03, 0.97))
+    for index, (line, colour) in enumerate(lines, 1):
+        paint.text(line, left + padding, top - index * pitch - padding / 4, size, colour, align=0)

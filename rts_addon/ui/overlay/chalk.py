@@ -1,0 +1,48 @@
+"""Flat figures, draped over the terrain."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Floats
+from ...core.plane import cut, to_pairs, to_points
+from ...core.world import World
+from . import paint
+
+LIFT = 0.2  # in radii above the ground, which the game knows only to within a cell
+MOST_PIECES = 200_000
+TONES: dict[str, paint.Colour] = {  # by the kind of marker
+    "move": (0.5, 1, 0.5, 1),
+    "job": (1, 0.85, 0.2, 1),
+    "build": (1, 0.6, 0.2, 1),
+    "escort": (0.45, 0.85, 1, 1),
+    "attack": (1, 0.25, 0.2, 1),
+}
+_ROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
+
+
+class Chalk:
+    def __init__(self, world: World, scale: float) -> None:
+        self._world, self._scale = world, scale
+        self._radius = float(np.median(world.units.radius))
+
+    def draw(self, segments: Floats, colours: ArrayLike, width: float) -> None:
+        paint.lines(self.drape(segments), colours, width * self._scale)
+
+    def disc(self, centre: ArrayLike, radius: float, colour: paint.Colour, fill: float = 0.22) -> None:
+        rim = np.add(centre, to_pairs(radius * _ROUND))
+        paint.fans(self.drape(np.vstack([centre, rim])[None]), paint.faded(colour, fill))
+        self.draw(np.stack([rim[:-1], rim[1:]], axis=1), colour, 2)
+
+    def drape(self, segments: Floats) -> Floats:
+        points = self._world.on_ground(segments.reshape(-1, 2))
+        points[:, 2] += LIFT * self._radius
+        return points.reshape(*segments.shape[:-1], 3)
+
+    def divide(self, segments: Floats) -> Floats:
+        """Long segments [E, 2, 2] in pieces short enough to follow hills."""
+        if self._world.scenario.terrain.heights is None or not len(segments):
+            return segments
+        start, end = to_points(segments[:, 0]), to_points(segments[:, 1])
+        lengths = np.abs(end - start)
+        counts = (lengths / max(2 * self._radius, lengths.sum() / MOST_PIECES)).astype(int) + 1
+        return to_pairs(np.stack(cut(start, end, counts)[1:], axis=1))

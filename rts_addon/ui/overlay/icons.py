@@ -1,0 +1,114 @@
+"""Line drawings for buttons and signs. Each is a list of strokes, of complex points round 0."""
+
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Floats
+from . import paint
+
+Strokes = list[list[complex]]
+
+
+def _arc(
+    centre: complex, radius: float, start: float = 0, end: float = 360, height: float = 1
+) -> list[complex]:
+    angles = np.radians(np.linspace(start, end, 19))
+    return list(centre + radius * (np.cos(angles) + 1j * height * np.sin(angles)))
+
+
+def _star(points: int, inner: float) -> list[complex]:
+    return [(inner if n % 2 else 1) * 1j * np.exp(1j * np.pi * n / points) for n in range(2 * points + 1)]
+
+
+def _turned(strokes: Strokes, by: complex, to: complex = 0) -> Strokes:
+    return [[to + by * point for point in stroke] for stroke in strokes]
+
+
+def _dots(*centres: complex) -> Strokes:
+    return [_arc(centre, 0.1) for centre in centres]
+
+
+_SWORD: Strokes = [
+    [-0.55 - 0.15j, 0.95 - 0.15j, 1.25, 0.95 + 0.15j, -0.55 + 0.15j],
+    [-0.55 - 0.45j, -0.55 + 0.45j],
+    [-0.55, -1.15],
+]
+_THIN_SWORD: Strokes = [[-1.2, 1.25], [-0.6 - 0.32j, -0.6 + 0.32j]]
+_DIAGONAL = 0.707 + 0.707j
+_ARROW: Strokes = [[-0.9, 0.9], [0.45 + 0.38j, 0.9, 0.45 - 0.38j]]
+_QUARTER = [0.3 + 0.3j, 0.3 + 0.85j, -0.3 + 0.85j, -0.3 + 0.3j]
+_CROSS = [[1j**turn * point for turn in range(4) for point in _QUARTER] + _QUARTER[:1]]
+_BRANCH = [[0j, 1j], [-0.25 + 0.85j, 0.55j, 0.25 + 0.85j]]
+_STROKES: dict[str, Strokes] = {
+    "select": [
+        [
+            -0.5 + 0.95j,
+            -0.5 - 0.6j,
+            -0.12 - 0.25j,
+            0.17 - 0.92j,
+            0.45 - 0.8j,
+            0.17 - 0.15j,
+            0.68 - 0.15j,
+            -0.5 + 0.95j,
+        ]
+    ],
+    "attack_move": _turned(_SWORD, _DIAGONAL),
+    "patrol": [*_turned(_ARROW, 1, 0.45j), *_turned(_ARROW, -1, -0.45j)],
+    "halt": [[0.95 * np.exp(1j * np.pi * (n + 0.5) / 4) for n in range(9)], [-0.45, 0.45]],
+    "resume": [
+        [*_arc(-0.45, 0.45, 180, 0), *_arc(0.45, 0.45, 180, 360), 0.9 + 0.7j],
+        [0.55 + 0.3j, 0.9 + 0.7j, 1.25 + 0.3j],
+    ],
+    "aggressive": [*_turned(_THIN_SWORD, _DIAGONAL), *_turned(_THIN_SWORD, 1j * _DIAGONAL)],
+    "defensive": [
+        [0.95j, -0.75 + 0.7j, -0.7 - 0.1j, -0.45 - 0.6j, -0.98j, 0.45 - 0.6j, 0.7 - 0.1j, 0.75 + 0.7j, 0.95j]
+    ],
+    "hold": [[-0.45 - 0.9j, -0.45 + 0.95j, 0.85 + 0.5j, -0.45 + 0.05j], [-0.85 - 0.9j, -0.9j]],
+    "passive": [_arc(0, 0.9), [0.9j, -0.9j], [-0.64 - 0.64j, 0, 0.64 - 0.64j]],
+    "square": _dots(*(0.7 * complex(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1))),
+    "line": _dots(-1.2, -0.6, 0, 0.6, 1.2),
+    "column": _dots(*(complex(x, y) for x in (-0.3, 0.3) for y in (-0.7, 0, 0.7))),
+    "wedge": _dots(0.7j, -0.4, 0.4, -0.8 - 0.7j, -0.7j, 0.8 - 0.7j),
+    "circle": _dots(*(0.8 * np.exp(1j * np.pi * n / 4) for n in range(8))),
+    "damage": [_star(8, 0.5)],
+    "heal": _CROSS,
+    "heal_area": [*_turned(_CROSS, 0.7, 0.35j), _arc(-0.55j, 1.15, 125, 415, 0.36)],
+    "stun": [_star(5, 0.42)],
+    "slow": [stroke for turn in range(6) for stroke in _turned(_BRANCH, np.exp(1j * np.pi * turn / 3))],
+    "damage_over_time": [[1j, *_arc(-0.3j, 0.62, 150, 390), 1j]],
+    "teleport": [[0.35 + 1j, -0.6 - 0.15j, -0.05 - 0.15j, -0.35 - 1j, 0.6 + 0.2j, 0.05 + 0.2j, 0.35 + 1j]],
+    "switch_camera": [_arc(-0.6j, 1.25, 29, 151), _arc(0.6j, 1.25, 209, 331), _arc(0, 0.3)],
+    "switch_back": [
+        [-0.85 + 0.45j, *_arc(0.25 - 0.15j, 0.6, 90, -90), -0.4 - 0.75j],
+        [-0.4 + 0.9j, -0.85 + 0.45j, -0.4],
+    ],
+    "problem": [[0.8j, -0.2j], [-0.5j, -0.85j]],
+}
+
+
+def _as_segments(strokes: Strokes) -> Floats:
+    ends = np.array([pair for stroke in strokes for pair in pairwise(stroke)], complex)
+    return np.stack([ends.real, ends.imag, np.zeros(ends.shape)], axis=-1)
+
+
+SEGMENTS = {name: _as_segments(strokes) for name, strokes in _STROKES.items()}  # [S, 2, 3]
+TINTS: dict[str, paint.Colour] = {
+    "damage": (1, 0.45, 0.35, 1),
+    "heal": (0.45, 1, 0.5, 1),
+    "heal_area": (0.45, 1, 0.5, 1),
+    "stun": (1, 0.9, 0.3, 1),
+    "slow": (0.5, 0.85, 1, 1),
+    "damage_over_time": (0.75, 1, 0.25, 1),
+    "teleport": (0.8, 0.6, 1, 1),
+    "switch_camera": (0.55, 0.85, 1, 1),
+    "switch_back": (0.55, 0.85, 1, 1),
+    "problem": (1, 0.7, 0.2, 1),
+}
+
+
+def draw(name: str, centres: ArrayLike, radius: float, colour: paint.Colour, width: float) -> None:
+    """At each of the pixels [N, 2]."""
+    offsets = np.pad(np.reshape(centres, (-1, 2)), ((0, 0), (0, 1)))
+    paint.lines(offsets[:, None, None] + radius * SEGMENTS[name], colour, width)

@@ -1,0 +1,51 @@
+"""The add-on's preferences, made of sections. A module brings a `Section`, and `ui.register` lists it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+
+ADDON = __name__.rsplit(".", 2)[0]
+
+_registered: list[Any] = []
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str  # under which its settings are stored
+    label: str
+    settings: type[bpy.types.PropertyGroup]
+    draw: Callable[[Any, Any], None]  # takes a layout, and the settings
+
+    def values(self) -> Any:
+        preferences: Any = bpy.context.preferences
+        return getattr(preferences.addons[ADDON].preferences, self.name)
+
+
+def note_change(_owner: Any, context: Any) -> None:
+    """For `update`: without it, Blender does not save a change inside a section."""
+    context.preferences.is_dirty = True
+
+
+def register(sections: tuple[Section, ...]) -> None:
+    def draw(self: Any, _context: Any) -> None:
+        for section in sections:
+            header, body = self.layout.panel(f"rts_{section.name}")
+            header.label(text=section.label)
+            if body:
+                body.use_property_split, body.use_property_decorate = True, False
+                section.draw(body, getattr(self, section.name))
+
+    pointers = {section.name: PointerProperty(type=section.settings) for section in sections}
+    members = {"bl_idname": ADDON, "draw": draw, "__annotations__": pointers}
+    whole = type("RTSPreferences", (bpy.types.AddonPreferences,), members)
+    for cls in (*(section.settings for section in sections), whole):
+        bpy.utils.register_class(cls)
+        _registered.append(cls)
+
+
+def unregister() -> None:
+    while _registered:
+        bpy.utils.unregister_class(_registered.pop())
