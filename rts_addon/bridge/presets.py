@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from typing import Any
 import bpy
 
 from ..core.abilities.spec import Ability
+from ..core.jobs.tasks import recipe_for
+from ..core.jobs.types import JobType
 from ..core.pieces import FactoryType, UnitType
 from ..core.presets import KINDS, SHIPPED, preset_files, read_preset, write_preset
 from ..core.problem import Problem
@@ -65,6 +68,8 @@ def apply(survey: Survey, view_layer: Any, kind: str, path: Path, objects: list[
     scene, scale = survey.scene, _scale_of_scene(survey)
     preset = read_preset(path, kind)
     wanted = _rules_to_bring(survey.rulebook, preset, path)
+    jobs = {key: rule for (of, key), rule in wanted.items() if of == "job_types"}
+    wanted |= _lead_ups(survey.rulebook, {key_of(path.stem): preset} if kind == "job_types" else jobs)
     if kind == "job_types" and key_of(path.stem) in specs.RESERVED_JOBS:
         raise Problem(str(path), "the game needs this name", "Rename the file")
     if kind == "unit_types":
@@ -101,7 +106,9 @@ def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
         preset = _unit_type_preset(survey.actor(source), book)
     elif kind == "factories":
         preset = scaled(specs.factory(source.rts), scale)
-        book.require("job_types", preset.job, source.name, "gives")
+        if not (job := book.require("job_types", preset.job, source.name, "gives")):
+            raise Problem(source.name, "has no job type that plays", "Mend that first")
+        preset = replace(preset, job=job)
     elif kind == "research":
         topics = book.research({each: [key_of(each.name)] for each in unit_types_in(survey.scene)})
         preset = {key: scaled(topic, scale) for key, topic in topics.items()}
@@ -110,7 +117,12 @@ def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
     if book.problems:
         raise book.problems[0]
     path = _write(kind, stem, preset)
-    for of, key in _named_by(preset):
+    named = _named_by(preset)
+    jobs = [key_of(source.name)] if kind == "job_types" else [key for of, key in named if of == "job_types"]
+    named += [
+        ("job_types", key) for job in jobs for key in [*recipe_for(job, book.rules.job_types).kinds][1:]
+    ]
+    for of, key in named:
         if key in getattr(book, of) and key not in files(of) and _is_file_name(key):
             _write(of, key, _unlabelled(scaled(getattr(book, of)[key], scale)))
     return path
@@ -190,6 +202,19 @@ def _rules_to_bring(book: Rulebook, preset: Any, path: Path) -> dict[tuple[str, 
                 raise Problem(str(path), fault, suggest(name, getattr(book.rules, kind)))
             found[kind, name] = read_preset(own[key_of(name)], kind)
     return found
+
+
+def _lead_ups(book: Rulebook, jobs: dict[str, JobType]) -> dict[tuple[str, str], JobType]:
+    """The user's presets that bring about what these jobs need, and nothing in the scene does."""
+    known = book.rules.job_types | jobs
+    results, spare = {job.result for job in known.values()}, {}
+    for stem, path in files("job_types").items() if jobs else ():
+        with suppress(Problem):  # a broken one harms only those who ask for it
+            job = read_preset(path, "job_types")
+            if key_of(stem) not in (*known, *specs.RESERVED_JOBS) and job.result not in results:
+                spare[key_of(stem)] = job
+    chained = (key for job in jobs for key in recipe_for(job, known | spare).kinds)
+    return {("job_types", key): spare[key] for key in chained if key in spare}
 
 
 def _unlabelled(record: Any) -> Any:

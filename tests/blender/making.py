@@ -3,9 +3,8 @@
 import bpy
 import numpy as np
 from bl_ext.user_default.rts_preview.bridge.versions import new_action
+from bl_ext.user_default.rts_preview.core import load_scenario
 from bl_ext.user_default.rts_preview.ui import authored, session
-
-from tests.shared_data import shared_file
 
 
 def select(*objects):
@@ -73,6 +72,8 @@ def bone(name, attribute, index):
 
 def load(relative):
     """Imports a file of the test data, and returns what that selects."""
+    from tests.shared_data import shared_file  # it needs pytest, which the window plays lack
+
     path = str(shared_file(f"data/{relative}"))
     if path.endswith(".blend"):
         bpy.ops.wm.open_mainfile(filepath=path)
@@ -111,3 +112,41 @@ def points(objects):
     depsgraph = bpy.context.evaluated_depsgraph_get()
     meshes = [obj.evaluated_get(depsgraph) for obj in objects if obj.type == "MESH"]
     return np.array([obj.matrix_world @ vertex.co for obj in meshes for vertex in obj.data.vertices])
+
+
+def rule(kind, name, **settings):
+    """A job type, ability, formation or topic of the scene's own."""
+    bpy.ops.rts.add_rule(kind=kind, name=name)
+    return fill(getattr(bpy.context.scene.rts, kind.lower())[-1], **settings)
+
+
+def fill(owner, **settings):
+    for key, value in settings.items():
+        setattr(owner, key, value)
+    return owner
+
+
+def entry(entries, **settings):
+    return fill(entries.add(), **settings)
+
+
+def curve(name, kind, corners, cyclic=False):
+    data = bpy.data.curves.new(name, "CURVE")
+    data.dimensions = "3D"
+    spline = data.splines.new(kind)
+    knots = spline.bezier_points if kind == "BEZIER" else spline.points
+    knots.add(len(corners) - 1)
+    for knot, (x, y) in zip(knots, corners, strict=True):
+        if kind == "BEZIER":
+            fill(knot, co=(x, y, 0), handle_left_type="AUTO", handle_right_type="AUTO")
+        else:
+            knot.co = x, y, 0, 1
+    fill(spline, use_cyclic_u=cyclic, order_u=3)
+    obj = bpy.data.objects.new(name, data)
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def exported(folder):
+    bpy.ops.rts.export_scenario(filepath=str(folder / "exported.json"))
+    return load_scenario(folder / "exported.json")

@@ -1,0 +1,297 @@
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+from bl_ext.user_default.rts_preview.bridge.topics import outline
+from bl_ext.user_default.rts_preview.core.abilities.spec import Ability
+from bl_ext.user_default.rts_preview.core.combat.spec import Effect, Skill
+from bl_ext.user_default.rts_preview.core.jobs.types import JobType
+from bl_ext.user_default.rts_preview.core.movement.formations import FormationType
+from bl_ext.user_default.rts_preview.core.orders import Research, Target
+from bl_ext.user_default.rts_preview.core.research.spec import Topic, Upgrade
+
+from tests.blender.making import box, curve, empty, entry, exported, fill, ground, play, rule, select, tag
+from tests.blender.making import problems as all_problems
+from tests.blender.village import village
+
+SAMPLE = Path(__file__).parent / "samples" / "village.blend"
+
+
+def problems():
+    return [text for text in all_problems() if "has no actions" not in text]
+
+
+def named(name):
+    return bpy.data.objects[name]
+
+
+def step(seconds=0.1):
+    bpy.ops.rts.step(ticks=round(30 * seconds))
+
+
+@pytest.mark.parametrize("source", ["panels", "sample"])
+def test_every_setting_reaches_the_scenario(source, tmp_path):
+    village() if source == "panels" else bpy.ops.wm.open_mainfile(filepath=str(SAMPLE))
+    assert problems() == []
+    scenario = exported(tmp_path)
+    assert scenario.perception.obstacles_block_sight and scenario.stock == {"blue": {"wood": 50}}
+    bait = ("bait in hand",)
+    assert scenario.job_types == {
+        "dig_bait": JobType("bait in hand", state="mine"),
+        "angle": JobType(
+            "resource in hand",
+            ("target in reach", *bait),
+            "harvest",
+            "",
+            "trout",
+            bait,
+            {"wood": 1},
+            pace=0.8,
+        ),
+    }
+    effects = Effect("damage", 12), Effect("slow", seconds=2, factor=0.25)
+    assert scenario.abilities == {
+        "frost": Ability("area", effects, "", "F", 4, 7, 2.5, "enemies", "skill", True)
+    }
+    assert scenario.formations == {"pairs": FormationType("column", 2, 1.1)}
+    assert scenario.research == {
+        "tools": Topic("", ("ice",), {"wood": 5}, 1, (Upgrade("damage", 2, 1, ("Bowman",)),)),
+        "ice": Topic(unlocks=("frost",)),
+    }
+    bow = scenario.unit_types["Bowman"]
+    assert (bow.range, bow.projectile_speed, bow.cooldown, bow.fires_on_the_move) == (6, 11, 1.5, True)
+    assert (bow.stance, bow.jobs, bow.offers, bow.abilities) == (
+        "hold",
+        ("build",),
+        ("repair",),
+        ("frost", "teleport"),
+    )
+    assert bow.effects == (Effect("damage_over_time", 2, 4),)
+    assert bow.skills == (Skill(30, 0.5, 7, "volley", 2, (Effect("slow"),)),)
+    units = {unit.id: unit for unit in scenario.units}
+    assert set(units) == {"Worker", "Archer", "Elder", "Raider", "Cart"}
+    assert (units["Worker"].health_share, units["Worker"].stance, units["Worker"].offers) == (
+        0.5,
+        "passive",
+        None,
+    )
+    assert (units["Elder"].offers, units["Raider"].team) == (("follow",), "red")
+    assert units["Cart"].route == ((-10, -10), (10, -10), (10, -20), (-10, -10))
+    assert scenario.unit_types[units["Cart"].type].caravan_range == 70
+    sites = {site.id: site for site in scenario.factories}
+    tree = sites["Tree"]
+    assert (tree.amount, tree.per_stroke, tree.places, tree.drops_chunks, tree.resource) == (
+        40,
+        4,
+        2,
+        True,
+        "oak",
+    )
+    assert (sites["Nugget"].resource, sites["Hut"].cost, sites["Ruin"].job) == ("gold", {"wood": 7}, "repair")
+    assert named("Tree").rts.leaves.name == "Stump" and len(sites) == 6
+
+
+def test_a_job_of_ones_own_is_chained_and_a_building_is_paid_for():
+    village()
+    named("Cart").rts.route = None
+    world = play().world
+    world.give(Target(("Worker",), "Pond"))
+    world.give(Target(("Archer",), "Hut"))
+    step(30)
+    assert world.stock["blue"] == {"wood": 42, "trout": 5} and world.sites.factories["Hut"].finished
+
+
+def test_edits_take_effect_during_play():
+    settings = village()
+    world, bow = play().world, named("Archer").rts.unit_type
+    settings.abilities["Frost"].cooldown, settings.stock[0].amount, bow.range = 9, 80, 3
+    settings.formations[0].files, settings.job_types["Angle"].pace = 5, 0.5
+    settings.obstacles_block_sight, named("Tree").rts.places = False, 6
+    rule("ABILITIES", "Teleport", cooldown=1)
+    rule("RESEARCH", "Steel")
+    named("Worker").rts.route = curve("Path", "POLY", [(-4, 0), (-4, -6)])
+    step(4)
+    rules = world.rules
+    assert (rules.abilities["frost"].cooldown, rules.abilities["teleport"].cooldown) == (9, 1)
+    assert (rules.formations["pairs"].files, rules.job_types["angle"].pace) == (5, 0.5)
+    assert (world.stock["blue"], world.units.range[world.units.row["Archer"]]) == ({"wood": 80}, 3)
+    assert not world.game.perception.settings.obstacles_block_sight
+    assert world.sites.factories["Tree"].places == 6 and "steel" in world.research("blue")
+    assert world.unit("Worker").position[1] == pytest.approx(-6, abs=0.2)
+    bpy.ops.rts.remove_rule(kind="ABILITIES", name="Teleport")
+    step()
+    assert rules.abilities["teleport"].cooldown == 5 and "Teleport" in bow.abilities
+
+
+def test_renaming_breaks_nothing_even_during_play(tmp_path):
+    settings = village()
+    world, archer = play().world, named("Archer")
+    world.give(Research("tools"))
+    step(2)
+    settings.research["Tools"].name, settings.research["Ice"].name = "Smithy", "Tools"
+    settings.abilities[0].name, settings.job_types["Angle"].name = "Cold Snap", "Net"
+    archer.rts.unit_type.name = "Ranger"
+    step()
+    assert [(s.label, s.status) for s in world.research("blue").values()] == [
+        ("Smithy", "done"),
+        ("Tools", "available"),
+    ]
+    assert world.units.damage[world.units.row["Archer"]] == 21
+    bpy.ops.rts.stop()
+    scenario = exported(tmp_path)
+    assert problems() == [] and scenario.unit_types["Ranger"].abilities == ("cold_snap", "teleport")
+    assert (scenario.research["smithy"].children, scenario.research["tools"].unlocks) == (
+        ("tools",),
+        ("cold_snap",),
+    )
+    assert scenario.research["smithy"].upgrades[0].unit_types == ("Ranger",)
+    assert "net" in [site.job for site in scenario.factories]
+
+
+def test_a_rename_spares_another_scene_that_shares_the_units(tmp_path):
+    village()
+    first, second = bpy.context.scene, bpy.context.scene.copy()
+    first.rts.abilities[0].name = "Hail"
+    assert exported(tmp_path).unit_types["Bowman"].abilities[0] == "hail"
+    bpy.context.window.scene = second
+    assert exported(tmp_path).unit_types["Bowman"].abilities[0] == "frost"
+
+
+def test_names_stay_apart_and_are_never_empty():
+    for name in ("Fire Ball", "fire_ball", ""):
+        rule("ABILITIES", name)
+    abilities = bpy.context.scene.rts.abilities
+    abilities[0].name = " "
+    assert abilities.keys() == ["Fire Ball", "fire_ball 2", "Ability"]
+
+
+def test_a_link_that_makes_a_cycle_is_refused_with_its_topics_named():
+    topics = village().research
+    bpy.ops.rts.add_rule(kind="RESEARCH", name="Snow", parent="Ice")
+    with pytest.raises(RuntimeError, match="Tools > Ice > Snow > Tools"):
+        bpy.ops.rts.link_topics(parent="Snow", child="Tools")
+    assert not topics["Snow"].children
+    entry(topics["Snow"].children, name="Tools")
+    assert "Tools > Ice > Snow > Tools" in problems()[0] and len(play().world.research("blue")) == 3
+    bpy.ops.rts.remove_rule(kind="RESEARCH", name="Ice")
+    assert problems() == [] and not topics["Tools"].children
+
+
+def test_the_tree_reads_from_the_top_with_each_topic_once():
+    links = {"d": [], "b": ["d"], "a": ["b", "c"], "c": [], "e": ["d"]}
+    rows = [("a", (0, [])), ("b", (1, [])), ("d", (2, ["e"])), ("c", (1, [])), ("e", (0, []))]
+    assert list(outline(links).items()) == rows
+
+
+def hide_stores(_settings):
+    named("Barn").rts.role = named("Cart").rts.role = "OBSTACLE"
+
+
+FAULTS = {
+    "Job Type Angle: cannot be planned. Angle needs 'bat in hand'": lambda s: fill(
+        s.job_types["Angle"].needs[1], name="bat in hand"
+    ),
+    "Job Type Angle: this job yields something": lambda s: fill(s.job_types["Angle"], resource=""),
+    "Job Type Carry: the game needs this name": lambda s: fill(s.job_types["Angle"], name="Carry"),
+    "Pond: gives the job type 'Angle', which": lambda s: bpy.ops.rts.remove_rule(
+        kind="JOB_TYPES", name="Angle"
+    ),
+    "Pond: Angle needs Dig Bait first": lambda s: fill(named("Mud").rts, role="NONE"),
+    "Tree: gives Chop Wood, which no unit takes": lambda s: (
+        select(named("Worker")),
+        bpy.ops.rts.take_job(job="Chop Wood", takes=False),
+    ),
+    "Tree: lies off the landscape": lambda s: fill(named("Tree"), location=(50, 0, 1)),
+    "No unit that takes Gather or Angle or Chop Wood has a store": hide_stores,
+    "Archer: has the ability 'Frots'": lambda s: fill(
+        named("Archer").rts.unit_type.abilities[0], name="Frots"
+    ),
+    "Archer: offers Mine": lambda s: fill(named("Archer").rts.unit_type.offers[0], name="Mine"),
+    "Ability Frost: an ability with no effects": lambda s: (s.abilities[0].effects.clear(), fill(s, seed=1)),
+    "Frost and Teleport share the hotkey T": lambda s: fill(s.abilities[0], hotkey="T"),
+    "Cart: has the route Dot": lambda s: fill(named("Cart").rts, route=curve("Dot", "POLY", [(0, 0)])),
+    "Team bleu has a starting stock": lambda s: fill(s.stock[0], team="bleu"),
+    "Topic Tools: upgrades the unit type 'Bowman'": lambda s: (
+        select(named("Archer")),
+        bpy.ops.rts.new_unit_type(),
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_is_listed_once_and_the_rest_plays(fault):
+    bpy.ops.wm.open_mainfile(filepath=str(SAMPLE))
+    FAULTS[fault](bpy.context.scene.rts)
+    (listed,) = problems()
+    assert listed.startswith(fault) and play(3).world.tick == 3
+
+
+def test_the_caravan_counts_as_a_store():
+    village()
+    named("Barn").rts.role = "NONE"
+    assert problems() == []
+
+
+def test_a_type_with_all_four_jobs_takes_new_ones_until_it_refuses_them(tmp_path):
+    unit_type = tag("UNIT", box("A")).rts.unit_type
+    assert exported(tmp_path).unit_types["A"].jobs is None
+    bpy.ops.rts.take_job(job="Mine", takes=False)
+    assert exported(tmp_path).unit_types["A"].jobs == (
+        "build",
+        "chop_wood",
+        "fish",
+        "gather",
+        "harvest",
+        "repair",
+    )
+    bpy.ops.rts.take_job(job="Mine")
+    unit_type.jobs = {"MINE"}
+    assert exported(tmp_path).unit_types["A"].jobs == ("mine",)
+
+
+def test_the_single_skill_plays_first_and_moves_into_the_list_unchanged(tmp_path):
+    unit_type = fill(tag("UNIT", box("A")).rts.unit_type, use_skill=True, skill_damage=33)
+    bpy.ops.rts.add_entry(of="NODETREE", path="skills")
+    skills = exported(tmp_path).unit_types["A"].skills
+    bpy.ops.rts.list_skill()
+    assert (
+        skills == (Skill(33), Skill()) == exported(tmp_path).unit_types["A"].skills
+        and not unit_type.use_skill
+    )
+
+
+@pytest.mark.parametrize("cyclic", [False, True])
+@pytest.mark.parametrize("kind", ["POLY", "BEZIER", "NURBS"])
+def test_a_route_is_the_curves_own_line_even_if_it_is_bevelled(kind, cyclic, tmp_path):
+    road = curve("Road", kind, [(0, 0), (8, 0), (8, 8), (0, 9), (-3, 4)], cyclic)
+    road.parent = empty("Holder", location=(100, 0, 0), scale=(2, 2, 2))
+    tag("UNIT", box("A")).rts.route = road
+    plain = np.array(exported(tmp_path).units[0].route)
+    road.data.bevel_depth = 1
+    thick = np.array(exported(tmp_path).units[0].route)
+    assert plain[:, 0].min() > 90 and (plain[0] == plain[-1]).all() == cyclic == (thick[0] == thick[-1]).all()
+    apart = np.linalg.norm(plain[:, None] - thick, axis=2)
+    assert max(apart.min(axis=0).max(), apart.min(axis=1).max()) < 0.8
+
+    def turning(line):
+        legs = np.diff(line @ (1, 1j))
+        return np.angle(legs[1:] / legs[:-1]).sum()
+
+    assert turning(plain) > 2 < turning(thick)
+
+
+def test_a_route_follows_its_modifiers_and_does_not_swell_the_unit_that_holds_it(tmp_path):
+    road, cart = curve("Road", "POLY", [(0, 0), (5, 0)]), tag("CARAVAN", empty("Cart"))
+    box("Body").parent = road.parent = cart
+    cart.rts.route, road.modifiers.new("Array", "ARRAY").count = road, 3
+    (unit,) = (scenario := exported(tmp_path)).units
+    assert unit.route == ((0, 0), (5, 0), (10, 0), (15, 0)) and scenario.unit_types[unit.type].radius == 0.5
+
+
+def test_a_stump_that_is_filed_under_its_tree_takes_no_ground(tmp_path):
+    ground()
+    tag("UNIT", box("A", -5))
+    tree, stump = tag("FACTORY", box("Tree"), job="CHOP_WOOD"), box("Stump", 9)
+    stump.parent, tree.rts.leaves = tree, stump
+    assert exported(tmp_path).factories[0].radius == pytest.approx(0.707, abs=0.01)
