@@ -15,6 +15,12 @@ from .hierarchy import role_of
 
 # The scene's lists, and what one of their entries is called.
 NOUNS = {"job_types": "Job Type", "abilities": "Ability", "formations": "Formation", "research": "Topic"}
+# Which field of which orders holds such a rule's key.
+_IN_TAKES = {
+    "abilities": ("subject", ("ABILITY",)),
+    "research": ("subject", ("RESEARCH",)),
+    "formations": ("formation", ("MOVE", "PATROL")),
+}
 OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
 
 
@@ -73,6 +79,10 @@ def follow_rename(scene: Any, kind: str, old: str, new: str) -> None:
     for obj in objects if kind == "job_types" else ():
         if role_of(obj) == "FACTORY" and key_of(job_of(obj.rts)) == key_of(old):
             set_job(obj.rts, new)
+    field, order_kinds = _IN_TAKES.get(kind, ("", ()))
+    for order in (order for take in scene.rts.takes for order in take.orders if order.kind in order_kinds):
+        if getattr(order, field) == key_of(old):
+            setattr(order, field, key_of(new))
 
 
 def changeable(scene: Any, kind: str, name: str) -> tuple[list[Any], list[Any]]:

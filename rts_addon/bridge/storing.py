@@ -46,7 +46,7 @@ def remove_named(entries: Any, name: str) -> None:
 
 def choose_jobs(unit_type: Any, book: Rulebook, jobs: Iterable[str] | None) -> None:
     """None for all, and also for the job types that are yet to be made."""
-    taken = set(book.work() if jobs is None else jobs)
+    taken = set(book.work()) if jobs is None else {book.resolve("job_types", job) or job for job in jobs}
     unit_type.jobs = {job.upper() for job in FLAGGED_JOBS if job in taken}
     unit_type.job_choices.clear()
     for key in dict.fromkeys([*book.work(), *sorted(taken)]):
@@ -89,7 +89,7 @@ def store_factory(tag: Any, kind: FactoryType, book: Rulebook) -> None:
     _copy(kind, tag, "radius", "amount", "per_stroke", "places", "drops_chunks")
     tag.use_cost, tag.resource_name = kind.cost is not None, kind.resource or ""
     store_cost(tag.cost, kind.cost or {})
-    if kind.job == GATHER:
+    if tag.job == GATHER.upper():
         listed = (kind.resource or "wood").upper()
         if listed != "OTHER" and listed in tag.bl_rna.properties["resource"].enum_items:
             tag.resource, tag.resource_name = listed, ""
@@ -123,18 +123,19 @@ def store_rule(scene: Any, kind: str, name: str, record: Ability | JobType | For
 
 
 def store_research(scene: Any, topics: Mapping[str, Topic], book: Rulebook) -> None:
-    """Topics of the same names are rewritten, and the scene's others stay."""
+    """Topics of the same names are rewritten, and the scene's others stay, with the links to them."""
     names: dict[str, str] = {}
     for key, topic in topics.items():
         names[key] = unused(
             label_of(key, topic).strip() or NOUNS["research"], set(map(key_of, names.values()))
         )
-    unit_types = unit_types_in(scene)
+    unit_types, rewritten = unit_types_in(scene), set(map(key_of, names.values()))
     for key, topic in topics.items():
         rule = find(scene.rts.research, names[key]) or add_rule(scene, "research", names[key])
         rule.time = topic.time
         store_cost(rule.cost, topic.cost)
-        _store_names(rule.children, map(names.__getitem__, topic.children))
+        others = [child.name for child in rule.children if key_of(child.name) not in rewritten]
+        _store_names(rule.children, [*map(names.__getitem__, topic.children), *others])
         _store_names(rule.unlocks, (book.label("abilities", each) for each in topic.unlocks))
         rule.upgrades.clear()
         for upgrade in topic.upgrades:

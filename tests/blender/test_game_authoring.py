@@ -8,7 +8,7 @@ from bl_ext.user_default.rts_preview.core.abilities.spec import Ability
 from bl_ext.user_default.rts_preview.core.combat.spec import Effect, Skill
 from bl_ext.user_default.rts_preview.core.jobs.types import JobType
 from bl_ext.user_default.rts_preview.core.movement.formations import FormationType
-from bl_ext.user_default.rts_preview.core.orders import Research, Target
+from bl_ext.user_default.rts_preview.core.orders import Move, Research, Target, Use
 from bl_ext.user_default.rts_preview.core.research.spec import Topic, Upgrade
 
 from tests.blender.making import box, curve, empty, entry, exported, fill, ground, play, rule, select, tag
@@ -147,6 +147,34 @@ def test_renaming_breaks_nothing_even_during_play(tmp_path):
     )
     assert scenario.research["smithy"].upgrades[0].unit_types == ("Ranger",)
     assert "net" in [site.job for site in scenario.factories]
+
+
+def test_a_takes_orders_follow_a_rename(tmp_path):
+    settings, preview = village(), play()
+    for order in (
+        Research("tools"),
+        Use(("Archer",), "frost", (0, 0)),
+        Move(("Worker",), (1, 1), formation="pairs"),
+    ):
+        preview.give(order)
+    step()
+    bpy.ops.rts.stop()
+    settings.research[0].name, settings.abilities[0].name, settings.formations[0].name = "A", "B", "C"
+    research, use, move = exported(tmp_path).orders
+    assert (research.research, use.ability, move.formation) == ("a", "b", "c")
+
+
+def test_a_cost_on_a_library_override_survives_saving(tmp_path):
+    bpy.data.libraries.write(str(tmp_path / "lib.blend"), {tag("FACTORY", box("Hut"), job="BUILD")})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.link(directory=str(tmp_path / "lib.blend" / "Object"), filename="Hut")
+    hut = named("Hut").override_create(remap_local_usages=True)
+    hut.override_library.is_system_override = False
+    entry(fill(hut.rts, use_cost=True, places=3).cost, name="stone", amount=4)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
+    (site,) = exported(tmp_path).factories
+    assert (site.places, site.cost) == (3, {"stone": 4})
 
 
 def test_a_rename_spares_another_scene_that_shares_the_units(tmp_path):

@@ -59,7 +59,7 @@ def _outlines(view: AuthoredView) -> tuple[Floats, Floats]:
 
 
 def _outline(marking: Marking) -> Floats:
-    """Segments [S, 2, 2]. A unit's ring has a point where it faces, and its route has arrows."""
+    """Segments [S, 2, 2]. A unit's ring has a point where it faces."""
     shape = marking.shape
     pieces: list[Floats] = [np.zeros((0, 2, 2))]
     if shape and shape.radius:
@@ -73,14 +73,15 @@ def _outline(marking: Marking) -> Floats:
             points = np.add(outline, shape.position)
             pieces.append(np.stack([points, np.roll(points, 1, axis=0)], axis=1))
     if marking.route and shape and shape.radius:
-        pieces.append(_arrows(to_points(marking.route), shape.radius / 2))
+        pieces.append(_route(to_points(marking.route), shape.radius))
     return np.concatenate(pieces)
 
 
-def _arrows(route: Points, size: float) -> Floats:
-    """Segments [S, 2, 2] that show the way round."""
+def _route(route: Points, size: float) -> Floats:
+    """Segments [S, 2, 2] of its line, and of arrows that show the way round."""
     along = np.append(0, np.abs(np.diff(route)).cumsum())
     at = (np.arange(ARROWS) + 0.5) / ARROWS * along[-1]
     tips, legs = np.interp(at, along, route), np.diff(route)[along.searchsorted(at) - 1]
     barbs = [tips - size * np.exp(1j * (np.angle(legs) + turn)) for turn in (-0.5, 0.5)]
-    return np.concatenate([np.stack([to_pairs(tips), to_pairs(barb)], axis=1) for barb in barbs])
+    starts, ends = np.concatenate([route[:-1], tips, tips]), np.concatenate([route[1:], *barbs])
+    return np.stack([to_pairs(starts), to_pairs(ends)], axis=1)

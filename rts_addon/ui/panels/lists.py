@@ -1,4 +1,4 @@
-"""Short lists, drawn in place: a heading with a plus, and each entry with a cross."""
+"""Short lists, drawn in place: a heading with a plus, and each entry with a minus."""
 
 from collections.abc import Callable
 from typing import Any
@@ -51,7 +51,7 @@ def short_list(
         holder = column.box().column(align=True) if draw_more else column
         row = holder.row(align=True)
         draw_row(row, entry)
-        entry_button(row, "rts.remove_entry", owner, key, icon="X").index = index
+        entry_button(row, "rts.remove_entry", owner, key, icon="REMOVE").index = index
         if draw_more:
             draw_more(holder, entry)
 
@@ -60,7 +60,7 @@ def effect_list(layout: Any, owner: Any) -> None:
     def figures(column: Any, effect: Any) -> None:
         for key in EFFECT_KEYS[effect.kind.lower()]:
             is_rate = key == "amount" and effect.kind == "DAMAGE_OVER_TIME"
-            column.prop(effect, key, **{"text": "A Second"} if is_rate else {})
+            column.prop(effect, key, **{"text": "Each Second"} if is_rate else {})
 
     short_list(layout, owner, "effects", lambda row, effect: row.prop(effect, "kind", text=""), figures)
 

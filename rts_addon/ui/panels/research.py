@@ -98,7 +98,7 @@ def _links(layout: Any, menu: Any, links: list[tuple[str, str]]) -> None:
     for parent, child in links:
         row = column.row(align=True)
         row.label(text=child if menu.downward else parent, icon="DOT", translate=False)
-        button = row.operator("rts.unlink_topics", text="", icon="X", emboss=False)
+        button = row.operator("rts.unlink_topics", text="", icon="REMOVE", emboss=False)
         button.parent, button.child = parent, child
 
 

@@ -69,7 +69,11 @@ class RTS_PT_tags(SidebarPanel):
             button = grid.operator("rts.tag", text=label, depress=role == "FACTORY" and obj.rts.job == key)
             button.role, button.job = "FACTORY", key
         is_other = role == "FACTORY" and all(obj.rts.job != key for key, *_ in JOBS)
-        holder.menu("RTS_MT_other_jobs", text=job_of(obj.rts) if is_other else "Other", translate=False)
+        holder.menu(
+            "RTS_MT_other_jobs",
+            text=job_of(obj.rts) if is_other else "Build, Elder and More",
+            translate=False,
+        )
         layout.separator(factor=0.5)
 
     def _of_object(self, context: Any, layout: Any, obj: Any, role: str) -> None:

@@ -37,7 +37,7 @@ def amount(name: str, description: str, default: float, soft_max: float, **more:
 
 
 def seconds(name: str, description: str, default: float) -> Any:
-    return amount(name, description, default, 60, unit="TIME_ABSOLUTE")
+    return amount(name, description, default, 60, unit="TIME_ABSOLUTE", precision=3)
 
 
 def length(name: str, description: str, unit: str = "LENGTH", **more: Any) -> Any:

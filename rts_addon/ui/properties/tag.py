@@ -120,7 +120,7 @@ class RTSTag(bpy.types.PropertyGroup):
     )
     health_share: setting(
         FloatProperty,
-        "Starts At",
+        "Start Health",
         "The share of its health with which it starts",
         default=1,
         min=0.001,
