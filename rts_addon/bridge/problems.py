@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ..core.problem import Problem
 from .game_check import game_problems
 from .hierarchy import instanced_collection, owner_of, role_of
+from .reach import reach_problems
 from .rig_check import rig_problems
-from .size import ground_boxes
 from .survey import Survey
 from .takes import FILE_FORMAT, current_take
 
@@ -40,7 +38,7 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
     caravans = [actor.obj.name for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
     for name in caravans[1:]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
-    yield from _off_the_landscape(survey)
+    yield from reach_problems(survey)
     for obj in survey.hierarchy.objects:
         collection = instanced_collection(obj)
         if collection and not owner_of(obj) and any(role_of(o) != "NONE" for o in collection.all_objects):
@@ -50,28 +48,6 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
     for obj in survey.hidden:
         if obj not in survey.models:
             yield Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
-
-
-def _off_the_landscape(survey: Survey) -> Iterator[Problem]:
-    lands = [
-        part
-        for obj in survey.with_role("LANDSCAPE")
-        for part in survey.hierarchy.parts(obj, survey.visibility)
-    ]
-    boxes = ground_boxes(lands)
-    if not boxes:
-        return
-    low, high = np.min(boxes, axis=1), np.max(boxes, axis=1)
-
-    def is_off(point: Any, margin: float = 0.0) -> bool:
-        return not ((low - margin <= point) & (point <= high + margin)).all(axis=1).any()
-
-    for actor in survey.actors:
-        if is_off(actor.size.feet[:2]):
-            yield Problem(actor.obj.name, "stands off the landscape, and will be pushed on to it", "Move it")
-    for obj, site in survey.sites().items():
-        if is_off(site.position, site.radius + survey.unit_height / 2):
-            yield Problem(obj.name, "lies off the landscape, where no unit can reach it", "Move it")
 
 
 def _of_take(survey: Survey) -> Iterator[Problem]:

@@ -231,6 +231,10 @@ FAULTS = {
         bpy.ops.rts.take_job(job="Chop Wood", takes=False),
     ),
     "Tree: lies off the landscape": lambda s: fill(named("Tree"), location=(50, 0, 1)),
+    "Tree: lies deep in the obstacle Lake": lambda s: (
+        fill(named("Tree"), location=(-20, 20, 1)),
+        tag("OBSTACLE", box("Lake", -20, 20, (9, 9, 1))),
+    ),
     "No unit that takes Gather or Angle or Chop Wood has a store": hide_stores,
     "Archer: has the ability 'Frots'": lambda s: fill(
         named("Archer").rts.unit_type.abilities[0], name="Frots"

@@ -1,0 +1,54 @@
+"""What plainly cannot be reached, told without a navigation mesh. A unit names the rest during play."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from ..core.navigation.ground import Obstacle
+from ..core.plane import Points, nearest_on, to_points
+from ..core.problem import Problem
+from .size import ground_boxes
+from .survey import Survey
+
+
+def reach_problems(survey: Survey) -> Iterator[Problem]:
+    sites = survey.sites()
+    objects = list(sites)
+    centres = np.array([site.position for site in sites.values()]).reshape(-1, 2)
+    reach = np.array([site.radius for site in sites.values()]) + survey.unit_height
+    feet = np.array([actor.size.feet[:2] for actor in survey.actors])
+    lands = (survey.hierarchy.parts(obj, survey.visibility) for obj in survey.with_role("LANDSCAPE"))
+    if boxes := ground_boxes([part for parts in lands for part in parts]):
+        for index in np.flatnonzero(_off(boxes, feet, np.zeros(len(feet)))):
+            fault = "stands off the landscape, and will be pushed on to it"
+            yield Problem(survey.actors[index].obj.name, fault, "Move it")
+        for index in np.flatnonzero(_off(boxes, centres, reach)):
+            yield Problem(
+                objects[index].name, "lies off the landscape, where no unit can reach it", "Move it"
+            )
+    for obstacle, shape in survey.obstacles().items() if sites else ():
+        for index in _buried(shape, to_points(centres), reach) if shape else ():
+            fault = f"lies deep in the obstacle {obstacle.name}, where no unit can reach it"
+            yield Problem(objects[index].name, fault, "Move it to the edge")
+
+
+def _off(boxes: list[Floats], points: Floats, margin: Floats) -> Bools:
+    low, high = np.min(boxes, axis=1)[:, None], np.max(boxes, axis=1)[:, None]
+    beyond = np.maximum(low - points, points - high).max(axis=2)
+    return (beyond > margin).all(axis=0)
+
+
+def _buried(shape: Obstacle, points: Points, depth: Floats) -> Iterator[Any]:
+    """The indices of the points that are further inside than their depths."""
+    points = points - complex(*shape.position)
+    if shape.radius:
+        yield from np.flatnonzero(np.abs(points) + depth < shape.radius)
+    for corners in map(to_points, shape.outlines or ()):
+        for index in np.flatnonzero(np.abs(points) + depth < np.abs(corners).max()):
+            starts = corners - points[index]
+            ends = np.roll(starts, 1)
+            is_inside = abs(np.angle(ends * starts.conj()).sum()) > np.pi
+            if is_inside and np.abs(nearest_on(starts, ends, 0j)).min() > depth[index]:
+                yield index
