@@ -100,7 +100,7 @@ def _of_units(survey: Survey, book: Rulebook) -> Iterator[Problem]:
     routes = survey.routes()
     for actor in survey.actors:
         if (curve := actor.obj.rts.route) and not routes[curve]:
-            fault = f"has the route {curve.name}, which draws no line on the ground"
+            fault = f"has the route {curve.name}, which is not in this scene or draws no line"
             yield Problem(actor.obj.name, fault, "Choose a curve with at least two points")
     for team in sorted(set(book.stock()) - {team_of(actor.obj) for actor in survey.actors}):
         yield Problem("", f"Team {team} has a starting stock, but no units", "Give the stock to another team")

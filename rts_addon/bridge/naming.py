@@ -25,7 +25,7 @@ OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
 
 
 def key_of(name: str) -> str:
-    return "_".join(name.lower().split())
+    return "_".join(name.casefold().split())
 
 
 def words(text: str) -> str:

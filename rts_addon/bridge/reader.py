@@ -94,7 +94,7 @@ class Reader:
                 playing_as.setdefault(actor.unit_type, {})[type_name] = None
             route = routes.get(actor.obj.rts.route)
             units.append(self._unit(book, actor, type_name, unit_types[type_name], route))
-        sites = [_playable(replace(site, id=self.id_of(obj)), book) for obj, site in survey.sites().items()]
+        sites = [_playable(site, self.id_of(obj), book) for obj, site in survey.sites().items()]
         shapes = survey.obstacles(self._land).items()
         sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
         return Changes(
@@ -162,12 +162,13 @@ def _figures(actor: Actor) -> dict[str, Any]:
     return figures | {"speed": 0.0} if actor.unit_type and not actor.unit_type.can_move else figures
 
 
-def _playable(site: Factory | Store, book: Rulebook) -> Factory | Store | Obstacle:
+def _playable(site: Factory | Store, name: str, book: Rulebook) -> Factory | Store | Obstacle:
     """A Job Factory without a job type still stands in the way."""
     if isinstance(site, Store):
-        return site
-    job = book.resolve("job_types", site.job)
-    return replace(site, job=job) if job else Obstacle(site.position, radius=site.radius, id=site.id)
+        return replace(site, id=name)
+    if not (job := book.resolve("job_types", site.job)):
+        return Obstacle(site.position, radius=site.radius, id=name)
+    return site if (site.id, site.job) == (name, job) else replace(site, id=name, job=job)
 
 
 def _revised(kind: str, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:

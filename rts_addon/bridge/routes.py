@@ -17,12 +17,20 @@ ROUTE_TYPES = ("CURVE", "CURVES", "MESH")
 def route_of(obj: Any, depsgraph: Any) -> tuple[Point, ...] | None:
     """Its longest line, in the world. The ends of a cyclic one meet. None if that has no length."""
     evaluated = obj.evaluated_get(depsgraph)
-    lines = [transformed(line, evaluated.matrix_world)[:, :2] for line in _lines(evaluated, depsgraph)]
+    lines = [transformed(line, placement(obj))[:, :2] for line in _lines(evaluated, depsgraph)]
     if not lines:
         return None
     line = max(lines, key=lambda points: np.hypot(*np.diff(points, axis=0).T).sum()).round(4)
     line = line[np.append(True, np.diff(line, axis=0).any(axis=1))]
     return tuple(map(tuple, line.tolist())) if len(line) > 1 else None
+
+
+def placement(obj: Any) -> Any:
+    """Its world matrix, which Blender does not work out for a disabled or excluded object."""
+    if obj.constraints or obj.parent_type != "OBJECT":
+        return obj.matrix_world.copy()
+    basis = obj.matrix_basis.copy()
+    return placement(obj.parent) @ obj.matrix_parent_inverse @ basis if obj.parent else basis
 
 
 def _lines(evaluated: Any, depsgraph: Any) -> list[Floats]:

@@ -16,7 +16,7 @@ from ..core.schema import Point
 from . import scenery, specs
 from .changes import changes
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
-from .routes import route_of
+from .routes import placement, route_of
 from .rulebook import Rulebook
 from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure
 from .visibility import Visibility
@@ -90,18 +90,22 @@ class Survey:
         return Rulebook(self.scene)
 
     def routes(self) -> dict[Any, tuple[Point, ...] | None]:
-        """By the curves that units name. None for one that has no length."""
+        """By the curves that units name. None for one that has no length, or was deleted."""
         curves = {actor.obj.rts.route for actor in self.actors} - {None}
         kept = {}
-        for curve in curves:
-            stamp, known = (changes.stamp([curve]), curve.matrix_world.copy()), _routes.get(curve.session_uid)
+        for curve in curves.intersection(self.hierarchy.objects):
+            stamp, known = (changes.stamp([curve]), placement(curve)), _routes.get(curve.session_uid)
             kept[curve] = known if known and known[0] == stamp else (stamp, route_of(curve, self.depsgraph))
         _routes.clear()
         _routes.update({curve.session_uid: entry for curve, entry in kept.items()})
-        return {curve: entry[1] for curve, entry in kept.items()}
+        return dict.fromkeys(curves) | {curve: entry[1] for curve, entry in kept.items()}
 
     def sites(self) -> dict[Any, Factory | Store]:
         """The Job Factories and stores, with their objects' names as ids."""
+        return self._sites
+
+    @cached_property
+    def _sites(self) -> dict[Any, Factory | Store]:
         objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
         discs = self._shapes(_discs, objects, scenery.disc, self.unit_height)
         return {obj: _site(obj, *disc) for obj, disc in discs.items()}
@@ -184,4 +188,5 @@ def _site(obj: Any, centre: Point, radius: float) -> Factory | Store:
     radius = max(tag.radius or radius, 1e-3)
     if tag.role == "STORE":
         return Store(obj.name_full, centre, radius, team_of(obj))
-    return Factory(obj.name_full, position=centre, **vars(replace(specs.factory(tag), radius=radius)))
+    figures: dict[str, Any] = vars(specs.factory(tag)) | {"radius": radius}
+    return Factory(obj.name_full, position=centre, **figures)

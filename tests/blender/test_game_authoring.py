@@ -10,6 +10,7 @@ from bl_ext.user_default.rts_preview.core.jobs.types import JobType
 from bl_ext.user_default.rts_preview.core.movement.formations import FormationType
 from bl_ext.user_default.rts_preview.core.orders import Move, Research, Target, Use
 from bl_ext.user_default.rts_preview.core.research.spec import Topic, Upgrade
+from bl_ext.user_default.rts_preview.ui.properties import searches
 
 from tests.blender.making import box, curve, empty, entry, exported, fill, ground, play, rule, select, tag
 from tests.blender.making import problems as all_problems
@@ -319,6 +320,49 @@ def test_a_route_follows_its_modifiers_and_does_not_swell_the_unit_that_holds_it
     cart.rts.route, road.modifiers.new("Array", "ARRAY").count = road, 3
     (unit,) = (scenario := exported(tmp_path)).units
     assert unit.route == ((0, 0), (5, 0), (10, 0), (15, 0)) and scenario.unit_types[unit.type].radius == 0.5
+
+
+@pytest.mark.parametrize("way", ["eye", "disabled", "excluded"])
+def test_a_hidden_route_counts_and_a_deleted_one_does_not(way, tmp_path):
+    road = fill(curve("Road", "POLY", [(0, 0), (5, 0)]), location=(0, 7, 0), hide_viewport=way == "disabled")
+    tag("UNIT", box("A")).rts.route = road
+    road.hide_set(way == "eye")
+    if way == "excluded":
+        bpy.context.scene.collection.children.link(guides := bpy.data.collections.new("Guides"))
+        bpy.context.scene.collection.objects.unlink(road)
+        guides.objects.link(road)
+        bpy.context.view_layer.layer_collection.children["Guides"].exclude = True
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert exported(tmp_path).units[0].route == ((0, 7), (5, 7))
+    named("Road").users_collection[0].objects.unlink(named("Road"))
+    assert exported(tmp_path).units[0].route is None and "A: has the route Road" in problems()[-1]
+
+
+def test_a_route_that_is_reshaped_during_play_is_followed():
+    road = curve("Road", "POLY", [(0, 0), (30, 0)])
+    tag("CARAVAN", box("Cart")).rts.route = road
+    world = play(3).world
+    road.data.splines[0].points[1].co = 0, 6, 0, 1
+    step(5)
+    assert world.unit("Cart").position[:2] == pytest.approx((0, 6), abs=0.3)
+
+
+def test_the_fields_suggest_the_scenes_own_words():
+    job = village().job_types["Angle"]
+
+    def suggested(search):
+        return [item if isinstance(item, str) else item[0] for item in search(job, bpy.context, "")]
+
+    assert {"trout", "oak", "gold", "minerals"} < set(suggested(searches.resources))
+    assert suggested(searches.needs)[0] == "target in reach" and suggested(searches.remembered) == [
+        "bait in hand"
+    ]
+    assert "bait in hand" in suggested(searches.results) and "chop" in suggested(searches.states)
+    assert suggested(searches.offers) == ["Repair", "Follow", "Caravan"]
+    assert {"Frost", "Heal Unit"} < set(suggested(searches.abilities)) and "Dig Bait" in suggested(
+        searches.jobs
+    )
 
 
 def test_a_stump_that_is_filed_under_its_tree_takes_no_ground(tmp_path):

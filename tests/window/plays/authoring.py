@@ -10,6 +10,7 @@ from tests.blender.village import village
 PAGES = {
     "factory": ("Tree", "tags"),
     "site": ("Hut", "tags"),
+    "unit_type": ("Archer", "unit_type", "rules"),
     "caravan": ("Cart", "tags", "this_unit"),
     "combat": ("Archer", "work", "combat"),
     "skills": ("Archer", "skill", "unit_abilities", "stock"),
@@ -61,6 +62,10 @@ def play_every_authoring_panel_and_menu_draws_and_a_preset_is_applied_by_click(u
         yield from show_tab(user)
         yield from user.shot("authoring-unplannable")
         sidebar = user.region("UI")
+        result = sidebar.x + 100, sidebar.y + sidebar.height - 135
+        yield from user.click(result)
+        yield from user.shot("authoring-suggestions")
+        yield from user.key("ESC", result)
         presets = sidebar.x + sidebar.width - 62, sidebar.y + sidebar.height - 20
         yield from user.click(presets)
         yield from user.shot("authoring-presets")
