@@ -25,6 +25,8 @@ LEVELS = {
     "melee": "camps with trees that last; two lines of swordsmen attack-move into each other",
     "mixed": "small trees that drop chunks and fall; swordsmen, archers and giants with skills",
     "clicked": "as melee, but every unit has an order of its own, and each fighter a named enemy",
+    "orchard": "all workers cross one grid of trees to a row of stores, in heavy two-way traffic",
+    "thicket": "the same in a random wood, so dense that most ways need a search, whose trees fall",
 }
 
 
@@ -33,9 +35,11 @@ def make(level: str, count: int, seed: int = 0) -> Data:
     chance, camps = np.random.default_rng(seed), count // 2 // CAMP
     across, files = math.ceil(math.sqrt(camps)), count // 4 // RANKS
     edge = max(across * CAMP_SIDE, files * SPACING) + 40
-    data: Data = {"format": 1, "terrain": {"bounds": [[-60, -20], [edge + 60, edge]]}}
+    data: Data = {"format": 1, "terrain": {"bounds": [[-60, -20], [2 * edge + 60, edge]]}}
     data |= {"units": [], "factories": [], "stores": [], "orders": []}
-    for camp in range(camps):
+    if level in ("orchard", "thicket"):
+        _add_wood(data, level, count // 2, chance)
+    for camp in range(0 if data["units"] else camps):
         _add_camp(
             data, level, camp, complex(60 + camp % across * CAMP_SIDE, camp // across * CAMP_SIDE), chance
         )
@@ -70,6 +74,25 @@ def _add_camp(data: Data, level: str, camp: int, centre: complex, chance: np.ran
         name, tree = f"worker{camp}.{number}", number * trees // CAMP
         data["units"].append({"id": name, "position": near(5 + number % 2 * 1.2, number / CAMP)})
         data["orders"].append({"units": [name], "target": f"tree{camp}.{tree}"})
+
+
+def _add_wood(data: Data, level: str, workers: int, chance: np.random.Generator) -> None:
+    side = math.sqrt(workers)
+    trees = workers // 2 if level == "thicket" else workers // 5
+    places = chance.uniform(0, 2.3 * side, (trees, 2))
+    if level == "orchard":
+        places = 4.0 * np.stack(np.divmod(np.arange(trees), math.ceil(math.sqrt(trees))), axis=1)
+    for tree, place in enumerate((places + np.array([45 + 1.6 * side, 0])).tolist()):
+        amount = 30 if level == "thicket" else 10_000
+        data["factories"].append(
+            {"id": f"tree{tree}", "job": "chop_wood", "position": place, "amount": amount}
+        )
+    for store, y in enumerate(np.arange(0, 2 * side, 10)):
+        data["stores"].append({"id": f"store{store}", "position": [39 + 1.6 * side, y], "radius": 2})
+    for number in range(workers):
+        x, y = divmod(number, math.ceil(side))
+        data["units"].append({"id": f"worker{number}", "position": [35 + 1.6 * x, 1.6 * y]})
+        data["orders"].append({"units": [f"worker{number}"], "target": f"tree{number % trees}"})
 
 
 def play(scenario: Data, ticks: int) -> tuple[np.ndarray, str]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -36,11 +37,11 @@ class World:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self._names = scenario.names()
-        self._timed = deque(sorted(scenario.orders, key=lambda order: to_ticks(order.time)))
         self._given: list[Order] = []
         self.game = game = Game(scenario)
         self.units, self.sites, self.rules, self.animator = game.units, game.sites, game.rules, game.animator
         self.navigator, self.movement = game.navigator, game.crowd
+        self.expect(scenario.orders)
 
     def step(self) -> None:
         """Advance by one tick."""
@@ -49,6 +50,12 @@ class World:
             due.append(self._timed.popleft())
         due, self._given = due + self._given, []
         self.game.step(due)
+
+    def expect(self, orders: Iterable[Order]) -> None:
+        """Replace the orders that are yet to come by those of these that are."""
+        coming = (order for order in orders if to_ticks(order.time) >= self.tick)
+        self._timed = deque(sorted(coming, key=lambda order: to_ticks(order.time)))
+        self._given = []
 
     def give(self, order: Order) -> Order:
         """Give an order for the next tick. Returns it with its time, as a take would hold it."""
@@ -105,7 +112,8 @@ class World:
 
     def find_path(self, start: ArrayLike, goal: ArrayLike, radius: float = 0.5) -> Floats:
         """Corners [K, 2], both ends included. An unreachable goal gives the nearest reachable point."""
-        return self.navigator.find_path(np.asarray(start, float), np.asarray(goal, float), radius).corners
+        with self.navigator.aside():
+            return self.navigator.find_path(np.asarray(start, float), np.asarray(goal, float), radius).corners
 
     def jobs_at(self, target: str, names: tuple[str, ...]) -> list[str]:
         """The valid jobs that this Job Factory or unit has for any of the named units."""
@@ -114,7 +122,8 @@ class World:
 
     def plan_slots(self, move: Move) -> Floats:
         """[units, 2]: where each would stand after that move."""
-        return self.game.dispatch.plan_slots(self.units.rows(move.units), move)
+        with self.navigator.aside():
+            return self.game.dispatch.plan_slots(self.units.rows(move.units), move)
 
     def on_ground(self, points: Floats) -> Floats:
         """[N, 2] -> [N, 3]"""

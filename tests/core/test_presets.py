@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,3 +87,17 @@ def test_a_broken_preset_names_its_file_and_its_key(content, words, tmp_path):
     with pytest.raises(Problem) as caught:
         read_preset(saved(tmp_path, "mine.json", content), "unit_types")
     assert "mine.json" in str(caught.value) and words in str(caught.value)
+
+
+def test_the_sample_that_uses_every_part_of_the_game_plays_to_its_end():
+    world = World(load_scenario(Path(__file__).parent / "samples" / "whole_game.json"))
+    kinds = {event.kind for event in run(world, 40)}
+    assert {
+        "built",
+        "dropped",
+        "researched",
+        "ability",
+        "status",
+        "death",
+    } <= kinds and "problem" not in kinds
+    assert world.stock["blue"] == {"wood": 15, "eels": 10} and world.alive == {"blue": 6, "red": 0}

@@ -5,70 +5,35 @@ import random
 import numpy as np
 import pytest
 
-from rts_addon.core import Move, Stop, Target
-from rts_addon.core.movement.formations import FORMATIONS
-from rts_addon.core.movement.settings import MovementSettings
-from rts_addon.core.navigation.ground import NavigationSettings, Obstacle
-from rts_addon.core.orders import Changes, Edit
-from rts_addon.core.pieces import Factory, Store, UnitType
-from tests.core.scenes import CAMP, factory, run, unit, world_of
-
-NAMES = tuple(f"u{n}" for n in range(14))
+from tests.core.chaos import NAMES, busy_world, random_order
+from tests.core.scenes import of_kind, run
 
 
-def random_order(chance):
-    def point(reach=15):
-        return chance.uniform(-reach, reach), chance.uniform(-reach, reach)
-
-    some, queue = tuple(chance.sample(NAMES, chance.randint(0, 8))), chance.random() < 0.3
-    changes = [
-        Changes(obstacles=(Obstacle(point(), size=(1, 9), angle=chance.random(), id="wall"),)),
-        Changes(
-            factories=(
-                Factory("oak", chance.choice(["mine", "gather"]), point(), amount=chance.randint(0, 40)),
-            )
-        ),
-        Changes(stores=(Store("camp", point()),)),
-        Changes(remove=(chance.choice(["wall", "oak", "camp", "u0"]),)),
-        Changes(unit_types={"kind": UnitType(radius=chance.uniform(0.3, 1), speed=chance.choice([0, 2, 5]))}),
-        Changes(movement=MovementSettings(chance.choice(["classic", "anticipate"]))),
-        Changes(navigation=NavigationSettings(chance.uniform(0.05, 1))),
-    ]
-    shape = {"formation": chance.choice(list(FORMATIONS)), "width": chance.choice([None, 0.1, 9])}
-    return chance.choice(
-        [
-            Move(some, point(chance.choice([15, 60])), queue=queue, **shape),
-            Target(some, chance.choice(["oak", "log"]), queue=queue),
-            Target(some, chance.choice(NAMES), queue=queue),
-            Stop(some),
-            Edit(chance.choice(changes)),
-        ]
-    )
+def play(seed, orders=100):
+    chance, world = random.Random(seed), busy_world()
+    units = world.units
+    for _ in range(orders):
+        world.give(random_order(chance, world))
+        before = units.position.copy()
+        events = run(world, chance.choice([0, 1, 1, 20]) / 30)
+        moment = world.moment(chance.random())
+        assert np.isfinite(moment.position).all() and np.isfinite(moment.shots.progress).all()
+        assert (
+            of_kind(events, "ability") or np.hypot(*(units.position - before).T).max() < 12
+        )  # none is thrown
+        assert all(site.amount >= 0 and site.cut >= 0 for site in world.sites.factories.values())
+        assert ((units.health > 0) == units.alive).all() and (units.health <= units.full_health).all()
+        game = world.game
+        duties = game.workforce.employed.astype(int) + units.fighting + game.casting.busy
+        assert (duties <= units.alive).all() and (duties[units.stroking | game.errands.walking] == 1).all()
+        assert world.inspect(chance.choice(NAMES)).doing and world.abilities(NAMES) is not None
+    return world.state_hash()
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_world_stays_sound(seed):
-    chance = random.Random(seed)
-    world = world_of(
-        *(
-            unit(name, n % 4, n // 4, type=["kind", "soldier"][n % 2], team="red" if n > 10 else "blue")
-            for n, name in enumerate(NAMES)
-        ),
-        unit_types={"kind": {}},
-        terrain={
-            "bounds": [[-20, -20], [20, 20]],
-            "heights": [[0, 0, 0, 0], [0, 3, 0, 0], [0, 0, 0, 0], [0, 0, 0, None]],
-        },
-        obstacles=[{"id": "wall", "position": [0, -5], "size": [9, 1]}],
-        factories=[factory(), factory("log", "gather", -4, 4)],
-        stores=[CAMP],
-    )
-    for _ in range(80):
-        world.give(random_order(chance))
-        before = world.units.position.copy()
-        run(world, chance.choice([0, 1, 1, 20]) / 30)
-        moment = world.moment(chance.random())
-        assert np.isfinite(moment.position).all() and np.isfinite(moment.layers.progress).all()
-        assert np.hypot(*(world.units.position - before).T).max() < 8  # nobody is thrown
-        assert all(site.amount >= 0 and site.cut >= 0 for site in world.sites.factories.values())
-        assert world.units.alive[list(world.game.workforce.jobs)].all()
+    play(seed)
+
+
+def test_the_same_orders_give_the_same_play():
+    assert play(9, orders=50) == play(9, orders=50) != play(10, orders=50)

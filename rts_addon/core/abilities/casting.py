@@ -23,7 +23,7 @@ from ..units import Units
 from .spec import AT_A_POINT, ON_A_UNIT, Ability
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cast:
     name: str
     ability: Ability

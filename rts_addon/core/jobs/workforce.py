@@ -201,7 +201,9 @@ class Workforce:
     def _walk(self, row: int, job: Job, fact: str) -> None:
         spot = job.spots[fact]
         needs_place = fact != types.AT_STORE and not (isinstance(spot, FactorySite) and spot.loose)
-        pace = CARRY_PACE if self._units.load[row] else job.recipe.kinds[job.recipe.name].pace
+        pace = job.recipe.kinds[job.recipe.name].pace
+        if self._units.load[row]:
+            pace = 1.0 if isinstance(spot, int) else CARRY_PACE  # it has to catch up with a Caravan
         self._errands.send(row, spot, self._circumstances.reach(row, fact), pace, needs_place)
 
     def _begin_stroke(self, row: int, job: Job) -> None:

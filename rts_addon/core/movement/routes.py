@@ -7,7 +7,7 @@ from ..clock import DT
 from ..navigation.navigator import Navigator
 from ..plane import Points, dot
 from .budget import Budget
-from .search import Shortfall, find_way, in_sight
+from .search import SIGHT, Shortfall, find_way, in_sight
 from .trails import NEAR, Trails
 from .walkers import Walkers
 
@@ -93,7 +93,11 @@ class Routes:
         blocked = rows[~clear]
         self._waiting.update(dict.fromkeys(blocked[~walkers.at_work[blocked]].tolist(), True))
         if len(errands := blocked[walkers.at_work[blocked]]):
-            self._errands.update(dict.fromkeys(self._take_trails(self._keep_ways(errands)).tolist(), True))
+            self._errands.update(
+                dict.fromkeys(
+                    self._take_trails(self._skirt(self._keep_ways(errands), way_is_new=True)).tolist(), True
+                )
+            )
         self._stale[rows] = False
 
     def _keep_ways(self, rows: Ints) -> Ints:
@@ -109,13 +113,24 @@ class Routes:
             self._follow(row, np.array([walkers.aim[row], *self._corners[row], walkers.target[row]]))
         return rows[~kept]
 
+    def _skirt(self, rows: Ints, way_is_new: bool) -> Ints:
+        """Returns the rows that have more than a few trees in their way."""
+        walkers = self._walkers
+        if not len(rows):
+            return rows
+        ways = walkers.position[rows], walkers.target[rows], walkers.bodies.radius[rows] * SIGHT
+        return self._take_all(rows, self._navigator.skirt(*ways), way_is_new)
+
     def _take_trails(self, rows: Ints) -> Ints:
         """Returns the rows that no trail serves."""
         walkers = self._walkers
         found = self._trails.find(walkers.position[rows], walkers.target[rows], walkers.bodies.radius[rows])
+        return self._take_all(rows, found, way_is_new=True)
+
+    def _take_all(self, rows: Ints, found: dict[int, Points], way_is_new: bool) -> Ints:
         for index, corners in found.items():
             self._errands.pop(row := int(rows[index]), None)
-            self._take(row, corners, Shortfall.NONE, way_is_new=True)
+            self._take(row, corners, Shortfall.NONE, way_is_new)
         return np.delete(rows, list(found))
 
     def _search(self, budget: Budget) -> None:
@@ -130,7 +145,7 @@ class Routes:
         if not self._errands or self._savings <= 0:
             return
         rows = np.fromiter(self._errands, int)
-        if tick % GLANCE_TICKS == 0 and len(rows) > GLANCE_TICKS:
+        if tick % (3 * GLANCE_TICKS) == 0 and len(rows) > GLANCE_TICKS:
             self._take_trails(np.roll(rows[self.own[rows] & walkers.walking[rows]], tick * 7))
             rows = np.fromiter(self._errands, int)
         budget.charge(-int(self._errand_work))  # so that a large army keeps up
@@ -190,5 +205,8 @@ class Routes:
         into_wall = dot(walkers.aim - walkers.position, walkers.off_wall) < 0
         into_wall &= ~walkers.at_work | (walkers.stalled > STUCK)
         rows = np.flatnonzero(into_wall & self.own & walkers.walking & (walkers.detour == 0))
-        for row in rows[~self._sees(rows, walkers.aim[rows])].tolist():
-            (self._errands if walkers.at_work[row] else self._waiting).setdefault(row, False)
+        rows = rows[~self._sees(rows, walkers.aim[rows])]
+        for row in rows[~walkers.at_work[rows]].tolist():
+            self._waiting.setdefault(row, False)
+        for row in self._skirt(rows[walkers.at_work[rows]], way_is_new=False).tolist():
+            self._errands.setdefault(row, False)

@@ -123,12 +123,26 @@ class Blocked:
     def in_sight(self, starts: Points, ends: Points, radius: Floats) -> Bools:
         """A disc can go straight from each start to its end."""
         clear = np.ones(len(starts), bool)
-        doubtful = np.flatnonzero(self._any_busy(self.grid.boxes(starts, ends, radius)))
-        for rows in self.batches(doubtful, radius[doubtful], np.abs(ends[doubtful] - starts[doubtful])):
-            clear[rows] = ~self.in_outline(starts[rows]) & ~self._hits(starts[rows], ends[rows], radius[rows])
+        for rows in self._doubtful(starts, ends, radius):
+            clear[rows] = ~self.in_outline(starts[rows])
+            clear[rows[self._hits(starts[rows], ends[rows], radius[rows])[0]]] = False
         return clear
 
-    def _hits(self, starts: Points, ends: Points, radius: Floats) -> Bools:
+    def cuts(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
+        """Pairs of a line and a piece that a disc on it would touch. A pair may come more than once."""
+        lines: list[Ints] = [np.zeros(0, np.intp)]
+        pieces = lines.copy()
+        for rows in self._doubtful(starts, ends, radius):
+            line, piece = self._hits(starts[rows], ends[rows], radius[rows])
+            lines.append(rows[line])
+            pieces.append(piece)
+        return np.concatenate(lines), np.concatenate(pieces)
+
+    def _doubtful(self, starts: Points, ends: Points, radius: Floats) -> list[Ints]:
+        rows = np.flatnonzero(self._any_busy(self.grid.boxes(starts, ends, radius)))
+        return self.batches(rows, radius[rows], np.abs(ends[rows] - starts[rows]))
+
+    def _hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
         grid = self.grid
         stretches = np.abs(ends - starts) // (2 * (grid.side + radius)) + 1
         line, start, end = cut(starts, ends, np.minimum(stretches, grid.rows + grid.columns).astype(np.intp))
@@ -139,7 +153,7 @@ class Blocked:
             gap[at] = segment_gap(start[at], end[at], corner[at], self.end[piece[at]])
         line = line[stretch]
         hit = gap - self.radius[piece] <= radius[line] * (1 - GRAZE)
-        return np.bincount(line[hit], minlength=len(starts)) > 0
+        return line[hit], piece[hit]
 
     def _cells_near(self, reach: float) -> Bools:
         cells = math.ceil(min(reach / self.grid.side, max(self.grid.rows, self.grid.columns)))

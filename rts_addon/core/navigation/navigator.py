@@ -4,7 +4,8 @@ Questions about the ground itself are answered exactly from the walls, and see e
 come from the mesh, which catches up in `step`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,9 @@ from .escape import nearest_fit
 from .grid import Grid
 from .ground import NavigationSettings, Obstacle, Terrain
 from .landscape import Landscape
+from .mesh import Mesh
 from .planner import Planner
+from .skirting import skirt
 from .tiles import Tiles
 from .walls import LANDSCAPE, Walls, cell_walls, obstacle_walls
 
@@ -54,7 +57,7 @@ class Navigator:
         self._has_relief = terrain.heights is not None
         self._view: tuple[Blocked, Blocked] | None = None  # a snapshot, and what of it blocks sight
         self._disc: tuple[complex, float] | None = None
-        self._planner = Planner()
+        self._planner, self._outside_planner, self._in_game = Planner(), Planner(), True
         self._tiles = Tiles(self._grid_of(TILE_RADII, MOST_TILES), min(self._smallest, self._land.grid_cell))
         self._tiles.add(self._walls)
         self._tiles.finish()
@@ -64,6 +67,23 @@ class Navigator:
     def work_done(self) -> int:
         """A running count of the mesh edges that searches have visited."""
         return self._planner.work
+
+    @property
+    def mesh(self) -> Mesh:
+        return self._tiles.mesh
+
+    def caches(self) -> list[object]:
+        """What it works out again when that is None."""
+        return [cache for cache in (self._snapshot, self._view, self._lines) if cache]
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """For questions from outside the game, which must leave no trace on how it goes on."""
+        self._planner, self._in_game, planner = self._outside_planner, False, self._planner
+        try:
+            yield
+        finally:
+            self._planner, self._in_game = planner, True
 
     def covers(self, point: complex) -> bool:
         """False beyond the mesh round a Caravan."""
@@ -168,6 +188,10 @@ class Navigator:
         corners += self._route(entry, wanted, radius)
         return Path(to_pairs(corners), abs(corners[-1] - wanted) <= radius * HAIR)
 
+    def skirt(self, starts: Points, goals: Points, radius: Floats) -> dict[int, Points]:
+        """By index, the corners after the start of those ways that only have to pass a few discs."""
+        return skirt(self._blocked(), starts, goals, radius)
+
     def mesh_lines(self) -> Floats:
         """[E, 2, 2]: the edges of the mesh that lie on open ground, less their parts inside discs."""
         mesh = self._tiles.mesh
@@ -200,7 +224,7 @@ class Navigator:
         if self._covered(np.array([free]), radius)[0]:
             return corners
         entry = self._fit_in_cover(free, radius)
-        if self._sees(free, entry, radius):
+        if not self._in_game or self._sees(free, entry, radius):
             return [*corners, entry]
         changes = self._tiles.mesh.changes
         self._tiles.cover_detour(free, entry)

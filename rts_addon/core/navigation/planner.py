@@ -36,7 +36,7 @@ class Planner:
         self, mesh: Mesh, blocked: Blocked, start: complex, goal: complex, radius: float
     ) -> complex:
         region = self._region(mesh, start, radius)
-        places = region.rim_places(goal)
+        places = region.rim_places(mesh, goal)
         self.work += len(places)
         radii, best = np.full(PLACES_AT_ONCE, radius), start
         for first in range(0, len(places), PLACES_AT_ONCE):
@@ -52,13 +52,15 @@ class Planner:
             _, apart = np.unique(np.round(seeds / (2 * radius)), return_index=True)
             seeds = seeds[np.sort(apart)[:PLACES_SEARCHED]]
             corners = places_round(blocked, seeds, radii[: len(seeds)], 4 * radii[: len(seeds)])[1]
-            best = min([best, *corners[region.holds(corners)].tolist()], key=lambda place: abs(place - goal))
+            best = min(
+                [best, *corners[region.holds(mesh, corners)].tolist()], key=lambda place: abs(place - goal)
+            )
         return best
 
     def connected(self, mesh: Mesh, blocked: Blocked, start: complex, points: Points, radius: float) -> Bools:
         """Points that stand in the open side by side share one answer."""
         _, first, group = np.unique(blocked.clearings(points, radius), return_index=True, return_inverse=True)
-        return np.array(self._region(mesh, start, radius).holds(points[first]), bool)[group]
+        return np.array(self._region(mesh, start, radius).holds(mesh, points[first]), bool)[group]
 
     def _known_region(self, mesh: Mesh, start: complex, radius: float) -> Region | None:
         if mesh is not self._mesh or mesh.changes != self._changes:

@@ -10,7 +10,7 @@ from .triangulation import Triangle, named
 class Region:
     def __init__(self, mesh: Mesh, first: Triangle, radius: float) -> None:
         self.triangles = {first}
-        self._mesh, self._radius = mesh, radius
+        self._radius = radius
         self._rim: list[tuple[int, int]] = []  # edges that cannot be crossed, with the region on their left
         width, waiting = mesh.width_needed(radius), [first]
         while waiting:
@@ -22,14 +22,14 @@ class Region:
                     self.triangles.add(beyond)
                     waiting.append(beyond)
 
-    def holds(self, points: Points) -> list[bool]:
-        return [self._mesh.locate(point) in self.triangles for point in points.tolist()]
+    def holds(self, mesh: Mesh, points: Points) -> list[bool]:
+        return [mesh.locate(point) in self.triangles for point in points.tolist()]
 
-    def rim_places(self, goal: complex) -> Points:
+    def rim_places(self, mesh: Mesh, goal: complex) -> Points:
         """Where a unit might stand against the rim, nearest to the goal first. Some of them are blocked."""
         sites = np.array(self._rim, np.intp).reshape(-1, 2).T
-        start, end = np.array(self._mesh.position)[sites]
-        near, far = np.array(self._mesh.radius)[sites] + self._radius
+        start, end = np.array(mesh.position)[sites]
+        near, far = np.array(mesh.radius)[sites] + self._radius
         way, length = unit(end - start), np.abs(end - start)
         beside = nearest_on(start, end, goal) + 1j * way * self._radius
         round_site = start + unit(goal - start) * near

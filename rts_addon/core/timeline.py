@@ -1,0 +1,143 @@
+"""A play that can be wound back and forth.
+
+It keeps a copy of the world every so often, and plays on from the last one before the moment asked for.
+"""
+
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from .clock import to_ticks
+from .cloning import Cloner
+from .events import Event
+from .navigation.blocked import Blocked
+from .navigation.landscape import Landscape
+from .navigation.mesh import Mesh
+from .navigation.region import Region
+from .orders import Order
+from .scenario import Scenario
+from .world import World
+
+MEMORY = 256 * 2**20  # bytes; past this, every other copy goes
+RECENT = to_ticks(6)  # ticks whose events are at hand after a seek, for what is still on show
+SPACING = 48  # ticks between copies, at the least
+EVENT_SIZE = 200  # bytes
+OBJECTS_A_TICK = 800  # a large level is copied less often, so that copying stays a small share of playing
+
+_SHARED = (Scenario, Landscape, Region, Blocked)  # none of these ever changes
+
+
+@dataclass(frozen=True, eq=False)
+class _Checkpoint:
+    tick: int
+    world: World
+    recent: tuple[list[Event], ...]
+    size: int
+    mesh: Mesh  # shared with the checkpoint before, if it has not changed since
+    mesh_size: int
+
+
+class Timeline:
+    def __init__(self, scenario: Scenario, memory: int = MEMORY) -> None:
+        self.world = World(scenario)  # a seek replaces it
+        self.orders: list[Order] = sorted(scenario.orders, key=_tick_of)  # those of the past and the future
+        self.end = 0  # the furthest tick that has been played with these orders
+        self.recent: deque[list[Event]] = deque(maxlen=RECENT)  # a list for each tick, the latest last
+        self._memory, self._spacing = memory, SPACING
+        self._checkpoints: list[_Checkpoint] = []
+        self._next_checkpoint = 0
+        self._mesh_source: tuple[Mesh, int, Mesh] | None = None  # the live mesh, its changes, and its twin
+        self._keep()
+
+    @property
+    def memory_used(self) -> int:
+        meshes = {id(point.mesh): point.mesh_size for point in self._checkpoints}
+        return sum(point.size for point in self._checkpoints) + sum(meshes.values())
+
+    def step(self) -> None:
+        self.world.step()
+        self.recent.append(self.world.events)
+        self.end = max(self.end, self.world.tick)
+        if self.world.tick >= self._next_checkpoint:
+            self._keep()
+
+    def give(self, order: Order) -> Order:
+        """As `World.give`. Later orders stay, but what came of them is forgotten."""
+        timed = self.world.give(order)
+        self.orders.insert(bisect_right(self.orders, self.world.tick, key=_tick_of), timed)
+        self._forget_after(self.world.tick)
+        return timed
+
+    def take_over(self) -> None:
+        """Drop the orders that are yet to come."""
+        self.revise(order for order in self.orders if _tick_of(order) < self.world.tick)
+
+    def revise(self, orders: Iterable[Order]) -> None:
+        """Play on as if these had been the orders all along. They have to be valid for the scenario."""
+        old, self.orders, now = self.orders, sorted(orders, key=_tick_of), self.world.tick
+        same = next(
+            (n for n, pair in enumerate(zip(old, self.orders, strict=False)) if pair[0] != pair[1]), None
+        )
+        same = min(len(old), len(self.orders)) if same is None else same
+        if differing := [*old[same : same + 1], *self.orders[same : same + 1]]:
+            self._forget_after(first := min(map(_tick_of, differing)))
+            if first < now:
+                self._restore(self._checkpoints[-1])
+            self.world.expect(self.orders)
+            self.seek(now)
+
+    def seek(self, tick: int, progress: Callable[[float], None] = lambda _share: None) -> None:
+        """Go to a tick, playing it first if need be."""
+        tick = max(tick, 0)
+        point = self._checkpoints[bisect_right(self._checkpoints, tick, key=lambda point: point.tick) - 1]
+        if not point.tick <= self.world.tick <= tick:
+            self._restore(point)
+        for done in range(count := tick - self.world.tick):
+            progress(done / count)
+            self.step()
+
+    def _keep(self) -> None:
+        world, live = self.world, self.world.navigator.mesh
+        mesh_copier = Cloner()
+        if twin := self._twin_of(live):
+            mesh_size = next(point.mesh_size for point in self._checkpoints if point.mesh is twin)
+        else:
+            twin, mesh_size = mesh_copier.clone(live), mesh_copier.size
+            self._mesh_source = live, live.changes, twin
+        caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
+        copier = Cloner(_SHARED, [(live, twin), *caches])
+        kept = copier.clone(world)
+        size = copier.size + EVENT_SIZE * sum(map(len, self.recent))
+        self._checkpoints.append(_Checkpoint(world.tick, kept, tuple(self.recent), size, twin, mesh_size))
+        self._next_checkpoint = world.tick + max(
+            self._spacing, (copier.objects + mesh_copier.objects) // OBJECTS_A_TICK
+        )
+        while self.memory_used > self._memory and len(self._checkpoints) > 1:
+            self._checkpoints = self._checkpoints[::2]
+            self._spacing *= 2
+
+    def _twin_of(self, live: Mesh) -> Mesh | None:
+        if not self._mesh_source or self._mesh_source[:2] != (live, live.changes):
+            return None
+        return next((point.mesh for point in self._checkpoints if point.mesh is self._mesh_source[2]), None)
+
+    def _restore(self, point: _Checkpoint) -> None:
+        live = self.world.navigator.mesh
+        if self._twin_of(live) is not point.mesh:
+            live = Cloner().clone(point.mesh)
+            self._mesh_source = live, live.changes, point.mesh
+        self.world = Cloner(_SHARED, [(point.mesh, live)]).clone(point.world)
+        self.recent = deque(point.recent, RECENT)
+        self.world.expect(self.orders)
+
+    def _forget_after(self, tick: int) -> None:
+        if self._checkpoints[-1].tick > tick:
+            self._checkpoints = [point for point in self._checkpoints if point.tick <= tick]
+            self._next_checkpoint = self._checkpoints[-1].tick + self._spacing
+        self.end = min(self.end, tick)
+
+
+def _tick_of(order: Order) -> int:
+    return to_ticks(order.time)

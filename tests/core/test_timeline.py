@@ -1,0 +1,75 @@
+"""Winding a play back and forth gives the very worlds that playing it straight gives."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from rts_addon.core import Move, Stop, World
+from rts_addon.core.timeline import SPACING, Timeline
+from tests.core.chaos import NAMES, busy_world, random_order
+from tests.core.scenes import dummy, spot, unit, world_of
+
+
+def straight(timeline, ticks):
+    world = World(replace(timeline.world.scenario, orders=tuple(timeline.orders)))
+    hashes = [world.state_hash()]
+    for _ in range(ticks):
+        world.step()
+        hashes.append(world.state_hash())
+    return hashes
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_mix_of_orders_seeks_and_questions_equals_a_straight_play(seed):
+    chance, timeline = random.Random(seed), Timeline(busy_world().scenario)
+    for _ in range(45):
+        timeline.give(random_order(chance, timeline.world))
+        timeline.world.plan_slots(Move(NAMES, (chance.uniform(-30, 30), 19)))
+        timeline.seek(timeline.world.tick + chance.choice([0, 1, 12, 12, -9]))
+    hashes = straight(timeline, end := timeline.world.tick + 20)
+    for tick in (timeline.world.tick, end, 0, *chance.sample(range(end), 8)):
+        timeline.seek(tick)
+        assert (timeline.world.tick, timeline.world.state_hash()) == (tick, hashes[tick])
+
+
+def there_and_back(**more):
+    orders = [{"units": ["a"], "move": [9, 0]}, {"time": 4, "units": ["a"], "move": [0, 0]}]
+    timeline = Timeline(world_of(unit("a"), orders=orders).scenario, **more)
+    timeline.seek(240)
+    return timeline
+
+
+def test_taking_over_drops_the_orders_to_come():
+    timeline = there_and_back()
+    timeline.seek(100)
+    timeline.take_over()
+    assert (timeline.end, len(timeline.orders)) == (120, 1)
+    timeline.seek(240)
+    assert spot(timeline.world, "a") == pytest.approx(9)
+
+
+def test_revised_orders_change_the_past():
+    timeline = there_and_back()
+    timeline.revise([timeline.orders[0], Stop(("a",), time=1)])
+    assert timeline.world.tick == 240 and 2 < spot(timeline.world, "a").real < 4
+    assert timeline.world.state_hash() == straight(timeline, 240)[-1]
+
+
+def test_a_seek_plays_only_from_the_last_copy_and_has_the_recent_events():
+    timeline, shares = Timeline(world_of(unit("a"), dummy(2)).scenario), []
+    timeline.seek(100)
+    events = list(timeline.recent)
+    timeline.seek(300)
+    timeline.seek(100, shares.append)
+    assert len(shares) == 100 % SPACING
+    assert list(timeline.recent) == events and any(events)
+
+
+def test_the_copies_stay_within_their_memory():
+    limit = there_and_back().memory_used // 2
+    timeline = there_and_back(memory=limit)
+    timeline.seek(900)
+    assert 0 < timeline.memory_used <= limit
+    timeline.seek(130)
+    assert timeline.world.state_hash() == straight(timeline, 130)[-1]
