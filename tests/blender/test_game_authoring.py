@@ -316,3 +316,15 @@ def test_a_stump_that_is_filed_under_its_tree_takes_no_ground(tmp_path):
     tree, stump = tag("FACTORY", box("Tree"), job="CHOP_WOOD"), box("Stump", 9)
     stump.parent, tree.rts.leaves = tree, stump
     assert exported(tmp_path).factories[0].radius == pytest.approx(0.707, abs=0.01)
+
+
+def test_entries_and_links_are_removed_by_their_buttons():
+    settings = village()
+    effects = settings.abilities[0].effects
+    bpy.ops.rts.remove_entry(path=effects.path_from_id(), index=0)
+    with pytest.raises(RuntimeError, match="no such entry"):
+        bpy.ops.rts.remove_entry(path=effects.path_from_id(), index=1)
+    bpy.ops.rts.unlink_topics(parent="tools", child="ice")
+    bpy.ops.rts.link_topics(parent="ice", child="tools")
+    assert [effect.kind for effect in effects] == ["SLOW"]
+    assert [topic.children.keys() for topic in settings.research] == [[], ["Tools"]]

@@ -194,7 +194,7 @@ class RTS_OT_add_entry(_EntryEdit):
 
 
 class RTS_OT_remove_entry(_EntryEdit):
-    """Remove this entry"""
+    """Remove this entry from its list"""
 
     bl_idname = "rts.remove_entry"
     bl_label = "Remove"

@@ -9,6 +9,8 @@ from ...bridge.naming import key_of, words
 from ...bridge.rulebook import Rulebook
 from ...core.jobs import types
 from ...core.problem import Problem
+from ...core.schema import label_of
+from .. import keys
 from ..operators.rules import chosen_rule
 from . import SidebarPanel, paragraph
 from .lists import add_button, cost_row, effect_list, fields, heading, short_list
@@ -116,7 +118,14 @@ class RTS_PT_abilities(RulePanel):
         effect_list(layout, ability)
         if problem := Rulebook(context.scene).fault_of(self.kind, ability):
             complain(context, layout, problem)
-        column = fields(layout, ability, "hotkey", "cooldown", *["range"] * (ability.target != "SELF"))
+        column = fields(layout, ability, "hotkey")
+        if action := keys.action_of(ability.hotkey):
+            paragraph(
+                context,
+                column,
+                f"{ability.hotkey} is the key for {label_of(action)}, so it gets a spare one.",
+            )
+        fields(column, ability, "cooldown", *["range"] * (ability.target != "SELF"))
         column.prop(ability, "state", placeholder="None")
         column.prop(ability, "everyone")
 
