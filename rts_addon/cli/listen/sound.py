@@ -120,7 +120,8 @@ class Cutter:
             self._held = self._held[(over[-1][1] + margin) * self._rate // RATE :]
         elif not spans:
             self._held = self._held[-int(LEAD_IN * self._rate) :]
-        return [sound[max(start - margin, 0) : end + margin] for start, end in over]
+        padded = np.pad(sound, margin)  # Whisper loses a word that touches either end
+        return [padded[start : end + 2 * margin] for start, end in over]
 
 
 def _resample(samples: Floats, rate: int) -> Floats:
