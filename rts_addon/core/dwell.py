@@ -8,7 +8,7 @@ fall outside start a rival, which takes over only if they go on for longer than 
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -75,7 +75,7 @@ class Dwell:
         self._time = -math.inf
         self._held: _Fixation | None = None
         self._rival: _Fixation | None = None
-        self._spent: tuple[str | None, complex] | None = None  # what it fired on, until the gaze leaves
+        self._spent: _Fixation | None = None  # as it was on firing, until the gaze leaves
 
     def feed(self, time: float, pointer: Sequence[float] | None, candidates: Candidates) -> Gaze | None:
         """Call it on a timer, also while the pointer stands still. None is no pointer, and gives None."""
@@ -106,7 +106,7 @@ class Dwell:
             held.dwelt = 0
         still_there = held.seen == time and abs(raw - held.mean) <= 2 * self.reach
         if fired := held.dwelt >= self.seconds and still_there:
-            self._spent = held.id, held.mean
+            self._spent = replace(held)
             self.resting ^= held.kind == REST
         centre = held.mean if held.id is None else held.centre
         progress = min(held.dwelt / self.seconds, 1)
@@ -159,12 +159,12 @@ class Dwell:
         return best
 
     def _notice_leaving(self, held: _Fixation) -> None:
-        if not self._spent:
+        if not (spent := self._spent):
             return
-        name, point = self._spent
-        if name is not None and held.id == name:
-            self._spent = name, held.mean  # it may be walking
-        elif abs(held.mean - point) > self.reach * LEFT_BY[(name is not None) + (held.id is not None)]:
+        things = (spent.id is not None) + (held.id is not None)
+        if things and held.id == spent.id:  # it may be walking
+            spent.mean, spent.centre = spent.mean + held.centre - spent.centre, held.centre
+        elif abs(held.mean - spent.mean) > self.reach * LEFT_BY[things]:
             self._spent = None
 
 

@@ -118,6 +118,11 @@ def test_at_rest_only_the_rest_button_fires(rate):
     assert fired([rest, *others], rate, 1, dwell=dwell) == ["rest", "ann", "halt", None]
 
 
+def test_a_gaze_that_creeps_on_to_a_neighbour_has_left():
+    path = [(1.5, (198, 200)), (2, lambda time: (198 + 20 * (time - 1.5), 200)), (1.5, (238, 200))]
+    assert all(fired(path, 30, seed) == ["ann", "bob"] for seed in SEEDS)
+
+
 def test_a_look_between_two_units_settles_on_one():
     for seed in SEEDS:
         assert len({gaze.id for time, gaze in watch([(4, (220, 200))], 60, seed) if time > 1}) == 1

@@ -69,6 +69,7 @@ MORE = {
     "get back to work": "Workers > Berry_Bush",
     "heal or heal the elder": "Healer heal_unit Elder",
     "form up": "Workers move in place",
+    "select every one of the archers": "select Archers",
     "slow down": "slower",
 }
 TALK = (

@@ -13,13 +13,14 @@ import pytest
 
 from build import ROOT
 from rts_addon.bridge.listener import Listener
-from rts_addon.cli.listen.command import DEFAULT_MODEL, READY
+from rts_addon.cli.listen.command import READY
 from rts_addon.core import Problem
 from rts_addon.core.language import Situation, hint_for, understand
 from tests.core.scenes import run, unit, world_of
 from tests.shared_data import missing
 
-LISTEN = [sys.executable, "-m", "rts_addon.cli", "listen", "--threads=1"]
+MODEL = "openai/whisper-base"  # a third of the default's size
+LISTEN = [sys.executable, "-m", "rts_addon.cli", "listen", "--threads=1", f"--model={MODEL}"]
 SPOKEN_RATE = 22050
 
 
@@ -35,7 +36,7 @@ def model():
     from rts_addon.cli.listen.models import runnable_folder
 
     try:
-        return runnable_folder(DEFAULT_MODEL)
+        return runnable_folder(MODEL)
     except Problem as problem:
         missing(f"needs the model: {problem}")
 

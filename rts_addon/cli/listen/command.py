@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...core.problem import Problem
 
-DEFAULT_MODEL = "openai/whisper-base"
+DEFAULT_MODEL = "openai/whisper-small"
 READY = "rts: listening"  # on standard error, once speech is being heard
 INSTALL = 'Run `pip install ".[voice]"` in the folder of RTS Preview'
 

@@ -196,6 +196,8 @@ def _step(sense: Sense, doubt: float, name: str, value: Any) -> Reading:
 def _may_follow(before: Sense | None, sense: Sense) -> bool:
     if before and before.kind == "group":
         return sense.kind == "number"
+    if before and before.said == "every" and sense.said == "one":
+        return False
     if before and before.kind == "number" and before.doubt and sense.kind == "name":
         return False
     misheard = sense.kind == "number" and sense.doubt  # "to workers" is not two of them

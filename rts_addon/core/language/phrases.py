@@ -40,7 +40,7 @@ VERBS = _listed(
 )
 # The words that a description of units or of a place is made of, besides names and numbers.
 DESCRIBING = _listed(
-    all="all, every, each, both, whole, entire, everyone, everybody, everything",
+    all="all, every, each, both, whole, entire, everyone, every one, everybody, every body, everything",
     one="a, an, another, any, someone, somebody",
     here="here, there, over here, over there, up there, down there, in there, back here, back there, "
     "this way, that way, this spot, that spot, this place, that place, this point, that point, "
