@@ -1,6 +1,6 @@
 """A village, and sentences with what they should come to there. They are model-written and model-labelled.
 
-The grammar and the hint were tuned on TUNING alone. REPORTED is for the figures.
+The grammar and the hint are tuned on TUNING. REPORTED is for the figures: do not tune on it.
 """
 
 from rts_addon.core import Move, Patrol, Problem, Research, Stance, Stop, Target, Use, World, parse_scenario

@@ -75,7 +75,7 @@ def main() -> int:
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--tuning", action="store_true", help="the sentences to tune on")
     parser.add_argument("--no-hint", action="store_true")
-    parser.add_argument("--each", type=int, default=2, choices=range(1, 5), help="voices for each sentence")
+    parser.add_argument("--each", type=int, default=1, choices=range(1, 5), help="voices for each sentence")
     options = parser.parse_args()
     world = village()
     hint = "" if options.no_hint else hint_for(world, SITUATION)

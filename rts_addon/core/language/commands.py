@@ -21,7 +21,7 @@ from .roster import Roster
 from .situation import Situation, Understood
 
 Parts = dict[str, Any]
-GROUPS = range(1, 10)
+GROUPS = range(1, 11)
 
 
 class Commands:
