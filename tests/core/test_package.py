@@ -15,7 +15,7 @@ from scripts.environments import SetUpError, advice_for
 from scripts.find_blender import SETTING, find_blender
 from tests.core.scenes import run
 
-BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf"}
+BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "bl_ui", "bl_operators"}
 VOICE = {"av", "ctranslate2", "faster_whisper", "huggingface_hub", "safetensors", "sounddevice", "tokenizers"}
 LAYERS = {
     "core": ({"core"}, {"numpy"}),
