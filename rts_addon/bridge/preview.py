@@ -87,14 +87,11 @@ class Preview:
         self.given.append(given)
         for name in getattr(given, "units", ()):
             self.complaints.pop(name, None)
-        take, unwritten = self._take(), [given]
-        if not take:
-            take, unwritten = takes.new_take(self.scene), [*self._replayed, *self.given]
-            take.serial = self._take_serial = 1 + max(other.serial for other in self.scene.rts.takes)
-        self.view_layer.update()  # or a unit that a script has just deleted would still be on the list
-        objects = self.objects_by_id()
-        for order in unwritten:
-            takes.write_order(take, order, objects)
+        view_layer = self.view_layer
+        view_layer.update()  # or a unit that a script has just deleted would still be on the list
+        with changes.ignoring():  # an order is no reason to survey the scene again
+            self._record(given)
+            view_layer.update()
 
     def advance(self, ticks: int) -> None:
         for _ in range(ticks):
@@ -156,6 +153,14 @@ class Preview:
             self.notify("The landscape has changed. The next Play takes that in")
         self._seen = changes.revision
         return True
+
+    def _record(self, given: Command) -> None:
+        take, unwritten = self._take(), [given]
+        if not take:
+            take, unwritten = takes.new_take(self.scene), [*self._replayed, *self.given]
+            take.serial = self._take_serial = 1 + max(other.serial for other in self.scene.rts.takes)
+        for order in unwritten:
+            takes.write_order(take, order, self.objects_by_id())
 
     def _take(self) -> Any:
         return next((take for take in self.scene.rts.takes if take.serial == self._take_serial), None)

@@ -17,7 +17,7 @@ from .preview import Preview
 from .scenery import mesh_of, shaped_instances
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
-CHUNK_REACH = 1.4  # of its size, since it is a small thing to aim at
+CHUNK_REACH = 1.2  # of its size, since it is a small thing to aim at
 FAR = 1e9
 
 

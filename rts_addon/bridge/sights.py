@@ -72,7 +72,7 @@ class Sights:
                 site.resource,
                 tuple(point),
                 zlib.crc32(site.id.encode()) % 360 * math.tau / 360,
-                site.radius * (0.7 + 0.3 * min(site.amount / FULL_CHUNK, 1)),
+                site.radius * (1 + 0.6 * min(site.amount / FULL_CHUNK, 1)),
             )
             for site, point in zip(sites, points, strict=True)
         ]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 from .clock import DT
@@ -35,14 +36,18 @@ class Number:
 
 class Numbers:
     def __init__(self) -> None:
-        self._numbers: list[Number] = []
+        self._by_unit: dict[str, list[Number]] = {}
 
     def __iter__(self) -> Iterator[Number]:
-        return iter(self._numbers)
+        return chain.from_iterable(self._by_unit.values())
 
     def step(self, tick: int, events: list[Event]) -> None:
         time = tick * DT
-        self._numbers = [number for number in self._numbers if time - number.born < LIFETIME]
+        for unit, numbers in list(self._by_unit.items()):
+            while numbers and time - numbers[0].born >= LIFETIME:
+                del numbers[0]
+            if not numbers:
+                del self._by_unit[unit]
         for event in events:
             if event.kind == "health":
                 amount = abs(event.amount)
@@ -61,8 +66,9 @@ class Numbers:
         self, text: str, kind: Literal["damage", "healing", "resource"], event: Event, size: float
     ) -> None:
         time = event.tick * DT
-        taken = {n.lane for n in self._numbers if n.unit == event.subject and time - n.born < CROWDING}
+        numbers = self._by_unit.setdefault(event.subject, [])
+        taken = {n.lane for n in numbers if time - n.born < CROWDING}
         lanes = ((count + 1) // 2 * (1 if count % 2 else -1) for count in range(len(taken) + 1))
-        self._numbers.append(
+        numbers.append(
             Number(text, kind, event.subject, time, next(n for n in lanes if n not in taken), size)
         )

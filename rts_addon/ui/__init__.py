@@ -62,4 +62,4 @@ def unregister() -> None:
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
     properties.unregister()
-    preferences.unregister()
+    preferences.unregister(_SECTIONS)

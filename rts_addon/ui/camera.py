@@ -105,7 +105,8 @@ class Camera:
             view.view_distance = self._within_reach(view.view_distance * ZOOM_RATE ** (zoom * seconds))
         here = complex(*view.view_location.xy)
         if push := sum(PANS.get(action, 0) for action in self.held.values()) or edge * settings.use_edges:
-            playback.follow = False
+            if playback.follow:  # setting it redraws the whole window
+                playback.follow = False
             right = complex(*(view.view_rotation @ Vector((1, 0, 0))).xy)
             self._aim(
                 view, here + push / abs(push) * right * settings.pan_speed * view.view_distance * seconds

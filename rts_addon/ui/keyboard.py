@@ -8,6 +8,7 @@ from .session import SELECT, Session
 from .viewport import viewport_under
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
+_BRIEF = ("WHEELUPMOUSE", "WHEELDOWNMOUSE", "LEFT_SHIFT", "RIGHT_SHIFT")
 _REPEATING = ("step", "faster", "slower")
 
 
@@ -17,6 +18,8 @@ def handle(running: Session, context: Any, event: Any) -> bool:
         return running.camera.held.pop(event.type, None) is not None
     if event.value != "PRESS":
         return False
+    if event.type not in _BRIEF and keys.action_of(event.type) not in keys.ACTIONS["RTS Camera"]:
+        running.camera.held.clear()  # this may start one of Blender's tools, which would keep the release
     if event.type == "ESC" and running.armed != SELECT:
         running.arm(SELECT)
         return True

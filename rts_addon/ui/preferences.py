@@ -20,8 +20,18 @@ class Section:
     draw: Callable[[Any, Any], None]  # takes a layout, and the settings
 
     def values(self) -> Any:
-        preferences: Any = bpy.context.preferences
-        return getattr(preferences.addons[ADDON].preferences, self.name)
+        """An add-on that was enabled for one run, as by `--addons`, has no preferences that are saved."""
+        context: Any = bpy.context
+        entry = context.preferences.addons.get(ADDON)
+        return (
+            getattr(entry.preferences, self.name)
+            if entry
+            else getattr(context.window_manager, _unsaved(self))
+        )
+
+
+def _unsaved(section: Section) -> str:
+    return f"rts_unsaved_{section.name}"
 
 
 def note_change(_owner: Any, context: Any) -> None:
@@ -44,8 +54,12 @@ def register(sections: tuple[Section, ...]) -> None:
     for cls in (*(section.settings for section in sections), whole):
         bpy.utils.register_class(cls)
         _registered.append(cls)
+    for section in sections:
+        setattr(bpy.types.WindowManager, _unsaved(section), pointers[section.name])
 
 
-def unregister() -> None:
+def unregister(sections: tuple[Section, ...]) -> None:
+    for section in sections:
+        delattr(bpy.types.WindowManager, _unsaved(section))
     while _registered:
         bpy.utils.unregister_class(_registered.pop())

@@ -151,12 +151,12 @@ def stop() -> bool:
     kept = False
     try:
         if ended:
-            ended.camera.restore()
             with suppress(ReferenceError):  # its scene was deleted
                 kept = ended.preview.end_take()
     finally:
         stage.sweep()
         if ended:
+            ended.camera.restore()
             hints.hide()
             changes.note_edit()
             redraw_viewports()

@@ -1,11 +1,14 @@
 """The bar's buttons, their keys, and the takes that their orders make."""
 
+import addon_utils
 import bpy
 import numpy as np
 import pytest
+from bl_ext.user_default.rts_preview.bridge.changes import changes
 from bl_ext.user_default.rts_preview.bridge.eyes import Eyes
 from bl_ext.user_default.rts_preview.core import Move, Patrol, Resume, Stance, Stop, Target, Use
 from bl_ext.user_default.rts_preview.ui import buttons, groups, keys, orders, session
+from bl_ext.user_default.rts_preview.ui.preferences import ADDON
 from mathutils import Vector
 
 from tests.blender.making import box, ground, play, tag
@@ -88,6 +91,25 @@ def test_keys_are_rebound_and_no_two_buttons_share_one(village):
     assert [bar()[name].key for name in ("halt", "ability:teleport", "ability:hex")] == ["E", "F6", "H"]
     bound = [button.key for button in bar().values() if button.key != keys.NONE]
     assert len(bound) == len(set(bound)) and keys.action_of("E") == "halt" and keys.action_of("G") is None
+
+
+def test_the_keys_work_where_the_add_on_is_enabled_without_preferences(village):
+    bpy.ops.preferences.addon_disable(module=ADDON)
+    addon_utils.enable(ADDON, default_set=False)
+    assert ADDON not in bpy.context.preferences.addons and keys.action_of("H") == "halt"
+    addon_utils.disable(ADDON)
+    bpy.ops.preferences.addon_enable(module=ADDON)
+
+
+def test_orders_and_what_they_bring_about_are_no_edits_that_need_a_survey(village):
+    bpy.data.objects["Tree"].rts.amount = 5
+    preview = play(1)
+    preview.give(Stop(("Peon",)))  # which adds the take to the scene
+    revision = changes.revision
+    preview.give(Target(("Peon",), "Tree"))
+    for _ in range(12):
+        bpy.ops.rts.step(ticks=10)
+    assert preview.props.sights.emptied == ["Tree"] and changes.revision == revision
 
 
 def test_the_formation_goes_through_the_presets_and_the_scenes_own(village):

@@ -76,6 +76,12 @@ class User:
         view.view_rotation = Euler((math.radians(tilt), 0, 0)).to_quaternion()
         yield from self.wait()
 
+    def view(self):
+        space = self.area.spaces.active
+        view = space.region_3d
+        numbers = (*view.view_location, *view.view_rotation, view.view_distance, space.lens, space.clip_start)
+        return view.view_perspective, [round(number, 3) for number in numbers]
+
     def open_sidebar(self):
         self.area.spaces.active.show_region_ui = True
         yield from self.sleep(0.3)
@@ -85,6 +91,16 @@ class User:
                 return
             yield from self.click((sidebar.x + sidebar.width - 10, y))
         raise AssertionError("the sidebar has no RTS tab")
+
+    def find_field(self, path, x, top):
+        """Runs the pointer down the sidebar, to the field whose property's path ends so."""
+        sidebar = self.region("UI")
+        for y in range(top, sidebar.y, -18):
+            yield from self.move((x, y))
+            with bpy.context.temp_override(window=self.window, area=self.area, region=sidebar):
+                if bpy.context.property and bpy.context.property[1].endswith(path):
+                    return x, y
+        raise AssertionError(f"the sidebar shows no {path}")
 
     def play_button(self):
         """While playing, Stop is in its place."""

@@ -14,6 +14,7 @@ from ..viewport import Viewport
 from . import icons, paint
 from .chalk import TONES, Chalk
 
+_COMPASS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _REFUSED: paint.Colour = (0.75, 0.75, 0.75, 1)
 
 
@@ -62,9 +63,6 @@ def draw_cursor(running: Session, viewport: Viewport, bar: Bar, scale: float) ->
     paint.text(words, left + 26 * scale, bottom + 7 * scale, 12 * scale, align=0)
 
 
-_COMPASS = ((1, 0), (-1, 0), (0, 1), (0, -1))
-
-
 def _tone(running: Session) -> paint.Colour:
     armed = clicks.armed_ability(running)
     return TONES[
@@ -93,7 +91,7 @@ def _reach(running: Session, name: str, ability: Ability, aim: _Aim, chalk: Chal
     distance = np.linalg.norm(position - (aim.point or position[rows[0]]), axis=1)
     user = rows[np.lexsort((distance[rows], casting.wait(rows, name)))[0]]
     if ability.range:
-        chalk.disc(position[user], ability.range, (1, 1, 1, 0.8), fill=0.07)
+        chalk.disc(position[user], ability.range, (1, 1, 1, 0.8), fill=0.02)
     if aim.point:
         chalk.draw(chalk.divide(np.array([[position[user], aim.point]])), paint.faded(colour, 0.6), 1.5)
     if aim.point and ability.target == "area":

@@ -28,7 +28,7 @@ class Chalk:
     def draw(self, segments: Floats, colours: ArrayLike, width: float) -> None:
         paint.lines(self.drape(segments), colours, width * self._scale)
 
-    def disc(self, centre: ArrayLike, radius: float, colour: paint.Colour, fill: float = 0.22) -> None:
+    def disc(self, centre: ArrayLike, radius: float, colour: paint.Colour, fill: float = 0.15) -> None:
         rim = np.add(centre, to_pairs(radius * _ROUND))
         paint.fans(self.drape(np.vstack([centre, rim])[None]), paint.faded(colour, fill))
         self.draw(np.stack([rim[:-1], rim[1:]], axis=1), colour, 2)

@@ -64,7 +64,7 @@ def _colour(finding: Finding) -> paint.Colour:
 def _vision(preview: Preview, chalk: Chalk) -> None:
     world, row, position = preview.world, int(preview.selected.argmax()), preview.moment.position[:, :2]
     unit = world.inspect(world.units.ids[row])
-    chalk.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0.08)
+    chalk.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0)
     for names, tone in ((unit.friends, "escort"), (unit.enemies, "attack")):
         others = position[[world.units.row[name] for name in names]]
         chalk.draw(np.stack([np.broadcast_to(position[row], others.shape), others], axis=1), TONES[tone], 1.5)

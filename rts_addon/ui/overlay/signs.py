@@ -14,7 +14,7 @@ from . import icons, paint
 # Sizes are in pixels at an interface scale of 1.
 BAR_HEIGHT = 4
 BAR_WIDTHS = 18, 70
-NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 27
+NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 33
 BADGE = 9
 WORDS_SECONDS, MARK_SECONDS = 5, 20  # how long a problem is spelt out, and how long its mark stays
 _NUMBER_COLOURS: dict[str, paint.Colour] = {
@@ -31,10 +31,10 @@ def draw(overlays: Any, preview: Preview, viewport: Viewport, scale: float) -> N
     if overlays.health:
         _health_bars(preview, pixels, alive, viewport.pixel_size(heads), scale)
         _buildings(preview, viewport, scale)
-    _badges(preview, pixels, alive, scale)
+    badged = _badges(preview, pixels, alive, scale)
     _problems(preview, pixels, alive, scale)
     if overlays.numbers:
-        _numbers(preview, pixels, in_view, scale)
+        _numbers(preview, pixels + np.outer(badged, (0, (2 * BADGE + 2) * scale)), in_view, scale)
 
 
 def _health_bars(preview: Preview, pixels: Floats, shown: Bools, pixel_size: Floats, scale: float) -> None:
@@ -67,8 +67,8 @@ def _bars(pixels: Floats, width: Floats, share: Floats, colours: Any, scale: flo
     paint.rectangles(low, low + size * np.column_stack([share, np.ones(len(share))]), colours)
 
 
-def _badges(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> None:
-    """In a row over each unit."""
+def _badges(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> Bools:
+    """In a row over each unit. Returns who has any."""
     troubled = np.zeros(len(shown), bool)
     troubled[[row for row, _ in _complaints(preview, MARK_SECONDS)]] = True
     badges = preview.props.sights.statuses() | {"problem": troubled}
@@ -86,6 +86,7 @@ def _badges(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> Non
                 (2.4 if name == "problem" else 1.3) * scale,
             )
         place = place + has
+    return np.any(list(badges.values()), axis=0)
 
 
 def _complaints(preview: Preview, seconds: float) -> list[tuple[int, str]]:

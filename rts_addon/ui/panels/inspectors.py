@@ -89,9 +89,11 @@ class RTS_PT_click_inspector(_Inspector):
 
 
 def _aside(context: Any, layout: Any, text: str) -> None:
-    column = layout.column(align=True)
-    column.active = False
-    paragraph(context, column, text)
+    """Indented, under a label that has an icon."""
+    row = layout.row()
+    row.separator(factor=2)
+    paragraph(context, row, text)
+    layout.separator(factor=0.5)
 
 
 CLASSES = (RTS_PT_unit_inspector, RTS_PT_click_inspector)

@@ -14,6 +14,7 @@ _ORDER = {"running": 0, "available": 0, "locked": 1, "done": 2}  # a topic does 
 class RTS_PT_studies(SidebarPanel):
     bl_label = "Research"
     bl_order = 5
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
@@ -22,7 +23,9 @@ class RTS_PT_studies(SidebarPanel):
 
     def draw_header_preset(self, _context: Any) -> None:
         if session.current and self.layout:
-            self.layout.label(text=f"Team {session.current.team}  ", translate=False)
+            world, team = session.current.preview.world, session.current.team
+            ready = sum(not world.game.studies.refusal(team, name) for name in world.research(team))
+            self.layout.label(text=f"{team}: {ready} available  ", translate=False)
 
     def fill(self, context: Any, layout: Any) -> None:
         assert session.current
@@ -37,13 +40,11 @@ class RTS_PT_studies(SidebarPanel):
                 else preview.world.game.studies.refusal(team, study.name)
             )
             self._heading(box.row(align=True), study, team, running, refusal)
-            notes = box.column(align=True)
-            notes.active = study.status != "locked"
             why = refusal.removeprefix(study.label).strip()
-            for note in (
-                [gains_of(study.topic)] if study.done else [cost_of(study.topic), gains_of(study.topic), why]
-            ):
-                paragraph(context, notes, note[:1].upper() + note[1:])
+            gains = gains_of(study.topic)
+            facts = gains if study.done else ": ".join(filter(None, (cost_of(study.topic), gains)))
+            for note in (facts, "" if study.done else why):
+                paragraph(context, box, note[:1].upper() + note[1:])
 
     def _heading(self, row: Any, study: Study, team: str, running: bool, refusal: str) -> None:
         if running and not study.done:

@@ -1,7 +1,5 @@
 """Takes, as they are stored in a scene."""
 
-from typing import Any
-
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -29,10 +27,6 @@ KINDS = [
 ]
 
 
-def _seconds(name: str, description: str) -> Any:
-    return setting(FloatProperty, name, description, min=0, max=10**6, unit="TIME_ABSOLUTE")
-
-
 class RTSReference(bpy.types.PropertyGroup):
     """Its name is what the object was called, for when it is gone."""
 
@@ -44,7 +38,7 @@ class RTSPoint(bpy.types.PropertyGroup):
 
 
 class RTSOrder(bpy.types.PropertyGroup):
-    time: _seconds("Time", "When it is given, from the start of the take")
+    time: FloatProperty(min=0, max=10**6, description="When it is given, in seconds from the take's start")
     kind: EnumProperty(items=KINDS)
     units: CollectionProperty(type=RTSReference)
     queue: BoolProperty()
@@ -63,7 +57,14 @@ class RTSOrder(bpy.types.PropertyGroup):
 
 
 class RTSTake(bpy.types.PropertyGroup):
-    duration: _seconds("Length", "How long it lasts. If an order comes later, it runs on past that one")
+    duration: setting(
+        FloatProperty,
+        "Length",
+        "How long it lasts. If an order comes later, it runs on past that one",
+        min=0,
+        max=10**6,
+        unit="TIME_ABSOLUTE",
+    )
     orders: CollectionProperty(type=RTSOrder)
     serial: IntProperty(description="Tells a play which take it is writing, whatever that is called")
     bake: PointerProperty(type=bpy.types.Collection)

@@ -1,10 +1,11 @@
-"""However a preview ends, the scene is as authored and nothing is left running."""
+"""However a preview ends, the scene and the view are as authored, and nothing is left running."""
 
 import os
 from pathlib import Path
 
 import bpy
-from bl_ext.user_default.rts_preview.ui import controls, session
+from bl_ext.user_default.rts_preview.ui import camera, controls, session
+from bl_ext.user_default.rts_preview.ui.viewport import viewports
 
 from tests.snapshot import differences, handlers, snapshot
 
@@ -15,12 +16,14 @@ def authored_demo(user):
     bpy.data.orphans_purge()  # saving would drop them
     yield from user.operate(bpy.ops.rts.add_demo)
     yield from user.operate(bpy.ops.ed.undo_push, message="Authored")
-    return snapshot(), handlers()
+    return snapshot(), handlers(), user.view()
 
 
 def get_going(user):
+    camera.SECTION.values().use, own = True, user.view()
     yield from user.operate(bpy.ops.rts.play)
     yield from user.until(lambda: user.world.units.velocity.any(), "the first step")
+    assert user.view() != own
 
 
 def ended_cleanly(user, authored):
@@ -29,6 +32,8 @@ def ended_cleanly(user, authored):
     assert running == (False, [], [])
     changed, listening = differences(authored[0]), handlers()
     assert not changed and listening == authored[1]
+    if viewports(user.window):
+        assert user.view() == authored[2]
 
 
 def play_undo_save_revert_and_disable(user):

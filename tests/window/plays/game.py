@@ -29,13 +29,6 @@ def step(user, ticks):
     yield from user.wait()
 
 
-def view_of(user):
-    space = user.area.spaces.active
-    view = space.region_3d
-    numbers = (*view.view_location, *view.view_rotation, view.view_distance, space.lens, space.clip_start)
-    return view.view_perspective, np.round(numbers, 4).tolist()
-
-
 def last(user, kind):
     order = user.preview.given[-1]
     assert isinstance(order, kind), order
@@ -108,13 +101,13 @@ def play_the_view_returns_from_the_rts_camera_and_from_a_units_eyes(user):
     yield from village(user)
     yield from user.open_sidebar()
     yield from user.look_at((-5, -4, 0), 30, tilt=65)
-    own, view, playback = view_of(user), user.region().data, bpy.context.window_manager.rts
+    own, view, playback = user.view(), user.region().data, bpy.context.window_manager.rts
 
     def switch():
         yield from user.operate(bpy.ops.rts.play, replay=False)
         user.preview.selected[user.world.units.row["Soldier.004"]] = True
         yield from user.key("C")
-        yield from user.until(lambda: view_of(user) != own, "the switch", 2)
+        yield from user.until(lambda: user.view() != own, "the switch", 2)
         yield from user.wait()
 
     yield from switch()
@@ -124,17 +117,17 @@ def play_the_view_returns_from_the_rts_camera_and_from_a_units_eyes(user):
     yield from user.shot("through-a-unit")
     assert list(user.buttons()) == ["ability:switch_back"]
     yield from user.key("B")
-    yield from user.until(lambda: view_of(user) == own, "the way back", 2)
+    yield from user.until(lambda: user.view() == own, "the way back", 2)
     yield from switch()
     (area := user.area).type = "TEXT_EDITOR"
     yield from user.wait(4)
     area.type = "VIEW_3D"
     yield from user.wait()
-    assert not user.playing and view_of(user) == own
+    assert not user.playing and user.view() == own
 
     camera.SECTION.values().use, view = True, user.region().data
     yield from user.operate(bpy.ops.rts.play, replay=False)
-    yield from user.until(lambda: view_of(user) != own, "looking down", 2)
+    yield from user.until(lambda: user.view() != own, "looking down", 2)
     start, pixel = view.view_location.copy(), (400, 400)
     user.send("L", "PRESS", pixel)
     yield from user.until(lambda: view.view_location.x > start.x + 2, "panning by key", 5)
@@ -148,14 +141,17 @@ def play_the_view_returns_from_the_rts_camera_and_from_a_units_eyes(user):
     yield from user.shot("rts-camera")
     assert playback.follow
     yield from user.key("Z", ctrl=True)
-    assert not user.playing and view_of(user) == own
+    assert not user.playing and user.view() == own
 
     user.area.type = "PREFERENCES"
     bpy.context.preferences.active_section = "ADDONS"
     bpy.context.window_manager.addon_search = "RTS"
     bpy.ops.preferences.addon_expand(module="bl_ext.user_default.rts_preview")
-    yield from user.move((500, 500))
+    yield from user.wait(3)
+    yield from user.click(halt := (486, 249))
+    yield from user.click(halt, "F6")
     yield from user.shot("preferences")
+    assert keys.action_of("F6") == "halt" and keys.action_of("H") is None
 
 
 def play_research_the_inspectors_and_what_the_game_makes(user):
@@ -175,6 +171,8 @@ def play_research_the_inspectors_and_what_the_game_makes(user):
     yield from step(user, 1)
 
     sidebar = user.region("UI")
+    yield from user.click((sidebar.x + 120, sidebar.y + sidebar.height - 228))  # unfolds Research
+    yield from user.sleep(0.4)
     yield from user.shot("research")
     yield from user.click((sidebar.x + 100, sidebar.y + sidebar.height - 262))
     assert last(user, Research).research == "tools"
@@ -201,10 +199,14 @@ def play_research_the_inspectors_and_what_the_game_makes(user):
         assert user.world.time < 40
         yield from step(user, 10)
     user.preview.give(Use(tuple(SOLDIERS), "poison_cloud", user.world.unit("Raider").position[:2]))
-    user.preview.give(Move(("Worker",), tuple(objects["Rock.002"].location.xy)))
     yield from user.look_at((12, 6, 0), 20)
     yield from step(user, 45)
     while len(user.preview.props.flights.id) < 2:
         assert user.world.time < 60
         yield from step(user, 3)
     assert len(screen.where((yield from user.shot("fight")), (191, 255, 64), 30)) > 10  # the sign of poison
+    user.preview.selected[:] = False
+    user.preview.give(Move(("Worker.001",), tuple(objects["Tree"].location.xy)))
+    yield from step(user, 10)
+    yield from user.look_at(user.world.unit("Worker.001").position, 12, tilt=20)
+    assert len(screen.where((yield from user.shot("problem")), (255, 217, 153), 12)) > 30  # its words
