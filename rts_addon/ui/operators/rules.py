@@ -1,5 +1,6 @@
 """Adding, removing and linking the scene's rules, and the entries of their lists."""
 
+from contextlib import suppress
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
@@ -202,10 +203,12 @@ class RTS_OT_remove_entry(_EntryEdit):
     index: IntProperty(min=0)
 
     def edit(self, owner: Any, _context: Any) -> None:
-        try:
-            self.entries(owner).remove(self.index)
-        except (KeyError, TypeError):
-            raise Problem(owner.name, "has no such entry, or has it from a library") from None
+        entries = self.entries(owner)
+        count = len(entries)
+        with suppress(KeyError, TypeError):  # Blender refuses some in silence, so the count decides
+            entries.remove(self.index)
+        if len(entries) == count:
+            raise Problem(owner.name, "has no such entry, or has it from a library")
         self.show(owner, self.index)
 
 
