@@ -123,6 +123,16 @@ def test_the_formation_goes_through_the_presets_and_the_scenes_own(village):
     assert {"wedge", "phalanx", "tortoise"} < set(used) and used[-1] == "square"
 
 
+def test_a_unit_with_a_route_is_halted_and_sent_back_on_to_it(village):
+    bpy.ops.curve.primitive_bezier_circle_add(radius=12)
+    bpy.data.objects["Peon"].rts.route = bpy.context.object
+    world = play(5).world
+    for button, doing in (("halt", "Idle"), ("resume", "On its route")):
+        assert buttons.press(choose("Mage", "Peon"), button)
+        bpy.ops.rts.step(ticks=20)
+        assert world.inspect("Peon").doing == doing
+
+
 def test_control_groups_are_set_added_to_and_lose_their_dead(village):
     preview = play()
     groups.assign(choose("Mage"), 1)
