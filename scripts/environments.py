@@ -45,7 +45,7 @@ class SetUpError(Exception):
 
 
 def without_bpy() -> str:
-    return _environment("core", _own_python(), ["numpy", "pytest", "scipy", "hatchling"])
+    return _environment("core", _own_python(), ["numpy", "pytest", "scipy", "hatchling", "jsonschema"])
 
 
 def with_voice() -> str:

@@ -1,6 +1,7 @@
 """The command line."""
 
 import argparse
+import io
 import json
 import os
 import sys
@@ -10,8 +11,14 @@ from typing import NoReturn
 
 from ..core import Problem, load_scenario
 from ..core.clock import to_ticks
+from ..core.json_schema import as_text, scenario_schema
+from ..core.scenario import Scenario
+from .check import check
 from .listen.command import DEFAULT_MODEL, listen
+from .make_test import make_test
 from .run import run
+from .settings import parse_setting, parse_variation, vary
+from .sweep import sweep
 
 BAD_INPUT = 2
 
@@ -22,6 +29,10 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # a name that the console lacks letters for is no reason to fail
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = _parser().parse_args(arguments)
         options.carry_out(options)
@@ -36,10 +47,35 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _scenario(options: argparse.Namespace) -> Scenario:
+    return vary(load_scenario(options.scenario), map(parse_setting, options.set))
+
+
 def _run(options: argparse.Namespace) -> None:
-    scenario = load_scenario(options.scenario)
+    scenario = _scenario(options)
     ticks = to_ticks(scenario.duration) if options.ticks is None else options.ticks
-    print(json.dumps(run(scenario, ticks, options.trace)))
+    print(json.dumps(run(scenario, ticks, options.trace, options.events, options.picture)))
+
+
+def _check(options: argparse.Namespace) -> None:
+    for path in options.files:
+        try:
+            print("\n".join(f"{path}: {line}" for line in check(path)))
+        except Problem as problem:
+            raise problem if problem.subject == path else Problem(path, str(problem).rstrip(".")) from None
+
+
+def _sweep(options: argparse.Namespace) -> None:
+    variations = list(dict(map(parse_variation, options.vary)).items())
+    print(sweep(_scenario(options), variations, options.seeds or 1, options.jobs or None, options.out))
+
+
+def _make_test(options: argparse.Namespace) -> None:
+    print(make_test(load_scenario(options.scenario), options.scenario, options.out, options.force))
+
+
+def _schema(_options: argparse.Namespace) -> None:
+    print(as_text(scenario_schema()))
 
 
 def _listen(options: argparse.Namespace) -> None:
@@ -49,11 +85,43 @@ def _listen(options: argparse.Namespace) -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="rts", description="RTS Preview without Blender.")
     commands = parser.add_subparsers(dest="command", required=True)
-    command = commands.add_parser("run", help="run a scenario and print a summary as JSON")
-    command.add_argument("scenario", help="a scenario file")
+    playing = _Parser(add_help=False)
+    playing.add_argument("scenario", help="a scenario file")
+    playing.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a key, as in seed=3"
+    )
+
+    command = commands.add_parser("run", parents=[playing], help="run a scenario and print a summary as JSON")
     command.add_argument("--ticks", type=_count, help="run this many ticks, not the scenario's duration")
     command.add_argument("--trace", metavar="OUT.npz", help="write every tick's positions and headings")
+    command.add_argument("--events", metavar="OUT.jsonl", help="write the event log as JSON Lines")
+    command.add_argument("--picture", metavar="OUT.png", help="draw the tracks over the map, as PNG or SVG")
     command.set_defaults(carry_out=_run)
+
+    command = commands.add_parser("check", help="validate scenarios and presets")
+    command.add_argument("files", nargs="+")
+    command.set_defaults(carry_out=_check)
+
+    command = commands.add_parser("sweep", parents=[playing], help="run many variations, and print a table")
+    command.add_argument(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="KEY=VALUES",
+        help="try each of a,b,c or of first:last:step",
+    )
+    command.add_argument("--seeds", type=_count, help="run each variation with this many seeds")
+    command.add_argument("--jobs", type=_count, help="how many processes; one for each core by default")
+    command.add_argument("--out", metavar="OUT.csv", help="write a row for each run")
+    command.set_defaults(carry_out=_sweep)
+
+    command = commands.add_parser("make-test", help="write a pytest file that asserts how a scenario ends")
+    command.add_argument("scenario", help="a scenario file")
+    command.add_argument("--out", metavar="OUT.py", help="test_NAME.py beside the scenario by default")
+    command.add_argument("--force", action="store_true", help="replace that file if it exists")
+    command.set_defaults(carry_out=_make_test)
+
+    commands.add_parser("schema", help="print the JSON Schema of a scenario").set_defaults(carry_out=_schema)
 
     command = commands.add_parser("listen", help="print what is said, a line for each utterance")
     command.add_argument("wav", nargs="?", type=Path, help="a WAV file to hear, and not the microphone")

@@ -11,11 +11,17 @@ from .problem import Problem
 
 AnyPath = str | os.PathLike[str]
 
+LARGEST_FILE = 256 << 20  # bytes
+
 
 def read_json(path: AnyPath) -> Any:
     try:
+        with Path(path).open("rb") as file:
+            content = file.read(LARGEST_FILE + 1) if os.fstat(file.fileno()).st_size <= LARGEST_FILE else None
+        if content is None or len(content) > LARGEST_FILE:
+            raise Problem(str(path), f"is larger than the limit of {LARGEST_FILE >> 20} MB")
         # Given bytes, json tells UTF-8, with or without a BOM, from UTF-16 and UTF-32.
-        return json.loads(Path(path).read_bytes(), object_pairs_hook=_refuse_repeats)
+        return json.loads(content, object_pairs_hook=_refuse_repeats)
     except OSError as error:
         raise Problem(str(path), f"cannot be read ({error.strerror})") from None
     except UnicodeDecodeError:
@@ -23,7 +29,7 @@ def read_json(path: AnyPath) -> Any:
     except ValueError as error:
         raise Problem(str(path), f"is not valid JSON ({error})") from None
     except RecursionError:
-        raise Problem(str(path), "is nested too deeply") from None
+        raise Problem(str(path), "is nested too deeply", "No key lies more than 12 levels down") from None
 
 
 @contextmanager

@@ -1,7 +1,9 @@
 """What happened in a tick."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+from .schema import require_known
 
 Kind = Literal[
     "health",
@@ -30,6 +32,16 @@ class Event:
     subject: str  # the id of a unit or a Job Factory, or a team
     amount: float = 0
     detail: str = ""
+
+
+class Events(list[Event]):
+    def of(self, kind: Kind, subject: str | None = None) -> "Events":
+        require_known("kind", kind, get_args(Kind), "kind of event")
+        return Events(event for event in self if event.kind == kind and subject in (None, event.subject))
+
+    @property
+    def total(self) -> float:
+        return sum(event.amount for event in self)
 
 
 class Journal:

@@ -29,6 +29,8 @@ class Game:
         self.journal = journal = Journal()
         self.rules = rules = Rules().learn(scenario)
         self.units = units = Units(scenario.units, rules.unit_types)
+        if scenario.jitter:
+            units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
         obstacles = {each.id or f"\0{index}": each for index, each in enumerate(scenario.obstacles)}
         obstacles |= ground_taken(scenario.factories, scenario.stores, rules.job_types)
         self.navigator = navigator = Navigator(scenario.terrain, obstacles, scenario.navigation, units.radius)

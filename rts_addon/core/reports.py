@@ -118,6 +118,15 @@ def count_resources(game: Game) -> dict[str, dict[str, int]]:
     }
 
 
+def sum_up(game: Game, most: int = 8) -> str:
+    """What the first few units are doing, and the latest problems."""
+    ids = game.units.ids
+    doing = [f"{name}: {_doing(game, row, _job_of(game, row)[1])}" for row, name in enumerate(ids[:most])]
+    problems = sorted(game.journal.last_problem.values(), key=lambda event: -event.tick)[:most]
+    said = [f"At {event.tick * DT:.1f} s, {event.subject}: {event.detail}" for event in problems]
+    return ". ".join([", ".join(doing + ["and so on"] * (len(ids) > most)) or "There are no units", *said])
+
+
 def _job_of(game: Game, row: int) -> tuple[Destination | None, Vector]:
     if game.units.fighting[row]:
         rows, enemy = np.array([row]), int(game.fights.enemy[row])

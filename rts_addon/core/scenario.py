@@ -20,6 +20,7 @@ from .research.spec import Topic
 from .schema import Count, NotNegative, Range, decode, encode
 
 FORMAT = 1
+MOST_UNITS = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,7 @@ class Scenario:
     terrain: Terrain
     units: tuple[Unit, ...]
     seed: Annotated[int, Range(0, 2**64)] = 0
+    jitter: Annotated[float, Range(0, 10)] = 0.0  # radii by which the seed moves each unit at the start
     duration: NotNegative = 60.0
     unit_types: dict[str, UnitType] = field(default_factory=dict)
     job_types: dict[str, JobType] = field(default_factory=dict)
@@ -74,11 +76,14 @@ def parse_scenario(
     """
     if not isinstance(data, dict):
         raise Problem("", "a scenario is a JSON object with the keys format, terrain and units")
+    data = {key: value for key, value in data.items() if key != "$schema"}  # which is for editors
     version = data.get("format")
     if isinstance(version, int | float) and version > FORMAT:  # its other keys may be unknown here
         raise Problem(
             "format", f"{version} is newer than this version reads ({FORMAT})", "Update RTS Preview"
         )
+    if isinstance(units := data.get("units"), list) and len(units) > MOST_UNITS:
+        raise Problem("units", f"there are {len(units):,}, and the limit is {MOST_UNITS:,}")
     if job_types and isinstance(data.get("job_types", {}), dict):
         data = data | {"job_types": data.get("job_types", {}) | encode(dict(job_types))}
     return decode(Scenario, with_presets(data, presets and Path(presets)))

@@ -9,6 +9,7 @@ import difflib
 import functools
 import json
 import math
+import re
 import types
 from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -18,6 +19,8 @@ import numpy as np
 from .problem import Problem
 
 LARGEST = 1e7  # no number in a scenario is further from zero
+
+_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 T = TypeVar("T")
 Reader = Callable[[Any, str], Any]
@@ -129,9 +132,17 @@ def _plain_reader(kind: type, wanted: str) -> Reader:
     def read(value: Any, key: str) -> Any:
         if not isinstance(value, kind):
             raise _wrong(key, value, wanted)
+        if isinstance(value, str):
+            _require_text(value, key)
         return value
 
     return read
+
+
+def _require_text(text: Any, key: str) -> None:
+    """JSON can spell half of a surrogate pair, which no file or terminal can hold."""
+    if not isinstance(text, str) or (not text.isascii() and _HALF_A_PAIR.search(text)):
+        raise Problem(key, f"{text!a} is not Unicode text")
 
 
 def _choice_reader(choices: tuple[Any, ...]) -> Reader:
@@ -182,6 +193,8 @@ def _table_reader(kind: Any) -> Reader:
     def read(value: Any, key: str) -> Any:
         if not isinstance(value, dict):
             raise _wrong(key, value, "an object")
+        for name in value:
+            _require_text(name, key)
         return {name: item(entry, _within(key, name)) for name, entry in value.items()}
 
     return read

@@ -111,6 +111,11 @@ class Units:
     def end_strokes(self, among: Bools, tick: int) -> None:
         self.stroking &= ~among | (self.stroke_ends > tick)
 
+    def scatter(self, radii: float, random: np.random.Generator) -> None:
+        """Move each that can move to anywhere within so many of its radii."""
+        share, turn = random.random((2, len(self)))
+        self.point += radii * self.radius * (self.speed > 0) * np.sqrt(share) * np.exp(2j * np.pi * turn)
+
     def upgrade(self, team: str, upgrades: Iterable[Upgrade]) -> None:
         self._upgrades += [(team, upgrade) for upgrade in upgrades]
         self._work_out_figures()

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,9 +14,10 @@ from .animation.animator import Layers
 from .arrays import Bools, Floats
 from .clock import DT, to_ticks
 from .combat.projectiles import Shots
-from .events import Event
+from .events import Event, Events
 from .game import Game
 from .orders import Move, Order
+from .problem import Problem
 from .research.studies import Study
 from .scenario import Scenario
 from .schema import decode, encode, require_known
@@ -50,6 +51,27 @@ class World:
             due.append(self._timed.popleft())
         due, self._given = due + self._given, []
         self.game.step(due)
+
+    def run(self, seconds: float) -> Events:
+        """Play on for this long. Returns what happened."""
+        events = Events()
+        for _ in range(to_ticks(seconds)):
+            self.step()
+            events += self.events
+        return events
+
+    def run_until(self, condition: Callable[[], object], within: float = 120.0) -> Events:
+        """Play on until the condition holds. Failing that, a Problem tells what the units are doing."""
+        __tracebackhide__ = True  # pytest then points at the test's own line
+        events, last = Events(), self.tick + to_ticks(within)
+        while not condition():
+            if self.tick >= last:
+                raise Problem(
+                    "run_until", f"it did not happen within {within:g} s. {reports.sum_up(self.game)}"
+                )
+            self.step()
+            events += self.events
+        return events
 
     def expect(self, orders: Iterable[Order]) -> None:
         """Replace the orders that are yet to come by those of these that are."""

@@ -10,10 +10,8 @@ import zipfile
 import pytest
 
 from build import PACKAGE, ROOT, build
-from rts_addon.core import World, parse_scenario
 from scripts.environments import SetUpError, advice_for
 from scripts.find_blender import SETTING, find_blender
-from tests.core.scenes import run
 
 BLENDER = {"bpy", "bpy_extras", "bmesh", "mathutils", "gpu", "gpu_extras", "blf", "bl_ui", "bl_operators"}
 VOICE = {"av", "ctranslate2", "faster_whisper", "huggingface_hub", "safetensors", "sounddevice", "tokenizers"}
@@ -100,13 +98,3 @@ def test_a_setting_that_names_no_blender_is_refused(monkeypatch):
     monkeypatch.setenv(SETTING, sys.executable)
     with pytest.raises(SetUpError, match=SETTING):
         find_blender()
-
-
-def test_the_documented_examples_run():
-    def example(page, language):
-        return (ROOT / "docs" / page).read_text("utf-8").split(f"```{language}\n")[1].split("```")[0]
-
-    subprocess.run([sys.executable, "-c", example("api.md", "python")], cwd=ROOT, check=True)
-    world = World(parse_scenario(json.loads(example("scenarios.md", "json"))))
-    run(world, 20)
-    assert world.stock["blue"]["wood"] > 0

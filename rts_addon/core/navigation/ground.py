@@ -6,7 +6,9 @@ from typing import Annotated
 import numpy as np
 
 from ..problem import Problem
-from ..schema import NotNegative, Point, Positive, Range
+from ..schema import LARGEST, NotNegative, Point, Positive, Range
+
+MOST_CELLS = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,11 @@ class Terrain:
             raise Problem("bounds", "the first corner must be below the second in both x and y")
         if self.heights is not None and (self.bounds is None or min(self.heights.shape) < 2):
             raise Problem("heights", "needs bounds, and at least 2 rows of 2")
+        rows = self.grid or () if self.heights is None else self.heights
+        if len(rows) and max(len(rows), len(rows[0])) > MOST_CELLS:
+            raise Problem("grid" if self.grid else "heights", f"has a side of more than {MOST_CELLS} cells")
+        if self.grid and max(len(rows), len(rows[0])) * (self.cell or 1) > LARGEST:
+            raise Problem("cell", f"makes the map wider than {LARGEST:,.0f}")
         if self.grid is not None and (len({len(row) for row in self.grid}) != 1 or not self.grid[0]):
             raise Problem("grid", "needs rows of one length, and at least one cell")
 

@@ -1,0 +1,66 @@
+"""`rts check`: is this a valid scenario or preset, and what in it will not work?"""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..core import World, parse_scenario
+from ..core.clock import to_ticks
+from ..core.disk import read_json
+from ..core.jobs import types
+from ..core.jobs.tasks import unplannable
+from ..core.orders import Edit, Target
+from ..core.presets import KINDS, read_preset
+from ..core.scenario import Scenario
+
+LISTED = 5  # names in one warning
+
+
+def check(path: str) -> list[str]:
+    """What it is, and then any warnings. What is invalid raises a Problem."""
+    data = read_json(path)
+    for kind, (key, _) in KINDS.items():
+        if isinstance(data, dict) and key in data and not {"terrain", "units"} & data.keys():
+            read_preset(path, kind)
+            return [f"a valid {key.replace('_', ' ')} preset"]
+    scenario = parse_scenario(data, presets=Path(path).parent / "presets")
+    counts = ", ".join(
+        f"{key} {len(getattr(scenario, key))}" for key in ("units", "factories", "stores", "orders")
+    )
+    return [f"a valid scenario ({counts})", *(f"warning: {warning}" for warning in _warnings(scenario))]
+
+
+def _warnings(scenario: Scenario) -> Iterator[str]:
+    world = World(scenario)
+    units, job_types = world.units, world.rules.job_types
+    for job in dict.fromkeys([*scenario.job_types, *(factory.job for factory in scenario.factories)]):
+        if problem := unplannable(job, job_types):
+            yield str(problem)
+    buried = ~world.navigator.fits(units.position, 0)
+    if names := [units.ids[row] for row in buried.nonzero()[0]]:
+        yield f"these start on blocked ground, and will be pushed out: {_some(names)}"
+    late = [
+        f"orders[{n}]"
+        for n, order in enumerate(scenario.orders)
+        if to_ticks(order.time) >= to_ticks(scenario.duration)
+    ]
+    if late:
+        yield f"these come after the duration, and are never given: {_some(late)}"
+    storing = {store.team for store in scenario.stores} | {
+        units.team_of(row) for row in units.caravan.nonzero()[0].tolist()
+    }
+    storing |= {
+        store.team for order in scenario.orders if isinstance(order, Edit) for store in order.edit.stores
+    }
+    working = {
+        units.team_of(units.row[name])
+        for order in scenario.orders
+        if isinstance(order, Target) and (site := world.sites.factories.get(order.target))
+        if site.kind.result in types.YIELDS
+        for name in order.units
+    }
+    for team in sorted(working - storing):
+        yield f"team {team} is sent to work, and has no store to deliver to"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:LISTED]) + (f" and {len(names) - LISTED} more" if len(names) > LISTED else "")

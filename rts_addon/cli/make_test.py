@@ -1,0 +1,104 @@
+"""`rts make-test`: a pytest file that asserts how a scenario ends.
+
+Another numpy may round differently, and in a fight the least difference grows. So the scenario is also played
+with its units nudged by a hair, and only what comes out alike each time is asserted exactly.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from ..core import Problem, World
+from ..core.clock import to_ticks
+from ..core.disk import whole_file
+from ..core.events import Events, Kind
+from ..core.scenario import Scenario
+from .progress import progress
+
+NUDGES = (0, 1e-9, 1e-6, 1e-3)  # of a radius
+UNITS_NAMED = 12
+MILESTONES: tuple[Kind, ...] = ("death", "emptied", "built", "repaired", "researched")
+
+_HEAD = '''"""How the scenario ends. Written by `rts make-test`: keep the lines that matter to you."""
+
+import math
+from pathlib import Path
+
+from rts_addon.core import World, load_scenario
+
+SCENARIO = Path(__file__).parent / {path!r}
+
+
+def test_{name}():
+    world = World(load_scenario(SCENARIO))
+    events = world.run({seconds!r})
+
+'''
+
+
+def make_test(scenario: Scenario, source: str, target: str | None, overwrite: bool) -> Path:
+    name = re.sub(r"\W+", "_", Path(source).stem, flags=re.ASCII).strip("_").lower() or "scenario"
+    path = Path(target) if target else Path(source).with_name(f"test_{name}.py")
+    if path.exists() and not overwrite:
+        raise Problem(str(path), "exists already", "Name another file with --out, or add --force")
+    with whole_file(path) as file:
+        lines = list(_claims(_plays(scenario)))
+        relative = Path(os.path.relpath(Path(source).resolve(), path.resolve().parent)).as_posix()
+        text = _HEAD.format(path=relative, name=name, seconds=scenario.duration)
+        text += "".join(f"    assert {line}\n" for line in lines)
+        file.write((text if "math." in text else text.replace("import math\n", "")).encode())
+    return path
+
+
+def _plays(scenario: Scenario) -> list[tuple[World, Events]]:
+    plays, ticks = [], to_ticks(scenario.duration)
+    with progress("ticks", ticks * len(NUDGES)) as show:
+        for number, nudge in enumerate(NUDGES):
+            world, events = World(replace(scenario, jitter=scenario.jitter + nudge)), Events()
+            for _ in range(ticks):
+                world.step()
+                events += [event for event in world.events if event.kind in (*MILESTONES, "problem")]
+                show(number * ticks + world.tick)
+            plays.append((world, events))
+    return plays
+
+
+def _claims(plays: list[tuple[World, Events]]) -> Iterator[str]:
+    worlds = [world for world, _ in plays]
+    for team in worlds[0].alive:
+        yield _within(f"world.alive[{team!r}]", [world.alive[team] for world in worlds])
+    for team in worlds[0].stock:
+        for resource in sorted({name for world in worlds for name in world.stock[team]}):
+            amounts = [world.stock[team].get(resource, 0) for world in worlds]
+            yield _within(f"world.stock[{team!r}].get({resource!r}, 0)", amounts)
+    for kind in MILESTONES:
+        field = "detail" if kind == "researched" else "subject"
+        always = set.intersection(
+            *({getattr(event, field) for event in events.of(kind)} for _, events in plays)
+        )
+        if names := sorted(name for name in always if not name.startswith("chunk:"))[:UNITS_NAMED]:
+            yield f"{{event.{field} for event in events.of({kind!r})}} >= {{{', '.join(map(repr, names))}}}"
+    yield _within("len(events.of('problem'))", [len(events.of("problem")) for _, events in plays])
+    yield from list(_resting_places(worlds))[:UNITS_NAMED]
+
+
+def _within(expression: str, values: list[int]) -> str:
+    low, high = min(values), max(values)
+    return (
+        f"{expression} == {low}"
+        if low == high
+        else f"{max(2 * low - high, 0)} <= {expression} <= {2 * high - low}"
+    )
+
+
+def _resting_places(worlds: list[World]) -> Iterator[str]:
+    units = worlds[0].units
+    for row, name in enumerate(units.ids):
+        if all(
+            world.units.alive[row] and abs(world.units.point[row] - units.point[row]) < units.radius[row] / 2
+            for world in worlds
+        ):
+            x, y, near = (float(f"{value:.5g}") for value in (*units.position[row], 3 * units.radius[row]))
+            yield f"math.dist(world.unit({name!r}).position[:2], ({x}, {y})) < {near}"

@@ -1,0 +1,152 @@
+"""A picture of the units' tracks over the map: a PNG, or an SVG that also has the names."""
+
+import base64
+import re
+import struct
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+import numpy as np
+
+from ..core import Problem, World
+from ..core.arrays import Floats
+from ..core.disk import whole_file
+from ..core.plane import Points, cut, to_pairs
+from ..core.teams import team_colour
+
+SIDE = 900  # pixels, of the longer side
+MOST_POINTS = 400_000  # of all tracks together
+MOST_NAMES = 60
+MARGIN = 0.12
+GROUND, BLOCKED, FACTORY = (232, 236, 220), (104, 108, 112), (196, 150, 40)
+
+_NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
+
+
+@contextmanager
+def picturing(world: World, ticks: int, path: str) -> Iterator[Callable[[], None]]:
+    def record() -> None:
+        if world.tick % every == 0 or world.tick == ticks:
+            tracks.append(world.units.point.copy())
+
+    if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):
+        raise Problem(path, "is neither a .png nor an .svg", "End the picture's name in one of those")
+    tracks, every = [world.units.point.copy()], max(3, ticks * len(world.units) // MOST_POINTS)
+    with whole_file(path) as file:
+        yield record
+        sheet = _Sheet(world, np.array(tracks))
+        file.write(sheet.as_png() if suffix == ".png" else sheet.as_svg())
+
+
+class _Sheet:
+    """It shows the ground as it is at the end, round all that took part."""
+
+    def __init__(self, world: World, tracks: Points) -> None:
+        self._world = world
+        sites = [*world.sites.factories.values(), *world.sites.stores.values()]
+        everything = np.concatenate(
+            [tracks.ravel(), [site.centre for site in sites], [] if tracks.size else [0]]
+        )
+        low, high = (complex(*corner(to_pairs(everything), axis=0)) for corner in (np.min, np.max))
+        margin = (1 + 1j) * (MARGIN * abs(high - low) + 6 * world.units.radius.max(initial=0.5))
+        self._corner, size = complex((low - margin).real, (high + margin).imag), high - low + 2 * margin
+        self._scale = SIDE / max(size.real, size.imag)
+        self._width, self._height = round(size.real * self._scale), round(size.imag * self._scale)
+        self._tracks = self._pixels(tracks)  # [samples, N]
+        self._colours = np.array([np.multiply(team_colour(team), 215) for team in world.units.teams]).reshape(
+            -1, 3
+        )
+        self._sites = [
+            (site, np.multiply(team_colour(site.team), 150) if hasattr(site, "team") else FACTORY)
+            for site in sites
+        ]
+
+    def as_png(self) -> bytes:
+        image, units = self._ground(), self._world.units
+        start, end = self._tracks[:-1].ravel(), self._tracks[1:].ravel()
+        segment, points, _ = cut(start, end, (2 * np.abs(end - start)).astype(int) + 1)
+        image[points.imag.astype(int), points.real.astype(int)] = self._colours[
+            units.team[segment % max(len(units), 1)]
+        ]
+        for row in range(len(units)):
+            self._disc(
+                image,
+                self._tracks[-1, row],
+                units.radius[row],
+                self._colours[units.team[row]],
+                units.alive[row],
+            )
+        return _png(image)
+
+    def as_svg(self) -> bytes:
+        units, ground = self._world.units, base64.b64encode(_png(self._ground())).decode()
+        size = f'width="{self._width}" height="{self._height}"'
+        lines = [f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">']
+        lines.append(f'<image {size} href="data:image/png;base64,{ground}"/>')
+        for row, track in enumerate(self._tracks.T):
+            colour = "#{:02x}{:02x}{:02x}".format(*self._colours[units.team[row]].astype(int))
+            moved = track[np.append(True, np.diff(track) != 0)].tolist()
+            points = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in moved)
+            lines.append(
+                f'<g stroke="{colour}" fill="none"><title>{_text(units.ids[row])}</title>'
+                f'<polyline points="{points}" opacity="0.6"/><circle cx="{track[-1].real:.1f}" '
+                f'cy="{track[-1].imag:.1f}" r="{max(units.radius[row] * self._scale, 1.5):.1f}" '
+                f'fill="{colour if units.alive[row] else "none"}"/></g>'
+            )
+        labels = [(self._pixels(site.centre), site.id) for site, _ in self._sites]
+        for group in (labels, list(zip(self._tracks[-1], units.ids, strict=True))):
+            for point, name in group if len(group) <= MOST_NAMES else ():
+                lines.append(f'<text x="{point.real + 6:.0f}" y="{point.imag - 6:.0f}">{_text(name)}</text>')
+        return "\n".join([*lines, "</svg>\n"]).encode()
+
+    def _pixels(self, points: Points | complex) -> Points:
+        return np.conj(points - self._corner) * self._scale
+
+    def _ground(self) -> Floats:
+        rows, columns = np.mgrid[: self._height, : self._width]
+        points, navigator = (
+            to_pairs((columns - 1j * rows).ravel() / self._scale + self._corner),
+            self._world.navigator,
+        )
+        heights = navigator.height_at(points).reshape(rows.shape)
+        light = np.clip(1 + 0.35 * self._scale * sum(np.gradient(heights)), 0.6, 1.08)
+        image = (
+            np.where(navigator.fits(points, 0).reshape(*rows.shape, 1), GROUND, BLOCKED) * light[..., None]
+        )
+        for site, colour in self._sites:
+            self._disc(image, self._pixels(site.centre), site.radius, colour, getattr(site, "present", True))
+        return image
+
+    def _disc(
+        self, image: Floats, centre: Points | complex, radius: float, colour: Any, filled: bool
+    ) -> None:
+        """What is dead or emptied is hollow."""
+        middle, radius = complex(centre), max(radius * self._scale, 2.0)
+        top, left = (max(int(value - radius), 0) for value in (middle.imag, middle.real))
+        patch = image[top : int(middle.imag + radius) + 2, left : int(middle.real + radius) + 2]
+        rows, columns = np.ogrid[top : top + patch.shape[0], left : left + patch.shape[1]]
+        distance = np.abs(columns + 1j * rows - middle)
+        patch[(distance <= radius) & (filled | (distance > radius - 1.5))] = colour
+
+
+def _text(name: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", name))
+
+
+def _png(image: Floats) -> bytes:
+    def chunk(kind: bytes, data: bytes) -> bytes:
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    height, width, _ = image.shape
+    rows = np.pad(np.clip(image, 0, 255).astype(np.uint8).reshape(height, -1), ((0, 0), (1, 0)))  # filter 0
+    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", header)
+        + chunk(b"IDAT", zlib.compress(rows.tobytes()))
+        + chunk(b"IEND", b"")
+    )

@@ -1,0 +1,16 @@
+"""Each team's colour, the same in the viewport and in a picture."""
+
+import colorsys
+import zlib
+
+_NAMED = {
+    "blue": (0.3, 0.65, 1.0),
+    "red": (1.0, 0.3, 0.25),
+    "green": (0.35, 0.9, 0.35),
+    "yellow": (1.0, 0.9, 0.25),
+}
+
+
+def team_colour(team: str) -> tuple[float, float, float]:
+    hue = zlib.crc32(team.encode()) % 360 / 360
+    return _NAMED.get(team.lower(), colorsys.hsv_to_rgb(hue, 0.65, 1))
