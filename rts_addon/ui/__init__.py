@@ -16,7 +16,8 @@ from . import (
     session,
     shield,
 )
-from .operators import play, studies, takes
+from .operators import bake, play, studies, takes
+from .panels import bake as bake_panels
 from .panels import inspectors, main, overlays
 from .panels import studies as study_panels
 from .panels import takes as take_panels
@@ -25,6 +26,7 @@ _MODULES = (
     play,
     studies,
     takes,
+    bake,
     keys,
     controls,
     shield,
@@ -32,6 +34,7 @@ _MODULES = (
     study_panels,
     inspectors,
     take_panels,
+    bake_panels,
     overlays,
 )
 _SECTIONS = (camera.SECTION, keys.SECTION)  # of the preferences

@@ -11,7 +11,8 @@ from mathutils import Euler, Vector
 from ..bridge.eyes import Eyes
 from ..bridge.preview import Preview
 from ..bridge.rays import Ray, ground_point
-from .preferences import Section, note_change
+from .preferences import Section
+from .unsaved import note_change
 from .views import KeptView
 
 TILT = math.radians(42)  # from straight down

@@ -10,7 +10,8 @@ from ..core.abilities.spec import Ability
 from ..core.presets import shipped
 from ..core.schema import label_of
 from .operators import ReportingOperator
-from .preferences import Section, note_change
+from .preferences import Section
+from .unsaved import note_change
 
 NONE = "NONE"
 SPARE = "WDZXYMTERCBV"  # for abilities that have no key, or one that is taken

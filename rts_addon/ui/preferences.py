@@ -34,11 +34,6 @@ def _unsaved(section: Section) -> str:
     return f"rts_unsaved_{section.name}"
 
 
-def note_change(_owner: Any, context: Any) -> None:
-    """For `update`: without it, Blender does not save a change inside a section."""
-    context.preferences.is_dirty = True
-
-
 def register(sections: tuple[Section, ...]) -> None:
     def draw(self: Any, _context: Any) -> None:
         for section in sections:

@@ -47,9 +47,8 @@ def test_the_event_log_is_json_lines(rts, tmp_path):
     rts("run", CHOPPING, "--events", "log.jsonl")
     events = [json.loads(line) for line in (tmp_path / "log.jsonl").read_text("utf-8").splitlines()]
     assert [event["kind"] for event in events[:4]] == ["cut", "cut", "cut", "delivered"]
-    assert events[3] | {"time": 0, "tick": 0} == dict(
-        time=0, tick=0, kind="delivered", subject=ODD, amount=15, detail="wood"
-    )
+    assert list(events[3]) == ["time", "tick", "kind", "subject", "amount", "detail"]
+    assert list(events[3].values())[3:] == [ODD, 15, "wood"]
 
 
 def test_names_stay_text_in_the_picture(rts, tmp_path):

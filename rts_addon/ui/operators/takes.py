@@ -1,26 +1,25 @@
-"""Scripting, baking and exporting takes."""
+"""Scripting and exporting takes."""
 
 from typing import Any
 
 import bpy
-from bpy.props import FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.props import FloatProperty, FloatVectorProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper
 
-from ...bridge import bake, takes
+from ...bridge import takes
 from ...bridge.baked_scene import remove_bake
 from ...bridge.reader import Reader
 from ...bridge.survey import Survey
 from ...core.files import save_scenario
 from ...core.orders import Move
 from ...core.problem import Problem
-from .. import controls, session
 from ..subject import selected_units
 from . import ReportingOperator, needs
 
 _FAR = 10**6
 
 
-class _OnCurrentTake(ReportingOperator):
+class OnCurrentTake(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
@@ -39,7 +38,7 @@ class RTS_OT_new_take(ReportingOperator):
         takes.new_take(context.scene)
 
 
-class RTS_OT_remove_take(_OnCurrentTake):
+class RTS_OT_remove_take(OnCurrentTake):
     """Delete the current take, and its bake"""
 
     bl_idname = "rts.remove_take"
@@ -94,60 +93,6 @@ class RTS_OT_add_move(ReportingOperator):
         takes.write_order(takes.current_take(context.scene) or takes.new_take(context.scene), move, units)
 
 
-class RTS_OT_bake(ReportingOperator):
-    """Bake the current take to ordinary animation, on copies of the units"""
-
-    bl_idname = "rts.bake"
-    bl_label = "Bake"
-    bl_options = {"UNDO"}
-
-    seconds: FloatProperty(
-        name="Seconds",
-        description="How much to bake. At 0, the whole take",
-        min=0,
-        max=_FAR,
-        options={"SKIP_SAVE"},
-    )
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return needs(cls, context.mode in controls.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first")
-
-    def run(self, context: Any) -> None:
-        session.stop()
-        manager = context.window_manager
-        manager.progress_begin(0, 1)
-        try:
-            frames = bake.bake(context.scene, context.view_layer, self.seconds, manager.progress_update)
-        finally:
-            manager.progress_end()
-        self.report({"INFO"}, f"Baked {frames} frames")
-
-
-class RTS_OT_remove_bake(_OnCurrentTake):
-    """Delete the current take's baked copies, and the scene that shows them"""
-
-    bl_idname = "rts.remove_bake"
-    bl_label = "Delete Bake"
-
-    def run(self, context: Any) -> None:
-        remove_bake(context.scene, takes.current_take(context.scene))
-
-
-class RTS_OT_show_scene(ReportingOperator):
-    """Switch between the authored scene and the one that shows a bake alone, ready to render"""
-
-    bl_idname = "rts.show_scene"
-    bl_label = "Show Scene"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    uid: IntProperty()
-
-    def run(self, context: Any) -> None:
-        session.stop()
-        context.window.scene = next(scene for scene in bpy.data.scenes if scene.session_uid == self.uid)
-
-
 class RTS_OT_export_scenario(ReportingOperator, ExportHelper):  # type: ignore[misc]
     """Write the scene and its current take as a scenario, for `rts run` and for tests"""
 
@@ -171,8 +116,5 @@ CLASSES = (
     RTS_OT_new_take,
     RTS_OT_remove_take,
     RTS_OT_add_move,
-    RTS_OT_bake,
-    RTS_OT_remove_bake,
-    RTS_OT_show_scene,
     RTS_OT_export_scenario,
 )

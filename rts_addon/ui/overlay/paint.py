@@ -1,7 +1,5 @@
 """Lines, filled shapes and text, each kind in one batch."""
 
-import colorsys
-import zlib
 from typing import Any
 
 import blf
@@ -10,18 +8,13 @@ import numpy as np
 from gpu_extras.batch import batch_for_shader
 from numpy.typing import ArrayLike
 
+from ...core import teams
 from ...core.arrays import Floats
 
 Colour = tuple[float, float, float, float]
 
 WHITE: Colour = (1, 1, 1, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
-_TEAM_COLOURS: dict[str, Colour] = {
-    "blue": (0.3, 0.65, 1, 1),
-    "red": (1, 0.3, 0.25, 1),
-    "green": (0.35, 0.9, 0.35, 1),
-    "yellow": (1, 0.9, 0.25, 1),
-}
 _CIRCLE = np.stack([np.cos(_angles := np.linspace(0, 2 * np.pi, 29)), np.sin(_angles)], axis=1)
 _CORNERS = np.array(
     [[(np.cos(a), np.sin(a)) for a in np.pi / 2 * (turn + np.linspace(0, 1, 5))] for turn in range(4)]
@@ -29,8 +22,7 @@ _CORNERS = np.array(
 
 
 def team_colour(team: str) -> Colour:
-    hue = zlib.crc32(team.encode()) % 360 / 360
-    return _TEAM_COLOURS.get(team.lower(), (*colorsys.hsv_to_rgb(hue, 0.65, 1), 1))
+    return (*teams.team_colour(team), 1)
 
 
 def faded(colour: Colour, opacity: float) -> Colour:

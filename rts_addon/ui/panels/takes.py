@@ -35,15 +35,6 @@ class RTS_PT_takes(SidebarPanel):
         else:
             paragraph(context, layout, "The orders that you give during a play are kept here.")
         layout.operator("rts.add_move", icon="CURSOR")
-        row = layout.row(align=True)
-        row.operator("rts.bake", icon="RENDER_ANIMATION")
-        if take and take.bake:
-            row.prop(take.bake, "hide_viewport", text="")
-            row.operator("rts.remove_bake", text="", icon="TRASH")
-        if take and take.baked_scene:
-            layout.operator(
-                "rts.show_scene", text="Show Bake", icon="SCENE_DATA"
-            ).uid = take.baked_scene.session_uid
         layout.operator("rts.export_scenario", icon="EXPORT")
 
 

@@ -12,6 +12,7 @@ from bpy.props import (
     StringProperty,
 )
 
+from .bake import BakeSettings
 from .setting import setting
 
 KINDS = [
@@ -56,7 +57,7 @@ class RTSOrder(bpy.types.PropertyGroup):
     cancel: BoolProperty()
 
 
-class RTSTake(bpy.types.PropertyGroup):
+class RTSTake(BakeSettings, bpy.types.PropertyGroup):
     duration: setting(
         FloatProperty,
         "Length",
@@ -67,9 +68,6 @@ class RTSTake(bpy.types.PropertyGroup):
     )
     orders: CollectionProperty(type=RTSOrder)
     serial: IntProperty(description="Tells a play which take it is writing, whatever that is called")
-    bake: PointerProperty(type=bpy.types.Collection)
-    scenery: PointerProperty(type=bpy.types.Collection)
-    baked_scene: PointerProperty(type=bpy.types.Scene)
 
 
 CLASSES = (RTSReference, RTSPoint, RTSOrder, RTSTake)

@@ -1,0 +1,27 @@
+"""Baking the current take."""
+
+from typing import Any
+
+from ...bridge.takes import current_take
+from . import SidebarPanel
+
+
+class RTS_PT_bake(SidebarPanel):
+    bl_label = "Bake"
+    bl_parent_id = "RTS_PT_takes"
+    bl_order = 10
+
+    def fill(self, context: Any, layout: Any) -> None:
+        take = current_take(context.scene)
+        row = layout.row(align=True)
+        row.operator("rts.bake", icon="RENDER_ANIMATION")
+        if take and take.bake:
+            row.prop(take.bake, "hide_viewport", text="")
+            row.operator("rts.remove_bake", text="", icon="TRASH")
+        if take and take.baked_scene:
+            layout.operator(
+                "rts.show_scene", text="Show Bake", icon="SCENE_DATA"
+            ).uid = take.baked_scene.session_uid
+
+
+CLASSES = (RTS_PT_bake,)
