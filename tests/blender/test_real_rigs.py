@@ -1,22 +1,23 @@
 import bpy
 import numpy as np
 import pytest
-from bl_ext.user_default.rts_preview.bridge.versions import HAS_SLOTS
+from bl_ext.user_default.rts_preview.bridge.rig.actions import fit
 from bl_ext.user_default.rts_preview.bridge.wiring import wired_actions
 
-from tests.blender.making import add_move, baked, load, play, points, puppet, tag
-from tests.shared_data import shared_tool
+from tests.blender.making import add_move, empty, load, play, points, puppet, select, tag
+from tests.blender.rigging import audition, parts_of, slide_of, worst_pose_error
 from tests.snapshot import differences, snapshot
 
-# File: height, how its idle and walk are named, and the walk's natural speed.
+# File: height, how its idle and walk are named, the walk's natural speed, and the least slide that it allows.
 RIGS = {
-    "kaykit_barbarian.glb": (2.4, "Idle", "Walking_A", 0.66),
-    "mesh2motion_kaiju.glb": (2.1, "Idle", "Walk", 0.58),
-    "khronos_fox.glb": (75, "Survey", "Walk", 96),
-    "quaternius_knight.fbx": (5.6, "Idle", "Walking", 3.1),
-    "quaternius_knight.blend": (5.6, "Idle", "Walking", 2.9),
-    "kenney_character/character.glb": (1.1, "idle", "walk", 1.0),
+    "kaykit_barbarian.glb": (2.4, "Idle", "Walking_A", 0.66, 0.12),
+    "mesh2motion_kaiju.glb": (2.1, "Idle", "Walk", 0.58, 0.27),
+    "khronos_fox.glb": (75, "Survey", "Walk", 96, 0.2),
+    "quaternius_knight.fbx": (5.6, "Idle", "Walking", 3.1, 0.27),
+    "quaternius_knight.blend": (5.6, "Idle", "Walking", 2.9, 0.23),
+    "kenney_character/character.glb": (1.1, "idle", "walk", 3.5, 0.04),
 }
+CLIP_FILES = [f"kaykit_anim_{name}.glb" for name in ("general", "movementbasic", "tools")]
 
 
 def tagged(file):
@@ -27,7 +28,7 @@ def tagged(file):
 
 @pytest.mark.parametrize("file", RIGS)
 def test_a_rig_as_imported_is_wired_walks_with_planted_feet_and_is_left_alone(file):
-    height, idle, walk, speed = RIGS[file]
+    height, idle, walk, speed, allowed = RIGS[file]
     top = tagged(file)
     wired = {
         state: action.name.split("|")[-1].removesuffix(f"_{top.name}")
@@ -46,34 +47,19 @@ def test_a_rig_as_imported_is_wired_walks_with_planted_feet_and_is_left_alone(fi
     assert world.unit(top.name).state == "walk"
     assert np.ptp(body[:, 2]) == pytest.approx(height, rel=0.2) and abs(body[:, 2].min()) < 0.08 * height
     assert body[:, 0].min() < world.unit(top.name).position[0] < body[:, 0].max()
-    bpy.ops.rts.bake(seconds=4)
-    assert not [key for key in differences(authored) if key in authored and key.startswith("object ")]
-    slide = shared_tool("foot_slide").foot_slide(bpy.context.scene, baked(top.name), range(30, 96))
-    assert slide < 0.45  # skating is 1, and some of these clips allow no less than 0.27
-
-
-@pytest.mark.parametrize("file", RIGS)
-def test_the_pose_is_blenders_own_evaluation_of_the_action(file):
-    top = tagged(file)
-    walk = top.rts.unit_type.wiring["walk"].action
-    top.rts.unit_type.wiring["idle"].action = walk
-    originals = sorted([top, *top.children_recursive], key=lambda obj: obj.name)
-    progress = play(7).moment.layers.progress[0, 0]
-    shown = points(sorted(puppet(top.name).objects, key=lambda obj: obj.name))
     bpy.ops.rts.stop()
-    for obj in originals:
-        if data := obj.animation_data:
-            strips = [
-                s for track in data.nla_tracks for s in track.strips if track.name in (walk.name, "walk")
-            ]
-            data.use_nla, data.action = False, strips[0].action if strips else walk if obj == top else None
-            if HAS_SLOTS and data.action:
-                data.action_slot = strips[0].action_slot if strips else walk.slots[0]
-        for bone in obj.pose.bones if obj.pose else ():
-            bone.matrix_basis.identity()
-    frame = walk.frame_range[0] + progress * (walk.frame_range[1] - walk.frame_range[0])
-    bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
-    assert np.abs(points(originals) - shown).max() < 0.005 * RIGS[file][0]
+    assert not differences(authored)
+    for share in (0.7, 1.4):
+        assert slide_of(top, share * speed) < allowed + 0.1
+    assert not [key for key in differences(authored) if key in authored and key.startswith("object ")]
+
+
+@pytest.mark.parametrize("file", [*RIGS, *CLIP_FILES])
+def test_every_action_shows_as_blender_evaluates_it(file):
+    top = tagged(file)
+    actions = [action for action in bpy.data.actions if fit(action, parts_of(top))]
+    assert len(actions) >= 3
+    assert worst_pose_error(top, actions[:: len(actions) // 20 + 1]) < 0.001
 
 
 def test_job_clips_from_another_file_are_wired_and_combat_clips_are_not_mistaken_for_them():
@@ -99,3 +85,37 @@ def test_a_walk_with_root_motion_stays_with_the_unit():
         bpy.ops.rts.step(ticks=7)
         offsets.append(points(puppet(top.name).objects)[:, 1].mean() - preview.moment.position[0, 1])
     assert np.ptp(offsets) < 0.25
+    assert slide_of(top, 0.6) < 0.4
+
+
+def test_the_barbarian_shoots_on_the_move_with_the_legs_of_his_walk():
+    top = tagged("kaykit_barbarian.glb")
+    unit_type = top.rts.unit_type
+    unit_type.wiring["carry"].action, unit_type.wiring["carry"].body = unit_type.wiring["shoot"].action, "UPPER"
+    seen = {}
+    for state in ("walk", "carry"):
+        audition(top, state, 30)
+        bones = puppet(top.name).objects[0].pose.bones
+        seen[state] = {name: np.array(bones[name].matrix_basis) for name in ("lowerleg.l", "hips", "upperarm.r")}
+        bpy.ops.rts.stop()
+    apart = {name: np.abs(seen["walk"][name] - seen["carry"][name]).max() for name in seen["walk"]}
+    assert apart["lowerleg.l"] < 1e-4 and apart["hips"] < 1e-4 and apart["upperarm.r"] > 0.2
+
+
+@pytest.mark.parametrize("file", ["khronos_fox.glb", "kenney_character/character.glb"])
+def test_the_forward_axis_is_found_however_the_model_is_turned_inside_its_top_object(file):
+    objects = load(f"rigs/{file}")
+    holder, model = empty("Holder"), next(obj for obj in objects if not obj.parent)
+    model.parent, model.rotation_mode, model.rotation_euler.z = holder, "XYZ", np.pi / 2
+    assert tag("UNIT", holder).rts.unit_type.forward == "X"
+
+
+def test_a_second_import_keeps_to_its_own_actions():
+    first = tagged("quaternius_knight.fbx")
+    second = next(obj for obj in load("rigs/quaternius_knight.fbx") if obj.type == "ARMATURE")
+    second.rts.role = "UNIT"
+    select(second)
+    bpy.ops.rts.new_unit_type()
+    bpy.ops.rts.auto_wire()
+    walks = [wired_actions(top.rts.unit_type)["walk"].name for top in (first, second)]
+    assert walks[0].endswith("|Walking") and walks[1].endswith("|Walking.001")

@@ -14,7 +14,7 @@ _WORDS = {
     "cast": "spellcast cast spellcasting casting | spell magic summon",
     "shoot": "shoot shooting shot firing | fire ranged bow arrow throw",
     "skill": "skill special ability ultimate | spin whirlwind roar",
-    "attack": "attack attacking atk slash punch bite strike stab | melee swing slice kick headbutt claw sword",
+    "attack": "attack attacking atk slash punch bite strike stab | melee swing slice kick headbutt sword",
     "chop": "chopping chop woodcutting woodcut | lumber axe",
     "mine": "mining pickaxing mine | pickaxe digging dig",
     "build": "building build hammering constructing construct | hammer repair fixing sawing working work",
