@@ -128,12 +128,14 @@ def _guess_from_motion(actor: Actor, room: FittingRoom, actions: list[Any]) -> N
     for action in actions:
         track = _track(actor, room, action)
         seconds = (action.frame_range[1] - action.frame_range[0]) * render.fps_base / render.fps
+        if not seconds:
+            continue
         strides = [found for way in _directions(unit_type).values() if (found := stride(track, way))]
         best = min(strides, key=lambda found: found.slide, default=None)
         if legs_are_still(track):
             moves_little = np.ptp(track, axis=0).max() < 0.15 * actor.size.height
             state = "idle" if moves_little else None
-        elif best and best.slide < PLANTED and seconds:
+        elif best and best.slide < PLANTED:
             state = "run" if best.length / seconds > RUNS_FROM * actor.size.height else "walk"
         else:
             state = None

@@ -69,7 +69,7 @@ class Puppet:
             elif _set(obj, block.path, values[block.columns].tolist()) and block.path.endswith("]"):
                 untold.add(obj)
         for obj in untold:
-            obj.update_tag()
+            obj.update_tag(refresh={"OBJECT"})  # its data is shared, so a tag on that would reach every rig
 
     def _make_ready_for(self, channels: Channels) -> None:
         self._channels = channels

@@ -11,6 +11,7 @@ from bl_ext.user_default.rts_preview.ui import session
 from tests.blender.making import action, add_move, baked, bone, box, puppet, select
 from tests.shared_data import shared_tool
 
+TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 # Head and parent. Each bone points along +Y, so that its axes are the world's.
 BONES = {
     "root": ((0, 0, 0), None),
@@ -103,6 +104,7 @@ def vertices(objects):
 
 def slide_of(top, speed):
     """On a bake, over whole cycles of its walk, since a foot slides more in one part of a cycle than another."""
+    bpy.ops.rts.stop()
     scene, actor = bpy.context.scene, actor_of(top)
     for take in scene.rts.takes:
         take.orders.clear()
@@ -130,10 +132,11 @@ def worst_pose_error(top, actions):
             frame = start + preview.moment.layers.progress[0, 0] * (end - start)
             shown.append((wire.action, frame, vertices(puppet(top.name).objects)))
     bpy.ops.rts.stop()
-    at_rest, errors = [obj.matrix_basis.copy() for obj in originals], []
+    at_rest, errors = [{key: getattr(obj, key)[:] for key in TRANSFORM} for obj in originals], []
     for played, frame, points in shown:
-        for obj, basis in zip(originals, at_rest, strict=True):
-            obj.matrix_basis = basis
+        for obj, transform in zip(originals, at_rest, strict=True):
+            for key, value in transform.items():
+                setattr(obj, key, value)
             for pose_bone in obj.pose.bones if obj.pose else ():
                 pose_bone.matrix_basis.identity()
         put_on_the_timeline(played, originals)

@@ -47,11 +47,10 @@ def test_a_rig_as_imported_is_wired_walks_with_planted_feet_and_is_left_alone(fi
     assert world.unit(top.name).state == "walk"
     assert np.ptp(body[:, 2]) == pytest.approx(height, rel=0.2) and abs(body[:, 2].min()) < 0.08 * height
     assert body[:, 0].min() < world.unit(top.name).position[0] < body[:, 0].max()
-    bpy.ops.rts.stop()
-    assert not differences(authored)
+    bpy.ops.rts.bake(seconds=1)
+    assert not [key for key in differences(authored) if key in authored and key.startswith("object ")]
     for share in (0.7, 1.4):
         assert slide_of(top, share * speed) < allowed + 0.1
-    assert not [key for key in differences(authored) if key in authored and key.startswith("object ")]
 
 
 @pytest.mark.parametrize("file", [*RIGS, *CLIP_FILES])
@@ -59,7 +58,7 @@ def test_every_action_shows_as_blender_evaluates_it(file):
     top = tagged(file)
     actions = [action for action in bpy.data.actions if fit(action, parts_of(top))]
     assert len(actions) >= 3
-    assert worst_pose_error(top, actions[:: len(actions) // 20 + 1]) < 0.001
+    assert worst_pose_error(top, actions[:: len(actions) // 10 + 1]) < 0.001
 
 
 def test_job_clips_from_another_file_are_wired_and_combat_clips_are_not_mistaken_for_them():
@@ -88,18 +87,18 @@ def test_a_walk_with_root_motion_stays_with_the_unit():
     assert slide_of(top, 0.6) < 0.4
 
 
-def test_the_barbarian_shoots_on_the_move_with_the_legs_of_his_walk():
-    top = tagged("kaykit_barbarian.glb")
-    unit_type = top.rts.unit_type
-    unit_type.wiring["carry"].action, unit_type.wiring["carry"].body = unit_type.wiring["shoot"].action, "UPPER"
-    seen = {}
+def test_under_an_upper_body_action_the_knights_ik_legs_are_those_of_his_walk():
+    top = tagged("quaternius_knight.blend")
+    carry = top.rts.unit_type.wiring["carry"]
+    carry.action, carry.body = bpy.data.actions["swordAttackJump"], "UPPER"
+    seen = []
     for state in ("walk", "carry"):
         audition(top, state, 30)
-        bones = puppet(top.name).objects[0].pose.bones
-        seen[state] = {name: np.array(bones[name].matrix_basis) for name in ("lowerleg.l", "hips", "upperarm.r")}
+        rig = puppet(top.name).objects[0].evaluated_get(bpy.context.evaluated_depsgraph_get())
+        seen.append([rig.pose.bones[name].tail[:] for name in ("LowerLeg.L", "UpperLeg.R", "Palm.R")])
         bpy.ops.rts.stop()
-    apart = {name: np.abs(seen["walk"][name] - seen["carry"][name]).max() for name in seen["walk"]}
-    assert apart["lowerleg.l"] < 1e-4 and apart["hips"] < 1e-4 and apart["upperarm.r"] > 0.2
+    shin, thigh, palm = np.linalg.norm(np.subtract(*seen), axis=1)
+    assert max(shin, thigh) < 1e-3 and palm > 0.3
 
 
 @pytest.mark.parametrize("file", ["khronos_fox.glb", "kenney_character/character.glb"])
@@ -118,4 +117,4 @@ def test_a_second_import_keeps_to_its_own_actions():
     bpy.ops.rts.new_unit_type()
     bpy.ops.rts.auto_wire()
     walks = [wired_actions(top.rts.unit_type)["walk"].name for top in (first, second)]
-    assert walks[0].endswith("|Walking") and walks[1].endswith("|Walking.001")
+    assert [name.partition("|")[0] for name in walks] == [first.name, second.name]

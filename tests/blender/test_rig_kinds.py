@@ -16,7 +16,19 @@ from bl_ext.user_default.rts_preview.bridge.versions import (
 )
 from mathutils import Matrix
 
-from tests.blender.making import action, add_move, baked, bone, box, empty, play, problems, puppet, select, tag
+from tests.blender.making import (
+    action,
+    add_move,
+    baked,
+    bone,
+    box,
+    empty,
+    play,
+    problems,
+    puppet,
+    select,
+    tag,
+)
 from tests.blender.rigging import (
     audition,
     biped,
@@ -147,6 +159,7 @@ def test_a_stretched_plain_object_that_starts_its_clip_tilted_and_in_the_air(del
 
 
 def test_a_rigify_control_rig():
+    on_load = list(bpy.app.handlers.load_post)
     addon_utils.enable("rigify", default_set=True)
     try:
         bpy.ops.object.armature_basic_human_metarig_add()
@@ -154,7 +167,9 @@ def test_a_rigify_control_rig():
         rig = bpy.data.objects["rig"]
         deforming = [b for b in rig.data.bones if b.use_deform]
         skinned(rig, {b.name: np.array([b.head_local, b.tail_local, b.tail_local * 1.05]) for b in deforming})
-        keys = {bone(name, "location", 1): [(f, v / 5) for f, v in SWING] for name in ("foot_ik.L", "hand_ik.R")}
+        keys = {
+            bone(name, "location", 1): [(f, v / 5) for f, v in SWING] for name in ("foot_ik.L", "hand_ik.R")
+        }
         keys[bone("torso", "location", 2)] = [(0, 0), (12, -0.2), (24, 0)]
         keys[bone("chest", "rotation_quaternion", 3)] = [(0, 0), (12, 0.3), (24, 0)]
         keys['pose.bones["upper_arm_parent.R"]["IK_FK"]', 0] = [(0, 0), (24, 1)]
@@ -164,6 +179,7 @@ def test_a_rigify_control_rig():
         assert [is_upper[channels.column[0, *key]] for key in keys] == [False, True, False, True, True]
     finally:
         addon_utils.disable("rigify", default_set=True)
+        bpy.app.handlers.load_post[:] = on_load  # in 5.2 Rigify leaves one behind
 
 
 def test_of_a_rig_lying_in_centimetres_only_the_walks_drift_is_taken_out():
@@ -172,7 +188,7 @@ def test_of_a_rig_lying_in_centimetres_only_the_walks_drift_is_taken_out():
     character.data.transform(lying.inverted())
     character.children[0].data.transform(lying.inverted())
     character.matrix_world = lying
-    sway = {bone("hips", "location", 0): [(0, 0), (6, 0.1), (18, -0.1), (24, 0)]}
+    sway = {bone("chest", "location", 0): [(0, 0), (6, 0.1), (18, -0.1), (24, 0)]}
     walk, idle = gait("Walk", travel=True, more=sway), action("Idle", sway)
     for curve in (*curves(walk), *curves(idle)):
         for key in curve.keyframe_points:
@@ -181,11 +197,11 @@ def test_of_a_rig_lying_in_centimetres_only_the_walks_drift_is_taken_out():
     tag("UNIT", character)
     for state in ("idle", "walk"):
         audition(character, state, 10)
-        hips = []
+        chest = []
         for _ in range(60):
             bpy.ops.rts.step()
-            hips.append(vertices(puppet("Biped").objects)[:8].mean(axis=0))
-        assert np.ptp(hips, axis=0) == pytest.approx((0.2, 0, 0), abs=0.015)
+            chest.append(vertices(puppet("Biped").objects)[24:32].mean(axis=0))
+        assert np.ptp(chest, axis=0) == pytest.approx((0.2, 0, 0), abs=0.015)
     bpy.ops.rts.stop()
     assert [key.co[:] for curve in curves(walk) for key in curve.keyframe_points] == as_made
     assert slide_of(character, 1) < 0.03

@@ -1,6 +1,7 @@
 """Auto Wire, the editable machines, variants, masks, props, Audition and Rig Check."""
 
 import json
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -10,7 +11,6 @@ from bl_ext.user_default.rts_preview.bridge.survey import Survey
 from bl_ext.user_default.rts_preview.bridge.versions import curves_by_slot
 from bl_ext.user_default.rts_preview.bridge.wiring import state_names, wired_actions
 from bl_ext.user_default.rts_preview.core import Target, World, load_scenario
-from bl_ext.user_default.rts_preview.ui import session
 
 from tests.blender.making import action, add_move, baked, bone, box, play, problems, puppet, select, tag
 from tests.blender.rigging import actor_of, audition, biped, gait, held, posed, prop, slide_of, vertices
@@ -104,7 +104,9 @@ def worker():
 
 def props_shown(objects):
     props = {name: obj for name in ("Axe", "Log") for obj in objects if name in obj.name}
-    return {name for name, obj in props.items() if obj.visible_get() and np.ptp(vertices([obj]), axis=0).any()}
+    return {
+        name for name, obj in props.items() if obj.visible_get() and np.ptp(vertices([obj]), axis=0).any()
+    }
 
 
 def test_the_axe_shows_while_chopping_and_the_log_is_carried_over_walking_legs_in_preview_and_bake():
@@ -148,7 +150,9 @@ def test_the_user_can_say_where_the_upper_body_begins():
     assert posed(character, "hand").location.z == 0
 
 
-@pytest.mark.parametrize(("marker", "hit", "ticks"), [(6, 0.9, 8), (None, 0.9, 27), (None, 0.5, 15), (24, 0.5, 30)])
+@pytest.mark.parametrize(
+    ("marker", "hit", "ticks"), [(6, 0.9, 8), (None, 0.9, 27), (None, 0.5, 15), (24, 0.5, 30)]
+)
 def test_the_resource_lands_on_the_marker_or_else_where_the_user_says(marker, hit, ticks):
     wire = worker().rts.unit_type.wiring["chop"]
     wire.hit = hit
@@ -171,7 +175,7 @@ def test_an_edited_action_shows_at_once_while_paused_and_a_moved_marker_with_the
     (curve,) = next(iter(curves_by_slot(idle).values()))
     for key in curve.keyframe_points:
         key.co.y = 0.25
-    session.current.run_frame(1)
+    bpy.ops.rts.step(ticks=0)
     assert posed(character, "hand").location.z == 0.25
     chop.pose_markers.new("hit").frame = 6
     bpy.ops.rts.step()
@@ -241,7 +245,7 @@ def test_a_transition_that_cannot_work_is_named_and_skipped():
     unit_type.transitions[-1].target = "death"
     unit_type.transitions[-2].target = "yawm"
     said = "\n".join(problems())
-    assert "leads from Main into Status Effects" in said and "The nearest is \"yawn\"" in said
+    assert "leads from Main into Status Effects" in said and 'The nearest is "yawn"' in said
     assert play(90).world.unit("Biped").state == "idle"
 
 
@@ -262,7 +266,7 @@ def test_audition_tries_states_and_transitions_on_one_rig_and_leaves_no_trace():
     for _ in range(200):
         bpy.ops.rts.step()
         states.append(preview.rehearsal.state_name(0))
-    assert ("yawn", "idle") in zip(states, states[1:])
+    assert ("yawn", "idle") in pairwise(states)
     with pytest.raises(RuntimeError, match='The nearest is "walk"'):
         bpy.ops.rts.audition(state="wakl")
     bpy.ops.rts.stop()

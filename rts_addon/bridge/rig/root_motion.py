@@ -61,8 +61,7 @@ def _home(obj: Any, keyed: list[_Keys]) -> dict[tuple[str, int], float]:
         comes_back = abs(curve[-1] - curve[0]) <= ONE_WAY * np.ptp(curve) or key[0] != "location"
         return bool(comes_back and curve.min() - 1e-3 <= home[key] <= curve.max() + 1e-3)
 
-    playing = obj.animation_data and obj.animation_data.action  # then it is wherever the timeline has put it
-    moved = {key for key in first if playing or not passes(key)}
+    moved = {key for key in first if not passes(key)}
     turned = {path for path, _ in moved if path == "rotation_quaternion"}
     return home | {key: float(curve[0]) for key, curve in first.items() if key in moved or key[0] in turned}
 

@@ -9,7 +9,7 @@ from . import audition, checking, drawing, editing, operators, panels, transitio
 
 _CLASSES = tuple(
     cls
-    for module in (view, operators, editing, panels, transitions, audition, checking)
+    for module in (view, operators, editing, panels, transitions, checking, audition)
     for cls in module.CLASSES
 )
 _MANAGER: Any = bpy.types.WindowManager

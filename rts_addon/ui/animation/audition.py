@@ -16,7 +16,7 @@ from ..operators import needs
 from ..redraw import redraw_viewports
 from ..subject import subject_unit
 from ..viewport import viewports
-from .panels import AnimationPanel
+from .panels import OfUnitType
 from .view import active, audition, reading, subject_type
 
 
@@ -92,9 +92,9 @@ class RTS_OT_audition(bpy.types.Operator):
                 controls.take_control(window)
 
 
-class RTS_PT_audition(AnimationPanel):
+class RTS_PT_audition(OfUnitType):
     bl_label = "Audition"
-    bl_options = set()
+    bl_order = 26
 
     def fill(self, context: Any, layout: Any) -> None:
         unit_type, now = subject_type(context), reading() if audition() else None

@@ -7,8 +7,7 @@ import bpy
 from ...bridge.clips import hit_frame
 from ...bridge.wiring import states_of, wired_clips
 from ...core.animation.states import MACHINES, USUAL_STATES, State, label, stand_in
-from ..panels import paragraph
-from ..panels.unit_type import UnitTypePanel
+from ..panels import SidebarPanel, paragraph
 from .view import active, graph_switch, reading, subject_type
 
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
@@ -39,7 +38,7 @@ class RTS_UL_states(bpy.types.UIList):
         )
         shown = None if wire.name == "death" else stand_in(wire.name, wired_clips(unit_type), states)
         placeholder = "Variants" if shown == wire.name else f"Uses {label(shown)}" if shown else "None"
-        split.prop(wire, "action", text="", placeholder=placeholder, icon_value=0)
+        split.prop(wire, "action", text="", placeholder=placeholder)
 
     def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
         place = {name: index for index, name in enumerate(states_of(unit_type))}
@@ -49,8 +48,15 @@ class RTS_UL_states(bpy.types.UIList):
         return shown, [ranked.index(index) for index in range(len(names))]
 
 
-class RTS_PT_animation(UnitTypePanel):
+class OfUnitType(SidebarPanel):
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and bool(subject_type(context))
+
+
+class RTS_PT_animation(OfUnitType):
     bl_label = "Animation"
+    bl_order = 25
 
     def fill(self, context: Any, layout: Any) -> None:
         unit_type = subject_type(context)
@@ -90,7 +96,7 @@ def _suggestions(context: Any, layout: Any, wire: Any) -> None:
         button.name, button.as_variant = name, True
 
 
-class AnimationPanel(UnitTypePanel):
+class AnimationPanel(OfUnitType):
     bl_parent_id = "RTS_PT_animation"
     bl_options = {"DEFAULT_CLOSED"}
 

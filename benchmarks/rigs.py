@@ -1,0 +1,132 @@
+"""What a preview frame costs beside Blender's own playback, and how much each real rig's feet slide.
+
+    python -m benchmarks.rigs [speed] [slide]
+
+It needs the `bpy` wheel, and RTS_PREVIEW_DATA. Times are processor times, and the two sides take turns.
+"""
+
+import importlib.util
+import math
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import bpy
+
+import rts_addon
+from rts_addon.bridge.versions import assign_action
+from rts_addon.ui import session
+
+KNIGHTS, ROUNDS, FRAMES = 100, 5, 20
+SHARES = (0.7, 1.0, 1.4)
+RIGS = (
+    "kaykit_barbarian.glb",
+    "kaykit_anim_movementbasic.glb",
+    "mesh2motion_kaiju.glb",
+    "kenney_character/character.glb",
+    "khronos_fox.glb",
+    "quaternius_knight.blend",
+    "quaternius_knight.fbx",
+)
+
+_OPS: Any = bpy.ops
+_CONTEXT: Any = bpy.context
+
+
+def tagged(data: Path, file: str) -> Any:
+    path = str(data / "data" / "rigs" / file)
+    _OPS.wm.read_homefile(use_empty=True)
+    if file.endswith(".blend"):
+        _OPS.wm.open_mainfile(filepath=path)
+    elif file.endswith(".fbx"):
+        _OPS.import_scene.fbx(filepath=path)
+    else:
+        _OPS.import_scene.gltf(filepath=path)
+    _OPS.rts.tag(role="UNIT")
+    return next(obj for obj in _CONTEXT.scene.objects if obj.rts.role == "UNIT")
+
+
+def knights(data: Path) -> list[Any]:
+    first = tagged(data, "quaternius_knight.fbx")
+    rigs, (skin,) = [first], first.children
+    for number in range(1, KNIGHTS):
+        rig, its_skin = first.copy(), skin.copy()
+        its_skin.parent = its_skin.modifiers[0].object = rig
+        rig.location.xy = number % 10 * 5, number // 10 * 5
+        for obj in (rig, its_skin):
+            _CONTEXT.scene.collection.objects.link(obj)
+        rigs.append(rig)
+    return rigs
+
+
+def milliseconds(frame: Callable[[int], Any]) -> float:
+    for number in range(-3, FRAMES):
+        if not number:
+            started = time.process_time()
+        frame(number + 5)
+    return (time.process_time() - started) / FRAMES * 1e3
+
+
+def speed(data: Path) -> None:
+    rigs = knights(data)
+    walk, homes = rigs[0].rts.unit_type.wiring["walk"].action, [rig.location.copy() for rig in rigs]
+    for rig in rigs:
+        assign_action(rig, walk)
+        rig.select_set(True)
+    _OPS.rts.add_move(target=(22, -400))
+    playback, preview = [], []
+    for _ in range(ROUNDS):
+        playback.append(milliseconds(_CONTEXT.scene.frame_set))
+        for rig, home in zip(rigs, homes, strict=True):  # the walk keys the object too
+            rig.location = home
+        _OPS.rts.play()
+        _OPS.rts.step(ticks=30)
+        assert session.current and session.current.preview.world.units.velocity.any(axis=1).all()
+        preview.append(milliseconds(lambda _: session.current and session.current.step(1)))
+        _OPS.rts.stop()
+    ours, theirs = median(preview), median(playback)
+    print(f"| {bpy.app.version_string} | {ours:.1f} ms | {theirs:.1f} ms | {ours / theirs:.2f} |")
+
+
+def slide(data: Path) -> None:
+    spec: Any = importlib.util.spec_from_file_location("foot_slide", data / "tools" / "foot_slide.py")
+    spec.loader.exec_module(tool := importlib.util.module_from_spec(spec))
+    for file in RIGS:
+        top, scene = tagged(data, file), _CONTEXT.scene
+        _OPS.rts.play()
+        assert session.current
+        units = session.current.preview.world.units
+        walk = units.type_of(0).clips["walk"]
+        natural, slides = (walk.speed or 0) * units.scale[0], []
+        _OPS.rts.stop()
+        for share in SHARES:
+            for take in scene.rts.takes:
+                take.orders.clear()
+            _OPS.rts.add_move(target=(0, -20 * natural), speed=share * natural)
+            seconds = math.ceil(4 * share / walk.length) * walk.length / share  # whole cycles
+            _OPS.rts.bake(seconds=1.5 + seconds)
+            baked = next(obj for obj in scene.objects if obj.get("rts_unit") == top.name)
+            slides.append(tool.foot_slide(scene, baked, range(30, 31 + round(seconds * scene.render.fps))))
+        print(f"| `{file}` | {natural:.3g} | " + " | ".join(f"{value:.2f}" for value in slides) + " |")
+
+
+def main() -> None:
+    if not (folder := os.environ.get("RTS_PREVIEW_DATA")):
+        sys.exit("Set RTS_PREVIEW_DATA to the folder that holds data/ and tools/.")
+    benchmarks = {"speed": speed, "slide": slide}
+    if unknown := set(sys.argv[1:]) - set(benchmarks):
+        sys.exit(f"There is no benchmark {unknown.pop()}. Use speed or slide.")
+    rts_addon.register()
+    try:
+        for name in sys.argv[1:] or benchmarks:
+            benchmarks[name](Path(folder))
+    finally:
+        rts_addon.unregister()
+
+
+if __name__ == "__main__":
+    main()
