@@ -86,7 +86,7 @@ def speed(data: Path) -> None:
         _OPS.rts.play()
         _OPS.rts.step(ticks=30)
         assert session.current and session.current.preview.world.units.velocity.any(axis=1).all()
-        preview.append(milliseconds(lambda _: session.current and session.current.step(1)))
+        preview.append(milliseconds(lambda _: session.current.step(1) if session.current else None))
         _OPS.rts.stop()
     ours, theirs = median(preview), median(playback)
     print(f"| {bpy.app.version_string} | {ours:.1f} ms | {theirs:.1f} ms | {ours / theirs:.2f} |")
@@ -130,3 +130,5 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    sys.stdout.flush()
+    os._exit(0)  # the 4.5 wheel hangs in its own clean-up

@@ -50,4 +50,5 @@ class Audition(Preview):
         self.travelled = rehearsal.travelled - rehearsal.speed * lag * DT
         self.cast.show(self.moment)
         with changes.ignoring():
+            self.props.show(self.moment, self.cast.height, self.view_layer, self.objects_by_id())
             self.view_layer.update()

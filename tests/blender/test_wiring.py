@@ -22,8 +22,9 @@ CONVENTIONS = {
     "attack:Sword And Shield Slash, hit:Hit Reaction, death:Standing React Death Backward, Standing Jump, "
     "gather:Picking Up, shoot:Shooting Arrow, Left Strafe Walking",
     "quaternius": "idle:Idle_Loop, Crouch_Idle_Loop, walk:Walk_Loop, Walk_Formal_Loop, run:Jog_Fwd_Loop, "
-    "Sprint_Loop, carry:Walk_Carry_Loop, Run_Carry, chop:TreeChopping_Loop, harvest:Farm_Harvest, hit:HitRecieve, "
-    "death:Death01, attack:Sword_Attack, Sword_Attack_RM, shoot:Pistol_Shoot, Sitting_Idle_Loop",
+    "Sprint_Loop, carry:Walk_Carry_Loop, Run_Carry, chop:TreeChopping_Loop, harvest:Farm_Harvest, "
+    "hit:HitRecieve, death:Death01, attack:Sword_Attack, Sword_Attack_RM, shoot:Pistol_Shoot, "
+    "Sitting_Idle_Loop",
     "kaykit": "Jump_Idle, Fishing_Bite, Fishing_Cast, Lockpicking, Chop, chop:Chopping, mine:Pickaxing, "
     "build:Hammering, Death_A_Pose, Block_Hit, cast:Spellcast_Raise, carry:Holding_A",
     "fbx": "walk:Armature|Walk, idle:Armature|Pickaxe_Idle|BaseLayer, run:Death Knight|Run",

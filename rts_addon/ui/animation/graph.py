@@ -67,6 +67,7 @@ def draw(context: Any, unit_type: Any, now: Reading | None) -> None:
             title += f", covered by {label(now.active[-1])}"
         picture.words.append((title, (PAD, picture.next_row()), paint.WHITE, 0))
         _machine(picture, names, own, set(wired), now, MAIN if machine == "main" else URGENT)
+    picture.words.append(("Arrows on the left: from any state", (PAD, picture.next_row() + 4), DIM, 0))
     picture.words.append((_caption(now), (PAD, picture.next_row() + 2), paint.WHITE if now else DIM, 0))
     picture.height += PAD
     _paint(context, picture)

@@ -30,7 +30,7 @@ class RTS_UL_states(bpy.types.UIList):
         if wire.name not in states:
             return
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[wire.name].machine]
-        split = layout.split(factor=0.42, align=True)
+        split = layout.split(factor=0.38, align=True)
         split.label(
             text=label(wire.name),
             icon="PLAY" if now and now.active[-1] == wire.name else icon,
