@@ -55,7 +55,9 @@ def gait(name, step=0.6, frames=24, shift=0.0, travel=False, more=None):
     curves = {}
     for side, lag in (("L", 0), ("R", 0.5)):
         phases = [(frame / frames + lag + shift) % 1 for frame in range(frames + 1)]
-        curves[bone(f"foot.{side}", "location", 1)] = list(enumerate(step * (0.5 - abs(2 * p - 1)) for p in phases))
+        curves[bone(f"foot.{side}", "location", 1)] = list(
+            enumerate(step * (0.5 - abs(2 * p - 1)) for p in phases)
+        )
         lift = [0.2 * max(0, -math.sin(math.tau * p)) for p in phases]
         curves[bone(f"foot.{side}", "location", 2)] = list(enumerate(lift))
     if travel:
@@ -103,7 +105,7 @@ def vertices(objects):
 
 
 def slide_of(top, speed):
-    """On a bake, over whole cycles of its walk, since a foot slides more in one part of a cycle than another."""
+    """On a bake, over whole cycles of its walk, since a foot slides more in some parts of one."""
     bpy.ops.rts.stop()
     scene, actor = bpy.context.scene, actor_of(top)
     for take in scene.rts.takes:
@@ -147,7 +149,10 @@ def worst_pose_error(top, actions):
 
 def put_on_the_timeline(played, objects):
     """As its NLA tracks have it, if an importer has made some. Otherwise on the top object."""
-    blocks = [*objects, *(obj.data.shape_keys for obj in objects if obj.type == "MESH" and obj.data.shape_keys)]
+    blocks = [
+        *objects,
+        *(obj.data.shape_keys for obj in objects if obj.type == "MESH" and obj.data.shape_keys),
+    ]
     animations = [block.animation_data for block in blocks if block.animation_data]
     strips = [(data, track.name, s) for data in animations for track in data.nla_tracks for s in track.strips]
     tracks = {track for _, track, strip in strips if strip.action == played}
