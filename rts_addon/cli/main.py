@@ -48,7 +48,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _scenario(options: argparse.Namespace) -> Scenario:
-    return vary(load_scenario(options.scenario), map(parse_setting, options.set))
+    outputs = [
+        path for name in ("trace", "events", "picture", "out") if (path := getattr(options, name, None))
+    ]
+    taken = {Path(options.scenario).resolve()}
+    for path in outputs:
+        if Path(path).resolve() in taken:
+            raise Problem(
+                path, "is the scenario or another output, and would be overwritten", "Name another file"
+            )
+        taken.add(Path(path).resolve())
+    return vary(load_scenario(options.scenario), map(parse_setting, getattr(options, "set", ())))
 
 
 def _run(options: argparse.Namespace) -> None:
@@ -71,7 +81,7 @@ def _sweep(options: argparse.Namespace) -> None:
 
 
 def _make_test(options: argparse.Namespace) -> None:
-    print(make_test(load_scenario(options.scenario), options.scenario, options.out, options.force))
+    print(make_test(_scenario(options), options.scenario, options.out, options.force))
 
 
 def _schema(_options: argparse.Namespace) -> None:

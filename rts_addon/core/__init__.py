@@ -4,6 +4,7 @@ The names here are the public API; the modules behind them may change.
 """
 
 from .building import build_world
+from .combat.spec import Effect, Skill
 from .events import Event, Events
 from .files import load_scenario
 from .jobs.types import JobType
@@ -15,6 +16,7 @@ from .scenario import parse_scenario
 from .world import World
 
 __all__ = [
+    "Effect",
     "Event",
     "Events",
     "Factory",
@@ -25,6 +27,7 @@ __all__ = [
     "Problem",
     "Research",
     "Resume",
+    "Skill",
     "Stance",
     "Stop",
     "Store",

@@ -214,7 +214,12 @@ class Dispatch:
             command = self._queues[row].popleft()
             if not self._queues[row]:
                 self._forget_queues(np.array([row]))
-            self._carry_out(np.array([row]), command)
+            if not (isinstance(command, Target) and self._is_gone(command.target)):
+                self._carry_out(np.array([row]), command)
+
+    def _is_gone(self, name: str) -> bool:
+        target = self.target_named(name)
+        return not (self._units.alive[target] if isinstance(target, int) else target and target.present)
 
     def _report_stranded(self) -> None:
         self._marching &= ~self._units.fighting | self._fights.in_passing

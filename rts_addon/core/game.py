@@ -49,7 +49,7 @@ class Game:
             units, sites, rules.job_types, errands, crowd, animator, health, stock, journal
         )
         self.fights = Fights(units, self.perception, errands, crowd, self.weapons, journal)
-        self.escorts = Escorts(units, errands, crowd)
+        self.escorts = Escorts(units, errands, crowd, self.workforce.results.deliver)
         self.casting = Casting(
             units, rules.abilities, self.studies, errands, crowd, animator, health, journal
         )

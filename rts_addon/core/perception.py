@@ -28,8 +28,8 @@ class Perception:
     def seen_by(self, row: int) -> tuple[Ints, Ints]:
         """The friends and the enemies that it sees, the nearest first."""
         units = self._units
-        distance = np.abs(units.point - units.point[row])
-        others = np.flatnonzero(units.alive & (distance <= units.vision[row]) & units.alive[row])
+        distance = np.maximum(np.abs(units.point - units.point[row]) - units.radius, 0)
+        others = np.flatnonzero(units.alive & (distance < units.vision[row]) & units.alive[row])
         others = others[others != row]
         others = others[self.unobstructed(np.full(len(others), row), others)]
         others = others[np.argsort(distance[others], kind="stable")]
@@ -57,7 +57,7 @@ class Perception:
     def _nearest(self, seekers: Ints, others: Ints, reach: Floats, shunned: Bools | None) -> Ints:
         """Pairs come from cells as wide as the longest reach, so distant armies cost nothing."""
         units = self._units
-        side = max(reach.max(), units.radius[seekers].max())
+        side = reach.max() + units.radius[others].max()
 
         def cell_of(rows: Ints) -> Ints:
             point = units.point[rows] / side
@@ -71,13 +71,15 @@ class Perception:
         counts = cells.searchsorted(columns + 1, "right") - first
         found = np.full(len(seekers), NOBODY)
         close = np.minimum(reach, FIRST_LOOK * units.radius[seekers])
-        if counts.sum() > MANY_PAIRS and close.max() < side / 2:
+        if counts.sum() > MANY_PAIRS and close.max() < reach.max() / 2:
             found = self._nearest(seekers, others, close, shunned)
             counts *= ((found == NOBODY) & (close < reach)).repeat(len(_COLUMNS))
         asked, nth = spread(counts)
         seeker, other = asked // len(_COLUMNS), others[first[asked] + nth]
-        distance = np.abs(units.point[other] - units.point[seekers][seeker])
-        near = np.flatnonzero(distance <= reach[seeker])
+        distance = np.maximum(
+            np.abs(units.point[other] - units.point[seekers][seeker]) - units.radius[other], 0
+        )
+        near = np.flatnonzero(distance < reach[seeker])
         seeker, other, distance = seeker[near], other[near], distance[near]
         if shunned is not None:
             distance = distance * np.where(shunned[other], SHUNNED, 1)

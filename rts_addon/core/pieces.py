@@ -9,7 +9,7 @@ from .problem import Problem
 from .schema import Count, NotNegative, Point, Positive, Range
 
 DEFAULT_TEAM = "blue"
-VISION_IN_RADII = 16
+VISION_IN_RADII, VISION_IN_RANGES = 16, 1.25  # by default a unit sees the further of these
 
 AtLeastOne = Annotated[int, Range(1)]
 

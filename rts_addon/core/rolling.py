@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 from .events import Journal
 from .movement.crowd import Crowd
 from .plane import Points, nearest_on, to_pairs, to_points
@@ -13,6 +13,8 @@ from .units import Units
 
 UPDATE_TICKS = 5
 AHEAD_SECONDS, AHEAD_RADII = 0.7, 1.2
+PATIENCE = 6  # updates for which it is held up before it aims a step further on
+BERTH = 1.15  # factor on touching
 SKIPS = 24  # steps of that length that are tried, to get past something that stands on the route
 
 
@@ -23,6 +25,7 @@ class _Progress:
     along: Floats  # the length up to each point
     done: float = 0.0
     under_way: bool = False
+    held_up: int = 0  # updates in a row at which it was all but standing
 
     @property
     def loops(self) -> bool:
@@ -66,18 +69,42 @@ class Rolling:
     def _roll(self, row: int, progress: _Progress) -> None:
         units, crowd, rows = self._units, self._crowd, np.array([row])
         ahead = max(AHEAD_SECONDS * units.speed[row], AHEAD_RADII * units.radius[row])
-        if progress.under_way and crowd.stranded[row] and not crowd.travelling[row]:
+        given_up = crowd.stranded[row] or progress.held_up >= PATIENCE * SKIPS
+        if progress.under_way and given_up and not crowd.travelling[row]:
             self._journal.complain(units.ids[row], "its route is blocked, and there is no way round")
             self.dismiss(rows)
             return
         lengths = progress.done + np.linspace(0, ahead, 16)
         progress.done = lengths[np.abs(progress.at(lengths) - units.point[row]).argmin()]
+        progress.held_up = (progress.held_up + 1) * (
+            units.velocity[row] @ units.velocity[row] < (units.speed[row] * units.haste[row] / 4) ** 2
+            and not units.rooted[row]
+        )
+        if progress.held_up % PATIENCE == PATIENCE - 1 and progress.held_up < PATIENCE * SKIPS:
+            progress.done += ahead
         lengths = progress.done + ahead * np.arange(1, SKIPS)
-        fits = crowd.navigator.fits(to_pairs(progress.at(lengths)), units.radius[row])
-        goal = lengths[fits.argmax()]
+        goal = lengths[self._are_free(row, progress.at(lengths)).argmax()]
         progress.done = goal - ahead
-        if not (progress.under_way and crowd.stranded[row]):  # then it first goes as far as it can
+        # Left to its walk, it goes as far as it can, and then gives up.
+        if not (progress.under_way and crowd.stranded[row]) and progress.held_up < PATIENCE * SKIPS:
             crowd.approach(rows, to_pairs(progress.at(np.array([goal]))))
         progress.under_way = True
         if goal >= progress.along[-1] and not progress.loops:
             self.dismiss(rows)
+
+    def _are_free(self, row: int, points: Points) -> Bools:
+        """Of obstacles, and of the units that will not make way."""
+        units, radius = self._units, self._units.radius[row]
+        firm = (
+            units.rooted
+            | (units.speed == 0)
+            | ((units.team != units.team[row]) & ~units.velocity.any(axis=1))
+        )
+        firm &= units.alive & (
+            np.abs(units.point - points[0]) < np.abs(points - points[0]).max() + radius + units.radius
+        )
+        firm[row] = False
+        clear = (np.abs(points[:, None] - units.point[firm]) > BERTH * (radius + units.radius[firm])).all(
+            axis=1
+        )
+        return clear & self._crowd.navigator.fits(to_pairs(points), radius)

@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Bools, Floats, Ints
 from .combat.spec import STANCES
 from .movement.bodies import Bodies
-from .pieces import VISION_IN_RADII, Unit, UnitType
+from .pieces import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from .plane import to_points
 from .research.spec import Upgrade
 
@@ -139,7 +139,8 @@ class Units:
         self.radius[:] = self._figure("radius")
         self._base = {name: self._figure(name) for name in ("speed", "health", "damage", "vision", "range")}
         self._base |= {name: self.of_types(name) for name in ("cooldown", "capacity")}
-        np.copyto(self._base["vision"], VISION_IN_RADII * self.radius, where=np.isnan(self._base["vision"]))
+        usual_vision = np.maximum(VISION_IN_RADII * self.radius, VISION_IN_RANGES * self._base["range"])
+        np.copyto(self._base["vision"], usual_vision, where=np.isnan(self._base["vision"]))
         self._work_out_figures()
         stances = zip(self.authored, self.type.tolist(), strict=True)
         authored = np.array([STANCES.index(u.stance or self.types[kind].stance) for u, kind in stances], int)

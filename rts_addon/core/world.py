@@ -127,6 +127,7 @@ class World:
         return reports.report_abilities(self.game, self.units.rows(names))
 
     def research(self, team: str) -> dict[str, Study]:
+        require_known("team", team, self.stock, "team")
         return self.game.studies.of(team)
 
     def resources(self) -> dict[str, dict[str, int]]:
@@ -134,6 +135,8 @@ class World:
 
     def find_path(self, start: ArrayLike, goal: ArrayLike, radius: float = 0.5) -> Floats:
         """Corners [K, 2], both ends included. An unreachable goal gives the nearest reachable point."""
+        if not np.isfinite(start).all() or not np.isfinite(goal).all() or not radius >= 0:
+            raise Problem("find_path", "needs two finite points, and a radius of 0 or more")
         with self.navigator.aside():
             return self.navigator.find_path(np.asarray(start, float), np.asarray(goal, float), radius).corners
 

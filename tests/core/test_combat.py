@@ -97,7 +97,8 @@ def test_the_nearest_enemy_agrees_with_looking_at_everyone():
     )
     units = world.units
     distance = np.linalg.norm(units.position[:, None] - units.position, axis=2)
-    distance[(units.team[:, None] == units.team) | (distance > units.vision[:, None])] = np.inf
+    distance = np.maximum(distance - 0.5, 0)
+    distance[(units.team[:, None] == units.team) | (distance >= units.vision[:, None])] = np.inf
     expected = np.where(np.isinf(distance).all(axis=1), -1, distance.argmin(axis=1))
     assert (world.game.perception.nearest_enemies(np.arange(300)) == expected).all()
 

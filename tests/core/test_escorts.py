@@ -157,3 +157,18 @@ def test_two_elders_do_not_follow_each_other_in_a_circle_and_an_enemy_elder_is_a
     world.give(Target(("a",), "b"))
     world.step()
     assert world.jobs_at("a", ("b",)) == [] and world.jobs_at("a", ("foe",)) == ["attack"]
+
+
+@pytest.mark.parametrize("count", [1, 9])
+def test_the_caravan_goes_round_units_that_will_not_make_way(count):
+    world = caravan(*(dummy(-18 + n // 3 * 1.2, (n + 1) % 3 * 1.2 - 1.2, f"d{n}") for n in range(count)))
+    run_until(world, lambda: spot(world, "cart").real > -8, seconds=18)
+    assert off_route(world) < 0.3
+
+
+def test_an_escort_hands_in_its_load():
+    world = caravan(unit("a", -26, 4), factories=[factory(x=-24, y=4)], route=None)
+    world.give(Target(("a",), "oak"))
+    run_until(world, lambda: world.unit("a").load)
+    world.give(Target(("a",), "cart"))
+    run_until(world, lambda: world.stock["blue"] == {"wood": 15}, seconds=6)

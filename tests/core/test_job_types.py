@@ -91,6 +91,9 @@ def test_a_job_that_cannot_be_planned_names_its_cause_and_the_rest_plays_on(job_
 def test_a_bad_job_type_is_refused_by_its_key():
     assert "job_types.fish.resource" in refusal(job_types={"fish": {"result": "resource in hand"}})
     assert "job_types.fish.result" in refusal(job_types={"fish": {"result": "hands free"}})
+    assert "The nearest is 'resource in hand'" in refusal(
+        job_types={"fish": FISH | {"result": "resource in hands"}}
+    )
     assert "job_types.carry" in refusal(job_types={"carry": FISH})
     assert "factories[0].job" in refusal(factories=[factory(job="fsh")])
     with pytest.raises(Problem, match="uses_up"):

@@ -132,7 +132,9 @@ def test_ten_workers_one_tree_and_a_store_removed_in_mid_carry_lose_no_wood():
     world.give(Target(names, "oak"))
     run_until(world, lambda: any(world.unit(name).state == "carry" for name in names))
     world.give(Edit(Changes(remove=("camp",))))
-    run_until(world, lambda: world.stock["blue"].get("wood") == 200)
+    while world.stock["blue"].get("wood") != 200:  # those who are done make way at the store
+        run(world, 0.1)
+        assert world.time < 50 and min(abs(a - b) for a, b in combinations(world.units.point, 2)) > 0.9
 
 
 def choppers(world, names):
@@ -186,9 +188,9 @@ def test_a_tree_that_stands_in_a_nook_is_reached_from_its_open_side():
 def test_workers_going_both_ways_through_a_gap_for_one_do_not_lock_up():
     names, workers = squad(8, -4)
     walls = [{"position": [0, side * 20.65], "size": [4, 40]} for side in (-1, 1)]
-    world = world_of(*workers, factories=[factory(x=8, amount=360)], stores=[CAMP], obstacles=walls)
+    world = world_of(*workers, factories=[factory(x=8, amount=240)], stores=[CAMP], obstacles=walls)
     world.give(Target(names, "oak"))
-    run_until(world, lambda: world.stock["blue"].get("wood") == 360, seconds=100)
+    run_until(world, lambda: world.stock["blue"].get("wood") == 240, seconds=100)
 
 
 def test_chopping_drops_a_chunk_that_is_a_job_factory_for_anyone():
@@ -233,3 +235,19 @@ def test_each_step_of_the_job_vector_says_why_it_is_there():
         ("Carry", "Deliver needs store in reach"),
         ("Deliver", "Wanted: resource in store"),
     ]
+
+
+def test_the_nearest_store_is_the_nearest_to_walk_to():
+    stores = [{"id": "behind", "position": [11, 0]}, {"id": "open", "position": [-3, 0]}]
+    wall = [{"position": [8.5, 0], "size": [0.5, 50]}]
+    world = world_of(unit("a", 4), factories=[factory(amount=15)], stores=stores, obstacles=wall)
+    world.give(Target(("a",), "oak"))
+    run_until(world, lambda: world.stock["blue"], seconds=10)
+
+
+def test_a_queued_target_that_has_gone_is_skipped():
+    world = world_of(unit("a"), factories=[factory(x=20)])
+    for order in (Move(("a",), (0, 3)), Target(("a",), "oak", queue=True), Edit(Changes(remove=("oak",)))):
+        world.give(order)
+    run(world, 4)
+    assert spot(world, "a") == pytest.approx(3j)

@@ -200,3 +200,13 @@ def test_each_of_a_types_skills_is_used_and_one_with_a_radius_strikes_the_enemie
 
 def test_a_blow_cannot_teleport():
     assert "unit_types.it.effects[0]" in refusal(unit_types={"it": {"effects": [{"kind": "teleport"}]}})
+
+
+@pytest.mark.parametrize(("own", "enemy"), [({"range": 15}, dummy(12)), ({}, dummy(10.6, radius=10))])
+def test_a_unit_sees_what_it_can_reach(own, enemy):
+    assert of_kind(run(world_of(unit("a", stance="hold", **own), enemy), 3), "health")
+
+
+def test_a_defensive_unit_is_not_drawn_out_by_an_archer_beyond_its_leash():
+    world = world_of(unit("a", stance="defensive"), unit("bow", 8, team="red", type="archer"))
+    assert of_kind(run(world, 4), "health") and spot(world, "a") == 0

@@ -51,6 +51,11 @@ def test_the_event_log_is_json_lines(rts, tmp_path):
     assert list(events[3].values())[3:] == [ODD, 15, "wood"]
 
 
+def test_an_output_never_replaces_the_scenario(rts, tmp_path):
+    assert "overwritten" in rts("run", CHOPPING, "--events", "./s.json", status=2)
+    assert json.loads((tmp_path / "s.json").read_text()) == CHOPPING
+
+
 def test_names_stay_text_in_the_picture(rts, tmp_path):
     rts("run", CHOPPING, "--picture", "tracks.svg")
     picture = ElementTree.parse(tmp_path / "tracks.svg")

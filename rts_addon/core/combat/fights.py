@@ -75,6 +75,7 @@ class Fights:
         units = self._units
         keen = watchful[victims] & ~units.fighting[victims] & self._may_chase(victims)
         keen &= units.alive[attackers] & (units.team[victims] != units.team[attackers])
+        keen &= self._within_leash(victims, attackers)
         if keen.any():
             rows, first = np.unique(victims[keen], return_index=True)
             self._take_on(rows, attackers[keen][first])
@@ -107,6 +108,11 @@ class Fights:
         units = self._units
         able = (units.speed[rows] > 0) & (units.damage[rows] > 0) & (units.stance[rows] < _HOLD)
         return able & (self._balked_until[rows] <= self._journal.tick)
+
+    def _within_leash(self, rows: Ints, enemies: Ints) -> Bools:
+        units = self._units
+        near = self._gaps(rows, enemies) <= LEASH * units.vision[rows] + self._reach[rows]
+        return near | (units.stance[rows] == _AGGRESSIVE)
 
     def _take_on(self, rows: Ints, enemies: Ints) -> None:
         units = self._units
@@ -170,15 +176,14 @@ class Fights:
         if not len(rows):
             return
         stays = errands.held_up[rows] | ~(self._may_chase(rows) & (watchful[rows] | units.fighting[rows]))
-        within = np.where(stays, self._reach[rows] + units.radius.max(), np.inf)
+        within = np.where(stays, self._reach[rows] * 1.01, np.inf)
         enemies = self._perception.nearest_enemies(rows, within, shunned=errands.surrounded)
         new = (enemies != NOBODY) & (enemies != self.enemy[rows])
         new &= ~(errands.waiting[rows] & errands.surrounded[enemies])
         stays = stays[new]
         rows, enemies = rows[new], enemies[new]
         passes, gaps = ~watchful[rows] & ~units.fighting[rows], self._gaps(rows, enemies)
-        within_leash = gaps <= LEASH * units.vision[rows] + self._reach[rows]
-        chases = ~stays & ((units.stance[rows] == _AGGRESSIVE) | within_leash)
+        chases = ~stays & self._within_leash(rows, enemies)
         takes = chases | (gaps <= self._reach[rows])
         rows, enemies, passes = rows[takes], enemies[takes], passes[takes]
         self._let_go(rows[units.fighting[rows]])
@@ -198,7 +203,7 @@ class Fights:
             errands.stand_at(row, self.enemy.item(row), claims=not units.range[row])
         self._engaged[rows] = stands = there & ~passing
         if len(arriving):
-            self._crowd.halt(arriving)
+            self._crowd.halt(arriving, at_work=True)
         if stands.any():
             self._crowd.face(rows[stands], np.angle(units.point[enemies[stands]] - units.point[rows[stands]]))
         if len(ready := rows[there & (self._weapons.ready_at[rows] <= tick)]):

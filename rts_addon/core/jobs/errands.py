@@ -23,6 +23,7 @@ from .sites import Spot
 PLACE, REACH, WAITING, CLOSE_BY = 1.4, 1.8, 4.6, 9.0
 BATCH_TICKS = 3  # one question to the navigator for many units costs little more than one for few
 THINKING_TICKS, PATIENT_TICKS = 9, 36  # between two looks at its way, and the more for one that waits
+MOST_PATIENT = 3
 LEAD_SECONDS = 0.8
 SURVEYED = 4  # sectors for each point of a ring that is tested against the walls
 
@@ -62,6 +63,7 @@ class Errands:
         self._far = np.zeros(count, bool)  # too far off to have claimed one
         self._unaimed = np.zeros(count, bool)
         self.jams = Jams(units)
+        self._holdups = np.zeros(count, int)  # on this errand; each makes it wait longer
         self._thinks_at = np.zeros(count, int)
         self._barred: dict[int, int] = {}  # the sectors that it has found no way to
 
@@ -130,6 +132,14 @@ class Errands:
         on_the_way = np.abs(self._units.point - self._place) > self._units.radius  # false for NaN
         return there & self.walking & ~self.waiting & ~(on_the_way & self._crowd.travelling)
 
+    def detours(self, among: Bools) -> list[tuple[int, float]]:
+        """Those bound for a spot whose way is far longer than the straight line, and by how much."""
+        rows = np.flatnonzero(among & self.walking & ~self._unaimed & (self._quarry == NOBODY))
+        straight = np.abs(self._centre[rows] - self._units.point[rows])
+        excess = self._crowd.way_left(rows) - straight
+        long = excess > straight / 2 + CLOSE_BY * self._units.radius[rows]
+        return list(zip(rows[long].tolist(), excess[long].tolist(), strict=True))
+
     def step(self, tick: int, at_once: bool) -> None:
         """Take aim for those who are new, have come close, are stuck, or whose quarry has left."""
         if (tick % BATCH_TICKS and not at_once) or not len(
@@ -164,14 +174,15 @@ class Errands:
         jammed = self.jams.notice(rows, trying, pace, tick) & units.fighting[rows]
         if len(held := rows[jammed]):
             self.held_up[held], self._unaimed[held] = True, False
-            self._thinks_at[held] = tick + PATIENT_TICKS + held * 7 % PATIENT_TICKS  # not all at once
-            self._crowd.halt(held)
+            self._holdups[held] = np.minimum(self._holdups[held] + 1, MOST_PATIENT)
+            self._thinks_at[held] = tick + PATIENT_TICKS * self._holdups[held] + held * 7 % PATIENT_TICKS
+            self._crowd.halt(held, at_work=True)
             self._crowd.face(held, np.angle(self._centres(held) - units.point[held]))
         return jammed
 
     def _visit(self, row: int, destination: Destination) -> None:
         self.drop(row)
-        self.destination[row] = destination
+        self.destination[row], self._holdups[row] = destination, 0
         if destination not in self._venues:
             self._venues[destination] = _Venue()
         self._venues[destination].visitors[row] = None
@@ -219,6 +230,8 @@ class Errands:
             if places:
                 self._place[row] = centre + cmath.rect(ring, angle_of(sector))
             return centre + cmath.rect(ring, angle_of(sector))
+        if self._reach[row] > REACH * radius:  # at a store nobody stays, so it need not wait for a place
+            return centre + cmath.rect(ring, angle_of(nearest_sector(ALL & ~barred, wanted) or 0))
         self.waiting[row] = True
         if isinstance(destination, int):
             self.surrounded[destination] = True

@@ -7,6 +7,7 @@ leader's pace without stopping and starting.
 import cmath
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -40,7 +41,8 @@ class Retinue:
 
 
 class Escorts:
-    def __init__(self, units: Units, errands: Errands, crowd: Crowd) -> None:
+    def __init__(self, units: Units, errands: Errands, crowd: Crowd, hand_in: Callable[[int], None]) -> None:
+        self._hand_in = hand_in
         self._units, self._errands, self._crowd = units, errands, crowd
         self.escorting = np.zeros(len(units), bool)
         self.restraint = np.ones(len(units))  # a factor on each leader's speed, so that its escort keeps up
@@ -115,6 +117,10 @@ class Escorts:
             rows = retinue.rows = _match(rows, units.point[rows], places, centre, front, retinue.result)
         self._aim[rows[units.fighting[rows] | retinue.moving]] = np.nan
         retinue.moving = velocity != 0
+        if isinstance(leader, int) and units.caravan[leader]:
+            there = np.abs(units.point[rows] - centre) <= np.abs(places - centre) + size
+            for row in rows[there & (units.load[rows] > 0)].tolist():
+                self._hand_in(row)
         free = ~units.fighting[rows] & (units.speed[rows] > 0)
         facing = (
             np.angle(centre - places) if retinue.result == types.TRAILING else np.angle(places * 0 + front)

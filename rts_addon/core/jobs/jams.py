@@ -8,7 +8,7 @@ from ..units import Units
 
 JAM_TICKS, JAMMED = 18, 0.35  # a unit is held up that makes less than this share of its way in this time
 SQUEEZE_TICKS = 60
-DEADLOCK = 4  # jams in a row
+LOCKED = (12, 18)  # jams in a row, for each of the two kinds of squeeze
 
 
 class Jams:
@@ -31,8 +31,8 @@ class Jams:
         self._seen[anew], self._seen_at[anew] = units.point[anew], tick
         self._in_a_row[anew] = (self._in_a_row[anew] + 1) * jammed[judged]
         held = rows[jammed]
-        self._squeezes_until[0, held] = tick + SQUEEZE_TICKS
-        self._squeezes_until[1, held[self._in_a_row[held] >= DEADLOCK]] = tick + SQUEEZE_TICKS
+        for until, jams in zip(self._squeezes_until, LOCKED, strict=True):
+            until[held[self._in_a_row[held] >= jams]] = tick + SQUEEZE_TICKS
         return jammed
 
     def squeezing(self, tick: int) -> Ints:

@@ -12,7 +12,7 @@ from .planner import Facts, Vector
 from .sites import FactorySite, Sites
 from .tasks import Recipe, afforded
 
-STORE_REACH = 2.6  # radii from a store's rim; a load is handed over, so nobody needs a place there
+STORE_REACH = 2.6  # radii from a store's rim; a load is handed over, from further off than work is done
 
 
 @dataclass(eq=False)
@@ -47,6 +47,7 @@ class Circumstances:
         self._stores: dict[str, list[Destination]] = {}
         for store in self._sites.stores.values():
             self._stores.setdefault(store.team, []).append(store)
+        self._detours: dict[Destination, dict[Destination, float]] = {}  # by Job Factory, then store
         self._caravans = np.flatnonzero(self._units.caravan).tolist()
         self._rings = {  # centres and radii, to find the nearest of many quickly
             team: tuple(map(np.array, zip(*map(self._errands.locate, stores), strict=True)))
@@ -75,6 +76,11 @@ class Circumstances:
                 facts.add(types.CHUNK_READY)
         return frozenset(facts)
 
+    def note_detour(self, job: Job, store: Destination, excess: float) -> bool:
+        """The way to that store is so much longer than it looks. False if that was known."""
+        known = self._detours.setdefault(job.target, {})
+        return store not in known and known.setdefault(store, excess) > 0
+
     def reach(self, row: int, fact: str) -> float:
         return (STORE_REACH if fact == types.AT_STORE else REACH) * self._units.radius.item(row)
 
@@ -96,11 +102,14 @@ class Circumstances:
 
     def _nearest_store(self, row: int, team: str, job: Job) -> Destination | None:
         units, stores = self._units, self._stores.get(team, [])
-        if job.shunned:
+        detours = self._detours.get(job.target, {})
+        if job.shunned or detours:
             stores = [store for store in stores if store not in job.shunned]
         elif len(stores) > 1:
             centres, radii = self._rings[team]
             stores = [stores[(np.abs(centres - units.point[row]) - radii).argmin()]]
         wagons = (c for c in self._caravans if units.alive[c] and units.team[c] == units.team[row])
         stores = [*stores, *(wagon for wagon in wagons if wagon not in job.shunned)]
-        return min(stores, key=lambda store: self._errands.gap(row, store), default=None)
+        return min(
+            stores, key=lambda store: self._errands.gap(row, store) + detours.get(store, 0), default=None
+        )

@@ -32,7 +32,7 @@ class Results:
     def take_effect(self, row: int, job: Job) -> None:
         task = job.vector[0].task
         if task in (DELIVER, UNLOAD):
-            self._deliver(row)
+            self.deliver(row)
             return
         kind, team = job.recipe.kinds[task.name], self._units.team_of(row)
         place = next((job.spots[need] for need in task.needs if need in job.spots), job.target)
@@ -135,7 +135,7 @@ class Results:
         site.amount -= min(amount, site.amount)
         self._sites.finish_if_done(site)
 
-    def _deliver(self, row: int) -> None:
+    def deliver(self, row: int) -> None:
         units = self._units
         amount, resource = int(units.load[row]), units.load_resource[row]
         self._stock.credit(units.team_of(row), resource, amount)

@@ -1,5 +1,6 @@
 """Job types, as data: what each needs, its result, and the state in which a unit acts it out."""
 
+import difflib
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -58,6 +59,8 @@ class JobType:
         if not self.result.strip() or self.result in DERIVED - {*RESULTS}:
             choices = ", ".join(map(repr, RESULTS))
             raise Problem("result", f"{self.result!r} is no result", f"Use {choices} or words of your own")
+        if self.result not in RESULTS and (near := difflib.get_close_matches(self.result, RESULTS, 1, 0.87)):
+            raise Problem("result", f"{self.result!r} looks misspelt", f"The nearest is {near[0]!r}")
         if self.result in YIELDS and not self.resource:
             raise Problem("resource", "this job yields something, and does not say what", "Name a resource")
         if derived := DERIVED.intersection(self.uses_up):

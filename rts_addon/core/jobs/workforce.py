@@ -40,7 +40,7 @@ class Workforce:
         self._navigator: Navigator = crowd.navigator
         self._journal = journal
         self._circumstances = Circumstances(units, sites, errands, stock)
-        self._results = Results(units, sites, stock, health, self._circumstances, journal)
+        self.results = Results(units, sites, stock, health, self._circumstances, journal)
         self._recipes: dict[str, Recipe] = {}
         self.jobs: dict[int, Job] = {}
         self.employed = np.zeros(len(units), bool)
@@ -71,7 +71,7 @@ class Workforce:
         for row in rows[self.employed[rows]].tolist():
             self._dismiss(row)
         for row in rows[~self._units.alive[rows]].tolist():
-            self._results.spill(row)
+            self.results.spill(row)
 
     def reconsider(self) -> None:
         """The level or the rules have changed, so every walker plans again."""
@@ -85,7 +85,7 @@ class Workforce:
                 self.dismiss(np.array([row]))
                 self._crowd.halt(np.array([row]))
             elif recipe.kinds != job.recipe.kinds:
-                self._results.put_back(job)
+                self.results.put_back(job)
                 self._units.stroking[row], job.vector = False, ()
             job.recipe = recipe
 
@@ -93,10 +93,13 @@ class Workforce:
         if self.jobs:
             units, errands, tick = self._units, self._errands, self._journal.tick
             for row in units.strokes_landing(self.employed, tick).tolist():
-                self._results.take_effect(row, self.jobs[row])
+                self.results.take_effect(row, self.jobs[row])
             units.end_strokes(self.employed, tick)
             for site in self._sites.closed:
                 errands.recall(site)
+            for row, excess in errands.detours(self.employed & (units.load > 0)) if tick % 8 == 0 else ():
+                if self._circumstances.note_detour(self.jobs[row], errands.destination[row], excess):
+                    errands.walking[row] = False  # another store may be the nearer one to walk to
             free = self.employed & ~units.stroking & ~units.reeling(tick)
             for row in np.flatnonzero(
                 free & (~errands.walking | errands.failed | errands.arrived())
@@ -114,7 +117,7 @@ class Workforce:
                 return self._walk(row, job, fact)
             if task.name in job.recipe.kinds:
                 return self._begin_stroke(row, job)
-            self._results.take_effect(row, job)
+            self.results.take_effect(row, job)
         return self._finish(row)
 
     def _plan(self, row: int, job: Job) -> Vector | None:
@@ -123,7 +126,7 @@ class Workforce:
         facts, wanted, tasks = self._circumstances.facts(row, job), job.recipe.wanted, job.recipe.tasks
         if self._leaves_chunks(row, job):
             if types.CHUNK_READY in facts:
-                self._results.put_back(job)
+                self.results.put_back(job)
                 return self._plan(row, job)
             wanted = types.CHUNK_READY
         if len(job.spots) < 1 + (types.STORE_KNOWN in facts) + len(job.recipe.elsewhere):
@@ -156,7 +159,7 @@ class Workforce:
         if isinstance(site, int):
             return self._health.is_wounded(site)
         if (job.chunk and not job.chunk.present) or (job.cut and not site.present):
-            self._results.put_back(job)
+            self.results.put_back(job)
         if job.cut or job.chunk or (site.present and site.amount and site not in job.shunned):
             return True
         holds = self._circumstances.holds_yield(row, job)
@@ -189,7 +192,7 @@ class Workforce:
         if destination == job.target and job.chosen:
             self._complain(row, self._no_way_to(destination))
             return False
-        self._results.put_back(job)
+        self.results.put_back(job)
         job.shunned.add(destination)
         return True
 
@@ -200,7 +203,7 @@ class Workforce:
 
     def _walk(self, row: int, job: Job, fact: str) -> None:
         spot = job.spots[fact]
-        needs_place = fact != types.AT_STORE and not (isinstance(spot, FactorySite) and spot.loose)
+        needs_place = not (isinstance(spot, FactorySite) and spot.loose)
         pace = job.recipe.kinds[job.recipe.name].pace
         if self._units.load[row]:
             pace = 1.0 if isinstance(spot, int) else CARRY_PACE  # it has to catch up with a Caravan
@@ -221,7 +224,7 @@ class Workforce:
     def _act(self, tick: int) -> None:
         """What the units have decided, one by one, is passed on to movement and animation in bulk."""
         if standing := [*self._finished, *(row for begun in self._strokes.values() for row, _ in begun)]:
-            self._crowd.halt(np.array(standing))
+            self._crowd.halt(np.array(standing), at_work=self.employed[standing])
         for state, begun in self._strokes.items():
             rows, headings = map(np.array, zip(*begun, strict=True))
             self._crowd.face(rows, headings)
@@ -234,7 +237,7 @@ class Workforce:
 
     def _dismiss(self, row: int) -> None:
         if job := self.jobs.pop(row, None):
-            self._results.put_back(job)
+            self.results.put_back(job)
             self._errands.drop(row)
             self._units.stroking[row] = self.employed[row] = False
 

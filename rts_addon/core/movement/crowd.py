@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
 from ..plane import Points, to_pairs, to_points
@@ -97,9 +97,10 @@ class Crowd:
         self._routes.request(rows)
         self._at_rest = False
 
-    def halt(self, rows: Ints) -> None:
-        """Drop all goals, and stand here."""
+    def halt(self, rows: Ints, at_work: Bools | bool = False) -> None:
+        """Drop all goals, and stand here. Unless it is at work, it gives the spot up to a friend who is."""
         walkers = self._walkers
+        walkers.at_work[rows] = at_work
         self._marches.cancel(rows)
         self._routes.drop(rows)
         walkers.stand(rows)
@@ -140,6 +141,11 @@ class Crowd:
         velocity = self._steer(pairs)
         self._move(self._walls.confine(velocity))
         self._settle(pairs)
+
+    def way_left(self, rows: Ints) -> Floats:
+        """How far each has yet to walk, as far as it knows."""
+        walkers = self._walkers
+        return np.abs(walkers.aim[rows] - walkers.position[rows]) + walkers.beyond[rows]
 
     def debug_view(self) -> DebugView:
         walkers = self._walkers
