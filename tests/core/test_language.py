@@ -71,6 +71,15 @@ MORE = {
     "form up": "Workers move in place",
     "select every one of the archers": "select Archers",
     "slow down": "slower",
+    "step back": "step_back",
+    "chop the tree, goblins": "Goblins > Tree.003",
+    "chop the tree goblins": "Goblins > Tree.003",
+    "attack the giant, group two": "Soldiers > Giant",
+    "form a line, archers": "Archers move in place line",
+    "form a line over there": "Workers move pointer line",
+    "wedge": "Workers move in place wedge",
+    "attack the red archers": None,
+    "attack enemy archers": None,
 }
 TALK = (
     "shop|hold on|let's go|take care|thank you|you|okay|I love trees|it stops|that's mine|stop by the shop|"
@@ -140,6 +149,27 @@ def test_it_needs_a_selection_and_a_pointer_where_the_sentence_leans_on_them(wor
 )
 def test_the_pointer_decides(world, text, pointed, expected):
     assert outcome(text, world, Situation(named("Worker"), point=POINTER, pointed=pointed)) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["workers, go to 5, -3.5", "Move the workers to (5.0,-3.5).", "workers to 5 -3.5"]
+)
+def test_a_place_can_be_given_by_its_coordinates(world, text):
+    assert understand(text, world).orders[0].move == (5, -3.5)
+
+
+def test_a_name_in_the_singular_is_that_unit_before_it_is_a_type():
+    world = world_of(unit("Giant", type="giant", team="red"), unit("Imp", 5, type="giant"))
+    assert understand("select the giant", world).selection == ("Giant",)
+    assert understand("select all giants", world).selection == ("Imp",)
+
+
+def test_the_job_that_is_named_comes_before_a_nearer_one_like_it():
+    chunk = {"id": "Wood", "job": "gather", "resource": "wood", "position": [2, 0]}
+    tree = {"id": "Oak", "job": "chop_wood", "position": [9, 0]}
+    world = world_of(unit("Bob"), factories=[chunk, tree], stores=[{"id": "Camp", "position": [-5, 0]}])
+    assert understand("bob, chop wood", world).orders[0].target == "Oak"
+    assert understand("bob, get wood", world).orders[0].target == "Wood"
 
 
 def test_the_vocabulary_is_that_of_the_scene():

@@ -1,5 +1,7 @@
 """What an order is aimed at: a place, an enemy, a job's target or an ability's."""
 
+from contextlib import suppress
+
 import numpy as np
 
 from ..arrays import Ints
@@ -54,11 +56,17 @@ class Aims:
 
     def job(self, item: Wanted, jobs: tuple[str, ...] | None) -> tuple[int, str]:
         """The target, and the job there. If it is named, a like job will do: "harvest the tree"."""
+        if jobs and "gather" not in jobs and not item.pointing:  # "gather" is a word for any of them
+            with suppress(Problem):
+                return self._job(item, jobs, alike=False)
+        return self._job(item, jobs, alike=bool(item.names or item.pointing))
+
+    def _job(self, item: Wanted, jobs: tuple[str, ...] | None, alike: bool) -> tuple[int, str]:
         world, roster = self._world, self._roster
         kinds = world.rules.job_types
         wanted = set(jobs or (name for name, kind in kinds.items() if kind.result not in types.ESCORTS))
         for family in (types.YIELDS, types.ESCORTS):
-            if any(kinds[name].result in family for name in wanted) and (item.names or item.pointing):
+            if alike and any(kinds[name].result in family for name in wanted):
                 wanted |= {name for name, kind in kinds.items() if kind.result in family}
         # Whether a job is taken depends on the type, so a few units can answer for an army.
         sorts = world.units.type[self._rows] * len(roster.teams) + world.units.team[self._rows]

@@ -40,6 +40,8 @@ class Commands:
     def understand(self, clauses: tuple[Clause, ...]) -> Understood:
         told: list[str] = []
         for clause in clauses:
+            if clause.trailing:
+                self._references.require_addressee(clause.parts)
             if "who" in clause.parts and clause.command not in OTHERS:
                 self._choose(self._references.units(clause.parts["who"]))
             self._queue = clause.queued or "then" in clause.parts or self._last is not None
@@ -78,7 +80,7 @@ class Commands:
 
     def _playback(self, parts: Parts) -> str:
         self._changes["playback"] = parts["playback"]
-        return str(parts["playback"]).capitalize()
+        return label_of(parts["playback"])
 
     def _stop(self, _parts: Parts) -> str:
         if not self._last:  # after another order they stop anyway
@@ -128,7 +130,7 @@ class Commands:
     def _form(self, parts: Parts) -> str:
         parts = {"formation": ("line" if "line_up" in parts else self._formation,)} | parts
         self._formation = self._changes["formation"] = self._shape(parts)
-        if "what" in parts:
+        if "what" in parts or "here" in parts:
             return self._move(parts)
         if not len(self._references.selection):
             return f"Formation: {label_of(self._formation)}"

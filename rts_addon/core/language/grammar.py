@@ -31,6 +31,7 @@ ORDERS = {  # any of these may follow those who are to obey
         "form into? one? formation formation_word? at? facing_front?",
         "form? formation_word into? formation",
         "into? one? formation formation_word at?",
+        "formation",
         "line_up at? facing_front?",
         "form_up at? facing_front?",
     ],
@@ -56,13 +57,14 @@ OTHERS = {
 _PARTS = {
     "manner": ["into one? formation formation_word?"],
     "facing_front": ["facing front"],
-    "at": ["on? what"],
+    "at": ["on what", "here"],
     "with": ["on"],
     "joined": ["also", "to"],
     "to_selection": ["to selected"],
     "subject": ["tell? who to? begin?", "begin"],
 }
 _HEADS = {*DESCRIBING, "name", "number", "ordinal", "group"}
+_TRAILING = 0.2  # the doubt of "chop the tree, goblins": a goblin tree comes first
 _BEAM = 24  # readings kept for each stretch
 _LONGEST_DESCRIPTION = 24
 
@@ -74,6 +76,7 @@ class Clause:
     command: str
     parts: dict[str, Any]  # by the name in its form: a Description, or the value of a sense
     queued: bool = False
+    trailing: bool = False  # those who are to obey come last
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,7 @@ class Parser:
         """Those that cover the sentence, the least doubtful first."""
         # Units that are named need no verb: "archers", "archers to the bridge".
         named = [reading for reading in self._part("who", 0) if _names_some(reading)]
+        everyone = [reading for reading in self._part("who", 0) if _names_some(reading, "all", "unit")]
         whole = []
         reached = self._follow([Reading(0)], "also? then?")
         while reached:
@@ -114,7 +118,7 @@ class Parser:
             selecting = [reading for reading in reached if reading.clauses[-1].command == "select"]
             reached = self._follow(reached, "then") + self._follow(reached, "also") + selecting
         for command, form in (("move", "here"), ("move", "to what"), ("select", "")):
-            for reading in self._follow(named, form):
+            for reading in self._follow(everyone if form == "to what" else named, form):
                 whole.append(replace(reading, clauses=(Clause(command, dict(reading.parts)),)))
         last = len(self._senses) - 1
         ended = [
@@ -135,7 +139,18 @@ class Parser:
                         parts = dict(reading.parts)
                         if sum(name == "who" for name, _ in reading.parts) < 2:
                             found.append(replace(reading, parts=(), clauses=(Clause(command, parts),)))
+                        if table is ORDERS and "who" not in parts:
+                            found += self._addressed_last(command, reading)
         return _best(found)
+
+    def _addressed_last(self, command: str, order: Reading) -> list[Reading]:
+        found = []
+        for who in self._part("who", order.end):
+            if _names_some(who, "all", "unit"):
+                whole = order.then(who)
+                clause = Clause(command, dict(whole.parts), trailing=True)
+                found.append(Reading(whole.end, whole.doubt + _TRAILING, whole.support, (), (clause,)))
+        return found
 
     def _follow(self, readings: list[Reading], form: str) -> list[Reading]:
         for part in form.split():
@@ -211,8 +226,9 @@ def _is_whole(senses: Description) -> bool:
     return not hangs and any(sense.kind not in ("number", "one", "ordinal") for sense in senses)
 
 
-def _names_some(reading: Reading) -> bool:
-    return reading.doubt < GUESS and any(sense.kind in ("name", "group") for sense in reading.parts[0][1])
+def _names_some(reading: Reading, *also: str) -> bool:
+    kinds = {sense.kind for sense in reading.parts[0][1]}
+    return reading.doubt < GUESS and not kinds.isdisjoint(("name", "group", *also))
 
 
 def _best(readings: Iterable[Reading]) -> list[Reading]:

@@ -17,7 +17,7 @@ VERBS = _listed(
     assign="make, set, assign, save, store, create, call, put, bind, mark, name",
     go="go, move, walk, run, head, march, come, send, bring, take, get, proceed, advance, return, retreat, "
     "fall back, fly, drive, travel, rally, regroup, assemble, hurry, approach",
-    retreat="retreat, fall back, go home, return home, come home, head home, run home",
+    retreat="retreat, fall back, go home, return home, come home, head home, run home, run away, flee",
     attack="attack, kill, fight, shoot, destroy, hit, strike, charge, engage, assault, fire, open fire, "
     "slay, take out, take down, go after, target, focus, focus fire, attacking",
     sweep="attack move, a move, attack and move, sweep, fight your way, attack towards, attack toward",
@@ -25,14 +25,16 @@ VERBS = _listed(
     get_busy="get to work, get back to work, back to work, go to work, go back to work, start working",
     patrol="patrol, patrolling",
     stop="stop, halt, freeze, stand still, stay put, stand by, cancel order, cancel orders, cease, "
-    "stay here, stay there, wait here, wait there, stay where you are, stop what youre doing",
+    "stay here, stay there, wait here, wait there, stay where you are, stop what youre doing, "
+    "stop what you are doing",
     resume="resume, continue, carry on, roll on",
     get="get, gather, collect, fetch, bring, take, grab, pick, work, gathering, collecting, working",
     form="form, form up, make, get in, get into, stand in, switch to, change to, use, set, assume",
     line_up="line up",
     form_up="form up, regroup",
     hold="hold position, hold positions, hold your position, hold your positions, hold ground, hold here, "
-    "hold your ground, stand ground, stand your ground, hold the line, hold there, hold this position",
+    "hold your ground, stand ground, stand your ground, hold the line, hold there, hold this position, "
+    "stand guard",
     be="be, go, stay, become, set, make, switch to, change to, use, take, get, act",
     use="use, cast, activate, throw, do",
     research="research, study, learn, upgrade, develop, unlock, researching",
@@ -85,6 +87,7 @@ PLAYBACK = _listed(
     pause="pause, pause the game, pause game",
     play="play, unpause, resume, resume the game, resume game, continue the game",
     step="step one tick, one tick, next tick, single step",
+    step_back="step back, one tick back, previous tick",
     faster="faster, speed up",
     slower="slower, slow down",
 )
@@ -107,9 +110,9 @@ JOB_VERBS = _listed(
 )
 # What else a thing is called: by its job, by its resource, or as a store.
 NICKNAMES = _listed(
-    chop_wood="tree, forest",
+    chop_wood="tree, forest, oak, pine",
     harvest="berry, bush",
-    mine="mine, rock, ore, stone, deposit",
+    mine="mine, rock, ore, stone, deposit, gold, crystal",
     gather="chunk, pile, loose",
     build="building, site, construction",
     repair="building",

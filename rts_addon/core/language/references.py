@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from ..world import World
 from .grammar import Description
 from .roster import Roster
 from .situation import Situation
-from .words import singular, words_of
+from .words import name_words, singular, words_of
 
 POINT_AT_IT = "Point at it in the viewport, or name it"
 
@@ -83,10 +84,10 @@ class References:
     @property
     def team(self) -> str:
         """The speaker's."""
-        if self._situation.team or len(self.selection):
-            return self._situation.team or self._world.units.team_of(int(self.selection[0]))
+        if len(self.selection):
+            return self._world.units.team_of(int(self.selection[0]))
         teams = self._roster.teams
-        return teams[0] if teams and DEFAULT_TEAM not in teams else DEFAULT_TEAM
+        return self._situation.team or (teams[0] if teams and DEFAULT_TEAM not in teams else DEFAULT_TEAM)
 
     def pointer(self, said: str) -> complex:
         if self._situation.point is not None:
@@ -135,6 +136,19 @@ class References:
             raise Problem(f'"{item.said}"', "there is none in the scene, or not any more")
         raise Problem(f'"{item.said}"' if item.said else "", lack)
 
+    def require_addressee(self, parts: dict[str, Any]) -> None:
+        """With no comma before them, "attack the red archers" must never send the archers."""
+        roster, who, what = self._roster, parts["who"], parts.get("what", ())
+        _, comma, tail = self._text.rpartition(",")
+        if comma and " ".join(words_of(tail)).removeprefix("the ").startswith(who[0].said):
+            return
+        names = [sense.value for sense in what if sense.kind == "name"]
+        teams = {word for team in roster.teams for word in name_words(team)}
+        both = [roster.called(sense.value, True) for sense in (*what, *who) if sense.kind == "name"]
+        aimed = "here" in parts or "formation" in parts or (what and what[-1].kind == "here")
+        if not (aimed or (set(names) - teams and not np.all(both, axis=0).any())):
+            raise Problem("", "It is not clear who is to do that", "Name them first")
+
     def own(self) -> Bools:
         roster = self._roster
         return roster.team == (roster.teams.index(self.team) if self.team in roster.teams else -2)
@@ -146,6 +160,10 @@ class References:
         if item.only_pointing and "those" in item.traits and not on_unit and len(self.selection):
             return self.selection
         rows: Ints = np.flatnonzero(matching)
+        if item.names and not (item.plural or item.traits or item.count or item.rank):
+            # Units that share a rig share a type, which is named after one of them.
+            named = np.array([set(item.names) <= set(name) for name in roster.names])[roster.kind[rows]]
+            rows = rows[named] if named.any() else rows
         rows = rows if within is None else np.intersect1d(rows, within)
         if not len(rows):
             fault = "it is empty" if item.group is not None else "there is no such unit, or not any more"

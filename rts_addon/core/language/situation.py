@@ -15,7 +15,7 @@ class Situation:
     pointed: str | None = None  # the id or scenery name under the pointer
     scenery: Mapping[str, Point] = field(default_factory=dict)  # further places, by name
     formation: str = "square"  # of a move that names none
-    team: str | None = None  # the speaker's; that of the selection if left out
+    team: str | None = None  # the speaker's; while nothing is selected
 
 
 @dataclass(frozen=True)
@@ -27,4 +27,4 @@ class Understood:
     selection: tuple[str, ...] | None = None
     groups: dict[int, tuple[str, ...]] = field(default_factory=dict)  # the control groups to set
     formation: str | None = None  # for later moves
-    playback: str | None = None  # "pause", "play", "step", "faster" or "slower"
+    playback: str | None = None  # "pause", "play", "step", "step_back", "faster" or "slower"

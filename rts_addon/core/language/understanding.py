@@ -1,5 +1,6 @@
 """From a sentence to what it orders, or to the reason why it orders nothing."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -8,7 +9,7 @@ from ..schema import label_of
 from ..world import World
 from .commands import Commands
 from .grammar import Parser, Reading
-from .phrases import NEGATIONS, VERBS
+from .phrases import DESCRIBING, NEGATIONS, VERBS
 from .roster import Roster
 from .senses import SLIP, Lexicon, Sense
 from .situation import Situation, Understood
@@ -19,6 +20,10 @@ MOST_READINGS = 12
 EXAMPLES = 'Try "select all workers", "go there" or "stop"'
 TIE = 0.05  # of doubt
 MOST_HINTS = 36  # Whisper reads about 200 tokens of a hint
+_NUMBER = r"([-+]?\d{1,9}(?:\.\d+)?)"
+_COORDINATES = re.compile(
+    rf"\b(to|at)\s+[(\[]?\s*{_NUMBER}(?:\s*,\s*|\s+){_NUMBER}(?![\d.]?\d)", re.IGNORECASE
+)
 SAMPLE_ORDERS = (
     "Select all idle units. Group two, go there, then patrol here. Get wood, food, minerals. Chop, mine, "
     "harvest berries, build, repair, follow, escort, attack, research. Form a line, wedge, column, circle. "
@@ -30,7 +35,8 @@ def understand(
     text: str, world: World, situation: Situation | None = None, spoken: bool = False
 ) -> Understood:
     """The caller gives the orders. Raises a Problem for what is no order, or is ambiguous."""
-    situation, words = situation or Situation(), _said_once(words_of(text))
+    text, situation = _point_at_coordinates(text, situation or Situation())
+    words = _said_once(words_of(text))
     if not 0 < len(words) <= MOST_WORDS:
         raise Problem("", "That is too long for an order" if words else "Nothing was said", EXAMPLES)
     roster = Roster(world, situation.scenery)
@@ -76,6 +82,18 @@ def hint_for(world: World, situation: Situation | None = None) -> str:
     return f"Game orders for {', '.join(scene)}. {SAMPLE_ORDERS}"
 
 
+def _point_at_coordinates(text: str, situation: Situation) -> tuple[str, Situation]:
+    """ "Go to 5, -3" is "go there" with the pointer put there. A script has no other."""
+    found, pointing = (
+        list(_COORDINATES.finditer(text)),
+        {*DESCRIBING["here"], *DESCRIBING["that"], "those", "these"},
+    )
+    if len(found) != 1 or pointing.intersection(words_of(text)):
+        return text, situation
+    point = float(found[0][2]), float(found[0][3])
+    return _COORDINATES.sub(r"\1 there ", text), replace(situation, point=point, pointed=None)
+
+
 def _said_once(words: list[str]) -> list[str]:
     """People and recognisers repeat themselves: "stop, stop!", "go there, go there"."""
     for length in range(1, min(len(words) // 2, MOST_WORDS) + 1):
@@ -86,6 +104,8 @@ def _said_once(words: list[str]) -> list[str]:
 
 
 def _why_not(words: list[str], lexicon: Lexicon, senses: list[list[Sense]]) -> Problem:
+    if words in (["help"], ["what", "can", "i", "say"]):
+        return Problem("", "Say who, and then what", f'{EXAMPLES}, or "workers, get wood"')
     if negation := next((word for word in words if word in NEGATIONS), None):
         return Problem("", f'A sentence with "{negation}" is no order', 'To call one off, say "stop"')
     if strange := list(dict.fromkeys(word for word in words if lexicon.is_strange(word))):
