@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ..core.problem import Problem
 
-READY = "rts: listening"
+READY, BUSY = "rts: listening", "rts: recognising"
 GRACE = 0.5  # seconds between asking it to end and killing it
 REMEDY = (
     'Run `pip install ".[voice]"` in the folder of RTS Preview, '
@@ -40,12 +40,16 @@ def listen_command(program: str, model: str = "", device: str = "", hint: str = 
 class Listener:
     """Listens from its making until `stop`, or until the program ends."""
 
-    def __init__(self, command: list[str]) -> None:
+    def __init__(self, command: list[str], offline: bool = False) -> None:
+        """`offline` forbids it to download a model."""
         self.ready = False  # the model is loaded and the microphone is open
+        self.busy = False  # it is recognising the last of its utterances
+        self.utterances = 0
         self._program, self._last_said = command[0], ""
         self._heard, self._said = _Spool(), _Spool()
         # Blender's own Python settings would lead another Python astray.
         variables = {key: value for key, value in os.environ.items() if key != "PYTHONHOME"}
+        variables |= {"HF_HUB_OFFLINE": "1"} if offline else {}
         try:
             self._process: subprocess.Popen[bytes] | None = subprocess.Popen(
                 command,
@@ -75,7 +79,9 @@ class Listener:
         heard = self._heard.lines(ended)
         for line in self._said.lines(ended):
             self.ready |= line == READY
-            self._last_said = "" if line == READY else line
+            self.busy = line == BUSY or (self.busy and line != READY)
+            self.utterances += line == BUSY
+            self._last_said = "" if line in (READY, BUSY) else line
         if ended and not heard:
             self.stop()
             if status:

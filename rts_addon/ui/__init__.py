@@ -9,6 +9,7 @@ from . import (
     camera,
     controls,
     handlers,
+    hands_free,
     keys,
     overlay,
     preferences,
@@ -16,6 +17,7 @@ from . import (
     session,
     shield,
 )
+from .hands_free.settings import GAZE, VOICE
 from .operators import bake, play, studies, takes
 from .panels import bake as bake_panels
 from .panels import inspectors, main, overlays
@@ -36,8 +38,9 @@ _MODULES = (
     take_panels,
     bake_panels,
     overlays,
+    hands_free,
 )
-_SECTIONS = (camera.SECTION, keys.SECTION)  # of the preferences
+_SECTIONS = (camera.SECTION, VOICE, GAZE, keys.SECTION)  # of the preferences
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
@@ -48,12 +51,14 @@ def register() -> None:
         bpy.utils.register_class(cls)
     authoring.register()
     animation.register()
+    hands_free.register()
     shield.add_keymap()
     handlers.register()
     overlay.register()
 
 
 def unregister() -> None:
+    hands_free.unregister()
     session.stop()
     controls.remove_timers()
     autosave.forget()

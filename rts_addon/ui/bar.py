@@ -83,8 +83,9 @@ def lay_out(running: Session, viewport: Viewport) -> Bar:
 
 
 def _width(button: Button) -> float:
-    """The formation's is fixed, so that nothing moves under the pointer as its name changes."""
-    letters = 10 if button.identifier == "formation" else len(button.name)
+    """Some are fixed, so that nothing moves under the pointer as a name changes."""
+    fixed = button.identifier == "formation" or button.section == buttons.FIXED_ROW
+    letters = 10 if fixed else len(button.name)
     return min(max(letters * LETTER + 10, WIDTHS[0]), WIDTHS[1])
 
 
@@ -103,7 +104,7 @@ def _rows(shown: list[Button], room: float) -> list[list[list[Button]]]:
             trays[-1].append(button)
     rows: list[list[list[Button]]] = []
     for tray in trays:
-        if not rows or _row_width([*rows[-1], tray]) > room:
+        if not rows or rows[-1][-1][0].section == buttons.FIXED_ROW or _row_width([*rows[-1], tray]) > room:
             rows.append([])
         rows[-1].append(tray)
     return rows

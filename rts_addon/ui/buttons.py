@@ -17,6 +17,7 @@ from .session import SELECT, Session
 
 ATTACK_MOVE, PATROL = "attack_move", "patrol"
 ABILITY = "ability:"  # and its name make a button's identifier
+FIXED_ROW = "fixed"  # the section that has the bottom row to itself, and so stays where it is
 _STANCE_TIPS = {
     "aggressive": "Attack any enemy in sight, and chase it",
     "defensive": "Fight enemies that come near, and then go back",
@@ -47,6 +48,7 @@ class Button:
     refusal: str = ""  # why it is grey
     wait: float = 0.0  # seconds of its cooldown that are left
     cooldown: float = 0.0
+    disarms: bool = True  # pressing it cancels what is armed
 
 
 def current(running: Session) -> list[Button]:
@@ -68,7 +70,8 @@ def press(running: Session, identifier: str) -> bool:
     if button.refusal:
         running.preview.notify(button.refusal)
     else:
-        running.arm(SELECT)
+        if button.disarms:
+            running.arm(SELECT)
         button.callback(running, button.data)
     redraw_viewports()
     return not button.refusal

@@ -28,7 +28,7 @@ def left_click(running: Session, viewport: Viewport, pixel: Pixel, shift: bool =
         return None
     buttons.follow_selection(running)
     if running.armed != SELECT:
-        _aim(running, viewport, pixel, shift)
+        aim(running, viewport, pixel, shift)
         return None
     row = _pick(running, viewport, pixel)
     select(running, np.arange(len(running.preview.selected)) == row, shift)
@@ -140,11 +140,12 @@ def _pick(running: Session, viewport: Viewport, pixel: Pixel) -> int | None:
     return row
 
 
-def _aim(running: Session, viewport: Viewport, pixel: Pixel, shift: bool) -> None:
-    """After a miss it stays armed. With Shift, so do attack-move and patrol."""
+def aim(running: Session, viewport: Viewport, pixel: Pixel, shift: bool, row: int | None = None) -> None:
+    """At `row`, if given. After a miss it stays armed. With Shift, so do attack-move and patrol."""
     preview, armed = running.preview, armed_ability(running)
     on_a_unit = bool(armed and armed[1].target in ON_A_UNIT)
-    row = _pick(running, viewport, pixel) if on_a_unit or running.armed == buttons.ATTACK_MOVE else None
+    if row is None and (on_a_unit or running.armed == buttons.ATTACK_MOVE):
+        row = _pick(running, viewport, pixel)
     unit = None if row is None else preview.world.units.ids[row]
     point = None if on_a_unit else ground_point(preview, viewport.ray(pixel))
     if armed and (unit or point):

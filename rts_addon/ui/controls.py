@@ -5,7 +5,8 @@ from typing import Any
 
 import bpy
 
-from . import autosave, buttons, hints, keyboard, session
+from . import autosave, buttons, hands_free, hints, keyboard, session
+from .hands_free import gaze, line
 from .pointer import Pointer
 from .viewport import viewports
 
@@ -60,6 +61,7 @@ class RTS_OT_control(bpy.types.Operator):
             return False
         if event.type == "TIMER":
             self._run_frame(context)
+            hands_free.run_frame(self._session, (event.mouse_x, event.mouse_y), self._pointer.busy)
             return False
         if event.value == "PRESS":
             self._last_input = time.monotonic()
@@ -69,7 +71,10 @@ class RTS_OT_control(bpy.types.Operator):
         if event.type == "ESC" and event.value == "PRESS" and self._pointer.busy:
             self._pointer.cancel()
             return True
-        return self._pointer.handle(context, event) or keyboard.handle(self._session, context, event)
+        taken = line.handle(self._session, context, event) or self._pointer.handle(context, event)
+        if event.type in ("MOUSEMOVE", "WINDOW_DEACTIVATE"):
+            gaze.note_pointer(self._session)
+        return taken or keyboard.handle(self._session, context, event)
 
     def _run_frame(self, context: Any) -> None:
         running, views = self._session, viewports(context.window)

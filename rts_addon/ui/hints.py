@@ -19,7 +19,8 @@ def hints(aiming: bool) -> list[Hint]:
             (("EVENT_SHIFT",), "Queue / More Points"),
             (("MOUSE_RMB", "ESC"), "Cancel"),
         ]
-    bound = [(("halt",), "Halt"), (("pause",), "Pause"), (("step",), "Step"), (("faster", "slower"), "Speed")]
+    bound = [(("halt",), "Halt"), (("pause",), "Pause"), (("step_back", "step"), "Step")]
+    bound += [(("faster", "slower"), "Speed"), (("type",), "Type")]
     if camera.SECTION.values().use:
         bound += [(("pan_up", "pan_left", "pan_down", "pan_right"), "Pan"), (("follow",), "Follow")]
     by_keys = [(tuple(map(keys.key_of, actions)), label) for actions, label in (*bound, (("stop",), "Stop"))]

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from . import buttons, camera, groups, keys, session
+from . import buttons, camera, groups, keys, pace, session
+from .hands_free import line, voice
 from .redraw import redraw_viewports
 from .session import SELECT, Session
 from .viewport import viewport_under
 
-SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 _BRIEF = ("WHEELUPMOUSE", "WHEELDOWNMOUSE", "LEFT_SHIFT", "RIGHT_SHIFT")
-_REPEATING = ("step", "faster", "slower")
+_REPEATING = ("step", "step_back", "faster", "slower")
 
 
 def handle(running: Session, context: Any, event: Any) -> bool:
@@ -43,7 +43,13 @@ def _act(running: Session, playback: Any, action: str | None, event: Any) -> boo
         return False
     if action in camera.PANS or action in camera.ZOOMS:
         running.camera.held[event.type] = str(action)
-    elif action not in (*keys.ACTIONS["Time"], *keys.GROUPS, "follow", "formation"):
+    elif action not in (
+        *keys.ACTIONS["Time"],
+        *keys.ACTIONS["Hands-free"],
+        *keys.GROUPS,
+        "follow",
+        "formation",
+    ):
         return False
     elif event.is_repeat and action not in _REPEATING:
         pass
@@ -55,15 +61,14 @@ def _act(running: Session, playback: Any, action: str | None, event: Any) -> boo
         playback.follow ^= True
     elif action == "formation":
         buttons.next_formation(running)
+    elif action == "type":
+        line.begin(running)
+    elif action == "listen":
+        voice.toggle(running)
     elif action == "pause":
-        running.paused ^= True
-    elif action == "step":
-        running.paused = True
-        running.step(1)
-    elif action == "faster":
-        playback.speed = next((speed for speed in SPEEDS if speed > playback.speed), playback.speed)
-    elif action == "slower":
-        playback.speed = next((speed for speed in SPEEDS[::-1] if speed < playback.speed), playback.speed)
+        pace.toggle_pause(running)
+    elif action in _REPEATING:
+        pace.change(running, action)
     return True
 
 

@@ -35,6 +35,7 @@ ACTIONS: dict[str, dict[str, tuple[str, str]]] = {
     "Time": {
         "pause": ("Pause", "SPACE"),
         "step": ("Step", "RIGHT_ARROW"),
+        "step_back": ("Step Back", "LEFT_ARROW"),
         "faster": ("Faster", "UP_ARROW"),
         "slower": ("Slower", "DOWN_ARROW"),
         "stop": ("Stop", "ESC"),
@@ -49,6 +50,7 @@ ACTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "follow": ("Follow", "O"),
     },
     "Control Groups": {action: (f"Group {number}", _DIGITS[number - 1]) for action, number in GROUPS.items()},
+    "Hands-free": {"type": ("Type an Order", "RET"), "listen": ("Listen", "")},
 }
 _ALL = {action: entry for actions in ACTIONS.values() for action, entry in actions.items()}
 _OWN = [action for action in _ALL if action not in _ABILITIES]

@@ -1,6 +1,6 @@
 """Gives the selection its orders, and acknowledges each with a marker."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 
 import bpy
 import numpy as np
@@ -8,9 +8,10 @@ import numpy as np
 from ..bridge.verdicts import job_label
 from ..core.abilities.spec import Ability
 from ..core.jobs import types
-from ..core.orders import Move, Patrol, Target, Use
+from ..core.orders import Command, Move, Patrol, Target, Use
 from ..core.problem import Problem
 from ..core.schema import Point, label_of
+from ..core.world import World
 from .session import Marker, Session
 
 _MARKER_OF_RESULT = {
@@ -24,38 +25,26 @@ def formation() -> str:
     return bpy.context.window_manager.rts.formation  # type: ignore[union-attr]
 
 
+def give(running: Session, order: Command) -> None:
+    markers = list(_markers(running.preview.world, order))
+    running.preview.give(order)
+    running.markers += markers
+
+
 def move(running: Session, point: Point, queue: bool = False, attack: bool = False) -> None:
-    march(
+    give(
         running, Move(running.preview.selected_ids, point, queue=queue, formation=formation(), attack=attack)
     )
 
 
-def march(running: Session, order: Move) -> None:
-    running.preview.give(order)
-    kind, label = ("attack", "Attack-move") if order.attack else ("move", "")
-    running.markers.append(Marker(kind, order.move, _radius(running), label))
-
-
 def patrol(running: Session, point: Point, queue: bool = False) -> None:
-    running.preview.give(Patrol(running.preview.selected_ids, (point,), queue=queue, formation=formation()))
-    running.markers.append(Marker("escort", point, _radius(running), "Patrol"))
+    give(running, Patrol(running.preview.selected_ids, (point,), queue=queue, formation=formation()))
     running.trail.append(point)
 
 
 def target(running: Session, name: str, queue: bool = False) -> None:
     """What a right click on that Job Factory or unit means."""
-    world, names = running.preview.world, running.preview.selected_ids
-    job = next(iter(world.jobs_at(name, names)), None)
-    running.preview.give(Target(names, name, queue=queue))
-    if job is None:
-        kind = "move"
-    else:
-        kind = (
-            "attack"
-            if job == types.ATTACK
-            else _MARKER_OF_RESULT.get(world.rules.job_types[job].result, "job")
-        )
-    running.markers.append(_marker_on(running, name, kind, job_label(world, job) if job else ""))
+    give(running, Target(running.preview.selected_ids, name, queue=queue))
 
 
 def use(running: Session, name: str, at: Point | None = None, on: str | None = None) -> bool:
@@ -65,20 +54,11 @@ def use(running: Session, name: str, at: Point | None = None, on: str | None = N
     if refusal := world.game.casting.refusal(np.flatnonzero(preview.selected), name, row):
         preview.notify(refusal)
         return False
-    ability = world.rules.abilities[name]
     try:
-        preview.give(Use(preview.selected_ids, name, at, on))
+        give(running, Use(preview.selected_ids, name, at, on))
     except Problem as problem:  # its target kind was edited in this very pause
         preview.notify(problem.fault)
         return False
-    marker = Marker(tone_of(ability), at or (0, 0), _radius(running), label_of(name, ability))
-    if on:
-        running.markers.append(_marker_on(running, on, marker.kind, marker.label))
-    elif at:
-        wide = ability.target == "area"
-        running.markers.append(
-            replace(marker, radius=ability.area_for(marker.radius) / 2) if wide else marker
-        )
     return True
 
 
@@ -94,13 +74,38 @@ def tone_of(ability: Ability) -> str:
     )
 
 
-def _radius(running: Session) -> float:
-    return float(running.preview.world.units.radius[running.preview.selected].max())
+def _markers(world: World, order: Command) -> Iterator[Marker]:
+    if not isinstance(order, Move | Patrol | Target | Use):
+        return
+    radius = float(world.units.radius[world.units.rows(order.units)].max(initial=0))
+    if isinstance(order, Move):
+        kind, label = ("attack", "Attack-move") if order.attack else ("move", "")
+        yield Marker(kind, order.move, radius, label)
+    elif isinstance(order, Patrol):
+        yield from (Marker("escort", point, radius, "Patrol") for point in order.patrol)
+    elif isinstance(order, Target):
+        job = next(iter(world.jobs_at(order.target, order.units)), None)
+        kind, label = (_tone_of_job(world, job), job_label(world, job)) if job else ("move", "")
+        yield _marker_on(world, order.target, kind, radius, label)
+    else:
+        ability = world.rules.abilities[order.ability]
+        kind, label = tone_of(ability), label_of(order.ability, ability)
+        if order.on:
+            yield _marker_on(world, order.on, kind, radius, label)
+        elif order.at:
+            yield Marker(
+                kind, order.at, ability.area_for(radius) / 2 if ability.target == "area" else radius, label
+            )
 
 
-def _marker_on(running: Session, name: str, kind: str, label: str) -> Marker:
-    world = running.preview.world
+def _tone_of_job(world: World, job: str) -> str:
+    return (
+        "attack" if job == types.ATTACK else _MARKER_OF_RESULT.get(world.rules.job_types[job].result, "job")
+    )
+
+
+def _marker_on(world: World, name: str, kind: str, least_radius: float, label: str) -> Marker:
     if site := world.sites.factories.get(name):
-        return Marker(kind, site.spec.position, max(site.radius, _radius(running)), label)
+        return Marker(kind, site.spec.position, max(site.radius, least_radius), label)
     row = world.units.row[name]
     return Marker(kind, tuple(world.units.position[row]), float(world.units.radius[row]), label)

@@ -109,7 +109,7 @@ class Pointer:
             return  # the hand has left the bar, or the bar has left with its units
         if press.button == "RIGHTMOUSE":
             if press.dragged and (move := clicks.move_along(running, viewport, press.pixel, pixel)):
-                orders.march(running, replace(move, queue=event.shift))
+                orders.give(running, replace(move, queue=event.shift))
             else:
                 clicks.right_click(running, viewport, press.pixel, event.shift)
         elif press.dragged:

@@ -169,6 +169,14 @@ class User:
         pixel = pixel or (region.x + region.width // 3, region.y + 60)
         yield from self.click(pixel, key, **modifiers)
 
+    def type(self, text, pixel):
+        """Small letters and spaces."""
+        for letter in text:
+            key = "SPACE" if letter == " " else letter.upper()
+            self.send(key, "PRESS", pixel, unicode=letter)
+            self.send(key, "RELEASE", pixel)
+        yield from self.wait()
+
     def shot(self, name):
         yield from self.wait(3)
         return screen.save(name)

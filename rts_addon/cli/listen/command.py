@@ -12,6 +12,7 @@ from ...core.problem import Problem
 
 DEFAULT_MODEL = "openai/whisper-small"
 READY = "rts: listening"  # on standard error, once speech is being heard
+BUSY = "rts: recognising"  # likewise, for a program that watches: it can note where the pointer is
 INSTALL = 'Run `pip install ".[voice]"` in the folder of RTS Preview'
 
 
@@ -42,8 +43,12 @@ def listen(
             block = source.read()
             ended = block is None
             for utterance in cutter.finish() if block is None else cutter.feed(block):
+                if watch_stdin:
+                    print(BUSY, file=sys.stderr, flush=True)
                 if text := whisper.transcribe(utterance, hint):
                     print(text, flush=True)
+                if watch_stdin:
+                    print(READY, file=sys.stderr, flush=True)
 
 
 def _watch_parent(watch_stdin: bool) -> Callable[[], bool]:

@@ -61,6 +61,9 @@ def _fetch(name: str) -> Path:
         folder = Path(huggingface_hub.hf_hub_download(name, "config.json", local_files_only=True)).parent
         if _is_whole(folder):
             return folder
+    if huggingface_hub.constants.HF_HUB_OFFLINE:
+        remedy = "Allow Online Access in Blender's System preferences, or unset HF_HUB_OFFLINE"
+        raise Problem(name, "is not on this machine, and downloads are off", f"{remedy}. {REMEDY}")
     try:
         folder = Path(huggingface_hub.hf_hub_download(name, "config.json")).parent
         for file in FILES:

@@ -8,7 +8,7 @@ from ...bridge.models import resource_colour
 from ..bar import lay_out
 from ..session import Session
 from ..viewport import Viewport
-from . import aiming, bar, inspectors, paint, signs
+from . import aiming, bar, hands_free, inspectors, paint, signs
 from .chalk import TONES
 
 # Sizes are in pixels at an interface scale of 1.
@@ -30,10 +30,12 @@ def draw(context: Any, viewport: Viewport, running: Session) -> None:
         _box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
     buttons, pointer = lay_out(running, viewport), running.pointer_in(viewport)
     _readout(running, viewport, context.window_manager.rts.speed, scale)
+    words_top = hands_free.draw_words(running, viewport, buttons.top, scale)
     if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
-        _notices(running, viewport, buttons.top, scale)
+        _notices(running, viewport, words_top, scale)
     bar.draw(buttons, viewport, viewport.local(pointer) if pointer else None)
     aiming.draw_cursor(running, viewport, buttons, scale)
+    hands_free.draw_gaze(running, viewport, scale)
 
 
 def _marker_labels(running: Session, viewport: Viewport, scale: float) -> None:
@@ -64,6 +66,7 @@ def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -
     ]
     rows = rows or [([], None, 0)]
     rows[0][0].append((None, clock))
+    rows += [([status], None, 0) for status in hands_free.statuses(running)]
     studies = world.research(running.team).values()
     rows += [
         ([(None, f"{s.label}  {s.progress:.0%}")], None, s.progress) for s in studies if s.status == "running"

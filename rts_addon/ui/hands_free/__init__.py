@@ -1,0 +1,44 @@
+"""Orders without mouse buttons: typed, spoken, or given by gaze."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+
+from .. import buttons
+from ..redraw import redraw_viewports
+from ..session import Session
+from . import gaze, gaze_buttons, operators, panel, pointing, voice
+from .state import state_of
+
+CLASSES = (*operators.CLASSES, *panel.CLASSES)
+
+
+def run_frame(running: Session, pixel: tuple[int, int], busy: bool) -> None:
+    """`pixel` is where the window has the pointer, and `busy` says that a mouse button is down."""
+    state = state_of(running)
+    # The pointer has moved without a word to the game if a menu or one of Blender's tools has it.
+    elsewhere = busy or (state.pointer is not None and state.pointer[1] != pixel)
+    gaze.run_frame(running, None if elsewhere else state.pointer)
+    pointing.watch(running)
+    voice.run_frame(running)
+    if state.reply and state.reply.shown and state.reply.is_old:
+        state.reply.shown = False
+        redraw_viewports(sidebar=False)
+
+
+def register() -> None:
+    manager: Any = bpy.types.WindowManager
+    manager.rts_order = StringProperty(
+        name="Order",
+        description='Type an order, such as "workers, chop the tree", and press Enter',
+        get=panel.get_order,
+        set=panel.set_order,
+    )
+    buttons.PROVIDERS.insert(0, gaze_buttons.provide)
+
+
+def unregister() -> None:
+    voice.stop()
+    buttons.PROVIDERS.remove(gaze_buttons.provide)
+    delattr(bpy.types.WindowManager, "rts_order")

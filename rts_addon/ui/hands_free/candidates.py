@@ -1,0 +1,82 @@
+"""What the gaze can snap to, in pixels of the window."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...bridge.click_layers import click_layer
+from ...bridge.preview import Preview
+from ...core.abilities.spec import ON_A_UNIT
+from ...core.arrays import Floats
+from ...core.dwell import BUTTON, REST, Candidates
+from ...core.picking import Layer
+from .. import bar, buttons, clicks
+from ..session import SELECT, Session
+from ..viewport import Viewport
+
+UNIT, FACTORY = "unit", "factory"
+REST_BUTTON = "gaze:rest"
+NEAREST = 12  # of a kind, to each point of interest; an army is left to numpy
+FRESH = 0.5  # seconds
+
+Entry = tuple[str, str, Floats, Floats]  # id, kind, centre, size
+
+
+@dataclass
+class Factories:
+    """They stand still, so a forest is not gone through in every frame."""
+
+    ids: list[str] = field(default_factory=list)
+    shapes: Floats = field(default_factory=lambda: np.zeros((0, 5)))  # [F, 5]: foot, radius and height
+    _listed: float = -math.inf
+
+    def refresh(self, preview: Preview) -> None:
+        if time.monotonic() - self._listed < FRESH:
+            return
+        objects = preview.objects_by_id()
+        sites = [site for site in preview.world.sites.factories.values() if site.present]
+        feet = preview.world.on_ground(np.reshape([(s.centre.real, s.centre.imag) for s in sites], (-1, 2)))
+        heights = [objects[site.id].dimensions.z if site.id in objects else 0 for site in sites]
+        self.ids, self._listed = [site.id for site in sites], time.monotonic()
+        self.shapes = np.column_stack([feet, [site.radius for site in sites], heights])
+
+
+def gather(running: Session, viewport: Viewport, factories: Factories, near: Floats) -> Candidates:
+    """The buttons, and of what a dwell could now act on, that which is nearest to the pixels [K, 2]."""
+    preview, units, armed = running.preview, running.preview.world.units, clicks.armed_ability(running)
+    corner = np.array([viewport.region.x, viewport.region.y])
+    entries: list[Entry] = [
+        (name, REST if name == REST_BUTTON else BUTTON, corner + rect.centre, np.subtract(rect[2:], rect[:2]))
+        for name, rect in bar.rectangles(running, viewport).items()
+    ]
+    if running.armed in (SELECT, buttons.ATTACK_MOVE) or (armed and armed[1].target in ON_A_UNIT):
+        shapes = np.column_stack([preview.moment.position, units.radius, preview.cast.height])
+        shapes[~units.alive] = np.nan
+        entries += _nearest(preview, viewport, UNIT, units.ids, shapes, near)
+    if running.armed == SELECT and preview.selected.any():
+        factories.refresh(preview)
+        entries += _nearest(preview, viewport, FACTORY, factories.ids, factories.shapes, near)
+    if not entries:
+        return Candidates()
+    ids, kinds, centres, sizes = zip(*entries, strict=True)
+    return Candidates(ids, kinds, np.array(centres, float), np.array(sizes, float))
+
+
+def _nearest(
+    preview: Preview, viewport: Viewport, kind: str, ids: Sequence[str], shapes: Floats, near: Floats
+) -> Iterator[Entry]:
+    feet, rise = shapes[:, :3], np.outer(shapes[:, 4], (0, 0, 1))
+    centres, in_view = viewport.project(feet + rise / 2)
+    rows = np.flatnonzero(in_view)
+    centres += viewport.region.x, viewport.region.y
+    distances = np.linalg.norm(centres[rows] - near[:, None], axis=2)
+    rows = np.unique(rows[distances.argsort(axis=1)[:, :NEAREST]])
+    upright = np.abs(viewport.project(feet[rows] + rise[rows])[0] - viewport.project(feet[rows])[0])
+    sizes = np.maximum(upright, (2 * shapes[rows, 3] / viewport.pixel_size(feet[rows]))[:, None])
+    objects = preview.objects_by_id()
+    for row, size in zip(rows.tolist(), sizes, strict=True):
+        if ids[row] not in objects or click_layer(objects[ids[row]]) is not Layer.IGNORE:
+            yield ids[row], kind, centres[row], size

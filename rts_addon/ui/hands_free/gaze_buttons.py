@@ -1,0 +1,66 @@
+"""The bar's buttons that stand in for Shift, the right button, the double click and the keys."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from .. import clicks, pace
+from ..buttons import FIXED_ROW, Button
+from ..session import Session
+from . import gaze, pointing, voice
+from .candidates import REST_BUTTON
+from .state import state_of
+
+
+def provide(running: Session) -> Iterator[Button]:
+    """Always the same ones, so that none moves under the eyes."""
+    if not gaze.is_on(running):
+        return
+    state, button = state_of(running), partial(Button, section=FIXED_ROW, disarms=False)
+    nobody = "" if running.preview.selected.any() else "No unit is selected"
+    resting, paused = state.dwell.resting, running.paused
+    tip = "Look around freely. Only this button answers, and the eyes still point for a sentence"
+    yield button("Wake" if resting else "Rest", REST_BUTTON, _rest, glyph="zZ", tip=tip, lit=resting)
+    tip = "While it is lit, a look adds to the selection or takes from it, and orders are queued"
+    yield button("Add", "gaze:add", _add, glyph="+", tip=tip, lit=state.adding)
+    tip = "Select all in view that are of the selection's types"
+    yield button("All Alike", "gaze:alike", _alike, glyph="All", tip=tip, refusal=nobody)
+    yield button("Deselect", "gaze:deselect", _deselect, glyph="None", tip="Select none", refusal=nobody)
+    tip = "The next look at a friend follows or escorts it, and does not select it"
+    yield button(
+        "Follow",
+        "gaze:order",
+        _order,
+        glyph="\N{RIGHTWARDS ARROW}",
+        tip=tip,
+        lit=state.ordering,
+        refusal=nobody,
+    )
+    name, glyph = ("Play", "\N{BLACK RIGHT-POINTING TRIANGLE}") if paused else ("Pause", "II")
+    yield button(name, "gaze:pause", pace.toggle_pause, glyph=glyph, tip="Pause or resume", lit=paused)
+    tip = "Turn spoken orders on or off"
+    yield button("Listen", "gaze:listen", voice.toggle, glyph="Mic", tip=tip, lit=bool(voice.status()))
+
+
+def _rest(running: Session, _data: None) -> None:
+    state_of(running).dwell.resting ^= True
+
+
+def _add(running: Session, _data: None) -> None:
+    state_of(running).adding ^= True
+
+
+def _order(running: Session, _data: None) -> None:
+    state_of(running).ordering ^= True
+
+
+def _deselect(running: Session, _data: None) -> None:
+    running.preview.selected = np.zeros_like(running.preview.selected)
+
+
+def _alike(running: Session, _data: None) -> None:
+    if running.pointer and (viewport := pointing.viewport_at(running.pointer[0])):
+        rows = np.flatnonzero(running.preview.selected)
+        for row in rows[np.unique(running.preview.world.units.type[rows], return_index=True)[1]].tolist():
+            clicks.select_alike(running, viewport, row, extend=True)

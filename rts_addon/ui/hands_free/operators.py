@@ -1,0 +1,67 @@
+"""Giving a typed order, and turning the voice on and off."""
+
+from typing import Any
+
+import bpy
+from bpy.props import StringProperty
+
+from .. import session
+from ..operators import needs
+from . import line, voice
+from .settings import download_note
+
+
+class RTS_OT_command(bpy.types.Operator):
+    """Give the running preview an order in words"""
+
+    bl_idname = "rts.command"
+    bl_label = "Type an Order"
+
+    text: StringProperty(name="Order", description="The sentence", options={"SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return needs(cls, session.current, "No preview is playing")
+
+    def invoke(self, context: Any, _event: Any) -> Any:
+        assert session.current
+        if self.text:
+            return self.execute(context)
+        line.begin(session.current)
+        return {"FINISHED"}
+
+    def execute(self, _context: Any) -> Any:
+        """A refusal is an answer and no error, so a script gets CANCELLED and no exception."""
+        assert session.current
+        with session.guard(self):
+            reply = line.enter(session.current, self.text)
+            self.report({"WARNING" if reply.refused else "INFO"}, reply.answer)
+            return {"CANCELLED"} if reply.refused else {"FINISHED"}
+        return {"CANCELLED"}
+
+
+class RTS_OT_listen(bpy.types.Operator):
+    """Turn the microphone on or off for spoken orders. It goes off when the preview ends"""
+
+    bl_idname = "rts.listen"
+    bl_label = "Listen"
+    bl_options = {"INTERNAL"}
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        playing = session.current and session.current.preview.takes_orders
+        return needs(cls, playing, "No preview is playing") and needs(
+            cls, not bpy.app.background, "Listening needs a window"
+        )
+
+    @classmethod
+    def description(cls, _context: Any, _properties: Any) -> str:
+        return f"{cls.__doc__}. {download_note()}"
+
+    def execute(self, _context: Any) -> Any:
+        assert session.current
+        voice.toggle(session.current)
+        return {"CANCELLED"} if voice.failure else {"FINISHED"}
+
+
+CLASSES = (RTS_OT_command, RTS_OT_listen)

@@ -1,0 +1,67 @@
+"""The Hands-free panel."""
+
+from typing import Any
+
+import bpy
+
+from .. import keys, session
+from ..panels import SidebarPanel, paragraph
+from ..preferences import ADDON
+from . import settings, voice
+from .state import state_of
+
+
+def get_order(_manager: Any) -> str:
+    return ""
+
+
+def set_order(_manager: Any, text: str) -> None:
+    if session.current and text.strip():
+        bpy.ops.rts.command(text=text)  # type: ignore[attr-defined]
+
+
+class RTS_PT_hands_free(SidebarPanel):
+    bl_label = "Hands-free"
+    bl_order = 65
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, _context: Any) -> None:
+        layout: Any = self.layout
+        if status := voice.status():
+            layout.label(text=f"{status}  ", icon="REC")
+
+    def fill(self, context: Any, layout: Any) -> None:
+        running, gaze = session.current, settings.GAZE.values()
+        row = layout.row()
+        row.enabled = bool(running)
+        example = "select all workers" if running else "Play, then type an order"
+        row.prop(context.window_manager, "rts_order", text="", icon="CONSOLE", placeholder=example)
+        row = layout.row(align=True)
+        row.use_property_split = False
+        row.operator(
+            "rts.listen", icon="REC" if voice.status() else "RADIOBUT_OFF", depress=bool(voice.status())
+        )
+        row.prop(gaze, "use", toggle=True, icon="HIDE_OFF")
+        row.operator("preferences.addon_show", text="", icon="PREFERENCES").module = ADDON
+        if gaze.use:
+            settings.draw_dwell(layout, gaze)
+        if voice.status() == voice.LOADING:
+            paragraph(context, layout, f"Loading. {settings.download_note()}.")
+        elif voice.failure:
+            _box(context, layout, voice.failure, alert=True)
+        if running and (reply := state_of(running).reply) and reply.said:
+            _box(context, layout, f'"{reply.said}"', reply.answer, alert=reply.refused)
+        else:
+            key = keys.key_name(keys.key_of("type"))
+            by_key = f" {key} opens a line in the viewport." if key else ""
+            paragraph(context, layout, f'"There" is where the pointer last rested.{by_key}')
+
+
+def _box(context: Any, layout: Any, *texts: str, alert: bool) -> None:
+    box = layout.box()
+    box.alert = alert
+    for text in texts:
+        paragraph(context, box, text)
+
+
+CLASSES = (RTS_PT_hands_free,)

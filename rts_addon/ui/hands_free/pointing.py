@@ -1,0 +1,70 @@
+"""What "here", "there" and "that" mean."""
+
+import math
+import time
+from typing import Any
+
+import bpy
+
+from ...bridge.preview import Preview
+from ...bridge.rays import Probe, ground_point
+from ...core import dwell, picking
+from ...core.schema import Point
+from .. import clicks
+from ..session import Session
+from ..viewport import Viewport, viewports
+from .state import Spot, state_of
+
+STILL, REST = 12, 0.25  # within this many pixels for this many seconds, the pointer has rested
+NEAR_MISS = 0.5  # of a unit's radius
+
+
+def viewport_at(region: int) -> Viewport | None:
+    manager: Any = bpy.context.window_manager
+    views = (view for window in manager.windows for view in viewports(window))
+    return next((view for view in views if view.region.as_pointer() == region), None)
+
+
+def watch(running: Session) -> None:
+    """On its way to the sidebar the pointer crosses the scene, so it is the last rest that counts."""
+    state, now, preferences = state_of(running), time.monotonic(), bpy.context.preferences
+    if not (running.pointer and preferences):
+        state.still = state.still[0], math.inf
+        return
+    (anchor, since), pixel = state.still, running.pointer[1]
+    if math.dist(anchor, pixel) > STILL * preferences.system.ui_scale:
+        state.still = pixel, now
+        state.passed = state.passed if state.rested else _under_pointer(running) or state.passed
+    elif now - since > REST:
+        state.still = pixel, now
+        state.rested = _under_pointer(running) or state.rested
+
+
+def spot(running: Session) -> Spot | None:
+    state = state_of(running)
+    return _under_pointer(running) or state.rested or state.passed
+
+
+def meaning(preview: Preview, at: Spot | None) -> tuple[Point | None, str | None]:
+    """The ground there, and the name of the thing there."""
+    if not at:
+        return None, None
+    probe = Probe(preview, at.ray)
+    last = picking.ending(probe.met)
+    point = last.ground if last else ground_point(preview, at.ray)
+    things = (hit.id for hit in probe.met if hit.kind != "scenery")
+    scenery = (obj.name for _, obj in sorted(probe.scenery, key=lambda entry: entry[0]))
+    row = probe.unit(NEAR_MISS * preview.world.units.radius)
+    unit = picking.left_click(probe.met)
+    near = None if row is None else preview.world.units.ids[row]
+    return point, at.snapped or unit or next(things, None) or near or next(scenery, None)
+
+
+def _under_pointer(running: Session) -> Spot | None:
+    if not running.pointer or not (viewport := viewport_at(running.pointer[0])):
+        return None
+    pixel, gaze = running.pointer[1], state_of(running).gaze
+    if clicks.on_bar(running, viewport, pixel):
+        return None
+    in_scene = gaze and gaze.kind not in (dwell.BUTTON, dwell.REST)
+    return Spot(viewport.ray(pixel), gaze.id if gaze and in_scene else None)

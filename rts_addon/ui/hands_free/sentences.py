@@ -1,0 +1,86 @@
+"""Carries out a typed or spoken sentence, and says what came of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...bridge.hierarchy import is_authored, owner_of, role_of
+from ...bridge.preview import Preview
+from ...core.arrays import Bools
+from ...core.language import Situation, Understood, understand
+from ...core.problem import Problem
+from ...core.schema import Point
+from .. import orders, pace
+from ..redraw import redraw_viewports
+from ..session import SELECT, Session
+from . import pointing
+from .state import Reply, Spot, state_of
+
+_NO_PLACES = ("UNIT", "CARAVAN", "LANDSCAPE")
+
+
+def obey(running: Session, text: str, spoken: bool = False, at: Spot | None = None) -> Reply:
+    """`at` is where the pointer was as it was said, if that is some time ago."""
+    preview = running.preview
+    try:
+        if not preview.takes_orders:
+            raise Problem("", "An audition takes no orders")
+        point, pointed = pointing.meaning(preview, at or pointing.spot(running))
+        situation = replace(situation_of(running), point=point, pointed=pointed)
+        understood = understand(text, preview.world, situation, spoken)
+        _carry_out(running, understood)
+        reply = Reply(text, understood.sentence, refused=False)
+    except Problem as problem:
+        reply = Reply(text, str(problem), refused=True)
+    state_of(running).reply = reply
+    redraw_viewports()
+    return reply
+
+
+def situation_of(running: Session) -> Situation:
+    preview, ids = running.preview, running.preview.world.units.ids
+    groups = {number: [ids[row] for row in np.flatnonzero(rows)] for number, rows in running.groups.items()}
+    team = running.team if preview.world.sites.stores else None  # without one, its guess is no better
+    return Situation(
+        preview.selected_ids, groups, scenery=_places(preview), formation=orders.formation(), team=team
+    )
+
+
+def _carry_out(running: Session, understood: Understood) -> None:
+    preview = running.preview
+    for order in understood.orders:
+        orders.give(running, order)
+    if understood.selection is not None:
+        preview.selected = _marked(preview, understood.selection)
+    for number, names in understood.groups.items():
+        running.groups[number] = _marked(preview, names)
+    if understood.formation:
+        manager: Any = bpy.context.window_manager
+        manager.rts.formation = understood.formation
+    if understood.playback:
+        pace.change(running, understood.playback)
+    else:
+        running.arm(SELECT)
+
+
+def _marked(preview: Preview, names: Sequence[str]) -> Bools:
+    marked = np.zeros(len(preview.world.units), bool)
+    marked[preview.world.units.rows(names)] = True
+    return marked
+
+
+def _places(preview: Preview) -> dict[str, Point]:
+    """Whatever stands in the scene can be gone to, tagged or not. An empty makes a waypoint."""
+    view_layer, places = preview.view_layer, {}
+    for obj in preview.scene.objects:
+        if obj.type in ("CAMERA", "LIGHT") or not is_authored(obj) or role_of(obj) in _NO_PLACES:
+            continue
+        owner = owner_of(obj)
+        if (owner in (None, obj) or role_of(owner) == "LANDSCAPE") and obj.visible_get(view_layer=view_layer):
+            middle = obj.matrix_world @ ((Vector(obj.bound_box[0]) + Vector(obj.bound_box[6])) / 2)
+            places[obj.name] = middle.x, middle.y
+    return places

@@ -1,0 +1,72 @@
+"""What hands-free control remembers of a preview. It goes when the preview does."""
+
+import time
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from ...bridge.rays import Ray
+from ...core.dwell import Dwell, Gaze
+from ..session import Session
+from ..viewport import Pixel
+from .candidates import Factories
+
+REPLY_SECONDS = 6
+
+Place = tuple[int, Pixel]  # the address of a region, and a pixel of the window
+
+
+@dataclass(frozen=True)
+class Spot:
+    """What "there" and "that" mean."""
+
+    ray: Ray
+    snapped: str | None = None  # the unit or Job Factory that the gaze holds
+
+
+@dataclass
+class Reply:
+    said: str
+    answer: str
+    refused: bool
+    shown: bool = True  # in the viewport
+    born: float = field(default_factory=time.monotonic)
+
+    @property
+    def is_old(self) -> bool:
+        return time.monotonic() - self.born > REPLY_SECONDS
+
+
+@dataclass
+class Line:
+    """The order that is being typed in the viewport."""
+
+    before: str = ""  # the caret
+    after: str = ""
+    back: int = 0  # how far into the history
+    draft: str = ""  # what was typed before going there
+
+
+@dataclass
+class State:
+    reply: Reply | None = None
+    line: Line | None = None
+    pointer: Place | None = None  # as it came, with a tracker's jitter
+    still: tuple[Pixel, float] = (0, 0), 0.0  # where the pointer has stayed, and since when
+    rested: Spot | None = None
+    passed: Spot | None = None
+    dwell: Dwell = field(default_factory=Dwell)
+    factories: Factories = field(default_factory=Factories)
+    gaze: Gaze | None = None  # in pixels of the window
+    gaze_region: int = 0
+    gaze_time: float = 0.0
+    adding: bool = False  # a dwell counts as with Shift
+    ordering: bool = False  # the next dwell on a unit is a right click
+
+
+_states: WeakKeyDictionary[Session, State] = WeakKeyDictionary()
+
+
+def state_of(running: Session) -> State:
+    if running not in _states:
+        _states[running] = State()
+    return _states[running]
