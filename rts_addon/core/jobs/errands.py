@@ -151,9 +151,7 @@ class Errands:
         gap = np.abs(centre - units.point[rows]) - self._rim[rows]
         left = np.abs(centre - self._centre[rows]) > np.maximum((REACH - PLACE) * radius, gap / 4)
         waits, stopped = self.waiting[rows] | self.held_up[rows], ~crowd.travelling[rows]
-        thinks = (
-            tick >= self._thinks_at[rows] - np.where(left & ~self.held_up[rows], PATIENT_TICKS, 0) * waits
-        )
+        thinks = (tick >= self._thinks_at[rows]) | (waits & left)
         # One that works from afar may yet get near enough.
         lost = crowd.stranded[rows] & ~fresh & ~waits & (stopped | (self._reach[rows] < WAITING * radius))
         for row in rows[lost & (thinks | ~stopped)].tolist():

@@ -49,6 +49,7 @@ class Escorts:
         self.retinue_of: dict[int, Retinue] = {}
         self._retinues: dict[tuple[Destination, str], Retinue] = {}
         self._aim = np.full(len(units), np.nan, complex)  # as last given
+        self._tick = 0
         self.refresh()
 
     def assign(self, rows: Ints, leader: Destination, job: str, result: str) -> None:
@@ -90,6 +91,7 @@ class Escorts:
                     self.restraint[leader] = min(1, WAITS_AT * speeds[speeds > 0].min() / units.speed[leader])
 
     def step(self, tick: int) -> None:
+        self._tick = tick
         for turn, retinue in enumerate(list(self._retinues.values())):
             leader = retinue.leader
             if not (
@@ -160,6 +162,8 @@ class Escorts:
         new = ~(np.abs(places - self._aim[rows]) < IN_PLACE * units.radius[rows])
         standing = ~new & ~crowd.travelling[rows]
         crowd.face(rows[standing], facing[standing])
+        behind = np.abs(places - units.point[rows]) > 2 * ROOM * units.radius[rows]
+        self._errands.jams.notice(rows, behind, units.speed[rows] * units.haste[rows], self._tick)
         if len(rows := rows[new]):
             self._aim[rows] = places[new]
             goals = crowd.navigator.nearest_walkable(to_pairs(places[new]), units.radius[rows])

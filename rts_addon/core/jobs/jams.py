@@ -23,8 +23,8 @@ class Jams:
     def notice(self, rows: Ints, trying: Bools, pace: np.ndarray, tick: int) -> Bools:
         """Which of the rows have just been found held up."""
         units = self._units
-        trying = trying & ~units.rooted[rows]
         ticks = tick - self._seen_at[rows]
+        trying = trying & ~units.rooted[rows] & (ticks < 1.5 * JAM_TICKS)  # or it has only just set out
         slow = np.abs(units.point[rows] - self._seen[rows]) < JAMMED * pace * ticks * DT
         judged = ~trying | (ticks >= JAM_TICKS)
         jammed, anew = trying & slow & judged, rows[judged]

@@ -17,5 +17,5 @@ class Bodies:
     rooted: Bools  # [N]; true while working or stunned: it keeps its goal, but neither walks nor is pushed
     haste: Floats  # [N], a factor on whatever speed it is ordered to; below 1 while it is slowed
     leading: Bools  # [N]; its friends keep out of its way, and do not push it
-    errand: Ints  # [N]; of a worker, -1 with empty hands and 1 with a load; else 0
+    errand: Ints  # [N]; of a worker or escort, -1 with empty hands and 1 with a load; else 0
     squeezing: Ints  # [N]; at 1 it slips past walking friends on the opposite errand, at 2 past all workers
