@@ -9,13 +9,15 @@ import argparse
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from build import ROOT, build
 from scripts import environments
 from scripts.environments import WHEELS, SetUpError
 from scripts.find_blender import SETTING, find_blender, has_display
 
-SUITES = ("core", "blender", "window", "voice")
+SUITES = ("window", "core", "blender", "voice")  # the longest first
+AT_ONCE = 2
 
 
 def demo(options: argparse.Namespace) -> int:
@@ -38,15 +40,34 @@ def demo(options: argparse.Namespace) -> int:
 def test(options: argparse.Namespace) -> int:
     if unknown := set(options.suites) - set(SUITES):
         raise SetUpError(f"There is no suite {unknown.pop()}. Choose from {', '.join(SUITES)}.")
-    failed = []
-    for suite in options.suites or SUITES:
-        for version in options.bpy or [None] if suite == "blender" else [None]:
-            if subprocess.call(
-                [_python_for(suite, version), "-m", "pytest", "-q", f"tests/{suite}"], cwd=ROOT
-            ):
-                failed.append(f"{suite} {version or ''}".strip())
+    commands = {
+        f"{suite} {version or ''}".strip(): [
+            _python_for(suite, version),
+            "-m",
+            "pytest",
+            "-q",
+            f"tests/{suite}",
+        ]
+        for suite in options.suites or SUITES
+        for version in (options.bpy or [None] if suite == "blender" else [None])
+    }
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, AT_ONCE)) as pool:
+        passed = pool.map(lambda name: _passes(name, commands[name], alone=len(commands) == 1), commands)
+        failed = [name for name, good in zip(commands, passed) if not good]  # noqa: B905
     print(f"Failed: {', '.join(failed)}" if failed else "All suites passed.")
     return bool(failed)
+
+
+def _passes(name: str, command: list[str], alone: bool) -> bool:
+    """Suites that run side by side each print their whole report as they end."""
+    print(f"Running {name}", flush=True)
+    output = None if alone else subprocess.PIPE
+    done = subprocess.run(
+        command, cwd=ROOT, stdout=output, stderr=subprocess.STDOUT, text=True, errors="replace"
+    )
+    if not alone:
+        print(f"--- {name}\n{done.stdout}", flush=True)
+    return not done.returncode
 
 
 def _python_for(suite: str, bpy_version: str | None) -> str:
