@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .arrays import Floats, Ints
+from .arrays import Bools, Floats, Ints
 
 Points = NDArray[np.complexfloating[Any, Any]]
 
@@ -56,8 +56,8 @@ def segment_gap(a: Points, b: Points, c: Points, d: Points) -> Floats:
 
 def spread(counts: Ints) -> tuple[Ints, Ints]:
     """Row i repeated counts[i] times, and the number of each repeat: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
-    rows = np.repeat(np.arange(len(counts)), counts)
-    return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+    rows = np.arange(len(counts)).repeat(counts)
+    return rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
 
 
 def cut(start: Points, end: Points, counts: Ints) -> tuple[Ints, Points, Points]:
@@ -72,7 +72,13 @@ def least_of_each(groups: Ints, values: Floats) -> Ints:
     """Where the least value of each group is. `groups` is sorted."""
     if not len(groups):
         return groups
-    opens = np.concatenate(([True], groups[1:] != groups[:-1]))
-    least = np.minimum.reduceat(values, np.flatnonzero(opens))
-    hits = np.flatnonzero(values == least[np.cumsum(opens) - 1])
-    return hits[np.concatenate(([True], groups[hits[1:]] != groups[hits[:-1]]))]
+    opens = _changes(groups)
+    least = np.minimum.reduceat(values, opens.nonzero()[0])
+    hits = (values == least[opens.cumsum() - 1]).nonzero()[0]
+    return hits if len(hits) == len(least) else hits[_changes(groups[hits])]
+
+
+def _changes(groups: Ints) -> Bools:
+    opens = np.empty(len(groups), bool)
+    opens[:1], opens[1:] = True, groups[1:] != groups[:-1]
+    return opens

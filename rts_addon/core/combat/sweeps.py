@@ -66,18 +66,22 @@ class Sweeps:
             return
         rows = np.flatnonzero(self.sweeping)
         serials = self._sweep_of[rows]
-        self._sweeps = {serial: self._sweeps[serial] for serial in np.unique(serials).tolist()}
+        self._sweeps = {serial: self._sweeps[serial] for serial in _distinct(serials)}
         freed = self._broke_off[rows] & ~fighting[rows]
         busy = self._broke_off[rows] | self._crowd.travelling[rows]
-        for serial in np.unique(serials[freed]).tolist():
+        for serial in _distinct(serials[freed]):
             if tick - (sweep := self._sweeps[serial]).regrouped >= REGROUP_TICKS:
                 sweep.regrouped, members = tick, rows[freed & (serials == serial)]
                 self._broke_off[members] = False
                 self._march(members, sweep.move)
-        for serial in np.setdiff1d(serials, serials[busy]).tolist():
+        for serial in sorted(self._sweeps.keys() - _distinct(serials[busy])):
             if (sweep := self._sweeps[serial]).round:
                 sweep.round.append(sweep.round.pop(0))
                 sweep.move = replace(sweep.move, move=sweep.round[0])
                 self._march(rows[serials == serial], sweep.move)
-        attack_moves = [serial for serial, sweep in self._sweeps.items() if not sweep.round]
-        self.dismiss(rows[~busy & np.isin(serials, attack_moves)])
+        self.dismiss(np.array([row for row in rows[~busy].tolist() if not self.on_patrol(row)], int))
+
+
+def _distinct(serials: Ints) -> list[int]:
+    """Not np.unique, whose first use imports numpy.ma and so holds up a tick."""
+    return sorted(set(serials.tolist()))

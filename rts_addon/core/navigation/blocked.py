@@ -34,6 +34,10 @@ class Blocked:
         self._straight = self.start != self.end  # [pieces]; the others are discs, which need less work
         self._has_straight = np.bincount(cell[self._straight[piece]], minlength=len(per_cell)) > 0  # [cells]
         self._winding = self._anchor_windings()  # [cells]
+        inner = np.pad(np.ones((grid.rows, grid.columns), bool)[1:-1, 1:-1], 1)[: grid.rows, : grid.columns]
+        self._uniform = (
+            inner.ravel() & ~self._has_straight
+        )  # [cells]: wholly inside an outline, or wholly out
         busy = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
         self._busy_below = np.pad(busy.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
         self._crowding = len(piece) / max(1, int(np.count_nonzero(per_cell)))  # in a cell that has any
@@ -50,6 +54,8 @@ class Blocked:
 
     def batches(self, rows: Ints, width: Floats | float, length: Floats | float = 0) -> list[Ints]:
         """Rows in batches that bound memory, where each looks at a band of some half-width and length."""
+        if len(rows) * len(self._listed) <= PAIRS_AT_ONCE:
+            return [rows] if len(rows) else []
         across = 2 * width / self.grid.side + 2
         pairs = np.minimum(
             across * (across + 2 * length / self.grid.side) * self._crowding, len(self._listed)
@@ -71,9 +77,11 @@ class Blocked:
     def in_outline(self, points: Points) -> Bools:
         """Inside any solid but a disc."""
         cell = self.grid.cell(points)
+        winding = self._winding[cell]
+        if self._uniform[cell].all():
+            return winding != 0
         offset = (points - self.grid.low) / self.grid.side
         beyond = (np.minimum(offset.real, offset.imag) < 0) | (offset.real > self.grid.columns)
-        winding = self._winding[cell]
         if len(rows := np.flatnonzero(self._has_straight[cell])):
             winding[rows] += self._windings_from_anchor(points[rows], cell[rows])
         return beyond | (offset.imag > self.grid.rows) | (winding != 0)

@@ -25,26 +25,29 @@ class Grid:
         size = (high - low) / side
         return cls(low, side, max(1, math.ceil(size.real)), max(1, math.ceil(size.imag)))
 
-    def column(self, x: Floats) -> Ints:
-        return np.minimum(np.maximum((x - self.low.real) / self.side, 0), self.columns - 1).astype(np.intp)
-
-    def row(self, y: Floats) -> Ints:
-        return np.minimum(np.maximum((y - self.low.imag) / self.side, 0), self.rows - 1).astype(np.intp)
-
     def cell(self, points: Points) -> Ints:
-        return self.row(points.imag) * self.columns + self.column(points.real)
+        column, row = self._columns_and_rows(np.array([points.real, points.imag]))
+        return row * self.columns + column
 
     def corner(self, cells: Ints) -> Points:
         return self.low + (cells % self.columns + 1j * (cells // self.columns)) * self.side
 
     def boxes(self, start: Points, end: Points, margin: Floats | float) -> Boxes:
         """The cells round each segment."""
-        return (
-            self.column(np.minimum(start.real, end.real) - margin),
-            self.column(np.maximum(start.real, end.real) + margin),
-            self.row(np.minimum(start.imag, end.imag) - margin),
-            self.row(np.maximum(start.imag, end.imag) + margin),
-        )
+        first, second = np.array([start.real, start.imag]), np.array([end.real, end.imag])
+        corners = np.array([np.minimum(first, second) - margin, np.maximum(first, second) + margin])
+        (left, right), (bottom, top) = self._columns_and_rows(corners.swapaxes(0, 1))
+        return left, right, bottom, top
+
+    def _columns_and_rows(self, places: Floats) -> Ints:
+        """[2, ...] from x and y, which it overwrites."""
+        places[0] -= self.low.real
+        places[1] -= self.low.imag
+        places /= self.side
+        np.maximum(places, 0, out=places)
+        np.minimum(places[0], self.columns - 1, out=places[0])
+        np.minimum(places[1], self.rows - 1, out=places[1])
+        return places.astype(np.intp)
 
     def cells_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
         """Pairs of a box and a cell in it."""
