@@ -13,6 +13,8 @@ from .survey import Survey
 class Audition(Preview):
     """The survey has one actor. Its world stands idle, and is there to take in edits."""
 
+    takes_orders = False
+
     def __init__(self, survey: Survey, view_layer: Any, take: Any) -> None:
         (actor,) = survey.actors
         self.uid: int = actor.obj.session_uid

@@ -36,6 +36,7 @@ class Cast:
                 )
                 copy.hide_viewport |= copy.type in ("ARMATURE", "EMPTY")  # a game shows no bones
         self._shown = np.ones(len(self.puppets), bool)
+        self._gone: dict[int, list[tuple[Any, bool, bool]]] = {}  # by row: what of it was hidden before
         self._groups: dict[Repertoire, list[int]] = {}
         self.learn(reader)
 
@@ -47,8 +48,13 @@ class Cast:
 
     def show(self, moment: Moment) -> None:
         for row in np.flatnonzero(self._shown & ~moment.shown).tolist():
-            for obj in self.puppets[row].objects:
+            objects = self.puppets[row].objects
+            self._gone[row] = [(obj, obj.hide_viewport, obj.hide_render) for obj in objects]
+            for obj in objects:
                 obj.hide_viewport = obj.hide_render = True
+        for row in np.flatnonzero(~self._shown & moment.shown).tolist():  # after a seek
+            for obj, *hidden in self._gone.pop(row):
+                obj.hide_viewport, obj.hide_render = hidden
         self._shown = moment.shown
         positions, headings, layers = moment.position.tolist(), moment.heading.tolist(), moment.layers
         for repertoire, everyone in self._groups.items():

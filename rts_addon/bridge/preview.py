@@ -1,34 +1,43 @@
 """A running preview: the world, its puppets and the player's selection."""
 
 from collections import deque
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
-from ..core.clock import to_ticks
+from ..core.clock import DT, to_ticks
 from ..core.damage_numbers import Numbers
 from ..core.events import Event
-from ..core.orders import Command, Edit
+from ..core.orders import Command, Edit, Order
+from ..core.timeline import Timeline
 from ..core.world import World
 from . import stage, takes
 from .cast import Cast
 from .changes import changes
 from .hierarchy import BAKED
+from .problems import NO_UNITS
 from .props import Props
-from .reader import Reader
+from .reader import Reader, same_level
+from .recording import Recording
 from .survey import Actor, Survey
 
 NOTICES_KEPT = 4
 WAITS = "is new or has changed. The next Play takes that in"
+PLAYED_AGAIN = "The scene has changed, so the take was played again from its start"
 
 
 class Preview:
     """It holds Blender's objects, so it has to end before an undo or a load. `stage.sweep` cleans up."""
 
+    takes_orders: ClassVar[bool] = True  # a kind that does not has no bar, no RTS camera and no take
+
     def __init__(self, survey: Survey, view_layer: Any, take: Any) -> None:
         self.scene, self._view_layer_address = survey.scene, view_layer.as_pointer()
         self._reader = Reader(survey, take)
-        self.world = World(self._reader.scenario)
+        self.timeline = Timeline(replace(self._reader.scenario, orders=_on_ticks(self._reader)))
+        self.recording = Recording(self.scene, take, self._reader.scenario.duration)
         self.selected = np.zeros(len(self.world.units), bool)
         self.numbers = Numbers()
         self.notices: deque[tuple[float, str]] = deque(maxlen=NOTICES_KEPT)  # game time, text
@@ -37,22 +46,23 @@ class Preview:
         self.looking_through: str | None = None  # the unit whose camera the view is switched to
         self.given: list[Command] = []  # by the player, as opposed to the take
         self._landscape = survey.landscape_stamp()
-        self._rigs = {_objects_of(actor) for actor in survey.actors}
-        self._take_serial: int | None = None
         self._objects: tuple[int, dict[int, Any], dict[str, Any]] = -1, {}, {}
-        self._replayed: list[Any] = list(self.world.scenario.orders)
-        self.collection = stage.set_stage(self.scene, view_layer)
-        self.cast = Cast(survey, self._reader, self.collection)
-        self.props = Props(self.world, survey, self.collection)
-        stage.hide(
-            view_layer,
-            (part.obj for actor in survey.actors for part in actor.parts if not part.instanced),
-            (collection for collection in self.scene.collection.children_recursive if BAKED in collection),
-        )
-        for refusal in takes.refusals(take, self.world.scenario, self.id_by_uid) if take else ():
-            self.notify(refusal)
+        self._edited = self._played_again = False
+        self._order_edits = takes.edits.count
+        self._set_stage(survey, view_layer)
+        self._tell_refusals()
         self.show()
         self._seen = changes.revision
+
+    @property
+    def world(self) -> World:
+        """A seek replaces it, so nothing may keep it."""
+        return self.timeline.world
+
+    @property
+    def orders_are_edited(self) -> bool:
+        """Then the moment that shows is out of date, until the next seek."""
+        return self.takes_orders and self._order_edits != takes.edits.count
 
     @property
     def view_layer(self) -> Any:
@@ -61,11 +71,6 @@ class Preview:
             if view_layer.as_pointer() == self._view_layer_address:
                 return view_layer
         raise ReferenceError("the view layer has been removed")
-
-    @property
-    def takes_orders(self) -> bool:
-        """A kind of preview that has its own `give`, as an audition does, gets no bar and no RTS camera."""
-        return type(self).give is Preview.give
 
     @property
     def id_by_uid(self) -> dict[int, str]:
@@ -82,35 +87,53 @@ class Preview:
         return self._scene_objects()[0]
 
     def give(self, command: Command) -> None:
-        """It goes into a new take at once, so that an export, an autosave or a crash has it."""
-        given: Any = self.world.give(takes.as_stored(command))
+        """It goes into a take at once, so that an export, an autosave or a crash has it."""
+        given: Any = self.timeline.give(takes.as_stored(command))
         self.given.append(given)
-        for name in getattr(given, "units", ()):
-            self.complaints.pop(name, None)
+        self._forgive()
         view_layer = self.view_layer
         view_layer.update()  # or a unit that a script has just deleted would still be on the list
         with changes.ignoring():  # an order is no reason to survey the scene again
-            self._record(given)
+            self._write([given] if self.recording.open_at(self.world.tick) else self.timeline.orders)
             view_layer.update()
+
+    def take_over(self) -> None:
+        """Go on in a new take, without the orders that were yet to come."""
+        tick = self.world.tick
+        self.timeline.take_over()
+        self.given = [order for order in self.given if to_ticks(order.time) < tick]
+        if not self.recording.take_over(tick):
+            self._write(self.timeline.orders)
 
     def advance(self, ticks: int) -> None:
         for _ in range(ticks):
-            self.world.step()
-            self.numbers.step(self.world.tick, self.world.events)
+            self.timeline.step()
             self.props.sights.step()
-            for event in self.world.events:
-                if event.kind == "camera":
-                    self.looking_through = self.world.camera
-                elif event.kind == "researched":
-                    label = self.world.research(event.subject)[event.detail].label
-                    self.news.append((self.world.time, f"Team {event.subject} has researched {label}"))
-                elif event.kind in ("built", "repaired"):
-                    self.news.append((self.world.time, f"{event.subject} is {event.kind}"))
-                elif event.kind == "problem":
-                    self.notify(f"{event.subject}: {event.detail}", like=event.detail)
-                    if event.subject in self.world.units.row:
-                        self.complaints[event.subject] = event
-        self.selected &= self.world.units.alive
+            self._take_note(self.world.tick, self.world.events)
+            if any(event.kind == "camera" for event in self.world.events):
+                self.looking_through = self.world.camera
+        self._settle()
+
+    def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
+        """Go to a tick as a replay of the take would reach it, or towards it for as long as `goes_on`."""
+        self.take_in_edits()
+        if self._edited:
+            self._read_afresh()
+        self.timeline.approach(tick)
+        while self.world.tick < tick and goes_on():
+            self.timeline.step()
+        self.props.follow(self.world)
+        self.numbers, self.complaints, self.looking_through = Numbers(), {}, self.world.camera
+        self.notices.clear()
+        self.news.clear()
+        recent = self.timeline.recent
+        for then, events in enumerate(recent, self.world.tick - len(recent) + 1):
+            self._take_note(then, events)
+        self._settle()
+        if self._played_again:
+            self._played_again = self.world.tick < tick
+            self._tell_refusals()
+            self.notify(PLAYED_AGAIN)
 
     def show(self, lag: float = 0.0) -> None:
         view_layer = self.view_layer
@@ -121,21 +144,11 @@ class Preview:
             view_layer.update()
 
     def notify(self, text: str, like: str = "") -> None:
-        """Fifty units with one problem make one notice."""
-        now = self.world.time
-        if not any(when == now and said.endswith(like or text) for when, said in self.notices):
-            self.notices.append((now, text))
+        self._notify_at(self.world.time, text, like)
 
     def end_take(self) -> bool:
-        """Cut the take off where the play ended. False if the player gave no orders, and so made none."""
-        if not (take := self._take()):
-            return False
-        take.duration = self.world.time
-        unplayed = {order.time for order in self._replayed if to_ticks(order.time) >= self.world.tick}
-        for index in reversed(range(min(len(self._replayed), len(take.orders)))):
-            if take.orders[index].time in unplayed:
-                take.orders.remove(index)
-        return True
+        """False if the play has left the scene's takes as they were."""
+        return self.takes_orders and self.recording.end(self.world.tick)
 
     def take_in_edits(self) -> bool:
         """Turn what the user has changed in the scene into an order. False if nothing has changed."""
@@ -144,26 +157,100 @@ class Preview:
             return False
         survey = Survey(self.scene, self.view_layer)
         if found := self._reader.changes(survey, self._keep_to_the_cast(survey)):
-            self.world.give(Edit(found))
+            self.timeline.give(Edit(found))
             self.props.sights.expect_edit()
         self.props.learn(survey)
         self.cast.learn(self._reader)
         if self._landscape != (landscape := survey.landscape_stamp()):
             self._landscape = landscape
             self.notify("The landscape has changed. The next Play takes that in")
-        self._seen = changes.revision
+        self._seen, self._edited = changes.revision, True
         return True
 
-    def _record(self, given: Command) -> None:
-        take, unwritten = self._take(), [given]
-        if not take:
-            take, unwritten = takes.new_take(self.scene), [*self._replayed, *self.given]
-            take.serial = self._take_serial = 1 + max(other.serial for other in self.scene.rts.takes)
-        for order in unwritten:
-            takes.write_order(take, order, self.objects_by_id())
+    def _set_stage(self, survey: Survey, view_layer: Any) -> None:
+        self._rigs = {_objects_of(actor) for actor in survey.actors}
+        self._looks = list(map(_look_of, survey.actors))
+        self.collection = stage.set_stage(self.scene, view_layer)
+        self.cast = Cast(survey, self._reader, self.collection)
+        self.props = Props(self.world, survey, self.collection)
+        stage.hide(
+            view_layer,
+            (part.obj for actor in survey.actors for part in actor.parts if not part.instanced),
+            (collection for collection in self.scene.collection.children_recursive if BAKED in collection),
+        )
 
-    def _take(self) -> Any:
-        return next((take for take in self.scene.rts.takes if take.serial == self._take_serial), None)
+    def _read_afresh(self) -> None:
+        """A live edit acts from its tick on, but in a replay it was always so. Make this play the replay."""
+        if not self.recording.take and self.timeline.orders and self.given:  # the user has deleted it
+            self.recording.open_at(self.world.tick)
+            self._write(self.timeline.orders)
+        view_layer, objects = self.view_layer, self.objects_by_id()
+        survey = Survey.now(self.scene, view_layer)
+        if not survey.actors:
+            raise NO_UNITS
+        selected = {objects.get(name) for name in self.selected_ids}
+        self._reader, self._objects = Reader(survey, self.recording.take, self._reader), (-1, {}, {})
+        scenario, orders = self._reader.scenario, _on_ticks(self._reader)
+        if self.orders_are_edited:
+            self.recording.reach_for(scenario.duration)
+        if same_level(scenario, self.world.scenario):
+            self.timeline.rewrite(orders)
+        else:
+            self.timeline, self._played_again = Timeline(replace(scenario, orders=orders)), True
+        with changes.ignoring():
+            if self._looks != list(map(_look_of, survey.actors)):
+                stage.sweep()
+                self._set_stage(Survey.now(self.scene, view_layer), view_layer)
+                self.selected = np.array([actor.obj in selected for actor in survey.actors])
+            else:
+                self.cast.learn(self._reader)
+                if self._played_again:
+                    self.props.strike(view_layer, objects)
+                    self.props = Props(self.world, survey, self.collection)
+            view_layer.update()
+        self._seen, self._edited, self._order_edits = changes.revision, False, takes.edits.count
+
+    def _write(self, orders: list[Order]) -> None:
+        take, objects = self.recording.take, self.objects_by_id()
+        for order in orders:
+            if not isinstance(order, Edit):
+                takes.write_order(take, self._reader.named_now(self.scene, order), objects)
+
+    def _tell_refusals(self) -> None:
+        take = self.recording.take
+        for refusal in takes.refusals(take, self.world.scenario, self.id_by_uid) if take else ():
+            self.notify(refusal)
+
+    def _take_note(self, tick: int, events: list[Event]) -> None:
+        self.numbers.step(tick, events)
+        for event in events:
+            if event.kind == "researched":
+                label = self.world.research(event.subject)[event.detail].label
+                self.news.append((tick * DT, f"Team {event.subject} has researched {label}"))
+            elif event.kind in ("built", "repaired"):
+                self.news.append((tick * DT, f"{event.subject} is {event.kind}"))
+            elif event.kind == "problem":
+                self._notify_at(tick * DT, f"{event.subject}: {event.detail}", like=event.detail)
+                if event.subject in self.world.units.row:
+                    self.complaints[event.subject] = event
+
+    def _notify_at(self, time: float, text: str, like: str) -> None:
+        """Fifty units with one problem make one notice."""
+        if not any(when == time and said.endswith(like or text) for when, said in self.notices):
+            self.notices.append((time, text))
+
+    def _settle(self) -> None:
+        self.selected &= self.world.units.alive
+        self.recording.played_to(self.world.tick)
+        self._forgive()
+
+    def _forgive(self) -> None:
+        """A new order ends a unit's complaint."""
+        since = min((event.tick for event in self.complaints.values()), default=None)
+        for order in () if since is None else self.timeline.orders_between(since, self.world.tick):
+            for name in self.complaints.keys() & getattr(order, "units", ()):
+                if self.complaints[name].tick <= to_ticks(order.time):
+                    del self.complaints[name]
 
     def _scene_objects(self) -> tuple[dict[int, Any], dict[str, Any]]:
         """By session_uid and by id. The scene is gone through once for each edit of it."""
@@ -181,6 +268,17 @@ class Preview:
         for actor in changed:
             self.notify(f"{actor.obj.name} {WAITS}", like=WAITS)
         return {self._reader.id_of(actor.obj) for actor in changed}
+
+
+def _on_ticks(reader: Reader) -> tuple[Order, ...]:
+    """With the very times that they had when they were given, which a take holds only nearly."""
+    return tuple(replace(order, time=to_ticks(order.time) * DT) for order in reader.scenario.orders)
+
+
+def _look_of(actor: Actor) -> tuple[Any, ...]:
+    """What its puppet was made from."""
+    forward = actor.unit_type and actor.unit_type.forward
+    return actor.obj.name_full, _objects_of(actor), f"{actor.size.height:.4g}", forward
 
 
 def _objects_of(actor: Actor) -> tuple[int, ...]:

@@ -1,13 +1,13 @@
 """What the panel lists before Play. Only the lack of units stops a play; the rest have a default."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ..core.problem import Problem
 from .game_check import game_problems
 from .hierarchy import instanced_collection, owner_of, role_of
 from .reach import reach_problems
 from .rig_check import rig_problems
+from .stored_orders import faults
 from .survey import Survey
 from .takes import FILE_FORMAT, current_take
 
@@ -52,13 +52,5 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
 
 def _of_take(survey: Survey) -> Iterator[Problem]:
     take = current_take(survey.scene)
-    units = set(survey.with_role("UNIT"))
-    targets = units | set(survey.with_role("FACTORY"))
-    lost: dict[str, Any] = {}
-    for order in take.orders if take else ():
-        lost |= {entry.name: entry for entry in order.units if entry.obj not in units}
-        if order.kind == "TARGET" and order.target.obj not in targets:
-            lost[order.target.name] = order.target
-    for name, entry in lost.items():
-        fault = f"{take.name} has orders for it, but it is gone, hidden or untagged, so they are skipped"
-        yield Problem(entry.obj.name if entry.obj else name, fault, "Bring it back, or use another take")
+    by_order = faults(survey, take).values() if take else ()
+    return iter({str(problem): problem for problems in by_order for problem in problems}.values())

@@ -59,8 +59,21 @@ class Props:
         self.ghosts: dict[str, Ghost] = {}  # by id
         self._world, self._models = world, Models(collection, stage.mark_throwaway)
         self._shots, self._heaps = _Pool(), _Pool()
-        self._cleared = 0  # how many of the emptied factories are out of sight
+        self._cleared: set[str] = set()  # the emptied factories, which are out of sight
+        self._stumps: dict[str, Any] = {}  # by id, also those that a seek has put out of use
+        self._known_ghosts: dict[str, Ghost] = {}  # likewise
         self.learn(survey)
+
+    def follow(self, world: World) -> None:
+        """Show this world from now on: another moment of the same level."""
+        self._world, self.sights, self.chunks = world, Sights(world), []
+        self._shots.keep_only(set())
+        self._heaps.keep_only(set())
+
+    def strike(self, view_layer: Any, objects: dict[str, Any]) -> None:
+        """Put everything out of sight, and give the user's objects back."""
+        self.follow(self._world)
+        self._give_back(self._cleared | self.ghosts.keys(), view_layer, objects)
 
     def learn(self, survey: Survey) -> None:
         """Take in an edit of the scene."""
@@ -70,11 +83,21 @@ class Props:
     def show(self, moment: Moment, height: Floats, view_layer: Any, objects: dict[str, Any]) -> None:
         self._show_shots(moment, height, objects)
         self._show_chunks(objects)
-        self._show_buildings(view_layer, objects)
-        for name in self.sights.emptied[self._cleared :]:
+        buildings, emptied = self.sights.buildings(), set(self.sights.emptied)
+        if back := (self.ghosts.keys() - buildings.keys()) | (self._cleared - emptied):
+            self._give_back(back, view_layer, objects)
+        self._show_buildings(buildings, view_layer, objects)
+        for name in emptied - self._cleared:
             if name in objects:
                 self._clear(self._world.sites.factories[name], objects[name], view_layer)
-        self._cleared = len(self.sights.emptied)
+        self._cleared = emptied
+
+    def _give_back(self, names: set[str], view_layer: Any, objects: dict[str, Any]) -> None:
+        for name in names:
+            if stand_in := self.ghosts.pop(name).rising if name in self.ghosts else self._stumps.get(name):
+                stand_in.scale = NOTHING
+        members = self._survey.hierarchy.members
+        stage.unhide(view_layer, (each for name in names & objects.keys() for each in members(objects[name])))
 
     def _show_shots(self, moment: Moment, height: Floats, objects: dict[str, Any]) -> None:
         self.flights = flights = self.sights.flights(moment, height)
@@ -120,15 +143,14 @@ class Props:
             }
         return self._chunk_models.get(resource)
 
-    def _show_buildings(self, view_layer: Any, objects: dict[str, Any]) -> None:
-        buildings = self.sights.buildings()
-        for name in self.ghosts.keys() - buildings.keys():
-            self.ghosts.pop(name).rising.scale = NOTHING
-            if name in objects:
-                stage.unhide(view_layer, self._survey.hierarchy.members(objects[name]))
+    def _show_buildings(self, buildings: dict[str, float], view_layer: Any, objects: dict[str, Any]) -> None:
         for name, progress in buildings.items():
             if name not in self.ghosts and name in objects:
-                self.ghosts[name] = self._ghost(self._world.sites.factories[name], objects[name], view_layer)
+                if name not in self._known_ghosts:
+                    site = self._world.sites.factories[name]
+                    self._known_ghosts[name] = self._ghost(site, objects[name], view_layer)
+                self.ghosts[name] = self._known_ghosts[name]
+                stage.hide(view_layer, self._survey.hierarchy.members(objects[name]))
             if ghost := self.ghosts.get(name):
                 scale = (1, 1, float(np.float32(progress))) if progress else NOTHING
                 if ghost.rising.scale[:] != scale:
@@ -143,7 +165,6 @@ class Props:
         foot = (*site.spec.position, points[:, 2].min())
         rising = self._models.copy_parts(survey.hierarchy.parts(obj, survey.visibility), foot)
         rising.location = foot
-        stage.hide(view_layer, survey.hierarchy.members(obj))
         corners = np.arange(len(points)).reshape(-1, 3)
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
@@ -158,7 +179,9 @@ class Props:
         return np.stack([points[:-1], points[1:], np.tile(top, (8, 1))], axis=1)
 
     def _clear(self, site: FactorySite, obj: Any, view_layer: Any) -> None:
-        if obj.rts.leaves:
-            stump = self._models.copy(self._survey, obj.rts.leaves, standing=True)
+        if site.id in self._stumps:
+            self._stumps[site.id].scale = 1, 1, 1
+        elif obj.rts.leaves:
+            stump = self._stumps[site.id] = self._models.copy(self._survey, obj.rts.leaves, standing=True)
             stump.location = self._world.on_ground(np.array([site.spec.position]))[0]
         stage.hide(view_layer, self._survey.hierarchy.members(obj))

@@ -4,16 +4,19 @@ import dataclasses
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..core.movement.settings import MovementSettings
 from ..core.navigation.ground import NavigationSettings, Obstacle
-from ..core.orders import Changes
+from ..core.orders import Changes, Command
 from ..core.perception import PerceptionSettings
 from ..core.pieces import Factory, Store, Unit, UnitType
 from ..core.rules import Rules
 from ..core.scenario import FORMAT, Scenario
 from ..core.schema import Point, Range
-from . import specs, takes
+from . import originals, specs, takes
 from .clips import ClipReader
+from .naming import key_of
 from .repertoire import Repertoire
 from .rulebook import Keys, Rulebook
 from .survey import Actor, Survey, figures_of, team_of
@@ -28,11 +31,12 @@ _TABLES = ("job_types", "abilities", "formations")
 class Reader:
     """Remembers ids, so that renaming something during play does not make it another thing."""
 
-    def __init__(self, survey: Survey, take: Any = None) -> None:
+    def __init__(self, survey: Survey, take: Any = None, earlier: "Reader | None" = None) -> None:
+        """An earlier reader of this scene lends the clips that it has sampled."""
         self.id_by_uid: dict[int, str] = {}
         self._ids: set[str] = set()
         self.repertoires: dict[str, Repertoire] = {}  # by unit id
-        self._clips = ClipReader()
+        self._clips: ClipReader = earlier._clips if earlier else ClipReader()
         self._terrain, self._land = survey.terrain()
         self._keys: Keys = {}
         self._type_names: dict[int, str] = {}  # by session_uid
@@ -79,6 +83,15 @@ class Reader:
             self._ids.add(name)
             self.id_by_uid[obj.session_uid] = name
         return self.id_by_uid[obj.session_uid]
+
+    def named_now(self, scene: Any, command: Command) -> Command:
+        """With the present name of its ability, topic or formation, which the play knows by its first."""
+        for field, kind in takes.RULE_FIELDS.items():
+            for entry in getattr(scene.rts, kind) if hasattr(command, field) else ():
+                if self._keys.get((kind, entry.uid)) == getattr(command, field):
+                    renamed: dict[str, Any] = {field: key_of(entry.name)}
+                    return replace(command, **renamed)
+        return command
 
     def _read(self, survey: Survey, book: Rulebook) -> Changes:
         """All that an edit can change, as if all of it had."""
@@ -143,18 +156,32 @@ class Reader:
         own: Any = {key: value for key, value in _figures(actor).items() if value != getattr(kind, key)}
         if tag.is_elder and FOLLOW not in kind.offers:
             own["offers"] = (*kind.offers, *book.offerable([FOLLOW], name))
+        start = originals.Start(size.feet[:2], size.heading(actor.unit_type))
+        if actor.unit_type and actor.unit_type.forward == originals.FORWARD:
+            start = originals.recall(actor.obj, originals.Start) or start
         return Unit(
             name,
-            size.feet[:2],
+            start.position,
             type_name,
             team_of(actor.obj),
-            size.heading(actor.unit_type),
+            start.heading,
             scale=float(f"{size.height:.4g}"),
             stance=None if tag.stance == "TYPE" else tag.stance.lower(),
             health_share=specs.typed(tag.health_share) if tag.health_share < 1 else None,
             route=route,
             **own,
         )
+
+
+def same_level(one: Scenario, other: Scenario) -> bool:
+    """Whether the same orders would play alike in both."""
+    if any(
+        vars(one)[key] != vars(other)[key] for key in vars(one).keys() - {"terrain", "orders", "duration"}
+    ):
+        return False
+    first, second = (dict(vars(scenario.terrain)) for scenario in (one, other))
+    heights = (np.array(terrain.pop("heights"), float) for terrain in (first, second))
+    return np.array_equal(next(heights), next(heights), equal_nan=True) and first == second
 
 
 def _figures(actor: Actor) -> dict[str, Any]:

@@ -39,7 +39,12 @@ class Sights:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.emptied: list[str] = []  # Job Factories, in the order in which they went
+        # Job Factories: those that were empty already, and then in the order in which they went.
+        self.emptied = [
+            site.id
+            for site in world.sites.factories.values()
+            if site.finished and site.kind.result not in (types.BUILT, types.REPAIRED)
+        ]
         self.resources: list[str] = []  # that the Job Factories yield
         self._sites: list[FactorySite] = []
         self._edited = False
@@ -104,6 +109,6 @@ class Sights:
         return {name: units.alive & (until > self._world.tick) for name, until in ends.items()}
 
     def _find_sites(self) -> None:
-        factories = self._world.sites.factories.values()
+        factories = [site for site in self._world.sites.factories.values() if not site.dropped]
         self.resources = sorted({site.resource for site in factories} - {""})
         self._sites = [site for site in factories if site.kind.result == types.BUILT]

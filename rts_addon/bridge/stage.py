@@ -48,12 +48,12 @@ def hide(view_layer: Any, objects: Iterable[Any] = (), collections: Iterable[Any
 
 def unhide(view_layer: Any, objects: Iterable[Any]) -> None:
     """Give back those of these objects that `hide` took."""
-    entries, wanted = view_layer[NOTE]["objects"], set(objects)
-    for key, obj in list(entries.items()):
-        if obj in wanted:
-            entries[key] = None  # the keys are a count, so none may go
-            if _is_in(view_layer, obj):
-                obj.hide_set(False, view_layer=view_layer)
+    taken, wanted = noted(view_layer, "objects"), set(objects)
+    view_layer[NOTE]["objects"] = {}
+    _note(view_layer, "objects", (obj for obj in taken if obj not in wanted))
+    for obj in wanted.intersection(taken):
+        if _is_in(view_layer, obj):
+            obj.hide_set(False, view_layer=view_layer)
 
 
 def lift(view_layer: Any) -> Callable[[Any], None]:

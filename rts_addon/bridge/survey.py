@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.navigation.ground import Obstacle, Terrain
 from ..core.navigation.landscape import Landscape
 from ..core.navigation.survey import survey_terrain
 from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
-from . import scenery, specs
+from . import originals, scenery, specs
 from .changes import changes
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from .routes import placement, route_of
@@ -54,7 +55,7 @@ class Survey:
         self.hierarchy = Hierarchy(scene.objects)
         self.hidden: list[Any] = []
         self._by_role: dict[str, list[Any]] = {}
-        tagged = self.hierarchy.tagged()
+        tagged = sorted(self.hierarchy.tagged(), key=originals.rank)
         self.models = {model for obj in tagged for model in _models_of(obj)}
         # A stump, chunk, projectile or route is no part of the thing under which it is filed.
         extras = (model for model in self.models if role_of(model) == "NONE")
@@ -107,13 +108,13 @@ class Survey:
     @cached_property
     def _sites(self) -> dict[Any, Factory | Store]:
         objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
-        discs = self._shapes(_discs, objects, scenery.disc, self.unit_height)
+        discs = self._shapes(_discs, objects, _disc, self.unit_height)
         return {obj: _site(obj, *disc) for obj, disc in discs.items()}
 
     def obstacles(self, land: Landscape | None = None) -> dict[Any, Obstacle | None]:
         """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
         cache, objects = _footprints if land else _sketches, self.with_role("OBSTACLE")
-        shapes = self._shapes(cache, objects, scenery.obstacle, self.unit_height, land)
+        shapes = self._shapes(cache, objects, _obstacle, self.unit_height, land)
         for obj in objects:
             if obj.rts.radius:
                 shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=obj.rts.radius)
@@ -123,6 +124,9 @@ class Survey:
         finest = min((actor.size.fitting_radius for actor in self.actors), default=0.5) / 2
         stamp = self.landscape_stamp(), finest
         if _last_terrain.get("stamp") != stamp or not self.with_role("LANDSCAPE"):
+            if terrain := self._imported_terrain():
+                _last_terrain.update(stamp=stamp, found=(terrain, Landscape(terrain)))
+                return _last_terrain["found"]
             by_owner = scenery.triangles_by_owner(
                 self.depsgraph, set(self.with_role("LANDSCAPE")), self._extras
             )
@@ -154,6 +158,10 @@ class Survey:
         cache.update({obj.session_uid: entry for obj, entry in kept.items()})
         return {obj: kept[obj][1] for obj in objects}
 
+    def _imported_terrain(self) -> Terrain | None:
+        pieces = [member for obj in self.with_role("LANDSCAPE") for member in self.hierarchy.members(obj)]
+        return originals.recall(pieces[0], Terrain) if len(pieces) == 1 else None
+
     def _open_ground(self) -> Terrain:
         things = [obj.matrix_world.translation[:2] for objects in self._by_role.values() for obj in objects]
         points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
@@ -181,6 +189,25 @@ def _models_of(obj: Any) -> list[Any]:
     if tag.role in UNIT_ROLES:
         named = [tag.route, tag.unit_type and tag.unit_type.projectile]
     return [model for model in named if model and model != obj]
+
+
+def _disc(obj: Any, triangles: Floats, unit_height: float) -> tuple[Point, float]:
+    known = _imported_shape(obj, triangles)
+    return (
+        (known.position, known.radius)
+        if known and known.radius
+        else scenery.disc(obj, triangles, unit_height)
+    )
+
+
+def _obstacle(obj: Any, triangles: Floats, unit_height: float, land: Landscape | None) -> Obstacle | None:
+    return _imported_shape(obj, triangles) or scenery.obstacle(obj, triangles, unit_height, land)
+
+
+def _imported_shape(obj: Any, triangles: Floats) -> Obstacle | None:
+    """Unless something has been parented to it since."""
+    known = originals.recall(obj, Obstacle)
+    return known if known and len(triangles) == len(obj.data.loop_triangles) else None
 
 
 def _site(obj: Any, centre: Point, radius: float) -> Factory | Store:

@@ -4,10 +4,13 @@ A take holds only commands. An edit made during play stays in the scene, and a t
 as it is now. Orders point at objects, so they follow a rename.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.combat.spec import STANCES
@@ -16,9 +19,35 @@ from ..core.orders import Command, Move, Patrol, Research, Resume, Stance, Stop,
 from ..core.problem import Problem
 from ..core.rules import Rules
 from ..core.scenario import Scenario
+from .changes import changes
 
-FILE_FORMAT = 1  # of everything that the add-on stores in a .blend
+FILE_FORMAT = 2  # of everything that the add-on stores in a .blend
+NO_ORDERS = "No Orders"  # the name of the one take that stands for the last play without orders
+RULE_FIELDS = {"ability": "abilities", "research": "research", "formation": "formations"}  # of commands
 _CHUNK = CHUNK_ID.format("")
+
+
+class _Edits:
+    """Counts the user's edits of orders, which a running preview has to follow."""
+
+    def __init__(self) -> None:
+        self.count, self.ours = 0, False
+
+    def note(self) -> None:
+        if not self.ours:
+            self.count += 1
+            changes.note_edit()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        were_ours, self.ours = self.ours, True
+        try:
+            yield
+        finally:
+            self.ours = were_ours
+
+
+edits = _Edits()
 
 
 def current_take(scene: Any) -> Any:
@@ -26,17 +55,72 @@ def current_take(scene: Any) -> Any:
     return takes[index] if 0 <= index < len(takes) else None
 
 
-def new_take(scene: Any, name: str = "Take") -> Any:
-    takes = scene.rts.takes
-    names = (f"{name} {number}" for number in range(1, len(takes) + 2))
-    unused = next(candidate for candidate in names if candidate not in takes)
-    take = takes.add()
-    take.name = unused
-    scene.rts.take_index = len(takes) - 1
+def take_with(scene: Any, serial: int | None) -> Any:
+    """Adding or removing a take moves the others in memory, so what has to keep one keeps its serial."""
+    return next((take for take in scene.rts.takes if take.serial == serial), None)
+
+
+def serial_of(take: Any) -> int:
+    take.serial = take.serial or 1 + max(other.serial for other in take.id_data.rts.takes)
+    return int(take.serial)
+
+
+def unused_name(scene: Any, wanted: str = "") -> str:
+    if wanted and wanted not in scene.rts.takes:
+        return wanted
+    names = (f"{wanted or 'Take'} {number}" for number in count(2 if wanted else 1))
+    return next(name for name in names if name not in scene.rts.takes)
+
+
+def new_take(scene: Any, name: str = "") -> Any:
+    name, take = unused_name(scene, name), scene.rts.takes.add()
+    take.name = name
+    scene.rts.take_index = len(scene.rts.takes) - 1
     scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
     return take
 
 
+def copy_take(take: Any, name: str = "") -> Any:
+    """Its orders and its length, as the current take. The bake stays with the original."""
+    scene, serial = take.id_data, serial_of(take)
+    copy = new_take(scene, name)
+    take = take_with(scene, serial)
+    copy.duration = take.duration
+    with edits.writing():
+        for order in take.orders:
+            _copy_group(order, copy.orders.add())
+    return copy
+
+
+def remove_orders(take: Any, doomed: Callable[[int, Any], bool]) -> None:
+    """Those for whose index and order this holds."""
+    for index in reversed([index for index, order in enumerate(take.orders) if doomed(index, order)]):
+        take.orders.remove(index)
+    take.order_index = min(take.order_index, len(take.orders) - 1)
+
+
+def release_deleted() -> None:
+    """Let go of the objects that only orders keep in the file. The orders keep their names."""
+    scenes: Any = bpy.data.scenes
+    placed = {obj for holder in (*bpy.data.collections, *scenes) for obj in holder.objects}
+    released = set()
+    with edits.writing():
+        for order in (order for scene in scenes for take in scene.rts.takes for order in take.orders):
+            for entry in (*order.units, order.target):
+                if (obj := entry.obj) and obj not in placed and order.id_data.is_editable:
+                    entry.name, entry.obj = obj.name_full, None
+                    released.add(obj)
+    bpy.data.batch_remove({obj for obj in released if not obj.users})
+
+
+def set_units(order: Any, objects: Iterable[Any]) -> None:
+    order.units.clear()
+    for obj in objects:
+        entry = order.units.add()
+        entry.name, entry.obj = obj.name_full, obj
+
+
+@edits.writing()
 def write_order(take: Any, command: Command, object_of: dict[str, Any]) -> None:
     """Append it, less any unit that is gone."""
     aim = command.target if isinstance(command, Target) else command.on if isinstance(command, Use) else None
@@ -46,10 +130,7 @@ def write_order(take: Any, command: Command, object_of: dict[str, Any]) -> None:
     order = take.orders.add()
     order.time, order.kind = command.time, "CHUNK" if on_chunk else command.KEY.upper()
     order.queue = getattr(command, "queue", False)
-    for name in getattr(command, "units", ()):
-        if name in object_of:
-            entry = order.units.add()
-            entry.name, entry.obj = name, object_of[name]
+    set_units(order, (object_of[name] for name in getattr(command, "units", ()) if name in object_of))
     if aim is not None:
         order.target.name, order.target.obj = aim, object_of.get(aim)
     if isinstance(command, Move):
@@ -130,9 +211,23 @@ def _command(order: Any, units: tuple[str, ...], target: str | None) -> Command 
         return Stance(units, order.subject, time)
     if kind == "ABILITY" and (target or not order.target.name):
         return Use(units, order.subject, points[0] if points else None, target, time)
-    if kind == "CHUNK":
+    if kind == "CHUNK" and not order.target.obj:
         return Target(units, order.target.name, time, queue)
-    return Target(units, target, time, queue) if kind == "TARGET" and target else None
+    return Target(units, target, time, queue) if kind in ("TARGET", "CHUNK") and target else None
+
+
+def _copy_group(source: Any, copy: Any) -> None:
+    for prop in source.bl_rna.properties:
+        key = prop.identifier
+        if key == "rna_type" or prop.is_skip_save:  # which only shows a stored one in another form
+            continue
+        if prop.type == "COLLECTION":
+            for entry in getattr(source, key):
+                _copy_group(entry, getattr(copy, key).add())
+        elif prop.is_readonly:
+            _copy_group(getattr(source, key), getattr(copy, key))
+        else:
+            setattr(copy, key, getattr(source, key))
 
 
 def _single(value: Any) -> Any:

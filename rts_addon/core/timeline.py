@@ -76,27 +76,41 @@ class Timeline:
 
     def revise(self, orders: Iterable[Order]) -> None:
         """Play on as if these had been the orders all along. They have to be valid for the scenario."""
-        old, self.orders, now = self.orders, sorted(orders, key=_tick_of), self.world.tick
+        now = self.world.tick
+        self.rewrite(orders)
+        self.seek(now)
+
+    def rewrite(self, orders: Iterable[Order]) -> None:
+        """As `revise`, but if the past changes, the world stays at the last copy that still holds."""
+        old, self.orders = self.orders, sorted(orders, key=_tick_of)
         same = next(
             (n for n, pair in enumerate(zip(old, self.orders, strict=False)) if pair[0] != pair[1]), None
         )
         same = min(len(old), len(self.orders)) if same is None else same
         if differing := [*old[same : same + 1], *self.orders[same : same + 1]]:
             self._forget_after(first := min(map(_tick_of, differing)))
-            if first < now:
+            if first < self.world.tick:
                 self._restore(self._checkpoints[-1])
             self.world.expect(self.orders)
-            self.seek(now)
 
     def seek(self, tick: int, progress: Callable[[float], None] = lambda _share: None) -> None:
         """Go to a tick, playing it first if need be."""
+        self.approach(tick)
+        for done in range(count := tick - self.world.tick):
+            progress(done / count)
+            self.step()
+
+    def approach(self, tick: int) -> None:
+        """Go as near to a tick as can be without playing, and not past it."""
         tick = max(tick, 0)
         point = self._checkpoints[bisect_right(self._checkpoints, tick, key=lambda point: point.tick) - 1]
         if not point.tick <= self.world.tick <= tick:
             self._restore(point)
-        for done in range(count := tick - self.world.tick):
-            progress(done / count)
-            self.step()
+
+    def orders_between(self, first: int, last: int) -> list[Order]:
+        """Those of these two ticks, and of all between."""
+        start, stop = (bisect_right(self.orders, tick, key=_tick_of) for tick in (first - 1, last))
+        return self.orders[start:stop]
 
     def _keep(self) -> None:
         world, live = self.world, self.world.navigator.mesh

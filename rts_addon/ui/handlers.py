@@ -5,15 +5,17 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..bridge import stage
+from ..bridge import stage, takes
 from ..bridge.changes import changes
 from ..bridge.versions import keep_overridden_tags
 from . import authored, session
+from .operators import scenarios
 
 
 @persistent
 def _before_saving(*_: Any) -> None:
     session.stop()
+    takes.release_deleted()
     keep_overridden_tags()
 
 
@@ -61,9 +63,11 @@ def register() -> None:
     _forget_scene()  # it may have changed while nothing was listening
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
+    scenarios.add_to_menus()
 
 
 def unregister() -> None:
+    scenarios.remove_from_menus()
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
     authored.forget()

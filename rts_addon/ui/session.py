@@ -2,7 +2,8 @@
 
 import time
 import traceback
-from collections.abc import Iterator
+from bisect import bisect_right, insort
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +27,8 @@ from .views import space_at
 
 LONGEST_FRAME = 0.25  # seconds; after a longer one the game slows down instead of catching up
 MARKER_SECONDS = 1.0
+WINDING_FRAME = 0.4  # seconds; a longer seek shows how far it has got, and can be broken off
+VERDICTS_KEPT = 100
 SELECT = "select"  # the ability that is current unless another is armed
 
 
@@ -60,7 +63,8 @@ class Session:
     space: int = 0  # the address of the 3D Viewport whose view the game may move
     groups: dict[int, Bools] = field(default_factory=dict)
     last_recall: tuple[int, float] = 0, 0.0  # which group, and when
-    verdict: Verdict | None = None  # on the last click, while the click inspector is on
+    sought: int | None = None  # the tick to which the next frames wind
+    _verdicts: list[tuple[int, Verdict | None]] = field(default_factory=list)  # by tick
     _team: str = ""
     failure: Exception | None = None  # raised while drawing, where the scene must not be changed
     _clock: float = field(default_factory=time.monotonic)
@@ -77,6 +81,22 @@ class Session:
             self._team = world.units.team_of(int(self.preview.selected.argmax()))
         owners = (store.team for store in world.sites.stores.values() if store.team in world.units.teams)
         return self._team or next(owners, world.units.teams[0])
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """On the last click up to this moment, while the click inspector is on."""
+        past = bisect_right(self._verdicts, self.preview.world.tick, key=lambda entry: entry[0])
+        return self._verdicts[past - 1][1] if past else None
+
+    @verdict.setter
+    def verdict(self, verdict: Verdict | None) -> None:
+        del self._verdicts[:-VERDICTS_KEPT]
+        insort(self._verdicts, (self.preview.world.tick, verdict), key=lambda entry: entry[0])
+
+    @property
+    def tick(self) -> int:
+        """The one that shows, or that soon will."""
+        return self.preview.world.tick if self.sought is None else self.sought
 
     def arm(self, identifier: str) -> None:
         self.armed, self.trail = identifier, []
@@ -102,6 +122,13 @@ class Session:
     def _run_game(self, seconds: float, now: float) -> None:
         """Run as many ticks as real time asks for, and show the moment between the last two."""
         had_markers, self.markers = bool(self.markers), [marker for marker in self.markers if marker.age < 1]
+        if not self.paused:
+            self.sought = None  # Resume breaks a seek off
+        if self.preview.orders_are_edited:
+            self.wind_to(self.tick)
+        if self.sought is not None:
+            self.seek(self.sought, lambda: time.monotonic() - now < WINDING_FRAME)
+            return
         edited = self.preview.take_in_edits()
         if self.paused:
             if edited:
@@ -119,10 +146,40 @@ class Session:
         redraw_viewports(sidebar=before // 10 != self.preview.world.tick // 10)
 
     def step(self, ticks: int) -> None:
+        """Back, if they are negative."""
+        if (ticks < 0 and self.preview.takes_orders) or self.sought is not None:
+            self.wind_to(self.tick + ticks)
+            return
+        if self.preview.orders_are_edited:
+            self.seek(self.tick)
         self._owed = 0
         self.preview.take_in_edits()
-        self.preview.advance(ticks)
+        self.preview.advance(max(ticks, 0))
         self.preview.show()
+        redraw_viewports()
+
+    def wind_to(self, tick: int) -> None:
+        """Pause, and seek in the next frames, so that Blender answers meanwhile. Without a window, now."""
+        self.paused, self.sought = True, max(tick, 0)
+        if bpy.app.background:
+            self.seek(self.sought)
+
+    def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
+        cast, self._owed = self.preview.cast, 0
+        self.preview.seek(tick, goes_on)
+        self.sought = tick if self.preview.world.tick < tick else None
+        self.markers, self.planned_slots = [], None
+        if self.preview.cast is not cast:  # the units are others, or in other rows
+            self.camera.restore()
+            self.camera, self.groups, self._verdicts = Camera(self.preview), {}, []
+        self.preview.show()
+        redraw_viewports()
+
+    def take_over(self) -> None:
+        if self.sought is not None or self.preview.orders_are_edited:
+            self.seek(self.tick)
+        self.preview.take_over()
+        self._verdicts = [entry for entry in self._verdicts if entry[0] <= self.tick]
         redraw_viewports()
 
 
@@ -145,7 +202,7 @@ def start(context: Any, survey: Survey, take: Any, kind: type[Preview] = Preview
 
 
 def stop() -> bool:
-    """End the preview, if one runs, and leave the scene as authored. True if that made a take."""
+    """End the preview, if one runs, and leave the scene as authored. True if that changed its takes."""
     global current
     ended, current = current, None
     kept = False

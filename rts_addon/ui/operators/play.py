@@ -1,13 +1,14 @@
-"""Play, pause, step and stop."""
+"""Play, pause, step, seek, take over and stop."""
 
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty
+from bpy.props import BoolProperty, FloatProperty, IntProperty
 
 from ...bridge.problems import NO_UNITS
 from ...bridge.survey import Survey
 from ...bridge.takes import current_take
+from ...core.clock import TICK_RATE, to_ticks
 from .. import controls, session
 from ..redraw import redraw_viewports
 from ..viewport import viewports
@@ -16,6 +17,11 @@ from . import needs
 
 def _is_playing(operator: Any) -> bool:
     return needs(operator, session.current, "No preview is playing")
+
+
+def _is_a_game(operator: Any) -> bool:
+    is_one = session.current and session.current.preview.takes_orders
+    return _is_playing(operator) and needs(operator, is_one, "An audition has no take")
 
 
 class RTS_OT_play(bpy.types.Operator):
@@ -27,6 +33,7 @@ class RTS_OT_play(bpy.types.Operator):
     replay: BoolProperty(
         name="Replay", description="Give the current take's orders again", default=True, options={"SKIP_SAVE"}
     )
+    paused: BoolProperty(name="Paused", description="Wait at the start", options={"SKIP_SAVE"})
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -34,6 +41,8 @@ class RTS_OT_play(bpy.types.Operator):
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
+        if properties.paused:
+            return "Open the current take paused, to go to any moment of it"
         start = "with the current take's orders" if properties.replay else "with no orders given"
         return f"Play the scene as an RTS, starting {start}. Orders that you give are kept as a new take"
 
@@ -50,7 +59,8 @@ class RTS_OT_play(bpy.types.Operator):
             self.report({"WARNING"}, "There is nowhere to play. Open a 3D Viewport first.")
         else:
             with session.guard(self):
-                session.start(context, survey, current_take(context.scene) if self.replay else None)
+                take = current_take(context.scene) if self.replay else None
+                session.start(context, survey, take).paused |= self.paused
                 if window and not bpy.app.background:
                     if window.screen.is_animation_playing:  # Space, which stops it, is now the game's
                         bpy.ops.screen.animation_cancel(restore_frame=False)
@@ -76,13 +86,16 @@ class RTS_OT_pause(bpy.types.Operator):
 
 
 class RTS_OT_step(bpy.types.Operator):
-    """Pause, and advance by single ticks"""
+    """Pause, and go forward or back by single ticks"""
 
     bl_idname = "rts.step"
     bl_label = "Step"
 
     ticks: IntProperty(
-        name="Ticks", description="There are 30 a second", default=1, min=0, options={"SKIP_SAVE"}
+        name="Ticks",
+        description="There are 30 a second. Below 0, it goes back",
+        default=1,
+        options={"SKIP_SAVE"},
     )
 
     @classmethod
@@ -97,6 +110,70 @@ class RTS_OT_step(bpy.types.Operator):
         return {"FINISHED"} if session.current else {"CANCELLED"}
 
 
+class RTS_OT_seek(bpy.types.Operator):
+    """Pause, and go to this moment of the play"""
+
+    bl_idname = "rts.seek"
+    bl_label = "Seek"
+
+    seconds: FloatProperty(
+        name="Time",
+        description="From the start",
+        min=0,
+        max=10**6,
+        unit="TIME_ABSOLUTE",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return _is_a_game(cls)
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return f"Pause, and go to {f'{properties.seconds:.1f} s' if properties.seconds else 'the start'}"
+
+    def invoke(self, context: Any, _event: Any) -> Any:
+        assert session.current
+        session.current.wind_to(to_ticks(self.seconds))
+        return {"FINISHED"}
+
+    def execute(self, context: Any) -> Any:
+        """A script wants to be there when this returns."""
+        running, manager = session.current, context.window_manager
+        assert running
+
+        def show_progress() -> bool:
+            if running.preview.world.tick % TICK_RATE == 0:
+                manager.progress_update(running.preview.world.time)
+            return True
+
+        manager.progress_begin(0, self.seconds)
+        with session.guard(self):
+            running.paused = True
+            running.seek(to_ticks(self.seconds), show_progress)
+        manager.progress_end()
+        return {"FINISHED"} if session.current else {"CANCELLED"}
+
+
+class RTS_OT_take_over(bpy.types.Operator):
+    """Go on from here in a new take, without the orders yet to come. The old take stays whole"""
+
+    bl_idname = "rts.take_over"
+    bl_label = "Take Over"
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return _is_a_game(cls)
+
+    def execute(self, context: Any) -> Any:
+        assert session.current
+        with session.guard(self):
+            session.current.take_over()
+            session.current.preview.notify(f"Taken over, as {current_take(context.scene).name}")
+        return {"FINISHED"} if session.current else {"CANCELLED"}
+
+
 class RTS_OT_stop(bpy.types.Operator):
     """End the preview. The scene is as you authored it"""
 
@@ -108,4 +185,4 @@ class RTS_OT_stop(bpy.types.Operator):
         return {"FINISHED"}
 
 
-CLASSES = (RTS_OT_play, RTS_OT_pause, RTS_OT_step, RTS_OT_stop)
+CLASSES = (RTS_OT_play, RTS_OT_pause, RTS_OT_step, RTS_OT_seek, RTS_OT_take_over, RTS_OT_stop)

@@ -10,7 +10,7 @@ from ...core.arrays import Floats
 from ...core.world import World
 from ..session import Session
 from ..viewport import Viewport
-from . import aiming, inspectors, paint
+from . import aiming, chosen_order, inspectors, paint
 from .chalk import TONES, Chalk
 
 VECTOR_SECONDS = 0.5
@@ -40,6 +40,8 @@ def draw(context: Any, viewport: Viewport, running: Session) -> None:
         radii = marker.radius * (1 + (1 - marker.age) ** 2) * np.array([1.2, 0.6])
         colour = paint.faded(TONES[marker.kind], 1 - marker.age**3)
         chalk.draw(paint.circles([marker.position] * 2, radii), colour, 3)
+    if running.paused and preview.takes_orders:
+        chosen_order.draw_playing(context, preview)
     aiming.draw_ground(running, viewport, chalk)
     inspectors.draw_scene(context.scene.rts.overlays, running, chalk, scale)
 

@@ -9,7 +9,7 @@ from ...core.plane import Points, to_pairs, to_points
 from .. import authored
 from ..authored import AuthoredView, Marking
 from ..viewport import Viewport
-from . import paint
+from . import chosen_order, paint
 
 MOST_LABELS = 80
 ARROWS = 8  # on a route
@@ -18,6 +18,7 @@ _COLOURS: dict[str, paint.Colour] = {
     "OBSTACLE": (0.9, 0.9, 0.9, 1),
     "LANDSCAPE": (0.7, 0.95, 0.6, 1),
 }
+_BOX = (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)
 _last: dict[str, Any] = {}
 
 
@@ -27,6 +28,7 @@ def draw_outlines(context: Any, _viewport: Viewport) -> None:
         _last.update(view=view, outlines=_outlines(view))
     segments, colours = _last["outlines"]
     paint.lines(segments, colours, 1.5 * context.preferences.system.ui_scale)
+    chosen_order.draw_authored(context)
 
 
 def draw_labels(context: Any, viewport: Viewport) -> None:
@@ -68,9 +70,9 @@ def _outline(marking: Marking) -> Floats:
             angles = marking.heading + np.array([-0.5, 0, 0.5])
             tip = shape.position + shape.radius * (np.array([np.cos(angles), np.sin(angles)]) * (1, 1.5, 1)).T
             pieces.append(np.array([tip[:2], tip[1:]]))
-    elif shape and shape.outlines:
-        for outline in shape.outlines:
-            points = np.add(outline, shape.position)
+    elif shape:
+        for outline in shape.outlines or [np.multiply(shape.size or 0, _BOX)]:
+            points = to_pairs(to_points(outline) * np.exp(1j * shape.angle)) + shape.position
             pieces.append(np.stack([points, np.roll(points, 1, axis=0)], axis=1))
     if marking.route and shape and shape.radius:
         pieces.append(_route(to_points(marking.route), shape.radius))

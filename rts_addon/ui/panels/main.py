@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...bridge.takes import current_take
+from ...core.clock import DT
 from .. import authored, camera, session
 from . import SidebarPanel, paragraph
 
@@ -33,8 +34,9 @@ class RTS_PT_main(SidebarPanel):
         row = layout.row(align=True)
         row.scale_y = 1.5
         row.operator("rts.play", icon="PLAY").replay = False
-        if take and take.orders:
+        if take and (take.orders or take.duration):
             row.operator("rts.play", text="Replay", icon="FILE_REFRESH").replay = True
+            row.operator("rts.play", text="", icon="TIME").paused = True
         if session.last_error:
             box = layout.box()
             box.alert = True
@@ -59,7 +61,10 @@ class RTS_PT_main(SidebarPanel):
             text="Resume" if running.paused else "Pause",
             icon="PLAY" if running.paused else "PAUSE",
         )
-        row.operator("rts.step", text="", icon="FRAME_NEXT")
+        if running.preview.takes_orders:
+            _transport(context, layout, running)
+        else:
+            row.operator("rts.step", text="", icon="FRAME_NEXT")
         layout.prop(context.window_manager.rts, "speed")
         layout.prop(context.window_manager.rts, "formation")
         row, settings = layout.row(align=True), camera.SECTION.values()
@@ -78,6 +83,24 @@ class RTS_PT_main(SidebarPanel):
         column = layout.box().column(align=True)
         for line in lines:
             column.label(text=line, translate=False)
+
+
+def _transport(context: Any, layout: Any, running: session.Session) -> None:
+    playback, length = context.window_manager.rts, running.preview.recording.length * DT
+    column = layout.column(align=True)
+    column.use_property_split = False
+    column.prop(
+        playback, "share", text=f"{playback.time:.1f} of {max(length, playback.time):.1f} s", slider=True
+    )
+    row = column.row(align=True)
+    row.operator("rts.seek", text="", icon="REW").seconds = 0
+    row.operator("rts.step", text="", icon="FRAME_PREV").ticks = -1
+    row.operator("rts.step", text="", icon="FRAME_NEXT").ticks = 1
+    row.operator("rts.seek", text="", icon="FF").seconds = length
+    if running.sought and running.sought > running.preview.world.tick:
+        row.progress(factor=running.preview.world.tick / running.sought, text="Winding")
+    else:
+        row.operator("rts.take_over", icon="REC")
 
 
 CLASSES = (RTS_PT_main,)

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...bridge.takes import current_take
-from . import SidebarPanel, paragraph
+from . import SidebarPanel, paragraph, take_orders
 
 
 class RTS_UL_takes(bpy.types.UIList):
@@ -30,12 +30,21 @@ class RTS_PT_takes(SidebarPanel):
         column = row.column(align=True)
         column.operator("rts.new_take", text="", icon="ADD")
         column.operator("rts.remove_take", text="", icon="REMOVE")
+        column.operator("rts.duplicate_take", text="", icon="DUPLICATE")
         if take:
             layout.prop(take, "duration")
         else:
-            paragraph(context, layout, "The orders that you give during a play are kept here.")
-        layout.operator("rts.add_move", icon="CURSOR")
-        layout.operator("rts.export_scenario", icon="EXPORT")
+            paragraph(context, layout, "Every play is kept here, as a take.")
+        if take and take.notes:
+            box = layout.box()
+            row = box.row()
+            row.label(text="Changed by the Import", icon="INFO")
+            row.operator("rts.dismiss_notes", text="", icon="X", emboss=False)
+            for note in take.notes.splitlines():
+                paragraph(context, box, f"{note}.")
+        row = layout.row(align=True)
+        row.operator("rts.import_scenario", text="Import", icon="IMPORT")
+        row.operator("rts.export_scenario", text="Export", icon="EXPORT")
 
 
-CLASSES = (RTS_UL_takes, RTS_PT_takes)
+CLASSES = (RTS_UL_takes, RTS_PT_takes, *take_orders.CLASSES)

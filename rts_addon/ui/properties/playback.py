@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
+from ...core.clock import DT, to_ticks
 from ...core.rules import Rules
 from ...core.schema import label_of
 from .. import session
@@ -32,12 +33,34 @@ def _set_formation(playback: Any, index: int) -> None:
     playback.formation_name = _formations()[index]
 
 
+def _length() -> int:
+    return max(session.current.preview.recording.length, session.current.tick, 1) if session.current else 1
+
+
+def _get_time(_playback: Any) -> float:
+    return session.current.tick * DT if session.current else 0
+
+
+def _set_time(_playback: Any, seconds: float) -> None:
+    if session.current and session.current.preview.takes_orders:
+        session.current.wind_to(to_ticks(seconds))
+
+
+def _get_share(playback: Any) -> float:
+    return 100 * _get_time(playback) / (_length() * DT)
+
+
+def _set_share(playback: Any, share: float) -> None:
+    _set_time(playback, share / 100 * _length() * DT)
+
+
 class RTSOverlays(bpy.types.PropertyGroup):
     roles: setting(BoolProperty, "Roles", "Show each object's role and radius while authoring", default=True)
     health: setting(
         BoolProperty, "Health Bars", "Show the health of selected and wounded units", default=True
     )
     numbers: setting(BoolProperty, "Damage Numbers", "Show every change of health and stock", default=True)
+    order: setting(BoolProperty, "Chosen Order", "Show the order that is chosen in the list", default=True)
     mesh: setting(BoolProperty, "Navigation Mesh", "Show where units can walk")
     paths: setting(BoolProperty, "Paths", "Show the way that each unit has left to go")
     slots: setting(BoolProperty, "Formation Slots", "Show where each unit is going to stand")
@@ -58,6 +81,26 @@ class RTSPlayback(bpy.types.PropertyGroup):
 
     speed: FloatProperty(
         name="Speed", description="How fast game time runs", default=1, min=0.05, max=16, soft_max=4
+    )
+    time: FloatProperty(
+        name="Time",
+        description="The moment of the play that shows. Changing it pauses, and goes there",
+        min=0,
+        max=10**6,
+        step=10,
+        unit="TIME_ABSOLUTE",
+        get=_get_time,
+        set=_set_time,
+    )
+    share: FloatProperty(
+        name="Scrub",
+        description="Drag to go to any moment of the take",
+        min=0,
+        max=100,
+        precision=0,
+        subtype="PERCENTAGE",
+        get=_get_share,
+        set=_set_share,
     )
     formation: EnumProperty(
         name="Formation",

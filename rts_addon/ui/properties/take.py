@@ -1,5 +1,8 @@
 """Takes, as they are stored in a scene."""
 
+from collections.abc import Callable
+from typing import Any
+
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -12,53 +15,146 @@ from bpy.props import (
     StringProperty,
 )
 
+from ...bridge import stored_orders, takes
+from ...bridge.hierarchy import UNIT_ROLES, role_of
+from ...bridge.naming import key_of
+from ...bridge.rulebook import Rulebook
+from ...core.schema import LARGEST, label_of
+from ..redraw import redraw_viewports
+from . import searches
 from .bake import BakeSettings
 from .setting import setting
+from .unit_type import STANCES
 
 KINDS = [
-    ("MOVE", "Move", "", 0),
-    ("TARGET", "Target", "", 1),
-    ("STOP", "Stop", "", 2),
-    ("PATROL", "Patrol", "", 3),
-    ("RESUME", "Resume", "", 4),
-    ("STANCE", "Stance", "", 5),
-    ("ABILITY", "Ability", "", 6),
-    ("RESEARCH", "Research", "", 7),
+    ("MOVE", "Move", "Go to a point", 0),
+    ("TARGET", "Target", "What a right click on a Job Factory or a unit means", 1),
+    ("STOP", "Stop", "Drop all orders", 2),
+    ("PATROL", "Patrol", "Go through some points and back, for ever", 3),
+    ("RESUME", "Resume", "Go back on to the route", 4),
+    ("STANCE", "Stance", "Change what they do about enemies by themselves", 5),
+    ("ABILITY", "Ability", "Use an ability", 6),
+    ("RESEARCH", "Research", "Start or cancel a topic", 7),
     ("CHUNK", "Gather", "A target that was dropped during play, and so has a name but no object", 8),
 ]
+_STANCE_NAMES = [item[0].lower() for item in STANCES]
+_UNSTORED: dict[str, Any] = {
+    "options": {"SKIP_SAVE"},
+    "override": set(),
+}  # shows another in a friendlier form
+
+
+def _edited(_owner: Any, _context: Any) -> None:
+    if not takes.edits.ours:
+        takes.edits.note()
+        redraw_viewports()
+
+
+def _field(kind: Callable[..., Any], name: str, description: str, **more: Any) -> Any:
+    return setting(kind, name, description, **{"update": _edited} | more)
+
+
+def _point(description: str) -> Any:
+    return _field(
+        FloatVectorProperty, "Point", description, size=2, min=-LARGEST, max=LARGEST, subtype="TRANSLATION"
+    )
+
+
+def _remember_name(reference: Any, context: Any) -> None:
+    if not takes.edits.ours:
+        reference.name = reference.obj.name_full if reference.obj else ""
+    _edited(reference, context)
+
+
+def _rule_name(name: str, description: str, field: str, kind: str) -> Any:
+    """An order stores a rule's key, and the user knows its name."""
+
+    def write(order: Any, text: str) -> None:
+        setattr(order, field, Rulebook(order.id_data).resolve(kind, text) or key_of(text))
+        if order.kind == "ABILITY":
+            stored_orders.fit_aim(order, order.id_data.cursor.location[:2])
+
+    return _field(
+        StringProperty,
+        name,
+        description,
+        get=lambda order: label_of(getattr(order, field)),
+        set=write,
+        search=lambda order, _context, _text: Rulebook(order.id_data).labels(kind),
+        search_options=set(),
+        **_UNSTORED,
+    )
+
+
+def _get_stance(order: Any) -> int:
+    return _STANCE_NAMES.index(order.subject) if order.subject in _STANCE_NAMES else 0
+
+
+def _set_stance(order: Any, index: int) -> None:
+    order.subject = _STANCE_NAMES[index]
 
 
 class RTSReference(bpy.types.PropertyGroup):
     """Its name is what the object was called, for when it is gone."""
 
-    obj: PointerProperty(type=bpy.types.Object)
+    obj: _field(
+        PointerProperty,
+        "Target",
+        "A Job Factory or a unit",
+        type=bpy.types.Object,
+        poll=lambda _reference, obj: role_of(obj) in (*UNIT_ROLES, "FACTORY"),
+        update=_remember_name,
+    )
 
 
 class RTSPoint(bpy.types.PropertyGroup):
-    point: FloatVectorProperty(size=2)
+    point: _point("Where on the ground, as X and Y")
 
 
 class RTSOrder(bpy.types.PropertyGroup):
-    time: FloatProperty(min=0, max=10**6, description="When it is given, in seconds from the take's start")
+    time: _field(
+        FloatProperty,
+        "Time",
+        "When it is given, from the take's start",
+        min=0,
+        max=10**6,
+        step=10,
+        unit="TIME_ABSOLUTE",
+    )
     kind: EnumProperty(items=KINDS)
     units: CollectionProperty(type=RTSReference)
-    queue: BoolProperty()
+    queue: _field(BoolProperty, "Queue", "Carry it out after the orders that they have, as with Shift")
     target: PointerProperty(type=RTSReference)
-    point: FloatVectorProperty(size=2)
-    speed: FloatProperty(min=0, description="At 0, the slowest unit's")
-    formation: StringProperty(default="square")
-    use_facing: BoolProperty()
-    facing: FloatProperty()
-    width: FloatProperty(min=0, description="At 0, the formation's own")
-    attack: BoolProperty()
+    point: _point("Where they go, as X and Y")
+    speed: _field(
+        FloatProperty, "Speed", "At 0, that of the slowest of them", min=0, max=LARGEST, unit="VELOCITY"
+    )
+    formation: StringProperty(default="square", update=_edited)
+    use_facing: _field(BoolProperty, "Own Facing", "Face a given way, and not the way that they came in")
+    facing: _field(FloatProperty, "Facing", "From +X towards +Y", min=-LARGEST, max=LARGEST, subtype="ANGLE")
+    width: _field(FloatProperty, "Width", "At 0, the formation's own", min=0, max=LARGEST, unit="LENGTH")
+    attack: _field(BoolProperty, "Attack", "Fight what they meet on the way")
     points: CollectionProperty(type=RTSPoint, description="Of a patrol, or the one where an ability is used")
-    subject: StringProperty(description="The name of the stance, the ability or the research topic")
-    team: StringProperty()
-    cancel: BoolProperty()
+    subject: StringProperty(description="The key of the stance, the ability or the topic", update=_edited)
+    team: _field(StringProperty, "Team", "Who researches it", search=searches.teams)
+    cancel: _field(BoolProperty, "Cancel", "Cancel the topic, and get the cost back")
+
+    formation_name: _rule_name("Formation", "How they stand", "formation", "formations")
+    ability_name: _rule_name("Ability", "What they use", "subject", "abilities")
+    topic_name: _rule_name("Topic", "What is researched", "subject", "research")
+    stance: _field(
+        EnumProperty,
+        "Stance",
+        "What they do about enemies by themselves",
+        items=STANCES,
+        get=_get_stance,
+        set=_set_stance,
+        **_UNSTORED,
+    )
 
 
 class RTSTake(BakeSettings, bpy.types.PropertyGroup):
-    duration: setting(
+    duration: _field(
         FloatProperty,
         "Length",
         "How long it lasts. If an order comes later, it runs on past that one",
@@ -67,7 +163,14 @@ class RTSTake(BakeSettings, bpy.types.PropertyGroup):
         unit="TIME_ABSOLUTE",
     )
     orders: CollectionProperty(type=RTSOrder)
-    serial: IntProperty(description="Tells a play which take it is writing, whatever that is called")
+    order_index: IntProperty(
+        name="Order",
+        description="The order that is shown below, and in the viewport",
+        default=-1,
+        update=lambda _take, _context: redraw_viewports(),
+    )
+    serial: IntProperty(description="Tells a play which take it is in, whatever that is called")
+    notes: StringProperty(description="What its import could not carry over, one thing to a line")
 
 
 CLASSES = (RTSReference, RTSPoint, RTSOrder, RTSTake)

@@ -1,0 +1,83 @@
+"""A scenario, as a scene of its own or as a take for the objects that are there. The reverse of `reader`."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ...core.orders import Edit, Target, Use
+from ...core.problem import Problem
+from ...core.scenario import Scenario
+from .. import takes
+from ..hierarchy import UNIT_ROLES, role_of
+from ..naming import key_of
+from ..reader import Reader
+from ..survey import Survey
+from . import losses
+from .level import Level
+
+_KINDS = ("scenes", "collections", "objects", "meshes", "materials", "actions", "node_groups", "curves")
+_LIGHTING = ("worlds", "lights", "cameras")
+
+
+def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
+    """The new scene, and what could not be carried over. If this fails, the file is as it was."""
+    before = _blocks()
+    try:
+        scene: Any = bpy.data.scenes.new(name)
+        level = Level(scene, scenario)
+        _add_take(scene, scenario, name, level.objects)
+        found = Reader(Survey.now(scene, scene.view_layers[0]), takes.current_take(scene)).scenario
+    except BaseException:
+        bpy.data.batch_remove(_blocks() - before)
+        raise
+    names = {key: obj.name_full for key, obj in level.objects.items()}
+    notes = [*losses.of_orders(scenario, found), *losses.of_level(scenario, found, names, level.type_names())]
+    return scene, _noted(scene, notes)
+
+
+def import_take(scenario: Scenario, name: str, scene: Any, view_layer: Any) -> list[str]:
+    """Add only its orders, as a take. Returns what could not be carried over."""
+    objects = _pieces_of(scene)
+    if missing := _named(scenario) - objects.keys():
+        raise Problem(losses.some(sorted(missing)), "not in this scene", "Import it as a new scene")
+    survey = Survey.now(scene, view_layer)
+    _add_take(scene, scenario, name, objects)
+    return _noted(scene, list(losses.of_orders(scenario, Reader(survey, takes.current_take(scene)).scenario)))
+
+
+def fits(scenario: Scenario, scene: Any) -> bool:
+    """Whether it has a take for this scene."""
+    return bool(scenario.orders and scenario.units) and _named(scenario) <= _pieces_of(scene).keys()
+
+
+def _named(scenario: Scenario) -> set[str]:
+    """The units and Job Factories that its orders name."""
+    names = {name for order in scenario.orders for name in getattr(order, "units", ())}
+    names |= {order.target for order in scenario.orders if isinstance(order, Target)}
+    names |= {order.on for order in scenario.orders if isinstance(order, Use) and order.on}
+    return names & {*(unit.id for unit in scenario.units), *(factory.id for factory in scenario.factories)}
+
+
+def _pieces_of(scene: Any) -> dict[str, Any]:
+    return {obj.name_full: obj for obj in scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
+
+
+def _add_take(scene: Any, scenario: Scenario, name: str, objects: dict[str, Any]) -> None:
+    take = takes.new_take(scene, name)
+    take.duration = scenario.duration
+    for order in scenario.orders:
+        if not isinstance(order, Edit):
+            keys: dict[str, Any] = {
+                f: key_of(getattr(order, f)) for f in takes.RULE_FIELDS if hasattr(order, f)
+            }
+            takes.write_order(take, replace(order, **keys), objects)
+
+
+def _noted(scene: Any, notes: list[str]) -> list[str]:
+    takes.current_take(scene).notes = "\n".join(notes)
+    return notes
+
+
+def _blocks() -> set[Any]:
+    return {block for kind in (*_KINDS, *_LIGHTING) for block in getattr(bpy.data, kind)}

@@ -1,0 +1,119 @@
+"""What an import could not carry over. The new scene is read back and compared, so no loss goes unsaid."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...core.jobs import types
+from ...core.orders import Edit
+from ...core.pieces import Unit
+from ...core.rules import Rules
+from ...core.scenario import Scenario
+from ...core.schema import encode, label_of
+from ..naming import key_of
+from .unit_types import Breed
+
+NAMES_LISTED = 3
+NEAR = 1e-3  # what a panel's few digits round away is no loss
+_RULE_KEYS = ("job", "abilities", "offers", "children", "unlocks")  # whose values a scene spells its own way
+
+
+def some(names: Sequence[str]) -> str:
+    more = len(names) - NAMES_LISTED
+    return ", ".join(names[:NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
+
+
+def of_orders(given: Scenario, found: Scenario) -> Iterator[str]:
+    edits = [f"{order.time:g} s" for order in given.orders if isinstance(order, Edit)]
+    if edits:
+        yield f"A take holds no edit orders, so these were left out: at {some(edits)}"
+    if skipped := len(given.orders) - len(edits) - len(found.orders):
+        yield f"Orders that name what the scene does not have are skipped: {skipped}"
+    if not math.isclose(given.duration, found.duration, rel_tol=NEAR):
+        yield f"A take outlasts its last order, so it lasts {found.duration:g} s and not {given.duration:g} s"
+
+
+def of_level(
+    given: Scenario, found: Scenario, names: Mapping[str, str], type_names: Mapping[str | None, list[str]]
+) -> Iterator[str]:
+    """`names` and `type_names` tell what its ids and unit types are called in the scene."""
+    if renamed := [f"{old} is {new}" for old, new in names.items() if old != new]:
+        yield f"Blender has other names for some ids, which were taken or too long: {some(renamed)}"
+    if split := [old or "Unit" for old, new in type_names.items() if len(new) > 1]:
+        yield f"Units with figures of their own got unit types of their own: {some(split)}"
+    if unused := [name for name in given.unit_types if name not in type_names]:
+        yield f"Unit types that no unit has were left out: {some(unused)}"
+    if given.jitter:
+        yield "The units stand where the jitter put them, and another seed will not move them"
+    ours, theirs = _plain(given, names), _plain(found, {})
+    owners = defaultdict(list)
+    for (noun, name), record in ours.items():
+        for key in dict.fromkeys(_differences(record, theirs.get((noun, name)), "")):
+            owners[noun, key].append(name)
+    for (noun, key), whose in owners.items():
+        yield f"Not carried over exactly: {f'{key} of ' * bool(key)}{noun} {some(whose)}"
+
+
+def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str], Any]:
+    """By noun and name: all that it says of a thing, with the defaults filled in."""
+    rules, kinds = Rules().learn(scenario), dict[Breed, Any]()
+    found: dict[tuple[str, str], Any] = {
+        ("the", key): encode(getattr(scenario, key))
+        for key in ("seed", "movement", "navigation", "perception")
+    }
+    found["the", "stock"] = {team: stock for team, stock in scenario.stock.items() if stock}
+    for unit in scenario.units:
+        if (breed := Breed.of(unit, rules)) not in kinds:
+            kinds[breed] = _plain_type(breed, rules)
+        found["unit", names.get(unit.id, unit.id)] = kinds[breed] | _plain_unit(unit)
+    for noun, sites in (("Job Factory", scenario.factories), ("store", scenario.stores)):
+        for site in sites:
+            found[noun, names.get(site.id, site.id)] = encode(site) | {"id": ""}
+    for noun, kind in (("job type", "job_types"), ("ability", "abilities"), ("formation", "formations")):
+        for key, rule in getattr(scenario, kind).items():
+            found[noun, key_of(key)] = encode(rule) | {"label": label_of(key, rule)}
+    for key, topic in scenario.research.items():
+        upgrades = tuple(replace(each, unit_types=("",) * bool(each.unit_types)) for each in topic.upgrades)
+        found["topic", key_of(key)] = encode(replace(topic, label=label_of(key, topic), upgrades=upgrades))
+    return found
+
+
+def _plain_unit(unit: Unit) -> dict[str, Any]:
+    own = {"team": unit.team, "route": encode(unit.route), "health_share": unit.health_share or 1}
+    return own | ({"stance": unit.stance} if unit.stance else {})
+
+
+def _plain_type(breed: Breed, rules: Rules) -> dict[str, Any]:
+    kind = breed.kind(rules)
+    plain, states = encode(kind), kind.all_states()
+    for name, clip in plain["clips"].items():
+        for choice in (clip, *clip["variants"]):
+            is_gait = states[name].playback == "gait"
+            choice["speed"] = choice.get("speed", 0) * breed.scale * is_gait
+    if not kind.range:
+        plain |= {"projectile_speed": None, "fires_on_the_move": False}
+    work = (key for key, job in rules.job_types.items() if job.result not in types.ESCORTS)
+    jobs = {key_of(job): True for job in work if kind.jobs is None or job in kind.jobs}
+    return plain | {
+        "jobs": jobs,
+        "states": encode(states),
+        "transitions": encode(kind.all_transitions(states)),
+    }
+
+
+def _differences(ours: Any, theirs: Any, key: str) -> Iterator[str]:
+    """The keys under which they differ, without the places in lists."""
+    if isinstance(ours, dict) and isinstance(theirs, dict):
+        for name in ours | theirs:
+            step = "*" if key in ("clips", "states") else name
+            yield from _differences(ours.get(name), theirs.get(name), f"{key}.{step}" if key else step)
+    elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
+        for pair in zip(ours, theirs, strict=True):
+            yield from _differences(*pair, key)
+    elif isinstance(ours, float) and isinstance(theirs, int | float):
+        if not math.isclose(ours, theirs, rel_tol=NEAR, abs_tol=NEAR / 10):
+            yield key
+    elif ours != theirs and not (key in _RULE_KEYS and isinstance(ours, str) and key_of(ours) == theirs):
+        yield key

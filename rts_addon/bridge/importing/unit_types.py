@@ -1,0 +1,102 @@
+"""A scenario's unit types, as data-blocks."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core.animation.states import TRANSITIONS, USUAL_STATES, label
+from ...core.pieces import VISION_IN_RADII, Unit, UnitType
+from ...core.rules import Rules
+from ...core.schema import encode
+from .. import originals, storing, wiring
+from ..presets import HEIGHT
+from ..reader import FOLLOW
+from ..rulebook import Rulebook
+from ..size import Size
+from ..survey import figures_of
+from ..tagging import new_unit_type
+from . import stand_ins
+
+_OWN_FIGURES = ("radius", "speed", "health", "vision", "damage", "range", "offers")
+
+
+@dataclass(frozen=True)
+class Breed:
+    """Units that play alike. In a scene a unit has no figures of its own, so each breed gets a unit type."""
+
+    name: str | None  # of the scenario's type
+    figures: tuple[Any, ...]
+    scale: float
+
+    @classmethod
+    def of(cls, unit: Unit, rules: Rules) -> "Breed":
+        kind = _type_named(unit.type, rules)
+        own = (getattr(kind if getattr(unit, key) is None else unit, key) for key in _OWN_FIGURES)
+        return cls(unit.type, tuple(own), unit.scale)
+
+    def kind(self, rules: Rules) -> UnitType:
+        kind = replace(_type_named(self.name, rules), **dict(zip(_OWN_FIGURES, self.figures, strict=True)))
+        return replace(kind, vision=VISION_IN_RADII * kind.radius) if kind.vision is None else kind
+
+    @property
+    def height(self) -> float:
+        """An exported unit's scale is its height."""
+        radius = self.figures[0]
+        return (
+            self.scale if self.scale != 1 and self.scale > radius / 4 else float(f"{2 * HEIGHT * radius:.4g}")
+        )
+
+
+def is_elder(unit: Unit, rules: Rules) -> bool:
+    """All that it offers beyond its type is Follow, which a tag can say."""
+    usual = _type_named(unit.type, rules).offers
+    return FOLLOW not in usual and unit.offers == (*usual, FOLLOW)
+
+
+def make_unit_type(name: str, breed: Breed, kind: UnitType, size: Size, book: Rulebook, fps: float) -> Any:
+    authored = new_unit_type(name)
+    authored.forward = originals.FORWARD
+    storing.store_unit_type(authored, kind, book)
+    for key in ("radius", "speed", "vision", "range"):  # what follows from the size goes on doing so
+        setattr(authored, key, 0)
+        if figures_of(size, authored)[key] != getattr(kind, key):
+            setattr(authored, key, getattr(kind, key))
+    _store_machines(authored, kind)
+    for state, clip in kind.clips.items():
+        wire, played = authored.wiring[state], kind.all_states()[state]
+        wire.stride_speed = (clip.speed or 0) * breed.scale
+        if played.playback == "gait" and not played.upper_body and state not in ("walk", "run"):
+            wire.body = "WHOLE"  # or legs that stand still would be taken for a pose of the upper body
+        for index, choice in enumerate(clip.choices):
+            entry = wire.variants.add() if index else wire
+            entry.action = stand_ins.action(f"{authored.name} {label(state)}", played, choice, fps)
+            entry.weight = choice.weight
+    return authored
+
+
+def frame_rate(kinds: list[UnitType]) -> int:
+    """The one at which most clips last whole frames."""
+    lengths = [choice.length for kind in kinds for clip in kind.clips.values() for choice in clip.choices]
+    return max((24, 30, 25, 60), key=lambda fps: sum(round(length * fps, 4) % 1 == 0 for length in lengths))
+
+
+def _store_machines(authored: Any, kind: UnitType) -> None:
+    wiring.add_missing_wires(authored)
+    states = kind.all_states()
+    for name, state in states.items():
+        if name not in USUAL_STATES:
+            wire = authored.wiring.add()
+            wire.name, wire.machine, wire.playback = name, state.machine.upper(), state.playback.upper()
+            wire.fallback = state.fallback or ""
+    for name, keys in kind.states.items():
+        wire, given = authored.wiring[name], encode(keys)
+        wire.playback = given.get("playback", wire.playback).upper()
+        wire.fallback, wire.hit = given.get("fallback", wire.fallback), given.get("hit", wire.hit)
+        wire.body = "AUTO" if keys.upper_body is None else "UPPER" if keys.upper_body else "WHOLE"
+    if (transitions := kind.all_transitions(states)) != TRANSITIONS:
+        authored.transitions.clear()
+        for transition in transitions:
+            wiring.store_transition(authored, transition)
+
+
+def _type_named(name: str | None, rules: Rules) -> UnitType:
+    return UnitType() if name is None else rules.unit_types[name]

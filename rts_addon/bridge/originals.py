@@ -1,0 +1,58 @@
+"""An imported object remembers the exact figures that it stands for, until the user moves or reshapes it.
+
+Measuring its mesh again would turn a disc into a polygon and a grid into steep banks, and single floats would
+shift every unit by a hair, which is enough to change how a battle ends.
+"""
+
+import json
+import math
+import zlib
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ..core.problem import Problem
+from ..core.schema import Point, decode, encode
+from .size import vertices
+
+FORWARD = "X"  # of an imported unit
+_KEY = "rts_imported"
+
+Record = TypeVar("Record")
+
+
+@dataclass(frozen=True)
+class Start:
+    """Of a unit."""
+
+    position: Point
+    heading: float
+
+
+def keep(obj: Any, record: Any, rank: int = 0) -> None:
+    """`rank` is its place in the scenario, which breaks ties in the game."""
+    obj[_KEY] = {"form": _form(obj), "record": json.dumps(encode(record)), "rank": rank}
+
+
+def recall(obj: Any, kind: type[Record]) -> Record | None:
+    kept = obj.get(_KEY)
+    if not kept or obj.type != "MESH" or obj.parent or obj.modifiers or obj.constraints:
+        return None
+    if obj.data.is_editmode or kept.get("form") != _form(obj):
+        return None
+    try:
+        return decode(kind, json.loads(kept["record"]))
+    except Problem:  # it has been given another role
+        return None
+
+
+def rank(obj: Any) -> float:
+    return float(obj[_KEY].get("rank", math.inf)) if _KEY in obj else math.inf
+
+
+def _form(obj: Any) -> str:
+    placing = np.array([*obj.location, *obj.rotation_euler, *obj.rotation_quaternion, *obj.scale], "<f4")
+    return (
+        f"{len(obj.data.polygons)} {zlib.crc32(vertices(obj.data).tobytes(), zlib.crc32(placing.tobytes()))}"
+    )
