@@ -9,8 +9,9 @@ import json
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
-import bpy
+import bpy as blender
 import numpy as np
 
 import rts_addon
@@ -18,6 +19,8 @@ from benchmarks.game import make
 from benchmarks.seeking import SECONDS, SEEKS, UNITS
 from rts_addon.bridge.hierarchy import role_of
 from rts_addon.ui import session
+
+bpy: Any = blender  # whose stubs know nothing of the add-on
 
 
 def stage(level: str) -> None:
@@ -59,6 +62,7 @@ def main() -> None:
             started = time.process_time()
             bpy.ops.rts.seek(seconds=seconds)
             times.append(time.process_time() - started)
+        assert session.current
         preview = session.current.preview
         print(
             f"{level}: {len(preview.cast.puppets)} rigs, first played in {played:.1f} s, "

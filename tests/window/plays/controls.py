@@ -69,7 +69,7 @@ def play_the_interface_stays_usable(user):
     yield from user.play_demo()
     yield from user.click(user.pixel_of("Worker"))
     view, sidebar, header = user.region().data, user.region("UI"), user.region("TOOL_HEADER")
-    for x, y in ((sidebar.x + 100, sidebar.y + sidebar.height - 180), (header.x + 400, header.y + 12)):
+    for x, y in ((sidebar.x + 100, sidebar.y + sidebar.height - 224), (header.x + 400, header.y + 12)):
         behind = behind_pixel(user, (x, y))
         view.view_location += Vector(user.world.unit("Soldier").position) + Vector((0, 0, 0.9)) - behind
         yield from user.wait()
@@ -106,7 +106,7 @@ def play_a_setting_typed_in_the_sidebar_takes_effect_and_undo_brings_no_puppet_b
     yield from user.click(user.pixel_of("Raider"))
     sidebar = user.region("UI")
     yield from user.shot("sidebar-while-playing")
-    field = yield from user.find_field("unit_speed", sidebar.x + 160, sidebar.y + sidebar.height - 440)
+    field = yield from user.find_field("unit_speed", sidebar.x + 160, sidebar.y + sidebar.height - 484)
     yield from user.click(field)
     for key, letter in (("ONE", "1"), ("RET", "")):
         user.window.event_simulate(
