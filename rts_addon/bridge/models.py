@@ -38,8 +38,8 @@ def resource_colour(resource: str) -> RGB:
 class Models:
     """Each method adds one to the collection, and returns the object by which it is placed."""
 
-    def __init__(self, collection: Any, mark: Mark) -> None:
-        self._collection, self._mark = collection, mark
+    def __init__(self, collection: Any, mark: Mark, use: str = "playing") -> None:
+        self._collection, self._mark, self._use = collection, mark, use
         self._meshes: dict[Hashable, Any] = {}
 
     def copy(self, survey: Survey, obj: Any, standing: bool) -> Any:
@@ -53,7 +53,7 @@ class Models:
         return self.copy_parts(parts, origin)
 
     def copy_parts(self, parts: list[Part], pivot: Any) -> Any:
-        name = f"{parts[0].obj.name} (playing)"
+        name = f"{parts[0].obj.name} ({self._use})"
         puppet = Puppet(name, parts, Matrix.Translation(pivot), self._collection, self._mark)
         for copy in puppet.objects:
             copy.hide_viewport |= copy.type in ("ARMATURE", "EMPTY")
@@ -92,7 +92,7 @@ class Models:
         return self._plain(f"Chunk of {resource}", resource_colour(resource), shape)
 
     def _plain(self, name: str, colour: RGB, shape: Callable[[Any], None]) -> Any:
-        name, linear = f"{name} (playing)", (*Color(colour).from_srgb_to_scene_linear()[:], 1)
+        name, linear = f"{name} ({self._use})", (*Color(colour).from_srgb_to_scene_linear()[:], 1)
         if name not in self._meshes:
             material = self._mark(bpy.data.materials.new(name))
             material.diffuse_color = linear

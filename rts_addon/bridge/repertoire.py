@@ -1,7 +1,7 @@
 """A rig's wired actions, sampled into a table, and the blend of them that a unit shows.
 
 Blending rows in numpy and writing them with `foreach_set` costs less than Blender's own playback, needs no
-action or NLA track on a puppet, and gives the preview and the bake the very same poses.
+action or NLA track on a puppet, and is what a bake's strips are held to.
 """
 
 from collections.abc import Collection, Mapping, Sequence
@@ -39,7 +39,7 @@ class Repertoire:
         shown = sorted({part for of_state in self._props.values() for part in of_state})
         self.channels = Channels(parts, (channel for clip in sampled for channel in clip.values), shown)
         self.travelling: set[tuple[str, int]] = set()  # the clips whose root motion has been taken out
-        self._upper = upper_columns(self.channels, parts, upper_body)
+        self.upper = upper_columns(self.channels, parts, upper_body)
         self._number = {key: number for number, key in enumerate(keys, 1)}
         tables, places = [np.tile(self.channels.rest, (2, 1))], [np.array([0.0, 1.0])]
         for key, clip in zip(keys, sampled, strict=True):
@@ -50,11 +50,22 @@ class Repertoire:
             places.append(_SPACING * self._number[key] + clip.progress)
         self._table, self._places = np.concatenate(tables), np.concatenate(places)  # [S, C] and [S]
         self.channels.note_poses(self._table)
+        self.spread = np.abs(self._table - self.channels.rest).max(axis=0)  # [C]: how far from rest at most
         self._legend: tuple[tuple[str, ...], Ints, Bools] | None = None
 
     def clip_poses(self, state: str, variant: int, progress: Floats) -> Floats:
         """[n, C]: one clip alone, with every prop showing."""
         return self._at(np.full(len(progress), self._number.get((state, variant), _REST)), progress)
+
+    def table(self, state: str, variant: int) -> tuple[Floats, Floats]:
+        """One clip's progress [S], and its poses [S, C] there."""
+        start = _SPACING * self._number_of(state, variant)
+        rows = slice(*np.searchsorted(self._places, (start - 0.5, start + 1.5)))
+        return self._places[rows] - start, self._table[rows]
+
+    def as_keyed(self, state: str, variant: int, progress: Floats) -> Floats:
+        """[n, C]: one clip as its curves have it, with quaternions of any length."""
+        return self._between(np.full(len(progress), self._number_of(state, variant)), progress)
 
     def poses(self, layers: Layers) -> Floats:
         """[n, C] from the layers of n units or frames."""
@@ -64,7 +75,7 @@ class Repertoire:
         if len(rows := np.flatnonzero(cover)):
             over, under = self._blend(layers[rows].upper, numbers), poses[rows]
             self.channels.align(over, under)
-            under += (over - under) * (cover[rows, None] * self._upper)
+            under += (over - under) * (cover[rows, None] * self.upper)
             self.channels.normalise(under)
             poses[rows] = under
         if self.channels.props:
@@ -75,13 +86,14 @@ class Repertoire:
     def _prop_columns(self) -> Ints:
         return np.array(list(self.channels.props.values()))
 
+    def _number_of(self, state: str, variant: int) -> int:
+        return self._number.get((state, variant), self._number.get((state, 0), _REST))
+
     def _look_up(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
         """[state, variant]: each clip's number. [state, prop]: whether it shows."""
         if not self._legend or self._legend[0] != names:
             variants = range(max((variant for _, variant in self._number), default=0) + 1)
-            numbers = [
-                [self._number.get((n, v), self._number.get((n, 0), _REST)) for v in variants] for n in names
-            ]
+            numbers = [[self._number_of(name, variant) for variant in variants] for name in names]
             shows = [[part in self._props.get(name, ()) for part in self.channels.props] for name in names]
             self._legend = names, np.array(numbers), np.array(shows, bool)
         return self._legend[1:]
@@ -106,12 +118,16 @@ class Repertoire:
         return poses
 
     def _at(self, number: Ints, progress: Floats) -> Floats:
+        poses = self._between(number, progress)
+        self.channels.normalise(poses)
+        return poses
+
+    def _between(self, number: Ints, progress: Floats) -> Floats:
         place, places = _SPACING * number + progress, self._places
         row = np.minimum(np.searchsorted(places, place, side="right"), len(places) - 1) - 1
         share = (place - places[row]) / np.maximum(places[row + 1] - places[row], 1e-12)
         poses = self._table[row]
         poses += (self._table[row + 1] - poses) * share[:, None].astype(np.float32)
-        self.channels.normalise(poses)
         return poses
 
     def _tabulate(self, clip: Samples) -> Floats:

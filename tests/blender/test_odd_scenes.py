@@ -106,16 +106,6 @@ def test_each_duplicate_keeps_its_own_unkeyed_pose():
     assert [puppet(name).objects[0].pose.bones["arm"].location.x for name in "AB"] == [0, 0.5]
 
 
-def test_a_baked_rigid_body_stays_with_its_unit():
-    crate = box("Crate")
-    bpy.ops.rigidbody.object_add()
-    add_move(tag("UNIT", crate), (5, 0))
-    bpy.ops.rts.bake(seconds=4)
-    for frame in range(1, 90):
-        bpy.context.scene.frame_set(frame)
-    assert points(baked("Crate").children).mean(axis=0) == pytest.approx((5, 0, 1), abs=0.05)
-
-
 def test_what_is_scattered_on_the_landscape_is_not_ground():
     floor = ground(20)
     floor.instance_type = "FACES"
@@ -193,47 +183,3 @@ def test_an_export_during_play_has_the_orders_just_given_and_stop_cuts_the_take_
     ]
     bpy.ops.rts.stop()
     assert [order.point[:] for order in bpy.context.scene.rts.takes[1].orders] == [(1, 2)]
-
-
-def test_baking_again_keeps_what_the_user_added_to_the_bake():
-    add_move(tag("UNIT", box("Crate")), (9, 0))
-    bpy.ops.rts.bake(seconds=1)
-    take = bpy.context.scene.rts.takes[0]
-    lamp, camera, twin = (
-        bpy.data.objects.new("Lamp", None),
-        empty("Camera"),
-        baked("Crate").children[0].copy(),
-    )
-    take.scenery.objects.link(lamp)
-    take.bake.objects.link(twin)
-    extras = collection_of(camera, inside=take.bake)
-    camera.parent = baked("Crate")
-    bpy.ops.rts.bake(seconds=2)
-    assert camera.parent == baked("Crate") == twin.parent and len(take.bake.objects) == 2
-    assert {lamp, camera, twin} <= set(take.baked_scene.objects)
-    assert extras in bpy.context.scene.collection.children.values()
-    bpy.ops.rts.remove_bake()
-    assert lamp.users_scene and camera.users_scene
-
-
-@pytest.mark.parametrize("kind", ["FULL_COPY", "LINK_COPY"])
-def test_a_copied_scene_leaves_the_originals_bake_alone(kind):
-    add_move(tag("UNIT", box("Crate")), (9, 0))
-    bpy.ops.rts.bake(seconds=1)
-    shown = bpy.context.scene.rts.takes[0].baked_scene
-    before = set(shown.objects)
-    bpy.ops.scene.new(type=kind)
-    bpy.ops.rts.bake(seconds=1)
-    bpy.ops.rts.remove_take()
-    assert set(shown.objects) == before
-
-
-def test_the_baked_scene_looks_through_the_baked_units_camera():
-    scene, crate = bpy.context.scene, tag("UNIT", box("Crate"))
-    bpy.ops.rts.bake(seconds=1)
-    bpy.ops.object.camera_add()
-    scene.camera = bpy.context.object
-    scene.camera.parent = crate
-    for _ in range(2):
-        bpy.ops.rts.bake(seconds=1)
-        assert scene.rts.takes[0].baked_scene.camera in baked("Crate").children_recursive

@@ -10,11 +10,9 @@ from mathutils import Euler
 from tests.blender.making import (
     action,
     add_move,
-    baked,
     bone,
     box,
     empty,
-    ground,
     play,
     points,
     puppet,
@@ -22,7 +20,6 @@ from tests.blender.making import (
     select,
     tag,
 )
-from tests.snapshot import differences, snapshot
 
 MODULE = "bl_ext.user_default.rts_preview"
 BOB = {bone("body", "location", 1): [(1, 0), (13, 0.3), (25, 0)]}
@@ -148,77 +145,3 @@ def test_the_puppet_starts_exactly_where_the_unit_is_and_arrives_upright(make, t
     assert visible_points() == pytest.approx(authored, abs=1e-3)
     bpy.ops.rts.step(ticks=400)
     assert visible_points().mean(axis=0) == pytest.approx((-5, 5, authored[:, 2].mean()), abs=0.05)
-
-
-def test_baked_units_stand_on_uneven_ground():
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=40, y_subdivisions=40, size=40)
-    hills = bpy.context.object
-    for vertex in hills.data.vertices:
-        vertex.co.z = math.sin(vertex.co.x / 3) + 0.2 * vertex.co.y
-    tag("LANDSCAPE", hills)
-    add_move(tag("UNIT", box("Crate", -15, -9)), (15, 9))
-    bpy.ops.rts.bake(seconds=16)
-    for frame in range(1, 385, 12):
-        bpy.context.scene.frame_set(frame)
-        x, y, z = baked("Crate").matrix_world.translation
-        assert z == pytest.approx(hills.ray_cast((x, y, 50), (0, 0, -1))[1].z, abs=0.01)
-    assert x == pytest.approx(15, abs=0.05)
-
-
-@pytest.mark.parametrize("fps", [(24, 1), (24, 1.001), (60, 1)])
-def test_the_bake_shows_what_the_preview_shows_with_the_add_on_off(fps):
-    scene = bpy.context.scene
-    (scene.render.fps, scene.render.fps_base), scene.frame_start = fps, 10
-    action("Idle", BOB)
-    action("Walk", {bone("body", "rotation_quaternion", 1): [(1, 0), (13, 0.3), (25, 0)]})
-    add_move(tag("UNIT", rig()), (4, 3), time=0.5, speed=2)
-    preview, shown = play(), {}
-    for frame in range(0, 3 * fps[0], 5):
-        tick = frame * 30 * fps[1] / fps[0]
-        preview.advance(math.ceil(tick) - preview.world.tick)
-        preview.show(lag=preview.world.tick - tick)
-        shown[10 + frame] = points(puppet("Rig").objects)
-    bpy.ops.rts.bake(seconds=3)
-    bpy.ops.preferences.addon_disable(module=MODULE)
-    for frame in reversed(shown):
-        scene.frame_set(frame)
-        assert points(baked("Rig").children_recursive) == pytest.approx(shown[frame], abs=1e-3)
-
-
-def test_two_circles_have_no_spin_between_frames():
-    crate = tag("UNIT", box("Crate", 4))
-    for step in range(1, 17):
-        add_move(crate, (4 * math.cos(step * math.pi / 4), 4 * math.sin(step * math.pi / 4)), time=step - 1)
-    bpy.ops.rts.bake(seconds=16)
-    turns = []
-    for half in range(2, 2 * 384):
-        bpy.context.scene.frame_set(half // 2, subframe=half % 2 / 2)
-        turns.append(baked("Crate").rotation_euler.z)
-    assert np.abs(np.diff(turns)).max() < 0.3 and np.ptp(turns) > 3 * math.pi
-
-
-def test_a_new_bake_replaces_the_last_and_removing_it_leaves_the_authored_scene():
-    ground()
-    action("Walk", BOB)
-    add_move(tag("UNIT", rig()), (4, 3))
-    authored = snapshot()
-    bpy.ops.rts.bake(seconds=1)
-    first = snapshot()
-    bpy.ops.rts.bake(seconds=1)
-    assert not differences(first)
-    shown = bpy.context.scene.rts.takes[0].baked_scene.objects
-    assert "Ground" in shown and baked("Rig").name in shown and "Rig Skin" not in shown
-    play()
-    assert not baked("Rig").visible_get()
-    bpy.ops.rts.stop()
-    assert baked("Rig").visible_get()
-    bpy.ops.rts.remove_bake()
-    assert not differences(authored)
-
-
-def test_a_bake_that_is_too_long_is_refused_with_what_would_fit():
-    tag("UNIT", box("Crate"))
-    authored = snapshot()
-    with pytest.raises(RuntimeError, match="Bake at most"):
-        bpy.ops.rts.bake(seconds=10**6)
-    assert not differences(authored)

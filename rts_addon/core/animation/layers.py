@@ -5,7 +5,6 @@ new layer in over them, so a fade can be interrupted at any moment and the weigh
 and clip times follow from tick stamps, so they cost nothing until something asks for them.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,14 +42,6 @@ class Layers(Mix):
         clip, variant, progress, weight = (array[index] for array in self.arrays)
         upper = Mix(*(array[index] for array in self.upper.arrays))
         return Layers(clip, variant, progress, weight, upper, self.props[index], self.names)
-
-
-def stacked(moments: Sequence[Layers]) -> Layers:
-    """[moment, N, ...] from successive moments of one play."""
-    clip, variant, progress, weight = map(np.array, zip(*(layers.arrays for layers in moments), strict=True))
-    upper = Mix(*map(np.array, zip(*(layers.upper.arrays for layers in moments), strict=True)))
-    props = np.array([layers.props for layers in moments])
-    return Layers(clip, variant, progress, weight, upper, props, moments[-1].names)  # names are only added
 
 
 class Fader:

@@ -1,7 +1,14 @@
 """A take's bake, as it is stored."""
 
 import bpy
-from bpy.props import PointerProperty
+from bpy.props import BoolProperty, EnumProperty, PointerProperty
+
+from .setting import numbered
+
+POSES = numbered(
+    ("STRIPS", "NLA Strips", "Strips that play your own actions, so that an edit of one shows in the bake"),
+    ("KEYS", "Keyframes", "Keys on every bone. Larger and slower, but needs no NLA to play or to export"),
+)
 
 
 class BakeSettings:
@@ -10,3 +17,14 @@ class BakeSettings:
     bake: PointerProperty(type=bpy.types.Collection)
     scenery: PointerProperty(type=bpy.types.Collection)
     baked_scene: PointerProperty(type=bpy.types.Scene)
+    bake_poses: EnumProperty(name="Poses", description="How the poses are baked", items=POSES, options=set())
+    bake_numbers: BoolProperty(
+        name="Damage Numbers",
+        description="Bake damage, healing and deliveries as text that faces the camera",
+        options=set(),
+    )
+    bake_cameras: BoolProperty(
+        name="Camera Cuts",
+        description="Bake each use of Switch Camera as a camera marker, in the scene that shows the bake",
+        options=set(),
+    )

@@ -1,0 +1,95 @@
+"""Writes keys into actions."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Bools, Floats
+from ..rig.sampling import CONSTANT, LINEAR
+from ..versions import HAS_SLOTS, new_action
+from .sparse import Keys, sparse
+
+Mark = Callable[[Any], Any]
+Curves = Mapping[tuple[str, int], Keys]  # by data path and index
+
+MOTION = "rts_motion"  # on a bake's collection: what its animation is called in a glTF file
+PLACE_TOLERANCE = 1e-3  # of a unit's height
+TURN_TOLERANCE = 1.5e-3  # radians
+
+
+def fill(curve: Any, keys: Keys) -> None:
+    points = curve.keyframe_points
+    points.clear()
+    points.add(len(keys.frames))
+    points.foreach_set("co", np.column_stack([keys.frames, keys.values]).astype(np.float32).ravel())
+    points.foreach_set("interpolation", np.where(keys.holds, CONSTANT, LINEAR).astype(np.int32))
+    curve.update()
+
+
+def add_curves(fcurves: Any, curves: Curves) -> None:
+    for (path, index), keys in curves.items():
+        fill(fcurves.new(path, index=index), keys)
+
+
+def action_of(name: str, block: Any, curves: Curves, mark: Mark) -> Any:
+    action, fcurves = new_action(name, block.name, block.id_type)
+    if not HAS_SLOTS:
+        action.id_root = block.id_type
+    add_curves(fcurves, curves)
+    return mark(action)
+
+
+def vector_keys(
+    path: str, frames: Floats, values: Floats, tolerance: float, jumps: Bools | None = None
+) -> dict[tuple[str, int], Keys]:
+    """`values` is [S, C], and `jumps` is [S]."""
+    found = sparse(frames, values, tolerance, None if jumps is None else jumps[:, None])
+    return {(path, index): keys for index, keys in enumerate(found)}
+
+
+def size_keys(frames: Floats, size: Floats, path: str = "scale") -> dict[tuple[str, int], Keys]:
+    """`size` [S, 3] is 0 for what is gone: scale, unlike visibility, reaches children and every format."""
+    there = np.abs(size).max(axis=1) > 0
+    return vector_keys(path, frames, size, 1e-3, np.diff(there, prepend=there[0]))
+
+
+class Motion:
+    """All keys of a bake that are on no strip.
+
+    glTF's default export makes one animation of one action, or before slots, of the tracks of one name.
+    """
+
+    def __init__(self, name: str, mark: Mark) -> None:
+        self.name, self._mark = name, mark
+        self._action: Any = None
+        self._fcurves: dict[Any, Any] = {}  # by data-block
+
+    def key(self, block: Any, curves: Curves) -> None:
+        if curves and block not in self._fcurves:
+            self._fcurves[block] = self._slot_for(block) if HAS_SLOTS else self._action_for(block)
+        add_curves(self._fcurves.get(block), curves)
+
+    def keep_strips_on(self, block: Any, frames: Floats) -> None:
+        """glTF's exporter turns the NLA off while it samples an action. This one turns it back on."""
+        ends = Keys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
+        self.key(block, {("animation_data.use_nla", 0): ends})
+
+    def _slot_for(self, block: Any) -> Any:
+        if not self._action:
+            self._action = self._mark(bpy.data.actions.new(self.name))
+            self.name = self._action.name
+            self._action.layers.new("Layer").strips.new(type="KEYFRAME")
+        animation = block.animation_data_create()
+        slot = self._action.slots.new(block.id_type, block.name)
+        animation.action, animation.action_slot = self._action, slot
+        return self._action.layers[0].strips[0].channelbags.new(slot).fcurves
+
+    def _action_for(self, block: Any) -> Any:
+        animation = block.animation_data_create()
+        animation.action = action = action_of(block.name, block, {}, self._mark)
+        track = animation.nla_tracks.new()
+        track.name, track.mute = self.name, True
+        track.strips.new(self.name, 0, action)
+        return action.fcurves
