@@ -29,7 +29,7 @@ def stage(level: str) -> None:
     model = next(
         obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE" and role_of(obj) == "UNIT"
     )
-    data = make(level, UNITS) | {"duration": SECONDS}
+    data: Any = make(level, UNITS) | {"duration": SECONDS}
     for unit in data["units"]:
         unit["health"] = 1e5  # so that the fight lasts
     for factory in data["factories"]:
