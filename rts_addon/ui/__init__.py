@@ -40,7 +40,7 @@ _MODULES = (
     overlays,
     hands_free,
 )
-_SECTIONS = (camera.SECTION, VOICE, GAZE, keys.SECTION)  # of the preferences
+_SECTIONS = (camera.SECTION, keys.SECTION, VOICE, GAZE)  # of the preferences
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 

@@ -61,7 +61,7 @@ class RTS_OT_control(bpy.types.Operator):
             return False
         if event.type == "TIMER":
             self._run_frame(context)
-            hands_free.run_frame(self._session, (event.mouse_x, event.mouse_y), self._pointer.busy)
+            hands_free.run_frame(self._session, (event.mouse_x, event.mouse_y), self._pointer)
             return False
         if event.value == "PRESS":
             self._last_input = time.monotonic()
@@ -82,6 +82,7 @@ class RTS_OT_control(bpy.types.Operator):
             running.space = max(
                 views, key=lambda view: view.region.width * view.region.height
             ).space.as_pointer()
+        self._pointer.look_for_edge(context)
         running.run_frame(context.window_manager.rts, self._pointer.edge)
         buttons.follow_selection(running)
         aiming = running.armed != session.SELECT

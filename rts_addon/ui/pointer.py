@@ -80,17 +80,21 @@ class Pointer:
         self.cancel()
         self._edge, self._session.pointer = (0, 0.0), None
 
-    def _hover(self, context: Any, pixel: Pixel) -> None:
-        running, viewport = self._session, viewport_under(context, pixel)
-        running.pointer = (viewport.region.as_pointer(), pixel) if viewport else None
-        edge = 0j
-        if viewport:
-            running.play_in(viewport)
+    def look_for_edge(self, context: Any) -> None:
+        """Once a frame, since a smoothed gaze settles without any event."""
+        running, edge = self._session, 0j
+        if running.pointer and (viewport := viewport_under(context, pixel := running.pointer[1])):
             (x, y), (left, bottom, right, top) = viewport.local(pixel), viewport.uncovered()
             band = EDGE_BAND * context.preferences.system.ui_scale
             edge = complex((x > right - band) - (x < left + band), (y > top - band) - (y < bottom + band))
             edge *= not (edge and clicks.on_bar(running, viewport, pixel))
         self._edge = edge, self._edge[1] if self._edge[0] else time.monotonic()
+
+    def _hover(self, context: Any, pixel: Pixel) -> None:
+        running, viewport = self._session, viewport_under(context, pixel)
+        running.pointer = (viewport.region.as_pointer(), pixel) if viewport else None
+        if viewport:
+            running.play_in(viewport)
         if running.paused:
             redraw_viewports(sidebar=False)
 

@@ -1,5 +1,7 @@
 """Typed and spoken orders, without a window."""
 
+import shlex
+import sys
 import time
 
 import bpy
@@ -138,6 +140,12 @@ def test_what_the_program_hears_is_obeyed_until_it_is_turned_off(preview, speake
     assert not speaker.is_heard() and not voice.status()
 
 
+def test_the_program_does_not_listen_through_a_bake(speaker):
+    assert speaker.is_heard()
+    bpy.ops.rts.bake(seconds=0.1)
+    assert not speaker.is_heard() and not voice.status()
+
+
 def test_the_program_ends_with_the_add_on(speaker):
     assert speaker.is_heard()
     bpy.ops.preferences.addon_disable(module=ADDON)
@@ -149,6 +157,10 @@ def test_a_failing_or_missing_program_is_named_and_the_play_goes_on(speaker, tmp
     speaker.say("!fail microphone: there is none. Plug one in.")
     until(lambda: not voice.status())
     assert "Plug one in" in reply() and reply() == voice.failure
+    settings.VOICE.values().program = shlex.join([sys.executable, "-c", "pass"])
+    voice.toggle(session.current)
+    until(lambda: not voice.status())
+    assert "ended before it listened" in reply()
     settings.VOICE.values().program = str(tmp_path / "nowhere")
     voice.toggle(session.current)
     assert "nowhere: cannot be started" in reply() and "pip install" in reply() and not voice.status()

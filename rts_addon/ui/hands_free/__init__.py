@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import StringProperty
 
-from .. import buttons
+from .. import buttons, camera
+from ..pointer import Pointer
 from ..redraw import redraw_viewports
 from ..session import Session
 from . import gaze, gaze_buttons, operators, panel, pointing, voice
@@ -14,11 +15,12 @@ from .state import state_of
 CLASSES = (*operators.CLASSES, *panel.CLASSES)
 
 
-def run_frame(running: Session, pixel: tuple[int, int], busy: bool) -> None:
-    """`pixel` is where the window has the pointer, and `busy` says that a mouse button is down."""
-    state = state_of(running)
+def run_frame(running: Session, pixel: tuple[int, int], mouse: Pointer) -> None:
+    """`pixel` is where the window has the pointer."""
+    state, view = state_of(running), camera.SECTION.values()
+    state.panning = bool(mouse.edge) and view.use and view.use_edges
     # The pointer has moved without a word to the game if a menu or one of Blender's tools has it.
-    elsewhere = busy or (state.pointer is not None and state.pointer[1] != pixel)
+    elsewhere = mouse.busy or (state.pointer is not None and state.pointer[1] != pixel)
     gaze.run_frame(running, None if elsewhere else state.pointer)
     pointing.watch(running)
     voice.run_frame(running)

@@ -48,8 +48,11 @@ def run_frame(running: Session, pointer: Place | None) -> None:
 
 
 def would_act(running: Session, gaze: Gaze) -> bool:
-    """While an order is being typed, the eyes only point."""
-    return not state_of(running).line and (gaze.kind != GROUND or bool(running.preview.selected.any()))
+    """While an order is being typed, or the view is being pushed, the eyes only point."""
+    state = state_of(running)
+    if state.line or (state.panning and gaze.kind not in (BUTTON, REST)):
+        return False
+    return gaze.kind != GROUND or bool(running.preview.selected.any())
 
 
 def _steady_pointer(running: Session) -> None:

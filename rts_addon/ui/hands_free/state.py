@@ -59,6 +59,7 @@ class State:
     gaze: Gaze | None = None  # in pixels of the window
     gaze_region: int = 0
     gaze_time: float = 0.0
+    panning: bool = False  # it is at an edge, and pushes the RTS camera
     adding: bool = False  # a dwell counts as with Shift
     ordering: bool = False  # the next dwell on a unit is a right click
 

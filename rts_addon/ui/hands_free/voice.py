@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import bpy
 
-from ...bridge.listener import Listener, listen_command
+from ...bridge.listener import REMEDY, Listener, listen_command
 from ...core.language import hint_for
 from ...core.problem import Problem
 from .. import session
@@ -49,6 +49,7 @@ def toggle(running: Session, _data: None = None) -> None:
 def stop() -> None:
     if bpy.app.timers.is_registered(_watch):
         bpy.app.timers.unregister(_watch)
+    _remove_handler()
     _close()
 
 
@@ -70,7 +71,9 @@ def run_frame(running: Session) -> None:
     if listener.utterances != utterances:  # recognising takes seconds, and the eyes will not wait
         ear.meant = ear.trail[0][1]
     latest = RECOGNISING if listener.busy else LISTENING if listener.ready else LOADING
-    if not listener.running:
+    if not listener.running and ear.status == LOADING and not listener.utterances:
+        _fail(running, Problem("Voice", "the program ended before it listened", REMEDY))
+    elif not listener.running:
         stop()
     elif ear.status != latest:
         ear.status = latest
@@ -79,6 +82,7 @@ def run_frame(running: Session) -> None:
 
 def _start(running: Session) -> None:
     global _ear, failure
+    stop()
     settings, failure = VOICE.values(), ""
     program, model = (bpy.path.abspath(path) for path in (settings.program, settings.model.strip()))
     hint = hint_for(running.preview.world, sentences.situation_of(running))
@@ -89,6 +93,7 @@ def _start(running: Session) -> None:
         _fail(running, problem)
         return
     bpy.app.timers.register(_watch, first_interval=WATCH, persistent=True)
+    bpy.app.handlers.depsgraph_update_post.append(_close_if_ended)
     redraw_viewports()
 
 
@@ -102,10 +107,22 @@ def _fail(running: Session, problem: Problem) -> None:
 
 def _watch() -> float | None:
     """A timer of its own, since a preview can end while its modal operator has stepped aside."""
-    if _ear and _ear.running is session.current:
+    _close_if_ended()
+    if _ear:
         return WATCH
-    _close()
+    _remove_handler()
     return None
+
+
+def _close_if_ended(*_: object) -> None:
+    """Also as the puppets are swept away, since no timer runs during a bake that follows."""
+    if _ear and _ear.running is not session.current:
+        _close()
+
+
+def _remove_handler() -> None:
+    if _close_if_ended in (handlers := bpy.app.handlers.depsgraph_update_post):
+        handlers.remove(_close_if_ended)
 
 
 def _close() -> None:

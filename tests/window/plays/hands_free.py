@@ -6,16 +6,36 @@ import tempfile
 import time
 
 import bpy
+from bl_ext.user_default.rts_preview.bridge.tagging import new_unit_type
 from bl_ext.user_default.rts_preview.core import Move, Target, Use
+from bl_ext.user_default.rts_preview.ui import camera
 from bl_ext.user_default.rts_preview.ui.hands_free import panel, settings, voice
 from bl_ext.user_default.rts_preview.ui.hands_free.state import state_of
 
+from tests.blender import making
 from tests.recogniser import Speaker
 from tests.window import screen
 
-WORKERS = {"Worker", *(f"Worker.00{n}" for n in range(1, 5))}
+WORKERS = {"Worker", "Worker.001", "Worker.002"}
 JITTER = 10  # pixels
 _noise = random.Random(1)
+
+
+def start_a_small_level(user):
+    """Boxes, since a dwell needs a few frames a second, even from a busy machine that draws in software."""
+    with user.in_viewport():
+        bpy.data.batch_remove(bpy.data.objects)
+        making.ground()
+        making.tag("STORE", making.box("Camp", -12, 5, size=(3, 3, 3)))
+        making.tag("FACTORY", making.box("Bush", -3, 5, size=(1.5, 1.5, 1)), job="HARVEST")
+        workers = [making.box("Worker", x) for x in (-13, -10.5, -8)]
+        making.tag("UNIT", *workers).rts.unit_type.abilities.add().name = "teleport"
+        others = making.box("Elder", -10, -5), making.box("Raider", 14, 8)
+        for other in others:
+            making.tag("UNIT", other).rts.unit_type = new_unit_type(other.name)
+        others[0].rts.is_elder, others[1].rts.team = True, "red"
+    yield from user.look_at((-6, -3, 0), 28)
+    yield from user.operate(bpy.ops.rts.play)
 
 
 def ground(user, x, y):
@@ -65,8 +85,8 @@ def open_the_panel():
 
 def play_orders_are_typed_and_spoken(user):
     open_the_panel()
-    yield from user.play_demo()
-    yield from user.look_at((-6, -3, 0), 28)
+    yield from start_a_small_level(user)
+    yield from user.open_sidebar()
     state, here, objects = state_of(user.running), ground(user, -2, -3), len(bpy.data.objects)
     yield from user.key("RET", here)
     yield from user.type("workers go therx", here)
@@ -89,9 +109,9 @@ def play_orders_are_typed_and_spoken(user):
     yield from user.move((sidebar.x - 20, here[1]))
     field = yield from user.find_field("rts_order", sidebar.x + 100, sidebar.y + sidebar.height - 40)
     yield from user.click(field)
-    yield from user.type("soldiers go there", field)
+    yield from user.type("elder go there", field)
     yield from user.key("RET", field)
-    assert len(user.selected) == 9 and moved_to(user, (-2, -3), 0.2)
+    assert user.selected == {"Elder"} and moved_to(user, (-2, -3), 0.2)
 
     speaker = yield from listen(user)
     yield from user.shot("voice_loading")
@@ -117,25 +137,22 @@ def play_orders_are_typed_and_spoken(user):
 
 
 def play_the_gaze_selects_and_orders(user):
-    yield from user.operate(bpy.ops.rts.add_demo)
-    bpy.data.node_groups["Worker"].abilities.add().name = "teleport"
     settings.GAZE.values().use = True
-    yield from user.operate(bpy.ops.rts.play, replay=False)
-    yield from user.look_at((-7, -2, 0), 26)
+    yield from start_a_small_level(user)
     state, given, fixed = state_of(user.running), user.preview.given, user.buttons()
     yield from dwell(user, fixed["gaze:pause"], lambda: user.running.paused)
 
-    for name in ("Worker", "Soldier.002", "Worker.003", "Soldier"):  # passing glances
+    for name in ("Worker", "Elder", "Worker.002", "Elder"):  # passing glances
         yield from stare(user, user.pixel_of(name), 0.25)
     assert not user.selected
-    worker = user.pixel_of("Worker.003")
-    yield from dwell(user, worker, lambda: state.gaze.id == "Worker.003" and state.gaze.progress > 0.4)
+    worker = user.pixel_of("Worker.002")
+    yield from dwell(user, worker, lambda: state.gaze.id == "Worker.002" and state.gaze.progress > 0.4)
     screen.save("gaze_ring")
     yield from dwell(user, worker, lambda: user.selected)
-    assert user.selected == {"Worker.003"}
+    assert user.selected == {"Worker.002"}
     yield from dwell(user, fixed["gaze:add"], lambda: state.adding)
     yield from dwell(user, user.pixel_of("Worker"), lambda: len(user.selected) > 1)
-    assert user.selected == {"Worker", "Worker.003"}
+    assert user.selected == {"Worker", "Worker.002"}
     yield from dwell(user, fixed["gaze:add"], lambda: not state.adding)
     yield from dwell(user, fixed["gaze:alike"], lambda: len(user.selected) > 2)
     assert user.selected == WORKERS and not given
@@ -154,11 +171,22 @@ def play_the_gaze_selects_and_orders(user):
     yield from dwell(user, fixed["gaze:rest"], lambda: state.dwell.resting)
     yield from stare(user, ground(user, 0, -4), 1.5)
     assert len(given) == 3
-    x, y = ground(user, 0, -4)
-    yield from user.move((x + 200, y + 100))  # a stray sample
-    yield from user.operate(bpy.ops.rts.command, text="go there")
-    assert moved_to(user, (0, -4), 1.5)
+    with user.in_viewport():
+        bpy.ops.rts.command(text="go there")
+    assert moved_to(user, (0, -4), 1.5) and math.dist(ground(user, *given[-1].move), state.gaze.point) < 2
     screen.save("gaze_resting")
     yield from dwell(user, fixed["gaze:rest"], lambda: not state.dwell.resting)
+    yield from dwell(user, fixed["gaze:order"], lambda: state.ordering)
+    yield from dwell(user, user.pixel_of("Elder"), lambda: not state.ordering)
+    assert given[-1].target == "Elder" and user.selected == WORKERS
+
+    yield from user.look_at((14, 8, 0), 16)
+    yield from dwell(user, user.pixel_of("Raider"), lambda: len(given) == 6)
+    assert given[-1].target == "Raider" and user.selected == WORKERS
+    camera.SECTION.values().use = True
+    view, region = user.area.spaces.active.region_3d, user.region()
+    edge = region.x + region.width - 14, region.y + 220
+    yield from dwell(user, edge, lambda: view.view_location.x > 15)
+    yield from stare(user, edge, 1.2)
     yield from dwell(user, fixed["gaze:deselect"], lambda: not user.selected)
-    assert len(given) == 4
+    assert len(given) == 6
