@@ -106,6 +106,14 @@ def test_there_and_that_are_what_the_pointer_is_on(preview):
     assert obey("attack that", 12, 0).target == "Giant"
 
 
+def test_that_is_the_thing_on_the_ray_that_suits_or_the_unit_that_was_there(preview):
+    through_tree = state.Spot(Ray(Vector((0, 20, 1.5)), Vector((0, -1, -0.02)).normalized()), unit="Goblin")
+    assert sentences.obey(session.current, "select that", at=through_tree).answer == "Select Goblin"
+    assert sentences.obey(session.current, "chop that", at=through_tree).answer.endswith("SM_Tree_01")
+    left_behind = state.Spot(Ray(Vector((5, -5, 30)), Vector((0, 0, -1))), unit="Giant")
+    assert sentences.obey(session.current, "attack that", at=left_behind).answer.endswith("attack Giant")
+
+
 def test_the_field_gives_the_order_and_is_empty_again(preview):
     bpy.context.window_manager.rts_order = "select goblins"
     assert preview.selected_ids == GOBLINS and bpy.context.window_manager.rts_order == ""

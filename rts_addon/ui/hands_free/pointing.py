@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ...bridge.preview import Preview
-from ...bridge.rays import Probe, ground_point
+from ...bridge.rays import Probe, ground_point, unit_near
 from ...core import dwell, picking
 from ...core.schema import Point
 from .. import clicks
@@ -16,7 +16,6 @@ from ..viewport import Viewport, viewports
 from .state import Spot, state_of
 
 STILL, REST = 12, 0.25  # within this many pixels for this many seconds, the pointer has rested
-NEAR_MISS = 0.5  # of a unit's radius
 
 
 def viewport_at(region: int) -> Viewport | None:
@@ -45,19 +44,19 @@ def spot(running: Session) -> Spot | None:
     return _under_pointer(running) or state.rested or state.passed
 
 
-def meaning(preview: Preview, at: Spot | None) -> tuple[Point | None, str | None]:
-    """The ground there, and the name of the thing there."""
+def meaning(preview: Preview, at: Spot | None) -> tuple[Point | None, list[str]]:
+    """The ground there, and the names of the things there, the likeliest first."""
     if not at:
-        return None, None
+        return None, []
     probe = Probe(preview, at.ray)
     last = picking.ending(probe.met)
-    point = last.ground if last else ground_point(preview, at.ray)
-    things = (hit.id for hit in probe.met if hit.kind != "scenery")
-    scenery = (obj.name for _, obj in sorted(probe.scenery, key=lambda entry: entry[0]))
-    row = probe.unit(NEAR_MISS * preview.world.units.radius)
-    unit = picking.left_click(probe.met)
-    near = None if row is None else preview.world.units.ids[row]
-    return point, at.snapped or unit or next(things, None) or near or next(scenery, None)
+    # A unit that has only since walked into the ray does not stand for the place.
+    strayed = last and last.kind == "unit" and not at.unit
+    point = last.ground if last and not strayed else ground_point(preview, at.ray)
+    things = [hit.id for hit in probe.met if hit.kind == "factory" or hit.id == at.unit]
+    others = [hit.id for hit in probe.met if hit.kind == "unit"]
+    scenery = [obj.name for _, obj in sorted(probe.scenery, key=lambda entry: entry[0])[:1]]
+    return point, list(dict.fromkeys(filter(None, [at.snapped, *things, at.unit, *others, *scenery])))
 
 
 def _under_pointer(running: Session) -> Spot | None:
@@ -67,4 +66,6 @@ def _under_pointer(running: Session) -> Spot | None:
     if clicks.on_bar(running, viewport, pixel):
         return None
     in_scene = gaze and gaze.kind not in (dwell.BUTTON, dwell.REST)
-    return Spot(viewport.ray(pixel), gaze.id if gaze and in_scene else None)
+    row = unit_near(running.preview, ray := viewport.ray(pixel), clicks.tolerance(running, viewport))
+    unit = None if row is None else running.preview.world.units.ids[row]
+    return Spot(ray, gaze.id if gaze and in_scene else None, unit)

@@ -20,6 +20,7 @@ from ..session import SELECT, Session
 from . import pointing
 from .state import Reply, Spot, state_of
 
+MOST_POINTED = 4
 _NO_PLACES = ("UNIT", "CARAVAN", "LANDSCAPE")
 
 
@@ -29,9 +30,7 @@ def obey(running: Session, text: str, spoken: bool = False, at: Spot | None = No
     try:
         if not preview.takes_orders:
             raise Problem("", "An audition takes no orders")
-        point, pointed = pointing.meaning(preview, at or pointing.spot(running))
-        situation = replace(situation_of(running), point=point, pointed=pointed)
-        understood = understand(text, preview.world, situation, spoken)
+        understood = _understand(running, text, spoken, at or pointing.spot(running))
         _carry_out(running, understood)
         reply = Reply(text, understood.sentence, refused=False)
     except Problem as problem:
@@ -48,6 +47,18 @@ def situation_of(running: Session) -> Situation:
     return Situation(
         preview.selected_ids, groups, scenery=_places(preview), formation=orders.formation(), team=team
     )
+
+
+def _understand(running: Session, text: str, spoken: bool, at: Spot | None) -> Understood:
+    """ "That" is the first thing under the pointer that makes sense: a tree, or the unit behind it."""
+    point, names = pointing.meaning(running.preview, at)
+    situation, problems = replace(situation_of(running), point=point), []
+    for name in names[:MOST_POINTED] or [""]:
+        try:
+            return understand(text, running.preview.world, replace(situation, pointed=name or None), spoken)
+        except Problem as problem:
+            problems.append(problem)
+    raise problems[0]
 
 
 def _carry_out(running: Session, understood: Understood) -> None:

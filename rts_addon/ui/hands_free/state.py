@@ -21,6 +21,7 @@ class Spot:
 
     ray: Ray
     snapped: str | None = None  # the unit or Job Factory that the gaze holds
+    unit: str | None = None  # that was there, and may have walked on since
 
 
 @dataclass

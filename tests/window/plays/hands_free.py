@@ -96,22 +96,25 @@ def play_orders_are_typed_and_spoken(user):
     assert not user.running.paused and not user.preview.given and len(bpy.data.objects) == objects
     yield from user.key("RET", here)
     assert user.selected == WORKERS and moved_to(user, (-2, -3), 0.2) and not state.line
+    user.running.paused = True  # or they would walk in under the pointer
     for key in ("RET", "UP_ARROW", "RET"):
         yield from user.key(key, ground(user, -3, 1))
     assert moved_to(user, (-3, 1), 0.2)
+    user.running.paused = False
     for key in ("RET", "ESC", "LEFT_ARROW"):
         yield from user.key(key, here)
     assert user.playing and user.running.paused and not state.line
 
-    yield from user.move(here)
+    yield from user.move(here := ground(user, -4, -9))
     yield from user.sleep(0.6)
+    yield from user.wait()
     sidebar = user.region("UI")
     yield from user.move((sidebar.x - 20, here[1]))
     field = yield from user.find_field("rts_order", sidebar.x + 100, sidebar.y + sidebar.height - 40)
     yield from user.click(field)
     yield from user.type("elder go there", field)
     yield from user.key("RET", field)
-    assert user.selected == {"Elder"} and moved_to(user, (-2, -3), 0.2)
+    assert user.selected == {"Elder"} and moved_to(user, (-4, -9), 0.2)
 
     speaker = yield from listen(user)
     yield from user.shot("voice_loading")
