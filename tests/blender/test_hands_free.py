@@ -51,7 +51,8 @@ def test_a_typed_order_is_carried_out_marked_and_kept_in_the_take(preview):
     assert (type(given), given.units, given.target) == (Target, GOBLINS, "SM_Tree_01")
     assert preview.selected_ids == GOBLINS and "SM_Tree_01" in reply()
     assert [marker.label for marker in session.current.markers] == ["Chop Wood"]
-    assert order("go to the bridge").move == pytest.approx((-4, -7))
+    order("giant, hold fire")
+    assert order("goblins, be passive and go to the bridge").move == pytest.approx((-4, -7))
     bpy.ops.rts.step(ticks=150)
     ended = preview.world.units.position.copy()
     assert np.linalg.norm(ended[preview.selected].mean(axis=0) - (-4, -7)) < 1
@@ -71,6 +72,8 @@ def test_sentences_reach_groups_formations_and_the_clock(preview):
     assert np.linalg.norm(np.subtract(order("go to the old tower").move, (8, -8))) < 0.1
     order("next tick")
     assert preview.world.tick == 1
+    order("step back")
+    assert preview.world.tick == 0
     order("play")
     assert not session.current.paused
     order("deselect")

@@ -104,6 +104,9 @@ def play_orders_are_typed_and_spoken(user):
     for key in ("RET", "ESC", "LEFT_ARROW"):
         yield from user.key(key, here)
     assert user.playing and user.running.paused and not state.line
+    tick = user.world.tick
+    yield from user.key("LEFT_ARROW", here)
+    assert user.world.tick == tick - 1
 
     yield from user.move(here := ground(user, -4, -9))
     yield from user.sleep(0.6)
