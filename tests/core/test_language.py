@@ -164,6 +164,11 @@ def test_a_name_in_the_singular_is_that_unit_before_it_is_a_type():
     assert understand("select all giants", world).selection == ("Imp",)
 
 
+def test_units_are_called_by_the_name_that_they_share():
+    world = world_of(*(unit(f"Imp.00{n}", 2 * n, type="giant") for n in range(3)))
+    assert understand("select the imps", world).sentence == "Select 3 units (Imp)"
+
+
 def test_the_job_that_is_named_comes_before_a_nearer_one_like_it():
     chunk = {"id": "Wood", "job": "gather", "resource": "wood", "position": [2, 0]}
     tree = {"id": "Oak", "job": "chop_wood", "position": [9, 0]}

@@ -248,7 +248,9 @@ class Commands:
         units = self._world.units
         (kind, count), *_ = Counter(units.type[rows].tolist()).most_common(1)
         name = units.type_names[kind] if count == len(rows) else None
-        return f"{len(rows)} units ({label_of(name)})" if name else f"{len(rows)} units"
+        stems = {stem.rstrip("0123456789#._ ") for stem in self._ids_of(rows)}
+        title = stems.pop() if len(stems) == 1 else name and label_of(name)
+        return f"{len(rows)} units ({title})" if title else f"{len(rows)} units"
 
 
 def _wanted(parts: Parts, otherwise: str = "") -> Wanted:
