@@ -62,7 +62,7 @@ def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -
     pace = "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
     clock = f"{int(world.time // 60)}:{int(world.time % 60):02}  {pace}".strip()
     rows: list[tuple[list[Piece], paint.Colour | None, float]] = [
-        (pieces, flag, 0) for pieces, flag in _stock(running)
+        (pieces, flag, 0) for pieces, flag in _stock(running) if preview.takes_orders
     ]
     rows = rows or [([], None, 0)]
     rows[0][0].append((None, clock))
