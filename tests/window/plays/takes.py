@@ -3,25 +3,32 @@
 import bpy
 
 
+def slide(user, start, by):
+    """A slider takes a few moves to tell a drag from a click."""
+    yield from user.move(start)
+    user.send("LEFTMOUSE", "PRESS", start)
+    for share in range(1, 7):
+        yield from user.move(end := (start[0] + by * share // 6, start[1]))
+    user.send("LEFTMOUSE", "RELEASE", end)
+    yield from user.wait()
+    while user.running.sought is not None:
+        yield
+
+
 def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     bpy.context.preferences.inputs.use_mouse_continuous = False  # which simulated events cannot follow
     yield from user.operate(bpy.ops.rts.add_demo)
     yield from user.open_sidebar()
     takes, sidebar = user.window.scene.rts.takes, user.region("UI")
     orders = len(takes[0].orders)
-    yield from user.shot("takes-stopped")
     yield from user.click((sidebar.x + sidebar.width - 45, user.play_button()[1]))
     assert user.running.paused and user.world.tick == 0
     x, y = yield from user.find_field("share", sidebar.x + 40, user.play_button()[1])
-    yield from user.drag((x, y), (x + 90, y), shot="takes-winding")
-    while user.running.sought is not None:
-        yield
+    yield from slide(user, (x, y), 120)
     far = user.world.tick
     assert far > 100
     yield from user.shot("takes-scrubbed")
-    yield from user.drag((x + 90, y), (x + 40, y))
-    while user.running.sought is not None:
-        yield
+    yield from slide(user, (x + 90, y), -60)
     assert 0 < (tick := user.world.tick) < far
     yield from user.click((sidebar.x + 45, y - 20))
     assert user.world.tick == tick - 1
