@@ -32,6 +32,8 @@ def stage(level: str) -> None:
     data: Any = make(level, UNITS) | {"duration": SECONDS}
     for unit in data["units"]:
         unit["health"] = 1e5  # so that the fight lasts
+    for unit in data["units"][::3]:
+        unit["health_share"] = 0.005  # and yet some die
     for factory in data["factories"]:
         factory.setdefault("amount", 400)
     with tempfile.TemporaryDirectory() as folder:

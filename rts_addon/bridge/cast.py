@@ -36,7 +36,7 @@ class Cast:
                 )
                 copy.hide_viewport |= copy.type in ("ARMATURE", "EMPTY")  # a game shows no bones
         self._shown = np.ones(len(self.puppets), bool)
-        self._gone: dict[int, list[tuple[Any, bool, bool]]] = {}  # by row: what of it was hidden before
+        self._lamps: dict[int, list[tuple[Any, bool, bool]]] = {}  # of the dead, and how they were hidden
         self._groups: dict[Repertoire, list[int]] = {}
         self.learn(reader)
 
@@ -47,14 +47,8 @@ class Cast:
             self._groups.setdefault(reader.repertoires[name], []).append(row)
 
     def show(self, moment: Moment) -> None:
-        for row in np.flatnonzero(self._shown & ~moment.shown).tolist():
-            objects = self.puppets[row].objects
-            self._gone[row] = [(obj, obj.hide_viewport, obj.hide_render) for obj in objects]
-            for obj in objects:
-                obj.hide_viewport = obj.hide_render = True
-        for row in np.flatnonzero(~self._shown & moment.shown).tolist():  # after a seek
-            for obj, *hidden in self._gone.pop(row):
-                obj.hide_viewport, obj.hide_render = hidden
+        for row in np.flatnonzero(self._shown != moment.shown).tolist():
+            self._set_shown(row, bool(moment.shown[row]))
         self._shown = moment.shown
         positions, headings, layers = moment.position.tolist(), moment.heading.tolist(), moment.layers
         for repertoire, everyone in self._groups.items():
@@ -62,3 +56,13 @@ class Cast:
             for row, pose in zip(rows, repertoire.poses(layers[rows]), strict=True):
                 self.puppets[row].place(positions[row], headings[row])
                 self.puppets[row].pose(repertoire.channels, pose)
+
+    def _set_shown(self, row: int, shown: bool) -> None:
+        """By its scale, since hiding makes Blender rebuild its depsgraph. A seek brings the dead back."""
+        puppet = self.puppets[row]
+        puppet.root.scale = (float(shown),) * 3
+        if not shown:
+            lamps = (obj for obj in puppet.objects if obj.type == "LIGHT")  # which shine at any scale
+            self._lamps[row] = [(obj, obj.hide_viewport, obj.hide_render) for obj in lamps]
+        for obj, *hidden in self._lamps[row]:
+            obj.hide_viewport, obj.hide_render = hidden if shown else (True, True)

@@ -11,7 +11,7 @@ from ..core.clock import DT, to_ticks
 from ..core.damage_numbers import Numbers
 from ..core.events import Event
 from ..core.orders import Command, Edit, Order
-from ..core.timeline import Timeline
+from ..core.timeline import Timeline, short_lived
 from ..core.world import World
 from . import stage, takes
 from .cast import Cast
@@ -24,6 +24,7 @@ from .recording import Recording
 from .survey import Actor, Survey
 
 NOTICES_KEPT = 4
+STOCK_UP_TICKS = 60
 WAITS = "is new or has changed. The next Play takes that in"
 PLAYED_AGAIN = "The scene has changed, so the take was played again from its start"
 
@@ -119,9 +120,14 @@ class Preview:
         self.take_in_edits()
         if self._edited:
             self._read_afresh()
-        self.timeline.approach(tick)
+        with short_lived():
+            self.timeline.approach(tick)
+            while self.world.tick < min(tick, self.timeline.end) and goes_on():
+                self.timeline.step()
         while self.world.tick < tick and goes_on():
             self.timeline.step()
+            if self.world.tick % STOCK_UP_TICKS == 0:
+                self.props.stock_up(self.world, self.cast.height, self.objects_by_id())
         self.props.follow(self.world)
         self.numbers, self.complaints, self.looking_through = Numbers(), {}, self.world.camera
         self.notices.clear()

@@ -48,7 +48,11 @@ class _Pool:
     def get(self, key: Hashable, look: Hashable, make: Callable[[], Any]) -> tuple[Hashable, Any]:
         """What a key has once been given, it keeps."""
         if key not in self._used:
-            self._used[key] = look, self._spare[look].pop() if self._spare.get(look) else make()
+            if not (spare := self._spare.setdefault(look, [])):
+                for _ in range(1 + len(self._used) // 2):  # adding many costs Blender little more than one
+                    spare.append(make())
+                    spare[-1].scale = NOTHING
+            self._used[key] = look, spare.pop()
         return self._used[key]
 
 
@@ -69,6 +73,12 @@ class Props:
         self._world, self.sights, self.chunks = world, Sights(world), []
         self._shots.keep_only(set())
         self._heaps.keep_only(set())
+
+    def stock_up(self, world: World, height: Floats, objects: dict[str, Any]) -> None:
+        """Make the shots and chunks of a moment that is wound past, so that a seek to it need add none."""
+        self.follow(world)
+        self._show_shots(world.moment(), height, objects)
+        self._show_chunks(objects)
 
     def strike(self, view_layer: Any, objects: dict[str, Any]) -> None:
         """Put everything out of sight, and give the user's objects back."""

@@ -8,6 +8,7 @@ from ..core.clock import to_ticks
 from ..core.problem import Problem
 from ..core.schema import Point, label_of
 from . import takes
+from .hierarchy import role_of
 from .naming import NOUNS
 from .reader import SECONDS_AFTER_LAST_ORDER
 from .rulebook import Rulebook
@@ -105,6 +106,12 @@ def fit_aim(order: Any, point: Point) -> None:
 
 def hand_over(take: Any, old: str, new: Any) -> None:
     """Every mention of the unit or target that is listed as `old` means `new`."""
+    if role_of(new) == "FACTORY" and any(
+        name_of(entry) == old for order in take.orders for entry in order.units
+    ):
+        raise Problem(
+            new.name, "is no unit, and so takes no orders", f"Click a unit to take the place of {old}"
+        )
     entries = [
         entry for order in take.orders for entry in (*order.units, order.target) if name_of(entry) == old
     ]

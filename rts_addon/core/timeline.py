@@ -3,10 +3,12 @@
 It keeps a copy of the world every so often, and plays on from the last one before the moment asked for.
 """
 
+import gc
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import Any
 
 from .clock import to_ticks
@@ -22,7 +24,7 @@ from .world import World
 
 MEMORY = 256 * 2**20  # bytes; past this, every other copy goes
 RECENT = to_ticks(6)  # ticks whose events are at hand after a seek, for what is still on show
-SPACING = 48  # ticks between copies, at the least
+SPACING = 32  # ticks between copies, at the least
 EVENT_SIZE = 200  # bytes
 OBJECTS_A_TICK = 800  # a large level is copied less often, so that copying stays a small share of playing
 
@@ -35,6 +37,7 @@ class _Checkpoint:
     world: World
     recent: tuple[list[Event], ...]
     size: int
+    events_size: int  # of those recent events that the checkpoint before does not share
     mesh: Mesh  # shared with the checkpoint before, if it has not changed since
     mesh_size: int
 
@@ -54,7 +57,7 @@ class Timeline:
     @property
     def memory_used(self) -> int:
         meshes = {id(point.mesh): point.mesh_size for point in self._checkpoints}
-        return sum(point.size for point in self._checkpoints) + sum(meshes.values())
+        return sum(point.size + point.events_size for point in self._checkpoints) + sum(meshes.values())
 
     def step(self) -> None:
         self.world.step()
@@ -123,14 +126,21 @@ class Timeline:
         caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
         copier = Cloner(_SHARED, [(live, twin), *caches])
         kept = copier.clone(world)
-        size = copier.size + EVENT_SIZE * sum(map(len, self.recent))
-        self._checkpoints.append(_Checkpoint(world.tick, kept, tuple(self.recent), size, twin, mesh_size))
+        self._add(_Checkpoint(world.tick, kept, tuple(self.recent), copier.size, 0, twin, mesh_size))
         self._next_checkpoint = world.tick + max(
             self._spacing, (copier.objects + mesh_copier.objects) // OBJECTS_A_TICK
         )
         while self.memory_used > self._memory and len(self._checkpoints) > 1:
-            self._checkpoints = self._checkpoints[::2]
+            thinned, self._checkpoints = self._checkpoints[::2], []
+            for point in thinned:
+                self._add(point)
             self._spacing *= 2
+
+    def _add(self, point: _Checkpoint) -> None:
+        since = point.tick - self._checkpoints[-1].tick if self._checkpoints else RECENT
+        self._checkpoints.append(
+            replace(point, events_size=EVENT_SIZE * sum(map(len, point.recent[-since:])))
+        )
 
     def _twin_of(self, live: Mesh) -> Mesh | None:
         if not self._mesh_source or self._mesh_source[:2] != (live, live.changes):
@@ -151,6 +161,22 @@ class Timeline:
             self._checkpoints = [point for point in self._checkpoints if point.tick <= tick]
             self._next_checkpoint = self._checkpoints[-1].tick + self._spacing
         self.end = min(self.end, tick)
+
+
+@contextmanager
+def short_lived() -> Iterator[None]:
+    """For a seek in what has been played, whose world the next seek discards.
+
+    Left on, the garbage collector would take each such world for a lasting one, and every few seeks go through
+    all of the copies, which takes longer than a seek.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _tick_of(order: Order) -> int:

@@ -142,6 +142,7 @@ def test_only_the_take_goes_on_to_the_objects_that_are_there(tmp_path):
     with pytest.raises(RuntimeError, match="u2: not in this scene"):
         bring_in(tmp_path, SMALL, into="TAKE")
     tag("UNIT", box("u2", -2))
+    bpy.context.window.scene = bpy.data.scenes.new("Elsewhere")
     before = snapshot()
     given = bring_in(tmp_path, SMALL, into="TAKE")
     assert not differences(before) and len(bpy.context.scene.rts.takes) == 1

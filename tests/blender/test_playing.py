@@ -126,7 +126,7 @@ def test_a_unit_that_is_renamed_plays_on_and_one_that_is_deleted_leaves(authored
     bpy.data.objects["Hero"].name = "Crate"
     preview.give(Move(("Hero", "Crate"), (0, -9)))
     bpy.ops.rts.step(ticks=200)
-    assert preview.world.alive == {"blue": 1} and not puppet("Crate").objects[0].visible_get()
+    assert preview.world.alive == {"blue": 1} and not any(puppet("Crate").objects[0].matrix_world.to_scale())
     assert preview.world.unit("Hero").position[1] == pytest.approx(-9, abs=0.1)
     bpy.ops.rts.stop()
     assert bpy.data.objects["Crate"].type == "ARMATURE" and bpy.data.objects["Crate"].visible_get()

@@ -46,9 +46,11 @@ def import_take(scenario: Scenario, name: str, scene: Any, view_layer: Any) -> l
     return _noted(scene, list(losses.of_orders(scenario, Reader(survey, takes.current_take(scene)).scenario)))
 
 
-def fits(scenario: Scenario, scene: Any) -> bool:
-    """Whether it has a take for this scene."""
-    return bool(scenario.orders and scenario.units) and _named(scenario) <= _pieces_of(scene).keys()
+def home_of(scenario: Scenario, current: Any) -> Any:
+    """The scene that has all that its orders name, if there is one. The current one comes first."""
+    names, scenes = _named(scenario), (current, *bpy.data.scenes)
+    authored = (scene for scene in scenes if scene.is_editable and not scene.rts.baked_from)
+    return next((scene for scene in authored if names and names <= _pieces_of(scene).keys()), None)
 
 
 def _named(scenario: Scenario) -> set[str]:

@@ -17,7 +17,14 @@ from .unit_types import Breed
 
 NAMES_LISTED = 3
 NEAR = 1e-3  # what a panel's few digits round away is no loss
-_RULE_KEYS = ("job", "abilities", "offers", "children", "unlocks")  # whose values a scene spells its own way
+_RULE_KEYS = (
+    "job",
+    "abilities",
+    "offers",
+    "children",
+    "unlocks",
+    "hotkey",
+)  # whose values a scene spells its own way
 
 
 def some(names: Sequence[str]) -> str:
@@ -68,9 +75,11 @@ def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str]
         if (breed := Breed.of(unit, rules)) not in kinds:
             kinds[breed] = _plain_type(breed, rules)
         found["unit", names.get(unit.id, unit.id)] = kinds[breed] | _plain_unit(unit)
-    for noun, sites in (("Job Factory", scenario.factories), ("store", scenario.stores)):
-        for site in sites:
-            found[noun, names.get(site.id, site.id)] = encode(site) | {"id": ""}
+    for site in scenario.factories:
+        resource = site.resource or rules.job_types[site.job].resource
+        found["Job Factory", names.get(site.id, site.id)] = encode(replace(site, id="", resource=resource))
+    for store in scenario.stores:
+        found["store", names.get(store.id, store.id)] = encode(replace(store, id=""))
     for noun, kind in (("job type", "job_types"), ("ability", "abilities"), ("formation", "formations")):
         for key, rule in getattr(scenario, kind).items():
             found[noun, key_of(key)] = encode(rule) | {"label": label_of(key, rule)}
@@ -115,5 +124,7 @@ def _differences(ours: Any, theirs: Any, key: str) -> Iterator[str]:
     elif isinstance(ours, float) and isinstance(theirs, int | float):
         if not math.isclose(ours, theirs, rel_tol=NEAR, abs_tol=NEAR / 10):
             yield key
-    elif ours != theirs and not (key in _RULE_KEYS and isinstance(ours, str) and key_of(ours) == theirs):
+    elif ours != theirs and not (
+        key in _RULE_KEYS and isinstance(ours, str) and key_of(ours) == key_of(theirs or "")
+    ):
         yield key

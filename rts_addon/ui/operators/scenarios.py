@@ -20,8 +20,8 @@ from . import ReportingOperator
 
 _INTO = [
     ("SCENE", "New Scene", "Build all of it as a scene of its own, with stand-in models", 0),
-    ("TAKE", "Take Only", "Add its orders as a take, for this scene's objects of the same names", 1),
-    ("ASK", "Ask", "A new scene, but ask first if this scene has the objects that its orders name", 2),
+    ("TAKE", "Take Only", "Add its orders as a take, for the objects of the same names", 1),
+    ("ASK", "Ask", "A new scene, but ask first if this file has the objects that its orders name", 2),
 ]
 
 
@@ -64,17 +64,20 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
             raise Problem("filepath", "is empty", "Name the file to read")
         path = Path(bpy.path.abspath(self.filepath))
         scenario = load_scenario(path)
-        if self.into == "ASK" and not bpy.app.background and importing.fits(scenario, context.scene):
-            _ask(context, str(path))
+        window = context.window or context.window_manager.windows[0]
+        home = self.into != "SCENE" and importing.home_of(scenario, context.scene)
+        if self.into == "ASK" and home and not bpy.app.background:
+            _ask(context, str(path), home)
             return
         session.stop()
         if self.into == "TAKE":
-            notes = importing.import_take(scenario, path.stem, context.scene, context.view_layer)
+            window.scene = home or context.scene
+            notes = importing.import_take(scenario, path.stem, window.scene, window.view_layer)
         else:
             if context.mode != "OBJECT":
                 bpy.ops.object.mode_set(mode="OBJECT")
             scene, notes = importing.import_scene(scenario, path.stem)
-            _show(context.window or context.window_manager.windows[0], scene, scenario)
+            _show(window, scene, scenario)
         for note in notes:
             self.report({"WARNING"}, note)
         if notes:
@@ -83,7 +86,7 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
             self.report({"INFO"}, f"Imported {path.name}")
 
 
-def _ask(context: Any, filepath: str) -> None:
+def _ask(context: Any, filepath: str, home: Any) -> None:
     def draw(menu: Any, _context: Any) -> None:
         menu.layout.operator_context = "EXEC_DEFAULT"
         for into, text in (
@@ -93,7 +96,7 @@ def _ask(context: Any, filepath: str) -> None:
             button = menu.layout.operator("rts.import_scenario", text=text)
             button.filepath, button.into = filepath, into
 
-    context.window_manager.popup_menu(draw, title="This Scene Has Its Units", icon="QUESTION")
+    context.window_manager.popup_menu(draw, title=f"{home.name} has its units", icon="QUESTION")
 
 
 def _show(window: Any, scene: Any, scenario: Scenario) -> None:
