@@ -167,8 +167,8 @@ class Timeline:
 def short_lived() -> Iterator[None]:
     """For a seek in what has been played, whose world the next seek discards.
 
-    Left on, the garbage collector would take each such world for a lasting one, and every few seeks go through
-    all of the copies, which takes longer than a seek.
+    Left on, the garbage collector would take each such world for a lasting one, and every few seeks go
+    through all of the copies, which takes longer than a seek.
     """
     was_on = gc.isenabled()
     gc.disable()
