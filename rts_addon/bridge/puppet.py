@@ -25,7 +25,7 @@ class Puppet:
         self.root = mark(bpy.data.objects.new(name, None))
         self.root.empty_display_size = 1e-4
         collection.objects.link(self.root)
-        self.objects = [mark(_copy(part.obj, f"{name}:{part.obj.name}")) for part in parts]
+        self.objects = [mark(local_copy(part.obj, f"{name}:{part.obj.name}")) for part in parts]
         self._mark = mark
         self._copy_of = {part.obj: copy for part, copy in zip(parts, self.objects, strict=True)}
         self._channels: Channels | None = None
@@ -93,7 +93,7 @@ class Puppet:
     def _own_mesh(self, copy: Any) -> None:
         """Shape keys belong to the mesh, so a puppet that moves them cannot share it."""
         shared = copy.data
-        copy.data = self._mark(_copy(shared, copy.name))
+        copy.data = self._mark(local_copy(shared, copy.name))
         self._copy_of |= {shared: copy.data, shared.shape_keys: copy.data.shape_keys}
         _drop_actions(copy.data.shape_keys)
 
@@ -123,8 +123,11 @@ def _stretch(obj: Any) -> Floats:
     return scale / np.abs(scale).mean() if scale.all() else np.ones(3)
 
 
-def _copy(block: Any, name: str) -> Any:
+def local_copy(block: Any, name: str) -> Any:
+    """A plain copy of a library override is one too, and would neither take nor keep all changes."""
     copy = block.copy()
+    if copy.override_library:
+        copy = copy.make_local(clear_liboverride=True)
     copy.name = name
     return copy
 
@@ -150,7 +153,9 @@ def _drop_actions(block: Any) -> None:
     if animation and animation.drivers:
         animation.use_tweak_mode = False
         animation.action = None
+        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
         for track in list(animation.nla_tracks):
+            track.is_solo = False  # or the bake's tracks would stay silent for its sake
             animation.nla_tracks.remove(track)
     else:
         block.animation_data_clear()

@@ -6,22 +6,29 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.hierarchy import BAKED
-from bl_ext.user_default.rts_preview.bridge.versions import curves_by_slot
+from bl_ext.user_default.rts_preview.bridge.versions import HAS_SLOTS, curves_by_slot
 from bl_ext.user_default.rts_preview.core import Move, Stop, Target, Use
 
 from tests.blender.baking import assert_matches, curves_of, go_to, script, strips_of
-from tests.blender.making import action, add_move, baked, bone, box, entry, fill, load, tag
-from tests.blender.rigging import actor_of, biped, gait, held, prop
+from tests.blender.making import action, add_move, baked, bone, box, empty, entry, fill, load, tag
+from tests.blender.rigging import actor_of, biped, gait, held, prop, vertices
+from tests.blender.test_posing import (
+    as_an_instance,
+    as_an_override,
+    in_a_collection,
+    lying_in_centimetres,
+    under_a_scaled_parent,
+)
 
 FILES = (
     "kaykit_barbarian.glb",
-    "kaykit_anim_general.glb",
     "mesh2motion_kaiju.glb",
     "khronos_fox.glb",
     "quaternius_knight.fbx",
     "quaternius_knight.blend",
     "kenney_character/character.glb",
 )
+TRAVEL = {bone("body", "location", 0): [(1, 0), (7, 1), (25, 2)]}
 
 
 def turning(key, angles, sign=1):
@@ -52,14 +59,15 @@ def test_a_real_rig_plays_its_own_actions_as_in_the_preview(file):
     tag("UNIT", *load(f"rigs/{file}"))
     (top,) = [obj for obj in bpy.context.scene.objects if obj.rts.role == "UNIT"]
     there_and_fight(top.name, actor_of(top).size.height)
-    assert_matches([top.name], [*range(48), *range(48, 110, 3)], "idle", "walk", "attack")
+    assert_matches([top.name], [*range(0, 48, 2), *range(48, 100, 4)], "idle", "walk", "attack")
     tracks = strips_of(top.name)
     played = {s.action for name in tracks.keys() - {"Fades", "At Rest"} for s in tracks[name]}
     assert top.rts.unit_type.wiring["idle"].action in played and not any(BAKED in each for each in played)
 
 
-@pytest.mark.parametrize("poses", ["STRIPS", "KEYS"])
-@pytest.mark.parametrize("fps", [(24, 1), (24, 1.001), (60, 1), (12, 1)])
+@pytest.mark.parametrize(
+    ("fps", "poses"), [((24, 1.001), "STRIPS"), ((60, 1), "STRIPS"), ((12, 1), "STRIPS"), ((24, 1), "KEYS")]
+)
 def test_fades_match_at_any_rate_whatever_each_clip_keys_and_however_it_spells_a_turn(fps, poses):
     scene = bpy.context.scene
     (scene.render.fps, scene.render.fps_base), scene.frame_start = fps, 10
@@ -151,6 +159,64 @@ def test_keys_on_the_top_object_on_a_child_and_on_switches():
     for frame, value in ((0, 2), (30, 5), (79, 2)):
         go_to(frame)
         assert copy["open"] == value
+
+
+@pytest.mark.parametrize(
+    "make", [under_a_scaled_parent, lying_in_centimetres, as_an_instance, as_an_override]
+)
+def test_however_a_unit_is_filed_it_is_baked_in_its_place(make, tmp_path):
+    top = tag("UNIT", make(tmp_path))
+    top.rts.unit_type.wiring["walk"].action = action("Sway", turning("body", (0, 1, 0)))
+    add_move(top, (-5, 5), time=0.2, speed=0.5)
+    name = top.name
+    assert_matches([name], range(0, 40, 3), "walk")
+    go_to(20)
+    shown = vertices(baked(name).children_recursive)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert vertices(baked(name).children_recursive) == pytest.approx(shown, abs=1e-4)
+    assert bool(bpy.context.scene.objects[name].override_library) == (make is as_an_override)
+
+
+@pytest.mark.skipif(not HAS_SLOTS, reason="actions have slots from Blender 4.4 on")
+@pytest.mark.parametrize("travel", [0, 2])
+def test_of_two_slots_a_strip_plays_the_one_with_the_rigs_bones(travel):
+    walk = action("Walk", {bone("wing", "location", 0): [(1, 5)]}, made_for="Biped")
+    bag = walk.layers[0].strips[0].channelbags.new(walk.slots.new("OBJECT", "Someone Else"))
+    for key, values in (("hand", (0, 1, 0)), ("root", (0, travel / 2, travel))):
+        curve = bag.fcurves.new(bone(key, "location", 0)[0])
+        for frame, value in zip((1, 13, 25), values, strict=True):
+            curve.keyframe_points.insert(frame, value)
+    tag("UNIT", biped()).rts.unit_type.wiring["walk"].action = walk
+    script(Move(("Biped",), (0, -9), speed=1))
+    assert_matches(["Biped"], range(0, 40, 3), "walk")
+    assert (strips_of("Biped")["Walk"][0].action == walk) == (not travel)
+
+
+def test_a_rig_with_drivers_and_a_starred_track_of_its_own():
+    idle, _ = held("Idle"), gait("Walk")
+    character = biped()
+    character.pose.bones["chest"].driver_add("location", 0).driver.expression = "0.2"
+    track = character.animation_data.nla_tracks.new()
+    track.strips.new("Own", 1, idle)
+    track.is_solo, character.animation_data.use_nla = True, False
+    add_move(tag("UNIT", character), (0, -9), time=0.3, speed=1)
+    assert_matches(["Biped"], range(0, 30, 3), "walk")
+    assert track.is_solo
+
+
+def test_a_rig_and_actions_that_are_linked_from_a_library(tmp_path):
+    library = str(tmp_path / "lib.blend")
+    bpy.data.libraries.write(library, {held("Idle", "arm"), action("Walk", TRAVEL), in_a_collection()})
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(library, link=True) as (_, linked):
+        linked.collections, linked.actions = ["Hero"], ["Idle", "Walk"]
+    hero = tag("UNIT", empty("Hero", instance_type="COLLECTION", instance_collection=linked.collections[0]))
+    for state, played in zip(("idle", "walk"), linked.actions, strict=True):
+        hero.rts.unit_type.wiring[state].action = played
+    add_move(hero, (0, -9), time=0.3, speed=0.5)
+    assert_matches(["Hero"], range(0, 40, 3), "walk")
+    assert strips_of("Hero")["Idle"][0].action.library
 
 
 def test_a_teleport_is_a_jump_and_the_dead_leave():

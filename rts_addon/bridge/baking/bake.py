@@ -54,6 +54,7 @@ def bake(scene: Any, view_layer: Any, seconds: float) -> Generator[float, None, 
         things.change_scenery(studio, survey, objects, draft.scenery)
         facing = add_numbers(studio, draft.bake) if with_numbers and film.numbers else None
         cuts = cameras.add_cameras(studio, units.puppets, draft.bake) if with_cameras else {}
+        studio.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], studio.frames)
         draft.bake[MOTION] = studio.motion.name
         if _which_take(scene) != current:
             raise Problem("Bake", "the takes were changed meanwhile", "Bake again")

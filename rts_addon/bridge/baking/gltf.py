@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..hierarchy import BAKED
 from .keys import MOTION
 
 # What File > Export > glTF starts out with in a scene that shows a bake: that scene alone, as one animation.
@@ -19,14 +20,26 @@ _HOOK = "glTF2ExportUserExtension"  # the exporter looks for it in the top modul
 _ADD_ON = __name__.rsplit(".", 3)[0]
 
 
-class TakesFirst:
-    """An importer plays the first animation, and a take is exported once for each of its scenes."""
+class ExportExtension:
+    """It rearranges what a bake made, and nothing else. The exporter makes one for each export."""
+
+    def __init__(self) -> None:
+        self._scene: Any = bpy.context.scene
+
+    def gather_tree_filter_tag_hook(self, tree: Any, _settings: Any) -> None:
+        """A skin that is in two scenes would be exported twice, and bound wrongly the second time."""
+        if bpy.context.scene != self._scene:
+            shown = {obj for obj in self._scene.objects if BAKED in obj}
+            for node in tree.nodes.values():
+                if node.blender_object and node.blender_object.original in shown:
+                    node.keep_tag = False
 
     def gather_gltf_hook(self, _active: int, _scenes: Any, animations: list[Any], _settings: Any) -> None:
-        scenes: Any = [bpy.context.scene, *bpy.data.scenes]
-        home = scenes[0].rts.baked_from or scenes[0]
+        """An importer plays the first animation alone."""
+        scenes: Any = bpy.data.scenes
+        home = self._scene.rts.baked_from or self._scene
         ranked = [
-            (scene != home, take.baked_scene != scenes[0], index != scene.rts.take_index, take.bake[MOTION])
+            (scene != home, take.baked_scene != self._scene, index != scene.rts.take_index, take.bake[MOTION])
             for scene in scenes
             for index, take in enumerate(scene.rts.takes)
             if take.bake and MOTION in take.bake
@@ -37,7 +50,7 @@ class TakesFirst:
 
 
 def register() -> None:
-    setattr(sys.modules[_ADD_ON], _HOOK, TakesFirst)
+    setattr(sys.modules[_ADD_ON], _HOOK, ExportExtension)
 
 
 def unregister() -> None:

@@ -1,12 +1,13 @@
 """Writes keys into actions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import bpy
 import numpy as np
 
 from ...core.arrays import Bools, Floats
+from ..hierarchy import ancestors
 from ..rig.sampling import CONSTANT, LINEAR
 from ..versions import HAS_SLOTS, new_action
 from .sparse import Keys, sparse
@@ -65,16 +66,26 @@ class Motion:
         self.name, self._mark = name, mark
         self._action: Any = None
         self._fcurves: dict[Any, Any] = {}  # by data-block
+        self._unseen: set[Any] = set()  # at the start
 
     def key(self, block: Any, curves: Curves) -> None:
         if curves and block not in self._fcurves:
             self._fcurves[block] = self._slot_for(block) if HAS_SLOTS else self._action_for(block)
         add_curves(self._fcurves.get(block), curves)
+        if any(path.endswith("scale") and not keys.values[0] for (path, _), keys in curves.items()):
+            self._unseen.add(block)
 
-    def keep_strips_on(self, block: Any, frames: Floats) -> None:
-        """glTF's exporter turns the NLA off while it samples an action. This one turns it back on."""
+    def include(self, block: Any, frames: Floats) -> None:
+        """Have glTF's exporter sample it. That turns the NLA off meanwhile, and this key turns it back on."""
         ends = Keys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
         self.key(block, {("animation_data.use_nla", 0): ends})
+
+    def include_the_unseen(self, objects: Iterable[Any], frames: Floats) -> None:
+        """The exporter reads an object without keys once, which fails while its parent has no size."""
+        for obj in objects:
+            has_keys = obj.animation_data and obj.animation_data.action
+            if not has_keys and not self._unseen.isdisjoint(ancestors(obj)):
+                self.include(obj, frames)
 
     def _slot_for(self, block: Any) -> Any:
         if not self._action:
@@ -90,6 +101,7 @@ class Motion:
         animation = block.animation_data_create()
         animation.action = action = action_of(block.name, block, {}, self._mark)
         track = animation.nla_tracks.new()
-        track.name, track.mute = self.name, True
-        track.strips.new(self.name, 0, action)
+        track.name, track.mute, track.select = self.name, True, False
+        strip = track.strips.new(self.name, 0, action)
+        strip.select, strip.extrapolation = False, "NOTHING"
         return action.fcurves

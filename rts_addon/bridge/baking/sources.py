@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Bools, Floats
+from ..puppet import local_copy
 from ..repertoire import Repertoire
 from ..rig.actions import SHAPES, Channel, curves_of
 from ..rig.channels import AT_REST
@@ -161,8 +162,8 @@ def _cut_down(
     if not action:
         copy, fcurves = new_action(name, name, kind)
         return copy, only_slot(copy), fcurves
-    copy = action.copy()
-    copy.name, copy.use_fake_user = name, False
+    copy = local_copy(action, name)
+    copy.use_fake_user = False
     for other in [other for other in copy.slots if other.handle != slot.handle] if slot else ():
         copy.slots.remove(other)
     fcurves = _bags(copy)[0].fcurves if slot else copy.fcurves

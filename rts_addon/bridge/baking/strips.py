@@ -143,7 +143,7 @@ class Performance:
         """Those at the ends reach beyond them, for motion blur and for a longer scene."""
         at_start, at_end = samples.start == 0, samples.stop == len(self._frames)
         strip = track.strips.new(action.name, int(self._frames[samples.start]) - at_start, action)
-        strip.name, strip.use_sync_length = action.name, False
+        strip.name, strip.use_sync_length, strip.select = action.name, False, False
         if slot:
             strip.action_slot = slot
         if span and span[1] > span[0] and span != (strip.action_frame_start, strip.action_frame_end):
@@ -209,7 +209,7 @@ def _track_name(strip: _Strip) -> str:
 def _new_track(animation: Any, name: str) -> Any:
     tracks = animation.nla_tracks
     track = tracks.new(prev=tracks[-1]) if tracks else tracks.new()
-    track.name = name
+    track.name, track.select = name, False
     return track
 
 

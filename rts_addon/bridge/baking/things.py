@@ -10,7 +10,9 @@ from .. import scenery
 from ..hierarchy import role_of
 from ..models import Models
 from ..props import ARROW_LENGTH
+from ..rig.actions import shape_keys_of
 from ..survey import Survey
+from ..versions import HAS_SLOTS
 from .film import Sighting
 from .keys import PLACE_TOLERANCE, size_keys
 from .studio import Appearance, Studio
@@ -57,8 +59,22 @@ def change_scenery(studio: Studio, survey: Survey, objects: dict[str, Any], coll
         if len(shapes.get(obj, ())):
             foot[2] = shapes[obj][..., 2].min()
         risen = film.risen.get(name, 1.0) * there
-        puppet = studio.copy(survey.actor(obj), name, Matrix.Translation(foot.tolist()), collection)
+        actor = survey.actor(obj)
+        puppet = studio.copy(actor, name, Matrix.Translation(foot.tolist()), collection)
+        for part, copy in zip(actor.parts, puppet.objects, strict=True):
+            _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
+            if not part.is_root:
+                _play_along(copy, part.obj)
         studio.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
+
+
+def _play_along(copy: Any, original: Any) -> None:
+    """A mill's sails turn, and a tree sways, by the scene's timeline."""
+    if original and (own := original.animation_data) and own.action:
+        animation = copy.animation_data_create()
+        animation.action = own.action
+        if HAS_SLOTS:
+            animation.action_slot = own.action_slot
 
 
 def _appearance(sighting: Sighting, look: Any, size: float | None) -> Appearance:

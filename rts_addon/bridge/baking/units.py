@@ -35,7 +35,7 @@ class Units:
         puppet.pose(sources.channels, sources.channels.rest)
         if self._as_strips:
             for block in Performance(sources, studio.frames, layers, studio.mark).write(puppet):
-                studio.motion.keep_strips_on(block, studio.frames)
+                studio.motion.include(block, studio.frames)
         if sources.channels.props or not self._as_strips:
             self._key_poses(puppet, sources, layers)
 

@@ -1,0 +1,59 @@
+"""A bake in the window shows its progress, can be cancelled, and is one undo step."""
+
+import bpy
+from bl_ext.user_default.rts_preview.ui.operators.bake import Baking
+
+from tests.snapshot import differences, handlers, snapshot
+
+
+def start(user, seconds):
+    with user.in_viewport():
+        assert bpy.ops.rts.bake("INVOKE_DEFAULT", True, seconds=seconds) == {"RUNNING_MODAL"}
+    while not Baking.current.share:
+        yield
+
+
+def play_bake_cancel_and_undo(user):
+    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.open_sidebar()
+    authored, listening = snapshot(), handlers()
+
+    yield from start(user, 300)
+    yield from user.key("G")  # it keeps other keys from the scene
+    yield from user.shot("bake-progress")
+    yield from user.key("ESC")
+    assert not Baking.current and not user.window.modal_operators and not differences(authored)
+
+    yield from start(user, 300)
+    yield from user.operate(bpy.ops.ed.undo_push, message="From another window")
+    yield from user.operate(bpy.ops.ed.undo)
+    yield from user.sleep(0.3)
+    assert not Baking.current and not differences(authored) and handlers() == listening
+
+    with user.in_viewport():
+        bpy.ops.rts.bake("INVOKE_DEFAULT", True, seconds=8)
+    while Baking.current:
+        yield
+    take = bpy.context.scene.rts.takes[0]
+    assert sum("rts_unit" in obj for obj in take.bake.objects) == 18 and handlers() == listening
+    yield from user.key("Z", ctrl=True)
+    assert not differences(authored)
+    yield from user.key("Z", ctrl=True, shift=True)
+
+    take = bpy.context.scene.rts.takes[0]
+    yield from user.operate(bpy.ops.rts.show_scene, uid=take.baked_scene.session_uid)
+    assert user.window.scene == take.baked_scene
+    worker = next(obj for obj in take.bake.objects if obj.get("rts_unit") == "Worker")
+    for obj in user.window.view_layer.objects:
+        obj.select_set(obj in (worker, *worker.children))
+    user.window.scene.frame_set(120)
+    editor = user.area
+    editor.type = "NLA_EDITOR"
+    editor.spaces.active.dopesheet.show_only_selected = True
+    yield from user.shot("bake-strips")
+
+    user.window.scene, editor.type = take.id_data, "VIEW_3D"
+    yield from start(user, 300)
+    bpy.ops.preferences.addon_disable(module="bl_ext.user_default.rts_preview")
+    yield from user.sleep(0.3)
+    assert not Baking.current and not any(obj.name.startswith("~") for obj in bpy.data.objects)
