@@ -1,6 +1,7 @@
 """The throwaway objects that show a preview's shots, chunks, stumps and building sites."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -38,6 +39,7 @@ class _Pool:
     def __init__(self) -> None:
         self._used: dict[Hashable, tuple[Hashable, Any]] = {}  # by key: the look, and the object
         self._spare: dict[Hashable, list[Any]] = {}  # by look
+        self._makers: dict[Hashable, Callable[[], Any]] = {}  # by look
 
     def keep_only(self, keys: set[Any]) -> None:
         for key in self._used.keys() - keys:
@@ -48,12 +50,21 @@ class _Pool:
     def get(self, key: Hashable, look: Hashable, make: Callable[[], Any]) -> tuple[Hashable, Any]:
         """What a key has once been given, it keeps."""
         if key not in self._used:
-            if not (spare := self._spare.setdefault(look, [])):
-                for _ in range(1 + len(self._used) // 2):  # adding many costs Blender little more than one
-                    spare.append(make())
-                    spare[-1].scale = NOTHING
-            self._used[key] = look, spare.pop()
+            self._makers[look] = make
+            if not self._spare.setdefault(look, []):
+                self._add_spares(look, 1 + len(self._used) // 2)  # many cost Blender little more than one
+            self._used[key] = look, self._spare[look].pop()
         return self._used[key]
+
+    def double(self) -> None:
+        """Have as many to spare as are in use."""
+        for look, count in Counter(look for look, _ in self._used.values()).items():
+            self._add_spares(look, count - len(self._spare[look]))
+
+    def _add_spares(self, look: Hashable, count: int) -> None:
+        for _ in range(count):
+            self._spare[look].append(obj := self._makers[look]())
+            obj.scale = NOTHING
 
 
 class Props:
@@ -79,6 +90,8 @@ class Props:
         self.follow(world)
         self._show_shots(world.moment(), height, objects)
         self._show_chunks(objects)
+        self._shots.double()
+        self._heaps.double()
 
     def strike(self, view_layer: Any, objects: dict[str, Any]) -> None:
         """Put everything out of sight, and give the user's objects back."""
