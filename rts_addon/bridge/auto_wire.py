@@ -24,6 +24,7 @@ GOOD_FIT = 0.8
 OTHERS_OFFERED = 5
 NAMELESS_TRIED = 8
 RUNS_FROM = 1.3  # heights a second
+CLEARLY_FASTER = 1.25
 PLANTED = 0.4  # a clip whose feet slide less is taken for a gait
 
 
@@ -125,6 +126,8 @@ def _guess_from_motion(actor: Actor, room: FittingRoom, actions: list[Any]) -> N
     unit_type, render = actor.unit_type, bpy.context.scene.render  # type: ignore[union-attr]
     if {"idle", "walk", "run"} <= wired_clips(unit_type).keys():
         return
+    guesses: dict[str, Any] = {}
+    gaits: list[tuple[float, Any]] = []  # with their speeds in heights a second
     for action in actions:
         track = _track(actor, room, action)
         seconds = (action.frame_range[1] - action.frame_range[0]) * render.fps_base / render.fps
@@ -133,13 +136,21 @@ def _guess_from_motion(actor: Actor, room: FittingRoom, actions: list[Any]) -> N
         strides = [found for way in _directions(unit_type).values() if (found := stride(track, way))]
         best = min(strides, key=lambda found: found.slide, default=None)
         if legs_are_still(track):
-            moves_little = np.ptp(track, axis=0).max() < 0.15 * actor.size.height
-            state = "idle" if moves_little else None
+            if np.ptp(track, axis=0).max() < 0.15 * actor.size.height:
+                guesses.setdefault("idle", action)
         elif best and best.slide < PLANTED:
-            state = "run" if best.length / seconds > RUNS_FROM * actor.size.height else "walk"
-        else:
-            state = None
-        if state and state not in wired_clips(unit_type):
+            gaits.append((best.length / seconds / actor.size.height, action))
+    speeds = [speed for speed, _ in gaits] or [0.0]
+    slowest, fastest = min(speeds), max(speeds)
+    # For its height, a fox walks as fast as a man runs.
+    all_seem_runs = slowest > RUNS_FROM and fastest > CLEARLY_FASTER * slowest
+    runs_from = (
+        (slowest + fastest) / 2 if all_seem_runs and "walk" not in wired_clips(unit_type) else RUNS_FROM
+    )
+    for speed, action in gaits:
+        guesses.setdefault("run" if speed > runs_from else "walk", action)
+    for state, action in guesses.items():
+        if state not in wired_clips(unit_type):
             unit_type.wiring[state].action = action
             unit_type.wiring[state].doubt = "Guessed from how it moves, since its name says nothing"
 

@@ -77,6 +77,11 @@ def test_actions_without_names_are_told_apart_by_how_they_move():
     assert "Guessed" in unit_type.wiring["walk"].doubt
 
 
+def test_of_two_brisk_gaits_without_names_the_slower_is_the_walk():
+    gait("Action", step=1.2, frames=10), gait("Action.001", step=0.8, frames=12)
+    assert wired(unit()[1]) == {"run": "Action", "walk": "Action.001"}
+
+
 def test_a_walk_that_goes_along_y_sets_the_forward_axis():
     gait("Walk", step=-0.6)
     character, unit_type = unit()
