@@ -68,7 +68,7 @@ def test_a_grey_button_says_why_and_does_nothing(village):
     assert bar()["ability:heal_unit"].wait == pytest.approx(1.5) and not orders.use(
         running, "heal_unit", on="Peon"
     )
-    bpy.ops.rts.research(topic="herbs")
+    bpy.ops.rts.research(topic="Herbs")
     bpy.ops.rts.step(ticks=31)
     assert buttons.press(running, "ability:heal_area")
     with pytest.raises(RuntimeError, match="needs 15 wood, and team blue has 5"):

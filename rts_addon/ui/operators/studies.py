@@ -5,6 +5,7 @@ from typing import Any
 
 from bpy.props import BoolProperty, StringProperty
 
+from ...bridge.naming import key_of
 from ...bridge.preview import Preview
 from ...core.orders import Research
 from ...core.problem import Problem
@@ -64,11 +65,12 @@ class RTS_OT_research(ReportingOperator):
     def run(self, _context: Any) -> None:
         assert session.current
         preview, team = session.current.preview, self.team or session.current.team
-        known = team in preview.world.stock and self.topic in preview.world.research(team)
-        starts = not self.cancel and self.topic not in waiting_orders(preview, team)
-        if known and starts and (refusal := preview.world.game.studies.refusal(team, self.topic)):
+        topic = key_of(self.topic)
+        known = team in preview.world.stock and topic in preview.world.research(team)
+        starts = not self.cancel and topic not in waiting_orders(preview, team)
+        if known and starts and (refusal := preview.world.game.studies.refusal(team, topic)):
             raise Problem("", refusal)
-        preview.give(Research(self.topic, team, cancel=self.cancel))
+        preview.give(Research(topic, team, cancel=self.cancel))
         redraw_viewports()
 
 
