@@ -8,7 +8,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ..core.arrays import Floats
-from ..core.pieces import VISION_IN_RADII
+from ..core.pieces import VISION_IN_RADII, VISION_IN_RANGES
 from .hierarchy import UNIT_ROLES, Part, armature_of, role_of
 
 SHAPED_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT")
@@ -30,10 +30,12 @@ class Size:
         """Radius, speed and vision: the unit type's own, or where that is 0, what suits this size."""
         radius = getattr(unit_type, "radius", 0) or self.fitting_radius
         natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)
+        reach = unit_type.range if unit_type and unit_type.attack == "RANGED" else 0
+        sight = max(_rounded(VISION_IN_RADII * radius), VISION_IN_RANGES * reach)
         return {
             "radius": max(radius, 1e-3),
             "speed": getattr(unit_type, "speed", 0) or _rounded(natural),
-            "vision": getattr(unit_type, "vision", 0) or _rounded(VISION_IN_RADII * radius),
+            "vision": getattr(unit_type, "vision", 0) or sight,
         }
 
     def heading(self, unit_type: Any) -> float:

@@ -12,6 +12,7 @@ from ..core.pieces import FactoryType
 from ..core.problem import Problem
 from ..core.schema import label_of
 from .naming import job_of, key_of, words
+from .wiring import state_meant
 
 LEAST_LENGTH = 1e-3
 LEAST_SPACING = 1.1
@@ -56,7 +57,7 @@ def skills(unit_type: Any) -> tuple[Skill, ...]:
             typed(skill.damage),
             typed(skill.stun),
             typed(skill.cooldown),
-            state=skill.state.strip() or Skill.state,
+            state=state_meant(skill) or Skill.state,
             radius=typed(skill.radius),
             effects=effects(skill.effects),
         )
@@ -76,7 +77,7 @@ def ability(entry: Any, key: str) -> Ability:
         range=None if entry.target == "SELF" else length(entry.range),
         radius=length(entry.radius) if is_area else None,
         affects=entry.affects.lower() if is_area else "all",
-        state=entry.state.strip() or None,
+        state=state_meant(entry) or None,
         everyone=entry.everyone,
     )
 
@@ -88,7 +89,7 @@ def job_type(entry: Any, key: str) -> JobType:
     return JobType(
         result,
         _facts(entry.needs),
-        state=entry.state.strip() or JobType.state,
+        state=state_meant(entry) or JobType.state,
         label=label(entry, key),
         resource=words(entry.resource) if result in types.YIELDS else None,
         uses_up=_facts(entry.uses_up),

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import bpy
+
 from ..core.animation.conditions import CONDITIONS
 from ..core.animation.spec import Animated, StateKeys, check_ends
 from ..core.animation.states import (
@@ -18,6 +20,7 @@ from ..core.animation.states import (
 )
 from ..core.problem import Problem
 from .changes import changes
+from .naming import key_of, unit_types_in
 
 USUAL_HIT = State.hit
 LISTED = (
@@ -29,6 +32,16 @@ LISTED = (
 def state_names(unit_type: Any) -> list[str]:
     """The states that a skill or a job type can name: the usual ones, then the user's own."""
     return list(dict.fromkeys([*LISTED, *(wire.name for wire in wires(unit_type))]))
+
+
+def state_meant(entry: Any) -> str:
+    """By a skill, a job type or an ability, however it was typed: the panels show `mine` as Mine."""
+    typed, owner = entry.state.strip(), entry.id_data
+    if not typed or typed in LISTED:
+        return typed
+    unit_types = unit_types_in(owner) if owner.id_type == "SCENE" else [owner]
+    names = [*LISTED, *(wire.name for each in unit_types for wire in wires(each))]
+    return typed if typed in names else next((name for name in names if key_of(name) == key_of(typed)), typed)
 
 
 def wires(unit_type: Any) -> list[Any]:
@@ -83,14 +96,24 @@ def remove_state(unit_type: Any, name: str) -> None:
 
 
 def rename_state(unit_type: Any, old: str, new: str) -> None:
-    """All that names it in this unit type follows."""
-    new = _free_name(unit_type, new)
+    """All that names it follows; a scene's rules once none of its unit types has the old name any more."""
+    if new.strip() == old:
+        return
+    new = _free_name(unit_type, new, but=old)
     unit_type.wiring[old].name = new
+    naming = list(unit_type.skills)
+    scenes: Any = bpy.data.scenes
+    for scene in scenes:
+        present = unit_types_in(scene)
+        if scene.is_editable and unit_type in present and not any(old in each.wiring for each in present):
+            naming += [*scene.rts.job_types, *scene.rts.abilities]
+    for entry in naming:
+        if key_of(entry.state) == key_of(old):
+            entry.state = new
     for items, key in (
         (unit_type.transitions, "source"),
         (unit_type.transitions, "target"),
         (unit_type.wiring, "fallback"),
-        (getattr(unit_type, "skills", ()), "state"),
     ):
         for item in items:
             if getattr(item, key) == old:
@@ -190,10 +213,10 @@ def _state_keys(wire: Any, names: list[str]) -> StateKeys:
     )
 
 
-def _free_name(unit_type: Any, name: str) -> str:
+def _free_name(unit_type: Any, name: str, but: str = "") -> str:
     name = name.strip()
     if not name:
         raise Problem("State", "it has no name", "Type one")
-    if name.lower() in (taken.lower() for taken in state_names(unit_type)):
+    if key_of(name) in (key_of(taken) for taken in state_names(unit_type) if taken != but):
         raise Problem(label(name), f"{unit_type.name} has this state already", "Choose another name")
     return name

@@ -328,3 +328,34 @@ def test_entries_and_links_are_removed_by_their_buttons():
     bpy.ops.rts.link_topics(parent="ice", child="tools")
     assert [effect.kind for effect in effects] == ["SLOW"]
     assert [topic.children.keys() for topic in settings.research] == [[], ["Tools"]]
+
+
+def test_an_archer_sees_as_far_as_it_shoots_unless_it_is_told_otherwise():
+    ground()
+    archer = tag("UNIT", box("Archer"))
+    tag("FACTORY", box("Foe", 20), job="ATTACK")
+    bpy.ops.rts.new_unit_type()
+    fill(archer.rts.unit_type, attack="RANGED", range=22, stance="HOLD")
+    assert play(90).world.unit("Foe").health < 100
+    archer.rts.unit_type.vision = 5
+    assert archer.rts.unit_vision == 5
+
+
+def test_a_state_is_named_in_any_case_and_what_names_it_follows_a_rename(tmp_path):
+    monk = tag("UNIT", box("Monk"))
+    bpy.ops.rts.add_state(name="Deep Bow")
+    nun = tag("UNIT", box("Nun", 3))
+    bpy.ops.rts.new_unit_type()
+    unit_types = [monk.rts.unit_type, nun.rts.unit_type]
+    skill = entry(unit_types[0].skills, state="deep bow")
+    job, ability = rule("JOB_TYPES", "Pray", state="DEEP BOW"), rule("ABILITIES", "Smite", state="Deep Bow")
+    rule("JOB_TYPES", "Dig", state="Mine")
+    scenario = exported(tmp_path)
+    assert [scenario.job_types[key].state for key in ("pray", "dig")] == ["Deep Bow", "mine"]
+    assert [each.state for kind in scenario.unit_types.values() for each in kind.skills] == ["Deep Bow"]
+    unit_types[0].wiring["Deep Bow"].title = "Kneel"
+    assert (skill.state, ability.state) == ("Kneel", "Deep Bow")  # which the nun still shows
+    unit_types[1].wiring["Deep Bow"].title = "Kneel"
+    assert job.state == ability.state == "Kneel"
+    unit_types[0].wiring["Kneel"].title = "kneel"
+    assert skill.state == "kneel"
