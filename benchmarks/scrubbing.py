@@ -2,7 +2,7 @@
 
 python -m benchmarks.scrubbing    # with the Python of a bpy wheel
 
-The levels are those of `benchmarks.seeking`, imported, with the demo's rigged characters for the stand-ins.
+The levels are those of `benchmarks.game`, imported, with the demo's rigged characters for the stand-ins.
 """
 
 import json
@@ -16,11 +16,12 @@ import numpy as np
 
 import rts_addon
 from benchmarks.game import make
-from benchmarks.seeking import SECONDS, SEEKS, UNITS
 from rts_addon.bridge.hierarchy import role_of
 from rts_addon.ui import session
 
 bpy: Any = blender  # whose stubs know nothing of the add-on
+
+UNITS, SECONDS, SEEKS = 200, 300, 60
 
 
 def stage(level: str) -> None:

@@ -65,6 +65,7 @@ class Session:
     last_recall: tuple[int, float] = 0, 0.0  # which group, and when
     sought: int | None = None  # the tick to which the next frames wind
     _verdicts: list[tuple[int, Verdict | None]] = field(default_factory=list)  # by tick
+    on_end: set[Callable[[], None]] = field(default_factory=set)
     _team: str = ""
     failure: Exception | None = None  # raised while drawing, where the scene must not be changed
     _clock: float = field(default_factory=time.monotonic)
@@ -213,6 +214,8 @@ def stop() -> bool:
     finally:
         stage.sweep()
         if ended:
+            for clean_up in ended.on_end:
+                clean_up()
             ended.camera.restore()
             hints.hide()
             changes.note_edit()

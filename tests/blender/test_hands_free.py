@@ -160,7 +160,7 @@ def test_the_program_does_not_listen_through_a_bake(speaker):
 def test_the_program_ends_with_the_add_on(speaker):
     assert speaker.is_heard()
     bpy.ops.preferences.addon_disable(module=ADDON)
-    assert not speaker.is_heard() and not bpy.app.timers.is_registered(voice._watch)
+    assert not speaker.is_heard()
     bpy.ops.preferences.addon_enable(module=ADDON)
 
 

@@ -69,8 +69,9 @@ def test_auto_wire_says_what_it_was_unsure_of_and_keeps_the_users_choices():
     assert unit_type.forward == "X" and not unit_type.wiring["walk"].doubt
 
 
-def test_actions_without_names_are_told_apart_by_how_they_move():
-    names = [f"Armature|mixamo.com|Layer0{suffix}" for suffix in ("", ".001", ".002")]
+@pytest.mark.parametrize("pattern", ["Armature|mixamo.com|Layer0{}", "Biped{}|mixamo.com|Layer0"])
+def test_actions_without_names_are_told_apart_by_how_they_move(pattern):
+    names = [pattern.format(suffix) for suffix in ("", ".001", ".002")]
     gait(names[0], step=1, frames=12, travel=True), held(names[1]), gait(names[2], travel=True)
     _, unit_type = unit()
     assert wired(unit_type) == dict(zip(("run", "idle", "walk"), names, strict=True))

@@ -97,6 +97,7 @@ class User:
         sidebar = self.region("UI")
         for y in range(top, sidebar.y, -18):
             yield from self.move((x, y))
+            yield from self.wait()
             with bpy.context.temp_override(window=self.window, area=self.area, region=sidebar):
                 if bpy.context.property and bpy.context.property[1].endswith(path):
                     return x, y

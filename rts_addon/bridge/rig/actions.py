@@ -138,8 +138,10 @@ def _exported_with(action: Any, targets: list[_Target]) -> dict[_Target, list[An
     if not clip or base_name(owner) not in names.values():
         return {}
     found: dict[_Target, list[Any]] = {}
+    own = max(names, key=lambda target: (target.block.name == owner, names[target] == base_name(owner)))
     for target, name in names.items():
         other = bpy.data.actions.get(f"{target.block.name}|{clip}") or bpy.data.actions.get(f"{name}|{clip}")
+        other = action if target == own else other  # Mixamo's downloads differ only in the owner's `.001`
         if other and len(slots := curves_by_slot(other, target.block.id_type)) == 1:
             found[target] = next(iter(slots.values()))
     return found

@@ -9,7 +9,6 @@ import bpy
 from ...bridge.listener import REMEDY, Listener, listen_command
 from ...core.language import hint_for
 from ...core.problem import Problem
-from .. import session
 from ..redraw import redraw_viewports
 from ..session import Session
 from . import pointing, sentences
@@ -17,7 +16,6 @@ from .settings import VOICE
 from .state import Reply, Spot, state_of
 
 LOADING, LISTENING, RECOGNISING = "Loading", "Listening", "Recognising"
-WATCH = 0.05  # seconds between looks at whether the preview has ended
 LOOK_BACK = 0.6  # seconds; the recogniser learns that a sentence is over from the pause after it
 
 
@@ -44,13 +42,6 @@ def toggle(running: Session, _data: None = None) -> None:
         stop()
     else:
         _start(running)
-
-
-def stop() -> None:
-    if bpy.app.timers.is_registered(_watch):
-        bpy.app.timers.unregister(_watch)
-    _remove_handler()
-    _close()
 
 
 def run_frame(running: Session) -> None:
@@ -92,8 +83,7 @@ def _start(running: Session) -> None:
     except Problem as problem:
         _fail(running, problem)
         return
-    bpy.app.timers.register(_watch, first_interval=WATCH, persistent=True)
-    bpy.app.handlers.depsgraph_update_post.append(_close_if_ended)
+    running.on_end.add(stop)
     redraw_viewports()
 
 
@@ -105,27 +95,7 @@ def _fail(running: Session, problem: Problem) -> None:
     redraw_viewports()
 
 
-def _watch() -> float | None:
-    """A timer of its own, since a preview can end while its modal operator has stepped aside."""
-    _close_if_ended()
-    if _ear:
-        return WATCH
-    _remove_handler()
-    return None
-
-
-def _close_if_ended(*_: object) -> None:
-    """Also as the puppets are swept away, since no timer runs during a bake that follows."""
-    if _ear and _ear.running is not session.current:
-        _close()
-
-
-def _remove_handler() -> None:
-    if _close_if_ended in (handlers := bpy.app.handlers.depsgraph_update_post):
-        handlers.remove(_close_if_ended)
-
-
-def _close() -> None:
+def stop() -> None:
     global _ear
     ear, _ear = _ear, None
     if ear:

@@ -107,10 +107,6 @@ def play_a_setting_typed_in_the_sidebar_takes_effect_and_undo_brings_no_puppet_b
     sidebar = user.region("UI")
     yield from user.shot("sidebar-while-playing")
     field = yield from user.find_field("unit_speed", sidebar.x + 160, sidebar.y + sidebar.height - 484)
-    yield from user.wait()
-    with bpy.context.temp_override(window=user.window, area=user.area, region=sidebar):
-        if not (bpy.context.property and bpy.context.property[1].endswith("unit_speed")):
-            field = field[0], field[1] + 18  # Blender told of the field one move late
     yield from user.click(field)
     for key, letter in (("ONE", "1"), ("RET", "")):
         user.window.event_simulate(
