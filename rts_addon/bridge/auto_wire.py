@@ -92,7 +92,8 @@ def _candidates(actor: Actor, state: str, words: dict[Any, list[str]], fits: Any
         is_a_pose = action.frame_range[0] == action.frame_range[1]
         other_import = action.name != base_name(action.name) + number
         doubts = match.is_other, is_a_pose, match.is_hint, match.is_mixed
-        return doubts, candidate.is_foreign, match, other_import, action.name
+        ahead = state in names.GAITS and names.says_forward(action.name)
+        return doubts, candidate.is_foreign, match, not ahead, other_import, action.name
 
     by_clip: dict[Any, _Candidate] = {}  # a clip may be an action for each of several objects
     for candidate in sorted(found, key=rank):

@@ -14,8 +14,9 @@ _WORDS = {
     "cast": "spellcast cast spellcasting casting | spell magic summon",
     "shoot": "shoot shooting shot firing | fire ranged bow arrow throw",
     "skill": "skill special ability ultimate | spin whirlwind roar",
-    "attack": "attack attacking atk slash punch bite strike stab | melee swing slice kick headbutt sword",
-    "chop": "chopping chop woodcutting woodcut | lumber axe",
+    "attack": "attack attacking atk slash punch bite strike stab slashing punching biting stabbing"
+    " | melee swing slice kick kicking headbutt sword",
+    "chop": "chopping chop woodcutting woodcut | lumber axe cutting cuttree",
     "mine": "mining pickaxing mine | pickaxe digging dig",
     "build": "building build hammering constructing construct | hammer repair fixing sawing working work",
     "harvest": "harvesting harvest farming foraging forage | farm interact",
@@ -31,7 +32,10 @@ GAITS = ("walk", "run", "carry")
 # Words that make a clip another activity, or only a piece of this one.
 _OTHER = "pose tpose fishing sit sitting lie lying swim swimming crouch crouching crouched crawl climb"
 _OTHER += " block start stop enter exit to turn reload aim aiming dodge roll standup getup"
-_NOT_A_GAIT = "back backward backwards bwd strafe strafing sideways circle stairs jump jumping fall falling"
+_NOT_A_GAIT = (
+    "back backward backwards bwd bck strafe strafing sideways circle stairs jump jumping fall falling"
+)
+_AILING = {"hurt", "wounded", "damaged"}  # beside a gait or an idle, they say how it is done
 _PLAIN = {"loop", "cycle", "anim", "animation", "action", "fwd", "forward", "inplace", "in", "place", "ip"}
 _NAMELESS = {"mixamo", "com", "layer", "base", "take", "armature", "rig", "scene", "unreal", "clip", "track"}
 
@@ -49,6 +53,8 @@ class Match:
 
 def words_of(name: str) -> list[str]:
     """Single letters, as in `Walking_A` or `1H`, only tell variants apart."""
+    name = re.sub(r"(?i)(?<=[a-z]{3})(cycle|loop)(?![a-z])", " ", name)  # `walkcycle`
+    name = re.sub(r"(?i)(idle|walk|run)2(idle|walk|run)", r"\1 to \2", name)
     pieces = [re.findall(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+", piece) for piece in name.split("|")]
     lowered = [[word.lower() for word in piece if len(word) > 1] for piece in pieces]
     # The first of `Armature|Walk|BaseLayer` is the rig's name.
@@ -59,6 +65,8 @@ def match(state: str, words: list[str]) -> Match | None:
     spellings = {*words, *map("".join, pairwise(words))}
     if state not in WORDS:
         return _match_own(state, words, spellings)
+    if spellings & _AILING and spellings & {"idle", *WORDS["walk"][0], *WORDS["run"][0]}:
+        spellings -= _AILING
     named = [name for name, (strong, _) in WORDS.items() if spellings.intersection(strong)]
     strong, weak = WORDS[state]
     if named[:1] == [state]:
@@ -87,6 +95,11 @@ def _match_own(state: str, words: list[str], spellings: set[str]) -> Match | Non
 
 def _first(known: list[str], spellings: Collection[str]) -> int:
     return next(index for index, word in enumerate(known) if word in spellings)
+
+
+def says_forward(name: str) -> bool:
+    """`Walk_F`, in a set whose `Walk_B` goes backward."""
+    return bool(re.search(r"(?i)(?<![a-z])f(?![a-z])|fwd|forward", name))
 
 
 def side_of(name: str) -> int:
