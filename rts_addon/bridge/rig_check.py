@@ -43,7 +43,7 @@ def rig_problems(actor: Actor) -> Iterator[Problem]:
             name, "has no unit type, so it plays with defaults", "Choose one in the Unit Type panel"
         )
         return
-    for fault, remedy in (*_of_actions(actor), *_of_machines(actor)):
+    for fault, remedy in (*_of_switches(actor), *_of_actions(actor), *_of_machines(actor)):
         yield Problem(name, fault, remedy)
 
 
@@ -68,6 +68,19 @@ def rig_check(survey: Survey, actor: Actor) -> list[Problem]:
                     faults += _of_feet(track, clip.speed and clip.speed * clip.length, entry.action.name)
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
     return [*found, *_of_pace(animation, speed, actor.size.height), *_of_missing(actor, animation)]
+
+
+def _of_switches(actor: Actor) -> Iterator[tuple[str, str]]:
+    """What keeps any action from showing, on Blender's timeline too."""
+    objects = [part.obj for part in actor.parts] if wired_clips(actor.unit_type) else []
+    for obj in objects:
+        if obj.type == "ARMATURE" and obj.data.pose_position == "REST":
+            fault = f"the armature {obj.data.name} is in Rest Position, so no action shows"
+            yield fault, "Choose Pose Position in the armature's properties"
+    skins = [each for obj in objects for each in obj.modifiers if each.type == "ARMATURE" and each.object]
+    if skins and not any(modifier.show_viewport for modifier in skins):
+        fault = f"the Armature modifier of {skins[0].id_data.name} is off in the viewport, so no action shows"
+        yield fault, "Turn it on"
 
 
 def _of_actions(actor: Actor) -> Iterator[tuple[str, str]]:

@@ -28,6 +28,9 @@ CONVENTIONS = {
     "kaykit": "Jump_Idle, Fishing_Bite, Fishing_Cast, Lockpicking, Chop, chop:Chopping, mine:Pickaxing, "
     "build:Hammering, Death_A_Pose, Block_Hit, cast:Spellcast_Raise, carry:Holding_A",
     "fbx": "walk:Armature|Walk, idle:Armature|Pickaxe_Idle|BaseLayer, run:Death Knight|Run",
+    "sets": "Walk_B, walk:Walk_F, Walk_L, Run_Bck, run:Run_Fwd, Wounded Walk, Hurt_Idle, "
+    "idle:Idle, attack:Punching",
+    "joined": "walk:walkcycle, idle:IDLELOOP, Walk2Run, chop:CutTree",
     "by hand": "walk:walk_loop, idle:IDLE, run:Run.001, stunned:Biped_Dizzy, attack:attack-melee-right",
 }
 
@@ -322,3 +325,14 @@ def test_each_variant_of_a_walk_keeps_its_feet_planted():
         bpy.ops.rts.stop()
         assert slide_of(character, 1) < 0.03
     assert shown == {0, 1}
+
+
+def test_a_switch_that_keeps_every_action_from_showing_is_named():
+    gait("Walk")
+    character, _ = unit()
+    assert "no action shows" not in checked(character)
+    character.data.pose_position = "REST"
+    assert any("is in Rest Position" in text for text in problems())
+    character.data.pose_position = "POSE"
+    character.children[0].modifiers[0].show_viewport = False
+    assert "the Armature modifier of Biped Skin is off" in checked(character)
