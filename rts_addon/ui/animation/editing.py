@@ -62,6 +62,16 @@ class RTS_OT_add_state(_Edit):
         unit_type.transition_index = len(unit_type.transitions) - 1
 
 
+class RTS_OT_list_states(_Edit):
+    """List the usual states that this unit type, from an older file, does not have yet"""
+
+    bl_idname = "rts.list_states"
+    bl_label = "List States"
+
+    def edit(self, unit_type: Any) -> None:
+        """Every edit begins by adding them."""
+
+
 class RTS_OT_remove_state(_Edit):
     """Remove the chosen state, and its transitions"""
 
@@ -190,6 +200,7 @@ class RTS_OT_choose_state(bpy.types.Operator):
 
 CLASSES = (
     RTS_OT_add_state,
+    RTS_OT_list_states,
     RTS_OT_remove_state,
     RTS_OT_add_transition,
     RTS_OT_remove_transition,

@@ -67,6 +67,9 @@ class RTS_PT_animation(OfUnitType):
         column = layout.column(align=True)
         column.use_property_split = False
         column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=16)
+        if missing := [label(name) for name in USUAL_STATES if name not in unit_type.wiring]:
+            named = ", ".join(missing) if unit_type.wiring else "the Usual States"
+            column.operator("rts.list_states", text=f"List {named}", translate=False)
         row = column.row(align=True)
         row.operator("rts.add_state", icon="ADD")
         row.operator("rts.remove_state", text="", icon="REMOVE")
