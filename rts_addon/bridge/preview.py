@@ -1,6 +1,5 @@
 """A running preview: the world, its puppets and the player's selection."""
 
-from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -8,12 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.clock import DT, to_ticks
-from ..core.damage_numbers import Numbers
-from ..core.events import Event
 from ..core.orders import Command, Edit, Order
 from ..core.timeline import Timeline, short_lived
 from ..core.world import World
 from . import stage, takes
+from .bulletin import Bulletin
 from .cast import Cast
 from .changes import changes
 from .hierarchy import BAKED
@@ -23,7 +21,6 @@ from .reader import Reader, same_level
 from .recording import Recording
 from .survey import Actor, Survey
 
-NOTICES_KEPT = 4
 STOCK_UP_TICKS = 60
 WAITS = "is new or has changed. The next Play takes that in"
 PLAYED_AGAIN = "The scene has changed, so the take was played again from its start"
@@ -40,10 +37,7 @@ class Preview:
         self.timeline = Timeline(replace(self._reader.scenario, orders=_on_ticks(self._reader)))
         self.recording = Recording(self.scene, take, self._reader.scenario.duration)
         self.selected = np.zeros(len(self.world.units), bool)
-        self.numbers = Numbers()
-        self.notices: deque[tuple[float, str]] = deque(maxlen=NOTICES_KEPT)  # game time, text
-        self.news: deque[tuple[float, str]] = deque(maxlen=NOTICES_KEPT)  # likewise, of what has gone well
-        self.complaints: dict[str, Event] = {}  # by unit: its last problem, until it has a new order
+        self.bulletin = Bulletin()
         self.looking_through: str | None = None  # the unit whose camera the view is switched to
         self.given: list[Command] = []  # by the player, as opposed to the take
         self._landscape = survey.landscape_stamp()
@@ -91,7 +85,7 @@ class Preview:
         """It goes into a take at once, so that an export, an autosave or a crash has it."""
         given: Any = self.timeline.give(takes.as_stored(command))
         self.given.append(given)
-        self._forgive()
+        self.bulletin.forgive(self.timeline)
         view_layer = self.view_layer
         view_layer.update()  # or a unit that a script has just deleted would still be on the list
         with changes.ignoring():  # an order is no reason to survey the scene again
@@ -110,7 +104,7 @@ class Preview:
         for _ in range(ticks):
             self.timeline.step()
             self.props.sights.step()
-            self._take_note(self.world.tick, self.world.events)
+            self.bulletin.take_note(self.world, self.world.tick, self.world.events)
             if any(event.kind == "camera" for event in self.world.events):
                 self.looking_through = self.world.camera
         self._settle()
@@ -129,12 +123,7 @@ class Preview:
             if self.world.tick % STOCK_UP_TICKS == 0:
                 self.props.stock_up(self.world, self.cast.height, self.objects_by_id())
         self.props.follow(self.world)
-        self.numbers, self.complaints, self.looking_through = Numbers(), {}, self.world.camera
-        self.notices.clear()
-        self.news.clear()
-        recent = self.timeline.recent
-        for then, events in enumerate(recent, self.world.tick - len(recent) + 1):
-            self._take_note(then, events)
+        self.bulletin, self.looking_through = Bulletin.after_seek(self.timeline), self.world.camera
         self._settle()
         if self._played_again:
             self._played_again = self.world.tick < tick
@@ -150,7 +139,7 @@ class Preview:
             view_layer.update()
 
     def notify(self, text: str, like: str = "") -> None:
-        self._notify_at(self.world.time, text, like)
+        self.bulletin.notify(self.world.time, text, like)
 
     def end_take(self) -> bool:
         """False if the play has left the scene's takes as they were."""
@@ -227,36 +216,10 @@ class Preview:
         for refusal in takes.refusals(take, self.world.scenario, self.id_by_uid) if take else ():
             self.notify(refusal)
 
-    def _take_note(self, tick: int, events: list[Event]) -> None:
-        self.numbers.step(tick, events)
-        for event in events:
-            if event.kind == "researched":
-                label = self.world.research(event.subject)[event.detail].label
-                self.news.append((tick * DT, f"Team {event.subject} has researched {label}"))
-            elif event.kind in ("built", "repaired"):
-                self.news.append((tick * DT, f"{event.subject} is {event.kind}"))
-            elif event.kind == "problem":
-                self._notify_at(tick * DT, f"{event.subject}: {event.detail}", like=event.detail)
-                if event.subject in self.world.units.row:
-                    self.complaints[event.subject] = event
-
-    def _notify_at(self, time: float, text: str, like: str) -> None:
-        """Fifty units with one problem make one notice."""
-        if not any(when == time and said.endswith(like or text) for when, said in self.notices):
-            self.notices.append((time, text))
-
     def _settle(self) -> None:
         self.selected &= self.world.units.alive
         self.recording.played_to(self.world.tick)
-        self._forgive()
-
-    def _forgive(self) -> None:
-        """A new order ends a unit's complaint."""
-        since = min((event.tick for event in self.complaints.values()), default=None)
-        for order in () if since is None else self.timeline.orders_between(since, self.world.tick):
-            for name in self.complaints.keys() & getattr(order, "units", ()):
-                if self.complaints[name].tick <= to_ticks(order.time):
-                    del self.complaints[name]
+        self.bulletin.forgive(self.timeline)
 
     def _scene_objects(self) -> tuple[dict[int, Any], dict[str, Any]]:
         """By session_uid and by id. The scene is gone through once for each edit of it."""

@@ -81,11 +81,12 @@ def new_take(scene: Any, name: str = "") -> Any:
 
 
 def copy_take(take: Any, name: str = "") -> Any:
-    """Its orders and its length, as the current take. The bake stays with the original."""
+    """Its orders, length and settings, as the current take. The bake stays with the original."""
     scene, serial = take.id_data, serial_of(take)
     copy = new_take(scene, name)
     take = take_with(scene, serial)
-    copy.duration = take.duration
+    for key in ("duration", "bake_poses", "bake_numbers", "bake_cameras"):
+        setattr(copy, key, getattr(take, key))
     with edits.writing():
         for order in take.orders:
             _copy_group(order, copy.orders.add())

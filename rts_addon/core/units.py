@@ -168,6 +168,8 @@ class Units:
             if upgrade.figure in ("speed", "damage", "range"):
                 chosen &= self._base[upgrade.figure] > 0
             values[chosen] = np.maximum(values[chosen] * upgrade.factor + upgrade.add, 0)
+        saw_its_range = self._base["vision"] >= self._base["range"]
+        np.maximum(figures["vision"], figures["range"], out=figures["vision"], where=saw_its_range)
         for name in ("speed", "damage", "vision", "range", "cooldown"):
             getattr(self, name)[:] = figures[name]
         self.capacity[:] = np.maximum(np.rint(figures["capacity"]), 1)

@@ -61,10 +61,10 @@ def test_a_grey_button_says_why_and_does_nothing(village):
     preview = play()
     running = choose("Mage")
     assert not buttons.press(running, "ability:heal_area")
-    assert preview.notices[-1][1] == "Heal Area needs the research Herbs"
+    assert preview.bulletin.notices[-1][1] == "Heal Area needs the research Herbs"
     assert orders.use(running, "heal_unit", on="Peon")
     bpy.ops.rts.step(ticks=16)
-    assert [number.text for number in preview.numbers] == ["+20"]
+    assert [number.text for number in preview.bulletin.numbers] == ["+20"]
     assert bar()["ability:heal_unit"].wait == pytest.approx(1.5) and not orders.use(
         running, "heal_unit", on="Peon"
     )
@@ -189,7 +189,7 @@ def test_a_take_plays_on_without_the_topic_or_formation_that_it_names(village):
     settings.formations.clear()
     settings.research.remove(1)
     preview = play(90)
-    said = " ".join(text for _, text in preview.notices)
+    said = " ".join(text for _, text in preview.bulletin.notices)
     assert "tortoise" in said and "tools" in said
     assert preview.world.unit("Mage").position[1] == pytest.approx(-5, abs=0.1)
 

@@ -140,7 +140,7 @@ def test_a_problem_stays_on_its_unit_until_the_next_order(peon):
     tag("FACTORY", box("Hut", 0, 3), job="BUILD")
     preview = play()
     preview.give(Target(("Peon",), "Hut"))
-    until(lambda: preview.complaints)
-    assert "wood" in preview.complaints["Peon"].detail
+    until(lambda: preview.bulletin.complaints)
+    assert "wood" in preview.bulletin.complaints["Peon"].detail
     preview.give(Stop(("Peon",)))
-    assert not preview.complaints
+    assert not preview.bulletin.complaints

@@ -169,7 +169,7 @@ def test_the_exported_demo_runs_to_the_same_state(tmp_path):
         outside.step()
     assert outside.state_hash() == inside.state_hash()
     assert set(inside.stock["blue"]) == {"wood", "food", "minerals"} and inside.alive["red"] < 4
-    assert not session.current.preview.notices
+    assert not session.current.preview.bulletin.notices
 
 
 def test_adding_the_demo_leaves_the_users_scene_alone():
@@ -210,5 +210,7 @@ def test_a_caravan_carries_the_navigation_mesh_to_a_far_target():
     preview = play(1)
     assert preview.world.navigator.mesh_lines()[..., 0].max() < -50
     bpy.ops.rts.step(ticks=600)
-    assert preview.world.unit("Cart").position[0] == pytest.approx(50, abs=0.1) and not preview.notices
+    assert (
+        preview.world.unit("Cart").position[0] == pytest.approx(50, abs=0.1) and not preview.bulletin.notices
+    )
     assert preview.world.navigator.mesh_lines()[..., 0].min() > -50

@@ -61,9 +61,13 @@ def on_show():
     places = ((obj.name.split(".")[0], obj.matrix_world) for obj in seen if obj.matrix_world.median_scale)
     return (
         sorted((name, *(round(x, 3) for row in matrix for x in row)) for name, matrix in places),
-        sorted(preview.numbers, key=repr),
-        [text for when, text in (*preview.news, *preview.notices) if preview.world.time - when < 4],
-        preview.complaints,
+        sorted(preview.bulletin.numbers, key=repr),
+        [
+            text
+            for when, text in (*preview.bulletin.news, *preview.bulletin.notices)
+            if preview.world.time - when < 4
+        ],
+        preview.bulletin.complaints,
         preview.props.ghosts.keys() & {"Hut"},
         running.verdict,
         preview.world.state_hash(),
@@ -158,7 +162,7 @@ def test_after_an_edit_a_seek_shows_what_a_replay_gives_and_says_so(walker, edit
     EDITS[edit](walker)
     rts.step(ticks=30)
     rts.seek(seconds=3)
-    assert "played again" in preview.notices[-1][1] and preview.selected_ids == ("Walker",)
+    assert "played again" in preview.bulletin.notices[-1][1] and preview.selected_ids == ("Walker",)
     assert len(preview.cast.puppets) == len(preview.world.units) and not walker.visible_get()
     assert unedited != preview.world.state_hash() == replayed(90)
 
@@ -167,7 +171,7 @@ def test_an_edit_that_changes_no_outcome_keeps_what_was_played(walker):
     preview = play(90)
     timeline, bpy.context.scene.rts.overlays.paths = preview.timeline, True
     rts.seek(seconds=1)
-    assert preview.timeline is timeline and timeline.end == 90 and not preview.notices
+    assert preview.timeline is timeline and timeline.end == 90 and not preview.bulletin.notices
 
 
 def test_an_order_that_is_retimed_during_play_shows_at_once(walker):

@@ -191,3 +191,11 @@ def test_a_cycle_is_refused_with_the_topics_in_it_named():
     assert "root" not in said and "leaf" not in said
     assert "a > a" in refusal(research={"a": {"children": ["a"]}})
     assert "research.a.children" in refusal(research={"a": {"children": ["z"]}})
+
+
+def test_vision_keeps_up_with_a_researched_range():
+    longbows = {"longbows": {"time": 0, "upgrades": [{"figure": "range", "factor": 2}]}}
+    world = world_of(unit("a", range=6, vision=8, stance="hold"), dummy(11), research=longbows)
+    assert not of_kind(run(world, 2), "shot")
+    world.give(Research("longbows"))
+    assert of_kind(run(world, 2), "shot")

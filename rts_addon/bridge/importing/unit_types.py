@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...core.animation.states import TRANSITIONS, USUAL_STATES, label
-from ...core.pieces import VISION_IN_RADII, Unit, UnitType
+from ...core.pieces import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ...core.rules import Rules
 from ...core.schema import encode
 from .. import originals, storing, wiring
@@ -35,7 +35,8 @@ class Breed:
 
     def kind(self, rules: Rules) -> UnitType:
         kind = replace(_type_named(self.name, rules), **dict(zip(_OWN_FIGURES, self.figures, strict=True)))
-        return replace(kind, vision=VISION_IN_RADII * kind.radius) if kind.vision is None else kind
+        usual = max(VISION_IN_RADII * kind.radius, VISION_IN_RANGES * kind.range)
+        return replace(kind, vision=usual) if kind.vision is None else kind
 
     @property
     def height(self) -> float:

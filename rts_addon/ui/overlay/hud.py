@@ -73,7 +73,7 @@ def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -
     ]
     rows += [
         ([(None, text)], TONES["move"], 0)
-        for when, text in preview.news
+        for when, text in preview.bulletin.news
         if world.time - when < NOTICE_SECONDS
     ]
     if preview.looking_through:
@@ -85,7 +85,7 @@ def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -
 def _notices(running: Session, viewport: Viewport, bar_top: float, scale: float) -> None:
     preview, (left, _, right, _) = running.preview, viewport.uncovered()
     centre, room = (left + right) / 2, right - left
-    notices = [text for when, text in preview.notices if preview.world.time - when < NOTICE_SECONDS]
+    notices = [text for when, text in preview.bulletin.notices if preview.world.time - when < NOTICE_SECONDS]
     for index, words in enumerate(reversed(notices)):
         _plate([(None, words)], centre, bar_top + (index + 0.25) * LINE * scale, room, scale, _WARNING)
 

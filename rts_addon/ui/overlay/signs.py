@@ -91,7 +91,9 @@ def _badges(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> Boo
 
 def _complaints(preview: Preview, seconds: float) -> list[tuple[int, str]]:
     world = preview.world
-    recent = (event for event in preview.complaints.values() if world.time - event.tick * DT < seconds)
+    recent = (
+        event for event in preview.bulletin.complaints.values() if world.time - event.tick * DT < seconds
+    )
     return [(world.units.row[event.subject], event.detail) for event in recent]
 
 
@@ -116,7 +118,7 @@ def _problems(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> N
 
 def _numbers(preview: Preview, pixels: Floats, in_view: Bools, scale: float) -> None:
     now = preview.world.time
-    for number in preview.numbers:
+    for number in preview.bulletin.numbers:
         if in_view[row := preview.world.units.row[number.unit]]:
             x = pixels[row, 0] + number.lane * NUMBER_LANE * scale
             y = pixels[row, 1] + (8 + NUMBER_RISE * number.risen(now)) * scale

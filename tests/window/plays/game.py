@@ -78,7 +78,7 @@ def play_the_bar_gives_orders_and_abilities(user):
     given = len(user.preview.given)
     yield from user.press("ability:teleport")
     yield from user.shot("cooldown")
-    assert user.running.armed == "select" and "ready in" in user.preview.notices[-1][1]
+    assert user.running.armed == "select" and "ready in" in user.preview.bulletin.notices[-1][1]
 
     view, button = user.region().data, user.buttons()["select"]
     for _ in range(6):  # bring a worker behind that button
