@@ -70,6 +70,7 @@ class Game:
             self._take_in_figures()
         self.dispatch.step()
         self.workforce.step()
+        self.sites.free_ground()
         self.casting.step()
         self._land_teleports()
         self.fights.step(lambda: (self.dispatch.watchful(), self.dispatch.marching()))

@@ -127,10 +127,13 @@ class Errands:
         if venue := self._venues.get(spot):
             self.walking[list(venue.visitors)] = False
 
-    def arrived(self) -> Bools:
-        there = np.abs(self._centres(slice(None)) - self._units.point) - self._rim <= self._reach
-        on_the_way = np.abs(self._units.point - self._place) > self._units.radius  # false for NaN
-        return there & self.walking & ~self.waiting & ~(on_the_way & self._crowd.travelling)
+    def over(self, rows: Ints) -> Ints:
+        """Those of the rows that have arrived or failed, or are on no errand."""
+        point = self._units.point[rows]
+        there = np.abs(self._centres(rows) - point) - self._rim[rows] <= self._reach[rows]
+        on_the_way = np.abs(point - self._place[rows]) > self._units.radius[rows]  # false for NaN
+        there &= ~self.waiting[rows] & ~(on_the_way & self._crowd.travelling[rows])
+        return rows[there | self.failed[rows] | ~self.walking[rows]]
 
     def detours(self, among: Bools) -> list[tuple[int, float]]:
         """Those bound for a spot whose way is far longer than the straight line, and by how much."""
@@ -186,7 +189,7 @@ class Errands:
         self._venues[destination].visitors[row] = None
         self._quarry[row] = destination if isinstance(destination, int) else NOBODY
 
-    def _centres(self, rows: Ints | slice) -> Points:
+    def _centres(self, rows: Ints) -> Points:
         quarry = self._quarry[rows]
         return np.where(quarry == NOBODY, self._centre[rows], self._units.point[quarry])
 

@@ -12,6 +12,8 @@ from ..stock import Cost, Stock
 from . import types
 from .types import GATHER, JobType
 
+FREEING_TICKS = 15
+
 
 @dataclass(eq=False)
 class Spot:
@@ -90,6 +92,8 @@ class Sites:
         self.chunks: dict[str, FactorySite] = {}  # those of `factories` that were dropped
         self.closed: list[FactorySite] = []  # since this was last cleared
         self._chunks_dropped = 0
+        self._felled: list[FactorySite] = []
+        self._frees_at = 0
         self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
         for site in self.factories.values():
             self._offering.setdefault(site.spec.job, {})[site] = None
@@ -119,7 +123,10 @@ class Sites:
             return
         site.finished, site.paid = True, None
         self._close(site)
-        self._claim_ground(site)
+        if site.takes_ground:
+            self._claim_ground(site)
+        elif not site.loose:
+            self._felled.append(site)
         if site.dropped:
             del self.factories[site.id], self.chunks[site.id]
         result = site.kind.result
@@ -127,6 +134,14 @@ class Sites:
             "built" if result == types.BUILT else "repaired" if result == types.REPAIRED else "emptied",
             site.id,
         )
+
+    def free_ground(self) -> None:
+        """Of what has been emptied. In a wood that is done a few at a time, which costs less."""
+        if self._felled and self._journal.tick >= self._frees_at:
+            for site in self._felled:
+                if site.id not in self.stores and not site.takes_ground:  # an edit may have come in between
+                    self._navigator.remove(site.id)
+            self._felled, self._frees_at = [], self._journal.tick + FREEING_TICKS
 
     def place(self, piece: Factory | Store) -> None:
         """Add it, or give it a new form. What was taken stays taken, and a finished one stays so."""

@@ -101,12 +101,26 @@ class Workforce:
                 if self._circumstances.note_detour(self.jobs[row], errands.destination[row], excess):
                     errands.walking[row] = False  # another store may be the nearer one to walk to
             free = self.employed & ~units.stroking & ~units.reeling(tick)
-            for row in np.flatnonzero(
-                free & (~errands.walking | errands.failed | errands.arrived())
-            ).tolist():
-                self._advance(row, self.jobs[row])
+            for row in errands.over(np.flatnonzero(free)).tolist():
+                if not (units.stroke_ends[row] == tick and self._cuts_on(row, self.jobs[row])):
+                    self._advance(row, self.jobs[row])
             self._act(tick)
         self._sites.closed.clear()
+
+    def _cuts_on(self, row: int, job: Job) -> bool:
+        """The commonest decision, which needs no new plan: another stroke, until there is a load."""
+        site = job.target
+        if not (isinstance(site, FactorySite) and job.vector and job.vector[0].brings == types.CHUNK_READY):
+            return False
+        cut = job.chunk.amount if job.chunk else job.cut
+        if not (site.present and site.amount and 0 < cut < self._units.capacity[row]) or site.cost:
+            return False
+        if abs(site.centre - self._units.point.item(row)) - site.radius > self._circumstances.reach(
+            row, types.AT_TARGET
+        ):
+            return False
+        self._begin_stroke(row, job)
+        return True
 
     def _advance(self, row: int, job: Job) -> None:
         if self._errands.failed[row] and not self._try_elsewhere(row, job):

@@ -47,8 +47,7 @@ class Crowd:
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside
         self._known_settings = settings
-        self._walls_version = self._routes_version = navigator.version
-        self._walls_raised = navigator.walls_raised
+        self._walls_ground = self._routes_ground = navigator.version, navigator.walls_raised
         self._next_reroute = 0
 
     def march(
@@ -192,15 +191,13 @@ class Crowd:
         self._at_rest = False
 
     def _notice_new_ground(self) -> None:
-        version = self.navigator.version
-        if version != self._walls_version:
-            self._walls_version = version
-            self._walls.forget()
-            self._at_rest = False
-        if version != self._routes_version and self._tick >= self._next_reroute:
-            self._routes_version, self._next_reroute = version, self._tick + REROUTE_TICKS
-            self._routes.ground_changed(only_freed=self.navigator.walls_raised == self._walls_raised)
-            self._walls_raised = self.navigator.walls_raised
+        ground = self.navigator.version, self.navigator.walls_raised
+        if ground != self._walls_ground:
+            self._walls.forget(only_freed=ground[1] == self._walls_ground[1])
+            self._walls_ground, self._at_rest = ground, False
+        if ground != self._routes_ground and self._tick >= self._next_reroute:
+            self._routes.ground_changed(only_freed=ground[1] == self._routes_ground[1])
+            self._routes_ground, self._next_reroute = ground, self._tick + REROUTE_TICKS
             self._marches.reconsider()
 
     def _find_ways(self) -> None:

@@ -27,8 +27,10 @@ class Walls:
         self._near = np.zeros(0, np.intp)  # rows that could reach a wall in this tick
         self.buried = np.zeros(0, np.intp)
 
-    def forget(self) -> None:
-        self._seen_from[:] = np.nan
+    def forget(self, only_freed: bool) -> None:
+        """Where walls have only gone, a unit that was clear of them still is."""
+        near = self._distance < GLANCE * self._walkers.bodies.radius + 2 * DT * self._walkers.pace
+        self._seen_from[near | (not only_freed)] = np.nan
 
     def update(self) -> None:
         walkers = self._walkers
