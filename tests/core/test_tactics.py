@@ -210,3 +210,10 @@ def test_a_unit_sees_what_it_can_reach(own, enemy):
 def test_a_defensive_unit_is_not_drawn_out_by_an_archer_beyond_its_leash():
     world = world_of(unit("a", stance="defensive"), unit("bow", 8, team="red", type="archer"))
     assert of_kind(run(world, 4), "health") and spot(world, "a") == 0
+
+
+def test_in_a_skirmish_nobody_stands_and_waits():
+    names, soldiers = squad(8, -3)
+    world = world_of(*soldiers, *(dummy(4, y, f"d{y}", health=1e4) for y in (-1, 0, 1)))
+    world.give(Move(names, (9, 0), attack=True))
+    run_until(world, lambda: all(world.unit(name).state == "attack" for name in names), seconds=9)

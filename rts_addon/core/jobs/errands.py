@@ -173,7 +173,14 @@ class Errands:
         units = self._units
         pace = units.speed[rows] * units.haste[rows] * self._pace[rows]
         jammed = self.jams.notice(rows, trying, pace, tick) & units.fighting[rows]
-        if len(held := rows[jammed]):
+        if not jammed.any():
+            return jammed
+        thronged = self.jams.in_a_throng(rows[jammed], rows[units.fighting[rows]])
+        # In a skirmish, its place is as good as taken, and another enemy may have one.
+        shut_out = rows[jammed][~thronged & self._claims[rows[jammed]]]
+        self.waiting[shut_out] = self.surrounded[self._quarry[shut_out]] = True
+        self._thinks_at[shut_out] = tick + 2 * THINKING_TICKS
+        if len(held := rows[jammed][thronged]):
             self.held_up[held], self._unaimed[held] = True, False
             self._holdups[held] = np.minimum(self._holdups[held] + 1, MOST_PATIENT)
             self._thinks_at[held] = tick + PATIENT_TICKS * self._holdups[held] + held * 7 % PATIENT_TICKS

@@ -7,6 +7,7 @@ from ..clock import DT
 from ..units import Units
 
 JAM_TICKS, JAMMED = 18, 0.35  # a unit is held up that makes less than this share of its way in this time
+THRONG, PATCH = 6, 10.0  # so many units in a square of so many radii
 SQUEEZE_TICKS = 60
 LOCKED = (12, 18)  # jams in a row, for each of the two kinds of squeeze
 
@@ -34,6 +35,14 @@ class Jams:
         for until, jams in zip(self._squeezes_until, LOCKED, strict=True):
             until[held[self._in_a_row[held] >= jams]] = tick + SQUEEZE_TICKS
         return jammed
+
+    def in_a_throng(self, rows: Ints, among: Ints) -> Bools:
+        """Whether many of those others are in the same patch of ground."""
+        units = self._units
+        patch = units.point[np.concatenate([rows, among])] / (PATCH * units.radius[among].mean())
+        keys = np.floor(patch.real).astype(np.int64) * 2**32 + np.floor(patch.imag).astype(np.int64)
+        own, others = keys[: len(rows)], np.sort(keys[len(rows) :])
+        return others.searchsorted(own, "right") - others.searchsorted(own) >= THRONG
 
     def squeezing(self, tick: int) -> Ints:
         """As `Bodies` has it."""
