@@ -45,6 +45,7 @@ class Recording:
         self._inherited = self._planned = 0
         return copied
 
+    @takes.edits.writing()
     def end(self, tick: int) -> bool:
         """Cut the take off at the furthest moment played. False if the play made none."""
         self.played_to(tick)
@@ -58,6 +59,7 @@ class Recording:
         )
         return True
 
+    @takes.edits.writing()
     def _branch(self, tick: int) -> bool:
         old, self._planned = self.take, self.length
         if old and self._is_ours:

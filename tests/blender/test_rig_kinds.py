@@ -1,8 +1,9 @@
 """Whatever a rig is made of, its puppet and its bake show what Blender's timeline shows."""
 
 import math
+import subprocess
+import sys
 
-import addon_utils
 import bpy
 import numpy as np
 import pytest
@@ -158,28 +159,32 @@ def test_a_stretched_plain_object_that_starts_its_clip_tilted_and_in_the_air(del
     assert worst_pose_error(tag("UNIT", crate), [eased(action("Rock", rock))]) < 0.001
 
 
-def test_a_rigify_control_rig():
-    on_load = list(bpy.app.handlers.load_post)
-    addon_utils.enable("rigify", default_set=True)
-    try:
-        bpy.ops.object.armature_basic_human_metarig_add()
-        bpy.ops.pose.rigify_generate()
-        rig = bpy.data.objects["rig"]
-        deforming = [b for b in rig.data.bones if b.use_deform]
-        skinned(rig, {b.name: np.array([b.head_local, b.tail_local, b.tail_local * 1.05]) for b in deforming})
-        keys = {
-            bone(name, "location", 1): [(f, v / 5) for f, v in SWING] for name in ("foot_ik.L", "hand_ik.R")
-        }
-        keys[bone("torso", "location", 2)] = [(0, 0), (12, -0.2), (24, 0)]
-        keys[bone("chest", "rotation_quaternion", 3)] = [(0, 0), (12, 0.3), (24, 0)]
-        keys['pose.bones["upper_arm_parent.R"]["IK_FK"]', 0] = [(0, 0), (24, 1)]
-        assert worst_pose_error(tag("UNIT", rig), [eased(action("Lunge", keys))]) < 0.001
-        channels = Channels(parts_of(rig), [(0, *key) for key in keys])
-        is_upper = upper_columns(channels, parts_of(rig))
-        assert [is_upper[channels.column[0, *key]] for key in keys] == [False, True, False, True, True]
-    finally:
-        addon_utils.disable("rigify", default_set=True)
-        bpy.app.handlers.load_post[:] = on_load  # in 5.2 Rigify leaves one behind
+GENERATE_RIGIFY = """
+import bpy, addon_utils, os, sys
+bpy.ops.wm.read_homefile(use_empty=True)
+addon_utils.enable("rigify", default_set=True)
+bpy.ops.object.armature_basic_human_metarig_add()
+bpy.ops.pose.rigify_generate()
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
+os._exit(0)
+"""
+
+
+def test_a_rigify_control_rig(tmp_path):
+    # In a process of its own, since the 4.5 wheel never exits once Rigify has generated a rig.
+    subprocess.run([sys.executable, "-c", GENERATE_RIGIFY, tmp_path / "rig.blend"], check=True, timeout=120)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "rig.blend"))
+    rig = bpy.data.objects["rig"]
+    deforming = [b for b in rig.data.bones if b.use_deform]
+    skinned(rig, {b.name: np.array([b.head_local, b.tail_local, b.tail_local * 1.05]) for b in deforming})
+    keys = {bone(name, "location", 1): [(f, v / 5) for f, v in SWING] for name in ("foot_ik.L", "hand_ik.R")}
+    keys[bone("torso", "location", 2)] = [(0, 0), (12, -0.2), (24, 0)]
+    keys[bone("chest", "rotation_quaternion", 3)] = [(0, 0), (12, 0.3), (24, 0)]
+    keys['pose.bones["upper_arm_parent.R"]["IK_FK"]', 0] = [(0, 0), (24, 1)]
+    assert worst_pose_error(tag("UNIT", rig), [eased(action("Lunge", keys))]) < 0.001
+    channels = Channels(parts_of(rig), [(0, *key) for key in keys])
+    is_upper = upper_columns(channels, parts_of(rig))
+    assert [is_upper[channels.column[0, *key]] for key in keys] == [False, True, False, True, True]
 
 
 def test_of_a_rig_lying_in_centimetres_only_the_walks_drift_is_taken_out():

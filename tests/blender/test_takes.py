@@ -317,3 +317,12 @@ def test_a_file_of_format_2_opens_with_every_kind_of_order(tmp_path):
     rts.stop()
     bpy.context.window.scene = bpy.data.scenes["maze"]
     assert exported(tmp_path).terrain.grid == ("....", ".##.", "....") and "edit orders" in takes()[0].notes
+
+
+@pytest.mark.parametrize("replay", [False, True])
+def test_an_order_is_no_edit_of_the_take_and_so_does_not_pause_the_play(replay):
+    add_move(walker := tag("UNIT", box("Walker")), (9, 0))
+    bpy.ops.rts.play(replay=replay)
+    preview = session.current.preview
+    preview.give(Move((walker.name,), (0, 9)))
+    assert not preview.orders_are_edited

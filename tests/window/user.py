@@ -60,9 +60,11 @@ class User:
 
     def until(self, condition, what, game_seconds=60):
         """Lets the game run in real time. The limit is in game time, so a slow machine only takes longer."""
-        limit = self.world.time + game_seconds
+        limit, paused_for = self.world.time + game_seconds, 0
         while not condition():
             assert self.world.time < limit, f"never happened: {what}"
+            paused_for = paused_for + 1 if session.current and session.current.paused else 0
+            assert paused_for < 600, f"paused while waiting for: {what}"
             yield
 
     def sleep(self, seconds):
