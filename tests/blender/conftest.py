@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 
 from build import build
 
+_status = []
 MODULE = "bl_ext.user_default.rts_preview"
 
 if not find_spec("bpy") and not os.environ.get("CI"):
@@ -38,6 +40,14 @@ def archive():
     return ARCHIVE
 
 
+def pytest_sessionfinish(exitstatus):
+    _status[:] = [int(exitstatus)]
+
+
 def pytest_unconfigure():
     bpy.ops.preferences.addon_disable(module=MODULE)
     shutil.rmtree(PROFILE, ignore_errors=True)
+    # The 4.2 wheel crashes at exit after any glTF export, with or without this add-on.
+    if bpy.app.version < (4, 3) and "io_scene_gltf2.blender.exp" in sys.modules and _status:
+        sys.stdout.flush()
+        os._exit(_status[0])
