@@ -158,9 +158,14 @@ class Game:
         units = self.units
         units.rooted[:] = (units.stroking & ~self.fights.in_passing) | units.reeling(self.journal.tick)
         units.haste[:] = self.health.speed_factors() * self.escorts.restraint
+        if self.workforce.jobs or self.escorts.retinue_of or units.errand.any():
+            self._note_errands()
+        self.last_heading[:] = units.heading
+        self.crowd.step()
+
+    def _note_errands(self) -> None:
+        units = self.units
         working, escorting = self.workforce.employed, self.escorts.escorting & ~units.fighting
         units.errand[:] = np.where(units.load > 0, 1, -1) * (working | escorting)
         under_way = (working & self.errands.walking) | escorting
         units.squeezing[:] = self.errands.jams.squeezing(self.journal.tick) * under_way
-        self.last_heading[:] = units.heading
-        self.crowd.step()

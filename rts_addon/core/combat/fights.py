@@ -90,14 +90,15 @@ class Fights:
     def step(self, may_fight: Callable[[], tuple[Bools, Bools]]) -> None:
         """`may_fight` tells the watchful units, and the marching ones, who at most fire in passing."""
         units, tick = self._units, self._journal.tick
+        if len(units.teams) < 2:  # there has never been an enemy
+            return
         self._land_strokes(tick)
         self._weapons.step()
         units.end_strokes(units.fighting, tick)
         free = ~units.stroking & ~units.reeling(tick)
         self._drop_lost_enemies(np.flatnonzero(units.fighting & free), tick)
-        if len(units.teams) > 1:
-            watchful, marching = may_fight()
-            self._look_round(watchful, marching & self._fires_moving, free, tick)
+        watchful, marching = may_fight()
+        self._look_round(watchful, marching & self._fires_moving, free, tick)
         self._close_in(np.flatnonzero(units.fighting & free), tick)
         self._go_back()
 
