@@ -15,6 +15,7 @@ from .bulletin import Bulletin
 from .cast import Cast
 from .changes import changes
 from .hierarchy import BAKED
+from .members import Members
 from .problems import NO_UNITS
 from .props import Props
 from .reader import Reader, same_level
@@ -29,10 +30,12 @@ PLAYED_AGAIN = "The scene has changed, so the take was played again from its sta
 class Preview:
     """It holds Blender's objects, so it has to end before an undo or a load. `stage.sweep` cleans up."""
 
-    takes_orders: ClassVar[bool] = True  # a kind that does not has no bar, no RTS camera and no take
+    takes_orders: ClassVar[bool] = True  # a kind that does not has no bar, RTS camera, take or army
 
     def __init__(self, survey: Survey, view_layer: Any, take: Any) -> None:
         self.scene, self._view_layer_address = survey.scene, view_layer.as_pointer()
+        if not self.takes_orders:
+            survey.actors = [replace(actor, army=None) for actor in survey.actors]
         self._reader = Reader(survey, take)
         self.timeline = Timeline(replace(self._reader.scenario, orders=_on_ticks(self._reader)))
         self.recording = Recording(self.scene, take, self._reader.scenario.duration)
@@ -70,6 +73,10 @@ class Preview:
     @property
     def id_by_uid(self) -> dict[int, str]:
         return self._reader.id_by_uid
+
+    @property
+    def members(self) -> Members:
+        return self._reader.members
 
     @property
     def selected_ids(self) -> tuple[str, ...]:
@@ -163,7 +170,7 @@ class Preview:
         return True
 
     def _set_stage(self, survey: Survey, view_layer: Any) -> None:
-        self._rigs = {_objects_of(actor) for actor in survey.actors}
+        self._rigs = {_objects_of(actor): actor.army for actor in survey.actors}
         self._looks = list(map(_look_of, survey.actors))
         self.collection = stage.set_stage(self.scene, view_layer)
         self.cast = Cast(survey, self._reader, self.collection)
@@ -183,7 +190,8 @@ class Preview:
         survey = Survey.now(self.scene, view_layer)
         if not survey.actors:
             raise NO_UNITS
-        selected = {objects.get(name) for name in self.selected_ids}
+        selected = self.selected_ids
+        chosen = {objects.get(name) for name in set(selected).intersection(self.id_by_uid.values())}
         self._reader, self._objects = Reader(survey, self.recording.take, self._reader), (-1, {}, {})
         scenario, orders = self._reader.scenario, _on_ticks(self._reader)
         if self.orders_are_edited:
@@ -196,7 +204,10 @@ class Preview:
             if self._looks != list(map(_look_of, survey.actors)):
                 stage.sweep()
                 self._set_stage(Survey.now(self.scene, view_layer), view_layer)
-                self.selected = np.array([actor.obj in selected for actor in survey.actors])
+                self.selected = np.array([actor.obj in chosen for actor in survey.actors])[
+                    self._reader.roll.actor
+                ]
+                self.selected |= np.isin(self.world.units.ids, selected)
             else:
                 self.cast.learn(self._reader)
                 if self._played_again:
@@ -209,11 +220,13 @@ class Preview:
         take, objects = self.recording.take, self.objects_by_id()
         for order in orders:
             if not isinstance(order, Edit):
-                takes.write_order(take, self._reader.named_now(self.scene, order), objects)
+                takes.write_order(take, self._reader.named_now(self.scene, order), objects, self.members)
 
     def _tell_refusals(self) -> None:
         take = self.recording.take
-        for refusal in takes.refusals(take, self.world.scenario, self.id_by_uid) if take else ():
+        for refusal in (
+            takes.refusals(take, self.world.scenario, self.id_by_uid, self.members) if take else ()
+        ):
             self.notify(refusal)
 
     def _settle(self) -> None:
@@ -227,14 +240,17 @@ class Preview:
         if self._objects[0] != key:
             by_uid = {obj.session_uid: obj for obj in self.scene.objects}
             by_id = {name: by_uid[uid] for uid, name in self.id_by_uid.items() if uid in by_uid}
+            for name in self.members.keys() & by_id.keys():
+                by_id |= dict.fromkeys(self.members[name], by_id[name])
             self._objects = key, by_uid, by_id
         return self._objects[1:]
 
     def _keep_to_the_cast(self, survey: Survey) -> set[str]:
         """Leave out the units that are new or no longer match their puppets. Returns their ids."""
         changed = [actor for actor in survey.actors if _objects_of(actor) not in self._rigs]
+        mustered = [actor for actor in survey.actors if self._rigs.get(_objects_of(actor)) != actor.army]
         survey.actors = [actor for actor in survey.actors if _objects_of(actor) in self._rigs]
-        for actor in changed:
+        for actor in changed + mustered:
             self.notify(f"{actor.obj.name} {WAITS}", like=WAITS)
         return {self._reader.id_of(actor.obj) for actor in changed}
 
@@ -247,7 +263,7 @@ def _on_ticks(reader: Reader) -> tuple[Order, ...]:
 def _look_of(actor: Actor) -> tuple[Any, ...]:
     """What its puppet was made from."""
     forward = actor.unit_type and actor.unit_type.forward
-    return actor.obj.name_full, _objects_of(actor), f"{actor.size.height:.4g}", forward
+    return actor.obj.name_full, _objects_of(actor), f"{actor.size.height:.4g}", forward, actor.army
 
 
 def _objects_of(actor: Actor) -> tuple[int, ...]:

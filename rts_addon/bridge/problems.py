@@ -1,8 +1,9 @@
-"""What the panel lists before Play. Only the lack of units stops a play; the rest have a default."""
+"""What the panel lists before Play. Only a lack of units, or of room for an army, stops a play."""
 
 from collections.abc import Iterator
 
 from ..core.problem import Problem
+from .armies.muster import army_problems
 from .game_check import game_problems
 from .hierarchy import instanced_collection, owner_of, role_of
 from .reach import reach_problems
@@ -19,6 +20,7 @@ def find_problems(survey: Survey) -> list[Problem]:
     by_type = {actor.unit_type: actor for actor in reversed(survey.actors)}
     return [
         *_of_level(survey),
+        *army_problems(survey),
         *(problem for actor in by_type.values() for problem in rig_problems(actor)),
         *game_problems(survey),
         *_of_take(survey),

@@ -15,6 +15,7 @@ from ..core.rules import Rules
 from ..core.scenario import FORMAT, Scenario
 from ..core.schema import Point, Range
 from . import originals, specs, takes
+from .armies.muster import Muster
 from .clips import ClipReader
 from .naming import key_of
 from .repertoire import Repertoire
@@ -35,7 +36,7 @@ class Reader:
         """An earlier reader of this scene lends the clips that it has sampled."""
         self.id_by_uid: dict[int, str] = {}
         self._ids: set[str] = set()
-        self.repertoires: dict[str, Repertoire] = {}  # by unit id
+        self.repertoires: dict[str, Repertoire] = {}  # by the tagged object's id
         self._clips: ClipReader = earlier._clips if earlier else ClipReader()
         self._terrain, self._land = survey.terrain()
         self._keys: Keys = {}
@@ -43,8 +44,12 @@ class Reader:
         book = Rulebook(survey.scene, self._keys)
         self._current = self._read(survey, book)
         parts: dict[str, Any] = {key: value for key, value in vars(self._current).items() if key != "remove"}
+        self._muster = Muster(survey, self._current, self._land)
+        self.roll, self.members = self._muster.roll, dict(self._muster.members)
+        self._playing = {unit.id for unit in self._current.units}
+        parts["units"] = self._muster.units(self._current.units)
         start = Scenario(FORMAT, self._terrain, seed=survey.scene.rts.seed, **parts)
-        orders = takes.read_orders(take, start, self.id_by_uid) if take else ()
+        orders = takes.read_orders(take, start, self.id_by_uid, self.members) if take else ()
         last = max((order.time for order in orders), default=0)
         duration = take.duration if take and take.duration > last else last + SECONDS_AFTER_LAST_ORDER
         self.scenario = replace(start, orders=orders, duration=duration)
@@ -55,11 +60,12 @@ class Reader:
         kept = tuple(unit for unit in old.units if unit.id in frozen)
         new = replace(new, units=new.units + kept, unit_types=old.unit_types | new.unit_types)
         self._current = new
-        playing = {unit.id for unit in self.scenario.units}
+        playing = self._playing
         before, now = _pieces(old, playing), _pieces(new, playing)
         changed = [piece for name, piece in now.items() if _essence(piece) != _essence(before.get(name))]
         units = tuple(piece for piece in changed if isinstance(piece, Unit))
         others = [piece for piece in changed if piece.id not in playing]
+        gone = tuple(name for name, piece in before.items() if type(now.get(name)) is not type(piece))
         rules = {key: getattr(new, key) for key in _SETTINGS if getattr(new, key) != getattr(old, key)}
         rules |= {kind: _revised(kind, getattr(old, kind), getattr(new, kind)) for kind in _TABLES}
         found = Changes(
@@ -67,11 +73,11 @@ class Reader:
             unit_types={
                 name: kind for name, kind in new.unit_types.items() if kind != old.unit_types.get(name)
             },
-            units=units,
+            units=self._muster.units(units),
             obstacles=tuple(piece for piece in others if not isinstance(piece, Factory | Store)),
             factories=tuple(piece for piece in others if isinstance(piece, Factory)),
             stores=tuple(piece for piece in others if isinstance(piece, Store)),
-            remove=tuple(name for name, piece in before.items() if type(now.get(name)) is not type(piece)),
+            remove=self._muster.ids(gone),
         )
         return None if found == Changes() else found
 

@@ -15,6 +15,7 @@ from ..core.navigation.survey import survey_terrain
 from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
 from . import originals, scenery, specs
+from .armies.army import Army, army_of
 from .changes import changes
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from .routes import placement, route_of
@@ -40,6 +41,7 @@ class Actor:
     obj: Any
     parts: list[Part]
     size: Size
+    army: Army | None = None
 
     @property
     def unit_type(self) -> Any:
@@ -84,7 +86,8 @@ class Survey:
     def actor(self, obj: Any) -> Actor:
         parts = self.hierarchy.parts(obj, self.visibility)
         route = obj.rts.route if role_of(obj) in UNIT_ROLES else None
-        return Actor(obj, parts, measure([part for part in parts if part.obj != route or part.obj == obj]))
+        size = measure([part for part in parts if part.obj != route or part.obj == obj])
+        return Actor(obj, parts, size, army_of(obj) if role_of(obj) == "UNIT" else None)
 
     @cached_property
     def rulebook(self) -> Rulebook:
@@ -165,6 +168,7 @@ class Survey:
     def _open_ground(self) -> Terrain:
         things = [obj.matrix_world.translation[:2] for objects in self._by_role.values() for obj in objects]
         points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
+        margin += max((_extent(actor) for actor in self.actors), default=0)
         low, high = np.round([points.min(axis=0) - margin, points.max(axis=0) + margin], 2).tolist()
         terrain = Terrain(bounds=(tuple(low), tuple(high)))
         level = round(min((actor.size.feet[2] for actor in self.actors), default=0), 4)
@@ -181,6 +185,13 @@ def figures_of(size: Size, unit_type: Any) -> dict[str, float]:
     if not unit_type or unit_type.attack == "MELEE":
         return figures | {"range": 0.0}
     return figures | {"range": specs.typed(unit_type.range or RANGE_IN_VISIONS * figures["vision"])}
+
+
+def _extent(actor: Actor) -> float:
+    """How far from it its army may stand."""
+    if not actor.army:
+        return 0
+    return actor.army.extent(actor.size.figures(actor.unit_type)["radius"], actor.size.feet)
 
 
 def _models_of(obj: Any) -> list[Any]:

@@ -20,8 +20,9 @@ from ..core.problem import Problem
 from ..core.rules import Rules
 from ..core.scenario import Scenario
 from .changes import changes
+from .members import Members, named, references
 
-FILE_FORMAT = 2  # of everything that the add-on stores in a .blend
+FILE_FORMAT = 3  # of everything that the add-on stores in a .blend
 NO_ORDERS = "No Orders"  # the name of the one take that stands for the last play without orders
 RULE_FIELDS = {"ability": "abilities", "research": "research", "formation": "formations"}  # of commands
 _CHUNK = CHUNK_ID.format("")
@@ -50,6 +51,10 @@ class _Edits:
 edits = _Edits()
 
 
+def note_format(scene: Any) -> None:
+    scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
+
+
 def current_take(scene: Any) -> Any:
     takes, index = scene.rts.takes, scene.rts.take_index
     return takes[index] if 0 <= index < len(takes) else None
@@ -76,7 +81,7 @@ def new_take(scene: Any, name: str = "") -> Any:
     name, take = unused_name(scene, name), scene.rts.takes.add()
     take.name = name
     scene.rts.take_index = len(scene.rts.takes) - 1
-    scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
+    note_format(scene)
     return take
 
 
@@ -114,15 +119,18 @@ def release_deleted() -> None:
     bpy.data.batch_remove({obj for obj in released if not obj.users})
 
 
-def set_units(order: Any, objects: Iterable[Any]) -> None:
+def set_units(order: Any, units: Iterable[tuple[Any, str]]) -> None:
+    """Each is an object, and which of its members are meant."""
     order.units.clear()
-    for obj in objects:
+    for obj, runs in units:
         entry = order.units.add()
-        entry.name, entry.obj = obj.name_full, obj
+        entry.name, entry.obj, entry.members = obj.name_full, obj, runs
 
 
 @edits.writing()
-def write_order(take: Any, command: Command, object_of: dict[str, Any]) -> None:
+def write_order(
+    take: Any, command: Command, object_of: dict[str, Any], members: Members | None = None
+) -> None:
     """Append it, less any unit that is gone."""
     aim = command.target if isinstance(command, Target) else command.on if isinstance(command, Use) else None
     on_chunk = isinstance(command, Target) and aim not in object_of and command.target.startswith(_CHUNK)
@@ -131,9 +139,11 @@ def write_order(take: Any, command: Command, object_of: dict[str, Any]) -> None:
     order = take.orders.add()
     order.time, order.kind = command.time, "CHUNK" if on_chunk else command.KEY.upper()
     order.queue = getattr(command, "queue", False)
-    set_units(order, (object_of[name] for name in getattr(command, "units", ()) if name in object_of))
+    set_units(order, references(getattr(command, "units", ()), object_of, members or {}))
     if aim is not None:
         order.target.name, order.target.obj = aim, object_of.get(aim)
+        for _, runs in references([aim], object_of, members or {}):
+            order.target.members = runs
     if isinstance(command, Move):
         order.point, order.formation, order.attack = command.move, command.formation, command.attack
         order.speed, order.width = command.speed or 0, command.width or 0
@@ -158,25 +168,31 @@ def as_stored(command: Command) -> Command:
     return replace(command, **{key: _single(getattr(command, key)) for key in keys})
 
 
-def read_orders(take: Any, scenario: Scenario, id_by_uid: dict[int, str]) -> tuple[Command, ...]:
+def read_orders(
+    take: Any, scenario: Scenario, id_by_uid: dict[int, str], members: Members
+) -> tuple[Command, ...]:
     """The orders that still make sense. The panel lists missing objects, and `refusals` the rest."""
-    return tuple(entry for entry in _read(take, scenario, id_by_uid) if not isinstance(entry, Problem))
+    return tuple(
+        entry for entry in _read(take, scenario, id_by_uid, members) if not isinstance(entry, Problem)
+    )
 
 
-def refusals(take: Any, scenario: Scenario, id_by_uid: dict[int, str]) -> list[str]:
+def refusals(take: Any, scenario: Scenario, id_by_uid: dict[int, str], members: Members) -> list[str]:
     """What the take names and the scene no longer has: abilities, topics, teams and formations."""
-    problems = (entry for entry in _read(take, scenario, id_by_uid) if isinstance(entry, Problem))
+    problems = (entry for entry in _read(take, scenario, id_by_uid, members) if isinstance(entry, Problem))
     return list(dict.fromkeys(f"{take.name}: {problem.fault}. {problem.remedy}" for problem in problems))
 
 
-def _read(take: Any, scenario: Scenario, id_by_uid: dict[int, str]) -> Iterator[Command | Problem]:
+def _read(
+    take: Any, scenario: Scenario, id_by_uid: dict[int, str], members: Members
+) -> Iterator[Command | Problem]:
     units = {unit.id for unit in scenario.units}
     targets = units | {factory.id for factory in scenario.factories}
     names, formations = scenario.names(), Rules().learn(scenario).formations
 
     def ids(entries: Iterable[Any], among: set[str]) -> tuple[str, ...]:
-        found = (id_by_uid.get(entry.obj.session_uid, "") for entry in entries if entry.obj)
-        return tuple(name for name in found if name in among)
+        owners = ((id_by_uid.get(entry.obj.session_uid, ""), entry.members) for entry in entries if entry.obj)
+        return tuple(name for owner, runs in owners for name in named(owner, runs, members) if name in among)
 
     for order in take.orders:
         command = _command(order, ids(order.units, units), next(iter(ids([order.target], targets)), None))

@@ -2,12 +2,25 @@
 
 import bpy
 
+from .operators import army as army_operators
 from .operators import authoring
 from .operators import presets as preset_operators
 from .operators import rules as rule_operators
-from .panels import presets, research, rules, settings, tags, unit_type
+from .panels import army, presets, research, rules, settings, tags, unit_type
 
-_MODULES = (authoring, rule_operators, preset_operators, presets, tags, unit_type, rules, research, settings)
+_MODULES = (
+    authoring,
+    rule_operators,
+    preset_operators,
+    army_operators,
+    presets,
+    tags,
+    army,
+    unit_type,
+    rules,
+    research,
+    settings,
+)
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 register, unregister = bpy.utils.register_classes_factory(_CLASSES)

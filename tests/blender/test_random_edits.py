@@ -42,7 +42,7 @@ WORDS = [
         *sorted(DERIVED),
     ),
 ]
-NOT_IN_THESE_PANELS = {"rna_type", "file_format", "uid", "known_as", "former_names", "role"}
+NOT_IN_THESE_PANELS = {"rna_type", "army", "file_format", "uid", "known_as", "former_names", "role"}
 OF_A_SCENE = {*RULES, "stock", "obstacles_block_sight", *(f"{kind}_index" for kind in RULES)}
 OF_A_UNIT_TYPE = {
     *("radius", "speed", "vision", "can_move", "health", "damage", "attack", "range", "cooldown", "stance"),

@@ -6,11 +6,11 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntPrope
 
 from ...bridge import stored_orders, takes
 from ...bridge.hierarchy import UNIT_ROLES, owner_of, role_of
+from ...bridge.members import named, references
 from ...bridge.naming import NOUNS
 from ...bridge.rulebook import Rulebook
 from ...bridge.survey import team_of
 from ...core.combat.spec import STANCES
-from ...core.orders import Move
 from ...core.pieces import DEFAULT_TEAM
 from ...core.problem import Problem
 from ...core.schema import suggest
@@ -33,6 +33,14 @@ def _point(name: str) -> Any:
     return FloatVectorProperty(
         name=name, description="Where they go, as X and Y", size=2, min=-_FAR, max=_FAR, subtype="TRANSLATION"
     )
+
+
+def _ordered(context: Any) -> list[tuple[Any, str]]:
+    """The selected units, as an order names them."""
+    preview = session.current and session.current.preview
+    if preview and preview.selected.any():
+        return references(preview.selected_ids, preview.objects_by_id(), preview.members)
+    return [(obj, "") for obj in selected_units(context)]
 
 
 class RTS_OT_add_move(ReportingOperator):
@@ -62,10 +70,10 @@ class RTS_OT_add_move(ReportingOperator):
         return self.execute(context)
 
     def run(self, context: Any) -> None:
-        units = {obj.name_full: obj for obj in selected_units(context)}
-        formation = context.window_manager.rts.formation
-        move = Move(tuple(units), self.target[:], self.time, speed=self.speed or None, formation=formation)
-        takes.write_order(stored_orders.take_to_add_to(context.scene, self.time), move, units)
+        order = stored_orders.take_to_add_to(context.scene, self.time).orders.add()
+        order.kind, order.time, order.point, order.speed = "MOVE", self.time, self.target, self.speed
+        order.formation = context.window_manager.rts.formation
+        takes.set_units(order, _ordered(context))
 
 
 class RTS_OT_add_order(ReportingOperator):
@@ -91,7 +99,7 @@ class RTS_OT_add_order(ReportingOperator):
         if self.kind == "RESEARCH":
             order.team = team_of(units[0]) if units else DEFAULT_TEAM
         else:
-            takes.set_units(order, units)
+            takes.set_units(order, _ordered(context))
         stored_orders.fit_aim(order, (self.point if self._has("point") else scene.cursor.location)[:2])
 
     def _has(self, name: str) -> bool:
@@ -166,7 +174,7 @@ class RTS_OT_assign_order(OnChosenOrder):
     bl_label = "Assign"
 
     def edit(self, context: Any, order: Any) -> None:
-        if not (units := selected_units(context)):
+        if not (units := _ordered(context)):
             raise Problem("", "No unit is selected", "Select those that get the order")
         takes.set_units(order, units)
 
@@ -178,13 +186,15 @@ class RTS_OT_select_ordered(OnChosenOrder):
     bl_label = "Select"
 
     def run(self, context: Any) -> None:
-        wanted = {entry.obj for entry in stored_orders.chosen_order(context.scene).units} - {None}
+        entries = [entry for entry in stored_orders.chosen_order(context.scene).units if entry.obj]
         if session.current:
             preview = session.current.preview
-            objects, units = preview.objects_by_id(), preview.world.units
-            preview.selected = units.alive & [objects.get(name) in wanted for name in units.ids]
+            owners = ((preview.id_by_uid.get(entry.obj.session_uid, ""), entry.members) for entry in entries)
+            names = {name for owner, runs in owners for name in named(owner, runs, preview.members)}
+            preview.selected = preview.world.units.alive & [name in names for name in preview.world.units.ids]
             redraw_viewports()
             return
+        wanted = {entry.obj for entry in entries}
         for obj in context.view_layer.objects:
             obj.select_set(obj in wanted)
             if obj in wanted:

@@ -5,13 +5,14 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import animation, pieces, playback, rules, scene, tag, take, unit_type
+from . import animation, army, pieces, playback, rules, scene, tag, take, unit_type
 
 _CLASSES = (
     *animation.CLASSES,
     *pieces.CLASSES,
     *rules.CLASSES,
     *unit_type.CLASSES,
+    *army.CLASSES,
     *tag.CLASSES,
     *take.CLASSES,
     *playback.CLASSES,

@@ -12,6 +12,7 @@ from ...bridge.tagging import UNIT_TYPE
 from ...core.pieces import DEFAULT_TEAM, Factory
 from .. import authored
 from . import searches
+from .army import RTSArmy
 from .pieces import RTSCost, named
 from .setting import JOBS, entries, length, numbered, setting
 from .unit_type import STANCES, figure
@@ -134,6 +135,7 @@ class RTSTag(bpy.types.PropertyGroup):
         "What this one unit does about enemies by itself",
         items=numbered(("TYPE", "By Unit Type", "That of its unit type"), *(item[:3] for item in STANCES)),
     )
+    army: PointerProperty(type=RTSArmy, override={"LIBRARY_OVERRIDABLE"})
 
     unit_radius: _effective("radius")
     unit_speed: _effective("speed")

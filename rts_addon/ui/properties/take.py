@@ -63,6 +63,7 @@ def _point(description: str) -> Any:
 def _remember_name(reference: Any, context: Any) -> None:
     if not takes.edits.ours:
         reference.name = reference.obj.name_full if reference.obj else ""
+        reference.members = ""
     _edited(reference, context)
 
 
@@ -104,6 +105,9 @@ class RTSReference(bpy.types.PropertyGroup):
         type=bpy.types.Object,
         poll=lambda _reference, obj: role_of(obj) in (*UNIT_ROLES, "FACTORY"),
         update=_remember_name,
+    )
+    members: StringProperty(
+        description="Which of those that the object stands for, such as 0-9,12. Empty for all"
     )
 
 

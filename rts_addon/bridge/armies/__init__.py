@@ -1,0 +1,1 @@
+"""Armies: many units that one tagged unit stands for."""

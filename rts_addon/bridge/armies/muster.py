@@ -1,0 +1,174 @@
+"""Turns the tagged units that stand for armies into their members."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core import mustering
+from ...core.arrays import Bools, Floats, Ints
+from ...core.jobs.sites import ground_taken
+from ...core.mustering import FreeGround
+from ...core.navigation.landscape import Landscape
+from ...core.orders import Changes
+from ...core.pieces import Unit
+from ...core.plane import Points, to_pairs, to_points
+from ...core.problem import Problem
+from ...core.rules import Rules
+from ..members import member_ids
+from ..scenery import mesh_of
+from ..size import transformed
+from ..survey import Actor, Survey
+from .army import MOST_IN_ARMY, Army, require_within_limits
+
+
+@dataclass(frozen=True, eq=False)
+class Roll:
+    """By the world's row. All are [N]."""
+
+    actor: Ints  # index into the survey's actors
+    size: Floats  # a factor on the size of that actor's model
+    height: Floats
+    spawned: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class _Members:
+    ids: tuple[str, ...]
+    places: Points
+    turns: Floats  # from the tagged unit's heading
+    sizes: Floats
+
+
+class Muster:
+    """`level` has one unit for each actor, in their order."""
+
+    def __init__(self, survey: Survey, level: Changes, land: Landscape) -> None:
+        require_few_enough(survey)
+        self._survey, self._level, self._land = survey, level, land
+        self._armies = {
+            unit.id: self._place(actor, actor.army, unit)
+            for actor, unit in zip(survey.actors, level.units, strict=True)
+            if actor.army
+        }
+        self.members = {name: army.ids for name, army in self._armies.items()}
+        self._require_own_names()
+        sizes = [self._armies[unit.id].sizes if unit.id in self._armies else [1.0] for unit in level.units]
+        actor, size = np.arange(len(sizes)).repeat(list(map(len, sizes))), np.concatenate([[], *sizes])
+        self.roll = Roll(
+            actor,
+            size,
+            np.array([each.size.height for each in survey.actors])[actor] * size,
+            np.array([bool(each.army) for each in survey.actors], bool)[actor],
+        )
+
+    def units(self, tagged: tuple[Unit, ...]) -> tuple[Unit, ...]:
+        """Those that these stand for."""
+        return tuple(member for unit in tagged for member in self._members_of(unit))
+
+    def ids(self, tagged: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(member for name in tagged for member in self.members.get(name, (name,)))
+
+    def _members_of(self, unit: Unit) -> list[Unit]:
+        if not (army := self._armies.get(unit.id)):
+            return [unit]
+        own = ("id", "position", "heading", "scale")
+        shared = {key: value for key, value in vars(unit).items() if key not in own}
+        columns = to_pairs(army.places), unit.heading + army.turns, unit.scale * army.sizes
+        return [
+            Unit(name, (x, y), heading=heading, scale=scale, **shared)
+            for name, (x, y), heading, scale in zip(army.ids, *(c.tolist() for c in columns), strict=True)
+        ]
+
+    @cached_property
+    def _ground(self) -> FreeGround:
+        level, actors = self._level, self._survey.actors
+        sites = ground_taken(level.factories, level.stores, Rules().learn(level).job_types)
+        radii = np.array([_radius(actor) for actor in actors])
+        assert level.navigation
+        ground = FreeGround(self._land, (*level.obstacles, *sites.values()), level.navigation, radii.min())
+        alone = [index for index, actor in enumerate(actors) if not actor.army]
+        ground.occupy(to_points([level.units[index].position for index in alone]), radii[alone])
+        return ground
+
+    def _place(self, actor: Actor, army: Army, unit: Unit) -> _Members:
+        ground, radius = self._ground, _radius(actor)
+        if army.placing == "FORMATION":
+            centre = complex(*unit.position)
+            places = mustering.draw_up(army.slots(radius), centre, unit.heading, radius, ground)
+        else:
+            places = _scattered(self._survey, actor, army, lambda points: ground.fits(points, radius))
+            ground.occupy(places, radius)
+        if len(places) < army.count:
+            raise _no_room(actor, army, len(places))
+        size, turn = np.random.default_rng([*_seed(self._survey, army), 1]).uniform(-1, 1, (army.count, 2)).T
+        return _Members(
+            member_ids(unit.id, range(army.count)),
+            np.round(places, 5 - math.floor(math.log10(radius))),  # which keeps an exported scenario short
+            np.round(turn * math.pi * (army.placing != "FORMATION"), 3),
+            np.round(1 + size * army.size_variation, 3),
+        )
+
+    def _require_own_names(self) -> None:
+        level = self._level
+        pieces: list[Any] = [*level.units, *level.factories, *level.stores, *level.obstacles]
+        for piece in pieces:
+            owner = (piece.id or "").rpartition("#")[0]
+            if piece.id in self.members.get(owner, ()):
+                raise Problem(piece.id, f"has the name of a member of the army {owner}", "Rename it")
+
+
+def require_few_enough(survey: Survey) -> None:
+    require_within_limits({a.obj.name_full: a.army.count if a.army else 1 for a in survey.actors})
+
+
+def sketch(survey: Survey, actor: Actor) -> Points:
+    """Where its army would stand if nothing were in the way. Quick enough for an overlay."""
+    assert actor.army
+    army = replace(actor.army, count=min(actor.army.count, MOST_IN_ARMY))
+    if army.placing != "FORMATION":
+        return _scattered(survey, actor, army)
+    turn = np.exp(1j * actor.size.heading(actor.unit_type))
+    return complex(*actor.size.feet[:2]) + turn * army.slots(_radius(actor))
+
+
+def army_problems(survey: Survey) -> list[Problem]:
+    """What would stop a play, as far as that shows without the ground."""
+    try:
+        require_few_enough(survey)
+    except Problem as problem:
+        return [problem]
+    scattered = [(a, a.army) for a in survey.actors if a.army and a.army.placing != "FORMATION"]
+    room = [(actor, army, len(sketch(survey, actor))) for actor, army in scattered]
+    return [_no_room(actor, army, held) for actor, army, held in room if held < army.count]
+
+
+def _radius(actor: Actor) -> float:
+    return actor.size.figures(actor.unit_type)["radius"]
+
+
+def _seed(survey: Survey, army: Army) -> list[int]:
+    return [survey.scene.rts.seed, army.seed]
+
+
+def _scattered(survey: Survey, actor: Actor, army: Army, fits: mustering.Fits | None = None) -> Points:
+    radius = _radius(actor)
+    if army.placing == "AREA":
+        centre, heading = complex(*actor.size.feet[:2]), actor.size.heading(actor.unit_type)
+        triangles = mustering.rectangle(centre, heading, *army.sides(radius))
+    elif army.mesh:
+        points, corners = mesh_of(army.mesh.evaluated_get(survey.depsgraph))
+        triangles = transformed(points, army.mesh.matrix_world)[:, :2][corners]
+    else:
+        triangles = np.zeros((0, 3, 2))
+    return mustering.scatter(army.count, triangles, radius, _seed(survey, army), fits)
+
+
+def _no_room(actor: Actor, army: Army, held: int) -> Problem:
+    if army.placing == "MESH" and not army.mesh:
+        return Problem(actor.obj.name, "its army has no mesh to stand on", "Choose one under Army")
+    where = {"FORMATION": "the landscape", "AREA": "its area"}.get(army.placing) or army.mesh.name
+    fault = f"the free ground of {where} holds {held:,} of its army of {army.count:,}"
+    return Problem(actor.obj.name, fault, f"Lower its Count, or enlarge {where}")

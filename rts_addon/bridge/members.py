@@ -1,0 +1,45 @@
+"""One object can stand for many things in the game, its members, whose ids are NAME#0, NAME#1 and so on."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+Members = Mapping[str, Sequence[str]]  # by an object's id: those of its members
+
+
+def member_ids(owner: str, numbers: Iterable[int]) -> tuple[str, ...]:
+    return tuple(f"{owner}#{number}" for number in numbers)
+
+
+def as_runs(numbers: Iterable[int]) -> str:
+    """Such as "0-99,120". Their order is kept, since it breaks ties in the game."""
+    runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda n: n[1] - n[0]))
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def from_runs(text: str) -> list[range]:
+    ends = (run.split("-") for run in text.split(","))
+    return [range(int(run[0]), int(run[-1]) + 1) for run in ends if all(map(str.isdecimal, run))]
+
+
+def references(names: Iterable[str], object_of: Mapping[str, Any], members: Members) -> list[tuple[Any, str]]:
+    """The objects that these ids belong to, each with the runs of its members, or "" for all of them."""
+
+    def owner_of(name: str) -> tuple[str, bool]:
+        owner = name.rpartition("#")[0]
+        is_member = owner in members and object_of.get(owner) == object_of[name]
+        return (owner, True) if is_member else (name, False)
+
+    found = []
+    for (owner, are_members), group in groupby((name for name in names if name in object_of), owner_of):
+        ids = tuple(group)
+        is_part = are_members and ids != tuple(members[owner])
+        found.append((object_of[owner], as_runs(int(n[len(owner) + 1 :]) for n in ids) if is_part else ""))
+    return found
+
+
+def named(owner: str, runs: str, members: Members) -> Sequence[str]:
+    """The ids that a reference means. Some of them may no longer exist."""
+    if owner not in members:
+        return (owner,)
+    return [name for run in from_runs(runs) for name in member_ids(owner, run)] if runs else members[owner]

@@ -1,0 +1,130 @@
+"""Where the members of an army stand at the start: in a formation, or scattered, and on free ground."""
+
+import cmath
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from .arrays import Bools, Floats
+from .movement.formations import FORMATIONS
+from .navigation.blocked import Blocked
+from .navigation.grid import Grid
+from .navigation.ground import NavigationSettings, Obstacle
+from .navigation.landscape import Landscape
+from .navigation.raster import topmost
+from .navigation.walls import LANDSCAPE, make_walls, obstacle_walls
+from .plane import Points
+
+LOOSE, TIGHT = 2.9, 2.2  # radii between the places that a scattered army chooses from
+MOST_PLACES = 4_000_000  # of those, or they are set further apart
+_CELLS = 256  # along a side of the lookup grid
+
+Fits = Callable[[Points], Bools]
+
+
+class FreeGround:
+    """What can be walked on, less the room of those that already stand there."""
+
+    def __init__(
+        self, land: Landscape, obstacles: Iterable[Obstacle], settings: NavigationSettings, smallest: float
+    ) -> None:
+        step = smallest if settings.step_height is None else settings.step_height
+        self.bounds = land.low, land.high
+        self._walls = [land.walls(settings.slope_limit, step)]
+        self._walls += [obstacle_walls(obstacle, LANDSCAPE) for obstacle in obstacles]
+        side = max(4 * smallest, land.extent / _CELLS)
+        self._grid = Grid.over(land.low - side * (0.5 + 0.5j), land.high + side * (0.5 + 0.5j), side)
+        self._blocked: Blocked | None = None
+
+    def occupy(self, points: Points, radius: Floats | float) -> None:
+        discs = make_walls(points, points)
+        discs["radius"] = radius
+        self._walls.append(discs)
+        self._blocked = None
+
+    def fits(self, points: Points, radius: float) -> Bools:
+        self._blocked = self._blocked or Blocked(np.concatenate(self._walls), self._grid, self.bounds)
+        low, high = self.bounds
+        fits = (low.real < points.real) & (points.real < high.real)
+        fits &= (low.imag < points.imag) & (points.imag < high.imag)
+        fits[fits] = self._blocked.fits(points[fits], np.full(int(fits.sum()), radius))
+        return fits
+
+
+def formation_slots(count: int, shape: str, room: float, files: int = 0) -> Points:
+    """About the origin, with the front towards +x, and the front rank first."""
+    slots = FORMATIONS[shape](np.zeros(count, complex), np.full(count, room), files * room or None)
+    middle = complex(slots.real.min() + slots.real.max(), slots.imag.min() + slots.imag.max()) / 2
+    return slots - middle
+
+
+def draw_up(slots: Points, centre: complex, heading: float, radius: float, ground: FreeGround) -> Points:
+    """Those whose slots are blocked stand round the formation. Fewer come back if the map is too small."""
+    turn = cmath.rect(1, heading)
+    places = centre + turn * slots
+    placed = places[ground.fits(places, radius)]
+    ground.occupy(placed, radius)
+    pitch = abs(slots[1] - slots[0]) if len(slots) > 1 else LOOSE * radius
+    pitch = max(pitch, TIGHT * radius)
+    furthest = abs(ground.bounds[1] - ground.bounds[0]) + abs(ground.bounds[0] - centre)
+    spare, rings = placed[:0], 0
+    while (lacking := len(slots) - len(placed) - len(spare)) and rings * pitch < furthest:
+        more = rings + max(rings // 2, math.isqrt(len(slots)) // 2 + 2)
+        if (2 * more) ** 2 > MOST_PLACES:
+            break
+        cells = _rings(rings, more) * pitch
+        in_line = complex(slots[0].real % pitch, slots[0].imag % pitch)  # with the ranks and files
+        places = centre + turn * (cells + in_line)
+        spare, rings = np.concatenate([spare, places[ground.fits(places, radius)][:lacking]]), more
+    ground.occupy(spare, radius)
+    return np.concatenate([placed, spare])
+
+
+def rectangle(centre: complex, heading: float, width: float, depth: float) -> Floats:
+    """As two triangles [2, 3, 2]."""
+    corners = centre + cmath.rect(0.5, heading) * (
+        depth * np.array([1, -1, -1, 1]) + 1j * width * np.array([1, 1, -1, -1])
+    )
+    return np.stack([corners.real, corners.imag], axis=1)[[[0, 1, 2], [0, 2, 3]]]
+
+
+def scatter(
+    count: int, triangles: Floats, radius: float, seed: list[int], fits: Fits | None = None
+) -> Points:
+    """Over triangles [T, 3, 2], with no two overlapping. Fewer come back if there is no room for all."""
+    chosen = np.zeros(0, complex)
+    for pitch in (LOOSE, TIGHT) if len(triangles) else ():
+        random = np.random.default_rng(seed)
+        places = _covering(triangles, pitch * radius)
+        places = places[random.permutation(len(places))]
+        chosen = chosen[:0]
+        for start in range(0, len(places), batch := 2 * count + 1000):
+            some = places[start : start + batch]
+            some = some + (pitch - TIGHT) * radius * (random.random((len(some), 2)) - 0.5) @ (1, 1j)
+            chosen = np.concatenate([chosen, some[fits(some)] if fits else some])
+            if len(chosen) >= count:
+                return chosen[:count]
+    return chosen
+
+
+def _rings(first: int, last: int) -> Points:
+    """The cells of these square rings round the origin, the inner ones first."""
+    steps = np.arange(1 - last, last)
+    cells = (steps[:, None] + 1j * steps).ravel()
+    ring = np.maximum(np.abs(cells.real), np.abs(cells.imag))
+    cells, ring = cells[ring >= first], ring[ring >= first]
+    return cells[np.lexsort((cells.real, ring))]
+
+
+def _covering(triangles: Floats, pitch: float) -> Points:
+    """The points of a lattice that lie on the triangles."""
+    low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+    pitch = max(
+        pitch, math.sqrt(float(np.prod(high - low)) / MOST_PLACES), float((high - low).max()) / MOST_PLACES
+    )
+    columns, rows = ((high - low) // pitch).astype(int).tolist()
+    low = low + ((high - low) % pitch) / 2
+    x, y = ((triangles - low) / pitch).T
+    row, column = np.nonzero(np.isfinite(topmost(x, y, np.zeros_like(x), rows, columns)))
+    return complex(*low) + pitch * (column + 1j * row)
