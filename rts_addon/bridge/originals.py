@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.problem import Problem
 from ..core.schema import Point, decode, encode
 from .size import vertices
@@ -47,8 +48,25 @@ def recall(obj: Any, kind: type[Record]) -> Record | None:
         return None
 
 
+def keep_members(obj: Any, scale: float, members: Floats) -> None:
+    """Of a unit of this scale that has been kept, and stands for an army: [N, 4] x, y, heading and scale."""
+    obj[_KEY].update({"army": _army_form(obj), "scale": scale, "members": members.ravel().tolist()})
+
+
+def recall_members(obj: Any, scale: float) -> Floats | None:
+    kept = obj.get(_KEY)
+    if not kept or kept.get("army") != _army_form(obj) or not recall(obj, Start):
+        return None
+    return np.array(kept["members"], float).reshape(-1, 4) * (1, 1, 1, scale / kept["scale"])
+
+
 def rank(obj: Any) -> float:
     return float(obj[_KEY].get("rank", math.inf)) if _KEY in obj else math.inf
+
+
+def _army_form(obj: Any) -> str:
+    keys = ("count", "placing", "shape", "files", "spacing", "size_variation", "seed")
+    return " ".join(str(getattr(obj.rts.army, key)) for key in keys)
 
 
 def _form(obj: Any) -> str:

@@ -8,7 +8,9 @@ from ..core.clock import to_ticks
 from ..core.problem import Problem
 from ..core.schema import Point, label_of
 from . import takes
+from .armies.army import army_of
 from .hierarchy import role_of
+from .members import from_runs, member_ids
 from .naming import NOUNS
 from .reader import SECONDS_AFTER_LAST_ORDER
 from .rulebook import Rulebook
@@ -45,15 +47,33 @@ def name_of(reference: Any) -> str:
     return str(reference.obj.name if reference.obj else reference.name)
 
 
+def headcount(order: Any) -> int:
+    def count(entry: Any) -> int:
+        army = army_of(entry.obj) if entry.obj and role_of(entry.obj) == "UNIT" else None
+        if not army:
+            return 1
+        runs = from_runs(entry.members) or [range(army.count)]
+        return sum(len(range(run.start, min(run.stop, army.count))) for run in runs)
+
+    return sum(map(count, order.units))
+
+
+def _first_of(reference: Any) -> str:
+    runs = from_runs(reference.members)
+    return member_ids(name_of(reference), runs[0][:1])[0] if runs and runs[0] else name_of(reference)
+
+
 def whom(order: Any) -> str:
     if order.kind == "RESEARCH":
         return f"Team {order.team}"
-    others = len(order.units) - 1
-    return name_of(order.units[0]) + f" +{others}" * bool(others) if order.units else "Nobody"
+    if not order.units:
+        return "Nobody"
+    others = headcount(order) - 1
+    return _first_of(order.units[0]) + f" +{others:,}" * (others > 0)
 
 
 def what(order: Any) -> str:
-    kind, target, subject = order.kind, name_of(order.target), label_of(order.subject)
+    kind, target, subject = order.kind, _first_of(order.target), label_of(order.subject)
     places = [
         f"{x:.3g}, {y:.3g}" if max(abs(x), abs(y)) < 999 else f"{x:.0f}, {y:.0f}" for x, y in points_of(order)
     ]
@@ -116,7 +136,7 @@ def hand_over(take: Any, old: str, new: Any) -> None:
         entry for order in take.orders for entry in (*order.units, order.target) if name_of(entry) == old
     ]
     for entry in entries:
-        entry.obj = new
+        entry.obj, entry.members = new, entry.members  # a new object by itself would mean all its members
 
 
 def faults(survey: Survey, take: Any) -> dict[int, list[Problem]]:

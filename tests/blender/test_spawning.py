@@ -1,11 +1,14 @@
 """One tagged unit stands for an army."""
 
 import math
+from dataclasses import replace
 
 import bpy
 import numpy as np
 import pytest
-from bl_ext.user_default.rts_preview.core import World
+from bl_ext.user_default.rts_preview.bridge.stored_orders import headcount, what, whom
+from bl_ext.user_default.rts_preview.core import Move, Target, World
+from bl_ext.user_default.rts_preview.core.files import save_scenario
 
 from tests.blender.making import add_move, box, exported, fill, ground, problems, select, tag
 
@@ -117,3 +120,42 @@ def test_a_count_of_0_gives_the_one_unit_back_with_its_orders(tmp_path):
     add_move(army(9), (5, 5))
     rts.spawn(count=0)
     assert exported(tmp_path).orders[0].units == ("Pike",)
+
+
+def skirmish():
+    ground()
+    add_move(army(40, placing="AREA"), (12, 3))
+    army(25, "Bow", x=15).rts.team = "red"
+
+
+def test_an_exported_army_is_imported_as_one_object_and_plays_alike(tmp_path):
+    skirmish()
+    first = World(exported(tmp_path))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    rts.import_scenario(filepath=str(tmp_path / "exported.json"))
+    scene = bpy.context.scene
+    assert {obj.name: obj.rts.army.count for obj in scene.objects if obj.rts.role == "UNIT"} == {
+        "Pike": 40,
+        "Bow": 25,
+    }
+    assert not scene.rts.takes[0].notes
+    second = World(exported(tmp_path))
+    first.run(8), second.run(8)
+    assert first.state_hash() == second.state_hash() and first.units.health.min() < 100
+    bpy.data.objects["Bow"].rts.army.count = 7
+    assert len(exported(tmp_path).units) == 47
+
+
+def test_an_order_to_some_members_is_kept_in_their_order_and_follows_a_rename(tmp_path):
+    skirmish()
+    some = ("Pike#7", "Pike#8", "Pike#9", "Pike#2", "Bow#24", "Pike#30")
+    orders = Move(some, (1, 2), 1), Target(some[:2], "Bow#3", 2)
+    save_scenario(replace(exported(tmp_path), orders=orders), tmp_path / "some.json")
+    rts.import_scenario(filepath=str(tmp_path / "some.json"), into="TAKE")
+    assert exported(tmp_path).orders == orders
+    move, target = bpy.context.scene.rts.takes[1].orders
+    assert (whom(move), what(target)) == ("Pike#7 +5", "target Bow#3")
+    bpy.data.objects["Pike"].name = "Spear"
+    bpy.data.objects["Spear"].rts.army.count = 9
+    assert exported(tmp_path).orders[0].units == ("Spear#7", "Spear#8", "Spear#2", "Bow#24")
+    assert headcount(move) == 4

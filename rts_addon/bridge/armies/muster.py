@@ -17,6 +17,7 @@ from ...core.pieces import Unit
 from ...core.plane import Points, to_pairs, to_points
 from ...core.problem import Problem
 from ...core.rules import Rules
+from .. import originals
 from ..members import member_ids
 from ..scenery import mesh_of
 from ..size import transformed
@@ -38,8 +39,8 @@ class Roll:
 class _Members:
     ids: tuple[str, ...]
     places: Points
-    turns: Floats  # from the tagged unit's heading
-    sizes: Floats
+    headings: Floats
+    scales: Floats
 
 
 class Muster:
@@ -55,7 +56,8 @@ class Muster:
         }
         self.members = {name: army.ids for name, army in self._armies.items()}
         self._require_own_names()
-        sizes = [self._armies[unit.id].sizes if unit.id in self._armies else [1.0] for unit in level.units]
+        armies = self._armies
+        sizes = [armies[unit.id].scales / unit.scale if unit.id in armies else [1.0] for unit in level.units]
         actor, size = np.arange(len(sizes)).repeat(list(map(len, sizes))), np.concatenate([[], *sizes])
         self.roll = Roll(
             actor,
@@ -76,7 +78,7 @@ class Muster:
             return [unit]
         own = ("id", "position", "heading", "scale")
         shared = {key: value for key, value in vars(unit).items() if key not in own}
-        columns = to_pairs(army.places), unit.heading + army.turns, unit.scale * army.sizes
+        columns = to_pairs(army.places), army.headings, army.scales
         return [
             Unit(name, (x, y), heading=heading, scale=scale, **shared)
             for name, (x, y), heading, scale in zip(army.ids, *(c.tolist() for c in columns), strict=True)
@@ -95,6 +97,10 @@ class Muster:
 
     def _place(self, actor: Actor, army: Army, unit: Unit) -> _Members:
         ground, radius = self._ground, _radius(actor)
+        ids = member_ids(unit.id, range(army.count))
+        if (kept := originals.recall_members(actor.obj, unit.scale)) is not None:
+            ground.occupy(places := to_points(kept[:, :2]), radius)
+            return _Members(ids, places, kept[:, 2], kept[:, 3])
         if army.placing == "FORMATION":
             centre = complex(*unit.position)
             places = mustering.draw_up(army.slots(radius), centre, unit.heading, radius, ground)
@@ -105,10 +111,10 @@ class Muster:
             raise _no_room(actor, army, len(places))
         size, turn = np.random.default_rng([*_seed(self._survey, army), 1]).uniform(-1, 1, (army.count, 2)).T
         return _Members(
-            member_ids(unit.id, range(army.count)),
+            ids,
             np.round(places, 5 - math.floor(math.log10(radius))),  # which keeps an exported scenario short
-            np.round(turn * math.pi * (army.placing != "FORMATION"), 3),
-            np.round(1 + size * army.size_variation, 3),
+            unit.heading + np.round(turn * math.pi * (army.placing != "FORMATION"), 3),
+            unit.scale * np.round(1 + size * army.size_variation, 3),
         )
 
     def _require_own_names(self) -> None:
@@ -127,6 +133,8 @@ def require_few_enough(survey: Survey) -> None:
 def sketch(survey: Survey, actor: Actor) -> Points:
     """Where its army would stand if nothing were in the way. Quick enough for an overlay."""
     assert actor.army
+    if (kept := originals.recall_members(actor.obj, 1)) is not None:
+        return to_points(kept[:, :2])
     army = replace(actor.army, count=min(actor.army.count, MOST_IN_ARMY))
     if army.placing != "FORMATION":
         return _scattered(survey, actor, army)

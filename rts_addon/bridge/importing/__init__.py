@@ -10,6 +10,7 @@ from ...core.problem import Problem
 from ...core.scenario import Scenario
 from .. import takes
 from ..hierarchy import UNIT_ROLES, role_of
+from ..members import Members
 from ..naming import key_of
 from ..reader import Reader
 from ..survey import Survey
@@ -26,23 +27,27 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
     try:
         scene: Any = bpy.data.scenes.new(name)
         level = Level(scene, scenario)
-        _add_take(scene, scenario, name, level.objects)
+        _add_take(scene, scenario, name, level.objects, level.members)
         found = Reader(Survey.now(scene, scene.view_layers[0]), takes.current_take(scene)).scenario
     except BaseException:
         bpy.data.batch_remove(_blocks() - before)
         raise
-    names = {key: obj.name_full for key, obj in level.objects.items()}
+    names = level.names()
     notes = [*losses.of_orders(scenario, found), *losses.of_level(scenario, found, names, level.type_names())]
     return scene, _noted(scene, notes)
 
 
 def import_take(scenario: Scenario, name: str, scene: Any, view_layer: Any) -> list[str]:
     """Add only its orders, as a take. Returns what could not be carried over."""
-    objects = _pieces_of(scene)
+    survey = Survey.now(scene, view_layer)
+    members = Reader(survey).members if survey.actors else {}
+    objects = _pieces_of(scene) | {obj.name_full: obj for obj in scene.objects if obj.name_full in members}
+    objects |= {
+        member: objects[owner] for owner, ids in members.items() for member in ids if owner in objects
+    }
     if missing := _named(scenario) - objects.keys():
         raise Problem(losses.some(sorted(missing)), "not in this scene", "Import it as a new scene")
-    survey = Survey.now(scene, view_layer)
-    _add_take(scene, scenario, name, objects)
+    _add_take(scene, scenario, name, objects, members)
     return _noted(scene, list(losses.of_orders(scenario, Reader(survey, takes.current_take(scene)).scenario)))
 
 
@@ -50,7 +55,7 @@ def home_of(scenario: Scenario, current: Any) -> Any:
     """The scene that has all that its orders name, if there is one. The current one comes first."""
     names, scenes = _named(scenario), (current, *bpy.data.scenes)
     authored = (scene for scene in scenes if scene.is_editable and not scene.rts.baked_from)
-    return next((scene for scene in authored if names and names <= _pieces_of(scene).keys()), None)
+    return next((scene for scene in authored if names and _may_have(scene, names)), None)
 
 
 def _named(scenario: Scenario) -> set[str]:
@@ -61,11 +66,17 @@ def _named(scenario: Scenario) -> set[str]:
     return names & {*(unit.id for unit in scenario.units), *(factory.id for factory in scenario.factories)}
 
 
+def _may_have(scene: Any, names: set[str]) -> bool:
+    """For a member it is enough that its object is there."""
+    owners = {name.rpartition("#")[0] for name in names - _pieces_of(scene).keys()}
+    return owners <= {obj.name_full for obj in scene.objects}
+
+
 def _pieces_of(scene: Any) -> dict[str, Any]:
     return {obj.name_full: obj for obj in scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
 
 
-def _add_take(scene: Any, scenario: Scenario, name: str, objects: dict[str, Any]) -> None:
+def _add_take(scene: Any, scenario: Scenario, name: str, objects: dict[str, Any], members: Members) -> None:
     take = takes.new_take(scene, name)
     take.duration = scenario.duration
     for order in scenario.orders:
@@ -73,7 +84,7 @@ def _add_take(scene: Any, scenario: Scenario, name: str, objects: dict[str, Any]
             keys: dict[str, Any] = {
                 f: key_of(getattr(order, f)) for f in takes.RULE_FIELDS if hasattr(order, f)
             }
-            takes.write_order(take, replace(order, **keys), objects)
+            takes.write_order(take, replace(order, **keys), objects, members)
 
 
 def _noted(scene: Any, notes: list[str]) -> list[str]:

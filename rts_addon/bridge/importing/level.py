@@ -20,6 +20,7 @@ from ...core.teams import team_colour
 from ...core.units import Units
 from .. import originals, storing
 from ..demo.stage import build_stage
+from ..members import member_ids
 from ..models import RGB, resource_colour
 from ..naming import key_of
 from ..presets import HEIGHT
@@ -27,6 +28,7 @@ from ..rulebook import Rulebook
 from ..size import RADIUS_PER_HEIGHT, Size
 from ..takes import FILE_FORMAT
 from . import stand_ins
+from .armies import tagged_units
 from .unit_types import Breed, frame_rate, is_elder, make_unit_type
 
 GRASS: RGB = 0.45, 0.6, 0.36
@@ -49,16 +51,21 @@ class Level:
         self._unit_types: dict[Breed, Any] = {}
         self._made = 0
         self.objects: dict[str, Any] = {}  # by id
-        self._elders = {unit.id for unit in scenario.units if is_elder(unit, self._rules)}
-        plain = (replace(unit, offers=None) if unit.id in self._elders else unit for unit in scenario.units)
+        self.members: dict[str, tuple[str, ...]] = {}  # by an army's id
+        pieces: list[Any] = [*scenario.units, *scenario.factories, *scenario.stores, *scenario.obstacles]
+        tagged = list(tagged_units(_as_started(scenario), {piece.id for piece in pieces}))
+        self._elders = {unit.id for unit, _ in tagged if is_elder(unit, self._rules)}
+        plain = (replace(unit, offers=None) if unit.id in self._elders else unit for unit, _ in tagged)
         breeds = [Breed.of(unit, self._rules) for unit in plain]
         self._height = float(np.median([breed.height for breed in breeds] or [HEIGHT]))
         scene.render.fps = frame_rate(list(scenario.unit_types.values()))
         scene.frame_end = scene.frame_start + min(round(scenario.duration * scene.render.fps), 10**6)
         self._store_settings()
         self._book = Rulebook(scene)
-        for unit, breed, position in zip(scenario.units, breeds, starts(scenario), strict=True):
-            self._add_unit(replace(unit, position=position), breed)
+        for (unit, members), breed in zip(tagged, breeds, strict=True):
+            self._add_unit(unit, breed)
+            if members:
+                self._add_army(unit, members)
         for factory in scenario.factories:
             self._add_factory(factory)
         for store in scenario.stores:
@@ -66,9 +73,16 @@ class Level:
         for obstacle in scenario.obstacles:
             self._add_obstacle(obstacle)
         self._add_landscape()
-        self._add_routes()
+        self._add_routes([unit for unit, _ in tagged if unit.route])
         self._store_research()
         self._add_lighting()
+
+    def names(self) -> dict[str, str]:
+        """What each of the scenario's ids has become."""
+        names = {key: obj.name_full for key, obj in self.objects.items()}
+        for owner, members in self.members.items():
+            names |= zip(members, member_ids(names[owner], range(len(members))), strict=True)
+        return names
 
     def type_names(self) -> dict[str | None, list[str]]:
         """What each of the scenario's unit types has become."""
@@ -122,8 +136,16 @@ class Level:
         tag.unit_type, tag.team, tag.is_elder = self._unit_types[breed], unit.team, unit.id in self._elders
         tag.stance, tag.health_share = (unit.stance or "type").upper(), unit.health_share or 1
 
-    def _add_routes(self) -> None:
-        for unit in (unit for unit in self._scenario.units if unit.route):
+    def _add_army(self, unit: Unit, members: list[Unit]) -> None:
+        obj = self.objects[unit.id]
+        obj.rts.army.count = len(members)
+        figures = np.array([(*member.position, member.heading, member.scale) for member in members])
+        originals.keep_members(obj, unit.scale, figures)
+        self.members[unit.id] = tuple(member.id for member in members)
+        self.objects |= dict.fromkeys(self.members[unit.id], obj)
+
+    def _add_routes(self, units: list[Unit]) -> None:
+        for unit in units:
             points = np.array(unit.route)
             curve: Any = bpy.data.curves.new(f"{unit.id} Route", "CURVE")
             curve.dimensions, spline = "3D", curve.splines.new("POLY")
@@ -197,13 +219,14 @@ class Level:
         return Vector((*point, float(self._land.height_at(np.array([point], float))[0])))
 
 
-def starts(scenario: Scenario) -> list[Point]:
+def _as_started(scenario: Scenario) -> list[Unit]:
     """A scene has no jitter, so its units stand where that puts them."""
     if not scenario.jitter:
-        return [unit.position for unit in scenario.units]
+        return list(scenario.units)
     units = Units(scenario.units, Rules().learn(scenario).unit_types)
     units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
-    return [(x, y) for x, y in units.position.tolist()]
+    places = zip(scenario.units, units.position.tolist(), strict=True)
+    return [replace(unit, position=(x, y)) for unit, (x, y) in places]
 
 
 def _rule_name(key: str, record: Any) -> str:

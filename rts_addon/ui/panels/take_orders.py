@@ -81,7 +81,8 @@ class RTS_PT_orders(SidebarPanel):
         column = layout.column()
         column.prop(order, "time")
         if order.kind != "RESEARCH":
-            row = _labelled(column, f"{len(order.units)} Unit{'s' * (len(order.units) != 1)}")
+            count = stored_orders.headcount(order)
+            row = _labelled(column, f"{count:,} Unit{'s' * (count != 1)}")
             row.operator("rts.assign_order")
             row.operator("rts.select_ordered")
         for name in _SUBJECTS.get(order.kind, ()):
