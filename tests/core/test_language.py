@@ -268,3 +268,17 @@ def test_the_documented_sentences_are_understood(world):
     page = (ROOT / "docs" / "hands-free.md").read_text("utf-8")
     sentences = re.findall(r"`([^`]+)`", page.split("| To |")[1].split("\n\n")[0])
     assert len(sentences) > 30 and [text for text in sentences if not outcome(text, world)] == []
+
+
+def test_an_army_is_named_as_a_whole_or_by_member_and_marches_on_another():
+    armies = (("Pike", -30, "blue"), ("Goblin.001", 30, "red"))
+    units = [
+        unit(f"{name}#{n}", x + n % 8 * 2, n // 8 * 2, team=team)
+        for name, x, team in armies
+        for n in range(64)
+    ]
+    world = world_of(*units)
+    (order,) = understand("pikes attack the goblins", world).orders
+    assert (len(order.units), order.move, order.attack) == (64, (37, 7), True)
+    (order,) = understand("pike 7 attack goblin 12", world).orders
+    assert (order.units, order.target) == (("Pike#7",), "Goblin.001#12")

@@ -22,6 +22,7 @@ from .situation import Situation, Understood
 
 Parts = dict[str, Any]
 GROUPS = range(1, 11)
+HOST = 50  # so many cannot all go for one of as many others
 
 
 class Commands:
@@ -106,7 +107,11 @@ class Commands:
         matching = references.matching(item)
         if item.names and matching.any() and not (matching & (roster.is_unit | roster.is_factory)).any():
             return self._sweep(parts)
-        return self._target(self._aims.enemy(item), "attack")
+        enemy = self._aims.enemy(item)
+        host = matching & roster.is_unit & (roster.team == roster.team[enemy])
+        if item.plural and not item.pointing and min(len(self._rows), host.sum()) >= HOST:
+            return self._march(parts, roster.point[host].mean(), f"attack-move on {item.said}", attack=True)
+        return self._target(enemy, "attack")
 
     def _work(self, parts: Parts) -> str:
         thing, job = self._aims.job(_wanted(parts), parts.get("job"))

@@ -215,8 +215,11 @@ class References:
             exact = [thing for thing, numbers in numbered.items() if numbers == item.numbers]
             begun = [thing for thing, numbers in numbered.items() if numbers[:-1] == item.numbers]
             typed = [thing for thing in exact if roster.ids[thing].casefold() in self._text]
+            members = [
+                n for n, numbers in numbered.items() if numbers[-1:] == item.numbers and "#" in roster.ids[n]
+            ]
             found[:] = False
-            found[typed or exact or begun] = True
+            found[typed or exact or begun or members] = True
         if item.rank and item.count is None:
             found &= np.cumsum(found) == item.rank
         return found
