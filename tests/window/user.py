@@ -10,7 +10,7 @@ from bl_ext.user_default.rts_preview.ui.viewport import Viewport
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
-from tests.window import screen
+from tests.window import screen, sidebar
 
 
 class User:
@@ -85,30 +85,67 @@ class User:
         return view.view_perspective, [round(number, 3) for number in numbers]
 
     def open_sidebar(self):
+        sidebar.panels()
         self.area.spaces.active.show_region_ui = True
         yield from self.sleep(0.3)
-        sidebar = self.region("UI")
-        for y in range(sidebar.y + sidebar.height - 100, sidebar.y, -25):
-            if sidebar.active_panel_category == "RTS":
+        region = self.region("UI")
+        for y in range(region.y + region.height - 100, region.y, -25):
+            if region.active_panel_category == "RTS":
                 return
-            yield from self.click((sidebar.x + sidebar.width - 10, y))
+            yield from self.click((region.x + region.width - 10, y))
         raise AssertionError("the sidebar has no RTS tab")
 
-    def find_field(self, path, x, top):
-        """Runs the pointer down the sidebar, to the field whose property's path ends so."""
-        sidebar = self.region("UI")
-        for y in range(top, sidebar.y, -18):
-            yield from self.move((x, y))
-            yield from self.wait()
-            with bpy.context.temp_override(window=self.window, area=self.area, region=sidebar):
-                if bpy.context.property and bpy.context.property[1].endswith(path):
-                    return x, y
-        raise AssertionError(f"the sidebar shows no {path}")
+    def find(self, name, **arguments):
+        """Scrolls the sidebar to a button, such as "rts.play", or to a field, by the end of its path."""
+        seen = []
+        for page in ("HERE", "HOME", *["PAGE_DOWN"] * 8):
+            if page != "HERE":
+                yield from self.scroll_sidebar(page)
+            controls = yield from sidebar.sweep(self)
+            if match := next((control for control in controls if control.matches(name, arguments)), None):
+                return match.middle
+            if page == "PAGE_DOWN" and controls == seen[-1]:
+                break
+            seen.append(controls)
+        shown = "\n".join(dict.fromkeys(control.text for controls in seen for control in controls))
+        raise AssertionError(f"the sidebar shows no {name} {arguments or ''}, only:\n{shown}")
 
-    def play_button(self):
-        """While playing, Stop is in its place."""
-        sidebar = self.region("UI")
-        return sidebar.x + 60, sidebar.y + sidebar.height - 55
+    def scroll_sidebar(self, page):
+        region = self.region("UI")
+        margin = region.x + 12, region.y + region.height - 30
+        yield from self.move(margin)
+        for _ in range(100 if page == "HOME" else 12):
+            self.send("WHEELUPMOUSE" if page == "HOME" else "WHEELDOWNMOUSE", "PRESS", margin)
+        yield from self.wait()
+
+    def push(self, name, **arguments):
+        """Clicks what `find` finds."""
+        yield from self.click((yield from self.find(name, **arguments)))
+
+    def fill_in(self, name, text):
+        """Types into a field of the sidebar."""
+        field = yield from self.find(name)
+        yield from self.click(field)
+        yield from self.type(text, field)
+        yield from self.key("RET", field)
+
+    def open_panel(self, label, wanted=True):
+        """Clicks its parent's header and its own, if need be. Returns the place of a presets button."""
+        panels = sidebar.panels()
+        named = [name for name, panel in panels.items() if label in (name, panel.bl_label)]
+        assert len(named) == 1, f"{label} names these panels: {named}"
+        if parent := getattr(panels[named[0]], "bl_parent_id", ""):
+            yield from self.open_panel(parent)
+        x, y = yield from self.find(f"panel {named[0]}")
+        if sidebar.is_open(named[0]) != wanted:
+            yield from self.click((self.region("UI").x + 90, y))
+            yield from self.sleep(0.4)  # the panels slide
+            x, y = yield from self.find(f"panel {named[0]}")
+            assert sidebar.is_open(named[0]) == wanted
+        return x, y
+
+    def close_panel(self, label):
+        yield from self.open_panel(label, wanted=False)
 
     def play_demo(self, add=True, replay=False):
         if add:
@@ -144,7 +181,8 @@ class User:
         self.window.event_simulate(kind, value, x=pixel[0], y=pixel[1], **modifiers)
 
     def move(self, pixel, **modifiers):
-        self.send("MOUSEMOVE", "NOTHING", pixel, **modifiers)
+        for _ in range(2):  # one move leaves a button, and the next enters another
+            self.send("MOUSEMOVE", "NOTHING", pixel, **modifiers)
         yield
 
     def click(self, pixel, button="LEFTMOUSE", times=1, **modifiers):
@@ -173,10 +211,9 @@ class User:
         yield from self.click(pixel, key, **modifiers)
 
     def type(self, text, pixel):
-        """Small letters and spaces."""
         for letter in text:
-            key = "SPACE" if letter == " " else letter.upper()
-            self.send(key, "PRESS", pixel, unicode=letter)
+            key = letter.upper() if letter.isalpha() else "SPACE" if letter == " " else "ONE"
+            self.send(key, "PRESS", pixel, unicode=letter)  # a field reads the letter, not the key
             self.send(key, "RELEASE", pixel)
         yield from self.wait()
 

@@ -12,18 +12,6 @@ def lit(picture, colour):
     return len(screen.where(picture, [255 * part for part in colour[:3]], 8))
 
 
-def show_only(*labels):
-    """Opens these panels, and moves the others to another tab, since they would not all fit on the screen."""
-    panels = [getattr(bpy.types, name) for name in dir(bpy.types) if name.startswith("RTS_PT")]
-    panels = [panel for panel in panels if getattr(panel, "bl_category", "") in ("RTS", "Rest")]
-    for panel in sorted(panels, key=lambda panel: not getattr(panel, "bl_parent_id", "")):
-        bpy.utils.unregister_class(panel)
-    for panel in panels:
-        panel.bl_category = "RTS" if panel.bl_label in labels else "Rest"
-        panel.bl_options, panel.bl_parent_id = set(), ""
-        bpy.utils.register_class(panel)
-
-
 def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
     yield from user.operate(bpy.ops.rts.add_demo)
     layer = user.window.view_layer
@@ -40,14 +28,14 @@ def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
     yield from user.operate(bpy.ops.rts.rig_check)
     authored = snapshot()
 
-    show_only("Animation", "Audition")
+    yield from user.open_panel("Audition")
     yield from user.operate(bpy.ops.rts.audition, state="walk")
     rehearsal = user.preview.rehearsal
     yield from user.until(lambda: rehearsal.reading(0, rehearsal.tick).weights == {"walk": 1}, "the walk")
     picture = yield from user.shot("1-walk")
     assert lit(picture, graph.MAIN) > 300 and lit(picture, graph.URGENT) < 100
 
-    show_only("Transitions", "Audition")
+    yield from user.open_panel("Transitions")
     with user.in_viewport():
         for state, ticks in (("chop", 12), ("stunned", 2)):
             bpy.ops.rts.audition(state=state)
@@ -55,7 +43,8 @@ def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
     picture = yield from user.shot("2-stun-fades-in-over-chop")
     assert lit(picture, graph.URGENT) > 200 and lit(picture, graph.MAIN) > 100
 
-    show_only("State", "Rig Check")
+    for panel in ("State", "Rig Check"):
+        yield from user.open_panel(panel)
     yield from user.operate(bpy.ops.rts.step, ticks=5)
     hips = user.preview.cast.puppets[0].objects[0].pose.bones["hips"]
     before = hips.location.y

@@ -69,7 +69,8 @@ def play_the_interface_stays_usable(user):
     yield from user.play_demo()
     yield from user.click(user.pixel_of("Worker"))
     view, sidebar, header = user.region().data, user.region("UI"), user.region("TOOL_HEADER")
-    for x, y in ((sidebar.x + 100, sidebar.y + sidebar.height - 224), (header.x + 400, header.y + 12)):
+    on_a_panel = sidebar.x + 30, (yield from user.find("rts.speed"))[1]  # its label, which takes no click
+    for x, y in (on_a_panel, (header.x + 400, header.y + 12)):
         behind = behind_pixel(user, (x, y))
         view.view_location += Vector(user.world.unit("Soldier").position) + Vector((0, 0, 0.9)) - behind
         yield from user.wait()
@@ -95,7 +96,7 @@ def play_the_interface_stays_usable(user):
     gizmo = sidebar.x - 50, sidebar.y + sidebar.height - 50
     yield from user.drag(gizmo, (gizmo[0] - 60, gizmo[1]))
     assert view.view_rotation != rotation and user.selected == {"Worker"}
-    yield from user.click(user.play_button())
+    yield from user.push("rts.stop")
     assert not user.playing
 
 
@@ -104,15 +105,8 @@ def play_a_setting_typed_in_the_sidebar_takes_effect_and_undo_brings_no_puppet_b
     authored = snapshot()
     yield from user.play_demo(add=False, replay=True)
     yield from user.click(user.pixel_of("Raider"))
-    sidebar = user.region("UI")
     yield from user.shot("sidebar-while-playing")
-    field = yield from user.find_field("unit_speed", sidebar.x + 160, sidebar.y + sidebar.height - 484)
-    yield from user.click(field)
-    for key, letter in (("ONE", "1"), ("RET", "")):
-        user.window.event_simulate(
-            key, "PRESS", x=field[0], y=field[1], **({"unicode": letter} if letter else {})
-        )
-        yield from user.wait()
+    yield from user.fill_in("unit_speed", "1")
     yield from user.until(
         lambda: user.world.units.speed[user.world.units.row["Raider"]] == 1, "the new speed", 5
     )

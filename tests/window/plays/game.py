@@ -170,11 +170,9 @@ def play_research_the_inspectors_and_what_the_game_makes(user):
     yield from user.look_at((-6, 2, 0), 26)
     yield from step(user, 1)
 
-    sidebar = user.region("UI")
-    yield from user.click((sidebar.x + 120, sidebar.y + sidebar.height - 272))  # unfolds Research
-    yield from user.sleep(0.4)
+    yield from user.open_panel("Research")
     yield from user.shot("research")
-    yield from user.click((sidebar.x + 100, sidebar.y + sidebar.height - 306))
+    yield from user.push("rts.research", topic="tools")
     assert last(user, Research).research == "tools"
     yield from user.box(["Worker.002", "Worker.003"])
     yield from user.click(user.pixel(np.add(site.location, (0, 0, 1))), "RIGHTMOUSE")
@@ -187,10 +185,9 @@ def play_research_the_inspectors_and_what_the_game_makes(user):
     ray = (255, 102, 242)
     head_on = len(screen.where((yield from user.shot("building")), ray))
     yield from user.drag((400, 400), (520, 400), "MIDDLEMOUSE")
-    yield from user.click((sidebar.x + 120, sidebar.y + sidebar.height - 272))  # folds Research away
-    for below in (323, 298):
-        yield from user.click((sidebar.x + 120, sidebar.y + sidebar.height - below))
-        yield from user.sleep(0.4)
+    yield from user.close_panel("Research")
+    for inspector in ("Click Inspector", "Unit Inspector"):
+        yield from user.open_panel(inspector)
     assert len(screen.where((yield from user.shot("inspectors")), ray)) > head_on + 50
 
     user.preview.give(Move(tuple(SOLDIERS), (14, 7), attack=True))

@@ -9,7 +9,7 @@ import bpy
 from bl_ext.user_default.rts_preview.bridge.tagging import new_unit_type
 from bl_ext.user_default.rts_preview.core import Move, Target, Use
 from bl_ext.user_default.rts_preview.ui import camera
-from bl_ext.user_default.rts_preview.ui.hands_free import panel, settings, voice
+from bl_ext.user_default.rts_preview.ui.hands_free import settings, voice
 from bl_ext.user_default.rts_preview.ui.hands_free.state import state_of
 
 from tests.blender import making
@@ -76,17 +76,10 @@ def listen(user):
     return speaker
 
 
-def open_the_panel():
-    """Python cannot open a panel, but it can register one again."""
-    bpy.utils.unregister_class(panel.RTS_PT_hands_free)
-    panel.RTS_PT_hands_free.bl_options, panel.RTS_PT_hands_free.bl_order = set(), 1
-    bpy.utils.register_class(panel.RTS_PT_hands_free)
-
-
 def play_orders_are_typed_and_spoken(user):
-    open_the_panel()
     yield from start_a_small_level(user)
     yield from user.open_sidebar()
+    yield from user.open_panel("RTS_PT_hands_free")
     state, here, objects = state_of(user.running), ground(user, -2, -3), len(bpy.data.objects)
     yield from user.key("RET", here)
     yield from user.type("workers go therx", here)
@@ -108,12 +101,12 @@ def play_orders_are_typed_and_spoken(user):
     yield from user.key("LEFT_ARROW", here)
     assert user.world.tick == tick - 1
 
+    field = yield from user.find("rts_order")
     yield from user.move(here := ground(user, -4, -9))
     yield from user.sleep(0.6)
     yield from user.wait()
     sidebar = user.region("UI")
     yield from user.move((sidebar.x - 20, here[1]))
-    field = yield from user.find_field("rts_order", sidebar.x + 100, sidebar.y + sidebar.height - 40)
     yield from user.click(field)
     yield from user.type("elder go there", field)
     yield from user.key("RET", field)

@@ -125,7 +125,7 @@ def play_the_barbarians(user):
     assert len(bpy.data.node_groups) == 1
     yield from user.shot("1-tagged")
     authored = snapshot()
-    yield from user.click(user.play_button())
+    yield from user.push("rts.play", replay=False)
     yield from select_through_the_tree(user)
     yield from user.click(user.pixel((-3, 2, 3)), "RIGHTMOUSE")
     yield from user.until(lambda: user.world.unit("Hidden").state == "chop", "chopping")
