@@ -8,15 +8,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 
+from ..bridge.armies.muster import sketch
 from ..bridge.changes import changes
 from ..bridge.hierarchy import role_of
 from ..bridge.naming import job_of
 from ..bridge.problems import NO_UNITS, find_problems
 from ..bridge.size import Size
 from ..bridge.survey import Survey, team_of
+from ..core.arrays import Floats
 from ..core.navigation.ground import Obstacle
 from ..core.pieces import Factory
+from ..core.plane import to_pairs
 from ..core.problem import Problem
 from .redraw import redraw_viewports
 
@@ -34,6 +38,7 @@ class Marking:
     team: str = ""
     heading: float | None = None
     route: tuple[tuple[float, float], ...] | None = None
+    army: Floats | None = field(default=None, compare=False)  # [count, 3]: where its members will stand
 
 
 @dataclass(frozen=True)
@@ -83,12 +88,13 @@ def _look(context: Any) -> AuthoredView:
     if context.view_layer.depsgraph is None or all(role_of(obj) == "NONE" for obj in context.scene.objects):
         return AuthoredView([NO_UNITS])
     survey = Survey(context.scene, context.view_layer)
-    markings, routes = [], survey.routes()
+    markings, routes, places = [], survey.routes(), _army_places(survey)
     for actor in survey.actors:
         size, kind, team = actor.size, actor.unit_type, team_of(actor.obj)
         ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
         label = kind.name if kind and actor.obj.rts.role == "UNIT" else actor.obj.rts.role.title()
         label += " (Elder)" if actor.obj.rts.is_elder else ""
+        label += f" x{actor.army.count:,}" if actor.army else ""
         markings.append(
             Marking(
                 actor.obj.session_uid,
@@ -100,6 +106,7 @@ def _look(context: Any) -> AuthoredView:
                 team,
                 size.heading(kind),
                 routes.get(actor.obj.rts.route),
+                places.get(actor.obj),
             )
         )
     for obj, site in survey.sites().items():
@@ -116,6 +123,14 @@ def _look(context: Any) -> AuthoredView:
         {actor.obj.session_uid: actor.size for actor in survey.actors},
         frozenset(marking.team for marking in markings if marking.team),
     )
+
+
+def _army_places(survey: Survey) -> dict[Any, Floats]:
+    places = {actor.obj: to_pairs(sketch(survey, actor)) for actor in survey.actors if actor.army}
+    if not places:
+        return {}
+    land = survey.terrain()[1]
+    return {obj: np.column_stack([flat, land.height_at(flat)]) for obj, flat in places.items()}
 
 
 def _marking(obj: Any, label: str, shape: Obstacle | None, team: str = "") -> Marking:

@@ -8,9 +8,10 @@ import bpy
 from . import autosave, buttons, hands_free, hints, keyboard, session
 from .hands_free import gaze, line
 from .pointer import Pointer
-from .viewport import viewports
+from .viewport import Pixel, viewports
 
 FRAME = 1 / 60
+AT_WORK = 0.5  # seconds after the last input
 PLAYABLE_MODES = ("OBJECT", "POSE")
 
 _timers: list[Any] = []
@@ -28,7 +29,8 @@ class RTS_OT_control(bpy.types.Operator):
             return {"CANCELLED"}
         self._session = session.current
         self._pointer = Pointer(self._session)
-        self._began = self._last_input = time.monotonic()
+        self._began = self._last_input = self._last_motion = time.monotonic()
+        self._pixel: Pixel = 0, 0
         self._hints: list[hints.Hint] = []
         self._timer = context.window_manager.event_timer_add(FRAME, window=context.window)
         _timers.append(self._timer)
@@ -60,7 +62,7 @@ class RTS_OT_control(bpy.types.Operator):
             session.stop_as_undo_step()
             return False
         if event.type == "TIMER":
-            self._run_frame(context)
+            self._run_frame(context, (event.mouse_x, event.mouse_y))
             hands_free.run_frame(self._session, (event.mouse_x, event.mouse_y), self._pointer)
             return False
         if event.value == "PRESS":
@@ -76,14 +78,17 @@ class RTS_OT_control(bpy.types.Operator):
             gaze.note_pointer(self._session)
         return taken or keyboard.handle(self._session, context, event)
 
-    def _run_frame(self, context: Any) -> None:
+    def _run_frame(self, context: Any, pixel: Pixel) -> None:
         running, views = self._session, viewports(context.window)
         if running.space not in (view.space.as_pointer() for view in views):
             running.space = max(
                 views, key=lambda view: view.region.width * view.region.height
             ).space.as_pointer()
         self._pointer.look_for_edge(context)
-        running.run_frame(context.window_manager.rts, self._pointer.edge)
+        if pixel != self._pixel or running.camera.held:  # a timer's event tells of an orbit too
+            self._pixel, self._last_motion = pixel, time.monotonic()
+        at_work = time.monotonic() - max(self._last_motion, self._last_input) < AT_WORK
+        running.run_frame(context.window_manager.rts, self._pointer.edge, at_work)
         buttons.follow_selection(running)
         aiming = running.armed != session.SELECT
         if self._hints != (now := hints.hints(aiming)):

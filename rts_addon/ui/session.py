@@ -16,7 +16,7 @@ from ..bridge.preview import Preview
 from ..bridge.survey import Survey
 from ..bridge.verdicts import Verdict
 from ..core.arrays import Bools, Floats
-from ..core.clock import TICK_RATE
+from ..core.frames import LONGEST_FRAME, Governor, Meter
 from ..core.problem import Problem
 from ..core.schema import Point
 from . import hints
@@ -25,7 +25,6 @@ from .redraw import redraw_viewports
 from .viewport import Pixel, Viewport
 from .views import space_at
 
-LONGEST_FRAME = 0.25  # seconds; after a longer one the game slows down instead of catching up
 MARKER_SECONDS = 1.0
 WINDING_FRAME = 0.4  # seconds; a longer seek shows how far it has got, and can be broken off
 VERDICTS_KEPT = 100
@@ -69,17 +68,24 @@ class Session:
     _team: str = ""
     failure: Exception | None = None  # raised while drawing, where the scene must not be changed
     _clock: float = field(default_factory=time.monotonic)
-    _owed: float = 0.0  # ticks
+    meter: Meter = field(default_factory=Meter)
+    _governor: Governor = field(default_factory=Governor)
 
     def __post_init__(self) -> None:
         self.camera = Camera(self.preview)
 
     @property
+    def first_selected(self) -> int | None:
+        """The row that the panels are about."""
+        selected = self.preview.selected
+        return int(selected.argmax()) if selected.any() else None
+
+    @property
     def team(self) -> str:
         """The one that was last selected from. At first, one that has a store."""
         world = self.preview.world
-        if self.preview.selected.any():
-            self._team = world.units.team_of(int(self.preview.selected.argmax()))
+        if (row := self.first_selected) is not None:
+            self._team = world.units.team_of(row)
         owners = (store.team for store in world.sites.stores.values() if store.team in world.units.teams)
         return self._team or next(owners, world.units.teams[0])
 
@@ -110,41 +116,46 @@ class Session:
         """A view that is switched to a unit stays where it is."""
         self.space = self.camera.switched() or viewport.space.as_pointer()
 
-    def run_frame(self, playback: Any, edge: complex = 0) -> None:
-        """`edge` is the way in which the pointer pushes the RTS camera."""
-        now = time.monotonic()
+    def run_frame(self, playback: Any, edge: complex = 0, at_work: bool = False) -> None:
+        """`edge` is the way in which the pointer pushes the RTS camera. `at_work` says that the user is."""
+        now, space = time.monotonic(), space_at(self.space)
         elapsed, self._clock = min(now - self._clock, LONGEST_FRAME), now
-        self._run_game(elapsed * playback.speed, now)
-        if space := space_at(self.space):
-            self.camera.look_through(space)
-            if self.preview.takes_orders:
-                self.camera.steer(space, elapsed, edge, playback)
-
-    def _run_game(self, seconds: float, now: float) -> None:
-        """Run as many ticks as real time asks for, and show the moment between the last two."""
         had_markers, self.markers = bool(self.markers), [marker for marker in self.markers if marker.age < 1]
         if not self.paused:
             self.sought = None  # Resume breaks a seek off
         if self.preview.orders_are_edited:
             self.wind_to(self.tick)
+        if self.paused:
+            self._run_paused(now, had_markers)
+            self.meter.note_pause()
+        elif at_work and self._governor.gives_way():
+            redraw_viewports(sidebar=False)
+        else:
+            self._run_game(elapsed, playback.speed)
+        if space:
+            self.camera.look_through(space)
+            if self.preview.takes_orders:
+                self.camera.steer(space, elapsed, edge, playback)
+
+    def _run_paused(self, now: float, had_markers: bool) -> None:
         if self.sought is not None:
             self.seek(self.sought, lambda: time.monotonic() - now < WINDING_FRAME)
-            return
-        edited = self.preview.take_in_edits()
-        if self.paused:
-            if edited:
-                self.step(0)
-            elif had_markers:
-                redraw_viewports(sidebar=False)
-            return
-        self._owed += seconds * TICK_RATE
-        before = self.preview.world.tick
-        while self._owed > 0 and time.monotonic() - now < LONGEST_FRAME:
-            self.preview.advance(1)
-            self._owed -= 1
-        self._owed = min(self._owed, 0)
-        self.preview.show(lag=-self._owed)
-        redraw_viewports(sidebar=before // 10 != self.preview.world.tick // 10)
+        elif self.preview.take_in_edits():
+            self.step(0)
+        elif had_markers:
+            redraw_viewports(sidebar=False)
+
+    def _run_game(self, seconds: float, speed: float) -> None:
+        """Run the ticks that are due, and show the moment between the last two."""
+        preview, governor = self.preview, self._governor
+        before, lag = preview.world.tick, governor.lag
+        with self.meter.timing("simulation"):
+            preview.take_in_edits()
+            ticks = governor.run(seconds * speed, lambda: preview.advance(1))
+        with self.meter.timing("posing"):
+            preview.show(governor.lag)
+        self.meter.note_frame(ticks + lag - governor.lag, speed)
+        redraw_viewports(sidebar=before // 10 != preview.world.tick // 10)
 
     def step(self, ticks: int) -> None:
         """Back, if they are negative."""
@@ -153,7 +164,7 @@ class Session:
             return
         if self.preview.orders_are_edited:
             self.seek(self.tick)
-        self._owed = 0
+        self._governor.settle()
         self.preview.take_in_edits()
         self.preview.advance(max(ticks, 0))
         self.preview.show()
@@ -166,7 +177,8 @@ class Session:
             self.seek(self.sought)
 
     def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
-        cast, self._owed = self.preview.cast, 0
+        cast = self.preview.cast
+        self._governor.settle()
         self.preview.seek(tick, goes_on)
         self.sought = tick if self.preview.world.tick < tick else None
         self.markers, self.planned_slots = [], None

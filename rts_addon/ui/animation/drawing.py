@@ -1,50 +1,17 @@
 """What the animator's tools draw over the viewport: the graph, and the ground under an audition."""
 
-from collections.abc import Callable
 from typing import Any
 
-import bpy
 import gpu
 import numpy as np
 
-from ...bridge.changes import changes
-from .. import session
 from ..overlay import paint
+from ..overlay.handlers import Handlers
 from . import graph
 from .view import audition, graph_switch, reading, subject_type
 
 STRIPES = 9
 STRIPE_GAP = 0.25  # of the unit's height
-
-_handles: list[Any] = []
-_failed_at: list[int] = []
-
-
-def register() -> None:
-    for draw, stage in ((_treadmill, "POST_VIEW"), (_graph, "POST_PIXEL")):
-        _handles.append(bpy.types.SpaceView3D.draw_handler_add(_guarded, (draw,), "WINDOW", stage))
-
-
-def unregister() -> None:
-    while _handles:
-        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-
-
-def _guarded(draw: Callable[[Any], None]) -> None:
-    context, running = bpy.context, session.current
-    try:
-        if running and (running.failure or context.scene != running.preview.scene):
-            return
-        if running or _failed_at != [changes.revision]:
-            draw(context)
-    except Exception as error:
-        if not running:
-            _failed_at[:] = [changes.revision]  # Blender prints it; once for each change is enough
-            raise
-        running.failure = error  # the modal operator ends the preview, since drawing must not change data
-    finally:
-        gpu.state.blend_set("NONE")
-        gpu.state.depth_test_set("NONE")
 
 
 def _graph(context: Any) -> None:
@@ -66,3 +33,7 @@ def _treadmill(_context: Any) -> None:
     colours = [(1, 0.8, 0.3, 1 - abs(place) / (STRIPES / 2)) for place in places]
     gpu.state.depth_test_set("LESS_EQUAL")
     paint.lines(stripes, colours, 2)
+
+
+_handlers = Handlers(POST_VIEW=_treadmill, POST_PIXEL=_graph)
+register, unregister = _handlers.add, _handlers.remove

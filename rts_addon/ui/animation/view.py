@@ -57,9 +57,9 @@ def reading() -> Reading | None:
     """The machines of the unit on audition, or of the first that is selected in the game."""
     if running := audition():
         return running.rehearsal.reading(0, running.rehearsal.tick)
-    if session.current and (names := session.current.preview.selected_ids):
+    if session.current and (row := session.current.first_selected) is not None:
         world = session.current.preview.world
-        return world.animator.reading(world.units.row[names[0]], world.tick)
+        return world.animator.reading(row, world.tick)
     return None
 
 

@@ -1,0 +1,47 @@
+"""Has Blender draw something over every 3D Viewport."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import gpu
+
+from ...bridge.changes import changes
+from .. import session
+
+
+class Handlers:
+    """What fails is not drawn again and again, and the time that it takes in a play counts as overlay."""
+
+    def __init__(self, **stages: Callable[[Any], None]) -> None:
+        """By POST_VIEW or POST_PIXEL: a function of the context."""
+        self._stages = stages
+        self._handles: list[Any] = []
+        self._failed_at = -1
+
+    def add(self) -> None:
+        space: Any = bpy.types.SpaceView3D
+        for stage, draw in self._stages.items():
+            self._handles.append(space.draw_handler_add(self._guarded, (draw,), "WINDOW", stage))
+
+    def remove(self) -> None:
+        while self._handles:
+            bpy.types.SpaceView3D.draw_handler_remove(self._handles.pop(), "WINDOW")
+
+    def _guarded(self, draw: Callable[[Any], None]) -> None:
+        context, running = bpy.context, session.current
+        try:
+            if not running:
+                if self._failed_at != changes.revision:
+                    draw(context)
+            elif not running.failure and context.scene == running.preview.scene:
+                with running.meter.timing("overlay"):
+                    draw(context)
+        except Exception as error:
+            if not running:
+                self._failed_at = changes.revision  # Blender prints it; once for each change is enough
+                raise
+            running.failure = error  # the modal operator ends the preview, since drawing must not change data
+        finally:
+            gpu.state.blend_set("NONE")
+            gpu.state.depth_test_set("NONE")
