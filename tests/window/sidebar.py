@@ -93,7 +93,6 @@ def _watch(panel, body, header):
 
     def draw_header_preset(self, context):
         if _Watch.marking:
-            self.layout.ui_units_x = 1.5
             self.layout.operator("wm.doc_view", text=" ").doc_id = panel.__name__
         elif header:
             header(self, context)

@@ -136,20 +136,23 @@ class User:
         assert len(named) == 1, f"{label} names these panels: {named}"
         if parent := getattr(panels[named[0]], "bl_parent_id", ""):
             yield from self.open_panel(parent)
-        x, y = yield from self.find(f"panel {named[0]}")
+        _, y = yield from self.find(f"panel {named[0]}")
         if sidebar.is_open(named[0]) != wanted:
             yield from self.click((self.region("UI").x + 90, y))
             yield from self.sleep(0.4)  # the panels slide
-            x, y = yield from self.find(f"panel {named[0]}")
+            _, y = yield from self.find(f"panel {named[0]}")
             assert sidebar.is_open(named[0]) == wanted
-        return x, y
+        return self.region("UI").x + self.region("UI").width - 64, y
 
     def close_panel(self, label):
         yield from self.open_panel(label, wanted=False)
 
+    def add_level(self):
+        yield from self.operate(bpy.ops.rts.add_demo)
+
     def play_demo(self, add=True, replay=False):
         if add:
-            yield from self.operate(bpy.ops.rts.add_demo)
+            yield from self.add_level()
         yield from self.open_sidebar()
         yield from self.operate(bpy.ops.rts.play, replay=replay)
 

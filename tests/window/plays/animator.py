@@ -13,7 +13,7 @@ def lit(picture, colour):
 
 
 def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
-    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.add_level()
     layer = user.window.view_layer
     unit = next(obj for obj in layer.objects if obj.rts.role == "UNIT" and obj.type == "ARMATURE")
     for obj in layer.objects:

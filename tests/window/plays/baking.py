@@ -14,7 +14,7 @@ def start(user, seconds):
 
 
 def play_bake_cancel_and_undo(user):
-    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.add_level()
     yield from user.open_sidebar()
     authored, listening = snapshot(), handlers()
 

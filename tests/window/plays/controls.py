@@ -69,7 +69,7 @@ def play_the_interface_stays_usable(user):
     yield from user.play_demo()
     yield from user.click(user.pixel_of("Worker"))
     view, sidebar, header = user.region().data, user.region("UI"), user.region("TOOL_HEADER")
-    on_a_panel = sidebar.x + 30, (yield from user.find("rts.speed"))[1]  # its label, which takes no click
+    on_a_panel = sidebar.x + 30, (yield from user.find("speed"))[1]  # its label, which takes no click
     for x, y in (on_a_panel, (header.x + 400, header.y + 12)):
         behind = behind_pixel(user, (x, y))
         view.view_location += Vector(user.world.unit("Soldier").position) + Vector((0, 0, 0.9)) - behind
@@ -101,7 +101,7 @@ def play_the_interface_stays_usable(user):
 
 
 def play_a_setting_typed_in_the_sidebar_takes_effect_and_undo_brings_no_puppet_back(user):
-    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.add_level()
     authored = snapshot()
     yield from user.play_demo(add=False, replay=True)
     yield from user.click(user.pixel_of("Raider"))
@@ -141,7 +141,7 @@ def play_an_obstacle_is_dragged_with_blenders_own_tools(user):
 
 
 def play_the_overlay_shows_roles_while_authoring(user):
-    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.add_level()
     factory_label = (255, 229, 159)
     shown = len(screen.where((yield from user.shot("roles")), factory_label))
     user.window.scene.rts.overlays.roles = False

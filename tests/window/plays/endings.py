@@ -14,7 +14,7 @@ MODULE = "bl_ext.user_default.rts_preview"
 
 def authored_demo(user):
     bpy.data.orphans_purge()  # saving would drop them
-    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.add_level()
     yield from user.operate(bpy.ops.ed.undo_push, message="Authored")
     return snapshot(), handlers(), user.view()
 

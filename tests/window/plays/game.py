@@ -14,7 +14,7 @@ ABILITIES = ("teleport", "heal_unit", "heal_area", "poison_cloud", "switch_camer
 
 
 def village(user):
-    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.add_level()
     soldier = bpy.data.node_groups["Soldier"]
     soldier.attack, soldier.range = "RANGED", 7
     soldier.abilities.clear()

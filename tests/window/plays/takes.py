@@ -17,7 +17,7 @@ def slide(user, start, by):
 
 def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     bpy.context.preferences.inputs.use_mouse_continuous = False  # which simulated events cannot follow
-    yield from user.operate(bpy.ops.rts.add_demo)
+    yield from user.add_level()
     yield from user.open_sidebar()
     takes = user.window.scene.rts.takes
     orders = len(takes[0].orders)
