@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..core.jobs import types
-from ..core.jobs.planner import Vector, plan
-from ..core.jobs.tasks import afforded, recipe_for, unplannable
+from ..core.jobs.planner import Vector
+from ..core.jobs.tasks import recipe_for, unplannable
 from ..core.pieces import UnitType
 from ..core.problem import Problem
 from .naming import job_of
@@ -37,10 +37,7 @@ def planning_problem(book: Rulebook, key: str) -> Problem | None:
 
 
 def job_vector(book: Rulebook, key: str) -> Vector:
-    """Of a unit that stands anywhere with empty hands, and whose team has a store and stock."""
-    recipe = recipe_for(key, book.rules.job_types)
-    facts = frozenset({types.STORE_KNOWN, types.HANDS_FREE, *map(afforded, recipe.kinds)})
-    return plan(recipe.wanted, facts, recipe.tasks) or ()
+    return recipe_for(key, book.rules.job_types).usual_vector or ()
 
 
 def _of_factories(survey: Survey, book: Rulebook, kinds: dict[Any, UnitType]) -> Iterator[Problem]:

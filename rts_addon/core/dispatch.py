@@ -2,12 +2,11 @@
 
 from collections import deque
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from .abilities.casting import Casting
-from .arrays import Bools, Floats, Ints
+from .arrays import Bools, Ints
 from .combat.fights import Fights
 from .combat.spec import STANCES
 from .combat.sweeps import Sweeps
@@ -16,8 +15,8 @@ from .jobs import types
 from .jobs.escorts import Escorts
 from .jobs.sites import FactorySite, Sites
 from .jobs.workforce import Workforce
+from .marshal import Marshal
 from .movement.crowd import Crowd
-from .movement.slots import spacing
 from .orders import Move, Patrol, Queueable, Resume, Stance, Stop, Target, Use
 from .rolling import Rolling
 from .rules import Rules
@@ -45,10 +44,10 @@ class Dispatch:
             journal,
         )
         self._workforce, self._fights, self._escorts, self._casting = workforce, fights, escorts, casting
-        self.sweeps = Sweeps(units, crowd, self._march)
+        self.marshal = Marshal(units, rules, crowd, journal)
+        self.sweeps = Sweeps(units, crowd, self.marshal)
         self.rolling = Rolling(units, crowd, journal)
         self._queues: dict[int, deque[Queueable]] = {}
-        self._marching = np.zeros(len(units), bool)  # ordered to move, and not yet reported as stranded
 
     def target_named(self, name: str) -> FactorySite | int | None:
         return self._units.row[name] if name in self._units.row else self._sites.factories.get(name)
@@ -64,12 +63,9 @@ class Dispatch:
             offered = units.offers(target) if units.alive[target] else ()
             rows = rows[(units.team[rows] == units.team[target]) & (rows != target)]
         for job in offered:
-            able = np.array([self._can_take(row, target, job) for row in rows.tolist()], bool)
+            able = self._can_take(rows, target, job)
             found[job], rows = np.append(found.get(job, rows[:0]), rows[able]), rows[~able]
         return {job: takers for job, takers in found.items() if len(takers)}
-
-    def plan_slots(self, rows: Ints, move: Move) -> Floats:
-        return self._crowd.plan_slots(rows, move.move, **self._shape(rows, move))
 
     def disperse(self, command: Queueable | Stop | Stance | Use) -> None:
         rows = self._units.rows(command.units)
@@ -110,20 +106,19 @@ class Dispatch:
         return self._crowd.travelling & ~self._workforce.employed & ~self._casting.busy
 
     def step(self) -> None:
-        self._report_stranded()
+        self.marshal.report_stranded(broken_off=self._units.fighting & ~self._fights.in_passing)
         if self._queues:
             self._start_queued()
         self.rolling.step()
         self.sweeps.step(self._journal.tick)
 
-    def _can_take(self, row: int, target: FactorySite | int, job: str) -> bool:
+    def _can_take(self, rows: Ints, target: FactorySite | int, job: str) -> Bools:
         units = self._units
         if self._rules.job_types[job].result in types.ESCORTS:
-            return bool(units.speed[row]) and not (
-                isinstance(target, int) and self._escorts.follows(target, row)
-            )
+            leaders = self._escorts.leaders_of(target) if isinstance(target, int) else []
+            return (units.speed[rows] > 0) & ~np.isin(rows, leaders)
         needed = not isinstance(target, int) or units.health[target] < units.full_health[target]
-        return bool(needed) and self._workforce.takes(row, job)
+        return self._workforce.takes(rows, job) & needed
 
     def _occupied(self) -> Bools:
         standing = self.sweeps.sweeping | self._escorts.escorting | self.rolling.on_route
@@ -141,7 +136,7 @@ class Dispatch:
             if isinstance(command, Patrol) or command.attack:
                 self.sweeps.begin(rows, command)
             else:
-                self._march(rows, command)
+                self.marshal.march(rows, command)
 
     def _take_jobs(self, rows: Ints, name: str) -> None:
         if (target := self.target_named(name)) is None:
@@ -166,23 +161,7 @@ class Dispatch:
         busy = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
         if len(others := rows[~np.isin(rows, busy)]):
             self._carry_out(others, Move((), (x, y)))
-            self._marching[others] = False  # the spot itself is taken, which is no news
-
-    def _shape(self, rows: Ints, move: Move) -> dict[str, Any]:
-        formation, width = self._rules.formations[move.formation], move.width
-        if formation.files and not width and len(rows):
-            room = formation.spacing or spacing(self._crowd.settings)
-            width = formation.files * 2 * room * float(self._units.radius[rows].mean())
-        return {
-            "formation": formation.shape,
-            "facing": move.facing,
-            "width": width,
-            "spacing": formation.spacing,
-        }
-
-    def _march(self, rows: Ints, move: Move) -> None:
-        self._marching[rows] = True
-        self._crowd.march(rows, move.move, speed=move.speed, queue=move.queue, **self._shape(rows, move))
+            self.marshal.dismiss(others)  # the spot itself is taken, which is no news
 
     def _enqueue(self, rows: Ints, command: Queueable) -> None:
         if isinstance(command, Patrol) and self.sweeps.extend(rows, command):
@@ -190,7 +169,7 @@ class Dispatch:
         fights = self._units.fighting & ~self._fights.in_passing
         busy = (self._occupied() | self._workforce.has_more_orders | fights)[rows]
         if isinstance(command, Move) and not command.attack and not busy.any():
-            self._march(rows, command)  # a waypoint, which the group passes together
+            self.marshal.march(rows, command)  # a waypoint, which the group passes together
             return
         if not (busy | self._crowd.travelling[rows]).any():
             self._carry_out(rows, replace(command, queue=False))
@@ -199,7 +178,7 @@ class Dispatch:
         if isinstance(command, Move):
             # They will come free one by one, so each is told its slot now.
             keep = {"speed": command.speed, "facing": command.facing, "attack": command.attack}
-            parts = [Move((), (x, y), **keep) for x, y in self.plan_slots(rows, command).tolist()]  # type: ignore[arg-type]
+            parts = [Move((), (x, y), **keep) for x, y in self.marshal.plan_slots(rows, command).tolist()]  # type: ignore[arg-type]
         for row, part in zip(rows.tolist(), parts, strict=True):
             queue = self._queues.setdefault(row, deque())
             if isinstance(part, Patrol) and queue and isinstance(last := queue[-1], Patrol):
@@ -221,18 +200,9 @@ class Dispatch:
         target = self.target_named(name)
         return not (self._units.alive[target] if isinstance(target, int) else target and target.present)
 
-    def _report_stranded(self) -> None:
-        self._marching &= ~self._units.fighting | self._fights.in_passing
-        stranded = np.flatnonzero(self._marching & self._crowd.stranded)
-        self._marching[stranded] = False
-        for row in stranded.tolist():
-            self._journal.complain(
-                self._units.ids[row], "cannot reach that point, and goes as near as it can"
-            )
-
     def _dismiss(self, rows: Ints, but: object = None) -> None:
-        self._marching[rows] = False
         for system in (
+            self.marshal,
             self._workforce,
             self._fights,
             self._escorts,

@@ -3,6 +3,8 @@
 import copy
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from .abilities.spec import AT_A_POINT, ON_A_UNIT
@@ -20,20 +22,32 @@ OFFERED_BY_UNITS = (types.REPAIRED, *types.ESCORTS)
 _CHUNK = re.compile(CHUNK_ID.format(r"[1-9]\d*"))
 
 
+@dataclass(frozen=True)
+class _Muster:
+    """No unit is added during play, so all copies of a world share this."""
+
+    ids: dict[str, None]
+
+
 class Names:
     def __init__(self, start: Changes) -> None:
-        self._all: set[str] = set()
-        self._units = dict.fromkeys(unit.id for unit in start.units)
-        self._targets = dict(self._units)
+        self._muster = _Muster(dict.fromkeys(unit.id for unit in start.units))
+        self._sites: dict[str, None] = {}  # all but the units
+        self._factories: dict[str, None] = {}
         self._teams: dict[str, None] = {}
         self._rules = Rules()
         self._topics: dict[str, Topic] = {}
+        used: set[str] = set()
         for key in ("units", "factories", "stores", "obstacles"):
             for index, piece in enumerate(getattr(start, key)):
-                if piece.id in self._all:
+                if piece.id in used:
                     raise Problem(f"{key}[{index}].id", f"{piece.id!r} is used twice", "Give each its own id")
-                self._all.add(piece.id)
+                used.add(piece.id)
         self._admit_changes(start, "")
+
+    @property
+    def _units(self) -> dict[str, None]:
+        return self._muster.ids
 
     def admit(self, order: Order, key: str) -> None:
         """Refuse an order that names something unknown, and learn the names that it brings."""
@@ -46,11 +60,16 @@ class Names:
             return
         _require_all(f"{key}.units", order.units, self._units, "unit")
         if isinstance(order, Target) and not _CHUNK.fullmatch(order.target):
-            require_known(f"{key}.target", order.target, self._targets, "Job Factory or unit")
+            self._require(f"{key}.target", order.target, self._factories, "Job Factory or unit")
         elif isinstance(order, Move | Patrol):
             require_known(f"{key}.formation", order.formation, self._rules.formations, "formation")
         elif isinstance(order, Use):
             self._admit_use(order, key)
+
+    def _require(self, key: str, name: str, others: dict[str, None], what: str) -> None:
+        """It has to be a unit, or one of these others."""
+        if name not in self._units and name not in others:
+            require_known(key, name, self._units | others, what)
 
     def _admit_use(self, order: Use, key: str) -> None:
         require_known(f"{key}.ability", order.ability, self._rules.abilities, "ability")
@@ -65,7 +84,8 @@ class Names:
     def _admit_changes(self, changes: Changes, prefix: str) -> None:
         """Nothing is learnt from changes that are refused."""
         rules = Rules(*map(copy.copy, vars(self._rules).values())).learn(changes)
-        _require_all(f"{prefix}remove", changes.remove, self._all, "id")
+        for name in changes.remove:
+            self._require(f"{prefix}remove", name, self._sites, "id")
         _require_all(f"{prefix}units", (unit.id for unit in changes.units), self._units, "unit")
         _check_tables(changes, rules, prefix)
         _check_pieces(changes, rules, prefix)
@@ -74,15 +94,15 @@ class Names:
             raise Problem(prefix.rstrip("."), f"{taken[0]!r} is the id of a unit", "Give each its own id")
         self._rules = rules
         self._topics = self._topics | (changes.research or {})
-        self._all.update(site.id for site in sites if site.id)
-        self._targets.update(dict.fromkeys(factory.id for factory in changes.factories))
+        self._sites.update(dict.fromkeys(site.id for site in sites if site.id))
+        self._factories.update(dict.fromkeys(factory.id for factory in changes.factories))
         self._teams.update(dict.fromkeys(changes.stock or ()))
         self._teams.update(dict.fromkeys(unit.team for unit in changes.units))
         self._teams.update(dict.fromkeys(store.team for store in changes.stores))
 
 
 def _require_all(key: str, names: Iterable[str], known: Collection[str], what: str) -> None:
-    for name in names:
+    for name in filterfalse(known.__contains__, names):
         require_known(key, name, known, what)
 
 
@@ -105,7 +125,7 @@ def _check_tables(changes: Changes, rules: Rules, prefix: str) -> None:
 
 def _check_pieces(changes: Changes, rules: Rules, prefix: str) -> None:
     for index, unit in enumerate(changes.units):
-        if unit.type is not None:
+        if unit.type is not None and unit.type not in rules.unit_types:
             require_known(f"{prefix}units[{index}].type", unit.type, rules.unit_types, "unit type")
         if unit.offers:
             _check_offers(f"{prefix}units[{index}].offers", unit.offers, rules)

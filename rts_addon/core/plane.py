@@ -37,6 +37,11 @@ def unit(vectors: Points) -> Points:
     return np.where(length > 0, vectors / (length + TINY), 1)
 
 
+def wrapped(angle: Floats) -> Floats:
+    """The same directions, from -pi to pi."""
+    return angle - np.rint(angle * (0.5 / np.pi)) * (2 * np.pi)
+
+
 def nearest_on(start: Any, end: Any, points: Any) -> Points:
     """The point of each segment that is nearest to each point."""
     along = end - start

@@ -21,6 +21,7 @@ from .problem import Problem
 LARGEST = 1e7  # no number in a scenario is further from zero
 
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+_PLAIN = frozenset({str, int, float, bool})
 
 T = TypeVar("T")
 Reader = Callable[[Any, str], Any]
@@ -44,13 +45,16 @@ def decode(kind: type[T], value: Any, key: str = "") -> T:
 
 def encode(value: Any) -> Any:
     """The JSON form. Only `None` is left out, so a file keeps its meaning if a default changes."""
+    kind: Any = type(value)
+    if kind in _PLAIN:
+        return value
     if dataclasses.is_dataclass(value):
-        fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return {name: encode(item) for name, item in fields.items() if item is not None}
+        items = ((name, getattr(value, name)) for name in _field_names(kind))
+        return {name: encode(item) for name, item in items if item is not None}
     if isinstance(value, dict):
         return {name: encode(item) for name, item in value.items()}
     if isinstance(value, tuple | list):
-        return [encode(item) for item in value]
+        return list(value if _PLAIN.issuperset(map(type, value)) else map(encode, value))
     if isinstance(value, np.ndarray):
         return np.where(np.isnan(value), None, value).tolist() if value.ndim == 2 else value.tolist()  # type: ignore[call-overload]
     return value.item() if isinstance(value, np.generic) else value
@@ -74,6 +78,11 @@ def require_known(key: str, name: str, known: Collection[str], what: str) -> Non
 def label_of(name: str, thing: Any = None) -> str:
     """What the interface calls a job type, an ability or a topic."""
     return getattr(thing, "label", "") or (name.replace("_", " ").title() if name.islower() else name)
+
+
+@functools.cache
+def _field_names(kind: Any) -> tuple[str, ...]:
+    return tuple(field.name for field in dataclasses.fields(kind))
 
 
 def _show(value: Any) -> str:
@@ -182,6 +191,8 @@ def _list_reader(kinds: tuple[Any, ...]) -> Reader:
             raise _wrong(key, value, "a list")
         if length not in (None, len(value)):
             raise Problem(key, f"expected {length} items, found {len(value)}")
+        if kinds[0] is str and set(map(type, value)) == {str} and "".join(value).isascii():
+            return tuple(value)  # the ids of an army
         return tuple(item(entry, f"{key}[{index}]") for index, entry in enumerate(value))
 
     return read

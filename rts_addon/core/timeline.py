@@ -11,9 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from .clock import to_ticks
 from .cloning import Cloner
 from .events import Event
+from .jobs.planner import Step
+from .jobs.tasks import Recipe
 from .navigation.blocked import Blocked
 from .navigation.landscape import Landscape
 from .navigation.mesh import Mesh
@@ -28,7 +32,7 @@ SPACING = 32  # ticks between copies, at the least
 EVENT_SIZE = 200  # bytes
 OBJECTS_A_TICK = 800  # a large level is copied less often, so that copying stays a small share of playing
 
-_SHARED = (Scenario, Landscape, Region, Blocked)  # none of these ever changes
+_SHARED = (Scenario, Landscape, Region, Blocked, Recipe, Step)  # none of these ever changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,8 @@ class _Checkpoint:
     world: World
     recent: tuple[list[Event], ...]
     size: int
-    events_size: int  # of those recent events that the checkpoint before does not share
+    large: dict[int, np.ndarray]  # as `Cloner` has them
+    own_size: int  # of those, and of the recent events, that the checkpoint before does not share
     mesh: Mesh  # shared with the checkpoint before, if it has not changed since
     mesh_size: int
 
@@ -57,7 +62,7 @@ class Timeline:
     @property
     def memory_used(self) -> int:
         meshes = {id(point.mesh): point.mesh_size for point in self._checkpoints}
-        return sum(point.size + point.events_size for point in self._checkpoints) + sum(meshes.values())
+        return sum(point.size + point.own_size for point in self._checkpoints) + sum(meshes.values())
 
     def step(self) -> None:
         self.world.step()
@@ -124,9 +129,9 @@ class Timeline:
             twin, mesh_size = mesh_copier.clone(live), mesh_copier.size
             self._mesh_source = live, live.changes, twin
         caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
-        copier = Cloner(_SHARED, [(live, twin), *caches])
-        kept = copier.clone(world)
-        self._add(_Checkpoint(world.tick, kept, tuple(self.recent), copier.size, 0, twin, mesh_size))
+        copier = Cloner(_SHARED, [(live, twin), *caches, *_lasting(world)], self._last_large())
+        kept, recent = copier.clone(world), tuple(self.recent)
+        self._add(_Checkpoint(world.tick, kept, recent, copier.size, copier.large, 0, twin, mesh_size))
         self._next_checkpoint = world.tick + max(
             self._spacing, (copier.objects + mesh_copier.objects) // OBJECTS_A_TICK
         )
@@ -138,9 +143,13 @@ class Timeline:
 
     def _add(self, point: _Checkpoint) -> None:
         since = point.tick - self._checkpoints[-1].tick if self._checkpoints else RECENT
-        self._checkpoints.append(
-            replace(point, events_size=EVENT_SIZE * sum(map(len, point.recent[-since:])))
-        )
+        before = self._last_large()
+        size = sum(array.nbytes for key, array in point.large.items() if before.get(key) is not array)
+        size += EVENT_SIZE * sum(map(len, point.recent[-since:]))
+        self._checkpoints.append(replace(point, own_size=size))
+
+    def _last_large(self) -> dict[int, np.ndarray]:
+        return self._checkpoints[-1].large if self._checkpoints else {}
 
     def _twin_of(self, live: Mesh) -> Mesh | None:
         if not self._mesh_source or self._mesh_source[:2] != (live, live.changes):
@@ -152,7 +161,7 @@ class Timeline:
         if self._twin_of(live) is not point.mesh:
             live = Cloner().clone(point.mesh)
             self._mesh_source = live, live.changes, point.mesh
-        self.world = Cloner(_SHARED, [(point.mesh, live)]).clone(point.world)
+        self.world = Cloner(_SHARED, [(point.mesh, live), *_lasting(point.world)]).clone(point.world)
         self.recent = deque(point.recent, RECENT)
         self.world.expect(self.orders)
 
@@ -177,6 +186,11 @@ def short_lived() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def _lasting(world: World) -> list[tuple[Any, Any]]:
+    """Substitutes that leave alone the long tables which nothing writes to."""
+    return [(table, table) for table in (world.units.ids, world.units.row, world.units.authored)]
 
 
 def _tick_of(order: Order) -> int:

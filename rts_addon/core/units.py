@@ -1,6 +1,7 @@
 """All units, as arrays with a row for each."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class Units:
         self.ids = [unit.id for unit in units]
         self.row = {name: row for row, name in enumerate(self.ids)}
         self.teams: list[str] = []
-        self.authored = list(units)
+        self.authored = tuple(units)
         self._registry = types
         self._upgrades: list[tuple[str, Upgrade]] = []  # with the team that has researched it
 
@@ -88,7 +89,7 @@ class Units:
 
     def rows(self, names: Iterable[str]) -> Ints:
         """The rows of those that are alive, each once."""
-        rows = np.array([self.row[name] for name in dict.fromkeys(names)], int)
+        rows = np.fromiter(map(self.row.__getitem__, dict.fromkeys(names)), int)
         return rows[self.alive[rows]]
 
     def type_of(self, row: int) -> UnitType:
@@ -122,11 +123,13 @@ class Units:
 
     def revise(self, units: Iterable[Unit]) -> None:
         """Take in new units' figures and changed types."""
+        revised = list(self.authored)
         for unit in units:
             row = self.row[unit.id]
-            if unit.health_share != self.authored[row].health_share and self.alive[row]:
+            if unit.health_share != revised[row].health_share and self.alive[row]:
                 self.health[row] = self.full_health[row] * (unit.health_share or 1)
-            self.authored[row] = unit
+            revised[row] = unit
+        self.authored = tuple(revised)
         self.type_names = list(dict.fromkeys([None, *(unit.type for unit in self.authored)]))
         self.types = [UnitType() if name is None else self._registry[name] for name in self.type_names]
         self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in self.authored)]))
@@ -153,7 +156,10 @@ class Units:
 
     def _figure(self, name: str) -> Floats:
         """[N]: the unit's own value, or else its type's."""
-        own = np.array([getattr(unit, name) for unit in self.authored], float)
+        given = list(map(attrgetter(name), self.authored))
+        if given.count(None) == len(given):
+            return self.of_types(name)
+        own = np.array(given, float)
         return np.where(np.isnan(own), self.of_types(name), own)
 
     def _work_out_figures(self) -> None:

@@ -17,6 +17,7 @@ from .combat.projectiles import Shots
 from .events import Event, Events
 from .game import Game
 from .orders import Move, Order
+from .plane import wrapped
 from .problem import Problem
 from .research.studies import Study
 from .scenario import Scenario
@@ -148,7 +149,7 @@ class World:
     def plan_slots(self, move: Move) -> Floats:
         """[units, 2]: where each would stand after that move."""
         with self.navigator.aside():
-            return self.game.dispatch.plan_slots(self.units.rows(move.units), move)
+            return self.game.dispatch.marshal.plan_slots(self.units.rows(move.units), move)
 
     def on_ground(self, points: Floats) -> Floats:
         """[N, 2] -> [N, 3]"""
@@ -158,7 +159,7 @@ class World:
         """The world as it was a share of a tick ago, which lets any frame rate look smooth."""
         units = self.units
         lag = min(lag, self.tick)
-        turned = (units.heading - self.game.last_heading + np.pi) % (2 * np.pi) - np.pi
+        turned = wrapped(units.heading - self.game.last_heading)
         return Moment(
             position=self.on_ground(units.position - units.velocity * (lag * DT)),
             heading=units.heading - turned * lag,

@@ -1,14 +1,15 @@
 """Winding a play back and forth gives the very worlds that playing it straight gives."""
 
 import random
+import weakref
 from dataclasses import replace
 
 import pytest
 
 from rts_addon.core import Move, Stop, World
-from rts_addon.core.timeline import SPACING, Timeline
+from rts_addon.core.timeline import SPACING, Timeline, short_lived
 from tests.core.chaos import NAMES, busy_world, random_order
-from tests.core.scenes import dummy, spot, unit, world_of
+from tests.core.scenes import dummy, spot, squad, unit, world_of
 
 
 def straight(timeline, ticks):
@@ -73,3 +74,24 @@ def test_the_copies_stay_within_their_memory():
     assert 0 < timeline.memory_used <= limit
     timeline.seek(130)
     assert timeline.world.state_hash() == straight(timeline, 130)[-1]
+
+
+def test_a_copy_that_is_dropped_is_freed_at_once_and_not_left_to_the_garbage_collector():
+    timeline = Timeline(busy_world().scenario)
+    timeline.seek(3 * SPACING)
+    with short_lived():
+        units = weakref.ref(timeline.world.units)
+        timeline.seek(1)
+        assert units() is None
+
+
+def test_copies_of_an_army_share_what_has_not_changed():
+    names, soldiers = squad(1200, 900)
+    terrain = {"bounds": [[0, -40], [1000, 40]]}
+    timeline = Timeline(world_of(*soldiers, terrain=terrain).scenario)
+    first = timeline.memory_used
+    timeline.give(Move(names[:9], (950, 0)))
+    timeline.seek(5 * SPACING)
+    assert timeline.memory_used - first < 5 * first / 2
+    timeline.seek(SPACING + 3)
+    assert timeline.world.state_hash() == straight(timeline, SPACING + 3)[-1]

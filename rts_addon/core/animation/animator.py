@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..clock import DT, to_ticks
+from ..clock import to_ticks
 from ..units import Units
 from .conditions import BIT, WOUNDED_BELOW
 from .gaits import RUN, WALK, Gaits
-from .layers import NOTHING, Fader, Layers, Mix
+from .layers import DEPTH, NOTHING, Fader, Layers, Mix
 from .machines import Machines
 from .rules import MAIN, STROKE_SHIFT, Rules
 from .states import STATE_INDEX, STATES, Transition
-from .timing import GAIT, LOOP, STROKE, Timing
+from .timing import GAIT, ONCE, ONLY_LOOKS, STROKE, Timing
 
 USUAL_FADE = to_ticks(0.2)
 _IDLE, _CARRY = STATE_INDEX["idle"], STATE_INDEX["carry"]
@@ -100,12 +100,9 @@ class Animator:
 
     def layers(self, tick: float) -> Layers:
         """The layers at the current tick, or at any moment since the one before it."""
-        everyone = slice(None)
+        everyone = np.arange(len(self._units))
         body = self._mix(self._body, everyone, tick)
-        if self._uses_upper:
-            upper = self._mix(self._upper, everyone, tick)
-        else:
-            upper = Mix(*(np.zeros_like(array) for array in body.arrays))
+        upper = self._mix(self._upper, everyone, tick) if self._uses_upper else Mix.nothing(len(everyone))
         # A load stays in the hands of a unit that stands, and a tool in those of one that is covered.
         props = np.stack([self.state, np.where(self._laden, _CARRY, self._machines.state[:, MAIN])], axis=1)
         return Layers(*body.arrays, upper, props, tuple(self.names))
@@ -156,7 +153,7 @@ class Animator:
             "dead": ~units.alive,
         }
         bits = np.array([BIT[name] for name in holds], np.uint16)[:, None]
-        facts = (np.array(list(holds.values())) * bits).sum(axis=0, dtype=np.uint16)
+        facts = np.bitwise_or.reduce(np.array(list(holds.values()), np.uint16) * bits)
         return speed, self._asked() | facts
 
     def _asked(self) -> Ints:
@@ -216,21 +213,36 @@ class Animator:
             fader.fade_to(rows[new], state[new], variant[new], began[new], ticks[new], tick)
         return new
 
-    def _mix(self, fader: Fader, rows: Ints | slice, tick: float) -> Mix:
-        timing, kind = self._timing, self._units.type[rows, None]
-        state, variant = fader.state[rows], fader.variant[rows]
-        clip, age = timing.clip[kind, state], tick - fader.began[rows]
-        period, length = timing.period[kind, state, variant], timing.length[kind, clip, variant]
-        only_looks = (clip == _IDLE) & (state != _IDLE)
-        looped = np.where(only_looks, tick * DT / length + self._phase[rows, None], age * DT / length)
-        age = np.maximum(age, 0)
-        progress = np.choose(
-            np.where(only_looks, LOOP, timing.playback[kind, state]),
-            [
-                np.minimum(age / period, 1),
-                age % period / period,
-                (self._gaits.strides(tick)[rows, None] + timing.phase[kind, state, variant]) % 1,
-                looped % 1,
-            ],
-        )
-        return Mix(clip, variant.copy(), progress, fader.weights(rows, tick) * (state != NOTHING))
+    def _mix(self, fader: Fader, rows: Ints, tick: float) -> Mix:
+        """Older layers are worked out only while they show, which in an army is for few."""
+        mix, faded = Mix.empty(len(rows)), fader.faded(rows, tick)
+        fading = np.flatnonzero(faded < 1)
+        weights = fader.weights(rows[fading], tick)
+        index, layer = np.nonzero(weights[:, 1:])
+        for at, depth, weight in (
+            (np.arange(len(rows)), 0, faded),
+            (fading[index], layer + 1, weights[index, layer + 1]),
+        ):
+            state, variant, began = fader.layer(rows[at], depth)
+            clip, progress = self._progress(rows[at], np.maximum(state, 0), variant, began, tick)
+            cells = at * DEPTH + depth
+            for table, values in zip(
+                mix.arrays, (clip, variant, progress, weight * (state != NOTHING)), strict=True
+            ):
+                table.ravel()[cells] = values
+        return mix
+
+    def _progress(
+        self, rows: Ints, state: Ints, variant: Ints, began: Floats, tick: float
+    ) -> tuple[Ints, Floats]:
+        """The clip that shows, and how far it has come."""
+        timing = self._timing
+        cell = timing.cell(self._units.type[rows], state, variant)
+        mode, span = timing.mode.take(cell), timing.span.take(cell)
+        played = (tick - began) / span
+        if len(looks := np.flatnonzero(mode == ONLY_LOOKS)):
+            played[looks] = tick / span[looks] + self._phase[rows[looks]]
+        np.copyto(played, self._gaits.strides(tick)[rows] + timing.phase.take(cell), where=mode == GAIT)
+        np.maximum(played, 0, out=played, where=mode <= STROKE)
+        progress = np.where(mode == ONCE, np.minimum(played, 1), played - np.floor(played))
+        return timing.clip.take(cell // timing.length.shape[2]), progress

@@ -18,12 +18,21 @@ NOTHING = -1  # in the place of a state
 
 @dataclass(frozen=True, eq=False)
 class Mix:
-    """All are [..., DEPTH]."""
+    """All are [..., DEPTH]. An older layer that has no weight is all zeros."""
 
     clip: Ints  # the wired state whose clip this is
     variant: Ints  # which of that state's clips
     progress: Floats  # through the clip, from 0 to 1
     weight: Floats
+
+    @staticmethod
+    def empty(count: int) -> "Mix":
+        return Mix(*(np.zeros((count, DEPTH), kind) for kind in (int, int, float, float)))
+
+    @staticmethod
+    def nothing(count: int) -> "Mix":
+        """As `empty`, but read-only, and so at no cost."""
+        return Mix(*(np.broadcast_to(array, (count, DEPTH)) for array in Mix.empty(1).arrays))
 
     @property
     def arrays(self) -> tuple[Any, Any, Any, Any]:
@@ -47,8 +56,8 @@ class Layers(Mix):
 class Fader:
     def __init__(self, count: int, state: int) -> None:
         # [N, DEPTH]
-        self.state = np.full((count, DEPTH), state)
-        self.variant = np.zeros((count, DEPTH), int)
+        self.state = np.full((count, DEPTH), state, np.int16)
+        self.variant = np.zeros((count, DEPTH), np.int16)
         self.began = np.zeros((count, DEPTH))  # the tick at which the clip was at its start
         self._frozen = np.zeros((count, DEPTH))  # the weights when the newest layer began to fade in
         self._frozen[:, 0] = 1
@@ -66,6 +75,11 @@ class Fader:
             table[rows, 1:] = table.take(kept)
             table[rows, 0] = newest
         self._fade_began[rows], self._fade_ticks[rows] = tick - 1, ticks
+
+    def layer(self, rows: Ints, depth: Ints | int) -> tuple[Ints, Ints, Floats]:
+        """The state, variant and `began` of one layer of each."""
+        cells = rows * DEPTH + depth
+        return self.state.take(cells), self.variant.take(cells), self.began.take(cells)
 
     def faded(self, rows: Ints | slice, tick: float) -> Floats:
         """How far the newest layer has come in, from 0 to 1."""

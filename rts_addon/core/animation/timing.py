@@ -12,6 +12,7 @@ from .states import Playback, State, stand_in
 
 WALK_SHARE = 0.45  # of natural speed, for a walk clip of unknown speed beside a run clip
 ONCE, STROKE, GAIT, LOOP = range(4)
+ONLY_LOOKS = 4  # the mode of a state for which idle stands in
 _PLAYBACKS = get_args(Playback)
 
 
@@ -41,6 +42,18 @@ class Timing:
             states = unit_type.all_states(names)
             for name in names:
                 self._fill(row, states[name], states, unit_type.clips)
+
+        only_looks = (self.clip == self._column["idle"]) & (self.clip != np.arange(len(names)))
+        self.mode = np.where(only_looks, ONLY_LOOKS, self.playback)[..., None].repeat(shape[2], axis=2)
+        shown = np.take_along_axis(self.length, self.clip[..., None], axis=1)
+        self.span = np.where(
+            self.mode <= STROKE, self.period, shown / DT
+        )  # ticks of one pass through the clip
+
+    def cell(self, kind: Ints, state: Ints, variant: Ints) -> Ints:
+        """The place in a flattened [unit type, state, variant], which is quicker to look up."""
+        _, states, variants = self.length.shape
+        return (kind * states + state) * variants + variant
 
     def draw(self, kind: Ints, state: Ints | int, random: np.random.Generator) -> Ints:
         """A variant for each, by the weights."""

@@ -1,11 +1,11 @@
 """Attack-moves and patrols: marches whose members break off to fight, and go on afterwards."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Ints
+from ..marshal import Marshal
 from ..movement.crowd import Crowd
 from ..orders import Move, Patrol
 from ..schema import Point
@@ -24,8 +24,8 @@ class _Sweep:
 
 
 class Sweeps:
-    def __init__(self, units: Units, crowd: Crowd, march: Callable[[Ints, Move], None]) -> None:
-        self._units, self._crowd, self._march = units, crowd, march
+    def __init__(self, units: Units, crowd: Crowd, marshal: Marshal) -> None:
+        self._units, self._crowd, self._march = units, crowd, marshal.march
         self._sweeps: dict[int, _Sweep] = {}
         self._serial = 0
         self._sweep_of = np.full(len(units), NONE)  # [N]

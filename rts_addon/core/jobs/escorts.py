@@ -73,12 +73,12 @@ class Escorts:
                 del self._retinues[retinue.leader, retinue.job]
         self.refresh()
 
-    def follows(self, row: int, other: int) -> bool:
-        """Whether the unit is led by the other, directly or not."""
-        leader: Destination = row
-        while isinstance(leader, int) and leader != other and leader in self.retinue_of:
-            leader = self.retinue_of[leader].leader
-        return leader == other
+    def leaders_of(self, row: int) -> list[int]:
+        """The unit itself, and those by whom it is led, directly or not."""
+        chain = [row]
+        while (retinue := self.retinue_of.get(chain[-1])) and isinstance(retinue.leader, int):
+            chain.append(retinue.leader)
+        return chain
 
     def refresh(self) -> None:
         units = self._units

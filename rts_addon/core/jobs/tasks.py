@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..problem import Problem
 from ..schema import label_of, suggest
 from . import types
-from .planner import Facts, Task, dead_end, plan
+from .planner import Facts, Task, Vector, dead_end, plan
 from .types import AFFORDED, AT_STORE, AT_TARGET, DERIVED, HANDS_FREE, LOADED, STORE_KNOWN, JobType
 
 CARRY_PACE = 0.7
@@ -29,6 +29,15 @@ class Recipe:
     tasks: tuple[Task, ...]
     kinds: Mapping[str, JobType]  # of the tasks that are job types
     elsewhere: Mapping[str, str]  # a fact such as "Dig Bait in reach" -> the job that is offered there
+
+    @property
+    def usual_facts(self) -> Facts:
+        """Of a unit that stands anywhere with empty hands, and whose team has a store and stock."""
+        return frozenset({STORE_KNOWN, HANDS_FREE, *map(afforded, self.kinds)})
+
+    @property
+    def usual_vector(self) -> Vector | None:
+        return plan(self.wanted, self.usual_facts, self.tasks)
 
     def explain(self, facts: Facts) -> str:
         """Why the planner finds nothing, unless that is the lack of a store or of stock."""
@@ -75,10 +84,9 @@ def recipe_for(name: str, job_types: Mapping[str, JobType]) -> Recipe:
 def unplannable(name: str, job_types: Mapping[str, JobType]) -> Problem | None:
     """What keeps this job from being planned even where there is a store and stock."""
     recipe = recipe_for(name, job_types)
-    facts = frozenset({STORE_KNOWN, HANDS_FREE, *(afforded(other) for other in recipe.kinds)})
-    if name == types.GATHER or plan(recipe.wanted, facts, recipe.tasks) is not None:
+    if name == types.GATHER or recipe.usual_vector is not None:
         return None
-    return Problem(label_of(name, job_types[name]), recipe.explain(facts))
+    return Problem(label_of(name, job_types[name]), recipe.explain(recipe.usual_facts))
 
 
 def afforded(name: str) -> str:

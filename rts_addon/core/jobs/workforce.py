@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..animation.animator import Animator
-from ..arrays import Ints
+from ..arrays import Bools, Ints
 from ..combat.health import Health
 from ..events import Journal
 from ..movement.crowd import Crowd
@@ -48,9 +48,9 @@ class Workforce:
         self._strokes: dict[str, list[tuple[int, float]]] = {}  # to begin in this tick: rows and headings
         self._finished: list[int] = []
 
-    def takes(self, row: int, job: str) -> bool:
-        jobs = self._units.type_of(row).jobs
-        return jobs is None or job in jobs
+    def takes(self, rows: Ints | int, job: str) -> Bools:
+        units = self._units
+        return np.array([kind.jobs is None or job in kind.jobs for kind in units.types])[units.type[rows]]
 
     def assign(self, rows: Ints, target: FactorySite | int, name: str) -> None:
         """A second click on its target does not restart a unit's swing."""

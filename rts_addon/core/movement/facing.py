@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..clock import DT
-from ..plane import Points
+from ..plane import Points, wrapped
 from .settings import MovementSettings
 from .vectors import TINY, length
 from .walkers import Walkers
@@ -33,14 +33,14 @@ class Facing:
     def turn(self, velocity: Points, settings: MovementSettings) -> None:
         """Turn towards the velocity, or to the ordered facing when standing."""
         heading = self._walkers.bodies.heading
-        error = _wrapped(self._wanted(velocity) - heading)
+        error = wrapped(self._wanted(velocity) - heading)
         size, way = np.abs(error), np.sign(error)
         size *= size > ALIGNED
         turn = np.minimum(np.minimum(size * EASE + LEAST_TURN * DT, size), settings.turn_rate * DT)
         turn *= way * self._commitment >= 0
         fading = self._commitment - np.sign(self._commitment)
         self._commitment = np.where(turn > DELIBERATE * DT, way * COMMITMENT, fading)
-        heading[:] = _wrapped(heading + way * turn)
+        heading[:] = wrapped(heading + way * turn)
         self.busy = bool(size.any() or self._commitment.any() or self._course.any())
         walkers = self._walkers
         walkers.facing[(size == 0) & ~walkers.walking & (self._course == 0) & ~walkers.displaced] = np.nan
@@ -70,7 +70,3 @@ class Facing:
         share = np.clip((aligned - low) / (high - low), 0, 1)
         shuffle = SHUFFLE * np.minimum(walkers.pace, walkers.bodies.speed)
         return velocity * np.minimum(1, np.maximum(shuffle / speed, share))
-
-
-def _wrapped(angle: Floats) -> Floats:
-    return angle - np.rint(angle / (2 * np.pi)) * (2 * np.pi)
