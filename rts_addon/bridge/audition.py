@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.animation.rehearsal import Rehearsal
 from ..core.clock import DT
-from .changes import changes
+from ..core.world import Moment
 from .preview import Preview
 from .survey import Survey
 
@@ -45,12 +45,8 @@ class Audition(Preview):
         for _ in range(ticks):
             self.rehearsal.advance()
 
-    def show(self, lag: float = 0.0) -> None:
+    def _moment(self, lag: float) -> Moment:
         moment, rehearsal = self.world.moment(), self.rehearsal
         moment.position[0] = self._feet
-        self.moment = replace(moment, layers=rehearsal.layers(max(rehearsal.tick - lag, 0)))
         self.travelled = rehearsal.travelled - rehearsal.speed * lag * DT
-        self.cast.show(self.moment)
-        with changes.ignoring():
-            self.props.show(self.moment, self.cast.height, self.view_layer, self.objects_by_id())
-            self.view_layer.update()
+        return replace(moment, layers=rehearsal.layers(max(rehearsal.tick - lag, 0)))

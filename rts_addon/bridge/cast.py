@@ -1,68 +1,199 @@
-"""The puppets of a running preview, kept in step with the world."""
+"""What stands for the units of a running preview, kept in step with the world."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from ..core.world import Moment
+from ..core.arrays import Bools, Ints
+from ..core.pieces import UnitType
+from ..core.problem import Problem
+from ..core.units import Units
+from ..core.world import Moment, World
+from .armies.colours import linear_colour, paint
+from .armies.detail import Troops, Viewer, troops_of
+from .armies.host import Host
+from .armies.troop import Recipe, Troop, originals_of
 from .puppet import Puppet
 from .reader import Reader
 from .repertoire import Repertoire
-from .stage import mark_throwaway
-from .survey import Survey
+from .stage import Made
+from .survey import Actor, Survey
+
+CUT = 10  # ticks between two frames, from which on the eye cannot follow a unit
+DETAIL_WAITS = "Detail has changed. The next Play takes that in"
 
 
 class Cast:
-    def __init__(self, survey: Survey, reader: Reader, collection: Any) -> None:
+    """A unit has a puppet of its own, or belongs to a troop."""
+
+    def __init__(
+        self, survey: Survey, reader: Reader, units: Units, collection: Any, notify: Callable[[str], None]
+    ) -> None:
+        self.height = reader.roll.height
+        self._roll, self._collection, self._notify = reader.roll, collection, notify
         self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
-        self.height = np.array([actor.size.height for actor in survey.actors])
-        self.puppets = [
-            Puppet(
-                f"{name} (playing)",
-                actor.parts,
-                actor.size.frame(actor.unit_type),
-                collection,
-                mark_throwaway,
-            )
-            for name, actor in zip(self._ids, survey.actors, strict=True)
-        ]
-        # For clicks: a puppet's object -> its unit's row, and the session_uid of the object that it copies.
-        self.stands_for: dict[int, tuple[int, int]] = {}
-        for row, (puppet, actor) in enumerate(zip(self.puppets, survey.actors, strict=True)):
-            for copy, part in zip(puppet.objects, actor.parts, strict=True):
-                self.stands_for[copy.session_uid] = (
-                    row,
-                    (actor.obj if part.instanced else part.obj).session_uid,
-                )
-                copy.hide_viewport |= copy.type in ("ARMATURE", "EMPTY")  # a game shows no bones
-        self._shown = np.ones(len(self.puppets), bool)
-        self._lamps: dict[int, list[tuple[Any, bool, bool]]] = {}  # of the dead, and how they were hidden
-        self._groups: dict[Repertoire, list[int]] = {}
-        self.learn(reader)
+        self._own: dict[int, _Double] = {}  # by row
+        self._troops: dict[tuple[int, ...], Troop] = {}  # by the indices of their actors
+        self._host = Host((), self.height, 0)
+        self._setting, self._tick = ("", 0), -CUT
+        self._painted: tuple[list[str], Ints] | None = None  # the teams, and each unit's
+        self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
+        self.learn(survey, reader)
+        self._recast(units)
 
-    def learn(self, reader: Reader) -> None:
-        """Take in changed wiring and edited actions."""
-        self._groups = {}
-        for row, name in enumerate(self._ids):
-            self._groups.setdefault(reader.repertoires[name], []).append(row)
+    @property
+    def puppets(self) -> dict[int, Puppet]:
+        """By row, of the units that are real rigs now."""
+        return {row: double.puppet for row, double in self._own.items()} | self._host.lent
 
-    def show(self, moment: Moment) -> None:
-        for row in np.flatnonzero(self._shown != moment.shown).tolist():
-            self._set_shown(row, bool(moment.shown[row]))
-        self._shown = moment.shown
-        positions, headings, layers = moment.position.tolist(), moment.heading.tolist(), moment.layers
-        for repertoire, everyone in self._groups.items():
-            rows = [row for row in everyone if self._shown[row]]
-            for row, pose in zip(rows, repertoire.poses(layers[rows]), strict=True):
-                self.puppets[row].place(positions[row], headings[row])
-                self.puppets[row].pose(repertoire.channels, pose)
+    @property
+    def rigs(self) -> int:
+        return len(self._own) + len(self._host.lent)
 
-    def _set_shown(self, row: int, shown: bool) -> None:
+    @property
+    def instanced(self) -> Bools:
+        """[N]: who is no real rig now."""
+        return self._host.instanced
+
+    @property
+    def troops(self) -> list[Troop]:
+        return self._host.troops
+
+    @property
+    def stands_for(self) -> dict[int, tuple[int, int]]:
+        """For clicks: a puppet's object -> its unit's row, and the object that it copies, as session_uids."""
+        puppets = self.puppets
+        if self._clickable[0] != puppets:
+            self._clickable = puppets, {}
+            for row, puppet in puppets.items():
+                originals = (self._own.get(row) or self._host.troop_of(row)).originals
+                for copy, original in zip(puppet.objects, originals, strict=True):
+                    self._clickable[1][copy.session_uid] = row, original
+        return self._clickable[1]
+
+    def learn(self, survey: Survey, reader: Reader) -> None:
+        """Take in changed wiring, actions, meshes and detail. An actor that is missing plays on as it was."""
+        present = {reader.id_of(actor.obj): actor for actor in survey.actors}
+        self._actors = {index: present[name] for index, name in enumerate(self._ids) if name in present}
+        self._repertoires = [reader.repertoires[name] for name in self._ids]
+        self._detail = survey.scene.rts.detail
+        self._types: list[UnitType] | None = None
+
+    def show(
+        self, moment: Moment, world: World, viewer: Viewer, selected: Bools, needed: int | None = None
+    ) -> None:
+        """The `needed` row is a real rig whatever the detail."""
+        units = world.units
+        if self._types != list(units.types):  # an edit reaches the world a tick after `learn`
+            try:
+                self._recast(units)
+            except Problem as problem:
+                self._notify(str(problem))
+        if not self._painted or self._painted[0] != units.teams or (self._painted[1] != units.team).any():
+            self._paint(moment, units)
+        if (host := self._host).troops:
+            cut, self._tick = not 0 <= world.tick - self._tick < CUT, world.tick
+            for row in host.lend(moment, viewer, units.alive, selected, needed, cut):
+                paint(host.lent[row].objects, units.team_of(row))
+            for troop in host.troops:
+                troop.show(moment, host.instanced)
+        self._pose(moment)
+
+    def _pose(self, moment: Moment) -> None:
+        for row, double in self._own.items():
+            double.set_shown(bool(moment.shown[row]))
+        puppets, groups = self.puppets, defaultdict(list)
+        for row in puppets:
+            if moment.shown[row]:
+                groups[self._repertoire_of(row)].append(row)
+        for repertoire, rows in groups.items():
+            places = moment.position[rows].tolist(), moment.heading[rows].tolist()
+            poses = repertoire.poses(moment.layers[np.array(rows)])
+            for row, position, heading, pose in zip(rows, *places, poses, strict=True):
+                puppets[row].place(position, heading)
+                puppets[row].pose(repertoire.channels, pose)
+
+    def _repertoire_of(self, row: int) -> Repertoire:
+        own: Repertoire = self._repertoires[self._roll.actor[row]]
+        return own if row in self._own else self._host.troop_of(row).repertoire
+
+    def _paint(self, moment: Moment, units: Units) -> None:
+        self._painted = list(units.teams), units.team.copy()
+        for row, puppet in self.puppets.items():
+            paint(puppet.objects, units.team_of(row))
+        colours = np.array(list(map(linear_colour, units.teams)), np.float32)[units.team]
+        for troop in self.troops:
+            troop.dress(moment, self.height, colours)
+
+    def _recast(self, units: Units) -> None:
+        """If that is refused, all stays as it was."""
+        self._types = list(units.types)
+        setting, groups = (self._detail.mode, self._detail.budget), list(self._troops)
+        if len(self._actors) == len(self._ids):
+            groups = troops_of(list(self._actors.values()), self._repertoires, *setting)
+        elif setting != self._setting:
+            self._notify(DETAIL_WAITS)
+            setting = self._setting
+        troops = self._raise_troops(groups, units, forced=setting[0] == "INSTANCES")
+        if (troops, setting) == (self._troops, self._setting):
+            return
+        self._host.take_all_back()
+        for troop in set(self.troops).difference(troops.values()):
+            troop.made.remove_all()
+        self._troops, self._setting, self._tick, self._painted = troops, setting, -CUT, None
+        self._host = Host(troops.values(), self.height, setting[1] if setting[0] == "AUTO" else 0)
+        self._hire(np.flatnonzero(~self.instanced).tolist(), units)
+
+    def _raise_troops(self, groups: Troops, units: Units, forced: bool) -> dict[tuple[int, ...], Troop]:
+        troops: dict[tuple[int, ...], Troop] = {}
+        for group in groups:
+            known, actor = self._troops.get(group), self._actors.get(group[0])
+            if actor:
+                rows = np.flatnonzero(np.isin(self._roll.actor, group))
+                recipe = Recipe(actor, self._repertoires[group[0]], units.type_of(rows[0]), rows)
+                try:
+                    if not known or known.stamp != recipe.stamp():
+                        known = Troop(recipe, self._collection, len(groups))
+                except Problem:
+                    if actor.army or forced or known:  # others were placed by hand, and can do without
+                        for troop in set(troops.values()).difference(self.troops):
+                            troop.made.remove_all()
+                        raise
+            if known:
+                troops[group] = known
+        return troops
+
+    def _hire(self, rows: list[int], units: Units) -> None:
+        """Let these have puppets of their own, and no others."""
+        gone = (block for row in self._own.keys() - set(rows) for block in self._own.pop(row).made)
+        Made(gone).remove_all()
+        for row in rows:
+            if row not in self._own:
+                actor = self._actors[self._roll.actor[row]]
+                self._own[row] = _Double(units.ids[row], actor, self._roll.size[row], self._collection)
+
+
+class _Double:
+    """A unit's own puppet."""
+
+    def __init__(self, name: str, actor: Actor, size: float, collection: Any) -> None:
+        self.made, self.originals, self._size = Made(), originals_of(actor), float(size)
+        frame = actor.size.frame(actor.unit_type)
+        self.puppet = Puppet(f"{name} (playing)", actor.parts, frame, collection, self.made.mark)
+        self.puppet.hide_bones()
+        self.puppet.root.scale = (self._size,) * 3
+        lamps = (obj for obj in self.puppet.objects if obj.type == "LIGHT")  # which shine at any scale
+        self._lamps = {obj: (obj.hide_viewport, obj.hide_render) for obj in lamps}
+        self._shown = True
+
+    def set_shown(self, shown: bool) -> None:
         """By its scale, since hiding makes Blender rebuild its depsgraph. A seek brings the dead back."""
-        puppet = self.puppets[row]
-        puppet.root.scale = (float(shown),) * 3
-        if not shown:
-            lamps = (obj for obj in puppet.objects if obj.type == "LIGHT")  # which shine at any scale
-            self._lamps[row] = [(obj, obj.hide_viewport, obj.hide_render) for obj in lamps]
-        for obj, *hidden in self._lamps[row]:
+        if shown == self._shown:
+            return
+        self._shown, self.puppet.root.scale = shown, (self._size * shown,) * 3
+        for obj, hidden in self._lamps.items():
+            if not shown:
+                self._lamps[obj] = obj.hide_viewport, obj.hide_render
             obj.hide_viewport, obj.hide_render = hidden if shown else (True, True)

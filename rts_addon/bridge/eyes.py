@@ -9,6 +9,7 @@ from mathutils import Euler, Quaternion, Vector
 
 from .changes import changes
 from .preview import Preview
+from .puppet import Puppet
 from .stage import mark_throwaway
 
 EYE_HEIGHT = 0.95  # share of its height
@@ -27,16 +28,17 @@ class Outlook:
 class Eyes:
     def __init__(self, preview: Preview) -> None:
         self._preview = preview
-        self._mounts: dict[int, tuple[Any, Any] | None] = {}  # by row: a camera, and what follows it
+        self._mounts: dict[Puppet, tuple[Any, Any] | None] = {}  # by puppet: a camera, and what follows it
 
     def of(self, name: str) -> Outlook:
         """Through the first camera in its hierarchy, or else from just ahead of its face."""
         preview = self._preview
         row = preview.world.units.row[name]
         height = float(preview.cast.height[row])
-        if row not in self._mounts:
-            self._mounts[row] = self._mount(row)
-        if mount := self._mounts[row]:
+        puppet = preview.cast.puppets.get(row)
+        if puppet and puppet not in self._mounts:
+            self._mounts[puppet] = self._mount(puppet)
+        if mount := puppet and self._mounts[puppet]:
             camera, follower = mount
             position, rotation, _ = follower.matrix_world.decompose()
             return Outlook(position, rotation, camera.data.angle, height)
@@ -45,10 +47,10 @@ class Eyes:
         rotation = Euler((math.pi / 2 - GLANCE_DOWN, 0, heading - math.pi / 2)).to_quaternion()
         return Outlook(Vector(preview.moment.position[row]) + offset, rotation, FIELD_OF_VIEW, height)
 
-    def _mount(self, row: int) -> tuple[Any, Any] | None:
+    def _mount(self, puppet: Puppet) -> tuple[Any, Any] | None:
         """Its wires would lie across the view, and a hidden camera moves only while something follows it."""
         preview = self._preview
-        camera = next((obj for obj in preview.cast.puppets[row].objects if obj.type == "CAMERA"), None)
+        camera = next((obj for obj in puppet.objects if obj.type == "CAMERA"), None)
         if not camera:
             return None
         with changes.ignoring():

@@ -55,8 +55,7 @@ class Models:
     def copy_parts(self, parts: list[Part], pivot: Any) -> Any:
         name = f"{parts[0].obj.name} ({self._use})"
         puppet = Puppet(name, parts, Matrix.Translation(pivot), self._collection, self._mark)
-        for copy in puppet.objects:
-            copy.hide_viewport |= copy.type in ("ARMATURE", "EMPTY")
+        puppet.hide_bones()
         return puppet.root
 
     def arrow(self) -> Any:

@@ -9,8 +9,10 @@ import numpy as np
 from ..core.clock import DT, to_ticks
 from ..core.orders import Command, Edit, Order
 from ..core.timeline import Timeline, short_lived
-from ..core.world import World
+from ..core.world import Moment, World
 from . import stage, takes
+from .armies.detail import Viewer, viewer_of
+from .armies.muster import Roll
 from .bulletin import Bulletin
 from .cast import Cast
 from .changes import changes
@@ -42,6 +44,8 @@ class Preview:
         self.selected = np.zeros(len(self.world.units), bool)
         self.bulletin = Bulletin()
         self.looking_through: str | None = None  # the unit whose camera the view is switched to
+        self.viewer: Any = None  # a position and a direction, for the detail. None is the scene's camera
+        self._selection: tuple[Any, tuple[str, ...]] = None, ()
         self.given: list[Command] = []  # by the player, as opposed to the take
         self._landscape = survey.landscape_stamp()
         self._objects: tuple[int, dict[int, Any], dict[str, Any]] = -1, {}, {}
@@ -75,12 +79,19 @@ class Preview:
         return self._reader.id_by_uid
 
     @property
+    def roll(self) -> Roll:
+        return self._reader.roll
+
+    @property
     def members(self) -> Members:
         return self._reader.members
 
     @property
     def selected_ids(self) -> tuple[str, ...]:
-        return tuple(self.world.units.ids[row] for row in np.flatnonzero(self.selected))
+        if not np.array_equal(self._selection[0], self.selected):
+            ids = map(self.world.units.ids.__getitem__, np.flatnonzero(self.selected).tolist())
+            self._selection = self.selected.copy(), tuple(ids)
+        return self._selection[1]
 
     def objects_by_id(self) -> dict[str, Any]:
         return self._scene_objects()[1]
@@ -139,9 +150,12 @@ class Preview:
 
     def show(self, lag: float = 0.0) -> None:
         view_layer = self.view_layer
-        self.moment = self.world.moment(lag)
-        self.cast.show(self.moment)
+        self.moment, world = self._moment(lag), self.world
+        viewer = Viewer(*map(np.array, self.viewer)) if self.viewer else viewer_of(self.scene.camera)
         with changes.ignoring():
+            self.cast.show(
+                self.moment, world, viewer, self.selected, world.units.row.get(self.looking_through or "")
+            )
             self.props.show(self.moment, self.cast.height, view_layer, self.objects_by_id())
             view_layer.update()
 
@@ -162,18 +176,21 @@ class Preview:
             self.timeline.give(Edit(found))
             self.props.sights.expect_edit()
         self.props.learn(survey)
-        self.cast.learn(self._reader)
+        self.cast.learn(survey, self._reader)
         if self._landscape != (landscape := survey.landscape_stamp()):
             self._landscape = landscape
             self.notify("The landscape has changed. The next Play takes that in")
         self._seen, self._edited = changes.revision, True
         return True
 
+    def _moment(self, lag: float) -> Moment:
+        return self.world.moment(lag)
+
     def _set_stage(self, survey: Survey, view_layer: Any) -> None:
         self._rigs = {_objects_of(actor): actor.army for actor in survey.actors}
         self._looks = list(map(_look_of, survey.actors))
         self.collection = stage.set_stage(self.scene, view_layer)
-        self.cast = Cast(survey, self._reader, self.collection)
+        self.cast = Cast(survey, self._reader, self.world.units, self.collection, self.notify)
         self.props = Props(self.world, survey, self.collection)
         stage.hide(
             view_layer,
@@ -208,8 +225,9 @@ class Preview:
                     self._reader.roll.actor
                 ]
                 self.selected |= np.isin(self.world.units.ids, selected)
+                self._selection = None, ()
             else:
-                self.cast.learn(self._reader)
+                self.cast.learn(survey, self._reader)
                 if self._played_again:
                     self.props.strike(view_layer, objects)
                     self.props = Props(self.world, survey, self.collection)

@@ -42,6 +42,11 @@ class Puppet:
             _redirect(copy, self._copy_of)
             collection.objects.link(copy)
 
+    def hide_bones(self) -> None:
+        """As a game does."""
+        for obj in self.objects:
+            obj.hide_viewport |= obj.type in ("ARMATURE", "EMPTY")
+
     def place(self, position: list[float], heading: float) -> None:
         if self._placed != (position, heading):
             self._placed = position, heading

@@ -17,7 +17,7 @@ from .rig.root_motion import relative_to_home, take_out_travel
 from .rig.sampling import Samples
 from .rig.upper_body import upper_columns
 
-_REST = 0  # the number of a clip that holds the rest pose
+REST = 0  # the number of a clip that holds the rest pose
 _SPACING = 2  # of clips along the table's one axis of progress
 
 
@@ -40,14 +40,14 @@ class Repertoire:
         self.channels = Channels(parts, (channel for clip in sampled for channel in clip.values), shown)
         self.travelling: set[tuple[str, int]] = set()  # the clips whose root motion has been taken out
         self.upper = upper_columns(self.channels, parts, upper_body)
-        self._number = {key: number for number, key in enumerate(keys, 1)}
+        self.numbers = {key: number for number, key in enumerate(keys, 1)}
         tables, places = [np.tile(self.channels.rest, (2, 1))], [np.array([0.0, 1.0])]
         for key, clip in zip(keys, sampled, strict=True):
             table = self._tabulate(clip)
             if key[0] in in_place and take_out_travel(table, clip.progress, self.channels.locations):
                 self.travelling.add(key)
             tables.append(table)
-            places.append(_SPACING * self._number[key] + clip.progress)
+            places.append(_SPACING * self.numbers[key] + clip.progress)
         self._table, self._places = np.concatenate(tables), np.concatenate(places)  # [S, C] and [S]
         self.channels.note_poses(self._table)
         self.spread = np.abs(self._table - self.channels.rest).max(axis=0)  # [C]: how far from rest at most
@@ -55,7 +55,7 @@ class Repertoire:
 
     def clip_poses(self, state: str, variant: int, progress: Floats) -> Floats:
         """[n, C]: one clip alone, with every prop showing."""
-        return self._at(np.full(len(progress), self._number.get((state, variant), _REST)), progress)
+        return self.at(np.full(len(progress), self.numbers.get((state, variant), REST)), progress)
 
     def table(self, state: str, variant: int) -> tuple[Floats, Floats]:
         """One clip's progress [S], and its poses [S, C] there."""
@@ -69,30 +69,33 @@ class Repertoire:
 
     def poses(self, layers: Layers) -> Floats:
         """[n, C] from the layers of n units or frames."""
-        numbers, shows = self._look_up(layers.names)
+        numbers, shows = self.legend(layers.names)
         poses = self._blend(layers, numbers)
         cover = layers.upper.weight.sum(axis=1)
         if len(rows := np.flatnonzero(cover)):
-            over, under = self._blend(layers[rows].upper, numbers), poses[rows]
-            self.channels.align(over, under)
-            under += (over - under) * (cover[rows, None] * self.upper)
-            self.channels.normalise(under)
-            poses[rows] = under
+            poses[rows] = self.covered(poses[rows], self._blend(layers[rows].upper, numbers), cover[rows])
         if self.channels.props:
             poses[:, self._prop_columns] *= shows[layers.props, :, None].any(axis=1)
         return poses
+
+    def covered(self, under: Floats, over: Floats, cover: Floats) -> Floats:
+        """[n, C]: with `over` laid on the upper body, by the weights [n]. Both are changed."""
+        self.channels.align(over, under)
+        under += (over - under) * (cover[:, None] * self.upper)
+        self.channels.normalise(under)
+        return under
 
     @cached_property
     def _prop_columns(self) -> Ints:
         return np.array(list(self.channels.props.values()))
 
     def _number_of(self, state: str, variant: int) -> int:
-        return self._number.get((state, variant), self._number.get((state, 0), _REST))
+        return self.numbers.get((state, variant), self.numbers.get((state, 0), REST))
 
-    def _look_up(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
+    def legend(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
         """[state, variant]: each clip's number. [state, prop]: whether it shows."""
         if not self._legend or self._legend[0] != names:
-            variants = range(max((variant for _, variant in self._number), default=0) + 1)
+            variants = range(max((variant for _, variant in self.numbers), default=0) + 1)
             numbers = [[self._number_of(name, variant) for variant in variants] for name in names]
             shows = [[part in self._props.get(name, ()) for part in self.channels.props] for name in names]
             self._legend = names, np.array(numbers), np.array(shows, bool)
@@ -102,7 +105,7 @@ class Repertoire:
         number = numbers[mix.clip, np.minimum(mix.variant, numbers.shape[1] - 1)]
         weight = (mix.weight / mix.weight.sum(axis=1, keepdims=True)).astype(np.float32)
         everyone, heaviest = np.arange(len(weight)), weight.argmax(axis=1)
-        poses = self._at(number[everyone, heaviest], mix.progress[everyone, heaviest])
+        poses = self.at(number[everyone, heaviest], mix.progress[everyone, heaviest])
         weight[everyone, heaviest] = 0
         if len(fading := np.flatnonzero(weight.any(axis=1))):
             lead = poses[fading]
@@ -110,14 +113,15 @@ class Repertoire:
             for layer in range(weight.shape[1]):
                 if len(places := np.flatnonzero(weight[fading, layer])):
                     rows = fading[places]
-                    other = self._at(number[rows, layer], mix.progress[rows, layer])
+                    other = self.at(number[rows, layer], mix.progress[rows, layer])
                     self.channels.align(other, lead[places])
                     blend[places] += (other - lead[places]) * weight[rows, layer, None]
             self.channels.normalise(blend)
             poses[fading] = blend
         return poses
 
-    def _at(self, number: Ints, progress: Floats) -> Floats:
+    def at(self, number: Ints, progress: Floats) -> Floats:
+        """[n, C]: each clip alone, by its number."""
         poses = self._between(number, progress)
         self.channels.normalise(poses)
         return poses

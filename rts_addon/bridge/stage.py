@@ -25,6 +25,18 @@ def mark_throwaway(block: Any) -> Any:
     return block
 
 
+class Made(list[Any]):
+    """Throwaway data that may have to go before the preview ends."""
+
+    def mark(self, block: Any) -> Any:
+        self.append(block)
+        return mark_throwaway(block)
+
+    def remove_all(self) -> None:
+        bpy.data.batch_remove(self)
+        self.clear()
+
+
 def set_stage(scene: Any, view_layer: Any) -> Any:
     """Returns the collection for the puppets."""
     _open_note(view_layer)
@@ -76,7 +88,14 @@ def sweep() -> None:
     for view_layer in [layer for scene in scenes for layer in scene.view_layers if NOTE in layer]:
         _restore(view_layer)
     data = bpy.data
-    kinds: tuple[Any, ...] = (data.objects, data.meshes, data.materials, data.collections, data.scenes)
+    kinds: tuple[Any, ...] = (
+        data.objects,
+        data.meshes,
+        data.materials,
+        data.node_groups,
+        data.collections,
+        data.scenes,
+    )
     doomed = {block for blocks in kinds for block in blocks if THROWAWAY in block}
     for scene in scenes if doomed else ():
         for collection in doomed.intersection(scene.collection.children_recursive):

@@ -6,7 +6,7 @@ from .operators import army as army_operators
 from .operators import authoring
 from .operators import presets as preset_operators
 from .operators import rules as rule_operators
-from .panels import army, presets, research, rules, settings, tags, unit_type
+from .panels import army, detail, presets, research, rules, settings, tags, unit_type
 
 _MODULES = (
     authoring,
@@ -20,6 +20,7 @@ _MODULES = (
     rules,
     research,
     settings,
+    detail,
 )
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 

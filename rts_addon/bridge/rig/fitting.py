@@ -24,15 +24,15 @@ class FittingRoom:
     """Points are in the unit's frame: on the ground between its feet, with +X ahead."""
 
     def __init__(self, puppet: Puppet, view_layer: Any) -> None:
-        self._puppet, self._view_layer = puppet, view_layer
+        self.puppet, self.view_layer = puppet, view_layer
 
     def track(self, repertoire: Repertoire, state: str, variant: int = 0, poses: int = POSES) -> Floats:
         """[poses + 1, V, 3], from a clip's start to its end."""
-        props = [self._puppet.objects[part] for part in repertoire.channels.props]
+        props = [self.puppet.objects[part] for part in repertoire.channels.props]
         shapes = []
         for pose in repertoire.clip_poses(state, variant, np.linspace(0, 1, poses + 1)):
-            self._puppet.pose(repertoire.channels, pose)
-            self._view_layer.update()
+            self.puppet.pose(repertoire.channels, pose)
+            self.view_layer.update()
             shapes.append(self._points(props))
         steady = len({len(points) for points in shapes}) == 1  # a modifier may change the vertex count
         return np.array(shapes if steady else shapes[:1])
@@ -47,7 +47,7 @@ class FittingRoom:
         return found
 
     def _evaluated(self) -> list[Any]:
-        return [obj.evaluated_get(self._view_layer.depsgraph) for obj in self._puppet.objects]
+        return [obj.evaluated_get(self.view_layer.depsgraph) for obj in self.puppet.objects]
 
     def _points(self, left_out: list[Any]) -> Floats:
         shown = [obj for obj in self._evaluated() if not obj.hide_viewport and obj.original not in left_out]

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import animation, army, pieces, playback, rules, scene, tag, take, unit_type
+from . import animation, army, detail, pieces, playback, rules, scene, tag, take, unit_type
 
 _CLASSES = (
     *animation.CLASSES,
@@ -16,6 +16,7 @@ _CLASSES = (
     *tag.CLASSES,
     *take.CLASSES,
     *playback.CLASSES,
+    *detail.CLASSES,
     *scene.CLASSES,
 )
 _OWNERS: tuple[tuple[Any, Any], ...] = (

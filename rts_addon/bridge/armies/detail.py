@@ -1,0 +1,113 @@
+"""Which units are real rigs, and which are instances."""
+
+import zlib
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Bools, Floats, Ints
+from ...core.problem import Problem
+from ..hierarchy import Part
+from ..size import vertices
+from ..survey import Actor
+
+USUAL_BUDGET = 12
+MOST_RIGS = 1000  # that armies can be made to show
+MOST_PLACED = 150  # up to so many units that were placed by hand are all real rigs
+FEWEST_ALIKE = 20  # beyond that, so many of them have to look alike to be worth a pose cache
+LOYALTY = 0.8  # a unit that has a rig counts as so much nearer
+OFF_SCREEN = 4.0  # and one that is far from the line of sight as so much further
+IN_VIEW = 0.75  # the cosine of the angle to that line
+
+Troops = list[tuple[int, ...]]  # of each, the actors that look alike, by their index
+
+
+class Viewer(NamedTuple):
+    position: Any  # 3 numbers each
+    direction: Any
+
+
+def viewer_of(camera: Any) -> Viewer:
+    matrix = np.array(camera.matrix_world if camera else np.eye(4))
+    return Viewer(matrix[:3, 3], -matrix[:3, 2])
+
+
+def troops_of(actors: Sequence[Actor], repertoires: Sequence[Hashable], mode: str, budget: int) -> Troops:
+    """Those that share the budget. Every other actor's units are always real rigs."""
+    require_few_rigs(actors, mode)
+    armies: Troops = [(index,) for index, actor in enumerate(actors) if actor.army]
+    placed = {index: actor for index, actor in enumerate(actors) if not actor.army}
+    if mode == "INSTANCES":
+        return armies + _alike(placed, repertoires)
+    if mode == "RIGS":
+        return []
+    crowds = _alike(placed, repertoires) if len(placed) > MOST_PLACED else []
+    crowds = [crowd for crowd in crowds if len(crowd) >= FEWEST_ALIKE]
+    return armies + crowds if crowds or _spawned(actors) > budget else []
+
+
+def require_few_rigs(actors: Sequence[Actor], mode: str) -> None:
+    if mode == "RIGS" and (count := _spawned(actors)) > MOST_RIGS:
+        fault = f"the armies have {count:,} units, and at most {MOST_RIGS:,} can be shown as Rigs"
+        raise Problem(
+            "Detail", fault, "Set Show As to Automatic and raise the Rig Budget, or lower the Counts"
+        )
+
+
+def deserving(
+    position: Floats, viewer: Viewer, able: Bools, selected: Bools, held: Ints, budget: int
+) -> Ints:
+    """The rows that should be real rigs, the most deserving first. `held` are those that are.
+
+    A selection that is larger than the budget gets half of it, or it would starve what is right in front.
+    """
+    offset = position - viewer.position
+    distance = np.sqrt(np.einsum("ij,ij->i", offset, offset))
+    distance[offset @ viewer.direction < IN_VIEW * np.linalg.norm(viewer.direction) * distance] *= OFF_SCREEN
+    distance[held] *= LOYALTY
+    chosen = np.flatnonzero(able & selected)
+    first = _nearest(chosen, distance, budget if len(chosen) <= budget else budget // 2)
+    others = able.copy()
+    others[first] = False
+    return np.concatenate([first, _nearest(np.flatnonzero(others), distance, budget - len(first))])
+
+
+def _nearest(rows: Ints, distance: Floats, count: int) -> Ints:
+    if len(rows) > count:
+        rows = rows[np.argpartition(distance[rows], count)[:count]]
+    return rows[np.argsort(distance[rows], kind="stable")]
+
+
+def _spawned(actors: Sequence[Actor]) -> int:
+    return sum(actor.army.count for actor in actors if actor.army)
+
+
+def _alike(actors: Mapping[int, Actor], repertoires: Sequence[Hashable]) -> Troops:
+    shapes: dict[Any, int] = {}  # by mesh: a digest, since Duplicate gives each unit a mesh of its own
+    groups: dict[Hashable, list[int]] = {}
+    for index, actor in actors.items():
+        into_unit = np.array(actor.size.frame(actor.unit_type).inverted())[:3] / actor.size.height
+        look = tuple(_look(part, into_unit, shapes) for part in actor.parts)
+        groups.setdefault((repertoires[index], look), []).append(index)
+    return list(map(tuple, groups.values()))
+
+
+def _look(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashable:
+    obj, shape = part.obj, None
+    if obj.type == "MESH":
+        if obj.data not in shapes:
+            uv = np.zeros(2 * len(obj.data.loops), np.float32)
+            if layer := obj.data.uv_layers.active:  # variants of one model often differ in their atlas cell
+                layer.uv.foreach_get("vector", uv)
+            shapes[obj.data] = zlib.crc32(vertices(obj.data).tobytes() + uv.tobytes())
+        shape = shapes[obj.data]
+    place = into_unit @ np.array(part.matrix) if part.is_root else np.array(obj.matrix_basis)
+    return (
+        part.shown,
+        shape,
+        tuple(float(f"{value:.3g}") for value in place.round(5).flat),
+        tuple(slot.material for slot in obj.material_slots),
+        tuple(modifier.type for modifier in obj.modifiers if modifier.show_viewport),
+        obj.color[:],
+    )

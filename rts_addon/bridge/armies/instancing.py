@@ -1,0 +1,96 @@
+"""Points that Geometry Nodes turns into instances, each in one of a rig's cached poses.
+
+The poses are made by nodes too, once, from one mesh and a list of positions. They share its faces and
+cost the file two meshes, where an object for each would slow every rebuild of the depsgraph.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats
+from .colours import TEAM_COLOUR
+from .nodes import Mark, Tree, with_nodes
+from .pose_cache import Piece, Poses
+
+# The points' attributes. One that is left out is 0.
+POSE = "pose"  # HIDDEN, or the number of a pose
+PROPS = "props"  # a bit for each prop that shows
+HEADING, PITCH = "heading", "pitch"  # radians about Z, and then nose down
+SIZE = "size"
+HIDDEN = -1
+
+_TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others are floats
+
+
+class Points:
+    """An object that shows as many instances as it was last given."""
+
+    def __init__(self, name: str, group: Any, collection: Any, mark: Mark) -> None:
+        self._mesh = mark(bpy.data.meshes.new(name))
+        self.obj = with_nodes(name, self._mesh, group, mark)
+        collection.objects.link(self.obj)
+
+    def write(self, position: Floats, attributes: Mapping[str, Any]) -> None:
+        """While the number of points stays the same, an attribute that is left out stays too."""
+        mesh = self._mesh
+        if len(mesh.vertices) != len(position):
+            mesh.clear_geometry()
+            mesh.vertices.add(len(position))
+        if len(position):
+            mesh.attributes["position"].data.foreach_set("vector", position.astype(np.float32).ravel())
+            for name, values in attributes.items():
+                kind = _TYPES.get(name, "FLOAT")
+                layer = mesh.attributes.get(name) or mesh.attributes.new(name, kind, "POINT")
+                flat = np.ascontiguousarray(values, np.int32 if kind == "INT" else np.float32).ravel()
+                layer.data.foreach_set("color" if kind == "FLOAT_COLOR" else "value", flat)
+        mesh.update_tag()
+
+
+def pose_group(name: str, poses: Poses, mark: Mark) -> Any:
+    """A node group that turns points into units."""
+    tree = Tree(name, mark)
+    shown = tree.math("GREATER_THAN", tree.attribute(POSE), HIDDEN + 0.5)
+    found = []
+    for piece in poses.pieces:
+        chosen = shown
+        if piece.prop is not None:
+            shifted = tree.math("FLOOR", tree.math("DIVIDE", tree.attribute(PROPS), 1 << piece.prop))
+            chosen = tree.math("MULTIPLY", shown, tree.math("MODULO", shifted, 2))
+        library = tree.geometry_of(_library(piece, len(poses.reels), mark))
+        picking = {"Selection": chosen, "Pick Instance": True, "Instance Index": tree.attribute(POSE, "INT")}
+        found.append(_on_points(tree, {"Instance": library, **picking}))
+    return tree.finish(tree.join(*found))
+
+
+def model_group(name: str, model: Any, mark: Mark) -> Any:
+    """A node group that puts a collection on each point."""
+    tree = Tree(name, mark)
+    instance = tree.out("GeometryNodeCollectionInfo", {"Collection": model})
+    return tree.finish(_on_points(tree, {"Instance": instance}))
+
+
+def _on_points(tree: Tree, inputs: dict[str, Any]) -> Any:
+    turn = tree.out("ShaderNodeCombineXYZ", {"Y": tree.attribute(PITCH), "Z": tree.attribute(HEADING)})
+    placing = {"Points": tree.geometry, "Rotation": turn, "Scale": tree.attribute(SIZE)}
+    return tree.out("GeometryNodeInstanceOnPoints", placing | inputs)
+
+
+def _library(piece: Piece, count: int, mark: Mark) -> Any:
+    """An object whose geometry is an instance of the piece for each pose."""
+    tree = Tree(piece.points.name, mark)
+    start, end = tree.add("GeometryNodeRepeatInput"), tree.add("GeometryNodeRepeatOutput")
+    start.pair_with_output(end)
+    end.repeat_items.new("INT", "First")
+    tree.feed(start, {"Iterations": count})
+    first = start.outputs["First"]
+    points = tree.geometry_of(mark(bpy.data.objects.new(piece.points.name, piece.points)))
+    index = tree.math("ADD", first, tree.out("GeometryNodeInputIndex"))
+    sampling = {"Geometry": points, "Value": tree.out("GeometryNodeInputPosition"), "Index": index}
+    position = tree.out("GeometryNodeSampleIndex", sampling, data_type="FLOAT_VECTOR", domain="POINT")
+    posed = tree.out("GeometryNodeSetPosition", {"Geometry": tree.geometry, "Position": position})
+    so_far = tree.join(start.outputs["Geometry"], tree.out("GeometryNodeGeometryToInstance", {0: posed}))
+    tree.feed(end, {"Geometry": so_far, "First": tree.math("ADD", first, len(piece.mesh.vertices))})
+    return with_nodes(piece.mesh.name, piece.mesh, tree.finish(end.outputs["Geometry"]), mark)

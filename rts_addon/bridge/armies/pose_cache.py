@@ -1,0 +1,165 @@
+"""Each rig's clips as deformed vertices, sampled once and kept between plays, outside the user's file.
+
+Nothing has to report an edit. A reel is known by its channel values, and by what the mesh looks like at rest
+and in one pose that strains every channel which the reel moves. So it is found again after an undo, and by
+any army of the same shape, but not once a weight, a constraint or a modifier makes a difference to it.
+"""
+
+import hashlib
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.animation.layers import Layers
+from ...core.arrays import Floats
+from ...core.pieces import UnitType
+from ...core.problem import Problem
+from ..repertoire import Repertoire
+from ..survey import Actor
+from .nodes import Mark
+from .reels import Picks, Reels
+from .sitter import Sitter, sitting
+
+MEGABYTE = 1 << 20
+MEMORY = 256 * MEGABYTE  # of the whole cache
+MEMORY_OF_ONE = 64 * MEGABYTE  # of one rig in it
+MOST_POSES = 800  # of one rig: Geometry Nodes compares each with every other in each frame
+MOST_PROPS = 24  # the bits that a float holds, with which the nodes reckon
+ALIKE = 2e-4  # in heights
+VERTEX_BYTES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """The body, or a prop that only some states show."""
+
+    prop: int | None  # its bit in `Picks.props`
+    mesh: Any  # at rest
+    points: Any  # a mesh of loose vertices: those of `mesh` in one pose after the other
+
+
+@dataclass(frozen=True, eq=False)
+class Poses:
+    """A rig in all its cached poses, 1 tall, standing at the origin and facing +X."""
+
+    reels: Reels
+    pieces: list[Piece]
+
+    def pick(self, layers: Layers) -> Picks:
+        return self.reels.pick(layers)
+
+
+@dataclass(frozen=True, eq=False)
+class _Recording:
+    digest: bytes  # of the channel values
+    witness: Floats  # [2, V, 3]: at rest, and strained
+    shapes: Floats  # [P, V, 3]
+
+    @property
+    def nbytes(self) -> int:
+        return int(self.witness.nbytes + self.shapes.nbytes)
+
+
+class PoseCache:
+    def __init__(self, limit: int = MEMORY) -> None:
+        self.limit = limit
+        self.sampled = 0  # poses, ever
+        self._recordings: list[_Recording] = []  # the last used last
+
+    @property
+    def nbytes(self) -> int:
+        return sum(recording.nbytes for recording in self._recordings)
+
+    def clear(self) -> None:
+        self._recordings = []
+
+    def shapes(self, sitter: Sitter, reels: Reels, rest: Floats) -> Generator[float, None, Floats]:
+        """Returns [P, V, 3], and yields how far it has come after each pose that it has to sample."""
+        found: list[Floats] = []
+        at_rest, total = sitter.shape(), len(reels)
+        for reel in reels.reels:
+            values, done = reels.values(reel), sum(map(len, found))
+            strained = np.take_along_axis(values, np.abs(values - rest).argmax(axis=0)[None], axis=0)[0]
+            witness = np.stack([at_rest, sitter.shape(strained)])
+            digest = hashlib.sha256(values.round(4).tobytes()).digest()
+            if not (recording := self._take_out(digest, witness)):
+                recording = _Recording(digest, witness, np.empty((len(values), *at_rest.shape), np.float32))
+                for index, pose in enumerate(values):
+                    recording.shapes[index] = sitter.shape(pose)
+                    self.sampled += 1
+                    yield (done + index + 1) / total
+            self._keep(recording)
+            found.append(recording.shapes)
+        return np.concatenate(found)
+
+    def _take_out(self, digest: bytes, witness: Floats) -> _Recording | None:
+        for known in self._recordings:
+            same_clip = known.digest == digest and known.witness.shape == witness.shape
+            if same_clip and np.abs(known.witness - witness).max(initial=0) < ALIKE:
+                self._recordings.remove(known)
+                return known
+        return None
+
+    def _keep(self, recording: _Recording) -> None:
+        self._recordings.append(recording)
+        while self.nbytes > self.limit:
+            del self._recordings[0]
+
+
+cache = PoseCache()
+
+
+def sampling(
+    actor: Actor, repertoire: Repertoire, kind: UnitType, mark: Mark, rigs: int = 1
+) -> Generator[float, None, Poses]:
+    """Yields how far it has come. All that it makes goes through `mark`. So many `rigs` share the memory."""
+    name, channels = actor.obj.name, repertoire.channels
+    with sitting(actor, channels) as sitter:
+        reels = plan(name, sitter.count, repertoire, kind, rigs)
+        shapes = yield from cache.shapes(sitter, reels, channels.rest)
+        at_rest, pieces = sitter.shape(), []
+        for prop, surface in sitter.surfaces().items():
+            mesh, points = (mark(bpy.data.meshes.new(f"{name} {part}")) for part in ("Shape", "Poses"))
+            surface.write(mesh, at_rest[surface.vertices])
+            points.vertices.add(len(shapes) * len(mesh.vertices))
+            points.attributes["position"].data.foreach_set("vector", shapes.take(surface.vertices, 1).ravel())
+            pieces.append(Piece(prop, mesh, points))
+    return Poses(reels, pieces)
+
+
+def poses_of(actor: Actor, repertoire: Repertoire, kind: UnitType, mark: Mark, rigs: int = 1) -> Poses:
+    """With the progress on the pointer."""
+    manager: Any = bpy.context.window_manager
+    steps = sampling(actor, repertoire, kind, mark, rigs)
+    manager.progress_begin(0, 1)
+    try:
+        while True:
+            manager.progress_update(next(steps))
+    except StopIteration as end:
+        poses: Poses = end.value
+        return poses
+    finally:
+        steps.close()
+        manager.progress_end()
+
+
+def plan(name: str, vertices: int, repertoire: Repertoire, kind: UnitType, rigs: int = 1) -> Reels:
+    """The poses that fit the memory, at VERTEX_BYTES for each vertex of each. It samples nothing."""
+    if (props := len(repertoire.channels.props)) > MOST_PROPS:
+        fault = f"its states show {props} props, and an army's can show {MOST_PROPS}"
+        raise Problem(name, fault, "Parent those that show together to one Empty, and name that as the prop")
+    room = min(MEMORY_OF_ONE, cache.limit // rigs) // VERTEX_BYTES
+    reels = Reels(repertoire, kind, min(MOST_POSES, room // max(vertices, 1)))
+    if len(reels) * vertices > room:
+        fault = f"has {vertices:,} vertices, and with these clips an army can have {room // len(reels):,}"
+        raise Problem(name, fault, "Lower its subdivision, apply a Decimate modifier, or wire fewer clips")
+    return reels
+
+
+def vertex_count(actor: Actor, depsgraph: Any) -> int:
+    """Of its meshes as they are in the scene, for a `plan` that changes nothing in the file."""
+    meshes = (part.obj for part in actor.parts if part.obj.type == "MESH" and part.shown)
+    return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in meshes)

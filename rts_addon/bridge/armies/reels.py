@@ -1,0 +1,160 @@
+"""Which poses of a rig are cached, and which of them is nearest to what a unit shows.
+
+A reel is one clip at even steps, or a grid of a gait's steps by those of a clip that is laid over it.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.animation.layers import Layers, Mix
+from ...core.animation.states import stand_in
+from ...core.arrays import Bools, Floats, Ints
+from ...core.clock import DT, TICK_RATE
+from ...core.pieces import UnitType
+from ..repertoire import REST, Repertoire
+
+MOST_STEPS = 64  # of a clip, which has one for each tick if it is shorter
+FEWEST_STEPS = 8
+GRID_STEPS, FEWEST_GRID_STEPS = (16, 8), (6, 3)  # of the legs, and of the upper body
+THINNING = 0.85
+STILL = 1e-4
+SETTLED = 0.999  # the weight from which a fade counts as over
+
+
+@dataclass(frozen=True)
+class Reel:
+    body: int  # a clip's number in the repertoire
+    upper: int  # REST if nothing is laid over it
+    steps: tuple[int, int]  # of each
+
+    def __len__(self) -> int:
+        return math.prod(self.steps)
+
+    def thinned(self, share: float) -> "Reel":
+        fewest = FEWEST_GRID_STEPS if self.upper != REST else (FEWEST_STEPS, 1)
+        body, upper = (max(round(share * n), min(n, low)) for n, low in zip(self.steps, fewest, strict=True))
+        return replace(self, steps=(body, upper))
+
+
+@dataclass(frozen=True, eq=False)
+class Picks:
+    """All are [n]."""
+
+    pose: Ints
+    props: Ints  # a bit for each of the repertoire's props that shows
+
+
+class Reels:
+    def __init__(self, repertoire: Repertoire, kind: UnitType, most_poses: int) -> None:
+        """It is thinned towards `most_poses`, but no further than a clip can still be made out."""
+        self._repertoire = repertoire
+        self._seconds = np.zeros(len(repertoire.numbers) + 1)  # by clip
+        for (state, variant), number in repertoire.numbers.items():
+            choices = kind.clips[state].choices if state in kind.clips else ()
+            self._seconds[number] = choices[variant].length if variant < len(choices) else 1
+        self.reels = full = [*self._single_clips(), *self._grids(kind)]
+        share = 1.0
+        while len(self) > most_poses and share > 1 / MOST_STEPS:
+            share *= THINNING
+            self.reels = [reel.thinned(share) for reel in full]
+        self._steps = np.array([reel.steps for reel in self.reels])
+        self._first = np.cumsum([0, *map(len, self.reels)])
+        clips = np.arange(len(self._seconds))
+        self._reel_of = np.repeat(clips[:, None], len(clips), axis=1)  # [body, upper]
+        for index, reel in enumerate(self.reels):
+            self._reel_of[reel.body, reel.upper] = index
+
+    def __len__(self) -> int:
+        return sum(map(len, self.reels))
+
+    def values(self, reel: Reel) -> Floats:
+        """[len(reel), C]: its poses as the repertoire's channels, with every prop showing."""
+        body, upper = (
+            self._repertoire.at(np.full(steps, number), np.linspace(0, 1, steps))
+            for number, steps in zip((reel.body, reel.upper), reel.steps, strict=True)
+        )
+        if reel.upper == REST:
+            return body
+        under, over = np.repeat(body, len(upper), axis=0), np.tile(upper, (len(body), 1))
+        return self._repertoire.covered(under, over, np.ones(len(under)))
+
+    def pick(self, layers: Layers) -> Picks:
+        numbers, shows = self._repertoire.legend(layers.names)
+        reel, progress = _heaviest(layers, numbers)  # a single clip's reel has its number
+        pose = self._first[reel] + _step(progress, self._steps[reel, 0])
+        if len(rows := _covered(layers)):
+            upper, its_progress = _heaviest(layers[rows].upper, numbers)
+            grid = self._reel_of[reel[rows], upper]
+            down, across = self._steps[grid].T
+            pose[rows] = (
+                self._first[grid] + _step(progress[rows], down) * across + _step(its_progress, across)
+            )
+        bits = shows.astype(int) @ (1 << np.arange(shows.shape[1]))
+        return Picks(pose, bits[layers.props[:, 0]] | bits[layers.props[:, 1]])
+
+    def agree(self, layers: Layers) -> Bools:
+        """Whose pick is in no fade, and within half a tick of what a real rig shows."""
+        numbers, _ = self._repertoire.legend(layers.names)
+        body, progress = _heaviest(layers, numbers)
+        upper, its_progress = _heaviest(layers.upper, numbers)
+        cover = layers.upper.weight.max(axis=1)
+        bare = layers.upper.weight.sum(axis=1) < 1 - SETTLED
+        steps = self._steps[self._reel_of[body, np.where(bare, REST, upper)]]
+        near = layers.weight.max(axis=1) > SETTLED
+        for number, share, count in ((body, progress, steps[:, 0]), (upper, its_progress, steps[:, 1])):
+            off = np.abs(share * (count - 1) - _step(share, count)) / np.maximum(count - 1, 1)
+            near &= off * self._seconds[number] <= 0.51 * DT
+        return near & (bare | (cover > SETTLED))
+
+    def _single_clips(self) -> list[Reel]:
+        return [Reel(number, REST, (self._steps_of(number), 1)) for number in range(len(self._seconds))]
+
+    def _grids(self, kind: UnitType) -> list[Reel]:
+        states, numbers = kind.all_states(), self._repertoire.numbers
+
+        def clips_of(names: list[str]) -> list[int]:
+            shown = {stand_in(name, kind.clips, states) for name in names}
+            return [number for (state, _), number in numbers.items() if state in shown]
+
+        gaits = [name for name, state in states.items() if state.playback == "gait" and not state.upper_body]
+        masked = [
+            name
+            for name, state in states.items()
+            if state.upper_body
+            and (name != "shoot" or kind.range)
+            and stand_in(name, kind.clips, states) != "idle"
+        ]
+        found = []
+        for upper in clips_of(masked):
+            across = min(self._steps_of(upper, self._repertoire.upper > 0), GRID_STEPS[1])
+            for body in clips_of(gaits):
+                down = min(self._steps_of(body), GRID_STEPS[0] if across > 1 else MOST_STEPS)
+                found += [Reel(body, upper, (down, across))] if body != upper else []
+        return found
+
+    def _steps_of(self, number: int, columns: Any = slice(None)) -> int:
+        poses = self._repertoire.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
+        if np.ptp(poses[:, columns], axis=0).max(initial=0) < STILL:
+            return 1
+        return int(np.clip(round(self._seconds[number] * TICK_RATE) + 1, FEWEST_STEPS, MOST_STEPS))
+
+
+def _heaviest(mix: Mix, numbers: Ints) -> tuple[Ints, Floats]:
+    """The clip that weighs most, and its progress. Few units are in a fade, so only those are searched."""
+    clip, variant, progress = (array[:, 0].copy() for array in mix.arrays[:3])
+    rows = np.flatnonzero(mix.weight[:, 0] < 0.5)
+    at = rows, mix.weight[rows].argmax(axis=1)
+    clip[rows], variant[rows], progress[rows] = mix.clip[at], mix.variant[at], mix.progress[at]
+    return numbers[clip, np.minimum(variant, numbers.shape[1] - 1)], progress
+
+
+def _covered(layers: Layers) -> Ints:
+    weight = layers.upper.weight
+    return np.flatnonzero(weight @ np.ones(weight.shape[1]) > 0.5)
+
+
+def _step(progress: Floats, steps: Ints) -> Ints:
+    return (progress * (steps - 1) + 0.5).astype(int)
