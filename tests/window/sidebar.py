@@ -1,13 +1,13 @@
 """What lies where in the sidebar.
 
 Blender tells a script nothing of a layout, only what is under the pointer. So the pointer sweeps the sidebar,
-all within one frame, and a modal operator looks after each move. A panel's header is no button, so during a
-sweep it shows one.
+all within one frame, and a modal operator looks after each move. In a gap Blender goes on naming the last
+button, so only a change counts. A panel's header is no button, so during a sweep it shows one.
 """
 
 import functools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import bpy
 
@@ -18,12 +18,11 @@ _AGAIN = 2  # one move leaves a button, and the next enters its neighbour
 @dataclass
 class Control:
     text: str  # an operator's call, a property's path, or "panel NAME"
-    pixels: list = field(default_factory=list)
+    pixels: list  # along its top
 
     @property
     def middle(self):
-        xs, ys = zip(*self.pixels, strict=True)
-        return (min(xs) + max(xs)) // 2, (min(ys) + max(ys)) // 2
+        return self.pixels[len(self.pixels) // 2]
 
     def matches(self, name, arguments):
         if self.text.startswith(f"bpy.ops.{name}("):
@@ -40,20 +39,19 @@ class PROBE_OT_sweep(bpy.types.Operator):
     found = None  # the controls, from the top down, once the sweep is over
 
     def invoke(self, context, _event):
-        self.controls = []
+        self.entered, self.last = {}, _under_pointer(context)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, context, event):
         if event.type == "F24":
-            PROBE_OT_sweep.found = self.controls
+            from_the_top = sorted(self.entered.items(), key=lambda item: (-item[0][1], item[1][0]))
+            PROBE_OT_sweep.found = [Control(text, pixels) for (text, _), pixels in from_the_top]
             return {"FINISHED"}
-        if event.type == "F23" and (text := _under_pointer(context)):
-            x, y = event.mouse_x, event.mouse_y
-            touching = (c for c in self.controls if c.text == text and c.pixels[-1][1] - y <= STEP[1])
-            if not (control := next(touching, None)):
-                self.controls.append(control := Control(text))
-            control.pixels.append((x, y))
+        if event.type == "F23" and (text := _under_pointer(context)) != self.last:
+            self.last = text
+            if text:
+                self.entered.setdefault((text, event.mouse_y), []).append((event.mouse_x, event.mouse_y))
         return {"RUNNING_MODAL" if event.type == "F23" else "PASS_THROUGH"}
 
 
@@ -114,8 +112,8 @@ def sweep(user):
     yield from user.wait()
     with bpy.context.temp_override(window=user.window, area=user.area, region=region):
         bpy.ops.probe.sweep("INVOKE_DEFAULT")
-    for y in range(region.y + region.height - 4, region.y, -STEP[1]):
-        for x in range(region.x + region.width - 38, region.x + 12, -STEP[0]):
+    for x in range(region.x + 16, region.x + region.width - 36, STEP[0]):
+        for y in range(region.y + region.height - 4, region.y, -STEP[1]):
             for _ in range(_AGAIN):
                 user.send("MOUSEMOVE", "NOTHING", (x, y))
             user.send("F23", "RELEASE", (x, y))

@@ -104,7 +104,7 @@ class User:
             controls = yield from sidebar.sweep(self)
             if match := next((control for control in controls if control.matches(name, arguments)), None):
                 return match.middle
-            if page == "PAGE_DOWN" and controls == seen[-1]:
+            if page == "PAGE_DOWN" and [c.pixels for c in controls] == [c.pixels for c in seen[-1]]:
                 break
             seen.append(controls)
         shown = "\n".join(dict.fromkeys(control.text for controls in seen for control in controls))

@@ -38,7 +38,9 @@ def play_every_authoring_panel_and_menu_draws_and_a_preset_is_applied_by_click(u
     presets = yield from user.open_panel("Job Types")
     yield from user.click(presets)
     yield from user.shot("authoring-presets")
-    yield from user.click((presets[0], presets[1] - 35))  # the first in the menu
+    for key in ("DOWN_ARROW", "RET"):
+        user.send(key, "PRESS", presets)
+        yield from user.wait()
     assert "Fish" in settings.job_types
 
     region = user.region()
