@@ -10,6 +10,7 @@ class Changes:
         self._revision = 0
         self._floor = 0
         self._touched: dict[int, int] = {}  # the session_uid of an object or an action -> revision
+        self._reshaped: dict[int, int] = {}  # likewise, but for an object that has only moved
         self._watched: dict[int, tuple[Any, Any]] = {}  # by session_uid: an action, and its last look
         self._deaf = False
 
@@ -35,20 +36,27 @@ class Changes:
             return
         self._revision += 1
         for update in depsgraph.updates:
-            reshaped = update.is_updated_geometry or update.is_updated_transform
-            if update.id.id_type == "ACTION" or (update.id.id_type == "OBJECT" and reshaped):
+            altered = update.is_updated_geometry or update.is_updated_transform
+            if update.id.id_type == "ACTION" or (update.id.id_type == "OBJECT" and altered):
                 self._touched[update.id.original.session_uid] = self._revision
+                if update.is_updated_geometry:
+                    self._reshaped[update.id.original.session_uid] = self._revision
 
     def note_everything(self) -> None:
         """After undo or loading, anything may differ."""
         self._revision += 1
         self._floor = self._revision
         self._touched.clear()
+        self._reshaped.clear()
         self._watched.clear()
 
     def stamp(self, objects: Iterable[Any]) -> tuple[tuple[int, int], ...]:
         """Equal for as long as none of these objects moves or changes shape. Or for actions: is edited."""
         return tuple((obj.session_uid, self._touched.get(obj.session_uid, self._floor)) for obj in objects)
+
+    def shape_stamp(self, obj: Any) -> int:
+        """Equal for as long as the object keeps its shape, wherever it is moved."""
+        return self._reshaped.get(obj.session_uid, self._floor)
 
     @contextmanager
     def ignoring(self) -> Iterator[None]:

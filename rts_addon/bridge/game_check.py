@@ -43,13 +43,13 @@ def job_vector(book: Rulebook, key: str) -> Vector:
 def _of_factories(survey: Survey, book: Rulebook, kinds: dict[Any, UnitType]) -> Iterator[Problem]:
     """A forest with one fault is one problem."""
     by_job: dict[str, list[Any]] = defaultdict(list)
-    for obj in survey.with_role("FACTORY"):
+    for obj in _tags(survey, "FACTORY"):
         by_job[job_of(obj.rts)].append(obj)
     keys = {
         name: book.require("job_types", name, objects[0].name, "gives") for name, objects in by_job.items()
     }
     caravans = [actor.obj for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
-    storing = set(map(team_of, [*survey.with_role("STORE"), *caravans]))
+    storing = set(map(team_of, [*_tags(survey, "STORE"), *caravans]))
     storeless = []
     for name, key in keys.items():
         if not key or book.rules.job_types[key].result in types.ESCORTS or not survey.actors:
@@ -71,6 +71,13 @@ def _of_factories(survey: Survey, book: Rulebook, kinds: dict[Any, UnitType]) ->
     if storeless:
         remedy = "Tag a building as a Store of its team, or a cart as its Caravan"
         yield Problem("", f"No unit that takes {' or '.join(storeless)} has a store to deliver to", remedy)
+
+
+def _tags(survey: Survey, role: str) -> list[Any]:
+    """The objects that have the role, or lend it to scattered things."""
+    return list(
+        dict.fromkeys([*survey.with_role(role), *(thing.tagged for thing in survey.scatter.things(role))])
+    )
 
 
 def _needs_store(kinds: Any) -> bool:

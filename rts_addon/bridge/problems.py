@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from ..core.problem import Problem
 from .armies.muster import army_problems
 from .game_check import game_problems
-from .hierarchy import instanced_collection, owner_of, role_of
+from .hierarchy import UNIT_ROLES, instanced_collection, owner_of
 from .reach import reach_problems
 from .rig_check import rig_problems
+from .scatter.grouping import MOST_THINGS
 from .stored_orders import faults
 from .survey import Survey
 from .takes import FILE_FORMAT, current_take
@@ -35,21 +36,27 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
     if not survey.actors:
         yield NO_UNITS
         return
-    if not survey.with_role("LANDSCAPE"):
+    if not survey.has_landscape:
         yield Problem("", "There is no landscape, so the ground is flat", "Tag the ground as Landscape")
     caravans = [actor.obj.name for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
     for name in caravans[1:]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
     yield from reach_problems(survey)
-    for obj in survey.hierarchy.objects:
-        collection = instanced_collection(obj)
-        if collection and not owner_of(obj) and any(role_of(o) != "NONE" for o in collection.all_objects):
-            yield Problem(
-                obj.name, "instances tagged objects, whose tags do not count", "Tag the instance itself"
-            )
+    yield from _of_scatter(survey)
     for obj in survey.hidden:
-        if obj not in survey.models:
+        if obj not in survey.models and obj not in survey.scatter.templates:
             yield Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
+
+
+def _of_scatter(survey: Survey) -> Iterator[Problem]:
+    for obj in survey.scatter.too_many:
+        fault = f"scatters more than {MOST_THINGS:,} things that have a role, so none of them takes part"
+        yield Problem(obj.name, fault, "Set its grass to Ignore, under Tags > Scattered")
+    for obj, kinds in survey.scatter.kinds.items():
+        owners = (owner_of(kind.source) for kind in kinds if kind.source and not kind.tagged)
+        if unit := next((each for each in owners if each and each.rts.role in UNIT_ROLES), None):
+            remedy = "Tag the instance itself" if instanced_collection(obj) else "Spawn an army of it"
+            yield Problem(obj.name, f"instances the unit {unit.name}, whose tag does not count there", remedy)
 
 
 def _of_take(survey: Survey) -> Iterator[Problem]:

@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from mathutils.bvhtree import BVHTree
 
 from ..core.arrays import Floats
 from ..core.jobs.sites import FactorySite
+from ..core.picking import Layer
 from ..core.world import Moment, World
-from . import scenery, stage
+from . import stage
+from .click_layers import click_layer
 from .hierarchy import role_of
 from .models import Models
 from .sights import Chunk, Sights
+from .surface import Surface
 from .survey import Survey
 
 ARROW_LENGTH = 0.5  # as a share of the shooter's height
@@ -29,7 +31,8 @@ class Ghost:
     triangles: Floats  # [T, 3, 3], as it will be
     normals: Floats  # [T, 3]
     top: tuple[float, float, float]
-    surface: Any  # a BVHTree of those
+    surface: Surface
+    layer: Layer
     rising: Any  # the object that holds a copy of it by its foot
 
 
@@ -77,7 +80,13 @@ class Props:
         self._cleared: set[str] = set()  # the emptied factories, which are out of sight
         self._stumps: dict[str, Any] = {}  # by id, also those that a seek has put out of use
         self._known_ghosts: dict[str, Ghost] = {}  # likewise
+        self.stood_in_for: set[Any] = set()
         self.learn(survey)
+
+    @property
+    def out_of_sight(self) -> set[str]:
+        """The ids of the Job Factories that are emptied, or not yet built."""
+        return self._cleared | self.ghosts.keys()
 
     def follow(self, world: World) -> None:
         """Show this world from now on: another moment of the same level."""
@@ -100,7 +109,7 @@ class Props:
 
     def learn(self, survey: Survey) -> None:
         """Take in an edit of the scene."""
-        self._survey = survey
+        self.survey = survey
         self._chunk_models: dict[str, Any] | None = None
 
     def show(self, moment: Moment, height: Floats, view_layer: Any, objects: dict[str, Any]) -> None:
@@ -119,7 +128,7 @@ class Props:
         for name in names:
             if stand_in := self.ghosts.pop(name).rising if name in self.ghosts else self._stumps.get(name):
                 stand_in.scale = NOTHING
-        members = self._survey.hierarchy.members
+        members = self.survey.hierarchy.members
         stage.unhide(view_layer, (each for name in names & objects.keys() for each in members(objects[name])))
 
     def _show_shots(self, moment: Moment, height: Floats, objects: dict[str, Any]) -> None:
@@ -151,7 +160,7 @@ class Props:
 
         def make() -> Any:
             if model:
-                return self._models.copy(self._survey, model, standing=resource is not None)
+                return self._models.copy(self.survey, model, standing=resource is not None)
             return self._models.arrow() if resource is None else self._models.heap(resource)
 
         look, obj = pool.get(key, model.session_uid if model else resource, make)
@@ -173,15 +182,15 @@ class Props:
                     site = self._world.sites.factories[name]
                     self._known_ghosts[name] = self._ghost(site, objects[name], view_layer)
                 self.ghosts[name] = self._known_ghosts[name]
-                stage.hide(view_layer, self._survey.hierarchy.members(objects[name]))
+                stage.hide(view_layer, self.survey.hierarchy.members(objects[name]))
             if ghost := self.ghosts.get(name):
                 scale = (1, 1, float(np.float32(progress))) if progress else NOTHING
                 if ghost.rising.scale[:] != scale:
                     ghost.rising.scale = scale
 
     def _ghost(self, site: FactorySite, obj: Any, view_layer: Any) -> Ghost:
-        survey = self._survey
-        triangles = scenery.triangles_by_owner(view_layer.depsgraph, {obj})[obj]
+        survey = self.survey
+        triangles = survey.triangles(obj)
         if not len(triangles):
             triangles = self._plot(site)
         points = triangles.reshape(-1, 3)
@@ -192,7 +201,7 @@ class Props:
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
         top = (*site.spec.position, points[:, 2].max())
-        return Ghost(triangles, normals, top, BVHTree.FromPolygons(points.tolist(), corners.tolist()), rising)
+        return Ghost(triangles, normals, top, Surface(points, corners), click_layer(obj), rising)
 
     def _plot(self, site: FactorySite) -> Floats:
         """A low pyramid, for a site that has no faces."""
@@ -205,6 +214,6 @@ class Props:
         if site.id in self._stumps:
             self._stumps[site.id].scale = 1, 1, 1
         elif obj.rts.leaves:
-            stump = self._stumps[site.id] = self._models.copy(self._survey, obj.rts.leaves, standing=True)
+            stump = self._stumps[site.id] = self._models.copy(self.survey, obj.rts.leaves, standing=True)
             stump.location = self._world.on_ground(np.array([site.spec.position]))[0]
-        stage.hide(view_layer, self._survey.hierarchy.members(obj))
+        stage.hide(view_layer, self.survey.hierarchy.members(obj))

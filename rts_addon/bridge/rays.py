@@ -1,23 +1,29 @@
 """What a ray from the viewport meets in a running preview."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from mathutils import Vector
-from mathutils.bvhtree import BVHTree
 
 from ..core import picking
 from ..core.arrays import Bools, Floats
 from ..core.picking import Hit, Layer
 from ..core.schema import Point
+from .changes import changes
 from .click_layers import click_layer
 from .hierarchy import THROWAWAY, owner_of
 from .preview import Preview
-from .scenery import mesh_of, shaped_instances
+from .scatter.kinds import Use
+from .scatter.things import shows_itself
+from .size import SHAPED_TYPES
+from .surface import passes_near, surface_of
+from .survey import Survey
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
 CHUNK_REACH = 1.2  # of its size, since it is a small thing to aim at
+MOST_LOOKED_AT, MOST_IGNORED = 400, 40  # instances near a ray, which may skim a whole meadow
 FAR = 1e9
 
 
@@ -34,7 +40,12 @@ class Probe:
         """A thorough one also finds what it ignores, for the inspector."""
         self._preview, self.ray = preview, ray
         self.scenery: list[tuple[float, Any]] = []  # distance, and the object that is not a unit
-        self.hits = [*self._surface_hits(thorough), *self._body_hits(), *self._prop_hits()]
+        self._arrays = np.array(ray.origin), np.array(ray.direction)
+        self._survey = preview.props.survey
+        if self._survey.revision != changes.revision:  # it may hold what has been deleted since
+            self._survey = Survey(preview.scene, preview.view_layer)
+        surfaces = [*self._object_hits(thorough), *self._instance_hits(thorough)]
+        self.hits = [*surfaces, *self._body_hits(), *self._prop_hits()]
         self.met = picking.trace(self.hits)
 
     def unit(self, tolerance: Floats) -> int | None:
@@ -53,60 +64,80 @@ class Probe:
         )
         return ground_point(preview, self.ray) if found is None else found
 
-    def _surface_hits(self, thorough: bool) -> list[Hit]:
-        preview, hits = self._preview, []
-        by_uid = preview.objects_by_uid()
-        for instance, source in shaped_instances(preview.view_layer.depsgraph):
-            row, original_uid = preview.cast.stands_for.get(source.session_uid, (None, source.session_uid))
-            original = by_uid.get(original_uid)
-            if (
-                not original
-                or THROWAWAY in original
-                or (row is not None and not preview.world.units.alive[row])
-            ):
+    def _object_hits(self, thorough: bool) -> Iterator[Hit]:
+        preview = self._preview
+        for obj in _objects_near(preview.scene, *self._arrays):
+            row, original_uid = preview.cast.stands_for.get(obj.session_uid, (None, obj.session_uid))
+            original = preview.objects_by_uid().get(original_uid)
+            if not original or THROWAWAY in original or not self._shows(obj, row):
                 continue
             layer = click_layer(original)
-            if (layer is Layer.IGNORE and not thorough) or (
-                distance := _distance_to(instance, self.ray)
-            ) is None:
+            if (layer is Layer.IGNORE and not thorough) or (distance := self._distance_to(obj)) is None:
                 continue
             if row is not None:
-                hits.append(self._unit_hit(row, distance, layer))
-                continue
-            owner = owner_of(original) or original
-            if layer is not Layer.IGNORE:
-                self.scenery.append((distance, owner))
-            name = preview.id_by_uid.get(owner.session_uid, "")
-            if name in preview.world.sites.factories:
-                hits.append(self._hit(distance, layer, "factory", name))
+                yield self._unit_hit(row, distance, layer)
             else:
-                hits.append(self._hit(distance, layer, "scenery", original.name))
-        return hits
+                yield self._scenery_hit(distance, layer, owner_of(original) or original, original.name)
+
+    def _shows(self, obj: Any, row: int | None) -> bool:
+        preview = self._preview
+        if obj.type not in SHAPED_TYPES or (row is not None and not preview.world.units.alive[row]):
+            return False
+        is_there = obj.visible_get(view_layer=preview.view_layer) or obj in preview.props.stood_in_for
+        return is_there and shows_itself(obj.evaluated_get(self._survey.depsgraph))
+
+    def _distance_to(self, obj: Any) -> float | None:
+        """`Scene.ray_cast` would stop at every blade of grass, and go through all instances each time."""
+        matrix = obj.evaluated_get(self._survey.depsgraph).matrix_world
+        return surface_of(obj, self._survey.depsgraph).distance(*self._arrays, matrix)
+
+    def _instance_hits(self, thorough: bool) -> Iterator[Hit]:
+        scatter, preview = self._survey.scatter, self._preview
+        met = list(scatter.clickable.met(*self._arrays, MOST_LOOKED_AT))
+        met += scatter.ignored.met(*self._arrays, MOST_IGNORED) if thorough else ()
+        for distance, kind, row in met:
+            owner = owner_of(kind.scatterer) or kind.scatterer
+            if thing := scatter.thing_at(kind, row):
+                name = f"{preview.id_by_uid.get(kind.scatterer.session_uid)}#{thing.number}"
+                if name not in preview.props.out_of_sight:
+                    yield self._scenery_hit(distance, kind.layer, kind.scatterer, name, name)
+            elif kind.use is not Use.PART:
+                name = f"{kind.source.name} on {kind.scatterer.name}" if kind.source else kind.scatterer.name
+                yield self._scenery_hit(distance, kind.layer, kind.scatterer, name, "")
+            elif preview.id_by_uid.get(owner.session_uid) not in preview.props.out_of_sight:
+                yield self._scenery_hit(distance, kind.layer, owner, kind.scatterer.name)
+
+    def _scenery_hit(
+        self, distance: float, layer: Layer, owner: Any, label: str, name: str | None = None
+    ) -> Hit:
+        """`name` is its id, if that is not its owner's."""
+        name = self._preview.id_by_uid.get(owner.session_uid, "") if name is None else name
+        if layer is not Layer.IGNORE:
+            self.scenery.append((distance, owner))
+        if name in self._preview.world.sites.factories:
+            return self._hit(distance, layer, "factory", name)
+        return self._hit(distance, layer, "scenery", label)
 
     def _body_hits(self) -> list[Hit]:
-        units = self._preview.world.units
-        gap, along = _gaps(self._preview, self.ray, FAR)
+        preview, units = self._preview, self._preview.world.units
+        gap, along = _gaps(preview, self.ray, FAR)
         rows = np.flatnonzero(units.alive & (gap <= SOLID_SHARE * units.radius)).tolist()
-        return [
-            self._unit_hit(row, float(along[row]), _layer_of(self._preview, units.ids[row])) for row in rows
-        ]
+        return [self._unit_hit(row, float(along[row]), _layer_of(preview, units.ids[row])) for row in rows]
 
     def _prop_hits(self) -> list[Hit]:
         """Dropped chunks and the ghosts of building sites, which are no objects of the user's."""
         props, hits = self._preview.props, []
         if chunks := props.chunks:
             feet, size = np.array([chunk.position for chunk in chunks]), np.array([c.size for c in chunks])
-            gap, along = picking.gaps_to_units(
-                np.array(self.ray.origin), np.array(self.ray.direction), FAR, feet, size
-            )
+            gap, along = picking.gaps_to_units(*self._arrays, FAR, feet, size)
             for index in np.flatnonzero(gap <= CHUNK_REACH * size).tolist():
                 distance = float(
                     along[index] - CHUNK_REACH * size[index]
                 )  # where it enters, above the ground
                 hits.append(self._hit(distance, Layer.PASS, "factory", chunks[index].id))
         for name, ghost in props.ghosts.items():
-            if (distance := ghost.surface.ray_cast(self.ray.origin, self.ray.direction)[3]) is not None:
-                hits.append(self._hit(distance, _layer_of(self._preview, name), "factory", name))
+            if (reached := ghost.surface.distance(*self._arrays)) is not None:
+                hits.append(self._hit(reached, ghost.layer, "factory", name))
         return hits
 
     def _hit(self, distance: float, layer: Layer, kind: Any, name: str) -> Hit:
@@ -128,8 +159,17 @@ def unit_near(preview: Preview, ray: Ray, tolerance: Floats, length: float = FAR
 
 
 def selectable(preview: Preview) -> Bools:
-    units = preview.world.units
-    return units.alive & [_layer_of(preview, name) is not Layer.IGNORE for name in units.ids]
+    """The members of an army are in a run of rows, and have their tagged unit's layer."""
+    units, row = preview.world.units, 0
+    found = units.alive.copy()
+    while row < len(units):
+        name = units.ids[row]
+        army = preview.members.get(name.rpartition("#")[0], ())
+        count = len(army) if army[:1] == (name,) else 1
+        if _layer_of(preview, name) is Layer.IGNORE:
+            found[row : row + count] = False
+        row += count
+    return found
 
 
 def ground_point(preview: Preview, ray: Ray) -> Point | None:
@@ -163,22 +203,13 @@ def _gaps(preview: Preview, ray: Ray, length: float) -> tuple[Floats, Floats]:
     return picking.gaps_to_units(origin, direction, length, feet, preview.cast.height - 2 * cap)
 
 
-def _distance_to(instance: Any, ray: Ray) -> float | None:
-    """`Scene.ray_cast` would stop at every blade of grass, and names an instance's source, not its owner."""
-    obj, matrix = instance.object, instance.matrix_world
-    to_local = matrix.inverted_safe()
-    origin, direction = to_local @ ray.origin, (to_local.to_3x3() @ ray.direction).normalized()
-    if obj.type == "MESH" and not instance.is_instance:
-        hit, point, *_ = obj.ray_cast(origin, direction) if obj.data.polygons else (False, None)
-        point = point if hit else None
-    elif _passes_near(obj, origin, direction):
-        points, corners = mesh_of(obj)
-        point = BVHTree.FromPolygons(points.tolist(), corners.tolist()).ray_cast(origin, direction)[0]
-    else:
-        return None
-    return None if point is None else (matrix @ point - ray.origin).length
-
-
-def _passes_near(obj: Any, origin: Vector, direction: Vector) -> bool:
-    low, high = Vector(obj.bound_box[0]), Vector(obj.bound_box[6])
-    return ((low + high) / 2 - origin).cross(direction).length <= (high - low).length / 2  # type: ignore[union-attr]
+def _objects_near(scene: Any, origin: Floats, direction: Floats) -> list[Any]:
+    """Those whose bounding spheres the ray meets."""
+    objects = scene.objects
+    matrix, box = np.empty((len(objects), 4, 4), np.float32), np.empty((len(objects), 8, 3), np.float32)
+    objects.foreach_get("matrix_world", matrix.ravel())
+    objects.foreach_get("bound_box", box.ravel())
+    corners = box @ matrix[:, :3, :3] + matrix[:, None, 3, :3]  # Blender's matrices are stored by column
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    near = passes_near(origin, direction, (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2)
+    return list(map(objects[:].__getitem__, near.tolist()))

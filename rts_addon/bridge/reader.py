@@ -1,7 +1,9 @@
 """Turns a tagged scene into a Scenario, and later edits of it into Changes."""
 
 import dataclasses
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,9 +19,11 @@ from ..core.schema import Point, Range
 from . import originals, specs, takes
 from .armies.muster import Muster
 from .clips import ClipReader
+from .members import member_ids
 from .naming import key_of
 from .repertoire import Repertoire
 from .rulebook import Keys, Rulebook
+from .scatter.things import Thing
 from .survey import Actor, Survey, figures_of, team_of
 
 FOLLOW = "follow"
@@ -35,17 +39,20 @@ class Reader:
     def __init__(self, survey: Survey, take: Any = None, earlier: "Reader | None" = None) -> None:
         """An earlier reader of this scene lends the clips that it has sampled."""
         self.id_by_uid: dict[int, str] = {}
+        self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
         self._ids: set[str] = set()
         self.repertoires: dict[str, Repertoire] = {}  # by the tagged object's id
         self._clips: ClipReader = earlier._clips if earlier else ClipReader()
         self._terrain, self._land = survey.terrain()
         self._keys: Keys = {}
+        self._playing: set[str] = set()  # the tagged units that the play began with
         self._type_names: dict[int, str] = {}  # by session_uid
         book = Rulebook(survey.scene, self._keys)
         self._current = self._read(survey, book)
         parts: dict[str, Any] = {key: value for key, value in vars(self._current).items() if key != "remove"}
         self._muster = Muster(survey, self._current, self._land)
-        self.roll, self.members = self._muster.roll, dict(self._muster.members)
+        self.roll = self._muster.roll
+        self.members.update(self._muster.members)
         self._playing = {unit.id for unit in self._current.units}
         parts["units"] = self._muster.units(self._current.units)
         start = Scenario(FORMAT, self._terrain, seed=survey.scene.rts.seed, **parts)
@@ -82,6 +89,9 @@ class Reader:
         return None if found == Changes() else found
 
     def id_of(self, obj: Any) -> str:
+        """Of an object, or of a scattered thing."""
+        if isinstance(obj, Thing):
+            return self.members[self.id_of(obj.stand.scatterer)][obj.index]
         if obj.session_uid not in self.id_by_uid:
             name = obj.name_full
             while name in self._ids:
@@ -113,7 +123,12 @@ class Reader:
                 playing_as.setdefault(actor.unit_type, {})[type_name] = None
             route = routes.get(actor.obj.rts.route)
             units.append(self._unit(book, actor, type_name, unit_types[type_name], route))
-        sites = [_playable(site, self.id_of(obj), book) for obj, site in survey.sites().items()]
+        for name in self.members.keys() - {unit.id for unit in units} - self._playing:
+            del self.members[name]
+        for scatterer, stand in survey.scatter.stands.items():
+            self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
+        job_named = cache(partial(book.resolve, "job_types"))
+        sites = [_playable(site, self.id_of(obj), job_named) for obj, site in survey.sites().items()]
         shapes = survey.obstacles(self._land).items()
         sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
         return Changes(
@@ -195,11 +210,13 @@ def _figures(actor: Actor) -> dict[str, Any]:
     return figures | {"speed": 0.0} if actor.unit_type and not actor.unit_type.can_move else figures
 
 
-def _playable(site: Factory | Store, name: str, book: Rulebook) -> Factory | Store | Obstacle:
+def _playable(
+    site: Factory | Store, name: str, job_named: Callable[[str], str | None]
+) -> Factory | Store | Obstacle:
     """A Job Factory without a job type still stands in the way."""
     if isinstance(site, Store):
         return replace(site, id=name)
-    if not (job := book.resolve("job_types", site.job)):
+    if not (job := job_named(site.job)):
         return Obstacle(site.position, radius=site.radius, id=name)
     return site if (site.id, site.job) == (name, job) else replace(site, id=name, job=job)
 

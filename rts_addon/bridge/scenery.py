@@ -1,7 +1,5 @@
 """The shapes of what stands still: the landscape, obstacles, Job Factories and stores."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,53 +8,25 @@ from ..core.arrays import Floats
 from ..core.navigation.footprint import footprint
 from ..core.navigation.ground import Obstacle
 from ..core.navigation.landscape import Landscape
-from ..core.picking import Layer
 from ..core.schema import Point
-from .click_layers import click_layer
-from .hierarchy import owner_of
-from .size import SHAPED_TYPES, transformed, vertices
+from .size import SHAPED_TYPES, vertices
 
 # Shares of a unit's height. What is lower is stepped over, and what is higher is walked under.
 ANKLE, WAIST, HEAD = 0.05, 0.4, 0.9
 
 
-def shaped_instances(depsgraph: Any) -> Iterator[tuple[Any, Any]]:
-    """Everything visible that has a surface, with the scene object that it is or comes from."""
-    for instance in depsgraph.object_instances:
-        if instance.object.type in SHAPED_TYPES and instance.show_self:
-            yield instance, (instance.parent if instance.is_instance else instance.object).original
-
-
 def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
     """Vertices [V, 3] in the object's space, and triangles [T, 3]."""
-    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh()
+    is_convertible = evaluated.type != "MESH" and evaluated.type in SHAPED_TYPES
+    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh() if is_convertible else None
     if mesh is None:
         return np.zeros((0, 3)), np.zeros((0, 3), np.int32)
     corners = np.empty(3 * len(mesh.loop_triangles), np.int32)
     mesh.loop_triangles.foreach_get("vertices", corners)
     points = vertices(mesh)
-    if evaluated.type != "MESH":
+    if is_convertible:
         evaluated.to_mesh_clear()
     return points, corners.reshape(-1, 3)
-
-
-def triangles_by_owner(depsgraph: Any, owners: set[Any], left_out: Container[Any] = ()) -> dict[Any, Floats]:
-    """[T, 3, 3] in the world for each of these tagged objects, modifiers and instances included."""
-    own: dict[tuple[Any, Any], list[Floats]] = defaultdict(list)  # by owner and source
-    instanced: dict[tuple[Any, Any], list[Floats]] = defaultdict(list)
-    for instance, source in shaped_instances(depsgraph) if owners else ():
-        if (owner := owner_of(source)) in owners and source not in left_out:
-            points, corners = mesh_of(instance.object)
-            if len(corners):
-                found = instanced if instance.is_instance else own
-                found[owner, source].append(transformed(points, instance.matrix_world)[corners])
-    pieces: dict[Any, list[Floats]] = {owner: [np.zeros((0, 3, 3))] for owner in owners}
-    for owner, source in own | instanced:
-        is_ground = owner.rts.role == "LANDSCAPE"  # and what is scattered on it, or is mere grass, is not
-        if not (is_ground and source != owner and click_layer(source) is Layer.IGNORE):
-            surface, scatter = own[owner, source], instanced[owner, source]
-            pieces[owner] += surface if is_ground and surface else surface + scatter
-    return {owner: np.concatenate(found) for owner, found in pieces.items()}
 
 
 def disc(obj: Any, triangles: Floats, unit_height: float) -> tuple[Point, float]:

@@ -97,7 +97,7 @@ def measure_at_rest(parts: list[Part]) -> Size:
     return Size(tuple(feet), yaw, height, _rounded(_radius(width, depth, height)))
 
 
-def transformed(points: Floats, matrix: Matrix) -> Floats:
+def transformed(points: Floats, matrix: Matrix | Floats) -> Floats:
     array = np.array(matrix)
     return points @ array[:3, :3].T + array[:3, 3]
 

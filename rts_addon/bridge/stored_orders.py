@@ -142,23 +142,27 @@ def hand_over(take: Any, old: str, new: Any) -> None:
 def faults(survey: Survey, take: Any) -> dict[int, list[Problem]]:
     """By the order's index: why it, or part of it, is skipped."""
     units = set(survey.with_role("UNIT"))
-    teams = set(map(team_of, (*units, *survey.with_role("STORE")))) | set(survey.rulebook.stock())
-    targets = units | set(survey.with_role("FACTORY"))
+    teams = set(map(team_of, (*units, *survey.playing_as("STORE")))) | set(survey.rulebook.stock())
+    targets = units | set(survey.playing_as("FACTORY"))
     found = {
-        index: [*_lost(take, order, units, targets), *_unplayable(take, order, survey.rulebook, teams)]
+        index: [
+            *_lost(survey, take, order, units, targets),
+            *_unplayable(take, order, survey.rulebook, teams),
+        ]
         for index, order in enumerate(take.orders)
     }
     return {index: problems for index, problems in found.items() if problems}
 
 
-def _lost(take: Any, order: Any, units: set[Any], targets: set[Any]) -> Iterator[Problem]:
-    lost = [entry for entry in order.units if entry.obj not in units]
+def _lost(survey: Survey, take: Any, order: Any, units: set[Any], targets: set[Any]) -> Iterator[Problem]:
+    lost = [name_of(entry) for entry in order.units if entry.obj not in units]
+    target = survey.scatter.thing(order.target.obj, _first_of(order.target)) or order.target.obj
     is_aimed = order.target.obj or (order.target.name and order.kind != "CHUNK")
-    if is_aimed and order.target.obj not in (units if order.kind == "ABILITY" else targets):
-        lost.append(order.target)
-    for entry in lost:
+    if is_aimed and target not in (units if order.kind == "ABILITY" else targets):
+        lost.append(_first_of(order.target) if target in survey.scatter.stands else name_of(order.target))
+    for name in lost:
         fault = f"{take.name} has orders for it, but it is gone, hidden or untagged, so they are skipped"
-        yield Problem(name_of(entry), fault, "Bring it back, or hand them to another under Takes")
+        yield Problem(name, fault, "Bring it back, or hand them to another under Takes")
 
 
 def _unplayable(take: Any, order: Any, book: Rulebook, teams: set[str]) -> Iterator[Problem]:

@@ -1,8 +1,8 @@
 """Finds the tagged things in a scene, and measures them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from statistics import median
 from typing import Any
 
@@ -12,21 +12,28 @@ from ..core.arrays import Floats
 from ..core.navigation.ground import Obstacle, Terrain
 from ..core.navigation.landscape import Landscape
 from ..core.navigation.survey import survey_terrain
+from ..core.picking import Layer
 from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
 from . import originals, scenery, specs
 from .armies.army import Army, army_of
 from .changes import changes
+from .click_layers import click_layer
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from .routes import placement, route_of
 from .rulebook import Rulebook
+from .scatter import footing
+from .scatter.kinds import THING_ROLES, Kind, Use
+from .scatter.things import Scatter, Thing, shows_itself
 from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure
+from .surface import Surface, surface_of
 from .visibility import Visibility
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
 RANGE_IN_VISIONS = 0.75
 
 _Cache = dict[int, tuple[Any, Any]]  # by session_uid: a stamp, and what was worked out
+_Placed = tuple[Surface, Floats]  # and its matrices, [n, 4, 4]
 _discs: _Cache = {}
 _footprints: _Cache = {}
 _sketches: _Cache = {}
@@ -52,7 +59,7 @@ class Survey:
     """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
 
     def __init__(self, scene: Any, view_layer: Any) -> None:
-        self.scene, self.depsgraph = scene, view_layer.depsgraph
+        self.scene, self.depsgraph, self.revision = scene, view_layer.depsgraph, changes.revision
         self.visibility = Visibility(view_layer)
         self.hierarchy = Hierarchy(scene.objects)
         self.hidden: list[Any] = []
@@ -62,7 +69,8 @@ class Survey:
         # A stump, chunk, projectile or route is no part of the thing under which it is filed.
         extras = (model for model in self.models if role_of(model) == "NONE")
         self._extras = {member for model in extras for member in self.hierarchy.members(model)}
-        for obj in tagged:
+        self.scatter = Scatter(self.depsgraph, self.hierarchy, self.visibility, self._extras)
+        for obj in (obj for obj in tagged if obj not in self.scatter.stood_for):
             members, role = (
                 self.hierarchy.members(obj),
                 "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role,
@@ -82,6 +90,14 @@ class Survey:
 
     def with_role(self, role: str) -> list[Any]:
         return self._by_role.get(role, [])
+
+    def playing_as(self, role: str) -> list[Any]:
+        """The objects that have the role, and the scattered things."""
+        return [*self.with_role(role), *self.scatter.things(role)]
+
+    def triangles(self, obj: Any) -> Floats:
+        """[T, 3, 3] in the world, of a tagged object or a scattered thing."""
+        return obj.triangles() if isinstance(obj, Thing) else _triangles(self._surfaces(obj))
 
     def actor(self, obj: Any) -> Actor:
         parts = self.hierarchy.parts(obj, self.visibility)
@@ -105,68 +121,108 @@ class Survey:
         return dict.fromkeys(curves) | {curve: entry[1] for curve, entry in kept.items()}
 
     def sites(self) -> dict[Any, Factory | Store]:
-        """The Job Factories and stores, with their objects' names as ids."""
+        """The Job Factories and stores, by their objects or scattered things, whose names are the ids."""
         return self._sites
 
     @cached_property
     def _sites(self) -> dict[Any, Factory | Store]:
         objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
         discs = self._shapes(_discs, objects, _disc, self.unit_height)
-        return {obj: _site(obj, *disc) for obj, disc in discs.items()}
+        sites = {obj: _site_maker(obj)(obj.name_full, *disc) for obj, disc in discs.items()}
+        maker = cache(_site_maker)
+        for thing, disc in footing.discs(self.scatter.things("FACTORY", "STORE"), self.unit_height).items():
+            sites[thing] = maker(thing.tagged)(thing.name_full, disc.position, disc.radius)
+        return sites
 
     def obstacles(self, land: Landscape | None = None) -> dict[Any, Obstacle | None]:
         """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
-        cache, objects = _footprints if land else _sketches, self.with_role("OBSTACLE")
-        shapes = self._shapes(cache, objects, _obstacle, self.unit_height, land)
-        for obj in objects:
-            if obj.rts.radius:
-                shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=obj.rts.radius)
+        known, objects = _footprints if land else _sketches, self.with_role("OBSTACLE")
+        shapes = self._shapes(known, objects, _obstacle, self.unit_height, land)
+        shapes |= footing.footprints(self.scatter.things("OBSTACLE"), self.unit_height, land)
+        for obj in shapes:
+            if radius := obj.rts.radius:
+                shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=radius)
         return shapes
+
+    @property
+    def has_landscape(self) -> bool:
+        return bool(self.with_role("LANDSCAPE") or self._ground_kinds)
 
     def terrain(self) -> tuple[Terrain, Landscape]:
         finest = min((actor.size.fitting_radius for actor in self.actors), default=0.5) / 2
-        stamp = self.landscape_stamp(), finest
-        if _last_terrain.get("stamp") != stamp or not self.with_role("LANDSCAPE"):
-            if terrain := self._imported_terrain():
+        imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_piece else None
+        stamp = self.landscape_stamp(), finest, imported
+        if _last_terrain.get("stamp") != stamp:
+            if terrain := self._imported_piece and originals.recall(self._imported_piece, Terrain):
                 _last_terrain.update(stamp=stamp, found=(terrain, Landscape(terrain)))
                 return _last_terrain["found"]
-            by_owner = scenery.triangles_by_owner(
-                self.depsgraph, set(self.with_role("LANDSCAPE")), self._extras
-            )
-            triangles = np.concatenate([np.zeros((0, 3, 3)), *map(by_owner.get, self.with_role("LANDSCAPE"))])
-            has_area = len(triangles) and np.ptp(triangles[..., :2], axis=(0, 1)).min() > finest
+            triangles = _triangles(self._ground)
+            has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
             terrain = survey_terrain(triangles, finest) if has_area else self._open_ground()
             _last_terrain.update(stamp=stamp if has_area else None, found=(terrain, Landscape(terrain)))
         return _last_terrain["found"]
 
     def landscape_stamp(self) -> list[Any]:
-        return list(map(self._stamp, self.with_role("LANDSCAPE")))
+        """By its shape alone, since Blender reports a new landscape whenever the scatter on it changes."""
+        return [(surface.digest, places.tobytes()) for surface, places in self._ground]
+
+    @cached_property
+    def _ground(self) -> list[_Placed]:
+        own = [placed for obj in self.with_role("LANDSCAPE") for placed in self._surfaces(obj)]
+        return own + [(kind.batch.surface, kind.batch.matrix) for kind in self._ground_kinds]
+
+    @cached_property
+    def _ground_kinds(self) -> list[Kind]:
+        return [kind for kinds in self.scatter.kinds.values() for kind in kinds if kind.use is Use.GROUND]
+
+    def _members(self, obj: Any) -> list[Any]:
+        members = (member for member in self.hierarchy.members(obj) if member not in self._extras)
+        return list(filter(self.visibility.shows, members))
+
+    def _surfaces(self, obj: Any) -> list[_Placed]:
+        """Modifiers included, and the instances that are part of it."""
+        found = []
+        for member in self._members(obj):
+            is_grass = obj.rts.role == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
+            evaluated = member.evaluated_get(self.depsgraph)
+            if not is_grass and shows_itself(evaluated):
+                found.append((surface_of(member, self.depsgraph), np.array([evaluated.matrix_world])))
+            found += [(kind.batch.surface, kind.batch.matrix) for kind in self._parts(member)]
+        return [(surface, places) for surface, places in found if len(surface.corners)]
+
+    def _parts(self, member: Any) -> list[Kind]:
+        return [kind for kind in self.scatter.kinds.get(member, ()) if kind.use is Use.PART]
 
     def _stamp(self, obj: Any) -> tuple[Any, ...]:
         """Equal for as long as the object's triangles are."""
-        members = (member for member in self.hierarchy.members(obj) if member not in self._extras)
-        return changes.stamp(filter(self.visibility.shows, members)), obj.matrix_world.copy()
+        members = self._members(obj)
+        batches = [kind.batch for member in members for kind in self._parts(member)]
+        return changes.stamp(members), obj.matrix_world.copy(), batches
 
     def _shapes(
-        self, cache: _Cache, objects: list[Any], work_out: Callable[..., Any], *given: Any
+        self, known: _Cache, objects: list[Any], work_out: Callable[..., Any], *given: Any
     ) -> dict[Any, Any]:
         """What `work_out` makes of each object's triangles, done again only for those that have changed."""
-        stamps = {obj: (self._stamp(obj), given) for obj in objects}
-        kept = {obj: cache[obj.session_uid] for obj in objects if obj.session_uid in cache}
-        out_of_sight = self.visibility.stood_in_for  # emptied, so there are no triangles to go by
-        stale = {o for o in objects if o not in kept or (kept[o][0] != stamps[o] and o not in out_of_sight)}
-        for obj, triangles in scenery.triangles_by_owner(self.depsgraph, stale, self._extras).items():
-            kept[obj] = stamps[obj], work_out(obj, triangles, *given)
-        cache.clear()
-        cache.update({obj.session_uid: entry for obj, entry in kept.items()})
-        return {obj: kept[obj][1] for obj in objects}
+        kept = {}
+        for obj in objects:
+            stamp, entry = (self._stamp(obj), given), known.get(obj.session_uid)
+            is_current = entry and entry[0] == stamp
+            kept[obj] = entry if entry and is_current else (stamp, work_out(obj, self.triangles(obj), *given))
+        known.clear()
+        known.update({obj.session_uid: entry for obj, entry in kept.items()})
+        return {obj: entry[1] for obj, entry in kept.items()}
 
-    def _imported_terrain(self) -> Terrain | None:
+    @cached_property
+    def _imported_piece(self) -> Any:
         pieces = [member for obj in self.with_role("LANDSCAPE") for member in self.hierarchy.members(obj)]
-        return originals.recall(pieces[0], Terrain) if len(pieces) == 1 else None
+        return pieces[0] if len(pieces) == 1 and originals.rank(pieces[0]) < np.inf else None
 
     def _open_ground(self) -> Terrain:
-        things = [obj.matrix_world.translation[:2] for objects in self._by_role.values() for obj in objects]
+        things = [
+            obj.matrix_world.translation[:2]
+            for role in (*self._by_role, *THING_ROLES)
+            for obj in self.playing_as(role)
+        ]
         points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
         margin += max((_extent(actor) for actor in self.actors), default=0)
         low, high = np.round([points.min(axis=0) - margin, points.max(axis=0) + margin], 2).tolist()
@@ -221,10 +277,17 @@ def _imported_shape(obj: Any, triangles: Floats) -> Obstacle | None:
     return known if known and len(triangles) == len(obj.data.loop_triangles) else None
 
 
-def _site(obj: Any, centre: Point, radius: float) -> Factory | Store:
-    tag = obj.rts
-    radius = max(tag.radius or radius, 1e-3)
-    if tag.role == "STORE":
-        return Store(obj.name_full, centre, radius, team_of(obj))
-    figures: dict[str, Any] = vars(specs.factory(tag)) | {"radius": radius}
-    return Factory(obj.name_full, position=centre, **figures)
+def _triangles(placed: Iterable[_Placed]) -> Floats:
+    found = [surface.triangles(matrix) for surface, places in placed for matrix in places]
+    return found[0] if len(found) == 1 else np.concatenate([np.zeros((0, 3, 3)), *found])
+
+
+def _site_maker(obj: Any) -> Callable[[str, Point, float], Factory | Store]:
+    """From an id, and a measured centre and radius. It reads the tag once for a whole forest."""
+    own = obj.rts.radius
+    if obj.rts.role == "STORE":
+        return lambda name, centre, radius: Store(name, centre, max(own or radius, 1e-3), team_of(obj))
+    figures = {key: value for key, value in vars(specs.factory(obj.rts)).items() if key != "radius"}
+    return lambda name, centre, radius: Factory(
+        name, position=centre, radius=max(own or radius, 1e-3), **figures
+    )

@@ -142,8 +142,9 @@ def write_order(
     set_units(order, references(getattr(command, "units", ()), object_of, members or {}))
     if aim is not None:
         order.target.name, order.target.obj = aim, object_of.get(aim)
-        for _, runs in references([aim], object_of, members or {}):
-            order.target.members = runs
+        owner, _, number = aim.rpartition("#")
+        if aim in (members or {}).get(owner, ()):
+            order.target.members = number
     if isinstance(command, Move):
         order.point, order.formation, order.attack = command.move, command.formation, command.attack
         order.speed, order.width = command.speed or 0, command.width or 0

@@ -15,6 +15,7 @@ from ..bridge.changes import changes
 from ..bridge.hierarchy import role_of
 from ..bridge.naming import job_of
 from ..bridge.problems import NO_UNITS, find_problems
+from ..bridge.scatter.things import Thing
 from ..bridge.size import Size
 from ..bridge.survey import Survey, team_of
 from ..core.arrays import Floats
@@ -134,7 +135,5 @@ def _army_places(survey: Survey) -> dict[Any, Floats]:
 
 
 def _marking(obj: Any, label: str, shape: Obstacle | None, team: str = "") -> Marking:
-    origin = obj.matrix_world.translation
-    return Marking(
-        obj.session_uid, obj.rts.role, label, origin.z, shape, shape.position if shape else origin[:2], team
-    )
+    origin, uid = obj.matrix_world.translation, 0 if isinstance(obj, Thing) else obj.session_uid
+    return Marking(uid, obj.rts.role, label, origin.z, shape, shape.position if shape else origin[:2], team)

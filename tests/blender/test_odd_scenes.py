@@ -131,12 +131,10 @@ def test_what_would_silently_misbehave_is_named():
     character = rig(x=20)
     character.pose.bones["arm"].constraints.new("IK").target = empty("Handle")
     tag("UNIT", character)
-    empty(
-        "Village", instance_type="COLLECTION", instance_collection=collection_of(tag("OBSTACLE", box("Wall")))
-    )
+    empty("Village", instance_type="COLLECTION", instance_collection=collection_of(tag("UNIT", box("Guard"))))
     said = " ".join(problems())
     assert "Rig: stands off the landscape" in said and "constrained to Handle" in said
-    assert "Village: instances tagged objects" in said
+    assert "Village: instances the unit Guard" in said
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
-from .. import scenery
 from ..hierarchy import role_of
 from ..models import Models
 from ..props import ARROW_LENGTH
@@ -45,9 +44,7 @@ def add_shots_and_chunks(studio: Studio, survey: Survey, objects: dict[str, Any]
 def change_scenery(studio: Studio, survey: Survey, objects: dict[str, Any], collection: Any) -> None:
     film, models = studio.film, Models(collection, studio.mark, "baked")
     names = [name for name in film.risen | film.emptied if name in objects]
-    shapes = scenery.triangles_by_owner(
-        survey.depsgraph, {objects[name] for name in names if name in film.risen}
-    )
+    shapes = {objects[name]: survey.triangles(objects[name]) for name in names if name in film.risen}
     for name in names:
         obj, place = objects[name], film.world.sites.factories[name].spec.position
         foot = film.world.on_ground(np.array([place]))[0]

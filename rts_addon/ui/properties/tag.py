@@ -64,6 +64,11 @@ def _effective(key: str) -> Any:
 class RTSTag(bpy.types.PropertyGroup):
     role: setting(EnumProperty, "Role", "Its part in the game", items=ROLES)
     click_layer: setting(EnumProperty, "Click Layer", "What it does to a click", items=CLICK_LAYERS)
+    per_instance: setting(
+        BoolProperty,
+        "Each Instance",
+        "Each thing that it scatters or holds has the role by itself. Without this, all of it is one thing",
+    )
     team: named("Team", "Units of different teams are enemies", searches.teams, default=DEFAULT_TEAM)
     unit_type: setting(
         PointerProperty,

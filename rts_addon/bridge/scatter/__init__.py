@@ -1,0 +1,1 @@
+"""Trees, rocks and grass that Geometry Nodes, particles or other instancing have scattered."""

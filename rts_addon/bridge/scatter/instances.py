@@ -1,0 +1,134 @@
+"""What each scatterer has put where, as arrays.
+
+Python can only go through all of the depsgraph's instances, grass and armies included, so that is done only
+when a scatterer has changed. A plain collection instance is read from its collection.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ..changes import changes
+from ..hierarchy import Hierarchy, instanced_collection
+from ..scenery import mesh_of
+from ..surface import Surface
+from ..visibility import InstanceVisibility, Visibility
+from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes, may_scatter, walk
+
+
+@dataclass(frozen=True, eq=False)
+class Instances:
+    """Of one scatterer. It holds no Blender data."""
+
+    batches: list[Batch]
+    worked_out: dict[Any, Any] = field(default_factory=dict)  # what others have made of it
+
+
+_kept: dict[int, tuple[Any, Instances]] = {}  # by the scatterer's session_uid: a stamp, and its instances
+
+
+class InstanceReader:
+    """For one survey."""
+
+    def __init__(self, depsgraph: Any, hierarchy: Hierarchy, visibility: Visibility) -> None:
+        self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
+        self._contents: dict[Any, tuple[list[Any], Any]] = {}  # by collection: its objects, and their stamp
+        self._surfaces: dict[Any, Surface] = {}
+        self.outdated: set[Any] = set()  # have changed while a preview hides them, and so cannot be read
+
+    @cached_property
+    def objects(self) -> dict[int, Any]:
+        """By session_uid. A source need not be in any scene."""
+        return {obj.session_uid: obj for obj in bpy.data.objects}
+
+    def read(self, scatterers: list[Any]) -> dict[Any, Instances]:
+        stale = [obj for obj in scatterers if not self._is_current(obj)]
+        walked = {obj for obj in stale if not self._is_plain(obj)}
+        unseen = walked & self._visibility.stood_in_for
+        self.outdated |= {obj for obj in unseen if obj.session_uid in _kept}
+        found = walk(self._depsgraph, walked - unseen)
+        for obj in stale:
+            if obj not in unseen:
+                instances = Instances(found[obj] if obj in walked else self._of_collection(obj))
+                _kept[obj.session_uid] = self._stamp(obj, instances), instances
+        for uid in _kept.keys() - self.objects.keys() if stale else ():
+            del _kept[uid]
+        return {obj: _kept[obj.session_uid][1] for obj in scatterers if obj.session_uid in _kept}
+
+    def contents(self, collection: Any) -> list[Any]:
+        """What shows of it, and of the collections that it instances."""
+        return self._content(collection)[0]
+
+    def _is_current(self, obj: Any) -> bool:
+        known = _kept.get(obj.session_uid)
+        return bool(known and known[0] == self._stamp(obj, known[1]))
+
+    def _stamp(self, obj: Any, instances: Instances) -> tuple[Any, ...]:
+        collection = instanced_collection(obj)
+        children = self._hierarchy.children(obj) if obj.instance_type in ("VERTS", "FACES") else ()
+        sources = {uid for batch in instances.batches for uid in batch.chain}
+        return (
+            self._depsgraph.as_pointer(),  # another view layer may show something else
+            self._depsgraph.scene.frame_current,
+            changes.shape_stamp(obj),
+            obj.matrix_world.copy() if sources or instances.batches else None,  # most nodes scatter nothing
+            obj.instance_type,
+            collection and self._content(collection)[1],
+            changes.stamp(child for top in children for child in self._hierarchy.members(top)),
+            all(uid in self.objects for uid in sources)
+            and changes.stamp(map(self.objects.get, sorted(sources))),
+        )
+
+    def _content(self, collection: Any) -> tuple[list[Any], Any]:
+        if collection not in self._contents:
+            self._contents[collection] = [], None  # in case it instances itself
+            found = list(filter(InstanceVisibility(collection).shows, collection.all_objects))
+            inner = [self._content(each) for each in filter(None, map(instanced_collection, found))]
+            stamp = changes.stamp(found), collection.instance_offset[:], [each[1] for each in inner]
+            self._contents[collection] = found + [obj for each in inner for obj in each[0]], stamp
+        return self._contents[collection]
+
+    def _is_plain(self, obj: Any) -> bool:
+        if not (collection := instanced_collection(obj)) or has_nodes(obj):
+            return False
+        return all(instanced_collection(each) or not may_scatter(each) for each in self.contents(collection))
+
+    def _of_collection(self, scatterer: Any) -> list[Batch]:
+        found = defaultdict(list)
+        for order, (chain, path, matrix) in enumerate(
+            self._inside(scatterer, scatterer.matrix_world, (), ())
+        ):
+            found[chain].append((order, path + (PAST_THE_END,) * (DEEPEST - len(path)), np.array(matrix)))
+        batches = []
+        for chain, rows in found.items():
+            places = map(np.array, zip(*rows, strict=True))
+            uids, depths = tuple(obj.session_uid for obj in chain), tuple(range(1, len(chain) + 1))
+            batches.append(Batch(uids, depths, self._surface(chain[-1]), True, True, "", *places))
+        return batches
+
+    def _inside(
+        self, holder: Any, place: Matrix, chain: tuple[Any, ...], path: tuple[int, ...]
+    ) -> Iterator[tuple[tuple[Any, ...], tuple[int, ...], Matrix]]:
+        collection = holder.instance_collection
+        place, shows = (
+            place @ Matrix.Translation(-collection.instance_offset),
+            InstanceVisibility(collection).shows,
+        )
+        for index, obj in enumerate(collection.all_objects):
+            if shows(obj) and obj not in chain and len(path) < DEEPEST:
+                found = (*chain, obj), (*path, index), place @ obj.evaluated_get(self._depsgraph).matrix_world
+                if instanced_collection(obj):
+                    yield from self._inside(obj, found[2], *found[:2])
+                elif obj.type == "LIGHT" or len(self._surface(obj).corners):
+                    yield found
+
+    def _surface(self, obj: Any) -> Surface:
+        if obj not in self._surfaces:
+            self._surfaces[obj] = Surface(*mesh_of(obj.evaluated_get(self._depsgraph)))
+        return self._surfaces[obj]

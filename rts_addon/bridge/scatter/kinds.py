@@ -1,0 +1,78 @@
+"""What the instances of a batch are to the game. The tag nearest to their source decides, as a rule."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from ...core.picking import Layer
+from ..click_layers import LAYER_OF_ROLE, chosen_layer, own_layer
+from ..hierarchy import instanced_collection, owner_of, role_of
+from .walk import Batch, may_scatter
+
+THING_ROLES = ("FACTORY", "STORE", "OBSTACLE")
+
+
+class Use(Enum):
+    DECOR = "takes no part"
+    GROUND = "is landscape"
+    PART = "belongs to the tagged object that scatters it"
+    WHOLE = "each instance of the tagged object is a thing"
+    SPLIT = "the tagged object holds many things"
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    batch: Batch
+    scatterer: Any
+    source: Any  # None where nodes made the mesh
+    use: Use
+    layer: Layer
+    tagged: Any  # whose tag it goes by, or None
+    holder: Any  # the object in the chain through which it has that tag
+    depth: int  # how much of a path names an instance of the holder
+
+    @property
+    def makes_things(self) -> bool:
+        return self.use in (Use.WHOLE, Use.SPLIT)
+
+
+def kind_of(batch: Batch, chain: list[Any], has_faces: Any, has_ground: Any) -> Kind:
+    """`chain` starts with the scatterer. The tests are of an object, and of a landscape."""
+    use, tagged, holder, depth, layer = Use.DECOR, None, None, 0, None
+    owners: set[Any] = set()
+    for level, (obj, reach) in enumerate(zip(chain, (0, *batch.depths), strict=True)):
+        owner, is_source = owner_of(obj), batch.has_source and level == len(chain) - 1
+        # The child of a vertex instancer has its parent's tag, which has been heard already.
+        is_new = owner not in owners
+        owners.add(owner)
+        if owner and is_new and _overrules(owner, use, tagged, holder):
+            use, tagged, holder, depth, layer = _use(owner, level, is_source), owner, obj, reach, None
+        chosen = chosen_layer(obj) if is_new or not owner else own_layer(obj)
+        layer = chosen or layer
+        is_left_out = chosen is Layer.IGNORE and obj != tagged and (level or use is Use.GROUND)
+        if use in (Use.GROUND, Use.SPLIT) and is_left_out:
+            use, tagged = Use.DECOR, None
+        elif use is Use.GROUND and not is_source and may_scatter(obj) and not instanced_collection(obj):
+            if has_faces(obj):  # then these only grow on it, and its click layer is not theirs
+                use, tagged, layer = Use.DECOR, None, None
+            elif obj != tagged and has_ground(tagged):
+                use, tagged, layer = Use.DECOR, None, own_layer(obj)
+    layer = layer or (LAYER_OF_ROLE[tagged.rts.role] if tagged else Layer.IGNORE)
+    return Kind(batch, chain[0], chain[-1] if len(chain) > 1 else None, use, layer, tagged, holder, depth)
+
+
+def _overrules(owner: Any, use: Use, tagged: Any, holder: Any) -> bool:
+    """A house is one thing, whatever its collection holds, and so is a tree whose leaves are instances."""
+    if role_of(owner) not in (*THING_ROLES, "LANDSCAPE"):
+        return False
+    if use not in (Use.PART, Use.WHOLE):
+        return True
+    return not instanced_collection(holder) and role_of(owner) != role_of(tagged)
+
+
+def _use(owner: Any, level: int, is_source: bool) -> Use:
+    if owner.rts.role == "LANDSCAPE":
+        return Use.GROUND
+    if owner.rts.per_instance and not is_source:
+        return Use.SPLIT
+    return Use.WHOLE if level else Use.PART

@@ -1,0 +1,255 @@
+"""The scattered things of a scene, each of which stands where a tagged object might."""
+
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...core.arrays import Floats
+from ...core.picking import Layer
+from ..click_layers import chosen_layer
+from ..hierarchy import UNIT_ROLES, Hierarchy, instanced_collection, owner_of, role_of
+from ..surface import surface_of
+from ..visibility import Visibility
+from .aim import Targets
+from .grouping import Grouping, Pieces, group
+from .instances import InstanceReader, Instances
+from .kinds import Kind, Use, kind_of
+from .walk import may_scatter
+
+FEWEST = 3  # things in an object that is taken to hold many
+THICKET = 6  # of their widths: so far each way, even things that touch are many
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    """It answers to the same names as a tagged object."""
+
+    stand: "Stand"
+    index: int
+    tagged: Any  # the object whose tag it has
+
+    @property
+    def number(self) -> int:
+        return self.stand.grouping.numbers[self.index]
+
+    @property
+    def rts(self) -> Any:
+        return self.tagged.rts
+
+    @property
+    def name_full(self) -> str:
+        return f"{self.stand.name}#{self.number}"
+
+    name = name_full
+
+    @property
+    def pieces(self) -> list[tuple[Kind, Floats]]:
+        """Each with its matrix."""
+        kinds = self.stand.kinds
+        return [(kinds[k], kinds[k].batch.matrix[row]) for k, row in self.stand.grouping.pieces[self.index]]
+
+    @property
+    def matrix_world(self) -> Matrix:
+        return Matrix(self.pieces[0][1].tolist())
+
+    def triangles(self) -> Floats:
+        return np.concatenate([kind.batch.surface.triangles(matrix) for kind, matrix in self.pieces])
+
+
+class Stand:
+    """The things of one scatterer."""
+
+    def __init__(self, scatterer: Any, kinds: list[Kind], grouping: Grouping) -> None:
+        self.scatterer, self.name, self.kinds, self.grouping = scatterer, scatterer.name_full, kinds, grouping
+        self.things = [Thing(self, n, kinds[pieces[0][0]].tagged) for n, pieces in enumerate(grouping.pieces)]
+
+    @cached_property
+    def by_number(self) -> dict[int, Thing]:
+        return dict(zip(self.grouping.numbers, self.things, strict=True))
+
+
+@dataclass(frozen=True)
+class Source:
+    """An object that is scattered."""
+
+    obj: Any
+    scatterer: Any
+    count: int
+    size: tuple[float, ...]  # the width, depth and height of a typical instance
+
+
+class Scatter:
+    """Of one survey."""
+
+    def __init__(
+        self, depsgraph: Any, hierarchy: Hierarchy, visibility: Visibility, extras: Container[Any]
+    ) -> None:
+        self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
+        self._reader = InstanceReader(depsgraph, hierarchy, visibility)
+        shown = (obj for obj in filter(may_scatter, hierarchy.objects) if visibility.shows(obj))
+        self._scatterers = sorted(
+            (obj for obj in shown if obj not in extras and role_of(owner_of(obj) or obj) not in UNIT_ROLES),
+            key=lambda obj: obj.name_full,
+        )
+        self.has_faces: Callable[[Any], bool] = cache(self._has_faces)
+        self._matters: Callable[[Any], bool] = cache(self._holds_tags)
+        self._instances: dict[Any, Instances] = {}
+        # Tufts of grass that are collection instances can be thousands of objects, and are read on demand.
+        self.kinds = self._read(list(filter(self._may_matter, self._scatterers)))
+        self.stands: dict[Any, Stand] = {}
+        self.too_many: list[Any] = []  # scatterers, whose things take no part
+        for obj, kinds in self.kinds.items():
+            if kinds := [kind for kind in kinds if kind.makes_things]:
+                if grouping := self._group(obj, kinds):
+                    self.stands[obj] = Stand(obj, kinds, grouping)
+                else:
+                    self.too_many.append(obj)
+
+    @property
+    def outdated(self) -> set[Any]:
+        """Scatterers that have changed while a preview stands in for them."""
+        return self._reader.outdated
+
+    @cached_property
+    def all_kinds(self) -> dict[Any, list[Kind]]:
+        return self.kinds | self._read([obj for obj in self._scatterers if obj not in self.kinds])
+
+    @cached_property
+    def templates(self) -> set[Any]:
+        """The tagged objects that lend their tags to scattered things or ground."""
+        kinds = (kind for kinds in self.kinds.values() for kind in kinds)
+        return {kind.tagged for kind in kinds if kind.tagged and kind.tagged != owner_of(kind.scatterer)}
+
+    @cached_property
+    def stood_for(self) -> set[Any]:
+        """The tagged objects that are no things themselves: the forests, and what their vertices instance."""
+        kinds = [kind for stand in self.stands.values() for kind in stand.kinds]
+        kinds += [kind for obj in self.too_many for kind in self.kinds[obj] if kind.makes_things]
+        return {
+            k.tagged for k in kinds if k.use is Use.SPLIT or k.scatterer.instance_type in ("VERTS", "FACES")
+        }
+
+    @cached_property
+    def clickable(self) -> Targets:
+        return Targets([k for kinds in self.kinds.values() for k in kinds if k.layer is not Layer.IGNORE])
+
+    @cached_property
+    def ignored(self) -> Targets:
+        return Targets([k for kinds in self.all_kinds.values() for k in kinds if k.layer is Layer.IGNORE])
+
+    def thing_at(self, kind: Kind, row: int) -> Thing | None:
+        """The one that this instance is, or is a piece of."""
+        if not kind.makes_things or not (stand := self.stands.get(kind.scatterer)):
+            return None
+        return stand.things[stand.grouping.thing_of[stand.kinds.index(kind)][row]]
+
+    def things(self, *roles: str) -> list[Thing]:
+        tags = {k.tagged for stand in self.stands.values() for k in stand.kinds if k.tagged.rts.role in roles}
+        stands = self.stands.values() if tags else ()
+        return [thing for stand in stands for thing in stand.things if thing.tagged in tags]
+
+    def thing(self, scatterer: Any, name: str) -> Thing | None:
+        """By its id."""
+        stand, number = self.stands.get(scatterer), name.rpartition("#")[2]
+        return stand.by_number.get(int(number)) if stand and "#" in name and number.isdecimal() else None
+
+    def sources(self, scatterers: Container[Any] | None = None) -> list[Source]:
+        """Of all scatterers, or of these. A source is an instanced object, or the tagged one above that."""
+        found: dict[tuple[Any, Any], Source] = {}
+        for scatterer, kinds in self.all_kinds.items():
+            for kind in kinds if scatterers is None or scatterer in scatterers else ():
+                if kind.source and len(kind.batch.surface.corners):
+                    obj, batch = kind.tagged if kind.use is Use.WHOLE else kind.source, kind.batch
+                    size = tuple(
+                        np.median(2 * batch.boxes[1][:: len(batch.order) // 50 + 1], axis=0).tolist()
+                    )
+                    known = found.setdefault((scatterer, obj), Source(obj, scatterer, 0, size))
+                    found[scatterer, obj] = replace(known, count=known.count + len(batch.order))
+        for (scatterer, obj), source in found.items():
+            if (stand := self.stands.get(scatterer)) and (
+                count := sum(t.tagged == obj for t in stand.things)
+            ):
+                found[scatterer, obj] = replace(source, count=count)
+        return list(found.values())
+
+    def holds_many(self, obj: Any) -> bool:
+        """Whether it scatters things that stand apart, as opposed to being made of instances."""
+        middles, widths = [], []
+        for member in filter(self.all_kinds.__contains__, self._hierarchy.members(obj)):
+            loose = bool(instanced_collection(member))
+            kinds = [Pieces(kind.batch, 0, 0, True, None, loose) for kind in self.all_kinds[member]]
+            if kinds and not (grouping := group(kinds)):
+                return True
+            for (kind, row), *_ in grouping.pieces if kinds and grouping else ():
+                middle, half = kinds[kind].batch.boxes
+                middles.append(middle[row, :2])
+                widths.append(2 * half[row, :2].max())
+        return len(middles) >= FEWEST and _stand_apart(np.array(middles), np.array(widths))
+
+    def _read(self, scatterers: list[Any]) -> dict[Any, list[Kind]]:
+        found = self._reader.read(scatterers)
+        self._instances |= found
+        by_uid, kinds = self._reader.objects if found else {}, {}
+        for obj, instances in found.items():
+            chains = ((batch, [obj, *map(by_uid.get, batch.chain)]) for batch in instances.batches)
+            kinds[obj] = [
+                kind_of(b, chain, self.has_faces, self._has_ground) for b, chain in chains if all(chain)
+            ]
+        return kinds
+
+    def _may_matter(self, obj: Any) -> bool:
+        collection = instanced_collection(obj)
+        return not collection or bool(owner_of(obj) or chosen_layer(obj)) or self._matters(collection)
+
+    def _holds_tags(self, collection: Any) -> bool:
+        inside = self._reader.contents(collection)
+        return any(
+            owner_of(obj) or chosen_layer(obj) or (may_scatter(obj) and not instanced_collection(obj))
+            for obj in inside
+        )
+
+    def _has_faces(self, obj: Any) -> bool:
+        evaluated = obj.evaluated_get(self._depsgraph)
+        if not shows_itself(evaluated):
+            return False
+        return bool(
+            len(evaluated.data.polygons if obj.type == "MESH" else surface_of(obj, self._depsgraph).corners)
+        )
+
+    def _has_ground(self, landscape: Any) -> bool:
+        return any(map(self.has_faces, filter(self._visibility.shows, self._hierarchy.members(landscape))))
+
+    def _group(self, scatterer: Any, kinds: list[Kind]) -> Grouping | None:
+        worked_out = self._instances[scatterer].worked_out
+        key = tuple((kind.batch, kind.use, kind.tagged.session_uid, kind.depth) for kind in kinds)
+        if key not in worked_out:
+            worked_out.clear()
+            worked_out[key] = group([self._pieces(kind) for kind in kinds])
+        return worked_out[key]
+
+    def _pieces(self, kind: Kind) -> Pieces:
+        splits, anchor = kind.use is Use.SPLIT, None
+        if not splits and kind.holder == kind.source:
+            piece, whole = (
+                obj.evaluated_get(self._depsgraph).matrix_world for obj in (kind.source, kind.tagged)
+            )
+            anchor = (piece.inverted_safe() @ whole.translation)[:]
+        loose = splits and bool(instanced_collection(kind.holder))
+        return Pieces(kind.batch, kind.tagged.session_uid, kind.depth, splits, anchor, loose)
+
+
+def shows_itself(evaluated: Any) -> bool:
+    return not evaluated.is_instancer or evaluated.show_instancer_for_viewport
+
+
+def _stand_apart(middles: Floats, widths: Floats) -> bool:
+    """The walls of a house and the posts of a fence touch their neighbours, or all but do."""
+    some = slice(None, None, len(middles) // 200 + 1)
+    gaps = np.abs(middles[some, None] - middles).max(axis=2) - (widths[some, None] + widths) / 2
+    nearest = np.partition(gaps, 1, axis=1)[:, 1] / np.maximum(widths[some], 1e-9)
+    reach = np.ptp(middles, axis=0) / max(np.median(widths), 1e-9)
+    return bool(np.median(nearest) > 0.1 or reach.min() > THICKET)

@@ -1,0 +1,194 @@
+"""One pass through the depsgraph's instances, which sorts them into batches of like ones."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ..scenery import mesh_of
+from ..surface import Surface
+
+DEEPEST = 8  # levels of nesting that Blender follows
+PAST_THE_END = 2**31 - 1  # fills up a path
+UNNAMED = "Mesh"  # what Blender calls a mesh that nodes have made
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The instances of one mesh that came into a scatterer by the same way."""
+
+    chain: tuple[int, ...]  # session_uids: the nested scatterers, then the source if an object is
+    depths: tuple[int, ...]  # for each of those: how much of a path names its instance
+    surface: Surface
+    has_source: bool
+    is_object: bool  # the source is instanced as it is, as opposed to a copy of its mesh
+    material: str  # the name of its first, if it has one
+    order: Ints  # [n], among all of the scatterer's
+    path: Ints  # [n, DEEPEST]: Blender's lasting id of each level, the outermost first
+    matrix: Floats  # [n, 4, 4], to the world
+
+    @cached_property
+    def boxes(self) -> tuple[Floats, Floats]:
+        """In the world: the middle [n, 3], and half the size [n, 3]."""
+        (low, high), turn = self.surface.box, self.matrix[:, :3, :3]
+        return turn @ ((low + high) / 2) + self.matrix[:, :3, 3], np.abs(turn) @ ((high - low) / 2)
+
+
+@dataclass(frozen=True)
+class _Look:
+    scatterer: Any
+    obj: Any  # for a bare mesh, the object in whose nodes it was instanced
+    is_object: bool
+    surface: Surface | None  # None for what does not show
+    names: tuple[str, str]  # of the mesh and of its first material
+
+
+def has_nodes(obj: Any) -> bool:
+    return any(modifier.type == "NODES" and modifier.show_viewport for modifier in obj.modifiers)
+
+
+def may_scatter(obj: Any) -> bool:
+    return bool(obj.instance_type != "NONE" or (obj.modifiers and (obj.particle_systems or has_nodes(obj))))
+
+
+def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[Batch]]:
+    found: dict[Any, list[Batch]] = {obj: [] for obj in scatterers}
+    looks, rows_of = _sort(depsgraph, scatterers) if scatterers else ([], [])
+    if not looks:
+        return found
+    matrix, path = _places(depsgraph)
+    depth = (path != PAST_THE_END).sum(axis=1)
+    sources = list(map(_Sources(depsgraph).of, looks))
+    holder, scatterer = np.full(len(path), -1), np.zeros(len(path), np.int64)
+    for index, (look, source, rows) in enumerate(zip(looks, sources, rows_of, strict=True)):
+        scatterer[rows] = look.scatterer.session_uid
+        if source and (may_scatter(source) or (look.is_object and source.type != "MESH")):
+            holder[rows] = index
+            depth[rows] -= not look.is_object  # a copied mesh lies beside the instances that came with it
+    holders = _holders(holder, np.column_stack([scatterer, path]), depth)
+    for look, source, rows in zip(looks, sources, rows_of, strict=True):
+        if not look.surface:
+            continue
+        for way, alike in _by_way(np.column_stack([holders[rows], depth[rows]]), rows):
+            chain = [(sources[index], level) for level, index in enumerate(way[:-1]) if index >= 0]
+            chain += [(source, way[-1])] if source else []
+            uids, depths = tuple(obj.session_uid for obj, _ in chain), tuple(level for _, level in chain)
+            places = alike, path[alike], matrix[alike]
+            batch = Batch(uids, depths, look.surface, bool(source), look.is_object, look.names[1], *places)
+            found[look.scatterer].append(batch)
+    return found
+
+
+def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_Look], list[Ints]]:
+    """The looks, and the rows of `depsgraph.object_instances` that have each. This takes the time."""
+    waiting, looks, rows_of = set(scatterers), [], []
+    scatterer = None
+    known: dict[Any, list[int]] = {}
+    for row, instance in enumerate(depsgraph.object_instances):
+        if not instance.is_instance:  # an object comes just before its instances
+            if not waiting:
+                break
+            scatterer, known = instance.object.original, {}
+            scatterer = scatterer if scatterer in waiting else None
+            waiting.discard(scatterer)
+        elif scatterer:
+            obj = instance.object
+            if (rows := known.get(key := (obj.original, obj.data))) is None:
+                rows = known[key] = []
+                looks.append(_look(depsgraph, scatterer, instance))
+                rows_of.append(rows)
+            rows.append(row)
+    return looks, list(map(np.array, rows_of))
+
+
+def _look(depsgraph: Any, scatterer: Any, instance: Any) -> _Look:
+    obj = instance.object
+    is_object = obj.original != scatterer and obj.data == obj.original.evaluated_get(depsgraph).data
+    surface = Surface(*mesh_of(obj)) if obj.type in ("MESH", "LIGHT") and instance.show_self else None
+    if obj.type != "MESH" or not surface:
+        return _Look(scatterer, obj.original, is_object, surface, ("", ""))
+    material = next((each.name_full for each in obj.data.materials if each), "")
+    return _Look(
+        scatterer,
+        obj.original,
+        is_object,
+        surface if len(surface.corners) else None,
+        (obj.data.name, material),
+    )
+
+
+def _places(depsgraph: Any) -> tuple[Floats, Ints]:
+    """The matrix and the path of every row."""
+    count = len(depsgraph.object_instances)
+    matrix, ids = np.empty((count, 4, 4), np.float32), np.empty((count, DEEPEST), np.int32)
+    depsgraph.object_instances.foreach_get("matrix_world", matrix.ravel())
+    depsgraph.object_instances.foreach_get("persistent_id", ids.ravel())
+    backwards = (ids != PAST_THE_END).sum(axis=1, keepdims=True) - 1 - np.arange(DEEPEST)
+    return matrix.transpose(0, 2, 1), np.take_along_axis(ids, backwards % DEEPEST, axis=1)
+
+
+def _holders(holder: Ints, address: Ints, depth: Ints) -> Ints:
+    """[rows, levels]: the `holder` of the row at each depth that a row is nested in, or -1.
+
+    `address` is the scatterer and the path. What is nested comes just after what holds it.
+    """
+    row = np.arange(len(holder))
+    holders = np.full((len(row), depth[holder >= 0].max(initial=-1) + 1), -1)
+    for level in range(1, holders.shape[1]):
+        last = np.maximum.accumulate(np.where((holder >= 0) & (depth == level), row, 0))
+        inside = (depth > level) & (address[:, : level + 1] == address[last, : level + 1]).all(axis=1)
+        holders[:, level] = np.where(inside, holder[last], -1)
+    return holders
+
+
+def _by_way(ways: Ints, rows: Ints) -> list[tuple[list[int], Ints]]:
+    """Each different one of `ways` [n, k], and the rows that have it."""
+    found = []
+    while len(rows):
+        same = (ways == ways[0]).all(axis=1)
+        found.append((ways[0].tolist(), rows[same]))
+        ways, rows = ways[~same], rows[~same]
+    return found
+
+
+class _Sources:
+    """Object Info hands on a copy of a mesh, and Blender does not say whose. Its name and its size do."""
+
+    def __init__(self, depsgraph: Any) -> None:
+        self._depsgraph = depsgraph
+
+    def of(self, look: _Look) -> Any:
+        if look.is_object or not look.surface:
+            return look.obj if look.is_object else None
+        likeness = {obj: self._likeness(obj, look) for obj in self._named_by(look.obj)}
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        return best if best and likeness[best] else None
+
+    def _likeness(self, obj: Any, look: _Look) -> int:
+        assert look.surface
+        mesh = obj.evaluated_get(self._depsgraph).data
+        same_size = obj.type == "MESH" and len(mesh.vertices) == len(look.surface.points)
+        same_name = look.names[0] in (obj.data.name, mesh.name) and (same_size or look.names[0] != UNNAMED)
+        return 2 * same_name + same_size
+
+    def _named_by(self, scatterer: Any) -> list[Any]:
+        """By its modifiers and their nodes."""
+        found = [scatterer]
+        for block in found:
+            if block == scatterer or block.id_type != "OBJECT":
+                found += [used for used in self._uses[block] if used not in found]
+        return [block for block in found[1:] if block.id_type == "OBJECT" and block.data]
+
+    @cached_property
+    def _uses(self) -> dict[Any, list[Any]]:
+        kinds: Any = {"OBJECT", "NODETREE", "COLLECTION"}
+        users_of: Any = bpy.data.user_map(key_types=kinds, value_types=kinds)
+        uses = defaultdict(list)
+        for used, users in users_of.items():
+            for user in users:
+                uses[user].append(used)
+        return uses

@@ -1,0 +1,102 @@
+"""A mesh as arrays, which outlives Blender's evaluation of it and can be hit by a ray."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from .changes import changes
+from .scenery import mesh_of
+from .size import transformed
+
+RUN = 64  # triangles that share a bounding box
+HEAVY = 10_000  # faces from which a mesh is kept. A lighter one is quickly read again
+MOST_KEPT = 64
+
+_kept: dict[int, tuple[Any, "Surface"]] = {}  # by session_uid, with a stamp
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    points: Floats  # [V, 3]
+    corners: Ints  # [T, 3]
+
+    @cached_property
+    def box(self) -> Floats:
+        """[2, 3]: the low and the high corner."""
+        axes = self.points.T if len(self.points) else np.zeros((3, 1))
+        return np.array([(axis.min(), axis.max()) for axis in axes], float).T
+
+    @cached_property
+    def digest(self) -> tuple[int, ...]:
+        """Equal for equal ones."""
+        return len(self.corners), *(zlib.crc32(array.ravel().data) for array in (self.points, self.corners))
+
+    def triangles(self, matrix: Any) -> Floats:
+        """[T, 3, 3]"""
+        return transformed(self.points, matrix).take(self.corners, axis=0)
+
+    def distance(self, origin: Floats, direction: Floats, matrix: Any = None) -> float | None:
+        """To the first face on a ray, in lengths of `direction`.
+
+        A BVH tree of 500,000 triangles would hold up the first click ten times as long as these boxes do.
+        """
+        if matrix is not None:
+            if not np.linalg.det(matrix := np.array(matrix, float)):
+                return None
+            inverse = np.linalg.inv(matrix)
+            origin, direction = transformed(origin, inverse), inverse[:3, :3] @ direction
+        with np.errstate(divide="ignore", invalid="ignore"):
+            reached = (self._run_boxes - origin) / direction
+            enters, leaves = np.fmin(*reached).max(axis=1), np.fmax(*reached).min(axis=1)
+            runs = np.flatnonzero(leaves >= np.maximum(enters, 0))
+            faces = (runs[:, None] * RUN + np.arange(RUN)).ravel()
+            a, b, c = (
+                self.points[corner] - origin for corner in self.corners[faces[faces < len(self.corners)]].T
+            )
+            sides = np.array([np.cross(p, q) @ direction for p, q in ((b, c), (c, a), (a, b))])
+            weights = sides / sides.sum(axis=0)
+            along = (weights * [a @ direction, b @ direction, c @ direction]).sum(axis=0)
+            along = along[(weights.min(axis=0) >= -1e-9) & (along >= 0)]
+        return float(along.min() / (direction @ direction)) if len(along) else None
+
+    @cached_property
+    def _run_boxes(self) -> Floats:
+        """[2, runs, 3], a hair too large."""
+        corners, starts = self.corners.ravel(), np.arange(0, self.corners.size, 3 * RUN)
+        axes = [axis.take(corners) for axis in np.ascontiguousarray(self.points.T)]
+        low, high = (
+            [extreme.reduceat(axis, starts) for axis in axes] for extreme in (np.minimum, np.maximum)
+        )
+        hair = 1e-6 * np.ptp(self.box, axis=0).max()
+        return np.array([np.array(low, float).T - hair, np.array(high, float).T + hair])
+
+
+def passes_near(origin: Floats, direction: Floats, middle: Floats, radius: Floats) -> Ints:
+    """The spheres that a ray meets, nearest first."""
+    offset = middle - origin
+    along = offset @ direction
+    met = np.flatnonzero(
+        np.einsum("ij,ij->i", offset, offset) - np.maximum(along, 0) ** 2 <= radius**2 * 1.001
+    )
+    return met[(along - radius)[met].argsort(kind="stable")]
+
+
+def surface_of(obj: Any, depsgraph: Any) -> Surface:
+    """Its own, with modifiers and without instances."""
+    evaluated = obj.evaluated_get(depsgraph)
+    if evaluated.type != "MESH" or len(evaluated.data.polygons) < HEAVY:
+        return Surface(*mesh_of(evaluated))
+    stamp = changes.shape_stamp(obj), depsgraph.as_pointer(), depsgraph.scene.frame_current
+    known, surface = _kept.pop(obj.session_uid, (None, None))
+    if not surface or known != stamp:
+        fresh = Surface(*mesh_of(evaluated))
+        # Blender reports a new shape whenever a modifier has run, as it does for a change of the grass on it.
+        surface = surface if surface and surface.digest == fresh.digest else fresh
+    _kept[obj.session_uid] = stamp, surface
+    if len(_kept) > MOST_KEPT:
+        del _kept[next(iter(_kept))]
+    return surface
