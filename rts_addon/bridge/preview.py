@@ -24,7 +24,6 @@ from .reader import Reader, same_level
 from .recording import Recording
 from .survey import Actor, Survey
 
-STOCK_UP_TICKS = 60
 WAITS = "is new or has changed. The next Play takes that in"
 PLAYED_AGAIN = "The scene has changed, so the take was played again from its start"
 
@@ -138,8 +137,6 @@ class Preview:
                 self.timeline.step()
         while self.world.tick < tick and goes_on():
             self.timeline.step()
-            if self.world.tick % STOCK_UP_TICKS == 0:
-                self.props.stock_up(self.world, self.cast.height, self.objects_by_id())
         self.props.follow(self.world)
         self.bulletin, self.looking_through = Bulletin.after_seek(self.timeline), self.world.camera
         self._settle()

@@ -1,8 +1,6 @@
 """The throwaway objects that show a preview's shots, chunks, stumps and building sites."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,11 +14,11 @@ from . import stage
 from .click_layers import click_layer
 from .hierarchy import role_of
 from .models import Models
+from .shots import Swarm, chunk_batches, shot_batches
 from .sights import Chunk, Sights
 from .surface import Surface
 from .survey import Survey
 
-ARROW_LENGTH = 0.5  # as a share of the shooter's height
 NOTHING = (0, 0, 0)  # the scale of what is out of use. Hiding it would make Blender rebuild its depsgraph
 
 
@@ -36,47 +34,14 @@ class Ghost:
     rising: Any  # the object that holds a copy of it by its foot
 
 
-class _Pool:
-    """Objects are used again, because adding or removing one is slow in a large scene."""
-
-    def __init__(self) -> None:
-        self._used: dict[Hashable, tuple[Hashable, Any]] = {}  # by key: the look, and the object
-        self._spare: dict[Hashable, list[Any]] = {}  # by look
-        self._makers: dict[Hashable, Callable[[], Any]] = {}  # by look
-
-    def keep_only(self, keys: set[Any]) -> None:
-        for key in self._used.keys() - keys:
-            look, obj = self._used.pop(key)
-            obj.scale = NOTHING
-            self._spare.setdefault(look, []).append(obj)
-
-    def get(self, key: Hashable, look: Hashable, make: Callable[[], Any]) -> tuple[Hashable, Any]:
-        """What a key has once been given, it keeps."""
-        if key not in self._used:
-            self._makers[look] = make
-            if not self._spare.setdefault(look, []):
-                self._add_spares(look, 1 + len(self._used) // 2)  # many cost Blender little more than one
-            self._used[key] = look, self._spare[look].pop()
-        return self._used[key]
-
-    def double(self) -> None:
-        """Have as many to spare as are in use."""
-        for look, count in Counter(look for look, _ in self._used.values()).items():
-            self._add_spares(look, count - len(self._spare[look]))
-
-    def _add_spares(self, look: Hashable, count: int) -> None:
-        for _ in range(count):
-            self._spare[look].append(obj := self._makers[look]())
-            obj.scale = NOTHING
-
-
 class Props:
     def __init__(self, world: World, survey: Survey, collection: Any) -> None:
         self.sights = Sights(world)
         self.chunks: list[Chunk] = []
         self.ghosts: dict[str, Ghost] = {}  # by id
         self._world, self._models = world, Models(collection, stage.mark_throwaway)
-        self._shots, self._heaps = _Pool(), _Pool()
+        self._shots, self._heaps = Swarm(collection), Swarm(collection)
+        self._lying: list[tuple[str, int]] | None = None  # the chunks that show, with their amounts
         self._cleared: set[str] = set()  # the emptied factories, which are out of sight
         self._stumps: dict[str, Any] = {}  # by id, also those that a seek has put out of use
         self._known_ghosts: dict[str, Ghost] = {}  # likewise
@@ -90,17 +55,9 @@ class Props:
 
     def follow(self, world: World) -> None:
         """Show this world from now on: another moment of the same level."""
-        self._world, self.sights, self.chunks = world, Sights(world), []
-        self._shots.keep_only(set())
-        self._heaps.keep_only(set())
-
-    def stock_up(self, world: World, height: Floats, objects: dict[str, Any]) -> None:
-        """Make the shots and chunks of a moment that is wound past, so that a seek to it need add none."""
-        self.follow(world)
-        self._show_shots(world.moment(), height, objects)
-        self._show_chunks(objects)
-        self._shots.double()
-        self._heaps.double()
+        self._world, self.sights, self.chunks, self._lying = world, Sights(world), [], None
+        for swarm in (self._shots, self._heaps):
+            swarm.show((), self.survey)
 
     def strike(self, view_layer: Any, objects: dict[str, Any]) -> None:
         """Put everything out of sight, and give the user's objects back."""
@@ -111,9 +68,11 @@ class Props:
         """Take in an edit of the scene."""
         self.survey = survey
         self._chunk_models: dict[str, Any] | None = None
+        self._lying = None
 
     def show(self, moment: Moment, height: Floats, view_layer: Any, objects: dict[str, Any]) -> None:
-        self._show_shots(moment, height, objects)
+        self.flights = self.sights.flights(moment, height)
+        self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.survey)
         self._show_chunks(objects)
         buildings, emptied = self.sights.buildings(), set(self.sights.emptied)
         if back := (self.ghosts.keys() - buildings.keys()) | (self._cleared - emptied):
@@ -131,40 +90,12 @@ class Props:
         members = self.survey.hierarchy.members
         stage.unhide(view_layer, (each for name in names & objects.keys() for each in members(objects[name])))
 
-    def _show_shots(self, moment: Moment, height: Floats, objects: dict[str, Any]) -> None:
-        self.flights = flights = self.sights.flights(moment, height)
-        self._shots.keep_only(set(flights.id.tolist()))
-        columns = (flights.id, flights.source, flights.position, flights.direction)
-        for key, source, position, (x, y, z) in zip(*(column.tolist() for column in columns), strict=True):
-            shooter = objects.get(self._world.units.ids[source])
-            model = shooter and shooter.rts.unit_type and shooter.rts.unit_type.projectile
-            is_own, obj = self._prop(self._shots, key, model, None)
-            obj.location, obj.rotation_euler = (
-                position,
-                (0, -math.atan2(z, math.hypot(x, y)), math.atan2(y, x)),
-            )
-            obj.scale = (1 if is_own else ARROW_LENGTH * height[source],) * 3
-
     def _show_chunks(self, objects: dict[str, Any]) -> None:
-        shown, self.chunks = set(self.chunks), self.sights.chunks()
-        self._heaps.keep_only({chunk.id for chunk in self.chunks})
-        for chunk in self.chunks:
-            if chunk not in shown:
-                model = self._chunk_model(chunk.resource, objects)
-                is_own, obj = self._prop(self._heaps, chunk.id, model, chunk.resource)
-                obj.location, obj.rotation_euler[2] = chunk.position, chunk.heading
-                obj.scale = (1 if is_own else chunk.size,) * 3
-
-    def _prop(self, pool: _Pool, key: Hashable, model: Any, resource: str | None) -> tuple[bool, Any]:
-        """A shot, or a chunk of the resource. The flag says that it is a copy of a model of the user's."""
-
-        def make() -> Any:
-            if model:
-                return self._models.copy(self.survey, model, standing=resource is not None)
-            return self._models.arrow() if resource is None else self._models.heap(resource)
-
-        look, obj = pool.get(key, model.session_uid if model else resource, make)
-        return isinstance(look, int), obj
+        lying = [(site.id, site.amount) for site in self._world.sites.chunks.values() if site.present]
+        if lying != self._lying:
+            self._lying, self.chunks = lying, self.sights.chunks()
+            batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))
+            self._heaps.show(batches, self.survey)
 
     def _chunk_model(self, resource: str, objects: dict[str, Any]) -> Any:
         if self._chunk_models is None:

@@ -8,7 +8,8 @@ from bl_ext.user_default.rts_preview.bridge.versions import assign_action
 from bl_ext.user_default.rts_preview.core import Target, Use
 
 from tests.blender.baking import MODULE, go_to, moments, script
-from tests.blender.making import action, add_move, baked, box, entry, fill, ground, points, tag
+from tests.blender.drawn import meshes
+from tests.blender.making import action, add_move, baked, box, entry, fill, ground, tag
 from tests.blender.rigging import biped, gait, held, prop
 from tests.snapshot import differences, snapshot
 
@@ -39,9 +40,9 @@ def village(own_models=False):
 def sight(only=""):
     """The bounds of every mesh that can be seen, by what it is."""
     found = {}
-    for obj in (obj for obj in bpy.context.scene.objects if only in obj.name):
-        if obj.type == "MESH" and obj.visible_get() and np.ptp(shape := points([obj]), axis=0).max() > 0.01:
-            name = obj.name.rpartition(":")[2].split(".")[0].split(" (")[0]
+    for drawn, shape in meshes():
+        if only in drawn and np.ptp(shape, axis=0).max() > 0.01:
+            name = drawn.rpartition(":")[2].split(".")[0].split(" (")[0]
             found.setdefault(name, []).append(np.r_[shape.min(axis=0), shape.max(axis=0)])
     return {name: np.sort(bounds, axis=0) for name, bounds in found.items()}
 

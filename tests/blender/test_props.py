@@ -3,13 +3,13 @@
 import bpy
 import numpy as np
 import pytest
-from bl_ext.user_default.rts_preview.bridge.hierarchy import THROWAWAY
 from bl_ext.user_default.rts_preview.bridge.rays import Probe, Ray
 from bl_ext.user_default.rts_preview.core import Move, Stop, Target
 from bl_ext.user_default.rts_preview.ui import orders, session
 from mathutils import Vector
 
-from tests.blender.making import box, ground, play, points, tag
+from tests.blender.drawn import meshes
+from tests.blender.making import box, ground, play, tag
 from tests.snapshot import differences, snapshot
 
 
@@ -30,12 +30,7 @@ def model(name, size):
 
 def shown(name):
     """The vertices of each throwaway object that is in use, and has this in its name."""
-    found = [
-        points([obj])
-        for obj in bpy.data.objects
-        if THROWAWAY in obj and name in obj.name and obj.visible_get() and obj.type == "MESH"
-    ]
-    return [each for each in found if np.ptp(each, axis=0).max() > 0]
+    return [shape for drawn, shape in meshes() if name in drawn and "(playing)" in drawn]
 
 
 def until(condition):
@@ -55,7 +50,7 @@ def right_click_on(x, y):
 
 
 @pytest.mark.parametrize("own", [False, True])
-def test_shots_fly_on_an_arc_and_their_objects_are_used_again(peon, own):
+def test_shots_fly_on_an_arc_and_add_no_objects(peon, own):
     dummy = tag("UNIT", box("Dummy", 0, 12, (1, 1, 2.1)))
     dummy.rts.team, dummy.rts.stance = "red", "PASSIVE"
     kind = peon.rts.unit_type

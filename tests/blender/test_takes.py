@@ -13,6 +13,7 @@ from bl_ext.user_default.rts_preview.ui import session
 from bl_ext.user_default.rts_preview.ui.properties.take import KINDS
 
 from tests.blender.directing import direct, rigged_village
+from tests.blender.drawn import meshes
 from tests.blender.making import (
     add_move,
     box,
@@ -57,10 +58,8 @@ def walker():
 
 def on_show():
     preview, running = session.current.preview, session.current
-    seen = (obj for obj in bpy.context.scene.objects if obj.type == "MESH" and obj.visible_get())
-    places = ((obj.name.split(".")[0], obj.matrix_world) for obj in seen if obj.matrix_world.median_scale)
     return (
-        sorted((name, *(round(x, 3) for row in matrix for x in row)) for name, matrix in places),
+        sorted((name.split(".")[0], *shape.round(3).flat) for name, shape in meshes()),
         sorted(preview.bulletin.numbers, key=repr),
         [
             text

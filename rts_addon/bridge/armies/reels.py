@@ -4,19 +4,20 @@ A reel is one clip at even steps, or a grid of a gait's steps by those of a clip
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ...core.animation.layers import Layers, Mix
-from ...core.animation.states import stand_in
+from ...core.animation.states import State, stand_in
 from ...core.arrays import Bools, Floats, Ints
 from ...core.clock import DT, TICK_RATE
 from ...core.pieces import UnitType
 from ..repertoire import REST, Repertoire
 
-MOST_STEPS = 64  # of a clip, which has one for each tick if it is shorter
+MOST_STEPS = 64  # of a clip. A shorter one has one for each tick, and a gait two, as it keeps to no tick
 FEWEST_STEPS = 8
 GRID_STEPS, FEWEST_GRID_STEPS = (16, 8), (6, 3)  # of the legs, and of the upper body
 THINNING = 0.85
@@ -55,6 +56,7 @@ class Reels:
         for (state, variant), number in repertoire.numbers.items():
             choices = kind.clips[state].choices if state in kind.clips else ()
             self._seconds[number] = choices[variant].length if variant < len(choices) else 1
+        self._gaits = self._clips_of(kind, lambda state: state.playback == "gait" and not state.upper_body)
         self.reels = full = [*self._single_clips(), *self._grids(kind)]
         share = 1.0
         while len(self) > most_poses and share > 1 / MOST_STEPS:
@@ -113,33 +115,29 @@ class Reels:
         return [Reel(number, REST, (self._steps_of(number), 1)) for number in range(len(self._seconds))]
 
     def _grids(self, kind: UnitType) -> list[Reel]:
-        states, numbers = kind.all_states(), self._repertoire.numbers
-
-        def clips_of(names: list[str]) -> list[int]:
-            shown = {stand_in(name, kind.clips, states) for name in names}
-            return [number for (state, _), number in numbers.items() if state in shown]
-
-        gaits = [name for name, state in states.items() if state.playback == "gait" and not state.upper_body]
-        masked = [
-            name
-            for name, state in states.items()
-            if state.upper_body
-            and (name != "shoot" or kind.range)
-            and stand_in(name, kind.clips, states) != "idle"
-        ]
+        shoots = kind.range > 0
+        masked = self._clips_of(kind, lambda state: state.upper_body and (shoots or state.name != "shoot"))
+        idle = self._clips_of(kind, lambda state: state.name == "idle")  # which is never laid over a gait
         found = []
-        for upper in clips_of(masked):
+        for upper in sorted(set(masked) - set(idle)):
             across = min(self._steps_of(upper, self._repertoire.upper > 0), GRID_STEPS[1])
-            for body in clips_of(gaits):
+            for body in self._gaits:
                 down = min(self._steps_of(body), GRID_STEPS[0] if across > 1 else MOST_STEPS)
                 found += [Reel(body, upper, (down, across))] if body != upper else []
         return found
+
+    def _clips_of(self, kind: UnitType, wanted: Callable[[State], bool]) -> list[int]:
+        """The numbers of those that show for the wanted states."""
+        states = kind.all_states()
+        shown = {stand_in(name, kind.clips, states) for name, state in states.items() if wanted(state)}
+        return [number for (name, _), number in self._repertoire.numbers.items() if name in shown]
 
     def _steps_of(self, number: int, columns: Any = slice(None)) -> int:
         poses = self._repertoire.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
         if np.ptp(poses[:, columns], axis=0).max(initial=0) < STILL:
             return 1
-        return int(np.clip(round(self._seconds[number] * TICK_RATE) + 1, FEWEST_STEPS, MOST_STEPS))
+        ticks = round(self._seconds[number] * TICK_RATE)
+        return int(np.clip(ticks * (1 + (number in self._gaits)) + 1, FEWEST_STEPS, MOST_STEPS))
 
 
 def _heaviest(mix: Mix, numbers: Ints) -> tuple[Ints, Floats]:

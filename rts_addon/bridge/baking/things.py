@@ -8,8 +8,8 @@ from mathutils import Matrix
 
 from ..hierarchy import role_of
 from ..models import Models
-from ..props import ARROW_LENGTH
 from ..rig.actions import shape_keys_of
+from ..shots import ARROW_LENGTH
 from ..survey import Survey
 from ..versions import HAS_SLOTS
 from .film import Sighting

@@ -1,0 +1,88 @@
+"""Shots in flight and chunks on the ground, as instances: a battle has thousands, and they come and go."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.units import Units
+from .armies.instancing import HEADING, PITCH, SIZE, Points, model_group
+from .models import Models
+from .sights import Chunk, Flights
+from .stage import mark_throwaway
+from .survey import Survey
+
+ARROW_LENGTH = 0.5  # as a share of the shooter's height
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Things that look alike."""
+
+    model: Any  # an object of the user's, or None for the plain one
+    resource: str | None  # None for shots
+    position: Floats  # [n, 3]
+    heading: Floats
+    pitch: Floats
+    size: Floats  # of the plain model. The user's is as large as it is
+
+
+class Swarm:
+    """One object for each look, however many there are of it."""
+
+    def __init__(self, collection: Any) -> None:
+        self._collection = collection
+        self._points: dict[Hashable, Points] = {}  # by look
+        self._in_use: set[Hashable] = set()
+
+    def show(self, batches: Iterable[Batch], survey: Survey) -> None:
+        """No two batches have the same look."""
+        unused, self._in_use = self._in_use, set()
+        for batch in batches:
+            look = batch.model.session_uid if batch.model else None, batch.resource
+            if look not in self._points:
+                self._points[look] = self._new_points(batch, survey)
+            size = np.ones(len(batch.size)) if batch.model else batch.size
+            self._points[look].write(batch.position, {HEADING: batch.heading, PITCH: batch.pitch, SIZE: size})
+            self._in_use.add(look)
+        for unneeded in unused - self._in_use:
+            self._points[unneeded].write(np.zeros((0, 3)), {})
+
+    def _new_points(self, batch: Batch, survey: Survey) -> Points:
+        name = "Shots (playing)" if batch.resource is None else "Chunks (playing)"
+        holder = mark_throwaway(bpy.data.collections.new(name))
+        models = Models(holder, mark_throwaway)
+        if batch.model:
+            models.copy(survey, batch.model, standing=batch.resource is not None)
+        elif batch.resource is None:
+            models.arrow()
+        else:
+            models.heap(batch.resource)
+        return Points(name, model_group(name, holder, mark_throwaway), self._collection, mark_throwaway)
+
+
+def shot_batches(flights: Flights, units: Units, height: Floats, objects: dict[str, Any]) -> list[Batch]:
+    kinds = units.type[flights.source]
+    kinds_by_model: dict[Any, list[int]] = {}
+    for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+        shooter = objects.get(units.ids[flights.source[np.argmax(kinds == kind)]])
+        model = shooter and shooter.rts.unit_type and shooter.rts.unit_type.projectile
+        kinds_by_model.setdefault(model, []).append(kind)
+    x, y, z = flights.direction.T
+    columns = np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y)), ARROW_LENGTH * height[flights.source]
+    chosen = {model: np.isin(kinds, of_model) for model, of_model in kinds_by_model.items()}
+    return [
+        Batch(model, None, flights.position[rows], *(column[rows] for column in columns))
+        for model, rows in chosen.items()
+    ]
+
+
+def chunk_batches(chunks: list[Chunk], model_of: Callable[[str], Any]) -> list[Batch]:
+    by_resource: dict[str, list[tuple[float, ...]]] = {}
+    for chunk in chunks:
+        by_resource.setdefault(chunk.resource, []).append((*chunk.position, chunk.heading, 0, chunk.size))
+    tables = {resource: np.array(rows) for resource, rows in by_resource.items()}
+    return [Batch(model_of(name), name, table[:, :3], *table[:, 3:].T) for name, table in tables.items()]
