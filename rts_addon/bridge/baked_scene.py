@@ -113,11 +113,33 @@ def _last_bake(scene: Any, take: Any) -> _Bake:
     marked = [obj for collection in collections for obj in collection.objects if BAKED in obj]
     marked.sort(key=lambda obj: (obj.name == obj[BAKED], -obj.session_uid))
     objects = list({obj[BAKED]: obj for obj in marked}.values())
-    animated = filter(None, [*objects, *map(shape_keys_of, objects)])
-    data = {user.action for block in animated for _, user in players(block)} | {obj.data for obj in objects}
-    data |= {slot.material for obj in objects for slot in obj.material_slots}
-    ours = frozenset(block for block in data if block and BAKED in block and not block.library)
-    return _Bake(bake, scenery, shown, frozenset([*collections, *objects]), ours)
+    return _Bake(bake, scenery, shown, frozenset([*collections, *objects]), _used_by(objects))
+
+
+def _used_by(objects: list[Any]) -> frozenset[Any]:
+    """All that a bake made for them, however deep: actions, meshes, nodes and what the nodes read."""
+    found: set[Any] = set()
+    last = set(objects)
+    while last:
+        used = {block for user in last for block in _uses(user) if block}
+        last = {block for block in used - found if BAKED in block and not block.library}
+        found |= last
+    return frozenset(found.difference(objects))
+
+
+def _uses(block: Any) -> list[Any]:
+    if block.id_type == "OBJECT":
+        animated = filter(None, (block, shape_keys_of(block)))
+        return [
+            block.data,
+            *(user.action for each in animated for _, user in players(each)),
+            *(slot.material for slot in block.material_slots),
+            *(modifier.node_group for modifier in block.modifiers if modifier.type == "NODES"),
+        ]
+    if block.id_type == "NODETREE":
+        sockets = (socket for node in block.nodes for socket in node.inputs)
+        return [socket.default_value for socket in sockets if socket.type in ("OBJECT", "COLLECTION")]
+    return list(block.objects) if block.id_type == "COLLECTION" else []
 
 
 def _let_go(scene: Any, take: Any, old: _Bake) -> None:

@@ -90,7 +90,7 @@ def copy_take(take: Any, name: str = "") -> Any:
     scene, serial = take.id_data, serial_of(take)
     copy = new_take(scene, name)
     take = take_with(scene, serial)
-    for key in ("duration", "bake_poses", "bake_numbers", "bake_cameras"):
+    for key in ("duration", "bake_poses", "bake_armies", "bake_seconds", "bake_numbers", "bake_cameras"):
         setattr(copy, key, getattr(take, key))
     with edits.writing():
         for order in take.orders:

@@ -11,6 +11,7 @@ import bpy
 import numpy as np
 
 from ..bridge.armies.muster import sketch
+from ..bridge.baking.estimate import Scales
 from ..bridge.changes import changes
 from ..bridge.hierarchy import role_of
 from ..bridge.naming import job_of
@@ -48,6 +49,7 @@ class AuthoredView:
     markings: list[Marking] = field(default_factory=list)
     sizes: dict[int, Size] = field(default_factory=dict)  # by session_uid
     teams: frozenset[str] = frozenset()
+    scales: Scales | None = None
 
 
 @dataclass
@@ -123,6 +125,7 @@ def _look(context: Any) -> AuthoredView:
         markings,
         {actor.obj.session_uid: actor.size for actor in survey.actors},
         frozenset(marking.team for marking in markings if marking.team),
+        Scales(survey) if survey.actors else None,
     )
 
 

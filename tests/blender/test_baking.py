@@ -2,7 +2,7 @@
 
 import bpy
 import pytest
-from bl_ext.user_default.rts_preview.bridge.baking.bake import bake
+from bl_ext.user_default.rts_preview.bridge.baking.bake import Bake
 from bl_ext.user_default.rts_preview.bridge.versions import assign_action
 from bl_ext.user_default.rts_preview.core import Move
 from bl_ext.user_default.rts_preview.core.problem import Problem
@@ -48,7 +48,7 @@ def test_a_bake_that_is_given_up_or_fails_changes_nothing(pair, is_first, share)
         bpy.ops.rts.bake(seconds=1)
     before, keys = snapshot(), animation()
     for end in (GeneratorExit, MemoryError):
-        steps = bake(bpy.context.scene, bpy.context.view_layer, 2)
+        steps = Bake(bpy.context.scene, bpy.context.view_layer, 2).steps()
         next(done for done in steps if done > share)
         with pytest.raises(end):
             steps.throw(end)
@@ -56,7 +56,7 @@ def test_a_bake_that_is_given_up_or_fails_changes_nothing(pair, is_first, share)
 
 
 def test_a_bake_whose_take_goes_meanwhile_is_refused(pair):
-    before, steps = snapshot(), bake(bpy.context.scene, bpy.context.view_layer, 1)
+    before, steps = snapshot(), Bake(bpy.context.scene, bpy.context.view_layer, 1).steps()
     next(steps)
     bpy.context.scene.rts.takes.clear()
     with pytest.raises(Problem, match="Bake again"):

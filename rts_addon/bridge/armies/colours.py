@@ -9,12 +9,19 @@ from typing import Any
 from mathutils import Color
 
 from ...core.teams import team_colour
+from ..survey import Actor
 
 TEAM_COLOUR = "team_colour"
 
 
 def linear_colour(team: str) -> tuple[float, ...]:
     return (*Color(team_colour(team)).from_srgb_to_scene_linear()[:], 1.0)
+
+
+def object_colour(actor: Actor) -> Any:
+    """Of its largest mesh, since all its instances are one object."""
+    skins = [part.obj for part in actor.parts if part.obj.type == "MESH"]
+    return max(skins, key=lambda obj: len(obj.data.vertices), default=actor.obj).color
 
 
 def paint(objects: Iterable[Any], team: str) -> None:

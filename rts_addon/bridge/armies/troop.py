@@ -13,7 +13,7 @@ from ..puppet import Puppet
 from ..repertoire import Repertoire
 from ..stage import Made
 from ..survey import Actor
-from .colours import TEAM_COLOUR
+from .colours import TEAM_COLOUR, object_colour
 from .instancing import HEADING, HIDDEN, POSE, PROPS, SIZE, Points, pose_group
 from .pose_cache import poses_of
 
@@ -50,8 +50,7 @@ class Troop:
         self.poses = poses_of(actor, self.repertoire, recipe.kind, self.made.mark, among)
         group = pose_group(self._name, self.poses, self.made.mark)
         self.points = Points(self._name, group, collection, self.made.mark)
-        skins = [part.obj for part in actor.parts if part.obj.type == "MESH"]
-        self.points.obj.color = max(skins, key=lambda obj: len(obj.data.vertices), default=actor.obj).color
+        self.points.obj.color = object_colour(actor)
 
     def stock(self, count: int) -> None:
         """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph."""

@@ -1,80 +1,106 @@
 """A bake, from the scene to its end, in steps between which it can be given up."""
 
-import math
 from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 
 from ...core.problem import Problem
 from ...core.world import World
+from ..armies import pose_cache
+from ..armies.muster import require_few_enough
 from ..baked_scene import Draft
 from ..problems import NO_UNITS
 from ..reader import Reader
-from ..survey import Survey
+from ..survey import Survey, team_of
 from ..takes import current_take, new_take
 from . import cameras, things
+from .army_film import ArmyFilm
+from .estimate import Plan, Scales, as_instances, as_strips
 from .film import Film
-from .keys import MOTION
+from .keys import MOTION, Mark
 from .numbers import add_numbers
 from .studio import Studio
+from .tally import Tally
 from .units import Units
 
-MOST_UNIT_FRAMES = 2_000_000
-SLOWEST_RATE = 24  # frames a second, for that limit: fewer frames still need every tick
-LAST_FRAME = 1_048_574  # of any scene
-SHOOTING = 0.6  # its share of the work
+# Shares of the work.
+SAMPLING = 0.1  # the poses of armies
+WRITING = 0.4  # the keys, if every unit is a real rig
 
 
-def bake(scene: Any, view_layer: Any, seconds: float) -> Generator[float, None, int]:
-    """Yields the share that is done, and returns the frame count. 0 seconds mean the whole take.
+class Bake:
+    """Making one changes nothing, and refuses at once what is past a limit."""
 
-    If it is closed or fails, the file is as it was. Otherwise it replaces the current take's last bake.
-    """
-    survey = Survey.now(scene, view_layer)
-    if not survey.actors:
-        raise NO_UNITS
-    take, current = current_take(scene), _which_take(scene)
-    name, as_strips = (take.name, take.bake_poses == "STRIPS") if take else ("Take", True)
-    with_numbers, with_cameras = (take.bake_numbers, take.bake_cameras) if take else (False, False)
-    reader, fps = Reader(survey, take), scene.render.fps / scene.render.fps_base
-    objects = {reader.id_of(obj): obj for obj in survey.with_role("FACTORY")}
-    frames = _frame_count(survey, seconds or reader.scenario.duration, fps)
-    film = Film(World(reader.scenario), np.array([a.size.height for a in survey.actors]), frames, fps)
-    for share in film.shoot():
-        yield SHOOTING * share
+    def __init__(self, scene: Any, view_layer: Any, seconds: float = 0) -> None:
+        self._scene, self._survey = scene, Survey.now(scene, view_layer)
+        if not self._survey.actors:
+            raise NO_UNITS
+        require_few_enough(self._survey)
+        take = current_take(scene)
+        self.plan: Plan = Scales(self._survey).plan(scene, take, seconds)
 
-    with Draft(scene, current_take(scene), name) as draft:
-        studio = Studio(film, scene.frame_start, f"{name} Motion", draft.mark)
-        units = Units(studio, draft.bake, as_strips)
-        for row, actor in enumerate(survey.actors):
-            units.add(row, actor, reader.repertoires[reader.id_of(actor.obj)])
-            yield SHOOTING + (1 - SHOOTING) * row / len(survey.actors)
-        things.add_shots_and_chunks(studio, survey, objects, draft.bake)
-        things.change_scenery(studio, survey, objects, draft.scenery)
-        facing = add_numbers(studio, draft.bake) if with_numbers and film.numbers else None
-        cuts = cameras.add_cameras(studio, units.puppets, draft.bake) if with_cameras else {}
-        studio.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], studio.frames)
-        draft.bake[MOTION] = studio.motion.name
-        if _which_take(scene) != current:
-            raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
-        shown = draft.adopt(current_take(scene) or new_take(scene), survey, studio.stand_ins, frames)
-    cameras.add_markers(shown, cuts)
-    if facing:
-        facing.target = shown.camera
-    return frames
+    def steps(self) -> Generator[float, None, None]:
+        """Yields the share that is done.
+
+        If it is closed or fails, the file is as it was. Otherwise it replaces the current take's last bake.
+        """
+        scene, survey, frames = self._scene, self._survey, self.plan.frames
+        take, current = current_take(scene), _which_take(scene)
+        # An edit of the list of takes moves them in memory, so this one is not read after the first step.
+        name, strips, instances = take.name if take else "Take", as_strips(take), as_instances(take)
+        with_cameras = take and take.bake_cameras
+        viewer = take and take.baked_scene and take.baked_scene.camera
+        reader = Reader(survey, take)
+        world, height = World(reader.scenario), reader.roll.height
+        tally = Tally(reader.roll.spawned, viewer or scene.camera) if take and take.bake_numbers else None
+        with Draft(scene, take, name) as draft:
+            armies = (yield from self._muster(reader, world, draft.mark)) if instances else []
+            film = Film(world, height, armies, frames, scene.render.fps / scene.render.fps_base)
+            shot = 1 - WRITING * len(film.rigs) / len(height)
+            yield from _between(SAMPLING * bool(armies), shot, film.shoot(tally))
+
+            studio = Studio(film, scene.frame_start, f"{name} Motion", draft.mark)
+            units = Units(studio, survey, reader, draft.bake)
+            yield from _between(shot, 1, units.write(strips))
+            objects = {reader.id_of(obj): obj for obj in survey.with_role("FACTORY")}
+            things.add_shots(studio, survey, reader.roll, draft.bake)
+            things.add_chunks(studio, survey, objects, draft.bake)
+            things.change_scenery(studio, survey, objects, draft.scenery)
+            facing = add_numbers(studio, tally.numbers, draft.bake) if tally and tally.numbers else None
+            cuts = cameras.add_cameras(studio, units, draft.bake) if with_cameras else {}
+            studio.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], studio.frames)
+            draft.bake[MOTION] = studio.motion.name
+            if _which_take(scene) != current:
+                raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
+            shown = draft.adopt(current_take(scene) or new_take(scene), survey, studio.stand_ins, frames)
+        cameras.add_markers(shown, cuts)
+        if facing:
+            facing.target = shown.camera
+
+    def _muster(self, reader: Reader, world: World, mark: Mark) -> Generator[float, None, list[ArmyFilm]]:
+        spawned = [(index, actor) for index, actor in enumerate(self._survey.actors) if actor.army]
+        armies, each = [], SAMPLING / max(len(spawned), 1)
+        for done, (index, actor) in enumerate(spawned):
+            name = reader.id_of(actor.obj)
+            rows = slice(*np.searchsorted(reader.roll.actor, (index, index + 1)).tolist())
+            kind = world.units.type_of(rows.start)
+            sampling = pose_cache.sampling(actor, reader.repertoires[name], kind, mark, len(spawned))
+            poses = yield from _between(done * each, (done + 1) * each, sampling)
+            armies.append(ArmyFilm(name, team_of(actor.obj), rows, poses, self.plan.frames))
+        return armies
+
+
+def _between(start: float, end: float, steps: Generator[float, None, Any]) -> Generator[float, None, Any]:
+    """One stage's steps, as shares of the whole."""
+    with closing(steps):
+        try:
+            while True:
+                yield start + (end - start) * next(steps)
+        except StopIteration as done:
+            return done.value
 
 
 def _which_take(scene: Any) -> tuple[int, int]:
     return scene.rts.take_index, len(scene.rts.takes)
-
-
-def _frame_count(survey: Survey, seconds: float, fps: float) -> int:
-    units = len(survey.actors)
-    most = min(
-        MOST_UNIT_FRAMES / units / max(fps, SLOWEST_RATE), (LAST_FRAME - survey.scene.frame_start) / fps
-    )
-    if seconds > most:
-        fault = f"{seconds:.0f} seconds of {units} unit{'s' * (units > 1)} are too long"
-        raise Problem("Bake", fault, f"Bake at most {math.floor(most)} seconds")
-    return max(math.ceil(seconds * fps - 1e-4), 1) + 1

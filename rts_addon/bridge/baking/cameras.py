@@ -6,17 +6,18 @@ from typing import Any
 import bpy
 
 from ..eyes import EYE_HEIGHT, FIELD_OF_VIEW, GLANCE_DOWN
-from ..puppet import Puppet
+from ..survey import Actor
 from .studio import Studio
+from .units import Units
 
 MARKER = "RTS: "  # begins the name of each marker that a bake made
 
 
-def add_cameras(studio: Studio, puppets: dict[str, Puppet], collection: Any) -> dict[int, Any]:
+def add_cameras(studio: Studio, units: Units, collection: Any) -> dict[int, Any]:
     """By the scene's frame: the camera to cut to, or None for the scene's own."""
     film = studio.film
     names = dict.fromkeys(filter(None, film.cuts.values()))
-    cameras = {name: _camera(studio, name, puppets[name], collection) for name in names}
+    cameras = {name: _camera(studio, units, name, collection) for name in names}
     cuts = {0: None} | film.cuts if cameras else {}
     return {int(studio.frames[0]) + frame: name and cameras[name] for frame, name in cuts.items()}
 
@@ -36,15 +37,31 @@ def add_markers(scene: Any, cuts: dict[int, Any]) -> None:
         scene.timeline_markers.new(name, frame=frame).camera = camera or own
 
 
-def _camera(studio: Studio, name: str, puppet: Puppet, collection: Any) -> Any:
-    if own := next((obj for obj in puppet.objects if obj.type == "CAMERA"), None):
-        return own
-    units = studio.film.world.units
-    height = studio.film.height[units.row[name]]
-    data = studio.mark(bpy.data.cameras.new(f"{name} Eyes (baked)"))
-    data.angle, data.clip_start, data.clip_end = FIELD_OF_VIEW, 0.02 * height, 500 * height
-    camera = studio.mark(bpy.data.objects.new(data.name, data))
-    camera.parent, camera.location = puppet.root, (units.radius[units.row[name]], 0, EYE_HEIGHT * height)
-    camera.rotation_euler = math.pi / 2 - GLANCE_DOWN, 0, -math.pi / 2
+def _camera(studio: Studio, units: Units, name: str, collection: Any) -> Any:
+    """An instance has no objects, so its camera rides on an empty that goes the same way."""
+    row = studio.film.world.units.row[name]
+    actor, puppet = units.actor(row), units.puppets.get(row)
+    own = next((index for index, part in enumerate(actor.parts) if part.obj.type == "CAMERA"), None)
+    if puppet and own is not None:
+        return puppet.objects[own]
+    camera = studio.mark(bpy.data.objects.new(f"{name} Eyes (baked)", _lens(studio, name, actor, own)))
     collection.objects.link(camera)
+    camera.parent = puppet.root if puppet else studio.mark(bpy.data.objects.new(f"{name} (baked)", None))
+    if not puppet:
+        collection.objects.link(camera.parent)
+        units.move(camera.parent, row)
+    if own is None:
+        ahead = studio.film.world.units.radius[row] * actor.size.height / studio.film.height[row]
+        camera.location = ahead, 0, EYE_HEIGHT * actor.size.height
+        camera.rotation_euler = math.pi / 2 - GLANCE_DOWN, 0, -math.pi / 2
+    else:
+        camera.matrix_basis = actor.size.frame(actor.unit_type).inverted() @ actor.parts[own].matrix
     return camera
+
+
+def _lens(studio: Studio, name: str, actor: Actor, own: int | None) -> Any:
+    if own is not None:
+        return actor.parts[own].obj.data
+    lens, height = studio.mark(bpy.data.cameras.new(f"{name} Eyes (baked)")), actor.size.height
+    lens.angle, lens.clip_start, lens.clip_end = FIELD_OF_VIEW, 0.02 * height, 500 * height
+    return lens

@@ -1,118 +1,142 @@
 """Plays a take, and keeps all that there is to see of it in arrays.
 
-It is sampled at every frame and at every tick, so that what is made of it is also right between frames.
+Real rigs are sampled at every frame and at every tick, so that their keys are also right between frames.
+Armies keep only their place and pose, at whole frames.
 """
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ...core.animation.layers import DEPTH, Layers, Mix
-from ...core.arrays import Floats
+from ...core.arrays import Bools, Floats, Ints
 from ...core.clock import DT, TICK_RATE
-from ...core.damage_numbers import Number, Numbers
 from ...core.world import Moment, World
 from ..sights import Chunk, Sights
+from .army_film import ArmyFilm
+from .tally import Tally
+from .ways import Ways
 
 NEAR = 0.05  # frames. A tick as close as this to a frame gets no sample of its own
 LEAP = 0.25  # radii in one tick that a unit's velocity does not account for
 
+# One shot at one sample. Its source is a row.
+SIGHTING = np.dtype(
+    [("sample", "i4"), ("id", "i4"), ("source", "i4"), ("position", "f4", 3), ("direction", "f4", 3)]
+)
 
-@dataclass(eq=False)
-class Sighting:
-    """A shot or a chunk, from its first sample to its last."""
 
-    of: Any  # the shooter's row, or the resource
-    samples: list[int] = field(default_factory=list)
-    poses: list[tuple[float, ...]] = field(default_factory=list)  # position, Euler angles and size
+@dataclass
+class Stay:
+    """Of a chunk, for as long as it looks the same."""
 
-    def add(self, sample: int, *pose: float) -> None:
-        if self.poses[-2:] == [pose, pose]:
-            self.samples[-1] = sample
-        else:
-            self.samples.append(sample)
-            self.poses.append(pose)
+    chunk: Chunk
+    first: int  # sample
+    last: int
 
 
 class Film:
-    """It is empty until `shoot` has run. Arrays are [sample, unit, ...], and a moment is a sample's index."""
+    """It is empty until `shoot` has run. A moment is a sample's index, and `height` is by the world's row."""
 
-    def __init__(self, world: World, height: Floats, frame_count: int, fps: float) -> None:
-        self.world, self.height, self.fps = world, height, fps
+    def __init__(
+        self, world: World, height: Floats, armies: Sequence[ArmyFilm], frame_count: int, fps: float
+    ) -> None:
+        self.world, self.height, self.armies, self.fps = world, height, armies, fps
+        self.instanced = np.zeros(len(height), bool)
+        for army in armies:
+            self.instanced[army.rows] = True
+        self.rigs: Ints = np.flatnonzero(~self.instanced)  # the rows of the others
         ticks = np.arange(0, (frame_count - 1) * TICK_RATE / fps) * fps / TICK_RATE
-        between = ticks[np.abs(ticks - np.round(ticks)) > NEAR]
+        between = ticks[(np.abs(ticks - np.round(ticks)) > NEAR) & bool(len(self.rigs))]
         self.frames = np.sort(np.concatenate([np.arange(frame_count), between]))  # [S], from 0
-        shape = len(self.frames), len(world.units)
-        self.position = np.empty((*shape, 3), np.float32)
-        self.heading = np.empty(shape, np.float32)  # it counts whole turns, so that nothing spins
-        self.shown = np.empty(shape, bool)
-        self.leapt = np.zeros(shape, bool)  # since the sample before, as in a teleport
-        self.shots: dict[int, Sighting] = {}
-        self.chunks: dict[str, Sighting] = {}
+        self.stays: list[Stay] = []
         self.emptied: dict[str, int] = {}  # by Job Factory: the first sample without it
         self.risen: dict[str, Floats] = {}  # by building: [S], from 0 to 1
-        self.numbers: list[Number] = []
         self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
+        shape = len(self.frames), len(self.rigs)
+        self._ways, self._shown = Ways(self.frames, len(self.rigs)), np.empty(shape, bool)
         kinds = np.int16, np.int16, np.float32, np.float32
         self._body, self._upper = (Mix(*(np.zeros((*shape, DEPTH), kind) for kind in kinds)) for _ in "12")
         self._props = np.empty((*shape, 2), np.int16)
-        self._sights, self._floating = Sights(world), Numbers()
-        self._lying: list[Chunk] = self._sights.chunks()
+        self._sights = Sights(world)
+        self._sightings = [np.zeros(0, SIGHTING)]
+        self._lying: dict[Chunk, Stay] = {}
 
-    @property
-    def layers(self) -> Layers:
-        return Layers(*self._body.arrays, self._upper, self._props, tuple(self.world.animator.names))
-
-    def shoot(self) -> Iterator[float]:
+    def shoot(self, tally: Tally | None) -> Generator[float, None, None]:
         """Yields the share that is done."""
         world = self.world
         for sample, frame in enumerate(self.frames.tolist()):
             tick = round(frame * TICK_RATE / self.fps, 6)
             while world.tick < tick:
                 self._step(sample)
+                if tally:
+                    tally.step(world)
             moment = world.moment(lag=world.tick - tick)
-            self._note_units(sample, moment)
-            self._note_things(sample, moment)
+            self._note_rigs(sample, moment)
+            for army in self.armies if frame % 1 == 0 else ():
+                army.note(int(frame), moment)
+            self._note_shots(sample, moment)
+            self._note_sites(sample)
             yield (sample + 1) / len(self.frames)
+
+    def way(self, row: int) -> tuple[Ways, int]:
+        """The ways that this unit's is among, and its column there."""
+        for army in self.armies:
+            if army.rows.start <= row < army.rows.stop:
+                return army.ways, row - army.rows.start
+        return self._ways, int(np.searchsorted(self.rigs, row))
+
+    def performance(self, row: int) -> tuple[Layers, Bools]:
+        """[S]: a real rig's layers, and whether it shows."""
+        _, column = self.way(row)
+        layers = Layers(*self._body.arrays, self._upper, self._props, tuple(self.world.animator.names))
+        return layers[:, column], self._shown[:, column]
+
+    def shots(self) -> np.ndarray:
+        """Every SIGHTING, by shot and then by time."""
+        found = np.concatenate(self._sightings)
+        return found[np.argsort(found["id"], kind="stable")]
 
     def _step(self, sample: int) -> None:
         world, units = self.world, self.world.units
         before = units.position.copy()
         world.step()
         unexplained = units.position - before - units.velocity * DT
-        self.leapt[sample] |= np.hypot(*unexplained.T) > LEAP * units.radius
+        leapt = np.hypot(*unexplained.T) > LEAP * units.radius
+        self._ways.leapt[sample] |= leapt[self.rigs]
+        for army in self.armies:
+            army.ways.leapt[math.ceil(self.frames[sample])] |= leapt[army.rows]
         self._sights.step()
-        self._lying = self._sights.chunks()
-        kinds = {event.kind for event in world.events}
-        if kinds & {"health", "delivered"}:
-            earlier = set(self._floating)
-            self._floating.step(world.tick, world.events)
-            self.numbers += [number for number in self._floating if number not in earlier]
-        if "camera" in kinds:
+        if any(event.kind == "camera" for event in world.events):
             self.cuts[math.ceil(self.frames[sample])] = world.camera
 
-    def _note_units(self, sample: int, moment: Moment) -> None:
-        self.position[sample], self.shown[sample] = moment.position, moment.shown
-        turns = np.round((self.heading[sample - 1] - moment.heading) / math.tau) if sample else 0
-        self.heading[sample] = moment.heading + turns * math.tau
-        self._props[sample] = moment.layers.props
-        for whole, now in ((self._body, moment.layers), (self._upper, moment.layers.upper)):
+    def _note_rigs(self, sample: int, moment: Moment) -> None:
+        rows = self.rigs
+        layers = moment.layers[rows]
+        self._ways.note(sample, moment.position[rows], moment.heading[rows])
+        self._shown[sample], self._props[sample] = moment.shown[rows], layers.props
+        for whole, now in ((self._body, layers), (self._upper, layers.upper)):
             for array, values in zip(whole.arrays, now.arrays, strict=True):
                 array[sample] = values
 
-    def _note_things(self, sample: int, moment: Moment) -> None:
+    def _note_shots(self, sample: int, moment: Moment) -> None:
         if len(moment.shots.id):
-            flights = self._sights.flights(moment, self.height)
-            columns = flights.id, flights.source, flights.position, flights.direction
-            for key, source, position, (x, y, z) in zip(*(c.tolist() for c in columns), strict=True):
-                turn = 0, -math.atan2(z, math.hypot(x, y)), math.atan2(y, x)
-                self.shots.setdefault(key, Sighting(source)).add(sample, *position, *turn, 1)
-        for chunk in self._lying:
-            sighting = self.chunks.setdefault(chunk.id, Sighting(chunk.resource))
-            sighting.add(sample, *chunk.position, 0, 0, chunk.heading, chunk.size)
+            flights, seen = (
+                self._sights.flights(moment, self.height),
+                np.empty(len(moment.shots.id), SIGHTING),
+            )
+            seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
+            seen["position"], seen["direction"] = flights.position, flights.direction
+            self._sightings.append(seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen)
+
+    def _note_sites(self, sample: int) -> None:
+        earlier, self._lying = self._lying, {}
+        for chunk in self._sights.chunks():
+            if not (stay := earlier.get(chunk)):
+                self.stays.append(stay := Stay(chunk, sample, sample))
+            self._lying[chunk], stay.last = stay, sample
         for name in self._sights.emptied[len(self.emptied) :]:
             self.emptied.setdefault(name, sample)
         for name, progress in self._sights.buildings().items():

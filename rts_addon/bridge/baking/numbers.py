@@ -15,12 +15,12 @@ LANE = 1.4  # in sizes of the text
 _COLOURS = {"damage": (1, 0.04, 0.02), "healing": (0.1, 1, 0.1), "resource": (1, 0.75, 0.13)}
 
 
-def add_numbers(studio: Studio, collection: Any) -> Any:
+def add_numbers(studio: Studio, numbers: list[Number], collection: Any) -> Any:
     """Returns the constraint whose target they all face, for the camera to be put in."""
     facing = studio.mark(bpy.data.objects.new("Numbers (baked)", None))
     facing.rotation_euler.x, facing.empty_display_size = math.pi / 2, 1e-4
     collection.objects.link(facing)
-    materials = {kind: _material(studio, kind) for kind in sorted({n.kind for n in studio.film.numbers})}
+    materials = {kind: _material(studio, kind) for kind in sorted({n.kind for n in numbers})}
     texts: dict[Any, Any] = {}
 
     def make(look: tuple[str, Any, int]) -> Any:
@@ -35,7 +35,7 @@ def add_numbers(studio: Studio, collection: Any) -> Any:
         collection.objects.link(obj)
         return obj
 
-    shown = filter(None, (_appearance(studio, number) for number in studio.film.numbers))
+    shown = filter(None, (_appearance(studio, number) for number in numbers))
     studio.stage(shown, make, 0.01 * float(np.median(studio.film.height)))
     return facing.constraints.new("COPY_ROTATION")
 
@@ -49,8 +49,9 @@ def _appearance(studio: Studio, number: Number) -> Appearance | None:
         return None
     times, height = (film.frames[samples] / film.fps).tolist(), film.height[row]
     above = [(0, 0, height * (ABOVE + RISE * number.risen(time))) for time in times]
+    ways, column = film.way(row)
     values = {
-        "location": film.position[samples, row] + above,
+        "location": ways.at(film.frames[samples], column) + above,
         "color": np.array([(*_COLOURS[number.kind], number.opacity(time)) for time in times]),
         "scale": np.full((len(samples), 3), SIZE * height * number.size),
     }

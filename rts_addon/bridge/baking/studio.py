@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Floats, Ints
 from ..puppet import Puppet
 from ..survey import Actor
 from .film import Film
@@ -26,6 +26,7 @@ class Appearance:
 class Studio:
     def __init__(self, film: Film, first_frame: int, name: str, mark: Mark) -> None:
         self.film, self.frames, self.mark = film, film.frames + first_frame, mark
+        self.frame_count = int(film.frames[-1]) + 1
         self.motion = Motion(name, mark)
         self.stand_ins: dict[Any, Any] = {}  # authored objects, and their baked copies
 
@@ -44,10 +45,6 @@ class Studio:
             for path in ("hide_render", "hide_viewport"):
                 if not getattr(light, path):
                     self.motion.key(light, vector_keys(path, self.frames, gone, 0.1, every))
-
-    def show_while(self, puppet: Puppet, shown: Bools) -> None:
-        if not shown.all():
-            self.resize(puppet, np.outer(shown, np.ones(3)))
 
     def stage(self, appearances: Iterable[Appearance], make: Callable[[Any], Any], tolerance: float) -> None:
         """An object that is out of use plays the next appearance of its look."""

@@ -1,44 +1,90 @@
-"""Writes what the game makes and takes away: shots, chunks, emptied Job Factories, stumps and buildings."""
+"""Writes what the game makes and takes away: shots, chunks, emptied Job Factories, stumps and buildings.
 
+Shots and chunks are a few objects that are used again and again, or instances if armies make them.
+"""
+
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
+import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ...core.arrays import Floats, Ints
+from ..armies.muster import Roll
 from ..hierarchy import role_of
 from ..models import Models
 from ..rig.actions import shape_keys_of
 from ..shots import ARROW_LENGTH
 from ..survey import Survey
 from ..versions import HAS_SLOTS
-from .film import Sighting
+from .film import Stay
 from .keys import PLACE_TOLERANCE, size_keys
+from .passing import Arcs, add_passing, flying, lying
 from .studio import Appearance, Studio
 
+ARC_TOLERANCE = 0.01  # of a unit's height
 
-def add_shots_and_chunks(studio: Studio, survey: Survey, objects: dict[str, Any], collection: Any) -> None:
+
+def add_shots(studio: Studio, survey: Survey, roll: Roll, collection: Any) -> None:
+    film, shots, models = studio.film, studio.film.shots(), Models(collection, studio.mark, "baked")
+    looks = [actor.unit_type and actor.unit_type.projectile for actor in survey.actors]
+    for look in dict.fromkeys(looks):
+
+        def make(models: Models, look: Any = look) -> Any:
+            return models.copy(survey, look, standing=False) if look else models.arrow()
+
+        fires_it = np.array([other == look for other in looks])[roll.actor]
+        size = np.ones(len(fires_it)) if look else ARROW_LENGTH * film.height
+        if len(seen := shots[(fires_it & film.instanced)[shots["source"]]]):
+            frame = film.frames[seen["sample"]].astype(int)
+            arcs = flying(seen, frame, size[seen["source"]], ARC_TOLERANCE * survey.unit_height)
+            _instance(studio, f"{look.name} Shots" if look else "Shots", make, arcs, collection)
+        seen = shots[(fires_it & ~film.instanced)[shots["source"]]]
+        appearances = [
+            _appearance(
+                look, shot["sample"], shot["position"], _turn(shot["direction"]), size[shot["source"][0]]
+            )
+            for shot in np.split(seen, np.flatnonzero(np.diff(seen["id"])) + 1)
+            if len(shot)
+        ]
+        studio.stage(appearances, lambda _: make(models), PLACE_TOLERANCE * survey.unit_height)
+
+
+def add_chunks(studio: Studio, survey: Survey, objects: dict[str, Any], collection: Any) -> None:
     """`objects` are the authored ones, by id."""
     film, models = studio.film, Models(collection, studio.mark, "baked")
-    tolerance = PLACE_TOLERANCE * survey.unit_height
-
-    def maker(plain: Callable[[Any], Any], standing: bool) -> Callable[[Any], Any]:
-        return lambda look: plain(look) if isinstance(look, str) else models.copy(survey, look, standing)
-
-    def shot(sighting: Sighting) -> Appearance:
-        unit_type = survey.actors[sighting.of].unit_type
-        if model := unit_type and unit_type.projectile:
-            return _appearance(sighting, model, 1)
-        return _appearance(sighting, "", ARROW_LENGTH * film.height[sighting.of])
-
     own = {
         site.resource: obj.rts.chunk_object
         for site in reversed(film.world.sites.factories.values())
         if (obj := objects.get(site.id)) and role_of(obj) == "FACTORY" and obj.rts.chunk_object
     }
-    chunks = (_appearance(c, own.get(c.of, c.of), 1 if c.of in own else None) for c in film.chunks.values())
-    studio.stage(map(shot, film.shots.values()), maker(lambda _: models.arrow(), False), tolerance)
-    studio.stage(chunks, maker(models.heap, True), tolerance)
+    by_resource: dict[str, list[Stay]] = defaultdict(list)
+    for stay in film.stays:
+        by_resource[stay.chunk.resource].append(stay)
+    for resource, stays in by_resource.items():
+
+        def make(models: Models, resource: str = resource) -> Any:
+            return (
+                models.copy(survey, own[resource], standing=True)
+                if resource in own
+                else models.heap(resource)
+            )
+
+        samples = np.array([(stay.first, stay.last) for stay in stays])
+        poses = np.array([(*s.chunk.position, s.chunk.heading, s.chunk.size) for s in stays])
+        size = np.ones(len(stays)) if resource in own else poses[:, 4]
+        if film.armies:
+            first, last = film.frames[samples].T
+            arcs = lying(np.ceil(first).astype(int), last.astype(int), poses[:, :3], poses[:, 3], size)
+            _instance(studio, f"Chunks of {resource}", make, arcs, collection)
+        else:
+            appearances = (
+                _appearance(resource, np.arange(a, b + 1), pose[:3], np.array([0, 0, pose[3]]), its_size)
+                for (a, b), pose, its_size in zip(samples, poses, size, strict=True)
+            )
+            studio.stage(appearances, lambda _: make(models), PLACE_TOLERANCE * survey.unit_height)
 
 
 def change_scenery(studio: Studio, survey: Survey, objects: dict[str, Any], collection: Any) -> None:
@@ -74,8 +120,20 @@ def _play_along(copy: Any, original: Any) -> None:
             animation.action_slot = own.action_slot
 
 
-def _appearance(sighting: Sighting, look: Any, size: float | None) -> Appearance:
-    poses = np.array(sighting.poses)
-    sizes = poses[:, 6] if size is None else np.full(len(poses), size)
-    values = {"location": poses[:, :3], "rotation_euler": np.unwrap(poses[:, 3:6], axis=0)}
-    return Appearance(look, np.array(sighting.samples), values | {"scale": np.outer(sizes, np.ones(3))})
+def _instance(studio: Studio, name: str, make: Callable[[Models], Any], arcs: Arcs, collection: Any) -> None:
+    model = studio.mark(bpy.data.collections.new(f"{name} Model (baked)"))
+    make(Models(model, studio.mark, "baked"))
+    add_passing(studio, name, model, arcs, collection)
+
+
+def _turn(direction: Floats) -> Floats:
+    """[n, 3] Euler angles that point +X these ways."""
+    x, y, z = direction.T
+    return np.unwrap(np.column_stack([0 * x, -np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)]), axis=0)
+
+
+def _appearance(look: Any, samples: Ints, position: Floats, turn: Floats, size: float) -> Appearance:
+    values: dict[str, Any] = {"location": position, "rotation_euler": turn, "scale": size}
+    return Appearance(
+        look, samples, {path: np.broadcast_to(v, (len(samples), 3)) for path, v in values.items()}
+    )

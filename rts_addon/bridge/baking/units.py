@@ -1,13 +1,16 @@
-"""Writes the baked copy of a unit."""
+"""Writes the baked copies of the units."""
 
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
 
 from ...core.animation.layers import Layers
+from ..armies.colours import object_colour, paint
 from ..puppet import Puppet
+from ..reader import Reader
 from ..repertoire import Repertoire
-from ..survey import Actor
+from ..survey import Actor, Survey, team_of
 from .keys import PLACE_TOLERANCE, TURN_TOLERANCE, size_keys, vector_keys
 from .sources import Sources
 from .sparse import sparse
@@ -16,44 +19,64 @@ from .studio import Studio
 
 
 class Units:
-    def __init__(self, studio: Studio, collection: Any, as_strips: bool) -> None:
-        self._studio, self._collection, self._as_strips = studio, collection, as_strips
+    def __init__(self, studio: Studio, survey: Survey, reader: Reader, collection: Any) -> None:
+        self._studio, self._actors, self._reader, self._collection = studio, survey.actors, reader, collection
         self._sources: dict[Repertoire, Sources] = {}
-        self.puppets: dict[str, Puppet] = {}  # by id
+        self.puppets: dict[int, Puppet] = {}  # by row
 
-    def add(self, row: int, actor: Actor, repertoire: Repertoire) -> None:
+    def write(self, as_strips: bool) -> Generator[float, None, None]:
+        """Yields the share that is done."""
         studio, film = self._studio, self._studio.film
-        name, layers = film.world.units.ids[row], film.layers[:, row]
-        puppet = self.puppets[name] = studio.copy(
-            actor, name, actor.size.frame(actor.unit_type), self._collection
-        )
-        puppet.root["rts_unit"] = name
-        self._move(puppet, row)
+        count = len(film.armies) + len(film.rigs)
+        for done, army in enumerate(film.armies, 1):
+            obj = army.write(film.height, studio.frames[0], self._collection, studio.mark)
+            actor = self.actor(army.rows.start)
+            parts, obj.color = actor.parts, object_colour(actor)
+            studio.stand_ins |= {p.obj: obj for p in parts if not p.instanced and p.obj.type != "CAMERA"}
+            yield done / count
+        for done, row in enumerate(film.rigs.tolist(), len(film.armies) + 1):
+            self._add_rig(row, as_strips)
+            yield done / count
+
+    def actor(self, row: int) -> Actor:
+        return self._actors[self._reader.roll.actor[row]]
+
+    def move(self, obj: Any, row: int) -> None:
+        """Have it stand and face as this unit does, and be as large."""
+        studio, film = self._studio, self._studio.film
+        ways, column = film.way(row)
+        frames = studio.frames[0] + ways.frames
+        position, heading, leapt = ways.position[:, column], ways.heading[:, column], ways.leapt[:, column]
+        obj.location, obj.rotation_euler = position[0].tolist(), (0, 0, float(heading[0]))
+        obj.scale = (float(self._reader.roll.size[row]),) * 3
+        curves = vector_keys("location", frames, position, PLACE_TOLERANCE * film.height[row], leapt)
+        (curves["rotation_euler", 2],) = sparse(frames, heading[:, None], TURN_TOLERANCE, leapt[:, None])
+        studio.motion.key(obj, curves)
+
+    def _add_rig(self, row: int, as_strips: bool) -> None:
+        studio, actor = self._studio, self.actor(row)
+        name, (layers, shown) = studio.film.world.units.ids[row], studio.film.performance(row)
+        puppet = studio.copy(actor, name, actor.size.frame(actor.unit_type), self._collection)
+        self.puppets[row], puppet.root["rts_unit"] = puppet, name
+        paint(puppet.objects, team_of(actor.obj))
+        self.move(puppet.root, row)
+        if not shown.all():
+            studio.resize(puppet, np.outer(shown, puppet.root.scale))
+        repertoire = self._reader.repertoires[self._reader.id_of(actor.obj)]
         if repertoire not in self._sources:
             self._sources[repertoire] = Sources(repertoire, actor, studio.mark)
         sources = self._sources[repertoire]
         puppet.pose(sources.channels, sources.channels.rest)
-        if self._as_strips:
+        if as_strips:
             for block in Performance(sources, studio.frames, layers, studio.mark).write(puppet):
                 studio.motion.include(block, studio.frames)
-        if sources.channels.props or not self._as_strips:
-            self._key_poses(puppet, sources, layers)
+        if sources.channels.props or not as_strips:
+            self._key_poses(puppet, sources, layers, as_strips)
 
-    def _move(self, puppet: Puppet, row: int) -> None:
-        studio, film = self._studio, self._studio.film
-        position, heading, leapt = film.position[:, row], film.heading[:, row], film.leapt[:, row]
-        puppet.place(position[0].tolist(), float(heading[0]))
-        curves = vector_keys("location", studio.frames, position, PLACE_TOLERANCE * film.height[row], leapt)
-        (curves["rotation_euler", 2],) = sparse(
-            studio.frames, heading[:, None], TURN_TOLERANCE, leapt[:, None]
-        )
-        studio.motion.key(puppet.root, curves)
-        studio.show_while(puppet, film.shown[:, row])
-
-    def _key_poses(self, puppet: Puppet, sources: Sources, layers: Layers) -> None:
+    def _key_poses(self, puppet: Puppet, sources: Sources, layers: Layers, as_strips: bool) -> None:
         """The props, and where there are no strips, all else."""
         studio, channels, poses = self._studio, sources.channels, sources.repertoire.poses(layers)
-        left = (np.abs(poses - channels.rest) > 1e-5).any(axis=0) & (not self._as_strips)
+        left = (np.abs(poses - channels.rest) > 1e-5).any(axis=0) & (not as_strips)
         for part, columns in channels.props.items():
             left[columns] = False
             path, _ = sources.path_of(columns[0])

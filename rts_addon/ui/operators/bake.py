@@ -1,7 +1,7 @@
 """Baking a take."""
 
 import time
-from collections.abc import Generator
+from contextlib import closing
 from typing import Any
 
 import bpy
@@ -11,7 +11,7 @@ from bpy.props import FloatProperty, IntProperty
 from ...bridge import takes
 from ...bridge.baked_scene import remove_bake
 from ...bridge.baking import gltf
-from ...bridge.baking.bake import bake
+from ...bridge.baking.bake import Bake
 from ...core.problem import Problem
 from .. import controls, session
 from ..redraw import redraw_viewports
@@ -27,8 +27,9 @@ class Baking:
 
     current: "Baking | None" = None
 
-    def __init__(self, context: Any, steps: Generator[float, None, int]) -> None:
-        self.steps, self.share = steps, 0.0
+    def __init__(self, context: Any, bake: Bake) -> None:
+        self.plan, self.steps, self.share = bake.plan, bake.steps(), 0.0
+        self.was_given_up = False
         self._manager, self._workspace = context.window_manager, context.workspace
         self._timer = self._manager.event_timer_add(0.01, window=context.window)
         for name in _GIVES_WAY_TO:  # another window may do these
@@ -39,7 +40,7 @@ class Baking:
         until = time.monotonic() + SLICE
         while time.monotonic() < until:
             self.share = next(self.steps)
-        self._workspace.status_text_set(f"Baking: {self.share:.0%}. Esc cancels")
+        self._workspace.status_text_set(f"Baking {self.plan}: {self.share:.0%}. Esc cancels")
         redraw_viewports()
 
     def end(self) -> None:
@@ -57,6 +58,7 @@ class Baking:
 def _give_up(*_: Any) -> None:
     """It leaves the handlers be, since Blender may be going through them."""
     if Baking.current:
+        Baking.current.was_given_up = True
         Baking.current.steps.close()
 
 
@@ -69,7 +71,7 @@ class RTS_OT_bake(ReportingOperator):
 
     seconds: FloatProperty(
         name="Seconds",
-        description="How much to bake. At 0, the whole take",
+        description="How much to bake. At 0, as the Bake panel says",
         min=0,
         max=10**6,
         options={"SKIP_SAVE"},
@@ -93,55 +95,58 @@ class RTS_OT_bake(ReportingOperator):
             Baking.current.end()
 
     def run(self, context: Any) -> None:
-        manager, steps = context.window_manager, self._steps(context)
+        bake, manager = self._begin(context), context.window_manager
         manager.progress_begin(0, 1)
         try:
-            while True:
-                manager.progress_update(next(steps))
-        except StopIteration as done:
-            self._report_end(done.value)
+            with closing(bake.steps()) as steps:
+                for share in steps:
+                    manager.progress_update(share)
         finally:
-            steps.close()
             manager.progress_end()
+        self.report({"INFO"}, f"Baked {bake.plan}")
 
     def invoke(self, context: Any, _event: Any) -> Any:
-        self._baking = Baking(context, self._steps(context))
+        try:
+            self._baking = Baking(context, self._begin(context))
+        except Problem as problem:
+            self.report({"ERROR"}, str(problem))
+            return {"CANCELLED"}
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def modal(self, _context: Any, event: Any) -> Any:
         """It keeps every event to itself, so that the scene stays as the bake has read it."""
-        frames = None
+        baking = self._baking
+        if event.type == "ESC" or baking.was_given_up:
+            return self._end("INFO", "Bake cancelled. Nothing has changed")
         try:
-            if event.type != "ESC":
-                if event.type == "TIMER":
-                    self._baking.work()
-                return {"RUNNING_MODAL"}
-        except StopIteration as done:
-            frames = done.value
-        except (Problem, ReferenceError) as error:
-            is_named = isinstance(error, Problem)
-            self.report(
-                {"ERROR"}, str(error) if is_named else "Bake: something was deleted meanwhile. Bake again"
-            )
-            self._baking.end()
-            return {"CANCELLED"}
+            if event.type == "TIMER":
+                baking.work()
+        except StopIteration:
+            self._end("INFO", f"Baked {baking.plan}")
+            return {"FINISHED"}
+        except Problem as problem:
+            return self._end("ERROR", str(problem))
+        except ReferenceError:
+            return self._end("ERROR", "Bake: something was deleted meanwhile. Bake again")
         except BaseException:
-            self._baking.end()
+            baking.end()
             raise
-        self._baking.end()
-        self._report_end(frames)
-        return {"FINISHED"} if frames else {"CANCELLED"}
+        return {"RUNNING_MODAL"}
 
     def cancel(self, _context: Any) -> None:
         self._baking.end()
 
-    def _steps(self, context: Any) -> Generator[float, None, int]:
+    def _begin(self, context: Any) -> Bake:
         session.stop()
-        return bake(context.scene, context.view_layer, self.seconds)
+        bake = Bake(context.scene, context.view_layer, self.seconds)
+        self.report({"INFO"}, f"Baking {bake.plan}")
+        return bake
 
-    def _report_end(self, frames: int | None) -> None:
-        self.report({"INFO"}, f"Baked {frames} frames" if frames else "Bake cancelled. Nothing has changed")
+    def _end(self, level: Any, text: str) -> set[str]:
+        self._baking.end()
+        self.report({level}, text)
+        return {"CANCELLED"}
 
 
 class RTS_OT_remove_bake(OnCurrentTake):

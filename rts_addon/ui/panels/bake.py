@@ -3,8 +3,10 @@
 from typing import Any
 
 from ...bridge.takes import current_take
+from ...core.problem import Problem
+from .. import authored
 from ..operators.bake import Baking
-from . import SidebarPanel
+from . import SidebarPanel, paragraph
 
 
 class RTS_PT_bake(SidebarPanel):
@@ -17,17 +19,28 @@ class RTS_PT_bake(SidebarPanel):
         row = layout.row(align=True)
         if baking := Baking.current:
             row.progress(factor=baking.share, text=f"{baking.share:.0%} (Esc cancels)")
+            layout.label(text=str(baking.plan))
             return
         row.operator("rts.bake", icon="RENDER_ANIMATION")
         if take and take.bake:
             row.prop(take.bake, "hide_viewport", text="")
             row.operator("rts.remove_bake", text="", icon="TRASH")
+        if scales := authored.view(context).scales:
+            try:
+                layout.label(text=str(scales.plan(context.scene, take)))
+            except Problem as problem:
+                box = layout.box()
+                box.alert = True
+                paragraph(context, box, str(problem).removeprefix("Bake: "))
         if take and take.baked_scene:
             layout.operator(
                 "rts.show_scene", text="Show Bake", icon="SCENE_DATA"
             ).uid = take.baked_scene.session_uid
         if take:
+            layout.prop(take, "bake_seconds")
             layout.prop(take, "bake_poses")
+            if scales and scales.has_armies:
+                layout.prop(take, "bake_armies")
             column = layout.column(heading="Also")
             column.prop(take, "bake_numbers")
             column.prop(take, "bake_cameras")

@@ -1,13 +1,17 @@
 """A take's bake, as it is stored."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 
 from .setting import numbered
 
 POSES = numbered(
     ("STRIPS", "NLA Strips", "Strips that play your own actions, so that an edit of one shows in the bake"),
     ("KEYS", "Keyframes", "Keys on every bone. Larger and slower, but needs no NLA to play or to export"),
+)
+ARMIES = numbered(
+    ("INSTANCES", "Instances", "One object for each army, which shows its cached poses by Geometry Nodes"),
+    ("RIGS", "Real Rigs", "A copy for each member of a small army, with true fades, to edit or to export"),
 )
 
 
@@ -18,6 +22,18 @@ class BakeSettings:
     scenery: PointerProperty(type=bpy.types.Collection)
     baked_scene: PointerProperty(type=bpy.types.Scene)
     bake_poses: EnumProperty(name="Poses", description="How the poses are baked", items=POSES, options=set())
+    bake_armies: EnumProperty(
+        name="Armies", description="What the members of armies become", items=ARMIES, options=set()
+    )
+    bake_seconds: FloatProperty(
+        name="Only the First",
+        description="How much of the take to bake. At 0, all of it",
+        min=0,
+        max=10**6,
+        step=100,
+        unit="TIME_ABSOLUTE",
+        options=set(),
+    )
     bake_numbers: BoolProperty(
         name="Damage Numbers",
         description="Bake damage, healing and deliveries as text that faces the camera",

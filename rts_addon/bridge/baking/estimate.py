@@ -1,0 +1,139 @@
+"""How much a bake will add to the file, told before anything is played or sampled, and the limits on that."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from ...core.animation.states import stand_in
+from ...core.clock import TICK_RATE
+from ...core.problem import Problem
+from ..armies import pose_cache, reels
+from ..clips import props_of
+from ..reader import SECONDS_AFTER_LAST_ORDER
+from ..survey import Actor, Survey
+from ..wiring import machines_of, wired_clips
+from .army_film import frame_bytes
+
+MOST_BYTES = 1_000_000_000  # of the armies' records
+MOST_UNIT_FRAMES = 2_000_000  # of real rigs
+MOST_MEMBERS_AS_RIGS = 500
+SLOWEST_RATE = 24  # frames a second, for the rigs' limit: fewer frames still need every tick
+LAST_FRAME = 1_048_574  # of any scene
+
+# Bytes in an uncompressed file, as measured.
+_SCENE = 60_000
+_ARMY, _MEMBER, _VERTEX = 150_000, 40, 250  # its nodes; one of its members; a vertex of its mesh, with faces
+_OBJECT, _BONE = 2_500, 1_100  # of a real rig
+_STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 1_500
+
+
+@dataclass(frozen=True)
+class _Unit:
+    """A tagged one."""
+
+    members: int  # 0 if it is no army
+    objects: int
+    bones: int
+    pose_bytes: int  # of its cached poses and its mesh
+    has_props: bool
+
+
+@dataclass(frozen=True)
+class Plan:
+    frames: int
+    size: float  # bytes
+
+    def __str__(self) -> str:
+        megabytes = self.size / 1e6
+        return f"{self.frames:,} frames, about {megabytes:,.{int(megabytes < 10)}f} MB"
+
+
+class Scales:
+    """Weighs the bakes of a scene. It holds no Blender data, so a panel may keep it."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._units = [_weigh(actor, survey) for actor in survey.actors]
+
+    @property
+    def has_armies(self) -> bool:
+        return any(unit.members for unit in self._units)
+
+    def plan(self, scene: Any, take: Any, seconds: float = 0) -> Plan:
+        """At 0 seconds, as long as the take says. A Problem if it is past a limit."""
+        seconds, fps = seconds or _length_of(take), scene.render.fps / scene.render.fps_base
+        armies = [unit for unit in self._units if unit.members and as_instances(take)]
+        rigs = [(unit, unit.members or 1) for unit in self._units if not unit.members or not armies]
+        records = fps * sum(frame_bytes(unit.members, unit.has_props) for unit in armies)  # a second
+        if (members := sum(unit.members for unit, _ in rigs)) > MOST_MEMBERS_AS_RIGS:
+            fault = f"the armies have {members:,} members, and {MOST_MEMBERS_AS_RIGS} can be real rigs"
+            raise Problem("Bake", fault, "Set Armies to Instances, or lower their Counts")
+        if seconds * records > MOST_BYTES:
+            fault = (
+                f"{seconds:.0f} seconds of these armies would take {seconds * records / 1e6:,.0f} MB, "
+                f"and the limit is {MOST_BYTES / 1e6:,.0f} MB"
+            )
+            remedy = f"Bake at most {math.floor(MOST_BYTES / records)} seconds, or lower their Counts"
+            raise Problem("Bake", fault, remedy)
+        _require_few_keys(sum(count for _, count in rigs), seconds, fps, scene.frame_start)
+        frames = max(math.ceil(seconds * fps - 1e-4), 1) + 1
+        size = _SCENE + frames / fps * records
+        size += sum(_ARMY + _MEMBER * unit.members + unit.pose_bytes for unit in armies)
+        size += sum(count * _rig_bytes(unit, seconds, as_strips(take)) for unit, count in rigs)
+        return Plan(frames, size)
+
+
+def as_instances(take: Any) -> bool:
+    return not take or take.bake_armies == "INSTANCES"
+
+
+def as_strips(take: Any) -> bool:
+    return not take or take.bake_poses == "STRIPS"
+
+
+def _length_of(take: Any) -> float:
+    last = max((order.time for order in take.orders), default=0) if take else 0
+    if take and (take.bake_seconds or take.duration > last):
+        return float(take.bake_seconds or take.duration)
+    return last + SECONDS_AFTER_LAST_ORDER
+
+
+def _require_few_keys(rigs: int, seconds: float, fps: float, first_frame: int) -> None:
+    most = min(MOST_UNIT_FRAMES / max(rigs, 1) / max(fps, SLOWEST_RATE), (LAST_FRAME - first_frame) / fps)
+    if seconds > most:
+        fault = f"{seconds:.0f} seconds of {rigs} unit{'s' * (rigs > 1)} are too long"
+        raise Problem("Bake", fault, f"Bake at most {math.floor(most)} seconds")
+
+
+def _rig_bytes(unit: _Unit, seconds: float, as_strips: bool) -> float:
+    keys = _STRIPS_A_SECOND + (0 if as_strips else _KEYS_A_BONE_SECOND * unit.bones)
+    return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
+
+
+def _weigh(actor: Actor, survey: Survey) -> _Unit:
+    bones = sum(len(part.obj.pose.bones) for part in actor.parts if part.obj.pose)
+    if not actor.army:
+        return _Unit(0, len(actor.parts), bones, 0, False)
+    vertices = pose_cache.vertex_count(actor, survey.depsgraph)
+    poses = min(_pose_count(actor.unit_type, survey.scene.render), pose_cache.MOST_POSES)
+    shapes = min(poses * vertices * pose_cache.VERTEX_BYTES, pose_cache.MEMORY_OF_ONE)
+    return _Unit(
+        actor.army.count, len(actor.parts), bones, shapes + _VERTEX * vertices, bool(props_of(actor))
+    )
+
+
+def _pose_count(unit_type: Any, render: Any) -> int:
+    """What the pose cache will hold, as far as the wiring tells."""
+    clips, states = wired_clips(unit_type), machines_of(unit_type).all_states()
+    frames = [clip.action.frame_range for choices in clips.values() for clip in choices]
+    ticks = (round((end - start) * render.fps_base / render.fps * TICK_RATE) for start, end in frames)
+    single = sum(min(max(count + 1, reels.FEWEST_STEPS), reels.MOST_STEPS) for count in ticks if count)
+    shoots = unit_type and unit_type.attack != "MELEE"
+    gaits = [name for name, state in states.items() if state.playback == "gait" and not state.upper_body]
+    masked = [name for name, state in states.items() if state.upper_body and (name != "shoot" or shoots)]
+    legs, arms = (
+        sum(
+            len(clips[shown]) for shown in {stand_in(name, clips, states) for name in names} if shown in clips
+        )
+        for names in (gaits, masked)
+    )
+    return 1 + single + legs * arms * math.prod(reels.GRID_STEPS)
