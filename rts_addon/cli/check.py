@@ -3,26 +3,38 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core import World, parse_scenario
+from ..core import Problem, World, parse_scenario
 from ..core.clock import to_ticks
 from ..core.disk import read_json
 from ..core.jobs import types
 from ..core.jobs.tasks import unplannable
 from ..core.orders import Edit, Target
-from ..core.presets import KINDS, read_preset
+from ..core.presets import KINDS, presets_beside, read_preset
 from ..core.scenario import Scenario
+from ..core.schema import label_of
 
 LISTED = 5  # names in one warning
+
+
+def files_in(paths: list[str]) -> Iterator[str]:
+    for path in paths:
+        if not Path(path).is_dir():
+            yield path
+        elif inside := sorted(Path(path).rglob("*.json")):
+            yield from map(str, inside)
+        else:
+            raise Problem(path, "is a folder with no .json file in it")
 
 
 def check(path: str) -> list[str]:
     """What it is, and then any warnings. What is invalid raises a Problem."""
     data = read_json(path)
     for kind, (key, _) in KINDS.items():
-        if isinstance(data, dict) and key in data and not {"terrain", "units"} & data.keys():
-            read_preset(path, kind)
-            return [f"a valid {key.replace('_', ' ')} preset"]
-    scenario = parse_scenario(data, presets=Path(path).parent / "presets")
+        like_one = isinstance(data, dict) and not {"terrain", "units"} & data.keys()
+        if like_one and (key in data or Path(path).resolve().parent.name == kind):
+            doubt = getattr(read_preset(path, kind), "doubt", "")
+            return [f"a valid {key.replace('_', ' ')} preset", *[f"warning: it {doubt}"] * bool(doubt)]
+    scenario = parse_scenario(data, presets=presets_beside(path))
     counts = ", ".join(
         f"{key} {len(getattr(scenario, key))}" for key in ("units", "factories", "stores", "orders")
     )
@@ -35,6 +47,8 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
     for job in dict.fromkeys([*scenario.job_types, *(factory.job for factory in scenario.factories)]):
         if problem := unplannable(job, job_types):
             yield str(problem)
+        if doubt := job_types[job].doubt:
+            yield f"{label_of(job, job_types[job])} {doubt}"
     buried = ~world.navigator.fits(units.position, 0)
     if names := [units.ids[row] for row in buried.nonzero()[0]]:
         yield f"these start on blocked ground, and will be pushed out: {_some(names)}"

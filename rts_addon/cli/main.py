@@ -12,8 +12,9 @@ from typing import NoReturn
 from ..core import Problem, load_scenario
 from ..core.clock import to_ticks
 from ..core.json_schema import as_text, scenario_schema
+from ..core.presets import presets_beside
 from ..core.scenario import Scenario
-from .check import check
+from .check import check, files_in
 from .listen.command import DEFAULT_MODEL, listen
 from .make_test import make_test
 from .run import run
@@ -21,6 +22,13 @@ from .settings import parse_setting, parse_variation, vary
 from .sweep import sweep
 
 BAD_INPUT = 2
+SCENARIO = "a scenario file, as Export in the Takes panel writes it"
+EXAMPLES = """examples:
+  rts run take.json --picture tracks.png
+  rts run take.json --set units.team:blue.speed=4
+  rts sweep take.json --vary units.team:blue.speed=2,4 --seeds 3
+  rts make-test take.json
+"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -28,11 +36,22 @@ class _Parser(argparse.ArgumentParser):
         raise Problem("", message, f"See `{self.prog} --help`")
 
 
+class _Version(argparse.Action):
+    """Looked up only when it is asked for, since that is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib import metadata
+
+        try:
+            print("rts", metadata.version("rts-preview"))
+        except metadata.PackageNotFoundError:
+            print("rts, from a checkout that is not installed")
+        parser.exit()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # a name that the console lacks letters for is no reason to fail
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the console lacks letters for
     try:
         options = _parser().parse_args(arguments)
         options.carry_out(options)
@@ -58,7 +77,8 @@ def _scenario(options: argparse.Namespace) -> Scenario:
                 path, "is the scenario or another output, and would be overwritten", "Name another file"
             )
         taken.add(Path(path).resolve())
-    return vary(load_scenario(options.scenario), map(parse_setting, getattr(options, "set", ())))
+    settings = map(parse_setting, getattr(options, "set", ()))
+    return vary(load_scenario(options.scenario), settings, presets_beside(options.scenario))
 
 
 def _run(options: argparse.Namespace) -> None:
@@ -68,7 +88,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _check(options: argparse.Namespace) -> None:
-    for path in options.files:
+    for path in files_in(options.files):
         try:
             print("\n".join(f"{path}: {line}" for line in check(path)))
         except Problem as problem:
@@ -77,7 +97,8 @@ def _check(options: argparse.Namespace) -> None:
 
 def _sweep(options: argparse.Namespace) -> None:
     variations = list(dict(map(parse_variation, options.vary)).items())
-    print(sweep(_scenario(options), variations, options.seeds or 1, options.jobs or None, options.out))
+    scenario, presets = _scenario(options), presets_beside(options.scenario)
+    print(sweep(scenario, presets, variations, options.seeds or 1, options.jobs or None, options.out))
 
 
 def _make_test(options: argparse.Namespace) -> None:
@@ -93,23 +114,31 @@ def _listen(options: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="rts", description="RTS Preview without Blender.")
+    parser = _Parser(prog="rts", description="RTS Preview without Blender.", epilog=EXAMPLES)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
     playing = _Parser(add_help=False)
-    playing.add_argument("scenario", help="a scenario file")
+    playing.add_argument("scenario", help=SCENARIO)
     playing.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="change a key, as in seed=3"
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a key, as in seed=3, factories.ID.amount=90 or units.team:red.health=80",
     )
 
     command = commands.add_parser("run", parents=[playing], help="run a scenario and print a summary as JSON")
-    command.add_argument("--ticks", type=_count, help="run this many ticks, not the scenario's duration")
+    command.add_argument(
+        "--ticks", type=_count, help="run this many ticks, of 30 a second, and not the scenario's duration"
+    )
     command.add_argument("--trace", metavar="OUT.npz", help="write every tick's positions and headings")
     command.add_argument("--events", metavar="OUT.jsonl", help="write the event log as JSON Lines")
     command.add_argument("--picture", metavar="OUT.png", help="draw the tracks over the map, as PNG or SVG")
     command.set_defaults(carry_out=_run)
 
     command = commands.add_parser("check", help="validate scenarios and presets")
-    command.add_argument("files", nargs="+")
+    command.add_argument("files", nargs="+", help="files, or folders of them")
     command.set_defaults(carry_out=_check)
 
     command = commands.add_parser("sweep", parents=[playing], help="run many variations, and print a table")
@@ -118,7 +147,7 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="KEY=VALUES",
-        help="try each of a,b,c or of first:last:step",
+        help="try each of a,b,c or of first:last:step, for a key as in --set",
     )
     command.add_argument("--seeds", type=_count, help="run each variation with this many seeds")
     command.add_argument("--jobs", type=_count, help="how many processes; one for each core by default")
@@ -126,7 +155,7 @@ def _parser() -> argparse.ArgumentParser:
     command.set_defaults(carry_out=_sweep)
 
     command = commands.add_parser("make-test", help="write a pytest file that asserts how a scenario ends")
-    command.add_argument("scenario", help="a scenario file")
+    command.add_argument("scenario", help=SCENARIO)
     command.add_argument("--out", metavar="OUT.py", help="test_NAME.py beside the scenario by default")
     command.add_argument("--force", action="store_true", help="replace that file if it exists")
     command.set_defaults(carry_out=_make_test)

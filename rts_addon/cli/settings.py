@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from ..core import Problem, parse_scenario
@@ -18,7 +19,7 @@ MOST_VALUES = 10_000
 Setting = tuple[str, Any]
 
 
-def vary(scenario: Scenario, settings: Iterable[Setting]) -> Scenario:
+def vary(scenario: Scenario, settings: Iterable[Setting], presets: Path | None = None) -> Scenario:
     if not (settings := list(settings)):
         return scenario
     data = encode(scenario)
@@ -28,7 +29,7 @@ def vary(scenario: Scenario, settings: Iterable[Setting]) -> Scenario:
             if rest.startswith(f"{name}."):  # a preset is changed by way of a copy in the scenario
                 data[table].setdefault(name, encode(preset))
         _assign(data, key, key, value)
-    return parse_scenario(data)
+    return parse_scenario(data, presets=presets)
 
 
 def parse_setting(text: str) -> Setting:

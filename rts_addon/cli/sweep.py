@@ -8,9 +8,12 @@ import math
 import re
 import signal
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from statistics import mean
 from typing import Any
 
@@ -39,6 +42,7 @@ class Outcome:
 
 def sweep(
     scenario: Scenario,
+    presets: Path,
     variations: list[tuple[str, list[Any]]],
     seeds: int,
     processes: int | None,
@@ -52,22 +56,24 @@ def sweep(
         list(zip(keys, values, strict=True)) for values in itertools.product(*(v for _, v in variations))
     ]
     for combination in combinations:  # so that a bad value is named before any run
-        vary(scenario, combination)
+        vary(scenario, combination, presets)
     jitter = [("jitter", scenario.jitter or JITTER)] if seeds > 1 and "jitter" not in keys else []
     seeded = [[("seed", scenario.seed + n), *jitter] for n in range(seeds)] if "seed" not in keys else [[]]
     runs = [combination + seed for combination in combinations for seed in seeded]
     with whole_file(path) if path else nullcontext(io.BytesIO()) as file:
-        outcomes = _play_all(scenario, runs, processes)
+        outcomes = _play_all(partial(_play, scenario, presets), runs, processes)
         file.write(_as_csv(runs, outcomes))
     groups = [outcomes[start : start + len(seeded)] for start in range(0, len(runs), len(seeded))]
     return _summary(keys, combinations, groups)
 
 
-def _play_all(scenario: Scenario, runs: list[list[Setting]], processes: int | None) -> list[Outcome]:
+def _play_all(
+    play: Callable[[list[Setting]], Outcome], runs: list[list[Setting]], processes: int | None
+) -> list[Outcome]:
     pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
     try:
         with progress("runs", len(runs)) as show:
-            futures = [pool.submit(_play, scenario, run) for run in runs]
+            futures = [pool.submit(play, run) for run in runs]
             for done, future in enumerate(as_completed(futures), 1):
                 future.result()
                 show(done)
@@ -76,17 +82,16 @@ def _play_all(scenario: Scenario, runs: list[list[Setting]], processes: int | No
         pool.shutdown(cancel_futures=True)
 
 
-def _play(scenario: Scenario, settings: list[Setting]) -> Outcome:
-    world = World(vary(scenario, settings))
+def _play(scenario: Scenario, presets: Path, settings: list[Setting]) -> Outcome:
+    world = World(vary(scenario, settings, presets))
     gathered, problems, last_death = Counter[tuple[str, str]](), 0, None
     for _ in range(to_ticks(world.scenario.duration)):
         world.step()
         for event in world.events:
             problems += event.kind == "problem"
             if event.kind == "delivered":
-                gathered[world.units.team_of(world.units.row[event.subject]), event.detail] += int(
-                    event.amount
-                )
+                team = world.units.team_of(world.units.row[event.subject])
+                gathered[team, event.detail] += int(event.amount)
             elif event.kind == "death":
                 last_death = event.tick * DT
     left = [team for team, count in world.alive.items() if count]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from .disk import AnyPath
 from .jobs.types import JobType
 from .navigation.ground import Obstacle
 from .orders import Order
@@ -21,18 +22,21 @@ def build_world(
     orders: Iterable[Order] = (),
     unit_types: Mapping[str, UnitType] | None = None,
     job_types: Mapping[str, JobType] | None = None,
+    presets: AnyPath | None = None,
     **keys: Any,
 ) -> World:
     """On flat ground of this width about the origin. `keys` are other keys of a scenario, as in its JSON."""
     data: dict[str, Any] = {name: [] for name in _LISTS.values()}
     for piece in pieces:
         if type(piece) not in _LISTS:
-            raise Problem("build_world", f"{piece!r} is no piece", "Give a Unit, Factory, Store or Obstacle")
+            remedy = "Give each Unit, Factory, Store and Obstacle by itself, and the rest by keyword"
+            raise Problem("build_world", f"a {type(piece).__name__} is no piece", remedy)
         data[_LISTS[type(piece)]].append(piece)
     data |= {
         "format": FORMAT,
         "terrain": {"bounds": [[-size / 2] * 2, [size / 2] * 2]},
-        "orders": list(orders),
+        "orders": list(orders) if isinstance(orders, Iterable) else orders,
     }
-    data |= {"unit_types": dict(unit_types or {}), "job_types": dict(job_types or {})}
-    return World(parse_scenario(encode(data | keys)))
+    for key, table in (("unit_types", unit_types or {}), ("job_types", job_types or {})):
+        data[key] = dict(table) if isinstance(table, Mapping) else table  # the reader names what is wrong
+    return World(parse_scenario(encode(data | keys), presets=presets))

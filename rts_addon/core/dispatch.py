@@ -20,6 +20,7 @@ from .movement.crowd import Crowd
 from .orders import Move, Patrol, Queueable, Resume, Stance, Stop, Target, Use
 from .rolling import Rolling
 from .rules import Rules
+from .schema import label_of
 from .units import Units
 
 
@@ -71,6 +72,8 @@ class Dispatch:
         rows = self._units.rows(command.units)
         if not len(rows):
             return
+        if isinstance(command, Target):
+            self._complain_if_none_can(rows, command.target)
         if isinstance(command, Stop):
             self.release(rows)
             self._crowd.halt(rows)
@@ -111,6 +114,17 @@ class Dispatch:
             self._start_queued()
         self.rolling.step()
         self.sweeps.step(self._journal.tick)
+
+    def _complain_if_none_can(self, rows: Ints, name: str) -> None:
+        """They only walk there, as after a right click. Whoever wrote the order meant more."""
+        site = self._sites.factories.get(name)
+        if (
+            site
+            and site.kind.result not in types.ESCORTS
+            and not self._workforce.takes(rows, job := site.spec.job).any()
+        ):
+            fault = f"{label_of(job, site.kind)} is not among its type's jobs, so it only walks to {name}"
+            self._journal.complain(self._units.ids[rows[0]], fault)
 
     def _can_take(self, rows: Ints, target: FactorySite | int, job: str) -> Bools:
         units = self._units

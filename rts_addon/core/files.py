@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from .disk import AnyPath, read_json, whole_file
 from .jobs.types import JobType
+from .presets import presets_beside
 from .scenario import Scenario, parse_scenario
 from .schema import encode
 
 
 def load_scenario(path: AnyPath, job_types: Mapping[str, JobType] | None = None) -> Scenario:
     """Read and check a scenario file, which may name the presets in a folder `presets` beside it."""
-    return parse_scenario(read_json(path), job_types, Path(path).parent / "presets")
+    return parse_scenario(read_json(path), job_types, presets_beside(path))
 
 
 def save_scenario(scenario: Scenario, path: AnyPath) -> None:

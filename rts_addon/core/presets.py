@@ -34,6 +34,20 @@ def preset_files(folder: Path, kind: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted((folder / kind).glob("*.json"))}
 
 
+def presets_beside(scenario: AnyPath) -> Path:
+    return Path(scenario).parent / "presets"
+
+
+def misplaced(folder: Path) -> list[Path]:
+    """The files in a folder of presets that are never read."""
+    return sorted(
+        path
+        for pattern in ("*.json", "*/*.json")
+        for path in folder.glob(pattern)
+        if path.parent.name not in KINDS
+    )
+
+
 @functools.cache
 def shipped(kind: str) -> dict[str, Any]:
     return {name: read_preset(path, kind) for name, path in preset_files(SHIPPED, kind).items()}
@@ -45,7 +59,8 @@ def read_preset(path: AnyPath, kind: str) -> Any:
     try:
         data = read_json(path)
         if not isinstance(data, dict) or key not in data:
-            raise Problem("", f"is not this kind of preset, since it lacks the key {key}")
+            shape = f'It has the form {{"format": {FORMAT}, "{key}": {{...}}}}'
+            raise Problem("", f"is not this kind of preset, since it lacks the key {key}", shape)
         if (version := decode(int, data.get("format"), "format")) > FORMAT:
             raise Problem("format", f"{version} is newer than this version reads", "Update RTS Preview")
         refuse_unknown(data, ("format", key), "")

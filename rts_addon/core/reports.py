@@ -119,11 +119,14 @@ def count_resources(game: Game) -> dict[str, dict[str, int]]:
 
 
 def sum_up(game: Game, most: int = 8) -> str:
-    """What the first few units are doing, and the latest problems."""
+    """What the first few units are doing, the latest problems, and the stock."""
     ids = game.units.ids
     doing = [f"{name}: {_doing(game, row, _job_of(game, row)[1])}" for row, name in enumerate(ids[:most])]
     problems = sorted(game.journal.last_problem.values(), key=lambda event: -event.tick)[:most]
     said = [f"At {event.tick * DT:.1f} s, {event.subject}: {event.detail}" for event in problems]
+    said += [f"{label_of(name, job)} {job.doubt}" for name, job in game.rules.job_types.items() if job.doubt]
+    if stock := {team: dict(amounts) for team, amounts in game.stock.by_team.items() if amounts}:
+        said.append(f"The stock is {stock}")
     return ". ".join([", ".join(doing + ["and so on"] * (len(ids) > most)) or "There are no units", *said])
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from .abilities.spec import Ability
+from .disk import AnyPath
 from .inlining import with_presets
 from .jobs.types import JobType
 from .movement.formations import FormationType
@@ -15,6 +16,7 @@ from .navigation.ground import NavigationSettings, Obstacle, Terrain
 from .orders import Changes, Order
 from .perception import PerceptionSettings
 from .pieces import Factory, Store, Unit, UnitType
+from .presets import KINDS, misplaced
 from .problem import Problem
 from .research.spec import Topic
 from .schema import Count, NotNegative, Range, decode, encode
@@ -68,7 +70,7 @@ class Scenario:
 
 
 def parse_scenario(
-    data: Any, job_types: Mapping[str, JobType] | None = None, presets: Path | None = None
+    data: Any, job_types: Mapping[str, JobType] | None = None, presets: AnyPath | None = None
 ) -> Scenario:
     """A scenario from its JSON form, or a Problem that names the key at fault.
 
@@ -86,4 +88,12 @@ def parse_scenario(
         raise Problem("units", f"there are {len(units):,}, and the limit is {MOST_UNITS:,}")
     if job_types and isinstance(data.get("job_types", {}), dict):
         data = data | {"job_types": data.get("job_types", {}) | encode(dict(job_types))}
-    return decode(Scenario, with_presets(data, presets and Path(presets)))
+    folder = Path(presets) if presets else None
+    try:
+        return decode(Scenario, with_presets(data, folder))
+    except Problem as problem:
+        for path in misplaced(folder) if folder else ():
+            if repr(path.stem) in problem.fault:
+                remedy = f"Move {path} into its kind's folder in {folder}: {', '.join(KINDS)}"
+                raise Problem(problem.subject, problem.fault, remedy) from None
+        raise

@@ -63,8 +63,9 @@ def encode(value: Any) -> Any:
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a word that is not among the known ones."""
     known = list(known)
-    if close := difflib.get_close_matches(word, known, n=1):
-        return f"The nearest is {_show(close[0])}"
+    folded = {name.casefold(): name for name in reversed(known)}
+    if close := difflib.get_close_matches(word.casefold(), folded, n=1):
+        return f"The nearest is {_show(folded[close[0]])}"
     if not known:
         return "There are none to choose from"
     return "Use one of " + ", ".join(map(_show, known[:12])) + (" and so on" if len(known) > 12 else "")
@@ -190,7 +191,10 @@ def _list_reader(kinds: tuple[Any, ...]) -> Reader:
         if not isinstance(value, list | tuple):
             raise _wrong(key, value, "a list")
         if length not in (None, len(value)):
-            raise Problem(key, f"expected {length} items, found {len(value)}")
+            remedy = "Give x and y: the height is the ground's" * (
+                kinds == (float, float) and len(value) == 3
+            )
+            raise Problem(key, f"expected {length} items, found {len(value)}", remedy)
         if kinds[0] is str and set(map(type, value)) == {str} and "".join(value).isascii():
             return tuple(value)  # the ids of an army
         return tuple(item(entry, f"{key}[{index}]") for index, entry in enumerate(value))

@@ -5,6 +5,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,8 +36,18 @@ class Moment:
     shots: Shots
 
 
+class _Amounts(dict[str, int]):
+    """So that a test can wait for a resource of which there is none yet."""
+
+    def __missing__(self, _resource: str) -> int:
+        return 0
+
+
 class World:
     def __init__(self, scenario: Scenario) -> None:
+        if not isinstance(scenario, Scenario):
+            remedy = "Make one with load_scenario(path) or parse_scenario(data)"
+            raise Problem("World", f"a {type(scenario).__name__} is no scenario", remedy)
         self.scenario = scenario
         self._names = scenario.names()
         self._given: list[Order] = []
@@ -82,6 +93,10 @@ class World:
 
     def give(self, order: Order) -> Order:
         """Give an order for the next tick. Returns it with its time, as a take would hold it."""
+        if not isinstance(order, get_args(Order)):
+            raise Problem(
+                "give", f"a {type(order).__name__} is no order", "Give a Move, a Target or the like"
+            )
         timed = decode(type(order), encode(replace(order, time=self.time)), "order")
         self._names.admit(timed, "order")
         self._given.append(timed)
@@ -104,7 +119,7 @@ class World:
     def stock(self) -> dict[str, dict[str, int]]:
         by_team = self.game.stock.by_team
         teams = [*self.units.teams, *(store.team for store in self.sites.stores.values()), *by_team]
-        return {team: dict(by_team.get(team, {})) for team in teams}
+        return {team: _Amounts(by_team.get(team, {})) for team in teams}
 
     @property
     def alive(self) -> dict[str, int]:

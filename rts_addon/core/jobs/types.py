@@ -66,6 +66,13 @@ class JobType:
         if derived := DERIVED.intersection(self.uses_up):
             raise Problem("uses_up", f"{min(derived)!r} follows from the game, and cannot be used up")
 
+    @property
+    def doubt(self) -> str:
+        """What is allowed in it, but can hardly be meant."""
+        if self.resource and self.result not in RESULTS:
+            return f"yields no {self.resource}, since its result is {self.result!r} and not {LOADED!r}"
+        return ""
+
 
 GATHER = "gather"
 ATTACK = "attack"  # enemies offer it, and nothing else can
