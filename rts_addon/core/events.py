@@ -1,6 +1,9 @@
 """What happened in a tick."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
+from operator import attrgetter
 from typing import Literal, get_args
 
 from .schema import require_known
@@ -32,6 +35,11 @@ class Event:
     subject: str  # the id of a unit or a Job Factory, or a team
     amount: float = 0
     detail: str = ""
+
+
+def of_kind(events: Sequence[Event], *kinds: Kind) -> list[Event]:
+    """With no Python run for each, since one tick of a battle has hundreds."""
+    return list(compress(events, map(kinds.__contains__, map(attrgetter("kind"), events))))
 
 
 class Events(list[Event]):

@@ -89,10 +89,11 @@ def gaps_to_units(
     origin: Floats, direction: Floats, length: float, feet: Floats, height: Floats
 ) -> tuple[Floats, Floats]:
     """How near the ray comes to each unit's upright axis [N], and how far along the ray that is [N]."""
-    offset = feet - origin
-    level = max(1 - direction[2] ** 2, 1e-9)
-    up = np.clip((direction[2] * (offset @ direction) - offset[:, 2]) / level, 0, height)
-    along = np.clip(offset @ direction + up * direction[2], 0, length)
-    between = along[:, None] * direction - offset
-    between[:, 2] -= np.clip(between[:, 2], 0, height)
-    return np.linalg.norm(between, axis=1), along
+    x, y, z = (feet[:, axis] - origin[axis] for axis in range(3))
+    east, north, rise = direction
+    ahead = x * east + y * north + z * rise
+    up = np.clip((rise * ahead - z) / max(1 - rise**2, 1e-9), 0, height)
+    along = np.clip(ahead + up * rise, 0, length)
+    above = along * rise - z
+    beyond = above - np.clip(above, 0, height)
+    return np.sqrt((along * east - x) ** 2 + (along * north - y) ** 2 + beyond**2), along

@@ -10,6 +10,7 @@ import numpy as np
 from ..core.abilities.spec import Ability
 from ..core.combat.spec import STANCES, Effect
 from ..core.orders import Resume, Stance, Stop, Use
+from ..core.reports import report_abilities
 from ..core.schema import label_of
 from . import groups, keys, orders
 from .redraw import redraw_viewports
@@ -98,7 +99,7 @@ def _orders(running: Session) -> Iterator[Button]:
     yield Button(
         "Halt", "halt", _give, Stop, glyph="halt", tip="Stop, and drop all orders", key=keys.key_of("halt")
     )
-    if any(units.authored[row].route for row in rows.tolist()):
+    if any(units.authored[row].route for row in running.spokesmen):
         tip = "Go back on to the route"
         yield Button("Resume", "resume", _give, Resume, glyph="resume", tip=tip, key=keys.key_of("resume"))
     formation = orders.formation()
@@ -132,12 +133,12 @@ def _stances_held(running: Session) -> list[Any]:
     units, last = preview.world.units, preview.given[-1] if preview.given else None
     if isinstance(last, Stance) and last.time == preview.world.time and last.units == preview.selected_ids:
         return [last.stance]
-    return [STANCES[index] for index in np.unique(units.stance[preview.selected])]
+    return [STANCES[index] for index in np.flatnonzero(np.bincount(units.stance[preview.selected]))]
 
 
 def _abilities(running: Session) -> Iterator[Button]:
     preview, known = running.preview, running.preview.world.rules.abilities
-    reports = preview.world.abilities(preview.selected_ids)
+    reports = report_abilities(preview.world.game, np.flatnonzero(preview.selected))
     abilities = {report.name: known[report.name] for report in reports}
     if preview.looking_through and not any(map(_only_switches_back, abilities.values())):
         abilities["switch_back"] = Ability(
@@ -169,14 +170,14 @@ def _abilities(running: Session) -> Iterator[Button]:
 
 def _groups(running: Session) -> Iterator[Button]:
     for action, number in keys.GROUPS.items():
-        if (members := groups.members(running, number)).any():
+        if number in running.groups and (members := groups.members(running, number)).any():
             yield Button(
                 f"Group {number}",
                 f"group:{number}",
                 groups.recall,
                 number,
                 "groups",
-                f"x{members.sum()}",
+                f"x{np.count_nonzero(members)}",
                 "Select it. Twice centres the view on it. With its key, Ctrl sets it and Shift adds to it",
                 keys.key_of(action),
                 bool((members == running.preview.selected).all()),

@@ -17,6 +17,8 @@ from .views import KeptView
 
 TILT = math.radians(42)  # from straight down
 DISTANCES = 3, 150  # the nearest and the furthest, in heights of a middling unit
+OVERVIEW = 2.0  # it goes at least so many times as far as the units are spread
+CLIPPING = 1 / 200, 8  # the start and the least end, in distances from the ground
 ZOOM_RATE = 3.0  # the factor in a second
 FOLLOW_RATE = 6.0  # a second
 VIEWPORT_SENSOR = 72  # millimetres
@@ -104,6 +106,7 @@ class Camera:
             self._look_down(view)
         if zoom := sum(ZOOMS.get(action, 0) for action in self.held.values()):
             view.view_distance = self._within_reach(view.view_distance * ZOOM_RATE ** (zoom * seconds))
+        _clip_to(space, view.view_distance)
         here = complex(*view.view_location.xy)
         if push := sum(PANS.get(action, 0) for action in self.held.values()) or edge * settings.use_edges:
             if playback.follow:  # setting it redraws the whole window
@@ -152,8 +155,19 @@ class Camera:
         view.view_location = world.on_ground(np.clip(spot, *bounds) if bounds else spot)[0]
 
     def _within_reach(self, distance: float) -> float:
-        return float(np.clip(distance, *np.multiply(DISTANCES, np.median(self._preview.cast.height))))
+        nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.cast.height))
+        spread = math.hypot(*map(np.ptp, self._preview.moment.position.T[:2]))
+        return float(np.clip(distance, nearest, max(furthest, OVERVIEW * spread)))
 
     def _middle_of_selection(self) -> complex | None:
         positions = self._preview.moment.position[self._preview.selected, :2]
         return complex(*positions.mean(axis=0)) if len(positions) else None
+
+
+def _clip_to(space: Any, distance: float) -> None:
+    """Nothing is cut off, and depths stay apart. In steps, since each change redraws the whole window."""
+    start, end = (share * distance for share in CLIPPING)
+    if not start / 2 < space.clip_start < start * 2:
+        space.clip_start = start
+    if space.clip_end < end:
+        space.clip_end = 2 * end

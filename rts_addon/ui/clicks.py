@@ -88,12 +88,12 @@ def select_box(
     low, high = np.sort([viewport.local(corner), viewport.local(opposite)], axis=0)
     inside = np.zeros(len(team), bool)
     for share in (0.1, 0.5, 0.9):
-        pixels, in_view = viewport.project(
-            preview.moment.position + np.outer(preview.cast.height, (0, 0, share))
-        )
+        points = preview.moment.position.copy()
+        points[:, 2] += share * preview.cast.height
+        pixels, in_view = viewport.project(points)
         inside |= in_view & ((low <= pixels) & (pixels <= high)).all(axis=1)
     inside &= selectable(preview)
-    commanded = inside & np.isin(team, team[preview.selected])
+    commanded = inside & (np.bincount(team, preview.selected) > 0)[team]
     side = team[commanded if commanded.any() or (extend and preview.selected.any()) else inside]
     select(running, inside & (team == np.bincount(side).argmax()) if len(side) else commanded, extend)
 

@@ -84,7 +84,7 @@ class RTS_OT_control(bpy.types.Operator):
             running.space = max(
                 views, key=lambda view: view.region.width * view.region.height
             ).space.as_pointer()
-        self._pointer.look_for_edge(context)
+        self._pointer.run_frame(context)
         if pixel != self._pixel or running.camera.held:  # a timer's event tells of an orbit too
             self._pixel, self._last_motion = pixel, time.monotonic()
         at_work = time.monotonic() - max(self._last_motion, self._last_input) < AT_WORK

@@ -12,6 +12,7 @@ from .viewport import Pixel, Viewport, viewport_under, viewports
 
 DRAG = {"LEFTMOUSE": 6, "RIGHTMOUSE": 20}  # pixels; an order is often given with the hand still moving
 EDGE_BAND, EDGE_DELAY = 24, 0.2  # pixels, and seconds: passing through on the way to the sidebar pans nothing
+PATIENCE = 3  # at most one part in this many of a drag goes on planning slots
 
 
 @dataclass
@@ -21,6 +22,11 @@ class _Press:
     pixel: Pixel
     on_bar: bool
     dragged: bool = False
+    unplanned: Pixel | None = None  # where a right drag has got to since its slots were last planned
+    plans_at: float = 0.0
+
+    def viewport(self, context: Any) -> Viewport | None:
+        return next((v for v in viewports(context.window) if v.region.as_pointer() == self.region), None)
 
 
 class Pointer:
@@ -60,7 +66,7 @@ class Pointer:
         press = self._press
         if not press or event.type not in (press.button, "MOUSEMOVE"):
             return False
-        viewport = next((v for v in viewports(context.window) if v.region.as_pointer() == press.region), None)
+        viewport = press.viewport(context)
         far = math.dist(press.pixel, pixel) > DRAG[press.button] * context.preferences.system.ui_scale
         press.dragged |= far and not press.on_bar and running.armed == SELECT
         if viewport and event.type == "MOUSEMOVE":
@@ -80,7 +86,12 @@ class Pointer:
         self.cancel()
         self._edge, self._session.pointer = (0, 0.0), None
 
-    def look_for_edge(self, context: Any) -> None:
+    def run_frame(self, context: Any) -> None:
+        if self._press and (viewport := self._press.viewport(context)):
+            self._plan_slots(viewport, self._press)
+        self._look_for_edge(context)
+
+    def _look_for_edge(self, context: Any) -> None:
         """Once a frame, since a smoothed gaze settles without any event."""
         running, edge = self._session, 0j
         if running.pointer and (viewport := viewport_under(context, pixel := running.pointer[1])):
@@ -103,8 +114,18 @@ class Pointer:
             return
         if press.button == "LEFTMOUSE":
             self._session.box = press.region, viewport.local(press.pixel), viewport.local(pixel)
-        elif move := clicks.move_along(self._session, viewport, press.pixel, pixel):
+        else:
+            press.unplanned = pixel
+            self._plan_slots(viewport, press)
+        redraw_viewports(sidebar=False)
+
+    def _plan_slots(self, viewport: Viewport, press: _Press) -> None:
+        """For an army that takes a while, so its slots follow the hand in steps."""
+        if not press.unplanned or (began := time.monotonic()) < press.plans_at:
+            return
+        if move := clicks.move_along(self._session, viewport, press.pixel, press.unplanned):
             self._session.planned_slots = self._session.preview.world.plan_slots(move)
+        press.unplanned, press.plans_at = None, began + PATIENCE * (time.monotonic() - began)
         redraw_viewports(sidebar=False)
 
     def _release(self, context: Any, viewport: Viewport, press: _Press, event: Any) -> None:

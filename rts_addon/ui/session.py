@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+import numpy as np
 
 from ..bridge import stage
 from ..bridge.changes import changes
@@ -66,6 +67,7 @@ class Session:
     _verdicts: list[tuple[int, Verdict | None]] = field(default_factory=list)  # by tick
     on_end: set[Callable[[], None]] = field(default_factory=set)
     _team: str = ""
+    _focus: tuple[Any, ...] = ()
     failure: Exception | None = None  # raised while drawing, where the scene must not be changed
     _clock: float = field(default_factory=time.monotonic)
     meter: Meter = field(default_factory=Meter)
@@ -79,6 +81,12 @@ class Session:
         """The row that the panels are about."""
         selected = self.preview.selected
         return int(selected.argmax()) if selected.any() else None
+
+    @property
+    def spokesmen(self) -> list[int]:
+        """Of the selected, the first row of each tagged object. An army's members share their tag."""
+        rows = np.flatnonzero(self.preview.selected)
+        return rows[np.diff(self.preview.roll.actor[rows], prepend=-1) != 0].tolist()
 
     @property
     def team(self) -> str:
@@ -121,12 +129,13 @@ class Session:
         now, space = time.monotonic(), space_at(self.space)
         elapsed, self._clock = min(now - self._clock, LONGEST_FRAME), now
         had_markers, self.markers = bool(self.markers), [marker for marker in self.markers if marker.age < 1]
+        refocused = bool(space) and self._refocus(space)
         if not self.paused:
             self.sought = None  # Resume breaks a seek off
         if self.preview.orders_are_edited:
             self.wind_to(self.tick)
         if self.paused:
-            self._run_paused(now, had_markers)
+            self._run_paused(now, refocused, had_markers)
             self.meter.note_pause()
         elif at_work and self._governor.gives_way():
             redraw_viewports(sidebar=False)
@@ -137,11 +146,21 @@ class Session:
             if self.preview.takes_orders:
                 self.camera.steer(space, elapsed, edge, playback)
 
-    def _run_paused(self, now: float, had_markers: bool) -> None:
+    def _refocus(self, space: Any) -> bool:
+        """The real rigs go to the selected, and to those nearest the eye. True if either has changed."""
+        eye, preview = space.region_3d.view_matrix.inverted_safe(), self.preview
+        preview.viewer = eye.translation[:], (-eye.col[2].xyz)[:]
+        before, self._focus = self._focus, (preview.viewer, preview.selected.tobytes())
+        return before != self._focus
+
+    def _run_paused(self, now: float, refocused: bool, had_markers: bool) -> None:
         if self.sought is not None:
             self.seek(self.sought, lambda: time.monotonic() - now < WINDING_FRAME)
         elif self.preview.take_in_edits():
             self.step(0)
+        elif refocused and self.preview.cast.troops:
+            self.preview.show(self._governor.lag)
+            redraw_viewports(sidebar=False)
         elif had_markers:
             redraw_viewports(sidebar=False)
 

@@ -8,8 +8,8 @@ from . import session
 
 def subject(context: Any) -> Any:
     """The first unit selected in the game, or else the active object or what that is part of."""
-    if session.current and (names := session.current.preview.selected_ids):
-        found = session.current.preview.objects_by_id().get(names[0])
+    if (running := session.current) and (row := running.first_selected) is not None:
+        found = running.preview.objects_by_id().get(running.preview.world.units.ids[row])
         if found:
             return found
     active = context.view_layer.objects.active
@@ -35,8 +35,9 @@ def subject_unit(context: Any) -> Any:
 
 
 def selected_units(context: Any) -> list[Any]:
-    if session.current and (names := session.current.preview.selected_ids):
-        objects = session.current.preview.objects_by_id()
-        return [objects[name] for name in names if name in objects]
+    """Each tagged object once, however many of its army are selected."""
+    if (running := session.current) and (rows := running.spokesmen):
+        objects, ids = running.preview.objects_by_id(), running.preview.world.units.ids
+        return [objects[ids[row]] for row in rows if ids[row] in objects]
     owners = dict.fromkeys(map(owner_of, context.view_layer.objects.selected))
     return [obj for obj in owners if obj and role_of(obj) in UNIT_ROLES]

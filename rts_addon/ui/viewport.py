@@ -39,18 +39,32 @@ class Viewport:
 
     def project(self, points: Floats) -> tuple[Floats, Bools]:
         """Pixels [N, 2] of the region, and which of them are in view."""
-        clip = self._clip(points)
-        ahead = clip[:, 3] > 1e-9
-        unit = clip[:, :2] / np.where(ahead, clip[:, 3], 1)[:, None]
-        return (unit + 1) / 2 * (self.region.width, self.region.height), ahead & (np.abs(unit) <= 1).all(
-            axis=1
-        )
+        return self.locate(points)[:2]
+
+    def locate(self, points: Floats, reach: Floats | None = None) -> tuple[Floats, Bools, Floats]:
+        """As `project`, with the pixels to a unit of length at each. `reach` is the radius of each."""
+        x, y, depth = self._clip(points)
+        ahead = depth > 1e-9
+        shrink = 1 / np.where(ahead, depth, 1)
+        width, height = self.region.width / 2, self.region.height / 2
+        x, y, zoom = x * shrink * width, y * shrink * height, shrink * self._focus()
+        margin = 0 if reach is None else reach * zoom
+        in_view = ahead & (np.abs(x) <= width + margin) & (np.abs(y) <= height + margin)
+        return np.array([x + width, y + height]).T, in_view, zoom
+
+    def may_show(self, starts: Floats, ends: Floats) -> Bools:
+        """False for each segment that has both ends beyond one side of the view."""
+        (x, y, depth), (x2, y2, depth2) = self._clip(starts), self._clip(ends)
+        sides = (x, x2), (-x, -x2), (y, y2), (-y, -y2)
+        return ~np.any([(first > depth) & (second > depth2) for first, second in sides], axis=0)
 
     def pixel_size(self, points: Floats) -> Floats:
         """[N]: the length in the world that one pixel covers at each point."""
-        return (
-            2 * np.abs(self._clip(points)[:, 3]) / (self.region.data.window_matrix[0][0] * self.region.width)
-        )
+        return np.abs(self._clip(points)[2]) / self._focus()
+
+    def right(self) -> Floats:
+        """[3]: the screen's, in the world."""
+        return np.array(self.region.data.view_matrix[0][:3])
 
     def uncovered(self) -> tuple[int, int, int, int]:
         """Left, bottom, right and top, in the region, of what no toolbar, sidebar or header lies over."""
@@ -93,8 +107,13 @@ class Viewport:
         ]
 
     def _clip(self, points: Floats) -> Floats:
-        matrix = np.array(self.region.data.perspective_matrix)
-        return points @ matrix[:, :3].T + matrix[:, 3]
+        """[3, N]: x, y and w. Long rows are several times quicker to work on than short ones."""
+        matrix = np.array(self.region.data.perspective_matrix)[[0, 1, 3]]
+        return matrix[:, :3] @ points.T + matrix[:, 3:]
+
+    def _focus(self) -> float:
+        """The pixels to a unit of length at a depth of 1."""
+        return self.region.data.window_matrix[0][0] * self.region.width / 2
 
 
 def viewports(window: Any) -> list[Viewport]:

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 _OF_VIEW = ("view_rotation", "view_location", "view_distance", "view_perspective")
-_OF_SPACE = ("lens", "clip_start")
+_OF_SPACE = ("lens", "clip_start", "clip_end")
 
 
 def space_at(address: int) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...bridge.click_layers import click_layer
 from ...bridge.preview import Preview
+from ...core import thinning
 from ...core.abilities.spec import ON_A_UNIT
 from ...core.arrays import Floats
 from ...core.dwell import BUTTON, REST, Candidates
@@ -68,14 +69,17 @@ def gather(running: Session, viewport: Viewport, factories: Factories, near: Flo
 def _nearest(
     preview: Preview, viewport: Viewport, kind: str, ids: Sequence[str], shapes: Floats, near: Floats
 ) -> Iterator[Entry]:
-    feet, rise = shapes[:, :3], np.outer(shapes[:, 4], (0, 0, 1))
-    centres, in_view = viewport.project(feet + rise / 2)
+    middles = shapes[:, :3].copy()
+    middles[:, 2] += shapes[:, 4] / 2
+    centres, in_view = viewport.project(middles)
     rows = np.flatnonzero(in_view)
     centres += viewport.region.x, viewport.region.y
-    distances = np.linalg.norm(centres[rows] - near[:, None], axis=2)
-    rows = np.unique(rows[distances.argsort(axis=1)[:, :NEAREST]])
-    upright = np.abs(viewport.project(feet[rows] + rise[rows])[0] - viewport.project(feet[rows])[0])
-    sizes = np.maximum(upright, (2 * shapes[rows, 3] / viewport.pixel_size(feet[rows]))[:, None])
+    x, y = centres[:, 0][rows], centres[:, 1][rows]
+    nearest = (thinning.greatest(-((x - at_x) ** 2 + (y - at_y) ** 2), NEAREST) for at_x, at_y in near)
+    rows = rows[sorted({index for found in nearest for index in found.tolist()})]
+    feet, rise = shapes[rows, :3], np.outer(shapes[rows, 4], (0, 0, 1))
+    upright = np.abs(viewport.project(feet + rise)[0] - viewport.project(feet)[0])
+    sizes = np.maximum(upright, (2 * shapes[rows, 3] / viewport.pixel_size(feet))[:, None])
     objects = preview.objects_by_id()
     for row, size in zip(rows.tolist(), sizes, strict=True):
         if ids[row] not in objects or click_layer(objects[ids[row]]) is not Layer.IGNORE:

@@ -21,26 +21,25 @@ def provide(running: Session) -> Iterator[Button]:
     nobody = "" if running.preview.selected.any() else "No unit is selected"
     resting, paused = state.dwell.resting, running.paused
     tip = "Look around freely. Only this button answers, and the eyes still point for a sentence"
-    yield button("Wake" if resting else "Rest", REST_BUTTON, _rest, glyph="zZ", tip=tip, lit=resting)
-    tip = "While it is lit, a look adds to the selection or takes from it, and orders are queued"
-    yield button("Add", "gaze:add", _add, glyph="+", tip=tip, lit=state.adding)
-    tip = "Select all in view that are of the selection's types"
-    yield button("All Alike", "gaze:alike", _alike, glyph="All", tip=tip, refusal=nobody)
-    yield button("Deselect", "gaze:deselect", _deselect, glyph="None", tip="Select none", refusal=nobody)
-    tip = "The next look at a friend follows or escorts it, and does not select it"
     yield button(
-        "Follow",
-        "gaze:order",
-        _order,
-        glyph="\N{RIGHTWARDS ARROW}",
+        "Wake" if resting else "Rest",
+        REST_BUTTON,
+        _rest,
+        glyph="awake" if resting else "rest",
         tip=tip,
-        lit=state.ordering,
-        refusal=nobody,
+        lit=resting,
     )
-    name, glyph = ("Play", "\N{BLACK RIGHT-POINTING TRIANGLE}") if paused else ("Pause", "II")
+    tip = "While it is lit, a look adds to the selection or takes from it, and orders are queued"
+    yield button("Add", "gaze:add", _add, glyph="add", tip=tip, lit=state.adding)
+    tip = "Select all in view that are of the selection's types"
+    yield button("All Alike", "gaze:alike", _alike, glyph="alike", tip=tip, refusal=nobody)
+    yield button("Deselect", "gaze:deselect", _deselect, glyph="deselect", tip="Select none", refusal=nobody)
+    tip = "The next look at a friend follows or escorts it, and does not select it"
+    yield button("Follow", "gaze:order", _order, glyph="follow", tip=tip, lit=state.ordering, refusal=nobody)
+    name, glyph = ("Play", "play") if paused else ("Pause", "pause")
     yield button(name, "gaze:pause", pace.toggle_pause, glyph=glyph, tip="Pause or resume", lit=paused)
     tip = "Turn spoken orders on or off"
-    yield button("Listen", "gaze:listen", voice.toggle, glyph="Mic", tip=tip, lit=bool(voice.status()))
+    yield button("Listen", "gaze:listen", voice.toggle, glyph="listen", tip=tip, lit=bool(voice.status()))
 
 
 def _rest(running: Session, _data: None) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import bpy
@@ -42,7 +43,7 @@ def obey(running: Session, text: str, spoken: bool = False, at: Spot | None = No
 
 def situation_of(running: Session) -> Situation:
     preview, ids = running.preview, running.preview.world.units.ids
-    groups = {number: [ids[row] for row in np.flatnonzero(rows)] for number, rows in running.groups.items()}
+    groups = {number: list(compress(ids, members.tolist())) for number, members in running.groups.items()}
     team = running.team if preview.world.sites.stores else None  # without one, its guess is no better
     return Situation(
         preview.selected_ids, groups, scenery=_places(preview), formation=orders.formation(), team=team

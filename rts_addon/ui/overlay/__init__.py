@@ -22,4 +22,12 @@ _handlers = Handlers(
     POST_VIEW=partial(_draw, roles.draw_outlines, ground.draw),
     POST_PIXEL=partial(_draw, roles.draw_labels, hud.draw),
 )
-register, unregister = _handlers.add, _handlers.remove
+
+
+def register() -> None:
+    _handlers.add()
+
+
+def unregister() -> None:
+    _handlers.remove()
+    roles.forget()

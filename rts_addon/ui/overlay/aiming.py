@@ -6,6 +6,7 @@ import numpy as np
 
 from ...bridge.rays import ground_point, unit_near
 from ...core.abilities.spec import ON_A_UNIT, Ability
+from ...core.plane import to_points
 from ...core.schema import Point
 from .. import buttons, clicks, orders
 from ..bar import Bar
@@ -88,8 +89,10 @@ def _reach(running: Session, name: str, ability: Ability, aim: _Aim, chalk: Chal
     units, casting, position = preview.world.units, preview.world.game.casting, preview.moment.position[:, :2]
     if not len(rows := casting.having(np.flatnonzero(preview.selected), name)):
         return
-    distance = np.linalg.norm(position - (aim.point or position[rows[0]]), axis=1)
-    user = rows[np.lexsort((distance[rows], casting.wait(rows, name)))[0]]
+    distance = np.abs(to_points(position) - complex(*(aim.point or position[rows[0]])))
+    wait = casting.wait(rows, name)
+    ready = rows[wait == wait.min()]
+    user = ready[distance[ready].argmin()]
     if ability.range:
         chalk.disc(position[user], ability.range, (1, 1, 1, 0.8), fill=0.02)
     if aim.point:
@@ -100,4 +103,4 @@ def _reach(running: Session, name: str, ability: Ability, aim: _Aim, chalk: Chal
         if ability.affects != "all":
             inside &= (units.team == units.team[user]) == (ability.affects == "friends")
         chalk.disc(aim.point, radius, colour)
-        chalk.draw(paint.circles(position[inside], 1.45 * units.radius[inside]), colour, 2.5)
+        chalk.footprints(position[inside], 1.45 * units.radius[inside], colour).draw(2.5)

@@ -41,7 +41,9 @@ def _face(button: Button, rect: Rect, scale: float) -> None:
     if button.glyph in icons.SEGMENTS:
         icons.draw(button.glyph, (x, y), 11 * scale, colour, 1.8 * scale)
     else:
-        paint.text(button.glyph or button.name[:2], x, y - 6 * scale, 15 * scale, colour)
+        letters = button.glyph or button.name[:2]
+        shrink = min(1, 0.9 * (rect.right - rect.left) / max(paint.text_width(letters, 15 * scale), 1))
+        paint.text(letters, x, y - 6 * scale, int(15 * scale * shrink), colour)
     if button.wait:
         _sweep(rect, button.wait / max(button.cooldown, button.wait))
         paint.text(f"{math.ceil(button.wait)}", x, y - 6 * scale, 17 * scale)

@@ -6,10 +6,13 @@ from numpy.typing import ArrayLike
 from ...core.arrays import Floats
 from ...core.plane import cut, to_pairs, to_points
 from ...core.world import World
+from ..viewport import Viewport
 from . import paint
+from .footprints import Footprints
 
 LIFT = 0.2  # in radii above the ground, which the game knows only to within a cell
-MOST_PIECES = 200_000
+MOST_PIECES = 200_000  # of what is worked out once
+MOST_SEGMENTS = 3_000  # of what is worked out in every frame
 TONES: dict[str, paint.Colour] = {  # by the kind of marker
     "move": (0.5, 1, 0.5, 1),
     "job": (1, 0.85, 0.2, 1),
@@ -21,9 +24,21 @@ _ROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
 
 
 class Chalk:
-    def __init__(self, world: World, scale: float) -> None:
-        self._world, self._scale = world, scale
-        self._radius = float(np.median(world.units.radius))
+    def __init__(self, world: World, viewport: Viewport, scale: float) -> None:
+        self._world, self._viewport, self._scale = world, viewport, scale
+        radii = np.sort(world.units.radius[:: len(world.units) // 200 + 1])
+        self._radius = float(radii[len(radii) // 2])  # a middling one
+
+    def footprints(self, centres: Floats, radii: Floats, colours: ArrayLike) -> Footprints:
+        return Footprints.of(self._viewport, self.drape(centres), radii, colours, self._scale, self.drape)
+
+    def in_view(self, segments: Floats) -> Floats:
+        """Of these [E, 2, 2], and of too many an even share."""
+        shown = np.flatnonzero(
+            self._viewport.may_show(self.drape(segments[:, 0]), self.drape(segments[:, 1]))
+        )
+        step = 2 ** (len(shown) // MOST_SEGMENTS).bit_length()
+        return segments[shown[shown % step == 0]]  # by index, so that the same ones stay as the view moves
 
     def draw(self, segments: Floats, colours: ArrayLike, width: float) -> None:
         paint.lines(self.drape(segments), colours, width * self._scale)
@@ -38,11 +53,11 @@ class Chalk:
         points[:, 2] += LIFT * self._radius
         return points.reshape(*segments.shape[:-1], 3)
 
-    def divide(self, segments: Floats) -> Floats:
+    def divide(self, segments: Floats, most: int = 2 * MOST_SEGMENTS) -> Floats:
         """Long segments [E, 2, 2] in pieces short enough to follow hills."""
         if self._world.scenario.terrain.heights is None or not len(segments):
             return segments
         start, end = to_points(segments[:, 0]), to_points(segments[:, 1])
         lengths = np.abs(end - start)
-        counts = (lengths / max(2 * self._radius, lengths.sum() / MOST_PIECES)).astype(int) + 1
+        counts = (lengths / max(2 * self._radius, lengths.sum() / most)).astype(int) + 1
         return to_pairs(np.stack(cut(start, end, counts)[1:], axis=1))

@@ -1,6 +1,7 @@
 """The order that is chosen in the list: rings round its units, and lines from them to where it sends them."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import gpu
@@ -8,37 +9,43 @@ import numpy as np
 from mathutils import Vector
 
 from ...bridge import stored_orders
+from ...bridge.members import from_runs
 from ...bridge.preview import Preview
-from ...core.arrays import Floats
+from ...core.arrays import Bools, Floats
 from ...core.schema import Point
 from .. import authored
+from ..viewport import Viewport
 from . import paint
+from .footprints import Footprints
 
 COLOUR: paint.Colour = (0.8, 0.65, 1, 1)
+MOST_LINES = 24  # more units than this have one line between them
 
-_Spot = tuple[float, float, float, float]  # x, y, z and a radius
+Spots = Floats  # [K, 4]: x, y, z and a radius
+_NONE: Spots = np.zeros((0, 4))
 
 
-def draw_authored(context: Any) -> None:
+def draw_authored(context: Any, viewport: Viewport) -> None:
     if not (order := _shown(context)):
         return
     markings = {marking.uid: marking for marking in authored.view(context).markings}
 
-    def spot_of(obj: Any) -> _Spot | None:
+    def spots_of(obj: Any) -> Spots:
         marking = markings.get(obj.session_uid)
         if not (marking and marking.shape and marking.shape.radius):
-            return None
-        return *marking.position, marking.height, marking.shape.radius
+            return _NONE
+        feet = [(*marking.position, marking.height)] if marking.army is None else marking.army
+        return np.column_stack([feet, np.full(len(feet), marking.shape.radius)])
 
     def height_at(point: Point) -> float | None:
         uids = {uid for uid, marking in markings.items() if marking.role == "LANDSCAPE"}
         grounds = (obj for obj in context.visible_objects if obj.session_uid in uids and obj.type == "MESH")
         return max((z for obj in grounds if (z := _top_of(obj, point)) is not None), default=None)
 
-    _draw(context, order, spot_of, height_at)
+    _draw(context, viewport, order, lambda entry: _members(spots_of(entry.obj), entry.members), height_at)
 
 
-def draw_playing(context: Any, preview: Preview) -> None:
+def draw_playing(context: Any, viewport: Viewport, preview: Preview) -> None:
     if not (order := _shown(context)):
         return
     world = preview.world
@@ -46,51 +53,59 @@ def draw_playing(context: Any, preview: Preview) -> None:
     def height_at(point: Point) -> float:
         return float(world.on_ground(np.array([point]))[0, 2])
 
-    def spot_of(obj: Any) -> _Spot | None:
-        name = preview.id_by_uid.get(obj.session_uid, "")
-        if (row := world.units.row.get(name)) is not None:
-            x, y, z = preview.moment.position[row]
-            return x, y, z, world.units.radius[row]
-        site = world.sites.factories.get(name)
-        return (*site.spec.position, height_at(site.spec.position), site.radius) if site else None
+    def spots_of(entry: Any) -> Spots:
+        name = preview.id_by_uid.get(entry.obj.session_uid, "")
+        ids = preview.members.get(name) or (name,)
+        if (first := world.units.row.get(ids[0])) is not None:
+            rows = slice(first, first + len(ids))
+            spots = np.column_stack([preview.moment.position[rows], world.units.radius[rows]])
+            return _members(spots, entry.members)
+        if not (site := world.sites.factories.get(f"{name}#{entry.members}" if entry.members else name)):
+            return _NONE
+        return np.array([(*site.spec.position, height_at(site.spec.position), site.radius)])
 
-    _draw(context, order, spot_of, height_at)
+    _draw(context, viewport, order, spots_of, height_at)
 
 
 def _shown(context: Any) -> Any:
     return context.scene.rts.overlays.order and stored_orders.chosen_order(context.scene)
 
 
+def _members(spots: Spots, runs: str) -> Spots:
+    return spots[_among(runs, len(spots))] if runs else spots
+
+
+@lru_cache(maxsize=8)
+def _among(runs: str, count: int) -> Bools:
+    among = np.zeros(count, bool)
+    for run in from_runs(runs):
+        among[run.start : run.stop] = True
+    return among
+
+
 def _draw(
     context: Any,
+    viewport: Viewport,
     order: Any,
-    spot_of: Callable[[Any], _Spot | None],
+    spots_of: Callable[[Any], Spots],
     height_at: Callable[[Point], float | None],
 ) -> None:
-    units = [spot for entry in order.units if entry.obj and (spot := spot_of(entry.obj))]
-    _, _, level, radius = units[0] if units else (0, 0, 0, 0.5)
+    starts = np.vstack([_NONE, *(spots_of(entry) for entry in order.units if entry.obj)])
+    _, _, level, radius = starts[0] if len(starts) else (0, 0, 0, 0.5)
     aims = [
         (*point, level if (z := height_at(point)) is None else z, radius)
         for point in stored_orders.points_of(order)
     ]
-    if order.target.obj and (target := spot_of(order.target.obj)):
-        aims.append(target)
-    starts, ends = (np.array(spots, float).reshape(-1, 4) for spots in (units, aims))
+    ends = np.vstack([_NONE, *aims, spots_of(order.target)[:1] if order.target.obj else _NONE])
     scale = context.preferences.system.ui_scale
     gpu.state.depth_test_set("NONE")
-    paint.lines(_rings(np.vstack([starts, ends]), 1.4), COLOUR, 2.5 * scale)
+    for spots, factor in ((starts, 1.4), (ends, 1.4), (ends, 0.4)):
+        Footprints.of(viewport, spots[:, :3], factor * spots[:, 3], COLOUR, scale).draw(2.5)
     if len(ends):
-        paint.lines(_rings(ends, 0.4), COLOUR, 2.5 * scale)
+        starts = starts if len(starts) <= MOST_LINES else starts.mean(axis=0, keepdims=True)
         froms = np.vstack([starts, ends[:-1]])[:, :3]
         tos = np.vstack([np.tile(ends[0], (len(starts), 1)), ends[1:]])[:, :3]
         paint.lines(np.stack([froms, tos], axis=1), paint.faded(COLOUR, 0.7), 1.5 * scale)
-
-
-def _rings(spots: Floats, factor: float) -> Floats:
-    flat = paint.circles(spots[:, :2], factor * spots[:, 3])
-    return np.concatenate(
-        [flat, np.broadcast_to(spots[:, 2, None, None, None], (*flat.shape[:3], 1))], axis=3
-    )
 
 
 def _top_of(obj: Any, point: Point) -> float | None:

@@ -8,7 +8,7 @@ from ...bridge.models import resource_colour
 from ..bar import lay_out
 from ..session import Session
 from ..viewport import Viewport
-from . import aiming, bar, hands_free, inspectors, paint, signs
+from . import aiming, bar, hands_free, inspectors, paint, readout, signs
 from .chalk import TONES
 
 # Sizes are in pixels at an interface scale of 1.
@@ -29,7 +29,9 @@ def draw(context: Any, viewport: Viewport, running: Session) -> None:
     if running.box and running.box[0] == viewport.region.as_pointer():
         _box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
     buttons, pointer = lay_out(running, viewport), running.pointer_in(viewport)
-    _readout(running, viewport, context.window_manager.rts.speed, scale)
+    _headlines(running, viewport, context.window_manager.rts.speed, scale)
+    if overlays.readout and running.preview.takes_orders:
+        readout.draw(running, viewport, buttons, scale)
     words_top = hands_free.draw_words(running, viewport, buttons.top, scale)
     if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
         _notices(running, viewport, words_top, scale)
@@ -52,7 +54,7 @@ def _box(low: np.ndarray, high: np.ndarray, scale: float) -> None:
     paint.lines(np.stack([corners, np.roll(corners, 1, axis=0)], axis=1), (0.6, 1, 0.6, 0.9), 1.5 * scale)
 
 
-def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -> None:
+def _headlines(running: Session, viewport: Viewport, speed: float, scale: float) -> None:
     """The clock, the stock and research, at the top."""
     preview, world = running.preview, running.preview.world
     left, _, right, top = viewport.uncovered()
@@ -66,6 +68,8 @@ def _readout(running: Session, viewport: Viewport, speed: float, scale: float) -
     ]
     rows = rows or [([], None, 0)]
     rows[0][0].append((None, clock))
+    if (real := running.meter.slowed_to) is not None and not running.paused:
+        rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], _WARNING, 0))
     rows += [([status], None, 0) for status in hands_free.statuses(running)]
     studies = world.research(running.team).values()
     rows += [

@@ -41,6 +41,10 @@ _ARROW: Strokes = [[-0.9, 0.9], [0.45 + 0.38j, 0.9, 0.45 - 0.38j]]
 _QUARTER = [0.3 + 0.3j, 0.3 + 0.85j, -0.3 + 0.85j, -0.3 + 0.3j]
 _CROSS = [[1j**turn * point for turn in range(4) for point in _QUARTER] + _QUARTER[:1]]
 _BRANCH = [[0j, 1j], [-0.25 + 0.85j, 0.55j, 0.25 + 0.85j]]
+_EYE = [_arc(-0.6j, 1.25, 29, 151), _arc(0.6j, 1.25, 209, 331), _arc(0, 0.3)]
+_LASHES = [
+    list(1j + np.exp(1j * np.radians(angle)) * np.array([1.25, 1.65])) for angle in (235, 258, 282, 305)
+]
 _STROKES: dict[str, Strokes] = {
     "select": [
         [
@@ -79,12 +83,25 @@ _STROKES: dict[str, Strokes] = {
     "slow": [stroke for turn in range(6) for stroke in _turned(_BRANCH, np.exp(1j * np.pi * turn / 3))],
     "damage_over_time": [[1j, *_arc(-0.3j, 0.62, 150, 390), 1j]],
     "teleport": [[0.35 + 1j, -0.6 - 0.15j, -0.05 - 0.15j, -0.35 - 1j, 0.6 + 0.2j, 0.05 + 0.2j, 0.35 + 1j]],
-    "switch_camera": [_arc(-0.6j, 1.25, 29, 151), _arc(0.6j, 1.25, 209, 331), _arc(0, 0.3)],
+    "switch_camera": _EYE,
     "switch_back": [
         [-0.85 + 0.45j, *_arc(0.25 - 0.15j, 0.6, 90, -90), -0.4 - 0.75j],
         [-0.4 + 0.9j, -0.85 + 0.45j, -0.4],
     ],
     "problem": [[0.8j, -0.2j], [-0.5j, -0.85j]],
+    "awake": _EYE,
+    "rest": [_arc(1j, 1.25, 215, 325), *_LASHES],
+    "add": [[-0.8, 0.8], [-0.8j, 0.8j]],
+    "alike": [_arc(centre, 0.4) for centre in (0.5j, -0.58 - 0.45j, 0.58 - 0.45j)],
+    "deselect": [_arc(0, 0.85), [-0.6 - 0.6j, 0.6 + 0.6j]],
+    "follow": [*_turned(_ARROW, 0.75, -0.5), _arc(0.85, 0.35)],
+    "play": [[0.85, -0.6 + 0.8j, -0.6 - 0.8j, 0.85]],
+    "pause": [[x - 0.8j, x + 0.8j] for x in (-0.35, 0.35)],
+    "listen": [
+        [*_arc(0.65j, 0.33, 0, 180), *_arc(0, 0.33, 180, 360), 0.33 + 0.65j],
+        _arc(0, 0.68, 180, 360),
+        [-0.68j, -1.05j],
+    ],
 }
 
 

@@ -13,6 +13,7 @@ from ..viewport import Viewport
 from . import paint
 from .chalk import TONES, Chalk
 
+MOST_SEEN = 40  # lines to friends, and as many to enemies: the nearest
 _FATES: dict[str, paint.Colour] = {
     "ignored": (0.7, 0.7, 0.7, 1),
     "passed": (1, 0.85, 0.2, 1),
@@ -22,8 +23,8 @@ _RAY: paint.Colour = (1, 0.4, 0.95, 1)
 
 
 def draw_scene(overlays: Any, running: Session, chalk: Chalk, scale: float) -> None:
-    if overlays.unit and running.preview.selected.any():
-        _vision(running.preview, chalk)
+    if overlays.unit and (row := running.first_selected) is not None:
+        _vision(running.preview, row, chalk)
     if overlays.click and running.verdict:
         ray = running.verdict.points([0, running.verdict.length])[None]
         for test, opacity in (
@@ -61,12 +62,12 @@ def _colour(finding: Finding) -> paint.Colour:
     return TONES["move"] if finding.won else _FATES[finding.fate]
 
 
-def _vision(preview: Preview, chalk: Chalk) -> None:
-    world, row, position = preview.world, int(preview.selected.argmax()), preview.moment.position[:, :2]
+def _vision(preview: Preview, row: int, chalk: Chalk) -> None:
+    world, position = preview.world, preview.moment.position[:, :2]
     unit = world.inspect(world.units.ids[row])
     chalk.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0)
     for names, tone in ((unit.friends, "escort"), (unit.enemies, "attack")):
-        others = position[[world.units.row[name] for name in names]]
+        others = position[[world.units.row[name] for name in names[:MOST_SEEN]]]
         chalk.draw(np.stack([np.broadcast_to(position[row], others.shape), others], axis=1), TONES[tone], 1.5)
     if site := world.sites.factories.get(unit.target or ""):
         goal, radius = np.array(site.spec.position), site.radius

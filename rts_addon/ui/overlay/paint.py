@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike
 
 from ...core import teams
 from ...core.arrays import Floats
+from ...core.plane import to_pairs, to_points
 
 Colour = tuple[float, float, float, float]
 
 WHITE: Colour = (1, 1, 1, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
-_CIRCLE = np.stack([np.cos(_angles := np.linspace(0, 2 * np.pi, 29)), np.sin(_angles)], axis=1)
+SIDES = 28  # of a circle
 _CORNERS = np.array(
     [[(np.cos(a), np.sin(a)) for a in np.pi / 2 * (turn + np.linspace(0, 1, 5))] for turn in range(4)]
 )
@@ -33,19 +34,41 @@ def paler(colour: Colour) -> Colour:
     return (1 + colour[0]) / 2, (1 + colour[1]) / 2, (1 + colour[2]) / 2, colour[3]
 
 
+def rims(centres: ArrayLike, radii: ArrayLike, sides: int = SIDES) -> Floats:
+    """Circles as closed lines of points [N, sides + 1, 2]."""
+    turns = np.exp(2j * np.pi / sides * np.arange(sides + 1))
+    return to_pairs(to_points(centres)[:, None] + np.reshape(radii, (-1, 1)) * turns)
+
+
+def joined(points: Floats) -> Floats:
+    """Lines of points [N, K, D] as segments [N, K - 1, 2, D]."""
+    ends = np.arange(1, 2 * points.shape[1] - 1) // 2
+    return points.take(ends, axis=1).reshape(len(points), points.shape[1] - 1, 2, points.shape[2])
+
+
 def circles(centres: ArrayLike, radii: ArrayLike) -> Floats:
     """Segments [N, S, 2, 2]."""
-    points = np.reshape(centres, (-1, 1, 2)) + np.reshape(radii, (-1, 1, 1)) * _CIRCLE
-    return np.stack([points[:, :-1], points[:, 1:]], axis=2)
+    return joined(rims(centres, radii))
+
+
+class Lines:
+    """They stay on the graphics card, for what is drawn more than once."""
+
+    def __init__(self, segments: Floats, colours: ArrayLike) -> None:
+        """`segments` is [N, ..., 2, 3], and there is one colour or N."""
+        self._shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+        self._batch = _batch(self._shader, "LINES", segments, colours) if segments.size else None
+
+    def draw(self, width: float) -> None:
+        if self._batch:
+            gpu.state.blend_set("ALPHA")
+            self._shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            self._shader.uniform_float("lineWidth", width)
+            self._batch.draw(self._shader)
 
 
 def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
-    """`segments` is [N, ..., 2, 3], and there is one colour or N."""
-    if segments.size:
-        shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
-        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", width)
-        _draw(shader, "LINES", segments, colours)
+    Lines(segments, colours).draw(width)
 
 
 def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
@@ -53,7 +76,7 @@ def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
     (left, bottom), (right, top) = np.reshape(low, (-1, 2)).T, np.reshape(high, (-1, 2)).T
     if len(left):
         x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
-        _draw(gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", np.array([x, y, np.zeros_like(x)]).T, colours)
+        _fill(np.array([x, y, np.zeros_like(x)]).T, colours)
 
 
 def fans(points: Floats, colours: ArrayLike) -> None:
@@ -61,7 +84,7 @@ def fans(points: Floats, colours: ArrayLike) -> None:
     if points.size:
         first = np.broadcast_to(points[:, :1], points[:, 2:].shape)
         triangles = np.stack([first, points[:, 1:-1], points[:, 2:]], axis=2)
-        _draw(gpu.shader.from_builtin("SMOOTH_COLOR"), "TRIS", triangles, colours)
+        _fill(triangles, colours)
 
 
 def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
@@ -102,9 +125,14 @@ def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, al
     blf.disable(0, blf.SHADOW)
 
 
-def _draw(shader: Any, kind: Any, points: Floats, colours: ArrayLike) -> None:
+def _fill(triangles: Floats, colours: ArrayLike) -> None:
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    gpu.state.blend_set("ALPHA")
+    _batch(shader, "TRIS", triangles, colours).draw(shader)
+
+
+def _batch(shader: Any, kind: Any, points: Floats, colours: ArrayLike) -> Any:
     flat = np.ascontiguousarray(points.reshape(-1, 3), np.float32)  # doubles would silently draw garbage
     table = np.asarray(colours, np.float32).reshape(-1, 4)
-    gpu.state.blend_set("ALPHA")
     content: Any = {"pos": flat, "color": np.repeat(table, len(flat) // len(table), axis=0)}
-    batch_for_shader(shader, kind, content).draw(shader)
+    return batch_for_shader(shader, kind, content)

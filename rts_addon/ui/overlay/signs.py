@@ -1,13 +1,18 @@
 """During play, over the units' heads: health bars, Status Effects, problems and damage numbers."""
 
 import textwrap
+from functools import partial
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...bridge.bulletin import Bulletin
 from ...bridge.preview import Preview
-from ...core.arrays import Bools, Floats
+from ...core import thinning
+from ...core.arrays import Bools, Floats, Ints
 from ...core.clock import DT
+from ...core.tally import Screen, Tally
 from ..viewport import Viewport
 from . import icons, paint
 
@@ -15,35 +20,63 @@ from . import icons, paint
 BAR_HEIGHT = 4
 BAR_WIDTHS = 18, 70
 NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 33
+NUMBER_ROOM = 62, 70  # that a sum keeps to itself
 BADGE = 9
+SMALLEST_BAR, SMALLEST_BADGED = 7, 16  # how wide a unit in a crowd has to look
+MOST_BARS, MOST_BADGED = 400, 60
+FEW, FEW_NUMBERED = 100, 12  # units
 WORDS_SECONDS, MARK_SECONDS = 5, 20  # how long a problem is spelt out, and how long its mark stays
 _NUMBER_COLOURS: dict[str, paint.Colour] = {
     "damage": (1, 0.22, 0.16, 1),
     "healing": (0.35, 1, 0.35, 1),
     "resource": (1, 0.88, 0.4, 1),
 }
+_tallies: WeakKeyDictionary[Bulletin, dict[int, Tally]] = WeakKeyDictionary()  # by the region's address
 
 
 def draw(overlays: Any, preview: Preview, viewport: Viewport, scale: float) -> None:
-    heads = preview.moment.position + np.outer(preview.cast.height, (0, 0, 1.12))
-    pixels, in_view = viewport.project(heads)
-    alive = in_view & preview.world.units.alive
     if overlays.health:
-        _health_bars(preview, pixels, alive, viewport.pixel_size(heads), scale)
+        _health_bars(preview, viewport, scale)
         _buildings(preview, viewport, scale)
-    badged = _badges(preview, pixels, alive, scale)
-    _problems(preview, pixels, alive, scale)
+    badged = _badges(preview, viewport, scale)
+    _problems(preview, viewport, scale)
     if overlays.numbers:
-        _numbers(preview, pixels + np.outer(badged, (0, (2 * BADGE + 2) * scale)), in_view, scale)
+        _numbers(preview, viewport, badged, scale)
 
 
-def _health_bars(preview: Preview, pixels: Floats, shown: Bools, pixel_size: Floats, scale: float) -> None:
-    units = preview.world.units
-    share = units.health / units.full_health
-    rows = np.flatnonzero(shown & (preview.selected | (share < 1)))
-    width = np.clip(2.4 * units.radius[rows] / pixel_size[rows], *np.multiply(BAR_WIDTHS, scale))
+def _heads(preview: Preview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
+    """Their pixels, which of them are in view, and how many pixels wide each unit looks."""
+    heads = preview.moment.position.take(rows, axis=0)
+    heads[:, 2] += 1.12 * preview.cast.height[rows]
+    pixels, in_view, zoom = viewport.locate(heads)
+    return pixels, in_view, 2.4 * preview.world.units.radius[rows] * zoom
+
+
+def _favoured(preview: Preview, most_selected: int = FEW) -> Bools:
+    """Whose signs show however small they look: the selected, and those of no army, if either are few."""
+    alone, selected = ~preview.roll.spawned, preview.selected
+    favoured = alone if np.count_nonzero(alone) <= FEW else np.zeros_like(alone)
+    return favoured | selected if np.count_nonzero(selected) <= most_selected else favoured
+
+
+def _legible(favoured: Bools, in_view: Bools, widths: Floats, smallest: float, most: int) -> Ints:
+    """Of the others, the nearest that look wide enough."""
+    large = np.flatnonzero(in_view & ~favoured & (widths >= smallest))
+    return np.append(large[thinning.greatest(widths[large], most)], np.flatnonzero(in_view & favoured))
+
+
+def _health_bars(preview: Preview, viewport: Viewport, scale: float) -> None:
+    """In a large selection only the wounded have them, and in a crowd none is wider than its unit."""
+    units, favoured = preview.world.units, _favoured(preview)
+    rows = np.flatnonzero(units.alive & ((favoured & preview.selected) | (units.health < units.full_health)))
+    if not len(rows):
+        return
+    pixels, in_view, widths = _heads(preview, viewport, rows)
+    chosen = _legible(favoured[rows], in_view, widths, SMALLEST_BAR * scale, MOST_BARS)
+    rows = rows[chosen]
+    width = np.clip(widths[chosen], BAR_WIDTHS[0] * scale * favoured[rows], BAR_WIDTHS[1] * scale)
     colours = np.array([paint.team_colour(team) for team in units.teams])[units.team[rows]]
-    _bars(pixels[rows], width, share[rows], colours, scale)
+    _bars(pixels[chosen], width, units.health[rows] / units.full_health[rows], colours, scale)
 
 
 def _buildings(preview: Preview, viewport: Viewport, scale: float) -> None:
@@ -51,61 +84,60 @@ def _buildings(preview: Preview, viewport: Viewport, scale: float) -> None:
         if progress and (ghost := preview.props.ghosts.get(name)):
             pixels, in_view = viewport.project(np.array([ghost.top]))
             if in_view[0]:
-                _bars(
-                    np.add(pixels, (0, 8 * scale)),
-                    np.array([56 * scale]),
-                    np.array([progress]),
-                    icons.TINTS["problem"],
-                    scale,
-                )
+                above, width = np.add(pixels, (0, 8 * scale)), np.array([56 * scale])
+                _bars(above, width, np.array([progress]), icons.TINTS["problem"], scale)
 
 
 def _bars(pixels: Floats, width: Floats, share: Floats, colours: Any, scale: float) -> None:
-    size = np.column_stack([width, np.full(len(width), BAR_HEIGHT * scale)]).round()
+    height = np.minimum(BAR_HEIGHT * scale, np.maximum(width / 4.5, 2))
+    size = np.column_stack([width, height]).round()
     low = (pixels - size * (0.5, 0)).round()
     paint.rectangles(low - 1, low + size + 1, paint.BACKDROP)
     paint.rectangles(low, low + size * np.column_stack([share, np.ones(len(share))]), colours)
 
 
-def _badges(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> Bools:
-    """In a row over each unit. Returns who has any."""
-    troubled = np.zeros(len(shown), bool)
-    troubled[[row for row, _ in _complaints(preview, MARK_SECONDS)]] = True
+def _badges(preview: Preview, viewport: Viewport, scale: float) -> Ints:
+    """In a row over each unit. Returns the rows of those that show any."""
+    troubled = np.zeros(len(preview.selected), bool)
+    troubled[_complaints(preview, MARK_SECONDS)[0]] = True
     badges = preview.props.sights.statuses() | {"problem": troubled}
-    place = -(np.sum(list(badges.values()), axis=0) - 1) / 2
-    for name, has in badges.items():
-        if len(rows := np.flatnonzero(has & shown)):
-            offsets = np.column_stack([place[rows] * (2 * BADGE + 1), np.full(len(rows), BADGE + 7)])
-            centres = pixels[rows] + offsets * scale
+    if not len(rows := np.flatnonzero(np.any(list(badges.values()), axis=0))):
+        return rows
+    pixels, in_view, widths = _heads(preview, viewport, rows)
+    chosen = _legible(_favoured(preview)[rows], in_view, widths, SMALLEST_BADGED * scale, MOST_BADGED)
+    rows, pixels = rows[chosen], pixels[chosen]
+    held = np.array([has[rows] for has in badges.values()])
+    places = held.cumsum(axis=0) - (held.sum(axis=0) + 1) / 2
+    for name, has, place in zip(badges, held, places, strict=True):
+        if has.any():
+            offsets = np.column_stack([place[has] * (2 * BADGE + 1), np.full(has.sum(), BADGE + 7)])
+            centres, width = pixels[has] + offsets * scale, 2.4 if name == "problem" else 1.3
             paint.dots(centres, BADGE * scale, paint.BACKDROP)
-            icons.draw(
-                name,
-                centres,
-                (BADGE - 2.5) * scale,
-                icons.TINTS[name],
-                (2.4 if name == "problem" else 1.3) * scale,
-            )
-        place = place + has
-    return np.any(list(badges.values()), axis=0)
+            icons.draw(name, centres, (BADGE - 2.5) * scale, icons.TINTS[name], width * scale)
+    return rows
 
 
-def _complaints(preview: Preview, seconds: float) -> list[tuple[int, str]]:
+def _complaints(preview: Preview, seconds: float) -> tuple[Ints, np.ndarray]:
+    """The rows and the words of the living that have complained within so long."""
     world = preview.world
-    recent = (
-        event for event in preview.bulletin.complaints.values() if world.time - event.tick * DT < seconds
-    )
-    return [(world.units.row[event.subject], event.detail) for event in recent]
+    rows, ticks, words = preview.bulletin.complaints_by_row(world.units)
+    recent = (world.time - ticks * DT < seconds) & world.units.alive[rows]
+    return rows[recent], words[recent]
 
 
-def _problems(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> None:
+def _problems(preview: Preview, viewport: Viewport, scale: float) -> None:
     """Fifty units with one problem say it once, and no words cover others."""
+    rows, faults = _complaints(preview, WORDS_SECONDS)
+    if not len(rows):
+        return
+    pixels, in_view, _ = _heads(preview, viewport, rows)
     placed: list[tuple[float, float, float, float]] = []
-    for words, row in {
-        words: row for row, words in _complaints(preview, WORDS_SECONDS) if shown[row]
-    }.items():
+    for words in preview.bulletin.faults:
+        if not (saying := in_view & (faults == words)).any():
+            continue
         lines = textwrap.wrap(words[:1].upper() + words[1:], 34)
         half = max(paint.text_width(line, 11 * scale) for line in lines) / 2 + 7 * scale
-        x, y = pixels[row] + (0, (2 * BADGE + 10) * scale)
+        x, y = pixels[saying.argmax()] + (0, (2 * BADGE + 10) * scale)
         box = x - half, y, x + half, y + (14 * len(lines) + 7) * scale
         if not any(box[0] < o[2] and o[0] < box[2] and box[1] < o[3] and o[1] < box[3] for o in placed):
             placed.append(box)
@@ -116,11 +148,22 @@ def _problems(preview: Preview, pixels: Floats, shown: Bools, scale: float) -> N
                 )
 
 
-def _numbers(preview: Preview, pixels: Floats, in_view: Bools, scale: float) -> None:
-    now = preview.world.time
-    for number in preview.bulletin.numbers:
-        if in_view[row := preview.world.units.row[number.unit]]:
-            x = pixels[row, 0] + number.lane * NUMBER_LANE * scale
-            y = pixels[row, 1] + (8 + NUMBER_RISE * number.risen(now)) * scale
+def _numbers(preview: Preview, viewport: Viewport, badged: Ints, scale: float) -> None:
+    bulletin, row_of, now = preview.bulletin, preview.world.units.row, preview.world.time
+    if not len(bulletin.numbers):
+        return
+    tallies = _tallies.setdefault(bulletin, {})
+    tally = tallies.setdefault(viewport.region.as_pointer(), Tally(bulletin.numbers, row_of))
+    locate, room = partial(_heads, preview, viewport), np.multiply(NUMBER_ROOM, scale)
+    if not (
+        shown := tally.shown(now, Screen(locate, room, preview.selected, _favoured(preview, FEW_NUMBERED)))
+    ):
+        return
+    rows = np.array([row_of[number.unit] for number in shown])
+    pixels, in_view, _ = _heads(preview, viewport, rows)
+    pixels[:, 1] += (rows[:, None] == badged).any(axis=1) * (2 * BADGE + 2) * scale
+    for number, (x, y), seen in zip(shown, pixels.tolist(), in_view.tolist(), strict=True):
+        if seen:
+            x, y = x + number.lane * NUMBER_LANE * scale, y + (8 + NUMBER_RISE * number.risen(now)) * scale
             colour = paint.faded(_NUMBER_COLOURS[number.kind], number.opacity(now))
             paint.text(number.text, x, y, round(NUMBER_SIZE * number.size * scale), colour)

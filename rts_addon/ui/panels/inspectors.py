@@ -34,26 +34,27 @@ class RTS_PT_unit_inspector(_Inspector):
 
     def fill(self, context: Any, layout: Any) -> None:
         assert session.current
-        world, names = session.current.preview.world, session.current.preview.selected_ids
-        if not names:
+        world, row = session.current.preview.world, session.current.first_selected
+        if row is None:
             paragraph(context, layout, "Select a unit, to see what it plans and what it sees.")
             return
-        unit, units, row = world.inspect(names[0]), world.units, world.units.row[names[0]]
+        units, name = world.units, world.units.ids[row]
+        unit = world.inspect(name)
         facts = [f"Health {units.health[row]:.0f} of {units.full_health[row]:.0f}", unit.stance]
         facts += [f"carries {units.load[row]} {unit.carrying}"] if unit.carrying else []
-        facts += [f"{label_of(name).lower()} for {left:.1f} s" for name, left in unit.status.items()]
-        layout.label(text=f"{names[0]}: {unit.doing}", icon="USER", translate=False)
+        facts += [f"{label_of(status).lower()} for {left:.1f} s" for status, left in unit.status.items()]
+        layout.label(text=f"{name}: {unit.doing}", icon="USER", translate=False)
         paragraph(context, layout, ", ".join(facts))
         self._job_vector(context, layout.box().column(align=True), unit)
         box = layout.box().column(align=True)
         box.label(text=f"Sees, within {units.vision[row]:.3g}", icon="HIDE_OFF")
         for heading, seen in (("Enemies", unit.enemies), ("Friends", unit.friends)):
-            more = f" and {len(seen) - NAMES_LISTED} more" if len(seen) > NAMES_LISTED else ""
+            more = f" and {len(seen) - NAMES_LISTED:,} more" if len(seen) > NAMES_LISTED else ""
             paragraph(context, box, f"{heading}: {', '.join(seen[:NAMES_LISTED]) or 'none'}{more}")
         if problem := unit.last_problem:
             box = layout.box().column(align=True)
             box.label(text=f"Last Failure, {world.time - problem.tick * DT:.0f} s ago", icon="ERROR")
-            paragraph(context, box, f"{names[0]}: {problem.detail}")
+            paragraph(context, box, f"{name}: {problem.detail}")
 
     def _job_vector(self, context: Any, box: Any, unit: Inspection) -> None:
         box.label(

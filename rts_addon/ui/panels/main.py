@@ -74,12 +74,12 @@ class RTS_PT_main(SidebarPanel):
         row.active = settings.use
         row.prop(context.window_manager.rts, "follow", toggle=True)
         # Always two lines, so that the panels below do not jump under the pointer.
-        names, lines = running.preview.selected_ids, ("No unit selected", "")
-        if names:
-            unit = running.preview.world.inspect(names[0])
-            others = f" +{len(names) - 1}" if len(names) > 1 else ""
+        world, lines = running.preview.world, ("No unit selected", "")
+        if (first := running.first_selected) is not None:
+            name, more = world.units.ids[first], int(running.preview.selected.sum()) - 1
+            unit, others = world.inspect(name), f" +{more:,}" if more else ""
             steps = " > ".join(step.label for step in unit.steps)
-            lines = f"{names[0]}{others}: {unit.doing}", steps or "No job"
+            lines = f"{name}{others}: {unit.doing}", steps or "No job"
         column = layout.box().column(align=True)
         for line in lines:
             column.label(text=line, translate=False)

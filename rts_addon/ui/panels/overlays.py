@@ -5,7 +5,7 @@ from typing import Any
 from . import SidebarPanel
 
 GROUPS = (
-    ("roles", "health", "numbers"),
+    ("roles", "health", "numbers", "readout"),
     ("click", "unit"),
     ("mesh", "paths", "slots", "separation", "steering"),
 )

@@ -60,6 +60,12 @@ class RTSOverlays(bpy.types.PropertyGroup):
         BoolProperty, "Health Bars", "Show the health of selected and wounded units", default=True
     )
     numbers: setting(BoolProperty, "Damage Numbers", "Show every change of health and stock", default=True)
+    readout: setting(
+        BoolProperty,
+        "Frame Readout",
+        "Show where the time of a frame goes, and how many units are rigs and how many instances",
+        default=True,
+    )
     order: setting(BoolProperty, "Chosen Order", "Show the order that is chosen in the list", default=True)
     mesh: setting(BoolProperty, "Navigation Mesh", "Show where units can walk")
     paths: setting(BoolProperty, "Paths", "Show the way that each unit has left to go")

@@ -1,0 +1,48 @@
+"""During play, in the bottom left corner: where a frame's time goes, and what stands on the stage."""
+
+import numpy as np
+
+from ..bar import Bar
+from ..session import Session
+from ..viewport import Viewport
+from . import paint
+
+# In pixels at an interface scale of 1.
+TEXT_SIZE, PITCH, PADDING, MARGIN, WIDTH, GAUGE = 10, 13, 6, 8, 132, 4
+_PARTS: dict[str, tuple[str, paint.Colour]] = {
+    "simulation": ("Simulation", (1, 0.7, 0.25, 1)),
+    "posing": ("Posing", (0.45, 0.85, 1, 1)),
+    "overlay": ("Overlay", (0.55, 1, 0.55, 1)),
+    "rest": ("Drawing, idle", (0.7, 0.72, 0.76, 1)),
+}
+
+
+def draw(running: Session, viewport: Viewport, bar: Bar, scale: float) -> None:
+    if not (reading := running.meter.reading):
+        return
+    frame, counts = sum(reading.seconds.values()), _counts(running)
+    rows = [(f"{1 / frame:.{0 if frame < 0.1 else 1}f} fps", frame, paint.WHITE)]
+    rows += [(name, reading.seconds[part], colour) for part, (name, colour) in _PARTS.items()]
+    size, padding = TEXT_SIZE * scale, PADDING * scale
+    left, bottom = np.add(viewport.uncovered()[:2], MARGIN * scale)
+    right = left + max(WIDTH * scale, paint.text_width(counts, size) + 2 * padding)
+    bottom = max([bottom, *(tray.top + padding for tray in bar.trays if tray.left < right + padding)])
+    top = bottom + ((len(rows) + 1) * PITCH + 2 * GAUGE) * scale + 1.5 * padding
+    paint.plates([(left, bottom, right, top)], 4 * scale, paint.BACKDROP)
+    left, right = left + padding, right - padding
+    for index, (name, seconds, colour) in enumerate(rows, 1):
+        y = top - index * PITCH * scale
+        paint.text(name, left, y, size, colour, align=0)
+        paint.text(f"{1000 * seconds:.1f} ms", right, y, size, colour, align=1)
+    edges = left + (right - left) * np.cumsum([0, *(seconds for _, seconds, _ in rows[1:])]) / frame
+    level = np.full(len(_PARTS), bottom + padding + PITCH * scale)
+    low, high = np.column_stack([edges[:-1], level]), np.column_stack([edges[1:], level + GAUGE * scale])
+    paint.rectangles(low, high, [colour for _, colour in _PARTS.values()])
+    paint.text(counts, left, bottom + padding, size, align=0)
+
+
+def _counts(running: Session) -> str:
+    preview = running.preview
+    rigs = preview.cast.rigs
+    instances = np.count_nonzero(preview.cast.instanced & preview.moment.shown)
+    return f"{rigs:,} rig{'s' * (rigs != 1)}, {instances:,} instance{'s' * int(instances != 1)}"

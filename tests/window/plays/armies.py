@@ -1,0 +1,106 @@
+"""Armies of boxes, since without a graphics card each triangle counts."""
+
+from collections import Counter
+
+import bpy
+import numpy as np
+from bl_ext.user_default.rts_preview.bridge.preview import Preview
+from bl_ext.user_default.rts_preview.ui import camera, groups
+from bl_ext.user_default.rts_preview.ui.hands_free.settings import GAZE
+from bl_ext.user_default.rts_preview.ui.redraw import redraw_viewports
+
+from tests.blender.making import box, entry, ground, select, tag
+from tests.counting import grown, lines_run
+
+
+def set_up(user):
+    bpy.data.objects.remove(bpy.data.objects["Cube"])
+    with user.in_viewport():
+        ground(400)
+        for name, y, turn in (("Blue", -1, np.pi), ("Red", 1, 0)):
+            unit = tag("UNIT", box(name, y=y))
+            unit.rotation_euler.z, unit.rts.team = turn, name.lower()
+            unit.rts.unit_type.damage = 12
+        entry(bpy.data.objects["Blue"].rts.unit_type.abilities, name="heal_area")
+    yield from user.open_sidebar()
+
+
+def spawn(user, count, files):
+    """Face to face, and just out of each other's sight."""
+    for name, side in (("Blue", -1), ("Red", 1)):
+        unit = bpy.data.objects[name]
+        unit.rts.army.files, unit.location.y = files, side * (0.9 * count / files + 6)
+        select(unit)
+        yield from user.operate(bpy.ops.rts.spawn, count=count)
+
+
+def play_a_battle_of_armies(user):
+    yield from set_up(user)
+    yield from spawn(user, 400, files=40)
+    yield from user.look_at((0, 0, 0), 110)
+    yield from user.shot("armies-authored")
+    yield from user.operate(bpy.ops.rts.play)
+    yield from user.click(user.pixel_of("Blue#17", 0.9))
+    assert user.selected == {"Blue#17"}
+    yield from user.click(user.pixel_of("Red#17", 0.9), times=2)
+    assert user.selected == set(user.preview.members["Red"])
+    yield from user.click(user.pixel((0, -45, 0)))
+    yield from user.box(user.preview.members["Blue"])
+    assert user.selected == set(user.preview.members["Blue"])
+    yield from user.drag(user.pixel((-30, 1, 0)), user.pixel((30, 1, 0)), "RIGHTMOUSE", shot="armies-drag")
+    yield from user.key("A")
+    yield from user.click(user.pixel((0, 38, 0)))
+    assert user.preview.given[-1].attack and len(user.preview.given[-1].units) == 400
+    yield from user.until(lambda: len(user.preview.bulletin.numbers) > 40, "the battle", game_seconds=30)
+    yield from user.shot("armies-battle")
+    assert user.running.meter.reading.seconds["overlay"] > 0
+
+    camera.SECTION.values().use, before = True, user.view()
+    user.area.spaces.active.clip_end = 100
+    yield from user.sleep(0.5)
+    assert user.area.spaces.active.clip_end > 400
+    yield from user.key("ESC")
+    assert user.area.spaces.active.clip_end == 100 and user.view() == before
+
+
+def play_no_python_runs_for_each_unit_in_a_frame(user):
+    """With all selected, wounded, slowed and on the march, an ability armed, and everything turned on."""
+    yield from set_up(user)
+    overlays = user.window.scene.rts.overlays
+    for name in ("mesh", "paths", "slots", "separation", "steering", "unit", "click"):
+        setattr(overlays, name, True)
+    GAZE.values().use, GAZE.values().seconds = True, 5
+    counts = []
+    for count in (200, 2000):
+        yield from spawn(user, count, files=count // 20)
+        yield from user.look_at((0, 0, 0), 220)
+        yield from user.sleep(1)
+        authoring = yield from lines_in_a_frame("roles.draw_outlines")
+        yield from user.operate(bpy.ops.rts.play)
+        if not counts:
+            yield from user.open_panel("Unit Inspector")
+        units = user.world.units
+        user.preview.selected = np.ones(len(units), bool)
+        units.health[:], units.slowed_until[:], units.vision[0] = 0.6 * units.full_health, 10**6, 500
+        groups.assign(user.running, 1)
+        yield from user.click(user.pixel((0, -70, 0)), "RIGHTMOUSE")
+        assert len(user.preview.given[-1].units) == 2 * count
+        yield from user.key("R")
+        yield from user.move(user.pixel((0, -10, 0)))
+        assert user.running.armed == "ability:heal_area"
+        playing = yield from lines_in_a_frame("ground._draw_selection")
+        assert all(any(part in name for name in playing) for part in ("panels.inspectors", "candidates"))
+        counts.append(authoring + playing)
+        yield from user.shot(f"armies-overlays-{count}")
+        yield from user.operate(bpy.ops.rts.stop)
+    assert grown(*counts, by=900) == {}  # one line for each further unit would be 3,600
+
+
+def lines_in_a_frame(witness, frames=4):
+    """The tick and the posing have tests of their own."""
+    with lines_run(apart_from=[Preview.advance, Preview.show]) as counts:
+        for _ in range(frames):
+            redraw_viewports()
+            yield
+    assert any(name.endswith(witness) for name in counts)
+    return Counter({name: count / frames for name, count in counts.items()})
