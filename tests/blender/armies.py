@@ -26,11 +26,9 @@ def walker(name="Biped"):
 def render(path, engine, size=64):
     """[size, size, 4], as the scene's camera sees it."""
     scene = bpy.context.scene
-    if engine == "EEVEE":
-        engine = "BLENDER_EEVEE_NEXT" if bpy.app.version < (5, 0) else "BLENDER_EEVEE"
     fill(scene.render, engine=engine, resolution_x=size, resolution_y=size, filepath=str(path))
     fill(scene.cycles, samples=4, use_denoising=False)
-    scene.eevee.taa_render_samples, scene.view_settings.view_transform = 1, "Standard"
+    scene.view_settings.view_transform = "Standard"
     bpy.ops.render.render(write_still=True)
     image = bpy.data.images.load(str(path))
     pixels = np.array(image.pixels[:]).reshape(size, size, 4)

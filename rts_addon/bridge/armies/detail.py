@@ -16,9 +16,8 @@ USUAL_BUDGET = 12
 MOST_RIGS = 1000  # that armies can be made to show
 MOST_PLACED = 150  # up to so many units that were placed by hand are all real rigs
 FEWEST_ALIKE = 20  # beyond that, so many of them have to look alike to be worth a pose cache
-LOYALTY = 0.8  # a unit that has a rig counts as so much nearer
-OFF_SCREEN = 4.0  # and one that is far from the line of sight as so much further
-IN_VIEW = 0.75  # the cosine of the angle to that line
+LOYALTY = 0.9  # a unit that has a rig counts as so much nearer
+ASIDE = 3.0  # and one at right angles to the line of sight as further, by so many times its distance
 
 Troops = list[tuple[int, ...]]  # of each, the actors that look alike, by their index
 
@@ -64,7 +63,7 @@ def deserving(
     """
     offset = position - viewer.position
     distance = np.sqrt(np.einsum("ij,ij->i", offset, offset))
-    distance[offset @ viewer.direction < IN_VIEW * np.linalg.norm(viewer.direction) * distance] *= OFF_SCREEN
+    distance += ASIDE * (distance - offset @ (viewer.direction / np.linalg.norm(viewer.direction)))
     distance[held] *= LOYALTY
     chosen = np.flatnonzero(able & selected)
     first = _nearest(chosen, distance, budget if len(chosen) <= budget else budget // 2)

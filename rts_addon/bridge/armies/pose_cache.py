@@ -121,11 +121,11 @@ def sampling(
         reels = plan(name, sitter.count, repertoire, kind, rigs)
         shapes = yield from cache.shapes(sitter, reels, channels.rest)
         at_rest, pieces = sitter.shape(), []
-        for prop, surface in sitter.surfaces().items():
+        for prop, joined in sitter.joined().items():
             mesh, points = (mark(bpy.data.meshes.new(f"{name} {part}")) for part in ("Shape", "Poses"))
-            surface.write(mesh, at_rest[surface.vertices])
+            joined.write(mesh, at_rest[joined.vertices])
             points.vertices.add(len(shapes) * len(mesh.vertices))
-            points.attributes["position"].data.foreach_set("vector", shapes.take(surface.vertices, 1).ravel())
+            points.attributes["position"].data.foreach_set("vector", shapes.take(joined.vertices, 1).ravel())
             pieces.append(Piece(prop, mesh, points))
     return Poses(reels, pieces)
 

@@ -13,9 +13,8 @@ from ..rig.channels import Channels
 from ..rig.fitting import FittingRoom, fitting_room
 from ..size import vertices
 from ..survey import Actor
-from .surfaces import Surface
+from .joining import JoinedMesh
 
-# After the armature, these would make other faces in each pose.
 _RESHAPING = ("DECIMATE", "WELD", "REMESH", "BEVEL", "EDGE_SPLIT")
 
 _Key = tuple[int, tuple[int, ...]]  # a part, and which of the meshes that it shows
@@ -29,7 +28,7 @@ class Sitter:
         self._actor, self._channels = actor, channels
         self._part_of = {obj: index for index, obj in enumerate(self._puppet.objects)}
         for obj in self._puppet.objects:
-            _reshape_first(obj)
+            _hold_faces(obj)
         self._at_rest = channels.rest.copy()
         self._at_rest[[c for (_, path, _), c in channels.column.items() if path == "hide_viewport"]] = 0
         self._puppet.pose(channels, self._at_rest)
@@ -55,13 +54,13 @@ class Sitter:
             points[span] = local @ matrix[:3, :3].T + matrix[:3, 3]
         return points
 
-    def surfaces(self) -> dict[int | None, Surface]:
+    def joined(self) -> dict[int | None, JoinedMesh]:
         """At rest. By the prop's place among the props, and None for all that always shows."""
         self._puppet.pose(self._channels, self._at_rest)
-        props, found = list(self._channels.props), dict[int | None, Surface]()
+        props, found = list(self._channels.props), dict[int | None, JoinedMesh]()
         for key, obj, matrix in self._meshes():
             prop = next((props.index(p) for p in _lineage(self._actor.parts, key[0]) if p in props), None)
-            found.setdefault(prop, Surface()).add(obj, matrix, self._spans[key])
+            found.setdefault(prop, JoinedMesh()).add(obj, matrix, self._spans[key])
         return found
 
     def _meshes(self) -> Iterator[tuple[_Key, Any, Floats]]:
@@ -88,8 +87,14 @@ def _lineage(parts: list[Part], index: int | None) -> Iterator[int]:
         index = parts[index].parent
 
 
-def _reshape_first(obj: Any) -> None:
+def _hold_faces(obj: Any) -> None:
+    """Keep its modifiers from making other faces in each pose."""
     kinds = [modifier.type for modifier in obj.modifiers]
-    last = max((index for index, kind in enumerate(kinds) if kind in _RESHAPING), default=0)
-    if "ARMATURE" in kinds[:last]:
-        obj.modifiers.move(kinds.index("ARMATURE"), last)
+    if "ARMATURE" not in kinds:
+        return
+    first = kinds.index("ARMATURE")
+    for modifier in obj.modifiers[first:]:
+        if modifier.type == "MIRROR":
+            modifier.use_mirror_merge = False
+    if (last := max((index for index, kind in enumerate(kinds) if kind in _RESHAPING), default=0)) > first:
+        obj.modifiers.move(first, last)

@@ -11,6 +11,7 @@ from ...core.world import Moment
 from ..changes import changes
 from ..puppet import Puppet
 from ..repertoire import Repertoire
+from ..size import SHAPED_TYPES
 from ..stage import Made
 from ..survey import Actor
 from .colours import TEAM_COLOUR, object_colour
@@ -30,7 +31,7 @@ class Recipe:
     def stamp(self) -> tuple[Any, ...]:
         """Equal for as long as the troop would be."""
         parts, kind = self.actor.parts, self.kind
-        looks = changes.stamp(part.obj for part in parts), [part.shown for part in parts]
+        looks = changes.stamp(part.obj for part in parts), [(part.shown, part.rendered) for part in parts]
         forward = self.actor.unit_type and self.actor.unit_type.forward
         return self.repertoire, kind.clips, kind.states, kind.range > 0, looks, forward
 
@@ -51,6 +52,9 @@ class Troop:
         group = pose_group(self._name, self.poses, self.made.mark)
         self.points = Points(self._name, group, collection, self.made.mark)
         self.points.obj.color = object_colour(actor)
+        self.points.obj.hide_render = not any(
+            part.rendered for part in actor.parts if part.obj.type in SHAPED_TYPES
+        )
 
     def stock(self, count: int) -> None:
         """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph."""

@@ -22,7 +22,7 @@ class _Member:
     layers: frozenset[str]
 
 
-class Surface:
+class JoinedMesh:
     def __init__(self) -> None:
         self.materials: list[Any] = []
         self._draft = bmesh.new()

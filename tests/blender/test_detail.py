@@ -1,0 +1,208 @@
+"""Real rigs for the selected and nearest units, and instances for the rest."""
+
+import bpy
+import numpy as np
+import pytest
+from bl_ext.user_default.rts_preview.bridge.armies.colours import TEAM_COLOUR
+from bl_ext.user_default.rts_preview.bridge.eyes import Eyes
+from bl_ext.user_default.rts_preview.bridge.rays import Probe, Ray
+from bl_ext.user_default.rts_preview.core import Move, Use
+from bl_ext.user_default.rts_preview.core.teams import team_colour
+from bl_ext.user_default.rts_preview.ui import session
+from mathutils import Vector
+
+from tests.blender.armies import as_shown, gap, render, shapes, spawn, walker
+from tests.blender.drawn import meshes
+from tests.blender.making import add_move, box, entry, fill, play, tag
+from tests.blender.test_real_rigs import tagged
+from tests.snapshot import differences, snapshot
+
+rts = bpy.ops.rts
+DOWN = (0, 0, -1)
+
+
+def watch(row):
+    preview = session.current.preview
+    preview.viewer = preview.moment.position[row] + (0, 0, 6), DOWN
+
+
+def rigs(ticks=1):
+    for _ in range(ticks):
+        rts.step()
+    return set(session.current.preview.cast.puppets)
+
+
+def test_the_nearest_to_the_camera_are_rigs_and_the_selected_come_first():
+    spawn(walker(), 100, budget=4)
+    bpy.ops.object.camera_add(location=(7.4, 7.1, 6))
+    bpy.context.scene.camera = bpy.context.object
+    preview = play()
+    by_distance = np.linalg.norm(preview.moment.position - (7.4, 7.1, 6), axis=1).argsort().tolist()
+    assert rigs() == set(by_distance[:4]) and len(shapes()) == 100
+    assert np.flatnonzero(~preview.cast.instanced).tolist() == sorted(by_distance[:4])
+    blocks = len(bpy.data.objects)
+    preview.selected[by_distance[-4:]] = True
+    assert rigs() == set(by_distance[-4:])
+    preview.selected[by_distance[50:]] = True  # too many to starve the nearest
+    assert rigs() > set(by_distance[:2]) and preview.selected[list(rigs())].sum() == 2
+    assert len(bpy.data.objects) == blocks and all(len(shape) == 40 for shape in shapes().values())
+
+
+def test_a_wavering_viewer_swaps_nobody():
+    spawn(walker(), 100, budget=3)
+    preview = play()
+    watch(44)
+    first = rigs(2)
+    for shift in (0.1, -0.1, 0.1):
+        preview.viewer = preview.moment.position[44] + (shift, 0, 6), DOWN
+        assert rigs() == first
+
+
+def test_no_vertex_jumps_when_a_knight_changes_between_instance_and_rig():
+    """Each swap is held against what the unit would have shown without it, and a frame's own motion."""
+    knight = spawn(tagged("quaternius_knight.fbx"), 9, budget=2)
+    for time, target in ((0.2, (0, -30)), (2.0, (0, -3)), (2.6, (0, -60))):
+        add_move(knight, target, time=time, speed=3.1)
+    films = {}
+    for mode in ("RIGS", "INSTANCES", "AUTO"):
+        bpy.context.scene.rts.detail.mode, films[mode] = mode, []
+        preview = play()
+        for tick in range(100):
+            preview.selected = np.isin(np.arange(9), (tick // 2 % 9, (tick // 2 + 4) % 9))
+            films[mode].append((rigs(), shapes()))
+    jumps, motions = [], []
+    for tick in range(1, 100):
+        (before, _), (after, shown) = films["AUTO"][tick - 1 : tick + 1]
+        for row in before ^ after:
+            unswapped, height = (
+                films["INSTANCES" if row in after else "RIGS"][tick][1][row],
+                preview.cast.height[row],
+            )
+            jumps.append(np.linalg.norm(shown[row] - unswapped, axis=1).max() / height)
+            motions.append(
+                np.linalg.norm(shown[row] - films["RIGS"][tick - 1][1][row], axis=1).max() / height
+            )
+    assert len(jumps) > 100 and max(jumps) < 0.02 and max(jumps) < max(motions) / 3
+
+
+def test_a_rig_is_kept_until_its_fade_is_over():
+    spawn(walker(), 30, budget=1)
+    preview = play()
+    preview.selected[0] = True
+    assert rigs() == {0}
+    preview.give(Move(("Biped#0",), (0, -30)))
+    while preview.moment.layers.weight[0].max() == 1:
+        rts.step()
+    preview.selected = np.arange(30) == 29
+    fading = 0
+    while rigs() == {0}:
+        fading += 1
+        assert preview.moment.layers.weight[0].max() < 1
+    assert fading >= 3 and rigs() == {29}
+
+
+def test_the_detail_can_be_forced_in_mid_play_but_not_to_thousands_of_rigs():
+    army = spawn(walker(), 20, budget=3)
+    tag("UNIT", box("Hero", 20))
+    authored, preview = snapshot(), play()
+    assert preview.cast.rigs == 4
+    for mode, count in (("RIGS", 21), ("INSTANCES", 0), ("AUTO", 4)):
+        assert len(as_shown(mode)) == len(meshes()) == 21 and preview.cast.rigs == count
+    bpy.context.scene.rts.detail.budget = 7
+    assert len(rigs()) == 8
+    rts.stop()
+    assert not differences(authored)
+    army.rts.army.count = 1001
+    preview = play()
+    assert len(as_shown("RIGS")) == 1002 and "Set Show As to Automatic" in preview.bulletin.notices[-1][1]
+    with pytest.raises(RuntimeError, match=r"1,001 units.*Set Show As to Automatic"):
+        rts.play()
+    assert not differences(authored)
+
+
+@pytest.mark.parametrize("count", [150, 160])
+def test_units_placed_by_hand_share_the_budget_only_when_they_are_many_and_alike(count):
+    first = tag("UNIT", box("Crate"))
+    for number in range(1, count):
+        twin = fill(first.copy(), data=first.data.copy(), location=(number % 13 * 4, number // 13 * 4, 1))
+        twin.rotation_euler.z, twin.scale = number, first.scale * (1 + number % 3 / 10)
+        bpy.context.scene.collection.objects.link(twin)
+    twin.data.materials.append(bpy.data.materials.new("Odd"))
+    preview = play()
+    assert preview.cast.rigs == (count if count == 150 else 13) and count - 1 in rigs()
+    shown, true = shapes(), as_shown("RIGS")
+    assert len(shown) == count and max(gap(shown[row], true[row]) for row in shown) < 1e-3
+
+
+def test_the_dead_vanish_and_a_seek_brings_them_back_and_a_deleted_army_goes():
+    weak = spawn(tag("UNIT", box("Weak", 0, 5, (1, 1, 2.1))), 9, budget=3)
+    rts.new_unit_type()
+    weak.rts.team, weak.rts.stance, weak.rts.unit_type.health = "red", "PASSIVE", 1
+    spawn(walker(), 16).rts.stance = "AGGRESSIVE"
+    preview = play()
+    start = shapes()
+    while preview.moment.shown.sum() > 20:
+        assert preview.world.time < 60
+        rts.step(ticks=10)
+    assert shapes().keys() == set(np.flatnonzero(preview.moment.shown).tolist())
+    rts.seek(seconds=0)
+    assert max(gap(shape, shapes()[row]) for row, shape in start.items()) < 0.02
+    bpy.data.objects.remove(weak)
+    rts.step(ticks=2), rts.step()
+    assert len(shapes()) == 16
+
+
+def test_a_click_finds_an_instance_and_a_lent_rig():
+    spawn(walker(), 50, budget=1)
+    preview = play()
+    for watched in (7, 31):
+        watch(watched)
+        assert rigs() == {watched}
+        for row in (7, 31):
+            ray = Ray(Vector(preview.moment.position[row] + (0, 0, 30)), Vector(DOWN))
+            assert Probe(preview, ray).unit(np.zeros(50)) == row
+
+
+@pytest.mark.parametrize("mode", ["AUTO", "INSTANCES"])
+def test_switch_camera_rides_on_any_members_own_camera(mode):
+    army = spawn(walker(), 50, mode=mode, budget=2)
+    army.rts.army.size_variation = 0
+    entry(army.rts.unit_type.abilities, name="switch_camera")
+    bpy.ops.object.camera_add(location=(0, 0, 5))
+    bpy.context.object.parent = army
+    preview = play()
+    eyes = Eyes(preview)
+    for row in (40, 3):
+        preview.give(Use((f"Biped#{row}",), "switch_camera"))
+        rts.step(ticks=2)
+        assert preview.looking_through == f"Biped#{row}" and preview.cast.rigs <= 2
+        assert eyes.of(f"Biped#{row}").position[:] == pytest.approx(preview.moment.position[row] + (0, 0, 5))
+
+
+def test_a_material_reads_the_team_colour_on_instances_lent_rigs_and_single_units(tmp_path):
+    material = bpy.data.materials.new("Team")
+    if not material.node_tree:
+        material.use_nodes = True
+    nodes = material.node_tree.nodes
+    colour = fill(nodes.new("ShaderNodeAttribute"), attribute_type="INSTANCER", attribute_name=TEAM_COLOUR)
+    material.node_tree.links.new(colour.outputs["Color"], nodes["Material Output"].inputs["Surface"])
+    for name, y, team in (("Army", -1, "red"), ("Hero", 3, "green")):
+        unit = tag("UNIT", box(name, 0, y))
+        unit.data.materials.append(material)
+        unit.rts.team, unit.rts.stance = team, "PASSIVE"
+    spawn(bpy.data.objects["Army"], 2, budget=1)
+    bpy.ops.object.camera_add(location=(0, 0, 20))
+    bpy.context.scene.camera = bpy.context.object
+    fill(bpy.context.object.data, type="ORTHO", ortho_scale=8)
+    for name, y in (("Army", -1), ("Hero", 3)):  # the authored objects render too
+        bpy.data.objects[name].location.x = -9
+        add_move(bpy.data.objects[name], (0, y))
+    preview = play(200)
+    assert preview.cast.rigs == 2
+    for team in ("red", "blue"):
+        bpy.data.objects["Army"].rts.team = team
+        rts.step()
+        picture = render(tmp_path / "a.png", "CYCLES", 32)
+        for row, (x, y, _) in enumerate(preview.moment.position):
+            wanted = team_colour(team if row < 2 else "green")
+            assert picture[round(16 + 4 * y), round(16 + 4 * x), :3] == pytest.approx(wanted, abs=0.02)
