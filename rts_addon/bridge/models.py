@@ -20,7 +20,9 @@ from .survey import Survey
 Mark = Callable[[Any], Any]
 RGB = tuple[float, float, float]
 
-BURIED = 0.25  # the share of its height by which a model may reach below its origin
+BURIED = (
+    0.45  # the share of its height by which roots may reach below its origin. At half, that is its middle
+)
 _RESOURCE_COLOURS: dict[str, RGB] = {
     "wood": (0.78, 0.53, 0.27),
     "food": (0.95, 0.33, 0.42),

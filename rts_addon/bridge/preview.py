@@ -168,11 +168,10 @@ class Preview:
         self.view_layer.update()
         if self._seen == changes.revision:
             return False
-        survey = Survey(self.scene, self.view_layer)
+        survey = self.props.survey_again(self.view_layer)
         if found := self._reader.changes(survey, self._keep_to_the_cast(survey)):
             self.timeline.give(Edit(found))
             self.props.sights.expect_edit()
-        self.props.learn(survey)
         self.cast.learn(survey, self._reader)
         if self._landscape != (landscape := survey.landscape_stamp()):
             self._landscape = landscape
@@ -226,7 +225,7 @@ class Preview:
             else:
                 self.cast.learn(survey, self._reader)
                 if self._played_again:
-                    self.props.strike(view_layer, objects)
+                    self.props.strike(view_layer)
                     self.props = Props(self.world, survey, self.collection)
             view_layer.update()
         self._seen, self._edited, self._order_edits = changes.revision, False, takes.edits.count

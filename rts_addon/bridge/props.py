@@ -11,10 +11,13 @@ from ..core.jobs.sites import FactorySite
 from ..core.picking import Layer
 from ..core.world import Moment, World
 from . import stage
+from .changes import changes
+from .clearings import Clearings
 from .click_layers import click_layer
 from .hierarchy import role_of
 from .models import Models
-from .shots import Swarm, chunk_batches, shot_batches
+from .scatter.things import Thing
+from .shots import Swarm, chunk_batches, shot_batches, stump_batches
 from .sights import Chunk, Sights
 from .surface import Surface
 from .survey import Survey
@@ -42,16 +45,16 @@ class Props:
         self._world, self._models = world, Models(collection, stage.mark_throwaway)
         self._shots, self._heaps = Swarm(collection), Swarm(collection)
         self._lying: list[tuple[str, int]] | None = None  # the chunks that show, with their amounts
-        self._cleared: set[str] = set()  # the emptied factories, which are out of sight
-        self._stumps: dict[str, Any] = {}  # by id, also those that a seek has put out of use
-        self._known_ghosts: dict[str, Ghost] = {}  # likewise
-        self.stood_in_for: set[Any] = set()
+        self._emptied: list[str] = []
+        self._is_outdated = False  # in what is out of sight
+        self._known_ghosts: dict[str, Ghost] = {}  # also those that a seek has put out of use
+        self.clearings, self._stumps = Clearings(collection), Swarm(collection)
         self.learn(survey)
 
     @property
     def out_of_sight(self) -> set[str]:
         """The ids of the Job Factories that are emptied, or not yet built."""
-        return self._cleared | self.ghosts.keys()
+        return {*self._emptied, *self.ghosts}
 
     def follow(self, world: World) -> None:
         """Show this world from now on: another moment of the same level."""
@@ -59,14 +62,25 @@ class Props:
         for swarm in (self._shots, self._heaps):
             swarm.show((), self.survey)
 
-    def strike(self, view_layer: Any, objects: dict[str, Any]) -> None:
+    def strike(self, view_layer: Any) -> None:
         """Put everything out of sight, and give the user's objects back."""
         self.follow(self._world)
-        self._give_back(self._cleared | self.ghosts.keys(), view_layer, objects)
+        self._stumps.show((), self.survey)
+        self._show_buildings({}, {})
+        self.clearings.give_back(self.survey, view_layer)
+
+    def survey_again(self, view_layer: Any) -> Survey:
+        """Take in an edit of the scene. A scatterer can only be read while it shows."""
+        survey = Survey(self.survey.scene, view_layer)
+        if survey.scatter.outdated:
+            with changes.ignoring():
+                self.clearings.give_back(survey, view_layer)
+                survey = Survey.now(survey.scene, view_layer)
+        self.learn(survey)
+        return survey
 
     def learn(self, survey: Survey) -> None:
-        """Take in an edit of the scene."""
-        self.survey = survey
+        self.survey, self._is_outdated = survey, True
         self._chunk_models: dict[str, Any] | None = None
         self._lying = None
 
@@ -74,21 +88,25 @@ class Props:
         self.flights = self.sights.flights(moment, height)
         self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.survey)
         self._show_chunks(objects)
-        buildings, emptied = self.sights.buildings(), set(self.sights.emptied)
-        if back := (self.ghosts.keys() - buildings.keys()) | (self._cleared - emptied):
-            self._give_back(back, view_layer, objects)
-        self._show_buildings(buildings, view_layer, objects)
-        for name in emptied - self._cleared:
-            if name in objects:
-                self._clear(self._world.sites.factories[name], objects[name], view_layer)
-        self._cleared = emptied
+        unbuilt = set(self.ghosts)
+        self._show_buildings(self.sights.buildings(), objects)
+        if self._is_outdated or self._emptied != self.sights.emptied or unbuilt != self.ghosts.keys():
+            self._emptied, self._is_outdated = list(self.sights.emptied), False
+            self._clear(view_layer, objects)
 
-    def _give_back(self, names: set[str], view_layer: Any, objects: dict[str, Any]) -> None:
-        for name in names:
-            if stand_in := self.ghosts.pop(name).rising if name in self.ghosts else self._stumps.get(name):
-                stand_in.scale = NOTHING
-        members = self.survey.hierarchy.members
-        stage.unhide(view_layer, (each for name in names & objects.keys() for each in members(objects[name])))
+    def _standing_for(self, name: str, objects: dict[str, Any]) -> Any:
+        """The Job Factory's object or scattered thing, or None if the user has taken that away."""
+        obj = objects.get(name)
+        if thing := self.survey.scatter.thing(obj, name):
+            return thing
+        return obj if obj and role_of(obj) == "FACTORY" and obj not in self.survey.scatter.stood_for else None
+
+    def _clear(self, view_layer: Any, objects: dict[str, Any]) -> None:
+        found = {name: self._standing_for(name, objects) for name in (*self._emptied, *self.ghosts)}
+        self.clearings.keep_out_of_sight(list(filter(None, found.values())), self.survey, view_layer)
+        emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
+        feet = self._world.on_ground(np.array([sites[name].spec.position for name in emptied]).reshape(-1, 2))
+        self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.survey)
 
     def _show_chunks(self, objects: dict[str, Any]) -> None:
         lying = [(site.id, site.amount) for site in self._world.sites.chunks.values() if site.present]
@@ -102,37 +120,38 @@ class Props:
             self._chunk_models = {
                 site.resource: obj.rts.chunk_object
                 for site in reversed(self._world.sites.factories.values())
-                if (obj := objects.get(site.id)) and role_of(obj) == "FACTORY" and obj.rts.chunk_object
+                if (obj := self._standing_for(site.id, objects)) and obj.rts.chunk_object
             }
         return self._chunk_models.get(resource)
 
-    def _show_buildings(self, buildings: dict[str, float], view_layer: Any, objects: dict[str, Any]) -> None:
+    def _show_buildings(self, buildings: dict[str, float], objects: dict[str, Any]) -> None:
+        for name in self.ghosts.keys() - buildings.keys():
+            self.ghosts.pop(name).rising.scale = NOTHING
         for name, progress in buildings.items():
-            if name not in self.ghosts and name in objects:
+            if name not in self.ghosts and (obj := self._standing_for(name, objects)):
                 if name not in self._known_ghosts:
-                    site = self._world.sites.factories[name]
-                    self._known_ghosts[name] = self._ghost(site, objects[name], view_layer)
+                    self._known_ghosts[name] = self._ghost(self._world.sites.factories[name], obj)
                 self.ghosts[name] = self._known_ghosts[name]
-                stage.hide(view_layer, self.survey.hierarchy.members(objects[name]))
             if ghost := self.ghosts.get(name):
                 scale = (1, 1, float(np.float32(progress))) if progress else NOTHING
                 if ghost.rising.scale[:] != scale:
                     ghost.rising.scale = scale
 
-    def _ghost(self, site: FactorySite, obj: Any, view_layer: Any) -> Ghost:
+    def _ghost(self, site: FactorySite, obj: Any) -> Ghost:
         survey = self.survey
         triangles = survey.triangles(obj)
         if not len(triangles):
             triangles = self._plot(site)
         points = triangles.reshape(-1, 3)
         foot = (*site.spec.position, points[:, 2].min())
-        rising = self._models.copy_parts(survey.hierarchy.parts(obj, survey.visibility), foot)
+        rising = self._models.copy_parts(survey.parts(obj), foot)
         rising.location = foot
         corners = np.arange(len(points)).reshape(-1, 3)
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
         top = (*site.spec.position, points[:, 2].max())
-        return Ghost(triangles, normals, top, Surface(points, corners), click_layer(obj), rising)
+        layer = obj.pieces[0][0].layer if isinstance(obj, Thing) else click_layer(obj)
+        return Ghost(triangles, normals, top, Surface(points, corners), layer, rising)
 
     def _plot(self, site: FactorySite) -> Floats:
         """A low pyramid, for a site that has no faces."""
@@ -140,11 +159,3 @@ class Props:
         points = self._world.on_ground(np.column_stack([rim.real, rim.imag]))
         top = np.add(points[:-1].mean(axis=0), (0, 0, site.radius / 2))
         return np.stack([points[:-1], points[1:], np.tile(top, (8, 1))], axis=1)
-
-    def _clear(self, site: FactorySite, obj: Any, view_layer: Any) -> None:
-        if site.id in self._stumps:
-            self._stumps[site.id].scale = 1, 1, 1
-        elif obj.rts.leaves:
-            stump = self._stumps[site.id] = self._models.copy(self.survey, obj.rts.leaves, standing=True)
-            stump.location = self._world.on_ground(np.array([site.spec.position]))[0]
-        stage.hide(view_layer, self.survey.hierarchy.members(obj))

@@ -83,7 +83,9 @@ class Probe:
         preview = self._preview
         if obj.type not in SHAPED_TYPES or (row is not None and not preview.world.units.alive[row]):
             return False
-        is_there = obj.visible_get(view_layer=preview.view_layer) or obj in preview.props.stood_in_for
+        is_there = obj.visible_get(view_layer=preview.view_layer) or preview.props.clearings.stands_in_for(
+            obj
+        )
         return is_there and shows_itself(obj.evaluated_get(self._survey.depsgraph))
 
     def _distance_to(self, obj: Any) -> float | None:

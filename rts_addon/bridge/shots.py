@@ -1,4 +1,4 @@
-"""Shots in flight and chunks on the ground, as instances: a battle has thousands, and they come and go."""
+"""Shots in flight, and chunks and stumps on the ground, as instances: thousands come and go."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -11,11 +11,14 @@ from ..core.arrays import Floats
 from ..core.units import Units
 from .armies.instancing import HEADING, PITCH, SIZE, Points, model_group
 from .models import Models
+from .scatter.things import as_scattered
 from .sights import Chunk, Flights
 from .stage import mark_throwaway
 from .survey import Survey
 
 ARROW_LENGTH = 0.5  # as a share of the shooter's height
+
+STUMP = ""  # which is no resource's name
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +26,11 @@ class Batch:
     """Things that look alike."""
 
     model: Any  # an object of the user's, or None for the plain one
-    resource: str | None  # None for shots
+    resource: str | None  # None for shots, and STUMP for stumps
     position: Floats  # [n, 3]
     heading: Floats
     pitch: Floats
-    size: Floats  # of the plain model. The user's is as large as it is
+    size: Floats  # of the plain model. The user's is as large as it is, unless it is a stump
 
 
 class Swarm:
@@ -45,14 +48,14 @@ class Swarm:
             look = batch.model.session_uid if batch.model else None, batch.resource
             if look not in self._points:
                 self._points[look] = self._new_points(batch, survey)
-            size = np.ones(len(batch.size)) if batch.model else batch.size
+            size = np.ones(len(batch.size)) if batch.model and batch.resource != STUMP else batch.size
             self._points[look].write(batch.position, {HEADING: batch.heading, PITCH: batch.pitch, SIZE: size})
             self._in_use.add(look)
         for unneeded in unused - self._in_use:
             self._points[unneeded].write(np.zeros((0, 3)), {})
 
     def _new_points(self, batch: Batch, survey: Survey) -> Points:
-        name = "Shots (playing)" if batch.resource is None else "Chunks (playing)"
+        name = {None: "Shots", STUMP: "Stumps"}.get(batch.resource, "Chunks") + " (playing)"
         holder = mark_throwaway(bpy.data.collections.new(name))
         models = Models(holder, mark_throwaway)
         if batch.model:
@@ -86,3 +89,14 @@ def chunk_batches(chunks: list[Chunk], model_of: Callable[[str], Any]) -> list[B
         by_resource.setdefault(chunk.resource, []).append((*chunk.position, chunk.heading, 0, chunk.size))
     tables = {resource: np.array(rows) for resource, rows in by_resource.items()}
     return [Batch(model_of(name), name, table[:, :3], *table[:, 3:].T) for name, table in tables.items()]
+
+
+def stump_batches(emptied: list[Any], feet: Floats) -> list[Batch]:
+    """For these objects and scattered things, which stood at `feet` [n, 3]."""
+    by_model: dict[Any, list[tuple[float, ...]]] = {}
+    for thing, foot in zip(emptied, feet.tolist(), strict=True):
+        if model := thing.rts.leaves:
+            turn, size = as_scattered(thing)
+            by_model.setdefault(model, []).append((*foot, turn, 0, size))
+    tables = {model: np.array(rows) for model, rows in by_model.items()}
+    return [Batch(model, STUMP, table[:, :3], *table[:, 3:].T) for model, table in tables.items()]

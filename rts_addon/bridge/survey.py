@@ -25,7 +25,7 @@ from .rulebook import Rulebook
 from .scatter import footing
 from .scatter.kinds import THING_ROLES, Kind, Use
 from .scatter.things import Scatter, Thing, shows_itself
-from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure
+from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest
 from .surface import Surface, surface_of
 from .visibility import Visibility
 
@@ -99,8 +99,13 @@ class Survey:
         """[T, 3, 3] in the world, of a tagged object or a scattered thing."""
         return obj.triangles() if isinstance(obj, Thing) else _triangles(self._surfaces(obj))
 
+    def parts(self, obj: Any) -> list[Part]:
+        return obj.parts() if isinstance(obj, Thing) else self.hierarchy.parts(obj, self.visibility)
+
     def actor(self, obj: Any) -> Actor:
-        parts = self.hierarchy.parts(obj, self.visibility)
+        parts = self.parts(obj)
+        if isinstance(obj, Thing):
+            return Actor(obj, parts, measure_at_rest(parts))
         route = obj.rts.route if role_of(obj) in UNIT_ROLES else None
         size = measure([part for part in parts if part.obj != route or part.obj == obj])
         return Actor(obj, parts, size, army_of(obj) if role_of(obj) == "UNIT" else None)

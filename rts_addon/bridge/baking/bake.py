@@ -64,7 +64,7 @@ class Bake:
             studio = Studio(film, scene.frame_start, f"{name} Motion", draft.mark)
             units = Units(studio, survey, reader, draft.bake)
             yield from _between(shot, 1, units.write(strips))
-            objects = {reader.id_of(obj): obj for obj in survey.with_role("FACTORY")}
+            objects = {reader.id_of(obj): obj for obj in survey.playing_as("FACTORY")}
             things.add_shots(studio, survey, reader.roll, draft.bake)
             things.add_chunks(studio, survey, objects, draft.bake)
             things.change_scenery(studio, survey, objects, draft.scenery)

@@ -13,9 +13,10 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats, Ints
 from ..armies.muster import Roll
-from ..hierarchy import role_of
 from ..models import Models
 from ..rig.actions import shape_keys_of
+from ..scatter.stand_in import ALWAYS, StandIn
+from ..scatter.things import Thing, as_scattered
 from ..shots import ARROW_LENGTH
 from ..survey import Survey
 from ..versions import HAS_SLOTS
@@ -58,7 +59,7 @@ def add_chunks(studio: Studio, survey: Survey, objects: dict[str, Any], collecti
     own = {
         site.resource: obj.rts.chunk_object
         for site in reversed(film.world.sites.factories.values())
-        if (obj := objects.get(site.id)) and role_of(obj) == "FACTORY" and obj.rts.chunk_object
+        if (obj := objects.get(site.id)) and obj.rts.chunk_object
     }
     by_resource: dict[str, list[Stay]] = defaultdict(list)
     for stay in film.stays:
@@ -91,14 +92,21 @@ def change_scenery(studio: Studio, survey: Survey, objects: dict[str, Any], coll
     film, models = studio.film, Models(collection, studio.mark, "baked")
     names = [name for name in film.risen | film.emptied if name in objects]
     shapes = {objects[name]: survey.triangles(objects[name]) for name in names if name in film.risen}
+    gone: dict[Any, dict[Thing, float]] = defaultdict(dict)  # by scatterer: from which frame on
     for name in names:
         obj, place = objects[name], film.world.sites.factories[name].spec.position
         foot = film.world.on_ground(np.array([place]))[0]
         there = np.arange(len(film.frames)) < film.emptied.get(name, len(film.frames))
         if obj.rts.leaves and not there.all():
             stump = models.copy(survey, obj.rts.leaves, standing=True)
-            stump.location = foot
-            studio.motion.key(stump, size_keys(studio.frames, np.outer(~there, np.ones(3))))
+            turn, size = as_scattered(obj)
+            stump.location, stump.rotation_euler.z = foot, turn
+            studio.motion.key(stump, size_keys(studio.frames, np.outer(~there, np.full(3, size))))
+        if isinstance(obj, Thing):
+            is_copied = name in film.risen
+            gone[obj.stand.scatterer][obj] = ALWAYS if is_copied else studio.frames[film.emptied[name]]
+            if not is_copied:
+                continue
         if len(shapes.get(obj, ())):
             foot[2] = shapes[obj][..., 2].min()
         risen = film.risen.get(name, 1.0) * there
@@ -109,6 +117,11 @@ def change_scenery(studio: Studio, survey: Survey, objects: dict[str, Any], coll
             if not part.is_root:
                 _play_along(copy, part.obj)
         studio.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
+    for scatterer, things in gone.items():
+        if survey.visibility.renders(scatterer):
+            stand_in = StandIn(survey.scatter, scatterer, collection, studio.mark, "baked")
+            stand_in.take_away(things)
+            studio.stand_ins[scatterer] = stand_in.objects[-1]
 
 
 def _play_along(copy: Any, original: Any) -> None:

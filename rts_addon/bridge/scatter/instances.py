@@ -109,7 +109,7 @@ class InstanceReader:
         for chain, rows in found.items():
             places = map(np.array, zip(*rows, strict=True))
             uids, depths = tuple(obj.session_uid for obj in chain), tuple(range(1, len(chain) + 1))
-            batches.append(Batch(uids, depths, self._surface(chain[-1]), True, True, "", *places))
+            batches.append(Batch(uids, depths, self._surface(chain[-1]), True, True, True, "", *places))
         return batches
 
     def _inside(

@@ -11,7 +11,8 @@ from mathutils import Matrix
 from ...core.arrays import Floats
 from ...core.picking import Layer
 from ..click_layers import chosen_layer
-from ..hierarchy import UNIT_ROLES, Hierarchy, instanced_collection, owner_of, role_of
+from ..hierarchy import UNIT_ROLES, Hierarchy, Part, instanced_collection, owner_of, role_of
+from ..size import yaw_of
 from ..surface import surface_of
 from ..visibility import Visibility
 from .aim import Targets
@@ -55,6 +56,15 @@ class Thing:
     @property
     def matrix_world(self) -> Matrix:
         return Matrix(self.pieces[0][1].tolist())
+
+    def parts(self) -> list[Part]:
+        """For a copy of it. What nodes have made has no object to copy, and does not show."""
+        parts = []
+        for kind, matrix in self.pieces:
+            obj, shown = kind.source or kind.scatterer, bool(kind.source)
+            to_world = Matrix(matrix.tolist()) @ obj.matrix_world.inverted_safe()
+            parts.append(Part(obj, to_world, None, is_root=True, instanced=True, shown=shown, rendered=shown))
+        return parts
 
     def triangles(self) -> Floats:
         return np.concatenate([kind.batch.surface.triangles(matrix) for kind, matrix in self.pieces])
@@ -240,6 +250,16 @@ class Scatter:
             anchor = (piece.inverted_safe() @ whole.translation)[:]
         loose = splits and bool(instanced_collection(kind.holder))
         return Pieces(kind.batch, kind.tagged.session_uid, kind.depth, splits, anchor, loose)
+
+
+def as_scattered(thing: Any) -> tuple[float, float]:
+    """How much it is turned, and how many times as large it is, as its source. An object is as it is."""
+    if not isinstance(thing, Thing):
+        return 0, 1
+    source, place = thing.pieces[0][0].source, thing.matrix_world
+    if source:
+        place @= (source.matrix_world if source.parent else source.matrix_basis).inverted_safe()
+    return yaw_of(place), abs(place.determinant()) ** (1 / 3)
 
 
 def shows_itself(evaluated: Any) -> bool:

@@ -1,6 +1,6 @@
 """One pass through the depsgraph's instances, which sorts them into batches of like ones."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ..scenery import mesh_of
-from ..surface import Surface
+from ..surface import Surface, surface_of
 
 DEEPEST = 8  # levels of nesting that Blender follows
 PAST_THE_END = 2**31 - 1  # fills up a path
@@ -26,6 +26,7 @@ class Batch:
     surface: Surface
     has_source: bool
     is_object: bool  # the source is instanced as it is, as opposed to a copy of its mesh
+    is_like_source: bool  # no node has changed the mesh
     material: str  # the name of its first, if it has one
     order: Ints  # [n], among all of the scatterer's
     path: Ints  # [n, DEEPEST]: Blender's lasting id of each level, the outermost first
@@ -57,10 +58,10 @@ def may_scatter(obj: Any) -> bool:
 
 def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[Batch]]:
     found: dict[Any, list[Batch]] = {obj: [] for obj in scatterers}
-    looks, rows_of = _sort(depsgraph, scatterers) if scatterers else ([], [])
+    looks, rows_of, count = _sort(depsgraph, scatterers) if scatterers else ([], [], 0)
     if not looks:
         return found
-    matrix, path = _places(depsgraph)
+    matrix, path = _places(depsgraph, count)
     depth = (path != PAST_THE_END).sum(axis=1)
     sources = list(map(_Sources(depsgraph).of, looks))
     holder, scatterer = np.full(len(path), -1), np.zeros(len(path), np.int64)
@@ -73,22 +74,28 @@ def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[Batch]]:
     for look, source, rows in zip(looks, sources, rows_of, strict=True):
         if not look.surface:
             continue
+        is_like = bool(source) and (
+            look.is_object or surface_of(source, depsgraph).digest == look.surface.digest
+        )
         for way, alike in _by_way(np.column_stack([holders[rows], depth[rows]]), rows):
             chain = [(sources[index], level) for level, index in enumerate(way[:-1]) if index >= 0]
             chain += [(source, way[-1])] if source else []
             uids, depths = tuple(obj.session_uid for obj, _ in chain), tuple(level for _, level in chain)
             places = alike, path[alike], matrix[alike]
-            batch = Batch(uids, depths, look.surface, bool(source), look.is_object, look.names[1], *places)
+            batch = Batch(
+                uids, depths, look.surface, bool(source), look.is_object, is_like, look.names[1], *places
+            )
             found[look.scatterer].append(batch)
     return found
 
 
-def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_Look], list[Ints]]:
-    """The looks, and the rows of `depsgraph.object_instances` that have each. This takes the time."""
+def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_Look], list[Ints], int]:
+    """The looks, and the rows of `depsgraph.object_instances` that have each, and the count of all rows."""
     waiting, looks, rows_of = set(scatterers), [], []
     scatterer = None
     known: dict[Any, list[int]] = {}
-    for row, instance in enumerate(depsgraph.object_instances):
+    every, row = enumerate(depsgraph.object_instances), -1
+    for row, instance in every:
         if not instance.is_instance:  # an object comes just before its instances
             if not waiting:
                 break
@@ -102,7 +109,8 @@ def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_Look], list[Ints]
                 looks.append(_look(depsgraph, scatterer, instance))
                 rows_of.append(rows)
             rows.append(row)
-    return looks, list(map(np.array, rows_of))
+    # The rest, such as armies, is run through without Python. Left halfway, Blender would leak its list.
+    return looks, list(map(np.array, rows_of)), (deque(every, 1) or [(row, None)])[0][0] + 1
 
 
 def _look(depsgraph: Any, scatterer: Any, instance: Any) -> _Look:
@@ -121,9 +129,8 @@ def _look(depsgraph: Any, scatterer: Any, instance: Any) -> _Look:
     )
 
 
-def _places(depsgraph: Any) -> tuple[Floats, Ints]:
+def _places(depsgraph: Any, count: int) -> tuple[Floats, Ints]:
     """The matrix and the path of every row."""
-    count = len(depsgraph.object_instances)
     matrix, ids = np.empty((count, 4, 4), np.float32), np.empty((count, DEEPEST), np.int32)
     depsgraph.object_instances.foreach_get("matrix_world", matrix.ravel())
     depsgraph.object_instances.foreach_get("persistent_id", ids.ravel())
