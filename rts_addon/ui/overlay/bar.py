@@ -28,22 +28,30 @@ def draw(bar: Bar, viewport: Viewport, pointer: Pixel | None) -> None:
     )
     faces = [_LIT if button.lit else _HOVERED if button is hovered else _FACE for button, _ in bar.places]
     paint.plates([rect for _, rect in bar.places], 4 * scale, faces)
+    glyphs = [(button.glyph, _middle(rect, scale), _ink(button)) for button, rect in bar.places]
+    icons.draw_each([glyph for glyph in glyphs if glyph[0] in icons.SEGMENTS], 11 * scale, 1.8 * scale)
     for button, rect in bar.places:
         _face(button, rect, scale)
         if button is hovered:
             _tooltip(button, rect.centre[0], bar.top + 5 * scale, viewport, scale)
 
 
-def _face(button: Button, rect: Rect, scale: float) -> None:
-    x, y = rect.centre[0], rect.bottom + 29 * scale
+def _middle(rect: Rect, scale: float) -> tuple[float, float]:
+    return rect.centre[0], rect.bottom + 29 * scale
+
+
+def _ink(button: Button) -> paint.Colour:
     colour = _GREY if button.refusal else icons.TINTS.get(button.glyph, _INK)
-    colour = paint.faded(colour, 0.35 if button.wait else 1)
-    if button.glyph in icons.SEGMENTS:
-        icons.draw(button.glyph, (x, y), 11 * scale, colour, 1.8 * scale)
-    else:
+    return paint.faded(colour, 0.35 if button.wait else 1)
+
+
+def _face(button: Button, rect: Rect, scale: float) -> None:
+    """All but its icon."""
+    x, y = _middle(rect, scale)
+    if button.glyph not in icons.SEGMENTS:
         letters = button.glyph or button.name[:2]
         shrink = min(1, 0.9 * (rect.right - rect.left) / max(paint.text_width(letters, 15 * scale), 1))
-        paint.text(letters, x, y - 6 * scale, int(15 * scale * shrink), colour)
+        paint.text(letters, x, y - 6 * scale, int(15 * scale * shrink), _ink(button))
     if button.wait:
         _sweep(rect, button.wait / max(button.cooldown, button.wait))
         paint.text(f"{math.ceil(button.wait)}", x, y - 6 * scale, 17 * scale)
@@ -60,7 +68,7 @@ def _sweep(rect: Rect, share: float) -> None:
     way = np.column_stack([-np.sin(angles), np.cos(angles)])
     middle = np.add(rect[:2], rect[2:]) / 2
     rim = middle + way / np.abs(way).max(axis=1, keepdims=True) * (rect[2:] - middle)
-    paint.fans(np.pad([[middle, *rim]], ((0, 0), (0, 0), (0, 1))), (0, 0, 0, 0.62))
+    paint.fans(np.array([[middle, *rim]]), (0, 0, 0, 0.62))
 
 
 def _tooltip(button: Button, x: float, bottom: float, viewport: Viewport, scale: float) -> None:

@@ -30,7 +30,9 @@ class Chalk:
         self._radius = float(radii[len(radii) // 2])  # a middling one
 
     def footprints(self, centres: Floats, radii: Floats, colours: ArrayLike) -> Footprints:
-        return Footprints.of(self._viewport, self.drape(centres), radii, colours, self._scale, self.drape)
+        """`centres` is [N, 2], or [N, 3] where the ground's height is known."""
+        feet = centres if centres.shape[1] == 3 else self.drape(centres)
+        return Footprints.of(self._viewport, feet, radii, colours, self._scale, self.drape)
 
     def in_view(self, segments: Floats) -> Floats:
         """Of these [E, 2, 2], and of too many an even share."""

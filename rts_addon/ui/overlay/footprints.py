@@ -14,7 +14,7 @@ from . import paint
 FEW = 150  # so many have fine rings however small they look
 MOST_RINGS, COARSE = 500, 10  # of more, the nearest have rings of so many sides
 # In pixels at an interface scale of 1.
-SMALLEST_RING, PIP, PIP_CELL = 5, 2.5, 4
+SMALLEST_RING, PIP, PIP_CELL = 5, 3, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +49,7 @@ class Footprints:
             pipped = rest[thinning.one_a_cell(pixels.take(rest, axis=0), PIP_CELL * scale)]
         flat = paint.rims(feet[ringed, :2], radii[ringed], sides)
         rims = drape(flat) if drape else np.dstack([flat, feet[ringed, 2:].repeat(sides + 1, axis=1)])
-        half = np.maximum(0.5 * radii[pipped], PIP / 2 * scale / zoom[pipped])[:, None] * viewport.right()
+        half = np.outer(PIP / 2 * scale / zoom[pipped], viewport.right())
         middles = feet.take(pipped, axis=0)
         pips = np.stack([middles - half, middles + half], axis=1)
         return cls(paint.joined(rims), colours[ringed], pips, colours[pipped], scale)

@@ -47,8 +47,8 @@ def _draw_selection(running: Session, chalk: Chalk) -> None:
     if not len(rows := np.flatnonzero(preview.selected)):
         return
     colours = np.array([paint.paler(paint.team_colour(team)) for team in units.teams], np.float32)
-    centres, radii = preview.moment.position.take(rows, axis=0)[:, :2], units.radius[rows]
-    marks = chalk.footprints(centres, 1.15 * radii, colours.take(units.team[rows], axis=0))
+    feet, radii = preview.moment.position.take(rows, axis=0), units.radius[rows]
+    marks = chalk.footprints(feet, 1.15 * radii, colours.take(units.team[rows], axis=0))
     marks.draw_rings(2.5)
     gpu.state.depth_test_set("NONE")
     marks.draw_rings(2, opacity=0.3)  # faintly, also behind a tree

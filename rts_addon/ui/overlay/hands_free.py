@@ -63,8 +63,8 @@ def _arc(centre: np.ndarray, radius: float, share: float, colour: paint.Colour, 
     """Clockwise from the top."""
     if share:
         angles = np.linspace(0, 2 * np.pi * share, 41)
-        points = np.pad(centre + radius * np.column_stack([np.sin(angles), np.cos(angles)]), ((0, 0), (0, 1)))
-        paint.lines(np.stack([points[:-1], points[1:]], axis=1), colour, width)
+        points = centre + radius * np.column_stack([np.sin(angles), np.cos(angles)])
+        paint.lines(paint.joined(points[None]), colour, width)
 
 
 def _line(line: Line, centre: float, bottom: float, room: float, scale: float) -> float:

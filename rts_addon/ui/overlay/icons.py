@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.arrays import Floats
+from ...core.plane import to_pairs
 from . import paint
 
 Strokes = list[list[complex]]
@@ -107,10 +108,10 @@ _STROKES: dict[str, Strokes] = {
 
 def _as_segments(strokes: Strokes) -> Floats:
     ends = np.array([pair for stroke in strokes for pair in pairwise(stroke)], complex)
-    return np.stack([ends.real, ends.imag, np.zeros(ends.shape)], axis=-1)
+    return to_pairs(ends)
 
 
-SEGMENTS = {name: _as_segments(strokes) for name, strokes in _STROKES.items()}  # [S, 2, 3]
+SEGMENTS = {name: _as_segments(strokes) for name, strokes in _STROKES.items()}  # [S, 2, 2]
 TINTS: dict[str, paint.Colour] = {
     "damage": (1, 0.45, 0.35, 1),
     "heal": (0.45, 1, 0.5, 1),
@@ -127,5 +128,16 @@ TINTS: dict[str, paint.Colour] = {
 
 def draw(name: str, centres: ArrayLike, radius: float, colour: paint.Colour, width: float) -> None:
     """At each of the pixels [N, 2]."""
-    offsets = np.pad(np.reshape(centres, (-1, 2)), ((0, 0), (0, 1)))
-    paint.lines(offsets[:, None, None] + radius * SEGMENTS[name], colour, width)
+    paint.lines(np.reshape(centres, (-1, 1, 1, 2)) + radius * SEGMENTS[name], colour, width)
+
+
+def draw_each(
+    shown: list[tuple[str, tuple[float, float], paint.Colour]], radius: float, width: float
+) -> None:
+    """Different ones in one batch, each with its pixel and its colour."""
+    if shown:
+        names, centres, colours = zip(*shown, strict=True)
+        counts = [len(SEGMENTS[name]) for name in names]
+        segments = radius * np.concatenate([SEGMENTS[name] for name in names])
+        segments += np.repeat(centres, counts, axis=0)[:, None]
+        paint.lines(segments, np.repeat(colours, counts, axis=0), width)

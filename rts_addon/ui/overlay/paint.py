@@ -55,7 +55,7 @@ class Lines:
     """They stay on the graphics card, for what is drawn more than once."""
 
     def __init__(self, segments: Floats, colours: ArrayLike) -> None:
-        """`segments` is [N, ..., 2, 3], and there is one colour or N."""
+        """`segments` is [N, ..., 2, 2 or 3], and there is one colour or N."""
         self._shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
         self._batch = _batch(self._shader, "LINES", segments, colours) if segments.size else None
 
@@ -76,15 +76,14 @@ def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
     (left, bottom), (right, top) = np.reshape(low, (-1, 2)).T, np.reshape(high, (-1, 2)).T
     if len(left):
         x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
-        _fill(np.array([x, y, np.zeros_like(x)]).T, colours)
+        _fill(np.array([x, y]).T, colours)
 
 
 def fans(points: Floats, colours: ArrayLike) -> None:
-    """Polygons [N, K, 3], each filled from its first point."""
+    """Polygons [N, K, 2 or 3], each filled from its first point."""
     if points.size:
-        first = np.broadcast_to(points[:, :1], points[:, 2:].shape)
-        triangles = np.stack([first, points[:, 1:-1], points[:, 2:]], axis=2)
-        _fill(triangles, colours)
+        corners = np.array([(0, corner - 1, corner) for corner in range(2, points.shape[1])])
+        _fill(points.take(corners.ravel(), axis=1), colours)
 
 
 def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
@@ -93,7 +92,7 @@ def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
     radius = np.minimum(rounding, (edges[:, 2:] - edges[:, :2]).min(axis=1) / 2)[:, None]
     centres = (edges + radius * (1, 1, -1, -1))[:, [[2, 3], [0, 3], [0, 1], [2, 1]]]
     outlines = (centres[:, :, None] + radius[..., None, None] * _CORNERS).reshape(len(edges), 20, 2)
-    fans(np.pad(outlines, ((0, 0), (0, 0), (0, 1))), colours)
+    fans(outlines, colours)
 
 
 def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
@@ -132,7 +131,9 @@ def _fill(triangles: Floats, colours: ArrayLike) -> None:
 
 
 def _batch(shader: Any, kind: Any, points: Floats, colours: ArrayLike) -> Any:
-    flat = np.ascontiguousarray(points.reshape(-1, 3), np.float32)  # doubles would silently draw garbage
+    given = points.reshape(-1, points.shape[-1])
+    flat = np.zeros((len(given), 3), np.float32)  # doubles would silently draw garbage
+    flat[:, : given.shape[1]] = given
     table = np.asarray(colours, np.float32).reshape(-1, 4)
     content: Any = {"pos": flat, "color": np.repeat(table, len(flat) // len(table), axis=0)}
     return batch_for_shader(shader, kind, content)
