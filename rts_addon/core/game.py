@@ -13,6 +13,7 @@ from .jobs.errands import Errands
 from .jobs.escorts import Escorts
 from .jobs.sites import Sites, ground_taken
 from .jobs.workforce import Workforce
+from .movement.bodies import BOUND_FOR_BATTLE, SHUT_IN
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
 from .orders import Changes, Edit, Order, Research
@@ -160,6 +161,10 @@ class Game:
         units.haste[:] = self.health.speed_factors() * self.escorts.restraint
         if self.workforce.jobs or self.escorts.retinue_of or units.errand.any():
             self._note_errands()
+        units.battle[:] = 0
+        if units.fighting.any():
+            np.copyto(units.battle, BOUND_FOR_BATTLE, where=units.fighting | self.dispatch.sweeps.sweeping)
+            units.battle[self.errands.held_up] = SHUT_IN
         self.last_heading[:] = units.heading
         self.crowd.step()
 

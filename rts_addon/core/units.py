@@ -54,6 +54,7 @@ class Units:
         self.leading = np.zeros(count, bool)
         self.errand = np.zeros(count, np.int8)
         self.squeezing = np.zeros(count, np.int8)
+        self.battle = np.zeros(count, np.int8)
         self.load = np.zeros(count, int)
         self.load_resource = [""] * count
         self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
@@ -82,6 +83,7 @@ class Units:
             self.leading,
             self.errand,
             self.squeezing,
+            self.battle,
         )
 
     def __len__(self) -> int:

@@ -28,6 +28,7 @@ class Stage:
             rooted=np.zeros(count, bool),
             errand=np.zeros(count, int),
             squeezing=np.zeros(count, int),
+            battle=np.zeros(count, int),
             haste=np.ones(count),
             leading=np.zeros(count, bool),
         )

@@ -78,6 +78,11 @@ class Animator:
         units.stroke_lands[rows] = tick + timing.hit[kind, index, variant]
         units.stroke_ends[rows] = tick + period
 
+    def hesitation(self, rows: Ints, state: str) -> Ints:
+        """Ticks: for each a share of that stroke's length, which is its own by the seed."""
+        index = self._index_of(state)
+        return (self._phase[rows] * self._timing.period[self._units.type[rows], index, 0]).astype(int)
+
     def stroke_name(self, row: int) -> str:
         return self.names[self._stroke[row]]
 

@@ -205,6 +205,7 @@ class Fights:
         self._engaged[rows] = stands = there & ~passing
         if len(arriving):
             self._crowd.halt(arriving, at_work=True)
+            self._weapons.stagger(arriving)
         if stands.any():
             self._crowd.face(rows[stands], np.angle(units.point[enemies[stands]] - units.point[rows[stands]]))
         if len(ready := rows[there & (self._weapons.ready_at[rows] <= tick)]):

@@ -11,6 +11,7 @@ from .health import Blow, Health
 from .projectiles import NO_SKILL, Projectiles
 
 RANGES_A_SECOND = 2.0  # a projectile's speed, where the unit type gives none
+CHORUS = 8  # units
 
 
 class Weapons:
@@ -27,6 +28,14 @@ class Weapons:
         self._skilled = np.array([bool(unit_type.skills) for unit_type in units.types])[units.type]
         speed = units.of_types("projectile_speed")
         self._projectile_speed = np.where(np.isnan(speed), RANGES_A_SECOND * units.range, speed)
+
+    def stagger(self, rows: Ints) -> None:
+        """These have just come to their enemies. A rank that comes as one would also swing as one."""
+        if len(rows) >= CHORUS:
+            shoots = self._units.range[rows] > 0
+            for state, members in (("attack", rows[~shoots]), ("shoot", rows[shoots])):
+                from_tick = self._journal.tick + self._animator.hesitation(members, state)
+                self.ready_at[members] = np.maximum(self.ready_at[members], from_tick)
 
     def swing(self, rows: Ints) -> None:
         """Begin a stroke: an Action Skill if one is ready, else an attack."""

@@ -154,7 +154,7 @@ class Errands:
         gap = np.abs(centre - units.point[rows]) - self._rim[rows]
         left = np.abs(centre - self._centre[rows]) > np.maximum((REACH - PLACE) * radius, gap / 4)
         waits, stopped = self.waiting[rows] | self.held_up[rows], ~crowd.travelling[rows]
-        thinks = (tick >= self._thinks_at[rows]) | (waits & left)
+        thinks = (tick >= self._thinks_at[rows]) | (waits & left) | (self.held_up & crowd.open_ahead)[rows]
         # One that works from afar may yet get near enough.
         lost = crowd.stranded[rows] & ~fresh & ~waits & (stopped | (self._reach[rows] < WAITING * radius))
         for row in rows[lost & (thinks | ~stopped)].tolist():
@@ -162,7 +162,7 @@ class Errands:
         due = fresh | (lost & ~stopped) | (thinks & (left | stopped | waits))
         due |= self._far[rows] & (gap < CLOSE_BY * radius) & ~waits
         self._thinks_at[rows[thinks]] = tick + THINKING_TICKS
-        due &= ~self._notice_jams(rows, ~waits & ~lost, tick)
+        due &= ~self._notice_jams(rows, ~waits & ~lost & ~crowd.in_reserve[rows], tick)
         self.failed[rows[due & (units.speed[rows] == 0)]] = True
         if len(rows := rows[due & ~self.failed[rows]]):
             self._take_aim(rows)

@@ -10,6 +10,7 @@ from ..clock import DT
 from ..plane import Points
 from .detours import Detours
 from .neighbours import Neighbours, Pairs
+from .reserves import hold_reserves
 from .settings import MovementSettings
 from .sidestep import sidesteps
 from .traffic import room_ahead, urge_to_keep_right
@@ -44,9 +45,11 @@ class Anticipation:
         """The velocity that each unit tries for in this tick. `apart` is separation, a second."""
         walkers = self._walkers
         self._drop_old_plans()
-        wanted = walkers.wanted_velocity()
         self._wait -= 1
         if looks := self._wait <= 0:
+            hold_reserves(walkers, pairs)
+        wanted = walkers.wanted_velocity()
+        if looks:
             pairs = pairs.both_ways()
             self._look_round(wanted, pairs, settings)
         self._dodge += (self._sidestep - self._dodge) * DODGE_EASE

@@ -48,7 +48,12 @@ class Arrival:
             held_up = walkers.stalled > BRIEF_WAIT + radius_time
             done |= active & held_up & (to_goal < CLOSE_ENOUGH)
             gives_up = walkers.stalled > np.clip(PATIENCE * radius_time, *PATIENCE_LIMITS)
-            taken = self._spot_taken(pairs, active, settled=~active | held_up | (to_goal < ON_IT))
+            goes_on = (
+                walkers.walking & ~walkers.at_work & (walkers.bodies.battle > 0)
+            )  # once the fight lets it
+            taken = self._spot_taken(
+                pairs, active, settled=((~active | held_up) & ~goes_on) | (to_goal < ON_IT)
+            )
             stops = active & ~done & (gives_up | taken)
             walkers.stranded |= stops & ~taken & walkers.travelling & (to_goal > SHUT_OUT)
             walkers.stand(stops.nonzero()[0])
@@ -66,7 +71,7 @@ class Arrival:
         detours = (walkers.detour != 0).nonzero()[0]
         rate[detours] = np.where(to_goal[detours] < SHUT_OUT, HOPELESS, 1)
         walkers.stalled += active * rate * (REVIEW_TICKS * DT)
-        walkers.stalled *= ~gained
+        walkers.stalled *= ~(gained | walkers.in_reserve)
 
     def returning(self, pairs: Pairs, settings: MovementSettings) -> Ints:
         """The idle units that should now go back to their spots."""

@@ -35,6 +35,7 @@ class Crowd:
         self._walkers = walkers = Walkers(bodies)
         self.travelling = walkers.travelling  # [N], has a goal that it has neither reached nor given up
         self.stranded = walkers.stranded  # [N], its last goal was unreachable; known once it is searched
+        self.in_reserve, self.open_ahead = walkers.in_reserve, walkers.open_ahead
         self._routes = Routes(walkers, navigator)
         self._marches = Marches(walkers, self._routes, navigator)
         self._neighbours = Neighbours(walkers)
@@ -105,7 +106,7 @@ class Crowd:
         walkers.stand(rows)
         walkers.hurry(rows, 1.0)
         walkers.target[rows] = walkers.position[rows]
-        walkers.travelling[rows] = False
+        walkers.travelling[rows] = walkers.open_ahead[rows] = False
         walkers.facing[rows] = np.nan
         self._at_rest = False
 
@@ -173,7 +174,7 @@ class Crowd:
             self._relocate(moved, position[moved])
         if self.settings is not self._known_settings:
             self._known_settings = self.settings
-            walkers.jostled[:] = 0
+            walkers.jostled[:] = walkers.in_reserve[:] = 0
             self._neighbours.forget()
             self._marches.reconsider()
             self._at_rest = False

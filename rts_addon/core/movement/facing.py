@@ -54,7 +54,7 @@ class Facing:
         far = length(walkers.goal - walkers.position) > NEARLY_THERE * walkers.bodies.radius
         walks = walkers.walking & walkers.free
         steps_out = walkers.free & (speed > STEPPING_OUT * walkers.pace)
-        follows = np.where(walks, far & (speed > UNDER_WAY * walkers.pace), steps_out)
+        follows = np.where(walks, far & ~walkers.in_reserve & (speed > UNDER_WAY * walkers.pace), steps_out)
         # A unit that only makes room will face the same way afterwards.
         np.copyto(walkers.facing, heading, where=follows & ~walkers.travelling & np.isnan(walkers.facing))
         poses = ~walks & ~np.isnan(walkers.facing) & (~walkers.displaced | ~walkers.free)

@@ -114,16 +114,20 @@ class Group:
         walkers.fix_pace(rows[walkers.travelling[rows]], pace)
         self._wait = int(np.clip(UPDATE_EVERY * self._room.min() / (pace * DT) + 0.5, 1, MOST_TICKS))
         self._released |= ~walkers.walking[rows]
+        waiting = np.count_nonzero(walkers.in_reserve[rows]) * (self._updates > self._placing_update)
+        if waiting == len(rows):
+            return
         if self._updates == self._placing_update:
             self._place_slots()
         if not self._released.all():
             lane = self._locate()
             if not self.closing_in and self._updates >= self._placing_update:
-                self._close_ranks(lane)
+                if not waiting:
+                    self._close_ranks(lane)
                 self._watch_for_the_end()
             self._release(pace)
             self._lead(lane, step=pace * DT * self._wait)
-        if self.closing_in:
+        if self.closing_in and not waiting:
             self._swap_slots()
         self._updates += 1
 
@@ -188,7 +192,7 @@ class Group:
 
     def _lead(self, lane: Floats, step: float) -> None:
         walkers = self._walkers
-        members = np.flatnonzero(~self._released)
+        members = np.flatnonzero(~self._released & ~walkers.in_reserve[self.rows])
         if len(members) == 0:
             return
         marchers = Marchers(

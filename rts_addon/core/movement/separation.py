@@ -28,6 +28,8 @@ def separation(walkers: Walkers, pairs: Pairs, settings: MovementSettings) -> Po
     jostled = ~walkers.walking & ~walkers.at_work & (length(total) > FAINT)
     walkers.jostled += jostled * walkers.pace * DT / walkers.bodies.radius
     heeded = np.where(
-        walkers.walking, np.minimum(to_goal**2, 1), jostled * np.clip(2 - walkers.jostled / TIRING, 0, 1)
+        walkers.walking,
+        np.minimum(to_goal**2, ~walkers.in_reserve),
+        jostled * np.clip(2 - walkers.jostled / TIRING, 0, 1),
     )
     return total * (settings.separation_strength * heeded)

@@ -39,6 +39,8 @@ class Walkers:
         self.walking = np.zeros(count, bool)  # under orders, or on its way back after making room
         self.travelling = np.zeros(count, bool)  # under orders
         self.displaced = np.zeros(count, bool)  # idle, and away from its spot
+        self.in_reserve = np.zeros(count, bool)  # walking, but it waits for its turn in a fight
+        self.open_ahead = np.zeros(count, bool)  # of one that is shut in: nobody is before it any longer
         self.stranded = np.zeros(count, bool)
         self.shortfall = np.zeros(count, np.int8)  # why its goal is not the spot that was ordered
         self.group_shortfall = np.zeros(count, np.int8)  # why its formation is not
@@ -108,4 +110,6 @@ class Walkers:
         distance = length(offset)
         braking = np.sqrt((2 * BRAKING / START_TIME) * self.pace * (distance + self.beyond))
         speed = np.minimum(self.pace * self.throttle * self.bodies.haste, braking)
-        return offset * ((self.walking & self.free) * speed / np.maximum(distance, speed * DT + TINY))
+        return offset * (
+            (self.walking & self.free & ~self.in_reserve) * speed / np.maximum(distance, speed * DT + TINY)
+        )
