@@ -22,6 +22,7 @@ from .problems import NO_UNITS
 from .props import Props
 from .reader import Reader, same_level
 from .recording import Recording
+from .scatter.walk import has_nodes
 from .survey import Actor, Survey
 
 WAITS = "is new or has changed. The next Play takes that in"
@@ -188,11 +189,11 @@ class Preview:
         self.collection = stage.set_stage(self.scene, view_layer)
         self.cast = Cast(survey, self._reader, self.world.units, self.collection, self.notify)
         self.props = Props(self.world, survey, self.collection)
-        stage.hide(
-            view_layer,
-            (part.obj for actor in survey.actors for part in actor.parts if not part.instanced),
-            (collection for collection in self.scene.collection.children_recursive if BAKED in collection),
-        )
+        bakes = [collection for collection in self.scene.collection.children_recursive if BAKED in collection]
+        # Were only their collection hidden, Blender would still list their instances at each redraw.
+        instancers = (obj for bake in bakes for obj in bake.objects if has_nodes(obj))
+        originals = (part.obj for actor in survey.actors for part in actor.parts if not part.instanced)
+        stage.hide(view_layer, [*originals, *instancers], bakes)
 
     def _read_afresh(self) -> None:
         """A live edit acts from its tick on, but in a replay it was always so. Make this play the replay."""

@@ -2,10 +2,13 @@
 
 import math
 
+import bmesh
 import bpy
 import numpy as np
 from bl_ext.user_default.rts_preview.bridge import takes
+from bl_ext.user_default.rts_preview.bridge.armies.army import army_of
 from bl_ext.user_default.rts_preview.bridge.hierarchy import BAKED
+from bl_ext.user_default.rts_preview.bridge.members import member_ids
 from bl_ext.user_default.rts_preview.bridge.versions import curves_by_slot, slot_name
 
 from tests.blender.making import baked, play, puppet
@@ -17,11 +20,26 @@ MODULE = "bl_ext.user_default.rts_preview"
 def script(*orders, **settings):
     """A new take of these orders."""
     take = takes.new_take(bpy.context.scene)
+    objects = dict(bpy.data.objects.items())
+    armies = {
+        name: army for name, obj in objects.items() if obj.is_property_set("rts") and (army := army_of(obj))
+    }
+    members = {name: member_ids(name, range(army.count)) for name, army in armies.items()}
+    objects |= {member: objects[name] for name, ids in members.items() for member in ids}
     for order in orders:
-        takes.write_order(take, order, dict(bpy.data.objects.items()))
+        takes.write_order(take, order, objects, members)
     for key, value in settings.items():
         setattr(take, key, value)
     return take
+
+
+def add_faces(mesh):
+    """To the test biped, whose vertices are loose: an exporter or a render would leave them out."""
+    draft = bmesh.new()
+    draft.from_mesh(mesh)
+    for corners in zip(*[iter(draft.verts)] * 4, strict=True):
+        draft.faces.new(corners)
+    draft.to_mesh(mesh)
 
 
 def go_to(frame):

@@ -1,13 +1,12 @@
 """All that the game shows is in the bake, which renders without the add-on and survives glTF."""
 
-import bmesh
 import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.versions import assign_action
 from bl_ext.user_default.rts_preview.core import Target, Use
 
-from tests.blender.baking import MODULE, go_to, moments, script
+from tests.blender.baking import MODULE, add_faces, go_to, moments, script
 from tests.blender.drawn import meshes
 from tests.blender.making import action, add_move, baked, box, entry, fill, ground, tag
 from tests.blender.rigging import biped, gait, held, prop
@@ -147,11 +146,7 @@ def test_the_torch_of_a_unit_that_has_left_goes_out():
 def test_a_take_survives_gltf(how, tmp_path):
     held("Idle"), gait("Walk")
     walker = biped()
-    faces = bmesh.new()  # the exporter leaves loose vertices out
-    faces.from_mesh(walker.children[0].data)
-    for corners in zip(*[iter(faces.verts)] * 4, strict=True):
-        faces.faces.new(corners)
-    faces.to_mesh(walker.children[0].data)
+    add_faces(walker.children[0].data)
     walker.location.y, axe = -2, prop("Axe", walker)
     entry(tag("UNIT", walker).rts.unit_type.wiring["walk"].props, obj=axe)
     take = village(own_models=True)

@@ -21,6 +21,9 @@ PROPS = "props"  # a bit for each prop that shows
 HEADING, PITCH = "heading", "pitch"  # radians about Z, and then nose down
 SIZE = "size"
 HIDDEN = -1
+PROP_IDS = (
+    500_000  # between the ids of a unit's body and of its props. Blender would part equal ones by chance
+)
 
 _TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others are floats
 
@@ -55,13 +58,15 @@ def pose_group(name: str, poses: Poses, mark: Mark) -> Any:
     shown = tree.math("GREATER_THAN", tree.attribute(POSE), HIDDEN + 0.5)
     found = []
     for piece in poses.pieces:
-        chosen = shown
+        chosen, points = shown, tree.geometry
         if piece.prop is not None:
             shifted = tree.math("FLOOR", tree.math("DIVIDE", tree.attribute(PROPS), 1 << piece.prop))
             chosen = tree.math("MULTIPLY", shown, tree.math("MODULO", shifted, 2))
+            own_id = tree.math("ADD", tree.out("GeometryNodeInputID"), (piece.prop + 1) * PROP_IDS)
+            points = tree.out("GeometryNodeSetID", {"Geometry": points, "ID": own_id})
         library = tree.geometry_of(_library(piece, len(poses.reels), mark))
         picking = {"Selection": chosen, "Pick Instance": True, "Instance Index": tree.attribute(POSE, "INT")}
-        found.append(_on_points(tree, {"Instance": library, **picking}))
+        found.append(_on_points(tree, {"Points": points, "Instance": library, **picking}))
     return tree.finish(tree.join(*found))
 
 

@@ -136,8 +136,11 @@ class Reels:
         poses = self._repertoire.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
         if np.ptp(poses[:, columns], axis=0).max(initial=0) < STILL:
             return 1
-        ticks = round(self._seconds[number] * TICK_RATE)
-        return int(np.clip(ticks * (1 + (number in self._gaits)) + 1, FEWEST_STEPS, MOST_STEPS))
+        return steps_for(self._seconds[number], number in self._gaits)
+
+
+def steps_for(seconds: float, is_gait: bool) -> int:
+    return int(np.clip(round(seconds * TICK_RATE) * (1 + is_gait) + 1, FEWEST_STEPS, MOST_STEPS))
 
 
 def _heaviest(mix: Mix, numbers: Ints) -> tuple[Ints, Floats]:

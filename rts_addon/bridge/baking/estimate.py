@@ -1,11 +1,11 @@
 """How much a bake will add to the file, told before anything is played or sampled, and the limits on that."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from ...core.animation.states import stand_in
-from ...core.clock import TICK_RATE
 from ...core.problem import Problem
 from ..armies import pose_cache, reels
 from ..clips import props_of
@@ -22,9 +22,10 @@ LAST_FRAME = 1_048_574  # of any scene
 
 # Bytes in an uncompressed file, as measured.
 _SCENE = 60_000
-_ARMY, _MEMBER, _VERTEX = 150_000, 40, 250  # its nodes; one of its members; a vertex of its mesh, with faces
+_ARMY, _MEMBER = 210_000, 40  # its nodes, and what stays the same about a member
+_VERTEX, _POSED_VERTEX = 120, 13  # of its mesh, with a share of the faces; and in one pose
 _OBJECT, _BONE = 2_500, 1_100  # of a real rig
-_STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 1_500
+_STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 3_500  # these vary with the take
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,7 @@ def _require_few_keys(rigs: int, seconds: float, fps: float, first_frame: int) -
 
 
 def _rig_bytes(unit: _Unit, seconds: float, as_strips: bool) -> float:
-    keys = _STRIPS_A_SECOND + (0 if as_strips else _KEYS_A_BONE_SECOND * unit.bones)
+    keys = _STRIPS_A_SECOND + (0 if as_strips else _KEYS_A_BONE_SECOND * (unit.bones + unit.objects - 1))
     return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
 
 
@@ -115,25 +116,26 @@ def _weigh(actor: Actor, survey: Survey) -> _Unit:
         return _Unit(0, len(actor.parts), bones, 0, False)
     vertices = pose_cache.vertex_count(actor, survey.depsgraph)
     poses = min(_pose_count(actor.unit_type, survey.scene.render), pose_cache.MOST_POSES)
-    shapes = min(poses * vertices * pose_cache.VERTEX_BYTES, pose_cache.MEMORY_OF_ONE)
-    return _Unit(
-        actor.army.count, len(actor.parts), bones, shapes + _VERTEX * vertices, bool(props_of(actor))
-    )
+    posed = min(poses * vertices, pose_cache.MEMORY_OF_ONE // pose_cache.VERTEX_BYTES)
+    pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
+    return _Unit(actor.army.count, len(actor.parts), bones, pose_bytes, bool(props_of(actor)))
 
 
 def _pose_count(unit_type: Any, render: Any) -> int:
-    """What the pose cache will hold, as far as the wiring tells."""
+    """What the pose cache will hold, as far as the wiring tells. To read the clips would stall a panel."""
     clips, states = wired_clips(unit_type), machines_of(unit_type).all_states()
-    frames = [clip.action.frame_range for choices in clips.values() for clip in choices]
-    ticks = (round((end - start) * render.fps_base / render.fps * TICK_RATE) for start, end in frames)
-    single = sum(min(max(count + 1, reels.FEWEST_STEPS), reels.MOST_STEPS) for count in ticks if count)
+
+    def wired(names: Iterable[str]) -> list[str]:
+        shown = {stand_in(name, clips, states) for name in names}
+        return [name for name in clips if name in shown]
+
     shoots = unit_type and unit_type.attack != "MELEE"
-    gaits = [name for name, state in states.items() if state.playback == "gait" and not state.upper_body]
-    masked = [name for name, state in states.items() if state.upper_body and (name != "shoot" or shoots)]
-    legs, arms = (
-        sum(
-            len(clips[shown]) for shown in {stand_in(name, clips, states) for name in names} if shown in clips
-        )
-        for names in (gaits, masked)
-    )
-    return 1 + single + legs * arms * math.prod(reels.GRID_STEPS)
+    gaits = wired(name for name, state in states.items() if state.playback == "gait" and not state.upper_body)
+    masked = wired(name for name, state in states.items() if state.upper_body and (shoots or name != "shoot"))
+    count = 1
+    for state, choices in clips.items():
+        rate = render.fps / render.fps_base * (1 if state in gaits else unit_type.wiring[state].rate)
+        for start, end in (choice.action.frame_range for choice in choices):
+            count += reels.steps_for((end - start) / rate, state in gaits)
+    legs, arms = (sum(len(clips[name]) for name in names if name != "idle") for names in (gaits, masked))
+    return count + legs * arms * math.prod(reels.GRID_STEPS)
