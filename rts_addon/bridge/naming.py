@@ -76,9 +76,10 @@ def follow_rename(scene: Any, kind: str, old: str, new: str) -> None:
         for entry in entries:
             if key_of(entry.name) == key_of(old):
                 entry.name = new
-    for obj in objects if kind == "job_types" else ():
-        if role_of(obj) == "FACTORY" and key_of(job_of(obj.rts)) == key_of(old):
-            set_job(obj.rts, new)
+    collections = [each for each in scene.collection.children_recursive if each.is_editable]
+    for tagged in (*objects, *collections) if kind == "job_types" else ():
+        if role_of(tagged) == "FACTORY" and key_of(job_of(tagged.rts)) == key_of(old):
+            set_job(tagged.rts, new)
     field, order_kinds = _IN_TAKES.get(kind, ("", ()))
     for order in (order for take in scene.rts.takes for order in take.orders if order.kind in order_kinds):
         if getattr(order, field) == key_of(old):

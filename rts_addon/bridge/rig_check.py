@@ -40,7 +40,9 @@ def rig_problems(actor: Actor) -> Iterator[Problem]:
             yield Problem(name, fault, "Clear the child's role, or its parent")
     if not unit_type:
         yield Problem(
-            name, "has no unit type, so it plays with defaults", "Choose one in the Unit Type panel"
+            name,
+            "has no unit type, so it plays with defaults",
+            "Press Auto Wire, or choose one under Unit Type",
         )
         return
     for fault, remedy in (*_of_switches(actor), *_of_actions(actor), *_of_machines(actor)):

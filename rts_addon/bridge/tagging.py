@@ -1,6 +1,7 @@
 """Gives objects their roles, and units their unit types."""
 
-from itertools import combinations
+from dataclasses import dataclass
+from itertools import combinations, islice
 from typing import Any
 
 import bpy
@@ -12,6 +13,8 @@ from ..core.schema import label_of
 from .auto_wire import wire
 from .hierarchy import (
     UNIT_ROLES,
+    Hierarchy,
+    Part,
     ancestors,
     armature_of,
     base_name,
@@ -19,6 +22,7 @@ from .hierarchy import (
     instanced_collection,
     is_authored,
     owner_of,
+    role_of,
 )
 from .naming import find, set_job
 from .size import ground_boxes
@@ -29,12 +33,33 @@ UNIT_TYPE = "RTSUnitType"
 ENEMY_TEAM = "red"
 # The Job Factories that are units, by their jobs.
 LIVING = {"FOLLOW": "UNIT", "ATTACK": "UNIT", "CARAVAN": "CARAVAN"}
+TEAM_ROLES = (*UNIT_ROLES, "STORE")
+NO_THINGS = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 _GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
+
+
+@dataclass(frozen=True)
+class Tag:
+    """What to give. A field that is empty is left as it is."""
+
+    role: str
+    job: str = ""
+    team: str = ""
+    layer: str = ""
+    resource: str = ""
+
+    @property
+    def stored_role(self) -> str:
+        return LIVING.get(self.job, self.role) if self.role == "FACTORY" else self.role
+
+
+def is_editable(block: Any) -> bool:
+    return block.is_editable and not (block.override_library and block.override_library.is_system_override)
 
 
 def require_editable(objects: list[Any]) -> None:
     for obj in objects:
-        if not obj.is_editable or (obj.override_library and obj.override_library.is_system_override):
+        if not is_editable(obj):
             raise Problem(
                 obj.name, "is linked from a library", "Make an editable override, or instance its collection"
             )
@@ -42,29 +67,52 @@ def require_editable(objects: list[Any]) -> None:
 
 def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
     """Returns the objects that got the role: of a selected character, only its top one does."""
-    selected = [obj for obj in selected if is_authored(obj)]
-    living = job if job in LIVING and role in ("FACTORY", *UNIT_ROLES) else None
-    if living and role == "FACTORY":
-        role = LIVING[job]
+    selected, wanted = [obj for obj in selected if is_authored(obj)], Tag(role, job)
     if role == "NONE":
         things = list(dict.fromkeys(filter(None, map(owner_of, selected))))
     else:
-        things = _things(selected, Survey.now(scene, view_layer), role in UNIT_ROLES)
+        things = _things(selected, Survey.now(scene, view_layer), wanted.stored_role in UNIT_ROLES)
     require_editable(things)
-    for obj in things:
-        if not (living and role == "UNIT" and obj.rts.role == "CARAVAN"):
-            obj.rts.role = role
-        if role == "FACTORY":
-            own = find(scene.rts.job_types, job)
-            set_job(obj.rts, own.name if own else label_of(job.lower()))
-        elif living == "FOLLOW":
-            obj.rts.is_elder = True
-        elif living == "ATTACK" and team_of(obj) == DEFAULT_TEAM:
-            obj.rts.team = ENEMY_TEAM
-    scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
-    if role in UNIT_ROLES:
-        _give_unit_types(Survey.now(scene, view_layer), things)
+    give(scene, things, wanted)
+    for obj in things if role != "NONE" else ():
+        obj.rts.from_collection = ""  # it is the object's own now, even if its collection says the same
+    complete(scene, view_layer, things)
     return things
+
+
+def give(scene: Any, takers: list[Any], tag: Tag) -> None:
+    """To objects or collections."""
+    role = tag.stored_role
+    living = tag.job if tag.job in LIVING and role in UNIT_ROLES else None
+    own_job = find(scene.rts.job_types, tag.job)
+    for taker in takers:
+        stored = taker.rts
+        if not (living and role == "UNIT" and stored.role == "CARAVAN"):
+            stored.role = role
+        if role == "FACTORY":
+            set_job(stored, own_job.name if own_job else label_of(tag.job.lower()))
+        for key, value in (("team", tag.team), ("click_layer", tag.layer), ("resource", tag.resource)):
+            if value:
+                setattr(stored, key, value)
+        if living == "FOLLOW":
+            stored.is_elder = True
+        elif living == "ATTACK" and team_of(taker) == DEFAULT_TEAM:
+            stored.team = ENEMY_TEAM
+    scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
+
+
+def complete(scene: Any, view_layer: Any, objects: list[Any]) -> None:
+    """What follows from the roles that they have just got."""
+    give_unit_types(scene, view_layer, objects)
+    mark_scatterers(Survey.now(scene, view_layer), objects)
+
+
+def mark_scatterers(survey: Survey, objects: list[Any]) -> None:
+    """A forest is many trees."""
+    for obj in objects:
+        is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and survey.scatter.holds_many(obj)
+        if obj.rts.per_instance != is_many:
+            obj.rts.per_instance = is_many
 
 
 def new_unit_type(name: str) -> Any:
@@ -73,12 +121,14 @@ def new_unit_type(name: str) -> Any:
     return unit_type
 
 
-def _give_unit_types(survey: Survey, objects: list[Any]) -> None:
+def give_unit_types(scene: Any, view_layer: Any, objects: list[Any]) -> None:
     """Duplicates of one character share a type, also with those that were tagged earlier."""
+    units = [obj for obj in objects if role_of(obj) in UNIT_ROLES and not obj.rts.unit_type]
+    if not units:
+        return
+    survey = Survey.now(scene, view_layer)
     known = {_look(actor): actor.unit_type for actor in survey.actors if actor.unit_type}
-    for actor in map(survey.actor, objects):
-        if actor.unit_type:
-            continue
+    for actor in map(survey.actor, units):
         if (look := _look(actor)) in known:
             actor.obj.rts.unit_type = known[look]
             continue
@@ -110,12 +160,13 @@ def _name_for(actor: Actor) -> str:
 def _things(selected: list[Any], survey: Survey, as_units: bool) -> list[Any]:
     hierarchy = survey.hierarchy
     chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
-    chosen = {obj: None for obj in chosen if obj.type not in ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")}
+    chosen = {obj: None for obj in chosen if obj.type not in NO_THINGS}
     found = [obj for obj in chosen if not any(above in chosen for above in (*ancestors(obj), holder_of(obj)))]
     things = []
     for obj in found:
-        if _is_a_group(obj, survey) and any(child in chosen for child in hierarchy.children(obj)):
-            found += [child for child in hierarchy.children(obj) if child in chosen]
+        inside = [child for child in hierarchy.children(obj) if child in chosen]
+        if inside and is_a_group(obj, hierarchy, survey.visibility):
+            found += inside
         else:
             things.append(obj)
     return things
@@ -138,16 +189,20 @@ def _carrier(obj: Any) -> Any:
     return obj.parent if obj.animation_data and obj.parent and obj.parent.animation_data else None
 
 
-def _is_a_group(obj: Any, survey: Survey) -> bool:
+def is_a_group(obj: Any, hierarchy: Hierarchy, visibility: Any) -> bool:
     """An empty that only tidies up several things: rigs, or shapes that stand apart."""
-    children = survey.hierarchy.children(obj)
+    children = hierarchy.children(obj)
     if obj.type != "EMPTY" or obj.animation_data or instanced_collection(obj) or len(children) < 2:
         return False
-    branches = [survey.hierarchy.parts(child, survey.visibility) for child in children]
-    if sum(any(part.obj.type == "ARMATURE" for part in parts) for parts in branches) > 1:
-        return True
-    corners = [np.concatenate(found) for found in map(ground_boxes, branches) if found]
+    branches = [hierarchy.parts(child, visibility) for child in children]
+    rigs = sum(any(part.obj.type == "ARMATURE" for part in parts) for parts in branches)
+    return rigs > 1 or stand_apart(branches)
+
+
+def stand_apart(branches: list[list[Part]]) -> bool:
+    """Seen from above, and by a sample of them."""
+    corners = [np.concatenate(found) for found in islice(filter(None, map(ground_boxes, branches)), 50)]
     boxes = [(points.min(axis=0), points.max(axis=0)) for points in corners]
-    pairs = list(combinations(boxes[:50], 2))
+    pairs = list(combinations(boxes, 2))
     apart = sum(bool((a[0] > b[1]).any() or (b[0] > a[1]).any()) for a, b in pairs)
     return apart > 0.8 * len(pairs)

@@ -2,14 +2,16 @@
 
 import bpy
 
+from . import collection_tags
 from .operators import army as army_operators
-from .operators import authoring
+from .operators import authoring, set_up
 from .operators import presets as preset_operators
 from .operators import rules as rule_operators
 from .panels import army, detail, presets, research, rules, settings, tags, unit_type
 
 _MODULES = (
     authoring,
+    set_up,
     rule_operators,
     preset_operators,
     army_operators,
@@ -24,4 +26,14 @@ _MODULES = (
 )
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
-register, unregister = bpy.utils.register_classes_factory(_CLASSES)
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
+
+
+def register() -> None:
+    _register_classes()
+    collection_tags.register()
+
+
+def unregister() -> None:
+    collection_tags.unregister()
+    _unregister_classes()

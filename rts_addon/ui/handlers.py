@@ -7,8 +7,10 @@ from bpy.app.handlers import persistent
 
 from ..bridge import stage, takes
 from ..bridge.changes import changes
+from ..bridge.collection_tags import hand_down
 from ..bridge.versions import keep_overridden_tags
 from . import authored, session
+from .collection_tags import keep_in_step
 from .operators import scenarios
 
 
@@ -27,19 +29,24 @@ def _before_replacing(*_: Any) -> None:
 @persistent
 def _after_undo(*_: Any) -> None:
     stage.sweep()
+    hand_down()  # an undo step is taken before the update in which objects follow their collection
     _forget_scene()
 
 
 @persistent
 def _after_loading(*_: Any) -> None:
     stage.sweep()
+    hand_down()
     session.last_error = ""
     _forget_scene()
 
 
 @persistent
-def _after_update(_scene: Any, depsgraph: Any) -> None:
+def _after_update(scene: Any, depsgraph: Any) -> None:
+    revision = changes.revision
     changes.note_update(depsgraph)
+    if changes.revision != revision:  # or else it is a preview's own
+        keep_in_step(scene, depsgraph)
 
 
 def _forget_scene() -> None:

@@ -150,3 +150,13 @@ def curve(name, kind, corners, cyclic=False):
 def exported(folder):
     bpy.ops.rts.export_scenario(filepath=str(folder / "exported.json"))
     return load_scenario(folder / "exported.json")
+
+
+def new_collection(name, *objects, in_scene=True):
+    made = bpy.data.collections.new(name)
+    if in_scene:
+        bpy.context.scene.collection.children.link(made)
+    for obj in objects:
+        obj.users_collection[0].objects.unlink(obj)
+        made.objects.link(obj)
+    return made

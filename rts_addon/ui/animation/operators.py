@@ -7,6 +7,7 @@ from ...bridge.auto_wire import wire
 from ...bridge.changes import changes
 from ...bridge.rig_check import rig_check
 from ...bridge.survey import Survey
+from ...bridge.tagging import give_unit_types, is_editable
 from ...bridge.wiring import state_names, wired_actions
 from ...core.animation.states import label
 from ...core.problem import Problem
@@ -42,6 +43,7 @@ class RTS_OT_auto_wire(_OnUnits):
     bl_label = "Auto Wire"
 
     def run(self, context: Any) -> None:
+        give_unit_types(context.scene, context.view_layer, list(filter(is_editable, selected_units(context))))
         survey, units = Survey.now(context.scene, context.view_layer), _one_of_each_type(context)
         for obj in units:
             if not obj.rts.unit_type or not obj.rts.unit_type.is_editable:

@@ -65,6 +65,14 @@ def effect_list(layout: Any, owner: Any) -> None:
     short_list(layout, owner, "effects", lambda row, effect: row.prop(effect, "kind", text=""), figures)
 
 
+def menu_field(layout: Any, label: str) -> Any:
+    """Room for a menu, in line with the fields."""
+    split = layout.split(factor=0.4)
+    split.alignment = "RIGHT"
+    split.label(text=label)
+    return split
+
+
 def fields(layout: Any, owner: Any, *keys: str) -> Any:
     column = layout.column()
     for key in keys:

@@ -41,7 +41,14 @@ class RTS_PT_main(SidebarPanel):
             box = layout.box()
             box.alert = True
             paragraph(context, box, session.last_error)
-        for problem in view.problems[:PROBLEMS_LISTED]:
+        is_untagged = not view.markings and any(
+            obj.type == "MESH" or obj.is_instancer for obj in context.scene.objects
+        )
+        if is_untagged:
+            box = layout.box()
+            paragraph(context, box, "Nothing is tagged yet. Start from a proposal, or tag by hand below.")
+            box.operator("rts.set_up_scene", icon="SHADERFX")
+        for problem in () if is_untagged else view.problems[:PROBLEMS_LISTED]:
             box = layout.box()
             text = str(problem)
             if problem.subject in context.view_layer.objects:

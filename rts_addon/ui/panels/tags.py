@@ -5,17 +5,18 @@ from typing import Any
 import bpy
 
 from ...bridge.click_layers import click_layer
+from ...bridge.collection_tags import follows_a_collection, giver_of
 from ...bridge.hierarchy import role_of
 from ...bridge.naming import OWN_JOB, job_of
 from ...bridge.rulebook import Rulebook
 from ...core.jobs import types
-from .. import session
+from .. import authored, session
 from ..operators.authoring import RTS_OT_copy_tag, job_items
 from ..properties.setting import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
 from ..subject import subject, subject_is_selected, subject_unit
 from . import SidebarPanel
-from .lists import cost_row, fields, short_list
+from .lists import cost_row, fields, menu_field, short_list
 from .presets import MENUS
 
 _ROLE_ITEMS = {item[0]: item for item in ROLES}
@@ -51,11 +52,11 @@ class RTS_PT_tags(SidebarPanel):
         obj = subject(context)
         role = role_of(obj) if obj else ""
         if not session.current or subject_is_selected(context):  # during play the room is needed
-            self._roles(layout, obj, role)
+            self._roles(context, layout, obj, role)
         if obj:
             self._of_object(context, layout, obj, role)
 
-    def _roles(self, layout: Any, obj: Any, role: str) -> None:
+    def _roles(self, context: Any, layout: Any, obj: Any, role: str) -> None:
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for key in ("UNIT", "LANDSCAPE", "STORE", "OBSTACLE", "CARAVAN", "NONE"):
             _, label, _, icon, _ = _ROLE_ITEMS[key]
@@ -74,18 +75,21 @@ class RTS_PT_tags(SidebarPanel):
             text=job_of(obj.rts) if is_other else "Build, Elder and More",
             translate=False,
         )
+        if not session.current and authored.view(context).markings:  # or else it is under Play
+            layout.operator("rts.set_up_scene", icon="SHADERFX")
         layout.separator(factor=0.5)
 
     def _of_object(self, context: Any, layout: Any, obj: Any, role: str) -> None:
         layout.label(
             text=obj.name, icon=_ROLE_ITEMS[role][3] if role != "NONE" else "OBJECT_DATA", translate=False
         )
+        if follows_a_collection(obj) and (giver := giver_of(obj)):
+            note = layout.row()
+            note.active = False
+            note.label(text=f"As in {giver.name}", icon="OUTLINER_COLLECTION", translate=False)
         active = context.view_layer.objects.active
         layer = click_layer(active if subject_is_selected(context) and active else obj).name
-        split = layout.split(factor=0.4)
-        split.alignment = "RIGHT"
-        split.label(text="Click Layer")
-        split.operator_menu_enum(
+        menu_field(layout, "Click Layer").operator_menu_enum(
             "rts.set_click_layer", "layer", text=next(i[1] for i in CLICK_LAYERS if i[0] == layer)
         )
         column = layout.column()

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import animation, army, detail, pieces, playback, rules, scene, tag, take, unit_type
+from . import animation, army, collection_tag, detail, pieces, playback, rules, scene, tag, take, unit_type
 
 _CLASSES = (
     *animation.CLASSES,
@@ -14,6 +14,7 @@ _CLASSES = (
     *unit_type.CLASSES,
     *army.CLASSES,
     *tag.CLASSES,
+    *collection_tag.CLASSES,
     *take.CLASSES,
     *playback.CLASSES,
     *detail.CLASSES,
@@ -21,6 +22,7 @@ _CLASSES = (
 )
 _OWNERS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.Object, tag.RTSTag),
+    (bpy.types.Collection, collection_tag.RTSCollectionTag),
     (bpy.types.Scene, scene.RTSScene),
     (bpy.types.WindowManager, playback.RTSPlayback),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ...bridge.naming import OWN_JOB
 from ...bridge.routes import ROUTE_TYPES
@@ -140,6 +140,7 @@ class RTSTag(bpy.types.PropertyGroup):
         "What this one unit does about enemies by itself",
         items=numbered(("TYPE", "By Unit Type", "That of its unit type"), *(item[:3] for item in STANCES)),
     )
+    from_collection: setting(StringProperty, "From Collection", "What its collection last gave it, as JSON")
     army: PointerProperty(type=RTSArmy, override={"LIBRARY_OVERRIDABLE"})
 
     unit_radius: _effective("radius")

@@ -1,0 +1,1 @@
+"""Set Up Scene: what the untagged things in a level probably are."""

@@ -1,0 +1,107 @@
+"""What a name says about a thing. Only whole words count, so that a street is no tree."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from ...core.pieces import DEFAULT_TEAM
+from ..tagging import ENEMY_TEAM
+
+# For each kind of thing: the words that name it, and after the bar those that may just as well say what
+# something else is made of or where it stands, as in `Wall_Wood`.
+_WORDS = {
+    "ground": "landscape terrain ground floor heightmap heightfield bridge ramp stairs"
+    " | land island hill tile hex map meadow",
+    "grass": "tuft flower weed fern clover foliage reed moss pebble groundcover undergrowth leaf mushroom"
+    " daisy | grass plant",
+    "tree": "tree pine oak birch spruce fir conifer willow maple beech cedar poplar aspen elm palm"
+    " | forest woods woodland grove",
+    "food": "bush berry shrub crop wheat grain corn cabbage pumpkin | farm field orchard food",
+    "mineral": "mine mineral ore crystal quarry vein gem deposit | gold iron copper silver coal",
+    "fish": "fishing shoal | fish",
+    "loose wood": "log lumber firewood woodpile | plank timber wood",
+    "loose food": "sack loaf meat | apple bread",
+    "loose minerals": "ingot nugget |",
+    "site": "scaffold scaffolding construction |",
+    "store": "store storage storehouse warehouse depot stockpile granary silo sawmill lumbermill townhall"
+    " towncenter towncentre commandcenter headquarters hq dropoff | camp base mill castle keep",
+    "house": "house home hut cottage cabin barn tent shed | building",
+    "water": "lake pond river sea ocean lava | water",
+    "obstacle": "obstacle blocker rock boulder cliff mountain wall fence palisade barricade barrier gate"
+    " tower ruin pillar column statue monument crate barrel well fountain hedge stump lamp lantern post sign"
+    " banner flag cart wagon church temple tavern barracks blacksmith market windmill watermill"
+    " | stone",
+    "caravan": "caravan |",
+    "elder": "elder |",
+    "unit": "unit character worker villager peasant miner farmer woodcutter lumberjack builder soldier knight"
+    " warrior archer mage wizard healer barbarian rogue ranger spearman swordsman scout hero orc goblin troll"
+    " golem zombie monster creature raider bandit drone | enemy player npc guard tank giant",
+    "backdrop": "sky skybox skydome cloud fog backdrop background sun moon decal | road path street trail",
+    "helper": "ucx ubx usp ucp wgt collider collision trigger navmesh gizmo helper cutter metarig |",
+}
+_KINDS = {
+    word: (kind, bool(is_weak))
+    for kind, halves in _WORDS.items()
+    for is_weak, half in enumerate(halves.split("|"))
+    for word in half.split()
+}
+_COLOURS = ("blue", "red", "green", "yellow", "orange", "purple")
+_SIDES = dict.fromkeys(("enemy", "hostile", "foe", "raider", "bandit"), ENEMY_TEAM)
+_SIDES |= dict.fromkeys(("ally", "allied", "friendly"), DEFAULT_TEAM)
+_FELLED = {"cut", "felled", "chopped"}
+_LOOSE = {"chunk", "pile", "pickup", "loose"}
+_LOOSE_KINDS = {"tree": "loose wood", "food": "loose food", "mineral": "loose minerals"}
+_KNOWN = {*_KINDS, *_COLOURS, *_SIDES, *_FELLED, *_LOOSE}
+_FIRST_HALVES = {*_KNOWN, "big", "small", "large", "tall", "dead", "old", "watch", "light", "wooden"}
+_PLURALS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("men", "man"))
+
+
+@dataclass(frozen=True)
+class Meaning:
+    kind: str
+    word: str
+    is_weak: bool
+
+
+@lru_cache(maxsize=4096)
+def _known(word: str) -> tuple[str, ...]:
+    """`trees` is a tree, and `pinetrees` a pine and a tree."""
+    for ending, singular in _PLURALS:
+        if word.endswith(ending) and (stem := word.removesuffix(ending) + singular) in _KNOWN:
+            return (stem,)
+    for cut in range(3, len(word) - 2):
+        if word[:cut] in _FIRST_HALVES and (rest := _known(word[cut:])):
+            return (word[:cut], *rest)
+    return ()
+
+
+def _words(name: str) -> list[str]:
+    pieces = [piece.lower() for piece in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+    words: list[str] = []
+    for before, piece in pairwise(["", *pieces]):
+        joined = _known(before + piece) if before else ()
+        words += joined if len(joined) == 1 and len(piece) > 2 else _known(piece)  # `Town Hall`
+    return words
+
+
+def meanings(name: str) -> list[Meaning]:
+    """The likeliest first. As in English the last word counts: a `TreeStump` is a stump."""
+    words = _words(name)
+    found = [Meaning(_KINDS[word][0], word, _KINDS[word][1]) for word in reversed(words) if word in _KINDS]
+    found.sort(key=lambda each: (each.kind != "helper", each.is_weak, each.word == "building"))
+    if found and found[0].kind == "tree" and _FELLED.intersection(words):
+        return [Meaning("obstacle", "cut", False)]
+    if found and _LOOSE.intersection(words) and (loose := _LOOSE_KINDS.get(found[0].kind)):
+        return [Meaning(loose, found[0].word, False)]
+    return found
+
+
+def team_in(names: list[str]) -> str:
+    """The team that the nearest of these names gives, or nothing. A colour says more than `Enemy`."""
+    for name in names:
+        if colour := next((word for word in _words(name) if word in _COLOURS), ""):
+            return colour
+        if numbered := re.search(r"(?i:team|faction)[ _-]?0*([1-6A-F])(?![a-z\d])", name):
+            return _COLOURS["123456ABCDEF".index(numbered[1]) % len(_COLOURS)]
+    return next((_SIDES[word] for name in names for word in _words(name) if word in _SIDES), "")

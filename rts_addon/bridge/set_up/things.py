@@ -1,0 +1,197 @@
+"""The things in a level, each a top object with what belongs to it, and their measures."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...core.arrays import Floats
+from ..hierarchy import Hierarchy, Part, ancestors, base_name, holder_of, instanced_collection, role_of
+from ..scatter.kinds import Kind
+from ..scenery import mesh_of
+from ..size import SHAPED_TYPES, transformed
+from ..surface import Surface
+from ..survey import Survey
+from ..tagging import NO_THINGS, is_a_group, stand_apart
+from ..visibility import InstanceVisibility
+
+FLAT = 0.35  # its height, as a share of its narrower side
+HOLDS_OTHERS = 20  # times the ground that its children take up: then they stand on it, and are no parts of it
+
+
+@dataclass(frozen=True)
+class Shape:
+    hull: Floats  # [K, 3] in the world: points that reach as far as it does
+    vertex_count: int
+    triangles: Callable[[], Floats]  # few are asked for them
+
+
+@dataclass(eq=False)
+class Thing:
+    obj: Any
+    parts: list[Part]
+    shapes: list[Shape]
+    collections: list[str]  # the nearest first
+    scattered: int = 0  # how many instances there are of it
+
+    @cached_property
+    def box(self) -> Floats:
+        """[2, 3]: its lowest and highest corner in the world."""
+        corners = np.concatenate([shape.hull for shape in self.shapes])
+        return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+    @cached_property
+    def extent(self) -> list[float]:
+        return np.ptp(self.box, axis=0).tolist()
+
+    @property
+    def height(self) -> float:
+        return self.extent[2]
+
+    @property
+    def width(self) -> float:
+        return max(self.extent[:2])
+
+    @property
+    def area(self) -> float:
+        return self.extent[0] * self.extent[1]
+
+    def is_flat(self, share: float = FLAT) -> bool:
+        return self.height <= share * min(self.extent[:2])
+
+    @cached_property
+    def look(self) -> tuple[int, ...]:
+        """Equal for duplicates."""
+        return tuple(sorted(shape.vertex_count for shape in self.shapes))
+
+    def triangles(self) -> Floats:
+        """[T, 3, 3] in the world."""
+        return np.concatenate([shape.triangles() for shape in self.shapes])
+
+    def own_names(self) -> list[str]:
+        """Of its top object, and failing that of what it instances or is made of."""
+        names = []
+        for part in self.parts:
+            named = part.obj, instanced_collection(part.obj), part.obj.data
+            names += [base_name(each.name) for each in named if each and part.obj.parent_type != "BONE"]
+        return list(dict.fromkeys(names))
+
+    def names_above(self) -> list[str]:
+        return [*(base_name(obj.name) for obj in ancestors(self.obj)), *self.collections]
+
+
+class ThingFinder:
+    """Finds those with a role too, since they tell how large a unit is and where the ground lies."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey, self._hierarchy = survey, survey.hierarchy
+        self._filed_in = _collections_by_object(survey.scene)
+        rigs = (obj for obj in self._hierarchy.objects if obj.type == "ARMATURE" and obj.pose)
+        self._helpers = {bone.custom_shape for rig in rigs for bone in rig.pose.bones} | survey.models
+        self._wholes: set[Any] = set()  # collection instances that are one thing
+
+    def things(self) -> list[Thing]:
+        inside = set(self._hierarchy.objects)
+        tops = [obj for obj in self._hierarchy.objects if holder_of(obj) not in inside]
+        tops += [obj for obj in self._hierarchy.tagged() if holder_of(obj) in inside]
+        found = {thing.obj: thing for top in tops for thing in self._under(top)}
+        return list((found | self._scattered()).values())
+
+    def _under(self, top: Any) -> list[Thing]:
+        if top in self._helpers:
+            return []
+        children = [child for child in self._hierarchy.children(top) if role_of(child) == "NONE"]
+        whole = self._thing(top, self._hierarchy.parts(top, self._survey.visibility))
+        if not whole or role_of(top) not in ("NONE", "LANDSCAPE"):
+            return [whole] if whole else []
+        if (collection := instanced_collection(top)) and _holds_several(collection):
+            return []
+        self._wholes.update(part.obj for part in whole.parts if not part.instanced)
+        if not children or top.type == "ARMATURE" or top.animation_data:
+            return [whole]
+        below = [thing for child in children for thing in self._under(child)]
+        if alone := self._thing(top, whole.parts[:1]):
+            return [alone, *below] if _holds_others([alone, *below]) else [whole]
+        is_folder = top.type in NO_THINGS or is_a_group(top, self._hierarchy, self._survey.visibility)
+        is_wrapper = len(children) == 1 and len(below) > 1  # as importers put round a whole level
+        return below if is_folder or is_wrapper or _holds_others(below) else [whole]
+
+    def _thing(self, top: Any, parts: list[Part]) -> Thing | None:
+        shown = [part for part in parts if part.shown and part.obj not in self._helpers]
+        shapes = [
+            _object_shape(part.obj.evaluated_get(self._survey.depsgraph), part.matrix)
+            for part in shown
+            if self._has_a_surface(part.obj)
+        ]
+        return Thing(top, parts, shapes, self._filed_in.get(top, [])) if shapes else None
+
+    def _scattered(self) -> dict[Any, Thing]:
+        """By their sources, which are often hidden or in no scene. Each is measured at its first instance."""
+        pieces: dict[Any, list[Kind]] = defaultdict(list)
+        for scatterer, kinds in self._survey.scatter.all_kinds.items():
+            if not (scatterer in self._wholes and instanced_collection(scatterer)):
+                for kind in filter(lambda kind: len(kind.batch.surface.corners), kinds):
+                    # What the nodes make themselves can only be tagged on the scatterer.
+                    if kind.source or scatterer not in self._wholes:
+                        pieces[kind.source or scatterer].append(kind)
+        things = {}
+        hierarchy = Hierarchy(pieces)
+        for top in (obj for obj in pieces if holder_of(obj) not in pieces or role_of(obj) != "NONE"):
+            members = hierarchy.members(top)
+            parts = [Part(obj, Matrix(), None, obj == top, True, True, True) for obj in members]
+            batches = [pieces[obj][0].batch for obj in members]
+            shapes = [_instance_shape(batch.surface, batch.matrix[0]) for batch in batches]
+            filed = self._filed_in.get(top) or [collection.name for collection in top.users_collection]
+            count = sum(len(kind.batch.order) for kind in pieces[top])
+            things[top] = Thing(top, parts, shapes, [*filed, base_name(pieces[top][0].scatterer.name)], count)
+        return things
+
+    def _has_a_surface(self, obj: Any) -> bool:
+        """A wire frame is how cutters and volumes are shown."""
+        is_a_wire = obj.hide_render and obj.display_type == "WIRE"
+        return obj.type in SHAPED_TYPES and not is_a_wire and self._survey.scatter.has_faces(obj)
+
+
+def _object_shape(evaluated: Any, matrix: Matrix) -> Shape:
+    count = len(evaluated.data.vertices) if evaluated.type == "MESH" else 0
+    corners = transformed(np.array(evaluated.bound_box), matrix)
+    return Shape(corners, count, lambda: Surface(*mesh_of(evaluated)).triangles(np.array(matrix)))
+
+
+def _instance_shape(surface: Surface, matrix: Floats) -> Shape:
+    triangles = surface.triangles(matrix)
+    return Shape(triangles.reshape(-1, 3), len(surface.points), lambda: triangles)
+
+
+def _holds_others(things: list[Thing]) -> bool:
+    """Whether one of them is a ground, on which the others stand."""
+    if len(things) < 2:
+        return False
+    *rest, largest = sorted(things, key=lambda thing: thing.area)
+    usual = rest[len(rest) // 2]
+    return largest.is_flat() and largest.area > HOLDS_OTHERS * usual.area
+
+
+def _holds_several(collection: Any) -> bool:
+    """A forest or a village, and not one tree or character."""
+    hierarchy = Hierarchy(collection.all_objects)
+    if any(obj.type == "ARMATURE" for obj in hierarchy.objects):
+        return False
+    tops = [obj for obj in hierarchy.objects if holder_of(obj) is None]
+    visibility: Any = InstanceVisibility(collection)
+    return stand_apart([hierarchy.parts(top, visibility) for top in tops])
+
+
+def _collections_by_object(scene: Any) -> dict[Any, list[str]]:
+    """`Object.users_collection` searches the whole file on every use."""
+    found: dict[Any, list[str]] = {}
+    queue = [(collection, [collection.name]) for collection in scene.collection.children]
+    for collection, names in queue:
+        queue += [(child, [child.name, *names]) for child in collection.children]
+        for obj in collection.objects:
+            found[obj] = names + found.get(obj, [])
+    return found

@@ -1,0 +1,14 @@
+"""The part of a tag that a collection gives to the things in it."""
+
+import bpy
+
+from .tag import RTSTag
+
+_SHARED = ("role", "job", "own_job", "team", "click_layer", "is_elder")
+
+
+class RTSCollectionTag(bpy.types.PropertyGroup):
+    __annotations__ = {key: RTSTag.__annotations__[key] for key in _SHARED}
+
+
+CLASSES = (RTSCollectionTag,)
