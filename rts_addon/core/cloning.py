@@ -50,6 +50,9 @@ class Cloner:
                 return thing
             return kind(map(self.clone, thing)) if kind is tuple else kind(*map(self.clone, thing))
         self.objects += 1
+        if hasattr(kind, "__copy__") and hasattr(kind, "nbytes") and kind is not np.ndarray:  # a quicker way
+            self.size += thing.nbytes
+            return self._copies.setdefault(id(thing), copy.copy(thing))
         if isinstance(thing, (dict, list, deque, set)):
             self.size += sys.getsizeof(thing)
             return self._container(thing)

@@ -34,7 +34,9 @@ class Game:
             units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
         obstacles = {each.id or f"\0{index}": each for index, each in enumerate(scenario.obstacles)}
         obstacles |= ground_taken(scenario.factories, scenario.stores, rules.job_types)
-        self.navigator = navigator = Navigator(scenario.terrain, obstacles, scenario.navigation, units.radius)
+        self.navigator = navigator = Navigator(
+            scenario.terrain, obstacles, scenario.navigation, units.radius, rolls=bool(units.caravan.any())
+        )
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
         self.animator = animator = Animator(units, np.random.default_rng(scenario.seed))
         self.perception = Perception(units, navigator, scenario.perception)

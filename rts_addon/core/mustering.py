@@ -29,9 +29,8 @@ class FreeGround:
     def __init__(
         self, land: Landscape, obstacles: Iterable[Obstacle], settings: NavigationSettings, smallest: float
     ) -> None:
-        step = smallest if settings.step_height is None else settings.step_height
         self.bounds = land.low, land.high
-        self._walls = [land.walls(settings.slope_limit, step)]
+        self._walls = [land.walls(settings, smallest)]
         self._walls += [obstacle_walls(obstacle, LANDSCAPE) for obstacle in obstacles]
         side = max(4 * smallest, land.extent / _CELLS)
         self._grid = Grid.over(land.low - side * (0.5 + 0.5j), land.high + side * (0.5 + 0.5j), side)

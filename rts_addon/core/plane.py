@@ -83,6 +83,15 @@ def least_of_each(groups: Ints, values: Floats) -> Ints:
     return hits if len(hits) == len(least) else hits[_changes(groups[hits])]
 
 
+def distinct_pairs(first: Ints, second: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Sorted, and each once. `second` is below `limit`.
+
+    Not np.unique, whose first use imports numpy.ma and so holds up a tick.
+    """
+    keys = np.sort(first * limit + second)
+    return np.divmod(keys[_changes(keys)], limit)
+
+
 def _changes(groups: Ints) -> Bools:
     opens = np.empty(len(groups), bool)
     opens[:1], opens[1:] = True, groups[1:] != groups[:-1]

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from rts_addon.core.navigation.ground import Obstacle
+from rts_addon.core.navigation import mesh
+from rts_addon.core.navigation.ground import NavigationSettings, Obstacle, Terrain
+from rts_addon.core.navigation.navigator import Navigator
 from rts_addon.core.navigation.triangulation import FRAME, Triangulation
 from tests.core.navigation_stage import along, clutter, field, length, true_distance
 
@@ -154,3 +156,23 @@ def test_the_overlay_lines_stay_out_of_obstacles():
     lines = field(*obstacles).mesh_lines() @ [1, 1j]
     assert len(lines) > 30
     assert true_distance(obstacles, lines.mean(axis=1)).min() > -1e-6
+
+
+def test_a_kept_mesh_plays_as_a_new_one_does_whatever_became_of_its_copies():
+    spots = np.random.default_rng(3).uniform(-20, 20, (120, 2)).tolist()
+    rocks = {
+        str(n): Obstacle(spot, radius=0.7) if n % 2 else Obstacle(spot, size=(2, 1), angle=n)
+        for n, spot in enumerate(spots)
+    }
+
+    def played(removed):
+        navigator = Navigator(Terrain(((-25, -25), (25, 25))), rocks, NavigationSettings(), np.array([0.4]))
+        for name in removed:
+            navigator.remove(str(name))
+            navigator.step()
+        return repr(vars(navigator.mesh)), navigator.find_path((-24, -24), (24, 24), 0.4).corners.tobytes()
+
+    mesh._built.cache_clear()
+    fresh = played(range(40))
+    assert played(range(30, 100)) != fresh
+    assert played(range(40)) == fresh and mesh._built.cache_info().misses == 1

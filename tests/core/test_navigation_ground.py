@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rts_addon.core.navigation.ground import NavigationSettings, Obstacle, Terrain
+from rts_addon.core.navigation.landscape import Landscape
 from rts_addon.core.navigation.navigator import Navigator
 from rts_addon.core.navigation.survey import survey_terrain
 from rts_addon.core.problem import Problem
@@ -159,3 +160,14 @@ def test_a_survey_takes_the_topmost_surface_and_leaves_holes():
 def test_a_landscape_with_nothing_to_stand_on_is_a_problem(triangles):
     with pytest.raises(Problem, match="no faces to walk on"):
         survey_terrain(np.array(triangles, float), 0.5)
+
+
+def test_on_speckled_ground_bumps_are_stepped_over_unless_a_step_height_is_set():
+    heights = np.random.default_rng(0).normal(0, 0.06, (257, 257))
+    heights[:, 200:] += 2
+    terrain = Terrain(((0, 0), (30, 30)), heights)
+    assert len(Landscape(terrain).walls(NavigationSettings(step_height=0.1), 0.1)) > 20_000
+    navigator = Navigator(terrain, {}, NavigationSettings(), np.array([0.1]))
+    assert len(navigator.mesh.position) < 9000
+    assert navigator.find_path((2, 2), (20, 28), 0.1).complete
+    assert not navigator.find_path((2, 2), (28, 28), 0.1).complete

@@ -7,7 +7,7 @@ on the walls grown by the disc's radius: straight out from one of them, or where
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..plane import TINY, Points, cross, dot, least_of_each, nearest_on, unit
+from ..plane import TINY, Points, cross, distinct_pairs, dot, least_of_each, nearest_on, unit
 from .blocked import Blocked
 
 MOST_WALLS = 160  # round a point, crossings are looked for among this many of the nearest walls
@@ -62,9 +62,7 @@ def _search(blocked: Blocked, points: Points, radius: Floats) -> Points:
 def places_round(blocked: Blocked, points: Points, radius: Floats, reach: Floats) -> tuple[Ints, Points]:
     """Free places on the grown walls within reach of each point, sorted by the point's row."""
     row, piece = blocked.pieces_in(blocked.grid.boxes(points, points, reach + radius))
-    keys = np.sort(row * len(blocked.walls) + blocked.wall[piece])
-    # Not np.unique, whose first use imports numpy.ma and so holds up a tick.
-    row, wall = np.divmod(keys[np.diff(keys, prepend=-1) != 0], len(blocked.walls))
+    row, wall = distinct_pairs(row, blocked.wall[piece], len(blocked.walls))
     walls = blocked.walls[wall]
     start, end, grown = (
         walls["start"] - points[row],

@@ -5,8 +5,11 @@ import math
 import numpy as np
 
 from ..arrays import Bools, Floats
-from .ground import Terrain
+from .ground import NavigationSettings, Terrain
 from .walls import Walls, cell_walls
+
+MOST_WALLS = 8000  # beyond this, a step height that was left out grows
+HIGHER_STEPS = (1.5, 2, 3, 4)  # in unit radii
 
 
 class Landscape:
@@ -37,30 +40,43 @@ class Landscape:
         above = heights.take(corner + columns) * (1 - x) + heights.take(corner + columns + 1) * x
         return below * (1 - y) + above * y
 
-    def walls(self, slope_limit: float, step_height: float) -> Walls:
-        """Round the map, its blocked cells, its holes and its steep ground."""
+    def walls(self, settings: NavigationSettings, smallest: float) -> Walls:
+        """Round the map, its blocked cells, its holes and its steep ground. `smallest` is a unit's radius."""
         if self._terrain.grid is not None:
             letters = "".join(self._terrain.grid).encode("ascii", "replace")
-            free = np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1) != ord("#")
-        elif self._terrain.heights is not None:
-            free = self._gentle(self._terrain.heights, slope_limit, step_height)
-        else:
-            free = np.ones((1, 1), bool)
+            return self._round(
+                np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1) != ord("#")
+            )
+        if self._terrain.heights is None:
+            return self._round(np.ones((1, 1), bool))
+        banks = self._banks(self._terrain.heights, settings.slope_limit)
+        if settings.step_height is not None:
+            return self._round(banks <= settings.step_height)
+        exact = self._round(banks <= smallest)
+        if len(exact) <= MOST_WALLS:
+            return exact
+        # Ground that is speckled with bumps would take seconds to mesh, and trip units at every step.
+        for radii in HIGHER_STEPS:
+            if len(walls := self._round(banks <= radii * smallest)) <= MOST_WALLS:
+                break
+        return walls if len(walls) < len(exact) / 2 else exact
+
+    def _round(self, free: Bools) -> Walls:
         return cell_walls(free, self.low, self._cell(*free.shape))
 
     def _cell(self, rows: int, columns: int) -> complex:
         size = self.high - self.low
         return complex(size.real / columns, size.imag / rows)
 
-    def _gentle(self, heights: Floats, slope_limit: float, step_height: float) -> Bools:
-        """A steep cell is a step, and can be walked, if the whole bank that it is part of is low."""
+    def _banks(self, heights: Floats, slope_limit: float) -> Floats:
+        """By cell: how high the whole steep bank is that it is part of. 0 if it is gentle, inf at a hole."""
         along_x, along_y = np.diff(heights, axis=1), np.diff(heights, axis=0)
         rise_x, rise_y = (along_x[1:] + along_x[:-1]) / 2, (along_y[:, 1:] + along_y[:, :-1]) / 2
         cell = self._cell(*rise_x.shape)
         slope_x, slope_y = np.abs(rise_x) / cell.real, np.abs(rise_y) / cell.imag
         steep = np.hypot(slope_x, slope_y) > math.tan(slope_limit)
         bank = np.where(slope_x > slope_y, _bank_heights(rise_x, steep), _bank_heights(rise_y.T, steep.T).T)
-        return np.isfinite(rise_x) & ~(steep & (bank > step_height))
+        return np.where(np.isfinite(rise_x), np.where(steep, bank, 0), np.inf)
 
 
 def _bank_heights(rise: Floats, steep: Bools) -> Floats:

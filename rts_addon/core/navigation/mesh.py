@@ -6,17 +6,20 @@ too short for any unit to pass between its ends does not have to be an edge. A d
 studs on its rim where a wide gap to a smaller neighbour needs them.
 """
 
+import copy
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
 from ..plane import Points, unit
 from .studs import WIDTH_ERROR, missing_studs, surroundings
-from .triangulation import FRAME, Triangulation
+from .triangulation import FRAME, Triangulation, copied_values
 
 Wall = tuple[complex, complex, float]  # start, end, radius; see walls.py
 
 LOOK_DEPTH = 3  # how many triangles from a wall its facing corners are looked for
+BYTES_A_SITE = 1000
 GOLDEN = 0.6180339887498949
 
 
@@ -30,6 +33,17 @@ class Mesh(Triangulation):
         self._chains: dict[Wall, list[int]] = {}
         self._walls_at: dict[int, dict[Wall, None]] = {}  # by site
         self._corners: dict[int, int] = {}  # how many walls end at each site
+
+    def __copy__(self) -> "Mesh":
+        twin: Mesh = super().__copy__()
+        twin._studs, twin._chains = copied_values(self._studs), copied_values(self._chains)
+        twin._walls_at = copied_values(self._walls_at)
+        return twin
+
+    @property
+    def nbytes(self) -> int:
+        """Of a copy, roughly."""
+        return BYTES_A_SITE * len(self.fan)
 
     def change(self, added: list[Wall], removed: list[Wall]) -> None:
         self.changes += bool(added or removed)  # a wall between sites that stay moves no triangle
@@ -182,3 +196,15 @@ class Mesh(Triangulation):
                 if seen.real < length and (left, site) not in self.closed:
                     edges.append((left, site, depth - 1))
         return None
+
+
+def mesh_of(walls: tuple[Wall, ...], unit_radius: float) -> Mesh:
+    """A level is played again and again, and copying its mesh is a hundred times quicker than building it."""
+    return copy.copy(_built(walls, unit_radius))
+
+
+@lru_cache(maxsize=2)
+def _built(walls: tuple[Wall, ...], unit_radius: float) -> Mesh:
+    mesh = Mesh(unit_radius)
+    mesh.change(list(walls), [])
+    return mesh

@@ -38,9 +38,17 @@ class Path:
 
 class Navigator:
     def __init__(
-        self, terrain: Terrain, obstacles: Mapping[str, Obstacle], settings: NavigationSettings, radii: Floats
+        self,
+        terrain: Terrain,
+        obstacles: Mapping[str, Obstacle],
+        settings: NavigationSettings,
+        radii: Floats,
+        rolls: bool = False,
     ) -> None:
-        """`radii` [units] set the scale of the work; a question may use any other radius too."""
+        """`radii` [units] set the scale of the work; a question may use any other radius too.
+
+        A mesh that `rolls` with a Caravan is not built until `cover` says where.
+        """
         self.version = 0  # grows whenever what is walkable has changed
         self.walls_raised = 0  # grows whenever some of it has been taken away
         self._land = Landscape(terrain)
@@ -60,7 +68,8 @@ class Navigator:
         self._planner, self._outside_planner, self._in_game = Planner(), Planner(), True
         self._tiles = Tiles(self._grid_of(TILE_RADII, MOST_TILES), min(self._smallest, self._land.grid_cell))
         self._tiles.add(self._walls)
-        self._tiles.finish()
+        if not rolls:
+            self._tiles.start()
         self._lines: tuple[tuple[int, int], Floats] | None = None
 
     @property
@@ -266,8 +275,7 @@ class Navigator:
         self.version += 1
 
     def _land_walls(self) -> Walls:
-        step = self._settings.step_height
-        return self._land.walls(self._settings.slope_limit, self._smallest if step is None else step)
+        return self._land.walls(self._settings, self._smallest)
 
     def _grid_of(self, least_radii: float, most_cells: int) -> Grid:
         side = max(least_radii * self._smallest, self._land.extent / most_cells)

@@ -7,7 +7,7 @@ in a thicket or at a wall. Then the mesh is searched, which costs as much for on
 import numpy as np
 
 from ..arrays import Floats
-from ..plane import Points, cross, dot, unit
+from ..plane import Points, cross, distinct_pairs, dot, unit
 from .blocked import Blocked
 
 ROUNDS = 4
@@ -27,8 +27,7 @@ def skirt(blocked: Blocked, starts: Points, goals: Points, radius: Floats) -> di
         if not len(legs):
             break
         line, piece = blocked.cuts(points[legs], points[legs + 1], radius[owner[legs]])
-        keys = np.sort(legs[line] * len(blocked.start) + piece)
-        leg, piece = np.divmod(keys[np.diff(keys, prepend=-1) != 0], len(blocked.start))
+        leg, piece = distinct_pairs(legs[line], piece, len(blocked.start))
         failed[owner[leg[(blocked.radius[piece] == 0) | (round_ == ROUNDS - 1)]]] = True
         leg, piece = leg[~failed[owner[leg]]], piece[~failed[owner[leg]]]
         centre, way = blocked.start[piece], unit(points[leg + 1] - points[leg])

@@ -5,16 +5,28 @@ triangulation, so there are no seams for a path to catch on. A fence of extra wa
 tiles, so that no path leads through ground that the mesh does not know.
 """
 
+import sys
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Bools, Ints
 from ..plane import Points, cut, nearest_on
 from .grid import Grid
-from .mesh import Mesh, Wall
+from .mesh import Mesh, Wall, mesh_of
 from .walls import Walls
 
 SITES_PER_STEP = 48  # no further tile is begun in a step that has added or removed this many
 DETOUR_STEPS = 300  # how long tiles stay covered for a unit that is finding its way back
+
+
+class _Table(dict[Any, Any]):
+    """Its values are replaced and never changed, so that a copy of the world need not go through them."""
+
+    nbytes = property(sys.getsizeof)
+
+    def __copy__(self) -> "_Table":
+        return _Table(self)
 
 
 class Tiles:
@@ -29,12 +41,13 @@ class Tiles:
         self._covered: Bools = self._in_disc
         self._detour_ends = np.zeros(count, np.int64)  # [tiles]: the step until which each is kept
         self._steps = self._next_expiry = 0
-        self._wanted: dict[int, dict[int, list[Wall]]] = {}  # by tile, then by owner
-        self._tiles_of: dict[int, list[int]] = {}  # by owner
-        self._built: dict[int, dict[Wall, None]] = {}  # by tile
-        self._users: dict[Wall, int] = {}  # how many built tiles hold each wall
+        self._wanted: dict[int, dict[int, list[Wall]]] = _Table()  # by tile, then by owner
+        self._tiles_of: dict[int, list[int]] = _Table()  # by owner
+        self._built: dict[int, dict[Wall, None]] = _Table()  # by tile
+        self._users: dict[Wall, int] = _Table()  # how many built tiles hold each wall
 
     def add(self, walls: Walls) -> None:
+        """Of owners that have none yet."""
         grid = self.grid
         counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
         wall, start, end = cut(walls["start"], walls["end"], counts)
@@ -43,16 +56,20 @@ class Tiles:
         piece, tile = grid.cells_in(grid.boxes(start, end, radius))
         middle = self._middles[tile]
         touches = np.abs(nearest_on(start[piece], end[piece], middle) - middle) <= radius[piece] + grid.side
+        added: dict[int, dict[int, list[Wall]]] = {}
+        tiles_of: dict[int, list[int]] = {}
         for number, place in zip(piece[touches].tolist(), tile[touches].tolist(), strict=True):
-            by_owner = self._wanted.setdefault(place, {})
+            by_owner = added.setdefault(place, {})
             if owners[number] not in by_owner:
-                self._tiles_of.setdefault(owners[number], []).append(place)
+                tiles_of.setdefault(owners[number], []).append(place)
                 self._mark(place)
             by_owner.setdefault(owners[number], []).append(pieces[number])
+        self._tiles_of.update(tiles_of)
+        self._wanted.update({place: self._wanted.get(place, {}) | new for place, new in added.items()})
 
     def remove(self, owner: int) -> None:
         for tile in self._tiles_of.pop(owner, ()):
-            del self._wanted[tile][owner]
+            self._wanted[tile] = {key: walls for key, walls in self._wanted[tile].items() if key != owner}
             self._mark(tile)
 
     def cover(self, centre: complex, radius: float) -> None:
@@ -86,11 +103,15 @@ class Tiles:
     def finish(self) -> None:
         self._rebuild(list(self.dirty))
 
+    def start(self) -> None:
+        """Build the tiles that are marked into a new mesh."""
+        self._built, self._users = _Table(), _Table()
+        self.mesh = mesh_of(tuple(self._recount(list(self.dirty))[0]), self._unit_radius)
+
     def start_again(self) -> None:
-        """Build the covered tiles into a new mesh, which beats emptying all the others."""
-        self.mesh, self._built, self._users = Mesh(self._unit_radius), {}, {}
+        """With the covered tiles, which beats emptying all the others."""
         self.dirty = dict.fromkeys(np.flatnonzero(self._covered).tolist())
-        self.finish()
+        self.start()
 
     def _mark(self, tile: int) -> None:
         if self._covered[tile]:
@@ -130,6 +151,10 @@ class Tiles:
         )
 
     def _rebuild(self, tiles: list[int]) -> None:
+        self.mesh.change(*self._recount(tiles))
+
+    def _recount(self, tiles: list[int]) -> tuple[list[Wall], list[Wall]]:
+        """The walls that come and go when these tiles are built."""
         before: dict[Wall, int] = {}
         for tile in tiles:
             del self.dirty[tile]
@@ -142,4 +167,4 @@ class Tiles:
                     if users + change:
                         self._users[wall] = users + change
         added = [wall for wall, users in before.items() if not users]
-        self.mesh.change(added, [wall for wall in before if wall not in self._users])
+        return added, [wall for wall in before if wall not in self._users]

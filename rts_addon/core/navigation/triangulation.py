@@ -5,7 +5,9 @@ width of an edge says which units can cross it, and one mesh serves every radius
 whole numbers for the geometric tests, which Python then makes exactly, whatever lines up with whatever.
 """
 
+import copy
 import math
+from typing import Any
 
 Triangle = tuple[int, int, int]  # sites, anticlockwise
 
@@ -35,6 +37,13 @@ class Triangulation:
         for corner in (-1 - 1j, 1 - 1j, 1j):
             self._new_site(corner * FRAME_SIZE, 0.0)
         self._join(0, 1, 2)
+
+    def __copy__(self) -> Any:
+        """One that can change by itself, and does so just as this one would."""
+        twin = object.__new__(type(self))
+        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        twin.fan, twin._buried = list(map(dict.copy, self.fan)), copied_values(self._buried)
+        return twin
 
     def rounded(self, point: complex) -> tuple[int, int]:
         return round(point.real * self._per_length), round(point.imag * self._per_length)
@@ -182,6 +191,10 @@ class Triangulation:
             + (lifts[b] - lift) * (cx * ay - cy * ax)
             + (lifts[c] - lift) * (ax * by - ay * bx)
         ) > 0
+
+
+def copied_values(table: dict[Any, Any]) -> dict[Any, Any]:
+    return {key: value.copy() for key, value in table.items()}
 
 
 def named(a: int, b: int, c: int) -> Triangle:
