@@ -11,3 +11,10 @@ def unregister() -> None:
     from . import ui
 
     ui.unregister()
+
+
+def glTF2ExportUserExtension() -> object:
+    """The glTF exporter looks for this name in every add-on, and calls it once for each export."""
+    from .bridge.baking.gltf import ExportExtension
+
+    return ExportExtension()

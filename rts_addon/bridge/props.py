@@ -17,7 +17,7 @@ from .click_layers import click_layer
 from .hierarchy import role_of
 from .models import Models
 from .scatter.things import Thing
-from .shots import Swarm, chunk_batches, shot_batches, stump_batches
+from .shots import Swarm, chunk_batches, chunk_models, shot_batches, stump_batches
 from .sights import Chunk, Sights
 from .surface import Surface
 from .survey import Survey
@@ -117,11 +117,7 @@ class Props:
 
     def _chunk_model(self, resource: str, objects: dict[str, Any]) -> Any:
         if self._chunk_models is None:
-            self._chunk_models = {
-                site.resource: obj.rts.chunk_object
-                for site in reversed(self._world.sites.factories.values())
-                if (obj := self._standing_for(site.id, objects)) and obj.rts.chunk_object
-            }
+            self._chunk_models = chunk_models(self._world, lambda name: self._standing_for(name, objects))
         return self._chunk_models.get(resource)
 
     def _show_buildings(self, buildings: dict[str, float], objects: dict[str, Any]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.units import Units
+from ..core.world import World
 from .armies.instancing import HEADING, PITCH, SIZE, Points, model_group
 from .models import Models
 from .scatter.things import as_scattered
@@ -57,14 +58,30 @@ class Swarm:
     def _new_points(self, batch: Batch, survey: Survey) -> Points:
         name = {None: "Shots", STUMP: "Stumps"}.get(batch.resource, "Chunks") + " (playing)"
         holder = mark_throwaway(bpy.data.collections.new(name))
-        models = Models(holder, mark_throwaway)
-        if batch.model:
-            models.copy(survey, batch.model, standing=batch.resource is not None)
-        elif batch.resource is None:
-            models.arrow()
-        else:
-            models.heap(batch.resource)
+        add_model(Models(holder, mark_throwaway), survey, batch.model, batch.resource)
         return Points(name, model_group(name, holder, mark_throwaway), self._collection, mark_throwaway)
+
+
+def add_model(models: Models, survey: Survey, model: Any, resource: str | None) -> Any:
+    """One of a batch's look."""
+    if model:
+        return models.copy(survey, model, standing=resource is not None)
+    return models.arrow() if resource is None else models.heap(resource)
+
+
+def aim(direction: Floats) -> tuple[Floats, Floats]:
+    """The heading and the pitch that point +X these ways, [n, 3]."""
+    x, y, z = direction.T
+    return np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))
+
+
+def chunk_models(world: World, object_of: Callable[[str], Any]) -> dict[str, Any]:
+    """By resource: the first model that one of its Job Factories names."""
+    return {
+        site.resource: obj.rts.chunk_object
+        for site in reversed(world.sites.factories.values())
+        if (obj := object_of(site.id)) and obj.rts.chunk_object
+    }
 
 
 def shot_batches(flights: Flights, units: Units, height: Floats, objects: dict[str, Any]) -> list[Batch]:
@@ -74,8 +91,7 @@ def shot_batches(flights: Flights, units: Units, height: Floats, objects: dict[s
         shooter = objects.get(units.ids[flights.source[np.argmax(kinds == kind)]])
         model = shooter and shooter.rts.unit_type and shooter.rts.unit_type.projectile
         kinds_by_model.setdefault(model, []).append(kind)
-    x, y, z = flights.direction.T
-    columns = np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y)), ARROW_LENGTH * height[flights.source]
+    columns = *aim(flights.direction), ARROW_LENGTH * height[flights.source]
     chosen = {model: np.isin(kinds, of_model) for model, of_model in kinds_by_model.items()}
     return [
         Batch(model, None, flights.position[rows], *(column[rows] for column in columns))

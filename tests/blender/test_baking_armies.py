@@ -200,22 +200,31 @@ def test_rows_past_what_a_float_can_count_are_found():
 
 
 @pytest.mark.parametrize("own_model", [False, True])
-def test_the_shots_and_chunks_of_armies_are_instances_where_the_play_has_them(own_model):
+def test_the_shots_chunks_and_stumps_of_armies_are_instances_where_the_play_has_them(own_model):
     battle(projectile=box("Spear", 50, 50, (3, 0.1, 0.1)) if own_model else None)
     tag("STORE", box("Camp", 40, 9))
-    fill(tag("FACTORY", box("Tree", 40, 3), job="CHOP_WOOD").rts, amount=15, drops_chunks=True)
+    fill(
+        tag("FACTORY", box("Tree", 40, 3), job="CHOP_WOOD").rts,
+        amount=5,
+        drops_chunks=True,
+        leaves=box("Stump", 70, 70),
+    )
     army("Peons", 3, x=40)
     take = script(Move(("Pikes",), (0, 7), attack=True), Target(("Peons",), "Tree"))
     shot = "Spear (" if own_model else "Shot ("
-    played = {frame: (places(shot), places("Chunk of")) for frame, _ in moments(range(0, 150, 2))}
-    assert max(len(shots) for shots, _ in played.values()) > 5 and any(len(c) for _, c in played.values())
+    played = {
+        frame: (places(shot), places("Chunk of"), places("Stump (")) for frame, _ in moments(range(0, 150, 2))
+    }
+    assert max(len(shots) for shots, *_ in played.values()) > 5
+    assert any(len(chunks) and len(stumps) for _, chunks, stumps in played.values())
     bpy.ops.rts.bake(seconds=7)
     show_bake(take)
     assert len(take.bake.objects) == 5
-    for frame, (shots, chunks) in reversed(played.items()):
+    for frame, (shots, chunks, stumps) in reversed(played.items()):
         go_to(frame)
         assert places(shot) == pytest.approx(shots, abs=0.05), frame
         assert places("Chunk of") == pytest.approx(chunks, abs=1e-3), frame
+        assert places("Stump (") == pytest.approx(stumps, abs=1e-3), frame
 
 
 def test_arcs_pass_close_to_any_flight_and_a_plain_one_is_a_single_arc():
@@ -240,18 +249,20 @@ def test_a_battles_numbers_are_few_and_near_the_camera_but_a_hand_placed_units_a
     bpy.ops.object.camera_add(location=(40, 0, 50))
     bpy.context.scene.camera = bpy.context.object
     take = script(bake_numbers=True)
-    world = play(75).world
+    world = play(120).world
     hits = round((world.units.full_health - world.units.health)[world.units.row["Hero"]] / 7)
     assert (world.units.full_health - world.units.health).sum() > 600
-    bpy.ops.rts.bake(seconds=2.5)
+    bpy.ops.rts.bake(seconds=4)
     texts = [obj for obj in take.bake.objects if obj.type == "FONT"]
     sevens = set()
-    for frame in range(61):
+    for frame in range(97):
         go_to(frame)
         shown = [obj for obj in texts if obj.scale.x]
         sevens |= {frame for obj in shown if obj.data.body == "7" and obj.location.z < 2.5}
     assert len(texts) < 80 and len(shown) > 10
     assert hits > 1 and sum(frame - 1 not in sevens for frame in sevens) == hits
+    ones = np.array([obj.location[:2] for obj in shown if obj.data.body == "1"])
+    assert np.sort(np.linalg.norm(ones[:, None] - ones, axis=2))[:, 1].min() > 0.5
     assert np.median([abs(obj.location.x - 40) for obj in shown]) < 18  # of a front from -90 to 90
 
 

@@ -15,14 +15,16 @@ from ..problems import NO_UNITS
 from ..reader import Reader
 from ..survey import Survey, team_of
 from ..takes import current_take, new_take
-from . import cameras, things
+from . import cameras
 from .army_film import ArmyFilm
 from .estimate import Plan, Scales, as_instances, as_strips
 from .film import Film
 from .keys import MOTION, Mark
 from .numbers import add_numbers
+from .sites import change_sites
 from .studio import Studio
 from .tally import Tally
+from .things import Things
 from .units import Units
 
 # Shares of the work.
@@ -54,7 +56,9 @@ class Bake:
         viewer = take and take.baked_scene and take.baked_scene.camera
         reader = Reader(survey, take)
         world, height = World(reader.scenario), reader.roll.height
-        tally = Tally(reader.roll.spawned, viewer or scene.camera) if take and take.bake_numbers else None
+        tally = (
+            Tally(height, reader.roll.spawned, viewer or scene.camera) if take and take.bake_numbers else None
+        )
         with Draft(scene, take, name) as draft:
             armies = (yield from self._muster(reader, world, draft.mark)) if instances else []
             film = Film(world, height, armies, frames, scene.render.fps / scene.render.fps_base)
@@ -65,9 +69,11 @@ class Bake:
             units = Units(studio, survey, reader, draft.bake)
             yield from _between(shot, 1, units.write(strips))
             objects = {reader.id_of(obj): obj for obj in survey.playing_as("FACTORY")}
-            things.add_shots(studio, survey, reader.roll, draft.bake)
-            things.add_chunks(studio, survey, objects, draft.bake)
-            things.change_scenery(studio, survey, objects, draft.scenery)
+            things = Things(studio, survey, draft.bake)
+            things.add_shots(reader.roll)
+            things.add_chunks(objects)
+            Things(studio, survey, draft.scenery).add_stumps(objects)
+            change_sites(studio, survey, objects, draft.scenery)
             facing = add_numbers(studio, tally.numbers, draft.bake) if tally and tally.numbers else None
             cuts = cameras.add_cameras(studio, units, draft.bake) if with_cameras else {}
             studio.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], studio.frames)

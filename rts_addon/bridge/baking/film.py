@@ -13,6 +13,7 @@ import numpy as np
 from ...core.animation.layers import DEPTH, Layers, Mix
 from ...core.arrays import Bools, Floats, Ints
 from ...core.clock import DT, TICK_RATE
+from ...core.events import of_kind
 from ...core.world import Moment, World
 from ..sights import Chunk, Sights
 from .army_film import ArmyFilm
@@ -63,6 +64,7 @@ class Film:
         self._sights = Sights(world)
         self._sightings = [np.zeros(0, SIGHTING)]
         self._lying: dict[Chunk, Stay] = {}
+        self._amounts: list[tuple[str, int]] = []  # of those, to tell cheaply that none has changed
 
     def shoot(self, tally: Tally | None) -> Generator[float, None, None]:
         """Yields the share that is done."""
@@ -78,6 +80,7 @@ class Film:
             for army in self.armies if frame % 1 == 0 else ():
                 army.note(int(frame), moment)
             self._note_shots(sample, moment)
+            self._note_chunks(sample)
             self._note_sites(sample)
             yield (sample + 1) / len(self.frames)
 
@@ -99,6 +102,10 @@ class Film:
         found = np.concatenate(self._sightings)
         return found[np.argsort(found["id"], kind="stable")]
 
+    def foot_of(self, factory: str) -> Floats:
+        place: Floats = self.world.on_ground(np.array([self.world.sites.factories[factory].spec.position]))[0]
+        return place
+
     def _step(self, sample: int) -> None:
         world, units = self.world, self.world.units
         before = units.position.copy()
@@ -109,7 +116,7 @@ class Film:
         for army in self.armies:
             army.ways.leapt[math.ceil(self.frames[sample])] |= leapt[army.rows]
         self._sights.step()
-        if any(event.kind == "camera" for event in world.events):
+        if of_kind(world.events, "camera"):
             self.cuts[math.ceil(self.frames[sample])] = world.camera
 
     def _note_rigs(self, sample: int, moment: Moment) -> None:
@@ -131,12 +138,18 @@ class Film:
             seen["position"], seen["direction"] = flights.position, flights.direction
             self._sightings.append(seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen)
 
+    def _note_chunks(self, sample: int) -> None:
+        amounts = [(site.id, site.amount) for site in self.world.sites.chunks.values() if site.present]
+        if amounts != self._amounts:
+            earlier, self._lying, self._amounts = self._lying, {}, amounts
+            for chunk in self._sights.chunks():
+                if chunk not in earlier:
+                    self.stays.append(Stay(chunk, sample, len(self.frames) - 1))
+                self._lying[chunk] = earlier.pop(chunk, self.stays[-1])
+            for stay in earlier.values():
+                stay.last = sample - 1
+
     def _note_sites(self, sample: int) -> None:
-        earlier, self._lying = self._lying, {}
-        for chunk in self._sights.chunks():
-            if not (stay := earlier.get(chunk)):
-                self.stays.append(stay := Stay(chunk, sample, sample))
-            self._lying[chunk], stay.last = stay, sample
         for name in self._sights.emptied[len(self.emptied) :]:
             self.emptied.setdefault(name, sample)
         for name, progress in self._sights.buildings().items():

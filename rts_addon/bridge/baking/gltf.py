@@ -1,6 +1,5 @@
 """Helps a bake through Blender's glTF exporter, whose defaults are made for a library of clips."""
 
-import sys
 from typing import Any
 
 import bpy
@@ -15,9 +14,6 @@ SETTINGS = {
     "export_animation_mode": "SCENE",
     "export_anim_scene_split_object": False,
 }
-
-_HOOK = "glTF2ExportUserExtension"  # the exporter looks for it in the top module of every add-on
-_ADD_ON = __name__.rsplit(".", 3)[0]
 
 
 class ExportExtension:
@@ -47,14 +43,6 @@ class ExportExtension:
         for *_, name in sorted(ranked, reverse=True):
             if found := [animation for animation in animations if animation.name == name]:
                 animations[:] = [_joined(*found), *(each for each in animations if each.name != name)]
-
-
-def register() -> None:
-    setattr(sys.modules[_ADD_ON], _HOOK, ExportExtension)
-
-
-def unregister() -> None:
-    vars(sys.modules[_ADD_ON]).pop(_HOOK, None)
 
 
 def _joined(first: Any, *others: Any) -> Any:

@@ -8,9 +8,10 @@ import numpy as np
 
 from ...core.damage_numbers import LIFETIME, Number
 from .studio import Appearance, Studio
+from .tally import SIZE
 
 # In heights of the unit.
-SIZE, ABOVE, RISE = 0.3, 1.15, 0.6
+ABOVE, RISE = 1.15, 0.6
 LANE = 1.4  # in sizes of the text
 _COLOURS = {"damage": (1, 0.04, 0.02), "healing": (0.1, 1, 0.1), "resource": (1, 0.75, 0.13)}
 

@@ -6,40 +6,68 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats
-from ...core.damage_numbers import Number, Numbers
+from ...core.arrays import Bools, Floats, Ints
+from ...core.clock import DT
+from ...core.damage_numbers import LIFETIME, Number, Numbers
+from ...core.events import of_kind
 from ...core.world import World
+from ..size import transformed
 
+SIZE = 0.3  # of a number, in heights of its unit
 BURST = 16  # numbers over members of armies, at once. After those, there is one more for each tick
+FEW = 50  # members. The numbers of more than these have to keep clear of each other
+CLEAR = 1.5  # by so many of their sizes
+_OUT_OF_VIEW = 1e6  # what is, counts as so much further away
 
 
 class Tally:
-    """`spawned` is by row."""
+    """`height` and `spawned` are by row. Without a camera, it looks from above."""
 
-    def __init__(self, spawned: Bools, camera: Any) -> None:
+    def __init__(self, height: Floats, spawned: Bools, camera: Any) -> None:
         self.numbers: list[Number] = []
         self._spawned, self._floating, self._allowed = spawned, Numbers(), BURST
+        self._clearance = CLEAR * SIZE * height * (spawned.sum() > FEW)
+        self._taken = np.zeros((0, 3))  # the place in the picture of each that floats, and when it was born
         self._random = np.random.default_rng(0)
-        self._to_view = np.array(camera.matrix_world.normalized().inverted_safe() if camera else np.eye(4))
-        self._spread = math.tan(camera.data.angle / 2) if camera and camera.type == "CAMERA" else None
+        self._view: tuple[Floats, float] | None = (
+            None  # into the camera's space, and its picture's half width
+        )
+        if camera and camera.type == "CAMERA" and camera.data.type == "PERSP":
+            self._view = (
+                np.array(camera.matrix_world.normalized().inverted_safe()),
+                math.tan(camera.data.angle / 2),
+            )
 
     def step(self, world: World) -> None:
         self._allowed = min(self._allowed + 1, BURST)
-        if not (events := [event for event in world.events if event.kind in ("health", "delivered")]):
-            return
-        rows = np.array([world.units.row[event.subject] for event in events])
-        kept, members = ~self._spawned[rows], np.flatnonzero(self._spawned[rows])
-        rank = self._remoteness(world.on_ground(world.units.position[rows[members]]))
-        chosen = members[np.argsort(rank * self._random.random(len(rank)))[: self._allowed]]
-        kept[chosen], self._allowed = True, self._allowed - len(chosen)
-        self._floating.step(world.tick, list(compress(events, kept)))
-        self.numbers += [number for number in self._floating if number.born == world.time]
+        if events := of_kind(world.events, "health", "delivered"):
+            rows = np.array([world.units.row[event.subject] for event in events])
+            kept, members = ~self._spawned[rows], np.flatnonzero(self._spawned[rows])
+            kept[members[self._choose(world, rows[members])]] = True
+            self._floating.step(world.tick, list(compress(events, kept)))
+            self.numbers += map(
+                self._floating.spell_out, self._floating.born_after(world.time - DT / 2).tolist()
+            )
 
-    def _remoteness(self, points: Floats) -> Floats:
-        """What is near the camera and in its view comes first."""
-        if self._spread is None:
-            return np.ones(len(points))
-        seen = points @ self._to_view[:3, :3].T + self._to_view[:3, 3]
-        in_view = np.abs(seen[:, :2]).max(axis=1) < -self._spread * seen[:, 2]
-        remoteness: Floats = np.linalg.norm(seen, axis=1) * np.where(in_view, 1, 1e6)
-        return remoteness
+    def _choose(self, world: World, rows: Ints) -> list[int]:
+        """Places in `rows`. What is near the camera and in its view has the best chance."""
+        spots, depth, remoteness = self._look_at(world.on_ground(world.units.position[rows]))
+        self._taken = self._taken[self._taken[:, 2] > world.time - LIFETIME]
+        chosen: list[int] = []
+        for index in np.argsort(remoteness * self._random.random(len(rows)))[: 2 * BURST].tolist():
+            gaps = np.linalg.norm(self._taken[:, :2] - spots[index], axis=1) * depth[index]
+            if self._allowed and (gaps >= self._clearance[rows[index]]).all():
+                self._taken = np.vstack([self._taken, (*spots[index], world.time)])
+                self._allowed -= 1
+                chosen.append(index)
+        return chosen
+
+    def _look_at(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Their places in the picture [n, 2], their depths, and how remote they count as."""
+        if not self._view:
+            return points[:, :2], np.ones(len(points)), np.ones(len(points))
+        seen = transformed(points, self._view[0])
+        depth = np.maximum(-seen[:, 2], 1e-6)
+        spots = seen[:, :2] / depth[:, None]
+        in_view = np.abs(spots).max(axis=1) < self._view[1]
+        return spots, depth, np.linalg.norm(seen, axis=1) * np.where(in_view, 1, _OUT_OF_VIEW)

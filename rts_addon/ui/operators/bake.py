@@ -10,7 +10,6 @@ from bpy.props import FloatProperty, IntProperty
 
 from ...bridge import takes
 from ...bridge.baked_scene import remove_bake
-from ...bridge.baking import gltf
 from ...bridge.baking.bake import Bake
 from ...core.problem import Problem
 from .. import controls, session
@@ -85,12 +84,7 @@ class RTS_OT_bake(ReportingOperator):
         )
 
     @classmethod
-    def register(cls) -> None:
-        gltf.register()
-
-    @classmethod
     def unregister(cls) -> None:
-        gltf.unregister()
         if Baking.current:
             Baking.current.end()
 

@@ -1,0 +1,55 @@
+"""Writes the Job Factories that change: those that are emptied go, and buildings rise."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ..rig.actions import shape_keys_of
+from ..scatter.stand_in import ALWAYS, StandIn
+from ..scatter.things import Thing
+from ..survey import Survey
+from ..versions import HAS_SLOTS
+from .studio import Studio
+
+
+def change_sites(studio: Studio, survey: Survey, objects: dict[str, Any], collection: Any) -> None:
+    """`objects` are the authored Job Factories, by id."""
+    film = studio.film
+    gone: dict[Any, dict[Thing, float]] = defaultdict(dict)  # by scatterer: from which frame on
+    for name in (name for name in film.risen | film.emptied if name in objects):
+        obj, rises = objects[name], name in film.risen
+        if isinstance(obj, Thing):
+            gone[obj.stand.scatterer][obj] = ALWAYS if rises else studio.frames[film.emptied[name]]
+        if rises or not isinstance(obj, Thing):
+            _copy(studio, survey, name, obj, collection)
+    for scatterer, things in gone.items():
+        if survey.visibility.renders(scatterer):
+            stand_in = StandIn(survey.scatter, scatterer, collection, studio.mark, "baked")
+            stand_in.take_away(things)
+            studio.stand_ins[scatterer] = stand_in.objects[-1]
+
+
+def _copy(studio: Studio, survey: Survey, name: str, obj: Any, collection: Any) -> None:
+    film, actor = studio.film, survey.actor(obj)
+    foot = film.foot_of(name)
+    if name in film.risen and len(shape := survey.triangles(obj)):
+        foot[2] = shape[..., 2].min()
+    puppet = studio.copy(actor, name, Matrix.Translation(foot.tolist()), collection)
+    for part, copy in zip(actor.parts, puppet.objects, strict=True):
+        _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
+        if not part.is_root:
+            _play_along(copy, part.obj)
+    there = np.arange(len(film.frames)) < film.emptied.get(name, len(film.frames))
+    risen = film.risen.get(name, 1.0) * there
+    studio.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
+
+
+def _play_along(copy: Any, original: Any) -> None:
+    """A mill's sails turn, and a tree sways, by the scene's timeline."""
+    if original and (own := original.animation_data) and own.action:
+        animation = copy.animation_data_create()
+        animation.action = own.action
+        if HAS_SLOTS:
+            animation.action_slot = own.action_slot
