@@ -1,7 +1,7 @@
 """Hands a command to each of its units, and keeps their queues."""
 
-from collections import deque
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,11 +17,17 @@ from .jobs.sites import FactorySite, Sites
 from .jobs.workforce import Workforce
 from .marshal import Marshal
 from .movement.crowd import Crowd
-from .orders import Move, Patrol, Queueable, Resume, Stance, Stop, Target, Use
+from .orders import Move, Order, Patrol, Queueable, Resume, Stance, Stop, Target, Use
 from .rolling import Rolling
 from .rules import Rules
 from .schema import label_of
 from .units import Units
+
+QUEUED_AT_ONCE = 200  # units that start on a queued order in one tick
+
+
+def is_lone_move(order: Order) -> bool:
+    return type(order) is Move and len(order.units) == 1 and not (order.queue or order.attack)
 
 
 class Dispatch:
@@ -48,7 +54,7 @@ class Dispatch:
         self.marshal = Marshal(units, rules, crowd, journal)
         self.sweeps = Sweeps(units, crowd, self.marshal)
         self.rolling = Rolling(units, crowd, journal)
-        self._queues: dict[int, deque[Queueable]] = {}
+        self._queues: dict[int, tuple[Queueable, ...]] = {}
 
     def target_named(self, name: str) -> FactorySite | int | None:
         return self._units.row[name] if name in self._units.row else self._sites.factories.get(name)
@@ -86,6 +92,13 @@ class Dispatch:
         else:
             self._forget_queues(rows)
             self._carry_out(rows, command)
+
+    def send_apart(self, lone_moves: list[Any]) -> None:
+        """As `disperse` for each in turn."""
+        moves = {self._units.row[move.units[0]]: move for move in lone_moves}
+        rows = np.fromiter(moves, int)
+        self.release(rows := rows[self._units.alive[rows]])
+        self.marshal.send_apart(rows, map(moves.__getitem__, rows.tolist()))
 
     def release(self, rows: Ints) -> None:
         """Drop these units' jobs and queued orders."""
@@ -194,17 +207,17 @@ class Dispatch:
             keep = {"speed": command.speed, "facing": command.facing, "attack": command.attack}
             parts = [Move((), (x, y), **keep) for x, y in self.marshal.plan_slots(rows, command).tolist()]  # type: ignore[arg-type]
         for row, part in zip(rows.tolist(), parts, strict=True):
-            queue = self._queues.setdefault(row, deque())
+            queue = self._queues.get(row, ())
             if isinstance(part, Patrol) and queue and isinstance(last := queue[-1], Patrol):
-                queue[-1] = replace(last, patrol=last.patrol + part.patrol)
+                self._queues[row] = *queue[:-1], replace(last, patrol=last.patrol + part.patrol)
             else:
-                queue.append(part)
+                self._queues[row] = *queue, part
         self._workforce.has_more_orders[rows] = True
 
     def _start_queued(self) -> None:
         busy = self._occupied() | self._crowd.travelling | self._units.fighting
-        for row in np.flatnonzero(self._workforce.has_more_orders & ~busy).tolist():
-            command = self._queues[row].popleft()
+        for row in np.flatnonzero(self._workforce.has_more_orders & ~busy)[:QUEUED_AT_ONCE].tolist():
+            command, self._queues[row] = self._queues[row][0], self._queues[row][1:]
             if not self._queues[row]:
                 self._forget_queues(np.array([row]))
             if not (isinstance(command, Target) and self._is_gone(command.target)):

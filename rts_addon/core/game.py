@@ -1,5 +1,7 @@
 """The systems of a play, wired together, and the order in which they run."""
 
+from itertools import groupby
+
 import numpy as np
 
 from .abilities.casting import Casting
@@ -7,13 +9,12 @@ from .animation.animator import Animator
 from .combat.fights import Fights
 from .combat.health import Health
 from .combat.weapons import Weapons
-from .dispatch import Dispatch
+from .dispatch import Dispatch, is_lone_move
 from .events import Journal
 from .jobs.errands import Errands
 from .jobs.escorts import Escorts
 from .jobs.sites import Sites, ground_taken
 from .jobs.workforce import Workforce
-from .movement.bodies import BOUND_FOR_BATTLE, SHUT_IN
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
 from .orders import Changes, Edit, Order, Research
@@ -65,8 +66,12 @@ class Game:
 
     def step(self, orders: list[Order]) -> None:
         self.journal.turn_page()
-        for order in orders:
-            self._obey(order)
+        for are_lone, run in groupby(orders, is_lone_move):
+            if are_lone:
+                self.dispatch.send_apart(list(run))
+            else:
+                for order in run:
+                    self._obey(order)
         self._carry_mesh()
         self.navigator.step()
         if self.studies.step():
@@ -161,18 +166,25 @@ class Game:
         units = self.units
         units.rooted[:] = (units.stroking & ~self.fights.in_passing) | units.reeling(self.journal.tick)
         units.haste[:] = self.health.speed_factors() * self.escorts.restraint
+        self._note_throngs()
         if self.workforce.jobs or self.escorts.retinue_of or units.errand.any():
             self._note_errands()
-        units.battle[:] = 0
-        if units.fighting.any():
-            np.copyto(units.battle, BOUND_FOR_BATTLE, where=units.fighting | self.dispatch.sweeps.sweeping)
-            units.battle[self.errands.held_up] = SHUT_IN
         self.last_heading[:] = units.heading
         self.crowd.step()
+
+    def _note_throngs(self) -> None:
+        """A team's fights count as one, and are numbered below 0."""
+        units = self.units
+        self.errands.note_throngs()
+        if np.count_nonzero(units.fighting):
+            np.copyto(units.throng, -1 - units.team, where=units.fighting | self.dispatch.sweeps.sweeping)
 
     def _note_errands(self) -> None:
         units = self.units
         working, escorting = self.workforce.employed, self.escorts.escorting & ~units.fighting
         units.errand[:] = np.where(units.load > 0, 1, -1) * (working | escorting)
         under_way = (working & self.errands.walking) | escorting
-        units.squeezing[:] = self.errands.jams.squeezing(self.journal.tick) * under_way
+        in_a_throng = units.throng > 0  # carriers would never get out through it
+        units.squeezing[:] = (
+            np.maximum(self.errands.jams.squeezing(self.journal.tick), in_a_throng) * under_way
+        )

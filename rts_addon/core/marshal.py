@@ -1,5 +1,6 @@
 """Turns a Move into a march in its formation, and tells of those who cannot get there."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from .arrays import Bools, Floats, Ints
 from .events import Journal
 from .movement.crowd import Crowd
+from .movement.orders import March
 from .movement.slots import spacing
 from .orders import Move
 from .rules import Rules
@@ -21,6 +23,12 @@ class Marshal:
     def march(self, rows: Ints, move: Move) -> None:
         self._marching[rows] = True
         self._crowd.march(rows, move.move, speed=move.speed, queue=move.queue, **self._shape(rows, move))
+
+    def send_apart(self, rows: Ints, moves: Iterable[Move]) -> None:
+        """Each on a move of its own."""
+        self._marching[rows] = True
+        for row, move in zip(rows.tolist(), moves, strict=True):
+            self._crowd.march_alone(row, March(complex(*move.move), facing=move.facing, speed=move.speed))
 
     def plan_slots(self, rows: Ints, move: Move) -> Floats:
         return self._crowd.plan_slots(rows, move.move, **self._shape(rows, move))

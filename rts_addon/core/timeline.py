@@ -18,6 +18,7 @@ from .cloning import Cloner
 from .events import Event
 from .jobs.planner import Step
 from .jobs.tasks import Recipe
+from .movement.orders import March
 from .navigation.blocked import Blocked
 from .navigation.landscape import Landscape
 from .navigation.mesh import Mesh
@@ -30,9 +31,11 @@ MEMORY = 256 * 2**20  # bytes; past this, every other copy goes
 RECENT = to_ticks(6)  # ticks whose events are at hand after a seek, for what is still on show
 SPACING = 32  # ticks between copies, at the least
 EVENT_SIZE = 200  # bytes
-OBJECTS_A_TICK = 800  # a large level is copied less often, so that copying stays a small share of playing
+OBJECTS_A_TICK = (
+    200  # a large level or workforce is copied less often, so that copying stays a small share of playing
+)
 
-_SHARED = (Scenario, Landscape, Region, Blocked, Recipe, Step)  # none of these ever changes
+_SHARED = (Scenario, Landscape, Region, Blocked, Recipe, Step, March)  # none of these ever changes
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,7 +54,8 @@ class Units:
         self.leading = np.zeros(count, bool)
         self.errand = np.zeros(count, np.int8)
         self.squeezing = np.zeros(count, np.int8)
-        self.battle = np.zeros(count, np.int8)
+        self.throng = np.zeros(count, np.int32)
+        self.shut_in = np.zeros(count, bool)
         self.load = np.zeros(count, int)
         self.load_resource = [""] * count
         self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
@@ -83,7 +84,8 @@ class Units:
             self.leading,
             self.errand,
             self.squeezing,
-            self.battle,
+            self.throng,
+            self.shut_in,
         )
 
     def __len__(self) -> int:

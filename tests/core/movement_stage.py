@@ -28,7 +28,8 @@ class Stage:
             rooted=np.zeros(count, bool),
             errand=np.zeros(count, int),
             squeezing=np.zeros(count, int),
-            battle=np.zeros(count, int),
+            throng=np.zeros(count, int),
+            shut_in=np.zeros(count, bool),
             haste=np.ones(count),
             leading=np.zeros(count, bool),
         )

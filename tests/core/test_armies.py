@@ -1,9 +1,10 @@
 """Hundreds and thousands of units under one order."""
 
 import numpy as np
+import pytest
 
 from rts_addon.core import Move, Target
-from tests.core.scenes import dummy, of_kind, problems, run, run_until, unit, world_of
+from tests.core.scenes import CAMP, dummy, factory, of_kind, problems, run, run_until, unit, world_of
 
 FIELD = {"bounds": [[-150, -150], [150, 150]]}
 
@@ -72,3 +73,38 @@ def test_an_army_idles_and_walks_out_of_step_and_in_all_its_variants():
         assert np.histogram(layers.progress[:, 0], 4, (0, 1))[0].min() > 30
         assert np.bincount(layers.variant[:, 0], minlength=2).min() > 70
         world.give(Move(names, (90, 0)))
+
+
+def test_a_host_at_one_tree_waits_in_line_and_lets_the_carriers_through():
+    names, workers = block(16, 16, -2)
+    world = world_of(
+        *workers, terrain=FIELD, factories=[factory(amount=10_000)], stores=[CAMP | {"position": [-5, 18]}]
+    )
+    world.give(Target(names, "oak"))
+    assert not problems(run(world, 30))
+    assert world.stock["blue"]["wood"] >= 90
+    assert np.mean([world.animator.state_name(row) == "idle" for row in range(256)]) > 0.6
+
+
+def test_an_army_plans_its_work_over_a_few_ticks_and_nobody_is_left_out():
+    names, workers = block(30, 30, -20)
+    world = world_of(*workers, terrain=FIELD, factories=[factory()], stores=[CAMP])
+    world.give(Target(names, "oak"))
+    world.step()
+    assert 0 < world.movement.travelling.sum() < 300
+    run(world, 0.5)
+    assert (world.units.velocity.any(axis=1)).all()
+
+
+def test_of_many_single_orders_in_a_tick_each_units_last_holds():
+    world = world_of(unit("a"), unit("b", 0, 5), factories=[factory()])
+    for order in (
+        Target(("a",), "oak"),
+        Move(("a",), (-9, 0)),
+        Move(("b",), (9, 5), facing=2),
+        Move(("a",), (0, -6)),
+    ):
+        world.give(order)
+    run(world, 6)
+    assert world.units.point == pytest.approx([-6j, 9 + 5j]) and world.units.heading[1] == pytest.approx(2)
+    assert not world.unit("a").job_vector

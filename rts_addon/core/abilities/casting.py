@@ -22,6 +22,8 @@ from ..schema import label_of
 from ..units import Units
 from .spec import AT_A_POINT, ON_A_UNIT, Ability
 
+CASTS_AT_ONCE = 100  # that are seen to in a tick
+
 
 @dataclass(frozen=True, eq=False)
 class Cast:
@@ -81,14 +83,18 @@ class Casting:
         if not ability.everyone:
             distance = np.abs(units.point[able] - self._errands.locate(aim)[0]) if aim is not None else able
             able = able[np.lexsort((distance, self.busy[able]))[:1]]
+        casts = {}
         for row in able.tolist():
             cast = Cast(order.ability, ability, row if aim is None else aim)
             if not ability.state and self._in_range(row, cast):
                 self._take_effect(row, cast)
             else:
-                release(np.array([row]))
-                self._crowd.halt(np.array([row]))
-                self.casts[row], self.busy[row] = cast, True
+                casts[row] = cast
+        if casts:
+            release(users := np.array(list(casts)))
+            self._crowd.halt(users)
+            self.casts |= casts
+            self.busy[users] = True
 
     def dismiss(self, rows: Ints) -> None:
         for row in rows[self.busy[rows]].tolist():
@@ -105,10 +111,11 @@ class Casting:
         for row in units.strokes_landing(self.busy, tick).tolist():
             self._take_effect(row, self.casts.pop(row))
         units.end_strokes(self.busy, tick)
-        for row in np.flatnonzero(self.busy & ~units.stroking & ~units.reeling(tick)).tolist():
-            if not self._advance(row, self.casts.get(row)):
-                self.dismiss(np.array([row]))
-                self._crowd.halt(np.array([row]))
+        rows = np.flatnonzero(self.busy & ~units.stroking & ~units.reeling(tick))
+        rows = np.roll(rows, -tick * CASTS_AT_ONCE)[:CASTS_AT_ONCE] if len(rows) > CASTS_AT_ONCE else rows
+        if over := [row for row in rows.tolist() if not self._advance(row, self.casts.get(row))]:
+            self.dismiss(np.array(over))
+            self._crowd.halt(np.array(over))
 
     def _able(self, rows: Ints, name: str, on: int | None) -> tuple[Ints, str]:
         units, ability = self._units, self._abilities[name]
@@ -164,8 +171,9 @@ class Casting:
 
     def _take_effect(self, row: int, cast: Cast) -> None:
         units, ability, tick = self._units, cast.ability, self._journal.tick
-        ready_at = self._ready_at.setdefault(cast.name, np.zeros(len(units), int))
-        ready_at[row] = tick + to_ticks(ability.cooldown)
+        if cast.name not in self._ready_at:
+            self._ready_at[cast.name] = np.zeros(len(units), int)
+        self._ready_at[cast.name][row] = tick + to_ticks(ability.cooldown)
         self._journal.note("ability", units.ids[row], detail=cast.name)
         if effects := tuple(effect for effect in ability.effects if effect.kind not in ONLY_IN_ABILITIES):
             self._health.strike(Blow(row, other, effects=effects) for other in self._affected(row, cast))

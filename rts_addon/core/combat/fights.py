@@ -67,7 +67,8 @@ class Fights:
         self.ordered[rows], self._post[rows] = True, np.nan
 
     def dismiss(self, rows: Ints) -> None:
-        self._let_go(rows[self._units.fighting[rows]])
+        if len(fighting := rows[self._units.fighting[rows]]):
+            self._let_go(fighting)
         self._post[rows], self._bereft[rows] = np.nan, False
 
     def answer(self, victims: Ints, attackers: Ints, watchful: Bools) -> None:
@@ -176,7 +177,8 @@ class Fights:
         rows = rows[(units.damage[rows] > 0) & (units.stance[rows] != _PASSIVE)]
         if not len(rows):
             return
-        stays = errands.held_up[rows] | ~(self._may_chase(rows) & (watchful[rows] | units.fighting[rows]))
+        stays = errands.held_up[rows] | self._crowd.in_reserve[rows]
+        stays |= ~(self._may_chase(rows) & (watchful[rows] | units.fighting[rows]))
         within = np.where(stays, self._reach[rows] * 1.01, np.inf)
         enemies = self._perception.nearest_enemies(rows, within, shunned=errands.surrounded)
         new = (enemies != NOBODY) & (enemies != self.enemy[rows])

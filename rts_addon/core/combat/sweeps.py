@@ -79,9 +79,11 @@ class Sweeps:
                 sweep.round.append(sweep.round.pop(0))
                 sweep.move = replace(sweep.move, move=sweep.round[0])
                 self._march(rows[serials == serial], sweep.move)
-        self.dismiss(np.array([row for row in rows[~busy].tolist() if not self.on_patrol(row)], int))
+        for serial in _distinct(serials[~busy]):
+            if not self._sweeps[serial].round:
+                self.dismiss(rows[~busy & (serials == serial)])
 
 
 def _distinct(serials: Ints) -> list[int]:
     """Not np.unique, whose first use imports numpy.ma and so holds up a tick."""
-    return sorted(set(serials.tolist()))
+    return sorted(set(serials[np.diff(serials, prepend=NONE) != 0].tolist()))

@@ -34,6 +34,7 @@ _SURVEY = np.exp(1j * np.array([angle_of(sector) for sector in range(0, SECTORS,
 
 @dataclass
 class _Venue:
+    throng: int = 0  # its number, once more have come than can even wait round it
     working: Ring = field(default_factory=Ring)
     waiting: Ring = field(default_factory=Ring)
     visitors: dict[int, None] = field(default_factory=dict)
@@ -53,6 +54,8 @@ class Errands:
         self.surrounded = np.zeros(count, bool)  # a unit round which no place is left
         self.destination: dict[int, Destination] = {}
         self._venues: dict[Destination, _Venue] = {}
+        self._throngs = 0
+        self._throng = np.zeros(count, np.int32)  # of its venue
         self._quarry = np.full(count, NOBODY)  # the unit walked to, if it is one
         self._centre = np.zeros(count, complex)  # of the destination, when the unit last took aim
         self._place = np.full(count, np.nan, complex)  # one of a limited number, which it goes right up to
@@ -143,6 +146,12 @@ class Errands:
         long = excess > straight / 2 + CLOSE_BY * self._units.radius[rows]
         return list(zip(rows[long].tolist(), excess[long].tolist(), strict=True))
 
+    def note_throngs(self) -> None:
+        """Set `throng` and `shut_in`, as `Bodies` has them."""
+        units = self._units
+        np.multiply(self._throng, self.walking, out=units.throng)
+        np.logical_or(self.held_up, (units.throng > 0) & ~self._far, out=units.shut_in)
+
     def step(self, tick: int, at_once: bool) -> None:
         """Take aim for those who are new, have come close, are stuck, or whose quarry has left."""
         if (tick % BATCH_TICKS and not at_once) or not len(
@@ -193,7 +202,8 @@ class Errands:
         self.destination[row], self._holdups[row] = destination, 0
         if destination not in self._venues:
             self._venues[destination] = _Venue()
-        self._venues[destination].visitors[row] = None
+        venue = self._venues[destination]
+        venue.visitors[row], self._throng[row] = None, venue.throng
         self._quarry[row] = destination if isinstance(destination, int) else NOBODY
 
     def _centres(self, rows: Ints) -> Points:
@@ -246,6 +256,9 @@ class Errands:
         ring = rim + WAITING * radius
         # With room to spare, so that others can get through to the inner ring and back.
         if (sector := venue.waiting.find(wanted, half := half_arc(1.5 * radius, ring), barred)) is None:
+            if not venue.throng and not self._units.fighting[row]:
+                self._throngs += 1
+                self._throng[list(venue.visitors)] = venue.throng = self._throngs
             return point
         venue.waiting.hold(row, sector, half)
         return centre + cmath.rect(ring, angle_of(sector))
@@ -254,12 +267,15 @@ class Errands:
         return to_pairs(self._centre[row] + _SURVEY * (self._rim[row] + PLACE * self._units.radius[row]))
 
     def _survey_walls(self, row: int) -> None:
-        radius = self._units.radius.item(row)
+        radius, destination = self._units.radius.item(row), self.destination[row]
+        walled, version = self._venues[destination].walled, self._navigator.version
+        if walled.get(radius, (None, 0))[0] == version:
+            return
         barred = _sectors_without(self._navigator.fits(self._ring_points(row), radius))
-        if isinstance(self.destination[row], int):  # it may be somewhere else in a moment
+        if isinstance(destination, int):  # it may be somewhere else in a moment
             self._barred[row] = barred
         else:
-            self._venues[self.destination[row]].walled[radius] = self._navigator.version, barred
+            walled[radius] = version, barred
 
     def _survey_ways(self, row: int) -> None:
         units = self._units

@@ -46,4 +46,4 @@ class Jams:
 
     def squeezing(self, tick: int) -> Ints:
         """As `Bodies` has it."""
-        return (self._squeezes_until > tick).sum(axis=0)
+        return np.add(*(self._squeezes_until > tick), dtype=np.int8)

@@ -25,7 +25,7 @@ class Job:
     chunk: FactorySite | None = None  # in place of that, where the Job Factory drops chunks
     filling: bool = False  # its hands are not full yet, and it means to take more
     spots: dict[str, Destination] = field(default_factory=dict)  # by the fact of being there
-    shunned: set[Destination] = field(default_factory=set)  # found to be out of reach
+    shunned: tuple[Destination, ...] = ()  # found to be out of reach
 
     def cost_of(self, name: str) -> Cost:
         """What the next stroke of this job type costs."""

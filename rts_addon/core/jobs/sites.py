@@ -3,11 +3,15 @@
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from ..arrays import Floats
 from ..events import Journal
 from ..names import CHUNK_ID
 from ..navigation.ground import Obstacle
 from ..navigation.navigator import Navigator
 from ..pieces import Factory, Store
+from ..plane import Points
 from ..stock import Cost, Stock
 from . import types
 from .types import GATHER, JobType
@@ -95,17 +99,24 @@ class Sites:
         self._felled: list[FactorySite] = []
         self._frees_at = 0
         self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
+        # By job: those, and any that have closed since, with their centres and radii.
+        self._rings: dict[str, tuple[list[FactorySite], Points, Floats]] = {}
         for site in self.factories.values():
-            self._offering.setdefault(site.spec.job, {})[site] = None
+            self._open(site)
 
     def nearest(
         self, job: str, point: complex, within: float, shunned: Container[object], resource: str | None = None
     ) -> FactorySite | None:
         """The nearest that has something left."""
-        near = (s for s in self._offering.get(job, ()) if abs(s.centre - point) - s.radius <= within)
-        useful = (s for s in near if s.amount and not s.attended and s not in shunned)
-        alike = (s for s in useful if resource in (None, s.resource))
-        return min(alike, key=lambda site: abs(site.centre - point) - site.radius, default=None)
+        if job not in self._rings:
+            sites = list(self._offering.get(job, ()))
+            self._rings[job] = sites, np.array([s.centre for s in sites]), np.array([s.radius for s in sites])
+        sites, centres, radii = self._rings[job]
+        gaps = np.abs(centres - point) - radii
+        near = np.flatnonzero(gaps <= within)
+        by_gap = map(sites.__getitem__, near[np.argsort(gaps[near], kind="stable")].tolist())
+        useful = (s for s in by_gap if s.present and s.amount and not s.attended and s not in shunned)
+        return next((s for s in useful if s.spec.job == job and resource in (None, s.resource)), None)
 
     def drop_chunk(self, point: complex, radius: float, resource: str, amount: int) -> FactorySite:
         self._chunks_dropped += 1
@@ -114,7 +125,7 @@ class Sites:
         spec = Factory(name, GATHER, (point.real, point.imag), radius, amount, resource=resource)
         self.factories[name] = self.chunks[name] = chunk = _new_site(spec, self._job_types)
         chunk.dropped = True
-        self._offering.setdefault(GATHER, {})[chunk] = None
+        self._open(chunk)
         self._journal.note("dropped", name, amount, resource)
         return chunk
 
@@ -156,7 +167,7 @@ class Sites:
         site.centre, site.radius, site.places = complex(*piece.position), piece.radius, piece.places
         site.present = not site.finished
         if site.present:
-            self._offering.setdefault(piece.job, {})[site] = None
+            self._open(site)
         self._claim_ground(site)
         self.finish_if_done(site)
 
@@ -178,6 +189,10 @@ class Sites:
         self.stores.pop(name, None)
         if name in self.factories and self.factories[name].present:
             self._close(self.factories[name])
+
+    def _open(self, site: FactorySite) -> None:
+        self._offering.setdefault(site.spec.job, {})[site] = None
+        self._rings.pop(site.spec.job, None)
 
     def _close(self, site: FactorySite) -> None:
         site.present = False

@@ -21,6 +21,8 @@ from .results import Results
 from .sites import FactorySite, Sites
 from .tasks import APPROACH, CARRY, CARRY_PACE, Recipe, afforded, recipe_for
 
+PLANS, PLANS_EACH = 100, 0.005  # new plans in a tick, and for each unit; an army sets off bit by bit
+
 
 class Workforce:
     def __init__(
@@ -47,6 +49,7 @@ class Workforce:
         self.has_more_orders = np.zeros(len(units), bool)  # then it does not look for the next of the kind
         self._strokes: dict[str, list[tuple[int, float]]] = {}  # to begin in this tick: rows and headings
         self._finished: list[int] = []
+        self._planned_at = np.zeros(len(units), int)  # the tick
 
     def takes(self, rows: Ints | int, job: str) -> Bools:
         units = self._units
@@ -61,7 +64,8 @@ class Workforce:
             if not ((job := self.jobs.get(row)) and job.target == target and job.recipe is recipe):
                 self._dismiss(row)
                 self.jobs[row] = Job(target, recipe)
-                self._circumstances.remembered.get(row, set()).discard(recipe.wanted)
+                if remembered := self._circumstances.remembered.get(row):
+                    remembered.discard(recipe.wanted)
                 fresh.append(row)
         self._crowd.halt(np.array(fresh, int))
         self.employed[fresh] = True
@@ -80,7 +84,7 @@ class Workforce:
         self._recipes = {name: recipe_for(name, self._job_types) for name in self._recipes}
         for row, job in list(self.jobs.items()):
             recipe = self._recipes[job.recipe.name]
-            job.shunned.clear()
+            job.shunned = ()
             if isinstance(job.target, FactorySite) and job.target.spec.job != recipe.name:
                 self.dismiss(np.array([row]))
                 self._crowd.halt(np.array([row]))
@@ -101,11 +105,21 @@ class Workforce:
                 if self._circumstances.note_detour(self.jobs[row], errands.destination[row], excess):
                     errands.walking[row] = False  # another store may be the nearer one to walk to
             free = self.employed & ~units.stroking & ~units.reeling(tick)
-            for row in errands.over(np.flatnonzero(free)).tolist():
+            for row in self._in_turn(errands.over(np.flatnonzero(free)), tick).tolist():
                 if not (units.stroke_ends[row] == tick and self._cuts_on(row, self.jobs[row])):
                     self._advance(row, self.jobs[row])
             self._act(tick)
         self._sites.closed.clear()
+
+    def _in_turn(self, rows: Ints, tick: int) -> Ints:
+        """Those who plan now: all who have just ended a stroke, and those who have waited longest."""
+        most = PLANS + int(PLANS_EACH * len(self._units))
+        if len(rows) > most:
+            goes = self._units.stroke_ends[rows] == tick
+            goes[np.argsort(self._planned_at[rows], kind="stable")[:most]] = True
+            rows = rows[goes]
+        self._planned_at[rows] = tick
+        return rows
 
     def _cuts_on(self, row: int, job: Job) -> bool:
         """The commonest decision, which needs no new plan: another stroke, until there is a load."""
@@ -207,7 +221,7 @@ class Workforce:
             self._complain(row, self._no_way_to(destination))
             return False
         self.results.put_back(job)
-        job.shunned.add(destination)
+        job.shunned += (destination,)
         return True
 
     def _no_way_to(self, destination: Destination) -> str:

@@ -48,12 +48,8 @@ class Arrival:
             held_up = walkers.stalled > BRIEF_WAIT + radius_time
             done |= active & held_up & (to_goal < CLOSE_ENOUGH)
             gives_up = walkers.stalled > np.clip(PATIENCE * radius_time, *PATIENCE_LIMITS)
-            goes_on = (
-                walkers.walking & ~walkers.at_work & (walkers.bodies.battle > 0)
-            )  # once the fight lets it
-            taken = self._spot_taken(
-                pairs, active, settled=((~active | held_up) & ~goes_on) | (to_goal < ON_IT)
-            )
+            taken = self._spot_taken(pairs, active, settled=~active | held_up | (to_goal < ON_IT))
+            taken &= (walkers.bodies.throng == 0) | (to_goal < SHUT_OUT)  # it goes on when the throng lets it
             stops = active & ~done & (gives_up | taken)
             walkers.stranded |= stops & ~taken & walkers.travelling & (to_goal > SHUT_OUT)
             walkers.stand(stops.nonzero()[0])

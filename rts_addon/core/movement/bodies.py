@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from ..arrays import Bools, Floats, Ints
 
-BOUND_FOR_BATTLE, SHUT_IN = 1, 2
-
 
 @dataclass(frozen=True, eq=False)
 class Bodies:
@@ -21,4 +19,5 @@ class Bodies:
     leading: Bools  # [N]; its friends keep out of its way, and do not push it
     errand: Ints  # [N]; of a worker or escort, -1 with empty hands and 1 with a load; else 0
     squeezing: Ints  # [N]; at 1 it slips past walking friends on the opposite errand, at 2 past all workers
-    battle: Ints  # [N]; one that is BOUND_FOR_BATTLE waits behind a friend who is SHUT_IN by one; else 0
+    throng: Ints  # [N]; numbers the fight or the place of work that it is bound for; else 0
+    shut_in: Bools  # [N]; it can get no further there, so those of its throng wait behind it

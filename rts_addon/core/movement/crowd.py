@@ -67,6 +67,11 @@ class Crowd:
         self._marches.give(rows, March(to_point(target), formation, facing, width, speed, spacing), queue)
         self._at_rest = False
 
+    def march_alone(self, row: int, order: March) -> None:
+        """As `march` for one unit, but quick enough for thousands of such orders in a tick."""
+        self._marches.note_lone(row, order)
+        self._at_rest = False
+
     def plan_slots(
         self,
         rows: Ints,
@@ -106,7 +111,7 @@ class Crowd:
         walkers.stand(rows)
         walkers.hurry(rows, 1.0)
         walkers.target[rows] = walkers.position[rows]
-        walkers.travelling[rows] = walkers.open_ahead[rows] = False
+        walkers.travelling[rows] = walkers.open_ahead[rows] = walkers.in_reserve[rows] = False
         walkers.facing[rows] = np.nan
         self._at_rest = False
 

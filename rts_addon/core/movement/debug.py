@@ -10,6 +10,8 @@ from .marches import Marches
 from .routes import Routes
 from .walkers import Walkers
 
+MOST_PATHS = 300  # of single units; of the others only the first leg shows
+
 
 @dataclass(frozen=True, eq=False)
 class DebugView:
@@ -24,7 +26,7 @@ def remaining_paths(walkers: Walkers, routes: Routes, marches: Marches) -> Float
     """[E, 2, 2]: one path for each group, and one for each unit that finds its own way."""
     alone = routes.own & walkers.walking
     lines: list[Points] = [group.path_ahead() for group in marches.groups.values()]
-    for row in np.flatnonzero(alone & (walkers.beyond > 0)).tolist():
+    for row in np.flatnonzero(alone & (walkers.beyond > 0))[:MOST_PATHS].tolist():
         lines.append(np.append(walkers.aim[row], routes.corners(row)))
     starts = np.concatenate([walkers.position[alone], *(line[:-1] for line in lines)])
     ends = np.concatenate([walkers.aim[alone], *(line[1:] for line in lines)])

@@ -32,22 +32,20 @@ class Marches:
         self._stale: dict[int, None] = {}  # groups that have yet to reconsider, in turn
         self._lone: dict[int, March] = {}  # thousands may come in a tick, and are started together
         self._marching = np.zeros(walkers.count, bool)  # [N], its last order was a march
-        self._queues: dict[int, deque[March]] = {}  # waypoints, by row
+        self._queues: dict[int, tuple[March, ...]] = {}  # waypoints, by row
         self._queued = np.zeros(walkers.count, bool)  # [N], its entry in `_queues` counts
 
     def give(self, rows: Ints, order: March, queue: bool) -> None:
         walkers = self._walkers
         if len(rows) == 1 and not queue:
-            self._note_lone(int(rows[0]), order)
+            self.note_lone(int(rows[0]), order)
             return
         self._start_lone()
         rows = walkers.able(rows)
         if queue:
             busy = self._marching[rows] & (walkers.travelling[rows] | (self._group_of[rows] != NONE))
             for row in rows[busy].tolist():
-                if not self._queued[row]:
-                    self._queues[row] = deque()
-                self._queues[row].append(order)
+                self._queues[row] = (*self._queues[row], order) if self._queued[row] else (order,)
             self._queued[rows[busy]] = walkers.travelling[rows[busy]] = True
             rows = rows[~busy]
         self._queued[rows] = False
@@ -134,8 +132,11 @@ class Marches:
                 ready |= group_of == serial
         following: dict[March, list[int]] = {}
         for row in rows[ready].tolist():
-            following.setdefault(self._queues[row].popleft(), []).append(row)
-            self._queued[row] = bool(self._queues[row])
+            queue = self._queues.pop(row)
+            following.setdefault(queue[0], []).append(row)
+            self._queued[row] = len(queue) > 1
+            if len(queue) > 1:
+                self._queues[row] = queue[1:]
         for order, members in following.items():
             self._begin(np.array(members), order)
         self._start_lone()
@@ -144,7 +145,7 @@ class Marches:
     def busy(self) -> bool:
         return bool(self._forming or self.groups)
 
-    def _note_lone(self, row: int, order: March) -> None:
+    def note_lone(self, row: int, order: March) -> None:
         walkers = self._walkers
         if walkers.bodies.solid[row] and walkers.bodies.speed[row] > 0:
             self._lone[row] = order

@@ -17,6 +17,7 @@ ROUNDABOUT = 1.3  # a worker's way that is this much longer than the straight li
 STUCK = 0.25  # seconds of getting nowhere; before that, a worker behind a tree may well slide round it
 # Workers ask for paths all the time. They may search this much a tick, and this for each unit, and save up.
 ERRAND_WORK, ERRAND_WORK_EACH, ERRAND_SAVINGS = 30, 0.045, 100
+ERRANDS_AT_ONCE, AT_ONCE_EACH = 100, 0.005  # whose ways are looked at in a tick, and for each unit
 
 
 class Routes:
@@ -29,6 +30,8 @@ class Routes:
         self._errands: dict[int, bool] = {}  # the same for those at work
         self._errand_work = ERRAND_WORK + ERRAND_WORK_EACH * walkers.count
         self._savings = ERRAND_SAVINGS * self._errand_work
+        self._errands_at_once = ERRANDS_AT_ONCE + int(AT_ONCE_EACH * walkers.count)
+        self._next_in_turn = 0  # a row
         self._trails = Trails(navigator)
         self._corners: dict[int, Points] = {}  # those after the aim
         self._bends = np.zeros(walkers.count, bool)  # there are some
@@ -79,12 +82,12 @@ class Routes:
         rows = np.flatnonzero(self._unchecked)
         if len(rows) == 0:
             return
+        if len(later := self._beyond_their_turn(rows)):
+            self._head_straight(later[~self._bends[later] & (walkers.shortfall[later] == Shortfall.NONE)])
+            rows = np.delete(rows, rows.searchsorted(later))
         self._unchecked[rows] = False
         clear = self._sees(rows, walkers.target[rows])
-        straight = rows[clear | ~self._bends[rows] & (walkers.shortfall[rows] == Shortfall.NONE)]
-        walkers.aim[straight] = walkers.goal[straight] = walkers.target[straight]
-        walkers.beyond[straight] = 0
-        self._bends[straight] = False
+        self._head_straight(rows[clear | ~self._bends[rows] & (walkers.shortfall[rows] == Shortfall.NONE)])
         walkers.report(rows[clear], Shortfall.NONE)
         if self._waiting or self._errands:
             for row in rows[clear].tolist():
@@ -99,6 +102,21 @@ class Routes:
                 )
             )
         self._stale[rows] = False
+
+    def _beyond_their_turn(self, rows: Ints) -> Ints:
+        """Of those at work, the ones that are too many for this tick."""
+        if len(rows) <= self._errands_at_once:
+            return rows[:0]
+        rows = rows[self._walkers.at_work[rows]]
+        later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[self._errands_at_once :]
+        self._next_in_turn = int(later[0]) if len(later) else 0
+        return later
+
+    def _head_straight(self, rows: Ints) -> None:
+        walkers = self._walkers
+        walkers.aim[rows] = walkers.goal[rows] = walkers.target[rows]
+        walkers.beyond[rows] = 0
+        self._bends[rows] = False
 
     def _keep_ways(self, rows: Ints) -> Ints:
         """A target that has moved a little is often in sight of the old one. Returns the other rows."""
@@ -181,7 +199,8 @@ class Routes:
         self._walkers.aim[row] = corners[0]
         self._walkers.beyond[row] = np.abs(corners[1:] - corners[:-1]).sum()
         self._bends[row] = len(corners) > 1
-        self._corners[row] = corners[1:]
+        self._corners[row] = rest = corners[1:]
+        rest.flags.writeable = False  # so that copies of the world share it
         self._next[row] = corners[min(1, len(corners) - 1)]
 
     def _round_corners(self, tick: int) -> None:
@@ -204,7 +223,10 @@ class Routes:
         walkers = self._walkers
         into_wall = dot(walkers.aim - walkers.position, walkers.off_wall) < 0
         into_wall &= ~walkers.at_work | (walkers.stalled > STUCK)
-        rows = np.flatnonzero(into_wall & self.own & walkers.walking & (walkers.detour == 0))
+        rows = np.flatnonzero(
+            into_wall & self.own & walkers.walking & ~walkers.in_reserve & (walkers.detour == 0)
+        )
+        rows = np.delete(rows, rows.searchsorted(self._beyond_their_turn(rows)))
         rows = rows[~self._sees(rows, walkers.aim[rows])]
         for row in rows[~walkers.at_work[rows]].tolist():
             self._waiting.setdefault(row, False)

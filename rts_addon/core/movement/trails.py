@@ -26,6 +26,7 @@ class Trails:
     def lay(self, corners: Points, radius: float) -> None:
         for way in (corners, corners[::-1]) if len(corners) > 2 else ():
             slot, self._laid = self._laid % KEPT, self._laid + 1
+            way.flags.writeable = False  # so that copies of the world share it
             self._corners[slot : slot + 1] = [way]
             self._ends[:, slot], self._radius[slot] = (way[0], way[-1]), radius
 

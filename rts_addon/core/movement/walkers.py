@@ -39,7 +39,7 @@ class Walkers:
         self.walking = np.zeros(count, bool)  # under orders, or on its way back after making room
         self.travelling = np.zeros(count, bool)  # under orders
         self.displaced = np.zeros(count, bool)  # idle, and away from its spot
-        self.in_reserve = np.zeros(count, bool)  # walking, but it waits for its turn in a fight
+        self.in_reserve = np.zeros(count, bool)  # walking, but it waits for its turn in a throng
         self.open_ahead = np.zeros(count, bool)  # of one that is shut in: nobody is before it any longer
         self.stranded = np.zeros(count, bool)
         self.shortfall = np.zeros(count, np.int8)  # why its goal is not the spot that was ordered
