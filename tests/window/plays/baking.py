@@ -1,8 +1,11 @@
 """A bake in the window shows its progress, can be cancelled, and is one undo step."""
 
 import bpy
+from bl_ext.user_default.rts_preview.bridge.armies.colours import linear_colour
 from bl_ext.user_default.rts_preview.ui.operators.bake import Baking
 
+from tests.blender.drawn import meshes
+from tests.blender.making import add_move, box, fill, ground, tag
 from tests.snapshot import differences, handlers, snapshot
 
 
@@ -57,3 +60,47 @@ def play_bake_cancel_and_undo(user):
     bpy.ops.preferences.addon_disable(module="bl_ext.user_default.rts_preview")
     yield from user.sleep(0.3)
     assert not Baking.current and not any(obj.name.startswith("~") for obj in bpy.data.objects)
+
+
+def play_bake_a_battle_of_armies(user):
+    bpy.data.batch_remove(bpy.data.objects)
+    with user.in_viewport():
+        ground(120)
+        for name, team, y in (("Bows", "blue", 22), ("Pikes", "red", -22)):
+            top = tag("UNIT", box(name, 0, y))
+            top.rts.team, top.color = team, linear_colour(team)
+            bpy.ops.rts.new_unit_type()
+            bpy.ops.rts.spawn(count=300)
+        fill(bpy.data.objects["Bows"].rts.unit_type, attack="RANGED", range=16)
+        add_move(top, (0, 10))
+    take = bpy.context.scene.rts.takes[0]
+    take.bake_seconds, user.area.spaces.active.shading.color_type = 9000, "OBJECT"
+    yield from user.look_at((0, 0, 0), 80)
+    yield from user.open_sidebar()
+    yield from user.open_panel("Bake")
+    yield from user.push("rts.bake")
+    assert not Baking.current and not take.bake
+    yield from user.shot("bake-too-long")
+
+    take.bake_seconds = 600
+    authored = snapshot()
+    yield from user.push("rts.bake")
+    while Baking.current.share < 0.101:
+        yield
+    yield from user.shot("bake-armies-progress")
+    yield from user.key("ESC")
+    assert not Baking.current and not differences(authored)
+
+    take.bake_seconds = 6
+    yield from user.operate(bpy.ops.ed.undo_push, message="Authored")
+    yield from user.push("rts.bake")
+    while Baking.current:
+        yield
+    yield from user.shot("bake-armies-done")
+    yield from user.key("Z", ctrl=True)
+    assert not differences(authored)
+    yield from user.key("Z", ctrl=True, shift=True)
+    yield from user.push("rts.show_scene")
+    user.window.scene.frame_set(130)
+    yield from user.shot("bake-armies")
+    assert 550 < sum(name.startswith(("Bows", "Pikes")) for name, _ in meshes()) <= 600
