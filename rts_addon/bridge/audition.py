@@ -1,13 +1,22 @@
 """Audition: one rig on the spot, driven by buttons in place of orders."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..core.animation.rehearsal import Rehearsal
 from ..core.clock import DT
 from ..core.world import Moment
 from .preview import Preview
+from .rig.hit_marker import frame_at
 from .survey import Survey
+from .wiring import has_a_hit, states_of, wired_clips
+
+
+@dataclass(frozen=True)
+class Showing:
+    action: Any
+    frame: int
+    has_a_hit: bool
 
 
 class Audition(Preview):
@@ -27,6 +36,17 @@ class Audition(Preview):
     def rehearsal(self) -> Rehearsal:
         self._rehearsal = self._rehearsal or Rehearsal(self.world.units)
         return self._rehearsal
+
+    def showing(self) -> Showing | None:
+        """The action that is on top, or is fading in."""
+        unit: Any = next(iter(self.objects_by_id().values()), None)
+        clips, layers = wired_clips(unit and unit.rts.unit_type), self.moment.layers[0]
+        mix = layers.upper if layers.upper.weight[0] else layers
+        name, variant = layers.names[mix.clip[0]], mix.variant[0]
+        if mix.clip[0] < 0 or variant >= len(clips.get(name, ())):
+            return None
+        action, state = clips[name][variant].action, states_of(unit.rts.unit_type)[name]
+        return Showing(action, frame_at(action, float(mix.progress[0])), has_a_hit(state))
 
     def give(self, command: Any) -> None:
         super().notify("An audition takes no orders. Use the buttons under Audition")

@@ -11,6 +11,7 @@ from .hierarchy import rig_signature
 from .repertoire import Repertoire
 from .rig import stride
 from .rig.fitting import fitting_room
+from .rig.hit_marker import hit_marker
 from .rig.props import part_like
 from .rig.sampling import Samples, sample
 from .survey import Actor, Survey
@@ -142,15 +143,9 @@ def props_of(actor: Actor) -> dict[str, frozenset[int]]:
     return {state: frozenset(part for part in parts if part) for state, parts in found.items() if parts}
 
 
-def hit_frame(action: Any) -> float | None:
-    return next(
-        (marker.frame for marker in action.pose_markers if marker.name.strip().lower() == "hit"), None
-    )
-
-
 def _timed(entry: Any, fps: float, rate: float) -> Variant:
-    (start, end), hit = entry.action.frame_range, hit_frame(entry.action)
-    seconds = None if hit is None else max(0, min(hit, end) - start) / fps / rate
+    (start, end), hit = entry.action.frame_range, hit_marker(entry.action)
+    seconds = None if hit is None else max(0, min(hit.frame, end) - start) / fps / rate
     return Variant((end - start) / fps / rate, seconds, weight=round(entry.weight, 4))
 
 

@@ -172,6 +172,10 @@ def states_of(unit_type: Any) -> dict[str, State]:
     return {name: states[name] for name in names}
 
 
+def has_a_hit(state: State) -> bool:
+    return state.playback in ("once", "stroke") and state.machine != "status"
+
+
 def machines_of(unit_type: Any) -> Animated:
     """Without clips, and with only what differs from the usual. A transition that cannot work is left out."""
     machines = Animated(states=_own_states(unit_type))

@@ -64,11 +64,11 @@ class RTS_OT_tag_collection(ReportingOperator):
         following = list(filter(collection_tags.follows_a_collection, editable))
         tagging.complete(context.scene, context.view_layer, following)
         counts = {
-            "follow the collection": len(following),
-            "keep a tag of their own": len(editable) - len(following),
-            "are linked from a library and cannot be tagged": len(things) - len(editable),
+            "Things that follow the collection": len(following),
+            "With a tag of their own": len(editable) - len(following),
+            "Linked from a library, and so left out": len(things) - len(editable),
         }
-        said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+        said = ". ".join(f"{what}: {count:,}" for what, count in counts.items() if count)
         self.report({"WARNING" if editable != things else "INFO"}, said or "Nothing follows the collection")
 
     def _collections(self, context: Any) -> list[Any]:

@@ -91,9 +91,9 @@ class RTS_OT_control(bpy.types.Operator):
         running.run_frame(context.window_manager.rts, self._pointer.edge, at_work)
         buttons.follow_selection(running)
         aiming = running.armed != session.SELECT
-        if self._hints != (now := hints.hints(aiming)):
+        if self._hints != (now := hints.hints(aiming, running.preview.takes_orders)):
             self._hints = now
-            hints.show(context, aiming)
+            hints.show(context, aiming, running.preview.takes_orders)
 
     def _is_on_stage(self, context: Any) -> bool:
         preview = self._session.preview

@@ -12,30 +12,33 @@ _ICON_OF_KEY = {"SPACE": "EVENT_SPACEKEY", "RET": "EVENT_RETURN"}
 _WIDE_ICONS = {"EVENT_SPACEKEY": 3.5, "EVENT_ESC": 1.5}  # from 4.3 on, they spill over the label
 
 
-def hints(aiming: bool) -> list[Hint]:
+def hints(aiming: bool, takes_orders: bool = True) -> list[Hint]:
     if aiming:
         return [
             (("MOUSE_LMB",), "Confirm"),
             (("EVENT_SHIFT",), "Queue / More Points"),
             (("MOUSE_RMB", "ESC"), "Cancel"),
         ]
-    bound = [(("halt",), "Halt"), (("pause",), "Pause"), (("step_back", "step"), "Step")]
-    bound += [(("faster", "slower"), "Speed"), (("type",), "Type")]
+    bound = [(("pause",), "Pause"), (("step_back", "step")[not takes_orders :], "Step")]
+    bound += [(("faster", "slower"), "Speed")]
+    if takes_orders:
+        bound = [(("halt",), "Halt"), *bound, (("type",), "Type")]
     if camera.SECTION.values().use:
         bound += [(("pan_up", "pan_left", "pan_down", "pan_right"), "Pan"), (("follow",), "Follow")]
     by_keys = [(tuple(map(keys.key_of, actions)), label) for actions, label in (*bound, (("stop",), "Stop"))]
-    return [
+    by_mouse: list[Hint] = [
         (("MOUSE_LMB",), "Select"),
         (("MOUSE_RMB",), "Move / Job"),
         (("MOUSE_RMB_DRAG",), "Facing"),
         (("EVENT_SHIFT",), "Add / Queue"),
-        *(hint for hint in by_keys if keys.NONE not in hint[0]),
     ]
+    return by_mouse * takes_orders + [hint for hint in by_keys if keys.NONE not in hint[0]]
 
 
-def show(context: Any, aiming: bool = False) -> None:
+def show(context: Any, aiming: bool = False, takes_orders: bool = True) -> None:
     if context.workspace and not bpy.app.background:
-        context.workspace.status_text_set(lambda header, _context: _draw(header.layout, hints(aiming)))
+        shown = hints(aiming, takes_orders)
+        context.workspace.status_text_set(lambda header, _context: _draw(header.layout, shown))
 
 
 def hide() -> None:

@@ -19,7 +19,7 @@ PLAYS = [
 
 @pytest.mark.parametrize(("module", "name"), PLAYS)
 def test_in_the_window(module, name, blender, archive, environment):
-    if module == "real_assets":
+    if "PLAY_DATA" in (HERE / "plays" / f"{module}.py").read_text():
         environment["PLAY_DATA"] = str(shared_file("data"))
     window = ["--window-geometry", "0", "0", "1280", "800", "--enable-event-simulate"]
     command = [blender, *window, "--python", HERE / "director.py", "--", archive, module, name]

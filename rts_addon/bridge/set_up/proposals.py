@@ -30,7 +30,7 @@ _TAGS = {
     "house": Tag("OBSTACLE"),
     "obstacle": Tag("OBSTACLE"),
     "water": Tag("OBSTACLE"),
-    "grass": Tag("NONE", layer="IGNORE"),
+    "grass": Tag("NONE"),
 }
 
 

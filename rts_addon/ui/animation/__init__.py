@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import audition, checking, drawing, editing, operators, panels, transitions, view
+from . import audition, checking, drawing, editing, operators, panels, skills, transitions, view
 
 _CLASSES = tuple(
     cls
-    for module in (view, operators, editing, panels, transitions, checking, audition)
+    for module in (view, operators, editing, skills, panels, transitions, checking, audition)
     for cls in module.CLASSES
 )
 _MANAGER: Any = bpy.types.WindowManager

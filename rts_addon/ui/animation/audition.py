@@ -6,13 +6,16 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 
 from ...bridge.audition import Audition
+from ...bridge.rig.hit_marker import hit_marker
+from ...bridge.rig.spares import hide, spare_rigs
 from ...bridge.survey import Survey
 from ...bridge.wiring import read_transition, states_of, wired_clips
 from ...core.animation.states import Transition, label
 from ...core.problem import Problem
 from ...core.schema import require_known
 from .. import controls, session
-from ..operators import needs
+from ..operators import ReportingOperator, needs
+from ..panels import paragraph
 from ..redraw import redraw_viewports
 from ..subject import subject_unit
 from ..viewport import viewports
@@ -62,7 +65,10 @@ class RTS_OT_audition(bpy.types.Operator):
             self.report({"ERROR"}, str(problem))
             return {"CANCELLED"}
         running.rehearsal.pace = context.window_manager.rts_animation.pace
-        session.current.paused = bpy.app.background
+        if bpy.app.background:
+            session.current.paused = True
+        elif session.current.paused:  # a paused swing stays paused, so that it can be stunned at any frame
+            session.current.step(1)
         redraw_viewports()
         return {"FINISHED"}
 
@@ -92,9 +98,24 @@ class RTS_OT_audition(bpy.types.Operator):
                 controls.take_control(window)
 
 
+class RTS_OT_hide_spare_rigs(ReportingOperator):
+    """Hide them here and in renders. Deleting them would lose those of their actions that are not wired"""
+
+    bl_idname = "rts.hide_spare_rigs"
+    bl_label = "Hide Spare Rigs"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return needs(cls, subject_unit(context), "Select a unit first")
+
+    def run(self, context: Any) -> None:
+        hide(spare_rigs(subject_unit(context), context.view_layer), context.view_layer)
+
+
 class RTS_PT_audition(OfUnitType):
     bl_label = "Audition"
-    bl_order = 26
+    bl_order = 24
 
     def fill(self, context: Any, layout: Any) -> None:
         unit_type, now = subject_type(context), reading() if audition() else None
@@ -107,11 +128,30 @@ class RTS_PT_audition(OfUnitType):
                     cell.active = name in wired
                     lit = bool(now and name in now.active)
                     cell.operator("rts.audition", text=label(name), depress=lit, translate=False).state = name
-        if audition():
-            row = layout.row(align=True)
-            row.use_property_split = False
-            row.prop(context.window_manager.rts_animation, "pace")
-            row.operator("rts.stop", icon="SNAP_FACE")
+        _transport(context, layout)
+        if spares := spare_rigs(subject_unit(context), context.view_layer):
+            box, many = layout.box(), len(spares) > 1
+            others = f"{len(spares)} untagged rigs stand" if many else "An untagged rig stands"
+            paragraph(context, box, f"{others} inside this one.")
+            box.operator("rts.hide_spare_rigs", text="Hide Them" if many else "Hide It", icon="HIDE_ON")
 
 
-CLASSES = (RTS_OT_audition, RTS_PT_audition)
+def _transport(context: Any, layout: Any) -> None:
+    """It is there before an audition too, so that nothing jumps under the pointer."""
+    running, column = audition(), layout.column(align=True)
+    column.use_property_split, column.enabled = False, bool(running)
+    paused, row = bool(running and session.current and session.current.paused), column.row(align=True)
+    row.operator("rts.pause", text="Resume" if paused else "Pause", icon="PLAY" if paused else "PAUSE")
+    row.operator("rts.step", text="", icon="FRAME_NEXT").ticks = 1
+    row.operator("rts.stop", icon="SNAP_FACE")
+    row = column.row(align=True)
+    row.prop(context.window_manager.rts, "speed")
+    row.prop(context.window_manager.rts_animation, "pace")
+    text, is_marked = "Mark Hit Here", False
+    if running and paused and (showing := running.showing()) and showing.has_a_hit:
+        is_marked = bool(marker := hit_marker(showing.action)) and marker.frame == showing.frame
+        text = f"{'Hits' if is_marked else 'Mark Hit'} at Frame {showing.frame}"
+    column.operator("rts.mark_hit_here", text=text, icon="PMARKER_ACT", depress=is_marked)
+
+
+CLASSES = (RTS_OT_audition, RTS_OT_hide_spare_rigs, RTS_PT_audition)

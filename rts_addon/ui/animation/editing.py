@@ -15,7 +15,7 @@ from ..redraw import redraw_viewports
 from .view import active, subject_type
 
 
-class _Edit(ReportingOperator):
+class AnimationEdit(ReportingOperator):
     """Subclasses write `edit`."""
 
     bl_options = {"UNDO", "INTERNAL"}
@@ -36,13 +36,13 @@ class _Edit(ReportingOperator):
         raise NotImplementedError
 
 
-def _chosen_state(unit_type: Any) -> Any:
+def chosen_state(unit_type: Any) -> Any:
     if wire := active(unit_type.wiring, unit_type.wire_index):
         return wire
     raise Problem(unit_type.name, "no state is chosen", "Click one in the list")
 
 
-class RTS_OT_add_state(_Edit):
+class RTS_OT_add_state(AnimationEdit):
     """Add a state of your own. It shows when a job or a skill names it, until you change its transition"""
 
     bl_idname = "rts.add_state"
@@ -62,7 +62,7 @@ class RTS_OT_add_state(_Edit):
         unit_type.transition_index = len(unit_type.transitions) - 1
 
 
-class RTS_OT_list_states(_Edit):
+class RTS_OT_list_states(AnimationEdit):
     """List the usual states that this unit type, from an older file, does not have yet"""
 
     bl_idname = "rts.list_states"
@@ -72,7 +72,7 @@ class RTS_OT_list_states(_Edit):
         """Every edit begins by adding them."""
 
 
-class RTS_OT_remove_state(_Edit):
+class RTS_OT_remove_state(AnimationEdit):
     """Remove the chosen state, and its transitions"""
 
     bl_idname = "rts.remove_state"
@@ -86,18 +86,18 @@ class RTS_OT_remove_state(_Edit):
         return needs(cls, wire and wire.name not in USUAL_STATES, "Only a state of your own can be removed")
 
     def edit(self, unit_type: Any) -> None:
-        wiring.remove_state(unit_type, _chosen_state(unit_type).name)
+        wiring.remove_state(unit_type, chosen_state(unit_type).name)
         unit_type.wire_index = unit_type.wiring.find("idle")
 
 
-class RTS_OT_add_transition(_Edit):
+class RTS_OT_add_transition(AnimationEdit):
     """Add a transition from the chosen state"""
 
     bl_idname = "rts.add_transition"
     bl_label = "Add Transition"
 
     def edit(self, unit_type: Any) -> None:
-        name = _chosen_state(unit_type).name
+        name = chosen_state(unit_type).name
         in_main = wiring.machines_of(unit_type).all_states()[name].machine == "main"
         if name == "idle":
             new = Transition(name, "walk", ("moving",), priority=10)
@@ -107,7 +107,7 @@ class RTS_OT_add_transition(_Edit):
         unit_type.transition_index = len(unit_type.transitions) - 1
 
 
-class RTS_OT_remove_transition(_Edit):
+class RTS_OT_remove_transition(AnimationEdit):
     """Remove the chosen transition"""
 
     bl_idname = "rts.remove_transition"
@@ -119,7 +119,7 @@ class RTS_OT_remove_transition(_Edit):
         unit_type.transition_index = min(unit_type.transition_index, len(unit_type.transitions) - 1)
 
 
-class RTS_OT_reset_transitions(_Edit):
+class RTS_OT_reset_transitions(AnimationEdit):
     """Go back to the usual transitions, with one into each state of your own"""
 
     bl_idname = "rts.reset_transitions"
@@ -133,7 +133,7 @@ class RTS_OT_reset_transitions(_Edit):
         unit_type.transition_index = 0
 
 
-class RTS_OT_edit_state_list(_Edit):
+class RTS_OT_edit_state_list(AnimationEdit):
     """Add to the chosen state's variants or props, or remove one"""
 
     bl_idname = "rts.edit_state_list"
@@ -151,14 +151,14 @@ class RTS_OT_edit_state_list(_Edit):
         return "Add another action for this state. Units draw among them by weight"
 
     def edit(self, unit_type: Any) -> None:
-        items = getattr(_chosen_state(unit_type), self.items)
+        items = getattr(chosen_state(unit_type), self.items)
         if self.remove < 0:
             items.add()
         elif self.remove < len(items):
             items.remove(self.remove)
 
 
-class RTS_OT_use_action(_Edit):
+class RTS_OT_use_action(AnimationEdit):
     """Give the chosen state this action"""
 
     bl_idname = "rts.use_action"
@@ -174,7 +174,7 @@ class RTS_OT_use_action(_Edit):
         )
 
     def edit(self, unit_type: Any) -> None:
-        wire, action = _chosen_state(unit_type), bpy.data.actions.get(self.name)
+        wire, action = chosen_state(unit_type), bpy.data.actions.get(self.name)
         if not action:
             raise Problem(self.name, "there is no such action any more", "Pick one in the list of states")
         if wire.action and wire.action.name not in wire.others.splitlines():

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ...bridge.wiring import describe_conditions, machines_of, states_of, wired_clips
+from ...bridge.rig.hit_marker import hit_share
+from ...bridge.wiring import describe_conditions, has_a_hit, machines_of, states_of, wired_clips
 from ...core.animation.animator import Reading
 from ...core.animation.states import MACHINES, Transition, label
 from ..overlay import paint
@@ -27,6 +28,7 @@ EDGE: Colour = (0.55, 0.55, 0.58, 1)
 DIM: Colour = (0.62, 0.62, 0.64, 1)
 MAIN: Colour = (0.2, 0.62, 0.3, 1)
 URGENT: Colour = (0.85, 0.4, 0.1, 1)
+HIT: Colour = (1, 0.9, 0.2, 1)
 EXIT = ""
 
 _Point = tuple[float, float]
@@ -39,6 +41,7 @@ class _Picture:
     boxes: list[tuple[_Point, _Point, Colour]] = field(default_factory=list)
     strokes: list[tuple[_Point, _Point, Colour]] = field(default_factory=list)
     words: list[tuple[str, _Point, Colour, float]] = field(default_factory=list)
+    rows: dict[str, float] = field(default_factory=dict)  # the middle of each state
     width: float = NODES + NODE_WIDTH + PAD
     height: float = PAD
 
@@ -67,6 +70,13 @@ def draw(context: Any, unit_type: Any, now: Reading | None) -> None:
             title += f", covered by {label(now.active[-1])}"
         picture.words.append((title, (PAD, picture.next_row()), paint.WHITE, 0))
         _machine(picture, names, own, set(wired), now, MAIN if machine == "main" else URGENT)
+    for name in now.weights.keys() & wired.keys() if now else ():
+        if has_a_hit(states[name]):
+            x, y = (
+                NODES + NODE_WIDTH * hit_share(unit_type.wiring[name]),
+                picture.rows[name] + NODE_HEIGHT / 2,
+            )
+            picture.boxes.append(((x - 1.5, y - 4), (x + 1.5, y + 3), HIT))
     picture.words.append(("Arrows on the left: from any state", (PAD, picture.next_row() + 4), DIM, 0))
     picture.words.append((_caption(now), (PAD, picture.next_row() + 2), paint.WHITE if now else DIM, 0))
     picture.height += PAD
@@ -91,6 +101,7 @@ def _machine(
 ) -> None:
     top, lit = picture.height - 3, now.led_in if now else ()
     rows = {name: picture.next_row() for name in names + [EXIT] * any(not t.target for t in transitions)}
+    picture.rows |= rows
     for name, y in rows.items():
         _node(picture, name, y, name in wired, now, colour)
         if ways := [t for t in transitions if t.source is None and t.target == name]:

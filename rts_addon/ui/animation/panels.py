@@ -4,12 +4,14 @@ from typing import Any
 
 import bpy
 
-from ...bridge.clips import hit_frame
-from ...bridge.wiring import states_of, wired_clips
+from ...bridge.rig.hit_marker import hit_marker
+from ...bridge.wiring import has_a_hit, state_meant, states_of, wired_clips
 from ...core.animation.states import MACHINES, USUAL_STATES, State, label, stand_in
 from ..panels import SidebarPanel, paragraph
+from ..panels.lists import fields
 from .view import active, graph_switch, reading, subject_type
 
+MOST_ROWS = 20
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
 
 
@@ -30,7 +32,7 @@ class RTS_UL_states(bpy.types.UIList):
         if wire.name not in states:
             return
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[wire.name].machine]
-        split = layout.split(factor=0.38, align=True)
+        split = layout.split(factor=0.4, align=True)
         split.label(
             text=label(wire.name),
             icon="PLAY" if now and now.active[-1] == wire.name else icon,
@@ -66,34 +68,39 @@ class RTS_PT_animation(OfUnitType):
         row.prop(context.window_manager.rts_animation, graph_switch(), icon="NODETREE")
         column = layout.column(align=True)
         column.use_property_split = False
-        column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=16)
+        rows = min(len(unit_type.wiring), MOST_ROWS)
+        column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=rows)
         if missing := [label(name) for name in USUAL_STATES if name not in unit_type.wiring]:
             named = ", ".join(missing) if unit_type.wiring else "the Usual States"
             column.operator("rts.list_states", text=f"List {named}", translate=False)
         row = column.row(align=True)
         row.operator("rts.add_state", icon="ADD")
+        row.operator("rts.add_skill", icon="SOLO_OFF")
         row.operator("rts.remove_state", text="", icon="REMOVE")
-        if wire := active(unit_type.wiring, unit_type.wire_index):
-            _suggestions(context, layout, wire)
+        _doubts(context, layout, unit_type)
         layout.prop(unit_type, "forward")
         layout.prop(unit_type, "upper_body", placeholder="Automatic")
 
 
-def _suggestions(context: Any, layout: Any, wire: Any) -> None:
-    in_use = {clip.action.name for clip in (wire, *wire.variants) if clip.action}
-    others = [name for name in wire.others.splitlines() if name in bpy.data.actions and name not in in_use]
-    unsure = wire.doubt and wire.action
-    if not (unsure or others):
-        return
-    box = layout.box().column(align=True)
-    if unsure:
+def _doubts(context: Any, layout: Any, unit_type: Any) -> None:
+    wire = active(unit_type.wiring, unit_type.wire_index)
+    if wire and wire.doubt and wire.action:
+        box = layout.box().column(align=True)
         paragraph(context, box, f"{label(wire.name)}: {wire.action.name.rpartition('|')[2]}? {wire.doubt}.")
         box.separator()
         box.operator("rts.use_action", text="Keep It", icon="CHECKMARK").name = wire.action.name
-    else:
-        box.label(text=f"Also for {label(wire.name)}:", translate=False)
+        _other_actions(box, wire)
+    elif any(wire.doubt and wire.action for wire in unit_type.wiring):
+        layout.label(text="A guess: click it to see others", icon="QUESTION")
+
+
+def _other_actions(layout: Any, wire: Any, heading: str = "") -> None:
+    in_use = {clip.action.name for clip in (wire, *wire.variants) if clip.action}
+    others = [name for name in wire.others.splitlines() if name in bpy.data.actions and name not in in_use]
+    if others and heading:
+        layout.label(text=heading)
     for name in others:
-        row = box.row(align=True)
+        row = layout.row(align=True)
         row.operator("rts.use_action", text=name.rpartition("|")[2], translate=False).name = name
         button = row.operator("rts.use_action", text="", icon="ADD")
         button.name, button.as_variant = name, True
@@ -106,6 +113,7 @@ class AnimationPanel(OfUnitType):
 
 class RTS_PT_state(AnimationPanel):
     bl_label = "State"
+    bl_options: Any = set()
 
     def fill(self, context: Any, layout: Any) -> None:
         unit_type = subject_type(context)
@@ -118,6 +126,8 @@ class RTS_PT_state(AnimationPanel):
         else:
             layout.prop(wire, "title")
             layout.prop(wire, "machine")
+        if state.machine == "skills" and wire.name != "cast":
+            _skill(context, layout, unit_type, wire.name)
         _timing(layout.column(), wire, state)
         column = layout.column()
         for key in ("playback", "body", "root_motion"):
@@ -125,17 +135,33 @@ class RTS_PT_state(AnimationPanel):
         column.prop(wire, "fallback", placeholder=label(state.fallback or "none"))
         _variants(layout.column(align=True), wire)
         _props(layout.column(align=True), wire)
+        if not (wire.doubt and wire.action):
+            _other_actions(layout.column(align=True), wire, "These fit too")
+
+
+def _skill(context: Any, layout: Any, unit_type: Any, state: str) -> None:
+    if listed := next(
+        (skill for skill in unit_type.skills if (state_meant(skill) or "skill") == state), None
+    ):
+        fields(layout, listed, "damage", "stun", "cooldown")
+    elif not (state == "skill" and unit_type.use_skill):
+        box = layout.box()
+        paragraph(context, box, "No skill names this state, so no fight shows it.")
+        box.operator_context = "EXEC_DEFAULT"
+        box.operator("rts.add_skill", text="Make It a Skill", icon="SOLO_OFF").name = state
 
 
 def _timing(layout: Any, wire: Any, state: State) -> None:
     if state.playback == "gait":
         layout.prop(wire, "stride_speed")
         return
-    if state.playback != "loop" and state.machine != "status":
-        if wire.action and (frame := hit_frame(wire.action)) is not None:
-            layout.label(text=f"Hits at its marker, frame {frame}", icon="PMARKER_ACT")
+    if has_a_hit(state):
+        row, marker = layout.row(align=True), wire.action and hit_marker(wire.action)
+        if marker:
+            row.prop(marker, "frame", text="Hit Marker")
         else:
-            layout.prop(wire, "hit")
+            row.prop(wire, "hit")
+        row.operator("rts.mark_hit", text="", icon="X" if marker else "PMARKER_ACT").remove = bool(marker)
     layout.prop(wire, "rate")
 
 

@@ -7,10 +7,10 @@ from bpy.props import EnumProperty, StringProperty
 
 from ...bridge import specs, tagging
 from ...bridge.demo.script import fill_demo
-from ...bridge.hierarchy import Hierarchy, owner_of, role_of
+from ...bridge.hierarchy import UNIT_ROLES, Hierarchy, owner_of, role_of
 from ...bridge.rulebook import Rulebook
 from ...bridge.storing import store_cost
-from ...bridge.wiring import add_missing_wires
+from ...bridge.wiring import add_missing_wires, wired_clips
 from ...core.problem import Problem
 from .. import session
 from ..properties.tag import CLICK_LAYERS, FACTORY_JOBS, ROLES
@@ -80,9 +80,10 @@ class RTS_OT_tag(ReportingOperator):
     def run(self, context: Any) -> None:
         tagged = tagging.tag(context.scene, context.view_layer, selection(context), self.role, self.job)
         items, chosen = (job_items(self, context), self.job) if self.role == "FACTORY" else (ROLES, self.role)
-        self.report(
-            {"INFO"}, f"Tagged {len(tagged)} as {next(item[1] for item in items if item[0] == chosen)}"
-        )
+        said = f"Tagged {len(tagged)} as {next(item[1] for item in items if item[0] == chosen)}"
+        if wired := tagged and role_of(tagged[0]) in UNIT_ROLES and wired_clips(tagged[0].rts.unit_type):
+            said += f". {len(wired)} states are wired: try them under Audition, further down"
+        self.report({"INFO"}, said)
 
 
 class RTS_OT_set_click_layer(ReportingOperator):

@@ -5,9 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
 
+from ...bridge.click_layers import LAYER_OF_ROLE
 from ...bridge.hierarchy import UNIT_ROLES
 from ...bridge.set_up.proposals import accept, propose
 from ...bridge.tagging import LIVING, TEAM_ROLES, Tag
+from ...core.picking import Layer
 from ...core.pieces import DEFAULT_TEAM
 from ...core.problem import Problem
 from .. import session
@@ -22,6 +24,10 @@ _COLUMNS = {"Things": 0.29, "Because": 0.25, "Role": 0.16, "Job or Team": 0.15, 
 NOTHING_FOUND = Problem("", "There is nothing left to tag", "Only what is visible and has no tag is proposed")
 
 
+def _reset_layer(row: Any, _context: Any) -> None:
+    row.layer = row.usual_layer()
+
+
 class RTSProposal(bpy.types.PropertyGroup):
     use: BoolProperty(
         name="Accept", description="Tag these things. Unticked, they stay as they are", default=True
@@ -29,8 +35,10 @@ class RTSProposal(bpy.types.PropertyGroup):
     objects: StringProperty(description="Their session_uids")
     count: IntProperty()
     reason: StringProperty()
-    role: EnumProperty(name="Role", description="Their part in the game", items=ROLES)
-    job: EnumProperty(name="Job", description="The job that they give", items=job_items, default=2)
+    role: EnumProperty(name="Role", description="Their part in the game", items=ROLES, update=_reset_layer)
+    job: EnumProperty(
+        name="Job", description="The job that they give", items=job_items, default=2, update=_reset_layer
+    )
     resource: StringProperty()
     team: StringProperty(
         name="Team",
@@ -38,12 +46,16 @@ class RTSProposal(bpy.types.PropertyGroup):
         search=searches.teams,
         search_options={"SUGGESTION"},
     )
-    layer: EnumProperty(name="Click Layer", description="What they do to a click", items=CLICK_LAYERS)
+    layer: EnumProperty(name="Click Layer", description="What they do to a click", items=CLICK_LAYERS[1:])
+
+    def usual_layer(self) -> str:
+        return LAYER_OF_ROLE.get(Tag(self.role, self.job).stored_role, Layer.IGNORE).name
 
     def tag(self) -> Tag:
         job = self.job if self.role == "FACTORY" else ""
         has_team = self.role in TEAM_ROLES or job in LIVING
-        return Tag(self.role, job, self.team * has_team, self.layer, self.resource)
+        by_role = self.role != "NONE" and self.layer == self.usual_layer()  # and then it follows a later role
+        return Tag(self.role, job, self.team * has_team, "" if by_role else self.layer, self.resource)
 
 
 def _cells(layout: Any) -> list[Any]:
@@ -73,8 +85,7 @@ class RTS_UL_proposals(bpy.types.UIList):
         else:
             detail.label(text="")
         layer.prop(row, "layer", text="")
-        reason.active = False
-        role.active = detail.active = layer.active = row.use
+        reason.active = role.active = detail.active = layer.active = row.use
 
 
 class RTS_OT_set_up_scene(ReportingOperator):
@@ -135,12 +146,7 @@ class RTS_OT_set_up_scene(ReportingOperator):
             row, tag = self.rows.add(), proposal.tag
             row.name, row.count, row.reason = proposal.label, proposal.count, proposal.reason
             row.objects = " ".join(str(obj.session_uid) for obj in proposal.objects)
-            row.role, row.team, row.resource, row.layer = (
-                tag.role,
-                tag.team,
-                tag.resource,
-                tag.layer or "ROLE",
-            )
+            row.role, row.team, row.resource = tag.role, tag.team, tag.resource
             if tag.job:
                 row.job = tag.job
 

@@ -24,7 +24,7 @@ class RTS_PT_main(SidebarPanel):
             layout.operator(
                 "rts.show_scene", text=f"Back to {source.name}", icon="BACK"
             ).uid = source.session_uid
-        elif session.current:
+        elif session.current and session.current.preview.takes_orders:
             self._playing(context, layout, session.current)
         else:
             self._stopped(context, layout)
@@ -33,8 +33,11 @@ class RTS_PT_main(SidebarPanel):
         view, take = authored.view(context), current_take(context.scene)
         row = layout.row(align=True)
         row.scale_y = 1.5
-        row.operator("rts.play", icon="PLAY").replay = False
-        if take and (take.orders or take.duration):
+        if session.current:  # all else stays as it is, so that Audition's buttons do not jump
+            row.operator("rts.stop", text="Stop Audition", icon="SNAP_FACE")
+        else:
+            row.operator("rts.play", icon="PLAY").replay = False
+        if take and (take.orders or take.duration) and not session.current:
             row.operator("rts.play", text="Replay", icon="FILE_REFRESH").replay = True
             row.operator("rts.play", text="", icon="TIME").paused = True
         if session.last_error:
@@ -68,10 +71,7 @@ class RTS_PT_main(SidebarPanel):
             text="Resume" if running.paused else "Pause",
             icon="PLAY" if running.paused else "PAUSE",
         )
-        if running.preview.takes_orders:
-            _transport(context, layout, running)
-        else:
-            row.operator("rts.step", text="", icon="FRAME_NEXT")
+        _transport(context, layout, running)
         layout.prop(context.window_manager.rts, "speed")
         layout.prop(context.window_manager.rts, "formation")
         row, settings = layout.row(align=True), camera.SECTION.values()

@@ -51,12 +51,16 @@ class RTS_PT_tags(SidebarPanel):
     def fill(self, context: Any, layout: Any) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
-        if not session.current or subject_is_selected(context):  # during play the room is needed
-            self._roles(context, layout, obj, role)
+        is_playing = session.current and session.current.preview.takes_orders
+        if not is_playing or subject_is_selected(context):  # during play the room is needed
+            self._roles(layout, obj, role)
+        if not is_playing and authored.view(context).markings:  # or else it is under Play
+            layout.separator(factor=0.3)
+            layout.operator("rts.set_up_scene", icon="SHADERFX")
         if obj:
             self._of_object(context, layout, obj, role)
 
-    def _roles(self, context: Any, layout: Any, obj: Any, role: str) -> None:
+    def _roles(self, layout: Any, obj: Any, role: str) -> None:
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for key in ("UNIT", "LANDSCAPE", "STORE", "OBSTACLE", "CARAVAN", "NONE"):
             _, label, _, icon, _ = _ROLE_ITEMS[key]
@@ -75,9 +79,6 @@ class RTS_PT_tags(SidebarPanel):
             text=job_of(obj.rts) if is_other else "Build, Elder and More",
             translate=False,
         )
-        if not session.current and authored.view(context).markings:  # or else it is under Play
-            layout.operator("rts.set_up_scene", icon="SHADERFX")
-        layout.separator(factor=0.5)
 
     def _of_object(self, context: Any, layout: Any, obj: Any, role: str) -> None:
         layout.label(

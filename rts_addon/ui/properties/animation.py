@@ -143,7 +143,7 @@ class RTSWire(_Clip, bpy.types.PropertyGroup):
     fallback: _state("Fallback", "The state whose action shows while this one has none")
     hit: setting(
         FloatProperty,
-        "Hit",
+        "Hit Time",
         "Where in the action the damage or the resource lands, unless it has a pose marker named hit",
         default=USUAL_HIT,
         min=0,

@@ -1,0 +1,37 @@
+"""The pose marker that says where in an action the blow lands."""
+
+from typing import Any
+
+from ...core.problem import Problem
+from ..changes import changes
+
+NAME = "hit"
+
+
+def hit_marker(action: Any) -> Any:
+    return next((marker for marker in action.pose_markers if marker.name.strip().lower() == NAME), None)
+
+
+def frame_at(action: Any, share: float) -> int:
+    start, end = action.frame_range
+    return round(start + share * (end - start))
+
+
+def hit_share(wire: Any) -> float:
+    """How far through the state's first action it lands."""
+    if not (marker := wire.action and hit_marker(wire.action)):
+        return wire.hit
+    start, end = wire.action.frame_range
+    return min(max((marker.frame - start) / max(end - start, 1), 0), 1)
+
+
+def mark_hit(action: Any, frame: int | None) -> None:
+    """None takes the marker away."""
+    if not action.is_editable:
+        raise Problem(action.name, "is linked from a library", "Set the state's Hit Time instead")
+    marker = hit_marker(action)
+    if frame is not None:
+        (marker or action.pose_markers.new(NAME)).frame = frame
+    elif marker:
+        action.pose_markers.remove(marker)
+    changes.note_edit()
