@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.events import of_kind
 from ..core.jobs import types
 from ..core.jobs.sites import FactorySite
 from ..core.world import Moment, World
@@ -56,7 +57,7 @@ class Sights:
 
     def step(self) -> None:
         factories = self._world.sites.factories
-        gone = (event.subject for event in self._world.events if event.kind == "emptied")
+        gone = (event.subject for event in of_kind(self._world.events, "emptied"))
         self.emptied += [name for name in gone if name in factories]  # a dropped chunk has left it
         if self._edited:
             self._edited = False

@@ -16,7 +16,9 @@ from ..bridge.changes import changes
 from ..bridge.hierarchy import role_of
 from ..bridge.naming import job_of
 from ..bridge.problems import NO_UNITS, find_problems
+from ..bridge.scatter.sources import sources
 from ..bridge.scatter.things import Thing
+from ..bridge.scatter.walk import may_scatter
 from ..bridge.size import Size
 from ..bridge.survey import Survey, team_of
 from ..core.arrays import Floats
@@ -27,6 +29,7 @@ from ..core.problem import Problem
 from .redraw import redraw_viewports
 
 PATIENCE = 6  # on a big level, spend at most one part in this many of the time on keeping up
+HITCH = 0.04  # seconds that would be felt in sculpting or painting
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,23 @@ class Marking:
 
 
 @dataclass(frozen=True)
+class Scattered:
+    """A source of what the active object scatters."""
+
+    key: tuple[str, str | None]  # in `bpy.data.objects`
+    count: int
+    use: str  # the name of a `Use`
+    tagged: str  # the name of the object whose tag it goes by
+
+
+@dataclass(frozen=True)
 class AuthoredView:
     problems: list[Problem]
     markings: list[Marking] = field(default_factory=list)
     sizes: dict[int, Size] = field(default_factory=dict)  # by session_uid
     teams: frozenset[str] = frozenset()
     scales: Scales | None = None
+    scattered: list[Scattered] | None = None  # None if the active object has no instances
 
 
 @dataclass
@@ -58,22 +72,27 @@ class _Kept:
     key: tuple[Any, ...] = ()
     revision: int = -1
     stale_until: float = 0.0
+    took: float = 0.0
 
 
 _kept = _Kept(AuthoredView([]))
 
 
 def view(context: Any) -> AuthoredView:
-    key = context.scene.session_uid, context.view_layer.name
+    active = context.view_layer.objects.active
+    key = context.scene.session_uid, context.view_layer.name, active and active.session_uid
     if (_kept.key, _kept.revision) == (key, changes.revision):
         return _kept.view
     started = time.monotonic()
+    if _kept.key == key and _kept.took > HITCH and context.mode not in ("OBJECT", "POSE"):
+        return _kept.view  # every stroke of a brush on a landscape would have its whole scatter read again
     if _kept.key == key and started < _kept.stale_until and not bpy.app.background:
         if not bpy.app.timers.is_registered(redraw_viewports):
             bpy.app.timers.register(redraw_viewports, first_interval=_kept.stale_until - started)
         return _kept.view
     _kept.view, _kept.key, _kept.revision = _look(context), key, changes.revision
-    _kept.stale_until = started + min(PATIENCE * (time.monotonic() - started), 2)
+    _kept.took = time.monotonic() - started
+    _kept.stale_until = started + min(PATIENCE * _kept.took, 2)
     return _kept.view
 
 
@@ -88,7 +107,9 @@ def forget() -> None:
 
 
 def _look(context: Any) -> AuthoredView:
-    if context.view_layer.depsgraph is None or all(role_of(obj) == "NONE" for obj in context.scene.objects):
+    active = context.view_layer.objects.active
+    is_blank = all(role_of(obj) == "NONE" for obj in context.scene.objects)
+    if context.view_layer.depsgraph is None or (is_blank and not (active and may_scatter(active))):
         return AuthoredView([NO_UNITS])
     survey = Survey(context.scene, context.view_layer)
     markings, routes, places = [], survey.routes(), _army_places(survey)
@@ -126,7 +147,22 @@ def _look(context: Any) -> AuthoredView:
         {actor.obj.session_uid: actor.size for actor in survey.actors},
         frozenset(marking.team for marking in markings if marking.team),
         Scales(survey) if survey.actors else None,
+        _scattered(survey, active) if active else None,
     )
+
+
+def _scattered(survey: Survey, active: Any) -> list[Scattered] | None:
+    if not (kinds := survey.scatter.kinds_of(survey.hierarchy.members(active))):
+        return None
+    return [
+        Scattered(
+            (each.obj.name, each.obj.library and each.obj.library.filepath),
+            each.count,
+            each.kind.use.name,
+            each.kind.tagged.name if each.kind.tagged else "",
+        )
+        for each in sources(kinds)
+    ]
 
 
 def _army_places(survey: Survey) -> dict[Any, Floats]:

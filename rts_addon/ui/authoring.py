@@ -7,7 +7,7 @@ from .operators import army as army_operators
 from .operators import authoring, set_up
 from .operators import presets as preset_operators
 from .operators import rules as rule_operators
-from .panels import army, detail, presets, research, rules, settings, tags, unit_type
+from .panels import army, detail, presets, research, rules, scattered, settings, tags, unit_type
 
 _MODULES = (
     authoring,
@@ -17,6 +17,7 @@ _MODULES = (
     army_operators,
     presets,
     tags,
+    scattered,
     army,
     unit_type,
     rules,

@@ -1,7 +1,7 @@
 """The scattered things of a scene, each of which stands where a tagged object might."""
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
@@ -19,10 +19,8 @@ from .aim import Targets
 from .grouping import Grouping, Pieces, group
 from .instances import InstanceReader, Instances
 from .kinds import Kind, Use, kind_of
+from .sources import are_many
 from .walk import may_scatter
-
-FEWEST = 3  # things in an object that is taken to hold many
-THICKET = 6  # of their widths: so far each way, even things that touch are many
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,16 +78,6 @@ class Stand:
     @cached_property
     def by_number(self) -> dict[int, Thing]:
         return dict(zip(self.grouping.numbers, self.things, strict=True))
-
-
-@dataclass(frozen=True)
-class Source:
-    """An object that is scattered."""
-
-    obj: Any
-    scatterer: Any
-    count: int
-    size: tuple[float, ...]  # the width, depth and height of a typical instance
 
 
 class Scatter:
@@ -167,38 +155,14 @@ class Scatter:
         stand, number = self.stands.get(scatterer), name.rpartition("#")[2]
         return stand.by_number.get(int(number)) if stand and "#" in name and number.isdecimal() else None
 
-    def sources(self, scatterers: Container[Any] | None = None) -> list[Source]:
-        """Of all scatterers, or of these. A source is an instanced object, or the tagged one above that."""
-        found: dict[tuple[Any, Any], Source] = {}
-        for scatterer, kinds in self.all_kinds.items():
-            for kind in kinds if scatterers is None or scatterer in scatterers else ():
-                if kind.source and len(kind.batch.surface.corners):
-                    obj, batch = kind.tagged if kind.use is Use.WHOLE else kind.source, kind.batch
-                    size = tuple(
-                        np.median(2 * batch.boxes[1][:: len(batch.order) // 50 + 1], axis=0).tolist()
-                    )
-                    known = found.setdefault((scatterer, obj), Source(obj, scatterer, 0, size))
-                    found[scatterer, obj] = replace(known, count=known.count + len(batch.order))
-        for (scatterer, obj), source in found.items():
-            if (stand := self.stands.get(scatterer)) and (
-                count := sum(t.tagged == obj for t in stand.things)
-            ):
-                found[scatterer, obj] = replace(source, count=count)
-        return list(found.values())
+    def kinds_of(self, objects: list[Any]) -> list[Kind]:
+        """Of all that these scatter."""
+        unread = set(objects).intersection(self._scatterers) - self.kinds.keys()
+        found = self.kinds | self._read(list(unread))
+        return [kind for obj in objects for kind in found.get(obj, ())]
 
     def holds_many(self, obj: Any) -> bool:
-        """Whether it scatters things that stand apart, as opposed to being made of instances."""
-        middles, widths = [], []
-        for member in filter(self.all_kinds.__contains__, self._hierarchy.members(obj)):
-            loose = bool(instanced_collection(member))
-            kinds = [Pieces(kind.batch, 0, 0, True, None, loose) for kind in self.all_kinds[member]]
-            if kinds and not (grouping := group(kinds)):
-                return True
-            for (kind, row), *_ in grouping.pieces if kinds and grouping else ():
-                middle, half = kinds[kind].batch.boxes
-                middles.append(middle[row, :2])
-                widths.append(2 * half[row, :2].max())
-        return len(middles) >= FEWEST and _stand_apart(np.array(middles), np.array(widths))
+        return are_many(self.kinds_of(self._hierarchy.members(obj)))
 
     def _read(self, scatterers: list[Any]) -> dict[Any, list[Kind]]:
         found = self._reader.read(scatterers)
@@ -264,12 +228,3 @@ def as_scattered(thing: Any) -> tuple[float, float]:
 
 def shows_itself(evaluated: Any) -> bool:
     return not evaluated.is_instancer or evaluated.show_instancer_for_viewport
-
-
-def _stand_apart(middles: Floats, widths: Floats) -> bool:
-    """The walls of a house and the posts of a fence touch their neighbours, or all but do."""
-    some = slice(None, None, len(middles) // 200 + 1)
-    gaps = np.abs(middles[some, None] - middles).max(axis=2) - (widths[some, None] + widths) / 2
-    nearest = np.partition(gaps, 1, axis=1)[:, 1] / np.maximum(widths[some], 1e-9)
-    reach = np.ptp(middles, axis=0) / max(np.median(widths), 1e-9)
-    return bool(np.median(nearest) > 0.1 or reach.min() > THICKET)

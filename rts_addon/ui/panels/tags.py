@@ -95,12 +95,16 @@ class RTS_PT_tags(SidebarPanel):
         )
         column = layout.column()
         column.enabled = obj.is_editable
-        if role == "FACTORY":
-            _factory(context, column, obj.rts)
-        else:
-            fields(column, obj.rts, *_SETTINGS.get(role, ()))
+        role_fields(context, column, obj)
         if role != "NONE" and (count := len(RTS_OT_copy_tag.receivers(context))):
             layout.operator("rts.copy_tag", text=f"Copy to {count} Selected", icon="COPYDOWN")
+
+
+def role_fields(context: Any, layout: Any, obj: Any) -> None:
+    if role_of(obj) == "FACTORY":
+        _factory(context, layout, obj.rts)
+    else:
+        fields(layout, obj.rts, *_SETTINGS.get(role_of(obj), ()))
 
 
 def _factory(context: Any, layout: Any, tag: Any) -> None:
