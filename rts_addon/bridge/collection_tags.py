@@ -6,6 +6,7 @@ user's own, and stays. Handing down again changes nothing, so it is simply done 
 """
 
 import json
+from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
@@ -13,26 +14,28 @@ import bpy
 from ..core.pieces import DEFAULT_TEAM
 from .hierarchy import Hierarchy, armature_of, holder_of, is_authored, role_of
 from .naming import job_of, set_job
+from .scatter.walk import may_scatter
 from .size import SHAPED_TYPES
-from .tagging import NO_THINGS, is_a_group, is_editable
+from .survey import Survey
+from .tagging import NO_THINGS, is_a_group, is_editable, mark_scatterers
 from .visibility import InstanceVisibility
 
 _UNTAGGED = {"role": "NONE", "job": "", "team": DEFAULT_TEAM, "click_layer": "ROLE", "is_elder": False}
 
 
-def tagged_collections() -> list[Any]:
+def _tagged_collections() -> list[Any]:
     collections: Any = bpy.data.collections
-    return [each for each in collections if is_tagged(each)]
+    return [each for each in collections if _is_tagged(each)]
 
 
-def is_tagged(collection: Any) -> bool:
+def _is_tagged(collection: Any) -> bool:
     return collection.is_property_set("rts") and (
         collection.rts.role != "NONE" or collection.rts.click_layer != "ROLE"
     )
 
 
 def follows_a_collection(obj: Any) -> bool:
-    return bool(given := _given(obj)) and _same_role(read(obj), given)
+    return bool(given := _given(obj)) and _same_role(_read(obj), given)
 
 
 def giver_of(obj: Any) -> Any:
@@ -53,7 +56,7 @@ def hand_down() -> list[Any]:
     """Brings every object of the file in line with its collections. Returns those whose role changed."""
     wanted: dict[Any, dict[str, Any]] = {}
     for collection, things in things_by_collection().items():
-        wanted |= dict.fromkeys(things, read(collection))
+        wanted |= dict.fromkeys(things, _read(collection))
     objects: Any = bpy.data.objects
     concerned = [obj for obj in objects if obj in wanted or _given(obj)]
     before = {obj: role_of(obj) for obj in concerned if is_editable(obj) and is_authored(obj)}
@@ -62,9 +65,36 @@ def hand_down() -> list[Any]:
     return [obj for obj, role in before.items() if role_of(obj) != role]
 
 
+@dataclass
+class _Seen:
+    """When the tags were last handed down after an update."""
+
+    tags: list[Any] = field(default_factory=list)
+    places: dict[int, Any] = field(default_factory=dict)  # by an object's session_uid
+
+
+_seen = _Seen()
+
+
+def keep_in_step(scene: Any, depsgraph: Any) -> None:
+    """After an update. Most only move things, and have to stay cheap."""
+    tags = [(each.session_uid, len(each.all_objects), _read(each)) for each in _tagged_collections()]
+    updated = (update.id.original for update in depsgraph.updates if update.id.id_type == "OBJECT")
+    refiled = tags and any(_seen.places.get(obj.session_uid) != _place(obj) for obj in updated)
+    if tags == _seen.tags and not refiled and not depsgraph.id_type_updated("COLLECTION"):
+        return
+    if scatterers := list(filter(may_scatter, hand_down())):
+        mark_scatterers(Survey(scene, depsgraph.view_layer), scatterers)
+    objects: Any = bpy.data.objects if tags else ()
+    _seen.tags, _seen.places = tags, {obj.session_uid: _place(obj) for obj in objects}
+
+
+def _place(obj: Any) -> tuple[Any, str]:
+    return (holder := holder_of(obj)) and holder.session_uid, role_of(obj)
+
+
 def _innermost_first() -> list[Any]:
-    tagged = tagged_collections()
-    return sorted(tagged, key=lambda each: (len(each.children_recursive), each.name_full))
+    return sorted(_tagged_collections(), key=lambda each: (len(each.children_recursive), each.name_full))
 
 
 def _things(collection: Any, objects: list[Any]) -> list[Any]:
@@ -92,7 +122,7 @@ def _has_a_shape(obj: Any, hierarchy: Hierarchy) -> bool:
 
 
 def _follow(obj: Any, wanted: dict[str, Any] | None) -> None:
-    now, given, target = read(obj), _given(obj), wanted or _UNTAGGED
+    now, given, target = _read(obj), _given(obj), wanted or _UNTAGGED
     is_renamed = bool(given) and now["role"] == given["role"] and _same_role(now, target)  # its job type is
     if _same_role(now, given or _UNTAGGED) or is_renamed:
         for key, value in target.items():
@@ -112,7 +142,7 @@ def _given(obj: Any) -> dict[str, Any]:
     return json.loads(obj.rts.from_collection or "{}") if obj.is_property_set("rts") else {}
 
 
-def read(block: Any) -> dict[str, Any]:
+def _read(block: Any) -> dict[str, Any]:
     tag = block.rts
     return {key: getattr(tag, key) for key in _UNTAGGED} | {"job": job_of(tag) * (tag.role == "FACTORY")}
 

@@ -1,71 +1,29 @@
-"""Applying and saving presets. A preset's lengths suit a unit 1.8 tall, so they are scaled both ways."""
+"""Applying and saving presets, with the rules that they name."""
 
 import math
-import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import bpy
-
-from ..core.abilities.spec import Ability
 from ..core.jobs.tasks import recipe_for
 from ..core.jobs.types import JobType
 from ..core.pieces import FactoryType, UnitType
-from ..core.presets import KINDS, SHIPPED, preset_files, read_preset, write_preset
+from ..core.presets import read_preset
 from ..core.problem import Problem
-from ..core.research.spec import Topic
-from ..core.schema import decode, encode, label_of, suggest
+from ..core.schema import label_of, suggest
 from . import specs, storing
 from .naming import NOUNS, key_of, unit_types_in
+from .preset_files import file_stem, files, is_file_name, write
+from .preset_scale import USUAL, scale_of, scale_of_scene, scaled
 from .rulebook import Rulebook
-from .size import RADIUS_PER_HEIGHT, SPEED_PER_HEIGHT, Size
 from .survey import Actor, Survey, figures_of
 from .tagging import LIVING, require_editable, tag
-
-HEIGHT = 1.8
-SUBDIR = "rts_preview"  # among Blender's presets
-_USUAL = {"radius": RADIUS_PER_HEIGHT * HEIGHT, "speed": SPEED_PER_HEIGHT * HEIGHT}
-_LENGTHS: dict[type, tuple[str, ...]] = {
-    UnitType: ("radius", "speed", "vision", "range", "projectile_speed", "caravan_range"),
-    FactoryType: ("radius",),
-    Ability: ("range", "radius"),
-}
-_NOT_IN_FILE_NAMES = r'[\\/:*?"<>|\x00-\x1f]'
-_UPGRADED_LENGTHS = ("speed", "vision", "range")
-
-
-def user_folder() -> Path:
-    """It outlives the extension."""
-    return Path(bpy.utils.user_resource("SCRIPTS", path=f"presets/{SUBDIR}"))
-
-
-def files(kind: str) -> dict[str, Path]:
-    """By name. The user's own hide the shipped ones of the same name."""
-    return preset_files(SHIPPED, kind) | preset_files(user_folder(), kind)
-
-
-def file_named(kind: str, name: str) -> Path:
-    found = {key_of(stem): path for stem, path in files(kind).items()}
-    if key_of(name) not in found:
-        raise Problem("", f"There is no such preset as {name!r}", suggest(key_of(name), found))
-    return found[key_of(name)]
-
-
-def remove(kind: str, name: str) -> None:
-    path = file_named(kind, name)
-    if not path.is_relative_to(user_folder()):
-        raise Problem(name, "ships with RTS Preview", "Only your own presets can be removed")
-    try:
-        path.unlink()
-    except OSError as error:
-        raise Problem(str(path), f"cannot be removed ({error.strerror})") from None
 
 
 def apply(survey: Survey, view_layer: Any, kind: str, path: Path, objects: list[Any]) -> None:
     """All is read and checked before anything is changed. Unit types and factories go to the objects."""
-    scene, scale = survey.scene, _scale_of_scene(survey)
+    scene, scale = survey.scene, scale_of_scene(survey)
     preset = read_preset(path, kind)
     wanted = _rules_to_bring(survey.rulebook, preset, path)
     jobs = {key: rule for (of, key), rule in wanted.items() if of == "job_types"}
@@ -96,10 +54,8 @@ def apply(survey: Survey, view_layer: Any, kind: str, path: Path, objects: list[
 
 def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
     """`source` is a unit, a Job Factory or a rule. The scene's rules that it names are saved with it."""
-    stem = re.sub(_NOT_IN_FILE_NAMES, "_", key_of(name)).strip(".")
-    if not stem:
-        raise Problem("", "The preset has no name", "Type one")
-    book, scale = Rulebook(survey.scene), 1 / _scale_of_scene(survey)
+    stem = file_stem(name)
+    book, scale = Rulebook(survey.scene), 1 / scale_of_scene(survey)
     book.problems.clear()  # only those of what is saved matter
     preset: Any
     if kind == "unit_types":
@@ -116,52 +72,26 @@ def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
         preset = _unlabelled(scaled(book.record(kind, source), scale))
     if book.problems:
         raise book.problems[0]
-    path = _write(kind, stem, preset)
+    path = write(kind, stem, preset)
     named = _named_by(preset)
     jobs = [key_of(source.name)] if kind == "job_types" else [key for of, key in named if of == "job_types"]
     named += [
         ("job_types", key) for job in jobs for key in [*recipe_for(job, book.rules.job_types).kinds][1:]
     ]
     for of, key in named:
-        if key in getattr(book, of) and key not in files(of) and _is_file_name(key):
-            _write(of, key, _unlabelled(scaled(getattr(book, of)[key], scale)))
+        if key in getattr(book, of) and key not in files(of) and is_file_name(key):
+            write(of, key, _unlabelled(scaled(getattr(book, of)[key], scale)))
     return path
-
-
-def scaled(record: Any, factor: float) -> Any:
-    def times(value: float | None) -> float | None:
-        return value and max(specs.typed(value * factor), specs.LEAST_LENGTH)
-
-    changed: dict[str, Any] = {key: times(getattr(record, key)) for key in _LENGTHS.get(type(record), ())}
-    if isinstance(record, UnitType):
-        changed["skills"] = tuple(
-            replace(skill, radius=times(skill.radius) or 0.0) for skill in record.skills
-        )
-    elif isinstance(record, Topic):
-        changed["upgrades"] = tuple(
-            replace(each, add=specs.typed(each.add * factor)) if each.figure in _UPGRADED_LENGTHS else each
-            for each in record.upgrades
-        )
-    return replace(record, **changed)
-
-
-def _scale_of_scene(survey: Survey) -> float:
-    return survey.unit_height / HEIGHT if survey.actors else 1.0
-
-
-def _scale_of(size: Size) -> float:
-    """What is wider than it is tall, such as a cart, goes by its width."""
-    return float(f"{max(size.height, 2 * size.fitting_radius):.3g}") / HEIGHT
 
 
 def _apply_unit_type(actor: Actor, preset: UnitType, book: Rulebook) -> None:
     authored, size = actor.unit_type, actor.size
-    scale = _scale_of(size)
+    scale = scale_of(size)
     if preset.radius * scale > 2 * size.fitting_radius:  # made for a larger unit, as the giant is
         scale = size.fitting_radius / preset.radius
     fitted = scaled(preset, scale)
     storing.store_unit_type(authored, fitted, book)
-    for key, usual in _USUAL.items():
+    for key, usual in USUAL.items():
         if math.isclose(getattr(preset, key), usual):
             setattr(authored, key, 0)
     if fitted.caravan_range:
@@ -173,8 +103,8 @@ def _unit_type_preset(actor: Actor, book: Rulebook) -> UnitType:
     authored, tag = actor.unit_type, actor.obj.rts
     figures: dict[str, Any] = figures_of(actor.size, authored)
     figures["caravan_range"] = specs.length(tag.navigation_range) if tag.role == "CARAVAN" else None
-    preset = scaled(replace(book.unit_type(authored, actor.obj.name), **figures), 1 / _scale_of(actor.size))
-    usual: dict[str, Any] = {key: value for key, value in _USUAL.items() if not getattr(authored, key)}
+    preset = scaled(replace(book.unit_type(authored, actor.obj.name), **figures), 1 / scale_of(actor.size))
+    usual: dict[str, Any] = {key: value for key, value in USUAL.items() if not getattr(authored, key)}
     usual |= {} if authored.vision else {"vision": None}
     usual |= {} if authored.can_move else {"speed": 0.0}
     return replace(preset, **usual)
@@ -220,18 +150,3 @@ def _lead_ups(book: Rulebook, jobs: dict[str, JobType]) -> dict[tuple[str, str],
 def _unlabelled(record: Any) -> Any:
     """Its file names it."""
     return replace(record, label="") if hasattr(record, "label") else record
-
-
-def _is_file_name(key: str) -> bool:
-    return not re.search(_NOT_IN_FILE_NAMES, key) and not key.startswith(".")
-
-
-def _write(kind: str, stem: str, preset: Any) -> Path:
-    path = user_folder() / kind / f"{stem}.json"
-    decode(KINDS[kind][1], encode(preset), KINDS[kind][0])  # what could not be read again is not written
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise Problem(str(path.parent), f"cannot be made ({error.strerror})") from None
-    write_preset(path, kind, preset)
-    return path

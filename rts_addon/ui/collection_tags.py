@@ -1,4 +1,4 @@
-"""Tagging a collection, from the sidebar and the Outliner, and keeping its things in step."""
+"""Tagging a collection, from the sidebar and the Outliner."""
 
 from typing import Any
 
@@ -6,10 +6,8 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ..bridge import collection_tags, tagging
-from ..bridge.hierarchy import holder_of, is_authored, role_of
+from ..bridge.hierarchy import role_of
 from ..bridge.naming import job_of
-from ..bridge.scatter.walk import may_scatter
-from ..bridge.survey import Survey
 from ..core.problem import Problem
 from .operators import ReportingOperator
 from .operators.authoring import job_items
@@ -132,37 +130,6 @@ def _in_outliner(menu: Any, _context: Any) -> None:
     menu.layout.separator()
     menu.layout.menu("RTS_MT_collection_role")
     menu.layout.operator_menu_enum("rts.tag_collection", "layer", text="RTS Click Layer")
-
-
-class _Watch:
-    """Tells an update that may concern a tagged collection from the many that only move things."""
-
-    def __init__(self) -> None:
-        self._tags: list[Any] = []
-        self._holders: dict[int, Any] = {}  # by session_uid
-
-    def is_stale(self, depsgraph: Any) -> bool:
-        before = self._tags
-        self._tags = [
-            (each.session_uid, len(each.all_objects), collection_tags.read(each))
-            for each in collection_tags.tagged_collections()
-        ]
-        stale = before != self._tags or depsgraph.id_type_updated("COLLECTION")
-        for update in depsgraph.updates if self._tags else ():
-            if update.id.id_type == "OBJECT" and is_authored(obj := update.id.original):
-                place = (holder := holder_of(obj)) and holder.session_uid, role_of(obj)
-                stale |= self._holders.get(obj.session_uid) != place
-                self._holders[obj.session_uid] = place
-        return stale
-
-
-_watch = _Watch()
-
-
-def keep_in_step(scene: Any, depsgraph: Any) -> None:
-    changed = collection_tags.hand_down() if _watch.is_stale(depsgraph) else []
-    if scatterers := list(filter(may_scatter, changed)):
-        tagging.mark_scatterers(Survey(scene, depsgraph.view_layer), scatterers)
 
 
 _OUTLINER_MENU: Any = bpy.types.OUTLINER_MT_collection

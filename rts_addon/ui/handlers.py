@@ -7,10 +7,9 @@ from bpy.app.handlers import persistent
 
 from ..bridge import stage, takes
 from ..bridge.changes import changes
-from ..bridge.collection_tags import hand_down
+from ..bridge.collection_tags import hand_down, keep_in_step
 from ..bridge.versions import keep_overridden_tags
 from . import authored, session
-from .collection_tags import keep_in_step
 from .operators import scenarios
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import bpy
 import pytest
-from bl_ext.user_default.rts_preview.bridge import presets
+from bl_ext.user_default.rts_preview.bridge import preset_files
 from bl_ext.user_default.rts_preview.core.presets import KINDS, read_preset, shipped
 
 from tests.blender.making import action, bone, box, exported, ground, problems, rig, select, tag
@@ -14,7 +14,7 @@ from tests.blender.village import village
 @pytest.fixture(autouse=True)
 def no_presets_of_ones_own():
     yield
-    shutil.rmtree(presets.user_folder(), ignore_errors=True)
+    shutil.rmtree(preset_files.user_folder(), ignore_errors=True)
 
 
 def person(name="A", height=1.8):
@@ -27,7 +27,7 @@ def apply(kind, name):
 
 def save(kind, name):
     assert bpy.ops.rts.save_preset(kind=kind.upper(), name=name) == {"FINISHED"}
-    return read_preset(presets.file_named(kind, name), kind)
+    return read_preset(preset_files.file_named(kind, name), kind)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -102,7 +102,7 @@ def test_only_ones_own_presets_can_be_removed():
 def test_any_name_makes_a_file_in_the_presets_folder():
     person()
     bpy.ops.rts.save_preset(kind="UNIT_TYPES", name="../Tank: v1.2")
-    assert [path.name for path in presets.user_folder().rglob("*.json")] == ["_tank__v1.2.json"]
+    assert [path.name for path in preset_files.user_folder().rglob("*.json")] == ["_tank__v1.2.json"]
     with pytest.raises(RuntimeError, match="has no name"):
         bpy.ops.rts.save_preset(kind="UNIT_TYPES", name=" ")
 

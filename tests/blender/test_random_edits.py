@@ -4,7 +4,7 @@ import random
 
 import bpy
 import pytest
-from bl_ext.user_default.rts_preview.bridge import presets
+from bl_ext.user_default.rts_preview.bridge import preset_files
 from bl_ext.user_default.rts_preview.core.jobs.types import DERIVED
 from bl_ext.user_default.rts_preview.core.orders import Move, Research, Target, Use
 from bl_ext.user_default.rts_preview.ui import session
@@ -84,7 +84,7 @@ def edit(chance, objects):
         setattr(owner, key, any_value(chance, described))
     elif owner == scene.rts and key in RULES:
         if chance.random() < 0.3:
-            bpy.ops.rts.apply_preset(kind=key.upper(), name=chance.choice(sorted(presets.files(key))))
+            bpy.ops.rts.apply_preset(kind=key.upper(), name=chance.choice(sorted(preset_files.files(key))))
         elif adds or not getattr(owner, key):
             bpy.ops.rts.add_rule(kind=key.upper(), name=chance.choice(WORDS))
         else:

@@ -50,11 +50,11 @@ def forget_names():
     [
         *((name, "tree") for name in ("SM_PineTree_01", "TREES", "oaktree.003", "Tree2", "Stone_Pine")),
         *((name, "food") for name in ("BerryBushes", "berries", "building_grain")),
-        *((name, "mineral") for name in ("goldmine", "IronOre", "Mine_Building", "Gold")),
+        *((name, "mineral") for name in ("goldmine", "IronOre", "Mine_Building", "Rock_Gold", "Gold")),
         *((name, "store") for name in ("Town Hall", "SM_TownCenter", "lumber_mill")),
         *(
             (name, "obstacle")
-            for name in ("Wall_Wood", "TreeStump", "tree_A_cut", "Tower_Base", "StreetLamp")
+            for name in ("Wall_Wood", "Rock_Moss", "TreeStump", "tree_A_cut", "Tower_Base", "StreetLamp")
         ),
         *((name, "ground") for name in ("Terrain_Grass", "ForestFloor")),
         *((name, "unit") for name in ("Miner", "StoneGolem", "Spearmen")),
@@ -150,10 +150,14 @@ def test_parents_collections_and_meshes_name_what_is_below_them():
         box("Cube", x).parent = trees
     box("Bush", 9).parent = land
     box("Thing", 12).data.name = "SM_Crystal"
-    new_collection("Enemies", rig(x=15))
+    new_collection("Enemies", rig(x=15), box("Capsule", -15))
+    whole = empty("Prop")
+    box("Leaves", -9, z=2).parent = box("Trunk", -9).parent = whole
+    box("Statue_Knight", -6)
     new_collection("Berries", box("Other", 18), box("Rock", 21))
     assert set_up() == {
         **{"Cube": "LANDSCAPE", "Cube.001": "CHOP_WOOD", "Cube.002": "CHOP_WOOD", "Bush": "HARVEST"},
+        **{"Capsule": "UNIT", "Prop": "CHOP_WOOD", "Statue_Knight": "OBSTACLE"},
         **{"Thing": "MINE", "Rig": "UNIT", "Other": "HARVEST", "Rock": "OBSTACLE"},
     }
     assert bpy.data.objects["Rig"].rts.team == "red"

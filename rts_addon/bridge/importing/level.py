@@ -23,7 +23,7 @@ from ..demo.stage import build_stage
 from ..members import member_ids
 from ..models import RGB, resource_colour
 from ..naming import key_of
-from ..presets import HEIGHT
+from ..preset_scale import HEIGHT
 from ..rulebook import Rulebook
 from ..size import RADIUS_PER_HEIGHT, Size
 from ..takes import FILE_FORMAT

@@ -8,7 +8,7 @@ from ...core.pieces import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ...core.rules import Rules
 from ...core.schema import encode
 from .. import originals, storing, wiring
-from ..presets import HEIGHT
+from ..preset_scale import HEIGHT
 from ..reader import FOLLOW
 from ..rulebook import Rulebook
 from ..size import Size

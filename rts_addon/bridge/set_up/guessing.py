@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import chain
 from statistics import median
 
 import numpy as np
@@ -52,12 +53,13 @@ class _Named:
 
 
 def _by_name(thing: Thing) -> _Named | None:
-    for name in thing.own_names():
-        if found := meanings(name):
-            # Without a rig, a `Knight Statue` and a `Statue_Knight` are both statues.
-            still = (each for each in found if each.kind not in LIVING_KINDS and not each.is_weak)
-            best = found[0] if _rig_of(thing) else next(still, found[0])
-            return _Named(best, f'Named "{best.word}"', True)
+    own, *of_parts = map(meanings, thing.own_names())
+    # A thing with a part called `Leaves` is no grass for that.
+    if found := own or sorted(chain(*of_parts), key=lambda each: (each.kind == "grass", each.is_weak)):
+        # Without a rig, a `Knight Statue` and a `Statue_Knight` are both statues.
+        still = (each for each in found if each.kind not in LIVING_KINDS and not each.is_weak)
+        best = next(still, found[0]) if found[0].kind in LIVING_KINDS and not _rig_of(thing) else found[0]
+        return _Named(best, f'Named "{best.word}"', True)
     for name in thing.names_above():
         if found := meanings(name):
             return _Named(found[0], f'In "{name}"', False)
@@ -75,7 +77,7 @@ def _rig_of(thing: Thing) -> list[str]:
 def _as_living(thing: Thing, named: _Named | None) -> Guess | None:
     joints = [] if thing.scattered else _rig_of(thing)
     if named and named.meaning.kind in LIVING_KINDS and not thing.scattered:
-        return named.guess() if named.is_own or joints or not named.meaning.is_weak else None
+        return named.guess() if named.is_own or joints or not thing.is_flat() else None
     is_scenery = named and named.is_own and not named.meaning.is_weak  # a tree that sways, or a gate
     if joints and (not is_scenery or any(map(_LEGS.search, joints))):
         has_bones = any(part.obj.type == "ARMATURE" for part in thing.parts)
@@ -103,7 +105,7 @@ class _Level:
     def scenery(self, thing: Thing, named: _Named | None) -> Guess:
         kind = named.meaning.kind if named else ""
         is_sure = bool(named and named.is_own and not named.meaning.is_weak)
-        if named and kind == "ground" and (is_sure or thing.is_flat(HILLY)):
+        if named and kind == "ground" and (thing.is_flat(HILLY) or (is_sure and self._is_wide(thing))):
             self._grounds.append(thing)
             return named.guess()
         if kind not in ("water", "helper", "backdrop") and self._is_ground(thing, is_sure):
@@ -117,6 +119,9 @@ class _Level:
             return self._by_shape(thing)  # what else grows in a `Forest`
         return named.guess()
 
+    def _is_wide(self, thing: Thing) -> bool:
+        return thing.width >= WIDE * self._unit_height
+
     def _is_ground(self, thing: Thing, has_another_name: bool) -> bool:
         under = self._ground_under(thing)
         if thing.scattered > 1 or (not thing.is_flat() and (self._grounds or not thing.is_flat(HILLY))):
@@ -127,7 +132,7 @@ class _Level:
         on_top = (
             inside & (self._feet[:, 2] >= lowest - self._unit_height / 4) & (self._areas < thing.area / 2)
         )
-        is_wide = thing.width >= WIDE * self._unit_height
+        is_wide = self._is_wide(thing)
         if has_another_name:
             is_ground = is_wide and not under and on_top.sum() > len(on_top) / 2
         elif under:  # a plateau, and not a rug
@@ -157,7 +162,7 @@ class _Level:
             return Guess("grass", "Low enough to step over")
         if thing.width > THICKET * unit and _tallest_face(thing) < TUFT * unit and _cover(thing) < COVERED:
             return Guess("grass", "A field of small tufts")
-        if thing.height > 0.8 * max(unit, thing.width):
+        if thing.height > max(unit / 2, 0.8 * thing.width):
             if thing.look not in self._trunks:
                 self._trunks[thing.look] = _has_a_trunk(thing)
             if self._trunks[thing.look]:

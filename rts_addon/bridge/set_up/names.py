@@ -13,10 +13,10 @@ from ..tagging import ENEMY_TEAM
 _WORDS = {
     "ground": "landscape terrain ground floor heightmap heightfield bridge ramp stairs"
     " | land island hill tile hex map meadow",
-    "grass": "tuft flower weed fern clover foliage reed moss pebble groundcover undergrowth leaf mushroom"
-    " daisy | grass plant",
+    "grass": "tuft flower weed fern clover reed pebble groundcover undergrowth mushroom daisy"
+    " | grass plant foliage leaf moss",
     "tree": "tree pine oak birch spruce fir conifer willow maple beech cedar poplar aspen elm palm"
-    " | forest woods woodland grove",
+    " | forest woods woodland grove trunk",
     "food": "bush berry shrub crop wheat grain corn cabbage pumpkin | farm field orchard food",
     "mineral": "mine mineral ore crystal quarry vein gem deposit | gold iron copper silver coal",
     "fish": "fishing shoal | fish",
@@ -50,6 +50,7 @@ _COLOURS = ("blue", "red", "green", "yellow", "orange", "purple")
 _SIDES = dict.fromkeys(("enemy", "hostile", "foe", "raider", "bandit"), ENEMY_TEAM)
 _SIDES |= dict.fromkeys(("ally", "allied", "friendly"), DEFAULT_TEAM)
 _FELLED = {"cut", "felled", "chopped"}
+_STONES = ("rock", "boulder", "stone")
 _LOOSE = {"chunk", "pile", "pickup", "loose"}
 _LOOSE_KINDS = {"tree": "loose wood", "food": "loose food", "mineral": "loose minerals"}
 _KNOWN = {*_KINDS, *_COLOURS, *_SIDES, *_FELLED, *_LOOSE}
@@ -92,6 +93,8 @@ def meanings(name: str) -> list[Meaning]:
     found.sort(key=lambda each: (each.kind != "helper", each.is_weak, each.word == "building"))
     if found and found[0].kind == "tree" and _FELLED.intersection(words):
         return [Meaning("obstacle", "cut", False)]
+    if found and found[0].word in _STONES:
+        found.sort(key=lambda each: each.kind != "mineral")  # `Rock_Gold`
     if found and _LOOSE.intersection(words) and (loose := _LOOSE_KINDS.get(found[0].kind)):
         return [Meaning(loose, found[0].word, False)]
     return found

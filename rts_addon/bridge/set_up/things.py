@@ -73,11 +73,12 @@ class Thing:
         return np.concatenate([shape.triangles() for shape in self.shapes])
 
     def own_names(self) -> list[str]:
-        """Of its top object, and failing that of what it instances or is made of."""
+        """Of its top object first, and then of what it instances or is made of."""
         names = []
         for part in self.parts:
             named = part.obj, instanced_collection(part.obj), part.obj.data
-            names += [base_name(each.name) for each in named if each and part.obj.parent_type != "BONE"]
+            if part.obj == self.obj or part.obj.parent_type != "BONE":  # what it holds says nothing of it
+                names += [base_name(each.name) for each in named if each]
         return list(dict.fromkeys(names))
 
     def names_above(self) -> list[str]:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ...bridge.changes import changes
 from ...core.animation.states import label
-from ..panels import paragraph
+from ..panels import paragraph, without_subject
 from .operators import findings
 from .panels import AnimationPanel
 from .view import subject_type
@@ -25,7 +25,7 @@ class RTS_PT_rig_check(AnimationPanel):
             if problem.subject:
                 button = box.operator("rts.choose_state", text=label(problem.subject), icon="ERROR")
                 button.name = problem.subject
-            paragraph(context, box, f"{problem.fault[0].upper()}{problem.fault[1:]}. {problem.remedy}.")
+            paragraph(context, box, without_subject(problem))
         if not found.problems:
             column.label(text="Nothing to put right", icon="CHECKMARK")
 

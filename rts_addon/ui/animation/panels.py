@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...bridge.rig.hit_marker import hit_marker
-from ...bridge.wiring import has_a_hit, state_meant, states_of, wired_clips
+from ...bridge.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
 from ...core.animation.states import MACHINES, USUAL_STATES, State, label, stand_in
 from ..panels import SidebarPanel, paragraph
 from ..panels.lists import fields
@@ -14,13 +14,26 @@ from .view import active, graph_switch, reading, subject_type
 MOST_ROWS = 20
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
 
+_rows: dict[str, tuple[str, str]] = {}  # by state: its icon, and what shows in place of an action
+
+
+def _work_out_rows(unit_type: Any, states: dict[str, State]) -> None:
+    wired, now = wired_clips(unit_type), reading()
+    _rows.clear()
+    for wire in wires(unit_type):
+        name = wire.name
+        icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
+        shown = None if name == "death" else stand_in(name, wired, states)
+        placeholder = "Variants" if shown == name else f"Uses {label(shown)}" if shown else "None"
+        _rows[name] = "PLAY" if now and now.active[-1] == name else icon, placeholder
+
 
 class RTS_UL_states(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self,
         _context: Any,
         layout: Any,
-        unit_type: Any,
+        _unit_type: Any,
         wire: Any,
         _icon: Any,
         _owner: Any,
@@ -28,22 +41,16 @@ class RTS_UL_states(bpy.types.UIList):
         _index: int = 0,
         _flag: int = 0,
     ) -> None:
-        states, now = states_of(unit_type), reading()
-        if wire.name not in states:
-            return
-        icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[wire.name].machine]
-        split = layout.split(factor=0.4, align=True)
-        split.label(
-            text=label(wire.name),
-            icon="PLAY" if now and now.active[-1] == wire.name else icon,
-            translate=False,
-        )
-        shown = None if wire.name == "death" else stand_in(wire.name, wired_clips(unit_type), states)
-        placeholder = "Variants" if shown == wire.name else f"Uses {label(shown)}" if shown else "None"
-        split.prop(wire, "action", text="", placeholder=placeholder)
+        if wire.name in _rows:
+            (icon, placeholder), split = _rows[wire.name], layout.split(factor=0.4, align=True)
+            split.label(text=label(wire.name), icon=icon, translate=False)
+            split.prop(wire, "action", text="", placeholder=placeholder)
 
     def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
-        place = {name: index for index, name in enumerate(states_of(unit_type))}
+        """Blender asks this before it draws the rows, so what they share is worked out here."""
+        states = states_of(unit_type)
+        _work_out_rows(unit_type, states)
+        place = {name: index for index, name in enumerate(states)}
         names = [wire.name for wire in unit_type.wiring]
         ranked = sorted(range(len(names)), key=lambda index: place.get(names[index], len(place)))
         shown = [self.bitflag_filter_item * (self.filter_name.lower() in name.lower()) for name in names]

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy.props import EnumProperty, StringProperty
 
-from ...bridge import presets
+from ...bridge import preset_files, presets
 from ...bridge.hierarchy import owner_of, role_of
 from ...bridge.naming import NOUNS
 from ...bridge.survey import Survey
@@ -51,7 +51,11 @@ class RTS_OT_apply_preset(_Preset, ReportingOperator):
 
     def run(self, context: Any) -> None:
         kind = self.kind.lower()
-        path = Path(bpy.path.abspath(self.filepath)) if self.filepath else presets.file_named(kind, self.name)
+        path = (
+            Path(bpy.path.abspath(self.filepath))
+            if self.filepath
+            else preset_files.file_named(kind, self.name)
+        )
         objects = _units(context) if kind == "unit_types" else selection(context)
         if kind == "factories":
             if not objects:
@@ -104,7 +108,7 @@ class RTS_OT_remove_preset(_Preset, ReportingOperator):
         return context.window_manager.invoke_confirm(self, event, title=f"Delete the preset {self.name}?")
 
     def run(self, _context: Any) -> None:
-        presets.remove(self.kind.lower(), self.name)
+        preset_files.remove(self.kind.lower(), self.name)
 
 
 CLASSES = (RTS_OT_apply_preset, RTS_OT_save_preset, RTS_OT_remove_preset)

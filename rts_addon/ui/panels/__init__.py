@@ -5,6 +5,8 @@ from typing import Any
 
 import bpy
 
+from ...core.problem import Problem
+
 _LETTER = 6.4  # pixels, on average
 
 
@@ -27,6 +29,11 @@ class SidebarPanel(bpy.types.Panel):
 
     def fill(self, context: Any, layout: Any) -> None:
         raise NotImplementedError
+
+
+def without_subject(problem: Problem) -> str:
+    """For where a button or the panel itself names that."""
+    return str(Problem("", problem.fault[0].upper() + problem.fault[1:], problem.remedy))
 
 
 def paragraph(context: Any, layout: Any, text: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 from ...bridge.takes import current_take
 from ...core.clock import DT
 from .. import authored, camera, session
-from . import SidebarPanel, paragraph
+from . import SidebarPanel, paragraph, without_subject
 
 PROBLEMS_LISTED = 6
 
@@ -56,7 +56,7 @@ class RTS_PT_main(SidebarPanel):
             text = str(problem)
             if problem.subject in context.view_layer.objects:
                 box.operator("rts.select_subject", text=problem.subject, icon="ERROR").name = problem.subject
-                text = f"{problem.fault[0].upper()}{problem.fault[1:]}. {problem.remedy}."
+                text = without_subject(problem)
             paragraph(context, box, text)
         if len(view.problems) > PROBLEMS_LISTED:
             layout.label(text=f"And {len(view.problems) - PROBLEMS_LISTED} more problems", icon="ERROR")

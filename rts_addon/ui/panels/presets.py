@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bl_ui.utils import PresetPanel
 
-from ...bridge import presets
+from ...bridge import preset_files
 from ...core.presets import KINDS
 from ...core.schema import label_of
 
@@ -17,10 +17,10 @@ class _Presets(PresetPanel):
     layout: Any
 
     def draw(self, context: Any) -> None:
-        layout, own = self.layout, presets.user_folder()
+        layout, own = self.layout, preset_files.user_folder()
         layout.emboss = "PULLDOWN_MENU"
         column = layout.column(align=True)
-        for name, path in sorted(presets.files(self.kind).items()):
+        for name, path in sorted(preset_files.files(self.kind).items()):
             row = column.row(align=True)
             self._button(row, "rts.apply_preset", name, text=label_of(name), translate=False)
             if path.is_relative_to(own):

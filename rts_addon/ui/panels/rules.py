@@ -12,7 +12,7 @@ from ...core.problem import Problem
 from ...core.schema import label_of
 from .. import keys
 from ..operators.rules import chosen_rule
-from . import SidebarPanel, paragraph
+from . import SidebarPanel, paragraph, without_subject
 from .lists import add_button, cost_row, effect_list, fields, heading, short_list
 from .presets import MENUS
 
@@ -70,7 +70,7 @@ class RulePanel(SidebarPanel):
 def complain(context: Any, layout: Any, problem: Problem) -> None:
     box = layout.box()
     box.alert = True
-    paragraph(context, box, str(Problem("", problem.fault[0].upper() + problem.fault[1:], problem.remedy)))
+    paragraph(context, box, without_subject(problem))
 
 
 class RTS_PT_job_types(RulePanel):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from . import SidebarPanel
+from .lists import fields
 
 _OF_STEERING = {
     "ANTICIPATE": ("look_ahead",),
@@ -18,14 +19,11 @@ class RTS_PT_movement(SidebarPanel):
     def fill(self, context: Any, layout: Any) -> None:
         settings = context.scene.rts
         movement = settings.movement
-        for owner, keys in (
-            (movement, ("separation_distance", "separation_strength", "formation_spacing", "turn_rate")),
-            (movement, ("steering", *_OF_STEERING[movement.steering])),
-            (settings, ("slope_limit", "step_height", "seed")),
-        ):
-            column = layout.column()
-            for key in keys:
-                column.prop(owner, key)
+        fields(
+            layout, movement, "separation_distance", "separation_strength", "formation_spacing", "turn_rate"
+        )
+        fields(layout, movement, "steering", *_OF_STEERING[movement.steering])
+        fields(layout, settings, "slope_limit", "step_height", "seed")
 
 
 CLASSES = (RTS_PT_movement,)

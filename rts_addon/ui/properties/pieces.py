@@ -73,7 +73,7 @@ class RTSSkill(bpy.types.PropertyGroup):
     damage: amount("Damage", "Of the skill's blow", Skill.damage, 200)
     stun: seconds("Stun", "How long the victim is stunned", Skill.stun)
     cooldown: seconds("Cooldown", "The time until it is ready again", Skill.cooldown)
-    radius: length("Splash", "It also strikes the enemies this near its victim")
+    radius: length("Radius", "It also strikes the enemies this near its victim")
     effects: entries(RTSBlowEffect, "Effects", "What it does besides its damage")
 
 

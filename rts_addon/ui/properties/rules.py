@@ -33,7 +33,7 @@ TARGETS = numbered(
     ("AREA", "Area", "The player clicks the ground, and it acts on the units round that point"),
 )
 AFFECTED = numbered(
-    ("ALL", "Everyone", "Friends and enemies alike"),
+    ("ALL", "All", "Friends and enemies alike"),
     ("FRIENDS", "Friends", "Only the user's team"),
     ("ENEMIES", "Enemies", "Only the other teams"),
 )
@@ -132,7 +132,7 @@ class RTSAbility(_Rule, bpy.types.PropertyGroup):
     hotkey: setting(EnumProperty, "Hotkey", "The key that arms it", items=HOTKEYS)
     cooldown: seconds("Cooldown", "The time until a unit can use it again", 0)
     range: length("Range", "The user walks this near first. At 0 any distance will do")
-    radius: length("Area", "The area's radius. At 0 it follows from the user's size")
+    radius: length("Radius", "The area's radius. At 0 it follows from the user's size")
     affects: setting(EnumProperty, "Affects", "Whom it acts on within the area", items=AFFECTED)
     state: named(
         "State", "The animation state on whose hit it acts. Without one it acts at once", searches.states
@@ -176,8 +176,8 @@ class RTSUpgraded(bpy.types.PropertyGroup):
 
 class RTSUpgrade(bpy.types.PropertyGroup):
     figure: setting(EnumProperty, "Figure", "What it changes", items=UPGRADED, default="DAMAGE")
-    factor: setting(FloatProperty, "Times", "The figure is multiplied by this", default=1, min=0, max=100)
-    add: setting(FloatProperty, "Plus", "And then this is added", min=-(10**6), max=10**6, step=10)
+    factor: setting(FloatProperty, "Factor", "The figure is multiplied by this", default=1, min=0, max=100)
+    add: setting(FloatProperty, "Add", "And then this is added", min=-(10**6), max=10**6, step=10)
     unit_types: entries(RTSUpgraded, "Only For", "The unit types that get it. Without any, all do")
 
 

@@ -116,7 +116,9 @@ class RTSTag(bpy.types.PropertyGroup):
     chunk_object: setting(
         PointerProperty, "Chunk", "What the chunks that it drops look like", type=bpy.types.Object
     )
-    navigation_range: length("Range", "The navigation mesh's radius. At 0 it follows from the units' size")
+    navigation_range: length(
+        "Caravan Range", "The navigation mesh's radius. At 0 it follows from the units' size"
+    )
     route: setting(
         PointerProperty,
         "Route",

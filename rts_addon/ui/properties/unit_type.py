@@ -64,9 +64,9 @@ class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
         "Cooldown", "The least time from one attack to the next. At 0 the action sets the pace", 0
     )
     stance: setting(EnumProperty, "Stance", "What it does about enemies by itself", items=STANCES)
-    fires_on_the_move: setting(BoolProperty, "Fires Moving", "It shoots without stopping")
+    fires_on_the_move: setting(BoolProperty, "Fires on the Move", "It shoots without stopping")
     projectile_speed: length("Shot Speed", "Of its projectiles. At 0 it follows from the range", "VELOCITY")
-    effects: entries(RTSBlowEffect, "On Hit", "What each attack does besides its damage")
+    effects: entries(RTSBlowEffect, "Effects", "What each attack does besides its damage")
     skills: entries(RTSSkill, "Action Skills", "Heavy blows that replace an attack whenever they are ready")
     skill_index: setting(IntProperty, "Action Skill", "The skill that is shown below")
     abilities: entries(RTSAbilityName, "Abilities", "What the player can have it do")
