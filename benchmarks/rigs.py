@@ -10,7 +10,8 @@ import math
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -22,6 +23,7 @@ from rts_addon.bridge.versions import assign_action
 from rts_addon.ui import session
 
 KNIGHTS, ROUNDS, FRAMES = 100, 5, 20
+KNIGHT = "quaternius_knight.fbx"
 SHARES = (0.7, 1.0, 1.4)
 RIGS = (
     "kaykit_barbarian.glb",
@@ -30,7 +32,7 @@ RIGS = (
     "kenney_character/character.glb",
     "khronos_fox.glb",
     "quaternius_knight.blend",
-    "quaternius_knight.fbx",
+    KNIGHT,
 )
 
 _OPS: Any = bpy.ops
@@ -50,17 +52,22 @@ def tagged(data: Path, file: str) -> Any:
     return next(obj for obj in _CONTEXT.scene.objects if obj.rts.role == "UNIT")
 
 
-def knights(data: Path) -> list[Any]:
-    first = tagged(data, "quaternius_knight.fbx")
-    rigs, (skin,) = [first], first.children
-    for number in range(1, KNIGHTS):
+def copies(first: Any, scene: Any, numbers: range) -> list[Any]:
+    """Of the knight, on a grid."""
+    rigs, (skin,) = [], first.children
+    for number in numbers:
         rig, its_skin = first.copy(), skin.copy()
         its_skin.parent = its_skin.modifiers[0].object = rig
         rig.location.xy = number % 10 * 5, number // 10 * 5
         for obj in (rig, its_skin):
-            _CONTEXT.scene.collection.objects.link(obj)
+            scene.collection.objects.link(obj)
         rigs.append(rig)
     return rigs
+
+
+def knights(data: Path) -> list[Any]:
+    first = tagged(data, KNIGHT)
+    return [first, *copies(first, _CONTEXT.scene, range(1, KNIGHTS))]
 
 
 def milliseconds(frame: Callable[[int], Any]) -> float:
@@ -114,21 +121,32 @@ def slide(data: Path) -> None:
         print(f"| `{file}` | {natural:.3g} | " + " | ".join(f"{value:.2f}" for value in slides) + " |")
 
 
-def main() -> None:
+def data_folder() -> Path:
     if not (folder := os.environ.get("RTS_PREVIEW_DATA")):
         sys.exit("Set RTS_PREVIEW_DATA to the folder that holds data/ and tools/.")
-    benchmarks = {"speed": speed, "slide": slide}
-    if unknown := set(sys.argv[1:]) - set(benchmarks):
-        sys.exit(f"There is no benchmark {unknown.pop()}. Use speed or slide.")
+    return Path(folder)
+
+
+@contextmanager
+def add_on() -> Iterator[None]:
+    """It ends the process, since the 4.5 wheel hangs in its own clean-up."""
     rts_addon.register()
     try:
-        for name in sys.argv[1:] or benchmarks:
-            benchmarks[name](Path(folder))
+        yield
     finally:
         rts_addon.unregister()
+    sys.stdout.flush()
+    os._exit(0)
+
+
+def main() -> None:
+    data, benchmarks = data_folder(), {"speed": speed, "slide": slide}
+    if unknown := set(sys.argv[1:]) - set(benchmarks):
+        sys.exit(f"There is no benchmark {unknown.pop()}. Use speed or slide.")
+    with add_on():
+        for name in sys.argv[1:] or benchmarks:
+            benchmarks[name](data)
 
 
 if __name__ == "__main__":
     main()
-    sys.stdout.flush()
-    os._exit(0)  # the 4.5 wheel hangs in its own clean-up

@@ -29,8 +29,16 @@ class Cast:
     """A unit has a puppet of its own, or belongs to a troop."""
 
     def __init__(
-        self, survey: Survey, reader: Reader, units: Units, collection: Any, notify: Callable[[str], None]
+        self,
+        survey: Survey,
+        reader: Reader,
+        units: Units,
+        collection: Any,
+        notify: Callable[[str], None],
+        is_a_game: bool,
     ) -> None:
+        """What is no game has real rigs, whatever the scene's detail."""
+        self._is_a_game = is_a_game
         self.height = reader.roll.height
         self._roll, self._collection, self._notify = reader.roll, collection, notify
         self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
@@ -78,7 +86,8 @@ class Cast:
         present = {reader.id_of(actor.obj): actor for actor in survey.actors}
         self._actors = {index: present[name] for index, name in enumerate(self._ids) if name in present}
         self._repertoires = [reader.repertoires[name] for name in self._ids]
-        self._detail = survey.scene.rts.detail
+        detail = survey.scene.rts.detail
+        self._wanted: tuple[str, int] = (detail.mode, detail.budget) if self._is_a_game else ("RIGS", 0)
         self._types: list[UnitType] | None = None
 
     def show(
@@ -130,7 +139,7 @@ class Cast:
     def _recast(self, units: Units) -> None:
         """If that is refused, all stays as it was."""
         self._types = list(units.types)
-        setting, groups = (self._detail.mode, self._detail.budget), list(self._troops)
+        setting, groups = self._wanted, list(self._troops)
         if len(self._actors) == len(self._ids):
             groups = troops_of(list(self._actors.values()), self._repertoires, *setting)
         elif setting != self._setting:

@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..core.clock import DT, to_ticks
+from ..core.events import of_kind
 from ..core.orders import Command, Edit, Order
 from ..core.timeline import Timeline, short_lived
 from ..core.world import Moment, World
 from . import stage, takes
-from .armies.detail import Viewer, viewer_of
+from .armies.detail import Viewer, detail_problems, viewer_of
 from .armies.muster import Roll
 from .bulletin import Bulletin
 from .cast import Cast
@@ -38,6 +39,8 @@ class Preview:
         self.scene, self._view_layer_address = survey.scene, view_layer.as_pointer()
         if not self.takes_orders:
             survey.actors = [replace(actor, army=None) for actor in survey.actors]
+        for problem in detail_problems(survey):
+            raise problem
         self._reader = Reader(survey, take)
         self.timeline = Timeline(replace(self._reader.scenario, orders=_on_ticks(self._reader)))
         self.recording = Recording(self.scene, take, self._reader.scenario.duration)
@@ -123,7 +126,7 @@ class Preview:
             self.timeline.step()
             self.props.sights.step()
             self.bulletin.take_note(self.world, self.world.tick, self.world.events)
-            if any(event.kind == "camera" for event in self.world.events):
+            if of_kind(self.world.events, "camera"):
                 self.looking_through = self.world.camera
         self._settle()
 
@@ -187,7 +190,9 @@ class Preview:
         self._rigs = {_objects_of(actor): actor.army for actor in survey.actors}
         self._looks = list(map(_look_of, survey.actors))
         self.collection = stage.set_stage(self.scene, view_layer)
-        self.cast = Cast(survey, self._reader, self.world.units, self.collection, self.notify)
+        self.cast = Cast(
+            survey, self._reader, self.world.units, self.collection, self.notify, self.takes_orders
+        )
         self.props = Props(self.world, survey, self.collection)
         bakes = [collection for collection in self.scene.collection.children_recursive if BAKED in collection]
         # Were only their collection hidden, Blender would still list their instances at each redraw.

@@ -1,7 +1,8 @@
 """Which units are real rigs, and which are instances."""
 
 import zlib
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.problem import Problem
 from ..hierarchy import Part
 from ..size import vertices
-from ..survey import Actor
+from ..survey import Actor, Survey
+from .pose_cache import require_light_enough
 
 USUAL_BUDGET = 12
 MOST_RIGS = 1000  # that armies can be made to show
@@ -34,7 +36,7 @@ def viewer_of(camera: Any) -> Viewer:
 
 def troops_of(actors: Sequence[Actor], repertoires: Sequence[Hashable], mode: str, budget: int) -> Troops:
     """Those that share the budget. Every other actor's units are always real rigs."""
-    require_few_rigs(actors, mode)
+    _require_few_rigs(actors, mode)
     armies: Troops = [(index,) for index, actor in enumerate(actors) if actor.army]
     placed = {index: actor for index, actor in enumerate(actors) if not actor.army}
     if mode == "INSTANCES":
@@ -46,7 +48,20 @@ def troops_of(actors: Sequence[Actor], repertoires: Sequence[Hashable], mode: st
     return armies + crowds if crowds or _spawned(actors) > budget else []
 
 
-def require_few_rigs(actors: Sequence[Actor], mode: str) -> None:
+def detail_problems(survey: Survey) -> Iterator[Problem]:
+    """What would stop a play, as far as that shows at once."""
+    detail, actors = survey.scene.rts.detail, survey.actors
+    checks = [partial(_require_few_rigs, actors, detail.mode)]
+    if detail.mode == "INSTANCES" or (detail.mode == "AUTO" and _spawned(actors) > detail.budget):
+        checks += [partial(require_light_enough, actor, survey.depsgraph) for actor in actors if actor.army]
+    for check in checks:
+        try:
+            check()
+        except Problem as problem:
+            yield problem
+
+
+def _require_few_rigs(actors: Sequence[Actor], mode: str) -> None:
     if mode == "RIGS" and (count := _spawned(actors)) > MOST_RIGS:
         fault = f"the armies have {count:,} units, and at most {MOST_RIGS:,} can be shown as Rigs"
         raise Problem(

@@ -19,8 +19,9 @@ from ...core.pieces import UnitType
 from ...core.problem import Problem
 from ..repertoire import Repertoire
 from ..survey import Actor
+from ..wiring import wired_clips
 from .nodes import Mark
-from .reels import Picks, Reels
+from .reels import FEWEST_STEPS, Picks, Reels
 from .sitter import Sitter, sitting
 
 MEGABYTE = 1 << 20
@@ -151,11 +152,8 @@ def plan(name: str, vertices: int, repertoire: Repertoire, kind: UnitType, rigs:
     if (props := len(repertoire.channels.props)) > MOST_PROPS:
         fault = f"its states show {props} props, and an army's can show {MOST_PROPS}"
         raise Problem(name, fault, "Parent those that show together to one Empty, and name that as the prop")
-    room = min(MEMORY_OF_ONE, cache.limit // rigs) // VERTEX_BYTES
-    reels = Reels(repertoire, kind, min(MOST_POSES, room // max(vertices, 1)))
-    if len(reels) * vertices > room:
-        fault = f"has {vertices:,} vertices, and with these clips an army can have {room // len(reels):,}"
-        raise Problem(name, fault, "Lower its subdivision, apply a Decimate modifier, or wire fewer clips")
+    reels = Reels(repertoire, kind, min(MOST_POSES, _room(rigs) // max(vertices, 1)))
+    _require_room(name, vertices, len(reels), _room(rigs))
     return reels
 
 
@@ -163,3 +161,21 @@ def vertex_count(actor: Actor, depsgraph: Any) -> int:
     """Of its meshes as they are in the scene, for a `plan` that changes nothing in the file."""
     meshes = (part.obj for part in actor.parts if part.obj.type == "MESH" and part.shown)
     return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in meshes)
+
+
+def require_light_enough(actor: Actor, depsgraph: Any) -> None:
+    """As far as that shows before its clips are read, which for a heavy mesh takes long too."""
+    ranges = [clip.action.frame_range for clips in wired_clips(actor.unit_type).values() for clip in clips]
+    poses = 1 + sum(FEWEST_STEPS if end > start else 1 for start, end in ranges)
+    _require_room(actor.obj.name, vertex_count(actor, depsgraph), poses, _room(1))
+
+
+def _room(rigs: int) -> int:
+    """In vertices."""
+    return min(MEMORY_OF_ONE, cache.limit // rigs) // VERTEX_BYTES
+
+
+def _require_room(name: str, vertices: int, poses: int, room: int) -> None:
+    if poses * vertices > room:
+        fault = f"has {vertices:,} vertices, and with these clips an army can have {room // poses:,}"
+        raise Problem(name, fault, "Lower its subdivision, apply a Decimate modifier, or wire fewer clips")
