@@ -5,9 +5,10 @@ import bpy
 from . import collection_tags
 from .operators import army as army_operators
 from .operators import authoring, set_up
+from .operators import demo as demo_operators
 from .operators import presets as preset_operators
 from .operators import rules as rule_operators
-from .panels import army, detail, presets, research, rules, scattered, settings, tags, unit_type
+from .panels import army, demo, detail, presets, research, rules, scattered, settings, tags, unit_type
 
 _MODULES = (
     authoring,
@@ -15,6 +16,8 @@ _MODULES = (
     rule_operators,
     preset_operators,
     army_operators,
+    demo_operators,
+    demo,
     presets,
     tags,
     scattered,

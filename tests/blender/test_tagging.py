@@ -1,12 +1,9 @@
-import json
 from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.click_layers import click_layer
-from bl_ext.user_default.rts_preview.core import World, load_scenario
-from bl_ext.user_default.rts_preview.ui import session
 
 from tests.blender.making import action, add_move, bone, box, empty, ground, play, problems, rig, select, tag
 from tests.snapshot import differences, snapshot
@@ -157,27 +154,6 @@ def test_an_l_shaped_wall_blocks_only_where_it_stands():
     tag("OBSTACLE", bpy.context.object)
     world = play().world
     assert len(world.find_path((2, 2), (9, 9))) == 2 < len(world.find_path((2, 2), (-2, -2)))
-
-
-def test_the_exported_demo_runs_to_the_same_state(tmp_path):
-    bpy.ops.rts.add_demo()
-    assert problems() == []
-    bpy.ops.rts.export_scenario(filepath=str(tmp_path / "demo.json"))
-    assert "Worker.001" in [unit["id"] for unit in json.loads((tmp_path / "demo.json").read_text())["units"]]
-    outside, inside = World(load_scenario(tmp_path / "demo.json")), play(36 * 30).world
-    for _ in range(36 * 30):
-        outside.step()
-    assert outside.state_hash() == inside.state_hash()
-    assert set(inside.stock["blue"]) == {"wood", "food", "minerals"} and inside.alive["red"] < 4
-    assert not session.current.preview.bulletin.notices
-
-
-def test_adding_the_demo_leaves_the_users_scene_alone():
-    tag("UNIT", rig("Worker"))
-    before = snapshot()
-    bpy.ops.rts.add_demo()
-    assert bpy.context.scene.name == "RTS Demo"
-    assert not {"scene Scene", "object Worker", "object Worker Skin"} & set(differences(before))
 
 
 def test_a_format_1_file_opens_whole():

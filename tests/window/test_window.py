@@ -43,7 +43,7 @@ def test_it_starts_enabled_and_bakes_under_blender_b(blender, archive, environme
             [blender, *arguments], env=environment, capture_output=True, text=True, timeout=120
         )
         assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
-    assert "BAKED 18" in done.stdout
+    assert "BAKED 22" in done.stdout
 
 
 def test_blenders_own_validation_accepts_the_zip(blender, archive, environment):

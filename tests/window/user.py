@@ -10,6 +10,7 @@ from bl_ext.user_default.rts_preview.ui.viewport import Viewport
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
+from tests.practice_level import add_practice_level
 from tests.window import screen, sidebar
 
 
@@ -148,7 +149,10 @@ class User:
         yield from self.open_panel(label, wanted=False)
 
     def add_level(self):
-        yield from self.operate(bpy.ops.rts.add_demo)
+        with self.in_viewport():
+            add_practice_level(self.window)
+        yield from self.look_at((3, -2, 0), 54, tilt=46)
+        yield from self.operate(bpy.ops.ed.undo_push, message="Add Level")
 
     def play_demo(self, add=True, replay=False):
         if add:

@@ -1,1 +1,1 @@
-"""The scene of Add Demo. Its art is generated, so the extension ships no binary files."""
+"""The demos. Their art is generated, so the extension ships no binary files. Start at `catalogue`."""

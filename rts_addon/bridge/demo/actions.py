@@ -11,32 +11,39 @@ from .pose import solve, to_armature_axes
 LINEAR = 1  # in Keyframe.interpolation
 
 
-def build_actions(armature: Any) -> dict[str, Any]:
-    return {state: _action(state.title(), clip, armature) for state, clip in all_clips().items()}
+Channels = dict[tuple[str, str], list[Any]]  # by bone and property: a value for each frame
 
 
-def _action(name: str, clip: Clip, armature: Any) -> Any:
-    action, curves = new_action(name, "Character")
-    action.use_fake_user = True  # no character holds it, so saving would drop it
-    for (bone, channel), values in _channels(clip, armature).items():
+def character_actions(armature: Any) -> dict[str, Any]:
+    """By animation state. Each fits every character."""
+    actions = {}
+    for state, clip in all_clips().items():
+        actions[state] = keyed_action(state.title(), armature, _channels(clip, armature))
+        if clip.hit_frame is not None:
+            actions[state].pose_markers.new("hit").frame = clip.hit_frame
+    return actions
+
+
+def keyed_action(name: str, armature: Any, channels: Channels) -> Any:
+    action, curves = new_action(name, armature.name)
+    for (bone, channel), values in channels.items():
         for index, column in enumerate(np.array(values).T):
             _fill(curves.new(f'pose.bones["{bone}"].{channel}', index=index), column)
-    if clip.hit_frame is not None:
-        action.pose_markers.new("hit").frame = clip.hit_frame
     return action
 
 
-def _channels(clip: Clip, armature: Any) -> dict[tuple[str, str], list[Any]]:
-    """Values by bone and property. Every clip keys the same ones, so none inherits from the one before."""
+def _channels(clip: Clip, armature: Any) -> Channels:
+    """Every clip keys the same ones, so none inherits from the one before."""
     rests = {bone.name: bone.matrix_local.to_quaternion() for bone in armature.bones}
     solved = [solve(pose) for pose in clip.poses]
-    channels: dict[tuple[str, str], list[Any]] = {
+    channels: Channels = {
         (bone, "rotation_quaternion"): _continuous([rest.inverted() @ turns[bone] @ rest for turns in solved])
         for bone, rest in rests.items()
     }
     into_hips = rests["hips"].inverted()
     channels["hips", "location"] = [into_hips @ to_armature_axes(pose.shift) for pose in clip.poses]
     channels["tool", "scale"] = [(pose.tool_size,) * 3 for pose in clip.poses]
+    channels["load", "scale"] = [(pose.load_size,) * 3 for pose in clip.poses]
     return channels
 
 

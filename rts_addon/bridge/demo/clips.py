@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from . import gaits
 from .pose import Pose, blend
+from .skeleton import LOAD_GROWTH
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,11 @@ def all_clips() -> dict[str, Clip]:
         "mine": _mine(),
         "harvest": _harvest(),
         "gather": _gather(),
+        "build": _build(),
         "attack": _attack(),
+        "shoot": _shoot(),
         "skill": _skill(),
+        "cast": _cast(),
         "hit": _hit(),
         "stunned": _stunned(),
         "death": _death(),
@@ -74,8 +78,8 @@ def _chop() -> Clip:
     """A level, two-handed swing from the right, into a trunk."""
     ready = BRACED._replace(two_handed=1, right_hand=(-0.06, 0.38, 1.02), tool=(35, -25, 90))
     wound = ready._replace(
-        shift=(-0.05, -0.08, -0.06), hips=(0, 0, -25), chest=(-6, 0, -50), head=(0, 0, 55),
-        right_hand=(-0.18, 0.32, 1.25), tool=(40, -85, 90),
+        shift=(-0.05, -0.08, -0.06), hips=(0, 0, -25), chest=(-12, 0, -55), head=(0, 0, 60),
+        right_hand=(-0.2, 0.32, 1.42), tool=(58, -90, 90),
     )  # fmt: skip
     struck = ready._replace(
         shift=(0.03, 0.08, -0.13), hips=(4, 0, 10), chest=(10, 0, 8), head=(-6, 0, -15),
@@ -103,20 +107,20 @@ def _mine() -> Clip:
 
 
 def _harvest() -> Clip:
-    """Reach into the bush, tug a berry free and drop it in the other hand."""
+    """Reach into the bush, tug a berry free and drop it in the basket."""
     ready = BRACED._replace(
-        chest=(8, 0, 0), head=(10, 0, 0), left_hand=(0.2, 0.34, 0.92), right_hand=(-0.3, 0.3, 0.98),
-        tool_size=0.1,
+        chest=(8, 0, 0), head=(10, 0, 0), left_hand=(0.22, 0.38, 0.98), right_hand=(-0.4, 0.3, 1.1),
+        tool_size=0.1, load_size=0.75 * LOAD_GROWTH,
     )  # fmt: skip
     drawn = ready._replace(chest=(0, 0, -15), head=(5, 0, 12), right_hand=(-0.42, 0.3, 1.12))
     reaching = ready._replace(
-        shift=(0, 0.12, -0.11), hips=(10, 0, 10), chest=(18, 0, 25), head=(-12, 0, -28),
-        right_hand=(-0.42, 0.55, 1.35),
+        shift=(0, 0.16, -0.13), hips=(14, 0, 14), chest=(20, 0, 32), head=(-12, 0, -28),
+        right_hand=(-0.6, 0.5, 1.45),
     )  # fmt: skip
     tugged = ready._replace(
-        shift=(0, -0.08, -0.07), chest=(-14, 0, -22), head=(0, 0, 10), right_hand=(-0.5, 0.3, 1.55)
+        shift=(0, -0.08, -0.07), chest=(-14, 0, -22), head=(0, 0, 10), right_hand=(-0.62, 0.14, 1.7)
     )
-    stowed = ready._replace(chest=(10, 0, 14), head=(24, 0, 8), right_hand=(0.04, 0.36, 1.06))
+    stowed = ready._replace(chest=(10, 0, 14), head=(24, 0, 8), right_hand=(-0.08, 0.4, 1.38))
     keys = Key(4, drawn), Key(10, reaching), Key(12, reaching), Key(16, tugged, slow_down), Key(22, stowed)
     return _keyed(ready, *keys, Key(27, ready), hit_frame=12)
 
@@ -134,6 +138,54 @@ def _gather() -> Clip:
     heaved = ready._replace(chest=(-12, 0, 0), left_hand=(0.27, 0.44, 1.1), right_hand=(-0.27, 0.44, 1.1))
     keys = Key(3, looking), Key(11, stooped), Key(13, stooped), Key(21, heaved), Key(27, ready)
     return _keyed(ready, *keys, hit_frame=12)
+
+
+def _build() -> Clip:
+    """Hammering, with the other hand on the work."""
+    ready = BRACED._replace(
+        chest=(12, 0, 0), left_hand=(0.24, 0.5, 1.2), right_hand=(-0.36, 0.36, 1.15), tool=(70, 0, 0)
+    )
+    raised = ready._replace(
+        chest=(-4, 0, -18), head=(8, 0, 16), right_hand=(-0.48, 0.14, 1.68), tool=(140, 5, 0)
+    )
+    struck = ready._replace(
+        shift=(0, 0.06, -0.14), chest=(22, 0, 12), head=(-8, 0, -10),
+        right_hand=(-0.3, 0.5, 1.25), tool=(42, 0, 0)
+    )  # fmt: skip
+    return _keyed(ready, Key(9, raised), Key(12, struck, speed_up), Key(20, ready, slow_down), hit_frame=12)
+
+
+def _shoot() -> Clip:
+    """Side on, with the bow at arm's length: draw, hold and let fly."""
+    nocked = BRACED._replace(
+        hips=(0, 0, 20), chest=(4, 0, 20), head=(4, 0, -35),
+        left_hand=(-0.08, 0.36, 1.12), right_hand=(-0.5, 0.4, 1.08), tool=(70, -40, 0),
+    )  # fmt: skip
+    drawn = nocked._replace(
+        shift=(0, -0.05, -0.08), chest=(-5, 8, 40), head=(-4, 0, -58),
+        left_hand=(0.12, 0.26, 1.38), right_hand=(-0.8, 0.28, 1.33), tool=(92, -60, 0),
+    )  # fmt: skip
+    loosed = drawn._replace(shift=(0, -0.09, -0.07), left_hand=(0.62, 0.14, 1.45), tool=(80, -60, 0))
+    keys = Key(9, drawn), Key(14, drawn), Key(16, loosed, slow_down), Key(19, loosed), Key(27, nocked)
+    return _keyed(nocked, *keys, hit_frame=14)
+
+
+def _cast() -> Clip:
+    """Gather, raise both arms to the sky, and point the staff."""
+    gathered = STAND._replace(
+        shift=(0, -0.04, -0.2), chest=(22, 0, 0), head=(14, 0, 0),
+        left_hand=(0.12, 0.34, 1.05), right_hand=(-0.2, 0.36, 1.05), tool=(70, 0, 0),
+    )  # fmt: skip
+    raised = STAND._replace(
+        chest=(-16, 0, 0), head=(-22, 0, 0),
+        left_hand=(0.56, 0.22, 1.68), right_hand=(-0.56, 0.16, 1.74), tool=(45, -20, 0),
+    )  # fmt: skip
+    pointed = STAND._replace(
+        shift=(0, 0.1, -0.12), chest=(14, 0, 20), head=(-10, 0, -18),
+        left_hand=(0.6, 0.2, 0.95), right_hand=(-0.46, 0.52, 1.4), tool=(15, -20, 0),
+    )  # fmt: skip
+    keys = Key(5, gathered), Key(12, raised), Key(15, raised), Key(18, pointed, speed_up), Key(22, pointed)
+    return _keyed(STAND, *keys, Key(29, STAND), hit_frame=18)
 
 
 def _attack() -> Clip:
@@ -181,8 +233,8 @@ def _skill() -> Clip:
 
 def _hit() -> Clip:
     flinch = STAND._replace(
-        shift=(0, -0.12, -0.08), hips=(-8, 0, 0), chest=(-18, 5, -12), head=(-16, 0, 0),
-        left_hand=(0.5, 0.28, 0.98), right_hand=(-0.52, 0.24, 0.95), tool=(50, -20, 0),
+        shift=(0, -0.18, -0.1), hips=(-14, 0, 0), chest=(-24, 6, -14), head=(-22, 0, 0),
+        left_hand=(0.66, 0.26, 1.1), right_hand=(-0.68, 0.22, 1.05), tool=(40, -45, 0),
     )  # fmt: skip
     return _keyed(STAND, Key(2, flinch, slow_down), Key(8, STAND))
 
@@ -196,10 +248,14 @@ def _stunned() -> Clip:
         return radius * math.sin(angle), radius * math.cos(angle)
 
     def wobble(frame: int) -> Pose:
-        forward, left = circle(frame, 0.08, 0)
-        bow, tilt = circle(frame, 15, 0.9)
+        forward, left = circle(frame, 0.12, 0)
+        bow, tilt = circle(frame, 22, 0.9)
         head = (*circle(frame, 20, 1.8), 0)
-        return Pose(shift=(left, forward, -0.11), chest=(10 + bow, tilt, 0), head=head, tool=(-5, -15, 0))
+        return Pose(
+            shift=(left, forward, -0.18), chest=(12 + bow, tilt, 0), head=head,
+            left_hand=(0.3, 0.16, 1.66), right_hand=(-0.62, 0.12, 0.8), tool=(15, -50, 0),
+            left_foot=(0.28, 0, 0), right_foot=(-0.28, 0, 0),
+        )  # fmt: skip
 
     return Clip([wobble(frame) for frame in range(frames + 1)])
 
@@ -212,7 +268,7 @@ def _death() -> Clip:
     buckling = reeling._replace(shift=(0, -0.25, -0.24), hips=(-22, 0, 0), chest=(8, 0, 0), head=(15, 0, 0))
     lying = Pose(
         shift=(0, -0.5, -0.55), hips=(-90, 0, 0), head=(16, 0, 15),
-        left_hand=(0.66, 0, 0.82), right_hand=(-0.66, -0.04, 0.82), tool=(-5, -90, 90),
+        left_hand=(0.66, 0, 0.82), right_hand=(-0.66, -0.04, 0.82), tool=(-5, -90, 0),
         left_foot=(0.28, 0.13, 0.01), right_foot=(-0.24, 0.07, 0.01), left_toe=-70, right_toe=-55,
     )  # fmt: skip
     bounced = lying._replace(

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from .pose import Pose, Triple
+from .skeleton import LOAD_GROWTH
 
 FPS = 24
 
@@ -44,6 +45,7 @@ def carry() -> list[Pose]:
             left_hand=(0.27, 0.46, 1.04),
             right_hand=(-0.27, 0.46, 1.04),
             tool_size=0.1,
+            load_size=LOAD_GROWTH,
         )
         for legs, swing in _cycle(CARRY)
     ]

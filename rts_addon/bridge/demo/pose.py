@@ -29,6 +29,7 @@ class Pose(NamedTuple):
     right_hand: Triple = (-0.42, 0.08, 0.72)
     tool: Triple = (35, 0, 0)  # degrees: raised from straight ahead, turned left, rolled about the handle
     tool_size: float = 1.0
+    load_size: float = 1.0
     two_handed: float = 0.0  # at 1 the left hand holds the handle too
     # Feet stay where they are put: up is the sole's height above the ground.
     left_foot: Triple = (0.17, 0, 0)
@@ -52,6 +53,7 @@ def to_armature_axes(place: Triple) -> Vector:
 def solve(pose: Pose) -> dict[str, Quaternion]:
     """Each bone's turn away from rest, relative to its parent, about the armature's axes."""
     turns = {"hips": _turn(pose.hips), "chest": _turn(pose.chest), "head": _turn(pose.head)}
+    turns["load"] = Quaternion()
     turns |= _leg("L", pose, pose.left_foot, pose.left_toe)
     turns |= _leg("R", pose, pose.right_foot, pose.right_toe)
     return turns | _arms(pose)

@@ -8,6 +8,7 @@ from mathutils import Vector
 
 SIDES = {"L": 1, "R": -1}  # the sign of X
 ANKLE_HEIGHT = 0.12
+LOAD_GROWTH = 8.0  # a load lies shrunk inside the chest, until its bone scales it by this
 TOOL_PITCH = 45.0  # degrees above the horizontal, at rest
 
 
@@ -47,17 +48,20 @@ def _bones() -> dict[str, Bone]:
         **_limbs("R"),
     }
     hand = bones["forearm.R"].tail
-    return bones | {"tool": Bone("forearm.R", hand, hand + Vector((0, -0.15, 0.15)))}
+    return bones | {
+        "tool": Bone("forearm.R", hand, hand + Vector((0, -0.15, 0.15))),
+        "load": Bone("chest", Vector((0, 0, 1.1)), Vector((0, 0, 1.2))),
+    }
 
 
 BONES = _bones()  # parents come before their children
 
 
-def build_armature(scene: Any) -> Any:
+def build_armature(scene: Any, name: str, bones: dict[str, Bone]) -> Any:
     """Bones can only be made in Edit mode, which needs an object: a temporary one in this scene."""
-    armature: Any = bpy.data.armatures.new("Character")
+    armature: Any = bpy.data.armatures.new(name)
     armature.display_type = "STICK"  # thin enough to stay inside the body
-    holder = bpy.data.objects.new("Character", armature)
+    holder = bpy.data.objects.new(name, armature)
     scene.collection.objects.link(holder)
     layer = scene.view_layers[0]
     layer.objects.active = holder
@@ -67,15 +71,15 @@ def build_armature(scene: Any) -> Any:
             scene=scene, view_layer=layer, active_object=holder, object=holder, edit_object=holder
         ):
             bpy.ops.object.mode_set(mode="EDIT")
-            _add_bones(armature)
+            _add_bones(armature, bones)
             bpy.ops.object.mode_set(mode="OBJECT")
     finally:
         bpy.data.objects.remove(holder)
     return armature
 
 
-def _add_bones(armature: Any) -> None:
-    for name, bone in BONES.items():
+def _add_bones(armature: Any, bones: dict[str, Bone]) -> None:
+    for name, bone in bones.items():
         made = armature.edit_bones.new(name)
         made.head, made.tail = bone.head, bone.tail
         if bone.parent:

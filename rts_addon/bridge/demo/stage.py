@@ -1,5 +1,6 @@
 """The sun, the sky and the camera."""
 
+import math
 from typing import Any
 
 import bpy
@@ -17,8 +18,17 @@ def build_stage(scene: Any, collection: Any) -> None:
     sun = _sun()
     collection.objects.link(scene.camera)
     collection.objects.link(sun)
+    scene.display.light_direction = sun.matrix_basis.col[2].xzy * Vector((1, 1, -1))  # of Solid's shadows
     # Film-like view transforms would wash out the flat colours.
     scene.view_settings.view_transform = "Standard"
+
+
+def aim(camera: Any, point: Any, width: float, turn: float) -> None:
+    """To show this width at the point. That is its focus, from which a viewport can take the same view."""
+    distance = width * camera.data.lens / camera.data.sensor_width
+    camera.rotation_euler.z = math.radians(turn)
+    camera.location = Vector(point) + camera.rotation_euler.to_matrix() @ Vector((0, 0, distance))
+    camera.data.dof.focus_distance = distance
 
 
 def _sky() -> Any:
@@ -38,7 +48,7 @@ def _sun() -> Any:
 
 def _camera() -> Any:
     lens = bpy.data.cameras.new("Camera")
-    lens.lens = 39
+    lens.lens = 30
     camera = bpy.data.objects.new("Camera", lens)
-    camera.matrix_basis = placement((0, -46, 42), (46, 0, 0))
+    camera.matrix_basis = placement(degrees=(50, 0, 0))
     return camera

@@ -1,4 +1,4 @@
-"""Tagging and the demo."""
+"""Tagging."""
 
 from typing import Any
 
@@ -6,17 +6,14 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 
 from ...bridge import specs, tagging
-from ...bridge.demo.script import fill_demo
 from ...bridge.hierarchy import UNIT_ROLES, Hierarchy, owner_of, role_of
 from ...bridge.rulebook import Rulebook
 from ...bridge.storing import store_cost
 from ...bridge.wiring import add_missing_wires, wired_clips
 from ...core.problem import Problem
-from .. import session
 from ..properties.tag import CLICK_LAYERS, FACTORY_JOBS, ROLES
 from ..properties.unit_type import FIGURES
 from ..subject import chosen_objects, selected_units, subject, subject_unit
-from ..viewport import viewports
 from . import ReportingOperator, needs, selection
 
 _COPIED = (
@@ -181,26 +178,6 @@ class RTS_OT_select_subject(ReportingOperator):
         layer.objects.active = layer.objects[self.name]
 
 
-class RTS_OT_add_demo(ReportingOperator):
-    """Add a small level with animated units and a scripted take, as a scene of its own"""
-
-    bl_idname = "rts.add_demo"
-    bl_label = "Add Demo"
-    bl_options = {"UNDO"}
-
-    def run(self, context: Any) -> None:
-        session.stop()
-        if context.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-        window = context.window or context.window_manager.windows[0]
-        window.scene = scene = bpy.data.scenes.new("RTS Demo")
-        fill_demo(scene)
-        for viewport in viewports(window):
-            view = viewport.area.spaces.active.region_3d
-            view.view_perspective, view.view_location, view.view_distance = "PERSP", (3, -2, 0), 54
-            view.view_rotation = window.scene.camera.rotation_euler.to_quaternion()
-
-
 CLASSES = (
     RTS_OT_tag,
     RTS_OT_set_click_layer,
@@ -208,5 +185,4 @@ CLASSES = (
     RTS_OT_new_unit_type,
     RTS_OT_fit_to_size,
     RTS_OT_select_subject,
-    RTS_OT_add_demo,
 )

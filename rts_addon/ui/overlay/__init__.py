@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import session
 from ..viewport import Viewport
-from . import ground, hud, roles
+from . import demo_hints, ground, hud, roles
 from .handlers import Handlers
 
 
@@ -22,12 +22,15 @@ _handlers = Handlers(
     POST_VIEW=partial(_draw, roles.draw_outlines, ground.draw),
     POST_PIXEL=partial(_draw, roles.draw_labels, hud.draw),
 )
+_hints = Handlers(POST_PIXEL=demo_hints.draw)
 
 
 def register() -> None:
     _handlers.add()
+    _hints.add()
 
 
 def unregister() -> None:
+    _hints.remove()
     _handlers.remove()
     roles.forget()

@@ -60,7 +60,6 @@ class RTS_PT_main(SidebarPanel):
             paragraph(context, box, text)
         if len(view.problems) > PROBLEMS_LISTED:
             layout.label(text=f"And {len(view.problems) - PROBLEMS_LISTED} more problems", icon="ERROR")
-        layout.operator("rts.add_demo", icon="SCENE_DATA")
 
     def _playing(self, context: Any, layout: Any, running: session.Session) -> None:
         row = layout.row(align=True)

@@ -5,7 +5,20 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from . import animation, army, collection_tag, detail, pieces, playback, rules, scene, tag, take, unit_type
+from . import (
+    animation,
+    army,
+    collection_tag,
+    demo,
+    detail,
+    pieces,
+    playback,
+    rules,
+    scene,
+    tag,
+    take,
+    unit_type,
+)
 
 _CLASSES = (
     *animation.CLASSES,
@@ -18,6 +31,7 @@ _CLASSES = (
     *take.CLASSES,
     *playback.CLASSES,
     *detail.CLASSES,
+    *demo.CLASSES,
     *scene.CLASSES,
 )
 _OWNERS: tuple[tuple[Any, Any], ...] = (

@@ -15,6 +15,7 @@ from bpy.props import (
 
 from ...core.movement.settings import MovementSettings
 from ...core.navigation.ground import NavigationSettings
+from .demo import RTSDemo
 from .detail import RTSDetail
 from .pieces import RTSStock
 from .playback import RTSOverlays
@@ -95,6 +96,7 @@ class RTSScene(bpy.types.PropertyGroup):
     rules_made: IntProperty(description="The last uid that was given to an entry of those lists")
     overlays: PointerProperty(type=RTSOverlays)
     detail: PointerProperty(type=RTSDetail)
+    demo: PointerProperty(type=RTSDemo)
     takes: CollectionProperty(type=RTSTake)
     take_index: setting(IntProperty, "Current Take", "The take that is replayed, added to and baked")
     baked_from: PointerProperty(type=bpy.types.Scene, description="Set on a scene that shows a bake")

@@ -91,7 +91,7 @@ def play_closing_the_area_or_the_window_or_leaving_the_scene(user):
     yield from get_going(user)
     user.window.scene = bpy.data.scenes["Scene"]
     yield from ended_cleanly(user, authored)
-    user.window.scene = bpy.data.scenes["RTS Demo"]
+    user.window.scene = bpy.data.scenes["Practice"]
 
     yield from user.operate(bpy.ops.wm.window_new)
     for operator in (bpy.ops.rts.play, bpy.ops.wm.window_close):

@@ -1,0 +1,141 @@
+"""The Caravan's journey: from a village at work, over a bridge and past the raiders' camp."""
+
+from dataclasses import replace
+from typing import Any
+
+from ...core.orders import Command, Move, Research, Target, Use
+from ...core.presets import shipped
+from ..rulebook import Rulebook
+from ..storing import store_research
+from . import buildings, props, troops
+from .hints import BEFORE_PLAY
+from .level import Level, ids
+from .terrain import Terrain
+
+SECONDS = 45
+BRIDGE = (4.0, -1.0)
+ROUTE = ((-13.0, -6.5), (-8.0, -5.5), (-3.0, -1.0), (9.0, -1.0), (13.0, -2.0), (17.0, -6.0))
+TERRAIN = Terrain(
+    size=(48, 30),
+    hills=(((-19, 11), 1.6, 6), ((16, 12), 1.8, 7), ((-1, -13), 1.0, 4), ((11, -11), 1.1, 4.5)),
+    clearings=(((-10, 3), 3.6), ((14.5, 5.5), 4)),
+    roads=(((-70, -16), (-30, -6), (-20, -7.5), *ROUTE, (24, -10), (70, -8)), ((-10, 2), (-9, -2), (-7, -4))),
+    streams=(((-6, 80), (10, 40), (0, 20), (5, 10), (4, 3), (4, -5), (2, -11), (7, -20), (0, -80)),),
+)
+STOCK = {"wood": 75, "food": 45}
+RESEARCH_HASTE = 2  # the shipped tree, quickened to fit the take
+HINTS = (
+    (BEFORE_PLAY, "Replay: watch the journey, and join in"),
+    (BEFORE_PLAY, "Play: give every order yourself"),
+    (0, "Click a unit, or drag a box"),
+    (0, "Right click: move, work or attack"),
+    (8, "Select a worker, right click a tree"),
+    (15, "Select the healer: {ability_heal_unit} heals, {ability_poison_cloud} poisons"),
+    (22, "Select the elder: {ability_teleport} teleports"),
+    (29, "Select the Caravan: {ability_switch_camera} rides along, {ability_switch_back} goes back"),
+    (35, "{pause} pauses, {step_back} steps back"),
+    (SECONDS, "{stop} stops. Then bake it, under Takes"),
+)
+
+
+def build(scene: Any) -> None:
+    level = Level(scene, TERRAIN)
+    level.bridge(BRIDGE)
+    level.frame((0, 0.5), 39)
+    orders = [*_village(level), *_journey(level), *_research(scene)]
+    level.finish("Journey", SECONDS, orders)
+
+
+def _village(level: Level) -> list[Command]:
+    random, stump = level.random, level.spare(props.stump())
+    level.place(buildings.hut("Camp"), "STORE", [(-10.5, 5)], turn=12)
+    level.place(buildings.hut("Cottage", ("Straw", "Autumn Light")), "OBSTACLE", [(-15.5, 9.5)], turn=30)
+    level.place(buildings.supplies(), "OBSTACLE", [(-12.6, 8.0), (11.0, 9.2)], turn=20)
+    level.place(buildings.field(random), "OBSTACLE", [(-10, -11.3)], turn=8)
+    level.scatter(props.rock(random), "OBSTACLE", [(-21, -2), (-2, -9.5), (9.5, -8), (21, 1), (8.5, 12)])
+    timber = {"job": "CHOP_WOOD", "amount": 45, "leaves": stump}
+    oaks = [(-6, 6.5), (-2.5, 9.5), (-20, 5), (20.5, -1.8)]
+    trees = level.scatter(props.oak(random), "FACTORY", oaks, **timber)
+    level.scatter(props.oak(random, "Autumn"), "FACTORY", [(-7.5, 11), (9.5, 13.5), (-21.5, 12)], **timber)
+    pines = [(-4.5, 13), (-11.5, 12.5), (-18, 13.2), (-22, 8), (13, 13), (18.5, 12.5), (22, 9)]
+    level.scatter(props.pine(), "FACTORY", pines, **timber)
+    bushes = level.scatter(
+        props.bush(random),
+        "FACTORY",
+        [(-14.5, -0.5), (-17, -2), (-5.4, -10.6), (13, -9)],
+        job="HARVEST",
+        amount=90,
+    )
+    minerals = level.scatter(
+        props.mineral(random), "FACTORY", [(-16, 3.5), (-18.6, 1.5)], job="MINE", amount=150
+    )
+    logs = level.scatter(props.log(), "FACTORY", [(-10.5, -1.5), (-15, -11)], job="GATHER", amount=10)
+    site = level.place(
+        buildings.tower("Blue"), "FACTORY", [(-0.8, 5.5)], job="BUILD", amount=60, use_cost=True
+    )
+    cost = site[0].rts.cost.add()
+    cost.name, cost.amount = "wood", 30
+    mended = level.spare(buildings.well(whole=True))
+    well = level.place(
+        buildings.well(whole=False), "FACTORY", [(-6, 1.2)], job="REPAIR", amount=40, leaves=mended
+    )
+
+    spots = [(-7.5, 4.6), (-12.8, 0.8), (-13.6, 3.0), (-9.6, 0.4), (-3.2, 4.2), (-7.9, 2.2)]
+    workers = ids(level.enlist(troops.WORKER, "blue", spots, facing=-70))
+    elder = ids(level.enlist(troops.ELDER, "blue", [(-11.4, 1.9)], facing=-80))
+    jobs = ids(trees[:1], bushes[:1], minerals[:1], logs[:1], site, well)
+    return [
+        *(Target((worker,), job, time=0.1) for worker, job in zip(workers, jobs, strict=True)),
+        Target(workers[4:5], trees[1].name, time=0.1, queue=True),
+        Target(workers[3:4], elder[0], time=8),
+        Move(elder, (-4.0, -7.0), time=9),
+        Use(elder, "teleport", at=(12.0, -6.5), time=25),
+    ]
+
+
+def _journey(level: Level) -> list[Command]:
+    level.place(buildings.tent("Red"), "OBSTACLE", [(14, 9.5), (18.8, 7)], turn=-20)
+    level.place(buildings.campfire(level.random), "OBSTACLE", [(14.6, 6)])
+    level.place(buildings.banner("Red"), "OBSTACLE", [(9.2, 4.5)])
+    level.place(buildings.banner("Blue"), "OBSTACLE", [(19.5, -4.5)])
+    wagon = level.caravan("blue", ROUTE)
+    wagon.rts.navigation_range = 45
+    level.mount_camera(wagon, (0, 3.2, 4.2), tilt=72)
+    caravan = (wagon.name,)
+    soldier = troops.SOLDIER.but(health=160)
+    vanguard = ids(level.enlist(soldier, "blue", [(-2.6, 0.6), (-2.0, -1.0), (-2.6, -2.6)], facing=0))
+    escort = ids(level.enlist(soldier, "blue", [(-13.6, -4.0), (-13.2, -8.8)], facing=10))
+    archers = ids(level.enlist(troops.ARCHER, "blue", [(-4.6, -0.6), (-4.4, -3.4)], facing=0))
+    healer = ids(level.enlist(troops.HEALER, "blue", [(-6.4, -2.2)], facing=0))
+    raider = troops.RAIDER.but(vision=5)
+    ambush = ids(level.enlist(raider, "red", [(8.6, 0.6), (8.2, -1.0), (8.8, -2.6)], facing=180))
+    camp = ids(level.enlist(raider, "red", [(12.4, 5.6), (17.2, 4.0)], facing=-120))
+    ogre = ids(level.enlist(troops.OGRE.but(health=360, vision=5), "red", [(14.6, 3.4)], facing=-140))
+    return [
+        Move(ambush, (-2.0, -1.0), time=0.1, attack=True, formation="line"),
+        Move(vanguard, (5.0, -1.0), time=0.1, attack=True, formation="line"),
+        Target(escort, wagon.name, time=0.1),
+        Use(healer, "heal_unit", on=vanguard[1], time=5),
+        Move((*vanguard, *archers), (9.5, 0.5), time=11, attack=True),
+        Move(healer, (8.6, -3.0), time=10.5),
+        Move((*camp, *ogre), (10.0, 1.0), time=14, attack=True),
+        Use(healer, "poison_cloud", at=(12.0, 2.0), time=17),
+        Use(healer, "heal_area", at=(11.5, 2.5), time=21),
+        Use(caravan, "switch_camera", time=29),
+        Use(caravan, "switch_back", time=32),
+    ]
+
+
+def _research(scene: Any) -> list[Command]:
+    tree = {
+        key: replace(topic, time=topic.time / RESEARCH_HASTE)
+        for key, topic in shipped("research")["village"].items()
+    }
+    store_research(scene, tree, Rulebook(scene))
+    for resource, amount in STOCK.items():
+        entry = scene.rts.stock.add()
+        entry.team, entry.name, entry.amount = "blue", resource, amount
+    return [
+        Research(topic, time=time)
+        for topic, time in (("tools", 0.5), ("herbs", 0.5), ("baskets", 5), ("medicine", 12))
+    ]

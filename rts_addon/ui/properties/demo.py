@@ -1,0 +1,23 @@
+"""What a demo's scene holds besides its level."""
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
+
+from .setting import setting
+
+
+class RTSHint(bpy.types.PropertyGroup):
+    time: FloatProperty(description="From when it shows, in the game's seconds. If negative, before Play")
+    text: StringProperty()
+
+
+class RTSDemo(bpy.types.PropertyGroup):
+    is_demo: BoolProperty()
+    hints: CollectionProperty(type=RTSHint)
+    show_hints: setting(BoolProperty, "Hints", "Show what to try, in the viewport", default=True)
+    home: PointerProperty(type=bpy.types.Scene, description="The scene from which it was added")
+    kept_view: StringProperty(description="Where the viewports looked before it was added, as JSON")
+    kept_look: StringProperty(description="How they were shaded before Game Look, as JSON")
+
+
+CLASSES = (RTSHint, RTSDemo)
