@@ -11,6 +11,7 @@ from ..core.pieces import UnitType
 from ..core.problem import Problem
 from .naming import job_of
 from .rulebook import Rulebook
+from .scatter.things import tag_holder
 from .survey import Survey, team_of
 
 
@@ -75,9 +76,7 @@ def _of_factories(survey: Survey, book: Rulebook, kinds: dict[Any, UnitType]) ->
 
 def _tags(survey: Survey, role: str) -> list[Any]:
     """The objects that have the role, or lend it to scattered things."""
-    return list(
-        dict.fromkeys([*survey.with_role(role), *(thing.tagged for thing in survey.scatter.things(role))])
-    )
+    return list(dict.fromkeys(map(tag_holder, survey.playing_as(role))))
 
 
 def _needs_store(kinds: Any) -> bool:

@@ -60,6 +60,10 @@ def recall_members(obj: Any, scale: float) -> Floats | None:
     return np.array(kept["members"], float).reshape(-1, 4) * (1, 1, 1, scale / kept["scale"])
 
 
+def is_imported(obj: Any) -> bool:
+    return _KEY in obj
+
+
 def rank(obj: Any) -> float:
     return float(obj[_KEY].get("rank", math.inf)) if _KEY in obj else math.inf
 

@@ -135,7 +135,7 @@ class Props:
 
     def _ghost(self, site: FactorySite, obj: Any) -> Ghost:
         survey = self.survey
-        triangles = survey.triangles(obj)
+        triangles = survey.solids.triangles(obj)
         if not len(triangles):
             triangles = self._plot(site)
         points = triangles.reshape(-1, 3)

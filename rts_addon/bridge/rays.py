@@ -17,8 +17,9 @@ from .hierarchy import THROWAWAY, owner_of
 from .preview import Preview
 from .scatter.kinds import Use
 from .scatter.things import shows_itself
+from .scenery import mesh_of
 from .size import SHAPED_TYPES
-from .surface import passes_near, surface_of
+from .surface import Surface, passes_near, surface_of
 from .survey import Survey
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
@@ -72,7 +73,9 @@ class Probe:
             if not original or THROWAWAY in original or not self._shows(obj, row):
                 continue
             layer = click_layer(original)
-            if (layer is Layer.IGNORE and not thorough) or (distance := self._distance_to(obj)) is None:
+            if (layer is Layer.IGNORE and not thorough) or (
+                distance := self._distance_to(obj, row is not None)
+            ) is None:
                 continue
             if row is not None:
                 yield self._unit_hit(row, distance, layer)
@@ -88,10 +91,11 @@ class Probe:
         )
         return is_there and shows_itself(obj.evaluated_get(self._survey.depsgraph))
 
-    def _distance_to(self, obj: Any) -> float | None:
+    def _distance_to(self, obj: Any, is_posed: bool) -> float | None:
         """`Scene.ray_cast` would stop at every blade of grass, and go through all instances each time."""
-        matrix = obj.evaluated_get(self._survey.depsgraph).matrix_world
-        return surface_of(obj, self._survey.depsgraph).distance(*self._arrays, matrix)
+        evaluated = obj.evaluated_get(self._survey.depsgraph)
+        surface = Surface(*mesh_of(evaluated)) if is_posed else surface_of(obj, self._survey.depsgraph)
+        return surface.distance(*self._arrays, evaluated.matrix_world)
 
     def _instance_hits(self, thorough: bool) -> Iterator[Hit]:
         scatter, preview = self._survey.scatter, self._preview
@@ -123,7 +127,10 @@ class Probe:
     def _body_hits(self) -> list[Hit]:
         preview, units = self._preview, self._preview.world.units
         gap, along = _gaps(preview, self.ray, FAR)
-        rows = np.flatnonzero(units.alive & (gap <= SOLID_SHARE * units.radius)).tolist()
+        body = (
+            np.where(preview.cast.instanced, 1, SOLID_SHARE) * units.radius
+        )  # an instance has no mesh to hit
+        rows = np.flatnonzero(units.alive & (gap <= body)).tolist()
         return [self._unit_hit(row, float(along[row]), _layer_of(preview, units.ids[row])) for row in rows]
 
     def _prop_hits(self) -> list[Hit]:

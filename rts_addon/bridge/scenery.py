@@ -1,5 +1,6 @@
 """The shapes of what stands still: the landscape, obstacles, Job Factories and stores."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from ..core.arrays import Floats
 from ..core.navigation.footprint import footprint
 from ..core.navigation.ground import Obstacle
 from ..core.navigation.landscape import Landscape
-from ..core.schema import Point
 from .size import SHAPED_TYPES, vertices
 
 # Shares of a unit's height. What is lower is stepped over, and what is higher is walked under.
@@ -29,26 +29,26 @@ def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
     return points, corners.reshape(-1, 3)
 
 
-def disc(obj: Any, triangles: Floats, unit_height: float) -> tuple[Point, float]:
-    """The centre and radius of what a unit walks up to: a tree's trunk, not its crown."""
-    if not len(triangles):
-        return obj.matrix_world.translation[:2], _radius_without_faces(obj)
+def disc(origin: Sequence[float], triangles: Floats, unit_height: float) -> Obstacle:
+    """What a unit walks up to: a tree's trunk, not its crown."""
     points = triangles.reshape(-1, 3)
-    base = _base(obj, points)
+    base = _base(origin, points)
     low = points[points[:, 2] <= base + min(WAIST * unit_height, (points[:, 2].max() - base) / 2 + 1e-6), :2]
     low = low if len(low) else points[:, :2]
     centre = (low.min(axis=0) + low.max(axis=0)) / 2
     radius = max(float(np.hypot(*(low - centre).T).max()), ANKLE * unit_height)
-    return (round(float(centre[0]), 5), round(float(centre[1]), 5)), round(radius, 5)
+    return Obstacle(
+        (round(float(centre[0]), 5), round(float(centre[1]), 5)), radius=max(round(radius, 5), 1e-3)
+    )
 
 
-def obstacle(obj: Any, triangles: Floats, unit_height: float, land: Landscape | None) -> Obstacle | None:
+def obstacle(
+    origin: Sequence[float], triangles: Floats, unit_height: float, land: Landscape | None
+) -> Obstacle | None:
     """What of it is in a unit's way. Without the land, the ground is taken to be level with its foot."""
-    x, y = obj.matrix_world.translation[:2]
-    if not len(triangles):
-        return Obstacle((x, y), radius=_radius_without_faces(obj))
+    x, y, _ = origin
     points = triangles.reshape(-1, 3).copy()
-    points[:, 2] -= land.height_at(points[:, :2]) if land else _base(obj, points)
+    points[:, 2] -= land.height_at(points[:, :2]) if land else _base(origin, points)
     points[:, :2] -= x, y
     # Something flat that was tagged all the same, such as a pond, is meant to block.
     low = min(ANKLE * unit_height, points[:, 2].max() - ANKLE * unit_height)
@@ -56,12 +56,13 @@ def obstacle(obj: Any, triangles: Floats, unit_height: float, land: Landscape | 
     return Obstacle((x, y), outlines=outlines) if outlines else None
 
 
-def _base(obj: Any, points: Floats) -> float:
-    """The height at which it meets the ground: its origin, if that is just above buried roots."""
-    low, high, origin = points[:, 2].min(), points[:, 2].max(), obj.matrix_world.translation.z
-    return float(origin if low <= origin <= low + (high - low) / 4 else low)
-
-
-def _radius_without_faces(obj: Any) -> float:
+def without_faces(obj: Any) -> Obstacle:
     drawn = obj.empty_display_size * max(obj.matrix_world.to_scale()[:2])
-    return max(float(drawn if obj.type == "EMPTY" else max(obj.dimensions.xy) / 2), 1e-3)
+    radius = float(drawn if obj.type == "EMPTY" else max(obj.dimensions.xy) / 2)
+    return Obstacle(obj.matrix_world.translation[:2], radius=max(radius, 1e-3))
+
+
+def _base(origin: Sequence[float], points: Floats) -> float:
+    """The height at which it meets the ground: its origin, if that is just above buried roots."""
+    low, high = points[:, 2].min(), points[:, 2].max()
+    return float(origin[2] if low <= origin[2] <= low + (high - low) / 4 else low)

@@ -85,6 +85,20 @@ def passes_near(origin: Floats, direction: Floats, middle: Floats, radius: Float
     return met[(along - radius)[met].argsort(kind="stable")]
 
 
+class Surfaces:
+    """For one state of a scene. Duplicates that share a mesh share its surface."""
+
+    def __init__(self, depsgraph: Any) -> None:
+        self._depsgraph = depsgraph
+        self._read: dict[Any, Surface] = {}
+
+    def of(self, obj: Any) -> Surface:
+        key = obj.evaluated_get(self._depsgraph).data if obj.type == "MESH" else obj
+        if key not in self._read:
+            self._read[key] = surface_of(obj, self._depsgraph)
+        return self._read[key]
+
+
 def surface_of(obj: Any, depsgraph: Any) -> Surface:
     """Its own, with modifiers and without instances."""
     evaluated = obj.evaluated_get(depsgraph)

@@ -1,6 +1,6 @@
 """Finds the tagged things in a scene, and measures them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from statistics import median
@@ -8,36 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
 from ..core.navigation.ground import Obstacle, Terrain
 from ..core.navigation.landscape import Landscape
 from ..core.navigation.survey import survey_terrain
-from ..core.picking import Layer
 from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
-from . import originals, scenery, specs
+from . import originals, specs
 from .armies.army import Army, army_of
 from .changes import changes
-from .click_layers import click_layer
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from .routes import placement, route_of
 from .rulebook import Rulebook
-from .scatter import footing
-from .scatter.kinds import THING_ROLES, Kind, Use
-from .scatter.things import Scatter, Thing, shows_itself
+from .scatter.kinds import THING_ROLES
+from .scatter.things import Scatter, Thing, tag_holder
 from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest
-from .surface import Surface, surface_of
+from .solids import Placed, Shapes, Solids, triangles_of
 from .visibility import Visibility
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
 RANGE_IN_VISIONS = 0.75
 
-_Cache = dict[int, tuple[Any, Any]]  # by session_uid: a stamp, and what was worked out
-_Placed = tuple[Surface, Floats]  # and its matrices, [n, 4, 4]
-_discs: _Cache = {}
-_footprints: _Cache = {}
-_sketches: _Cache = {}
-_routes: _Cache = {}
+_routes: dict[int, tuple[Any, Any]] = {}  # by session_uid, with a stamp
 _last_terrain: dict[str, Any] = {}
 
 
@@ -67,9 +58,10 @@ class Survey:
         tagged = sorted(self.hierarchy.tagged(), key=originals.rank)
         self.models = {model for obj in tagged for model in _models_of(obj)}
         # A stump, chunk, projectile or route is no part of the thing under which it is filed.
-        extras = (model for model in self.models if role_of(model) == "NONE")
-        self._extras = {member for model in extras for member in self.hierarchy.members(model)}
-        self.scatter = Scatter(self.depsgraph, self.hierarchy, self.visibility, self._extras)
+        untagged = (model for model in self.models if role_of(model) == "NONE")
+        extras = {member for model in untagged for member in self.hierarchy.members(model)}
+        self.scatter = Scatter(self.depsgraph, self.hierarchy, self.visibility, extras)
+        self.solids = Solids(self.depsgraph, self.hierarchy, self.visibility, self.scatter, extras)
         for obj in (obj for obj in tagged if obj not in self.scatter.stood_for):
             members, role = (
                 self.hierarchy.members(obj),
@@ -94,10 +86,6 @@ class Survey:
     def playing_as(self, role: str) -> list[Any]:
         """The objects that have the role, and the scattered things."""
         return [*self.with_role(role), *self.scatter.things(role)]
-
-    def triangles(self, obj: Any) -> Floats:
-        """[T, 3, 3] in the world, of a tagged object or a scattered thing."""
-        return obj.triangles() if isinstance(obj, Thing) else _triangles(self._surfaces(obj))
 
     def parts(self, obj: Any) -> list[Part]:
         return obj.parts() if isinstance(obj, Thing) else self.hierarchy.parts(obj, self.visibility)
@@ -132,18 +120,17 @@ class Survey:
     @cached_property
     def _sites(self) -> dict[Any, Factory | Store]:
         objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
-        discs = self._shapes(_discs, objects, _disc, self.unit_height)
-        sites = {obj: _site_maker(obj)(obj.name_full, *disc) for obj, disc in discs.items()}
+        discs = self.solids.discs(objects, self.scatter.things("FACTORY", "STORE"), self.unit_height)
         maker = cache(_site_maker)
-        for thing, disc in footing.discs(self.scatter.things("FACTORY", "STORE"), self.unit_height).items():
-            sites[thing] = maker(thing.tagged)(thing.name_full, disc.position, disc.radius)
-        return sites
+        return {
+            obj: maker(tag_holder(obj))(obj.name_full, disc.position, disc.radius)
+            for obj, disc in discs.items()
+        }
 
-    def obstacles(self, land: Landscape | None = None) -> dict[Any, Obstacle | None]:
+    def obstacles(self, land: Landscape | None = None) -> Shapes:
         """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
-        known, objects = _footprints if land else _sketches, self.with_role("OBSTACLE")
-        shapes = self._shapes(known, objects, _obstacle, self.unit_height, land)
-        shapes |= footing.footprints(self.scatter.things("OBSTACLE"), self.unit_height, land)
+        objects, things = self.with_role("OBSTACLE"), self.scatter.things("OBSTACLE")
+        shapes = self.solids.footprints(objects, things, self.unit_height, land)
         for obj in shapes:
             if radius := obj.rts.radius:
                 shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=radius)
@@ -151,7 +138,7 @@ class Survey:
 
     @property
     def has_landscape(self) -> bool:
-        return bool(self.with_role("LANDSCAPE") or self._ground_kinds)
+        return bool(self.with_role("LANDSCAPE") or self.solids.scattered_ground)
 
     def terrain(self) -> tuple[Terrain, Landscape]:
         finest = min((actor.size.fitting_radius for actor in self.actors), default=0.5) / 2
@@ -161,7 +148,7 @@ class Survey:
             if terrain := self._imported_piece and originals.recall(self._imported_piece, Terrain):
                 _last_terrain.update(stamp=stamp, found=(terrain, Landscape(terrain)))
                 return _last_terrain["found"]
-            triangles = _triangles(self._ground)
+            triangles = triangles_of(self._ground)
             has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
             terrain = survey_terrain(triangles, finest) if has_area else self._open_ground()
             _last_terrain.update(stamp=stamp if has_area else None, found=(terrain, Landscape(terrain)))
@@ -172,55 +159,14 @@ class Survey:
         return [(surface.digest, places.tobytes()) for surface, places in self._ground]
 
     @cached_property
-    def _ground(self) -> list[_Placed]:
-        own = [placed for obj in self.with_role("LANDSCAPE") for placed in self._surfaces(obj)]
-        return own + [(kind.batch.surface, kind.batch.matrix) for kind in self._ground_kinds]
-
-    @cached_property
-    def _ground_kinds(self) -> list[Kind]:
-        return [kind for kinds in self.scatter.kinds.values() for kind in kinds if kind.use is Use.GROUND]
-
-    def _members(self, obj: Any) -> list[Any]:
-        members = (member for member in self.hierarchy.members(obj) if member not in self._extras)
-        return list(filter(self.visibility.shows, members))
-
-    def _surfaces(self, obj: Any) -> list[_Placed]:
-        """Modifiers included, and the instances that are part of it."""
-        found = []
-        for member in self._members(obj):
-            is_grass = obj.rts.role == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
-            evaluated = member.evaluated_get(self.depsgraph)
-            if not is_grass and shows_itself(evaluated):
-                found.append((surface_of(member, self.depsgraph), np.array([evaluated.matrix_world])))
-            found += [(kind.batch.surface, kind.batch.matrix) for kind in self._parts(member)]
-        return [(surface, places) for surface, places in found if len(surface.corners)]
-
-    def _parts(self, member: Any) -> list[Kind]:
-        return [kind for kind in self.scatter.kinds.get(member, ()) if kind.use is Use.PART]
-
-    def _stamp(self, obj: Any) -> tuple[Any, ...]:
-        """Equal for as long as the object's triangles are."""
-        members = self._members(obj)
-        batches = [kind.batch for member in members for kind in self._parts(member)]
-        return changes.stamp(members), obj.matrix_world.copy(), batches
-
-    def _shapes(
-        self, known: _Cache, objects: list[Any], work_out: Callable[..., Any], *given: Any
-    ) -> dict[Any, Any]:
-        """What `work_out` makes of each object's triangles, done again only for those that have changed."""
-        kept = {}
-        for obj in objects:
-            stamp, entry = (self._stamp(obj), given), known.get(obj.session_uid)
-            is_current = entry and entry[0] == stamp
-            kept[obj] = entry if entry and is_current else (stamp, work_out(obj, self.triangles(obj), *given))
-        known.clear()
-        known.update({obj.session_uid: entry for obj, entry in kept.items()})
-        return {obj: entry[1] for obj, entry in kept.items()}
+    def _ground(self) -> list[Placed]:
+        own = [placed for obj in self.with_role("LANDSCAPE") for placed in self.solids.placed(obj)]
+        return own + self.solids.scattered_ground
 
     @cached_property
     def _imported_piece(self) -> Any:
         pieces = [member for obj in self.with_role("LANDSCAPE") for member in self.hierarchy.members(obj)]
-        return pieces[0] if len(pieces) == 1 and originals.rank(pieces[0]) < np.inf else None
+        return pieces[0] if len(pieces) == 1 and originals.is_imported(pieces[0]) else None
 
     def _open_ground(self) -> Terrain:
         things = [
@@ -261,30 +207,6 @@ def _models_of(obj: Any) -> list[Any]:
     if tag.role in UNIT_ROLES:
         named = [tag.route, tag.unit_type and tag.unit_type.projectile]
     return [model for model in named if model and model != obj]
-
-
-def _disc(obj: Any, triangles: Floats, unit_height: float) -> tuple[Point, float]:
-    known = _imported_shape(obj, triangles)
-    return (
-        (known.position, known.radius)
-        if known and known.radius
-        else scenery.disc(obj, triangles, unit_height)
-    )
-
-
-def _obstacle(obj: Any, triangles: Floats, unit_height: float, land: Landscape | None) -> Obstacle | None:
-    return _imported_shape(obj, triangles) or scenery.obstacle(obj, triangles, unit_height, land)
-
-
-def _imported_shape(obj: Any, triangles: Floats) -> Obstacle | None:
-    """Unless something has been parented to it since."""
-    known = originals.recall(obj, Obstacle)
-    return known if known and len(triangles) == len(obj.data.loop_triangles) else None
-
-
-def _triangles(placed: Iterable[_Placed]) -> Floats:
-    found = [surface.triangles(matrix) for surface, places in placed for matrix in places]
-    return found[0] if len(found) == 1 else np.concatenate([np.zeros((0, 3, 3)), *found])
 
 
 def _site_maker(obj: Any) -> Callable[[str, Point, float], Factory | Store]:

@@ -34,7 +34,7 @@ def change_sites(studio: Studio, survey: Survey, objects: dict[str, Any], collec
 def _copy(studio: Studio, survey: Survey, name: str, obj: Any, collection: Any) -> None:
     film, actor = studio.film, survey.actor(obj)
     foot = film.foot_of(name)
-    if name in film.risen and len(shape := survey.triangles(obj)):
+    if name in film.risen and len(shape := survey.solids.triangles(obj)):
         foot[2] = shape[..., 2].min()
     puppet = studio.copy(actor, name, Matrix.Translation(foot.tolist()), collection)
     for part, copy in zip(actor.parts, puppet.objects, strict=True):

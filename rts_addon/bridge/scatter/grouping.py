@@ -62,6 +62,8 @@ class _Rows:
 
 def group(kinds: list[Pieces]) -> Grouping | None:
     """None if there are too many."""
+    if len(kinds) == 1 and len(path := kinds[0].batch.path) == 1:  # a level may have thousands of such
+        return Grouping(_numbers(path.tolist()), [[(0, 0)]], [np.zeros(1, np.intp)])
     rows = _rows(kinds)
     first = _first_by_path(rows)
     if np.count_nonzero(first == np.arange(len(first))) > MOST_THINGS:

@@ -16,8 +16,7 @@ from mathutils import Matrix
 
 from ..changes import changes
 from ..hierarchy import Hierarchy, instanced_collection
-from ..scenery import mesh_of
-from ..surface import Surface
+from ..surface import Surfaces
 from ..visibility import InstanceVisibility, Visibility
 from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes, may_scatter, walk
 
@@ -39,7 +38,7 @@ class InstanceReader:
     def __init__(self, depsgraph: Any, hierarchy: Hierarchy, visibility: Visibility) -> None:
         self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
         self._contents: dict[Any, tuple[list[Any], Any]] = {}  # by collection: its objects, and their stamp
-        self._surfaces: dict[Any, Surface] = {}
+        self._surfaces = Surfaces(depsgraph)
         self.outdated: set[Any] = set()  # have changed while a preview hides them, and so cannot be read
 
     @cached_property
@@ -109,7 +108,7 @@ class InstanceReader:
         for chain, rows in found.items():
             places = map(np.array, zip(*rows, strict=True))
             uids, depths = tuple(obj.session_uid for obj in chain), tuple(range(1, len(chain) + 1))
-            batches.append(Batch(uids, depths, self._surface(chain[-1]), True, True, True, "", *places))
+            batches.append(Batch(uids, depths, self._surfaces.of(chain[-1]), True, True, True, "", *places))
         return batches
 
     def _inside(
@@ -125,10 +124,5 @@ class InstanceReader:
                 found = (*chain, obj), (*path, index), place @ obj.evaluated_get(self._depsgraph).matrix_world
                 if instanced_collection(obj):
                     yield from self._inside(obj, found[2], *found[:2])
-                elif obj.type == "LIGHT" or len(self._surface(obj).corners):
+                elif obj.type == "LIGHT" or len(self._surfaces.of(obj).corners):
                     yield found
-
-    def _surface(self, obj: Any) -> Surface:
-        if obj not in self._surfaces:
-            self._surfaces[obj] = Surface(*mesh_of(obj.evaluated_get(self._depsgraph)))
-        return self._surfaces[obj]

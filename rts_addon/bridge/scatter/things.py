@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
-import numpy as np
 from mathutils import Matrix
 
 from ...core.arrays import Floats
@@ -63,9 +62,6 @@ class Thing:
             to_world = Matrix(matrix.tolist()) @ obj.matrix_world.inverted_safe()
             parts.append(Part(obj, to_world, None, is_root=True, instanced=True, shown=shown, rendered=shown))
         return parts
-
-    def triangles(self) -> Floats:
-        return np.concatenate([kind.batch.surface.triangles(matrix) for kind, matrix in self.pieces])
 
 
 class Stand:
@@ -214,6 +210,11 @@ class Scatter:
             anchor = (piece.inverted_safe() @ whole.translation)[:]
         loose = splits and bool(instanced_collection(kind.holder))
         return Pieces(kind.batch, kind.tagged.session_uid, kind.depth, splits, anchor, loose)
+
+
+def tag_holder(thing: Any) -> Any:
+    """The object whose tag a scattered thing goes by. An object goes by its own."""
+    return thing.tagged if isinstance(thing, Thing) else thing
 
 
 def as_scattered(thing: Any) -> tuple[float, float]:
