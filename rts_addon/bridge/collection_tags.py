@@ -6,6 +6,7 @@ user's own, and stays. Handing down again changes nothing, so it is simply done 
 """
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -139,7 +140,12 @@ def _same_role(one: dict[str, Any], other: dict[str, Any]) -> bool:
 
 
 def _given(obj: Any) -> dict[str, Any]:
-    return json.loads(obj.rts.from_collection or "{}") if obj.is_property_set("rts") else {}
+    """Empty if it has no note, or one that makes no sense."""
+    if obj.is_property_set("rts") and obj.rts.from_collection:
+        with suppress(ValueError, TypeError, KeyError):
+            note = json.loads(obj.rts.from_collection)
+            return {key: note[key] for key in _UNTAGGED}
+    return {}
 
 
 def _read(block: Any) -> dict[str, Any]:

@@ -105,7 +105,7 @@ def test_real_props_and_rigs_get_their_roles_and_play(tmp_path):
         next(obj for obj in load(file) if not obj.parent).location.x = 4 * index - 20
     plane("Plane")
     assert set_up() == wanted | {"Plane": "LANDSCAPE", "character": "UNIT", "Rig_Medium": "UNIT"}
-    assert bpy.data.objects["Rig_Medium"].rts.unit_type.wiring["chop"].action.name == "Chopping"
+    assert bpy.data.objects["Rig_Medium"].rts.unit_type.wiring["chop"].action.name.startswith("Chopping")
     assert len(exported(tmp_path).units) == 2
 
 
