@@ -6,6 +6,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
+from bl_ext.user_default.rts_preview.bridge.armies.pose_cache import cache
 from bl_ext.user_default.rts_preview.bridge.stored_orders import headcount, what, whom
 from bl_ext.user_default.rts_preview.core import Move, Target, World
 from bl_ext.user_default.rts_preview.core.files import save_scenario
@@ -96,6 +97,15 @@ def test_a_count_past_the_limit_is_refused_and_changes_nothing():
     assert any("past the limit" in problem for problem in problems())
     with pytest.raises(RuntimeError, match="past the limit"):
         rts.play()
+
+
+def test_a_mesh_too_heavy_to_cache_is_refused_by_spawn(monkeypatch):
+    monkeypatch.setattr(cache, "limit", 1 << 16)
+    pike = army(2)
+    pike.modifiers.new("Smooth", "SUBSURF").levels = 6
+    with pytest.raises(RuntimeError, match=r"Pike: has 24,578 vertices.*Decimate"):
+        rts.spawn(count=500)
+    assert pike.rts.army.count == 2
 
 
 def test_too_little_room_is_named_with_how_many_fit():

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...core.mustering import formation_slots
 from ...core.plane import Points
-from ...core.problem import Problem
 from ..size import transformed
 
 MOST_IN_ARMY, MOST_IN_SCENE = 100_000, 200_000
@@ -62,14 +61,3 @@ def army_of(obj: Any) -> Army | None:
         army.size_variation,
         army.seed,
     )
-
-
-def require_within_limits(counts: dict[str, int]) -> None:
-    """`counts` has how many units each tagged one stands for, by its name."""
-    largest = max(counts, key=counts.__getitem__, default="")
-    if largest and counts[largest] > MOST_IN_ARMY:
-        fault = f"an army of {counts[largest]:,} is past the limit of {MOST_IN_ARMY:,}"
-        raise Problem(largest, fault, "Lower its Count")
-    if (total := sum(counts.values())) > MOST_IN_SCENE:
-        fault = f"that makes {total:,} units, and the limit for a scene is {MOST_IN_SCENE:,}"
-        raise Problem(largest, fault, f"Lower the armies' Counts by {total - MOST_IN_SCENE:,} in all")

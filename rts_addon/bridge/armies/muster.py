@@ -22,7 +22,7 @@ from ..members import member_ids
 from ..scenery import mesh_of
 from ..size import transformed
 from ..survey import Actor, Survey
-from .army import MOST_IN_ARMY, Army, require_within_limits
+from .army import MOST_IN_ARMY, MOST_IN_SCENE, Army
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,14 @@ class Muster:
 
 
 def require_few_enough(survey: Survey) -> None:
-    require_within_limits({a.obj.name_full: a.army.count if a.army else 1 for a in survey.actors})
+    counts = {actor.obj.name: actor.army.count if actor.army else 1 for actor in survey.actors}
+    largest = max(counts, key=counts.__getitem__, default="")
+    if largest and counts[largest] > MOST_IN_ARMY:
+        fault = f"an army of {counts[largest]:,} is past the limit of {MOST_IN_ARMY:,}"
+        raise Problem(largest, fault, "Lower its Count")
+    if (total := sum(counts.values())) > MOST_IN_SCENE:
+        fault = f"that makes {total:,} units, and the limit for a scene is {MOST_IN_SCENE:,}"
+        raise Problem(largest, fault, f"Lower the armies' Counts by {total - MOST_IN_SCENE:,} in all")
 
 
 def sketch(survey: Survey, actor: Actor) -> Points:

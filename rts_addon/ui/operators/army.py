@@ -5,8 +5,11 @@ from typing import Any
 from bpy.props import IntProperty
 
 from ...bridge import takes
-from ...bridge.armies.army import MOST_IN_ARMY, army_of, require_within_limits
+from ...bridge.armies.army import MOST_IN_ARMY
+from ...bridge.armies.detail import detail_problems
+from ...bridge.armies.muster import require_few_enough
 from ...bridge.hierarchy import role_of
+from ...bridge.survey import Survey
 from ...core.problem import Problem
 from ..subject import selected_units
 from . import ReportingOperator, needs
@@ -31,19 +34,32 @@ class RTS_OT_spawn(ReportingOperator):
         return needs(cls, selected_units(context), "Select a unit first")
 
     def run(self, context: Any) -> None:
-        chosen = dict.fromkeys(selected_units(context))
+        chosen = selected_units(context)
         for obj in chosen:
             if role_of(obj) != "UNIT":
                 raise Problem(obj.name, "is a Caravan, of which there is only one", "Spawn from a Unit")
             if not obj.is_editable:
                 raise Problem(obj.name, "is linked", "Make a library override of it")
-        armies = {obj: army_of(obj) for obj in context.scene.objects if role_of(obj) == "UNIT"}
-        counts = {obj.name_full: army.count if army else 1 for obj, army in armies.items()}
-        if self.count:
-            require_within_limits(counts | {obj.name_full: self.count for obj in chosen})
-        for obj in chosen:
-            obj.rts.army.count = self.count
+        before = {obj: obj.rts.army.count for obj in chosen}
+        try:
+            _set_counts(dict.fromkeys(chosen, self.count))
+            if self.count > min(*before.values(), MOST_IN_ARMY):  # fewer is a step towards any remedy
+                _require_playable(Survey.now(context.scene, context.view_layer))
+        except Problem:
+            _set_counts(before)
+            raise
         takes.note_format(context.scene)
+
+
+def _set_counts(counts: dict[Any, int]) -> None:
+    for obj, count in counts.items():
+        obj.rts.army.count = count
+
+
+def _require_playable(survey: Survey) -> None:
+    require_few_enough(survey)
+    if problem := next(detail_problems(survey), None):
+        raise problem
 
 
 CLASSES = (RTS_OT_spawn,)
