@@ -18,7 +18,7 @@ from . import (
     shield,
 )
 from .hands_free.settings import GAZE, VOICE
-from .operators import bake, play, studies, takes
+from .operators import bake, play, scenarios, studies, takes
 from .panels import bake as bake_panels
 from .panels import inspectors, main, overlays
 from .panels import studies as study_panels
@@ -28,6 +28,7 @@ _MODULES = (
     play,
     studies,
     takes,
+    scenarios,
     bake,
     keys,
     controls,
@@ -53,6 +54,7 @@ def register() -> None:
     animation.register()
     hands_free.register()
     shield.add_keymap()
+    scenarios.add_to_menus()
     handlers.register()
     overlay.register()
 
@@ -65,6 +67,7 @@ def unregister() -> None:
     shield.remove_keymap()
     overlay.unregister()
     handlers.unregister()
+    scenarios.remove_from_menus()
     animation.unregister()
     authoring.unregister()
     for cls in reversed(_CLASSES):

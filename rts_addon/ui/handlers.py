@@ -10,7 +10,6 @@ from ..bridge.changes import changes
 from ..bridge.collection_tags import hand_down, keep_in_step
 from ..bridge.versions import keep_overridden_tags
 from . import authored, session
-from .operators import scenarios
 
 
 @persistent
@@ -69,11 +68,9 @@ def register() -> None:
     _forget_scene()  # it may have changed while nothing was listening
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
-    scenarios.add_to_menus()
 
 
 def unregister() -> None:
-    scenarios.remove_from_menus()
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
     authored.forget()

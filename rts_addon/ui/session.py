@@ -3,7 +3,7 @@
 import time
 import traceback
 from bisect import bisect_right, insort
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -112,6 +112,11 @@ class Session:
     def tick(self) -> int:
         """The one that shows, or that soon will."""
         return self.preview.world.tick if self.sought is None else self.sought
+
+    def living(self, names: Iterable[str]) -> Bools:
+        """[N], as a selection is. Names that are no unit's are left out."""
+        units = self.preview.world.units
+        return units.alive & np.fromiter(map(set(names).__contains__, units.ids), bool, len(units))
 
     def arm(self, identifier: str) -> None:
         self.armed, self.trail = identifier, []

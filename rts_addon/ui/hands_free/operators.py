@@ -7,6 +7,7 @@ from bpy.props import StringProperty
 
 from .. import session
 from ..operators import needs
+from ..operators.polls import is_a_game, is_playing
 from . import line, voice
 from .settings import download_note
 
@@ -21,7 +22,7 @@ class RTS_OT_command(bpy.types.Operator):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        return needs(cls, session.current, "No preview is playing")
+        return is_playing(cls)
 
     def invoke(self, context: Any, _event: Any) -> Any:
         assert session.current
@@ -49,10 +50,7 @@ class RTS_OT_listen(bpy.types.Operator):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        playing = session.current and session.current.preview.takes_orders
-        return needs(cls, playing, "No preview is playing") and needs(
-            cls, not bpy.app.background, "Listening needs a window"
-        )
+        return is_a_game(cls) and needs(cls, not bpy.app.background, "Listening needs a window")
 
     @classmethod
     def description(cls, _context: Any, _properties: Any) -> str:

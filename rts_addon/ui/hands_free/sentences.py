@@ -1,17 +1,14 @@
 """Carries out a typed or spoken sentence, and says what came of it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any
 
 import bpy
-import numpy as np
 from mathutils import Vector
 
 from ...bridge.hierarchy import is_authored, owner_of, role_of
 from ...bridge.preview import Preview
-from ...core.arrays import Bools
 from ...core.language import Situation, Understood, understand
 from ...core.problem import Problem
 from ...core.schema import Point
@@ -67,9 +64,9 @@ def _carry_out(running: Session, understood: Understood) -> None:
     for order in understood.orders:
         orders.give(running, order)
     if understood.selection is not None:
-        preview.selected = _marked(preview, understood.selection)
+        preview.selected = running.living(understood.selection)
     for number, names in understood.groups.items():
-        running.groups[number] = _marked(preview, names)
+        running.groups[number] = running.living(names)
     if understood.formation:
         manager: Any = bpy.context.window_manager
         manager.rts.formation = understood.formation
@@ -77,12 +74,6 @@ def _carry_out(running: Session, understood: Understood) -> None:
         pace.change(running, understood.playback)
     else:
         running.arm(SELECT)
-
-
-def _marked(preview: Preview, names: Sequence[str]) -> Bools:
-    marked = np.zeros(len(preview.world.units), bool)
-    marked[preview.world.units.rows(names)] = True
-    return marked
 
 
 def _places(preview: Preview) -> dict[str, Point]:

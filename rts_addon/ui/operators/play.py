@@ -9,19 +9,11 @@ from ...bridge.problems import NO_UNITS
 from ...bridge.survey import Survey
 from ...bridge.takes import current_take
 from ...core.clock import TICK_RATE, to_ticks
-from .. import controls, session
+from .. import controls, pace, session
 from ..redraw import redraw_viewports
 from ..viewport import viewports
 from . import needs
-
-
-def _is_playing(operator: Any) -> bool:
-    return needs(operator, session.current, "No preview is playing")
-
-
-def _is_a_game(operator: Any) -> bool:
-    is_one = session.current and session.current.preview.takes_orders
-    return _is_playing(operator) and needs(operator, is_one, "An audition has no take")
+from .polls import is_a_game, is_playing
 
 
 class RTS_OT_play(bpy.types.Operator):
@@ -76,11 +68,11 @@ class RTS_OT_pause(bpy.types.Operator):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        return _is_playing(cls)
+        return is_playing(cls)
 
     def execute(self, _context: Any) -> Any:
         assert session.current
-        session.current.paused = not session.current.paused
+        pace.toggle_pause(session.current)
         redraw_viewports()
         return {"FINISHED"}
 
@@ -100,7 +92,7 @@ class RTS_OT_step(bpy.types.Operator):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        return _is_playing(cls)
+        return is_playing(cls)
 
     def execute(self, _context: Any) -> Any:
         assert session.current
@@ -127,7 +119,7 @@ class RTS_OT_seek(bpy.types.Operator):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        return _is_a_game(cls)
+        return is_a_game(cls)
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
@@ -164,7 +156,7 @@ class RTS_OT_take_over(bpy.types.Operator):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        return _is_a_game(cls)
+        return is_a_game(cls)
 
     def execute(self, context: Any) -> Any:
         assert session.current

@@ -104,7 +104,7 @@ def _show(window: Any, scene: Any, scenario: Scenario) -> None:
     land = Landscape(scenario.terrain)
     middle = (land.low + land.high) / 2
     for viewport in viewports(window):
-        space = viewport.area.spaces.active
+        space = viewport.space
         view, space.clip_end = space.region_3d, max(space.clip_end, 4 * land.extent)
         view.view_perspective, view.view_rotation = "PERSP", scene.camera.rotation_euler.to_quaternion()
         view.view_location, view.view_distance = (middle.real, middle.imag, 0), 1.2 * land.extent

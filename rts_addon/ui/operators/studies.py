@@ -13,7 +13,8 @@ from ...core.research.spec import Topic, Upgrade
 from ...core.schema import label_of
 from .. import session
 from ..redraw import redraw_viewports
-from . import ReportingOperator, needs
+from . import ReportingOperator
+from .polls import is_a_game
 
 
 def waiting_orders(preview: Preview, team: str) -> dict[str, bool]:
@@ -56,7 +57,7 @@ class RTS_OT_research(ReportingOperator):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        return needs(cls, session.current, "No preview is playing")
+        return is_a_game(cls)
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:

@@ -1,5 +1,6 @@
 """Editing a take's orders without playing."""
 
+from itertools import chain
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
@@ -190,8 +191,8 @@ class RTS_OT_select_ordered(OnChosenOrder):
         if session.current:
             preview = session.current.preview
             owners = ((preview.id_by_uid.get(entry.obj.session_uid, ""), entry.members) for entry in entries)
-            names = {name for owner, runs in owners for name in named(owner, runs, preview.members)}
-            preview.selected = preview.world.units.alive & [name in names for name in preview.world.units.ids]
+            names = chain.from_iterable(named(owner, runs, preview.members) for owner, runs in owners)
+            preview.selected = session.current.living(names)
             redraw_viewports()
             return
         wanted = {entry.obj for entry in entries}

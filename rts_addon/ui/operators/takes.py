@@ -4,7 +4,7 @@ from typing import Any
 
 from ...bridge import takes
 from ...bridge.baked_scene import remove_bake
-from . import ReportingOperator, needs, scenarios, take_orders
+from . import ReportingOperator, needs, take_orders
 
 
 class OnCurrentTake(ReportingOperator):
@@ -66,5 +66,4 @@ CLASSES = (
     RTS_OT_duplicate_take,
     RTS_OT_dismiss_notes,
     *take_orders.CLASSES,
-    *scenarios.CLASSES,
 )

@@ -13,7 +13,7 @@ from ...bridge.members import from_runs
 from ...bridge.preview import Preview
 from ...core.arrays import Bools, Floats
 from ...core.schema import Point
-from .. import authored
+from ..authored import Marking
 from ..viewport import Viewport
 from . import paint
 from .footprints import Footprints
@@ -25,10 +25,10 @@ Spots = Floats  # [K, 4]: x, y, z and a radius
 _NONE: Spots = np.zeros((0, 4))
 
 
-def draw_authored(context: Any, viewport: Viewport) -> None:
+def draw_authored(context: Any, viewport: Viewport, markings: dict[int, Marking], grounds: list[str]) -> None:
+    """`markings` is by session_uid, and `grounds` has the names of the landscape's meshes."""
     if not (order := _shown(context)):
         return
-    markings = {marking.uid: marking for marking in authored.view(context).markings}
 
     def spots_of(obj: Any) -> Spots:
         marking = markings.get(obj.session_uid)
@@ -38,9 +38,11 @@ def draw_authored(context: Any, viewport: Viewport) -> None:
         return np.column_stack([feet, np.full(len(feet), marking.shape.radius)])
 
     def height_at(point: Point) -> float | None:
-        uids = {uid for uid, marking in markings.items() if marking.role == "LANDSCAPE"}
-        grounds = (obj for obj in context.visible_objects if obj.session_uid in uids and obj.type == "MESH")
-        return max((z for obj in grounds if (z := _top_of(obj, point)) is not None), default=None)
+        objects = filter(None, map(context.view_layer.objects.get, grounds))
+        return max(
+            (z for obj in objects if obj.visible_get() and (z := _top_of(obj, point)) is not None),
+            default=None,
+        )
 
     _draw(context, viewport, order, lambda entry: _members(spots_of(entry.obj), entry.members), height_at)
 

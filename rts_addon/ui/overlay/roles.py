@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...bridge.hierarchy import role_of
 from ...core import thinning
 from ...core.arrays import Floats, Ints
 from ...core.plane import Points, spread, to_pairs, to_points
@@ -32,6 +33,8 @@ class _Sheet:
     """What is drawn of one state of the scene. The arrays are by marking."""
 
     view: AuthoredView
+    by_uid: dict[int, Marking]
+    grounds: list[str]  # the names of the landscape's meshes
     points: Floats  # [M, 3]
     uids: Ints
     labels: list[str]
@@ -50,7 +53,7 @@ def draw_outlines(context: Any, viewport: Viewport) -> None:
     sheet, scale = _sheet(context), context.preferences.system.ui_scale
     Footprints.of(viewport, sheet.feet, sheet.radii, sheet.colours, scale).draw(1.5)
     sheet.outlines.draw(1.5 * scale)
-    chosen_order.draw_authored(context, viewport)
+    chosen_order.draw_authored(context, viewport, sheet.by_uid, sheet.grounds)
 
 
 def draw_labels(context: Any, viewport: Viewport) -> None:
@@ -91,6 +94,12 @@ def _sheet(context: Any) -> _Sheet:
         _last[:] = [
             _Sheet(
                 view,
+                {marking.uid: marking for marking in markings},
+                [
+                    obj.name
+                    for obj in context.scene.objects
+                    if obj.type == "MESH" and role_of(obj) == "LANDSCAPE"
+                ],
                 np.array([(*marking.position, marking.height) for marking in markings]).reshape(-1, 3),
                 np.array([marking.uid for marking in markings], int),
                 list(labels),

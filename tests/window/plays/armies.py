@@ -5,11 +5,12 @@ from collections import Counter
 import bpy
 import numpy as np
 from bl_ext.user_default.rts_preview.bridge.preview import Preview
-from bl_ext.user_default.rts_preview.ui import camera, groups
+from bl_ext.user_default.rts_preview.ui import authored, camera, groups
 from bl_ext.user_default.rts_preview.ui.hands_free.settings import GAZE
 from bl_ext.user_default.rts_preview.ui.redraw import redraw_viewports
 
 from tests.blender.making import box, entry, ground, select, tag
+from tests.blender.scattering import by_nodes, points
 from tests.counting import grown, lines_run
 
 
@@ -55,10 +56,19 @@ def play_a_battle_of_armies(user):
     yield from user.shot("armies-battle")
     assert user.running.meter.reading.seconds["overlay"] > 0
 
+    user.running.paused, user.window.scene.rts.takes[-1].order_index = True, 0
+    assert (yield from lines_in_a_frame("chosen_order._draw"))
+    user.running.paused = False
+
     camera.SECTION.values().use, before = True, user.view()
     user.area.spaces.active.clip_end = 100
     yield from user.sleep(0.5)
     assert user.area.spaces.active.clip_end > 400
+    user.world.units.position[0] = -190, -190
+    user.running.step(0)
+    user.running.camera.held["MINUS"] = "zoom_out"
+    user.running.camera.steer(user.area.spaces.active, 10, 0, bpy.context.window_manager.rts)
+    assert 600 < user.region().data.view_distance < user.area.spaces.active.clip_end / 4
     yield from user.key("ESC")
     assert user.area.spaces.active.clip_end == 100 and user.view() == before
 
@@ -93,7 +103,28 @@ def play_no_python_runs_for_each_unit_in_a_frame(user):
         counts.append(authoring + playing)
         yield from user.shot(f"armies-overlays-{count}")
         yield from user.operate(bpy.ops.rts.stop)
-    assert grown(*counts, by=900) == {}  # one line for each further unit would be 3,600
+    loops = grown(*counts, by=900)  # one line for each further unit would be 3,600
+    assert not loops, loops
+
+
+def play_the_roles_of_a_forest(user):
+    yield from set_up(user)
+    yield from user.look_at((0, 0, 0), 120)
+    with user.in_viewport():
+        tree = tag("FACTORY", box("Tree", 150, size=(1.5, 1.5, 5)), job="CHOP_WOOD")
+        select(bpy.data.objects["Blue"])
+        bpy.ops.rts.spawn(count=1000)
+        bpy.ops.rts.add_move(target=(-30, 40))
+    counts = []
+    for count in (100, 2000):
+        places = np.random.default_rng(count).uniform((-90, -90, 0), (90, 90, 0), (count, 3))
+        by_nodes(points("Forest", places.tolist()), tree)
+        while len(authored.view(bpy.context).markings) < count:
+            yield
+        yield from user.shot("forest-roles")
+        counts.append((yield from lines_in_a_frame("chosen_order._draw")))
+    loops = grown(*counts, by=900)
+    assert not loops, loops
 
 
 def lines_in_a_frame(witness, frames=4):
