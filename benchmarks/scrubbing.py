@@ -3,6 +3,7 @@
 python -m benchmarks.scrubbing    # with the Python of a bpy wheel
 
 The levels are those of `benchmarks.game`, imported, with the demo's rigged characters for the stand-ins.
+Alike units are imported as armies, so most show as instances.
 """
 
 import json
@@ -68,7 +69,7 @@ def main() -> None:
         assert session.current
         preview = session.current.preview
         print(
-            f"{level}: {len(preview.cast.puppets)} rigs, first played in {played:.1f} s, "
+            f"{level}: {preview.cast.rigs} real rigs, first played in {played:.1f} s, "
             f"{preview.timeline.memory_used / 2**20:.0f} MB kept; "
             f"a seek takes {np.median(times):.2f} s at the median and {max(times):.2f} s at most",
             flush=True,

@@ -17,7 +17,7 @@ def snapshot():
             _own_keys(scene),
             _own_keys(layer),
         )
-        found |= {f"object {obj.name}": _of_object(obj, layer) for obj in layer.objects}
+        found |= {f"object {obj.name}": of_object(obj, layer) for obj in layer.objects}
     return found
 
 
@@ -35,17 +35,15 @@ def _own_keys(block):
     return sorted(set(block.keys()) - {"rts", "cycles"})
 
 
-def _of_object(obj, layer):
+def of_object(obj, layer):
     animation = obj.animation_data
     return {
         "matrix": _numbers(obj.matrix_basis),
         "parent": obj.parent and obj.parent.name,
-        "flags": (
-            obj.hide_get(view_layer=layer),
-            obj.hide_viewport,
-            obj.hide_render,
-            obj.select_get(view_layer=layer),
-        ),
+        "hidden": (obj.hide_get(view_layer=layer), obj.hide_viewport, obj.hide_render),
+        "selected": obj.select_get(view_layer=layer),
+        "data": obj.data and obj.data.name,
+        "modifiers": [modifier.name for modifier in obj.modifiers],
         "collections": sorted(collection.name for collection in obj.users_collection),
         "pose": hash(tuple(_numbers(bone.matrix_basis) for bone in obj.pose.bones)) if obj.pose else None,
         "action": animation and animation.action and animation.action.name,

@@ -2,8 +2,6 @@
 
 import base64
 import re
-import struct
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +15,7 @@ from ..core.arrays import Floats
 from ..core.disk import whole_file
 from ..core.plane import Points, cut, to_pairs
 from ..core.teams import team_colour
+from .png import as_png
 
 SIDE = 900  # pixels, of the longer side
 MOST_POINTS = 400_000  # of all tracks together
@@ -57,9 +56,8 @@ class _Sheet:
         self._scale = SIDE / max(size.real, size.imag)
         self._width, self._height = round(size.real * self._scale), round(size.imag * self._scale)
         self._tracks = self._pixels(tracks)  # [samples, N]
-        self._colours = np.array([np.multiply(team_colour(team), 215) for team in world.units.teams]).reshape(
-            -1, 3
-        )
+        team_colours = np.reshape([team_colour(team) for team in world.units.teams], (-1, 3))
+        self._colours = 215 * team_colours[world.units.team]  # [N, RGB]
         self._sites = [
             (site, np.multiply(team_colour(site.team), 150) if hasattr(site, "team") else FACTORY)
             for site in sites
@@ -69,26 +67,18 @@ class _Sheet:
         image, units = self._ground(), self._world.units
         start, end = self._tracks[:-1].ravel(), self._tracks[1:].ravel()
         segment, points, _ = cut(start, end, (2 * np.abs(end - start)).astype(int) + 1)
-        image[points.imag.astype(int), points.real.astype(int)] = self._colours[
-            units.team[segment % max(len(units), 1)]
-        ]
+        image[points.imag.astype(int), points.real.astype(int)] = self._colours[segment % max(len(units), 1)]
         for row in range(len(units)):
-            self._disc(
-                image,
-                self._tracks[-1, row],
-                units.radius[row],
-                self._colours[units.team[row]],
-                units.alive[row],
-            )
-        return _png(image)
+            self._disc(image, self._tracks[-1, row], units.radius[row], self._colours[row], units.alive[row])
+        return as_png(image)
 
     def as_svg(self) -> bytes:
-        units, ground = self._world.units, base64.b64encode(_png(self._ground())).decode()
+        units, ground = self._world.units, base64.b64encode(as_png(self._ground())).decode()
         size = f'width="{self._width}" height="{self._height}"'
         lines = [f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">']
         lines.append(f'<image {size} href="data:image/png;base64,{ground}"/>')
         for row, track in enumerate(self._tracks.T):
-            colour = "#{:02x}{:02x}{:02x}".format(*self._colours[units.team[row]].astype(int))
+            colour = "#{:02x}{:02x}{:02x}".format(*self._colours[row].astype(int))
             moved = track[np.append(True, np.diff(track) != 0)].tolist()
             points = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in moved)
             lines.append(
@@ -108,15 +98,12 @@ class _Sheet:
 
     def _ground(self) -> Floats:
         rows, columns = np.mgrid[: self._height, : self._width]
-        points, navigator = (
-            to_pairs((columns - 1j * rows).ravel() / self._scale + self._corner),
-            self._world.navigator,
-        )
+        navigator = self._world.navigator
+        points = to_pairs((columns - 1j * rows).ravel() / self._scale + self._corner)
         heights = navigator.height_at(points).reshape(rows.shape)
         light = np.clip(1 + 0.35 * self._scale * sum(np.gradient(heights)), 0.6, 1.08)
-        image = (
-            np.where(navigator.fits(points, 0).reshape(*rows.shape, 1), GROUND, BLOCKED) * light[..., None]
-        )
+        free = navigator.fits(points, 0).reshape(*rows.shape, 1)
+        image = np.where(free, GROUND, BLOCKED) * light[..., None]
         for site, colour in self._sites:
             self._disc(image, self._pixels(site.centre), site.radius, colour, getattr(site, "present", True))
         return image
@@ -135,18 +122,3 @@ class _Sheet:
 
 def _text(name: str) -> str:
     return escape(_NOT_XML.sub("\ufffd", name))
-
-
-def _png(image: Floats) -> bytes:
-    def chunk(kind: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    height, width, _ = image.shape
-    rows = np.pad(np.clip(image, 0, 255).astype(np.uint8).reshape(height, -1), ((0, 0), (1, 0)))  # filter 0
-    header = struct.pack(">IIBBBBB", width, height, 8, 2, 0, 0, 0)
-    return (
-        b"\x89PNG\r\n\x1a\n"
-        + chunk(b"IHDR", header)
-        + chunk(b"IDAT", zlib.compress(rows.tobytes()))
-        + chunk(b"IEND", b"")
-    )

@@ -73,6 +73,21 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings]
 
 
+def test_every_key_of_a_scenario_and_every_shipped_preset_is_in_the_manual():
+    def keys(value):
+        for key, inner in value.items() if isinstance(value, dict) else ():
+            yield from inner if key == "properties" else ()
+            yield from keys(inner)
+
+    pages = "".join(
+        (DOCS / f"{page}.md").read_text("utf-8") for page in ("scenarios", "movement", "animation")
+    )
+    assert len(found := set(keys(scenario_schema()))) > 90
+    assert not {key for key in found if f"`{key}`" not in pages}
+    presets = (DOCS / "presets.md").read_text("utf-8")
+    assert not [path for path in (ROOT / "presets").rglob("*.json") if f"`{path.stem}`" not in presets]
+
+
 def test_the_schema_in_the_docs_is_up_to_date():
     written = json.loads((DOCS / "scenario.schema.json").read_text("utf-8"))
     assert written == scenario_schema(), "run `python -m rts_addon.cli schema > docs/scenario.schema.json`"

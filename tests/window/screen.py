@@ -2,10 +2,11 @@
 
 import os
 import struct
-import zlib
 from pathlib import Path
 
 import numpy as np
+
+from rts_addon.cli.png import as_png
 
 
 def pixels():
@@ -18,14 +19,7 @@ def pixels():
 
 def save(name):
     picture = pixels()
-
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    header = struct.pack(">2I5B", picture.shape[1], picture.shape[0], 8, 2, 0, 0, 0)
-    rows = zlib.compress(b"".join(b"\0" + row.tobytes() for row in picture[::-1]))
-    png = b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", rows) + chunk(b"IEND", b"")
-    (Path(os.environ["PLAY_SHOTS"]) / f"{name}.png").write_bytes(png)
+    (Path(os.environ["PLAY_SHOTS"]) / f"{name}.png").write_bytes(as_png(picture[::-1]))
     return picture
 
 

@@ -13,7 +13,10 @@ from ...core.problem import Problem
 DEFAULT_MODEL = "openai/whisper-small"
 READY = "rts: listening"  # on standard error, once speech is being heard
 BUSY = "rts: recognising"  # likewise, for a program that watches: it can note where the pointer is
-INSTALL = 'Run `pip install ".[voice]"` in the folder of RTS Preview'
+INSTALL = (
+    'Run `pip install ".[voice]"` in the folder of RTS Preview, '
+    'or `pip install "rts-preview[voice] @ git+URL"`'
+)
 
 
 def listen(
