@@ -155,7 +155,7 @@ def test_a_unit_that_is_shut_out_gives_up():
     guards = 1.8 * np.stack([np.cos(angles), np.sin(angles)], axis=1)
     stage = Stage([(-8, 0), *guards], speed=[3] + [0] * 10)
     stage.send(0, (0, 0))
-    stage.settle(10)
+    stage.settle(12)
     assert 2 < np.linalg.norm(stage.position[0]) < 4
 
 

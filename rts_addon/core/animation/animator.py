@@ -6,6 +6,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clock import to_ticks
+from ..movement.vectors import length
+from ..plane import to_points
 from ..units import Units
 from .conditions import BIT, WOUNDED_BELOW
 from .gaits import RUN, WALK, Gaits
@@ -141,8 +143,8 @@ class Animator:
     def _sense(self, tick: int) -> tuple[Floats, Ints]:
         """Each unit's speed, and its facts."""
         units, gaits = self._units, self._gaits
-        speed = np.sqrt(units.velocity[:, 0] ** 2 + units.velocity[:, 1] ** 2)
-        gaits.sense(speed)
+        speed = length(to_points(units.velocity))
+        gaits.sense(speed, tick)
         self._laden = units.load > 0
         holds: dict[str, Bools] = {
             "moving": gaits.moving,
@@ -157,8 +159,10 @@ class Animator:
             "hurting": units.hurting_until > tick,
             "dead": ~units.alive,
         }
-        bits = np.array([BIT[name] for name in holds], np.uint16)[:, None]
-        facts = np.bitwise_or.reduce(np.array(list(holds.values()), np.uint16) * bits)
+        facts = np.zeros(len(units), np.uint16)
+        for name, held in holds.items():
+            if np.count_nonzero(held):
+                facts |= held.astype(np.uint16) * BIT[name]
         return speed, self._asked() | facts
 
     def _asked(self) -> Ints:

@@ -10,6 +10,7 @@ from .timing import Timing
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
 HYSTERESIS = 1.1
+GAIT_TICKS = 3  # between changes from walk to run and back, of which many cost little more than one
 BRISKEST_WALK, SLOWEST_RUN = 1.3, 0.87  # of their own speeds, where the two are close
 WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
 
@@ -40,11 +41,14 @@ class Gaits:
         own = np.maximum(units.speed[rows], STARTS_MOVING * units.radius[rows])
         return np.where(measured > 0, measured, self._timing.speed_share[kind, gait] * own)
 
-    def sense(self, speed: Floats) -> None:
-        radius = self._units.radius
-        self.moving = (speed > radius * STARTS_MOVING) | (self.moving & (speed > radius * STOPS_MOVING))
+    def sense(self, speed: Floats, tick: int) -> None:
+        radius, moved = self._units.radius, self.moving
+        self.moving = (speed > radius * STARTS_MOVING) | (moved & (speed > radius * STOPS_MOVING))
         goes_on = self.running & (speed * HYSTERESIS > self._run_from)
-        self.running = self.moving & (goes_on | (speed > self._run_from * HYSTERESIS))
+        running = goes_on | (speed > self._run_from * HYSTERESIS)
+        if tick % GAIT_TICKS:
+            running = (self.running & moved) | (running & ~moved)
+        self.running = self.moving & running
 
     def change(self, rows: Ints, gait: Ints, variant: Ints, from_a_gait: Ints) -> None:
         self._gait[rows], self._variant[rows] = gait, variant

@@ -9,7 +9,8 @@ from ..arrays import Floats
 from ..clock import DT
 from ..plane import Points
 from .detours import Detours
-from .neighbours import Neighbours, Pairs
+from .neighbours import Neighbours
+from .pairs import Pairs
 from .reserves import hold_reserves
 from .settings import MovementSettings
 from .sidestep import sidesteps
@@ -41,16 +42,15 @@ class Anticipation:
         self._room: Floats = np.ones(walkers.count)  # share of its speed that the unit ahead leaves it
         self._bend: Points = np.ones(walkers.count, complex)  # turns the wanted velocity
 
-    def velocity(self, apart: Points, pairs: Pairs, settings: MovementSettings) -> Points:
+    def velocity(self, apart: Points, settings: MovementSettings) -> Points:
         """The velocity that each unit tries for in this tick. `apart` is separation, a second."""
         walkers = self._walkers
         self._drop_old_plans()
         self._wait -= 1
         if looks := self._wait <= 0:
-            hold_reserves(walkers, pairs)
+            hold_reserves(walkers, pairs := self._neighbours.close())
         wanted = walkers.wanted_velocity()
         if looks:
-            pairs = pairs.both_ways()
             self._look_round(wanted, pairs, settings)
         self._dodge += (self._sidestep - self._dodge) * DODGE_EASE
         self._dodge *= length(self._dodge) > FAINT * walkers.pace
@@ -67,6 +67,8 @@ class Anticipation:
         walkers = self._walkers
         stopped = (self._was_walking & ~walkers.walking).nonzero()[0]
         self._was_walking = walkers.walking.copy()
+        if not len(stopped):
+            return
         walkers.velocity[stopped] = self._dodge[stopped] = self._sidestep[stopped] = self._urge[stopped] = 0
         self._bend[stopped] = 1
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clock import DT
-from .neighbours import Pairs
+from .neighbours import Neighbours
+from .pairs import Pairs
 from .settings import MovementSettings
 from .vectors import TINY, length
 from .walkers import Walkers
@@ -30,19 +31,20 @@ LONGEST_ASIDE = 3.0  # or after this long
 
 
 class Arrival:
-    def __init__(self, walkers: Walkers) -> None:
-        self._walkers = walkers
+    def __init__(self, walkers: Walkers, neighbours: Neighbours) -> None:
+        self._walkers, self._neighbours = walkers, neighbours
         self._calm = np.zeros(walkers.count)  # seconds for which it has not been moved
         self._away = np.zeros(walkers.count)  # seconds for which it has been displaced
         self.busy = False  # somebody has yet to go back
 
-    def finished(self, tick: int, pairs: Pairs) -> Ints:
+    def finished(self, tick: int) -> Ints:
         """End the walks of those who are there, find their spot taken, or get nowhere."""
         walkers = self._walkers
         active = walkers.walking & walkers.free
         to_goal = length(walkers.goal - walkers.position) / walkers.bodies.radius
         done = active & (to_goal < EXACT)
-        if tick % REVIEW_TICKS == 0:
+        if tick % REVIEW_TICKS == 1:  # as a rule that is when units look round, and the pairs are at hand
+            pairs = self._neighbours.close()
             self._count_stalls(active, to_goal, pairs)
             radius_time = walkers.bodies.radius / np.maximum(walkers.pace, TINY)
             held_up = walkers.stalled > BRIEF_WAIT + radius_time
@@ -89,7 +91,9 @@ class Arrival:
     def _give_up_crowded_spots(self, pairs: Pairs, settings: MovementSettings) -> None:
         """Idle units whose spots are too near each other stay wherever separation takes them."""
         walkers = self._walkers
-        pairs = pairs.where(~walkers.walking[pairs.first] & ~walkers.walking[pairs.second])
+        pairs = pairs.where(~(walkers.walking[pairs.first] | walkers.walking[pairs.second]))
+        if len(pairs.first) == 0:
+            return
         spot = np.where(walkers.free, walkers.goal, walkers.position)
         crowded = np.abs(spot[pairs.first] - spot[pairs.second]) < pairs.touch * settings.separation_distance
         walkers.stand(np.concatenate([pairs.first[crowded], pairs.second[crowded]]))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..plane import Points, dot
+from ..plane import Points
 from .proximity import overlapping_pairs
-from .vectors import TINY
+from .vectors import TINY, length
 
 EXACT_UP_TO = 110  # units of one size; the work grows with the cube
 SWAP_ROUNDS = 12
@@ -26,17 +26,23 @@ def assign(position: Points, slots: Points, room: Floats) -> Ints:
 
 def swap(position: Points, slots: Points, room: Floats, rounds: int, margin: float = 1e-6) -> Ints:
     """As `assign`, but only by exchanging neighbouring slots while that gains `margin` rooms squared."""
-    first, second, _ = overlapping_pairs(slots, SWAP_REACH * np.maximum(room, room.mean()))
-    alike = room[first] == room[second]
-    first, second = first[alike], second[alike]
-    apart, least = slots[second] - slots[first], margin * room[first] ** 2
     holder = np.arange(len(slots))
+    # An exchange gains only if one of the two is half a room from its slot, however the slots are shifted.
+    shifted = slots + (position - slots).mean()
+    if (length(position - shifted) <= room / 2).all():
+        return holder
+    first, second, _ = overlapping_pairs(slots, SWAP_REACH * np.maximum(room, room.mean()))
+    if room.min() < room.max():
+        alike = room[first] == room[second]
+        first, second = first[alike], second[alike]
+    apart, least = (slots[second] - slots[first]).conj(), margin * room[first] ** 2
     for _ in range(rounds):
-        gain = dot(position[holder[first]] - position[holder[second]], apart)
+        holding = position[holder]
+        gain = ((holding[first] - holding[second]) * apart).real
         worth = np.flatnonzero(gain > least)
         if len(worth) == 0:
             break
-        worth = worth[np.argsort(gain[worth], kind="stable")]
+        worth = worth[np.argsort(gain[worth])]
         # An exchange is made if it is the best one for both of its slots; the last that is written stays.
         ends = np.stack([first[worth], second[worth]], axis=1)
         best = np.zeros(len(slots), int)

@@ -16,15 +16,15 @@ from .contacts import Contacts
 from .debug import DebugView, remaining_paths
 from .facing import Facing
 from .marches import Marches
-from .neighbours import Neighbours, Pairs
+from .neighbours import Neighbours
 from .orders import March
+from .pairs import Pairs
 from .routes import Routes
 from .separation import separation
 from .settings import MovementSettings
 from .vectors import to_point
 from .walkers import Walkers
 from .walls import Walls
-from .yielding import slip_past
 
 REROUTE_TICKS = 10  # the least between two rounds of re-routing, for ground that changes all the time
 
@@ -41,9 +41,9 @@ class Crowd:
         self._neighbours = Neighbours(walkers)
         self._walls = Walls(walkers, navigator)
         self._anticipation = Anticipation(walkers, self._neighbours)
-        self._contacts = Contacts(walkers, self._walls)
+        self._contacts = Contacts(walkers, self._walls, self._neighbours)
         self._facing = Facing(walkers)
-        self._arrival = Arrival(walkers)
+        self._arrival = Arrival(walkers, self._neighbours)
         self._separation = self._steering = np.zeros(walkers.count, complex)  # of the last tick, a second
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside
@@ -140,12 +140,12 @@ class Crowd:
             return
         self._walls.update()
         self._find_ways()
-        pairs = self._neighbours.update(self.settings)
-        if self.bodies.squeezing.any():
-            pairs = pairs.where(~slip_past(self._walkers, pairs.first, pairs.second))
+        self._neighbours.update(self.settings)
+        pairs = self._neighbours.pressing()
         velocity = self._steer(pairs)
         self._move(self._walls.confine(velocity))
         self._settle(pairs)
+        self._neighbours.end_tick()
 
     def way_left(self, rows: Ints) -> Floats:
         """How far each has yet to walk, as far as it knows."""
@@ -167,7 +167,7 @@ class Crowd:
         """Catch up with what the game did between the ticks."""
         walkers, bodies = self._walkers, self.bodies
         free = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
-        if (free != walkers.free).any():
+        if np.count_nonzero(free != walkers.free):
             walkers.free = free
             self._at_rest = False
         walkers.anyone_leads = bool(bodies.leading.any())
@@ -218,7 +218,7 @@ class Crowd:
         if settings.steering == "classic":
             self._steering = classic_velocity(walkers, apart, settings) * walkers.free
         else:
-            self._steering = self._anticipation.velocity(self._separation, pairs, settings) * walkers.free
+            self._steering = self._anticipation.velocity(self._separation, settings) * walkers.free
         velocity = self._walls.slide(self._steering.copy())
         self._facing.turn(velocity, settings)
         if settings.steering == "classic":
@@ -237,11 +237,11 @@ class Crowd:
         walkers, buried = self._walkers, self._walls.buried
         if len(escaping := buried[walkers.velocity[buried] != 0]):
             self._relocate(escaping, walkers.position[escaping])
-        arrived = self._arrival.finished(self._tick, pairs)
+        arrived = self._arrival.finished(self._tick)
         self._routes.drop(arrived)
         self._marches.finish(arrived)
-        returning = self._arrival.returning(pairs, self.settings)
-        walkers.set_off(returning, walkers.goal[returning])
-        self._routes.request(returning)
+        if len(returning := self._arrival.returning(pairs, self.settings)):
+            walkers.set_off(returning, walkers.goal[returning])
+            self._routes.request(returning)
         busy = self._marches.busy or self._facing.busy or self._arrival.busy
         self._at_rest = not (busy or walkers.walking.any() or walkers.velocity.any())

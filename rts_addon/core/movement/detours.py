@@ -6,20 +6,23 @@ takes the free direction nearest to the one it wants, and keeps to that side unt
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..plane import Points
 from .neighbours import Neighbours
 from .vectors import TINY, direction, length
 from .walkers import Walkers
 from .yielding import slip_past, stands_firm
 
-TURNS = np.radians(np.arange(-175, 176, 5))  # the directions that are tried, from the wanted one
+WAYS = 64  # the directions that are tried. Each is a bit, the lowest straight back and the rest to its left
+STEP = 2 * np.pi / WAYS
 BERTH = 1.08  # the distance at which to pass, as a factor on touching
 BESIDE = 1.5  # and the one within which it has come up to the other
 LOYALTY = 3.0  # radians of extra turn that a unit accepts to stay on its side
 MEMORY = 4.0  # radii that it must walk straight on to forget the side
 INTO_WALL = 0.2  # sine of the angle at which a direction runs into a touched wall
 BLOCKED = 100.0  # costs more than any turn
+
+_ALL, _HALF, _ONE = np.uint64(2**WAYS - 1), np.uint64(WAYS // 2), np.uint64(1)
 
 
 class Detours:
@@ -41,18 +44,25 @@ class Detours:
         held_up[rows[np.abs(bearing) < width]] = True
         kept = np.flatnonzero(held_up[rows] & (width > 0))
         if len(kept):
+            blocked = np.zeros(walkers.count, np.uint64)
+            np.bitwise_or.at(blocked, rows[kept], _ways_within(bearing[kept], width[kept]))
             turning = np.flatnonzero(held_up)
-            blocked = _blocked_turns(
-                turning.searchsorted(rows[kept]), len(turning), bearing[kept], width[kept]
-            )
-            self._turn(turning, blocked | self._into_wall(turning, wanted))
+            if len(walled := turning[walkers.off_wall[turning] != 0]):
+                to_wall = np.angle(-walkers.off_wall[walled] * wanted[walled].conj())
+                blocked[walled] |= _ways_within(to_wall, np.arccos(INTO_WALL))
+            self._turn(turning, ~blocked[turning])
 
-    def _turn(self, rows: Ints, blocked: Bools) -> None:
+    def _turn(self, rows: Ints, free: Ints) -> None:
+        """Take the nearest of the free ways. With none, go straight on."""
         walkers = self._walkers
+        lefts, rights = free >> _HALF, free & (_ALL >> _HALF) & ~_ONE
+        left = _highest_bit(lefts & (~lefts + _ONE)) * STEP
+        right = (WAYS // 2 - _highest_bit(rights)) * STEP
         recent = length(walkers.position[rows] - self._turned_at[rows]) < MEMORY * walkers.bodies.radius[rows]
-        changes_side = TURNS * (self._last_turn[rows] * recent)[:, None] < 0
-        cost = np.abs(TURNS) + LOYALTY * changes_side + BLOCKED * blocked
-        walkers.detour[rows] = self._last_turn[rows] = TURNS[cost.argmin(axis=1)]
+        side = np.sign(self._last_turn[rows]) * recent
+        goes_left = left - LOYALTY * side + BLOCKED * (lefts == 0) < right + BLOCKED * (rights == 0)
+        turn = np.where(goes_left | (left == 0), left * (lefts != 0), -right * (rights != 0))
+        walkers.detour[rows] = self._last_turn[rows] = turn
         self._turned_at[rows] = walkers.position[rows]
 
     def _firm_neighbours(self) -> tuple[Ints, Ints]:
@@ -62,10 +72,11 @@ class Detours:
         mixed = np.flatnonzero(active[first] != active[second])
         first, second = first[mixed], second[mixed]
         rows, others = np.where(active[first], first, second), np.where(active[first], second, first)
-        firm = stands_firm(self._walkers, others, rows)
+        firm = stands_firm(self._walkers, others, rows) & self._walkers.bodies.solid[others]
         if self._walkers.bodies.squeezing.any():
             firm &= ~slip_past(self._walkers, rows, others)
-        return rows[firm], others[firm]
+        kept = (firm & ~self._walkers.in_reserve[rows]).nonzero()[0]
+        return rows[kept], others[kept]
 
     def _notice_covered_aims(self, rows: Ints, others: Ints) -> None:
         walkers = self._walkers
@@ -89,21 +100,14 @@ class Detours:
             np.minimum((grazing**2 + tangent) / (2 * grazing * distance + TINY), 1)
         )
 
-    def _into_wall(self, rows: Ints, wanted: Points) -> Bools:
-        away = self._walkers.off_wall[rows] * direction(wanted[rows]).conj()
-        blocked, touching = np.zeros((len(rows), len(TURNS)), bool), np.flatnonzero(away)
-        blocked[touching] = (away[touching, None] * np.exp(-1j * TURNS)).real < -INTO_WALL
-        return blocked
+
+def _ways_within(bearing: Floats, width: Floats | float) -> Ints:
+    """The bits of the directions that are less than the width from the bearing."""
+    first = np.floor((bearing - width) * (1 / STEP)).astype(np.int64) + 1
+    count = np.ceil((bearing + width) * (1 / STEP)).astype(np.int64) - first
+    run, by = (_ONE << count.astype(np.uint64)) - _ONE, ((first + WAYS // 2) & (WAYS - 1)).astype(np.uint64)
+    return (run << by) | (run >> _ONE >> (np.uint64(WAYS - 1) - by))
 
 
-def _blocked_turns(owner: Ints, count: int, bearing: Floats, width: Floats) -> Bools:
-    """[count, turns]: whether any of an owner's shadows covers each. They are summed from their two edges."""
-    round_, step = len(TURNS) + 1, TURNS[1] - TURNS[0]
-    first = np.floor((bearing - width - TURNS[0]) / step).astype(np.intp) + 1
-    size = np.ceil((bearing + width - TURNS[0]) / step).astype(np.intp) - first
-    first = first % round_ + owner * (2 * round_)  # two rounds, for the shadows that reach behind
-    edges = np.bincount(first, minlength=count * 2 * round_) - np.bincount(
-        first + size, minlength=count * 2 * round_
-    )
-    covered = edges.cumsum().reshape(count, 2, round_)
-    return (covered[:, 0] + covered[:, 1] > 0)[:, :-1]
+def _highest_bit(bits: Ints) -> Ints:
+    return np.frexp(bits.astype(float))[1] - 1

@@ -7,7 +7,7 @@ file. It goes on when the ground before it is clear.
 import numpy as np
 
 from ..plane import dot
-from .neighbours import Pairs
+from .pairs import Pairs
 from .vectors import direction
 from .walkers import Walkers
 
@@ -23,15 +23,11 @@ def hold_reserves(walkers: Walkers, pairs: Pairs) -> None:
     stopped = shut_in | (walkers.in_reserve & willing)
     way = direction(walkers.aim - walkers.position) * walkers.walking
     way[shut_in] = np.exp(1j * walkers.bodies.heading[shut_in])
-    near = (stopped[pairs.first] | stopped[pairs.second]).nonzero()[0]
-    first, second, normal = pairs.first[near], pairs.second[near], pairs.normal[near]
-    towards, back = dot(way[first], normal), -dot(way[second], normal)
+    own, other, bearing, _ = pairs.facing(way, AHEAD)
     walkers.in_reserve[:], walkers.open_ahead[:] = False, shut_in
-    for own, other, facing, faced in ((first, second, towards, back), (second, first, back, towards)):
-        ahead = (facing > AHEAD).nonzero()[0]
-        own, other = own[ahead], other[ahead]
-        walkers.open_ahead[own] = False
-        # Two who face each other do not both wait.
-        leads = shut_in[other] | (faced[ahead] <= 0)
-        walkers.in_reserve[own[leads & (throng[own] == throng[other])]] = True
+    walkers.open_ahead[own] = False
+    # Two who face each other do not both wait.
+    leads = shut_in[other] | (dot(way[other], bearing * way[own]) >= 0)
+    waits = leads & (stopped[own] | stopped[other]) & (throng[own] == throng[other])
+    walkers.in_reserve[own[waits]] = True
     walkers.in_reserve &= willing

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..clock import DT
 from ..plane import Points
-from .neighbours import Pairs, Pushes
+from .pairs import Pairs, Pushes
 from .settings import MovementSettings
 from .vectors import length
 from .walkers import Walkers
@@ -17,13 +17,13 @@ TIRING = 15.0  # and where there is no room to spread, it gives up after 2 times
 
 def separation(walkers: Walkers, pairs: Pairs, settings: MovementSettings) -> Points:
     """The push on each unit, as a factor on its pace."""
-    pairs = pairs.where(pairs.distance < pairs.touch * settings.separation_distance)
     if len(pairs.first) == 0:
         return np.zeros(walkers.count, complex)
     push = 1 - pairs.distance / (pairs.touch * settings.separation_distance)
+    push *= push > 0
     first_yields = ~stands_firm(walkers, pairs.first, pairs.second)
     second_yields = ~stands_firm(walkers, pairs.second, pairs.first)
-    total = Pushes(pairs, first_yields, second_yields, walkers.count).total(push)
+    total = Pushes(pairs, first_yields, second_yields).add(push, np.zeros(walkers.count, complex))
     to_goal = length(walkers.goal - walkers.position) / (FADE * walkers.bodies.radius)
     jostled = ~walkers.walking & ~walkers.at_work & (length(total) > FAINT)
     walkers.jostled += jostled * walkers.pace * DT / walkers.bodies.radius

@@ -20,13 +20,15 @@ def sidesteps(walkers: Walkers, neighbours: Neighbours, wanted: Points, look_ahe
     """For each unit, the sideways velocity that turns its coming collisions into near misses."""
     course = (walkers.velocity + wanted) * (walkers.walking / 2)
     left = length(walkers.goal - walkers.position) * walkers.walking
-    least = (NO_CLOSING * walkers.pace) ** 2
+    least = NO_CLOSING * walkers.pace
     rows: list[Ints] = [np.zeros(0, np.intp)]
     steps: list[Points] = [np.zeros(0, complex)]
     for start in range(0, len(neighbours.first), BATCH):
         first, second = neighbours.first[start : start + BATCH], neighbours.second[start : start + BATCH]
-        closing = course[first] - course[second]
-        moving = (closing.real**2 + closing.imag**2 > least[first]).nonzero()[0]
+        closing = course[first]
+        closing -= course[second]
+        if not len(moving := (length(closing) > least[first]).nonzero()[0]):
+            continue
         one, other, step = _avoid(
             walkers, first[moving], second[moving], closing[moving], course, left, look_ahead
         )
@@ -34,7 +36,8 @@ def sidesteps(walkers: Walkers, neighbours: Neighbours, wanted: Points, look_ahe
         both = of_first * of_second > 0  # those who stand firm are walked round instead
         if walkers.anyone_leads:
             strides = walkers.bodies.leading & walkers.walking
-            both |= strides[one] | strides[other]
+            solid = walkers.bodies.solid
+            both |= (strides[one] | strides[other]) & solid[one] & solid[other]
         step *= both
         rows += [one, other]
         steps += [step * of_first, step * -of_second]

@@ -1,13 +1,10 @@
-"""What a unit does when there is no room to step aside: it slows for the one ahead, and keeps right.
-
-The pairs here are seen both ways, so `first` is the unit itself and `second` its neighbour.
-"""
+"""What a unit does when there is no room to step aside: it slows for the one ahead, and keeps right."""
 
 import numpy as np
 
 from ..arrays import Floats
 from ..plane import Points, dot
-from .neighbours import Pairs
+from .pairs import Pairs
 from .vectors import TINY, length
 from .walkers import Walkers
 
@@ -25,10 +22,8 @@ def room_ahead(walkers: Walkers, velocity: Points, pairs: Pairs) -> Floats:
     """The share of its velocity that each unit can keep without running into the one ahead."""
     speed = length(velocity) + TINY
     way = velocity * (walkers.walking / speed)
-    bearing = way[pairs.first] * pairs.normal.conj()
-    front = (bearing.real > 0).nonzero()[0]
-    own, other, bearing = pairs.first[front], pairs.second[front], bearing[front]
-    apart = pairs.distance[front] / pairs.touch[front]
+    own, other, bearing, pair = pairs.facing(way, 0)
+    apart = (pairs.distance / pairs.touch)[pair]
     in_line = (bearing.real > AHEAD) & (np.abs(bearing.imag) * apart < IN_LINE)
     leaving = np.maximum(dot(walkers.velocity[other], way[own]) / speed[own], 0)
     limit = np.minimum(np.where(in_line, leaving + (apart - 1) / HEADWAY + CREEP, 1), 1 + (apart - 1) / CRUSH)
@@ -42,16 +37,16 @@ def urge_to_keep_right(walkers: Walkers, wanted: Points, pairs: Pairs, urge: Flo
     """From 0 to 1. It starts where crowds meet head on, and spreads back, so that they wheel past."""
     speed = length(wanted) + TINY
     way = wanted * (1 / speed)
-    ahead = (dot(way[pairs.first], pairs.normal) > AHEAD).nonzero()[0]
-    own, other = pairs.first[ahead], pairs.second[ahead]
+    lost = np.clip((1 - dot(walkers.velocity, way) / speed) / HELD_UP, 0, 1)
+    own, other, _, _ = pairs.facing(way * (lost > 0), AHEAD)
     to_goal = walkers.goal - walkers.position
     way_left = length(to_goal) / (HOMING * walkers.bodies.radius)
     # Those who come at one gap from both sides are bound the same way, and only have to take turns.
-    opposed = (dot(way[own], way[other]) < OPPOSED) & (dot(to_goal[own], to_goal[other]) < 0)
-    opposed &= way_left[other] > 1
-    felt = np.maximum(opposed, urge[other])
-    some = felt.nonzero()[0]
+    meet = ((way[own] * way[other].conj()).real < OPPOSED).nonzero()[0]
+    opposed = (dot(to_goal[own[meet]], to_goal[other[meet]]) < 0) & (way_left[other[meet]] > 1)
+    felt = urge[other]
+    felt[meet[opposed]] = 1
+    some = (felt > 0).nonzero()[0]
     urge = np.zeros(walkers.count)
     np.maximum.at(urge, own[some], felt[some])
-    lost = np.clip((1 - dot(walkers.velocity, way) / speed) / HELD_UP, 0, 1)
     return urge * lost * np.minimum(way_left, 1)

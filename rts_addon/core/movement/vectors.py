@@ -12,6 +12,7 @@ from ..plane import Points
 
 TINY = 1e-30  # keeps a divisor from zero
 QUICK_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # before, it is five times as slow as a root
+QUICK_AT = QUICK_ABS  # and `ufunc.at` thirty times as slow as now
 
 
 def to_point(xy: ArrayLike) -> complex:
