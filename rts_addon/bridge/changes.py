@@ -12,6 +12,8 @@ class Changes:
         self._touched: dict[int, int] = {}  # the session_uid of an object or an action -> revision
         self._reshaped: dict[int, int] = {}  # likewise, but for an object that has only moved
         self._watched: dict[int, tuple[Any, Any]] = {}  # by session_uid: an action, and its last look
+        self._tuned = 0  # the revision of the last change to a movement setting
+        self._other = 0  # and of the last change that may have been more
         self._deaf = False
 
     @property
@@ -20,7 +22,7 @@ class Changes:
         for uid, (action, last) in self._watched.items():
             if (look := _unreported(action)) != last:
                 self._watched[uid] = action, look
-                self._revision += 1
+                self.note_edit()
                 self._touched[uid] = self._revision
         return self._revision
 
@@ -29,12 +31,24 @@ class Changes:
         self._watched.setdefault(action.session_uid, (action, _unreported(action)))
 
     def note_edit(self) -> None:
-        self._revision += 1
+        self._other = self._revision = self._revision + 1
+
+    def note_tuning(self) -> None:
+        self._tuned = self._revision = self._revision + 1
+
+    def only_tuned_since(self, revision: int) -> bool:
+        """Then a large level need not be read again for each step of a slider."""
+        return self.revision > revision >= self._other
 
     def note_update(self, depsgraph: Any) -> None:
         if self._deaf:
             return
+        # A slider is followed by an update of the scene alone. So is the hiding of an object.
+        is_echo = self._tuned == self._revision and all(
+            each.id.id_type == "SCENE" for each in depsgraph.updates
+        )
         self._revision += 1
+        self._other = self._other if is_echo else self._revision
         for update in depsgraph.updates:
             altered = update.is_updated_geometry or update.is_updated_transform
             if update.id.id_type == "ACTION" or (update.id.id_type == "OBJECT" and altered):
@@ -44,7 +58,7 @@ class Changes:
 
     def note_everything(self) -> None:
         """After undo or loading, anything may differ."""
-        self._revision += 1
+        self.note_edit()
         self._floor = self._revision
         self._touched.clear()
         self._reshaped.clear()

@@ -172,6 +172,11 @@ class Preview:
         self.view_layer.update()
         if self._seen == changes.revision:
             return False
+        if changes.only_tuned_since(self._seen):
+            if tuned := self._reader.tuning(self.scene):
+                self.timeline.give(Edit(tuned))
+            self._seen, self._edited = changes.revision, True
+            return True
         survey = self.props.survey_again(self.view_layer)
         if found := self._reader.changes(survey, self._keep_to_the_cast(survey)):
             self.timeline.give(Edit(found))
@@ -199,6 +204,8 @@ class Preview:
         instancers = (obj for bake in bakes for obj in bake.objects if has_nodes(obj))
         originals = (part.obj for actor in survey.actors for part in actor.parts if not part.instanced)
         stage.hide(view_layer, [*originals, *instancers], bakes)
+        for obj in survey.scatter.kinds.keys() & set(view_layer.objects.selected):
+            obj.select_set(False, view_layer=view_layer)  # or every tree would have an outline
 
     def _read_afresh(self) -> None:
         """A live edit acts from its tick on, but in a replay it was always so. Make this play the replay."""

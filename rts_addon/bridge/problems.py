@@ -1,14 +1,17 @@
 """What the panel lists before Play. Only a lack of units, or of room for an army, stops a play."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from ..core.problem import Problem
+from .armies.detail import detail_problems
 from .armies.muster import army_problems
 from .game_check import game_problems
 from .hierarchy import UNIT_ROLES, instanced_collection, owner_of
 from .reach import reach_problems
 from .rig_check import rig_problems
 from .scatter.grouping import MOST_THINGS
+from .scatter.node_users import NodeUsers
 from .stored_orders import faults
 from .survey import Survey
 from .takes import FILE_FORMAT, current_take
@@ -22,6 +25,7 @@ def find_problems(survey: Survey) -> list[Problem]:
     return [
         *_of_level(survey),
         *army_problems(survey),
+        *detail_problems(survey),
         *(problem for actor in by_type.values() for problem in rig_problems(actor)),
         *game_problems(survey),
         *_of_take(survey),
@@ -43,9 +47,17 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
     yield from reach_problems(survey)
     yield from _of_scatter(survey)
+    in_nodes = NodeUsers(survey.scatter.kinds)
     for obj in survey.hidden:
         if obj not in survey.models and obj not in survey.scatter.templates:
-            yield Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
+            yield _of_hidden(obj, in_nodes)
+
+
+def _of_hidden(obj: Any, in_nodes: NodeUsers) -> Problem:
+    if user := in_nodes.first_of(obj):
+        fault = f"takes no part, since the nodes of {user.name} make no instances of it that count"
+        return Problem(obj.name, fault, "Leave out Realize Instances, or clear its role")
+    return Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
 
 
 def _of_scatter(survey: Survey) -> Iterator[Problem]:

@@ -11,7 +11,6 @@ from ..core import picking
 from ..core.arrays import Bools, Floats
 from ..core.picking import Hit, Layer
 from ..core.schema import Point
-from .changes import changes
 from .click_layers import click_layer
 from .hierarchy import THROWAWAY, owner_of
 from .preview import Preview
@@ -41,9 +40,12 @@ class Probe:
         """A thorough one also finds what it ignores, for the inspector."""
         self._preview, self.ray = preview, ray
         self.scenery: list[tuple[float, Any]] = []  # distance, and the object that is not a unit
+        self.sources: dict[
+            str, str
+        ] = {}  # by the id of each scattered thing that it met: what it is a copy of
         self._arrays = np.array(ray.origin), np.array(ray.direction)
         self._survey = preview.props.survey
-        if self._survey.revision != changes.revision:  # it may hold what has been deleted since
+        if not self._survey.is_current:  # it may hold what has been deleted since
             self._survey = Survey(preview.scene, preview.view_layer)
         surfaces = [*self._object_hits(thorough), *self._instance_hits(thorough)]
         self.hits = [*surfaces, *self._body_hits(), *self._prop_hits()]
@@ -106,6 +108,9 @@ class Probe:
             if thing := scatter.thing_at(kind, row):
                 name = f"{preview.id_by_uid.get(kind.scatterer.session_uid)}#{thing.number}"
                 if name not in preview.props.out_of_sight:
+                    self.sources[name] = (
+                        kind.tagged if kind.use is Use.WHOLE else kind.source or kind.tagged
+                    ).name
                     yield self._scenery_hit(distance, kind.layer, kind.scatterer, name, name)
             elif kind.use is not Use.PART:
                 name = f"{kind.source.name} on {kind.scatterer.name}" if kind.source else kind.scatterer.name

@@ -88,6 +88,11 @@ class Reader:
         )
         return None if found == Changes() else found
 
+    def tuning(self, scene: Any) -> Changes | None:
+        """As `changes`, when only the movement settings may differ."""
+        old, self._current = self._current, replace(self._current, movement=_movement(scene.rts.movement))
+        return None if old.movement == self._current.movement else Changes(movement=self._current.movement)
+
     def id_of(self, obj: Any) -> str:
         """Of an object, or of a scattered thing."""
         if isinstance(obj, Thing):

@@ -50,7 +50,7 @@ class Survey:
     """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
 
     def __init__(self, scene: Any, view_layer: Any) -> None:
-        self.scene, self.depsgraph, self.revision = scene, view_layer.depsgraph, changes.revision
+        self.scene, self.depsgraph, self._revision = scene, view_layer.depsgraph, changes.revision
         self.visibility = Visibility(view_layer)
         self.hierarchy = Hierarchy(scene.objects)
         self.hidden: list[Any] = []
@@ -79,6 +79,10 @@ class Survey:
         """With pending changes evaluated first, which drawing code must not ask for."""
         view_layer.update()
         return cls(scene, view_layer)
+
+    @property
+    def is_current(self) -> bool:
+        return self._revision == changes.revision or changes.only_tuned_since(self._revision)
 
     def with_role(self, role: str) -> list[Any]:
         return self._by_role.get(role, [])

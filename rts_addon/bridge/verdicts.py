@@ -1,6 +1,6 @@
 """For the click inspector: what a click made of each thing on its ray, and why."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,6 +66,12 @@ def of_right_click(preview: Preview, probe: Probe, found: str | Point | None) ->
 
 
 def _verdict(preview: Preview, probe: Probe, findings: list[Finding], outcome: str) -> Verdict:
+    findings = [
+        replace(each, why=f"{each.why}. It is a scattered {source}")
+        if (source := probe.sources.get(each.hit.id))
+        else each
+        for each in findings
+    ]
     origin = np.array(probe.ray.origin)
     if last := picking.ending(probe.met):
         length = last.distance

@@ -44,6 +44,7 @@ class Marking:
     heading: float | None = None
     route: tuple[tuple[float, float], ...] | None = None
     army: Floats | None = field(default=None, compare=False)  # [count, 3]: where its members will stand
+    member: tuple[int, str] | None = None  # of a scattered thing: its scatterer's session_uid, and its number
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ _kept = _Kept(AuthoredView([]))
 def view(context: Any) -> AuthoredView:
     active = context.view_layer.objects.active
     key = context.scene.session_uid, context.view_layer.name, active and active.session_uid
-    if (_kept.key, _kept.revision) == (key, changes.revision):
+    if _kept.key == key and (_kept.revision == changes.revision or changes.only_tuned_since(_kept.revision)):
         return _kept.view
     started = time.monotonic()
     if _kept.key == key and _kept.took > HITCH and context.mode not in ("OBJECT", "POSE"):
@@ -107,6 +108,8 @@ def forget() -> None:
 
 
 def _look(context: Any) -> AuthoredView:
+    if context.scene.rts.baked_from:  # its scenery is tagged, but nothing is played there
+        return AuthoredView([])
     active = context.view_layer.objects.active
     is_blank = all(role_of(obj) == "NONE" for obj in context.scene.objects)
     if context.view_layer.depsgraph is None or (is_blank and not (active and may_scatter(active))):
@@ -174,5 +177,9 @@ def _army_places(survey: Survey) -> dict[Any, Floats]:
 
 
 def _marking(obj: Any, label: str, shape: Obstacle | None, team: str = "") -> Marking:
-    origin, uid = obj.matrix_world.translation, 0 if isinstance(obj, Thing) else obj.session_uid
-    return Marking(uid, obj.rts.role, label, origin.z, shape, shape.position if shape else origin[:2], team)
+    origin, role = obj.matrix_world.translation, obj.rts.role
+    position = shape.position if shape else origin[:2]
+    if isinstance(obj, Thing):
+        member = obj.stand.scatterer.session_uid, str(obj.number)
+        return Marking(0, role, label, origin.z, shape, position, team, member=member)
+    return Marking(obj.session_uid, role, label, origin.z, shape, position, team)

@@ -3,13 +3,16 @@
 import bpy
 import numpy as np
 import pytest
+from bl_ext.user_default.rts_preview.bridge import footing
 from bl_ext.user_default.rts_preview.bridge.rays import Probe, Ray
 from bl_ext.user_default.rts_preview.bridge.scatter import instances
 from bl_ext.user_default.rts_preview.bridge.survey import Survey
+from bl_ext.user_default.rts_preview.core.navigation import mesh
 from bl_ext.user_default.rts_preview.core.orders import Target
+from bl_ext.user_default.rts_preview.ui import authored
 from mathutils import Vector
 
-from tests.blender.making import box, empty, exported, fill, ground, play, problems, tag
+from tests.blender.making import box, empty, exported, fill, ground, play, problems, select, tag
 from tests.blender.scattering import by_nodes, by_particles, instance, library, points
 
 SPOTS = [(4, 0), (8, 0), (12, 3), (16, 0)]
@@ -253,3 +256,69 @@ def test_a_meadow_that_is_tagged_by_mistake_is_refused_with_the_remedy(meadow):
     as_tree(bpy.data.objects["Grass"])
     assert [problem for problem in problems() if "more than 20,000" in problem and "Ignore" in problem]
     assert not play().world.scenario.factories
+
+
+def test_realized_trees_are_named_with_the_remedy(worker):
+    tree = scatter("nodes", as_tree(model("Pine"))).modifiers[0].node_group
+    end, realize = tree.nodes["Group Output"].inputs[0], tree.nodes.new("GeometryNodeRealizeInstances")
+    tree.links.new(end.links[0].from_socket, realize.inputs[0])
+    tree.links.new(realize.outputs[0], end)
+    assert [
+        problem for problem in problems() if problem.startswith("Pine") and "Realize Instances" in problem
+    ]
+
+
+def test_tuning_is_taken_in_without_a_survey_but_an_edit_beside_it_is_not_missed(meadow):
+    preview, movement = play(1), bpy.context.scene.rts.movement
+    before, movement.separation_strength = preview.props.survey, 2
+    bpy.ops.rts.step(ticks=1)
+    assert preview.props.survey is before and preview.world.movement.settings.separation_strength == 2
+    movement.separation_strength, bpy.data.objects["Pine"].rts.amount = 3, 7
+    bpy.ops.rts.step(ticks=1)
+    assert {site.amount for site in preview.world.sites.factories.values()} == {7}
+    assert preview.world.movement.settings.separation_strength == 3
+
+
+def test_a_later_play_is_the_first_bit_for_bit(meadow, worker, tmp_path):
+    def played():
+        preview = play()
+        preview.give(Target(("Worker",), preview.world.scenario.factories[3].id))
+        preview.advance(200)
+        found = repr(preview.world.scenario), preview.world.state_hash()
+        bpy.ops.rts.stop()
+        bpy.context.scene.rts.takes.clear()
+        return found
+
+    first = played()
+    assert played() == first
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
+    mesh._built.cache_clear()
+    footing._measured.clear()
+    assert played() == first
+
+
+def test_hundreds_of_duplicates_block_what_each_covers(worker):
+    wall, chance = model("Wall", (3, 0.6, 2)), np.random.default_rng(0)
+    wall.rts.role, walls = "OBSTACLE", [wall]
+    for index in range(120):
+        walls.append(copy := wall.copy())
+        copy.location.xy, copy.rotation_euler.z = (
+            (index % 11 * 5 - 25, index // 11 * 5 - 24),
+            chance.uniform(0, 6),
+        )
+        copy.scale = chance.uniform(0.7, 1.2, 3) * (-1 if index % 5 else 1, 1, 1)
+        bpy.context.scene.collection.objects.link(copy)
+    navigator = play().world.navigator
+    for reach, fits in (((1.4, 0.25), False), ((1.65, 0), True), ((0, 0.45), True)):
+        spots = [
+            (each.matrix_world @ Vector((*reach, 0)))[:2] for each in walls[13:] if each.location.length > 4
+        ]
+        assert (navigator.fits(np.array(spots), 0.001) == fits).all()
+
+
+def test_the_panel_lists_what_the_active_object_scatters(meadow):
+    select(bpy.data.objects["Ground"])
+    listed = [(each.key[0], each.count, each.use) for each in authored.view(bpy.context).scattered]
+    uses = {"Grass": "DECOR", "Pine": "WHOLE", "Rock": "WHOLE"}
+    assert listed == [(name, len(shown(name)), use) for name, use in uses.items()]

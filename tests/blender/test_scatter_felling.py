@@ -7,8 +7,8 @@ from bl_ext.user_default.rts_preview.bridge.scatter import instances
 from bl_ext.user_default.rts_preview.core.orders import Target
 
 from tests.blender import drawn
-from tests.blender.making import box, fill, play, tag
-from tests.blender.scattering import by_nodes, library, points
+from tests.blender.making import box, curve, empty, fill, play, tag
+from tests.blender.scattering import by_nodes, instance, library, points
 from tests.blender.test_scatter import SPOTS, WAYS, as_tree, meadow, model, order_at, scatter, worker  # noqa: F401
 from tests.snapshot import differences, snapshot
 
@@ -134,3 +134,40 @@ def test_a_stump_with_roots_stays_in_the_ground():
     fill(tag("FACTORY", box("Tree", 3), job="CHOP_WOOD").rts, amount=5, leaves=rooted)
     fell(play(), (3, 0))
     assert [shape[:, 2].min() for name, shape in drawn.meshes() if "Stump" in name] == pytest.approx([-0.1])
+
+
+def on_hair(tree):
+    floor = bpy.data.objects["Ground"]
+    settings = floor.modifiers.new("Wood", "PARTICLE_SYSTEM").particle_system.settings
+    fill(settings, type="HAIR", count=30, hair_length=1, use_advanced_hair=True, particle_size=1)
+    fill(settings, use_rotations=True, rotation_mode="GLOB_X", render_type="COLLECTION")
+    settings.instance_collection = library("Trees", tree, model("Fern", (1, 1, 0.7)))
+
+
+def along_a_curve(tree):
+    library("Trees", tree)
+    by_nodes(curve("Avenue", "POLY", SPOTS), tree)
+
+
+def turned_and_scaled(tree):
+    forest = scatter("nodes", tree)
+    forest.parent = empty("Top", location=(3, 4, 0), rotation_euler=(0, 0, 1), scale=(0.5,) * 3)
+
+
+def made_by_the_nodes(tree):
+    forest = as_tree(scatter("nodes", tree), amount=5, per_instance=True)
+    nodes = forest.modifiers[0].node_group
+    cone = nodes.nodes.new("GeometryNodeMeshCone")
+    nodes.links.new(cone.outputs[0], nodes.nodes["Instance on Points"].inputs["Instance"])
+    forest.rts.role = "NONE"
+    as_tree(instance("Nested", library("Wood", forest)), amount=5, per_instance=True)
+
+
+@pytest.mark.parametrize("plant", [on_hair, along_a_curve, turned_and_scaled, made_by_the_nodes])
+def test_however_it_was_planted_only_that_tree_goes(plant):
+    tag("STORE", box("Hut", -5))
+    plant(as_tree(model("Pine"), amount=5))
+    before, preview = sight(), play()
+    place = preview.world.sites.factories[fell(preview, (0, 0))].spec.position
+    (gone,) = before - sight()
+    assert gone[:2] == pytest.approx(place, abs=0.02) and sight() < before

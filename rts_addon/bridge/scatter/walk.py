@@ -1,16 +1,16 @@
 """One pass through the depsgraph's instances, which sorts them into batches of like ones."""
 
-from collections import defaultdict, deque
+from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ..scenery import mesh_of
 from ..surface import Surface, surface_of
+from .node_users import NodeUsers
 
 DEEPEST = 8  # levels of nesting that Blender follows
 PAST_THE_END = 2**31 - 1  # fills up a path
@@ -166,12 +166,12 @@ class _Sources:
     """Object Info hands on a copy of a mesh, and Blender does not say whose. Its name and its size do."""
 
     def __init__(self, depsgraph: Any) -> None:
-        self._depsgraph = depsgraph
+        self._depsgraph, self._nodes = depsgraph, NodeUsers()
 
     def of(self, look: _Look) -> Any:
         if look.is_object or not look.surface:
             return look.obj if look.is_object else None
-        likeness = {obj: self._likeness(obj, look) for obj in self._named_by(look.obj)}
+        likeness = {obj: self._likeness(obj, look) for obj in self._nodes.named_by(look.obj)}
         best = max(likeness, key=likeness.__getitem__, default=None)
         return best if best and likeness[best] else None
 
@@ -181,21 +181,3 @@ class _Sources:
         same_size = obj.type == "MESH" and len(mesh.vertices) == len(look.surface.points)
         same_name = look.names[0] in (obj.data.name, mesh.name) and (same_size or look.names[0] != UNNAMED)
         return 2 * same_name + same_size
-
-    def _named_by(self, scatterer: Any) -> list[Any]:
-        """By its modifiers and their nodes."""
-        found = [scatterer]
-        for block in found:
-            if block == scatterer or block.id_type != "OBJECT":
-                found += [used for used in self._uses[block] if used not in found]
-        return [block for block in found[1:] if block.id_type == "OBJECT" and block.data]
-
-    @cached_property
-    def _uses(self) -> dict[Any, list[Any]]:
-        kinds: Any = {"OBJECT", "NODETREE", "COLLECTION"}
-        users_of: Any = bpy.data.user_map(key_types=kinds, value_types=kinds)
-        uses = defaultdict(list)
-        for used, users in users_of.items():
-            for user in users:
-                uses[user].append(used)
-        return uses

@@ -25,17 +25,18 @@ Spots = Floats  # [K, 4]: x, y, z and a radius
 _NONE: Spots = np.zeros((0, 4))
 
 
-def draw_authored(context: Any, viewport: Viewport, markings: dict[int, Marking], grounds: list[str]) -> None:
-    """`markings` is by session_uid, and `grounds` has the names of the landscape's meshes."""
+def draw_authored(context: Any, viewport: Viewport, markings: dict[Any, Marking], grounds: list[str]) -> None:
+    """`markings` is by `member` or else `uid`, and `grounds` has the names of the landscape's meshes."""
     if not (order := _shown(context)):
         return
 
-    def spots_of(obj: Any) -> Spots:
-        marking = markings.get(obj.session_uid)
+    def spots_of(entry: Any) -> Spots:
+        marking = markings.get((entry.obj.session_uid, entry.members)) or markings.get(entry.obj.session_uid)
         if not (marking and marking.shape and marking.shape.radius):
             return _NONE
         feet = [(*marking.position, marking.height)] if marking.army is None else marking.army
-        return np.column_stack([feet, np.full(len(feet), marking.shape.radius)])
+        spots = np.column_stack([feet, np.full(len(feet), marking.shape.radius)])
+        return spots if marking.member else _members(spots, entry.members)
 
     def height_at(point: Point) -> float | None:
         objects = filter(None, map(context.view_layer.objects.get, grounds))
@@ -44,7 +45,7 @@ def draw_authored(context: Any, viewport: Viewport, markings: dict[int, Marking]
             default=None,
         )
 
-    _draw(context, viewport, order, lambda entry: _members(spots_of(entry.obj), entry.members), height_at)
+    _draw(context, viewport, order, spots_of, height_at)
 
 
 def draw_playing(context: Any, viewport: Viewport, preview: Preview) -> None:

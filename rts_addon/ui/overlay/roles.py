@@ -33,7 +33,7 @@ class _Sheet:
     """What is drawn of one state of the scene. The arrays are by marking."""
 
     view: AuthoredView
-    by_uid: dict[int, Marking]
+    by_uid: dict[Any, Marking]  # a scattered thing is by its `member`
     grounds: list[str]  # the names of the landscape's meshes
     points: Floats  # [M, 3]
     uids: Ints
@@ -94,7 +94,7 @@ def _sheet(context: Any) -> _Sheet:
         _last[:] = [
             _Sheet(
                 view,
-                {marking.uid: marking for marking in markings},
+                {marking.member or marking.uid: marking for marking in markings},
                 [
                     obj.name
                     for obj in context.scene.objects

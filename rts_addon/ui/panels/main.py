@@ -21,6 +21,12 @@ class RTS_PT_main(SidebarPanel):
     def fill(self, context: Any, layout: Any) -> None:
         if source := context.scene.rts.baked_from:
             paragraph(context, layout, "This scene shows a bake. Play it on the timeline, or render it.")
+            if context.scene.camera:
+                layout.operator(
+                    "render.render", text="Render Animation", icon="RENDER_ANIMATION"
+                ).animation = True
+            else:
+                layout.operator("object.camera_add", text="Add Camera", icon="CAMERA_DATA").align = "VIEW"
             layout.operator(
                 "rts.show_scene", text=f"Back to {source.name}", icon="BACK"
             ).uid = source.session_uid

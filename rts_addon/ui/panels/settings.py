@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from .. import session
 from . import SidebarPanel
 from .lists import fields
 
@@ -11,10 +12,13 @@ _OF_STEERING = {
 }
 
 
-class RTS_PT_movement(SidebarPanel):
+class _Movement(SidebarPanel):
     bl_label = "Movement"
-    bl_order = 70
     bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and _is_playing() == (cls is RTS_PT_tuning)
 
     def fill(self, context: Any, layout: Any) -> None:
         settings = context.scene.rts
@@ -26,4 +30,16 @@ class RTS_PT_movement(SidebarPanel):
         fields(layout, settings, "slope_limit", "step_height", "seed")
 
 
-CLASSES = (RTS_PT_movement,)
+class RTS_PT_movement(_Movement):
+    bl_order = 70
+
+
+class RTS_PT_tuning(_Movement):
+    bl_order = 8  # before the long panels of the selected unit, which would push it out of reach
+
+
+def _is_playing() -> bool:
+    return bool(session.current and session.current.preview.takes_orders)
+
+
+CLASSES = (RTS_PT_movement, RTS_PT_tuning)

@@ -13,6 +13,7 @@ from bpy.props import (
     PointerProperty,
 )
 
+from ...bridge.changes import changes
 from ...core.movement.settings import MovementSettings
 from ...core.navigation.ground import NavigationSettings
 from .demo import RTSDemo
@@ -29,11 +30,23 @@ STEERING = [
 ]
 
 
+def _note_tuning(_owner: Any, _context: Any) -> None:
+    changes.note_tuning()
+
+
 def _movement(key: str, name: str, description: str) -> Any:
     """With the limits and the default that the game declares."""
     (allowed,) = get_type_hints(MovementSettings, include_extras=True)[key].__metadata__
     default = getattr(MovementSettings, key)
-    return setting(FloatProperty, name, description, default=default, min=allowed.low, max=allowed.high)
+    return setting(
+        FloatProperty,
+        name,
+        description,
+        default=default,
+        min=allowed.low,
+        max=allowed.high,
+        update=_note_tuning,
+    )
 
 
 class RTSMovement(bpy.types.PropertyGroup):
