@@ -19,7 +19,7 @@ from . import paint
 from .footprints import Footprints
 
 COLOUR: paint.Colour = (0.8, 0.65, 1, 1)
-MOST_LINES = 24  # more units than this have one line between them
+MOST_RINGED = 40  # more units than this have one outline round them, and one line
 
 Spots = Floats  # [K, 4]: x, y, z and a radius
 _NONE: Spots = np.zeros((0, 4))
@@ -102,13 +102,24 @@ def _draw(
     ends = np.vstack([_NONE, *aims, spots_of(order.target)[:1] if order.target.obj else _NONE])
     scale = context.preferences.system.ui_scale
     gpu.state.depth_test_set("NONE")
+    if len(starts) > MOST_RINGED:
+        paint.lines(paint.joined(_outline(starts)[None]), COLOUR, 2.5 * scale)
+        starts = starts.mean(axis=0, keepdims=True)
     for spots, factor in ((starts, 1.4), (ends, 1.4), (ends, 0.4)):
         Footprints.of(viewport, spots[:, :3], factor * spots[:, 3], COLOUR, scale).draw(2.5)
     if len(ends):
-        starts = starts if len(starts) <= MOST_LINES else starts.mean(axis=0, keepdims=True)
         froms = np.vstack([starts, ends[:-1]])[:, :3]
         tos = np.vstack([np.tile(ends[0], (len(starts), 1)), ends[1:]])[:, :3]
         paint.lines(np.stack([froms, tos], axis=1), paint.faded(COLOUR, 0.7), 1.5 * scale)
+
+
+def _outline(spots: Spots) -> Floats:
+    """A closed line [K, 3] round them all, by the outermost in each of a few directions."""
+    ways = paint.rims((0, 0), 1)[0]
+    outermost = spots[(ways @ spots[:, :2].T).argmax(axis=1)]
+    outermost[:, :2] += 2 * outermost[:, 3:] * ways
+    outermost[-1] = outermost[0]
+    return outermost[:, :3]
 
 
 def _top_of(obj: Any, point: Point) -> float | None:

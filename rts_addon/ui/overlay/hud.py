@@ -22,7 +22,7 @@ Piece = tuple[paint.Colour | None, str]  # a dot, and words
 
 def draw(context: Any, viewport: Viewport, running: Session) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
-    signs.draw(overlays, running.preview, viewport, scale)
+    signs.draw(overlays, running, viewport, scale)
     _marker_labels(running, viewport, scale)
     if overlays.click and running.verdict:
         inspectors.draw_labels(running.verdict, viewport, scale)

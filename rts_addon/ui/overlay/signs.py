@@ -13,6 +13,7 @@ from ...core import thinning
 from ...core.arrays import Bools, Floats, Ints
 from ...core.clock import DT
 from ...core.tally import Screen, Tally
+from ..session import Session
 from ..viewport import Viewport
 from . import icons, paint
 
@@ -25,23 +26,26 @@ BADGE = 9
 SMALLEST_BAR, SMALLEST_BADGED = 7, 16  # how wide a unit in a crowd has to look
 MOST_BARS, MOST_BADGED = 400, 60
 FEW, FEW_NUMBERED = 100, 12  # units
+REZOOMED, PANNED = 1.25, 0.3  # a factor on the view's distance, and a share of it
 WORDS_SECONDS, MARK_SECONDS = 5, 20  # how long a problem is spelt out, and how long its mark stays
 _NUMBER_COLOURS: dict[str, paint.Colour] = {
     "damage": (1, 0.22, 0.16, 1),
     "healing": (0.35, 1, 0.35, 1),
     "resource": (1, 0.88, 0.4, 1),
 }
-_tallies: WeakKeyDictionary[Bulletin, dict[int, Tally]] = WeakKeyDictionary()  # by the region's address
+# By the region's address, with its view's distance and middle when the tally began.
+_tallies: WeakKeyDictionary[Bulletin, dict[int, tuple[Tally, float, Any]]] = WeakKeyDictionary()
 
 
-def draw(overlays: Any, preview: Preview, viewport: Viewport, scale: float) -> None:
+def draw(overlays: Any, running: Session, viewport: Viewport, scale: float) -> None:
+    preview = running.preview
     if overlays.health:
         _health_bars(preview, viewport, scale)
         _buildings(preview, viewport, scale)
     badged = _badges(preview, viewport, scale)
     _problems(preview, viewport, scale)
     if overlays.numbers:
-        _numbers(preview, viewport, badged, scale)
+        _numbers(running, viewport, badged, scale)
 
 
 def _heads(preview: Preview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
@@ -148,12 +152,25 @@ def _problems(preview: Preview, viewport: Viewport, scale: float) -> None:
                 )
 
 
-def _numbers(preview: Preview, viewport: Viewport, badged: Ints, scale: float) -> None:
-    bulletin, row_of, now = preview.bulletin, preview.world.units.row, preview.world.time
-    if not len(bulletin.numbers):
+def _tally(running: Session, viewport: Viewport) -> Tally:
+    """It begins anew after a zoom, which would pile the sums up, and after a pan in a pause."""
+    preview, view, address = running.preview, viewport.region.data, viewport.region.as_pointer()
+    tallies = _tallies.setdefault(preview.bulletin, {})
+    if address in tallies:
+        tally, distance, middle = tallies[address]
+        panned = running.paused and (view.view_location - middle).length > PANNED * distance
+        if distance / REZOOMED <= view.view_distance <= distance * REZOOMED and not panned:
+            return tally
+    tally = Tally(preview.bulletin.numbers, preview.world.units.row)
+    tallies[address] = tally, view.view_distance, view.view_location.copy()
+    return tally
+
+
+def _numbers(running: Session, viewport: Viewport, badged: Ints, scale: float) -> None:
+    preview = running.preview
+    if not len(preview.bulletin.numbers):
         return
-    tallies = _tallies.setdefault(bulletin, {})
-    tally = tallies.setdefault(viewport.region.as_pointer(), Tally(bulletin.numbers, row_of))
+    tally, row_of, now = _tally(running, viewport), preview.world.units.row, preview.world.time
     locate, room = partial(_heads, preview, viewport), np.multiply(NUMBER_ROOM, scale)
     if not (
         shown := tally.shown(now, Screen(locate, room, preview.selected, _favoured(preview, FEW_NUMBERED)))

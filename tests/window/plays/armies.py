@@ -57,7 +57,9 @@ def play_a_battle_of_armies(user):
     assert user.running.meter.reading.seconds["overlay"] > 0
 
     user.running.paused, user.window.scene.rts.takes[-1].order_index = True, 0
-    assert (yield from lines_in_a_frame("chosen_order._draw"))
+    assert (yield from lines_in_a_frame("chosen_order._outline"))
+    yield from user.look_at((0, 8, 0), 40)
+    yield from user.shot("armies-paused")
     user.running.paused = False
 
     camera.SECTION.values().use, before = True, user.view()
