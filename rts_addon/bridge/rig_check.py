@@ -13,7 +13,7 @@ from ..core.problem import Problem
 from .clips import ClipReader
 from .hierarchy import role_of
 from .puppet import outside_targets
-from .rig.actions import curves_of
+from .rig.actions import curves_of, players
 from .rig.fitting import fitting_room
 from .rig.props import part_like
 from .rig.stride import slide_at
@@ -69,7 +69,12 @@ def rig_check(survey: Survey, actor: Actor) -> list[Problem]:
                 if states[name].playback == "gait" and not states[name].upper_body and speed:
                     faults += _of_feet(track, clip.speed and clip.speed * clip.length, entry.action.name)
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
-    return [*found, *_of_pace(animation, speed, actor.size.height), *_of_missing(actor, animation)]
+    return [
+        *found,
+        *_of_materials(actor),
+        *_of_pace(animation, speed, actor.size.height),
+        *_of_missing(actor, animation),
+    ]
 
 
 def _of_switches(actor: Actor) -> Iterator[tuple[str, str]]:
@@ -164,6 +169,18 @@ def _of_pace(animation: Animated, speed: float, height: float) -> Iterator[Probl
             other = "or wire a Run" if rate > 1 and name == "walk" else "or lengthen the stride"
             yield Problem(
                 name, fault, f"Set Speed to about {own[name] * height:.2g}" + f", {other}" * (rate > 1)
+            )
+
+
+def _of_materials(actor: Actor) -> Iterator[Problem]:
+    materials = {slot.material for part in actor.parts for slot in part.obj.material_slots} - {None}
+    for material in sorted(materials, key=lambda each: each.name):
+        if any(players(block) for block in (material, material.node_tree) if block):
+            fault = (
+                f"the material {material.name} has an action, which follows the timeline and not the states"
+            )
+            yield Problem(
+                "", fault, "Key a custom property of the mesh object, and read it with an Attribute node"
             )
 
 

@@ -224,6 +224,11 @@ current: Session | None = None
 last_error = ""  # why the last preview ended, if it did not end well
 
 
+def is_game() -> bool:
+    """Whether something plays that is no audition."""
+    return bool(current and current.preview.takes_orders)
+
+
 def start(context: Any, survey: Survey, take: Any, kind: type[Preview] = Preview) -> Session:
     """The last preview has to be stopped before the survey is made."""
     global current, last_error

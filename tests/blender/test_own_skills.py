@@ -3,8 +3,10 @@
 import bpy
 import pytest
 from bl_ext.user_default.rts_preview.bridge.rig.spares import spare_rigs
+from bl_ext.user_default.rts_preview.bridge.rig_check import rig_check
+from bl_ext.user_default.rts_preview.bridge.survey import Survey
 
-from tests.blender.making import exported, select, tag
+from tests.blender.making import action, exported, select, tag
 from tests.blender.rigging import audition, biped, held
 
 
@@ -29,16 +31,16 @@ def test_a_skill_is_added_with_its_state_and_hits_at_the_frame_marked_in_an_audi
 
 
 def test_a_state_that_is_there_becomes_the_skills_and_its_hit_time_a_marker():
-    unit_type, action = fighter().rts.unit_type, bpy.data.actions["Overhead"]
+    unit_type, overhead = fighter().rts.unit_type, bpy.data.actions["Overhead"]
     count = len(unit_type.wiring)
     bpy.ops.rts.add_skill(name="Skill", action="Overhead")
     assert len(unit_type.wiring) == count and unit_type.skills[0].state == "skill"
     for share, frame in ((0.25, 12), (0.75, 36)):
         unit_type.wiring["skill"].hit = share
         bpy.ops.rts.mark_hit()
-        assert [marker.frame for marker in action.pose_markers] == [frame]
+        assert [marker.frame for marker in overhead.pose_markers] == [frame]
     bpy.ops.rts.mark_hit(remove=True)
-    assert not action.pose_markers
+    assert not overhead.pose_markers
 
 
 @pytest.mark.parametrize(
@@ -59,3 +61,17 @@ def test_only_untagged_rigs_on_the_units_spot_are_hidden_as_spares():
     bpy.ops.rts.hide_spare_rigs()
     hidden = {obj for obj in bpy.data.objects if obj.hide_render and not obj.visible_get()}
     assert hidden == {spare, *spare.children} and twin.visible_get()
+
+
+def test_rig_check_names_an_animated_material_and_its_remedy_plays():
+    unit = tag("UNIT", biped())
+    (skin,) = unit.children
+    skin["glow"] = 0.0
+    unit.rts.unit_type.wiring["idle"].action = action("Glow", {('["glow"]', 0): [(0, 1), (9, 1)]}, skin.name)
+    skin.animation_data_create().nla_tracks.new().strips.new("Glow", 0, bpy.data.actions["Glow"]).mute = True
+    skin.data.materials.append(material := bpy.data.materials.new("Ember"))
+    material.keyframe_insert("diffuse_color")
+    survey = Survey.now(bpy.context.scene, bpy.context.view_layer)
+    assert any("material Ember" in problem.fault for problem in rig_check(survey, survey.actor(unit)))
+    shown = audition(unit, "idle", 9).cast.puppets[0].objects
+    assert [obj["glow"] for obj in shown if "glow" in obj] == [1] and skin["glow"] == 0

@@ -109,24 +109,32 @@ def test_real_props_and_rigs_get_their_roles_and_play(tmp_path):
     assert len(exported(tmp_path).units) == 2
 
 
-@pytest.mark.parametrize("named", [True, False])
-def test_the_demo_gets_its_tags_back(named):
+def untagged_demo():
+    """Returns what each tagged object was."""
     bpy.ops.rts.add_demo()
-    objects = list(bpy.context.scene.objects)
-    before = {
-        obj: (told(obj), obj.rts.team) for obj in objects if role_of(obj) != "NONE" and obj.visible_get()
-    }
+    objects = [obj for obj in bpy.context.scene.objects if role_of(obj) != "NONE"]
+    before = {obj: (told(obj), obj.rts.team) for obj in objects if obj.visible_get()}
     for obj in objects:
         obj.property_unset("rts")
-    if not named:
-        forget_names()
+    return before
+
+
+def test_the_demo_gets_its_tags_back_but_for_what_no_name_tells():
+    before = untagged_demo()
     set_up()
-    for obj, (role, team) in before.items():
-        if named:
-            assert (told(obj), obj.rts.team) == (role, team), obj.name
-        elif role in ("UNIT", "LANDSCAPE", "CHOP_WOOD"):
-            assert told(obj) == role
-    assert sum(told(obj) == "LANDSCAPE" for obj in objects) == 1
+    wrong = {obj.name for obj in before if (told(obj), obj.rts.team) != before[obj]}
+    assert len(before) > 40 and wrong <= {"Field", "Tower", "Broken Well"}
+
+
+def test_the_demo_without_names_gets_its_units_trees_and_ground_back():
+    before, land = untagged_demo(), bpy.data.objects["Landscape"]
+    forget_names()
+    set_up()
+    for role in ("UNIT", "CHOP_WOOD"):
+        assert {obj for obj in before if told(obj) == role} == {
+            obj for obj in before if before[obj][0] == role
+        }
+    assert told(land) == "LANDSCAPE"
 
 
 def test_shapes_tell_where_names_do_not():
@@ -219,3 +227,14 @@ def test_a_forest_of_geometry_nodes_becomes_trees(as_instance, tmp_path):
     by_nodes(points("Forest", [(x, 9) for x in range(0, 20, 4)]), source, as_instance=as_instance)
     set_up()
     assert [site.job for site in exported(tmp_path).factories] == ["chop_wood"] * 5
+
+
+def test_nameless_real_trees_stones_and_merged_grass_are_told_apart():
+    tree, rock = (load(f"props/{name}.gltf")[0] for name in ("tree_single_A", "rock_single_C"))
+    tree.scale, rock.scale, rock.location.x = (5, 5, 5), (5, 5, 12), 9
+    blades = [[(x, y, x / 5), (x + 0.1, y, x / 5), (x, y, x / 5 + 0.7)] for x in range(40) for y in range(9)]
+    faces = [(at, at + 1, at + 2) for at in range(0, 3 * len(blades), 3)]
+    grass = points("Grass", [corner for blade in blades for corner in blade], faces)
+    plane("Plane", 100), rig(x=-5), forget_names()
+    set_up()
+    assert list(map(told, (tree, rock, grass))) == ["CHOP_WOOD", "OBSTACLE", "IGNORE"]

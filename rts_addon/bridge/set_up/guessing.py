@@ -160,7 +160,11 @@ class _Level:
             return Guess("backdrop", "Is all round the level")
         if thing.height < TUFT * unit:
             return Guess("grass", "Low enough to step over")
-        if thing.width > THICKET * unit and _tallest_face(thing) < TUFT * unit and _cover(thing) < COVERED:
+        if (
+            thing.width > THICKET * unit
+            and _cover(thing) < COVERED
+            and _usual_height(thing, unit) < 2 * TUFT * unit
+        ):
             return Guess("grass", "A field of small tufts")
         if thing.height > max(unit / 2, 0.8 * thing.width):
             if thing.look not in self._trunks:
@@ -183,14 +187,23 @@ def _cover(thing: Thing) -> float:
     return float(max(areas[areas > 0].sum(), -areas[areas < 0].sum())) / max(thing.area, 1e-12)
 
 
-def _tallest_face(thing: Thing) -> float:
-    return float(np.ptp(thing.triangles()[..., 2], axis=1).max())
+def _usual_height(thing: Thing, cell: float) -> float:
+    """Within a small square, so that the hills on which it grows do not count."""
+    points = thing.triangles().reshape(-1, 3)
+    squares = np.floor(points[:, :2] / cell) @ (1, 1e6)
+    order = squares.argsort()
+    heights, starts = points[order, 2], np.flatnonzero(np.diff(squares[order], prepend=np.inf))
+    return float(
+        np.quantile(np.maximum.reduceat(heights, starts) - np.minimum.reduceat(heights, starts), 0.8)
+    )
 
 
 def _has_a_trunk(thing: Thing) -> bool:
-    points = thing.triangles().reshape(-1, 3)
-    foot = points[points[:, 2] <= points[:, 2].min() + 0.05 * thing.height, :2]
-    return bool(np.ptp(foot, axis=0).max() < 0.4 * min(thing.extent[:2]))
+    """A stone that is sunk into the ground is narrow at the bottom too, but widens at once."""
+    triangles = thing.triangles()
+    lowest = triangles[..., 2].min(axis=1)
+    feet = triangles[lowest <= lowest.min() + 0.05 * thing.height].reshape(-1, 3)
+    return bool(np.ptp(feet[:, :2], axis=0).max() < 0.5 * min(thing.extent[:2]))
 
 
 def _find_a_store(found: dict[Thing, Guess], things: list[Thing], units: list[Thing]) -> None:

@@ -31,12 +31,12 @@ _WORDS = {
     "obstacle": "obstacle blocker rock boulder cliff mountain wall fence palisade barricade barrier gate"
     " tower ruin pillar column statue monument crate barrel well fountain hedge stump lamp lantern post sign"
     " banner flag cart wagon church temple tavern barracks blacksmith market windmill watermill"
-    " | stone",
+    " rail railing campfire | stone",
     "caravan": "caravan |",
     "elder": "elder |",
     "unit": "unit character worker villager peasant miner farmer woodcutter lumberjack builder soldier knight"
     " warrior archer mage wizard healer barbarian rogue ranger spearman swordsman scout hero orc goblin troll"
-    " golem zombie monster creature raider bandit drone | enemy player npc guard tank giant",
+    " ogre golem zombie monster creature raider bandit drone | enemy player npc guard tank giant",
     "backdrop": "sky skybox skydome cloud fog backdrop background sun moon decal | road path street trail",
     "helper": "ucx ubx usp ucp wgt collider collision trigger navmesh gizmo helper cutter metarig |",
 }

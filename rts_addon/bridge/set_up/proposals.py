@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from ..hierarchy import base_name, owner_of, role_of
@@ -11,7 +12,7 @@ from .guessing import LIVING_KINDS, Guess, guess
 from .names import team_in
 from .things import Thing, ThingFinder
 
-LOOKS_LISTED = 8  # more kinds of nameless thing than this share a row
+LOOKS_LISTED = 10  # the rarer kinds of nameless thing share a row
 # In the order of the list.
 _TAGS = {
     "unit": Tag("UNIT"),
@@ -77,7 +78,8 @@ def _by_look(things: list[Thing]) -> list[list[Thing]]:
     looks = defaultdict(list)
     for thing in things:
         looks[thing.look].append(thing)
-    return list(looks.values()) if len(looks) <= LOOKS_LISTED else [things]
+    rows = sorted(looks.values(), key=len, reverse=True)
+    return rows[:LOOKS_LISTED] + [list(chain(*rows[LOOKS_LISTED:]))] * (len(rows) > LOOKS_LISTED)
 
 
 def _proposal(things: list[Thing], found: Guess, team: str) -> Proposal:

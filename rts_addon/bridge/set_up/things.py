@@ -76,7 +76,7 @@ class Thing:
         """Of its top object first, and then of what it instances or is made of."""
         names = []
         for part in self.parts:
-            named = part.obj, instanced_collection(part.obj), part.obj.data
+            named = part.obj, instanced_collection(part.obj), part.obj.type == "MESH" and part.obj.data
             if part.obj == self.obj or part.obj.parent_type != "BONE":  # what it holds says nothing of it
                 names += [base_name(each.name) for each in named if each]
         return list(dict.fromkeys(names))

@@ -46,6 +46,14 @@ class RTS_OT_audition(bpy.types.Operator):
         )
         return in_mode and needs(cls, subject_type(context), "Select a unit first")
 
+    def invoke(self, context: Any, _event: Any) -> Any:
+        """A paused swing stays paused, so that it can be stunned at any frame. One tick shows the press."""
+        result = self.execute(context)
+        if "FINISHED" in result and session.current and session.current.paused:
+            with session.guard(self):
+                session.current.step(1)
+        return result
+
     def execute(self, context: Any) -> Any:
         unit = subject_unit(context)
         try:
@@ -65,10 +73,7 @@ class RTS_OT_audition(bpy.types.Operator):
             self.report({"ERROR"}, str(problem))
             return {"CANCELLED"}
         running.rehearsal.pace = context.window_manager.rts_animation.pace
-        if bpy.app.background:
-            session.current.paused = True
-        elif session.current.paused:  # a paused swing stays paused, so that it can be stunned at any frame
-            session.current.step(1)
+        session.current.paused |= bpy.app.background
         redraw_viewports()
         return {"FINISHED"}
 

@@ -20,7 +20,7 @@ class _Inspector(SidebarPanel):
 
     @classmethod
     def poll(cls, _context: Any) -> bool:
-        return bool(session.current and session.current.preview.takes_orders)
+        return session.is_game()
 
     def draw_header(self, context: Any) -> None:
         layout: Any = self.layout

@@ -51,10 +51,9 @@ class RTS_PT_tags(SidebarPanel):
     def fill(self, context: Any, layout: Any) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
-        is_playing = session.current and session.current.preview.takes_orders
-        if not is_playing or subject_is_selected(context):  # during play the room is needed
+        if not session.is_game() or subject_is_selected(context):  # during play the room is needed
             self._roles(layout, obj, role)
-        if not is_playing and authored.view(context).markings:  # or else it is under Play
+        if not session.is_game() and authored.view(context).markings:  # or else it is under Play
             layout.separator(factor=0.3)
             layout.operator("rts.set_up_scene", icon="SHADERFX")
         if obj:
