@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,7 @@ class Cast:
         self.height = reader.roll.height
         self._roll, self._collection, self._notify = reader.roll, collection, notify
         self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
+        self._armies = [actor.army for actor in survey.actors]  # a change of these waits for the next Play
         self._own: dict[int, _Double] = {}  # by row
         self._troops: dict[tuple[int, ...], Troop] = {}  # by the indices of their actors
         self._host = Host((), self.height, 0)
@@ -84,7 +86,11 @@ class Cast:
     def learn(self, survey: Survey, reader: Reader) -> None:
         """Take in changed wiring, actions, meshes and detail. An actor that is missing plays on as it was."""
         present = {reader.id_of(actor.obj): actor for actor in survey.actors}
-        self._actors = {index: present[name] for index, name in enumerate(self._ids) if name in present}
+        self._actors = {
+            index: replace(present[name], army=self._armies[index])
+            for index, name in enumerate(self._ids)
+            if name in present
+        }
         self._repertoires = [reader.repertoires[name] for name in self._ids]
         detail = survey.scene.rts.detail
         self._wanted: tuple[str, int] = (detail.mode, detail.budget) if self._is_a_game else ("RIGS", 0)

@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..bridge.armies import pose_cache
 from . import (
     animation,
     authoring,
@@ -62,6 +63,7 @@ def register() -> None:
 def unregister() -> None:
     hands_free.unregister()
     session.stop()
+    pose_cache.cache.clear()
     controls.remove_timers()
     autosave.forget()
     shield.remove_keymap()

@@ -13,8 +13,9 @@ from mathutils import Vector
 
 from tests.blender.armies import as_shown, gap, render, shapes, spawn, walker
 from tests.blender.drawn import meshes
-from tests.blender.making import add_move, box, entry, fill, play, tag
+from tests.blender.making import add_move, box, empty, entry, fill, play, tag
 from tests.blender.test_real_rigs import tagged
+from tests.counting import grown, lines_run
 from tests.snapshot import differences, snapshot
 
 rts = bpy.ops.rts
@@ -51,8 +52,9 @@ def test_the_nearest_to_the_camera_are_rigs_and_the_selected_come_first():
 def test_a_wavering_viewer_swaps_nobody():
     spawn(walker(), 100, budget=3)
     preview = play()
-    watch(44)
-    first = rigs(2)
+    for row in (0, 44):  # of whose four neighbours two get a rig
+        watch(row)
+        first = rigs(2)
     for shift in (0.1, -0.1, 0.1):
         preview.viewer = preview.moment.position[44] + (shift, 0, 6), DOWN
         assert rigs() == first
@@ -124,7 +126,9 @@ def test_the_detail_can_be_forced_in_mid_play_but_not_to_thousands_of_rigs():
 def test_units_placed_by_hand_share_the_budget_only_when_they_are_many_and_alike(count):
     first = tag("UNIT", box("Crate"))
     for number in range(1, count):
-        twin = fill(first.copy(), data=first.data.copy(), location=(number % 13 * 4, number // 13 * 4, 1))
+        twin = fill(
+            first.copy(), data=first.data.copy(), location=(700 + number % 13 * 4, number // 13 * 4, 1)
+        )
         twin.rotation_euler.z, twin.scale = number, first.scale * (1 + number % 3 / 10)
         bpy.context.scene.collection.objects.link(twin)
     twin.data.materials.append(bpy.data.materials.new("Odd"))
@@ -150,6 +154,35 @@ def test_the_dead_vanish_and_a_seek_brings_them_back_and_a_deleted_army_goes():
     bpy.data.objects.remove(weak)
     rts.step(ticks=2), rts.step()
     assert len(shapes()) == 16
+
+
+def test_a_change_of_count_in_mid_play_makes_no_rigs_and_a_unit_without_a_mesh_plays():
+    army = spawn(walker(), 200, budget=3)
+    spawn(tag("UNIT", empty("Ghost", location=(90, 0, 0))), 20)
+    play()
+    army.rts.army.count = 0
+    assert len(rigs(2)) == 3 and len(shapes()) == 200
+
+
+def test_no_python_runs_for_each_unit_or_shot_in_a_frame():
+    archers = fill(
+        tag("UNIT", box("Archers", 0, 0)).rts.unit_type, attack="RANGED", range=40, projectile_speed=5
+    )
+    tag("UNIT", box("Foes", 0, 45)).rts.team = "red"
+    counts, archers.damage = [], 0.01
+    for count in (40, 400):
+        for name in ("Archers", "Foes"):
+            spawn(bpy.data.objects[name], count)
+        add_move(bpy.data.objects["Foes"], (0, 30))
+        preview = play(150)
+        preview.selected[:] = True
+        preview.show(), preview.show()
+        with lines_run() as lines:
+            preview.take_in_edits(), preview.show()
+        assert len(preview.props.flights.id) > count / 2 and len(meshes()) > 2.5 * count
+        counts.append(lines)
+        rts.stop()
+    assert not grown(*counts, by=150)
 
 
 def test_a_click_finds_an_instance_and_a_lent_rig():

@@ -10,8 +10,9 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints
 from ...core.problem import Problem
 from ..hierarchy import Part
-from ..size import vertices
+from ..size import SHAPED_TYPES, vertices
 from ..survey import Actor, Survey
+from .joining import read_all
 from .pose_cache import require_light_enough
 
 USUAL_BUDGET = 12
@@ -108,20 +109,27 @@ def _alike(actors: Mapping[int, Actor], repertoires: Sequence[Hashable]) -> Troo
 
 
 def _look(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashable:
-    obj, shape = part.obj, None
-    if obj.type == "MESH":
-        if obj.data not in shapes:
-            uv = np.zeros(2 * len(obj.data.loops), np.float32)
-            if layer := obj.data.uv_layers.active:  # variants of one model often differ in their atlas cell
-                layer.uv.foreach_get("vector", uv)
-            shapes[obj.data] = zlib.crc32(vertices(obj.data).tobytes() + uv.tobytes())
-        shape = shapes[obj.data]
-    place = into_unit @ np.array(part.matrix) if part.is_root else np.array(obj.matrix_basis)
+    obj = part.obj
+    if obj.type == "MESH" and obj.data not in shapes:
+        shapes[obj.data] = _digest(obj.data)
+    place = into_unit @ np.array(part.matrix) if part.is_root else np.array(obj.matrix_basis)[:3]
+    scale = np.linalg.norm(place[:, :3]) or 1
     return (
-        part.shown,
-        shape,
-        tuple(float(f"{value:.3g}") for value in place.round(5).flat),
+        (part.shown, part.rendered, shapes.get(obj.data, obj.data if obj.type in SHAPED_TYPES else None)),
+        (*(place / (scale, scale, scale, 1)).round(3).flat, f"{scale:.3g}"),
         tuple(slot.material for slot in obj.material_slots),
         tuple(modifier.type for modifier in obj.modifiers if modifier.show_viewport),
         obj.color[:],
     )
+
+
+def _digest(mesh: Any) -> int:
+    """Variants of one model differ in shape, in their cell of an atlas, in paint, or in a shape key."""
+    keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
+    arrays = [vertices(mesh), np.array([key.value for key in keys])]
+    for layer, field, width in (
+        (mesh.uv_layers.active, "uv", 2),
+        (mesh.color_attributes.active_color, "color", 4),
+    ):
+        arrays += [read_all(layer.data, field, np.float32, width)] if layer else []
+    return zlib.crc32(b"".join(array.tobytes() for array in arrays))

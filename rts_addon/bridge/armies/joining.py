@@ -50,9 +50,9 @@ class JoinedMesh:
         own = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
         self.materials += [material for material in dict.fromkeys(own) if material not in self.materials]
         slots = np.array([self.materials.index(material) for material in own])
-        self._slots.append(slots[_read(mesh.polygons, "material_index", np.int32).clip(0, len(own) - 1)])
+        self._slots.append(slots[read_all(mesh.polygons, "material_index", np.int32).clip(0, len(own) - 1)])
 
-        normals = _read(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3])
+        normals = read_all(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3])
         self._normals.append(normals[_by_face_and_vertex(mesh)])
         self._has_custom_normals |= mesh.has_custom_normals
 
@@ -87,12 +87,12 @@ class JoinedMesh:
         if not (common := next((name for name in names if name in mesh.attributes), "")):
             return ""
         target = mesh.attributes[common]
-        values = _read(target.data, field, np.float32, width)
+        values = read_all(target.data, field, np.float32, width)
         for member, name in zip(self._members, names, strict=True):
             source = mesh.attributes.get(name)
             if source and common not in member.layers and source.domain == target.domain:
                 span = member.spans[target.domain]
-                values[span] = _read(source.data, field, np.float32, width)[span]
+                values[span] = read_all(source.data, field, np.float32, width)[span]
         target.data.foreach_set(field, values.ravel())
         return common
 
@@ -108,11 +108,11 @@ class JoinedMesh:
 
 def _by_face_and_vertex(mesh: Any) -> Ints:
     """An order of the corners that turning faces round does not change."""
-    faces = np.repeat(np.arange(len(mesh.polygons)), _read(mesh.polygons, "loop_total", np.int32))
-    return np.lexsort((_read(mesh.loops, "vertex_index", np.int32), faces))
+    faces = np.repeat(np.arange(len(mesh.polygons)), read_all(mesh.polygons, "loop_total", np.int32))
+    return np.lexsort((read_all(mesh.loops, "vertex_index", np.int32), faces))
 
 
-def _read(items: Any, field: str, kind: Any, width: int = 1) -> Any:
+def read_all(items: Any, field: str, kind: Any, width: int = 1) -> Any:
     values = np.empty(width * len(items), kind)
     items.foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
