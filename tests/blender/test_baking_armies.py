@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.armies.colours import linear_colour
+from bl_ext.user_default.rts_preview.bridge.armies.nodes import Tree
 from bl_ext.user_default.rts_preview.bridge.baking.army_film import ArmyFilm
 from bl_ext.user_default.rts_preview.bridge.baking.bake import Bake
 from bl_ext.user_default.rts_preview.bridge.baking.film import SIGHTING
@@ -20,7 +21,7 @@ from bl_ext.user_default.rts_preview.ui import authored
 from tests.blender.armies import gap, shapes, spawn
 from tests.blender.baking import add_faces, animation, go_to, moments, script
 from tests.blender.drawn import meshes, vertices_of
-from tests.blender.making import baked, box, entry, exported, fill, ground, load, play, tag
+from tests.blender.making import baked, box, empty, entry, exported, fill, ground, load, play, tag
 from tests.blender.rigging import biped, gait, held, prop, vertices
 from tests.snapshot import differences, snapshot
 
@@ -392,6 +393,31 @@ def test_a_bake_past_the_limit_is_refused_at_once_with_what_would_fit():
         bpy.ops.rts.bake(seconds=30)
     assert not differences(before)
     assert str(Bake(bpy.context.scene, bpy.context.view_layer, 19).plan) == "457 frames, about 964 MB"
+
+
+def test_an_army_with_nothing_to_show_and_one_that_is_a_collection_instance_bake():
+    spawn(tag("UNIT", empty("Ghost", location=(20, 0, 0))), 20)
+    model = bpy.data.collections.new("Model")
+    model.objects.link(crate := box("Crate"))
+    bpy.context.scene.collection.objects.unlink(crate)
+    spawn(tag("UNIT", empty("Guard", instance_type="COLLECTION", instance_collection=model)), 20)
+    bpy.ops.rts.bake(seconds=0.5)
+    show_bake(bpy.context.scene.rts.takes[0])
+    go_to(5)
+    assert len(members("Guard")) == len(meshes()) == 20
+
+
+def test_each_instance_carries_its_members_number_for_nodes_and_materials():
+    take = battle()
+    bpy.ops.rts.bake(seconds=8)
+    go_to(192)
+    alive, obj = sorted(members("Pikes")), take.bake.objects["Pikes (baked)"]
+    tree = Tree("Probe", lambda group: group)
+    obj.modifiers.new("Probe", "NODES").node_group = tree.finish(
+        tree.out("GeometryNodeRealizeInstances", {0: tree.geometry})
+    )
+    numbers = obj.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.attributes["member"].data
+    assert sorted({number.value for number in numbers}) == alive and 0 < len(alive) < 12
 
 
 def test_gltf_leaves_instanced_armies_out_and_keeps_the_rest(tmp_path):

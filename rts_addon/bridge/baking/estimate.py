@@ -73,8 +73,7 @@ class Scales:
                 f"{seconds:.0f} seconds of these armies would take {seconds * records / 1e6:,.0f} MB, "
                 f"and the limit is {MOST_BYTES / 1e6:,.0f} MB"
             )
-            remedy = f"Bake at most {math.floor(MOST_BYTES / records)} seconds, or lower their Counts"
-            raise Problem("Bake", fault, remedy)
+            raise Problem("Bake", fault, f"{_at_most(MOST_BYTES / records)}, or lower their Counts")
         _require_few_keys(sum(count for _, count in rigs), seconds, fps, scene.frame_start)
         frames = max(math.ceil(seconds * fps - 1e-4), 1) + 1
         size = _SCENE + frames / fps * records
@@ -102,7 +101,11 @@ def _require_few_keys(rigs: int, seconds: float, fps: float, first_frame: int) -
     most = min(MOST_UNIT_FRAMES / max(rigs, 1) / max(fps, SLOWEST_RATE), (LAST_FRAME - first_frame) / fps)
     if seconds > most:
         fault = f"{seconds:.0f} seconds of {rigs} unit{'s' * (rigs > 1)} are too long"
-        raise Problem("Bake", fault, f"Bake at most {math.floor(most)} seconds")
+        raise Problem("Bake", fault, _at_most(most))
+
+
+def _at_most(seconds: float) -> str:
+    return f"Bake at most {math.floor(seconds)} seconds with Only the First"
 
 
 def _rig_bytes(unit: _Unit, seconds: float, as_strips: bool) -> float:

@@ -80,5 +80,7 @@ def add_instancer(name: str, mesh: Any, groups: Mapping[str, Any], collection: A
     obj = mark(bpy.data.objects.new(name, mesh))
     for label, group in groups.items():
         obj.modifiers.new(label, "NODES").node_group = group
+    if hasattr(obj, "cycles"):  # which would blur a shared mesh towards one instance's next pose
+        obj.cycles.use_deform_motion = False
     collection.objects.link(obj)
     return obj
