@@ -84,6 +84,15 @@ def panels():
     return {panel.__name__: panel for panel in found}
 
 
+def open_all():
+    """Before the tab is first drawn, which is when Blender looks at whether a panel starts closed."""
+    for panel in reversed(panels().values()):
+        bpy.utils.unregister_class(panel)
+    for panel in panels().values():
+        panel.bl_options = set(getattr(panel, "bl_options", ())) - {"DEFAULT_CLOSED"}
+        bpy.utils.register_class(panel)
+
+
 def _watch(panel, body, header):
     def draw(self, context):
         _Watch.drawn.add(panel.__name__)

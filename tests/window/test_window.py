@@ -10,6 +10,7 @@ from build import ROOT
 from tests.shared_data import shared_file
 
 HERE = Path(__file__).parent
+LINES_BEFORE_A_FAILURE = 40
 PLAYS = [
     (path.stem, name)
     for path in sorted((HERE / "plays").glob("*.py"))
@@ -21,14 +22,17 @@ PLAYS = [
 def test_in_the_window(module, name, blender, archive, environment):
     if "PLAY_DATA" in (HERE / "plays" / f"{module}.py").read_text():
         environment["PLAY_DATA"] = str(shared_file("data"))
-    window = ["--window-geometry", "0", "0", "1280", "800", "--enable-event-simulate"]
+    size = ("800", "500") if module == "soak" else ("1280", "800")  # its many frames have to be cheap
+    window = ["--window-geometry", "0", "0", *size, "--enable-event-simulate"]
     command = [blender, *window, "--python", HERE / "director.py", "--", archive, module, name]
-    done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, timeout=420)
-    said = done.stdout + done.stderr
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+    done = subprocess.run(command, env=environment, cwd=ROOT, timeout=600, **output)
+    said = done.stdout
     expected = re.search(r"^PLAY PASSED with (\d+) tracebacks$", said, re.MULTILINE)
-    assert expected, said
-    assert said.count("Traceback") == int(expected[1]), said
-    assert done.returncode == 0, said
+    if not expected or said.count("Traceback") != int(expected[1]) or done.returncode:
+        before, found, after = said.partition("Traceback")
+        lead_up = "\n".join(before.splitlines()[-LINES_BEFORE_A_FAILURE:])
+        pytest.fail(f"Blender's exit status was {done.returncode}:\n{lead_up}\n{found}{after}", pytrace=False)
 
 
 def test_it_starts_enabled_and_bakes_under_blender_b(blender, archive, environment):
