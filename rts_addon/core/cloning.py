@@ -36,6 +36,7 @@ class Cloner:
         self._shared = (*shared, np.generic, Enum, type)
         self._left_alone: set[Any] = set(_ATOMS)  # of the types met so far
         self._copied: set[type] = set()
+        self._self_copying: set[type] = set()  # those of them that know a quicker way
         self._copies = {id(original): stand_in for original, stand_in in substitutes}
         self._earlier = earlier or {}
 
@@ -50,7 +51,7 @@ class Cloner:
                 return thing
             return kind(map(self.clone, thing)) if kind is tuple else kind(*map(self.clone, thing))
         self.objects += 1
-        if hasattr(kind, "__copy__") and hasattr(kind, "nbytes") and kind is not np.ndarray:  # a quicker way
+        if kind in self._self_copying:
             self.size += thing.nbytes
             return self._copies.setdefault(id(thing), copy.copy(thing))
         if isinstance(thing, (dict, list, deque, set)):
@@ -74,6 +75,8 @@ class Cloner:
             declared = getattr(kind, "__dataclass_params__", None)
             is_value = (declared and declared.frozen and declared.eq) or issubclass(kind, self._shared)
             (self._left_alone if is_value else self._copied).add(kind)
+            if hasattr(kind, "__copy__") and hasattr(kind, "nbytes") and kind is not np.ndarray:
+                self._self_copying.add(kind)
         return kind in self._left_alone
 
     def _is_flat(self, items: Collection[Any]) -> bool:

@@ -1,6 +1,7 @@
 """The systems of a play, wired together, and the order in which they run."""
 
-from itertools import groupby
+from collections import deque
+from itertools import takewhile
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from .rules import Rules
 from .scenario import Scenario
 from .stock import Stock
 from .units import Units
+
+ORDERS_AT_ONCE = 500  # in a tick; a run of moves for single units counts as one
 
 
 class Game:
@@ -60,18 +63,16 @@ class Game:
         self.dispatch = Dispatch(
             units, sites, rules, crowd, self.workforce, self.fights, self.escorts, self.casting, journal
         )
+        self._backlog: deque[Order] = deque()
         self.last_heading = units.heading.copy()
         self._find_caravan()
         self._carry_mesh()
 
     def step(self, orders: list[Order]) -> None:
         self.journal.turn_page()
-        for are_lone, run in groupby(orders, is_lone_move):
-            if are_lone:
-                self.dispatch.send_apart(list(run))
-            else:
-                for order in run:
-                    self._obey(order)
+        self._backlog += orders
+        has_orders = bool(self._backlog)
+        self._take_orders()
         self._carry_mesh()
         self.navigator.step()
         if self.studies.step():
@@ -84,9 +85,19 @@ class Game:
         self.fights.step(lambda: (self.dispatch.watchful(), self.dispatch.marching()))
         self.escorts.step(self.journal.tick)
         self._land_blows()
-        self.errands.step(self.journal.tick, at_once=bool(orders))
+        self.errands.step(self.journal.tick, at_once=has_orders)
         self._move()
         self.animator.step(self.journal.tick)
+
+    def _take_orders(self) -> None:
+        """In the order given. Where thousands come in one tick, the rest wait for the next."""
+        backlog, budget = self._backlog, ORDERS_AT_ONCE
+        while backlog and budget:
+            if lone_moves := list(takewhile(is_lone_move, backlog)):
+                self.dispatch.send_apart([backlog.popleft() for _ in lone_moves])
+            else:
+                self._obey(backlog.popleft())
+            budget -= 1
 
     def _obey(self, order: Order) -> None:
         if isinstance(order, Edit):

@@ -1,12 +1,11 @@
 """Units that roll along a route, as a Caravan does along its curve. Each chases a point a little ahead."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
 from .events import Journal
 from .movement.crowd import Crowd
+from .movement.proximity import pairs_between
 from .plane import Points, nearest_on, to_pairs, to_points
 from .schema import Point
 from .units import Units
@@ -16,95 +15,111 @@ AHEAD_SECONDS, AHEAD_RADII = 0.7, 1.2
 PATIENCE = 6  # updates for which it is held up before it aims a step further on
 BERTH = 1.15  # factor on touching
 SKIPS = 24  # steps of that length that are tried, to get past something that stands on the route
+PAIRS_AT_ONCE = 200_000  # of a unit and a leg
 
 
-@dataclass
-class _Progress:
-    route: tuple[Point, ...]
-    points: Points
-    along: Floats  # the length up to each point
-    done: float = 0.0
-    under_way: bool = False
-    held_up: int = 0  # updates in a row at which it was all but standing
-
-    @property
-    def loops(self) -> bool:
-        return self.route[0] == self.route[-1]
+class _Route:
+    def __init__(self, route: tuple[Point, ...]) -> None:
+        self._points = to_points(route)
+        self._along = np.append(0, np.abs(np.diff(self._points)).cumsum())  # the length up to each point
+        self.length, self.loops = self._along[-1], route[0] == route[-1]
 
     def at(self, lengths: Floats) -> Points:
-        return np.interp(lengths % self.along[-1] if self.loops else lengths, self.along, self.points)
+        return np.interp(lengths % self.length if self.loops else lengths, self._along, self._points)
+
+    def locate(self, points: Points) -> Floats:
+        """The length up to its nearest point to each."""
+        found, starts = [], self._points[:-1]
+        for batch in np.array_split(points, len(points) * len(starts) // PAIRS_AT_ONCE + 1):
+            nearest = nearest_on(starts, self._points[1:], batch[:, None])
+            leg = np.abs(nearest - batch[:, None]).argmin(axis=1)
+            found.append(self._along[leg] + np.abs(nearest[np.arange(len(leg)), leg] - starts[leg]))
+        return np.concatenate(found)
 
 
 class Rolling:
+    """Arrays are [N]."""
+
     def __init__(self, units: Units, crowd: Crowd, journal: Journal) -> None:
+        count = len(units)
         self._units, self._crowd, self._journal = units, crowd, journal
-        self.on_route = np.zeros(len(units), bool)
-        self._progress: dict[int, _Progress] = {}
+        self.on_route = np.zeros(count, bool)
+        self._routes: dict[int, _Route] = {}
+        self._serial = 0
+        self._route = np.zeros(count, int)  # a key of those
+        self._done = np.zeros(count)  # the length that it has come
+        self._under_way = np.zeros(count, bool)
+        self._held_up = np.zeros(count, int)  # updates in a row at which it was all but standing
         self.resume(np.array([row for row, unit in enumerate(units.authored) if unit.route], int))
 
     def resume(self, rows: Ints) -> None:
         """From the nearest point of its route."""
+        alike: dict[int, list[int]] = {}  # an army shares one
         for row in rows.tolist():
-            route, point = self._units.authored[row].route, self._units.point[row]
-            assert route
-            points = to_points(route)
-            along = np.append(0, np.abs(np.diff(points)).cumsum())
-            nearest = nearest_on(points[:-1], points[1:], point)
-            leg = np.abs(nearest - point).argmin()
-            self._progress[row] = _Progress(
-                route, points, along, along[leg] + abs(nearest[leg] - points[leg])
-            )
-        self.on_route[rows] = True
+            alike.setdefault(id(self._units.authored[row].route), []).append(row)
+        by_route: dict[tuple[Point, ...], list[int]] = {}
+        for members in alike.values():
+            by_route.setdefault(self._units.authored[members[0]].route or (), []).extend(members)
+        for points, members in by_route.items():
+            self._serial += 1
+            self._routes[self._serial] = route = _Route(points)
+            self._route[members], self._done[members] = self._serial, route.locate(self._units.point[members])
+        self.on_route[rows], self._under_way[rows], self._held_up[rows] = True, False, 0
 
     def dismiss(self, rows: Ints) -> None:
-        for row in rows[self.on_route[rows]].tolist():
-            del self._progress[row]
         self.on_route[rows] = False
 
     def step(self) -> None:
-        for row, progress in list(self._progress.items()):
-            if self._units.speed[row] and (self._journal.tick + row) % UPDATE_TICKS == 0:
-                self._roll(row, progress)
-
-    def _roll(self, row: int, progress: _Progress) -> None:
-        units, crowd, rows = self._units, self._crowd, np.array([row])
-        ahead = max(AHEAD_SECONDS * units.speed[row], AHEAD_RADII * units.radius[row])
-        given_up = crowd.stranded[row] or progress.held_up >= PATIENCE * SKIPS
-        if progress.under_way and given_up and not crowd.travelling[row]:
-            self._journal.complain(units.ids[row], "its route is blocked, and there is no way round")
-            self.dismiss(rows)
+        if not self._routes:
             return
-        lengths = progress.done + np.linspace(0, ahead, 16)
-        progress.done = lengths[np.abs(progress.at(lengths) - units.point[row]).argmin()]
-        progress.held_up = (progress.held_up + 1) * (
-            units.velocity[row] @ units.velocity[row] < (units.speed[row] * units.haste[row] / 4) ** 2
-            and not units.rooted[row]
-        )
-        if progress.held_up % PATIENCE == PATIENCE - 1 and progress.held_up < PATIENCE * SKIPS:
-            progress.done += ahead
-        lengths = progress.done + ahead * np.arange(1, SKIPS)
-        goal = lengths[self._are_free(row, progress.at(lengths)).argmax()]
-        progress.done = goal - ahead
-        # Left to its walk, it goes as far as it can, and then gives up.
-        if not (progress.under_way and crowd.stranded[row]) and progress.held_up < PATIENCE * SKIPS:
-            crowd.approach(rows, to_pairs(progress.at(np.array([goal]))))
-        progress.under_way = True
-        if goal >= progress.along[-1] and not progress.loops:
-            self.dismiss(rows)
+        rows = np.flatnonzero(self.on_route)
+        self._routes = {key: self._routes[key] for key in dict.fromkeys(self._route[rows].tolist())}
+        rows = rows[(self._units.speed[rows] > 0) & ((self._journal.tick + rows) % UPDATE_TICKS == 0)]
+        for key in dict.fromkeys(self._route[rows].tolist()):
+            if len(members := self._give_up(rows[self._route[rows] == key])):
+                self._roll(members, self._routes[key])
 
-    def _are_free(self, row: int, points: Points) -> Bools:
+    def _give_up(self, rows: Ints) -> Ints:
+        """Returns those who do not."""
+        hopeless = self._crowd.stranded[rows] | (self._held_up[rows] >= PATIENCE * SKIPS)
+        stops = hopeless & self._under_way[rows] & ~self._crowd.travelling[rows]
+        for row in rows[stops].tolist():
+            self._journal.complain(self._units.ids[row], "its route is blocked, and there is no way round")
+        self.dismiss(rows[stops])
+        return rows[~stops]
+
+    def _roll(self, rows: Ints, route: _Route) -> None:
+        units, crowd = self._units, self._crowd
+        ahead = np.maximum(AHEAD_SECONDS * units.speed[rows], AHEAD_RADII * units.radius[rows])
+        steps = np.linspace(0, 1, 16)
+        apart = np.abs(route.at(self._done[rows, None] + ahead[:, None] * steps) - units.point[rows, None])
+        done = self._done[rows] + ahead * steps[apart.argmin(axis=1)]
+        slow = np.abs(to_points(units.velocity)[rows]) < units.speed[rows] * units.haste[rows] / 4
+        self._held_up[rows] = held_up = (self._held_up[rows] + 1) * (slow & ~units.rooted[rows])
+        patient = held_up < PATIENCE * SKIPS
+        done += ahead * (patient & (held_up % PATIENCE == PATIENCE - 1))
+        goal = done + ahead
+        if len(blocked := np.flatnonzero(~self._are_free(rows, route.at(goal)))):
+            further = goal[blocked, None] + ahead[blocked, None] * np.arange(SKIPS - 1)
+            free = self._are_free(rows[blocked].repeat(SKIPS - 1), route.at(further.ravel()))
+            goal[blocked] += ahead[blocked] * free.reshape(further.shape).argmax(axis=1)
+        self._done[rows] = goal - ahead
+        # Left to its walk, it goes as far as it can, and then gives up.
+        led = patient & ~(self._under_way[rows] & crowd.stranded[rows])
+        crowd.approach(rows[led], to_pairs(route.at(goal[led])))
+        self._under_way[rows] = True
+        if not route.loops:
+            self.dismiss(rows[goal >= route.length])
+
+    def _are_free(self, rows: Ints, points: Points) -> Bools:
         """Of obstacles, and of the units that will not make way."""
-        units, radius = self._units, self._units.radius[row]
-        firm = (
-            units.rooted
-            | (units.speed == 0)
-            | ((units.team != units.team[row]) & ~units.velocity.any(axis=1))
+        units = self._units
+        firm = units.rooted | (units.speed == 0)
+        others = np.flatnonzero(units.alive & (firm | (to_points(units.velocity) == 0)))
+        free = self._crowd.navigator.fits(to_pairs(points), units.radius[rows])
+        index, other = pairs_between(
+            points, BERTH * units.radius[rows], units.point[others], BERTH * units.radius[others]
         )
-        firm &= units.alive & (
-            np.abs(units.point - points[0]) < np.abs(points - points[0]).max() + radius + units.radius
-        )
-        firm[row] = False
-        clear = (np.abs(points[:, None] - units.point[firm]) > BERTH * (radius + units.radius[firm])).all(
-            axis=1
-        )
-        return clear & self._crowd.navigator.fits(to_pairs(points), radius)
+        own, other = rows[index], others[other]
+        free[index[(own != other) & (firm[other] | (units.team[own] != units.team[other]))]] = False
+        return free

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 
-from rts_addon.core import Move, Target
+from rts_addon.core import Move, Stop, Target
+from rts_addon.core.game import ORDERS_AT_ONCE
+from rts_addon.core.movement.proximity import pairs_between
+from rts_addon.core.plane import to_points
 from tests.core.scenes import CAMP, dummy, factory, of_kind, problems, run, run_until, unit, world_of
 
 FIELD = {"bounds": [[-150, -150], [150, 150]]}
@@ -108,3 +111,30 @@ def test_of_many_single_orders_in_a_tick_each_units_last_holds():
     run(world, 6)
     assert world.units.point == pytest.approx([-6j, 9 + 5j]) and world.units.heading[1] == pytest.approx(2)
     assert not world.unit("a").job_vector
+
+
+def test_a_flood_of_orders_is_taken_in_turn():
+    world = world_of(unit("a"), factories=[factory()], stores=[CAMP])
+    for _ in range(ORDERS_AT_ONCE):
+        world.give(Target(("a",), "oak"))
+    world.give(Stop(("a",)))
+    world.step()
+    assert world.unit("a").job_vector
+    world.step()
+    assert not world.unit("a").job_vector
+
+
+def test_a_host_on_one_route_follows_it_round_its_corner():
+    _, walkers = block(6, 4, -2, route=[[-12, 0], [12, 0], [12, 60]])
+    world = world_of(*walkers, terrain=FIELD)
+    assert not problems(run(world, 20))
+    assert np.abs(world.units.position[:, 0] - 12).max() < 4 and world.units.position[:, 1].min() > 5
+
+
+@pytest.mark.parametrize("count", [5, 400])
+def test_pairs_between_two_sets_are_those_that_trying_all_finds(count):
+    random = np.random.default_rng(count)
+    one, other = (to_points(random.uniform(-30, 30, (count, 2))) for _ in range(2))
+    reach, other_reach = random.uniform(0.5, 9, count), random.choice([0.2, 1, 6], count)
+    wanted = np.argwhere(np.abs(one[:, None] - other) < reach[:, None] + other_reach).tolist()
+    assert wanted and sorted(np.transpose(pairs_between(one, reach, other, other_reach)).tolist()) == wanted

@@ -25,20 +25,44 @@ def overlapping_pairs(centre: Points, reach: Floats) -> Found:
         distance = length(centre[:, None] - centre)
         first, second = np.triu(distance < reach[:, None] + reach, 1).nonzero()
         return first, second, distance[first, second]
-    found = []
-    left = np.arange(len(centre))
-    while len(left):
-        is_large = reach[left] * SIZE_RATIO >= reach[left].max()
-        strips = _Strips(centre, reach, left[is_large])
-        left = left[~is_large]
-        found += [*strips.pairs_within(), *strips.pairs_with(left, centre[left], reach[left])]
+    found: list[Found] = []
+    classes = _by_size(reach)
+    for index, rows in enumerate(classes):
+        strips = _Strips(centre, reach, rows, reach[rows].max())
+        found += strips.pairs_within()
+        for smaller in classes[index + 1 :]:
+            found += strips.pairs_with(smaller, centre[smaller], reach[smaller])
     first, second, distance = (np.concatenate(parts) for parts in zip(*found, strict=True))
     return first, second, distance
 
 
+def pairs_between(centre: Points, reach: Floats, others: Points, other_reach: Floats) -> tuple[Ints, Ints]:
+    """The same for pairs of one from each set: the index into the first, and that into the other."""
+    if len(centre) * len(others) <= FEW**2:
+        first, second = (length(centre[:, None] - others) < reach[:, None] + other_reach).nonzero()
+        return first, second
+    both, reaches = np.concatenate([others, centre]), np.concatenate([other_reach, reach])
+    found: list[Found] = []
+    for rows in _by_size(other_reach):
+        strips = _Strips(both, reaches, rows, max(reach.max(), other_reach[rows].max()))
+        found += strips.pairs_with(np.arange(len(centre)), centre, reach)
+    return np.concatenate([part[0] for part in found]), np.concatenate([part[1] for part in found])
+
+
+def _by_size(reach: Floats) -> list[Ints]:
+    """The rows of each class of size, the largest first."""
+    classes, left = [], np.arange(len(reach))
+    while len(left):
+        is_large = reach[left] * SIZE_RATIO >= reach[left].max()
+        classes.append(left[is_large])
+        left = left[~is_large]
+    return classes
+
+
 class _Strips:
-    def __init__(self, centre: Points, reach: Floats, rows: Ints) -> None:
-        self._height = 2 * reach[rows].max()
+    def __init__(self, centre: Points, reach: Floats, rows: Ints, longest: float) -> None:
+        """It holds these rows. No disc that is tried has a reach beyond the longest."""
+        self._height = 2 * longest
         self._origin = complex(centre.real.min(), centre.imag.min())
         self._length = np.ptp(centre.real) + 3 * self._height
         keys = self._key(centre[rows])

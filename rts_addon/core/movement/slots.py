@@ -11,7 +11,7 @@ from ..plane import Points, to_pairs
 from .assignment import assign
 from .formations import FORMATIONS
 from .orders import March
-from .proximity import overlapping_pairs
+from .proximity import pairs_between
 from .road import Road
 from .search import in_sight
 from .settings import MovementSettings
@@ -141,8 +141,5 @@ class Site:
 
 def _clear_of(points: Points, reach: Floats, others: Points, other_reach: Floats) -> Bools:
     clear = np.ones(len(points), bool)
-    if len(others):
-        *pairs, _ = overlapping_pairs(np.concatenate([points, others]), np.concatenate([reach, other_reach]))
-        low, high = np.minimum(*pairs), np.maximum(*pairs)
-        clear[low[(low < len(points)) & (high >= len(points))]] = False
+    clear[pairs_between(points, reach, others, other_reach)[0]] = False
     return clear
