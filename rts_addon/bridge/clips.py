@@ -43,6 +43,11 @@ class ClipReader:
         self._repertoires: dict[Any, tuple[Any, Repertoire]] = {}  # by rig and unit type, with what it is of
         self._gaits: dict[Any, _Gait] = {}
 
+    @property
+    def actions(self) -> list[Any]:
+        """All that it has sampled."""
+        return list(dict.fromkeys(action for _, each in self._samples.values() for action in each.sources))
+
     def repertoire(self, actor: Actor) -> Repertoire:
         return self._read(actor).repertoire
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -19,6 +20,7 @@ from ..core.schema import Point, Range
 from . import originals, specs, takes
 from .armies.muster import Muster
 from .clips import ClipReader
+from .kept_clips import clip_reader
 from .members import member_ids
 from .naming import key_of
 from .repertoire import Repertoire
@@ -42,13 +44,14 @@ class Reader:
         self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
         self._ids: set[str] = set()
         self.repertoires: dict[str, Repertoire] = {}  # by the tagged object's id
-        self._clips: ClipReader = earlier._clips if earlier else ClipReader()
         self._terrain, self._land = survey.terrain()
         self._keys: Keys = {}
         self._playing: set[str] = set()  # the tagged units that the play began with
         self._type_names: dict[int, str] = {}  # by session_uid
         book = Rulebook(survey.scene, self._keys)
-        self._current = self._read(survey, book)
+        with nullcontext(earlier._clips) if earlier else clip_reader(survey) as clips:
+            self._clips: ClipReader = clips
+            self._current = self._read(survey, book)
         parts: dict[str, Any] = {key: value for key, value in vars(self._current).items() if key != "remove"}
         self._muster = Muster(survey, self._current, self._land)
         self.roll = self._muster.roll

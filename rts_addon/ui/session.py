@@ -264,9 +264,21 @@ def stop() -> bool:
     return kept
 
 
+def stop_and_settle() -> bool:
+    """As `stop`. Blender reports the objects that come back as changed, and they would all be read again."""
+    if not current:
+        return stop()
+    view_layer: Any = bpy.context.view_layer
+    view_layer.update()
+    with changes.ignoring():
+        kept = stop()
+        view_layer.update()
+    return kept
+
+
 def stop_as_undo_step() -> None:
     """Without a step of its own, the new take would be lost with the next undo, and on quitting."""
-    if stop() and not bpy.app.background:
+    if stop_and_settle() and not bpy.app.background:
         bpy.ops.ed.undo_push(message="RTS Take")
 
 

@@ -82,6 +82,8 @@ def test_on_the_landscape_the_ground_and_the_grass_stay_and_the_stump_has_the_tr
     assert order_at(preview, *gone[:2]) == pytest.approx(gone[:2])
     bpy.context.scene.rts.movement.separation_strength = 2
     bpy.ops.rts.step(ticks=1)
+    bpy.ops.rts.stop()
+    play(1)
     assert not walked
 
 

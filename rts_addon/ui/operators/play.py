@@ -39,7 +39,7 @@ class RTS_OT_play(bpy.types.Operator):
         return f"Play the scene as an RTS, starting {start}. Orders that you give are kept as a new take"
 
     def execute(self, context: Any) -> Any:
-        session.stop()
+        session.stop_and_settle()
         windows = filter(None, (context.window, *context.window_manager.windows))
         window = next(
             (window for window in windows if window.scene == context.scene and viewports(window)), None

@@ -1,0 +1,73 @@
+"""Lends a play the clips that the last one sampled, if no unit and no action has changed since.
+
+Blender does not report every edit of an action, so their keys are compared. That is far quicker than
+sampling them and measuring their strides.
+"""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+
+from .changes import changes
+from .clips import ClipReader
+from .survey import Survey
+from .versions import HAS_SLOTS, curves_by_slot
+
+_INTERPOLATIONS: Any = bpy.types.Keyframe.bl_rna.properties["interpolation"]
+_BEZIER = _INTERPOLATIONS.enum_items[
+    "BEZIER"
+].value  # the easings come after it, and have settings of their own
+
+_kept: list[tuple[Any, Any, ClipReader]] = []  # the stamp of the units, the digest of the actions, the reader
+
+
+@contextmanager
+def clip_reader(survey: Survey) -> Iterator[ClipReader]:
+    """For a play's first reading."""
+    actions: Any = bpy.data.actions
+    stamp = (
+        [changes.stamp(part.obj for part in actor.parts) for actor in survey.actors],
+        changes.stamp(actions),
+        actions.keys(),
+        survey.scene.frame_current,
+    )
+    known, digest, reader = _kept.pop() if _kept else (None, None, ClipReader())
+    sampled = reader.actions if known == stamp else []
+    if not sampled or digest is None or digest != _digest(sampled):
+        reader, sampled = ClipReader(), []
+    yield reader
+    _kept.append((stamp, digest if reader.actions == sampled else _digest(reader.actions), reader))
+
+
+def _digest(actions: list[Any]) -> list[Any] | None:
+    """None if a curve has more to it than its keys."""
+    found: list[Any] = []
+    for action in actions:
+        found.append(action.frame_range[:])
+        for slot, curves in (
+            *curves_by_slot(action).items(),
+            *(curves_by_slot(action, "KEY").items() if HAS_SLOTS else ()),
+        ):
+            found.append(slot)
+            for curve in curves:
+                if (content := _of_keys(curve)) is None:
+                    return None
+                found.append((curve.data_path, curve.array_index, curve.mute, curve.extrapolation, content))
+    return found
+
+
+def _of_keys(curve: Any) -> int | None:
+    keys = curve.keyframe_points
+    kinds, places = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)
+    keys.foreach_get("interpolation", kinds)
+    if curve.modifiers or not keys or (highest := max(kinds.tolist())) > _BEZIER:
+        return None
+    content = zlib.crc32(kinds.data)
+    for name in ("co", "handle_left", "handle_right") if highest == _BEZIER else ("co",):
+        keys.foreach_get(name, places)
+        content = zlib.crc32(places.data, content)
+    return content
