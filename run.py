@@ -24,16 +24,17 @@ def demo(options: argparse.Namespace) -> int:
     profile = environments.WORK / "profile"
     profile.mkdir(parents=True, exist_ok=True)
     variables = {**os.environ, "BLENDER_USER_RESOURCES": str(profile)}
+    what = str(build()), options.name.upper()
     blender = None if options.no_window else find_blender()
     if blender and has_display():
         print(f"Opening the demo in {blender}, with a profile of its own.", flush=True)
-        command = [blender, "--python", str(ROOT / "scripts" / "open_demo.py"), "--", str(build())]
+        command = [blender, "--python", str(ROOT / "scripts" / "open_demo.py"), "--", *what]
         return subprocess.call(command, env=variables, cwd=ROOT)
     if not options.no_window:
         lacking = "There is no display" if blender else f"No Blender 4.2 or later was found (set {SETTING})"
         print(f"{lacking}, so the demo plays without a window.", flush=True)
     python = environments.with_bpy(None)
-    command = [python, "-m", "scripts.film_demo", str(build()), str(ROOT / "out")]
+    command = [python, "-m", "scripts.film_demo", *what, str(ROOT / "out")]
     return subprocess.call(command, env=variables, cwd=ROOT)
 
 
@@ -85,7 +86,8 @@ def lint(_options: argparse.Namespace) -> int:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    command = commands.add_parser("demo", help="play the demo in Blender, or film it if there is no window")
+    command = commands.add_parser("demo", help="play a demo in Blender, or film it if there is no window")
+    command.add_argument("name", nargs="?", choices=("caravan", "drill", "battle"), default="caravan")
     command.add_argument("--no-window", action="store_true", help="film it even if Blender could open")
     command.set_defaults(run=demo)
     command = commands.add_parser("test", help="run the tests")

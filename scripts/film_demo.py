@@ -1,4 +1,4 @@
-"""Plays the demo on the bpy wheel, and leaves a .blend, a scenario and pictures: film_demo ZIP FOLDER."""
+"""Plays a demo on the bpy wheel, and leaves a .blend, a scenario and pictures: film_demo ZIP DEMO FOLDER."""
 
 import os
 import sys
@@ -13,18 +13,22 @@ from tqdm import tqdm
 
 MODULE = "bl_ext.user_default.rts_preview"
 TICKS_A_SECOND = 30
-# The picture's name, its time in the take, and whom it shows.
-SHOTS = (
-    ("1-overview", 6, ""),
-    ("2-work", 7.5, "Worker"),
-    ("3-square", 13, "Soldier"),
-    ("4-battle", 23, "Raider"),
-)
+# By demo: each picture's name, its time in the take, and whom it shows from nearby.
+SHOTS = {
+    "CARAVAN": (
+        ("1-overview", 2, ""),
+        ("2-work", 4, "Worker"),
+        ("3-caravan", 17, "Caravan"),
+        ("4-ogre", 20, "Ogre"),
+    ),
+    "DRILL": (("1-wedge", 8.5, "Soldier"), ("2-bridge", 12, "Soldier"), ("3-circle", 29, "")),
+    "BATTLE": (("1-charge", 3, ""), ("2-battle", 12, "")),
+}
 
 OPERATORS: Any = bpy.ops
 
 
-def main(archive: str, folder: Path) -> None:
+def main(archive: str, demo: str, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     context: Any = bpy.context
     with quiet():
@@ -33,7 +37,7 @@ def main(archive: str, folder: Path) -> None:
             filepath=archive, repo="user_default", enable_on_install=True
         )
     try:
-        OPERATORS.rts.add_demo()
+        OPERATORS.rts.add_demo(demo=demo)
         take = context.scene.rts.takes[0]
         play(round(take.duration))
         with quiet():
@@ -41,7 +45,7 @@ def main(archive: str, folder: Path) -> None:
             OPERATORS.rts.bake()
             context.window.scene = take.baked_scene
             OPERATORS.wm.save_as_mainfile(filepath=str(folder / "demo.blend"), compress=True)
-        photograph(take.baked_scene, folder)
+        photograph(take.baked_scene, demo, folder)
     finally:
         OPERATORS.preferences.addon_disable(module=MODULE)
     print(f"Look in {folder}: demo.blend plays on the timeline, and demo.json runs with `rts run`.")
@@ -53,18 +57,20 @@ def play(seconds: int) -> None:
     for _ in tqdm(range(seconds), "Playing", unit=" game s"):
         OPERATORS.rts.step(ticks=TICKS_A_SECOND)
     OPERATORS.rts.stop()
-    print(f"Stock: {world.stock['blue']}. Alive: {world.alive}.")
+    print(f"Stock: {world.stock}. Alive: {world.alive}.")
 
 
-def photograph(scene: Any, folder: Path) -> None:
+def photograph(scene: Any, demo: str, folder: Path) -> None:
     scene.render.engine = "CYCLES"  # the only engine that needs no graphics driver
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 8, 2, False
     scene.render.resolution_x, scene.render.resolution_y = 960, 540
-    for name, seconds, whom in tqdm(SHOTS, "Rendering", unit=" pictures"):
+    overview = scene.camera.location.copy()
+    for name, seconds, whom in tqdm(SHOTS[demo], "Rendering", unit=" pictures"):
         scene.frame_set(scene.frame_start + round(seconds * scene.render.fps))
+        scene.camera.location = overview
         if whom:
             places = [obj.location for obj in scene.objects if obj.get("rts_unit", "").startswith(whom)]
-            back = scene.camera.matrix_world.to_quaternion() @ Vector((0, 0, 22))
+            back = scene.camera.matrix_world.to_quaternion() @ Vector((0, 0, 17))
             scene.camera.location = sum(places, Vector()) / len(places) + back
         scene.render.filepath = str(folder / f"{name}.png")
         with quiet():
@@ -87,4 +93,4 @@ def quiet() -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(sys.argv[1], sys.argv[2], Path(sys.argv[3]))

@@ -1,4 +1,4 @@
-"""Run by Blender: installs the zip that is the last argument, and plays the demo."""
+"""Run by Blender, with the arguments ZIP DEMO: installs the zip, and plays the demo."""
 
 import sys
 from typing import Any
@@ -8,15 +8,20 @@ import bpy
 OPERATORS: Any = bpy.ops
 
 
-def play() -> None:
-    window = bpy.context.window_manager.windows[0]  # type: ignore[union-attr]
-    with bpy.context.temp_override(window=window):
-        OPERATORS.rts.add_demo()
-        OPERATORS.rts.play()
-    for area in window.screen.areas:
+def open_sidebar() -> None:
+    """First, so that the demo is framed beside it."""
+    for area in bpy.context.window_manager.windows[0].screen.areas:  # type: ignore[union-attr]
         if area.type == "VIEW_3D":
             area.spaces.active.show_region_ui = True  # type: ignore[union-attr]
     bpy.app.timers.register(open_tab, first_interval=0.3)
+    bpy.app.timers.register(play, first_interval=0.4)
+
+
+def play() -> None:
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):  # type: ignore[union-attr]
+        OPERATORS.rts.add_demo(demo=sys.argv[-1])
+        OPERATORS.rts.game_look()
+        OPERATORS.rts.play()
 
 
 def open_tab() -> float | None:
@@ -37,6 +42,6 @@ def open_tab() -> float | None:
 if __name__ == "__main__":
     bpy.context.preferences.view.show_splash = False  # type: ignore[union-attr]
     OPERATORS.extensions.package_install_files(
-        filepath=sys.argv[-1], repo="user_default", enable_on_install=True
+        filepath=sys.argv[-2], repo="user_default", enable_on_install=True
     )
-    bpy.app.timers.register(play, first_interval=0.1)
+    bpy.app.timers.register(open_sidebar, first_interval=0.1)

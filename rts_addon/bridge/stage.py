@@ -101,7 +101,19 @@ def sweep() -> None:
         for collection in doomed.intersection(scene.collection.children_recursive):
             rescue(collection, [scene], doomed)
     if doomed:
-        data.batch_remove(doomed)
+        remove(doomed)
+
+
+def remove(blocks: set[Any]) -> None:
+    """For objects whose scene may be out of sight before it is next drawn.
+
+    Once a minute Blender walks every scene's depsgraph, and it crashes if one still lists a deleted object.
+    """
+    scenes: Any = bpy.data.scenes
+    homes = [scene for scene in scenes if scene not in blocks and not blocks.isdisjoint(scene.objects)]
+    bpy.data.batch_remove(blocks)
+    for view_layer in (layer for scene in homes for layer in scene.view_layers if layer.depsgraph):
+        view_layer.update()
 
 
 def rescue(collection: Any, scenes: list[Any], doomed: set[Any]) -> None:

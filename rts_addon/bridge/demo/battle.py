@@ -21,7 +21,7 @@ TERRAIN = Terrain(
 FOOT, BOWS, OGRES = 120, 66, 3  # in each regiment
 HINTS = (
     (BEFORE_PLAY, "Replay: watch the armies meet"),
-    (BEFORE_PLAY, "For more, select a soldier and raise Count, under Army"),
+    (BEFORE_PLAY, "For more units, raise Count under Army"),
     (0, "Zoom in: every unit is animated"),
     (8, "Drag a box, press {attack_move} and click to attack"),
     (18, "Double click an archer to select all in view"),
@@ -49,6 +49,10 @@ def build(scene: Any) -> None:
     level.scatter(props.bush(random), "OBSTACLE", [(-8, -34), (-12, -35), (24, -34), (14, 33)], size=1.4)
     orders = [*_side(level, "blue", troops.SOLDIER, -1), *_side(level, "red", troops.RAIDER, 1)]
     level.finish("Battle", SECONDS, orders)
+    scene.rts.overlays.roles = True  # which shows where the armies will stand
+    layer = scene.view_layers[0]
+    layer.objects.active = regiment = next(obj for obj in scene.objects if obj.rts.army.count)
+    regiment.select_set(True, view_layer=layer)  # which shows its Count
 
 
 def _side(level: Level, team: str, foot: troops.Troop, side: int) -> list[Command]:

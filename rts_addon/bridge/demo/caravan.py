@@ -41,7 +41,7 @@ HINTS = (
 def build(scene: Any) -> None:
     level = Level(scene, TERRAIN)
     level.bridge(BRIDGE)
-    level.frame((0, 0.5), 39)
+    level.frame((-2.6, 1.2), 28, turn=-36)
     orders = [*_village(level), *_journey(level), *_research(scene)]
     level.finish("Journey", SECONDS, orders)
 

@@ -44,9 +44,9 @@ DEMOS = {
 
 
 def fill(scene: Any, demo: Demo) -> None:
-    demo.build(scene)
-    store_hints(scene, demo.hints)
     scene.rts.demo.is_demo, scene.rts.overlays.roles = True, False
+    store_hints(scene, demo.hints)
+    demo.build(scene)
 
 
 def remove(scene: Any) -> None:

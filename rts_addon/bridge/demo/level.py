@@ -109,8 +109,8 @@ class Level:
     def frame(self, spot: Spot, width: float, turn: float = 0) -> None:
         """Light the level, and have the camera show so much of it, turned by some degrees."""
         collection = self._collection("Stage")
-        build_stage(self.scene, collection)
-        aim(self.scene.camera, self.terrain.on_ground(spot), width, turn)
+        build_stage(self.scene, collection, turn)
+        aim(self.scene.camera, self.terrain.on_ground(spot), width)
         for obj in collection.objects:  # their wires would lie across the game
             self._hide(obj)
 
@@ -175,7 +175,7 @@ class Level:
 
     def _collection(self, name: str) -> Any:
         if name not in self._collections:
-            self._collections[name] = bpy.data.collections.new(name)
+            self._collections[name] = bpy.data.collections.new(f"{self.scene.name.removeprefix('RTS ')} {name}")
             self.scene.collection.children.link(self._collections[name])
         return self._collections[name]
 

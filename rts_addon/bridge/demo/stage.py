@@ -1,6 +1,5 @@
 """The sun, the sky and the camera."""
 
-import math
 from typing import Any
 
 import bpy
@@ -12,10 +11,11 @@ from .palette import linear_colour, set_shader_input
 SKY_STRENGTH = 0.55
 
 
-def build_stage(scene: Any, collection: Any) -> None:
+def build_stage(scene: Any, collection: Any, turn: float = 0) -> None:
+    """The camera and the sun are turned by so many degrees."""
     scene.world = _sky()
-    scene.camera = _camera()
-    sun = _sun()
+    scene.camera = _camera(turn)
+    sun = _sun(turn)
     collection.objects.link(scene.camera)
     collection.objects.link(sun)
     scene.display.light_direction = sun.matrix_basis.col[2].xzy * Vector((1, 1, -1))  # of Solid's shadows
@@ -23,10 +23,9 @@ def build_stage(scene: Any, collection: Any) -> None:
     scene.view_settings.view_transform = "Standard"
 
 
-def aim(camera: Any, point: Any, width: float, turn: float) -> None:
+def aim(camera: Any, point: Any, width: float) -> None:
     """To show this width at the point. That is its focus, from which a viewport can take the same view."""
     distance = width * camera.data.lens / camera.data.sensor_width
-    camera.rotation_euler.z = math.radians(turn)
     camera.location = Vector(point) + camera.rotation_euler.to_matrix() @ Vector((0, 0, distance))
     camera.data.dof.focus_distance = distance
 
@@ -38,17 +37,17 @@ def _sky() -> Any:
     return world
 
 
-def _sun() -> Any:
+def _sun(turn: float) -> Any:
     light: Any = bpy.data.lights.new("Sun", "SUN")
     light.energy, light.color, light.angle = 1.55, (1.0, 0.92, 0.78), 0.06
     sun = bpy.data.objects.new("Sun", light)
-    sun.matrix_basis = placement((0, 0, 25), (42, 0, -40))
+    sun.matrix_basis = placement((0, 0, 25), (42, 0, turn - 45))
     return sun
 
 
-def _camera() -> Any:
+def _camera(turn: float) -> Any:
     lens = bpy.data.cameras.new("Camera")
     lens.lens = 30
     camera = bpy.data.objects.new("Camera", lens)
-    camera.matrix_basis = placement(degrees=(50, 0, 0))
+    camera.matrix_basis = placement(degrees=(50, 0, turn))
     return camera
