@@ -239,3 +239,19 @@ def test_a_material_reads_the_team_colour_on_instances_lent_rigs_and_single_unit
         for row, (x, y, _) in enumerate(preview.moment.position):
             wanted = team_colour(team if row < 2 else "green")
             assert picture[round(16 + 4 * y), round(16 + 4 * x), :3] == pytest.approx(wanted, abs=0.02)
+
+
+def test_saving_and_undoing_in_mid_play_leave_nothing_of_an_army(tmp_path):
+    army = spawn(walker(), 40)
+    authored = snapshot()
+    bpy.ops.ed.undo_push(message="authored")
+    play(2)
+    army.rts.unit_type.health = 50
+    for _ in range(2):
+        bpy.ops.ed.undo_push(message="in play")
+    bpy.ops.ed.undo()
+    assert not session.current and not differences(authored)
+    play(2)
+    assert len(shapes()) == 40
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert not session.current and not differences(authored)
