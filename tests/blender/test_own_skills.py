@@ -23,6 +23,7 @@ def test_a_skill_is_added_with_its_state_and_hits_at_the_frame_marked_in_an_audi
     showing = audition(unit, "Cleave", 46).showing()
     assert showing.action.name == "Overhead" and showing.frame == pytest.approx(36, abs=1)
     bpy.ops.rts.mark_hit_here()
+    assert audition(unit, "Cleave", 2).showing().frame < 3  # a second press starts it again
     bpy.ops.rts.stop()
     (kind,) = exported(tmp_path).unit_types.values()
     assert [(skill.state, skill.damage) for skill in kind.skills] == [("Cleave", 40)]

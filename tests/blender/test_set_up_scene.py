@@ -130,10 +130,10 @@ def test_the_demo_without_names_gets_its_units_trees_and_ground_back():
     before, land = untagged_demo(), bpy.data.objects["Landscape"]
     forget_names()
     set_up()
-    for role in ("UNIT", "CHOP_WOOD"):
-        assert {obj for obj in before if told(obj) == role} == {
-            obj for obj in before if before[obj][0] == role
-        }
+    for role, were in (("UNIT", ("UNIT", "CARAVAN")), ("CHOP_WOOD", ("CHOP_WOOD",))):
+        assert [obj for obj in before if told(obj) == role] == [
+            obj for obj in before if before[obj][0] in were
+        ]
     assert told(land) == "LANDSCAPE"
 
 

@@ -91,9 +91,8 @@ def fight(user, unit):
     yield from user.look_at((2, 0, 1), 12, 65)
     authored = snapshot()
     yield from user.push("rts.play")
-    yield from user.until(lambda: user.world.units.health.min() < 100, "the first blow")
+    yield from user.operate(bpy.ops.rts.step, ticks=270)  # a skill is first ready after its cooldown
     yield from user.shot("animator-7-fight")
-    yield from user.operate(bpy.ops.rts.step, ticks=210)  # a skill is first ready after its cooldown
     yield from user.key("ESC")
     assert not differences(authored)
 
