@@ -1,5 +1,6 @@
 """One pass through the depsgraph's instances, which sorts them into batches of like ones."""
 
+from array import array
 from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,10 +59,9 @@ def may_scatter(obj: Any) -> bool:
 
 def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[Batch]]:
     found: dict[Any, list[Batch]] = {obj: [] for obj in scatterers}
-    looks, rows_of, count = _sort(depsgraph, scatterers) if scatterers else ([], [], 0)
-    if not looks:
+    if not scatterers:
         return found
-    matrix, path = _places(depsgraph, count)
+    looks, rows_of, matrix, path = _sort(depsgraph, scatterers)
     depth = (path != PAST_THE_END).sum(axis=1)
     sources = list(map(_Sources(depsgraph).of, looks))
     holder, scatterer = np.full(len(path), -1), np.zeros(len(path), np.int64)
@@ -89,13 +89,21 @@ def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[Batch]]:
     return found
 
 
-def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_Look], list[Ints], int]:
-    """The looks, and the rows of `depsgraph.object_instances` that have each, and the count of all rows."""
+def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_Look], list[Ints], Floats, Ints]:
+    """The looks, the rows that have each, and the matrix and the path of every row.
+
+    Blender leaks its list of instances if that is left halfway, as `foreach_get` on all of them does.
+    """
     waiting, looks, rows_of = set(scatterers), [], []
-    scatterer = None
+    matrices, ids, matrix, lasting_id = (
+        array("f"),
+        array("i"),
+        array("f", [0] * 16),
+        array("i", [0] * DEEPEST),
+    )
+    scatterer, row, every = None, 0, iter(depsgraph.object_instances)
     known: dict[Any, list[int]] = {}
-    every, row = enumerate(depsgraph.object_instances), -1
-    for row, instance in every:
+    for instance in every:
         if not instance.is_instance:  # an object comes just before its instances
             if not waiting:
                 break
@@ -109,8 +117,14 @@ def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_Look], list[Ints]
                 looks.append(_look(depsgraph, scatterer, instance))
                 rows_of.append(rows)
             rows.append(row)
-    # The rest, such as armies, is run through without Python. Left halfway, Blender would leak its list.
-    return looks, list(map(np.array, rows_of)), (deque(every, 1) or [(row, None)])[0][0] + 1
+            row += 1
+            instance.path_resolve("matrix_world", False).foreach_get(matrix)  # far quicker than a Matrix
+            instance.persistent_id.foreach_get(lasting_id)
+            matrices += matrix
+            ids += lasting_id
+    deque(every, 0)  # the rest, such as armies, goes by without Python
+    places = np.array(matrices, np.float32).reshape(-1, 4, 4).transpose(0, 2, 1)
+    return looks, list(map(np.array, rows_of)), places, _outermost_first(np.array(ids).reshape(-1, DEEPEST))
 
 
 def _look(depsgraph: Any, scatterer: Any, instance: Any) -> _Look:
@@ -129,13 +143,9 @@ def _look(depsgraph: Any, scatterer: Any, instance: Any) -> _Look:
     )
 
 
-def _places(depsgraph: Any, count: int) -> tuple[Floats, Ints]:
-    """The matrix and the path of every row."""
-    matrix, ids = np.empty((count, 4, 4), np.float32), np.empty((count, DEEPEST), np.int32)
-    depsgraph.object_instances.foreach_get("matrix_world", matrix.ravel())
-    depsgraph.object_instances.foreach_get("persistent_id", ids.ravel())
+def _outermost_first(ids: Ints) -> Ints:
     backwards = (ids != PAST_THE_END).sum(axis=1, keepdims=True) - 1 - np.arange(DEEPEST)
-    return matrix.transpose(0, 2, 1), np.take_along_axis(ids, backwards % DEEPEST, axis=1)
+    return np.take_along_axis(ids, backwards % DEEPEST, axis=1)
 
 
 def _holders(holder: Ints, address: Ints, depth: Ints) -> Ints:
@@ -147,7 +157,11 @@ def _holders(holder: Ints, address: Ints, depth: Ints) -> Ints:
     holders = np.full((len(row), depth[holder >= 0].max(initial=-1) + 1), -1)
     for level in range(1, holders.shape[1]):
         last = np.maximum.accumulate(np.where((holder >= 0) & (depth == level), row, 0))
-        inside = (depth > level) & (address[:, : level + 1] == address[last, : level + 1]).all(axis=1)
+        inside = (
+            (depth > level)
+            & (depth[last] == level)
+            & (address[:, : level + 1] == address[last, : level + 1]).all(axis=1)
+        )
         holders[:, level] = np.where(inside, holder[last], -1)
     return holders
 

@@ -18,7 +18,7 @@ class _Movement(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return super().poll(context) and _is_playing() == (cls is RTS_PT_tuning)
+        return super().poll(context) and session.is_game() == (cls is RTS_PT_tuning)
 
     def fill(self, context: Any, layout: Any) -> None:
         settings = context.scene.rts
@@ -36,10 +36,6 @@ class RTS_PT_movement(_Movement):
 
 class RTS_PT_tuning(_Movement):
     bl_order = 8  # before the long panels of the selected unit, which would push it out of reach
-
-
-def _is_playing() -> bool:
-    return bool(session.current and session.current.preview.takes_orders)
 
 
 CLASSES = (RTS_PT_movement, RTS_PT_tuning)

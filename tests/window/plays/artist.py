@@ -51,10 +51,11 @@ def tune(user):
     knights = list(user.world.units.ids)
     yield from user.box(knights)
     assert user.selected == set(knights)
-    movement = user.window.scene.rts.movement
-    movement.separation_distance, movement.formation_spacing = 1.5, 2
+    yield from user.open_panel("RTS_PT_tuning")
+    user.window.scene.rts.movement.separation_distance = 1.5
+    yield from user.fill_in("formation_spacing", "2")
     yield from user.key("F")
-    yield from user.click(user.pixel((0, 0.6, 0)), "RIGHTMOUSE")
+    yield from user.click(user.pixel((0, -2, 0)), "RIGHTMOUSE")
     yield from hurry(user, 120)
     assert user.world.movement.settings.formation_spacing == 2
     yield from user.shot("artist-4-tuned")
