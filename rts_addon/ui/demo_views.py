@@ -13,6 +13,7 @@ from mathutils import Vector
 from .camera import VIEWPORT_SENSOR
 from .viewport import Viewport
 
+WIDER = 1.15  # what matters in a demo is about this much wider than it is high
 GAME_LOOK = {
     "shading.show_object_outline": False,
     "shading.show_shadows": True,
@@ -42,8 +43,9 @@ def restore(kept: str) -> None:
 
 def _view_like(camera: Any, viewport: Viewport) -> dict[str, Any]:
     rotation, lens, region = camera.rotation_euler.to_quaternion(), camera.data, viewport.region
-    left, _, right, _ = viewport.uncovered()
-    pixel = lens.dof.focus_distance * lens.sensor_width / lens.lens / max(right - left, region.width / 2, 1)
+    left, _, right, top = viewport.uncovered()
+    room = max(min((right - left) / WIDER, top), region.height / 2, 1)
+    pixel = lens.dof.focus_distance * lens.sensor_height / lens.lens / room
     aside = pixel * (region.width - left - right) / 2
     distance = pixel * max(region.width, region.height, 1) * viewport.space.lens / VIEWPORT_SENSOR
     return {

@@ -33,7 +33,7 @@ HINTS = (
 def build(scene: Any) -> None:
     level = Level(scene, TERRAIN)
     random = level.random
-    level.frame((0, -1), 72, turn=-24)
+    level.frame((-2, -7), 54, turn=-24)
     level.scatter(
         props.rock(random),
         "OBSTACLE",

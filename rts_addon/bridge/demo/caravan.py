@@ -14,7 +14,7 @@ from .terrain import Terrain
 
 SECONDS = 45
 BRIDGE = (4.0, -1.0)
-ROUTE = ((-13.0, -6.5), (-8.0, -5.5), (-3.0, -1.0), (9.0, -1.0), (13.0, -2.0), (17.0, -6.0))
+ROUTE = ((-11.5, -6.0), (-7.5, -5.0), (-3.0, -1.0), (9.0, -1.0), (13.0, -2.0), (17.0, -6.0))
 TERRAIN = Terrain(
     size=(48, 30),
     hills=(((-19, 11), 1.6, 6), ((16, 12), 1.8, 7), ((-1, -13), 1.0, 4), ((11, -11), 1.1, 4.5)),
@@ -41,7 +41,7 @@ HINTS = (
 def build(scene: Any) -> None:
     level = Level(scene, TERRAIN)
     level.bridge(BRIDGE)
-    level.frame((-2.6, 1.2), 28, turn=-36)
+    level.frame((-3.2, -0.2), 24, turn=-36)
     orders = [*_village(level), *_journey(level), *_research(scene)]
     level.finish("Journey", SECONDS, orders)
 
@@ -52,7 +52,7 @@ def _village(level: Level) -> list[Command]:
     level.place(buildings.hut("Cottage", ("Straw", "Autumn Light")), "OBSTACLE", [(-15.5, 9.5)], turn=30)
     level.place(buildings.supplies(), "OBSTACLE", [(-12.6, 8.0), (11.0, 9.2)], turn=20)
     level.place(buildings.field(random), "OBSTACLE", [(-10, -11.3)], turn=8)
-    level.scatter(props.rock(random), "OBSTACLE", [(-21, -2), (-2, -9.5), (9.5, -8), (21, 1), (8.5, 12)])
+    level.scatter(props.rock(random), "OBSTACLE", [(-21, -2), (-19, -11), (10.5, -9), (21, 1), (8.5, 12)])
     timber = {"job": "CHOP_WOOD", "amount": 45, "leaves": stump}
     oaks = [(-6, 6.5), (-2.5, 9.5), (-20, 5), (20.5, -1.8)]
     trees = level.scatter(props.oak(random), "FACTORY", oaks, **timber)
@@ -62,14 +62,14 @@ def _village(level: Level) -> list[Command]:
     bushes = level.scatter(
         props.bush(random),
         "FACTORY",
-        [(-14.5, -0.5), (-17, -2), (-5.4, -10.6), (13, -9)],
+        [(-13, -1), (-15.5, -0.5), (-6, -9), (13, -9)],
         job="HARVEST",
         amount=90,
     )
     minerals = level.scatter(
-        props.mineral(random), "FACTORY", [(-16, 3.5), (-18.6, 1.5)], job="MINE", amount=150
+        props.mineral(random), "FACTORY", [(-1.6, -8.2), (-3.4, -11), (-17, 3)], job="MINE", amount=150
     )
-    logs = level.scatter(props.log(), "FACTORY", [(-10.5, -1.5), (-15, -11)], job="GATHER", amount=10)
+    logs = level.scatter(props.log(), "FACTORY", [(-9.4, -1.4), (-15, -11)], job="GATHER", amount=10)
     site = level.place(
         buildings.tower("Blue"), "FACTORY", [(-0.8, 5.5)], job="BUILD", amount=60, use_cost=True
     )
@@ -80,16 +80,16 @@ def _village(level: Level) -> list[Command]:
         buildings.well(whole=False), "FACTORY", [(-6, 1.2)], job="REPAIR", amount=40, leaves=mended
     )
 
-    spots = [(-7.5, 4.6), (-12.8, 0.8), (-13.6, 3.0), (-9.6, 0.4), (-3.2, 4.2), (-7.9, 2.2)]
+    spots = [(-7.5, 4.6), (-12.2, 0.9), (-3.6, -7.0), (-9.6, 0.4), (-3.2, 4.2), (-7.9, 2.2)]
     workers = ids(level.enlist(troops.WORKER, "blue", spots, facing=-70))
-    elder = ids(level.enlist(troops.ELDER, "blue", [(-11.4, 1.9)], facing=-80))
+    elder = ids(level.enlist(troops.ELDER, "blue", [(-10.6, 2.0)], facing=-80))
     jobs = ids(trees[:1], bushes[:1], minerals[:1], logs[:1], site, well)
     return [
         *(Target((worker,), job, time=0.1) for worker, job in zip(workers, jobs, strict=True)),
         Target(workers[4:5], trees[1].name, time=0.1, queue=True),
         Target(workers[3:4], elder[0], time=8),
-        Move(elder, (-4.0, -7.0), time=9),
-        Use(elder, "teleport", at=(12.0, -6.5), time=25),
+        Move(elder, (-3.0, -5.6), time=11),
+        Use(elder, "teleport", at=(8.5, -5.5), time=25),
     ]
 
 
@@ -104,9 +104,9 @@ def _journey(level: Level) -> list[Command]:
     caravan = (wagon.name,)
     soldier = troops.SOLDIER.but(health=160)
     vanguard = ids(level.enlist(soldier, "blue", [(-2.6, 0.6), (-2.0, -1.0), (-2.6, -2.6)], facing=0))
-    escort = ids(level.enlist(soldier, "blue", [(-13.6, -4.0), (-13.2, -8.8)], facing=10))
-    archers = ids(level.enlist(troops.ARCHER, "blue", [(-4.6, -0.6), (-4.4, -3.4)], facing=0))
-    healer = ids(level.enlist(troops.HEALER, "blue", [(-6.4, -2.2)], facing=0))
+    escort = ids(level.enlist(soldier, "blue", [(-12.2, -3.6), (-10.6, -8.3)], facing=10))
+    level.enlist(troops.ARCHER.but(range=11), "blue", [(-1.4, 2.4), (-0.6, -4.4)], facing=0)
+    healer = ids(level.enlist(troops.HEALER, "blue", [(-5.4, -0.8)], facing=0))
     raider = troops.RAIDER.but(vision=5)
     ambush = ids(level.enlist(raider, "red", [(8.6, 0.6), (8.2, -1.0), (8.8, -2.6)], facing=180))
     camp = ids(level.enlist(raider, "red", [(12.4, 5.6), (17.2, 4.0)], facing=-120))
@@ -116,11 +116,11 @@ def _journey(level: Level) -> list[Command]:
         Move(vanguard, (5.0, -1.0), time=0.1, attack=True, formation="line"),
         Target(escort, wagon.name, time=0.1),
         Use(healer, "heal_unit", on=vanguard[1], time=5),
-        Move((*vanguard, *archers), (9.5, 0.5), time=11, attack=True),
-        Move(healer, (8.6, -3.0), time=10.5),
-        Move((*camp, *ogre), (10.0, 1.0), time=14, attack=True),
-        Use(healer, "poison_cloud", at=(12.0, 2.0), time=17),
-        Use(healer, "heal_area", at=(11.5, 2.5), time=21),
+        Move(vanguard, (5.0, -1.0), time=11, attack=True),
+        Move(healer, (-3.0, 2.6), time=6),
+        Move((*camp, *ogre), (6.0, -1.0), time=8, attack=True),
+        Use(healer, "poison_cloud", at=(7.5, -0.5), time=14),
+        Use(healer, "heal_area", at=(6.0, -1.0), time=20),
         Use(caravan, "switch_camera", time=29),
         Use(caravan, "switch_back", time=32),
     ]

@@ -42,7 +42,7 @@ HINTS = (
 def build(scene: Any) -> None:
     level = Level(scene, TERRAIN)
     random = level.random
-    level.frame((-3, -1), 41, turn=-20)
+    level.frame((-1.5, -1.5), 38, turn=-20)
     for y in (-8, 8):
         level.bridge((7, y))
     level.wall((-8.5, -5.4), (0, 5))

@@ -106,11 +106,11 @@ class Level:
         camera.data.lens, camera.data.display_size = 24, 0.01
         camera.parent, camera.location, camera.rotation_euler = unit, at, (math.radians(tilt), 0, math.pi)
 
-    def frame(self, spot: Spot, width: float, turn: float = 0) -> None:
+    def frame(self, spot: Spot, span: float, turn: float = 0) -> None:
         """Light the level, and have the camera show so much of it, turned by some degrees."""
         collection = self._collection("Stage")
         build_stage(self.scene, collection, turn)
-        aim(self.scene.camera, self.terrain.on_ground(spot), width)
+        aim(self.scene.camera, self.terrain.on_ground(spot), span)
         for obj in collection.objects:  # their wires would lie across the game
             self._hide(obj)
 
@@ -175,7 +175,9 @@ class Level:
 
     def _collection(self, name: str) -> Any:
         if name not in self._collections:
-            self._collections[name] = bpy.data.collections.new(f"{self.scene.name.removeprefix('RTS ')} {name}")
+            self._collections[name] = bpy.data.collections.new(
+                f"{self.scene.name.removeprefix('RTS ')} {name}"
+            )
             self.scene.collection.children.link(self._collections[name])
         return self._collections[name]
 

@@ -23,9 +23,10 @@ def build_stage(scene: Any, collection: Any, turn: float = 0) -> None:
     scene.view_settings.view_transform = "Standard"
 
 
-def aim(camera: Any, point: Any, width: float) -> None:
-    """To show this width at the point. That is its focus, from which a viewport can take the same view."""
-    distance = width * camera.data.lens / camera.data.sensor_width
+def aim(camera: Any, point: Any, span: float) -> None:
+    """To show the span, from bottom to top, at the point. That is its focus, which a viewport can read."""
+    camera.data.sensor_fit = "VERTICAL"
+    distance = span * camera.data.lens / camera.data.sensor_height
     camera.location = Vector(point) + camera.rotation_euler.to_matrix() @ Vector((0, 0, distance))
     camera.data.dof.focus_distance = distance
 

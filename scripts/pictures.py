@@ -1,0 +1,81 @@
+"""Makes docs/pictures from a real Blender window: python -m scripts.pictures [NAME ...].
+
+It needs Blender, Xvfb and Pillow. What happens in each picture is in tests/window/plays/pictures.py.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from build import ROOT, build
+
+from .find_blender import SETTING, find_blender
+
+FOLDER = ROOT / "docs" / "pictures"
+NAMES = ("caravan", "battle", "drill", "audition")
+WIDTH, HEIGHT = 1200, 720
+FRAME_MILLISECONDS = 67  # two ticks
+POINTER = ((0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14))
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(NAMES):
+        sys.exit(f"There is no picture {unknown.pop()}. Choose from {', '.join(NAMES)}.")
+    blender = find_blender() or sys.exit(f"No Blender 4.2 or later was found. Set {SETTING}.")
+    FOLDER.mkdir(exist_ok=True)
+    for name in names or NAMES:
+        shots = ROOT / "out" / "pictures" / name
+        shots.mkdir(parents=True, exist_ok=True)
+        for old in shots.glob("*.png"):
+            old.unlink()
+        shoot(blender, name, shots)
+        encode(shots, path := FOLDER / f"{name}.webp")
+        print(f"{path}: {path.stat().st_size // 1000} kB")
+
+
+def shoot(blender: str, name: str, shots: Path) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        size = f"{WIDTH}x{HEIGHT}x24"
+        xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", size, "-fbdir", folder]
+        window = ["--window-geometry", "0", "0", str(WIDTH), str(HEIGHT), "--enable-event-simulate"]
+        play = [str(ROOT / "tests/window/director.py"), "--", str(build(Path(folder))), "pictures", name]
+        with subprocess.Popen(xvfb, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+            assert server.stdout
+            variables = os.environ | {
+                "DISPLAY": ":" + server.stdout.readline().strip(),
+                "WAYLAND_DISPLAY": "",
+                "BLENDER_USER_RESOURCES": folder,
+                "TMPDIR": folder,
+                "PLAY_PIXELS": f"{folder}/Xvfb_screen0",
+                "PLAY_SHOTS": str(shots),
+            }
+            try:
+                command = [blender, *window, "--python-exit-code", "1", "--python", *play]
+                subprocess.run(command, env=variables, cwd=ROOT, check=True, timeout=1800)
+            finally:
+                server.terminate()
+
+
+def encode(shots: Path, path: Path) -> None:
+    first, *rest = map(with_pointer, sorted(shots.glob("*.png")))
+    if rest:
+        first.save(path, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, quality=70, kmax=0)
+    else:
+        first.save(path, quality=72, method=6)
+
+
+def with_pointer(shot: Path) -> Image.Image:
+    """Simulated input moves no pointer, so a frame's name says where to draw it: NUMBER_X_Y."""
+    picture = Image.open(shot).convert("RGB")
+    if place := shot.stem.split("_")[1:]:
+        x, y = map(int, place)
+        ImageDraw.Draw(picture).polygon([(x + dx, HEIGHT - y + dy) for dx, dy in POINTER], "white", "black")
+    return picture
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
