@@ -1,29 +1,30 @@
-"""How long 30 seconds of 100 knights take to bake, and how far each real rig's bake is from its preview.
+"""How long 100 knights and a battle of 10,000 take to bake, and how far a real rig's bake is from its play.
 
-    python -m benchmarks.baking [speed] [error]
+    python -m benchmarks.baking [speed] [army] [error]
 
 It needs the `bpy` wheel, and RTS_PREVIEW_DATA. Times are processor times. Exits with status 1 on a miss.
 """
 
-import importlib.util
 import math
-import os
-import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import bpy
 import numpy as np
 
-import rts_addon
-from benchmarks.rigs import RIGS, knights, tagged
+from benchmarks.armies import ARMY, Field
+from benchmarks.rigs import RIGS, foot_slide_tool, knights, run, tagged
 from rts_addon.bridge import takes
-from rts_addon.core import Move, Stop, Target
+from rts_addon.bridge.baking.bake import Bake
+from rts_addon.core import Move, Stop, Target, World
+from rts_addon.core.clock import TICK_RATE
 from rts_addon.ui import session
 
 SECONDS, TARGET = 30, 10
+SLOWER_THAN_SIMULATING, SIZE_ERROR = 2, 0.15  # at most, for an army
 
 _OPS: Any = bpy.ops
 _CONTEXT: Any = bpy.context
@@ -34,6 +35,12 @@ def script(*orders: Any) -> Any:
     for order in orders:
         takes.write_order(take, order, dict(_CONTEXT.scene.objects.items()))
     return take
+
+
+def saved_size() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        _OPS.wm.save_as_mainfile(filepath=f"{folder}/baked.blend", compress=False, copy=True)
+        return Path(folder, "baked.blend").stat().st_size
 
 
 def speed(data: Path) -> bool:
@@ -52,18 +59,38 @@ def speed(data: Path) -> bool:
         started = time.process_time()
         _OPS.rts.bake(seconds=SECONDS)
         times.append(time.process_time() - started)
-        with tempfile.TemporaryDirectory() as folder:
-            _OPS.wm.save_as_mainfile(filepath=f"{folder}/baked.blend", compress=False)
-            size = Path(folder, "baked.blend").stat().st_size / 1e6
+        size = saved_size() / 1e6
         print(f"| {bpy.app.version_string} | {what} | {times[-1]:.1f} s | {size:.0f} MB |")
     return max(times) < TARGET
 
 
+def army(_data: Path) -> bool:
+    """Beside the bare simulation of the same take. Then frames of the bake, in a random order."""
+    field, scene = Field(time.process_time), _CONTEXT.scene
+    field.line_up(ARMY)
+    _OPS.rts.play()
+    assert session.current
+    world = World(session.current.preview.world.scenario)
+    _OPS.rts.stop()
+
+    def simulate() -> None:
+        for _ in range(SECONDS * TICK_RATE):
+            world.step()
+
+    simulating = field.milliseconds(simulate) / 1e3
+    plan, before = Bake(scene, _CONTEXT.view_layer, SECONDS).plan, saved_size()
+    baking = field.milliseconds(lambda: _OPS.rts.bake(seconds=SECONDS)) / 1e3
+    grown, shown = saved_size() - before, scene.rts.takes[0].baked_scene
+    order = np.random.default_rng(0).integers(plan.frames, size=50).tolist()
+    frame = np.mean([field.milliseconds(partial(shown.frame_set, number)) for number in order][1:])
+    figures = f"{baking:.1f} s | {simulating:.1f} s | {plan.size / 1e6:.0f} MB | {grown / 1e6:.0f} MB"
+    print(f"| {bpy.app.version_string} | {figures} | {frame:.1f} ms |")
+    return baking < SLOWER_THAN_SIMULATING * simulating and abs(grown / plan.size - 1) < SIZE_ERROR
+
+
 def error(data: Path) -> bool:
     """At every frame and half frame of a walk, a stop, a run, a fight and its end."""
-    spec: Any = importlib.util.spec_from_file_location("foot_slide", data / "tools" / "foot_slide.py")
-    spec.loader.exec_module(tool := importlib.util.module_from_spec(spec))
-    worst = []
+    tool, worst = foot_slide_tool(data), []
     for file in RIGS:
         top, scene = tagged(data, file), _CONTEXT.scene
         _OPS.rts.play()
@@ -105,20 +132,5 @@ def error(data: Path) -> bool:
     return bool(np.max(worst) < 1)
 
 
-def main() -> int:
-    if not (folder := os.environ.get("RTS_PREVIEW_DATA")):
-        sys.exit("Set RTS_PREVIEW_DATA to the folder that holds data/ and tools/.")
-    benchmarks = {"speed": speed, "error": error}
-    if unknown := set(sys.argv[1:]) - set(benchmarks):
-        sys.exit(f"There is no benchmark {unknown.pop()}. Use speed or error.")
-    rts_addon.register()
-    try:
-        return sum(not benchmarks[name](Path(folder)) for name in sys.argv[1:] or benchmarks) > 0
-    finally:
-        rts_addon.unregister()
-
-
 if __name__ == "__main__":
-    status = main()
-    sys.stdout.flush()
-    os._exit(status)  # the 4.5 wheel hangs in its own clean-up
+    run(speed, army, error)

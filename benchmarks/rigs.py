@@ -99,9 +99,14 @@ def speed(data: Path) -> None:
     print(f"| {bpy.app.version_string} | {ours:.1f} ms | {theirs:.1f} ms | {ours / theirs:.2f} |")
 
 
-def slide(data: Path) -> None:
+def foot_slide_tool(data: Path) -> Any:
     spec: Any = importlib.util.spec_from_file_location("foot_slide", data / "tools" / "foot_slide.py")
     spec.loader.exec_module(tool := importlib.util.module_from_spec(spec))
+    return tool
+
+
+def slide(data: Path) -> None:
+    tool = foot_slide_tool(data)
     for file in RIGS:
         top, scene = tagged(data, file), _CONTEXT.scene
         _OPS.rts.play()
@@ -139,14 +144,16 @@ def add_on() -> Iterator[None]:
     os._exit(0)
 
 
-def main() -> None:
-    data, benchmarks = data_folder(), {"speed": speed, "slide": slide}
-    if unknown := set(sys.argv[1:]) - set(benchmarks):
-        sys.exit(f"There is no benchmark {unknown.pop()}. Use speed or slide.")
+def run(*parts: Callable[[Path], bool | None]) -> None:
+    """Those that the command line names, or else all. One that returns False has missed its target."""
+    data, by_name = data_folder(), {part.__name__: part for part in parts}
+    if unknown := set(sys.argv[1:]) - set(by_name):
+        sys.exit(f"There is no benchmark {unknown.pop()}. Use {' or '.join(by_name)}.")
     with add_on():
-        for name in sys.argv[1:] or benchmarks:
-            benchmarks[name](data)
+        if False in [by_name[name](data) for name in sys.argv[1:] or by_name]:
+            sys.stdout.flush()
+            os._exit(1)
 
 
 if __name__ == "__main__":
-    main()
+    run(speed, slide)

@@ -14,7 +14,7 @@ from .baking import gltf
 from .baking.cameras import remove_markers
 from .hierarchy import BAKED
 from .rig.actions import players, shape_keys_of
-from .stage import rescue
+from .stage import remove, rescue
 from .survey import Survey
 
 
@@ -171,7 +171,7 @@ def _remove(old: _Bake, scene: Any, baked_scene: Any, doomed: set[Any]) -> None:
         rescue(old.bake, [scene, baked_scene] if baked_scene else [scene], doomed)
     if old.scenery and baked_scene:
         rescue(old.scenery, [baked_scene], doomed)
-    bpy.data.batch_remove(doomed)
+    remove(doomed)
     left = old.data
     while unused := {block for block in left if not block.users}:  # a mesh holds on to its material
         left = left - unused

@@ -152,8 +152,8 @@ def plan(name: str, vertices: int, repertoire: Repertoire, kind: UnitType, rigs:
     if (props := len(repertoire.channels.props)) > MOST_PROPS:
         fault = f"its states show {props} props, and an army's can show {MOST_PROPS}"
         raise Problem(name, fault, "Parent those that show together to one Empty, and name that as the prop")
-    reels = Reels(repertoire, kind, min(MOST_POSES, _room(rigs) // max(vertices, 1)))
-    _require_room(name, vertices, len(reels), _room(rigs))
+    reels = Reels(repertoire, kind, min(MOST_POSES, room_for(rigs) // max(vertices, 1)))
+    _require_room(name, vertices, len(reels), room_for(rigs))
     return reels
 
 
@@ -167,11 +167,11 @@ def require_light_enough(actor: Actor, depsgraph: Any) -> None:
     """As far as that shows before its clips are read, which for a heavy mesh takes long too."""
     ranges = [clip.action.frame_range for clips in wired_clips(actor.unit_type).values() for clip in clips]
     poses = 1 + sum(FEWEST_STEPS if end > start else 1 for start, end in ranges)
-    _require_room(actor.obj.name, vertex_count(actor, depsgraph), poses, _room(1))
+    _require_room(actor.obj.name, vertex_count(actor, depsgraph), poses, room_for(1))
 
 
-def _room(rigs: int) -> int:
-    """In vertices."""
+def room_for(rigs: int) -> int:
+    """In posed vertices, for one of so many rigs."""
     return min(MEMORY_OF_ONE, cache.limit // rigs) // VERTEX_BYTES
 
 

@@ -119,7 +119,7 @@ def _weigh(actor: Actor, survey: Survey) -> _Unit:
         return _Unit(0, len(actor.parts), bones, 0, False)
     vertices = pose_cache.vertex_count(actor, survey.depsgraph)
     poses = min(_pose_count(actor.unit_type, survey.scene.render), pose_cache.MOST_POSES)
-    posed = min(poses * vertices, pose_cache.MEMORY_OF_ONE // pose_cache.VERTEX_BYTES)
+    posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in survey.actors)))
     pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
     return _Unit(actor.army.count, len(actor.parts), bones, pose_bytes, bool(props_of(actor)))
 

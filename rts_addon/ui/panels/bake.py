@@ -11,8 +11,8 @@ from . import SidebarPanel, paragraph
 
 class RTS_PT_bake(SidebarPanel):
     bl_label = "Bake"
-    bl_parent_id = "RTS_PT_takes"
-    bl_order = 10
+    bl_order = 61
+    bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: Any, layout: Any) -> None:
         take = current_take(context.scene)
@@ -21,7 +21,7 @@ class RTS_PT_bake(SidebarPanel):
             row.progress(factor=baking.share, text=f"{baking.share:.0%} (Esc cancels)")
             layout.label(text=str(baking.plan))
             return
-        row.operator("rts.bake", icon="RENDER_ANIMATION")
+        row.operator("rts.bake", text=f"Bake {take.name}" if take else "Bake", icon="RENDER_ANIMATION")
         if take and take.bake:
             row.prop(take.bake, "hide_viewport", text="")
             row.operator("rts.remove_bake", text="", icon="TRASH")
