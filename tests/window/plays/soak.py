@@ -49,7 +49,8 @@ def play_at_random(user):
     yield from user.open_sidebar()
     soak = Soak(user, int(os.environ.get("RTS_PREVIEW_SEED", "0")))
     yield from soak.run(STEPS)
-    assert soak.plays >= 5
+    yield from user.shot("soak")
+    assert soak.plays >= 5 and len(soak.orders) >= 5
 
     first, second, third = soak.objects()[:3]  # the ledger does notice damage
     first.location.z += 0.001

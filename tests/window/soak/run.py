@@ -19,6 +19,7 @@ class Soak:
         self.user, self.seed, self.chance = user, seed, random.Random(seed)
         self.ledger, self.steps, self.plays = Ledger(), 0, 0
         self.selection = set()  # as it was at Play, and so should be after Stop
+        self.orders = set()  # that the game took, which shows that the clicks do something
         self.objects_at_first = len(self.objects())
         self._handlers = handlers()
 
@@ -36,6 +37,7 @@ class Soak:
             was_playing = self.user.playing
             yield from step(self)
             assert not session.last_error, session.last_error
+            self.orders.update(self.user.preview.given if self.user.playing else ())
             if not self.user.playing and (was_playing or step in (undo, redo, revert)):
                 yield from self.check()
         yield from self.operate(bpy.ops.rts.stop)
