@@ -156,6 +156,16 @@ def test_the_dead_vanish_and_a_seek_brings_them_back_and_a_deleted_army_goes():
     assert len(shapes()) == 16
 
 
+def test_an_army_is_restyled_after_another_was_deleted():
+    gone, kept = (spawn(tag("UNIT", box(name, x)), 9, budget=3) for name, x in (("Gone", 0), ("Kept", 20)))
+    play(1)
+    bpy.data.objects.remove(gone)
+    kept.data.vertices[0].co.z -= 0.1
+    kept.data.update()
+    rts.step(ticks=2), rts.step()
+    assert session.current and len(shapes()) == 9
+
+
 def test_a_change_of_count_in_mid_play_makes_no_rigs_and_a_unit_without_a_mesh_plays():
     army = spawn(walker(), 200, budget=3)
     spawn(tag("UNIT", empty("Ghost", location=(90, 0, 0))), 20)

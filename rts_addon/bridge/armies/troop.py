@@ -58,9 +58,9 @@ class Troop:
 
     def stock(self, count: int) -> None:
         """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph."""
-        actor = self.actor
-        frame = actor.size.frame(actor.unit_type)
+        actor = self.actor  # whose object may have been deleted, once there are enough
         while self._puppets < min(count, len(self.rows)):
+            frame = actor.size.frame(actor.unit_type)
             puppet = Puppet(self._name, actor.parts, frame, self._collection, self.made.mark)
             puppet.pose(self.repertoire.channels, self.repertoire.channels.rest)
             puppet.hide_bones()
