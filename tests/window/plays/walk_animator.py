@@ -105,8 +105,8 @@ def play_an_animator_wires_adds_a_skill_auditions_and_bakes(user):
 
     for label in ("Tags", "Audition", "Animation"):
         yield from user.close_panel(label)
-    yield from user.open_panel("Takes")
-    yield from user.shot("animator-8-takes")
+    yield from user.open_panel("Bake")
+    yield from user.shot("animator-8-bake")
     yield from user.push("rts.bake")
     takes = user.window.scene.rts.takes
     while not (takes and takes[0].bake):
