@@ -41,7 +41,7 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
         yield NO_UNITS
         return
     if not survey.has_landscape:
-        yield Problem("", "There is no landscape, so the ground is flat", "Tag the ground as Landscape")
+        yield _no_landscape(survey)
     caravans = [actor.obj.name for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
     for name in caravans[1:]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
@@ -51,6 +51,17 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
     for obj in survey.hidden:
         if obj not in survey.models and obj not in survey.scatter.templates:
             yield _of_hidden(obj, in_nodes)
+
+
+def _no_landscape(survey: Survey) -> Problem:
+    """A click on a scattered tree selects the ground that it stands on, and so the tag goes there."""
+    scatter = survey.scatter
+    if ground := next(
+        (obj for obj in scatter.kinds if obj in scatter.stood_for and scatter.has_faces(obj)), None
+    ):
+        remedy = "If it is the ground, tag it as Landscape, and what grows on it under Tags > Scattered"
+        return Problem(ground.name, "is not the landscape, and there is none", remedy)
+    return Problem("", "There is no landscape, so the ground is flat", "Tag the ground as Landscape")
 
 
 def _of_hidden(obj: Any, in_nodes: NodeUsers) -> Problem:

@@ -322,3 +322,10 @@ def test_the_panel_lists_what_the_active_object_scatters(meadow):
     listed = [(each.key[0], each.count, each.use) for each in authored.view(bpy.context).scattered]
     uses = {"Grass": "DECOR", "Pine": "WHOLE", "Rock": "WHOLE"}
     assert listed == [(name, len(shown(name)), use) for name, use in uses.items()]
+
+
+def test_a_landscape_that_is_tagged_in_place_of_its_trees_is_no_tree_itself(meadow):
+    bpy.data.objects["Grass"].rts.click_layer = "IGNORE"
+    assert tag("FACTORY", bpy.data.objects["Ground"], job="MINE").rts.per_instance
+    assert [problem for problem in problems() if problem.startswith("Ground: is not the landscape")]
+    assert [each.job for each in play().world.scenario.factories] == ["chop_wood"] * len(shown("Pine"))

@@ -17,7 +17,7 @@ from ..visibility import Visibility
 from .aim import Targets
 from .grouping import Grouping, Pieces, group
 from .instances import InstanceReader, Instances
-from .kinds import Kind, Use, kind_of
+from .kinds import THING_ROLES, Kind, Use, kind_of
 from .sources import are_many
 from .walk import may_scatter
 
@@ -121,11 +121,10 @@ class Scatter:
     @cached_property
     def stood_for(self) -> set[Any]:
         """The tagged objects that are no things themselves: the forests, and what their vertices instance."""
-        kinds = [kind for stand in self.stands.values() for kind in stand.kinds]
-        kinds += [kind for obj in self.too_many for kind in self.kinds[obj] if kind.makes_things]
-        return {
-            k.tagged for k in kinds if k.use is Use.SPLIT or k.scatterer.instance_type in ("VERTS", "FACES")
-        }
+        owners = filter(None, (owner_of(obj) for obj, kinds in self.kinds.items() if kinds))
+        forests = {obj for obj in owners if obj.rts.per_instance and obj.rts.role in THING_ROLES}
+        instancers = (obj for obj in self.kinds if obj.instance_type in ("VERTS", "FACES"))
+        return forests | {kind.tagged for obj in instancers for kind in self.kinds[obj] if kind.makes_things}
 
     @cached_property
     def clickable(self) -> Targets:
