@@ -15,10 +15,9 @@ from .click_layers import click_layer
 from .hierarchy import THROWAWAY, owner_of
 from .preview import Preview
 from .scatter.kinds import Use
-from .scatter.things import shows_itself
 from .scenery import mesh_of
 from .size import SHAPED_TYPES
-from .surface import Surface, passes_near, surface_of
+from .surface import Surface, passes_near, shows_itself, surface_of
 from .survey import Survey
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs

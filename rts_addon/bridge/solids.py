@@ -16,9 +16,10 @@ from . import footing, originals, scenery
 from .changes import changes
 from .click_layers import click_layer
 from .hierarchy import Hierarchy, instanced_collection
+from .scatter.census import Scatter
 from .scatter.kinds import Kind, Use
-from .scatter.things import Scatter, Thing, shows_itself
-from .surface import Surface, Surfaces
+from .scatter.things import Thing
+from .surface import Surface, Surfaces, shows_itself
 from .visibility import Visibility
 
 FEW = 16  # so many scattered things are each measured where they stand

@@ -114,3 +114,8 @@ def surface_of(obj: Any, depsgraph: Any) -> Surface:
     if len(_kept) > MOST_KEPT:
         del _kept[next(iter(_kept))]
     return surface
+
+
+def shows_itself(evaluated: Any) -> bool:
+    """As opposed to its instances alone."""
+    return not evaluated.is_instancer or evaluated.show_instancer_for_viewport

@@ -19,8 +19,9 @@ from .changes import changes
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from .routes import placement, route_of
 from .rulebook import Rulebook
+from .scatter.census import Scatter
 from .scatter.kinds import THING_ROLES
-from .scatter.things import Scatter, Thing, tag_holder
+from .scatter.things import Thing, tag_holder
 from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest
 from .solids import Placed, Shapes, Solids, triangles_of
 from .visibility import Visibility
@@ -63,10 +64,8 @@ class Survey:
         self.scatter = Scatter(self.depsgraph, self.hierarchy, self.visibility, extras)
         self.solids = Solids(self.depsgraph, self.hierarchy, self.visibility, self.scatter, extras)
         for obj in (obj for obj in tagged if obj not in self.scatter.stood_for):
-            members, role = (
-                self.hierarchy.members(obj),
-                "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role,
-            )
+            members = self.hierarchy.members(obj)
+            role = "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role
             solid = [member for member in members if member.type != "EMPTY"] or members
             shown = any(map(self.visibility.shows, solid))
             (self._by_role.setdefault(role, []) if shown else self.hidden).append(obj)

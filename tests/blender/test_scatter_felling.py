@@ -128,6 +128,12 @@ def test_scattered_building_sites_are_ghosts_until_they_are_built():
     assert len(preview.props.ghosts) == 2 and not [each for each in sight() if each[2]]
     assert order_at(preview, 4, 0) == fell(preview, SPOTS[0])
     assert [each for each in sight() if each[2]] == [(4, 0, 3)]
+    bpy.ops.rts.stop()
+    bpy.ops.rts.bake(seconds=preview.world.time + 0.2)
+    scene = bpy.context.window.scene = bpy.context.scene.rts.takes[0].baked_scene
+    for frame, expected in ((scene.frame_start, []), (scene.frame_end, [(4, 0, 3)])):
+        scene.frame_set(frame)
+        assert [each for each in sight() if each[2]] == expected
 
 
 def test_a_stump_with_roots_stays_in_the_ground():

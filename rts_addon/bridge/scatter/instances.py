@@ -76,7 +76,7 @@ class InstanceReader:
             self._depsgraph.as_pointer(),  # another view layer may show something else
             self._depsgraph.scene.frame_current,
             changes.shape_stamp(obj),
-            obj.matrix_world.copy() if sources or instances.batches else None,  # most nodes scatter nothing
+            obj.matrix_world.copy() if instances.batches else None,  # most nodes scatter nothing
             obj.instance_type,
             collection and self._content(collection)[1],
             changes.stamp(child for top in children for child in self._hierarchy.members(top)),
@@ -115,10 +115,8 @@ class InstanceReader:
         self, holder: Any, place: Matrix, chain: tuple[Any, ...], path: tuple[int, ...]
     ) -> Iterator[tuple[tuple[Any, ...], tuple[int, ...], Matrix]]:
         collection = holder.instance_collection
-        place, shows = (
-            place @ Matrix.Translation(-collection.instance_offset),
-            InstanceVisibility(collection).shows,
-        )
+        place = place @ Matrix.Translation(-collection.instance_offset)
+        shows = InstanceVisibility(collection).shows
         for index, obj in enumerate(collection.all_objects):
             if shows(obj) and obj not in chain and len(path) < DEEPEST:
                 found = (*chain, obj), (*path, index), place @ obj.evaluated_get(self._depsgraph).matrix_world

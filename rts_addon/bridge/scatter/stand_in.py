@@ -15,8 +15,9 @@ from ...core.arrays import Bools, Floats
 from ..armies.nodes import Mark, Tree, with_nodes
 from ..hierarchy import ancestors
 from ..puppet import local_copy
+from .census import Scatter
 from .kinds import Kind
-from .things import Scatter, Thing
+from .things import Thing
 from .walk import has_nodes, may_scatter
 
 ALWAYS, NEVER = -1e9, 1e9  # frames from which a thing is gone
