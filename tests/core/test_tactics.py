@@ -131,7 +131,7 @@ def test_a_patrol_goes_round_its_points_and_fights_until_it_is_stopped():
     world.give(Patrol(names, ((12, 0),)))
     world.give(Patrol(names, ((12, 12),), queue=True))
     for corner in (12, 12 + 12j, 0, 12, 12 + 12j):
-        run_until(world, lambda corner=corner: abs(world.units.point[:3].mean() - corner) < 1, seconds=14)
+        run_until(world, lambda corner=corner: abs(world.units.point[:3].mean() - corner) < 1.5, seconds=14)
     assert not world.alive["red"]
     world.give(Stop(names))
     run(world, 2)

@@ -6,7 +6,6 @@ beforehand would cost more than the rest of the tick.
 """
 
 import cmath
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ..navigation.navigator import Navigator
 from ..plane import Points, dot, to_pairs, to_points
 from ..units import NOBODY, Units
 from .jams import Jams
-from .ring import ALL, SECTORS, Ring, angle_of, half_arc, nearest_sector, sector_of
+from .ring import ALL, SURVEY, Venue, angle_of, half_arc, nearest_sector, sector_of, sectors_without
 from .sites import Spot
 
 # From the rim of the destination to the unit's centre, in the unit's radii.
@@ -25,20 +24,8 @@ BATCH_TICKS = 3  # one question to the navigator for many units costs little mor
 THINKING_TICKS, PATIENT_TICKS = 9, 36  # between two looks at its way, and the more for one that waits
 MOST_PATIENT = 3
 LEAD_SECONDS = 0.8
-SURVEYED = 4  # sectors for each point of a ring that is tested against the walls
 
 Destination = int | Spot  # a unit's row, or something that stands still
-
-_SURVEY = np.exp(1j * np.array([angle_of(sector) for sector in range(0, SECTORS, SURVEYED)]))
-
-
-@dataclass
-class _Venue:
-    throng: int = 0  # its number, once more have come than can even wait round it
-    working: Ring = field(default_factory=Ring)
-    waiting: Ring = field(default_factory=Ring)
-    visitors: dict[int, None] = field(default_factory=dict)
-    walled: dict[float, tuple[int, int]] = field(default_factory=dict)  # radius -> ground's version, sectors
 
 
 class Errands:
@@ -53,7 +40,7 @@ class Errands:
         self.failed = np.zeros(count, bool)  # there is no way there
         self.surrounded = np.zeros(count, bool)  # a unit round which no place is left
         self.destination: dict[int, Destination] = {}
-        self._venues: dict[Destination, _Venue] = {}
+        self._venues: dict[Destination, Venue] = {}
         self._throngs = 0
         self._throng = np.zeros(count, np.int32)  # of its venue
         self._quarry = np.full(count, NOBODY)  # the unit walked to, if it is one
@@ -201,7 +188,7 @@ class Errands:
         self.drop(row)
         self.destination[row], self._holdups[row] = destination, 0
         if destination not in self._venues:
-            self._venues[destination] = _Venue()
+            self._venues[destination] = Venue()
         venue = self._venues[destination]
         venue.visitors[row], self._throng[row] = None, venue.throng
         self._quarry[row] = destination if isinstance(destination, int) else NOBODY
@@ -264,14 +251,14 @@ class Errands:
         return centre + cmath.rect(ring, angle_of(sector))
 
     def _ring_points(self, row: int) -> Floats:
-        return to_pairs(self._centre[row] + _SURVEY * (self._rim[row] + PLACE * self._units.radius[row]))
+        return to_pairs(self._centre[row] + SURVEY * (self._rim[row] + PLACE * self._units.radius[row]))
 
     def _survey_walls(self, row: int) -> None:
         radius, destination = self._units.radius.item(row), self.destination[row]
         walled, version = self._venues[destination].walled, self._navigator.version
         if walled.get(radius, (None, 0))[0] == version:
             return
-        barred = _sectors_without(self._navigator.fits(self._ring_points(row), radius))
+        barred = sectors_without(self._navigator.fits(self._ring_points(row), radius))
         if isinstance(destination, int):  # it may be somewhere else in a moment
             self._barred[row] = barred
         else:
@@ -281,7 +268,7 @@ class Errands:
         units = self._units
         self._centre[row] = self.locate(self.destination[row])[0]
         open_ways = self._navigator.reachable(units.position[row], self._ring_points(row), units.radius[row])
-        self._barred[row] = _sectors_without(open_ways)
+        self._barred[row] = sectors_without(open_ways)
         self.failed[row] = not open_ways.any()
 
     def _lead(self, rows: Ints) -> Points:
@@ -289,8 +276,3 @@ class Errands:
         quarry = self._quarry[rows]
         velocity = to_points(self._units.velocity)[quarry] * (quarry != NOBODY)
         return velocity * LEAD_SECONDS * (dot(velocity, self._centre[rows] - self._units.point[rows]) > 0)
-
-
-def _sectors_without(good: Bools) -> int:
-    """All but the sectors of the good points of a survey."""
-    return ALL & ~sum(1 << SURVEYED * index for index in np.flatnonzero(good).tolist())

@@ -1,10 +1,17 @@
 """The places on a circle round something. The circle is cut into sectors, and a set of them is an integer."""
 
 import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Bools
 
 SECTORS = 192
 ALL = (1 << SECTORS) - 1
 ELBOW_ROOM = 1.08  # factor on its radius that a unit takes up
+SURVEYED = 4  # sectors for each point of a ring that is tested against the walls
+SURVEY = np.exp(1j * np.arange(0, SECTORS, SURVEYED) * math.tau / SECTORS)
 
 
 def sector_of(angle: float) -> int:
@@ -28,6 +35,11 @@ def nearest_sector(allowed: int, wanted: int) -> int | None:
     return (wanted + (forwards if forwards <= backwards else -backwards)) % SECTORS
 
 
+def sectors_without(good: Bools) -> int:
+    """All but the sectors of the good points of a survey."""
+    return ALL & ~sum(1 << SURVEYED * index for index in np.flatnonzero(good).tolist())
+
+
 class Ring:
     def __init__(self) -> None:
         self.holders: dict[int, int] = {}  # a unit's row -> its sectors, in the order in which they came
@@ -46,6 +58,17 @@ class Ring:
             if (found := nearest_sector(ALL & ~_widen(taken, room) & ~barred, wanted)) is not None:
                 return found
         return None
+
+
+@dataclass
+class Venue:
+    """Something that units are bound for, and the places round it."""
+
+    throng: int = 0  # its number, once more have come than can even wait round it
+    working: Ring = field(default_factory=Ring)
+    waiting: Ring = field(default_factory=Ring)
+    visitors: dict[int, None] = field(default_factory=dict)
+    walled: dict[float, tuple[int, int]] = field(default_factory=dict)  # radius -> ground's version, sectors
 
 
 def _turn(sectors: int, by: int) -> int:

@@ -26,8 +26,8 @@ def hold_reserves(walkers: Walkers, pairs: Pairs) -> None:
     own, other, bearing, _ = pairs.facing(way, AHEAD)
     walkers.in_reserve[:], walkers.open_ahead[:] = False, shut_in
     walkers.open_ahead[own] = False
-    # Two who face each other do not both wait.
-    leads = shut_in[other] | (dot(way[other], bearing * way[own]) >= 0)
+    # Two who face each other do not both wait, and one that is right behind the front looks for a gap in it.
+    leads = shut_in[other] | (dot(way[other], bearing * way[own]) > 0)
     waits = leads & (stopped[own] | stopped[other]) & (throng[own] == throng[other])
     walkers.in_reserve[own[waits]] = True
     walkers.in_reserve &= willing
