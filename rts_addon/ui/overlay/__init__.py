@@ -11,10 +11,10 @@ from .handlers import Handlers
 
 
 def _draw(authoring: Callable[..., None], playing: Callable[..., None], context: Any) -> None:
-    viewport = Viewport(context.area, context.region)
+    viewport, settings = Viewport(context.area, context.region), context.scene.rts
     if session.current:
         playing(context, viewport, session.current)
-    elif context.scene.rts.overlays.roles and context.space_data.overlay.show_overlays:
+    elif settings.overlays.roles and context.space_data.overlay.show_overlays and not settings.baked_from:
         authoring(context, viewport)
 
 

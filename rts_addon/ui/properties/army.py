@@ -6,6 +6,7 @@ from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntPrope
 from ...bridge.armies.army import MOST_IN_ARMY
 from ...core.movement.settings import MovementSettings
 from ...core.schema import LARGEST
+from .rules import SHAPES
 from .setting import numbered, setting
 
 PLACINGS = numbered(
@@ -13,7 +14,6 @@ PLACINGS = numbered(
     ("AREA", "Area", "Scattered over a rectangle round the tagged unit"),
     ("MESH", "Mesh", "Scattered over a mesh, as seen from above"),
 )
-SHAPES = numbered(*((name.upper(), name, "") for name in ("Square", "Line", "Column", "Wedge", "Circle")))
 
 
 class RTSArmy(bpy.types.PropertyGroup):

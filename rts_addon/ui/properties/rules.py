@@ -18,6 +18,7 @@ from ...bridge.naming import NOUNS, follow_rename, key_of, unused
 from ...bridge.specs import LEAST_SPACING
 from ...bridge.tagging import UNIT_TYPE
 from ...core.jobs.types import AT_TARGET, LOADED, JobType
+from ...core.movement.formations import FORMATIONS
 from ...core.movement.settings import MovementSettings
 from ...core.research.spec import Topic
 from . import searches
@@ -38,12 +39,7 @@ AFFECTED = numbered(
     ("ENEMIES", "Enemies", "Only the other teams"),
 )
 HOTKEYS = numbered(("NONE", "None", "Only its button"), *((key, key, "") for key in string.ascii_uppercase))
-SHAPES = numbered(
-    *(
-        (shape.upper(), shape.title(), f"Stand in a {shape}")
-        for shape in ("square", "line", "column", "wedge", "circle")
-    )
-)
+SHAPES = numbered(*((shape.upper(), shape.title(), f"Stand in a {shape}") for shape in FORMATIONS))
 UPGRADED = numbered(
     ("SPEED", "Speed", "The natural speed"),
     ("HEALTH", "Health", "The full health"),
