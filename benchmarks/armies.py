@@ -17,7 +17,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from benchmarks.rigs import KNIGHT, KNIGHTS, add_on, copies, data_folder, tagged
+from benchmarks.data import data_folder
+from benchmarks.rigs import KNIGHT, KNIGHTS, add_on, copies, tagged
 from rts_addon.bridge.armies.pose_cache import MEGABYTE, cache
 from rts_addon.bridge.preview import Preview
 from rts_addon.bridge.versions import assign_action

@@ -16,7 +16,8 @@ import bpy
 import numpy as np
 
 from benchmarks.armies import ARMY, Field
-from benchmarks.rigs import RIGS, foot_slide_tool, knights, run, tagged
+from benchmarks.data import tool
+from benchmarks.rigs import RIGS, knights, run, tagged
 from rts_addon.bridge import takes
 from rts_addon.bridge.baking.bake import Bake
 from rts_addon.core import Move, Stop, Target, World
@@ -90,7 +91,7 @@ def army(_data: Path) -> bool:
 
 def error(data: Path) -> bool:
     """At every frame and half frame of a walk, a stop, a run, a fight and its end."""
-    tool, worst = foot_slide_tool(data), []
+    worst = []
     for file in RIGS:
         top, scene = tagged(data, file), _CONTEXT.scene
         _OPS.rts.play()
@@ -118,13 +119,17 @@ def error(data: Path) -> bool:
             preview.show(preview.world.tick - tick)
             if preview.moment.shown[row]:
                 shown.append(
-                    (frame, preview.moment.position[row], tool.world_vertices(preview.cast.puppets[row].root))
+                    (
+                        frame,
+                        preview.moment.position[row],
+                        tool("foot_slide").world_vertices(preview.cast.puppets[row].root),
+                    )
                 )
         _OPS.rts.bake(seconds=8)
         root, errors = next(obj for obj in scene.objects if obj.get("rts_unit") == top.name), []
         for frame, position, points in shown:
             scene.frame_set(scene.frame_start + int(frame), subframe=frame % 1)
-            apart = np.linalg.norm(tool.world_vertices(root) - points, axis=1).max()
+            apart = np.linalg.norm(tool("foot_slide").world_vertices(root) - points, axis=1).max()
             errors.append((np.linalg.norm(root.location[:] - position) / height, apart / height))
         on_frames, between = np.max(errors[::2], axis=0), np.max(errors[1::2], axis=0)
         worst.append(on_frames / (0.005, 0.01))

@@ -8,25 +8,21 @@ Needs scipy and pyrvo. FOLDER holds tools/, with the scenario maker, the judge a
 import argparse
 import cmath
 import copy
-import functools
-import importlib.util
 import math
-import os
 import statistics
 import sys
 import time
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
+from benchmarks.data import tool
 from rts_addon.core import World, parse_scenario
 from rts_addon.core.clock import DT, to_ticks
 
 Data = dict[str, Any]
 
-SETTING = "RTS_PREVIEW_DATA"
 PARTS = ("quality", "speed", "scale")
 KINDS = ("march", "cross", "circle", "choke", "mixed", "through")
 LIMITS = {  # up to 100 units, and above
@@ -41,17 +37,6 @@ TURN_PER_SEED = 0.83  # radians
 STILL_TICKS = to_ticks(3)  # a run ends once nothing has moved for this long
 TIMED_TICKS = 300
 REPEATS = 3
-
-
-@functools.cache
-def tool(name: str) -> Any:
-    path = Path(os.environ.get(SETTING, ".")) / "tools" / f"{name}.py"
-    spec = importlib.util.spec_from_file_location(name, path)
-    if not (path.exists() and spec and spec.loader):
-        sys.exit(f"needs tools/{name}.py: set {SETTING} to the folder that holds tools/")
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def turned(scenario: Data, angle: float) -> Data:

@@ -14,7 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.crowds import TIMED_TICKS, Data, tool
+from benchmarks.crowds import TIMED_TICKS, Data
+from benchmarks.data import tool
 from rts_addon.core import World, parse_scenario
 from rts_addon.core.clock import to_ticks
 

@@ -6,8 +6,6 @@ It needs the `bpy` wheel, and RTS_PREVIEW_DATA. Times are processor times. The l
 and a landscape of 500,000 triangles with 2,000 trees, 300 rocks and 100,000 blades of grass scattered on it.
 """
 
-import os
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -18,7 +16,8 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-import rts_addon
+from benchmarks.data import data_folder
+from benchmarks.rigs import add_on
 from rts_addon.bridge.rays import Probe, Ray
 from rts_addon.ui import authored, session
 from tests import artist_level
@@ -94,20 +93,13 @@ def measure() -> list[str]:
 
 
 def main() -> None:
-    if not (folder := os.environ.get("RTS_PREVIEW_DATA")):
-        sys.exit("Set RTS_PREVIEW_DATA to the folder that holds data/.")
-    rts_addon.register()
     rows = ["| Level | First Play | Again | First click | Click | Edit in play | Panels after an edit |"]
-    try:
+    with add_on():
         for name, settings in LEVELS.items():
-            build(Path(folder), *settings)
+            build(data_folder(), *settings)
             rows.append(f"| {name} | {' | '.join(measure())} |")
-    finally:
-        rts_addon.unregister()
-    print(*rows, sep="\n")
+        print(*rows, sep="\n")
 
 
 if __name__ == "__main__":
     main()
-    sys.stdout.flush()
-    os._exit(0)  # the 4.5 wheel hangs in its own clean-up

@@ -6,7 +6,6 @@ Exits with status 1 if a figure misses its target.
 """
 
 import argparse
-import os
 import sys
 import time
 from dataclasses import dataclass
@@ -14,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.data import data_folder
 from rts_addon.core.arrays import Bools, Floats
 from rts_addon.core.navigation.ground import NavigationSettings, Terrain
 from rts_addon.core.navigation.navigator import Navigator
 
-SETTING = "RTS_PREVIEW_DATA"
 RADIUS = 0.4
 SAMPLE_STEP = 0.05  # in cells, along a path
 
@@ -89,9 +88,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description="Path quality and speed on grid maps.")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="run only every Nth query")
     every = max(1, parser.parse_args().every)
-    maps = sorted(Path(os.environ.get(SETTING, ""), "data", "maps").glob("*.map"))
+    maps = sorted((data_folder() / "data" / "maps").glob("*.map"))
     if not maps:
-        parser.error(f"found no maps: set {SETTING} to the folder that holds data/maps")
+        parser.error(f"there are no maps in {data_folder()}/data/maps")
     print("| Map | Queries | Mean length | Worst length | Least clearance | Median | 95% | Build |")
     print("|---" * 8 + "|")
     misses = []

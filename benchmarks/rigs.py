@@ -5,7 +5,6 @@
 It needs the `bpy` wheel, and RTS_PREVIEW_DATA. Times are processor times, and the two sides take turns.
 """
 
-import importlib.util
 import math
 import os
 import sys
@@ -19,6 +18,7 @@ from typing import Any
 import bpy
 
 import rts_addon
+from benchmarks.data import data_folder, tool
 from rts_addon.bridge.versions import assign_action
 from rts_addon.ui import session
 
@@ -99,14 +99,7 @@ def speed(data: Path) -> None:
     print(f"| {bpy.app.version_string} | {ours:.1f} ms | {theirs:.1f} ms | {ours / theirs:.2f} |")
 
 
-def foot_slide_tool(data: Path) -> Any:
-    spec: Any = importlib.util.spec_from_file_location("foot_slide", data / "tools" / "foot_slide.py")
-    spec.loader.exec_module(tool := importlib.util.module_from_spec(spec))
-    return tool
-
-
 def slide(data: Path) -> None:
-    tool = foot_slide_tool(data)
     for file in RIGS:
         top, scene = tagged(data, file), _CONTEXT.scene
         _OPS.rts.play()
@@ -122,14 +115,10 @@ def slide(data: Path) -> None:
             seconds = math.ceil(4 * share / walk.length) * walk.length / share  # whole cycles
             _OPS.rts.bake(seconds=1.5 + seconds)
             baked = next(obj for obj in scene.objects if obj.get("rts_unit") == top.name)
-            slides.append(tool.foot_slide(scene, baked, range(30, 31 + round(seconds * scene.render.fps))))
+            slides.append(
+                tool("foot_slide").foot_slide(scene, baked, range(30, 31 + round(seconds * scene.render.fps)))
+            )
         print(f"| `{file}` | {natural:.3g} | " + " | ".join(f"{value:.2f}" for value in slides) + " |")
-
-
-def data_folder() -> Path:
-    if not (folder := os.environ.get("RTS_PREVIEW_DATA")):
-        sys.exit("Set RTS_PREVIEW_DATA to the folder that holds data/ and tools/.")
-    return Path(folder)
 
 
 @contextmanager
