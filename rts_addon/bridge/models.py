@@ -11,13 +11,13 @@ import bpy
 import numpy as np
 from mathutils import Color, Matrix
 
+from .armies.nodes import Mark
 from .demo.palette import set_shader_input
 from .hierarchy import Part
 from .puppet import Puppet
 from .size import transformed, vertices
 from .survey import Survey
 
-Mark = Callable[[Any], Any]
 RGB = tuple[float, float, float]
 
 BURIED = (

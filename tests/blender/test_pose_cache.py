@@ -105,6 +105,16 @@ def test_a_driven_shape_key_is_sampled():
     assert np.ptp([np.ptp(shape[:, 2]) for shape in shapes().values()]) > 1
 
 
+def test_a_part_that_a_clip_hides_shrinks_away():
+    crate, flag = box("Crate"), box("Flag", z=3, size=(0.2, 0.2, 0.2))
+    flag.parent, flag.matrix_parent_inverse = crate, crate.matrix_world.inverted()
+    action("Crate|Idle", {("location", 2): [(0, 1), (24, 1)]}, made_for="Slot")
+    action("Flag|Idle", {("hide_viewport", 0): [(0, 0), (11, 0), (12, 1), (24, 1)]}, made_for="Slot")
+    spawn(tag("UNIT", crate), 12, mode="INSTANCES").rts.army.size_variation = 0
+    play(3)
+    assert {round(shape[:, 2].max(), 1) for shape in shapes().values()} == {2, 3.2}
+
+
 def test_props_variants_and_a_load_carried_over_walking_legs():
     held("Chop", value=-0.3), held("Holding", value=0.7)
     character = spawn(walker(), 6, mode="INSTANCES")
