@@ -93,7 +93,7 @@ def measure() -> list[str]:
 
 
 def main() -> None:
-    rows = ["| Level | First Play | Again | First click | Click | Edit in play | Panels after an edit |"]
+    rows = ["| Level | First Play | Again | First click | Click | Tuning in play | Panels after an edit |"]
     with add_on():
         for name, settings in LEVELS.items():
             build(data_folder(), *settings)
