@@ -18,7 +18,7 @@ from .find_blender import SETTING, find_blender
 FOLDER = ROOT / "docs" / "pictures"
 NAMES = ("caravan", "battle", "drill", "audition")
 WIDTH, HEIGHT = 1200, 720
-FRAME_MILLISECONDS = 67  # two ticks
+FILM_SIZE, FRAME_MILLISECONDS = (900, 540), 67  # a frame is two ticks
 POINTER = ((0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14))
 
 
@@ -61,11 +61,15 @@ def shoot(blender: str, name: str, shots: Path) -> None:
 
 
 def encode(shots: Path, path: Path) -> None:
-    first, *rest = map(with_pointer, sorted(shots.glob("*.png")))
-    if rest:
-        first.save(path, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, quality=70, kmax=0)
-    else:
-        first.save(path, quality=72, method=6)
+    frames = [with_pointer(shot) for shot in sorted(shots.glob("*.png"))]
+    if len(frames) == 1:
+        frames[0].save(path, quality=72, method=6)
+        return
+    first, *rest = (frame.resize(FILM_SIZE, Image.Resampling.LANCZOS) for frame in frames)
+    only_changes = {"kmax": 0, "method": 4}  # no key frames
+    first.save(
+        path, save_all=True, append_images=rest, duration=FRAME_MILLISECONDS, quality=62, **only_changes
+    )
 
 
 def with_pointer(shot: Path) -> Image.Image:

@@ -91,7 +91,7 @@ def caravan(user):
     yield from film.click(lambda: user.pixel(bpy.data.objects["Mineral"].location), "RIGHTMOUSE")
     yield from film.roll(10)
     yield from film.click(lambda: user.pixel_of("Healer"))
-    yield from film.roll(32)
+    yield from film.roll(21)
 
 
 def battle(user):
