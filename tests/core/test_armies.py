@@ -1,10 +1,13 @@
 """Hundreds and thousands of units under one order."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 
 from rts_addon.core import Move, Stop, Target
 from rts_addon.core.game import ORDERS_AT_ONCE
+from rts_addon.core.movement.assignment import swap
 from rts_addon.core.movement.proximity import pairs_between
 from rts_addon.core.plane import to_points
 from tests.core.scenes import CAMP, dummy, factory, of_kind, problems, run, run_until, unit, world_of
@@ -138,3 +141,13 @@ def test_pairs_between_two_sets_are_those_that_trying_all_finds(count):
     reach, other_reach = random.uniform(0.5, 9, count), random.choice([0.2, 1, 6], count)
     wanted = np.argwhere(np.abs(one[:, None] - other) < reach[:, None] + other_reach).tolist()
     assert wanted and sorted(np.transpose(pairs_between(one, reach, other, other_reach)).tolist()) == wanted
+
+
+def test_slots_on_one_spot_are_not_all_paired_with_each_other():
+    slots = np.append(np.zeros(3000), [10, 11]).astype(complex)
+    position = np.append(np.arange(3000) * 1j, [21, 20])
+    tracemalloc.start()
+    chosen = swap(position, slots, np.ones(len(slots)), rounds=2)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert chosen[-2:].tolist() == [3001, 3000] and peak < 5e6

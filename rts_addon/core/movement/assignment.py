@@ -10,6 +10,7 @@ from .vectors import TINY, length
 EXACT_UP_TO = 110  # units of one size; the work grows with the cube
 SWAP_ROUNDS = 12
 SWAP_REACH = 1.2  # slots are neighbours within this many times their two rooms
+MOST_PILED = 64  # of the slots on one spot, so many are exchanged
 
 
 def assign(position: Points, slots: Points, room: Floats) -> Ints:
@@ -31,7 +32,9 @@ def swap(position: Points, slots: Points, room: Floats, rounds: int, margin: flo
     shifted = slots + (position - slots).mean()
     if (length(position - shifted) <= room / 2).all():
         return holder
-    first, second, _ = overlapping_pairs(slots, SWAP_REACH * np.maximum(room, room.mean()))
+    open_ = _unpiled(slots)
+    first, second, _ = overlapping_pairs(slots[open_], SWAP_REACH * np.maximum(room[open_], room.mean()))
+    first, second = open_[first], open_[second]
     if room.min() < room.max():
         alike = room[first] == room[second]
         first, second = first[alike], second[alike]
@@ -50,6 +53,14 @@ def swap(position: Points, slots: Points, room: Floats, rounds: int, margin: flo
         one, other = ends[(best[ends[:, 0]] == worth) & (best[ends[:, 1]] == worth)].T
         holder[one], holder[other] = holder[other], holder[one]
     return np.argsort(holder)
+
+
+def _unpiled(slots: Points) -> Ints:
+    """Those who find no room share one slot, and of thousands each would be the neighbour of all."""
+    order = np.argsort(slots, kind="stable")
+    kept = np.ones(len(slots), bool)
+    kept[order[MOST_PILED:]] = slots[order[MOST_PILED:]] != slots[order[:-MOST_PILED]]
+    return np.flatnonzero(kept)
 
 
 def _costs(position: Points, slots: Points) -> Floats:

@@ -30,6 +30,7 @@ THROTTLE = (0.6, 1.12)  # the least and the most, as factors on the pace
 THROTTLE_GAIN = 0.3  # for each room by which a member is out of its rank
 SWAP_MARGIN = 0.1  # rooms squared that an exchange of places must gain
 SWAP_ROUNDS = 3
+HINDERED_AT_ONCE, MOST_SHIFTS = 800, 4  # where more have to look for another lane, they take aim by turns
 MOST_TIMES_LOST = 3  # then its lane is likely on the wrong side of a wall, and it stays on its own
 LOST_AFTER = 5.0  # a member that gets nowhere for the time that this would take finds its own way
 
@@ -69,7 +70,7 @@ class Group:
         self._aim_station = self._station.copy()
         self._released = np.zeros(len(rows), bool)
         self._times_lost = np.zeros(len(rows), int)
-        self._wait = self._updates = 0
+        self._wait = self._updates = self._hindered = 0
         routes.drop(rows)
         walkers.final_facing[rows] = np.angle(self._front)
         walkers.aim[rows] = walkers.position[rows]
@@ -192,7 +193,9 @@ class Group:
 
     def _lead(self, lane: Floats, step: float) -> None:
         walkers = self._walkers
-        members = np.flatnonzero(~self._released & ~walkers.in_reserve[self.rows])
+        shifts = min(self._hindered // HINDERED_AT_ONCE + 1, MOST_SHIFTS)
+        in_turn = self.rows % shifts == self._updates % shifts
+        members = np.flatnonzero(~self._released & ~walkers.in_reserve[self.rows] & in_turn)
         if len(members) == 0:
             return
         marchers = Marchers(
@@ -206,6 +209,7 @@ class Group:
             self._aim_station,
         )
         aims = choose_aims(self._navigator, self._road, marchers.pick(members), step)
+        self._hindered = int(np.count_nonzero(~aims.unhindered)) * shifts
         astray = self._routes.own[self.rows[members]]
         led = np.where(astray, aims.unhindered, aims.found)
         lost = members[~led & ~astray]
