@@ -156,7 +156,7 @@ class Cast:
             return
         self._host.take_all_back()
         for troop in set(self.troops).difference(troops.values()):
-            troop.made.remove_all()
+            troop.disband()
         self._troops, self._setting, self._tick, self._painted = troops, setting, -CUT, None
         self._host = Host(troops.values(), self.height, setting[1] if setting[0] == "AUTO" else 0)
         self._hire(np.flatnonzero(~self.instanced).tolist(), units)
@@ -174,7 +174,7 @@ class Cast:
                 except Problem:
                     if actor.army or forced or known:  # others were placed by hand, and can do without
                         for troop in set(troops.values()).difference(self.troops):
-                            troop.made.remove_all()
+                            troop.disband()
                         raise
             if known:
                 troops[group] = known

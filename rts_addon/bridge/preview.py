@@ -193,7 +193,7 @@ class Preview:
 
     def _set_stage(self, survey: Survey, view_layer: Any) -> None:
         self._rigs = {_objects_of(actor): actor.army for actor in survey.actors}
-        self._looks = list(map(_look_of, survey.actors))
+        self._looks = _looks_of(survey, self.roll)
         self.collection = stage.set_stage(self.scene, view_layer)
         self.cast = Cast(
             survey, self._reader, self.world.units, self.collection, self.notify, self.takes_orders
@@ -227,7 +227,7 @@ class Preview:
         else:
             self.timeline, self._played_again = Timeline(replace(scenario, orders=orders)), True
         with changes.ignoring():
-            if self._looks != list(map(_look_of, survey.actors)):
+            if self._looks != _looks_of(survey, self.roll):
                 stage.sweep()
                 self._set_stage(Survey.now(self.scene, view_layer), view_layer)
                 self.selected = np.array([actor.obj in chosen for actor in survey.actors])[
@@ -287,8 +287,12 @@ def _on_ticks(reader: Reader) -> tuple[Order, ...]:
     return tuple(replace(order, time=to_ticks(order.time) * DT) for order in reader.scenario.orders)
 
 
+def _looks_of(survey: Survey, roll: Roll) -> tuple[Any, ...]:
+    """What the cast was made from. The members' sizes follow the scene's seed too."""
+    return *map(_look_of, survey.actors), roll.size.round(3).tobytes()
+
+
 def _look_of(actor: Actor) -> tuple[Any, ...]:
-    """What its puppet was made from."""
     forward = actor.unit_type and actor.unit_type.forward
     return actor.obj.name_full, _objects_of(actor), f"{actor.size.height:.4g}", forward, actor.army
 

@@ -9,7 +9,7 @@ from mathutils.geometry import interpolate_bezier
 
 from ..core.arrays import Floats
 from ..core.schema import Point
-from .size import transformed, vertices
+from .size import placement, transformed, vertices
 
 ROUTE_TYPES = ("CURVE", "CURVES", "MESH")
 
@@ -23,14 +23,6 @@ def route_of(obj: Any, depsgraph: Any) -> tuple[Point, ...] | None:
     line = max(lines, key=lambda points: np.hypot(*np.diff(points, axis=0).T).sum()).round(4)
     line = line[np.append(True, np.diff(line, axis=0).any(axis=1))]
     return tuple(map(tuple, line.tolist())) if len(line) > 1 else None
-
-
-def placement(obj: Any) -> Any:
-    """Its world matrix, which Blender does not work out for a disabled or excluded object."""
-    if obj.constraints or obj.parent_type != "OBJECT":
-        return obj.matrix_world.copy()
-    basis = obj.matrix_basis.copy()
-    return placement(obj.parent) @ obj.matrix_parent_inverse @ basis if obj.parent else basis
 
 
 def _lines(evaluated: Any, depsgraph: Any) -> list[Floats]:

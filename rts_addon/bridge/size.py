@@ -97,6 +97,14 @@ def measure_at_rest(parts: list[Part]) -> Size:
     return Size(tuple(feet), yaw, height, _rounded(_radius(width, depth, height)))
 
 
+def placement(obj: Any) -> Any:
+    """Its world matrix, which Blender does not work out for a disabled or excluded object."""
+    if obj.constraints or obj.parent_type != "OBJECT":
+        return obj.matrix_world.copy()
+    basis = obj.matrix_basis.copy()
+    return placement(obj.parent) @ obj.matrix_parent_inverse @ basis if obj.parent else basis
+
+
 def transformed(points: Floats, matrix: Matrix | Floats) -> Floats:
     array = np.array(matrix)
     return points @ array[:3, :3].T + array[:3, 3]

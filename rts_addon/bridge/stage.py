@@ -33,7 +33,8 @@ class Made(list[Any]):
         return mark_throwaway(block)
 
     def remove_all(self) -> None:
-        bpy.data.batch_remove(self)
+        if self:
+            remove(set(self))
         self.clear()
 
 
@@ -105,7 +106,7 @@ def sweep() -> None:
 
 
 def remove(blocks: set[Any]) -> None:
-    """For objects whose scene may be out of sight before it is next drawn.
+    """For objects whose scene or view layer may be out of sight before it is next drawn.
 
     Once a minute Blender walks every scene's depsgraph, and it crashes if one still lists a deleted object.
     """

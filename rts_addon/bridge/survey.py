@@ -17,12 +17,12 @@ from . import originals, specs
 from .armies.army import Army, army_of
 from .changes import changes
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
-from .routes import placement, route_of
+from .routes import route_of
 from .rulebook import Rulebook
 from .scatter.census import Scatter
 from .scatter.kinds import THING_ROLES
 from .scatter.things import Thing, tag_holder
-from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest
+from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest, placement
 from .solids import Placed, Shapes, Solids, triangles_of
 from .visibility import Visibility
 

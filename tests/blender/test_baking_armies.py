@@ -18,7 +18,7 @@ from bl_ext.user_default.rts_preview.bridge.stage import mark_throwaway
 from bl_ext.user_default.rts_preview.core import Move, Target, Use, World
 from bl_ext.user_default.rts_preview.ui import authored
 
-from tests.blender.armies import gap, shapes, spawn
+from tests.blender.armies import gap, render, shapes, spawn
 from tests.blender.baking import add_faces, animation, go_to, moments, script
 from tests.blender.drawn import meshes, vertices_of
 from tests.blender.making import baked, box, empty, entry, exported, fill, ground, load, play, tag
@@ -286,6 +286,31 @@ def test_a_cut_to_a_member_looks_from_where_the_play_does(kind, has_camera):
     camera = take.baked_scene.camera.evaluated_get(bpy.context.evaluated_depsgraph_get())
     position, rotation, _ = camera.matrix_world.decompose()
     assert (position - outlook.position).length < 0.02 and abs(rotation.dot(outlook.rotation)) > 0.9999
+
+
+@pytest.mark.parametrize(
+    "setting", [{"hide_render": True}, {"hide_viewport": True}, {"display_type": "WIRE"}], ids=str
+)
+def test_a_part_shows_in_renders_and_in_the_viewport_as_on_a_real_rig(setting, tmp_path):
+    top = army("Guard", 1, y=8, speed=20)
+    fill(box("Hat", size=(2, 2, 0.5), z=1), parent=top, **setting)
+    take = script(Move(("Guard",), (0, 0)))
+    bpy.ops.object.camera_add(location=(7, 0, 1), rotation=(np.pi / 2, 0, np.pi / 2))
+    scene, pictures = fill(bpy.context.scene, camera=bpy.context.object), []
+    for take.bake_armies in ("RIGS", "INSTANCES"):
+        bpy.ops.rts.bake(seconds=2)
+        scene.frame_set(48)
+        pictures.append(render(tmp_path / "guard.png", "BLENDER_WORKBENCH"))
+    assert pictures[0].std() > 0.05 and np.abs(pictures[0] - pictures[1]).mean() < 0.001
+    assert len(members("Guard")[0][1]) == (16 if "hide_render" in setting else 8)
+
+
+def test_an_army_renders_though_its_whole_original_is_kept_out_of_renders(tmp_path):
+    army("Guard", 1).hide_render = True
+    bpy.ops.object.camera_add(location=(7, 0, 1), rotation=(np.pi / 2, 0, np.pi / 2))
+    fill(bpy.context.scene, camera=bpy.context.object).render.film_transparent = True
+    bpy.ops.rts.bake(seconds=0.1)
+    assert render(tmp_path / "guard.png", "BLENDER_WORKBENCH")[..., 3].mean() > 0.03
 
 
 def test_a_small_army_can_bake_as_real_rigs_and_a_large_one_is_refused():

@@ -166,6 +166,40 @@ def test_an_army_is_restyled_after_another_was_deleted():
     assert session.current and len(shapes()) == 9
 
 
+def test_a_lower_budget_leaves_no_more_puppets_than_a_play_that_began_with_it():
+    spawn(walker(), 40, budget=3)
+    play(1)
+    objects, detail = len(bpy.data.objects), bpy.context.scene.rts.detail
+    detail.budget = 30
+    assert len(rigs()) == 30
+    detail.budget = 3
+    assert len(rigs()) == 3 and len(shapes()) == 40 and len(bpy.data.objects) == objects
+
+
+def test_no_other_view_layer_is_left_listing_a_removed_puppet():
+    spawn(walker(), 20, mode="RIGS")
+    other = bpy.context.scene.view_layers.new("Other")
+    play(1)
+    other.update()
+    listed = len(other.depsgraph.ids)
+    as_shown("INSTANCES")
+    assert len(other.depsgraph.ids) < listed - 20  # Blender would crash on them within a minute
+
+
+def test_a_rewind_after_a_change_of_seed_shows_the_sizes_of_a_replay():
+    spawn(tag("UNIT", box("Crate")), 20, budget=3).rts.army.size_variation = 0.4
+
+    def heights():
+        return [np.ptp(shape[:, 2]) for _, shape in sorted(shapes().items())]
+
+    play(5)
+    before, bpy.context.scene.rts.seed = heights(), 9
+    rts.step(ticks=-1)
+    rewound = heights()
+    play(4)
+    assert rewound == pytest.approx(heights(), abs=1e-4) and rewound != pytest.approx(before, abs=0.1)
+
+
 def test_a_change_of_count_in_mid_play_makes_no_rigs_and_a_unit_without_a_mesh_plays():
     army = spawn(walker(), 200, budget=3)
     spawn(tag("UNIT", empty("Ghost", location=(90, 0, 0))), 20)

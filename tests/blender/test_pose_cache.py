@@ -90,6 +90,20 @@ def test_every_kind_of_unit_can_be_an_army(make):
     assert heights / preview.cast.height == pytest.approx([1] * 4, abs=0.12) and np.ptp(heights) > 0.2
 
 
+@pytest.mark.parametrize("display", ["WIRE", "BOUNDS"])
+def test_a_unit_that_is_all_wire_has_instances(display):
+    spawn(walker(), 5).children[0].display_type = display
+    play(20)
+    assert worst_instance_error() < 0.01
+
+
+def test_the_scenes_simplify_holds_for_instances_as_for_rigs():
+    spawn(walker(), 5).children[0].modifiers.new("Smooth", "SUBSURF").levels = 2
+    fill(bpy.context.scene.render, use_simplify=True, simplify_subdivision=1)
+    play(20)
+    assert worst_instance_error() < 0.01
+
+
 def test_a_driven_shape_key_is_sampled():
     crate = box("Crate")
     crate.shape_key_add()

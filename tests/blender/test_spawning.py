@@ -84,6 +84,16 @@ def test_an_army_is_scattered_over_a_hidden_mesh_and_another_seed_gives_other_pl
     assert set(places(second)).isdisjoint(places(first)) and second.units[0].scale != first.units[0].scale
 
 
+def test_a_mesh_that_is_switched_off_keeps_its_place_in_a_reopened_file(tmp_path):
+    bpy.ops.mesh.primitive_plane_add(size=1, location=(500, 0, 0))
+    glade = bpy.context.object
+    glade.scale, glade.hide_viewport = (30, 30, 1), True
+    army(40, placing="MESH", mesh=glade)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert 10 < np.abs(places(exported(tmp_path)) - 500).max() < 22
+
+
 def test_a_count_past_the_limit_is_refused_and_changes_nothing():
     pike = army(10)
     with pytest.raises(RuntimeError, match=r"100,001 is past the limit of 100,000\. Lower its Count"):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.mustering import formation_slots
 from ...core.plane import Points
-from ..size import transformed
+from ..size import placement, transformed
 
 MOST_IN_ARMY, MOST_IN_SCENE = 100_000, 200_000
 ROOM_EACH = 4.5  # radii along the side of each unit's share of an area that has no size of its own
@@ -41,7 +41,7 @@ class Army:
             return float(np.abs(self.slots(radius)).max())
         if self.placing == "AREA" or not self.mesh:
             return math.hypot(*self.sides(radius)) / 2
-        corners = transformed(np.array(self.mesh.bound_box), self.mesh.matrix_world)
+        corners = transformed(np.array(self.mesh.bound_box), placement(self.mesh))
         return float(np.abs(corners - feet)[:, :2].max())
 
 

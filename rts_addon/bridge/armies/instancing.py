@@ -21,9 +21,7 @@ PROPS = "props"  # a bit for each prop that shows
 HEADING, PITCH = "heading", "pitch"  # radians about Z, and then nose down
 SIZE = "size"
 HIDDEN = -1
-PROP_IDS = (
-    500_000  # between the ids of a unit's body and of its props. Blender would part equal ones by chance
-)
+PIECE_IDS = 500_000  # between the ids of a unit's pieces. Blender would part equal ones by chance
 
 _TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others are floats
 
@@ -57,12 +55,16 @@ def pose_group(name: str, poses: Poses, mark: Mark) -> Any:
     tree = Tree(name, mark)
     shown = tree.math("GREATER_THAN", tree.attribute(POSE), HIDDEN + 0.5)
     found = []
-    for piece in poses.pieces:
-        chosen, points = shown, tree.geometry
-        if piece.prop is not None:
-            shifted = tree.math("FLOOR", tree.math("DIVIDE", tree.attribute(PROPS), 1 << piece.prop))
+    for index, piece in enumerate(poses.pieces):
+        chosen, points, (in_viewport, in_renders, prop) = shown, tree.geometry, piece.showing
+        if prop is not None:
+            shifted = tree.math("FLOOR", tree.math("DIVIDE", tree.attribute(PROPS), 1 << prop))
             chosen = tree.math("MULTIPLY", shown, tree.math("MODULO", shifted, 2))
-            own_id = tree.math("ADD", tree.out("GeometryNodeInputID"), (piece.prop + 1) * PROP_IDS)
+        if in_viewport != in_renders:
+            is_seen = tree.math("COMPARE", tree.out("GeometryNodeIsViewport"), float(in_viewport), 0.5)
+            chosen = tree.math("MULTIPLY", chosen, is_seen)
+        if index:
+            own_id = tree.math("ADD", tree.out("GeometryNodeInputID"), index * PIECE_IDS)
             points = tree.out("GeometryNodeSetID", {"Geometry": points, "ID": own_id})
         library = tree.geometry_of(_library(piece, len(poses.reels), mark))
         picking = {"Selection": chosen, "Pick Instance": True, "Instance Index": tree.attribute(POSE, "INT")}

@@ -20,7 +20,7 @@ from ...core.rules import Rules
 from .. import originals
 from ..members import member_ids
 from ..scenery import mesh_of
-from ..size import transformed
+from ..size import placement, transformed
 from ..survey import Actor, Survey
 from .army import MOST_IN_ARMY, MOST_IN_SCENE, Army
 
@@ -175,7 +175,7 @@ def _scattered(survey: Survey, actor: Actor, army: Army, fits: mustering.Fits | 
         triangles = mustering.rectangle(centre, heading, *army.sides(radius))
     elif army.mesh:
         points, corners = mesh_of(army.mesh.evaluated_get(survey.depsgraph))
-        triangles = transformed(points, army.mesh.matrix_world)[:, :2][corners]
+        triangles = transformed(points, placement(army.mesh))[:, :2][corners]
     else:
         triangles = np.zeros((0, 3, 2))
     return mustering.scatter(army.count, triangles, radius, _seed(survey, army), fits)

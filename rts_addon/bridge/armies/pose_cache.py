@@ -22,7 +22,7 @@ from ..survey import Actor
 from ..wiring import wired_clips
 from .nodes import Mark
 from .reels import FEWEST_STEPS, Picks, Reels
-from .sitter import Sitter, sitting
+from .sitter import Showing, Sitter, sitting
 
 MEGABYTE = 1 << 20
 MEMORY = 256 * MEGABYTE  # of the whole cache
@@ -35,9 +35,9 @@ VERTEX_BYTES = 12
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    """The body, or a prop that only some states show."""
+    """The meshes that are seen together: the body, or a prop that only some states show."""
 
-    prop: int | None  # its bit in `Picks.props`
+    showing: Showing
     mesh: Any  # at rest
     points: Any  # a mesh of loose vertices: those of `mesh` in one pose after the other
 
@@ -114,20 +114,20 @@ cache = PoseCache()
 
 
 def sampling(
-    actor: Actor, repertoire: Repertoire, kind: UnitType, mark: Mark, rigs: int = 1
+    actor: Actor, repertoire: Repertoire, kind: UnitType, mark: Mark, rigs: int = 1, to_render: bool = False
 ) -> Generator[float, None, Poses]:
     """Yields how far it has come. All that it makes goes through `mark`. So many `rigs` share the memory."""
     name, channels = actor.obj.name, repertoire.channels
-    with sitting(actor, channels) as sitter:
+    with sitting(actor, channels, to_render) as sitter:
         reels = plan(name, sitter.count, repertoire, kind, rigs)
         shapes = yield from cache.shapes(sitter, reels, channels.rest)
         at_rest, pieces = sitter.shape(), []
-        for prop, joined in sitter.joined().items():
+        for showing, joined in sitter.joined().items():
             mesh, points = (mark(bpy.data.meshes.new(f"{name} {part}")) for part in ("Shape", "Poses"))
             joined.write(mesh, at_rest[joined.vertices])
             points.vertices.add(len(shapes) * len(mesh.vertices))
             points.attributes["position"].data.foreach_set("vector", shapes.take(joined.vertices, 1).ravel())
-            pieces.append(Piece(prop, mesh, points))
+            pieces.append(Piece(showing, mesh, points))
     return Poses(reels, pieces)
 
 
@@ -157,10 +157,10 @@ def plan(name: str, vertices: int, repertoire: Repertoire, kind: UnitType, rigs:
     return reels
 
 
-def vertex_count(actor: Actor, depsgraph: Any) -> int:
+def vertex_count(actor: Actor, depsgraph: Any, to_render: bool = False) -> int:
     """Of its meshes as they are in the scene, for a `plan` that changes nothing in the file."""
-    meshes = (part.obj for part in actor.parts if part.obj.type == "MESH" and part.shown)
-    return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in meshes)
+    seen = (part.obj for part in actor.parts if part.shown or (to_render and part.rendered))
+    return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in seen if obj.type == "MESH")
 
 
 def require_light_enough(actor: Actor, depsgraph: Any) -> None:

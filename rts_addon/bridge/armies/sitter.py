@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
+import bpy
 import numpy as np
 
 from ...core.arrays import Floats
@@ -11,7 +12,7 @@ from ...core.problem import Problem
 from ..hierarchy import Part
 from ..rig.channels import Channels
 from ..rig.fitting import FittingRoom, fitting_room
-from ..size import vertices
+from ..size import SHAPED_TYPES, vertices
 from ..survey import Actor
 from .joining import JoinedMesh
 
@@ -20,15 +21,25 @@ _RESHAPING = ("DECIMATE", "WELD", "REMESH", "BEVEL", "EDGE_SPLIT")
 _Key = tuple[int, tuple[int, ...]]  # a part, and which of the meshes that it shows
 
 
+class Showing(NamedTuple):
+    """When a mesh is seen."""
+
+    in_viewport: bool
+    in_renders: bool
+    prop: int | None  # its place among the props, and None if no state switches it
+
+
 class Sitter:
     """Its vertices are those of all its meshes in a row, in the unit's frame, as if it were 1 tall."""
 
-    def __init__(self, room: FittingRoom, actor: Actor, channels: Channels) -> None:
+    def __init__(self, room: FittingRoom, actor: Actor, channels: Channels, to_render: bool) -> None:
         self._puppet, self._view_layer = room.puppet, room.view_layer
         self._actor, self._channels = actor, channels
         self._part_of = {obj: index for index, obj in enumerate(self._puppet.objects)}
-        for obj in self._puppet.objects:
+        self._showings = _showings(actor.parts, channels, to_render)
+        for obj, showing in zip(self._puppet.objects, self._showings, strict=True):
             _hold_faces(obj)
+            obj.hide_viewport &= not (showing.in_renders and obj.type in SHAPED_TYPES)
         self._at_rest = channels.rest.copy()
         self._at_rest[[c for (_, path, _), c in channels.column.items() if path == "hide_viewport"]] = 0
         self._puppet.pose(channels, self._at_rest)
@@ -54,14 +65,16 @@ class Sitter:
             points[span] = local @ matrix[:3, :3].T + matrix[:3, 3]
         return points
 
-    def joined(self) -> dict[int | None, JoinedMesh]:
-        """At rest. By the prop's place among the props, and None for all that always shows."""
+    def joined(self) -> dict[Showing, JoinedMesh]:
+        """At rest. The body comes first."""
         self._puppet.pose(self._channels, self._at_rest)
-        props, found = list(self._channels.props), dict[int | None, JoinedMesh]()
+        found: dict[Showing, JoinedMesh] = {}
         for key, obj, matrix in self._meshes():
-            prop = next((props.index(p) for p in _lineage(self._actor.parts, key[0]) if p in props), None)
-            found.setdefault(prop, JoinedMesh()).add(obj, matrix, self._spans[key])
-        return found
+            found.setdefault(self._showings[key[0]], JoinedMesh()).add(obj, matrix, self._spans[key])
+        order = sorted(
+            found, key=lambda each: (each.prop is not None, not each.in_viewport, not each.in_renders)
+        )
+        return {showing: found[showing] for showing in order}
 
     def _meshes(self) -> Iterator[tuple[_Key, Any, Floats]]:
         """As Blender draws them: curves are meshes by now, and so is what a part scatters."""
@@ -69,16 +82,47 @@ class Sitter:
         for instance in self._view_layer.depsgraph.object_instances:
             obj = instance.object
             owner = instance.parent if instance.is_instance else obj
-            is_drawn = instance.show_self and owner.display_type not in ("WIRE", "BOUNDS")
-            if obj.type == "MESH" and is_drawn and owner.original in self._part_of and obj.data.vertices:
-                key = self._part_of[owner.original], instance.persistent_id[:] if instance.is_instance else ()
+            if obj.type != "MESH" or not instance.show_self or not obj.data.vertices:
+                continue
+            part = self._part_of.get(owner.original)
+            if part is not None and (self._showings[part].in_viewport or self._showings[part].in_renders):
+                key = part, instance.persistent_id[:] if instance.is_instance else ()
                 yield key, obj, np.array(instance.matrix_world, np.float32) / self._actor.size.height
 
 
 @contextmanager
-def sitting(actor: Actor, channels: Channels) -> Iterator[Sitter]:
+def sitting(actor: Actor, channels: Channels, to_render: bool) -> Iterator[Sitter]:
+    """`to_render` takes in what only renders show, and leaves the scene's Simplify out."""
     with fitting_room(actor.parts, actor.size.frame(actor.unit_type)) as room:
-        yield Sitter(room, actor, channels)
+        scene: Any = bpy.context.scene
+        render = room.view_layer.id_data.render
+        render.simplify_subdivision = scene.render.simplify_subdivision
+        render.use_simplify = scene.render.use_simplify and not to_render
+        yield Sitter(room, actor, channels, to_render)
+
+
+def _showings(parts: list[Part], channels: Channels, to_render: bool) -> list[Showing]:
+    """By part. A unit that is all wire, or has nothing that renders, would be an army that nobody sees."""
+    shaped, props = [part for part in parts if part.obj.type in SHAPED_TYPES], list(channels.props)
+    has_solids = any(part.shown and _is_solid(part) for part in shaped)
+    renders = any(map(_renders, shaped))
+    switched = {*props, *(part for part, path, _ in channels.column if path == "hide_viewport")}
+    found = []
+    for index, part in enumerate(parts):
+        prop = next((props.index(holder) for holder in _lineage(parts, index) if holder in props), None)
+        in_viewport = in_renders = (part.shown or index in switched) and (_is_solid(part) or not has_solids)
+        if renders and prop is None and index not in switched:
+            in_renders = _renders(part) and (in_viewport or to_render)
+        found.append(Showing(in_viewport, in_renders, prop))
+    return found
+
+
+def _is_solid(part: Part) -> bool:
+    return part.obj.display_type not in ("WIRE", "BOUNDS")
+
+
+def _renders(part: Part) -> bool:
+    return bool(part.rendered and part.obj.visible_camera)
 
 
 def _lineage(parts: list[Part], index: int | None) -> Iterator[int]:

@@ -43,32 +43,40 @@ class Troop:
         self.actor, self.repertoire, self.rows, self.stamp = actor, recipe.repertoire, rows, recipe.stamp()
         self.originals = originals_of(actor)
         self.spare: list[Puppet] = []
-        self.made = Made()
+        self._made = Made()
         self._collection, self._name = collection, f"{actor.obj.name} (playing)"
-        self._puppets = 0
+        self._puppets: dict[Puppet, Made] = {}
         # An army's rows are all in a run, and a slice of them copies nothing.
         self._index = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
-        self.poses = poses_of(actor, self.repertoire, recipe.kind, self.made.mark, among)
-        group = pose_group(self._name, self.poses, self.made.mark)
-        self.points = Points(self._name, group, collection, self.made.mark)
+        self.poses = poses_of(actor, self.repertoire, recipe.kind, self._made.mark, among)
+        group = pose_group(self._name, self.poses, self._made.mark)
+        self.points = Points(self._name, group, collection, self._made.mark)
         self.points.obj.color = object_colour(actor)
         self.points.obj.hide_render = not any(
             part.rendered for part in actor.parts if part.obj.type in SHAPED_TYPES
         )
 
     def stock(self, count: int) -> None:
-        """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph."""
+        """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph.
+
+        None is lent meanwhile. A surplus goes, since Blender draws a spare one too.
+        """
+        Made(block for puppet in self.spare[count:] for block in self._puppets.pop(puppet)).remove_all()
+        del self.spare[count:]
         actor = self.actor  # whose object may have been deleted, once there are enough
-        while self._puppets < min(count, len(self.rows)):
-            frame = actor.size.frame(actor.unit_type)
-            puppet = Puppet(self._name, actor.parts, frame, self._collection, self.made.mark)
+        while len(self._puppets) < min(count, len(self.rows)):
+            frame, made = actor.size.frame(actor.unit_type), Made()
+            puppet = Puppet(self._name, actor.parts, frame, self._collection, made.mark)
             puppet.pose(self.repertoire.channels, self.repertoire.channels.rest)
             puppet.hide_bones()
             for obj in puppet.objects:  # an instance has no lamp, and one that came and went would show
                 obj.hide_viewport |= obj.type in ("CAMERA", "LIGHT")
                 obj.hide_render |= obj.type == "LIGHT"
             self.take_back(puppet)
-            self._puppets += 1
+            self._puppets[puppet] = made
+
+    def disband(self) -> None:
+        Made(block for made in (self._made, *self._puppets.values()) for block in made).remove_all()
 
     def take_back(self, puppet: Puppet) -> None:
         puppet.root.scale = 0, 0, 0

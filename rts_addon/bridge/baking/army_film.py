@@ -34,7 +34,7 @@ class ArmyFilm:
         self._shape = frame_count, _aligned(self._count)
         self.ways = Ways(np.arange(frame_count, dtype=float), self._count)
         self._picks = {POSE: np.zeros((frame_count, self._count), np.int16)}
-        if any(piece.prop is not None for piece in poses.pieces):
+        if any(piece.showing.prop is not None for piece in poses.pieces):
             self._picks[PROPS] = np.zeros((frame_count, self._count), np.int32)
 
     def note(self, frame: int, moment: Moment) -> None:

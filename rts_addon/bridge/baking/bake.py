@@ -92,7 +92,9 @@ class Bake:
             name = reader.id_of(actor.obj)
             rows = slice(*np.searchsorted(reader.roll.actor, (index, index + 1)).tolist())
             kind = world.units.type_of(rows.start)
-            sampling = pose_cache.sampling(actor, reader.repertoires[name], kind, mark, len(spawned))
+            sampling = pose_cache.sampling(
+                actor, reader.repertoires[name], kind, mark, len(spawned), to_render=True
+            )
             poses = yield from _between(done * each, (done + 1) * each, sampling)
             armies.append(ArmyFilm(name, team_of(actor.obj), rows, poses, self.plan.frames))
         return armies

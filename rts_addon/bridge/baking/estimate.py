@@ -117,7 +117,7 @@ def _weigh(actor: Actor, survey: Survey) -> _Unit:
     bones = sum(len(part.obj.pose.bones) for part in actor.parts if part.obj.pose)
     if not actor.army:
         return _Unit(0, len(actor.parts), bones, 0, False)
-    vertices = pose_cache.vertex_count(actor, survey.depsgraph)
+    vertices = pose_cache.vertex_count(actor, survey.depsgraph, to_render=True)
     poses = min(_pose_count(actor.unit_type, survey.scene.render), pose_cache.MOST_POSES)
     posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in survey.actors)))
     pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
