@@ -7,10 +7,9 @@ from ..core.problem import Problem
 from .armies.detail import detail_problems
 from .armies.muster import army_problems
 from .game_check import game_problems
-from .hierarchy import UNIT_ROLES, instanced_collection, owner_of
 from .reach import reach_problems
 from .rig_check import rig_problems
-from .scatter.grouping import MOST_THINGS
+from .scatter.check import scatter_problems
 from .scatter.node_users import NodeUsers
 from .stored_orders import faults
 from .survey import Survey
@@ -46,7 +45,7 @@ def _of_level(survey: Survey) -> Iterator[Problem]:
     for name in caravans[1:]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
     yield from reach_problems(survey)
-    yield from _of_scatter(survey)
+    yield from scatter_problems(survey)
     in_nodes = NodeUsers(survey.scatter.kinds)
     for obj in survey.hidden:
         if obj not in survey.models and obj not in survey.scatter.templates:
@@ -69,17 +68,6 @@ def _of_hidden(obj: Any, in_nodes: NodeUsers) -> Problem:
         fault = f"takes no part, since the nodes of {user.name} make no instances of it that count"
         return Problem(obj.name, fault, "Leave out Realize Instances, or clear its role")
     return Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
-
-
-def _of_scatter(survey: Survey) -> Iterator[Problem]:
-    for obj in survey.scatter.too_many:
-        fault = f"scatters more than {MOST_THINGS:,} things that have a role, so none of them takes part"
-        yield Problem(obj.name, fault, "Set its grass to Ignore, under Tags > Scattered")
-    for obj, kinds in survey.scatter.kinds.items():
-        owners = (owner_of(kind.source) for kind in kinds if kind.source and not kind.tagged)
-        if unit := next((each for each in owners if each and each.rts.role in UNIT_ROLES), None):
-            remedy = "Tag the instance itself" if instanced_collection(obj) else "Spawn an army of it"
-            yield Problem(obj.name, f"instances the unit {unit.name}, whose tag does not count there", remedy)
 
 
 def _of_take(survey: Survey) -> Iterator[Problem]:

@@ -25,9 +25,9 @@ def reach_problems(survey: Survey) -> Iterator[Problem]:
             fault = "stands off the landscape, and will be pushed on to it"
             yield Problem(survey.actors[index].obj.name, fault, "Move it")
         for index in np.flatnonzero(_off(boxes, centres, reach)):
-            yield Problem(
-                objects[index].name, "lies off the landscape, where no unit can reach it", "Move it"
-            )
+            if objects[index] not in survey.scatter.templates:  # a source is often parked beside the level
+                fault = "lies off the landscape, where no unit can reach it"
+                yield Problem(objects[index].name, fault, "Move it")
     for obstacle, shape in survey.obstacles().items() if sites else ():
         for index in _buried(shape, to_points(centres), reach) if shape else ():
             fault = f"lies deep in the obstacle {obstacle.name}, where no unit can reach it"

@@ -15,7 +15,7 @@ from ..core.picking import Layer
 from . import footing, originals, scenery
 from .changes import changes
 from .click_layers import click_layer
-from .hierarchy import Hierarchy, instanced_collection
+from .hierarchy import Hierarchy, instanced_collection, role_of
 from .scatter.census import Scatter
 from .scatter.kinds import Kind, Use
 from .scatter.things import Thing
@@ -51,13 +51,19 @@ class Solids:
         """Modifiers included, and the instances that are part of it."""
         if isinstance(obj, Thing):
             return [(kind.batch.surface, matrix[None]) for kind, matrix in obj.pieces]
+        parts = (kind.batch for member in self._members(obj) for kind in self._parts(member))
+        return self.own_faces(obj) + [
+            (each.surface, each.matrix) for each in parts if len(each.surface.corners)
+        ]
+
+    def own_faces(self, obj: Any) -> list[Placed]:
+        """Of it and its members, without instances."""
         found = []
         for member in self._members(obj):
-            is_grass = obj.rts.role == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
+            is_grass = role_of(obj) == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
             evaluated = member.evaluated_get(self._depsgraph)
             if not is_grass and shows_itself(evaluated):
                 found.append((self._surfaces.of(member), np.array([evaluated.matrix_world])))
-            found += [(kind.batch.surface, kind.batch.matrix) for kind in self._parts(member)]
         return [(surface, places) for surface, places in found if len(surface.corners)]
 
     @cached_property

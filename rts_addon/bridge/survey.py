@@ -11,16 +11,19 @@ import numpy as np
 from ..core.navigation.ground import Obstacle, Terrain
 from ..core.navigation.landscape import Landscape
 from ..core.navigation.survey import survey_terrain
+from ..core.picking import Layer
 from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
 from . import originals, specs
 from .armies.army import Army, army_of
 from .changes import changes
+from .click_layers import own_layer
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from .routes import route_of
 from .rulebook import Rulebook
 from .scatter.census import Scatter
 from .scatter.kinds import THING_ROLES
+from .scatter.one_or_many import are_many
 from .scatter.things import Thing, tag_holder
 from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest, placement
 from .solids import Placed, Shapes, Solids, triangles_of
@@ -28,6 +31,7 @@ from .visibility import Visibility
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
 RANGE_IN_VISIONS = 0.75
+SITE_JOBS = ("BUILD", "REPAIR")
 
 _routes: dict[int, tuple[Any, Any]] = {}  # by session_uid, with a stamp
 _last_terrain: dict[str, Any] = {}
@@ -89,6 +93,13 @@ class Survey:
     def playing_as(self, role: str) -> list[Any]:
         """The objects that have the role, and the scattered things."""
         return [*self.with_role(role), *self.scatter.things(role)]
+
+    def holds_many(self, obj: Any) -> bool:
+        """Whether it looks like a wood, and not like one thing."""
+        kinds = self.scatter.kinds_of(self.hierarchy.members(obj))
+        kinds = [kind for kind in kinds if not kind.source or own_layer(kind.source) is not Layer.IGNORE]
+        is_used_up = role_of(obj) == "FACTORY" and obj.rts.job not in SITE_JOBS
+        return bool(kinds) and are_many(kinds, triangles_of(self.solids.own_faces(obj)), is_used_up)
 
     def parts(self, obj: Any) -> list[Part]:
         return obj.parts() if isinstance(obj, Thing) else self.hierarchy.parts(obj, self.visibility)

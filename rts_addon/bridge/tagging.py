@@ -110,7 +110,7 @@ def complete(scene: Any, view_layer: Any, objects: list[Any]) -> None:
 def mark_scatterers(survey: Survey, objects: list[Any]) -> None:
     """A forest is many trees."""
     for obj in objects:
-        is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and survey.scatter.holds_many(obj)
+        is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and survey.holds_many(obj)
         if obj.rts.per_instance != is_many:
             obj.rts.per_instance = is_many
 

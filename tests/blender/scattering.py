@@ -79,6 +79,32 @@ def by_nodes(obj, source, density=None, as_instance=False, pick=False, seed=0, s
     return distribute
 
 
+def realize(obj):
+    tree = obj.modifiers[-1].node_group
+    end, node = tree.nodes["Group Output"].inputs[0], tree.nodes.new("GeometryNodeRealizeInstances")
+    tree.links.new(end.links[0].from_socket, node.inputs[0])
+    tree.links.new(node.outputs[0], end)
+
+
+def pine(name="Pine", x=0, y=0):
+    """A trunk under a crown that is 2.4 wide, in one mesh."""
+    bpy.ops.mesh.primitive_cone_add(vertices=8, radius1=1.2, depth=3, location=(0, 0, 3.5))
+    crown = bpy.context.object
+    bpy.ops.mesh.primitive_cylinder_add(vertices=8, radius=0.25, depth=2, location=(0, 0, 1))
+    crown.select_set(True)
+    bpy.ops.object.join()
+    bpy.ops.object.transform_apply()
+    tree = bpy.context.object
+    tree.name, tree.location.xy = name, (x, y)
+    return tree
+
+
+def patch(name, width):
+    """A flat square round the origin."""
+    corners = [(x * width / 2, y * width / 2) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    return points(name, corners, [range(4)])
+
+
 def by_particles(obj, source):
     """One on each of its vertices."""
     settings = obj.modifiers.new("Particles", "PARTICLE_SYSTEM").particle_system.settings

@@ -13,7 +13,7 @@ from bl_ext.user_default.rts_preview.ui import authored
 from mathutils import Vector
 
 from tests.blender.making import box, empty, exported, fill, ground, play, problems, select, tag
-from tests.blender.scattering import by_nodes, by_particles, instance, library, points
+from tests.blender.scattering import by_nodes, by_particles, instance, library, points, realize
 
 SPOTS = [(4, 0), (8, 0), (12, 3), (16, 0)]
 
@@ -106,7 +106,7 @@ def test_a_tagged_instance_stays_one_thing_whatever_it_holds(worker):
     preview = play()
     assert [each.id for each in preview.world.scenario.factories] == ["Forest"]
     assert not preview.world.scenario.obstacles and order_at(preview, 8, 0) == "Forest"
-    assert survey().scatter.holds_many(forest)
+    assert survey().holds_many(forest)
 
 
 def test_walls_and_a_roof_are_not_many_things():
@@ -115,7 +115,7 @@ def test_walls_and_a_roof_are_not_many_things():
         for x, y, size in ((2, 0, (0.2, 4, 2)), (-2, 0, (0.2, 4, 2)), (0, 2, (4, 0.2, 2)))
     ]
     house = instance("House", library("Kit", *walls, box("Roof", size=(4, 4, 1), z=2)))
-    assert not survey().scatter.holds_many(house)
+    assert not survey().holds_many(house)
 
 
 @pytest.mark.parametrize("tagged", ["source", "scatterer"])
@@ -259,10 +259,7 @@ def test_a_meadow_that_is_tagged_by_mistake_is_refused_with_the_remedy(meadow):
 
 
 def test_realized_trees_are_named_with_the_remedy(worker):
-    tree = scatter("nodes", as_tree(model("Pine"))).modifiers[0].node_group
-    end, realize = tree.nodes["Group Output"].inputs[0], tree.nodes.new("GeometryNodeRealizeInstances")
-    tree.links.new(end.links[0].from_socket, realize.inputs[0])
-    tree.links.new(realize.outputs[0], end)
+    realize(scatter("nodes", as_tree(model("Pine"))))
     assert [
         problem for problem in problems() if problem.startswith("Pine") and "Realize Instances" in problem
     ]

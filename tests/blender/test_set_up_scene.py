@@ -7,7 +7,7 @@ from bl_ext.user_default.rts_preview.bridge.set_up.names import meanings, team_i
 from bl_ext.user_default.rts_preview.bridge.set_up.proposals import propose
 
 from tests.blender.making import box, empty, exported, fill, load, new_collection, rig, tag
-from tests.blender.scattering import by_nodes, library, points
+from tests.blender.scattering import by_nodes, by_particles, library, patch, pine, points
 from tests.snapshot import differences, snapshot
 
 
@@ -238,3 +238,35 @@ def test_nameless_real_trees_stones_and_merged_grass_are_told_apart():
     plane("Plane", 100), rig(x=-5), forget_names()
     set_up()
     assert list(map(told, (tree, rock, grass))) == ["CHOP_WOOD", "OBSTACLE", "IGNORE"]
+
+
+@pytest.mark.parametrize("sea", ["Water", "Plane"])
+def test_hilly_tiles_in_a_sea_under_a_dome_are_ground_and_nothing_blocks_them(sea):
+    tiles = []
+    for x in (-20, 20):
+        tiles.append(
+            points("Grid", [(x - 20, -20), (x + 20, -20), (x + 20, 20, 3), (x - 20, 20)], [range(4)])
+        )
+    plane(sea, 300, location=(0, 0, -1))
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=400, segments=8, ring_count=6)
+    rig("Hero"), pine("Pine", 5, -15)
+    found = set_up()
+    assert [found[tile.name] for tile in tiles] == ["LANDSCAPE"] * 2
+    assert "OBSTACLE" not in found.values() and "Sphere" not in found
+    assert not proposals()
+
+
+def test_an_emitter_and_lower_details_get_no_role():
+    plane("Ground"), rig("Hero"), pine("Oak_LOD0", 20), pine("Oak_LOD1", 20), pine("Elm_LOD1", -20)
+    by_particles(patch("Forest", 30), library("Models", pine()).objects[0])
+    trees = dict.fromkeys(("Pine", "Oak_LOD0", "Elm_LOD1"), "CHOP_WOOD")
+    assert set_up() == {"Ground": "LANDSCAPE", "Hero": "UNIT", **trees}
+
+
+@pytest.mark.parametrize(("body", "trim"), [("Oak", "Leaf"), ("Bush", "Berry"), ("House", "Cube")])
+def test_what_dresses_a_thing_goes_with_it(body, trim, tmp_path):
+    plane("Ground"), rig("Hero")
+    by_particles(box(body, 8, 8, (4, 4, 4)), library("Models", box(trim, size=(0.4, 0.4, 0.7))).objects[0])
+    assert trim not in set_up() and not proposals()
+    level = exported(tmp_path)
+    assert [each.id for each in (*level.factories, *level.obstacles)] == [body]

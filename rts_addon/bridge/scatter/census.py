@@ -7,13 +7,13 @@ from typing import Any
 from ...core.picking import Layer
 from ..click_layers import chosen_layer
 from ..hierarchy import UNIT_ROLES, Hierarchy, instanced_collection, owner_of, role_of
+from ..naming import job_of
 from ..surface import shows_itself, surface_of
 from ..visibility import Visibility
 from .aim import Targets
 from .grouping import Grouping, Pieces, group
 from .instances import InstanceReader, Instances
 from .kinds import THING_ROLES, Kind, Use, kind_of
-from .sources import are_many
 from .things import Stand, Thing
 from .walk import may_scatter
 
@@ -98,9 +98,6 @@ class Scatter:
         found = self.kinds | self._read(list(unread))
         return [kind for obj in objects for kind in found.get(obj, ())]
 
-    def holds_many(self, obj: Any) -> bool:
-        return are_many(self.kinds_of(self._hierarchy.members(obj)))
-
     def _read(self, scatterers: list[Any]) -> dict[Any, list[Kind]]:
         found = self._reader.read(scatterers)
         self._instances |= found
@@ -136,18 +133,23 @@ class Scatter:
 
     def _group(self, scatterer: Any, kinds: list[Kind]) -> Grouping | None:
         worked_out = self._instances[scatterer].worked_out
-        key = tuple((kind.batch, kind.use, kind.tagged.session_uid, kind.depth) for kind in kinds)
+        parts = [(kind.tagged.rts.role, job_of(kind.tagged.rts)) for kind in kinds]
+        key = (
+            *((kind.batch, kind.use, kind.tagged.session_uid, kind.depth) for kind in kinds),
+            *map(parts.index, parts),
+        )
         if key not in worked_out:
             worked_out.clear()
-            worked_out[key] = group([self._pieces(kind) for kind in kinds])
+            worked_out[key] = group(list(map(self._pieces, kinds, map(parts.index, parts))))
         return worked_out[key]
 
-    def _pieces(self, kind: Kind) -> Pieces:
-        splits, anchor = kind.use is Use.SPLIT, None
-        if not splits and kind.holder == kind.source:
+    def _pieces(self, kind: Kind, part: int) -> Pieces:
+        tag, anchor = kind.tagged.session_uid, None
+        if kind.use is Use.SPLIT:
+            return Pieces.held_by(kind.holder, kind.batch, tag, part, kind.depth)
+        if kind.holder == kind.source:
             piece, whole = (
                 obj.evaluated_get(self._depsgraph).matrix_world for obj in (kind.source, kind.tagged)
             )
             anchor = (piece.inverted_safe() @ whole.translation)[:]
-        loose = splits and bool(instanced_collection(kind.holder))
-        return Pieces(kind.batch, kind.tagged.session_uid, kind.depth, splits, anchor, loose)
+        return Pieces(kind.batch, tag, part, kind.depth, False, anchor, False)

@@ -9,7 +9,8 @@ from mathutils.kdtree import KDTree
 
 from ...core.arrays import Bools, Floats, Ints
 from ...core.plane import Points, to_points
-from .walk import DEEPEST, PAST_THE_END, Batch
+from ..hierarchy import instanced_collection
+from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes
 
 MOST_THINGS = 20_000  # of one scatterer
 NUMBERS, STRIDE = 1_000_000, 100_003  # a thing's number is below the first. The second parts a path's levels
@@ -25,11 +26,18 @@ class Pieces:
     """A batch whose instances are things, or pieces of things."""
 
     batch: Batch
-    tag: int  # pieces of one thing have the same
+    tag: int  # the session_uid of what is tagged
+    part: int  # equal for tags that say the same, as those of a trunk and its crown do
     depth: int  # how much of a path names an instance of what is tagged
     splits: bool  # what is tagged holds many things
     anchor: tuple[float, ...] | None  # where the tagged object's origin is, in the space of a piece
     loose: bool  # they were placed by hand, in a collection
+
+    @classmethod
+    def held_by(cls, holder: Any, batch: Batch, tag: int = 0, part: int = 0, depth: int = 0) -> "Pieces":
+        """Of many things. A particle's path starts with its system, which is no thing however small."""
+        depth += bool(holder.particle_systems) and not has_nodes(holder)
+        return cls(batch, tag, part, depth, True, None, bool(instanced_collection(holder)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +58,7 @@ class _Rows:
     row: Ints
     path: Ints  # [n, DEEPEST]
     tag: Ints
+    part: Ints
     depth: Ints
     splits: Bools
     loose: Bools
@@ -93,7 +102,10 @@ def _rows(kinds: list[Pieces]) -> _Rows:
                 np.full(count, index),
                 np.arange(count),
                 batch.path,
-                *(np.full(count, value) for value in (kind.tag, kind.depth, kind.splits, kind.loose)),
+                *(
+                    np.full(count, value)
+                    for value in (kind.tag, kind.part, kind.depth, kind.splits, kind.loose)
+                ),
                 to_points(anchor if kind.anchor else middle[:, :2]),
                 to_points(anchor),
                 width,
@@ -128,8 +140,8 @@ def _joined(rows: _Rows, first: Ints) -> Ints:
     """Different meshes on one spot are one thing too, however they came there."""
     leads = np.flatnonzero(first == np.arange(len(first)))
     joins = np.arange(len(first))
-    for tag in set(rows.tag[leads].tolist()):
-        alike = leads[rows.tag[leads] == tag]
+    for part in set(rows.part[leads].tolist()):
+        alike = leads[rows.part[leads] == part]
         for one, other in _stacked(rows, alike) if np.ptp(rows.kind[alike]) else ():
             joins[other] = one
     least = np.arange(len(first))
@@ -148,11 +160,14 @@ def _stacked(rows: _Rows, leads: Ints) -> Iterator[tuple[int, int]]:
             continue
         taken.add(lead)
         spot, width = rows.middle[lead], rows.width[lead]
-        reach = width * (STACKED if rows.splits[lead] else SAME_SPOT)
-        for _, other, _ in tree.find_range((spot.real, spot.imag, 0), reach):
+        for _, other, _ in tree.find_range((spot.real, spot.imag, 0), STACKED * width):
             if other in taken or rows.kind[other] == rows.kind[lead]:
                 continue
-            if rows.loose[lead] or abs(rows.anchor[other] - rows.anchor[lead]) <= SAME_SPOT * width:
+            if rows.tag[other] != rows.tag[lead]:
+                belongs = abs(rows.bottom[other] - rows.bottom[lead]) > STACKED * width
+            else:
+                belongs = rows.loose[lead] or abs(rows.anchor[other] - rows.anchor[lead]) <= SAME_SPOT * width
+            if belongs:
                 taken.add(other)
                 yield lead, other
 

@@ -1,19 +1,10 @@
-"""What there is to tag of a scatter: its sources, or the scatterer as many things."""
+"""The objects that a scatter instances, which are what there is to tag of it."""
 
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
-import numpy as np
-
-from ...core.arrays import Floats
-from ..hierarchy import instanced_collection, owner_of
-from .grouping import Pieces, group
+from ..hierarchy import owner_of
 from .kinds import Kind, Use
-
-FEWEST = 3  # things in an object that is taken to hold many
-APART = 0.1  # of their widths: the usual gap between them
-THICKET = 6  # of their widths: so far each way, even things that touch are many
 
 
 @dataclass(frozen=True)
@@ -36,26 +27,3 @@ def sources(kinds: list[Kind]) -> list[Source]:
             by_piece[kind.source] = by_piece.get(kind.source, 0) + len(kind.batch.order)
     found = (Source(obj, min(counts[obj].values()), kind) for obj, kind in firsts.items())
     return sorted(found, key=lambda source: source.obj.name)
-
-
-def are_many(kinds: list[Kind]) -> bool:
-    """Whether these are things that stand apart, as opposed to the pieces of one."""
-    middles, widths = [], []
-    for scatterer, own in groupby(kinds, lambda kind: kind.scatterer):
-        pieces = [Pieces(kind.batch, 0, 0, True, None, bool(instanced_collection(scatterer))) for kind in own]
-        if not (grouping := group(pieces)):
-            return True
-        for (index, row), *_ in grouping.pieces:
-            middle, half = pieces[index].batch.boxes
-            middles.append(middle[row, :2])
-            widths.append(2 * half[row, :2].max())
-    return len(middles) >= FEWEST and _stand_apart(np.array(middles), np.array(widths))
-
-
-def _stand_apart(middles: Floats, widths: Floats) -> bool:
-    """The walls of a house and the posts of a fence touch their neighbours, or all but do."""
-    some = slice(None, None, len(middles) // 200 + 1)
-    gaps = np.abs(middles[some, None] - middles).max(axis=2) - (widths[some, None] + widths) / 2
-    nearest = np.partition(gaps, 1, axis=1)[:, 1] / np.maximum(widths[some], 1e-9)
-    reach = np.ptp(middles, axis=0) / max(np.median(widths), 1e-9)
-    return bool(np.median(nearest) > APART or reach.min() > THICKET)

@@ -7,9 +7,11 @@ from statistics import median
 
 import numpy as np
 
+from ...core.arrays import Bools
 from ..hierarchy import UNIT_ROLES, role_of
 from ..size import HEIGHT_WITHOUT_GEOMETRY
 from .names import Meaning, meanings
+from .shapes import cover, has_a_trunk, is_open_below, rests_on, usual_height
 from .things import Thing
 
 LIVING_KINDS = ("unit", "elder", "caravan")
@@ -19,6 +21,7 @@ TUFT, WIDE, THICKET = 0.3, 4, 12
 HILLY = 0.7  # the height of the largest ground, as a share of its narrower side
 COVERED = 0.3  # the share of its bounding box that a ground covers, and a field of tufts does not
 MOVING_PARTS = 3  # of a character without an armature
+_LOWER_DETAIL = re.compile(r"(?i)(?<=lod)[1-9]")
 _LEGS = re.compile(r"(?i)leg|foot|feet|thigh|shin|calf|paw")
 
 
@@ -31,6 +34,8 @@ class Guess:
 
 def guess(things: list[Thing]) -> dict[Thing, Guess]:
     """For those that have no role, and should have a part in the game."""
+    names = {thing.obj.name for thing in things}
+    things = [thing for thing in things if not _is_a_lower_detail(thing.obj.name, names)]
     untagged = [thing for thing in things if role_of(thing.obj) == "NONE"]
     named = {thing: _by_name(thing) for thing in untagged}
     found = {thing: living for thing in untagged if (living := _as_living(thing, named[thing]))}
@@ -38,8 +43,16 @@ def guess(things: list[Thing]) -> dict[Thing, Guess]:
     level = _Level(things, units)
     for thing in sorted((thing for thing in untagged if thing not in found), key=lambda thing: -thing.area):
         found[thing] = level.scenery(thing, named[thing])
+    found |= _of_scatters(found, things, level.unit_height)
+    found |= _of_crowns(found)
     _find_a_store(found, things, units)
     return {thing: found[thing] for thing in untagged if found[thing].kind not in ("backdrop", "helper")}
+
+
+def _is_a_lower_detail(name: str, names: set[str]) -> bool:
+    """`Tree_LOD1` beside `Tree_LOD0` is the same tree again."""
+    finest = _LOWER_DETAIL.sub("0", name)
+    return finest != name and finest in names
 
 
 @dataclass(frozen=True)
@@ -99,7 +112,7 @@ class _Level:
         heights = [unit.height for unit in units] or list(
             {each.look: each.height for each in standing}.values()
         )
-        self._unit_height = median(heights or [HEIGHT_WITHOUT_GEOMETRY])
+        self.unit_height = median(heights or [HEIGHT_WITHOUT_GEOMETRY])
         self._trunks: dict[tuple[int, ...], bool] = {}
 
     def scenery(self, thing: Thing, named: _Named | None) -> Guess:
@@ -111,36 +124,45 @@ class _Level:
         if kind not in ("water", "helper", "backdrop") and self._is_ground(thing, is_sure):
             self._grounds.append(thing)
             return Guess("ground", "Wide and flat")
+        if kind == "water" and self._is_wide(thing) and self._carries_most(thing):
+            return Guess("backdrop", "Lies under the level")
         if not named or kind in ("ground", *LIVING_KINDS):
             return self._by_shape(thing)
-        if kind in CUT_KINDS and thing.width > THICKET * max(self._unit_height, thing.height / 2):
+        if kind in CUT_KINDS and thing.width > THICKET * max(self.unit_height, thing.height / 2):
             return Guess("obstacle", "Many in one mesh")
-        if kind in CUT_KINDS and not named.is_own and thing.height < TUFT * self._unit_height:
+        if kind in CUT_KINDS and not named.is_own and thing.height < TUFT * self.unit_height:
             return self._by_shape(thing)  # what else grows in a `Forest`
         return named.guess()
 
     def _is_wide(self, thing: Thing) -> bool:
-        return thing.width >= WIDE * self._unit_height
+        return thing.width >= WIDE * self.unit_height
+
+    def _within(self, thing: Thing) -> Bools:
+        """For each thing that stands, seen from above."""
+        low, high = thing.box[:, :2]
+        return ((self._feet[:, :2] >= low) & (self._feet[:, :2] <= high)).all(axis=1)
+
+    def _carries_most(self, thing: Thing) -> bool:
+        return bool(self._within(thing).sum() > len(self._feet) / 2)
 
     def _is_ground(self, thing: Thing, has_another_name: bool) -> bool:
         under = self._ground_under(thing)
         if thing.scattered > 1 or (not thing.is_flat() and (self._grounds or not thing.is_flat(HILLY))):
             return False
         low, high = thing.box
-        inside = ((self._feet[:, :2] >= low[:2]) & (self._feet[:, :2] <= high[:2])).all(axis=1)
+        inside = self._within(thing)
         lowest = high[2] - thing.height / 4 if under else low[2]
-        on_top = (
-            inside & (self._feet[:, 2] >= lowest - self._unit_height / 4) & (self._areas < thing.area / 2)
-        )
+        on_top = inside & (self._feet[:, 2] >= lowest - self.unit_height / 4) & (self._areas < thing.area / 2)
         is_wide = self._is_wide(thing)
         if has_another_name:
             is_ground = is_wide and not under and on_top.sum() > len(on_top) / 2
-        elif under:  # a plateau, and not a rug
-            is_ground = is_wide and on_top.any() and thing.height > TUFT * self._unit_height
+        elif under:  # a plateau or an island, and not a rug
+            is_high = is_wide and thing.height > TUFT * self.unit_height
+            is_ground = is_high and (on_top.any() or (thing.is_a_sheet and is_open_below(thing)))
         else:
             is_a_tile = any(np.isclose(ground.area, thing.area, rtol=0.05) for ground in self._grounds[-50:])
             is_ground = on_top.any() or is_a_tile or (is_wide and thing.is_flat(0.1))
-        return bool(is_ground) and _cover(thing) >= COVERED
+        return bool(is_ground) and cover(thing) >= COVERED
 
     def _ground_under(self, thing: Thing) -> Thing | None:
         """A much larger one. The grounds are in order of size."""
@@ -153,57 +175,59 @@ class _Level:
         return None
 
     def _by_shape(self, thing: Thing) -> Guess:
-        unit, ground = self._unit_height, self._ground_under(thing)
+        unit, ground = self.unit_height, self._ground_under(thing)
         if ground and thing.box[0, 2] > ground.box[1, 2] + 2 * unit:
             return Guess("backdrop", "Hangs in the air")
-        if not self._grounds and thing.area > 4 * np.median(self._areas) and self._holds_all(thing):
+        towers = not self._grounds or thing.height > THICKET * unit
+        if towers and thing.area > 4 * np.median(self._areas) and self._holds_all(thing):
             return Guess("backdrop", "Is all round the level")
         if thing.height < TUFT * unit:
             return Guess("grass", "Low enough to step over")
         if (
             thing.width > THICKET * unit
-            and _cover(thing) < COVERED
-            and _usual_height(thing, unit) < 2 * TUFT * unit
+            and cover(thing) < COVERED
+            and usual_height(thing, unit) < 2 * TUFT * unit
         ):
             return Guess("grass", "A field of small tufts")
         if thing.height > max(unit / 2, 0.8 * thing.width):
             if thing.look not in self._trunks:
-                self._trunks[thing.look] = _has_a_trunk(thing)
+                self._trunks[thing.look] = has_a_trunk(thing)
             if self._trunks[thing.look]:
                 return Guess("tree", "Has a trunk and a crown")
         return Guess("obstacle", "Stands in the way")
 
     def _holds_all(self, thing: Thing) -> bool:
-        low, high = thing.box
-        is_tall = thing.height > WIDE * self._unit_height
-        return is_tall and bool(((self._feet >= low - 1e-3) & (self._feet <= high)).all())
+        return thing.height > WIDE * self.unit_height and bool(self._within(thing).all())
 
 
-def _cover(thing: Thing) -> float:
-    """The share of its bounding box that it hides from above. A closed mesh has a top and a bottom."""
-    first, second, third = thing.triangles()[..., :2].transpose(1, 0, 2)
-    one, other = second - first, third - first
-    areas = (one[:, 0] * other[:, 1] - one[:, 1] * other[:, 0]) / 2
-    return float(max(areas[areas > 0].sum(), -areas[areas < 0].sum())) / max(thing.area, 1e-12)
+def _of_scatters(found: dict[Thing, Guess], things: list[Thing], unit_height: float) -> dict[Thing, Guess]:
+    """An emitter is no thing itself, and nor are the leaves of a tree or the tiles of a roof."""
+    hosts = {part.obj: thing for thing in things if not thing.scattered for part in thing.parts}
+
+    def is_no_ground(host: Thing) -> bool:
+        if host in found:
+            return found[host].kind not in ("ground", "water")
+        return role_of(host.obj) != "LANDSCAPE"
+
+    changed: dict[Thing, Guess] = {}
+    for thing in things:
+        own = [host for host in map(hosts.get, thing.scatterers) if host and is_no_ground(host)]
+        bodies = [host for host in own if not host.is_a_sheet]
+        changed |= {host: Guess("helper", "Is an emitter") for host in own if host.is_a_sheet}
+        if bodies and len(bodies) == len(thing.scatterers) and thing.height < unit_height:
+            changed[thing] = Guess("helper", "Is part of what scatters it")
+    return {thing: each for thing, each in changed.items() if thing in found}
 
 
-def _usual_height(thing: Thing, cell: float) -> float:
-    """Within a small square, so that the hills on which it grows do not count."""
-    points = thing.triangles().reshape(-1, 3)
-    squares = np.floor(points[:, :2] / cell) @ (1, 1e6)
-    order = squares.argsort()
-    heights, starts = points[order, 2], np.flatnonzero(np.diff(squares[order], prepend=np.inf))
-    return float(
-        np.quantile(np.maximum.reduceat(heights, starts) - np.minimum.reduceat(heights, starts), 0.8)
-    )
-
-
-def _has_a_trunk(thing: Thing) -> bool:
-    """A stone that is sunk into the ground is narrow at the bottom too, but widens at once."""
-    triangles = thing.triangles()
-    lowest = triangles[..., 2].min(axis=1)
-    feet = triangles[lowest <= lowest.min() + 0.05 * thing.height].reshape(-1, 3)
-    return bool(np.ptp(feet[:, :2], axis=0).max() < 0.5 * min(thing.extent[:2]))
+def _of_crowns(found: dict[Thing, Guess]) -> dict[Thing, Guess]:
+    """A crown that is scattered with its trunk, but is no child of it, has to fall with it."""
+    scattered = [thing for thing in found if thing.scattered]
+    trunks = [thing for thing in scattered if found[thing].kind == "tree"]
+    return {
+        thing: Guess("tree", "Is the crown of a tree")
+        for thing in scattered
+        if found[thing].kind != "tree" and any(rests_on(thing, trunk) for trunk in trunks)
+    }
 
 
 def _find_a_store(found: dict[Thing, Guess], things: list[Thing], units: list[Thing]) -> None:

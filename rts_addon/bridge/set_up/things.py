@@ -12,6 +12,7 @@ from mathutils import Matrix
 from ...core.arrays import Floats
 from ..hierarchy import Hierarchy, Part, ancestors, base_name, holder_of, instanced_collection, role_of
 from ..scatter.kinds import Kind
+from ..scatter.one_or_many import is_a_sheet
 from ..scenery import mesh_of
 from ..size import SHAPED_TYPES, transformed
 from ..surface import Surface
@@ -37,6 +38,7 @@ class Thing:
     shapes: list[Shape]
     collections: list[str]  # the nearest first
     scattered: int = 0  # how many instances there are of it
+    scatterers: frozenset[Any] = frozenset()
 
     @cached_property
     def box(self) -> Floats:
@@ -71,6 +73,10 @@ class Thing:
     def triangles(self) -> Floats:
         """[T, 3, 3] in the world."""
         return np.concatenate([shape.triangles() for shape in self.shapes])
+
+    @cached_property
+    def is_a_sheet(self) -> bool:
+        return is_a_sheet(self.triangles())
 
     def own_names(self) -> list[str]:
         """Of its top object first, and then of what it instances or is made of."""
@@ -148,7 +154,8 @@ class ThingFinder:
             shapes = [_instance_shape(batch.surface, batch.matrix[0]) for batch in batches]
             filed = self._filed_in.get(top) or [collection.name for collection in top.users_collection]
             count = sum(len(kind.batch.order) for kind in pieces[top])
-            things[top] = Thing(top, parts, shapes, [*filed, base_name(pieces[top][0].scatterer.name)], count)
+            above = [*filed, base_name(pieces[top][0].scatterer.name)]
+            things[top] = Thing(top, parts, shapes, above, count, frozenset(k.scatterer for k in pieces[top]))
         return things
 
     def _has_a_surface(self, obj: Any) -> bool:
