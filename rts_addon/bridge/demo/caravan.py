@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from ...core.orders import Command, Move, Research, Target, Use
+from ...core.orders import Command, Move, Research, Resume, Stop, Target, Use
 from ...core.presets import shipped
 from ..rulebook import Rulebook
 from ..storing import store_research
@@ -34,7 +34,7 @@ HINTS = (
     (22, "Select the elder: {ability_teleport} teleports"),
     (29, "Select the Caravan: {ability_switch_camera} rides along, {ability_switch_back} goes back"),
     (35, "{pause} pauses, {step_back} steps back"),
-    (SECONDS, "{stop} stops. Then bake it, under Takes"),
+    (SECONDS, "{stop} stops. Then Bake it, and render"),
 )
 
 
@@ -121,6 +121,8 @@ def _journey(level: Level) -> list[Command]:
         Move((*camp, *ogre), (6.0, -1.0), time=8, attack=True),
         Use(healer, "poison_cloud", at=(7.5, -0.5), time=14),
         Use(healer, "heal_area", at=(6.0, -1.0), time=20),
+        Stop(caravan, time=14),  # until the bridge is won
+        Resume(caravan, time=25),
         Use(caravan, "switch_camera", time=29),
         Use(caravan, "switch_back", time=32),
     ]
