@@ -126,7 +126,7 @@ def test_a_part_that_a_clip_hides_shrinks_away():
     action("Flag|Idle", {("hide_viewport", 0): [(0, 0), (11, 0), (12, 1), (24, 1)]}, made_for="Slot")
     spawn(tag("UNIT", crate), 12, mode="INSTANCES").rts.army.size_variation = 0
     play(3)
-    assert {round(shape[:, 2].max(), 1) for shape in shapes().values()} == {2, 3.2}
+    assert {round(float(shape[:, 2].max()), 1) for shape in shapes().values()} == {2, 3.2}
 
 
 def test_props_variants_and_a_load_carried_over_walking_legs():
