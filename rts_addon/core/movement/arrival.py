@@ -21,6 +21,7 @@ PROGRESS = 0.25  # a smaller gain on its way does not count
 BRIEF_WAIT = 0.5
 PATIENCE = 150.0  # a unit gives up after the time that this way would take it
 PATIENCE_LIMITS = (10.0, 40.0)
+BEHIND_A_FIGHT = 8.0  # how much later on an attack-move, whose way opens as the fight goes on
 HOPELESS = 5.0  # how much sooner, where units that will not give way shut it out
 SHUT_OUT = 8.0  # that is, this near its goal
 IN_TRAFFIC = 0.25  # share of the time that counts among other walkers, since a jam passes
@@ -49,7 +50,9 @@ class Arrival:
             radius_time = walkers.bodies.radius / np.maximum(walkers.pace, TINY)
             held_up = walkers.stalled > BRIEF_WAIT + radius_time
             done |= active & held_up & (to_goal < CLOSE_ENOUGH)
-            gives_up = walkers.stalled > np.clip(PATIENCE * radius_time, *PATIENCE_LIMITS)
+            patience = np.clip(PATIENCE * radius_time, *PATIENCE_LIMITS)
+            patience[(walkers.bodies.throng != 0) & ~walkers.at_work] *= BEHIND_A_FIGHT
+            gives_up = walkers.stalled > patience
             taken = self._spot_taken(pairs, active, settled=~active | held_up | (to_goal < ON_IT))
             taken &= (walkers.bodies.throng == 0) | (to_goal < SHUT_OUT)  # it goes on when the throng lets it
             stops = active & ~done & (gives_up | taken)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
-from ..plane import Points, dot, to_pairs, to_points
+from ..plane import Points, to_pairs, to_points
 from .vectors import length, shorten
 from .walkers import Walkers
 
@@ -25,6 +25,8 @@ class Walls:
         self._distance = np.zeros(walkers.count)  # from there to the nearest wall, negative inside
         self._away = np.zeros(walkers.count, complex)
         self._near = np.zeros(0, np.intp)  # rows that could reach a wall in this tick
+        self._near_away: Points = np.zeros(0, complex)
+        self._near_leeway: Floats = np.zeros(0)  # the speed at which each may close with its wall
         self.buried = np.zeros(0, np.intp)
 
     def forget(self, only_freed: bool) -> None:
@@ -45,18 +47,18 @@ class Walls:
         near = ((self._distance < reach) & walkers.free).nonzero()[0]
         is_buried = self._distance[near] < BURIED * radius[near]
         self._near, self.buried = near[~is_buried], near[is_buried]
+        self._near_away = self._away[self._near]
+        self._near_leeway = np.maximum(self._distance[self._near] - radius[self._near], 0) / DT
         touching = self._near[self._distance[self._near] < TOUCH * radius[self._near]]
         walkers.off_wall[:] = 0
         walkers.off_wall[touching] = self._away[touching]
 
     def slide(self, velocity: Points) -> Points:
         """Take out of each velocity, in place, the part that would carry the unit into its nearest wall."""
-        rows = self._near
-        if len(rows):
-            gap = np.maximum(self._distance[rows] - self._walkers.bodies.radius[rows], 0)
-            velocity[rows] += self._away[rows] * np.maximum(
-                -dot(velocity[rows], self._away[rows]) - gap / DT, 0
-            )
+        if len(self._near):
+            near = velocity[self._near]
+            inward = np.minimum((near * self._near_away.conj()).real + self._near_leeway, 0)
+            velocity[self._near] = near - self._near_away * inward
         return velocity
 
     def confine(self, velocity: Points) -> Points:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..plane import Points, spread
+from ..plane import Points, spread, to_pairs
 
 Boxes = tuple[Ints, Ints, Ints, Ints]  # the first and last column, then the first and last row
 
@@ -26,7 +26,7 @@ class Grid:
         return cls(low, side, max(1, math.ceil(size.real)), max(1, math.ceil(size.imag)))
 
     def cell(self, points: Points) -> Ints:
-        column, row = self._columns_and_rows(np.array([points.real, points.imag]))
+        column, row = self._columns_and_rows(points - self.low)
         return row * self.columns + column
 
     def corner(self, cells: Ints) -> Points:
@@ -34,20 +34,22 @@ class Grid:
 
     def boxes(self, start: Points, end: Points, margin: Floats | float) -> Boxes:
         """The cells round each segment."""
-        first, second = np.array([start.real, start.imag]), np.array([end.real, end.imag])
-        corners = np.array([np.minimum(first, second) - margin, np.maximum(first, second) + margin])
-        (left, right), (bottom, top) = self._columns_and_rows(corners.swapaxes(0, 1))
+        low = high = start - self.low
+        if end is not start:
+            ends = to_pairs(low), to_pairs(end - self.low)
+            low, high = (pick(*ends).view(complex)[..., 0] for pick in (np.minimum, np.maximum))
+        diagonal = margin * (1 + 1j)
+        (left, right), (bottom, top) = self._columns_and_rows(np.array([low - diagonal, high + diagonal]))
         return left, right, bottom, top
 
-    def _columns_and_rows(self, places: Floats) -> Ints:
-        """[2, ...] from x and y, which it overwrites."""
-        places[0] -= self.low.real
-        places[1] -= self.low.imag
-        places /= self.side
-        np.maximum(places, 0, out=places)
-        np.minimum(places[0], self.columns - 1, out=places[0])
-        np.minimum(places[1], self.rows - 1, out=places[1])
-        return places.astype(np.intp)
+    def _columns_and_rows(self, offsets: Points) -> tuple[Ints, Ints]:
+        """Of offsets from the low corner."""
+        places = to_pairs(offsets) / self.side
+        np.maximum(places, 0.0, out=places)
+        return (
+            np.minimum(places[..., 0], self.columns - 1.0).astype(np.intp),
+            np.minimum(places[..., 1], self.rows - 1.0).astype(np.intp),
+        )
 
     def cells_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
         """Pairs of a box and a cell in it."""
