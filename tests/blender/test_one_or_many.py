@@ -105,9 +105,10 @@ def test_a_realized_scatter_is_named_on_a_factory_and_on_the_landscape():
         assert "Leave out Realize Instances" in said_of(obj.name)
 
 
-def test_particles_that_the_viewport_does_not_show_are_named():
-    by_particles(wood := patch("Wood", 30), source(pine()))
-    wood.particle_systems[0].settings.display_method = "DOT"
+@pytest.mark.parametrize("plant", [by_nodes, by_particles])
+def test_a_wood_that_shows_only_in_renders_is_named(plant):
+    plant(wood := patch("Wood", 30), source(pine()))
+    wood.modifiers[0].show_viewport = False
     assert "no instances in the viewport" in said_of(chop(wood).name)
 
 

@@ -21,6 +21,8 @@ def scatter_problems(survey: Survey) -> Iterator[Problem]:
         if unit := next((each for each in owners if each and each.rts.role in UNIT_ROLES), None):
             remedy = "Tag the instance itself" if instanced_collection(obj) else "Spawn an army of it"
             yield Problem(obj.name, f"instances the unit {unit.name}, whose tag does not count there", remedy)
+    switched_off = filter(_is_switched_off, survey.with_role("FACTORY"))
+    for obj in dict.fromkeys([*survey.scatter.kinds, *switched_off]):
         if not instanced_collection(obj) and (problem := _of_one_lump(survey, obj)):
             yield problem
 
@@ -28,7 +30,7 @@ def scatter_problems(survey: Survey) -> Iterator[Problem]:
 def _of_one_lump(survey: Survey, scatterer: Any) -> Problem | None:
     if not (owner := owner_of(scatterer)):
         return None
-    tag, has_instances = owner.rts, bool(survey.scatter.kinds[scatterer])
+    tag, has_instances = owner.rts, bool(survey.scatter.kinds.get(scatterer))
     if tag.role == "LANDSCAPE" and not has_instances and _realizes_a_scatter(scatterer):
         fault = "realizes what it scatters, so units take that for ground"
         return Problem(scatterer.name, fault, "Leave out Realize Instances, unless it is ground")
@@ -41,10 +43,14 @@ def _of_one_lump(survey: Survey, scatterer: Any) -> Problem | None:
         return Problem(owner.name, fault, "Tick Each Instance, under Tags > Scattered")
     if not has_instances and _realizes_a_scatter(scatterer):
         return Problem(owner.name, fault, "Leave out Realize Instances, and tag it again")
-    if not has_instances and (scatterer.particle_systems or tag.per_instance):
+    if not has_instances and (scatterer.particle_systems or tag.per_instance or _is_switched_off(scatterer)):
         fault = "is one Job Factory, since it shows no instances in the viewport at this frame"
         return Problem(owner.name, fault, "Make them show, and tag it again")
     return None
+
+
+def _is_switched_off(obj: Any) -> bool:
+    return any(each.type == "NODES" and not each.show_viewport for each in obj.modifiers)
 
 
 def _realizes_a_scatter(obj: Any) -> bool:
