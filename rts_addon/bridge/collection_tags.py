@@ -14,9 +14,9 @@ import bpy
 
 from ..core.pieces import DEFAULT_TEAM
 from .hierarchy import Hierarchy, armature_of, holder_of, is_authored, role_of
+from .meshes import SHAPED_TYPES
 from .naming import job_of, set_job
 from .scatter.walk import may_scatter
-from .size import SHAPED_TYPES
 from .survey import Survey
 from .tagging import NO_THINGS, is_a_group, is_editable, mark_scatterers
 from .visibility import InstanceVisibility

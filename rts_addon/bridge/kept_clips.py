@@ -14,13 +14,9 @@ import numpy as np
 
 from .changes import changes
 from .clips import ClipReader
+from .rig.sampling import BEZIER
 from .survey import Survey
 from .versions import HAS_SLOTS, curves_by_slot
-
-_INTERPOLATIONS: Any = bpy.types.Keyframe.bl_rna.properties["interpolation"]
-_BEZIER = _INTERPOLATIONS.enum_items[
-    "BEZIER"
-].value  # the easings come after it, and have settings of their own
 
 _kept: list[tuple[Any, Any, ClipReader]] = []  # the stamp of the units, the digest of the actions, the reader
 
@@ -64,10 +60,10 @@ def _of_keys(curve: Any) -> int | None:
     keys = curve.keyframe_points
     kinds, places = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)
     keys.foreach_get("interpolation", kinds)
-    if curve.modifiers or not keys or (highest := max(kinds.tolist())) > _BEZIER:
-        return None
+    if curve.modifiers or not keys or (highest := max(kinds.tolist())) > BEZIER:
+        return None  # the easings come after it, and have settings of their own
     content = zlib.crc32(kinds.data)
-    for name in ("co", "handle_left", "handle_right") if highest == _BEZIER else ("co",):
+    for name in ("co", "handle_left", "handle_right") if highest == BEZIER else ("co",):
         keys.foreach_get(name, places)
         content = zlib.crc32(places.data, content)
     return content

@@ -7,8 +7,18 @@ from typing import Any
 Members = Mapping[str, Sequence[str]]  # by an object's id: those of its members
 
 
+def member_id(owner: str, number: int | str) -> str:
+    return f"{owner}#{number}"
+
+
+def split_id(name: str) -> tuple[str, str]:
+    """The owner's id and the number, were it a member's. Without a `#` the owner's is empty."""
+    owner, _, number = name.rpartition("#")
+    return owner, number
+
+
 def member_ids(owner: str, numbers: Iterable[int]) -> tuple[str, ...]:
-    return tuple(f"{owner}#{number}" for number in numbers)
+    return tuple(member_id(owner, number) for number in numbers)
 
 
 def as_runs(numbers: Iterable[int]) -> str:
@@ -26,7 +36,7 @@ def references(names: Iterable[str], object_of: Mapping[str, Any], members: Memb
     """The objects that these ids belong to, each with the runs of its members, or "" for all of them."""
 
     def owner_of(name: str) -> tuple[str, bool]:
-        owner = name.rpartition("#")[0]
+        owner = split_id(name)[0]
         is_member = owner in members and object_of.get(owner) == object_of[name]
         return (owner, True) if is_member else (name, False)
 
@@ -34,7 +44,7 @@ def references(names: Iterable[str], object_of: Mapping[str, Any], members: Memb
     for (owner, are_members), group in groupby((name for name in names if name in object_of), owner_of):
         ids = tuple(group)
         is_part = are_members and ids != tuple(members[owner])
-        found.append((object_of[owner], as_runs(int(n[len(owner) + 1 :]) for n in ids) if is_part else ""))
+        found.append((object_of[owner], as_runs(int(split_id(n)[1]) for n in ids) if is_part else ""))
     return found
 
 

@@ -9,16 +9,14 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
-from mathutils import Color, Matrix
+from mathutils import Matrix
 
-from .armies.nodes import Mark
-from .demo.palette import set_shader_input
 from .hierarchy import Part
+from .materials import RGB, plain_material, to_linear
+from .meshes import transformed, vertices
 from .puppet import Puppet
-from .size import transformed, vertices
+from .stage import Mark
 from .survey import Survey
-
-RGB = tuple[float, float, float]
 
 BURIED = (
     0.45  # the share of its height by which roots may reach below its origin. At half, that is its middle
@@ -32,7 +30,6 @@ _SHOT_COLOUR: RGB = (1, 0.93, 0.7)
 
 
 def resource_colour(resource: str) -> RGB:
-    """As it is shown on a screen."""
     hue = zlib.crc32(resource.encode()) % 360 / 360
     return _RESOURCE_COLOURS.get(resource, colorsys.hsv_to_rgb(hue, 0.6, 0.95))
 
@@ -93,18 +90,15 @@ class Models:
         return self._plain(f"Chunk of {resource}", resource_colour(resource), shape)
 
     def _plain(self, name: str, colour: RGB, shape: Callable[[Any], None]) -> Any:
-        name, linear = f"{name} ({self._use})", (*Color(colour).from_srgb_to_scene_linear()[:], 1)
+        name = f"{name} ({self._use})"
         if name not in self._meshes:
-            material = self._mark(bpy.data.materials.new(name))
-            material.diffuse_color = linear
-            set_shader_input(material, "BSDF_PRINCIPLED", "Base Color", linear)
             self._meshes[name] = mesh = self._mark(bpy.data.meshes.new(name))
-            mesh.materials.append(material)
+            mesh.materials.append(self._mark(plain_material(name, colour)))
             shape(draft := bmesh.new())
             draft.to_mesh(mesh)
             draft.free()
         obj = self._mark(bpy.data.objects.new(name, self._meshes[name]))
-        obj.color = linear
+        obj.color = to_linear(colour)
         self._collection.objects.link(obj)
         return obj
 

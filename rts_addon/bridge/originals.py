@@ -15,7 +15,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.problem import Problem
 from ..core.schema import Point, decode, encode
-from .size import vertices
+from .meshes import vertices
 
 FORWARD = "X"  # of an imported unit
 _KEY = "rts_imported"

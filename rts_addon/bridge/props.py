@@ -109,7 +109,7 @@ class Props:
         self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.survey)
 
     def _show_chunks(self, objects: dict[str, Any]) -> None:
-        lying = [(site.id, site.amount) for site in self._world.sites.chunks.values() if site.present]
+        lying = self.sights.chunk_amounts()
         if lying != self._lying:
             self._lying, self.chunks = lying, self.sights.chunks()
             batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))

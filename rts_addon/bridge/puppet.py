@@ -1,6 +1,6 @@
 """A copy of a unit's objects that can be moved and posed without touching the user's own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -11,6 +11,7 @@ from ..core.arrays import Floats
 from .hierarchy import Part, instanced_collection
 from .rig.actions import SHAPES, shape_keys_of
 from .rig.channels import AT_REST, ROOT_ATTRIBUTES, Block, Channels
+from .stage import Mark
 from .versions import node_inputs
 
 _TAG = "rts"
@@ -19,9 +20,7 @@ _TAG = "rts"
 class Puppet:
     """`root` stands at the unit's feet with +X ahead. Meshes, materials and armatures stay shared."""
 
-    def __init__(
-        self, name: str, parts: list[Part], frame: Matrix, collection: Any, mark: Callable[[Any], Any]
-    ) -> None:
+    def __init__(self, name: str, parts: list[Part], frame: Matrix, collection: Any, mark: Mark) -> None:
         self.root = mark(bpy.data.objects.new(name, None))
         self.root.empty_display_size = 1e-4
         collection.objects.link(self.root)

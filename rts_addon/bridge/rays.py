@@ -13,10 +13,10 @@ from ..core.picking import Hit, Layer
 from ..core.schema import Point
 from .click_layers import click_layer
 from .hierarchy import THROWAWAY, owner_of
+from .members import member_id, split_id
+from .meshes import SHAPED_TYPES, mesh_of
 from .preview import Preview
 from .scatter.kinds import Use
-from .scenery import mesh_of
-from .size import SHAPED_TYPES
 from .surface import Surface, passes_near, shows_itself, surface_of
 from .survey import Survey
 
@@ -105,7 +105,7 @@ class Probe:
         for distance, kind, row in met:
             owner = owner_of(kind.scatterer) or kind.scatterer
             if thing := scatter.thing_at(kind, row):
-                name = f"{preview.id_by_uid.get(kind.scatterer.session_uid)}#{thing.number}"
+                name = member_id(preview.id_by_uid.get(kind.scatterer.session_uid, ""), thing.number)
                 if name not in preview.props.out_of_sight:
                     self.sources[name] = (
                         kind.tagged if kind.use is Use.WHOLE else kind.source or kind.tagged
@@ -177,7 +177,7 @@ def selectable(preview: Preview) -> Bools:
     found = units.alive.copy()
     while row < len(units):
         name = units.ids[row]
-        army = preview.members.get(name.rpartition("#")[0], ())
+        army = preview.members.get(split_id(name)[0], ())
         count = len(army) if army[:1] == (name,) else 1
         if _layer_of(preview, name) is Layer.IGNORE:
             found[row : row + count] = False

@@ -9,7 +9,7 @@ from mathutils.geometry import interpolate_bezier
 
 from ..core.arrays import Floats
 from ..core.schema import Point
-from .size import placement, transformed, vertices
+from .meshes import placement, transformed, vertices
 
 ROUTE_TYPES = ("CURVE", "CURVES", "MESH")
 

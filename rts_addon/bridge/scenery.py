@@ -9,24 +9,9 @@ from ..core.arrays import Floats
 from ..core.navigation.footprint import footprint
 from ..core.navigation.ground import Obstacle
 from ..core.navigation.landscape import Landscape
-from .size import SHAPED_TYPES, vertices
 
 # Shares of a unit's height. What is lower is stepped over, and what is higher is walked under.
 ANKLE, WAIST, HEAD = 0.05, 0.4, 0.9
-
-
-def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
-    """Vertices [V, 3] in the object's space, and triangles [T, 3]."""
-    is_convertible = evaluated.type != "MESH" and evaluated.type in SHAPED_TYPES
-    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh() if is_convertible else None
-    if mesh is None:
-        return np.zeros((0, 3)), np.zeros((0, 3), np.int32)
-    corners = np.empty(3 * len(mesh.loop_triangles), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", corners)
-    points = vertices(mesh)
-    if is_convertible:
-        evaluated.to_mesh_clear()
-    return points, corners.reshape(-1, 3)
 
 
 def disc(origin: Sequence[float], triangles: Floats, unit_height: float) -> Obstacle:

@@ -67,6 +67,10 @@ class Sights:
         """The unfinished ones, with how far they have risen, from 0 to 1."""
         return {site.id: site.progress for site in self._sites if site.present}
 
+    def chunk_amounts(self) -> list[tuple[str, int]]:
+        """With their ids. It tells cheaply whether `chunks` has changed."""
+        return [(site.id, site.amount) for site in self._world.sites.chunks.values() if site.present]
+
     def chunks(self) -> list[Chunk]:
         sites = [site for site in self._world.sites.chunks.values() if site.present]
         if not sites:

@@ -10,8 +10,8 @@ from mathutils import Matrix
 from ..core.arrays import Floats
 from ..core.pieces import VISION_IN_RADII, VISION_IN_RANGES
 from .hierarchy import UNIT_ROLES, Part, armature_of, role_of
+from .meshes import SHAPED_TYPES, transformed, vertices
 
-SHAPED_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT")
 FORWARD_ANGLES = {"-Y": -math.pi / 2, "Y": math.pi / 2, "X": 0.0, "-X": math.pi}
 HEIGHT_WITHOUT_GEOMETRY = 2.0
 RADIUS_PER_HEIGHT = 0.25
@@ -97,29 +97,10 @@ def measure_at_rest(parts: list[Part]) -> Size:
     return Size(tuple(feet), yaw, height, _rounded(_radius(width, depth, height)))
 
 
-def placement(obj: Any) -> Any:
-    """Its world matrix, which Blender does not work out for a disabled or excluded object."""
-    if obj.constraints or obj.parent_type != "OBJECT":
-        return obj.matrix_world.copy()
-    basis = obj.matrix_basis.copy()
-    return placement(obj.parent) @ obj.matrix_parent_inverse @ basis if obj.parent else basis
-
-
-def transformed(points: Floats, matrix: Matrix | Floats) -> Floats:
-    array = np.array(matrix)
-    return points @ array[:3, :3].T + array[:3, 3]
-
-
 def ground_boxes(parts: list[Part]) -> list[Floats]:
     """The corners [8, 2] of each shaped part's bounding box, seen from above."""
     shaped = [part for part in parts if part.obj.type in SHAPED_TYPES]
     return [transformed(np.array(part.obj.bound_box), part.matrix)[:, :2] for part in shaped]
-
-
-def vertices(mesh: Any) -> Floats:
-    points = np.empty(3 * len(mesh.vertices), np.float32)
-    mesh.vertices.foreach_get("co", points)
-    return points.reshape(-1, 3)
 
 
 def _radius(width: float, depth: float, height: float) -> float:

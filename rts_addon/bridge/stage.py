@@ -18,6 +18,8 @@ from .visibility import NOTE, noted
 
 COLLECTION_NAME = "RTS Preview (playing)"
 
+Mark = Callable[[Any], Any]  # notes a new data-block as a preview's or a bake's, and returns it
+
 
 def mark_throwaway(block: Any) -> Any:
     block[THROWAWAY] = True

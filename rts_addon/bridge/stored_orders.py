@@ -10,7 +10,7 @@ from ..core.schema import Point, label_of
 from . import takes
 from .armies.army import army_of
 from .hierarchy import role_of
-from .members import from_runs, member_ids
+from .members import from_runs, member_id
 from .naming import NOUNS
 from .reader import SECONDS_AFTER_LAST_ORDER
 from .rulebook import Rulebook
@@ -60,7 +60,7 @@ def headcount(order: Any) -> int:
 
 def _first_of(reference: Any) -> str:
     runs = from_runs(reference.members)
-    return member_ids(name_of(reference), runs[0][:1])[0] if runs and runs[0] else name_of(reference)
+    return member_id(name_of(reference), runs[0][0]) if runs and runs[0] else name_of(reference)
 
 
 def whom(order: Any) -> str:

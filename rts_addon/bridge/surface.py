@@ -9,8 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from .changes import changes
-from .scenery import mesh_of
-from .size import transformed
+from .meshes import mesh_of, transformed
 
 RUN = 64  # triangles that share a bounding box
 HEAVY = 10_000  # faces from which a mesh is kept. A lighter one is quickly read again

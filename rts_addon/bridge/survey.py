@@ -19,13 +19,14 @@ from .armies.army import Army, army_of
 from .changes import changes
 from .click_layers import own_layer
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
+from .meshes import placement
 from .routes import route_of
 from .rulebook import Rulebook
 from .scatter.census import Scatter
 from .scatter.kinds import THING_ROLES
 from .scatter.one_or_many import are_many
 from .scatter.things import Thing, tag_holder
-from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest, placement
+from .size import HEIGHT_WITHOUT_GEOMETRY, Size, measure, measure_at_rest
 from .solids import Placed, Shapes, Solids, triangles_of
 from .visibility import Visibility
 

@@ -20,7 +20,7 @@ from ..core.problem import Problem
 from ..core.rules import Rules
 from ..core.scenario import Scenario
 from .changes import changes
-from .members import Members, named, references
+from .members import Members, named, references, split_id
 
 FILE_FORMAT = 3  # of everything that the add-on stores in a .blend
 NO_ORDERS = "No Orders"  # the name of the one take that stands for the last play without orders
@@ -142,7 +142,7 @@ def write_order(
     set_units(order, references(getattr(command, "units", ()), object_of, members or {}))
     if aim is not None:
         order.target.name, order.target.obj = aim, object_of.get(aim)
-        owner, _, number = aim.rpartition("#")
+        owner, number = split_id(aim)
         if aim in (members or {}).get(owner, ()):
             order.target.members = number
     if isinstance(command, Move):

@@ -8,12 +8,12 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.armies.colours import linear_colour
-from bl_ext.user_default.rts_preview.bridge.armies.nodes import Tree
 from bl_ext.user_default.rts_preview.bridge.baking.army_film import ArmyFilm
 from bl_ext.user_default.rts_preview.bridge.baking.bake import Bake
 from bl_ext.user_default.rts_preview.bridge.baking.film import SIGHTING
 from bl_ext.user_default.rts_preview.bridge.baking.passing import flying
 from bl_ext.user_default.rts_preview.bridge.eyes import Eyes
+from bl_ext.user_default.rts_preview.bridge.nodes import Tree
 from bl_ext.user_default.rts_preview.bridge.stage import mark_throwaway
 from bl_ext.user_default.rts_preview.core import Move, Target, Use, World
 from bl_ext.user_default.rts_preview.ui import authored

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.mustering import formation_slots
 from ...core.plane import Points
-from ..size import placement, transformed
+from ..meshes import placement, transformed
 
 MOST_IN_ARMY, MOST_IN_SCENE = 100_000, 200_000
 ROOM_EACH = 4.5  # radii along the side of each unit's share of an area that has no size of its own

@@ -6,16 +6,15 @@ On an instance that node finds the point's attribute, and on any other object it
 from collections.abc import Iterable
 from typing import Any
 
-from mathutils import Color
-
 from ...core.teams import team_colour
+from ..materials import to_linear
 from ..survey import Actor
 
 TEAM_COLOUR = "team_colour"
 
 
 def linear_colour(team: str) -> tuple[float, ...]:
-    return (*Color(team_colour(team)).from_srgb_to_scene_linear()[:], 1.0)
+    return to_linear(team_colour(team))
 
 
 def object_colour(actor: Actor) -> Any:

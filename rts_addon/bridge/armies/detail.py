@@ -10,9 +10,8 @@ import numpy as np
 from ...core.arrays import Bools, Floats, Ints
 from ...core.problem import Problem
 from ..hierarchy import Part
-from ..size import SHAPED_TYPES, vertices
+from ..meshes import SHAPED_TYPES, read_all, vertices
 from ..survey import Actor, Survey
-from .joining import read_all
 from .pose_cache import require_light_enough
 
 USUAL_BUDGET = 12

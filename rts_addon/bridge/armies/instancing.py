@@ -11,8 +11,9 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Floats
+from ..nodes import Tree, with_nodes
+from ..stage import Mark
 from .colours import TEAM_COLOUR
-from .nodes import Mark, Tree, with_nodes
 from .pose_cache import Piece, Poses
 
 # The points' attributes. One that is left out is 0.

@@ -10,6 +10,7 @@ import bmesh
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ..meshes import read_all
 
 
 @dataclass(frozen=True)
@@ -110,9 +111,3 @@ def _by_face_and_vertex(mesh: Any) -> Ints:
     """An order of the corners that turning faces round does not change."""
     faces = np.repeat(np.arange(len(mesh.polygons)), read_all(mesh.polygons, "loop_total", np.int32))
     return np.lexsort((read_all(mesh.loops, "vertex_index", np.int32), faces))
-
-
-def read_all(items: Any, field: str, kind: Any, width: int = 1) -> Any:
-    values = np.empty(width * len(items), kind)
-    items.foreach_get(field, values)
-    return values.reshape(-1, width) if width > 1 else values

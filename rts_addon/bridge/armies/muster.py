@@ -18,9 +18,8 @@ from ...core.plane import Points, to_pairs, to_points
 from ...core.problem import Problem
 from ...core.rules import Rules
 from .. import originals
-from ..members import member_ids
-from ..scenery import mesh_of
-from ..size import placement, transformed
+from ..members import member_ids, split_id
+from ..meshes import mesh_of, placement, transformed
 from ..survey import Actor, Survey
 from .army import MOST_IN_ARMY, MOST_IN_SCENE, Army
 
@@ -121,7 +120,7 @@ class Muster:
         level = self._level
         pieces: list[Any] = [*level.units, *level.factories, *level.stores, *level.obstacles]
         for piece in pieces:
-            owner = (piece.id or "").rpartition("#")[0]
+            owner = split_id(piece.id or "")[0]
             if piece.id in self.members.get(owner, ()):
                 raise Problem(piece.id, f"has the name of a member of the army {owner}", "Rename it")
 

@@ -18,9 +18,9 @@ from ...core.arrays import Floats
 from ...core.pieces import UnitType
 from ...core.problem import Problem
 from ..repertoire import Repertoire
+from ..stage import Mark
 from ..survey import Actor
 from ..wiring import wired_clips
-from .nodes import Mark
 from .reels import FEWEST_STEPS, Picks, Reels
 from .sitter import Showing, Sitter, sitting
 

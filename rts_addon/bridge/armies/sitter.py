@@ -10,9 +10,9 @@ import numpy as np
 from ...core.arrays import Floats
 from ...core.problem import Problem
 from ..hierarchy import Part
+from ..meshes import SHAPED_TYPES, vertices
 from ..rig.channels import Channels
 from ..rig.fitting import FittingRoom, fitting_room
-from ..size import SHAPED_TYPES, vertices
 from ..survey import Actor
 from .joining import JoinedMesh
 

@@ -9,9 +9,9 @@ from ...core.arrays import Bools, Floats, Ints
 from ...core.pieces import UnitType
 from ...core.world import Moment
 from ..changes import changes
+from ..meshes import SHAPED_TYPES
 from ..puppet import Puppet
 from ..repertoire import Repertoire
-from ..size import SHAPED_TYPES
 from ..stage import Made
 from ..survey import Actor
 from .colours import TEAM_COLOUR, object_colour

@@ -8,8 +8,9 @@ from ...core.arrays import Floats
 from ...core.world import Moment
 from ..armies.colours import TEAM_COLOUR, linear_colour
 from ..armies.instancing import HEADING, HIDDEN, POSE, PROPS, SIZE, pose_group
-from ..armies.nodes import Mark, Tree
 from ..armies.pose_cache import Poses
+from ..nodes import Tree
+from ..stage import Mark
 from .record import POSITION, Record, add_instancer, add_scaled, clock, store, table
 from .ways import Ways
 

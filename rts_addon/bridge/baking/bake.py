@@ -13,13 +13,14 @@ from ..armies.muster import require_few_enough
 from ..baked_scene import Draft
 from ..problems import NO_UNITS
 from ..reader import Reader
+from ..stage import Mark
 from ..survey import Survey, team_of
 from ..takes import current_take, new_take
 from . import cameras
 from .army_film import ArmyFilm
 from .estimate import Plan, Scales, as_instances, as_strips
 from .film import Film
-from .keys import MOTION, Mark
+from .keys import MOTION
 from .numbers import add_numbers
 from .sites import change_sites
 from .studio import Studio

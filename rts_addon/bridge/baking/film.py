@@ -139,7 +139,7 @@ class Film:
             self._sightings.append(seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen)
 
     def _note_chunks(self, sample: int) -> None:
-        amounts = [(site.id, site.amount) for site in self.world.sites.chunks.values() if site.present]
+        amounts = self._sights.chunk_amounts()
         if amounts != self._amounts:
             earlier, self._lying, self._amounts = self._lying, {}, amounts
             for chunk in self._sights.chunks():

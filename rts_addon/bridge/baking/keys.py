@@ -1,6 +1,6 @@
 """Writes keys into actions."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import bpy
@@ -9,10 +9,10 @@ import numpy as np
 from ...core.arrays import Bools, Floats
 from ..hierarchy import ancestors
 from ..rig.sampling import CONSTANT, LINEAR
+from ..stage import Mark
 from ..versions import HAS_SLOTS, new_action
 from .sparse import Keys, sparse
 
-Mark = Callable[[Any], Any]
 Curves = Mapping[tuple[str, int], Keys]  # by data path and index
 
 MOTION = "rts_motion"  # on a bake's collection: what its animation is called in a glTF file

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ..armies.instancing import HEADING, PITCH, SIZE, model_group
-from ..armies.nodes import Tree
+from ..nodes import Tree
 from .record import POSITION, Record, add_instancer, add_scaled, clock, look_up, store, table
 from .studio import Studio
 

@@ -11,7 +11,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..armies.nodes import Mark, Tree
+from ..nodes import Tree
+from ..stage import Mark
 
 POSITION = "position"
 # By an array's kind of number and width: the attribute's type, its field, and its numbers.

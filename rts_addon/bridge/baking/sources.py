@@ -10,16 +10,16 @@ from ...core.arrays import Bools, Floats
 from ..puppet import local_copy
 from ..repertoire import Repertoire
 from ..rig.actions import SHAPES, Channel, curves_of
-from ..rig.channels import AT_REST
+from ..rig.channels import AT_REST, TRANSFORM
+from ..stage import Mark
 from ..survey import Actor
 from ..versions import HAS_SLOTS, new_action
 from ..wiring import wired_clips
-from .keys import TURN_TOLERANCE, Curves, Mark, action_of, add_curves
+from .keys import TURN_TOLERANCE, Curves, action_of, add_curves
 from .runs import ClipKey
 from .sparse import sparse, steady
 
 Target = tuple[int, bool]  # a part, and whether its shape keys are meant
-TRANSFORM = {*AT_REST, *(f"delta_{path}" for path in AT_REST)}
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,8 @@ from ...core.animation.layers import Layers
 from ...core.animation.states import label
 from ...core.arrays import Bools, Floats, Ints
 from ..puppet import Puppet
-from .keys import Mark, action_of, fill
+from ..stage import Mark
+from .keys import action_of, fill
 from .runs import Run, runs_of, time_keys
 from .sources import Source, Sources, Target, only_slot
 from .sparse import Keys, sparse

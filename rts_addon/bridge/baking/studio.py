@@ -9,9 +9,10 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ..puppet import Puppet
+from ..stage import Mark
 from ..survey import Actor
 from .film import Film
-from .keys import TURN_TOLERANCE, Mark, Motion, size_keys, vector_keys
+from .keys import TURN_TOLERANCE, Motion, size_keys, vector_keys
 
 
 @dataclass(frozen=True, eq=False)

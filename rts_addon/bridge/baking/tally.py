@@ -11,7 +11,7 @@ from ...core.clock import DT
 from ...core.damage_numbers import LIFETIME, Number, Numbers
 from ...core.events import of_kind
 from ...core.world import World
-from ..size import transformed
+from ..meshes import transformed
 
 SIZE = 0.3  # of a number, in heights of its unit
 BURST = 16  # numbers over members of armies, at once. After those, there is one more for each tick

@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ..rig.sampling import LINEAR
 from ..versions import new_action
 from .clips import Clip, all_clips
 from .pose import solve, to_armature_axes
-
-LINEAR = 1  # in Keyframe.interpolation
-
 
 Channels = dict[tuple[str, str], list[Any]]  # by bone and property: a value for each frame
 

@@ -3,9 +3,9 @@
 from typing import Any
 
 import bpy
-from mathutils import Color
 
 from ..armies.colours import TEAM_COLOUR
+from ..materials import set_shader_input, to_linear
 
 SOLID_GAIN = 1.55  # Solid shading's studio light dims everything, so the display colours make up for it
 # sRGB
@@ -57,15 +57,8 @@ COLOURS = {
 
 
 def linear_colour(name: str) -> tuple[float, ...]:
-    srgb = Color([channel / 255 for channel in COLOURS[name].to_bytes(3)])
-    return (*srgb.from_srgb_to_scene_linear()[:], 1.0)
-
-
-def set_shader_input(owner: Any, shader_type: str, name: str, value: Any) -> None:
-    """New materials and worlds have nodes from Blender 5 on; before, they render their plain colour."""
-    for node in owner.node_tree.nodes if owner.node_tree else ():
-        if node.type == shader_type:
-            node.inputs[name].default_value = value
+    red, green, blue = (channel / 255 for channel in COLOURS[name].to_bytes(3))
+    return to_linear((red, green, blue))
 
 
 class Palette(dict[str, Any]):

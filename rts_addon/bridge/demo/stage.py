@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from ..materials import set_shader_input
 from .model import placement
-from .palette import linear_colour, set_shader_input
+from .palette import linear_colour
 
 SKY_STRENGTH = 0.55
 

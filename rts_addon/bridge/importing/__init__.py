@@ -10,7 +10,7 @@ from ...core.problem import Problem
 from ...core.scenario import Scenario
 from .. import takes
 from ..hierarchy import UNIT_ROLES, role_of
-from ..members import Members
+from ..members import Members, split_id
 from ..naming import key_of
 from ..reader import Reader
 from ..survey import Survey
@@ -68,7 +68,7 @@ def _named(scenario: Scenario) -> set[str]:
 
 def _may_have(scene: Any, names: set[str]) -> bool:
     """For a member it is enough that its object is there."""
-    owners = {name.rpartition("#")[0] for name in names - _pieces_of(scene).keys()}
+    owners = {split_id(name)[0] for name in names - _pieces_of(scene).keys()}
     return owners <= {obj.name_full for obj in scene.objects}
 
 

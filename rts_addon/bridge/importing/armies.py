@@ -8,12 +8,12 @@ import numpy as np
 
 from ...core.pieces import Unit
 from ..armies.army import MOST_IN_ARMY
-from ..members import member_ids
+from ..members import member_ids, split_id
 
 
 def tagged_units(units: list[Unit], taken: set[str | None]) -> Iterator[tuple[Unit, list[Unit]]]:
     """Each unit that gets an object, with the members that it stands for. `taken` has all ids."""
-    for owner, group in groupby(units, lambda unit: unit.id.rpartition("#")[0]):
+    for owner, group in groupby(units, lambda unit: split_id(unit.id)[0]):
         members = list(group)
         if owner and owner not in taken and _are_an_army(owner, members):
             x, y = np.mean([unit.position for unit in members], axis=0).tolist()

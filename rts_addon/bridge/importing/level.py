@@ -20,8 +20,9 @@ from ...core.teams import team_colour
 from ...core.units import Units
 from .. import originals, storing
 from ..demo.stage import build_stage
+from ..materials import RGB
 from ..members import member_ids
-from ..models import RGB, resource_colour
+from ..models import resource_colour
 from ..naming import key_of
 from ..preset_scale import HEIGHT
 from ..rulebook import Rulebook

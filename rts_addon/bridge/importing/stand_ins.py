@@ -7,15 +7,13 @@ from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Color
 
 from ...core.animation.spec import Variant
 from ...core.animation.states import State
 from ...core.arrays import Floats
 from ...core.navigation.ground import Obstacle, Terrain
 from ...core.navigation.landscape import Landscape
-from ..demo.palette import set_shader_input
-from ..models import RGB
+from ..materials import RGB, plain_material
 from ..versions import new_action
 
 SIDES = 16
@@ -41,10 +39,7 @@ class Meshes:
 
     def material(self, name: str, colour: RGB) -> Any:
         if colour not in self._materials:
-            material: Any = bpy.data.materials.new(name)
-            self._materials[colour] = material
-            material.diffuse_color = linear = (*Color(colour).from_srgb_to_scene_linear()[:], 1)
-            set_shader_input(material, "BSDF_PRINCIPLED", "Base Color", linear)
+            self._materials[colour] = plain_material(name, colour)
         return self._materials[colour]
 
 

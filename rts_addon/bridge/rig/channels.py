@@ -20,6 +20,7 @@ AT_REST = {
     "rotation_axis_angle": (0, 0, 1, 0),
     "scale": (1, 1, 1),
 }
+TRANSFORM = {*AT_REST, *(f"delta_{path}" for path in AT_REST)}
 ROOT_ATTRIBUTES = ("location", "rotation_quaternion", "scale")
 
 

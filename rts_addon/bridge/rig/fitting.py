@@ -11,10 +11,10 @@ from mathutils import Matrix
 from ...core.arrays import Floats
 from ..changes import changes
 from ..hierarchy import Part
+from ..meshes import transformed, vertices
 from ..puppet import Puppet
 from ..repertoire import Repertoire
-from ..size import transformed, vertices
-from ..stage import mark_throwaway
+from ..stage import Made
 
 POSES = 48
 MOST_POINTS = 20_000
@@ -63,15 +63,12 @@ class FittingRoom:
 
 @contextmanager
 def fitting_room(parts: list[Part], frame: Matrix) -> Iterator[FittingRoom]:
-    scene = mark_throwaway(bpy.data.scenes.new("RTS Fitting Room"))
-    made: list[Any] = [scene]
-
-    def mark(block: Any) -> Any:
-        made.append(block)
-        return mark_throwaway(block)
-
+    made = Made()
+    scene = made.mark(bpy.data.scenes.new("RTS Fitting Room"))
     with changes.ignoring():
         try:
-            yield FittingRoom(Puppet("Fitting", parts, frame, scene.collection, mark), scene.view_layers[0])
+            yield FittingRoom(
+                Puppet("Fitting", parts, frame, scene.collection, made.mark), scene.view_layers[0]
+            )
         finally:
             bpy.data.batch_remove(made)

@@ -9,11 +9,10 @@ from mathutils import Euler, Quaternion, Vector
 
 from ...core.arrays import Floats, Ints
 from ..hierarchy import Part
-from .channels import AT_REST, ROOT_ATTRIBUTES
+from .channels import AT_REST, ROOT_ATTRIBUTES, TRANSFORM
 from .sampling import Samples
 
 ONE_WAY = 0.5  # a curve travels if it ends this share of its range from where it began
-_TRANSFORM = {*AT_REST, *(f"delta_{path}" for path in AT_REST)}
 
 _Keys = dict[tuple[str, int], Floats]  # by data path and index
 
@@ -38,7 +37,7 @@ def relative_to_home(clips: Sequence[Samples], parts: list[Part], height: float)
         if not part.is_root:
             continue
         keyed = [
-            {key[1:]: values.pop(key) for key in list(values) if key[0] == index and key[1] in _TRANSFORM}
+            {key[1:]: values.pop(key) for key in list(values) if key[0] == index and key[1] in TRANSFORM}
             for values in found
         ]
         home = _home(part.obj, keyed)
@@ -52,7 +51,7 @@ def relative_to_home(clips: Sequence[Samples], parts: list[Part], height: float)
 def _home(obj: Any, keyed: list[_Keys]) -> dict[tuple[str, int], float]:
     """Where the object is, if the clip passes through that. Otherwise it has been moved since."""
     home = {
-        (path, i): v for path in _TRANSFORM if hasattr(obj, path) for i, v in enumerate(getattr(obj, path))
+        (path, i): v for path in TRANSFORM if hasattr(obj, path) for i, v in enumerate(getattr(obj, path))
     }
     first = {key: curve for keys in reversed(keyed) for key, curve in keys.items()}
 

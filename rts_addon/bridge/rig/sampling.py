@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..hierarchy import Part
+from ..meshes import read_all
 from .actions import Channel, curves_of
 
 TOLERANCE = (
@@ -22,7 +23,9 @@ STEP = 2e-3  # frames in which a stepped curve jumps
 MOST_SAMPLES = 4000
 
 _INTERPOLATIONS: Any = bpy.types.Keyframe.bl_rna.properties["interpolation"]
-LINEAR, CONSTANT = (_INTERPOLATIONS.enum_items[name].value for name in ("LINEAR", "CONSTANT"))
+CONSTANT, LINEAR, BEZIER = (
+    _INTERPOLATIONS.enum_items[name].value for name in ("CONSTANT", "LINEAR", "BEZIER")
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +52,7 @@ def _trace(curve: Any, start: float, end: float) -> tuple[Floats, Floats]:
     """Frames and values."""
     points = curve.keyframe_points
     frames, values = _read(points, "co")
-    kinds = np.empty(len(points), np.int32)
-    points.foreach_get("interpolation", kinds)
+    kinds = read_all(points, "interpolation", np.int32)
     if len(points) and not curve.modifiers and curve.extrapolation == "CONSTANT":
         is_straight = (kinds[:-1] == LINEAR).all()
         if not np.ptp(values) and (is_straight or _has_level_handles(points, values[0])):
@@ -93,6 +95,5 @@ def _has_level_handles(points: Any, level: float) -> bool:
 
 
 def _read(points: Any, attribute: str) -> tuple[Floats, Floats]:
-    pairs = np.empty(2 * len(points), np.float32)
-    points.foreach_get(attribute, pairs)
-    return pairs[::2].astype(float), pairs[1::2].astype(float)
+    pairs = read_all(points, attribute, np.float32, 2)
+    return pairs[:, 0].astype(float), pairs[:, 1].astype(float)

@@ -7,6 +7,7 @@ from typing import Any
 from ...core.picking import Layer
 from ..click_layers import chosen_layer
 from ..hierarchy import UNIT_ROLES, Hierarchy, instanced_collection, owner_of, role_of
+from ..members import split_id
 from ..naming import job_of
 from ..surface import shows_itself, surface_of
 from ..visibility import Visibility
@@ -89,7 +90,7 @@ class Scatter:
 
     def thing(self, scatterer: Any, name: str) -> Thing | None:
         """By its id."""
-        stand, number = self.stands.get(scatterer), name.rpartition("#")[2]
+        stand, number = self.stands.get(scatterer), split_id(name)[1]
         return stand.by_number.get(int(number)) if stand and "#" in name and number.isdecimal() else None
 
     def kinds_of(self, objects: list[Any]) -> list[Kind]:

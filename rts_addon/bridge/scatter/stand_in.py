@@ -12,9 +12,10 @@ import bpy
 import numpy as np
 
 from ...core.arrays import Bools, Floats
-from ..armies.nodes import Mark, Tree, with_nodes
 from ..hierarchy import ancestors
+from ..nodes import Tree, with_nodes
 from ..puppet import local_copy
+from ..stage import Mark
 from .census import Scatter
 from .kinds import Kind
 from .things import Thing

@@ -8,6 +8,7 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ..hierarchy import Part
+from ..members import member_id
 from ..size import yaw_of
 from .grouping import Grouping
 from .kinds import Kind
@@ -31,7 +32,7 @@ class Thing:
 
     @property
     def name_full(self) -> str:
-        return f"{self.stand.name}#{self.number}"
+        return member_id(self.stand.name, self.number)
 
     name = name_full
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ..scenery import mesh_of
+from ..meshes import mesh_of
 from ..surface import Surface, surface_of
 from .node_users import NodeUsers
 

@@ -11,10 +11,9 @@ from mathutils import Matrix
 
 from ...core.arrays import Floats
 from ..hierarchy import Hierarchy, Part, ancestors, base_name, holder_of, instanced_collection, role_of
+from ..meshes import SHAPED_TYPES, mesh_of, transformed
 from ..scatter.kinds import Kind
 from ..scatter.one_or_many import is_a_sheet
-from ..scenery import mesh_of
-from ..size import SHAPED_TYPES, transformed
 from ..surface import Surface
 from ..survey import Survey
 from ..tagging import NO_THINGS, is_a_group, stand_apart

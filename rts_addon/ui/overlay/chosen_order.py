@@ -9,7 +9,7 @@ import numpy as np
 from mathutils import Vector
 
 from ...bridge import stored_orders
-from ...bridge.members import from_runs
+from ...bridge.members import from_runs, member_id
 from ...bridge.preview import Preview
 from ...core.arrays import Bools, Floats
 from ...core.schema import Point
@@ -63,7 +63,7 @@ def draw_playing(context: Any, viewport: Viewport, preview: Preview) -> None:
             rows = slice(first, first + len(ids))
             spots = np.column_stack([preview.moment.position[rows], world.units.radius[rows]])
             return _members(spots, entry.members)
-        if not (site := world.sites.factories.get(f"{name}#{entry.members}" if entry.members else name)):
+        if not (site := world.sites.factories.get(member_id(name, entry.members) if entry.members else name)):
             return _NONE
         return np.array([(*site.spec.position, height_at(site.spec.position), site.radius)])
 

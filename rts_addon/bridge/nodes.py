@@ -1,11 +1,12 @@
 """Writes a Geometry Nodes group as expressions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import bpy
 
-Mark = Callable[[Any], Any]
+from .stage import Mark
+
 _COLUMN, _ROWS = 200, 4  # of the layout, for whoever opens a baked group
 
 
