@@ -16,6 +16,7 @@ from ..core.navigation.ground import Obstacle
 from ..core.navigation.outlines import area
 from ..core.plane import to_points
 from . import scenery
+from .caches import file_cache
 from .surface import Surface
 
 SIZE_STEPS, LEAN_STEPS = 4, 2  # in a doubling; in the length of an axis
@@ -23,7 +24,7 @@ ROUND = 0.75  # the share of its disc that a footprint fills, from which the dis
 SMALL = 0.25  # in unit heights: the radius up to which it always will
 MOST_KEPT = 4096
 
-_measured: dict[Any, Obstacle | None] = {}
+_measured: dict[Any, Obstacle | None] = file_cache({})
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,13 +12,15 @@ from typing import Any
 import bpy
 import numpy as np
 
+from .caches import file_cache
 from .changes import changes
 from .clips import ClipReader
 from .rig.sampling import BEZIER
 from .survey import Survey
 from .versions import HAS_SLOTS, curves_by_slot
 
-_kept: list[tuple[Any, Any, ClipReader]] = []  # the stamp of the units, the digest of the actions, the reader
+# The stamp of the units, the digest of the actions, the reader.
+_kept: list[tuple[Any, Any, ClipReader]] = file_cache([])
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from ..core.navigation.ground import Obstacle
 from ..core.navigation.landscape import Landscape
 from ..core.picking import Layer
 from . import footing, originals, scenery
+from .caches import file_cache
 from .changes import changes
 from .click_layers import click_layer
 from .hierarchy import Hierarchy, instanced_collection, role_of
@@ -28,7 +29,8 @@ MANY = 100  # and so many duplicates of an obstacle
 Placed = tuple[Surface, Floats]  # and its matrices, [n, 4, 4]
 Shapes = dict[Any, Obstacle | None]  # by object or scattered thing
 _Measure = Callable[[list[Any]], Iterable[Obstacle | None]]
-_known: dict[str, dict[int, tuple[Any, Obstacle | None]]] = {}  # by use and session_uid, with a stamp
+# By use and session_uid, with a stamp.
+_known: dict[str, dict[int, tuple[Any, Obstacle | None]]] = file_cache({})
 
 
 class Solids:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Ints
+from .caches import file_cache
 from .changes import changes
 from .meshes import mesh_of, transformed
 
@@ -15,7 +16,7 @@ RUN = 64  # triangles that share a bounding box
 HEAVY = 10_000  # faces from which a mesh is kept. A lighter one is quickly read again
 MOST_KEPT = 64
 
-_kept: dict[int, tuple[Any, "Surface"]] = {}  # by session_uid, with a stamp
+_kept: dict[int, tuple[Any, "Surface"]] = file_cache({})  # by session_uid, with a stamp
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from ..core.pieces import DEFAULT_TEAM, Factory, Store
 from ..core.schema import Point
 from . import originals, specs
 from .armies.army import Army, army_of
+from .caches import file_cache
 from .changes import changes
 from .click_layers import own_layer
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
@@ -34,8 +35,8 @@ OPEN_GROUND = 100  # unit heights of flat ground round everything, where there i
 RANGE_IN_VISIONS = 0.75
 SITE_JOBS = ("BUILD", "REPAIR")
 
-_routes: dict[int, tuple[Any, Any]] = {}  # by session_uid, with a stamp
-_last_terrain: dict[str, Any] = {}
+_routes: dict[int, tuple[Any, Any]] = file_cache({})  # by session_uid, with a stamp
+_last_terrain: dict[str, Any] = file_cache({})
 
 
 @dataclass(frozen=True)

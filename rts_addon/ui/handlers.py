@@ -6,6 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ..bridge import stage, takes
+from ..bridge.caches import clear_file_caches
 from ..bridge.changes import changes
 from ..bridge.collection_tags import hand_down, keep_in_step
 from ..bridge.versions import keep_overridden_tags
@@ -36,6 +37,7 @@ def _after_loading(*_: Any) -> None:
     stage.sweep()
     hand_down()
     session.last_error = ""
+    clear_file_caches()
     _forget_scene()
 
 
@@ -73,4 +75,5 @@ def register() -> None:
 def unregister() -> None:
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).remove(handler)
+    clear_file_caches()
     authored.forget()

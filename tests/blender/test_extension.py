@@ -1,10 +1,13 @@
+import gc
 import subprocess
 import sys
+import weakref
 import zipfile
 from pathlib import Path
 
 import bpy
 import pytest
+from bl_ext.user_default.rts_preview.bridge.survey import Survey
 
 from tests.snapshot import handlers
 
@@ -31,6 +34,23 @@ def test_disabling_takes_everything_away_and_enabling_brings_it_back():
     bpy.ops.preferences.addon_enable(module=MODULE)
     assert handlers() == enabled
     assert bpy.ops.rts.add_demo() == {"FINISHED"}
+
+
+@pytest.mark.parametrize("how", ["open another file", "disable"])
+def test_what_was_measured_of_a_level_is_let_go(how):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=101, y_subdivisions=101, size=50)
+    bpy.ops.rts.tag(role="LANDSCAPE")
+    survey = Survey.now(bpy.context.scene, bpy.context.view_layer)
+    kept = [weakref.ref(survey.terrain()[1]), weakref.ref(survey.solids.placed(bpy.context.object)[0][0])]
+    del survey
+    gc.collect()
+    assert all(each() for each in kept)
+    if how == "disable":
+        bpy.ops.preferences.addon_disable(module=MODULE)
+    else:
+        bpy.ops.wm.read_homefile(use_empty=True)
+    gc.collect()
+    assert not any(each() for each in kept)
 
 
 @pytest.mark.parametrize("name", dir(bpy.ops.rts))

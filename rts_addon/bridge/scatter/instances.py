@@ -14,6 +14,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..caches import file_cache
 from ..changes import changes
 from ..hierarchy import Hierarchy, instanced_collection
 from ..surface import Surfaces
@@ -29,7 +30,8 @@ class Instances:
     worked_out: dict[Any, Any] = field(default_factory=dict)  # what others have made of it
 
 
-_kept: dict[int, tuple[Any, Instances]] = {}  # by the scatterer's session_uid: a stamp, and its instances
+# By the scatterer's session_uid: a stamp, and its instances.
+_kept: dict[int, tuple[Any, Instances]] = file_cache({})
 
 
 class InstanceReader:

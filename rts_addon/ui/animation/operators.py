@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...bridge.auto_wire import wire
+from ...bridge.caches import file_cache
 from ...bridge.changes import changes
 from ...bridge.rig_check import rig_check
 from ...bridge.survey import Survey
@@ -22,7 +23,7 @@ class Findings:
     problems: list[Problem]
 
 
-findings: dict[int, Findings] = {}  # the last of each unit type, by its session_uid
+findings: dict[int, Findings] = file_cache({})  # the last of each unit type, by its session_uid
 
 
 def _one_of_each_type(context: Any) -> list[Any]:

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ...bridge import stored_orders
+from ...bridge.caches import file_cache
 from ...bridge.changes import changes
 from ...bridge.rulebook import Rulebook
 from ...bridge.survey import Survey
@@ -13,7 +14,7 @@ from ...core.problem import Problem
 from . import SidebarPanel, paragraph
 
 FAULTS_LISTED = 3
-_last: dict[str, Any] = {}
+_last: dict[str, Any] = file_cache({})
 
 
 def _faults(context: Any) -> dict[int, list[Problem]]:
