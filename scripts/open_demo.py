@@ -4,6 +4,7 @@ import sys
 from typing import Any
 
 import bpy
+import gpu
 
 OPERATORS: Any = bpy.ops
 
@@ -20,7 +21,8 @@ def open_sidebar() -> None:
 def play() -> None:
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):  # type: ignore[union-attr]
         OPERATORS.rts.add_demo(demo=sys.argv[-1])
-        OPERATORS.rts.game_look()
+        if gpu.platform.device_type_get() != "SOFTWARE":  # which is slow at shadows
+            OPERATORS.rts.game_look()
         OPERATORS.rts.play()
 
 

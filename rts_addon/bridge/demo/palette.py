@@ -49,7 +49,6 @@ COLOURS = {
     "Blue": 0x429BFF,
     "Blue Dark": 0x3A7FE8,
     "Red": 0xFF4D40,
-    "Red Dark": 0xC43636,
     "Blue Team": 0x3C8CFF,
     "Red Team": 0xF5453A,
     "Sky": 0xC4E4FA,
