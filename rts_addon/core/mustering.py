@@ -95,7 +95,7 @@ def scatter(
     chosen = np.zeros(0, complex)
     for pitch in (LOOSE, TIGHT) if len(triangles) else ():
         random = np.random.default_rng(seed)
-        places = _covering(triangles, pitch * radius)
+        places = _covering(triangles.astype(float), pitch * radius)
         places = places[random.permutation(len(places))]
         chosen = chosen[:0]
         for start in range(0, len(places), batch := 2 * count + 1000):

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -179,3 +180,23 @@ def test_an_order_to_some_members_is_kept_in_their_order_and_follows_a_rename(tm
     bpy.data.objects["Spear"].rts.army.count = 9
     assert exported(tmp_path).orders[0].units == ("Spear#7", "Spear#8", "Spear#2", "Bow#24")
     assert headcount(move) == 4
+
+
+def test_a_file_of_format_3_opens_with_its_armies_scatter_tagged_collection_and_bake(tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "samples" / "format_3.blend"))
+    scene, scenario = bpy.context.scene, exported(tmp_path)
+    assert (scene.rts.file_format, scene.rts.detail.budget) == (3, 3)
+    assert bpy.data.collections["Camp"].rts.role == "STORE" and scenario.stores[0].id == "Hut"
+    first, *_, last = scenario.units
+    assert (first.id, first.scale) == ("Foe#0", 1.988) and first.position == pytest.approx(
+        (26.47812, 29.27954)
+    )
+    assert (last.id, last.position, last.scale) == ("Pike#19", (4, 5), 1.878)
+    work, move = scenario.orders
+    assert (work.units, work.target, len(move.units)) == (("Pike#4", "Pike#5", "Pike#1"), "Wood#2", 6)
+    assert scenario.factories[2].position == (-12, 8)
+    bpy.context.window.scene = next(each for each in bpy.data.scenes if each.rts.baked_from)
+    bpy.context.scene.frame_set(scene.frame_start)
+    instances = bpy.context.evaluated_depsgraph_get().object_instances
+    shown = np.array([complex(*each.matrix_world.translation.xy) for each in instances if each.is_instance])
+    assert np.abs(places(scenario, "")[:, None] - shown).min(axis=1).max() < 0.01
