@@ -18,13 +18,14 @@ from .bulletin import Bulletin
 from .cast import Cast
 from .changes import changes
 from .hierarchy import BAKED
+from .lineup import Lineup
 from .members import Members
 from .problems import NO_UNITS
 from .props import Props
 from .reader import Reader, same_level
 from .recording import Recording
 from .scatter.walk import has_nodes
-from .survey import Actor, Survey
+from .survey import Survey
 
 WAITS = "is new or has changed. The next Play takes that in"
 PLAYED_AGAIN = "The scene has changed, so the take was played again from its start"
@@ -192,8 +193,7 @@ class Preview:
         return self.world.moment(lag)
 
     def _set_stage(self, survey: Survey, view_layer: Any) -> None:
-        self._rigs = {_objects_of(actor): actor.army for actor in survey.actors}
-        self._looks = _looks_of(survey, self.roll)
+        self._lineup = Lineup(survey, self.roll)
         self.collection = stage.set_stage(self.scene, view_layer)
         self.cast = Cast(
             survey, self._reader, self.world.units, self.collection, self.notify, self.takes_orders
@@ -227,7 +227,7 @@ class Preview:
         else:
             self.timeline, self._played_again = Timeline(replace(scenario, orders=orders)), True
         with changes.ignoring():
-            if self._looks != _looks_of(survey, self.roll):
+            if not self._lineup.matches(survey, self.roll):
                 stage.sweep()
                 self._set_stage(Survey.now(self.scene, view_layer), view_layer)
                 self.selected = np.array([actor.obj in chosen for actor in survey.actors])[
@@ -274,9 +274,9 @@ class Preview:
 
     def _keep_to_the_cast(self, survey: Survey) -> set[str]:
         """Leave out the units that are new or no longer match their puppets. Returns their ids."""
-        changed = [actor for actor in survey.actors if _objects_of(actor) not in self._rigs]
-        mustered = [actor for actor in survey.actors if self._rigs.get(_objects_of(actor)) != actor.army]
-        survey.actors = [actor for actor in survey.actors if _objects_of(actor) in self._rigs]
+        changed = [actor for actor in survey.actors if not self._lineup.has(actor)]
+        mustered = [actor for actor in survey.actors if not self._lineup.has_army_of(actor)]
+        survey.actors = list(filter(self._lineup.has, survey.actors))
         for actor in changed + mustered:
             self.notify(f"{actor.obj.name} {WAITS}", like=WAITS)
         return {self._reader.id_of(actor.obj) for actor in changed}
@@ -285,17 +285,3 @@ class Preview:
 def _on_ticks(reader: Reader) -> tuple[Order, ...]:
     """With the very times that they had when they were given, which a take holds only nearly."""
     return tuple(replace(order, time=to_ticks(order.time) * DT) for order in reader.scenario.orders)
-
-
-def _looks_of(survey: Survey, roll: Roll) -> tuple[Any, ...]:
-    """What the cast was made from. The members' sizes follow the scene's seed too."""
-    return *map(_look_of, survey.actors), roll.size.round(3).tobytes()
-
-
-def _look_of(actor: Actor) -> tuple[Any, ...]:
-    forward = actor.unit_type and actor.unit_type.forward
-    return actor.obj.name_full, _objects_of(actor), f"{actor.size.height:.4g}", forward, actor.army
-
-
-def _objects_of(actor: Actor) -> tuple[int, ...]:
-    return tuple(part.obj.session_uid for part in actor.parts)

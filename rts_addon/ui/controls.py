@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..core.problem import Problem
 from . import autosave, buttons, hands_free, hints, keyboard, session
 from .hands_free import gaze, line
 from .pointer import Pointer
@@ -12,7 +13,6 @@ from .viewport import Pixel, viewports
 
 FRAME = 1 / 60
 AT_WORK = 0.5  # seconds after the last input
-PLAYABLE_MODES = ("OBJECT", "POSE")
 
 _timers: list[Any] = []
 
@@ -98,7 +98,7 @@ class RTS_OT_control(bpy.types.Operator):
     def _is_on_stage(self, context: Any) -> bool:
         preview = self._session.preview
         same_scene = context.scene == preview.scene and context.view_layer == preview.view_layer
-        return same_scene and context.mode in PLAYABLE_MODES and bool(viewports(context.window))
+        return same_scene and context.mode in session.PLAYABLE_MODES and bool(viewports(context.window))
 
     def _autosave_is_due(self, context: Any) -> bool:
         busy = self._pointer.busy or self._session.camera.held
@@ -108,6 +108,24 @@ class RTS_OT_control(bpy.types.Operator):
         if self._timer in _timers:
             _timers.remove(self._timer)
             context.window_manager.event_timer_remove(self._timer)
+
+
+def window_to_play_in(context: Any) -> Any:
+    """None in background mode."""
+    if bpy.app.background:
+        return None
+    for window in filter(None, (context.window, *context.window_manager.windows)):
+        if window.scene == context.scene and viewports(window):
+            return window
+    raise Problem("", "There is nowhere to play", "Open a 3D Viewport first")
+
+
+def begin(window: Any) -> None:
+    """Run the session that has just started, if there is a window."""
+    if window:
+        if window.screen.is_animation_playing:  # Space, which stops it, is now the game's
+            bpy.ops.screen.animation_cancel(restore_frame=False)
+        take_control(window)
 
 
 def take_control(window: Any) -> None:

@@ -1,23 +1,13 @@
 """Gives the selection its orders, and acknowledges each with a marker."""
 
-from collections.abc import Iterator
-
 import bpy
 import numpy as np
 
-from ..bridge.verdicts import job_label
-from ..core.abilities.spec import Ability
-from ..core.jobs import types
 from ..core.orders import Command, Move, Patrol, Target, Use
 from ..core.problem import Problem
-from ..core.schema import Point, label_of
-from ..core.world import World
-from .session import Marker, Session
-
-_MARKER_OF_RESULT = {
-    **dict.fromkeys(types.ESCORTS, "escort"),
-    **dict.fromkeys((types.BUILT, types.REPAIRED), "build"),
-}
+from ..core.schema import Point
+from .markers import markers_of
+from .session import Session
 
 
 def formation() -> str:
@@ -26,7 +16,7 @@ def formation() -> str:
 
 
 def give(running: Session, order: Command) -> None:
-    markers = list(_markers(running.preview.world, order))
+    markers = list(markers_of(running.preview.world, order))
     running.preview.give(order)
     running.markers += markers
 
@@ -60,52 +50,3 @@ def use(running: Session, name: str, at: Point | None = None, on: str | None = N
         preview.notify(problem.fault)
         return False
     return True
-
-
-def tone_of(ability: Ability) -> str:
-    """The kind of marker that suits it."""
-    kinds = {effect.kind for effect in ability.effects}
-    return (
-        "attack"
-        if kinds & {"damage", "damage_over_time", "stun", "slow"}
-        else "move"
-        if "heal" in kinds
-        else "escort"
-    )
-
-
-def _markers(world: World, order: Command) -> Iterator[Marker]:
-    if not isinstance(order, Move | Patrol | Target | Use):
-        return
-    radius = float(world.units.radius[world.units.rows(order.units)].max(initial=0))
-    if isinstance(order, Move):
-        kind, label = ("attack", "Attack-move") if order.attack else ("move", "")
-        yield Marker(kind, order.move, radius, label)
-    elif isinstance(order, Patrol):
-        yield from (Marker("escort", point, radius, "Patrol") for point in order.patrol)
-    elif isinstance(order, Target):
-        job = next(iter(world.jobs_at(order.target, order.units)), None)
-        kind, label = (_tone_of_job(world, job), job_label(world, job)) if job else ("move", "")
-        yield _marker_on(world, order.target, kind, radius, label)
-    else:
-        ability = world.rules.abilities[order.ability]
-        kind, label = tone_of(ability), label_of(order.ability, ability)
-        if order.on:
-            yield _marker_on(world, order.on, kind, radius, label)
-        elif order.at:
-            yield Marker(
-                kind, order.at, ability.area_for(radius) / 2 if ability.target == "area" else radius, label
-            )
-
-
-def _tone_of_job(world: World, job: str) -> str:
-    return (
-        "attack" if job == types.ATTACK else _MARKER_OF_RESULT.get(world.rules.job_types[job].result, "job")
-    )
-
-
-def _marker_on(world: World, name: str, kind: str, least_radius: float, label: str) -> Marker:
-    if site := world.sites.factories.get(name):
-        return Marker(kind, site.spec.position, max(site.radius, least_radius), label)
-    row = world.units.row[name]
-    return Marker(kind, tuple(world.units.position[row]), float(world.units.radius[row]), label)

@@ -22,30 +22,15 @@ from ..core.problem import Problem
 from ..core.schema import Point
 from . import hints
 from .camera import Camera
+from .markers import Marker
 from .redraw import redraw_viewports
 from .viewport import Pixel, Viewport
 from .views import space_at
 
-MARKER_SECONDS = 1.0
 WINDING_FRAME = 0.4  # seconds; a longer seek shows how far it has got, and can be broken off
 VERDICTS_KEPT = 100
+PLAYABLE_MODES = ("OBJECT", "POSE")
 SELECT = "select"  # the ability that is current unless another is armed
-
-
-@dataclass(frozen=True)
-class Marker:
-    """Acknowledges an order, for a moment of real time."""
-
-    kind: str  # move, job, build, escort or attack
-    position: tuple[float, float]
-    radius: float
-    label: str = ""
-    born: float = field(default_factory=time.monotonic)
-
-    @property
-    def age(self) -> float:
-        """From 0 to 1."""
-        return min((time.monotonic() - self.born) / MARKER_SECONDS, 1)
 
 
 @dataclass(eq=False)

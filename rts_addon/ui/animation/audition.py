@@ -15,10 +15,10 @@ from ...core.problem import Problem
 from ...core.schema import require_known
 from .. import controls, session
 from ..operators import ReportingOperator, needs
+from ..operators.polls import in_playable_mode
 from ..panels import paragraph
 from ..redraw import redraw_viewports
 from ..subject import subject_unit
-from ..viewport import viewports
 from .panels import OfUnitType
 from .view import active, audition, reading, subject_type
 
@@ -41,10 +41,7 @@ class RTS_OT_audition(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        in_mode = needs(
-            cls, context.mode in controls.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first"
-        )
-        return in_mode and needs(cls, subject_type(context), "Select a unit first")
+        return in_playable_mode(cls, context) and needs(cls, subject_type(context), "Select a unit first")
 
     def invoke(self, context: Any, _event: Any) -> Any:
         """A paused swing stays paused, so that it can be stunned at any frame. One tick shows the press."""
@@ -87,20 +84,14 @@ class RTS_OT_audition(bpy.types.Operator):
 
     def _start(self, context: Any, unit: Any) -> None:
         session.stop_as_undo_step()
-        windows = filter(None, (context.window, *context.window_manager.windows))
-        window = next((w for w in windows if w.scene == context.scene and viewports(w)), None)
-        if not window and not bpy.app.background:
-            raise Problem("", "There is nowhere to play", "Open a 3D Viewport first")
+        window = controls.window_to_play_in(context)
         survey = Survey.now(context.scene, context.view_layer)
         survey.actors = [actor for actor in survey.actors if actor.obj == unit]
         if not survey.actors:
             raise Problem(unit.name, "is hidden", "Unhide it first")
         with session.guard(self):
             session.start(context, survey, None, kind=Audition)
-            if window and not bpy.app.background:
-                if window.screen.is_animation_playing:
-                    bpy.ops.screen.animation_cancel(restore_frame=False)
-                controls.take_control(window)
+            controls.begin(window)
 
 
 class RTS_OT_hide_spare_rigs(ReportingOperator):

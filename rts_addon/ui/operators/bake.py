@@ -12,9 +12,10 @@ from ...bridge import takes
 from ...bridge.baked_scene import remove_bake
 from ...bridge.baking.bake import Bake
 from ...core.problem import Problem
-from .. import controls, session
+from .. import session
 from ..redraw import redraw_viewports
 from . import ReportingOperator, needs
+from .polls import in_playable_mode
 from .takes import OnCurrentTake
 
 SLICE = 0.25  # seconds of work between two redraws
@@ -78,10 +79,7 @@ class RTS_OT_bake(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        is_playable = context.mode in controls.PLAYABLE_MODES
-        return needs(cls, not Baking.current, "A bake is under way") and needs(
-            cls, is_playable, "Switch to Object Mode or Pose Mode first"
-        )
+        return needs(cls, not Baking.current, "A bake is under way") and in_playable_mode(cls, context)
 
     @classmethod
     def unregister(cls) -> None:

@@ -9,11 +9,10 @@ from ...bridge.problems import NO_UNITS
 from ...bridge.survey import Survey
 from ...bridge.takes import current_take
 from ...core.clock import TICK_RATE, to_ticks
+from ...core.problem import Problem
 from .. import controls, pace, session
 from ..redraw import redraw_viewports
-from ..viewport import viewports
-from . import needs
-from .polls import is_a_game, is_playing
+from .polls import in_playable_mode, is_a_game, is_playing
 
 
 class RTS_OT_play(bpy.types.Operator):
@@ -29,7 +28,7 @@ class RTS_OT_play(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return needs(cls, context.mode in controls.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first")
+        return in_playable_mode(cls, context)
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
@@ -40,23 +39,19 @@ class RTS_OT_play(bpy.types.Operator):
 
     def execute(self, context: Any) -> Any:
         session.stop_and_settle()
-        windows = filter(None, (context.window, *context.window_manager.windows))
-        window = next(
-            (window for window in windows if window.scene == context.scene and viewports(window)), None
-        )
         survey = Survey.now(context.scene, context.view_layer)
         if not survey.actors:
             self.report({"WARNING"}, str(NO_UNITS))
-        elif not window and not bpy.app.background:
-            self.report({"WARNING"}, "There is nowhere to play. Open a 3D Viewport first.")
-        else:
-            with session.guard(self):
-                take = current_take(context.scene) if self.replay else None
-                session.start(context, survey, take).paused |= self.paused
-                if window and not bpy.app.background:
-                    if window.screen.is_animation_playing:  # Space, which stops it, is now the game's
-                        bpy.ops.screen.animation_cancel(restore_frame=False)
-                    controls.take_control(window)
+            return {"CANCELLED"}
+        try:
+            window = controls.window_to_play_in(context)
+        except Problem as problem:
+            self.report({"WARNING"}, str(problem))
+            return {"CANCELLED"}
+        with session.guard(self):
+            take = current_take(context.scene) if self.replay else None
+            session.start(context, survey, take).paused |= self.paused
+            controls.begin(window)
         return {"FINISHED"} if session.current else {"CANCELLED"}
 
 

@@ -1,4 +1,4 @@
-"""For the `poll` of an operator that works on the running preview."""
+"""For the `poll` of an operator that starts a preview, or works on the running one."""
 
 from typing import Any
 
@@ -11,5 +11,9 @@ def is_playing(operator: Any) -> bool:
 
 
 def is_a_game(operator: Any) -> bool:
-    is_one = session.current and session.current.preview.takes_orders
-    return is_playing(operator) and needs(operator, is_one, "An audition has no take and takes no orders")
+    why_not = "An audition has no take and takes no orders"
+    return is_playing(operator) and needs(operator, session.is_game(), why_not)
+
+
+def in_playable_mode(operator: Any, context: Any) -> bool:
+    return needs(operator, context.mode in session.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first")

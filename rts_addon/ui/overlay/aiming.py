@@ -8,8 +8,9 @@ from ...bridge.rays import ground_point, unit_near
 from ...core.abilities.spec import ON_A_UNIT, Ability
 from ...core.plane import to_points
 from ...core.schema import Point
-from .. import buttons, clicks, orders
+from .. import buttons, clicks
 from ..bar import Bar
+from ..markers import tone_of
 from ..session import SELECT, Session
 from ..viewport import Viewport
 from . import icons, paint
@@ -66,9 +67,7 @@ def draw_cursor(running: Session, viewport: Viewport, bar: Bar, scale: float) ->
 
 def _tone(running: Session) -> paint.Colour:
     armed = clicks.armed_ability(running)
-    return TONES[
-        orders.tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"
-    ]
+    return TONES[tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"]
 
 
 def _aim(running: Session, viewport: Viewport) -> _Aim:
