@@ -18,9 +18,8 @@ from .puppet import Puppet
 from .stage import Mark
 from .survey import Survey
 
-BURIED = (
-    0.45  # the share of its height by which roots may reach below its origin. At half, that is its middle
-)
+# The share of its height by which roots may reach below its origin. At half, that is its middle.
+BURIED = 0.45
 _RESOURCE_COLOURS: dict[str, RGB] = {
     "wood": (0.78, 0.53, 0.27),
     "food": (0.95, 0.33, 0.42),

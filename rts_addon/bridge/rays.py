@@ -39,9 +39,8 @@ class Probe:
         """A thorough one also finds what it ignores, for the inspector."""
         self._preview, self.ray = preview, ray
         self.scenery: list[tuple[float, Any]] = []  # distance, and the object that is not a unit
-        self.sources: dict[
-            str, str
-        ] = {}  # by the id of each scattered thing that it met: what it is a copy of
+        # By the id of each scattered thing that it met: what it is a copy of.
+        self.sources: dict[str, str] = {}
         self._arrays = np.array(ray.origin), np.array(ray.direction)
         self._survey = preview.props.survey
         if not self._survey.is_current:  # it may hold what has been deleted since
@@ -131,9 +130,8 @@ class Probe:
     def _body_hits(self) -> list[Hit]:
         preview, units = self._preview, self._preview.world.units
         gap, along = _gaps(preview, self.ray, FAR)
-        body = (
-            np.where(preview.cast.instanced, 1, SOLID_SHARE) * units.radius
-        )  # an instance has no mesh to hit
+        # An instance has no mesh to hit.
+        body = np.where(preview.cast.instanced, 1, SOLID_SHARE) * units.radius
         rows = np.flatnonzero(units.alive & (gap <= body)).tolist()
         return [self._unit_hit(row, float(along[row]), _layer_of(preview, units.ids[row])) for row in rows]
 
@@ -144,9 +142,8 @@ class Probe:
             feet, size = np.array([chunk.position for chunk in chunks]), np.array([c.size for c in chunks])
             gap, along = picking.gaps_to_units(*self._arrays, FAR, feet, size)
             for index in np.flatnonzero(gap <= CHUNK_REACH * size).tolist():
-                distance = float(
-                    along[index] - CHUNK_REACH * size[index]
-                )  # where it enters, above the ground
+                # Where it enters, above the ground.
+                distance = float(along[index] - CHUNK_REACH * size[index])
                 hits.append(self._hit(distance, Layer.PASS, "factory", chunks[index].id))
         for name, ghost in props.ghosts.items():
             if (reached := ghost.surface.distance(*self._arrays)) is not None:

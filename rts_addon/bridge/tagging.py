@@ -27,7 +27,7 @@ from .hierarchy import (
 from .naming import find, set_job
 from .size import ground_boxes
 from .survey import Actor, Survey, team_of
-from .takes import FILE_FORMAT
+from .takes import FILE_FORMAT, note_format
 
 UNIT_TYPE = "RTSUnitType"
 ENEMY_TEAM = "red"
@@ -98,7 +98,7 @@ def give(scene: Any, takers: list[Any], tag: Tag) -> None:
             stored.is_elder = True
         elif living == "ATTACK" and team_of(taker) == DEFAULT_TEAM:
             stored.team = ENEMY_TEAM
-    scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
+    note_format(scene)
 
 
 def complete(scene: Any, view_layer: Any, objects: list[Any]) -> None:

@@ -23,9 +23,8 @@ LARGEST_SUM = 1.25  # its size
 
 @dataclass(frozen=True, eq=False)
 class Screen:
-    locate: Callable[
-        [Ints], tuple[Floats, Bools, Floats]
-    ]  # rows -> pixels [K, 2], in view, how large each looks
+    # From rows to pixels [K, 2], in view, how large each looks.
+    locate: Callable[[Ints], tuple[Floats, Bools, Floats]]
     room: Floats  # the width and height in pixels that a number takes up as it rises
     selected: Bools  # [N]
     favoured: Bools  # [N]: few, whose numbers show even over others

@@ -31,9 +31,8 @@ MEMORY = 256 * 2**20  # bytes; past this, every other copy goes
 RECENT = to_ticks(6)  # ticks whose events are at hand after a seek, for what is still on show
 SPACING = 32  # ticks between copies, at the least
 EVENT_SIZE = 200  # bytes
-OBJECTS_A_TICK = (
-    200  # a large level or workforce is copied less often, so that copying stays a small share of playing
-)
+# A large level or workforce is copied less often, so that copying stays a small share of playing.
+OBJECTS_A_TICK = 200
 
 _SHARED = (Scenario, Landscape, Region, Blocked, Recipe, Step, March)  # none of these ever changes
 

@@ -42,9 +42,8 @@ class Session:
     planned_slots: Floats | None = None  # [selected, 2], during a right drag
     armed: str = SELECT  # the identifier of the button whose target the next click gives
     trail: list[Point] = field(default_factory=list)  # the patrol's points, since it was armed
-    pointer: tuple[int, Pixel] | None = (
-        None  # the address of the region that it is on, and the window's pixel
-    )
+    # The address of the region that it is on, and the window's pixel.
+    pointer: tuple[int, Pixel] | None = None
     space: int = 0  # the address of the 3D Viewport whose view the game may move
     groups: dict[int, Bools] = field(default_factory=dict)
     last_recall: tuple[int, float] = 0, 0.0  # which group, and when

@@ -29,9 +29,8 @@ class Tally:
         self._clearance = CLEAR * SIZE * height * (spawned.sum() > FEW)
         self._taken = np.zeros((0, 3))  # the place in the picture of each that floats, and when it was born
         self._random = np.random.default_rng(0)
-        self._view: tuple[Floats, float] | None = (
-            None  # into the camera's space, and its picture's half width
-        )
+        # Into the camera's space, and its picture's half width.
+        self._view: tuple[Floats, float] | None = None
         if camera and camera.type == "CAMERA" and camera.data.type == "PERSP":
             self._view = (
                 np.array(camera.matrix_world.normalized().inverted_safe()),

@@ -18,9 +18,8 @@ def tagged_units(units: list[Unit], taken: set[str | None]) -> Iterator[tuple[Un
         if owner and owner not in taken and _are_an_army(owner, members):
             x, y = np.mean([unit.position for unit in members], axis=0).tolist()
             scales = [unit.scale for unit in members]
-            scale = float(
-                f"{(min(scales) + max(scales)) / 2:.2g}"
-            )  # coarse, so that armies share a unit type
+            # Coarse, so that armies share a unit type.
+            scale = float(f"{(min(scales) + max(scales)) / 2:.2g}")
             yield replace(members[0], id=owner, position=(x, y), scale=scale), members
         else:
             yield from ((unit, []) for unit in members)

@@ -17,14 +17,8 @@ from .unit_types import Breed
 
 NAMES_LISTED = 3
 NEAR = 1e-3  # what a panel's few digits round away is no loss
-_RULE_KEYS = (
-    "job",
-    "abilities",
-    "offers",
-    "children",
-    "unlocks",
-    "hotkey",
-)  # whose values a scene spells its own way
+# A scene spells the values of these its own way.
+_RULE_KEYS = ("job", "abilities", "offers", "children", "unlocks", "hotkey")
 
 
 def some(names: Sequence[str]) -> str:

@@ -15,9 +15,8 @@ from ..hierarchy import Part
 from ..meshes import read_all
 from .actions import Channel, curves_of
 
-TOLERANCE = (
-    4e-4  # of a curve's range, or of 1 if that is less; what is left after the last split is a quarter
-)
+# Of a curve's range, or of 1 if that is less; what is left after the last split is a quarter.
+TOLERANCE = 4e-4
 MOST_SPLITS = 5
 STEP = 2e-3  # frames in which a stepped curve jumps
 MOST_SAMPLES = 4000

@@ -14,9 +14,8 @@ from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes
 
 MOST_THINGS = 20_000  # of one scatterer
 NUMBERS, STRIDE = 1_000_000, 100_003  # a thing's number is below the first. The second parts a path's levels
-PILED = (
-    0.45  # of the largest piece's width: how far the pieces of one thing lie from their middle, on average
-)
+# Of the largest piece's width: how far the pieces of one thing lie from their middle, on average.
+PILED = 0.45
 STACKED = 0.25  # of the wider one's width: how far apart the middles of a trunk and its crown are
 SAME_SPOT = 0.01  # likewise
 

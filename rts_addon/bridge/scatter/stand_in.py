@@ -59,9 +59,8 @@ class StandIn:
 
     def take_away(self, gone: Mapping[Thing, float]) -> None:
         """Each from its frame on. All others are there."""
-        by_thing = np.full(
-            len(self.grouping.numbers) + 1, NEVER, np.float32
-        )  # the last is for what is no thing
+        # The last is for what is no thing.
+        by_thing = np.full(len(self.grouping.numbers) + 1, NEVER, np.float32)
         by_thing[[thing.index for thing in gone]] = list(gone.values())
         if np.array_equal(gone_from := by_thing[self._thing], self._gone_from):
             return

@@ -46,9 +46,8 @@ class Timing:
         only_looks = (self.clip == self._column["idle"]) & (self.clip != np.arange(len(names)))
         self.mode = np.where(only_looks, ONLY_LOOKS, self.playback)[..., None].repeat(shape[2], axis=2)
         shown = np.take_along_axis(self.length, self.clip[..., None], axis=1)
-        self.span = np.where(
-            self.mode <= STROKE, self.period, shown / DT
-        )  # ticks of one pass through the clip
+        # Ticks of one pass through the clip.
+        self.span = np.where(self.mode <= STROKE, self.period, shown / DT)
 
     def cell(self, kind: Ints, state: Ints, variant: Ints) -> Ints:
         """The place in a flattened [unit type, state, variant], which is quicker to look up."""

@@ -57,9 +57,8 @@ class Projectiles:
         if not len(flights):
             return []
         offset = self._units.point[flights["victim"]] - flights["point"]
-        stride = (
-            np.maximum(flights["speed"], 1.5 * self._units.speed[flights["victim"]]) * DT
-        )  # none outruns it
+        # No victim outruns its shot.
+        stride = np.maximum(flights["speed"], 1.5 * self._units.speed[flights["victim"]]) * DT
         there = np.abs(offset) <= stride
         flights["stride"] = unit(offset) * stride
         flights["point"] += flights["stride"]

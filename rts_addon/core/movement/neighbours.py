@@ -24,9 +24,8 @@ class Neighbours:
         self._walkers = walkers
         self._found_at: Points | None = None
         self._slack = np.zeros(walkers.count)  # how far each may move before the lists are stale
-        self.first: Ints = np.zeros(
-            0, np.intp
-        )  # with `second`, all pairs within look-ahead; some may have fallen since
+        # With `second`, all pairs within look-ahead; some may have fallen since.
+        self.first: Ints = np.zeros(0, np.intp)
         self.second: Ints = self.first
         self._near_first: Ints = self.first  # those that may come close before the next search
         self._near_second: Ints = self.first

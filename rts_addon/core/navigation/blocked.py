@@ -35,9 +35,8 @@ class Blocked:
         self._has_straight = np.bincount(cell[self._straight[piece]], minlength=len(per_cell)) > 0  # [cells]
         self._winding = self._anchor_windings()  # [cells]
         inner = np.pad(np.ones((grid.rows, grid.columns), bool)[1:-1, 1:-1], 1)[: grid.rows, : grid.columns]
-        self._uniform = (
-            inner.ravel() & ~self._has_straight
-        )  # [cells]: wholly inside an outline, or wholly out
+        # [cells]: wholly inside an outline, or wholly out.
+        self._uniform = inner.ravel() & ~self._has_straight
         busy = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
         self._busy_below = np.pad(busy.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
         self._crowding = len(piece) / max(1, int(np.count_nonzero(per_cell)))  # in a cell that has any

@@ -10,6 +10,7 @@ from ...bridge.armies.detail import detail_problems
 from ...bridge.armies.muster import require_few_enough
 from ...bridge.hierarchy import role_of
 from ...bridge.survey import Survey
+from ...bridge.tagging import require_editable
 from ...core.problem import Problem
 from ..subject import selected_units
 from . import ReportingOperator, needs
@@ -38,8 +39,7 @@ class RTS_OT_spawn(ReportingOperator):
         for obj in chosen:
             if role_of(obj) != "UNIT":
                 raise Problem(obj.name, "is a Caravan, of which there is only one", "Spawn from a Unit")
-            if not obj.is_editable:
-                raise Problem(obj.name, "is linked", "Make a library override of it")
+        require_editable(chosen)
         before = {obj: obj.rts.army.count for obj in chosen}
         try:
             _set_counts(dict.fromkeys(chosen, self.count))

@@ -26,9 +26,8 @@ LIVING_JOBS = [
     ("CARAVAN", "Caravan", "A unit that its friends walk alongside, and deliver to", 128),
     ("ATTACK", "Enemy", "A unit of another team", 256),
 ]
-_job_items: dict[
-    str, tuple[str, str, str, int]
-] = {}  # Blender does not keep the text of changing items alive
+# Blender does not keep the text of changing items alive.
+_job_items: dict[str, tuple[str, str, str, int]] = {}
 
 
 def job_items(_operator: Any, context: Any) -> list[tuple[str, str, str, int]]:

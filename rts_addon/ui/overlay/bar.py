@@ -12,9 +12,8 @@ from ..viewport import Pixel, Viewport
 from . import icons, paint
 
 _FACE, _HOVERED, _LIT = (0.17, 0.18, 0.22, 0.96), (0.27, 0.29, 0.35, 1), (0.2, 0.36, 0.6, 1)
-_GOLD: paint.Colour = (1, 0.83, 0.35, 1)
 _INK: paint.Colour = (0.92, 0.93, 0.96, 1)
-_WARNING: paint.Colour = (1, 0.55, 0.4, 1)
+_REFUSAL: paint.Colour = (1, 0.55, 0.4, 1)
 _GREY = (0.5, 0.51, 0.55, 1)
 TIP_LETTERS = 46
 
@@ -58,7 +57,7 @@ def _face(button: Button, rect: Rect, scale: float) -> None:
     name = paint.fitted(button.name, 9.5 * scale, rect.right - rect.left - 3 * scale)
     paint.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _INK)
     key = paint.fitted(keys.key_name(button.key), 10 * scale, rect.right - rect.left - 6 * scale)
-    paint.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, _GOLD, align=0)
+    paint.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, paint.GOLD, align=0)
 
 
 def _sweep(rect: Rect, share: float) -> None:
@@ -73,8 +72,8 @@ def _sweep(rect: Rect, share: float) -> None:
 
 def _tooltip(button: Button, x: float, bottom: float, viewport: Viewport, scale: float) -> None:
     key = keys.key_name(button.key)
-    lines: list[tuple[str, paint.Colour]] = [(f"{button.name}   [{key}]" if key else button.name, _GOLD)]
-    for words, colour in ((button.tip, _INK), (button.refusal, _WARNING)):
+    lines: list[tuple[str, paint.Colour]] = [(f"{button.name}   [{key}]" if key else button.name, paint.GOLD)]
+    for words, colour in ((button.tip, _INK), (button.refusal, _REFUSAL)):
         lines += [(line, colour) for line in textwrap.wrap(words, TIP_LETTERS)]
     size, pitch, padding = 12 * scale, 17 * scale, 9 * scale
     width = max(paint.text_width(line, size) for line, _ in lines) + 2 * padding

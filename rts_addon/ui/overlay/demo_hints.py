@@ -12,7 +12,6 @@ from . import paint
 # In pixels at an interface scale of 1.
 TEXT_SIZE, LINE, MARGIN = 14, 27, 10
 BELOW_VIEW_TEXT, BELOW_STATISTICS = 58, 160
-GOLD: paint.Colour = (1, 0.8, 0.25, 1)
 
 
 def lines(scene: Any) -> list[str]:
@@ -36,7 +35,7 @@ def draw(context: Any) -> None:
         words, y = paint.fitted(line, size, right - x - 3 * MARGIN * scale), top - (index + 1) * LINE * scale
         width, height = paint.text_width(words, size) + 24 * scale, (LINE - 3) * scale
         boxes = [(x, y, x + width, y + height), (x, y, x + 5 * scale, y + height)]
-        paint.plates(boxes, 4 * scale, [paint.BACKDROP, GOLD])
+        paint.plates(boxes, 4 * scale, [paint.BACKDROP, paint.GOLD])
         paint.text(words, x + 14 * scale, y + 7 * scale, size, align=0)
 
 

@@ -17,8 +17,6 @@ from .chalk import TONES
 TEXT_SIZE, PITCH, PADDING, WIDEST, RING = 13, 18, 8, 520, 21
 PROMPT = "Type an order. Up recalls one, Esc closes"
 _DIM: paint.Colour = (0.68, 0.7, 0.75, 1)
-_WARNING: paint.Colour = (1, 0.7, 0.2, 1)
-_GOLD: paint.Colour = (1, 0.83, 0.35, 1)
 
 
 def statuses(running: Session) -> list[tuple[paint.Colour, str]]:
@@ -26,7 +24,7 @@ def statuses(running: Session) -> list[tuple[paint.Colour, str]]:
     shown = []
     if voice.status() == voice.LOADING:
         download = ". The first start downloads the model" * bpy.app.online_access
-        shown.append((_WARNING, f"Voice: Loading{download}"))
+        shown.append((paint.WARNING, f"Voice: Loading{download}"))
     elif voice.status():
         shown.append((TONES["attack"], voice.status()))
     if gaze.is_on(running) and state_of(running).dwell.resting:
@@ -56,7 +54,9 @@ def draw_gaze(running: Session, viewport: Viewport, scale: float) -> None:
         return
     _arc(centre, RING * scale, 1, (0, 0, 0, 0.55), 6 * scale)
     _arc(centre, RING * scale, 1, (1, 1, 1, 0.35 if look.kind == GROUND else 0.8), 1.5 * scale)
-    _arc(centre, RING * scale, look.progress, TONES["move"] if look.kind == GROUND else _GOLD, 4.5 * scale)
+    _arc(
+        centre, RING * scale, look.progress, TONES["move"] if look.kind == GROUND else paint.GOLD, 4.5 * scale
+    )
 
 
 def _arc(centre: np.ndarray, radius: float, share: float, colour: paint.Colour, width: float) -> None:
@@ -90,7 +90,7 @@ def _reply(reply: Reply, centre: float, bottom: float, room: float, scale: float
     half = max(paint.text_width(row, size) for row, _ in rows) / 2 + 1.5 * padding
     top = bottom + len(rows) * PITCH * scale + padding
     paint.plates([(centre - half, bottom, centre + half, top)], 4 * scale, paint.BACKDROP)
-    flag = _WARNING if reply.refused else TONES["move"]
+    flag = paint.WARNING if reply.refused else TONES["move"]
     paint.plates([(centre - half, bottom, centre - half + 5 * scale, top)], 2 * scale, flag)
     for index, (row, colour) in enumerate(rows, 1):
         paint.text(row, centre - half + 1.75 * padding, top - index * PITCH * scale, size, colour, align=0)

@@ -15,7 +15,6 @@ from .chalk import TONES
 TEXT_SIZE, LINE = 13, 25
 NARROW = 600
 NOTICE_SECONDS = 6
-_WARNING: paint.Colour = (1, 0.7, 0.2, 1)
 
 Piece = tuple[paint.Colour | None, str]  # a dot, and words
 
@@ -69,7 +68,7 @@ def _headlines(running: Session, viewport: Viewport, speed: float, scale: float)
     rows = rows or [([], None, 0)]
     rows[0][0].append((None, clock))
     if (real := running.meter.slowed_to) is not None and not running.paused:
-        rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], _WARNING, 0))
+        rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], paint.WARNING, 0))
     rows += [([status], None, 0) for status in hands_free.statuses(running)]
     studies = world.research(running.team).values()
     rows += [
@@ -91,7 +90,7 @@ def _notices(running: Session, viewport: Viewport, bar_top: float, scale: float)
     centre, room = (left + right) / 2, right - left
     notices = [text for when, text in preview.bulletin.notices if preview.world.time - when < NOTICE_SECONDS]
     for index, words in enumerate(reversed(notices)):
-        _plate([(None, words)], centre, bar_top + (index + 0.25) * LINE * scale, room, scale, _WARNING)
+        _plate([(None, words)], centre, bar_top + (index + 0.25) * LINE * scale, room, scale, paint.WARNING)
 
 
 def _stock(running: Session) -> list[tuple[list[Piece], paint.Colour]]:

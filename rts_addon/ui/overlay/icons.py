@@ -122,7 +122,7 @@ TINTS: dict[str, paint.Colour] = {
     "teleport": (0.8, 0.6, 1, 1),
     "switch_camera": (0.55, 0.85, 1, 1),
     "switch_back": (0.55, 0.85, 1, 1),
-    "problem": (1, 0.7, 0.2, 1),
+    "problem": paint.WARNING,
 }
 
 

@@ -15,6 +15,8 @@ from ...core.plane import to_pairs, to_points
 Colour = tuple[float, float, float, float]
 
 WHITE: Colour = (1, 1, 1, 1)
+GOLD: Colour = (1, 0.83, 0.35, 1)
+WARNING: Colour = (1, 0.7, 0.2, 1)
 BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
 SIDES = 28  # of a circle
 _CORNERS = np.array(

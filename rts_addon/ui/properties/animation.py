@@ -20,7 +20,7 @@ from ...bridge.wiring import USUAL_HIT, rename_state, state_names
 from ...core.animation.conditions import BIT, CONDITIONS
 from ...core.animation.states import MACHINES, USUAL_STATES, Transition
 from ...core.problem import Problem
-from .setting import note_edit, setting
+from .setting import note_edit, numbered, setting
 
 _ABOUT_MACHINES = {
     "main": "Shows unless an urgent state covers it",
@@ -54,7 +54,7 @@ def _state(name: str, description: str) -> Any:
 
 
 def _choice(name: str, description: str, *items: tuple[str, str, str]) -> Any:
-    return setting(EnumProperty, name, description, items=[(*item, n) for n, item in enumerate(items)])
+    return setting(EnumProperty, name, description, items=numbered(*items))
 
 
 def _conditions(name: str, description: str) -> Any:

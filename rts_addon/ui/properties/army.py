@@ -4,6 +4,7 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
 
 from ...bridge.armies.army import MOST_IN_ARMY
+from ...bridge.specs import LEAST_SPACING
 from ...core.movement.settings import MovementSettings
 from ...core.schema import LARGEST
 from .rules import SHAPES
@@ -38,7 +39,7 @@ class RTSArmy(bpy.types.PropertyGroup):
         "Spacing",
         "The room that each has, as a factor on its width",
         default=MovementSettings.formation_spacing,
-        min=1.1,
+        min=LEAST_SPACING,
         max=5,
     )
     area: setting(

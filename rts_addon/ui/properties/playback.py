@@ -11,9 +11,8 @@ from ...core.schema import label_of
 from .. import session
 from .setting import setting
 
-_items: dict[
-    str, tuple[str, str, str]
-] = {}  # Blender keeps no hold on the strings of a list that is made on demand
+# Blender keeps no hold on the strings of a list that is made on demand.
+_items: dict[str, tuple[str, str, str]] = {}
 
 
 def _formations() -> list[str]:

@@ -140,7 +140,7 @@ class RTSFormation(_Rule, bpy.types.PropertyGroup):
     KIND = "formations"
 
     shape: setting(EnumProperty, "Shape", "How the units stand", items=SHAPES)
-    files: setting(IntProperty, "Abreast", "How many stand abreast. At 0 the shape decides", min=0, max=1000)
+    files: setting(IntProperty, "Files", "How many stand abreast. At 0 the shape decides", min=0, max=1000)
     use_spacing: setting(BoolProperty, "Own Spacing", "Use another spacing than the scene's")
     spacing: setting(
         FloatProperty,

@@ -5,14 +5,16 @@ from typing import Any
 from ...bridge.hierarchy import role_of
 from ...bridge.naming import unit_types_in, words
 from ...bridge.rulebook import Rulebook
+from ...bridge.tagging import ENEMY_TEAM
 from ...bridge.wiring import state_names
 from ...core.jobs import types
 from ...core.names import OFFERED_BY_UNITS
+from ...core.pieces import DEFAULT_TEAM
 from .. import authored
 
 
 def teams(_owner: Any, context: Any, _text: str) -> list[str]:
-    return sorted({"blue", "red", *authored.view(context).teams})
+    return sorted({DEFAULT_TEAM, ENEMY_TEAM, *authored.view(context).teams})
 
 
 def resources(_owner: Any, context: Any, _text: str) -> list[str]:

@@ -38,10 +38,8 @@ KINDS = [
     ("CHUNK", "Gather", "A target that was dropped during play, and so has a name but no object", 8),
 ]
 _STANCE_NAMES = [item[0].lower() for item in STANCES]
-_UNSTORED: dict[str, Any] = {
-    "options": {"SKIP_SAVE"},
-    "override": set(),
-}  # shows another in a friendlier form
+# For a field that shows another in a friendlier form.
+_UNSTORED: dict[str, Any] = {"options": {"SKIP_SAVE"}, "override": set()}
 
 
 def _edited(_owner: Any, _context: Any) -> None:
