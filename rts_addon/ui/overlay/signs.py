@@ -179,8 +179,16 @@ def _numbers(running: Session, viewport: Viewport, badged: Ints, scale: float) -
     rows = np.array([row_of[number.unit] for number in shown])
     pixels, in_view, _ = _heads(preview, viewport, rows)
     pixels[:, 1] += (rows[:, None] == badged).any(axis=1) * (2 * BADGE + 2) * scale
-    for number, (x, y), seen in zip(shown, pixels.tolist(), in_view.tolist(), strict=True):
+    labels, boxes, tints = [], [], []
+    for number, row, (x, y), seen in zip(shown, rows, pixels.tolist(), in_view.tolist(), strict=True):
         if seen:
             x, y = x + number.lane * NUMBER_LANE * scale, y + (8 + NUMBER_RISE * number.risen(now)) * scale
-            colour = paint.faded(_NUMBER_COLOURS[number.kind], number.opacity(now))
-            paint.text(number.text, x, y, round(NUMBER_SIZE * number.size * scale), colour)
+            size, opacity = round(NUMBER_SIZE * number.size * scale), number.opacity(now)
+            labels.append((number.text, x, y, size, paint.faded(_NUMBER_COLOURS[number.kind], opacity)))
+            if preview.roll.spawned[row]:  # an outline alone does not lift red off a red army
+                half = paint.text_width(number.text, size) / 2 + 0.15 * size
+                boxes.append((x - half, y - 0.15 * size, x + half, y + 0.88 * size))
+                tints.append(paint.faded(paint.BACKDROP, opacity))
+    paint.plates(boxes, 4 * scale, tints)
+    for label in labels:
+        paint.text(*label)
