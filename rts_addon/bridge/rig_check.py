@@ -7,9 +7,10 @@ import bpy
 import numpy as np
 
 from ..core.animation.spec import Animated
-from ..core.animation.states import State, label, stand_in
+from ..core.animation.states import State, stand_in
 from ..core.arrays import Floats
 from ..core.problem import Problem
+from ..core.schema import label_of
 from .clips import ClipReader
 from .hierarchy import role_of
 from .puppet import outside_targets
@@ -94,7 +95,7 @@ def _of_actions(actor: Actor) -> Iterator[tuple[str, str]]:
     for wire in wires(actor.unit_type):
         for clip in (wire, *wire.variants):
             if clip.action_name and not clip.action:
-                fault = f"the action {clip.action_name}, wired to {label(wire.name)}, was deleted"
+                fault = f"the action {clip.action_name}, wired to {label_of(wire.name)}, was deleted"
                 yield fault, "Wire another under Animation"
     wired = wired_clips(actor.unit_type)
     if not wired:
@@ -102,7 +103,9 @@ def _of_actions(actor: Actor) -> Iterator[tuple[str, str]]:
     for state, clips in wired.items():
         for clip in clips:
             if not curves_of(clip.action, actor.parts):
-                fault = f"the action {clip.action.name}, wired to {label(state)}, moves nothing on this rig"
+                fault = (
+                    f"the action {clip.action.name}, wired to {label_of(state)}, moves nothing on this rig"
+                )
                 yield fault, "Wire one that was made for its bones"
 
 
@@ -115,12 +118,15 @@ def _of_machines(actor: Actor) -> Iterator[tuple[str, str]]:
     reached = {transition.target for transition in machines.all_transitions(names)}
     for wire in wires(unit_type):
         if wire.action and wire.name not in reached:
-            yield f"no transition leads to {label(wire.name)}, so it never shows", "Add one under Transitions"
+            yield (
+                f"no transition leads to {label_of(wire.name)}, so it never shows",
+                "Add one under Transitions",
+            )
         if wire.fallback and wire.fallback not in names:
-            yield f"{label(wire.name)} falls back on {wire.fallback}, which is no state", "Choose another"
+            yield f"{label_of(wire.name)} falls back on {wire.fallback}, which is no state", "Choose another"
         for prop in wire.props:
             if prop.obj and part_like(prop.obj, actor.parts) is None:
-                fault = f"{prop.obj.name}, a prop of {label(wire.name)}, is not part of it"
+                fault = f"{prop.obj.name}, a prop of {label_of(wire.name)}, is not part of it"
                 yield fault, "Parent the prop to the unit, or to one of its bones"
     if unit_type.upper_body and unit_type.upper_body not in joint_names(actor.parts):
         yield (
@@ -193,11 +199,11 @@ def _of_missing(actor: Actor, animation: Animated) -> Iterator[Problem]:
             ).append(name)
     for shown, missing in by_stand_in.items():
         instead = (
-            f"{label(shown)} shows"
+            f"{label_of(shown)} shows"
             if shown
             else "the unit just vanishes"
             if missing == ["death"]
             else "it stands still"
         )
-        fault = f"there is no action for {', '.join(map(label, missing))}, so {instead}"
+        fault = f"there is no action for {', '.join(map(label_of, missing))}, so {instead}"
         yield Problem(missing[0] if len(missing) == 1 else "", fault, "Wire one if the unit needs it")

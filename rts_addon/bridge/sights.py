@@ -106,12 +106,7 @@ class Sights:
     def statuses(self) -> dict[str, Bools]:
         """By Status Effect, [N]: who is under it."""
         units = self._world.units
-        ends = {
-            "stun": units.stunned_until,
-            "slow": units.slowed_until,
-            "damage_over_time": units.hurting_until,
-        }
-        return {name: units.alive & (until > self._world.tick) for name, until in ends.items()}
+        return {name: units.alive & (until > self._world.tick) for name, until in units.status_ends().items()}
 
     def _find_sites(self) -> None:
         factories = [site for site in self._world.sites.factories.values() if not site.dropped]

@@ -15,10 +15,10 @@ from ..core.animation.states import (
     USUAL_STATES,
     State,
     Transition,
-    label,
     on_request,
 )
 from ..core.problem import Problem
+from ..core.schema import label_of
 from .changes import changes
 from .naming import key_of, unit_types_in
 
@@ -83,7 +83,7 @@ def add_state(unit_type: Any, name: str, machine: str) -> Any:
 def remove_state(unit_type: Any, name: str) -> None:
     if name in USUAL_STATES:
         raise Problem(
-            label(name), "is one of the usual states", "Clear its action, or remove its transitions"
+            label_of(name), "is one of the usual states", "Clear its action, or remove its transitions"
         )
     unit_type.wiring.remove(unit_type.wiring.find(name))
     for index in reversed(range(len(unit_type.transitions))):
@@ -155,7 +155,7 @@ def read_transition(stored: Any, states: dict[str, State]) -> Transition:
 
 
 def describe_ends(transition: Any) -> str:
-    return f"{label(transition.source or 'any')} > {label(transition.target or 'exit')}"
+    return f"{label_of(transition.source or 'any')} > {label_of(transition.target or 'exit')}"
 
 
 def describe_conditions(transition: Any) -> str:
@@ -222,5 +222,5 @@ def _free_name(unit_type: Any, name: str, but: str = "") -> str:
     if not name:
         raise Problem("State", "it has no name", "Type one")
     if key_of(name) in (key_of(taken) for taken in state_names(unit_type) if taken != but):
-        raise Problem(label(name), f"{unit_type.name} has this state already", "Choose another name")
+        raise Problem(label_of(name), f"{unit_type.name} has this state already", "Choose another name")
     return name

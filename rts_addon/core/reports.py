@@ -73,7 +73,7 @@ def inspect_unit(game: Game, row: int) -> Inspection:
     units, tick = game.units, game.journal.tick
     target, vector = _job_of(game, row)
     friends, enemies = game.perception.seen_by(row)
-    ends = {"stun": units.stunned_until, "slow": units.slowed_until, "damage_over_time": units.hurting_until}
+    ends = units.status_ends()
     return Inspection(
         doing=_doing(game, row, vector),
         target=units.ids[target] if isinstance(target, int) else getattr(target, "id", None),

@@ -6,7 +6,7 @@ It keeps a copy of the world every so often, and plays on from the last one befo
 import gc
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -103,11 +103,10 @@ class Timeline:
                 self._restore(self._checkpoints[-1])
             self.world.expect(self.orders)
 
-    def seek(self, tick: int, progress: Callable[[float], None] = lambda _share: None) -> None:
+    def seek(self, tick: int) -> None:
         """Go to a tick, playing it first if need be."""
         self.approach(tick)
-        for done in range(count := tick - self.world.tick):
-            progress(done / count)
+        while self.world.tick < tick:
             self.step()
 
     def approach(self, tick: int) -> None:

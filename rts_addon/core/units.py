@@ -110,6 +110,10 @@ class Units:
     def reeling(self, tick: int) -> Bools:
         return (self.stunned_until > tick) | (self.flinching_until > tick)
 
+    def status_ends(self) -> dict[str, Ints]:
+        """By Status Effect, [N]: the tick at which it is over."""
+        return {"stun": self.stunned_until, "slow": self.slowed_until, "damage_over_time": self.hurting_until}
+
     def strokes_landing(self, among: Bools, tick: int) -> Ints:
         return np.flatnonzero(among & self.stroking & (self.stroke_lands == tick))
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from rts_addon.core.navigation.footprint import footprint
 from rts_addon.core.navigation.ground import Obstacle
-from rts_addon.core.navigation.survey import footprint
 from tests.core.navigation_stage import field, pair
 
 LOW, HIGH = 0.2, 1.8

@@ -58,12 +58,13 @@ def test_revised_orders_change_the_past():
 
 
 def test_a_seek_plays_only_from_the_last_copy_and_has_the_recent_events():
-    timeline, shares = Timeline(world_of(unit("a"), dummy(2)).scenario), []
+    timeline = Timeline(world_of(unit("a"), dummy(2)).scenario)
     timeline.seek(100)
     events = list(timeline.recent)
     timeline.seek(300)
-    timeline.seek(100, shares.append)
-    assert len(shares) == 100 % SPACING
+    timeline.approach(100)
+    assert timeline.world.tick == 100 - 100 % SPACING
+    timeline.seek(100)
     assert list(timeline.recent) == events and any(events)
 
 

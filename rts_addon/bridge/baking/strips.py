@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from ...core.animation.layers import Layers
-from ...core.animation.states import label
 from ...core.arrays import Bools, Floats, Ints
+from ...core.schema import label_of
 from ..puppet import Puppet
 from ..stage import Mark
 from .keys import action_of, fill
@@ -204,7 +204,7 @@ def _take_on(obj: Any, placing: dict[tuple[str, int], float]) -> None:
 
 
 def _track_name(strip: _Strip) -> str:
-    return label(strip.run.clip[0]) + " (upper body)" * strip.upper
+    return label_of(strip.run.clip[0]) + " (upper body)" * strip.upper
 
 
 def _new_track(animation: Any, name: str) -> Any:

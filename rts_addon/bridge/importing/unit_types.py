@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.animation.states import TRANSITIONS, USUAL_STATES, label
+from ...core.animation.states import TRANSITIONS, USUAL_STATES
 from ...core.pieces import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ...core.rules import Rules
-from ...core.schema import encode
+from ...core.schema import encode, label_of
 from .. import originals, storing, wiring
 from ..preset_scale import HEIGHT
 from ..reader import FOLLOW
@@ -69,7 +69,7 @@ def make_unit_type(name: str, breed: Breed, kind: UnitType, size: Size, book: Ru
             wire.body = "WHOLE"  # or legs that stand still would be taken for a pose of the upper body
         for index, choice in enumerate(clip.choices):
             entry = wire.variants.add() if index else wire
-            entry.action = stand_ins.action(f"{authored.name} {label(state)}", played, choice, fps)
+            entry.action = stand_ins.action(f"{authored.name} {label_of(state)}", played, choice, fps)
             entry.weight = choice.weight
     return authored
 

@@ -7,12 +7,12 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..clock import DT, to_ticks
 from ..problem import Problem
-from ..schema import require_known
+from ..schema import label_of, require_known
 from ..units import Units
 from .animator import Animator
 from .conditions import BIT, bits
 from .gaits import RUN, WALK
-from .states import State, Transition, label
+from .states import State, Transition
 from .timing import GAIT
 
 URGENT_SECONDS = 1.5  # of an urgent state that would loop for ever
@@ -106,6 +106,6 @@ class Rehearsal(Animator):
         transitions = self._units.type_of(0).all_transitions(self._states())
         ways_in = [t for t in transitions if t.target == name and t.source not in seen]
         if not ways_in:
-            raise Problem(label(name), "no transition leads to this state", "Add one under Transitions")
+            raise Problem(label_of(name), "no transition leads to this state", "Add one under Transitions")
         way = min(ways_in, key=lambda transition: transition.source is not None)
         return [*self._route_to(way.source, seen | {name}), way] if way.source else [way]

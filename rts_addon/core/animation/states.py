@@ -107,7 +107,3 @@ def stand_in(name: str, wired: Container[str], states: Mapping[str, State] = USU
         if current in tried:
             current = None if "idle" in tried else "idle"
     return current
-
-
-def label(name: str) -> str:
-    return name.replace("_", " ").title() if name.islower() else name

@@ -1,4 +1,4 @@
-"""From a scene's triangles to the terrain and the footprints that a scenario holds."""
+"""From a scene's triangles to the terrain that a scenario holds."""
 
 import math
 
@@ -6,11 +6,8 @@ import numpy as np
 
 from ..arrays import Floats
 from ..problem import Problem
-from .footprint import footprint
 from .ground import Terrain
 from .raster import topmost
-
-__all__ = ["footprint", "survey_terrain"]
 
 MOST_CELLS = 512  # along a side
 

@@ -10,9 +10,9 @@ from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.rig.spares import hide, spare_rigs
 from ...bridge.survey import Survey
 from ...bridge.wiring import read_transition, states_of, wired_clips
-from ...core.animation.states import Transition, label
+from ...core.animation.states import Transition
 from ...core.problem import Problem
-from ...core.schema import require_known
+from ...core.schema import label_of, require_known
 from .. import controls, session
 from ..operators import ReportingOperator, needs
 from ..operators.polls import in_playable_mode
@@ -123,7 +123,9 @@ class RTS_PT_audition(OfUnitType):
                     cell = grid.row(align=True)
                     cell.active = name in wired
                     lit = bool(now and name in now.active)
-                    cell.operator("rts.audition", text=label(name), depress=lit, translate=False).state = name
+                    cell.operator(
+                        "rts.audition", text=label_of(name), depress=lit, translate=False
+                    ).state = name
         _transport(context, layout)
         if spares := spare_rigs(subject_unit(context), context.view_layer):
             box, many = layout.box(), len(spares) > 1

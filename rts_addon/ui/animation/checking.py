@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...bridge.changes import changes
-from ...core.animation.states import label
+from ...core.schema import label_of
 from ..panels import paragraph, without_subject
 from .operators import findings
 from .panels import AnimationPanel
@@ -23,7 +23,7 @@ class RTS_PT_rig_check(AnimationPanel):
         for problem in found.problems:
             box = column.box()
             if problem.subject:
-                button = box.operator("rts.choose_state", text=label(problem.subject), icon="ERROR")
+                button = box.operator("rts.choose_state", text=label_of(problem.subject), icon="ERROR")
                 button.name = problem.subject
             paragraph(context, box, without_subject(problem))
         if not found.problems:

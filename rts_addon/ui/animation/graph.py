@@ -13,7 +13,8 @@ import numpy as np
 from ...bridge.rig.hit_marker import hit_share
 from ...bridge.wiring import describe_conditions, has_a_hit, machines_of, states_of, wired_clips
 from ...core.animation.animator import Reading
-from ...core.animation.states import MACHINES, Transition, label
+from ...core.animation.states import MACHINES, Transition
+from ...core.schema import label_of
 from ..overlay import paint
 from ..overlay.paint import Colour
 
@@ -67,7 +68,7 @@ def draw(context: Any, unit_type: Any, now: Reading | None) -> None:
         own = [t for t in transitions if (t.target or t.source) in names]
         title = MACHINES[machine] if machine == "main" else f"Urgent: {MACHINES[machine]}"
         if now and now.active[-1] not in names and set(names) & set(now.active):
-            title += f", covered by {label(now.active[-1])}"
+            title += f", covered by {label_of(now.active[-1])}"
         picture.words.append((title, (PAD, picture.next_row()), paint.WHITE, 0))
         _machine(picture, names, own, set(wired), now, MAIN if machine == "main" else URGENT)
     for name in now.weights.keys() & wired.keys() if now else ():
@@ -87,8 +88,8 @@ def _caption(now: Reading | None) -> str:
     if not now:
         return "Audition, or select a unit in play"
     if now.fade:
-        return f"Fading {label(now.fade[0])} > {label(now.fade[1])}  {now.fade[2]:.0%}"
-    return f"Showing {label(now.active[-1])}"
+        return f"Fading {label_of(now.fade[0])} > {label_of(now.fade[1])}  {now.fade[2]:.0%}"
+    return f"Showing {label_of(now.active[-1])}"
 
 
 def _machine(
@@ -133,7 +134,7 @@ def _node(picture: _Picture, name: str, y: float, wired: bool, now: Reading | No
             paint.paler(colour), (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
         )
     tint = paint.WHITE if wired or is_active else DIM
-    picture.words.append((_cut(label(name or "exit"), 14), ((left + right) / 2, y), tint, 0.5))
+    picture.words.append((_cut(label_of(name or "exit"), 14), ((left + right) / 2, y), tint, 0.5))
 
 
 def _cut(text: str, most: int) -> str:

@@ -10,8 +10,8 @@ from ...bridge.rig_check import rig_check
 from ...bridge.survey import Survey
 from ...bridge.tagging import give_unit_types, is_editable
 from ...bridge.wiring import state_names, wired_actions
-from ...core.animation.states import label
 from ...core.problem import Problem
+from ...core.schema import label_of
 from ..operators import ReportingOperator, needs
 from ..redraw import redraw_viewports
 from ..subject import selected_units, subject_unit
@@ -55,9 +55,12 @@ class RTS_OT_auto_wire(_OnUnits):
             unit_type, wired = obj.rts.unit_type, wire(survey.actor(obj))
             actions = wired_actions(unit_type)
             said = {
-                "wired": [f"{label(state)} to {actions[state].name}" for state in wired] or ["nothing new"],
-                "unsure of": [label(state) for state in actions if unit_type.wiring[state].doubt],
-                "no action for": [label(state) for state in state_names(unit_type) if state not in actions],
+                "wired": [f"{label_of(state)} to {actions[state].name}" for state in wired]
+                or ["nothing new"],
+                "unsure of": [label_of(state) for state in actions if unit_type.wiring[state].doubt],
+                "no action for": [
+                    label_of(state) for state in state_names(unit_type) if state not in actions
+                ],
             }
             parts = (f"{what} {', '.join(items)}" for what, items in said.items() if items)
             self.report({"INFO"}, f"{unit_type.name}: {'; '.join(parts)}")

@@ -6,7 +6,8 @@ import bpy
 
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
-from ...core.animation.states import MACHINES, USUAL_STATES, State, label, stand_in
+from ...core.animation.states import MACHINES, USUAL_STATES, State, stand_in
+from ...core.schema import label_of
 from ..panels import SidebarPanel, paragraph
 from ..panels.lists import fields
 from .view import active, graph_switch, reading, subject_type
@@ -24,7 +25,7 @@ def _work_out_rows(unit_type: Any, states: dict[str, State]) -> None:
         name = wire.name
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
         shown = None if name == "death" else stand_in(name, wired, states)
-        placeholder = "Variants" if shown == name else f"Uses {label(shown)}" if shown else "None"
+        placeholder = "Variants" if shown == name else f"Uses {label_of(shown)}" if shown else "None"
         _rows[name] = "PLAY" if now and now.active[-1] == name else icon, placeholder
 
 
@@ -43,7 +44,7 @@ class RTS_UL_states(bpy.types.UIList):
     ) -> None:
         if wire.name in _rows:
             (icon, placeholder), split = _rows[wire.name], layout.split(factor=0.4, align=True)
-            split.label(text=label(wire.name), icon=icon, translate=False)
+            split.label(text=label_of(wire.name), icon=icon, translate=False)
             split.prop(wire, "action", text="", placeholder=placeholder)
 
     def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
@@ -77,7 +78,7 @@ class RTS_PT_animation(OfUnitType):
         column.use_property_split = False
         rows = min(len(unit_type.wiring), MOST_ROWS)
         column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=rows)
-        if missing := [label(name) for name in USUAL_STATES if name not in unit_type.wiring]:
+        if missing := [label_of(name) for name in USUAL_STATES if name not in unit_type.wiring]:
             named = ", ".join(missing) if unit_type.wiring else "the Usual States"
             column.operator("rts.list_states", text=f"List {named}", translate=False)
         row = column.row(align=True)
@@ -93,7 +94,9 @@ def _doubts(context: Any, layout: Any, unit_type: Any) -> None:
     wire = active(unit_type.wiring, unit_type.wire_index)
     if wire and wire.doubt and wire.action:
         box = layout.box().column(align=True)
-        paragraph(context, box, f"{label(wire.name)}: {wire.action.name.rpartition('|')[2]}? {wire.doubt}.")
+        paragraph(
+            context, box, f"{label_of(wire.name)}: {wire.action.name.rpartition('|')[2]}? {wire.doubt}."
+        )
         box.separator()
         box.operator("rts.use_action", text="Keep It", icon="CHECKMARK").name = wire.action.name
         _other_actions(box, wire)
@@ -129,7 +132,7 @@ class RTS_PT_state(AnimationPanel):
             layout.label(text="Click a state in the list")
             return
         if wire.name in USUAL_STATES:
-            layout.label(text=f"{label(wire.name)}, in {MACHINES[state.machine]}", translate=False)
+            layout.label(text=f"{label_of(wire.name)}, in {MACHINES[state.machine]}", translate=False)
         else:
             layout.prop(wire, "title")
             layout.prop(wire, "machine")
@@ -139,7 +142,7 @@ class RTS_PT_state(AnimationPanel):
         column = layout.column()
         for key in ("playback", "body", "root_motion"):
             column.prop(wire, key)
-        column.prop(wire, "fallback", placeholder=label(state.fallback or "none"))
+        column.prop(wire, "fallback", placeholder=label_of(state.fallback or "none"))
         _variants(layout.column(align=True), wire)
         _props(layout.column(align=True), wire)
         if not (wire.doubt and wire.action):

@@ -8,10 +8,9 @@ from bpy.props import BoolProperty, FloatProperty, StringProperty
 from ...bridge import wiring
 from ...bridge.naming import key_of
 from ...bridge.rig.hit_marker import frame_at, mark_hit
-from ...core.animation.states import label
 from ...core.combat.spec import Skill
 from ...core.problem import Problem
-from ...core.schema import LARGEST, suggest
+from ...core.schema import LARGEST, label_of, suggest
 from ..operators import needs
 from .editing import AnimationEdit, chosen_state
 from .view import audition
@@ -82,7 +81,7 @@ class RTS_OT_mark_hit(AnimationEdit):
     def edit(self, unit_type: Any) -> None:
         wire = chosen_state(unit_type)
         if not wire.action:
-            raise Problem(label(wire.name), "has no action", "Choose one in the list of states")
+            raise Problem(label_of(wire.name), "has no action", "Choose one in the list of states")
         mark_hit(wire.action, None if self.remove else frame_at(wire.action, wire.hit))
 
 
