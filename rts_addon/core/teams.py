@@ -3,14 +3,16 @@
 import colorsys
 import zlib
 
-_NAMED = {
+TEAM_COLOURS = {
     "blue": (0.3, 0.65, 1.0),
     "red": (1.0, 0.3, 0.25),
     "green": (0.35, 0.9, 0.35),
     "yellow": (1.0, 0.9, 0.25),
+    "orange": (1.0, 0.6, 0.15),
+    "purple": (0.7, 0.4, 1.0),
 }
 
 
 def team_colour(team: str) -> tuple[float, float, float]:
     hue = zlib.crc32(team.encode()) % 360 / 360
-    return _NAMED.get(team.lower(), colorsys.hsv_to_rgb(hue, 0.65, 1))
+    return TEAM_COLOURS.get(team.lower(), colorsys.hsv_to_rgb(hue, 0.65, 1))

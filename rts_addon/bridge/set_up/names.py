@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from ...core.pieces import DEFAULT_TEAM
+from ...core.teams import TEAM_COLOURS
 from ..tagging import ENEMY_TEAM
 
 # For each kind of thing: the words that name it, and after the bar those that may just as well say what
@@ -46,7 +47,7 @@ _KINDS = {
     for is_weak, half in enumerate(halves.split("|"))
     for word in half.split()
 }
-_COLOURS = ("blue", "red", "green", "yellow", "orange", "purple")
+_COLOURS = tuple(TEAM_COLOURS)  # "Team 1" is the first
 _SIDES = dict.fromkeys(("enemy", "hostile", "foe", "raider", "bandit"), ENEMY_TEAM)
 _SIDES |= dict.fromkeys(("ally", "allied", "friendly"), DEFAULT_TEAM)
 _FELLED = {"cut", "felled", "chopped"}
