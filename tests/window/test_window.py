@@ -26,7 +26,7 @@ def test_in_the_window(module, name, blender, archive, environment):
     window = ["--window-geometry", "0", "0", *size, "--enable-event-simulate"]
     command = [blender, *window, "--python", HERE / "director.py", "--", archive, module, name]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-    done = subprocess.run(command, env=environment, cwd=ROOT, timeout=600, **output)
+    done = subprocess.run(command, env=environment, cwd=ROOT, timeout=1200, **output)
     said = done.stdout
     expected = re.search(r"^PLAY PASSED with (\d+) tracebacks$", said, re.MULTILINE)
     if not expected or said.count("Traceback") != int(expected[1]) or done.returncode:

@@ -1,6 +1,6 @@
 """Hundreds of random clicks, keys, edits, undos, saves, plays and stops leave the scene as it was authored.
 
-RTS_PREVIEW_SEED chooses the steps. The game runs in real time, so a seed does not repeat to the tick.
+RTS_PREVIEW_SEED chooses the steps.
 """
 
 import os
@@ -50,7 +50,8 @@ def play_at_random(user):
     soak = Soak(user, int(os.environ.get("RTS_PREVIEW_SEED", "0")))
     yield from soak.run(STEPS)
     yield from user.shot("soak")
-    assert soak.plays >= 5 and len(soak.orders) >= 5
+    print(f"{soak.plays} plays, and {len(soak.orders)} orders")
+    assert soak.plays >= 5 and len(soak.orders) >= 8
 
     first, second, third = soak.objects()[:3]  # the ledger does notice damage
     first.location.z += 0.001

@@ -17,6 +17,16 @@ def _aim(soak):
     return (chance.random() < 0.75 and soak.pixel_at(chance.choice(points))) or soak.any_pixel()
 
 
+def _see_to_a_selection(soak):
+    """Mostly, or few orders would be given."""
+    user = soak.user
+    if not user.selected and soak.chance.random() < 0.85:
+        moment = user.preview.moment
+        middles = moment.position[moment.shown][:60] + np.array([0, 0, 0.8])
+        if pixels := list(filter(None, map(soak.pixel_at, middles))):
+            yield from user.click(soak.chance.choice(pixels), times=soak.chance.choice([1, 2]))
+
+
 def left_click(soak):
     chance = soak.chance
     modifier = chance.choice([{}, {}, {}, {"shift": True}, {"ctrl": True}])
@@ -24,6 +34,7 @@ def left_click(soak):
 
 
 def right_click(soak):
+    yield from _see_to_a_selection(soak)
     yield from soak.user.click(_aim(soak), "RIGHTMOUSE", shift=soak.chance.random() < 0.2)
 
 
@@ -41,6 +52,7 @@ def key(soak):
 
 
 def press_on_the_bar(soak):
+    yield from _see_to_a_selection(soak)
     if places := soak.user.buttons():
         soak.tell(name := soak.chance.choice(sorted(places)))
         yield from soak.user.click(places[name])

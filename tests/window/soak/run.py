@@ -2,9 +2,12 @@
 
 import os
 import random
+import time
+from functools import partialmethod
 
 import bpy
-from bl_ext.user_default.rts_preview.ui import camera, controls, session
+from bl_ext.user_default.rts_preview.core.frames import LONGEST_FRAME, Governor
+from bl_ext.user_default.rts_preview.ui import camera, controls, groups, pointer, session
 from bl_ext.user_default.rts_preview.ui.viewport import Viewport
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
@@ -14,6 +17,27 @@ from tests.window.soak import commands, edits
 from tests.window.soak.ledger import Ledger, authored_objects
 
 
+class StepClock:
+    """The game's time goes by steps, so that a seed plays alike on a quick machine and on a slow one."""
+
+    def __init__(self):
+        self._now = float(round(time.monotonic()) + 10**6)
+        session.time = pointer.time = groups.time = self
+        Governor.__init__ = partialmethod(Governor.__init__, clock=self.monotonic)
+
+    def monotonic(self):
+        return self._now
+
+    def advance(self):
+        """By the longest frame. Waits until a running game has played it."""
+        self._now += LONGEST_FRAME
+        for _ in range(600):
+            if not (running := session.current) or (running._clock == self._now and running.sought is None):
+                return
+            yield
+        raise AssertionError("the game no longer runs")
+
+
 class Soak:
     def __init__(self, user, seed):
         self.user, self.seed, self.chance = user, seed, random.Random(seed)
@@ -21,11 +45,12 @@ class Soak:
         self.selection = set()  # as it was at Play, and so should be after Stop
         self.orders = set()  # that the game took, which shows that the clicks do something
         self.objects_at_first = len(self.objects())
-        self._handlers = handlers()
+        self._handlers, self._clock = handlers(), StepClock()
 
     def run(self, steps):
         yield from self.operate(bpy.ops.ed.undo_push, message="Authored")
         for self.steps in range(1, steps + 1):
+            yield from self._clock.advance()
             in_a_game = self.user.playing and self.user.preview.takes_orders
             weights = ALWAYS | (IN_A_GAME if in_a_game else IN_AN_AUDITION if self.user.playing else STOPPED)
             (step,) = self.chance.choices(list(weights), list(weights.values()))
@@ -122,7 +147,7 @@ def audition(soak):
 def stop(soak):
     while soak.user.playing:  # the first may only cancel what is armed
         yield from soak.user.key("ESC", soak.any_pixel())
-    assert _selected() == soak.selection
+    assert _selected() == soak.selection, (_selected(), soak.selection)
 
 
 def undo(soak):
