@@ -1,10 +1,11 @@
 """The demos, by their buttons."""
 
 import bpy
+from bl_ext.user_default.rts_preview.ui.overlay import paint
 
 from tests.window import screen
 
-HINT_GOLD = (255, 204, 64)
+HINT_GOLD = [255 * channel for channel in paint.GOLD[:3]]
 
 
 def hint_marks(user):
