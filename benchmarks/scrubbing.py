@@ -15,8 +15,8 @@ from typing import Any
 import bpy as blender
 import numpy as np
 
-import rts_addon
 from benchmarks.game import make
+from benchmarks.rigs import add_on
 from rts_addon.bridge.hierarchy import role_of
 from rts_addon.ui import session
 
@@ -55,7 +55,6 @@ def stage(level: str) -> None:
 
 
 def main() -> None:
-    rts_addon.register()
     for level in ("melee", "mixed"):
         stage(level)
         bpy.ops.rts.play()
@@ -75,8 +74,8 @@ def main() -> None:
             flush=True,
         )
         bpy.ops.rts.stop()
-    rts_addon.unregister()
 
 
 if __name__ == "__main__":
-    main()
+    with add_on():
+        main()
