@@ -20,13 +20,21 @@ def vertices(mesh: Any) -> Floats:
     return read_all(mesh.vertices, "co", np.float32, 3)
 
 
+def triangle_corners(mesh: Any) -> np.ndarray:
+    """[T, 3]. Blender hands over stored arrays whole, but works out a triangle's `vertices` one at a time."""
+    triangles, stored = mesh.loop_triangles, mesh.attributes.get(".corner_vert")
+    if stored is None or len(stored.data) != len(mesh.loops):  # no faces, or in Edit Mode
+        return read_all(triangles, "vertices", np.int32, 3)
+    return read_all(stored.data, "value", np.int32)[read_all(triangles, "loops", np.uint32, 3)]
+
+
 def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
     """Vertices [V, 3] in the object's space, and triangles [T, 3]."""
     is_convertible = evaluated.type != "MESH" and evaluated.type in SHAPED_TYPES
     mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh() if is_convertible else None
     if mesh is None:
         return np.zeros((0, 3)), np.zeros((0, 3), np.int32)
-    points, corners = vertices(mesh), read_all(mesh.loop_triangles, "vertices", np.int32, 3)
+    points, corners = vertices(mesh), triangle_corners(mesh)
     if is_convertible:
         evaluated.to_mesh_clear()
     return points, corners

@@ -40,16 +40,15 @@ def missing_studs(
             continue
         way = place / abs(place)
         middle, crowding = way * (radius + gap / 2), gap / 2 * (1 + WIDTH_ERROR)
-        # Another site in the gap makes two narrower ones of it.
-        if any(
-            abs(other - middle) - other_size < crowding
-            and max(abs(other) - radius, abs(other - place) - size) - other_size < gap * (1 - 1e-6)
-            for other, other_size in circles
-        ):
-            continue
-        if all(abs(stud - place) - size > gap * (1 + WIDTH_ERROR) for stud in own):
-            own.append(way * radius)
-            found.append(centre + way * radius)
+        for other, other_size in circles:
+            if abs(other - middle) - other_size < crowding and max(
+                abs(other) - radius, abs(other - place) - size
+            ) - other_size < gap * (1 - 1e-6):
+                break  # another site in the gap makes two narrower ones of it
+        else:
+            if all(abs(stud - place) - size > gap * (1 + WIDTH_ERROR) for stud in own):
+                own.append(way * radius)
+                found.append(centre + way * radius)
     return found
 
 
@@ -59,7 +58,8 @@ def _targets(
     """The offset and radius of each place that may be nearest to the disc and is not joined to it."""
     position, centre = mesh.position, mesh.position[disc]
     targets, passed = [], set(mesh.fan[disc])
-    for a, b in [(site, end) for site in near for end in mesh.fan[site] if (site, end) in closed]:
+    points = [site for site in near if not mesh.radius[site]]  # no wall ends at a disc
+    for a, b in [(site, end) for site in points for end in mesh.fan[site] if (site, end) in closed]:
         seen = (centre - position[a]) / (position[b] - position[a])
         if seen.real > 1e-6:  # the wall comes nearer than this site does
             passed.add(a)

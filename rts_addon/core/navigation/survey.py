@@ -15,7 +15,8 @@ MOST_CELLS = 512  # along a side
 def survey_terrain(triangles: Floats, finest: float) -> Terrain:
     """The topmost surface of `triangles` [T, 3, 3], in cells no finer than `finest`."""
     corners = np.asarray(triangles, float).reshape(-1, 3, 3)
-    corners = corners[np.isfinite(corners).all(axis=(1, 2))]
+    if not (finite := np.isfinite(corners)).all():
+        corners = corners[finite.all(axis=(1, 2))]
     x, y, z = np.ascontiguousarray(corners.transpose(2, 1, 0))  # each [3, T]
     if not len(corners) or np.ptp(x) == 0 or np.ptp(y) == 0:
         raise _no_ground()
