@@ -41,10 +41,10 @@ def missing_studs(
         way = place / abs(place)
         middle, crowding = way * (radius + gap / 2), gap / 2 * (1 + WIDTH_ERROR)
         for other, other_size in circles:
-            if abs(other - middle) - other_size < crowding and max(
-                abs(other) - radius, abs(other - place) - size
-            ) - other_size < gap * (1 - 1e-6):
-                break  # another site in the gap makes two narrower ones of it
+            if abs(other - middle) - other_size < crowding:
+                wider_side = max(abs(other) - radius, abs(other - place) - size) - other_size
+                if wider_side < gap * (1 - 1e-6):
+                    break  # another site in the gap makes two narrower ones of it
         else:
             if all(abs(stud - place) - size > gap * (1 + WIDTH_ERROR) for stud in own):
                 own.append(way * radius)
