@@ -1,6 +1,5 @@
 """A copy of a unit's objects that can be moved and posed without touching the user's own."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import bpy
@@ -9,10 +8,10 @@ from mathutils import Matrix
 
 from ..core.arrays import Floats
 from .hierarchy import Part, instanced_collection
+from .references import local_copy, retarget
 from .rig.actions import SHAPES, shape_keys_of
 from .rig.channels import AT_REST, ROOT_ATTRIBUTES, Block, Channels
 from .stage import Mark
-from .versions import node_inputs
 
 _TAG = "rts"
 
@@ -37,8 +36,8 @@ class Puppet:
                 self._own_mesh(copy)
             _strip(copy)
             self._attach(copy, part, frame)
+        self._point_at_own_parts()
         for copy in self.objects:
-            _redirect(copy, self._copy_of)
             collection.objects.link(copy)
 
     def hide_bones(self) -> None:
@@ -85,14 +84,20 @@ class Puppet:
                 self._bones[block.part, block.path] = bones
             elif block.path.startswith(SHAPES) and obj.data not in self._copy_of.values():
                 self._own_mesh(obj)
-                for copy in self.objects:
-                    _redirect(copy, self._copy_of)
+                self._point_at_own_parts()
         for obj, *hidden in self._unhidden:
             obj.hide_viewport, obj.hide_render = hidden
         props = [self.objects[part] for part in channels.props if self.objects[part].type != "EMPTY"]
         self._unhidden = [(obj, obj.hide_viewport, obj.hide_render) for obj in props]
         for obj in props:  # the states say when it shows, however the user has left it
             obj.hide_viewport = obj.hide_render = False
+
+    def _point_at_own_parts(self) -> None:
+        own = set(self._copy_of.values())
+        for copy in self.objects:
+            retarget(copy, self._copy_of)
+            if copy.data in own:
+                retarget(copy.data, self._copy_of)
 
     def _own_mesh(self, copy: Any) -> None:
         """Shape keys belong to the mesh, so a puppet that moves them cannot share it."""
@@ -127,20 +132,6 @@ def _stretch(obj: Any) -> Floats:
     return scale / np.abs(scale).mean() if scale.all() else np.ones(3)
 
 
-def local_copy(block: Any, name: str) -> Any:
-    """A plain copy of a library override is one too, and would neither take nor keep all changes."""
-    copy = block.copy()
-    if copy.override_library:
-        copy = copy.make_local(clear_liboverride=True)
-    copy.name = name
-    return copy
-
-
-def _shape_key_drivers(obj: Any) -> list[Any]:
-    keys = shape_keys_of(obj)
-    return list(keys.animation_data.drivers) if keys and keys.animation_data else []
-
-
 def _strip(copy: Any) -> None:
     """Take off the tag and the animation. Drivers stay, since they are part of the rig."""
     copy.property_unset(_TAG)
@@ -165,18 +156,6 @@ def _drop_actions(block: Any) -> None:
         block.animation_data_clear()
 
 
-def _redirect(copy: Any, copy_of: dict[Any, Any]) -> None:
-    """Point modifiers, constraints and drivers at the puppet's own objects."""
-    for holder in _object_users(copy):
-        for name in _object_pointers(holder):
-            if (target := getattr(holder, name)) in copy_of:
-                setattr(holder, name, copy_of[target])
-    for modifier in copy.modifiers:
-        for value, assign in node_inputs(modifier) if modifier.type == "NODES" else ():
-            if isinstance(value, bpy.types.Object) and value in copy_of:
-                assign(copy_of[value])
-
-
 def outside_targets(parts: list[Part]) -> list[Any]:
     """What the unit's bones are constrained to, but would leave behind."""
     own = {part.obj for part in parts}
@@ -185,25 +164,6 @@ def outside_targets(parts: list[Part]) -> list[Any]:
     ]
     targets = (getattr(c, name, None) for c in constraints if c.enabled for name in ("target", "pole_target"))
     return [target for target in dict.fromkeys(targets) if target and target not in own]
-
-
-def _object_users(obj: Any) -> Iterator[Any]:
-    yield from obj.modifiers
-    for owner in (obj, *(obj.pose.bones if obj.pose else ())):
-        for constraint in owner.constraints:
-            yield constraint
-            yield from getattr(constraint, "targets", ())
-    for curve in (*(obj.animation_data.drivers if obj.animation_data else ()), *_shape_key_drivers(obj)):
-        for variable in curve.driver.variables:
-            yield from variable.targets
-
-
-def _object_pointers(holder: Any) -> list[str]:
-    return [
-        prop.identifier
-        for prop in holder.bl_rna.properties
-        if prop.type == "POINTER" and not prop.is_readonly and prop.fixed_type.identifier in ("Object", "ID")
-    ]
 
 
 def _set(obj: Any, path: str, values: list[float]) -> bool:

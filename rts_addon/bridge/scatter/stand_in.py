@@ -14,7 +14,7 @@ import numpy as np
 from ...core.arrays import Bools, Floats
 from ..hierarchy import ancestors
 from ..nodes import Tree, with_nodes
-from ..puppet import local_copy
+from ..references import local_copy
 from ..stage import Mark
 from .census import Scatter
 from .kinds import Kind
