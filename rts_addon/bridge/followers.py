@@ -1,0 +1,95 @@
+"""Points whatever points at a unit at its proxy during play, and back again.
+
+A follower is a data-block with such a pointer: a camera that tracks a unit, a child of it, another unit's
+proxy, a material with a driver. The pointer itself is changed, since a copy of the follower would not be
+the camera that the user looks through and edits.
+
+Each follower holds its own note of what to restore. Undo reloads only the blocks that differ between two
+steps, so a note that is kept anywhere else could be missing when the changed pointer comes back.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import bpy
+from bpy.types import ID, Object, Scene, ViewLayer
+
+from .hierarchy import BAKED, THROWAWAY
+from .references import references
+
+_NOTE = "rts_follows"
+_KINDS = (
+    "objects",
+    "armatures",
+    "cameras",
+    "curves",
+    "lattices",
+    "lights",
+    "materials",
+    "meshes",
+    "node_groups",
+    "worlds",
+)
+
+
+def find_followers(scene: Scene, targets: Collection[Object]) -> dict[ID, set[Object]]:
+    """The blocks that use any of the targets, each with those that it uses. Bakes are left out."""
+    candidates = {block for block in _blocks() if not isinstance(block, Object)} | set(scene.objects)
+    found: dict[ID, set[Object]] = {}
+    for target, users in bpy.data.user_map(subset=list(targets)).items():
+        for user in users:
+            block = user.user if isinstance(user, bpy.types.Key) else user
+            if block in candidates and BAKED not in block:
+                found.setdefault(block, set()).add(target)
+    return found
+
+
+def follow(block: ID, proxies: Mapping[Any, Object], originals: Mapping[Any, Object]) -> None:
+    """Point the block at the proxies of its targets. `originals` is the inverse of `proxies`.
+
+    Where the user has chosen a proxy as a target, that is noted too, and so becomes its original.
+    """
+    entries = {}
+    for reference in references(block):
+        original = (
+            reference.target if THROWAWAY in block else originals.get(reference.target, reference.target)
+        )
+        if original in proxies:
+            entries[str(len(entries))] = {
+                "key": reference.key,
+                "original": original,
+                "proxy": proxies[original],
+            }
+            reference.assign(proxies[original])
+    if entries:
+        block[_NOTE] = entries
+
+
+def release() -> None:
+    """Point every follower at the originals again, but for pointers that the user has changed since.
+
+    It needs nothing but the file's data.
+    """
+    for block in [block for block in _blocks() if _NOTE in block]:
+        entries = list(block[_NOTE].values())
+        by_proxy = {entry["proxy"]: entry["original"] for entry in entries if entry["proxy"]}
+        # A recovered file has no proxies, and the pointers to them are empty.
+        by_key = {entry["key"]: entry["original"] for entry in entries if not entry["proxy"]}
+        for reference in references(block):
+            if original := by_proxy.get(reference.target) if reference.target else by_key.get(reference.key):
+                reference.assign(original)
+        del block[_NOTE]
+
+
+def evaluate_as_authored(view_layer: ViewLayer) -> None:
+    """Evaluate the scene with every follower where the user left it, so that the game can read it.
+
+    A running play sees that as an edit, and points the followers at its proxies again in its next frame.
+    """
+    release()
+    view_layer.update()
+
+
+def _blocks() -> Iterator[ID]:
+    for kind in _KINDS:
+        yield from getattr(bpy.data, kind)
