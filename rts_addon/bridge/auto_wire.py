@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..core.arrays import Floats
+from .default_names import default_names
 from .hierarchy import BAKED, base_name
 from .repertoire import Repertoire
 from .rig import names
@@ -66,13 +67,14 @@ def _words_by_action(actor: Actor) -> dict[Any, list[str]]:
     rigs = [part.obj for part in actor.parts if part.obj.type == "ARMATURE" or part.obj.animation_data]
     own_names = sorted({base_name(obj.name) for obj in (actor.obj, *rigs)}, key=len, reverse=True)
     affix = "|".join(map(re.escape, own_names))
+    suffix = "|".join(map(re.escape, default_names("Action")))
     found = {}
     actions: Any = bpy.data.actions
     for action in actions:
         if BAKED not in action:
             name = re.sub(rf"^({affix})[_ :-]|_({affix})(\.\d+)?$", "", base_name(action.name))
             said = [names.words_of(text) for text in (name, *tracks.get(action, ()))]
-            is_default = re.fullmatch(rf"({affix})(\.\d+)?Action", name)
+            is_default = re.fullmatch(rf"({affix})(\.\d+)?({suffix})", name)
             found[action] = next(filter(None, said[bool(is_default) :]), [])
     return found
 

@@ -91,6 +91,8 @@ def _library(piece: Piece, count: int, mark: Mark) -> Any:
     tree = Tree(piece.points.name, mark)
     start, end = tree.add("GeometryNodeRepeatInput"), tree.add("GeometryNodeRepeatOutput")
     start.pair_with_output(end)
+    end.repeat_items.clear()  # Blender names the default item in the user's language
+    end.repeat_items.new("GEOMETRY", "Geometry")
     end.repeat_items.new("INT", "First")
     tree.feed(start, {"Iterations": count})
     first = start.outputs["First"]
