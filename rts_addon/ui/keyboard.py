@@ -18,20 +18,21 @@ def handle(running: Session, context: Any, event: Any) -> bool:
         return running.camera.held.pop(event.type, None) is not None
     if event.value != "PRESS":
         return False
-    if event.type not in _BRIEF and keys.action_of(event.type) not in keys.ACTIONS["RTS Camera"]:
+    key = keys.pressed_key(context, event)
+    action, viewport = keys.action_of(key), viewport_under(context, (event.mouse_x, event.mouse_y))
+    if key not in _BRIEF and action not in keys.ACTIONS["RTS Camera"]:
         running.camera.held.clear()  # this may start one of Blender's tools, which would keep the release
     if event.type == "ESC" and running.armed != SELECT:
         running.arm(SELECT)
         return True
-    action, viewport = keys.action_of(event.type), viewport_under(context, (event.mouse_x, event.mouse_y))
     if action == "stop" and (viewport or event.type == "ESC"):
         if not event.is_repeat:  # or an Esc that cancels, held a little long, would end the play too
             session.stop_as_undo_step()
         return True
-    if not viewport or event.alt or event.oskey or (event.ctrl and action not in keys.GROUPS):
+    if not viewport or event.alt or (keys.holds_ctrl(event) and action not in keys.GROUPS):
         return False
     running.play_in(viewport)
-    taken = _act(running, context.window_manager.rts, action, event) or _press(running, action, event)
+    taken = _act(running, context.window_manager.rts, action, event) or _press(running, action, key, event)
     if taken:
         redraw_viewports()
     return taken
@@ -53,7 +54,7 @@ def _act(running: Session, playback: Any, action: str | None, event: Any) -> boo
         return False
     elif event.is_repeat and action not in _REPEATING:
         pass
-    elif action in keys.GROUPS and (event.ctrl or event.shift):
+    elif action in keys.GROUPS and (keys.holds_ctrl(event) or event.shift):
         groups.assign(running, keys.GROUPS[action], add=event.shift)
     elif action in keys.GROUPS:
         groups.recall(running, keys.GROUPS[action])
@@ -72,15 +73,15 @@ def _act(running: Session, playback: Any, action: str | None, event: Any) -> boo
     return True
 
 
-def _press(running: Session, action: str | None, event: Any) -> bool:
+def _press(running: Session, action: str | None, key: str, event: Any) -> bool:
     """While units are selected, a key that is meant for other units must not rotate or hide the scenery."""
-    if button := next((button for button in buttons.current(running) if button.key == event.type), None):
+    if button := next((button for button in buttons.current(running) if button.key == key), None):
         if not event.is_repeat:
             buttons.press(running, button.identifier)
         return True
     world = running.preview.world
     names = {name for unit_type in world.units.types for name in unit_type.abilities}
-    for_others = any(keys.wanted_key(name, world.rules.abilities[name]) == event.type for name in names)
+    for_others = any(keys.wanted_key(name, world.rules.abilities[name]) == key for name in names)
     return action == "halt" or (
         bool(running.preview.selected.any()) and (for_others or action in keys.ACTIONS["Orders"])
     )

@@ -56,6 +56,35 @@ _ALL = {action: entry for actions in ACTIONS.values() for action, entry in actio
 _OWN = [action for action in _ALL if action not in _ABILITIES]
 _EVENTS: Any = bpy.types.Event.bl_rna.properties["type"].enum_items  # type: ignore[attr-defined]
 _NOT_KEYS = ("LEFTMOUSE", "RIGHTMOUSE")  # what a click beside a waiting key field enters
+# What Emulate Numpad turns the main keys into, and the keys that were really pressed.
+_EMULATED = {
+    **{f"NUMPAD_{number % 10}": digit for number, digit in enumerate(_DIGITS, 1)},
+    "NUMPAD_PLUS": "EQUAL",
+    "NUMPAD_MINUS": "MINUS",
+    "NUMPAD_SLASH": "BACK_SLASH",
+}
+
+
+def pressed_key(context: bpy.types.Context, event: bpy.types.Event) -> str:
+    """The key that an event stands for, as the bindings name it.
+
+    A key that is bound stands for itself. Otherwise this undoes Emulate Numpad, and maps the zoom keys of
+    other layouts to the US ones. German has a + key and no = key. French has its - on the 6, which Blender
+    reports as SIX, so the ) beside its = stands in; that key's type differs by platform, and X11 gives none.
+    """
+    if any(key_of(action) == event.type for action in _ALL):
+        return event.type
+    if event.type == "PLUS":
+        return "EQUAL"
+    if event.unicode == ")" and not event.shift:
+        return "MINUS"
+    preferences: Any = context.preferences
+    return _EMULATED.get(event.type, event.type) if preferences.inputs.use_emulate_numpad else event.type
+
+
+def holds_ctrl(event: bpy.types.Event) -> bool:
+    """Whether Ctrl is down, or Cmd, which Blender's own keymap on macOS takes for the same."""
+    return event.ctrl or event.oskey
 
 
 def key_of(action: str) -> str:

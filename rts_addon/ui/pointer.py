@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from . import clicks, orders
+from .keys import holds_ctrl
 from .redraw import redraw_viewports
 from .session import SELECT, Session
 from .viewport import Pixel, Viewport, viewport_under, viewports
@@ -54,7 +55,7 @@ class Pointer:
             if not (viewport := viewport_under(context, pixel)):
                 return False
             on_bar = clicks.on_bar(running, viewport, pixel)
-            if (event.alt or event.oskey) and not on_bar:  # with these, the left button may orbit
+            if event.alt and not on_bar:  # with Alt, the left button may orbit
                 return False
             second_button = self._press and self._press.button != event.type
             self.cancel()
@@ -139,7 +140,7 @@ class Pointer:
                 clicks.right_click(running, viewport, press.pixel, event.shift)
         elif press.dragged:
             clicks.select_box(running, viewport, press.pixel, pixel, event.shift)
-        elif event.ctrl and not press.on_bar:
+        elif holds_ctrl(event) and not press.on_bar:
             clicks.select_scenery(running, viewport, press.pixel)
         else:
             self._click(context, viewport, press.pixel, event.shift)
