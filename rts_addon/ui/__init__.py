@@ -1,7 +1,5 @@
 """Properties, operators, panels and overlays."""
 
-import bpy
-
 from ..bridge.armies import pose_cache
 from . import (
     animation,
@@ -24,6 +22,7 @@ from .panels import bake as bake_panels
 from .panels import inspectors, main, overlays
 from .panels import studies as study_panels
 from .panels import takes as take_panels
+from .registration import register_classes, unregister_classes
 
 _MODULES = (
     play,
@@ -49,8 +48,7 @@ _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 def register() -> None:
     preferences.register(_SECTIONS)
     properties.register()
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
+    register_classes(_CLASSES)
     authoring.register()
     animation.register()
     hands_free.register()
@@ -72,7 +70,6 @@ def unregister() -> None:
     scenarios.remove_from_menus()
     animation.unregister()
     authoring.unregister()
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    unregister_classes(_CLASSES)
     properties.unregister()
     preferences.unregister(_SECTIONS)

@@ -14,6 +14,8 @@ from .operators.authoring import job_items
 from .panels import SidebarPanel, paragraph
 from .panels.lists import menu_field
 from .properties.tag import CLICK_LAYERS, ROLES
+from .registration import register_classes, unregister_classes
+from .translation import own_layout
 
 
 def _chosen(context: Any) -> list[Any]:
@@ -88,7 +90,7 @@ class RTS_MT_collection_role(bpy.types.Menu):
     bl_label = "RTS Role"
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         for key, label, _, icon, _ in ROLES:
             if key != "FACTORY":
                 layout.operator("rts.tag_collection", text=label, icon=icon).role = key
@@ -127,22 +129,21 @@ class RTS_PT_collection(SidebarPanel):
 
 
 def _in_outliner(menu: Any, _context: Any) -> None:
-    menu.layout.separator()
-    menu.layout.menu("RTS_MT_collection_role")
-    menu.layout.operator_menu_enum("rts.tag_collection", "layer", text="RTS Click Layer")
+    layout = own_layout(menu.layout)
+    layout.separator()
+    layout.menu("RTS_MT_collection_role")
+    layout.operator_menu_enum("rts.tag_collection", "layer", text="RTS Click Layer")
 
 
 _OUTLINER_MENU: Any = bpy.types.OUTLINER_MT_collection
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    (RTS_OT_tag_collection, RTS_MT_collection_role, RTS_PT_collection)
-)
+_CLASSES = (RTS_OT_tag_collection, RTS_MT_collection_role, RTS_PT_collection)
 
 
 def register() -> None:
-    _register_classes()
+    register_classes(_CLASSES)
     _OUTLINER_MENU.append(_in_outliner)
 
 
 def unregister() -> None:
     _OUTLINER_MENU.remove(_in_outliner)
-    _unregister_classes()
+    unregister_classes(_CLASSES)

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from . import camera, keys
+from .translation import own_layout
 
 Hint = tuple[tuple[str, ...], str]  # icons or keys, and what they do
 
@@ -38,7 +39,7 @@ def hints(aiming: bool, takes_orders: bool = True) -> list[Hint]:
 def show(context: Any, aiming: bool = False, takes_orders: bool = True) -> None:
     if context.workspace and not bpy.app.background:
         shown = hints(aiming, takes_orders)
-        context.workspace.status_text_set(lambda header, _context: _draw(header.layout, shown))
+        context.workspace.status_text_set(lambda header, _context: _draw(own_layout(header.layout), shown))
 
 
 def hide() -> None:

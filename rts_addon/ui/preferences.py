@@ -7,6 +7,9 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
+from .registration import register_classes, unregister_classes
+from .translation import own_layout
+
 ADDON = __name__.rsplit(".", 2)[0]
 
 _registered: list[Any] = []
@@ -37,7 +40,7 @@ def _unsaved(section: Section) -> str:
 def register(sections: tuple[Section, ...]) -> None:
     def draw(self: Any, _context: Any) -> None:
         for section in sections:
-            header, body = self.layout.panel(f"rts_{section.name}")
+            header, body = own_layout(self.layout).panel(f"rts_{section.name}")
             header.label(text=section.label)
             if body:
                 body.use_property_split, body.use_property_decorate = True, False
@@ -46,9 +49,8 @@ def register(sections: tuple[Section, ...]) -> None:
     pointers = {section.name: PointerProperty(type=section.settings) for section in sections}
     members = {"bl_idname": ADDON, "draw": draw, "__annotations__": pointers}
     whole = type("RTSPreferences", (bpy.types.AddonPreferences,), members)
-    for cls in (*(section.settings for section in sections), whole):
-        bpy.utils.register_class(cls)
-        _registered.append(cls)
+    _registered[:] = *(section.settings for section in sections), whole
+    register_classes(_registered)
     for section in sections:
         setattr(bpy.types.WindowManager, _unsaved(section), pointers[section.name])
 
@@ -56,5 +58,4 @@ def register(sections: tuple[Section, ...]) -> None:
 def unregister(sections: tuple[Section, ...]) -> None:
     for section in sections:
         delattr(bpy.types.WindowManager, _unsaved(section))
-    while _registered:
-        bpy.utils.unregister_class(_registered.pop())
+    unregister_classes(_registered)

@@ -9,6 +9,7 @@ import bpy
 import pytest
 from bl_ext.user_default.rts_preview.bridge.survey import Survey
 
+from tests.registered import check_registration
 from tests.snapshot import handlers
 
 MODULE = "bl_ext.user_default.rts_preview"
@@ -56,3 +57,7 @@ def test_what_was_measured_of_a_level_is_let_go(how):
 @pytest.mark.parametrize("name", dir(bpy.ops.rts))
 def test_every_operator_has_a_tooltip(name):
     assert len(getattr(bpy.ops.rts, name).get_rna_type().description) > 20
+
+
+def test_every_declared_property_is_registered_and_every_label_has_our_translation_context():
+    check_registration()

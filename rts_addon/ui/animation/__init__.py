@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
+from ..registration import register_classes, unregister_classes
 from . import audition, checking, drawing, editing, operators, panels, skills, transitions, view
 
 _CLASSES = tuple(
@@ -16,8 +17,7 @@ _MANAGER: Any = bpy.types.WindowManager
 
 
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
+    register_classes(_CLASSES)
     _MANAGER.rts_animation = PointerProperty(type=view.RTSAnimationView)
     drawing.register()
 
@@ -25,5 +25,4 @@ def register() -> None:
 def unregister() -> None:
     drawing.unregister()
     del _MANAGER.rts_animation
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    unregister_classes(_CLASSES)

@@ -10,6 +10,7 @@ from ...core.animation.states import MACHINES, USUAL_STATES, State, stand_in
 from ...core.schema import label_of
 from ..panels import SidebarPanel, paragraph
 from ..panels.lists import fields
+from ..translation import own_layout
 from .view import active, graph_switch, reading, subject_type
 
 MOST_ROWS = 20
@@ -42,6 +43,7 @@ class RTS_UL_states(bpy.types.UIList):
         _index: int = 0,
         _flag: int = 0,
     ) -> None:
+        layout = own_layout(layout)
         if wire.name in _rows:
             (icon, placeholder), split = _rows[wire.name], layout.split(factor=0.4, align=True)
             split.label(text=label_of(wire.name), icon=icon, translate=False)

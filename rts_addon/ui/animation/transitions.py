@@ -6,6 +6,7 @@ import bpy
 
 from ...bridge.wiring import broken_transitions, describe_conditions, describe_ends
 from ..panels import paragraph
+from ..translation import own_layout
 from .panels import AnimationPanel
 from .view import active, subject_type
 
@@ -23,6 +24,7 @@ class RTS_UL_transitions(bpy.types.UIList):
         index: int = 0,
         _flag: int = 0,
     ) -> None:
+        layout = own_layout(layout)
         layout.alert = index in broken_transitions(unit_type)
         split = layout.split(factor=0.6)
         split.label(text=describe_ends(stored), translate=False)

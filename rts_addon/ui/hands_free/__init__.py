@@ -9,6 +9,7 @@ from .. import buttons, camera
 from ..pointer import Pointer
 from ..redraw import redraw_viewports
 from ..session import Session
+from ..translation import CONTEXT
 from . import gaze, gaze_buttons, operators, panel, pointing, voice
 from .state import state_of
 
@@ -34,6 +35,7 @@ def register() -> None:
     manager.rts_order = StringProperty(
         name="Order",
         description='Type an order, such as "workers, chop the tree", and press Enter',
+        translation_context=CONTEXT,
         get=panel.get_order,
         set=panel.set_order,
     )

@@ -7,6 +7,7 @@ import bpy
 from .. import keys, session
 from ..panels import SidebarPanel, paragraph
 from ..preferences import ADDON
+from ..translation import own_layout
 from . import settings, voice
 from .state import state_of
 
@@ -26,7 +27,7 @@ class RTS_PT_hands_free(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, _context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         if status := voice.status():
             layout.label(text=f"{status}  ", icon="REC")
 

@@ -14,6 +14,7 @@ from ...core.problem import Problem
 from ..properties.tag import CLICK_LAYERS, FACTORY_JOBS, ROLES
 from ..properties.unit_type import FIGURES
 from ..subject import chosen_objects, selected_units, subject, subject_unit
+from ..translation import own_layout
 from . import ReportingOperator, needs, selection
 
 _COPIED = (
@@ -67,7 +68,7 @@ class RTS_OT_tag(ReportingOperator):
         return "Tag the selected objects. " + next((item[2] for item in items if item[0] == chosen), "")
 
     def draw(self, _context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         layout.use_property_split = True
         layout.prop(self, "role")
         if self.role == "FACTORY":

@@ -15,6 +15,7 @@ from ...core.problem import Problem
 from .. import session
 from ..properties import searches
 from ..properties.tag import CLICK_LAYERS, ROLES
+from ..translation import own_layout
 from . import ReportingOperator, needs
 from .authoring import job_items
 
@@ -71,6 +72,7 @@ class RTS_UL_proposals(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, row: Any, _icon: Any, _owner: Any, _key: Any
     ) -> None:
+        layout = own_layout(layout)
         things, reason, role, detail, layer = _cells(layout)
         things.prop(row, "use", text="")
         things.label(
@@ -111,7 +113,7 @@ class RTS_OT_set_up_scene(ReportingOperator):
         return context.window_manager.invoke_props_dialog(self, width=WIDTH, confirm_text="Accept")
 
     def draw(self, _context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         heading = layout.row()
         heading.active = False
         for cell, title in zip(_cells(heading), _COLUMNS, strict=True):

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ...core.problem import Problem
+from ..translation import own_layout
 
 _LETTER = 6.4  # pixels, on average
 
@@ -22,7 +23,7 @@ class SidebarPanel(bpy.types.Panel):
         return not context.scene.rts.baked_from
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         layout.use_property_split = True
         layout.use_property_decorate = False
         self.fill(context, layout)

@@ -6,6 +6,7 @@ from ...core.clock import DT
 from ...core.reports import Inspection
 from ...core.schema import label_of
 from .. import session
+from ..translation import own_layout
 from . import SidebarPanel, paragraph
 
 NAMES_LISTED = 8
@@ -23,7 +24,7 @@ class _Inspector(SidebarPanel):
         return session.is_game()
 
     def draw_header(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         layout.prop(context.scene.rts.overlays, self.overlay, text="")
 
 

@@ -8,6 +8,7 @@ from bl_ui.utils import PresetPanel
 from ...bridge import preset_files
 from ...core.presets import KINDS
 from ...core.schema import label_of
+from ..translation import own_layout
 
 
 class _Presets(PresetPanel):
@@ -17,7 +18,7 @@ class _Presets(PresetPanel):
     layout: Any
 
     def draw(self, context: Any) -> None:
-        layout, own = self.layout, preset_files.user_folder()
+        layout, own = own_layout(self.layout), preset_files.user_folder()
         layout.emboss = "PULLDOWN_MENU"
         column = layout.column(align=True)
         for name, path in sorted(preset_files.files(self.kind).items()):

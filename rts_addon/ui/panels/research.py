@@ -7,6 +7,7 @@ import bpy
 from ...bridge.naming import find
 from ...bridge.topics import links_of, outline, way_down
 from ..operators.rules import chosen_rule
+from ..translation import own_layout
 from .lists import cost_row, fields, heading, short_list
 from .rules import RulePanel
 
@@ -25,6 +26,7 @@ class RTS_UL_topics(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, settings: Any, topic: Any, _icon: int, _owner: Any, *_: Any
     ) -> None:
+        layout = own_layout(layout)
         depth, others = outline(links_of(settings.research))[topic.name]
         row = layout.row(align=True)
         if depth:
@@ -45,7 +47,7 @@ class _LinkMenu(bpy.types.Menu):
     downward: bool
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         topic, links = chosen_rule(context.scene, "research"), links_of(context.scene.rts.research)
         if self.downward:
             new = layout.operator("rts.add_rule", text="New Topic", icon="ADD")

@@ -12,6 +12,7 @@ from ...core.problem import Problem
 from ...core.schema import label_of
 from .. import keys
 from ..operators.rules import chosen_rule
+from ..translation import own_layout
 from . import SidebarPanel, paragraph, without_subject
 from .lists import add_button, cost_row, effect_list, fields, heading, short_list
 from .presets import MENUS
@@ -31,6 +32,7 @@ class RTS_UL_rules(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, rule: Any, _icon: int, _owner: Any, *_: Any
     ) -> None:
+        layout = own_layout(layout)
         layout.prop(rule, "name", text="", emboss=False)
         if getattr(rule, "hotkey", "NONE") != "NONE":
             layout.label(icon=f"EVENT_{rule.hotkey}")
@@ -46,7 +48,7 @@ class RulePanel(SidebarPanel):
     list_type = "RTS_UL_rules"
 
     def draw_header_preset(self, _context: Any) -> None:
-        MENUS[self.kind].draw_panel_header(self.layout)
+        MENUS[self.kind].draw_panel_header(own_layout(self.layout))
 
     def fill(self, context: Any, layout: Any) -> None:
         settings, kind = context.scene.rts, self.kind

@@ -5,6 +5,7 @@ from typing import Any
 from ...core.research.studies import Study
 from .. import session
 from ..operators.studies import cost_of, gains_of, waiting_orders
+from ..translation import own_layout
 from . import SidebarPanel, paragraph
 
 _ICONS = {"locked": "LOCKED", "done": "CHECKMARK"}
@@ -22,10 +23,10 @@ class RTS_PT_studies(SidebarPanel):
         return bool(running and running.preview.takes_orders and running.preview.world.research(running.team))
 
     def draw_header_preset(self, _context: Any) -> None:
-        if session.current and self.layout:
+        if session.current:
             world, team = session.current.preview.world, session.current.team
             ready = sum(not world.game.studies.refusal(team, name) for name in world.research(team))
-            self.layout.label(text=f"{team}: {ready} available  ", translate=False)
+            own_layout(self.layout).label(text=f"{team}: {ready} available  ", translate=False)
 
     def fill(self, context: Any, layout: Any) -> None:
         assert session.current

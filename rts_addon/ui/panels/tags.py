@@ -15,6 +15,7 @@ from ..operators.authoring import RTS_OT_copy_tag, job_items
 from ..properties.setting import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
 from ..subject import subject, subject_is_selected, subject_unit
+from ..translation import own_layout
 from . import SidebarPanel
 from .lists import cost_row, fields, menu_field, short_list
 from .presets import MENUS
@@ -34,7 +35,7 @@ class RTS_MT_other_jobs(bpy.types.Menu):
     bl_label = "Other"
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+        layout: Any = own_layout(self.layout)
         for key, label, *_ in job_items(None, context)[len(JOBS) :]:
             button = layout.operator("rts.tag", text=label, translate=False)
             button.role, button.job = "FACTORY", key

@@ -8,6 +8,7 @@ from ...bridge.naming import find
 from ...bridge.rulebook import Rulebook
 from ...core.schema import label_of
 from ..subject import subject_unit
+from ..translation import own_layout
 from . import SidebarPanel
 from .lists import effect_list, entry_button, fields, short_list
 from .presets import MENUS
@@ -29,7 +30,7 @@ class RTS_PT_unit_type(SidebarPanel):
         return bool(subject_unit(context))
 
     def draw_header_preset(self, _context: Any) -> None:
-        MENUS["unit_types"].draw_panel_header(self.layout)
+        MENUS["unit_types"].draw_panel_header(own_layout(self.layout))
 
     def fill(self, context: Any, layout: Any) -> None:
         tag = subject_unit(context).rts
@@ -97,6 +98,7 @@ class RTS_UL_skills(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, skill: Any, _icon: int, _owner: Any, *_: Any
     ) -> None:
+        layout = own_layout(layout)
         layout.label(text=f"{label_of(skill.state or 'skill')}, {skill.damage:g} damage", translate=False)
 
 
@@ -128,11 +130,11 @@ class RTS_MT_give_ability(bpy.types.Menu):
     bl_label = "Give Ability"
 
     def draw(self, context: Any) -> None:
-        unit_type = subject_unit(context).rts.unit_type
+        layout, unit_type = own_layout(self.layout), subject_unit(context).rts.unit_type
         for name in Rulebook(context.scene).labels("abilities"):
             if not find(unit_type.abilities, name):
                 look: Any = {"text": name, "translate": False}
-                entry_button(self.layout, "rts.add_entry", unit_type, "abilities", **look).name = name
+                entry_button(layout, "rts.add_entry", unit_type, "abilities", **look).name = name
 
 
 class RTS_PT_unit_abilities(_Part):

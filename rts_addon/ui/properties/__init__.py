@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
+from ..registration import register_classes, unregister_classes
 from . import (
     animation,
     army,
@@ -43,8 +44,7 @@ _OWNERS: tuple[tuple[Any, Any], ...] = (
 
 
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
+    register_classes(_CLASSES)
     for owner, group in _OWNERS:
         owner.rts = PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
 
@@ -52,5 +52,4 @@ def register() -> None:
 def unregister() -> None:
     for owner, _ in _OWNERS:
         del owner.rts
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
+    unregister_classes(_CLASSES)
