@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-LARGE = 4096  # bytes, from which an array is worth comparing with an earlier copy
+LARGE_BYTES = 4096  # bytes, from which an array is worth comparing with an earlier copy
 
-_ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None), slice, frozenset, FunctionType})
+_IMMUTABLE = frozenset({int, float, complex, bool, str, bytes, type(None), slice, frozenset, FunctionType})
 
 
 class Cloner:
@@ -34,74 +34,74 @@ class Cloner:
         self.large: dict[int, np.ndarray] = {}  # their copies, by the id of the original
         self.objects = 0
         self._shared = (*shared, np.generic, Enum, type)
-        self._left_alone: set[Any] = set(_ATOMS)  # of the types met so far
+        self._shared_types: set[Any] = set(_IMMUTABLE)  # of the types met so far
         self._copied: set[type] = set()
         self._self_copying: set[type] = set()  # those of them that know a quicker way
         self._copies = {id(original): stand_in for original, stand_in in substitutes}
         self._earlier = earlier or {}
 
-    def clone(self, thing: Any) -> Any:
-        kind: Any = type(thing)
-        if id(thing) in self._copies:
-            return self._copies[id(thing)]
-        if kind not in self._copied and self._leaves_alone(kind):
-            return thing
-        if isinstance(thing, tuple):
-            if self._is_flat(thing):
-                return thing
-            return kind(map(self.clone, thing)) if kind is tuple else kind(*map(self.clone, thing))
+    def clone(self, value: Any) -> Any:
+        kind: Any = type(value)
+        if id(value) in self._copies:
+            return self._copies[id(value)]
+        if kind not in self._copied and self._is_shared(kind):
+            return value
+        if isinstance(value, tuple):
+            if self._is_flat(value):
+                return value
+            return kind(map(self.clone, value)) if kind is tuple else kind(*map(self.clone, value))
         self.objects += 1
         if kind in self._self_copying:
-            self.size += thing.nbytes
-            return self._copies.setdefault(id(thing), copy.copy(thing))
-        if isinstance(thing, (dict, list, deque, set)):
-            self.size += sys.getsizeof(thing)
-            return self._container(thing)
+            self.size += value.nbytes
+            return self._copies.setdefault(id(value), copy.copy(value))
+        if isinstance(value, (dict, list, deque, set)):
+            self.size += sys.getsizeof(value)
+            return self._container(value)
         if kind is MethodType:
-            return MethodType(thing.__func__, self.clone(thing.__self__))
+            return MethodType(value.__func__, self.clone(value.__self__))
         if kind is np.ndarray or kind is np.random.Generator:
-            twin = self._array(thing) if kind is np.ndarray else copy.deepcopy(thing)
-            self._copies[id(thing)] = twin
-            return twin
-        twin = self._copies[id(thing)] = object.__new__(kind)
-        (fields := vars(twin)).update(vars(thing))
+            duplicate = self._array(value) if kind is np.ndarray else copy.deepcopy(value)
+            self._copies[id(value)] = duplicate
+            return duplicate
+        duplicate = self._copies[id(value)] = object.__new__(kind)
+        (fields := vars(duplicate)).update(vars(value))
         self.size += 48 + sys.getsizeof(fields)
         self._clone_values(fields)
-        return twin
+        return duplicate
 
-    def _leaves_alone(self, kind: Any) -> bool:
+    def _is_shared(self, kind: Any) -> bool:
         """Also a frozen dataclass that is compared by its fields, such as an order."""
-        if kind not in self._left_alone and kind not in self._copied:
+        if kind not in self._shared_types and kind not in self._copied:
             declared = getattr(kind, "__dataclass_params__", None)
             is_value = (declared and declared.frozen and declared.eq) or issubclass(kind, self._shared)
-            (self._left_alone if is_value else self._copied).add(kind)
+            (self._shared_types if is_value else self._copied).add(kind)
             if hasattr(kind, "__copy__") and hasattr(kind, "nbytes") and kind is not np.ndarray:
                 self._self_copying.add(kind)
-        return kind in self._left_alone
+        return kind in self._shared_types
 
     def _is_flat(self, items: Collection[Any]) -> bool:
-        return self._left_alone.issuperset(map(type, items))
+        return self._shared_types.issuperset(map(type, items))
 
     def _clone_values(self, table: dict[Any, Any]) -> None:
-        left_alone = self._left_alone
+        shared_types = self._shared_types
         for key, value in table.items():
-            if type(value) not in left_alone:
+            if type(value) not in shared_types:
                 table[key] = self.clone(value)
 
-    def _container(self, thing: Any) -> Any:
-        twin = self._copies[id(thing)] = thing.copy()
-        if not thing:
-            return twin
-        if self._is_flat(thing):
-            if isinstance(thing, dict):
-                self._clone_values(twin)
-            return twin
-        twin.clear()
-        if isinstance(thing, dict):
-            dict.update(twin, zip(map(self.clone, thing), map(self.clone, thing.values()), strict=True))
+    def _container(self, value: Any) -> Any:
+        duplicate = self._copies[id(value)] = value.copy()
+        if not value:
+            return duplicate
+        if self._is_flat(value):
+            if isinstance(value, dict):
+                self._clone_values(duplicate)
+            return duplicate
+        duplicate.clear()
+        if isinstance(value, dict):
+            dict.update(duplicate, zip(map(self.clone, value), map(self.clone, value.values()), strict=True))
         else:
-            (twin.update if isinstance(thing, set) else twin.extend)(map(self.clone, thing))
-        return twin
+            (duplicate.update if isinstance(value, set) else duplicate.extend)(map(self.clone, value))
+        return duplicate
 
     def _array(self, array: np.ndarray) -> np.ndarray:
         base = array.base
@@ -109,17 +109,17 @@ class Cloner:
         if is_copied and isinstance(base, np.ndarray) and base.flags.c_contiguous and array.size:
             offset = array.__array_interface__["data"][0] - base.__array_interface__["data"][0]
             return np.ndarray(array.shape, array.dtype, self.clone(base), offset, array.strides)
-        if array.nbytes < LARGE or not is_copied:
+        if array.nbytes < LARGE_BYTES or not is_copied:
             self.size += array.nbytes + 112
             return array.copy(order="K") if is_copied else array
-        twin = self._earlier.get(id(array))
-        if twin is None or not _are_alike(array, twin):
-            twin = array.copy(order="K")
-        self.large[id(array)] = twin
-        return twin
+        duplicate = self._earlier.get(id(array))
+        if duplicate is None or not _bitwise_equal(array, duplicate):
+            duplicate = array.copy(order="K")
+        self.large[id(array)] = duplicate
+        return duplicate
 
 
-def _are_alike(one: np.ndarray, other: np.ndarray) -> bool:
+def _bitwise_equal(one: np.ndarray, other: np.ndarray) -> bool:
     """Bit for bit."""
     if (one.shape, one.dtype, one.strides) != (other.shape, other.dtype, other.strides):
         return False

@@ -1,247 +1,289 @@
-"""Hands a command to each of its units, and keeps their queues."""
+"""Hands each order to the system that carries it out.
 
-from dataclasses import replace
+`ORDER_HANDLERS`, at the end of this file, has one row for each class of order. The dispatcher does what all
+orders share: it finds the living units, queues the order if that was asked for, and cancels what it replaces.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from .abilities.casting import Casting
+from .abilities.casting import AbilitySystem
+from .activity import AUTO_ATTACKING, BUSY, HOLDING_FIRE, Activity
 from .arrays import Bools, Ints
-from .combat.fights import Fights
+from .combat.fights import CombatSystem
 from .combat.spec import STANCES
-from .combat.sweeps import Sweeps
+from .combat.sweeps import AttackMoves
 from .events import Journal
+from .job_offers import JobOffers
 from .jobs import types
-from .jobs.escorts import Escorts
-from .jobs.sites import FactorySite, Sites
-from .jobs.workforce import Workforce
-from .marshal import Marshal
+from .jobs.escorts import EscortSystem
+from .jobs.sites import FactorySite, SiteRegistry
+from .jobs.workforce import JobSystem
+from .marshal import MoveOrders
 from .movement.crowd import Crowd
-from .orders import Move, Order, Patrol, Queueable, Resume, Stance, Stop, Target, Use
-from .rolling import Rolling
+from .order_queue import OrderQueue
+from .orders import Changes, Edit, Move, Order, Patrol, Queueable, Research, Resume, Stance, Stop, Target, Use
+from .research.studies import ResearchState
+from .rolling import RouteFollower
 from .rules import Rules
-from .schema import label_of
 from .units import Units
 
-QUEUED_AT_ONCE = 200  # units that start on a queued order in one tick
+QUEUED_PER_TICK = 200  # the most units that start on a queued order in one tick
+
+_NO_ROWS = np.zeros(0, int)
 
 
-def is_lone_move(order: Order) -> bool:
+def is_single_move(order: Order) -> bool:
+    """Whether this is a plain move of one unit. Thousands of these can be executed as one batch."""
     return type(order) is Move and len(order.units) == 1 and not (order.queue or order.attack)
 
 
-class Dispatch:
+class OrderDispatcher:
+    """Starts, queues and cancels the units' orders, and tells which units are free."""
+
     def __init__(
         self,
         units: Units,
-        sites: Sites,
+        queue: OrderQueue,
+        sites: SiteRegistry,
         rules: Rules,
         crowd: Crowd,
-        workforce: Workforce,
-        fights: Fights,
-        escorts: Escorts,
-        casting: Casting,
-        journal: Journal,
+        job_system: JobSystem,
+        combat: CombatSystem,
+        escorts: EscortSystem,
+        abilities: AbilitySystem,
+        research: ResearchState,
+        log: Journal,
     ) -> None:
-        self._units, self._sites, self._rules, self._crowd, self._journal = (
-            units,
-            sites,
-            rules,
-            crowd,
-            journal,
-        )
-        self._workforce, self._fights, self._escorts, self._casting = workforce, fights, escorts, casting
-        self.marshal = Marshal(units, rules, crowd, journal)
-        self.sweeps = Sweeps(units, crowd, self.marshal)
-        self.rolling = Rolling(units, crowd, journal)
-        self._queues: dict[int, tuple[Queueable, ...]] = {}
+        self._units, self._queue, self._rules, self._crowd, self._log = units, queue, rules, crowd, log
+        self._job_system, self._combat, self._escorts = job_system, combat, escorts
+        self._abilities, self._research = abilities, research
+        self.edits: list[Changes] = []  # for the game to apply, since an edit reaches every system
+        self.offers = JobOffers(units, sites, rules, job_system, combat, escorts)
+        self.marshal = MoveOrders(units, rules, crowd, log)
+        self._attack_moves = AttackMoves(units, crowd, self.marshal)
+        self._routes = RouteFollower(units, crowd, log)
+        self._systems = self.marshal, job_system, combat, escorts, abilities, self._attack_moves, self._routes
 
-    def target_named(self, name: str) -> FactorySite | int | None:
-        return self._units.row[name] if name in self._units.row else self._sites.factories.get(name)
-
-    def jobs_at(self, rows: Ints, target: FactorySite | int) -> dict[str, Ints]:
-        """The valid jobs there, each with the units that would take it."""
-        units, found = self._units, {}
-        offered: tuple[str, ...]
-        if isinstance(target, FactorySite):
-            offered = (target.spec.job,) if target.present and (target.amount or target.cut) else ()
-        else:
-            found[types.ATTACK] = rows[self._fights.can_attack(rows, target)]
-            offered = units.offers(target) if units.alive[target] else ()
-            rows = rows[(units.team[rows] == units.team[target]) & (rows != target)]
-        for job in offered:
-            able = self._can_take(rows, target, job)
-            found[job], rows = np.append(found.get(job, rows[:0]), rows[able]), rows[~able]
-        return {job: takers for job, takers in found.items() if len(takers)}
-
-    def disperse(self, command: Queueable | Stop | Stance | Use) -> None:
-        rows = self._units.rows(command.units)
-        if not len(rows):
+    def execute(self, order: Order) -> None:
+        """Start an order or queue it. One whose units are all dead does nothing."""
+        if not (handler := ORDER_HANDLERS.get(type(order))):
+            raise NotImplementedError(f"{type(order).__name__} orders have no row in ORDER_HANDLERS")
+        if not hasattr(order, "units"):
+            handler.start(self, _NO_ROWS, order)
             return
-        if isinstance(command, Target):
-            self._complain_if_none_can(rows, command.target)
-        if isinstance(command, Stop):
-            self.release(rows)
-            self._crowd.halt(rows)
-        elif isinstance(command, Stance):
-            self._units.stance[rows] = STANCES.index(command.stance)
-        elif isinstance(command, Use):
-            self._casting.obey(rows, command, self.release)
-        elif command.queue:
-            self._enqueue(rows, command)
-        else:
-            self._forget_queues(rows)
-            self._carry_out(rows, command)
+        if not len(rows := self._units.rows(order.units)):
+            return
+        if handler.warn:
+            handler.warn(self, rows, order)
+        if getattr(order, "queue", False):
+            handler.enqueue(self, rows, order)
+            return
+        if hasattr(order, "queue"):  # an order that could have waited its turn replaces the whole queue
+            self._queue.clear(rows)
+        handler.start(self, rows, order)
 
-    def send_apart(self, lone_moves: list[Any]) -> None:
-        """As `disperse` for each in turn."""
-        moves = {self._units.row[move.units[0]]: move for move in lone_moves}
+    def execute_single_moves(self, orders: Sequence[Move]) -> None:
+        """Do the same as `execute` for each of these moves of one unit, but in one batch."""
+        moves = {self._units.row[move.units[0]]: move for move in orders}
         rows = np.fromiter(moves, int)
-        self.release(rows := rows[self._units.alive[rows]])
-        self.marshal.send_apart(rows, map(moves.__getitem__, rows.tolist()))
+        rows = rows[self._units.alive[rows]]
+        self.cancel_all(rows)
+        self._units.activity[rows] = Activity.MOVE
+        self.marshal.march_each(rows, map(moves.__getitem__, rows.tolist()))
 
-    def release(self, rows: Ints) -> None:
-        """Drop these units' jobs and queued orders."""
-        self._forget_queues(rows)
-        self._dismiss(rows)
+    def cancel_all(self, rows: Ints) -> None:
+        """Cancel these units' current and queued orders."""
+        self._queue.clear(rows)
+        self._cancel(rows)
 
     def reroute(self, rows: Ints) -> None:
-        """Their routes have been edited."""
-        routed = np.array([bool(self._units.authored[row].route) for row in rows.tolist()], bool)
-        self._crowd.halt(stopping := rows[~routed & self.rolling.on_route[rows]])
-        self.rolling.dismiss(stopping)
-        self.release(rows := rows[routed & self._units.alive[rows]])
-        self.rolling.resume(rows)
+        """Put units whose routes were edited on their new routes, and stop those whose routes are gone."""
+        routed = self._have_routes(rows)
+        stopping = rows[~routed & self._units.doing(Activity.ROUTE, rows)]
+        self._crowd.halt(stopping)
+        self._routes.cancel(stopping)
+        rows = rows[routed & self._units.alive[rows]]
+        self.cancel_all(rows)
+        self._routes.resume(rows)
+
+    def target_named(self, name: str) -> FactorySite | int | None:
+        return self.offers.find(name)
+
+    def jobs_at(self, rows: Ints, target: FactorySite | int) -> dict[str, Ints]:
+        return self.offers.jobs_at(rows, target)
+
+    @property
+    def sweeps(self) -> AttackMoves:
+        return self._attack_moves
 
     def watchful(self) -> Bools:
-        """Those who may pick a fight: the idle, and those whose orders allow it."""
-        idle = ~self._occupied() & ~self._workforce.has_more_orders & ~self._crowd.travelling
-        return self._units.alive & (idle | self.sweeps.sweeping | self._escorts.escorting)
+        return self.auto_attacking()
 
-    def marching(self) -> Bools:
-        return self._crowd.travelling & ~self._workforce.employed & ~self._casting.busy
+    def idle(self) -> Bools:
+        """[N]: the living units that stand with no order, and have not stopped to fight."""
+        return self._units.alive & ~self._engaged() & ~self._crowd.travelling
+
+    def auto_attacking(self) -> Bools:
+        """[N]: the units that may pick a fight, because they stand with no order or their order allows it."""
+        units = self._units
+        has_orders = units.doing(BUSY) | self._queue.has_orders | self._crowd.travelling
+        return units.alive & (~has_orders | units.doing(AUTO_ATTACKING))
+
+    def may_fire_on_move(self) -> Bools:
+        """[N]: the walking units whose activity lets them shoot, if their type can."""
+        return self._crowd.travelling & ~self._units.doing(HOLDING_FIRE)
 
     def step(self) -> None:
-        self.marshal.report_stranded(broken_off=self._units.fighting & ~self._fights.in_passing)
-        if self._queues:
+        """Start queued orders, and steer the units that are on routes, attack-moves and patrols."""
+        self.marshal.report_stranded(broken_off=self._stopped_to_fight())
+        if self._queue:
             self._start_queued()
-        self.rolling.step()
-        self.sweeps.step(self._journal.tick)
+        self._routes.step()
+        self._attack_moves.step(self._log.tick)
 
-    def _complain_if_none_can(self, rows: Ints, name: str) -> None:
-        """They only walk there, as after a right click. Whoever wrote the order meant more."""
-        site = self._sites.factories.get(name)
-        if (
-            site
-            and site.kind.result not in types.ESCORTS
-            and not self._workforce.takes(rows, job := site.spec.job).any()
-        ):
-            fault = f"{label_of(job, site.kind)} is not among its type's jobs, so it only walks to {name}"
-            self._journal.complain(self._units.ids[rows[0]], fault)
+    def _stopped_to_fight(self) -> Bools:
+        return self._units.fighting & ~self._combat.firing_on_move
 
-    def _can_take(self, rows: Ints, target: FactorySite | int, job: str) -> Bools:
-        units = self._units
-        if self._rules.job_types[job].result in types.ESCORTS:
-            leaders = self._escorts.leaders_of(target) if isinstance(target, int) else []
-            return (units.speed[rows] > 0) & ~np.isin(rows, leaders)
-        needed = not isinstance(target, int) or units.health[target] < units.full_health[target]
-        return self._workforce.takes(rows, job) & needed
+    def _engaged(self) -> Bools:
+        """[N]: the units for which a new queued order has to wait for more than the end of a walk."""
+        return self._units.doing(BUSY) | self._queue.has_orders | self._stopped_to_fight()
 
-    def _occupied(self) -> Bools:
-        standing = self.sweeps.sweeping | self._escorts.escorting | self.rolling.on_route
-        return standing | self._workforce.employed | self._casting.busy | self._fights.ordered
+    def _have_routes(self, rows: Ints) -> Bools:
+        return np.array([bool(self._units.authored[row].route) for row in rows.tolist()], bool)
 
-    def _carry_out(self, rows: Ints, command: Queueable) -> None:
-        if isinstance(command, Target):
-            self._take_jobs(rows, command.target)
-        elif isinstance(command, Resume):
-            rows = rows[[bool(self._units.authored[row].route) for row in rows.tolist()]]
-            self._dismiss(rows)
-            self.rolling.resume(rows)
+    def _cancel(self, rows: Ints, keep: object = None) -> None:
+        """Cancel the current order in every system except `keep`, which may find that it can go on."""
+        for system in self._systems:
+            if system is not keep:
+                system.cancel(rows)
+
+    def _start_queued(self) -> None:
+        busy = self._units.doing(BUSY) | self._crowd.travelling | self._units.fighting
+        for row in np.flatnonzero(self._queue.has_orders & ~busy)[:QUEUED_PER_TICK].tolist():
+            order = self._queue.pop(row)
+            if not (isinstance(order, Target) and self.offers.is_gone(order.target)):
+                ORDER_HANDLERS[type(order)].start(self, np.array([row]), order)
+
+    # The handlers. `rows` are the order's living units.
+
+    def _move(self, rows: Ints, order: Move) -> None:
+        self._cancel(rows)
+        if order.attack:
+            self._attack_moves.begin(rows, order)
         else:
-            self._dismiss(rows)
-            if isinstance(command, Patrol) or command.attack:
-                self.sweeps.begin(rows, command)
-            else:
-                self.marshal.march(rows, command)
+            self._march(rows, order)
 
-    def _take_jobs(self, rows: Ints, name: str) -> None:
-        if (target := self.target_named(name)) is None:
-            self._journal.complain(self._units.ids[rows[0]], f"{name} is not there, or not any more")
+    def _march(self, rows: Ints, order: Move) -> None:
+        self._units.activity[rows] = Activity.MOVE
+        self.marshal.march(rows, order)
+
+    def _patrol(self, rows: Ints, order: Patrol) -> None:
+        self._cancel(rows)
+        self._attack_moves.begin(rows, order)
+
+    def _resume(self, rows: Ints, _order: Resume) -> None:
+        rows = rows[self._have_routes(rows)]
+        self._cancel(rows)
+        self._routes.resume(rows)
+
+    def _stop(self, rows: Ints, _order: Stop) -> None:
+        self.cancel_all(rows)
+        self._crowd.halt(rows)
+
+    def _set_stance(self, rows: Ints, order: Stance) -> None:
+        self._units.stance[rows] = STANCES.index(order.stance)
+
+    def _use_ability(self, rows: Ints, order: Use) -> None:
+        self._abilities.execute(rows, order, self.cancel_all)
+
+    def _start_research(self, _rows: Ints, order: Research) -> None:
+        self._research.execute(order)
+
+    def _edit(self, _rows: Ints, order: Edit) -> None:
+        self.edits.append(order.edit)
+
+    def _take_jobs(self, rows: Ints, order: Target) -> None:
+        if (target := self.offers.find(order.target)) is None:
+            self._log.report_problem(
+                self._units.ids[rows[0]], f"{order.target} is not there, or not any more"
+            )
             return
-        jobs = self.jobs_at(rows, target)
+        jobs = self.offers.jobs_at(rows, target)
         for job, takers in jobs.items():
             if job == types.ATTACK:
                 assert isinstance(target, int)
-                self._dismiss(takers, but=self._fights)
-                self._fights.assign(takers, target)
+                self._cancel(takers, keep=self._combat)
+                self._combat.assign(takers, target)
             elif (result := self._rules.job_types[job].result) in types.ESCORTS:
-                self._dismiss(takers)
+                self._cancel(takers)
                 self._escorts.assign(takers, target, job, result)
             else:
-                self._dismiss(takers, but=self._workforce)
-                self._workforce.assign(takers, target, job)
+                self._cancel(takers, keep=self._job_system)
+                self._job_system.assign(takers, target, job)
         if sum(map(len, jobs.values())) == len(rows):
             return
         # With no valid job there, a right click is a move.
         x, y = target.spec.position if isinstance(target, FactorySite) else self._units.position[target]
-        busy = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
-        if len(others := rows[~np.isin(rows, busy)]):
-            self._carry_out(others, Move((), (x, y)))
-            self.marshal.dismiss(others)  # the spot itself is taken, which is no news
+        staying = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
+        if len(others := rows[~np.isin(rows, staying)]):
+            self._move(others, Move((), (x, y)))
+            self.marshal.suppress_warning(others)  # the target stands on that very point
 
-    def _enqueue(self, rows: Ints, command: Queueable) -> None:
-        if isinstance(command, Patrol) and self.sweeps.extend(rows, command):
-            return
-        fights = self._units.fighting & ~self._fights.in_passing
-        busy = (self._occupied() | self._workforce.has_more_orders | fights)[rows]
-        if isinstance(command, Move) and not command.attack and not busy.any():
-            self.marshal.march(rows, command)  # a waypoint, which the group passes together
-            return
-        if not (busy | self._crowd.travelling[rows]).any():
-            self._carry_out(rows, replace(command, queue=False))
-            return
-        parts = [replace(command, queue=False)] * len(rows)
-        if isinstance(command, Move):
-            # They will come free one by one, so each is told its slot now.
-            keep = {"speed": command.speed, "facing": command.facing, "attack": command.attack}
-            parts = [Move((), (x, y), **keep) for x, y in self.marshal.plan_slots(rows, command).tolist()]  # type: ignore[arg-type]
-        for row, part in zip(rows.tolist(), parts, strict=True):
-            queue = self._queues.get(row, ())
-            if isinstance(part, Patrol) and queue and isinstance(last := queue[-1], Patrol):
-                self._queues[row] = *queue[:-1], replace(last, patrol=last.patrol + part.patrol)
-            else:
-                self._queues[row] = *queue, part
-        self._workforce.has_more_orders[rows] = True
+    def _warn_if_no_job(self, rows: Ints, order: Target) -> None:
+        if fault := self.offers.why_only_walks(rows, order.target):
+            self._log.report_problem(self._units.ids[rows[0]], fault)
 
-    def _start_queued(self) -> None:
-        busy = self._occupied() | self._crowd.travelling | self._units.fighting
-        for row in np.flatnonzero(self._workforce.has_more_orders & ~busy)[:QUEUED_AT_ONCE].tolist():
-            command, self._queues[row] = self._queues[row][0], self._queues[row][1:]
-            if not self._queues[row]:
-                self._forget_queues(np.array([row]))
-            if not (isinstance(command, Target) and self._is_gone(command.target)):
-                self._carry_out(np.array([row]), command)
-
-    def _is_gone(self, name: str) -> bool:
-        target = self.target_named(name)
-        return not (self._units.alive[target] if isinstance(target, int) else target and target.present)
-
-    def _dismiss(self, rows: Ints, but: object = None) -> None:
-        for system in (
-            self.marshal,
-            self._workforce,
-            self._fights,
-            self._escorts,
-            self._casting,
-            self.sweeps,
-            self.rolling,
-        ):
-            if system is not but:
-                system.dismiss(rows)
-
-    def _forget_queues(self, rows: Ints) -> None:
-        if self._queues:
+    def _enqueue(self, rows: Ints, order: Queueable) -> None:
+        """Queue the order for all of its units, or start it now if all of them are idle."""
+        order = replace(order, queue=False)
+        if self.idle()[rows].all():
+            ORDER_HANDLERS[type(order)].start(self, rows, order)
+        else:
             for row in rows.tolist():
-                self._queues.pop(row, None)
-            self._workforce.has_more_orders[rows] = False
+                self._queue.push(row, order)
+
+    def _enqueue_move(self, rows: Ints, order: Move) -> None:
+        if not order.attack and not self._engaged()[rows].any():
+            self._march(rows, order)  # a waypoint, which the group passes together
+        elif self.idle()[rows].all():
+            self._move(rows, replace(order, queue=False))
+        else:
+            # They will come free one by one, so each is told its formation slot now.
+            slots = self.marshal.plan_slots(rows, order).tolist()
+            for row, (x, y) in zip(rows.tolist(), slots, strict=True):
+                self._queue.push(
+                    row, Move((), (x, y), speed=order.speed, facing=order.facing, attack=order.attack)
+                )
+
+    def _enqueue_patrol(self, rows: Ints, order: Patrol) -> None:
+        if not self._attack_moves.extend(rows, order):
+            self._enqueue(rows, order)
+
+
+Handler = Callable[[OrderDispatcher, Ints, Any], None]
+
+
+@dataclass(frozen=True)
+class OrderHandler:
+    """How one class of order is carried out. Each function takes the dispatcher, the rows and the order."""
+
+    start: Handler
+    enqueue: Handler = OrderDispatcher._enqueue  # called in place of `start` if the order's `queue` is set
+    warn: Handler | None = None  # called when the order is given, even if it is then queued
+
+
+ORDER_HANDLERS: dict[type, OrderHandler] = {
+    Move: OrderHandler(OrderDispatcher._move, enqueue=OrderDispatcher._enqueue_move),
+    Target: OrderHandler(OrderDispatcher._take_jobs, warn=OrderDispatcher._warn_if_no_job),
+    Patrol: OrderHandler(OrderDispatcher._patrol, enqueue=OrderDispatcher._enqueue_patrol),
+    Resume: OrderHandler(OrderDispatcher._resume),
+    Stop: OrderHandler(OrderDispatcher._stop),
+    Stance: OrderHandler(OrderDispatcher._set_stance),
+    Use: OrderHandler(OrderDispatcher._use_ability),
+    Research: OrderHandler(OrderDispatcher._start_research),
+    Edit: OrderHandler(OrderDispatcher._edit),
+}

@@ -60,13 +60,13 @@ class Journal:
         self.events: list[Event] = []
         self.last_problem: dict[str, Event] = {}
 
-    def turn_page(self) -> None:
+    def next_tick(self) -> None:
         self.tick += 1
         self.events = []
 
     def note(self, kind: Kind, subject: str, amount: float = 0, detail: str = "") -> None:
         self.events.append(Event(self.tick, kind, subject, amount, detail))
 
-    def complain(self, subject: str, fault: str) -> None:
+    def report_problem(self, subject: str, fault: str) -> None:
         self.note("problem", subject, detail=fault)
         self.last_problem[subject] = self.events[-1]

@@ -2,25 +2,28 @@
 
 from collections import deque
 from itertools import takewhile
+from typing import cast
 
 import numpy as np
 
-from .abilities.casting import Casting
+from .abilities.casting import AbilitySystem
+from .activity import ATTACK_MOVING, Activity
 from .animation.animator import Animator
-from .combat.fights import Fights
-from .combat.health import Health
-from .combat.weapons import Weapons
-from .dispatch import Dispatch, is_lone_move
+from .combat.fights import CombatSystem
+from .combat.health import HealthSystem
+from .combat.weapons import WeaponSystem
+from .dispatch import OrderDispatcher, is_single_move
 from .events import Journal
-from .jobs.errands import Errands
-from .jobs.escorts import Escorts
-from .jobs.sites import Sites, ground_taken
-from .jobs.workforce import Workforce
+from .jobs.errands import ApproachSystem
+from .jobs.escorts import EscortSystem
+from .jobs.sites import SiteRegistry, ground_taken
+from .jobs.workforce import JobSystem
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
-from .orders import Changes, Edit, Order, Research
+from .order_queue import OrderQueue
+from .orders import Changes, Move, Order
 from .perception import Perception
-from .research.studies import Studies
+from .research.studies import ResearchState
 from .rules import Rules
 from .scenario import Scenario
 from .stock import Stock
@@ -31,7 +34,7 @@ ORDERS_AT_ONCE = 500  # in a tick; a run of moves for single units counts as one
 
 class Game:
     def __init__(self, scenario: Scenario) -> None:
-        self.journal = journal = Journal()
+        self.journal = log = Journal()
         self.rules = rules = Rules().learn(scenario)
         self.units = units = Units(scenario.units, rules.unit_types)
         if scenario.jitter:
@@ -44,78 +47,124 @@ class Game:
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
         self.animator = animator = Animator(units, np.random.default_rng(scenario.seed))
         self.perception = Perception(units, navigator, scenario.perception)
-        self.stock = stock = Stock(scenario.stock, journal)
-        self.sites = sites = Sites(
-            scenario.factories, scenario.stores, rules.job_types, navigator, stock, journal
+        self.stock = stock = Stock(scenario.stock, log)
+        self.sites = sites = SiteRegistry(
+            scenario.factories, scenario.stores, rules.job_types, navigator, stock, log
         )
-        self.studies = Studies(scenario.research, units, stock, journal)
-        self.health = health = Health(units, animator, journal)
-        self.weapons = Weapons(units, animator, health, journal)
-        self.errands = errands = Errands(units, crowd, navigator)
-        self.workforce = Workforce(
-            units, sites, rules.job_types, errands, crowd, animator, health, stock, journal
+        self.studies = ResearchState(scenario.research, units, stock, log)
+        self.health = health = HealthSystem(units, animator, log)
+        self.weapons = WeaponSystem(units, animator, health, log)
+        self.approach = approach = ApproachSystem(units, crowd, navigator)
+        queue = OrderQueue(len(units))
+        self.job_system = JobSystem(
+            units, queue, sites, rules.job_types, approach, crowd, animator, health, stock, log
         )
-        self.fights = Fights(units, self.perception, errands, crowd, self.weapons, journal)
-        self.escorts = Escorts(units, errands, crowd, self.workforce.results.deliver)
-        self.casting = Casting(
-            units, rules.abilities, self.studies, errands, crowd, animator, health, journal
+        self.combat = CombatSystem(units, self.perception, approach, crowd, self.weapons, log)
+        self.escorts = EscortSystem(units, approach, crowd, self.job_system.results.deliver)
+        self.casting = AbilitySystem(
+            units, rules.abilities, self.studies, approach, crowd, animator, health, log
         )
-        self.dispatch = Dispatch(
-            units, sites, rules, crowd, self.workforce, self.fights, self.escorts, self.casting, journal
+        self.dispatch = OrderDispatcher(
+            units,
+            queue,
+            sites,
+            rules,
+            crowd,
+            self.job_system,
+            self.combat,
+            self.escorts,
+            self.casting,
+            self.studies,
+            log,
         )
-        self._backlog: deque[Order] = deque()
-        self.last_heading = units.heading.copy()
+        self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
+        self.last_heading = units.heading.copy()  # before the last tick, for interpolation
         self._find_caravan()
-        self._carry_mesh()
+        self._centre_navmesh_on_caravan()
 
     def step(self, orders: list[Order]) -> None:
-        self.journal.turn_page()
+        """Advance by one tick, in which these orders are given."""
+        self.journal.next_tick()
+        tick = self.journal.tick
         self._backlog += orders
         has_orders = bool(self._backlog)
-        self._take_orders()
-        self._carry_mesh()
-        self.navigator.step()
-        if self.studies.step():
-            self._take_in_figures()
-        self.dispatch.step()
-        self.workforce.step()
-        self.sites.free_ground()
-        self.casting.step()
-        self._land_teleports()
-        self.fights.step(lambda: (self.dispatch.watchful(), self.dispatch.marching()))
-        self.escorts.step(self.journal.tick)
-        self._land_blows()
-        self.errands.step(self.journal.tick, at_once=has_orders)
-        self._move()
-        self.animator.step(self.journal.tick)
 
-    def _take_orders(self) -> None:
-        """In the order given. Where thousands come in one tick, the rest wait for the next."""
+        self._execute_orders()
+        self._update_navigation()
+        self._update_research()
+        self.dispatch.step()
+        self._update_jobs()
+        self._update_abilities()
+        self._update_combat()
+        self.escorts.step(tick)
+        self._resolve_hits()
+        self.approach.step(tick, at_once=has_orders)
+        self._update_movement()
+        self.animator.step(tick)
+
+    def _execute_orders(self) -> None:
+        """Execute orders in the order given. Where thousands come in one tick, the rest wait for the next."""
         backlog, budget = self._backlog, ORDERS_AT_ONCE
         while backlog and budget:
-            if lone_moves := list(takewhile(is_lone_move, backlog)):
-                self.dispatch.send_apart([backlog.popleft() for _ in lone_moves])
+            if moves := list(takewhile(is_single_move, backlog)):
+                for _ in moves:
+                    backlog.popleft()
+                self.dispatch.execute_single_moves(cast(list[Move], moves))
             else:
-                self._obey(backlog.popleft())
+                self.dispatch.execute(backlog.popleft())
+                while self.dispatch.edits:
+                    self._apply_edit(self.dispatch.edits.pop(0))
+                self._stop_teleported_units()
             budget -= 1
 
-    def _obey(self, order: Order) -> None:
-        if isinstance(order, Edit):
-            self._apply(order.edit)
-        elif isinstance(order, Research):
-            self.studies.obey(order)
-        else:
-            self.dispatch.disperse(order)
-            self._land_teleports()
+    def _update_navigation(self) -> None:
+        self._centre_navmesh_on_caravan()
+        self.navigator.step()
 
-    def _apply(self, changes: Changes) -> None:
+    def _update_research(self) -> None:
+        if self.studies.step():
+            self._refresh_stats()
+
+    def _update_jobs(self) -> None:
+        self.job_system.step()
+        self.sites.clear_depleted_obstacles()
+
+    def _update_abilities(self) -> None:
+        self.casting.step()
+        self._stop_teleported_units()
+
+    def _update_combat(self) -> None:
+        self.combat.step(self.dispatch.auto_attacking, self.dispatch.may_fire_on_move)
+
+    def _resolve_hits(self) -> None:
+        """Apply the tick's hits, remove those who died, and let the survivors hit back."""
+        hits = self.health.resolve_hits()
+        self._remove_dead_units()
+        if hits:
+            sources, victims = np.array([(hit.source, hit.victim) for hit in hits]).T
+            self.combat.retaliate(victims, sources, self.dispatch.auto_attacking())
+
+    def _update_movement(self) -> None:
+        """Tell movement what the other systems have decided (see `Bodies`), and move the units."""
+        units, tick = self.units, self.journal.tick
+        units.rooted[:] = (units.stroking & ~self.combat.firing_on_move) | units.incapacitated(tick)
+        units.speed_factor[:] = self.health.speed_factors() * self.escorts.leader_speed_factor
+        self._update_queue_groups()
+        if self.job_system.jobs or self.escorts.group_of or units.haul_direction.any():
+            self._update_worker_traffic()
+        self.last_heading[:] = units.heading
+        self.crowd.step()
+        self.dispatch.marshal.end_finished_moves()
+
+    def _apply_edit(self, changes: Changes) -> None:
+        """Bring the running game in line with an edit of its scenario."""
         self.rules.learn(changes)
         for name in changes.remove:
             if name in self.units.row:
                 self.health.remove(self.units.row[name])
             else:
                 self.sites.remove(name)
-        self._bury_fallen()
+        self._remove_dead_units()
         if changes.movement:
             self.crowd.settings = changes.movement
         if changes.navigation:
@@ -133,69 +182,53 @@ class Game:
             self.stock.restart(changes.stock)
         for obstacle in changes.obstacles:
             self.navigator.place(str(obstacle.id), obstacle)
-        self.sites.relearn(changes.job_types)
+        self.sites.update_job_types(changes.job_types)
         for factory in changes.factories:
             self.sites.place(factory)
         for store in changes.stores:
             self.sites.place(store)
-        self._take_in_figures()
-        self.workforce.reconsider()
+        self._refresh_stats()
+        self.job_system.replan_all()
         self._find_caravan()
 
-    def _take_in_figures(self) -> None:
-        for system in (self.animator, self.crowd, self.fights, self.escorts):
+    def _refresh_stats(self) -> None:
+        for system in (self.animator, self.crowd, self.combat, self.escorts):
             system.refresh()
 
     def _find_caravan(self) -> None:
         rows = np.flatnonzero(self.units.caravan).tolist()
         self.caravan = (rows[0], self.units.type_of(rows[0]).caravan_range or 0.0) if rows else None
 
-    def _carry_mesh(self) -> None:
+    def _centre_navmesh_on_caravan(self) -> None:
         if self.caravan:
             self.navigator.cover(self.units.position[self.caravan[0]], self.caravan[1])
 
-    def _land_teleports(self) -> None:
+    def _stop_teleported_units(self) -> None:
+        """End the orders of units that have just teleported. One that is casting finishes its clip."""
         if self.casting.teleported:
             rows, self.casting.teleported = np.array(self.casting.teleported), []
-            self.dispatch.release(rows[~self.casting.busy[rows]])
+            self.dispatch.cancel_all(rows[~self.units.doing(Activity.CAST, rows)])
             self.crowd.halt(rows)
 
-    def _land_blows(self) -> None:
-        blows = self.health.land_blows()
-        self._bury_fallen()
-        if blows:
-            sources, victims = np.array([blow[:2] for blow in blows]).T
-            self.fights.answer(victims, sources, self.dispatch.watchful())
-
-    def _bury_fallen(self) -> None:
-        if self.health.fallen:
-            rows, self.health.fallen = np.array(self.health.fallen), []
-            self.dispatch.release(rows)
+    def _remove_dead_units(self) -> None:
+        if self.health.newly_dead:
+            rows, self.health.newly_dead = np.array(self.health.newly_dead), []
+            self.dispatch.cancel_all(rows)
             self.crowd.retire(rows)
 
-    def _move(self) -> None:
+    def _update_queue_groups(self) -> None:
+        """Give all fighting units of a team one queue group. Negative ids keep them apart from work sites."""
         units = self.units
-        units.rooted[:] = (units.stroking & ~self.fights.in_passing) | units.reeling(self.journal.tick)
-        units.haste[:] = self.health.speed_factors() * self.escorts.restraint
-        self._note_throngs()
-        if self.workforce.jobs or self.escorts.retinue_of or units.errand.any():
-            self._note_errands()
-        self.last_heading[:] = units.heading
-        self.crowd.step()
-
-    def _note_throngs(self) -> None:
-        """A team's fights count as one, and are numbered below 0."""
-        units = self.units
-        self.errands.note_throngs()
+        self.approach.update_queue_groups()
         if np.count_nonzero(units.fighting):
-            np.copyto(units.throng, -1 - units.team, where=units.fighting | self.dispatch.sweeps.sweeping)
+            np.copyto(units.queue_group, -1 - units.team, where=units.fighting | units.doing(ATTACK_MOVING))
 
-    def _note_errands(self) -> None:
+    def _update_worker_traffic(self) -> None:
+        """Mark which workers and escorts carry a load, and which may squeeze past other workers."""
         units = self.units
-        working, escorting = self.workforce.employed, self.escorts.escorting & ~units.fighting
-        units.errand[:] = np.where(units.load > 0, 1, -1) * (working | escorting)
-        under_way = (working & self.errands.walking) | escorting
-        in_a_throng = units.throng > 0  # carriers would never get out through it
-        units.squeezing[:] = (
-            np.maximum(self.errands.jams.squeezing(self.journal.tick), in_a_throng) * under_way
-        )
+        working, escorting = units.doing(Activity.WORK), units.doing(Activity.ESCORT) & ~units.fighting
+        units.haul_direction[:] = np.where(units.load > 0, 1, -1) * (working | escorting)
+        under_way = (working & self.approach.walking) | escorting
+        queueing = units.queue_group > 0  # without squeezing, carriers would never get out through the queue
+        stuck = self.approach.stuck_detector.pass_through(self.journal.tick)
+        units.pass_through[:] = np.maximum(stuck, queueing) * under_way

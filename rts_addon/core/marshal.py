@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .activity import Activity
 from .arrays import Bools, Floats, Ints
 from .events import Journal
 from .movement.crowd import Crowd
@@ -15,37 +16,51 @@ from .rules import Rules
 from .units import Units
 
 
-class Marshal:
-    def __init__(self, units: Units, rules: Rules, crowd: Crowd, journal: Journal) -> None:
-        self._units, self._rules, self._crowd, self._journal = units, rules, crowd, journal
-        self._marching = np.zeros(len(units), bool)  # ordered to move, and not yet reported as stranded
+class MoveOrders:
+    def __init__(self, units: Units, rules: Rules, crowd: Crowd, log: Journal) -> None:
+        self._units, self._rules, self._crowd, self._log = units, rules, crowd, log
+        self._warn_if_stranded = np.zeros(
+            len(units), bool
+        )  # ordered to move, and not yet reported as stranded
 
     def march(self, rows: Ints, move: Move) -> None:
-        self._marching[rows] = True
-        self._crowd.march(rows, move.move, speed=move.speed, queue=move.queue, **self._shape(rows, move))
+        self._warn_if_stranded[rows] = True
+        self._crowd.march(
+            rows, move.move, speed=move.speed, queue=move.queue, **self._formation_options(rows, move)
+        )
 
-    def send_apart(self, rows: Ints, moves: Iterable[Move]) -> None:
+    def march_each(self, rows: Ints, moves: Iterable[Move]) -> None:
         """Each on a move of its own."""
-        self._marching[rows] = True
+        self._warn_if_stranded[rows] = True
         for row, move in zip(rows.tolist(), moves, strict=True):
             self._crowd.march_alone(row, March(complex(*move.move), facing=move.facing, speed=move.speed))
 
     def plan_slots(self, rows: Ints, move: Move) -> Floats:
-        return self._crowd.plan_slots(rows, move.move, **self._shape(rows, move))
+        return self._crowd.plan_slots(rows, move.move, **self._formation_options(rows, move))
 
-    def dismiss(self, rows: Ints) -> None:
-        self._marching[rows] = False
+    def cancel(self, rows: Ints) -> None:
+        self._units.end(Activity.MOVE, rows)
+        self.suppress_warning(rows)
+
+    def suppress_warning(self, rows: Ints) -> None:
+        """Do not report it if these units fail to reach the goal of their current move."""
+        self._warn_if_stranded[rows] = False
+
+    def end_finished_moves(self) -> None:
+        """Make the units idle whose plain move has come to its end."""
+        activity = self._units.activity
+        activity[(activity == int(Activity.MOVE)) & ~self._crowd.travelling] = int(Activity.IDLE)
 
     def report_stranded(self, broken_off: Bools) -> None:
-        self._marching &= ~broken_off
-        stranded = np.flatnonzero(self._marching & self._crowd.stranded)
-        self._marching[stranded] = False
+        self._warn_if_stranded &= ~broken_off
+        stranded = np.flatnonzero(self._warn_if_stranded & self._crowd.stranded)
+        self._warn_if_stranded[stranded] = False
         for row in stranded.tolist():
-            self._journal.complain(
+            self._log.report_problem(
                 self._units.ids[row], "cannot reach that point, and goes as near as it can"
             )
 
-    def _shape(self, rows: Ints, move: Move) -> dict[str, Any]:
+    def _formation_options(self, rows: Ints, move: Move) -> dict[str, Any]:
         formation, width = self._rules.formations[move.formation], move.width
         if formation.files and not width and len(rows):
             room = formation.spacing or spacing(self._crowd.settings)

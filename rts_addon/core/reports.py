@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .activity import Activity
 from .clock import DT
 from .combat.spec import STANCES
 from .events import Event
@@ -14,6 +15,13 @@ from .jobs.errands import Destination
 from .jobs.planner import Step, Task, Vector, plan
 from .jobs.tasks import FIGHTING
 from .schema import label_of
+
+# The activities that are described by their own name. The others are described by their job or ability.
+_ACTIVITY_LABELS = {
+    Activity.ATTACK_MOVE: "Attack-move",
+    Activity.PATROL: "Patrol",
+    Activity.ROUTE: "On its route",
+}
 
 
 @dataclass(frozen=True)
@@ -75,7 +83,7 @@ def inspect_unit(game: Game, row: int) -> Inspection:
     friends, enemies = game.perception.seen_by(row)
     ends = units.status_ends()
     return Inspection(
-        doing=_doing(game, row, vector),
+        doing=_describe_activity(game, row, vector),
         target=units.ids[target] if isinstance(target, int) else getattr(target, "id", None),
         steps=tuple(StepReport(step.task.name, step.task.label, step.why) for step in vector),
         friends=tuple(map(units.ids.__getitem__, friends.tolist())),
@@ -121,7 +129,10 @@ def count_resources(game: Game) -> dict[str, dict[str, int]]:
 def sum_up(game: Game, most: int = 8) -> str:
     """What the first few units are doing, the latest problems, and the stock."""
     ids = game.units.ids
-    doing = [f"{name}: {_doing(game, row, _job_of(game, row)[1])}" for row, name in enumerate(ids[:most])]
+    doing = [
+        f"{name}: {_describe_activity(game, row, _job_of(game, row)[1])}"
+        for row, name in enumerate(ids[:most])
+    ]
     problems = sorted(game.journal.last_problem.values(), key=lambda event: -event.tick)[:most]
     said = [f"At {event.tick * DT:.1f} s, {event.subject}: {event.detail}" for event in problems]
     said += [f"{label_of(name, job)} {job.doubt}" for name, job in game.rules.job_types.items() if job.doubt]
@@ -132,28 +143,27 @@ def sum_up(game: Game, most: int = 8) -> str:
 
 def _job_of(game: Game, row: int) -> tuple[Destination | None, Vector]:
     if game.units.fighting[row]:
-        rows, enemy = np.array([row]), int(game.fights.enemy[row])
-        there = game.units.stroking[row] or game.fights.in_reach(rows, np.array([enemy]))[0]
+        rows, enemy = np.array([row]), int(game.combat.enemy[row])
+        there = game.units.stroking[row] or game.combat.in_reach(rows, np.array([enemy]))[0]
         return enemy, plan(types.DEFEATED, frozenset([types.AT_TARGET] * bool(there)), FIGHTING) or ()
-    if job := game.workforce.jobs.get(row):
+    if job := game.job_system.jobs.get(row):
         return job.target, job.vector
-    if retinue := game.escorts.retinue_of.get(row):
-        task = Task(retinue.job, label_of(retinue.job, game.rules.job_types[retinue.job]), (), ())
-        return retinue.leader, (Step(task, retinue.result, None),)
+    if group := game.escorts.group_of.get(row):
+        task = Task(group.job, label_of(group.job, game.rules.job_types[group.job]), (), ())
+        return group.leader, (Step(task, group.result, None),)
     return None, ()
 
 
-def _doing(game: Game, row: int, vector: Vector) -> str:
+def _describe_activity(game: Game, row: int, vector: Vector) -> str:
     if not game.units.alive[row]:
         return "Dead"
-    if game.errands.waiting[row]:
+    if game.approach.waiting[row]:
         return "Waiting for a place"
     if vector:
         return vector[0].task.label
     if cast := game.casting.casts.get(row):
         return label_of(cast.name, cast.ability)
-    if game.dispatch.sweeps.sweeping[row]:
-        return "Patrol" if game.dispatch.sweeps.on_patrol(row) else "Attack-move"
-    if game.dispatch.rolling.on_route[row]:
-        return "On its route"
+    activity = Activity(game.units.activity.item(row))
+    if activity in _ACTIVITY_LABELS:
+        return _ACTIVITY_LABELS[activity]
     return "Move" if game.crowd.travelling[row] else "Idle"

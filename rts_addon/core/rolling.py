@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .activity import Activity
 from .arrays import Bools, Floats, Ints
 from .events import Journal
 from .movement.crowd import Crowd
@@ -12,9 +13,9 @@ from .units import Units
 
 UPDATE_TICKS = 5
 AHEAD_SECONDS, AHEAD_RADII = 0.7, 1.2
-PATIENCE = 6  # updates for which it is held up before it aims a step further on
-BERTH = 1.15  # factor on touching
-SKIPS = 24  # steps of that length that are tried, to get past something that stands on the route
+STALL_LIMIT = 6  # updates for which it is held up before it aims a step further on
+CLEARANCE = 1.15  # factor on touching
+MAX_SKIPS = 24  # steps of that length that are tried, to get past something that stands on the route
 PAIRS_AT_ONCE = 200_000  # of a unit and a leg
 
 
@@ -37,19 +38,18 @@ class _Route:
         return np.concatenate(found)
 
 
-class Rolling:
+class RouteFollower:
     """Arrays are [N]."""
 
-    def __init__(self, units: Units, crowd: Crowd, journal: Journal) -> None:
+    def __init__(self, units: Units, crowd: Crowd, log: Journal) -> None:
         count = len(units)
-        self._units, self._crowd, self._journal = units, crowd, journal
-        self.on_route = np.zeros(count, bool)
+        self._units, self._crowd, self._log = units, crowd, log
         self._routes: dict[int, _Route] = {}
-        self._serial = 0
-        self._route = np.zeros(count, int)  # a key of those
-        self._done = np.zeros(count)  # the length that it has come
+        self._last_id = 0
+        self._route_of = np.zeros(count, int)  # a key of those
+        self._travelled = np.zeros(count)  # the length that it has come
         self._under_way = np.zeros(count, bool)
-        self._held_up = np.zeros(count, int)  # updates in a row at which it was all but standing
+        self._stalls = np.zeros(count, int)  # updates in a row at which it was all but standing
         self.resume(np.array([row for row, unit in enumerate(units.authored) if unit.route], int))
 
     def resume(self, rows: Ints) -> None:
@@ -61,55 +61,61 @@ class Rolling:
         for members in alike.values():
             by_route.setdefault(self._units.authored[members[0]].route or (), []).extend(members)
         for points, members in by_route.items():
-            self._serial += 1
-            self._routes[self._serial] = route = _Route(points)
-            self._route[members], self._done[members] = self._serial, route.locate(self._units.point[members])
-        self.on_route[rows], self._under_way[rows], self._held_up[rows] = True, False, 0
+            self._last_id += 1
+            self._routes[self._last_id] = route = _Route(points)
+            self._route_of[members], self._travelled[members] = (
+                self._last_id,
+                route.locate(self._units.point[members]),
+            )
+        self._units.activity[rows] = Activity.ROUTE
+        self._under_way[rows], self._stalls[rows] = False, 0
 
-    def dismiss(self, rows: Ints) -> None:
-        self.on_route[rows] = False
+    def cancel(self, rows: Ints) -> None:
+        self._units.end(Activity.ROUTE, rows)
 
     def step(self) -> None:
         if not self._routes:
             return
-        rows = np.flatnonzero(self.on_route)
-        self._routes = {key: self._routes[key] for key in dict.fromkeys(self._route[rows].tolist())}
-        rows = rows[(self._units.speed[rows] > 0) & ((self._journal.tick + rows) % UPDATE_TICKS == 0)]
-        for key in dict.fromkeys(self._route[rows].tolist()):
-            if len(members := self._give_up(rows[self._route[rows] == key])):
-                self._roll(members, self._routes[key])
+        rows = np.flatnonzero(self._units.doing(Activity.ROUTE))
+        self._routes = {key: self._routes[key] for key in dict.fromkeys(self._route_of[rows].tolist())}
+        rows = rows[(self._units.speed[rows] > 0) & ((self._log.tick + rows) % UPDATE_TICKS == 0)]
+        for key in dict.fromkeys(self._route_of[rows].tolist()):
+            if len(members := self._give_up(rows[self._route_of[rows] == key])):
+                self._advance(members, self._routes[key])
 
     def _give_up(self, rows: Ints) -> Ints:
         """Returns those who do not."""
-        hopeless = self._crowd.stranded[rows] | (self._held_up[rows] >= PATIENCE * SKIPS)
+        hopeless = self._crowd.stranded[rows] | (self._stalls[rows] >= STALL_LIMIT * MAX_SKIPS)
         stops = hopeless & self._under_way[rows] & ~self._crowd.travelling[rows]
         for row in rows[stops].tolist():
-            self._journal.complain(self._units.ids[row], "its route is blocked, and there is no way round")
-        self.dismiss(rows[stops])
+            self._log.report_problem(self._units.ids[row], "its route is blocked, and there is no way round")
+        self.cancel(rows[stops])
         return rows[~stops]
 
-    def _roll(self, rows: Ints, route: _Route) -> None:
+    def _advance(self, rows: Ints, route: _Route) -> None:
         units, crowd = self._units, self._crowd
         ahead = np.maximum(AHEAD_SECONDS * units.speed[rows], AHEAD_RADII * units.radius[rows])
         steps = np.linspace(0, 1, 16)
-        apart = np.abs(route.at(self._done[rows, None] + ahead[:, None] * steps) - units.point[rows, None])
-        done = self._done[rows] + ahead * steps[apart.argmin(axis=1)]
-        slow = np.abs(to_points(units.velocity)[rows]) < units.speed[rows] * units.haste[rows] / 4
-        self._held_up[rows] = held_up = (self._held_up[rows] + 1) * (slow & ~units.rooted[rows])
-        patient = held_up < PATIENCE * SKIPS
-        done += ahead * (patient & (held_up % PATIENCE == PATIENCE - 1))
-        goal = done + ahead
+        apart = np.abs(
+            route.at(self._travelled[rows, None] + ahead[:, None] * steps) - units.point[rows, None]
+        )
+        travelled = self._travelled[rows] + ahead * steps[apart.argmin(axis=1)]
+        slow = np.abs(to_points(units.velocity)[rows]) < units.speed[rows] * units.speed_factor[rows] / 4
+        self._stalls[rows] = stalls = (self._stalls[rows] + 1) * (slow & ~units.rooted[rows])
+        patient = stalls < STALL_LIMIT * MAX_SKIPS
+        travelled += ahead * (patient & (stalls % STALL_LIMIT == STALL_LIMIT - 1))
+        goal = travelled + ahead
         if len(blocked := np.flatnonzero(~self._are_free(rows, route.at(goal)))):
-            further = goal[blocked, None] + ahead[blocked, None] * np.arange(SKIPS - 1)
-            free = self._are_free(rows[blocked].repeat(SKIPS - 1), route.at(further.ravel()))
+            further = goal[blocked, None] + ahead[blocked, None] * np.arange(MAX_SKIPS - 1)
+            free = self._are_free(rows[blocked].repeat(MAX_SKIPS - 1), route.at(further.ravel()))
             goal[blocked] += ahead[blocked] * free.reshape(further.shape).argmax(axis=1)
-        self._done[rows] = goal - ahead
+        self._travelled[rows] = goal - ahead
         # Left to its walk, it goes as far as it can, and then gives up.
         led = patient & ~(self._under_way[rows] & crowd.stranded[rows])
         crowd.approach(rows[led], to_pairs(route.at(goal[led])))
         self._under_way[rows] = True
         if not route.loops:
-            self.dismiss(rows[goal >= route.length])
+            self.cancel(rows[goal >= route.length])
 
     def _are_free(self, rows: Ints, points: Points) -> Bools:
         """Of obstacles, and of the units that will not make way."""
@@ -118,7 +124,7 @@ class Rolling:
         others = np.flatnonzero(units.alive & (firm | (to_points(units.velocity) == 0)))
         free = self._crowd.navigator.fits(to_pairs(points), units.radius[rows])
         index, other = pairs_between(
-            points, BERTH * units.radius[rows], units.point[others], BERTH * units.radius[others]
+            points, CLEARANCE * units.radius[rows], units.point[others], CLEARANCE * units.radius[others]
         )
         own, other = rows[index], others[other]
         free[index[(own != other) & (firm[other] | (units.team[own] != units.team[other]))]] = False

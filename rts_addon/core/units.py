@@ -5,6 +5,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from .activity import Activity
 from .arrays import Bools, Floats, Ints
 from .combat.spec import STANCES
 from .movement.bodies import Bodies
@@ -43,6 +44,7 @@ class Units:
         self._authored_stance = np.full(count, -1)
 
         # State.
+        self.activity = np.zeros(count, np.uint16)  # an `Activity`: the order that it is carrying out
         self.position = np.array([unit.position for unit in units], float).reshape(count, 2)
         self.point = to_points(self.position)  # [N], the same memory
         self.velocity = np.zeros((count, 2))
@@ -50,12 +52,12 @@ class Units:
         self.health = np.array([unit.health_share or 1 for unit in units], float)
         self.alive = np.ones(count, bool)
         self.rooted = np.zeros(count, bool)
-        self.haste = np.ones(count)
+        self.speed_factor = np.ones(count)
         self.leading = np.zeros(count, bool)
-        self.errand = np.zeros(count, np.int8)
-        self.squeezing = np.zeros(count, np.int8)
-        self.throng = np.zeros(count, np.int32)
-        self.shut_in = np.zeros(count, bool)
+        self.haul_direction = np.zeros(count, np.int8)
+        self.pass_through = np.zeros(count, np.int8)
+        self.queue_group = np.zeros(count, np.int32)
+        self.queue_head = np.zeros(count, bool)
         self.load = np.zeros(count, int)
         self.load_resource = [""] * count
         self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
@@ -80,12 +82,12 @@ class Units:
             self.team,
             self.alive,
             self.rooted,
-            self.haste,
+            self.speed_factor,
             self.leading,
-            self.errand,
-            self.squeezing,
-            self.throng,
-            self.shut_in,
+            self.haul_direction,
+            self.pass_through,
+            self.queue_group,
+            self.queue_head,
         )
 
     def __len__(self) -> int:
@@ -107,7 +109,15 @@ class Units:
         own = self.authored[row].offers
         return (*(self.type_of(row).offers if own is None else own), *("caravan",) * int(self.caravan[row]))
 
-    def reeling(self, tick: int) -> Bools:
+    def doing(self, activities: Activity, rows: Ints | slice = slice(None)) -> Bools:
+        """Whether each unit, or each of these rows, has one of these activities."""
+        return (self.activity[rows] & int(activities)).astype(bool)
+
+    def end(self, activities: Activity, rows: Ints | int) -> None:
+        """Make those of the rows idle that have one of these activities."""
+        self.activity[rows] &= 0xFFFF - int(activities)
+
+    def incapacitated(self, tick: int) -> Bools:
         return (self.stunned_until > tick) | (self.flinching_until > tick)
 
     def status_ends(self) -> dict[str, Ints]:
@@ -127,7 +137,7 @@ class Units:
 
     def upgrade(self, team: str, upgrades: Iterable[Upgrade]) -> None:
         self._upgrades += [(team, upgrade) for upgrade in upgrades]
-        self._work_out_figures()
+        self._compute_stats()
 
     def revise(self, units: Iterable[Unit]) -> None:
         """Take in new units' figures and changed types."""
@@ -146,35 +156,35 @@ class Units:
         self.type[:] = [type_index[unit.type] for unit in self.authored]
         self.team[:] = [team_index[unit.team] for unit in self.authored]
         self.scale[:] = [unit.scale for unit in self.authored]
-        self.caravan[:] = self.of_types("caravan_range") > 0
-        self.radius[:] = self._figure("radius")
-        self._base = {name: self._figure(name) for name in ("speed", "health", "damage", "vision", "range")}
-        self._base |= {name: self.of_types(name) for name in ("cooldown", "capacity")}
+        self.caravan[:] = self.type_stat("caravan_range") > 0
+        self.radius[:] = self._stat("radius")
+        self._base = {name: self._stat(name) for name in ("speed", "health", "damage", "vision", "range")}
+        self._base |= {name: self.type_stat(name) for name in ("cooldown", "capacity")}
         usual_vision = np.maximum(VISION_IN_RADII * self.radius, VISION_IN_RANGES * self._base["range"])
         np.copyto(self._base["vision"], usual_vision, where=np.isnan(self._base["vision"]))
-        self._work_out_figures()
+        self._compute_stats()
         stances = zip(self.authored, self.type.tolist(), strict=True)
         authored = np.array([STANCES.index(u.stance or self.types[kind].stance) for u, kind in stances], int)
         np.copyto(self.stance, authored, where=authored != self._authored_stance)  # an ordered one stays
         self._authored_stance = authored
 
-    def of_types(self, name: str) -> Floats:
+    def type_stat(self, name: str) -> Floats:
         """[N]: a figure of each unit's type; NaN where it has none."""
         return np.array([getattr(unit_type, name) for unit_type in self.types], float)[self.type]
 
-    def _figure(self, name: str) -> Floats:
+    def _stat(self, name: str) -> Floats:
         """[N]: the unit's own value, or else its type's."""
         given = list(map(attrgetter(name), self.authored))
         if given.count(None) == len(given):
-            return self.of_types(name)
+            return self.type_stat(name)
         own = np.array(given, float)
-        return np.where(np.isnan(own), self.of_types(name), own)
+        return np.where(np.isnan(own), self.type_stat(name), own)
 
-    def _work_out_figures(self) -> None:
+    def _compute_stats(self) -> None:
         """The wounded keep their share of health. Research neither arms the unarmed nor moves a tower."""
-        figures = {name: values.copy() for name, values in self._base.items()}
+        stats = {name: values.copy() for name, values in self._base.items()}
         for team, upgrade in self._upgrades:
-            values = figures[upgrade.figure]
+            values = stats[upgrade.figure]
             named = np.array(
                 [not upgrade.unit_types or name in upgrade.unit_types for name in self.type_names]
             )
@@ -183,11 +193,11 @@ class Units:
                 chosen &= self._base[upgrade.figure] > 0
             values[chosen] = np.maximum(values[chosen] * upgrade.factor + upgrade.add, 0)
         saw_its_range = self._base["vision"] >= self._base["range"]
-        np.maximum(figures["vision"], figures["range"], out=figures["vision"], where=saw_its_range)
+        np.maximum(stats["vision"], stats["range"], out=stats["vision"], where=saw_its_range)
         for name in ("speed", "damage", "vision", "range", "cooldown"):
-            getattr(self, name)[:] = figures[name]
-        self.capacity[:] = np.maximum(np.rint(figures["capacity"]), 1)
-        full_health = np.maximum(figures["health"], 1e-4)
+            getattr(self, name)[:] = stats[name]
+        self.capacity[:] = np.maximum(np.rint(stats["capacity"]), 1)
+        full_health = np.maximum(stats["health"], 1e-4)
         whole = self.health == self.full_health  # and stays so exactly, whatever the rounding
         self.health[:] = np.where(whole, full_health, self.health * (full_health / self.full_health))
         self.full_health[:] = full_health

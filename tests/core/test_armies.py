@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from rts_addon.core import Move, Stop, Target
+from rts_addon.core.activity import Activity
 from rts_addon.core.game import ORDERS_AT_ONCE
 from rts_addon.core.movement.assignment import swap
 from rts_addon.core.movement.proximity import pairs_between
@@ -49,7 +50,7 @@ def test_the_reserves_come_up_until_the_battle_is_over_and_then_march_on():
     world = battle(14, 8, health=20)
     world.units.health[112:] = 10
     events = run_until(world, lambda: not world.alive["red"], seconds=60)
-    events += run_until(world, lambda: not world.game.dispatch.sweeps.sweeping.any(), seconds=60)
+    events += run_until(world, lambda: not world.units.doing(Activity.ATTACK_MOVE).any(), seconds=60)
     assert not problems(events)
     assert np.abs(world.units.point[world.units.alive] - 40).max() < 14
 

@@ -5,8 +5,20 @@ import random
 import numpy as np
 import pytest
 
+from rts_addon.core.activity import Activity
 from tests.core.chaos import NAMES, busy_world, random_order
 from tests.core.scenes import of_kind, run
+
+
+def assert_activities_match_the_systems(game):
+    units = game.units
+    assert set(units.activity.tolist()) <= set(Activity.__members__.values())  # never two at once
+    assert not units.activity[~units.alive].any()
+    assert np.flatnonzero(units.doing(Activity.WORK)).tolist() == sorted(game.job_system.jobs)
+    assert np.flatnonzero(units.doing(Activity.ESCORT)).tolist() == sorted(game.escorts.group_of)
+    assert all(units.activity[row] == Activity.CAST for row in game.casting.casts)
+    assert units.fighting[units.doing(Activity.ATTACK)].all()
+    assert game.crowd.travelling[units.doing(Activity.MOVE)].all()
 
 
 def play(seed, orders=100):
@@ -24,8 +36,9 @@ def play(seed, orders=100):
         assert all(site.amount >= 0 and site.cut >= 0 for site in world.sites.factories.values())
         assert ((units.health > 0) == units.alive).all() and (units.health <= units.full_health).all()
         game = world.game
-        duties = game.workforce.employed.astype(int) + units.fighting + game.casting.busy
-        assert (duties <= units.alive).all() and (duties[units.stroking | game.errands.walking] == 1).all()
+        duties = units.doing(Activity.WORK).astype(int) + units.fighting + units.doing(Activity.CAST)
+        assert (duties <= units.alive).all() and (duties[units.stroking | game.approach.walking] == 1).all()
+        assert_activities_match_the_systems(game)
         assert world.inspect(chance.choice(NAMES)).doing and world.abilities(NAMES) is not None
     return world.state_hash()
 

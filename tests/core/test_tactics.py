@@ -145,7 +145,7 @@ def test_two_armies_fight_it_out_and_the_ranks_behind_wait_their_turn():
     world.give(Move(blue[0], (20, 0), attack=True))
     world.give(Move(red[0], (-20, 0), attack=True))
     run(world, 5)
-    assert (world.game.errands.held_up | world.movement.in_reserve).sum() > 16
+    assert (world.game.approach.held_up | world.movement.in_reserve).sum() > 16
     assert not problems(run_until(world, lambda: not all(world.alive.values()), seconds=150))
 
 

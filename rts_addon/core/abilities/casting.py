@@ -6,48 +6,48 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..activity import Activity
 from ..animation.animator import Animator
 from ..arrays import Ints
 from ..clock import DT, to_ticks
-from ..combat.health import Blow, Health
+from ..combat.health import HealthSystem, PendingHit
 from ..combat.spec import ONLY_IN_ABILITIES
 from ..events import Journal
-from ..jobs.errands import REACH, Destination, Errands
-from ..jobs.sites import Spot
+from ..jobs.errands import REACH, ApproachSystem, Destination
+from ..jobs.sites import StaticTarget
 from ..movement.crowd import Crowd
 from ..orders import Use
 from ..plane import to_pairs
-from ..research.studies import Studies
+from ..research.studies import ResearchState
 from ..schema import label_of
 from ..units import Units
 from .spec import AT_A_POINT, ON_A_UNIT, Ability
 
-CASTS_AT_ONCE = 100  # that are seen to in a tick
+CASTS_PER_TICK = 100  # that are seen to in a tick
 
 
 @dataclass(frozen=True, eq=False)
-class Cast:
+class AbilityCast:
     name: str
     ability: Ability
     aim: Destination
 
 
-class Casting:
+class AbilitySystem:
     def __init__(
         self,
         units: Units,
         abilities: Mapping[str, Ability],
-        studies: Studies,
-        errands: Errands,
+        research: ResearchState,
+        approach: ApproachSystem,
         crowd: Crowd,
         animator: Animator,
-        health: Health,
-        journal: Journal,
+        health: HealthSystem,
+        log: Journal,
     ) -> None:
-        self._units, self._abilities, self._studies, self._errands = units, abilities, studies, errands
-        self._crowd, self._animator, self._health, self._journal = crowd, animator, health, journal
-        self.casts: dict[int, Cast] = {}  # by row: those that have yet to land
-        self.busy = np.zeros(len(units), bool)
+        self._units, self._abilities, self._research, self._approach = units, abilities, research, approach
+        self._crowd, self._animator, self._health, self._log = crowd, animator, health, log
+        self.casts: dict[int, AbilityCast] = {}  # by row: those that have yet to land
         self.camera: int | None = None  # the unit that is looked through
         self.teleported: list[int] = []  # since this was last cleared
         self._ready_at: dict[str, Ints] = {}  # by ability, [N] ticks
@@ -59,72 +59,73 @@ class Casting:
     def wait(self, rows: Ints, name: str) -> np.ndarray:
         """The seconds until each has it ready."""
         ready_at = self._ready_at[name][rows] if name in self._ready_at else np.zeros(len(rows))
-        return np.maximum(ready_at - self._journal.tick, 0) * DT
+        return np.maximum(ready_at - self._log.tick, 0) * DT
 
     def refusal(self, rows: Ints, name: str, on: int | None = None) -> str:
         """Why none of these units can use it now, on that unit if one is given. Empty if one can."""
-        return self._able(rows, name, on)[1]
+        return self._eligible(rows, name, on)[1]
 
-    def obey(self, rows: Ints, order: Use, release: Callable[[Ints], None]) -> None:
+    def execute(self, rows: Ints, order: Use, cancel_orders: Callable[[Ints], None]) -> None:
         """`release` frees the users from other orders. An ability that takes no time leaves them be."""
         units, ability = self._units, self._abilities[order.ability]
         on = None if order.on is None else units.row[order.on]
-        able, refusal = self._able(rows, order.ability, on)
+        able, refusal = self._eligible(rows, order.ability, on)
         if (ability.target in ON_A_UNIT and on is None) or (
             ability.target != "self" and not (order.on or order.at)
         ):
             refusal = f"{label_of(order.ability, ability)} has changed, and needs another kind of target"
         if refusal:
-            self._journal.complain(units.ids[rows[0]], refusal)
+            self._log.report_problem(units.ids[rows[0]], refusal)
             return
         aim: Destination | None = on if ability.target != "self" else None
         if ability.target in AT_A_POINT and order.at:
-            aim = Spot("that point", complex(*order.at), 0)
+            aim = StaticTarget("that point", complex(*order.at), 0)
         if not ability.everyone:
-            distance = np.abs(units.point[able] - self._errands.locate(aim)[0]) if aim is not None else able
-            able = able[np.lexsort((distance, self.busy[able]))[:1]]
+            distance = np.abs(units.point[able] - self._approach.locate(aim)[0]) if aim is not None else able
+            able = able[np.lexsort((distance, units.doing(Activity.CAST, able)))[:1]]
         casts = {}
         for row in able.tolist():
-            cast = Cast(order.ability, ability, row if aim is None else aim)
+            cast = AbilityCast(order.ability, ability, row if aim is None else aim)
             if not ability.state and self._in_range(row, cast):
-                self._take_effect(row, cast)
+                self._apply(row, cast)
             else:
                 casts[row] = cast
         if casts:
-            release(users := np.array(list(casts)))
+            cancel_orders(users := np.array(list(casts)))
             self._crowd.halt(users)
             self.casts |= casts
-            self.busy[users] = True
+            units.activity[users] = Activity.CAST
 
-    def dismiss(self, rows: Ints) -> None:
-        for row in rows[self.busy[rows]].tolist():
+    def cancel(self, rows: Ints) -> None:
+        for row in rows[self._units.doing(Activity.CAST, rows)].tolist():
             self.casts.pop(row, None)
-            self._errands.drop(row)
-            self._units.stroking[row] = self.busy[row] = False
+            self._approach.drop(row)
+            self._units.stroking[row], self._units.activity[row] = False, Activity.IDLE
 
     def step(self) -> None:
-        units, tick = self._units, self._journal.tick
+        units, tick = self._units, self._log.tick
         if self.camera is not None and not units.alive[self.camera]:
             self._look_through(None, self.camera)
-        if not self.busy.any():
+        casting = units.doing(Activity.CAST)
+        if not casting.any():
             return
-        for row in units.strokes_landing(self.busy, tick).tolist():
-            self._take_effect(row, self.casts.pop(row))
-        units.end_strokes(self.busy, tick)
-        rows = np.flatnonzero(self.busy & ~units.stroking & ~units.reeling(tick))
-        rows = np.roll(rows, -tick * CASTS_AT_ONCE)[:CASTS_AT_ONCE] if len(rows) > CASTS_AT_ONCE else rows
+        for row in units.strokes_landing(casting, tick).tolist():
+            self._apply(row, self.casts.pop(row))
+        units.end_strokes(casting, tick)
+        rows = np.flatnonzero(casting & ~units.stroking & ~units.incapacitated(tick))
+        rows = np.roll(rows, -tick * CASTS_PER_TICK)[:CASTS_PER_TICK] if len(rows) > CASTS_PER_TICK else rows
         if over := [row for row in rows.tolist() if not self._advance(row, self.casts.get(row))]:
-            self.dismiss(np.array(over))
+            self.cancel(np.array(over))
             self._crowd.halt(np.array(over))
 
-    def _able(self, rows: Ints, name: str, on: int | None) -> tuple[Ints, str]:
+    def _eligible(self, rows: Ints, name: str, on: int | None) -> tuple[Ints, str]:
         units, ability = self._units, self._abilities[name]
         label = label_of(name, ability)
         if all(effect.kind == "switch_back" for effect in ability.effects):
             return rows, ""  # the way back is open to anyone
         if not len(rows := self.having(rows, name)):
             return rows, f"none of these units has {label}"
-        locks = [self._studies.locking(team, name) for team in units.teams]
+        locks = [self._research.blocking_topic(team, name) for team in units.teams]
         lock = locks[units.team[rows[0]]]
         if not len(rows := rows[np.array([not each for each in locks])[units.team[rows]]]):
             return rows, f"{label} needs the research {lock and lock.label}"
@@ -137,46 +138,48 @@ class Casting:
         wait = self.wait(rows, name)
         if wait.all():
             return rows[:0], f"{label} is ready in {wait.min():.1f} s"
-        rows = rows[(wait == 0) & (units.stunned_until[rows] <= self._journal.tick)]
+        rows = rows[(wait == 0) & (units.stunned_until[rows] <= self._log.tick)]
         return rows, "" if len(rows) else f"a stunned unit cannot use {label}"
 
-    def _reach(self, row: int, cast: Cast) -> float:
+    def _reach(self, row: int, cast: AbilityCast) -> float:
         return max(cast.ability.range or np.inf, REACH * self._units.radius.item(row))
 
-    def _in_range(self, row: int, cast: Cast) -> bool:
-        return self._errands.gap(row, cast.aim) <= self._reach(row, cast)
+    def _in_range(self, row: int, cast: AbilityCast) -> bool:
+        return self._approach.gap(row, cast.aim) <= self._reach(row, cast)
 
-    def _advance(self, row: int, cast: Cast | None) -> bool:
+    def _advance(self, row: int, cast: AbilityCast | None) -> bool:
         """False when it is over. A cast that a blow has interrupted begins again."""
         units, rows = self._units, np.array([row])
         if not cast or (isinstance(cast.aim, int) and not units.alive[cast.aim]):
             return False
         if not self._in_range(row, cast):
-            if self._errands.failed[row]:
+            if self._approach.failed[row]:
                 fault = f"cannot get near enough to use {label_of(cast.name, cast.ability)}"
-                self._journal.complain(units.ids[row], fault)
+                self._log.report_problem(units.ids[row], fault)
                 return False
-            if not self._errands.walking[row]:
-                self._errands.send(row, cast.aim, self._reach(row, cast), claims=False)
+            if not self._approach.walking[row]:
+                self._approach.send(row, cast.aim, self._reach(row, cast), claims=False)
             return True
         if not cast.ability.state:
-            self._take_effect(row, cast)
+            self._apply(row, cast)
             return False
-        self._errands.drop(row)
+        self._approach.drop(row)
         self._crowd.halt(rows)
-        if offset := self._errands.locate(cast.aim)[0] - units.point[row]:
+        if offset := self._approach.locate(cast.aim)[0] - units.point[row]:
             self._crowd.face(rows, cmath.phase(offset))
-        self._animator.begin_stroke(rows, cast.ability.state, self._journal.tick)
+        self._animator.begin_stroke(rows, cast.ability.state, self._log.tick)
         return True
 
-    def _take_effect(self, row: int, cast: Cast) -> None:
-        units, ability, tick = self._units, cast.ability, self._journal.tick
+    def _apply(self, row: int, cast: AbilityCast) -> None:
+        units, ability, tick = self._units, cast.ability, self._log.tick
         if cast.name not in self._ready_at:
             self._ready_at[cast.name] = np.zeros(len(units), int)
         self._ready_at[cast.name][row] = tick + to_ticks(ability.cooldown)
-        self._journal.note("ability", units.ids[row], detail=cast.name)
+        self._log.note("ability", units.ids[row], detail=cast.name)
         if effects := tuple(effect for effect in ability.effects if effect.kind not in ONLY_IN_ABILITIES):
-            self._health.strike(Blow(row, other, effects=effects) for other in self._affected(row, cast))
+            self._health.queue_hits(
+                PendingHit(row, other, effects=effects) for other in self._affected(row, cast)
+            )
         for effect in ability.effects:
             if effect.kind == "teleport":
                 self._teleport(row, cast.aim)
@@ -185,12 +188,12 @@ class Casting:
             elif effect.kind == "switch_back":
                 self._look_through(None, row)
 
-    def _affected(self, row: int, cast: Cast) -> list[int]:
+    def _affected(self, row: int, cast: AbilityCast) -> list[int]:
         """At a bare point, the effects are the user's own."""
         units, ability = self._units, cast.ability
         if ability.target != "area":
             return [cast.aim if isinstance(cast.aim, int) and ability.target != "point" else row]
-        distance = np.abs(units.point - self._errands.locate(cast.aim)[0])
+        distance = np.abs(units.point - self._approach.locate(cast.aim)[0])
         inside = units.alive & (distance <= ability.area_for(units.radius[row]))
         if ability.affects != "all":
             inside &= (units.team == units.team[row]) == (ability.affects == "friends")
@@ -198,7 +201,7 @@ class Casting:
 
     def _teleport(self, row: int, aim: Destination) -> None:
         units = self._units
-        (goal, rim), radius = self._errands.locate(aim), units.radius[row]
+        (goal, rim), radius = self._approach.locate(aim), units.radius[row]
         if rim and aim != row:  # beside that unit, and not on it
             goal += cmath.rect(rim + 1.2 * radius, cmath.phase(units.point[row] - goal))
         units.position[row] = self._crowd.navigator.nearest_walkable(to_pairs([goal]), radius)[0]
@@ -207,6 +210,4 @@ class Casting:
 
     def _look_through(self, row: int | None, user: int) -> None:
         self.camera = row
-        self._journal.note(
-            "camera", self._units.ids[user], detail="" if row is None else self._units.ids[row]
-        )
+        self._log.note("camera", self._units.ids[user], detail="" if row is None else self._units.ids[row])

@@ -10,14 +10,14 @@ from ..movement.vectors import length
 from ..plane import to_points
 from ..units import Units
 from .conditions import BIT, WOUNDED_BELOW
-from .gaits import RUN, WALK, Gaits
-from .layers import DEPTH, NOTHING, Fader, Layers, Mix
-from .machines import Machines
-from .rules import MAIN, STROKE_SHIFT, Rules
+from .gaits import RUN, WALK, GaitTracker
+from .layers import DEPTH, NOTHING, CrossFader, Layers, Mix
+from .machines import StateMachines
+from .rules import MAIN, STROKE_SHIFT, TransitionTable
 from .states import STATE_INDEX, STATES, Transition
-from .timing import GAIT, ONCE, ONLY_LOOKS, STROKE, Timing
+from .timing import GAIT, IDLE_FALLBACK, ONCE, STROKE, ClipTiming
 
-USUAL_FADE = to_ticks(0.2)
+DEFAULT_FADE_TICKS = to_ticks(0.2)
 _IDLE, _CARRY = STATE_INDEX["idle"], STATE_INDEX["carry"]
 
 
@@ -40,10 +40,10 @@ class Animator:
         self.state = np.full(count, _IDLE)  # [N], index into `names`
         self._stroke = np.full(count, -1)  # the state of its last stroke
         self._phase = random.random(count)  # so that a crowd neither breathes nor steps as one
-        self._machines = Machines(units, self._phase, random)
-        self._gaits = Gaits(units, self._phase)
-        self._body, self._upper = Fader(count, _IDLE), Fader(count, NOTHING)
-        self._laden = np.zeros(count, bool)
+        self._machines = StateMachines(units, self._phase, random)
+        self._gaits = GaitTracker(units, self._phase)
+        self._body, self._upper = CrossFader(count, _IDLE), CrossFader(count, NOTHING)
+        self._loaded = np.zeros(count, bool)
         self._uses_upper = False
         self.refresh()
         self._body.variant[:, 0] = self._machines.variant[:, MAIN]
@@ -54,7 +54,7 @@ class Animator:
         types = self._units.types
         self.names += sorted({name for kind in types for name in kind.all_states()}.difference(self.names))
         self._index = {name: index for index, name in enumerate(self.names)}
-        self._timing, self._rules = Timing(types, self.names), Rules(types, self.names)
+        self._timing, self._rules = ClipTiming(types, self.names), TransitionTable(types, self.names)
         self._machines.refresh(self._timing, self._rules)
         self._gaits.refresh(self._timing)
         for fader in (self._body, self._upper):
@@ -66,21 +66,21 @@ class Animator:
         units, timing, machines, kind = self._units, self._timing, self._machines, self._units.type[rows]
         variant = timing.draw(kind, index, self._random)
         period = timing.period[kind, index, variant]
-        goes_on = (
+        continues = (
             (self._stroke[rows] == index)
             & (units.stroke_ends[rows] == tick)
             & (timing.playback[kind, index] == STROKE)
             & (machines.stroke_variant[rows] == variant)
             & ((tick - machines.stroke_began[rows]) % period == 0)
         )
-        anew = rows[~goes_on]
-        machines.stroke_began[anew], machines.stroke_is_new[anew] = tick, True
+        restarting = rows[~continues]
+        machines.stroke_began[restarting], machines.stroke_is_new[restarting] = tick, True
         self._stroke[rows], machines.stroke_variant[rows] = index, variant
         units.stroking[rows] = True
         units.stroke_lands[rows] = tick + timing.hit[kind, index, variant]
         units.stroke_ends[rows] = tick + period
 
-    def hesitation(self, rows: Ints, state: str) -> Ints:
+    def stagger_ticks(self, rows: Ints, state: str) -> Ints:
         """Ticks: for each a share of that stroke's length, which is its own by the seed."""
         index = self._index_of(state)
         return (self._phase[rows] * self._timing.period[self._units.type[rows], index, 0]).astype(int)
@@ -100,9 +100,9 @@ class Animator:
         return state in self._units.type_of(row).clips
 
     def step(self, tick: int) -> None:
-        speed, facts = self._sense(tick)
+        speed, facts = self._read_facts(tick)
         if len(rows := self._machines.step(facts, tick)):
-            self._show(rows, tick)
+            self._start_fades(rows, tick)
         self._gaits.advance(speed, self._body.faded(slice(None), tick))
 
     def layers(self, tick: float) -> Layers:
@@ -111,7 +111,7 @@ class Animator:
         body = self._mix(self._body, everyone, tick)
         upper = self._mix(self._upper, everyone, tick) if self._uses_upper else Mix.nothing(len(everyone))
         # A load stays in the hands of a unit that stands, and a tool in those of one that is covered.
-        props = np.stack([self.state, np.where(self._laden, _CARRY, self._machines.state[:, MAIN])], axis=1)
+        props = np.stack([self.state, np.where(self._loaded, _CARRY, self._machines.state[:, MAIN])], axis=1)
         return Layers(*body.arrays, upper, props, tuple(self.names))
 
     def reading(self, row: int, tick: float) -> Reading:
@@ -140,16 +140,16 @@ class Animator:
             self.refresh()
         return self._index[state]
 
-    def _sense(self, tick: int) -> tuple[Floats, Ints]:
+    def _read_facts(self, tick: int) -> tuple[Floats, Ints]:
         """Each unit's speed, and its facts."""
         units, gaits = self._units, self._gaits
         speed = length(to_points(units.velocity))
         gaits.sense(speed, tick)
-        self._laden = units.load > 0
+        self._loaded = units.load > 0
         holds: dict[str, Bools] = {
             "moving": gaits.moving,
             "running": gaits.running,
-            "loaded": self._laden,
+            "loaded": self._loaded,
             "working": units.stroking,
             "fighting": units.fighting,
             "wounded": units.health < WOUNDED_BELOW * units.full_health,
@@ -163,12 +163,12 @@ class Animator:
         for name, held in holds.items():
             if np.count_nonzero(held):
                 facts |= held.astype(np.uint16) * BIT[name]
-        return speed, self._asked() | facts
+        return speed, self._requested_state_bits() | facts
 
-    def _asked(self) -> Ints:
+    def _requested_state_bits(self) -> Ints:
         return (self._stroke + 1) * self._units.stroking << STROKE_SHIFT
 
-    def _show(self, rows: Ints, tick: int) -> None:
+    def _start_fades(self, rows: Ints, tick: int) -> None:
         timing, machines, kind = self._timing, self._machines, self._units.type[rows]
         at = rows, machines.top(rows)
         state, variant, began = machines.state[at], machines.variant[at], machines.began[at]
@@ -183,7 +183,7 @@ class Animator:
                 self._upper, rows, np.where(over, state, NOTHING), variant * over, began * over, ticks, tick
             )
         if len(walks := np.flatnonzero(borrows | (masked & self._gaits.moving[rows]))):
-            state[walks], variant[walks] = self._legs(rows[walks])
+            state[walks], variant[walks] = self._lower_body(rows[walks])
         is_gait = timing.playback[kind, state] == GAIT
         was_gait = timing.playback[kind, self._body.state[rows, 0]] == GAIT
         changed = self._fade(self._body, rows, state, variant, began * ~is_gait, ticks, tick)
@@ -194,12 +194,12 @@ class Animator:
         """A state that is uncovered fades in as the exit of the one that covered it says, if it has one."""
         fade, rule = self._rules.fade, self._machines.rule
         ticks = fade[rule[rows, top]]
-        if self._rules.are_timed:
+        if self._rules.has_timed_rules:
             left = self._rules.machine[self._units.type[rows], self.state[rows]]
             ticks = np.where((left > top) & (fade[rule[rows, left]] > 0), fade[rule[rows, left]], ticks)
-        return np.where(ticks > 0, ticks, USUAL_FADE)
+        return np.where(ticks > 0, ticks, DEFAULT_FADE_TICKS)
 
-    def _legs(self, rows: Ints) -> tuple[Ints, Ints]:
+    def _lower_body(self, rows: Ints) -> tuple[Ints, Ints]:
         """The state and variant under one that has no legs of its own: Main's gait, or the walk or run."""
         timing, kind, main = self._timing, self._units.type[rows], self._machines.state[rows, MAIN]
         has_legs = ~(timing.upper_body[kind, main] | timing.borrows_gait[kind, main])
@@ -210,7 +210,7 @@ class Animator:
 
     @staticmethod
     def _fade(
-        fader: Fader, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int
+        fader: CrossFader, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int
     ) -> Ints:
         """Returns the places in `rows` of those that show something new."""
         new = np.flatnonzero(
@@ -222,7 +222,7 @@ class Animator:
             fader.fade_to(rows[new], state[new], variant[new], began[new], ticks[new], tick)
         return new
 
-    def _mix(self, fader: Fader, rows: Ints, tick: float) -> Mix:
+    def _mix(self, fader: CrossFader, rows: Ints, tick: float) -> Mix:
         """Older layers are worked out only while they show, which in an army is for few."""
         mix, faded = Mix.empty(len(rows)), fader.faded(rows, tick)
         fading = np.flatnonzero(faded < 1)
@@ -249,8 +249,8 @@ class Animator:
         cell = timing.cell(self._units.type[rows], state, variant)
         mode, span = timing.mode.take(cell), timing.span.take(cell)
         played = (tick - began) / span
-        if len(looks := np.flatnonzero(mode == ONLY_LOOKS)):
-            played[looks] = tick / span[looks] + self._phase[rows[looks]]
+        if len(idling := np.flatnonzero(mode == IDLE_FALLBACK)):
+            played[idling] = tick / span[idling] + self._phase[rows[idling]]
         np.copyto(played, self._gaits.strides(tick)[rows] + timing.phase.take(cell), where=mode == GAIT)
         np.maximum(played, 0, out=played, where=mode <= STROKE)
         progress = np.where(mode == ONCE, np.minimum(played, 1), played - np.floor(played))

@@ -6,16 +6,16 @@ from ..arrays import Floats, Ints
 from ..clock import DT
 from ..units import Units
 from .states import STATE_INDEX
-from .timing import Timing
+from .timing import ClipTiming
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
 HYSTERESIS = 1.1
 GAIT_TICKS = 3  # between changes from walk to run and back, of which many cost little more than one
-BRISKEST_WALK, SLOWEST_RUN = 1.3, 0.87  # of their own speeds, where the two are close
+FASTEST_WALK, SLOWEST_RUN = 1.3, 0.87  # of their own speeds, where the two are close
 WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
 
 
-class Gaits:
+class GaitTracker:
     """All of a unit's gaits share one count of strides, and so blend in phase. The arrays are [N]."""
 
     def __init__(self, units: Units, phase: Floats) -> None:
@@ -27,10 +27,10 @@ class Gaits:
         self._last_stride = np.zeros(count)
         self._gait, self._variant = np.full(count, WALK), np.zeros(count, int)
 
-    def refresh(self, timing: Timing) -> None:
+    def refresh(self, timing: ClipTiming) -> None:
         self._timing, everyone = timing, np.arange(len(self._units))
         walk, run = (self.natural_speed(everyone, gait) for gait in (WALK, RUN))
-        self._run_from = np.maximum(np.sqrt(walk * run), np.minimum(BRISKEST_WALK * walk, SLOWEST_RUN * run))
+        self._run_from = np.maximum(np.sqrt(walk * run), np.minimum(FASTEST_WALK * walk, SLOWEST_RUN * run))
         self._variant[self._variant >= timing.length.shape[2]] = 0
         self._cycle = self._cycle_of(everyone)  # the ground that one cycle of the newest gait covers
         self._old_cycle = self._cycle.copy()

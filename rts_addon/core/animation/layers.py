@@ -53,7 +53,7 @@ class Layers(Mix):
         return Layers(clip, variant, progress, weight, upper, self.props[index], self.names)
 
 
-class Fader:
+class CrossFader:
     def __init__(self, count: int, state: int) -> None:
         # [N, DEPTH]
         self.state = np.full((count, DEPTH), state, np.int16)

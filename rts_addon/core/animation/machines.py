@@ -5,13 +5,13 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..clock import TICK_RATE
 from ..units import Units
-from .rules import MAIN, NO_RULE, SKILLS, START, STATUS, STROKE_SHIFT, Rules
-from .timing import LOOP, Timing
+from .rules import MAIN, NO_RULE, SKILLS, START, STATUS, STROKE_SHIFT, TransitionTable
+from .timing import LOOP, ClipTiming
 
-_NOT_SOON = np.iinfo(np.int32).max
+_NEVER = np.iinfo(np.int32).max
 
 
-class Machines:
+class StateMachines:
     def __init__(self, units: Units, phase: Floats, random: np.random.Generator) -> None:
         count = len(units)
         self._units, self._phase, self._random = units, phase, random
@@ -27,9 +27,9 @@ class Machines:
         self.stroke_began = np.zeros(count, int)
         self.stroke_is_new = np.zeros(count, bool)  # its clip starts over, even if it is showing
         self._facts = np.zeros(count, int)
-        self._wakes = np.zeros(count, int)  # when to look at it although no fact has changed
+        self._wake_at = np.zeros(count, int)  # when to look at it although no fact has changed
 
-    def refresh(self, timing: Timing, rules: Rules) -> None:
+    def refresh(self, timing: ClipTiming, rules: TransitionTable) -> None:
         is_first = not hasattr(self, "_timing")
         self._timing, self._rules = timing, rules
         self._has_varied_loops = bool(((timing.playback == LOOP) & (timing.choices > 1)).any())
@@ -38,7 +38,7 @@ class Machines:
         for variants in (self.variant, self.stroke_variant):
             variants[variants >= timing.length.shape[2]] = 0
         self.rule[:] = NO_RULE
-        self._wakes[:] = 0
+        self._wake_at[:] = 0
         if is_first:
             everyone = np.arange(len(self._units))
             self._enter(everyone, np.full(len(everyone), MAIN), self.state[:, MAIN], 0)
@@ -50,23 +50,25 @@ class Machines:
 
     def step(self, facts: Ints, tick: int) -> Ints:
         """Returns the rows that were looked at."""
-        changed, woken = facts ^ self._facts, (self._wakes <= tick) | self.stroke_is_new
+        changed, woken = facts ^ self._facts, (self._wake_at <= tick) | self.stroke_is_new
         self._facts = facts
-        looked_at = np.flatnonzero((changed != 0) | woken)
-        if len(looked_at):
-            woken = woken[looked_at]
-            self._wakes[looked_at[woken]] = _NOT_SOON
-            index, machine = np.nonzero((changed[looked_at, None] & self._rules.heeded != 0) | woken[:, None])
-            self._decide(looked_at[index], machine, tick)
-            self.stroke_is_new[looked_at] = False
-        return looked_at
+        evaluated = np.flatnonzero((changed != 0) | woken)
+        if len(evaluated):
+            woken = woken[evaluated]
+            self._wake_at[evaluated[woken]] = _NEVER
+            index, machine = np.nonzero(
+                (changed[evaluated, None] & self._rules.watched_facts != 0) | woken[:, None]
+            )
+            self._decide(evaluated[index], machine, tick)
+            self.stroke_is_new[evaluated] = False
+        return evaluated
 
     def _decide(self, rows: Ints, machine: Ints, tick: int) -> None:
         rules, kind, at = self._rules, self._units.type[rows], (rows, machine)
         state, led_in, facts = self.state[at], self.rule[at], self._facts[rows]
-        length = self._length(at) if rules.are_timed else 1
+        length = self._length(at) if rules.has_timed_rules else 1
         rule, next_exit = rules.choose(kind, state, led_in, facts, (tick - self._entered[at]) / length)
-        if rules.are_timed:
+        if rules.has_timed_rules:
             locked_until = self._locked_until[at]
             rule[locked_until > tick] = NO_RULE
             self._wake(
@@ -78,7 +80,7 @@ class Machines:
         starts_over = self.stroke_is_new[rows] & (target + 1 == facts >> STROKE_SHIFT)
         if len(entering := np.flatnonzero(moves | starts_over)):
             self._enter(rows[entering], machine[entering], target[entering], tick)
-        if rules.are_timed:
+        if rules.has_timed_rules:
             self._locked_until[rows[moves], machine[moves]] = tick + rules.lock[rule[moves]]
             self._wake(rows[entering], np.full(len(entering), tick + 1.0))
         if self._has_varied_loops:
@@ -109,4 +111,4 @@ class Machines:
         return self._timing.length[self._units.type[at[0]], self.state[at], self.variant[at]] * TICK_RATE
 
     def _wake(self, rows: Ints, ticks: Floats) -> None:
-        np.minimum.at(self._wakes, rows, np.ceil(np.minimum(ticks - 1e-6, _NOT_SOON)).astype(int))
+        np.minimum.at(self._wake_at, rows, np.ceil(np.minimum(ticks - 1e-6, _NEVER)).astype(int))

@@ -18,7 +18,7 @@ from .timing import GAIT
 URGENT_SECONDS = 1.5  # of an urgent state that would loop for ever
 DWELL_SECONDS = 1.0  # in the state that a transition starts from
 _ROW = np.array([0])
-_FIGURES = ("types", "type", "radius", "speed", "scale")
+_COPIED = ("types", "type", "radius", "speed", "scale")
 
 
 class Rehearsal(Animator):
@@ -39,8 +39,8 @@ class Rehearsal(Animator):
 
     def follow(self, units: Units) -> None:
         """Take in the changed figures of the units that it was made from."""
-        if any(not np.array_equal(getattr(units, name), getattr(self._units, name)) for name in _FIGURES):
-            for name in _FIGURES:
+        if any(not np.array_equal(getattr(units, name), getattr(self._units, name)) for name in _COPIED):
+            for name in _COPIED:
                 setattr(self._units, name, copy.copy(getattr(units, name)))
             self.refresh()
 
@@ -57,7 +57,7 @@ class Rehearsal(Animator):
         if self.tick >= self._urgent_until:
             self._urgent, self._urgent_until = None, np.inf
         if self._route and self.tick >= self._next_leg_at:
-            self._take(self._route.pop(0))
+            self._trigger(self._route.pop(0))
         asked = [t.target for t in (self._urgent, self._main) if t and t.target and "asked" in t.when]
         if not asked:
             self._units.stroking[0] = False
@@ -66,7 +66,7 @@ class Rehearsal(Animator):
         self.step(self.tick)
         self.travelled += self.speed * DT
 
-    def _take(self, transition: Transition) -> None:
+    def _trigger(self, transition: Transition) -> None:
         state = self._states()[transition.target or transition.source or ""]
         self._units.stroking[0] = False
         wait = (transition.exit_time or 0) * self.ticks_of(0, self.state_name(0))
@@ -82,7 +82,7 @@ class Rehearsal(Animator):
             if self._route:
                 self._next_leg_at = min(self._next_leg_at, int(self._urgent_until))
 
-    def _sense(self, tick: int) -> tuple[Floats, Ints]:
+    def _read_facts(self, tick: int) -> tuple[Floats, Ints]:
         facts = bits(self._main.when) if self._main else 0
         if urgent := self._urgent:
             if not (urgent.target and self._states()[urgent.target].upper_body):  # a game roots the unit
@@ -91,13 +91,13 @@ class Rehearsal(Animator):
         facts &= ~BIT["asked"]
         facts |= BIT["moving"] * bool(facts & BIT["running"]) | BIT["working"] * int(self._units.stroking[0])
         self._gaits.moving[:], self._gaits.running[:] = facts & BIT["moving"], facts & BIT["running"]
-        self._laden[:] = facts & BIT["loaded"]
+        self._loaded[:] = facts & BIT["loaded"]
         gait, variant = self._body.state[0, 0], self._body.variant[0, 0]
         if self._timing.playback[self._units.type[0], gait] != GAIT:
             gait, variant = RUN if facts & BIT["running"] else WALK, 0
         own = float(self._gaits.natural_speed(_ROW, gait, variant)[0])
         self.speed = self.pace * own * bool(facts & BIT["moving"])
-        return np.full(len(self._units), self.speed), self._asked() | facts
+        return np.full(len(self._units), self.speed), self._requested_state_bits() | facts
 
     def _states(self) -> dict[str, State]:
         return self._units.type_of(0).all_states()

@@ -23,7 +23,7 @@ NO_RULE = 0
 _NEVER = 1 << (STROKE_SHIFT - 1)
 
 
-class Rules:
+class TransitionTable:
     """A rule is a transition of one unit type. The arrays that are not marked otherwise are [rule]."""
 
     def __init__(self, unit_types: Sequence[Animated], names: Sequence[str]) -> None:
@@ -51,22 +51,24 @@ class Rules:
         self._exit_time = np.array([(t and t.exit_time) or 0.0 for t in self.transitions])
         self.fade = np.array([max(1, to_ticks(t.fade)) if t else 0 for t in self.transitions])  # ticks
         self.lock = self.fade * np.array([bool(t and not t.interruptible) for t in self.transitions])
-        self.are_timed = bool(self._exit_time.any() or self.lock.any() or not self._from_any.all())
+        self.has_timed_rules = bool(self._exit_time.any() or self.lock.any() or not self._from_any.all())
 
         # [machine]: the facts that it has to look at again when they change
-        self.heeded = np.zeros(3, int)
-        np.bitwise_or.at(self.heeded, self.machine, np.bitwise_or.reduce(self._tested[self._options], axis=2))
-        self.heeded |= np.where(self.heeded & BIT["asked"], -1 << STROKE_SHIFT, 0)
+        self.watched_facts = np.zeros(3, int)
+        np.bitwise_or.at(
+            self.watched_facts, self.machine, np.bitwise_or.reduce(self._tested[self._options], axis=2)
+        )
+        self.watched_facts |= np.where(self.watched_facts & BIT["asked"], -1 << STROKE_SHIFT, 0)
 
     def choose(
         self, kind: Ints, state: Ints, led_in: Ints, facts: Ints, played: Floats
     ) -> tuple[Ints, Floats]:
         """The winner and the next exit time, for machines that have `played` lengths of their clips."""
         options = self._options[kind, state]
-        ready = self._hold(options, facts[:, None])
+        ready = self._conditions_hold(options, facts[:, None])
         next_exit = np.full(len(kind), np.inf)
-        if self.are_timed:
-            kept_up_to = np.where(self._hold(led_in, facts), self._keep[led_in], -2)
+        if self.has_timed_rules:
+            kept_up_to = np.where(self._conditions_hold(led_in, facts), self._keep[led_in], -2)
             outranked = self._from_any[options] & (self._priority[options] <= kept_up_to[:, None])
             ready &= ~outranked | (self.target[options] == state[:, None])
             early = self._exit_time[options] > played[:, None] + 1e-9
@@ -76,7 +78,7 @@ class Rules:
         first = np.arange(len(kind)), ready.argmax(axis=1)
         return options[first] * ready[first], next_exit
 
-    def _hold(self, rules: Ints, facts: Ints) -> Bools:
+    def _conditions_hold(self, rules: Ints, facts: Ints) -> Bools:
         asked = (facts >> STROKE_SHIFT) == self._asked_as[rules]
         return (facts | asked) & self._tested[rules] == self._when[rules]  # "asked" is the lowest bit
 

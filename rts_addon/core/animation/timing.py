@@ -12,11 +12,11 @@ from .states import Playback, State, stand_in
 
 WALK_SHARE = 0.45  # of natural speed, for a walk clip of unknown speed beside a run clip
 ONCE, STROKE, GAIT, LOOP = range(4)
-ONLY_LOOKS = 4  # the mode of a state for which idle stands in
+IDLE_FALLBACK = 4  # the mode of a state for which idle stands in
 _PLAYBACKS = get_args(Playback)
 
 
-class Timing:
+class ClipTiming:
     def __init__(self, unit_types: Sequence[Animated], names: Sequence[str]) -> None:
         self._column = {name: column for column, name in enumerate(names)}
         # [unit type, state]
@@ -36,15 +36,15 @@ class Timing:
         self.length = np.ones(shape)  # seconds
         self.stride_speed = np.zeros(shape)  # a second, at scale 1; 0 if unknown
         self.phase = np.zeros(shape)
-        self._odds = np.ones(shape)  # the chance of this variant or an earlier one
+        self._cumulative_chance = np.ones(shape)  # the chance of this variant or an earlier one
 
         for row, unit_type in enumerate(unit_types):
             states = unit_type.all_states(names)
             for name in names:
                 self._fill(row, states[name], states, unit_type.clips)
 
-        only_looks = (self.clip == self._column["idle"]) & (self.clip != np.arange(len(names)))
-        self.mode = np.where(only_looks, ONLY_LOOKS, self.playback)[..., None].repeat(shape[2], axis=2)
+        idle_fallback = (self.clip == self._column["idle"]) & (self.clip != np.arange(len(names)))
+        self.mode = np.where(idle_fallback, IDLE_FALLBACK, self.playback)[..., None].repeat(shape[2], axis=2)
         shown = np.take_along_axis(self.length, self.clip[..., None], axis=1)
         # Ticks of one pass through the clip.
         self.span = np.where(self.mode <= STROKE, self.period, shown / DT)
@@ -56,16 +56,16 @@ class Timing:
 
     def draw(self, kind: Ints, state: Ints | int, random: np.random.Generator) -> Ints:
         """A variant for each, by the weights."""
-        if self._odds.shape[2] == 1:
+        if self._cumulative_chance.shape[2] == 1:
             return np.zeros(len(kind), int)
-        return (random.random(len(kind))[:, None] >= self._odds[kind, state]).sum(axis=1)
+        return (random.random(len(kind))[:, None] >= self._cumulative_chance[kind, state]).sum(axis=1)
 
     def _fill(self, row: int, state: State, states: Mapping[str, State], clips: Mapping[str, Clip]) -> None:
         at = row, self._column[state.name]
         shown = stand_in(state.name, clips, states) or state.name
         # Idle only stands in for the look. Its length says nothing about how long a swing takes.
-        only_looks = shown == "idle" and state.name != "idle"
-        choices = (Clip(state.length) if only_looks else clips.get(shown, Clip(state.length))).choices
+        idle_fallback = shown == "idle" and state.name != "idle"
+        choices = (Clip(state.length) if idle_fallback else clips.get(shown, Clip(state.length))).choices
         self.wired[at] = state.name in clips
         self.clip[at] = self._column[shown]
         self.playback[at] = _PLAYBACKS.index(state.playback)
@@ -92,4 +92,4 @@ class Timing:
             self.phase[cell] = clip.phase
             if index < len(choices) - 1:
                 so_far += clip.weight
-                self._odds[cell] = so_far / total
+                self._cumulative_chance[cell] = so_far / total

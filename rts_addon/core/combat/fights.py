@@ -4,54 +4,56 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..activity import Activity
 from ..arrays import Bools, Floats, Ints
 from ..clock import to_ticks
 from ..events import Journal
-from ..jobs.errands import REACH, Errands
+from ..jobs.errands import REACH, ApproachSystem
 from ..movement.crowd import Crowd
 from ..perception import Perception
 from ..plane import to_pairs
 from ..units import NOBODY, Units
 from .spec import STANCES
-from .weapons import Weapons
+from .weapons import WeaponSystem
 
-LOOK_TICKS, LOOK_BATCHES = 12, 4  # each looks round once in so many ticks, in one of so many batches
+SCAN_TICKS, SCAN_BATCHES = 12, 4  # each looks round once in so many ticks, in one of so many batches
 FOLLOW_THROUGH = 3.0  # radii beyond its reach at which a swing still lands on a target that backs off
 LEASH = 0.5  # share of its vision that a defensive unit goes from its post
-GIVES_UP_TICKS = to_ticks(3)  # for which a unit that found no way to an enemy chases none
+NO_CHASE_TICKS = to_ticks(3)  # for which a unit that found no way to an enemy chases none
 
 _AGGRESSIVE, _DEFENSIVE, _HOLD, _PASSIVE = range(len(STANCES))
 
 
-class Fights:
+class CombatSystem:
     """Arrays are [N]."""
 
     def __init__(
         self,
         units: Units,
         perception: Perception,
-        errands: Errands,
+        approach: ApproachSystem,
         crowd: Crowd,
-        weapons: Weapons,
-        journal: Journal,
+        weapons: WeaponSystem,
+        log: Journal,
     ) -> None:
         count = len(units)
-        self._units, self._perception, self._errands = units, perception, errands
-        self._crowd, self._weapons, self._journal = crowd, weapons, journal
+        self._units, self._perception, self._approach = units, perception, approach
+        self._crowd, self._weapons, self._log = crowd, weapons, log
         self.enemy = np.full(count, NOBODY)
-        self.ordered = np.zeros(count, bool)  # to attack this very enemy, whatever its stance
-        self.in_passing = np.zeros(count, bool)  # it shoots as it marches
+        self.firing_on_move = np.zeros(count, bool)  # it shoots as it marches
         self._provoked = np.zeros(count, bool)  # its enemy has hit it, perhaps from out of sight
         self._engaged = np.zeros(count, bool)  # it stands at its enemy
-        self._post = np.full(count, np.nan, complex)  # where a defensive unit goes back to
-        self._balked_until = np.zeros(count, int)
-        self._bereft = np.zeros(count, bool)  # it has just lost its enemy, and looks for the next at once
+        self._guard_post = np.full(count, np.nan, complex)  # where a defensive unit goes back to
+        self._no_chase_until = np.zeros(count, int)
+        self._needs_target = np.zeros(
+            count, bool
+        )  # it has just lost its enemy, and looks for the next at once
         self.refresh()
 
     def refresh(self) -> None:
         units = self._units
         self._reach = np.maximum(units.range, REACH * units.radius)  # from its centre to the enemy's rim
-        self._fires_moving = (units.of_types("fires_on_the_move") > 0) & (units.range > 0)
+        self._fires_moving = (units.type_stat("fires_on_the_move") > 0) & (units.range > 0)
         self._weapons.refresh()
 
     def can_attack(self, rows: Ints, enemy: int) -> Bools:
@@ -60,73 +62,77 @@ class Fights:
 
     def assign(self, rows: Ints, enemy: int) -> None:
         """A second click on its enemy does not restart a unit's swing."""
-        fresh = rows[(self.enemy[rows] != enemy) | self.in_passing[rows]]
-        self.dismiss(fresh)
+        fresh = rows[(self.enemy[rows] != enemy) | self.firing_on_move[rows]]
+        self.cancel(fresh)
         self._crowd.halt(fresh)
-        self._take_on(fresh, np.full(len(fresh), enemy))
-        self.ordered[rows], self._post[rows] = True, np.nan
+        self._set_enemy(fresh, np.full(len(fresh), enemy))
+        self._units.activity[rows], self._guard_post[rows] = Activity.ATTACK, np.nan
 
-    def dismiss(self, rows: Ints) -> None:
+    def cancel(self, rows: Ints) -> None:
         if len(fighting := rows[self._units.fighting[rows]]):
-            self._let_go(fighting)
-        self._post[rows], self._bereft[rows] = np.nan, False
+            self._clear_enemy(fighting)
+        self._guard_post[rows], self._needs_target[rows] = np.nan, False
 
-    def answer(self, victims: Ints, attackers: Ints, watchful: Bools) -> None:
+    def retaliate(self, victims: Ints, attackers: Ints, auto_attacking: Bools) -> None:
         """Those who have nothing better to do hit back, even at what they do not see."""
         units = self._units
-        keen = watchful[victims] & ~units.fighting[victims] & self._may_chase(victims)
-        keen &= units.alive[attackers] & (units.team[victims] != units.team[attackers])
-        keen &= self._within_leash(victims, attackers)
-        if keen.any():
-            rows, first = np.unique(victims[keen], return_index=True)
-            self._take_on(rows, attackers[keen][first])
+        responds = auto_attacking[victims] & ~units.fighting[victims] & self._may_chase(victims)
+        responds &= units.alive[attackers] & (units.team[victims] != units.team[attackers])
+        responds &= self._within_leash(victims, attackers)
+        if responds.any():
+            rows, first = np.unique(victims[responds], return_index=True)
+            self._set_enemy(rows, attackers[responds][first])
             self._provoked[rows] = True
 
     def in_reach(self, rows: Ints, enemies: Ints) -> Bools:
-        near = self._gaps(rows, enemies) <= self._reach[rows]
+        near = self._distances_to_rim(rows, enemies) <= self._reach[rows]
         shoots = np.flatnonzero(near & (self._units.range[rows] > 0))
         near[shoots] = self._perception.unobstructed(rows[shoots], enemies[shoots])
         return near
 
-    def step(self, may_fight: Callable[[], tuple[Bools, Bools]]) -> None:
-        """`may_fight` tells the watchful units, and the marching ones, who at most fire in passing."""
-        units, tick = self._units, self._journal.tick
+    def step(self, auto_attacking: Callable[[], Bools], may_fire_on_move: Callable[[], Bools]) -> None:
+        """Land strokes, drop lost enemies, pick new ones, and close in or attack.
+
+        The arguments tell who may pick a fight and who may fire while walking. They are functions because
+        the answers change when a unit drops its enemy.
+        """
+        units, tick = self._units, self._log.tick
         if len(units.teams) < 2:  # there has never been an enemy
             return
         self._land_strokes(tick)
         self._weapons.step()
         units.end_strokes(units.fighting, tick)
-        free = ~units.stroking & ~units.reeling(tick)
+        free = ~units.stroking & ~units.incapacitated(tick)
         self._drop_lost_enemies(np.flatnonzero(units.fighting & free), tick)
-        watchful, marching = may_fight()
-        self._look_round(watchful, marching & self._fires_moving, free, tick)
+        self._acquire_targets(auto_attacking(), may_fire_on_move() & self._fires_moving, free, tick)
         self._close_in(np.flatnonzero(units.fighting & free), tick)
-        self._go_back()
+        self._return_to_posts()
 
-    def _gaps(self, rows: Ints, enemies: Ints) -> Floats:
+    def _distances_to_rim(self, rows: Ints, enemies: Ints) -> Floats:
         return np.abs(self._units.point[enemies] - self._units.point[rows]) - self._units.radius[enemies]
 
     def _may_chase(self, rows: Ints) -> Bools:
         units = self._units
         able = (units.speed[rows] > 0) & (units.damage[rows] > 0) & (units.stance[rows] < _HOLD)
-        return able & (self._balked_until[rows] <= self._journal.tick)
+        return able & (self._no_chase_until[rows] <= self._log.tick)
 
     def _within_leash(self, rows: Ints, enemies: Ints) -> Bools:
         units = self._units
-        near = self._gaps(rows, enemies) <= LEASH * units.vision[rows] + self._reach[rows]
+        near = self._distances_to_rim(rows, enemies) <= LEASH * units.vision[rows] + self._reach[rows]
         return near | (units.stance[rows] == _AGGRESSIVE)
 
-    def _take_on(self, rows: Ints, enemies: Ints) -> None:
+    def _set_enemy(self, rows: Ints, enemies: Ints) -> None:
         units = self._units
-        self.enemy[rows], units.fighting[rows], self._bereft[rows] = enemies, True, False
-        guards = rows[(units.stance[rows] == _DEFENSIVE) & np.isnan(self._post[rows])]
-        self._post[guards] = units.point[guards]
+        self.enemy[rows], units.fighting[rows], self._needs_target[rows] = enemies, True, False
+        guards = rows[(units.stance[rows] == _DEFENSIVE) & np.isnan(self._guard_post[rows])]
+        self._guard_post[guards] = units.point[guards]
 
-    def _let_go(self, rows: Ints) -> None:
+    def _clear_enemy(self, rows: Ints) -> None:
         for row in rows.tolist():
-            self._errands.drop(row)
+            self._approach.drop(row)
         self.enemy[rows] = NOBODY
-        for flags in (self.ordered, self.in_passing, self._provoked, self._engaged):
+        self._units.end(Activity.ATTACK, rows)
+        for flags in (self.firing_on_move, self._provoked, self._engaged):
             flags[rows] = False
         self._units.fighting[rows] = self._units.stroking[rows] = False
 
@@ -134,7 +140,10 @@ class Fights:
         units = self._units
         if len(rows := units.strokes_landing(units.fighting, tick)):
             enemies = self.enemy[rows]
-            lands = self._gaps(rows, enemies) <= self._reach[rows] + FOLLOW_THROUGH * units.radius[rows]
+            lands = (
+                self._distances_to_rim(rows, enemies)
+                <= self._reach[rows] + FOLLOW_THROUGH * units.radius[rows]
+            )
             lands = (lands | (units.range[rows] > 0)) & units.alive[enemies]
             self._weapons.release(rows[lands], enemies[lands])
 
@@ -142,68 +151,68 @@ class Fights:
         if not len(rows):
             return
         units, enemies = self._units, self.enemy[rows]
-        gaps, failed = self._gaps(rows, enemies), self._errands.failed[rows]
-        for row in rows[failed & self.ordered[rows]].tolist():
-            self._journal.complain(units.ids[row], f"cannot reach {units.ids[self.enemy[row]]}")
-        self._balked_until[rows[failed]] = tick + GIVES_UP_TICKS
+        gaps, failed = self._distances_to_rim(rows, enemies), self._approach.failed[rows]
+        ordered = units.doing(Activity.ATTACK, rows)
+        for row in rows[failed & ordered].tolist():
+            self._log.report_problem(units.ids[row], f"cannot reach {units.ids[self.enemy[row]]}")
+        self._no_chase_until[rows[failed]] = tick + NO_CHASE_TICKS
         sight = (
             np.maximum(units.vision[rows], units.range[enemies] * self._provoked[rows]) + units.radius[rows]
         )
-        strayed = np.abs(units.point[rows] - self._post[rows]) > LEASH * units.vision[rows]
-        self._balked_until[rows[strayed]] = tick + GIVES_UP_TICKS
-        chases = (gaps <= sight) & self._may_chase(rows) & ~self.in_passing[rows]
+        strayed = np.abs(units.point[rows] - self._guard_post[rows]) > LEASH * units.vision[rows]
+        self._no_chase_until[rows[strayed]] = tick + NO_CHASE_TICKS
+        chases = (gaps <= sight) & self._may_chase(rows) & ~self.firing_on_move[rows]
         keeps = (chases | (gaps <= self._reach[rows])) & (units.stance[rows] != _PASSIVE)
-        keeps = (keeps | self.ordered[rows]) & ~failed & (units.damage[rows] > 0)
+        keeps = (keeps | ordered) & ~failed & (units.damage[rows] > 0)
         keeps &= units.alive[enemies] & (units.team[enemies] != units.team[rows])
-        keeps &= ~self.in_passing[rows] | self._crowd.travelling[rows]
+        keeps &= ~self.firing_on_move[rows] | self._crowd.travelling[rows]
         if len(lost := rows[~keeps]):
-            self._crowd.halt(lost[~self.in_passing[lost]])
-            self._let_go(lost)
-            self._bereft[lost] = True
+            self._crowd.halt(lost[~self.firing_on_move[lost]])
+            self._clear_enemy(lost)
+            self._needs_target[lost] = True
 
-    def _look_round(self, watchful: Bools, passing: Bools, free: Bools, tick: int) -> None:
+    def _acquire_targets(self, auto_attacking: Bools, passing: Bools, free: Bools, tick: int) -> None:
         """A unit that is still closing in takes a nearer enemy, and one that finds no room takes another."""
-        units, errands = self._units, self._errands
-        turn = self._bereft.copy()
-        self._bereft[:] = False
-        if tick % (LOOK_TICKS // LOOK_BATCHES) == 1:
-            turn[tick * LOOK_BATCHES // LOOK_TICKS % LOOK_BATCHES :: LOOK_BATCHES] = True
-        if not len(rows := np.flatnonzero(turn & free)):
+        units, approach = self._units, self._approach
+        scans = self._needs_target.copy()
+        self._needs_target[:] = False
+        if tick % (SCAN_TICKS // SCAN_BATCHES) == 1:
+            scans[tick * SCAN_BATCHES // SCAN_TICKS % SCAN_BATCHES :: SCAN_BATCHES] = True
+        if not len(rows := np.flatnonzero(scans & free)):
             return
-        closing = (
-            errands.waiting[rows] | errands.held_up[rows] | (errands.walking[rows] & ~self.ordered[rows])
-        )
-        rows = rows[np.where(units.fighting[rows], closing, watchful[rows] | passing[rows])]
+        ordered = units.doing(Activity.ATTACK, rows)
+        closing = approach.waiting[rows] | approach.held_up[rows] | (approach.walking[rows] & ~ordered)
+        rows = rows[np.where(units.fighting[rows], closing, auto_attacking[rows] | passing[rows])]
         rows = rows[(units.damage[rows] > 0) & (units.stance[rows] != _PASSIVE)]
         if not len(rows):
             return
-        stays = errands.held_up[rows] | self._crowd.in_reserve[rows]
-        stays |= ~(self._may_chase(rows) & (watchful[rows] | units.fighting[rows]))
+        stays = approach.held_up[rows] | self._crowd.in_reserve[rows]
+        stays |= ~(self._may_chase(rows) & (auto_attacking[rows] | units.fighting[rows]))
         within = np.where(stays, self._reach[rows] * 1.01, np.inf)
-        enemies = self._perception.nearest_enemies(rows, within, shunned=errands.surrounded)
+        enemies = self._perception.nearest_enemies(rows, within, shunned=approach.surrounded)
         new = (enemies != NOBODY) & (enemies != self.enemy[rows])
-        new &= ~(errands.waiting[rows] & errands.surrounded[enemies])
+        new &= ~(approach.waiting[rows] & approach.surrounded[enemies])
         stays = stays[new]
         rows, enemies = rows[new], enemies[new]
-        passes, gaps = ~watchful[rows] & ~units.fighting[rows], self._gaps(rows, enemies)
+        passes, gaps = ~auto_attacking[rows] & ~units.fighting[rows], self._distances_to_rim(rows, enemies)
         chases = ~stays & self._within_leash(rows, enemies)
         takes = chases | (gaps <= self._reach[rows])
         rows, enemies, passes = rows[takes], enemies[takes], passes[takes]
-        self._let_go(rows[units.fighting[rows]])
-        self._take_on(rows, enemies)
-        self.in_passing[rows] = passes
-        self._post[rows[passes]] = np.nan
+        self._clear_enemy(rows[units.fighting[rows]])
+        self._set_enemy(rows, enemies)
+        self.firing_on_move[rows] = passes
+        self._guard_post[rows[passes]] = np.nan
 
     def _close_in(self, rows: Ints, tick: int) -> None:
         if not len(rows):
             return
-        units, errands, enemies = self._units, self._errands, self.enemy[rows]
-        there, passing = self.in_reach(rows, enemies), self.in_passing[rows]
-        for row in rows[~there & ~passing & ~errands.walking[rows]].tolist():
-            errands.send(row, self.enemy.item(row), self._reach.item(row), claims=not units.range[row])
+        units, approach, enemies = self._units, self._approach, self.enemy[rows]
+        there, passing = self.in_reach(rows, enemies), self.firing_on_move[rows]
+        for row in rows[~there & ~passing & ~approach.walking[rows]].tolist():
+            approach.send(row, self.enemy.item(row), self._reach.item(row), claims=not units.range[row])
         arriving = rows[there & ~passing & ~self._engaged[rows]]
         for row in arriving.tolist():
-            errands.stand_at(row, self.enemy.item(row), claims=not units.range[row])
+            approach.stand_at(row, self.enemy.item(row), claims=not units.range[row])
         self._engaged[rows] = stands = there & ~passing
         if len(arriving):
             self._crowd.halt(arriving, at_work=True)
@@ -211,11 +220,11 @@ class Fights:
         if stands.any():
             self._crowd.face(rows[stands], np.angle(units.point[enemies[stands]] - units.point[rows[stands]]))
         if len(ready := rows[there & (self._weapons.ready_at[rows] <= tick)]):
-            self._weapons.swing(ready)
+            self._weapons.begin_attack(ready)
 
-    def _go_back(self) -> None:
+    def _return_to_posts(self) -> None:
         units = self._units
-        rows = np.flatnonzero(~np.isnan(self._post) & ~units.fighting)
+        rows = np.flatnonzero(~np.isnan(self._guard_post) & ~units.fighting)
         if len(rows):
-            self._crowd.approach(rows, to_pairs(self._post[rows]))
-            self._post[rows] = np.nan
+            self._crowd.approach(rows, to_pairs(self._guard_post[rows]))
+            self._guard_post[rows] = np.nan

@@ -9,7 +9,7 @@ from ..clock import DT
 from ..plane import to_pairs, unit
 from ..units import Units
 
-_FLIGHT = np.dtype(
+_PROJECTILE = np.dtype(
     [
         ("id", np.int64),
         ("source", np.int64),
@@ -40,20 +40,20 @@ class Shots:
 class Projectiles:
     def __init__(self, units: Units) -> None:
         self._units = units
-        self._flights = np.zeros(0, _FLIGHT)
+        self._in_flight = np.zeros(0, _PROJECTILE)
         self._fired = 0
 
     def fire(self, sources: Ints, victims: Ints, skills: Ints, speeds: Floats) -> None:
-        new = np.zeros(len(sources), _FLIGHT)
+        new = np.zeros(len(sources), _PROJECTILE)
         new["id"] = self._fired + np.arange(len(sources))
         new["source"], new["victim"], new["skill"], new["speed"] = sources, victims, skills, speeds
         new["point"] = self._units.point[sources]
         self._fired += len(sources)
-        self._flights = np.concatenate([self._flights, new])
+        self._in_flight = np.concatenate([self._in_flight, new])
 
     def step(self) -> list[tuple[int, int, int]]:
         """The source, victim and skill of those that arrive."""
-        flights = self._flights
+        flights = self._in_flight
         if not len(flights):
             return []
         offset = self._units.point[flights["victim"]] - flights["point"]
@@ -63,11 +63,11 @@ class Projectiles:
         flights["stride"] = unit(offset) * stride
         flights["point"] += flights["stride"]
         flights["flown"] += stride
-        self._flights = flights[~there]
+        self._in_flight = flights[~there]
         return flights[["source", "victim", "skill"]][there].tolist()
 
     def shots(self, lag: float) -> Shots:
-        flights = self._flights
+        flights = self._in_flight
         point, flown = (
             flights["point"] - flights["stride"] * lag,
             flights["flown"] - np.abs(flights["stride"]) * lag,

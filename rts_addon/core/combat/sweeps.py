@@ -4,86 +4,85 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..activity import ATTACK_MOVING, Activity
 from ..arrays import Ints
-from ..marshal import Marshal
+from ..marshal import MoveOrders
 from ..movement.crowd import Crowd
 from ..orders import Move, Patrol
 from ..schema import Point
 from ..units import Units
 
 NONE = -1
-MUSTER_TICKS = 6
+UPDATE_TICKS = 6
 REGROUP_TICKS = 24  # those who come free within this time go on together
 
 
 @dataclass
-class _Sweep:
+class _AttackMove:
     move: Move  # the leg under way
-    round: list[Point]  # of a patrol; the first is where that leg ends
-    regrouped: int = -REGROUP_TICKS
+    waypoints: list[Point]  # of a patrol; the first is where that leg ends
+    regrouped_at: int = -REGROUP_TICKS
 
 
-class Sweeps:
-    def __init__(self, units: Units, crowd: Crowd, marshal: Marshal) -> None:
-        self._units, self._crowd, self._march = units, crowd, marshal.march
-        self._sweeps: dict[int, _Sweep] = {}
-        self._serial = 0
-        self._sweep_of = np.full(len(units), NONE)  # [N]
+class AttackMoves:
+    def __init__(self, units: Units, crowd: Crowd, moves: MoveOrders) -> None:
+        self._units, self._crowd, self._march = units, crowd, moves.march
+        self._groups: dict[int, _AttackMove] = {}
+        self._last_id = 0
+        self._group_of = np.full(len(units), NONE)  # [N]
         self._broke_off = np.zeros(len(units), bool)  # [N]
-        self.sweeping = np.zeros(len(units), bool)  # [N]
 
     def begin(self, rows: Ints, order: Move | Patrol) -> None:
         if isinstance(order, Move):
-            sweep = _Sweep(order, [])
+            group = _AttackMove(order, [])
+            self._units.activity[rows] = Activity.ATTACK_MOVE
         else:
             x, y = self._units.position[rows].mean(axis=0).tolist()
-            sweep = _Sweep(Move((), order.patrol[0], formation=order.formation), [*order.patrol, (x, y)])
-        self._serial += 1
-        self._sweeps[self._serial] = sweep
-        self._sweep_of[rows], self.sweeping[rows], self._broke_off[rows] = self._serial, True, False
-        self._march(rows, sweep.move)
+            group = _AttackMove(Move((), order.patrol[0], formation=order.formation), [*order.patrol, (x, y)])
+            self._units.activity[rows] = Activity.PATROL
+        self._last_id += 1
+        self._groups[self._last_id] = group
+        self._group_of[rows], self._broke_off[rows] = self._last_id, False
+        self._march(rows, group.move)
 
     def extend(self, rows: Ints, order: Patrol) -> bool:
         """Add to the round of these units' patrol. False if they are not all on one."""
-        sweep = self._sweeps.get(int(self._sweep_of[rows[0]]))
-        if not sweep or not sweep.round or np.ptp(self._sweep_of[rows]):
+        group = self._groups.get(int(self._group_of[rows[0]]))
+        if not group or not group.waypoints or np.ptp(self._group_of[rows]):
             return False
-        sweep.round[-1:-1] = order.patrol
+        group.waypoints[-1:-1] = order.patrol
         return True
 
-    def on_patrol(self, row: int) -> bool:
-        return bool(self.sweeping[row] and self._sweeps[int(self._sweep_of[row])].round)
+    @property
+    def sweeping(self) -> np.ndarray:
+        return self._units.doing(ATTACK_MOVING)
 
-    def dismiss(self, rows: Ints) -> None:
-        self._sweep_of[rows], self.sweeping[rows] = NONE, False
+    def cancel(self, rows: Ints) -> None:
+        self._units.end(ATTACK_MOVING, rows)
+        self._group_of[rows] = NONE
 
     def step(self, tick: int) -> None:
-        if not self._sweeps:
+        if not self._groups:
             return
         fighting = self._units.fighting
         self._broke_off |= fighting
-        if tick % MUSTER_TICKS:
+        if tick % UPDATE_TICKS:
             return
-        rows = np.flatnonzero(self.sweeping)
-        serials = self._sweep_of[rows]
-        self._sweeps = {serial: self._sweeps[serial] for serial in _distinct(serials)}
+        rows = np.flatnonzero(self._units.doing(ATTACK_MOVING))
+        group_ids = self._group_of[rows]
+        self._groups = {group_id: self._groups[group_id] for group_id in np.unique(group_ids).tolist()}
         freed = self._broke_off[rows] & ~fighting[rows]
         busy = self._broke_off[rows] | self._crowd.travelling[rows]
-        for serial in _distinct(serials[freed]):
-            if tick - (sweep := self._sweeps[serial]).regrouped >= REGROUP_TICKS:
-                sweep.regrouped, members = tick, rows[freed & (serials == serial)]
+        for group_id in np.unique(group_ids[freed]).tolist():
+            if tick - (group := self._groups[group_id]).regrouped_at >= REGROUP_TICKS:
+                group.regrouped_at, members = tick, rows[freed & (group_ids == group_id)]
                 self._broke_off[members] = False
-                self._march(members, sweep.move)
-        for serial in sorted(self._sweeps.keys() - _distinct(serials[busy])):
-            if (sweep := self._sweeps[serial]).round:
-                sweep.round.append(sweep.round.pop(0))
-                sweep.move = replace(sweep.move, move=sweep.round[0])
-                self._march(rows[serials == serial], sweep.move)
-        for serial in _distinct(serials[~busy]):
-            if not self._sweeps[serial].round:
-                self.dismiss(rows[~busy & (serials == serial)])
-
-
-def _distinct(serials: Ints) -> list[int]:
-    """Not np.unique, whose first use imports numpy.ma and so holds up a tick."""
-    return sorted(set(serials[np.diff(serials, prepend=NONE) != 0].tolist()))
+                self._march(members, group.move)
+        for group_id in sorted(self._groups.keys() - np.unique(group_ids[busy]).tolist()):
+            if (group := self._groups[group_id]).waypoints:
+                group.waypoints.append(group.waypoints.pop(0))
+                group.move = replace(group.move, move=group.waypoints[0])
+                self._march(rows[group_ids == group_id], group.move)
+        for group_id in np.unique(group_ids[~busy]).tolist():
+            if not self._groups[group_id].waypoints:
+                self.cancel(rows[~busy & (group_ids == group_id)])

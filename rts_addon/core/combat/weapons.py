@@ -7,16 +7,16 @@ from ..arrays import Ints
 from ..clock import TICK_RATE, to_ticks
 from ..events import Journal
 from ..units import Units
-from .health import Blow, Health
+from .health import HealthSystem, PendingHit
 from .projectiles import NO_SKILL, Projectiles
 
-RANGES_A_SECOND = 2.0  # a projectile's speed, where the unit type gives none
-CHORUS = 8  # units
+RANGES_PER_SECOND = 2.0  # a projectile's speed, where the unit type gives none
+STAGGER_FROM = 8  # units
 
 
-class Weapons:
-    def __init__(self, units: Units, animator: Animator, health: Health, journal: Journal) -> None:
-        self._units, self._animator, self._health, self._journal = units, animator, health, journal
+class WeaponSystem:
+    def __init__(self, units: Units, animator: Animator, health: HealthSystem, log: Journal) -> None:
+        self._units, self._animator, self._health, self._log = units, animator, health, log
         self.projectiles = Projectiles(units)
         self.ready_at = np.zeros(len(units), int)  # [N], the tick from which it may attack again
         self._skill = np.full(len(units), NO_SKILL)  # [N], of the stroke under way
@@ -25,25 +25,25 @@ class Weapons:
 
     def refresh(self) -> None:
         units = self._units
-        self._skilled = np.array([bool(unit_type.skills) for unit_type in units.types])[units.type]
-        speed = units.of_types("projectile_speed")
-        self._projectile_speed = np.where(np.isnan(speed), RANGES_A_SECOND * units.range, speed)
+        self._has_skills = np.array([bool(unit_type.skills) for unit_type in units.types])[units.type]
+        speed = units.type_stat("projectile_speed")
+        self._projectile_speed = np.where(np.isnan(speed), RANGES_PER_SECOND * units.range, speed)
 
     def stagger(self, rows: Ints) -> None:
         """These have just come to their enemies. A rank that comes as one would also swing as one."""
-        if len(rows) >= CHORUS:
+        if len(rows) >= STAGGER_FROM:
             shoots = self._units.range[rows] > 0
             for state, members in (("attack", rows[~shoots]), ("shoot", rows[shoots])):
-                from_tick = self._journal.tick + self._animator.hesitation(members, state)
+                from_tick = self._log.tick + self._animator.stagger_ticks(members, state)
                 self.ready_at[members] = np.maximum(self.ready_at[members], from_tick)
 
-    def swing(self, rows: Ints) -> None:
+    def begin_attack(self, rows: Ints) -> None:
         """Begin a stroke: an Action Skill if one is ready, else an attack."""
-        units, tick = self._units, self._journal.tick
+        units, tick = self._units, self._log.tick
         self.ready_at[rows] = tick + np.rint(units.cooldown[rows] * TICK_RATE)
         self._skill[rows] = NO_SKILL
         by_state: dict[str, list[int]] = {}
-        for row in rows[self._skilled[rows]].tolist():
+        for row in rows[self._has_skills[rows]].tolist():
             for index, skill in enumerate(units.type_of(row).skills):
                 if tick - self._skill_used.get((row, index), 0) >= to_ticks(skill.cooldown):
                     self._skill[row] = index
@@ -68,9 +68,9 @@ class Weapons:
             *(a.tolist() for a in (rows, victims, skills, shoots)), strict=True
         ):
             if skill != NO_SKILL:
-                self._skill_used[row, skill] = self._journal.tick
+                self._skill_used[row, skill] = self._log.tick
             if shot:
-                self._journal.note("shot", units.ids[row], detail=units.ids[victim])
+                self._log.note("shot", units.ids[row], detail=units.ids[victim])
             else:
                 self._hit(row, victim, skill)
 
@@ -81,10 +81,12 @@ class Weapons:
     def _hit(self, row: int, victim: int, index: int) -> None:
         units, unit_type = self._units, self._units.type_of(row)
         if not 0 <= index < len(unit_type.skills):  # an edit may have taken the skill away in mid-swing
-            self._health.strike([Blow(row, victim, units.damage.item(row), 0, unit_type.effects)])
+            self._health.queue_hits([PendingHit(row, victim, units.damage.item(row), 0, unit_type.effects)])
             return
         skill, victims = unit_type.skills[index], [victim]
         if skill.radius:
             near = np.abs(units.point - units.point[victim]) <= skill.radius
             victims = np.flatnonzero(near & units.alive & (units.team != units.team[row])).tolist()
-        self._health.strike(Blow(row, each, skill.damage, skill.stun, skill.effects) for each in victims)
+        self._health.queue_hits(
+            PendingHit(row, each, skill.damage, skill.stun, skill.effects) for each in victims
+        )

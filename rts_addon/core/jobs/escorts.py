@@ -12,25 +12,26 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..activity import Activity
 from ..arrays import Floats, Ints
 from ..movement.crowd import Crowd
 from ..plane import Points, cross, to_pairs, to_points, unit
 from ..units import Units
 from . import types
-from .errands import Destination, Errands
+from .errands import ApproachSystem, Destination
 
 UPDATE_TICKS = 5
 AHEAD_SECONDS = 0.6
-ROOM = 2.7  # for each member, in radii of the largest
-BERTH = 1.9  # from the leader's rim to the nearest places, in the same
+SPACING = 2.7  # for each member, in radii of the largest
+LEADER_MARGIN = 1.9  # from the leader's rim to the nearest places, in the same
 LONGEST_FILE = 6  # more than this many ranks make the escort wider, as far as the square root
 IN_PLACE = 0.6  # radii
 SLOWEST_WALK = 0.4  # share of its natural speed, on the way to a place that stands still
-WAITS_AT = 0.75  # share of its slowest escort's speed, which a Caravan does not exceed
+LEADER_SPEED_SHARE = 0.75  # share of its slowest escort's speed, which a Caravan does not exceed
 
 
 @dataclass(eq=False)
-class Retinue:
+class EscortGroup:
     leader: Destination
     job: str
     result: str  # TRAILING or ALONGSIDE
@@ -40,109 +41,120 @@ class Retinue:
     trail: deque[complex] = field(default_factory=deque)  # where the leader has been, the latest first
 
 
-class Escorts:
-    def __init__(self, units: Units, errands: Errands, crowd: Crowd, hand_in: Callable[[int], None]) -> None:
-        self._hand_in = hand_in
-        self._units, self._errands, self._crowd = units, errands, crowd
-        self.escorting = np.zeros(len(units), bool)
-        self.restraint = np.ones(len(units))  # a factor on each leader's speed, so that its escort keeps up
-        self.retinue_of: dict[int, Retinue] = {}
-        self._retinues: dict[tuple[Destination, str], Retinue] = {}
+class EscortSystem:
+    def __init__(
+        self, units: Units, approach: ApproachSystem, crowd: Crowd, deliver: Callable[[int], None]
+    ) -> None:
+        self._deliver = deliver
+        self._units, self._approach, self._crowd = units, approach, crowd
+        self.leader_speed_factor = np.ones(
+            len(units)
+        )  # a factor on each leader's speed, so that its escort keeps up
+        self.group_of: dict[int, EscortGroup] = {}
+        self._groups: dict[tuple[Destination, str], EscortGroup] = {}
         self._aim = np.full(len(units), np.nan, complex)  # as last given
         self._tick = 0
         self.refresh()
 
     def assign(self, rows: Ints, leader: Destination, job: str, result: str) -> None:
-        self.dismiss(rows)
-        retinue = self._retinues.setdefault((leader, job), Retinue(leader, job, result))
-        retinue.members.update(dict.fromkeys(rows.tolist()))
-        retinue.rows = None
-        self.retinue_of.update(dict.fromkeys(rows.tolist(), retinue))
-        self.escorting[rows], self._aim[rows] = True, np.nan
+        self.cancel(rows)
+        group = self._groups.setdefault((leader, job), EscortGroup(leader, job, result))
+        group.members.update(dict.fromkeys(rows.tolist()))
+        group.rows = None
+        self.group_of.update(dict.fromkeys(rows.tolist(), group))
+        self._units.activity[rows], self._aim[rows] = Activity.ESCORT, np.nan
         self.refresh()
 
-    def dismiss(self, rows: Ints) -> None:
-        if not len(rows := rows[self.escorting[rows]]):
+    @property
+    def escorting(self) -> np.ndarray:
+        return self._units.doing(Activity.ESCORT)
+
+    def cancel(self, rows: Ints) -> None:
+        if not len(rows := rows[self._units.doing(Activity.ESCORT, rows)]):
             return
-        self.escorting[rows] = False
+        self._units.activity[rows] = Activity.IDLE
         for row in rows.tolist():
-            retinue = self.retinue_of.pop(row)
-            del retinue.members[row]
-            retinue.rows = None
-            if not retinue.members:
-                del self._retinues[retinue.leader, retinue.job]
+            group = self.group_of.pop(row)
+            del group.members[row]
+            group.rows = None
+            if not group.members:
+                del self._groups[group.leader, group.job]
         self.refresh()
 
     def leaders_of(self, row: int) -> list[int]:
         """The unit itself, and those by whom it is led, directly or not."""
         chain = [row]
-        while (retinue := self.retinue_of.get(chain[-1])) and isinstance(retinue.leader, int):
-            chain.append(retinue.leader)
+        while (group := self.group_of.get(chain[-1])) and isinstance(group.leader, int):
+            chain.append(group.leader)
         return chain
 
     def refresh(self) -> None:
         units = self._units
-        units.leading[:], self.restraint[:] = units.caravan, 1
-        for retinue in self._retinues.values():
-            if isinstance(leader := retinue.leader, int):
+        units.leading[:], self.leader_speed_factor[:] = units.caravan, 1
+        for group in self._groups.values():
+            if isinstance(leader := group.leader, int):
                 units.leading[leader] = True
-                speeds = units.speed[list(retinue.members)]
-                if retinue.result == types.ALONGSIDE and units.speed[leader] and speeds.any():
-                    self.restraint[leader] = min(1, WAITS_AT * speeds[speeds > 0].min() / units.speed[leader])
+                speeds = units.speed[list(group.members)]
+                if group.result == types.ALONGSIDE and units.speed[leader] and speeds.any():
+                    self.leader_speed_factor[leader] = min(
+                        1, LEADER_SPEED_SHARE * speeds[speeds > 0].min() / units.speed[leader]
+                    )
 
     def step(self, tick: int) -> None:
         self._tick = tick
-        for turn, retinue in enumerate(list(self._retinues.values())):
-            leader = retinue.leader
+        for turn, group in enumerate(list(self._groups.values())):
+            leader = group.leader
             if not (
                 self._units.alive[leader] if isinstance(leader, int) else getattr(leader, "present", True)
             ):
-                self._crowd.halt(rows := np.array(list(retinue.members)))
-                self.dismiss(rows)
-            elif retinue.rows is None or (tick + turn) % UPDATE_TICKS == 0:
-                self._lead(retinue)
+                self._crowd.halt(rows := np.array(list(group.members)))
+                self.cancel(rows)
+            elif group.rows is None or (tick + turn) % UPDATE_TICKS == 0:
+                self._update_group(group)
 
-    def _lead(self, retinue: Retinue) -> None:
-        units, leader = self._units, retinue.leader
-        centre, rim = self._errands.locate(leader)
+    def _update_group(self, group: EscortGroup) -> None:
+        units, leader = self._units, group.leader
+        centre, rim = self._approach.locate(leader)
         velocity = complex(*units.velocity[leader]) if isinstance(leader, int) else 0j
         front = cmath.rect(1, units.heading[leader]) if isinstance(leader, int) else 1 + 0j
-        rows = np.array(list(retinue.members)) if retinue.rows is None else retinue.rows
+        rows = np.array(list(group.members)) if group.rows is None else group.rows
         size = float(units.radius[rows].max())
-        if retinue.result == types.TRAILING:
-            places = self._in_trail(retinue, rows, centre, rim + size * (BERTH + 1), size, abs(velocity))
-        else:
-            places = (
-                centre + front * _alongside(len(rows), rim + size * BERTH, size) + velocity * AHEAD_SECONDS
+        if group.result == types.TRAILING:
+            slots = self._trail_slots(
+                group, rows, centre, rim + size * (LEADER_MARGIN + 1), size, abs(velocity)
             )
-        if retinue.rows is None:
-            rows = retinue.rows = _match(rows, units.point[rows], places, centre, front, retinue.result)
-        self._aim[rows[units.fighting[rows] | retinue.moving]] = np.nan
-        retinue.moving = velocity != 0
+        else:
+            slots = (
+                centre
+                + front * _flank_slots(len(rows), rim + size * LEADER_MARGIN, size)
+                + velocity * AHEAD_SECONDS
+            )
+        if group.rows is None:
+            rows = group.rows = _assign_slots(rows, units.point[rows], slots, centre, front, group.result)
+        self._aim[rows[units.fighting[rows] | group.moving]] = np.nan
+        group.moving = velocity != 0
         if isinstance(leader, int) and units.caravan[leader]:
-            there = np.abs(units.point[rows] - centre) <= np.abs(places - centre) + size
+            there = np.abs(units.point[rows] - centre) <= np.abs(slots - centre) + size
             for row in rows[there & (units.load[rows] > 0)].tolist():
-                self._hand_in(row)
+                self._deliver(row)
         free = ~units.fighting[rows] & (units.speed[rows] > 0)
-        facing = (
-            np.angle(centre - places) if retinue.result == types.TRAILING else np.angle(places * 0 + front)
-        )
-        self._send(rows[free], places[free], facing[free], retinue.moving)
+        facing = np.angle(centre - slots) if group.result == types.TRAILING else np.angle(slots * 0 + front)
+        self._send(rows[free], slots[free], facing[free], group.moving)
 
-    def _in_trail(
-        self, retinue: Retinue, rows: Ints, centre: complex, berth: float, size: float, speed: float
+    def _trail_slots(
+        self, group: EscortGroup, rows: Ints, centre: complex, margin: float, size: float, speed: float
     ) -> Points:
         files = max(min(len(rows), 2), math.ceil(math.sqrt(len(rows) / LONGEST_FILE)))
         rank, file = np.divmod(np.arange(len(rows)), files)
-        back = berth + rank * ROOM * size
-        trail = retinue.trail
+        back = margin + rank * SPACING * size
+        trail = group.trail
         if not trail:
             trail.append(
                 centre + complex(unit(self._units.point[rows].mean(keepdims=True) - centre)[0]) * size
             )
-        if abs(centre - trail[0]) > 4 * ROOM * size + speed:  # it has teleported
+        if abs(centre - trail[0]) > 4 * SPACING * size + speed:  # it has teleported
             trail.clear()
-            return self._in_trail(retinue, rows, centre, berth, size, speed)
+            return self._trail_slots(group, rows, centre, margin, size, speed)
         if abs(centre - trail[0]) > 2 * size:
             trail.appendleft(centre)
         while len(trail) > back[-1] / size + 4:
@@ -155,38 +167,42 @@ class Escorts:
         along = np.append(0, np.abs(np.diff(line)).cumsum())
         back = back - speed * AHEAD_SECONDS  # which may reach past the leader, where the line stops it
         middle, before, behind = (np.interp(back + shift, along, line) for shift in (0, -2 * size, 2 * size))
-        return middle + 1j * unit(before - behind) * (file - (files - 1) / 2) * ROOM * size
+        return middle + 1j * unit(before - behind) * (file - (files - 1) / 2) * SPACING * size
 
-    def _send(self, rows: Ints, places: Points, facing: Floats, moving: bool) -> None:
+    def _send(self, rows: Ints, slots: Points, facing: Floats, moving: bool) -> None:
         units, crowd = self._units, self._crowd
-        new = ~(np.abs(places - self._aim[rows]) < IN_PLACE * units.radius[rows])
+        new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
         standing = ~new & ~crowd.travelling[rows]
         crowd.face(rows[standing], facing[standing])
-        behind = np.abs(places - units.point[rows]) > 2 * ROOM * units.radius[rows]
-        self._errands.jams.notice(rows, behind, units.speed[rows] * units.haste[rows], self._tick)
+        behind = np.abs(slots - units.point[rows]) > 2 * SPACING * units.radius[rows]
+        self._approach.stuck_detector.update(
+            rows, behind, units.speed[rows] * units.speed_factor[rows], self._tick
+        )
         if len(rows := rows[new]):
-            self._aim[rows] = places[new]
-            goals = crowd.navigator.nearest_walkable(to_pairs(places[new]), units.radius[rows])
+            self._aim[rows] = slots[new]
+            goals = crowd.navigator.nearest_walkable(to_pairs(slots[new]), units.radius[rows])
             pace = np.abs(to_points(goals) - units.point[rows]) / AHEAD_SECONDS / units.speed[rows]
             crowd.approach(rows, goals, np.clip(pace, 0.02 if moving else SLOWEST_WALK, 1))
 
 
-def _alongside(count: int, berth: float, size: float) -> Points:
+def _flank_slots(count: int, margin: float, size: float) -> Points:
     """Places about a leader that faces +x: the left side's and the right side's by turns, from the front."""
     pairs = math.ceil(count / 2)
     files = math.ceil(math.sqrt(pairs / LONGEST_FILE))
     rank, file = np.divmod(np.arange(count) // 2, files)
     side = 1 - 2 * (np.arange(count) % 2)
-    return (rank[-1] / 2 - rank) * ROOM * size + 1j * side * (berth + file * ROOM * size)
+    return (rank[-1] / 2 - rank) * SPACING * size + 1j * side * (margin + file * SPACING * size)
 
 
-def _match(rows: Ints, points: Points, places: Points, centre: complex, front: complex, result: str) -> Ints:
+def _assign_slots(
+    rows: Ints, points: Points, slots: Points, centre: complex, front: complex, result: str
+) -> Ints:
     """The rows in the order of their places, so that few have to cross each other or the leader's way."""
     if result == types.TRAILING:
         order = np.argsort(np.abs(points - centre), kind="stable")
         return rows[order]
     ordered = np.empty_like(rows)
     leftmost = np.argsort(-cross(front, points - centre), kind="stable")
-    for side, members in enumerate(np.split(leftmost, [len(places[::2])])):
+    for side, members in enumerate(np.split(leftmost, [len(slots[::2])])):
         ordered[side::2] = rows[members[np.argsort(-(points[members] / front).real, kind="stable")]]
     return ordered

@@ -7,9 +7,9 @@ import numpy as np
 from ..stock import Cost, Stock
 from ..units import Units
 from . import types
-from .errands import REACH, Destination, Errands
+from .errands import REACH, ApproachSystem, Destination
 from .planner import Facts, Vector
-from .sites import FactorySite, Sites
+from .sites import FactorySite, SiteRegistry
 from .tasks import Recipe, afforded
 
 STORE_REACH = 2.6  # radii from a store's rim; a load is handed over, from further off than work is done
@@ -25,7 +25,7 @@ class Job:
     chunk: FactorySite | None = None  # in place of that, where the Job Factory drops chunks
     filling: bool = False  # its hands are not full yet, and it means to take more
     spots: dict[str, Destination] = field(default_factory=dict)  # by the fact of being there
-    shunned: tuple[Destination, ...] = ()  # found to be out of reach
+    unreachable: tuple[Destination, ...] = ()  # found to be out of reach
 
     def cost_of(self, name: str) -> Cost:
         """What the next stroke of this job type costs."""
@@ -34,11 +34,11 @@ class Job:
         return {} if self.target.paid else self.target.cost
 
 
-class Circumstances:
+class FactSensor:
     """Derives the facts from which a unit plans."""
 
-    def __init__(self, units: Units, sites: Sites, errands: Errands, stock: Stock) -> None:
-        self._units, self._sites, self._errands, self._stock = units, sites, errands, stock
+    def __init__(self, units: Units, sites: SiteRegistry, approach: ApproachSystem, stock: Stock) -> None:
+        self._units, self._sites, self._approach, self._stock = units, sites, approach, stock
         self.remembered: dict[int, set[str]] = {}  # by row: the facts of job types of one's own
         self.refresh()
 
@@ -49,8 +49,8 @@ class Circumstances:
             self._stores.setdefault(store.team, []).append(store)
         self._detours: dict[Destination, dict[Destination, float]] = {}  # by Job Factory, then store
         self._caravans = np.flatnonzero(self._units.caravan).tolist()
-        self._rings = {  # centres and radii, to find the nearest of many quickly
-            team: tuple(map(np.array, zip(*map(self._errands.locate, stores), strict=True)))
+        self._store_arrays = {  # centres and radii, to find the nearest of many quickly
+            team: tuple(map(np.array, zip(*map(self._approach.locate, stores), strict=True)))
             for team, stores in self._stores.items()
         }
 
@@ -63,13 +63,13 @@ class Circumstances:
             job.spots[types.AT_STORE] = store
             facts.add(types.STORE_KNOWN)
         for fact, offered in job.recipe.elsewhere.items():
-            if other := self._sites.nearest(offered, units.point.item(row), np.inf, job.shunned):
+            if other := self._sites.nearest(offered, units.point.item(row), np.inf, job.unreachable):
                 job.spots[fact] = other
         facts.update(fact for fact, spot in job.spots.items() if self._is_at(row, fact, spot))
         for name in job.recipe.kinds:
             if not ((cost := job.cost_of(name)) and self._stock.lack(team, cost)):
                 facts.add(afforded(name))
-        facts.add(self._hands(row, job))
+        facts.add(self._load_fact(row, job))
         if isinstance(site := job.target, FactorySite):
             cut = job.chunk.amount if job.chunk else job.cut
             if site.loose or cut >= units.capacity[row] or (cut and not (site.present and site.amount)):
@@ -84,32 +84,32 @@ class Circumstances:
     def reach(self, row: int, fact: str) -> float:
         return (STORE_REACH if fact == types.AT_STORE else REACH) * self._units.radius.item(row)
 
-    def holds_yield(self, row: int, job: Job) -> bool:
+    def carries_job_resource(self, row: int, job: Job) -> bool:
         return bool(self._units.load[row]) and (
             isinstance(job.target, FactorySite) and self._units.load_resource[row] == job.target.resource
         )
 
-    def _hands(self, row: int, job: Job) -> str:
+    def _load_fact(self, row: int, job: Job) -> str:
         if not self._units.load[row]:
             return types.HANDS_FREE
-        if not self.holds_yield(row, job):
+        if not self.carries_job_resource(row, job):
             return types.OTHER_LOAD
         return types.HANDS_FREE if job.filling else types.LOADED
 
     def _is_at(self, row: int, fact: str, spot: Destination) -> bool:
-        near = self._errands.gap(row, spot) <= self.reach(row, fact) * (1 + 1e-9)
-        return near and (isinstance(spot, int) or self._errands.has_room(row, spot))
+        near = self._approach.gap(row, spot) <= self.reach(row, fact) * (1 + 1e-9)
+        return near and (isinstance(spot, int) or self._approach.has_room(row, spot))
 
     def _nearest_store(self, row: int, team: str, job: Job) -> Destination | None:
         units, stores = self._units, self._stores.get(team, [])
         detours = self._detours.get(job.target, {})
-        if job.shunned or detours:
-            stores = [store for store in stores if store not in job.shunned]
+        if job.unreachable or detours:
+            stores = [store for store in stores if store not in job.unreachable]
         elif len(stores) > 1:
-            centres, radii = self._rings[team]
+            centres, radii = self._store_arrays[team]
             stores = [stores[(np.abs(centres - units.point[row]) - radii).argmin()]]
-        wagons = (c for c in self._caravans if units.alive[c] and units.team[c] == units.team[row])
-        stores = [*stores, *(wagon for wagon in wagons if wagon not in job.shunned)]
+        caravans = (c for c in self._caravans if units.alive[c] and units.team[c] == units.team[row])
+        stores = [*stores, *(caravan for caravan in caravans if caravan not in job.unreachable)]
         return min(
-            stores, key=lambda store: self._errands.gap(row, store) + detours.get(store, 0), default=None
+            stores, key=lambda store: self._approach.gap(row, store) + detours.get(store, 0), default=None
         )

@@ -27,13 +27,13 @@ class Step(NamedTuple):
 
 
 Vector = tuple[Step, ...]
-_Way = tuple[Vector, Facts]
+_PartialPlan = tuple[Vector, Facts]
 
 
 @functools.lru_cache(maxsize=4096)
 def plan(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> Vector | None:
     """The steps, first to last, that lead from the facts to the wanted one. None if there are none."""
-    found = _bring_about(wanted, None, facts, tasks, frozenset())
+    found = _achieve(wanted, None, facts, tasks, frozenset())
     return found[0] if found else None
 
 
@@ -49,22 +49,22 @@ def dead_end(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> tuple[Task |
     return needed_by, wanted
 
 
-def _bring_about(
+def _achieve(
     wanted: str, needed_by: Task | None, facts: Facts, tasks: tuple[Task, ...], pursued: Facts
-) -> _Way | None:
+) -> _PartialPlan | None:
     if wanted in facts:
         return (), facts
     if wanted in pursued:  # it would need itself
         return None
-    lasts = (Step(task, wanted, needed_by) for task in tasks if wanted in task.brings)
-    ways = (_through(last, facts, tasks, pursued | {wanted}) for last in lasts)
-    return min(filter(None, ways), key=lambda way: len(way[0]), default=None)
+    last_steps = (Step(task, wanted, needed_by) for task in tasks if wanted in task.brings)
+    plans = (_plan_ending_in(last, facts, tasks, pursued | {wanted}) for last in last_steps)
+    return min(filter(None, plans), key=lambda partial: len(partial[0]), default=None)
 
 
-def _through(last: Step, facts: Facts, tasks: tuple[Task, ...], pursued: Facts) -> _Way | None:
+def _plan_ending_in(last: Step, facts: Facts, tasks: tuple[Task, ...], pursued: Facts) -> _PartialPlan | None:
     steps: Vector = ()
     for need in last.task.needs:
-        found = _bring_about(need, last.task, facts, tasks, pursued)
+        found = _achieve(need, last.task, facts, tasks, pursued)
         if not found:
             return None
         steps, facts = steps + found[0], found[1]

@@ -2,13 +2,13 @@
 
 import cmath
 
-from ..combat.health import Health
+from ..combat.health import HealthSystem
 from ..events import Journal
 from ..stock import Stock
 from ..units import Units
 from . import types
-from .job import Circumstances, Job
-from .sites import FactorySite, Sites
+from .job import FactSensor, Job
+from .sites import FactorySite, SiteRegistry
 from .tasks import DELIVER, UNLOAD
 
 CHUNK_RADIUS = 0.5  # in radii of the unit that drops it
@@ -16,20 +16,20 @@ CHUNK_ASIDE = 0.9
 SCATTER = 0.37  # of a turn between one chunk and the next, so that they do not lie on each other
 
 
-class Results:
+class WorkResults:
     def __init__(
         self,
         units: Units,
-        sites: Sites,
+        sites: SiteRegistry,
         stock: Stock,
-        health: Health,
-        circumstances: Circumstances,
-        journal: Journal,
+        health: HealthSystem,
+        sensor: FactSensor,
+        log: Journal,
     ) -> None:
         self._units, self._sites, self._stock, self._health = units, sites, stock, health
-        self._remembered, self._journal = circumstances.remembered, journal
+        self._remembered, self._log = sensor.remembered, log
 
-    def take_effect(self, row: int, job: Job) -> None:
+    def apply(self, row: int, job: Job) -> None:
         task = job.vector[0].task
         if task in (DELIVER, UNLOAD):
             self.deliver(row)
@@ -44,7 +44,7 @@ class Results:
                 self._use_up(row, kind)
                 self._remembered.setdefault(row, set()).add(kind.result)
                 if site:
-                    self._work_through(site, site.spec.per_stroke)
+                    self._deplete(site, site.spec.per_stroke)
         elif isinstance(job.target, int):
             if self._health.is_wounded(job.target) and self._stock.pay(team, kind.cost):
                 self._health.heal(job.target, kind.mends, row)
@@ -52,7 +52,7 @@ class Results:
         elif _has_work(job.target) and self._stock.pay(team, job.cost_of(task.name)):
             self._work_at(row, job, job.target, kind)
 
-    def put_back(self, job: Job) -> None:
+    def return_cut(self, job: Job) -> None:
         """What was cut goes back to its Job Factory, and a chunk stays where it lies."""
         if isinstance(job.target, FactorySite):
             job.target.amount += job.cut
@@ -61,7 +61,7 @@ class Results:
             job.chunk.attended = False
         job.cut, job.chunk = 0, None
 
-    def spill(self, row: int) -> None:
+    def drop_load(self, row: int) -> None:
         """What a fallen unit carried becomes a loose chunk."""
         units = self._units
         if units.load[row]:
@@ -76,12 +76,12 @@ class Results:
             done = self._cut(row, job, site)
         elif kind.result == types.LOADED:
             if amount := self._load(row, job, site, site.spec.per_stroke):
-                self._journal.note("cut", self._units.ids[row], amount, site.resource)
+                self._log.note("cut", self._units.ids[row], amount, site.resource)
             done = not job.filling
         else:
             if kind.result == types.BUILT and not site.paid:
                 site.paid = self._units.team_of(row), site.cost
-            self._work_through(site, site.spec.per_stroke)
+            self._deplete(site, site.spec.per_stroke)
             done = site.finished
         if done:
             self._use_up(row, kind)
@@ -91,7 +91,7 @@ class Results:
         room = int(self._units.capacity[row]) - (job.chunk.amount if job.chunk else job.cut)
         if (amount := min(site.spec.per_stroke, room, site.amount)) <= 0:
             return False
-        self._journal.note("cut", self._units.ids[row], amount, site.resource)
+        self._log.note("cut", self._units.ids[row], amount, site.resource)
         if job.cut or not (job.chunk or site.spec.drops_chunks):
             site.cut += amount
             job.cut += amount
@@ -99,7 +99,7 @@ class Results:
             job.chunk.amount += amount
         else:
             job.chunk = self._drop_chunk(row, site.resource, amount)
-        self._work_through(site, amount)
+        self._deplete(site, amount)
         return amount == room
 
     def _drop_chunk(self, row: int, resource: str, amount: int) -> FactorySite:
@@ -113,10 +113,10 @@ class Results:
     def _gather(self, row: int, job: Job, site: FactorySite) -> None:
         if job.cut:
             amount = job.cut
-            self.put_back(job)
+            self.return_cut(job)
             self._load(row, job, site, amount)
         elif pile := job.chunk or (site if site.loose else None):
-            self.put_back(job)
+            self.return_cut(job)
             self._load(row, job, pile, pile.amount)
         job.filling &= site.loose
 
@@ -128,10 +128,10 @@ class Results:
         units.load[row] += amount
         units.load_resource[row] = site.resource
         job.filling = bool(units.load[row] < units.capacity[row])
-        self._work_through(site, amount)
+        self._deplete(site, amount)
         return amount
 
-    def _work_through(self, site: FactorySite, amount: int) -> None:
+    def _deplete(self, site: FactorySite, amount: int) -> None:
         site.amount -= min(amount, site.amount)
         self._sites.finish_if_done(site)
 
@@ -139,7 +139,7 @@ class Results:
         units = self._units
         amount, resource = int(units.load[row]), units.load_resource[row]
         self._stock.credit(units.team_of(row), resource, amount)
-        self._journal.note("delivered", units.ids[row], amount, resource)
+        self._log.note("delivered", units.ids[row], amount, resource)
         units.load[row] = 0
 
     def _use_up(self, row: int, kind: types.JobType) -> None:

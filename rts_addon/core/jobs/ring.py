@@ -8,10 +8,10 @@ import numpy as np
 from ..arrays import Bools
 
 SECTORS = 192
-ALL = (1 << SECTORS) - 1
-ELBOW_ROOM = 1.08  # factor on its radius that a unit takes up
-SURVEYED = 4  # sectors for each point of a ring that is tested against the walls
-SURVEY = np.exp(1j * np.arange(0, SECTORS, SURVEYED) * math.tau / SECTORS)
+ALL_SECTORS = (1 << SECTORS) - 1
+SLOT_MARGIN = 1.08  # factor on its radius that a unit takes up
+SECTORS_PER_PROBE = 4  # sectors for each point of a ring that is tested against the walls
+PROBE_DIRECTIONS = np.exp(1j * np.arange(0, SECTORS, SECTORS_PER_PROBE) * math.tau / SECTORS)
 
 
 def sector_of(angle: float) -> int:
@@ -24,28 +24,28 @@ def angle_of(sector: int) -> float:
 
 def half_arc(unit_radius: float, ring_radius: float) -> int:
     """The sectors that a unit covers to each side of its own."""
-    return int(math.asin(min(ELBOW_ROOM * unit_radius / ring_radius, 1)) * SECTORS / math.tau)
+    return int(math.asin(min(SLOT_MARGIN * unit_radius / ring_radius, 1)) * SECTORS / math.tau)
 
 
 def nearest_sector(allowed: int, wanted: int) -> int | None:
     if not allowed:
         return None
-    turned = _turn(allowed, -wanted)
-    forwards, backwards = (turned & -turned).bit_length() - 1, SECTORS + 1 - turned.bit_length()
+    rotated = _rotate(allowed, -wanted)
+    forwards, backwards = (rotated & -rotated).bit_length() - 1, SECTORS + 1 - rotated.bit_length()
     return (wanted + (forwards if forwards <= backwards else -backwards)) % SECTORS
 
 
 def sectors_without(good: Bools) -> int:
     """All but the sectors of the good points of a survey."""
-    return ALL & ~sum(1 << SURVEYED * index for index in np.flatnonzero(good).tolist())
+    return ALL_SECTORS & ~sum(1 << SECTORS_PER_PROBE * index for index in np.flatnonzero(good).tolist())
 
 
-class Ring:
+class SlotRing:
     def __init__(self) -> None:
         self.holders: dict[int, int] = {}  # a unit's row -> its sectors, in the order in which they came
 
     def hold(self, row: int, sector: int, half: int) -> None:
-        self.holders[row] = _widen(1 << sector, half)
+        self.holders[row] = _dilate(1 << sector, half)
 
     def find(self, wanted: int, half: int, barred: int, places: int | None = None) -> int | None:
         """The nearest sector with room. A limited number of places are spread evenly, where that can be."""
@@ -55,31 +55,31 @@ class Ring:
         for sectors in self.holders.values():
             taken |= sectors
         for room in (max(SECTORS // (places + 1) - half, half), half) if places else (half,):
-            if (found := nearest_sector(ALL & ~_widen(taken, room) & ~barred, wanted)) is not None:
+            if (found := nearest_sector(ALL_SECTORS & ~_dilate(taken, room) & ~barred, wanted)) is not None:
                 return found
         return None
 
 
 @dataclass
-class Venue:
+class ApproachSlots:
     """Something that units are bound for, and the places round it."""
 
-    throng: int = 0  # its number, once more have come than can even wait round it
-    working: Ring = field(default_factory=Ring)
-    waiting: Ring = field(default_factory=Ring)
-    visitors: dict[int, None] = field(default_factory=dict)
+    queue_group: int = 0  # its number, once more have come than can even wait round it
+    working: SlotRing = field(default_factory=SlotRing)
+    waiting: SlotRing = field(default_factory=SlotRing)
+    approaching: dict[int, None] = field(default_factory=dict)
     walled: dict[float, tuple[int, int]] = field(default_factory=dict)  # radius -> ground's version, sectors
 
 
-def _turn(sectors: int, by: int) -> int:
+def _rotate(sectors: int, by: int) -> int:
     by %= SECTORS
-    return (sectors << by | sectors >> SECTORS - by) & ALL
+    return (sectors << by | sectors >> SECTORS - by) & ALL_SECTORS
 
 
-def _widen(sectors: int, by: int) -> int:
+def _dilate(sectors: int, by: int) -> int:
     done = 0
     while sectors and done < by:
         step = min(2 * done + 1, by - done)
-        sectors |= _turn(sectors, step) | _turn(sectors, -step)
+        sectors |= _rotate(sectors, step) | _rotate(sectors, -step)
         done += step
     return sectors

@@ -16,11 +16,11 @@ from ..stock import Cost, Stock
 from . import types
 from .types import GATHER, JobType
 
-FREEING_TICKS = 15
+CLEARING_TICKS = 15
 
 
 @dataclass(eq=False)
-class Spot:
+class StaticTarget:
     """Something that stands still, and that units walk up to."""
 
     id: str
@@ -30,7 +30,7 @@ class Spot:
 
 
 @dataclass(eq=False, kw_only=True)
-class FactorySite(Spot):
+class FactorySite(StaticTarget):
     spec: Factory
     kind: JobType
     amount: int  # still to be cut, picked up or worked through
@@ -61,26 +61,26 @@ class FactorySite(Spot):
         return 1 - self.amount / self.spec.amount if self.spec.amount else 1.0
 
     @property
-    def takes_ground(self) -> bool:
+    def is_obstacle(self) -> bool:
         if self.kind.result == types.BUILT:
             return self.finished
         return not self.loose and (not self.finished or self.kind.result == types.REPAIRED)
 
 
 @dataclass(eq=False, kw_only=True)
-class StoreSite(Spot):
+class StoreSite(StaticTarget):
     team: str
 
 
 def ground_taken(
     factories: Iterable[Factory], stores: Iterable[Store], job_types: Mapping[str, JobType]
 ) -> dict[str, Obstacle]:
-    solid = [spec for spec in factories if _new_site(spec, job_types).takes_ground]
+    solid = [spec for spec in factories if _new_site(spec, job_types).is_obstacle]
     pieces: list[Factory | Store] = [*solid, *stores]
     return {piece.id: Obstacle(piece.position, radius=piece.radius) for piece in pieces}
 
 
-class Sites:
+class SiteRegistry:
     def __init__(
         self,
         factories: Iterable[Factory],
@@ -88,34 +88,43 @@ class Sites:
         job_types: Mapping[str, JobType],
         navigator: Navigator,
         stock: Stock,
-        journal: Journal,
+        log: Journal,
     ) -> None:
-        self._job_types, self._navigator, self._stock, self._journal = job_types, navigator, stock, journal
+        self._job_types, self._navigator, self._stock, self._log = job_types, navigator, stock, log
         self.factories = {spec.id: _new_site(spec, job_types) for spec in factories}
         self.stores = {store.id: _new_store(store) for store in stores}
         self.chunks: dict[str, FactorySite] = {}  # those of `factories` that were dropped
         self.closed: list[FactorySite] = []  # since this was last cleared
         self._chunks_dropped = 0
-        self._felled: list[FactorySite] = []
-        self._frees_at = 0
+        self._depleted: list[FactorySite] = []
+        self._next_clearing = 0
         self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
         # By job: those, and any that have closed since, with their centres and radii.
-        self._rings: dict[str, tuple[list[FactorySite], Points, Floats]] = {}
+        self._search_arrays: dict[str, tuple[list[FactorySite], Points, Floats]] = {}
         for site in self.factories.values():
             self._open(site)
 
     def nearest(
-        self, job: str, point: complex, within: float, shunned: Container[object], resource: str | None = None
+        self,
+        job: str,
+        point: complex,
+        within: float,
+        unreachable: Container[object],
+        resource: str | None = None,
     ) -> FactorySite | None:
         """The nearest that has something left."""
-        if job not in self._rings:
+        if job not in self._search_arrays:
             sites = list(self._offering.get(job, ()))
-            self._rings[job] = sites, np.array([s.centre for s in sites]), np.array([s.radius for s in sites])
-        sites, centres, radii = self._rings[job]
+            self._search_arrays[job] = (
+                sites,
+                np.array([s.centre for s in sites]),
+                np.array([s.radius for s in sites]),
+            )
+        sites, centres, radii = self._search_arrays[job]
         gaps = np.abs(centres - point) - radii
         near = np.flatnonzero(gaps <= within)
         by_gap = map(sites.__getitem__, near[np.argsort(gaps[near], kind="stable")].tolist())
-        useful = (s for s in by_gap if s.present and s.amount and not s.attended and s not in shunned)
+        useful = (s for s in by_gap if s.present and s.amount and not s.attended and s not in unreachable)
         return next((s for s in useful if s.spec.job == job and resource in (None, s.resource)), None)
 
     def drop_chunk(self, point: complex, radius: float, resource: str, amount: int) -> FactorySite:
@@ -126,7 +135,7 @@ class Sites:
         self.factories[name] = self.chunks[name] = chunk = _new_site(spec, self._job_types)
         chunk.dropped = True
         self._open(chunk)
-        self._journal.note("dropped", name, amount, resource)
+        self._log.note("dropped", name, amount, resource)
         return chunk
 
     def finish_if_done(self, site: FactorySite) -> None:
@@ -134,25 +143,25 @@ class Sites:
             return
         site.finished, site.paid = True, None
         self._close(site)
-        if site.takes_ground:
-            self._claim_ground(site)
+        if site.is_obstacle:
+            self._update_obstacle(site)
         elif not site.loose:
-            self._felled.append(site)
+            self._depleted.append(site)
         if site.dropped:
             del self.factories[site.id], self.chunks[site.id]
         result = site.kind.result
-        self._journal.note(
+        self._log.note(
             "built" if result == types.BUILT else "repaired" if result == types.REPAIRED else "emptied",
             site.id,
         )
 
-    def free_ground(self) -> None:
+    def clear_depleted_obstacles(self) -> None:
         """Of what has been emptied. In a wood that is done a few at a time, which costs less."""
-        if self._felled and self._journal.tick >= self._frees_at:
-            for site in self._felled:
-                if site.id not in self.stores and not site.takes_ground:  # an edit may have come in between
+        if self._depleted and self._log.tick >= self._next_clearing:
+            for site in self._depleted:
+                if site.id not in self.stores and not site.is_obstacle:  # an edit may have come in between
                     self._navigator.remove(site.id)
-            self._felled, self._frees_at = [], self._journal.tick + FREEING_TICKS
+            self._depleted, self._next_clearing = [], self._log.tick + CLEARING_TICKS
 
     def place(self, piece: Factory | Store) -> None:
         """Add it, or give it a new form. What was taken stays taken, and a finished one stays so."""
@@ -168,7 +177,7 @@ class Sites:
         site.present = not site.finished
         if site.present:
             self._open(site)
-        self._claim_ground(site)
+        self._update_obstacle(site)
         self.finish_if_done(site)
 
     def remove(self, name: str) -> None:
@@ -179,7 +188,7 @@ class Sites:
             self._stock.refund(*site.paid)
             site.paid = None
 
-    def relearn(self, jobs: Container[str]) -> None:
+    def update_job_types(self, jobs: Container[str]) -> None:
         """These job types have changed."""
         for site in list(self.factories.values()):
             if site.present and site.spec.job in jobs:
@@ -192,15 +201,15 @@ class Sites:
 
     def _open(self, site: FactorySite) -> None:
         self._offering.setdefault(site.spec.job, {})[site] = None
-        self._rings.pop(site.spec.job, None)
+        self._search_arrays.pop(site.spec.job, None)
 
     def _close(self, site: FactorySite) -> None:
         site.present = False
         del self._offering[site.spec.job][site]
         self.closed.append(site)
 
-    def _claim_ground(self, site: FactorySite) -> None:
-        if site.takes_ground:
+    def _update_obstacle(self, site: FactorySite) -> None:
+        if site.is_obstacle:
             self._navigator.place(site.id, Obstacle(site.spec.position, radius=site.radius))
         else:
             self._navigator.remove(site.id)

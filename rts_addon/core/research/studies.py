@@ -41,9 +41,9 @@ class Study:
         return 1.0 if self.done else min((self.ticks or 0) / max(to_ticks(self.topic.time), 1), 1)
 
 
-class Studies:
-    def __init__(self, topics: Mapping[str, Topic], units: Units, stock: Stock, journal: Journal) -> None:
-        self._topics, self._units, self._stock, self._journal = topics, units, stock, journal
+class ResearchState:
+    def __init__(self, topics: Mapping[str, Topic], units: Units, stock: Stock, log: Journal) -> None:
+        self._topics, self._units, self._stock, self._log = topics, units, stock, log
         self._trees: dict[str, dict[str, Study]] = {}
         self._running: dict[Study, str] = {}  # with its team
 
@@ -60,10 +60,10 @@ class Studies:
                 self._cancel(study, team)
         self._trees = {team: self._link(old) for team, old in self._trees.items()}
 
-    def locking(self, team: str, ability: str) -> Study | None:
+    def blocking_topic(self, team: str, ability: str) -> Study | None:
         """The topic that the team has yet to research before it can use this ability."""
-        keys = [study for study in self.of(team).values() if ability in study.topic.unlocks]
-        return None if any(study.done for study in keys) else next(iter(keys), None)
+        unlocking = [study for study in self.of(team).values() if ability in study.topic.unlocks]
+        return None if any(study.done for study in unlocking) else next(iter(unlocking), None)
 
     def refusal(self, team: str, name: str) -> str:
         """Why the team cannot start this topic now. Empty if it can."""
@@ -76,13 +76,13 @@ class Studies:
             return f"{study.label} is {'researched' if study.done else 'being researched'} already"
         return (lack := self._stock.lack(team, study.topic.cost)) and f"{study.label} {lack}"
 
-    def obey(self, order: Research) -> None:
+    def execute(self, order: Research) -> None:
         study = self.of(order.team).get(order.research)
         if order.cancel:
             if study in self._running:
                 self._cancel(study, order.team)
         elif refusal := self.refusal(order.team, order.research):
-            self._journal.complain(order.team, refusal)
+            self._log.report_problem(order.team, refusal)
         elif study and self._stock.pay(order.team, study.topic.cost):
             study.ticks, study.paid, self._running[study] = 0, study.topic.cost, order.team
 
@@ -95,7 +95,7 @@ class Studies:
                 study.done = True
                 finished.append(study)
                 self._units.upgrade(team, study.topic.upgrades)
-                self._journal.note("researched", team, detail=study.name)
+                self._log.note("researched", team, detail=study.name)
         for study in finished:
             del self._running[study]
         return bool(finished)
