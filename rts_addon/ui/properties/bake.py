@@ -15,6 +15,13 @@ ARMIES = numbered(
 )
 
 
+class RTSMirror(bpy.types.PropertyGroup):
+    """An authored collection, and the one that stands for it in the baked scene."""
+
+    source: PointerProperty(type=bpy.types.Collection)
+    mirror: PointerProperty(type=bpy.types.Collection)
+
+
 class BakeSettings:
     """Mixed into the take."""
 
@@ -44,3 +51,6 @@ class BakeSettings:
         description="Bake each use of Switch Camera as a camera marker, in the scene that shows the bake",
         options=set(),
     )
+
+
+CLASSES = (RTSMirror,)
