@@ -1,13 +1,14 @@
-"""How long Play, a click and an edit take on a large level.
+"""Benchmark of how long Play, a click and an edit take on a large level.
 
-    python -m benchmarks.level
+    python run.py bench level [--quick]
 
-It needs the `bpy` wheel, and RTS_PREVIEW_DATA. Times are processor times. The level has 36 knights,
-and a landscape of 500,000 triangles with 2,000 trees, 300 rocks and 100,000 blades of grass scattered on it.
+The level has 36 rigs, and a landscape of 500,000 triangles with 2,000 trees, 300 rocks and 100,000 blades
+of grass scattered on it. The rigs and props are third-party ones if RTS_PREVIEW_DATA has them, and
+generated otherwise. Times are processor times.
 """
 
-import time
-from collections.abc import Callable
+from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -16,89 +17,99 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
-from benchmarks.data import data_folder
-from benchmarks.rigs import add_on
+from benchmarks.support.add_on import play, run_and_exit
+from benchmarks.support.command import BenchmarkParser, print_header, print_row, seconds_taken
+from benchmarks.support.data import find_data
+from benchmarks.support.models import KNIGHT_FILE, PROP_FILES
+from rts_addon.bridge.preview import Preview
 from rts_addon.bridge.rays import Probe, Ray
 from rts_addon.ui import authored, session
 from tests import artist_level
 
-KNIGHTS, ARMY, CLICKS = 36, 10_000, 30
-LEVELS = {"Rolling": (0.0, 0), "Speckled with steep cells": (0.15, 0), "With an army of 10,000": (0.0, ARMY)}
+KNIGHTS, CLICKS, EDITS = 36, 30, 5
+HOUSE = "building_home_A_blue"
+ROLES = {
+    "building_lumbermill_blue": "STORE",
+    "tree_single_A": "FACTORY",
+    "rock_single_C": "OBSTACLE",
+    HOUSE: "OBSTACLE",
+}
+FULL = {"quads": 500, "scattered": {"trees": 2000, "rocks": 300, "grass": 100_000}, "army": 10_000}
+QUICK = {"quads": 100, "scattered": {"trees": 100, "rocks": 15, "grass": 5000}, "army": 400}
 
-_OPS: Any = bpy.ops
+_OPS: Any = bpy.ops  # whose stubs lack the add-on's operators
 _CONTEXT: Any = bpy.context
 
 
-def seconds(work: Callable[[], Any]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
-
-
-def tag(objects: list[Any], role: str) -> None:
-    for obj in _CONTEXT.view_layer.objects:
-        obj.select_set(obj in objects)
-    _OPS.rts.tag(role=role)
-
-
-def build(data: Path, roughness: float, army: int) -> None:
+def open_level(data: Path | None, options: Namespace, roughness: float, army: int) -> None:
     _OPS.wm.read_homefile(use_empty=True)
-    objects: Any = bpy.data.objects
-    tag(rigs := artist_level.knights(data, KNIGHTS), "UNIT")
+    rigs = artist_level.knights(data, KNIGHTS)
+    for obj in _CONTEXT.view_layer.objects:
+        obj.select_set(obj in rigs)
+    _OPS.rts.tag(role="UNIT")
     rigs[-1].rts.army.count = army
-    artist_level.dress(data, terrain := artist_level.landscape(roughness=roughness))
-    terrain.rts.role, objects["building_lumbermill_blue"].rts.role = "LANDSCAPE", "STORE"
-    for name, role in (
-        ("tree_single_A", "FACTORY"),
-        ("rock_single_C", "OBSTACLE"),
-        ("building_home_A_blue", "OBSTACLE"),
-    ):
+    terrain = artist_level.landscape(options.quads, roughness)
+    artist_level.dress(data, terrain, **options.scattered)
+    terrain.rts.role = "LANDSCAPE"
+    objects: Any = bpy.data.objects
+    for name, role in ROLES.items():
         objects[name].rts.role = role
     _CONTEXT.view_layer.update()
 
 
-def click(place: Any) -> None:
-    assert session.current
-    Probe(session.current.preview, Ray(Vector((*place, 10)), Vector((0, 1, -1)).normalized())).order()
+def right_click(preview: Preview, x: float, y: float) -> None:
+    Probe(preview, Ray(Vector((x, y, 10)), Vector((0, 1, -1)).normalized())).order()
 
 
-def tune() -> None:
+def change_separation(preview: Preview) -> None:
     _CONTEXT.scene.rts.movement.separation_strength += 0.1
-    assert session.current and session.current.preview.take_in_edits()
+    assert preview.take_in_edits()
 
 
-def look_again() -> None:
-    bpy.data.objects["building_home_A_blue"].location.x += 0.1
+def move_house_and_rescan() -> None:
+    """The rescan is what the panels do when they draw an edited scene."""
+    bpy.data.objects[HOUSE].location.x += 0.1
     _CONTEXT.view_layer.update()
     authored.view(_CONTEXT)
 
 
 def measure() -> list[str]:
     """The first Play comes before any panel has looked at the scene, so it has everything to do."""
-    first = seconds(_OPS.rts.play)
+    first = seconds_taken(play)
     _OPS.rts.stop()
-    again = seconds(_OPS.rts.play)
+    again = seconds_taken(play)
     assert session.current
-    session.current.preview.selected[:KNIGHTS] = True
-    places = np.random.default_rng(0).uniform(-20, 10, (CLICKS, 2))
-    clicks = [seconds(lambda place=place: click(place)) for place in places]  # type: ignore[misc]
-    edit = median(seconds(tune) for _ in range(5))
+    preview = session.current.preview
+    preview.selected[:KNIGHTS] = True
+    points = np.random.default_rng(0).uniform(-20, 10, (CLICKS, 2))
+    clicks = [seconds_taken(partial(right_click, preview, x, y)) for x, y in points]
+    tuning = median(seconds_taken(partial(change_separation, preview)) for _ in range(EDITS))
     _OPS.rts.stop()
-    panel = median(seconds(look_again) for _ in range(5))
-    return [
-        f"{first:.2f} s",
-        f"{again:.2f} s",
-        *(f"{1e3 * t:.0f} ms" for t in (clicks[0], median(clicks), edit, panel)),
-    ]
+    rescan = median(seconds_taken(move_house_and_rescan) for _ in range(EDITS))
+    short = clicks[0], median(clicks), tuning, rescan
+    return [f"{first:.2f} s", f"{again:.2f} s", *(f"{1e3 * seconds:.0f} ms" for seconds in short)]
+
+
+def report(data: Path | None, options: Namespace) -> None:
+    rows = []
+    for name, roughness, army in (
+        ("Rolling", 0.0, 0),
+        ("Speckled with steep cells", 0.15, 0),
+        (f"With an army of {options.army:,}", 0.0, options.army),
+    ):
+        open_level(data, options, roughness, army)
+        rows.append((name, *measure()))
+    print_header(  # only now, since the importers print too
+        f"A landscape of {2 * options.quads**2:,} triangles",
+        ("Level", "First Play", "Again", "First click", "Click", "Tuning in play", "Panels after an edit"),
+    )
+    for row in rows:
+        print_row(*row)
 
 
 def main() -> None:
-    rows = ["| Level | First Play | Again | First click | Click | Tuning in play | Panels after an edit |"]
-    with add_on():
-        for name, settings in LEVELS.items():
-            build(data_folder(), *settings)
-            rows.append(f"| {name} | {' | '.join(measure())} |")
-        print(*rows, sep="\n")
+    options = BenchmarkParser(__doc__).parse(FULL, QUICK)
+    run_and_exit([partial(report, find_data("rigs and props", [KNIGHT_FILE, *PROP_FILES]), options)])
 
 
 if __name__ == "__main__":

@@ -1,62 +1,57 @@
-"""Path quality and speed on Sturtevant's grid maps, against the published eight-way optimum.
+"""Benchmark of path quality and search speed on grid maps, against the shortest eight-way paths.
 
-    RTS_PREVIEW_DATA=FOLDER python -m benchmarks.paths [--every N]
+    python run.py bench paths [--quick] [--every N]
 
-Exits with status 1 if a figure misses its target.
+It uses Nathan Sturtevant's maps if RTS_PREVIEW_DATA has them, and generated maps otherwise. It exits with
+status 1 if a figure misses its target.
 """
 
-import argparse
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data import data_folder
+from benchmarks.support.command import BenchmarkParser, at_least, print_header, print_row
+from benchmarks.support.data import find_data
+from benchmarks.support.grid_maps import GENERATORS, generate_map, read_map, read_queries
 from rts_addon.core.arrays import Bools, Floats
 from rts_addon.core.navigation.ground import NavigationSettings, Terrain
 from rts_addon.core.navigation.navigator import Navigator
 
 RADIUS = 0.4
 SAMPLE_STEP = 0.05  # in cells, along a path
+THIRD_PARTY_MAPS = ("maps/BigGameHunters.map", "maps/arena.map", "maps/icecrown.map")
 
 
 @dataclass(frozen=True)
-class Figures:
-    build: float  # seconds
+class PathMetrics:
+    """The quality and the cost of the paths on one map."""
+
+    build: float  # seconds, for the navigation mesh
     times: Floats  # [queries], seconds
     ratios: Floats  # [queries], length over the optimum
     clearance: float  # the least distance from any path to a blocked cell, up to half a cell
     incomplete: int
 
-    def misses(self) -> list[str]:
+    def misses(self, judge_times: bool) -> list[str]:
+        """The targets that are not met."""
         targets = {
             "every path complete": self.incomplete == 0,
             "clear of blocked cells": self.clearance >= RADIUS - 1e-4,
             "mean length at most 0.98": self.ratios.mean() <= 0.98,
             "worst length at most 1.05": self.ratios.max() <= 1.05,
-            "median query at most 10 ms": np.median(self.times) <= 0.010,
-            "build at most 2 s": self.build <= 2,
         }
+        if judge_times:
+            targets["median query at most 10 ms"] = np.median(self.times) <= 0.010
+            targets["build at most 2 s"] = self.build <= 2
         return [target for target, met in targets.items() if not met]
 
 
-def read_map(path: Path) -> Bools:
-    """[rows, columns]: passable."""
-    return np.array([[letter in ".GS" for letter in row] for row in path.read_text().splitlines()[4:]])
-
-
-def read_queries(path: Path, free: Bools) -> Floats:
-    """[queries, 5]: start x and y, goal x and y, optimum. Rows with a blocked end are left out."""
-    rows = np.array([line.split()[-5:] for line in path.read_text().splitlines()[1:] if line], float)
-    cells = rows[:, :4].astype(int)
-    usable = free[cells[:, 1], cells[:, 0]] & free[cells[:, 3], cells[:, 2]] & (rows[:, 4] > 0)
-    return rows[usable] + (0.5, 0.5, 0.5, 0.5, 0)
-
-
 def least_clearance(corners: Floats, free: Bools) -> float:
-    """Measured from the cells alone, with none of the navigator's own geometry."""
+    """The least distance from a path to a blocked cell, found with none of the navigator's own geometry."""
     along = np.concatenate(([0], np.cumsum(np.linalg.norm(np.diff(corners, axis=0), axis=1))))
     samples = np.concatenate((along, np.arange(0, along[-1], SAMPLE_STEP)))
     points = np.stack([np.interp(samples, along, axis) for axis in corners.T], axis=1)
@@ -66,7 +61,8 @@ def least_clearance(corners: Floats, free: Bools) -> float:
     return float(gaps[blocked].min(initial=0.5))
 
 
-def measure(map_file: Path, every: int = 1) -> Figures:
+def measure(map_file: Path, every: int = 1) -> PathMetrics:
+    """Build the navigation mesh of a map, and run every so many of the queries that lie beside it."""
     free = read_map(map_file)
     queries = read_queries(map_file.with_suffix(".map.scen"), free)[::every]
     terrain = Terrain(grid=tuple("".join(row) for row in np.where(free, ".", "#")))
@@ -81,30 +77,38 @@ def measure(map_file: Path, every: int = 1) -> Figures:
     lengths = np.array([np.linalg.norm(np.diff(path.corners, axis=0), axis=1).sum() for path in paths])
     clearance = min(least_clearance(path.corners, free) for path in paths)
     incomplete = sum(not path.complete for path in paths)
-    return Figures(build, np.array(times), lengths / queries[:, 4], clearance, incomplete)
+    return PathMetrics(build, np.array(times), lengths / queries[:, 4], clearance, incomplete)
+
+
+def report(maps: list[Path], every: int, judge_times: bool) -> list[str]:
+    """Print a row for each map, and return the targets that were missed."""
+    columns = "Map", "Queries", "Mean length", "Worst length", "Least clearance", "Median", "95%", "Build"
+    print_header(f"Paths at radius {RADIUS}", columns)
+    misses = []
+    for map_file in maps:
+        metrics = measure(map_file, every)
+        quality = f"{metrics.ratios.mean():.3f}", f"{metrics.ratios.max():.3f}", f"{metrics.clearance:.4f}"
+        times = (f"{1e3 * seconds:.1f} ms" for seconds in np.percentile(metrics.times, (50, 95)))
+        print_row(map_file.stem, len(metrics.times), *quality, *times, f"{metrics.build:.2f} s")
+        misses += [f"{map_file.stem} missed: {target}" for target in metrics.misses(judge_times)]
+    return misses
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Path quality and speed on grid maps.")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="run only every Nth query")
-    every = max(1, parser.parse_args().every)
-    maps = sorted((data_folder() / "data" / "maps").glob("*.map"))
-    if not maps:
-        parser.error(f"there are no maps in {data_folder()}/data/maps")
-    print("| Map | Queries | Mean length | Worst length | Least clearance | Median | 95% | Build |")
-    print("|---" * 8 + "|")
-    misses = []
-    for map_file in maps:
-        figures = measure(map_file, every)
-        median, slow = np.percentile(figures.times, (50, 95)) * 1000
-        print(
-            f"| {map_file.stem} | {len(figures.times)} "
-            f"| {figures.ratios.mean():.3f} | {figures.ratios.max():.3f} "
-            f"| {figures.clearance:.4f} | {median:.1f} ms | {slow:.1f} ms | {figures.build:.2f} s |"
-        )
-        misses += [f"{map_file.stem} missed: {target}" for target in figures.misses()]
-    print("\n".join(misses) or "Every target is met.")
-    return bool(misses)
+    parser = BenchmarkParser(__doc__)
+    parser.add_argument("--every", type=at_least(1), metavar="N", help="run only every Nth query")
+    options = parser.parse(
+        full={"every": 1, "size": 256, "starts": 20}, quick={"every": 5, "size": 96, "starts": 8}
+    )
+    data = find_data("maps", [name + end for name in THIRD_PARTY_MAPS for end in ("", ".scen")])
+    with tempfile.TemporaryDirectory() as folder:
+        if data:
+            maps = [data / "data" / name for name in THIRD_PARTY_MAPS]
+        else:
+            maps = [generate_map(kind, options.size, options.starts, Path(folder)) for kind in GENERATORS]
+        misses = report(maps, options.every, judge_times=not options.quick)
+    print("", *misses or ["No target is missed."], sep="\n")
+    return int(bool(misses))
 
 
 if __name__ == "__main__":

@@ -1,148 +1,97 @@
-"""What a preview frame costs beside Blender's own playback, and how much each real rig's feet slide.
+"""Benchmark of a preview frame with real rigs, beside Blender's own playback, and of each rig's foot slide.
 
-    python -m benchmarks.rigs [speed] [slide]
+    python run.py bench rigs [--quick] [speed] [slide]
 
-It needs the `bpy` wheel, and RTS_PREVIEW_DATA. Times are processor times, and the two sides take turns.
+It uses third-party rigs if RTS_PREVIEW_DATA has them, and a generated soldier otherwise. Times are
+processor times, and the two sides take turns.
 """
 
 import math
-import os
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from argparse import Namespace
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 import bpy
 
-import rts_addon
-from benchmarks.data import data_folder, tool
+from benchmarks.support.add_on import play, play_frame, run_and_exit
+from benchmarks.support.command import BenchmarkParser, print_header, print_row, seconds_taken
+from benchmarks.support.data import find_data
+from benchmarks.support.foot_slide import foot_slide
+from benchmarks.support.models import RIG_FILES, all_rigs, knight, open_squad
+from benchmarks.support.vertex_tracks import vertex_tracks
 from rts_addon.bridge.versions import assign_action
-from rts_addon.ui import session
 
-KNIGHTS, ROUNDS, FRAMES = 100, 5, 20
-KNIGHT = "quaternius_knight.fbx"
-SHARES = (0.7, 1.0, 1.4)
-RIGS = (
-    "kaykit_barbarian.glb",
-    "kaykit_anim_movementbasic.glb",
-    "mesh2motion_kaiju.glb",
-    "kenney_character/character.glb",
-    "khronos_fox.glb",
-    "quaternius_knight.blend",
-    KNIGHT,
-)
+WARM_UP_FRAMES, FRAMES = range(2, 5), range(5, 25)
+SPEED_FACTORS = (0.7, 1.0, 1.4)  # of the walk clip's own speed
+FIRST_STEADY_FRAME = 30  # of a bake, by which the unit walks at full speed
 
-_OPS: Any = bpy.ops
+_OPS: Any = bpy.ops  # whose stubs lack the add-on's operators
 _CONTEXT: Any = bpy.context
 
 
-def tagged(data: Path, file: str) -> Any:
-    path = str(data / "data" / "rigs" / file)
-    _OPS.wm.read_homefile(use_empty=True)
-    if file.endswith(".blend"):
-        _OPS.wm.open_mainfile(filepath=path)
-    elif file.endswith(".fbx"):
-        _OPS.import_scene.fbx(filepath=path)
-    else:
-        _OPS.import_scene.gltf(filepath=path)
-    _OPS.rts.tag(role="UNIT")
-    return next(obj for obj in _CONTEXT.scene.objects if obj.rts.role == "UNIT")
+def frame_milliseconds(show_frame: Callable[[int], object]) -> float:
+    for number in WARM_UP_FRAMES:
+        show_frame(number)
+    return 1e3 * mean(seconds_taken(partial(show_frame, number)) for number in FRAMES)
 
 
-def copies(first: Any, scene: Any, numbers: range) -> list[Any]:
-    """Of the knight, on a grid."""
-    rigs, (skin,) = [], first.children
-    for number in numbers:
-        rig, its_skin = first.copy(), skin.copy()
-        its_skin.parent = its_skin.modifiers[0].object = rig
-        rig.location.xy = number % 10 * 5, number // 10 * 5
-        for obj in (rig, its_skin):
-            scene.collection.objects.link(obj)
-        rigs.append(rig)
-    return rigs
-
-
-def knights(data: Path) -> list[Any]:
-    first = tagged(data, KNIGHT)
-    return [first, *copies(first, _CONTEXT.scene, range(1, KNIGHTS))]
-
-
-def milliseconds(frame: Callable[[int], Any]) -> float:
-    for number in range(-3, FRAMES):
-        if not number:
-            started = time.process_time()
-        frame(number + 5)
-    return (time.process_time() - started) / FRAMES * 1e3
-
-
-def speed(data: Path) -> None:
-    rigs = knights(data)
+def report_speed(data: Path | None, options: Namespace) -> None:
+    rigs = open_squad(knight(data), options.units)
     walk, homes = rigs[0].rts.unit_type.wiring["walk"].action, [rig.location.copy() for rig in rigs]
     for rig in rigs:
         assign_action(rig, walk)
         rig.select_set(True)
     _OPS.rts.add_move(target=(22, -400))
     playback, preview = [], []
-    for _ in range(ROUNDS):
-        playback.append(milliseconds(_CONTEXT.scene.frame_set))
-        for rig, home in zip(rigs, homes, strict=True):  # the walk keys the object too
+    for _ in range(options.rounds):
+        playback.append(frame_milliseconds(_CONTEXT.scene.frame_set))
+        for rig, home in zip(rigs, homes, strict=True):  # the knight's walk keys the object too
             rig.location = home
-        _OPS.rts.play()
+        world = play().world
         _OPS.rts.step(ticks=30)
-        assert session.current and session.current.preview.world.units.velocity.any(axis=1).all()
-        preview.append(milliseconds(lambda _: session.current.step(1) if session.current else None))
+        assert world.units.velocity.any(axis=1).all()
+        preview.append(frame_milliseconds(lambda _: play_frame()))
         _OPS.rts.stop()
     ours, theirs = median(preview), median(playback)
-    print(f"| {bpy.app.version_string} | {ours:.1f} ms | {theirs:.1f} ms | {ours / theirs:.2f} |")
+    print_header(f"A frame with {len(rigs)} walking rigs", ("Preview", "Blender's playback", "Ratio"))
+    print_row(f"{ours:.1f} ms", f"{theirs:.1f} ms", f"{ours / theirs:.2f}")
 
 
-def slide(data: Path) -> None:
-    for file in RIGS:
-        top, scene = tagged(data, file), _CONTEXT.scene
-        _OPS.rts.play()
-        assert session.current
-        units = session.current.preview.world.units
+def report_slide(data: Path | None, options: Namespace) -> None:
+    columns = "Rig", "Measured speed", *map(str, SPEED_FACTORS)
+    print_header("Foot slide, at multiples of the walk's measured speed", columns)
+    for source in all_rigs(data)[: options.rig_limit]:
+        top, scene = source.open_as_unit(), _CONTEXT.scene
+        units = play().world.units
         walk = units.type_of(0).clips["walk"]
-        natural, slides = (walk.speed or 0) * units.scale[0], []
+        clip_speed, slides = (walk.speed or 0) * units.scale[0], []
         _OPS.rts.stop()
-        for share in SHARES:
+        for factor in SPEED_FACTORS:
             for take in scene.rts.takes:
                 take.orders.clear()
-            _OPS.rts.add_move(target=(0, -20 * natural), speed=share * natural)
-            seconds = math.ceil(4 * share / walk.length) * walk.length / share  # whole cycles
+            _OPS.rts.add_move(target=(0, -20 * clip_speed), speed=factor * clip_speed)
+            cycle = walk.length / factor
+            seconds = math.ceil(4 / cycle) * cycle  # a foot slides more in some parts of a cycle
             _OPS.rts.bake(seconds=1.5 + seconds)
             baked = next(obj for obj in scene.objects if obj.get("rts_unit") == top.name)
-            slides.append(
-                tool("foot_slide").foot_slide(scene, baked, range(30, 31 + round(seconds * scene.render.fps)))
-            )
-        print(f"| `{file}` | {natural:.3g} | " + " | ".join(f"{value:.2f}" for value in slides) + " |")
+            frames = range(FIRST_STEADY_FRAME, FIRST_STEADY_FRAME + round(seconds * scene.render.fps) + 1)
+            slides.append(foot_slide(vertex_tracks(scene, baked, frames)))
+        print_row(source.name, f"{clip_speed:.3g}", *(f"{slide:.2f}" for slide in slides))
 
 
-@contextmanager
-def add_on() -> Iterator[None]:
-    """It ends the process, since the 4.5 wheel hangs in its own clean-up."""
-    rts_addon.register()
-    try:
-        yield
-    finally:
-        rts_addon.unregister()
-    sys.stdout.flush()
-    os._exit(0)
+PARTS = {"speed": report_speed, "slide": report_slide}
 
 
-def run(*parts: Callable[[Path], bool | None]) -> None:
-    """Those that the command line names, or else all. One that returns False has missed its target."""
-    data, by_name = data_folder(), {part.__name__: part for part in parts}
-    if unknown := set(sys.argv[1:]) - set(by_name):
-        sys.exit(f"There is no benchmark {unknown.pop()}. Use {' or '.join(by_name)}.")
-    with add_on():
-        if False in [by_name[name](data) for name in sys.argv[1:] or by_name]:
-            sys.stdout.flush()
-            os._exit(1)
+def main() -> None:
+    options = BenchmarkParser(__doc__, PARTS).parse(
+        full={"units": 100, "rounds": 5, "rig_limit": None}, quick={"units": 20, "rounds": 1, "rig_limit": 1}
+    )
+    data = find_data("rigs", RIG_FILES)
+    run_and_exit(partial(PARTS[name], data, options) for name in options.parts or PARTS)
 
 
 if __name__ == "__main__":
-    run(speed, slide)
+    main()

@@ -1,49 +1,55 @@
-"""How long a seek takes in Blender, puppets and props included, in a five-minute take of 200 units.
+"""Benchmark of a seek in Blender, posing and props included, in a five-minute take of 200 units.
 
-python -m benchmarks.scrubbing    # with the Python of a bpy wheel
+    python run.py bench scrubbing [--quick]
 
-The levels are those of `benchmarks.game`, imported, with the demo's rigged characters for the stand-ins.
-Alike units are imported as armies, so most show as instances.
+The levels are two of the `game` benchmark's, imported, with a demo character on each stand-in. Alike units
+are imported as armies, so most show as instances. Times are processor times.
 """
 
 import json
 import tempfile
-import time
+from argparse import Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import bpy as blender
+import bpy
 import numpy as np
 
-from benchmarks.game import make
-from benchmarks.rigs import add_on
+from benchmarks.support.add_on import play, run_and_exit
+from benchmarks.support.command import BenchmarkParser, print_header, print_row, seconds_taken
+from benchmarks.support.crowd_scenarios import ScenarioData
+from benchmarks.support.game_scenarios import game_scenario
 from rts_addon.bridge.hierarchy import role_of
-from rts_addon.ui import session
 
-bpy: Any = blender  # whose stubs know nothing of the add-on
-
-UNITS, SECONDS, SEEKS = 200, 300, 60
+_OPS: Any = bpy.ops  # whose stubs lack the add-on's operators
+_CONTEXT: Any = bpy.context
 
 
-def stage(level: str) -> None:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.rts.add_demo()
-    model = next(
-        obj for obj in bpy.context.scene.objects if obj.type == "ARMATURE" and role_of(obj) == "UNIT"
-    )
-    data: Any = make(level, UNITS) | {"duration": SECONDS}
-    for unit in data["units"]:
-        unit["health"] = 1e5  # so that the fight lasts
-    for unit in data["units"][::3]:
-        unit["health_share"] = 0.005  # and yet some die
-    for factory in data["factories"]:
+def lasting_scenario(level: str, count: int, seconds: int) -> ScenarioData:
+    """A game scenario in which the work and the fight go on for minutes."""
+    scenario = game_scenario(level, count) | {"duration": seconds}
+    for unit in scenario["units"]:
+        unit["health"] = 1e5
+    for unit in scenario["units"][::3]:
+        unit["health_share"] = 0.005  # so that some still die
+    for factory in scenario["factories"]:
         factory.setdefault("amount", 400)
+    return scenario
+
+
+def open_with_rigs(scenario: ScenarioData) -> None:
+    """Import the scenario into a new file, and parent a copy of a demo character to each unit."""
+    _OPS.wm.read_homefile(use_empty=True)
+    _OPS.rts.add_demo()
+    model = next(obj for obj in _CONTEXT.scene.objects if obj.type == "ARMATURE" and role_of(obj) == "UNIT")
     with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder) / f"{level}.json").write_text(json.dumps(data))
-        bpy.ops.rts.import_scenario(filepath=str(path))
-    scene, family = bpy.context.scene, [model, *model.children_recursive]
+        path = Path(folder, "level.json")
+        path.write_text(json.dumps(scenario))
+        _OPS.rts.import_scenario(filepath=str(path))
+    scene, hierarchy = _CONTEXT.scene, [model, *model.children_recursive]
     for stand_in in [obj for obj in scene.objects if role_of(obj) == "UNIT"]:
-        copies = {obj: obj.copy() for obj in family}
+        copies = {obj: obj.copy() for obj in hierarchy}
         for obj, copy in copies.items():
             copy.parent = copies.get(obj.parent, stand_in)
             for modifier in copy.modifiers:
@@ -54,28 +60,30 @@ def stage(level: str) -> None:
             stand_in.rts.unit_type.wiring[wire.name].action = wire.action
 
 
-def main() -> None:
+def report(options: Namespace) -> None:
+    print_header(
+        f"{options.seeks} random seeks in {options.seconds} s of {options.units} units",
+        ("Level", "Real rigs", "Median seek", "Longest", "Memory", "Playing it first"),
+    )
     for level in ("melee", "mixed"):
-        stage(level)
-        bpy.ops.rts.play()
-        started = time.process_time()
-        bpy.ops.rts.seek(seconds=SECONDS)
-        played, times = time.process_time() - started, []
-        for seconds in np.random.default_rng(0).uniform(0, SECONDS, SEEKS).tolist():
-            started = time.process_time()
-            bpy.ops.rts.seek(seconds=seconds)
-            times.append(time.process_time() - started)
-        assert session.current
-        preview = session.current.preview
-        print(
-            f"{level}: {preview.cast.rigs} real rigs, first played in {played:.1f} s, "
-            f"{preview.timeline.memory_used / 2**20:.0f} MB kept; "
-            f"a seek takes {np.median(times):.2f} s at the median and {max(times):.2f} s at most",
-            flush=True,
-        )
-        bpy.ops.rts.stop()
+        open_with_rigs(lasting_scenario(level, options.units, options.seconds))
+        preview = play()
+        playing = seconds_taken(partial(_OPS.rts.seek, seconds=options.seconds))
+        targets = np.random.default_rng(0).uniform(0, options.seconds, options.seeks).tolist()
+        times = [seconds_taken(partial(_OPS.rts.seek, seconds=target)) for target in targets]
+        seeks = f"{np.median(times):.2f} s", f"{max(times):.2f} s"
+        memory = f"{preview.timeline.memory_used / 2**20:.0f} MB"
+        print_row(level, preview.cast.rigs, *seeks, memory, f"{playing:.1f} s")
+        _OPS.rts.stop()
+
+
+def main() -> None:
+    options = BenchmarkParser(__doc__).parse(
+        full={"units": 200, "seconds": 300, "seeks": 60}, quick={"units": 80, "seconds": 12, "seeks": 8}
+    )
+    print("Input: generated levels and rigs.")
+    run_and_exit([partial(report, options)])
 
 
 if __name__ == "__main__":
-    with add_on():
-        main()
+    main()

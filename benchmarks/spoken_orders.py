@@ -1,17 +1,19 @@
-"""A village, and sentences with what they should come to there. They are model-written and model-labelled.
+"""Test sentences for spoken orders, each with its expected result, and the village in which they are said.
 
-The grammar and the hint are tuned on TUNING. REPORTED is for the figures: do not tune on it.
+The sentences are model-written and model-labelled. The grammar and the recogniser's hint are tuned on
+TUNING. REPORTED is held out for the figures: do not tune on it.
 """
 
 from rts_addon.core import Move, Patrol, Problem, Research, Stance, Stop, Target, Use, World, parse_scenario
 from rts_addon.core.language import Situation, understand
 
-CASTS = {"Worker": 4, "Soldier": 3, "Archer": 2, "Healer": 1, "Elder": 1, "Goblin": 3, "Giant": 1}
+UNIT_COUNTS = {"Worker": 4, "Soldier": 3, "Archer": 2, "Healer": 1, "Elder": 1, "Goblin": 3, "Giant": 1}
 POINTER = (5.0, -7.0)
 
 
 def named(stem: str) -> tuple[str, ...]:
-    return tuple(f"{stem}.{number:03}" if number else stem for number in range(CASTS[stem]))
+    """The ids of all units of one type, numbered as Blender numbers copies."""
+    return tuple(f"{stem}.{number:03}" if number else stem for number in range(UNIT_COUNTS[stem]))
 
 
 def village() -> World:
@@ -22,7 +24,7 @@ def village() -> World:
             "team": "red" if stem == "Giant" else "green" if stem == "Goblin" else "blue",
             "position": [2 * number - 4, 30 if stem == "Giant" else -34 if stem == "Goblin" else 2 * rank],
         }
-        for rank, stem in enumerate(CASTS)
+        for rank, stem in enumerate(UNIT_COUNTS)
         for number, name in enumerate(named(stem))
     ]
     units.append({"id": "Wagon", "type": "wagon", "position": [-20, 10], "route": [[-20, 10], [-20, 20]]})
@@ -57,33 +59,34 @@ SITUATION = Situation(
 
 
 def outcome(text: str, world: World, situation: Situation = SITUATION, spoken: bool = False) -> str | None:
-    """In the short form of the tables below. None if nothing comes of it."""
+    """What a sentence results in, in the short form of the tables below. None if it is not understood."""
     try:
         understood = understand(text, world, situation, spoken)
     except Problem:
         return None
-    told = [f"group {number} = {_who(ids)}" for number, ids in understood.groups.items()]
-    told += [_brief(order, situation) for order in understood.orders]
-    return "; ".join(told) or understood.playback or f"select {_who(understood.selection or ())}"
+    told = [f"group {number} = {_describe_units(ids)}" for number, ids in understood.groups.items()]
+    told += [_describe_order(order, situation) for order in understood.orders]
+    return "; ".join(told) or understood.playback or f"select {_describe_units(understood.selection or ())}"
 
 
-def _who(ids: tuple[str, ...]) -> str:
-    whole = [stem for stem, count in CASTS.items() if count > 1 and {*named(stem)} <= {*ids}]
+def _describe_units(ids: tuple[str, ...]) -> str:
+    whole = [stem for stem, count in UNIT_COUNTS.items() if count > 1 and {*named(stem)} <= {*ids}]
     rest = [name for name in ids if name.split(".")[0] not in whole]
     return "+".join([*(f"{stem}s" for stem in whole), *rest])
 
 
-def _brief(order: object, situation: Situation) -> str:
+def _describe_order(order: object, situation: Situation) -> str:
     places = {point: name for name, point in situation.scenery.items()} | {POINTER: "pointer"}
     match order:
         case Research():
             return f"{'cancel' if order.cancel else 'research'} {order.research}"
         case Stop():
-            return f"{_who(order.units)} stop"
+            return f"{_describe_units(order.units)} stop"
         case Stance():
-            return f"{_who(order.units)} {order.stance}"
+            return f"{_describe_units(order.units)} {order.stance}"
         case Use():
-            return f"{_who(order.units)} {order.ability} {order.on or (order.at and places.get(order.at))}"
+            words = f"{order.ability} {order.on or (order.at and places.get(order.at))}"
+            return f"{_describe_units(order.units)} {words}"
         case Target():
             words = f"> {order.target}"
         case Patrol():
@@ -93,7 +96,7 @@ def _brief(order: object, situation: Situation) -> str:
             words = f"{'sweep' if order.attack else 'move'} {place} {order.formation}".removesuffix(" square")
         case _:
             return type(order).__name__.lower()
-    return f"{_who(order.units)} {'then ' * order.queue}{words}"
+    return f"{_describe_units(order.units)} {'then ' * order.queue}{words}"
 
 
 EVERYONE = "Workers+Soldiers+Archers+Healer+Elder+Wagon"

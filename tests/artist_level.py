@@ -1,8 +1,12 @@
-"""A large level of miniature props, untagged, as a technical artist would dress it."""
+"""Builds a large, untagged level of miniature props, as a technical artist would dress it.
+
+`data` is the folder that holds the third-party `data/`, or None for generated models.
+"""
 
 import bpy
 import numpy as np
 
+from benchmarks.support.models import KNIGHT_HEIGHT, add_prop, copy_on_grid, knight
 from tests.blender.scattering import by_nodes, library
 
 WIDTH, UNIT_HEIGHT = 60, 0.4  # a house is 0.93 tall
@@ -35,8 +39,7 @@ def painted(obj, colour):
 
 
 def prop(data, name, place=(0, 0)):
-    bpy.ops.import_scene.gltf(filepath=str(data / "data" / "props" / f"{name}.gltf"))
-    top = next(obj for obj in bpy.context.selected_objects if not obj.parent)
+    top = add_prop(data, name)
     top.location = *place, height(*place)
     return top
 
@@ -71,17 +74,11 @@ def dress(data, terrain, trees=2000, rocks=300, grass=100_000):
 
 
 def knights(data, count):
-    bpy.ops.import_scene.fbx(filepath=str(data / "data" / "rigs" / "quaternius_knight.fbx"))
+    knight(data).load()
     first = next(obj for obj in bpy.context.selected_objects if obj.type == "ARMATURE")
     first.animation_data_clear()  # or its action would take it back to the origin
-    first.name, first.scale = "Knight", first.scale * UNIT_HEIGHT / 5.6
-    rigs, (skin,) = [first], first.children
-    for _ in range(1, count):
-        rig, its_skin = first.copy(), skin.copy()
-        its_skin.parent = its_skin.modifiers[0].object = rig
-        for obj in (rig, its_skin):
-            bpy.context.scene.collection.objects.link(obj)
-        rigs.append(rig)
+    first.name, first.scale = "Knight", first.scale * UNIT_HEIGHT / KNIGHT_HEIGHT
+    rigs = [first, *copy_on_grid(first, bpy.context.scene, range(1, count))]
     for number, rig in enumerate(rigs):
         rig.location.xy = (number % 6 - 2.5) * UNIT_HEIGHT, -(number // 6) * UNIT_HEIGHT
     return rigs

@@ -1,30 +1,26 @@
-"""Real rigs, maps and measuring tools, which are kept outside the project."""
+"""Finds the optional third-party test data, and skips or fails a test that lacks what it needs."""
 
-import importlib.util
 import os
 from pathlib import Path
 
 import pytest
 
-SETTING = "RTS_PREVIEW_DATA"
+from benchmarks.support.data import SETTING
 
 
 def missing(reason):
-    """Skip the test, except in CI, where everything has to run."""
+    """Skip the test, except in CI, which has set up what is missing and so has to run it."""
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
 
 
 def shared_file(relative):
+    """The path of a third-party file. Without the setting the test is skipped, in CI too."""
     folder = os.environ.get(SETTING)
-    if not folder or not (Path(folder) / relative).exists():
-        missing(f"needs {relative}: set {SETTING} to the folder that holds data/ and tools/")
-    return Path(folder).resolve() / relative
-
-
-def shared_tool(name):
-    spec = importlib.util.spec_from_file_location(name, shared_file(f"tools/{name}.py"))
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
+    if not folder:
+        pytest.skip(f"needs third-party data: set {SETTING} to the folder that holds data/")
+    path = Path(folder).resolve() / relative
+    if not path.exists():
+        missing(f"needs {path}: set {SETTING} to the folder that holds {relative}")
+    return path

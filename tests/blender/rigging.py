@@ -1,4 +1,4 @@
-"""A small walking biped, and the measures that the animation tests share."""
+"""Builds a small walking biped and its clips, and has the measures that the animation tests share."""
 
 import math
 
@@ -8,8 +8,9 @@ from bl_ext.user_default.rts_preview.bridge.survey import Survey
 from bl_ext.user_default.rts_preview.bridge.versions import HAS_SLOTS
 from bl_ext.user_default.rts_preview.ui import session
 
+from benchmarks.support.foot_slide import foot_slide
+from benchmarks.support.vertex_tracks import evaluated_vertices, vertex_tracks
 from tests.blender.making import action, add_move, baked, bone, box, puppet, select
-from tests.shared_data import shared_tool
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
 # Head and parent. Each bone points along +Y, so that its axes are the world's.
@@ -24,7 +25,7 @@ BONES = {
 
 
 def biped(name="Biped"):
-    """2 tall, facing -Y, with a small cube on each bone but the root."""
+    """An armature that is 2 tall, facing -Y, with a small cube on each bone but the root."""
     bpy.ops.object.armature_add(enter_editmode=True)
     armature = bpy.context.object
     armature.name, bones = name, armature.data.edit_bones
@@ -51,7 +52,7 @@ def skinned(armature, points_by_bone):
 
 
 def gait(name, step=0.6, frames=24, shift=0.0, travel=False, more=None):
-    """A cycle covers two steps. `shift` starts it that share of a cycle later."""
+    """A walk cycle of two steps, without foot slide. `shift` starts it that share of a cycle later."""
     curves = {}
     for side, lag in (("L", 0), ("R", 0.5)):
         phases = [(frame / frames + lag + shift) % 1 for frame in range(frames + 1)]
@@ -96,16 +97,11 @@ def posed(top, key):
 
 
 def vertices(objects):
-    depsgraph, found = bpy.context.evaluated_depsgraph_get(), []
-    for obj in (obj.evaluated_get(depsgraph) for obj in objects if obj.type == "MESH"):
-        points, matrix = np.empty(3 * len(obj.data.vertices), np.float32), np.array(obj.matrix_world)
-        obj.data.vertices.foreach_get("co", points)
-        found.append(points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
-    return np.concatenate(found)
+    return evaluated_vertices(objects)
 
 
 def slide_of(top, speed):
-    """On a bake, over whole cycles of its walk, since a foot slides more in some parts of one."""
+    """The foot slide of a bake, over whole walk cycles, since a foot slides more in some parts of one."""
     bpy.ops.rts.stop()
     scene, actor = bpy.context.scene, actor_of(top)
     for take in scene.rts.takes:
@@ -117,11 +113,11 @@ def slide_of(top, speed):
     cycle = walk.length * walk.speed * world.units.scale[0] / speed
     seconds = math.ceil(2 / cycle) * cycle
     bpy.ops.rts.bake(seconds=1.2 + seconds)
-    return shared_tool("foot_slide").foot_slide(scene, baked(top.name), range(24, 25 + round(24 * seconds)))
+    return foot_slide(vertex_tracks(scene, baked(top.name), range(24, 25 + round(24 * seconds))))
 
 
 def worst_pose_error(top, actions):
-    """Between the puppet in a state and the rig itself on Blender's timeline, in heights of the rig."""
+    """The worst vertex distance between the preview and Blender's own playback, in heights of the rig."""
     actor, shown = actor_of(top), []
     originals = [part.obj for part in actor.parts]
     wire = top.rts.unit_type.wiring["chop"]
@@ -148,7 +144,7 @@ def worst_pose_error(top, actions):
 
 
 def put_on_the_timeline(played, objects):
-    """As its NLA tracks have it, if an importer has made some. Otherwise on the top object."""
+    """Assign an action as its NLA tracks say, if an importer made some, and otherwise to the top object."""
     blocks = [
         *objects,
         *(obj.data.shape_keys for obj in objects if obj.type == "MESH" and obj.data.shape_keys),
