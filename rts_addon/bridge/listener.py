@@ -49,6 +49,7 @@ class Listener:
         self._heard, self._said = _Spool(), _Spool()
         # Blender's own Python settings would lead another Python astray.
         variables = {key: value for key, value in os.environ.items() if key != "PYTHONHOME"}
+        variables["PYTHONIOENCODING"] = "utf-8"  # as `_Spool` reads it, also for errors in starting up
         variables |= {"HF_HUB_OFFLINE": "1"} if offline else {}
         try:
             self._process: subprocess.Popen[bytes] | None = subprocess.Popen(

@@ -1,11 +1,13 @@
 """`rts check`: is this a valid scenario or preset, and what in it will not work?"""
 
+import glob
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..core import Problem, World, parse_scenario
 from ..core.clock import to_ticks
-from ..core.disk import read_json
+from ..core.disk import json_files, read_json
 from ..core.jobs import types
 from ..core.jobs.tasks import unplannable
 from ..core.orders import Edit, Target
@@ -16,14 +18,20 @@ from ..core.schema import label_of
 LISTED = 5  # names in one warning
 
 
-def files_in(paths: list[str]) -> Iterator[str]:
-    for path in paths:
-        if not Path(path).is_dir():
-            yield path
-        elif inside := sorted(Path(path).rglob("*.json")):
-            yield from map(str, inside)
-        else:
-            raise Problem(path, "is a folder with no .json file in it")
+def files_in(arguments: list[str]) -> Iterator[str]:
+    """The files that these name. Wildcards are expanded here, since the shells of Windows pass them on."""
+    for argument in arguments:
+        is_pattern = ("*" in argument or "?" in argument) and not os.path.lexists(argument)
+        paths = sorted(glob.glob(argument.replace("[", "[[]"), recursive=True)) if is_pattern else [argument]  # noqa: PTH207 - it may be absolute
+        if not paths:
+            raise Problem(argument, "matches no file")
+        for path in paths:
+            if not Path(path).is_dir():
+                yield path
+            elif inside := json_files(Path(path), "**/"):
+                yield from map(str, inside)
+            else:
+                raise Problem(path, "is a folder with no .json file in it")
 
 
 def check(path: str) -> list[str]:

@@ -5,21 +5,23 @@ import io
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
 from ..core import Problem, load_scenario
 from ..core.clock import to_ticks
+from ..core.disk import json_files, whole_files
 from ..core.json_schema import as_text, scenario_schema
 from ..core.presets import presets_beside
-from ..core.scenario import Scenario
 from .check import check, files_in
 from .listen.command import DEFAULT_MODEL, listen
 from .make_test import make_test
 from .run import run
-from .settings import parse_setting, parse_variation, vary
-from .sweep import sweep
+from .settings import parse_setting, parse_variation
+from .source import ScenarioSource
+from .sweep import Sweep
 
 BAD_INPUT = 2
 SCENARIO = "a scenario file, as Export in the Takes panel writes it"
@@ -66,25 +68,47 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _scenario(options: argparse.Namespace) -> Scenario:
-    outputs = [
-        path for name in ("trace", "events", "picture", "out") if (path := getattr(options, name, None))
-    ]
-    taken = {Path(options.scenario).resolve()}
-    for path in outputs:
-        if Path(path).resolve() in taken:
-            raise Problem(
-                path, "is the scenario or another output, and would be overwritten", "Name another file"
-            )
-        taken.add(Path(path).resolve())
-    settings = map(parse_setting, getattr(options, "set", ()))
-    return vary(load_scenario(options.scenario), settings, presets_beside(options.scenario))
-
-
 def _run(options: argparse.Namespace) -> None:
-    scenario = _scenario(options)
+    paths = _outputs(options)
+    source, settings = ScenarioSource.read(options.scenario), list(map(parse_setting, options.set))
+    [scenario] = source.checked([settings])
     ticks = to_ticks(scenario.duration) if options.ticks is None else options.ticks
-    print(json.dumps(run(scenario, ticks, options.trace, options.events, options.picture)))
+    with _printed_at_end() as lines, whole_files(list(paths.values())) as files:
+        outputs = dict(zip(paths, zip(paths.values(), files, strict=True), strict=True))
+        lines.append(json.dumps(run(scenario, ticks, outputs)))
+
+
+def _outputs(options: argparse.Namespace) -> dict[str, str]:
+    """The files to write, by option name. None may replace an input or another output."""
+    given = {name: getattr(options, name, None) for name in ("trace", "events", "picture", "out")}
+    paths = {name: path for name, path in given.items() if path}
+    inputs = [options.scenario, *json_files(presets_beside(options.scenario), "*/")]
+    taken = set(map(_identity, inputs))
+    for path in paths.values():
+        if _identity(path) in taken:
+            fault = "is the scenario, one of its presets or another output, and would be overwritten"
+            raise Problem(path, fault, "Name another file")
+        taken.add(_identity(path))
+    return paths
+
+
+def _identity(path: str | Path) -> object:
+    """A value that is equal for two paths to one file, through links or on a disk that ignores case."""
+    with suppress(OSError):
+        if (found := Path(path).stat()).st_ino:
+            return found.st_dev, found.st_ino
+    return os.path.realpath(path).casefold()
+
+
+@contextmanager
+def _printed_at_end() -> Iterator[list[str]]:
+    """Collect results, and print them even if a file then cannot be put in place."""
+    lines: list[str] = []
+    try:
+        yield lines
+    finally:
+        for line in lines:
+            print(line)
 
 
 def _check(options: argparse.Namespace) -> None:
@@ -96,13 +120,21 @@ def _check(options: argparse.Namespace) -> None:
 
 
 def _sweep(options: argparse.Namespace) -> None:
-    variations = list(dict(map(parse_variation, options.vary)).items())
-    scenario, presets = _scenario(options), presets_beside(options.scenario)
-    print(sweep(scenario, presets, variations, options.seeds or 1, options.jobs or None, options.out))
+    paths = _outputs(options)
+    source, settings = ScenarioSource.read(options.scenario), list(map(parse_setting, options.set))
+    sweep = Sweep(source, settings, map(parse_variation, options.vary), options.seeds or 1)
+    with _printed_at_end() as lines, whole_files(list(paths.values())) as files:
+        outcomes = sweep.play(options.jobs or None)
+        lines.append(sweep.summary(outcomes))
+        for file in files:
+            file.write(sweep.as_csv(outcomes))
+    for key in sweep.idle_keys(outcomes):
+        print(f"rts: warning: every value of {key} gave exactly the same play.", file=sys.stderr)
 
 
 def _make_test(options: argparse.Namespace) -> None:
-    print(make_test(_scenario(options), options.scenario, options.out, options.force))
+    target = _outputs(options).get("out")
+    print(make_test(load_scenario(options.scenario), options.scenario, target, options.force))
 
 
 def _schema(_options: argparse.Namespace) -> None:
@@ -138,7 +170,7 @@ def _parser() -> argparse.ArgumentParser:
     command.set_defaults(carry_out=_run)
 
     command = commands.add_parser("check", help="validate scenarios and presets")
-    command.add_argument("files", nargs="+", help="files, or folders of them")
+    command.add_argument("files", nargs="+", help="files, folders of them, or patterns such as *.json")
     command.set_defaults(carry_out=_check)
 
     command = commands.add_parser("sweep", parents=[playing], help="run many variations, and print a table")

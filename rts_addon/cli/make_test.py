@@ -4,6 +4,7 @@ Another numpy may round differently, and in a fight the least difference grows. 
 with its units nudged by a hair, and only what comes out alike each time is asserted exactly.
 """
 
+import math
 import os
 import re
 from collections.abc import Iterator
@@ -45,11 +46,22 @@ def make_test(scenario: Scenario, source: str, target: str | None, overwrite: bo
         raise Problem(str(path), "exists already", "Name another file with --out, or add --force")
     with whole_file(path) as file:
         lines = list(_claims(_plays(scenario)))
-        relative = Path(os.path.relpath(Path(source).resolve(), path.resolve().parent)).as_posix()
-        text = _HEAD.format(path=relative, name=name, seconds=scenario.duration)
+        text = _HEAD.format(
+            path=_path_from(path.resolve().parent, Path(source).resolve()),
+            name=name,
+            seconds=scenario.duration,
+        )
         text += "".join(f"    assert {line}\n" for line in lines)
         file.write((text if "math." in text else text.replace("import math\n", "")).encode())
     return path
+
+
+def _path_from(folder: Path, file: Path) -> str:
+    """Relative, so that the two can be moved together. No relative path leads to another drive on Windows."""
+    try:
+        return Path(os.path.relpath(file, folder)).as_posix()
+    except ValueError:
+        return file.as_posix()
 
 
 def _plays(scenario: Scenario) -> list[tuple[World, Events]]:
@@ -100,5 +112,6 @@ def _resting_places(worlds: list[World]) -> Iterator[str]:
             world.units.alive[row] and abs(world.units.point[row] - units.point[row]) < units.radius[row] / 2
             for world in worlds
         ):
-            x, y, near = (float(f"{value:.5g}") for value in (*units.position[row], 3 * units.radius[row]))
+            decimals = 3 - math.floor(math.log10(units.radius[row]))  # a thousandth of a radius, or finer
+            x, y, near = (round(float(n), decimals) for n in (*units.position[row], 3 * units.radius[row]))
             yield f"math.dist(world.unit({name!r}).position[:2], ({x}, {y})) < {near}"

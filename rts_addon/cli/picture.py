@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from xml.sax.saxutils import escape
 
 import numpy as np
 
 from ..core import Problem, World
 from ..core.arrays import Floats
-from ..core.disk import whole_file
 from ..core.plane import Points, cut, to_pairs
 from ..core.teams import team_colour
 from .png import as_png
@@ -27,7 +26,7 @@ _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 @contextmanager
-def picturing(world: World, ticks: int, path: str) -> Iterator[Callable[[], None]]:
+def picturing(world: World, ticks: int, path: str, file: BinaryIO) -> Iterator[Callable[[], None]]:
     def record() -> None:
         if world.tick % every == 0 or world.tick == ticks:
             tracks.append(world.units.point.copy())
@@ -35,10 +34,9 @@ def picturing(world: World, ticks: int, path: str) -> Iterator[Callable[[], None
     if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):
         raise Problem(path, "is neither a .png nor an .svg", "End the picture's name in one of those")
     tracks, every = [world.units.point.copy()], max(3, ticks * len(world.units) // MOST_POINTS)
-    with whole_file(path) as file:
-        yield record
-        sheet = _Sheet(world, np.array(tracks))
-        file.write(sheet.as_png() if suffix == ".png" else sheet.as_svg())
+    yield record
+    sheet = _Sheet(world, np.array(tracks))
+    file.write(sheet.as_png() if suffix == ".png" else sheet.as_svg())
 
 
 class _Sheet:

@@ -3,15 +3,14 @@
 import dataclasses
 import json
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from ..core import Problem, World
 from ..core.clock import DT
-from ..core.disk import whole_file
 from ..core.scenario import Scenario
 from .picture import picturing
 from .progress import progress
@@ -22,20 +21,15 @@ PROBLEMS_LISTED = 20
 Recorder = Callable[[], None]  # called after each tick
 
 
-def run(
-    scenario: Scenario,
-    ticks: int,
-    trace: str | None = None,
-    events: str | None = None,
-    picture: str | None = None,
-) -> dict[str, Any]:
+def run(scenario: Scenario, ticks: int, outputs: Mapping[str, tuple[str, BinaryIO]]) -> dict[str, Any]:
+    """Play this many ticks, and return the summary. `outputs` has a path and its open file by option name."""
     world = World(scenario)
     spent = 0.0
     problems: dict[str, None] = {}
-    with ExitStack() as stack:  # the files are opened first, so that a bad path does not cost a whole run
-        outputs = ((_tracing, trace), (_logging, events), (picturing, picture))
+    with ExitStack() as stack:
         recorders = [
-            stack.enter_context(open_(world, ticks, path)) for open_, path in outputs if path is not None
+            stack.enter_context(_RECORDERS[option](world, ticks, *output))
+            for option, output in outputs.items()
         ]
         show = stack.enter_context(progress("ticks", ticks))
         for _ in range(ticks):
@@ -60,18 +54,17 @@ def run(
 
 
 @contextmanager
-def _logging(world: World, _ticks: int, path: str) -> Iterator[Recorder]:
+def _logging(world: World, _ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
     def record() -> None:
         for event in world.events:
             line = {"time": round(event.tick * DT, 4)} | dataclasses.asdict(event)
             file.write(json.dumps(line, ensure_ascii=False).encode() + b"\n")
 
-    with whole_file(path) as file:
-        yield record
+    yield record
 
 
 @contextmanager
-def _tracing(world: World, ticks: int, path: str) -> Iterator[Recorder]:
+def _tracing(world: World, ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
     def record() -> None:
         position[world.tick], heading[world.tick] = world.on_ground(world.units.position), world.units.heading
 
@@ -80,6 +73,8 @@ def _tracing(world: World, ticks: int, path: str) -> Iterator[Recorder]:
         raise Problem("--trace", f"would take {size / 2**30:.0f} GB", "Run fewer ticks with --ticks")
     position, heading = np.empty((ticks + 1, count, 3)), np.empty((ticks + 1, count))
     record()
-    with whole_file(path) as file:
-        yield record
-        np.savez(file, dt=DT, id=np.array(world.units.ids, str), position=position, heading=heading)
+    yield record
+    np.savez(file, dt=DT, id=np.array(world.units.ids, str), position=position, heading=heading)
+
+
+_RECORDERS = {"trace": _tracing, "events": _logging, "picture": picturing}

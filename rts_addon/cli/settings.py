@@ -1,35 +1,19 @@
-"""Changes to a scenario from the command line, such as `units.team:red.health=80`."""
+"""Parses `--set` and `--vary`, and assigns a value by a dotted key such as `units.team:red.health`."""
 
-import copy
 import json
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from ..core import Problem, parse_scenario
-from ..core.inlining import TABLES
-from ..core.rules import Rules
-from ..core.scenario import Scenario
-from ..core.schema import encode, suggest
+from ..core import Problem
+from ..core.schema import require_known, suggest
+from ..core.spelling import NameIndex
 
 MOST_VALUES = 10_000
 
-Setting = tuple[str, Any]
-
-
-def vary(scenario: Scenario, settings: Iterable[Setting], presets: Path | None = None) -> Scenario:
-    if not (settings := list(settings)):
-        return scenario
-    data = encode(scenario)
-    for key, value in settings:
-        table, _, rest = key.partition(".")
-        for name, preset in getattr(Rules(), table).items() if table in TABLES else ():
-            if rest.startswith(f"{name}."):  # a preset is changed by way of a copy in the scenario
-                data[table].setdefault(name, encode(preset))
-        _assign(data, key, key, value)
-    return parse_scenario(data, presets=presets)
+Setting = tuple[str, Any]  # a dotted key, and its value
+Slot = tuple[Any, Any]  # a JSON object or list, and a key or index in it
 
 
 def parse_setting(text: str) -> Setting:
@@ -58,7 +42,7 @@ def _split(text: str) -> tuple[str, str]:
     key, equals, value = text.partition("=")
     if not (key and equals):
         raise Problem(text, "is not of the form KEY=VALUE", "For instance movement.formation_spacing=2")
-    return key.replace("[", ".").replace("]", ""), value
+    return key.strip().replace("[", ".").replace("]", ""), value
 
 
 def _value(text: str) -> Any:
@@ -68,38 +52,49 @@ def _value(text: str) -> Any:
         return text
 
 
-def _assign(holder: Any, path: str, key: str, value: Any) -> None:
-    """Names may hold dots, so the longest that fits is taken. A new key is left for the decoder to judge."""
-    names = [name for name in _names(holder) if path == name or path.startswith(f"{name}.")]
-    if not names and (not isinstance(holder, dict) or ("." in path and not key.startswith("stock."))):
-        raise Problem(
-            key, f"there is no {path.partition('.')[0]!r}", suggest(path.partition(".")[0], _names(holder))
-        )
-    name = max(names, key=len, default=path.partition(".")[0])
-    for place in _places(holder, name):
-        if name == path:
-            holder[place] = copy.deepcopy(value)
+def trails_to(data: dict[str, Any], key: str) -> list[tuple[Slot, ...]]:
+    """For each place in a scenario's JSON that the key names, the slots that lead from the top down to it."""
+    return list(_trails(data, key, key))
+
+
+def _trails(holder: Any, path: str, key: str) -> Iterator[tuple[Slot, ...]]:
+    places = _places(holder)
+    name, rest = _first_name(path, places, key)
+    if name not in places:
+        # A new last key is left for the decoder to judge. Only the stock can gain a table on the way.
+        is_open = not rest or key.startswith("stock.") or (name == "cost" and "." not in rest)
+        if not isinstance(holder, dict) or not is_open or name == "*":
+            raise Problem(key, f"there is no {name!r}", suggest(name, places))
+    for place in places.get(name, [name]):
+        if not rest:
+            yield ((holder, place),)
         else:
             inner = holder.setdefault(place, {}) if isinstance(holder, dict) else holder[place]
-            _assign(inner, path[len(name) + 1 :], key, value)
+            yield from (((holder, place), *trail) for trail in _trails(inner, rest, key))
 
 
-def _names(holder: Any) -> list[str]:
-    if isinstance(holder, list):
-        labels = (label for index, item in enumerate(holder) for label in _labels(index, item))
-        return list(dict.fromkeys(labels))
-    return [*holder, "*"] if isinstance(holder, dict) and holder else []
+def _first_name(path: str, known: dict[str, list[Any]], key: str) -> tuple[str, str]:
+    """Split off a path's first name. Names may hold dots, so the longest known one is taken."""
+    parts, index = path.split("."), NameIndex(known)
+    splits = [(".".join(parts[:count]), ".".join(parts[count:])) for count in range(len(parts), 0, -1)]
+    for typed, rest in sorted(splits, key=lambda split: split[0] not in known):
+        if index.matches(typed):
+            require_known(key, name := index.resolve(typed), known, "name")
+            return name, rest
+    return splits[-1]
 
 
-def _places(holder: Any, name: str) -> list[Any]:
+def _places(holder: Any) -> dict[str, list[Any]]:
+    """The keys or indices of a JSON value, by each name that selects them. An id hides any other name."""
     if isinstance(holder, dict):
-        return list(holder) if name == "*" else [name]
-    by_id = [index for index, item in enumerate(holder) if isinstance(item, dict) and item.get("id") == name]
-    return by_id or [index for index, item in enumerate(holder) if name in _labels(index, item)]
-
-
-def _labels(index: int, item: Any) -> Iterator[str]:
-    if isinstance(item, dict):
-        yield from filter(None, [item.get("id")])
-        yield from (f"{key}:{item[key]}" for key in ("team", "type", "job") if key in item)
-    yield from ("*", str(index))
+        return {name: [name] for name in holder} | ({"*": list(holder)} if holder else {})
+    by_id: dict[str, list[Any]] = {}
+    others: dict[str, list[Any]] = {}
+    for index, item in enumerate(holder if isinstance(holder, list) else ()):
+        record = item if isinstance(item, dict) else {}
+        if isinstance(record.get("id"), str):
+            by_id.setdefault(record["id"], []).append(index)
+        groups = (f"{key}:{record[key]}" for key in ("team", "type", "job") if key in record)
+        for name in (*groups, "*", str(index)):
+            others.setdefault(name, []).append(index)
+    return by_id | {name: indices for name, indices in others.items() if name not in by_id}

@@ -5,26 +5,27 @@ import io
 import itertools
 import json
 import math
+import os
 import re
 import signal
+import sys
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
-from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from ..core import Problem, World
 from ..core.clock import DT, to_ticks
-from ..core.disk import whole_file
-from ..core.scenario import Scenario
+from ..core.spelling import NameIndex
 from .progress import progress
-from .settings import Setting, vary
+from .settings import Setting
+from .source import ScenarioSource
 
 MOST_RUNS = 100_000
+MOST_WINDOWS_PROCESSES = 61  # a process pool refuses more there
 JITTER = 0.25  # of a radius, where seeds are swept and the scenario has none; or all seeds would play alike
 
 _NOT_PLAIN_TEXT = re.compile(r"\s*[-=+@'\d.\t\r]|(true|false)$", re.IGNORECASE)
@@ -32,43 +33,78 @@ _NOT_PLAIN_TEXT = re.compile(r"\s*[-=+@'\d.\t\r]|(true|false)$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Outcome:
+    """How one run of a sweep ended."""
+
     seconds: float
     winner: str | None  # the one team that is left, of several
     decided: float | None  # when it was
     alive: dict[str, int]
     gathered: dict[tuple[str, str], float]  # by team and resource
     problems: int
+    state_hash: str
 
 
-def sweep(
-    scenario: Scenario,
-    presets: Path,
-    variations: list[tuple[str, list[Any]]],
-    seeds: int,
-    processes: int | None,
-    path: str | None,
-) -> str:
-    """Writes a row for each run, and returns a table with a line for each combination."""
-    keys = [key for key, _ in variations]
-    if (count := math.prod(len(values) for _, values in variations) * seeds) > MOST_RUNS:
-        raise Problem("--vary", f"{count} runs are more than {MOST_RUNS}", "Vary less at a time")
-    combinations = [
-        list(zip(keys, values, strict=True)) for values in itertools.product(*(v for _, v in variations))
-    ]
-    for combination in combinations:  # so that a bad value is named before any run
-        vary(scenario, combination, presets)
-    jitter = [("jitter", scenario.jitter or JITTER)] if seeds > 1 and "jitter" not in keys else []
-    seeded = [[("seed", scenario.seed + n), *jitter] for n in range(seeds)] if "seed" not in keys else [[]]
-    runs = [combination + seed for combination in combinations for seed in seeded]
-    with whole_file(path) if path else nullcontext(io.BytesIO()) as file:
-        outcomes = _play_all(partial(_play, scenario, presets), runs, processes)
-        file.write(_as_csv(runs, outcomes))
-    groups = [outcomes[start : start + len(seeded)] for start in range(0, len(runs), len(seeded))]
-    return _summary(keys, combinations, groups)
+class Sweep:
+    """The runs of one sweep: every combination of the varied values, each with every seed."""
+
+    def __init__(
+        self,
+        source: ScenarioSource,
+        fixed: list[Setting],
+        varied: Iterable[tuple[str, list[Any]]],
+        seeds: int,
+    ) -> None:
+        """A bad value raises a Problem here, before any run."""
+        values: dict[str, list[Any]] = {}
+        for key, more in varied:
+            values.setdefault(_top_key(key), []).extend(more)
+        if (count := math.prod(map(len, values.values())) * seeds) > MOST_RUNS:
+            raise Problem("--vary", f"{count} runs are more than {MOST_RUNS}", "Vary less at a time")
+        self._source, self._fixed, self._keys, self._seeds = source, fixed, list(values), seeds
+        self._combinations = [
+            list(zip(values, each, strict=True)) for each in itertools.product(*values.values())
+        ]
+        sets_jitter = "jitter" in (*values, *(_top_key(key) for key, _ in fixed))
+        self._runs: list[list[Setting]] = []
+        for index, scenario in enumerate(source.checked(fixed + each for each in self._combinations)):
+            jitter = scenario.jitter if sets_jitter else scenario.jitter or JITTER
+            chance = {"jitter": jitter} if seeds > 1 or "seed" in values else {}
+            for offset in range(seeds):
+                run = dict(self._combinations[index]) | {"seed": scenario.seed + offset} | chance
+                self._runs.append(list(run.items()))
+
+    def play(self, processes: int | None) -> list[Outcome]:
+        """The outcome of each run. By default there is a process for each core."""
+        most = min(len(self._runs), MOST_WINDOWS_PROCESSES if sys.platform == "win32" else MOST_RUNS)
+        processes = min(processes or os.cpu_count() or 1, most)
+        return _play_all(partial(_play, self._source), [self._fixed + run for run in self._runs], processes)
+
+    def as_csv(self, outcomes: list[Outcome]) -> bytes:
+        return _as_csv(self._runs, outcomes)
+
+    def summary(self, outcomes: list[Outcome]) -> str:
+        """A table with a line for each combination."""
+        groups = [outcomes[start : start + self._seeds] for start in range(0, len(outcomes), self._seeds)]
+        return _summary(self._combinations, groups)
+
+    def idle_keys(self, outcomes: list[Outcome]) -> Iterator[str]:
+        """The varied keys whose values made no difference to any run."""
+        for key in self._keys:
+            hashes: dict[str, list[str]] = {}  # by the run's other settings
+            for run, outcome in zip(self._runs, outcomes, strict=True):
+                hashes.setdefault(repr([each for each in run if each[0] != key]), []).append(
+                    outcome.state_hash
+                )
+            if all(len(found) > 1 and len(set(found)) == 1 for found in hashes.values()):
+                yield key
+
+
+def _top_key(key: str) -> str:
+    return NameIndex(("seed", "jitter")).resolve(key)
 
 
 def _play_all(
-    play: Callable[[list[Setting]], Outcome], runs: list[list[Setting]], processes: int | None
+    play: Callable[[list[Setting]], Outcome], runs: list[list[Setting]], processes: int
 ) -> list[Outcome]:
     pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
     try:
@@ -82,8 +118,8 @@ def _play_all(
         pool.shutdown(cancel_futures=True)
 
 
-def _play(scenario: Scenario, presets: Path, settings: list[Setting]) -> Outcome:
-    world = World(vary(scenario, settings, presets))
+def _play(source: ScenarioSource, settings: list[Setting]) -> Outcome:
+    world = World(source.variant(settings))
     gathered, problems, last_death = Counter[tuple[str, str]](), 0, None
     for _ in range(to_ticks(world.scenario.duration)):
         world.step()
@@ -96,7 +132,8 @@ def _play(scenario: Scenario, presets: Path, settings: list[Setting]) -> Outcome
                 last_death = event.tick * DT
     left = [team for team, count in world.alive.items() if count]
     winner = left[0] if len(left) == 1 < len(world.alive) else None
-    return Outcome(world.time, winner, last_death if winner else None, world.alive, dict(gathered), problems)
+    decided = last_death if winner else None
+    return Outcome(world.time, winner, decided, world.alive, dict(gathered), problems, world.state_hash())
 
 
 def _figures(outcomes: list[Outcome]) -> list[dict[str, float]]:
@@ -134,7 +171,7 @@ def _cell(value: Any) -> Any:
     return round(value, 6) if isinstance(value, float) else value
 
 
-def _summary(keys: list[str], combinations: list[list[Setting]], groups: list[list[Outcome]]) -> str:
+def _summary(combinations: list[list[Setting]], groups: list[list[Outcome]]) -> str:
     figures = iter(_figures([outcome for group in groups for outcome in group]))
     teams = list(dict.fromkeys(team for group in groups for team in group[0].alive))
     lines = []

@@ -1,10 +1,11 @@
 """JSON as people save it, and files that are written whole or not at all."""
 
+import itertools
 import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,6 +15,10 @@ AnyPath = str | os.PathLike[str]
 
 LARGEST_FILE = 256 << 20  # bytes
 
+# With backups such as .blend1. Windows drops dots and spaces from the end of a name.
+_BLEND_NAME = re.compile(r"\.blend\d*@?[. ]*$", re.IGNORECASE)
+_BLEND_MAGIC = (b"BLENDER", b"\x28\xb5\x2f\xfd")  # plain, and compressed with Zstandard
+
 
 def read_json(path: AnyPath) -> Any:
     try:
@@ -21,7 +26,7 @@ def read_json(path: AnyPath) -> Any:
             content = file.read(LARGEST_FILE + 1) if os.fstat(file.fileno()).st_size <= LARGEST_FILE else None
         if content is None or len(content) > LARGEST_FILE:
             raise Problem(str(path), f"is larger than the limit of {LARGEST_FILE >> 20} MB")
-        if Path(path).suffix.lower() == ".blend":
+        if _BLEND_NAME.search(str(path)):
             raise Problem(str(path), "is a Blender file", "Open it, and press Export in the Takes panel")
         if not content.strip():
             raise Problem(str(path), "is empty")
@@ -39,19 +44,83 @@ def read_json(path: AnyPath) -> Any:
         raise Problem(str(path), "is nested too deeply", "No key lies more than 12 levels down") from None
 
 
+def json_files(folder: Path, within: str = "") -> list[Path]:
+    """The JSON files of a folder, or of its subfolders that match the glob `within`.
+
+    The `._NAME.json` files that macOS leaves on shared drives and in zips hold no JSON, and are skipped.
+    """
+    return sorted(
+        path for path in folder.glob(within + "*.[jJ][sS][oO][nN]") if not path.name.startswith("._")
+    )
+
+
 @contextmanager
 def whole_file(path: AnyPath) -> Iterator[BinaryIO]:
-    """A file that appears under its name only once all of it is written."""
-    draft = Path(f"{path}.{os.getpid()}.part")
+    """Write one file atomically, as `whole_files` does."""
+    with whole_files([path]) as (file,):
+        yield file
+
+
+@contextmanager
+def whole_files(paths: Sequence[AnyPath]) -> Iterator[list[BinaryIO]]:
+    """Open a draft for each path, and rename the drafts over their files once all are written.
+
+    Windows cannot replace a file that another program holds open. Such a draft is kept under a free name
+    beside it, the other files are still put in place, and then a Problem says where the result is.
+    """
+    drafts: list[Path] = []
+    at_fault = ""
     try:
-        try:
-            with draft.open("wb") as file:
-                yield file
-            draft.replace(path)
-        finally:
+        with ExitStack() as stack:
+            files: list[BinaryIO] = []
+            for path in paths:
+                at_fault = str(path)
+                _require_replaceable(path)
+                draft = Path(f"{os.path.realpath(path)}.{os.getpid()}.part")
+                files.append(stack.enter_context(draft.open("wb")))
+                drafts.append(draft)
+            at_fault = ", ".join(map(str, paths))
+            yield files
+    except BaseException as error:
+        for draft in drafts:
             draft.unlink(missing_ok=True)
+        if isinstance(error, OSError) and paths:
+            raise Problem(at_fault, f"cannot be written ({error.strerror})") from None
+        raise
+    if faults := [fault for pair in zip(drafts, paths, strict=True) if (fault := _put_in_place(*pair))]:
+        others = "".join(f". {fault.subject}: {fault.fault}" for fault in faults[1:])
+        raise Problem(faults[0].subject, faults[0].fault + others, faults[0].remedy)
+
+
+def free_name(pattern: Callable[[int], Path]) -> Path:
+    """The first of the paths for 1, 2, 3 and so on at which nothing exists."""
+    return next(path for path in map(pattern, itertools.count(1)) if not os.path.lexists(path))
+
+
+def _require_replaceable(path: AnyPath) -> None:
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise Problem(str(path), "cannot be written, since it is a folder or a device", "Name a file")
+    if _BLEND_NAME.search(str(path)) or _BLEND_NAME.search(target.name) or _holds_a_blend(target):
+        raise Problem(str(path), "names a Blender file, which is never overwritten", "Name another file")
+
+
+def _holds_a_blend(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(7).startswith(_BLEND_MAGIC)
+    return False
+
+
+def _put_in_place(draft: Path, path: AnyPath) -> Problem | None:
+    target = Path(os.path.realpath(path))
+    try:
+        draft.replace(target)
     except OSError as error:
-        raise Problem(str(path), f"cannot be written ({error.strerror})") from None
+        with suppress(OSError):
+            draft = draft.rename(free_name(lambda number: target.with_stem(f"{target.stem}-{number}")))
+        fault = f"cannot be replaced ({error.strerror}), so the result is in {draft}"
+        return Problem(str(path), fault, "Close the program that has it open")
+    return None
 
 
 def _remedy_for(error: json.JSONDecodeError) -> str:

@@ -7,9 +7,9 @@ from typing import Any
 
 from .presets import preset_files, read_preset, shipped
 from .problem import Problem
-from .schema import encode, require_known
-
-TABLES = ("unit_types", "job_types", "abilities", "formations")
+from .rules import TABLES
+from .schema import encode, find_known
+from .spelling import NameIndex, reference_key
 
 
 def with_presets(data: dict[str, Any], folder: Path | None) -> dict[str, Any]:
@@ -32,7 +32,8 @@ def with_presets(data: dict[str, Any], folder: Path | None) -> dict[str, Any]:
 
 def _preset(kind: str, name: str, folder: Path | None, key: str) -> Any:
     own = preset_files(folder, kind) if folder else {}
-    require_known(key, name, [*own, *shipped(kind)], "preset")
+    known = own if NameIndex(own).matches(name) else own | shipped(kind)
+    name = find_known(key, name, known, "preset")
     return encode(read_preset(own[name], kind) if name in own else shipped(kind)[name])
 
 
@@ -54,12 +55,21 @@ def _add_own_presets(data: dict[str, Any], folder: Path) -> None:
     tables = {kind: dict(data.get(kind, {})) for kind in TABLES}
     unread = {(kind, name): path for kind in TABLES for name, path in preset_files(folder, kind).items()}
     words = set(_words(data))
-    while named := [(kind, name) for kind, name in unread if name in words and name not in tables[kind]]:
+    keys = set(map(reference_key, words))
+
+    def is_wanted(kind: str, name: str) -> bool:
+        if name in words:
+            return name not in tables[kind]
+        return reference_key(name) in keys and not NameIndex(data.get(kind, {})).matches(name)
+
+    while named := [entry for entry in unread if is_wanted(*entry)]:
         for kind, name in named:
             tables[kind][name] = encode(read_preset(unread.pop((kind, name)), kind))
-            words.update(_words(tables[kind][name]))
+            words.update(found := set(_words(tables[kind][name])))
+            keys.update(map(reference_key, found))
     for (kind, name), path in unread.items():
-        if kind == "job_types":  # the planner may chain one that nothing names
+        # The planner may chain a job type that nothing names.
+        if kind == "job_types" and not NameIndex(tables[kind]).matches(name):
             with suppress(Problem):
                 tables[kind].setdefault(name, encode(read_preset(path, kind)))
     data.update(tables)

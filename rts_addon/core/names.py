@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Any
@@ -13,6 +13,7 @@ from .jobs.tasks import RESERVED_NAMES
 from .orders import Changes, Edit, Move, Order, Patrol, Research, Target, Use
 from .problem import Problem
 from .research.spec import Topic, require_tree
+from .respelling import Speller
 from .rules import Rules
 from .schema import require_known
 
@@ -30,7 +31,12 @@ class _Muster:
 
 
 class Names:
-    def __init__(self, start: Changes) -> None:
+    """The names that one play knows. It respells and checks the level, and then each order."""
+
+    def __init__(self, start: Changes, orders: Sequence[Order]) -> None:
+        """The orders are only looked at for their spellings. Each still has to be admitted."""
+        self.speller = Speller(start, orders)
+        start = self.speller.level
         self._muster = _Muster(dict.fromkeys(unit.id for unit in start.units))
         self._sites: dict[str, None] = {}  # all but the units
         self._factories: dict[str, None] = {}
@@ -49,8 +55,16 @@ class Names:
     def _units(self) -> dict[str, None]:
         return self._muster.ids
 
-    def admit(self, order: Order, key: str) -> None:
-        """Refuse an order that names something unknown, and learn the names that it brings."""
+    def admit(self, order: Order, key: str) -> Order:
+        """Return the order in the play's spellings, and learn the names that it brings.
+
+        An order that names something unknown or ambiguous raises a Problem.
+        """
+        order = self.speller.respell(order)
+        self._check(order, key)
+        return order
+
+    def _check(self, order: Order, key: str) -> None:
         if isinstance(order, Edit):
             self._admit_changes(order.edit, f"{key}.edit.")
             return

@@ -2,17 +2,20 @@
 
 import functools
 import json
+import unicodedata
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from .abilities.spec import Ability
-from .disk import AnyPath, read_json, whole_file
+from .disk import AnyPath, json_files, read_json, whole_file
 from .jobs.types import JobType
 from .movement.formations import FormationType
 from .pieces import FactoryType, UnitType
 from .problem import Problem
 from .research.spec import Topic, require_tree
 from .schema import decode, encode, refuse_unknown
+from .spelling import NameIndex
 
 FORMAT = 1
 # By folder: the key that holds the preset in its file, and what that is.
@@ -31,7 +34,8 @@ SHIPPED = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.
 
 
 def preset_files(folder: Path, kind: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted((folder / kind).glob("*.json"))}
+    """By preset name, with composed accents: macOS may store a file name decomposed."""
+    return {unicodedata.normalize("NFC", path.stem): path for path in json_files(folder / kind)}
 
 
 def presets_beside(scenario: AnyPath) -> Path:
@@ -40,12 +44,7 @@ def presets_beside(scenario: AnyPath) -> Path:
 
 def misplaced(folder: Path) -> list[Path]:
     """The files in a folder of presets that are never read."""
-    return sorted(
-        path
-        for pattern in ("*.json", "*/*.json")
-        for path in folder.glob(pattern)
-        if path.parent.name not in KINDS
-    )
+    return [path for path in json_files(folder) + json_files(folder, "*/") if path.parent.name not in KINDS]
 
 
 @functools.cache
@@ -66,11 +65,17 @@ def read_preset(path: AnyPath, kind: str) -> Any:
         refuse_unknown(data, ("format", key), "")
         preset = decode(record, data[key], key)
         if kind == "research":
+            preset = _with_linked_children(preset)
             require_tree(preset)
     except Problem as problem:
         within = f"{problem.subject}: " if problem.subject not in ("", str(path)) else ""
         raise Problem(str(path), within + problem.fault, problem.remedy) from None
     return preset
+
+
+def _with_linked_children(topics: dict[str, Topic]) -> dict[str, Topic]:
+    resolve = NameIndex(topics).resolve
+    return {name: replace(each, children=tuple(map(resolve, each.children))) for name, each in topics.items()}
 
 
 def write_preset(path: AnyPath, kind: str, preset: Any) -> None:

@@ -9,6 +9,8 @@ from .movement.formations import FORMATIONS, FormationType
 from .pieces import UnitType
 from .presets import shipped
 
+TABLES = ("unit_types", "job_types", "abilities", "formations")
+
 
 class Tables(Protocol):
     """A scenario, or changes to one."""

@@ -19,10 +19,13 @@ from .pieces import Factory, Store, Unit, UnitType
 from .presets import KINDS, misplaced
 from .problem import Problem
 from .research.spec import Topic
+from .rules import TABLES
 from .schema import Count, NotNegative, Range, decode, encode
 
 FORMAT = 1
 MOST_UNITS = 500_000
+
+_LEVEL_KEYS = (*TABLES, "research", "stock", "units", "factories", "stores")
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,25 +51,26 @@ class Scenario:
     orders: tuple[Order, ...] = ()
 
     def __post_init__(self) -> None:
-        self.names()
+        """Check every name, and store it in the play's one spelling."""
+        names, orders = self._admit_all()
+        for key in _LEVEL_KEYS:
+            object.__setattr__(self, key, getattr(names.speller.level, key))
+        object.__setattr__(self, "orders", orders)
 
     def names(self) -> Names:
-        """All that it and its orders name, checked."""
-        keys = (
-            "unit_types",
-            "job_types",
-            "abilities",
-            "formations",
-            "research",
-            "units",
-            "factories",
-            "stores",
-        )
+        """A new index of all that the level and its orders name, against which further orders are checked."""
+        return self._admit_all()[0]
+
+    def level(self) -> Changes:
+        """The pieces and rules that have or hold names, as the edit that would make them."""
         named = tuple(obstacle for obstacle in self.obstacles if obstacle.id is not None)
-        names = Names(Changes(**{key: getattr(self, key) for key in keys}, obstacles=named, stock=self.stock))
+        return Changes(**{key: getattr(self, key) for key in _LEVEL_KEYS}, obstacles=named)
+
+    def _admit_all(self) -> tuple[Names, tuple[Order, ...]]:
+        names, orders = Names(self.level(), self.orders), list(self.orders)
         for index, order in sorted(enumerate(self.orders), key=lambda entry: entry[1].time):
-            names.admit(order, f"orders[{index}]")
-        return names
+            orders[index] = names.admit(order, f"orders[{index}]")
+        return names, tuple(orders)
 
 
 def parse_scenario(

@@ -11,12 +11,14 @@ import json
 import math
 import re
 import types
+import unicodedata
 from collections.abc import Callable, Collection, Iterable
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from .problem import Problem
+from .spelling import NameIndex
 
 LARGEST = 1e7  # no number in a scenario is further from zero
 
@@ -72,8 +74,23 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def require_known(key: str, name: str, known: Collection[str], what: str) -> None:
+    """Refuse a name that is not exactly one of the known ones."""
     if name not in known:
-        raise Problem(key, f"there is no {what} {name!r}", suggest(name, known))
+        if isinstance(name, str) and len(alike := NameIndex(known).matches(name)) > 1:
+            fault = f"{name!r} could be {' or '.join(map(ascii if _look_alike(alike) else repr, alike))}"
+            raise Problem(key, fault, "Spell it exactly as the one that you mean")
+        raise Problem(key, f"there is no {what} {name!r}", suggest(str(name), known))
+
+
+def find_known(key: str, name: str, known: Collection[str], what: str) -> str:
+    """The known name that this one is a spelling of. An unknown or ambiguous one raises a Problem."""
+    meant = NameIndex(known).resolve(str(name))
+    require_known(key, meant, known, what)
+    return meant
+
+
+def _look_alike(names: list[str]) -> bool:
+    return len({unicodedata.normalize("NFC", name) for name in names}) < len(names)
 
 
 def label_of(name: str, thing: Any = None) -> str:
@@ -156,7 +173,10 @@ def _require_text(text: Any, key: str) -> None:
 
 
 def _choice_reader(choices: tuple[Any, ...]) -> Reader:
+    words = NameIndex([choice for choice in choices if isinstance(choice, str)])
+
     def read(value: Any, key: str) -> Any:
+        value = words.resolve(value) if isinstance(value, str) else value
         if value not in choices:
             raise Problem(key, f"{_show(value)} is not known", suggest(str(value), map(str, choices)))
         return value

@@ -3,6 +3,8 @@
 import colorsys
 import zlib
 
+from .spelling import name_key
+
 TEAM_COLOURS = {
     "blue": (0.3, 0.65, 1.0),
     "red": (1.0, 0.3, 0.25),
@@ -14,5 +16,6 @@ TEAM_COLOURS = {
 
 
 def team_colour(team: str) -> tuple[float, float, float]:
-    hue = zlib.crc32(team.encode()) % 360 / 360
-    return TEAM_COLOURS.get(team.lower(), colorsys.hsv_to_rgb(hue, 0.65, 1))
+    key = name_key(team)
+    hue = zlib.crc32(key.encode()) % 360 / 360
+    return TEAM_COLOURS.get(key, colorsys.hsv_to_rgb(hue, 0.65, 1))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from numpy.typing import ArrayLike
 from . import reports
 from .animation.animator import Layers
 from .arrays import Bools, Floats
-from .clock import DT, to_ticks
+from .clock import DT, TICK_RATE, to_ticks
 from .combat.projectiles import Shots
 from .events import Event, Events
 from .game import Game
@@ -22,7 +23,8 @@ from .plane import wrapped
 from .problem import Problem
 from .research.studies import Study
 from .scenario import Scenario
-from .schema import decode, encode, require_known
+from .schema import decode, encode, find_known, require_known
+from .spelling import NameDict
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,7 @@ class Moment:
     shots: Shots
 
 
-class _Amounts(dict[str, int]):
+class _Amounts(NameDict[int]):
     """So that a test can wait for a resource of which there is none yet."""
 
     def __missing__(self, _resource: str) -> int:
@@ -51,6 +53,9 @@ class World:
         self.scenario = scenario
         self._names = scenario.names()
         self._given: list[Order] = []
+        self._owed = (
+            0.0  # the fraction of a tick that `run` was asked for and has not played; may be negative
+        )
         self.game = game = Game(scenario)
         self.units, self.sites, self.rules, self.animator = game.units, game.sites, game.rules, game.animator
         self.navigator, self.movement = game.navigator, game.crowd
@@ -65,9 +70,16 @@ class World:
         self.game.step(due)
 
     def run(self, seconds: float) -> Events:
-        """Play on for this long. Returns what happened."""
+        """Play on for this long, and return what happened. Part of a tick carries over to the next call."""
+        if not math.isfinite(seconds):
+            raise Problem("run", f"{seconds} is no length of time", "Give a number of seconds")
+        seconds = max(seconds, 0)
+        ticks = to_ticks(seconds)
+        self._owed += seconds * TICK_RATE - ticks
+        carried = round(round(self._owed, 9))  # so that float error never tips exactly half a tick over
+        self._owed -= carried
         events = Events()
-        for _ in range(to_ticks(seconds)):
+        for _ in range(ticks + carried):
             self.step()
             events += self.events
         return events
@@ -75,7 +87,7 @@ class World:
     def run_until(self, condition: Callable[[], object], within: float = 120.0) -> Events:
         """Play on until the condition holds. Failing that, a Problem tells what the units are doing."""
         __tracebackhide__ = True  # pytest then points at the test's own line
-        events, last = Events(), self.tick + to_ticks(within)
+        events, last = Events(), self.tick + round(within * TICK_RATE, 9)
         while not condition():
             if self.tick >= last:
                 raise Problem(
@@ -98,7 +110,7 @@ class World:
                 "give", f"a {type(order).__name__} is no order", "Give a Move, a Target or the like"
             )
         timed = decode(type(order), encode(replace(order, time=self.time)), "order")
-        self._names.admit(timed, "order")
+        timed = self._names.admit(timed, "order")
         self._given.append(timed)
         return timed
 
@@ -119,12 +131,12 @@ class World:
     def stock(self) -> dict[str, dict[str, int]]:
         by_team = self.game.stock.by_team
         teams = [*self.units.teams, *(store.team for store in self.sites.stores.values()), *by_team]
-        return {team: _Amounts(by_team.get(team, {})) for team in teams}
+        return NameDict({team: _Amounts(by_team.get(team, {})) for team in teams})
 
     @property
     def alive(self) -> dict[str, int]:
         counts = np.bincount(self.units.team[self.units.alive], minlength=len(self.units.teams))
-        return dict(zip(self.units.teams, counts.tolist(), strict=True))
+        return NameDict(zip(self.units.teams, counts.tolist(), strict=True))
 
     @property
     def camera(self) -> str | None:
@@ -143,11 +155,11 @@ class World:
         return reports.report_abilities(self.game, self.units.rows(names))
 
     def research(self, team: str) -> dict[str, Study]:
-        require_known("team", team, self.stock, "team")
-        return self.game.studies.of(team)
+        team = find_known("team", NameDict(self.stock).spelling_of(team), list(self.stock), "team")
+        return NameDict(self.game.studies.of(team))
 
     def resources(self) -> dict[str, dict[str, int]]:
-        return reports.count_resources(self.game)
+        return NameDict(reports.count_resources(self.game))
 
     def find_path(self, start: ArrayLike, goal: ArrayLike, radius: float = 0.5) -> Floats:
         """Corners [K, 2], both ends included. An unreachable goal gives the nearest reachable point."""
@@ -200,5 +212,6 @@ class World:
         return digest.hexdigest()
 
     def _row(self, name: str) -> int:
+        name = self._names.speller.spell("units", str(name))
         require_known("unit", name, self.units.row, "unit")
         return self.units.row[name]

@@ -13,8 +13,9 @@ import pytest
 
 from build import ROOT
 from rts_addon.cli.main import main
-from rts_addon.cli.settings import parse_setting, parse_variation, vary
-from rts_addon.core import Factory, Problem, Target, Unit, build_world, parse_scenario
+from rts_addon.cli.settings import parse_setting, parse_variation
+from rts_addon.cli.source import ScenarioSource
+from rts_addon.core import Factory, Problem, Target, Unit, build_world
 from rts_addon.core.disk import LARGEST_FILE
 from tests.core.scenes import CAMP, factory, scenario, squad, unit
 
@@ -159,14 +160,14 @@ def test_a_bad_variation_is_named_before_anything_runs(rts, tmp_path, variation,
 
 
 def test_settings_reach_presets_teams_and_lists():
-    plain = parse_scenario(scenario(unit("a", type="archer"), unit("b", 2, team="red")))
+    plain = ScenarioSource(scenario(unit("a", type="archer"), unit("b", 2, team="red")))
     settings = [
         "unit_types.archer.range=4",
         "units.team:red.position=[5, 5]",
         "stock.red.wood=9",
         "units[0].team=x",
     ]
-    varied = vary(plain, map(parse_setting, settings))
+    varied = plain.variant(list(map(parse_setting, settings)))
     assert (varied.unit_types["archer"].range, varied.unit_types["archer"].cooldown) == (4, 1.5)
     assert (varied.units[1].position, varied.stock, varied.units[0].team) == (
         (5, 5),

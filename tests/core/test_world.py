@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rts_addon.core import Move, Problem, Target, World, parse_scenario
+from rts_addon.core import Move, Problem, Target, World, build_world, parse_scenario
 from rts_addon.core.movement.settings import MovementSettings
 from rts_addon.core.navigation.ground import Obstacle
 from rts_addon.core.orders import Changes, Edit
@@ -135,3 +135,26 @@ def test_a_unit_that_gives_up_before_a_blocked_passage_says_so():
     world = world_of(unit("a", vision=0), unit("guard", 10, radius=0.9, speed=0), obstacles=walls)
     world.give(Move(("a",), (25, 0)))
     assert [event.subject for event in of_kind(run(world, 45), "problem")] == ["a"]
+
+
+@pytest.mark.parametrize(("step", "calls", "ticks"), [(1 / 60, 60, 30), (0.05, 100, 150), (0.001, 1000, 30)])
+def test_short_runs_add_up(step, calls, ticks):
+    world = build_world()
+    for _ in range(calls):
+        world.run(step)
+    assert world.tick == ticks
+
+
+def test_whole_ticks_run_exactly_while_half_a_tick_is_owed():
+    world = build_world()
+    world.run(1 / 60)
+    for ticks in range(1, 40):
+        start = world.tick
+        world.run(ticks / 30)
+        assert world.tick == start + ticks
+
+
+def test_a_wait_shorter_than_a_tick_still_plays_one():
+    world = build_world()
+    world.run_until(lambda: world.tick, within=0.01)
+    assert world.tick == 1

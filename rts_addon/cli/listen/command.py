@@ -26,8 +26,9 @@ def listen(
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # a failure is to be one line
     if not sys.stderr.isatty():
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    for stream in (sys.stdout, sys.stderr):  # on Windows a pipe would get the ANSI code page
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         from . import recogniser, sound
     except ImportError as error:

@@ -14,6 +14,7 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 
 from ...core.arrays import Floats
 from ...core.problem import Problem
+from .devices import microphone_named
 
 RATE = 16000  # Whisper's
 # In seconds.
@@ -65,8 +66,10 @@ class Microphone:
             raise Problem("microphone", "the PortAudio library is missing", remedy) from None
         self._failures = (sounddevice.PortAudioError, ValueError)
         self._blocks: queue.SimpleQueue[Floats] = queue.SimpleQueue()  # fills while Whisper works
-        chosen = int(device) if device and device.isdecimal() else device
         try:
+            chosen = int(device) if device and device.isdecimal() else None
+            if device and chosen is None:
+                chosen = microphone_named(device, sounddevice.query_devices(), sounddevice.query_hostapis())
             self.rate = int(sounddevice.query_devices(chosen, "input")["default_samplerate"])
             self._stream = sounddevice.InputStream(
                 self.rate, int(BLOCK * self.rate), chosen, channels=1, dtype="float32", callback=self._keep

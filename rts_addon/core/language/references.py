@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Bools, Ints
 from ..pieces import DEFAULT_TEAM
 from ..problem import Problem
+from ..spelling import name_key
 from ..world import World
 from .grammar import Description
 from .roster import Roster
@@ -87,7 +88,8 @@ class References:
         if len(self.selection):
             return self._world.units.team_of(int(self.selection[0]))
         teams = self._roster.teams
-        return self._situation.team or (teams[0] if teams and DEFAULT_TEAM not in teams else DEFAULT_TEAM)
+        usual = [team for team in teams if name_key(team) == DEFAULT_TEAM]
+        return self._situation.team or next(iter(usual + teams), DEFAULT_TEAM)
 
     def pointer(self, said: str) -> complex:
         if self._situation.point is not None:

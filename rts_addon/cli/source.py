@@ -1,0 +1,149 @@
+"""Applies `--set` and `--vary` to a scenario file, and refuses a setting that can have no effect."""
+
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from ..core import Problem, parse_scenario
+from ..core.disk import read_json
+from ..core.jobs import types
+from ..core.pieces import FactoryType
+from ..core.presets import preset_files, presets_beside, read_preset
+from ..core.respelling import names_in
+from ..core.rules import TABLES, Rules
+from ..core.scenario import Scenario
+from ..core.schema import encode, suggest
+from ..core.spelling import NameDict, NameIndex, reference_key
+from .settings import Setting, trails_to
+
+Place = tuple[Any, ...]  # the keys and indices that lead to a value in a scenario's JSON
+
+_PRESET_KEYS = {field.name for field in fields(FactoryType)}
+# By table: the list of the pieces that use its entries, and the key by which they name one.
+_USERS = {"unit_types": ("units", "type"), "job_types": ("factories", "job")}
+
+
+class ScenarioSource:
+    """A scenario as it was read, from which variants are made by changing its JSON and parsing that again."""
+
+    def __init__(self, data: Any, presets: Path | None = None) -> None:
+        self.scenario, self._presets = parse_scenario(data, presets=presets), presets
+        # Parsing replaces a Job Factory's `type` by the preset's keys, so these are kept as written.
+        self._written_factories = {each["id"]: each for each in data.get("factories", ())}
+
+    @classmethod
+    def read(cls, path: str) -> "ScenarioSource":
+        return cls(read_json(path), presets_beside(path))
+
+    def variant(self, settings: Sequence[Setting]) -> Scenario:
+        return self._apply(settings)[0]
+
+    def checked(self, variants: Iterable[Sequence[Setting]]) -> Iterator[Scenario]:
+        """Yield each variant, and then refuse any key that has an effect in none of them."""
+        idle: dict[str, Problem] = {}
+        effective: set[str] = set()
+        for settings in variants:
+            scenario, places = self._apply(settings)
+            for key in places.keys() - effective:
+                if problem := _why_idle(scenario, key, places[key]):
+                    idle[key] = problem
+                else:
+                    effective.add(key)
+            yield scenario
+        for key in sorted(idle.keys() - effective):
+            raise idle[key]
+
+    def _apply(self, settings: Sequence[Setting]) -> tuple[Scenario, dict[str, set[Place]]]:
+        """The variant, and the places that each key was assigned to."""
+        if not settings:
+            return self.scenario, {}
+        data, places = encode(self.scenario), {}
+        for factory in data["factories"]:
+            if "type" in (written := self._written_factories[factory["id"]]):
+                factory["type"] = written["type"]
+        assigned: set[tuple[int, Any]] = set()  # by the id of the JSON object
+        for key, value in settings:
+            self._copy_presets(data, key)
+            trails = trails_to(data, key)
+            places[key] = {tuple(place for _, place in trail) for trail in trails}
+            for trail in trails:
+                holder, place = trail[-1]
+                holder[place] = copy.deepcopy(value)
+                assigned.update((id(each), name) for each, name in trail[-2:])
+                if place == "type" and len(trail) > 2 and trail[-3][1] == "factories":
+                    self._make_way_for_preset(holder, assigned)
+        return parse_scenario(data, presets=self._presets), places
+
+    def _make_way_for_preset(self, factory: dict[str, Any], assigned: set[tuple[int, Any]]) -> None:
+        """Drop the keys that would hide the preset of a new `type`.
+
+        What was set on the command line stays, and so do a written radius and figures written beside a type.
+        """
+        written = self._written_factories.get(str(factory.get("id")), {})
+        kept = written.keys() - {"job", "resource"} if "type" in written else written.keys() & {"radius"}
+        for key in _PRESET_KEYS - kept:
+            if (id(factory), key) not in assigned:
+                factory.pop(key, None)
+
+    def _copy_presets(self, data: dict[str, Any], key: str) -> None:
+        """Copy the presets that a key names into the scenario's own table, where they can be changed."""
+        kind, _, rest = key.partition(".")
+        if (kind := NameIndex(TABLES).resolve(kind)) not in TABLES or not isinstance(data[kind], dict):
+            return
+        files = preset_files(self._presets, kind) if self._presets else {}
+        built_in, used = getattr(Rules(), kind), _mentions(self.scenario)
+        for name in [*files, *built_in]:
+            is_named = reference_key(rest).startswith(reference_key(name) + ".")
+            if (kind, name) in used:
+                is_wanted = (is_named or rest.startswith("*.")) and name not in data[kind]
+            else:
+                is_wanted = is_named and not NameIndex(data[kind]).matches(name)
+            if is_wanted:
+                data[kind][name] = encode(read_preset(files[name], kind) if name in files else built_in[name])
+
+
+def _mentions(scenario: Scenario) -> set[tuple[str, str]]:
+    """The kinds and names of what a scenario refers to, also through the presets that it uses."""
+    found = names_in([scenario.level(), *scenario.orders])
+    unit_types = Rules().learn(scenario).unit_types
+    return found | names_in(each for name, each in unit_types.items() if ("unit_types", name) in found)
+
+
+def _why_idle(scenario: Scenario, key: str, places: set[Place]) -> Problem | None:
+    """A Problem if the game reads none of these places."""
+    reasons = []
+    for place in sorted(places, key=str):
+        if not (reason := _why_unread(scenario, *place)):
+            return None
+        reasons.append(reason)
+    return Problem(key, f"would have no effect, since {reasons[0][0]}", reasons[0][1])
+
+
+def _why_unread(
+    scenario: Scenario, kind: str, name: Any = None, field: Any = None, *_: Any
+) -> tuple[str, str] | None:
+    """The reason and the remedy, if the game never reads the value at this place."""
+    if name is None:
+        return None
+    if kind == "stock":
+        mentions = names_in([replace(scenario.level(), stock=None), *scenario.orders])
+        teams = NameDict((team, None) for of, team in sorted(mentions) if of == "teams")
+        return None if name in teams else (f"there is no team {name!r}", suggest(name, teams))
+    if kind == "movement" and name.startswith("classic_") and scenario.movement.steering != "classic":
+        return "only Classic steering reads it", "Add --set movement.steering=classic"
+    if kind not in TABLES or not (rule := getattr(scenario, kind).get(name)):
+        return None
+    # The planner and the game use some job types that no Job Factory names.
+    if kind == "job_types" and (name == types.GATHER or types.AT_TARGET not in rule.needs):
+        return None
+    used = [each for of, each in sorted(_mentions(scenario)) if of == kind]
+    if name not in used:
+        return f"nothing in the scenario uses {name!r}", suggest(name, used)
+    if kind in _USERS:
+        pieces, naming_key = _USERS[kind]
+        users = [piece for piece in getattr(scenario, pieces) if getattr(piece, naming_key) == name]
+        if users and field and all(getattr(piece, field, None) is not None for piece in users):
+            return f"each of those {pieces} has its own {field}", f"Set {pieces}.{naming_key}:{name}.{field}"
+    return None
