@@ -4,11 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import bpy
+
 from ..core.jobs import types
 from ..core.jobs.planner import Vector
 from ..core.jobs.tasks import recipe_for, unplannable
 from ..core.pieces import UnitType
 from ..core.problem import Problem
+from ..core.spelling import name_key
 from .naming import job_of
 from .rulebook import Rulebook
 from .scatter.things import tag_holder
@@ -50,14 +53,14 @@ def _of_factories(survey: Survey, book: Rulebook, kinds: dict[Any, UnitType]) ->
         name: book.require("job_types", name, objects[0].name, "gives") for name, objects in by_job.items()
     }
     caravans = [actor.obj for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
-    storing = set(map(team_of, [*_tags(survey, "STORE"), *caravans]))
+    storing = set(map(_team_key, [*_tags(survey, "STORE"), *caravans]))
     storeless = []
     for name, key in keys.items():
         if not key or book.rules.job_types[key].result in types.ESCORTS or not survey.actors:
             continue
         recipe, first = recipe_for(key, book.rules.job_types), by_job[name][0].name
         takers = {each for each, kind in kinds.items() if kind.jobs is None or key in kind.jobs}
-        teams = {team_of(actor.obj) for actor in survey.actors if actor.unit_type in takers}
+        teams = {_team_key(actor.obj) for actor in survey.actors if actor.unit_type in takers}
         if not teams and not _leads_up(key, set(filter(None, keys.values())), book):
             yield Problem(
                 first, f"gives {name}, which no unit takes", "Tick that job under a unit type's Work"
@@ -72,6 +75,10 @@ def _of_factories(survey: Survey, book: Rulebook, kinds: dict[Any, UnitType]) ->
     if storeless:
         remedy = "Tag a building as a Store of its team, or a cart as its Caravan"
         yield Problem("", f"No unit that takes {' or '.join(storeless)} has a store to deliver to", remedy)
+
+
+def _team_key(obj: bpy.types.Object) -> str:
+    return name_key(team_of(obj))
 
 
 def _tags(survey: Survey, role: str) -> list[Any]:
@@ -105,5 +112,6 @@ def _of_units(survey: Survey, book: Rulebook) -> Iterator[Problem]:
         if (curve := actor.obj.rts.route) and not routes[curve]:
             fault = f"has the route {curve.name}, which is not in this scene or draws no line"
             yield Problem(actor.obj.name, fault, "Choose a curve with at least two points")
-    for team in sorted(set(book.stock()) - {team_of(actor.obj) for actor in survey.actors}):
+    playing = {_team_key(actor.obj) for actor in survey.actors}
+    for team in sorted(team for team in book.stock() if name_key(team) not in playing):
         yield Problem("", f"Team {team} has a starting stock, but no units", "Give the stock to another team")

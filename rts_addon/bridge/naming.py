@@ -5,12 +5,13 @@ a shipped one takes its place.
 """
 
 import itertools
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
 
 from ..core.schema import label_of
+from ..core.spelling import NameIndex, tidy
 from .hierarchy import role_of
 
 # The scene's lists, and what one of their entries is called.
@@ -25,22 +26,37 @@ OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
 
 
 def key_of(name: str) -> str:
+    """A rule's name in a scenario and in takes. Files store it, so it cannot change."""
     return "_".join(name.casefold().split())
+
+
+def same_rule(name: str, other: str) -> bool:
+    return key_of(tidy(name)) == key_of(tidy(other))
 
 
 def words(text: str) -> str:
     """A resource or a fact, however it was typed."""
-    return " ".join(text.lower().split())
+    return tidy(text).lower()
 
 
 def find(entries: Any, name: str) -> Any:
-    key = key_of(name)
-    return next((entry for entry in entries if key_of(entry.name) == key), None)
+    """The entry that a name means, in any spelling. None if there is none, or it could be several."""
+    if exact := [entry for entry in entries if entry.name == name]:
+        return exact[0]
+    by_key = {key_of(entry.name): entry for entry in reversed(list(entries))}
+    return by_key.get(NameIndex(by_key).resolve(key_of(name)))
 
 
-def unused(name: str, keys: Container[str]) -> str:
+def find_same(entries: Any, name: str) -> Any:
+    """As `find`, for a name that is being defined: "ColdSnap" is another rule than "Cold Snap"."""
+    entry = find(entries, name)
+    return entry if entry and same_rule(entry.name, name) else None
+
+
+def unused(name: str, keys: Iterable[str]) -> str:
+    taken = set(map(tidy, keys))
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
-    return next(candidate for candidate in names if key_of(candidate) not in keys)
+    return next(candidate for candidate in names if key_of(tidy(candidate)) not in taken)
 
 
 def job_of(tag: Any) -> str:
@@ -74,15 +90,15 @@ def follow_rename(scene: Any, kind: str, old: str, new: str) -> None:
     objects, unit_types = changeable(scene, kind, old)
     for entries in references(scene, kind, unit_types):
         for entry in entries:
-            if key_of(entry.name) == key_of(old):
+            if same_rule(entry.name, old):
                 entry.name = new
     collections = [each for each in scene.collection.children_recursive if each.is_editable]
     for tagged in (*objects, *collections) if kind == "job_types" else ():
-        if role_of(tagged) == "FACTORY" and key_of(job_of(tagged.rts)) == key_of(old):
+        if role_of(tagged) == "FACTORY" and same_rule(job_of(tagged.rts), old):
             set_job(tagged.rts, new)
     field, order_kinds = _IN_TAKES.get(kind, ("", ()))
     for order in (order for take in scene.rts.takes for order in take.orders if order.kind in order_kinds):
-        if getattr(order, field) == key_of(old):
+        if same_rule(getattr(order, field), old):
             setattr(order, field, key_of(new))
 
 

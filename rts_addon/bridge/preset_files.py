@@ -1,15 +1,19 @@
 """Where presets are kept."""
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import bpy
 
-from ..core.presets import KINDS, SHIPPED, preset_files, write_preset
+from ..core.disk import free_name, whole_file
+from ..core.presets import KINDS, SHIPPED, preset_files, read_preset, write_preset
 from ..core.problem import Problem
-from ..core.schema import decode, encode, suggest
-from .naming import key_of
+from ..core.schema import decode, encode, find_known, suggest
+from ..core.spelling import NameIndex, tidy
+from .naming import key_of, same_rule
 
 SUBDIR = "rts_preview"  # among Blender's presets
 _NOT_IN_FILE_NAMES = r'[\\/:*?"<>|\x00-\x1f]'
@@ -26,10 +30,18 @@ def files(kind: str) -> dict[str, Path]:
 
 
 def file_named(kind: str, name: str) -> Path:
-    found = {key_of(stem): path for stem, path in files(kind).items()}
-    if key_of(name) not in found:
+    """The file of the preset that a name means, in any spelling. The user's own come first."""
+    own = preset_files(user_folder(), kind)
+    found = own if NameIndex(own).matches(name) else files(kind)
+    if not NameIndex(found).matches(name):
         raise Problem("", f"There is no such preset as {name!r}", suggest(key_of(name), found))
-    return found[key_of(name)]
+    return found[find_known("", name, found, "preset")]
+
+
+def own_file(kind: str, name: str) -> Path | None:
+    """The user's preset that saving under this name would replace."""
+    own, stem = preset_files(user_folder(), kind), file_stem(name)
+    return own.get(stem) or next((path for each, path in own.items() if same_rule(each, stem)), None)
 
 
 def remove(kind: str, name: str) -> None:
@@ -47,17 +59,33 @@ def is_file_name(key: str) -> bool:
 
 
 def write(kind: str, stem: str, preset: Any) -> Path:
-    path = user_folder() / kind / f"{stem}.json"
+    """Undo cannot restore a replaced preset, so that is kept as NAME.json1, NAME.json2 and so on."""
+    path = own_file(kind, stem) or user_folder() / kind / f"{stem}.json"
     decode(KINDS[kind][1], encode(preset), KINDS[kind][0])  # what could not be read again is not written
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Problem(str(path.parent), f"cannot be made ({error.strerror})") from None
+    if path.is_file() and not holds(path, kind, preset):
+        backup = free_name(lambda number: path.with_name(f"{path.name}{number}"))
+        with whole_file(backup) as file:
+            file.write(path.read_bytes())
     write_preset(path, kind, preset)
     return path
 
 
+def holds(path: Path, kind: str, preset: Any) -> bool:
+    with suppress(Problem):
+        return bool(unlabelled(read_preset(path, kind)) == unlabelled(preset))
+    return False
+
+
+def unlabelled(record: Any) -> Any:
+    """A rule without its label, since a preset is named by its file."""
+    return replace(record, label="") if hasattr(record, "label") else record
+
+
 def file_stem(name: str) -> str:
-    if not (stem := re.sub(_NOT_IN_FILE_NAMES, "_", key_of(name)).strip(".")):
+    if not (stem := re.sub(_NOT_IN_FILE_NAMES, "_", key_of(tidy(name))).strip(".")):
         raise Problem("", "The preset has no name", "Type one")
     return stem

@@ -12,9 +12,10 @@ from ..core.pieces import FactoryType, UnitType
 from ..core.presets import read_preset
 from ..core.problem import Problem
 from ..core.schema import label_of, suggest
+from ..core.spelling import NameIndex, tidy
 from . import specs, storing
 from .naming import NOUNS, key_of, unit_types_in
-from .preset_files import file_stem, files, is_file_name, write
+from .preset_files import file_stem, files, holds, is_file_name, own_file, unlabelled, write
 from .preset_scale import USUAL, scale_of, scale_of_scene, scaled
 from .rulebook import Rulebook
 from .survey import Actor, Survey, figures_of
@@ -49,11 +50,14 @@ def apply(survey: Survey, view_layer: Any, kind: str, path: Path, objects: list[
     elif kind == "research":
         storing.store_research(scene, {key: scaled(topic, scale) for key, topic in preset.items()}, book)
     else:
-        storing.store_rule(scene, kind, label_of(path.stem), scaled(preset, scale))
+        storing.store_rule(scene, kind, label_of(tidy(path.stem)), scaled(preset, scale))
 
 
-def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
-    """`source` is a unit, a Job Factory or a rule. The scene's rules that it names are saved with it."""
+def save(survey: Survey, kind: str, name: str, source: Any) -> tuple[Path, list[Problem]]:
+    """`source` is a unit, a Job Factory or a rule. The scene's rules that it names are saved with it.
+
+    A rule is not saved over a preset of its name. Where the two differ, a Problem for it is returned.
+    """
     stem = file_stem(name)
     book, scale = Rulebook(survey.scene), 1 / scale_of_scene(survey)
     book.problems.clear()  # only those of what is saved matter
@@ -69,7 +73,7 @@ def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
         topics = book.research({each: [key_of(each.name)] for each in unit_types_in(survey.scene)})
         preset = {key: scaled(topic, scale) for key, topic in topics.items()}
     else:
-        preset = _unlabelled(scaled(book.record(kind, source), scale))
+        preset = unlabelled(scaled(book.record(kind, source), scale))
     if book.problems:
         raise book.problems[0]
     path = write(kind, stem, preset)
@@ -78,10 +82,18 @@ def save(survey: Survey, kind: str, name: str, source: Any) -> Path:
     named += [
         ("job_types", key) for job in jobs for key in [*recipe_for(job, book.rules.job_types).kinds][1:]
     ]
-    for of, key in named:
-        if key in getattr(book, of) and key not in files(of) and is_file_name(key):
-            write(of, key, _unlabelled(scaled(getattr(book, of)[key], scale)))
-    return path
+    unsaved = []
+    for of, key in dict.fromkeys(named):
+        if key not in getattr(book, of) or not is_file_name(key):
+            continue
+        rule = unlabelled(scaled(getattr(book, of)[key], scale))
+        if not (existing := own_file(of, key) or files(of).get(key)):
+            write(of, tidy(key), rule)
+        elif not holds(existing, of, rule):
+            fault = "differs from the preset of that name, which other scenes will get in its place"
+            subject = f"{NOUNS[of]} {book.label(of, key)}"
+            unsaved.append(Problem(subject, fault, "Save it too, under Game Rules"))
+    return path, unsaved
 
 
 def _apply_unit_type(actor: Actor, preset: UnitType, book: Rulebook) -> None:
@@ -125,12 +137,13 @@ def _rules_to_bring(book: Rulebook, preset: Any, path: Path) -> dict[tuple[str, 
     for kind, name in _named_by(preset):
         if not book.resolve(kind, name):
             own = {key_of(stem): file for stem, file in files(kind).items()}
-            if key_of(name) not in own or key_of(name) in specs.RESERVED_JOBS:
+            key = NameIndex(own).resolve(key_of(name))
+            if key not in own or key in specs.RESERVED_JOBS:
                 fault = (
                     f"names the {NOUNS[kind].lower()} {name!r}, which is neither in this scene nor a preset"
                 )
                 raise Problem(str(path), fault, suggest(name, getattr(book.rules, kind)))
-            found[kind, name] = read_preset(own[key_of(name)], kind)
+            found[kind, name] = read_preset(own[key], kind)
     return found
 
 
@@ -145,8 +158,3 @@ def _lead_ups(book: Rulebook, jobs: dict[str, JobType]) -> dict[tuple[str, str],
                 spare[key_of(stem)] = job
     chained = (key for job in jobs for key in recipe_for(job, known | spare).kinds)
     return {("job_types", key): spare[key] for key in chained if key in spare}
-
-
-def _unlabelled(record: Any) -> Any:
-    """Its file names it."""
-    return replace(record, label="") if hasattr(record, "label") else record

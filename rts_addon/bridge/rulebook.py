@@ -11,8 +11,9 @@ from ..core.problem import Problem
 from ..core.research.spec import Topic, Upgrade
 from ..core.rules import Rules
 from ..core.schema import label_of, suggest
+from ..core.spelling import NameDict, NameIndex
 from . import specs
-from .naming import NOUNS, key_of
+from .naming import NOUNS, find, key_of
 from .topics import cycle_problem, way_down
 
 FLAGGED_JOBS = ("harvest", "chop_wood", "mine", "gather")  # those of `unit_type.jobs`
@@ -49,7 +50,11 @@ class Rulebook:
         for key, entry in self._entries[kind].items():
             if wanted in entry.former_names and key in known:
                 return key
-        return None
+        spellings = {key: key for key in known} | self._named[kind]
+        for entry_key, entry in self._entries[kind].items():
+            spellings = {former.name: entry_key for former in entry.former_names} | spellings
+        meant = {spellings[each] for each in NameIndex(spellings).matches(wanted)}
+        return meant.pop() if len(meant) == 1 and meant <= set(known) else None
 
     def require(self, kind: str, name: str, subject: str, verb: str) -> str | None:
         """As `resolve`, and a name that means nothing is a problem."""
@@ -116,9 +121,9 @@ class Rulebook:
         return tuple(key for key in fit if fit[key])
 
     def stock(self) -> dict[str, dict[str, int]]:
-        by_team: dict[str, list[Any]] = {}
+        by_team = NameDict[list[Any]]()
         for entry in self._settings.stock:
-            by_team.setdefault(entry.team.strip() or DEFAULT_TEAM, []).append(entry)
+            by_team.setdefault(by_team.spelling_of(entry.team.strip() or DEFAULT_TEAM), []).append(entry)
         return {team: specs.cost(entries) for team, entries in by_team.items()}
 
     def research(self, playing_as: Mapping[Any, Collection[str]]) -> dict[str, Topic]:
@@ -148,8 +153,7 @@ class Rulebook:
         names: list[str] = []
         chosen = [choice for choice in entry.unit_types if choice.unit_type or choice.name]
         for choice in chosen:
-            alike = (each for each in playing_as if key_of(each.name) == key_of(choice.name))
-            unit_type = choice.unit_type or next(alike, None)
+            unit_type = choice.unit_type or find(playing_as, choice.name)
             names += playing_as.get(unit_type, ())
             if unit_type not in playing_as:
                 fault = f"upgrades the unit type {(unit_type or choice).name!r}, which no unit here has"

@@ -10,7 +10,18 @@ from ..core.movement.formations import FormationType
 from ..core.pieces import FactoryType, UnitType
 from ..core.research.spec import Topic
 from ..core.schema import label_of
-from .naming import NOUNS, changeable, find, key_of, references, set_job, unit_types_in, unused
+from .naming import (
+    NOUNS,
+    changeable,
+    find,
+    find_same,
+    key_of,
+    references,
+    same_rule,
+    set_job,
+    unit_types_in,
+    unused,
+)
 from .rulebook import FLAGGED_JOBS, Rulebook
 
 
@@ -40,7 +51,7 @@ def remove_rule(scene: Any, kind: str, rule: Any) -> None:
 
 def remove_named(entries: Any, name: str) -> None:
     for index in reversed(range(len(entries))):
-        if key_of(entries[index].name) == key_of(name):
+        if same_rule(entries[index].name, name):
             entries.remove(index)
 
 
@@ -100,7 +111,7 @@ def store_factory(tag: Any, kind: FactoryType, book: Rulebook) -> None:
 def store_rule(scene: Any, kind: str, name: str, record: Ability | JobType | FormationType) -> None:
     """In the place of the scene's rule of that name, or as a new one."""
     rules = getattr(scene.rts, kind)
-    rule = find(rules, name) or add_rule(scene, kind, name)
+    rule = find_same(rules, name) or add_rule(scene, kind, name)
     setattr(scene.rts, f"{kind}_index", list(rules).index(rule))
     if isinstance(record, Ability):
         _copy(record, rule, "cooldown", "range", "radius", "everyone")
@@ -131,7 +142,7 @@ def store_research(scene: Any, topics: Mapping[str, Topic], book: Rulebook) -> N
         )
     unit_types, rewritten = unit_types_in(scene), set(map(key_of, names.values()))
     for key, topic in topics.items():
-        rule = find(scene.rts.research, names[key]) or add_rule(scene, "research", names[key])
+        rule = find_same(scene.rts.research, names[key]) or add_rule(scene, "research", names[key])
         rule.time = topic.time
         store_cost(rule.cost, topic.cost)
         others = [child.name for child in rule.children if key_of(child.name) not in rewritten]

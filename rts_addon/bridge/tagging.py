@@ -10,6 +10,7 @@ import numpy as np
 from ..core.pieces import DEFAULT_TEAM
 from ..core.problem import Problem
 from ..core.schema import label_of
+from ..core.spelling import name_key
 from .auto_wire import wire
 from .hierarchy import (
     UNIT_ROLES,
@@ -60,9 +61,10 @@ def is_editable(block: Any) -> bool:
 def require_editable(objects: list[Any]) -> None:
     for obj in objects:
         if not is_editable(obj):
-            raise Problem(
-                obj.name, "is linked from a library", "Make an editable override, or instance its collection"
-            )
+            remedy = "Make an editable override, or instance its collection"
+            if obj.id_type == "SCENE":
+                remedy = "Make the scene local, or edit it in its own file"
+            raise Problem(obj.name, "is linked from a library", remedy)
 
 
 def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
@@ -96,7 +98,7 @@ def give(scene: Any, takers: list[Any], tag: Tag) -> None:
                 setattr(stored, key, value)
         if living == "FOLLOW":
             stored.is_elder = True
-        elif living == "ATTACK" and team_of(taker) == DEFAULT_TEAM:
+        elif living == "ATTACK" and name_key(team_of(taker)) == DEFAULT_TEAM:
             stored.team = ENEMY_TEAM
     note_format(scene)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from ..core.problem import Problem
 from ..core.schema import suggest
-from .naming import find, key_of
+from ..core.spelling import NameIndex
+from .naming import find, find_same, key_of
 
 Links = Mapping[str, Iterable[str]]  # a topic's children
 
@@ -13,7 +14,8 @@ Links = Mapping[str, Iterable[str]]  # a topic's children
 def links_of(topics: Any) -> dict[str, list[str]]:
     """By the topics' own names, less the links that lead nowhere."""
     names = {key_of(topic.name): topic.name for topic in topics}
-    keys = {topic.name: dict.fromkeys(key_of(child.name) for child in topic.children) for topic in topics}
+    meant = NameIndex(names).resolve
+    keys = {each.name: dict.fromkeys(meant(key_of(child.name)) for child in each.children) for each in topics}
     return {name: [names[key] for key in children if key in names] for name, children in keys.items()}
 
 
@@ -46,7 +48,7 @@ def link(topics: Any, parent_name: str, child_name: str) -> None:
     parent, child = topic_named(topics, parent_name), topic_named(topics, child_name)
     if way := way_down(links_of(topics), child.name, parent.name):
         raise cycle_problem(way)
-    if not find(parent.children, child.name):
+    if not find_same(parent.children, child.name):
         parent.children.add().name = child.name
 
 

@@ -19,8 +19,9 @@ from ..core.animation.states import (
 )
 from ..core.problem import Problem
 from ..core.schema import label_of
+from ..core.spelling import NameIndex
 from .changes import changes
-from .naming import key_of, unit_types_in
+from .naming import same_rule, unit_types_in
 
 USUAL_HIT = State.hit
 LISTED = (
@@ -41,7 +42,7 @@ def state_meant(entry: Any) -> str:
         return typed
     unit_types = unit_types_in(owner) if owner.id_type == "SCENE" else [owner]
     names = [*LISTED, *(wire.name for each in unit_types for wire in wires(each))]
-    return typed if typed in names else next((name for name in names if key_of(name) == key_of(typed)), typed)
+    return next(iter(NameIndex(dict.fromkeys(names)).matches(typed)), typed)
 
 
 def wires(unit_type: Any) -> list[Any]:
@@ -108,7 +109,7 @@ def rename_state(unit_type: Any, old: str, new: str) -> None:
         if scene.is_editable and unit_type in present and not any(old in each.wiring for each in present):
             naming += [*scene.rts.job_types, *scene.rts.abilities]
     for entry in naming:
-        if key_of(entry.state) == key_of(old):
+        if same_rule(entry.state, old):
             entry.state = new
     for items, key in (
         (unit_type.transitions, "source"),
@@ -221,6 +222,6 @@ def _free_name(unit_type: Any, name: str, but: str = "") -> str:
     name = name.strip()
     if not name:
         raise Problem("State", "it has no name", "Type one")
-    if key_of(name) in (key_of(taken) for taken in state_names(unit_type) if taken != but):
+    if any(same_rule(name, taken) for taken in state_names(unit_type) if taken != but):
         raise Problem(label_of(name), f"{unit_type.name} has this state already", "Choose another name")
     return name

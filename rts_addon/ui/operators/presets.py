@@ -1,5 +1,6 @@
 """Applying, saving and removing presets."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -73,16 +74,25 @@ def _factory_of(obj: Any) -> Any:
 
 
 class RTS_OT_save_preset(_Preset, ReportingOperator):
-    """Save these settings as a preset of this name, in the place of any that you saved under it"""
+    """Save these settings as a preset of this name. One that it replaces is kept as a backup"""
 
     bl_idname = "rts.save_preset"
     bl_label = "Save Preset"
     bl_options = set()
 
+    def invoke(self, context: Any, event: Any) -> Any:
+        with suppress(Problem):  # `execute` reports a bad name
+            if earlier := preset_files.own_file(self.kind.lower(), self.name):
+                title = f"Replace the preset {label_of(earlier.stem)}?"
+                return context.window_manager.invoke_confirm(self, event, title=title, confirm_text="Replace")
+        return self.execute(context)
+
     def run(self, context: Any) -> None:
         survey = Survey.now(context.scene, context.view_layer)
-        path = presets.save(survey, self.kind.lower(), self.name, self._source(context))
+        path, unsaved = presets.save(survey, self.kind.lower(), self.name, self._source(context))
         self.report({"INFO"}, f"Saved {path}")
+        for problem in unsaved:
+            self.report({"WARNING"}, str(problem))
 
     def _source(self, context: Any) -> Any:
         kind, obj = self.kind.lower(), subject(context)

@@ -10,6 +10,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ...bridge import importing, takes
 from ...bridge.reader import Reader
 from ...bridge.survey import Survey
+from ...bridge.tagging import require_editable
 from ...core.files import load_scenario, save_scenario
 from ...core.navigation.landscape import Landscape
 from ...core.problem import Problem
@@ -69,6 +70,8 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
         if self.into == "ASK" and home and not bpy.app.background:
             _ask(context, str(path), home)
             return
+        if self.into == "TAKE":
+            require_editable([home or context.scene])
         session.stop()
         if self.into == "TAKE":
             window.scene = home or context.scene

@@ -10,7 +10,8 @@ from ...bridge.preview import Preview
 from ...core.orders import Research
 from ...core.problem import Problem
 from ...core.research.spec import Topic, Upgrade
-from ...core.schema import label_of
+from ...core.schema import find_known, label_of
+from ...core.spelling import NameDict
 from .. import session
 from ..redraw import redraw_viewports
 from . import ReportingOperator
@@ -65,11 +66,12 @@ class RTS_OT_research(ReportingOperator):
 
     def run(self, _context: Any) -> None:
         assert session.current
-        preview, team = session.current.preview, self.team or session.current.team
-        topic = key_of(self.topic)
-        known = team in preview.world.stock and topic in preview.world.research(team)
+        preview = session.current.preview
+        team = NameDict(preview.world.stock).spelling_of(self.team or session.current.team)
+        topics = list(preview.world.research(team))
+        topic = find_known("topic", key_of(self.topic), topics, "topic")
         starts = not self.cancel and topic not in waiting_orders(preview, team)
-        if known and starts and (refusal := preview.world.game.studies.refusal(team, topic)):
+        if starts and (refusal := preview.world.game.studies.refusal(team, topic)):
             raise Problem("", refusal)
         preview.give(Research(topic, team, cancel=self.cancel))
         redraw_viewports()

@@ -10,11 +10,13 @@ from ...bridge.wiring import state_names
 from ...core.jobs import types
 from ...core.names import OFFERED_BY_UNITS
 from ...core.pieces import DEFAULT_TEAM
+from ...core.spelling import name_key
 from .. import authored
 
 
 def teams(_owner: Any, context: Any, _text: str) -> list[str]:
-    return sorted({DEFAULT_TEAM, ENEMY_TEAM, *authored.view(context).teams})
+    names = (DEFAULT_TEAM, ENEMY_TEAM, *sorted(authored.view(context).teams))
+    return sorted({name_key(name): name for name in names}.values())
 
 
 def resources(_owner: Any, context: Any, _text: str) -> list[str]:
