@@ -19,6 +19,7 @@ from .armies.army import Army, army_of
 from .caches import file_cache
 from .changes import changes
 from .click_layers import own_layer
+from .followers import evaluate_as_authored
 from .hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from .meshes import placement
 from .routes import route_of
@@ -82,7 +83,7 @@ class Survey:
     @classmethod
     def now(cls, scene: Any, view_layer: Any) -> "Survey":
         """With pending changes evaluated first, which drawing code must not ask for."""
-        view_layer.update()
+        evaluate_as_authored(view_layer)
         return cls(scene, view_layer)
 
     @property

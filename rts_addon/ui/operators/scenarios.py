@@ -7,6 +7,7 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
+from ..translation import own_layout
 from ...bridge import importing, takes
 from ...bridge.reader import Reader
 from ...bridge.survey import Survey
@@ -91,12 +92,12 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
 
 def _ask(context: Any, filepath: str, home: Any) -> None:
     def draw(menu: Any, _context: Any) -> None:
-        menu.layout.operator_context = "EXEC_DEFAULT"
+        own_layout(menu.layout).operator_context = "EXEC_DEFAULT"
         for into, text in (
             ("TAKE", "Import Only the Take, on to Them"),
             ("SCENE", "Import All as a New Scene"),
         ):
-            button = menu.layout.operator("rts.import_scenario", text=text)
+            button = own_layout(menu.layout).operator("rts.import_scenario", text=text)
             button.filepath, button.into = filepath, into
 
     context.window_manager.popup_menu(draw, title=f"{home.name} has its units", icon="QUESTION")
@@ -114,11 +115,11 @@ def _show(window: Any, scene: Any, scenario: Scenario) -> None:
 
 
 def _import_entry(menu: Any, _context: Any) -> None:
-    menu.layout.operator("rts.import_scenario", text="RTS Scenario (.json)")
+    own_layout(menu.layout).operator("rts.import_scenario", text="RTS Scenario (.json)")
 
 
 def _export_entry(menu: Any, _context: Any) -> None:
-    menu.layout.operator("rts.export_scenario", text="RTS Scenario (.json)")
+    own_layout(menu.layout).operator("rts.export_scenario", text="RTS Scenario (.json)")
 
 
 _ENTRIES: dict[Any, Any] = {
