@@ -1,4 +1,4 @@
-"""Sets up what it needs under .work/, then runs the demo, the tests or the linters.
+"""Sets up what it needs under .work/, then runs the demo, the tests, the linters or a benchmark.
 
 It needs only Python and pip.
 """
@@ -9,15 +9,17 @@ import argparse
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 from build import ROOT, build
 from scripts import environments
-from scripts.environments import WHEELS, SetUpError
+from scripts.environments import WHEELS, SetUpError, bpy_group, python_of
 from scripts.find_blender import SETTING, find_blender, has_display
+from scripts.jobs import Job, run_jobs
 
 SUITES = ("window", "core", "blender", "voice")  # the longest first
-AT_ONCE = 2
+BENCHMARKS = sorted(path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py"))
+# The dependency groups of the benchmarks that run without Blender.
+BENCHMARK_GROUPS = {"crowds": "core", "game": "core", "paths": "core", "voice": "voice-bench"}
 
 
 def demo(options: argparse.Namespace) -> int:
@@ -33,7 +35,7 @@ def demo(options: argparse.Namespace) -> int:
     if not options.no_window:
         lacking = "There is no display" if blender else f"No Blender 4.2 or later was found (set {SETTING})"
         print(f"{lacking}, so the demo plays without a window.", flush=True)
-    python = environments.with_bpy(None)
+    python = python_of(bpy_group(None))
     command = [python, "-m", "scripts.film_demo", *what, str(ROOT / "out")]
     return subprocess.call(command, env=variables, cwd=ROOT)
 
@@ -41,44 +43,24 @@ def demo(options: argparse.Namespace) -> int:
 def test(options: argparse.Namespace) -> int:
     if unknown := set(options.suites) - set(SUITES):
         raise SetUpError(f"There is no suite {unknown.pop()}. Choose from {', '.join(SUITES)}.")
-    commands = {
-        f"{suite} {version or ''}".strip(): [
-            _python_for(suite, version),
-            "-m",
-            "pytest",
-            "-q",
-            f"tests/{suite}",
-        ]
-        for suite in options.suites or SUITES
-        for version in (options.bpy or [None] if suite == "blender" else [None])
-    }
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, AT_ONCE)) as pool:
-        passed = pool.map(lambda name: _passes(name, commands[name], alone=len(commands) == 1), commands)
-        failed = [name for name, good in zip(commands, passed) if not good]  # noqa: B905
-    print(f"Failed: {', '.join(failed)}" if failed else "All suites passed.")
-    return bool(failed)
+    jobs = []
+    for suite in options.suites or SUITES:
+        short = f"tests/{suite}/short.txt"
+        tests = f"@{short}" if options.short and (ROOT / short).exists() else f"tests/{suite}"
+        for version in options.bpy or [None] if suite == "blender" else [None]:
+            group = bpy_group(version) if suite == "blender" else "voice" if suite == "voice" else "core"
+            command = [python_of(group), "-m", "pytest", "-q", tests]
+            jobs.append(Job(f"{suite} {version or ''}".strip(), command.copy))
+    return run_jobs(jobs)
 
 
-def _passes(name: str, command: list[str], alone: bool) -> bool:
-    """Suites that run side by side each print their whole report as they end."""
-    print(f"Running {name}", flush=True)
-    output = None if alone else subprocess.PIPE
-    done = subprocess.run(
-        command, cwd=ROOT, stdout=output, stderr=subprocess.STDOUT, text=True, errors="replace"
-    )
-    if not alone:
-        print(f"--- {name}\n{done.stdout}", flush=True)
-    return not done.returncode
-
-
-def _python_for(suite: str, bpy_version: str | None) -> str:
-    if suite == "blender":
-        return environments.with_bpy(bpy_version)
-    return environments.with_voice() if suite == "voice" else environments.without_bpy()
+def bench(options: argparse.Namespace) -> int:
+    python = python_of(BENCHMARK_GROUPS.get(options.name) or bpy_group(options.bpy))
+    return subprocess.call([python, "-m", f"benchmarks.{options.name}", *options.passed_on], cwd=ROOT)
 
 
 def lint(_options: argparse.Namespace) -> int:
-    python = environments.for_linting()
+    python = python_of("lint")
     commands = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"])
     return max(subprocess.call([python, "-m", *command], cwd=ROOT) for command in commands)
 
@@ -93,9 +75,19 @@ def main() -> int:
     command = commands.add_parser("test", help="run the tests")
     command.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; all by default")
     command.add_argument("--bpy", nargs="+", choices=WHEELS, help="the versions to run tests/blender on")
+    command.add_argument(
+        "--short", action="store_true", help="run only the short set of a suite that has one"
+    )
     command.set_defaults(run=test)
     commands.add_parser("lint", help="run ruff and mypy").set_defaults(run=lint)
-    options = parser.parse_args()
+    command = commands.add_parser("bench", help="run a benchmark", allow_abbrev=False)
+    command.add_argument("name", choices=BENCHMARKS, help="further arguments, such as --quick, go to it")
+    command.add_argument("--bpy", choices=WHEELS, help="the version for a benchmark that needs Blender")
+    command.set_defaults(run=bench)
+    options, passed_on = parser.parse_known_args()
+    if passed_on and options.run is not bench:
+        parser.error(f"unrecognized arguments: {' '.join(passed_on)}")
+    options.passed_on = passed_on
     try:
         return int(options.run(options))
     except SetUpError as error:

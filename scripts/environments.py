@@ -1,8 +1,7 @@
-"""Virtual environments under .work/, made with uv."""
+"""Makes a virtual environment under .work/ for each dependency group in pyproject.toml, with uv."""
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import shutil
@@ -10,15 +9,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-WORK = Path(__file__).resolve().parents[1] / ".work"
+ROOT = Path(__file__).resolve().parents[1]
+WORK = ROOT / ".work"
 
-# Each bpy wheel fits one Python. The 4.2 wheel does not pin the numpy that Blender 4.2 ships.
-WHEELS = {
-    "4.5": ("3.11", ["bpy==4.5.18"]),
-    "5.2": ("3.13", ["bpy==5.2.3"]),
-    "4.2": ("3.11", ["bpy==4.2.23", "numpy==1.24.3"]),
-}
-LINTERS = ["ruff==0.17.8", "mypy==2.5.0", "fake-bpy-module==20261026", "numpy==2.4.6", "types-tqdm"]
+# The one Python that each bpy wheel fits. The wheel itself is in the group bpy-VERSION.
+WHEELS = {"4.5": "3.11", "5.2": "3.13", "5.3": "3.13", "4.2": "3.11"}
 
 # What the wheel takes from the system: library -> Debian's package, and Fedora's.
 LIBRARIES = {
@@ -44,29 +39,20 @@ class SetUpError(Exception):
     """Says what is missing, and how to get it."""
 
 
-def without_bpy() -> str:
-    return _environment("core", _own_python(), ["numpy", "pytest", "scipy", "hatchling", "jsonschema"])
-
-
-def with_voice() -> str:
-    """With the package's `voice` extra, as pyproject.toml has it."""
-    project = (WORK.parent / "pyproject.toml").read_text(encoding="utf-8")
-    (extra,) = re.findall(r"^voice = (.*)", project, re.MULTILINE)  # Pythons before 3.11 lack tomllib
-    return _environment("voice", _own_python(), [*json.loads(extra), "pytest"])
-
-
-def for_linting() -> str:
-    """Apart from the others, since the stubs would shadow the real bpy."""
-    return _environment("lint", _own_python(), LINTERS)
-
-
-def with_bpy(version: str | None) -> str:
-    """Without a version, the first whose Python is on this machine."""
-    version = version or next((name for name, wheel in WHEELS.items() if _find_python(wheel[0])), "4.5")
-    wanted, packages = WHEELS[version]
-    python = _environment(f"bpy-{version}", _find_python(wanted) or wanted, [*packages, "pytest", "tqdm"])
+def python_of(group: str) -> str:
+    """The Python of a dependency group's environment, which is first made or updated if need be."""
+    if not group.startswith("bpy-"):
+        extra = ["-r", "pyproject.toml", "--extra", "voice"] if group.startswith("voice") else []
+        return _environment(group, _own_python(), extra)
+    wanted = WHEELS[group[len("bpy-") :]]
+    python = _environment(group, _find_python(wanted) or wanted, [])
     _require_bpy(python)
     return python
+
+
+def bpy_group(version: str | None) -> str:
+    """The group of a bpy version. Without one, that of the first whose Python is on this machine."""
+    return "bpy-" + (version or next((name for name in WHEELS if _find_python(WHEELS[name])), "4.5"))
 
 
 def advice_for(missing: list[str]) -> str:
@@ -94,19 +80,19 @@ def _require_bpy(python: str) -> None:
         raise SetUpError(advice_for(missing) if missing else f"bpy does not start:\n{attempt.stderr}")
 
 
-def _environment(name: str, base_python: str, packages: list[str]) -> str:
-    folder = WORK / name
+def _environment(group: str, base_python: str, more: list[str]) -> str:
+    """uv reads the group, since Pythons before 3.11 cannot read TOML. It runs when the file has changed."""
+    folder = WORK / group
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-    receipt, wanted = folder / "installed.txt", " ".join(packages)
-    if not (python.exists() and receipt.exists() and receipt.read_text() == wanted):
-        print(f"Setting up {wanted}", flush=True)
+    receipt, wanted = folder / "installed.txt", (ROOT / "pyproject.toml").read_bytes()
+    if not python.exists():
         shutil.rmtree(folder, ignore_errors=True)
-        _run(
-            [_uv(), "venv", "--quiet", "--no-project", "--python", base_python, str(folder)],
-            f"get Python {base_python}",
-        )
-        _run([_uv(), "pip", "install", "--python", str(python), *packages], f"install {wanted}")
-        receipt.write_text(wanted)
+        make = [_uv(), "venv", "--quiet", "--no-project", "--python", base_python, str(folder)]
+        _run(make, f"get Python {base_python}")
+    if not (receipt.exists() and receipt.read_bytes() == wanted):
+        print(f"Setting up {group}", flush=True)
+        _run([_uv(), "pip", "install", "--python", str(python), "--group", group, *more], f"install {group}")
+        receipt.write_bytes(wanted)
     return str(python)
 
 
@@ -141,5 +127,5 @@ def _uv() -> str:
 
 
 def _run(command: list[str], purpose: str) -> None:
-    if subprocess.call(command):
+    if subprocess.call(command, cwd=ROOT):
         raise SetUpError(f"Could not {purpose}. The reason is above.")
