@@ -9,6 +9,7 @@ from ..registration import register_classes, unregister_classes
 from . import (
     animation,
     army,
+    bake,
     collection_tag,
     demo,
     detail,
@@ -29,6 +30,7 @@ _CLASSES = (
     *army.CLASSES,
     *tag.CLASSES,
     *collection_tag.CLASSES,
+    *bake.CLASSES,
     *take.CLASSES,
     *playback.CLASSES,
     *detail.CLASSES,
