@@ -7,6 +7,7 @@ import traceback
 from pathlib import Path
 
 import bpy
+import gpu
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 archive, module, name = sys.argv[-3:]
@@ -17,6 +18,7 @@ def perform():
 
     user = User()
     yield from user.wait(3)
+    assert gpu.platform.backend_type_get() == os.environ["RTS_PREVIEW_GPU"].upper()  # Blender may fall back
     yield from getattr(importlib.import_module(f"tests.window.plays.{module}"), name)(user)
     print(f"PLAY PASSED with {user.expected_tracebacks} tracebacks", flush=True)
 

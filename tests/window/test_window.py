@@ -24,6 +24,7 @@ def test_in_the_window(module, name, blender, archive, environment):
         environment["PLAY_DATA"] = str(shared_file("data"))
     size = ("800", "500") if module == "soak" else ("1280", "800")  # its many frames have to be cheap
     window = ["--window-geometry", "0", "0", *size, "--enable-event-simulate"]
+    window += ["--gpu-backend", environment.setdefault("RTS_PREVIEW_GPU", "opengl")]
     command = [blender, *window, "--python", HERE / "director.py", "--", archive, module, name]
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
     done = subprocess.run(command, env=environment, cwd=ROOT, timeout=1200, **output)
@@ -35,19 +36,28 @@ def test_in_the_window(module, name, blender, archive, environment):
         pytest.fail(f"Blender's exit status was {done.returncode}:\n{lead_up}\n{found}{after}", pytrace=False)
 
 
-def test_it_starts_enabled_and_bakes_under_blender_b(blender, archive, environment):
+def in_background(blender, archive, environment, *script):
+    """Install the zip from the command line, run a script under `blender -b`, and return what it printed."""
     del environment["DISPLAY"]
     install = ["--command", "extension", "install-file", "--repo", "user_default", "--enable", archive]
+    for arguments in (install, ["-b", "--python-exit-code", "1", *script]):
+        done = subprocess.run(
+            [blender, *arguments], env=environment, cwd=ROOT, capture_output=True, text=True, timeout=600
+        )
+        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_it_starts_enabled_and_bakes_under_blender_b(blender, archive, environment):
     bake = (
         "import bpy; rts = bpy.ops.rts; rts.add_demo(); rts.play(); rts.step(ticks=5); rts.bake(seconds=2);"
         "print('BAKED', sum('rts_unit' in obj for obj in bpy.context.scene.objects))"
     )
-    for arguments in (install, ["-b", "--python-exit-code", "1", "--python-expr", bake]):
-        done = subprocess.run(
-            [blender, *arguments], env=environment, capture_output=True, text=True, timeout=120
-        )
-        assert done.returncode == 0 and "Traceback" not in done.stderr, done.stdout + done.stderr
-    assert "BAKED 22" in done.stdout
+    assert "BAKED 22" in in_background(blender, archive, environment, "--python-expr", bake)
+
+
+def test_scenes_play_and_bake_alike_in_any_language(blender, archive, environment):
+    assert "ALIKE" in in_background(blender, archive, environment, "--python", HERE / "any_language.py")
 
 
 def test_blenders_own_validation_accepts_the_zip(blender, archive, environment):
