@@ -1,8 +1,12 @@
-"""Geometry in the plane. A point is a complex number, x + iy, which keeps the formulas short."""
+"""2D geometry on arrays of points, and the array helpers that go with it.
+
+A point is a complex number, x + iy, which keeps the formulas short.
+"""
 
 from typing import Any
 
 import numpy as np
+import numpy.ma  # np.median and np.unique load it on first use, which would stall a tick
 from numpy.typing import ArrayLike, NDArray
 
 from .arrays import Bools, Floats, Ints
@@ -13,17 +17,17 @@ TINY = 1e-300  # keeps 0 / 0 at 0
 
 
 def to_points(pairs: ArrayLike) -> Points:
-    """[N, 2] as [N]. The result may share memory with `pairs`."""
+    """Convert [N, 2] coordinates to [N] complex points. The result may share memory with `pairs`."""
     return np.ascontiguousarray(pairs, np.float64).reshape(-1, 2).view(np.complex128)[:, 0]
 
 
 def to_pairs(points: ArrayLike) -> Floats:
-    """[...] as [..., 2]."""
+    """Convert [...] complex points to [..., 2] coordinates."""
     return np.ascontiguousarray(points, np.complex128)[..., None].view(np.float64)
 
 
 def cross(first: Any, second: Any) -> Any:
-    """Positive where `second` points to the left of `first`."""
+    """Return the 2D cross product, which is positive where `second` points to the left of `first`."""
     return first.real * second.imag - first.imag * second.real
 
 
@@ -32,25 +36,25 @@ def dot(first: Any, second: Any) -> Any:
 
 
 def unit(vectors: Points) -> Points:
-    """A vector of no length becomes +X."""
+    """Return unit vectors. A zero vector becomes +X."""
     length = np.abs(vectors)
     return np.where(length > 0, vectors / (length + TINY), 1)
 
 
 def wrapped(angle: Floats) -> Floats:
-    """The same directions, from -pi to pi."""
+    """Return the same angles in the range from -pi to pi."""
     return angle - np.rint(angle * (0.5 / np.pi)) * (2 * np.pi)
 
 
 def nearest_on(start: Any, end: Any, points: Any) -> Points:
-    """The point of each segment that is nearest to each point."""
+    """Return the point of each segment that is nearest to each point."""
     along = end - start
     share = dot(points - start, along) / (dot(along, along) + TINY)
     return start + along * np.minimum(np.maximum(share, 0), 1)
 
 
-def segment_gap(a: Points, b: Points, c: Points, d: Points) -> Floats:
-    """The distance between the segments ab and cd."""
+def segment_distance(a: Points, b: Points, c: Points, d: Points) -> Floats:
+    """Return the distance between the segments ab and cd."""
     ends = ((a, b, c), (a, b, d), (c, d, a), (c, d, b))
     gap = np.minimum.reduce([np.abs(nearest_on(start, end, point) - point) for start, end, point in ends])
     crossing = (cross(b - a, c - a) * cross(b - a, d - a) < 0) & (
@@ -60,13 +64,16 @@ def segment_gap(a: Points, b: Points, c: Points, d: Points) -> Floats:
 
 
 def spread(counts: Ints) -> tuple[Ints, Ints]:
-    """Row i repeated counts[i] times, and the number of each repeat: [2, 1] gives [0, 0, 1], [0, 1, 0]."""
+    """Return each index i repeated counts[i] times, and the number of each repeat.
+
+    For example, [2, 1] gives [0, 0, 1] and [0, 1, 0].
+    """
     rows = np.arange(len(counts)).repeat(counts)
     return rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
 
 
 def cut(start: Points, end: Points, counts: Ints) -> tuple[Ints, Points, Points]:
-    """Each segment in equal pieces: the segment, start and end of every piece."""
+    """Cut each segment into equal pieces. Return the segment, start and end of every piece."""
     rows, number = spread(counts)
     start, end, counts = start[rows], end[rows], counts[rows]
     along = (end - start) / counts
@@ -74,25 +81,21 @@ def cut(start: Points, end: Points, counts: Ints) -> tuple[Ints, Points, Points]
 
 
 def least_of_each(groups: Ints, values: Floats) -> Ints:
-    """Where the least value of each group is. `groups` is sorted."""
+    """Return the index of the least value in each group, the first if tied. `groups` must be sorted."""
     if not len(groups):
         return groups
-    opens = _changes(groups)
-    least = np.minimum.reduceat(values, opens.nonzero()[0])
-    hits = (values == least[opens.cumsum() - 1]).nonzero()[0]
-    return hits if len(hits) == len(least) else hits[_changes(groups[hits])]
+    starts = _group_starts(groups)
+    least = np.minimum.reduceat(values, starts.nonzero()[0])
+    hits = (values == least[starts.cumsum() - 1]).nonzero()[0]
+    return hits if len(hits) == len(least) else hits[_group_starts(groups[hits])]
 
 
-def distinct_pairs(first: Ints, second: Ints, limit: int) -> tuple[Ints, Ints]:
-    """Sorted, and each once. `second` is below `limit`.
-
-    Not np.unique, whose first use imports numpy.ma and so holds up a tick.
-    """
-    keys = np.sort(first * limit + second)
-    return np.divmod(keys[_changes(keys)], limit)
+def unique_pairs(first: Ints, second: Ints, limit: int) -> tuple[Ints, Ints]:
+    """Return the distinct pairs of integers, sorted. `second` must be below `limit`."""
+    return np.divmod(np.unique(first * limit + second), limit)
 
 
-def _changes(groups: Ints) -> Bools:
-    opens = np.empty(len(groups), bool)
-    opens[:1], opens[1:] = True, groups[1:] != groups[:-1]
-    return opens
+def _group_starts(groups: Ints) -> Bools:
+    starts = np.empty(len(groups), bool)
+    starts[:1], starts[1:] = True, groups[1:] != groups[:-1]
+    return starts

@@ -26,11 +26,11 @@ class Stage:
             team=np.full(count, team),
             solid=np.ones(count, bool),
             rooted=np.zeros(count, bool),
-            errand=np.zeros(count, int),
-            squeezing=np.zeros(count, int),
-            throng=np.zeros(count, int),
-            shut_in=np.zeros(count, bool),
-            haste=np.ones(count),
+            haul_direction=np.zeros(count, int),
+            pass_through=np.zeros(count, int),
+            queue_group=np.zeros(count, int),
+            queue_head=np.zeros(count, bool),
+            speed_factor=np.ones(count),
             leading=np.zeros(count, bool),
         )
         terrain = Terrain(bounds=((-edge, -edge), (edge, edge)))

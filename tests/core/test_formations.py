@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from rts_addon.core.movement.assignment import assign
+from rts_addon.core.movement.assignment import assign_slots
 from rts_addon.core.movement.formations import FORMATIONS
 from rts_addon.core.navigation.ground import Obstacle
 from tests.core.movement_stage import Stage, block, distances, pen, wall_with_gap
@@ -67,7 +67,7 @@ def test_one_giant_does_not_spread_the_small():
 def test_a_few_units_get_the_best_of_all_assignments(seed):
     position, slots = np.random.default_rng(seed).normal(size=(2, 7, 2)) @ [1, 1j]
     costs = (np.abs(position - slots[list(itertools.permutations(range(7)))]) ** 2).sum(axis=1)
-    assert (np.abs(position - slots[assign(position, slots, np.ones(7))]) ** 2).sum() == pytest.approx(
+    assert (np.abs(position - slots[assign_slots(position, slots, np.ones(7))]) ** 2).sum() == pytest.approx(
         costs.min()
     )
 

@@ -6,7 +6,7 @@ import pytest
 from rts_addon.core.navigation import mesh
 from rts_addon.core.navigation.ground import NavigationSettings, Obstacle, Terrain
 from rts_addon.core.navigation.navigator import Navigator
-from rts_addon.core.navigation.triangulation import FRAME, Triangulation
+from rts_addon.core.navigation.triangulation import FRAME_SITES, Triangulation
 from tests.core.navigation_stage import along, clutter, field, length, true_distance
 
 
@@ -32,7 +32,7 @@ def test_removing_sites_leaves_the_triangulation_of_the_rest():
     discs = [(complex(*rng.uniform(-9, 9, 2)), float(rng.choice([0, 0, 0.3, 2.5]))) for _ in range(300)]
     edited, fresh = Triangulation(0.5), Triangulation(0.5)
     sites = [edited.add(*disc) for disc in discs]
-    assert any(not fan for fan in edited.fan[FRAME:]), "some sites should be buried"
+    assert any(not fan for fan in edited.fan[FRAME_SITES:]), "some sites should be buried"
     for site in sites[:220]:
         edited.release(site)
     for disc in discs[220:]:

@@ -1,1 +1,5 @@
-"""How units walk: groups, formations, steering, separation and facing."""
+"""Crowd simulation: moves units along paths, alone or in formation, without collisions.
+
+The game uses only `Crowd`, in `crowd.py`. It runs `formations/`, `paths/` and `steering/`, which share the
+arrays in `common/`.
+"""

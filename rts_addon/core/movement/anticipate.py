@@ -1,6 +1,9 @@
-"""Anticipate steering: go round what stands firm, sidestep what is coming, and slow for what is ahead.
+"""Anticipate, the default steering model: predictive local avoidance.
 
-Like people, units look round less often than they take a step, and ease into what they decide.
+It combines time-to-collision avoidance (`collision_avoidance.py`), bypassing of units that will not yield
+(`blocker_avoidance.py`), following and keeping right (`traffic.py`) and queueing (`queueing.py`). These are
+planned every one to three ticks and smoothed in between, which is cheaper and steadier than planning in every
+tick.
 """
 
 import numpy as np
@@ -8,83 +11,93 @@ import numpy as np
 from ..arrays import Floats
 from ..clock import DT
 from ..plane import Points
-from .detours import Detours
-from .neighbours import Neighbours
-from .pairs import Pairs
-from .reserves import hold_reserves
+from .detours import BlockerAvoidance
+from .neighbours import NeighbourList
+from .pairs import NeighbourPairs
+from .reserves import update_queueing
 from .settings import MovementSettings
-from .sidestep import sidesteps
-from .traffic import room_ahead, urge_to_keep_right
-from .vectors import length, shorten
-from .walkers import START_TIME, Walkers
+from .sidestep import avoidance_velocities
+from .traffic import following_speed_share, keep_right_bias
+from .vectors import clamp_length, length
+from .walkers import ACCELERATION_TIME, AgentState
 
-LOOK_EVERY = 0.65  # radii that the quickest unit walks between two looks round
-MOST_TICKS = 3  # between two looks
-DODGE_EASE = 0.3  # share of a change that is taken up in a tick
-DODGE_MOST = 2.0  # factor on the pace; more than 1 turns a unit by more than 45 degrees
-VEER_EASE = 0.15
-VEER = 1.3  # radians to the right, at the full urge
-FAINT = 0.01  # share of the most, below which a dodge or an urge is over
-GOAL_FOCUS = 2.0  # radii from its goal within which a unit dodges less and less
+PLAN_DISTANCE = 0.65  # radii that the fastest unit walks between two plans
+MAX_INTERVAL_TICKS = 3  # between two plans
+AVOIDANCE_SMOOTHING = 0.3  # share of a change that is applied per tick
+MAX_AVOIDANCE = 2.0  # factor on the pace; more than 1 turns a unit by more than 45 degrees
+BIAS_SMOOTHING = 0.15
+MAX_BIAS_ANGLE = 1.3  # radians to the right, at full bias
+NEGLIGIBLE = 0.01  # share of the maximum below which avoidance or bias is set to zero
+GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
 
 
-class Anticipation:
-    """Every array is [N]."""
+class AnticipateSteering:
+    """Chooses each unit's velocity under the Anticipate model. Every array is [N]."""
 
-    def __init__(self, walkers: Walkers, neighbours: Neighbours) -> None:
-        self._walkers, self._neighbours = walkers, neighbours
-        self._detours = Detours(walkers, neighbours)
-        self._wait = 0  # ticks until the next look
-        self._was_walking = np.zeros(walkers.count, bool)
-        self._sidestep = np.zeros(walkers.count, complex)  # as last decided, a second
-        self._dodge = np.zeros(walkers.count, complex)  # that, eased
-        self._urge = np.zeros(walkers.count)  # to keep right, eased
-        self._room: Floats = np.ones(walkers.count)  # share of its speed that the unit ahead leaves it
-        self._bend: Points = np.ones(walkers.count, complex)  # turns the wanted velocity
+    def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
+        self._agents, self._neighbours = agents, neighbours
+        self._blockers = BlockerAvoidance(agents, neighbours)
+        self._ticks_to_plan = 0
+        self._was_walking = np.zeros(agents.count, bool)
+        self._planned_avoidance = np.zeros(agents.count, complex)  # velocity, from the last plan
+        self._avoidance = np.zeros(agents.count, complex)  # the same, smoothed
+        self._right_bias = np.zeros(agents.count)  # from 0 to 1, smoothed
+        self._speed_share: Floats = np.ones(agents.count)  # limited by the unit ahead
+        self._rotation: Points = np.ones(agents.count, complex)  # applied to the desired velocity
 
-    def velocity(self, apart: Points, settings: MovementSettings) -> Points:
-        """The velocity that each unit tries for in this tick. `apart` is separation, a second."""
-        walkers = self._walkers
-        self._drop_old_plans()
-        self._wait -= 1
-        if looks := self._wait <= 0:
-            hold_reserves(walkers, pairs := self._neighbours.close())
-        wanted = walkers.wanted_velocity()
-        if looks:
-            self._look_round(wanted, pairs, settings)
-        self._dodge += (self._sidestep - self._dodge) * DODGE_EASE
-        self._dodge *= length(self._dodge) > FAINT * walkers.pace
-        speed = length(wanted)
-        steered = shorten(wanted * self._bend + self._dodge, np.where(walkers.walking, speed, walkers.pace))
-        if looks:
-            self._room = room_ahead(walkers, steered, pairs)
-        steered = steered * self._room + apart
-        steered = shorten(steered, np.maximum(speed, walkers.pace))
-        quickest = np.maximum(walkers.pace, walkers.bodies.speed) * (DT / START_TIME)
-        return walkers.velocity + shorten(steered - walkers.velocity, quickest)
+    def velocity(self, separation: Points, settings: MovementSettings) -> Points:
+        """Return the velocity that each unit tries for in this tick. `separation` is a velocity too."""
+        agents = self._agents
+        self._reset_stopped()
+        self._ticks_to_plan -= 1
+        plans = self._ticks_to_plan <= 0
+        if plans:
+            pairs = self._neighbours.in_steering_range()
+            update_queueing(agents, pairs)
+        desired = agents.desired_velocity()
+        if plans:
+            self._plan(desired, pairs, settings)
+        self._avoidance += (self._planned_avoidance - self._avoidance) * AVOIDANCE_SMOOTHING
+        self._avoidance *= length(self._avoidance) > NEGLIGIBLE * agents.pace
+        speed = length(desired)
+        steered = clamp_length(
+            desired * self._rotation + self._avoidance, np.where(agents.walking, speed, agents.pace)
+        )
+        if plans:
+            self._speed_share = following_speed_share(agents, steered, pairs)
+        steered = steered * self._speed_share + separation
+        steered = clamp_length(steered, np.maximum(speed, agents.pace))
+        max_change = np.maximum(agents.pace, agents.bodies.speed) * (DT / ACCELERATION_TIME)
+        return agents.velocity + clamp_length(steered - agents.velocity, max_change)
 
-    def _drop_old_plans(self) -> None:
-        walkers = self._walkers
-        stopped = (self._was_walking & ~walkers.walking).nonzero()[0]
-        self._was_walking = walkers.walking.copy()
+    def _reset_stopped(self) -> None:
+        """Clear the velocity and avoidance state of the units that have just stopped walking."""
+        agents = self._agents
+        stopped = (self._was_walking & ~agents.walking).nonzero()[0]
+        self._was_walking = agents.walking.copy()
         if not len(stopped):
             return
-        walkers.velocity[stopped] = self._dodge[stopped] = self._sidestep[stopped] = self._urge[stopped] = 0
-        self._bend[stopped] = 1
+        agents.velocity[stopped] = self._right_bias[stopped] = 0
+        self._avoidance[stopped] = self._planned_avoidance[stopped] = 0
+        self._rotation[stopped] = 1
 
-    def _look_round(self, wanted: Points, pairs: Pairs, settings: MovementSettings) -> None:
-        walkers = self._walkers
-        radius = walkers.bodies.radius
-        stride = (walkers.pace / radius).max(initial=0, where=walkers.walking) * DT
-        self._wait = int(np.clip(LOOK_EVERY / max(stride, LOOK_EVERY / MOST_TICKS) + 0.01, 1, MOST_TICKS))
-        self._detours.choose(wanted, settings.look_ahead)
-        urge = urge_to_keep_right(walkers, wanted, pairs, self._urge) * (walkers.detour == 0)
-        self._urge += (urge - self._urge) * (1 - (1 - VEER_EASE) ** self._wait)
-        self._urge *= self._urge > FAINT
-        turn = (walkers.detour - VEER * self._urge).astype(np.float32)  # whose sines are far quicker
-        self._bend.real, self._bend.imag = np.cos(turn), np.sin(turn)
-        step = sidesteps(walkers, self._neighbours, wanted * self._bend, settings.look_ahead)
-        to_goal = length(walkers.goal - walkers.position) / (GOAL_FOCUS * radius)
-        self._sidestep[:] = shorten(step, DODGE_MOST * walkers.pace) * np.where(
-            walkers.walking, np.minimum(to_goal, 1), 1
+    def _plan(self, desired: Points, pairs: NeighbourPairs, settings: MovementSettings) -> None:
+        """Plan the bypass angle, keep-right bias and avoidance velocity, and when to plan next."""
+        agents = self._agents
+        radius = agents.bodies.radius
+        radii_per_tick = (agents.pace / radius).max(initial=0, where=agents.walking) * DT
+        interval = PLAN_DISTANCE / max(radii_per_tick, PLAN_DISTANCE / MAX_INTERVAL_TICKS)
+        self._ticks_to_plan = int(np.clip(interval + 0.01, 1, MAX_INTERVAL_TICKS))
+        self._blockers.choose(desired, settings.look_ahead)
+        bias = keep_right_bias(agents, desired, pairs, self._right_bias) * (agents.bypass_angle == 0)
+        self._right_bias += (bias - self._right_bias) * (1 - (1 - BIAS_SMOOTHING) ** self._ticks_to_plan)
+        self._right_bias *= self._right_bias > NEGLIGIBLE
+        # float32 sines are far faster.
+        turn = (agents.bypass_angle - MAX_BIAS_ANGLE * self._right_bias).astype(np.float32)
+        self._rotation.real, self._rotation.imag = np.cos(turn), np.sin(turn)
+        avoidance = avoidance_velocities(
+            agents, self._neighbours, desired * self._rotation, settings.look_ahead
         )
+        to_goal = length(agents.goal - agents.position) / (GOAL_FOCUS * radius)
+        fade = np.where(agents.walking, np.minimum(to_goal, 1), 1)
+        self._planned_avoidance[:] = clamp_length(avoidance, MAX_AVOIDANCE * agents.pace) * fade

@@ -1,11 +1,13 @@
-"""How much searching one tick may do. It counts work, so that a take plays alike on any machine."""
+"""Limits how much path searching one tick may do."""
 
 from ..navigation.navigator import Navigator
 
-WORK_PER_TICK = 600  # in the navigator's units; whatever has begun is finished
+WORK_PER_TICK = 600  # in mesh edges visited; a search that has begun is always finished
 
 
-class Budget:
+class SearchBudget:
+    """One tick's allowance for path searches. It counts work, not time, so a take plays the same anywhere."""
+
     def __init__(self, navigator: Navigator) -> None:
         self._navigator = navigator
         self._limit = navigator.work_done + WORK_PER_TICK
@@ -15,5 +17,5 @@ class Budget:
         return self._navigator.work_done >= self._limit
 
     def charge(self, work: int) -> None:
-        """For work that the navigator does not count."""
+        """Deduct work that the navigator does not count. A negative amount raises the allowance."""
         self._limit -= work

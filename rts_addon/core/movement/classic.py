@@ -1,21 +1,23 @@
-"""Classic steering: a weighted sum of directions, at full speed."""
+"""Classic, the simple steering model: a weighted sum of seek, separation and wall repulsion."""
 
 import numpy as np
 
 from ..clock import DT
 from ..plane import Points
 from .settings import MovementSettings
-from .vectors import direction, shorten
-from .walkers import Walkers
+from .vectors import clamp_length, normalize_or_zero
+from .walkers import AgentState
 
 
-def classic_velocity(walkers: Walkers, apart: Points, settings: MovementSettings) -> Points:
-    """`apart` is separation. Only the last step of a walk is shorter, to end on the goal."""
-    offset = walkers.aim - walkers.position
-    apart = apart * settings.classic_separation_weight
-    to_target = direction(offset) * settings.classic_target_weight
-    off_wall = walkers.off_wall * settings.classic_obstacle_weight
-    pace = walkers.pace * walkers.bodies.haste
-    walk = direction(np.add(to_target + apart, off_wall)) * pace
-    lands = np.abs(offset) + walkers.beyond <= pace * DT
-    return np.where(walkers.walking, np.where(lands, offset / DT, walk), shorten(apart, 1) * walkers.pace)
+def classic_velocity(agents: AgentState, separation: Points, settings: MovementSettings) -> Points:
+    """Return each unit's velocity. Only the last step of a walk is slower, so that it ends on the goal."""
+    offset = agents.steer_target - agents.position
+    separation = separation * settings.classic_separation_weight
+    to_target = normalize_or_zero(offset) * settings.classic_target_weight
+    off_wall = agents.wall_normal * settings.classic_obstacle_weight
+    pace = agents.pace * agents.bodies.speed_factor
+    walk = normalize_or_zero(np.add(to_target + separation, off_wall)) * pace
+    arrives = np.abs(offset) + agents.distance_beyond <= pace * DT
+    return np.where(
+        agents.walking, np.where(arrives, offset / DT, walk), clamp_length(separation, 1) * agents.pace
+    )

@@ -1,4 +1,4 @@
-"""All walking units, and the orders that the game gives them. `rows` are indices into `Bodies`."""
+"""The crowd: the game's single entry point to movement, like Detour's dtCrowd."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,48 +7,54 @@ from ..arrays import Bools, Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
 from ..plane import Points, to_pairs, to_points
-from .anticipate import Anticipation
-from .arrival import Arrival
+from .anticipate import AnticipateSteering
+from .arrival import ArrivalMonitor
 from .bodies import Bodies
-from .budget import Budget
+from .budget import SearchBudget
 from .classic import classic_velocity
-from .contacts import Contacts
-from .debug import DebugView, remaining_paths
-from .facing import Facing
-from .marches import Marches
-from .neighbours import Neighbours
+from .contacts import ContactSolver
+from .debug import CrowdDebugView, remaining_paths
+from .facing import FacingController
+from .marches import GroupMoves
+from .neighbours import NeighbourList
 from .orders import March
-from .pairs import Pairs
-from .routes import Routes
+from .pairs import NeighbourPairs
+from .routes import PathFollower
 from .separation import separation
 from .settings import MovementSettings
 from .vectors import to_point
-from .walkers import Walkers
-from .walls import Walls
+from .walkers import AgentState
+from .walls import WallCollider
 
-REROUTE_TICKS = 10  # the least between two rounds of re-routing, for ground that changes all the time
+REROUTE_TICKS = 10  # the minimum between two rounds of replanning, for ground that changes constantly
 
 
 class Crowd:
+    """Takes move requests for units and advances all of them by one tick at a time.
+
+    Throughout, `rows` are indices into the arrays of `Bodies`.
+    """
+
     def __init__(self, bodies: Bodies, navigator: Navigator, settings: MovementSettings) -> None:
         self.bodies, self.navigator, self.settings = bodies, navigator, settings
-        self._walkers = walkers = Walkers(bodies)
-        self.travelling = walkers.travelling  # [N], has a goal that it has neither reached nor given up
-        self.stranded = walkers.stranded  # [N], its last goal was unreachable; known once it is searched
-        self.in_reserve, self.open_ahead = walkers.in_reserve, walkers.open_ahead
-        self._routes = Routes(walkers, navigator)
-        self._marches = Marches(walkers, self._routes, navigator)
-        self._neighbours = Neighbours(walkers)
-        self._walls = Walls(walkers, navigator)
-        self._anticipation = Anticipation(walkers, self._neighbours)
-        self._contacts = Contacts(walkers, self._walls, self._neighbours)
-        self._facing = Facing(walkers)
-        self._arrival = Arrival(walkers, self._neighbours)
-        self._separation = self._steering = np.zeros(walkers.count, complex)  # of the last tick, a second
+        self._agents = agents = AgentState(bodies)
+        self.travelling = agents.travelling  # [N], has a goal that it has neither reached nor given up
+        self.stranded = agents.stranded  # [N], its last goal was unreachable; set after the search
+        self.in_reserve = agents.queueing  # [N], waiting its turn behind others of its queue group
+        self.open_ahead = agents.clear_ahead  # [N], a queue head that no longer has a unit ahead
+        self._follower = PathFollower(agents, navigator)
+        self._group_moves = GroupMoves(agents, self._follower, navigator)
+        self._neighbours = NeighbourList(agents)
+        self._walls = WallCollider(agents, navigator)
+        self._anticipation = AnticipateSteering(agents, self._neighbours)
+        self._contacts = ContactSolver(agents, self._walls, self._neighbours)
+        self._facing = FacingController(agents)
+        self._arrival = ArrivalMonitor(agents, self._neighbours)
+        self._separation = self._steering = np.zeros(agents.count, complex)  # velocities of the last tick
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside
         self._known_settings = settings
-        self._walls_ground = self._routes_ground = navigator.version, navigator.walls_raised
+        self._walls_version = self._paths_version = navigator.version, navigator.walls_added
         self._next_reroute = 0
 
     def march(
@@ -63,13 +69,18 @@ class Crowd:
         spacing: float | None = None,
         queue: bool = False,
     ) -> None:
-        """Move as a group. With `queue`, those on a march go there afterwards, and the others at once."""
-        self._marches.give(rows, March(to_point(target), formation, facing, width, speed, spacing), queue)
+        """Move units to a target in formation.
+
+        With `queue`, units that are already on a group move go there afterwards, and the others at once.
+        """
+        self._group_moves.request(
+            rows, March(to_point(target), formation, facing, width, speed, spacing), queue
+        )
         self._at_rest = False
 
     def march_alone(self, row: int, order: March) -> None:
-        """As `march` for one unit, but quick enough for thousands of such orders in a tick."""
-        self._marches.note_lone(row, order)
+        """Like `move_group` for one unit, but fast enough for thousands of calls in a tick."""
+        self._group_moves.request_single(row, order)
         self._at_rest = False
 
     def plan_slots(
@@ -82,166 +93,172 @@ class Crowd:
         width: float | None = None,
         spacing: float | None = None,
     ) -> Floats:
-        """[rows, 2]: where each would stand after that march. Changes nothing."""
+        """Return where each unit would stand after that group move, as [rows, 2]. Changes nothing."""
         order = March(to_point(target), formation, facing, width, spacing=spacing)
         slots = to_points(self.bodies.position).copy()
-        able = self._walkers.able(rows)
+        able = self._agents.filter_can_walk(rows)
         if len(able):
-            slots[able] = self._marches.preview(able, order, self.settings)
+            slots[able] = self._group_moves.preview_slots(able, order, self.settings)
         return to_pairs(slots[rows])
 
     def approach(self, rows: Ints, points: Floats, pace: Floats | float = 1.0) -> None:
-        """Send each to a point of its own, [rows, 2], at a factor on its natural speed."""
-        walkers = self._walkers
-        able = walkers.can_walk(rows)
+        """Send each unit to its own point, [rows, 2], for a job or a fight.
+
+        `pace` scales its natural speed.
+        """
+        agents = self._agents
+        able = agents.can_walk(rows)
         rows, pace = rows[able], np.broadcast_to(pace, len(able))[able]
-        self._marches.cancel(rows)
-        walkers.take_order(rows, at_work=True)
-        walkers.hurry(rows, pace)
-        walkers.set_off(rows, to_points(points)[able])
-        self._routes.request(rows)
+        self._group_moves.cancel(rows)
+        agents.reset_for_order(rows, at_work=True)
+        agents.scale_pace(rows, pace)
+        agents.start_walking(rows, to_points(points)[able])
+        self._follower.request(rows)
         self._at_rest = False
 
     def halt(self, rows: Ints, at_work: Bools | bool = False) -> None:
-        """Drop all goals, and stand here. Unless it is at work, it gives the spot up to a friend who is."""
-        walkers = self._walkers
-        walkers.at_work[rows] = at_work
-        self._marches.cancel(rows)
-        self._routes.drop(rows)
-        walkers.stand(rows)
-        walkers.hurry(rows, 1.0)
-        walkers.target[rows] = walkers.position[rows]
-        walkers.travelling[rows] = walkers.open_ahead[rows] = walkers.in_reserve[rows] = False
-        walkers.facing[rows] = np.nan
+        """Cancel all goals and stop. Unless it is `at_work`, a unit gives up its spot to a friend that is."""
+        agents = self._agents
+        agents.at_work[rows] = at_work
+        self._group_moves.cancel(rows)
+        self._follower.drop(rows)
+        agents.stop(rows)
+        agents.scale_pace(rows, 1.0)
+        agents.target[rows] = agents.position[rows]
+        agents.travelling[rows] = agents.clear_ahead[rows] = agents.queueing[rows] = False
+        agents.facing[rows] = np.nan
         self._at_rest = False
 
     def face(self, rows: Ints, headings: Floats | float) -> None:
-        """Turn to these headings when standing or rooted."""
-        self._walkers.facing[rows] = headings
+        """Turn the units to these headings once they are standing or rooted."""
+        self._agents.facing[rows] = headings
         self._at_rest = False
 
     def refresh(self) -> None:
         """Call this after changing the radius, speed or solidity of some bodies."""
-        walkers = self._walkers
-        self.halt(np.flatnonzero(~walkers.can_walk(np.arange(walkers.count))))
-        walkers.refresh_pace()
-        self._neighbours.forget()
+        agents = self._agents
+        self.halt(np.flatnonzero(~agents.can_walk(np.arange(agents.count))))
+        agents.refresh_pace()
+        self._neighbours.invalidate()
 
     def retire(self, rows: Ints) -> None:
-        """Call this in place of `refresh` when bodies have only ceased to be solid."""
+        """A faster `refresh` for bodies that have only stopped being solid."""
         self.halt(rows)
-        self._neighbours.strike_off()
+        self._neighbours.drop_non_solid()
 
     def step(self) -> None:
-        """One tick. Writes the position, velocity and heading of the bodies."""
+        """Advance one tick, and write the position, velocity and heading of the bodies."""
         self._tick += 1
-        self._notice_changes()
+        self._sync_with_game()
         if self._at_rest:
             return
         self._walls.update()
-        self._find_ways()
+        self._update_paths()
         self._neighbours.update(self.settings)
-        pairs = self._neighbours.pressing()
+        pairs = self._neighbours.in_contact_range()
         velocity = self._steer(pairs)
-        self._move(self._walls.confine(velocity))
-        self._settle(pairs)
+        self._integrate(self._walls.confine(velocity))
+        self._handle_arrivals(pairs)
         self._neighbours.end_tick()
 
     def way_left(self, rows: Ints) -> Floats:
-        """How far each has yet to walk, as far as it knows."""
-        walkers = self._walkers
-        return np.abs(walkers.aim[rows] - walkers.position[rows]) + walkers.beyond[rows]
+        """Return the length of each unit's remaining path, as far as that is known yet."""
+        agents = self._agents
+        return np.abs(agents.steer_target[rows] - agents.position[rows]) + agents.distance_beyond[rows]
 
-    def debug_view(self) -> DebugView:
-        walkers = self._walkers
-        rows = np.flatnonzero(walkers.travelling)
-        return DebugView(
-            paths=remaining_paths(walkers, self._routes, self._marches),
-            slots=to_pairs(walkers.goal[rows]),
+    def debug_view(self) -> CrowdDebugView:
+        agents = self._agents
+        rows = np.flatnonzero(agents.travelling)
+        return CrowdDebugView(
+            paths=remaining_paths(agents, self._follower, self._group_moves),
+            slots=to_pairs(agents.goal[rows]),
             slot_radii=self.bodies.radius[rows],
             separation=to_pairs(self._separation.copy()),
             steering=to_pairs(self._steering.copy()),
         )
 
-    def _notice_changes(self) -> None:
-        """Catch up with what the game did between the ticks."""
-        walkers, bodies = self._walkers, self.bodies
-        free = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
-        if np.count_nonzero(free != walkers.free):
-            walkers.free = free
+    def _sync_with_game(self) -> None:
+        """Pick up what the game changed between ticks: rooting, teleports, settings and obstacles."""
+        agents, bodies = self._agents, self.bodies
+        movable = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
+        if np.count_nonzero(movable != agents.movable):
+            agents.movable = movable
             self._at_rest = False
-        walkers.anyone_leads = bool(bodies.leading.any())
-        walkers.all_give_way = not walkers.anyone_leads and bool(
-            (free == bodies.solid).all() and (bodies.team == bodies.team[:1]).all()
+        agents.has_leaders = bool(bodies.leading.any())
+        agents.all_yield = not agents.has_leaders and bool(
+            (movable == bodies.solid).all() and (bodies.team == bodies.team[:1]).all()
         )
         position = to_points(bodies.position)
-        if len(moved := np.flatnonzero(position != walkers.position)):
+        if len(moved := np.flatnonzero(position != agents.position)):
             self._relocate(moved, position[moved])
         if self.settings is not self._known_settings:
             self._known_settings = self.settings
-            walkers.jostled[:] = walkers.in_reserve[:] = 0
-            self._neighbours.forget()
-            self._marches.reconsider()
+            agents.jostle_distance[:] = agents.queueing[:] = 0
+            self._neighbours.invalidate()
+            self._group_moves.request_replan()
             self._at_rest = False
-        self._notice_new_ground()
+        self._sync_with_navigator()
 
     def _relocate(self, rows: Ints, points: Points) -> None:
-        walkers = self._walkers
-        walkers.position[rows] = points
-        idle = rows[~walkers.travelling[rows]]
-        self._marches.cancel(idle)
-        self._routes.drop(idle)
-        walkers.stand(idle)
-        walkers.target[idle] = walkers.goal[idle]
-        self._routes.start_over(rows[walkers.walking[rows]])
+        """Put units at new positions. Idle ones adopt the spot, and walking ones search for a new path."""
+        agents = self._agents
+        agents.position[rows] = points
+        idle = rows[~agents.travelling[rows]]
+        self._group_moves.cancel(idle)
+        self._follower.drop(idle)
+        agents.stop(idle)
+        agents.target[idle] = agents.goal[idle]
+        self._follower.restart(rows[agents.walking[rows]])
         self._at_rest = False
 
-    def _notice_new_ground(self) -> None:
-        ground = self.navigator.version, self.navigator.walls_raised
-        if ground != self._walls_ground:
-            self._walls.forget(only_freed=ground[1] == self._walls_ground[1])
-            self._walls_ground, self._at_rest = ground, False
-        if ground != self._routes_ground and self._tick >= self._next_reroute:
-            self._routes.ground_changed(only_freed=ground[1] == self._routes_ground[1])
-            self._routes_ground, self._next_reroute = ground, self._tick + REROUTE_TICKS
-            self._marches.reconsider()
+    def _sync_with_navigator(self) -> None:
+        """Invalidate cached wall distances and paths if the walkable ground has changed."""
+        version = self.navigator.version, self.navigator.walls_added
+        if version != self._walls_version:
+            self._walls.invalidate(only_removed=version[1] == self._walls_version[1])
+            self._walls_version, self._at_rest = version, False
+        if version != self._paths_version and self._tick >= self._next_reroute:
+            self._follower.on_ground_changed(only_removed=version[1] == self._paths_version[1])
+            self._paths_version, self._next_reroute = version, self._tick + REROUTE_TICKS
+            self._group_moves.request_replan()
 
-    def _find_ways(self) -> None:
-        budget = Budget(self.navigator)
-        self._marches.step(self.settings, budget)
-        self._routes.step(self._tick, budget)
+    def _update_paths(self) -> None:
+        budget = SearchBudget(self.navigator)
+        self._group_moves.step(self.settings, budget)
+        self._follower.step(self._tick, budget)
 
-    def _steer(self, pairs: Pairs) -> Points:
-        walkers, settings = self._walkers, self.settings
-        apart = separation(walkers, pairs, settings)
-        self._separation = apart * walkers.pace
+    def _steer(self, pairs: NeighbourPairs) -> Points:
+        """Return the velocities after separation, steering, turning and the contact solver."""
+        agents, settings = self._agents, self.settings
+        push = separation(agents, pairs, settings)
+        self._separation = push * agents.pace
         if settings.steering == "classic":
-            self._steering = classic_velocity(walkers, apart, settings) * walkers.free
+            self._steering = classic_velocity(agents, push, settings) * agents.movable
         else:
-            self._steering = self._anticipation.velocity(self._separation, settings) * walkers.free
+            self._steering = self._anticipation.velocity(self._separation, settings) * agents.movable
         velocity = self._walls.slide(self._steering.copy())
         self._facing.turn(velocity, settings)
         if settings.steering == "classic":
             return velocity
-        return self._contacts.resolve(self._facing.restrain(velocity), pairs)
+        return self._contacts.resolve(self._facing.limit_by_heading(velocity), pairs)
 
-    def _move(self, velocity: Points) -> None:
-        walkers = self._walkers
-        walkers.velocity = velocity
-        walkers.position += velocity * DT
-        self.bodies.position[:] = to_pairs(walkers.position)
+    def _integrate(self, velocity: Points) -> None:
+        agents = self._agents
+        agents.velocity = velocity
+        agents.position += velocity * DT
+        self.bodies.position[:] = to_pairs(agents.position)
         self.bodies.velocity[:] = to_pairs(velocity)
 
-    def _settle(self, pairs: Pairs) -> None:
-        """End the walks that are over, send back those who made room, and notice when all is still."""
-        walkers, buried = self._walkers, self._walls.buried
-        if len(escaping := buried[walkers.velocity[buried] != 0]):
-            self._relocate(escaping, walkers.position[escaping])
-        arrived = self._arrival.finished(self._tick)
-        self._routes.drop(arrived)
-        self._marches.finish(arrived)
-        if len(returning := self._arrival.returning(pairs, self.settings)):
-            walkers.set_off(returning, walkers.goal[returning])
-            self._routes.request(returning)
-        busy = self._marches.busy or self._facing.busy or self._arrival.busy
-        self._at_rest = not (busy or walkers.walking.any() or walkers.velocity.any())
+    def _handle_arrivals(self, pairs: NeighbourPairs) -> None:
+        """End finished walks, send displaced units back, and detect when the whole crowd is at rest."""
+        agents, embedded = self._agents, self._walls.embedded
+        if len(escaping := embedded[agents.velocity[embedded] != 0]):
+            self._relocate(escaping, agents.position[escaping])
+        arrived = self._arrival.end_walks(self._tick)
+        self._follower.drop(arrived)
+        self._group_moves.on_arrival(arrived)
+        if len(returning := self._arrival.units_to_return(pairs, self.settings)):
+            agents.start_walking(returning, agents.goal[returning])
+            self._follower.request(returning)
+        busy = self._group_moves.busy or self._facing.busy or self._arrival.busy
+        self._at_rest = not (busy or agents.walking.any() or agents.velocity.any())

@@ -1,4 +1,4 @@
-"""What the overlays draw, as plain arrays."""
+"""Collects the crowd's paths, slots and steering vectors as plain arrays for the debug overlays."""
 
 from dataclasses import dataclass
 
@@ -6,28 +6,30 @@ import numpy as np
 
 from ..arrays import Floats
 from ..plane import Points, to_pairs
-from .marches import Marches
-from .routes import Routes
-from .walkers import Walkers
+from .marches import GroupMoves
+from .routes import PathFollower
+from .walkers import AgentState
 
-MOST_PATHS = 300  # of single units; of the others only the first leg shows
+MAX_PATHS = 300  # of independent units; the rest show only their first leg
 
 
 @dataclass(frozen=True, eq=False)
-class DebugView:
+class CrowdDebugView:
+    """A snapshot of the crowd's state for the overlays to draw."""
+
     paths: Floats  # [E, 2, 2], what is left of each path, as segments
     slots: Floats  # [S, 2]
     slot_radii: Floats  # [S]
-    separation: Floats  # [N, 2], a second
-    steering: Floats  # [N, 2], a second
+    separation: Floats  # [N, 2], per second
+    steering: Floats  # [N, 2], per second
 
 
-def remaining_paths(walkers: Walkers, routes: Routes, marches: Marches) -> Floats:
-    """[E, 2, 2]: one path for each group, and one for each unit that finds its own way."""
-    alone = routes.own & walkers.walking
-    lines: list[Points] = [group.path_ahead() for group in marches.groups.values()]
-    for row in np.flatnonzero(alone & (walkers.beyond > 0))[:MOST_PATHS].tolist():
-        lines.append(np.append(walkers.aim[row], routes.corners(row)))
-    starts = np.concatenate([walkers.position[alone], *(line[:-1] for line in lines)])
-    ends = np.concatenate([walkers.aim[alone], *(line[1:] for line in lines)])
+def remaining_paths(agents: AgentState, follower: PathFollower, group_moves: GroupMoves) -> Floats:
+    """Return segments [E, 2, 2]: one path for each group, and one for each independent unit."""
+    alone = follower.independent & agents.walking
+    lines: list[Points] = [group.path_ahead() for group in group_moves.groups.values()]
+    for row in np.flatnonzero(alone & (agents.distance_beyond > 0))[:MAX_PATHS].tolist():
+        lines.append(np.append(agents.steer_target[row], follower.corners(row)))
+    starts = np.concatenate([agents.position[alone], *(line[:-1] for line in lines)])
+    ends = np.concatenate([agents.steer_target[alone], *(line[1:] for line in lines)])
     return np.stack([to_pairs(starts), to_pairs(ends)], axis=1)

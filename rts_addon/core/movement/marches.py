@@ -1,4 +1,4 @@
-"""Move orders, from the moment they are given: waiting for their turn, forming groups, and ending."""
+"""Manages group moves from request to arrival: the wait for a search, the groups, and queued waypoints."""
 
 from collections import deque
 
@@ -7,225 +7,243 @@ import numpy as np
 from ..arrays import Bools, Ints
 from ..navigation.navigator import Navigator
 from ..plane import Points, to_pairs
-from .budget import Budget
-from .group import Group
+from .budget import SearchBudget
+from .group import FormationGroup
 from .orders import March
-from .routes import Routes
-from .search import Shortfall, find_way, in_sight
+from .routes import PathFollower
+from .search import can_walk_straight, find_path
 from .settings import MovementSettings
-from .slots import SAME_SIZE, Site, final_front, rooms
-from .walkers import Walkers
+from .slots import SIZE_CLASS_RATIO, SlotPlacer, final_direction, slot_widths
+from .walkers import AgentState, PathStatus
 
-NONE = -1
-PASSING = 2.0  # radii from a waypoint at which a lone unit turns to the next
-FORMING_WORK = 200  # what laying out a group counts for, and 1 more for each member
-WORTH_PARTING = 6.0  # radii of the largest member by which the smaller must get further to go on their own
+NO_GROUP = -1
+WAYPOINT_RADIUS = 2.0  # radii from a waypoint at which a single unit turns to the next
+FORMING_WORK = 200  # the budget cost of laying out a group, plus 1 for each member
+SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off
 
 
-class Marches:
-    def __init__(self, walkers: Walkers, routes: Routes, navigator: Navigator) -> None:
-        self._walkers, self._routes, self._navigator = walkers, routes, navigator
-        self.groups: dict[int, Group] = {}
-        self._serial = 0
-        self._group_of = np.full(walkers.count, NONE)  # [N], a key of `groups`, or of one still forming
+class GroupMoves:
+    """Turns move requests into moving groups, within the search budget, and updates those groups.
+
+    A request for a single unit makes no group: it goes straight to the `PathFollower`.
+    """
+
+    def __init__(self, agents: AgentState, follower: PathFollower, navigator: Navigator) -> None:
+        self._agents, self._follower, self._navigator = agents, follower, navigator
+        self.groups: dict[int, FormationGroup] = {}
+        self._last_id = 0
+        self._group_of = np.full(agents.count, NO_GROUP)  # [N], a key of `groups`, or of one still forming
         self._forming: deque[tuple[int, Ints, March]] = deque()
-        self._stale: dict[int, None] = {}  # groups that have yet to reconsider, in turn
-        self._lone: dict[int, March] = {}  # thousands may come in a tick, and are started together
-        self._marching = np.zeros(walkers.count, bool)  # [N], its last order was a march
-        self._queues: dict[int, tuple[March, ...]] = {}  # waypoints, by row
-        self._queued = np.zeros(walkers.count, bool)  # [N], its entry in `_queues` counts
+        self._stale: dict[int, None] = {}  # groups that have yet to check their path, in order
+        self._singles: dict[int, March] = {}  # thousands may come in a tick, and are started together
+        self._on_group_move = np.zeros(agents.count, bool)  # [N], its last order was a move request
+        self._waypoints: dict[int, tuple[March, ...]] = {}  # by row
+        self._has_waypoints = np.zeros(agents.count, bool)  # [N], its entry in `_waypoints` is valid
 
-    def give(self, rows: Ints, order: March, queue: bool) -> None:
-        walkers = self._walkers
+    def request(self, rows: Ints, order: March, queue: bool) -> None:
+        """Start a move. With `queue`, it becomes a waypoint for the units that are already on one."""
+        agents = self._agents
         if len(rows) == 1 and not queue:
-            self.note_lone(int(rows[0]), order)
+            self.request_single(int(rows[0]), order)
             return
-        self._start_lone()
-        rows = walkers.able(rows)
+        self._start_singles()
+        rows = agents.filter_can_walk(rows)
         if queue:
-            busy = self._marching[rows] & (walkers.travelling[rows] | (self._group_of[rows] != NONE))
+            busy = self._on_group_move[rows] & (agents.travelling[rows] | (self._group_of[rows] != NO_GROUP))
             for row in rows[busy].tolist():
-                self._queues[row] = (*self._queues[row], order) if self._queued[row] else (order,)
-            self._queued[rows[busy]] = walkers.travelling[rows[busy]] = True
+                self._waypoints[row] = (
+                    (*self._waypoints[row], order) if self._has_waypoints[row] else (order,)
+                )
+            self._has_waypoints[rows[busy]] = agents.travelling[rows[busy]] = True
             rows = rows[~busy]
-        self._queued[rows] = False
+        self._has_waypoints[rows] = False
         self._begin(rows, order)
-        self._start_lone()
+        self._start_singles()
 
     def cancel(self, rows: Ints) -> None:
-        self._start_lone()
-        self._group_of[rows] = NONE
-        self._marching[rows] = self._queued[rows] = False
-        self._walkers.throttle[rows] = 1
-        self._walkers.final_facing[rows] = np.nan
+        self._start_singles()
+        self._group_of[rows] = NO_GROUP
+        self._on_group_move[rows] = self._has_waypoints[rows] = False
+        self._agents.throttle[rows] = 1
+        self._agents.final_facing[rows] = np.nan
 
-    def preview(self, rows: Ints, order: March, settings: MovementSettings) -> Points:
-        walkers = self._walkers
+    def preview_slots(self, rows: Ints, order: March, settings: MovementSettings) -> Points:
+        """Return the slot that each unit would get, without moving any."""
+        agents = self._agents
         corners, _ = self._find_path(rows, order.target)
         if len(rows) == 1:
             return corners[-1:]
-        room = rooms(walkers.bodies.radius[rows], order.suit(settings))
-        front = final_front(order, corners, room, walkers.bodies.heading[rows])
-        return Site(walkers, self._navigator, rows, complex(corners[-1]), front).place(order, room)
+        slot_width = slot_widths(agents.bodies.radius[rows], order.apply_spacing(settings))
+        front = final_direction(order, corners, slot_width, agents.bodies.heading[rows])
+        return SlotPlacer(agents, self._navigator, rows, complex(corners[-1]), front).place(order, slot_width)
 
-    def reconsider(self) -> None:
-        """The ground or the settings have changed."""
+    def request_replan(self) -> None:
+        """Have every group check its path again, because the ground or the settings have changed."""
         self._stale.update(dict.fromkeys(self.groups))
 
-    def step(self, settings: MovementSettings, budget: Budget) -> None:
-        self._start_lone()
-        self._search(settings, budget)
-        self._start_lone()
-        for serial, group in list(self.groups.items()):
-            if group.due() and self._muster(serial):
+    def step(self, settings: MovementSettings, budget: SearchBudget) -> None:
+        self._start_singles()
+        self._plan_within_budget(settings, budget)
+        self._start_singles()
+        for group_id, group in list(self.groups.items()):
+            if group.count_down() and self._prune(group_id):
                 group.update()
 
-    def _muster(self, serial: int) -> bool:
-        """Strike off the members who got other orders. False if that group is done."""
-        group = self.groups[serial]
-        group.keep(self._group_of[group.rows] == serial)
-        if self._walkers.walking[group.rows].any():
+    def _prune(self, group_id: int) -> bool:
+        """Drop the members that got other orders. Delete the group and return False if none still walks."""
+        group = self.groups[group_id]
+        group.keep_members(self._group_of[group.rows] == group_id)
+        if self._agents.walking[group.rows].any():
             return True
-        self._group_of[group.rows] = NONE
-        del self.groups[serial]
+        self._group_of[group.rows] = NO_GROUP
+        del self.groups[group_id]
         return False
 
-    def _search(self, settings: MovementSettings, budget: Budget) -> None:
+    def _plan_within_budget(self, settings: MovementSettings, budget: SearchBudget) -> None:
         while self._forming and not budget.spent:
-            serial, rows, order = self._forming.popleft()
-            self._form(serial, rows, order, settings)
+            group_id, rows, order = self._forming.popleft()
+            self._form(group_id, rows, order, settings)
             budget.charge(FORMING_WORK + len(rows))
         while self._stale and not budget.spent:
-            serial = next(iter(self._stale))
-            del self._stale[serial]
-            if serial in self.groups and self._muster(serial):
-                self._reroute(serial, settings)
+            group_id = next(iter(self._stale))
+            del self._stale[group_id]
+            if group_id in self.groups and self._prune(group_id):
+                self._reroute(group_id, settings)
 
-    def _reroute(self, serial: int, settings: MovementSettings) -> None:
-        group = self.groups[serial]
-        spaced_alike = group.is_spaced_for(group.order.suit(settings))
+    def _reroute(self, group_id: int, settings: MovementSettings) -> None:
+        group = self.groups[group_id]
+        spaced_alike = group.is_spaced_for(group.order.apply_spacing(settings))
         if group.closing_in and spaced_alike:
             return  # from here each member finds its own way
-        corners, shortfall = self._find_path(group.rows, group.order.target)
-        if not (spaced_alike and group.path_holds(corners)):
-            self._set_out(serial, group.rows, group.order, corners, shortfall, settings)
+        corners, path_status = self._find_path(group.rows, group.order.target)
+        if not (spaced_alike and group.path_is_still_good(corners)):
+            self._create_group(group_id, group.rows, group.order, corners, path_status, settings)
 
-    def finish(self, arrived: Ints) -> None:
-        walkers = self._walkers
+    def on_arrival(self, arrived: Ints) -> None:
+        """Give arrived units their final facing, and start the next waypoint of those that are ready."""
+        agents = self._agents
         if len(arrived):
-            turning = arrived[~np.isnan(walkers.final_facing[arrived])]
-            walkers.facing[turning], walkers.final_facing[turning] = walkers.final_facing[turning], np.nan
-            walkers.travelling[arrived] &= self._queued[arrived]
-            walkers.stranded[arrived] |= walkers.shortfall[arrived] == Shortfall.UNCHARTED
-            walkers.hurry(arrived, 1.0)
-        if self._queued.any():
-            self._pass_waypoints(np.flatnonzero(self._queued))
+            turning = arrived[~np.isnan(agents.final_facing[arrived])]
+            agents.facing[turning], agents.final_facing[turning] = agents.final_facing[turning], np.nan
+            agents.travelling[arrived] &= self._has_waypoints[arrived]
+            agents.stranded[arrived] |= agents.path_status[arrived] == PathStatus.OFF_MESH
+            agents.scale_pace(arrived, 1.0)
+        if self._has_waypoints.any():
+            self._pass_waypoints(np.flatnonzero(self._has_waypoints))
 
     def _pass_waypoints(self, rows: Ints) -> None:
-        """Go on to the next waypoint, a group together and without coming to a stop."""
-        walkers = self._walkers
+        """Start the next waypoint. A group does so together, and without coming to a stop."""
+        agents = self._agents
         group_of = self._group_of[rows]
-        near = np.abs(walkers.goal[rows] - walkers.position[rows]) < PASSING * walkers.bodies.radius[rows]
-        ready = near & (group_of == NONE)
-        for serial in set(group_of.tolist()):
-            if serial in self.groups and self.groups[serial].nearly_there():
-                ready |= group_of == serial
+        near = (
+            np.abs(agents.goal[rows] - agents.position[rows]) < WAYPOINT_RADIUS * agents.bodies.radius[rows]
+        )
+        ready = near & (group_of == NO_GROUP)
+        for group_id in set(group_of.tolist()):
+            if group_id in self.groups and self.groups[group_id].nearly_there():
+                ready |= group_of == group_id
         following: dict[March, list[int]] = {}
         for row in rows[ready].tolist():
-            queue = self._queues.pop(row)
+            queue = self._waypoints.pop(row)
             following.setdefault(queue[0], []).append(row)
-            self._queued[row] = len(queue) > 1
+            self._has_waypoints[row] = len(queue) > 1
             if len(queue) > 1:
-                self._queues[row] = queue[1:]
+                self._waypoints[row] = queue[1:]
         for order, members in following.items():
             self._begin(np.array(members), order)
-        self._start_lone()
+        self._start_singles()
 
     @property
     def busy(self) -> bool:
         return bool(self._forming or self.groups)
 
-    def note_lone(self, row: int, order: March) -> None:
-        walkers = self._walkers
-        if walkers.bodies.solid[row] and walkers.bodies.speed[row] > 0:
-            self._lone[row] = order
-            walkers.travelling[row], walkers.stranded[row], self._queued[row] = True, False, False
+    def request_single(self, row: int, order: March) -> None:
+        """Record a move for one unit. All such moves are started together, by `_start_singles`."""
+        agents = self._agents
+        if agents.bodies.solid[row] and agents.bodies.speed[row] > 0:
+            self._singles[row] = order
+            agents.travelling[row], agents.stranded[row], self._has_waypoints[row] = True, False, False
 
-    def _start_lone(self) -> None:
-        if not self._lone:
+    def _start_singles(self) -> None:
+        if not self._singles:
             return
-        walkers = self._walkers
-        rows, orders = np.array(list(self._lone)), list(self._lone.values())
-        self._lone = {}
-        self._enlist(rows, NONE)
-        walkers.final_facing[rows] = np.array([order.facing for order in orders], float)
+        agents = self._agents
+        rows, orders = np.array(list(self._singles)), list(self._singles.values())
+        self._singles = {}
+        self._assign_to_group(rows, NO_GROUP)
+        agents.final_facing[rows] = np.array([order.facing for order in orders], float)
         speed = np.array([order.speed or 0 for order in orders])
-        walkers.fix_pace(rows[speed > 0], speed[speed > 0])
-        walkers.set_off(rows, np.array([order.target for order in orders]))
-        self._routes.request(rows)
+        agents.set_pace(rows[speed > 0], speed[speed > 0])
+        agents.start_walking(rows, np.array([order.target for order in orders]))
+        self._follower.request(rows)
 
     def _begin(self, rows: Ints, order: March) -> None:
         if len(rows) == 1:
-            self._lone[int(rows[0])] = order
+            self._singles[int(rows[0])] = order
         elif len(rows):
-            self._serial += 1
-            self._enlist(rows, self._serial)
-            self._walkers.stand(rows)
-            self._forming.append((self._serial, rows, order))
+            self._last_id += 1
+            self._assign_to_group(rows, self._last_id)
+            self._agents.stop(rows)
+            self._forming.append((self._last_id, rows, order))
 
-    def _enlist(self, rows: Ints, serial: int) -> None:
-        self._group_of[rows], self._marching[rows] = serial, True
-        self._walkers.take_order(rows, at_work=False)
-        self._walkers.hurry(rows, 1.0)
-        self._routes.drop(rows)
+    def _assign_to_group(self, rows: Ints, group_id: int) -> None:
+        self._group_of[rows], self._on_group_move[rows] = group_id, True
+        self._agents.reset_for_order(rows, at_work=False)
+        self._agents.scale_pace(rows, 1.0)
+        self._follower.drop(rows)
 
-    def _form(self, serial: int, rows: Ints, order: March, settings: MovementSettings) -> None:
-        rows = rows[self._group_of[rows] == serial]
+    def _form(self, group_id: int, rows: Ints, order: March, settings: MovementSettings) -> None:
+        """Find a waiting group's path and start it, or split it if only some members are blocked."""
+        rows = rows[self._group_of[rows] == group_id]
         if len(rows) < 2:
             self._begin(rows, order)
             return
-        corners, shortfall = self._find_path(rows, order.target)
+        corners, path_status = self._find_path(rows, order.target)
         together = np.ones(len(rows), bool)
-        if shortfall == Shortfall.UNREACHABLE:
-            together = self._held_back_together(rows, order, corners)
+        if path_status == PathStatus.UNREACHABLE:
+            together = self._blocked_members(rows, order, corners)
         if together.all():
-            self._set_out(serial, rows, order, corners, shortfall, settings)
+            self._create_group(group_id, rows, order, corners, path_status, settings)
         else:
             self._begin(rows[together], order)
             self._begin(rows[~together], order)
 
-    def _held_back_together(self, rows: Ints, order: March, corners: Points) -> Bools:
-        """Those whom a path that falls short does hold back: not smaller units, nor those outside the pen."""
-        position, radius = self._walkers.position[rows], self._walkers.bodies.radius[rows]
-        large = radius * SAME_SIZE >= radius.max()
+    def _blocked_members(self, rows: Ints, order: March, corners: Points) -> Bools:
+        """Mark the members to which an incomplete path applies.
+
+        Smaller units may get further, and so may those outside the enclosure that the path starts in.
+        """
+        position, radius = self._agents.position[rows], self._agents.bodies.radius[rows]
+        large = radius * SIZE_CLASS_RATIO >= radius.max()
         if not large.all():
             end = self._find_path(rows[~large], order.target)[0][-1]
-            if abs(end - corners[-1]) > WORTH_PARTING * radius.max():
+            if abs(end - corners[-1]) > SPLIT_GAIN * radius.max():
                 return large
         start = self._navigator.nearest_walkable(to_pairs(corners[:1]), float(radius.min()))[0]
         spots = self._navigator.nearest_walkable(to_pairs(position), float(radius.min()))
         inside = self._navigator.reachable(start, spots, float(radius.min()))
         return inside if inside.any() else ~inside
 
-    def _set_out(
+    def _create_group(
         self,
-        serial: int,
+        group_id: int,
         rows: Ints,
         order: March,
         corners: Points,
-        shortfall: Shortfall,
+        path_status: PathStatus,
         settings: MovementSettings,
     ) -> None:
-        self._walkers.group_shortfall[rows] = shortfall
-        self._walkers.report(rows, shortfall)
-        self.groups[serial] = Group(
-            self._walkers, self._routes, self._navigator, rows, order, corners, order.suit(settings)
+        self._agents.group_path_status[rows] = path_status
+        self._agents.set_path_status(rows, path_status)
+        self.groups[group_id] = FormationGroup(
+            self._agents, self._follower, self._navigator, rows, order, corners, order.apply_spacing(settings)
         )
 
-    def _find_path(self, rows: Ints, target: complex) -> tuple[Points, Shortfall]:
-        """From the middle of the group, or from the member nearest to it, wide enough for the largest."""
-        position, radius = self._walkers.position[rows], self._walkers.bodies.radius[rows]
+    def _find_path(self, rows: Ints, target: complex) -> tuple[Points, PathStatus]:
+        """Find a path for the largest member, from the group's centre or else the member nearest to it."""
+        position, radius = self._agents.position[rows], self._agents.bodies.radius[rows]
         middle = position.mean(keepdims=True)
         member = position[[np.abs(position - middle).argmin()]]
-        start = middle if in_sight(self._navigator, member, middle, radius.max(keepdims=True))[0] else member
-        return find_way(self._navigator, start[0], target, float(radius.max()))
+        reaches_middle = can_walk_straight(self._navigator, member, middle, radius.max(keepdims=True))[0]
+        start = middle if reaches_middle else member
+        return find_path(self._navigator, start[0], target, float(radius.max()))

@@ -1,4 +1,4 @@
-"""A group move, as it was asked for."""
+"""The parameters of a move request, as movement receives them from the game."""
 
 from dataclasses import dataclass, replace
 
@@ -7,6 +7,8 @@ from .settings import MovementSettings
 
 @dataclass(frozen=True, eq=False)
 class March:
+    """A request to move one unit or a group to a target, in a formation."""
+
     target: complex
     formation: str = "square"
     facing: float | None = None  # radians; by default the way the group comes in
@@ -14,5 +16,6 @@ class March:
     speed: float | None = None  # by default the slowest member's
     spacing: float | None = None  # by default the scene's
 
-    def suit(self, settings: MovementSettings) -> MovementSettings:
+    def apply_spacing(self, settings: MovementSettings) -> MovementSettings:
+        """Return the settings with this request's formation spacing, if it has one."""
         return replace(settings, formation_spacing=self.spacing) if self.spacing else settings

@@ -1,4 +1,4 @@
-"""Pairs of units that are close in this tick, and the pushes between them."""
+"""Pairs of nearby units as parallel arrays, and the summing of forces between them."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,60 +7,67 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..plane import Points
-from .vectors import QUICK_AT
+from .vectors import FAST_UFUNC_AT
 
 
 @dataclass(eq=False)
-class Pairs:
-    """Every array is [P]."""
+class NeighbourPairs:
+    """The pairs of units that are close to each other in this tick. Every array is [P]."""
 
     first: Ints
     second: Ints
     normal: Points  # unit vector from the first to the second
     distance: Floats  # between the centres
-    touch: Floats  # the distance at which they touch
-    listed: Ints  # its place in the list of near pairs
+    contact_distance: Floats  # the distance at which they touch
+    list_index: Ints  # the pair's index in the neighbour list
 
-    def where(self, chosen: Bools) -> "Pairs":
+    def where(self, chosen: Bools) -> "NeighbourPairs":
         kept = chosen.nonzero()[0]
-        return Pairs(*[array[kept] for array in vars(self).values()])
+        return NeighbourPairs(*[array[kept] for array in vars(self).values()])
 
-    def both_ways(self) -> "Pairs":
-        """Each pair as either of its units sees it."""
-        mirrored: Any = self.second, self.first, self.normal * -1, self.distance, self.touch, self.listed
-        return Pairs(*map(np.concatenate, zip(vars(self).values(), mirrored, strict=True)))
+    def symmetric(self) -> "NeighbourPairs":
+        """Return each pair twice, once from either unit's side."""
+        mirrored: Any = (
+            self.second,
+            self.first,
+            self.normal * -1,
+            self.distance,
+            self.contact_distance,
+            self.list_index,
+        )
+        return NeighbourPairs(*map(np.concatenate, zip(vars(self).values(), mirrored, strict=True)))
 
-    def facing(self, way: Points, cosine: float) -> tuple[Ints, Ints, Points, Ints]:
-        """Each unit with each neighbour that is within this angle of its way, which has length 1 or 0.
+    def ahead(self, heading: Points, cosine: float) -> tuple[Ints, Ints, Points, Ints]:
+        """Find each unit's neighbours within a cone round its `heading`, a vector of length 1 or 0.
 
-        Returns the unit, the neighbour, the neighbour's bearing from that way, and the pair.
+        Returns the unit, the neighbour, the neighbour's bearing from that heading, and the pair's index.
         """
-        way = way.conj()
-        forth, back = way[self.first] * self.normal, way[self.second] * self.normal
-        one, other = (forth.real > cosine).nonzero()[0], (back.real < -cosine).nonzero()[0]
+        heading = heading.conj()
+        from_first, from_second = heading[self.first] * self.normal, heading[self.second] * self.normal
+        one, other = (from_first.real > cosine).nonzero()[0], (from_second.real < -cosine).nonzero()[0]
         return (
             np.concatenate([self.first[one], self.second[other]]),
             np.concatenate([self.second[one], self.first[other]]),
-            np.concatenate([forth[one], back[other] * -1]),
+            np.concatenate([from_first[one], from_second[other] * -1]),
             np.concatenate([one, other]),
         )
 
 
-class Pushes:
-    """Sums for each unit pushes along the lines between pairs, of which each side takes its own share."""
+class PairForces:
+    """Sums, per unit, forces along the normals of pairs. Each side of a pair takes its own share."""
 
-    def __init__(self, pairs: Pairs, of_first: Floats | Bools, of_second: Floats | Bools) -> None:
+    def __init__(self, pairs: NeighbourPairs, of_first: Floats | Bools, of_second: Floats | Bools) -> None:
         self._vectors = np.array([of_first, of_second], complex) * pairs.normal
         self._vectors[0] *= -1
         self._rows = np.concatenate([pairs.first, pairs.second])
-        if not QUICK_AT:  # one count over interleaved x and y is quicker than one for each coordinate
+        if not FAST_UFUNC_AT:  # one count over interleaved x and y is quicker than one for each coordinate
             self._rows = self._rows.repeat(2) * 2
             self._rows[1::2] += 1
 
     def add(self, push: Floats, total: Points) -> Points:
-        """In place."""
+        """Add each pair's push to `total`, in place, and return it."""
         parts = (self._vectors * push.astype(complex)).ravel()
-        if QUICK_AT:
+        if FAST_UFUNC_AT:
             np.add.at(total, self._rows, parts)
         else:
             total += np.bincount(self._rows, parts.view(float), 2 * len(total)).view(complex)

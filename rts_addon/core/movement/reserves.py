@@ -1,33 +1,33 @@
-"""The ranks behind a fight or a busy place of work wait their turn, where they would run on the spot.
+"""Queueing: units behind a fight or a crowded work site wait, instead of running on the spot.
 
-A unit stops behind one of its throng who is shut in or waits already, so the halt runs back along each
-file. It goes on when the ground before it is clear.
+A unit stops behind a member of its queue group that is a queue head or is already waiting, so the halt
+spreads back along each file. It walks on when the ground ahead is clear.
 """
 
 import numpy as np
 
 from ..plane import dot
-from .pairs import Pairs
-from .vectors import direction
-from .walkers import Walkers
+from .pairs import NeighbourPairs
+from .vectors import normalize_or_zero
+from .walkers import AgentState
 
-AHEAD = 0.6  # cosine of the angle within which another is before it
+AHEAD = 0.6  # cosine of the angle within which a neighbour counts as ahead
 
 
-def hold_reserves(walkers: Walkers, pairs: Pairs) -> None:
-    """Set `in_reserve` and `open_ahead`."""
-    throng, shut_in = walkers.bodies.throng, walkers.bodies.shut_in
-    if not (shut_in.any() or walkers.in_reserve.any()):
+def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:
+    """Set each unit's `queueing` and `clear_ahead`."""
+    queue_group, queue_head = agents.bodies.queue_group, agents.bodies.queue_head
+    if not (queue_head.any() or agents.queueing.any()):
         return
-    willing = (throng != 0) & walkers.walking & ~shut_in
-    stopped = shut_in | (walkers.in_reserve & willing)
-    way = direction(walkers.aim - walkers.position) * walkers.walking
-    way[shut_in] = np.exp(1j * walkers.bodies.heading[shut_in])
-    own, other, bearing, _ = pairs.facing(way, AHEAD)
-    walkers.in_reserve[:], walkers.open_ahead[:] = False, shut_in
-    walkers.open_ahead[own] = False
-    # Two who face each other do not both wait, and one that is right behind the front looks for a gap in it.
-    leads = shut_in[other] | (dot(way[other], bearing * way[own]) > 0)
-    waits = leads & (stopped[own] | stopped[other]) & (throng[own] == throng[other])
-    walkers.in_reserve[own[waits]] = True
-    walkers.in_reserve &= willing
+    can_queue = (queue_group != 0) & agents.walking & ~queue_head
+    stopped = queue_head | (agents.queueing & can_queue)
+    heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
+    heading[queue_head] = np.exp(1j * agents.bodies.heading[queue_head])
+    own, other, bearing, _ = pairs.ahead(heading, AHEAD)
+    agents.queueing[:], agents.clear_ahead[:] = False, queue_head
+    agents.clear_ahead[own] = False
+    # Two units that face each other do not both wait, and one right behind the front looks for a gap.
+    is_ahead = queue_head[other] | (dot(heading[other], bearing * heading[own]) > 0)
+    waits = is_ahead & (stopped[own] | stopped[other]) & (queue_group[own] == queue_group[other])
+    agents.queueing[own[waits]] = True
+    agents.queueing &= can_queue

@@ -1,35 +1,38 @@
-"""Separation: each neighbour at a distance d below D pushes by (D - d) / D."""
+"""The separation steering behaviour, which keeps units a set distance apart.
+
+Each neighbour at a distance d below the separation distance D pushes by (D - d) / D.
+"""
 
 import numpy as np
 
 from ..clock import DT
 from ..plane import Points
-from .pairs import Pairs, Pushes
+from .pairs import NeighbourPairs, PairForces
 from .settings import MovementSettings
 from .vectors import length
-from .walkers import Walkers
-from .yielding import stands_firm
+from .walkers import AgentState
+from .yielding import has_priority
 
-FADE = 3.0  # radii from its goal within which a unit accepts closer neighbours
-FAINT = 0.02  # a standing unit ignores a weaker push, so that a crowd comes to rest
-TIRING = 15.0  # and where there is no room to spread, it gives up after 2 times this many radii of trying
+FADE_DISTANCE = 3.0  # radii from its goal within which a unit accepts closer neighbours
+MIN_IDLE_PUSH = 0.02  # a standing unit ignores a weaker push, so that a crowd comes to rest
+JOSTLE_LIMIT = 15.0  # radii of jostling after which an idle unit's push fades, to nothing at twice this
 
 
-def separation(walkers: Walkers, pairs: Pairs, settings: MovementSettings) -> Points:
-    """The push on each unit, as a factor on its pace."""
+def separation(agents: AgentState, pairs: NeighbourPairs, settings: MovementSettings) -> Points:
+    """Return the push on each unit, as a factor on its pace."""
     if len(pairs.first) == 0:
-        return np.zeros(walkers.count, complex)
-    push = 1 - pairs.distance / (pairs.touch * settings.separation_distance)
+        return np.zeros(agents.count, complex)
+    push = 1 - pairs.distance / (pairs.contact_distance * settings.separation_distance)
     push *= push > 0
-    first_yields = ~stands_firm(walkers, pairs.first, pairs.second)
-    second_yields = ~stands_firm(walkers, pairs.second, pairs.first)
-    total = Pushes(pairs, first_yields, second_yields).add(push, np.zeros(walkers.count, complex))
-    to_goal = length(walkers.goal - walkers.position) / (FADE * walkers.bodies.radius)
-    jostled = ~walkers.walking & ~walkers.at_work & (length(total) > FAINT)
-    walkers.jostled += jostled * walkers.pace * DT / walkers.bodies.radius
-    heeded = np.where(
-        walkers.walking,
-        np.minimum(to_goal**2, ~walkers.in_reserve),
-        jostled * np.clip(2 - walkers.jostled / TIRING, 0, 1),
+    first_yields = ~has_priority(agents, pairs.first, pairs.second)
+    second_yields = ~has_priority(agents, pairs.second, pairs.first)
+    total = PairForces(pairs, first_yields, second_yields).add(push, np.zeros(agents.count, complex))
+    to_goal = length(agents.goal - agents.position) / (FADE_DISTANCE * agents.bodies.radius)
+    jostled = ~agents.walking & ~agents.at_work & (length(total) > MIN_IDLE_PUSH)
+    agents.jostle_distance += jostled * agents.pace * DT / agents.bodies.radius
+    weight = np.where(
+        agents.walking,
+        np.minimum(to_goal**2, ~agents.queueing),
+        jostled * np.clip(2 - agents.jostle_distance / JOSTLE_LIMIT, 0, 1),
     )
-    return total * (settings.separation_strength * heeded)
+    return total * (settings.separation_strength * weight)

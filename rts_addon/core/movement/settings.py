@@ -1,4 +1,4 @@
-"""The scene-wide settings of movement. None is a length, so they suit units of any size."""
+"""The scene-wide settings of movement. None is an absolute length, so they suit units of any size."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -8,6 +8,8 @@ from ..schema import Range
 
 @dataclass(frozen=True)
 class MovementSettings:
+    """How units steer, keep apart and stand in formation."""
+
     # Anticipate avoids collisions before they happen; Classic pushes apart what already touches.
     steering: Literal["anticipate", "classic"] = "anticipate"
     # The distance that each unit keeps around its centre, as a factor on its radius.

@@ -1,4 +1,4 @@
-"""Placing a formation on the ground, clear of obstacles and of the spots that other units hold."""
+"""Places a formation's slots on the ground, clear of obstacles and of the spots that other units hold."""
 
 import cmath
 import math
@@ -8,102 +8,106 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from ..navigation.navigator import Navigator
 from ..plane import Points, to_pairs
-from .assignment import assign
+from .assignment import assign_slots
 from .formations import FORMATIONS
 from .orders import March
 from .proximity import pairs_between
-from .road import Road
-from .search import in_sight
+from .road import GroupPath
+from .search import can_walk_straight
 from .settings import MovementSettings
 from .vectors import length
-from .walkers import Walkers
+from .walkers import AgentState
 
-SAME_SIZE = 1.25  # units whose radii are within this ratio get the same room, and can change places
-ON_THE_SPOT = 0.1  # rooms; a group that goes less far keeps its mean heading
-BERTH = 1.1  # between a slot and another unit's spot, as a factor on touching
-HALF = 0.49  # of a room, so that rounding does not make neighbours on a lattice overlap
-LOOKOUTS = np.outer([0.8, 0.3], np.exp(1j * math.tau * np.arange(8) / 8)).ravel()  # in formation radii
-LOOKOUTS_ASKED = 3  # the nearest, about each point that the centre does not see
-SPARE_AREA = 12  # lattice points that may be tried for each member
-LEAST_BATCH = 64
+SIZE_CLASS_RATIO = 1.25  # units whose radii are within this ratio get the same slot width, and can swap slots
+MIN_MOVE = 0.1  # slot widths; a group that moves less keeps its mean heading
+MARGIN = 1.1  # between a slot and another unit's spot, as a factor on the contact distance
+HALF = 0.49  # of a slot width; just under, so that rounding does not make lattice neighbours overlap
+PROBES = np.outer([0.8, 0.3], np.exp(1j * math.tau * np.arange(8) / 8)).ravel()  # in formation radii
+PROBES_PER_POINT = 3  # the nearest probes are tried for each point that is hidden from the centre
+SPARES_PER_MEMBER = 12  # lattice points that may be tried for each member
+MIN_BATCH = 64
 
 
 def spacing(settings: MovementSettings) -> float:
-    """Slots nearer than the separation distance could not be kept."""
+    """Return the slot spacing in effect. Units could not hold slots closer than the separation distance."""
     return max(settings.formation_spacing, settings.separation_distance)
 
 
-def rooms(radius: Floats, settings: MovementSettings) -> Floats:
-    """The width that each unit takes up in a formation."""
+def slot_widths(radius: Floats, settings: MovementSettings) -> Floats:
+    """Return the width that each unit takes up in a formation. Units of one size class get the same."""
     largest_alike = np.zeros(len(radius))
     left = np.ones(len(radius), bool)
     while left.any():
         largest = radius[left].max()
         largest_alike[left] = largest
-        left &= radius * SAME_SIZE < largest
+        left &= radius * SIZE_CLASS_RATIO < largest
     return 2 * largest_alike * spacing(settings)
 
 
-def breadth(room: Floats) -> float:
-    """The side of a square that holds them all."""
-    return math.sqrt((room**2).sum())
+def formation_side(slot_width: Floats) -> float:
+    """Return the side of a square that holds all the slots."""
+    return math.sqrt((slot_width**2).sum())
 
 
-def final_front(order: March, corners: Points, room: Floats, heading: Floats) -> complex:
-    """Where the formation faces: as ordered, or the way it comes in over the last stretch of its path."""
+def final_direction(order: March, corners: Points, slot_width: Floats, heading: Floats) -> complex:
+    """Return the direction that the formation faces: as ordered, or along the last stretch of its path."""
     if order.facing is not None:
         return cmath.rect(1, order.facing)
-    if abs(corners[-1] - corners[0]) < ON_THE_SPOT * room.min():
+    if abs(corners[-1] - corners[0]) < MIN_MOVE * slot_width.min():
         return cmath.rect(1, cmath.phase(np.exp(1j * heading).sum()))
-    road = Road(corners, bend=0)
-    before = road.centre(np.array([max(road.length - breadth(room) / 2, 0)]))[0]
+    path = GroupPath(corners, turn_length=0)
+    before = path.centre(np.array([max(path.length - formation_side(slot_width) / 2, 0)]))[0]
     return cmath.rect(1, cmath.phase(corners[-1] - before))
 
 
-def shape(order: March, position: Points, room: Floats, front: complex) -> Points:
-    """A slot for each unit, about the formation's centre, with the front towards +x. Not yet assigned."""
-    slots = FORMATIONS[order.formation](position * np.conj(front), room, order.width)
+def local_slots(order: March, position: Points, slot_width: Floats, front: complex) -> Points:
+    """Return unassigned slots about the formation's centre, with the front towards +x."""
+    slots = FORMATIONS[order.formation](position * np.conj(front), slot_width, order.width)
     return slots - slots.mean()
 
 
-class Site:
-    """The ground round a target, as one group sees it."""
+class SlotPlacer:
+    """Fits one group's formation to the ground round its target, moving the slots that are blocked."""
 
     def __init__(
-        self, walkers: Walkers, navigator: Navigator, rows: Ints, centre: complex, front: complex
+        self, agents: AgentState, navigator: Navigator, rows: Ints, centre: complex, front: complex
     ) -> None:
         self._navigator, self._centre, self._front = navigator, centre, front
-        self._position, self._radius = walkers.position[rows], walkers.bodies.radius[rows]
-        others = walkers.bodies.solid.copy()
+        self._position, self._radius = agents.position[rows], agents.bodies.radius[rows]
+        others = agents.bodies.solid.copy()
         others[rows] = False
-        self._held, self._held_radius = walkers.goal[others], walkers.bodies.radius[others]
+        self._occupied, self._occupied_radius = agents.goal[others], agents.bodies.radius[others]
 
-    def place(self, order: March, room: Floats) -> Points:
-        """The slot of each unit."""
-        slots = self._centre + self._front * shape(order, self._position, room, self._front)
-        extent = float(np.abs(slots - self._centre).max() + room.max())
+    def place(self, order: March, slot_width: Floats) -> Points:
+        """Return the slot of each unit."""
+        slots = self._centre + self._front * local_slots(order, self._position, slot_width, self._front)
+        extent = float(np.abs(slots - self._centre).max() + slot_width.max())
         good = self._usable(slots, self._radius, extent)
-        for size in sorted(set(room[~good].tolist()), reverse=True):
-            self._move_to_spares(slots, good, room, size, extent)
-        return slots[assign(self._position, slots, room)]
+        for size in sorted(set(slot_width[~good].tolist()), reverse=True):
+            self._move_to_spares(slots, good, slot_width, size, extent)
+        return slots[assign_slots(self._position, slots, slot_width)]
 
-    def _move_to_spares(self, slots: Points, good: Bools, room: Floats, size: float, extent: float) -> None:
+    def _move_to_spares(
+        self, slots: Points, good: Bools, slot_width: Floats, size: float, extent: float
+    ) -> None:
         """Move the bad slots of one size to the free points of the formation's lattice nearest the centre."""
-        rows = np.flatnonzero(~good & (room == size))
-        radius = self._radius[room == size].max()
-        spares = self._lattice(slots[rows[0]], size, SPARE_AREA * len(room) + LEAST_BATCH)
+        rows = np.flatnonzero(~good & (slot_width == size))
+        radius = self._radius[slot_width == size].max()
+        spares = self._lattice(slots[rows[0]], size, SPARES_PER_MEMBER * len(slot_width) + MIN_BATCH)
         tried = 0
         while len(rows) and tried < len(spares):
-            batch = spares[tried : tried + max(len(room), tried // 2, LEAST_BATCH)]
+            batch = spares[tried : tried + max(len(slot_width), tried // 2, MIN_BATCH)]
             tried += len(batch)
-            batch = batch[_clear_of(batch, np.full(len(batch), HALF * size), slots[good], HALF * room[good])]
+            batch = batch[
+                _clear_of(batch, np.full(len(batch), HALF * size), slots[good], HALF * slot_width[good])
+            ]
             batch = batch[self._usable(batch, np.full(len(batch), radius), extent)][: len(rows)]
             filled, rows = rows[: len(batch)], rows[len(batch) :]
             slots[filled], good[filled] = batch, True
         slots[rows] = self._centre  # there is no room for these: they get as near as they can
 
     def _lattice(self, through: complex, step: float, count: float) -> Points:
-        """About `count` points of a square lattice round the centre, the nearest first."""
+        """Return about `count` points of a square lattice round the centre, the nearest first."""
         half = math.ceil(math.sqrt(count) / 2) + 1
         steps = np.arange(-half, half + 1)
         local = (through - self._centre) / (step * self._front)
@@ -113,30 +117,32 @@ class Site:
     def _usable(self, points: Points, radius: Floats, extent: float) -> Bools:
         if len(points) == 0:
             return np.zeros(0, bool)
-        reach = length(points - self._centre).max() + BERTH * (radius.max() + self._held_radius)
-        near = length(self._held - self._centre) < reach
-        usable = _clear_of(points, BERTH * radius, self._held[near], BERTH * self._held_radius[near])
+        reach = length(points - self._centre).max() + MARGIN * (radius.max() + self._occupied_radius)
+        near = length(self._occupied - self._centre) < reach
+        usable = _clear_of(
+            points, MARGIN * radius, self._occupied[near], MARGIN * self._occupied_radius[near]
+        )
         usable &= self._navigator.in_sight(to_pairs(points), to_pairs(points), radius)  # a disc fits there
-        usable[usable] = self._on_this_side(points[usable], radius[usable], extent)
+        usable[usable] = self._near_centre_by_path(points[usable], radius[usable], extent)
         return usable
 
-    def _on_this_side(self, points: Points, radius: Floats, extent: float) -> Bools:
-        """Whether each is at most one turn from the centre: behind a rock will do, behind a wall will not."""
-        seen = self._seen_from_centre(points, radius)
+    def _near_centre_by_path(self, points: Points, radius: Floats, extent: float) -> Bools:
+        """Whether each point is at most one turn from the centre: behind a rock, but not behind a wall."""
+        seen = self._straight_from_centre(points, radius)
         if seen.all():
             return seen
-        lookouts = self._centre + self._front * extent * LOOKOUTS
-        lookouts = lookouts[self._seen_from_centre(lookouts, np.full(len(lookouts), radius.min()))]
+        probes = self._centre + self._front * extent * PROBES
+        probes = probes[self._straight_from_centre(probes, np.full(len(probes), radius.min()))]
         hidden = np.flatnonzero(~seen)
-        by_distance = np.argsort(length(lookouts[:, None] - points[hidden]), axis=0, kind="stable")
-        for nearest in by_distance[:LOOKOUTS_ASKED]:
+        by_distance = np.argsort(length(probes[:, None] - points[hidden]), axis=0, kind="stable")
+        for nearest in by_distance[:PROBES_PER_POINT]:
             left = ~seen[hidden]
             rows = hidden[left]
-            seen[rows] = in_sight(self._navigator, lookouts[nearest[left]], points[rows], radius[rows])
+            seen[rows] = can_walk_straight(self._navigator, probes[nearest[left]], points[rows], radius[rows])
         return seen
 
-    def _seen_from_centre(self, points: Points, radius: Floats) -> Bools:
-        return in_sight(self._navigator, np.full(len(points), self._centre), points, radius)
+    def _straight_from_centre(self, points: Points, radius: Floats) -> Bools:
+        return can_walk_straight(self._navigator, np.full(len(points), self._centre), points, radius)
 
 
 def _clear_of(points: Points, reach: Floats, others: Points, other_reach: Floats) -> Bools:

@@ -1,64 +1,73 @@
-"""Paths that were found lately. Workers shuttle between the same few places, so most can reuse one."""
+"""A cache of recently found paths. Workers shuttle between the same few places, so most can reuse one."""
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..navigation.navigator import Navigator
 from ..plane import Points
-from .search import in_sight
+from .search import can_walk_straight
 
-KEPT = 1024  # each path is kept both ways
-NEAR, NEAR_SHARE = 5.0, 0.15  # radii, and a share of the way, by which the two ends together may differ
-PAIRS_AT_ONCE = 60_000
+CAPACITY = 1024  # each path takes two entries, one per direction
+# The two ends together may differ by so many radii plus this share of the distance.
+REUSE_RADIUS, REUSE_SHARE = 5.0, 0.15
+MAX_COMPARISONS = 60_000
 
 
-class Trails:
+class PathCache:
+    """A ring buffer of paths, looked up by the nearness of both ends and by an equal radius."""
+
     def __init__(self, navigator: Navigator) -> None:
         self._navigator = navigator
         self._corners: list[Points] = []
-        self._ends = np.zeros((2, KEPT), complex)
-        self._radius = np.zeros(KEPT)
-        self._laid = 0
+        self._ends = np.zeros((2, CAPACITY), complex)
+        self._radius = np.zeros(CAPACITY)
+        self._added = 0
 
-    def forget(self) -> None:
-        self._corners, self._laid = [], 0
+    def invalidate(self) -> None:
+        self._corners, self._added = [], 0
 
-    def lay(self, corners: Points, radius: float) -> None:
-        for way in (corners, corners[::-1]) if len(corners) > 2 else ():
-            slot, self._laid = self._laid % KEPT, self._laid + 1
-            way.flags.writeable = False  # so that copies of the world share it
-            self._corners[slot : slot + 1] = [way]
-            self._ends[:, slot], self._radius[slot] = (way[0], way[-1]), radius
+    def add(self, corners: Points, radius: float) -> None:
+        """Store a path in both directions, unless it is a straight line."""
+        for path in (corners, corners[::-1]) if len(corners) > 2 else ():
+            slot, self._added = self._added % CAPACITY, self._added + 1
+            path.flags.writeable = False  # so that copies of the world share it
+            self._corners[slot : slot + 1] = [path]
+            self._ends[:, slot], self._radius[slot] = (path[0], path[-1]), radius
 
     def find(self, starts: Points, goals: Points, radius: Floats) -> dict[int, Points]:
-        """By index into the arguments, the corners after the start, for those that a trail serves."""
+        """Return the corners after the start for each query that a cached path serves, keyed by its index."""
         count = len(self._corners)
         if not count:
             return {}
-        asked = slice(0, PAIRS_AT_ONCE // count)
+        asked = slice(0, MAX_COMPARISONS // count)
         starts, goals, radius = starts[asked], goals[asked], radius[asked]
-        apart = np.abs(starts[:, None] - self._ends[0, :count]) + np.abs(
-            goals[:, None] - self._ends[1, :count]
+        mismatch = np.abs(starts[:, None] - self._ends[0, :count])
+        mismatch += np.abs(goals[:, None] - self._ends[1, :count])
+        mismatch[radius[:, None] != self._radius[:count]] = np.inf
+        near = np.flatnonzero(
+            mismatch.min(axis=1) < REUSE_RADIUS * radius + REUSE_SHARE * np.abs(goals - starts)
         )
-        apart[radius[:, None] != self._radius[:count]] = np.inf
-        near = np.flatnonzero(apart.min(axis=1) < NEAR * radius + NEAR_SHARE * np.abs(goals - starts))
         if not len(near):
             return {}
-        return self._join(near, apart[near].argmin(axis=1), starts[near], goals[near], radius[near])
+        return self._join(near, mismatch[near].argmin(axis=1), starts[near], goals[near], radius[near])
 
     def _join(
-        self, indices: Ints, trails: Ints, starts: Points, goals: Points, radius: Floats
+        self, indices: Ints, entries: Ints, starts: Points, goals: Points, radius: Floats
     ) -> dict[int, Points]:
-        """On at the trail's first bend or else at its start, and off at its last bend or else at its end."""
-        ways = [self._corners[trail] for trail in trails.tolist()]
-        joints = np.array([way[[1, 0, -2, -1]] for way in ways]).T
-        seen = in_sight(
+        """Connect each query to its cached path with straight walks.
+
+        It joins at the first bend or else the start, and leaves at the last bend or else the end.
+        """
+        paths = [self._corners[entry] for entry in entries.tolist()]
+        joints = np.array([path[[1, 0, -2, -1]] for path in paths]).T
+        clear = can_walk_straight(
             self._navigator,
             np.concatenate([starts, starts, goals, goals]),
             joints.ravel(),
             np.tile(radius, 4),
         ).reshape(4, -1)
-        return {
-            int(indices[n]): np.append(ways[n][int(seen[0, n]) : len(ways[n]) - int(seen[2, n])], goals[n])
-            for n in np.flatnonzero((seen[0] | seen[1]) & (seen[2] | seen[3])).tolist()
-        }
+        found = {}
+        for n in np.flatnonzero((clear[0] | clear[1]) & (clear[2] | clear[3])).tolist():
+            first, end = int(clear[0, n]), len(paths[n]) - int(clear[2, n])
+            found[int(indices[n])] = np.append(paths[n][first:end], goals[n])
+        return found

@@ -1,7 +1,7 @@
-"""The vector arithmetic of a tick, on the complex points of `plane`.
+"""Vector arithmetic for movement, on 2D vectors held as complex numbers (see `geometry2d.py`).
 
 One array then holds both coordinates, which halves the numpy calls and the gathers of a tick. A product
-turns a vector, and `vector * axis.conj()` splits it into its parts along and to the left of a unit axis.
+rotates a vector, and `vector * axis.conj()` splits it into its parts along and to the left of a unit axis.
 """
 
 import numpy as np
@@ -11,8 +11,8 @@ from ..arrays import Floats, Ints
 from ..plane import Points
 
 TINY = 1e-30  # keeps a divisor from zero
-QUICK_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # before, it is five times as slow as a root
-QUICK_AT = QUICK_ABS  # and `ufunc.at` thirty times as slow as now
+FAST_COMPLEX_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # older ones are 5 times slower than sqrt
+FAST_UFUNC_AT = FAST_COMPLEX_ABS  # and their `ufunc.at` is 30 times slower than now
 
 
 def to_point(xy: ArrayLike) -> complex:
@@ -20,29 +20,24 @@ def to_point(xy: ArrayLike) -> complex:
 
 
 def length(vectors: Points) -> Floats:
-    if QUICK_ABS:
+    if FAST_COMPLEX_ABS:
         return np.abs(vectors)
     squared = vectors.real**2
     squared += vectors.imag**2
     return np.sqrt(squared)
 
 
-def direction(vectors: Points) -> Points:
-    """Unit vectors; zero stays zero."""
+def normalize_or_zero(vectors: Points) -> Points:
+    """Return unit vectors. A zero vector stays zero."""
     return vectors * (1 / (length(vectors) + TINY))
 
 
-def shorten(vectors: Points, longest: Floats | float) -> Points:
-    return vectors * np.minimum(1, longest / (length(vectors) + TINY))
-
-
-def median(values: Floats) -> float:
-    """Not `np.median`, whose first use imports `numpy.ma` and so holds up a tick, as does `np.unique`."""
-    ordered = np.sort(values)
-    return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+def clamp_length(vectors: Points, max_length: Floats | float) -> Points:
+    return vectors * np.minimum(1, max_length / (length(vectors) + TINY))
 
 
 def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:
+    """Return [count]: the sum of the vectors that belong to each row."""
     total = np.empty(count, complex)
     total.real = np.bincount(rows, vectors.real, count)
     total.imag = np.bincount(rows, vectors.imag, count)

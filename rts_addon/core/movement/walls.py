@@ -1,4 +1,4 @@
-"""Keeping bodies out of obstacles, and getting out those that are in one."""
+"""Collision between units and obstacles: collide and slide, and depenetration of embedded units."""
 
 import numpy as np
 
@@ -6,105 +6,110 @@ from ..arrays import Floats, Ints
 from ..clock import DT
 from ..navigation.navigator import Navigator
 from ..plane import Points, to_pairs, to_points
-from .vectors import length, shorten
-from .walkers import Walkers
+from .vectors import clamp_length, length
+from .walkers import AgentState
 
 # All in radii.
-LOOK = 6.0  # how far to look for a wall; a unit that sees none need not look again until it has gone as far
-GLANCE = 2.0  # the same for one that is at a wall, and looks in every tick
-TOUCH = 1.1  # nearer than this, a wall counts as touched
-DENT = 0.99  # nearer than this, a step is corrected
-BURIED = 0.96  # nearer than this, a step is refused, and a unit that is there already walks out
+QUERY_RANGE = 6.0  # a unit with no wall in this range need not query again until it has moved as far
+CONTACT_QUERY_RANGE = 2.0  # the range for a unit at a wall, which queries in every tick
+TOUCH_DISTANCE = 1.1  # nearer than this, a wall counts as touched
+CORRECT_DISTANCE = 0.99  # nearer than this, a step is corrected
+EMBEDDED_DISTANCE = 0.96  # nearer than this, a step is refused, and a unit that is there already walks out
 CORRECTIONS = 2
 
 
-class Walls:
-    def __init__(self, walkers: Walkers, navigator: Navigator) -> None:
-        self._walkers, self._navigator = walkers, navigator
-        self._seen_from = np.full(walkers.count, np.nan, complex)  # where each last looked
-        self._distance = np.zeros(walkers.count)  # from there to the nearest wall, negative inside
-        self._away = np.zeros(walkers.count, complex)
-        self._near = np.zeros(0, np.intp)  # rows that could reach a wall in this tick
-        self._near_away: Points = np.zeros(0, complex)
-        self._near_leeway: Floats = np.zeros(0)  # the speed at which each may close with its wall
-        self.buried = np.zeros(0, np.intp)
+class WallCollider:
+    """Caches each unit's distance to its nearest wall, and corrects velocities that would enter a wall."""
 
-    def forget(self, only_freed: bool) -> None:
-        """Where walls have only gone, a unit that was clear of them still is."""
-        near = self._distance < GLANCE * self._walkers.bodies.radius + 2 * DT * self._walkers.pace
-        self._seen_from[near | (not only_freed)] = np.nan
+    def __init__(self, agents: AgentState, navigator: Navigator) -> None:
+        self._agents, self._navigator = agents, navigator
+        self._queried_at = np.full(agents.count, np.nan, complex)
+        self._distance = np.zeros(agents.count)  # from there to the nearest wall, negative inside
+        self._normal = np.zeros(agents.count, complex)
+        self._near = np.zeros(0, np.intp)  # rows that could reach a wall in this tick
+        self._near_normal: Points = np.zeros(0, complex)
+        self._max_closing_speed: Floats = np.zeros(0)  # towards that wall
+        self.embedded = np.zeros(0, np.intp)
+
+    def invalidate(self, only_removed: bool) -> None:
+        """Discard cached distances. If walls were only removed, units that were clear of them keep theirs."""
+        near = self._distance < CONTACT_QUERY_RANGE * self._agents.bodies.radius + 2 * DT * self._agents.pace
+        self._queried_at[near | (not only_removed)] = np.nan
 
     def update(self) -> None:
-        walkers = self._walkers
-        radius = walkers.bodies.radius
-        reach = TOUCH * radius + 2 * DT * walkers.pace
-        moved = length(walkers.position - self._seen_from)
-        stale = ~(self._distance - moved >= reach) & (moved != 0) & walkers.free
+        """Query the nearest wall for the units that may have come near one, and set `wall_normal`."""
+        agents = self._agents
+        radius = agents.bodies.radius
+        reach = TOUCH_DISTANCE * radius + 2 * DT * agents.pace
+        moved = length(agents.position - self._queried_at)
+        stale = ~(self._distance - moved >= reach) & (moved != 0) & agents.movable
         if stale.any():
-            # Those who would soon have to look do so now, since one large question costs less than many.
-            rows = (stale | (moved > LOOK / 3 * radius) & walkers.free).nonzero()[0]
-            self._measure(rows, walkers.position[rows])
-        near = ((self._distance < reach) & walkers.free).nonzero()[0]
-        is_buried = self._distance[near] < BURIED * radius[near]
-        self._near, self.buried = near[~is_buried], near[is_buried]
-        self._near_away = self._away[self._near]
-        self._near_leeway = np.maximum(self._distance[self._near] - radius[self._near], 0) / DT
-        touching = self._near[self._distance[self._near] < TOUCH * radius[self._near]]
-        walkers.off_wall[:] = 0
-        walkers.off_wall[touching] = self._away[touching]
+            # Include the units that would soon be stale, since one large query costs less than many.
+            rows = (stale | (moved > QUERY_RANGE / 3 * radius) & agents.movable).nonzero()[0]
+            self._measure(rows, agents.position[rows])
+        near = ((self._distance < reach) & agents.movable).nonzero()[0]
+        is_embedded = self._distance[near] < EMBEDDED_DISTANCE * radius[near]
+        self._near, self.embedded = near[~is_embedded], near[is_embedded]
+        self._near_normal = self._normal[self._near]
+        self._max_closing_speed = np.maximum(self._distance[self._near] - radius[self._near], 0) / DT
+        touching = self._near[self._distance[self._near] < TOUCH_DISTANCE * radius[self._near]]
+        agents.wall_normal[:] = 0
+        agents.wall_normal[touching] = self._normal[touching]
 
     def slide(self, velocity: Points) -> Points:
-        """Take out of each velocity, in place, the part that would carry the unit into its nearest wall."""
+        """Remove from each velocity, in place, the part that would carry the unit into its nearest wall."""
         if len(self._near):
             near = velocity[self._near]
-            inward = np.minimum((near * self._near_away.conj()).real + self._near_leeway, 0)
-            velocity[self._near] = near - self._near_away * inward
+            inward = np.minimum((near * self._near_normal.conj()).real + self._max_closing_speed, 0)
+            velocity[self._near] = near - self._near_normal * inward
         return velocity
 
     def confine(self, velocity: Points) -> Points:
-        """Check the steps against every wall, since in a corner the nearest is not the only one."""
+        """Correct the steps against every wall, since in a corner the nearest is not the only one."""
         velocity = self.slide(velocity)
         rows = self._near[velocity[self._near] != 0]
         if len(rows):
-            self._refuse_leaps(rows, velocity)
+            self._prevent_tunnelling(rows, velocity)
             self._correct(rows, velocity)
-        if len(self.buried):
-            self._dig_out(velocity)
+        if len(self.embedded):
+            self._depenetrate(velocity)
         return velocity
 
     def _correct(self, rows: Ints, velocity: Points) -> None:
-        walkers = self._walkers
+        """Push back each step that ends in a wall, and cancel it if a few pushes do not free it."""
+        agents = self._agents
         for attempt in range(CORRECTIONS + 1):
-            self._measure(rows, walkers.position[rows] + velocity[rows] * DT, GLANCE)
-            depth = walkers.bodies.radius[rows] - self._distance[rows]
+            self._measure(rows, agents.position[rows] + velocity[rows] * DT, CONTACT_QUERY_RANGE)
+            depth = agents.bodies.radius[rows] - self._distance[rows]
             if attempt == CORRECTIONS:
-                velocity[rows[depth > (1 - BURIED) * walkers.bodies.radius[rows]]] = 0
+                velocity[rows[depth > (1 - EMBEDDED_DISTANCE) * agents.bodies.radius[rows]]] = 0
                 break
-            dented = depth > (1 - DENT) * walkers.bodies.radius[rows]
-            rows = rows[dented]
+            penetrating = depth > (1 - CORRECT_DISTANCE) * agents.bodies.radius[rows]
+            rows = rows[penetrating]
             if len(rows) == 0:
                 break
-            corrected = velocity[rows] + self._away[rows] * depth[dented] / DT
-            velocity[rows] = shorten(corrected, length(velocity[rows]))
+            corrected = velocity[rows] + self._normal[rows] * depth[penetrating] / DT
+            velocity[rows] = clamp_length(corrected, length(velocity[rows]))
 
-    def _refuse_leaps(self, rows: Ints, velocity: Points) -> None:
-        """A step longer than the body could land beyond a thin fence."""
-        walkers = self._walkers
-        rows = rows[length(velocity[rows]) * DT > BURIED * walkers.bodies.radius[rows]]
+    def _prevent_tunnelling(self, rows: Ints, velocity: Points) -> None:
+        """Shorten a blocked step that is longer than the body, since it could land beyond a thin fence."""
+        agents = self._agents
+        rows = rows[length(velocity[rows]) * DT > EMBEDDED_DISTANCE * agents.bodies.radius[rows]]
         if len(rows):
-            start, radius = walkers.position[rows], walkers.bodies.radius[rows]
+            start, radius = agents.position[rows], agents.bodies.radius[rows]
             clear = self._navigator.in_sight(
                 to_pairs(start), to_pairs(start + velocity[rows] * DT), radius / 2
             )
-            velocity[rows[~clear]] = shorten(velocity[rows[~clear]], radius[~clear] / (2 * DT))
+            velocity[rows[~clear]] = clamp_length(velocity[rows[~clear]], radius[~clear] / (2 * DT))
 
-    def _dig_out(self, velocity: Points) -> None:
-        walkers, rows = self._walkers, self.buried
-        start = walkers.position[rows]
-        exits = to_points(self._navigator.nearest_walkable(to_pairs(start), walkers.bodies.radius[rows]))
-        velocity[rows] = shorten((exits - start) / DT, walkers.pace[rows])
+    def _depenetrate(self, velocity: Points) -> None:
+        """Send embedded units towards the nearest walkable point."""
+        agents, rows = self._agents, self.embedded
+        start = agents.position[rows]
+        exits = to_points(self._navigator.nearest_walkable(to_pairs(start), agents.bodies.radius[rows]))
+        velocity[rows] = clamp_length((exits - start) / DT, agents.pace[rows])
 
-    def _measure(self, rows: Ints, points: Points, look: float = LOOK) -> None:
-        reach = look * self._walkers.bodies.radius[rows] + 2 * DT * self._walkers.pace[rows]
-        self._distance[rows], away = self._navigator.clearance(to_pairs(points), reach)
-        self._seen_from[rows], self._away[rows] = points, to_points(away)
+    def _measure(self, rows: Ints, points: Points, query_range: float = QUERY_RANGE) -> None:
+        reach = query_range * self._agents.bodies.radius[rows] + 2 * DT * self._agents.pace[rows]
+        self._distance[rows], normal = self._navigator.clearance(to_pairs(points), reach)
+        self._queried_at[rows], self._normal[rows] = points, to_points(normal)

@@ -1,43 +1,49 @@
-"""Who makes room for whom."""
+"""Avoidance priority: decides which unit of a pair makes room for the other, and by how much."""
 
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from .vectors import TINY
-from .walkers import Walkers
+from .walkers import AgentState
 
 
-def stands_firm(walkers: Walkers, rows: Ints, against: Ints) -> Bools:
-    """Whether each of the rows leaves it wholly to the other unit to keep clear."""
-    if walkers.all_give_way:
+def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
+    """Whether each unit in `rows` leaves all the avoiding to its counterpart in `against`."""
+    if agents.all_yield:
         return np.zeros(len(rows), bool)
-    firm = ~walkers.free[rows]
-    if walkers.anyone_leads:
-        leading, team = walkers.bodies.leading, walkers.bodies.team
-        firm |= leading[rows] & ~leading[against] & walkers.free[against] & (team[rows] == team[against])
-    idle = (~walkers.walking[rows]).nonzero()[0]
-    enemies = idle[walkers.bodies.team[rows[idle]] != walkers.bodies.team[against[idle]]]
+    priority = ~agents.movable[rows]
+    if agents.has_leaders:
+        leading, team = agents.bodies.leading, agents.bodies.team
+        priority |= (
+            leading[rows] & ~leading[against] & agents.movable[against] & (team[rows] == team[against])
+        )
+    idle = (~agents.walking[rows]).nonzero()[0]
+    enemies = idle[agents.bodies.team[rows[idle]] != agents.bodies.team[against[idle]]]
     if len(enemies):
         own, other = rows[enemies], against[enemies]
-        # Of two enemies that both stand, the one who came last keeps clear.
-        newcomer = walkers.displaced | walkers.at_work
-        firm[enemies] |= walkers.walking[other] | (newcomer[other] & ~newcomer[own])
-    return firm
+        # Of two standing enemies, the one that arrived last yields.
+        newcomer = agents.displaced | agents.at_work
+        priority[enemies] |= agents.walking[other] | (newcomer[other] & ~newcomer[own])
+    return priority
 
 
-def slip_past(walkers: Walkers, first: Ints, second: Ints) -> Bools:
-    """Workers in a jam pass through each other, since two-way traffic between trees would lock up."""
-    bodies = walkers.bodies
-    errands = bodies.errand[first] * bodies.errand[second] * (bodies.team[first] == bodies.team[second])
-    squeezing = np.maximum(bodies.squeezing[first], bodies.squeezing[second])
-    oncoming = (errands < 0) & walkers.free[first] & walkers.free[second]
-    return (errands != 0) & (squeezing + oncoming >= 2)
+def pass_through_each_other(agents: AgentState, first: Ints, second: Ints) -> Bools:
+    """Whether each pair ignores collisions.
+
+    Jammed workers do, or two-way traffic between trees would lock.
+    """
+    bodies = agents.bodies
+    friends = bodies.team[first] == bodies.team[second]
+    hauling = bodies.haul_direction[first] * bodies.haul_direction[second] * friends  # -1 if opposite ways
+    pass_through = np.maximum(bodies.pass_through[first], bodies.pass_through[second])
+    oncoming = (hauling < 0) & agents.movable[first] & agents.movable[second]
+    return (hauling != 0) & (pass_through + oncoming >= 2)
 
 
-def shares(walkers: Walkers, first: Ints, second: Ints) -> tuple[Floats, Floats]:
-    """Each side's part in making room: the small and the quick do more. Zero for both if neither can."""
-    agility = walkers.pace / walkers.bodies.radius
-    of_first = agility[first] * ~stands_firm(walkers, first, second)
-    of_second = agility[second] * ~stands_firm(walkers, second, first)
+def avoidance_shares(agents: AgentState, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+    """Return each side's share of the avoiding. Small, fast units do more. Both are 0 if neither yields."""
+    agility = agents.pace / agents.bodies.radius
+    of_first = agility[first] * ~has_priority(agents, first, second)
+    of_second = agility[second] * ~has_priority(agents, second, first)
     scale = 1 / (of_first + of_second + TINY)
     return of_first * scale, of_second * scale

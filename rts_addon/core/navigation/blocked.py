@@ -1,7 +1,8 @@
-"""Exact questions about blocked ground: is this inside, how near is it, is it in the way.
+"""A spatial index of the walls, for exact queries: point in solid, nearest wall, and swept disc.
 
-Walls are cut into short pieces and listed by grid cell. Each cell also knows how many outlines wind round
-one anchor point in it, so that an inside test needs only that cell's pieces, however large the solid is.
+Walls are cut into short pieces and listed in a uniform grid. Each cell also stores the winding number of one
+anchor point in it, so an inside test needs only that cell's pieces, however large the solid is. A summed-area
+table of the occupied cells answers queries in open ground without looking at any wall.
 """
 
 import math
@@ -9,72 +10,74 @@ import math
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from ..plane import Points, cross, cut, least_of_each, nearest_on, segment_gap, spread, unit
+from ..plane import Points, cross, cut, least_of_each, nearest_on, segment_distance, spread, unit
 from .grid import Boxes, Grid
 from .walls import Walls
 
 ANCHOR = complex(0.4142135623, 0.5772156649)  # within a cell; no authored wall runs through it
-GRAZE = 1e-6  # the share of its radius by which a disc may overlap a wall and still count as clear
-PAIRS_AT_ONCE = 300_000  # about how many pairs of a question and a piece are held in memory
+OVERLAP_TOLERANCE = 1e-6  # the share of its radius by which a disc may overlap a wall and still be clear
+MAX_BATCH_PAIRS = 300_000  # about how many pairs of a query and a piece are held in memory
 
 
 class Blocked:
-    """A snapshot. `grid` reaches a little beyond `bounds`, the map's low and high corner."""
+    """An immutable index of one set of walls. It is built anew when they change."""
 
     def __init__(self, walls: Walls, grid: Grid, bounds: tuple[complex, complex]) -> None:
+        """`bounds` is the map's low and high corner, and `grid` reaches a little beyond it."""
         self.grid, self.bounds = grid, bounds
         counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
         self.walls = walls
         self.wall, self.start, self.end = cut(walls["start"], walls["end"], counts)  # [pieces]
         self.radius: Floats = walls["radius"][self.wall]
         piece, cell = grid.cells_in(grid.boxes(self.start, self.end, self.radius))
-        self._listed = piece[np.argsort(cell, kind="stable")]
+        self._cell_pieces = piece[np.argsort(cell, kind="stable")]
         per_cell = np.bincount(cell, minlength=grid.rows * grid.columns)
-        self._first = np.concatenate(([0], np.cumsum(per_cell)))  # [cells + 1] into `_listed`
+        self._cell_start = np.concatenate(([0], np.cumsum(per_cell)))  # [cells + 1], into `_cell_pieces`
         self._straight = self.start != self.end  # [pieces]; the others are discs, which need less work
         self._has_straight = np.bincount(cell[self._straight[piece]], minlength=len(per_cell)) > 0  # [cells]
         self._winding = self._anchor_windings()  # [cells]
         inner = np.pad(np.ones((grid.rows, grid.columns), bool)[1:-1, 1:-1], 1)[: grid.rows, : grid.columns]
-        # [cells]: wholly inside an outline, or wholly out.
+        # [cells]: wholly inside a polygon, or wholly outside.
         self._uniform = inner.ravel() & ~self._has_straight
-        busy = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
-        self._busy_below = np.pad(busy.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
-        self._crowding = len(piece) / max(1, int(np.count_nonzero(per_cell)))  # in a cell that has any
+        occupied = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
+        self._occupied_sums = np.pad(occupied.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
+        # The mean over the cells that have any.
+        self._pieces_per_cell = len(piece) / max(1, int(np.count_nonzero(per_cell)))
         self._near_cells: dict[int, Bools] = {}
 
     def near(self, points: Points, reach: float) -> Ints:
-        """The rows of the points that may be within reach of blocked ground."""
+        """Return the indices of the points that may be within reach of blocked ground."""
         return np.flatnonzero(self._cells_near(reach)[self.grid.cell(points)])
 
-    def clearings(self, points: Points, radius: float) -> Ints:
-        """A number for each point, which it shares with those in the same strip of open cells."""
+    def open_runs(self, points: Points, radius: float) -> Ints:
+        """Return a label for each point. Points in one run of open cells share a label, and are connected."""
         near, cell = self._cells_near(radius), self.grid.cell(points)
         return np.where(near[cell], -1 - np.arange(len(points)), np.cumsum(near, dtype=np.int32)[cell])
 
     def batches(self, rows: Ints, width: Floats | float, length: Floats | float = 0) -> list[Ints]:
-        """Rows in batches that bound memory, where each looks at a band of some half-width and length."""
-        if len(rows) * len(self._listed) <= PAIRS_AT_ONCE:
+        """Split queries into batches that bound memory. Each covers a band of this half-width and length."""
+        if len(rows) * len(self._cell_pieces) <= MAX_BATCH_PAIRS:
             return [rows] if len(rows) else []
         across = 2 * width / self.grid.side + 2
         pairs = np.minimum(
-            across * (across + 2 * length / self.grid.side) * self._crowding, len(self._listed)
+            across * (across + 2 * length / self.grid.side) * self._pieces_per_cell, len(self._cell_pieces)
         )
-        if len(rows) * np.max(pairs, initial=0) <= PAIRS_AT_ONCE:
+        if len(rows) * np.max(pairs, initial=0) <= MAX_BATCH_PAIRS:
             return [rows] if len(rows) else []
-        batch = np.cumsum(np.broadcast_to(pairs, len(rows))) // PAIRS_AT_ONCE
+        batch = np.cumsum(np.broadcast_to(pairs, len(rows))) // MAX_BATCH_PAIRS
         return np.split(rows, np.flatnonzero(np.diff(batch)) + 1)
 
     def pieces_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
-        """Pairs of a box and a piece listed in it, sorted by box. A pair may come more than once."""
+        """Return pairs of a box and a piece listed in it, sorted by box. A pair may repeat."""
         left, right, bottom, top = boxes
         box, row = spread(top - bottom + 1)
         row_start = (bottom[box] + row) * self.grid.columns
-        first = self._first[row_start + left[box]]
-        strip, number = spread(self._first[row_start + right[box] + 1] - first)
-        return box[strip], self._listed[first[strip] + number]
+        first = self._cell_start[row_start + left[box]]
+        strip, number = spread(self._cell_start[row_start + right[box] + 1] - first)
+        return box[strip], self._cell_pieces[first[strip] + number]
 
-    def in_outline(self, points: Points) -> Bools:
-        """Inside any solid but a disc."""
+    def inside_polygon(self, points: Points) -> Bools:
+        """Whether each point is inside a polygonal solid or off the map. Discs do not count."""
         cell = self.grid.cell(points)
         winding = self._winding[cell]
         if self._uniform[cell].all():
@@ -86,9 +89,10 @@ class Blocked:
         return beyond | (offset.imag > self.grid.rows) | (winding != 0)
 
     def _windings_from_anchor(self, points: Points, cell: Ints) -> Ints:
-        first = self._first[cell]
-        row, number = spread(self._first[cell + 1] - first)
-        piece = self._listed[first[row] + number]
+        """Return the change in winding number from the cell's anchor to each point."""
+        first = self._cell_start[cell]
+        row, number = spread(self._cell_start[cell + 1] - first)
+        piece = self._cell_pieces[first[row] + number]
         anchor = self.grid.corner(cell[row]) + ANCHOR * self.grid.side
         start, end, point = self.start[piece] - anchor, self.end[piece] - anchor, points[row] - anchor
         point_left = cross(end - start, point - start) > 0
@@ -97,7 +101,10 @@ class Blocked:
         return np.bincount(row, crossed * (2 * point_left - 1), len(points)).astype(np.intp)
 
     def nearest_wall(self, points: Points, reach: Floats) -> tuple[Floats, Points]:
-        """The distance to the nearest wall, negative in a disc and at most `reach`, and the way from it."""
+        """Return the distance to the nearest wall and the direction away from it.
+
+        The distance is negative inside a disc, and at most `reach`.
+        """
         distance, away = np.array(reach, float), np.zeros(len(points), complex)
         for rows in self.batches(np.arange(len(points)), reach):
             batch = points[rows]
@@ -114,39 +121,40 @@ class Blocked:
         return distance, away
 
     def fits(self, points: Points, radius: Floats) -> Bools:
-        """A disc can stand at each point."""
+        """Whether a disc of each radius can stand at each point."""
         fits, largest = np.ones(len(points), bool), radius.max(initial=0)
         rows = self.near(points, largest)
         if len(rows):
-            fits[rows] = ~self.in_outline(points[rows])
-            # A large disc seldom fits, and a smaller one at its middle shows that for much less.
+            fits[rows] = ~self.inside_polygon(points[rows])
+            # A large disc seldom fits, and a smaller one at its centre shows that far more cheaply.
             halvings = int(math.log2(max(largest / self.grid.side, 1)))
             for limit in largest / 2.0 ** np.arange(halvings, -1, -1):
                 rows = rows[fits[rows]]
                 size = np.minimum(radius[rows], limit)
-                fits[rows] = self.nearest_wall(points[rows], size)[0] >= size * (1 - GRAZE)
+                fits[rows] = self.nearest_wall(points[rows], size)[0] >= size * (1 - OVERLAP_TOLERANCE)
         return fits
 
     def in_sight(self, starts: Points, ends: Points, radius: Floats) -> Bools:
-        """A disc can go straight from each start to its end."""
+        """Whether a disc can move straight from each start to its end."""
         clear = np.ones(len(starts), bool)
-        for rows in self._doubtful(starts, ends, radius):
-            clear[rows] = ~self.in_outline(starts[rows])
+        for rows in self._candidate_batches(starts, ends, radius):
+            clear[rows] = ~self.inside_polygon(starts[rows])
             clear[rows[self._hits(starts[rows], ends[rows], radius[rows])[0]]] = False
         return clear
 
-    def cuts(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
-        """Pairs of a line and a piece that a disc on it would touch. A pair may come more than once."""
+    def swept_hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
+        """Return pairs of a line and a piece that a disc swept along it would hit. A pair may repeat."""
         lines: list[Ints] = [np.zeros(0, np.intp)]
         pieces = lines.copy()
-        for rows in self._doubtful(starts, ends, radius):
+        for rows in self._candidate_batches(starts, ends, radius):
             line, piece = self._hits(starts[rows], ends[rows], radius[rows])
             lines.append(rows[line])
             pieces.append(piece)
         return np.concatenate(lines), np.concatenate(pieces)
 
-    def _doubtful(self, starts: Points, ends: Points, radius: Floats) -> list[Ints]:
-        rows = np.flatnonzero(self._any_busy(self.grid.boxes(starts, ends, radius)))
+    def _candidate_batches(self, starts: Points, ends: Points, radius: Floats) -> list[Ints]:
+        """Return, in batches, the lines whose bounding box holds an occupied cell."""
+        rows = np.flatnonzero(self._any_occupied(self.grid.boxes(starts, ends, radius)))
         return self.batches(rows, radius[rows], np.abs(ends[rows] - starts[rows]))
 
     def _hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
@@ -157,26 +165,27 @@ class Blocked:
         start, end, corner = start[stretch], end[stretch], self.start[piece]
         gap = np.abs(nearest_on(start, end, corner) - corner)
         if len(at := np.flatnonzero(self._straight[piece])):
-            gap[at] = segment_gap(start[at], end[at], corner[at], self.end[piece[at]])
+            gap[at] = segment_distance(start[at], end[at], corner[at], self.end[piece[at]])
         line = line[stretch]
-        hit = gap - self.radius[piece] <= radius[line] * (1 - GRAZE)
+        hit = gap - self.radius[piece] <= radius[line] * (1 - OVERLAP_TOLERANCE)
         return line[hit], piece[hit]
 
     def _cells_near(self, reach: float) -> Bools:
+        """Return [cells]: whether an occupied cell is within reach."""
         cells = math.ceil(min(reach / self.grid.side, max(self.grid.rows, self.grid.columns)))
         if cells not in self._near_cells:
-            padded, width = np.pad(self._busy_below, cells, "edge"), 2 * cells + 1
+            padded, width = np.pad(self._occupied_sums, cells, "edge"), 2 * cells + 1
             strips = padded[width:] - padded[:-width]
             self._near_cells[cells] = (strips[:, width:] > strips[:, :-width]).ravel()
         return self._near_cells[cells]
 
-    def _any_busy(self, boxes: Boxes) -> Bools:
+    def _any_occupied(self, boxes: Boxes) -> Bools:
         left, right, bottom, top = boxes
-        below, right, top = self._busy_below, right + 1, top + 1
-        return below[top, right] - below[top, left] > below[bottom, right] - below[bottom, left]
+        sums, right, top = self._occupied_sums, right + 1, top + 1
+        return sums[top, right] - sums[top, left] > sums[bottom, right] - sums[bottom, left]
 
     def _anchor_windings(self) -> Ints:
-        """Counted along each row of anchors, from the solid that surrounds the map."""
+        """Return each anchor's winding number, counted along its row from the solid round the map."""
         grid = self.grid
         start, end = ((points - grid.low) / grid.side - ANCHOR for points in (self.start, self.end))
         start_row, end_row = (np.clip(np.ceil(p.imag), 0, grid.rows).astype(np.intp) for p in (start, end))

@@ -1,4 +1,4 @@
-"""A grid of square cells over the map."""
+"""A uniform grid over the map, used by the wall index and by the navigation mesh's tiles."""
 
 import math
 from dataclasses import dataclass
@@ -13,7 +13,10 @@ Boxes = tuple[Ints, Ints, Ints, Ints]  # the first and last column, then the fir
 
 @dataclass(frozen=True)
 class Grid:
-    """Cells are numbered row by row. A point beyond the grid counts to the nearest cell."""
+    """Maps points and boxes to square cells.
+
+    Cells are numbered row by row. A point beyond the grid belongs to the nearest cell.
+    """
 
     low: complex
     side: float
@@ -22,6 +25,7 @@ class Grid:
 
     @classmethod
     def over(cls, low: complex, high: complex, side: float) -> "Grid":
+        """Return the smallest grid of this cell size that covers the rectangle."""
         size = (high - low) / side
         return cls(low, side, max(1, math.ceil(size.real)), max(1, math.ceil(size.imag)))
 
@@ -30,10 +34,11 @@ class Grid:
         return row * self.columns + column
 
     def corner(self, cells: Ints) -> Points:
+        """Return the low corner of each cell."""
         return self.low + (cells % self.columns + 1j * (cells // self.columns)) * self.side
 
     def boxes(self, start: Points, end: Points, margin: Floats | float) -> Boxes:
-        """The cells round each segment."""
+        """Return the range of cells under each segment's bounding box, grown by the margin."""
         low = high = start - self.low
         if end is not start:
             ends = to_pairs(low), to_pairs(end - self.low)
@@ -43,7 +48,7 @@ class Grid:
         return left, right, bottom, top
 
     def _columns_and_rows(self, offsets: Points) -> tuple[Ints, Ints]:
-        """Of offsets from the low corner."""
+        """Return the column and row of each offset from the grid's low corner."""
         places = to_pairs(offsets) / self.side
         np.maximum(places, 0.0, out=places)
         return (
@@ -52,7 +57,7 @@ class Grid:
         )
 
     def cells_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
-        """Pairs of a box and a cell in it."""
+        """Return every pair of a box and a cell in it."""
         left, right, bottom, top = boxes
         width = right - left + 1
         box, number = spread(width * (top - bottom + 1))

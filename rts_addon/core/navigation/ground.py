@@ -1,4 +1,4 @@
-"""The ground and what stands on it, as a scenario gives them."""
+"""The scenario's description of a level: its terrain, its obstacles and the navigation settings."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -8,12 +8,12 @@ import numpy as np
 from ..problem import Problem
 from ..schema import LARGEST, NotNegative, Point, Positive, Range
 
-MOST_CELLS = 4096
+MAX_CELLS = 4096
 
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
-    """Either `bounds`, flat unless it has `heights`, or a `grid` in which `#` is blocked."""
+    """The ground: either `bounds`, flat unless it has `heights`, or a `grid` in which `#` is blocked."""
 
     bounds: tuple[Point, Point] | None = None  # the low and the high corner
     heights: np.ndarray | None = None  # [rows (y), columns (x)] from corner to corner; NaN is a hole
@@ -28,8 +28,8 @@ class Terrain:
         if self.heights is not None and (self.bounds is None or min(self.heights.shape) < 2):
             raise Problem("heights", "needs bounds, and at least 2 rows of 2")
         rows = self.grid or () if self.heights is None else self.heights
-        if len(rows) and max(len(rows), len(rows[0])) > MOST_CELLS:
-            raise Problem("grid" if self.grid else "heights", f"has a side of more than {MOST_CELLS} cells")
+        if len(rows) and max(len(rows), len(rows[0])) > MAX_CELLS:
+            raise Problem("grid" if self.grid else "heights", f"has a side of more than {MAX_CELLS} cells")
         if self.grid and max(len(rows), len(rows[0])) * (self.cell or 1) > LARGEST:
             raise Problem("cell", f"makes the map wider than {LARGEST:,.0f}")
         if self.grid is not None and (len({len(row) for row in self.grid}) != 1 or not self.grid[0]):
@@ -56,5 +56,7 @@ class Obstacle:
 
 @dataclass(frozen=True)
 class NavigationSettings:
+    """The limits that decide which terrain can be walked on."""
+
     slope_limit: Annotated[float, Range(0, 1.57)] = 0.785  # radians
     step_height: NotNegative | None = None  # follows the smallest unit's radius if left out

@@ -1,4 +1,4 @@
-"""The terrain: how high it is, and which of its cells can be walked on."""
+"""The terrain as a heightfield: its height at any point, and walls round the cells that are not walkable."""
 
 import math
 
@@ -8,11 +8,13 @@ from ..arrays import Bools, Floats
 from .ground import NavigationSettings, Terrain
 from .walls import Walls, cell_walls
 
-MOST_WALLS = 8000  # beyond this, a step height that was left out grows
+MAX_WALLS = 8000  # with more walls than this, the default step height is raised
 HIGHER_STEPS = (1.5, 2, 3, 4)  # in unit radii
 
 
 class Landscape:
+    """Answers height queries on a scenario's `Terrain`, and turns its steep or missing cells into walls."""
+
     def __init__(self, terrain: Terrain) -> None:
         self._terrain = terrain
         if terrain.bounds is not None:
@@ -26,12 +28,15 @@ class Landscape:
         self._flat = bool(np.ptp(self._heights) == 0)
 
     def height_at(self, points: Floats) -> Floats:
-        """Bilinear. Beyond the bounds, the height of the rim."""
+        """Return the bilinearly interpolated height at each point [N, 2].
+
+        Beyond the bounds it is the rim's.
+        """
         heights = self._heights
         if self._flat:
             return np.full(len(points), heights[0, 0])
         rows, columns = heights.shape
-        cell = self._cell(rows - 1, columns - 1)
+        cell = self._cell_size(rows - 1, columns - 1)
         x = np.clip((points[:, 0] - self.low.real) / cell.real, 0, columns - 1)
         y = np.clip((points[:, 1] - self.low.imag) / cell.imag, 0, rows - 1)
         column, row = np.minimum(x.astype(np.intp), columns - 2), np.minimum(y.astype(np.intp), rows - 2)
@@ -41,38 +46,40 @@ class Landscape:
         return below * (1 - y) + above * y
 
     def walls(self, settings: NavigationSettings, smallest: float) -> Walls:
-        """Round the map, its blocked cells, its holes and its steep ground. `smallest` is a unit's radius."""
+        """Return the walls round the map, its blocked cells, its holes and its steep ground.
+
+        `smallest` is the smallest unit's radius, which is the default step height.
+        """
         if self._terrain.grid is not None:
             letters = "".join(self._terrain.grid).encode("ascii", "replace")
-            return self._round(
-                np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1) != ord("#")
-            )
+            cells = np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1)
+            return self._outline(cells != ord("#"))
         if self._terrain.heights is None:
-            return self._round(np.ones((1, 1), bool))
+            return self._outline(np.ones((1, 1), bool))
         banks = self._banks(self._terrain.heights, settings.slope_limit)
         if settings.step_height is not None:
-            return self._round(banks <= settings.step_height)
-        exact = self._round(banks <= smallest)
-        if len(exact) <= MOST_WALLS:
+            return self._outline(banks <= settings.step_height)
+        exact = self._outline(banks <= smallest)
+        if len(exact) <= MAX_WALLS:
             return exact
         # Ground that is speckled with bumps would take seconds to mesh, and trip units at every step.
         for radii in HIGHER_STEPS:
-            if len(walls := self._round(banks <= radii * smallest)) <= MOST_WALLS:
+            if len(walls := self._outline(banks <= radii * smallest)) <= MAX_WALLS:
                 break
         return walls if len(walls) < len(exact) / 2 else exact
 
-    def _round(self, free: Bools) -> Walls:
-        return cell_walls(free, self.low, self._cell(*free.shape))
+    def _outline(self, free: Bools) -> Walls:
+        return cell_walls(free, self.low, self._cell_size(*free.shape))
 
-    def _cell(self, rows: int, columns: int) -> complex:
+    def _cell_size(self, rows: int, columns: int) -> complex:
         size = self.high - self.low
         return complex(size.real / columns, size.imag / rows)
 
     def _banks(self, heights: Floats, slope_limit: float) -> Floats:
-        """By cell: how high the whole steep bank is that it is part of. 0 if it is gentle, inf at a hole."""
+        """Return the height of the steep bank that each cell is part of: 0 if gentle, inf at a hole."""
         along_x, along_y = np.diff(heights, axis=1), np.diff(heights, axis=0)
         rise_x, rise_y = (along_x[1:] + along_x[:-1]) / 2, (along_y[:, 1:] + along_y[:, :-1]) / 2
-        cell = self._cell(*rise_x.shape)
+        cell = self._cell_size(*rise_x.shape)
         slope_x, slope_y = np.abs(rise_x) / cell.real, np.abs(rise_y) / cell.imag
         steep = np.hypot(slope_x, slope_y) > math.tan(slope_limit)
         bank = np.where(slope_x > slope_y, _bank_heights(rise_x, steep), _bank_heights(rise_y.T, steep.T).T)
@@ -80,14 +87,14 @@ class Landscape:
 
 
 def _bank_heights(rise: Floats, steep: Bools) -> Floats:
-    """For each cell, the whole rise of the run of steep cells in its row that slope the same way."""
+    """Return, per cell, the total rise of the run of steep cells in its row that slope the same way."""
     rise = np.where(steep, rise, 0)
     run = np.cumsum(np.diff(np.sign(rise), axis=1, prepend=2) != 0)
     return np.abs(np.bincount(run, rise.ravel()))[run].reshape(rise.shape)
 
 
 def _fill_holes(heights: Floats) -> Floats:
-    """A hole takes the nearest height in its row, or failing that in its column."""
+    """Give each hole the nearest height in its row, or failing that in its column."""
     for _ in range(2):
         known = np.isfinite(heights)
         if not known.all():

@@ -1,4 +1,4 @@
-"""From a mask of cells to simple polygons with few vertices. Lengths are in cells."""
+"""Contour tracing and simplification: turns a mask of cells into simple polygons. Lengths are in cells."""
 
 import numpy as np
 
@@ -10,7 +10,10 @@ OVERLAP = 2  # rows on each side of a cut that both halves keep
 
 
 def trace(mask: Bools) -> list[Points]:
-    """Anticlockwise round each solid and clockwise round each hole. Solids must not meet at a corner."""
+    """Return the contours: anticlockwise round solids, clockwise round holes.
+
+    Solids must not meet only at a corner: see `fill_diagonal_gaps`.
+    """
     walls = cell_walls(mask, 0j, 1 + 1j)
     onward = dict(zip(walls["end"].tolist(), walls["start"].tolist(), strict=True))
     loops = []
@@ -24,7 +27,7 @@ def trace(mask: Bools) -> list[Points]:
     return loops
 
 
-def join_corners(mask: Bools) -> None:
+def fill_diagonal_gaps(mask: Bools) -> None:
     """Fill cells until no two solid cells meet at a corner alone."""
     while True:
         a, b, c, d = mask[:-1, :-1], mask[:-1, 1:], mask[1:, :-1], mask[1:, 1:]
@@ -36,11 +39,12 @@ def join_corners(mask: Bools) -> None:
 
 
 def area(loop: Points) -> float:
+    """Return a polygon's signed area, positive if it runs anticlockwise."""
     return float(cross(loop, np.roll(loop, -1)).sum()) / 2
 
 
 def cells_within(loop: Points) -> tuple[tuple[slice, slice], Bools]:
-    """The rows and columns that a traced loop spans, and which of those cells it encloses."""
+    """Return the rows and columns that a traced contour spans, and which of those cells it encloses."""
     x, y = loop.real.astype(np.intp), loop.imag.astype(np.intp)
     corners = np.zeros((np.ptp(y) + 1, np.ptp(x) + 1), bool)
     corners[y - y.min(), x - x.min()] = True
@@ -48,11 +52,11 @@ def cells_within(loop: Points) -> tuple[tuple[slice, slice], Bools]:
     return (slice(y.min(), y.max()), slice(x.min(), x.max())), within[:-1, :-1]
 
 
-def without_holes(mask: Bools) -> list[Points]:
-    """Loops that together cover the mask. A solid with a hole is cut in two across the hole."""
-    done, waiting = [], [(mask, 0j)]
-    while waiting:
-        part, origin = waiting.pop()
+def split_at_holes(mask: Bools) -> list[Points]:
+    """Return contours without holes that together cover the mask. A solid is cut in two across a hole."""
+    done, pending = [], [(mask, 0j)]
+    while pending:
+        part, origin = pending.pop()
         loops = trace(part)
         holes = [loop for loop in loops if area(loop) < 0]
         if not holes:
@@ -62,28 +66,28 @@ def without_holes(mask: Bools) -> list[Points]:
         bottom, top = int(hole.imag.min()), int(hole.imag.max())
         middle = (bottom + top) // 2
         first, last = max(bottom, middle - OVERLAP), min(top, middle + OVERLAP)
-        waiting += [(part[:last], origin), (part[first:], origin + 1j * first)]
+        pending += [(part[:last], origin), (part[first:], origin + 1j * first)]
     return done
 
 
 def simplify(loop: Points, tolerance: float) -> Points:
-    """Douglas and Peucker's method, begun from the vertex furthest from the middle."""
+    """Simplify a closed contour by the Douglas-Peucker method, from the vertex furthest from its centre."""
     loop = np.roll(loop, -int(np.argmax(np.abs(loop - loop.mean()))))
     closed = np.append(loop, loop[0])
-    kept, waiting = [0], [(0, len(loop))]
-    while waiting:
-        first, last = waiting.pop()
+    kept, pending = [0], [(0, len(loop))]
+    while pending:
+        first, last = pending.pop()
         between = closed[first + 1 : last]
         if len(between):
             error = np.abs(nearest_on(closed[first], closed[last], between) - between)
             if error.max() > tolerance:
                 kept.append(first + 1 + int(np.argmax(error)))
-                waiting += [(first, kept[-1]), (kept[-1], last)]
+                pending += [(first, kept[-1]), (kept[-1], last)]
     return loop[sorted(kept)]
 
 
 def is_simple(loop: Points) -> bool:
-    """Anticlockwise, and no edge crosses another."""
+    """Whether the polygon runs anticlockwise and no edge crosses another."""
     if len(loop) < 3 or area(loop) <= 0:
         return False
     after = np.roll(loop, -1)

@@ -1,4 +1,4 @@
-"""Triangles as a height field."""
+"""Scanline rasterization of triangles into a heightfield of their topmost surface."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,10 @@ SEAM = 1e-3  # in cells: a sample this near to a triangle is on it, so that rims
 
 
 def topmost(x: Floats, y: Floats, z: Floats, rows: int, columns: int) -> Floats:
-    """[rows + 1, columns + 1]: the height at each whole (x, y), or NaN. Each of x, y, z is [3, triangles]."""
+    """Return [rows + 1, columns + 1]: the top height at each integer (x, y), or NaN where there is none.
+
+    Each of x, y and z is [3, triangles].
+    """
     heights = np.full((rows + 1) * (columns + 1), -np.inf)
     dx, dy, dz = x[1:] - x[0], y[1:] - y[0], z[1:] - z[0]
     area = dx[0] * dy[1] - dx[1] * dy[0]
@@ -20,11 +23,11 @@ def topmost(x: Floats, y: Floats, z: Floats, rows: int, columns: int) -> Floats:
     area[upright] = 1
     slope_x, slope_y = (dz[0] * dy[1] - dz[1] * dy[0]) / area, (dx[0] * dz[1] - dx[1] * dz[0]) / area
     lowest, highest = z.min(0), z.max(0)
-    bottom, row_counts = _whole_numbers(y.min(0), y.max(0), rows)
+    bottom, row_counts = _integer_range(y.min(0), y.max(0), rows)
     row_counts[upright] = 0
     for triangle, number in _batches(row_counts):
         row = bottom[triangle] + number
-        left, column_counts = _whole_numbers(*_span(x[:, triangle], y[:, triangle], row), columns)
+        left, column_counts = _integer_range(*_span(x[:, triangle], y[:, triangle], row), columns)
         for span, offset in _batches(column_counts):
             face, at_x, at_y = triangle[span], left[span] + offset, row[span]
             height = z[0, face] + slope_x[face] * (at_x - x[0, face]) + slope_y[face] * (at_y - y[0, face])
@@ -32,14 +35,14 @@ def topmost(x: Floats, y: Floats, z: Floats, rows: int, columns: int) -> Floats:
     return np.where(np.isinf(heights), np.nan, heights).reshape(rows + 1, columns + 1)
 
 
-def _whole_numbers(low: Floats, high: Floats, most: int) -> tuple[Ints, Ints]:
-    """The first in each range, and how many there are, from 0 to `most`."""
-    first = np.ceil(np.clip(low - SEAM, 0, most + 1)).astype(np.intp)
-    return first, np.maximum(np.floor(np.clip(high + SEAM, -1, most)).astype(np.intp) - first + 1, 0)
+def _integer_range(low: Floats, high: Floats, limit: int) -> tuple[Ints, Ints]:
+    """Return the first integer in each range and how many there are, within 0 to `limit`."""
+    first = np.ceil(np.clip(low - SEAM, 0, limit + 1)).astype(np.intp)
+    return first, np.maximum(np.floor(np.clip(high + SEAM, -1, limit)).astype(np.intp) - first + 1, 0)
 
 
 def _span(x: Floats, y: Floats, row: Ints) -> tuple[Floats, Floats]:
-    """The least and greatest x of each triangle within a seam's width of its row."""
+    """Return the least and greatest x of each triangle within a seam's width of its row."""
     left, right = x.max(0), x.min(0)
     for a, b in ((0, 1), (1, 2), (2, 0)):
         meets = (np.minimum(y[a], y[b]) <= row + SEAM) & (np.maximum(y[a], y[b]) >= row - SEAM)
@@ -51,7 +54,7 @@ def _span(x: Floats, y: Floats, row: Ints) -> tuple[Floats, Floats]:
 
 
 def _batches(counts: Ints) -> Iterator[tuple[Ints, Ints]]:
-    """`spread`, a batch at a time."""
+    """Yield the result of `expand_counts` a batch at a time."""
     ends = np.searchsorted(np.cumsum(counts), np.arange(BATCH, counts.sum(), BATCH)).tolist()
     for first, last in zip([0, *ends], [*ends, len(counts)], strict=True):
         rows, numbers = spread(counts[first:last])

@@ -1,33 +1,39 @@
-"""The part of the mesh that a unit of some radius can reach from where it stands."""
+"""Reachability on the navigation mesh, by flood fill across the edges that are wide enough."""
 
 import numpy as np
 
 from ..plane import Points, nearest_on, unit
 from .mesh import Mesh
-from .triangulation import Triangle, named
+from .triangulation import Triangle, canonical
 
 
 class Region:
+    """The triangles that a unit of some radius can reach from a first one, and their boundary."""
+
     def __init__(self, mesh: Mesh, first: Triangle, radius: float) -> None:
         self.triangles = {first}
         self._radius = radius
-        self._rim: list[tuple[int, int]] = []  # edges that cannot be crossed, with the region on their left
-        width, waiting = mesh.width_needed(radius), [first]
-        while waiting:
-            a, b, c = waiting.pop()
+        # Edges that cannot be crossed, with the region on their left.
+        self._boundary: list[tuple[int, int]] = []
+        width, pending = mesh.width_needed(radius), [first]
+        while pending:
+            a, b, c = pending.pop()
             for right, left in ((a, b), (b, c), (c, a)):
                 if not mesh.is_open(left, right, width):
-                    self._rim.append((right, left))
-                elif (beyond := named(left, right, mesh.fan[left][right])) not in self.triangles:
+                    self._boundary.append((right, left))
+                elif (beyond := canonical(left, right, mesh.fan[left][right])) not in self.triangles:
                     self.triangles.add(beyond)
-                    waiting.append(beyond)
+                    pending.append(beyond)
 
-    def holds(self, mesh: Mesh, points: Points) -> list[bool]:
+    def contains(self, mesh: Mesh, points: Points) -> list[bool]:
         return [mesh.locate(point) in self.triangles for point in points.tolist()]
 
-    def rim_places(self, mesh: Mesh, goal: complex) -> Points:
-        """Where a unit might stand against the rim, nearest to the goal first. Some of them are blocked."""
-        sites = np.array(self._rim, np.intp).reshape(-1, 2).T
+    def boundary_points(self, mesh: Mesh, goal: complex) -> Points:
+        """Return points where a unit might stand at the boundary, nearest to the goal first.
+
+        Some are blocked.
+        """
+        sites = np.array(self._boundary, np.intp).reshape(-1, 2).T
         start, end = np.array(mesh.position)[sites]
         near, far = np.array(mesh.radius)[sites] + self._radius
         way, length = unit(end - start), np.abs(end - start)

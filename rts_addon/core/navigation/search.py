@@ -1,8 +1,8 @@
-"""A* over the mesh's edges, for the corridor that holds a short path.
+"""A* over the navigation mesh's edges, which finds the corridor of triangles that holds a short path.
 
-Costs taken between the middles of edges zigzag, and pick the wrong side of a rock among large triangles. So
-each step carries the last corner of its path and the wedge that is still in view from there, and is costed
-by the straight line.
+Costs taken between the midpoints of edges zigzag, and pick the wrong side of a rock among large triangles. So
+each search node carries the last corner of its path and the wedge that is still in view from there (a
+funnel), and is costed by the straight line.
 """
 
 from heapq import heappop, heappush
@@ -19,7 +19,7 @@ View = tuple[complex, float, complex, complex, complex, complex]
 def find_corridor(
     mesh: Mesh, start: complex, goal: complex, radius: float
 ) -> tuple[list[Portal] | None, int]:
-    """The portals from start to goal, or None if there is no way, and the number of edges crossed."""
+    """Return the portals from start to goal, or None if there is no path, and the number of edges crossed."""
     first, last = mesh.locate(start), mesh.locate(goal)
     if first == last:
         return [], 1
@@ -35,11 +35,11 @@ def find_corridor(
             if (right, left) in came_from or not mesh.is_open(left, right, width):
                 continue
             across = position[right] - position[left]
-            way = across / abs(across)
-            left_end = position[left] + way * (radii[left] + radius)
-            through = _look_through(view, left_end, position[right] - way * (radii[right] + radius))
+            direction = across / abs(across)
+            left_end = position[left] + direction * (radii[left] + radius)
+            through = _look_through(view, left_end, position[right] - direction * (radii[right] + radius))
             order -= 1  # among equals the newest goes first, which follows a straight line to its end
-            heappush(queue, (_estimate(through, goal, way), order, (left, right), portal, through))
+            heappush(queue, (_estimate(through, goal, direction), order, (left, right), portal, through))
         while queue:
             _, _, portal, before, view = heappop(queue)
             left, right = portal
@@ -75,12 +75,12 @@ def _look_through(view: View, left_end: complex, right_end: complex) -> View:
     return corner, length, left, right, left_end, right_end
 
 
-def _estimate(view: View, goal: complex, way: complex) -> float:
-    """The length of a path that goes on through the wedge and the portal, and then straight to the goal."""
+def _estimate(view: View, goal: complex, direction: complex) -> float:
+    """Return the A* priority: the length of a path through the wedge and the portal, then to the goal."""
     corner, length, left, right, left_end, right_end = view
-    beyond = ((goal - left_end) / way).imag
+    beyond = ((goal - left_end) / direction).imag
     if beyond < 0:  # the path has to come back, so mirror the goal in the portal
-        goal -= 2j * beyond * way
+        goal -= 2j * beyond * direction
     to_goal = goal - corner
     by_left = by_right = inf
     if left != corner and (to_goal / (left - corner)).imag > 0:
@@ -91,7 +91,7 @@ def _estimate(view: View, goal: complex, way: complex) -> float:
 
 
 def _round_end(start: complex, end: complex, goal: complex, side: int) -> float:
-    """From start to goal, round the portal's end on that side if it is in the way."""
+    """Return the length from start to goal, round the portal's end on that side if it is in the way."""
     if end != start and ((goal - start) / (end - start)).imag * side > 0:
         return abs(end - start) + abs(goal - end)
     return abs(goal - start)

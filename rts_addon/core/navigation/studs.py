@@ -1,65 +1,65 @@
-"""Where a disc needs a site on its rim.
+"""Steiner points for discs: finds where a disc needs an extra mesh vertex on its rim.
 
-A disc's weight makes its narrow places edges of the mesh for the smallest unit. Across a wider gap, a small
+A disc's weight makes its narrow gaps edges of the mesh for the smallest unit. Across a wider gap, a small
 neighbour or a wall that runs through the disc can take the edge instead, and a large unit would be sent
-through a gap too narrow for it. A stud on the rim, facing the gap, brings the edge back.
+through a gap too narrow for it. A point on the rim, facing the gap, brings the edge back.
 """
 
 from collections.abc import Container
 
-from .triangulation import FRAME, Triangulation
+from .triangulation import FRAME_SITES, Triangulation
 
 WIDTH_ERROR = 0.002  # the share by which an edge may overstate a gap
 
 
 def surroundings(mesh: Triangulation, disc: int) -> tuple[list[int], list[int]]:
-    """The disc and the sites that touch it, then the sites up to two edges from those."""
+    """Return the disc with the sites that touch it, and the sites up to two edges from those."""
     touching, seen = [disc], {disc: None}
     for site in touching:
         for other in mesh.fan[site]:
-            if other not in seen and other >= FRAME:
+            if other not in seen and other >= FRAME_SITES:
                 seen[other] = None
                 if mesh.gap(disc, other) < mesh.unit_radius:
                     touching.append(other)
-    seen.update({other: None for site in seen for other in mesh.fan[site] if other >= FRAME})
+    seen.update({other: None for site in seen for other in mesh.fan[site] if other >= FRAME_SITES})
     return touching, list(seen)[1:]
 
 
-def missing_studs(
-    mesh: Triangulation, closed: Container[tuple[int, int]], touching: list[int], near: list[int]
+def missing_steiner_points(
+    mesh: Triangulation, constrained: Container[tuple[int, int]], touching: list[int], near: list[int]
 ) -> list[complex]:
-    """Rim points that face a site or a wall across an empty gap, where no site of the disc does yet."""
+    """Return the rim points that face a site or a wall across an empty gap, where the disc has none yet."""
     position, disc = mesh.position, touching[0]
     centre, radius = position[disc], mesh.radius[disc]
     circles = [(position[site] - centre, mesh.radius[site]) for site in near]
     own = [position[site] - centre for site in touching[1:]]
     found = []
-    for place, size in _targets(mesh, closed, disc, near):
+    for place, size in _targets(mesh, constrained, disc, near):
         gap = abs(place) - radius - size
         if gap <= 2 * mesh.unit_radius:
             continue
-        way = place / abs(place)
-        middle, crowding = way * (radius + gap / 2), gap / 2 * (1 + WIDTH_ERROR)
+        direction = place / abs(place)
+        middle, crowding = direction * (radius + gap / 2), gap / 2 * (1 + WIDTH_ERROR)
         for other, other_size in circles:
             if abs(other - middle) - other_size < crowding:
                 wider_side = max(abs(other) - radius, abs(other - place) - size) - other_size
                 if wider_side < gap * (1 - 1e-6):
-                    break  # another site in the gap makes two narrower ones of it
+                    break  # another site in the gap splits it into two narrower ones
         else:
-            if all(abs(stud - place) - size > gap * (1 + WIDTH_ERROR) for stud in own):
-                own.append(way * radius)
-                found.append(centre + way * radius)
+            if all(abs(point - place) - size > gap * (1 + WIDTH_ERROR) for point in own):
+                own.append(direction * radius)
+                found.append(centre + direction * radius)
     return found
 
 
 def _targets(
-    mesh: Triangulation, closed: Container[tuple[int, int]], disc: int, near: list[int]
+    mesh: Triangulation, constrained: Container[tuple[int, int]], disc: int, near: list[int]
 ) -> list[tuple[complex, float]]:
-    """The offset and radius of each place that may be nearest to the disc and is not joined to it."""
+    """Return the offset and radius of each place that may be nearest to the disc and has no edge to it."""
     position, centre = mesh.position, mesh.position[disc]
     targets, passed = [], set(mesh.fan[disc])
     points = [site for site in near if not mesh.radius[site]]  # no wall ends at a disc
-    for a, b in [(site, end) for site in points for end in mesh.fan[site] if (site, end) in closed]:
+    for a, b in [(site, end) for site in points for end in mesh.fan[site] if (site, end) in constrained]:
         seen = (centre - position[a]) / (position[b] - position[a])
         if seen.real > 1e-6:  # the wall comes nearer than this site does
             passed.add(a)

@@ -1,4 +1,4 @@
-"""From a scene's triangles to the terrain that a scenario holds."""
+"""Samples the triangles of a scene's landscape into the heightfield `Terrain` that a scenario holds."""
 
 import math
 
@@ -9,11 +9,11 @@ from ..problem import Problem
 from .ground import Terrain
 from .raster import topmost
 
-MOST_CELLS = 512  # along a side
+MAX_CELLS = 512  # along a side
 
 
 def survey_terrain(triangles: Floats, finest: float) -> Terrain:
-    """The topmost surface of `triangles` [T, 3, 3], in cells no finer than `finest`."""
+    """Return the topmost surface of `triangles` [T, 3, 3], in cells no finer than `finest`."""
     corners = np.asarray(triangles, float).reshape(-1, 3, 3)
     if not (finite := np.isfinite(corners)).all():
         corners = corners[finite.all(axis=(1, 2))]
@@ -21,7 +21,7 @@ def survey_terrain(triangles: Floats, finest: float) -> Terrain:
     if not len(corners) or np.ptp(x) == 0 or np.ptp(y) == 0:
         raise _no_ground()
     width, depth = float(np.ptp(x)), float(np.ptp(y))
-    cell = max(finest, width / MOST_CELLS, depth / MOST_CELLS)
+    cell = max(finest, width / MAX_CELLS, depth / MAX_CELLS)
     columns, rows = (max(1, int(side / cell + 1e-6)) for side in (width, depth))
     heights = topmost((x - x.min()) * (columns / width), (y - y.min()) * (rows / depth), z, rows, columns)
     if np.isnan(heights).all():

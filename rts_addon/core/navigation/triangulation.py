@@ -1,8 +1,8 @@
-"""A weighted Delaunay triangulation of sites, which can come and go one at a time.
+"""An incremental weighted Delaunay (regular) triangulation, with Bowyer-Watson insertion and site removal.
 
-A site is a point or a disc. In this triangulation every narrow place between two sites is an edge, so the
-width of an edge says which units can cross it, and one mesh serves every radius. Positions are rounded to
-whole numbers for the geometric tests, which Python then makes exactly, whatever lines up with whatever.
+A site is a point or a disc. Every narrow place between two sites is an edge, so the width of an edge says
+which units can cross it, and one mesh serves every radius. Positions are rounded to integers for the
+geometric predicates, which Python then evaluates exactly, even for collinear or cocircular sites.
 """
 
 import copy
@@ -11,89 +11,93 @@ from typing import Any
 
 Triangle = tuple[int, int, int]  # sites, anticlockwise
 
-FRAME = 3  # sites 0 to 2 span a triangle round everything
+FRAME_SITES = 3  # sites 0 to 2 span a triangle round everything
 FRAME_SIZE = 1e9
 STRIP = 15  # a rounded x shifted by this numbers a strip about 6 unit radii wide
 
 
 class Triangulation:
+    """A triangulation of reference-counted sites, stored as a fan of triangles round each site."""
+
     def __init__(self, unit_radius: float) -> None:
         """Discs of unequal size are weighted so that widths are exact for units of `unit_radius`."""
         self.position: list[complex] = []  # [sites]
         self.radius: list[float] = []
         self.x: list[int] = []  # the rounded position
         self.y: list[int] = []
-        self.fan: list[dict[int, int]] = []  # fan[a][b] is c for each triangle abc; empty for a buried site
+        self.fan: list[dict[int, int]] = []  # fan[a][b] is c for each triangle abc; empty for a hidden site
         self.touched: set[int] = set()  # sites whose triangles have changed; the caller clears it
         self.changes = 0
         self._lift: list[int] = []  # the height on the paraboloid whose lower hull is the triangulation
         self.unit_radius = unit_radius
-        self._per_length = 2.0 ** math.ceil(math.log2(4096 / unit_radius))
+        self._scale = 2.0 ** math.ceil(math.log2(4096 / unit_radius))
         self._by_key: dict[tuple[int, int, float], int] = {}
-        self._users: list[int] = []
-        self._spare: list[int] = []
-        self._buried: dict[int, set[int]] = {}  # by strip: sites so deep among discs that they bound nothing
+        self._use_count: list[int] = []
+        self._free_sites: list[int] = []
+        self._hidden: dict[int, set[int]] = {}  # by strip: sites so deep among discs that they bound nothing
         self._hints: dict[tuple[int, int, int], int] = {}  # a recent site by square, to start walks from
         for corner in (-1 - 1j, 1 - 1j, 1j):
             self._new_site(corner * FRAME_SIZE, 0.0)
         self._join(0, 1, 2)
 
     def __copy__(self) -> Any:
-        """One that can change by itself, and does so just as this one would."""
-        twin = object.__new__(type(self))
-        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
-        twin.fan, twin._buried = list(map(dict.copy, self.fan)), copied_values(self._buried)
-        return twin
+        """Return an independent copy, which responds to changes exactly as this one would."""
+        clone = object.__new__(type(self))
+        vars(clone).update({name: copy.copy(value) for name, value in vars(self).items()})
+        clone.fan, clone._hidden = list(map(dict.copy, self.fan)), copied_values(self._hidden)
+        return clone
 
     def rounded(self, point: complex) -> tuple[int, int]:
-        return round(point.real * self._per_length), round(point.imag * self._per_length)
+        return round(point.real * self._scale), round(point.imag * self._scale)
 
     def add(self, position: complex, radius: float = 0.0) -> int:
-        """The site at that place, which is made if need be. Pair each call with a `release`."""
+        """Return the site at that position, inserting it if need be. Pair each call with a `release`."""
         key = (*self.rounded(position), radius)
         if key not in self._by_key:
             self._by_key[key] = self._new_site(position, radius)
             self._insert(self._by_key[key])
         site = self._by_key[key]
-        self._users[site] += 1
+        self._use_count[site] += 1
         return site
 
     def release(self, site: int) -> None:
-        self._users[site] -= 1
-        if self._users[site]:
+        """Drop one reference to a site, and remove the site with the last."""
+        self._use_count[site] -= 1
+        if self._use_count[site]:
             return
         del self._by_key[self.x[site], self.y[site], self.radius[site]]
-        self._spare.append(site)
+        self._free_sites.append(site)
         if not self.fan[site]:
-            self._buried[self.x[site] >> STRIP].remove(site)
+            self._hidden[self.x[site] >> STRIP].remove(site)
             return
         rim = list(self.fan[site])
         self._remove(site)
-        if any(self.radius[other] for other in (site, *rim)):  # only triangles with a disc bury anything
-            self._dig_up_within(rim)
+        if any(self.radius[other] for other in (site, *rim)):  # only triangles with a disc hide sites
+            self._reinsert_hidden(rim)
 
     def gap(self, a: int, b: int) -> float:
+        """Return the free distance between two sites' rims."""
         return abs(self.position[a] - self.position[b]) - self.radius[a] - self.radius[b]
 
     def locate(self, point: complex) -> Triangle:
-        """The triangle that holds the point, least site first."""
-        return named(*self._walk(*self.rounded(point)))
+        """Return the triangle that holds the point, lowest site first."""
+        return canonical(*self._walk(*self.rounded(point)))
 
     def _new_site(self, position: complex, radius: float) -> int:
-        if not self._spare:
-            self._spare.append(len(self.fan))
+        if not self._free_sites:
+            self._free_sites.append(len(self.fan))
             self.fan.append({})
-            for column in (self.position, self.radius, self.x, self.y, self._lift, self._users):
+            for column in (self.position, self.radius, self.x, self.y, self._lift, self._use_count):
                 column.append(0)
-        site = self._spare.pop()
+        site = self._free_sites.pop()
         x, y = self.x[site], self.y[site] = self.rounded(position)
         self.position[site], self.radius[site] = position, radius
-        self._lift[site] = (
-            x * x + y * y - round(radius * (radius + 2 * self.unit_radius) * self._per_length**2)
-        )
+        weight = round(radius * (radius + 2 * self.unit_radius) * self._scale**2)
+        self._lift[site] = x * x + y * y - weight
         return site
 
     def _walk(self, x: int, y: int) -> Triangle:
+        """Locate a rounded point by walking across triangles from a nearby site."""
         xs, ys, fan = self.x, self.y, self.fan
         a = self._site_near(x, y)
         b, c = next(iter(fan[a].items()))
@@ -116,34 +120,34 @@ class Triangulation:
         return 0
 
     def _insert(self, site: int) -> None:
-        """Take out the triangles that the site spoils, and join it to the rim of the hole."""
+        """Remove the triangles in conflict with the site, and join it to the rim of the cavity."""
         fan = self.fan
         self.changes += 1
         a, b, c = self._walk(self.x[site], self.y[site])
-        if not self._spoils(site, a, b, c):
-            self._bury([site])
+        if not self._in_conflict(site, a, b, c):
+            self._hide([site])
             return
         del fan[a][b], fan[b][c], fan[c][a]
         edges, rim, met = [(a, b), (b, c), (c, a)], [], [a, b, c]
         while edges:
             a, b = edges.pop()
             c = fan[b].get(a, -1)
-            if c >= 0 and self._spoils(site, b, a, c):
+            if c >= 0 and self._in_conflict(site, b, a, c):
                 del fan[b][a], fan[a][c], fan[c][b]
                 edges += (a, c), (c, b)
                 met.append(c)
-            elif c >= 0 or max(a, b) < FRAME:
+            elif c >= 0 or max(a, b) < FRAME_SITES:
                 rim.append((a, b))
         for a, b in rim:
             fan[a][b], fan[b][site], fan[site][a] = site, a, b
         if len(met) != len(rim):
-            self._bury([other for other in met if not fan[other]])
+            self._hide([other for other in met if not fan[other]])
         self.touched.update(met)
         for square in _squares(self.x[site], self.y[site]):
             self._hints[square] = site
 
     def _remove(self, site: int) -> None:
-        """Fill the hole that the site leaves with ears that no site on its rim spoils."""
+        """Remove a site and fill its cavity by clipping ears that conflict with no site on the rim."""
         fan, x, y = self.fan, self.x, self.y
         self.changes += 1
         rim = [next(iter(fan[site]))]
@@ -156,33 +160,33 @@ class Triangulation:
         while len(rim) > 3:
             a, b, c = rim[-3:]
             convex = (x[b] - x[a]) * (y[c] - y[a]) > (y[b] - y[a]) * (x[c] - x[a])
-            if convex and not any(self._spoils(other, a, b, c) for other in rim[:-3]):
+            if convex and not any(self._in_conflict(other, a, b, c) for other in rim[:-3]):
                 self._join(a, b, c)
                 del rim[-2]
             else:
                 rim.insert(0, rim.pop())
         self._join(*rim)
 
-    def _bury(self, sites: list[int]) -> None:
+    def _hide(self, sites: list[int]) -> None:
         for site in sites:
-            self._buried.setdefault(self.x[site] >> STRIP, set()).add(site)
+            self._hidden.setdefault(self.x[site] >> STRIP, set()).add(site)
 
-    def _dig_up_within(self, rim: list[int]) -> None:
-        """Try again the buried sites in the box round triangles that have changed."""
+    def _reinsert_hidden(self, rim: list[int]) -> None:
+        """Try to insert again the hidden sites in the bounding box of triangles that have changed."""
         xs, ys = [self.x[site] for site in rim], [self.y[site] for site in rim]
         left, right, bottom, top = min(xs), max(xs), min(ys), max(ys)
-        strips = [sites for strip, sites in self._buried.items() if left >> STRIP <= strip <= right >> STRIP]
+        strips = [sites for strip, sites in self._hidden.items() if left >> STRIP <= strip <= right >> STRIP]
         for site in sorted(site for sites in strips for site in sites if bottom <= self.y[site] <= top):
             if left <= self.x[site] <= right:
-                self._buried[self.x[site] >> STRIP].remove(site)
+                self._hidden[self.x[site] >> STRIP].remove(site)
                 self.touched.add(site)
                 self._insert(site)
 
     def _join(self, a: int, b: int, c: int) -> None:
         self.fan[a][b], self.fan[b][c], self.fan[c][a] = c, a, b
 
-    def _spoils(self, site: int, a: int, b: int, c: int) -> bool:
-        """For points: the site is inside the circle through a, b and c."""
+    def _in_conflict(self, site: int, a: int, b: int, c: int) -> bool:
+        """The power test. For points, it says whether the site is inside the circle through a, b and c."""
         xs, ys, lifts = self.x, self.y, self._lift
         x, y, lift = xs[site], ys[site], lifts[site]
         ax, ay, bx, by, cx, cy = xs[a] - x, ys[a] - y, xs[b] - x, ys[b] - y, xs[c] - x, ys[c] - y
@@ -197,13 +201,13 @@ def copied_values(table: dict[Any, Any]) -> dict[Any, Any]:
     return {key: value.copy() for key, value in table.items()}
 
 
-def named(a: int, b: int, c: int) -> Triangle:
-    """The one name of a triangle, whichever corner it is given from."""
+def canonical(a: int, b: int, c: int) -> Triangle:
+    """Return a triangle with its lowest site first, so that it has one form as a key."""
     if a < b and a < c:
         return a, b, c
     return (b, c, a) if b < c else (c, a, b)
 
 
 def _squares(x: int, y: int) -> tuple[tuple[int, int, int], ...]:
-    """Squares round a rounded position, about 10, 100 and 1,000 unit radii wide."""
+    """Return the keys of the squares round a rounded position, about 10, 100 and 1,000 unit radii wide."""
     return (0, x >> 16, y >> 16), (1, x >> 19, y >> 19), (2, x >> 22, y >> 22)

@@ -1,4 +1,4 @@
-"""Every kind of blocked ground as one kind of record, the wall."""
+"""Walls, the one representation of blocked ground, and their construction from obstacles and cell masks."""
 
 import cmath
 
@@ -18,12 +18,14 @@ LANDSCAPE = 0  # the owner of the walls that the terrain makes
 
 
 def make_walls(start: Points, end: Points, owner: int = LANDSCAPE) -> Walls:
+    """Return straight walls from each start to its end, with the solid on their left."""
     walls = np.zeros(len(start), WALL)
     walls["start"], walls["end"], walls["owner"] = start, end, owner
     return walls
 
 
 def obstacle_walls(obstacle: Obstacle, owner: int) -> Walls:
+    """Return an obstacle's walls in world space: one disc, or the anticlockwise edges of its outlines."""
     centre = complex(*obstacle.position)
     if obstacle.radius is not None:
         return np.array([(centre, centre, obstacle.radius, owner)], WALL)
@@ -38,7 +40,10 @@ def obstacle_walls(obstacle: Obstacle, owner: int) -> Walls:
 
 
 def cell_walls(free: Bools, low: complex, cell: complex) -> Walls:
-    """The outline of the free cells [rows, columns], each `cell.real` by `cell.imag`. Beyond is solid."""
+    """Return the outline of the free cells [rows, columns]. All beyond them is solid.
+
+    Each cell is `cell.real` wide and `cell.imag` deep.
+    """
     padded = np.pad(free, 1).astype(np.int8)
     row, start_x, end_x = _runs(padded[:-1, 1:-1] - padded[1:, 1:-1])
     column, start_y, end_y = _runs((padded[1:-1, 1:] - padded[1:-1, :-1]).T)
@@ -50,7 +55,7 @@ def cell_walls(free: Bools, low: complex, cell: complex) -> Walls:
 
 
 def _runs(direction: Ints) -> tuple[Ints, Ints, Ints]:
-    """The row, start and end of each run of 1, and of each run of -1 read backwards."""
+    """Return the row, start and end of each run of 1, and of each run of -1 read backwards."""
     padded = np.pad(direction, ((0, 0), (1, 1)))
     changes = padded[:, 1:] != padded[:, :-1]
     row, first = np.nonzero(changes & (padded[:, 1:] != 0))

@@ -1,0 +1,1 @@
+"""Path requests and path following for single units, within a search budget."""

@@ -1,0 +1,1 @@
+"""The navigation mesh: a Delaunay triangulation of the walls, updated a tile at a time."""

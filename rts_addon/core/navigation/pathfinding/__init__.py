@@ -1,0 +1,1 @@
+"""Path searches: A* on the navigation mesh, string pulling, reachability and disc bypass."""
