@@ -1,6 +1,7 @@
 """A running preview: the world, its puppets and the player's selection."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -8,10 +9,11 @@ import numpy as np
 
 from ..core.clock import DT, to_ticks
 from ..core.events import of_kind
+from ..core.level_history import EditStep
 from ..core.orders import Command, Edit, Order
 from ..core.timeline import Timeline, short_lived
 from ..core.world import Moment, World
-from . import stage, takes
+from . import stage, takes, undo_log
 from .armies.detail import Viewer, detail_problems, viewer_of
 from .armies.muster import Roll
 from .bulletin import Bulletin
@@ -20,7 +22,8 @@ from .changes import changes
 from .hierarchy import BAKED
 from .lineup import Lineup
 from .members import Members
-from .problems import NO_UNITS
+from .moved_scenery import MovedScenery, keep_if_deleted
+from .problems import LINKED_SCENE, NO_UNITS, is_linked
 from .props import Props
 from .reader import Reader, same_level
 from .recording import Recording
@@ -38,22 +41,26 @@ class Preview:
 
     def __init__(self, survey: Survey, view_layer: Any, take: Any) -> None:
         self.scene, self._view_layer_address = survey.scene, view_layer.as_pointer()
+        if is_linked(self.scene):
+            raise LINKED_SCENE
         if not self.takes_orders:
             survey.actors = [replace(actor, army=None) for actor in survey.actors]
         for problem in detail_problems(survey):
             raise problem
         self._reader = Reader(survey, take)
         self.timeline = Timeline(replace(self._reader.scenario, orders=_on_ticks(self._reader)))
-        self.recording = Recording(self.scene, take, self._reader.scenario.duration)
+        self.recording = Recording.begin(self.scene, take, self._reader.scenario.duration)
         self.selected = np.zeros(len(self.world.units), bool)
         self.bulletin = Bulletin()
         self.looking_through: str | None = None  # the unit whose camera the view is switched to
         self.viewer: Any = None  # a position and a direction, for the detail. None is the scene's camera
         self._selection: tuple[Any, tuple[str, ...]] = None, ()
         self.given: list[Command] = []  # by the player, as opposed to the take
-        self._landscape = survey.landscape_stamp()
+        self.push_undo: Callable[[str], None] = lambda _name: None  # the interface sets it
+        self._landscape, self._seed = survey.landscape_stamp(), self.scene.rts.seed
         self._objects: tuple[int, dict[int, Any], dict[str, Any]] = -1, {}, {}
         self._edited = self._played_again = False
+        self.needs_seek = False  # the edits that are yet to come have changed, and a seek reads them again
         self._order_edits = takes.edits.count
         self._set_stage(survey, view_layer)
         self._tell_refusals()
@@ -105,25 +112,30 @@ class Preview:
 
     def give(self, command: Command) -> None:
         """It goes into a take at once, so that an export, an autosave or a crash has it."""
+        self.take_in_edits()  # the order may depend on them, and its undo step has to hold them
         given: Any = self.timeline.give(takes.as_stored(command))
         self.given.append(given)
         self.bulletin.forgive(self.timeline)
-        view_layer = self.view_layer
-        view_layer.update()  # or a unit that a script has just deleted would still be on the list
-        with changes.ignoring():  # an order is no reason to survey the scene again
+        with self._undo_step("RTS Order"):
             self._write([given] if self.recording.open_at(self.world.tick) else self.timeline.orders)
-            view_layer.update()
 
     def take_over(self) -> None:
         """Go on in a new take, without the orders that were yet to come."""
-        tick = self.world.tick
+        self.take_in_edits()
+        tick, steps = self.world.tick, self._reader.history.steps
         self.timeline.take_over()
         self.given = [order for order in self.given if to_ticks(order.time) < tick]
-        if not self.recording.take_over(tick):
-            self._write(self.timeline.orders)
+        with self._undo_step("RTS Take Over"):
+            if not self.recording.take_over(tick):
+                self._write(self.timeline.orders)
+        if steps and steps[-1].tick >= tick:  # the take now has those edits at this tick
+            self._edited = self.needs_seek = True
 
     def advance(self, ticks: int) -> None:
         for _ in range(ticks):
+            tick = self.world.tick
+            if any(isinstance(order, Edit) for order in self.timeline.orders_between(tick, tick)):
+                self.props.sights.expect_edit()
             self.timeline.step()
             self.props.sights.step()
             self.bulletin.take_note(self.world, self.world.tick, self.world.events)
@@ -159,6 +171,11 @@ class Preview:
                 self.moment, world, viewer, self.selected, world.units.row.get(self.looking_through or "")
             )
             self.props.show(self.moment, self.cast.height, view_layer, self.objects_by_id())
+            gone = {
+                self._reader.names.source_of(("factories", name)).object_uid
+                for name in self.props.out_of_sight
+            }
+            self._moved.show(world.time, self.props.survey, view_layer, gone)
             view_layer.update()
 
     def notify(self, text: str, like: str = "") -> None:
@@ -170,24 +187,61 @@ class Preview:
 
     def take_in_edits(self) -> bool:
         """Turn what the user has changed in the scene into an order. False if nothing has changed."""
-        self.view_layer.update()
+        view_layer, reader, tick = self.view_layer, self._reader, self.world.tick
+        view_layer.update()
+        if not undo_log.is_marked(view_layer):  # an autosave has set the stage anew
+            undo_log.mark(view_layer, self.recording)
         if self._seen == changes.revision:
             return False
         if changes.only_tuned_since(self._seen):
-            if tuned := self._reader.tuning(self.scene):
-                self.timeline.give(Edit(tuned))
-            self._seen, self._edited = changes.revision, True
-            return True
-        survey = self.props.survey_again(self.view_layer)
-        if found := self._reader.changes(survey, self._keep_to_the_cast(survey)):
-            self.timeline.give(Edit(found))
-            self.props.sights.expect_edit()
-        self.cast.learn(survey, self._reader)
+            self._record_edit(reader.read_tuning(self.scene, tick))
+        else:
+            survey = self.props.survey_again(view_layer)
+            self._record_edit(reader.read_edit(survey, self._keep_to_the_cast(survey), tick))
+            self.cast.learn(survey, reader)
+            self._moved.set_placements(reader.placements())
+            keep_if_deleted(survey, view_layer)
+            self._tell_what_waits(survey)
+        undo_log.mark(view_layer, self.recording)
+        self._seen, self._edited = changes.revision, True
+        return True
+
+    def _record_edit(self, step: EditStep | None) -> None:
+        """Give an edit to the world, and write it into the take."""
+        if not step:
+            return
+        if step.problem:
+            raise step.problem
+        if order := self._reader.edit_order(step):
+            self.timeline.give(order)
+        if self.takes_orders:
+            self.needs_seek |= step is not self._reader.history.steps[-1]
+            packed = self._reader.pack(step, self.recording.take)
+            undo_log.note_edit(self.view_layer, self.recording, packed)
+            with changes.ignoring():
+                is_deleted = self.recording.serial is not None and not self.recording.take
+                self.recording.add_edit(packed)
+                self._write(self.timeline.orders if is_deleted else [])
+                self.view_layer.update()
+
+    def _tell_what_waits(self, survey: Survey) -> None:
         if self._landscape != (landscape := survey.landscape_stamp()):
             self._landscape = landscape
             self.notify("The landscape has changed. The next Play takes that in")
-        self._seen, self._edited = changes.revision, True
-        return True
+        if self._seed != self.scene.rts.seed:
+            self._seed = self.scene.rts.seed
+            self.notify("The seed has changed. The next Play takes that in")
+
+    @contextmanager
+    def _undo_step(self, name: str) -> Iterator[None]:
+        """Make a change of the take a step of its own, so that Ctrl+Z takes back that and nothing more."""
+        view_layer = self.view_layer
+        with changes.ignoring():  # an order is no reason to survey the scene again
+            yield
+            view_layer.update()
+            undo_log.mark(view_layer, self.recording)
+            self.push_undo(name)
+            undo_log.mark(view_layer, self.recording)
 
     def _moment(self, lag: float) -> Moment:
         return self.world.moment(lag)
@@ -199,6 +253,10 @@ class Preview:
             survey, self._reader, self.world.units, self.collection, self.notify, self.takes_orders
         )
         self.props = Props(self.world, survey, self.collection)
+        self._moved = MovedScenery(self.collection)
+        self._moved.set_placements(self._reader.placements())
+        keep_if_deleted(survey, view_layer)
+        undo_log.mark(view_layer, self.recording)
         bakes = [collection for collection in self.scene.collection.children_recursive if BAKED in collection]
         # Were only their collection hidden, Blender would still list their instances at each redraw.
         instancers = (obj for bake in bakes for obj in bake.objects if has_nodes(obj))
@@ -208,7 +266,7 @@ class Preview:
             obj.select_set(False, view_layer=view_layer)  # or every tree would have an outline
 
     def _read_afresh(self) -> None:
-        """A live edit acts from its tick on, but in a replay it was always so. Make this play the replay."""
+        """Read the scene and the take again, so that this play is what a replay would be."""
         if not self.recording.take and self.timeline.orders and self.given:  # the user has deleted it
             self.recording.open_at(self.world.tick)
             self._write(self.timeline.orders)
@@ -229,7 +287,8 @@ class Preview:
         with changes.ignoring():
             if not self._lineup.matches(survey, self.roll):
                 stage.sweep()
-                self._set_stage(Survey.now(self.scene, view_layer), view_layer)
+                self._reader.add_removed_units(swept := Survey.now(self.scene, view_layer))
+                self._set_stage(swept, view_layer)
                 self.selected = np.array([actor.obj in chosen for actor in survey.actors])[
                     self._reader.roll.actor
                 ]
@@ -237,11 +296,13 @@ class Preview:
                 self._selection = None, ()
             else:
                 self.cast.learn(survey, self._reader)
+                self._moved.set_placements(self._reader.placements())
                 if self._played_again:
                     self.props.strike(view_layer)
                     self.props = Props(self.world, survey, self.collection)
             view_layer.update()
         self._seen, self._edited, self._order_edits = changes.revision, False, takes.edits.count
+        self.needs_seek = False
 
     def _write(self, orders: list[Order]) -> None:
         take, objects = self.recording.take, self.objects_by_id()
@@ -250,10 +311,7 @@ class Preview:
                 takes.write_order(take, self._reader.named_now(self.scene, order), objects, self.members)
 
     def _tell_refusals(self) -> None:
-        take = self.recording.take
-        for refusal in (
-            takes.refusals(take, self.world.scenario, self.id_by_uid, self.members) if take else ()
-        ):
+        for refusal in self._reader.refusals:
             self.notify(refusal)
 
     def _settle(self) -> None:

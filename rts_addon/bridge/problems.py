@@ -16,6 +16,16 @@ from .survey import Survey
 from .takes import FILE_FORMAT, current_take
 
 NO_UNITS = Problem("", "There are no units", "Select a character and tag it as a Unit")
+LINKED_SCENE = Problem(
+    "",
+    "This scene is linked from a library, so it cannot hold a play or a take",
+    "Make it local in the Outliner, or link its collections into a scene of this file",
+)
+
+
+def is_linked(scene: Any) -> bool:
+    """Whether it belongs to a library, also by way of an override, to which no collection can be added."""
+    return bool(scene.library or scene.override_library)
 
 
 def find_problems(survey: Survey) -> list[Problem]:

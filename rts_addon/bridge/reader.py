@@ -1,7 +1,7 @@
-"""Turns a tagged scene into a Scenario, and later edits of it into Changes."""
+"""Turns a tagged scene and a take into a Scenario, and later edits of the scene into patches."""
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache, partial
@@ -9,122 +9,181 @@ from typing import Any
 
 import numpy as np
 
+from ..core.clock import DT
+from ..core.level_history import EditStep, LevelHistory
+from ..core.level_patch import Level, changes_of, level_of
 from ..core.movement.settings import MovementSettings
-from ..core.navigation.ground import NavigationSettings, Obstacle
-from ..core.orders import Changes, Command
+from ..core.navigation.ground import NavigationSettings, Obstacle, Terrain
+from ..core.navigation.landscape import Landscape
+from ..core.orders import Changes, Command, Edit
 from ..core.perception import PerceptionSettings
 from ..core.pieces import Factory, Store, Unit, UnitType
-from ..core.rules import Rules
+from ..core.problem import Problem
 from ..core.scenario import FORMAT, Scenario
-from ..core.schema import Point, Range
-from . import originals, specs, takes
+from ..core.schema import Point, Range, decode, encode
+from . import originals, specs, take_edits, takes
+from .armies.army import army_of
 from .armies.muster import Muster
 from .clips import ClipReader
 from .kept_clips import clip_reader
 from .members import member_ids
+from .meshes import placement
+from .moved_scenery import parts_in_take
 from .naming import key_of
+from .record_names import RecordNames
 from .repertoire import Repertoire
-from .rulebook import Keys, Rulebook
+from .rulebook import Rulebook
+from .scatter.kinds import THING_ROLES
 from .scatter.things import Thing
+from .size import measure
 from .survey import Actor, Survey, figures_of, team_of
+from .take_edits import OPEN_GROUND, PLACEMENTS, PackedStep, Placements
+from .takes import SECONDS_AFTER_LAST_ORDER  # noqa: F401
 
 FOLLOW = "follow"
 CARAVAN_RANGE_IN_HEIGHTS = 12
-SECONDS_AFTER_LAST_ORDER = 20
-_SETTINGS = ("movement", "navigation", "perception", "research", "stock")
-_TABLES = ("job_types", "abilities", "formations")
 
 
 class Reader:
-    """Remembers ids, so that renaming something during play does not make it another thing."""
+    """One reading of a scene: the scenario that it plays with a take, and the ids of its objects."""
 
     def __init__(self, survey: Survey, take: Any = None, earlier: "Reader | None" = None) -> None:
         """An earlier reader of this scene lends the clips that it has sampled."""
-        self.id_by_uid: dict[int, str] = {}
+        self.names = RecordNames()
+        self.id_by_uid = self.names.id_by_uid
         self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
-        self._ids: set[str] = set()
         self.repertoires: dict[str, Repertoire] = {}  # by the tagged object's id
-        self._terrain, self._land = survey.terrain()
-        self._keys: Keys = {}
+        terrain, self._land = survey.terrain()
         self._playing: set[str] = set()  # the tagged units that the play began with
-        self._type_names: dict[int, str] = {}  # by session_uid
-        book = Rulebook(survey.scene, self._keys)
         with nullcontext(earlier._clips) if earlier else clip_reader(survey) as clips:
             self._clips: ClipReader = clips
-            self._current = self._read(survey, book)
-        parts: dict[str, Any] = {key: value for key, value in vars(self._current).items() if key != "remove"}
-        self._muster = Muster(survey, self._current, self._land)
+            level = self._read(survey)
+        self._present = {obj.session_uid for obj in survey.hierarchy.objects}
+        self._rows = [self.names.key_of(row) for row in take.edited] if take else []
+        baselines, steps = take_edits.read(take, self._rows) if take else ({}, {})
+        self.history = LevelHistory(level, baselines, (step for each in steps.values() for step in each))
+        start = changes_of(self.history.start)
+        self._playing = {unit.id for unit in start.units}
+        if (ground := self.history.start[OPEN_GROUND]) != level[OPEN_GROUND]:
+            self._land = Landscape(terrain := decode(Terrain, ground[""]))
+        rows = zip(self._rows, take.edited if take else (), strict=True)
+        self._removed = {name: row.obj or row.stand_in for (_, name), row in rows if row.stand_in}
+        self.add_removed_units(survey)
+        self._muster = Muster(survey, start, self._land)
         self.roll = self._muster.roll
         self.members.update(self._muster.members)
-        self._playing = {unit.id for unit in self._current.units}
-        parts["units"] = self._muster.units(self._current.units)
-        start = Scenario(FORMAT, self._terrain, seed=survey.scene.rts.seed, **parts)
-        orders = takes.read_orders(take, start, self.id_by_uid, self.members) if take else ()
-        last = max((order.time for order in orders), default=0)
-        duration = take.duration if take and take.duration > last else last + SECONDS_AFTER_LAST_ORDER
-        self.scenario = replace(start, orders=orders, duration=duration)
+        parts: dict[str, Any] = {key: value for key, value in vars(start).items() if key != "remove"}
+        parts["units"] = self._muster.units(start.units)
+        scenario = Scenario(FORMAT, terrain, seed=survey.scene.rts.seed, **parts)
+        edits = {index: list(filter(None, map(self.edit_order, each))) for index, each in steps.items()}
+        ids = takes.SceneIds(self.id_by_uid, self.members, take_edits.removed_names(take) if take else set())
+        orders, problems = takes.read_orders(take, scenario, ids, edits) if take else ((), [])
+        self.scenario = replace(scenario, orders=orders, duration=takes.length_of(take))
+        # What the take names and the scene no longer has, and the edits that no longer fit.
+        self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in (*problems, *self._misfits())))
 
-    def changes(self, survey: Survey, frozen: set[str]) -> Changes | None:
+    def add_removed_units(self, survey: Survey) -> None:
+        """Put the units that an edit of the take removes back among a survey's, since they play until then."""
+        for index, name in enumerate(self.history.start["units"]):
+            if name not in self.history.scene["units"]:
+                self.names.assign(obj := self._removed[name], name)
+                parts = parts_in_take(survey, obj)
+                survey.actors.insert(index, actor := Actor(obj, parts, measure(parts), army_of(obj)))
+                self.repertoires[name] = self._clips.repertoire(actor)
+
+    def read_edit(self, survey: Survey, frozen: set[str], tick: int) -> EditStep | None:
         """What differs from the last reading. The frozen units play on as they were, and new ones wait."""
-        old, new = self._current, self._read(survey, Rulebook(survey.scene, self._keys))
-        kept = tuple(unit for unit in old.units if unit.id in frozen)
-        new = replace(new, units=new.units + kept, unit_types=old.unit_types | new.unit_types)
-        self._current = new
-        playing = self._playing
-        before, now = _pieces(old, playing), _pieces(new, playing)
-        changed = [piece for name, piece in now.items() if _essence(piece) != _essence(before.get(name))]
-        units = tuple(piece for piece in changed if isinstance(piece, Unit))
-        others = [piece for piece in changed if piece.id not in playing]
-        gone = tuple(name for name, piece in before.items() if type(now.get(name)) is not type(piece))
-        rules = {key: getattr(new, key) for key in _SETTINGS if getattr(new, key) != getattr(old, key)}
-        rules |= {kind: _revised(kind, getattr(old, kind), getattr(new, kind)) for kind in _TABLES}
-        found = Changes(
-            **rules,
-            unit_types={
-                name: kind for name, kind in new.unit_types.items() if kind != old.unit_types.get(name)
-            },
-            units=self._muster.units(units),
-            obstacles=tuple(piece for piece in others if not isinstance(piece, Factory | Store)),
-            factories=tuple(piece for piece in others if isinstance(piece, Factory)),
-            stores=tuple(piece for piece in others if isinstance(piece, Store)),
-            remove=self._muster.ids(gone),
-        )
-        return None if found == Changes() else found
+        old, new = self.history.scene, self._read(survey)
+        kept = {name: unit for name, unit in old["units"].items() if name in frozen}
+        new["units"] = {name: unit for name, unit in new["units"].items() if name in self._playing} | kept
+        used = {unit.type for unit in new["units"].values()} | new["unit_types"].keys() & old["unit_types"]
+        used |= {
+            name for topic in new["research"].values() for up in topic.upgrades for name in up.unit_types
+        }
+        new["unit_types"] = {
+            n: kind for n, kind in (old["unit_types"] | new["unit_types"]).items() if n in used
+        }
+        new[OPEN_GROUND] = new[OPEN_GROUND] if new[OPEN_GROUND] and old[OPEN_GROUND] else old[OPEN_GROUND]
+        self._keep_placements(survey, old, new)
+        return self.history.record(tick, new)
 
-    def tuning(self, scene: Any) -> Changes | None:
-        """As `changes`, when only the movement settings may differ."""
-        old, self._current = self._current, replace(self._current, movement=_movement(scene.rts.movement))
-        return None if old.movement == self._current.movement else Changes(movement=self._current.movement)
+    def read_tuning(self, scene: Any, tick: int) -> EditStep | None:
+        """As `read_edit`, when only the movement settings may differ."""
+        return self.history.record(
+            tick, self.history.scene | {"movement": {"": _movement(scene.rts.movement)}}
+        )
+
+    def edit_order(self, step: EditStep) -> Edit | None:
+        """The order that does this step, with the members of armies in place of their tagged units."""
+        if not (changes := step.changes):
+            return None
+        units, remove = self._muster.units(changes.units), self._muster.ids(changes.remove)
+        return Edit(replace(changes, units=units, remove=remove), takes.stored_time(step.tick))
+
+    def pack(self, step: EditStep, take: Any) -> PackedStep:
+        """A step for the take that this reading began with, or for a copy of it. It may be deleted by now."""
+        del self._rows[len(take.edited) if take else 0 :]
+        return take_edits.pack(step, self.history.baselines, self._rows, self.names.source_of)
+
+    def placements(self) -> Placements:
+        """Where the scenery stands that is moved, added or removed during the take."""
+        return take_edits.placements(self.history.tracks(PLACEMENTS), self.id_by_uid)
 
     def id_of(self, obj: Any) -> str:
         """Of an object, or of a scattered thing."""
         if isinstance(obj, Thing):
             return self.members[self.id_of(obj.stand.scatterer)][obj.index]
-        if obj.session_uid not in self.id_by_uid:
-            name = obj.name_full
-            while name in self._ids:
-                name += "'"  # it has taken the name of something that was renamed or deleted during play
-            self._ids.add(name)
-            self.id_by_uid[obj.session_uid] = name
-        return self.id_by_uid[obj.session_uid]
+        return self.names.object_id(obj)
 
     def named_now(self, scene: Any, command: Command) -> Command:
         """With the present name of its ability, topic or formation, which the play knows by its first."""
         for field, kind in takes.RULE_FIELDS.items():
             for entry in getattr(scene.rts, kind) if hasattr(command, field) else ():
-                if self._keys.get((kind, entry.uid)) == getattr(command, field):
+                if self.names.rule_keys.get((kind, entry.uid)) == getattr(command, field):
                     renamed: dict[str, Any] = {field: key_of(entry.name)}
                     return replace(command, **renamed)
         return command
 
-    def _read(self, survey: Survey, book: Rulebook) -> Changes:
-        """All that an edit can change, as if all of it had."""
+    def _misfits(self) -> Iterator[Problem]:
+        for problem in self.history.problems:
+            yield Problem(
+                problem.subject, f"its earlier value no longer fits ({problem.fault})", "It starts as it is"
+            )
+        for step in (step for step in self.history.steps if step.problem):
+            yield Problem(
+                "", f"the edit at {step.tick * DT:.1f} s no longer fits ({step.problem})", "It is skipped"
+            )
+
+    def _keep_placements(self, survey: Survey, old: Level, new: Level) -> None:
+        """An object that only gains or loses its tag is not added to the picture, nor removed from it."""
+        for name in new[PLACEMENTS].keys() - old[PLACEMENTS]:
+            is_back = (PLACEMENTS, name) in self.history.baselines
+            if self.names.source_of((PLACEMENTS, name)).object_uid in self._present and not is_back:
+                old[PLACEMENTS][name] = new[PLACEMENTS][name]
+        if lost := old[PLACEMENTS].keys() - new[PLACEMENTS]:
+            objects = (obj for obj in survey.hierarchy.objects if self.id_by_uid.get(obj.session_uid) in lost)
+            new[PLACEMENTS] |= self._placements(filter(survey.visibility.shows, objects))
+
+    def _placements(self, objects: Iterable[Any]) -> dict[str, Any]:
+        return {self.id_of(obj): {"matrix": list(map(list, placement(obj)))} for obj in objects}
+
+    def _read(self, survey: Survey) -> Level:
+        """All that an edit can change."""
+        scenery = (obj for role in THING_ROLES for obj in survey.with_role(role))
+        return level_of(self._read_game(survey, Rulebook(survey.scene, self.names.rule_keys))) | {
+            PLACEMENTS: self._placements(scenery),
+            OPEN_GROUND: {} if survey.has_landscape else {"": encode(survey.terrain()[0])},
+        }
+
+    def _read_game(self, survey: Survey, book: Rulebook) -> Changes:
         settings, routes = survey.scene.rts, survey.routes()
         unit_types: dict[str, UnitType] = {}
         playing_as: dict[Any, dict[str, None]] = {}
         units = []
         for actor in survey.actors:
-            type_name = self._type_name(actor)
+            type_name = self.names.type_name(
+                actor.unit_type, actor.obj if actor.obj.rts.role == "CARAVAN" else None
+            )
             if type_name not in unit_types:
                 unit_types[type_name] = self._unit_type(survey, book, actor)
             if actor.unit_type:
@@ -156,17 +215,6 @@ class Reader:
             factories=tuple(site for site in sites if isinstance(site, Factory)),
             stores=tuple(site for site in sites if isinstance(site, Store)),
         )
-
-    def _type_name(self, actor: Actor) -> str:
-        uid = actor.unit_type.session_uid if actor.unit_type else 0
-        if uid not in self._type_names:
-            name = actor.unit_type.name_full if actor.unit_type else "Unit"
-            while name in self._type_names.values():
-                name += "'"
-            self._type_names[uid] = name
-        if actor.obj.rts.role == "CARAVAN":
-            return f"{self._type_names[uid]} ({self.id_of(actor.obj)})"  # the range is this one's alone
-        return self._type_names[uid]
 
     def _unit_type(self, survey: Survey, book: Rulebook, actor: Actor) -> UnitType:
         tag = actor.obj.rts
@@ -229,13 +277,6 @@ def _playable(
     return site if (site.id, site.job) == (name, job) else replace(site, id=name, job=job)
 
 
-def _revised(kind: str, old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
-    """A shipped rule comes back when the scene's own of that name goes."""
-    shipped = getattr(Rules(), kind)
-    back = {key: shipped[key] for key in old if key not in new and key in shipped}
-    return back | {key: rule for key, rule in new.items() if rule != old.get(key)}
-
-
 def _movement(authored: Any) -> MovementSettings:
     values: dict[str, Any] = {"steering": authored.steering.lower()}
     for field in dataclasses.fields(MovementSettings):
@@ -244,14 +285,3 @@ def _movement(authored: Any) -> MovementSettings:
             # Blender's floats are single: a limit such as 1.1 comes back as a hair beyond it.
             values[field.name] = min(max(round(getattr(authored, field.name), 6), allowed.low), allowed.high)
     return MovementSettings(**values)
-
-
-def _pieces(scenario: Changes, playing: set[str]) -> dict[str, Any]:
-    units = [unit for unit in scenario.units if unit.id in playing]
-    pieces: list[Any] = [*units, *scenario.obstacles, *scenario.factories, *scenario.stores]
-    return {piece.id: piece for piece in pieces}
-
-
-def _essence(piece: Any) -> Any:
-    """Where a unit was authored no longer matters once it is playing."""
-    return replace(piece, position=(0, 0), heading=0) if isinstance(piece, Unit) else piece

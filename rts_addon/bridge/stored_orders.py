@@ -7,17 +7,19 @@ from ..core.abilities.spec import AT_A_POINT, ON_A_UNIT
 from ..core.clock import to_ticks
 from ..core.problem import Problem
 from ..core.schema import Point, label_of
-from . import takes
+from ..core.spelling import name_key
+from . import take_edits, takes
 from .armies.army import army_of
 from .hierarchy import role_of
 from .members import from_runs, member_id
 from .naming import NOUNS
-from .reader import SECONDS_AFTER_LAST_ORDER
 from .rulebook import Rulebook
 from .survey import Survey, team_of
+from .take_edits import EDIT
 
 RULES = {"ABILITY": "abilities", "RESEARCH": "research"}  # the list that each kind's subject is from
 MARCHES = ("MOVE", "PATROL")
+WITHOUT_UNITS = ("RESEARCH", EDIT)
 QUEUEABLE = (*MARCHES, "TARGET", "CHUNK", "RESUME")
 
 
@@ -37,7 +39,7 @@ def take_to_add_to(scene: Any, time: float) -> Any:
     take = takes.current_take(scene) or takes.new_take(scene)
     if take.name == takes.NO_ORDERS and not take.orders:
         take.name = takes.unused_name(scene)
-        take.duration *= take.duration > time + SECONDS_AFTER_LAST_ORDER
+        take.duration *= take.duration > time + takes.SECONDS_AFTER_LAST_ORDER
     take.order_index = len(take.orders)
     takes.edits.note()
     return take
@@ -63,7 +65,9 @@ def _first_of(reference: Any) -> str:
     return member_id(name_of(reference), runs[0][0]) if runs and runs[0] else name_of(reference)
 
 
-def whom(order: Any) -> str:
+def whom(take: Any, order: Any) -> str:
+    if order.kind == EDIT:
+        return take_edits.name_of(take.edited[order.edited_index])
     if order.kind == "RESEARCH":
         return f"Team {order.team}"
     if not order.units:
@@ -85,6 +89,7 @@ def what(order: Any) -> str:
         "RESEARCH": f"{'cancel' if order.cancel else 'research'} {subject}",
         "TARGET": f"target {target}",
         "CHUNK": f"target {target}",
+        EDIT: order.subject,
     }.get(kind, kind.lower())
     return f"then {words}" if order.queue and kind in QUEUEABLE else str(words)
 
@@ -144,9 +149,10 @@ def faults(survey: Survey, take: Any) -> dict[int, list[Problem]]:
     units = set(survey.with_role("UNIT"))
     teams = set(map(team_of, (*units, *survey.playing_as("STORE")))) | set(survey.rulebook.stock())
     targets = units | set(survey.playing_as("FACTORY"))
+    removed = take_edits.removed_names(take)
     found = {
         index: [
-            *_lost(survey, take, order, units, targets),
+            *(each for each in _lost(survey, take, order, units, targets) if each.subject not in removed),
             *_unplayable(take, order, survey.rulebook, teams),
         ]
         for index, order in enumerate(take.orders)
@@ -176,9 +182,9 @@ def _unplayable(take: Any, order: Any, book: Rulebook, teams: set[str]) -> Itera
         yield problem(
             f"names the formation {label_of(order.formation)!r}, which is not here", "uses a square"
         )
-    if order.kind == "RESEARCH" and order.team not in teams:
+    if order.kind == "RESEARCH" and name_key(order.team) not in set(map(name_key, teams)):
         yield problem(f"names the team {order.team!r}, which is not here")
-    if order.kind != "RESEARCH" and not order.units:
+    if order.kind not in WITHOUT_UNITS and not order.units:
         yield problem("has no units")
     if (wanted == "object" and not name_of(order.target)) or (wanted == "point" and not points_of(order)):
         yield problem("has no target")

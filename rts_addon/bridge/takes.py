@@ -1,28 +1,31 @@
 """Takes: timed orders, stored in the scene.
 
-A take holds only commands. An edit made during play stays in the scene, and a take replays against the scene
-as it is now. Orders point at objects, so they follow a rename.
+A take replays against the scene as it is now, but for the edits that were made while it was played
+(`take_edits.py`). Orders point at objects, so they follow a rename.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
 import bpy
 import numpy as np
 
+from ..core.clock import DT, to_ticks
 from ..core.combat.spec import STANCES
 from ..core.names import CHUNK_ID
-from ..core.orders import Command, Move, Patrol, Research, Resume, Stance, Stop, Target, Use
+from ..core.orders import Command, Edit, Move, Order, Patrol, Research, Resume, Stance, Stop, Target, Use
 from ..core.problem import Problem
 from ..core.rules import Rules
 from ..core.scenario import Scenario
 from .changes import changes
 from .members import Members, named, references, split_id
+from .take_edits import EDIT, forget_unused
 
-FILE_FORMAT = 3  # of everything that the add-on stores in a .blend
+FILE_FORMAT = 4  # of everything that the add-on stores in a .blend
+SECONDS_AFTER_LAST_ORDER = 20  # that a take without a length of its own runs on
 NO_ORDERS = "No Orders"  # the name of the one take that stands for the last play without orders
 RULE_FIELDS = {"ability": "abilities", "research": "research", "formation": "formations"}  # of commands
 _CHUNK = CHUNK_ID.format("")
@@ -51,6 +54,24 @@ class _Edits:
 edits = _Edits()
 
 
+@dataclass(frozen=True)
+class SceneIds:
+    """Finds the ids that an order's references mean."""
+
+    id_by_uid: dict[int, str]
+    members: Members
+    removed: set[str]  # the names of what was deleted during the take, and still plays in it
+
+    def of(self, references: Iterable[Any], among: set[str]) -> tuple[str, ...]:
+        names = (name for each in references for name in named(self._owner(each), each.members, self.members))
+        return tuple(name for name in names if name in among)
+
+    def _owner(self, reference: Any) -> str:
+        if reference.obj:
+            return self.id_by_uid.get(reference.obj.session_uid, "")
+        return str(reference.name) if reference.name in self.removed else ""
+
+
 def note_format(scene: Any) -> None:
     scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
 
@@ -68,6 +89,19 @@ def take_with(scene: Any, serial: int | None) -> Any:
 def serial_of(take: Any) -> int:
     take.serial = take.serial or 1 + max(other.serial for other in take.id_data.rts.takes)
     return int(take.serial)
+
+
+def length_of(take: Any) -> float:
+    """In seconds. A take whose orders go on past its Length runs on after the last of them."""
+    orders = take.orders if take else ()
+    if take and take.duration > max((order.time for order in orders if order.kind != EDIT), default=0):
+        return float(take.duration)
+    return float(max((order.time for order in orders), default=0) + SECONDS_AFTER_LAST_ORDER)
+
+
+def stored_time(tick: int) -> float:
+    """The time that a take holds for an order of this tick."""
+    return float(_single(tick * DT))
 
 
 def unused_name(scene: Any, wanted: str = "") -> str:
@@ -95,6 +129,8 @@ def copy_take(take: Any, name: str = "") -> Any:
     with edits.writing():
         for order in take.orders:
             _copy_group(order, copy.orders.add())
+        for row in take.edited:
+            _copy_group(row, copy.edited.add())
     return copy
 
 
@@ -103,17 +139,22 @@ def remove_orders(take: Any, doomed: Callable[[int, Any], bool]) -> None:
     for index in reversed([index for index, order in enumerate(take.orders) if doomed(index, order)]):
         take.orders.remove(index)
     take.order_index = min(take.order_index, len(take.orders) - 1)
+    forget_unused(take)
 
 
 def release_deleted() -> None:
-    """Let go of the objects that only orders keep in the file. The orders keep their names."""
+    """Let go of the objects that only orders keep in the file. The orders keep their names.
+
+    A linked object stays: it is in no collection either while a library is missing.
+    """
     scenes: Any = bpy.data.scenes
     placed = {obj for holder in (*bpy.data.collections, *scenes) for obj in holder.objects}
     released = set()
     with edits.writing():
         for order in (order for scene in scenes for take in scene.rts.takes for order in take.orders):
             for entry in (*order.units, order.target):
-                if (obj := entry.obj) and obj not in placed and order.id_data.is_editable:
+                obj = entry.obj
+                if obj and obj not in placed and not obj.library and order.id_data.is_editable:
                     entry.name, entry.obj = obj.name_full, None
                     released.add(obj)
     bpy.data.batch_remove({obj for obj in released if not obj.users})
@@ -170,42 +211,36 @@ def as_stored(command: Command) -> Command:
 
 
 def read_orders(
-    take: Any, scenario: Scenario, id_by_uid: dict[int, str], members: Members
-) -> tuple[Command, ...]:
-    """The orders that still make sense. The panel lists missing objects, and `refusals` the rest."""
-    return tuple(
-        entry for entry in _read(take, scenario, id_by_uid, members) if not isinstance(entry, Problem)
-    )
+    take: Any, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
+) -> tuple[tuple[Order, ...], list[Problem]]:
+    """The orders that still make sense, and why others do not. The panel lists missing objects.
 
-
-def refusals(take: Any, scenario: Scenario, id_by_uid: dict[int, str], members: Members) -> list[str]:
-    """What the take names and the scene no longer has: abilities, topics, teams and formations."""
-    problems = (entry for entry in _read(take, scenario, id_by_uid, members) if isinstance(entry, Problem))
-    return list(dict.fromkeys(f"{take.name}: {problem.fault}. {problem.remedy}" for problem in problems))
-
-
-def _read(
-    take: Any, scenario: Scenario, id_by_uid: dict[int, str], members: Members
-) -> Iterator[Command | Problem]:
+    `edits` has what each order of the kind EDIT does, by its index.
+    """
     units = {unit.id for unit in scenario.units}
-    targets = units | {factory.id for factory in scenario.factories}
-    names, formations = scenario.names(), Rules().learn(scenario).formations
-
-    def ids(entries: Iterable[Any], among: set[str]) -> tuple[str, ...]:
-        owners = ((id_by_uid.get(entry.obj.session_uid, ""), entry.members) for entry in entries if entry.obj)
-        return tuple(name for owner, runs in owners for name in named(owner, runs, members) if name in among)
-
-    for order in take.orders:
-        command = _command(order, ids(order.units, units), next(iter(ids([order.target], targets)), None))
-        if isinstance(command, Move | Patrol) and command.formation not in formations:
-            yield Problem("", f"there is no formation {command.formation!r}", "They stand in a square")
-            command = replace(command, formation="square")
+    added = (factory for each in edits.values() for edit in each for factory in edit.edit.factories)
+    targets = units | {factory.id for factory in (*scenario.factories, *added)}
+    orders: list[Order | None] = []
+    for index, order in enumerate(take.orders):
+        target = next(iter(ids.of([order.target], targets)), None)
+        orders += (
+            edits[index] if order.kind == EDIT else [_command(order, ids.of(order.units, units), target)]
+        )
+    names, formations, problems = scenario.names(), set(Rules().learn(scenario).formations), []
+    timed = [(to_ticks(order.time), index, order) for index, order in enumerate(orders) if order]
+    for _, index, order in sorted(timed):  # an order may name what an earlier edit has brought
+        formations |= order.edit.formations.keys() if isinstance(order, Edit) else set()
+        if isinstance(order, Move | Patrol) and order.formation not in formations:
+            problems.append(
+                Problem("", f"there is no formation {order.formation!r}", "They stand in a square")
+            )
+            orders[index] = order = replace(order, formation="square")
         try:
-            if command:
-                names.admit(command, "")
-                yield command
+            names.admit(order, "")
         except Problem as problem:
-            yield Problem("", problem.fault, "That order is skipped")
+            problems.append(Problem("", problem.fault, "That order is skipped"))
+            orders[index] = None
+    return tuple(filter(None, orders)), problems
 
 
 def _command(order: Any, units: tuple[str, ...], target: str | None) -> Command | None:

@@ -59,6 +59,7 @@ class Session:
 
     def __post_init__(self) -> None:
         self.camera = Camera(self.preview)
+        self.preview.push_undo = _push_undo
 
     @property
     def first_selected(self) -> int | None:
@@ -145,7 +146,7 @@ class Session:
     def _run_paused(self, now: float, refocused: bool, had_markers: bool) -> None:
         if self.sought is not None:
             self.seek(self.sought, lambda: time.monotonic() - now < WINDING_FRAME)
-        elif self.preview.take_in_edits():
+        elif self._take_in_edits():
             self.step(0)
         elif refocused and self.preview.cast.troops:
             self.preview.show(self._governor.lag)
@@ -156,14 +157,21 @@ class Session:
     def _run_game(self, seconds: float, speed: float) -> None:
         """Run the ticks that are due, and show the moment between the last two."""
         preview, governor = self.preview, self._governor
-        before, lag = preview.world.tick, governor.lag
         with self.meter.timing("simulation"):
-            preview.take_in_edits()
+            self._take_in_edits()
+            before, lag = preview.world.tick, governor.lag
             ticks = governor.run(seconds * speed, lambda: preview.advance(1))
         with self.meter.timing("posing"):
             preview.show(governor.lag)
         self.meter.note_frame(ticks + lag - governor.lag, speed)
         redraw_viewports(sidebar=before // 10 != preview.world.tick // 10)
+
+    def _take_in_edits(self) -> bool:
+        """False if the user has changed nothing."""
+        edited = self.preview.take_in_edits()
+        if self.preview.needs_seek:
+            self.seek(self.preview.world.tick)
+        return edited
 
     def step(self, ticks: int) -> None:
         """Back, if they are negative."""
@@ -173,7 +181,7 @@ class Session:
         if self.preview.orders_are_edited:
             self.seek(self.tick)
         self._governor.settle()
-        self.preview.take_in_edits()
+        self._take_in_edits()
         self.preview.advance(max(ticks, 0))
         self.preview.show()
         redraw_viewports()
@@ -200,6 +208,7 @@ class Session:
         if self.sought is not None or self.preview.orders_are_edited:
             self.seek(self.tick)
         self.preview.take_over()
+        self._take_in_edits()
         self._verdicts = [entry for entry in self._verdicts if entry[0] <= self.tick]
         redraw_viewports()
 
@@ -249,9 +258,15 @@ def stop() -> bool:
 
 
 def stop_and_settle() -> bool:
-    """As `stop`. Blender reports the objects that come back as changed, and they would all be read again."""
+    """As `stop`, but the last edits go into the take first.
+
+    Blender reports the objects that come back as changed. That is ignored, or they would all be read again.
+    """
     if not current:
         return stop()
+    if current.preview.recording.reached:
+        with suppress(Problem, ReferenceError):  # the edit cannot be played, or the scene was deleted
+            current.preview.take_in_edits()
     view_layer: Any = bpy.context.view_layer
     view_layer.update()
     with changes.ignoring():
@@ -262,8 +277,14 @@ def stop_and_settle() -> bool:
 
 def stop_as_undo_step() -> None:
     """Without a step of its own, the new take would be lost with the next undo, and on quitting."""
-    if stop_and_settle() and not bpy.app.background:
-        bpy.ops.ed.undo_push(message="RTS Take")
+    if stop_and_settle():
+        _push_undo("RTS Take")
+
+
+def _push_undo(name: str) -> None:
+    """It also marks the file as changed, so Blender asks before quitting. A script may have no screen."""
+    if bpy.ops.ed.undo_push.poll():  # type: ignore[attr-defined]
+        bpy.ops.ed.undo_push(message=name)
 
 
 @contextmanager

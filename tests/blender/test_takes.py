@@ -144,17 +144,13 @@ def test_an_order_given_in_the_past_starts_a_new_take_that_keeps_the_later_order
 
 
 EDITS = {
-    "a figure": lambda walker: fill(walker.rts.unit_type, speed=1),
-    "a unit's start": lambda walker: fill(walker, location=(0, -5, 1)),
-    "a new rock": lambda _: tag("OBSTACLE", box("Rock", 2, 0)),
     "a new unit": lambda _: tag("UNIT", box("Another", 2, 0)),
-    "a deleted unit": lambda _: bpy.data.objects.remove(bpy.data.objects["Bystander"]),
     "the landscape": lambda _: fill(bpy.data.objects["Ground"], scale=(0.1, 1, 1)),
 }
 
 
 @pytest.mark.parametrize("edit", EDITS)
-def test_after_an_edit_a_seek_shows_what_a_replay_gives_and_says_so(walker, edit):
+def test_after_an_edit_that_a_take_cannot_hold_a_seek_shows_what_a_replay_gives_and_says_so(walker, edit):
     tag("UNIT", box("Bystander", -2))
     preview = play(90)
     unedited, preview.selected[-1] = preview.world.state_hash(), True
@@ -200,7 +196,7 @@ def test_every_kind_of_order_is_added_retimed_retargeted_and_removed_without_pla
     settings, objects = rigged_village(), bpy.data.objects
     bpy.context.scene.cursor.location = 1, 2, 0
     select(objects["Archer"], objects["Tree"])
-    for kind, *_ in KINDS[:-1]:
+    for kind, *_ in KINDS[:-2]:
         rts.add_order(kind=kind)
     take, archer = takes()[0], ("Archer",)
     assert exported(tmp_path).orders == (
@@ -283,7 +279,7 @@ def test_an_exported_take_gives_the_same_hash_outside_blender(tmp_path):
     preview.give(Target(("Archer",), "Raider"))
     rts.step(ticks=200)
     rts.stop()
-    assert {order.kind for order in takes()[1].orders} == {kind for kind, *_ in KINDS}
+    assert {order.kind for order in takes()[1].orders} == {kind for kind, *_ in KINDS[:-1]}
     assert exported(tmp_path).unit_types["Feller"].clips["chop"].hit == 7 / 24
     command = [sys.executable, "-m", "rts_addon.cli", "run", str(tmp_path / "exported.json")]
     summary = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)

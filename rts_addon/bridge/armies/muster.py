@@ -87,15 +87,19 @@ class Muster:
     def _ground(self) -> FreeGround:
         level, actors = self._level, self._survey.actors
         sites = ground_taken(level.factories, level.stores, Rules().learn(level).job_types)
-        radii = np.array([_radius(actor) for actor in actors])
+        radii = np.array(list(map(self._radius, level.units)))
         assert level.navigation
         ground = FreeGround(self._land, (*level.obstacles, *sites.values()), level.navigation, radii.min())
         alone = [index for index, actor in enumerate(actors) if not actor.army]
         ground.occupy(to_points([level.units[index].position for index in alone]), radii[alone])
         return ground
 
+    def _radius(self, unit: Unit) -> float:
+        """At the take's start. The scene may have a later one."""
+        return unit.radius or self._level.unit_types[str(unit.type)].radius
+
     def _place(self, actor: Actor, army: Army, unit: Unit) -> _Members:
-        ground, radius = self._ground, _radius(actor)
+        ground, radius = self._ground, self._radius(unit)
         ids = member_ids(unit.id, range(army.count))
         if (kept := originals.recall_members(actor.obj, unit.scale)) is not None:
             ground.occupy(places := to_points(kept[:, :2]), radius)
@@ -104,7 +108,7 @@ class Muster:
             centre = complex(*unit.position)
             places = mustering.draw_up(army.slots(radius), centre, unit.heading, radius, ground)
         else:
-            places = _scattered(self._survey, actor, army, lambda points: ground.fits(points, radius))
+            places = _scattered(self._survey, actor, army, radius, lambda points: ground.fits(points, radius))
             ground.occupy(places, radius)
         if len(places) < army.count:
             raise _no_room(actor, army, len(places))
@@ -143,7 +147,7 @@ def sketch(survey: Survey, actor: Actor) -> Points:
         return to_points(kept[:, :2])
     army = replace(actor.army, count=min(actor.army.count, MOST_IN_ARMY))
     if army.placing != "FORMATION":
-        return _scattered(survey, actor, army)
+        return _scattered(survey, actor, army, _radius(actor))
     turn = np.exp(1j * actor.size.heading(actor.unit_type))
     return complex(*actor.size.feet[:2]) + turn * army.slots(_radius(actor))
 
@@ -167,8 +171,9 @@ def _seed(survey: Survey, army: Army) -> list[int]:
     return [survey.scene.rts.seed, army.seed]
 
 
-def _scattered(survey: Survey, actor: Actor, army: Army, fits: mustering.Fits | None = None) -> Points:
-    radius = _radius(actor)
+def _scattered(
+    survey: Survey, actor: Actor, army: Army, radius: float, fits: mustering.Fits | None = None
+) -> Points:
     if army.placing == "AREA":
         centre, heading = complex(*actor.size.feet[:2]), actor.size.heading(actor.unit_type)
         triangles = mustering.rectangle(centre, heading, *army.sides(radius))

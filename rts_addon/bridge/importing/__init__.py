@@ -5,16 +5,19 @@ from typing import Any
 
 import bpy
 
+from ...core.level_patch import RecordKey
 from ...core.orders import Edit, Target, Use
 from ...core.problem import Problem
 from ...core.scenario import Scenario
-from .. import takes
+from .. import take_edits, takes
 from ..hierarchy import UNIT_ROLES, role_of
 from ..members import Members, split_id
 from ..naming import key_of
 from ..reader import Reader
 from ..survey import Survey
+from ..take_edits import PackedStep
 from . import losses
+from .edits import EditImporter, split_armies, with_later_scenery
 from .level import Level
 
 _KINDS = ("scenes", "collections", "objects", "meshes", "materials", "actions", "node_groups", "curves")
@@ -26,13 +29,14 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
     before = _blocks()
     try:
         scene: Any = bpy.data.scenes.new(name)
-        level = Level(scene, scenario)
-        _add_take(scene, scenario, name, level.objects, level.members)
-        found = Reader(Survey.now(scene, scene.view_layers[0]), takes.current_take(scene)).scenario
+        level = Level(scene, with_later_scenery(scenario), split_armies(scenario))
+        survey, names = Survey.now(scene, scene.view_layers[0]), level.names()
+        edits = _edits_of(scenario, survey, names, level.type_names())
+        _add_take(scene, scenario, name, level.objects, level.members, edits)
+        found = Reader(survey, takes.current_take(scene)).scenario
     except BaseException:
         bpy.data.batch_remove(_blocks() - before)
         raise
-    names = level.names()
     notes = [*losses.of_orders(scenario, found), *losses.of_level(scenario, found, names, level.type_names())]
     return scene, _noted(scene, notes)
 
@@ -47,7 +51,7 @@ def import_take(scenario: Scenario, name: str, scene: Any, view_layer: Any) -> l
     }
     if missing := _named(scenario) - objects.keys():
         raise Problem(losses.some(sorted(missing)), "not in this scene", "Import it as a new scene")
-    _add_take(scene, scenario, name, objects, members)
+    _add_take(scene, scenario, name, objects, members, _edits_of(scenario, survey, {}, {}))
     return _noted(scene, list(losses.of_orders(scenario, Reader(survey, takes.current_take(scene)).scenario)))
 
 
@@ -76,11 +80,35 @@ def _pieces_of(scene: Any) -> dict[str, Any]:
     return {obj.name_full: obj for obj in scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
 
 
-def _add_take(scene: Any, scenario: Scenario, name: str, objects: dict[str, Any], members: Members) -> None:
+def _edits_of(
+    scenario: Scenario, survey: Survey, names: dict[str, str], type_names: dict[str | None, list[str]]
+) -> dict[int, PackedStep]:
+    """Its edits for a new take, by the indices of their orders."""
+    if not any(isinstance(order, Edit) for order in scenario.orders):
+        return {}
+    reader, rows = Reader(survey), list[RecordKey]()
+    edits = EditImporter(scenario, reader, names, type_names)
+    return {
+        index: take_edits.pack(edits.steps[index], edits.baselines, rows, reader.names.source_of)
+        for index in sorted(edits.steps)
+    }
+
+
+@takes.edits.writing()
+def _add_take(
+    scene: Any,
+    scenario: Scenario,
+    name: str,
+    objects: dict[str, Any],
+    members: Members,
+    edits: dict[int, PackedStep],
+) -> None:
     take = takes.new_take(scene, name)
     take.duration = scenario.duration
-    for order in scenario.orders:
-        if not isinstance(order, Edit):
+    for index, order in enumerate(scenario.orders):
+        if index in edits:
+            take_edits.append(take, edits[index])
+        elif not isinstance(order, Edit):
             keys: dict[str, Any] = {
                 f: key_of(getattr(order, f)) for f in takes.RULE_FIELDS if hasattr(order, f)
             }

@@ -44,7 +44,8 @@ _LARGEST_INTEGER = 2**31 - 1
 
 
 class Level:
-    def __init__(self, scene: Any, scenario: Scenario) -> None:
+    def __init__(self, scene: Any, scenario: Scenario, split: set[str]) -> None:
+        """The members of the `split` armies get an object each."""
         self._scene, self._scenario = scene, scenario
         self._rules, self._land = Rules().learn(scenario), Landscape(scenario.terrain)
         self._meshes = stand_ins.Meshes()
@@ -54,7 +55,7 @@ class Level:
         self.objects: dict[str, Any] = {}  # by id
         self.members: dict[str, tuple[str, ...]] = {}  # by an army's id
         pieces: list[Any] = [*scenario.units, *scenario.factories, *scenario.stores, *scenario.obstacles]
-        tagged = list(tagged_units(_as_started(scenario), {piece.id for piece in pieces}))
+        tagged = list(tagged_units(_as_started(scenario), {piece.id for piece in pieces} | split))
         self._elders = {unit.id for unit, _ in tagged if is_elder(unit, self._rules)}
         plain = (replace(unit, offers=None) if unit.id in self._elders else unit for unit, _ in tagged)
         breeds = [Breed.of(unit, self._rules) for unit in plain]

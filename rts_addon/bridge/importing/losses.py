@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.jobs import types
-from ...core.orders import Edit
 from ...core.pieces import Unit
 from ...core.rules import Rules
 from ...core.scenario import Scenario
@@ -27,11 +26,8 @@ def some(names: Sequence[str]) -> str:
 
 
 def of_orders(given: Scenario, found: Scenario) -> Iterator[str]:
-    edits = [f"{order.time:g} s" for order in given.orders if isinstance(order, Edit)]
-    if edits:
-        yield f"A take holds no edit orders, so these were left out: at {some(edits)}"
-    if skipped := len(given.orders) - len(edits) - len(found.orders):
-        yield f"Orders that name what the scene does not have are skipped: {skipped}"
+    if skipped := len(given.orders) - len(found.orders):
+        yield f"Orders that name what the scene does not have, or change nothing, are skipped: {skipped}"
     if not math.isclose(given.duration, found.duration, rel_tol=NEAR):
         yield f"A take outlasts its last order, so it lasts {found.duration:g} s and not {given.duration:g} s"
 

@@ -16,7 +16,7 @@ from ..survey import figures_of
 from ..tagging import new_unit_type
 from . import stand_ins
 
-_OWN_FIGURES = ("radius", "speed", "health", "vision", "damage", "range", "offers")
+OWN_FIGURES = ("radius", "speed", "health", "vision", "damage", "range", "offers")
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,11 @@ class Breed:
     @classmethod
     def of(cls, unit: Unit, rules: Rules) -> "Breed":
         kind = _type_named(unit.type, rules)
-        own = (getattr(kind if getattr(unit, key) is None else unit, key) for key in _OWN_FIGURES)
+        own = (getattr(kind if getattr(unit, key) is None else unit, key) for key in OWN_FIGURES)
         return cls(unit.type, tuple(own), unit.scale)
 
     def kind(self, rules: Rules) -> UnitType:
-        kind = replace(_type_named(self.name, rules), **dict(zip(_OWN_FIGURES, self.figures, strict=True)))
+        kind = replace(_type_named(self.name, rules), **dict(zip(OWN_FIGURES, self.figures, strict=True)))
         usual = max(VISION_IN_RADII * kind.radius, VISION_IN_RANGES * kind.range)
         return replace(kind, vision=usual) if kind.vision is None else kind
 

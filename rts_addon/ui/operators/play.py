@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
 
-from ...bridge.problems import NO_UNITS
+from ...bridge.problems import LINKED_SCENE, NO_UNITS, is_linked
 from ...bridge.survey import Survey
 from ...bridge.takes import current_take
 from ...core.clock import TICK_RATE, to_ticks
@@ -40,8 +40,8 @@ class RTS_OT_play(bpy.types.Operator):
     def execute(self, context: Any) -> Any:
         session.stop_and_settle()
         survey = Survey.now(context.scene, context.view_layer)
-        if not survey.actors:
-            self.report({"WARNING"}, str(NO_UNITS))
+        if is_linked(context.scene) or not survey.actors:
+            self.report({"WARNING"}, str(LINKED_SCENE if is_linked(context.scene) else NO_UNITS))
             return {"CANCELLED"}
         try:
             window = controls.window_to_play_in(context)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...bridge.problems import LINKED_SCENE, is_linked
 from .. import session
 from . import needs
 
@@ -17,3 +18,8 @@ def is_a_game(operator: Any) -> bool:
 
 def in_playable_mode(operator: Any, context: Any) -> bool:
     return needs(operator, context.mode in session.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first")
+
+
+def is_editable(operator: Any, context: Any) -> bool:
+    """Whether the scene can hold takes. Python could write to a linked one, but that would not be saved."""
+    return needs(operator, not is_linked(context.scene), str(LINKED_SCENE))

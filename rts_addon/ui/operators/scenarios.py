@@ -7,7 +7,6 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..translation import own_layout
 from ...bridge import importing, takes
 from ...bridge.reader import Reader
 from ...bridge.survey import Survey
@@ -17,6 +16,7 @@ from ...core.navigation.landscape import Landscape
 from ...core.problem import Problem
 from ...core.scenario import Scenario
 from .. import session
+from ..translation import own_layout
 from ..viewport import viewports
 from . import ReportingOperator
 

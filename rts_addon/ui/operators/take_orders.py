@@ -11,6 +11,7 @@ from ...bridge.members import named, references
 from ...bridge.naming import NOUNS
 from ...bridge.rulebook import Rulebook
 from ...bridge.survey import team_of
+from ...bridge.take_edits import EDIT, has_edits
 from ...core.combat.spec import STANCES
 from ...core.pieces import DEFAULT_TEAM
 from ...core.problem import Problem
@@ -20,6 +21,7 @@ from ..properties.take import KINDS
 from ..redraw import redraw_viewports
 from ..subject import selected_units
 from . import ReportingOperator, needs, selection
+from .polls import is_editable
 
 _FAR = 10**6
 
@@ -63,7 +65,7 @@ class RTS_OT_add_move(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return needs(cls, selected_units(context), "Select some units first")
+        return is_editable(cls, context) and needs(cls, selected_units(context), "Select some units first")
 
     def invoke(self, context: Any, _event: Any) -> Any:
         if not self.properties.is_property_set("target", ghost=False):
@@ -84,17 +86,21 @@ class RTS_OT_add_order(ReportingOperator):
     bl_label = "Add Order"
     bl_options = {"UNDO"}
 
-    kind: EnumProperty(name="Kind", items=[item for item in KINDS if item[0] != "CHUNK"])
+    kind: EnumProperty(name="Kind", items=[item for item in KINDS if item[0] not in ("CHUNK", EDIT)])
     time: _time()
     point: _point("Point")
     target: StringProperty(name="Target", description="An object's name", options={"SKIP_SAVE"})
     subject: StringProperty(name="Subject", description="The stance, ability or topic", options={"SKIP_SAVE"})
 
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_editable(cls, context)
+
     def run(self, context: Any) -> None:
         scene, units = context.scene, selected_units(context)
         if not units and self.kind != "RESEARCH":
             raise Problem("", "No unit is selected", "Select those that get the order")
-        subject, target, time = self._subject(scene, units), self._target(context), self._time(scene)
+        subject, target, time = self._subject(scene, units), self._target(context), self._start_time(scene)
         order = stored_orders.take_to_add_to(scene, time).orders.add()
         order.kind, order.time, order.subject, order.target.obj = self.kind, time, subject, target
         if self.kind == "RESEARCH":
@@ -106,7 +112,7 @@ class RTS_OT_add_order(ReportingOperator):
     def _has(self, name: str) -> bool:
         return bool(self.properties.is_property_set(name, ghost=False))
 
-    def _time(self, scene: Any) -> float:
+    def _start_time(self, scene: Any) -> float:
         """Unless it is given: the moment that is playing, or a second after the chosen order."""
         if self._has("time"):
             return float(self.time)
@@ -146,7 +152,8 @@ class OnChosenOrder(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return needs(cls, stored_orders.chosen_order(context.scene), "Choose an order in the list first")
+        order = stored_orders.chosen_order(context.scene)
+        return is_editable(cls, context) and needs(cls, order, "Choose an order in the list first")
 
     def run(self, context: Any) -> None:
         self.edit(context, stored_orders.chosen_order(context.scene))
@@ -158,7 +165,7 @@ class OnChosenOrder(ReportingOperator):
 
 
 class RTS_OT_remove_order(OnChosenOrder):
-    """Remove the chosen order from the take"""
+    """Remove the chosen order from the take. The scene keeps the value that an edit gave it"""
 
     bl_idname = "rts.remove_order"
     bl_label = "Remove Order"
@@ -166,6 +173,24 @@ class RTS_OT_remove_order(OnChosenOrder):
     def edit(self, context: Any, _order: Any) -> None:
         take = takes.current_take(context.scene)
         takes.remove_orders(take, lambda index, _order: index == take.order_index)
+
+
+class RTS_OT_apply_edits(ReportingOperator):
+    """Remove the edits that were made during play from the take, so the scene's values act from its start"""
+
+    bl_idname = "rts.apply_edits"
+    bl_label = "Apply Edits from Start"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        take = takes.current_take(context.scene)
+        return is_editable(cls, context) and needs(cls, take and has_edits(take), "The take has no edits")
+
+    def run(self, context: Any) -> None:
+        takes.remove_orders(takes.current_take(context.scene), lambda _index, order: order.kind == EDIT)
+        takes.edits.note()
+        redraw_viewports()
 
 
 class RTS_OT_assign_order(OnChosenOrder):
@@ -257,6 +282,7 @@ CLASSES = (
     RTS_OT_add_move,
     RTS_OT_add_order,
     RTS_OT_remove_order,
+    RTS_OT_apply_edits,
     RTS_OT_assign_order,
     RTS_OT_select_ordered,
     RTS_OT_aim_order,

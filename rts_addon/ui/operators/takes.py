@@ -5,6 +5,7 @@ from typing import Any
 from ...bridge import takes
 from ...bridge.baked_scene import remove_bake
 from . import ReportingOperator, needs, take_orders
+from .polls import is_editable
 
 
 class OnCurrentTake(ReportingOperator):
@@ -12,7 +13,7 @@ class OnCurrentTake(ReportingOperator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return needs(cls, takes.current_take(context.scene), "There is no take")
+        return is_editable(cls, context) and needs(cls, takes.current_take(context.scene), "There is no take")
 
 
 class RTS_OT_new_take(ReportingOperator):
@@ -21,6 +22,10 @@ class RTS_OT_new_take(ReportingOperator):
     bl_idname = "rts.new_take"
     bl_label = "New Take"
     bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_editable(cls, context)
 
     def run(self, context: Any) -> None:
         takes.new_take(context.scene)
@@ -34,7 +39,8 @@ class RTS_OT_remove_take(OnCurrentTake):
 
     def run(self, context: Any) -> None:
         settings = context.scene.rts
-        remove_bake(context.scene, takes.current_take(context.scene))
+        if kept := remove_bake(context.scene, takes.current_take(context.scene)):
+            self.report({"INFO"}, ". ".join(kept))
         settings.takes.remove(settings.take_index)
         settings.take_index = min(settings.take_index, len(settings.takes) - 1)
 

@@ -11,6 +11,7 @@ from mathutils import Vector
 from ...bridge import stored_orders
 from ...bridge.members import from_runs, member_id
 from ...bridge.preview import Preview
+from ...bridge.visibility import Visibility
 from ...core.arrays import Bools, Floats
 from ...core.schema import Point
 from ..authored import Marking
@@ -40,8 +41,9 @@ def draw_authored(context: Any, viewport: Viewport, markings: dict[Any, Marking]
 
     def height_at(point: Point) -> float | None:
         objects = filter(None, map(context.view_layer.objects.get, grounds))
+        visibility = Visibility(context.view_layer)
         return max(
-            (z for obj in objects if obj.visible_get() and (z := _top_of(obj, point)) is not None),
+            (z for obj in objects if visibility.shows(obj) and (z := _top_of(obj, point)) is not None),
             default=None,
         )
 

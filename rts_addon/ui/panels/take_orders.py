@@ -9,8 +9,10 @@ from ...bridge.caches import file_cache
 from ...bridge.changes import changes
 from ...bridge.rulebook import Rulebook
 from ...bridge.survey import Survey
+from ...bridge.take_edits import EDIT, has_edits
 from ...bridge.takes import current_take
 from ...core.problem import Problem
+from ..translation import own_layout
 from . import SidebarPanel, paragraph
 
 FAULTS_LISTED = 3
@@ -25,8 +27,8 @@ def _faults(context: Any) -> dict[int, list[Problem]]:
     return _last["faults"]
 
 
-def _words(order: Any) -> str:
-    return f"{stored_orders.whom(order)}: {stored_orders.what(order)}"
+def _words(take: Any, order: Any) -> str:
+    return f"{stored_orders.whom(take, order)}: {stored_orders.what(order)}"
 
 
 class RTS_UL_orders(bpy.types.UIList):
@@ -34,24 +36,28 @@ class RTS_UL_orders(bpy.types.UIList):
         self,
         context: Any,
         layout: Any,
-        _take: Any,
+        take: Any,
         order: Any,
         _icon: Any,
         _owner: Any,
         _name: Any,
         index: int,
     ) -> None:
+        layout = own_layout(layout)
         layout.alert = index in _faults(context)
+        icon = "GREASEPENCIL" if order.kind == EDIT else "NONE"
         split = layout.split(factor=0.17, align=True)
         split.label(text=f"{order.time:.1f}")
-        split.label(text=_words(order), translate=False, icon="ERROR" if layout.alert else "NONE")
+        split.label(text=_words(take, order), translate=False, icon="ERROR" if layout.alert else icon)
 
     def filter_items(self, _context: Any, take: Any, _name: Any) -> Any:
         """By time. The filter looks at the words, and at every unit's name."""
         places, wanted = [0] * len(take.orders), self.filter_name.casefold()
         for place, index in enumerate(stored_orders.in_turn(take)):
             places[index] = place
-        texts = (" ".join([_words(order), *map(stored_orders.name_of, order.units)]) for order in take.orders)
+        texts = (
+            " ".join([_words(take, order), *map(stored_orders.name_of, order.units)]) for order in take.orders
+        )
         return [
             self.bitflag_filter_item * (wanted in text.casefold()) for text in texts
         ] if wanted else [], places
@@ -69,9 +75,11 @@ class RTS_PT_orders(SidebarPanel):
         row.operator("rts.remove_order", text="", icon="REMOVE")
         overlays = context.scene.rts.overlays
         row.prop(overlays, "order", text="", icon="HIDE_OFF" if overlays.order else "HIDE_ON")
+        if take and has_edits(take):
+            layout.operator("rts.apply_edits", icon="REW")
         if not (order := stored_orders.chosen_order(context.scene)):
             return
-        paragraph(context, layout, _words(order))
+        paragraph(context, layout, _words(take, order))
         for problem in _faults(context).get(take.order_index, [])[:FAULTS_LISTED]:
             box = layout.box()
             if problem.subject:
@@ -81,7 +89,7 @@ class RTS_PT_orders(SidebarPanel):
                 paragraph(context, box, f"{problem.fault}.")
         column = layout.column()
         column.prop(order, "time")
-        if order.kind != "RESEARCH":
+        if order.kind not in stored_orders.WITHOUT_UNITS:
             count = stored_orders.headcount(order)
             row = _labelled(column, f"{count:,} Unit{'s' * (count != 1)}")
             row.operator("rts.assign_order")

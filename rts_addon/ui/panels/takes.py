@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ...bridge.takes import current_take
+from ..translation import own_layout
 from . import SidebarPanel, paragraph, take_orders
 
 
@@ -12,6 +13,7 @@ class RTS_UL_takes(bpy.types.UIList):
     def draw_item(  # type: ignore[override]
         self, _context: Any, layout: Any, _data: Any, take: Any, _icon: Any, _owner: Any, _index_name: Any
     ) -> None:
+        layout = own_layout(layout)
         layout.prop(take, "name", text="", emboss=False, icon="RENDER_ANIMATION" if take.bake else "REC")
         count = layout.row()
         count.alignment = "RIGHT"

@@ -36,6 +36,7 @@ KINDS = [
     ("ABILITY", "Ability", "Use an ability", 6),
     ("RESEARCH", "Research", "Start or cancel a topic", 7),
     ("CHUNK", "Gather", "A target that was dropped during play, and so has a name but no object", 8),
+    ("EDIT", "Edit", "A change that was made to the scene during play", 9),
 ]
 _STANCE_NAMES = [item[0].lower() for item in STANCES]
 # For a field that shows another in a friendlier form.
@@ -113,6 +114,30 @@ class RTSPoint(bpy.types.PropertyGroup):
     point: _point("Where on the ground, as X and Y")
 
 
+class RTSEditStep(bpy.types.PropertyGroup):
+    """One patch of an order of the kind EDIT. `bridge/take_edits.py` describes the format."""
+
+    delay: IntProperty(description="Ticks after its order's time")
+    patch: StringProperty(description="The new values, as JSON")
+
+
+class RTSEditedRecord(bpy.types.PropertyGroup):
+    """Something that a take's edits change or name. Its name is what it was called, for when it is gone."""
+
+    section: StringProperty(description="The part of the scenario that it is in")
+    obj: PointerProperty(type=bpy.types.Object)
+    member: StringProperty(description="Its number, if it is one of the things that the object scatters")
+    unit_type: PointerProperty(type=bpy.types.NodeTree)
+    rule_uid: IntProperty(description="Of the scene's job type, ability, formation or topic")
+    baseline: StringProperty(description="Its values at the take's start, as JSON")
+    children: CollectionProperty(
+        type=RTSReference, description="Of a deleted object, to keep them in the file"
+    )
+    stand_in: PointerProperty(
+        type=bpy.types.Object, description="An empty that plays the part of a unit whose object is gone"
+    )
+
+
 class RTSOrder(bpy.types.PropertyGroup):
     time: _field(
         FloatProperty,
@@ -140,6 +165,8 @@ class RTSOrder(bpy.types.PropertyGroup):
     subject: StringProperty(description="The key of the stance, the ability or the topic", update=_edited)
     team: _field(StringProperty, "Team", "Who researches it", search=searches.teams)
     cancel: _field(BoolProperty, "Cancel", "Cancel the topic, and get the cost back")
+    steps: CollectionProperty(type=RTSEditStep, description="Of an edit. A drag has one for each tick")
+    edited_index: IntProperty(description="The edited record under whose name an edit is listed")
 
     formation_name: _rule_name("Formation", "How they stand", "formation", "formations")
     ability_name: _rule_name("Ability", "What they use", "subject", "abilities")
@@ -165,6 +192,7 @@ class RTSTake(BakeSettings, bpy.types.PropertyGroup):
         unit="TIME_ABSOLUTE",
     )
     orders: CollectionProperty(type=RTSOrder)
+    edited: CollectionProperty(type=RTSEditedRecord)
     order_index: IntProperty(
         name="Order",
         description="The order that is shown below, and in the viewport",
@@ -175,4 +203,4 @@ class RTSTake(BakeSettings, bpy.types.PropertyGroup):
     notes: StringProperty(description="What its import could not carry over, one thing to a line")
 
 
-CLASSES = (RTSReference, RTSPoint, RTSOrder, RTSTake)
+CLASSES = (RTSReference, RTSPoint, RTSEditStep, RTSEditedRecord, RTSOrder, RTSTake)

@@ -1,5 +1,7 @@
 """Scrubbing, taking over, editing orders and importing, with the mouse."""
 
+import os
+
 import bpy
 
 
@@ -36,3 +38,27 @@ def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     yield from user.shot("takes-taken-over")
     yield from user.operate(bpy.ops.rts.stop)
     assert len(takes[0].orders) == orders > len(takes[1].orders)
+
+
+def play_an_order_is_unsaved_work_and_ctrl_z_takes_back_one_thing(user):
+    yield from user.add_level()
+    yield from user.open_sidebar()
+    yield from user.operate(bpy.ops.wm.save_as_mainfile, filepath=os.environ["TMPDIR"] + "/saved.blend")
+    yield from user.operate(bpy.ops.ed.undo_push, message="Authored")
+    yield from user.operate(bpy.ops.wm.save_mainfile)
+    yield from user.operate(bpy.ops.rts.play, replay=False)
+    yield from user.click(user.pixel_of("Raider"))
+    assert not bpy.data.is_dirty
+    yield from user.key("H")
+    assert bpy.data.is_dirty  # so Blender asks before quitting, or opening a file
+    yield from user.fill_in("unit_speed", "1")
+    yield from user.click(user.pixel_of("Raider"))
+    yield from user.key("H")
+    yield from user.key("Z", ctrl=True)
+    settings = user.window.scene.rts
+    assert [order.kind for order in settings.takes[settings.take_index].orders] == ["STOP", "EDIT"]
+    assert bpy.data.node_groups["Raider"].speed == 1 and not user.playing
+    yield from user.open_panel("Takes")
+    yield from user.push("rts.apply_edits")
+    yield from user.key("Z", ctrl=True)
+    yield from user.shot("takes-edit")

@@ -1,0 +1,190 @@
+"""Turns a scenario's `edit` orders into the patches that a take stores (`bridge/take_edits.py`)."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from mathutils import Matrix, Vector
+
+from ...core.clock import to_ticks
+from ...core.level_history import Baseline, EditStep, LevelHistory
+from ...core.level_patch import (
+    ENTITIES,
+    PRESENT,
+    WHOLE_TABLES,
+    Fields,
+    Level,
+    RecordKey,
+    fields_of,
+    level_of,
+    map_references,
+    record_of,
+)
+from ...core.orders import Changes, Edit
+from ...core.pieces import UnitType
+from ...core.rules import Rules
+from ...core.scenario import Scenario
+from ..members import split_id
+from ..naming import NOUNS, key_of
+from ..reader import Reader
+from ..take_edits import PLACEMENTS
+from .unit_types import OWN_FIGURES
+
+_SCENERY = ("obstacles", "factories", "stores")
+
+
+def with_later_scenery(scenario: Scenario) -> Scenario:
+    """Without orders, and with the scenery that its edits add, so that each piece gets an object."""
+    level, jobs = level_of(scenario), Rules().learn(scenario).job_types
+    taken = {name for section in ENTITIES for name in level[section]}
+    added: dict[str, Any] = {section: getattr(scenario, section) for section in _SCENERY}
+    for _, changes in _edits(scenario):
+        for name in changes.job_types.keys() - jobs:
+            level["job_types"].setdefault(name, changes.job_types[name])
+        for section in _SCENERY:
+            added[section] += tuple(each for each in getattr(changes, section) if each.id not in taken)
+            taken.update(each.id for each in getattr(changes, section))
+    return replace(scenario, orders=(), job_types=level["job_types"], **added)
+
+
+def split_armies(scenario: Scenario) -> set[str]:
+    """The owners whose members an edit treats differently, and which therefore cannot be one object."""
+    sizes = Counter(split_id(unit.id)[0] for unit in scenario.units)
+    split = set()
+    for _, changes in _edits(scenario):
+        fates: dict[str, list[Any]] = {}
+        for unit in changes.units:
+            fates.setdefault(split_id(unit.id)[0], []).append(
+                replace(unit, id="", position=(0, 0), heading=0, scale=1)
+            )
+        for name in changes.remove:
+            fates.setdefault(split_id(name)[0], []).append(None)
+        split |= {owner for owner, each in fates.items() if each != each[:1] * sizes[owner]}
+    return split
+
+
+class EditImporter:
+    """Replays a scenario's edits under the scene's names, and keeps a patch for each.
+
+    `names` says what the scenario's ids have become, and `type_names` its unit types. Both are empty if the
+    scene was not made from the scenario.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        reader: Reader,
+        names: Mapping[str, str],
+        type_names: Mapping[str | None, list[str]],
+    ) -> None:
+        self._reader, self._names, self._type_names = reader, names, type_names
+        self._scene, self._start = reader.history.scene, level_of(scenario)
+        # A unit has no figures of its own in a scene. They went into a unit type that was made for it.
+        self._folded: dict[str | None, Fields] = {}
+        for unit in scenario.units if names else ():
+            own = {key: getattr(unit, key) for key in OWN_FIGURES if getattr(unit, key) is not None}
+            self._folded.setdefault(self._scene["units"][self._id(unit.id, "units")].type, own)
+        levels, level = {}, self._start
+        for index, changes in _edits(scenario):
+            levels[index] = level = _edited(level, changes)
+        self._edited = {
+            (section, name)
+            for level in levels.values()
+            for section, records in level.items()
+            for name in (records | self._start[section] if records is not self._start[section] else ())
+            if records.get(name) is not self._start[section].get(name)
+        }
+        self._history = LevelHistory(self._translated(self._start), {})
+        self.steps: dict[int, EditStep] = {}  # by the index of the scenario's order
+        for index, level in levels.items():
+            if step := self._history.record(to_ticks(scenario.orders[index].time), self._translated(level)):
+                self.steps[index] = step
+        self.baselines = {
+            key: self._against_scene(key, each) for key, each in self._history.baselines.items()
+        }
+
+    def _against_scene(self, key: RecordKey, baseline: Baseline) -> Baseline:
+        """A baseline whose `scene` values are this scene's. The take itself keeps what the scene lacks."""
+        section, name = key
+        if (record := self._scene[section].get(name)) is not None:
+            now = fields_of(section, record) | {PRESENT: True}
+            return Baseline(baseline.start, {each: now.get(each) for each in baseline.start})
+        for step in self.steps.values():
+            if key in step.patch:
+                step.patch[key].setdefault(PRESENT, True)
+        last = baseline.removed or fields_of(section, self._history.scene[section][name])
+        start = baseline.start | {PRESENT: name in self._history.start[section]}
+        order = list(self._start.get(section, ()))
+        scene = {each: last.get(each) for each in start} | {PRESENT: False}
+        return Baseline(start, scene, last, order.index(name) if name in order else 0)
+
+    def _id(self, name: str, section: str) -> str:
+        """An army's members go by its tagged unit."""
+        name = self._names.get(name, name)
+        owner = split_id(name)[0]
+        return owner if section == "units" and owner in self._reader.members else name
+
+    def _rename(self, section: str, name: str) -> str:
+        if section == "unit_types":
+            return self._type_names.get(name, [name])[0]
+        return key_of(name) if section in NOUNS else self._id(name, section) if section in ENTITIES else name
+
+    def _translated(self, level: Level) -> Level:
+        """The edited records of a level, as the scene would have them."""
+        found: Level = {section: {} for section in self._scene}
+        for section, name in sorted(self._edited):
+            if (record := level[section].get(name)) is None:
+                continue
+            key = section, self._rename(section, name)
+            record = record_of(key, map_references(section, fields_of(section, record), self._rename))
+            if section == "unit_types":
+                for derived in self._type_names.get(name, [name]):
+                    found[section][derived] = replace(record, **self._folded.get(derived, {}))
+            elif section == "units":
+                found[section].setdefault(key[1], self._unit(level, name, record))
+            else:
+                found[section][key[1]] = record
+            if section in _SCENERY and key[1] in self._scene[PLACEMENTS]:
+                found[PLACEMENTS][key[1]] = {"matrix": list(map(list, self._matrix(record)))}
+        return found
+
+    def _unit(self, level: Level, name: str, unit: Any) -> Any:
+        """It keeps its place, and the unit type that was made for it unless it is given another."""
+        first, given = self._start["units"][name], level["units"][name]
+        unit = replace(unit, position=first.position, heading=first.heading, scale=first.scale)
+        in_scene = self._scene["units"].get(unit.id)
+        if not (self._names and in_scene and given.type == first.type):
+            return unit
+        kind = level["unit_types"].get(given.type, UnitType())
+        unfolded = (key for key in self._folded.get(in_scene.type, ()) if getattr(unit, key) is None)
+        return replace(unit, type=in_scene.type, **{key: getattr(kind, key) for key in unfolded})
+
+    def _matrix(self, piece: Any) -> Matrix:
+        """Its object's world matrix, moved and turned from where the scene has it."""
+        there = next(
+            self._scene[section][piece.id] for section in _SCENERY if piece.id in self._scene[section]
+        )
+        turn = Matrix.Rotation(getattr(piece, "angle", 0) - getattr(there, "angle", 0), 4, "Z")
+        to, back = (Matrix.Translation(Vector((*each.position, 0))) for each in (piece, there))
+        matrix = Matrix(self._scene[PLACEMENTS][piece.id]["matrix"])
+        return matrix if (to, turn) == (back, Matrix()) else to @ turn @ back.inverted() @ matrix
+
+
+def _edits(scenario: Scenario) -> list[tuple[int, Changes]]:
+    """With the indices of their orders, as they are given."""
+    timed = sorted(enumerate(scenario.orders), key=lambda entry: to_ticks(entry[1].time))
+    return [(index, order.edit) for index, order in timed if isinstance(order, Edit)]
+
+
+def _edited(level: Level, changes: Changes) -> Level:
+    """The level after an edit. It shares the sections that stay as they are."""
+    level = dict(level)
+    for section in ENTITIES if changes.remove else ():
+        level[section] = {name: each for name, each in level[section].items() if name not in changes.remove}
+    for section, records in level_of(changes).items():
+        if section in WHOLE_TABLES and getattr(changes, section) is not None:
+            level[section] = records
+        elif records:
+            level[section] = level[section] | records
+    return level
