@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..core.arrays import Bools, Ints
@@ -15,15 +16,19 @@ from ..core.world import Moment, World
 from .armies.colours import linear_colour, paint
 from .armies.detail import Troops, Viewer, troops_of
 from .armies.host import Host
-from .armies.troop import Recipe, Troop, originals_of
+from .armies.troop import Recipe, Troop
+from .followers import find_followers, follow, release
 from .puppet import Puppet
 from .reader import Reader
 from .repertoire import Repertoire
 from .stage import Made
-from .survey import Actor, Survey
+from .survey import Survey
+from .unit_proxy import UnitProxy
 
 CUT = 10  # ticks between two frames, from which on the eye cannot follow a unit
 DETAIL_WAITS = "Detail has changed. The next Play takes that in"
+# Followers that need a unit's place even when it is an instance or dead. A material, for one, does without.
+_PLACED = (bpy.types.Object, bpy.types.Camera, bpy.types.Light)
 
 
 class Cast:
@@ -44,7 +49,9 @@ class Cast:
         self._roll, self._collection, self._notify = reader.roll, collection, notify
         self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
         self._armies = [actor.army for actor in survey.actors]  # a change of these waits for the next Play
-        self._own: dict[int, _Double] = {}  # by row
+        self._own: dict[int, UnitProxy] = {}  # by row
+        self._anchors: dict[int, UnitProxy] = {}  # by row: unseen rigs of instanced units that are followed
+        self._followed: set[int] = set()  # rows
         self._troops: dict[tuple[int, ...], Troop] = {}  # by the indices of their actors
         self._host = Host((), self.height, 0)
         self._setting, self._tick = ("", 0), -CUT
@@ -52,11 +59,12 @@ class Cast:
         self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
         self.learn(survey, reader)
         self._recast(units)
+        self._lead_followers(units)
 
     @property
     def puppets(self) -> dict[int, Puppet]:
         """By row, of the units that are real rigs now."""
-        return {row: double.puppet for row, double in self._own.items()} | self._host.lent
+        return {row: proxy.puppet for row, proxy in self._own.items()} | self._host.lent
 
     @property
     def rigs(self) -> int:
@@ -95,6 +103,7 @@ class Cast:
         detail = survey.scene.rts.detail
         self._wanted: tuple[str, int] = (detail.mode, detail.budget) if self._is_a_game else ("RIGS", 0)
         self._types: list[UnitType] | None = None
+        self._scene = survey.scene
 
     def show(
         self, moment: Moment, world: World, viewer: Viewer, selected: Bools, needed: int | None = None
@@ -106,6 +115,7 @@ class Cast:
                 self._recast(units)
             except Problem as problem:
                 self._notify(str(problem))
+            self._lead_followers(units)
         if not self._painted or self._painted[0] != units.teams or (self._painted[1] != units.team).any():
             self._paint(moment, units)
         if (host := self._host).troops:
@@ -117,12 +127,18 @@ class Cast:
         self._pose(moment)
 
     def _pose(self, moment: Moment) -> None:
-        for row, double in self._own.items():
-            double.set_shown(bool(moment.shown[row]))
-        puppets, groups = self.puppets, defaultdict(list)
+        for row, proxy in self._own.items():
+            proxy.set_shown(bool(moment.shown[row]), keep_size=row in self._followed)
+        self._pose_puppets(self.puppets, moment)
+        self._pose_puppets({row: anchor.puppet for row, anchor in self._anchors.items()}, moment)
+
+    def _pose_puppets(self, puppets: dict[int, Puppet], moment: Moment) -> None:
+        groups = defaultdict(list)
         for row in puppets:
             if moment.shown[row]:
                 groups[self._repertoire_of(row)].append(row)
+            elif row in self._followed:  # a seek may have skipped its last steps
+                puppets[row].place(moment.position[row].tolist(), float(moment.heading[row]))
         for repertoire, rows in groups.items():
             places = moment.position[rows].tolist(), moment.heading[rows].tolist()
             poses = repertoire.poses(moment.layers[np.array(rows)])
@@ -144,6 +160,7 @@ class Cast:
 
     def _recast(self, units: Units) -> None:
         """If that is refused, all stays as it was."""
+        release()  # or new puppets would copy pointers to those that go
         self._types = list(units.types)
         setting, groups = self._wanted, list(self._troops)
         if len(self._actors) == len(self._ids):
@@ -180,6 +197,42 @@ class Cast:
                 troops[group] = known
         return troops
 
+    def _lead_followers(self, units: Units) -> None:
+        """Point all that points at a unit at its proxy. The first member stands for an army."""
+        scene, first_rows = self._scene, np.unique(self._roll.actor, return_index=True)[1].tolist()
+        parts = {
+            part.obj: (first_rows[index], number)
+            for index, actor in self._actors.items()
+            for number, part in enumerate(actor.parts)
+            if not part.instanced
+        }
+        own = {row: self._own[row].puppet for row in first_rows if row in self._own}
+        originals = {own[row].objects[number]: obj for obj, (row, number) in parts.items() if row in own}
+        # Nothing shows the original of a unit's part, but the scene may look through it.
+        ignored = parts.keys() - {scene.camera, *(marker.camera for marker in scene.timeline_markers)}
+        ignored |= {obj.data for copy, obj in originals.items() if copy.data != obj.data}
+        found = find_followers(scene, set(parts), set(originals), ignored)
+        self._followed = {
+            parts[originals.get(target, target)][0]
+            for block, targets in found.items()
+            for target in targets
+            if isinstance(block, _PLACED)
+        }
+        self._anchor(self._followed - own.keys(), units)
+        own |= {row: anchor.puppet for row, anchor in self._anchors.items()}
+        proxies = {obj: own[row].objects[number] for obj, (row, number) in parts.items() if row in own}
+        for block in found:
+            follow(block, proxies, originals)
+
+    def _anchor(self, rows: set[int], units: Units) -> None:
+        """An instance is no object. So give each of these a rig in no scene, which only its followers see."""
+        gone = (block for row in self._anchors.keys() - rows for block in self._anchors.pop(row).made)
+        Made(gone).remove_all()
+        for row in rows - self._anchors.keys():
+            actor, unseen = self._actors[self._roll.actor[row]], bpy.data.collections.new(units.ids[row])
+            self._anchors[row] = UnitProxy(units.ids[row], actor, self._roll.size[row], unseen)
+            self._anchors[row].made.mark(unseen)
+
     def _hire(self, rows: list[int], units: Units) -> None:
         """Let these have puppets of their own, and no others."""
         gone = (block for row in self._own.keys() - set(rows) for block in self._own.pop(row).made)
@@ -187,28 +240,4 @@ class Cast:
         for row in rows:
             if row not in self._own:
                 actor = self._actors[self._roll.actor[row]]
-                self._own[row] = _Double(units.ids[row], actor, self._roll.size[row], self._collection)
-
-
-class _Double:
-    """A unit's own puppet."""
-
-    def __init__(self, name: str, actor: Actor, size: float, collection: Any) -> None:
-        self.made, self.originals, self._size = Made(), originals_of(actor), float(size)
-        frame = actor.size.frame(actor.unit_type)
-        self.puppet = Puppet(f"{name} (playing)", actor.parts, frame, collection, self.made.mark)
-        self.puppet.hide_bones()
-        self.puppet.root.scale = (self._size,) * 3
-        lamps = (obj for obj in self.puppet.objects if obj.type == "LIGHT")  # which shine at any scale
-        self._lamps = {obj: (obj.hide_viewport, obj.hide_render) for obj in lamps}
-        self._shown = True
-
-    def set_shown(self, shown: bool) -> None:
-        """By its scale, since hiding makes Blender rebuild its depsgraph. A seek brings the dead back."""
-        if shown == self._shown:
-            return
-        self._shown, self.puppet.root.scale = shown, (self._size * shown,) * 3
-        for obj, hidden in self._lamps.items():
-            if not shown:
-                self._lamps[obj] = obj.hide_viewport, obj.hide_render
-            obj.hide_viewport, obj.hide_render = hidden if shown else (True, True)
+                self._own[row] = UnitProxy(units.ids[row], actor, self._roll.size[row], self._collection)

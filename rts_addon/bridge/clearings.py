@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import bpy
-
 from . import stage
 from .scatter.stand_in import ALWAYS, StandIn
 from .scatter.things import Thing
@@ -27,7 +25,7 @@ class Clearings:
         stands = {stand.scatterer.session_uid: stand for stand in survey.scatter.stands.values()}
         for uid, stand_in in list(self._stand_ins.items()):
             if uid not in stands or stands[uid].grouping is not stand_in.grouping:
-                bpy.data.batch_remove(self._stand_ins.pop(uid).objects)
+                stage.remove(set(self._stand_ins.pop(uid).objects))
         gone: dict[int, dict[Thing, float]] = {uid: {} for uid in self._stand_ins}
         hidden: dict[int, Any] = {}
         for thing in things:
@@ -48,6 +46,6 @@ class Clearings:
         self._hidden = set(hidden)
 
     def give_back(self, survey: Survey, view_layer: Any) -> None:
-        bpy.data.batch_remove([obj for stand_in in self._stand_ins.values() for obj in stand_in.objects])
+        stage.remove({obj for stand_in in self._stand_ins.values() for obj in stand_in.objects})
         self._stand_ins = {}
         self.keep_out_of_sight([], survey, view_layer)

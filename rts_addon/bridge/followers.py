@@ -8,7 +8,7 @@ Each follower holds its own note of what to restore. Undo reloads only the block
 steps, so a note that is kept anywhere else could be missing when the changed pointer comes back.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import bpy
@@ -18,7 +18,7 @@ from .hierarchy import BAKED, THROWAWAY
 from .references import references
 
 _NOTE = "rts_follows"
-_KINDS = (
+KINDS = (
     "objects",
     "armatures",
     "cameras",
@@ -32,16 +32,24 @@ _KINDS = (
 )
 
 
-def find_followers(scene: Scene, targets: Collection[Object]) -> dict[ID, set[Object]]:
-    """The blocks that use any of the targets, each with those that it uses. Bakes are left out."""
+def find_followers(
+    scene: Scene, targets: set[Object], proxies: set[Object], ignored: set[ID]
+) -> dict[ID, set[Object]]:
+    """The blocks that point at any of the targets or proxies, each with those that it points at.
+
+    Bakes are left out, and so is a proxy's object that points only at proxies.
+    """
     candidates = {block for block in _blocks() if not isinstance(block, Object)} | set(scene.objects)
-    found: dict[ID, set[Object]] = {}
-    for target, users in bpy.data.user_map(subset=list(targets)).items():
-        for user in users:
-            block = user.user if isinstance(user, bpy.types.Key) else user
-            if block in candidates and BAKED not in block:
-                found.setdefault(block, set()).add(target)
-    return found
+    wanted, users = targets | proxies, set()
+    for target, its_users in bpy.data.user_map(subset=list(wanted)).items():
+        owners = (user.user if isinstance(user, bpy.types.Key) else user for user in its_users)
+        users.update(user for user in owners if target in targets or THROWAWAY not in user)
+    found = {
+        block: wanted.intersection(reference.target for reference in references(block))
+        for block in (users & candidates) - ignored
+        if BAKED not in block
+    }
+    return {block: its_targets for block, its_targets in found.items() if its_targets}
 
 
 def follow(block: ID, proxies: Mapping[Any, Object], originals: Mapping[Any, Object]) -> None:
@@ -91,5 +99,5 @@ def evaluate_as_authored(view_layer: ViewLayer) -> None:
 
 
 def _blocks() -> Iterator[ID]:
-    for kind in _KINDS:
+    for kind in KINDS:
         yield from getattr(bpy.data, kind)

@@ -147,12 +147,29 @@ def owner_of(obj: Any) -> Any:
 
 
 def rig_signature(parts: list[Part]) -> tuple[Any, ...]:
-    """Equal for duplicates of one character, so that they can share sampled clips."""
+    """Equal for duplicates of one character that have the same things to key, and so can share clips."""
     return tuple(
         (
             base_name(part.obj.name) if index else "",
             part.parent,
             tuple(part.obj.data.bones.keys()) if part.obj.type == "ARMATURE" else part.obj.type,
+            _keyable(part.obj),
         )
         for index, part in enumerate(parts)
     )
+
+
+def _keyable(obj: Any) -> frozenset[tuple[Any, ...]]:
+    """What an F-curve can name on this object, and one of its duplicates may lack."""
+    shape_keys = obj.data.shape_keys if obj.type == "MESH" else None
+    found: list[tuple[Any, ...]] = [("modifier", each.name, each.type) for each in obj.modifiers]
+    found += [("shape key", key.name) for key in shape_keys.key_blocks] if shape_keys else []
+    for bone, owner in (("", obj), *(obj.pose.bones.items() if obj.pose else ())):
+        for constraint in owner.constraints:
+            found.append(("constraint", bone, constraint.name, constraint.type))
+        for name, value in owner.items():
+            if isinstance(value, int | float) and not name.startswith("rts_"):
+                found.append(("property", bone, name, type(value)))
+            elif hasattr(value, "typecode"):  # an array of numbers
+                found.append(("property", bone, name, value.typecode, len(value)))
+    return frozenset(found)

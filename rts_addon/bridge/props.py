@@ -71,7 +71,7 @@ class Props:
 
     def survey_again(self, view_layer: Any) -> Survey:
         """Take in an edit of the scene. A scatterer can only be read while it shows."""
-        survey = Survey(self.survey.scene, view_layer)
+        survey = Survey.now(self.survey.scene, view_layer)
         if survey.scatter.outdated:
             with changes.ignoring():
                 self.clearings.give_back(survey, view_layer)

@@ -8,7 +8,8 @@ from mathutils import Matrix
 
 from ..core.arrays import Floats
 from .hierarchy import Part, instanced_collection
-from .references import local_copy, retarget
+from .references import local_copy, retarget, retarget_copy
+from .render_mask import unmask
 from .rig.actions import SHAPES, shape_keys_of
 from .rig.channels import AT_REST, ROOT_ATTRIBUTES, Block, Channels
 from .stage import Mark
@@ -27,10 +28,13 @@ class Puppet:
         self._mark = mark
         self._copy_of = {part.obj: copy for part, copy in zip(parts, self.objects, strict=True)}
         self._channels: Channels | None = None
+        self._blocks: list[Block] = []  # those of the channels that this rig has properties for
+        self._changing: list[Block] = []
         self._bones: dict[tuple[int, str], Floats] = {}  # by part and attribute: its value for every bone
         self._unhidden: list[tuple[Any, bool, bool]] = []
         self._placed: tuple[list[float], float] | None = None
         for part, copy in zip(parts, self.objects, strict=True):
+            unmask(copy)
             copy.hide_viewport, copy.hide_render = not part.shown, not part.rendered
             if (keys := shape_keys_of(copy)) and keys.animation_data:
                 self._own_mesh(copy)
@@ -45,6 +49,11 @@ class Puppet:
         for obj in self.objects:
             obj.hide_viewport |= obj.type in ("ARMATURE", "EMPTY")
 
+    def unshare(self) -> None:
+        """Copy the data, materials and node groups that read the original rig, and have them read this."""
+        for copy in self.objects:
+            retarget_copy(copy, self._copy_of, self._mark)
+
     def place(self, position: list[float], heading: float) -> None:
         if self._placed != (position, heading):
             self._placed = position, heading
@@ -53,12 +62,12 @@ class Puppet:
 
     def pose(self, channels: Channels, values: Floats) -> None:
         if channels is self._channels:
-            self._write(channels.changing, values)
+            self._write(self._changing, values)
             return
         if self._channels:  # a channel that only the old clips keyed goes to rest
-            self._write(self._channels.blocks, self._channels.rest)
+            self._write(self._blocks, self._channels.rest)
         self._make_ready_for(channels)
-        self._write(channels.blocks, values)
+        self._write(self._blocks, values)
 
     def _write(self, blocks: list[Block], values: Floats) -> None:
         untold = set()  # neither foreach_set nor a custom property tells the depsgraph
@@ -75,8 +84,11 @@ class Puppet:
             obj.update_tag(refresh={"OBJECT"})  # its data is shared, so a tag on that would reach every rig
 
     def _make_ready_for(self, channels: Channels) -> None:
+        lacking = {block for block in channels.blocks if not _takes(self.objects[block.part], block)}
         self._channels = channels
-        for block in channels.blocks:
+        self._blocks = [block for block in channels.blocks if block not in lacking]
+        self._changing = [block for block in channels.changing if block not in lacking]
+        for block in self._blocks:
             obj = self.objects[block.part]
             if block.places is not None:  # a bone that nothing keys keeps this rig's own pose
                 bones = np.empty(len(obj.pose.bones) * len(AT_REST[block.path]), np.float32)
@@ -157,13 +169,26 @@ def _drop_actions(block: Any) -> None:
 
 
 def outside_targets(parts: list[Part]) -> list[Any]:
-    """What the unit's bones are constrained to, but would leave behind."""
+    """What the unit's bones are constrained to, outside the unit."""
     own = {part.obj for part in parts}
     constraints = [
         c for part in parts if part.obj.pose for bone in part.obj.pose.bones for c in bone.constraints
     ]
     targets = (getattr(c, name, None) for c in constraints if c.enabled for name in ("target", "pole_target"))
     return [target for target in dict.fromkeys(targets) if target and target not in own]
+
+
+def _takes(obj: Any, block: Block) -> bool:
+    """False if the object lacks the property, as after an edit in play. Blender ignores such a curve."""
+    if block.places is not None:
+        return True
+    try:
+        value = obj.path_resolve(block.path)
+    except ValueError:
+        return False
+    values = list(value) if hasattr(value, "__len__") else [value]
+    width = block.columns.stop - block.columns.start
+    return len(values) == width and all(isinstance(item, int | float) for item in values)
 
 
 def _set(obj: Any, path: str, values: list[float]) -> bool:

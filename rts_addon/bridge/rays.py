@@ -86,9 +86,10 @@ class Probe:
         preview = self._preview
         if obj.type not in SHAPED_TYPES or (row is not None and not preview.world.units.alive[row]):
             return False
-        is_there = obj.visible_get(view_layer=preview.view_layer) or preview.props.clearings.stands_in_for(
-            obj
-        )
+        if row is None:
+            is_there = self._survey.visibility.is_drawn(obj) or preview.props.clearings.stands_in_for(obj)
+        else:  # a puppet may be newer than the survey
+            is_there = not obj.hide_viewport
         return is_there and shows_itself(obj.evaluated_get(self._survey.depsgraph))
 
     def _distance_to(self, obj: Any, is_posed: bool) -> float | None:

@@ -6,7 +6,7 @@ A proxy or a baked copy takes a unit's place, so whatever points at the unit has
 
 from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import bpy
@@ -62,15 +62,34 @@ def retarget(block: ID, replacements: Mapping[Any, Any]) -> None:
             reference.assign(replacements[reference.target])
 
 
-def retarget_copy(copy: Object, replacements: Mapping[Any, Any], mark: Callable[[Any], Any]) -> None:
-    """Retarget a copied object and its data, and leave the original as it is.
+def retarget_copy(copy: Any, replacements: Mapping[Any, Any], mark: Callable[[Any], Any]) -> None:
+    """Retarget a copied object with its data, materials and node groups, and leave the originals as they are.
 
-    If the data has to change, the object first gets a copy of it, which is passed to `mark`.
+    Each of those that has to change is first copied for the object, and passed to `mark`.
     """
-    retarget(copy, replacements)
-    if (shared := copy.data) and points_at(shared, replacements):
-        copy.data = own = mark(local_copy(shared, shared.name))
+
+    @cache
+    def retargeted(block: Any) -> Any:
+        inner = {node.name: retargeted(node.node_tree) for node in _group_nodes(block)}
+        if not points_at(block, replacements) and all(
+            n.node_tree == inner[n.name] for n in _group_nodes(block)
+        ):
+            return block
+        own = mark(local_copy(block, block.name))
         retarget(own, replacements)
+        for node in _group_nodes(own):
+            node.node_tree = inner[node.name]
+        return own
+
+    retarget(copy, replacements)
+    if copy.data and (data := retargeted(copy.data)) != copy.data:
+        copy.data = data
+    for slot in copy.material_slots:
+        if slot.material and (material := retargeted(slot.material)) != slot.material:
+            slot.link, slot.material = "OBJECT", material
+    for modifier in copy.modifiers:
+        if (group := getattr(modifier, "node_group", None)) and retargeted(group) != group:
+            modifier.node_group = retargeted(group)
 
 
 def local_copy(block: Any, name: str) -> Any:
@@ -80,6 +99,11 @@ def local_copy(block: Any, name: str) -> Any:
         copy = copy.make_local(clear_liboverride=True)
     copy.name = name
     return copy
+
+
+def _group_nodes(block: Any) -> list[Any]:
+    tree = block if isinstance(block, bpy.types.NodeTree) else getattr(block, "node_tree", None)
+    return [node for node in tree.nodes if getattr(node, "node_tree", None)] if tree else []
 
 
 def _of_object(obj: Any) -> Iterator[Reference]:
@@ -108,7 +132,7 @@ def _of_constraints(owner: Any, prefix: str) -> Iterator[Reference]:
 def _of_nodes(tree: Any) -> Iterator[Reference]:
     for node in tree.nodes:
         yield from _pointers(node, f"nodes/{node.name}")
-        for socket in node.inputs:
+        for socket in node.inputs if tree.type != "SHADER" else ():  # a shader has no such sockets
             if socket.type == "OBJECT":
                 yield from _pointers(socket, f"nodes/{node.name}/{socket.identifier}")
 

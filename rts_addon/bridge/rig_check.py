@@ -12,7 +12,7 @@ from ..core.arrays import Floats
 from ..core.problem import Problem
 from ..core.schema import label_of
 from .clips import ClipReader
-from .hierarchy import role_of
+from .hierarchy import UNIT_ROLES, owner_of, role_of
 from .puppet import outside_targets
 from .rig.actions import curves_of, players
 from .rig.fitting import fitting_room
@@ -32,12 +32,14 @@ def rig_problems(actor: Actor) -> Iterator[Problem]:
     """What can be told without posing the rig, which the list under Play shows."""
     name, unit_type = actor.obj.name, actor.unit_type
     for target in outside_targets(actor.parts):
+        if role_of(owner_of(target) or target) in UNIT_ROLES:  # the bones follow that unit's proxy
+            continue
         fault = f"its bones are constrained to {target.name}, which stays behind when it walks"
         yield Problem(name, fault, "Parent that to the unit")
     own = {part.obj for part in actor.parts}
     for obj in bpy.data.objects:
         if obj.parent in own and obj not in own and role_of(obj) not in ("NONE", "UNIT", "CARAVAN"):
-            fault = f"its child {obj.name} has a role of its own, and so stays behind when it walks"
+            fault = f"its child {obj.name} has a role of its own, and goes along in the picture alone"
             yield Problem(name, fault, "Clear the child's role, or its parent")
     if not unit_type:
         yield Problem(

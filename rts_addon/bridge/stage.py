@@ -1,22 +1,29 @@
 """What a preview does to the user's scene, and how that is taken back.
 
-Puppets live in one throwaway collection, and the objects that they stand in for are hidden with the eye icon.
-Blender may push an undo step or copy the scene at any moment, so the view layer itself holds the note of what
-to restore, and `sweep` needs nothing but the file: it also cleans a state that undo or recovery brings back.
+Puppets live in one throwaway collection. The objects that they stand in for are hidden with the eye icon and
+masked from renders (`render_mask.py`), and what points at those points at the puppets (`followers.py`).
+Blender may push an undo step or copy the scene at any moment, so each changed block holds its own note of
+what to restore, and `sweep` needs nothing but the file: it also cleans what undo or recovery brings back.
 
 A throwaway scene would lose the user's edits of scene settings. A throwaway view layer would evaluate the
 user's animation afresh, which wipes unkeyed poses and snaps moved rigs back to their keys.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bpy
 
-from .hierarchy import THROWAWAY
+from . import followers
+from .changes import changes
+from .hierarchy import BAKED, THROWAWAY
+from .render_gate import gate, is_rendering
+from .render_mask import mask, masked, unmask
 from .visibility import NOTE, noted
 
 COLLECTION_NAME = "RTS Preview (playing)"
+_RETIRED = "retired"  # as the value of THROWAWAY: out of every scene, and removed when the render ends
+_RETRY = 0.25  # seconds
 
 Mark = Callable[[Any], Any]  # notes a new data-block as a preview's or a bake's, and returns it
 
@@ -35,8 +42,7 @@ class Made(list[Any]):
         return mark_throwaway(block)
 
     def remove_all(self) -> None:
-        if self:
-            remove(set(self))
+        remove(set(self))
         self.clear()
 
 
@@ -50,15 +56,18 @@ def set_stage(scene: Any, view_layer: Any) -> Any:
 
 
 def hide(view_layer: Any, objects: Iterable[Any] = (), collections: Iterable[Any] = ()) -> None:
+    """Take these out of the viewport and out of renders."""
+    objects, collections = list(objects), set(collections)
+    _close_eyes(view_layer, objects, collections)
     for obj in objects:
-        if _is_in(view_layer, obj) and not obj.hide_get(view_layer=view_layer):
-            _note(view_layer, "objects", [obj])
-            obj.hide_set(True, view_layer=view_layer)
-    wanted = set(collections)
-    for entry in _layer_collections(view_layer) if wanted else ():
-        if entry.collection in wanted and not entry.hide_viewport:
-            _note(view_layer, "collections", [entry.collection])
-            entry.hide_viewport = True
+        if BAKED not in obj:  # the baked scene shares it
+            mask(obj)
+    entries = [view_layer.layer_collection]
+    for entry in entries:
+        if entry.collection in collections:
+            mask(entry.collection)
+        else:
+            entries += [child for child in entry.children if not child.collection.hide_render]
 
 
 def unhide(view_layer: Any, objects: Iterable[Any]) -> None:
@@ -66,55 +75,69 @@ def unhide(view_layer: Any, objects: Iterable[Any]) -> None:
     taken, wanted = noted(view_layer, "objects"), set(objects)
     view_layer[NOTE]["objects"] = {}
     _note(view_layer, "objects", (obj for obj in taken if obj not in wanted))
-    for obj in wanted.intersection(taken):
-        if _is_in(view_layer, obj):
-            obj.hide_set(False, view_layer=view_layer)
+    for obj in wanted.intersection(taken, view_layer.objects):
+        obj.hide_set(False, view_layer=view_layer)
+    for obj in wanted:
+        unmask(obj)
 
 
+@gate.changing()
 def lift(view_layer: Any) -> Callable[[Any], None]:
     """Show the scene as authored, for Blender to autosave. Returns what sets the stage again."""
     objects, collections = noted(view_layer, "objects"), noted(view_layer, "collections")
-    selected, active = list(view_layer.objects.selected), view_layer.objects.active
-    _restore(view_layer)
+    selected, active, unrendered = list(view_layer.objects.selected), view_layer.objects.active, masked()
+    followers.evaluate_as_authored(view_layer)
+    with changes.ignoring():
+        for block in unrendered:
+            unmask(block)
+        _restore(view_layer)
+        view_layer.update()
 
+    @gate.changing()
     def lower(view_layer: Any) -> None:
-        _open_note(view_layer)
-        hide(view_layer, objects, collections)
-        _select(view_layer, selected, active)
+        view_layer.update()
+        with changes.ignoring():
+            _open_note(view_layer)
+            _close_eyes(view_layer, objects, set(collections))
+            for block in unrendered:
+                mask(block)
+            _select(view_layer, selected, active)
+            view_layer.update()
 
     return lower
 
 
+@gate.changing()
 def sweep() -> None:
     """Remove every trace of any preview from the open file."""
+    followers.release()
+    for block in masked():
+        unmask(block)
     scenes: Any = bpy.data.scenes
     for view_layer in [layer for scene in scenes for layer in scene.view_layers if NOTE in layer]:
         _restore(view_layer)
-    data = bpy.data
-    kinds: tuple[Any, ...] = (
-        data.objects,
-        data.meshes,
-        data.materials,
-        data.node_groups,
-        data.collections,
-        data.scenes,
-    )
-    doomed = {block for blocks in kinds for block in blocks if THROWAWAY in block}
+    doomed = {block for block in _all_blocks() if THROWAWAY in block}
     for scene in scenes if doomed else ():
         for collection in doomed.intersection(scene.collection.children_recursive):
             rescue(collection, [scene], doomed)
-    if doomed:
-        remove(doomed)
+    remove(doomed)
 
 
+@gate.changing()
 def remove(blocks: set[Any]) -> None:
-    """For objects whose scene or view layer may be out of sight before it is next drawn.
+    """Delete these data-blocks. During a render they leave their scenes now, and are deleted after it.
 
-    Once a minute Blender walks every scene's depsgraph, and it crashes if one still lists a deleted object.
+    Blender crashes on a deleted object that a depsgraph still lists. A render has a depsgraph of its own, and
+    once a minute Blender walks those of all scenes, also of the ones that it does not draw.
     """
+    if not blocks:
+        return
     scenes: Any = bpy.data.scenes
     homes = [scene for scene in scenes if scene not in blocks and not blocks.isdisjoint(scene.objects)]
-    bpy.data.batch_remove(blocks)
+    if is_rendering():
+        _retire(blocks)
+    else:
+        bpy.data.batch_remove(blocks)
     for view_layer in (layer for scene in homes for layer in scene.view_layers if layer.depsgraph):
         view_layer.update()
 
@@ -131,9 +154,39 @@ def rescue(collection: Any, scenes: list[Any], doomed: set[Any]) -> None:
             scene.collection.children.link(child)
 
 
-def _is_in(view_layer: Any, obj: Any) -> bool:
-    """Only an object that is out of sight costs a search."""
-    return bool(obj.visible_get(view_layer=view_layer) or view_layer.objects.get(obj.name) == obj)
+def _retire(blocks: set[Any]) -> None:
+    for block in blocks:
+        mark_throwaway(block)[THROWAWAY] = _RETIRED
+    for holder in {*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)} - blocks:
+        for members in (holder.children, holder.objects):
+            for member in blocks.intersection(members):
+                members.unlink(member)
+    if not bpy.app.timers.is_registered(_remove_retired):
+        bpy.app.timers.register(_remove_retired, first_interval=_RETRY)
+
+
+def _remove_retired() -> float | None:
+    if is_rendering():
+        return _RETRY
+    remove({block for block in _all_blocks() if block.get(THROWAWAY) == _RETIRED})
+    return None
+
+
+def _all_blocks() -> Iterator[Any]:
+    for kind in (*followers.KINDS, "actions", "collections", "scenes"):
+        yield from getattr(bpy.data, kind)
+
+
+def _close_eyes(view_layer: Any, objects: list[Any], collections: set[Any]) -> None:
+    present = set(view_layer.objects) if objects else ()
+    for obj in objects:
+        if obj in present and not obj.hide_get(view_layer=view_layer):
+            _note(view_layer, "objects", [obj])
+            obj.hide_set(True, view_layer=view_layer)
+    for entry in _layer_collections(view_layer) if collections else ():
+        if entry.collection in collections and not entry.hide_viewport:
+            _note(view_layer, "collections", [entry.collection])
+            entry.hide_viewport = True
 
 
 def _open_note(view_layer: Any) -> None:
@@ -162,7 +215,7 @@ def _restore(view_layer: Any) -> None:
             entry.hide_viewport = False
     _select(view_layer, selected, active[0] if active else None)
     # The user deleted these during play, and only the note kept them in the file.
-    bpy.data.batch_remove({obj for obj in (*objects, *selected, *active) if not obj.users})
+    remove({obj for obj in (*objects, *selected, *active) if not obj.users})
 
 
 def _select(view_layer: Any, selected: list[Any], active: Any) -> None:

@@ -1,7 +1,16 @@
-"""Whether the user has an object showing, in the viewport and in renders."""
+"""Tells whether the user has an object showing, in the viewport and in renders.
 
+`Object.visible_get` cannot tell: it also obeys the active viewport's Local View, Local Collections and object
+type filters, which have to change nothing in the game.
+"""
+
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
+
+from bpy.types import Collection, LayerCollection, Object, ViewLayer
+
+from .render_mask import hidden_in_renders
 
 NOTE = "rts_stage"  # on a view layer: what a preview has hidden there, and what was selected
 
@@ -11,45 +20,53 @@ def noted(view_layer: Any, key: str) -> list[Any]:
 
 
 class Visibility:
-    """In a view layer, whatever a preview hides."""
+    """The visibility of objects in a view layer as it was authored, whatever a preview hides."""
 
-    def __init__(self, view_layer: Any) -> None:
+    def __init__(self, view_layer: ViewLayer) -> None:
         self._view_layer = view_layer
         self.stood_in_for = set(noted(view_layer, "objects"))
 
-    def shows(self, obj: Any) -> bool:
-        if obj in self.stood_in_for:
-            return not obj.hide_viewport
-        return bool(obj.visible_get(view_layer=self._view_layer))
+    def shows(self, obj: Object) -> bool:
+        return not obj.hide_viewport if obj in self.stood_in_for else self.is_drawn(obj)
 
-    def renders(self, obj: Any) -> bool:
-        return not obj.hide_render and obj in self._rendered
+    def is_drawn(self, obj: Object) -> bool:
+        """Like `shows`, but false for an object that a preview hides."""
+        return not obj.hide_viewport and obj in self._shown and not obj.hide_get(view_layer=self._view_layer)
+
+    def renders(self, obj: Object) -> bool:
+        return not hidden_in_renders(obj) and obj in self._rendered
 
     @cached_property
-    def _rendered(self) -> set[Any]:
+    def _shown(self) -> set[Object]:
+        return self._objects(lambda entry: entry.hide_viewport or entry.collection.hide_viewport)
+
+    @cached_property
+    def _rendered(self) -> set[Object]:
+        return self._objects(lambda entry: hidden_in_renders(entry.collection))
+
+    def _objects(self, is_hidden: Callable[[LayerCollection], bool]) -> set[Object]:
         entries = [self._view_layer.layer_collection]
         for entry in entries:
-            entries += [child for child in entry.children if not child.collection.hide_render]
+            entries += [child for child in entry.children if not is_hidden(child)]
         return {obj for entry in entries if not entry.exclude for obj in entry.collection.objects}
 
 
 class InstanceVisibility:
-    """In an instanced collection, where no view layer has a say."""
+    """The visibility of objects in an instanced collection, where no view layer has a say."""
 
-    def __init__(self, collection: Any) -> None:
-        self._shown, self._rendered = (
-            _enabled(collection, flag) for flag in ("hide_viewport", "hide_render")
-        )
+    def __init__(self, collection: Collection) -> None:
+        self._shown = _enabled(collection, lambda block: block.hide_viewport)
+        self._rendered = _enabled(collection, hidden_in_renders)
 
-    def shows(self, obj: Any) -> bool:
+    def shows(self, obj: Object) -> bool:
         return obj in self._shown
 
-    def renders(self, obj: Any) -> bool:
+    def renders(self, obj: Object) -> bool:
         return obj in self._rendered
 
 
-def _enabled(top: Any, flag: str) -> set[Any]:
+def _enabled(top: Collection, is_hidden: Callable[[Any], bool]) -> set[Object]:
     collections = [top]
     for collection in collections:
-        collections += [child for child in collection.children if not getattr(child, flag)]
-    return {obj for collection in collections for obj in collection.objects if not getattr(obj, flag)}
+        collections += [child for child in collection.children if not is_hidden(child)]
+    return {obj for collection in collections for obj in collection.objects if not is_hidden(obj)}

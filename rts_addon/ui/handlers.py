@@ -9,6 +9,8 @@ from ..bridge import stage, takes
 from ..bridge.caches import clear_file_caches
 from ..bridge.changes import changes
 from ..bridge.collection_tags import hand_down, keep_in_step
+from ..bridge.render_gate import gate
+from ..bridge.stale_properties import drop_stale_properties
 from ..bridge.versions import keep_overridden_tags
 from . import authored, session
 
@@ -18,6 +20,7 @@ def _before_saving(*_: Any) -> None:
     session.stop()
     takes.release_deleted()
     keep_overridden_tags()
+    drop_stale_properties()
 
 
 @persistent
@@ -34,6 +37,7 @@ def _after_undo(*_: Any) -> None:
 
 @persistent
 def _after_loading(*_: Any) -> None:
+    drop_stale_properties()
     stage.sweep()
     hand_down()
     session.last_error = ""
@@ -47,6 +51,16 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     changes.note_update(depsgraph)
     if changes.revision != revision:  # or else it is a preview's own
         keep_in_step(scene, depsgraph)
+
+
+@persistent
+def _before_render_reads(*_: Any) -> None:
+    gate.begin_reading()
+
+
+@persistent
+def _after_render_reads(*_: Any) -> None:
+    gate.end_reading()
 
 
 def _forget_scene() -> None:
@@ -63,6 +77,12 @@ _HANDLERS = {
     "redo_post": _after_undo,
     "load_post": _after_loading,
     "depsgraph_update_post": _after_update,
+    "render_init": _before_render_reads,
+    "frame_change_pre": _before_render_reads,
+    "render_post": _before_render_reads,  # the next frame begins with no handler of its own
+    "frame_change_post": _after_render_reads,
+    "render_complete": _after_render_reads,
+    "render_cancel": _after_render_reads,
 }
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 import bpy
 
+from ..default_names import is_default_track_name
 from ..hierarchy import Part, base_name
 from ..versions import curves_by_slot, slot_name
 
@@ -115,7 +116,7 @@ def _member_of(data_path: str) -> str | None:
 
 
 def _clip_name(track: Any) -> str | None:
-    return track.name if track and not track.name.startswith(("NlaTrack", "[Action Stash]")) else None
+    return track.name if track and not is_default_track_name(track.name) else None
 
 
 def _played_by(user: Any, target: _Target) -> list[Any]:

@@ -71,4 +71,4 @@ def fitting_room(parts: list[Part], frame: Matrix) -> Iterator[FittingRoom]:
                 Puppet("Fitting", parts, frame, scene.collection, made.mark), scene.view_layers[0]
             )
         finally:
-            bpy.data.batch_remove(made)
+            made.remove_all()

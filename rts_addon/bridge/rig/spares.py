@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from ..hierarchy import Hierarchy, is_authored, owner_of
+from ..visibility import Visibility
 
 NEAR = 0.05  # of the spare rig's size
 
@@ -12,7 +13,7 @@ NEAR = 0.05  # of the spare rig's size
 def spare_rigs(unit: Any, view_layer: Any) -> list[Any]:
     if len(bpy.data.armatures) < 2:
         return []
-    spot = unit.matrix_world.translation
+    spot, visibility = unit.matrix_world.translation, Visibility(view_layer)
     return [
         obj
         for obj in view_layer.objects
@@ -20,7 +21,7 @@ def spare_rigs(unit: Any, view_layer: Any) -> list[Any]:
         and is_authored(obj)
         and not owner_of(obj)
         and (obj.matrix_world.translation - spot).length <= NEAR * obj.dimensions.length
-        and obj.visible_get(view_layer=view_layer)
+        and visibility.shows(obj)
     ]
 
 

@@ -25,7 +25,7 @@ class Scatter:
     def __init__(
         self, depsgraph: Any, hierarchy: Hierarchy, visibility: Visibility, extras: Container[Any]
     ) -> None:
-        self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
+        self._depsgraph, self._hierarchy, self.visibility = depsgraph, hierarchy, visibility
         self._reader = InstanceReader(depsgraph, hierarchy, visibility)
         shown = (obj for obj in filter(may_scatter, hierarchy.objects) if visibility.shows(obj))
         self._scatterers = sorted(
@@ -130,7 +130,7 @@ class Scatter:
         )
 
     def _has_ground(self, landscape: Any) -> bool:
-        return any(map(self.has_faces, filter(self._visibility.shows, self._hierarchy.members(landscape))))
+        return any(map(self.has_faces, filter(self.visibility.shows, self._hierarchy.members(landscape))))
 
     def _group(self, scatterer: Any, kinds: list[Kind]) -> Grouping | None:
         worked_out = self._instances[scatterer].worked_out

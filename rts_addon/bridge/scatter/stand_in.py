@@ -15,6 +15,7 @@ from ...core.arrays import Bools, Floats
 from ..hierarchy import ancestors
 from ..nodes import Tree, with_nodes
 from ..references import local_copy
+from ..render_mask import unmask
 from ..stage import Mark
 from .census import Scatter
 from .kinds import Kind
@@ -54,7 +55,7 @@ class StandIn:
         scattered.matrix_world, scattered.color = scatterer.matrix_world, scatterer.color
         self.objects = [scattered, *([self._own_faces(scatterer)] if scatter.has_faces(scatterer) else [])]
         for obj in self.objects:
-            obj.hide_render = scatterer.hide_render
+            obj.hide_render = not scatter.visibility.renders(scatterer)
             collection.objects.link(obj)
 
     def take_away(self, gone: Mapping[Thing, float]) -> None:
@@ -189,6 +190,7 @@ class StandIn:
         """A copy, which keeps the materials and the settings that are the object's."""
         copy = self._mark(local_copy(scatterer, self._name))
         copy.property_unset("rts")
+        unmask(copy)
         copy.modifiers.clear()
         copy.instance_type = "NONE"
         copy.modifiers.new("Nodes", "NODES").node_group = self._faces_of(scatterer)
