@@ -3,9 +3,6 @@
 A follower is a data-block with such a pointer: a camera that tracks a unit, a child of it, another unit's
 proxy, a material with a driver. The pointer itself is changed, since a copy of the follower would not be
 the camera that the user looks through and edits.
-
-Each follower holds its own note of what to restore. Undo reloads only the blocks that differ between two
-steps, so a note that is kept anywhere else could be missing when the changed pointer comes back.
 """
 
 from collections.abc import Iterator, Mapping
@@ -16,6 +13,7 @@ from bpy.types import ID, Object, Scene, ViewLayer
 
 from .hierarchy import BAKED, THROWAWAY
 from .references import references
+from .restore_notes import erase_note, write_note
 
 _NOTE = "rts_follows"
 KINDS = (
@@ -37,7 +35,8 @@ def find_followers(
 ) -> dict[ID, set[Object]]:
     """The blocks that point at any of the targets or proxies, each with those that it points at.
 
-    Bakes are left out, and so is a proxy's object that points only at proxies.
+    Bakes are left out, as is a proxy's object that points only at proxies. So is linked data, which Blender
+    does not let point at anything local.
     """
     candidates = {block for block in _blocks() if not isinstance(block, Object)} | set(scene.objects)
     wanted, users = targets | proxies, set()
@@ -47,7 +46,7 @@ def find_followers(
     found = {
         block: wanted.intersection(reference.target for reference in references(block))
         for block in (users & candidates) - ignored
-        if BAKED not in block
+        if BAKED not in block and not block.library
     }
     return {block: its_targets for block, its_targets in found.items() if its_targets}
 
@@ -70,7 +69,7 @@ def follow(block: ID, proxies: Mapping[Any, Object], originals: Mapping[Any, Obj
             }
             reference.assign(proxies[original])
     if entries:
-        block[_NOTE] = entries
+        write_note(block, _NOTE, entries)
 
 
 def release() -> None:
@@ -86,7 +85,7 @@ def release() -> None:
         for reference in references(block):
             if original := by_proxy.get(reference.target) if reference.target else by_key.get(reference.key):
                 reference.assign(original)
-        del block[_NOTE]
+        erase_note(block, _NOTE)
 
 
 def evaluate_as_authored(view_layer: ViewLayer) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Collection, Object
 
+from .restore_notes import erase_note, write_note
 from .versions import HAS_SLOTS
 
 _MARK = "rts_masked"  # holds the user's own `hide_render`
@@ -25,7 +26,8 @@ def mask(block: Any) -> None:
     animated = bool(getattr(block, "animation_data", None))
     if _MARK in block or (block.hide_render and not animated):
         return
-    block[_MARK], block.hide_render = block.hide_render, True
+    write_note(block, _MARK, block.hide_render)
+    block.hide_render = True
     if animated and _may_be_switched(block):
         _override_animation(block)
 
@@ -41,7 +43,7 @@ def unmask(block: Any) -> None:
             if modifier.name == _ON_DRIVER:
                 curve.modifiers.remove(modifier)
     block.hide_render = hidden_in_renders(block)
-    del block[_MARK]
+    erase_note(block, _MARK)
 
 
 def masked() -> list[Any]:

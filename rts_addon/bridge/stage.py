@@ -19,6 +19,7 @@ from .changes import changes
 from .hierarchy import BAKED, THROWAWAY
 from .render_gate import gate, is_rendering
 from .render_mask import mask, masked, unmask
+from .restore_notes import recover_notes
 from .visibility import NOTE, noted
 
 COLLECTION_NAME = "RTS Preview (playing)"
@@ -62,7 +63,7 @@ def hide(view_layer: Any, objects: Iterable[Any] = (), collections: Iterable[Any
     for obj in objects:
         if BAKED not in obj:  # the baked scene shares it
             mask(obj)
-    entries = [view_layer.layer_collection]
+    entries = [view_layer.layer_collection] if collections else []
     for entry in entries:
         if entry.collection in collections:
             mask(entry.collection)
@@ -110,6 +111,7 @@ def lift(view_layer: Any) -> Callable[[Any], None]:
 @gate.changing()
 def sweep() -> None:
     """Remove every trace of any preview from the open file."""
+    recover_notes()
     followers.release()
     for block in masked():
         unmask(block)
@@ -178,15 +180,19 @@ def _all_blocks() -> Iterator[Any]:
 
 
 def _close_eyes(view_layer: Any, objects: list[Any], collections: set[Any]) -> None:
-    present = set(view_layer.objects) if objects else ()
     for obj in objects:
-        if obj in present and not obj.hide_get(view_layer=view_layer):
+        if not obj.hide_get(view_layer=view_layer) and _is_in(view_layer, obj):
             _note(view_layer, "objects", [obj])
             obj.hide_set(True, view_layer=view_layer)
     for entry in _layer_collections(view_layer) if collections else ():
         if entry.collection in collections and not entry.hide_viewport:
             _note(view_layer, "collections", [entry.collection])
             entry.hide_viewport = True
+
+
+def _is_in(view_layer: Any, obj: Any) -> bool:
+    """Only an object that is out of sight costs a search."""
+    return bool(obj.visible_get(view_layer=view_layer) or view_layer.objects.get(obj.name) == obj)
 
 
 def _open_note(view_layer: Any) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..bridge import stage, takes
+from ..bridge import stage, takes, undo_log
 from ..bridge.caches import clear_file_caches
 from ..bridge.changes import changes
 from ..bridge.collection_tags import hand_down, keep_in_step
@@ -17,7 +17,7 @@ from . import authored, session
 
 @persistent
 def _before_saving(*_: Any) -> None:
-    session.stop()
+    session.stop_and_settle()
     takes.release_deleted()
     keep_overridden_tags()
     drop_stale_properties()
@@ -30,6 +30,7 @@ def _before_replacing(*_: Any) -> None:
 
 @persistent
 def _after_undo(*_: Any) -> None:
+    undo_log.complete_takes()
     stage.sweep()
     hand_down()  # an undo step is taken before the update in which objects follow their collection
     _forget_scene()

@@ -39,6 +39,21 @@ def test_every_kind_of_pointer_is_retargeted_and_keeps_its_offset():
     assert hook.matrix_inverse == offset
 
 
+def test_a_copy_gets_its_own_material_where_a_nested_group_reads_the_target():
+    old, new = new_object("Old"), new_object("New")
+    group, material = bpy.data.node_groups.new("Inner", "ShaderNodeTree"), bpy.data.materials.new("Skin")
+    group.nodes.new("ShaderNodeTexCoord").object = old
+    material.use_nodes = True
+    node = material.node_tree.nodes.new("ShaderNodeGroup")
+    node.node_tree = group
+    obj = new_object("Body", bpy.data.meshes.new("Body"))
+    obj.data.materials.append(material)
+    copy = obj.copy()
+    retarget_copy(copy, {old: new}, lambda block: block)
+    assert copy.active_material.node_tree.nodes[node.name].node_tree.nodes[0].object == new
+    assert (obj.active_material, node.node_tree, group.nodes[0].object) == (material, group, old)
+
+
 def test_a_copy_gets_data_of_its_own_only_if_that_has_to_change():
     old, new, made = new_object("Old"), new_object("New"), []
     camera = new_object("Camera", bpy.data.cameras.new("Camera"))

@@ -156,6 +156,23 @@ def test_every_ending_restores_pointers_and_render_flags(end, tmp_path, request)
     assert not differences(before)
 
 
+def test_library_overrides_are_restored_in_a_recovered_file(tmp_path):
+    hero, cam = tag("UNIT", box("Hero")), camera()
+    cam.constraints.new("TRACK_TO").target = hero
+    new_collection("Kit", hero, cam)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "kit.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, linked):
+        linked.collections = ["Kit"]
+    scene = bpy.context.scene
+    linked.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    play(5)
+    assert scene.objects["Camera"].constraints[0].target == puppet("Hero").objects[0]
+    crash_and_recover(tmp_path)
+    hero, cam = (bpy.context.scene.objects[name] for name in ("Hero", "Camera"))
+    assert (hero.hide_render, cam.constraints[0].target) == (False, hero)
+
+
 def test_edits_of_followers_during_play_are_kept():
     hero, cam, cart = followed_level()
     other, mark = walker("Other", -4), empty("Mark")
