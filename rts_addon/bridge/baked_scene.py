@@ -1,189 +1,228 @@
-"""Where a take's bake lives, and how it is replaced without taking the user's work with it.
+"""Puts a finished bake into the file, in place of the take's previous one, and deletes a bake.
 
-The copies go into a collection of the authored scene. The originals still stand there, since a bake changes
-nothing of the user's, so a second scene shows the scenery and the copies alone, ready to render.
+The baked objects go into `take.bake`, which the authored scene shows in its viewport but never renders. A
+second scene mirrors the authored one with those objects in place of the originals, ready to render. It links
+the objects and not `take.bake`, so hiding that collection does not empty it.
 """
 
-from contextlib import suppress
-from dataclasses import dataclass
+import json
 from typing import Any
 
 import bpy
+from bpy.types import ID, Collection, Object, Scene
 
-from .baking import gltf
-from .baking.cameras import remove_markers
+from ..core.problem import Problem
+from . import fingerprint
+from .baking import compositor, gltf
+from .baking.cameras import wanted_markers
+from .baking.followers import Followers
+from .baking.keyed_visibility import PATHS
+from .baking.mirror import (
+    LINKED,
+    Mirrors,
+    Replacements,
+    add_links,
+    copy_hidden_objects,
+    new_collection,
+    refill,
+    users_additions,
+)
+from .baking.previous import PreviousBake, exists, is_stamped
+from .baking.scene_settings import RECORD, SceneSettings
 from .hierarchy import BAKED
-from .rig.actions import players, shape_keys_of
-from .stage import remove, rescue
-from .survey import Survey
+from .keeping import INTERFACE, listed, set_aside
+from .stage import remove
 
-
-@dataclass(frozen=True)
-class _Bake:
-    """What there is of a take's last bake."""
-
-    bake: Any = None
-    scenery: Any = None
-    scene: Any = None
-    things: frozenset[Any] = frozenset()  # the collections and objects
-    data: frozenset[Any] = frozenset()  # which go if nothing of the user's has come to use them
+HOLDER = "rts_holder"  # on the collection that keeps a bake out of the authored scene's renders: that bake
+ENABLED = "rts_enabled"  # on a bake: by visibility switch, the names of the objects that had it on
 
 
 class Draft:
     """A bake in the making, in no scene. Unless a take adopts it, leaving the `with` takes all of it back."""
 
-    def __init__(self, scene: Any, take: Any, name: str) -> None:
-        self._scene, self._old = scene, _last_bake(scene, take) if take else _Bake()
-        self._made: list[Any] = []
-        self._names = {block: block.name for block in self._old.things | self._old.data}
-        for block in self._names:
-            block.name = f"~{block.session_uid}"  # frees its name
-        self.bake, self.scenery = (
-            self.mark(bpy.data.collections.new(f"{name} {what}")) for what in ("Bake", "Scenery")
-        )
+    def __init__(self, scene: Scene, take: Any) -> None:
+        self._scene, self._previous = scene, PreviousBake(scene, take)
+        self.made: list[Any] = []
+        self._adopted: list[ID] = []
+        self._previous.free_names()
+        # For the objects that both scenes show, and for those that replace scenery in the baked scene.
+        self.bake, self.scenery = (self.mark(bpy.data.collections.new("Draft")) for _ in range(2))
 
     def __enter__(self) -> "Draft":
         return self
 
     def __exit__(self, *_: Any) -> None:
-        bpy.data.batch_remove(list(filter(_exists, self._made)))
-        for block, name in self._names.items():
-            if _exists(block):
-                block.name = name
+        remove(set(filter(exists, self.made)))
+        self._previous.restore_names()
 
     def mark(self, block: Any) -> Any:
         """The mark is its name, by which the next bake knows what succeeds it."""
         block[BAKED] = block.name
-        self._made.append(block)
+        self.made.append(block)
         return block
 
-    def adopt(self, take: Any, survey: Survey, stand_ins: dict[Any, Any], frames: int) -> Any:
-        """Returns the scene that shows it. `stand_ins` maps authored objects to their baked copies."""
-        source, old = self._scene, self._old
-        for obj in survey.hierarchy.objects:
-            if obj not in stand_ins and (obj == source.camera or survey.visibility.renders(obj)):
-                self.scenery.objects.link(obj)
-        # An existing one is kept, since the user may have set it up for rendering.
-        scene = old.scene or _empty_copy(source, f"{take.name} Baked")
-        self._made = []
-        _let_go(source, take, old)
-        take.bake, take.scenery, take.baked_scene = self.bake, self.scenery, scene
-        for home, collection in ((source, self.bake), (scene, self.bake), (scene, self.scenery)):
-            home.collection.children.link(collection)
-        remove_markers(scene)
-        _hand_over(set(old.things), [*self.bake.objects, *self.scenery.objects])
-        _remove(old, source, scene, set(old.things))
-        scene.render.fps, scene.render.fps_base = source.render.fps, source.render.fps_base
-        scene.frame_end = source.frame_start + frames - 1
-        scene.frame_start = source.frame_start
-        camera = scene.camera or source.camera
-        scene.camera = stand_ins.get(camera, camera)
-        for marker in scene.timeline_markers:
-            marker.camera = stand_ins.get(marker.camera, marker.camera)
-        return scene
+    def adopt(
+        self, take: Any, replacements: Replacements, followers: Followers, cuts: dict[int, Any], frames: int
+    ) -> list[str]:
+        """Make it the take's bake. `cuts` are from `add_cameras`. Returns lines for the report."""
+        source, previous = self._scene, self._previous
+        _disown_shared(source, take, previous)
+        take.bake = previous.bake or new_collection(f"{take.name} Bake")
+        take.scenery = previous.scenery or new_collection(f"{take.name} Scenery")
+        take.baked_scene = scene = previous.scene or _empty_copy(source, f"{take.name} Baked")
+        if LINKED not in take.scenery:
+            _upgrade(source, take)
+        if take.scenery not in scene.collection.children_recursive:
+            scene.collection.children.link(take.scenery)
+        _hold(source, take.bake)
+
+        mirrors = Mirrors(source, take, followers.collections)
+        replacements.targets |= mirrors.of
+        objects, copies = [*self.bake.objects, *self.scenery.objects], followers.copy(replacements, self.mark)
+        for obj in self.bake.objects:
+            take.bake.objects.link(obj)
+        self._adopted = [block for block in self.made if exists(block) and is_stamped(block)]
+        self.made = [self.bake, self.scenery]
+        report = previous.remove([*objects, *copies], f"{take.name} Kept")
+        mirrors.fill(replacements, objects, copies)
+        _show_additions(take)
+        take.bake[ENABLED] = {path: json.dumps(_enabled(take.bake, path)) for path in PATHS}
+        markers = wanted_markers(source, replacements.targets, cuts)
+        settings = SceneSettings(scene, take.scenery, is_new=not previous.scene)
+        report += settings.update(source, replacements.targets, markers, frames)
+        copy_hidden_objects(source, scene, replacements)
+        return report
+
+    def stamp(self) -> None:
+        """Record the adopted bake as unedited. From here on, every change to it is the user's."""
+        fingerprint.stamp(self._adopted)
 
 
-def remove_bake(scene: Any, take: Any) -> None:
-    old = _last_bake(scene, take)
-    _let_go(scene, take, old)
-    doomed = set(old.things)
-    if old.scene and _has_users_work(old.scene, scene, doomed):
-        remove_markers(old.scene)
-    elif old.scene:
-        doomed.add(old.scene)
-    _remove(old, scene, old.scene, doomed)
+def prepare_to_show(take: Any) -> None:
+    """Bring the baked scene up to date with what the user has done to the bake in the authored scene."""
+    if not (take.bake and take.scenery and LINKED in take.scenery):
+        return
+    _show_additions(take)
+    # Shift with a collection's switch in the Outliner also sets each object's, which holds in all scenes.
+    for path, names in take.bake.get(ENABLED, {}).items():
+        for name in () if _enabled(take.bake, path) else json.loads(names):
+            if obj := take.bake.objects.get(name):
+                setattr(obj, path, False)
 
 
-def _exists(block: Any) -> bool:
-    with suppress(ReferenceError):
-        return bool(block.name)
-    return False
+def _show_additions(take: Any) -> None:
+    shown = {*take.baked_scene.objects, *take.baked_scene.collection.children_recursive}
+    add_links(take.scenery, [each for each in (*take.bake.objects, *take.bake.children) if each not in shown])
 
 
-def _last_bake(scene: Any, take: Any) -> _Bake:
-    """The take of a copied scene starts out pointing at the original's bake, which is not its own."""
-    bake, scenery, shown = take.bake, take.scenery, take.baked_scene
-    if shown and shown.rts.baked_from != scene:
-        shown = scenery = None
-    scenes: Any = bpy.data.scenes
-    if not shown and bake in [other.bake for home in scenes if home != scene for other in home.rts.takes]:
-        bake = None
-    collections = list(filter(None, (bake, scenery)))
-    # A duplicate of a baked object has the same mark, but is the user's.
-    marked = [obj for collection in collections for obj in collection.objects if BAKED in obj]
-    marked.sort(key=lambda obj: (obj.name == obj[BAKED], -obj.session_uid))
-    objects = list({obj[BAKED]: obj for obj in marked}.values())
-    return _Bake(bake, scenery, shown, frozenset([*collections, *objects]), _used_by(objects))
+def _enabled(bake: Collection, path: str) -> list[str]:
+    return [obj.name for obj in bake.objects if not getattr(obj, path)]
 
 
-def _used_by(objects: list[Any]) -> frozenset[Any]:
-    """All that a bake made for them, however deep: actions, meshes, nodes and what the nodes read."""
-    found: set[Any] = set()
-    last = set(objects)
-    while last:
-        used = {block for user in last for block in _uses(user) if block}
-        last = {block for block in used - found if BAKED in block and not block.library}
-        found |= last
-    return frozenset(found.difference(objects))
-
-
-def _uses(block: Any) -> list[Any]:
-    if block.id_type == "OBJECT":
-        animated = filter(None, (block, shape_keys_of(block)))
-        return [
-            block.data,
-            *(user.action for each in animated for _, user in players(each)),
-            *(slot.material for slot in block.material_slots),
-            *(modifier.node_group for modifier in block.modifiers if modifier.type == "NODES"),
-        ]
-    if block.id_type == "NODETREE":
-        sockets = (socket for node in block.nodes for socket in node.inputs)
-        return [socket.default_value for socket in sockets if socket.type in ("OBJECT", "COLLECTION")]
-    return list(block.objects) if block.id_type == "COLLECTION" else []
-
-
-def _let_go(scene: Any, take: Any, old: _Bake) -> None:
-    if not old.bake and take.bake in scene.collection.children.values():
-        scene.collection.children.unlink(take.bake)
+def remove_bake(scene: Scene, take: Any) -> list[str]:
+    """Delete the take's bake, but for the user's work. Returns lines for a report, on where that is."""
+    if not scene.is_editable:
+        remedy = "Delete it in the file that it comes from"
+        raise Problem(take.name, f"the scene {scene.name} is linked from a library", remedy)
+    previous, kept_name = PreviousBake(scene, take), f"{take.name} Kept"
+    _disown_shared(scene, take, previous)
+    baked = previous.scene
     take.bake = take.scenery = take.baked_scene = None
-
-
-def _hand_over(old: set[Any], new: list[Any]) -> None:
-    """So that a camera that follows a baked unit, for one, goes on doing so."""
-    successors = {obj[BAKED]: obj for obj in new if BAKED in obj}
-    objects = [block for block in old if block.id_type == "OBJECT" and block[BAKED] in successors]
-    users_of: Any = bpy.data.user_map(subset=objects) if objects else {}
-    for obj, users in users_of.items():
-        if any(user.id_type != "SCENE" or obj in _cameras_of(user) for user in users - old):
-            obj.user_remap(successors[obj[BAKED]])
-
-
-def _cameras_of(scene: Any) -> list[Any]:
-    return [scene.camera, *(marker.camera for marker in scene.timeline_markers)]
-
-
-def _has_users_work(baked_scene: Any, source: Any, doomed: set[Any]) -> bool:
-    return bool(set(baked_scene.objects) - set(source.objects) - doomed)
-
-
-def _remove(old: _Bake, scene: Any, baked_scene: Any, doomed: set[Any]) -> None:
-    if old.bake:
-        rescue(old.bake, [scene, baked_scene] if baked_scene else [scene], doomed)
-    if old.scenery and baked_scene:
-        rescue(old.scenery, [baked_scene], doomed)
+    take.mirrors.clear()
+    mirrors = set(filter(None, (previous.scenery, *previous.mirrors)))
+    keeps_scene = baked and (
+        SceneSettings(baked, previous.scenery).has_users_changes()
+        or set(baked.collection.children) - {previous.scenery}
+        or baked.collection.objects
+        or _outside_users({baked}, {baked, compositor.tree_of(baked)})
+    )
+    holders = {each for each in scene.collection.children_recursive if _holds(each, previous.bake)}
+    report = previous.remove([], kept_name)
+    doomed: set[Any] = {previous.bake, *holders} - {None}
+    for collection in doomed:
+        report += _rescue(collection, scene, doomed, kept_name)
+    has_additions = any(map(users_additions, mirrors))
+    if baked and (keeps_scene or has_additions):
+        report.append(f"Kept the scene '{baked.name}' for your changes to it")
+    elif not has_additions and not _outside_users(mirrors, {baked, *mirrors}):
+        doomed |= mirrors
+    elif not baked and has_additions:
+        previous.scenery.use_fake_user = True
+        report.append(f"Kept the collection '{previous.scenery.name}', under Blender File in the Outliner")
+    if baked and not keeps_scene and not has_additions:
+        compositor.release(baked)
+        doomed.add(baked)
     remove(doomed)
-    left = old.data
-    while unused := {block for block in left if not block.users}:  # a mesh holds on to its material
-        left = left - unused
-        bpy.data.batch_remove(unused)
+    return report
 
 
-def _empty_copy(source: Any, name: str) -> Any:
-    """With the source's world, camera and render settings."""
+def _outside_users(blocks: set[Any], inside: set[Any]) -> set[ID]:
+    users = set().union(*bpy.data.user_map(subset=list(blocks)).values()) if blocks else set()
+    return {user for user in users - inside if user.id_type not in INTERFACE}
+
+
+def _rescue(collection: Collection, scene: Scene, doomed: set[Any], kept_name: str) -> list[str]:
+    """Move the user's additions out of a collection that goes. Duplicates of units must not render there."""
+    top = scene.collection
+    elsewhere = {obj for each in (top, *top.children_recursive) if each not in doomed for obj in each.objects}
+    strays: list[Object] = [obj for obj in collection.objects if obj not in elsewhere]
+    duplicates = [obj for obj in strays if BAKED in obj]
+    moved = [*(set(strays) - set(duplicates)), *(set(collection.children) - doomed - set(top.children))]
+    for each in moved:
+        (top.objects if isinstance(each, Object) else top.children).link(each)
+    report = [f"Moved {listed(moved)} to the Scene Collection"] if moved else []
+    if duplicates:
+        kept = set_aside(duplicates, scene, kept_name)
+        report.append(f"Kept {listed(duplicates)} in the switched-off collection '{kept.name}'")
+    return report
+
+
+def _holds(collection: Collection, bake: Collection | None) -> bool:
+    return bool(bake and collection.get(HOLDER) == bake)
+
+
+def _hold(scene: Scene, bake: Collection) -> None:
+    """The render switch is on a parent, since the bake's own would also apply in the user's other scenes."""
+    collections = scene.collection, *scene.collection.children_recursive
+    if any(_holds(each, bake) for each in collections):
+        return
+    holder = new_collection(f"{bake.name} (viewport only)")
+    holder[HOLDER], holder.hide_render = bake, True
+    holder.children.link(bake)
+    parents = [each for each in collections if bake in each.children.values()]
+    for parent in parents:
+        parent.children.unlink(bake)
+    (parents or collections)[0].children.link(holder)
+
+
+def _disown_shared(scene: Scene, take: Any, previous: PreviousBake) -> None:
+    """A copied scene lets go of the original's bake."""
+    top = scene.collection
+    if take.bake and not previous.bake:
+        for child in [each for each in top.children if each == take.bake or _holds(each, take.bake)]:
+            top.children.unlink(child)
+    if not previous.scenery:
+        take.mirrors.clear()
+
+
+def _upgrade(source: Scene, take: Any) -> None:
+    """Earlier releases linked all scenery into one collection, and `take.bake` into the baked scene."""
+    top, scenery = take.baked_scene.collection, take.scenery
+    scenery[LINKED] = {}
+    add_links(scenery, set(scenery.objects).intersection(source.objects))
+    refill(scenery, {})
+    if take.bake in top.children.values():
+        top.children.unlink(take.bake)
+
+
+def _empty_copy(source: Any, name: str) -> Scene:
+    """With the source's view layers and render settings."""
     scene = source.copy()
     scene.name = name
     scene.rts.takes.clear()
-    scene.rts.baked_from = source
+    scene.rts.baked_from, scene.use_fake_user = source, False
+    for key in (RECORD, fingerprint.FINGERPRINT):
+        scene.pop(key, None)
     scene[gltf.SETTINGS_KEY] = gltf.SETTINGS
     for child in list(scene.collection.children):
         scene.collection.children.unlink(child)

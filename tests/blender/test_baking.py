@@ -128,10 +128,11 @@ def test_baking_again_keeps_what_the_user_added_to_the_bake():
     extras = collection_of(camera, inside=take.bake)
     camera.parent = baked("Crate")
     bpy.ops.rts.bake(seconds=2)
-    assert camera.parent == baked("Crate") == twin.parent and len(take.bake.objects) == 2
+    assert camera.parent == baked("Crate") == twin.parent and len(take.bake.objects) == 3
     assert {lamp, camera, twin} <= set(take.baked_scene.objects)
-    assert extras in bpy.context.scene.collection.children.values()
+    assert extras in take.bake.children.values()
     bpy.ops.rts.remove_bake()
+    assert extras in bpy.context.scene.collection.children.values()
     assert lamp.users_scene and camera.users_scene
 
 

@@ -15,13 +15,15 @@ from ..problems import NO_UNITS
 from ..reader import Reader
 from ..stage import Mark
 from ..survey import Survey, team_of
-from ..takes import current_take, new_take
+from ..takes import current_take, new_take, note_format
 from . import cameras
 from .army_film import ArmyFilm
 from .estimate import Plan, Scales, as_instances, as_strips
 from .film import Film
+from .followers import Followers
 from .keys import MOTION
 from .numbers import add_numbers
+from .previous import exists
 from .sites import change_sites
 from .studio import Studio
 from .tally import Tally
@@ -37,6 +39,10 @@ class Bake:
     """Making one changes nothing, and refuses at once what is past a limit."""
 
     def __init__(self, scene: Any, view_layer: Any, seconds: float = 0) -> None:
+        if not scene.is_editable:
+            remedy = "Bake in the file that it comes from, or append the scene"
+            raise Problem("Bake", f"the scene {scene.name} is linked from a library", remedy)
+        self.report: list[str] = []  # what was kept of the previous bake, once this one is done
         self._scene, self._survey = scene, Survey.now(scene, view_layer)
         if not self._survey.actors:
             raise NO_UNITS
@@ -60,13 +66,14 @@ class Bake:
         tally = (
             Tally(height, reader.roll.spawned, viewer or scene.camera) if take and take.bake_numbers else None
         )
-        with Draft(scene, take, name) as draft:
+        with Draft(scene, take) as draft:
             armies = (yield from self._muster(reader, world, draft.mark)) if instances else []
-            film = Film(world, height, armies, frames, scene.render.fps / scene.render.fps_base)
+            fps = scene.render.fps / scene.render.fps_base
+            film = Film(world, height, armies, frames, fps, reader.scenario.orders)
             shot = 1 - WRITING * len(film.rigs) / len(height)
             yield from _between(SAMPLING * bool(armies), shot, film.shoot(tally))
 
-            studio = Studio(film, scene.frame_start, f"{name} Motion", draft.mark)
+            studio = Studio(film, scene, f"{name} Motion", draft.mark)
             units = Units(studio, survey, reader, draft.bake)
             yield from _between(shot, 1, units.write(strips))
             objects = {reader.id_of(obj): obj for obj in survey.playing_as("FACTORY")}
@@ -77,14 +84,21 @@ class Bake:
             change_sites(studio, survey, objects, draft.scenery)
             facing = add_numbers(studio, tally.numbers, draft.bake) if tally and tally.numbers else None
             cuts = cameras.add_cameras(studio, units, draft.bake) if with_cameras else {}
+            replaced = set(studio.replacements.substitutes)
+            moving = {part.obj for actor in survey.actors for part in actor.parts if not part.instanced}
+            followers = Followers(scene, moving, replaced, set(filter(exists, draft.made)))
+            units.add_targets(followers.followed)
+            studio.key_visibility()
             studio.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], studio.frames)
-            draft.bake[MOTION] = studio.motion.name
             if _which_take(scene) != current:
                 raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
-            shown = draft.adopt(current_take(scene) or new_take(scene), survey, studio.stand_ins, frames)
-        cameras.add_markers(shown, cuts)
-        if facing:
-            facing.target = shown.camera
+            take = current_take(scene) or new_take(scene)
+            self.report = draft.adopt(take, studio.replacements, followers, cuts, frames)
+            take.bake[MOTION] = studio.motion.name
+            note_format(scene)
+            if facing:
+                facing.target = take.baked_scene.camera
+            draft.stamp()
 
     def _muster(self, reader: Reader, world: World, mark: Mark) -> Generator[float, None, list[ArmyFilm]]:
         spawned = [(index, actor) for index, actor in enumerate(self._survey.actors) if actor.army]

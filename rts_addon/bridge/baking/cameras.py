@@ -1,7 +1,8 @@
 """Switch Camera, as camera markers in the scene that shows the bake."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -13,6 +14,14 @@ from .units import Units
 MARKER = "RTS: "  # begins the name of each marker that a bake made
 
 
+class Marker(NamedTuple):
+    """A timeline marker, as plain data."""
+
+    name: str
+    frame: int
+    camera: Any
+
+
 def add_cameras(studio: Studio, units: Units, collection: Any) -> dict[int, Any]:
     """By the scene's frame: the camera to cut to, or None for the scene's own."""
     film = studio.film
@@ -22,19 +31,25 @@ def add_cameras(studio: Studio, units: Units, collection: Any) -> dict[int, Any]
     return {int(studio.frames[0]) + frame: name and cameras[name] for frame, name in cuts.items()}
 
 
-def remove_markers(scene: Any) -> None:
-    """And give the scene its own camera back, which the markers have been switching."""
-    for marker in [marker for marker in scene.timeline_markers if marker.name.startswith(MARKER)]:
-        if marker.name == f"{MARKER}Back" and marker.camera:
-            scene.camera = marker.camera
-        scene.timeline_markers.remove(marker)
-
-
-def add_markers(scene: Any, cuts: dict[int, Any]) -> None:
-    own = scene.camera
+def wanted_markers(source: Any, targets: Mapping[Any, Any], cuts: dict[int, Any]) -> list[Marker]:
+    """The authored scene's markers and the cuts. While a unit's camera is in use, no other marker cuts."""
+    own = sorted(source.timeline_markers, key=lambda marker: marker.frame)
+    markers = []
+    for marker in own:
+        is_overridden = cuts.get(max((frame for frame in cuts if frame <= marker.frame), default=-math.inf))
+        markers.append(Marker(marker.name, marker.frame, None if is_overridden else marker.camera))
+    bound = [marker for marker in own if marker.camera]
     for frame, camera in cuts.items():
-        name = MARKER + ("Switch Camera" if camera else "Back")
-        scene.timeline_markers.new(name, frame=frame).camera = camera or own
+        earlier = [marker for marker in bound if marker.frame <= frame] or bound[:1]
+        back = earlier[-1].camera if earlier else source.camera
+        markers.append(Marker(MARKER + ("Switch Camera" if camera else "Back"), frame, camera or back))
+    return [marker._replace(camera=targets.get(marker.camera, marker.camera)) for marker in markers]
+
+
+def made_markers(present: list[Marker], wanted: list[Marker]) -> list[Marker]:
+    """Those of a baked scene that a bake made, where it has no record of them."""
+    places = {(marker.name, marker.frame) for marker in wanted}
+    return [each for each in present if each.name.startswith(MARKER) or (each.name, each.frame) in places]
 
 
 def _camera(studio: Studio, units: Units, name: str, collection: Any) -> Any:

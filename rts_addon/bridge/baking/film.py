@@ -14,6 +14,7 @@ from ...core.animation.layers import DEPTH, Layers, Mix
 from ...core.arrays import Bools, Floats, Ints
 from ...core.clock import DT, TICK_RATE
 from ...core.events import of_kind
+from ...core.orders import Edit, Order
 from ...core.world import Moment, World
 from ..sights import Chunk, Sights
 from .army_film import ArmyFilm
@@ -42,7 +43,13 @@ class Film:
     """It is empty until `shoot` has run. A moment is a sample's index, and `height` is by the world's row."""
 
     def __init__(
-        self, world: World, height: Floats, armies: Sequence[ArmyFilm], frame_count: int, fps: float
+        self,
+        world: World,
+        height: Floats,
+        armies: Sequence[ArmyFilm],
+        frame_count: int,
+        fps: float,
+        orders: Sequence[Order],
     ) -> None:
         self.world, self.height, self.armies, self.fps = world, height, armies, fps
         self.instanced = np.zeros(len(height), bool)
@@ -62,6 +69,8 @@ class Film:
         self._body, self._upper = (Mix(*(np.zeros((*shape, DEPTH), kind) for kind in kinds)) for _ in "12")
         self._props = np.empty((*shape, 2), np.int16)
         self._sights = Sights(world)
+        edits = (round(order.time * TICK_RATE) for order in orders if isinstance(order, Edit))
+        self._edit_ticks = {tick + rounding for tick in edits for rounding in (-1, 0, 1)}
         self._sightings = [np.zeros(0, SIGHTING)]
         self._lying: dict[Chunk, Stay] = {}
         self._amounts: list[tuple[str, int]] = []  # of those, to tell cheaply that none has changed
@@ -109,6 +118,8 @@ class Film:
     def _step(self, sample: int) -> None:
         world, units = self.world, self.world.units
         before = units.position.copy()
+        if world.tick in self._edit_ticks:
+            self._sights.expect_edit()
         world.step()
         unexplained = units.position - before - units.velocity * DT
         leapt = np.hypot(*unexplained.T) > LEAP * units.radius
@@ -154,5 +165,5 @@ class Film:
             self.emptied.setdefault(name, sample)
         for name, progress in self._sights.buildings().items():
             if name not in self.risen:
-                self.risen[name] = np.ones(len(self.frames))
+                self.risen[name] = (np.arange(len(self.frames)) >= sample) * 1.0  # an edit may add it
             self.risen[name][sample] = progress

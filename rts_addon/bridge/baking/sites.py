@@ -11,7 +11,8 @@ from ..scatter.stand_in import ALWAYS, StandIn
 from ..scatter.things import Thing
 from ..survey import Survey
 from ..versions import HAS_SLOTS
-from .studio import Studio
+from .keyed_visibility import PATHS, keyed_hidden
+from .studio import Studio, inherit_ray_visibility
 
 
 def change_sites(studio: Studio, survey: Survey, objects: dict[str, Any], collection: Any) -> None:
@@ -25,10 +26,12 @@ def change_sites(studio: Studio, survey: Survey, objects: dict[str, Any], collec
         if rises or not isinstance(obj, Thing):
             _copy(studio, survey, name, obj, collection)
     for scatterer, things in gone.items():
-        if survey.visibility.renders(scatterer):
-            stand_in = StandIn(survey.scatter, scatterer, collection, studio.mark, "baked")
-            stand_in.take_away(things)
-            studio.stand_ins[scatterer] = stand_in.objects[-1]
+        stand_in = StandIn(survey.scatter, scatterer, collection, studio.mark, "baked")
+        stand_in.take_away(things)
+        studio.replacements.substitutes[scatterer] += stand_in.objects
+        inherit_ray_visibility(stand_in.objects[0], scatterer)
+        for path, hidden in keyed_hidden(scatterer, studio.frames).items():
+            studio.hide(stand_in.objects[0], path, hidden)
 
 
 def _copy(studio: Studio, survey: Survey, name: str, obj: Any, collection: Any) -> None:
@@ -37,6 +40,16 @@ def _copy(studio: Studio, survey: Survey, name: str, obj: Any, collection: Any) 
     if name in film.risen and len(shape := survey.solids.triangles(obj)):
         foot[2] = shape[..., 2].min()
     puppet = studio.copy(actor, name, Matrix.Translation(foot.tolist()), collection)
+    if isinstance(obj, Thing):
+        studio.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
+    else:
+        studio.replace(actor, puppet)
+    playing_along = [
+        index for index, part in enumerate(actor.parts) if _has_action(part.obj) and not part.is_root
+    ]
+    studio.copy_keyed_visibility(
+        actor, puppet, {(index, path, 0) for index in playing_along for path in PATHS}
+    )
     for part, copy in zip(actor.parts, puppet.objects, strict=True):
         _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
         if not part.is_root:
@@ -46,10 +59,14 @@ def _copy(studio: Studio, survey: Survey, name: str, obj: Any, collection: Any) 
     studio.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
 
 
+def _has_action(block: Any) -> bool:
+    return bool(block and block.animation_data and block.animation_data.action)
+
+
 def _play_along(copy: Any, original: Any) -> None:
     """A mill's sails turn, and a tree sways, by the scene's timeline."""
-    if original and (own := original.animation_data) and own.action:
-        animation = copy.animation_data_create()
+    if _has_action(original):
+        animation, own = copy.animation_data_create(), original.animation_data
         animation.action = own.action
         if HAS_SLOTS:
             animation.action_slot = own.action_slot

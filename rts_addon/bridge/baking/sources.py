@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import Bools, Floats
-from ..puppet import local_copy
+from ..references import local_copy
 from ..repertoire import Repertoire
 from ..rig.actions import SHAPES, Channel, curves_of
 from ..rig.channels import AT_REST, TRANSFORM

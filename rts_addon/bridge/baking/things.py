@@ -13,12 +13,12 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ..armies.muster import Roll
 from ..models import Models
-from ..scatter.things import as_scattered
+from ..scatter.things import Thing, as_scattered
 from ..shots import ARROW_LENGTH, STUMP, add_model, aim, chunk_models
 from ..survey import Survey
 from .keys import PLACE_TOLERANCE
 from .passing import Arcs, add_passing, flying, lying
-from .studio import Appearance, Studio
+from .studio import Appearance, Studio, body_of
 
 ARC_TOLERANCE = 0.01  # of a unit's height
 
@@ -36,6 +36,7 @@ class Things:
         models = [actor.unit_type and actor.unit_type.projectile for actor in self._survey.actors]
         for model in dict.fromkeys(models):
             fires_it = np.array([other == model for other in models])[roll.actor]
+            before = set(self._collection.objects)
             size = np.ones(len(fires_it)) if model else ARROW_LENGTH * film.height
             if len(seen := shots[(fires_it & film.instanced)[shots["source"]]]):
                 frame, tolerance = film.frames[seen["sample"]], ARC_TOLERANCE * self._survey.unit_height
@@ -44,6 +45,8 @@ class Things:
             if len(seen := shots[(fires_it & ~film.instanced)[shots["source"]]]):
                 flights = np.split(seen, np.flatnonzero(np.diff(seen["id"])) + 1)
                 self._stage(_flight((model, None), each, size[each["source"][0]]) for each in flights)
+            if len(sources := shots["source"][fires_it[shots["source"]]]):
+                self._file_with(body_of(self._survey.actors[roll.actor[sources[0]]]), before)
 
     def add_chunks(self, objects: dict[str, Any]) -> None:
         """`objects` are the authored Job Factories, by id."""
@@ -58,11 +61,21 @@ class Things:
 
     def add_stumps(self, objects: dict[str, Any]) -> None:
         film, spells = self._film, defaultdict[_Look, list[_Spell]](list)
+        sites: dict[_Look, Any] = {}  # the first that leaves each
         for name, sample in film.emptied.items():
             if (obj := objects.get(name)) and (model := obj.rts.leaves):
                 spell = sample, len(film.frames) - 1, *film.foot_of(name), *as_scattered(obj)
                 spells[model, STUMP].append(spell)
-        self._lay(spells)
+                sites.setdefault((model, STUMP), obj.stand.scatterer if isinstance(obj, Thing) else obj)
+        for look, site in sites.items():
+            before = set(self._collection.objects)
+            self._lay({look: spells[look]})
+            self._file_with(site, before)
+
+    def _file_with(self, authored: Any, before: set[Any]) -> None:
+        """Have the objects that were added since `before` join this one's collections and view layers."""
+        added = [obj for obj in self._collection.objects if obj not in before]
+        self._studio.replacements.companions[authored] += added
 
     def _lay(self, spells: dict[_Look, list[_Spell]]) -> None:
         for look, table in ((look, np.array(rows)) for look, rows in spells.items()):

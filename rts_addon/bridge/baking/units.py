@@ -11,11 +11,12 @@ from ..puppet import Puppet
 from ..reader import Reader
 from ..repertoire import Repertoire
 from ..survey import Actor, Survey, team_of
+from .keyed_visibility import keyed_hidden
 from .keys import PLACE_TOLERANCE, TURN_TOLERANCE, size_keys, vector_keys
 from .sources import Sources
 from .sparse import sparse
 from .strips import Performance, block_of
-from .studio import Studio
+from .studio import Studio, body_of, inherit_ray_visibility
 
 
 class Units:
@@ -31,12 +32,35 @@ class Units:
         for done, army in enumerate(film.armies, 1):
             obj = army.write(film.height, studio.frames[0], self._collection, studio.mark)
             actor = self.actor(army.rows.start)
-            parts, obj.color = actor.parts, object_colour(actor)
-            studio.stand_ins |= {p.obj: obj for p in parts if not p.instanced and p.obj.type != "CAMERA"}
+            obj.color, body = object_colour(actor), body_of(actor)
+            studio.replacements.substitutes |= {part.obj: [] for part in actor.parts if not part.instanced}
+            studio.replacements.substitutes[body].append(obj)
+            inherit_ray_visibility(obj, body)
+            obj.pass_index, obj.lightgroup = body.pass_index, body.lightgroup
+            for path, hidden in keyed_hidden(body, studio.frames).items():
+                studio.hide(obj, path, hidden)
             yield done / count
         for done, row in enumerate(film.rigs.tolist(), len(film.armies) + 1):
             self._add_rig(row, as_strips)
             yield done / count
+
+    def add_targets(self, followed: set[Any]) -> None:
+        """Give pointers at an instanced army a target: an unseen rig that goes its first member's way."""
+        for row in (army.rows.start for army in self._studio.film.armies):
+            actor = self.actor(row)
+            if not followed.isdisjoint(part.obj for part in actor.parts):
+                name, frame = self._studio.film.world.units.ids[row], actor.size.frame(actor.unit_type)
+                puppet = self._studio.copy(actor, f"{name} Target", frame, self._collection)
+                for obj in (obj for obj in puppet.objects if obj.type != "CAMERA"):
+                    obj.hide_viewport = obj.hide_render = True
+                self.move(puppet.root, row)
+                self._lead_pointers(actor, puppet)
+
+    def _lead_pointers(self, actor: Actor, puppet: Puppet) -> None:
+        """Of an army's members, the first is the one that is followed."""
+        for part, copy in zip(actor.parts, puppet.objects, strict=True):
+            if not part.instanced:
+                self._studio.replacements.targets.setdefault(part.obj, copy)
 
     def actor(self, row: int) -> Actor:
         return self._actors[self._reader.roll.actor[row]]
@@ -60,13 +84,19 @@ class Units:
         self.puppets[row], puppet.root["rts_unit"] = puppet, name
         paint(puppet.objects, team_of(actor.obj))
         self.move(puppet.root, row)
-        if not shown.all():
-            studio.resize(puppet, np.outer(shown, puppet.root.scale))
+        studio.replace(actor, puppet)
+        self._lead_pointers(actor, puppet)
         repertoire = self._reader.repertoires[self._reader.id_of(actor.obj)]
         if repertoire not in self._sources:
             self._sources[repertoire] = Sources(repertoire, actor, studio.mark)
         sources = self._sources[repertoire]
         puppet.pose(sources.channels, sources.channels.rest)
+        studio.copy_keyed_visibility(actor, puppet, sources.channels.column)
+        if not shown.all():
+            studio.resize(puppet, np.outer(shown, puppet.root.scale))
+        for index in sources.channels.props:  # the states say when a prop shows, wherever it is filed
+            if not (actor.parts[index].shown and actor.parts[index].rendered):
+                studio.replacements.companions[body_of(actor)].append(puppet.objects[index])
         if as_strips:
             for block in Performance(sources, studio.frames, layers, studio.mark).write(puppet):
                 studio.motion.include(block, studio.frames)

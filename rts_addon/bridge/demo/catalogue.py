@@ -1,4 +1,4 @@
-"""The demos, and how one is added to a file and taken out of it again."""
+"""The demos, and how one is added to a file."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,11 +6,10 @@ from typing import Any
 
 import bpy
 
-from ..baked_scene import remove_bake
+from .. import fingerprint
+from ..baking.scene_settings import SceneSettings
 from . import battle, caravan, drill
 from .hints import Hint, store_hints
-
-_INTERFACE = ("SCREEN", "WINDOWMANAGER", "WORKSPACE")  # these let go of what is removed
 
 
 @dataclass(frozen=True)
@@ -44,31 +43,10 @@ DEMOS = {
 
 
 def fill(scene: Any, demo: Demo) -> None:
+    """Build the demo in an empty scene, and record all that it has made as unedited."""
+    before = set(bpy.data.user_map())
     scene.rts.demo.is_demo, scene.rts.overlays.roles = True, False
     store_hints(scene, demo.hints)
     demo.build(scene)
-
-
-def remove(scene: Any) -> None:
-    """With its bakes, and all that nothing else in the file uses."""
-    for take in scene.rts.takes:
-        remove_bake(scene, take)
-    users_of: Any = bpy.data.user_map()
-    doomed = {scene}
-    while used := {
-        block
-        for block, users in users_of.items()
-        if block not in doomed and users & doomed and not _stays(block)
-    }:
-        doomed |= used
-    while kept := {
-        block
-        for block in doomed - {scene}
-        if any(user.id_type not in _INTERFACE for user in users_of[block] - doomed)
-    }:
-        doomed -= kept
-    bpy.data.batch_remove(doomed)
-
-
-def _stays(block: Any) -> bool:
-    return bool(block.id_type == "SCENE" or block.use_fake_user or block.library)
+    fingerprint.stamp(block for block in bpy.data.user_map().keys() - before if block.id_type != "KEY")
+    SceneSettings(scene, None, is_new=True).record()

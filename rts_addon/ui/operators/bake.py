@@ -9,7 +9,7 @@ from bpy.app.handlers import persistent
 from bpy.props import FloatProperty, IntProperty
 
 from ...bridge import takes
-from ...bridge.baked_scene import remove_bake
+from ...bridge.baked_scene import prepare_to_show, remove_bake
 from ...bridge.baking.bake import Bake
 from ...core.problem import Problem
 from .. import session
@@ -29,7 +29,7 @@ class Baking:
 
     def __init__(self, context: Any, bake: Bake) -> None:
         self.plan, self.steps, self.share = bake.plan, bake.steps(), 0.0
-        self.was_given_up = False
+        self.bake, self.was_given_up = bake, False
         self._manager, self._workspace = context.window_manager, context.workspace
         self._timer = self._manager.event_timer_add(0.01, window=context.window)
         for name in _GIVES_WAY_TO:  # another window may do these
@@ -52,6 +52,10 @@ class Baking:
             self._manager.event_timer_remove(self._timer)
             self._workspace.status_text_set(None)
             redraw_viewports()
+
+
+def _outcome(bake: Bake) -> str:
+    return ". ".join([f"Baked {bake.plan}", *bake.report])
 
 
 @persistent
@@ -95,7 +99,7 @@ class RTS_OT_bake(ReportingOperator):
                     manager.progress_update(share)
         finally:
             manager.progress_end()
-        self.report({"INFO"}, f"Baked {bake.plan}")
+        self.report({"INFO"}, _outcome(bake))
 
     def invoke(self, context: Any, _event: Any) -> Any:
         try:
@@ -115,7 +119,7 @@ class RTS_OT_bake(ReportingOperator):
             if event.type == "TIMER":
                 baking.work()
         except StopIteration:
-            self._end("INFO", f"Baked {baking.plan}")
+            self._end("INFO", _outcome(baking.bake))
             return {"FINISHED"}
         except Problem as problem:
             return self._end("ERROR", str(problem))
@@ -142,13 +146,14 @@ class RTS_OT_bake(ReportingOperator):
 
 
 class RTS_OT_remove_bake(OnCurrentTake):
-    """Delete the current take's baked copies, and the scene that shows them"""
+    """Delete the current take's baked copies, and the scene that shows them. Your changes are kept"""
 
     bl_idname = "rts.remove_bake"
     bl_label = "Delete Bake"
 
     def run(self, context: Any) -> None:
-        remove_bake(context.scene, takes.current_take(context.scene))
+        if kept := remove_bake(context.scene, takes.current_take(context.scene)):
+            self.report({"INFO"}, ". ".join(kept))
 
 
 class RTS_OT_show_scene(ReportingOperator):
@@ -162,7 +167,11 @@ class RTS_OT_show_scene(ReportingOperator):
 
     def run(self, context: Any) -> None:
         session.stop()
-        context.window.scene = next(scene for scene in bpy.data.scenes if scene.session_uid == self.uid)
+        shown = next(scene for scene in bpy.data.scenes if scene.session_uid == self.uid)
+        for take in context.scene.rts.takes:
+            if take.baked_scene == shown and shown.is_editable:
+                prepare_to_show(take)
+        context.window.scene = shown
 
 
 CLASSES = (RTS_OT_bake, RTS_OT_remove_bake, RTS_OT_show_scene)

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import EnumProperty
 
 from ...bridge.demo import catalogue
+from ...bridge.demo.removal import remove_demo
 from .. import demo_views, session
 from . import ReportingOperator, needs
 
@@ -81,19 +82,20 @@ class RTS_OT_leave_demo(_InADemo):
 
 
 class RTS_OT_remove_demo(_InADemo):
-    """Go back to your own scene, and remove this one with all that only it uses"""
+    """Go back to your own scene, and remove this one. What you have added or edited is kept"""
 
     bl_idname = "rts.remove_demo"
     bl_label = "Remove Demo"
 
     def invoke(self, context: Any, event: Any) -> Any:
-        message = f"{context.scene.name} goes, with whatever you have added to it."
+        message = f"{context.scene.name} goes with its takes. What you have added or edited is kept."
         return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
 
     def run(self, context: Any) -> None:
         scene = (window := _window(context)).scene
         _leave(window)
-        catalogue.remove(scene)
+        if kept := remove_demo(scene, window.scene):
+            self.report({"INFO"}, ". ".join(kept))
 
 
 class RTS_OT_game_look(_InADemo):

@@ -1,7 +1,7 @@
 """A take's bake, as it is stored."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty
 
 from .setting import numbered
 
@@ -27,6 +27,7 @@ class BakeSettings:
 
     bake: PointerProperty(type=bpy.types.Collection)
     scenery: PointerProperty(type=bpy.types.Collection)
+    mirrors: CollectionProperty(type=RTSMirror)
     baked_scene: PointerProperty(type=bpy.types.Scene)
     bake_poses: EnumProperty(name="Poses", description="How the poses are baked", items=POSES, options=set())
     bake_armies: EnumProperty(

@@ -1,0 +1,250 @@
+"""Brings the baked scene's settings up to date with the authored scene's, by a three-way merge.
+
+Each bake records what it has written. At the next one, a setting that still has that value takes the
+authored scene's present one, and a setting that the user has changed in the baked scene stays. The same
+record tells whether a baked scene holds any work of the user's.
+"""
+
+import json
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from bpy.types import ID, Collection, Object, Scene
+
+from ..rig.actions import players
+from ..rna_walk import layout_of, plain, walk
+from ..versions import curves_by_slot
+from . import compositor
+from .cameras import Marker, made_markers
+
+RECORD = "rts_settings"  # the custom property of a baked scene that holds what the last bake wrote
+_GROUPS = ("render", "cycles", "eevee", "display", "display_settings", "view_settings")
+_OWN = ("world", "background_set", "frame_step", "use_gravity", "gravity")
+_ENTRY_FLAGS = ("exclude", "holdout", "indirect_only", "hide_viewport")
+_COLLECTION_FLAGS = ("hide_render", "hide_viewport", "lineart_usage")
+
+_Fields = dict[str, tuple[Any, str]]  # by a key that is the same in both scenes: a struct and a property
+
+
+class SceneSettings:
+    """The settings of one baked scene, with the record of its last bake."""
+
+    def __init__(self, scene: Any, scenery: Collection | None, is_new: bool = False) -> None:
+        self._scene, self._scenery, self._is_new = scene, scenery, is_new
+        record = scene.get(RECORD)
+        self._is_recorded = record is not None and not is_new  # earlier releases kept no record
+        self._notes: dict[str, Any] = json.loads(record["notes"]) if self._is_recorded else {}
+        self._pointers: dict[str, ID] = dict(record["pointers"]) if self._is_recorded else {}
+        self._values: dict[str, int] = self._notes.get("values", {})
+
+    def has_users_changes(self) -> bool:
+        scene, notes = self._scene, self._notes
+        return (
+            not self._is_recorded
+            or notes["outline"] != _outline(scene)
+            or notes["range"] != [scene.frame_start, scene.frame_end]
+            or notes["compositor"] != compositor.checksum(scene)
+            or set(notes["layers"]) != set(scene.view_layers.keys())
+            or set(self._recorded_markers()) != set(_markers(scene))
+            or self._has_own_camera()
+            or not all(self._is_as_written(key, *field) for key, field in self._fields().items())
+        )
+
+    def update(
+        self, source: Any, targets: Mapping[Any, Any], markers: list[Marker], frames: int
+    ) -> list[str]:
+        """`targets` has the baked copies of authored blocks. Returns lines for the report."""
+        scene, notes = self._scene, self._notes
+        follows_compositor = self._is_new or compositor.is_as_copied(scene, source, notes.get("compositor"))
+        if not self._has_own_camera() and (self._is_recorded or not _is_users(scene.camera, source)):
+            scene.camera = targets.get(source.camera, source.camera)
+        self._point("camera", targets.get(source.camera, source.camera))
+        self._update_markers(markers)
+        self._update_view_layers(source)
+        self._update_fields(source, targets)
+        if follows_compositor:
+            compositor.copy(source, scene, self._is_new)
+            notes["compositor"] = compositor.checksum(scene)
+        notes.setdefault("compositor", None)
+        notes.setdefault("outline", _outline(scene) if self._is_new else None)
+        wanted = [source.frame_start, source.frame_start + frames - 1]
+        if self._is_new or notes.get("range") == [scene.frame_start, scene.frame_end]:
+            scene.frame_end = wanted[1]
+            scene.frame_start = wanted[0]
+        notes["range"] = wanted
+        self._store()
+        if wanted == [scene.frame_start, scene.frame_end]:
+            return []
+        own = f"{scene.frame_start} to {scene.frame_end}"
+        return [f"'{scene.name}' keeps its own frame range, {own}. The bake ends at {wanted[1]}"]
+
+    def record(self) -> None:
+        """Take the present settings of a scene that the add-on has just built as those that it wrote."""
+        scene = self._scene
+        self._point("camera", scene.camera)
+        self._update_markers(_markers(scene))
+        self._record_fields({key: getattr(*field) for key, field in self._fields().items()})
+        self._notes |= {"outline": _outline(scene), "range": [scene.frame_start, scene.frame_end]}
+        self._notes |= {"compositor": compositor.checksum(scene), "layers": scene.view_layers.keys()}
+        self._store()
+
+    def _store(self) -> None:
+        notes = json.dumps(self._notes | {"values": self._values}, separators=(",", ":"))
+        self._scene[RECORD] = {"notes": notes, "pointers": self._pointers}
+
+    def _point(self, key: str, block: ID | None) -> None:
+        """Pointers are recorded as pointers, which follow a rename."""
+        self._pointers.pop(key, None)
+        self._pointers |= {key: block} if block else {}
+
+    def _has_own_camera(self) -> bool:
+        """Markers switch the scene's camera, which is no choice of the user's."""
+        scene = self._scene
+        given = None, self._pointers.get("camera"), *(marker.camera for marker in scene.timeline_markers)
+        return self._is_recorded and scene.camera not in given
+
+    def _recorded_markers(self) -> list[Marker]:
+        pairs = enumerate(self._notes.get("markers", ()))
+        return [Marker(name, frame, self._pointers.get(f"marker {index}")) for index, (name, frame) in pairs]
+
+    def _update_markers(self, wanted: list[Marker]) -> None:
+        """A marker that the user has moved or deleted in the baked scene does not come back."""
+        markers, present = self._scene.timeline_markers, _markers(self._scene)
+        recorded = self._recorded_markers()
+        if not self._is_recorded:
+            recorded = present if self._is_new else made_markers(present, wanted)
+        for marker, entry in list(zip(markers, present, strict=True)):
+            if entry in recorded:
+                markers.remove(marker)
+        own = set(present).difference(recorded)
+        for entry in wanted:
+            was_removed_by_user = entry in recorded and entry not in present
+            if not was_removed_by_user and entry not in own:
+                markers.new(entry.name, frame=entry.frame).camera = entry.camera
+        self._notes["markers"] = [(entry.name, entry.frame) for entry in wanted]
+        self._pointers = {key: each for key, each in self._pointers.items() if not key.startswith("marker")}
+        for index, entry in enumerate(wanted):
+            self._point(f"marker {index}", entry.camera)
+
+    def _update_view_layers(self, source: Any) -> None:
+        layers, recorded = self._scene.view_layers, self._notes.get("layers", ())
+        for authored in source.view_layers:
+            if authored.name not in layers and authored.name not in recorded:
+                layers.new(authored.name)
+            for kind in ("aovs", "lightgroups") if authored.name in layers else ():
+                passes = getattr(layers[authored.name], kind)
+                for missing in getattr(authored, kind)[len(passes) :]:
+                    passes.add().name = missing.name
+        for layer in [
+            each for each in layers if each.name in recorded and each.name not in source.view_layers
+        ]:
+            fields = _layer_fields(layer, self._scenery, lambda collection: collection)
+            if len(layers) > 1 and all(self._is_as_written(_key(path), *field) for path, field in fields):
+                layers.remove(layer)
+        self._notes["layers"] = source.view_layers.keys()
+
+    def _update_fields(self, source: Any, targets: Mapping[Any, Any]) -> None:
+        wanted = {key: getattr(*field) for key, field in _fields(source, None, targets.get).items()}
+        wanted = {
+            key: targets.get(each, each) if isinstance(each, ID) else each for key, each in wanted.items()
+        }
+        followed = {key for key, field in self._fields().items() if self._follows(key, *field)}
+        for _ in range(2):  # one setting may decide which values another can have, as a file format does
+            for key, (struct, name) in self._fields().items():
+                if key in followed and key in wanted and plain(getattr(struct, name)) != plain(wanted[key]):
+                    with suppress(TypeError, AttributeError):
+                        setattr(struct, name, wanted[key])
+        written = {key: getattr(*field) for key, field in self._fields().items() if key in followed}
+        self._record_fields({key: written.get(key, value) for key, value in wanted.items()})
+
+    def _record_fields(self, values: dict[str, Any]) -> None:
+        self._values = {key: _checksum(value) for key, value in values.items()}
+        self._pointers = {key: each for key, each in self._pointers.items() if not key.isdigit()}
+        self._pointers |= {key: value for key, value in values.items() if isinstance(value, ID)}
+
+    def _follows(self, key: str, struct: Any, name: str) -> bool:
+        if self._is_recorded or self._is_new:
+            return self._is_as_written(key, struct, name)
+        # Without a record any value may be the user's, but for what those bakes always wrote or never had.
+        is_new = name in _ENTRY_FLAGS or getattr(struct, name) is None
+        return is_new or name in ("fps", "fps_base")
+
+    def _is_as_written(self, key: str, struct: Any, name: str) -> bool:
+        if key not in self._values:
+            return True
+        value = getattr(struct, name)
+        return (
+            value == self._pointers.get(key)
+            if isinstance(value, ID)
+            else self._values[key] == _checksum(value)
+        )
+
+    def _fields(self) -> _Fields:
+        return _fields(self._scene, self._scenery, lambda collection: collection)
+
+
+def _fields(scene: Any, top: Collection | None, mirror_of: Callable[[Any], Any]) -> _Fields:
+    """`top` is the collection whose children are compared, or None for the scene's own."""
+    found = [(name, (scene, name)) for name in _OWN]
+    for group in _GROUPS:
+        found += _struct_fields(getattr(scene, group), group) if hasattr(scene, group) else ()
+    for layer in scene.view_layers:
+        found += _layer_fields(layer, top, mirror_of)
+    animated = _animated_paths(scene)
+    return {_key(path): field for path, field in found if path not in animated}
+
+
+def _struct_fields(top: Any, prefix: str) -> Iterator[tuple[str, tuple[Any, str]]]:
+    for path, struct in walk(top, prefix):
+        layout = layout_of(struct)
+        yield from ((f"{path}.{name}", (struct, name)) for name in (*layout.values, *layout.pointers))
+
+
+def _layer_fields(
+    layer: Any, top: Collection | None, mirror_of: Callable[[Any], Any]
+) -> Iterator[tuple[str, tuple[Any, str]]]:
+    yield from _struct_fields(layer, f"layers/{layer.name}")
+    root = layer.layer_collection
+    tops = [entry for entry in root.children if entry.collection == top] if top else [root]
+    entries = [(f"layers/{layer.name}", entry) for entry in tops]
+    for path, parent in entries:
+        for entry in parent.children:
+            if mirror := mirror_of(entry.collection):
+                entries.append((f"{path}/{mirror.name}", entry))
+                yield from ((f"{path}/{mirror.name}.{flag}", (entry, flag)) for flag in _ENTRY_FLAGS)
+                yield from ((f"{mirror.name}.{flag}", (entry.collection, flag)) for flag in _COLLECTION_FLAGS)
+
+
+def _animated_paths(scene: Scene) -> set[str]:
+    slots = (curves_by_slot(player.action, "SCENE") for _, player in players(scene))
+    curves = [curve for slot in slots for curves in slot.values() for curve in curves]
+    drivers = scene.animation_data.drivers if scene.animation_data else ()
+    return {curve.data_path for curve in (*curves, *drivers)}
+
+
+def _key(path: str) -> str:
+    """Short enough to name a custom property."""
+    return str(zlib.crc32(path.encode()))
+
+
+def _checksum(value: Any) -> int:
+    return 0 if isinstance(value, ID) else zlib.crc32(repr(plain(value)).encode())
+
+
+def _markers(scene: Scene) -> list[Marker]:
+    return [Marker(marker.name, marker.frame, marker.camera) for marker in scene.timeline_markers]
+
+
+def _is_users(camera: Object | None, source: Scene) -> bool:
+    """Whether the user has added it to a baked scene that has no record."""
+    return bool(camera and camera.name not in source.objects)
+
+
+def _outline(scene: Any) -> list[Any]:
+    """What else a user may do to a scene: name it, cut it, animate it and give it properties."""
+    editor = scene.sequence_editor
+    strips = editor and len(editor.strips if hasattr(editor, "strips") else editor.sequences)
+    own = [name for name, value in scene.items() if not hasattr(value, "keys")]
+    return [scene.name, strips or 0, len(_animated_paths(scene)), sorted(own), scene.use_fake_user]
