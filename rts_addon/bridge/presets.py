@@ -92,7 +92,7 @@ def save(survey: Survey, kind: str, name: str, source: Any) -> tuple[Path, list[
         elif not holds(existing, of, rule):
             fault = "differs from the preset of that name, which other scenes will get in its place"
             subject = f"{NOUNS[of]} {book.label(of, key)}"
-            unsaved.append(Problem(subject, fault, "Save it too, under Game Rules"))
+            unsaved.append(Problem(subject, fault, "Save it too, and apply it in those scenes"))
     return path, unsaved
 
 

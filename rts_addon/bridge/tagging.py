@@ -12,6 +12,7 @@ from ..core.problem import Problem
 from ..core.schema import label_of
 from ..core.spelling import name_key
 from .auto_wire import wire
+from .default_names import default_names
 from .hierarchy import (
     UNIT_ROLES,
     Hierarchy,
@@ -154,7 +155,8 @@ def _look(actor: Actor) -> tuple[Any, ...]:
 def _name_for(actor: Actor) -> str:
     name = base_name(actor.obj.name)
     skinned = [part.obj for part in actor.parts if part.obj.type == "MESH" and part.obj.parent_type != "BONE"]
-    if skinned and name.lower().endswith(_GENERIC_NAMES):
+    generic = (*_GENERIC_NAMES, *map(str.lower, default_names("Armature", "Empty")))
+    if skinned and name.lower().endswith(generic):
         return base_name(skinned[0].name).split("_")[0] or name
     return name
 

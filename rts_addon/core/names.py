@@ -3,8 +3,8 @@
 import copy
 import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import filterfalse
+from operator import attrgetter
 from typing import Any
 
 from .abilities.spec import AT_A_POINT, ON_A_UNIT
@@ -23,13 +23,6 @@ OFFERED_BY_UNITS = (types.REPAIRED, *types.ESCORTS)
 _CHUNK = re.compile(CHUNK_ID.format(r"[1-9]\d*"))
 
 
-@dataclass(frozen=True)
-class _Muster:
-    """No unit is added during play, so all copies of a world share this."""
-
-    ids: dict[str, None]
-
-
 class Names:
     """The names that one play knows. It respells and checks the level, and then each order."""
 
@@ -37,7 +30,6 @@ class Names:
         """The orders are only looked at for their spellings. Each still has to be admitted."""
         self.speller = Speller(start, orders)
         start = self.speller.level
-        self._muster = _Muster(dict.fromkeys(unit.id for unit in start.units))
         self._sites: dict[str, None] = {}  # all but the units
         self._factories: dict[str, None] = {}
         self._teams: dict[str, None] = {}
@@ -52,8 +44,8 @@ class Names:
         self._admit_changes(start, "")
 
     @property
-    def _units(self) -> dict[str, None]:
-        return self._muster.ids
+    def _units(self) -> Collection[str]:
+        return self.speller.unit_ids
 
     def admit(self, order: Order, key: str) -> Order:
         """Return the order in the play's spellings, and learn the names that it brings.
@@ -83,7 +75,7 @@ class Names:
     def _require(self, key: str, name: str, others: dict[str, None], what: str) -> None:
         """It has to be a unit, or one of these others."""
         if name not in self._units and name not in others:
-            require_known(key, name, self._units | others, what)
+            require_known(key, name, [*self._units, *others], what)
 
     def _admit_use(self, order: Use, key: str) -> None:
         require_known(f"{key}.ability", order.ability, self._rules.abilities, "ability")
@@ -100,7 +92,7 @@ class Names:
         rules = Rules(*map(copy.copy, vars(self._rules).values())).learn(changes)
         for name in changes.remove:
             self._require(f"{prefix}remove", name, self._sites, "id")
-        _require_all(f"{prefix}units", (unit.id for unit in changes.units), self._units, "unit")
+        _require_all(f"{prefix}units", map(attrgetter("id"), changes.units), self._units, "unit")
         _check_tables(changes, rules, prefix)
         _check_pieces(changes, rules, prefix)
         sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles)
@@ -111,7 +103,7 @@ class Names:
         self._sites.update(dict.fromkeys(site.id for site in sites if site.id))
         self._factories.update(dict.fromkeys(factory.id for factory in changes.factories))
         self._teams.update(dict.fromkeys(changes.stock or ()))
-        self._teams.update(dict.fromkeys(unit.team for unit in changes.units))
+        self._teams.update(dict.fromkeys(map(attrgetter("team"), changes.units)))
         self._teams.update(dict.fromkeys(store.team for store in changes.stores))
 
 

@@ -6,7 +6,7 @@ and definitions are never merged. A reference that is unknown or ambiguous is le
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter, is_
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from .abilities.spec import Ability
 from .animation.states import USUAL_STATES
 from .combat.spec import Skill
 from .jobs.types import DERIVED, GATHER, JobType
-from .orders import Changes, Edit, Move, Order, Patrol, Research, Resume, Stance, Stop, Target, Use
+from .orders import Changes, Edit, Move, Order, Patrol, Research, Target, Use
 from .pieces import Factory, Store, Unit, UnitType
 from .research.spec import Topic, Upgrade
 from .rules import TABLES, Rules
@@ -27,6 +27,7 @@ Rename = Callable[[str, str], str]  # from a kind of name, and a name, to its ne
 
 NESTED = "records"  # as a field's kind: it holds records that have names of their own
 # By record, the kind of name that each field holds: alone, in a tuple, or as the keys of amounts.
+# The ids of an order's units, of which there may be very many, are left to `Speller.respell`.
 NAME_FIELDS: dict[type, dict[str, str]] = {
     Unit: {"team": "teams", "type": "unit_types", "offers": "job_types"},
     Store: {"team": "teams"},
@@ -38,26 +39,27 @@ NAME_FIELDS: dict[type, dict[str, str]] = {
     Ability: {"state": "states"},
     Topic: {"children": "research", "cost": "resources", "unlocks": "abilities", "upgrades": NESTED},
     Upgrade: {"unit_types": "unit_types"},
-    Move: {"units": "units", "formation": "formations"},
-    Patrol: {"units": "units", "formation": "formations"},
-    Target: {"units": "units", "target": "ids"},
-    Use: {"units": "units", "ability": "abilities", "on": "units"},
+    Move: {"formation": "formations"},
+    Patrol: {"formation": "formations"},
+    Target: {"target": "ids"},
+    Use: {"ability": "abilities", "on": "units"},
     Research: {"research": "research", "team": "teams"},
-    Stop: {"units": "units"},
-    Resume: {"units": "units"},
-    Stance: {"units": "units"},
     Edit: {"edit": NESTED},
     Changes: dict.fromkeys(("units", "stores", "factories", "unit_types", "job_types", "abilities"), NESTED)
     | {"research": NESTED, "stock": "teams", "remove": "ids"},
 }
 
-_UNIT_NAMES = attrgetter(*NAME_FIELDS[Unit])
+# An army or a forest has few combinations of names. These tell them apart, so that one of each can be tried.
+_NAME_COMBINATION: dict[type, Callable[[Any], object]] = {
+    Unit: attrgetter(*NAME_FIELDS[Unit]),
+    Factory: lambda factory: (factory.job, factory.resource, *(factory.cost or ())),
+}
 
 
 def renamed(record: T, rename: Rename) -> T:
     """The record with `rename` applied to each name in it. It is the same object if no name changes."""
     changed = {}
-    for field, kind in NAME_FIELDS[type(record)].items():
+    for field, kind in NAME_FIELDS.get(type(record), {}).items():
         if old := getattr(record, field):
             new = _renamed_records(old, rename) if kind == NESTED else _renamed_names(old, kind, rename)
             if new is not old:
@@ -82,9 +84,9 @@ def _renamed_records(held: Any, rename: Rename) -> Any:
     if not isinstance(held, tuple | dict):
         return renamed(held, rename)
     old = tuple(held.values()) if isinstance(held, dict) else held
-    if isinstance(old[0], Unit):  # an army has few combinations of names, so one unit of each is tried first
-        samples = dict(zip(map(_UNIT_NAMES, old), old, strict=True)).values()
-        if all(renamed(unit, rename) is unit for unit in samples):
+    if combination := _NAME_COMBINATION.get(type(old[0])):
+        samples = dict(zip(map(combination, old), old, strict=True)).values()
+        if all(renamed(record, rename) is record for record in samples):
             return held
     new = tuple(renamed(record, rename) for record in old)
     if all(map(is_, new, old)):
@@ -150,7 +152,13 @@ class Speller:
         if isinstance(order, Edit):
             order = Edit(self._with_unit_ids(order.edit), order.time)
             self._define(order.edit)
+        elif not isinstance(order, Research) and not all(map(self.unit_ids.__contains__, order.units)):
+            order = replace(order, units=tuple(map(self._defined["units"].resolve, order.units)))
         return renamed(order, self.spell)
+
+    @property
+    def unit_ids(self) -> Collection[str]:
+        return self._defined["units"].names
 
     def spell(self, kind: str, name: str) -> str:
         """The play's spelling of this name. A scenario's own rules come before the built-in ones."""
