@@ -28,7 +28,8 @@ _CONTEXT: Any = bpy.context
 
 def lasting_scenario(level: str, count: int, seconds: int) -> ScenarioData:
     """A game scenario in which the work and the fight go on for minutes."""
-    scenario = game_scenario(level, count) | {"duration": seconds}
+    scenario = game_scenario(level, count)
+    scenario["duration"] = seconds
     for unit in scenario["units"]:
         unit["health"] = 1e5
     for unit in scenario["units"][::3]:

@@ -103,7 +103,7 @@ def measure_crowd(scenario: ScenarioData, run: Trajectories) -> CrowdMetrics:
 
 
 def _settling_time(moving: Bools) -> float | None:
-    ticks_until_still = len(np.trim_zeros(moving.any(axis=1), "b"))
+    ticks_until_still = int(np.nonzero(moving)[0].max(initial=-1)) + 1
     if ticks_until_still and len(moving) - ticks_until_still < to_ticks(REST_SECONDS):
         return None
     return ticks_until_still * DT

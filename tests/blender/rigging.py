@@ -9,7 +9,8 @@ from bl_ext.user_default.rts_preview.bridge.versions import HAS_SLOTS
 from bl_ext.user_default.rts_preview.ui import session
 
 from benchmarks.support.foot_slide import foot_slide
-from benchmarks.support.vertex_tracks import evaluated_vertices, vertex_tracks
+from benchmarks.support.vertex_tracks import evaluated_vertices as vertices
+from benchmarks.support.vertex_tracks import vertex_tracks
 from tests.blender.making import action, add_move, baked, bone, box, puppet, select
 
 TRANSFORM = ("location", "rotation_euler", "rotation_quaternion", "scale")
@@ -94,10 +95,6 @@ def audition(top, state, ticks=0):
 
 def posed(top, key):
     return puppet(top.name).objects[0].pose.bones[key]
-
-
-def vertices(objects):
-    return evaluated_vertices(objects)
 
 
 def slide_of(top, speed):
