@@ -15,6 +15,7 @@ from . import stage
 from .hierarchy import Hierarchy, Part
 from .meshes import placement
 from .models import Models
+from .render_mask import hidden_in_renders
 from .scatter.kinds import THING_ROLES
 from .survey import Survey
 from .take_edits import Placements
@@ -88,6 +89,6 @@ class _AsRendered:
     """Visibility for objects that no view layer shows."""
 
     def shows(self, obj: bpy.types.Object) -> bool:
-        return not obj.hide_render
+        return not hidden_in_renders(obj)
 
     renders = shows

@@ -83,7 +83,7 @@ class Reader:
         self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in (*problems, *self._misfits())))
 
     def add_removed_units(self, survey: Survey) -> None:
-        """Put the units that an edit of the take removes back among a survey's, since they play until then."""
+        """Put the units that the take's edits remove back among a survey's, since they play until then."""
         for index, name in enumerate(self.history.start["units"]):
             if name not in self.history.scene["units"]:
                 self.names.assign(obj := self._removed[name], name)

@@ -277,7 +277,7 @@ def _copy_group(source: Any, copy: Any) -> None:
         if prop.type == "COLLECTION":
             for entry in getattr(source, key):
                 _copy_group(entry, getattr(copy, key).add())
-        elif prop.is_readonly:
+        elif prop.type == "POINTER" and prop.is_readonly:
             _copy_group(getattr(source, key), getattr(copy, key))
         else:
             setattr(copy, key, getattr(source, key))

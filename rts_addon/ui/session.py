@@ -14,6 +14,7 @@ import numpy as np
 from ..bridge import stage
 from ..bridge.changes import changes
 from ..bridge.preview import Preview
+from ..bridge.render_gate import gate, is_rendering
 from ..bridge.survey import Survey
 from ..bridge.verdicts import Verdict
 from ..core.arrays import Bools, Floats
@@ -116,6 +117,9 @@ class Session:
 
     def run_frame(self, playback: Any, edge: complex = 0, at_work: bool = False) -> None:
         """`edge` is the way in which the pointer pushes the RTS camera. `at_work` says that the user is."""
+        if is_rendering():  # its thread reads the meshes that a frame rewrites
+            self._clock = time.monotonic()
+            return
         now, space = time.monotonic(), space_at(self.space)
         elapsed, self._clock = min(now - self._clock, LONGEST_FRAME), now
         had_markers, self.markers = bool(self.markers), [marker for marker in self.markers if marker.age < 1]
@@ -173,6 +177,7 @@ class Session:
             self.seek(self.preview.world.tick)
         return edited
 
+    @gate.changing()
     def step(self, ticks: int) -> None:
         """Back, if they are negative."""
         if (ticks < 0 and self.preview.takes_orders) or self.sought is not None:
@@ -192,6 +197,7 @@ class Session:
         if bpy.app.background:
             self.seek(self.sought)
 
+    @gate.changing()
     def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
         cast = self.preview.cast
         self._governor.settle()
@@ -222,6 +228,7 @@ def is_game() -> bool:
     return bool(current and current.preview.takes_orders)
 
 
+@gate.changing()
 def start(context: Any, survey: Survey, take: Any, kind: type[Preview] = Preview) -> Session:
     """The last preview has to be stopped before the survey is made."""
     global current, last_error
@@ -236,6 +243,7 @@ def start(context: Any, survey: Survey, take: Any, kind: type[Preview] = Preview
     return current
 
 
+@gate.changing()
 def stop() -> bool:
     """End the preview, if one runs, and leave the scene as authored. True if that changed its takes."""
     global current
@@ -277,7 +285,7 @@ def stop_and_settle() -> bool:
 
 def stop_as_undo_step() -> None:
     """Without a step of its own, the new take would be lost with the next undo, and on quitting."""
-    if stop_and_settle():
+    if stop_and_settle() and not bpy.app.background:
         _push_undo("RTS Take")
 
 

@@ -124,8 +124,6 @@ def test_what_cannot_be_carried_over_is_said(tmp_path):
     bring_in(tmp_path, SMALL | odd)
     said = "\n".join(notes())
     for loss in (
-        "edit orders",
-        "skipped: 1",
         "u2 is u2.001",
         "seed",
         "jitter",
@@ -134,6 +132,8 @@ def test_what_cannot_be_carried_over_is_said(tmp_path):
         "length",
     ):
         assert loss in said
+    assert [order.kind for order in bpy.context.scene.rts.takes[0].orders] == ["EDIT", "TARGET"]
+    assert "skipped" not in said
 
 
 def test_only_the_take_goes_on_to_the_objects_that_are_there(tmp_path):

@@ -265,7 +265,7 @@ def test_orders_are_stored_under_the_names_that_rules_got_during_play(walker, tm
     for order in (Use(("Walker",), "zap"), Research("lore"), Move(("Walker",), (1, 1), formation="pairs")):
         preview.give(order)
     rts.stop()
-    use, research, move = exported(tmp_path).orders[1:]
+    use, research, move = exported(tmp_path).orders[-3:]
     assert (use.ability, research.research, move.formation) == ("zap_two", "lore_two", "pairs_two")
 
 

@@ -130,9 +130,7 @@ class RTSEditedRecord(bpy.types.PropertyGroup):
     unit_type: PointerProperty(type=bpy.types.NodeTree)
     rule_uid: IntProperty(description="Of the scene's job type, ability, formation or topic")
     baseline: StringProperty(description="Its values at the take's start, as JSON")
-    children: CollectionProperty(
-        type=RTSReference, description="Of a deleted object, to keep them in the file"
-    )
+    children: CollectionProperty(type=RTSReference, description="Of a deleted object, which stay in the file")
     stand_in: PointerProperty(
         type=bpy.types.Object, description="An empty that plays the part of a unit whose object is gone"
     )
