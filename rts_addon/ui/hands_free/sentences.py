@@ -9,6 +9,7 @@ from mathutils import Vector
 
 from ...bridge.hierarchy import is_authored, owner_of, role_of
 from ...bridge.preview import Preview
+from ...bridge.visibility import Visibility
 from ...core.language import Situation, Understood, understand
 from ...core.problem import Problem
 from ...core.schema import Point
@@ -78,12 +79,12 @@ def _carry_out(running: Session, understood: Understood) -> None:
 
 def _places(preview: Preview) -> dict[str, Point]:
     """Whatever stands in the scene can be gone to, tagged or not. An empty makes a waypoint."""
-    view_layer, places = preview.view_layer, {}
+    visibility, places = Visibility(preview.view_layer), {}
     for obj in preview.scene.objects:
         if obj.type in ("CAMERA", "LIGHT") or not is_authored(obj) or role_of(obj) in _NO_PLACES:
             continue
         owner = owner_of(obj)
-        if (owner in (None, obj) or role_of(owner) == "LANDSCAPE") and obj.visible_get(view_layer=view_layer):
+        if (owner in (None, obj) or role_of(owner) == "LANDSCAPE") and visibility.is_drawn(obj):
             middle = obj.matrix_world @ ((Vector(obj.bound_box[0]) + Vector(obj.bound_box[6])) / 2)
             places[obj.name] = middle.x, middle.y
     return places
