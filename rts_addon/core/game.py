@@ -148,7 +148,7 @@ class Game:
         """Tell movement what the other systems have decided (see `Bodies`), and move the units."""
         units, tick = self.units, self.journal.tick
         units.rooted[:] = (units.stroking & ~self.combat.firing_on_move) | units.incapacitated(tick)
-        units.speed_factor[:] = self.health.speed_factors() * self.escorts.leader_speed_factor
+        units.speed_factor[:] = units.statuses.factor("speed", tick) * self.escorts.leader_speed_factor
         self._update_queue_groups()
         if self.job_system.jobs or self.escorts.group_of or units.haul_direction.any():
             self._update_worker_traffic()

@@ -12,6 +12,7 @@ from .movement.bodies import Bodies
 from .pieces import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from .plane import to_points
 from .research.spec import Upgrade
+from .statuses import Statuses
 
 NOBODY = -1  # in the place of a row
 
@@ -62,13 +63,11 @@ class Units:
         self.load_resource = [""] * count
         self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
         self.fighting = np.zeros(count, bool)  # it has an enemy to attack
+        self.statuses = Statuses(count)
 
         # Ticks.
         self.stroke_lands = np.zeros(count, int)
         self.stroke_ends = np.zeros(count, int)
-        self.slowed_until = np.zeros(count, int)
-        self.hurting_until = np.zeros(count, int)  # from damage over time
-        self.stunned_until = np.zeros(count, int)
         self.flinching_until = np.zeros(count, int)
         self.shown_until = np.full(count, np.iinfo(np.int32).max)  # a corpse lies for a while
 
@@ -118,11 +117,11 @@ class Units:
         self.activity[rows] &= 0xFFFF - int(activities)
 
     def incapacitated(self, tick: int) -> Bools:
-        return (self.stunned_until > tick) | (self.flinching_until > tick)
+        return self.statuses.incapacitated(tick) | (self.flinching_until > tick)
 
     def status_ends(self) -> dict[str, Ints]:
         """By Status Effect, [N]: the tick at which it is over."""
-        return {"stun": self.stunned_until, "slow": self.slowed_until, "damage_over_time": self.hurting_until}
+        return self.statuses.until
 
     def strokes_landing(self, among: Bools, tick: int) -> Ints:
         return np.flatnonzero(among & self.stroking & (self.stroke_lands == tick))

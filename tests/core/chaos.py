@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from rts_addon.core import JobType, Move, Patrol, Research, Resume, Stance, Stop, Target, Use
 from rts_addon.core.abilities.spec import Ability
-from rts_addon.core.combat.spec import STANCES, Effect, Skill
+from rts_addon.core.combat.effects import Effect
+from rts_addon.core.combat.spec import STANCES, Skill
 from rts_addon.core.movement.settings import MovementSettings
 from rts_addon.core.navigation.ground import NavigationSettings, Obstacle
 from rts_addon.core.orders import Changes, Edit

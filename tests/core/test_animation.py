@@ -45,7 +45,7 @@ def test_a_stun_two_ticks_into_a_fade_starts_from_the_blended_pose():
     run(world, 2 / 30)
     before = weights(world)
     assert 0 < before[STATE_INDEX["chop"]] < 0.5
-    world.units.stunned_until[0] = world.tick + 20
+    world.units.statuses.until["stun"][0] = world.tick + 20
     world.step()
     after = weights(world)
     stunned = after[STATE_INDEX["stunned"]]

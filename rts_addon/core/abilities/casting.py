@@ -10,8 +10,8 @@ from ..activity import Activity
 from ..animation.animator import Animator
 from ..arrays import Ints
 from ..clock import DT, to_ticks
+from ..combat.effects import CASTER_KINDS
 from ..combat.health import HealthSystem, PendingHit
-from ..combat.spec import ONLY_IN_ABILITIES
 from ..events import Journal
 from ..jobs.errands import REACH, ApproachSystem, Destination
 from ..jobs.sites import StaticTarget
@@ -138,7 +138,7 @@ class AbilitySystem:
         wait = self.wait(rows, name)
         if wait.all():
             return rows[:0], f"{label} is ready in {wait.min():.1f} s"
-        rows = rows[(wait == 0) & (units.stunned_until[rows] <= self._log.tick)]
+        rows = rows[(wait == 0) & ~units.statuses.incapacitated(self._log.tick)[rows]]
         return rows, "" if len(rows) else f"a stunned unit cannot use {label}"
 
     def _reach(self, row: int, cast: AbilityCast) -> float:
@@ -176,17 +176,13 @@ class AbilitySystem:
             self._ready_at[cast.name] = np.zeros(len(units), int)
         self._ready_at[cast.name][row] = tick + to_ticks(ability.cooldown)
         self._log.note("ability", units.ids[row], detail=cast.name)
-        if effects := tuple(effect for effect in ability.effects if effect.kind not in ONLY_IN_ABILITIES):
+        if effects := tuple(effect for effect in ability.effects if effect.kind not in CASTER_KINDS):
             self._health.queue_hits(
                 PendingHit(row, other, effects=effects) for other in self._affected(row, cast)
             )
         for effect in ability.effects:
-            if effect.kind == "teleport":
-                self._teleport(row, cast.aim)
-            elif effect.kind == "switch_camera":
-                self._look_through(cast.aim if isinstance(cast.aim, int) else row, row)
-            elif effect.kind == "switch_back":
-                self._look_through(None, row)
+            if effect.kind in CASTER_KINDS:
+                CASTER_KINDS[effect.kind].apply(self, row, cast.aim)
 
     def _affected(self, row: int, cast: AbilityCast) -> list[int]:
         """At a bare point, the effects are the user's own."""
@@ -199,7 +195,7 @@ class AbilitySystem:
             inside &= (units.team == units.team[row]) == (ability.affects == "friends")
         return np.flatnonzero(inside).tolist()
 
-    def _teleport(self, row: int, aim: Destination) -> None:
+    def teleport(self, row: int, aim: Destination) -> None:
         units = self._units
         (goal, rim), radius = self._approach.locate(aim), units.radius[row]
         if rim and aim != row:  # beside that unit, and not on it
@@ -207,6 +203,13 @@ class AbilitySystem:
         units.position[row] = self._crowd.navigator.nearest_walkable(to_pairs([goal]), radius)[0]
         units.velocity[row] = 0
         self.teleported.append(row)
+
+    def switch_camera(self, row: int, aim: Destination) -> None:
+        """Look through the unit that is aimed at, or through the user if the aim is a point."""
+        self._look_through(aim if isinstance(aim, int) else row, row)
+
+    def switch_back(self, row: int) -> None:
+        self._look_through(None, row)
 
     def _look_through(self, row: int | None, user: int) -> None:
         self.camera = row

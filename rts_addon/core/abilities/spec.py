@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..combat.spec import Effect
+from ..combat.effects import Effect
 from ..problem import Problem
 from ..schema import NotNegative, Positive
 

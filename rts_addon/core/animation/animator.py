@@ -9,7 +9,7 @@ from ..clock import to_ticks
 from ..movement.vectors import length
 from ..plane import to_points
 from ..units import Units
-from .conditions import BIT, WOUNDED_BELOW
+from .conditions import BIT, STATUS_CONDITIONS, WOUNDED_BELOW
 from .gaits import RUN, WALK, GaitTracker
 from .layers import DEPTH, NOTHING, CrossFader, Layers, Mix
 from .machines import StateMachines
@@ -154,10 +154,8 @@ class Animator:
             "fighting": units.fighting,
             "wounded": units.health < WOUNDED_BELOW * units.full_health,
             "flinching": units.flinching_until > tick,
-            "stunned": units.stunned_until > tick,
-            "slowed": units.slowed_until > tick,
-            "hurting": units.hurting_until > tick,
             "dead": ~units.alive,
+            **{name: units.statuses.until[status] > tick for name, status in STATUS_CONDITIONS.items()},
         }
         facts = np.zeros(len(units), np.uint16)
         for name, held in holds.items():

@@ -11,16 +11,17 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clock import to_ticks
-from .conditions import BIT, bits
+from .conditions import BIT, CONDITION_BITS, bits
 from .spec import Animated
 from .states import MACHINES, STATE_INDEX, Transition
 
 MAIN, SKILLS, STATUS = range(3)
 # Where each machine starts. An Urgent machine rests in a column of its own, at the tables' end.
 START = np.array([STATE_INDEX["idle"], -2, -1])
-STROKE_SHIFT = 16  # above the conditions' bits, a unit's facts hold the state that is asked for, plus 1
 NO_RULE = 0
-_NEVER = 1 << (STROKE_SHIFT - 1)
+_NEVER = 1 << CONDITION_BITS  # a bit that is never set
+# Above those bits, a unit's facts hold the index of the state that the game asks for, plus 1.
+STROKE_SHIFT = CONDITION_BITS + 1
 
 
 class TransitionTable:

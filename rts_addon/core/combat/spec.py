@@ -1,37 +1,16 @@
 """Effects, Action Skills and stances, as a scenario gives them."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal, get_args
+from typing import Literal, get_args
 
-from ..problem import Problem
-from ..schema import NotNegative, Range
+from ..schema import NotNegative
+from .effects import CASTER_KINDS, EFFECT_KINDS, Effect, require_blow_effects
 
-EffectKind = Literal[
-    "damage", "heal", "stun", "slow", "damage_over_time", "teleport", "switch_camera", "switch_back"
-]
 StanceName = Literal["aggressive", "defensive", "hold", "passive"]
 
 STANCES: tuple[StanceName, ...] = get_args(StanceName)
-# The keys of an Effect that each kind reads.
-EFFECT_KEYS: dict[str, tuple[str, ...]] = {
-    "damage": ("amount",),
-    "heal": ("amount",),
-    "stun": ("seconds",),
-    "slow": ("factor", "seconds"),
-    "damage_over_time": ("amount", "seconds"),
-    "teleport": (),
-    "switch_camera": (),
-    "switch_back": (),
-}
-ONLY_IN_ABILITIES = ("teleport", "switch_camera", "switch_back")
-
-
-@dataclass(frozen=True)
-class Effect:
-    kind: EffectKind
-    amount: NotNegative = 20.0  # of health; each second, for damage over time
-    seconds: NotNegative = 3.0
-    factor: Annotated[float, Range(0.05, 1)] = 0.5  # on the speed of a slowed unit
+EFFECT_KEYS = {name: kind.fields for name, kind in EFFECT_KINDS.items()}
+ONLY_IN_ABILITIES = tuple(CASTER_KINDS)
 
 
 @dataclass(frozen=True)
@@ -47,9 +26,3 @@ class Skill:
 
     def __post_init__(self) -> None:
         require_blow_effects(self.effects)
-
-
-def require_blow_effects(effects: tuple[Effect, ...]) -> None:
-    for index, effect in enumerate(effects):
-        if effect.kind in ONLY_IN_ABILITIES:
-            raise Problem(f"effects[{index}]", f"a blow cannot {effect.kind}", "Make that an ability")

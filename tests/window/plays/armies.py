@@ -93,7 +93,8 @@ def play_no_python_runs_for_each_unit_in_a_frame(user):
             yield from user.open_panel("Unit Inspector")
         units = user.world.units
         user.preview.selected = np.ones(len(units), bool)
-        units.health[:], units.slowed_until[:], units.vision[0] = 0.6 * units.full_health, 10**6, 500
+        units.health[:], units.vision[0] = 0.6 * units.full_health, 500
+        units.statuses.until["slow"][:] = 10**6
         groups.assign(user.running, 1)
         yield from user.click(user.pixel((0, -70, 0)), "RIGHTMOUSE")
         assert len(user.preview.given[-1].units) == 2 * count
