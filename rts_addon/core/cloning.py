@@ -1,6 +1,7 @@
-"""A copy of a running game.
+"""Deep copies of a running game, which the timeline keeps as checkpoints to seek from.
 
-`copy.deepcopy` is several times slower, parts arrays that share memory, and cannot say how large its copy is.
+`copy.deepcopy` is several times slower, separates arrays that share memory, and cannot say how large its copy
+is.
 """
 
 import copy
@@ -19,24 +20,27 @@ _IMMUTABLE = frozenset({int, float, complex, bool, str, bytes, type(None), slice
 
 
 class Cloner:
+    """Makes one deep copy of an object graph, shares what never changes, and measures the rest."""
+
     def __init__(
         self,
         shared: tuple[type, ...] = (),
         substitutes: Collection[tuple[Any, Any]] = (),
         earlier: Mapping[int, np.ndarray] | None = None,
     ) -> None:
-        """What is of a shared type is not copied, nor is a read-only array.
+        """Objects of the `shared` types are not copied, nor are read-only arrays.
 
-        Each substitute's second stands in for its first. `earlier` is the `large` of a former copy. Those of
-        its arrays that are still right are used again, so neither copy may be changed.
+        `substitutes` are pairs of an original and what takes its place in the copy. `earlier` is the `large`
+        of a former copy. Those of its arrays that are still right are used again, so neither copy may be
+        changed.
         """
         self.size = 0  # bytes, roughly, without the large arrays
         self.large: dict[int, np.ndarray] = {}  # their copies, by the id of the original
         self.objects = 0
         self._shared = (*shared, np.generic, Enum, type)
-        self._shared_types: set[Any] = set(_IMMUTABLE)  # of the types met so far
+        self._shared_types: set[Any] = set(_IMMUTABLE)  # those of the types met so far that are not copied
         self._copied: set[type] = set()
-        self._self_copying: set[type] = set()  # those of them that know a quicker way
+        self._self_copying: set[type] = set()  # those of them that have a quicker `__copy__`
         self._copies = {id(original): stand_in for original, stand_in in substitutes}
         self._earlier = earlier or {}
 
@@ -64,13 +68,17 @@ class Cloner:
             self._copies[id(value)] = duplicate
             return duplicate
         duplicate = self._copies[id(value)] = object.__new__(kind)
-        (fields := vars(duplicate)).update(vars(value))
+        fields = vars(duplicate)
+        fields.update(vars(value))
         self.size += 48 + sys.getsizeof(fields)
         self._clone_values(fields)
         return duplicate
 
     def _is_shared(self, kind: Any) -> bool:
-        """Also a frozen dataclass that is compared by its fields, such as an order."""
+        """Whether objects of this type are left uncopied.
+
+        That includes frozen dataclasses that are compared by their fields, such as orders.
+        """
         if kind not in self._shared_types and kind not in self._copied:
             declared = getattr(kind, "__dataclass_params__", None)
             is_value = (declared and declared.frozen and declared.eq) or issubclass(kind, self._shared)
@@ -100,10 +108,12 @@ class Cloner:
         if isinstance(value, dict):
             dict.update(duplicate, zip(map(self.clone, value), map(self.clone, value.values()), strict=True))
         else:
-            (duplicate.update if isinstance(value, set) else duplicate.extend)(map(self.clone, value))
+            add_all = duplicate.update if isinstance(value, set) else duplicate.extend
+            add_all(map(self.clone, value))
         return duplicate
 
     def _array(self, array: np.ndarray) -> np.ndarray:
+        """Copy an array. A view becomes a view of its base's copy, so that they still share memory."""
         base = array.base
         is_copied = array.flags.writeable
         if is_copied and isinstance(base, np.ndarray) and base.flags.c_contiguous and array.size:
@@ -120,7 +130,7 @@ class Cloner:
 
 
 def _bitwise_equal(one: np.ndarray, other: np.ndarray) -> bool:
-    """Bit for bit."""
+    """Whether two arrays have the same layout and the same bytes."""
     if (one.shape, one.dtype, one.strides) != (other.shape, other.dtype, other.strides):
         return False
     return np.array_equal(one.ravel().view(np.uint8), other.ravel().view(np.uint8))

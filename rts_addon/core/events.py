@@ -1,4 +1,4 @@
-"""What happened in a tick."""
+"""Game events, such as a hit or a delivery, and the log to which the systems write them in each tick."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ Kind = Literal[
 
 @dataclass(frozen=True)
 class Event:
+    """One thing that happened in a tick. The meaning of `amount` and `detail` depends on its kind."""
+
     tick: int
     kind: Kind
     subject: str  # the id of a unit or a Job Factory, or a team
@@ -38,12 +40,15 @@ class Event:
 
 
 def of_kind(events: Sequence[Event], *kinds: Kind) -> list[Event]:
-    """With no Python run for each, since one tick of a battle has hundreds."""
+    """Return the events of these kinds. It runs no Python for each, as a tick of a battle has hundreds."""
     return list(compress(events, map(kinds.__contains__, map(attrgetter("kind"), events))))
 
 
 class Events(list[Event]):
+    """A list of events with helpers for tests, as `World.run` returns it."""
+
     def of(self, kind: Kind, subject: str | None = None) -> "Events":
+        """Return the events of this kind, and of this subject if one is given."""
         require_known("kind", kind, get_args(Kind), "kind of event")
         return Events(event for event in self if event.kind == kind and subject in (None, event.subject))
 
@@ -53,7 +58,7 @@ class Events(list[Event]):
 
 
 class Journal:
-    """The clock that the systems share, the events of the current tick, and each subject's last problem."""
+    """Holds the tick counter that the systems share, this tick's events, and each subject's last problem."""
 
     def __init__(self) -> None:
         self.tick = 0
@@ -65,8 +70,10 @@ class Journal:
         self.events = []
 
     def note(self, kind: Kind, subject: str, amount: float = 0, detail: str = "") -> None:
+        """Log an event in the current tick."""
         self.events.append(Event(self.tick, kind, subject, amount, detail))
 
     def report_problem(self, subject: str, fault: str) -> None:
+        """Log a problem event, and remember it as the subject's latest."""
         self.note("problem", subject, detail=fault)
         self.last_problem[subject] = self.events[-1]

@@ -1,4 +1,7 @@
-"""The systems of a play, wired together, and the order in which they run."""
+"""The simulation: creates the systems of a play, wires them together, and runs them in order in each tick.
+
+Start at `Game.step`. The rest of the program uses the game through `World`.
+"""
 
 from collections import deque
 from itertools import takewhile
@@ -29,10 +32,15 @@ from .scenario import Scenario
 from .stock import Stock
 from .units import Units
 
-ORDERS_AT_ONCE = 500  # in a tick; a run of moves for single units counts as one
+ORDERS_AT_ONCE = 500  # the most that are executed in a tick; a run of single-unit moves counts as one
 
 
 class Game:
+    """Owns the state and the systems of one play.
+
+    It is deterministic: the same orders give the same ticks.
+    """
+
     def __init__(self, scenario: Scenario) -> None:
         self.journal = log = Journal()
         self.rules = rules = Rules().learn(scenario)
@@ -196,6 +204,7 @@ class Game:
             system.refresh()
 
     def _find_caravan(self) -> None:
+        """Note the first Caravan's row and range, if there is one."""
         rows = np.flatnonzero(self.units.caravan).tolist()
         self.caravan = (rows[0], self.units.type_of(rows[0]).caravan_range or 0.0) if rows else None
 

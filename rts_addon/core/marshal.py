@@ -1,4 +1,4 @@
-"""Turns a Move into a march in its formation, and tells of those who cannot get there."""
+"""Move orders: turns a Move into a group move in formation, and reports units that cannot get there."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -17,25 +17,27 @@ from .units import Units
 
 
 class MoveOrders:
+    """The link between Move orders and movement, for plain moves and for the legs of attack-moves."""
+
     def __init__(self, units: Units, rules: Rules, crowd: Crowd, log: Journal) -> None:
         self._units, self._rules, self._crowd, self._log = units, rules, crowd, log
-        self._warn_if_stranded = np.zeros(
-            len(units), bool
-        )  # ordered to move, and not yet reported as stranded
+        self._warn_if_stranded = np.zeros(len(units), bool)  # [N]; cleared once the warning is given
 
     def march(self, rows: Ints, move: Move) -> None:
+        """Send units to the move's point as one group."""
         self._warn_if_stranded[rows] = True
         self._crowd.march(
             rows, move.move, speed=move.speed, queue=move.queue, **self._formation_options(rows, move)
         )
 
     def march_each(self, rows: Ints, moves: Iterable[Move]) -> None:
-        """Each on a move of its own."""
+        """Send each unit on a move of its own."""
         self._warn_if_stranded[rows] = True
         for row, move in zip(rows.tolist(), moves, strict=True):
             self._crowd.march_alone(row, March(complex(*move.move), facing=move.facing, speed=move.speed))
 
     def plan_slots(self, rows: Ints, move: Move) -> Floats:
+        """Return where each unit would stand after that move, [rows, 2]."""
         return self._crowd.plan_slots(rows, move.move, **self._formation_options(rows, move))
 
     def cancel(self, rows: Ints) -> None:
@@ -52,6 +54,7 @@ class MoveOrders:
         activity[(activity == int(Activity.MOVE)) & ~self._crowd.travelling] = int(Activity.IDLE)
 
     def report_stranded(self, broken_off: Bools) -> None:
+        """Warn once of each unit whose goal is unreachable, unless it has broken off to fight."""
         self._warn_if_stranded &= ~broken_off
         stranded = np.flatnonzero(self._warn_if_stranded & self._crowd.stranded)
         self._warn_if_stranded[stranded] = False

@@ -1,4 +1,4 @@
-"""What the game says of itself, to a test or an inspector. All of it is derived when it is asked for."""
+"""Read-only reports on a running game, for tests, scripts and the inspectors. Each is derived on request."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from .combat.spec import STANCES
 from .events import Event
 from .game import Game
 from .jobs import types
-from .jobs.errands import Destination
+from .jobs.destinations import Destination
 from .jobs.planner import Step, Task, Vector, plan
 from .jobs.tasks import FIGHTING
 from .schema import label_of
@@ -26,6 +26,8 @@ _ACTIVITY_LABELS = {
 
 @dataclass(frozen=True)
 class UnitReport:
+    """A unit's place, health, animation state and job vector, as `World.unit` returns them."""
+
     position: tuple[float, float, float]
     heading: float
     health: float
@@ -36,6 +38,8 @@ class UnitReport:
 
 @dataclass(frozen=True)
 class StepReport:
+    """One step of a job vector, and why it is there."""
+
     name: str
     label: str
     why: str
@@ -43,6 +47,8 @@ class StepReport:
 
 @dataclass(frozen=True)
 class Inspection:
+    """What a unit is doing, what it sees, and its statuses, as `World.inspect` returns them."""
+
     doing: str  # in a few words
     target: str | None  # the id of what its job is about
     steps: tuple[StepReport, ...]  # the step under way, then those that follow
@@ -56,7 +62,7 @@ class Inspection:
 
 @dataclass(frozen=True)
 class AbilityReport:
-    """Of an ability that some of a selection have."""
+    """Whether a selection can use one ability that some of its units have."""
 
     name: str
     label: str
@@ -96,6 +102,7 @@ def inspect_unit(game: Game, row: int) -> Inspection:
 
 
 def report_abilities(game: Game, rows: np.ndarray) -> list[AbilityReport]:
+    """Report on each ability that any of these units has."""
     kinds = np.flatnonzero(np.bincount(game.units.type[rows])).tolist()
     names = dict.fromkeys(name for kind in kinds for name in game.units.types[kind].abilities)
     return [
@@ -110,7 +117,7 @@ def report_abilities(game: Game, rows: np.ndarray) -> list[AbilityReport]:
 
 
 def count_resources(game: Game) -> dict[str, dict[str, int]]:
-    """By resource, and by where it is. Each resource's sum stays the same, unless an edit adds some."""
+    """Count each resource by where it is. Its sum stays the same, unless an edit adds some."""
     where: dict[str, Counter[str]] = {name: Counter() for name in ("standing", "loose", "carried", "stock")}
     where |= {"spent": game.stock.spent, "removed": Counter()}
     for site in game.sites.factories.values():
@@ -127,7 +134,7 @@ def count_resources(game: Game) -> dict[str, dict[str, int]]:
 
 
 def sum_up(game: Game, most: int = 8) -> str:
-    """What the first few units are doing, the latest problems, and the stock."""
+    """Describe in one line what the first few units are doing, the latest problems, and the stock."""
     ids = game.units.ids
     doing = [
         f"{name}: {_describe_activity(game, row, _job_of(game, row)[1])}"
@@ -142,6 +149,7 @@ def sum_up(game: Game, most: int = 8) -> str:
 
 
 def _job_of(game: Game, row: int) -> tuple[Destination | None, Vector]:
+    """Return the unit's target and job vector. A fight or an escort is described as a vector too."""
     if game.units.fighting[row]:
         rows, enemy = np.array([row]), int(game.combat.enemy[row])
         there = game.units.stroking[row] or game.combat.in_reach(rows, np.array([enemy]))[0]

@@ -1,4 +1,4 @@
-"""Units that roll along a route, as a Caravan does along its curve. Each chases a point a little ahead."""
+"""Route following by pure pursuit: a unit such as a Caravan chases a point ahead on its route."""
 
 import numpy as np
 
@@ -11,15 +11,17 @@ from .plane import Points, nearest_on, to_pairs, to_points
 from .schema import Point
 from .units import Units
 
-UPDATE_TICKS = 5
-AHEAD_SECONDS, AHEAD_RADII = 0.7, 1.2
-STALL_LIMIT = 6  # updates for which it is held up before it aims a step further on
-CLEARANCE = 1.15  # factor on touching
-MAX_SKIPS = 24  # steps of that length that are tried, to get past something that stands on the route
-PAIRS_AT_ONCE = 200_000  # of a unit and a leg
+UPDATE_TICKS = 5  # between two updates of a unit's goal
+AHEAD_SECONDS, AHEAD_RADII = 0.7, 1.2  # the look-ahead distance is the longer of these
+STALL_LIMIT = 6  # updates for which a unit is held up before it aims one look-ahead further on
+CLEARANCE = 1.15  # factor on the radii within which another unit takes up a point of the route
+MAX_SKIPS = 24  # look-aheads that are tried, to get past something that stands on the route
+PAIRS_AT_ONCE = 200_000  # of a unit and a leg of its route, which bounds the memory of `locate`
 
 
 class _Route:
+    """A polyline whose points are looked up by their distance along it. It loops if its ends meet."""
+
     def __init__(self, route: tuple[Point, ...]) -> None:
         self._points = to_points(route)
         self._along = np.append(0, np.abs(np.diff(self._points)).cumsum())  # the length up to each point
@@ -29,7 +31,7 @@ class _Route:
         return np.interp(lengths % self.length if self.loops else lengths, self._along, self._points)
 
     def locate(self, points: Points) -> Floats:
-        """The length up to its nearest point to each."""
+        """Return the distance along the route of the nearest point to each of these."""
         found, starts = [], self._points[:-1]
         for batch in np.array_split(points, len(points) * len(starts) // PAIRS_AT_ONCE + 1):
             nearest = nearest_on(starts, self._points[1:], batch[:, None])
@@ -39,21 +41,21 @@ class _Route:
 
 
 class RouteFollower:
-    """Arrays are [N]."""
+    """Steers the units whose activity is ROUTE, past whatever stands on the route. Arrays are [N]."""
 
     def __init__(self, units: Units, crowd: Crowd, log: Journal) -> None:
         count = len(units)
         self._units, self._crowd, self._log = units, crowd, log
         self._routes: dict[int, _Route] = {}
         self._last_id = 0
-        self._route_of = np.zeros(count, int)  # a key of those
-        self._travelled = np.zeros(count)  # the length that it has come
+        self._route_of = np.zeros(count, int)  # a key of `_routes`
+        self._travelled = np.zeros(count)  # the distance along its route
         self._under_way = np.zeros(count, bool)
         self._stalls = np.zeros(count, int)  # updates in a row at which it was all but standing
         self.resume(np.array([row for row, unit in enumerate(units.authored) if unit.route], int))
 
     def resume(self, rows: Ints) -> None:
-        """From the nearest point of its route."""
+        """Put units on their authored routes, each at the nearest point."""
         alike: dict[int, list[int]] = {}  # an army shares one
         for row in rows.tolist():
             alike.setdefault(id(self._units.authored[row].route), []).append(row)
@@ -84,7 +86,7 @@ class RouteFollower:
                 self._advance(members, self._routes[key])
 
     def _give_up(self, rows: Ints) -> Ints:
-        """Returns those who do not."""
+        """End the routes that are blocked for good. Returns the rows that go on."""
         hopeless = self._crowd.stranded[rows] | (self._stalls[rows] >= STALL_LIMIT * MAX_SKIPS)
         stops = hopeless & self._under_way[rows] & ~self._crowd.travelling[rows]
         for row in rows[stops].tolist():
@@ -93,6 +95,7 @@ class RouteFollower:
         return rows[~stops]
 
     def _advance(self, rows: Ints, route: _Route) -> None:
+        """Move each unit's goal along the route, to the first free point that is a look-ahead away."""
         units, crowd = self._units, self._crowd
         ahead = np.maximum(AHEAD_SECONDS * units.speed[rows], AHEAD_RADII * units.radius[rows])
         steps = np.linspace(0, 1, 16)
@@ -110,7 +113,7 @@ class RouteFollower:
             free = self._are_free(rows[blocked].repeat(MAX_SKIPS - 1), route.at(further.ravel()))
             goal[blocked] += ahead[blocked] * free.reshape(further.shape).argmax(axis=1)
         self._travelled[rows] = goal - ahead
-        # Left to its walk, it goes as far as it can, and then gives up.
+        # A unit that gets no new goal walks as far as it can, and then gives up.
         led = patient & ~(self._under_way[rows] & crowd.stranded[rows])
         crowd.approach(rows[led], to_pairs(route.at(goal[led])))
         self._under_way[rows] = True
@@ -118,7 +121,7 @@ class RouteFollower:
             self.cancel(rows[goal >= route.length])
 
     def _are_free(self, rows: Ints, points: Points) -> Bools:
-        """Of obstacles, and of the units that will not make way."""
+        """Return whether each point is free of obstacles, and of units that will not make way."""
         units = self._units
         firm = units.rooted | (units.speed == 0)
         others = np.flatnonzero(units.alive & (firm | (to_points(units.velocity) == 0)))

@@ -1,4 +1,7 @@
-"""All units, as arrays with a row for each."""
+"""The stats and state of all units, as a structure of arrays that the systems share.
+
+A unit is known by its row, which is the same in every array and never changes. A dead unit keeps its row.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
@@ -14,10 +17,12 @@ from .plane import to_points
 from .research.spec import Upgrade
 from .statuses import Statuses
 
-NOBODY = -1  # in the place of a row
+NOBODY = -1  # stands for no unit, in an array of rows
 
 
 class Units:
+    """The table of units. It also works out their stats from their types, their own values and research."""
+
     def __init__(self, units: Sequence[Unit], types: Mapping[str, UnitType]) -> None:
         """`types` is the play's registry, which `revise` reads again."""
         count = len(units)
@@ -28,7 +33,7 @@ class Units:
         self._registry = types
         self._upgrades: list[tuple[str, Upgrade]] = []  # with the team that has researched it
 
-        # Configuration. All are [N].
+        # Stats and settings. All are [N].
         self.type = np.zeros(count, int)  # index into `types` and `type_names`
         self.team = np.zeros(count, int)  # index into `teams`
         self.radius = np.zeros(count)
@@ -47,11 +52,12 @@ class Units:
         # State.
         self.activity = np.zeros(count, np.uint16)  # an `Activity`: the order that it is carrying out
         self.position = np.array([unit.position for unit in units], float).reshape(count, 2)
-        self.point = to_points(self.position)  # [N], the same memory
+        self.point = to_points(self.position)  # [N], complex: a view of the same memory
         self.velocity = np.zeros((count, 2))
         self.heading = np.array([unit.heading for unit in units], float)
         self.health = np.array([unit.health_share or 1 for unit in units], float)
         self.alive = np.ones(count, bool)
+        # The next seven are written for movement, and `Bodies` describes them.
         self.rooted = np.zeros(count, bool)
         self.speed_factor = np.ones(count)
         self.leading = np.zeros(count, bool)
@@ -59,13 +65,14 @@ class Units:
         self.pass_through = np.zeros(count, np.int8)
         self.queue_group = np.zeros(count, np.int32)
         self.queue_head = np.zeros(count, bool)
-        self.load = np.zeros(count, int)
+
+        self.load = np.zeros(count, int)  # the amount that it carries
         self.load_resource = [""] * count
         self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
         self.fighting = np.zeros(count, bool)  # it has an enemy to attack
         self.statuses = Statuses(count)
 
-        # Ticks.
+        # The ticks at which things happen or end.
         self.stroke_lands = np.zeros(count, int)
         self.stroke_ends = np.zeros(count, int)
         self.flinching_until = np.zeros(count, int)
@@ -93,7 +100,7 @@ class Units:
         return len(self.ids)
 
     def rows(self, names: Iterable[str]) -> Ints:
-        """The rows of those that are alive, each once."""
+        """Return the rows of the named units that are alive, each once."""
         rows = np.fromiter(map(self.row.__getitem__, dict.fromkeys(names)), int)
         return rows[self.alive[rows]]
 
@@ -104,7 +111,7 @@ class Units:
         return self.teams[self.team[row]]
 
     def offers(self, row: int) -> tuple[str, ...]:
-        """The jobs that it gives to its friends, in the order in which a click tries them."""
+        """Return the jobs that the unit offers to its friends, in the order in which a click tries them."""
         own = self.authored[row].offers
         return (*(self.type_of(row).offers if own is None else own), *("caravan",) * int(self.caravan[row]))
 
@@ -117,29 +124,33 @@ class Units:
         self.activity[rows] &= 0xFFFF - int(activities)
 
     def incapacitated(self, tick: int) -> Bools:
+        """[N]: the units that can neither move nor act, because they are stunned or flinching."""
         return self.statuses.incapacitated(tick) | (self.flinching_until > tick)
 
     def status_ends(self) -> dict[str, Ints]:
-        """By Status Effect, [N]: the tick at which it is over."""
+        """Return, by Status Effect, the tick at which it is over for each unit."""
         return self.statuses.until
 
     def strokes_landing(self, among: Bools, tick: int) -> Ints:
+        """Return the rows, among these units, whose stroke reaches its hit in this tick."""
         return np.flatnonzero(among & self.stroking & (self.stroke_lands == tick))
 
     def end_strokes(self, among: Bools, tick: int) -> None:
+        """Clear `stroking` for those of these units whose stroke is over."""
         self.stroking &= ~among | (self.stroke_ends > tick)
 
     def scatter(self, radii: float, random: np.random.Generator) -> None:
-        """Move each that can move to anywhere within so many of its radii."""
+        """Move each mobile unit to a random point within so many of its radii."""
         share, turn = random.random((2, len(self)))
         self.point += radii * self.radius * (self.speed > 0) * np.sqrt(share) * np.exp(2j * np.pi * turn)
 
     def upgrade(self, team: str, upgrades: Iterable[Upgrade]) -> None:
+        """Apply researched upgrades to a team's units."""
         self._upgrades += [(team, upgrade) for upgrade in upgrades]
         self._compute_stats()
 
     def revise(self, units: Iterable[Unit]) -> None:
-        """Take in new units' figures and changed types."""
+        """Take in edited units and changed unit types, and work all stats out again."""
         revised = list(self.authored)
         for unit in units:
             row = self.row[unit.id]
@@ -164,15 +175,15 @@ class Units:
         self._compute_stats()
         stances = zip(self.authored, self.type.tolist(), strict=True)
         authored = np.array([STANCES.index(u.stance or self.types[kind].stance) for u, kind in stances], int)
-        np.copyto(self.stance, authored, where=authored != self._authored_stance)  # an ordered one stays
+        np.copyto(self.stance, authored, where=authored != self._authored_stance)  # an ordered stance stays
         self._authored_stance = authored
 
     def type_stat(self, name: str) -> Floats:
-        """[N]: a figure of each unit's type; NaN where it has none."""
+        """[N]: a stat of each unit's type, or NaN where the type has none."""
         return np.array([getattr(unit_type, name) for unit_type in self.types], float)[self.type]
 
     def _stat(self, name: str) -> Floats:
-        """[N]: the unit's own value, or else its type's."""
+        """[N]: each unit's own value of a stat, or else its type's."""
         given = list(map(attrgetter(name), self.authored))
         if given.count(None) == len(given):
             return self.type_stat(name)
@@ -180,7 +191,10 @@ class Units:
         return np.where(np.isnan(own), self.type_stat(name), own)
 
     def _compute_stats(self) -> None:
-        """The wounded keep their share of health. Research neither arms the unarmed nor moves a tower."""
+        """Apply the upgrades to the base stats.
+
+        The wounded keep their share of health. Research neither arms the unarmed nor makes a tower move.
+        """
         stats = {name: values.copy() for name, values in self._base.items()}
         for team, upgrade in self._upgrades:
             values = stats[upgrade.figure]

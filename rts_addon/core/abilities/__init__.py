@@ -1,1 +1,1 @@
-"""Abilities, as data, and the units that use them."""
+"""The ability system, which lets units use abilities such as Teleport and Heal Area."""

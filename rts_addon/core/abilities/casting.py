@@ -1,4 +1,4 @@
-"""Using an ability: who does, walking into range, the cast, its effects and its cooldown."""
+"""Carries out Use orders: picks the user, walks it into range, plays the cast, and applies the effects."""
 
 import cmath
 from collections.abc import Callable, Mapping
@@ -13,8 +13,8 @@ from ..clock import DT, to_ticks
 from ..combat.effects import CASTER_KINDS
 from ..combat.health import HealthSystem, PendingHit
 from ..events import Journal
-from ..jobs.errands import REACH, ApproachSystem, Destination
-from ..jobs.sites import StaticTarget
+from ..jobs.destinations import REACH, Destination, StaticTarget
+from ..jobs.errands import ApproachSystem
 from ..movement.crowd import Crowd
 from ..orders import Use
 from ..plane import to_pairs
@@ -23,17 +23,21 @@ from ..schema import label_of
 from ..units import Units
 from .spec import AT_A_POINT, ON_A_UNIT, Ability
 
-CASTS_PER_TICK = 100  # that are seen to in a tick
+CASTS_PER_TICK = 100  # the most that are advanced in one tick; any more take turns
 
 
 @dataclass(frozen=True, eq=False)
 class AbilityCast:
+    """One use of an ability that has yet to take effect, and what it is aimed at."""
+
     name: str
     ability: Ability
     aim: Destination
 
 
 class AbilitySystem:
+    """Runs the casts of the units whose activity is CAST, and keeps every ability's cooldowns."""
+
     def __init__(
         self,
         units: Units,
@@ -49,30 +53,35 @@ class AbilitySystem:
         self._crowd, self._animator, self._health, self._log = crowd, animator, health, log
         self.casts: dict[int, AbilityCast] = {}  # by row: those that have yet to land
         self.camera: int | None = None  # the unit that is looked through
-        self.teleported: list[int] = []  # since this was last cleared
+        self.teleported: list[int] = []  # rows; the game ends their orders, and clears this
         self._ready_at: dict[str, Ints] = {}  # by ability, [N] ticks
 
     def having(self, rows: Ints, name: str) -> Ints:
+        """Return those of the rows whose type has this ability."""
         has = np.array([name in unit_type.abilities for unit_type in self._units.types])
         return rows[has[self._units.type[rows]]]
 
     def wait(self, rows: Ints, name: str) -> np.ndarray:
-        """The seconds until each has it ready."""
+        """Return the seconds until each unit has this ability ready."""
         ready_at = self._ready_at[name][rows] if name in self._ready_at else np.zeros(len(rows))
         return np.maximum(ready_at - self._log.tick, 0) * DT
 
     def refusal(self, rows: Ints, name: str, on: int | None = None) -> str:
-        """Why none of these units can use it now, on that unit if one is given. Empty if one can."""
+        """Say why none of these units can use it now, on that unit if one is given. Empty if one can."""
         return self._eligible(rows, name, on)[1]
 
     def execute(self, rows: Ints, order: Use, cancel_orders: Callable[[Ints], None]) -> None:
-        """`release` frees the users from other orders. An ability that takes no time leaves them be."""
+        """Start a Use order, or report why it is refused.
+
+        `cancel_orders` is called for users that have to walk or cast. An ability that takes no time leaves
+        their orders alone.
+        """
         units, ability = self._units, self._abilities[order.ability]
         on = None if order.on is None else units.row[order.on]
         able, refusal = self._eligible(rows, order.ability, on)
-        if (ability.target in ON_A_UNIT and on is None) or (
-            ability.target != "self" and not (order.on or order.at)
-        ):
+        lacks_unit = ability.target in ON_A_UNIT and on is None
+        lacks_aim = ability.target != "self" and not (order.on or order.at)
+        if lacks_unit or lacks_aim:
             refusal = f"{label_of(order.ability, ability)} has changed, and needs another kind of target"
         if refusal:
             self._log.report_problem(units.ids[rows[0]], refusal)
@@ -80,7 +89,7 @@ class AbilitySystem:
         aim: Destination | None = on if ability.target != "self" else None
         if ability.target in AT_A_POINT and order.at:
             aim = StaticTarget("that point", complex(*order.at), 0)
-        if not ability.everyone:
+        if not ability.everyone:  # the nearest uses it, but one that is not casting comes first
             distance = np.abs(units.point[able] - self._approach.locate(aim)[0]) if aim is not None else able
             able = able[np.lexsort((distance, units.doing(Activity.CAST, able)))[:1]]
         casts = {}
@@ -91,7 +100,8 @@ class AbilitySystem:
             else:
                 casts[row] = cast
         if casts:
-            cancel_orders(users := np.array(list(casts)))
+            users = np.array(list(casts))
+            cancel_orders(users)
             self._crowd.halt(users)
             self.casts |= casts
             units.activity[users] = Activity.CAST
@@ -103,6 +113,7 @@ class AbilitySystem:
             self._units.stroking[row], self._units.activity[row] = False, Activity.IDLE
 
     def step(self) -> None:
+        """Apply the casts that land in this tick, and advance the others."""
         units, tick = self._units, self._log.tick
         if self.camera is not None and not units.alive[self.camera]:
             self._look_through(None, self.camera)
@@ -113,12 +124,14 @@ class AbilitySystem:
             self._apply(row, self.casts.pop(row))
         units.end_strokes(casting, tick)
         rows = np.flatnonzero(casting & ~units.stroking & ~units.incapacitated(tick))
-        rows = np.roll(rows, -tick * CASTS_PER_TICK)[:CASTS_PER_TICK] if len(rows) > CASTS_PER_TICK else rows
+        if len(rows) > CASTS_PER_TICK:
+            rows = np.roll(rows, -tick * CASTS_PER_TICK)[:CASTS_PER_TICK]
         if over := [row for row in rows.tolist() if not self._advance(row, self.casts.get(row))]:
             self.cancel(np.array(over))
             self._crowd.halt(np.array(over))
 
     def _eligible(self, rows: Ints, name: str, on: int | None) -> tuple[Ints, str]:
+        """Return those of the rows that can use the ability now, and the reason if none can."""
         units, ability = self._units, self._abilities[name]
         label = label_of(name, ability)
         if all(effect.kind == "switch_back" for effect in ability.effects):
@@ -148,7 +161,10 @@ class AbilitySystem:
         return self._approach.gap(row, cast.aim) <= self._reach(row, cast)
 
     def _advance(self, row: int, cast: AbilityCast | None) -> bool:
-        """False when it is over. A cast that a blow has interrupted begins again."""
+        """Walk into range or begin the stroke.
+
+        Returns False when the cast is over. One that a hit has interrupted begins again.
+        """
         units, rows = self._units, np.array([row])
         if not cast or (isinstance(cast.aim, int) and not units.alive[cast.aim]):
             return False
@@ -185,7 +201,7 @@ class AbilitySystem:
                 CASTER_KINDS[effect.kind].apply(self, row, cast.aim)
 
     def _affected(self, row: int, cast: AbilityCast) -> list[int]:
-        """At a bare point, the effects are the user's own."""
+        """Return the rows that the effects act on. At a bare point, that is the user itself."""
         units, ability = self._units, cast.ability
         if ability.target != "area":
             return [cast.aim if isinstance(cast.aim, int) and ability.target != "point" else row]
@@ -196,6 +212,7 @@ class AbilitySystem:
         return np.flatnonzero(inside).tolist()
 
     def teleport(self, row: int, aim: Destination) -> None:
+        """Put the user on the walkable point nearest to its aim."""
         units = self._units
         (goal, rim), radius = self._approach.locate(aim), units.radius[row]
         if rim and aim != row:  # beside that unit, and not on it

@@ -1,4 +1,4 @@
-"""An ability is a target kind and effects. Those that come with the package are presets."""
+"""Abilities, as a scenario declares them. Those that come with the package are presets."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -11,11 +11,13 @@ TargetKind = Literal["self", "unit", "friend", "enemy", "point", "area"]
 
 ON_A_UNIT = ("unit", "friend", "enemy")
 AT_A_POINT = ("point", "area")
-AREA_IN_RADII = 8
+AREA_IN_RADII = 8  # the radius of an area that has none of its own, in radii of the user
 
 
 @dataclass(frozen=True)
 class Ability:
+    """Something that a unit does on command: a kind of target, and the effects on that target."""
+
     target: TargetKind
     effects: tuple[Effect, ...]
     label: str = ""  # from its name if left out
@@ -36,4 +38,5 @@ class Ability:
             raise Problem("target", "a teleport needs somewhere to go", "Target a point or a unit")
 
     def area_for(self, unit_radius: float) -> float:
+        """Return the radius of its area, for a user of this radius."""
         return self.radius or AREA_IN_RADII * unit_radius

@@ -1,1 +1,1 @@
-"""The state machines that choose what each unit shows."""
+"""The animation state machines, which choose the clips that each unit shows and cross-fade between them."""

@@ -1,4 +1,8 @@
-"""Runs the state machines on what is true of each unit, and fades to what they choose."""
+"""Drives the animation of all units: derives their facts, runs the state machines, and cross-fades.
+
+The animator also times each stroke (one swing of a tool or weapon) from its clip, so that the game applies a
+hit on the very frame that shows it.
+"""
 
 from dataclasses import dataclass
 
@@ -23,7 +27,7 @@ _IDLE, _CARRY = STATE_INDEX["idle"], STATE_INDEX["carry"]
 
 @dataclass(frozen=True)
 class Reading:
-    """One unit's machines, for a person to look at."""
+    """The state of one unit's machines and blend, for the interface to display."""
 
     active: tuple[str, ...]  # the state of each machine that has one. The last covers the others
     led_in: tuple[Transition, ...]
@@ -33,13 +37,15 @@ class Reading:
 
 
 class Animator:
+    """Turns what is true of each unit into weighted clips, for the whole body and for the upper body."""
+
     def __init__(self, units: Units, random: np.random.Generator) -> None:
         count = len(units)
         self._units, self._random = units, random
         self.names = [state.name for state in STATES]  # of all unit types' states. It only grows
         self.state = np.full(count, _IDLE)  # [N], index into `names`
         self._stroke = np.full(count, -1)  # the state of its last stroke
-        self._phase = random.random(count)  # so that a crowd neither breathes nor steps as one
+        self._phase = random.random(count)  # a random offset, so that a crowd does not move in unison
         self._machines = StateMachines(units, self._phase, random)
         self._gaits = GaitTracker(units, self._phase)
         self._body, self._upper = CrossFader(count, _IDLE), CrossFader(count, NOTHING)
@@ -50,7 +56,7 @@ class Animator:
         self._body.began[:, 0] = self._machines.began[:, MAIN]
 
     def refresh(self) -> None:
-        """Take in changed unit figures, clips or machines."""
+        """Take in changed unit stats, clips or machines."""
         types = self._units.types
         self.names += sorted({name for kind in types for name in kind.all_states()}.difference(self.names))
         self._index = {name: index for index, name in enumerate(self.names)}
@@ -61,11 +67,12 @@ class Animator:
             fader.variant[fader.variant >= self._timing.length.shape[2]] = 0
 
     def begin_stroke(self, rows: Ints, state: str, tick: int) -> None:
-        """Start one stroke, and say when it lands and ends. The game ends it by clearing `stroking`."""
+        """Start one stroke, and set when it lands and ends. The game ends it by clearing `stroking`."""
         index = self._index_of(state)
         units, timing, machines, kind = self._units, self._timing, self._machines, self._units.type[rows]
         variant = timing.draw(kind, index, self._random)
         period = timing.period[kind, index, variant]
+        # A repeated stroke plays on from the one that has just ended, without a fade.
         continues = (
             (self._stroke[rows] == index)
             & (units.stroke_ends[rows] == tick)
@@ -81,7 +88,7 @@ class Animator:
         units.stroke_ends[rows] = tick + period
 
     def stagger_ticks(self, rows: Ints, state: str) -> Ints:
-        """Ticks: for each a share of that stroke's length, which is its own by the seed."""
+        """Return a delay for each unit: a share of that stroke's length, which follows from the seed."""
         index = self._index_of(state)
         return (self._phase[rows] * self._timing.period[self._units.type[rows], index, 0]).astype(int)
 
@@ -92,7 +99,7 @@ class Animator:
         return self.names[self.state[row]]
 
     def ticks_of(self, row: int, state: str) -> int:
-        """Of the longest of its clips."""
+        """Return the length in ticks of the unit's longest clip for this state."""
         index = self._index_of(state)
         return int(self._timing.period[self._units.type[row], index].max())
 
@@ -100,21 +107,23 @@ class Animator:
         return state in self._units.type_of(row).clips
 
     def step(self, tick: int) -> None:
+        """Run the state machines for one tick, and advance the gaits."""
         speed, facts = self._read_facts(tick)
         if len(rows := self._machines.step(facts, tick)):
             self._start_fades(rows, tick)
         self._gaits.advance(speed, self._body.faded(slice(None), tick))
 
     def layers(self, tick: float) -> Layers:
-        """The layers at the current tick, or at any moment since the one before it."""
+        """Return the layers at the current tick, or at any moment since the one before it."""
         everyone = np.arange(len(self._units))
         body = self._mix(self._body, everyone, tick)
         upper = self._mix(self._upper, everyone, tick) if self._uses_upper else Mix.nothing(len(everyone))
-        # A load stays in the hands of a unit that stands, and a tool in those of one that is covered.
+        # A standing unit keeps its load in its hands, and one in an urgent state keeps its Main state's tool.
         props = np.stack([self.state, np.where(self._loaded, _CARRY, self._machines.state[:, MAIN])], axis=1)
         return Layers(*body.arrays, upper, props, tuple(self.names))
 
     def reading(self, row: int, tick: float) -> Reading:
+        """Describe one unit's machines and blend at that moment."""
         rows, machines = np.array([row]), self._machines
         weights: dict[str, float] = {}
         progress: dict[str, float] = {}
@@ -141,7 +150,7 @@ class Animator:
         return self._index[state]
 
     def _read_facts(self, tick: int) -> tuple[Floats, Ints]:
-        """Each unit's speed, and its facts."""
+        """Return each unit's speed, and its facts: the bits of the conditions that hold."""
         units, gaits = self._units, self._gaits
         speed = length(to_points(units.velocity))
         gaits.sense(speed, tick)
@@ -167,6 +176,7 @@ class Animator:
         return (self._stroke + 1) * self._units.stroking << STROKE_SHIFT
 
     def _start_fades(self, rows: Ints, tick: int) -> None:
+        """Fade these units to the state of their top machine, on the whole body or the upper body."""
         timing, machines, kind = self._timing, self._machines, self._units.type[rows]
         at = rows, machines.top(rows)
         state, variant, began = machines.state[at], machines.variant[at], machines.began[at]
@@ -177,9 +187,8 @@ class Animator:
         if self._uses_upper or masked.any():
             self._uses_upper = True
             over = masked & ~borrows & (timing.clip[kind, state] != _IDLE)
-            self._fade(
-                self._upper, rows, np.where(over, state, NOTHING), variant * over, began * over, ticks, tick
-            )
+            upper_state = np.where(over, state, NOTHING)
+            self._fade(self._upper, rows, upper_state, variant * over, began * over, ticks, tick)
         if len(walks := np.flatnonzero(borrows | (masked & self._gaits.moving[rows]))):
             state[walks], variant[walks] = self._lower_body(rows[walks])
         is_gait = timing.playback[kind, state] == GAIT
@@ -189,7 +198,7 @@ class Animator:
             self._gaits.change(rows[new], state[new], variant[new], was_gait[new])
 
     def _fade_ticks(self, rows: Ints, top: Ints) -> Ints:
-        """A state that is uncovered fades in as the exit of the one that covered it says, if it has one."""
+        """Return each fade's length. Where an urgent state ends by an exit transition, that sets it."""
         fade, rule = self._rules.fade, self._machines.rule
         ticks = fade[rule[rows, top]]
         if self._rules.has_timed_rules:
@@ -198,7 +207,7 @@ class Animator:
         return np.where(ticks > 0, ticks, DEFAULT_FADE_TICKS)
 
     def _lower_body(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The state and variant under one that has no legs of its own: Main's gait, or the walk or run."""
+        """Return the state and variant for the legs under an upper-body state: Main's gait, or walk or run."""
         timing, kind, main = self._timing, self._units.type[rows], self._machines.state[rows, MAIN]
         has_legs = ~(timing.upper_body[kind, main] | timing.borrows_gait[kind, main])
         own = has_legs & (timing.playback[kind, main] == GAIT)
@@ -210,7 +219,7 @@ class Animator:
     def _fade(
         fader: CrossFader, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int
     ) -> Ints:
-        """Returns the places in `rows` of those that show something new."""
+        """Start a fade for the units that are to show something new. Returns their indices in `rows`."""
         new = np.flatnonzero(
             (state != fader.state[rows, 0])
             | (variant != fader.variant[rows, 0])
@@ -221,7 +230,10 @@ class Animator:
         return new
 
     def _mix(self, fader: CrossFader, rows: Ints, tick: float) -> Mix:
-        """Older layers are worked out only while they show, which in an army is for few."""
+        """Evaluate a fader's layers.
+
+        Older ones are worked out only while they show, which is for few units.
+        """
         mix, faded = Mix.empty(len(rows)), fader.faded(rows, tick)
         fading = np.flatnonzero(faded < 1)
         weights = fader.weights(rows[fading], tick)
@@ -233,16 +245,15 @@ class Animator:
             state, variant, began = fader.layer(rows[at], depth)
             clip, progress = self._progress(rows[at], np.maximum(state, 0), variant, began, tick)
             cells = at * DEPTH + depth
-            for table, values in zip(
-                mix.arrays, (clip, variant, progress, weight * (state != NOTHING)), strict=True
-            ):
+            columns = clip, variant, progress, weight * (state != NOTHING)
+            for table, values in zip(mix.arrays, columns, strict=True):
                 table.ravel()[cells] = values
         return mix
 
     def _progress(
         self, rows: Ints, state: Ints, variant: Ints, began: Floats, tick: float
     ) -> tuple[Ints, Floats]:
-        """The clip that shows, and how far it has come."""
+        """Return the clip that shows, and how far it has played, from 0 to 1."""
         timing = self._timing
         cell = timing.cell(self._units.type[rows], state, variant)
         mode, span = timing.mode.take(cell), timing.span.take(cell)

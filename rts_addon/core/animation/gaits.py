@@ -1,4 +1,7 @@
-"""Whether a unit walks or runs, and where in its stride it is."""
+"""Locomotion: chooses between walk and run by speed, and advances the stride by the distance covered.
+
+A gait clip is driven by distance and not by time, so that the feet do not slide.
+"""
 
 import numpy as np
 
@@ -9,14 +12,17 @@ from .states import STATE_INDEX
 from .timing import ClipTiming
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
-HYSTERESIS = 1.1
-GAIT_TICKS = 3  # between changes from walk to run and back, of which many cost little more than one
-FASTEST_WALK, SLOWEST_RUN = 1.3, 0.87  # of their own speeds, where the two are close
+HYSTERESIS = 1.1  # factor by which the speed has to pass the threshold between walk and run
+GAIT_TICKS = 3  # walk and run change only this often, since many changes cost little more than one
+FASTEST_WALK, SLOWEST_RUN = 1.3, 0.87  # factors on the clips' own speeds, where those are close
 WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
 
 
 class GaitTracker:
-    """All of a unit's gaits share one count of strides, and so blend in phase. The arrays are [N]."""
+    """Tracks each unit's gait and stride.
+
+    All of its gaits share one count of strides, and so blend in phase. Arrays are [N].
+    """
 
     def __init__(self, units: Units, phase: Floats) -> None:
         count = len(units)
@@ -36,12 +42,14 @@ class GaitTracker:
         self._old_cycle = self._cycle.copy()
 
     def natural_speed(self, rows: Ints, gait: Ints | int, variant: Ints | int = 0) -> Floats:
+        """Return the ground speed of each unit's clip for this gait: as measured, or else estimated."""
         units, kind = self._units, self._units.type[rows]
         measured = self._timing.stride_speed[kind, gait, variant] * units.scale[rows]
         own = np.maximum(units.speed[rows], STARTS_MOVING * units.radius[rows])
         return np.where(measured > 0, measured, self._timing.speed_share[kind, gait] * own)
 
     def sense(self, speed: Floats, tick: int) -> None:
+        """Update `moving` and `running` from the speeds, with hysteresis."""
         radius, moved = self._units.radius, self.moving
         self.moving = (speed > radius * STARTS_MOVING) | (moved & (speed > radius * STOPS_MOVING))
         goes_on = self.running & (speed * HYSTERESIS > self._run_from)
@@ -51,17 +59,19 @@ class GaitTracker:
         self.running = self.moving & running
 
     def change(self, rows: Ints, gait: Ints, variant: Ints, from_a_gait: Ints) -> None:
+        """Switch to a new gait clip. Coming from another gait, the stride length is blended over the fade."""
         self._gait[rows], self._variant[rows] = gait, variant
         cycle = self._cycle_of(rows)
         self._old_cycle[rows] = np.where(from_a_gait, self._cycle[rows], cycle)
         self._cycle[rows] = cycle
 
     def advance(self, speed: Floats, faded: Floats) -> None:
-        """A blend of two gaits takes strides of the blended length."""
+        """Count this tick's strides. A blend of two gaits takes strides of the blended length."""
         self._last_stride = speed * DT / (self._old_cycle + (self._cycle - self._old_cycle) * faded)
         self._strides += self._last_stride
 
     def strides(self, tick: float) -> Floats:
+        """Return the count of strides at the current tick, or at any moment since the one before it."""
         return self._strides - self._last_stride * (np.ceil(tick) - tick)
 
     def _cycle_of(self, rows: Ints) -> Floats:

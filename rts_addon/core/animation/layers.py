@@ -1,4 +1,4 @@
-"""What there is to pose, as plain data, and the cross-fades that it comes from.
+"""Interruptible cross-fades, and their result: the weighted clips from which a unit is posed.
 
 A unit shows a few layers, the newest first. A change of state freezes the weights as they are and fades the
 new layer in over them, so a fade can be interrupted at any moment and the weights always sum to 1. Weights
@@ -18,7 +18,10 @@ NOTHING = -1  # in the place of a state
 
 @dataclass(frozen=True, eq=False)
 class Mix:
-    """All are [..., DEPTH]. An older layer that has no weight is all zeros."""
+    """A weighted blend of clips for each unit.
+
+    Arrays are [..., DEPTH]. An older layer that has no weight is all zeros.
+    """
 
     clip: Ints  # the wired state whose clip this is
     variant: Ints  # which of that state's clips
@@ -31,7 +34,7 @@ class Mix:
 
     @staticmethod
     def nothing(count: int) -> "Mix":
-        """As `empty`, but read-only, and so at no cost."""
+        """Return the same as `empty`, but read-only, which needs no memory."""
         return Mix(*(np.broadcast_to(array, (count, DEPTH)) for array in Mix.empty(1).arrays))
 
     @property
@@ -41,7 +44,7 @@ class Mix:
 
 @dataclass(frozen=True, eq=False)
 class Layers(Mix):
-    """The whole body, whose weights sum to 1, and what is laid over it."""
+    """The pose of each unit: the whole body's blend, whose weights sum to 1, and the upper body's."""
 
     upper: Mix  # over the upper body alone. What its weights leave of 1 shows the whole body's mix
     props: Ints  # [..., 2]: the states whose props show
@@ -54,6 +57,8 @@ class Layers(Mix):
 
 
 class CrossFader:
+    """Holds each unit's last few layers, and the timing of the fade into the newest."""
+
     def __init__(self, count: int, state: int) -> None:
         # [N, DEPTH]
         self.state = np.full((count, DEPTH), state, np.int16)
@@ -65,6 +70,7 @@ class CrossFader:
         self._fade_ticks = np.ones(count, int)
 
     def fade_to(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> None:
+        """Push a new layer. The weakest old one is dropped, and the others keep their relative weights."""
         weights = self.weights(rows, tick - 1)
         kept = np.argsort(-weights, axis=1, kind="stable")[:, : DEPTH - 1]
         weights = weights[np.arange(len(rows))[:, None], kept]
@@ -77,12 +83,12 @@ class CrossFader:
         self._fade_began[rows], self._fade_ticks[rows] = tick - 1, ticks
 
     def layer(self, rows: Ints, depth: Ints | int) -> tuple[Ints, Ints, Floats]:
-        """The state, variant and `began` of one layer of each."""
+        """Return the state, variant and `began` of one layer of each unit."""
         cells = rows * DEPTH + depth
         return self.state.take(cells), self.variant.take(cells), self.began.take(cells)
 
     def faded(self, rows: Ints | slice, tick: float) -> Floats:
-        """How far the newest layer has come in, from 0 to 1."""
+        """Return how far the newest layer has faded in, from 0 to 1."""
         return np.minimum(np.maximum((tick - self._fade_began[rows]) / self._fade_ticks[rows], 0), 1)
 
     def weights(self, rows: Ints | slice, tick: float) -> Floats:

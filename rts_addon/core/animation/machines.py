@@ -1,4 +1,8 @@
-"""Every unit's three machines. One is looked at only when a fact that it heeds changes, or a time is up."""
+"""Runs every unit's three animation state machines: Main, Action Skills and Status Effects.
+
+They are event-driven: a machine is evaluated only when a fact that its transitions test has changed, or when
+a timer runs out, so a unit for which nothing changes costs next to nothing.
+"""
 
 import numpy as np
 
@@ -12,6 +16,8 @@ _NEVER = np.iinfo(np.int32).max
 
 
 class StateMachines:
+    """The current state, clip variant and timers of each machine of each unit, as arrays."""
+
     def __init__(self, units: Units, phase: Floats, random: np.random.Generator) -> None:
         count = len(units)
         self._units, self._phase, self._random = units, phase, random
@@ -19,7 +25,7 @@ class StateMachines:
         self.state = np.tile(START, (count, 1))  # below 0 while an Urgent machine rests
         self.variant = np.zeros((count, 3), int)
         self.began = np.zeros((count, 3))  # the tick at which its clip was at the start
-        self.rule = np.zeros((count, 3), int)  # the one that led in
+        self.rule = np.zeros((count, 3), int)  # the rule by which it entered that state
         self._entered = np.zeros((count, 3))  # as `began`, but a loop's next variant does not move it
         self._locked_until = np.zeros((count, 3), int)
         # [N]
@@ -27,9 +33,10 @@ class StateMachines:
         self.stroke_began = np.zeros(count, int)
         self.stroke_is_new = np.zeros(count, bool)  # its clip starts over, even if it is showing
         self._facts = np.zeros(count, int)
-        self._wake_at = np.zeros(count, int)  # when to look at it although no fact has changed
+        self._wake_at = np.zeros(count, int)  # the tick at which to evaluate it although no fact has changed
 
     def refresh(self, timing: ClipTiming, rules: TransitionTable) -> None:
+        """Take in recompiled tables. A machine whose state no longer belongs to it starts again."""
         is_first = not hasattr(self, "_timing")
         self._timing, self._rules = timing, rules
         self._has_varied_loops = bool(((timing.playback == LOOP) & (timing.choices > 1)).any())
@@ -44,12 +51,12 @@ class StateMachines:
             self._enter(everyone, np.full(len(everyone), MAIN), self.state[:, MAIN], 0)
 
     def top(self, rows: Ints) -> Ints:
-        """The machine that shows."""
+        """Return for each unit the machine that shows: the highest that is active."""
         state = self.state[rows]
         return np.where(state[:, STATUS] >= 0, STATUS, SKILLS * (state[:, SKILLS] >= 0))
 
     def step(self, facts: Ints, tick: int) -> Ints:
-        """Returns the rows that were looked at."""
+        """Evaluate the machines whose facts have changed or whose timer is up. Returns those units' rows."""
         changed, woken = facts ^ self._facts, (self._wake_at <= tick) | self.stroke_is_new
         self._facts = facts
         evaluated = np.flatnonzero((changed != 0) | woken)
@@ -64,6 +71,7 @@ class StateMachines:
         return evaluated
 
     def _decide(self, rows: Ints, machine: Ints, tick: int) -> None:
+        """Choose a transition for each pair of row and machine, take it, and set the next timer."""
         rules, kind, at = self._rules, self._units.type[rows], (rows, machine)
         state, led_in, facts = self.state[at], self.rule[at], self._facts[rows]
         length = self._length(at) if rules.has_timed_rules else 1
@@ -96,7 +104,7 @@ class StateMachines:
         self.began[at] = self._entered[at] = np.where(asked, self.stroke_began[rows], tick - into_loop)
 
     def _vary_loops(self, rows: Ints, machine: Ints, tick: int) -> None:
-        """A loop with variants draws again each time round."""
+        """Draw a new variant for each looping state that has played to its end."""
         timing, kind, state = self._timing, self._units.type[rows], self.state[rows, machine]
         varied = (state >= 0) & (timing.playback[kind, state] == LOOP) & (timing.choices[kind, state] > 1)
         at = rows[varied], machine[varied]
@@ -107,7 +115,7 @@ class StateMachines:
         self._wake(at[0], self.began[at] + self._length(at))
 
     def _length(self, at: tuple[Ints, Ints]) -> Floats:
-        """Ticks."""
+        """Return the length of the current clips, in ticks."""
         return self._timing.length[self._units.type[at[0]], self.state[at], self.variant[at]] * TICK_RATE
 
     def _wake(self, rows: Ints, ticks: Floats) -> None:

@@ -1,4 +1,4 @@
-"""One unit's machines, fed with made-up facts in place of a game. It is what Audition plays."""
+"""The animator behind Audition: one unit's state machines, fed with made-up facts in place of a game."""
 
 import copy
 
@@ -22,37 +22,43 @@ _COPIED = ("types", "type", "radius", "speed", "scale")
 
 
 class Rehearsal(Animator):
-    """The machines decide as in a game, so a transition that another outranks does not show here either."""
+    """Plays a chosen state or transition by making its conditions true.
+
+    The machines decide as in a game, so a transition that another outranks does not show here either.
+    """
 
     def __init__(self, units: Units) -> None:
-        """It plays a copy of the first unit."""
+        """Animate a copy of the first unit."""
         super().__init__(copy.deepcopy(units), np.random.default_rng(0))
         self.tick = 0
         self.pace = 1.0  # times the gait's own speed
         self.speed = 0.0
         self.travelled = 0.0
-        self._main: Transition | None = None  # what is made true for Main,
-        self._urgent: Transition | None = None  # and for a while, for the Urgent machine
+        self._main: Transition | None = None  # its conditions are made true, for Main
+        self._urgent: Transition | None = None  # likewise for the Urgent machine, but only for a while
         self._urgent_until = np.inf
-        self._route: list[Transition] = []
+        self._route: list[Transition] = []  # those that are yet to be triggered
         self._next_leg_at = 0
 
     def follow(self, units: Units) -> None:
-        """Take in the changed figures of the units that it was made from."""
+        """Take in any changed stats and types of the units that it was made from."""
         if any(not np.array_equal(getattr(units, name), getattr(self._units, name)) for name in _COPIED):
             for name in _COPIED:
                 setattr(self._units, name, copy.copy(getattr(units, name)))
             self.refresh()
 
     def try_state(self, name: str) -> None:
+        """Play the transitions that lead to this state."""
         require_known("state", name, self._states(), "state")
         self._route, self._next_leg_at = self._route_to(name, set()), 0
 
     def try_transition(self, transition: Transition) -> None:
+        """Go to the transition's source state, and then trigger it."""
         start = transition.source or ("walk" if transition.target == "idle" else "idle")
         self._route, self._next_leg_at = [*self._route_to(start, set()), transition], 0
 
     def advance(self) -> None:
+        """Play one tick."""
         self.tick += 1
         if self.tick >= self._urgent_until:
             self._urgent, self._urgent_until = None, np.inf
@@ -103,6 +109,7 @@ class Rehearsal(Animator):
         return self._units.type_of(0).all_states()
 
     def _route_to(self, name: str, seen: set[str]) -> list[Transition]:
+        """Return a chain of transitions that ends in this state, preferring one from any state."""
         transitions = self._units.type_of(0).all_transitions(self._states())
         ways_in = [t for t in transitions if t.target == name and t.source not in seen]
         if not ways_in:

@@ -1,4 +1,4 @@
-"""Every unit type's transitions, compiled to arrays, and the choice among them.
+"""Compiles every unit type's animation transitions to arrays, and chooses among them for many units at once.
 
 Of the transitions that may be taken, the highest priority wins, and a unit stays if that leads to where it
 is. A transition from one state replaces the any-state transitions to the same target, and wins a tie. A state
@@ -25,22 +25,23 @@ STROKE_SHIFT = CONDITION_BITS + 1
 
 
 class TransitionTable:
-    """A rule is a transition of one unit type. The arrays that are not marked otherwise are [rule]."""
+    """The compiled transitions.
+
+    A rule is one transition of one unit type, and arrays are [rule] unless they are marked otherwise.
+    """
 
     def __init__(self, unit_types: Sequence[Animated], names: Sequence[str]) -> None:
         self._column = {name: column for column, name in enumerate(names)}
-        self.transitions: list[Transition | None] = [
-            None
-        ] * 3  # NO_RULE, and the two that end an urgent state
+        # The first three rules are NO_RULE, and the two that end an urgent state.
+        self.transitions: list[Transition | None] = [None, None, None]
         self._targets, self._keeps = START.tolist(), [-1] * 3
         self.machine = np.zeros((len(unit_types), len(names) + 2), int)  # [unit type, state]
         self.machine[:, START] = MAIN, SKILLS, STATUS
         lists = [self._compile(row, kind, names) for row, kind in enumerate(unit_types)]
         widest = max(len(rules) for by_state in lists for rules in by_state)
         # [unit type, state, K], the strongest first
-        self._options = np.array(
-            [[rules + [NO_RULE] * (widest - len(rules)) for rules in by] for by in lists]
-        )
+        padded = [[rules + [NO_RULE] * (widest - len(rules)) for rules in by_state] for by_state in lists]
+        self._options = np.array(padded)
 
         given = self.transitions[3:]
         self.target, self._keep = np.array(self._targets), np.array(self._keeps)
@@ -54,7 +55,7 @@ class TransitionTable:
         self.lock = self.fade * np.array([bool(t and not t.interruptible) for t in self.transitions])
         self.has_timed_rules = bool(self._exit_time.any() or self.lock.any() or not self._from_any.all())
 
-        # [machine]: the facts that it has to look at again when they change
+        # [machine]: the bits of the facts whose change makes it evaluate its transitions again
         self.watched_facts = np.zeros(3, int)
         np.bitwise_or.at(
             self.watched_facts, self.machine, np.bitwise_or.reduce(self._tested[self._options], axis=2)
@@ -64,7 +65,10 @@ class TransitionTable:
     def choose(
         self, kind: Ints, state: Ints, led_in: Ints, facts: Ints, played: Floats
     ) -> tuple[Ints, Floats]:
-        """The winner and the next exit time, for machines that have `played` lengths of their clips."""
+        """Return the winning rule and the next exit time of each machine.
+
+        `kind` is the unit type, and `played` is in lengths of the current clip.
+        """
         options = self._options[kind, state]
         ready = self._conditions_hold(options, facts[:, None])
         next_exit = np.full(len(kind), np.inf)
@@ -84,7 +88,10 @@ class TransitionTable:
         return (facts | asked) & self._tested[rules] == self._when[rules]  # "asked" is the lowest bit
 
     def _compile(self, row: int, unit_type: Animated, names: Sequence[str]) -> list[list[int]]:
-        """For each column, the rules that apply there."""
+        """Add one unit type's rules.
+
+        Returns for each state the rules that apply in it, the strongest first.
+        """
         states, order = unit_type.all_states(names), list(MACHINES)
         self.machine[row, : len(names)] = [order.index(states[name].machine) for name in names]
         transitions = sorted(unit_type.all_transitions(names), key=lambda t: (-t.priority, t.source is None))

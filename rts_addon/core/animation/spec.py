@@ -1,4 +1,4 @@
-"""What a scenario says of a unit type's animation."""
+"""A unit type's animation, as a scenario declares it: its clips, its own states, and its transitions."""
 
 import difflib
 from collections.abc import Iterable, Mapping
@@ -22,7 +22,7 @@ from .states import (
 
 @dataclass(frozen=True)
 class Variant:
-    """What the game needs to know of an action."""
+    """The timing of one action, which is all that the game needs to know of it."""
 
     length: NotNegative  # seconds
     hit: NotNegative | None = None  # seconds from its start; where its state says, if left out
@@ -33,6 +33,8 @@ class Variant:
 
 @dataclass(frozen=True)
 class Clip(Variant):
+    """The action that is wired to a state, and any others that may be drawn in its place."""
+
     variants: tuple[Variant, ...] = ()  # the other clips of its state
 
     @property
@@ -42,7 +44,7 @@ class Clip(Variant):
 
 @dataclass(frozen=True)
 class StateKeys:
-    """A state of the user's own, or changes to a usual one. What is left out stays as it is in `State`."""
+    """A user-defined state, or changes to a built-in one. What is left out stays as it is."""
 
     machine: Machine | None = None
     playback: Playback | None = None
@@ -54,7 +56,7 @@ class StateKeys:
 
 @dataclass(frozen=True)
 class Animated:
-    """The keys of a unit type that are about its animation."""
+    """The animation keys of a unit type. `UnitType` inherits them."""
 
     clips: dict[str, Clip] = field(default_factory=dict)  # by state
     states: dict[str, StateKeys] = field(default_factory=dict)
@@ -76,7 +78,7 @@ class Animated:
             check_ends(transition, states, f"transitions[{index}]")
 
     def all_states(self, asked: Iterable[str] = ()) -> dict[str, State]:
-        """The usual ones, the user's, and one for every other name that the game may ask for."""
+        """Return the built-in states, the user's, and one for every other name that the game may ask for."""
         skills, found = self._skill_states(), dict(USUAL_STATES)
         for name in (*self.states, *skills, *self.clips, *asked):
             if name not in found:
@@ -90,7 +92,7 @@ class Animated:
         return found
 
     def all_transitions(self, states: Iterable[str]) -> tuple[Transition, ...]:
-        """A state of the user's own that nothing leads to shows when the game asks for it."""
+        """Return the transitions. A user's state that none leads to gets one, so it shows when asked for."""
         given = TRANSITIONS if self.transitions is None else self.transitions
         reached = {*USUAL_STATES, *(transition.target for transition in given)}
         return (*given, *(on_request(name) for name in states if name not in reached))
@@ -100,12 +102,14 @@ class Animated:
 
 
 def new_state(name: str, machine: Machine) -> State:
+    """Return a user-defined state with its machine's defaults."""
     if machine == "status":
         return State(name, machine, "loop", "idle")
     return skill_state(name) if machine == "skills" else State(name)
 
 
 def check_ends(transition: Transition, states: Mapping[str, State], key: str) -> None:
+    """Refuse a transition that names an unknown state, joins two machines, or leaves Main."""
     ends = {"source": transition.source, "target": transition.target}
     for end, name in ends.items():
         if name is not None:

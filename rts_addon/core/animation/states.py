@@ -1,4 +1,4 @@
-"""States and transitions as data, and the machines that a unit type has until the user changes them."""
+"""Animation states and transitions as data, and the built-in state machines that a unit type starts with."""
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass
@@ -14,13 +14,15 @@ Machine = Literal["main", "skills", "status"]
 Playback = Literal["once", "stroke", "gait", "loop"]
 Share = Annotated[float, Range(0, 1)]
 
-# Each covers those before it. The last two make up the Urgent machine.
+# Each machine overrides those before it. The last two make up the Urgent machine.
 MACHINES: dict[Machine, str] = {"main": "Main", "skills": "Action Skills", "status": "Status Effects"}
 ASKED_PRIORITY = 50
 
 
 @dataclass(frozen=True)
 class State:
+    """One state of an animation state machine, and how its clip is played."""
+
     name: str
     machine: Machine = "main"
     playback: Playback = "stroke"
@@ -32,6 +34,8 @@ class State:
 
 @dataclass(frozen=True)
 class Transition:
+    """A way into an animation state, with the conditions under which it is taken."""
+
     source: str | None = None  # any state of the target's machine if left out
     target: str | None = None  # out of the Urgent machine if left out
     when: tuple[str, ...] = ()  # all of these conditions hold,
@@ -52,6 +56,7 @@ class Transition:
 
 
 def on_request(state: str, fade: float = 0.2) -> Transition:
+    """Return a transition from any state that is taken when the game asks for `state`."""
     return Transition(None, state, ("asked",), priority=ASKED_PRIORITY, fade=fade)
 
 
@@ -98,7 +103,10 @@ TRANSITIONS = (
 
 
 def stand_in(name: str, wired: Container[str], states: Mapping[str, State] = USUAL_STATES) -> str | None:
-    """The wired state whose clip shows for this one, or None if not even idle is wired."""
+    """Follow the fallbacks to the wired state whose clip shows for this one.
+
+    Returns None if not even idle is wired.
+    """
     tried: list[str] = []
     current: str | None = name
     while current and current not in wired:

@@ -1,4 +1,4 @@
-"""Which clip each state shows, how long it lasts and when its hit lands, for each unit type."""
+"""Compiles the unit types' clips to lookup tables: which clip a state shows, its length, and when it hits."""
 
 from collections.abc import Mapping, Sequence
 from typing import get_args
@@ -17,6 +17,8 @@ _PLAYBACKS = get_args(Playback)
 
 
 class ClipTiming:
+    """The timing of all clips, as arrays indexed by unit type, state and variant."""
+
     def __init__(self, unit_types: Sequence[Animated], names: Sequence[str]) -> None:
         self._column = {name: column for column, name in enumerate(names)}
         # [unit type, state]
@@ -50,12 +52,12 @@ class ClipTiming:
         self.span = np.where(self.mode <= STROKE, self.period, shown / DT)
 
     def cell(self, kind: Ints, state: Ints, variant: Ints) -> Ints:
-        """The place in a flattened [unit type, state, variant], which is quicker to look up."""
+        """Return the indices into a flattened [unit type, state, variant] table, which is quicker to read."""
         _, states, variants = self.length.shape
         return (kind * states + state) * variants + variant
 
     def draw(self, kind: Ints, state: Ints | int, random: np.random.Generator) -> Ints:
-        """A variant for each, by the weights."""
+        """Draw a random variant for each unit, by the variants' weights."""
         if self._cumulative_chance.shape[2] == 1:
             return np.zeros(len(kind), int)
         return (random.random(len(kind))[:, None] >= self._cumulative_chance[kind, state]).sum(axis=1)
@@ -79,9 +81,8 @@ class ClipTiming:
         if state.name == "walk" and ("walk" in clips) == ("run" in clips):
             self.speed_share[at] = WALK_SHARE
         total, so_far = sum(clip.weight for clip in choices), 0.0
-        for index in range(
-            self.period.shape[2]
-        ):  # the spare ones repeat the first, for a clip that is removed
+        # The spare cells repeat the first variant, for a unit that still shows one that an edit has removed.
+        for index in range(self.period.shape[2]):
             clip, cell = choices[index if index < len(choices) else 0], (*at, index)
             period = max(1, to_ticks(clip.length))
             share = state.hit if clip.hit is None or not clip.length else clip.hit / clip.length

@@ -1,1 +1,1 @@
-"""Who attacks whom, what flies, and what a blow does."""
+"""The combat systems: choosing targets, attacking, projectiles, and what a hit does to its victim."""

@@ -1,4 +1,8 @@
-"""Who attacks whom: picking an enemy by stance, closing in on it, and letting it go."""
+"""Decides who attacks whom: target acquisition by stance, chasing on a leash, and dropping lost targets.
+
+A unit fights either because it was ordered to (`Activity.ATTACK`), or by itself during another activity. The
+attacks themselves are made by `WeaponSystem`.
+"""
 
 from collections.abc import Callable
 
@@ -8,7 +12,8 @@ from ..activity import Activity
 from ..arrays import Bools, Floats, Ints
 from ..clock import to_ticks
 from ..events import Journal
-from ..jobs.errands import REACH, ApproachSystem
+from ..jobs.destinations import REACH
+from ..jobs.errands import ApproachSystem
 from ..movement.crowd import Crowd
 from ..perception import Perception
 from ..plane import to_pairs
@@ -16,16 +21,16 @@ from ..units import NOBODY, Units
 from .spec import STANCES
 from .weapons import WeaponSystem
 
-SCAN_TICKS, SCAN_BATCHES = 12, 4  # each looks round once in so many ticks, in one of so many batches
+SCAN_TICKS, SCAN_BATCHES = 12, 4  # each unit scans for enemies once in so many ticks, in one of the batches
 FOLLOW_THROUGH = 3.0  # radii beyond its reach at which a swing still lands on a target that backs off
 LEASH = 0.5  # share of its vision that a defensive unit goes from its post
-NO_CHASE_TICKS = to_ticks(3)  # for which a unit that found no way to an enemy chases none
+NO_CHASE_TICKS = to_ticks(3)  # after a unit has found no path to its enemy, or has passed its leash
 
 _AGGRESSIVE, _DEFENSIVE, _HOLD, _PASSIVE = range(len(STANCES))
 
 
 class CombatSystem:
-    """Arrays are [N]."""
+    """Keeps each unit's enemy, and brings the unit within reach of it. Arrays are [N]."""
 
     def __init__(
         self,
@@ -39,8 +44,8 @@ class CombatSystem:
         count = len(units)
         self._units, self._perception, self._approach = units, perception, approach
         self._crowd, self._weapons, self._log = crowd, weapons, log
-        self.enemy = np.full(count, NOBODY)
-        self.firing_on_move = np.zeros(count, bool)  # it shoots as it marches
+        self.enemy = np.full(count, NOBODY)  # the row of its target
+        self.firing_on_move = np.zeros(count, bool)  # it shoots without leaving its move
         self._provoked = np.zeros(count, bool)  # its enemy has hit it, perhaps from out of sight
         self._engaged = np.zeros(count, bool)  # it stands at its enemy
         self._guard_post = np.full(count, np.nan, complex)  # where a defensive unit goes back to
@@ -51,6 +56,7 @@ class CombatSystem:
         self.refresh()
 
     def refresh(self) -> None:
+        """Take in changed unit stats."""
         units = self._units
         self._reach = np.maximum(units.range, REACH * units.radius)  # from its centre to the enemy's rim
         self._fires_moving = (units.type_stat("fires_on_the_move") > 0) & (units.range > 0)
@@ -61,7 +67,7 @@ class CombatSystem:
         return (units.team[rows] != units.team[enemy]) & (units.damage[rows] > 0) & units.alive[enemy]
 
     def assign(self, rows: Ints, enemy: int) -> None:
-        """A second click on its enemy does not restart a unit's swing."""
+        """Order units to attack an enemy. A second click on its enemy does not restart a unit's swing."""
         fresh = rows[(self.enemy[rows] != enemy) | self.firing_on_move[rows]]
         self.cancel(fresh)
         self._crowd.halt(fresh)
@@ -69,12 +75,13 @@ class CombatSystem:
         self._units.activity[rows], self._guard_post[rows] = Activity.ATTACK, np.nan
 
     def cancel(self, rows: Ints) -> None:
+        """Make these units drop their enemies, and forget their guard posts."""
         if len(fighting := rows[self._units.fighting[rows]]):
             self._clear_enemy(fighting)
         self._guard_post[rows], self._needs_target[rows] = np.nan, False
 
     def retaliate(self, victims: Ints, attackers: Ints, auto_attacking: Bools) -> None:
-        """Those who have nothing better to do hit back, even at what they do not see."""
+        """Let victims that may pick a fight turn on their attackers, even on those that they do not see."""
         units = self._units
         responds = auto_attacking[victims] & ~units.fighting[victims] & self._may_chase(victims)
         responds &= units.alive[attackers] & (units.team[victims] != units.team[attackers])
@@ -85,6 +92,7 @@ class CombatSystem:
             self._provoked[rows] = True
 
     def in_reach(self, rows: Ints, enemies: Ints) -> Bools:
+        """Return whether each unit can hit its enemy from where it stands. A shot needs a line of sight."""
         near = self._distances_to_rim(rows, enemies) <= self._reach[rows]
         shoots = np.flatnonzero(near & (self._units.range[rows] > 0))
         near[shoots] = self._perception.unobstructed(rows[shoots], enemies[shoots])
@@ -148,6 +156,7 @@ class CombatSystem:
             self._weapons.release(rows[lands], enemies[lands])
 
     def _drop_lost_enemies(self, rows: Ints, tick: int) -> None:
+        """Drop the enemies that are dead, out of sight, unreachable, or beyond what the stance allows."""
         if not len(rows):
             return
         units, enemies = self._units, self.enemy[rows]
@@ -156,9 +165,8 @@ class CombatSystem:
         for row in rows[failed & ordered].tolist():
             self._log.report_problem(units.ids[row], f"cannot reach {units.ids[self.enemy[row]]}")
         self._no_chase_until[rows[failed]] = tick + NO_CHASE_TICKS
-        sight = (
-            np.maximum(units.vision[rows], units.range[enemies] * self._provoked[rows]) + units.radius[rows]
-        )
+        shot_from = units.range[enemies] * self._provoked[rows]
+        sight = np.maximum(units.vision[rows], shot_from) + units.radius[rows]
         strayed = np.abs(units.point[rows] - self._guard_post[rows]) > LEASH * units.vision[rows]
         self._no_chase_until[rows[strayed]] = tick + NO_CHASE_TICKS
         chases = (gaps <= sight) & self._may_chase(rows) & ~self.firing_on_move[rows]
@@ -171,8 +179,11 @@ class CombatSystem:
             self._clear_enemy(lost)
             self._needs_target[lost] = True
 
-    def _acquire_targets(self, auto_attacking: Bools, passing: Bools, free: Bools, tick: int) -> None:
-        """A unit that is still closing in takes a nearer enemy, and one that finds no room takes another."""
+    def _acquire_targets(self, auto_attacking: Bools, firing: Bools, free: Bools, tick: int) -> None:
+        """Scan for enemies.
+
+        A unit that is still closing in takes a nearer one, and one that finds no slot takes another.
+        """
         units, approach = self._units, self._approach
         scans = self._needs_target.copy()
         self._needs_target[:] = False
@@ -182,10 +193,11 @@ class CombatSystem:
             return
         ordered = units.doing(Activity.ATTACK, rows)
         closing = approach.waiting[rows] | approach.held_up[rows] | (approach.walking[rows] & ~ordered)
-        rows = rows[np.where(units.fighting[rows], closing, auto_attacking[rows] | passing[rows])]
+        rows = rows[np.where(units.fighting[rows], closing, auto_attacking[rows] | firing[rows])]
         rows = rows[(units.damage[rows] > 0) & (units.stance[rows] != _PASSIVE)]
         if not len(rows):
             return
+        # A unit that cannot or may not walk takes only an enemy within its reach.
         stays = approach.held_up[rows] | self._crowd.in_reserve[rows]
         stays |= ~(self._may_chase(rows) & (auto_attacking[rows] | units.fighting[rows]))
         within = np.where(stays, self._reach[rows] * 1.01, np.inf)
@@ -194,35 +206,40 @@ class CombatSystem:
         new &= ~(approach.waiting[rows] & approach.surrounded[enemies])
         stays = stays[new]
         rows, enemies = rows[new], enemies[new]
-        passes, gaps = ~auto_attacking[rows] & ~units.fighting[rows], self._distances_to_rim(rows, enemies)
+        on_the_move, gaps = (
+            ~auto_attacking[rows] & ~units.fighting[rows],
+            self._distances_to_rim(rows, enemies),
+        )
         chases = ~stays & self._within_leash(rows, enemies)
         takes = chases | (gaps <= self._reach[rows])
-        rows, enemies, passes = rows[takes], enemies[takes], passes[takes]
+        rows, enemies, on_the_move = rows[takes], enemies[takes], on_the_move[takes]
         self._clear_enemy(rows[units.fighting[rows]])
         self._set_enemy(rows, enemies)
-        self.firing_on_move[rows] = passes
-        self._guard_post[rows[passes]] = np.nan
+        self.firing_on_move[rows] = on_the_move
+        self._guard_post[rows[on_the_move]] = np.nan
 
     def _close_in(self, rows: Ints, tick: int) -> None:
+        """Send the units that are out of reach towards their enemies, and let the others stop and attack."""
         if not len(rows):
             return
         units, approach, enemies = self._units, self._approach, self.enemy[rows]
-        there, passing = self.in_reach(rows, enemies), self.firing_on_move[rows]
-        for row in rows[~there & ~passing & ~approach.walking[rows]].tolist():
+        in_reach, firing = self.in_reach(rows, enemies), self.firing_on_move[rows]
+        for row in rows[~in_reach & ~firing & ~approach.walking[rows]].tolist():
             approach.send(row, self.enemy.item(row), self._reach.item(row), claims=not units.range[row])
-        arriving = rows[there & ~passing & ~self._engaged[rows]]
+        arriving = rows[in_reach & ~firing & ~self._engaged[rows]]
         for row in arriving.tolist():
             approach.stand_at(row, self.enemy.item(row), claims=not units.range[row])
-        self._engaged[rows] = stands = there & ~passing
+        self._engaged[rows] = stands = in_reach & ~firing
         if len(arriving):
             self._crowd.halt(arriving, at_work=True)
             self._weapons.stagger(arriving)
         if stands.any():
             self._crowd.face(rows[stands], np.angle(units.point[enemies[stands]] - units.point[rows[stands]]))
-        if len(ready := rows[there & (self._weapons.ready_at[rows] <= tick)]):
+        if len(ready := rows[in_reach & (self._weapons.ready_at[rows] <= tick)]):
             self._weapons.begin_attack(ready)
 
     def _return_to_posts(self) -> None:
+        """Send defensive units whose fight is over back to where they stood."""
         units = self._units
         rows = np.flatnonzero(~np.isnan(self._guard_post) & ~units.fighting)
         if len(rows):

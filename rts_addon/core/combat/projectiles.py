@@ -1,4 +1,4 @@
-"""Shots in flight. They home in on their victim, and their blow lands when they reach it."""
+"""Homing projectiles. Each flies straight at its victim, never misses, and hits when it arrives."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ NO_SKILL = -1
 
 @dataclass(frozen=True, eq=False)
 class Shots:
-    """What there is to show. All are [P]."""
+    """The projectiles in flight at one moment, for drawing. Arrays have a row for each projectile."""
 
     id: Ints  # counts up through the play
     source: Ints  # rows
@@ -38,6 +38,8 @@ class Shots:
 
 
 class Projectiles:
+    """Moves all projectiles in flight, which it holds in one structured array."""
+
     def __init__(self, units: Units) -> None:
         self._units = units
         self._in_flight = np.zeros(0, _PROJECTILE)
@@ -52,7 +54,7 @@ class Projectiles:
         self._in_flight = np.concatenate([self._in_flight, new])
 
     def step(self) -> list[tuple[int, int, int]]:
-        """The source, victim and skill of those that arrive."""
+        """Move the projectiles by one tick. Returns the source, victim and skill of each that arrives."""
         flights = self._in_flight
         if not len(flights):
             return []
@@ -67,11 +69,10 @@ class Projectiles:
         return flights[["source", "victim", "skill"]][there].tolist()
 
     def shots(self, lag: float) -> Shots:
+        """Return the projectiles as they were `lag` ticks ago, which is at most 1."""
         flights = self._in_flight
-        point, flown = (
-            flights["point"] - flights["stride"] * lag,
-            flights["flown"] - np.abs(flights["stride"]) * lag,
-        )
+        point = flights["point"] - flights["stride"] * lag
+        flown = flights["flown"] - np.abs(flights["stride"]) * lag
         offset = self._units.point[flights["victim"]] - point
         length = flown + np.abs(offset)
         return Shots(

@@ -1,4 +1,4 @@
-"""Effects, Action Skills and stances, as a scenario gives them."""
+"""Action Skills and stances, as a scenario declares them."""
 
 from dataclasses import dataclass
 from typing import Literal, get_args

@@ -1,4 +1,4 @@
-"""Attack-moves and patrols: marches whose members break off to fight, and go on afterwards."""
+"""Attack-moves and patrols: group moves whose members break off to fight, and go on afterwards."""
 
 from dataclasses import dataclass, replace
 
@@ -13,26 +13,31 @@ from ..schema import Point
 from ..units import Units
 
 NONE = -1
-UPDATE_TICKS = 6
+UPDATE_TICKS = 6  # between two looks at who can go on
 REGROUP_TICKS = 24  # those who come free within this time go on together
 
 
 @dataclass
 class _AttackMove:
+    """The route of one group that is on an attack-move or a patrol."""
+
     move: Move  # the leg under way
-    waypoints: list[Point]  # of a patrol; the first is where that leg ends
+    waypoints: list[Point]  # of a patrol, starting with the end of that leg; empty for an attack-move
     regrouped_at: int = -REGROUP_TICKS
 
 
 class AttackMoves:
+    """Sends units on again after a fight, and patrols on to their next waypoint."""
+
     def __init__(self, units: Units, crowd: Crowd, moves: MoveOrders) -> None:
         self._units, self._crowd, self._march = units, crowd, moves.march
         self._groups: dict[int, _AttackMove] = {}
         self._last_id = 0
-        self._group_of = np.full(len(units), NONE)  # [N]
-        self._broke_off = np.zeros(len(units), bool)  # [N]
+        self._group_of = np.full(len(units), NONE)  # [N], a key of `_groups`
+        self._broke_off = np.zeros(len(units), bool)  # [N], it has fought since it was last sent on
 
     def begin(self, rows: Ints, order: Move | Patrol) -> None:
+        """Start an attack-move or a patrol. A patrol's round ends where the group stands now."""
         if isinstance(order, Move):
             group = _AttackMove(order, [])
             self._units.activity[rows] = Activity.ATTACK_MOVE
@@ -46,7 +51,7 @@ class AttackMoves:
         self._march(rows, group.move)
 
     def extend(self, rows: Ints, order: Patrol) -> bool:
-        """Add to the round of these units' patrol. False if they are not all on one."""
+        """Add waypoints to these units' patrol. Returns False if they are not all on the same one."""
         group = self._groups.get(int(self._group_of[rows[0]]))
         if not group or not group.waypoints or np.ptp(self._group_of[rows]):
             return False
@@ -62,6 +67,9 @@ class AttackMoves:
         self._group_of[rows] = NONE
 
     def step(self, tick: int) -> None:
+        """Send on those whose fight is over, turn the patrols that have arrived, and end finished
+        attack-moves.
+        """
         if not self._groups:
             return
         fighting = self._units.fighting
@@ -74,7 +82,8 @@ class AttackMoves:
         freed = self._broke_off[rows] & ~fighting[rows]
         busy = self._broke_off[rows] | self._crowd.travelling[rows]
         for group_id in np.unique(group_ids[freed]).tolist():
-            if tick - (group := self._groups[group_id]).regrouped_at >= REGROUP_TICKS:
+            group = self._groups[group_id]
+            if tick - group.regrouped_at >= REGROUP_TICKS:
                 group.regrouped_at, members = tick, rows[freed & (group_ids == group_id)]
                 self._broke_off[members] = False
                 self._march(members, group.move)

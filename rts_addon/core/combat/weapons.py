@@ -1,4 +1,4 @@
-"""Swings and shots: which one a unit makes, and the blows that come of it."""
+"""Melee swings, shots and Action Skills: which one a unit makes, its cooldown, and the resulting hits."""
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from .health import HealthSystem, PendingHit
 from .projectiles import NO_SKILL, Projectiles
 
 RANGES_PER_SECOND = 2.0  # a projectile's speed, where the unit type gives none
-STAGGER_FROM = 8  # units
+STAGGER_FROM = 8  # units that engage in the same tick
 
 
 class WeaponSystem:
+    """Starts attack strokes, and turns those that land into hits or projectiles."""
+
     def __init__(self, units: Units, animator: Animator, health: HealthSystem, log: Journal) -> None:
         self._units, self._animator, self._health, self._log = units, animator, health, log
         self.projectiles = Projectiles(units)
@@ -24,13 +26,14 @@ class WeaponSystem:
         self.refresh()
 
     def refresh(self) -> None:
+        """Take in changed unit stats."""
         units = self._units
         self._has_skills = np.array([bool(unit_type.skills) for unit_type in units.types])[units.type]
         speed = units.type_stat("projectile_speed")
         self._projectile_speed = np.where(np.isnan(speed), RANGES_PER_SECOND * units.range, speed)
 
     def stagger(self, rows: Ints) -> None:
-        """These have just come to their enemies. A rank that comes as one would also swing as one."""
+        """Stagger the first attacks of many units that engage together, so they do not swing in unison."""
         if len(rows) >= STAGGER_FROM:
             shoots = self._units.range[rows] > 0
             for state, members in (("attack", rows[~shoots]), ("shoot", rows[shoots])):
@@ -38,7 +41,7 @@ class WeaponSystem:
                 self.ready_at[members] = np.maximum(self.ready_at[members], from_tick)
 
     def begin_attack(self, rows: Ints) -> None:
-        """Begin a stroke: an Action Skill if one is ready, else an attack."""
+        """Begin a stroke: an Action Skill if one is ready, or else an attack."""
         units, tick = self._units, self._log.tick
         self.ready_at[rows] = tick + np.rint(units.cooldown[rows] * TICK_RATE)
         self._skill[rows] = NO_SKILL
@@ -57,16 +60,15 @@ class WeaponSystem:
                 self._animator.begin_stroke(np.asarray(members), state, tick)
 
     def release(self, rows: Ints, victims: Ints) -> None:
-        """The stroke has reached its hit."""
+        """Hit the victims or fire at them, now that these units' strokes have reached their hit frame."""
         units, skills = self._units, self._skill[rows]
         shoots = units.range[rows] > 0
         if shoots.any():
             self.projectiles.fire(
                 rows[shoots], victims[shoots], skills[shoots], self._projectile_speed[rows[shoots]]
             )
-        for row, victim, skill, shot in zip(
-            *(a.tolist() for a in (rows, victims, skills, shoots)), strict=True
-        ):
+        attacks = zip(rows.tolist(), victims.tolist(), skills.tolist(), shoots.tolist(), strict=True)
+        for row, victim, skill, shot in attacks:
             if skill != NO_SKILL:
                 self._skill_used[row, skill] = self._log.tick
             if shot:
@@ -75,6 +77,7 @@ class WeaponSystem:
                 self._hit(row, victim, skill)
 
     def step(self) -> None:
+        """Move the projectiles, and queue the hits of those that arrive."""
         for source, victim, skill in self.projectiles.step():
             self._hit(source, victim, skill)
 

@@ -1,1 +1,1 @@
-"""Job types, the planner that chains them, and the units that carry the plans out."""
+"""The job system: units that harvest, build, repair and escort, and the sites at which they work."""

@@ -1,7 +1,7 @@
-"""Walking up to things.
+"""Walks units up to a site or another unit and gives each an approach slot, for jobs, combat and abilities.
 
-A unit heads for the near side of its destination. Close by it claims a place on a ring round it, or waits on
-a wider ring. A place is taken to be reachable until the unit's own path search says otherwise, since asking
+A unit heads for the near side of its destination. Close by, it claims a slot on a ring round it, or waits on
+a wider ring. A slot is taken to be reachable until the unit's own path search says otherwise, since asking
 beforehand would cost more than the rest of the tick.
 """
 
@@ -14,6 +14,7 @@ from ..movement.crowd import Crowd
 from ..navigation.navigator import Navigator
 from ..plane import Points, dot, to_pairs, to_points
 from ..units import NOBODY, Units
+from .destinations import CLAIM_GAP, REACH, SLOT_GAP, WAITING_GAP, Destination, StaticTarget
 from .jams import StuckDetector
 from .ring import (
     ALL_SECTORS,
@@ -25,56 +26,51 @@ from .ring import (
     sector_of,
     sectors_without,
 )
-from .sites import StaticTarget
 
-# From the rim of the destination to the unit's centre, in the unit's radii.
-SLOT_GAP, REACH, WAITING_GAP, CLAIM_GAP = 1.4, 1.8, 4.6, 9.0
-BATCH_TICKS = 3  # one question to the navigator for many units costs little more than one for few
-REVIEW_TICKS, WAIT_TICKS = 9, 36  # between two looks at its way, and the more for one that waits
-MAX_BACKOFF = 3
-LEAD_SECONDS = 0.8
-
-Destination = int | StaticTarget  # a unit's row, or something that stands still
+BATCH_TICKS = 3  # between updates; one navigator query for many units costs little more than one for few
+REVIEW_TICKS = 9  # between two reviews of a unit's goal
+WAIT_TICKS = 36  # added to that for a unit that waits
+MAX_BACKOFF = 3  # a unit that is held up again and again waits up to this many times as long
+LEAD_SECONDS = 0.8  # how far ahead of a fleeing target a unit aims
 
 
 class ApproachSystem:
-    """Arrays are [N]."""
+    """Chooses and renews the movement goal of each unit that is approaching something. Arrays are [N]."""
 
     def __init__(self, units: Units, crowd: Crowd, navigator: Navigator) -> None:
         count = len(units)
         self._units, self._crowd, self._navigator = units, crowd, navigator
         self.walking = np.zeros(count, bool)
-        self.waiting = np.zeros(count, bool)  # walking, but there is no place for it
+        self.waiting = np.zeros(count, bool)  # walking, but there is no slot for it
         self.held_up = np.zeros(count, bool)  # walking, but others are in its way
         self.failed = np.zeros(count, bool)  # there is no way there
-        self.surrounded = np.zeros(count, bool)  # a unit round which no place is left
+        self.surrounded = np.zeros(count, bool)  # a target unit round which no slot is left
         self.destination: dict[int, Destination] = {}
         self._slots: dict[Destination, ApproachSlots] = {}
-        self._queue_groups = 0
-        self._queue_group = np.zeros(count, np.int32)  # of its venue
+        self._queue_groups = 0  # how many have been numbered
+        self._queue_group = np.zeros(count, np.int32)  # that of its destination
         self._target_unit = np.full(count, NOBODY)  # the unit walked to, if it is one
-        self._centre = np.zeros(count, complex)  # of the destination, when the unit last took aim
-        self._reserved_slot = np.full(
-            count, np.nan, complex
-        )  # one of a limited number, which it goes right up to
+        self._centre = np.zeros(count, complex)  # of the destination, when the goal was last chosen
+        self._reserved_slot = np.full(count, np.nan, complex)  # where slots are limited in number
         self._rim = np.zeros(count)  # the destination's radius
         self._reach = np.zeros(count)  # the gap to that rim at which it is there
         self._pace = np.ones(count)
-        self._claims = np.zeros(count, bool)  # it needs a place of its own
+        self._claims = np.zeros(count, bool)  # it needs a slot of its own
         self._far = np.zeros(count, bool)  # too far off to have claimed one
         self._needs_goal = np.zeros(count, bool)
         self.stuck_detector = StuckDetector(units)
-        self._holdups = np.zeros(count, int)  # on this errand; each makes it wait longer
+        self._holdups = np.zeros(count, int)  # on this approach; each makes it wait longer
         self._review_at = np.zeros(count, int)
         self._barred: dict[int, int] = {}  # the sectors that it has found no way to
 
     def locate(self, destination: Destination) -> tuple[complex, float]:
+        """Return the destination's centre and radius."""
         if isinstance(destination, int):
             return self._units.point.item(destination), self._units.radius.item(destination)
         return destination.centre, destination.radius
 
     def gap(self, row: int, destination: Destination) -> float:
-        """From the unit's centre to the destination's rim."""
+        """Return the distance from the unit's centre to the destination's rim."""
         centre, rim = self.locate(destination)
         return abs(centre - self._units.point.item(row)) - rim
 
@@ -86,6 +82,7 @@ class ApproachSystem:
     def send(
         self, row: int, destination: Destination, reach: float, pace: float = 1, claims: bool = True
     ) -> None:
+        """Start a walk that ends within `reach` of the destination's rim. With `claims` it takes a slot."""
         if self.destination.get(row) != destination:
             self._set_destination(row, destination)
         self._centre[row], self._rim[row] = self.locate(destination)
@@ -94,7 +91,7 @@ class ApproachSystem:
         self._reserved_slot[row] = np.nan
 
     def stand_at(self, row: int, destination: Destination, claims: bool = True) -> None:
-        """End the walk, and hold the place where it stands."""
+        """End the walk, and hold the slot in which the unit stands."""
         if self.destination.get(row) != destination:
             self._set_destination(row, destination)
         slots = self._slots[destination]
@@ -106,6 +103,7 @@ class ApproachSystem:
         self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
 
     def drop(self, row: int) -> None:
+        """End the unit's approach, and free its slot."""
         self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
         if (destination := self.destination.pop(row, None)) is None:
             return
@@ -116,20 +114,19 @@ class ApproachSystem:
         if slots.working.holders.pop(row, None):
             if isinstance(destination, int):
                 self.surrounded[destination] = False
-            if (
-                longest := next((other for other in slots.approaching if self.waiting[other]), None)
-            ) is not None:
-                self._needs_goal[longest], self.waiting[longest] = True, False
+            first = next((other for other in slots.approaching if self.waiting[other]), None)
+            if first is not None:  # the unit that has waited longest gets the slot
+                self._needs_goal[first], self.waiting[first] = True, False
         if not slots.approaching:
             del self._slots[destination]
 
     def invalidate(self, spot: StaticTarget) -> None:
-        """It has gone or changed, so those who are bound there think again."""
+        """End the walks to a target that has gone or changed, so that those units plan again."""
         if slots := self._slots.get(spot):
             self.walking[list(slots.approaching)] = False
 
     def finished(self, rows: Ints) -> Ints:
-        """Those of the rows that have arrived or failed, or are on no errand."""
+        """Return those of the rows that have arrived, have failed, or are not approaching anything."""
         point = self._units.point[rows]
         there = np.abs(self._centres(rows) - point) - self._rim[rows] <= self._reach[rows]
         on_the_way = np.abs(point - self._reserved_slot[rows]) > self._units.radius[rows]  # false for NaN
@@ -137,7 +134,7 @@ class ApproachSystem:
         return rows[there | self.failed[rows] | ~self.walking[rows]]
 
     def detours(self, among: Bools) -> list[tuple[int, float]]:
-        """Those bound for a spot whose way is far longer than the straight line, and by how much."""
+        """Return the units whose path to a static target is a long detour, each with the extra length."""
         rows = np.flatnonzero(among & self.walking & ~self._needs_goal & (self._target_unit == NOBODY))
         straight = np.abs(self._centre[rows] - self._units.point[rows])
         excess = self._crowd.way_left(rows) - straight
@@ -145,16 +142,16 @@ class ApproachSystem:
         return list(zip(rows[long].tolist(), excess[long].tolist(), strict=True))
 
     def update_queue_groups(self) -> None:
-        """Set `throng` and `shut_in`, as `Bodies` has them."""
+        """Write `Units.queue_group` and `Units.queue_head`, by which movement lets units queue."""
         units = self._units
         np.multiply(self._queue_group, self.walking, out=units.queue_group)
         np.logical_or(self.held_up, (units.queue_group > 0) & ~self._far, out=units.queue_head)
 
     def step(self, tick: int, at_once: bool) -> None:
-        """Take aim for those who are new, have come close, are stuck, or whose quarry has left."""
-        if (tick % BATCH_TICKS and not at_once) or not len(
-            rows := np.flatnonzero(self.walking & ~self.failed)
-        ):
+        """Choose goals for the units that are new, have come close or are stuck, or whose target has moved."""
+        if tick % BATCH_TICKS and not at_once:
+            return
+        if not len(rows := np.flatnonzero(self.walking & ~self.failed)):
             return
         units, crowd = self._units, self._crowd
         centre, radius, fresh = self._centres(rows), units.radius[rows], self._needs_goal[rows]
@@ -164,7 +161,7 @@ class ApproachSystem:
         reviews = (
             (tick >= self._review_at[rows]) | (waits & target_moved) | (self.held_up & crowd.open_ahead)[rows]
         )
-        # One that works from afar may yet get near enough.
+        # Its path falls short. A unit that acts from afar walks on all the same, as it may get near enough.
         lost = crowd.stranded[rows] & ~fresh & ~waits & (stopped | (self._reach[rows] < WAITING_GAP * radius))
         for row in rows[lost & (reviews | ~stopped)].tolist():
             self._bar_unreachable_sectors(row)
@@ -178,14 +175,14 @@ class ApproachSystem:
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * self.waiting[rows]
 
     def _stop_stuck_fighters(self, rows: Ints, trying: Bools, tick: int) -> Bools:
-        """The ranks behind a fight stand and wait, where they would run on the spot."""
+        """Stop the ranks behind a fight from running on the spot. Returns which rows are stuck."""
         units = self._units
         pace = units.speed[rows] * units.speed_factor[rows] * self._pace[rows]
         stuck = self.stuck_detector.update(rows, trying, pace, tick) & units.fighting[rows]
         if not stuck.any():
             return stuck
         crowded = self.stuck_detector.in_crowd(rows[stuck], rows[units.fighting[rows]])
-        # In a skirmish, its place is as good as taken, and another enemy may have one.
+        # In a skirmish, its slot is as good as taken, and another enemy may have one.
         shut_out = rows[stuck][~crowded & self._claims[rows[stuck]]]
         self.waiting[shut_out] = self.surrounded[self._target_unit[shut_out]] = True
         self._review_at[shut_out] = tick + 2 * REVIEW_TICKS
@@ -228,6 +225,7 @@ class ApproachSystem:
         self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]])
 
     def _choose_slot(self, row: int) -> complex:
+        """Return the unit's goal: a working slot, or else a waiting slot, or else where it stands."""
         destination = self.destination[row]
         slots, point = self._slots[destination], self._units.point.item(row)
         centre, rim, radius = self._centre.item(row), self._rim.item(row), self._units.radius.item(row)
@@ -248,7 +246,7 @@ class ApproachSystem:
             if places:
                 self._reserved_slot[row] = centre + cmath.rect(ring, angle_of(sector))
             return centre + cmath.rect(ring, angle_of(sector))
-        if self._reach[row] > REACH * radius:  # at a store nobody stays, so it need not wait for a place
+        if self._reach[row] > REACH * radius:  # at a store nobody stays, so it need not wait for a slot
             return centre + cmath.rect(ring, angle_of(nearest_sector(ALL_SECTORS & ~barred, wanted) or 0))
         self.waiting[row] = True
         if isinstance(destination, int):
@@ -287,7 +285,7 @@ class ApproachSystem:
         self.failed[row] = not open_ways.any()
 
     def _lead_offsets(self, rows: Ints) -> Points:
-        """Aim ahead of a quarry that flees, or the unit would keep stopping where it was."""
+        """Aim ahead of a target that flees, or the unit would keep stopping where the target was."""
         target_unit = self._target_unit[rows]
         velocity = to_points(self._units.velocity)[target_unit] * (target_unit != NOBODY)
         return velocity * LEAD_SECONDS * (dot(velocity, self._centre[rows] - self._units.point[rows]) > 0)

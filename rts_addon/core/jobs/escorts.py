@@ -1,7 +1,7 @@
-"""Units that keep up with a leader: in its trail, or in places alongside it.
+"""Leader following: units keep formation slots in a leader's trail (Follow) or on its flanks (Caravan).
 
-Each aims a moment ahead of its place, at the speed that gets it there in that moment, so it settles into the
-leader's pace without stopping and starting.
+Each unit aims a moment ahead of its slot, at the speed that gets it there in that moment, so it settles into
+the leader's pace without stopping and starting.
 """
 
 import cmath
@@ -18,33 +18,39 @@ from ..movement.crowd import Crowd
 from ..plane import Points, cross, to_pairs, to_points, unit
 from ..units import Units
 from . import types
-from .errands import ApproachSystem, Destination
+from .destinations import Destination
+from .errands import ApproachSystem
 
-UPDATE_TICKS = 5
-AHEAD_SECONDS = 0.6
-SPACING = 2.7  # for each member, in radii of the largest
-LEADER_MARGIN = 1.9  # from the leader's rim to the nearest places, in the same
-LONGEST_FILE = 6  # more than this many ranks make the escort wider, as far as the square root
-IN_PLACE = 0.6  # radii
-SLOWEST_WALK = 0.4  # share of its natural speed, on the way to a place that stands still
-LEADER_SPEED_SHARE = 0.75  # share of its slowest escort's speed, which a Caravan does not exceed
+UPDATE_TICKS = 5  # between two updates of a group's goals
+AHEAD_SECONDS = 0.6  # how far ahead of its slot a unit aims
+SPACING = 2.7  # between slots, in radii of the largest member
+LEADER_MARGIN = 1.9  # from the leader's rim to the nearest slots, in the same radii
+LONGEST_FILE = 6  # a group with more ranks than this grows wider, as the square root of its size
+IN_PLACE = 0.6  # radii by which a slot has to move before its unit gets a new goal
+SLOWEST_WALK = 0.4  # share of its natural speed, on the way to a slot that stands still
+LEADER_SPEED_SHARE = 0.75  # a Caravan goes no faster than this share of its slowest escort's speed
 
 
 @dataclass(eq=False)
 class EscortGroup:
+    """The units that have the same escort job with the same leader."""
+
     leader: Destination
     job: str
     result: str  # TRAILING or ALONGSIDE
     members: dict[int, None] = field(default_factory=dict)
-    rows: Ints | None = None  # the members, by place; None until they are next put in order
+    rows: Ints | None = None  # the members in the order of their slots; None until slots are next assigned
     moving: bool = False
     trail: deque[complex] = field(default_factory=deque)  # where the leader has been, the latest first
 
 
 class EscortSystem:
+    """Keeps escorts in their slots, and slows a leader down to the pace of those alongside it."""
+
     def __init__(
         self, units: Units, approach: ApproachSystem, crowd: Crowd, deliver: Callable[[int], None]
     ) -> None:
+        """`deliver` hands in a unit's load, which an escort does when it reaches a Caravan."""
         self._deliver = deliver
         self._units, self._approach, self._crowd = units, approach, crowd
         self.leader_speed_factor = np.ones(
@@ -52,11 +58,12 @@ class EscortSystem:
         )  # a factor on each leader's speed, so that its escort keeps up
         self.group_of: dict[int, EscortGroup] = {}
         self._groups: dict[tuple[Destination, str], EscortGroup] = {}
-        self._aim = np.full(len(units), np.nan, complex)  # as last given
+        self._aim = np.full(len(units), np.nan, complex)  # the goal that each was last given
         self._tick = 0
         self.refresh()
 
     def assign(self, rows: Ints, leader: Destination, job: str, result: str) -> None:
+        """Add units to the leader's group for this job. `result` is TRAILING or ALONGSIDE."""
         self.cancel(rows)
         group = self._groups.setdefault((leader, job), EscortGroup(leader, job, result))
         group.members.update(dict.fromkeys(rows.tolist()))
@@ -82,13 +89,14 @@ class EscortSystem:
         self.refresh()
 
     def leaders_of(self, row: int) -> list[int]:
-        """The unit itself, and those by whom it is led, directly or not."""
+        """Return the unit and its chain of leaders, none of which may be made to follow it."""
         chain = [row]
         while (group := self.group_of.get(chain[-1])) and isinstance(group.leader, int):
             chain.append(group.leader)
         return chain
 
     def refresh(self) -> None:
+        """Work out again which units lead, and how much each is slowed."""
         units = self._units
         units.leading[:], self.leader_speed_factor[:] = units.caravan, 1
         for group in self._groups.values():
@@ -101,13 +109,14 @@ class EscortSystem:
                     )
 
     def step(self, tick: int) -> None:
-        self._tick = tick
+        """Renew the goals of the groups whose turn it is, and disband those whose leader is gone."""
+        self._tick, alive = tick, self._units.alive
         for turn, group in enumerate(list(self._groups.values())):
             leader = group.leader
-            if not (
-                self._units.alive[leader] if isinstance(leader, int) else getattr(leader, "present", True)
-            ):
-                self._crowd.halt(rows := np.array(list(group.members)))
+            is_there = alive[leader] if isinstance(leader, int) else getattr(leader, "present", True)
+            if not is_there:
+                rows = np.array(list(group.members))
+                self._crowd.halt(rows)
                 self.cancel(rows)
             elif group.rows is None or (tick + turn) % UPDATE_TICKS == 0:
                 self._update_group(group)
@@ -124,11 +133,8 @@ class EscortSystem:
                 group, rows, centre, rim + size * (LEADER_MARGIN + 1), size, abs(velocity)
             )
         else:
-            slots = (
-                centre
-                + front * _flank_slots(len(rows), rim + size * LEADER_MARGIN, size)
-                + velocity * AHEAD_SECONDS
-            )
+            offsets = _flank_slots(len(rows), rim + size * LEADER_MARGIN, size)
+            slots = centre + front * offsets + velocity * AHEAD_SECONDS
         if group.rows is None:
             rows = group.rows = _assign_slots(rows, units.point[rows], slots, centre, front, group.result)
         self._aim[rows[units.fighting[rows] | group.moving]] = np.nan
@@ -144,6 +150,7 @@ class EscortSystem:
     def _trail_slots(
         self, group: EscortGroup, rows: Ints, centre: complex, margin: float, size: float, speed: float
     ) -> Points:
+        """Record the leader's position as a breadcrumb, and return slots in ranks along that trail."""
         files = max(min(len(rows), 2), math.ceil(math.sqrt(len(rows) / LONGEST_FILE)))
         rank, file = np.divmod(np.arange(len(rows)), files)
         back = margin + rank * SPACING * size
@@ -161,15 +168,15 @@ class EscortSystem:
             trail.pop()
         line = np.array([centre, *trail])
         line = line[np.append(True, np.diff(line) != 0)]
-        line = np.append(
-            line, line[-1] + unit(line[-1:] - line[max(len(line) - 3, 0)]) * (back[-1] + 2 * size)
-        )
+        backwards = unit(line[-1:] - line[max(len(line) - 3, 0)])
+        line = np.append(line, line[-1] + backwards * (back[-1] + 2 * size))  # long enough for the last rank
         along = np.append(0, np.abs(np.diff(line)).cumsum())
         back = back - speed * AHEAD_SECONDS  # which may reach past the leader, where the line stops it
         middle, before, behind = (np.interp(back + shift, along, line) for shift in (0, -2 * size, 2 * size))
         return middle + 1j * unit(before - behind) * (file - (files - 1) / 2) * SPACING * size
 
     def _send(self, rows: Ints, slots: Points, facing: Floats, moving: bool) -> None:
+        """Give new goals to the units whose slots have moved, and turn those that stand in theirs."""
         units, crowd = self._units, self._crowd
         new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
         standing = ~new & ~crowd.travelling[rows]
@@ -186,7 +193,7 @@ class EscortSystem:
 
 
 def _flank_slots(count: int, margin: float, size: float) -> Points:
-    """Places about a leader that faces +x: the left side's and the right side's by turns, from the front."""
+    """Return slots about a leader that faces +x: left and right by turns, from the front."""
     pairs = math.ceil(count / 2)
     files = math.ceil(math.sqrt(pairs / LONGEST_FILE))
     rank, file = np.divmod(np.arange(count) // 2, files)
@@ -197,7 +204,7 @@ def _flank_slots(count: int, margin: float, size: float) -> Points:
 def _assign_slots(
     rows: Ints, points: Points, slots: Points, centre: complex, front: complex, result: str
 ) -> Ints:
-    """The rows in the order of their places, so that few have to cross each other or the leader's way."""
+    """Return the rows in the order of their slots, so that few cross each other or the leader's way."""
     if result == types.TRAILING:
         order = np.argsort(np.abs(points - centre), kind="stable")
         return rows[order]

@@ -1,4 +1,8 @@
-"""Tells who is getting nowhere, and for how long."""
+"""Detects workers, escorts and fighters that are stuck in a crowd, by their displacement over a time window.
+
+This notices a jam within a second, so that the unit can wait or squeeze through. Giving a walk up altogether
+is for movement's `ArrivalMonitor`, which measures progress along the path over many seconds.
+"""
 
 import numpy as np
 
@@ -6,17 +10,15 @@ from ..arrays import Bools, Ints
 from ..clock import DT
 from ..units import Units
 
-WINDOW_TICKS, MIN_PROGRESS = (
-    18,
-    0.35,
-)  # a unit is held up that makes less than this share of its way in this time
-CROWD_SIZE, CELL_RADII = 6, 10.0  # so many units in a square of so many radii
-SQUEEZE_TICKS = 60
-SQUEEZE_AFTER = (12, 18)  # jams in a row, for each of the two kinds of squeeze
+WINDOW_TICKS = 18  # over which progress is measured
+MIN_PROGRESS = 0.35  # a unit is stuck that covers less than this share of the distance that it could
+CROWD_SIZE, CELL_RADII = 6, 10.0  # a crowd is this many units in a grid cell this many radii wide
+SQUEEZE_TICKS = 60  # for which a stuck unit may pass through others
+SQUEEZE_AFTER = (12, 18)  # stuck windows in a row before it passes through oncoming workers, and through all
 
 
 class StuckDetector:
-    """Arrays are [N]."""
+    """Samples each unit's position once in a window, and counts the windows in which it was stuck."""
 
     def __init__(self, units: Units) -> None:
         self._units = units
@@ -25,7 +27,7 @@ class StuckDetector:
         self._squeezes_until = np.zeros((2, len(units)), int)  # past oncoming workers, and past all
 
     def update(self, rows: Ints, trying: Bools, pace: np.ndarray, tick: int) -> Bools:
-        """Which of the rows have just been found held up."""
+        """Return which of the rows have just been found stuck. `pace` is the speed that each should have."""
         units = self._units
         ticks = tick - self._sample_tick[rows]
         trying = trying & ~units.rooted[rows] & (ticks < 1.5 * WINDOW_TICKS)  # or it has only just set out
@@ -40,7 +42,7 @@ class StuckDetector:
         return stuck
 
     def in_crowd(self, rows: Ints, among: Ints) -> Bools:
-        """Whether many of those others are in the same patch of ground."""
+        """Return whether each of the rows shares its grid cell with a crowd of the units in `among`."""
         units = self._units
         cell = units.point[np.concatenate([rows, among])] / (CELL_RADII * units.radius[among].mean())
         keys = np.floor(cell.real).astype(np.int64) * 2**32 + np.floor(cell.imag).astype(np.int64)
@@ -48,5 +50,5 @@ class StuckDetector:
         return others.searchsorted(own, "right") - others.searchsorted(own) >= CROWD_SIZE
 
     def pass_through(self, tick: int) -> Ints:
-        """As `Bodies` has it."""
+        """[N]: how freely each unit may pass through others now, from 0 to 2 (see `Bodies`)."""
         return np.add(*(self._squeezes_until > tick), dtype=np.int8)

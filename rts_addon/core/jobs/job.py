@@ -1,4 +1,4 @@
-"""One unit's job, and what is true of it now."""
+"""One unit's job, and the sensor that derives the world state from which the unit plans (GOAP)."""
 
 from dataclasses import dataclass, field
 
@@ -7,43 +7,46 @@ import numpy as np
 from ..stock import Cost, Stock
 from ..units import Units
 from . import types
-from .errands import REACH, ApproachSystem, Destination
+from .destinations import REACH, Destination
+from .errands import ApproachSystem
 from .planner import Facts, Vector
 from .sites import FactorySite, SiteRegistry
 from .tasks import Recipe, afforded
 
-STORE_REACH = 2.6  # radii from a store's rim; a load is handed over, from further off than work is done
+STORE_REACH = 2.6  # radii from a store's rim; a load is handed over from further off than work is done
 
 
 @dataclass(eq=False)
 class Job:
+    """The work that one unit was ordered to do, and how far it has come with it."""
+
     target: FactorySite | int  # a Job Factory, or the row of a friend that offers the job
     recipe: Recipe
     chosen: bool = True  # the target is the one that was ordered, and not the next of its kind
     vector: Vector = ()  # what is left to do; the first step is under way
-    cut: int = 0  # lying at the unit's feet, until it picks it up
-    chunk: FactorySite | None = None  # in place of that, where the Job Factory drops chunks
+    cut: int = 0  # the amount that it has cut, which lies at its feet until it picks it up
+    chunk: FactorySite | None = None  # takes the place of `cut` where the Job Factory drops chunks
     filling: bool = False  # its hands are not full yet, and it means to take more
-    spots: dict[str, Destination] = field(default_factory=dict)  # by the fact of being there
-    unreachable: tuple[Destination, ...] = ()  # found to be out of reach
+    spots: dict[str, Destination] = field(default_factory=dict)  # by fact, such as "store in reach"
+    unreachable: tuple[Destination, ...] = ()  # to which it has found no path
 
     def cost_of(self, name: str) -> Cost:
-        """What the next stroke of this job type costs."""
+        """Return what the next stroke of this job type costs."""
         if name != self.recipe.name or isinstance(self.target, int):
             return self.recipe.kinds[name].cost
         return {} if self.target.paid else self.target.cost
 
 
 class FactSensor:
-    """Derives the facts from which a unit plans."""
+    """Derives the facts that are true of a unit and its job now, as input for the planner."""
 
     def __init__(self, units: Units, sites: SiteRegistry, approach: ApproachSystem, stock: Stock) -> None:
         self._units, self._sites, self._approach, self._stock = units, sites, approach, stock
-        self.remembered: dict[int, set[str]] = {}  # by row: the facts of job types of one's own
+        self.remembered: dict[int, set[str]] = {}  # by row: the results of user-defined job types
         self.refresh()
 
     def refresh(self) -> None:
-        """Stores or units have changed."""
+        """Rebuild the caches of stores and Caravans after an edit."""
         self._stores: dict[str, list[Destination]] = {}
         for store in self._sites.stores.values():
             self._stores.setdefault(store.team, []).append(store)
@@ -55,7 +58,7 @@ class FactSensor:
         }
 
     def facts(self, row: int, job: Job) -> Facts:
-        """Also notes in the job where each place that they speak of is."""
+        """Return what is true now. It also records in `job.spots` the places to which the facts refer."""
         units, team = self._units, self._units.team_of(row)
         job.spots = {types.AT_TARGET: job.target}
         facts = set(self.remembered.get(row, ()))
@@ -77,14 +80,19 @@ class FactSensor:
         return frozenset(facts)
 
     def note_detour(self, job: Job, store: Destination, excess: float) -> bool:
-        """The way to that store is so much longer than it looks. False if that was known."""
+        """Record that the path to a store is `excess` longer than the straight line.
+
+        Returns False if that was already known.
+        """
         known = self._detours.setdefault(job.target, {})
         return store not in known and known.setdefault(store, excess) > 0
 
     def reach(self, row: int, fact: str) -> float:
+        """Return the distance from a place's rim within which the unit counts as being there."""
         return (STORE_REACH if fact == types.AT_STORE else REACH) * self._units.radius.item(row)
 
     def carries_job_resource(self, row: int, job: Job) -> bool:
+        """Whether the unit's load is the resource that its job yields."""
         return bool(self._units.load[row]) and (
             isinstance(job.target, FactorySite) and self._units.load_resource[row] == job.target.resource
         )
@@ -101,6 +109,7 @@ class FactSensor:
         return near and (isinstance(spot, int) or self._approach.has_room(row, spot))
 
     def _nearest_store(self, row: int, team: str, job: Job) -> Destination | None:
+        """Return the team's nearest store or Caravan that is not unreachable, counting known detours."""
         units, stores = self._units, self._stores.get(team, [])
         detours = self._detours.get(job.target, {})
         if job.unreachable or detours:

@@ -1,4 +1,9 @@
-"""Plans a job vector backwards from the wanted result."""
+"""Plans a job vector by goal-oriented action planning (GOAP), chaining backwards from the wanted result.
+
+The state is a set of facts, which are plain strings. The search is depth-first: it tries each task that
+brings the wanted fact about, plans that task's needs in order, and keeps the shortest plan. Plans are cached,
+since many units ask the same question.
+"""
 
 import functools
 from typing import NamedTuple
@@ -7,7 +12,7 @@ Facts = frozenset[str]
 
 
 class Task(NamedTuple):
-    """Something that a unit can do, as the planner sees it."""
+    """A GOAP action: the facts that it needs, those that it brings about, and those that it undoes."""
 
     name: str
     label: str
@@ -17,6 +22,8 @@ class Task(NamedTuple):
 
 
 class Step(NamedTuple):
+    """One task in a job vector, with the reason why it is there."""
+
     task: Task
     brings: str  # the fact for which it is in the vector
     needed_by: Task | None  # the later step that needs that fact; None for the wanted result
@@ -26,19 +33,19 @@ class Step(NamedTuple):
         return f"{self.needed_by.label} needs {self.brings}" if self.needed_by else f"Wanted: {self.brings}"
 
 
-Vector = tuple[Step, ...]
-_PartialPlan = tuple[Vector, Facts]
+Vector = tuple[Step, ...]  # a job vector: a plan, first step first
+_PartialPlan = tuple[Vector, Facts]  # some steps, and the facts that hold after them
 
 
 @functools.lru_cache(maxsize=4096)
 def plan(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> Vector | None:
-    """The steps, first to last, that lead from the facts to the wanted one. None if there are none."""
+    """Return the steps, first to last, that lead from the facts to the wanted one, or None if none do."""
     found = _achieve(wanted, None, facts, tasks, frozenset())
     return found[0] if found else None
 
 
 def dead_end(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> tuple[Task | None, str]:
-    """Why there is no plan: the fact that cannot be brought about, and the task that needs it."""
+    """Explain a failed plan: return the task that is blocked, and the fact that it cannot get."""
     needed_by, pursued = None, {wanted}
     while task := next((task for task in tasks if wanted in task.brings), None):
         unmet = next((need for need in task.needs if plan(need, facts, tasks) is None), None)
@@ -52,6 +59,7 @@ def dead_end(wanted: str, facts: Facts, tasks: tuple[Task, ...]) -> tuple[Task |
 def _achieve(
     wanted: str, needed_by: Task | None, facts: Facts, tasks: tuple[Task, ...], pursued: Facts
 ) -> _PartialPlan | None:
+    """Return the shortest plan for one fact. `pursued` holds the facts that are being planned for already."""
     if wanted in facts:
         return (), facts
     if wanted in pursued:  # it would need itself
@@ -62,6 +70,7 @@ def _achieve(
 
 
 def _plan_ending_in(last: Step, facts: Facts, tasks: tuple[Task, ...], pursued: Facts) -> _PartialPlan | None:
+    """Plan for each need of the last step in turn. Returns all the steps, and the facts after them."""
     steps: Vector = ()
     for need in last.task.needs:
         found = _achieve(need, last.task, facts, tasks, pursued)

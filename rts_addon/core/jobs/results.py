@@ -1,4 +1,7 @@
-"""What a step of work does when it lands. Resources only ever move from one holder to another here."""
+"""Applies the result of a step of work: cutting, loading, building, repairing and delivering.
+
+Resources only ever move from one holder to another here, so their sum is conserved.
+"""
 
 import cmath
 
@@ -12,11 +15,13 @@ from .sites import FactorySite, SiteRegistry
 from .tasks import DELIVER, UNLOAD
 
 CHUNK_RADIUS = 0.5  # in radii of the unit that drops it
-CHUNK_ASIDE = 0.9
-SCATTER = 0.37  # of a turn between one chunk and the next, so that they do not lie on each other
+CHUNK_ASIDE = 0.9  # how far from that unit's centre it falls, in the same radii
+SCATTER = 0.37  # of a half turn between one chunk and the next, so that they do not lie on each other
 
 
 class WorkResults:
+    """Moves resources between Job Factories, chunks, units' hands and the stock as work is done."""
+
     def __init__(
         self,
         units: Units,
@@ -30,6 +35,7 @@ class WorkResults:
         self._remembered, self._log = sensor.remembered, log
 
     def apply(self, row: int, job: Job) -> None:
+        """Apply the first step of the job's vector, whose stroke has just landed."""
         task = job.vector[0].task
         if task in (DELIVER, UNLOAD):
             self.deliver(row)
@@ -39,13 +45,13 @@ class WorkResults:
         site = place if isinstance(place, FactorySite) else None
         if task.name == types.GATHER and isinstance(job.target, FactorySite):
             self._gather(row, job, job.target)
-        elif kind.result not in types.DERIVED:
+        elif kind.result not in types.DERIVED:  # a user-defined fact, which the unit remembers
             if (not site or _has_work(site)) and self._stock.pay(team, job.cost_of(task.name)):
                 self._use_up(row, kind)
                 self._remembered.setdefault(row, set()).add(kind.result)
                 if site:
                     self._deplete(site, site.spec.per_stroke)
-        elif isinstance(job.target, int):
+        elif isinstance(job.target, int):  # it repairs a friend
             if self._health.is_wounded(job.target) and self._stock.pay(team, kind.cost):
                 self._health.heal(job.target, kind.mends, row)
                 self._use_up(row, kind)
@@ -53,7 +59,7 @@ class WorkResults:
             self._work_at(row, job, job.target, kind)
 
     def return_cut(self, job: Job) -> None:
-        """What was cut goes back to its Job Factory, and a chunk stays where it lies."""
+        """Give back to the Job Factory what the unit cut and did not pick up. A chunk stays where it lies."""
         if isinstance(job.target, FactorySite):
             job.target.amount += job.cut
             job.target.cut -= job.cut
@@ -62,7 +68,7 @@ class WorkResults:
         job.cut, job.chunk = 0, None
 
     def drop_load(self, row: int) -> None:
-        """What a fallen unit carried becomes a loose chunk."""
+        """Turn what a dead unit carried into a loose chunk."""
         units = self._units
         if units.load[row]:
             radius = CHUNK_RADIUS * units.radius.item(row)
@@ -87,7 +93,7 @@ class WorkResults:
             self._use_up(row, kind)
 
     def _cut(self, row: int, job: Job, site: FactorySite) -> bool:
-        """True once there is a full load."""
+        """Cut one stroke's worth loose. Returns True once a full load is ready."""
         room = int(self._units.capacity[row]) - (job.chunk.amount if job.chunk else job.cut)
         if (amount := min(site.spec.per_stroke, room, site.amount)) <= 0:
             return False
@@ -121,6 +127,7 @@ class WorkResults:
         job.filling &= site.loose
 
     def _load(self, row: int, job: Job, site: FactorySite, most: int) -> int:
+        """Put up to `most` of the site's resource in the unit's hands. Returns the amount."""
         units = self._units
         if not site.present or (units.load[row] and units.load_resource[row] != site.resource):
             return 0
@@ -136,6 +143,7 @@ class WorkResults:
         self._sites.finish_if_done(site)
 
     def deliver(self, row: int) -> None:
+        """Add the unit's load to its team's stock."""
         units = self._units
         amount, resource = int(units.load[row]), units.load_resource[row]
         self._stock.credit(units.team_of(row), resource, amount)
@@ -143,6 +151,7 @@ class WorkResults:
         units.load[row] = 0
 
     def _use_up(self, row: int, kind: types.JobType) -> None:
+        """Forget the remembered facts that this job type uses up."""
         if kind.uses_up and row in self._remembered:
             self._remembered[row].difference_update(kind.uses_up)
 

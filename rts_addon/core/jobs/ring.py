@@ -1,4 +1,8 @@
-"""The places on a circle round something. The circle is cut into sectors, and a set of them is an integer."""
+"""Approach slots: the places on a ring round a target, which units claim so that they surround it.
+
+The ring is cut into sectors, and a set of sectors is a bit mask in one Python integer. Units of any radius
+can then share a ring, and finding a gap takes a few bit operations.
+"""
 
 import math
 from dataclasses import dataclass, field
@@ -10,7 +14,7 @@ from ..arrays import Bools
 SECTORS = 192
 ALL_SECTORS = (1 << SECTORS) - 1
 SLOT_MARGIN = 1.08  # factor on its radius that a unit takes up
-SECTORS_PER_PROBE = 4  # sectors for each point of a ring that is tested against the walls
+SECTORS_PER_PROBE = 4  # a ring is tested against the walls at one point in this many sectors
 PROBE_DIRECTIONS = np.exp(1j * np.arange(0, SECTORS, SECTORS_PER_PROBE) * math.tau / SECTORS)
 
 
@@ -23,11 +27,12 @@ def angle_of(sector: int) -> float:
 
 
 def half_arc(unit_radius: float, ring_radius: float) -> int:
-    """The sectors that a unit covers to each side of its own."""
+    """Return how many sectors a unit covers to each side of its own."""
     return int(math.asin(min(SLOT_MARGIN * unit_radius / ring_radius, 1)) * SECTORS / math.tau)
 
 
 def nearest_sector(allowed: int, wanted: int) -> int | None:
+    """Return the sector in the mask `allowed` that is nearest to `wanted`, or None if it is empty."""
     if not allowed:
         return None
     rotated = _rotate(allowed, -wanted)
@@ -36,11 +41,13 @@ def nearest_sector(allowed: int, wanted: int) -> int | None:
 
 
 def sectors_without(good: Bools) -> int:
-    """All but the sectors of the good points of a survey."""
+    """Return the mask of all sectors but those whose probe, in `PROBE_DIRECTIONS`, was good."""
     return ALL_SECTORS & ~sum(1 << SECTORS_PER_PROBE * index for index in np.flatnonzero(good).tolist())
 
 
 class SlotRing:
+    """One ring round a target, and the sectors that units hold on it."""
+
     def __init__(self) -> None:
         self.holders: dict[int, int] = {}  # a unit's row -> its sectors, in the order in which they came
 
@@ -48,7 +55,10 @@ class SlotRing:
         self.holders[row] = _dilate(1 << sector, half)
 
     def find(self, wanted: int, half: int, barred: int, places: int | None = None) -> int | None:
-        """The nearest sector with room. A limited number of places are spread evenly, where that can be."""
+        """Return the nearest sector with room, if any.
+
+        A limited number of places are spread evenly where they can be.
+        """
         if places is not None and len(self.holders) >= places:
             return None
         taken = 0
@@ -62,13 +72,14 @@ class SlotRing:
 
 @dataclass
 class ApproachSlots:
-    """Something that units are bound for, and the places round it."""
+    """The two rings round one destination, and the units that are approaching it."""
 
-    queue_group: int = 0  # its number, once more have come than can even wait round it
+    queue_group: int = 0  # numbered once more units have come than can even wait round it
     working: SlotRing = field(default_factory=SlotRing)
     waiting: SlotRing = field(default_factory=SlotRing)
-    approaching: dict[int, None] = field(default_factory=dict)
-    walled: dict[float, tuple[int, int]] = field(default_factory=dict)  # radius -> ground's version, sectors
+    approaching: dict[int, None] = field(default_factory=dict)  # rows, in the order in which they came
+    # By unit radius: the navigator's version, and the sectors that walls bar.
+    walled: dict[float, tuple[int, int]] = field(default_factory=dict)
 
 
 def _rotate(sectors: int, by: int) -> int:
@@ -77,6 +88,7 @@ def _rotate(sectors: int, by: int) -> int:
 
 
 def _dilate(sectors: int, by: int) -> int:
+    """Grow each run of sectors by `by` on both sides, in a logarithmic number of steps."""
     done = 0
     while sectors and done < by:
         step = min(2 * done + 1, by - done)

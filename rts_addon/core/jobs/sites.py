@@ -1,12 +1,12 @@
-"""Job Factories and stores as they stand during play."""
+"""Job Factories and stores during play: what is left in each, and which of them block the way."""
 
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
-from ..events import Journal
+from ..events import Journal, Kind
 from ..names import CHUNK_ID
 from ..navigation.ground import Obstacle
 from ..navigation.navigator import Navigator
@@ -14,23 +14,18 @@ from ..pieces import Factory, Store
 from ..plane import Points
 from ..stock import Cost, Stock
 from . import types
+from .destinations import StaticTarget
 from .types import GATHER, JobType
 
-CLEARING_TICKS = 15
+CLEARING_TICKS = 15  # the least between two batches of obstacles that are cleared
 
-
-@dataclass(eq=False)
-class StaticTarget:
-    """Something that stands still, and that units walk up to."""
-
-    id: str
-    centre: complex
-    radius: float
-    places: int | None = None
+_FINISH_EVENTS: dict[str, Kind] = {types.BUILT: "built", types.REPAIRED: "repaired"}  # by the job's result
 
 
 @dataclass(eq=False, kw_only=True)
 class FactorySite(StaticTarget):
+    """The state of one Job Factory during play. `spec` is what the scenario says of it."""
+
     spec: Factory
     kind: JobType
     amount: int  # still to be cut, picked up or worked through
@@ -39,11 +34,11 @@ class FactorySite(StaticTarget):
     finished: bool = False  # emptied, built or repaired
     dropped: bool = False  # a chunk that fell during play
     attended: bool = False  # such a chunk, whose cutter is still adding to it
-    paid: tuple[str, Cost] | None = field(default=None)  # by which team, to build it
+    paid: tuple[str, Cost] | None = None  # the team that has paid to build it, and what it paid
 
     @property
     def resource(self) -> str:
-        """Empty where the amount is work."""
+        """The resource that it yields. Empty where its amount is work, as at a building site."""
         return (self.spec.resource or self.kind.resource or "") if self.kind.result in types.YIELDS else ""
 
     @property
@@ -52,7 +47,7 @@ class FactorySite(StaticTarget):
 
     @property
     def loose(self) -> bool:
-        """Loose chunks need no cutting, and are walked over."""
+        """Whether it is a loose chunk, which needs no cutting and is walked over."""
         return self.spec.job == GATHER
 
     @property
@@ -62,6 +57,7 @@ class FactorySite(StaticTarget):
 
     @property
     def is_obstacle(self) -> bool:
+        """Whether it blocks the way now. A tree does until it is felled, and a building once it is built."""
         if self.kind.result == types.BUILT:
             return self.finished
         return not self.loose and (not self.finished or self.kind.result == types.REPAIRED)
@@ -69,18 +65,23 @@ class FactorySite(StaticTarget):
 
 @dataclass(eq=False, kw_only=True)
 class StoreSite(StaticTarget):
+    """A store during play, where a team's units deliver their loads."""
+
     team: str
 
 
 def ground_taken(
     factories: Iterable[Factory], stores: Iterable[Store], job_types: Mapping[str, JobType]
 ) -> dict[str, Obstacle]:
+    """Return, by id, the obstacles that Job Factories and stores make when a play starts."""
     solid = [spec for spec in factories if _new_site(spec, job_types).is_obstacle]
     pieces: list[Factory | Store] = [*solid, *stores]
     return {piece.id: Obstacle(piece.position, radius=piece.radius) for piece in pieces}
 
 
 class SiteRegistry:
+    """Holds all Job Factories and stores, finds the nearest, and keeps their obstacles in the navigator."""
+
     def __init__(
         self,
         factories: Iterable[Factory],
@@ -94,12 +95,14 @@ class SiteRegistry:
         self.factories = {spec.id: _new_site(spec, job_types) for spec in factories}
         self.stores = {store.id: _new_store(store) for store in stores}
         self.chunks: dict[str, FactorySite] = {}  # those of `factories` that were dropped
-        self.closed: list[FactorySite] = []  # since this was last cleared
+        self.closed: list[
+            FactorySite
+        ] = []  # those that stopped offering their job; the job system clears this
         self._chunks_dropped = 0
         self._depleted: list[FactorySite] = []
         self._next_clearing = 0
         self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
-        # By job: those, and any that have closed since, with their centres and radii.
+        # By job: a cache of the offering sites with their centres and radii. Some may have closed since.
         self._search_arrays: dict[str, tuple[list[FactorySite], Points, Floats]] = {}
         for site in self.factories.values():
             self._open(site)
@@ -112,7 +115,7 @@ class SiteRegistry:
         unreachable: Container[object],
         resource: str | None = None,
     ) -> FactorySite | None:
-        """The nearest that has something left."""
+        """Return the nearest Job Factory that offers this job, has something left, and is not `unreachable`."""
         if job not in self._search_arrays:
             sites = list(self._offering.get(job, ()))
             self._search_arrays[job] = (
@@ -128,6 +131,7 @@ class SiteRegistry:
         return next((s for s in useful if s.spec.job == job and resource in (None, s.resource)), None)
 
     def drop_chunk(self, point: complex, radius: float, resource: str, amount: int) -> FactorySite:
+        """Create a loose chunk on the ground, which any unit may gather."""
         self._chunks_dropped += 1
         while (name := CHUNK_ID.format(self._chunks_dropped)) in self.factories:
             self._chunks_dropped += 1
@@ -139,6 +143,7 @@ class SiteRegistry:
         return chunk
 
     def finish_if_done(self, site: FactorySite) -> None:
+        """Close a Job Factory that has nothing left, and log it as emptied, built or repaired."""
         if not site.present or site.amount or site.cut:
             return
         site.finished, site.paid = True, None
@@ -149,14 +154,10 @@ class SiteRegistry:
             self._depleted.append(site)
         if site.dropped:
             del self.factories[site.id], self.chunks[site.id]
-        result = site.kind.result
-        self._log.note(
-            "built" if result == types.BUILT else "repaired" if result == types.REPAIRED else "emptied",
-            site.id,
-        )
+        self._log.note(_FINISH_EVENTS.get(site.kind.result, "emptied"), site.id)
 
     def clear_depleted_obstacles(self) -> None:
-        """Of what has been emptied. In a wood that is done a few at a time, which costs less."""
+        """Remove emptied Job Factories' obstacles in batches, which costs less than one by one."""
         if self._depleted and self._log.tick >= self._next_clearing:
             for site in self._depleted:
                 if site.id not in self.stores and not site.is_obstacle:  # an edit may have come in between
@@ -164,7 +165,10 @@ class SiteRegistry:
             self._depleted, self._next_clearing = [], self._log.tick + CLEARING_TICKS
 
     def place(self, piece: Factory | Store) -> None:
-        """Add it, or give it a new form. What was taken stays taken, and a finished one stays so."""
+        """Add or replace a Job Factory or store for an edit.
+
+        What was taken from it stays taken, and a finished one stays finished.
+        """
         self._withdraw(piece.id)
         if isinstance(piece, Store):
             self.stores[piece.id] = _new_store(piece)
@@ -189,7 +193,7 @@ class SiteRegistry:
             site.paid = None
 
     def update_job_types(self, jobs: Container[str]) -> None:
-        """These job types have changed."""
+        """Bring the Job Factories up to date whose job types were edited."""
         for site in list(self.factories.values()):
             if site.present and site.spec.job in jobs:
                 self.place(site.spec)

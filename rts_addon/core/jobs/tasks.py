@@ -1,4 +1,4 @@
-"""What a unit may do for a job: the job type itself, those that lead up to it, and the walks in between."""
+"""Turns job types into the planner's tasks: the job itself, those that lead up to it, and the walks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from . import types
 from .planner import Facts, Task, Vector, dead_end, plan
 from .types import AFFORDED, AT_STORE, AT_TARGET, DERIVED, HANDS_FREE, LOADED, STORE_KNOWN, JobType
 
-CARRY_PACE = 0.7
+CARRY_PACE = 0.7  # factor on the natural speed of a unit with a load
 APPROACH, CARRY = "approach", "carry"
 DELIVER = Task("deliver", "Deliver", (LOADED, AT_STORE), (types.STORED, HANDS_FREE), (LOADED,))
 UNLOAD = Task("unload", "Unload", (types.OTHER_LOAD, AT_STORE), (HANDS_FREE,), (types.OTHER_LOAD,))
@@ -22,7 +22,10 @@ RESERVED_NAMES = (APPROACH, CARRY, DELIVER.name, UNLOAD.name, types.ATTACK)
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
-    """All that the planner may use for the job that a Job Factory offers. Nobody mines a tree."""
+    """The planning domain of one job: its goal, and the tasks that the planner may use for it.
+
+    Each job has a domain of its own, so that a unit never plans to mine a tree.
+    """
 
     name: str
     wanted: str
@@ -32,15 +35,16 @@ class Recipe:
 
     @property
     def usual_facts(self) -> Facts:
-        """Of a unit that stands anywhere with empty hands, and whose team has a store and stock."""
+        """The facts of a unit that stands anywhere with empty hands, and whose team has a store and stock."""
         return frozenset({STORE_KNOWN, HANDS_FREE, *map(afforded, self.kinds)})
 
     @property
     def usual_vector(self) -> Vector | None:
+        """The plan from `usual_facts`, which the interface shows as an example."""
         return plan(self.wanted, self.usual_facts, self.tasks)
 
     def explain(self, facts: Facts) -> str:
-        """Why the planner finds nothing, unless that is the lack of a store or of stock."""
+        """Say why the planner finds nothing, where the cause is not the lack of a store or of stock."""
         task, fact = dead_end(self.wanted, facts, self.tasks)
         needs = f"{task.label} needs {fact!r}" if task else f"it needs {fact!r}"
         if not any(fact in other.brings for other in self.tasks):
@@ -50,6 +54,7 @@ class Recipe:
 
 
 def recipe_for(name: str, job_types: Mapping[str, JobType]) -> Recipe:
+    """Build a job's planning domain, with every job type that brings about a fact that it needs."""
     offered = job_types[name]
     kinds = {name: offered}
     if offered.result == types.CHUNK_READY:
@@ -82,7 +87,7 @@ def recipe_for(name: str, job_types: Mapping[str, JobType]) -> Recipe:
 
 
 def unplannable(name: str, job_types: Mapping[str, JobType]) -> Problem | None:
-    """What keeps this job from being planned even where there is a store and stock."""
+    """Return the problem that keeps this job from being planned even with a store and stock, if any."""
     recipe = recipe_for(name, job_types)
     if name == types.GATHER or recipe.usual_vector is not None:
         return None
@@ -90,11 +95,12 @@ def unplannable(name: str, job_types: Mapping[str, JobType]) -> Problem | None:
 
 
 def afforded(name: str) -> str:
+    """Return the fact that the team can pay for this job type."""
     return f"{AFFORDED} for {name}"
 
 
 def _task(name: str, kind: JobType, place: str, spots: tuple[str, ...]) -> Task:
-    """A walk undoes where the unit stood, so standing somewhere is brought about last."""
+    """Make a job type's task. Needs to be somewhere come last, since a walk undoes where the unit stood."""
     own = (place if need == AT_TARGET else need for need in kind.needs if need != AFFORDED)
     implied = (HANDS_FREE,) if kind.result in types.YIELDS else ()
     needs = sorted(dict.fromkeys((afforded(name), *implied, *own)), key=lambda need: need in spots)

@@ -1,4 +1,4 @@
-"""Job types, as data: what each needs, its result, and the state in which a unit acts it out."""
+"""Job types as a scenario declares them, the built-in ones, and the facts that they need and produce."""
 
 import difflib
 from dataclasses import dataclass, field
@@ -7,8 +7,8 @@ from typing import Annotated
 from ..problem import Problem
 from ..schema import Count, Positive, Range
 
-# The facts that the game derives. Any other words are a fact that a unit remembers once it has brought it
-# about, until a job uses it up.
+# The facts that the game derives. Any other string is a user-defined fact, which a unit remembers from when
+# it has brought it about until a job uses it up.
 AT_TARGET = "target in reach"
 AT_STORE = "store in reach"
 STORE_KNOWN = "a store of its team"
@@ -26,7 +26,7 @@ ALONGSIDE = "beside the target"
 
 YIELDS = (CHUNK_READY, LOADED)  # results that take a resource out of a Job Factory
 ESCORTS = (TRAILING, ALONGSIDE)
-# What a job type of one's own may need and result in, and what that means.
+# The derived facts that a user's job type may need or result in, with their tooltips.
 NEEDS = {
     AT_TARGET: "The unit stands at the Job Factory that offers this job",
     AT_STORE: "The unit stands at a store of its team, or at its Caravan",
@@ -45,9 +45,11 @@ DERIVED = frozenset({*NEEDS, *RESULTS, STORE_KNOWN, OTHER_LOAD, AFFORDED, STORED
 
 @dataclass(frozen=True)
 class JobType:
+    """A kind of work: the facts that it needs, its result, and the animation state that shows it."""
+
     result: str
     needs: tuple[str, ...] = (AT_TARGET,)  # brought about in this order
-    state: str = "chop"  # shown stroke by stroke
+    state: str = "chop"  # the animation state of each stroke
     label: str = ""  # from its name if left out
     resource: str | None = None
     uses_up: tuple[str, ...] = ()  # remembered facts that no longer hold afterwards
@@ -68,7 +70,7 @@ class JobType:
 
     @property
     def doubt(self) -> str:
-        """What is allowed in it, but can hardly be meant."""
+        """A warning about a setting that is allowed but can hardly be meant. Empty if there is none."""
         if self.resource and self.result not in RESULTS:
             return f"yields no {self.resource}, since its result is {self.result!r} and not {LOADED!r}"
         return ""

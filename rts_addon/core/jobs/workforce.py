@@ -1,4 +1,8 @@
-"""Units at work. Arrays tell whose step has ended; only those units plan again, from what is true now."""
+"""Runs the jobs of all working units: plan, carry out the first step, and plan again.
+
+Array operations find the units whose step has ended. Only those run any Python, and each plans afresh from
+what is true now, so a plan that the world has broken is never followed.
+"""
 
 import cmath
 from collections.abc import Mapping
@@ -11,17 +15,17 @@ from ..arrays import Bools, Ints
 from ..combat.health import HealthSystem
 from ..events import Journal
 from ..movement.crowd import Crowd
-from ..navigation.navigator import Navigator
 from ..order_queue import OrderQueue
 from ..stock import Stock
 from ..units import Units
 from . import types
-from .errands import ApproachSystem, Destination
+from .errands import ApproachSystem
+from .explanations import JobExplainer
 from .job import FactSensor, Job
-from .planner import Facts, Vector, dead_end, plan
+from .planner import Vector, dead_end, plan
 from .results import WorkResults
 from .sites import FactorySite, SiteRegistry
-from .tasks import APPROACH, CARRY, CARRY_PACE, Recipe, afforded, recipe_for
+from .tasks import APPROACH, CARRY, CARRY_PACE, Recipe, recipe_for
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
 PLANS_PER_TICK, PLANS_PER_UNIT = 100, 0.005
@@ -29,6 +33,8 @@ DETOUR_CHECK_TICKS = 8
 
 
 class JobSystem:
+    """Carries out the job vectors of the units whose activity is WORK."""
+
     def __init__(
         self,
         units: Units,
@@ -43,23 +49,27 @@ class JobSystem:
         log: Journal,
     ) -> None:
         self._units, self._sites, self._job_types, self._approach = units, sites, job_types, approach
-        self._crowd, self._animator, self._health, self._stock = crowd, animator, health, stock
-        self._navigator: Navigator = crowd.navigator
+        self._crowd, self._animator, self._health = crowd, animator, health
+        self._explainer = JobExplainer(units, stock, crowd.navigator)
         self._queue, self._log = queue, log
         self._sensor = FactSensor(units, sites, approach, stock)
         self.results = WorkResults(units, sites, stock, health, self._sensor, log)
         self._recipes: dict[str, Recipe] = {}
-        self.jobs: dict[int, Job] = {}
+        self.jobs: dict[int, Job] = {}  # by row
         self._strokes: dict[str, list[tuple[int, float]]] = {}  # to begin in this tick: rows and headings
         self._finished: list[int] = []
         self._planned_at = np.zeros(len(units), int)  # the tick
 
     def can_take(self, rows: Ints | int, job: str) -> Bools:
+        """Return whether each unit's type may do this job."""
         units = self._units
         return np.array([kind.jobs is None or job in kind.jobs for kind in units.types])[units.type[rows]]
 
     def assign(self, rows: Ints, target: FactorySite | int, name: str) -> None:
-        """A second click on its target does not restart a unit's swing."""
+        """Give units a job.
+
+        One that has this very job goes on, so a second click does not restart a swing.
+        """
         if name not in self._recipes:
             self._recipes[name] = recipe_for(name, self._job_types)
         recipe, fresh = self._recipes[name], []
@@ -74,14 +84,14 @@ class JobSystem:
         self._units.activity[fresh] = Activity.WORK
 
     def cancel(self, rows: Ints) -> None:
-        """Drop their jobs. A load stays in hand, unless the unit has fallen."""
+        """Cancel these units' jobs. A load stays in hand, unless the unit is dead."""
         for row in rows[self._units.doing(Activity.WORK, rows)].tolist():
             self._cancel(row)
         for row in rows[~self._units.alive[rows]].tolist():
             self.results.drop_load(row)
 
     def replan_all(self) -> None:
-        """The level or the rules have changed, so every walker plans again."""
+        """Make every walking worker plan again, because the level or the rules were edited."""
         self._sensor.refresh()
         self._approach.walking &= ~self._units.doing(Activity.WORK)
         self._recipes = {name: recipe_for(name, self._job_types) for name in self._recipes}
@@ -97,6 +107,7 @@ class JobSystem:
             job.recipe = recipe
 
     def step(self) -> None:
+        """Apply the strokes that land in this tick, and start the next step of each unit that is free."""
         if self.jobs:
             units, approach, tick = self._units, self._approach, self._log.tick
             working = units.doing(Activity.WORK)
@@ -122,7 +133,7 @@ class JobSystem:
                 approach.walking[row] = False
 
     def _within_plan_budget(self, rows: Ints, tick: int) -> Ints:
-        """Those who plan now: all who have just ended a stroke, and those who have waited longest."""
+        """Return the rows that plan now: all that have just ended a stroke, and the longest waiting."""
         most = PLANS_PER_TICK + int(PLANS_PER_UNIT * len(self._units))
         if len(rows) > most:
             goes = self._units.stroke_ends[rows] == tick
@@ -132,31 +143,36 @@ class JobSystem:
         return rows
 
     def _continue_cutting(self, row: int, job: Job) -> bool:
-        """The commonest decision, which needs no new plan: another stroke, until there is a load."""
+        """Start another stroke if the load is not yet cut, and return whether it did.
+
+        This is the commonest decision, and needs no new plan.
+        """
         site = job.target
         if not (isinstance(site, FactorySite) and job.vector and job.vector[0].brings == types.CHUNK_READY):
             return False
         cut = job.chunk.amount if job.chunk else job.cut
         if not (site.present and site.amount and 0 < cut < self._units.capacity[row]) or site.cost:
             return False
-        if abs(site.centre - self._units.point.item(row)) - site.radius > self._sensor.reach(
-            row, types.AT_TARGET
-        ):
+        if self._approach.gap(row, site) > self._sensor.reach(row, types.AT_TARGET):
             return False
         self._begin_stroke(row, job)
         return True
 
     def _advance(self, row: int, job: Job) -> None:
+        """Plan, and start the first step that takes time. With no plan, the job ends."""
         if self._approach.failed[row] and not self._try_elsewhere(row, job):
-            return self._finish(row)
+            self._finish(row)
+            return
         while vector := self._plan(row, job):
-            job.vector, (task, fact, _) = vector, vector[0]
-            if task.name in (APPROACH, CARRY):
-                return self._walk(row, job, fact)
-            if task.name in job.recipe.kinds:
-                return self._begin_stroke(row, job)
-            self.results.apply(row, job)
-        return self._finish(row)
+            job.vector, step = vector, vector[0]
+            if step.task.name in (APPROACH, CARRY):
+                self._walk(row, job, step.brings)
+                return
+            if step.task.name in job.recipe.kinds:
+                self._begin_stroke(row, job)
+                return
+            self.results.apply(row, job)  # delivering takes no time
+        self._finish(row)
 
     def _plan(self, row: int, job: Job) -> Vector | None:
         if not self._find_work(row, job):
@@ -168,31 +184,18 @@ class JobSystem:
                 return self._plan(row, job)
             wanted = types.CHUNK_READY
         if len(job.spots) < 1 + (types.STORE_KNOWN in facts) + len(job.recipe.elsewhere):
+            # A place that it needs does not exist, so it cannot plan to walk there.
             tasks = tuple(task for task in tasks if task.name != APPROACH or task.brings[0] in job.spots)
         vector = plan(wanted, facts, tasks)
         if vector is None and wanted == types.STORED:  # with nowhere to deliver, it still loads up
             vector = plan(types.LOADED, facts, tasks) or None
         if vector is None:
-            self._report_problem(row, self._explain(row, job, facts, dead_end(wanted, facts, tasks)[1]))
+            _, lacking = dead_end(wanted, facts, tasks)
+            self._report_problem(row, self._explainer.no_plan(row, job, facts, lacking))
         return vector
 
-    def _explain(self, row: int, job: Job, facts: Facts, lacking: str) -> str:
-        team, recipe = self._units.team_of(row), job.recipe
-        label = {task.name: task.label for task in recipe.tasks}
-        if lacking == types.STORE_KNOWN:
-            if walled := [spot for spot in job.unreachable if not isinstance(spot, FactorySite)]:
-                return min(map(self._unreachable_message, walled))
-            return f"team {team} has no store to deliver to. Tag an object as its Store"
-        if lacking in recipe.elsewhere:
-            other = label[recipe.elsewhere[lacking]]
-            return f"{label[recipe.name]} needs {other}, which no Job Factory in reach offers"
-        for name in recipe.kinds:
-            if lacking == afforded(name) and lacking not in facts:
-                return f"{label[name]} {self._stock.lack(team, job.cost_of(name))}"
-        return recipe.explain(facts)
-
     def _find_work(self, row: int, job: Job) -> bool:
-        """Whether anything is left to do, here or at the next of the kind in sight."""
+        """Return whether anything is left to do, here or at the next Job Factory of the kind in sight."""
         site = job.target
         if isinstance(site, int):
             return self._health.is_wounded(site)
@@ -210,13 +213,17 @@ class JobSystem:
         return holds or following is not None
 
     def _next_site(self, row: int, job: Job, site: FactorySite) -> FactorySite | None:
+        """Return the next Job Factory of the kind in sight.
+
+        A unit with queued orders does not look for one.
+        """
         if self._queue.has_orders[row] or job.recipe.wanted not in types.DERIVED:
             return None
         vision = self._units.vision.item(row)
         return self._sites.nearest(site.spec.job, site.centre, vision, job.unreachable, site.resource)
 
     def _leaves_chunks(self, row: int, job: Job) -> bool:
-        """A unit that does not gather only cuts, and leaves the carrying to others."""
+        """Whether the unit only cuts and leaves the carrying to others, because it cannot gather."""
         site = job.target
         drops = (
             isinstance(site, FactorySite) and site.spec.drops_chunks and site.kind.result == types.CHUNK_READY
@@ -224,20 +231,15 @@ class JobSystem:
         return drops and not (job.cut or self._units.load[row] or self.can_take(row, types.GATHER))
 
     def _try_elsewhere(self, row: int, job: Job) -> bool:
-        """There is no way to where it was going. False if that was the very thing that it was sent to."""
+        """Rule out a destination that has no path. Returns False if it was the ordered target itself."""
         destination = self._approach.destination[row]
         self._approach.drop(row)
         if destination == job.target and job.chosen:
-            self._report_problem(row, self._unreachable_message(destination))
+            self._report_problem(row, self._explainer.no_path(destination))
             return False
         self.results.return_cut(job)
         job.unreachable += (destination,)
         return True
-
-    def _unreachable_message(self, destination: Destination) -> str:
-        name = self._units.ids[destination] if isinstance(destination, int) else destination.id
-        covered = self._navigator.covers(self._approach.locate(destination)[0])
-        return f"cannot reach {name}" + ("" if covered else ", which is beyond the Caravan's range")
 
     def _walk(self, row: int, job: Job, fact: str) -> None:
         spot = job.spots[fact]
@@ -260,7 +262,7 @@ class JobSystem:
         self._strokes.setdefault(job.recipe.kinds[task.name].state, []).append((row, heading))
 
     def _flush_decisions(self, tick: int) -> None:
-        """What the units have decided, one by one, is passed on to movement and animation in bulk."""
+        """Pass on to movement and animation, in bulk, what the units have decided one by one."""
         if standing := [*self._finished, *(row for begun in self._strokes.values() for row, _ in begun)]:
             rows = np.array(standing)
             self._crowd.halt(rows, at_work=self._units.doing(Activity.WORK, rows))

@@ -1,1 +1,1 @@
-"""Research topics, as data, and each team's way through them."""
+"""The research system, which tracks each team's way through the tech tree."""

@@ -1,4 +1,4 @@
-"""Research topics are templates that name their children."""
+"""The tech tree, as a scenario declares it: topics, which name their children, and their upgrades."""
 
 import graphlib
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ Figure = Literal["speed", "health", "damage", "vision", "range", "cooldown", "ca
 
 @dataclass(frozen=True)
 class Upgrade:
-    """A figure is multiplied by `factor`, and then `add` is added."""
+    """A change to one unit stat, `figure`: it is multiplied by `factor`, and then `add` is added."""
 
     figure: Figure
     factor: Annotated[float, Range(0, 100)] = 1.0
@@ -23,6 +23,8 @@ class Upgrade:
 
 @dataclass(frozen=True)
 class Topic:
+    """A research topic: its cost and time, what it upgrades or unlocks, and the topics that follow it."""
+
     label: str = ""  # from its name if left out
     children: tuple[str, ...] = ()
     cost: dict[str, Count] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Each team's own instances of the research topics."""
+"""Research during play: each team starts and finishes topics in its own copy of the tech tree."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ Status = Literal["locked", "available", "running", "done"]
 
 @dataclass(eq=False)
 class Study:
+    """One team's progress on one topic, linked to its parents and children in that team's tree."""
+
     name: str
     topic: Topic
     parents: list["Study"] = field(default_factory=list, repr=False)
@@ -42,18 +44,21 @@ class Study:
 
 
 class ResearchState:
+    """Holds every team's tech tree, carries out Research orders, and applies finished upgrades."""
+
     def __init__(self, topics: Mapping[str, Topic], units: Units, stock: Stock, log: Journal) -> None:
         self._topics, self._units, self._stock, self._log = topics, units, stock, log
         self._trees: dict[str, dict[str, Study]] = {}
         self._running: dict[Study, str] = {}  # with its team
 
     def of(self, team: str) -> dict[str, Study]:
+        """Return the team's tree, by topic name. It is built on first use."""
         if team not in self._trees:
             self._trees[team] = self._link({})
         return self._trees[team]
 
     def revise(self, topics: Mapping[str, Topic]) -> None:
-        """What is done stays done. A running topic that has gone is refunded."""
+        """Take in an edited tree. What is done stays done, and a running topic that has gone is refunded."""
         self._topics = topics
         for study, team in list(self._running.items()):
             if study.name not in topics:
@@ -61,12 +66,12 @@ class ResearchState:
         self._trees = {team: self._link(old) for team, old in self._trees.items()}
 
     def blocking_topic(self, team: str, ability: str) -> Study | None:
-        """The topic that the team has yet to research before it can use this ability."""
+        """Return the topic that the team has yet to research before it can use this ability, if any."""
         unlocking = [study for study in self.of(team).values() if ability in study.topic.unlocks]
         return None if any(study.done for study in unlocking) else next(iter(unlocking), None)
 
     def refusal(self, team: str, name: str) -> str:
-        """Why the team cannot start this topic now. Empty if it can."""
+        """Say why the team cannot start this topic now. Empty if it can."""
         if not (study := self.of(team).get(name)):
             return f"there is no longer a topic {label_of(name)}"
         if study.status == "locked":
@@ -74,9 +79,11 @@ class ResearchState:
             return f"{study.label} needs {lacking} first"
         if study.status != "available":
             return f"{study.label} is {'researched' if study.done else 'being researched'} already"
-        return (lack := self._stock.lack(team, study.topic.cost)) and f"{study.label} {lack}"
+        lack = self._stock.lack(team, study.topic.cost)
+        return f"{study.label} {lack}" if lack else ""
 
     def execute(self, order: Research) -> None:
+        """Start or cancel a topic, or report why it cannot be started."""
         study = self.of(order.team).get(order.research)
         if order.cancel:
             if study in self._running:
@@ -87,7 +94,7 @@ class ResearchState:
             study.ticks, study.paid, self._running[study] = 0, study.topic.cost, order.team
 
     def step(self) -> bool:
-        """True if a topic was finished, and so figures may have changed."""
+        """Advance the running topics. Returns True if one was finished, so that stats may have changed."""
         finished = []
         for study, team in self._running.items():
             study.ticks = (study.ticks or 0) + 1
@@ -101,7 +108,7 @@ class ResearchState:
         return bool(finished)
 
     def started(self) -> Iterable[tuple[str, str, int]]:
-        """Team, topic and ticks spent."""
+        """Return the team, name and ticks spent of each topic that was started, for the state hash."""
         trees = sorted(self._trees.items())
         return [(team, s.name, s.ticks) for team, tree in trees for s in tree.values() if s.ticks is not None]
 
@@ -111,6 +118,7 @@ class ResearchState:
         del self._running[study]
 
     def _link(self, old: Mapping[str, Study]) -> dict[str, Study]:
+        """Build a tree from the topics, keeping the progress in `old`."""
         tree = {name: old.get(name) or Study(name, topic) for name, topic in self._topics.items()}
         for name, study in tree.items():
             study.topic, study.parents = self._topics[name], []
