@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ..problem import Problem
 from ..schema import NotNegative, Positive, require_known
+from ..spelling import NameIndex
 from .states import (
     MACHINES,
     TRANSITIONS,
@@ -64,6 +65,10 @@ class Animated:
 
     def __post_init__(self) -> None:
         declared = {*USUAL_STATES, *self.states, *self._skill_states()}
+        meant = NameIndex(declared).resolve  # "Walk" is the clip of walk, unless both are given
+        given = self.clips
+        clips = {name if meant(name) in given else meant(name): clip for name, clip in given.items()}
+        object.__setattr__(self, "clips", clips)
         for name in self.clips.keys() - declared:  # a job type may name it, so only a misspelling is refused
             if near := difflib.get_close_matches(name.lower(), declared, n=1, cutoff=0.75):
                 remedy = f"The nearest is {near[0]!r}. A state of your own goes under states"

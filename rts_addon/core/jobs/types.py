@@ -6,6 +6,7 @@ from typing import Annotated
 
 from ..problem import Problem
 from ..schema import Count, Positive, Range
+from ..spelling import NameIndex
 
 # The facts that the game derives. Any other string is a user-defined fact, which a unit remembers from when
 # it has brought it about until a job uses it up.
@@ -58,6 +59,7 @@ class JobType:
     pace: Annotated[float, Range(0.05, 2)] = 1.0  # on the way there, as a factor on the natural speed
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "result", NameIndex(DERIVED).resolve(self.result))  # in any case or spacing
         if not self.result.strip() or self.result in DERIVED - {*RESULTS}:
             choices = ", ".join(map(repr, RESULTS))
             raise Problem("result", f"{self.result!r} is no result", f"Use {choices} or words of your own")
