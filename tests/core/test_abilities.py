@@ -1,3 +1,5 @@
+"""Abilities: who uses them, their targets, cooldowns and effects."""
+
 import pytest
 
 from rts_addon.core import Move, Problem, Research, Target, Use

@@ -1,3 +1,5 @@
+"""The built-in state machines, gaits and cross-fades."""
+
 import numpy as np
 import pytest
 

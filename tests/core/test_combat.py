@@ -1,3 +1,5 @@
+"""Attacks, hits, Action Skills and death."""
+
 import numpy as np
 
 from rts_addon.core import Move, Target

@@ -1,3 +1,5 @@
+"""Planning job vectors, and carrying them out."""
+
 import cmath
 import math
 from itertools import combinations

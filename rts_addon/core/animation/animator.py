@@ -207,7 +207,7 @@ class Animator:
         return np.where(ticks > 0, ticks, DEFAULT_FADE_TICKS)
 
     def _lower_body(self, rows: Ints) -> tuple[Ints, Ints]:
-        """Return the state and variant for the legs under an upper-body state: Main's gait, or walk or run."""
+        """Return the state and variant for the legs under an upper-body state: Main's gait, walk or run."""
         timing, kind, main = self._timing, self._units.type[rows], self._machines.state[rows, MAIN]
         has_legs = ~(timing.upper_body[kind, main] | timing.borrows_gait[kind, main])
         own = has_legs & (timing.playback[kind, main] == GAIT)

@@ -67,9 +67,7 @@ class AttackMoves:
         self._group_of[rows] = NONE
 
     def step(self, tick: int) -> None:
-        """Send on those whose fight is over, turn the patrols that have arrived, and end finished
-        attack-moves.
-        """
+        """Resume after fights, turn the patrols that have arrived, and end attack-moves."""
         if not self._groups:
             return
         fighting = self._units.fighting

@@ -148,7 +148,7 @@ class ApproachSystem:
         np.logical_or(self.held_up, (units.queue_group > 0) & ~self._far, out=units.queue_head)
 
     def step(self, tick: int, at_once: bool) -> None:
-        """Choose goals for the units that are new, have come close or are stuck, or whose target has moved."""
+        """Choose goals for units that are new, have come close or are stuck, or whose target has moved."""
         if tick % BATCH_TICKS and not at_once:
             return
         if not len(rows := np.flatnonzero(self.walking & ~self.failed)):

@@ -115,7 +115,7 @@ class SiteRegistry:
         unreachable: Container[object],
         resource: str | None = None,
     ) -> FactorySite | None:
-        """Return the nearest Job Factory that offers this job, has something left, and is not `unreachable`."""
+        """Return the nearest Job Factory with this job that has something left and is not `unreachable`."""
         if job not in self._search_arrays:
             sites = list(self._offering.get(job, ()))
             self._search_arrays[job] = (
