@@ -18,7 +18,7 @@ _IGNORED = {
     *("matrix_world", "matrix_local", "matrix_basis", "dimensions", "texspace_location", "texspace_size"),
     *("motion_path", "animation_visualization", "point_cache", "particles", "child_particles", "bakes"),
     *("hide_select", "depsgraph", "pixels", "paint_active_slot", "texture_paint_slots"),
-    "texture_paint_images",
+    *("texture_paint_images", "use_nodes"),
     *("linear_colorspace_settings", "wireframe_color_type", "ffmpeg_preset"),  # reading these prints warnings
 }
 _IGNORED_PREFIXES = ("active", "select", "bl_", "open_")

@@ -22,6 +22,7 @@ from .estimate import Plan, Scales, as_instances, as_strips
 from .film import Film
 from .followers import Followers
 from .keys import MOTION
+from .moved import move_scenery
 from .numbers import add_numbers
 from .previous import exists
 from .sites import change_sites
@@ -76,16 +77,18 @@ class Bake:
             studio = Studio(film, scene, f"{name} Motion", draft.mark)
             units = Units(studio, survey, reader, draft.bake)
             yield from _between(shot, 1, units.write(strips))
-            objects = {reader.id_of(obj): obj for obj in survey.playing_as("FACTORY")}
+            placements = reader.placements()
+            objects = {reader.id_of(obj): obj for obj in (*placements, *survey.playing_as("FACTORY"))}
             things = Things(studio, survey, draft.bake)
             things.add_shots(reader.roll)
             things.add_chunks(objects)
             Things(studio, survey, draft.scenery).add_stumps(objects)
             change_sites(studio, survey, objects, draft.scenery)
+            moving = move_scenery(studio, survey, placements, draft.scenery)
             facing = add_numbers(studio, tally.numbers, draft.bake) if tally and tally.numbers else None
             cuts = cameras.add_cameras(studio, units, draft.bake) if with_cameras else {}
             replaced = set(studio.replacements.substitutes)
-            moving = {part.obj for actor in survey.actors for part in actor.parts if not part.instanced}
+            moving |= {part.obj for actor in survey.actors for part in actor.parts if not part.instanced}
             followers = Followers(scene, moving, replaced, set(filter(exists, draft.made)))
             units.add_targets(followers.followed)
             studio.key_visibility()

@@ -9,8 +9,8 @@ from ...core.animation.states import stand_in
 from ...core.problem import Problem
 from ..armies import pose_cache, reels
 from ..clips import props_of
-from ..reader import SECONDS_AFTER_LAST_ORDER
 from ..survey import Actor, Survey
+from ..takes import length_of
 from ..wiring import machines_of, wired_clips
 from .army_film import frame_bytes
 
@@ -91,10 +91,7 @@ def as_strips(take: Any) -> bool:
 
 
 def _length_of(take: Any) -> float:
-    last = max((order.time for order in take.orders), default=0) if take else 0
-    if take and (take.bake_seconds or take.duration > last):
-        return float(take.bake_seconds or take.duration)
-    return last + SECONDS_AFTER_LAST_ORDER
+    return float(take.bake_seconds) if take and take.bake_seconds else length_of(take)
 
 
 def _require_few_keys(rigs: int, seconds: float, fps: float, first_frame: int) -> None:

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
+from ..moved_scenery import parts_in_take
+from ..puppet import Puppet
 from ..rig.actions import shape_keys_of
 from ..scatter.stand_in import ALWAYS, StandIn
 from ..scatter.things import Thing
-from ..survey import Survey
+from ..size import measure_at_rest
+from ..survey import Actor, Survey
 from ..versions import HAS_SLOTS
 from .keyed_visibility import PATHS, keyed_hidden
 from .studio import Studio, inherit_ray_visibility
@@ -35,28 +38,35 @@ def change_sites(studio: Studio, survey: Survey, objects: dict[str, Any], collec
 
 
 def _copy(studio: Studio, survey: Survey, name: str, obj: Any, collection: Any) -> None:
-    film, actor = studio.film, survey.actor(obj)
+    film = studio.film
     foot = film.foot_of(name)
     if name in film.risen and len(shape := survey.solids.triangles(obj)):
         foot[2] = shape[..., 2].min()
-    puppet = studio.copy(actor, name, Matrix.Translation(foot.tolist()), collection)
-    if isinstance(obj, Thing):
-        studio.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
-    else:
-        studio.replace(actor, puppet)
-    playing_along = [
-        index for index, part in enumerate(actor.parts) if _has_action(part.obj) and not part.is_root
-    ]
-    studio.copy_keyed_visibility(
-        actor, puppet, {(index, path, 0) for index in playing_along for path in PATHS}
-    )
-    for part, copy in zip(actor.parts, puppet.objects, strict=True):
-        _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
-        if not part.is_root:
-            _play_along(copy, part.obj)
+    puppet = copy_scenery(studio, survey, name, obj, foot.tolist(), collection)
     there = np.arange(len(film.frames)) < film.emptied.get(name, len(film.frames))
     risen = film.risen.get(name, 1.0) * there
     studio.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
+
+
+def copy_scenery(studio: Studio, survey: Survey, name: str, obj: Any, pivot: Any, collection: Any) -> Puppet:
+    """A copy of a tagged object or a scattered thing, in its place. Its root stands at the pivot."""
+    is_thing = isinstance(obj, Thing)
+    parts = obj.parts() if is_thing else parts_in_take(survey, obj)
+    actor = Actor(obj, parts, measure_at_rest(parts))
+    puppet = studio.copy(actor, name, Matrix.Translation(pivot), collection)
+    if is_thing:
+        studio.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
+    else:
+        studio.replace(actor, puppet)
+        studio.scenery[obj] = actor, puppet
+    playing = set()  # the channels that an action of the part's own controls
+    for index, (part, copy) in enumerate(zip(parts, puppet.objects, strict=True)):
+        _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
+        if not part.is_root and _has_action(part.obj):
+            _play_along(copy, part.obj)
+            playing |= {(index, path, 0) for path in PATHS}
+    studio.copy_keyed_visibility(actor, puppet, playing)
+    return puppet
 
 
 def _has_action(block: Any) -> bool:

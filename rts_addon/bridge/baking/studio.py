@@ -40,16 +40,24 @@ class Studio:
         self.frame_count = int(film.frames[-1]) + 1
         self.motion = Motion(name, mark)
         self.replacements = Replacements()
+        self.scenery: dict[Object, tuple[Actor, Puppet]] = {}  # the copies of tagged scenery
         self._layers = [Visibility(view_layer) for view_layer in scene.view_layers]
         self._hidden: dict[tuple[Object, str], Bools] = {}  # by object and data path, [S]
 
     def copy(self, actor: Actor, name: str, frame: Any, collection: Any) -> Puppet:
         puppet = Puppet(f"{name} (baked)", actor.parts, frame, collection, self.mark)
+        puppet.unshare()
         puppet.root.matrix_basis, puppet.root.empty_display_size = frame, actor.size.fitting_radius
         return puppet
 
     def replace(self, actor: Actor, puppet: Puppet) -> None:
         """Have the puppet's objects take the places of the actor's in the baked scene."""
+        own = [part.obj for part in actor.parts if not part.instanced]
+        solid = [obj for obj in own if obj.type != "EMPTY"] or own
+        if not any(layer.shows(obj) for layer in self._layers for obj in solid):
+            # An edit of the take has hidden or deleted it, so where it is filed now would hide the copy too.
+            self.replacements.substitutes |= {obj: [] for obj in own}
+            return
         for part, copy in zip(actor.parts, puppet.objects, strict=True):
             if part.instanced:
                 if instancer := _instancer_of(part, actor):
