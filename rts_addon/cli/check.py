@@ -1,4 +1,4 @@
-"""`rts check`: is this a valid scenario or preset, and what in it will not work?"""
+"""`rts check`: validates scenarios and presets, and warns of what in them will not work."""
 
 import glob
 import os
@@ -35,13 +35,14 @@ def files_in(arguments: list[str]) -> Iterator[str]:
 
 
 def check(path: str) -> list[str]:
-    """What it is, and then any warnings. What is invalid raises a Problem."""
+    """Return a line that says what the file is, and then any warnings. An invalid file raises a Problem."""
     data = read_json(path)
     for kind, (key, _) in KINDS.items():
         like_one = isinstance(data, dict) and not {"terrain", "units"} & data.keys()
         if like_one and (key in data or Path(path).resolve().parent.name == kind):
             doubt = getattr(read_preset(path, kind), "doubt", "")
-            return [f"a valid {key.replace('_', ' ')} preset", *[f"warning: it {doubt}"] * bool(doubt)]
+            warnings = [f"warning: it {doubt}"] if doubt else []
+            return [f"a valid {key.replace('_', ' ')} preset", *warnings]
     scenario = parse_scenario(data, presets=presets_beside(path))
     counts = ", ".join(
         f"{key} {len(getattr(scenario, key))}" for key in ("units", "factories", "stores", "orders")
@@ -57,16 +58,16 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
             yield str(problem)
         if doubt := job_types[job].doubt:
             yield f"{label_of(job, job_types[job])} {doubt}"
-    buried = ~world.navigator.fits(units.position, 0)
-    if names := [units.ids[row] for row in buried.nonzero()[0]]:
-        yield f"these start on blocked ground, and will be pushed out: {_some(names)}"
+    blocked = ~world.navigator.fits(units.position, 0)
+    if names := [units.ids[row] for row in blocked.nonzero()[0]]:
+        yield f"these start on blocked ground, and will be pushed out: {_abbreviated(names)}"
     late = [
         f"orders[{n}]"
         for n, order in enumerate(scenario.orders)
         if to_ticks(order.time) >= to_ticks(scenario.duration)
     ]
     if late:
-        yield f"these come after the duration, and are never given: {_some(late)}"
+        yield f"these come after the duration, and are never given: {_abbreviated(late)}"
     storing = {store.team for store in scenario.stores} | {
         units.team_of(row) for row in units.caravan.nonzero()[0].tolist()
     }
@@ -84,5 +85,5 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
         yield f"team {team} is sent to work, and has no store to deliver to"
 
 
-def _some(names: list[str]) -> str:
+def _abbreviated(names: list[str]) -> str:
     return ", ".join(names[:LISTED]) + (f" and {len(names) - LISTED} more" if len(names) > LISTED else "")

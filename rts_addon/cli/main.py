@@ -1,4 +1,4 @@
-"""The command line."""
+"""The entry point of `rts`: parses the arguments, runs a subcommand, and prints any Problem as one line."""
 
 import argparse
 import io
@@ -33,13 +33,15 @@ EXAMPLES = """examples:
 """
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
+    """Raises a Problem for bad arguments, so that they are reported like any other bad input."""
+
     def error(self, message: str) -> NoReturn:
         raise Problem("", message, f"See `{self.prog} --help`")
 
 
-class _Version(argparse.Action):
-    """Looked up only when it is asked for, since that is slow."""
+class _VersionAction(argparse.Action):
+    """Prints the version. It is looked up only on request, since reading package metadata is slow."""
 
     def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
         from importlib import metadata
@@ -52,11 +54,12 @@ class _Version(argparse.Action):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the console lacks letters for
     try:
         options = _parser().parse_args(arguments)
-        options.carry_out(options)
+        options.handler(options)
     except Problem as problem:
         print("rts: " + " ".join(str(problem).splitlines()), file=sys.stderr)
         return BAD_INPUT
@@ -128,7 +131,7 @@ def _sweep(options: argparse.Namespace) -> None:
         lines.append(sweep.summary(outcomes))
         for file in files:
             file.write(sweep.as_csv(outcomes))
-    for key in sweep.idle_keys(outcomes):
+    for key in sweep.ineffective_keys(outcomes):
         print(f"rts: warning: every value of {key} gave exactly the same play.", file=sys.stderr)
 
 
@@ -146,11 +149,11 @@ def _listen(options: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="rts", description="RTS Preview without Blender.", epilog=EXAMPLES)
+    parser = _ArgumentParser(prog="rts", description="RTS Preview without Blender.", epilog=EXAMPLES)
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action=_VersionAction, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True)
-    playing = _Parser(add_help=False)
+    playing = _ArgumentParser(add_help=False)
     playing.add_argument("scenario", help=SCENARIO)
     playing.add_argument(
         "--set",
@@ -162,16 +165,18 @@ def _parser() -> argparse.ArgumentParser:
 
     command = commands.add_parser("run", parents=[playing], help="run a scenario and print a summary as JSON")
     command.add_argument(
-        "--ticks", type=_count, help="run this many ticks, of 30 a second, and not the scenario's duration"
+        "--ticks",
+        type=_whole_number,
+        help="run this many ticks, of 30 a second, and not the scenario's duration",
     )
     command.add_argument("--trace", metavar="OUT.npz", help="write every tick's positions and headings")
     command.add_argument("--events", metavar="OUT.jsonl", help="write the event log as JSON Lines")
     command.add_argument("--picture", metavar="OUT.png", help="draw the tracks over the map, as PNG or SVG")
-    command.set_defaults(carry_out=_run)
+    command.set_defaults(handler=_run)
 
     command = commands.add_parser("check", help="validate scenarios and presets")
     command.add_argument("files", nargs="+", help="files, folders of them, or patterns such as *.json")
-    command.set_defaults(carry_out=_check)
+    command.set_defaults(handler=_check)
 
     command = commands.add_parser("sweep", parents=[playing], help="run many variations, and print a table")
     command.add_argument(
@@ -181,18 +186,20 @@ def _parser() -> argparse.ArgumentParser:
         metavar="KEY=VALUES",
         help="try each of a,b,c or of first:last:step, for a key as in --set",
     )
-    command.add_argument("--seeds", type=_count, help="run each variation with this many seeds")
-    command.add_argument("--jobs", type=_count, help="how many processes; one for each core by default")
+    command.add_argument("--seeds", type=_whole_number, help="run each variation with this many seeds")
+    command.add_argument(
+        "--jobs", type=_whole_number, help="how many processes; one for each core by default"
+    )
     command.add_argument("--out", metavar="OUT.csv", help="write a row for each run")
-    command.set_defaults(carry_out=_sweep)
+    command.set_defaults(handler=_sweep)
 
     command = commands.add_parser("make-test", help="write a pytest file that asserts how a scenario ends")
     command.add_argument("scenario", help=SCENARIO)
     command.add_argument("--out", metavar="OUT.py", help="test_NAME.py beside the scenario by default")
     command.add_argument("--force", action="store_true", help="replace that file if it exists")
-    command.set_defaults(carry_out=_make_test)
+    command.set_defaults(handler=_make_test)
 
-    commands.add_parser("schema", help="print the JSON Schema of a scenario").set_defaults(carry_out=_schema)
+    commands.add_parser("schema", help="print the JSON Schema of a scenario").set_defaults(handler=_schema)
 
     command = commands.add_parser("listen", help="print what is said, a line for each utterance")
     command.add_argument("wav", nargs="?", type=Path, help="a WAV file to hear, and not the microphone")
@@ -203,13 +210,13 @@ def _parser() -> argparse.ArgumentParser:
     )
     command.add_argument("--device", help="the microphone's number, or a part of its name")
     command.add_argument("--hint", default="", help="words and names that are likely to be said")
-    command.add_argument("--threads", type=_count, default=0, help="how many the recogniser may use")
+    command.add_argument("--threads", type=_whole_number, default=0, help="how many the recogniser may use")
     command.add_argument("--watch-stdin", action="store_true", help="end when standard input closes")
-    command.set_defaults(carry_out=_listen)
+    command.set_defaults(handler=_listen)
     return parser
 
 
-def _count(text: str) -> int:
+def _whole_number(text: str) -> int:
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a whole number from 0, found {text!r}")
     return int(text)

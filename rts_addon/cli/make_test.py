@@ -40,12 +40,13 @@ def test_{name}():
 
 
 def make_test(scenario: Scenario, source: str, target: str | None, overwrite: bool) -> Path:
+    """Write the test for the scenario that was read from `source`, and return its path."""
     name = re.sub(r"\W+", "_", Path(source).stem, flags=re.ASCII).strip("_").lower() or "scenario"
     path = Path(target) if target else Path(source).with_name(f"test_{name}.py")
     if path.exists() and not overwrite:
         raise Problem(str(path), "exists already", "Name another file with --out, or add --force")
     with whole_file(path) as file:
-        lines = list(_claims(_plays(scenario)))
+        lines = list(_assertions(_nudged_plays(scenario)))
         text = _HEAD.format(
             path=_path_from(path.resolve().parent, Path(source).resolve()),
             name=name,
@@ -64,7 +65,7 @@ def _path_from(folder: Path, file: Path) -> str:
         return file.as_posix()
 
 
-def _plays(scenario: Scenario) -> list[tuple[World, Events]]:
+def _nudged_plays(scenario: Scenario) -> list[tuple[World, Events]]:
     plays, ticks = [], to_ticks(scenario.duration)
     with progress("ticks", ticks * len(NUDGES)) as show:
         for number, nudge in enumerate(NUDGES):
@@ -77,14 +78,14 @@ def _plays(scenario: Scenario) -> list[tuple[World, Events]]:
     return plays
 
 
-def _claims(plays: list[tuple[World, Events]]) -> Iterator[str]:
+def _assertions(plays: list[tuple[World, Events]]) -> Iterator[str]:
     worlds = [world for world, _ in plays]
     for team in worlds[0].alive:
-        yield _within(f"world.alive[{team!r}]", [world.alive[team] for world in worlds])
+        yield _range_assertion(f"world.alive[{team!r}]", [world.alive[team] for world in worlds])
     for team in worlds[0].stock:
         for resource in sorted({name for world in worlds for name in world.stock[team]}):
             amounts = [world.stock[team].get(resource, 0) for world in worlds]
-            yield _within(f"world.stock[{team!r}].get({resource!r}, 0)", amounts)
+            yield _range_assertion(f"world.stock[{team!r}].get({resource!r}, 0)", amounts)
     for kind in MILESTONES:
         field = "detail" if kind == "researched" else "subject"
         always = set.intersection(
@@ -92,11 +93,12 @@ def _claims(plays: list[tuple[World, Events]]) -> Iterator[str]:
         )
         if names := sorted(name for name in always if not name.startswith("chunk:"))[:UNITS_NAMED]:
             yield f"{{event.{field} for event in events.of({kind!r})}} >= {{{', '.join(map(repr, names))}}}"
-    yield _within("len(events.of('problem'))", [len(events.of("problem")) for _, events in plays])
-    yield from list(_resting_places(worlds))[:UNITS_NAMED]
+    yield _range_assertion("len(events.of('problem'))", [len(events.of("problem")) for _, events in plays])
+    yield from list(_position_assertions(worlds))[:UNITS_NAMED]
 
 
-def _within(expression: str, values: list[int]) -> str:
+def _range_assertion(expression: str, values: list[int]) -> str:
+    """Assert the value that all plays gave, or else their range, widened by its own width at each end."""
     low, high = min(values), max(values)
     return (
         f"{expression} == {low}"
@@ -105,7 +107,8 @@ def _within(expression: str, values: list[int]) -> str:
     )
 
 
-def _resting_places(worlds: list[World]) -> Iterator[str]:
+def _position_assertions(worlds: list[World]) -> Iterator[str]:
+    """Assert the final place of each unit that survives and ends in about the same place in every play."""
     units = worlds[0].units
     for row, name in enumerate(units.ids):
         if all(

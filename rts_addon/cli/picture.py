@@ -1,4 +1,4 @@
-"""A picture of the units' tracks over the map: a PNG, or an SVG that also has the names."""
+"""Draws the units' tracks over the map, as a PNG or as an SVG that also has the names."""
 
 import base64
 import re
@@ -17,8 +17,8 @@ from ..core.teams import team_colour
 from .png import as_png
 
 SIDE = 900  # pixels, of the longer side
-MOST_POINTS = 400_000  # of all tracks together
-MOST_NAMES = 60
+MAX_POINTS = 400_000  # of all tracks together
+MAX_NAMES = 60
 MARGIN = 0.12
 GROUND, BLOCKED, FACTORY = (232, 236, 220), (104, 108, 112), (196, 150, 40)
 
@@ -26,21 +26,23 @@ _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 @contextmanager
-def picturing(world: World, ticks: int, path: str, file: BinaryIO) -> Iterator[Callable[[], None]]:
+def record_picture(world: World, ticks: int, path: str, file: BinaryIO) -> Iterator[Callable[[], None]]:
+    """Yield a function that samples the positions after a tick, and write the picture on leaving."""
+
     def record() -> None:
         if world.tick % every == 0 or world.tick == ticks:
             tracks.append(world.units.point.copy())
 
     if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):
         raise Problem(path, "is neither a .png nor an .svg", "End the picture's name in one of those")
-    tracks, every = [world.units.point.copy()], max(3, ticks * len(world.units) // MOST_POINTS)
+    tracks, every = [world.units.point.copy()], max(3, ticks * len(world.units) // MAX_POINTS)
     yield record
-    sheet = _Sheet(world, np.array(tracks))
+    sheet = _MapPicture(world, np.array(tracks))
     file.write(sheet.as_png() if suffix == ".png" else sheet.as_svg())
 
 
-class _Sheet:
-    """It shows the ground as it is at the end, round all that took part."""
+class _MapPicture:
+    """A top view of the ground as it is at the end, framed round all units, tracks and sites."""
 
     def __init__(self, world: World, tracks: Points) -> None:
         self._world = world
@@ -80,21 +82,24 @@ class _Sheet:
             moved = track[np.append(True, np.diff(track) != 0)].tolist()
             points = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in moved)
             lines.append(
-                f'<g stroke="{colour}" fill="none"><title>{_text(units.ids[row])}</title>'
+                f'<g stroke="{colour}" fill="none"><title>{_xml_text(units.ids[row])}</title>'
                 f'<polyline points="{points}" opacity="0.6"/><circle cx="{track[-1].real:.1f}" '
                 f'cy="{track[-1].imag:.1f}" r="{max(units.radius[row] * self._scale, 1.5):.1f}" '
                 f'fill="{colour if units.alive[row] else "none"}"/></g>'
             )
         labels = [(self._pixels(site.centre), site.id) for site, _ in self._sites]
         for group in (labels, list(zip(self._tracks[-1], units.ids, strict=True))):
-            for point, name in group if len(group) <= MOST_NAMES else ():
-                lines.append(f'<text x="{point.real + 6:.0f}" y="{point.imag - 6:.0f}">{_text(name)}</text>')
+            for point, name in group if len(group) <= MAX_NAMES else ():
+                lines.append(
+                    f'<text x="{point.real + 6:.0f}" y="{point.imag - 6:.0f}">{_xml_text(name)}</text>'
+                )
         return "\n".join([*lines, "</svg>\n"]).encode()
 
     def _pixels(self, points: Points | complex) -> Points:
         return np.conj(points - self._corner) * self._scale
 
     def _ground(self) -> Floats:
+        """Render the walkable and blocked ground with hill shading, and the sites on it."""
         rows, columns = np.mgrid[: self._height, : self._width]
         navigator = self._world.navigator
         points = to_pairs((columns - 1j * rows).ravel() / self._scale + self._corner)
@@ -109,7 +114,7 @@ class _Sheet:
     def _disc(
         self, image: Floats, centre: Points | complex, radius: float, colour: Any, filled: bool
     ) -> None:
-        """What is dead or emptied is hollow."""
+        """Draw a disc, or a ring for what is dead or emptied."""
         middle, radius = complex(centre), max(radius * self._scale, 2.0)
         top, left = (max(int(value - radius), 0) for value in (middle.imag, middle.real))
         patch = image[top : int(middle.imag + radius) + 2, left : int(middle.real + radius) + 2]
@@ -118,5 +123,5 @@ class _Sheet:
         patch[(distance <= radius) & (filled | (distance > radius - 1.5))] = colour
 
 
-def _text(name: str) -> str:
+def _xml_text(name: str) -> str:
     return escape(_NOT_XML.sub("\ufffd", name))

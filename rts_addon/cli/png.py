@@ -1,4 +1,4 @@
-"""Writes a PNG, which neither numpy nor the standard library does."""
+"""A minimal PNG encoder, since neither numpy nor the standard library has one."""
 
 import struct
 import zlib
@@ -7,7 +7,7 @@ import numpy as np
 
 
 def as_png(image: np.ndarray) -> bytes:
-    """From [rows, columns, RGB] of 0 to 255, with the top row first."""
+    """Encode an image of shape [rows, columns, RGB], with values from 0 to 255 and the top row first."""
 
     def chunk(kind: bytes, data: bytes) -> bytes:
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))

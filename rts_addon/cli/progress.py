@@ -1,4 +1,4 @@
-"""A progress line on standard error, when that is a terminal."""
+"""Shows a progress bar on standard error, when that is a terminal."""
 
 import sys
 import time
@@ -11,6 +11,7 @@ PAUSE = 0.1  # seconds between two redraws
 
 @contextmanager
 def progress(what: str, total: int) -> Iterator[Callable[[int], None]]:
+    """Yield a function to call with the number of items done. The bar is erased on leaving."""
     started = drawn = time.monotonic()
 
     def show(done: int) -> None:

@@ -1,4 +1,4 @@
-"""`rts run`: play a scenario to its end."""
+"""`rts run`: plays a scenario to its end, and records its trace, event log and picture."""
 
 import dataclasses
 import json
@@ -12,10 +12,10 @@ import numpy as np
 from ..core import Problem, World
 from ..core.clock import DT
 from ..core.scenario import Scenario
-from .picture import picturing
+from .picture import record_picture
 from .progress import progress
 
-LARGEST_TRACE = 4 * 2**30  # bytes
+MAX_TRACE_BYTES = 4 * 2**30  # bytes
 PROBLEMS_LISTED = 20
 
 Recorder = Callable[[], None]  # called after each tick
@@ -54,7 +54,7 @@ def run(scenario: Scenario, ticks: int, outputs: Mapping[str, tuple[str, BinaryI
 
 
 @contextmanager
-def _logging(world: World, _ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
+def _record_events(world: World, _ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
     def record() -> None:
         for event in world.events:
             line = {"time": round(event.tick * DT, 4)} | dataclasses.asdict(event)
@@ -64,12 +64,12 @@ def _logging(world: World, _ticks: int, _path: str, file: BinaryIO) -> Iterator[
 
 
 @contextmanager
-def _tracing(world: World, ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
+def _record_trace(world: World, ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
     def record() -> None:
         position[world.tick], heading[world.tick] = world.on_ground(world.units.position), world.units.heading
 
     count = len(world.units)
-    if (size := (ticks + 1) * count * 4 * 8) > LARGEST_TRACE:
+    if (size := (ticks + 1) * count * 4 * 8) > MAX_TRACE_BYTES:
         raise Problem("--trace", f"would take {size / 2**30:.0f} GB", "Run fewer ticks with --ticks")
     position, heading = np.empty((ticks + 1, count, 3)), np.empty((ticks + 1, count))
     record()
@@ -77,4 +77,4 @@ def _tracing(world: World, ticks: int, _path: str, file: BinaryIO) -> Iterator[R
     np.savez(file, dt=DT, id=np.array(world.units.ids, str), position=position, heading=heading)
 
 
-_RECORDERS = {"trace": _tracing, "events": _logging, "picture": picturing}
+_RECORDERS = {"trace": _record_trace, "events": _record_events, "picture": record_picture}

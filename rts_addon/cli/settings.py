@@ -10,7 +10,7 @@ from ..core import Problem
 from ..core.schema import require_known, suggest
 from ..core.spelling import NameIndex
 
-MOST_VALUES = 10_000
+MAX_VALUES = 10_000
 
 Setting = tuple[str, Any]  # a dotted key, and its value
 Slot = tuple[Any, Any]  # a JSON object or list, and a key or index in it
@@ -31,9 +31,9 @@ def parse_variation(text: str) -> tuple[str, list[Any]]:
     if len(limits) != 3 or not all(type(limit) in (int, float) for limit in limits):
         return key, [_value(part) for part in values.split(",")]
     first, last, step = limits
-    if not (step > 0 and 0 <= (last - first) / step < MOST_VALUES):
+    if not (step > 0 and 0 <= (last - first) / step < MAX_VALUES):
         raise Problem(
-            key, f"{values} is no range of at most {MOST_VALUES} values", "Write it as first:last:step"
+            key, f"{values} is no range of at most {MAX_VALUES} values", "Write it as first:last:step"
         )
     return key, [round(first + n * step, 10) for n in range(math.floor((last - first) / step + 1e-9) + 1)]
 

@@ -42,18 +42,18 @@ class ScenarioSource:
 
     def checked(self, variants: Iterable[Sequence[Setting]]) -> Iterator[Scenario]:
         """Yield each variant, and then refuse any key that has an effect in none of them."""
-        idle: dict[str, Problem] = {}
+        ineffective: dict[str, Problem] = {}
         effective: set[str] = set()
         for settings in variants:
             scenario, places = self._apply(settings)
             for key in places.keys() - effective:
-                if problem := _why_idle(scenario, key, places[key]):
-                    idle[key] = problem
+                if problem := _why_ineffective(scenario, key, places[key]):
+                    ineffective[key] = problem
                 else:
                     effective.add(key)
             yield scenario
-        for key in sorted(idle.keys() - effective):
-            raise idle[key]
+        for key in sorted(ineffective.keys() - effective):
+            raise ineffective[key]
 
     def _apply(self, settings: Sequence[Setting]) -> tuple[Scenario, dict[str, set[Place]]]:
         """The variant, and the places that each key was assigned to."""
@@ -111,7 +111,7 @@ def _mentions(scenario: Scenario) -> set[tuple[str, str]]:
     return found | names_in(each for name, each in unit_types.items() if ("unit_types", name) in found)
 
 
-def _why_idle(scenario: Scenario, key: str, places: set[Place]) -> Problem | None:
+def _why_ineffective(scenario: Scenario, key: str, places: set[Place]) -> Problem | None:
     """A Problem if the game reads none of these places."""
     reasons = []
     for place in sorted(places, key=str):

@@ -1,4 +1,4 @@
-"""`rts sweep`: play every combination of some settings and seeds, several at a time."""
+"""`rts sweep`: plays every combination of some settings and seeds in a process pool, and tabulates them."""
 
 import csv
 import io
@@ -24,20 +24,20 @@ from .progress import progress
 from .settings import Setting
 from .source import ScenarioSource
 
-MOST_RUNS = 100_000
-MOST_WINDOWS_PROCESSES = 61  # a process pool refuses more there
+MAX_RUNS = 100_000
+MAX_WINDOWS_PROCESSES = 61  # a process pool refuses more there
 JITTER = 0.25  # of a radius, where seeds are swept and the scenario has none; or all seeds would play alike
 
 _NOT_PLAIN_TEXT = re.compile(r"\s*[-=+@'\d.\t\r]|(true|false)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     """How one run of a sweep ended."""
 
     seconds: float
-    winner: str | None  # the one team that is left, of several
-    decided: float | None  # when it was
+    winner: str | None  # the only team that is left, if there were several
+    decided: float | None  # the time of the last death, if there is a winner
     alive: dict[str, int]
     gathered: dict[tuple[str, str], float]  # by team and resource
     problems: int
@@ -58,8 +58,8 @@ class Sweep:
         values: dict[str, list[Any]] = {}
         for key, more in varied:
             values.setdefault(_top_key(key), []).extend(more)
-        if (count := math.prod(map(len, values.values())) * seeds) > MOST_RUNS:
-            raise Problem("--vary", f"{count} runs are more than {MOST_RUNS}", "Vary less at a time")
+        if (count := math.prod(map(len, values.values())) * seeds) > MAX_RUNS:
+            raise Problem("--vary", f"{count} runs are more than {MAX_RUNS}", "Vary less at a time")
         self._source, self._fixed, self._keys, self._seeds = source, fixed, list(values), seeds
         self._combinations = [
             list(zip(values, each, strict=True)) for each in itertools.product(*values.values())
@@ -73,21 +73,21 @@ class Sweep:
                 run = dict(self._combinations[index]) | {"seed": scenario.seed + offset} | chance
                 self._runs.append(list(run.items()))
 
-    def play(self, processes: int | None) -> list[Outcome]:
+    def play(self, processes: int | None) -> list[RunResult]:
         """The outcome of each run. By default there is a process for each core."""
-        most = min(len(self._runs), MOST_WINDOWS_PROCESSES if sys.platform == "win32" else MOST_RUNS)
+        most = min(len(self._runs), MAX_WINDOWS_PROCESSES if sys.platform == "win32" else MAX_RUNS)
         processes = min(processes or os.cpu_count() or 1, most)
         return _play_all(partial(_play, self._source), [self._fixed + run for run in self._runs], processes)
 
-    def as_csv(self, outcomes: list[Outcome]) -> bytes:
+    def as_csv(self, outcomes: list[RunResult]) -> bytes:
         return _as_csv(self._runs, outcomes)
 
-    def summary(self, outcomes: list[Outcome]) -> str:
+    def summary(self, outcomes: list[RunResult]) -> str:
         """A table with a line for each combination."""
         groups = [outcomes[start : start + self._seeds] for start in range(0, len(outcomes), self._seeds)]
         return _summary(self._combinations, groups)
 
-    def idle_keys(self, outcomes: list[Outcome]) -> Iterator[str]:
+    def ineffective_keys(self, outcomes: list[RunResult]) -> Iterator[str]:
         """The varied keys whose values made no difference to any run."""
         for key in self._keys:
             hashes: dict[str, list[str]] = {}  # by the run's other settings
@@ -104,8 +104,8 @@ def _top_key(key: str) -> str:
 
 
 def _play_all(
-    play: Callable[[list[Setting]], Outcome], runs: list[list[Setting]], processes: int
-) -> list[Outcome]:
+    play: Callable[[list[Setting]], RunResult], runs: list[list[Setting]], processes: int
+) -> list[RunResult]:
     pool = ProcessPoolExecutor(processes, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL))
     try:
         with progress("runs", len(runs)) as show:
@@ -118,7 +118,7 @@ def _play_all(
         pool.shutdown(cancel_futures=True)
 
 
-def _play(source: ScenarioSource, settings: list[Setting]) -> Outcome:
+def _play(source: ScenarioSource, settings: list[Setting]) -> RunResult:
     world = World(source.variant(settings))
     gathered, problems, last_death = Counter[tuple[str, str]](), 0, None
     for _ in range(to_ticks(world.scenario.duration)):
@@ -133,11 +133,11 @@ def _play(source: ScenarioSource, settings: list[Setting]) -> Outcome:
     left = [team for team, count in world.alive.items() if count]
     winner = left[0] if len(left) == 1 < len(world.alive) else None
     decided = last_death if winner else None
-    return Outcome(world.time, winner, decided, world.alive, dict(gathered), problems, world.state_hash())
+    return RunResult(world.time, winner, decided, world.alive, dict(gathered), problems, world.state_hash())
 
 
-def _figures(outcomes: list[Outcome]) -> list[dict[str, float]]:
-    """For each run, under headings that all share."""
+def _statistics(outcomes: list[RunResult]) -> list[dict[str, float]]:
+    """The numeric columns of each run. All runs get the same headings."""
     teams = list(dict.fromkeys(team for outcome in outcomes for team in outcome.alive))
     yields = sorted({key for outcome in outcomes for key in outcome.gathered})
     return [
@@ -151,11 +151,11 @@ def _figures(outcomes: list[Outcome]) -> list[dict[str, float]]:
     ]
 
 
-def _as_csv(runs: list[list[Setting]], outcomes: list[Outcome]) -> bytes:
-    """With a BOM, without which a spreadsheet misreads names that are not ASCII."""
+def _as_csv(runs: list[list[Setting]], outcomes: list[RunResult]) -> bytes:
+    """A row for each run. It starts with a BOM, without which a spreadsheet misreads non-ASCII names."""
     rows = [
-        dict(run) | {"winner": outcome.winner, "decided at": outcome.decided} | figures
-        for run, outcome, figures in zip(runs, outcomes, _figures(outcomes), strict=True)
+        dict(run) | {"winner": outcome.winner, "decided at": outcome.decided} | statistics
+        for run, outcome, statistics in zip(runs, outcomes, _statistics(outcomes), strict=True)
     ]
     text = io.StringIO()
     csv.writer(text).writerows(map(_cell, row) for row in [rows[0], *(row.values() for row in rows)])
@@ -171,12 +171,12 @@ def _cell(value: Any) -> Any:
     return round(value, 6) if isinstance(value, float) else value
 
 
-def _summary(combinations: list[list[Setting]], groups: list[list[Outcome]]) -> str:
-    figures = iter(_figures([outcome for group in groups for outcome in group]))
+def _summary(combinations: list[list[Setting]], groups: list[list[RunResult]]) -> str:
+    statistics = iter(_statistics([outcome for group in groups for outcome in group]))
     teams = list(dict.fromkeys(team for group in groups for team in group[0].alive))
     lines = []
     for combination, group in zip(combinations, groups, strict=True):
-        own, winners = list(itertools.islice(figures, len(group))), [outcome.winner for outcome in group]
+        own, winners = list(itertools.islice(statistics, len(group))), [outcome.winner for outcome in group]
         line = {key: json.dumps(value, ensure_ascii=False).strip('"') for key, value in combination}
         line["runs"] = str(len(group))
         line |= {f"wins {team}": str(winners.count(team)) for team in teams if len(teams) > 1}

@@ -125,9 +125,9 @@ def test_a_noisy_stream_at_a_microphones_rate_is_cut_as_it_comes(say):
 
     stream = at_rate(say("Goblins, chop the tree", "Stop"), 48000)
     stream = (stream + np.random.default_rng(0).normal(0, 0.005, len(stream))).astype(np.float32)
-    cutter = Cutter(48000)
-    cut = [part for block in np.array_split(stream, len(stream) // 9600) for part in cutter.feed(block)]
-    assert len(cut) == 2 and len(cut[0]) > 1.5 * RATE > len(cut[1]) and cutter.finish() == []
+    segmenter = Cutter(48000)
+    cut = [part for block in np.array_split(stream, len(stream) // 9600) for part in segmenter.feed(block)]
+    assert len(cut) == 2 and len(cut[0]) > 1.5 * RATE > len(cut[1]) and segmenter.finish() == []
 
 
 def test_what_is_missing_is_one_line_with_the_remedy(tmp_path):

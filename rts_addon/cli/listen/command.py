@@ -1,4 +1,4 @@
-"""Puts a source of sound, the recogniser and the output together."""
+"""The main loop of `rts listen`: reads sound, cuts it into utterances, and prints their transcripts."""
 
 import io
 import os
@@ -35,18 +35,18 @@ def listen(
         raise Problem("listen", f"the voice extra is not installed ({error})", INSTALL) from None
 
     # The source comes first, so that a missing microphone costs no download.
-    with nullcontext(sound.Recording(wav)) if wav else sound.Microphone(device) as source:
+    with nullcontext(sound.Recording(wav)) if wav else sound.MicrophoneSource(device) as source:
         whisper = recogniser.Recogniser(model, threads)
         if abandoned():
             return
-        cutter = sound.Cutter(source.rate)
+        segmenter = sound.Cutter(source.rate)
         source.start()
         print(READY, file=sys.stderr, flush=True)
         ended = False
         while not ended and not abandoned():
             block = source.read()
             ended = block is None
-            for utterance in cutter.finish() if block is None else cutter.feed(block):
+            for utterance in segmenter.finish() if block is None else segmenter.feed(block):
                 if watch_stdin:
                     print(BUSY, file=sys.stderr, flush=True)
                 if text := whisper.transcribe(utterance, hint):
@@ -56,7 +56,11 @@ def listen(
 
 
 def _watch_parent(watch_stdin: bool) -> Callable[[], bool]:
-    """The parent's id changes when it ends, but not on Windows or behind a launcher. A pipe always closes."""
+    """Return a function that tells whether the program that started this one has ended.
+
+    The parent's process id changes when it ends, but not on Windows or behind a launcher. A pipe always
+    closes.
+    """
     parent = os.getppid()
     return lambda: os.getppid() != parent or (watch_stdin and _stdin_has_closed())
 

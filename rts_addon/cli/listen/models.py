@@ -30,11 +30,11 @@ FILES = (*COPIED, "generation_config.json", PUBLISHED, "vocabulary.json", "vocab
 
 
 def runnable_folder(model: str) -> Path:
-    """The network is used only for a model that is not on this machine yet."""
+    """Return a folder with the model in CTranslate2 form, downloading and converting it only if needed."""
     folder = Path(model).expanduser()
     if not folder.is_dir():
         folder = _fetch(model)
-    if not _is_whole(folder):
+    if not _is_complete(folder):
         raise Problem(model, f"lacks config.json, tokenizer.json, or {PUBLISHED} or {CONVERTED}", REMEDY)
     if (folder / CONVERTED).exists():
         return folder
@@ -50,16 +50,16 @@ def runnable_folder(model: str) -> Path:
     return cache / key
 
 
-def _is_whole(folder: Path) -> bool:
+def _is_complete(folder: Path) -> bool:
     has_weights = (folder / CONVERTED).exists() or (folder / PUBLISHED).exists()
     return has_weights and (folder / "config.json").exists() and (folder / "tokenizer.json").exists()
 
 
 def _fetch(name: str) -> Path:
-    """File by file, since not every mirror lists a model's files."""
+    """Download a model file by file, since not every mirror lists a model's files."""
     with suppress(OSError, ValueError):
         folder = Path(huggingface_hub.hf_hub_download(name, "config.json", local_files_only=True)).parent
-        if _is_whole(folder):
+        if _is_complete(folder):
             return folder
     if huggingface_hub.constants.HF_HUB_OFFLINE:
         remedy = "Allow Online Access in Blender's System preferences, or unset HF_HUB_OFFLINE"
@@ -67,7 +67,7 @@ def _fetch(name: str) -> Path:
     try:
         folder = Path(huggingface_hub.hf_hub_download(name, "config.json")).parent
         for file in FILES:
-            if not _is_whole(folder):
+            if not _is_complete(folder):
                 with suppress(RemoteEntryNotFoundError):
                     huggingface_hub.hf_hub_download(name, file, revision=folder.name)
     except Exception as error:  # its HTTP library's errors share no base with its own
@@ -126,7 +126,7 @@ def _fill_attention(attention: Any, weights: dict[str, Floats], at: str, fused: 
 
 
 def _fill(layer: Any, weights: dict[str, Floats], *names: str) -> None:
-    """Several layers become one. The keys' projection has no bias."""
+    """Fuse the named linear layers into one. The key projection has no bias, and gets zeros."""
     matrices = {name: weights[f"{name}.weight"] for name in names}
     layer.weight = np.concatenate(list(matrices.values()))
     layer.bias = np.concatenate(

@@ -26,10 +26,12 @@ LONGEST = 20.0
 DEAD_AFTER = 5.0  # a microphone that sends nothing for this long has gone
 
 _DETECTOR = VadOptions(min_speech_duration_ms=100, min_silence_duration_ms=int(PAUSE * 1000), speech_pad_ms=0)
-_CHOOSE = "Plug one in, allow access to it, or choose one of `python -m sounddevice` with --device"
+_MICROPHONE_REMEDY = "Plug one in, allow access to it, or choose one of `python -m sounddevice` with --device"
 
 
 class Recording:
+    """A WAV file, decoded to mono at Whisper's sample rate and read in blocks like a microphone."""
+
     rate = RATE
 
     def __init__(self, path: Path) -> None:
@@ -45,7 +47,7 @@ class Recording:
         self._left = np.concatenate([np.zeros(0, np.float32), *(frame.to_ndarray()[0] for frame in frames)])
 
     def start(self) -> None:
-        """It is all there already."""
+        """Do nothing, since the file is already decoded."""
 
     def read(self) -> Floats | None:
         """The next block, or None at the end."""
@@ -53,8 +55,8 @@ class Recording:
         return np.nan_to_num(block) if len(block) else None
 
 
-class Microphone:
-    """At its own rate, which is the only one that every driver accepts."""
+class MicrophoneSource:
+    """A microphone, recorded at its default sample rate, which is the only one that every driver accepts."""
 
     def __init__(self, device: str | None) -> None:
         try:
@@ -75,7 +77,7 @@ class Microphone:
                 self.rate, int(BLOCK * self.rate), chosen, channels=1, dtype="float32", callback=self._keep
             )
         except self._failures as error:
-            raise Problem("microphone", f"none can be opened ({error})", _CHOOSE) from None
+            raise Problem("microphone", f"none can be opened ({error})", _MICROPHONE_REMEDY) from None
 
     def __enter__(self) -> Self:
         return self
@@ -87,20 +89,20 @@ class Microphone:
         try:
             self._stream.start()
         except self._failures as error:
-            raise Problem("microphone", f"it does not start ({error})", _CHOOSE) from None
+            raise Problem("microphone", f"it does not start ({error})", _MICROPHONE_REMEDY) from None
 
     def read(self) -> Floats:
         try:
             return self._blocks.get(timeout=DEAD_AFTER)
         except queue.Empty:
-            raise Problem("microphone", "it has stopped sending sound", _CHOOSE) from None
+            raise Problem("microphone", "it has stopped sending sound", _MICROPHONE_REMEDY) from None
 
     def _keep(self, samples: Floats, *_: Any) -> None:
         self._blocks.put(samples[:, 0].copy())
 
 
 class Cutter:
-    """Takes blocks at any rate, and gives utterances at Whisper's."""
+    """Cuts a stream at any sample rate into utterances at Whisper's, by voice activity detection."""
 
     def __init__(self, rate: int) -> None:
         self._rate = rate

@@ -1,9 +1,11 @@
-"""Typed and spoken orders.
+"""Turns typed and spoken sentences into orders.
 
-text -> words -> senses (senses.py) -> clauses (grammar.py) -> orders (commands.py)
+The text is split into words (words.py). The lexicon lists the tokens that each run of words could be
+(lexicon.py), the parser finds the sequences of clauses that cover them (grammar.py), and the cheapest parse
+becomes orders (order_builder.py).
 
-Every word has to find a place in a clause. Picking out the known words would be more forgiving, but it
-would also obey "I need to stop by the shop".
+Every word has to find a place in a clause. Keyword spotting would be more forgiving, but it would also obey
+"I need to stop by the shop".
 """
 
 from .situation import Situation, Understood

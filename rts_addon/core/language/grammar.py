@@ -1,4 +1,4 @@
-"""The forms of a clause, and the search for those that cover a whole sentence."""
+"""The grammar of a clause, and a parser that finds the sequences of clauses that cover a sentence."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,15 +6,20 @@ from functools import cache
 from typing import Any
 
 from .phrases import DESCRIBING
-from .senses import GUESS, Sense
+from .senses import GUESS_COST, Token
 
-# What a command is said as. Each part is a kind of sense, and "?" makes it optional. `who` describes units,
+# The forms of each command. Each part is a kind of token, and "?" makes it optional. `who` describes units,
 # and may be a list; `what`, `other` and `front` describe one thing or place each.
 _MANNER = "manner? facing_front?"
-ORDERS = {  # any of these may follow those who are to obey
+ORDER_FORMS = {  # any of these may follow the units that it addresses
     "stop": ["stop here? who?", "stop doing", "stop job what?", "stop that", "who stop"],
     "work": ["job on? what", "job", "get on? what", "get_busy"],
-    "sweep": [f"sweep on? what {_MANNER}", "sweep who to what", "sweep", "defend what"],
+    "attack_move": [
+        f"attack_move on? what {_MANNER}",
+        "attack_move who to what",
+        "attack_move",
+        "defend what",
+    ],
     "move": [
         f"go who? here {_MANNER}",
         f"go who? to what {_MANNER}",
@@ -46,12 +51,12 @@ ORDERS = {  # any of these may follow those who are to obey
     "research": ["research topic"],
     "cancel": ["cancel research? topic research?", "cancel research"],
 }
-OTHERS = {
+CONTROL_FORMS = {
     "select": ["select who"],
     "add": ["add who to_selection?"],
     "deselect": ["deselect who?", "clear"],
     "assign": ["assign who? into? group number", "group who into group? number"],
-    "enlist": ["add who? into group number"],
+    "add_to_group": ["add who? into group number"],
     "playback": ["playback"],
 }
 _PARTS = {
@@ -64,175 +69,186 @@ _PARTS = {
     "subject": ["tell? who to? begin?", "begin"],
 }
 _HEADS = {*DESCRIBING, "name", "number", "ordinal", "group"}
-_TRAILING = 0.2  # the doubt of "chop the tree, goblins": a goblin tree comes first
-_BEAM = 24  # readings kept for each stretch
+_TRAILING_COST = 0.2  # of "chop the tree, goblins", so that a goblin tree wins if there is one
+_BEAM_WIDTH = 24  # parses kept for each end position
 _LONGEST_DESCRIPTION = 24
 
-Description = tuple[Sense, ...]
+Description = tuple[Token, ...]
 
 
 @dataclass(frozen=True)
 class Clause:
+    """One command of a sentence, with the parts that filled its form."""
+
     command: str
-    parts: dict[str, Any]  # by the name in its form: a Description, or the value of a sense
+    parts: dict[str, Any]  # by the name in its form: a Description, or the value of a token
     queued: bool = False
-    trailing: bool = False  # those who are to obey come last
+    trailing: bool = False  # the addressed units come last
 
 
 @dataclass(frozen=True)
-class Reading:
-    """Of the words before `end`."""
+class Parse:
+    """A partial or complete parse, which ends before the word at index `end`."""
 
     end: int
-    doubt: float = 0.0
-    support: int = 0  # the sure words that carry meaning, less the guesses
+    cost: float = 0.0
+    support: int = 0  # the number of sure content words, less the number of guesses
     parts: tuple[tuple[str, Any], ...] = ()  # of the clause under way
     clauses: tuple[Clause, ...] = ()
 
-    def then(self, other: "Reading") -> "Reading":
-        totals = self.doubt + other.doubt, self.support + other.support
-        return Reading(other.end, *totals, self.parts + other.parts, self.clauses + other.clauses)
+    def then(self, other: "Parse") -> "Parse":
+        """Join this parse to the one that follows it."""
+        totals = self.cost + other.cost, self.support + other.support
+        return Parse(other.end, *totals, self.parts + other.parts, self.clauses + other.clauses)
 
 
-class Parser:
-    def __init__(self, senses: list[list[Sense]]) -> None:
-        self._senses = senses
+class SentenceParser:
+    """A memoised top-down parser over the token lattice, with beam search to bound the ambiguity."""
+
+    def __init__(self, tokens: list[list[Token]]) -> None:
+        self._tokens = tokens
         self._part = cache(self._find_part)
         self._clauses = cache(self._find_clauses)
 
-    def readings(self) -> list[Reading]:
-        """Those that cover the sentence, the least doubtful first."""
+    def parses(self) -> list[Parse]:
+        """Return the parses that cover the whole sentence, the cheapest first."""
         # Units that are named need no verb: "archers", "archers to the bridge".
-        named = [reading for reading in self._part("who", 0) if _names_some(reading)]
-        everyone = [reading for reading in self._part("who", 0) if _names_some(reading, "all", "unit")]
+        named = [parse for parse in self._part("who", 0) if _names_units(parse)]
+        everyone = [parse for parse in self._part("who", 0) if _names_units(parse, "all", "unit")]
         whole = []
-        reached = self._follow([Reading(0)], "also? then?")
+        reached = self._extend([Parse(0)], "also? then?")
         while reached:
-            reached = _best(
-                reading.then(replace(clause, clauses=(replace(clause.clauses[0], queued=queued),)))
+            reached = _prune(
+                parse.then(replace(clause, clauses=(replace(clause.clauses[0], queued=queued),)))
                 for before in reached
-                for reading, queued in [(replace(before, parts=()), "then" in dict(before.parts))]
+                for parse, queued in [(replace(before, parts=()), "then" in dict(before.parts))]
                 for clause in self._clauses(before.end)
             )
             whole += reached
-            selecting = [reading for reading in reached if reading.clauses[-1].command == "select"]
-            reached = self._follow(reached, "then") + self._follow(reached, "also") + selecting
+            selecting = [parse for parse in reached if parse.clauses[-1].command == "select"]
+            reached = self._extend(reached, "then") + self._extend(reached, "also") + selecting
         for command, form in (("move", "here"), ("move", "to what"), ("select", "")):
-            for reading in self._follow(everyone if form == "to what" else named, form):
-                whole.append(replace(reading, clauses=(Clause(command, dict(reading.parts)),)))
-        last = len(self._senses) - 1
+            for parse in self._extend(everyone if form == "to what" else named, form):
+                whole.append(replace(parse, clauses=(Clause(command, dict(parse.parts)),)))
+        last = len(self._tokens) - 1
         ended = [
-            reading.then(Reading(last, doubt))
-            for reading in whole
-            for end, doubt in self._past_fillers(reading.end).items()
-            if end == last and reading.support >= 0
+            parse.then(Parse(last, cost))
+            for parse in whole
+            for end, cost in self._past_fillers(parse.end).items()
+            if end == last and parse.support >= 0
         ]
-        return sorted(ended, key=lambda reading: round(reading.doubt, 3))
+        return sorted(ended, key=lambda parse: round(parse.cost, 3))
 
-    def _find_clauses(self, start: int) -> list[Reading]:
-        alone, found = [Reading(start)], []
-        addressed = self._follow(alone, "subject? then?")
-        for table, starts in ((OTHERS, alone), (ORDERS, addressed)):
+    def _find_clauses(self, start: int) -> list[Parse]:
+        alone, found = [Parse(start)], []
+        addressed = self._extend(alone, "subject? then?")
+        for table, starts in ((CONTROL_FORMS, alone), (ORDER_FORMS, addressed)):
             for command, forms in table.items():
                 for form in forms:
-                    for reading in self._follow(starts, form):
-                        parts = dict(reading.parts)
-                        if sum(name == "who" for name, _ in reading.parts) < 2:
-                            found.append(replace(reading, parts=(), clauses=(Clause(command, parts),)))
-                        if table is ORDERS and "who" not in parts:
-                            found += self._addressed_last(command, reading)
-        return _best(found)
+                    for parse in self._extend(starts, form):
+                        parts = dict(parse.parts)
+                        if sum(name == "who" for name, _ in parse.parts) < 2:
+                            found.append(replace(parse, parts=(), clauses=(Clause(command, parts),)))
+                        if table is ORDER_FORMS and "who" not in parts:
+                            found += self._addressed_last(command, parse)
+        return _prune(found)
 
-    def _addressed_last(self, command: str, order: Reading) -> list[Reading]:
+    def _addressed_last(self, command: str, order: Parse) -> list[Parse]:
+        """Parse the units that are named after their order, as in "chop the tree, goblins"."""
         found = []
         for who in self._part("who", order.end):
-            if _names_some(who, "all", "unit"):
+            if _names_units(who, "all", "unit"):
                 whole = order.then(who)
                 clause = Clause(command, dict(whole.parts), trailing=True)
-                found.append(Reading(whole.end, whole.doubt + _TRAILING, whole.support, (), (clause,)))
+                found.append(Parse(whole.end, whole.cost + _TRAILING_COST, whole.support, (), (clause,)))
         return found
 
-    def _follow(self, readings: list[Reading], form: str) -> list[Reading]:
+    def _extend(self, parses: list[Parse], form: str) -> list[Parse]:
+        """Extend each parse by the parts of a form, in every way that the lattice allows."""
         for part in form.split():
             name = part.rstrip("?")
-            longer = [reading.then(more) for reading in readings for more in self._part(name, reading.end)]
-            if not (readings := _best(longer + readings * (name != part))):
+            longer = [parse.then(more) for parse in parses for more in self._part(name, parse.end)]
+            if not (parses := _prune(longer + parses * (name != part))):
                 break
-        return readings
+        return parses
 
-    def _find_part(self, name: str, start: int) -> list[Reading]:
+    def _find_part(self, name: str, start: int) -> list[Parse]:
         if name in _PARTS:
-            return [reading for form in _PARTS[name] for reading in self._follow([Reading(start)], form)]
+            return [parse for form in _PARTS[name] for parse in self._extend([Parse(start)], form)]
         if name in ("who", "what", "other", "front"):
             return self._descriptions(name, start)
         weight = 2 if name == "job" else 1  # after a filler a noun is likelier: "go to the mine"
-        return [_step(sense, doubt * weight, name, sense.value) for sense, doubt in self._next(start, {name})]
+        return [
+            _consume(token, cost * weight, name, token.value) for token, cost in self._next(start, {name})
+        ]
 
-    def _descriptions(self, name: str, start: int) -> list[Reading]:
+    def _descriptions(self, name: str, start: int) -> list[Parse]:
         kinds = _HEADS | {"also", "but"} if name == "who" else _HEADS
-        found, growing = [], [Reading(start)]
+        found, growing = [], [Parse(start)]
         for _ in range(_LONGEST_DESCRIPTION):
-            growing = _best(
-                reading.then(_step(sense, doubt, "", sense))
-                for reading in growing
-                for sense, doubt in self._next(reading.end, kinds if reading.parts else _HEADS)
-                if _may_follow(reading.parts[-1][1] if reading.parts else None, sense)
+            growing = _prune(
+                parse.then(_consume(token, cost, "", token))
+                for parse in growing
+                for token, cost in self._next(parse.end, kinds if parse.parts else _HEADS)
+                if _may_follow(parse.parts[-1][1] if parse.parts else None, token)
             )
-            for reading in growing:
-                senses = tuple(sense for _, sense in reading.parts)
-                if _is_whole(senses):
-                    found.append(replace(reading, parts=((name, senses),)))
-        return _best(found[::-1])
+            for parse in growing:
+                tokens = tuple(token for _, token in parse.parts)
+                if _is_complete(tokens):
+                    found.append(replace(parse, parts=((name, tokens),)))
+        return _prune(found[::-1])
 
-    def _next(self, start: int, kinds: set[str]) -> list[tuple[Sense, float]]:
-        """Each with the doubt of the filler words before it."""
+    def _next(self, start: int, kinds: set[str]) -> list[tuple[Token, float]]:
+        """The tokens of these kinds that can come next, each with the cost of the filler words before it."""
         starts = self._past_fillers(start).items()
-        return [(sense, doubt) for at, doubt in starts for sense in self._senses[at] if sense.kind in kinds]
+        return [(token, cost) for at, cost in starts for token in self._tokens[at] if token.kind in kinds]
 
     def _past_fillers(self, start: int) -> dict[int, float]:
-        doubts = {start: 0.0}
-        for at in range(start, len(self._senses)):
-            if at > max(doubts):
+        """The positions that skipping filler words can reach, each with its least cost."""
+        costs = {start: 0.0}
+        for at in range(start, len(self._tokens)):
+            if at > max(costs):
                 break
-            for sense in self._senses[at] if at in doubts else ():
-                if sense.kind == "filler":
-                    # A trace of doubt, so that a Well in the scene is a name before it is a filler.
-                    doubt = doubts[at] + sense.doubt + 0.001
-                    doubts[sense.end] = min(doubt, doubts.get(sense.end, doubt))
-        return doubts
+            for token in self._tokens[at] if at in costs else ():
+                if token.kind == "filler":
+                    # A tiny cost, so that a Well in the scene is a name before it is a filler.
+                    cost = costs[at] + token.cost + 0.001
+                    costs[token.end] = min(cost, costs.get(token.end, cost))
+        return costs
 
 
-def _step(sense: Sense, doubt: float, name: str, value: Any) -> Reading:
-    slight = sense.kind in ("one", "to", "on", "into", "also", "then", "that", "begin", "tell")
-    support = -1 if sense.doubt >= GUESS else 0 if slight else 1
-    return Reading(sense.end, doubt + sense.doubt, support, ((name, value),))
+def _consume(token: Token, cost: float, name: str, value: Any) -> Parse:
+    is_function_word = token.kind in ("one", "to", "on", "into", "also", "then", "that", "begin", "tell")
+    support = -1 if token.cost >= GUESS_COST else 0 if is_function_word else 1
+    return Parse(token.end, cost + token.cost, support, ((name, value),))
 
 
-def _may_follow(before: Sense | None, sense: Sense) -> bool:
+def _may_follow(before: Token | None, token: Token) -> bool:
     if before and before.kind == "group":
-        return sense.kind == "number"
-    if before and before.said == "every" and sense.said == "one":
+        return token.kind == "number"
+    if before and before.said == "every" and token.said == "one":
         return False
-    if before and before.kind == "number" and before.doubt and sense.kind == "name":
+    if before and before.kind == "number" and before.cost and token.kind == "name":
         return False
-    misheard = sense.kind == "number" and sense.doubt  # "to workers" is not two of them
+    misheard = token.kind == "number" and token.cost  # "to workers" is not two of them
     return not misheard or (before is not None and before.kind == "name")
 
 
-def _is_whole(senses: Description) -> bool:
-    if [sense.kind for sense in senses[-2:]] == ["ordinal", "group"]:
+def _is_complete(tokens: Description) -> bool:
+    if [token.kind for token in tokens[-2:]] == ["ordinal", "group"]:
         return True
-    hangs = senses[-1].kind in ("also", "but", "group") or senses[-1].said in ("a", "an", "my", "our")
-    return not hangs and any(sense.kind not in ("number", "one", "ordinal") for sense in senses)
+    is_dangling = tokens[-1].kind in ("also", "but", "group") or tokens[-1].said in ("a", "an", "my", "our")
+    return not is_dangling and any(token.kind not in ("number", "one", "ordinal") for token in tokens)
 
 
-def _names_some(reading: Reading, *also: str) -> bool:
-    kinds = {sense.kind for sense in reading.parts[0][1]}
-    return reading.doubt < GUESS and not kinds.isdisjoint(("name", "group", *also))
+def _names_units(parse: Parse, *also: str) -> bool:
+    kinds = {token.kind for token in parse.parts[0][1]}
+    return parse.cost < GUESS_COST and not kinds.isdisjoint(("name", "group", *also))
 
 
-def _best(readings: Iterable[Reading]) -> list[Reading]:
-    by_end: dict[int, list[Reading]] = {}
-    for reading in sorted(readings, key=lambda reading: round(reading.doubt, 3)):
-        by_end.setdefault(reading.end, []).append(reading)
-    return [reading for same_end in by_end.values() for reading in same_end[:_BEAM]]
+def _prune(parses: Iterable[Parse]) -> list[Parse]:
+    """Keep the cheapest parses for each end position."""
+    by_end: dict[int, list[Parse]] = {}
+    for parse in sorted(parses, key=lambda parse: round(parse.cost, 3)):
+        by_end.setdefault(parse.end, []).append(parse)
+    return [parse for same_end in by_end.values() for parse in same_end[:_BEAM_WIDTH]]

@@ -1,4 +1,4 @@
-"""The English of the grammar. All else that it knows comes from the scene."""
+"""The English vocabulary of the grammar, by token kind. All other words come from the scene."""
 
 
 def _listed(**lists: str) -> dict[str, list[str]]:
@@ -20,7 +20,7 @@ VERBS = _listed(
     retreat="retreat, fall back, go home, return home, come home, head home, run home, run away, flee",
     attack="attack, kill, fight, shoot, destroy, hit, strike, charge, engage, assault, fire, open fire, "
     "slay, take out, take down, go after, target, focus, focus fire, attacking",
-    sweep="attack move, a move, attack and move, sweep, fight your way, attack towards, attack toward",
+    attack_move="attack move, a move, attack and move, sweep, fight your way, attack towards, attack toward",
     defend="defend, guard, protect, secure",
     get_busy="get to work, get back to work, back to work, go to work, go back to work, start working",
     patrol="patrol, patrolling",
@@ -40,7 +40,7 @@ VERBS = _listed(
     research="research, study, learn, upgrade, develop, unlock, researching",
     cancel="cancel, abort, stop",
 )
-# The words that a description of units or of a place is made of, besides names and numbers.
+# The words of a noun phrase for units or a place, besides names and numbers.
 DESCRIBING = _listed(
     all="all, every, each, both, whole, entire, everyone, every one, everybody, every body, everything",
     one="a, an, another, any, someone, somebody",
@@ -108,7 +108,7 @@ JOB_VERBS = _listed(
     follow="trail, go with",
     caravan="escort, guard, protect, defend, accompany, walk with, escorting",
 )
-# What else a thing is called: by its job, by its resource, or as a store.
+# Other words for an entity, by its job, by its resource, or as a store.
 NICKNAMES = _listed(
     chop_wood="tree, forest, oak, pine",
     harvest="berry, bush",
@@ -146,7 +146,7 @@ NEGATIONS = _words(
     "not no never dont doesnt didnt cant cannot wont wouldnt shouldnt couldnt mustnt isnt arent nobody "
     "neither nor"
 )
-# The stuff of ordinary talk, which is never taken for a slip.
+# Common words of ordinary talk. They are never taken for a mistyped game word.
 EVERYDAY = NEGATIONS | _words(
     "i im ive ill id me we us he she his its is are am was were be been has had did does done will would "
     "should could can may might must shall if when what whats who why how where which while because or "

@@ -1,4 +1,4 @@
-"""From a description, such as "three idle workers" or "that tree", to the things that it means."""
+"""Resolves noun phrases, such as "three idle workers" or "that tree", to entities of the scene."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from ..problem import Problem
 from ..spelling import name_key
 from ..world import World
 from .grammar import Description
-from .roster import Roster
+from .roster import EntityIndex
 from .situation import Situation
 from .words import name_words, singular, words_of
 
@@ -20,8 +20,8 @@ POINT_AT_IT = "Point at it in the viewport, or name it"
 
 
 @dataclass
-class Wanted:
-    """One item of a description."""
+class NounPhrase:
+    """One item of a description: "the workers except Bob" has two."""
 
     said: str = ""
     names: list[str] = field(default_factory=list)
@@ -42,29 +42,30 @@ class Wanted:
         return self.pointing and not self.names and self.traits <= {"here", "that", "those"}
 
 
-def items_of(description: Description) -> list[Wanted]:
-    items = [Wanted()]
-    for before, sense in zip((None, *description), description, strict=False):
+def noun_phrases(description: Description) -> list[NounPhrase]:
+    """Split a description at "and" and "except", and sort each item's tokens into fields."""
+    items = [NounPhrase()]
+    for before, token in zip((None, *description), description, strict=False):
         item = items[-1]
-        if sense.kind in ("also", "but"):
-            items.append(Wanted(excepted=item.excepted or sense.kind == "but"))
+        if token.kind in ("also", "but"):
+            items.append(NounPhrase(excepted=item.excepted or token.kind == "but"))
             continue
-        item.said = f"{item.said} {sense.said}".strip()
-        if sense.kind == "name":
-            item.names.append(sense.value)
-            item.plural = singular(sense.said) != sense.said
-        elif sense.kind == "ordinal":
-            item.rank = sense.value
-        elif sense.kind == "group" and item.rank:
+        item.said = f"{item.said} {token.said}".strip()
+        if token.kind == "name":
+            item.names.append(token.value)
+            item.plural = singular(token.said) != token.said
+        elif token.kind == "ordinal":
+            item.rank = token.value
+        elif token.kind == "group" and item.rank:
             item.group, item.rank = item.rank, None
-        elif sense.kind != "number":
-            item.traits.add(sense.kind)
+        elif token.kind != "number":
+            item.traits.add(token.kind)
         elif before and before.kind == "group":
-            item.group = sense.value
+            item.group = token.value
         elif item.names or "unit" in item.traits:
-            item.numbers += (sense.value,)
+            item.numbers += (token.value,)
         else:
-            item.count = sense.value
+            item.count = token.value
     for first, item in zip(items, items[1:], strict=False):  # noqa: RUF007
         if item.count is not None and not item.names and not item.traits:  # "workers one and two"
             if first.group is not None:
@@ -74,97 +75,104 @@ def items_of(description: Description) -> list[Wanted]:
     return items
 
 
-class References:
-    def __init__(self, text: str, world: World, roster: Roster, situation: Situation) -> None:
-        self._text, self._world, self._roster, self._situation = text.casefold(), world, roster, situation
+class ReferenceResolver:
+    """Finds the entities that noun phrases mean, given the selection, the groups and the pointer."""
+
+    def __init__(self, text: str, world: World, entities: EntityIndex, situation: Situation) -> None:
+        self._text, self._world, self._entities, self._situation = text.casefold(), world, entities, situation
         self.selection = world.units.rows(name for name in situation.selection if name in world.units.row)
         self.groups = dict(situation.groups)
-        pointed = np.flatnonzero(roster.among([situation.pointed]))
+        pointed = np.flatnonzero(entities.among([situation.pointed]))
         self.pointed = int(pointed[0]) if len(pointed) else None
 
     @property
     def team(self) -> str:
-        """The speaker's."""
+        """The speaker's team."""
         if len(self.selection):
             return self._world.units.team_of(int(self.selection[0]))
-        teams = self._roster.teams
+        teams = self._entities.teams
         usual = [team for team in teams if name_key(team) == DEFAULT_TEAM]
         return self._situation.team or next(iter(usual + teams), DEFAULT_TEAM)
 
     def pointer(self, said: str) -> complex:
+        """The ground point under the pointer. `said` is quoted in the Problem if there is none."""
         if self._situation.point is not None:
             return complex(*self._situation.point[:2])
         if self.pointed is None:
             raise Problem(f'"{said}"', "the pointer is not on the scene", "Point at a place, or name one")
-        return complex(self._roster.point[self.pointed])
+        return complex(self._entities.point[self.pointed])
 
     def units(self, description: Description, within: Ints | None = None) -> Ints:
-        """Rows."""
-        chosen = np.zeros(len(self._roster.ids), bool)
-        for item in items_of(description):
+        """The rows of the units that a description means."""
+        chosen = np.zeros(len(self._entities.ids), bool)
+        for item in noun_phrases(description):
             chosen[self._units_of(item, within)] = not item.excepted
         if not chosen.any():
             raise Problem("", "That leaves no unit")
         return np.flatnonzero(chosen)
 
-    def thing(
+    def entity(
         self,
-        item: Wanted,
+        item: NounPhrase,
         near: complex,
-        suits: Callable[[int], bool],
-        pool: Bools,
-        lack: str,
+        is_suitable: Callable[[int], bool],
+        candidates: Bools,
+        fault_if_none: str,
         any_kind: bool = True,
     ) -> int:
-        """The one pointed at, or else the nearest that suits. `lack` says what is wrong if none does."""
-        roster = self._roster
+        """The suitable candidate that is pointed at, or else the nearest one that the phrase matches."""
+        entities = self._entities
         loosely = self.matching(item, nicknames=True)
         if self.pointed is not None and loosely[self.pointed] and "nearest" not in item.traits:
-            if pool[self.pointed] and suits(self.pointed):
+            if candidates[self.pointed] and is_suitable(self.pointed):
                 return self.pointed
             if "that" in item.traits:
-                raise Problem(roster.ids[self.pointed], lack)
+                raise Problem(entities.ids[self.pointed], fault_if_none)
         if "that" in item.traits and not item.names:
             raise Problem(f'"{item.said}"', "the pointer is on no such thing", POINT_AT_IT)
         if item.pointing:
             near = self.pointer(item.said)
         for matching in (self.matching(item, nicknames=False), loosely):
-            found = self._by_distance(self._whole_name(item, np.flatnonzero(matching & pool)), near)
+            found = self._by_distance(self._whole_name(item, np.flatnonzero(matching & candidates)), near)
             if item.numbers or not (any_kind or item.pointing or item.traits & {"nearest", "one"}):
                 self._require_one_kind(item, found)
-            if (thing := next(filter(suits, found.tolist()), None)) is not None:
-                return thing
+            if (entity := next(filter(is_suitable, found.tolist()), None)) is not None:
+                return entity
         if item.said and not loosely.any():
             raise Problem(f'"{item.said}"', "there is none in the scene, or not any more")
-        raise Problem(f'"{item.said}"' if item.said else "", lack)
+        raise Problem(f'"{item.said}"' if item.said else "", fault_if_none)
 
     def require_addressee(self, parts: dict[str, Any]) -> None:
-        """With no comma before them, "attack the red archers" must never send the archers."""
-        roster, who, what = self._roster, parts["who"], parts.get("what", ())
+        """Refuse trailing units that may be part of the target.
+
+        With no comma before them, "attack the red archers" must never send the archers.
+        """
+        entities, who, what = self._entities, parts["who"], parts.get("what", ())
         _, comma, tail = self._text.rpartition(",")
         if comma and " ".join(words_of(tail)).removeprefix("the ").startswith(who[0].said):
             return
-        names = [sense.value for sense in what if sense.kind == "name"]
-        teams = {word for team in roster.teams for word in name_words(team)}
-        both = [roster.called(sense.value, True) for sense in (*what, *who) if sense.kind == "name"]
+        names = [token.value for token in what if token.kind == "name"]
+        teams = {word for team in entities.teams for word in name_words(team)}
+        both = [entities.called(token.value, True) for token in (*what, *who) if token.kind == "name"]
         aimed = "here" in parts or "formation" in parts or (what and what[-1].kind == "here")
         if not (aimed or (set(names) - teams and not np.all(both, axis=0).any())):
             raise Problem("", "It is not clear who is to do that", "Name them first")
 
     def own(self) -> Bools:
-        roster = self._roster
-        return roster.team == (roster.teams.index(self.team) if self.team in roster.teams else -2)
+        """Mask of the entities of the speaker's team."""
+        entities = self._entities
+        return entities.team == (entities.teams.index(self.team) if self.team in entities.teams else -2)
 
-    def _units_of(self, item: Wanted, within: Ints | None) -> Ints:
-        roster = self._roster
-        matching = self.matching(item, nicknames=False) & roster.is_unit
+    def _units_of(self, item: NounPhrase, within: Ints | None) -> Ints:
+        entities = self._entities
+        matching = self.matching(item, nicknames=False) & entities.is_unit
         on_unit = self.pointed is not None and matching[self.pointed]
         if item.only_pointing and "those" in item.traits and not on_unit and len(self.selection):
             return self.selection
         rows: Ints = np.flatnonzero(matching)
         if item.names and not (item.plural or item.traits or item.count or item.rank):
             # Units that share a rig share a type, which is named after one of them.
-            named = np.array([set(item.names) <= set(name) for name in roster.names])[roster.kind[rows]]
+            named = np.array([set(item.names) <= set(name) for name in entities.names])[entities.kind[rows]]
             rows = rows[named] if named.any() else rows
         rows = rows if within is None else np.intersect1d(rows, within)
         if not len(rows):
@@ -175,7 +183,7 @@ class References:
         if item.pointing and self.pointed is not None and self.pointed in rows:
             if item.count is None and not item.plural and not item.traits & {"all", "those"}:
                 return np.array([self.pointed])
-            rows = rows[roster.team[rows] == roster.team[self.pointed]]
+            rows = rows[entities.team[rows] == entities.team[self.pointed]]
             rows = (
                 rows
                 if item.names
@@ -185,40 +193,43 @@ class References:
             raise Problem(f'"{item.said}"', "the pointer is on no unit", POINT_AT_IT)
         rows = self._whole_name(item, self._of_one_team(item, rows))
         single = item.traits & {"one", "nearest", "that"} and not item.plural and "all" not in item.traits
-        if item.numbers and "#" not in roster.ids[rows[0]]:
+        if item.numbers and "#" not in entities.ids[rows[0]]:
             self._require_one_kind(item, rows)
         if item.count is None and not single:
             return rows
         if item.count is not None and not 0 < item.count <= len(rows):
             raise Problem(f'"{item.said}"', f"there are {len(rows)} to choose from")
         no_pointer = self._situation.point is None and self.pointed is None and not item.pointing
-        near = roster.point[rows].mean() if no_pointer else self.pointer(item.said)
+        near = entities.point[rows].mean() if no_pointer else self.pointer(item.said)
         return self._by_distance(rows, near)[: item.count or 1]
 
-    def matching(self, item: Wanted, nicknames: bool = True) -> Bools:
-        roster, units = self._roster, self._world.units
-        found = roster.present.copy()
+    def matching(self, item: NounPhrase, nicknames: bool = True) -> Bools:
+        """Mask of the entities that fit all the words of a phrase."""
+        entities, units = self._entities, self._world.units
+        found = entities.present.copy()
         for word in item.names:
-            found &= roster.called(word, nicknames)
+            found &= entities.called(word, nicknames)
         if item.group is not None:
-            found &= roster.among(self.groups.get(item.group, ()))
+            found &= entities.among(self.groups.get(item.group, ()))
         traits: dict[str, Callable[[], Bools]] = {
-            "unit": lambda: roster.is_unit,
+            "unit": lambda: entities.is_unit,
             "own": self.own,
-            "enemy": lambda: (roster.team >= 0) & ~self.own(),
+            "enemy": lambda: (entities.team >= 0) & ~self.own(),
             "selected": lambda: np.isin(np.arange(len(found)), self.selection),
-            "wounded": lambda: roster.of_units(units.health < units.full_health),
-            "idle": lambda: roster.of_units(self._idle()),
+            "wounded": lambda: entities.of_units(units.health < units.full_health),
+            "idle": lambda: entities.of_units(self._idle()),
         }
         for trait in item.traits & traits.keys():
             found &= traits[trait]()
         if item.numbers:
-            numbered = {thing: roster.numbers(thing) or (0,) for thing in np.flatnonzero(found).tolist()}
-            exact = [thing for thing, numbers in numbered.items() if numbers == item.numbers]
-            begun = [thing for thing, numbers in numbered.items() if numbers[:-1] == item.numbers]
-            typed = [thing for thing in exact if roster.ids[thing].casefold() in self._text]
+            numbered = {entity: entities.numbers(entity) or (0,) for entity in np.flatnonzero(found).tolist()}
+            exact = [entity for entity, numbers in numbered.items() if numbers == item.numbers]
+            begun = [entity for entity, numbers in numbered.items() if numbers[:-1] == item.numbers]
+            typed = [entity for entity in exact if entities.ids[entity].casefold() in self._text]
             members = [
-                n for n, numbers in numbered.items() if numbers[-1:] == item.numbers and "#" in roster.ids[n]
+                n
+                for n, numbers in numbered.items()
+                if numbers[-1:] == item.numbers and "#" in entities.ids[n]
             ]
             found[:] = False
             found[typed or exact or begun or members] = True
@@ -231,36 +242,39 @@ class References:
         standing_orders = dispatch.sweeps.sweeping | self._world.game.escorts.escorting
         return dispatch.watchful() & ~standing_orders & ~self._world.units.fighting
 
-    def _whole_name(self, item: Wanted, things: Ints) -> Ints:
-        """ "Bob" is Bob and not Bob_Junior, and "goblin 1" is not Goblin_Archer.001."""
+    def _whole_name(self, item: NounPhrase, indices: Ints) -> Ints:
+        """Prefer a whole name: "Bob" is not Bob_Junior, and "goblin 1" is not Goblin_Archer.001."""
         if not item.numbers and (item.plural or item.traits or item.count or not item.names):
-            return things
-        roster, said = self._roster, "".join(item.names)
-        whole = np.array(["".join(name) == said for name in roster.names], bool)[roster.kind[things]]
+            return indices
+        entities, said = self._entities, "".join(item.names)
+        whole = np.array(["".join(name) == said for name in entities.names], bool)[entities.kind[indices]]
         is_type = any(
             said == singular("".join(words_of(name or ""))) for name in self._world.units.type_names
         )
-        alone = whole.sum() == 1 and not is_type and roster.is_unit[things[whole]].all()
-        return things[whole] if alone or (item.numbers and whole.any()) else things
+        alone = whole.sum() == 1 and not is_type and entities.is_unit[indices[whole]].all()
+        return indices[whole] if alone or (item.numbers and whole.any()) else indices
 
-    def _of_one_team(self, item: Wanted, rows: Ints) -> Ints:
+    def _of_one_team(self, item: NounPhrase, rows: Ints) -> Ints:
+        """Narrow units of several teams to the speaker's, or refuse if that leaves a choice."""
         if item.group is not None or "selected" in item.traits:
             return rows
         if len(own := rows[self.own()[rows]]):
             return own
-        teams = [self._roster.teams[team] for team in np.unique(self._roster.team[rows])]
+        teams = [self._entities.teams[team] for team in np.unique(self._entities.team[rows])]
         if len(teams) > 1:
             raise Problem(f'"{item.said}"', f"it could be those of {' or '.join(teams)}", "Name the team")
         if not item.names and not item.numbers and "enemy" not in item.traits and not item.pointing:
             raise Problem(f'"{item.said}"', f"the team {self.team} has none")
         return rows
 
-    def _require_one_kind(self, item: Wanted, things: Ints) -> None:
-        roster = self._roster
-        examples = {roster.names[roster.kind[thing]]: roster.ids[thing] for thing in things[::-1].tolist()}
+    def _require_one_kind(self, item: NounPhrase, indices: Ints) -> None:
+        entities = self._entities
+        examples = {
+            entities.names[entities.kind[entity]]: entities.ids[entity] for entity in indices[::-1].tolist()
+        }
         if len(examples) > 1:
             some = " or ".join(sorted(examples.values())[:4])
             raise Problem(f'"{item.said}"', f"it could be {some}", "Say its whole name, or point at it")
 
-    def _by_distance(self, things: Ints, near: complex) -> Ints:
-        return things[np.argsort(np.abs(self._roster.point[things] - near), kind="stable")]
+    def _by_distance(self, indices: Ints, near: complex) -> Ints:
+        return indices[np.argsort(np.abs(self._entities.point[indices] - near), kind="stable")]

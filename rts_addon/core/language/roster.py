@@ -1,4 +1,4 @@
-"""All that can be named: units first, in their rows, then Job Factories, stores and scenery."""
+"""Indexes everything in a scene that a sentence can name, by the words of its name."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -15,8 +15,11 @@ from .words import name_words
 _DIGITS = re.compile(r"\d{1,9}")
 
 
-class Roster:
-    """Things of one name and type are one kind, so an army costs one entry in the vocabulary."""
+class EntityIndex:
+    """The entities of a scene as arrays: units first, in their rows, then Job Factories, stores and scenery.
+
+    Entities that share a name stem and a type are one kind, so an army costs one entry in the vocabulary.
+    """
 
     def __init__(self, world: World, scenery: Mapping[str, Point]) -> None:
         units, stores = world.units, list(world.sites.stores.values())
@@ -28,7 +31,7 @@ class Roster:
         self.ids += places
         self.index = dict(zip(self.ids, range(len(self.ids)), strict=True))
 
-        # All are [things].
+        # Each array has an element for each entity.
         sort = np.repeat(range(4), [len(units), len(factories), len(stores), len(places)])
         self.is_unit, self.is_factory, self.is_store = sort == 0, sort == 1, sort == 2
         self.point = np.concatenate([units.point, [spot.centre for spot in spots], list(places.values())])
@@ -39,7 +42,7 @@ class Roster:
         self.team[self.is_unit] = units.team
         self.team[self.is_store] = [self.teams.index(store.team) for store in stores]
 
-        # What a thing is called besides its id, and what its nicknames go by.
+        # For each entity: its type or resource, and the job by which its nicknames are looked up.
         roles = chain(
             ((units.type_names[kind] or "", "") for kind in units.type.tolist()),
             ((site.resource, site.spec.job) for site in factories),
@@ -66,25 +69,28 @@ class Roster:
         return {*self._called, *self._nicknamed, *teams, *["caravan"] * bool(self._caravans.any())}
 
     def called(self, word: str, nicknames: bool) -> Bools:
+        """Mask of the entities that this word names, by their name, type or team."""
         kinds = np.zeros(len(self.names), bool)
         kinds[self._called.get(word, []) + (self._nicknamed.get(word, []) if nicknames else [])] = True
         teams = np.array([*(word in _spellings(team) for team in self.teams), False])
         return kinds[self.kind] | teams[self.team] | (self._caravans & (word == "caravan"))
 
-    def numbers(self, thing: int) -> tuple[int, ...]:
-        return tuple(map(int, _DIGITS.findall(self.ids[thing])))
+    def numbers(self, entity: int) -> tuple[int, ...]:
+        """The numbers in an entity's id."""
+        return tuple(map(int, _DIGITS.findall(self.ids[entity])))
 
     def among(self, ids: Iterable[str | None]) -> Bools:
+        """Mask of the entities that have these ids and are still present."""
         marked = np.zeros(len(self.ids), bool)
         marked[[self.index[name] for name in ids if name in self.index]] = True
         return marked & self.present
 
     def of_units(self, flags: Bools) -> Bools:
-        """[units] -> [things]"""
+        """Pad a mask of units to a mask of all entities."""
         return np.concatenate([flags, np.zeros(len(self.ids) - len(flags), bool)])
 
 
 def _spellings(name: str) -> tuple[str, ...]:
-    """Its words, and these run together."""
+    """The words of a name, and those words run together."""
     words = name_words(name)
     return (*words, "".join(words)) if len(words) > 1 else words

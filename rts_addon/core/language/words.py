@@ -1,4 +1,4 @@
-"""Words in a plain form, and how near two of them are in spelling and in sound."""
+"""Normalises words, and measures how alike two are in spelling and in sound."""
 
 import re
 import unicodedata
@@ -9,7 +9,7 @@ _LETTERS = str.maketrans(
 )
 _APOSTROPHES = re.compile("['`\u2019\u02bc]")
 _WORD = re.compile(r"\d{1,9}|[^\W\d_]+")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _PLURALS = [
     (re.compile(ending + "$"), singular)
     for ending, singular in (
@@ -52,7 +52,7 @@ SCALES = {"hundred": 100, "thousand": 1000}
 
 
 def words_of(text: str) -> list[str]:
-    """Without case, accents or punctuation. Digits are words of their own."""
+    """Split text into words without case, accents or punctuation. A run of digits is a word of its own."""
     letters = unicodedata.normalize("NFKD", _APOSTROPHES.sub("", text)).casefold().translate(_LETTERS)
     if not letters.isascii():
         letters = "".join(letter for letter in letters if not unicodedata.category(letter).startswith("M"))
@@ -61,12 +61,14 @@ def words_of(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def name_words(name: str) -> tuple[str, ...]:
-    """Those of "GoblinArchers_left.001" are goblin, archer and left."""
-    return tuple(singular(word) for word in words_of(_HUMP.sub(" ", name)) if not word.isdecimal())
+    """Split an object name into singular words: "GoblinArchers_left.001" gives goblin, archer and left."""
+    return tuple(
+        singular(word) for word in words_of(_CAMEL_CASE_BREAK.sub(" ", name)) if not word.isdecimal()
+    )
 
 
 def singular(word: str) -> str:
-    """A form that the singular and the plural share. It need not be English."""
+    """Stem a word so that its singular and plural are equal. The stem need not be English."""
     for ending, replacement in _PLURALS:
         if ending.search(word):
             return ending.sub(replacement, word)
@@ -74,15 +76,15 @@ def singular(word: str) -> str:
 
 
 @lru_cache(maxsize=1 << 16)
-def sound_of(word: str) -> str:
-    """Its consonants, with those that a recogniser confuses made one."""
+def phonetic_key(word: str) -> str:
+    """A Metaphone-like key: the word's consonants, with those that a recogniser confuses merged."""
     for spelling, sound in _SOUNDS:
         word = spelling.sub(sound, word)
     return word
 
 
-def slips_between(first: str, second: str) -> int:
-    """The letters to add, drop, change or swap with their neighbour."""
+def edit_distance(first: str, second: str) -> int:
+    """The Damerau-Levenshtein distance, in its optimal string alignment form."""
     before: list[int] = []
     above = list(range(len(second) + 1))
     for i, a in enumerate(first, 1):
@@ -96,7 +98,7 @@ def slips_between(first: str, second: str) -> int:
 
 
 def number_of(words: list[str]) -> int | None:
-    """If they are one number: "7", "twenty one", "two hundred", or "zero zero three" for Tree.003."""
+    """The number that these words spell, or None: "7", "twenty one", or "zero zero three" for Tree.003."""
     while len(words) > 1 and words[0] in ("zero", "oh", "o", "0"):
         words = words[1:]
     if len(words) == 1 and words[0].isdecimal():
