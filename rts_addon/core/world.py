@@ -170,8 +170,8 @@ class World:
 
     def jobs_at(self, target: str, names: tuple[str, ...]) -> list[str]:
         """The valid jobs that this Job Factory or unit has for any of the named units."""
-        found = self.game.dispatch.target_named(target)
-        return [] if found is None else list(self.game.dispatch.jobs_at(self.units.rows(names), found))
+        found = self.game.dispatch.offers.find(target)
+        return [] if found is None else list(self.game.dispatch.offers.jobs_at(self.units.rows(names), found))
 
     def plan_slots(self, move: Move) -> Floats:
         """[units, 2]: where each would stand after that move."""

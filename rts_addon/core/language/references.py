@@ -238,9 +238,7 @@ class ReferenceResolver:
         return found
 
     def _idle(self) -> Bools:
-        dispatch = self._world.game.dispatch
-        standing_orders = dispatch.sweeps.sweeping | self._world.game.escorts.escorting
-        return dispatch.watchful() & ~standing_orders & ~self._world.units.fighting
+        return self._world.game.dispatch.idle() & ~self._world.units.fighting
 
     def _whole_name(self, item: NounPhrase, indices: Ints) -> Ints:
         """Prefer a whole name: "Bob" is not Bob_Junior, and "goblin 1" is not Goblin_Archer.001."""

@@ -112,7 +112,7 @@ class Lexicon:
             values += [value] * (value not in values)
 
     def _learn_titles(self, kind: str, table: dict[str, Any]) -> None:
-        """Learn each entry by its name, its label, and any word of those that is not another's whole title."""
+        """Learn each entry by name, by label, and by any word of those that is not another's title."""
         titles = {name: (name, label_of(name, entry)) for name, entry in table.items()}
         whole = {"".join(words_of(title)) for pair in titles.values() for title in pair}
         for name, pair in titles.items():
@@ -121,7 +121,7 @@ class Lexicon:
             self._learn(kind, name, [*pair, *plain])
 
     def _exact_matches(self, part: list[str]) -> Iterator[tuple[str, Any, float]]:
-        """Yield the kind, value and cost of each entry that these words spell, or are a known homophone of."""
+        """Yield the kind, value and cost of each entry that these words or their homophones spell."""
         said = " ".join(part)
         alike = [word for word, others in phrases.SOUND_ALIKES.items() if said in others]
         for words, cost in [(part, 0.0), *(([word], TYPO_COST) for word in alike)]:

@@ -97,7 +97,7 @@ def _ask(context: Any, filepath: str, home: Any) -> None:
             ("TAKE", "Import Only the Take, on to Them"),
             ("SCENE", "Import All as a New Scene"),
         ):
-            button = own_layout(menu.layout).operator("rts.import_scenario", text=text)
+            button: Any = own_layout(menu.layout).operator("rts.import_scenario", text=text)
             button.filepath, button.into = filepath, into
 
     context.window_manager.popup_menu(draw, title=f"{home.name} has its units", icon="QUESTION")
