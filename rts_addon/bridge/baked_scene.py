@@ -23,8 +23,8 @@ from .baking.mirror import (
     Replacements,
     add_links,
     copy_hidden_objects,
+    drop_links,
     new_collection,
-    refill,
     users_additions,
 )
 from .baking.previous import PreviousBake, exists, is_stamped
@@ -83,12 +83,14 @@ class Draft:
             take.bake.objects.link(obj)
         self._adopted = [block for block in self.made if exists(block) and is_stamped(block)]
         self.made = [self.bake, self.scenery]
-        report = previous.remove([*objects, *copies], f"{take.name} Kept")
+        last_range = previous.frame_range()
+        report = previous.remove({obj[BAKED]: obj for obj in (*objects, *copies)}, f"{take.name} Kept")
         mirrors.fill(replacements, objects, copies)
         _show_additions(take)
         take.bake[ENABLED] = {path: json.dumps(_enabled(take.bake, path)) for path in PATHS}
         markers = wanted_markers(source, replacements.targets, cuts)
         settings = SceneSettings(scene, take.scenery, is_new=not previous.scene)
+        settings.assume_range(last_range)
         report += settings.update(source, replacements.targets, markers, frames)
         copy_hidden_objects(source, scene, replacements)
         return report
@@ -137,7 +139,9 @@ def remove_bake(scene: Scene, take: Any) -> list[str]:
         or _outside_users({baked}, {baked, compositor.tree_of(baked)})
     )
     holders = {each for each in scene.collection.children_recursive if _holds(each, previous.bake)}
-    report = previous.remove([], kept_name)
+    # A scene that stays goes back to the authored cameras.
+    cameras = {f"{obj.name} (baked)": obj for obj in scene.objects if obj.type == "CAMERA"}
+    report = previous.remove(cameras, kept_name)
     doomed: set[Any] = {previous.bake, *holders} - {None}
     for collection in doomed:
         report += _rescue(collection, scene, doomed, kept_name)
@@ -210,7 +214,7 @@ def _upgrade(source: Scene, take: Any) -> None:
     top, scenery = take.baked_scene.collection, take.scenery
     scenery[LINKED] = {}
     add_links(scenery, set(scenery.objects).intersection(source.objects))
-    refill(scenery, {})
+    drop_links(scenery)
     if take.bake in top.children.values():
         top.children.unlink(take.bake)
 

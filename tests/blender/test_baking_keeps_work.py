@@ -153,6 +153,12 @@ def test_baking_over_a_bake_without_a_record_keeps_all_of_it_once():
     assert (scene.frame_start, scene.frame_end, old.bake) == (2, 5, bake)
 
 
+def test_the_range_of_a_bake_without_a_record_follows_the_take_if_it_was_left_alone():
+    bpy.ops.wm.open_mainfile(filepath=str(Path(__file__).parent / "samples" / "format_3.blend"))
+    bpy.ops.rts.bake(seconds=3)
+    assert next(each for each in bpy.data.scenes if each.rts.baked_from).frame_end == 73
+
+
 def test_removing_a_demo_keeps_what_was_added_or_edited(tmp_path):
     mine = bpy.data.materials.new("Mine")
     bpy.ops.rts.add_demo(demo="DRILL")

@@ -195,6 +195,31 @@ def test_hiding_the_bake_in_the_authored_scene_leaves_it_in_its_own(hero, switch
     assert not all(each.hide_render for each in body.users_collection)
 
 
+def test_collections_that_change_places_are_mirrored_anew(hero):
+    top, outer, inner = (
+        bpy.context.scene.collection,
+        new_collection("Outer", hero),
+        bpy.data.collections.new("Inner"),
+    )
+    outer.children.link(inner)
+    bpy.ops.rts.bake(seconds=1)
+    top.children.unlink(outer), outer.children.unlink(inner)
+    top.children.link(inner), inner.children.link(outer)
+    bpy.ops.rts.bake(seconds=1)
+    (mirror,) = take().scenery.children
+    assert mirror.name == "Inner (baked)" and baked("Hero") in mirror.children[0].objects.values()
+
+
+def test_a_kept_baked_scene_goes_back_to_the_authored_camera(hero):
+    bpy.context.scene.camera = own = camera()
+    own.constraints.new("TRACK_TO").target = hero
+    bpy.ops.rts.bake(seconds=1)
+    final = take().baked_scene
+    final.name = "Final"
+    bpy.ops.rts.remove_bake()
+    assert final.camera == own and "Take 1 Kept" not in bpy.data.collections
+
+
 def test_a_linked_scene_is_refused(hero, tmp_path):
     bpy.context.scene.name = "Level"
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))

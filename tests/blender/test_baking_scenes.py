@@ -131,6 +131,19 @@ def test_the_sails_of_a_mill_that_is_built_go_on_turning():
     assert copy != sails and shown.rotation_euler.x == pytest.approx(1.5)
 
 
+def test_a_tree_sways_by_its_own_strip_until_it_is_felled():
+    take, tree = village(), bpy.data.objects["Tree"]
+    sway = action("Sway", {("rotation_euler", 0): [(1, 0), (11, 0.3), (21, 0)]})
+    fill(tree.animation_data_create().nla_tracks.new().strips.new("Sway", 3, sway), scale=0.5, repeat=4)
+    bpy.ops.rts.bake(seconds=9)
+    go_to(17)
+    wanted = np.array(tree.matrix_world)
+    bpy.context.window.scene = take.baked_scene
+    go_to(17)
+    assert tree.rotation_euler.x > 0.2
+    assert np.array(bpy.data.objects["Tree (baked):Tree"].matrix_world) == pytest.approx(wanted, abs=1e-4)
+
+
 def test_the_torch_of_a_unit_that_has_left_goes_out():
     take = village()
     bpy.ops.object.light_add()

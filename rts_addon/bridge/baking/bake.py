@@ -25,6 +25,7 @@ from .keys import MOTION
 from .moved import move_scenery
 from .numbers import add_numbers
 from .previous import exists
+from .scene_settings import SceneSettings
 from .sites import change_sites
 from .studio import Studio
 from .tally import Tally
@@ -61,7 +62,8 @@ class Bake:
         # An edit of the list of takes moves them in memory, so this one is not read after the first step.
         name, strips, instances = take.name if take else "Take", as_strips(take), as_instances(take)
         with_cameras = take and take.bake_cameras
-        viewer = take and take.baked_scene and take.baked_scene.camera
+        shown = take and take.baked_scene
+        viewer = shown and SceneSettings(shown, take.scenery).has_own_camera() and shown.camera
         reader = Reader(survey, take)
         world, height = World(reader.scenario), reader.roll.height
         tally = (

@@ -5,7 +5,7 @@ that links the same scenery. A take remembers its mirrors, and the next bake ref
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -87,10 +87,14 @@ class Mirrors:
         for obj in homeless:  # only pointers lead to it, and they would not keep it in the file
             obj.hide_viewport = obj.hide_render = True
         contents[top] |= dict.fromkeys(obj for obj in (*made, *homeless) if obj not in shown)
+        for mirror in (
+            *contents,
+            *self._stale,
+        ):  # all first, since a child may have become its parent's parent
+            drop_links(mirror, contents.get(mirror, ()))
         for mirror, members in contents.items():
-            refill(mirror, members)
-        for mirror in self._stale:
-            refill(mirror, {})
+            add_links(mirror, members)
+            _set_link_states(mirror, members)
         self._take.mirrors.clear()
         kept = {mirror for mirror in self._stale if mirror.all_objects or mirror.children or mirror.users}
         for source, mirror in (*self.of.items(), *((None, mirror) for mirror in kept)):
@@ -113,14 +117,16 @@ class Mirrors:
         return members
 
 
-def refill(mirror: Collection, members: dict[Any, Any]) -> None:
-    """Replace what the last bake has linked into it. `members` has a light linking state or None for each."""
+def drop_links(mirror: Any, staying: Container[Any] = ()) -> None:
+    """Unlink what the last bake has linked into a mirror, and begin a new record."""
     linked = set(mirror[LINKED].values()) if LINKED in mirror else set()
     for holder in (mirror.objects, mirror.children):
-        for member in [each for each in holder if each in linked and each not in members]:
+        for member in [each for each in holder if each in linked and each not in staying]:
             holder.unlink(member)
     mirror[LINKED] = {}
-    add_links(mirror, members)
+
+
+def _set_link_states(mirror: Any, members: dict[Any, Any]) -> None:
     entries = (*mirror.collection_objects, *mirror.collection_children)
     for member, entry in zip((*mirror.objects, *mirror.children), entries, strict=True):
         if (state := members.get(member)) and entry.light_linking.link_state != state:

@@ -18,6 +18,7 @@ from ..references import points_at, retarget
 from ..stage import remove
 from .army_film import ARMY
 from .mirror import scene_objects
+from .record import clock_range
 
 DISOWNED = ""  # the BAKED mark of what a bake made and has left to the user
 
@@ -58,8 +59,18 @@ class PreviousBake:
         changed = reachable(changed, lambda it: () if it in self.objects else users_of[it] & self.blocks)
         self._edited = changed & self.objects
 
-    def remove(self, successors: Iterable[Object], kept_name: str) -> list[str]:
-        """Whatever pointed at an old object goes on to its successor. Returns lines for the report."""
+    def frame_range(self) -> list[int] | None:
+        """Its first and last frame, as far as the keys of its units and the clocks of its armies tell."""
+        for obj in self.objects:
+            if "rts_unit" in obj and obj.animation_data and obj.animation_data.action:
+                return [round(frame) for frame in obj.animation_data.action.frame_range]
+        for tree in (block for block in self.blocks if block.id_type == "NODETREE"):
+            if found := clock_range(tree):
+                return found
+        return None
+
+    def remove(self, successors: dict[str, Object], kept_name: str) -> list[str]:
+        """Pointers at an old object go on to the successor of its mark. Returns lines for the report."""
         for obj in self._duplicates:
             obj[BAKED] = DISOWNED
         if not self.objects:
@@ -67,8 +78,7 @@ class PreviousBake:
         for collection in self.collections:
             for obj in self.objects.intersection(collection.objects):
                 collection.objects.unlink(obj)
-        by_mark = {obj[BAKED]: obj for obj in successors}
-        successor = {obj: by_mark[obj[BAKED]] for obj in self.objects if obj[BAKED] in by_mark}
+        successor = {obj: successors[obj[BAKED]] for obj in self.objects if obj[BAKED] in successors}
         units: dict[Object, set[Object]] = defaultdict(set)
         for obj in self.objects:
             units[self._top(obj)].add(obj)

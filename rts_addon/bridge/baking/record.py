@@ -63,6 +63,15 @@ def clock(tree: Tree, first_frame: float, frame_count: int) -> Any:
     return tree.out("ShaderNodeClamp", {"Value": since, "Min": 0, "Max": frame_count - 1})
 
 
+def clock_range(group: Any) -> list[int] | None:
+    """The first and the last frame of the `clock` in a node group, if it has one."""
+    for link in group.links:
+        if link.from_node.type == "MATH" and link.from_node.label and link.to_node.type == "CLAMP":
+            first = round(link.from_node.inputs[1].default_value)
+            return [first, first + round(link.to_node.inputs[2].default_value)]
+    return None
+
+
 def store(tree: Tree, points: Any, values: Mapping[str, tuple[str, Any]]) -> Any:
     """`values` has a type and a field, by attribute."""
     for name, (kind, value) in values.items():

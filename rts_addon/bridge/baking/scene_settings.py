@@ -48,7 +48,7 @@ class SceneSettings:
             or notes["compositor"] != compositor.checksum(scene)
             or set(notes["layers"]) != set(scene.view_layers.keys())
             or set(self._recorded_markers()) != set(_markers(scene))
-            or self._has_own_camera()
+            or self.has_own_camera()
             or not all(self._is_as_written(key, *field) for key, field in self._fields().items())
         )
 
@@ -58,7 +58,7 @@ class SceneSettings:
         """`targets` has the baked copies of authored blocks. Returns lines for the report."""
         scene, notes = self._scene, self._notes
         follows_compositor = self._is_new or compositor.is_as_copied(scene, source, notes.get("compositor"))
-        if not self._has_own_camera() and (self._is_recorded or not _is_users(scene.camera, source)):
+        if not self.has_own_camera() and (self._is_recorded or not _is_users(scene.camera, source)):
             scene.camera = targets.get(source.camera, source.camera)
         self._point("camera", targets.get(source.camera, source.camera))
         self._update_markers(markers)
@@ -80,6 +80,10 @@ class SceneSettings:
         own = f"{scene.frame_start} to {scene.frame_end}"
         return [f"'{scene.name}' keeps its own frame range, {own}. The bake ends at {wanted[1]}"]
 
+    def assume_range(self, frames: list[int] | None) -> None:
+        """Take this as the range that the last bake wrote, if there is no record of that."""
+        self._notes.setdefault("range", frames)
+
     def record(self) -> None:
         """Take the present settings of a scene that the add-on has just built as those that it wrote."""
         scene = self._scene
@@ -99,8 +103,8 @@ class SceneSettings:
         self._pointers.pop(key, None)
         self._pointers |= {key: block} if block else {}
 
-    def _has_own_camera(self) -> bool:
-        """Markers switch the scene's camera, which is no choice of the user's."""
+    def has_own_camera(self) -> bool:
+        """Whether the user has chosen its camera. One that a marker has switched to does not count."""
         scene = self._scene
         given = None, self._pointers.get("camera"), *(marker.camera for marker in scene.timeline_markers)
         return self._is_recorded and scene.camera not in given

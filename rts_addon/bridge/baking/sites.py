@@ -1,14 +1,17 @@
 """Writes the Job Factories that change: those that are emptied go, and buildings rise."""
 
+import math
 from collections import defaultdict
 from typing import Any
 
 import numpy as np
 from mathutils import Matrix
 
+from ..hierarchy import Part
 from ..moved_scenery import parts_in_take
 from ..puppet import Puppet
-from ..rig.actions import shape_keys_of
+from ..rig.actions import players, shape_keys_of
+from ..rig.channels import ROOT_ATTRIBUTES
 from ..scatter.stand_in import ALWAYS, StandIn
 from ..scatter.things import Thing
 from ..size import measure_at_rest
@@ -16,6 +19,12 @@ from ..survey import Actor, Survey
 from ..versions import HAS_SLOTS
 from .keyed_visibility import PATHS, keyed_hidden
 from .studio import Studio, inherit_ray_visibility
+
+_ACTION_SETTINGS = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
+_STRIP_SETTINGS = (
+    *("action_frame_end", "action_frame_start", "scale", "repeat", "frame_start", "frame_end"),
+    *("blend_type", "extrapolation", "blend_in", "blend_out", "use_reverse", "mute"),
+)
 
 
 def change_sites(studio: Studio, survey: Survey, objects: dict[str, Any], collection: Any) -> None:
@@ -59,10 +68,12 @@ def copy_scenery(studio: Studio, survey: Survey, name: str, obj: Any, pivot: Any
     else:
         studio.replace(actor, puppet)
         studio.scenery[obj] = actor, puppet
-    playing = set()  # the channels that an action of the part's own controls
+    playing = set()  # the channels that the part's own animation controls
     for index, (part, copy) in enumerate(zip(parts, puppet.objects, strict=True)):
         _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
-        if not part.is_root and _has_action(part.obj):
+        if _has_action(part.obj):
+            if part.is_root:
+                _restore_transform(copy, part, pivot)
             _play_along(copy, part.obj)
             playing |= {(index, path, 0) for path in PATHS}
     studio.copy_keyed_visibility(actor, puppet, playing)
@@ -70,13 +81,33 @@ def copy_scenery(studio: Studio, survey: Survey, name: str, obj: Any, pivot: Any
 
 
 def _has_action(block: Any) -> bool:
-    return bool(block and block.animation_data and block.animation_data.action)
+    return bool(block and players(block))
+
+
+def _restore_transform(copy: Any, part: Part, pivot: Any) -> None:
+    """A puppet clears its top object's transform, but this one's own keys are going to set it."""
+    copy.rotation_mode = part.obj.rotation_mode
+    deltas = (f"delta_{name}" for name in ROOT_ATTRIBUTES)
+    for name in (*ROOT_ATTRIBUTES, *deltas):
+        setattr(copy, name, getattr(part.obj, name))
+    to_pivot = Matrix.Translation(pivot).inverted()
+    copy.matrix_parent_inverse = to_pivot @ part.matrix @ part.obj.matrix_basis.inverted_safe()
 
 
 def _play_along(copy: Any, original: Any) -> None:
     """A mill's sails turn, and a tree sways, by the scene's timeline."""
-    if _has_action(original):
-        animation, own = copy.animation_data_create(), original.animation_data
-        animation.action = own.action
+    if not _has_action(original):
+        return
+    animation, tracks = copy.animation_data_create(), {}
+    for track, player in players(original):
+        twin = animation
+        if track:
+            if track not in tracks:
+                tracks[track] = animation.nla_tracks.new()
+                tracks[track].name, tracks[track].mute = track.name, track.mute
+            twin = tracks[track].strips.new(player.name, math.ceil(player.frame_start), player.action)
+        twin.action = player.action
         if HAS_SLOTS:
-            animation.action_slot = own.action_slot
+            twin.action_slot = player.action_slot
+        for name in _STRIP_SETTINGS if track else _ACTION_SETTINGS:
+            setattr(twin, name, getattr(player, name))
