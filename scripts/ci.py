@@ -9,15 +9,17 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from . import environments
-from .environments import SetUpError
+from .environments import WHEELS, SetUpError, python_of
 from .find_blender import SETTING, find_blender
 from .jobs import Job, Skip, run_jobs
 
-WHOLE_ON = "5.2"
+WHOLE_ON = "bpy-5.2"
+SHORT_ON = [group for version in WHEELS if (group := f"bpy-{version}") != WHOLE_ON]
+PYTEST = "-m", "pytest", "-q", "--durations=5"
 ON_VULKAN = "play_selection_and_orders"
 INSTALL_SECONDS = 900
 
@@ -53,40 +55,35 @@ def unstable_blender() -> str:
         raise Skip(warning) from error
 
 
+def jobs(python: dict[str, Future[str]], stable: Future[str], unstable: Future[str]) -> list[Job]:
+    """The longest first. Each waits only for the environment and the Blender that it needs."""
+
+    def command(group: str, *arguments: str) -> Callable[[], list[str]]:
+        return lambda: [python[group].result(), *arguments]
+
+    def window(name: str, blender: Future[str], *tests: str, gpu: str = "opengl") -> Job:
+        pytest = command("core", *PYTEST, *tests)
+        return Job(name, pytest, lambda: {SETTING: blender.result(), "RTS_PREVIEW_GPU": gpu})
+
+    return [
+        window("window", stable, "tests/window"),
+        Job(WHOLE_ON, command(WHOLE_ON, *PYTEST, "tests/blender")),
+        Job("core", command("core", *PYTEST, "tests/core")),
+        window("window on Debian sid, short set", unstable, "@tests/window/short.txt"),
+        Job("voice", command("voice", *PYTEST, "tests/voice")),
+        *(Job(f"{bpy}, short set", command(bpy, *PYTEST, "@tests/blender/short.txt")) for bpy in SHORT_ON),
+        window("window on Debian sid, Vulkan", unstable, "tests/window", "-k", ON_VULKAN, gpu="vulkan"),
+        Job("lint", command("lint", "run.py", "lint")),
+        Job("demo", command("bpy-4.5", "run.py", "demo", "--no-window")),
+    ]
+
+
 def main() -> int:
     # One thread each: apt takes a lock, and the environments share one uv.
     with ThreadPoolExecutor(1) as apt, ThreadPoolExecutor(1) as uv:
-        stable, unstable = apt.submit(stable_blender), apt.submit(unstable_blender)
-        others = [version for version in environments.WHEELS if version != WHOLE_ON]
-        names = f"bpy-{WHOLE_ON}", "core", "voice", "lint", *(f"bpy-{version}" for version in others)
-        python = {name: uv.submit(environments.python_of, name) for name in names}
-
-        def command(environment: str, *arguments: str) -> Job:
-            return Job(" ".join(arguments), lambda: [python[environment].result(), *arguments])
-
-        def tests(name: str, environment: str, *arguments: str) -> Job:
-            return Job(name, command(environment, "-m", "pytest", "-q", "--durations=5", *arguments).command)
-
-        def window(name: str, blender: Future[str], *arguments: str, gpu: str = "opengl") -> Job:
-            job = tests(name, "core", *arguments)
-            job.variables = lambda: {SETTING: blender.result(), "RTS_PREVIEW_GPU": gpu}
-            return job
-
-        return run_jobs(
-            [
-                window("window", stable, "tests/window"),
-                tests(f"blender {WHOLE_ON}", f"bpy-{WHOLE_ON}", "tests/blender"),
-                tests("core", "core", "tests/core"),
-                window("window on Debian sid, short set", unstable, "@tests/window/short.txt"),
-                tests("voice", "voice", "tests/voice"),
-                *(tests(f"blender {v}, short set", f"bpy-{v}", "@tests/blender/short.txt") for v in others),
-                window(
-                    "window on Debian sid, Vulkan", unstable, "tests/window", "-k", ON_VULKAN, gpu="vulkan"
-                ),
-                command("lint", "run.py", "lint"),
-                command("bpy-4.5", "run.py", "demo", "--no-window"),
-            ]
-        )
+        groups = WHOLE_ON, "core", "voice", *SHORT_ON, "lint"
+        python = {group: uv.submit(python_of, group) for group in groups}
+        return run_jobs(jobs(python, apt.submit(stable_blender), apt.submit(unstable_blender)))
 
 
 if __name__ == "__main__":
