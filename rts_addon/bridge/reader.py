@@ -74,7 +74,13 @@ class Reader:
         self.members.update(self._muster.members)
         parts: dict[str, Any] = {key: value for key, value in vars(start).items() if key != "remove"}
         parts["units"] = self._muster.units(start.units)
-        scenario = Scenario(FORMAT, terrain, seed=survey.scene.rts.seed, **parts)
+        try:
+            scenario = Scenario(FORMAT, terrain, seed=survey.scene.rts.seed, **parts)
+        except Problem as problem:
+            if not steps:
+                raise
+            fault = f"the values from before its edits no longer fit the scene ({problem.fault})"
+            raise Problem(take.name, fault, "Press Apply Edits from Start, under Takes") from None
         edits = {index: list(filter(None, map(self.edit_order, each))) for index, each in steps.items()}
         ids = takes.SceneIds(self.id_by_uid, self.members, take_edits.removed_names(take) if take else set())
         orders, problems = takes.read_orders(take, scenario, ids, edits) if take else ((), [])

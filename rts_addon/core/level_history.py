@@ -156,7 +156,7 @@ class LevelHistory:
         """The patch of one record that differs from the last reading. It updates the record's baseline."""
         (section, name), baseline = key, self.baselines.setdefault(key, Baseline())
         old, new = self.scene[section].get(name), records.get(name)
-        if old is None and section != "unit_types":
+        if old is None and baseline.removed is None and section != "unit_types":
             old = self._shipped.get(section, {}).get(name)  # whose place the new one takes
         if old is not None:
             before = fields_of(section, old) | {PRESENT: True}

@@ -1,4 +1,4 @@
-"""Nothing that can be entered in a panel makes Play fail."""
+"""Nothing that can be entered in a panel makes Play fail, or a replay differ from the play."""
 
 import random
 
@@ -95,13 +95,15 @@ def edit(chance, objects):
         getattr(owner, key).remove(0)
 
 
-def order(chance, world):
+def order(chance, preview):
+    preview.take_in_edits()
+    world = preview.world
     units, sites = tuple(world.units.ids), [*world.units.ids, *world.sites.factories]
-    world.give(Target(units, chance.choice(sites)))
-    world.give(Use(units, chance.choice(list(world.rules.abilities)), (1, 1), chance.choice(units)))
-    world.give(Move(units[:2], (3, 3), formation=chance.choice(list(world.rules.formations))))
+    preview.give(Target(units, chance.choice(sites)))
+    preview.give(Use(units, chance.choice(list(world.rules.abilities)), (1, 1), chance.choice(units)))
+    preview.give(Move(units[:2], (3, 3), formation=chance.choice(list(world.rules.formations))))
     if topics := list(world.research("blue")):
-        world.give(Research(chance.choice(topics)))
+        preview.give(Research(chance.choice(topics)))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -110,13 +112,17 @@ def test_random_edits_before_and_during_play(seed, tmp_path):
     village()
     objects = [obj for obj in bpy.data.objects if obj.rts.role in ("UNIT", "CARAVAN", "FACTORY")]
     for _ in range(2):
-        preview = play()
+        bpy.ops.rts.play(replay=False)
+        preview = session.current.preview
         for _ in range(12):
             for _ in range(6):
                 edit(chance, objects)
-            order(chance, preview.world)
+            order(chance, preview)
             bpy.ops.rts.step(ticks=5)
         assert preview.world.tick == 60 and not session.last_error
+        watched = preview.world.state_hash()
+        bpy.ops.rts.stop()
+        assert play(60).world.state_hash() == watched
         bpy.ops.rts.stop()
         problems()
         assert len(exported(tmp_path).units) == 5
