@@ -51,7 +51,8 @@ class MoveOrders:
     def end_finished_moves(self) -> None:
         """Make the units idle whose plain move has come to its end."""
         activity = self._units.activity
-        activity[(activity == int(Activity.MOVE)) & ~self._crowd.travelling] = int(Activity.IDLE)
+        if np.count_nonzero(activity):
+            activity[(activity == int(Activity.MOVE)) & ~self._crowd.travelling] = int(Activity.IDLE)
 
     def report_stranded(self, broken_off: Bools) -> None:
         """Warn once of each unit whose goal is unreachable, unless it has broken off to fight."""

@@ -17,7 +17,9 @@ class Statuses:
 
     def __init__(self, count: int) -> None:
         self._count = count
+        # Read only: `start` is the way to set it.
         self.until = {name: np.zeros(count, int) for name in STATUS_KINDS}  # the tick at which it is over
+        self._last_end = dict.fromkeys(STATUS_KINDS, 0)  # of any unit, so an unused kind costs nothing
         self._strength = {name: np.ones(count) for name, kind in STATUS_KINDS.items() if kind.strength}
         pulsing = [name for name, kind in STATUS_KINDS.items() if kind.pulse]
         self._pulsed_at = {name: np.zeros(count, int) for name in pulsing}  # the tick of the last pulse
@@ -30,6 +32,7 @@ class Statuses:
         until = self.until[name]
         running = until[row] > tick
         until[row] = max(until[row], tick + to_ticks(effect.seconds))
+        self._last_end[name] = max(self._last_end[name], until.item(row))
         if kind.strength:
             strength, new = self._strength[name], getattr(effect, kind.strength)
             strength[row] = kind.stronger(new, strength[row]) if running else new
@@ -44,19 +47,24 @@ class Statuses:
             if name not in self._incapacitating:
                 until[row] = 0
 
+    def running(self, tick: int) -> dict[str, Bools]:
+        """Return, by kind, the units that are under it. Kinds whose time is up for all units are left out."""
+        return {name: self.until[name] > tick for name, end in self._last_end.items() if end > tick}
+
     def incapacitated(self, tick: int) -> Bools:
         """[N]: the units that are stunned, or under another status that incapacitates."""
-        first, *others = (self.until[name] > tick for name in self._incapacitating)
-        for other in others:
-            first |= other
-        return first
+        found = np.zeros(self._count, bool)
+        for name in self._incapacitating:
+            if self._last_end[name] > tick:
+                found |= self.until[name] > tick
+        return found
 
-    def factor(self, stat: ScaledStat, tick: int) -> Floats:
-        """[N]: the product of the strengths of the running statuses that scale this stat."""
-        product = np.ones(self._count)
-        for name, kind in STATUS_KINDS.items():
-            if kind.scales == stat:
-                np.multiply(product, self._strength[name], out=product, where=self.until[name] > tick)
+    def factor(self, stat: ScaledStat, tick: int) -> Floats | float:
+        """Return for each unit the product of the strengths of its statuses that scale this stat."""
+        product: Floats | float = 1.0
+        for name, end in self._last_end.items():
+            if end > tick and STATUS_KINDS[name].scales == stat:
+                product = product * np.where(self.until[name] > tick, self._strength[name], 1)
         return product
 
     def take_pulses(self, alive: Bools, tick: int) -> Iterator[tuple[str, int, float, int]]:
@@ -65,9 +73,10 @@ class Statuses:
         A status pulses once a second, so that its damage numbers can be read, and for the rest when it ends.
         """
         for name, pulsed_at in self._pulsed_at.items():
-            until = self.until[name]
-            if not len(rows := np.flatnonzero(until >= tick)):
+            if self._last_end[name] < tick:
                 continue
+            until = self.until[name]
+            rows = np.flatnonzero(until >= tick)
             elapsed = tick - pulsed_at[rows]
             due = alive[rows] & ((elapsed >= TICK_RATE) | (until[rows] == tick))
             for row, ticks in zip(rows[due].tolist(), elapsed[due].tolist(), strict=True):

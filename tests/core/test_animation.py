@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rts_addon.core import Move, Stop, Target
+from rts_addon.core import Effect, Move, Stop, Target
 from rts_addon.core.animation.states import STATE_INDEX, STATES, stand_in
 from tests.core.scenes import CAMP, factory, of_kind, run, run_until, unit, world_of
 
@@ -47,7 +47,7 @@ def test_a_stun_two_ticks_into_a_fade_starts_from_the_blended_pose():
     run(world, 2 / 30)
     before = weights(world)
     assert 0 < before[STATE_INDEX["chop"]] < 0.5
-    world.units.statuses.until["stun"][0] = world.tick + 20
+    world.units.statuses.start(0, Effect("stun", seconds=20 / 30), 0, world.tick)
     world.step()
     after = weights(world)
     stunned = after[STATE_INDEX["stunned"]]

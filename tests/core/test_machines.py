@@ -5,7 +5,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from rts_addon.core import Move, Problem, Stop, Target
+from rts_addon.core import Effect, Move, Problem, Stop, Target
 from rts_addon.core.animation.rehearsal import Rehearsal
 from rts_addon.core.animation.states import STATES, TRANSITIONS
 from rts_addon.core.schema import encode
@@ -105,7 +105,7 @@ def test_a_fade_that_cannot_be_interrupted_runs_out_but_an_urgent_state_still_co
     world = rigged(more=[slow])
     world.give(Move(("a",), (30, 0)))
     run(world, 0.2)
-    world.units.statuses.until["stun"][0] = world.tick + 9
+    world.units.statuses.start(0, Effect("stun", seconds=9 / 30), 0, world.tick)
     assert spells(world, 1 / 30) == [("stunned", 1)]
     assert world.animator.reading(0, world.tick).active == ("walk", "stunned")
 
@@ -116,7 +116,7 @@ def test_an_urgent_state_can_lead_to_another_which_plays_out():
         {"source": "get_up", "exit_time": 1, "fade": 1},
     ]
     world = rigged(more=more, states={"get_up": {"machine": "status", "playback": "once", "length": 0.4}})
-    world.units.statuses.until["stun"][0] = 11
+    world.units.statuses.start(0, Effect("stun", seconds=11 / 30), 0, world.tick)
     assert spells(world, 37 / 30) == [("stunned", 10), ("get_up", 12), ("idle", 15)]
 
 

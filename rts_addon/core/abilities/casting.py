@@ -118,7 +118,7 @@ class AbilitySystem:
         if self.camera is not None and not units.alive[self.camera]:
             self._look_through(None, self.camera)
         casting = units.doing(Activity.CAST)
-        if not casting.any():
+        if not np.count_nonzero(casting):
             return
         for row in units.strokes_landing(casting, tick).tolist():
             self._apply(row, self.casts.pop(row))

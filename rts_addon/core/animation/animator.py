@@ -10,10 +10,11 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints
 from ..clock import to_ticks
+from ..combat.effects import STATUS_KINDS
 from ..movement.vectors import length
 from ..plane import to_points
 from ..units import Units
-from .conditions import BIT, STATUS_CONDITIONS, WOUNDED_BELOW
+from .conditions import BIT, WOUNDED_BELOW
 from .gaits import RUN, WALK, GaitTracker
 from .layers import DEPTH, NOTHING, CrossFader, Layers, Mix
 from .machines import StateMachines
@@ -164,8 +165,10 @@ class Animator:
             "wounded": units.health < WOUNDED_BELOW * units.full_health,
             "flinching": units.flinching_until > tick,
             "dead": ~units.alive,
-            **{name: units.statuses.until[status] > tick for name, status in STATUS_CONDITIONS.items()},
         }
+        for status, under_it in units.statuses.running(tick).items():
+            if condition := STATUS_KINDS[status].condition:
+                holds[condition.name] = under_it
         facts = np.zeros(len(units), np.uint16)
         for name, held in holds.items():
             if np.count_nonzero(held):

@@ -11,9 +11,6 @@ from ..combat.effects import STATUS_KINDS
 WOUNDED_BELOW = 0.5  # share of full health
 CONDITION_BITS = 15  # how many bits the facts have for conditions
 
-# By condition: the Status Effect that it tests.
-STATUS_CONDITIONS = {kind.condition.name: name for name, kind in STATUS_KINDS.items() if kind.condition}
-
 # Name, bit and description. Files store the bits, so a new condition takes a free one.
 _ROWS = [
     ("asked", 0, "A job, an attack, a skill or an ability asks for the state that the transition leads to"),

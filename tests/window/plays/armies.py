@@ -5,6 +5,7 @@ from collections import Counter
 import bpy
 import numpy as np
 from bl_ext.user_default.rts_preview.bridge.preview import Preview
+from bl_ext.user_default.rts_preview.core import Effect
 from bl_ext.user_default.rts_preview.ui import authored, camera, groups
 from bl_ext.user_default.rts_preview.ui.hands_free.settings import GAZE
 from bl_ext.user_default.rts_preview.ui.redraw import redraw_viewports
@@ -94,7 +95,8 @@ def play_no_python_runs_for_each_unit_in_a_frame(user):
         units = user.world.units
         user.preview.selected = np.ones(len(units), bool)
         units.health[:], units.vision[0] = 0.6 * units.full_health, 500
-        units.statuses.until["slow"][:] = 10**6
+        for row in range(len(units)):  # for the badge alone
+            units.statuses.start(row, Effect("slow", seconds=10**4, factor=1), row, user.world.tick)
         groups.assign(user.running, 1)
         yield from user.click(user.pixel((0, -70, 0)), "RIGHTMOUSE")
         assert len(user.preview.given[-1].units) == 2 * count
