@@ -4,7 +4,8 @@ The names here are the public API; the modules behind them may change.
 """
 
 from .building import build_world
-from .combat.spec import Effect, Skill
+from .combat.effects import Effect
+from .combat.spec import Skill
 from .events import Event, Events
 from .files import load_scenario
 from .jobs.types import JobType

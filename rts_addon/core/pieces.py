@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from .animation.spec import Animated
-from .combat.spec import Effect, Skill, StanceName, require_blow_effects
+from .combat.effects import Effect, require_blow_effects
+from .combat.spec import Skill, StanceName
 from .problem import Problem
 from .schema import Count, NotNegative, Point, Positive, Range
 

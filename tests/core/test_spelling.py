@@ -138,3 +138,9 @@ def test_a_preset_is_found_as_macos_stores_it(tmp_path):
     (folder / "._Ja\u0308ger.JSON").write_bytes(b"\0\5\26\7")
     (tmp_path / "s.json").write_text(json.dumps(scenario(unit("a", type="j\u00e4ger"))))
     assert World(load_scenario(tmp_path / "s.json")).unit("a").health == 7
+
+
+def test_a_built_in_result_and_a_usual_state_may_be_capitalised():
+    assert JobType("Resource in hand", resource="fish").result == "resource in hand"
+    level = parse_scenario(scenario(unit_types={"elf": {"clips": {"Walk ": {"length": 2}}}}))
+    assert level.unit_types["elf"].clips["walk"].length == 2
