@@ -39,6 +39,7 @@ class ClipReader:
     def __init__(self) -> None:
         self._revision = -1
         self._readings: dict[Any, _Reading] = {}  # of this revision, by rig and unit type
+        self._rigs: dict[tuple[int, ...], Any] = {}  # this revision's signatures, by the parts' session_uids
         self._samples: dict[Any, tuple[Any, Samples]] = {}  # by rig and action, with a stamp
         self._repertoires: dict[Any, tuple[Any, Repertoire]] = {}  # by rig and unit type, with what it is of
         self._gaits: dict[Any, _Gait] = {}
@@ -84,8 +85,11 @@ class ClipReader:
 
     def _read(self, actor: Actor) -> _Reading:
         if self._revision != (revision := changes.revision):
-            self._revision, self._readings = revision, {}
-        unit_type, rig = actor.unit_type, rig_signature(actor.parts)
+            self._revision, self._readings, self._rigs = revision, {}, {}
+        objects = tuple(part.obj.session_uid for part in actor.parts)
+        if objects not in self._rigs:
+            self._rigs[objects] = rig_signature(actor.parts)
+        unit_type, rig = actor.unit_type, self._rigs[objects]
         key = rig, unit_type and unit_type.session_uid
         if key in self._readings:
             return self._readings[key]

@@ -39,9 +39,10 @@ def find_followers(
     does not let point at anything local.
     """
     candidates = {block for block in _blocks() if not isinstance(block, Object)} | set(scene.objects)
-    wanted, users = targets | proxies, set()
+    wanted = targets | proxies
+    users: set[Any] = set()
     for target, its_users in bpy.data.user_map(subset=list(wanted)).items():
-        owners = (user.user if isinstance(user, bpy.types.Key) else user for user in its_users)
+        owners: Iterator[Any] = (user.user if isinstance(user, bpy.types.Key) else user for user in its_users)
         users.update(user for user in owners if target in targets or THROWAWAY not in user)
     found = {
         block: wanted.intersection(reference.target for reference in references(block))
@@ -51,12 +52,12 @@ def find_followers(
     return {block: its_targets for block, its_targets in found.items() if its_targets}
 
 
-def follow(block: ID, proxies: Mapping[Any, Object], originals: Mapping[Any, Object]) -> None:
+def follow(block: Any, proxies: Mapping[Any, Object], originals: Mapping[Any, Object]) -> None:
     """Point the block at the proxies of its targets. `originals` is the inverse of `proxies`.
 
     Where the user has chosen a proxy as a target, that is noted too, and so becomes its original.
     """
-    entries = {}
+    entries: dict[str, dict[str, Any]] = {}
     for reference in references(block):
         original = (
             reference.target if THROWAWAY in block else originals.get(reference.target, reference.target)
@@ -97,6 +98,6 @@ def evaluate_as_authored(view_layer: ViewLayer) -> None:
     view_layer.update()
 
 
-def _blocks() -> Iterator[ID]:
+def _blocks() -> Iterator[Any]:
     for kind in KINDS:
         yield from getattr(bpy.data, kind)

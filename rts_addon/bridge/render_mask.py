@@ -12,36 +12,33 @@ from bpy.types import Collection, Object
 from .restore_notes import erase_note, write_note
 from .versions import HAS_SLOTS
 
-_MARK = "rts_masked"  # holds the user's own `hide_render`
-# Names of the F-curve modifier that overrides animation: on the user's driver, and on one added for it.
-_ON_DRIVER, _WITH_DRIVER = "RTS Preview", "RTS Preview driver"
+_MARK = "rts_masked"  # holds the user's own flag, and whether a driver was added
+_FLAG = "hide_render"
+_PARKED = '["hide_render during play"]'  # a path that leads nowhere, for the user's own driver of the flag
 
 
 def hidden_in_renders(block: Object | Collection) -> bool:
     """As the user has set it, whether or not it is masked."""
-    return bool(block.hide_render and block.get(_MARK, True))
+    note = block.get(_MARK)
+    return bool(block.hide_render and (note is None or note["hidden"]))
 
 
 def mask(block: Any) -> None:
-    animated = bool(getattr(block, "animation_data", None))
-    if _MARK in block or (block.hide_render and not animated):
+    if _MARK in block:
         return
-    write_note(block, _MARK, block.hide_render)
-    block.hide_render = True
-    if animated and _may_be_switched(block):
-        _override_animation(block)
+    animated = _is_animated(block)
+    if animated or not block.hide_render:
+        write_note(block, _MARK, {"hidden": block.hide_render, "driven": animated})
+        block.hide_render = True
+    if animated:
+        _override_animation(block.animation_data.drivers)
 
 
 def unmask(block: Any) -> None:
     if _MARK not in block:
         return
-    if curve := _driver_of(block):
-        for modifier in list(curve.modifiers):
-            if modifier.name == _WITH_DRIVER:
-                block.driver_remove("hide_render")
-                break
-            if modifier.name == _ON_DRIVER:
-                curve.modifiers.remove(modifier)
+    if block[_MARK]["driven"] and block.animation_data:
+        _restore_animation(block.animation_data.drivers)
     block.hide_render = hidden_in_renders(block)
     erase_note(block, _MARK)
 
@@ -50,16 +47,12 @@ def masked() -> list[Any]:
     return [block for block in (*bpy.data.objects, *bpy.data.collections) if _MARK in block]
 
 
-def _driver_of(block: Any) -> Any:
-    animation = getattr(block, "animation_data", None)
-    return animation and animation.drivers.find("hide_render")
-
-
-def _may_be_switched(obj: Any) -> bool:
-    animation = obj.animation_data
+def _is_animated(block: Any) -> bool:
+    if not (animation := getattr(block, "animation_data", None)):
+        return False
     actions = {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)}
     slots = (curves for action in actions if action for curves in _curves_of(action))
-    return bool(_driver_of(obj)) or any(curves.find("hide_render") for curves in slots)
+    return any(curves.find(_FLAG) for curves in (animation.drivers, *slots))
 
 
 def _curves_of(action: Any) -> list[Any]:
@@ -69,11 +62,19 @@ def _curves_of(action: Any) -> list[Any]:
     return [bag.fcurves for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
-def _override_animation(obj: Any) -> None:
-    """A render evaluates keys and drivers afresh. A driver that is limited to 1 has the last word."""
-    curve, name = _driver_of(obj), _ON_DRIVER
-    if not curve:
-        curve, name = obj.animation_data.drivers.new("hide_render"), _WITH_DRIVER
-        curve.driver.type = "SUM"
-    limit = curve.modifiers.new("LIMITS")
-    limit.name, limit.use_min_y, limit.min_y = name, True, 1
+def _override_animation(drivers: Any) -> None:
+    """A render evaluates keys and drivers afresh, so give the flag a driver, which has the last word.
+
+    Muting a curve, or `driver_remove`, would evaluate the object's animation again and wipe an unkeyed pose.
+    """
+    if own := drivers.find(_FLAG):
+        own.data_path = _PARKED
+    driver = drivers.new(_FLAG).driver
+    driver.type, driver.expression = "SCRIPTED", "1"
+
+
+def _restore_animation(drivers: Any) -> None:
+    if (added := drivers.find(_FLAG)) and added.driver.expression == "1":
+        drivers.remove(added)
+    if own := drivers.find(_PARKED):
+        own.data_path = _FLAG

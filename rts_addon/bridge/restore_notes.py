@@ -43,4 +43,5 @@ def _name(block: Any, key: str) -> str:
 
 
 def _scenes_with_backups() -> list[Any]:
-    return [scene for scene in bpy.data.scenes if _BACKUPS in scene]
+    scenes: Any = bpy.data.scenes
+    return [scene for scene in scenes if _BACKUPS in scene]

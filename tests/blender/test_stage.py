@@ -156,6 +156,23 @@ def test_every_ending_restores_pointers_and_render_flags(end, tmp_path, request)
     assert not differences(before)
 
 
+def test_a_play_keeps_unkeyed_changes_and_the_users_driver():
+    hero, cam, cart = followed_level()
+    drive(hero, "hide_render", empty("At zero"))
+    for obj in (hero, cam, cart):
+        obj.keyframe_insert("location")
+    bpy.context.view_layer.update()
+    for obj in (hero, cam, cart):
+        obj.location.x += 2
+    before = snapshot()
+    play(5)
+    bpy.ops.rts.stop()
+    assert not differences(before)
+    bpy.data.objects["At zero"].location.x = 1
+    bpy.context.view_layer.update()
+    assert hero.hide_render
+
+
 def test_library_overrides_are_restored_in_a_recovered_file(tmp_path):
     hero, cam = tag("UNIT", box("Hero")), camera()
     cam.constraints.new("TRACK_TO").target = hero
