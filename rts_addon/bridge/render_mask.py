@@ -12,9 +12,9 @@ from bpy.types import Collection, Object
 from .restore_notes import erase_note, write_note
 from .versions import HAS_SLOTS
 
-_MARK = "rts_masked"  # holds the user's own flag, and whether a driver was added
+_MARK = "rts_masked"  # holds the user's own flag and, if that is animated, their driver's settings
 _FLAG = "hide_render"
-_PARKED = '["hide_render during play"]'  # a path that leads nowhere, for the user's own driver of the flag
+_ALWAYS = "1"  # the expression of the driver that holds the flag on
 
 
 def hidden_in_renders(block: Object | Collection) -> bool:
@@ -26,25 +26,32 @@ def hidden_in_renders(block: Object | Collection) -> bool:
 def mask(block: Any) -> None:
     if _MARK in block:
         return
-    animated = _is_animated(block)
-    if animated or not block.hide_render:
-        write_note(block, _MARK, {"hidden": block.hide_render, "driven": animated})
-        block.hide_render = True
-    if animated:
-        _override_animation(block.animation_data.drivers)
+    note = {"hidden": block.hide_render}
+    if _is_animated(block):
+        note["driver"] = _override_animation(block.animation_data.drivers)
+    elif block.hide_render:
+        return
+    write_note(block, _MARK, note)
+    _set_flag(block, True)
 
 
 def unmask(block: Any) -> None:
     if _MARK not in block:
         return
-    if block[_MARK]["driven"] and block.animation_data:
-        _restore_animation(block.animation_data.drivers)
-    block.hide_render = hidden_in_renders(block)
+    if "driver" in block[_MARK] and block.animation_data:
+        _restore_animation(block.animation_data.drivers, block[_MARK]["driver"])
+    _set_flag(block, hidden_in_renders(block))
     erase_note(block, _MARK)
 
 
 def masked() -> list[Any]:
     return [block for block in (*bpy.data.objects, *bpy.data.collections) if _MARK in block]
+
+
+def _set_flag(block: Any, hidden: bool) -> None:
+    block.hide_render = hidden
+    if getattr(block, "particle_systems", None):  # Blender drops its particles, and would not make them again
+        block.update_tag(refresh={"DATA"})
 
 
 def _is_animated(block: Any) -> bool:
@@ -62,19 +69,24 @@ def _curves_of(action: Any) -> list[Any]:
     return [bag.fcurves for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
-def _override_animation(drivers: Any) -> None:
-    """A render evaluates keys and drivers afresh, so give the flag a driver, which has the last word.
+def _override_animation(drivers: Any) -> dict[str, str]:
+    """A render evaluates keys and drivers afresh, so hold the flag on with a driver, which has the last word.
 
-    Muting a curve, or `driver_remove`, would evaluate the object's animation again and wipe an unkeyed pose.
+    Returns the settings of the user's own driver, if there is one. Muting a curve, or `driver_remove`, would
+    evaluate the object's animation again and wipe an unkeyed pose.
     """
-    if own := drivers.find(_FLAG):
-        own.data_path = _PARKED
-    driver = drivers.new(_FLAG).driver
-    driver.type, driver.expression = "SCRIPTED", "1"
+    own = drivers.find(_FLAG)
+    driver = (own or drivers.new(_FLAG)).driver
+    settings = {"type": driver.type, "expression": driver.expression} if own else {}
+    driver.type, driver.expression = "SCRIPTED", _ALWAYS
+    return settings
 
 
-def _restore_animation(drivers: Any) -> None:
-    if (added := drivers.find(_FLAG)) and added.driver.expression == "1":
-        drivers.remove(added)
-    if own := drivers.find(_PARKED):
-        own.data_path = _FLAG
+def _restore_animation(drivers: Any, settings: Any) -> None:
+    curve = drivers.find(_FLAG)
+    if not curve or curve.driver.expression != _ALWAYS:  # the user has edited it
+        return
+    if settings:
+        curve.driver.type, curve.driver.expression = settings["type"], settings["expression"]
+    else:
+        drivers.remove(curve)

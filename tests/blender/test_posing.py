@@ -117,9 +117,11 @@ def as_an_override(folder):
     bpy.ops.wm.read_homefile(use_empty=True)
     with bpy.data.libraries.load(str(folder / "lib.blend"), link=True) as (_, linked):
         linked.collections = ["Hero"]
-    override = linked.collections[0].override_hierarchy_create(
-        bpy.context.scene, bpy.context.view_layer, do_fully_editable=True
-    )
+    scene, (hero,) = bpy.context.scene, linked.collections
+    scene.collection.children.link(hero)  # Blender 5.3 overrides only what the scene uses
+    override = hero.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    if hero in scene.collection.children[:]:
+        scene.collection.children.unlink(hero)
     return override.objects["Rig"]
 
 

@@ -182,7 +182,10 @@ def test_library_overrides_are_restored_in_a_recovered_file(tmp_path):
     with bpy.data.libraries.load(str(tmp_path / "kit.blend"), link=True) as (_, linked):
         linked.collections = ["Kit"]
     scene = bpy.context.scene
-    linked.collections[0].override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    scene.collection.children.link(kit := linked.collections[0])
+    kit.override_hierarchy_create(scene, bpy.context.view_layer, do_fully_editable=True)
+    if kit in scene.collection.children[:]:
+        scene.collection.children.unlink(kit)
     play(5)
     assert scene.objects["Camera"].constraints[0].target == puppet("Hero").objects[0]
     crash_and_recover(tmp_path)
