@@ -114,7 +114,7 @@ def test_undo_and_redo_while_playing_stop_the_preview(authored, move):
         bpy.ops.ed.undo_push(message="authored")
     bpy.ops.ed.undo()
     before = snapshot()
-    fell_the_tree()
+    play(120)  # an order would be an undo step, which ends the redo history
     getattr(bpy.ops.ed, move)()
     assert not session.current and not differences(before)
     fell_the_tree()
