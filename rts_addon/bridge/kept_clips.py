@@ -1,7 +1,7 @@
-"""Lends a play the clips that the last one sampled, if no unit and no action has changed since.
+"""Caches sampled animation clips from one play to the next, while no unit and no action changes.
 
-Blender does not report every edit of an action, so their keys are compared. That is far quicker than
-sampling them and measuring their strides.
+Blender does not report every edit of an action, so checksums of the keyframes are compared. That is far
+quicker than sampling the actions and measuring their strides again.
 """
 
 import zlib
@@ -19,13 +19,13 @@ from .rig.sampling import BEZIER
 from .survey import Survey
 from .versions import HAS_SLOTS, curves_by_slot
 
-# The stamp of the units, the digest of the actions, the reader.
+# At most one entry: the units' change stamp, the actions' digest and the reader.
 _kept: list[tuple[Any, Any, ClipReader]] = file_cache([])
 
 
 @contextmanager
 def clip_reader(survey: Survey) -> Iterator[ClipReader]:
-    """For a play's first reading."""
+    """Provide the clip reader for the start of a play: the last play's if still valid, or a new one."""
     actions: Any = bpy.data.actions
     stamp = (
         [changes.stamp(part.obj for part in actor.parts) for actor in survey.actors],
@@ -42,7 +42,7 @@ def clip_reader(survey: Survey) -> Iterator[ClipReader]:
 
 
 def _digest(actions: list[Any]) -> list[Any] | None:
-    """None if a curve has more to it than its keys."""
+    """A fingerprint of the actions, or None if a curve depends on more than its keyframes."""
     found: list[Any] = []
     for action in actions:
         found.append(action.frame_range[:])
@@ -52,20 +52,21 @@ def _digest(actions: list[Any]) -> list[Any] | None:
         ):
             found.append(slot)
             for curve in curves:
-                if (content := _of_keys(curve)) is None:
+                if (content := _keyframe_checksum(curve)) is None:
                     return None
                 found.append((curve.data_path, curve.array_index, curve.mute, curve.extrapolation, content))
     return found
 
 
-def _of_keys(curve: Any) -> int | None:
+def _keyframe_checksum(curve: Any) -> int | None:
+    """A CRC of the curve's keyframes, or None if it has none, or has modifiers or easing."""
     keys = curve.keyframe_points
-    kinds, places = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)
+    kinds, coordinates = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)
     keys.foreach_get("interpolation", kinds)
     if curve.modifiers or not keys or (highest := max(kinds.tolist())) > BEZIER:
-        return None  # the easings come after it, and have settings of their own
+        return None  # the easing types come after BEZIER in the enum, and have settings of their own
     content = zlib.crc32(kinds.data)
     for name in ("co", "handle_left", "handle_right") if highest == BEZIER else ("co",):
-        keys.foreach_get(name, places)
-        content = zlib.crc32(places.data, content)
+        keys.foreach_get(name, coordinates)
+        content = zlib.crc32(coordinates.data, content)
     return content

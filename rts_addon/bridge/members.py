@@ -1,10 +1,14 @@
-"""One object can stand for many things in the game, its members, whose ids are NAME#0, NAME#1 and so on."""
+"""Member ids: one Blender object, such as an army or a scatterer, can stand for many game entities.
+
+Those are its members, with the ids NAME#0, NAME#1 and so on. This module builds and splits the ids, and
+converts them to and from the object references that stored orders hold.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-Members = Mapping[str, Sequence[str]]  # by an object's id: those of its members
+Members = Mapping[str, Sequence[str]]  # from an object's id to its members' ids
 
 
 def member_id(owner: str, number: int | str) -> str:
@@ -12,7 +16,7 @@ def member_id(owner: str, number: int | str) -> str:
 
 
 def split_id(name: str) -> tuple[str, str]:
-    """The owner's id and the number, were it a member's. Without a `#` the owner's is empty."""
+    """Split a member's id into its owner's id and its number. Without a `#`, the owner's id is empty."""
     owner, _, number = name.rpartition("#")
     return owner, number
 
@@ -22,18 +26,19 @@ def member_ids(owner: str, numbers: Iterable[int]) -> tuple[str, ...]:
 
 
 def as_runs(numbers: Iterable[int]) -> str:
-    """Such as "0-99,120". Their order is kept, since it breaks ties in the game."""
+    """Encode numbers as ranges, such as "0-99,120". Their order is kept, since it breaks ties in the game."""
     runs = ([number for _, number in run] for _, run in groupby(enumerate(numbers), lambda n: n[1] - n[0]))
     return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
 
 
 def from_runs(text: str) -> list[range]:
+    """Decode the text of `as_runs`, skipping any malformed range."""
     ends = (run.split("-") for run in text.split(","))
     return [range(int(run[0]), int(run[-1]) + 1) for run in ends if all(map(str.isdecimal, run))]
 
 
 def references(names: Iterable[str], object_of: Mapping[str, Any], members: Members) -> list[tuple[Any, str]]:
-    """The objects that these ids belong to, each with the runs of its members, or "" for all of them."""
+    """Convert ids to references: each owning object with its members' ranges, or "" for all of them."""
 
     def owner_of(name: str) -> tuple[str, bool]:
         owner = split_id(name)[0]
@@ -49,7 +54,7 @@ def references(names: Iterable[str], object_of: Mapping[str, Any], members: Memb
 
 
 def named(owner: str, runs: str, members: Members) -> Sequence[str]:
-    """The ids that a reference means. Some of them may no longer exist."""
+    """Convert a reference back to ids. Some of them may no longer exist."""
     if owner not in members:
         return (owner,)
     return [name for run in from_runs(runs) for name in member_ids(owner, run)] if runs else members[owner]

@@ -1,4 +1,4 @@
-"""A preset's lengths suit a unit 1.8 tall, so they are scaled both ways."""
+"""Scales a preset's lengths to and from the size of a scene's units. Presets assume a unit 1.8 tall."""
 
 from dataclasses import replace
 from typing import Any
@@ -21,6 +21,8 @@ _UPGRADED_LENGTHS = ("speed", "vision", "range")
 
 
 def scaled(record: Any, factor: float) -> Any:
+    """A copy of a unit type, factory type, ability or research topic with its lengths multiplied."""
+
     def times(value: float | None) -> float | None:
         return value and max(specs.typed(value * factor), specs.LEAST_LENGTH)
 
@@ -38,9 +40,10 @@ def scaled(record: Any, factor: float) -> Any:
 
 
 def scale_of_scene(survey: Survey) -> float:
+    """The factor from preset lengths to this scene's, by the height of its units."""
     return survey.unit_height / HEIGHT if survey.actors else 1.0
 
 
 def scale_of(size: Size) -> float:
-    """What is wider than it is tall, such as a cart, goes by its width."""
+    """The factor from preset lengths to one unit's. A wide unit, such as a cart, goes by its width."""
     return float(f"{max(size.height, 2 * size.fitting_radius):.3g}") / HEIGHT

@@ -1,4 +1,8 @@
-"""What plainly cannot be reached, told without a navigation mesh. A unit names the rest during play."""
+"""Scene check for units off the landscape, and for job sites that plainly cannot be reached.
+
+It uses bounding boxes and obstacle outlines, and builds no navigation mesh. Units report any other
+unreachable site during play.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -21,10 +25,10 @@ def reach_problems(survey: Survey) -> Iterator[Problem]:
     feet = np.array([actor.size.feet[:2] for actor in survey.actors])
     lands = (survey.hierarchy.parts(obj, survey.visibility) for obj in survey.with_role("LANDSCAPE"))
     if boxes := ground_boxes([part for parts in lands for part in parts]):
-        for index in np.flatnonzero(_off(boxes, feet, np.zeros(len(feet)))):
+        for index in np.flatnonzero(_outside_all(boxes, feet, np.zeros(len(feet)))):
             fault = "stands off the landscape, and will be pushed on to it"
             yield Problem(survey.actors[index].obj.name, fault, "Move it")
-        for index in np.flatnonzero(_off(boxes, centres, reach)):
+        for index in np.flatnonzero(_outside_all(boxes, centres, reach)):
             if objects[index] not in survey.scatter.templates:  # a source is often parked beside the level
                 fault = "lies off the landscape, where no unit can reach it"
                 yield Problem(objects[index].name, fault, "Move it")
@@ -34,14 +38,15 @@ def reach_problems(survey: Survey) -> Iterator[Problem]:
             yield Problem(objects[index].name, fault, "Move it to the edge")
 
 
-def _off(boxes: list[Floats], points: Floats, margin: Floats) -> Bools:
+def _outside_all(boxes: list[Floats], points: Floats, margin: Floats) -> Bools:
+    """Whether each point is further than its margin outside all of the boxes."""
     low, high = np.min(boxes, axis=1)[:, None], np.max(boxes, axis=1)[:, None]
     beyond = np.maximum(low - points, points - high).max(axis=2)
     return (beyond > margin).all(axis=0)
 
 
 def _buried(shape: Obstacle, points: Points, depth: Floats) -> Iterator[Any]:
-    """The indices of the points that are further inside than their depths."""
+    """The indices of the points that lie more than their `depth` inside the obstacle, by winding number."""
     points = points - complex(*shape.position)
     if shape.radius:
         yield from np.flatnonzero(np.abs(points) + depth < shape.radius)

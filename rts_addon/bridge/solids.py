@@ -1,4 +1,8 @@
-"""The shapes of a survey's objects and scattered things. Only what has changed is measured again."""
+"""The geometry and collision shapes of a scene's static objects and scattered entities.
+
+Shapes are cached by change stamp, so only what has changed is measured again. A few objects are measured
+exactly, by `collision_shapes`. Many instances of one model are approximated, by `instance_footprints`.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Container, Iterable
@@ -23,17 +27,19 @@ from .scatter.things import Thing
 from .surface import Surface, Surfaces, shows_itself
 from .visibility import Visibility
 
-FEW = 16  # so many scattered things are each measured where they stand
-MANY = 100  # and so many duplicates of an obstacle
+MAX_EXACT_ENTITIES = 16  # up to this many scattered entities are each measured exactly
+MAX_EXACT_DUPLICATES = 100  # and up to this many duplicates of one obstacle
 
-Placed = tuple[Surface, Floats]  # and its matrices, [n, 4, 4]
-Shapes = dict[Any, Obstacle | None]  # by object or scattered thing
+Placed = tuple[Surface, Floats]  # a mesh and its world matrices [n, 4, 4]
+Shapes = dict[Any, Obstacle | None]  # by object or scattered entity
 _Measure = Callable[[list[Any]], Iterable[Obstacle | None]]
-# By use and session_uid, with a stamp.
+# By cache name and session_uid: a change stamp, and the shape.
 _known: dict[str, dict[int, tuple[Any, Obstacle | None]]] = file_cache({})
 
 
 class Solids:
+    """Gives one scene scan the triangles, approach discs and obstacle footprints of static objects."""
+
     def __init__(
         self,
         depsgraph: Any,
@@ -46,11 +52,11 @@ class Solids:
         self._scatter, self._extras, self._surfaces = scatter, extras, Surfaces(depsgraph)
 
     def triangles(self, obj: Any) -> Floats:
-        """[T, 3, 3] in the world, of a tagged object or a scattered thing."""
+        """The world-space triangles [T, 3, 3] of a tagged object or a scattered entity."""
         return triangles_of(self.placed(obj))
 
     def placed(self, obj: Any) -> list[Placed]:
-        """Modifiers included, and the instances that are part of it."""
+        """The object's meshes and their matrices, with modifiers and the instances that are part of it."""
         if isinstance(obj, Thing):
             return [(kind.batch.surface, matrix[None]) for kind, matrix in obj.pieces]
         parts = (kind.batch for member in self._members(obj) for kind in self._parts(member))
@@ -59,7 +65,7 @@ class Solids:
         ]
 
     def own_faces(self, obj: Any) -> list[Placed]:
-        """Of it and its members, without instances."""
+        """The meshes of the object and of the objects that belong to it, without instances."""
         found = []
         for member in self._members(obj):
             is_grass = role_of(obj) == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
@@ -70,45 +76,51 @@ class Solids:
 
     @cached_property
     def scattered_ground(self) -> list[Placed]:
+        """The instanced meshes that count as landscape."""
         kinds = (kind for kinds in self._scatter.kinds.values() for kind in kinds)
         return [(kind.batch.surface, kind.batch.matrix) for kind in kinds if kind.use is Use.GROUND]
 
-    def discs(self, objects: list[Any], things: list[Thing], unit_height: float) -> dict[Any, Any]:
-        """What a unit walks up to, as round obstacles."""
+    def discs(self, objects: list[Any], entities: list[Thing], unit_height: float) -> dict[Any, Any]:
+        """For each object and entity, the disc that a unit walks up to."""
 
         def exactly(some: list[Any]) -> Iterable[Obstacle]:
             return (_disc(obj, self.triangles(obj), unit_height) for obj in some)
 
-        def quickly(some: list[Any]) -> Iterable[Obstacle]:
-            return footing.discs(list(map(self._copy, some)), unit_height)
+        def approximately(some: list[Any]) -> Iterable[Obstacle]:
+            return footing.discs(list(map(self._model_instance, some)), unit_height)
 
-        few = len(things) <= FEW
-        shapes = self._of_objects("discs", objects, exactly, unit_height)
-        return shapes | _of_things("discs", things, exactly if few else quickly, unit_height, few)
+        few = len(entities) <= MAX_EXACT_ENTITIES
+        shapes = self._object_shapes("discs", objects, exactly, unit_height)
+        return shapes | _entity_shapes("discs", entities, exactly if few else approximately, unit_height, few)
 
     def footprints(
-        self, objects: list[Any], things: list[Thing], unit_height: float, land: Landscape | None
+        self, objects: list[Any], entities: list[Thing], unit_height: float, land: Landscape | None
     ) -> Shapes:
-        """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
+        """The obstacle that each object and entity makes, or None if it is in no unit's way.
+
+        Without `land` the ground is taken to be level, which is rougher but quicker.
+        """
 
         def exactly(some: list[Any]) -> Iterable[Obstacle | None]:
             return (_footprint(obj, self.triangles(obj), unit_height, land) for obj in some)
 
-        def quickly(some: list[Any]) -> Iterable[Obstacle | None]:
-            return footing.footprints(list(map(self._copy, some)), unit_height)
+        def approximately(some: list[Any]) -> Iterable[Obstacle | None]:
+            return footing.footprints(list(map(self._model_instance, some)), unit_height)
 
         models = {
             obj: instanced_collection(obj) or obj.data for obj in objects if not originals.is_imported(obj)
         }
         counts = Counter(models.values())
-        common = {obj: None for obj, model in models.items() if model and counts[model] > MANY}
+        common = {
+            obj: None for obj, model in models.items() if model and counts[model] > MAX_EXACT_DUPLICATES
+        }
         use, rare = "footprints" if land else "sketches", [obj for obj in objects if obj not in common]
-        shapes = self._of_objects(use, rare, exactly, unit_height, land)
-        shapes |= self._of_objects("duplicates", list(common), quickly, unit_height)
+        shapes = self._object_shapes(use, rare, exactly, unit_height, land)
+        shapes |= self._object_shapes("duplicates", list(common), approximately, unit_height)
         shapes = {obj: shapes[obj] for obj in objects}
-        if len(things) <= FEW:
-            return shapes | _of_things(use, things, exactly, unit_height, land)
-        return shapes | _of_things("duplicates", things, quickly, unit_height)
+        if len(entities) <= MAX_EXACT_ENTITIES:
+            return shapes | _entity_shapes(use, entities, exactly, unit_height, land)
+        return shapes | _entity_shapes("duplicates", entities, approximately, unit_height)
 
     def _members(self, obj: Any) -> list[Any]:
         members = (member for member in self._hierarchy.members(obj) if member not in self._extras)
@@ -117,20 +129,21 @@ class Solids:
     def _parts(self, member: Any) -> list[Kind]:
         return [kind for kind in self._scatter.kinds.get(member, ()) if kind.use is Use.PART]
 
-    def _copy(self, obj: Any) -> footing.Copy:
+    def _model_instance(self, obj: Any) -> footing.ModelInstance:
         if isinstance(obj, Thing):
             pieces = [(kind.batch.surface, matrix) for kind, matrix in obj.pieces]
-            return footing.Copy(pieces[0][1], pieces)
+            return footing.ModelInstance(pieces[0][1], pieces)
         pieces = [(surface, matrix) for surface, places in self.placed(obj) for matrix in places]
-        return footing.Copy(np.array(obj.matrix_world), pieces)
+        return footing.ModelInstance(np.array(obj.matrix_world), pieces)
 
     def _stamp(self, obj: Any) -> tuple[Any, ...]:
-        """Equal for as long as the object's triangles are."""
+        """A value that stays equal for as long as the object's triangles do."""
         members = self._members(obj)
         batches = [kind.batch for member in members for kind in self._parts(member)]
         return changes.stamp(members), obj.matrix_world.copy(), batches
 
-    def _of_objects(self, use: str, objects: list[Any], measure: _Measure, *given: Any) -> Shapes:
+    def _object_shapes(self, use: str, objects: list[Any], measure: _Measure, *given: Any) -> Shapes:
+        """The objects' shapes from the cache named `use`, measuring those that are stale."""
         known, stamps = _known.get(use, {}), {obj: (self._stamp(obj), given) for obj in objects}
         stale = [obj for obj in objects if known.get(obj.session_uid, (None,))[0] != stamps[obj]]
         known |= {
@@ -141,21 +154,23 @@ class Solids:
 
 
 def triangles_of(placed: Iterable[Placed]) -> Floats:
+    """All triangles [T, 3, 3] of these placed meshes, in world space."""
     found = [surface.triangles(matrix) for surface, places in placed for matrix in places]
     return found[0] if len(found) == 1 else np.concatenate([np.zeros((0, 3, 3)), *found])
 
 
-def _of_things(use: str, things: list[Thing], measure: _Measure, *given: Any) -> Shapes:
-    """Kept with each scatterer's grouping, and so for as long as that is."""
+def _entity_shapes(use: str, entities: list[Thing], measure: _Measure, *given: Any) -> Shapes:
+    """The entities' shapes, cached on each scatterer's grouping so that they expire with it."""
     stands = [
-        (stand.grouping.worked_out, list(own)) for stand, own in groupby(things, lambda thing: thing.stand)
+        (stand.grouping.worked_out, list(own))
+        for stand, own in groupby(entities, lambda entity: entity.stand)
     ]
-    stamped = [(known, own, (given, [thing.index for thing in own])) for known, own in stands]
+    stamped = [(known, own, (given, [entity.index for entity in own])) for known, own in stands]
     stale = [entry for entry in stamped if entry[0].get(use, (None,))[0] != entry[2]]
-    shapes = iter(measure([thing for _, own, _ in stale for thing in own]))
+    shapes = iter(measure([entity for _, own, _ in stale for entity in own]))
     for known, own, stamp in stale:
         known[use] = stamp, [next(shapes) for _ in own]
-    return {thing: shape for known, own in stands for thing, shape in zip(own, known[use][1], strict=True)}
+    return {entity: shape for known, own in stands for entity, shape in zip(own, known[use][1], strict=True)}
 
 
 def _disc(obj: Any, triangles: Floats, unit_height: float) -> Obstacle:
@@ -175,6 +190,6 @@ def _footprint(obj: Any, triangles: Floats, unit_height: float, land: Landscape 
 
 
 def _imported_shape(obj: Any, triangles: Floats) -> Obstacle | None:
-    """Unless something has been parented to it since."""
+    """The exact shape that the object was imported with, unless something was parented to it since."""
     known = None if isinstance(obj, Thing) else originals.recall(obj, Obstacle)
     return known if known and len(triangles) == len(obj.data.loop_triangles) else None

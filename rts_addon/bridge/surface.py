@@ -1,4 +1,4 @@
-"""A mesh as arrays, which outlives Blender's evaluation of it and can be hit by a ray."""
+"""Triangle meshes as numpy arrays, which outlive Blender's evaluated data and support ray casts."""
 
 import zlib
 from dataclasses import dataclass
@@ -12,37 +12,40 @@ from .caches import file_cache
 from .changes import changes
 from .meshes import mesh_of, transformed
 
-RUN = 64  # triangles that share a bounding box
-HEAVY = 10_000  # faces from which a mesh is kept. A lighter one is quickly read again
-MOST_KEPT = 64
+RUN_LENGTH = 64  # triangles that share a bounding box
+MIN_CACHED_FACES = 10_000  # a mesh with fewer faces is quick to read again
+MAX_CACHED = 64
 
-_kept: dict[int, tuple[Any, "Surface"]] = file_cache({})  # by session_uid, with a stamp
+_cache: dict[int, tuple[Any, "Surface"]] = file_cache({})  # by session_uid, with a stamp
 
 
 @dataclass(frozen=True, eq=False)
 class Surface:
+    """A triangle mesh in local space: vertex positions, and three vertex indices for each triangle."""
+
     points: Floats  # [V, 3]
     corners: Ints  # [T, 3]
 
     @cached_property
     def box(self) -> Floats:
-        """[2, 3]: the low and the high corner."""
+        """The bounding box [2, 3]: its low and its high corner."""
         axes = self.points.T if len(self.points) else np.zeros((3, 1))
         return np.array([(axis.min(), axis.max()) for axis in axes], float).T
 
     @cached_property
     def digest(self) -> tuple[int, ...]:
-        """Equal for equal ones."""
+        """A checksum that is equal for equal meshes."""
         return len(self.corners), *(zlib.crc32(array.ravel().data) for array in (self.points, self.corners))
 
     def triangles(self, matrix: Any) -> Floats:
-        """[T, 3, 3]"""
+        """The triangles' corner positions [T, 3, 3], transformed by the matrix."""
         return transformed(self.points, matrix).take(self.corners, axis=0)
 
     def distance(self, origin: Floats, direction: Floats, matrix: Any = None) -> float | None:
-        """To the first face on a ray, in lengths of `direction`.
+        """Cast a ray, and return the distance to the first face in lengths of `direction`, or None.
 
-        A BVH tree of 500,000 triangles would hold up the first click ten times as long as these boxes do.
+        A slab test on the bounding boxes of runs of triangles finds the candidates. Building a BVH tree of
+        500,000 triangles would delay the first click ten times as long as these boxes do.
         """
         if matrix is not None:
             if not np.linalg.det(matrix := np.array(matrix, float)):
@@ -53,7 +56,7 @@ class Surface:
             reached = (self._run_boxes - origin) / direction
             enters, leaves = np.fmin(*reached).max(axis=1), np.fmax(*reached).min(axis=1)
             runs = np.flatnonzero(leaves >= np.maximum(enters, 0))
-            faces = (runs[:, None] * RUN + np.arange(RUN)).ravel()
+            faces = (runs[:, None] * RUN_LENGTH + np.arange(RUN_LENGTH)).ravel()
             a, b, c = (
                 self.points[corner] - origin for corner in self.corners[faces[faces < len(self.corners)]].T
             )
@@ -65,18 +68,18 @@ class Surface:
 
     @cached_property
     def _run_boxes(self) -> Floats:
-        """[2, runs, 3], a hair too large."""
-        corners, starts = self.corners.ravel(), np.arange(0, self.corners.size, 3 * RUN)
+        """The bounding boxes [2, runs, 3] of the runs of triangles, padded against rounding errors."""
+        corners, starts = self.corners.ravel(), np.arange(0, self.corners.size, 3 * RUN_LENGTH)
         axes = [axis.take(corners) for axis in np.ascontiguousarray(self.points.T)]
         low, high = (
             [extreme.reduceat(axis, starts) for axis in axes] for extreme in (np.minimum, np.maximum)
         )
-        hair = 1e-6 * np.ptp(self.box, axis=0).max()
-        return np.array([np.array(low, float).T - hair, np.array(high, float).T + hair])
+        padding = 1e-6 * np.ptp(self.box, axis=0).max()
+        return np.array([np.array(low, float).T - padding, np.array(high, float).T + padding])
 
 
 def passes_near(origin: Floats, direction: Floats, middle: Floats, radius: Floats) -> Ints:
-    """The spheres that a ray meets, nearest first."""
+    """The indices of the spheres that a ray intersects, nearest first."""
     offset = middle - origin
     along = offset @ direction
     met = np.flatnonzero(
@@ -86,7 +89,7 @@ def passes_near(origin: Floats, direction: Floats, middle: Floats, radius: Float
 
 
 class Surfaces:
-    """For one state of a scene. Duplicates that share a mesh share its surface."""
+    """Reads objects' meshes for one state of a scene. Duplicates that share a mesh are read once."""
 
     def __init__(self, depsgraph: Any) -> None:
         self._depsgraph = depsgraph
@@ -100,22 +103,22 @@ class Surfaces:
 
 
 def surface_of(obj: Any, depsgraph: Any) -> Surface:
-    """Its own, with modifiers and without instances."""
+    """The object's own mesh, with modifiers and without instances. Large meshes are cached."""
     evaluated = obj.evaluated_get(depsgraph)
-    if evaluated.type != "MESH" or len(evaluated.data.polygons) < HEAVY:
+    if evaluated.type != "MESH" or len(evaluated.data.polygons) < MIN_CACHED_FACES:
         return Surface(*mesh_of(evaluated))
     stamp = changes.shape_stamp(obj), depsgraph.as_pointer(), depsgraph.scene.frame_current
-    known, surface = _kept.pop(obj.session_uid, (None, None))
+    known, surface = _cache.pop(obj.session_uid, (None, None))
     if not surface or known != stamp:
         fresh = Surface(*mesh_of(evaluated))
         # Blender reports a new shape whenever a modifier has run, as it does for a change of the grass on it.
         surface = surface if surface and surface.digest == fresh.digest else fresh
-    _kept[obj.session_uid] = stamp, surface
-    if len(_kept) > MOST_KEPT:
-        del _kept[next(iter(_kept))]
+    _cache[obj.session_uid] = stamp, surface
+    if len(_cache) > MAX_CACHED:
+        del _cache[next(iter(_cache))]
     return surface
 
 
 def shows_itself(evaluated: Any) -> bool:
-    """As opposed to its instances alone."""
+    """Whether the object's own geometry is visible. An instancer may show only its instances."""
     return not evaluated.is_instancer or evaluated.show_instancer_for_viewport

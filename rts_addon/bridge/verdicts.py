@@ -1,4 +1,4 @@
-"""For the click inspector: what a click made of each thing on its ray, and why."""
+"""Builds the click inspector's pick trace: how a click treated each object on its ray, and why."""
 
 from dataclasses import dataclass, replace
 
@@ -16,12 +16,15 @@ from .rays import Probe, Ray, ground_point
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """The record of one click: its ray, an explanation of each hit, and the outcome in words."""
+
     ray: Ray
-    length: float  # up to where it ended
+    length: float  # of the ray, up to where it ended
     findings: list[Finding]
     outcome: str
 
     def points(self, distances: list[float]) -> Floats:
+        """The world positions at these distances along the ray."""
         return np.array(self.ray.origin) + np.outer(distances, np.array(self.ray.direction))
 
 
@@ -30,6 +33,7 @@ def job_label(world: World, job: str) -> str:
 
 
 def of_left_click(preview: Preview, probe: Probe, row: int | None) -> Verdict:
+    """Explain a left click that picked the unit in `row`, or no unit."""
     name = None if row is None else preview.world.units.ids[row]
 
     def judge(hit: Hit) -> tuple[bool, str]:
@@ -40,32 +44,32 @@ def of_left_click(preview: Preview, probe: Probe, row: int | None) -> Verdict:
 
     findings = picking.explain(probe.hits, name, judge)
     how = "" if any(finding.won for finding in findings) else ", by a near miss"
-    return _verdict(
-        preview, probe, findings, f"Left click: {f'picks {name}{how}' if name else 'no unit there'}"
-    )
+    outcome = f"picks {name}{how}" if name else "no unit there"
+    return _build_trace(preview, probe, findings, f"Left click: {outcome}")
 
 
 def of_right_click(preview: Preview, probe: Probe, found: str | Point | None) -> Verdict:
+    """Explain a right click that found a job target, a point to move to, or nothing."""
     world, names = preview.world, preview.selected_ids
 
     def judge(hit: Hit) -> tuple[bool, str]:
         if hit.kind == "scenery":
             return False, "It is not a Job Factory"
         if jobs := world.jobs_at(hit.id, names):
-            return True, f"It offers {_listed(world, jobs)}"
+            return True, f"It offers {_job_labels(world, jobs)}"
         return False, _why_no_job(world, hit.id, names)
 
     if not names:
         outcome = "no unit is selected"
     elif isinstance(found, str):
-        outcome = f"{_listed(world, world.jobs_at(found, names))} at {found}"
+        outcome = f"{_job_labels(world, world.jobs_at(found, names))} at {found}"
     else:
         outcome = f"no job, so a move to ({found[0]:.1f}, {found[1]:.1f})" if found else "it met no ground"
     findings = picking.explain(probe.hits, found if isinstance(found, str) else None, judge)
-    return _verdict(preview, probe, findings, f"Right click: {outcome}")
+    return _build_trace(preview, probe, findings, f"Right click: {outcome}")
 
 
-def _verdict(preview: Preview, probe: Probe, findings: list[Finding], outcome: str) -> Verdict:
+def _build_trace(preview: Preview, probe: Probe, findings: list[Finding], outcome: str) -> Verdict:
     findings = [
         replace(each, why=f"{each.why}. It is a scattered {source}")
         if (source := probe.sources.get(each.hit.id))
@@ -82,11 +86,12 @@ def _verdict(preview: Preview, probe: Probe, findings: list[Finding], outcome: s
     return Verdict(probe.ray, length, findings, outcome)
 
 
-def _listed(world: World, jobs: list[str] | tuple[str, ...]) -> str:
+def _job_labels(world: World, jobs: list[str] | tuple[str, ...]) -> str:
     return " and ".join(job_label(world, job) for job in jobs)
 
 
 def _why_no_job(world: World, target: str, names: tuple[str, ...]) -> str:
+    """The reason why the selected units have no job at this target."""
     units = world.units
     if not names:
         return "No unit is selected to take a job"
@@ -103,5 +108,5 @@ def _why_no_job(world: World, target: str, names: tuple[str, ...]) -> str:
         return "It is a friend that offers no job"
     mending = all(world.rules.job_types[job].result == types.REPAIRED for job in offers)
     if mending and units.health[row] >= units.full_health[row]:
-        return f"It offers {_listed(world, offers)}, but is not wounded"
-    return f"It offers {_listed(world, offers)}, which no selected unit can take"
+        return f"It offers {_job_labels(world, offers)}, but is not wounded"
+    return f"It offers {_job_labels(world, offers)}, which no selected unit can take"

@@ -1,4 +1,4 @@
-"""Names for the kinds of array. Shapes and units are given where an array is declared."""
+"""Type aliases for numpy arrays, by element type. Shapes and units are given where an array is declared."""
 
 from typing import Any
 

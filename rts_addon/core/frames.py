@@ -1,4 +1,7 @@
-"""A window's frames: how many ticks each may run, and where its time goes. The game never reads either."""
+"""Frame pacing and profiling for live play: how many ticks a frame runs, and where its time goes.
+
+Both depend on the wall clock, so the simulation never reads either.
+"""
 
 import time
 from collections.abc import Callable, Iterator
@@ -11,98 +14,110 @@ from .clock import DT, TICK_RATE
 Clock = Callable[[], float]
 Part = Literal["simulation", "posing", "overlay"]
 
-# All are seconds.
+# Times are in seconds.
 LONGEST_FRAME = 0.25  # after a longer one the game slows down instead of catching up
-TICKING = 0.025, 0.1  # what a frame may spend on ticks: as much as on all else, within these
-SPELL = 0.5  # over which the meter averages, so that its figures can be read
-KEEPING_UP = 0.9  # share of the speed that was asked for
+TICKING = 0.025, 0.1  # a frame may spend as long on ticks as on all else, within these limits
+WINDOW = 0.5  # the profiler averages over this long, so that its numbers can be read
+MIN_SPEED_FRACTION = 0.9  # below this fraction of the requested speed, the game is lagging
 
 
 class Governor:
-    """Runs the ticks that real time asks for, and drops those for which the machine is too slow."""
+    """A fixed-timestep accumulator with a time budget for each frame.
+
+    It runs the ticks that real time asks for, and drops those for which the machine is too slow.
+    """
 
     def __init__(self, clock: Clock = time.perf_counter) -> None:
         self._clock = clock
-        self._owed = 0.0  # ticks
-        self._ended = clock()  # the last frame's ticks
-        self._rests_until = 0.0
+        self._ticks_due = 0.0  # ticks
+        self._ended = clock()  # when the last frame's ticks ended
+        self._yields_until = 0.0
 
     @property
     def lag(self) -> float:
-        """The share of a tick by which the world is ahead of what should show."""
-        return -self._owed
+        """The fraction of a tick by which the world is ahead of the time to display."""
+        return -self._ticks_due
 
     def settle(self) -> None:
-        """The world's own tick is to show."""
-        self._owed = 0
+        """Clear the lag, so that the world's current tick is displayed without interpolation."""
+        self._ticks_due = 0
 
     def gives_way(self) -> bool:
-        """A tick cannot be split. After a long one, a user who is at work gets as long with none."""
-        return self._clock() < self._rests_until
+        """Whether ticking should pause to let user input through.
+
+        A tick cannot be interrupted, so after a slow one a busy user gets an equal time without any.
+        """
+        return self._clock() < self._yields_until
 
     def run(self, seconds: float, tick: Callable[[], None]) -> int:
-        """`seconds` of game time have become due. Returns how many ticks it ran."""
+        """Run the ticks for `seconds` more of game time, within the budget. Returns how many ran."""
         began, count = self._clock(), 0
         allowed = min(max(began - self._ended, TICKING[0]), TICKING[1])
-        self._owed += seconds * TICK_RATE
-        while self._owed > 0:
+        self._ticks_due += seconds * TICK_RATE
+        while self._ticks_due > 0:
             if count and (self._clock() - began) / count * (count + 1) > allowed:  # another would not fit
                 break
             tick()
-            self._owed, count = self._owed - 1, count + 1
-        self._owed, self._ended = min(self._owed, 0), self._clock()
+            self._ticks_due, count = self._ticks_due - 1, count + 1
+        self._ticks_due, self._ended = min(self._ticks_due, 0), self._clock()
         spent = self._ended - began
-        self._rests_until = self._ended + min(spent, 1) * (spent > TICKING[1])
+        self._yields_until = self._ended + (min(spent, 1) if spent > TICKING[1] else 0)
         return count
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Of a mean frame."""
+    """The timings of an average frame."""
 
     seconds: dict[str, float]  # by part, and then the "rest"
     speed: float  # game seconds in a real one
 
 
 @dataclass
-class _Spell:
+class _Window:
+    """The totals of one averaging window."""
+
     began: float
-    noted: float  # its last frame
+    last_frame: float  # the time of its last frame
     spent: dict[str, float] = field(default_factory=lambda: dict.fromkeys(get_args(Part), 0.0))
     frames: int = 0
     played: float = 0.0  # game seconds
-    asked: float = 0.0  # likewise
+    requested: float = 0.0  # game seconds that the requested speed called for
 
 
 class Meter:
+    """Measures the time that each part of a frame takes, and the game speed actually reached."""
+
     def __init__(self, clock: Clock = time.perf_counter) -> None:
         self._clock = clock
         self.reading: Reading | None = None
-        self._spell = _Spell(clock(), clock())
-        self._spells_behind = 0
+        self._window = _Window(clock(), clock())
+        self._windows_behind = 0
 
     @property
     def slowed_to(self) -> float | None:
-        """The real speed, if the game has been behind for two spells. One hitch is not worth telling."""
-        return self.reading.speed if self.reading and self._spells_behind >= 2 else None
+        """The actual speed, if the game has lagged for two windows. One hitch is not worth reporting."""
+        return self.reading.speed if self.reading and self._windows_behind >= 2 else None
 
     @contextmanager
     def timing(self, part: Part) -> Iterator[None]:
         began = self._clock()
         yield
-        self._spell.spent[part] += self._clock() - began
+        self._window.spent[part] += self._clock() - began
 
     def note_frame(self, ticks: float, speed: float) -> None:
-        """By how many ticks what shows has moved on since the last call, and the speed that is asked for."""
-        now, spell = self._clock(), self._spell
-        spell.frames, spell.played = spell.frames + 1, spell.played + ticks * DT
-        spell.asked, spell.noted = spell.asked + speed * (now - spell.noted), now
-        if (lasted := now - spell.began) >= SPELL:
-            spent = spell.spent | {"rest": max(lasted - sum(spell.spent.values()), 0)}
-            each = {part: seconds / spell.frames for part, seconds in spent.items()}
-            self.reading, self._spell = Reading(each, spell.played / lasted), _Spell(now, now)
-            self._spells_behind = self._spells_behind + 1 if spell.played < KEEPING_UP * spell.asked else 0
+        """Record a frame that advanced the display by `ticks`, at the requested game `speed`."""
+        now, window = self._clock(), self._window
+        window.frames, window.played = window.frames + 1, window.played + ticks * DT
+        window.requested, window.last_frame = window.requested + speed * (now - window.last_frame), now
+        if (lasted := now - window.began) >= WINDOW:
+            spent = window.spent | {"rest": max(lasted - sum(window.spent.values()), 0)}
+            each = {part: seconds / window.frames for part, seconds in spent.items()}
+            self.reading, self._window = Reading(each, window.played / lasted), _Window(now, now)
+            self._windows_behind = (
+                self._windows_behind + 1 if window.played < MIN_SPEED_FRACTION * window.requested else 0
+            )
 
     def note_pause(self) -> None:
-        """The last reading stays."""
-        self._spell, self._spells_behind = _Spell(self._clock(), self._clock()), 0
+        """Restart the window, so that paused time is not counted. The last reading stays."""
+        self._window, self._windows_behind = _Window(self._clock(), self._clock()), 0

@@ -1,4 +1,7 @@
-"""What a click means, given what its ray met."""
+"""Mouse picking: decides what a click selects or orders, given the hits along its ray.
+
+The bridge casts the ray. This module applies the click layers to the hits, and needs no Blender.
+"""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,6 +15,8 @@ from .schema import Point
 
 
 class Layer(Enum):
+    """A click layer: how an object responds to a click's ray."""
+
     IGNORE = "never hit"
     PASS = "noted, and the ray goes on"
     BLOCK = "ends the ray"
@@ -19,6 +24,8 @@ class Layer(Enum):
 
 @dataclass(frozen=True)
 class Hit:
+    """One intersection of a click's ray with a unit, a Job Factory or scenery."""
+
     distance: float  # along the ray
     layer: Layer
     kind: Literal["unit", "factory", "scenery"]
@@ -28,7 +35,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Finding:
-    """What a click made of one thing on its ray."""
+    """How a click treated one hit, and why. The click inspector lists these."""
 
     hit: Hit
     fate: Literal["ignored", "passed", "hit"]
@@ -37,39 +44,46 @@ class Finding:
 
 
 def trace(hits: Iterable[Hit]) -> list[Hit]:
-    """What the ray meets, nearest first, up to what ends it."""
-    met = []
+    """The hits that count, nearest first, up to and including the first that blocks the ray."""
+    traced = []
     for hit in sorted(hits, key=lambda hit: hit.distance):
         if hit.layer is not Layer.IGNORE:
-            met.append(hit)
+            traced.append(hit)
         if hit.layer is Layer.BLOCK:
             break
-    return met
+    return traced
 
 
-def ending(met: list[Hit]) -> Hit | None:
-    return met[-1] if met and met[-1].layer is Layer.BLOCK else None
+def ending(traced: list[Hit]) -> Hit | None:
+    """The hit that blocked a traced ray, if any did."""
+    return traced[-1] if traced and traced[-1].layer is Layer.BLOCK else None
 
 
-def left_click(met: list[Hit]) -> str | None:
-    """The unit that ends the ray."""
-    last = ending(met)
+def left_click(traced: list[Hit]) -> str | None:
+    """The id of the unit that a left click selects: the one that blocks the ray."""
+    last = ending(traced)
     return last.id if last and last.kind == "unit" else None
 
 
-def right_click(met: list[Hit], has_job: Callable[[str], bool]) -> str | Point | None:
-    """The first thing with a valid job, or else where to move. None if the ray ended nowhere."""
-    for hit in met:
+def right_click(traced: list[Hit], has_job: Callable[[str], bool]) -> str | Point | None:
+    """A right click's target: the id of the first hit with a valid job, or else the point to move to.
+
+    Returns None if there is no job and nothing blocked the ray.
+    """
+    for hit in traced:
         if hit.kind != "scenery" and has_job(hit.id):
             return hit.id
-    last = ending(met)
+    last = ending(traced)
     return last.ground if last else None
 
 
 def explain(
     hits: Iterable[Hit], winner: str | None, judge: Callable[[Hit], tuple[bool, str]]
 ) -> list[Finding]:
-    """Each thing once, up to what ends the ray. `judge` says whether it could have won, and why."""
+    """Explain each object on the ray once, up to the one that blocks it.
+
+    `judge` says whether a hit could have been the click's target, and why.
+    """
     findings: dict[tuple[str, Layer], Finding] = {}
     for hit in sorted(hits, key=lambda hit: hit.distance):
         if hit.layer is Layer.IGNORE:
@@ -88,7 +102,7 @@ def explain(
 def gaps_to_units(
     origin: Floats, direction: Floats, length: float, feet: Floats, height: Floats
 ) -> tuple[Floats, Floats]:
-    """How near the ray comes to each unit's upright axis [N], and how far along the ray that is [N]."""
+    """The ray's distance from each unit's vertical axis [N], and how far along the ray it is closest [N]."""
     x, y, z = (feet[:, axis] - origin[axis] for axis in range(3))
     east, north, rise = direction
     ahead = x * east + y * north + z * rise

@@ -1,8 +1,8 @@
-"""The one error type."""
+"""`Problem`, the one exception type for errors that are reported to the user."""
 
 
 class Problem(Exception):
-    """Something that the user can put right. It names the object or key at fault, and the remedy."""
+    """An error that the user can correct. It names the object or key at fault, and the remedy."""
 
     def __init__(self, subject: str, fault: str, remedy: str = "") -> None:
         super().__init__(subject, fault, remedy)

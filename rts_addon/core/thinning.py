@@ -1,4 +1,7 @@
-"""Chooses, of more things than a screen can show, those that it does. Places are pixels [N, 2]."""
+"""Screen-space decluttering: chooses which labels or marks to draw when there are too many to show.
+
+Positions are pixels [N, 2], and results are indices into them.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -7,12 +10,12 @@ from .arrays import Floats, Ints
 
 
 def greatest(values: Floats, most: int) -> Ints:
-    """Where they are, in no order."""
+    """The indices of the `most` largest values, in no particular order."""
     return np.arange(len(values)) if len(values) <= most else np.argpartition(-values, most)[:most]
 
 
 def cells(pixels: Floats, size: ArrayLike) -> Ints:
-    """[N]: a small number for the cell of a grid that each is in. The grid keeps to the screen."""
+    """The index [N] of the grid cell that each pixel is in. The grid is fixed to the screen."""
     width, height = np.broadcast_to(size, 2)
     column, row = np.floor(pixels[:, 0] / width).astype(int), np.floor(pixels[:, 1] / height).astype(int)
     column, row = column - column.min(initial=0), row - row.min(initial=0)
@@ -20,6 +23,7 @@ def cells(pixels: Floats, size: ArrayLike) -> Ints:
 
 
 def one_a_cell(pixels: Floats, size: float) -> Ints:
+    """The index of one pixel from each occupied grid cell."""
     cell = cells(pixels, size)
     holder = np.full(cell.max(initial=0) + 1, -1, np.int32)
     holder[cell] = np.arange(len(cell))
@@ -27,7 +31,10 @@ def one_a_cell(pixels: Floats, size: float) -> Ints:
 
 
 def apart(pixels: Floats, sizes: ArrayLike, most: int, taken: Floats | None = None) -> list[int]:
-    """Boxes round the pixels, each in turn if it covers none before it, nor its like at a `taken` one."""
+    """Greedily choose up to `most` boxes that do not overlap, preferring the earlier ones.
+
+    Each box is centred on its pixel. It must also clear a box of its own size at every `taken` pixel.
+    """
     (x, y), (width, height) = pixels.T.copy(), np.broadcast_to(sizes, pixels.shape).T / 2
     free = np.ones(len(pixels), bool)
     if taken is not None:

@@ -1,4 +1,4 @@
-"""Which instances a ray meets."""
+"""Ray casts against scattered instances: a bounding-sphere broad phase, and then the triangles."""
 
 from collections.abc import Iterator
 
@@ -10,21 +10,20 @@ from .kinds import Kind
 
 
 class Targets:
-    """The bounding spheres of all of these instances, in one array."""
+    """Casts rays at batches of instances, whose bounding spheres it keeps in one array."""
 
     def __init__(self, kinds: list[Kind]) -> None:
         self._kinds = [kind for kind in kinds if len(kind.batch.surface.corners)]
         boxes = [(np.zeros((0, 3)),) * 2, *(kind.batch.boxes for kind in self._kinds)]
-        self._middle, half = map(np.concatenate, zip(*boxes, strict=True))
-        self._radius = np.sqrt(np.einsum("ij,ij->i", half, half))
-        self._first = np.cumsum([len(middle) for middle, _ in boxes])
+        self._centres, half = map(np.concatenate, zip(*boxes, strict=True))
+        self._radii = np.sqrt(np.einsum("ij,ij->i", half, half))
+        self._batch_starts = np.cumsum([len(middle) for middle, _ in boxes])
 
     def met(self, origin: Floats, direction: Floats, most: int) -> Iterator[tuple[float, Kind, int]]:
-        """The distance, kind and row of each. Only the nearest `most` that it comes near to are looked at."""
-        for index in passes_near(origin, direction, self._middle, self._radius)[:most].tolist():
-            number = int(self._first.searchsorted(index, "right")) - 1
-            kind, row = self._kinds[number], index - int(self._first[number])
-            if (
-                distance := kind.batch.surface.distance(origin, direction, kind.batch.matrix[row])
-            ) is not None:
+        """Yield the distance, batch and row of each hit. Only the nearest `most` spheres are tested."""
+        for index in passes_near(origin, direction, self._centres, self._radii)[:most].tolist():
+            number = int(self._batch_starts.searchsorted(index, "right")) - 1
+            kind, row = self._kinds[number], index - int(self._batch_starts[number])
+            distance = kind.batch.surface.distance(origin, direction, kind.batch.matrix[row])
+            if distance is not None:
                 yield distance, kind, row

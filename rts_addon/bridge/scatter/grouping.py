@@ -1,4 +1,8 @@
-"""Which instances make up one thing: a trunk and its crown do, and two trees do not."""
+"""Groups a scatterer's instances into game entities: a trunk and its crown are one, and two trees are two.
+
+Instances are first grouped by their path of persistent ids, at the outermost level where they form one
+cluster. A k-d tree then merges different meshes that stand on one spot.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,45 +16,51 @@ from ...core.plane import Points, to_points
 from ..hierarchy import instanced_collection
 from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes
 
-MOST_THINGS = 20_000  # of one scatterer
-NUMBERS, STRIDE = 1_000_000, 100_003  # a thing's number is below the first. The second parts a path's levels
-# Of the largest piece's width: how far the pieces of one thing lie from their middle, on average.
-PILED = 0.45
-STACKED = 0.25  # of the wider one's width: how far apart the middles of a trunk and its crown are
-SAME_SPOT = 0.01  # likewise
+MAX_ENTITIES = 20_000  # of one scatterer
+HASH_MODULUS, HASH_MULTIPLIER = 1_000_000, 100_003  # of the polynomial hash from a path to an entity number
+# The greatest mean distance of an entity's pieces from their centre, in widths of the largest piece.
+CLUSTER_SPREAD = 0.45
+STACK_OFFSET = 0.25  # the greatest offset of a crown from its trunk, in widths of the wider one
+SAME_SPOT = 0.01  # origins closer than this many widths coincide
 
 
 @dataclass(frozen=True, eq=False)
 class Pieces:
-    """A batch whose instances are things, or pieces of things."""
+    """The input to `group`: a batch whose instances are entities or pieces of them, and how it is tagged."""
 
     batch: Batch
     tag: int  # the session_uid of what is tagged
     part: int  # equal for tags that say the same, as those of a trunk and its crown do
     depth: int  # how much of a path names an instance of what is tagged
-    splits: bool  # what is tagged holds many things
+    splits: bool  # what is tagged holds many entities
     anchor: tuple[float, ...] | None  # where the tagged object's origin is, in the space of a piece
     loose: bool  # they were placed by hand, in a collection
 
     @classmethod
     def held_by(cls, holder: Any, batch: Batch, tag: int = 0, part: int = 0, depth: int = 0) -> "Pieces":
-        """Of many things. A particle's path starts with its system, which is no thing however small."""
+        """Describe a batch whose `holder` scatters many entities.
+
+        A particle's path starts with its particle system, which is never an entity, however small.
+        """
         depth += bool(holder.particle_systems) and not has_nodes(holder)
         return cls(batch, tag, part, depth, True, None, bool(instanced_collection(holder)))
 
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """Of T things. A piece is the index of a `Pieces`, and a row of its batch."""
+    """The entities of one scatterer: the stable number and the pieces of each.
+
+    A piece is a pair: the index of a `PieceBatch`, and a row of that batch.
+    """
 
     numbers: list[int]
-    pieces: list[list[tuple[int, int]]]  # the first of each is its lowest
-    thing_of: Sequence[Ints]  # for each `Pieces`, by row
-    worked_out: dict[Any, Any] = field(default_factory=dict)
+    pieces: list[list[tuple[int, int]]]  # for each entity, lowest piece first
+    thing_of: Sequence[Ints]  # each instance's entity, by `PieceBatch` and row
+    worked_out: dict[Any, Any] = field(default_factory=dict)  # results that callers derive from it
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
+class _PieceTable:
     """All pieces, in Blender's order. Each array is [n]."""
 
     kind: Ints
@@ -69,28 +79,28 @@ class _Rows:
 
 
 def group(kinds: list[Pieces]) -> Grouping | None:
-    """None if there are too many."""
+    """Group the instances into entities. Returns None if there would be more than MAX_ENTITIES."""
     if len(kinds) == 1 and len(path := kinds[0].batch.path) == 1:  # a level may have thousands of such
-        return Grouping(_numbers(path.tolist()), [[(0, 0)]], [np.zeros(1, np.intp)])
-    rows = _rows(kinds)
+        return Grouping(_stable_numbers(path.tolist()), [[(0, 0)]], [np.zeros(1, np.intp)])
+    rows = _piece_table(kinds)
     first = _first_by_path(rows)
-    if np.count_nonzero(first == np.arange(len(first))) > MOST_THINGS:
+    if np.count_nonzero(first == np.arange(len(first))) > MAX_ENTITIES:
         return None
-    first = _joined(rows, first)
+    first = _merge_stacked(rows, first)
     leads = np.flatnonzero(first == np.arange(len(first)))
-    thing = leads.searchsorted(first)
+    entity = leads.searchsorted(first)
     pieces: list[list[tuple[int, int]]] = [[] for _ in leads]
     upwards = rows.bottom.argsort(kind="stable")
     for index, kind, row in zip(
-        *(each[upwards].tolist() for each in (thing, rows.kind, rows.row)), strict=True
+        *(each[upwards].tolist() for each in (entity, rows.kind, rows.row)), strict=True
     ):
         pieces[index].append((kind, row))
-    by_kind = thing[np.lexsort((rows.row, rows.kind))]
+    by_kind = entity[np.lexsort((rows.row, rows.kind))]
     thing_of = np.split(by_kind, np.cumsum([len(kind.batch.order) for kind in kinds])[:-1])
-    return Grouping(_numbers(rows.path[leads].tolist()), pieces, thing_of)
+    return Grouping(_stable_numbers(rows.path[leads].tolist()), pieces, thing_of)
 
 
-def _rows(kinds: list[Pieces]) -> _Rows:
+def _piece_table(kinds: list[Pieces]) -> _PieceTable:
     columns = []
     for index, kind in enumerate(kinds):
         batch, (middle, half) = kind.batch, kind.batch.boxes
@@ -113,11 +123,11 @@ def _rows(kinds: list[Pieces]) -> _Rows:
             )
         )
     order = np.concatenate([kind.batch.order for kind in kinds]).argsort()
-    return _Rows(*(np.concatenate(column)[order] for column in zip(*columns, strict=True)))
+    return _PieceTable(*(np.concatenate(column)[order] for column in zip(*columns, strict=True)))
 
 
-def _first_by_path(rows: _Rows) -> Ints:
-    """For each piece the first of those that are nested in one instance with it, and lie in one pile."""
+def _first_by_path(rows: _PieceTable) -> Ints:
+    """For each piece, the first piece that is nested in the same instance and clustered with it."""
     first = np.full(len(rows.row), -1)
     for level in range(1, DEEPEST + 1):
         at = np.flatnonzero((first < 0) & (rows.depth + rows.splits <= level))
@@ -126,30 +136,32 @@ def _first_by_path(rows: _Rows) -> Ints:
         at = at[rows.tag[at].argsort(kind="stable")]
         keys = np.column_stack([rows.tag[at], rows.path[at, :level]])
         opens = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))
-        starts, pile, middle = np.flatnonzero(opens), opens.cumsum() - 1, rows.middle[at]
-        counts = np.bincount(pile)
-        away = np.abs(middle - (np.add.reduceat(middle, starts) / counts)[pile])
-        piled = np.add.reduceat(away, starts) / counts <= PILED * np.maximum.reduceat(rows.bulk[at], starts)
-        settled = (piled | ~rows.splits[at[starts]] | (level == DEEPEST))[pile]
-        first[at[settled]] = at[starts][pile][settled]
+        starts, cluster, middle = np.flatnonzero(opens), opens.cumsum() - 1, rows.middle[at]
+        counts = np.bincount(cluster)
+        away = np.abs(middle - (np.add.reduceat(middle, starts) / counts)[cluster])
+        is_tight = np.add.reduceat(away, starts) / counts <= CLUSTER_SPREAD * np.maximum.reduceat(
+            rows.bulk[at], starts
+        )
+        settled = (is_tight | ~rows.splits[at[starts]] | (level == DEEPEST))[cluster]
+        first[at[settled]] = at[starts][cluster][settled]
     return first
 
 
-def _joined(rows: _Rows, first: Ints) -> Ints:
-    """Different meshes on one spot are one thing too, however they came there."""
+def _merge_stacked(rows: _PieceTable, first: Ints) -> Ints:
+    """Also merge different meshes that stand on one spot, whatever their paths."""
     leads = np.flatnonzero(first == np.arange(len(first)))
     joins = np.arange(len(first))
     for part in set(rows.part[leads].tolist()):
         alike = leads[rows.part[leads] == part]
-        for one, other in _stacked(rows, alike) if np.ptp(rows.kind[alike]) else ():
+        for one, other in _stacked_pairs(rows, alike) if np.ptp(rows.kind[alike]) else ():
             joins[other] = one
     least = np.arange(len(first))
     np.minimum.at(least, joins, np.arange(len(first)))
     return least[joins[first]]
 
 
-def _stacked(rows: _Rows, leads: Ints) -> Iterator[tuple[int, int]]:
-    """Pairs of a piece and a narrower one that belongs to it."""
+def _stacked_pairs(rows: _PieceTable, leads: Ints) -> Iterator[tuple[int, int]]:
+    """Yield pairs of a piece and a narrower one that belongs to the same entity."""
     tree, taken = KDTree(len(leads)), set()
     for lead, spot in zip(leads.tolist(), rows.middle[leads].tolist(), strict=True):
         tree.insert((spot.real, spot.imag, 0), lead)
@@ -159,11 +171,11 @@ def _stacked(rows: _Rows, leads: Ints) -> Iterator[tuple[int, int]]:
             continue
         taken.add(lead)
         spot, width = rows.middle[lead], rows.width[lead]
-        for _, other, _ in tree.find_range((spot.real, spot.imag, 0), STACKED * width):
+        for _, other, _ in tree.find_range((spot.real, spot.imag, 0), STACK_OFFSET * width):
             if other in taken or rows.kind[other] == rows.kind[lead]:
                 continue
             if rows.tag[other] != rows.tag[lead]:
-                belongs = abs(rows.bottom[other] - rows.bottom[lead]) > STACKED * width
+                belongs = abs(rows.bottom[other] - rows.bottom[lead]) > STACK_OFFSET * width
             else:
                 belongs = rows.loose[lead] or abs(rows.anchor[other] - rows.anchor[lead]) <= SAME_SPOT * width
             if belongs:
@@ -171,21 +183,24 @@ def _stacked(rows: _Rows, leads: Ints) -> Iterator[tuple[int, int]]:
                 yield lead, other
 
 
-def _numbers(paths: list[list[int]]) -> list[int]:
-    """From Blender's lasting ids, so that a tree keeps its number when the grass or the density changes."""
+def _stable_numbers(paths: list[list[int]]) -> list[int]:
+    """Hash each path to a unique entity number, with linear probing.
+
+    Paths are Blender's persistent ids, so a tree keeps its number when the grass or the density changes.
+    """
     wanted = []
     for path in paths:
         number = 0
         for level in path:
             if level not in (0, PAST_THE_END):
-                number = (number * STRIDE + level) % NUMBERS
+                number = (number * HASH_MULTIPLIER + level) % HASH_MODULUS
         wanted.append(number)
-    spoken_for = set(wanted)
+    used = set(wanted)
     given: dict[int, None] = {}
     for number in wanted:
         if number in given:
-            while number in spoken_for:
+            while number in used:
                 number += 1
-            spoken_for.add(number)
+            used.add(number)
         given[number] = None
     return list(given)

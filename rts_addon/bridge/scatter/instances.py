@@ -1,7 +1,7 @@
-"""What each scatterer has put where, as arrays.
+"""Reads each scatterer's instances into arrays, and caches them until the scatterer changes.
 
-Python can only go through all of the depsgraph's instances, grass and armies included, so that is done only
-when a scatterer has changed. A plain collection instance is read from its collection.
+Python can only iterate over all of the depsgraph's instances, grass and armies included, so that is done only
+when a scatterer has changed. A plain collection instance is read from its collection instead.
 """
 
 from collections import defaultdict
@@ -24,50 +24,50 @@ from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes, may_scatter, walk
 
 @dataclass(frozen=True, eq=False)
 class Instances:
-    """Of one scatterer. It holds no Blender data."""
+    """The instance batches of one scatterer. It holds no Blender data, so it is safe to cache."""
 
     batches: list[Batch]
-    worked_out: dict[Any, Any] = field(default_factory=dict)  # what others have made of it
+    worked_out: dict[Any, Any] = field(default_factory=dict)  # results that callers derive from it
 
 
 # By the scatterer's session_uid: a stamp, and its instances.
-_kept: dict[int, tuple[Any, Instances]] = file_cache({})
+_cache: dict[int, tuple[Any, Instances]] = file_cache({})
 
 
 class InstanceReader:
-    """For one survey."""
+    """Reads scatterers' instances for one scene scan, from the cache where that is still valid."""
 
     def __init__(self, depsgraph: Any, hierarchy: Hierarchy, visibility: Visibility) -> None:
         self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
         self._contents: dict[Any, tuple[list[Any], Any]] = {}  # by collection: its objects, and their stamp
         self._surfaces = Surfaces(depsgraph)
-        self.outdated: set[Any] = set()  # have changed while a preview hides them, and so cannot be read
+        self.outdated: set[Any] = set()  # scatterers that changed while a preview hides them: unreadable
 
     @cached_property
     def objects(self) -> dict[int, Any]:
-        """By session_uid. A source need not be in any scene."""
+        """All objects in the file by session_uid, since a source need not be in any scene."""
         return {obj.session_uid: obj for obj in bpy.data.objects}
 
     def read(self, scatterers: list[Any]) -> dict[Any, Instances]:
         stale = [obj for obj in scatterers if not self._is_current(obj)]
-        walked = {obj for obj in stale if not self._is_plain(obj)}
+        walked = {obj for obj in stale if not self._is_plain_collection(obj)}
         unseen = walked & self._visibility.stood_in_for
-        self.outdated |= {obj for obj in unseen if obj.session_uid in _kept}
+        self.outdated |= {obj for obj in unseen if obj.session_uid in _cache}
         found = walk(self._depsgraph, walked - unseen)
         for obj in stale:
             if obj not in unseen:
-                instances = Instances(found[obj] if obj in walked else self._of_collection(obj))
-                _kept[obj.session_uid] = self._stamp(obj, instances), instances
-        for uid in _kept.keys() - self.objects.keys() if stale else ():
-            del _kept[uid]
-        return {obj: _kept[obj.session_uid][1] for obj in scatterers if obj.session_uid in _kept}
+                instances = Instances(found[obj] if obj in walked else self._collection_batches(obj))
+                _cache[obj.session_uid] = self._stamp(obj, instances), instances
+        for uid in _cache.keys() - self.objects.keys() if stale else ():
+            del _cache[uid]
+        return {obj: _cache[obj.session_uid][1] for obj in scatterers if obj.session_uid in _cache}
 
     def contents(self, collection: Any) -> list[Any]:
-        """What shows of it, and of the collections that it instances."""
+        """The visible objects of a collection, and of the collections that it instances."""
         return self._content(collection)[0]
 
     def _is_current(self, obj: Any) -> bool:
-        known = _kept.get(obj.session_uid)
+        known = _cache.get(obj.session_uid)
         return bool(known and known[0] == self._stamp(obj, known[1]))
 
     def _stamp(self, obj: Any, instances: Instances) -> tuple[Any, ...]:
@@ -95,15 +95,16 @@ class InstanceReader:
             self._contents[collection] = found + [obj for each in inner for obj in each[0]], stamp
         return self._contents[collection]
 
-    def _is_plain(self, obj: Any) -> bool:
+    def _is_plain_collection(self, obj: Any) -> bool:
+        """Whether the object instances a collection in which nothing scatters by other means."""
         if not (collection := instanced_collection(obj)) or has_nodes(obj):
             return False
         return all(instanced_collection(each) or not may_scatter(each) for each in self.contents(collection))
 
-    def _of_collection(self, scatterer: Any) -> list[Batch]:
+    def _collection_batches(self, scatterer: Any) -> list[Batch]:
         found = defaultdict(list)
         for order, (chain, path, matrix) in enumerate(
-            self._inside(scatterer, scatterer.matrix_world, (), ())
+            self._walk_collection(scatterer, scatterer.matrix_world, (), ())
         ):
             found[chain].append((order, path + (PAST_THE_END,) * (DEEPEST - len(path)), np.array(matrix)))
         batches = []
@@ -113,9 +114,10 @@ class InstanceReader:
             batches.append(Batch(uids, depths, self._surfaces.of(chain[-1]), True, True, True, "", *places))
         return batches
 
-    def _inside(
+    def _walk_collection(
         self, holder: Any, place: Matrix, chain: tuple[Any, ...], path: tuple[int, ...]
     ) -> Iterator[tuple[tuple[Any, ...], tuple[int, ...], Matrix]]:
+        """Yield the object chain, path and world matrix of each instance in the holder's collection."""
         collection = holder.instance_collection
         place = place @ Matrix.Translation(-collection.instance_offset)
         shows = InstanceVisibility(collection).shows
@@ -123,6 +125,6 @@ class InstanceReader:
             if shows(obj) and obj not in chain and len(path) < DEEPEST:
                 found = (*chain, obj), (*path, index), place @ obj.evaluated_get(self._depsgraph).matrix_world
                 if instanced_collection(obj):
-                    yield from self._inside(obj, found[2], *found[:2])
+                    yield from self._walk_collection(obj, found[2], *found[:2])
                 elif obj.type == "LIGHT" or len(self._surfaces.of(obj).corners):
                     yield found

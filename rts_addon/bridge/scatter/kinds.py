@@ -1,4 +1,7 @@
-"""What the instances of a batch are to the game. The tag nearest to their source decides, as a rule."""
+"""Classifies each batch of instances as decoration, ground, part of an object, or game entities.
+
+As a rule, the tag nearest to the instances' source object decides.
+"""
 
 from dataclasses import dataclass
 from enum import Enum
@@ -13,15 +16,19 @@ THING_ROLES = ("FACTORY", "STORE", "OBSTACLE")
 
 
 class Use(Enum):
+    """What a batch of instances is to the game."""
+
     DECOR = "takes no part"
     GROUND = "is landscape"
     PART = "belongs to the tagged object that scatters it"
-    WHOLE = "each instance of the tagged object is a thing"
-    SPLIT = "the tagged object holds many things"
+    WHOLE = "each instance of the tagged object is an entity"
+    SPLIT = "the tagged object holds many entities"
 
 
 @dataclass(frozen=True, eq=False)
 class Kind:
+    """A batch of instances with its use in the game, its click layer and the tag that decided them."""
+
     batch: Batch
     scatterer: Any
     source: Any  # None where nodes made the mesh
@@ -37,16 +44,19 @@ class Kind:
 
 
 def kind_of(batch: Batch, chain: list[Any], has_faces: Any, has_ground: Any) -> Kind:
-    """`chain` starts with the scatterer. The tests are of an object, and of a landscape."""
+    """Classify a batch by the tags along its instancing `chain`, which starts with the scatterer.
+
+    `has_faces` tests whether an object has faces of its own, and `has_ground` whether a landscape has.
+    """
     use, tagged, holder, depth, layer = Use.DECOR, None, None, 0, None
     owners: set[Any] = set()
     for level, (obj, reach) in enumerate(zip(chain, (0, *batch.depths), strict=True)):
         owner, is_source = owner_of(obj), batch.has_source and level == len(chain) - 1
-        # The child of a vertex instancer has its parent's tag, which has been heard already.
+        # The child of a vertex instancer has its parent's tag, which was applied already.
         is_new = owner not in owners
         owners.add(owner)
         if owner and is_new and _overrules(owner, use, tagged, holder):
-            use, tagged, holder, depth, layer = _use(owner, level, is_source), owner, obj, reach, None
+            use, tagged, holder, depth, layer = _use_of_tag(owner, level, is_source), owner, obj, reach, None
         chosen = chosen_layer(obj) if is_new or not owner else own_layer(obj)
         layer = chosen or layer
         is_left_out = chosen is Layer.IGNORE and obj != tagged and (level or use is Use.GROUND)
@@ -62,7 +72,10 @@ def kind_of(batch: Batch, chain: list[Any], has_faces: Any, has_ground: Any) -> 
 
 
 def _overrules(owner: Any, use: Use, tagged: Any, holder: Any) -> bool:
-    """A house is one thing, whatever its collection holds, and so is a tree whose leaves are instances."""
+    """Whether a tag deeper in the chain replaces the one found so far.
+
+    A house stays one entity whatever its collection holds, and so does a tree whose leaves are instances.
+    """
     if role_of(owner) not in (*THING_ROLES, "LANDSCAPE"):
         return False
     if use not in (Use.PART, Use.WHOLE):
@@ -70,7 +83,7 @@ def _overrules(owner: Any, use: Use, tagged: Any, holder: Any) -> bool:
     return not instanced_collection(holder) and role_of(owner) != role_of(tagged)
 
 
-def _use(owner: Any, level: int, is_source: bool) -> Use:
+def _use_of_tag(owner: Any, level: int, is_source: bool) -> Use:
     if owner.rts.role == "LANDSCAPE":
         return Use.GROUND
     if owner.rts.per_instance and not is_source:

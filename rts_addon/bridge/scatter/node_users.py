@@ -1,4 +1,4 @@
-"""Which objects a scatterer's modifiers and their nodes refer to."""
+"""Finds the objects that a scatterer's modifiers and node trees refer to."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,12 +9,13 @@ import bpy
 
 
 class NodeUsers:
-    """It looks through the file once, and only if it is asked."""
+    """An index of references from scatterers to objects, built from `bpy.data.user_map` on first use."""
 
     def __init__(self, scatterers: Iterable[Any] = ()) -> None:
         self._scatterers = scatterers
 
     def named_by(self, scatterer: Any) -> list[Any]:
+        """The objects with data that the scatterer refers to, directly or by node trees and collections."""
         found = [scatterer]
         for block in found:
             if block == scatterer or block.id_type != "OBJECT":
@@ -22,11 +23,11 @@ class NodeUsers:
         return [block for block in found[1:] if block.id_type == "OBJECT" and block.data]
 
     def first_of(self, obj: Any) -> Any:
-        """The first of the scatterers that refers to it, or None."""
-        return self._firsts.get(obj)
+        """The first of the scatterers that refers to the object, or None."""
+        return self._first_users.get(obj)
 
     @cached_property
-    def _firsts(self) -> dict[Any, Any]:
+    def _first_users(self) -> dict[Any, Any]:
         with_nodes = [obj for obj in self._scatterers if any(each.type == "NODES" for each in obj.modifiers)]
         return {
             obj: user for user in reversed(with_nodes) for obj in self.named_by(user) if obj != user.parent

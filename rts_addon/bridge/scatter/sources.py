@@ -1,4 +1,4 @@
-"""The objects that a scatter instances, which are what there is to tag of it."""
+"""Lists a scatter's source objects, which are what the user tags to give its instances a role."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,13 +9,15 @@ from .kinds import Kind, Use
 
 @dataclass(frozen=True)
 class Source:
+    """An object that a scatterer instances, and how many times it does."""
+
     obj: Any
     count: int
     kind: Kind  # of its first instances
 
 
 def sources(kinds: list[Kind]) -> list[Source]:
-    """The objects that are instanced. One that belongs to a tagged object is listed as that."""
+    """The instanced objects, sorted by name. One that belongs to a tagged object is listed as that object."""
     firsts: dict[Any, Kind] = {}
     counts: dict[Any, dict[Any, int]] = {}  # and by piece, since a trunk and its crown are one tree
     for kind in kinds:

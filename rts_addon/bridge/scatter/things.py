@@ -1,4 +1,4 @@
-"""A scattered thing, which stands where a tagged object might."""
+"""Scattered entities: single trees, rocks and the like that exist as instances rather than as objects."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,10 @@ from .kinds import Kind
 
 @dataclass(frozen=True, eq=False)
 class Thing:
-    """It answers to the same names as a tagged object."""
+    """One game entity that consists of instances.
+
+    It has a tagged object's `name`, `name_full`, `rts` and `matrix_world`, so most code can take either.
+    """
 
     stand: "Stand"
     index: int
@@ -38,7 +41,7 @@ class Thing:
 
     @property
     def pieces(self) -> list[tuple[Kind, Floats]]:
-        """Each with its matrix."""
+        """The batch and the world matrix of each of its instances, lowest first."""
         kinds = self.stand.kinds
         return [(kinds[k], kinds[k].batch.matrix[row]) for k, row in self.stand.grouping.pieces[self.index]]
 
@@ -47,7 +50,7 @@ class Thing:
         return Matrix(self.pieces[0][1].tolist())
 
     def parts(self) -> list[Part]:
-        """For a copy of it. What nodes have made has no object to copy, and does not show."""
+        """The parts from which to build a copy. A mesh made by nodes has no object to copy, and is hidden."""
         parts = []
         for kind, matrix in self.pieces:
             obj, shown = kind.source or kind.scatterer, bool(kind.source)
@@ -57,7 +60,7 @@ class Thing:
 
 
 class Stand:
-    """The things of one scatterer."""
+    """All the entities of one scatterer."""
 
     def __init__(self, scatterer: Any, kinds: list[Kind], grouping: Grouping) -> None:
         self.scatterer, self.name, self.kinds, self.grouping = scatterer, scatterer.name_full, kinds, grouping
@@ -68,16 +71,16 @@ class Stand:
         return dict(zip(self.grouping.numbers, self.things, strict=True))
 
 
-def tag_holder(thing: Any) -> Any:
-    """The object whose tag a scattered thing goes by. An object goes by its own."""
-    return thing.tagged if isinstance(thing, Thing) else thing
+def tag_holder(entity: Any) -> Any:
+    """The object whose tag applies: a scattered entity's tagged object, or else the object itself."""
+    return entity.tagged if isinstance(entity, Thing) else entity
 
 
-def as_scattered(thing: Any) -> tuple[float, float]:
-    """How much it is turned, and how many times as large it is, as its source. An object is as it is."""
-    if not isinstance(thing, Thing):
+def as_scattered(entity: Any) -> tuple[float, float]:
+    """A scattered entity's yaw and scale relative to its source. An ordinary object gives 0 and 1."""
+    if not isinstance(entity, Thing):
         return 0, 1
-    source, place = thing.pieces[0][0].source, thing.matrix_world
+    source, place = entity.pieces[0][0].source, entity.matrix_world
     if source:
         place @= (source.matrix_world if source.parent else source.matrix_basis).inverted_safe()
     return yaw_of(place), abs(place.determinant()) ** (1 / 3)

@@ -1,1 +1,1 @@
-"""Set Up Scene: what the untagged things in a level probably are."""
+"""Set Up Scene: guesses a role for each untagged object in a level, and proposes the tags to the user."""

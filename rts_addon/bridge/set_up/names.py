@@ -1,4 +1,7 @@
-"""What a name says about a thing. Only whole words count, so that a street is no tree."""
+"""Keyword matching on object names, which suggests a model's kind and team.
+
+Only whole words count, so that a street is not a tree.
+"""
 
 import re
 from dataclasses import dataclass
@@ -9,8 +12,8 @@ from ...core.pieces import DEFAULT_TEAM
 from ...core.teams import TEAM_COLOURS
 from ..tagging import ENEMY_TEAM
 
-# For each kind of thing: the words that name it, and after the bar those that may just as well say what
-# something else is made of or where it stands, as in `Wall_Wood`.
+# The keywords of each kind. Those after the bar are weak: they may just as well say what something else is
+# made of or where it stands, as in `Wall_Wood`.
 _WORDS = {
     "ground": "landscape terrain ground floor heightmap heightfield bridge ramp stairs"
     " | land island hill tile hex map meadow",
@@ -55,41 +58,44 @@ _STONES = ("rock", "boulder", "stone")
 _LOOSE = {"chunk", "pile", "pickup", "loose"}
 _LOOSE_KINDS = {"tree": "loose wood", "food": "loose food", "mineral": "loose minerals"}
 _KNOWN = {*_KINDS, *_COLOURS, *_SIDES, *_FELLED, *_LOOSE}
-_FIRST_HALVES = {*_KNOWN, "big", "small", "large", "tall", "dead", "old", "watch", "light", "wooden"}
+_COMPOUND_PREFIXES = {*_KNOWN, "big", "small", "large", "tall", "dead", "old", "watch", "light", "wooden"}
 _PLURALS = (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("men", "man"))
 
 
 @dataclass(frozen=True)
 class Meaning:
+    """A keyword in a name, and the kind that it suggests. A weak one may be just a material or a place."""
+
     kind: str
     word: str
     is_weak: bool
 
 
 @lru_cache(maxsize=4096)
-def _known(word: str) -> tuple[str, ...]:
-    """`trees` is a tree, and `pinetrees` a pine and a tree."""
+def _keywords_in_word(word: str) -> tuple[str, ...]:
+    """The keywords in one word, allowing plurals and compounds: `pinetrees` is `pine` and `tree`."""
     for ending, singular in _PLURALS:
         if word.endswith(ending) and (stem := word.removesuffix(ending) + singular) in _KNOWN:
             return (stem,)
     for cut in range(3, len(word) - 2):
-        if word[:cut] in _FIRST_HALVES and (rest := _known(word[cut:])):
+        if word[:cut] in _COMPOUND_PREFIXES and (rest := _keywords_in_word(word[cut:])):
             return (word[:cut], *rest)
     return ()
 
 
-def _words(name: str) -> list[str]:
+def _keywords_in_name(name: str) -> list[str]:
+    """The keywords in a name, which is split at separators and at changes of case."""
     pieces = [piece.lower() for piece in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
     words: list[str] = []
     for before, piece in pairwise(["", *pieces]):
-        joined = _known(before + piece) if before else ()
-        words += joined if len(joined) == 1 and len(piece) > 2 else _known(piece)  # `Town Hall`
+        joined = _keywords_in_word(before + piece) if before else ()
+        words += joined if len(joined) == 1 and len(piece) > 2 else _keywords_in_word(piece)  # `Town Hall`
     return words
 
 
 def meanings(name: str) -> list[Meaning]:
-    """The likeliest first. As in English the last word counts: a `TreeStump` is a stump."""
-    words = _words(name)
+    """What a name may mean, likeliest first. As in English the last word counts: a `TreeStump` is a stump."""
+    words = _keywords_in_name(name)
     found = [Meaning(_KINDS[word][0], word, _KINDS[word][1]) for word in reversed(words) if word in _KINDS]
     found.sort(key=lambda each: (each.kind != "helper", each.is_weak, each.word == "building"))
     if found and found[0].kind == "tree" and _FELLED.intersection(words):
@@ -102,10 +108,10 @@ def meanings(name: str) -> list[Meaning]:
 
 
 def team_in(names: list[str]) -> str:
-    """The team that the nearest of these names gives, or nothing. A colour says more than `Enemy`."""
+    """The team that the earliest of these names suggests, or "". A colour or number outranks `Enemy`."""
     for name in names:
-        if colour := next((word for word in _words(name) if word in _COLOURS), ""):
+        if colour := next((word for word in _keywords_in_name(name) if word in _COLOURS), ""):
             return colour
         if numbered := re.search(r"(?i:team|faction)[ _-]?0*([1-6A-F])(?![a-z\d])", name):
             return _COLOURS["123456ABCDEF".index(numbered[1]) % len(_COLOURS)]
-    return next((_SIDES[word] for name in names for word in _words(name) if word in _SIDES), "")
+    return next((_SIDES[word] for name in names for word in _keywords_in_name(name) if word in _SIDES), "")

@@ -1,4 +1,4 @@
-"""The guesses as a short list for the user, and accepting it."""
+"""Groups Set Up Scene's guesses into a short list of proposed tags, and applies those that are accepted."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
@@ -10,10 +10,10 @@ from ..survey import Survey
 from ..tagging import TEAM_ROLES, Tag, complete, give, is_editable
 from .guessing import LIVING_KINDS, Guess, guess
 from .names import team_in
-from .things import Thing, ThingFinder
+from .things import LevelModel, ModelFinder
 
-LOOKS_LISTED = 10  # the rarer kinds of nameless thing share a row
-# In the order of the list.
+MAX_MESH_ROWS = 10  # for each guess made without a name; rarer meshes share one more row
+# The tag for each kind, in the order of the dialog's rows.
 _TAGS = {
     "unit": Tag("UNIT"),
     "elder": Tag("FACTORY", "FOLLOW"),
@@ -37,6 +37,8 @@ _TAGS = {
 
 @dataclass(frozen=True)
 class Proposal:
+    """One row of the Set Up Scene dialog: similar objects, the tag proposed for them, and the reason."""
+
     objects: list[Any]
     label: str
     count: int  # with the instances of those that are scattered
@@ -45,50 +47,55 @@ class Proposal:
 
 
 def propose(scene: Any, view_layer: Any) -> list[Proposal]:
-    """Changes nothing."""
-    guesses = guess(ThingFinder(Survey.now(scene, view_layer)).things())
-    alike: dict[tuple[Guess, str], list[Thing]] = defaultdict(list)
-    for thing in sorted(filter(_is_open, guesses), key=lambda thing: thing.obj.name_full):
-        found = guesses[thing]
+    """Propose tags for the scene's untagged objects, without changing anything."""
+    guesses = guess(ModelFinder(Survey.now(scene, view_layer)).models())
+    alike: dict[tuple[Guess, str], list[LevelModel]] = defaultdict(list)
+    for model in sorted(filter(_is_undecided, guesses), key=lambda model: model.obj.name_full):
+        found = guesses[model]
         has_team = found.kind in LIVING_KINDS or _TAGS[found.kind].role in TEAM_ROLES
-        alike[found, team_in(thing.own_names() + thing.names_above()) if has_team else ""].append(thing)
+        alike[found, team_in(model.own_names() + model.names_above()) if has_team else ""].append(model)
     order = list(_TAGS)
     return [
         _proposal(row, found, team)
-        for (found, team), things in sorted(alike.items(), key=lambda item: order.index(item[0][0].kind))
-        for row in ([things] if found.by_name else _by_look(things))
+        for (found, team), models in sorted(alike.items(), key=lambda item: order.index(item[0][0].kind))
+        for row in ([models] if found.by_name else _rows_by_mesh(models))
     ]
 
 
 def accept(scene: Any, view_layer: Any, proposals: list[tuple[list[Any], Tag]]) -> None:
+    """Give each group of objects its tag, and add what those tags need in order to play."""
     for objects, tag in proposals:
         give(scene, objects, tag)
     complete(scene, view_layer, [obj for objects, _ in proposals for obj in objects])
 
 
-def _is_open(thing: Thing) -> bool:
-    """What the user has decided stays: a role, a click layer, or being left out of a tagged collection."""
-    obj = thing.obj
+def _is_undecided(model: LevelModel) -> bool:
+    """Whether a tag may be proposed.
+
+    The user's decisions stay: a role, a click layer, or being left out of a tagged collection.
+    """
+    obj = model.obj
     is_decided = obj.is_property_set("rts") and (obj.rts.click_layer != "ROLE" or obj.rts.from_collection)
     return is_editable(obj) and not is_decided and role_of(owner_of(obj) or obj) in ("NONE", "LANDSCAPE")
 
 
-def _by_look(things: list[Thing]) -> list[list[Thing]]:
-    """Where no name tells them apart, the user may want to."""
-    looks = defaultdict(list)
-    for thing in things:
-        looks[thing.look].append(thing)
-    rows = sorted(looks.values(), key=len, reverse=True)
-    return rows[:LOOKS_LISTED] + [list(chain(*rows[LOOKS_LISTED:]))] * (len(rows) > LOOKS_LISTED)
+def _rows_by_mesh(models: list[LevelModel]) -> list[list[LevelModel]]:
+    """Split models that no name identifies into a row for each mesh, so that the user can tag them apart."""
+    by_mesh = defaultdict(list)
+    for model in models:
+        by_mesh[model.mesh_signature].append(model)
+    rows = sorted(by_mesh.values(), key=len, reverse=True)
+    common, rare = rows[:MAX_MESH_ROWS], rows[MAX_MESH_ROWS:]
+    return [*common, list(chain(*rare))] if rare else common
 
 
-def _proposal(things: list[Thing], found: Guess, team: str) -> Proposal:
-    names = Counter(base_name(thing.obj.name) for thing in things)
-    label = things[0].obj.name if len(things) == 1 else ", ".join(name for name, _ in names.most_common(4))
+def _proposal(models: list[LevelModel], found: Guess, team: str) -> Proposal:
+    names = Counter(base_name(model.obj.name) for model in models)
+    label = models[0].obj.name if len(models) == 1 else ", ".join(name for name, _ in names.most_common(4))
     return Proposal(
-        [thing.obj for thing in things],
-        label + ", ..." * (len(names) > 4),
-        sum(thing.scattered or 1 for thing in things),
-        found.reason + ", scattered" * any(thing.scattered for thing in things),
+        [model.obj for model in models],
+        f"{label}, ..." if len(names) > 4 else label,
+        sum(model.instance_count or 1 for model in models),
+        f"{found.reason}, scattered" if any(model.instance_count for model in models) else found.reason,
         replace(_TAGS[found.kind], team=team),
     )

@@ -1,4 +1,7 @@
-"""The things in a level, each a top object with what belongs to it, and their measures."""
+"""Divides a level into models for Set Up Scene to classify, and measures them.
+
+A model is a top object with the objects that belong to it, or the source object of a scatter.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -19,29 +22,33 @@ from ..survey import Survey
 from ..tagging import NO_THINGS, is_a_group, stand_apart
 from ..visibility import InstanceVisibility
 
-FLAT = 0.35  # its height, as a share of its narrower side
-HOLDS_OTHERS = 20  # times the ground that its children take up: then they stand on it, and are no parts of it
+FLAT_RATIO = 0.35  # a flat model's greatest height, as a fraction of its narrower side
+GROUND_AREA_RATIO = 20  # a parent with this many times its children's area is the ground under them
 
 
 @dataclass(frozen=True)
-class Shape:
-    hull: Floats  # [K, 3] in the world: points that reach as far as it does
+class MeshShape:
+    """The geometry of one mesh of a model."""
+
+    hull: Floats  # [K, 3]: world-space points that bound the mesh
     vertex_count: int
-    triangles: Callable[[], Floats]  # few are asked for them
+    triangles: Callable[[], Floats]  # read on demand, since few models need them
 
 
 @dataclass(eq=False)
-class Thing:
+class LevelModel:
+    """Something that would get one tag, such as a house or a character, with its world-space measurements."""
+
     obj: Any
     parts: list[Part]
-    shapes: list[Shape]
+    shapes: list[MeshShape]
     collections: list[str]  # the nearest first
-    scattered: int = 0  # how many instances there are of it
+    instance_count: int = 0  # how many instances there are of it
     scatterers: frozenset[Any] = frozenset()
 
     @cached_property
     def box(self) -> Floats:
-        """[2, 3]: its lowest and highest corner in the world."""
+        """The world-space bounding box [2, 3]: its low and its high corner."""
         corners = np.concatenate([shape.hull for shape in self.shapes])
         return np.array([corners.min(axis=0), corners.max(axis=0)])
 
@@ -61,16 +68,16 @@ class Thing:
     def area(self) -> float:
         return self.extent[0] * self.extent[1]
 
-    def is_flat(self, share: float = FLAT) -> bool:
+    def is_flat(self, share: float = FLAT_RATIO) -> bool:
         return self.height <= share * min(self.extent[:2])
 
     @cached_property
-    def look(self) -> tuple[int, ...]:
-        """Equal for duplicates."""
+    def mesh_signature(self) -> tuple[int, ...]:
+        """The vertex counts of its meshes, which are equal for duplicates."""
         return tuple(sorted(shape.vertex_count for shape in self.shapes))
 
     def triangles(self) -> Floats:
-        """[T, 3, 3] in the world."""
+        """All of its triangles [T, 3, 3], in world space."""
         return np.concatenate([shape.triangles() for shape in self.shapes])
 
     @cached_property
@@ -78,40 +85,42 @@ class Thing:
         return is_a_sheet(self.triangles())
 
     def own_names(self) -> list[str]:
-        """Of its top object first, and then of what it instances or is made of."""
+        """The top object's name, and then the names of its parts, meshes and instanced collections."""
         names = []
         for part in self.parts:
             named = part.obj, instanced_collection(part.obj), part.obj.type == "MESH" and part.obj.data
-            if part.obj == self.obj or part.obj.parent_type != "BONE":  # what it holds says nothing of it
+            if part.obj == self.obj or part.obj.parent_type != "BONE":  # a held item does not describe it
                 names += [base_name(each.name) for each in named if each]
         return list(dict.fromkeys(names))
 
     def names_above(self) -> list[str]:
+        """The names of its parents and then of its collections, nearest first."""
         return [*(base_name(obj.name) for obj in ancestors(self.obj)), *self.collections]
 
 
-class ThingFinder:
-    """Finds those with a role too, since they tell how large a unit is and where the ground lies."""
+class ModelFinder:
+    """Finds a scene's models. It includes tagged ones, which show the units' size and where the ground is."""
 
     def __init__(self, survey: Survey) -> None:
         self._survey, self._hierarchy = survey, survey.hierarchy
-        self._filed_in = _collections_by_object(survey.scene)
+        self._collections_of = _collections_by_object(survey.scene)
         rigs = (obj for obj in self._hierarchy.objects if obj.type == "ARMATURE" and obj.pose)
         self._helpers = {bone.custom_shape for rig in rigs for bone in rig.pose.bones} | survey.models
-        self._wholes: set[Any] = set()  # collection instances that are one thing
+        self._wholes: set[Any] = set()  # collection instances that are one model
 
-    def things(self) -> list[Thing]:
+    def models(self) -> list[LevelModel]:
         inside = set(self._hierarchy.objects)
         tops = [obj for obj in self._hierarchy.objects if holder_of(obj) not in inside]
         tops += [obj for obj in self._hierarchy.tagged() if holder_of(obj) in inside]
-        found = {thing.obj: thing for top in tops for thing in self._under(top)}
-        return list((found | self._scattered()).values())
+        found = {model.obj: model for top in tops for model in self._models_under(top)}
+        return list((found | self._scattered_models()).values())
 
-    def _under(self, top: Any) -> list[Thing]:
+    def _models_under(self, top: Any) -> list[LevelModel]:
+        """The models in this object's subtree: one for all of it, or several if it only groups others."""
         if top in self._helpers:
             return []
         children = [child for child in self._hierarchy.children(top) if role_of(child) == "NONE"]
-        whole = self._thing(top, self._hierarchy.parts(top, self._survey.visibility))
+        whole = self._model(top, self._hierarchy.parts(top, self._survey.visibility))
         if not whole or role_of(top) not in ("NONE", "LANDSCAPE"):
             return [whole] if whole else []
         if (collection := instanced_collection(top)) and _holds_several(collection):
@@ -119,24 +128,27 @@ class ThingFinder:
         self._wholes.update(part.obj for part in whole.parts if not part.instanced)
         if not children or top.type == "ARMATURE" or top.animation_data:
             return [whole]
-        below = [thing for child in children for thing in self._under(child)]
-        if alone := self._thing(top, whole.parts[:1]):
+        below = [model for child in children for model in self._models_under(child)]
+        if alone := self._model(top, whole.parts[:1]):
             return [alone, *below] if _holds_others([alone, *below]) else [whole]
         is_folder = top.type in NO_THINGS or is_a_group(top, self._hierarchy, self._survey.visibility)
         is_wrapper = len(children) == 1 and len(below) > 1  # as importers put round a whole level
         return below if is_folder or is_wrapper or _holds_others(below) else [whole]
 
-    def _thing(self, top: Any, parts: list[Part]) -> Thing | None:
+    def _model(self, top: Any, parts: list[Part]) -> LevelModel | None:
         shown = [part for part in parts if part.shown and part.obj not in self._helpers]
         shapes = [
             _object_shape(part.obj.evaluated_get(self._survey.depsgraph), part.matrix)
             for part in shown
             if self._has_a_surface(part.obj)
         ]
-        return Thing(top, parts, shapes, self._filed_in.get(top, [])) if shapes else None
+        return LevelModel(top, parts, shapes, self._collections_of.get(top, [])) if shapes else None
 
-    def _scattered(self) -> dict[Any, Thing]:
-        """By their sources, which are often hidden or in no scene. Each is measured at its first instance."""
+    def _scattered_models(self) -> dict[Any, LevelModel]:
+        """The scattered models by source object, each measured at its first instance.
+
+        Sources are often hidden or in no scene.
+        """
         pieces: dict[Any, list[Kind]] = defaultdict(list)
         for scatterer, kinds in self._survey.scatter.all_kinds.items():
             if not (scatterer in self._wholes and instanced_collection(scatterer)):
@@ -144,47 +156,49 @@ class ThingFinder:
                     # What the nodes make themselves can only be tagged on the scatterer.
                     if kind.source or scatterer not in self._wholes:
                         pieces[kind.source or scatterer].append(kind)
-        things = {}
+        models = {}
         hierarchy = Hierarchy(pieces)
         for top in (obj for obj in pieces if holder_of(obj) not in pieces or role_of(obj) != "NONE"):
             members = hierarchy.members(top)
             parts = [Part(obj, Matrix(), None, obj == top, True, True, True) for obj in members]
             batches = [pieces[obj][0].batch for obj in members]
             shapes = [_instance_shape(batch.surface, batch.matrix[0]) for batch in batches]
-            filed = self._filed_in.get(top) or [collection.name for collection in top.users_collection]
+            filed = self._collections_of.get(top) or [collection.name for collection in top.users_collection]
             count = sum(len(kind.batch.order) for kind in pieces[top])
             above = [*filed, base_name(pieces[top][0].scatterer.name)]
-            things[top] = Thing(top, parts, shapes, above, count, frozenset(k.scatterer for k in pieces[top]))
-        return things
+            models[top] = LevelModel(
+                top, parts, shapes, above, count, frozenset(k.scatterer for k in pieces[top])
+            )
+        return models
 
     def _has_a_surface(self, obj: Any) -> bool:
-        """A wire frame is how cutters and volumes are shown."""
+        """Whether the object has visible faces. Unrendered wireframes are cutters and volumes."""
         is_a_wire = obj.hide_render and obj.display_type == "WIRE"
         return obj.type in SHAPED_TYPES and not is_a_wire and self._survey.scatter.has_faces(obj)
 
 
-def _object_shape(evaluated: Any, matrix: Matrix) -> Shape:
+def _object_shape(evaluated: Any, matrix: Matrix) -> MeshShape:
     count = len(evaluated.data.vertices) if evaluated.type == "MESH" else 0
     corners = transformed(np.array(evaluated.bound_box), matrix)
-    return Shape(corners, count, lambda: Surface(*mesh_of(evaluated)).triangles(np.array(matrix)))
+    return MeshShape(corners, count, lambda: Surface(*mesh_of(evaluated)).triangles(np.array(matrix)))
 
 
-def _instance_shape(surface: Surface, matrix: Floats) -> Shape:
+def _instance_shape(surface: Surface, matrix: Floats) -> MeshShape:
     triangles = surface.triangles(matrix)
-    return Shape(triangles.reshape(-1, 3), len(surface.points), lambda: triangles)
+    return MeshShape(triangles.reshape(-1, 3), len(surface.points), lambda: triangles)
 
 
-def _holds_others(things: list[Thing]) -> bool:
-    """Whether one of them is a ground, on which the others stand."""
-    if len(things) < 2:
+def _holds_others(models: list[LevelModel]) -> bool:
+    """Whether one of the models is a ground on which the others stand."""
+    if len(models) < 2:
         return False
-    *rest, largest = sorted(things, key=lambda thing: thing.area)
+    *rest, largest = sorted(models, key=lambda model: model.area)
     usual = rest[len(rest) // 2]
-    return largest.is_flat() and largest.area > HOLDS_OTHERS * usual.area
+    return largest.is_flat() and largest.area > GROUND_AREA_RATIO * usual.area
 
 
 def _holds_several(collection: Any) -> bool:
-    """A forest or a village, and not one tree or character."""
+    """Whether a collection holds separate models, as a forest or a village does, rather than one."""
     hierarchy = Hierarchy(collection.all_objects)
     if any(obj.type == "ARMATURE" for obj in hierarchy.objects):
         return False
@@ -194,7 +208,10 @@ def _holds_several(collection: Any) -> bool:
 
 
 def _collections_by_object(scene: Any) -> dict[Any, list[str]]:
-    """`Object.users_collection` searches the whole file on every use."""
+    """Each object's collection names, nearest first.
+
+    `Object.users_collection` would search the whole file on every use.
+    """
     found: dict[Any, list[str]] = {}
     queue = [(collection, [collection.name]) for collection in scene.collection.children]
     for collection, names in queue:

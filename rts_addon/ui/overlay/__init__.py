@@ -1,4 +1,4 @@
-"""What is drawn over the viewport: roles while authoring, and the game while playing."""
+"""The 3D Viewport overlay: role outlines and labels while authoring, and the game's HUD while playing."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""While something is armed: its range and area on the ground, and the cursor."""
+"""Draws targeting feedback while an ability or order waits for its click: range, area and cursor."""
 
 from dataclasses import dataclass
 
@@ -14,63 +14,74 @@ from ..markers import tone_of
 from ..session import SELECT, Session
 from ..viewport import Viewport
 from . import icons, paint
-from .chalk import TONES, Chalk
+from .chalk import MARKER_COLOURS, GroundDraw
 
-_COMPASS = ((1, 0), (-1, 0), (0, 1), (0, -1))
+_CROSSHAIR_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 _REFUSED: paint.Colour = (0.75, 0.75, 0.75, 1)
 
 
 @dataclass(frozen=True)
 class _Aim:
+    """The point or unit under the pointer, and the reason if it is not a valid target."""
+
     point: Point | None = None
     unit: int | None = None
     refusal: str = ""
 
 
-def draw_ground(running: Session, viewport: Viewport, chalk: Chalk) -> None:
+def draw_ground(running: Session, viewport: Viewport, ground_draw: GroundDraw) -> None:
     if running.armed == SELECT or not running.preview.selected.any():
         return
-    preview, aim, colour = running.preview, _aim(running, viewport), _tone(running)
+    preview, aim, colour = running.preview, _current_aim(running, viewport), _armed_colour(running)
     units, position = preview.world.units, preview.moment.position[:, :2]
     if armed := clicks.armed_ability(running):
-        _reach(running, *armed, aim, chalk)
+        _draw_ability_range(running, *armed, aim, ground_draw)
     elif running.armed == buttons.PATROL:
         points = np.array(
             [position[preview.selected].mean(axis=0), *running.trail, *filter(None, [aim.point])]
         )
-        chalk.draw(chalk.divide(np.stack([points[:-1], points[1:]], axis=1)), colour, 2)
-        chalk.draw(paint.circles(points[1:], 0.5 * units.radius[preview.selected].max()), colour, 2)
+        ground_draw.draw(
+            ground_draw.subdivide_for_terrain(np.stack([points[:-1], points[1:]], axis=1)), colour, 2
+        )
+        ground_draw.draw(paint.circles(points[1:], 0.5 * units.radius[preview.selected].max()), colour, 2)
     if aim.unit is not None:
-        chalk.disc(position[aim.unit], 1.5 * units.radius[aim.unit], _REFUSED if aim.refusal else colour)
+        ground_draw.disc(
+            position[aim.unit], 1.5 * units.radius[aim.unit], _REFUSED if aim.refusal else colour
+        )
     elif aim.point:
-        chalk.disc(aim.point, units.radius[preview.selected].max(), colour)
+        ground_draw.disc(aim.point, units.radius[preview.selected].max(), colour)
 
 
 def draw_cursor(running: Session, viewport: Viewport, bar: Bar, scale: float) -> None:
     button = next((button for button, _ in bar.places if button.identifier == running.armed != SELECT), None)
     if not button or not (pixel := running.pointer_in(viewport)) or bar.covers(viewport.local(pixel)):
         return
-    (x, y), refusal = viewport.local(pixel), _aim(running, viewport).refusal
-    colour = _REFUSED if refusal else _tone(running)
-    ticks = np.array([[(x + r * dx, y + r * dy, 0) for r in (5 * scale, 15 * scale)] for dx, dy in _COMPASS])
+    (x, y), refusal = viewport.local(pixel), _current_aim(running, viewport).refusal
+    colour = _REFUSED if refusal else _armed_colour(running)
+    ticks = np.array(
+        [[(x + r * dx, y + r * dy, 0) for r in (5 * scale, 15 * scale)] for dx, dy in _CROSSHAIR_DIRECTIONS]
+    )
     paint.lines(ticks, (0, 0, 0, 0.8), 4.5 * scale)
     paint.lines(ticks, colour, 2 * scale)
     words = refusal or button.name
     left, bottom = x + 16 * scale, y - 38 * scale
     width = paint.text_width(words, 12 * scale) + 34 * scale
-    left -= (width + 32 * scale) * (left + width > viewport.uncovered()[2])
+    if left + width > viewport.uncovered()[2]:  # no room on the right of the cursor
+        left -= width + 32 * scale
     paint.plates([(left, bottom, left + width, bottom + 22 * scale)], 5 * scale, paint.BACKDROP)
     if button.glyph in icons.SEGMENTS:
         icons.draw(button.glyph, (left + 13 * scale, bottom + 11 * scale), 7 * scale, colour, 1.4 * scale)
     paint.text(words, left + 26 * scale, bottom + 7 * scale, 12 * scale, align=0)
 
 
-def _tone(running: Session) -> paint.Colour:
+def _armed_colour(running: Session) -> paint.Colour:
     armed = clicks.armed_ability(running)
-    return TONES[tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"]
+    return MARKER_COLOURS[
+        tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"
+    ]
 
 
-def _aim(running: Session, viewport: Viewport) -> _Aim:
+def _current_aim(running: Session, viewport: Viewport) -> _Aim:
     if not (pixel := running.pointer_in(viewport)):
         return _Aim()
     preview, ray, armed = running.preview, viewport.ray(pixel), clicks.armed_ability(running)
@@ -82,24 +93,30 @@ def _aim(running: Session, viewport: Viewport) -> _Aim:
     return _Aim(tuple(preview.moment.position[row, :2]), row, refusal)
 
 
-def _reach(running: Session, name: str, ability: Ability, aim: _Aim, chalk: Chalk) -> None:
-    """Round the unit that would use it, which is the nearest of those that are ready."""
-    preview, colour = running.preview, _tone(running)
+def _draw_ability_range(
+    running: Session, name: str, ability: Ability, aim: _Aim, ground_draw: GroundDraw
+) -> None:
+    """Draw an ability's range and area for its caster, the nearest of the units that are ready soonest."""
+    preview, colour = running.preview, _armed_colour(running)
     units, casting, position = preview.world.units, preview.world.game.casting, preview.moment.position[:, :2]
     if not len(rows := casting.having(np.flatnonzero(preview.selected), name)):
         return
     distance = np.abs(to_points(position) - complex(*(aim.point or position[rows[0]])))
     wait = casting.wait(rows, name)
     ready = rows[wait == wait.min()]
-    user = ready[distance[ready].argmin()]
+    caster = ready[distance[ready].argmin()]
     if ability.range:
-        chalk.disc(position[user], ability.range, (1, 1, 1, 0.8), fill=0.02)
+        ground_draw.disc(position[caster], ability.range, (1, 1, 1, 0.8), fill=0.02)
     if aim.point:
-        chalk.draw(chalk.divide(np.array([[position[user], aim.point]])), paint.faded(colour, 0.6), 1.5)
+        ground_draw.draw(
+            ground_draw.subdivide_for_terrain(np.array([[position[caster], aim.point]])),
+            paint.faded(colour, 0.6),
+            1.5,
+        )
     if aim.point and ability.target == "area":
-        radius = ability.area_for(units.radius[user])
+        radius = ability.area_for(units.radius[caster])
         inside = units.alive & (distance <= radius)
         if ability.affects != "all":
-            inside &= (units.team == units.team[user]) == (ability.affects == "friends")
-        chalk.disc(aim.point, radius, colour)
-        chalk.footprints(position[inside], 1.45 * units.radius[inside], colour).draw(2.5)
+            inside &= (units.team == units.team[caster]) == (ability.affects == "friends")
+        ground_draw.disc(aim.point, radius, colour)
+        ground_draw.footprints(position[inside], 1.45 * units.radius[inside], colour).draw(2.5)

@@ -1,4 +1,4 @@
-"""During play, on the screen: the bar's buttons, and the tooltip of the one under the pointer."""
+"""Draws the command bar during play: its buttons, their cooldowns and the hovered button's tooltip."""
 
 import math
 import textwrap
@@ -12,14 +12,14 @@ from ..viewport import Pixel, Viewport
 from . import icons, paint
 
 _FACE, _HOVERED, _LIT = (0.17, 0.18, 0.22, 0.96), (0.27, 0.29, 0.35, 1), (0.2, 0.36, 0.6, 1)
-_INK: paint.Colour = (0.92, 0.93, 0.96, 1)
+_TEXT: paint.Colour = (0.92, 0.93, 0.96, 1)
 _REFUSAL: paint.Colour = (1, 0.55, 0.4, 1)
 _GREY = (0.5, 0.51, 0.55, 1)
-TIP_LETTERS = 46
+TOOLTIP_COLUMNS = 46
 
 
 def draw(bar: Bar, viewport: Viewport, pointer: Pixel | None) -> None:
-    """`pointer` is a pixel of the region."""
+    """Draw the bar. `pointer` is in the region's pixels."""
     hovered, scale = bar.button_at(pointer) if pointer else None, bar.scale
     paint.plates(bar.trays, 7 * scale, (0.03, 0.03, 0.045, 0.82))
     paint.plates(
@@ -27,54 +27,54 @@ def draw(bar: Bar, viewport: Viewport, pointer: Pixel | None) -> None:
     )
     faces = [_LIT if button.lit else _HOVERED if button is hovered else _FACE for button, _ in bar.places]
     paint.plates([rect for _, rect in bar.places], 4 * scale, faces)
-    glyphs = [(button.glyph, _middle(rect, scale), _ink(button)) for button, rect in bar.places]
+    glyphs = [(button.glyph, _icon_centre(rect, scale), _icon_colour(button)) for button, rect in bar.places]
     icons.draw_each([glyph for glyph in glyphs if glyph[0] in icons.SEGMENTS], 11 * scale, 1.8 * scale)
     for button, rect in bar.places:
-        _face(button, rect, scale)
+        _draw_button_text(button, rect, scale)
         if button is hovered:
-            _tooltip(button, rect.centre[0], bar.top + 5 * scale, viewport, scale)
+            _draw_tooltip(button, rect.centre[0], bar.top + 5 * scale, viewport, scale)
 
 
-def _middle(rect: Rect, scale: float) -> tuple[float, float]:
+def _icon_centre(rect: Rect, scale: float) -> tuple[float, float]:
     return rect.centre[0], rect.bottom + 29 * scale
 
 
-def _ink(button: Button) -> paint.Colour:
-    colour = _GREY if button.refusal else icons.TINTS.get(button.glyph, _INK)
+def _icon_colour(button: Button) -> paint.Colour:
+    colour = _GREY if button.refusal else icons.TINTS.get(button.glyph, _TEXT)
     return paint.faded(colour, 0.35 if button.wait else 1)
 
 
-def _face(button: Button, rect: Rect, scale: float) -> None:
-    """All but its icon."""
-    x, y = _middle(rect, scale)
+def _draw_button_text(button: Button, rect: Rect, scale: float) -> None:
+    """Draw a button's name, key and cooldown, and letters if it has no icon."""
+    x, y = _icon_centre(rect, scale)
     if button.glyph not in icons.SEGMENTS:
         letters = button.glyph or button.name[:2]
         shrink = min(1, 0.9 * (rect.right - rect.left) / max(paint.text_width(letters, 15 * scale), 1))
-        paint.text(letters, x, y - 6 * scale, int(15 * scale * shrink), _ink(button))
+        paint.text(letters, x, y - 6 * scale, int(15 * scale * shrink), _icon_colour(button))
     if button.wait:
-        _sweep(rect, button.wait / max(button.cooldown, button.wait))
+        _draw_cooldown(rect, button.wait / max(button.cooldown, button.wait))
         paint.text(f"{math.ceil(button.wait)}", x, y - 6 * scale, 17 * scale)
     name = paint.fitted(button.name, 9.5 * scale, rect.right - rect.left - 3 * scale)
-    paint.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _INK)
+    paint.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _TEXT)
     key = paint.fitted(keys.key_name(button.key), 10 * scale, rect.right - rect.left - 6 * scale)
     paint.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, paint.GOLD, align=0)
 
 
-def _sweep(rect: Rect, share: float) -> None:
-    """A shade that a clock's hand wipes away."""
+def _draw_cooldown(rect: Rect, fraction: float) -> None:
+    """Draw a radial cooldown wipe that shades this fraction of the button."""
     corners = math.tau * np.array([1, 3, 5, 7]) / 8
-    angles = np.array([0, *corners[corners < math.tau * share], math.tau * share])
-    way = np.column_stack([-np.sin(angles), np.cos(angles)])
+    angles = np.array([0, *corners[corners < math.tau * fraction], math.tau * fraction])
+    direction = np.column_stack([-np.sin(angles), np.cos(angles)])
     middle = np.add(rect[:2], rect[2:]) / 2
-    rim = middle + way / np.abs(way).max(axis=1, keepdims=True) * (rect[2:] - middle)
+    rim = middle + direction / np.abs(direction).max(axis=1, keepdims=True) * (rect[2:] - middle)
     paint.fans(np.array([[middle, *rim]]), (0, 0, 0, 0.62))
 
 
-def _tooltip(button: Button, x: float, bottom: float, viewport: Viewport, scale: float) -> None:
+def _draw_tooltip(button: Button, x: float, bottom: float, viewport: Viewport, scale: float) -> None:
     key = keys.key_name(button.key)
     lines: list[tuple[str, paint.Colour]] = [(f"{button.name}   [{key}]" if key else button.name, paint.GOLD)]
-    for words, colour in ((button.tip, _INK), (button.refusal, _REFUSAL)):
-        lines += [(line, colour) for line in textwrap.wrap(words, TIP_LETTERS)]
+    for words, colour in ((button.tip, _TEXT), (button.refusal, _REFUSAL)):
+        lines += [(line, colour) for line in textwrap.wrap(words, TOOLTIP_COLUMNS)]
     size, pitch, padding = 12 * scale, 17 * scale, 9 * scale
     width = max(paint.text_width(line, size) for line, _ in lines) + 2 * padding
     low, _, high, _ = viewport.uncovered()

@@ -1,4 +1,4 @@
-"""A demo's hints, at the top left, with the user's own keys in them."""
+"""Draws a demo's hints at the top left of the viewport, with the user's own key bindings filled in."""
 
 import re
 from typing import Any
@@ -15,6 +15,7 @@ BELOW_VIEW_TEXT, BELOW_STATISTICS = 58, 160
 
 
 def lines(scene: Any) -> list[str]:
+    """The hints to show now, with each `{action}` replaced by its key."""
     running = session.current
     if not (shows_a_demo(scene) and scene.rts.demo.show_hints) or (
         running and not running.preview.takes_orders

@@ -1,4 +1,4 @@
-"""Has Blender draw something over every 3D Viewport."""
+"""Registers draw handlers on every 3D Viewport, with error handling and timing."""
 
 from collections.abc import Callable
 from typing import Any
@@ -11,10 +11,13 @@ from .. import session
 
 
 class Handlers:
-    """What fails is not drawn again and again, and the time that it takes in a play counts as overlay."""
+    """A set of viewport draw callbacks that are added and removed together.
+
+    A callback that fails is not retried on every redraw. During play, its time is profiled as "overlay".
+    """
 
     def __init__(self, **stages: Callable[[Any], None]) -> None:
-        """By POST_VIEW or POST_PIXEL: a function of the context."""
+        """Each keyword is a draw stage, POST_VIEW or POST_PIXEL, with a function that takes the context."""
         self._stages = stages
         self._handles: list[Any] = []
         self._failed_at = -1

@@ -1,4 +1,4 @@
-"""During play, on the screen: the stock, the clock, research and notices, and all else that is flat."""
+"""The HUD, the screen-space pass during play: stock, clock, research, notices and the other 2D overlays."""
 
 from typing import Any
 
@@ -9,61 +9,61 @@ from ..bar import lay_out
 from ..session import Session
 from ..viewport import Viewport
 from . import aiming, bar, hands_free, inspectors, paint, readout, signs
-from .chalk import TONES
+from .chalk import MARKER_COLOURS
 
 # Sizes are in pixels at an interface scale of 1.
-TEXT_SIZE, LINE = 13, 25
-NARROW = 600
+TEXT_SIZE, LINE_HEIGHT = 13, 25
+NARROW_WIDTH = 600
 NOTICE_SECONDS = 6
 
-Piece = tuple[paint.Colour | None, str]  # a dot, and words
+RowItem = tuple[paint.Colour | None, str]  # the colour of an optional dot, and text
 
 
 def draw(context: Any, viewport: Viewport, running: Session) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
     signs.draw(overlays, running, viewport, scale)
-    _marker_labels(running, viewport, scale)
+    _draw_marker_labels(running, viewport, scale)
     if overlays.click and running.verdict:
         inspectors.draw_labels(running.verdict, viewport, scale)
     if running.box and running.box[0] == viewport.region.as_pointer():
-        _box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
+        _draw_selection_box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
     buttons, pointer = lay_out(running, viewport), running.pointer_in(viewport)
-    _headlines(running, viewport, context.window_manager.rts.speed, scale)
+    _draw_status_rows(running, viewport, context.window_manager.rts.speed, scale)
     if overlays.readout and running.preview.takes_orders:
         readout.draw(running, viewport, buttons, scale)
-    words_top = hands_free.draw_words(running, viewport, buttons.top, scale)
+    words_top = hands_free.draw_command_line(running, viewport, buttons.top, scale)
     if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
-        _notices(running, viewport, words_top, scale)
+        _draw_notices(running, viewport, words_top, scale)
     bar.draw(buttons, viewport, viewport.local(pointer) if pointer else None)
     aiming.draw_cursor(running, viewport, buttons, scale)
     hands_free.draw_gaze(running, viewport, scale)
 
 
-def _marker_labels(running: Session, viewport: Viewport, scale: float) -> None:
+def _draw_marker_labels(running: Session, viewport: Viewport, scale: float) -> None:
     for marker in filter(lambda marker: marker.label, running.markers):
         ((x, y),), in_view = viewport.project(running.preview.world.on_ground(np.array([marker.position])))
         if in_view[0]:
-            colour = paint.faded(paint.paler(TONES[marker.kind]), 1 - marker.age**3)
+            colour = paint.faded(paint.paler(MARKER_COLOURS[marker.kind]), 1 - marker.age**3)
             paint.text(marker.label, x, y - 28 * scale, TEXT_SIZE * scale, colour)
 
 
-def _box(low: np.ndarray, high: np.ndarray, scale: float) -> None:
+def _draw_selection_box(low: np.ndarray, high: np.ndarray, scale: float) -> None:
     paint.rectangles(low, high, (0.5, 1, 0.5, 0.12))
     corners = np.array([(*low, 0), (high[0], low[1], 0), (*high, 0), (low[0], high[1], 0)], float)
     paint.lines(np.stack([corners, np.roll(corners, 1, axis=0)], axis=1), (0.6, 1, 0.6, 0.9), 1.5 * scale)
 
 
-def _headlines(running: Session, viewport: Viewport, speed: float, scale: float) -> None:
-    """The clock, the stock and research, at the top."""
+def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale: float) -> None:
+    """Draw the status rows at the top: the stock, the clock, warnings, research and news."""
     preview, world = running.preview, running.preview.world
     left, _, right, top = viewport.uncovered()
     centre, room = (left + right) / 2, right - left
-    if room < NARROW * scale:  # go below the view's name
-        top -= round(2 * LINE * scale)
+    if room < NARROW_WIDTH * scale:  # go below the view's name
+        top -= round(2 * LINE_HEIGHT * scale)
     pace = "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
     clock = f"{int(world.time // 60)}:{int(world.time % 60):02}  {pace}".strip()
-    rows: list[tuple[list[Piece], paint.Colour | None, float]] = [
-        (pieces, flag, 0) for pieces, flag in _stock(running) if preview.takes_orders
+    rows: list[tuple[list[RowItem], paint.Colour | None, float]] = [
+        (items, flag, 0) for items, flag in _stock_rows(running) if preview.takes_orders
     ]
     rows = rows or [([], None, 0)]
     rows[0][0].append((None, clock))
@@ -75,26 +75,33 @@ def _headlines(running: Session, viewport: Viewport, speed: float, scale: float)
         ([(None, f"{s.label}  {s.progress:.0%}")], None, s.progress) for s in studies if s.status == "running"
     ]
     rows += [
-        ([(None, text)], TONES["move"], 0)
+        ([(None, text)], MARKER_COLOURS["move"], 0)
         for when, text in preview.bulletin.news
         if world.time - when < NOTICE_SECONDS
     ]
     if preview.looking_through:
-        rows.append(([(None, f"Looking through {preview.looking_through}")], TONES["escort"], 0))
-    for index, (pieces, flag, filled) in enumerate(rows):
-        _plate(pieces, centre, top - (index + 1.2) * LINE * scale, room, scale, flag, filled)
+        rows.append(([(None, f"Looking through {preview.looking_through}")], MARKER_COLOURS["escort"], 0))
+    for index, (items, flag, filled) in enumerate(rows):
+        _draw_row(items, centre, top - (index + 1.2) * LINE_HEIGHT * scale, room, scale, flag, filled)
 
 
-def _notices(running: Session, viewport: Viewport, bar_top: float, scale: float) -> None:
+def _draw_notices(running: Session, viewport: Viewport, bar_top: float, scale: float) -> None:
     preview, (left, _, right, _) = running.preview, viewport.uncovered()
     centre, room = (left + right) / 2, right - left
     notices = [text for when, text in preview.bulletin.notices if preview.world.time - when < NOTICE_SECONDS]
     for index, words in enumerate(reversed(notices)):
-        _plate([(None, words)], centre, bar_top + (index + 0.25) * LINE * scale, room, scale, paint.WARNING)
+        _draw_row(
+            [(None, words)],
+            centre,
+            bar_top + (index + 0.25) * LINE_HEIGHT * scale,
+            room,
+            scale,
+            paint.WARNING,
+        )
 
 
-def _stock(running: Session) -> list[tuple[list[Piece], paint.Colour]]:
-    """For each team that has a store or owns anything: all the resources that the level has."""
+def _stock_rows(running: Session) -> list[tuple[list[RowItem], paint.Colour]]:
+    """A row for each team that has a store or owns anything, listing every resource of the level."""
     world = running.preview.world
     owners = {store.team for store in world.sites.stores.values()}
     nothing = dict.fromkeys(running.preview.props.sights.resources, 0)
@@ -111,8 +118,8 @@ def _stock(running: Session) -> list[tuple[list[Piece], paint.Colour]]:
     ]
 
 
-def _plate(
-    pieces: list[Piece],
+def _draw_row(
+    items: list[RowItem],
     x: float,
     y: float,
     room: float,
@@ -120,19 +127,19 @@ def _plate(
     flag: paint.Colour | None,
     filled: float = 0,
 ) -> None:
-    """It shrinks to fit the room."""
+    """Draw one row on a backdrop, shrunk to fit `room`. `flag` colours its edge; `filled` is progress."""
     widths = [
-        paint.text_width(words, TEXT_SIZE * scale) + (30 if dot else 16) * scale for dot, words in pieces
+        paint.text_width(words, TEXT_SIZE * scale) + (30 if dot else 16) * scale for dot, words in items
     ]
     shrink = min(1, 0.96 * room / (sum(widths) + 12 * scale))
-    half, top = shrink * (sum(widths) / 2 + 6 * scale), y + (LINE - 3) * scale
+    half, top = shrink * (sum(widths) / 2 + 6 * scale), y + (LINE_HEIGHT - 3) * scale
     paint.plates([(x - half, y, x + half, top)], 4 * scale, paint.BACKDROP)
     if filled:
         paint.plates([(x - half, y, x - half + 2 * half * filled, top)], 4 * scale, (0.25, 0.5, 0.9, 0.85))
     if flag:
         paint.plates([(x - half, y, x - half + 5 * scale, top)], 2 * scale, flag)
     x, small = x - half + 15 * scale * shrink, scale * shrink
-    for (dot, words), width in zip(pieces, widths, strict=True):
+    for (dot, words), width in zip(items, widths, strict=True):
         if dot:
             paint.dots((x + 4 * small, (y + top) / 2), 4.5 * small, dot)
         paint.text(

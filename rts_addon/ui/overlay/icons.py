@@ -1,4 +1,4 @@
-"""Line drawings for buttons and signs. Each is a list of strokes, of complex points round 0."""
+"""Vector icons for buttons and status badges. Each is a list of polylines, of complex points round 0."""
 
 from itertools import pairwise
 
@@ -23,7 +23,7 @@ def _star(points: int, inner: float) -> list[complex]:
     return [(inner if n % 2 else 1) * 1j * np.exp(1j * np.pi * n / points) for n in range(2 * points + 1)]
 
 
-def _turned(strokes: Strokes, by: complex, to: complex = 0) -> Strokes:
+def _transformed(strokes: Strokes, by: complex, to: complex = 0) -> Strokes:
     return [[to + by * point for point in stroke] for stroke in strokes]
 
 
@@ -59,14 +59,14 @@ _STROKES: dict[str, Strokes] = {
             -0.5 + 0.95j,
         ]
     ],
-    "attack_move": _turned(_SWORD, _DIAGONAL),
-    "patrol": [*_turned(_ARROW, 1, 0.45j), *_turned(_ARROW, -1, -0.45j)],
+    "attack_move": _transformed(_SWORD, _DIAGONAL),
+    "patrol": [*_transformed(_ARROW, 1, 0.45j), *_transformed(_ARROW, -1, -0.45j)],
     "halt": [[0.95 * np.exp(1j * np.pi * (n + 0.5) / 4) for n in range(9)], [-0.45, 0.45]],
     "resume": [
         [*_arc(-0.45, 0.45, 180, 0), *_arc(0.45, 0.45, 180, 360), 0.9 + 0.7j],
         [0.55 + 0.3j, 0.9 + 0.7j, 1.25 + 0.3j],
     ],
-    "aggressive": [*_turned(_THIN_SWORD, _DIAGONAL), *_turned(_THIN_SWORD, 1j * _DIAGONAL)],
+    "aggressive": [*_transformed(_THIN_SWORD, _DIAGONAL), *_transformed(_THIN_SWORD, 1j * _DIAGONAL)],
     "defensive": [
         [0.95j, -0.75 + 0.7j, -0.7 - 0.1j, -0.45 - 0.6j, -0.98j, 0.45 - 0.6j, 0.7 - 0.1j, 0.75 + 0.7j, 0.95j]
     ],
@@ -79,9 +79,9 @@ _STROKES: dict[str, Strokes] = {
     "circle": _dots(*(0.8 * np.exp(1j * np.pi * n / 4) for n in range(8))),
     "damage": [_star(8, 0.5)],
     "heal": _CROSS,
-    "heal_area": [*_turned(_CROSS, 0.7, 0.35j), _arc(-0.55j, 1.15, 125, 415, 0.36)],
+    "heal_area": [*_transformed(_CROSS, 0.7, 0.35j), _arc(-0.55j, 1.15, 125, 415, 0.36)],
     "stun": [_star(5, 0.42)],
-    "slow": [stroke for turn in range(6) for stroke in _turned(_BRANCH, np.exp(1j * np.pi * turn / 3))],
+    "slow": [stroke for turn in range(6) for stroke in _transformed(_BRANCH, np.exp(1j * np.pi * turn / 3))],
     "damage_over_time": [[1j, *_arc(-0.3j, 0.62, 150, 390), 1j]],
     "teleport": [[0.35 + 1j, -0.6 - 0.15j, -0.05 - 0.15j, -0.35 - 1j, 0.6 + 0.2j, 0.05 + 0.2j, 0.35 + 1j]],
     "switch_camera": _EYE,
@@ -95,7 +95,7 @@ _STROKES: dict[str, Strokes] = {
     "add": [[-0.8, 0.8], [-0.8j, 0.8j]],
     "alike": [_arc(centre, 0.4) for centre in (0.5j, -0.58 - 0.45j, 0.58 - 0.45j)],
     "deselect": [_arc(0, 0.85), [-0.6 - 0.6j, 0.6 + 0.6j]],
-    "follow": [*_turned(_ARROW, 0.75, -0.5), _arc(0.85, 0.35)],
+    "follow": [*_transformed(_ARROW, 0.75, -0.5), _arc(0.85, 0.35)],
     "play": [[0.85, -0.6 + 0.8j, -0.6 - 0.8j, 0.85]],
     "pause": [[x - 0.8j, x + 0.8j] for x in (-0.35, 0.35)],
     "listen": [
@@ -127,14 +127,14 @@ TINTS: dict[str, paint.Colour] = {
 
 
 def draw(name: str, centres: ArrayLike, radius: float, colour: paint.Colour, width: float) -> None:
-    """At each of the pixels [N, 2]."""
+    """Draw one icon at each of the pixels [N, 2]."""
     paint.lines(np.reshape(centres, (-1, 1, 1, 2)) + radius * SEGMENTS[name], colour, width)
 
 
 def draw_each(
     shown: list[tuple[str, tuple[float, float], paint.Colour]], radius: float, width: float
 ) -> None:
-    """Different ones in one batch, each with its pixel and its colour."""
+    """Draw different icons in one batch, each with its own pixel and colour."""
     if shown:
         names, centres, colours = zip(*shown, strict=True)
         counts = [len(SEGMENTS[name]) for name in names]

@@ -1,4 +1,4 @@
-"""What the two inspectors draw: the last click's ray, and what the selected unit sees."""
+"""Draws the click inspector's ray and hits, and the unit inspector's vision, neighbours and target."""
 
 from typing import Any
 
@@ -11,10 +11,10 @@ from ...core.picking import Finding
 from ..session import Session
 from ..viewport import Viewport
 from . import paint
-from .chalk import TONES, Chalk
+from .chalk import MARKER_COLOURS, GroundDraw
 
-MOST_SEEN = 40  # lines to friends, and as many to enemies: the nearest
-_FATES: dict[str, paint.Colour] = {
+MAX_SIGHT_LINES = 40  # lines go to this many of the nearest friends, and as many enemies
+_RESULT_COLOURS: dict[str, paint.Colour] = {
     "ignored": (0.7, 0.7, 0.7, 1),
     "passed": (1, 0.85, 0.2, 1),
     "hit": (1, 0.45, 0.3, 1),
@@ -22,31 +22,30 @@ _FATES: dict[str, paint.Colour] = {
 _RAY: paint.Colour = (1, 0.4, 0.95, 1)
 
 
-def draw_scene(overlays: Any, running: Session, chalk: Chalk, scale: float) -> None:
+def draw_scene(overlays: Any, running: Session, ground_draw: GroundDraw, scale: float) -> None:
     if overlays.unit and (row := running.first_selected) is not None:
-        _vision(running.preview, row, chalk)
+        _draw_vision(running.preview, row, ground_draw)
     if overlays.click and running.verdict:
         ray = running.verdict.points([0, running.verdict.length])[None]
-        for test, opacity in (
-            ("LESS_EQUAL", 1),
-            ("NONE", 0.45),
-        ):  # fainter where it is inside or behind something
+        # The ray is fainter where it is inside or behind something.
+        for test, opacity in (("LESS_EQUAL", 1), ("NONE", 0.45)):
             gpu.state.depth_test_set(test)  # type: ignore[arg-type]
             paint.lines(ray, paint.faded(_RAY, opacity), 2.5 * scale)
 
 
 def draw_labels(verdict: Verdict, viewport: Viewport, scale: float) -> None:
-    """In a column, because from where the click was made they all lie on one pixel."""
+    """Label the ray's hits in a column, because from the click's viewpoint they all lie on one pixel."""
     pixels, in_view = viewport.project(verdict.points([finding.hit.distance for finding in verdict.findings]))
     shown = np.flatnonzero(in_view)
     y, right = np.inf, viewport.uncovered()[2]
     for index in shown[np.argsort(-pixels[shown, 1].round(-1), kind="stable")].tolist():
         finding = verdict.findings[index]
-        words, colour = f"{index + 1}. {finding.hit.id}: {_fate(finding)}", _colour(finding)
+        words, colour = f"{index + 1}. {finding.hit.id}: {_result_text(finding)}", _colour(finding)
         width = paint.text_width(words, 11 * scale) + 12 * scale
         y, x = min(y - 21 * scale, pixels[index, 1] + 30 * scale), pixels[shown, 0].max() + 40 * scale
         tip = x = x if x + width < right else pixels[shown, 0].min() - 40 * scale
-        x -= width * (x < pixels[index, 0])
+        if x < pixels[index, 0]:  # the column is on the left of the hits
+            x -= width
         paint.lines(np.array([[(*pixels[index], 0), (tip, y, 0)]]), colour, scale)
         paint.dots(pixels[index], 6 * scale, paint.BACKDROP)
         paint.dots(pixels[index], 4 * scale, colour)
@@ -54,26 +53,32 @@ def draw_labels(verdict: Verdict, viewport: Viewport, scale: float) -> None:
         paint.text(words, x + 6 * scale, y - 4 * scale, 11 * scale, colour, align=0)
 
 
-def _fate(finding: Finding) -> str:
+def _result_text(finding: Finding) -> str:
     return f"{finding.fate}, and won" if finding.won else finding.fate
 
 
 def _colour(finding: Finding) -> paint.Colour:
-    return TONES["move"] if finding.won else _FATES[finding.fate]
+    return MARKER_COLOURS["move"] if finding.won else _RESULT_COLOURS[finding.fate]
 
 
-def _vision(preview: Preview, row: int, chalk: Chalk) -> None:
+def _draw_vision(preview: Preview, row: int, ground_draw: GroundDraw) -> None:
     world, position = preview.world, preview.moment.position[:, :2]
     unit = world.inspect(world.units.ids[row])
-    chalk.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0)
+    ground_draw.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0)
     for names, tone in ((unit.friends, "escort"), (unit.enemies, "attack")):
-        others = position[[world.units.row[name] for name in names[:MOST_SEEN]]]
-        chalk.draw(np.stack([np.broadcast_to(position[row], others.shape), others], axis=1), TONES[tone], 1.5)
+        others = position[[world.units.row[name] for name in names[:MAX_SIGHT_LINES]]]
+        ground_draw.draw(
+            np.stack([np.broadcast_to(position[row], others.shape), others], axis=1),
+            MARKER_COLOURS[tone],
+            1.5,
+        )
     if site := world.sites.factories.get(unit.target or ""):
         goal, radius = np.array(site.spec.position), site.radius
     elif (other := world.units.row.get(unit.target or "")) is not None:
         goal, radius = position[other], world.units.radius[other]
     else:
         return
-    chalk.draw(chalk.divide(np.array([[position[row], goal]])), TONES["job"], 2.5)
-    chalk.draw(paint.circles(goal, 1.3 * radius), TONES["job"], 2.5)
+    ground_draw.draw(
+        ground_draw.subdivide_for_terrain(np.array([[position[row], goal]])), MARKER_COLOURS["job"], 2.5
+    )
+    ground_draw.draw(paint.circles(goal, 1.3 * radius), MARKER_COLOURS["job"], 2.5)

@@ -1,4 +1,7 @@
-"""Lines, filled shapes and text, each kind in one batch."""
+"""Drawing primitives on Blender's `gpu` and `blf`: lines, filled shapes and text.
+
+Each call for lines or shapes draws a whole array of them in one batch.
+"""
 
 from typing import Any
 
@@ -37,24 +40,24 @@ def paler(colour: Colour) -> Colour:
 
 
 def rims(centres: ArrayLike, radii: ArrayLike, sides: int = SIDES) -> Floats:
-    """Circles as closed lines of points [N, sides + 1, 2]."""
+    """Circles as closed polylines [N, sides + 1, 2]."""
     turns = np.exp(2j * np.pi / sides * np.arange(sides + 1))
     return to_pairs(to_points(centres)[:, None] + np.reshape(radii, (-1, 1)) * turns)
 
 
 def joined(points: Floats) -> Floats:
-    """Lines of points [N, K, D] as segments [N, K - 1, 2, D]."""
+    """Convert polylines [N, K, D] to segments [N, K - 1, 2, D]."""
     ends = np.arange(1, 2 * points.shape[1] - 1) // 2
     return points.take(ends, axis=1).reshape(len(points), points.shape[1] - 1, 2, points.shape[2])
 
 
 def circles(centres: ArrayLike, radii: ArrayLike) -> Floats:
-    """Segments [N, S, 2, 2]."""
+    """Circles as segments [N, S, 2, 2]."""
     return joined(rims(centres, radii))
 
 
 class Lines:
-    """They stay on the graphics card, for what is drawn more than once."""
+    """A batch of line segments that stays on the GPU, for lines that are drawn more than once."""
 
     def __init__(self, segments: Floats, colours: ArrayLike) -> None:
         """`segments` is [N, ..., 2, 2 or 3], and there is one colour or N."""
@@ -74,7 +77,7 @@ def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
 
 
 def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
-    """In pixels, from corners [N, 2]."""
+    """Fill rectangles, given their low and high corners [N, 2] in pixels."""
     (left, bottom), (right, top) = np.reshape(low, (-1, 2)).T, np.reshape(high, (-1, 2)).T
     if len(left):
         x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
@@ -82,14 +85,14 @@ def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
 
 
 def fans(points: Floats, colours: ArrayLike) -> None:
-    """Polygons [N, K, 2 or 3], each filled from its first point."""
+    """Fill polygons [N, K, 2 or 3], each as a triangle fan from its first point."""
     if points.size:
         corners = np.array([(0, corner - 1, corner) for corner in range(2, points.shape[1])])
         _fill(points.take(corners.ravel(), axis=1), colours)
 
 
 def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
-    """Rounded rectangles in pixels, from [N, 4]: left, bottom, right and top."""
+    """Fill rounded rectangles, given [N, 4] in pixels: left, bottom, right and top."""
     edges = np.reshape(boxes, (-1, 4))
     radius = np.minimum(rounding, (edges[:, 2:] - edges[:, :2]).min(axis=1) / 2)[:, None]
     centres = (edges + radius * (1, 1, -1, -1))[:, [[2, 3], [0, 3], [0, 1], [2, 1]]]
@@ -98,13 +101,13 @@ def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
 
 
 def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
-    """In pixels."""
+    """Fill circles, given their centres and radius in pixels."""
     middles = np.reshape(centres, (-1, 2))
     plates(np.hstack([middles - radius, middles + radius]), radius, colours)
 
 
 def fitted(words: str, size: float, room: float) -> str:
-    """Cut short if need be."""
+    """Shorten the text with an ellipsis until it is at most `room` pixels wide."""
     while len(words) > 2 and text_width(words, size) > room:
         words = words.removesuffix("\N{HORIZONTAL ELLIPSIS}")[:-1] + "\N{HORIZONTAL ELLIPSIS}"
     return words
@@ -116,7 +119,7 @@ def text_width(words: str, size: float) -> float:
 
 
 def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, align: float = 0.5) -> None:
-    """With a dark outline, to read on any ground. `align` is 0 for left, 0.5 for centred."""
+    """Draw text with a dark outline, legible on any ground. `align` is 0 for left and 0.5 for centred."""
     blf.position(0, round(x - align * text_width(words, size)), round(y), 0)
     blf.color(0, *colour)
     blf.enable(0, blf.SHADOW)

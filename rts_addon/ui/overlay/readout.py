@@ -1,4 +1,4 @@
-"""During play, in the bottom left corner: where a frame's time goes, and what stands on the stage."""
+"""Draws the performance readout during play: frame rate, time by part, and counts of rigs and instances."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ..viewport import Viewport
 from . import paint
 
 # In pixels at an interface scale of 1.
-TEXT_SIZE, PITCH, PADDING, MARGIN, WIDTH, GAUGE = 10, 13, 6, 8, 132, 4
+TEXT_SIZE, LINE_HEIGHT, PADDING, MARGIN, WIDTH, GAUGE_HEIGHT = 10, 13, 6, 8, 132, 4
 _PARTS: dict[str, tuple[str, paint.Colour]] = {
     "simulation": ("Simulation", (1, 0.7, 0.25, 1)),
     "posing": ("Posing", (0.45, 0.85, 1, 1)),
@@ -27,16 +27,19 @@ def draw(running: Session, viewport: Viewport, bar: Bar, scale: float) -> None:
     left, bottom = np.add(viewport.uncovered()[:2], MARGIN * scale)
     right = left + max(WIDTH * scale, paint.text_width(counts, size) + 2 * padding)
     bottom = max([bottom, *(tray.top + padding for tray in bar.trays if tray.left < right + padding)])
-    top = bottom + ((len(rows) + 1) * PITCH + 2 * GAUGE) * scale + 1.5 * padding
+    top = bottom + ((len(rows) + 1) * LINE_HEIGHT + 2 * GAUGE_HEIGHT) * scale + 1.5 * padding
     paint.plates([(left, bottom, right, top)], 4 * scale, paint.BACKDROP)
     left, right = left + padding, right - padding
     for index, (name, seconds, colour) in enumerate(rows, 1):
-        y = top - index * PITCH * scale
+        y = top - index * LINE_HEIGHT * scale
         paint.text(name, left, y, size, colour, align=0)
         paint.text(f"{1000 * seconds:.1f} ms", right, y, size, colour, align=1)
     edges = left + (right - left) * np.cumsum([0, *(seconds for _, seconds, _ in rows[1:])]) / frame
-    level = np.full(len(_PARTS), bottom + padding + PITCH * scale)
-    low, high = np.column_stack([edges[:-1], level]), np.column_stack([edges[1:], level + GAUGE * scale])
+    level = np.full(len(_PARTS), bottom + padding + LINE_HEIGHT * scale)
+    low, high = (
+        np.column_stack([edges[:-1], level]),
+        np.column_stack([edges[1:], level + GAUGE_HEIGHT * scale]),
+    )
     paint.rectangles(low, high, [colour for _, colour in _PARTS.values()])
     paint.text(counts, left, bottom + padding, size, align=0)
 

@@ -1,9 +1,10 @@
-"""While authoring: each tagged object's role, and the ground that it or its army takes up."""
+"""The authoring overlay: labels each tagged object's role, and outlines the ground it or its army takes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ...bridge.hierarchy import role_of
@@ -16,9 +17,9 @@ from ..viewport import Viewport
 from . import chosen_order, paint
 from .footprints import Footprints
 
-MOST_LABELS = 80
-FEW = 20  # in view with one label; more are a forest
-FOREST_ROOM = 260, 170  # pixels round each of a forest's labels
+MAX_LABELS = 80
+MAX_ALIKE = 20  # more objects in view with one label count as a forest, and are labelled sparsely
+FOREST_SPACING = 260, 170  # pixels round each of a forest's labels
 ARROWS = 8  # on a route
 _COLOURS: dict[str, paint.Colour] = {
     "FACTORY": (1, 0.8, 0.25, 1),
@@ -29,90 +30,94 @@ _BOX = (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
-class _Sheet:
-    """What is drawn of one state of the scene. The arrays are by marking."""
+class _RoleGeometry:
+    """The overlay's geometry and labels, cached for one state of the scene. Arrays have a row per marking."""
 
     view: AuthoredView
-    by_uid: dict[Any, Marking]  # a scattered thing is by its `member`
+    by_uid: dict[Any, Marking]  # a scattered entity is keyed by its `member`
     grounds: list[str]  # the names of the landscape's meshes
     points: Floats  # [M, 3]
     uids: Ints
     labels: list[str]
     label: Ints  # index into `labels`
     outlines: paint.Lines
-    # Of plain rings: forests and armies.
+    # The plain rings, of forests and armies.
     feet: Floats
     radii: Floats
     colours: Floats
 
 
-_last: list[_Sheet] = []
+_cached: list[_RoleGeometry] = []
 
 
 def draw_outlines(context: Any, viewport: Viewport) -> None:
-    sheet, scale = _sheet(context), context.preferences.system.ui_scale
-    Footprints.of(viewport, sheet.feet, sheet.radii, sheet.colours, scale).draw(1.5)
-    sheet.outlines.draw(1.5 * scale)
-    chosen_order.draw_authored(context, viewport, sheet.by_uid, sheet.grounds)
+    geometry, scale = _geometry(context), context.preferences.system.ui_scale
+    Footprints.of(viewport, geometry.feet, geometry.radii, geometry.colours, scale).draw(1.5)
+    geometry.outlines.draw(1.5 * scale)
+    chosen_order.draw_authored(context, viewport, geometry.by_uid, geometry.grounds)
 
 
 def draw_labels(context: Any, viewport: Viewport) -> None:
-    """The selected first, then the nearest of each label in turn, and never one over another."""
-    sheet, scale = _sheet(context), context.preferences.system.ui_scale
-    pixels, in_view, zoom = viewport.locate(sheet.points)
+    """Draw role labels without overlaps: the selected first, then the nearest of each label in turn."""
+    geometry, scale = _geometry(context), context.preferences.system.ui_scale
+    pixels, in_view, zoom = viewport.locate(geometry.points)
     shown = np.flatnonzero(in_view)
-    shown = shown[np.lexsort((-zoom[shown], sheet.label[shown]))]
-    counts = np.bincount(sheet.label[shown], minlength=len(sheet.labels))
-    uids = [obj.session_uid for obj in context.view_layer.objects.selected[:FEW]]
-    shown = shown[np.lexsort((spread(counts)[1], ~np.isin(sheet.uids[shown], uids)))]
-    widths = np.array([paint.text_width(label, 10 * scale) + 4 * scale for label in sheet.labels])
-    sizes = np.column_stack([widths[sheet.label[shown]], np.full(len(shown), 12 * scale)])
-    said = np.ones(len(shown), bool)
-    for label in np.flatnonzero(counts > FEW).tolist():  # a forest says what it is only here and there
-        alike = np.flatnonzero(sheet.label[shown] == label)
-        said[alike] = False
-        said[alike[thinning.apart(pixels[shown[alike]], np.multiply(FOREST_ROOM, scale), FEW)]] = True
-    shown, sizes = shown[said], sizes[said]
-    for index in shown[thinning.apart(pixels[shown], sizes, MOST_LABELS)].tolist():
-        marking, (x, y) = sheet.view.markings[index], pixels[index]
+    shown = shown[np.lexsort((-zoom[shown], geometry.label[shown]))]
+    counts = np.bincount(geometry.label[shown], minlength=len(geometry.labels))
+    uids = [obj.session_uid for obj in context.view_layer.objects.selected[:MAX_ALIKE]]
+    shown = shown[np.lexsort((spread(counts)[1], ~np.isin(geometry.uids[shown], uids)))]
+    widths = np.array([paint.text_width(label, 10 * scale) + 4 * scale for label in geometry.labels])
+    sizes = np.column_stack([widths[geometry.label[shown]], np.full(len(shown), 12 * scale)])
+    labelled = np.ones(len(shown), bool)
+    for label in np.flatnonzero(counts > MAX_ALIKE).tolist():  # label a forest only here and there
+        alike = np.flatnonzero(geometry.label[shown] == label)
+        labelled[alike] = False
+        labelled[
+            alike[thinning.apart(pixels[shown[alike]], np.multiply(FOREST_SPACING, scale), MAX_ALIKE)]
+        ] = True
+    shown, sizes = shown[labelled], sizes[labelled]
+    for index in shown[thinning.apart(pixels[shown], sizes, MAX_LABELS)].tolist():
+        marking, (x, y) = geometry.view.markings[index], pixels[index]
         paint.text(marking.label, x, y - 16 * scale, 10 * scale, paint.paler(_colour(marking)))
 
 
 def forget() -> None:
-    _last.clear()
+    """Drop the cached geometry and its GPU batch."""
+    _cached.clear()
 
 
 def _colour(marking: Marking) -> paint.Colour:
     return paint.team_colour(marking.team) if marking.team else _COLOURS[marking.role]
 
 
-def _sheet(context: Any) -> _Sheet:
+def _geometry(context: Any) -> _RoleGeometry:
     view = authored.view(context)
-    if not _last or _last[0].view is not view:
-        markings = view.markings
-        labels = {label: index for index, label in enumerate(dict.fromkeys(m.label for m in markings))}
-        _last[:] = [
-            _Sheet(
-                view,
-                {marking.member or marking.uid: marking for marking in markings},
-                [
-                    obj.name
-                    for obj in context.scene.objects
-                    if obj.type == "MESH" and role_of(obj) == "LANDSCAPE"
-                ],
-                np.array([(*marking.position, marking.height) for marking in markings]).reshape(-1, 3),
-                np.array([marking.uid for marking in markings], int),
-                list(labels),
-                np.array([labels[marking.label] for marking in markings], int),
-                _outlines(markings),
-                *_rings(markings),
-            )
-        ]
-    return _last[0]
+    if not _cached or _cached[0].view is not view:
+        _cached[:] = [_build_geometry(context.scene, view)]
+    return _cached[0]
+
+
+def _build_geometry(scene: bpy.types.Scene, view: AuthoredView) -> _RoleGeometry:
+    markings = view.markings
+    labels = {label: index for index, label in enumerate(dict.fromkeys(m.label for m in markings))}
+    feet, radii, colours = _rings(markings)
+    return _RoleGeometry(
+        view=view,
+        by_uid={marking.member or marking.uid: marking for marking in markings},
+        grounds=[obj.name for obj in scene.objects if obj.type == "MESH" and role_of(obj) == "LANDSCAPE"],
+        points=np.array([(*marking.position, marking.height) for marking in markings]).reshape(-1, 3),
+        uids=np.array([marking.uid for marking in markings], int),
+        labels=list(labels),
+        label=np.array([labels[marking.label] for marking in markings], int),
+        outlines=_outlines(markings),
+        feet=feet,
+        radii=radii,
+        colours=colours,
+    )
 
 
 def _rings(markings: list[Marking]) -> tuple[Floats, Floats, Floats]:
-    """The feet, radii and colours of all that is round, and of every member of an army."""
+    """The positions, radii and colours of the rings of all round shapes and of every army member."""
     round_ones = [(m, m.shape) for m in markings if m.shape and m.shape.radius]
     feet = [[(*shape.position, m.height)] if m.army is None else m.army for m, shape in round_ones]
     counts = list(map(len, feet))
@@ -131,7 +136,7 @@ def _outlines(markings: list[Marking]) -> paint.Lines:
 
 
 def _outline(marking: Marking) -> Iterator[Floats]:
-    """Segments [S, 2, 2] of all but its ring. A unit's ring has a point where it faces."""
+    """A marking's segments [S, 2, 2], other than its ring: an outline, or a facing arrow and a route."""
     if not (shape := marking.shape):
         return
     if not shape.radius:
@@ -148,7 +153,7 @@ def _outline(marking: Marking) -> Iterator[Floats]:
 
 
 def _route(route: Points, size: float) -> Floats:
-    """Segments [S, 2, 2] of its line, and of arrows that show the way round."""
+    """The segments [S, 2, 2] of a route, and of arrowheads that show its direction."""
     along = np.append(0, np.abs(np.diff(route)).cumsum())
     at = (np.arange(ARROWS) + 0.5) / ARROWS * along[-1]
     tips, legs = np.interp(at, along, route), np.diff(route)[along.searchsorted(at) - 1]
