@@ -1,0 +1,87 @@
+"""Static interfaces of the add-on's property groups, for use in annotations.
+
+`ui/properties` declares each property by a call, from which mypy learns no type, and `bridge` may not import
+`ui`. These classes list the members that code reads by name. They are never registered or instantiated, so
+`isinstance` does not work with them. A property that is reached only through `getattr` or `layout.prop`
+needs no entry. The mypy plugin in `scripts/mypy_bpy` attaches them to `Object.rts`, `Scene.rts` and the rest.
+"""
+
+from .base import PropertyList
+from .entries import CostProperties, EffectProperties, NameProperties, StockProperties
+from .rules import (
+    AbilityProperties,
+    FormationProperties,
+    JobTypeProperties,
+    RuleProperties,
+    TopicProperties,
+    UpgradedTypeProperties,
+    UpgradeProperties,
+)
+from .scene import (
+    DemoProperties,
+    DetailProperties,
+    HintProperties,
+    MovementProperties,
+    OverlayProperties,
+    SceneProperties,
+)
+from .tag import ArmyProperties, CollectionTagProperties, TagProperties
+from .take import (
+    EditedRecordProperties,
+    EditStepProperties,
+    MirrorProperties,
+    OrderProperties,
+    PointProperties,
+    ReferenceProperties,
+    TakeProperties,
+)
+from .unit_type import (
+    ClipProperties,
+    HeldObjectProperties,
+    JobChoiceProperties,
+    SkillProperties,
+    TransitionProperties,
+    UnitTypeProperties,
+    WireProperties,
+)
+from .window_manager import AnimationViewProperties, PlaybackProperties
+
+__all__ = [
+    "AbilityProperties",
+    "AnimationViewProperties",
+    "ArmyProperties",
+    "ClipProperties",
+    "CollectionTagProperties",
+    "CostProperties",
+    "DemoProperties",
+    "DetailProperties",
+    "EditStepProperties",
+    "EditedRecordProperties",
+    "EffectProperties",
+    "FormationProperties",
+    "HeldObjectProperties",
+    "HintProperties",
+    "JobChoiceProperties",
+    "JobTypeProperties",
+    "MirrorProperties",
+    "MovementProperties",
+    "NameProperties",
+    "OrderProperties",
+    "OverlayProperties",
+    "PlaybackProperties",
+    "PointProperties",
+    "PropertyList",
+    "ReferenceProperties",
+    "RuleProperties",
+    "SceneProperties",
+    "SkillProperties",
+    "StockProperties",
+    "TagProperties",
+    "TakeProperties",
+    "TopicProperties",
+    "TransitionProperties",
+    "UnitTypeProperties",
+    "UpgradeProperties",
+    "UpgradedTypeProperties",
+    "WireProperties",
+]

@@ -1,0 +1,24 @@
+"""Interfaces of the interface state on the window manager, which no file keeps."""
+
+from __future__ import annotations
+
+from .base import GroupBase
+
+
+class PlaybackProperties(GroupBase):
+    """`WindowManager.rts`: the speed, the time and the next formation of the running play."""
+
+    speed: float
+    time: float
+    share: float
+    formation: str
+    formation_name: str
+    follow: bool
+
+
+class AnimationViewProperties(GroupBase):
+    """`WindowManager.rts_animation`: the state graph's switches and the audition's pace."""
+
+    show_graph: bool
+    show_audition_graph: bool
+    pace: float
