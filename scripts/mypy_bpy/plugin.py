@@ -1,4 +1,4 @@
-"""Patches the classes of the `bpy.types` stubs while mypy reads them.
+"""Patches the classes of the `bpy.types` and `mathutils` stubs while mypy reads them.
 
 The stubs are generated from Blender's documentation. They lack what the add-on registers, and call much
 optional that is never None. Without the patches, a typed `Context` or `Object` would need a cast at most
@@ -42,7 +42,7 @@ class BpyPlugin(Plugin):
 
     def report_config_data(self, ctx: ReportConfigContext) -> str | None:
         """Makes an edit of the corrections invalidate mypy's cache of the stubs."""
-        return self._source if ctx.id == STUBS else None
+        return self._source if ctx.id in (STUBS, "mathutils") else None
 
     def get_additional_deps(self, file: nodes.MypyFile) -> list[tuple[int, str, int]]:
         """A module can read `obj.rts` without importing the protocols, so they have to be analysed first."""
@@ -51,9 +51,7 @@ class BpyPlugin(Plugin):
         return [(10, PROTOCOLS, -1)] if sees_bpy and not name.startswith(PROTOCOLS) else []
 
     def get_customize_class_mro_hook(self, fullname: str) -> Callable[[ClassDefContext], None] | None:
-        if fullname in _FLOAT_SEQUENCES:
-            return _promote_to_sequence
-        return self._patch_class if fullname.startswith(f"{STUBS}.") else None
+        return self._patch_class if fullname.rpartition(".")[0] in (STUBS, "mathutils") else None
 
     def get_attribute_hook(self, fullname: str) -> Callable[[AttributeContext], types.Type] | None:
         if fullname in REGISTERED:
@@ -66,15 +64,17 @@ class BpyPlugin(Plugin):
         return types.Instance(symbol.node, [])
 
     def _patch_class(self, ctx: ClassDefContext) -> None:
-        if ctx.cls.name in self._patched:  # mypy revisits a class that has forward references
+        if ctx.cls.fullname in self._patched:  # mypy revisits a class that has forward references
             return
-        self._patched.add(ctx.cls.name)
+        self._patched.add(ctx.cls.fullname)
         corrections = self._corrections.get(ctx.cls.name, [])
         replaced = {_member_name(member) for member in corrections}
         kept = [member for member in ctx.cls.defs.body if _member_name(member) not in replaced]
         for member in kept:
             _patch_member(member)
         ctx.cls.defs.body = kept + corrections
+        if ctx.cls.fullname in _FLOAT_SEQUENCES:
+            _promote_to_sequence(ctx)
 
 
 def _member_name(member: nodes.Statement) -> str | None:
@@ -90,6 +90,8 @@ def _patch_member(member: nodes.Statement) -> None:
             member.type = member.unanalyzed_type = required
         elif isinstance(required, types.UnboundType) and required.name == "bpy_prop_array":
             member.type = member.unanalyzed_type = types.UnboundType("typing.Any")  # its stub has no items
+    elif isinstance(member, nodes.Decorator) and getattr(member.decorators[0], "name", "") == "classmethod":
+        _patch_member(member.func)
     elif isinstance(member, nodes.FuncDef) and isinstance(member.type, types.CallableType):
         result = member.type.ret_type
         member.type = member.unanalyzed_type = member.type.copy_modified(
