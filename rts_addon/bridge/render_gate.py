@@ -1,17 +1,25 @@
 """Lets the main thread change the scene safely while Blender renders it in another thread.
 
-At the start of each frame the render thread copies the scene into a depsgraph of its own, with no lock, and
-crashes if collections or objects change meanwhile. For the rest of the frame it works on that copy. Its
-handlers tell the two phases apart, so a change waits for the second, and the next first waits for the change.
+In each frame the render thread builds a depsgraph from the scene and later frees it, with no lock, and
+Blender crashes if objects or collections change just then. So a change is a rendezvous: it waits until the
+render thread is in one of its handlers, and holds it there. A render that calls no handler for a while after
+evaluating its frame is sampling its own copy of the scene, and need not be waited for.
 """
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from enum import Enum
 
 import bpy
 
-LONGEST_WAIT = 60  # seconds, after which a render that calls no handler is taken to be safe
+
+class Phase(Enum):
+    """What a render does after a handler. The value is how many seconds a change waits for the next one."""
+
+    READING = 60
+    SAMPLING = 2
+    OVER = 0
 
 
 def is_rendering() -> bool:
@@ -20,36 +28,30 @@ def is_rendering() -> bool:
 
 
 class RenderGate:
-    """A monitor that keeps the render thread's reading of the scene apart from the main thread's changes."""
+    """A monitor that keeps the render thread's work on the scene apart from the main thread's changes."""
 
     def __init__(self) -> None:
         self._condition = threading.Condition()
-        self._is_read = False
-        self._changes = 0  # under way or waiting, since they nest
+        self._phase, self._is_held = Phase.OVER, False
+        self._is_changing = False  # or waiting to
 
-    def begin_reading(self) -> None:
-        """For the handlers after which a render reads the scene. A change that waits goes first."""
+    def pass_through(self, phase: Phase) -> None:
+        """For the render's handlers: let any change finish before this phase begins."""
         if threading.get_ident() != threading.main_thread().ident:
             with self._condition:
-                self.end_reading()
-                self._condition.wait_for(lambda: not self._changes)
-                self._is_read = True
-
-    def end_reading(self) -> None:
-        if threading.get_ident() != threading.main_thread().ident:
-            with self._condition:
-                self._is_read = False
+                self._is_held = True
                 self._condition.notify_all()
+                self._condition.wait_for(lambda: not self._is_changing)
+                self._phase, self._is_held = phase, False
 
     @contextmanager
     def changing(self) -> Iterator[None]:
-        if not is_rendering():
+        if self._is_changing or not is_rendering():
             yield
             return
         with self._condition:
-            self._changes += 1
-            self._condition.wait_for(lambda: not self._is_read, LONGEST_WAIT)
-            self._is_read = False
+            self._is_changing = True
+            self._condition.wait_for(lambda: self._is_held, self._phase.value)
         try:
             yield
         finally:
@@ -57,7 +59,7 @@ class RenderGate:
                 for view_layer in scene.view_layers:
                     len(view_layer.objects)  # rebuilds its lists, which both threads would else do at once
             with self._condition:
-                self._changes -= 1
+                self._is_changing = False
                 self._condition.notify_all()
 
 

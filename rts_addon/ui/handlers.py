@@ -9,13 +9,14 @@ from ..bridge import stage, takes, undo_log
 from ..bridge.caches import clear_file_caches
 from ..bridge.changes import changes
 from ..bridge.collection_tags import hand_down, keep_in_step
-from ..bridge.render_gate import gate
+from ..bridge.render_gate import Phase, gate
 from ..bridge.stale_properties import drop_stale_properties
 from ..bridge.versions import keep_overridden_tags
 from . import authored, session
 
 
 @persistent
+@gate.changing()
 def _before_saving(*_: Any) -> None:
     session.stop_and_settle()
     takes.release_deleted()
@@ -56,12 +57,17 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
 
 @persistent
 def _before_render_reads(*_: Any) -> None:
-    gate.begin_reading()
+    gate.pass_through(Phase.READING)
 
 
 @persistent
 def _after_render_reads(*_: Any) -> None:
-    gate.end_reading()
+    gate.pass_through(Phase.SAMPLING)
+
+
+@persistent
+def _after_render(*_: Any) -> None:
+    gate.pass_through(Phase.OVER)
 
 
 def _forget_scene() -> None:
@@ -82,8 +88,8 @@ _HANDLERS = {
     "frame_change_pre": _before_render_reads,
     "render_post": _before_render_reads,  # the next frame begins with no handler of its own
     "frame_change_post": _after_render_reads,
-    "render_complete": _after_render_reads,
-    "render_cancel": _after_render_reads,
+    "render_complete": _after_render,
+    "render_cancel": _after_render,
 }
 
 
