@@ -110,19 +110,6 @@ class OrderDispatcher:
         self.cancel_all(rows)
         self._routes.resume(rows)
 
-    def target_named(self, name: str) -> FactorySite | int | None:
-        return self.offers.find(name)
-
-    def jobs_at(self, rows: Ints, target: FactorySite | int) -> dict[str, Ints]:
-        return self.offers.jobs_at(rows, target)
-
-    @property
-    def sweeps(self) -> AttackMoves:
-        return self._attack_moves
-
-    def watchful(self) -> Bools:
-        return self.auto_attacking()
-
     def idle(self) -> Bools:
         """[N]: the living units that stand with no order, and have not stopped to fight."""
         return self._units.alive & ~self._engaged() & ~self._crowd.travelling

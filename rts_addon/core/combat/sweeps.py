@@ -58,10 +58,6 @@ class AttackMoves:
         group.waypoints[-1:-1] = order.patrol
         return True
 
-    @property
-    def sweeping(self) -> np.ndarray:
-        return self._units.doing(ATTACK_MOVING)
-
     def cancel(self, rows: Ints) -> None:
         self._units.end(ATTACK_MOVING, rows)
         self._group_of[rows] = NONE

@@ -72,10 +72,6 @@ class EscortSystem:
         self._units.activity[rows], self._aim[rows] = Activity.ESCORT, np.nan
         self.refresh()
 
-    @property
-    def escorting(self) -> np.ndarray:
-        return self._units.doing(Activity.ESCORT)
-
     def cancel(self, rows: Ints) -> None:
         if not len(rows := rows[self._units.doing(Activity.ESCORT, rows)]):
             return
