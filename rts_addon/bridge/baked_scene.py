@@ -167,9 +167,9 @@ def _outside_users(blocks: set[Any], inside: set[Any]) -> set[ID]:
 
 def _rescue(collection: Collection, scene: Scene, doomed: set[Any], kept_name: str) -> list[str]:
     """Move the user's additions out of a collection that goes. Duplicates of units must not render there."""
-    top = scene.collection
+    top: Any = scene.collection
     elsewhere = {obj for each in (top, *top.children_recursive) if each not in doomed for obj in each.objects}
-    strays: list[Object] = [obj for obj in collection.objects if obj not in elsewhere]
+    strays: list[Any] = [obj for obj in collection.objects if obj not in elsewhere]
     duplicates = [obj for obj in strays if BAKED in obj]
     moved = [*(set(strays) - set(duplicates)), *(set(collection.children) - doomed - set(top.children))]
     for each in moved:

@@ -51,7 +51,7 @@ def edited(blocks: Iterable[ID], users_of: Mapping[ID, set[ID]]) -> set[ID]:
         is_renamed = (used.id_type, name) not in in_file and not among.issuperset(users_of.get(used, ()))
         return used.name_full == name or is_renamed
 
-    def is_edited(block: ID) -> bool:
+    def is_edited(block: Any) -> bool:
         if FINGERPRINT not in block:
             return True
         (value, names, bones), now = json.loads(block[FINGERPRINT]), Checksum(block, actions)

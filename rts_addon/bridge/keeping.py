@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import bpy
 from bpy.types import ID, Collection, Object, Scene
@@ -43,7 +44,7 @@ def uses_by_user(users_of: Mapping[ID, set[ID]]) -> dict[ID, set[ID]]:
     return uses
 
 
-def reachable(start: Iterable[ID], neighbours: Callable[[ID], Iterable[ID]]) -> set[ID]:
+def reachable(start: Iterable[Any], neighbours: Callable[[Any], Iterable[Any]]) -> set[Any]:
     """These blocks, and all that a graph search finds from them."""
     found = set(start)
     queue = list(found)

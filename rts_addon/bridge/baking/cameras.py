@@ -36,7 +36,8 @@ def wanted_markers(source: Any, targets: Mapping[Any, Any], cuts: dict[int, Any]
     own = sorted(source.timeline_markers, key=lambda marker: marker.frame)
     markers = []
     for marker in own:
-        is_overridden = cuts.get(max((frame for frame in cuts if frame <= marker.frame), default=-math.inf))
+        begun = [frame for frame in cuts if frame <= marker.frame]
+        is_overridden = begun and cuts[max(begun)]
         markers.append(Marker(marker.name, marker.frame, None if is_overridden else marker.camera))
     bound = [marker for marker in own if marker.camera]
     for frame, camera in cuts.items():

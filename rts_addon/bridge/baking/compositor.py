@@ -102,7 +102,7 @@ def _match_length(struct: Any, twin: Any) -> None:
         while len(twin.points) > len(struct.points):
             twin.points.remove(twin.points[1])
         for point in struct.points[len(twin.points) - 1 : -1]:
-            twin.points.new(*point.location)
+            twin.points.new(point.location[0], point.location[1])
     elif isinstance(struct, bpy.types.ColorRamp):
         for stop in struct.elements[len(twin.elements) - 1 : -1]:
             twin.elements.new(stop.position)

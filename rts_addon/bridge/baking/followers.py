@@ -35,7 +35,7 @@ class Followers:
         linking = reachable(linking, lambda collection: collection.children)
 
         def followers_of(block: ID) -> Iterator[ID]:
-            users = users_of.get(block, ())
+            users: Any = users_of.get(block, ())
             for user in {each.user if each.id_type == "KEY" else each for each in users} - moving:
                 if _can_follow(user) and block in pointed(user):
                     yield user
@@ -56,7 +56,7 @@ class Followers:
         for block in (block for block in blocks if block not in self._made):
             copy = targets[block] = mark(local_copy(block, f"{block.name} (baked)"))
             copy.use_fake_user = False
-            if isinstance(copy, Object):
+            if isinstance(block, Object):
                 copy.property_unset("rts")
                 for simulation in copy.users_collection if copy.rigid_body else ():
                     simulation.objects.unlink(copy)  # Blender has added it to the authored scene's

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
 
 from ...core.arrays import Bools, Floats
 from ..rig.actions import players
@@ -12,7 +11,7 @@ from ..versions import curves_by_slot, slot_name
 PATHS = ("hide_render", "hide_viewport")
 
 
-def keyed_hidden(obj: Object, frames: Floats) -> dict[str, Bools]:
+def keyed_hidden(obj: Any, frames: Floats) -> dict[str, Bools]:
     """By data path, for those that its action or strips key: whether it is hidden at each of these frames."""
     found: dict[str, Bools] = {}
     for track, player in players(obj):

@@ -31,13 +31,14 @@ class Replacements:
     companions: dict[Object, list[Object]] = field(default_factory=lambda: defaultdict(list))
 
 
-def is_mirrored(collection: Collection) -> bool:
+def is_mirrored(collection: Any) -> bool:
     return not any(mark in collection for mark in (BAKED, THROWAWAY, KEPT))
 
 
 def scene_collections(scene: Scene) -> list[Collection]:
     """The authored collections below the scene's own, parents first."""
-    found, seen = [scene.collection], set()
+    found = [scene.collection]
+    seen: set[Collection] = set()
     for collection in found:
         found += [child for child in collection.children if is_mirrored(child) and child not in seen]
         seen.update(collection.children)
@@ -55,7 +56,7 @@ def new_collection(name: str) -> Collection:
     return collection
 
 
-def users_additions(mirror: Collection) -> list[Any]:
+def users_additions(mirror: Any) -> list[Any]:
     """The objects and collections in it that no bake has linked there."""
     linked = set(mirror[LINKED].values()) if LINKED in mirror else set()
     return [each for each in (*mirror.objects, *mirror.children) if each not in linked]
@@ -97,16 +98,16 @@ class Mirrors:
             _set_link_states(mirror, members)
         self._take.mirrors.clear()
         kept = {mirror for mirror in self._stale if mirror.all_objects or mirror.children or mirror.users}
-        for source, mirror in (*self.of.items(), *((None, mirror) for mirror in kept)):
+        for pair in (*self.of.items(), *((None, mirror) for mirror in kept)):
             entry = self._take.mirrors.add()
-            entry.source, entry.mirror = source, mirror
+            entry.source, entry.mirror = pair
         add_links(top, [mirror for mirror in kept if users_additions(mirror)])
         if unused := self._stale - kept:
             remove(unused)
 
-    def _members(self, source: Collection, replacements: Replacements, in_scene: bool) -> dict[Any, Any]:
+    def _members(self, source: Any, replacements: Replacements, in_scene: bool) -> dict[Any, Any]:
         """The mirror's objects and children, each with its state in light linking."""
-        members = {}
+        members: dict[Any, Any] = {}
         for obj, entry in zip(source.objects, source.collection_objects, strict=True):
             shown = replacements.substitutes.get(obj, [] if THROWAWAY in obj else [obj])
             companions = replacements.companions.get(obj, []) if in_scene else []

@@ -19,7 +19,8 @@ def move_scenery(
     studio: Studio, survey: Survey, placements: Placements, collection: Collection
 ) -> set[Object]:
     """Each copy rides on an empty that has the object's place. Returns the objects whose copies to follow."""
-    replacements, followed = studio.replacements, {}
+    replacements = studio.replacements
+    followed: dict[Object, Object] = {}
     for obj, track in placements.items():
         # A site that empties or rises has a copy already, and a scatterer that loses things has stand-ins.
         if obj not in studio.scenery and obj not in replacements.substitutes:
@@ -56,5 +57,5 @@ def _key_places(
     for index, path in enumerate(("location", "rotation_euler", "scale")):
         setattr(carrier, path, values[0, index].tolist())
         studio.motion.key(carrier, vector_keys(path, studio.frames, values[:, index], TOLERANCE, every))
-    if (absent := ~values[:, 2].any(axis=1)).any():
+    if (absent := np.abs(values[:, 2]).max(axis=1) == 0).any():
         studio.put_out_lights(riders, absent)

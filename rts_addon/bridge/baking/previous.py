@@ -28,7 +28,7 @@ class PreviousBake:
 
     def __init__(self, scene: Scene, take: Any) -> None:
         self._home = scene
-        self.bake, self.scenery, self.scene = _own_parts(scene, take) if take else (None, None, None)
+        self.bake, self.scenery, self.scene = _own_parts(scene, take)
         self.mirrors = [entry.mirror for entry in take.mirrors if entry.mirror] if self.scenery else []
         self.collections: set[Collection] = set(filter(None, (self.bake, self.scenery, *self.mirrors)))
         marked = {obj for each in self.collections for obj in each.objects if obj.get(BAKED)}
@@ -36,10 +36,10 @@ class PreviousBake:
         marked -= scene_objects(scene).difference(self.bake.objects if self.bake else ())
         # A duplicate of a baked object has the same mark, but is the user's.
         ranked = sorted(marked, key=lambda obj: (not _is_duplicate(obj), -obj.session_uid))
-        self.objects: set[Object] = set({obj[BAKED]: obj for obj in ranked}.values())
+        self.objects: set[Any] = set({obj[BAKED]: obj for obj in ranked}.values())
         self._duplicates = marked - self.objects
-        self.blocks: set[ID] = set()  # the objects, and all that the bake made for them
-        self._edited: set[Object] = set()
+        self.blocks: set[Any] = set()  # the objects, and all that the bake made for them
+        self._edited: set[Any] = set()
         self._names: dict[ID, str] = {}
         if self.objects:
             self._find_blocks()
@@ -104,8 +104,8 @@ class PreviousBake:
     def _top(self, obj: Any) -> Object:
         return [obj, *(above for above in ancestors(obj) if above in self.objects)][-1]
 
-    def _hand_over(self, successor: dict[Object, Object], kept: set[Object]) -> None:
-        users_of = bpy.data.user_map(subset=list(successor)) if successor else {}
+    def _hand_over(self, successor: dict[Object, Object], kept: set[Any]) -> None:
+        users_of: Any = bpy.data.user_map(subset=list(successor)) if successor else {}
         handed = {
             obj: successor[obj]
             for obj, users in users_of.items()
@@ -175,9 +175,12 @@ def _points_at(user: Any, obj: Object) -> bool:
 
 def _own_parts(scene: Scene, take: Any) -> tuple[Any, Any, Any]:
     """The take of a copied scene starts out pointing at the original's bake, which is not its own."""
+    if not take:
+        return None, None, None
     if take.baked_scene and take.baked_scene.rts.baked_from == scene:
         return take.bake, take.scenery, take.baked_scene
-    others = [other for home in bpy.data.scenes if home != scene for other in home.rts.takes]
+    scenes: Any = bpy.data.scenes
+    others = [other for home in scenes if home != scene for other in home.rts.takes]
     shared = {part for other in others for part in (other.bake, other.scenery)}
     scenery = None if take.baked_scene or take.scenery in shared else take.scenery
     return None if take.bake in shared else take.bake, scenery, None

@@ -20,7 +20,8 @@ def remove_demo(scene: Any, home: Scene) -> list[str]:
     """Kept objects go to `home`. Returns lines for a report, on what was kept and where."""
     is_set_up = SceneSettings(scene, None).has_users_changes()
     report = [line for take in scene.rts.takes for line in remove_bake(scene, take)]
-    for baked in (each for each in bpy.data.scenes if each.rts.baked_from == scene):
+    scenes: Any = bpy.data.scenes
+    for baked in (each for each in scenes if each.rts.baked_from == scene):
         baked.rts.demo.is_demo = False
     for collection in [each for each in scene.collection.children if KEPT in each]:
         switch_off(collection, home)
