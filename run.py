@@ -14,7 +14,7 @@ from build import ROOT, build
 from scripts import environments
 from scripts.environments import WHEELS, SetUpError, bpy_group, python_of
 from scripts.find_blender import SETTING, find_blender, has_display
-from scripts.jobs import Job, run_jobs
+from scripts.jobs import CORE_SUITE, Job, run_jobs
 
 SUITES = ("window", "core", "blender", "voice")  # the longest first
 BENCHMARKS = sorted(path.stem for path in (ROOT / "benchmarks").glob("[a-z]*.py"))
@@ -46,10 +46,11 @@ def test(options: argparse.Namespace) -> int:
     jobs = []
     for suite in options.suites or SUITES:
         short = f"tests/{suite}/short.txt"
-        tests = f"@{short}" if options.short and (ROOT / short).exists() else f"tests/{suite}"
+        whole = CORE_SUITE if suite == "core" else (f"tests/{suite}",)
+        tests = (f"@{short}",) if options.short and (ROOT / short).exists() else whole
         for version in options.bpy or [None] if suite == "blender" else [None]:
             group = bpy_group(version) if suite == "blender" else "voice" if suite == "voice" else "core"
-            command = [python_of(group), "-m", "pytest", "-q", tests]
+            command = [python_of(group), "-m", "pytest", "-q", *tests]
             jobs.append(Job(f"{suite} {version or ''}".strip(), command.copy))
     return run_jobs(jobs)
 

@@ -23,7 +23,7 @@ from benchmarks.support.data import find_data
 from benchmarks.support.models import KNIGHT_FILE, RigSource, knight
 from rts_addon.bridge.armies.pose_cache import MEGABYTE, cache
 from rts_addon.core import Move
-from rts_addon.core.clock import TICK_RATE
+from rts_addon.core.base.clock import TICK_RATE
 
 BATTLE_ROUND = 10  # seconds for each row of the battle's table
 PEER = f"{PEER_RIGS} rigs"

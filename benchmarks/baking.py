@@ -23,12 +23,12 @@ from benchmarks.support.command import BenchmarkParser, print_header, print_row,
 from benchmarks.support.data import find_data
 from benchmarks.support.models import RIG_FILES, RigSource, all_rigs, knight, open_squad
 from benchmarks.support.vertex_tracks import visible_vertices
-from rts_addon.bridge import takes
 from rts_addon.bridge.baking.bake import Bake
+from rts_addon.bridge.takes import takes
 from rts_addon.core import Move, Stop, Target, World
-from rts_addon.core.arrays import Floats
-from rts_addon.core.clock import TICK_RATE
-from rts_addon.core.orders import Command
+from rts_addon.core.base.arrays import Floats
+from rts_addon.core.base.clock import TICK_RATE
+from rts_addon.core.scenario.orders import Command
 
 MAX_BAKE_SECONDS = 10  # for the rigs
 MAX_TIMES_SIMULATING, MAX_SIZE_ERROR = 2, 0.15  # for an army

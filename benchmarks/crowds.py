@@ -21,7 +21,7 @@ from benchmarks.support.crowd_metrics import LIMITS, measure_crowd, record_world
 from benchmarks.support.crowd_scenarios import KINDS, ScenarioData, crowd_scenario, rotated
 from benchmarks.support.rvo2 import record_rvo2, rvo2_step_milliseconds
 from rts_addon.core import World, parse_scenario
-from rts_addon.core.arrays import Floats
+from rts_addon.core.base.arrays import Floats
 
 ROTATION_PER_SEED = 0.83  # radians
 SPEED_TARGETS = {1000: 1.2, 10_000: 3}  # by the number of units: how many times as fast as RVO2

@@ -14,8 +14,8 @@ from benchmarks.support.crowd_scenarios import ScenarioData, crowd_scenario
 from benchmarks.support.game_scenarios import LEVELS, game_scenario
 from benchmarks.support.rvo2 import rvo2_step_milliseconds
 from rts_addon.core import World, parse_scenario
-from rts_addon.core.arrays import Floats
-from rts_addon.core.clock import to_ticks
+from rts_addon.core.base.arrays import Floats
+from rts_addon.core.base.clock import to_ticks
 
 PEER_UNITS = 1000
 COUNTED_EVENTS = ("delivered", "emptied", "health", "death", "problem")

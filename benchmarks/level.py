@@ -21,9 +21,10 @@ from benchmarks.support.add_on import play, run_and_exit
 from benchmarks.support.command import BenchmarkParser, print_header, print_row, seconds_taken
 from benchmarks.support.data import find_data
 from benchmarks.support.models import KNIGHT_FILE, PROP_FILES
-from rts_addon.bridge.preview import Preview
-from rts_addon.bridge.rays import Probe, Ray
-from rts_addon.ui import authored, session
+from rts_addon.bridge.playback.preview import Preview
+from rts_addon.bridge.playback.raycaster import Ray, Raycaster
+from rts_addon.ui.common import scene_summary
+from rts_addon.ui.play import session
 from tests import artist_level
 
 KNIGHTS, CLICKS, EDITS = 36, 30, 5
@@ -58,7 +59,7 @@ def open_level(data: Path | None, options: Namespace, roughness: float, army: in
 
 
 def right_click(preview: Preview, x: float, y: float) -> None:
-    Probe(preview, Ray(Vector((x, y, 10)), Vector((0, 1, -1)).normalized())).order()
+    Raycaster(preview, Ray(Vector((x, y, 10)), Vector((0, 1, -1)).normalized())).order()
 
 
 def change_separation(preview: Preview) -> None:
@@ -70,7 +71,7 @@ def move_house_and_rescan() -> None:
     """The rescan is what the panels do when they draw an edited scene."""
     bpy.data.objects[HOUSE].location.x += 0.1
     _CONTEXT.view_layer.update()
-    authored.view(_CONTEXT)
+    scene_summary.view(_CONTEXT)
 
 
 def measure() -> list[str]:

@@ -17,8 +17,8 @@ import numpy as np
 from benchmarks.support.command import BenchmarkParser, at_least, print_header, print_row
 from benchmarks.support.data import find_data
 from benchmarks.support.grid_maps import GENERATORS, generate_map, read_map, read_queries
-from rts_addon.core.arrays import Bools, Floats
-from rts_addon.core.navigation.ground import NavigationSettings, Terrain
+from rts_addon.core.base.arrays import Bools, Floats
+from rts_addon.core.navigation.geometry.level import NavigationSettings, Terrain
 from rts_addon.core.navigation.navigator import Navigator
 
 RADIUS = 0.4

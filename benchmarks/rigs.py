@@ -22,7 +22,7 @@ from benchmarks.support.data import find_data
 from benchmarks.support.foot_slide import foot_slide
 from benchmarks.support.models import RIG_FILES, all_rigs, knight, open_squad
 from benchmarks.support.vertex_tracks import vertex_tracks
-from rts_addon.bridge.versions import assign_action
+from rts_addon.bridge.blender.versions import assign_action
 
 WARM_UP_FRAMES, FRAMES = range(2, 5), range(5, 25)
 SPEED_FACTORS = (0.7, 1.0, 1.4)  # of the walk clip's own speed

@@ -20,7 +20,7 @@ from benchmarks.support.add_on import play, run_and_exit
 from benchmarks.support.command import BenchmarkParser, print_header, print_row, seconds_taken
 from benchmarks.support.crowd_scenarios import ScenarioData
 from benchmarks.support.game_scenarios import game_scenario
-from rts_addon.bridge.hierarchy import role_of
+from rts_addon.bridge.blender.hierarchy import role_of
 
 _OPS: Any = bpy.ops  # whose stubs lack the add-on's operators
 _CONTEXT: Any = bpy.context

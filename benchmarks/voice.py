@@ -24,7 +24,7 @@ from benchmarks.spoken_orders import REPORTED, SITUATION, TUNING, outcome, villa
 from benchmarks.support.command import BenchmarkParser
 from rts_addon.cli.listen.command import DEFAULT_MODEL
 from rts_addon.cli.listen.recogniser import Recogniser
-from rts_addon.cli.listen.sound import Cutter, Recording
+from rts_addon.cli.listen.sound import Cutter, WavSource
 from rts_addon.core.language import hint_for
 
 FOLDER = Path(__file__).resolve().parents[1] / "out" / "voice"
@@ -62,7 +62,7 @@ def speak(sentence: str, voice: str) -> Path:
 def hear(sound: Path, model: str, hint: str) -> tuple[list[str], float]:
     """Transcribe a file as `rts listen` does. Return the lines, and the processor seconds that they took."""
     if not (path := _cache_file(".json", sound.name, model, hint)).exists():
-        recogniser, recording, cutter = _recogniser(model), Recording(sound), Cutter(Recording.rate)
+        recogniser, recording, cutter = _recogniser(model), WavSource(sound), Cutter(WavSource.rate)
         began, utterances = time.process_time(), []
         while (block := recording.read()) is not None:
             utterances += cutter.feed(block)

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from .environments import WHEELS, SetUpError, python_of
 from .find_blender import SETTING, find_blender
-from .jobs import Job, Skip, run_jobs
+from .jobs import CORE_SUITE, Job, Skip, run_jobs
 
 WHOLE_ON = "bpy-5.2"
 SHORT_ON = [group for version in WHEELS if (group := f"bpy-{version}") != WHOLE_ON]
@@ -68,7 +68,7 @@ def jobs(python: dict[str, Future[str]], stable: Future[str], unstable: Future[s
     return [
         window("window", stable, "tests/window"),
         Job(WHOLE_ON, command(WHOLE_ON, *PYTEST, "tests/blender")),
-        Job("core", command("core", *PYTEST, "tests/core")),
+        Job("core", command("core", *PYTEST, *CORE_SUITE)),
         window("window on Debian sid, short set", unstable, "@tests/window/short.txt"),
         Job("voice", command("voice", *PYTEST, "tests/voice")),
         *(Job(f"{bpy}, short set", command(bpy, *PYTEST, "@tests/blender/short.txt")) for bpy in SHORT_ON),

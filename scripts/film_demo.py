@@ -53,7 +53,7 @@ def main(archive: str, demo: str, folder: Path) -> None:
 
 def play(seconds: int) -> None:
     OPERATORS.rts.play()
-    world = sys.modules[f"{MODULE}.ui.session"].current.preview.world
+    world = sys.modules[f"{MODULE}.ui.play.session"].current.preview.world
     for _ in tqdm(range(seconds), "Playing", unit=" game s"):
         OPERATORS.rts.step(ticks=TICKS_A_SECOND)
     OPERATORS.rts.stop()

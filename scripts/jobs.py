@@ -14,6 +14,8 @@ from .environments import ROOT, SetUpError
 
 AT_ONCE = 2
 
+CORE_SUITE = "tests/core", "tests/cli", "tests/benchmarks", "tests/project"  # these need no Blender
+
 
 class Skip(Exception):
     """Raised by a job that cannot run here, and need not. The message says why."""

@@ -11,15 +11,15 @@ OPERATORS: Any = bpy.ops
 
 def open_sidebar() -> None:
     """First, so that the demo is framed beside it."""
-    for area in bpy.context.window_manager.windows[0].screen.areas:  # type: ignore[union-attr]
+    for area in bpy.context.window_manager.windows[0].screen.areas:
         if area.type == "VIEW_3D":
-            area.spaces.active.show_region_ui = True  # type: ignore[union-attr]
+            area.spaces.active.show_region_ui = True
     bpy.app.timers.register(open_tab, first_interval=0.3)
     bpy.app.timers.register(play, first_interval=0.4)
 
 
 def play() -> None:
-    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):  # type: ignore[union-attr]
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
         OPERATORS.rts.add_demo(demo=sys.argv[-1])
         if gpu.platform.device_type_get() != "SOFTWARE":  # which is slow at shadows
             OPERATORS.rts.game_look()
@@ -28,7 +28,7 @@ def play() -> None:
 
 def open_tab() -> float | None:
     """A tab can be chosen only once the sidebar has been drawn, and only in some versions."""
-    areas = bpy.context.window_manager.windows[0].screen.areas  # type: ignore[union-attr]
+    areas = bpy.context.window_manager.windows[0].screen.areas
     sidebars: list[Any] = [
         r for area in areas if area.type == "VIEW_3D" for r in area.regions if r.type == "UI"
     ]
@@ -42,7 +42,7 @@ def open_tab() -> float | None:
 
 
 if __name__ == "__main__":
-    bpy.context.preferences.view.show_splash = False  # type: ignore[union-attr]
+    bpy.context.preferences.view.show_splash = False
     OPERATORS.extensions.package_install_files(
         filepath=sys.argv[-2], repo="user_default", enable_on_install=True
     )

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from benchmarks.support.models import KNIGHT_HEIGHT, add_prop, copy_on_grid, knight
-from tests.blender.scattering import by_nodes, library
+from tests.blender.support.scattering import by_nodes, library
 
 WIDTH, UNIT_HEIGHT = 60, 0.4  # a house is 0.93 tall
 CAMP = 4  # the radius of the level ground in the middle, on which nothing but grass grows

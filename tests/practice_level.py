@@ -3,14 +3,15 @@
 import math
 
 import bpy
-from bl_ext.user_default.rts_preview.bridge.demo import buildings, props, troops
-from bl_ext.user_default.rts_preview.bridge.demo.level import Level, ids
-from bl_ext.user_default.rts_preview.bridge.demo.terrain import Terrain
-from bl_ext.user_default.rts_preview.core.combat.spec import Skill
-from bl_ext.user_default.rts_preview.core.orders import Move, Target
+from bl_ext.user_default.rts_preview.bridge.demo import unit_kinds
+from bl_ext.user_default.rts_preview.bridge.demo.art import buildings, props
+from bl_ext.user_default.rts_preview.bridge.demo.art.terrain import DemoTerrain
+from bl_ext.user_default.rts_preview.bridge.demo.level_builder import LevelBuilder, ids
+from bl_ext.user_default.rts_preview.core.scenario.orders import Move, Target
+from bl_ext.user_default.rts_preview.core.scenario.rules.skills import Skill
 
 CAMP, MEETING_PLACE = (-10.0, 3.0), (9.0, -8.0)
-TERRAIN = Terrain(
+TERRAIN = DemoTerrain(
     size=(44, 34),
     hills=(((16, 12), 1.5, 8), ((-15, 15), 1.1, 7), ((-19, -14), 0.9, 6)),
     clearings=((CAMP, 3.8), ((-9.5, 0), 4.2), (MEETING_PLACE, 3.9), ((16.2, 10.2), 3.4)),
@@ -33,7 +34,7 @@ def from_camp(*polars):
 
 def add_practice_level(window):
     window.scene = scene = bpy.data.scenes.new("Practice")
-    level = Level(scene, TERRAIN)
+    level = LevelBuilder(scene, TERRAIN)
     random, oak, pine = level.random, props.oak(level.random), props.pine()
     oak.name = pine.name = "Tree"
     timber = {"job": "CHOP_WOOD", "amount": 60}
@@ -49,9 +50,9 @@ def add_practice_level(window):
     level.scatter(props.rock(random), "OBSTACLE", ROCKS)
     level.wall((1.5, -6.5), (0.0, 6.5), (-3.5, 0.0))
     level.place(buildings.hut("Camp"), "STORE", [CAMP])
-    workers = ids(level.enlist(troops.WORKER, "blue", WORKERS, facing=-90))
-    soldiers = ids(level.enlist(troops.SOLDIER, "blue", SOLDIERS, facing=-40))
-    raider = troops.RAIDER.but(health=220, damage=14, skills=(Skill(),))
+    workers = ids(level.enlist(unit_kinds.WORKER, "blue", WORKERS, facing=-90))
+    soldiers = ids(level.enlist(unit_kinds.SOLDIER, "blue", SOLDIERS, facing=-40))
+    raider = unit_kinds.RAIDER.but(health=220, damage=14, skills=(Skill(),))
     raiders = ids(level.enlist(raider, "red", RAIDERS, facing=-130))
     level.frame((3, -2), 60)
     orders = [

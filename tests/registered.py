@@ -6,7 +6,7 @@ import sys
 
 import bpy
 from bl_ext.user_default import rts_preview
-from bl_ext.user_default.rts_preview.ui.translation import CONTEXT
+from bl_ext.user_default.rts_preview.ui.common.translation import CONTEXT
 
 
 def registered_classes():

@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 import bpy
 
 import rts_addon
-from rts_addon.bridge.preview import Preview
-from rts_addon.ui import session
+from rts_addon.bridge.playback.preview import Preview
+from rts_addon.ui.play import session
 
 _OPS: Any = bpy.ops  # whose stubs lack the add-on's operators
 

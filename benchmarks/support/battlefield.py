@@ -12,7 +12,7 @@ from benchmarks.support.add_on import play_frame
 from benchmarks.support.command import Clock, seconds_taken
 from benchmarks.support.models import RigSource, copy_on_grid
 from rts_addon.bridge.armies.pose_cache import cache
-from rts_addon.bridge.versions import assign_action
+from rts_addon.bridge.blender.versions import assign_action
 
 PEER_RIGS = 100
 ROUND_FRAMES, WARM_UP_FRAMES = 20, 3

@@ -13,8 +13,8 @@ from scipy.spatial import KDTree
 
 from benchmarks.support.crowd_scenarios import ScenarioData
 from rts_addon.core import World, parse_scenario
-from rts_addon.core.arrays import Bools, Floats
-from rts_addon.core.clock import DT, to_ticks
+from rts_addon.core.base.arrays import Bools, Floats
+from rts_addon.core.base.clock import DT, to_ticks
 
 STANDING_SPEED = 0.05  # up to which a unit counts as standing
 REST_SECONDS = 1  # for which all have to stand at the end, to count as settled

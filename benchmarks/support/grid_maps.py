@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rts_addon.core.arrays import Bools, Floats
+from rts_addon.core.base.arrays import Bools, Floats
 
 ROOM, DOOR = 16, 3  # widths in cells
 GOALS_PER_START = 20

@@ -15,8 +15,8 @@ from scipy.spatial.distance import cdist
 from benchmarks.support.command import seconds_taken
 from benchmarks.support.crowd_metrics import STANDING_SPEED, Trajectories
 from benchmarks.support.crowd_scenarios import WALL_THICKNESS, ScenarioData
-from rts_addon.core.arrays import Floats
-from rts_addon.core.clock import DT, to_ticks
+from rts_addon.core.base.arrays import Floats
+from rts_addon.core.base.clock import DT, to_ticks
 
 NEIGHBOUR_RANGE, MAX_NEIGHBOURS = 4, 10  # the agent's diameter is added to the range
 AGENT_HORIZON, OBSTACLE_HORIZON = 1.0, 0.5  # seconds

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..core import Problem, World, parse_scenario
-from ..core.clock import to_ticks
-from ..core.disk import json_files, read_json
-from ..core.jobs import types
-from ..core.jobs.tasks import unplannable
-from ..core.orders import Edit, Target
-from ..core.presets import KINDS, presets_beside, read_preset
-from ..core.scenario import Scenario
-from ..core.schema import label_of
+from ..core.base.clock import to_ticks
+from ..core.base.file_io import json_files, read_json
+from ..core.base.schema import label_of
+from ..core.scenario.orders import Edit, Target
+from ..core.scenario.presets import KINDS, presets_beside, read_preset
+from ..core.scenario.rules.job_tasks import unplannable
+from ..core.scenario.rules.job_types import YIELDS
+from ..core.scenario.scenario import Scenario
 
 LISTED = 5  # names in one warning
 
@@ -78,7 +78,7 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
         units.team_of(units.row[name])
         for order in scenario.orders
         if isinstance(order, Target) and (site := world.sites.factories.get(order.target))
-        if site.kind.result in types.YIELDS
+        if site.kind.result in YIELDS
         for name in order.units
     }
     for team in sorted(working - storing):

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..core import Problem, load_scenario
-from ..core.clock import to_ticks
-from ..core.disk import json_files, whole_files
-from ..core.json_schema import as_text, scenario_schema
-from ..core.presets import presets_beside
+from ..core.base.clock import to_ticks
+from ..core.base.file_io import json_files, whole_files
+from ..core.scenario.json_schema import as_text, scenario_schema
+from ..core.scenario.presets import presets_beside
 from .check import check, files_in
 from .listen.command import DEFAULT_MODEL, listen
 from .make_test import make_test

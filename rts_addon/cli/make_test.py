@@ -12,10 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core import Problem, World
-from ..core.clock import to_ticks
-from ..core.disk import whole_file
-from ..core.events import Events, Kind
-from ..core.scenario import Scenario
+from ..core.base.clock import to_ticks
+from ..core.base.events import Events, Kind
+from ..core.base.file_io import whole_file
+from ..core.scenario.scenario import Scenario
 from .progress import progress
 
 NUDGES = (0, 1e-9, 1e-6, 1e-3)  # of a radius

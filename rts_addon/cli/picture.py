@@ -11,9 +11,9 @@ from xml.sax.saxutils import escape
 import numpy as np
 
 from ..core import Problem, World
-from ..core.arrays import Floats
-from ..core.plane import Points, cut, to_pairs
-from ..core.teams import team_colour
+from ..core.base.arrays import Floats
+from ..core.base.geometry2d import Points, cut, to_pairs
+from ..core.base.teams import team_colour
 from .png import as_png
 
 SIDE = 900  # pixels, of the longer side

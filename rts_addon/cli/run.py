@@ -10,8 +10,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ..core import Problem, World
-from ..core.clock import DT
-from ..core.scenario import Scenario
+from ..core.base.clock import DT
+from ..core.scenario.scenario import Scenario
 from .picture import record_picture
 from .progress import progress
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any
 
 from ..core import Problem
-from ..core.schema import require_known, suggest
-from ..core.spelling import NameIndex
+from ..core.base.schema import require_known, suggest
+from ..core.base.spelling import NameIndex
 
 MAX_VALUES = 10_000
 

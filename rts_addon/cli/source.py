@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from ..core import Problem, parse_scenario
-from ..core.disk import read_json
-from ..core.jobs import types
-from ..core.pieces import FactoryType
-from ..core.presets import preset_files, presets_beside, read_preset
-from ..core.respelling import names_in
-from ..core.rules import TABLES, Rules
-from ..core.scenario import Scenario
-from ..core.schema import encode, suggest
-from ..core.spelling import NameDict, NameIndex, reference_key
+from ..core.base.file_io import read_json
+from ..core.base.schema import encode, suggest
+from ..core.base.spelling import NameDict, NameIndex, reference_key
+from ..core.scenario.entities import FactoryType
+from ..core.scenario.presets import preset_files, presets_beside, read_preset
+from ..core.scenario.respelling import names_in
+from ..core.scenario.rule_registry import TABLES, Rules
+from ..core.scenario.rules import job_types
+from ..core.scenario.scenario import Scenario
 from .settings import Setting, trails_to
 
 Place = tuple[Any, ...]  # the keys and indices that lead to a value in a scenario's JSON
@@ -136,7 +136,7 @@ def _why_unread(
     if kind not in TABLES or not (rule := getattr(scenario, kind).get(name)):
         return None
     # The planner and the game use some job types that no Job Factory names.
-    if kind == "job_types" and (name == types.GATHER or types.AT_TARGET not in rule.needs):
+    if kind == "job_types" and (name == job_types.GATHER or job_types.AT_TARGET not in rule.needs):
         return None
     used = [each for of, each in sorted(_mentions(scenario)) if of == kind]
     if name not in used:

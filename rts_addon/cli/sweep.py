@@ -18,8 +18,8 @@ from statistics import mean
 from typing import Any
 
 from ..core import Problem, World
-from ..core.clock import DT, to_ticks
-from ..core.spelling import NameIndex
+from ..core.base.clock import DT, to_ticks
+from ..core.base.spelling import NameIndex
 from .progress import progress
 from .settings import Setting
 from .source import ScenarioSource

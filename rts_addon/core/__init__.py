@@ -3,18 +3,18 @@
 The names here are the public API; the modules behind them may change.
 """
 
-from .building import build_world
-from .combat.effects import Effect
-from .combat.spec import Skill
-from .events import Event, Events
-from .files import load_scenario
-from .jobs.types import JobType
-from .navigation.ground import Obstacle
-from .orders import Move, Patrol, Research, Resume, Stance, Stop, Target, Use
-from .pieces import Factory, Store, Unit, UnitType
-from .problem import Problem
-from .scenario import parse_scenario
+from .base.events import Event, Events
+from .base.problem import Problem
+from .navigation.geometry.level import Obstacle
+from .scenario.entities import Factory, Store, Unit, UnitType
+from .scenario.files import load_scenario
+from .scenario.orders import Move, Patrol, Research, Resume, Stance, Stop, Target, Use
+from .scenario.rules.effects import Effect
+from .scenario.rules.job_types import JobType
+from .scenario.rules.skills import Skill
+from .scenario.scenario import parse_scenario
 from .world import World
+from .world_builder import build_world
 
 __all__ = [
     "Effect",

@@ -9,28 +9,28 @@ from typing import cast
 
 import numpy as np
 
-from .abilities.casting import AbilitySystem
-from .activity import ATTACK_MOVING, Activity
 from .animation.animator import Animator
-from .combat.fights import CombatSystem
-from .combat.health import HealthSystem
-from .combat.weapons import WeaponSystem
-from .dispatch import OrderDispatcher, is_single_move
-from .events import Journal
-from .jobs.errands import ApproachSystem
-from .jobs.escorts import EscortSystem
-from .jobs.sites import SiteRegistry, ground_taken
-from .jobs.workforce import JobSystem
+from .base.events import EventLog
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
-from .order_queue import OrderQueue
-from .orders import Changes, Move, Order
-from .perception import Perception
-from .research.studies import ResearchState
-from .rules import Rules
-from .scenario import Scenario
-from .stock import Stock
-from .units import Units
+from .scenario.orders import LevelEdit, Move, Order
+from .scenario.rule_registry import Rules
+from .scenario.scenario import Scenario
+from .state.activity import ATTACK_MOVING, Activity
+from .state.order_queue import OrderQueue
+from .state.perception import Perception
+from .state.stock import Stock
+from .state.units import Units
+from .systems.abilities.ability_system import AbilitySystem
+from .systems.approach.approach_system import ApproachSystem
+from .systems.combat.combat_system import CombatSystem
+from .systems.combat.health import HealthSystem
+from .systems.combat.weapons import WeaponSystem
+from .systems.jobs.escorts import EscortSystem
+from .systems.jobs.job_system import JobSystem
+from .systems.jobs.sites import SiteRegistry, ground_taken
+from .systems.orders.dispatch import OrderDispatcher, is_single_move
+from .systems.research.research_state import ResearchState
 
 ORDERS_AT_ONCE = 500  # the most that are executed in a tick; a run of single-unit moves counts as one
 
@@ -42,7 +42,7 @@ class Game:
     """
 
     def __init__(self, scenario: Scenario) -> None:
-        self.journal = log = Journal()
+        self.journal = log = EventLog()
         self.rules = rules = Rules().learn(scenario)
         self.units = units = Units(scenario.units, rules.unit_types)
         if scenario.jitter:
@@ -164,7 +164,7 @@ class Game:
         self.crowd.step()
         self.dispatch.marshal.end_finished_moves()
 
-    def _apply_edit(self, changes: Changes) -> None:
+    def _apply_edit(self, changes: LevelEdit) -> None:
         """Bring the running game in line with an edit of its scenario."""
         self.rules.learn(changes)
         for name in changes.remove:

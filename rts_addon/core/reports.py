@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .activity import Activity
-from .clock import DT
-from .combat.spec import STANCES
-from .events import Event
+from .base.clock import DT
+from .base.events import Event
+from .base.schema import label_of
 from .game import Game
-from .jobs import types
-from .jobs.destinations import Destination
-from .jobs.planner import Step, Task, Vector, plan
-from .jobs.tasks import FIGHTING
-from .schema import label_of
+from .scenario.rules import job_types
+from .scenario.rules.job_planner import Step, Task, Vector, plan
+from .scenario.rules.job_tasks import FIGHTING
+from .scenario.rules.skills import STANCES
+from .state.activity import Activity
+from .systems.approach.targets import Destination
 
 # The activities that are described by their own name. The others are described by their job or ability.
 _ACTIVITY_LABELS = {
@@ -153,7 +153,7 @@ def _job_of(game: Game, row: int) -> tuple[Destination | None, Vector]:
     if game.units.fighting[row]:
         rows, enemy = np.array([row]), int(game.combat.enemy[row])
         there = game.units.stroking[row] or game.combat.in_reach(rows, np.array([enemy]))[0]
-        return enemy, plan(types.DEFEATED, frozenset([types.AT_TARGET] * bool(there)), FIGHTING) or ()
+        return enemy, plan(job_types.DEFEATED, frozenset([job_types.AT_TARGET] * bool(there)), FIGHTING) or ()
     if job := game.job_system.jobs.get(row):
         return job.target, job.vector
     if group := game.escorts.group_of.get(row):

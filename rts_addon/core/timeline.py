@@ -13,18 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from .clock import to_ticks
+from .base.clock import to_ticks
+from .base.events import Event
 from .cloning import Cloner
-from .events import Event
-from .jobs.planner import Step
-from .jobs.tasks import Recipe
-from .movement.orders import March
-from .navigation.blocked import Blocked
-from .navigation.landscape import Landscape
-from .navigation.mesh import Mesh
-from .navigation.region import Region
-from .orders import Order
-from .scenario import Scenario
+from .movement.common.move_request import MoveRequest
+from .navigation.geometry.heightfield import Heightfield
+from .navigation.geometry.wall_index import WallIndex
+from .navigation.navmesh.mesh import NavMesh
+from .navigation.pathfinding.reachability import Region
+from .scenario.orders import Order
+from .scenario.rules.job_planner import Step
+from .scenario.rules.job_tasks import PlanningDomain
+from .scenario.scenario import Scenario
 from .world import World
 
 MEMORY = 256 * 2**20  # bytes; past this, every other copy goes
@@ -34,7 +34,15 @@ EVENT_SIZE = 200  # bytes
 # A large level or workforce is copied less often, so that copying stays a small share of playing.
 OBJECTS_A_TICK = 200
 
-_SHARED = (Scenario, Landscape, Region, Blocked, Recipe, Step, March)  # none of these ever changes
+_SHARED = (
+    Scenario,
+    Heightfield,
+    Region,
+    WallIndex,
+    PlanningDomain,
+    Step,
+    MoveRequest,
+)  # none of these ever changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +53,7 @@ class _Checkpoint:
     size: int
     large: dict[int, np.ndarray]  # as `Cloner` has them
     own_size: int  # of those, and of the recent events, that the checkpoint before does not share
-    mesh: Mesh  # shared with the checkpoint before, if it has not changed since
+    mesh: NavMesh  # shared with the checkpoint before, if it has not changed since
     mesh_size: int
 
 
@@ -58,7 +66,9 @@ class Timeline:
         self._memory, self._spacing = memory, SPACING
         self._checkpoints: list[_Checkpoint] = []
         self._next_checkpoint = 0
-        self._mesh_source: tuple[Mesh, int, Mesh] | None = None  # the live mesh, its changes, and its twin
+        self._mesh_source: tuple[NavMesh, int, NavMesh] | None = (
+            None  # the live mesh, its changes, and its twin
+        )
         self._keep()
 
     @property
@@ -152,7 +162,7 @@ class Timeline:
     def _last_large(self) -> dict[int, np.ndarray]:
         return self._checkpoints[-1].large if self._checkpoints else {}
 
-    def _twin_of(self, live: Mesh) -> Mesh | None:
+    def _twin_of(self, live: NavMesh) -> NavMesh | None:
         if not self._mesh_source or self._mesh_source[:2] != (live, live.changes):
             return None
         return next((point.mesh for point in self._checkpoints if point.mesh is self._mesh_source[2]), None)

@@ -13,29 +13,29 @@ from numpy.typing import ArrayLike
 
 from . import reports
 from .animation.animator import Layers
-from .arrays import Bools, Floats
-from .clock import DT, TICK_RATE, to_ticks
-from .combat.projectiles import Shots
-from .events import Event, Events
+from .base.arrays import Bools, Floats
+from .base.clock import DT, TICK_RATE, to_ticks
+from .base.events import Event, Events
+from .base.geometry2d import wrapped
+from .base.problem import Problem
+from .base.schema import decode, encode, find_known, require_known
+from .base.spelling import NameDict
 from .game import Game
-from .orders import Move, Order
-from .plane import wrapped
-from .problem import Problem
-from .research.studies import Study
-from .scenario import Scenario
-from .schema import decode, encode, find_known, require_known
-from .spelling import NameDict
+from .scenario.orders import Move, Order
+from .scenario.scenario import Scenario
+from .systems.combat.projectiles import ProjectileSnapshot
+from .systems.research.research_state import TopicProgress
 
 
 @dataclass(frozen=True, eq=False)
-class Moment:
+class RenderState:
     """What there is to show."""
 
     position: Floats  # [N, 3]
     heading: Floats  # [N]
     shown: Bools  # [N]
     layers: Layers
-    shots: Shots
+    shots: ProjectileSnapshot
 
 
 class _Amounts(NameDict[int]):
@@ -154,7 +154,7 @@ class World:
         """Those that any of the named units has."""
         return reports.report_abilities(self.game, self.units.rows(names))
 
-    def research(self, team: str) -> dict[str, Study]:
+    def research(self, team: str) -> dict[str, TopicProgress]:
         team = find_known("team", NameDict(self.stock).spelling_of(team), list(self.stock), "team")
         return NameDict(self.game.studies.of(team))
 
@@ -182,12 +182,12 @@ class World:
         """[N, 2] -> [N, 3]"""
         return np.column_stack([points, self.navigator.height_at(points)])
 
-    def moment(self, lag: float = 0.0) -> Moment:
+    def moment(self, lag: float = 0.0) -> RenderState:
         """The world as it was a share of a tick ago, which lets any frame rate look smooth."""
         units = self.units
         lag = min(lag, self.tick)
         turned = wrapped(units.heading - self.game.last_heading)
-        return Moment(
+        return RenderState(
             position=self.on_ground(units.position - units.velocity * (lag * DT)),
             heading=units.heading - turned * lag,
             shown=units.shown_until > self.tick,

@@ -1,75 +1,103 @@
-"""Properties, operators, panels and overlays."""
+"""The interface: property groups, operators, panels and overlays. This module registers them."""
 
 from ..bridge.armies import pose_cache
-from . import (
-    animation,
-    authoring,
+from . import animation, hands_free, overlay, properties
+from .bake import operators as bake_operators
+from .bake import panel as bake_panel
+from .common import preferences, preset_menus
+from .common.registration import register_classes, unregister_classes
+from .controls import (
+    app_handlers,
     autosave,
-    camera,
-    controls,
-    handlers,
-    hands_free,
-    keys,
-    overlay,
-    preferences,
-    properties,
-    session,
-    shield,
+    click_blocker,
+    inspector_panels,
+    modal_operator,
+    overlay_panel,
+    research_operators,
 )
+from .controls import operators as play_operators
+from .controls import panel as play_panel
+from .controls import research_panel as team_research_panel
+from .demo import hints_overlay
+from .demo import operators as demo_operators
+from .demo import panel as demo_panel
 from .hands_free.settings import GAZE, VOICE
-from .operators import bake, play, scenarios, studies, takes
-from .panels import bake as bake_panels
-from .panels import inspectors, main, overlays
-from .panels import studies as study_panels
-from .panels import takes as take_panels
-from .registration import register_classes, unregister_classes
+from .play import camera, key_bindings, session
+from .rules import detail_panel, movement_panels, preset_operators, research_panel
+from .rules import operators as rule_operators
+from .rules import panels as rule_panels
+from .tags import army_operators, army_panel, collection_tags, scatter_panel, set_up_scene, unit_type_panel
+from .tags import operators as tag_operators
+from .tags import panel as tag_panel
+from .takes import operators as take_operators
+from .takes import panel as take_panel
+from .takes import scenario_operators
 
+# A panel has to be registered after its parent.
 _MODULES = (
-    play,
-    studies,
-    takes,
-    scenarios,
-    bake,
-    keys,
-    controls,
-    shield,
-    main,
-    study_panels,
-    inspectors,
-    take_panels,
-    bake_panels,
-    overlays,
+    play_operators,
+    research_operators,
+    take_operators,
+    scenario_operators,
+    bake_operators,
+    key_bindings,
+    modal_operator,
+    click_blocker,
+    play_panel,
+    team_research_panel,
+    inspector_panels,
+    take_panel,
+    bake_panel,
+    overlay_panel,
     hands_free,
+    tag_operators,
+    set_up_scene,
+    rule_operators,
+    preset_operators,
+    army_operators,
+    demo_operators,
+    demo_panel,
+    preset_menus,
+    tag_panel,
+    scatter_panel,
+    army_panel,
+    unit_type_panel,
+    rule_panels,
+    research_panel,
+    movement_panels,
+    detail_panel,
 )
-_SECTIONS = (camera.SECTION, keys.SECTION, VOICE, GAZE)  # of the preferences
+_PREFERENCE_SECTIONS = (camera.SECTION, key_bindings.SECTION, VOICE, GAZE)
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
 def register() -> None:
-    preferences.register(_SECTIONS)
+    preferences.register(_PREFERENCE_SECTIONS)
     properties.register()
     register_classes(_CLASSES)
-    authoring.register()
+    collection_tags.register()
     animation.register()
     hands_free.register()
-    shield.add_keymap()
-    scenarios.add_to_menus()
-    handlers.register()
+    click_blocker.add_keymap()
+    scenario_operators.add_to_menus()
+    app_handlers.register()
     overlay.register()
+    hints_overlay.handlers.add()
 
 
 def unregister() -> None:
     hands_free.unregister()
     session.stop()
     pose_cache.cache.clear()
-    controls.remove_timers()
+    modal_operator.remove_timers()
     autosave.forget()
-    shield.remove_keymap()
+    click_blocker.remove_keymap()
+    hints_overlay.handlers.remove()
     overlay.unregister()
-    handlers.unregister()
-    scenarios.remove_from_menus()
+    app_handlers.unregister()
+    scenario_operators.remove_from_menus()
     animation.unregister()
-    authoring.unregister()
+    collection_tags.unregister()
     unregister_classes(_CLASSES)
     properties.unregister()
-    preferences.unregister(_SECTIONS)
+    preferences.unregister(_PREFERENCE_SECTIONS)

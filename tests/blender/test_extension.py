@@ -7,7 +7,7 @@ from pathlib import Path
 
 import bpy
 import pytest
-from bl_ext.user_default.rts_preview.bridge.survey import Survey
+from bl_ext.user_default.rts_preview.bridge.scene.scene_scan import SceneScan
 
 from tests.registered import check_registration
 from tests.snapshot import handlers
@@ -41,7 +41,7 @@ def test_disabling_takes_everything_away_and_enabling_brings_it_back():
 def test_what_was_measured_of_a_level_is_let_go(how):
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=101, y_subdivisions=101, size=50)
     bpy.ops.rts.tag(role="LANDSCAPE")
-    survey = Survey.now(bpy.context.scene, bpy.context.view_layer)
+    survey = SceneScan.now(bpy.context.scene, bpy.context.view_layer)
     kept = [weakref.ref(survey.terrain()[1]), weakref.ref(survey.solids.placed(bpy.context.object)[0][0])]
     del survey
     gc.collect()

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from rts_addon.core import JobType, Move, Patrol, Research, Resume, Stance, Stop, Target, Use
-from rts_addon.core.abilities.spec import Ability
-from rts_addon.core.combat.effects import Effect
-from rts_addon.core.combat.spec import STANCES, Skill
-from rts_addon.core.movement.settings import MovementSettings
-from rts_addon.core.navigation.ground import NavigationSettings, Obstacle
-from rts_addon.core.orders import Changes, Edit
-from rts_addon.core.perception import PerceptionSettings
-from rts_addon.core.pieces import Factory, Store, UnitType
-from rts_addon.core.research.spec import Topic, Upgrade
+from rts_addon.core.movement.common.settings import MovementSettings
+from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle
+from rts_addon.core.scenario.entities import Factory, Store, UnitType
+from rts_addon.core.scenario.orders import Edit, LevelEdit
+from rts_addon.core.scenario.perception import PerceptionSettings
+from rts_addon.core.scenario.rules.abilities import Ability
+from rts_addon.core.scenario.rules.effects import Effect
+from rts_addon.core.scenario.rules.research import Topic, Upgrade
+from rts_addon.core.scenario.rules.skills import STANCES, Skill
 from tests.core.scenes import CAMP, factory, unit, world_of
 
 TYPES = ("kind", "soldier", "archer", "kind", "drone", "elder", "healer", "kind")
@@ -51,18 +51,18 @@ def random_changes(chance, world, point):
     )
     return pick(
         [
-            Changes(obstacles=(Obstacle(point(), size=(1, 9), angle=chance.random(), id="wall"),)),
-            Changes(factories=(oak,)),
-            Changes(factories=(oak,)),
-            Changes(stores=(Store("camp", point()),)),
-            Changes(remove=(pick(["wall", "oak", "camp", "u0"]),)),
-            Changes(unit_types={"kind": kind}),
-            Changes(job_types={"own": own}, abilities={"spell": spell}),
-            Changes(research={"topic": Topic(time=0.3, upgrades=(upgrade,))}),
-            Changes(units=(replace(pick(world.units.authored), **revised),)),
-            Changes(movement=MovementSettings(pick(["classic", "anticipate"]))),
-            Changes(navigation=NavigationSettings(chance.uniform(0.05, 1))),
-            Changes(perception=PerceptionSettings(pick([True, False]))),
+            LevelEdit(obstacles=(Obstacle(point(), size=(1, 9), angle=chance.random(), id="wall"),)),
+            LevelEdit(factories=(oak,)),
+            LevelEdit(factories=(oak,)),
+            LevelEdit(stores=(Store("camp", point()),)),
+            LevelEdit(remove=(pick(["wall", "oak", "camp", "u0"]),)),
+            LevelEdit(unit_types={"kind": kind}),
+            LevelEdit(job_types={"own": own}, abilities={"spell": spell}),
+            LevelEdit(research={"topic": Topic(time=0.3, upgrades=(upgrade,))}),
+            LevelEdit(units=(replace(pick(world.units.authored), **revised),)),
+            LevelEdit(movement=MovementSettings(pick(["classic", "anticipate"]))),
+            LevelEdit(navigation=NavigationSettings(chance.uniform(0.05, 1))),
+            LevelEdit(perception=PerceptionSettings(pick([True, False]))),
         ]
     )
 

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from rts_addon.core.activity import Activity
+from rts_addon.core.state.activity import Activity
 from tests.core.chaos import NAMES, busy_world, random_order
 from tests.core.scenes import of_kind, run
 

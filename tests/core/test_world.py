@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from rts_addon.core import Move, Problem, Target, World, build_world, parse_scenario
-from rts_addon.core.movement.settings import MovementSettings
-from rts_addon.core.navigation.ground import Obstacle
-from rts_addon.core.orders import Changes, Edit
-from rts_addon.core.pieces import UnitType
-from rts_addon.core.schema import encode
+from rts_addon.core.base.schema import encode
+from rts_addon.core.movement.common.settings import MovementSettings
+from rts_addon.core.navigation.geometry.level import Obstacle
+from rts_addon.core.scenario.entities import UnitType
+from rts_addon.core.scenario.orders import Edit, LevelEdit
 from tests.core.scenes import CAMP, factory, of_kind, run, unit, world_of
 
 NINE = tuple(f"u{n}" for n in range(9))
@@ -52,12 +52,12 @@ def test_given_orders_and_edits_replay_bit_for_bit_through_json():
     for order in (
         Move(NINE, (20, 3)),
         Edit(
-            Changes(
+            LevelEdit(
                 obstacles=(Obstacle((10, 4), radius=2, id="rock"),), movement=MovementSettings(turn_rate=5)
             )
         ),
         Target(NINE[:3], "oak"),
-        Edit(Changes(unit_types={"kind": UnitType(speed=4)}, remove=("rock", "u8"))),
+        Edit(LevelEdit(unit_types={"kind": UnitType(speed=4)}, remove=("rock", "u8"))),
     ):
         take.append(world.give(order))
         run(world, 1.7)
@@ -72,7 +72,7 @@ def test_a_changed_speed_reaches_units_that_are_already_walking():
     world = squad()
     world.give(Move(NINE, (35, 0)))
     run(world, 2)
-    world.give(Edit(Changes(unit_types={"kind": UnitType(speed=1)})))
+    world.give(Edit(LevelEdit(unit_types={"kind": UnitType(speed=1)})))
     run(world, 2)
     assert np.hypot(*world.units.velocity.T).max() < 1.3
 
@@ -81,7 +81,7 @@ def test_a_changed_spacing_reaches_a_group_that_is_already_walking():
     world = squad()
     world.give(Move(NINE, (25, 0)))
     run(world, 2)
-    world.give(Edit(Changes(movement=MovementSettings(formation_spacing=3))))
+    world.give(Edit(LevelEdit(movement=MovementSettings(formation_spacing=3))))
     run(world, 25)
     assert np.ptp(world.units.position, axis=0) == pytest.approx((6, 6), abs=0.5)
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from build import ROOT
-from rts_addon.bridge.listener import Listener
+from rts_addon.bridge.playback.listener import Listener
 from rts_addon.cli.listen.command import READY
 from rts_addon.core import Problem
 from rts_addon.core.language import Situation, hint_for, understand
@@ -109,10 +109,10 @@ def test_silence_noise_and_hum_print_nothing_with_the_model_from_a_folder(model,
 
 @pytest.mark.parametrize(("rate", "width", "channels"), [(8000, 1, 1), (48000, 4, 2), (96000, 3, 6)])
 def test_any_common_wav_is_read(tmp_path, rate, width, channels):
-    from rts_addon.cli.listen.sound import RATE, Recording
+    from rts_addon.cli.listen.sound import RATE, WavSource
 
     tone = 0.4 * np.sin(2 * np.pi * 440 * np.arange(SPOKEN_RATE) / SPOKEN_RATE)
-    recording = Recording(write(tmp_path / "tone.wav", tone, rate, width, channels))
+    recording = WavSource(write(tmp_path / "tone.wav", tone, rate, width, channels))
     blocks = []
     while (block := recording.read()) is not None:
         blocks.append(block)

@@ -10,15 +10,15 @@ from pathlib import Path
 import bpy
 import numpy as np
 from bl_ext.user_default.rts_preview.bridge.armies import pose_cache
-from bl_ext.user_default.rts_preview.bridge.default_names import default_names, is_default_track_name
+from bl_ext.user_default.rts_preview.bridge.blender.default_names import default_names, is_default_track_name
 from bl_ext.user_default.rts_preview.core import Target
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT))
 
-from tests.blender import drawn  # noqa: E402
-from tests.blender.making import action, add_move, bone, box, fill, ground, play, rig, tag  # noqa: E402
-from tests.blender.scattering import by_nodes, library, points  # noqa: E402
+from tests.blender.support import drawn  # noqa: E402
+from tests.blender.support.making import action, add_move, bone, box, fill, ground, play, rig, tag  # noqa: E402
+from tests.blender.support.scattering import by_nodes, library, points  # noqa: E402
 
 
 def army():

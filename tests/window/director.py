@@ -19,7 +19,7 @@ def perform():
     user = User()
     yield from user.wait(3)
     assert gpu.platform.backend_type_get() == os.environ["RTS_PREVIEW_GPU"].upper()  # Blender may fall back
-    yield from getattr(importlib.import_module(f"tests.window.plays.{module}"), name)(user)
+    yield from getattr(importlib.import_module(f"tests.window.plays.{module.replace('/', '.')}"), name)(user)
     print(f"PLAY PASSED with {user.expected_tracebacks} tracebacks", flush=True)
 
 

@@ -12,8 +12,8 @@ from tests.shared_data import shared_file
 HERE = Path(__file__).parent
 LINES_BEFORE_A_FAILURE = 40
 PLAYS = [
-    (path.stem, name)
-    for path in sorted((HERE / "plays").glob("*.py"))
+    (path.relative_to(HERE / "plays").with_suffix("").as_posix(), name)
+    for path in sorted((HERE / "plays").rglob("*.py"))
     for name in re.findall(r"^def (play_\w+)", path.read_text(), re.MULTILINE)
 ]
 

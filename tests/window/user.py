@@ -5,8 +5,8 @@ import time
 from contextlib import contextmanager
 
 import bpy
-from bl_ext.user_default.rts_preview.ui import bar, session
-from bl_ext.user_default.rts_preview.ui.viewport import Viewport
+from bl_ext.user_default.rts_preview.ui.common.viewport import Viewport
+from bl_ext.user_default.rts_preview.ui.play import bar_layout, session
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils import Euler, Vector
 
@@ -176,7 +176,7 @@ class User:
     def buttons(self):
         """The middle of each button on the bar, by identifier."""
         region = self.region()
-        rectangles = bar.rectangles(session.current, Viewport(self.area, region))
+        rectangles = bar_layout.rectangles(session.current, Viewport(self.area, region))
         return {
             name: (region.x + box.centre[0], region.y + box.centre[1]) for name, box in rectangles.items()
         }

@@ -10,11 +10,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
-from ..nodes import Tree, with_nodes
-from ..stage import Mark
-from .colours import TEAM_COLOUR
-from .pose_cache import Piece, Poses
+from ...core.base.arrays import Floats
+from ..stage.node_builder import NodeBuilder, with_nodes
+from ..stage.stage import Mark
+from .pose_cache import CachedPoses, MeshGroup
+from .team_colours import TEAM_COLOUR
 
 # The points' attributes. One that is left out is 0.
 POSE = "pose"  # HIDDEN, or the number of a pose
@@ -27,7 +27,7 @@ PIECE_IDS = 500_000  # between the ids of a unit's pieces. Blender would part eq
 _TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others are floats
 
 
-class Points:
+class InstancePoints:
     """An object that shows as many instances as it was last given."""
 
     def __init__(self, name: str, group: Any, collection: Any, mark: Mark) -> None:
@@ -51,9 +51,9 @@ class Points:
         mesh.update_tag()
 
 
-def pose_group(name: str, poses: Poses, mark: Mark) -> Any:
+def pose_group(name: str, poses: CachedPoses, mark: Mark) -> Any:
     """A node group that turns points into units."""
-    tree = Tree(name, mark)
+    tree = NodeBuilder(name, mark)
     shown = tree.math("GREATER_THAN", tree.attribute(POSE), HIDDEN + 0.5)
     found = []
     for index, piece in enumerate(poses.pieces):
@@ -75,20 +75,20 @@ def pose_group(name: str, poses: Poses, mark: Mark) -> Any:
 
 def model_group(name: str, model: Any, mark: Mark) -> Any:
     """A node group that puts a collection on each point."""
-    tree = Tree(name, mark)
+    tree = NodeBuilder(name, mark)
     instance = tree.out("GeometryNodeCollectionInfo", {"Collection": model})
     return tree.finish(_on_points(tree, {"Instance": instance}))
 
 
-def _on_points(tree: Tree, inputs: dict[str, Any]) -> Any:
+def _on_points(tree: NodeBuilder, inputs: dict[str, Any]) -> Any:
     turn = tree.out("ShaderNodeCombineXYZ", {"Y": tree.attribute(PITCH), "Z": tree.attribute(HEADING)})
     placing = {"Points": tree.geometry, "Rotation": turn, "Scale": tree.attribute(SIZE)}
     return tree.out("GeometryNodeInstanceOnPoints", placing | inputs)
 
 
-def _library(piece: Piece, count: int, mark: Mark) -> Any:
+def _library(piece: MeshGroup, count: int, mark: Mark) -> Any:
     """An object whose geometry is an instance of the piece for each pose."""
-    tree = Tree(piece.points.name, mark)
+    tree = NodeBuilder(piece.points.name, mark)
     start, end = tree.add("GeometryNodeRepeatInput"), tree.add("GeometryNodeRepeatOutput")
     start.pair_with_output(end)
     end.repeat_items.clear()  # Blender names the default item in the user's language

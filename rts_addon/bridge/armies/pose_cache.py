@@ -14,15 +14,15 @@ import bpy
 import numpy as np
 
 from ...core.animation.layers import Layers
-from ...core.arrays import Floats
-from ...core.pieces import UnitType
-from ...core.problem import Problem
-from ..repertoire import Repertoire
-from ..stage import Mark
-from ..survey import Actor
-from ..wiring import wired_clips
-from .reels import FEWEST_STEPS, Picks, Reels
-from .sitter import Showing, Sitter, sitting
+from ...core.base.arrays import Floats
+from ...core.base.problem import Problem
+from ...core.scenario.entities import UnitType
+from ..rig.clip_table import ClipTable
+from ..scene.scene_scan import SceneUnit
+from ..stage.stage import Mark
+from ..storage.wiring import wired_clips
+from .pose_index import FEWEST_STEPS, PoseIndex, PosePicks
+from .pose_sampler import MeshVisibility, PoseSampler, sitting
 
 MEGABYTE = 1 << 20
 MEMORY = 256 * MEGABYTE  # of the whole cache
@@ -34,27 +34,27 @@ VERTEX_BYTES = 12
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class MeshGroup:
     """The meshes that are seen together: the body, or a prop that only some states show."""
 
-    showing: Showing
+    showing: MeshVisibility
     mesh: Any  # at rest
     points: Any  # a mesh of loose vertices: those of `mesh` in one pose after the other
 
 
 @dataclass(frozen=True, eq=False)
-class Poses:
+class CachedPoses:
     """A rig in all its cached poses, 1 tall, standing at the origin and facing +X."""
 
-    reels: Reels
-    pieces: list[Piece]
+    reels: PoseIndex
+    pieces: list[MeshGroup]
 
-    def pick(self, layers: Layers) -> Picks:
+    def pick(self, layers: Layers) -> PosePicks:
         return self.reels.pick(layers)
 
 
 @dataclass(frozen=True, eq=False)
-class _Recording:
+class _CacheEntry:
     digest: bytes  # of the channel values
     witness: Floats  # [2, V, 3]: at rest, and strained
     shapes: Floats  # [P, V, 3]
@@ -68,7 +68,7 @@ class PoseCache:
     def __init__(self, limit: int = MEMORY) -> None:
         self.limit = limit
         self.sampled = 0  # poses, ever
-        self._recordings: list[_Recording] = []  # the last used last
+        self._recordings: list[_CacheEntry] = []  # the last used last
 
     @property
     def nbytes(self) -> int:
@@ -77,7 +77,7 @@ class PoseCache:
     def clear(self) -> None:
         self._recordings = []
 
-    def shapes(self, sitter: Sitter, reels: Reels, rest: Floats) -> Generator[float, None, Floats]:
+    def shapes(self, sitter: PoseSampler, reels: PoseIndex, rest: Floats) -> Generator[float, None, Floats]:
         """Returns [P, V, 3], and yields how far it has come after each pose that it has to sample."""
         found: list[Floats] = []
         at_rest, total = sitter.shape(), len(reels)
@@ -87,7 +87,7 @@ class PoseCache:
             witness = np.stack([at_rest, sitter.shape(strained)])
             digest = hashlib.sha256(values.round(4).tobytes()).digest()
             if not (recording := self._take_out(digest, witness)):
-                recording = _Recording(digest, witness, np.empty((len(values), *at_rest.shape), np.float32))
+                recording = _CacheEntry(digest, witness, np.empty((len(values), *at_rest.shape), np.float32))
                 for index, pose in enumerate(values):
                     recording.shapes[index] = sitter.shape(pose)
                     self.sampled += 1
@@ -96,7 +96,7 @@ class PoseCache:
             found.append(recording.shapes)
         return np.concatenate(found)
 
-    def _take_out(self, digest: bytes, witness: Floats) -> _Recording | None:
+    def _take_out(self, digest: bytes, witness: Floats) -> _CacheEntry | None:
         for known in self._recordings:
             same_clip = known.digest == digest and known.witness.shape == witness.shape
             if same_clip and np.abs(known.witness - witness).max(initial=0) < ALIKE:
@@ -104,7 +104,7 @@ class PoseCache:
                 return known
         return None
 
-    def _keep(self, recording: _Recording) -> None:
+    def _keep(self, recording: _CacheEntry) -> None:
         self._recordings.append(recording)
         while self.nbytes > self.limit:
             del self._recordings[0]
@@ -114,8 +114,13 @@ cache = PoseCache()
 
 
 def sampling(
-    actor: Actor, repertoire: Repertoire, kind: UnitType, mark: Mark, rigs: int = 1, to_render: bool = False
-) -> Generator[float, None, Poses]:
+    actor: SceneUnit,
+    repertoire: ClipTable,
+    kind: UnitType,
+    mark: Mark,
+    rigs: int = 1,
+    to_render: bool = False,
+) -> Generator[float, None, CachedPoses]:
     """Yields how far it has come. All that it makes goes through `mark`. So many `rigs` share the memory."""
     name, channels = actor.obj.name, repertoire.channels
     with sitting(actor, channels, to_render) as sitter:
@@ -127,11 +132,13 @@ def sampling(
             joined.write(mesh, at_rest[joined.vertices])
             points.vertices.add(len(shapes) * len(mesh.vertices))
             points.attributes["position"].data.foreach_set("vector", shapes.take(joined.vertices, 1).ravel())
-            pieces.append(Piece(showing, mesh, points))
-    return Poses(reels, pieces)
+            pieces.append(MeshGroup(showing, mesh, points))
+    return CachedPoses(reels, pieces)
 
 
-def poses_of(actor: Actor, repertoire: Repertoire, kind: UnitType, mark: Mark, rigs: int = 1) -> Poses:
+def poses_of(
+    actor: SceneUnit, repertoire: ClipTable, kind: UnitType, mark: Mark, rigs: int = 1
+) -> CachedPoses:
     """With the progress on the pointer."""
     manager: Any = bpy.context.window_manager
     steps = sampling(actor, repertoire, kind, mark, rigs)
@@ -140,30 +147,30 @@ def poses_of(actor: Actor, repertoire: Repertoire, kind: UnitType, mark: Mark, r
         while True:
             manager.progress_update(next(steps))
     except StopIteration as end:
-        poses: Poses = end.value
+        poses: CachedPoses = end.value
         return poses
     finally:
         steps.close()
         manager.progress_end()
 
 
-def plan(name: str, vertices: int, repertoire: Repertoire, kind: UnitType, rigs: int = 1) -> Reels:
+def plan(name: str, vertices: int, repertoire: ClipTable, kind: UnitType, rigs: int = 1) -> PoseIndex:
     """The poses that fit the memory, at VERTEX_BYTES for each vertex of each. It samples nothing."""
     if (props := len(repertoire.channels.props)) > MOST_PROPS:
         fault = f"its states show {props} props, and an army's can show {MOST_PROPS}"
         raise Problem(name, fault, "Parent those that show together to one Empty, and name that as the prop")
-    reels = Reels(repertoire, kind, min(MOST_POSES, room_for(rigs) // max(vertices, 1)))
+    reels = PoseIndex(repertoire, kind, min(MOST_POSES, room_for(rigs) // max(vertices, 1)))
     _require_room(name, vertices, len(reels), room_for(rigs))
     return reels
 
 
-def vertex_count(actor: Actor, depsgraph: Any, to_render: bool = False) -> int:
+def vertex_count(actor: SceneUnit, depsgraph: Any, to_render: bool = False) -> int:
     """Of its meshes as they are in the scene, for a `plan` that changes nothing in the file."""
     seen = (part.obj for part in actor.parts if part.shown or (to_render and part.rendered))
     return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in seen if obj.type == "MESH")
 
 
-def require_light_enough(actor: Actor, depsgraph: Any) -> None:
+def require_light_enough(actor: SceneUnit, depsgraph: Any) -> None:
     """As far as that shows before its clips are read, which for a heavy mesh takes long too."""
     ranges = [clip.action.frame_range for clips in wired_clips(actor.unit_type).values() for clip in clips]
     poses = 1 + sum(FEWEST_STEPS if end > start else 1 for start, end in ranges)

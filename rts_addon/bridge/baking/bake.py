@@ -6,31 +6,31 @@ from typing import Any
 
 import numpy as np
 
-from ...core.problem import Problem
+from ...core.base.problem import Problem
 from ...core.world import World
 from ..armies import pose_cache
-from ..armies.muster import require_few_enough
-from ..baked_scene import Draft
-from ..problems import NO_UNITS
-from ..reader import Reader
-from ..stage import Mark
-from ..survey import Survey, team_of
-from ..takes import current_take, new_take, note_format
-from . import cameras
-from .army_film import ArmyFilm
-from .estimate import Plan, Scales, as_instances, as_strips
-from .film import Film
+from ..checks.scene_check import NO_UNITS
+from ..scene.army_spawner import require_few_enough
+from ..scene.scenario_builder import ScenarioBuilder
+from ..scene.scene_scan import SceneScan, team_of
+from ..stage.stage import Mark
+from ..takes.takes import current_take, new_take, note_format
+from .baked_scene import DraftBake
+from .estimate import BakeEstimate, BakeEstimator, as_instances, as_strips
 from .followers import Followers
-from .keys import MOTION
-from .moved import move_scenery
-from .numbers import add_numbers
 from .previous import exists
+from .sampling.army_samples import ArmySamples
+from .sampling.bake_samples import BakeSamples
+from .sampling.number_samples import NumberSamples
 from .scene_settings import SceneSettings
-from .sites import change_sites
-from .studio import Studio
-from .tally import Tally
-from .things import Things
-from .units import Units
+from .writers import cameras
+from .writers.context import BakeContext
+from .writers.keys import MOTION
+from .writers.moved_scenery import move_scenery
+from .writers.numbers import add_numbers
+from .writers.props import PropWriter
+from .writers.sites import change_sites
+from .writers.units import UnitWriter
 
 # Shares of the work.
 SAMPLING = 0.1  # the poses of armies
@@ -45,12 +45,12 @@ class Bake:
             remedy = "Bake in the file that it comes from, or append the scene"
             raise Problem("Bake", f"the scene {scene.name} is linked from a library", remedy)
         self.report: list[str] = []  # what was kept of the previous bake, once this one is done
-        self._scene, self._survey = scene, Survey.now(scene, view_layer)
+        self._scene, self._survey = scene, SceneScan.now(scene, view_layer)
         if not self._survey.actors:
             raise NO_UNITS
         require_few_enough(self._survey)
         take = current_take(scene)
-        self.plan: Plan = Scales(self._survey).plan(scene, take, seconds)
+        self.plan: BakeEstimate = BakeEstimator(self._survey).plan(scene, take, seconds)
 
     def steps(self) -> Generator[float, None, None]:
         """Yields the share that is done.
@@ -64,27 +64,29 @@ class Bake:
         with_cameras = take and take.bake_cameras
         shown = take and take.baked_scene
         viewer = shown and SceneSettings(shown, take.scenery).has_own_camera() and shown.camera
-        reader = Reader(survey, take)
+        reader = ScenarioBuilder(survey, take)
         world, height = World(reader.scenario), reader.roll.height
         tally = (
-            Tally(height, reader.roll.spawned, viewer or scene.camera) if take and take.bake_numbers else None
+            NumberSamples(height, reader.roll.spawned, viewer or scene.camera)
+            if take and take.bake_numbers
+            else None
         )
-        with Draft(scene, take) as draft:
+        with DraftBake(scene, take) as draft:
             armies = (yield from self._muster(reader, world, draft.mark)) if instances else []
             fps = scene.render.fps / scene.render.fps_base
-            film = Film(world, height, armies, frames, fps, reader.scenario.orders)
+            film = BakeSamples(world, height, armies, frames, fps, reader.scenario.orders)
             shot = 1 - WRITING * len(film.rigs) / len(height)
             yield from _between(SAMPLING * bool(armies), shot, film.shoot(tally))
 
-            studio = Studio(film, scene, f"{name} Motion", draft.mark)
-            units = Units(studio, survey, reader, draft.bake)
+            studio = BakeContext(film, scene, f"{name} Motion", draft.mark)
+            units = UnitWriter(studio, survey, reader, draft.bake)
             yield from _between(shot, 1, units.write(strips))
             placements = reader.placements()
             objects = {reader.id_of(obj): obj for obj in (*placements, *survey.playing_as("FACTORY"))}
-            things = Things(studio, survey, draft.bake)
+            things = PropWriter(studio, survey, draft.bake)
             things.add_shots(reader.roll)
             things.add_chunks(objects)
-            Things(studio, survey, draft.scenery).add_stumps(objects)
+            PropWriter(studio, survey, draft.scenery).add_stumps(objects)
             change_sites(studio, survey, objects, draft.scenery)
             moving = move_scenery(studio, survey, placements, draft.scenery)
             facing = add_numbers(studio, tally.numbers, draft.bake) if tally and tally.numbers else None
@@ -105,7 +107,9 @@ class Bake:
                 facing.target = take.baked_scene.camera
             draft.stamp()
 
-    def _muster(self, reader: Reader, world: World, mark: Mark) -> Generator[float, None, list[ArmyFilm]]:
+    def _muster(
+        self, reader: ScenarioBuilder, world: World, mark: Mark
+    ) -> Generator[float, None, list[ArmySamples]]:
         spawned = [(index, actor) for index, actor in enumerate(self._survey.actors) if actor.army]
         armies, each = [], SAMPLING / max(len(spawned), 1)
         for done, (index, actor) in enumerate(spawned):
@@ -116,7 +120,7 @@ class Bake:
                 actor, reader.repertoires[name], kind, mark, len(spawned), to_render=True
             )
             poses = yield from _between(done * each, (done + 1) * each, sampling)
-            armies.append(ArmyFilm(name, team_of(actor.obj), rows, poses, self.plan.frames))
+            armies.append(ArmySamples(name, team_of(actor.obj), rows, poses, self.plan.frames))
         return armies
 
 

@@ -11,10 +11,10 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from ..fingerprint import Checksum
-from ..hierarchy import BAKED
-from ..references import local_copy
-from ..rna_walk import layout_of, plain, walk
+from ..blender.hierarchy import BAKED
+from ..blender.references import local_copy
+from ..blender.rna_walk import layout_of, plain, walk
+from ..storage.fingerprint import Checksum
 
 IS_A_GROUP = bpy.app.version >= (5, 0, 0)
 

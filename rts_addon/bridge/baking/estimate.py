@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.animation.states import stand_in
-from ...core.problem import Problem
-from ..armies import pose_cache, reels
-from ..clips import props_of
-from ..survey import Actor, Survey
-from ..takes import length_of
-from ..wiring import machines_of, wired_clips
-from .army_film import frame_bytes
+from ...core.base.problem import Problem
+from ...core.scenario.animation.states import stand_in
+from ..armies import pose_cache, pose_index
+from ..scene.clip_reader import props_of
+from ..scene.scene_scan import SceneScan, SceneUnit
+from ..storage.wiring import machines_of, wired_clips
+from ..takes.takes import length_of
+from .sampling.army_samples import frame_bytes
 
 MOST_BYTES = 1_000_000_000  # of the armies' records
 MOST_UNIT_FRAMES = 2_000_000  # of real rigs
@@ -29,7 +29,7 @@ _STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 3_500  # these vary with the take
 
 
 @dataclass(frozen=True)
-class _Unit:
+class _TaggedUnit:
     """A tagged one."""
 
     members: int  # 0 if it is no army
@@ -40,7 +40,7 @@ class _Unit:
 
 
 @dataclass(frozen=True)
-class Plan:
+class BakeEstimate:
     frames: int
     size: float  # bytes
 
@@ -49,17 +49,17 @@ class Plan:
         return f"{self.frames:,} frames, about {megabytes:,.{int(megabytes < 10)}f} MB"
 
 
-class Scales:
+class BakeEstimator:
     """Weighs the bakes of a scene. It holds no Blender data, so a panel may keep it."""
 
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, survey: SceneScan) -> None:
         self._units = [_weigh(actor, survey) for actor in survey.actors]
 
     @property
     def has_armies(self) -> bool:
         return any(unit.members for unit in self._units)
 
-    def plan(self, scene: Any, take: Any, seconds: float = 0) -> Plan:
+    def plan(self, scene: Any, take: Any, seconds: float = 0) -> BakeEstimate:
         """At 0 seconds, as long as the take says. A Problem if it is past a limit."""
         seconds, fps = seconds or _length_of(take), scene.render.fps / scene.render.fps_base
         armies = [unit for unit in self._units if unit.members and as_instances(take)]
@@ -79,7 +79,7 @@ class Scales:
         size = _SCENE + frames / fps * records
         size += sum(_ARMY + _MEMBER * unit.members + unit.pose_bytes for unit in armies)
         size += sum(count * _rig_bytes(unit, seconds, as_strips(take)) for unit, count in rigs)
-        return Plan(frames, size)
+        return BakeEstimate(frames, size)
 
 
 def as_instances(take: Any) -> bool:
@@ -105,20 +105,20 @@ def _at_most(seconds: float) -> str:
     return f"Bake at most {math.floor(seconds)} seconds with Only the First"
 
 
-def _rig_bytes(unit: _Unit, seconds: float, as_strips: bool) -> float:
+def _rig_bytes(unit: _TaggedUnit, seconds: float, as_strips: bool) -> float:
     keys = _STRIPS_A_SECOND + (0 if as_strips else _KEYS_A_BONE_SECOND * (unit.bones + unit.objects - 1))
     return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
 
 
-def _weigh(actor: Actor, survey: Survey) -> _Unit:
+def _weigh(actor: SceneUnit, survey: SceneScan) -> _TaggedUnit:
     bones = sum(len(part.obj.pose.bones) for part in actor.parts if part.obj.pose)
     if not actor.army:
-        return _Unit(0, len(actor.parts), bones, 0, False)
+        return _TaggedUnit(0, len(actor.parts), bones, 0, False)
     vertices = pose_cache.vertex_count(actor, survey.depsgraph, to_render=True)
     poses = min(_pose_count(actor.unit_type, survey.scene.render), pose_cache.MOST_POSES)
     posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in survey.actors)))
     pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
-    return _Unit(actor.army.count, len(actor.parts), bones, pose_bytes, bool(props_of(actor)))
+    return _TaggedUnit(actor.army.count, len(actor.parts), bones, pose_bytes, bool(props_of(actor)))
 
 
 def _pose_count(unit_type: Any, render: Any) -> int:
@@ -136,6 +136,6 @@ def _pose_count(unit_type: Any, render: Any) -> int:
     for state, choices in clips.items():
         rate = render.fps / render.fps_base * (1 if state in gaits else unit_type.wiring[state].rate)
         for start, end in (choice.action.frame_range for choice in choices):
-            count += reels.steps_for((end - start) / rate, state in gaits)
+            count += pose_index.steps_for((end - start) / rate, state in gaits)
     legs, arms = (sum(len(clips[name]) for name in names if name != "idle") for names in (gaits, masked))
-    return count + legs * arms * math.prod(reels.GRID_STEPS)
+    return count + legs * arms * math.prod(pose_index.GRID_STEPS)

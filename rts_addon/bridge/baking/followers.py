@@ -12,13 +12,13 @@ from typing import Any
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from ..hierarchy import THROWAWAY
-from ..keeping import INTERFACE, reachable
-from ..references import Reference, local_copy, references
-from ..rna_walk import layout_of
-from ..stage import Mark
-from ..versions import node_inputs
-from .mirror import Replacements, is_mirrored, scene_objects
+from ..blender.hierarchy import THROWAWAY
+from ..blender.references import Reference, local_copy, references
+from ..blender.rna_walk import layout_of
+from ..blender.versions import node_inputs
+from ..stage.stage import Mark
+from ..storage.kept_work import INTERFACE, reachable
+from .writers.collection_mirrors import Replacements, is_mirrored, scene_objects
 
 _CHANNELS = {"location": "LOC", "rotation_euler": "ROT"}  # a driver's data path, and its transform type
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..hierarchy import BAKED
-from .keys import MOTION
+from ..blender.hierarchy import BAKED
+from .writers.keys import MOTION
 
 # What File > Export > glTF starts out with in a scene that shows a bake: that scene alone, as one animation.
 SETTINGS_KEY = "glTF2ExportSettings"

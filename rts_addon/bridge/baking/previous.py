@@ -11,14 +11,14 @@ from typing import Any
 import bpy
 from bpy.types import ID, Collection, Object, Scene
 
-from .. import fingerprint
-from ..hierarchy import BAKED, ancestors
-from ..keeping import INTERFACE, listed, reachable, set_aside, uses_by_user
-from ..references import points_at, retarget
-from ..stage import remove
-from .army_film import ARMY
-from .mirror import scene_objects
-from .record import clock_range
+from ..blender.hierarchy import BAKED, ancestors
+from ..blender.references import points_at, retarget
+from ..stage.stage import remove
+from ..storage import fingerprint
+from ..storage.kept_work import INTERFACE, listed, reachable, set_aside, uses_by_user
+from .sampling.army_samples import ARMY
+from .sampling.lookup_table import clock_range
+from .writers.collection_mirrors import scene_objects
 
 DISOWNED = ""  # the BAKED mark of what a bake made and has left to the user
 

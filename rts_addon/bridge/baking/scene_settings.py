@@ -13,11 +13,11 @@ from typing import Any
 
 from bpy.types import ID, Collection, Object, Scene
 
+from ..blender.rna_walk import layout_of, plain, walk
+from ..blender.versions import curves_by_slot
 from ..rig.actions import players
-from ..rna_walk import layout_of, plain, walk
-from ..versions import curves_by_slot
 from . import compositor
-from .cameras import Marker, made_markers
+from .writers.cameras import TimelineMarker, made_markers
 
 RECORD = "rts_settings"  # the custom property of a baked scene that holds what the last bake wrote
 _GROUPS = ("render", "cycles", "eevee", "display", "display_settings", "view_settings")
@@ -53,7 +53,7 @@ class SceneSettings:
         )
 
     def update(
-        self, source: Any, targets: Mapping[Any, Any], markers: list[Marker], frames: int
+        self, source: Any, targets: Mapping[Any, Any], markers: list[TimelineMarker], frames: int
     ) -> list[str]:
         """`targets` has the baked copies of authored blocks. Returns lines for the report."""
         scene, notes = self._scene, self._notes
@@ -109,11 +109,14 @@ class SceneSettings:
         given = None, self._pointers.get("camera"), *(marker.camera for marker in scene.timeline_markers)
         return self._is_recorded and scene.camera not in given
 
-    def _recorded_markers(self) -> list[Marker]:
+    def _recorded_markers(self) -> list[TimelineMarker]:
         pairs = enumerate(self._notes.get("markers", ()))
-        return [Marker(name, frame, self._pointers.get(f"marker {index}")) for index, (name, frame) in pairs]
+        return [
+            TimelineMarker(name, frame, self._pointers.get(f"marker {index}"))
+            for index, (name, frame) in pairs
+        ]
 
-    def _update_markers(self, wanted: list[Marker]) -> None:
+    def _update_markers(self, wanted: list[TimelineMarker]) -> None:
         """A marker that the user has moved or deleted in the baked scene does not come back."""
         markers, present = self._scene.timeline_markers, _markers(self._scene)
         recorded = self._recorded_markers()
@@ -237,8 +240,8 @@ def _checksum(value: Any) -> int:
     return 0 if isinstance(value, ID) else zlib.crc32(repr(plain(value)).encode())
 
 
-def _markers(scene: Scene) -> list[Marker]:
-    return [Marker(marker.name, marker.frame, marker.camera) for marker in scene.timeline_markers]
+def _markers(scene: Scene) -> list[TimelineMarker]:
+    return [TimelineMarker(marker.name, marker.frame, marker.camera) for marker in scene.timeline_markers]
 
 
 def _is_users(camera: Object | None, source: Scene) -> bool:

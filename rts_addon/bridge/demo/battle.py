@@ -2,14 +2,15 @@
 
 from typing import Any
 
-from ...core.orders import Command, Move
-from . import buildings, props, troops
+from ...core.scenario.orders import Command, Move
+from . import unit_kinds
+from .art import buildings, props
+from .art.terrain import DemoTerrain
 from .hints import BEFORE_PLAY
-from .level import Level, ids
-from .terrain import Terrain
+from .level_builder import LevelBuilder, ids
 
 SECONDS = 45
-TERRAIN = Terrain(
+TERRAIN = DemoTerrain(
     size=(120, 76),
     hills=(((-34, 6), 2.6, 15), ((36, -4), 2.6, 15), ((0, 34), 2.5, 11), ((-10, -30), 1.5, 9)),
     clearings=(((-46, 20), 8), ((46, 20), 8)),
@@ -31,7 +32,7 @@ HINTS = (
 
 
 def build(scene: Any) -> None:
-    level = Level(scene, TERRAIN)
+    level = LevelBuilder(scene, TERRAIN)
     random = level.random
     level.frame((-2, -7), 54, turn=-24)
     level.scatter(
@@ -47,7 +48,7 @@ def build(scene: Any) -> None:
         props.oak(random), "OBSTACLE", [(10, 34), (-24, 33), (20, 34), (-44, -24), (46, -22)], size=1.5
     )
     level.scatter(props.bush(random), "OBSTACLE", [(-8, -34), (-12, -35), (24, -34), (14, 33)], size=1.4)
-    orders = [*_side(level, "blue", troops.SOLDIER, -1), *_side(level, "red", troops.RAIDER, 1)]
+    orders = [*_side(level, "blue", unit_kinds.SOLDIER, -1), *_side(level, "red", unit_kinds.RAIDER, 1)]
     level.finish("Battle", SECONDS, orders)
     scene.rts.overlays.roles = True  # which shows where the armies will stand
     layer = scene.view_layers[0]
@@ -55,7 +56,7 @@ def build(scene: Any) -> None:
     regiment.select_set(True, view_layer=layer)  # which shows its Count
 
 
-def _side(level: Level, team: str, foot: troops.Troop, side: int) -> list[Command]:
+def _side(level: LevelBuilder, team: str, foot: unit_kinds.UnitKind, side: int) -> list[Command]:
     """`side` is the sign of X where it stands."""
     tents = [(side * x, y) for x, y in ((41, 25), (46, 26), (51, 23), (52, 17))]
     level.place(buildings.tent(team.title()), "OBSTACLE", tents, turn=-30 * side)
@@ -64,8 +65,8 @@ def _side(level: Level, team: str, foot: troops.Troop, side: int) -> list[Comman
     orders: list[Command] = []
     for troop, count, files, x, ys, goal in (
         (foot.but(health=50), FOOT, 12, 19, (-22, 0, 22), -12),
-        (troops.ARCHER.but(range=16, vision=20), BOWS, 11, 31, (-11, 11), 6),
-        (troops.OGRE, OGRES, OGRES, 9, (-21, 0, 21), -12),
+        (unit_kinds.ARCHER.but(range=16, vision=20), BOWS, 11, 31, (-11, 11), 6),
+        (unit_kinds.OGRE, OGRES, OGRES, 9, (-21, 0, 21), -12),
     ):
         regiments = level.enlist(troop, team, [(side * x, y) for y in ys], facing=90 + 90 * side)
         for regiment, y in zip(regiments, ys, strict=True):

@@ -3,19 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
-from ...core.orders import Command, Move, Research, Resume, Stop, Target, Use
-from ...core.presets import shipped
-from ..rulebook import Rulebook
-from ..storing import store_research
-from . import buildings, props, troops
+from ...core.scenario.orders import Command, Move, Research, Resume, Stop, Target, Use
+from ...core.scenario.presets import shipped
+from ..storage.scene_rules import SceneRules
+from ..storage.to_properties import store_research
+from . import unit_kinds
+from .art import buildings, props
+from .art.terrain import DemoTerrain
 from .hints import BEFORE_PLAY
-from .level import Level, ids
-from .terrain import Terrain
+from .level_builder import LevelBuilder, ids
 
 SECONDS = 45
 BRIDGE = (4.0, -1.0)
 ROUTE = ((-11.5, -6.0), (-7.5, -5.0), (-3.0, -1.0), (9.0, -1.0), (13.0, -2.0), (17.0, -6.0))
-TERRAIN = Terrain(
+TERRAIN = DemoTerrain(
     size=(48, 30),
     hills=(((-19, 11), 1.6, 6), ((16, 12), 1.8, 7), ((-1, -13), 1.0, 4), ((11, -11), 1.1, 4.5)),
     clearings=(((-10, 3), 3.6), ((14.5, 5.5), 4)),
@@ -39,14 +40,14 @@ HINTS = (
 
 
 def build(scene: Any) -> None:
-    level = Level(scene, TERRAIN)
+    level = LevelBuilder(scene, TERRAIN)
     level.bridge(BRIDGE)
     level.frame((-3.2, -0.2), 24, turn=-36)
     orders = [*_village(level), *_journey(level), *_research(scene)]
     level.finish("Journey", SECONDS, orders)
 
 
-def _village(level: Level) -> list[Command]:
+def _village(level: LevelBuilder) -> list[Command]:
     random, stump = level.random, level.spare(props.stump())
     level.place(buildings.hut("Camp"), "STORE", [(-10.5, 5)], turn=12)
     level.place(buildings.hut("Cottage", ("Straw", "Autumn Light")), "OBSTACLE", [(-15.5, 9.5)], turn=30)
@@ -81,8 +82,8 @@ def _village(level: Level) -> list[Command]:
     )
 
     spots = [(-7.5, 4.6), (-12.2, 0.9), (-3.6, -7.0), (-9.6, 0.4), (-3.2, 4.2), (-7.9, 2.2)]
-    workers = ids(level.enlist(troops.WORKER, "blue", spots, facing=-70))
-    elder = ids(level.enlist(troops.ELDER, "blue", [(-10.6, 2.0)], facing=-80))
+    workers = ids(level.enlist(unit_kinds.WORKER, "blue", spots, facing=-70))
+    elder = ids(level.enlist(unit_kinds.ELDER, "blue", [(-10.6, 2.0)], facing=-80))
     jobs = ids(trees[:1], bushes[:1], minerals[:1], logs[:1], site, well)
     return [
         *(Target((worker,), job, time=0.1) for worker, job in zip(workers, jobs, strict=True)),
@@ -93,7 +94,7 @@ def _village(level: Level) -> list[Command]:
     ]
 
 
-def _journey(level: Level) -> list[Command]:
+def _journey(level: LevelBuilder) -> list[Command]:
     level.place(buildings.tent("Red"), "OBSTACLE", [(14, 9.5), (18.8, 7)], turn=-20)
     level.place(buildings.campfire(level.random), "OBSTACLE", [(14.6, 6)])
     level.place(buildings.banner("Red"), "OBSTACLE", [(9.2, 4.5)])
@@ -102,15 +103,15 @@ def _journey(level: Level) -> list[Command]:
     wagon.rts.navigation_range = 45
     level.mount_camera(wagon, (0, 3.2, 4.2), tilt=72)
     caravan = (wagon.name,)
-    soldier = troops.SOLDIER.but(health=160)
+    soldier = unit_kinds.SOLDIER.but(health=160)
     vanguard = ids(level.enlist(soldier, "blue", [(-2.6, 0.6), (-2.0, -1.0), (-2.6, -2.6)], facing=0))
     escort = ids(level.enlist(soldier, "blue", [(-12.2, -3.6), (-10.6, -8.3)], facing=10))
-    level.enlist(troops.ARCHER.but(range=11), "blue", [(-1.4, 2.4), (-0.6, -4.4)], facing=0)
-    healer = ids(level.enlist(troops.HEALER, "blue", [(-5.4, -0.8)], facing=0))
-    raider = troops.RAIDER.but(vision=5)
+    level.enlist(unit_kinds.ARCHER.but(range=11), "blue", [(-1.4, 2.4), (-0.6, -4.4)], facing=0)
+    healer = ids(level.enlist(unit_kinds.HEALER, "blue", [(-5.4, -0.8)], facing=0))
+    raider = unit_kinds.RAIDER.but(vision=5)
     ambush = ids(level.enlist(raider, "red", [(8.6, 0.6), (8.2, -1.0), (8.8, -2.6)], facing=180))
     camp = ids(level.enlist(raider, "red", [(12.4, 5.6), (17.2, 4.0)], facing=-120))
-    ogre = ids(level.enlist(troops.OGRE.but(health=360, vision=5), "red", [(14.6, 3.4)], facing=-140))
+    ogre = ids(level.enlist(unit_kinds.OGRE.but(health=360, vision=5), "red", [(14.6, 3.4)], facing=-140))
     return [
         Move(ambush, (-2.0, -1.0), time=0.1, attack=True, formation="line"),
         Move(vanguard, (5.0, -1.0), time=0.1, attack=True, formation="line"),
@@ -133,7 +134,7 @@ def _research(scene: Any) -> list[Command]:
         key: replace(topic, time=topic.time / RESEARCH_HASTE)
         for key, topic in shipped("research")["village"].items()
     }
-    store_research(scene, tree, Rulebook(scene))
+    store_research(scene, tree, SceneRules(scene))
     for resource, amount in STOCK.items():
         entry = scene.rts.stock.add()
         entry.team, entry.name, entry.amount = "blue", resource, amount

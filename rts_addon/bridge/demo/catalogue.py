@@ -6,8 +6,8 @@ from typing import Any
 
 import bpy
 
-from .. import fingerprint
 from ..baking.scene_settings import SceneSettings
+from ..storage import fingerprint
 from . import battle, caravan, drill
 from .hints import Hint, store_hints
 

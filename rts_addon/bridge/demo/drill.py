@@ -3,14 +3,15 @@
 import math
 from typing import Any
 
-from ...core.orders import Move
-from . import buildings, props, troops
+from ...core.scenario.orders import Move
+from . import unit_kinds
+from .art import buildings, props
+from .art.terrain import DemoTerrain
 from .hints import BEFORE_PLAY
-from .level import Level, ids, ranks
-from .terrain import Terrain
+from .level_builder import LevelBuilder, ids, ranks
 
 SECONDS = 58
-TERRAIN = Terrain(
+TERRAIN = DemoTerrain(
     size=(56, 38),
     hills=(((-20, 15), 1.5, 7), ((22, -15), 1.4, 6), ((-3, 0), 0.9, 4)),
     clearings=(((-16, -7), 5.5), ((17, 8), 5.5), ((-14, 8), 5)),
@@ -40,7 +41,7 @@ HINTS = (
 
 
 def build(scene: Any) -> None:
-    level = Level(scene, TERRAIN)
+    level = LevelBuilder(scene, TERRAIN)
     random = level.random
     level.frame((-1.5, -1.5), 38, turn=-20)
     for y in (-8, 8):
@@ -57,8 +58,8 @@ def build(scene: Any) -> None:
     level.scatter(props.oak(random), "OBSTACLE", [(1, 1), (-3, 16.5), (25, 14)])
     level.scatter(props.pine(), "OBSTACLE", [(-1.5, 2), (12, 1), (20, 17), (-24, 16), (25.5, 3)])
     level.scatter(props.bush(random), "OBSTACLE", [(-14, -16), (13, -14), (1.5, -2)])
-    soldiers = level.enlist(troops.SOLDIER, "blue", ranks((-16, -7), 4, 4), facing=0)
-    company = ids(soldiers, level.enlist(troops.ARCHER, "blue", ranks((-20.8, -7), 2, 4), facing=0))
+    soldiers = level.enlist(unit_kinds.SOLDIER, "blue", ranks((-16, -7), 4, 4), facing=0)
+    company = ids(soldiers, level.enlist(unit_kinds.ARCHER, "blue", ranks((-20.8, -7), 2, 4), facing=0))
     scene.rts.overlays.slots = True
     orders = [
         Move(company, spot, time, formation=formation, facing=math.radians(facing))

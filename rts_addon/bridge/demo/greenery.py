@@ -7,16 +7,16 @@ from random import Random
 import numpy as np
 from mathutils import Matrix
 
-from ...core.plane import Points
-from . import props
-from .model import Model, placement
-from .terrain import Terrain
+from ...core.base.geometry2d import Points
+from .art import props
+from .art.model import MeshBuilder, placement
+from .art.terrain import DemoTerrain
 
 CLUMPS, TREES = 130, 400
 
 
-def grass(terrain: Terrain, random: Random) -> Model:
-    model, size = Model("Grass"), terrain.facet / 1.2
+def grass(terrain: DemoTerrain, random: Random) -> MeshBuilder:
+    model, size = MeshBuilder("Grass"), terrain.facet / 1.2
     middles = _anywhere(terrain, min(terrain.surroundings - 1.5, 3), CLUMPS, random)
     clumps = np.array(
         [m + complex(random.gauss(0, 0.5), random.gauss(0, 0.5)) * size for m in middles.repeat(3)]
@@ -31,9 +31,9 @@ def grass(terrain: Terrain, random: Random) -> Model:
     return model
 
 
-def woods(terrain: Terrain, random: Random) -> Model:
+def woods(terrain: DemoTerrain, random: Random) -> MeshBuilder:
     """Thickest at the level's edge, and low in front, where they would hide the game."""
-    model, size = Model("Woods"), (terrain.facet / 1.2) ** 0.5
+    model, size = MeshBuilder("Woods"), (terrain.facet / 1.2) ** 0.5
     points = _anywhere(terrain, terrain.surroundings, 50 * TREES, random)
     beyond, in_front = terrain.to_edge(points), -points.imag - terrain.size[1] / 2
     glades = np.sin(0.21 * points.real + 1) * np.sin(0.25 * points.imag) > 0.55
@@ -51,7 +51,7 @@ def woods(terrain: Terrain, random: Random) -> Model:
     return model
 
 
-def _anywhere(terrain: Terrain, margin: float, count: int, random: Random) -> Points:
+def _anywhere(terrain: DemoTerrain, margin: float, count: int, random: Random) -> Points:
     x, y = (side / 2 + margin for side in terrain.size)
     return np.array([complex(random.uniform(-x, x), random.uniform(-y, y)) for _ in range(count)])
 
@@ -64,7 +64,12 @@ def _apart(points: Points, distance: float) -> Points:
 
 
 def _strew(
-    model: Model, kinds: Sequence[Model], terrain: Terrain, points: Points, size: float, random: Random
+    model: MeshBuilder,
+    kinds: Sequence[MeshBuilder],
+    terrain: DemoTerrain,
+    points: Points,
+    size: float,
+    random: Random,
 ) -> None:
     for point, z in zip(points.tolist(), terrain.height(points).tolist(), strict=True):
         place = placement((point.real, point.imag, z), (0, 0, random.uniform(0, 360)))
@@ -73,8 +78,8 @@ def _strew(
             model.add(kind.face_colours, kind.vertices, kind.faces)
 
 
-def _tuft(blossom: str | None) -> Model:
-    model = Model("Tuft")
+def _tuft(blossom: str | None) -> MeshBuilder:
+    model = MeshBuilder("Tuft")
     for turn, tall in ((0, 0.42), (120, 0.34), (240, 0.3)):
         with model.placed(placement(degrees=(0, 0, turn))):
             blade = [(-0.13, -0.04, -0.03), (0.13, -0.04, -0.03), (0, 0.08, -0.03), (0, -0.24, tall)]
@@ -84,15 +89,15 @@ def _tuft(blossom: str | None) -> Model:
     return model
 
 
-def _reeds() -> Model:
-    model = Model("Reeds")
+def _reeds() -> MeshBuilder:
+    model = MeshBuilder("Reeds")
     for x, y, tall in ((0.2, 0, 0.95), (-0.16, 0.16, 0.75), (-0.06, -0.22, 0.6)):
         model.rod("Leaves", (x / 2, y / 2, -0.1), (x, y, tall), (0.09, 0.03), sides=3)
         model.rod("Bark", (x, y, tall - 0.1), (x * 1.1, y * 1.1, tall + 0.16), (0.07, 0.06), sides=4)
     return model
 
 
-def _lily() -> Model:
-    model = Model("Lily")
+def _lily() -> MeshBuilder:
+    model = MeshBuilder("Lily")
     model.lathe("Leaves Light", [(0, 0.3), (0.04, 0.3)], sides=7)
     return model

@@ -5,10 +5,10 @@ from random import Random
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.plane import Points
-from .model import Model
-from .terrain import MEADOW_LEVEL, Terrain
+from ...core.base.arrays import Floats
+from ...core.base.geometry2d import Points
+from .art.model import MeshBuilder
+from .art.terrain import MEADOW_LEVEL, DemoTerrain
 
 Face = tuple[str, list[int]]  # its cover, and its corners
 
@@ -22,7 +22,7 @@ SHALLOWS = 0.55  # metres from the water's edge
 GROWTH, COARSEST = 1.15, 3  # of the facets beyond the edge, as factors
 
 
-def ground(terrain: Terrain, random: Random) -> tuple[Model, Model]:
+def ground(terrain: DemoTerrain, random: Random) -> tuple[MeshBuilder, MeshBuilder]:
     """What units walk on, and the rest: the water and the land beyond the edge."""
     noise = np.random.default_rng(random.getrandbits(32))
     points, faces = _grid(terrain, noise)
@@ -36,10 +36,13 @@ def ground(terrain: Terrain, random: Random) -> tuple[Model, Model]:
     ]
     walked = (terrain.to_edge(middles) < 0) & [cover in ("meadow", "sand") for cover, _ in faces]
 
-    def part(name: str, chosen: list[int]) -> Model:
+    def part(name: str, chosen: list[int]) -> MeshBuilder:
         used = dict.fromkeys(corner for index in chosen for corner in faces[index][1])
         place = {corner: index for index, corner in enumerate(used)}
-        model, polygons = Model(name), [[place[corner] for corner in faces[index][1]] for index in chosen]
+        model, polygons = (
+            MeshBuilder(name),
+            [[place[corner] for corner in faces[index][1]] for index in chosen],
+        )
         model.add([colours[index] for index in chosen], vertices[list(used)].tolist(), polygons)
         return model
 
@@ -48,7 +51,7 @@ def ground(terrain: Terrain, random: Random) -> tuple[Model, Model]:
     )
 
 
-def _grid(terrain: Terrain, noise: np.random.Generator) -> tuple[Points, list[Face]]:
+def _grid(terrain: DemoTerrain, noise: np.random.Generator) -> tuple[Points, list[Face]]:
     """Vertices are shaken off the grid, which would otherwise show in the facets."""
     (xs, x_play), (ys, y_play) = (_grid_lines(side, terrain) for side in terrain.size)
     x_shake, y_shake = noise.uniform(-0.24, 0.24, (2, len(ys), len(xs)))
@@ -60,7 +63,7 @@ def _grid(terrain: Terrain, noise: np.random.Generator) -> tuple[Points, list[Fa
     return points, [("meadow", corners) for corners in triangles.tolist()]
 
 
-def _grid_lines(side: float, terrain: Terrain) -> tuple[Floats, Floats]:
+def _grid_lines(side: float, terrain: DemoTerrain) -> tuple[Floats, Floats]:
     """Along one axis, and how much room there is round each. The edge has none, so that it stays straight."""
     inner, beyond, step = (
         np.linspace(-side / 2, side / 2, round(side / terrain.facet) + 1),
@@ -100,7 +103,7 @@ def _cut(points: Points, faces: list[Face], distance: Floats, cover: str) -> tup
     return np.append(points, added), parts
 
 
-def _tones(terrain: Terrain, points: Points, noise: np.random.Generator) -> list[int]:
+def _tones(terrain: DemoTerrain, points: Points, noise: np.random.Generator) -> list[int]:
     """Lighter on hills and on their sunny sides, since Solid shading hardly shows a gentle slope."""
     height = terrain.height(points)
     sunny = height - terrain.height(points - (0.7 + 0.7j))

@@ -8,12 +8,12 @@ from typing import Any
 import bpy
 from bpy.types import ID, Object, Scene
 
-from .. import fingerprint
-from ..baked_scene import remove_bake
+from ..baking.baked_scene import remove_bake
 from ..baking.scene_settings import SceneSettings
-from ..hierarchy import ancestors
-from ..keeping import INTERFACE, KEPT, listed, reachable, set_aside, switch_off, uses_by_user
-from ..stage import remove
+from ..blender.hierarchy import ancestors
+from ..stage.stage import remove
+from ..storage import fingerprint
+from ..storage.kept_work import INTERFACE, KEPT, listed, reachable, set_aside, switch_off, uses_by_user
 
 
 def remove_demo(scene: Any, home: Scene) -> list[str]:

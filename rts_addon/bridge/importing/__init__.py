@@ -5,20 +5,20 @@ from typing import Any
 
 import bpy
 
-from ...core.level_patch import RecordKey
-from ...core.orders import Edit, Target, Use
-from ...core.problem import Problem
-from ...core.scenario import Scenario
-from .. import take_edits, takes
-from ..hierarchy import UNIT_ROLES, role_of
-from ..members import Members, split_id
-from ..naming import key_of
-from ..reader import Reader
-from ..survey import Survey
-from ..take_edits import PackedStep
+from ...core.base.problem import Problem
+from ...core.editing.level_patch import RecordKey
+from ...core.scenario.orders import Edit, Target, Use
+from ...core.scenario.scenario import Scenario
+from ..blender.hierarchy import UNIT_ROLES, role_of
+from ..blender.members import Members, split_id
+from ..scene.scenario_builder import ScenarioBuilder
+from ..scene.scene_scan import SceneScan
+from ..storage.rule_names import key_of
+from ..takes import take_edits, takes
+from ..takes.take_edits import PackedStep
 from . import losses
 from .edits import EditImporter, split_armies, with_later_scenery
-from .level import Level
+from .level_importer import LevelImporter
 
 _KINDS = ("scenes", "collections", "objects", "meshes", "materials", "actions", "node_groups", "curves")
 _LIGHTING = ("worlds", "lights", "cameras")
@@ -29,11 +29,11 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
     before = _blocks()
     try:
         scene: Any = bpy.data.scenes.new(name)
-        level = Level(scene, with_later_scenery(scenario), split_armies(scenario))
-        survey, names = Survey.now(scene, scene.view_layers[0]), level.names()
+        level = LevelImporter(scene, with_later_scenery(scenario), split_armies(scenario))
+        survey, names = SceneScan.now(scene, scene.view_layers[0]), level.names()
         edits = _edits_of(scenario, survey, names, level.type_names())
         _add_take(scene, scenario, name, level.objects, level.members, edits)
-        found = Reader(survey, takes.current_take(scene)).scenario
+        found = ScenarioBuilder(survey, takes.current_take(scene)).scenario
     except BaseException:
         bpy.data.batch_remove(_blocks() - before)
         raise
@@ -43,8 +43,8 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
 
 def import_take(scenario: Scenario, name: str, scene: Any, view_layer: Any) -> list[str]:
     """Add only its orders, as a take. Returns what could not be carried over."""
-    survey = Survey.now(scene, view_layer)
-    members = Reader(survey).members if survey.actors else {}
+    survey = SceneScan.now(scene, view_layer)
+    members = ScenarioBuilder(survey).members if survey.actors else {}
     objects = _pieces_of(scene) | {obj.name_full: obj for obj in scene.objects if obj.name_full in members}
     objects |= {
         member: objects[owner] for owner, ids in members.items() for member in ids if owner in objects
@@ -52,7 +52,9 @@ def import_take(scenario: Scenario, name: str, scene: Any, view_layer: Any) -> l
     if missing := _named(scenario) - objects.keys():
         raise Problem(losses.some(sorted(missing)), "not in this scene", "Import it as a new scene")
     _add_take(scene, scenario, name, objects, members, _edits_of(scenario, survey, {}, {}))
-    return _noted(scene, list(losses.of_orders(scenario, Reader(survey, takes.current_take(scene)).scenario)))
+    return _noted(
+        scene, list(losses.of_orders(scenario, ScenarioBuilder(survey, takes.current_take(scene)).scenario))
+    )
 
 
 def home_of(scenario: Scenario, current: Any) -> Any:
@@ -81,12 +83,12 @@ def _pieces_of(scene: Any) -> dict[str, Any]:
 
 
 def _edits_of(
-    scenario: Scenario, survey: Survey, names: dict[str, str], type_names: dict[str | None, list[str]]
+    scenario: Scenario, survey: SceneScan, names: dict[str, str], type_names: dict[str | None, list[str]]
 ) -> dict[int, PackedStep]:
     """Its edits for a new take, by the indices of their orders."""
     if not any(isinstance(order, Edit) for order in scenario.orders):
         return {}
-    reader, rows = Reader(survey), list[RecordKey]()
+    reader, rows = ScenarioBuilder(survey), list[RecordKey]()
     edits = EditImporter(scenario, reader, names, type_names)
     return {
         index: take_edits.pack(edits.steps[index], edits.baselines, rows, reader.names.source_of)

@@ -6,9 +6,9 @@ from itertools import groupby
 
 import numpy as np
 
-from ...core.pieces import Unit
-from ..armies.army import MOST_IN_ARMY
-from ..members import member_ids, split_id
+from ...core.scenario.entities import Unit
+from ..blender.members import member_ids, split_id
+from ..storage.army import MOST_IN_ARMY
 
 
 def tagged_units(units: list[Unit], taken: set[str | None]) -> Iterator[tuple[Unit, list[Unit]]]:

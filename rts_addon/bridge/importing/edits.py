@@ -1,4 +1,4 @@
-"""Turns a scenario's `edit` orders into the patches that a take stores (`bridge/take_edits.py`)."""
+"""Turns a scenario's `edit` orders into the patches that a take stores (`bridge/takes/take_edits.py`)."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,9 +7,9 @@ from typing import Any
 
 from mathutils import Matrix, Vector
 
-from ...core.clock import to_ticks
-from ...core.level_history import Baseline, EditStep, LevelHistory
-from ...core.level_patch import (
+from ...core.base.clock import to_ticks
+from ...core.editing.level_history import Baseline, EditStep, LevelHistory
+from ...core.editing.level_patch import (
     ENTITIES,
     PRESENT,
     WHOLE_TABLES,
@@ -21,14 +21,14 @@ from ...core.level_patch import (
     map_references,
     record_of,
 )
-from ...core.orders import Changes, Edit
-from ...core.pieces import UnitType
-from ...core.rules import Rules
-from ...core.scenario import Scenario
-from ..members import split_id
-from ..naming import NOUNS, key_of
-from ..reader import Reader
-from ..take_edits import PLACEMENTS
+from ...core.scenario.entities import UnitType
+from ...core.scenario.orders import Edit, LevelEdit
+from ...core.scenario.rule_registry import Rules
+from ...core.scenario.scenario import Scenario
+from ..blender.members import split_id
+from ..scene.scenario_builder import ScenarioBuilder
+from ..storage.rule_names import NOUNS, key_of
+from ..takes.take_edits import PLACEMENTS
 from .unit_types import OWN_FIGURES
 
 _SCENERY = ("obstacles", "factories", "stores")
@@ -74,7 +74,7 @@ class EditImporter:
     def __init__(
         self,
         scenario: Scenario,
-        reader: Reader,
+        reader: ScenarioBuilder,
         names: Mapping[str, str],
         type_names: Mapping[str | None, list[str]],
     ) -> None:
@@ -171,13 +171,13 @@ class EditImporter:
         return matrix if (to, turn) == (back, Matrix()) else to @ turn @ back.inverted() @ matrix
 
 
-def _edits(scenario: Scenario) -> list[tuple[int, Changes]]:
+def _edits(scenario: Scenario) -> list[tuple[int, LevelEdit]]:
     """With the indices of their orders, as they are given."""
     timed = sorted(enumerate(scenario.orders), key=lambda entry: to_ticks(entry[1].time))
     return [(index, order.edit) for index, order in timed if isinstance(order, Edit)]
 
 
-def _edited(level: Level, changes: Changes) -> Level:
+def _edited(level: Level, changes: LevelEdit) -> Level:
     """The level after an edit. It shares the sections that stay as they are."""
     level = dict(level)
     for section in ENTITIES if changes.remove else ():

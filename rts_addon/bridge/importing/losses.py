@@ -6,13 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...core.jobs import types
-from ...core.pieces import Unit
-from ...core.rules import Rules
-from ...core.scenario import Scenario
-from ...core.schema import encode, label_of
-from ..naming import key_of
-from .unit_types import Breed
+from ...core.base.schema import encode, label_of
+from ...core.scenario.entities import Unit
+from ...core.scenario.rule_registry import Rules
+from ...core.scenario.rules import job_types
+from ...core.scenario.scenario import Scenario
+from ..storage.rule_names import key_of
+from .unit_types import UnitVariant
 
 NAMES_LISTED = 3
 NEAR = 1e-3  # what a panel's few digits round away is no loss
@@ -55,14 +55,14 @@ def of_level(
 
 def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str], Any]:
     """By noun and name: all that it says of a thing, with the defaults filled in."""
-    rules, kinds = Rules().learn(scenario), dict[Breed, Any]()
+    rules, kinds = Rules().learn(scenario), dict[UnitVariant, Any]()
     found: dict[tuple[str, str], Any] = {
         ("the", key): encode(getattr(scenario, key))
         for key in ("seed", "movement", "navigation", "perception")
     }
     found["the", "stock"] = {team: stock for team, stock in scenario.stock.items() if stock}
     for unit in scenario.units:
-        if (breed := Breed.of(unit, rules)) not in kinds:
+        if (breed := UnitVariant.of(unit, rules)) not in kinds:
             kinds[breed] = _plain_type(breed, rules)
         found["unit", names.get(unit.id, unit.id)] = kinds[breed] | _plain_unit(unit)
     for site in scenario.factories:
@@ -84,7 +84,7 @@ def _plain_unit(unit: Unit) -> dict[str, Any]:
     return own | ({"stance": unit.stance} if unit.stance else {})
 
 
-def _plain_type(breed: Breed, rules: Rules) -> dict[str, Any]:
+def _plain_type(breed: UnitVariant, rules: Rules) -> dict[str, Any]:
     kind = breed.kind(rules)
     plain, states = encode(kind), kind.all_states()
     for name, clip in plain["clips"].items():
@@ -93,7 +93,7 @@ def _plain_type(breed: Breed, rules: Rules) -> dict[str, Any]:
             choice["speed"] = choice.get("speed", 0) * breed.scale * is_gait
     if not kind.range:
         plain |= {"projectile_speed": None, "fires_on_the_move": False}
-    work = (key for key, job in rules.job_types.items() if job.result not in types.ESCORTS)
+    work = (key for key, job in rules.job_types.items() if job.result not in job_types.ESCORTS)
     jobs = {key_of(job): True for job in work if kind.jobs is None or job in kind.jobs}
     return plain | {
         "jobs": jobs,

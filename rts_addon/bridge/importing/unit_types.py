@@ -3,24 +3,24 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.animation.states import TRANSITIONS, USUAL_STATES
-from ...core.pieces import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
-from ...core.rules import Rules
-from ...core.schema import encode, label_of
-from .. import originals, storing, wiring
-from ..preset_scale import HEIGHT
-from ..reader import FOLLOW
-from ..rulebook import Rulebook
-from ..size import Size
-from ..survey import figures_of
-from ..tagging import new_unit_type
-from . import stand_ins
+from ...core.base.schema import encode, label_of
+from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES
+from ...core.scenario.entities import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
+from ...core.scenario.rule_registry import Rules
+from ..authoring.preset_scale import HEIGHT
+from ..authoring.tagging import new_unit_type
+from ..rig.size import ModelSize
+from ..scene.scenario_builder import FOLLOW
+from ..scene.scene_scan import figures_of
+from ..storage import imported_values, to_properties, wiring
+from ..storage.scene_rules import SceneRules
+from . import placeholders
 
 OWN_FIGURES = ("radius", "speed", "health", "vision", "damage", "range", "offers")
 
 
 @dataclass(frozen=True)
-class Breed:
+class UnitVariant:
     """Units that play alike. In a scene a unit has no figures of its own, so each breed gets a unit type."""
 
     name: str | None  # of the scenario's type
@@ -28,7 +28,7 @@ class Breed:
     scale: float
 
     @classmethod
-    def of(cls, unit: Unit, rules: Rules) -> "Breed":
+    def of(cls, unit: Unit, rules: Rules) -> "UnitVariant":
         kind = _type_named(unit.type, rules)
         own = (getattr(kind if getattr(unit, key) is None else unit, key) for key in OWN_FIGURES)
         return cls(unit.type, tuple(own), unit.scale)
@@ -53,10 +53,12 @@ def is_elder(unit: Unit, rules: Rules) -> bool:
     return FOLLOW not in usual and unit.offers == (*usual, FOLLOW)
 
 
-def make_unit_type(name: str, breed: Breed, kind: UnitType, size: Size, book: Rulebook, fps: float) -> Any:
+def make_unit_type(
+    name: str, breed: UnitVariant, kind: UnitType, size: ModelSize, book: SceneRules, fps: float
+) -> Any:
     authored = new_unit_type(name)
-    authored.forward = originals.FORWARD
-    storing.store_unit_type(authored, kind, book)
+    authored.forward = imported_values.FORWARD
+    to_properties.store_unit_type(authored, kind, book)
     for key in ("radius", "speed", "vision", "range"):  # what follows from the size goes on doing so
         setattr(authored, key, 0)
         if figures_of(size, authored)[key] != getattr(kind, key):
@@ -69,7 +71,7 @@ def make_unit_type(name: str, breed: Breed, kind: UnitType, size: Size, book: Ru
             wire.body = "WHOLE"  # or legs that stand still would be taken for a pose of the upper body
         for index, choice in enumerate(clip.choices):
             entry = wire.variants.add() if index else wire
-            entry.action = stand_ins.action(f"{authored.name} {label_of(state)}", played, choice, fps)
+            entry.action = placeholders.action(f"{authored.name} {label_of(state)}", played, choice, fps)
             entry.weight = choice.weight
     return authored
 

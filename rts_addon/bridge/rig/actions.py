@@ -12,9 +12,9 @@ from typing import Any
 
 import bpy
 
-from ..default_names import is_default_track_name
-from ..hierarchy import Part, base_name
-from ..versions import curves_by_slot, slot_name
+from ..blender.default_names import is_default_track_name
+from ..blender.hierarchy import Part, base_name
+from ..blender.versions import curves_by_slot, slot_name
 
 SHAPES = "data.shape_keys."  # leads from an object to what a shape key action is about
 _MEMBER = re.compile(r'(pose\.bones|key_blocks)\["((?:[^"\\]|\\.)*)"\]')
@@ -23,7 +23,7 @@ Channel = tuple[int, str, int]  # part, data path from its object, array index
 
 
 @dataclass(frozen=True)
-class _Target:
+class _ActionTarget:
     """A data-block that an action can play on: a part's object, or its shape keys."""
 
     part: int
@@ -77,7 +77,7 @@ def curves_of(action: Any, parts: list[Part]) -> dict[Channel, Any]:
 
 def timeline_curves(parts: list[Part]) -> dict[Channel, Any]:
     """What these key holds whatever frame the timeline is on, which is not a pose that the user chose."""
-    found: dict[_Target, list[Any]] = defaultdict(list)
+    found: dict[_ActionTarget, list[Any]] = defaultdict(list)
     for target in _targets(parts):
         for track, user in players(target.block):
             if track is None or (target.block.animation_data.use_nla and not (track.mute or user.mute)):
@@ -105,9 +105,11 @@ def fit(action: Any, parts: list[Part]) -> float:
     return 0.8 * (not rigs and action.users <= action.use_fake_user)
 
 
-def _targets(parts: list[Part]) -> list[_Target]:
-    objects = [_Target(index, "", part.obj) for index, part in enumerate(parts)]
-    return objects + [_Target(t.part, SHAPES, keys) for t in objects if (keys := shape_keys_of(t.block))]
+def _targets(parts: list[Part]) -> list[_ActionTarget]:
+    objects = [_ActionTarget(index, "", part.obj) for index, part in enumerate(parts)]
+    return objects + [
+        _ActionTarget(t.part, SHAPES, keys) for t in objects if (keys := shape_keys_of(t.block))
+    ]
 
 
 def _member_of(data_path: str) -> str | None:
@@ -119,11 +121,11 @@ def _clip_name(track: Any) -> str | None:
     return track.name if track and not is_default_track_name(track.name) else None
 
 
-def _played_by(user: Any, target: _Target) -> list[Any]:
+def _played_by(user: Any, target: _ActionTarget) -> list[Any]:
     return curves_by_slot(user.action, target.block.id_type).get(slot_name(user), [])
 
 
-def _as_the_unit_plays_it(action: Any, targets: list[_Target]) -> dict[_Target, list[Any]]:
+def _as_the_unit_plays_it(action: Any, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
     """Before slots, a clip for several objects was an action for each, on NLA tracks of one name."""
     users = [(target, _clip_name(track), user) for target in targets for track, user in players(target.block)]
     own = [entry for entry in users if entry[2].action == action]
@@ -132,13 +134,13 @@ def _as_the_unit_plays_it(action: Any, targets: list[_Target]) -> dict[_Target, 
     return {target: curves for target, _, user in playing if (curves := _played_by(user, target))}
 
 
-def _exported_with(action: Any, targets: list[_Target]) -> dict[_Target, list[Any]]:
+def _exported_with(action: Any, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
     """FBX makes an action for each object and each set of shape keys, named `Object|Clip`."""
     owner, _, clip = action.name.partition("|")
     names = {target: base_name(target.block.name) for target in targets}
     if not clip or base_name(owner) not in names.values():
         return {}
-    found: dict[_Target, list[Any]] = {}
+    found: dict[_ActionTarget, list[Any]] = {}
     own = max(names, key=lambda target: (target.block.name == owner, names[target] == base_name(owner)))
     for target, name in names.items():
         other = bpy.data.actions.get(f"{target.block.name}|{clip}") or bpy.data.actions.get(f"{name}|{clip}")
@@ -148,7 +150,7 @@ def _exported_with(action: Any, targets: list[_Target]) -> dict[_Target, list[An
     return found
 
 
-def _best_slot(target: _Target, slots: dict[str, list[Any]]) -> str | None:
+def _best_slot(target: _ActionTarget, slots: dict[str, list[Any]]) -> str | None:
     members, name = target.members(), target.block.name
 
     def merit(slot: str) -> tuple[int, bool, bool]:
@@ -159,7 +161,7 @@ def _best_slot(target: _Target, slots: dict[str, list[Any]]) -> str | None:
     return best if best is not None and any(merit(best)) else None
 
 
-def _by_channel(found: dict[_Target, list[Any]]) -> dict[Channel, Any]:
+def _by_channel(found: dict[_ActionTarget, list[Any]]) -> dict[Channel, Any]:
     return {
         (target.part, target.prefix + curve.data_path, curve.array_index): curve
         for target, curves in found.items()

@@ -9,8 +9,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ..hierarchy import Part
+from ...core.base.arrays import Floats, Ints
+from ..blender.hierarchy import Part
 from .actions import SHAPES, Channel, bone_of, timeline_curves
 
 AT_REST = {
@@ -25,7 +25,7 @@ ROOT_ATTRIBUTES = ("location", "rotation_quaternion", "scale")
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class ChannelBlock:
     """Columns that one call writes: an attribute of a part's bones, or else one property."""
 
     part: int
@@ -37,7 +37,7 @@ class Block:
 class Channels:
     def __init__(self, parts: list[Part], keyed: Iterable[Channel], props: Iterable[int] = ()) -> None:
         self.column: dict[Channel, int] = {}
-        self.blocks: list[Block] = []
+        self.blocks: list[ChannelBlock] = []
         self.switches: set[tuple[int, str]] = set()  # by part and path: what has no in-between
         self._rest: list[float] = []
         paths = dict.fromkeys((part, path) for part, path, _ in keyed)
@@ -92,7 +92,7 @@ class Channels:
         for bone in bones:
             self._add(part, _bone_path(bone, attribute), AT_REST[attribute])
         places = np.array([number[bone] * width + index for bone in bones for index in range(width)])
-        self.blocks.append(Block(part, attribute, slice(first, len(self._rest)), places))
+        self.blocks.append(ChannelBlock(part, attribute, slice(first, len(self._rest)), places))
 
     def _add_property(self, index: int, part: Part, path: str, timeline: dict[Channel, Any]) -> None:
         value = AT_REST[path] if part.is_root and path in AT_REST else part.obj.path_resolve(path)
@@ -106,7 +106,7 @@ class Channels:
                 if curve := timeline.get((index, path, item)):
                     is_a_shape = path.startswith(SHAPES) and path.endswith(".value")
                     values[item] = 0 if is_a_shape else curve.evaluate(curve.range()[0])
-        self.blocks.append(Block(index, path, slice(len(self._rest), len(self._rest) + len(values))))
+        self.blocks.append(ChannelBlock(index, path, slice(len(self._rest), len(self._rest) + len(values))))
         self._add(index, path, values)
 
     def _add(self, part: int, path: str, values: Iterable[float]) -> None:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...core.problem import Problem
-from ..changes import changes
+from ...core.base.problem import Problem
+from ..blender.change_tracker import changes
 
 NAME = "hit"
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..hierarchy import Part, base_name
+from ..blender.hierarchy import Part, base_name
 
 
 def part_like(prop: Any, parts: list[Part]) -> int | None:

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from mathutils import Euler, Quaternion, Vector
 
-from ...core.arrays import Floats, Ints
-from ..hierarchy import Part
+from ...core.base.arrays import Floats, Ints
+from ..blender.hierarchy import Part
 from .channels import AT_REST, ROOT_ATTRIBUTES, TRANSFORM
-from .sampling import Samples
+from .sampling import ActionSamples
 
 ONE_WAY = 0.5  # a curve travels if it ends this share of its range from where it began
 
@@ -30,7 +30,7 @@ def take_out_travel(table: Floats, progress: Floats, locations: Ints) -> bool:
     return bool(travels.any())
 
 
-def relative_to_home(clips: Sequence[Samples], parts: list[Part], height: float) -> list[Samples]:
+def relative_to_home(clips: Sequence[ActionSamples], parts: list[Part], height: float) -> list[ActionSamples]:
     """Keys on a unit's top object say where it stood when they were made. The first clip tells that home."""
     found = [dict(clip.values) for clip in clips]
     for index, part in enumerate(parts):

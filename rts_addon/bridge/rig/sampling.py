@@ -10,9 +10,9 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Floats
-from ..hierarchy import Part
-from ..meshes import read_all
+from ...core.base.arrays import Floats
+from ..blender.hierarchy import Part
+from ..blender.meshes import read_all
 from .actions import Channel, curves_of
 
 # Of a curve's range, or of 1 if that is less; what is left after the last split is a quarter.
@@ -28,13 +28,13 @@ CONSTANT, LINEAR, BEZIER = (
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class ActionSamples:
     progress: Floats  # [S], from 0 to 1
     values: dict[Channel, Floats]  # [S] each
     sources: tuple[Any, ...]  # the actions that the curves are in
 
 
-def sample(action: Any, parts: list[Part]) -> Samples:
+def sample(action: Any, parts: list[Part]) -> ActionSamples:
     start, end = action.frame_range
     end = max(end, start + STEP)
     curves = curves_of(action, parts)
@@ -44,7 +44,7 @@ def sample(action: Any, parts: list[Part]) -> Samples:
         frames = frames[np.linspace(0, len(frames) - 1, MOST_SAMPLES).round().astype(int)]
     values = {channel: np.interp(frames, *points).astype(np.float32) for channel, points in traced.items()}
     sources = dict.fromkeys([action, *(curve.id_data for curve in curves.values())])
-    return Samples((frames - start) / (end - start), values, tuple(sources))
+    return ActionSamples((frames - start) / (end - start), values, tuple(sources))
 
 
 def _trace(curve: Any, start: float, end: float) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.base.arrays import Floats
 
 TOUCHING = 0.02  # of the unit's height above the soles
 HOPELESS_SLIDE = 0.8  # a clip that slides more at its best speed has no planted foot to go by

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from mathutils import Vector
 
-from ...core.arrays import Bools
-from ..hierarchy import Part, armature_of
+from ...core.base.arrays import Bools
+from ..blender.hierarchy import Part, armature_of
 from .actions import SHAPES, bone_of
 from .channels import Channels
 

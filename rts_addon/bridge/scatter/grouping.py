@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ...core.arrays import Bools, Floats, Ints
-from ...core.plane import Points, to_points
-from ..hierarchy import instanced_collection
-from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes
+from ...core.base.arrays import Bools, Floats, Ints
+from ...core.base.geometry2d import Points, to_points
+from ..blender.hierarchy import instanced_collection
+from .depsgraph_walk import DEEPEST, PAST_THE_END, ScatterBatch, has_nodes
 
 MAX_ENTITIES = 20_000  # of one scatterer
 HASH_MODULUS, HASH_MULTIPLIER = 1_000_000, 100_003  # of the polynomial hash from a path to an entity number
@@ -28,7 +28,7 @@ SAME_SPOT = 0.01  # origins closer than this many widths coincide
 class Pieces:
     """The input to `group`: a batch whose instances are entities or pieces of them, and how it is tagged."""
 
-    batch: Batch
+    batch: ScatterBatch
     tag: int  # the session_uid of what is tagged
     part: int  # equal for tags that say the same, as those of a trunk and its crown do
     depth: int  # how much of a path names an instance of what is tagged
@@ -37,7 +37,9 @@ class Pieces:
     loose: bool  # they were placed by hand, in a collection
 
     @classmethod
-    def held_by(cls, holder: Any, batch: Batch, tag: int = 0, part: int = 0, depth: int = 0) -> "Pieces":
+    def held_by(
+        cls, holder: Any, batch: ScatterBatch, tag: int = 0, part: int = 0, depth: int = 0
+    ) -> "Pieces":
         """Describe a batch whose `holder` scatters many entities.
 
         A particle's path starts with its particle system, which is never an entity, however small.

@@ -14,19 +14,19 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..caches import file_cache
-from ..changes import changes
-from ..hierarchy import Hierarchy, instanced_collection
-from ..surface import Surfaces
-from ..visibility import InstanceVisibility, Visibility
-from .walk import DEEPEST, PAST_THE_END, Batch, has_nodes, may_scatter, walk
+from ..blender.caches import file_cache
+from ..blender.change_tracker import changes
+from ..blender.hierarchy import Hierarchy, instanced_collection
+from ..blender.surface import Surfaces
+from ..blender.visibility import InstanceVisibility, Visibility
+from .depsgraph_walk import DEEPEST, PAST_THE_END, ScatterBatch, has_nodes, may_scatter, walk
 
 
 @dataclass(frozen=True, eq=False)
 class Instances:
     """The instance batches of one scatterer. It holds no Blender data, so it is safe to cache."""
 
-    batches: list[Batch]
+    batches: list[ScatterBatch]
     worked_out: dict[Any, Any] = field(default_factory=dict)  # results that callers derive from it
 
 
@@ -101,7 +101,7 @@ class InstanceReader:
             return False
         return all(instanced_collection(each) or not may_scatter(each) for each in self.contents(collection))
 
-    def _collection_batches(self, scatterer: Any) -> list[Batch]:
+    def _collection_batches(self, scatterer: Any) -> list[ScatterBatch]:
         found = defaultdict(list)
         for order, (chain, path, matrix) in enumerate(
             self._walk_collection(scatterer, scatterer.matrix_world, (), ())
@@ -111,7 +111,9 @@ class InstanceReader:
         for chain, rows in found.items():
             places = map(np.array, zip(*rows, strict=True))
             uids, depths = tuple(obj.session_uid for obj in chain), tuple(range(1, len(chain) + 1))
-            batches.append(Batch(uids, depths, self._surfaces.of(chain[-1]), True, True, True, "", *places))
+            batches.append(
+                ScatterBatch(uids, depths, self._surfaces.of(chain[-1]), True, True, True, "", *places)
+            )
         return batches
 
     def _walk_collection(

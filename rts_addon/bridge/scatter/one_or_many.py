@@ -7,11 +7,11 @@ from itertools import groupby
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats
-from ..hierarchy import instanced_collection
-from ..surface import Surface
+from ...core.base.arrays import Bools, Floats
+from ..blender.hierarchy import instanced_collection
+from ..blender.surface import Surface
+from .classification import ClassifiedBatch
 from .grouping import Pieces, group
-from .kinds import Kind
 
 SHEET_FRACTION = 0.65  # a ground shows this much of its area from above, not counting its underside
 DETAIL_SIZE = 1 / 3  # instances below this fraction of a body's size decorate it, like berries
@@ -24,7 +24,7 @@ STACK_STEP = 0.35  # of the taller one's height: a piece that starts so much hig
 MAX_SAMPLES = 200  # entities whose neighbours are tested
 
 
-def are_many(kinds: list[Kind], own_faces: Floats, is_used_up: bool) -> bool:
+def are_many(kinds: list[ClassifiedBatch], own_faces: Floats, is_used_up: bool) -> bool:
     """Whether the instances are separate entities.
 
     `own_faces` [T, 3, 3] is the scatterer's own visible geometry. `is_used_up` says that jobs consume the
@@ -51,7 +51,7 @@ def is_a_sheet(triangles: Floats) -> bool:
     return bool(over > SHEET_FRACTION * (np.linalg.norm(normals, axis=1).sum() - under))
 
 
-def _lowest_boxes(kinds: list[Kind]) -> tuple[Floats, Floats, Floats] | None:
+def _lowest_boxes(kinds: list[ClassifiedBatch]) -> tuple[Floats, Floats, Floats] | None:
     """Measure each entity's lowest piece: its centre and half size [n, 3], and its relative base width [n].
 
     Returns None if there are too many entities.

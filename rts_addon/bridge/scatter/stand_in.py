@@ -11,16 +11,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.arrays import Bools, Floats
-from ..hierarchy import ancestors
-from ..nodes import Tree, with_nodes
-from ..references import local_copy
-from ..render_mask import unmask
-from ..stage import Mark
-from .census import Scatter
-from .kinds import Kind
-from .things import Thing
-from .walk import has_nodes, may_scatter
+from ...core.base.arrays import Bools, Floats
+from ..blender.hierarchy import ancestors
+from ..blender.references import local_copy
+from ..blender.render_mask import unmask
+from ..stage.node_builder import NodeBuilder, with_nodes
+from ..stage.stage import Mark
+from .classification import ClassifiedBatch
+from .depsgraph_walk import has_nodes, may_scatter
+from .entities import ScatteredEntity
+from .scatter_index import ScatterIndex
 
 ALWAYS, NEVER = -1e9, 1e9  # frames from which a thing is gone
 NEAR = 1e-5  # of the scatter's width: what single floats make of one place
@@ -31,7 +31,7 @@ class StandIn:
     """Its own faces are an object apart, or a landscape would be sent to the GPU again for every tree."""
 
     def __init__(
-        self, scatter: Scatter, scatterer: Any, collection: Any, mark: Mark, use: str = "playing"
+        self, scatter: ScatterIndex, scatterer: Any, collection: Any, mark: Mark, use: str = "playing"
     ) -> None:
         self._mark, self._name = mark, f"{scatterer.name} ({use})"
         self._kinds, stand = scatter.kinds[scatterer], scatter.stands[scatterer]
@@ -58,7 +58,7 @@ class StandIn:
             obj.hide_render = not scatter.visibility.renders(scatterer)
             collection.objects.link(obj)
 
-    def take_away(self, gone: Mapping[Thing, float]) -> None:
+    def take_away(self, gone: Mapping[ScatteredEntity, float]) -> None:
         """Each from its frame on. All others are there."""
         # The last is for what is no thing.
         by_thing = np.full(len(self.grouping.numbers) + 1, NEVER, np.float32)
@@ -100,7 +100,7 @@ class StandIn:
         return mesh
 
     def _nodes(self, scatterer: Any) -> Any:
-        tree = Tree(f"{self._name} Instances", self._mark)
+        tree = NodeBuilder(f"{self._name} Instances", self._mark)
         frame = tree.math("ADD", tree.add("GeometryNodeInputSceneTime").outputs["Frame"], 1e-3)
         anew = self._anew(tree, tree.math("LESS_THAN", frame, tree.attribute(_GONE_FROM)))
         if not self._has_only_nodes:
@@ -146,7 +146,7 @@ class StandIn:
             )
         )
 
-    def _anew(self, tree: Tree, is_there: Any) -> Any:
+    def _anew(self, tree: NodeBuilder, is_there: Any) -> Any:
         models = tree.join(*(self._model(tree, kind) for kind in self._kinds))
         inputs = {"Points": tree.geometry, "Selection": is_there, "Instance": models, "Pick Instance": True}
         placed = tree.out(
@@ -156,7 +156,7 @@ class StandIn:
             "GeometryNodeSetInstanceTransform", {0: placed, "Transform": tree.attribute(_PLACE, "FLOAT4X4")}
         )
 
-    def _model(self, tree: Tree, kind: Kind) -> Any:
+    def _model(self, tree: NodeBuilder, kind: ClassifiedBatch) -> Any:
         """One instance: of the source itself, unless that would bring instances along or be left out."""
         is_plain = kind.batch.is_object and not may_scatter(kind.source)
         # Blender shows the child of a vertex instancer through that instancer alone.
@@ -166,7 +166,7 @@ class StandIn:
         obj = kind.source if is_free else self._copy_of_mesh(kind)
         return tree.add("GeometryNodeObjectInfo", {"Object": obj, "As Instance": True}).outputs["Geometry"]
 
-    def _copy_of_mesh(self, kind: Kind) -> Any:
+    def _copy_of_mesh(self, kind: ClassifiedBatch) -> Any:
         """From its source if it is still like that, and else bare of all but a material."""
         surface, name = kind.batch.surface, f"{self._name} Model"
         if kind.batch.is_like_source:
@@ -181,7 +181,7 @@ class StandIn:
         return self._mark(bpy.data.objects.new(name, mesh))
 
     def _faces_of(self, obj: Any) -> Any:
-        tree = Tree(f"{self._name} Faces", self._mark)
+        tree = NodeBuilder(f"{self._name} Faces", self._mark)
         return tree.finish(
             tree.out("GeometryNodeDeleteGeometry", {0: tree.geometry_of(obj)}, domain="INSTANCE")
         )

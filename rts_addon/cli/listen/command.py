@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from ...core.problem import Problem
+from ...core.base.problem import Problem
 
 DEFAULT_MODEL = "openai/whisper-small"
 READY = "rts: listening"  # on standard error, once speech is being heard
@@ -35,7 +35,7 @@ def listen(
         raise Problem("listen", f"the voice extra is not installed ({error})", INSTALL) from None
 
     # The source comes first, so that a missing microphone costs no download.
-    with nullcontext(sound.Recording(wav)) if wav else sound.MicrophoneSource(device) as source:
+    with nullcontext(sound.WavSource(wav)) if wav else sound.MicrophoneSource(device) as source:
         whisper = recogniser.Recogniser(model, threads)
         if abandoned():
             return

@@ -7,8 +7,8 @@ microphone is listed once for each host API (MME, DirectSound, WASAPI and WDM-KS
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...core.problem import Problem
-from ...core.spelling import name_key
+from ...core.base.problem import Problem
+from ...core.base.spelling import name_key
 
 
 def microphone_named(

@@ -19,8 +19,8 @@ from huggingface_hub.errors import RemoteEntryNotFoundError
 from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
-from ...core.arrays import Floats
-from ...core.problem import Problem
+from ...core.base.arrays import Floats
+from ...core.base.problem import Problem
 
 REMEDY = "Give --model the Hugging Face name of a Whisper model, or a folder that holds one"
 CONVERTED, PUBLISHED = "model.bin", "model.safetensors"

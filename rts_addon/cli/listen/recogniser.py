@@ -2,8 +2,8 @@
 
 from faster_whisper import WhisperModel
 
-from ...core.arrays import Floats
-from ...core.problem import Problem
+from ...core.base.arrays import Floats
+from ...core.base.problem import Problem
 from .models import REMEDY, runnable_folder
 
 MAX_TOKENS = 80  # of an utterance; it bounds the time lost when Whisper repeats itself

@@ -12,8 +12,8 @@ import av
 import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-from ...core.arrays import Floats
-from ...core.problem import Problem
+from ...core.base.arrays import Floats
+from ...core.base.problem import Problem
 from .devices import microphone_named
 
 RATE = 16000  # Whisper's
@@ -29,7 +29,7 @@ _DETECTOR = VadOptions(min_speech_duration_ms=100, min_silence_duration_ms=int(P
 _MICROPHONE_REMEDY = "Plug one in, allow access to it, or choose one of `python -m sounddevice` with --device"
 
 
-class Recording:
+class WavSource:
     """A WAV file, decoded to mono at Whisper's sample rate and read in blocks like a microphone."""
 
     rate = RATE

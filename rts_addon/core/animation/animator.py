@@ -8,26 +8,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
-from ..clock import to_ticks
-from ..combat.effects import STATUS_KINDS
-from ..movement.vectors import length
-from ..plane import to_points
-from ..units import Units
-from .conditions import BIT, WOUNDED_BELOW
+from ..base.arrays import Bools, Floats, Ints
+from ..base.clock import to_ticks
+from ..base.geometry2d import to_points
+from ..movement.common.vectors import length
+from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
+from ..scenario.animation.states import STATE_INDEX, STATES, Transition
+from ..scenario.rules.effects import STATUS_KINDS
+from ..state.units import Units
 from .gaits import RUN, WALK, GaitTracker
-from .layers import DEPTH, NOTHING, CrossFader, Layers, Mix
-from .machines import StateMachines
-from .rules import MAIN, STROKE_SHIFT, TransitionTable
-from .states import STATE_INDEX, STATES, Transition
+from .layers import DEPTH, NOTHING, ClipBlend, CrossFader, Layers
+from .state_machines import StateMachines
 from .timing import GAIT, IDLE_FALLBACK, ONCE, STROKE, ClipTiming
+from .transition_table import MAIN, STROKE_SHIFT, TransitionTable
 
 DEFAULT_FADE_TICKS = to_ticks(0.2)
 _IDLE, _CARRY = STATE_INDEX["idle"], STATE_INDEX["carry"]
 
 
 @dataclass(frozen=True)
-class Reading:
+class AnimatorStatus:
     """The state of one unit's machines and blend, for the interface to display."""
 
     active: tuple[str, ...]  # the state of each machine that has one. The last covers the others
@@ -118,12 +118,14 @@ class Animator:
         """Return the layers at the current tick, or at any moment since the one before it."""
         everyone = np.arange(len(self._units))
         body = self._mix(self._body, everyone, tick)
-        upper = self._mix(self._upper, everyone, tick) if self._uses_upper else Mix.nothing(len(everyone))
+        upper = (
+            self._mix(self._upper, everyone, tick) if self._uses_upper else ClipBlend.nothing(len(everyone))
+        )
         # A standing unit keeps its load in its hands, and one in an urgent state keeps its Main state's tool.
         props = np.stack([self.state, np.where(self._loaded, _CARRY, self._machines.state[:, MAIN])], axis=1)
         return Layers(*body.arrays, upper, props, tuple(self.names))
 
-    def reading(self, row: int, tick: float) -> Reading:
+    def reading(self, row: int, tick: float) -> AnimatorStatus:
         """Describe one unit's machines and blend at that moment."""
         rows, machines = np.array([row]), self._machines
         weights: dict[str, float] = {}
@@ -142,7 +144,7 @@ class Animator:
         active = machines.state[row] >= 0
         led_in = filter(None, (self._rules.transitions[rule] for rule in machines.rule[row, active]))
         states = tuple(self.names[state] for state in machines.state[row, active])
-        return Reading(states, tuple(led_in), weights, progress, fade)
+        return AnimatorStatus(states, tuple(led_in), weights, progress, fade)
 
     def _index_of(self, state: str) -> int:
         if state not in self._index:
@@ -232,12 +234,12 @@ class Animator:
             fader.fade_to(rows[new], state[new], variant[new], began[new], ticks[new], tick)
         return new
 
-    def _mix(self, fader: CrossFader, rows: Ints, tick: float) -> Mix:
+    def _mix(self, fader: CrossFader, rows: Ints, tick: float) -> ClipBlend:
         """Evaluate a fader's layers.
 
         Older ones are worked out only while they show, which is for few units.
         """
-        mix, faded = Mix.empty(len(rows)), fader.faded(rows, tick)
+        mix, faded = ClipBlend.empty(len(rows)), fader.faded(rows, tick)
         fading = np.flatnonzero(faded < 1)
         weights = fader.weights(rows[fading], tick)
         index, layer = np.nonzero(weights[:, 1:])

@@ -5,10 +5,10 @@ A gait clip is driven by distance and not by time, so that the feet do not slide
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..clock import DT
-from ..units import Units
-from .states import STATE_INDEX
+from ..base.arrays import Floats, Ints
+from ..base.clock import DT
+from ..scenario.animation.states import STATE_INDEX
+from ..state.units import Units
 from .timing import ClipTiming
 
 STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second

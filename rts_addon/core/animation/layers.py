@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..base.arrays import Floats, Ints
 
 DEPTH = 4
 NOTHING = -1  # in the place of a state
 
 
 @dataclass(frozen=True, eq=False)
-class Mix:
+class ClipBlend:
     """A weighted blend of clips for each unit.
 
     Arrays are [..., DEPTH]. An older layer that has no weight is all zeros.
@@ -29,13 +29,13 @@ class Mix:
     weight: Floats
 
     @staticmethod
-    def empty(count: int) -> "Mix":
-        return Mix(*(np.zeros((count, DEPTH), kind) for kind in (int, int, float, float)))
+    def empty(count: int) -> "ClipBlend":
+        return ClipBlend(*(np.zeros((count, DEPTH), kind) for kind in (int, int, float, float)))
 
     @staticmethod
-    def nothing(count: int) -> "Mix":
+    def nothing(count: int) -> "ClipBlend":
         """Return the same as `empty`, but read-only, which needs no memory."""
-        return Mix(*(np.broadcast_to(array, (count, DEPTH)) for array in Mix.empty(1).arrays))
+        return ClipBlend(*(np.broadcast_to(array, (count, DEPTH)) for array in ClipBlend.empty(1).arrays))
 
     @property
     def arrays(self) -> tuple[Any, Any, Any, Any]:
@@ -43,16 +43,16 @@ class Mix:
 
 
 @dataclass(frozen=True, eq=False)
-class Layers(Mix):
+class Layers(ClipBlend):
     """The pose of each unit: the whole body's blend, whose weights sum to 1, and the upper body's."""
 
-    upper: Mix  # over the upper body alone. What its weights leave of 1 shows the whole body's mix
+    upper: ClipBlend  # over the upper body alone. What its weights leave of 1 shows the whole body's mix
     props: Ints  # [..., 2]: the states whose props show
     names: tuple[str, ...]  # of the states, by the numbers used here
 
     def __getitem__(self, index: Any) -> "Layers":
         clip, variant, progress, weight = (array[index] for array in self.arrays)
-        upper = Mix(*(array[index] for array in self.upper.arrays))
+        upper = ClipBlend(*(array[index] for array in self.upper.arrays))
         return Layers(clip, variant, progress, weight, upper, self.props[index], self.names)
 
 

@@ -5,10 +5,10 @@ from typing import get_args
 
 import numpy as np
 
-from ..arrays import Ints
-from ..clock import DT, to_ticks
-from .spec import Animated, Clip
-from .states import Playback, State, stand_in
+from ..base.arrays import Ints
+from ..base.clock import DT, to_ticks
+from ..scenario.animation.clips import AnimationSpec, Clip
+from ..scenario.animation.states import Playback, State, stand_in
 
 WALK_SHARE = 0.45  # of natural speed, for a walk clip of unknown speed beside a run clip
 ONCE, STROKE, GAIT, LOOP = range(4)
@@ -19,7 +19,7 @@ _PLAYBACKS = get_args(Playback)
 class ClipTiming:
     """The timing of all clips, as arrays indexed by unit type, state and variant."""
 
-    def __init__(self, unit_types: Sequence[Animated], names: Sequence[str]) -> None:
+    def __init__(self, unit_types: Sequence[AnimationSpec], names: Sequence[str]) -> None:
         self._column = {name: column for column, name in enumerate(names)}
         # [unit type, state]
         shape: tuple[int, ...] = (len(unit_types), len(names))

@@ -8,7 +8,7 @@ Every word has to find a place in a clause. Keyword spotting would be more forgi
 "I need to stop by the shop".
 """
 
-from .situation import Situation, Understood
-from .understanding import hint_for, understand
+from .interpreter import hint_for, understand
+from .situation import Interpretation, Situation
 
-__all__ = ["Situation", "Understood", "hint_for", "understand"]
+__all__ = ["Interpretation", "Situation", "hint_for", "understand"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from .lexicon import GUESS_COST, Token
 from .phrases import DESCRIBING
-from .senses import GUESS_COST, Token
 
 # The forms of each command. Each part is a kind of token, and "?" makes it optional. `who` describes units,
 # and may be a list; `what`, `other` and `front` describe one thing or place each.

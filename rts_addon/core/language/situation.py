@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..orders import Command
-from ..schema import Point
+from ..base.schema import Point
+from ..scenario.orders import Command
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Situation:
 
 
 @dataclass(frozen=True)
-class Understood:
+class Interpretation:
     """The orders and interface changes that a sentence asks for. A field that is None stays as it is."""
 
     sentence: str  # the confirmation to show

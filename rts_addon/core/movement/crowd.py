@@ -3,28 +3,28 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Bools, Floats, Ints
-from ..clock import DT
+from ..base.arrays import Bools, Floats, Ints
+from ..base.clock import DT
+from ..base.geometry2d import Points, to_pairs, to_points
 from ..navigation.navigator import Navigator
-from ..plane import Points, to_pairs, to_points
-from .anticipate import AnticipateSteering
-from .arrival import ArrivalMonitor
-from .bodies import Bodies
-from .budget import SearchBudget
-from .classic import classic_velocity
-from .contacts import ContactSolver
+from .common.agent_state import AgentState
+from .common.bodies import Bodies
+from .common.move_request import MoveRequest
+from .common.settings import MovementSettings
+from .common.vectors import to_point
 from .debug import CrowdDebugView, remaining_paths
-from .facing import FacingController
-from .marches import GroupMoves
-from .neighbours import NeighbourList
-from .orders import March
-from .pairs import NeighbourPairs
-from .routes import PathFollower
-from .separation import separation
-from .settings import MovementSettings
-from .vectors import to_point
-from .walkers import AgentState
-from .walls import WallCollider
+from .formations.group_moves import GroupMoves
+from .paths.path_follower import PathFollower
+from .paths.search_budget import SearchBudget
+from .steering.anticipate import AnticipateSteering
+from .steering.arrival import ArrivalMonitor
+from .steering.classic import classic_velocity
+from .steering.contacts import ContactSolver
+from .steering.facing import FacingController
+from .steering.neighbour_list import NeighbourList
+from .steering.pairs import NeighbourPairs
+from .steering.separation import separation
+from .steering.wall_collision import WallCollider
 
 REROUTE_TICKS = 10  # the minimum between two rounds of replanning, for ground that changes constantly
 
@@ -74,11 +74,11 @@ class Crowd:
         With `queue`, units that are already on a group move go there afterwards, and the others at once.
         """
         self._group_moves.request(
-            rows, March(to_point(target), formation, facing, width, speed, spacing), queue
+            rows, MoveRequest(to_point(target), formation, facing, width, speed, spacing), queue
         )
         self._at_rest = False
 
-    def march_alone(self, row: int, order: March) -> None:
+    def march_alone(self, row: int, order: MoveRequest) -> None:
         """Like `move_group` for one unit, but fast enough for thousands of calls in a tick."""
         self._group_moves.request_single(row, order)
         self._at_rest = False
@@ -94,7 +94,7 @@ class Crowd:
         spacing: float | None = None,
     ) -> Floats:
         """Return where each unit would stand after that group move, as [rows, 2]. Changes nothing."""
-        order = March(to_point(target), formation, facing, width, spacing=spacing)
+        order = MoveRequest(to_point(target), formation, facing, width, spacing=spacing)
         slots = to_points(self.bodies.position).copy()
         able = self._agents.filter_can_walk(rows)
         if len(able):

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
-from ..plane import Points, to_pairs
-from .marches import GroupMoves
-from .routes import PathFollower
-from .walkers import AgentState
+from ..base.arrays import Floats
+from ..base.geometry2d import Points, to_pairs
+from .common.agent_state import AgentState
+from .formations.group_moves import GroupMoves
+from .paths.path_follower import PathFollower
 
 MAX_PATHS = 300  # of independent units; the rest show only their first leg
 

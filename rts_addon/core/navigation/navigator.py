@@ -10,15 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..plane import Points, to_pairs, to_points, unit
-from .ground import NavigationSettings, Obstacle, Terrain
-from .mesh import Mesh
-from .planner import Pathfinder
-from .skirting import bypass_discs
-from .tiles import TileCache
+from ..base.arrays import Bools, Floats
+from ..base.geometry2d import Points, to_pairs, to_points, unit
+from .geometry.level import NavigationSettings, Obstacle, Terrain
+from .geometry.walls import LANDSCAPE, Walls, obstacle_walls
+from .navmesh.mesh import NavMesh
+from .navmesh.tile_cache import TileCache
+from .pathfinding.disc_bypass import bypass_discs
+from .pathfinding.pathfinder import Pathfinder
 from .wall_queries import MIN_RADIUS, WallQueries
-from .walls import LANDSCAPE, Walls, obstacle_walls
 
 TILE_RADII, MAX_TILES = 24, 96  # minimum tile side in unit radii; maximum tiles a side
 QUERY_WORK = 100  # what any path costs before its search begins, in mesh edges
@@ -65,7 +65,7 @@ class Navigator(WallQueries):
         return self._pathfinder.work
 
     @property
-    def mesh(self) -> Mesh:
+    def mesh(self) -> NavMesh:
         return self._tiles.mesh
 
     def caches(self) -> list[object]:

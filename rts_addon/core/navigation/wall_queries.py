@@ -7,14 +7,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Bools, Floats
-from ..plane import Points, to_pairs, to_points, unit
-from .blocked import Blocked
-from .escape import nearest_free_point
-from .grid import Grid
-from .ground import NavigationSettings, Obstacle, Terrain
-from .landscape import Landscape
-from .walls import LANDSCAPE, Walls, cell_walls, obstacle_walls
+from ..base.arrays import Bools, Floats
+from ..base.geometry2d import Points, to_pairs, to_points, unit
+from .geometry.free_point import nearest_free_point
+from .geometry.grid import Grid
+from .geometry.heightfield import Heightfield
+from .geometry.level import NavigationSettings, Obstacle, Terrain
+from .geometry.wall_index import WallIndex
+from .geometry.walls import LANDSCAPE, Walls, cell_walls, obstacle_walls
 
 DEFAULT_RADIUS = 0.5  # stands in for the smallest unit's when there are no units
 CELL_RADII, MAX_CELLS = 4, 256  # the wall index: minimum cell side in unit radii; maximum cells a side
@@ -28,7 +28,7 @@ class WallQueries:
         self, terrain: Terrain, obstacles: Mapping[str, Obstacle], settings: NavigationSettings, radii: Floats
     ) -> None:
         """The units' `radii` set the scale of the grids. A query may use any other radius too."""
-        self._heightfield = heightfield = Landscape(terrain)
+        self._heightfield = heightfield = Heightfield(terrain)
         self._bounds = heightfield.low, heightfield.high
         self._has_heights = terrain.heights is not None
         self._smallest = float(np.min(radii)) if len(radii) else min(DEFAULT_RADIUS, heightfield.extent / 50)
@@ -37,8 +37,12 @@ class WallQueries:
         parts = [obstacle_walls(obstacles[name], owner) for name, owner in self._owners.items()]
         self._walls = np.concatenate([self._terrain_walls(), *parts])
         self._grid = self._grid_of(CELL_RADII, MAX_CELLS)
-        self._index: Blocked | None = Blocked(self._walls, self._grid, self._bounds)  # None after a change
-        self._sight_index: tuple[Blocked, Blocked] | None = None  # the index, and one of what blocks sight
+        self._index: WallIndex | None = WallIndex(
+            self._walls, self._grid, self._bounds
+        )  # None after a change
+        self._sight_index: tuple[WallIndex, WallIndex] | None = (
+            None  # the index, and one of what blocks sight
+        )
 
     def height_at(self, points: Floats) -> Floats:
         """Return the ground's height [N] at the points [N, 2]. It is finite everywhere."""
@@ -82,7 +86,7 @@ class WallQueries:
                 low, high = self._bounds
                 rim = cell_walls(np.ones((1, 1), bool), low, high - low)
                 walls = np.concatenate([rim, walls[walls["owner"] != LANDSCAPE]])
-            self._sight_index = self._wall_index(), Blocked(walls, self._grid, self._bounds)
+            self._sight_index = self._wall_index(), WallIndex(walls, self._grid, self._bounds)
         return self._sight_index[1].in_sight(to_points(starts), to_points(ends), self._radii(0, len(starts)))
 
     def fits(self, points: Floats, radius: Floats | float) -> Bools:
@@ -103,9 +107,9 @@ class WallQueries:
     def _radii(self, radius: Floats | float, count: int) -> Floats:
         return np.maximum(radius, np.full(count, self._smallest * MIN_RADIUS))
 
-    def _wall_index(self) -> Blocked:
+    def _wall_index(self) -> WallIndex:
         if self._index is None:
-            self._index = Blocked(self._walls, self._grid, self._bounds)
+            self._index = WallIndex(self._walls, self._grid, self._bounds)
         return self._index
 
     def _terrain_walls(self) -> Walls:

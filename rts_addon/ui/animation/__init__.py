@@ -5,12 +5,12 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from ..registration import register_classes, unregister_classes
-from . import audition, checking, drawing, editing, operators, panels, skills, transitions, view
+from ..common.registration import register_classes, unregister_classes
+from . import audition, drawing, editing, operators, panels, rig_check_panel, skills, transitions, view
 
 _CLASSES = tuple(
     cls
-    for module in (view, operators, editing, skills, panels, transitions, checking, audition)
+    for module in (view, operators, editing, skills, panels, transitions, rig_check_panel, audition)
     for cls in module.CLASSES
 )
 _MANAGER: Any = bpy.types.WindowManager

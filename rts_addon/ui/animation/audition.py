@@ -5,20 +5,21 @@ from typing import Any
 import bpy
 from bpy.props import IntProperty, StringProperty
 
-from ...bridge.audition import Audition
+from ...bridge.playback.audition import Audition
 from ...bridge.rig.hit_marker import hit_marker
-from ...bridge.rig.spares import hide, spare_rigs
-from ...bridge.survey import Survey
-from ...bridge.wiring import read_transition, states_of, wired_clips
-from ...core.animation.states import Transition
-from ...core.problem import Problem
-from ...core.schema import label_of, require_known
-from .. import controls, session
-from ..operators import ReportingOperator, needs
-from ..operators.polls import in_playable_mode
-from ..panels import paragraph
-from ..redraw import redraw_viewports
-from ..subject import subject_unit
+from ...bridge.rig.spare_rigs import hide, spare_rigs
+from ...bridge.scene.scene_scan import SceneScan
+from ...bridge.storage.wiring import read_transition, states_of, wired_clips
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of, require_known
+from ...core.scenario.animation.states import Transition
+from ..common.operator import ReportingOperator, needs
+from ..common.panel import paragraph
+from ..common.redraw import redraw_viewports
+from ..controls import modal_operator
+from ..play import session
+from ..play.panel_subject import subject_unit
+from ..play.polls import in_playable_mode
 from .panels import OfUnitType
 from .view import active, audition, reading, subject_type
 
@@ -84,14 +85,14 @@ class RTS_OT_audition(bpy.types.Operator):
 
     def _start(self, context: Any, unit: Any) -> None:
         session.stop_as_undo_step()
-        window = controls.window_to_play_in(context)
-        survey = Survey.now(context.scene, context.view_layer)
+        window = modal_operator.window_to_play_in(context)
+        survey = SceneScan.now(context.scene, context.view_layer)
         survey.actors = [actor for actor in survey.actors if actor.obj == unit]
         if not survey.actors:
             raise Problem(unit.name, "is hidden", "Unhide it first")
         with session.guard(self):
             session.start(context, survey, None, kind=Audition)
-            controls.begin(window)
+            modal_operator.begin(window)
 
 
 class RTS_OT_hide_spare_rigs(ReportingOperator):

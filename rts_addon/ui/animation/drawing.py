@@ -5,8 +5,8 @@ from typing import Any
 import gpu
 import numpy as np
 
-from ..overlay import paint
-from ..overlay.handlers import Handlers
+from ..overlay import primitives
+from ..overlay.draw_handlers import DrawHandlers
 from . import graph
 from .view import audition, graph_switch, reading, subject_type
 
@@ -32,8 +32,8 @@ def _treadmill(_context: Any) -> None:
     stripes = np.stack([middles - left * height / 2, middles + left * height / 2], axis=1)
     colours = [(1, 0.8, 0.3, 1 - abs(place) / (STRIPES / 2)) for place in places]
     gpu.state.depth_test_set("LESS_EQUAL")
-    paint.lines(stripes, colours, 2)
+    primitives.lines(stripes, colours, 2)
 
 
-_handlers = Handlers(POST_VIEW=_treadmill, POST_PIXEL=_graph)
+_handlers = DrawHandlers(POST_VIEW=_treadmill, POST_PIXEL=_graph)
 register, unregister = _handlers.add, _handlers.remove

@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 
-from ...bridge import wiring
-from ...bridge.changes import changes
-from ...core.animation.states import TRANSITIONS, USUAL_STATES, Transition, on_request
-from ...core.problem import Problem
-from ..operators import ReportingOperator, needs
+from ...bridge.blender.change_tracker import changes
+from ...bridge.storage import wiring
+from ...core.base.problem import Problem
+from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES, Transition, on_request
+from ..common.operator import ReportingOperator, needs
+from ..common.redraw import redraw_viewports
 from ..properties.animation import MACHINE_ITEMS
-from ..redraw import redraw_viewports
 from .view import active, subject_type
 
 

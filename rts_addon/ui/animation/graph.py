@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from ...bridge.rig.hit_marker import hit_share
-from ...bridge.wiring import describe_conditions, has_a_hit, machines_of, states_of, wired_clips
-from ...core.animation.animator import Reading
-from ...core.animation.states import MACHINES, Transition
-from ...core.schema import label_of
-from ..overlay import paint
-from ..overlay.paint import Colour
+from ...bridge.storage.wiring import describe_conditions, has_a_hit, machines_of, states_of, wired_clips
+from ...core.animation.animator import AnimatorStatus
+from ...core.base.schema import label_of
+from ...core.scenario.animation.states import MACHINES, Transition
+from ..overlay import primitives
+from ..overlay.primitives import Colour
 
 # In pixels at an interface scale of 1.
 ROW, NODE_HEIGHT, NODE_WIDTH, LANE, PAD, LETTER = 21, 17, 92, 9, 8, 11
@@ -60,7 +60,7 @@ class _Picture:
         self.line(colour, (x + back, y - 3), (x, y), (x + back, y + 3))
 
 
-def draw(context: Any, unit_type: Any, now: Reading | None) -> None:
+def draw(context: Any, unit_type: Any, now: AnimatorStatus | None) -> None:
     picture, states, wired = _Picture(), states_of(unit_type), wired_clips(unit_type)
     transitions = machines_of(unit_type).all_transitions(states)
     for machine in reversed(MACHINES):
@@ -69,7 +69,7 @@ def draw(context: Any, unit_type: Any, now: Reading | None) -> None:
         title = MACHINES[machine] if machine == "main" else f"Urgent: {MACHINES[machine]}"
         if now and now.active[-1] not in names and set(names) & set(now.active):
             title += f", covered by {label_of(now.active[-1])}"
-        picture.words.append((title, (PAD, picture.next_row()), paint.WHITE, 0))
+        picture.words.append((title, (PAD, picture.next_row()), primitives.WHITE, 0))
         _machine(picture, names, own, set(wired), now, MAIN if machine == "main" else URGENT)
     for name in now.weights.keys() & wired.keys() if now else ():
         if has_a_hit(states[name]):
@@ -79,12 +79,12 @@ def draw(context: Any, unit_type: Any, now: Reading | None) -> None:
             )
             picture.boxes.append(((x - 1.5, y - 4), (x + 1.5, y + 3), HIT))
     picture.words.append(("Arrows on the left: from any state", (PAD, picture.next_row() + 4), DIM, 0))
-    picture.words.append((_caption(now), (PAD, picture.next_row() + 2), paint.WHITE if now else DIM, 0))
+    picture.words.append((_caption(now), (PAD, picture.next_row() + 2), primitives.WHITE if now else DIM, 0))
     picture.height += PAD
     _paint(context, picture)
 
 
-def _caption(now: Reading | None) -> str:
+def _caption(now: AnimatorStatus | None) -> str:
     if not now:
         return "Audition, or select a unit in play"
     if now.fade:
@@ -97,7 +97,7 @@ def _machine(
     names: list[str],
     transitions: list[Transition],
     wired: set[str],
-    now: Reading | None,
+    now: AnimatorStatus | None,
     colour: Colour,
 ) -> None:
     top, lit = picture.height - 3, now.led_in if now else ()
@@ -108,32 +108,34 @@ def _machine(
         if ways := [t for t in transitions if t.source is None and t.target == name]:
             taken = [t for t in ways if t in lit]
             text = describe_conditions((taken or ways)[0]) + " or ..." * (len(ways) > 1)
-            tint = paint.paler(colour) if taken else EDGE
+            tint = primitives.paler(colour) if taken else EDGE
             picture.arrow(tint, (RAIL, top), (RAIL, y + 6), (NODES - 1, y + 6))
             picture.words.append((_cut(text, 22), (RAIL + 5, y - 2), tint if taken else DIM, 0))
     for lane, transition in enumerate((t for t in transitions if t.source), 1):
         edge, out = NODES + NODE_WIDTH + 1, NODES + NODE_WIDTH + 4 + LANE * lane
         start, end = rows[transition.source or EXIT] + 4, rows[transition.target or EXIT] - 3
-        tint = paint.paler(colour) if transition in lit else EDGE
+        tint = primitives.paler(colour) if transition in lit else EDGE
         picture.arrow(tint, (edge, start), (out, start), (out, end), (edge, end))
         picture.width = max(picture.width, out + PAD)
     picture.strokes.sort(key=lambda stroke: stroke[2] != EDGE)  # what is lit goes on top
 
 
-def _node(picture: _Picture, name: str, y: float, wired: bool, now: Reading | None, colour: Colour) -> None:
+def _node(
+    picture: _Picture, name: str, y: float, wired: bool, now: AnimatorStatus | None, colour: Colour
+) -> None:
     left, right, top, bottom = NODES, NODES + NODE_WIDTH, y - NODE_HEIGHT / 2, y + NODE_HEIGHT / 2
-    picture.boxes.append(((left, top), (right, bottom), NODE if wired else paint.faded(NODE, 0.4)))
+    picture.boxes.append(((left, top), (right, bottom), NODE if wired else primitives.faded(NODE, 0.4)))
     if now and (weight := now.weights.get(name)):
         picture.boxes.append(((left, top), (left + NODE_WIDTH * weight, bottom), colour))
         picture.boxes.append(
-            ((left, bottom - 2), (left + NODE_WIDTH * now.progress[name], bottom), paint.WHITE)
+            ((left, bottom - 2), (left + NODE_WIDTH * now.progress[name], bottom), primitives.WHITE)
         )
     is_active = bool(now and name in now.active)
     if is_active:
         picture.line(
-            paint.paler(colour), (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
+            primitives.paler(colour), (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
         )
-    tint = paint.WHITE if wired or is_active else DIM
+    tint = primitives.WHITE if wired or is_active else DIM
     picture.words.append((_cut(label_of(name or "exit"), 14), ((left + right) / 2, y), tint, 0.5))
 
 
@@ -153,11 +155,11 @@ def _paint(context: Any, picture: _Picture) -> None:
         return corner + np.array(points) * (zoom, -zoom)
 
     starts, ends, colours = zip(((0, 0), (picture.width, picture.height), BACK), *picture.boxes, strict=True)
-    paint.rectangles(placed(starts), placed(ends), colours)
+    primitives.rectangles(placed(starts), placed(ends), colours)
     if picture.strokes:
         flat = placed([stroke[:2] for stroke in picture.strokes])
         segments = np.concatenate([flat, np.zeros((len(flat), 2, 1))], axis=2)
-        paint.lines(segments, [stroke[2] for stroke in picture.strokes], 1.3 * zoom)
+        primitives.lines(segments, [stroke[2] for stroke in picture.strokes], 1.3 * zoom)
     for text, point, colour, align in picture.words:
         x, y = placed(point)
-        paint.text(text, x, y - 0.36 * LETTER * zoom, LETTER * zoom, colour, align)
+        primitives.text(text, x, y - 0.36 * LETTER * zoom, LETTER * zoom, colour, align)

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...bridge.auto_wire import wire
-from ...bridge.caches import file_cache
-from ...bridge.changes import changes
-from ...bridge.rig_check import rig_check
-from ...bridge.survey import Survey
-from ...bridge.tagging import give_unit_types, is_editable
-from ...bridge.wiring import state_names, wired_actions
-from ...core.problem import Problem
-from ...core.schema import label_of
-from ..operators import ReportingOperator, needs
-from ..redraw import redraw_viewports
-from ..subject import selected_units, subject_unit
+from ...bridge.authoring.auto_wire import wire
+from ...bridge.authoring.tagging import give_unit_types, is_editable
+from ...bridge.blender.caches import file_cache
+from ...bridge.blender.change_tracker import changes
+from ...bridge.checks.rig_check import rig_check
+from ...bridge.scene.scene_scan import SceneScan
+from ...bridge.storage.wiring import state_names, wired_actions
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of
+from ..common.operator import ReportingOperator, needs
+from ..common.redraw import redraw_viewports
+from ..play.panel_subject import selected_units, subject_unit
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class RTS_OT_auto_wire(_OnUnits):
 
     def run(self, context: Any) -> None:
         give_unit_types(context.scene, context.view_layer, list(filter(is_editable, selected_units(context))))
-        survey, units = Survey.now(context.scene, context.view_layer), _one_of_each_type(context)
+        survey, units = SceneScan.now(context.scene, context.view_layer), _one_of_each_type(context)
         for obj in units:
             if not obj.rts.unit_type or not obj.rts.unit_type.is_editable:
                 raise Problem(
@@ -74,7 +74,7 @@ class RTS_OT_rig_check(_OnUnits):
     bl_options = {"REGISTER"}
 
     def run(self, context: Any) -> None:
-        survey = Survey.now(context.scene, context.view_layer)
+        survey = SceneScan.now(context.scene, context.view_layer)
         for obj in _one_of_each_type(context):
             problems = rig_check(survey, survey.actor(obj))
             if unit_type := obj.rts.unit_type:

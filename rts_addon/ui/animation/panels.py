@@ -5,12 +5,12 @@ from typing import Any
 import bpy
 
 from ...bridge.rig.hit_marker import hit_marker
-from ...bridge.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
-from ...core.animation.states import MACHINES, USUAL_STATES, State, stand_in
-from ...core.schema import label_of
-from ..panels import SidebarPanel, paragraph
-from ..panels.lists import fields
-from ..translation import own_layout
+from ...bridge.storage.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
+from ...core.base.schema import label_of
+from ...core.scenario.animation.states import MACHINES, USUAL_STATES, State, stand_in
+from ..common.list_widgets import fields
+from ..common.panel import SidebarPanel, paragraph
+from ..common.translation import own_layout
 from .view import active, graph_switch, reading, subject_type
 
 MOST_ROWS = 20
@@ -31,7 +31,7 @@ def _work_out_rows(unit_type: Any, states: dict[str, State]) -> None:
 
 
 class RTS_UL_states(bpy.types.UIList):
-    def draw_item(  # type: ignore[override]
+    def draw_item(
         self,
         _context: Any,
         layout: Any,

@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
 
-from ...bridge import wiring
-from ...bridge.naming import key_of
 from ...bridge.rig.hit_marker import frame_at, mark_hit
-from ...core.combat.spec import Skill
-from ...core.problem import Problem
-from ...core.schema import LARGEST, label_of, suggest
-from ..operators import needs
+from ...bridge.storage import wiring
+from ...bridge.storage.rule_names import key_of
+from ...core.base.problem import Problem
+from ...core.base.schema import LARGEST, label_of, suggest
+from ...core.scenario.rules.skills import Skill
+from ..common.operator import needs
 from .editing import AnimationEdit, chosen_state
 from .view import audition
 

@@ -4,15 +4,15 @@ from typing import Any
 
 import bpy
 
-from ...bridge.wiring import broken_transitions, describe_conditions, describe_ends
-from ..panels import paragraph
-from ..translation import own_layout
+from ...bridge.storage.wiring import broken_transitions, describe_conditions, describe_ends
+from ..common.panel import paragraph
+from ..common.translation import own_layout
 from .panels import AnimationPanel
 from .view import active, subject_type
 
 
 class RTS_UL_transitions(bpy.types.UIList):
-    def draw_item(  # type: ignore[override]
+    def draw_item(
         self,
         _context: Any,
         layout: Any,

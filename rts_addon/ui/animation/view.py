@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty
 
-from ...bridge.audition import Audition
-from ...core.animation.animator import Reading
-from .. import session
-from ..redraw import redraw_viewports
-from ..subject import subject_unit
+from ...bridge.playback.audition import Audition
+from ...core.animation.animator import AnimatorStatus
+from ..common.redraw import redraw_viewports
+from ..play import session
+from ..play.panel_subject import subject_unit
 
 _GRAPH = "Draw the unit's state machines in the viewport. During play, what they do is lit up"
 
@@ -53,7 +53,7 @@ def subject_type(context: Any) -> Any:
     return unit.rts.unit_type if unit else None
 
 
-def reading() -> Reading | None:
+def reading() -> AnimatorStatus | None:
     """The machines of the unit on audition, or of the first that is selected in the game."""
     if running := audition():
         return running.rehearsal.reading(0, running.rehearsal.tick)

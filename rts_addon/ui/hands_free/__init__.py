@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import StringProperty
 
-from .. import buttons, camera
-from ..pointer import Pointer
-from ..redraw import redraw_viewports
-from ..session import Session
-from ..translation import CONTEXT
+from ..common.redraw import redraw_viewports
+from ..common.translation import CONTEXT
+from ..play import buttons, camera
+from ..play.pointer import Pointer
+from ..play.session import Session
 from . import gaze, gaze_buttons, operators, panel, pointing, voice
 from .state import state_of
 

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...bridge.click_layers import click_layer
-from ...bridge.preview import Preview
-from ...core import thinning
-from ...core.abilities.spec import ON_A_UNIT
-from ...core.arrays import Floats
-from ...core.dwell import BUTTON, REST, Candidates
-from ...core.picking import Layer
-from .. import bar, buttons, clicks
-from ..session import SELECT, Session
-from ..viewport import Viewport
+from ...bridge.playback.preview import Preview
+from ...bridge.storage.click_layers import click_layer
+from ...core.base.arrays import Floats
+from ...core.scenario.rules.abilities import ON_A_UNIT
+from ...core.view import decluttering
+from ...core.view.dwell import BUTTON, REST, Candidates
+from ...core.view.picking import Layer
+from ..common.viewport import Viewport
+from ..play import bar_layout, buttons, clicks
+from ..play.session import SELECT, Session
 
 UNIT, FACTORY = "unit", "factory"
 REST_BUTTON = "gaze:rest"
@@ -27,7 +27,7 @@ Entry = tuple[str, str, Floats, Floats]  # id, kind, centre, size
 
 
 @dataclass
-class Factories:
+class FactoryCandidates:
     """They stand still, so a forest is not gone through in every frame."""
 
     ids: list[str] = field(default_factory=list)
@@ -45,13 +45,13 @@ class Factories:
         self.shapes = np.column_stack([feet, [site.radius for site in sites], heights])
 
 
-def gather(running: Session, viewport: Viewport, factories: Factories, near: Floats) -> Candidates:
+def gather(running: Session, viewport: Viewport, factories: FactoryCandidates, near: Floats) -> Candidates:
     """The buttons, and of what a dwell could now act on, that which is nearest to the pixels [K, 2]."""
     preview, units, armed = running.preview, running.preview.world.units, clicks.armed_ability(running)
     corner = np.array([viewport.region.x, viewport.region.y])
     entries: list[Entry] = [
         (name, REST if name == REST_BUTTON else BUTTON, corner + rect.centre, np.subtract(rect[2:], rect[:2]))
-        for name, rect in bar.rectangles(running, viewport).items()
+        for name, rect in bar_layout.rectangles(running, viewport).items()
     ]
     if running.armed in (SELECT, buttons.ATTACK_MOVE) or (armed and armed[1].target in ON_A_UNIT):
         shapes = np.column_stack([preview.moment.position, units.radius, preview.cast.height])
@@ -75,7 +75,7 @@ def _nearest(
     rows = np.flatnonzero(in_view)
     centres += viewport.region.x, viewport.region.y
     x, y = centres[:, 0][rows], centres[:, 1][rows]
-    nearest = (thinning.greatest(-((x - at_x) ** 2 + (y - at_y) ** 2), NEAREST) for at_x, at_y in near)
+    nearest = (decluttering.greatest(-((x - at_x) ** 2 + (y - at_y) ** 2), NEAREST) for at_x, at_y in near)
     rows = rows[sorted({index for found in nearest for index in found.tolist()})]
     feet, rise = shapes[rows, :3], np.outer(shapes[rows, 4], (0, 0, 1))
     upright = np.abs(viewport.project(feet + rise)[0] - viewport.project(feet)[0])

@@ -6,11 +6,11 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.dwell import BLINK, BUTTON, GROUND, REST, Gaze
-from .. import buttons, clicks, orders
-from ..redraw import redraw_viewports
-from ..session import SELECT, Session
-from ..viewport import Pixel, Viewport
+from ...core.view.dwell import BLINK, BUTTON, GROUND, REST, GazeSample
+from ..common.redraw import redraw_viewports
+from ..common.viewport import Pixel, Viewport
+from ..play import buttons, clicks, orders
+from ..play.session import SELECT, Session
 from . import candidates, pointing
 from .settings import GAZE
 from .state import Place, state_of
@@ -47,7 +47,7 @@ def run_frame(running: Session, pointer: Place | None) -> None:
         redraw_viewports(sidebar=False)
 
 
-def would_act(running: Session, gaze: Gaze) -> bool:
+def would_act(running: Session, gaze: GazeSample) -> bool:
     """While an order is being typed, or the view is being pushed, the eyes only point."""
     state = state_of(running)
     if state.line or (state.panning and gaze.kind not in (BUTTON, REST)):
@@ -64,7 +64,7 @@ def _steady_pointer(running: Session) -> None:
         )
 
 
-def _act(running: Session, viewport: Viewport, gaze: Gaze) -> None:
+def _act(running: Session, viewport: Viewport, gaze: GazeSample) -> None:
     state, preview, pixel = state_of(running), running.preview, _pixel(gaze.point)
     if gaze.kind in (BUTTON, REST):
         buttons.press(running, str(gaze.id))

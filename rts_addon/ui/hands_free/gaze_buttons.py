@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from .. import clicks, pace
-from ..buttons import FIXED_ROW, Button
-from ..session import Session
+from ..play import clicks, game_speed
+from ..play.buttons import FIXED_ROW, Button
+from ..play.session import Session
 from . import gaze, pointing, voice
 from .candidates import REST_BUTTON
 from .state import state_of
@@ -37,7 +37,7 @@ def provide(running: Session) -> Iterator[Button]:
     tip = "The next look at a friend follows or escorts it, and does not select it"
     yield button("Follow", "gaze:order", _order, glyph="follow", tip=tip, lit=state.ordering, refusal=nobody)
     name, glyph = ("Play", "play") if paused else ("Pause", "pause")
-    yield button(name, "gaze:pause", pace.toggle_pause, glyph=glyph, tip="Pause or resume", lit=paused)
+    yield button(name, "gaze:pause", game_speed.toggle_pause, glyph=glyph, tip="Pause or resume", lit=paused)
     tip = "Turn spoken orders on or off"
     yield button("Listen", "gaze:listen", voice.toggle, glyph="listen", tip=tip, lit=bool(voice.status()))
 

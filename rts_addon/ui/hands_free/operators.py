@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from bpy.props import StringProperty
 
-from .. import session
-from ..operators import needs
-from ..operators.polls import is_a_game, is_playing
-from . import line, voice
+from ..common.operator import needs
+from ..play import session
+from ..play.polls import is_a_game, is_playing
+from . import command_line, voice
 from .settings import download_note
 
 
@@ -28,14 +28,14 @@ class RTS_OT_command(bpy.types.Operator):
         assert session.current
         if self.text:
             return self.execute(context)
-        line.begin(session.current)
+        command_line.begin(session.current)
         return {"FINISHED"}
 
     def execute(self, _context: Any) -> Any:
         """A refusal is an answer and no error, so a script gets CANCELLED and no exception."""
         assert session.current
         with session.guard(self):
-            reply = line.enter(session.current, self.text)
+            reply = command_line.enter(session.current, self.text)
             self.report({"WARNING" if reply.refused else "INFO"}, reply.answer)
             return {"CANCELLED"} if reply.refused else {"FINISHED"}
         return {"CANCELLED"}

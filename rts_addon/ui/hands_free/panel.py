@@ -4,10 +4,10 @@ from typing import Any
 
 import bpy
 
-from .. import keys, session
-from ..panels import SidebarPanel, paragraph
-from ..preferences import ADDON
-from ..translation import own_layout
+from ..common.panel import SidebarPanel, paragraph
+from ..common.preferences import ADDON
+from ..common.translation import own_layout
+from ..play import key_bindings, session
 from . import settings, voice
 from .state import state_of
 
@@ -53,7 +53,7 @@ class RTS_PT_hands_free(SidebarPanel):
         if running and (reply := state_of(running).reply) and reply.said:
             _box(context, layout, f'"{reply.said}"', reply.answer, alert=reply.refused)
         else:
-            key = keys.key_name(keys.key_of("type"))
+            key = key_bindings.key_name(key_bindings.key_of("type"))
             by_key = f" {key} opens a line in the viewport." if key else ""
             paragraph(context, layout, f'"There" is where the pointer last rested.{by_key}')
 

@@ -6,14 +6,14 @@ from typing import Any
 
 import bpy
 
-from ...bridge.preview import Preview
-from ...bridge.rays import Probe, ground_point, unit_near
-from ...core import dwell, picking
-from ...core.schema import Point
-from .. import clicks
-from ..session import Session
-from ..viewport import Viewport, viewports
-from .state import Spot, state_of
+from ...bridge.playback.preview import Preview
+from ...bridge.playback.raycaster import Raycaster, ground_point, unit_near
+from ...core.base.schema import Point
+from ...core.view import dwell, picking
+from ..common.viewport import Viewport, viewports
+from ..play import clicks
+from ..play.session import Session
+from .state import PointedAt, state_of
 
 STILL, REST = 12, 0.25  # within this many pixels for this many seconds, the pointer has rested
 
@@ -39,16 +39,16 @@ def watch(running: Session) -> None:
         state.rested = _under_pointer(running) or state.rested
 
 
-def spot(running: Session) -> Spot | None:
+def spot(running: Session) -> PointedAt | None:
     state = state_of(running)
     return _under_pointer(running) or state.rested or state.passed
 
 
-def meaning(preview: Preview, at: Spot | None) -> tuple[Point | None, list[str]]:
+def meaning(preview: Preview, at: PointedAt | None) -> tuple[Point | None, list[str]]:
     """The ground there, and the names of the things there, the likeliest first."""
     if not at:
         return None, []
-    probe = Probe(preview, at.ray)
+    probe = Raycaster(preview, at.ray)
     last = picking.ending(probe.met)
     # A unit that has only since walked into the ray does not stand for the place.
     strayed = last and last.kind == "unit" and not at.unit
@@ -59,7 +59,7 @@ def meaning(preview: Preview, at: Spot | None) -> tuple[Point | None, list[str]]
     return point, list(dict.fromkeys(filter(None, [at.snapped, *things, at.unit, *others, *scenery])))
 
 
-def _under_pointer(running: Session) -> Spot | None:
+def _under_pointer(running: Session) -> PointedAt | None:
     if not running.pointer or not (viewport := viewport_at(running.pointer[0])):
         return None
     pixel, gaze = running.pointer[1], state_of(running).gaze
@@ -68,4 +68,4 @@ def _under_pointer(running: Session) -> Spot | None:
     in_scene = gaze and gaze.kind not in (dwell.BUTTON, dwell.REST)
     row = unit_near(running.preview, ray := viewport.ray(pixel), clicks.tolerance(running, viewport))
     unit = None if row is None else running.preview.world.units.ids[row]
-    return Spot(ray, gaze.id if gaze and in_scene else None, unit)
+    return PointedAt(ray, gaze.id if gaze and in_scene else None, unit)

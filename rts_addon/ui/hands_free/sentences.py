@@ -7,23 +7,23 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
-from ...bridge.hierarchy import is_authored, owner_of, role_of
-from ...bridge.preview import Preview
-from ...bridge.visibility import Visibility
-from ...core.language import Situation, Understood, understand
-from ...core.problem import Problem
-from ...core.schema import Point
-from .. import orders, pace
-from ..redraw import redraw_viewports
-from ..session import SELECT, Session
+from ...bridge.blender.hierarchy import is_authored, owner_of, role_of
+from ...bridge.blender.visibility import Visibility
+from ...bridge.playback.preview import Preview
+from ...core.base.problem import Problem
+from ...core.base.schema import Point
+from ...core.language import Situation, Interpretation, understand
+from ..common.redraw import redraw_viewports
+from ..play import game_speed, orders
+from ..play.session import SELECT, Session
 from . import pointing
-from .state import Reply, Spot, state_of
+from .state import PointedAt, Reply, state_of
 
 MOST_POINTED = 4
 _NO_PLACES = ("UNIT", "CARAVAN", "LANDSCAPE")
 
 
-def obey(running: Session, text: str, spoken: bool = False, at: Spot | None = None) -> Reply:
+def obey(running: Session, text: str, spoken: bool = False, at: PointedAt | None = None) -> Reply:
     """`at` is where the pointer was as it was said, if that is some time ago."""
     preview = running.preview
     try:
@@ -48,7 +48,7 @@ def situation_of(running: Session) -> Situation:
     )
 
 
-def _understand(running: Session, text: str, spoken: bool, at: Spot | None) -> Understood:
+def _understand(running: Session, text: str, spoken: bool, at: PointedAt | None) -> Interpretation:
     """ "That" is the first thing under the pointer that makes sense: a tree, or the unit behind it."""
     point, names = pointing.meaning(running.preview, at)
     situation, problems = replace(situation_of(running), point=point), []
@@ -60,7 +60,7 @@ def _understand(running: Session, text: str, spoken: bool, at: Spot | None) -> U
     raise problems[0]
 
 
-def _carry_out(running: Session, understood: Understood) -> None:
+def _carry_out(running: Session, understood: Interpretation) -> None:
     preview = running.preview
     for order in understood.orders:
         orders.give(running, order)
@@ -72,7 +72,7 @@ def _carry_out(running: Session, understood: Understood) -> None:
         manager: Any = bpy.context.window_manager
         manager.rts.formation = understood.formation
     if understood.playback:
-        pace.change(running, understood.playback)
+        game_speed.change(running, understood.playback)
     else:
         running.arm(SELECT)
 

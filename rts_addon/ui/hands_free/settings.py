@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
-from ..preferences import Section
-from ..unsaved import note_change
+from ..common.preferences import Section
+from ..common.unsaved_preferences import note_change
 
 
 class RTSVoiceSettings(bpy.types.PropertyGroup):

@@ -4,11 +4,11 @@ import time
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from ...bridge.rays import Ray
-from ...core.dwell import Dwell, Gaze
-from ..session import Session
-from ..viewport import Pixel
-from .candidates import Factories
+from ...bridge.playback.raycaster import Ray
+from ...core.view.dwell import Dwell, GazeSample
+from ..common.viewport import Pixel
+from ..play.session import Session
+from .candidates import FactoryCandidates
 
 REPLY_SECONDS = 6
 
@@ -16,7 +16,7 @@ Place = tuple[int, Pixel]  # the address of a region, and a pixel of the window
 
 
 @dataclass(frozen=True)
-class Spot:
+class PointedAt:
     """What "there" and "that" mean."""
 
     ray: Ray
@@ -38,7 +38,7 @@ class Reply:
 
 
 @dataclass
-class Line:
+class CommandLine:
     """The order that is being typed in the viewport."""
 
     before: str = ""  # the caret
@@ -48,16 +48,16 @@ class Line:
 
 
 @dataclass
-class State:
+class HandsFreeState:
     reply: Reply | None = None
-    line: Line | None = None
+    line: CommandLine | None = None
     pointer: Place | None = None  # as it came, with a tracker's jitter
     still: tuple[Pixel, float] = (0, 0), 0.0  # where the pointer has stayed, and since when
-    rested: Spot | None = None
-    passed: Spot | None = None
+    rested: PointedAt | None = None
+    passed: PointedAt | None = None
     dwell: Dwell = field(default_factory=Dwell)
-    factories: Factories = field(default_factory=Factories)
-    gaze: Gaze | None = None  # in pixels of the window
+    factories: FactoryCandidates = field(default_factory=FactoryCandidates)
+    gaze: GazeSample | None = None  # in pixels of the window
     gaze_region: int = 0
     gaze_time: float = 0.0
     panning: bool = False  # it is at an edge, and pushes the RTS camera
@@ -65,10 +65,10 @@ class State:
     ordering: bool = False  # the next dwell on a unit is a right click
 
 
-_states: WeakKeyDictionary[Session, State] = WeakKeyDictionary()
+_states: WeakKeyDictionary[Session, HandsFreeState] = WeakKeyDictionary()
 
 
-def state_of(running: Session) -> State:
+def state_of(running: Session) -> HandsFreeState:
     if running not in _states:
-        _states[running] = State()
+        _states[running] = HandsFreeState()
     return _states[running]

@@ -6,29 +6,29 @@ from dataclasses import dataclass, field
 
 import bpy
 
-from ...bridge.listener import REMEDY, Listener, listen_command
+from ...bridge.playback.listener import REMEDY, Listener, listen_command
+from ...core.base.problem import Problem
 from ...core.language import hint_for
-from ...core.problem import Problem
-from ..redraw import redraw_viewports
-from ..session import Session
+from ..common.redraw import redraw_viewports
+from ..play.session import Session
 from . import pointing, sentences
 from .settings import VOICE
-from .state import Reply, Spot, state_of
+from .state import PointedAt, Reply, state_of
 
 LOADING, LISTENING, RECOGNISING = "Loading", "Listening", "Recognising"
 LOOK_BACK = 0.6  # seconds; the recogniser learns that a sentence is over from the pause after it
 
 
 @dataclass
-class _Ear:
+class _VoiceState:
     listener: Listener
     running: Session
     status: str = LOADING
-    trail: deque[tuple[float, Spot | None]] = field(default_factory=deque)  # of the pointer
-    meant: Spot | None = None  # by the sentence that is being recognised
+    trail: deque[tuple[float, PointedAt | None]] = field(default_factory=deque)  # of the pointer
+    meant: PointedAt | None = None  # by the sentence that is being recognised
 
 
-_ear: _Ear | None = None
+_ear: _VoiceState | None = None
 failure = ""  # why it last stopped by itself
 
 
@@ -79,7 +79,7 @@ def _start(running: Session) -> None:
     hint = hint_for(running.preview.world, sentences.situation_of(running))
     try:
         command = listen_command(program, model, settings.device.strip(), hint)
-        _ear = _Ear(Listener(command, offline=not bpy.app.online_access), running)
+        _ear = _VoiceState(Listener(command, offline=not bpy.app.online_access), running)
     except Problem as problem:
         _fail(running, problem)
         return

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from .. import session
-from ..viewport import Viewport
-from . import demo_hints, ground, hud, roles
-from .handlers import Handlers
+from ..common.viewport import Viewport
+from ..play import session
+from . import hud, roles, world_pass
+from .draw_handlers import DrawHandlers
 
 
 def _draw(authoring: Callable[..., None], playing: Callable[..., None], context: Any) -> None:
@@ -18,19 +18,16 @@ def _draw(authoring: Callable[..., None], playing: Callable[..., None], context:
         authoring(context, viewport)
 
 
-_handlers = Handlers(
-    POST_VIEW=partial(_draw, roles.draw_outlines, ground.draw),
+_handlers = DrawHandlers(
+    POST_VIEW=partial(_draw, roles.draw_outlines, world_pass.draw),
     POST_PIXEL=partial(_draw, roles.draw_labels, hud.draw),
 )
-_hints = Handlers(POST_PIXEL=demo_hints.draw)
 
 
 def register() -> None:
     _handlers.add()
-    _hints.add()
 
 
 def unregister() -> None:
-    _hints.remove()
     _handlers.remove()
     roles.forget()

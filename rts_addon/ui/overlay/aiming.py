@@ -4,20 +4,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...bridge.rays import ground_point, unit_near
-from ...core.abilities.spec import ON_A_UNIT, Ability
-from ...core.plane import to_points
-from ...core.schema import Point
-from .. import buttons, clicks
-from ..bar import Bar
-from ..markers import tone_of
-from ..session import SELECT, Session
-from ..viewport import Viewport
-from . import icons, paint
-from .chalk import MARKER_COLOURS, GroundDraw
+from ...bridge.playback.raycaster import ground_point, unit_near
+from ...core.base.geometry2d import to_points
+from ...core.base.schema import Point
+from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
+from ..common.viewport import Viewport
+from ..play import buttons, clicks
+from ..play.bar_layout import BarLayout
+from ..play.order_markers import tone_of
+from ..play.session import SELECT, Session
+from . import icons, primitives
+from .ground_draw import MARKER_COLOURS, GroundDraw
 
 _CROSSHAIR_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1))
-_REFUSED: paint.Colour = (0.75, 0.75, 0.75, 1)
+_REFUSED: primitives.Colour = (0.75, 0.75, 0.75, 1)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,9 @@ def draw_ground(running: Session, viewport: Viewport, ground_draw: GroundDraw) -
         ground_draw.draw(
             ground_draw.subdivide_for_terrain(np.stack([points[:-1], points[1:]], axis=1)), colour, 2
         )
-        ground_draw.draw(paint.circles(points[1:], 0.5 * units.radius[preview.selected].max()), colour, 2)
+        ground_draw.draw(
+            primitives.circles(points[1:], 0.5 * units.radius[preview.selected].max()), colour, 2
+        )
     if aim.unit is not None:
         ground_draw.disc(
             position[aim.unit], 1.5 * units.radius[aim.unit], _REFUSED if aim.refusal else colour
@@ -52,7 +54,7 @@ def draw_ground(running: Session, viewport: Viewport, ground_draw: GroundDraw) -
         ground_draw.disc(aim.point, units.radius[preview.selected].max(), colour)
 
 
-def draw_cursor(running: Session, viewport: Viewport, bar: Bar, scale: float) -> None:
+def draw_cursor(running: Session, viewport: Viewport, bar: BarLayout, scale: float) -> None:
     button = next((button for button, _ in bar.places if button.identifier == running.armed != SELECT), None)
     if not button or not (pixel := running.pointer_in(viewport)) or bar.covers(viewport.local(pixel)):
         return
@@ -61,20 +63,20 @@ def draw_cursor(running: Session, viewport: Viewport, bar: Bar, scale: float) ->
     ticks = np.array(
         [[(x + r * dx, y + r * dy, 0) for r in (5 * scale, 15 * scale)] for dx, dy in _CROSSHAIR_DIRECTIONS]
     )
-    paint.lines(ticks, (0, 0, 0, 0.8), 4.5 * scale)
-    paint.lines(ticks, colour, 2 * scale)
+    primitives.lines(ticks, (0, 0, 0, 0.8), 4.5 * scale)
+    primitives.lines(ticks, colour, 2 * scale)
     words = refusal or button.name
     left, bottom = x + 16 * scale, y - 38 * scale
-    width = paint.text_width(words, 12 * scale) + 34 * scale
+    width = primitives.text_width(words, 12 * scale) + 34 * scale
     if left + width > viewport.uncovered()[2]:  # no room on the right of the cursor
         left -= width + 32 * scale
-    paint.plates([(left, bottom, left + width, bottom + 22 * scale)], 5 * scale, paint.BACKDROP)
+    primitives.plates([(left, bottom, left + width, bottom + 22 * scale)], 5 * scale, primitives.BACKDROP)
     if button.glyph in icons.SEGMENTS:
         icons.draw(button.glyph, (left + 13 * scale, bottom + 11 * scale), 7 * scale, colour, 1.4 * scale)
-    paint.text(words, left + 26 * scale, bottom + 7 * scale, 12 * scale, align=0)
+    primitives.text(words, left + 26 * scale, bottom + 7 * scale, 12 * scale, align=0)
 
 
-def _armed_colour(running: Session) -> paint.Colour:
+def _armed_colour(running: Session) -> primitives.Colour:
     armed = clicks.armed_ability(running)
     return MARKER_COLOURS[
         tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"
@@ -110,7 +112,7 @@ def _draw_ability_range(
     if aim.point:
         ground_draw.draw(
             ground_draw.subdivide_for_terrain(np.array([[position[caster], aim.point]])),
-            paint.faded(colour, 0.6),
+            primitives.faded(colour, 0.6),
             1.5,
         )
     if aim.point and ability.target == "area":

@@ -5,28 +5,28 @@ import textwrap
 
 import numpy as np
 
-from .. import keys
-from ..bar import Bar, Rect
-from ..buttons import Button
-from ..viewport import Pixel, Viewport
-from . import icons, paint
+from ..common.viewport import Pixel, Viewport
+from ..play import key_bindings
+from ..play.bar_layout import BarLayout, Rect
+from ..play.buttons import Button
+from . import icons, primitives
 
 _FACE, _HOVERED, _LIT = (0.17, 0.18, 0.22, 0.96), (0.27, 0.29, 0.35, 1), (0.2, 0.36, 0.6, 1)
-_TEXT: paint.Colour = (0.92, 0.93, 0.96, 1)
-_REFUSAL: paint.Colour = (1, 0.55, 0.4, 1)
+_TEXT: primitives.Colour = (0.92, 0.93, 0.96, 1)
+_REFUSAL: primitives.Colour = (1, 0.55, 0.4, 1)
 _GREY = (0.5, 0.51, 0.55, 1)
 TOOLTIP_COLUMNS = 46
 
 
-def draw(bar: Bar, viewport: Viewport, pointer: Pixel | None) -> None:
+def draw(bar: BarLayout, viewport: Viewport, pointer: Pixel | None) -> None:
     """Draw the bar. `pointer` is in the region's pixels."""
     hovered, scale = bar.button_at(pointer) if pointer else None, bar.scale
-    paint.plates(bar.trays, 7 * scale, (0.03, 0.03, 0.045, 0.82))
-    paint.plates(
+    primitives.plates(bar.trays, 7 * scale, (0.03, 0.03, 0.045, 0.82))
+    primitives.plates(
         [rect.grown(scale) for button, rect in bar.places if button.lit], 5 * scale, (0.55, 0.78, 1, 1)
     )
     faces = [_LIT if button.lit else _HOVERED if button is hovered else _FACE for button, _ in bar.places]
-    paint.plates([rect for _, rect in bar.places], 4 * scale, faces)
+    primitives.plates([rect for _, rect in bar.places], 4 * scale, faces)
     glyphs = [(button.glyph, _icon_centre(rect, scale), _icon_colour(button)) for button, rect in bar.places]
     icons.draw_each([glyph for glyph in glyphs if glyph[0] in icons.SEGMENTS], 11 * scale, 1.8 * scale)
     for button, rect in bar.places:
@@ -39,9 +39,9 @@ def _icon_centre(rect: Rect, scale: float) -> tuple[float, float]:
     return rect.centre[0], rect.bottom + 29 * scale
 
 
-def _icon_colour(button: Button) -> paint.Colour:
+def _icon_colour(button: Button) -> primitives.Colour:
     colour = _GREY if button.refusal else icons.TINTS.get(button.glyph, _TEXT)
-    return paint.faded(colour, 0.35 if button.wait else 1)
+    return primitives.faded(colour, 0.35 if button.wait else 1)
 
 
 def _draw_button_text(button: Button, rect: Rect, scale: float) -> None:
@@ -49,15 +49,15 @@ def _draw_button_text(button: Button, rect: Rect, scale: float) -> None:
     x, y = _icon_centre(rect, scale)
     if button.glyph not in icons.SEGMENTS:
         letters = button.glyph or button.name[:2]
-        shrink = min(1, 0.9 * (rect.right - rect.left) / max(paint.text_width(letters, 15 * scale), 1))
-        paint.text(letters, x, y - 6 * scale, int(15 * scale * shrink), _icon_colour(button))
+        shrink = min(1, 0.9 * (rect.right - rect.left) / max(primitives.text_width(letters, 15 * scale), 1))
+        primitives.text(letters, x, y - 6 * scale, int(15 * scale * shrink), _icon_colour(button))
     if button.wait:
         _draw_cooldown(rect, button.wait / max(button.cooldown, button.wait))
-        paint.text(f"{math.ceil(button.wait)}", x, y - 6 * scale, 17 * scale)
-    name = paint.fitted(button.name, 9.5 * scale, rect.right - rect.left - 3 * scale)
-    paint.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _TEXT)
-    key = paint.fitted(keys.key_name(button.key), 10 * scale, rect.right - rect.left - 6 * scale)
-    paint.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, paint.GOLD, align=0)
+        primitives.text(f"{math.ceil(button.wait)}", x, y - 6 * scale, 17 * scale)
+    name = primitives.fitted(button.name, 9.5 * scale, rect.right - rect.left - 3 * scale)
+    primitives.text(name, x, rect.bottom + 4 * scale, 9.5 * scale, _GREY if button.refusal else _TEXT)
+    key = primitives.fitted(key_bindings.key_name(button.key), 10 * scale, rect.right - rect.left - 6 * scale)
+    primitives.text(key, rect.left + 3 * scale, rect.top - 11 * scale, 10 * scale, primitives.GOLD, align=0)
 
 
 def _draw_cooldown(rect: Rect, fraction: float) -> None:
@@ -67,21 +67,23 @@ def _draw_cooldown(rect: Rect, fraction: float) -> None:
     direction = np.column_stack([-np.sin(angles), np.cos(angles)])
     middle = np.add(rect[:2], rect[2:]) / 2
     rim = middle + direction / np.abs(direction).max(axis=1, keepdims=True) * (rect[2:] - middle)
-    paint.fans(np.array([[middle, *rim]]), (0, 0, 0, 0.62))
+    primitives.fans(np.array([[middle, *rim]]), (0, 0, 0, 0.62))
 
 
 def _draw_tooltip(button: Button, x: float, bottom: float, viewport: Viewport, scale: float) -> None:
-    key = keys.key_name(button.key)
-    lines: list[tuple[str, paint.Colour]] = [(f"{button.name}   [{key}]" if key else button.name, paint.GOLD)]
+    key = key_bindings.key_name(button.key)
+    lines: list[tuple[str, primitives.Colour]] = [
+        (f"{button.name}   [{key}]" if key else button.name, primitives.GOLD)
+    ]
     for words, colour in ((button.tip, _TEXT), (button.refusal, _REFUSAL)):
         lines += [(line, colour) for line in textwrap.wrap(words, TOOLTIP_COLUMNS)]
     size, pitch, padding = 12 * scale, 17 * scale, 9 * scale
-    width = max(paint.text_width(line, size) for line, _ in lines) + 2 * padding
+    width = max(primitives.text_width(line, size) for line, _ in lines) + 2 * padding
     low, _, high, _ = viewport.uncovered()
     left, top = (
         max(min(x - width / 2, high - width - padding), low + padding),
         bottom + len(lines) * pitch + padding * 1.5,
     )
-    paint.plates([(left, bottom, left + width, top)], 5 * scale, (0.02, 0.02, 0.03, 0.97))
+    primitives.plates([(left, bottom, left + width, top)], 5 * scale, (0.02, 0.02, 0.03, 0.97))
     for index, (line, colour) in enumerate(lines, 1):
-        paint.text(line, left + padding, top - index * pitch - padding / 4, size, colour, align=0)
+        primitives.text(line, left + padding, top - index * pitch - padding / 4, size, colour, align=0)

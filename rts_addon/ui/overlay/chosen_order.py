@@ -8,25 +8,27 @@ import gpu
 import numpy as np
 from mathutils import Vector
 
-from ...bridge import stored_orders
-from ...bridge.members import from_runs, member_id
-from ...bridge.preview import Preview
-from ...bridge.visibility import Visibility
-from ...core.arrays import Bools, Floats
-from ...core.schema import Point
-from ..authored import Marking
-from ..viewport import Viewport
-from . import paint
-from .footprints import Footprints
+from ...bridge.blender.members import from_runs, member_id
+from ...bridge.blender.visibility import Visibility
+from ...bridge.playback.preview import Preview
+from ...bridge.scene import stored_orders
+from ...core.base.arrays import Bools, Floats
+from ...core.base.schema import Point
+from ..common.scene_summary import RoleMarking
+from ..common.viewport import Viewport
+from . import primitives
+from .ground_markers import GroundMarkers
 
-COLOUR: paint.Colour = (0.8, 0.65, 1, 1)
+COLOUR: primitives.Colour = (0.8, 0.65, 1, 1)
 MOST_RINGED = 40  # more units than this have one outline round them, and one line
 
 Spots = Floats  # [K, 4]: x, y, z and a radius
 _NONE: Spots = np.zeros((0, 4))
 
 
-def draw_authored(context: Any, viewport: Viewport, markings: dict[Any, Marking], grounds: list[str]) -> None:
+def draw_authored(
+    context: Any, viewport: Viewport, markings: dict[Any, RoleMarking], grounds: list[str]
+) -> None:
     """`markings` is by `member` or else `uid`, and `grounds` has the names of the landscape's meshes."""
     if not (order := _shown(context)):
         return
@@ -105,19 +107,19 @@ def _draw(
     scale = context.preferences.system.ui_scale
     gpu.state.depth_test_set("NONE")
     if len(starts) > MOST_RINGED:
-        paint.lines(paint.joined(_outline(starts)[None]), COLOUR, 2.5 * scale)
+        primitives.lines(primitives.joined(_outline(starts)[None]), COLOUR, 2.5 * scale)
         starts = starts.mean(axis=0, keepdims=True)
     for spots, factor in ((starts, 1.4), (ends, 1.4), (ends, 0.4)):
-        Footprints.of(viewport, spots[:, :3], factor * spots[:, 3], COLOUR, scale).draw(2.5)
+        GroundMarkers.of(viewport, spots[:, :3], factor * spots[:, 3], COLOUR, scale).draw(2.5)
     if len(ends):
         froms = np.vstack([starts, ends[:-1]])[:, :3]
         tos = np.vstack([np.tile(ends[0], (len(starts), 1)), ends[1:]])[:, :3]
-        paint.lines(np.stack([froms, tos], axis=1), paint.faded(COLOUR, 0.7), 1.5 * scale)
+        primitives.lines(np.stack([froms, tos], axis=1), primitives.faded(COLOUR, 0.7), 1.5 * scale)
 
 
 def _outline(spots: Spots) -> Floats:
     """A closed line [K, 3] round them all, by the outermost in each of a few directions."""
-    ways = paint.rims((0, 0), 1)[0]
+    ways = primitives.rims((0, 0), 1)[0]
     outermost = spots[(ways @ spots[:, :2].T).argmax(axis=1)]
     outermost[:, :2] += 2 * outermost[:, 3:] * ways
     outermost[-1] = outermost[0]

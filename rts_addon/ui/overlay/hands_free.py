@@ -5,26 +5,26 @@ import textwrap
 import bpy
 import numpy as np
 
-from ...core.dwell import GROUND, REST
+from ...core.view.dwell import GROUND, REST
+from ..common.viewport import Viewport
 from ..hands_free import gaze, voice
-from ..hands_free.state import Line, Reply, state_of
-from ..session import Session
-from ..viewport import Viewport
-from . import paint
-from .chalk import MARKER_COLOURS
+from ..hands_free.state import CommandLine, Reply, state_of
+from ..play.session import Session
+from . import primitives
+from .ground_draw import MARKER_COLOURS
 
 # Sizes are in pixels at an interface scale of 1.
 TEXT_SIZE, LINE_HEIGHT, PADDING, MAX_WIDTH, RING_RADIUS = 13, 18, 8, 520, 21
 PROMPT = "Type an order. Up recalls one, Esc closes"
-_DIM: paint.Colour = (0.68, 0.7, 0.75, 1)
+_DIM: primitives.Colour = (0.68, 0.7, 0.75, 1)
 
 
-def statuses(running: Session) -> list[tuple[paint.Colour, str]]:
+def statuses(running: Session) -> list[tuple[primitives.Colour, str]]:
     """The voice and gaze status lines for the top of the viewport, each a dot's colour and a text."""
     shown = []
     if voice.status() == voice.LOADING:
         download = ". The first start downloads the model" if bpy.app.online_access else ""
-        shown.append((paint.WARNING, f"Voice: Loading{download}"))
+        shown.append((primitives.WARNING, f"Voice: Loading{download}"))
     elif voice.status():
         shown.append((MARKER_COLOURS["attack"], voice.status()))
     if gaze.is_on(running) and state_of(running).dwell.resting:
@@ -48,8 +48,8 @@ def draw_gaze(running: Session, viewport: Viewport, scale: float) -> None:
     if not (look := state.gaze) or state.gaze_region != viewport.region.as_pointer():
         return
     point, centre = np.subtract([look.point, look.centre], (viewport.region.x, viewport.region.y))
-    paint.dots(point, 4.5 * scale, (0, 0, 0, 0.7))
-    paint.dots(point, 3 * scale, paint.WHITE)
+    primitives.dots(point, 4.5 * scale, (0, 0, 0, 0.7))
+    primitives.dots(point, 3 * scale, primitives.WHITE)
     if (state.dwell.resting and look.kind != REST) or not gaze.would_act(running, look):
         return
     _draw_arc(centre, RING_RADIUS * scale, 1, (0, 0, 0, 0.55), 6 * scale)
@@ -58,31 +58,39 @@ def draw_gaze(running: Session, viewport: Viewport, scale: float) -> None:
         centre,
         RING_RADIUS * scale,
         look.progress,
-        MARKER_COLOURS["move"] if look.kind == GROUND else paint.GOLD,
+        MARKER_COLOURS["move"] if look.kind == GROUND else primitives.GOLD,
         4.5 * scale,
     )
 
 
-def _draw_arc(centre: np.ndarray, radius: float, fraction: float, colour: paint.Colour, width: float) -> None:
+def _draw_arc(
+    centre: np.ndarray, radius: float, fraction: float, colour: primitives.Colour, width: float
+) -> None:
     """Draw this fraction of a circle, clockwise from the top."""
     if fraction:
         angles = np.linspace(0, 2 * np.pi * fraction, 41)
         points = centre + radius * np.column_stack([np.sin(angles), np.cos(angles)])
-        paint.lines(paint.joined(points[None]), colour, width)
+        primitives.lines(primitives.joined(points[None]), colour, width)
 
 
-def _draw_text_field(line: Line, centre: float, bottom: float, max_width: float, scale: float) -> float:
+def _draw_text_field(
+    line: CommandLine, centre: float, bottom: float, max_width: float, scale: float
+) -> float:
     size, inner, top = (TEXT_SIZE + 1) * scale, max_width - 3 * PADDING * scale, bottom + 30 * scale
     box = np.array([centre - max_width / 2, bottom, centre + max_width / 2, top])
-    paint.plates([box + np.multiply((-1, -1, 1, 1), scale)], 6 * scale, (0.55, 0.78, 1, 1))
-    paint.plates([box], 5 * scale, (0.03, 0.03, 0.04, 1))
+    primitives.plates([box + np.multiply((-1, -1, 1, 1), scale)], 6 * scale, (0.55, 0.78, 1, 1))
+    primitives.plates([box], 5 * scale, (0.03, 0.03, 0.04, 1))
     before = line.before
-    while before and paint.text_width(before, size) > inner - 20 * scale:  # it scrolls with the caret
+    while before and primitives.text_width(before, size) > inner - 20 * scale:  # it scrolls with the caret
         before = before[1:]
     x, y, words = box[0] + 1.5 * PADDING * scale, bottom + 10 * scale, before + line.after
-    paint.text(paint.fitted(words or PROMPT, size, inner), x, y, size, paint.WHITE if words else _DIM, 0)
-    caret = x + paint.text_width(before + "|", size) - paint.text_width("|", size)  # a last space has no ink
-    paint.rectangles((caret - scale, y - 4 * scale), (caret + scale, y + 14 * scale), (0.55, 0.78, 1, 1))
+    primitives.text(
+        primitives.fitted(words or PROMPT, size, inner), x, y, size, primitives.WHITE if words else _DIM, 0
+    )
+    caret = (
+        x + primitives.text_width(before + "|", size) - primitives.text_width("|", size)
+    )  # a last space has no ink
+    primitives.rectangles((caret - scale, y - 4 * scale), (caret + scale, y + 14 * scale), (0.55, 0.78, 1, 1))
     return top
 
 
@@ -90,14 +98,14 @@ def _draw_reply(reply: Reply, centre: float, bottom: float, max_width: float, sc
     size, padding = TEXT_SIZE * scale, PADDING * scale
     letters = max(int((max_width - 3 * padding) / (0.54 * size)), 10)
     rows = [(f'"{row}"', _DIM) for row in textwrap.wrap(reply.said, letters, max_lines=1)]
-    rows += [(row, paint.WHITE) for row in textwrap.wrap(reply.answer, letters, max_lines=6)]
-    half = max(paint.text_width(row, size) for row, _ in rows) / 2 + 1.5 * padding
+    rows += [(row, primitives.WHITE) for row in textwrap.wrap(reply.answer, letters, max_lines=6)]
+    half = max(primitives.text_width(row, size) for row, _ in rows) / 2 + 1.5 * padding
     top = bottom + len(rows) * LINE_HEIGHT * scale + padding
-    paint.plates([(centre - half, bottom, centre + half, top)], 4 * scale, paint.BACKDROP)
-    flag = paint.WARNING if reply.refused else MARKER_COLOURS["move"]
-    paint.plates([(centre - half, bottom, centre - half + 5 * scale, top)], 2 * scale, flag)
+    primitives.plates([(centre - half, bottom, centre + half, top)], 4 * scale, primitives.BACKDROP)
+    flag = primitives.WARNING if reply.refused else MARKER_COLOURS["move"]
+    primitives.plates([(centre - half, bottom, centre - half + 5 * scale, top)], 2 * scale, flag)
     for index, (row, colour) in enumerate(rows, 1):
-        paint.text(
+        primitives.text(
             row, centre - half + 1.75 * padding, top - index * LINE_HEIGHT * scale, size, colour, align=0
         )
     return top

@@ -4,24 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from ...bridge.models import resource_colour
-from ..bar import lay_out
-from ..session import Session
-from ..viewport import Viewport
-from . import aiming, bar, hands_free, inspectors, paint, readout, signs
-from .chalk import MARKER_COLOURS
+from ...bridge.props.models import resource_colour
+from ..common.viewport import Viewport
+from ..play.bar_layout import lay_out
+from ..play.session import Session
+from . import aiming, bar, hands_free, inspectors, primitives, readout, unit_labels
+from .ground_draw import MARKER_COLOURS
 
 # Sizes are in pixels at an interface scale of 1.
 TEXT_SIZE, LINE_HEIGHT = 13, 25
 NARROW_WIDTH = 600
 NOTICE_SECONDS = 6
 
-RowItem = tuple[paint.Colour | None, str]  # the colour of an optional dot, and text
+RowItem = tuple[primitives.Colour | None, str]  # the colour of an optional dot, and text
 
 
 def draw(context: Any, viewport: Viewport, running: Session) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
-    signs.draw(overlays, running, viewport, scale)
+    unit_labels.draw(overlays, running, viewport, scale)
     _draw_marker_labels(running, viewport, scale)
     if overlays.click and running.verdict:
         inspectors.draw_labels(running.verdict, viewport, scale)
@@ -43,14 +43,16 @@ def _draw_marker_labels(running: Session, viewport: Viewport, scale: float) -> N
     for marker in filter(lambda marker: marker.label, running.markers):
         ((x, y),), in_view = viewport.project(running.preview.world.on_ground(np.array([marker.position])))
         if in_view[0]:
-            colour = paint.faded(paint.paler(MARKER_COLOURS[marker.kind]), 1 - marker.age**3)
-            paint.text(marker.label, x, y - 28 * scale, TEXT_SIZE * scale, colour)
+            colour = primitives.faded(primitives.paler(MARKER_COLOURS[marker.kind]), 1 - marker.age**3)
+            primitives.text(marker.label, x, y - 28 * scale, TEXT_SIZE * scale, colour)
 
 
 def _draw_selection_box(low: np.ndarray, high: np.ndarray, scale: float) -> None:
-    paint.rectangles(low, high, (0.5, 1, 0.5, 0.12))
+    primitives.rectangles(low, high, (0.5, 1, 0.5, 0.12))
     corners = np.array([(*low, 0), (high[0], low[1], 0), (*high, 0), (low[0], high[1], 0)], float)
-    paint.lines(np.stack([corners, np.roll(corners, 1, axis=0)], axis=1), (0.6, 1, 0.6, 0.9), 1.5 * scale)
+    primitives.lines(
+        np.stack([corners, np.roll(corners, 1, axis=0)], axis=1), (0.6, 1, 0.6, 0.9), 1.5 * scale
+    )
 
 
 def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale: float) -> None:
@@ -62,13 +64,13 @@ def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale:
         top -= round(2 * LINE_HEIGHT * scale)
     pace = "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
     clock = f"{int(world.time // 60)}:{int(world.time % 60):02}  {pace}".strip()
-    rows: list[tuple[list[RowItem], paint.Colour | None, float]] = [
+    rows: list[tuple[list[RowItem], primitives.Colour | None, float]] = [
         (items, flag, 0) for items, flag in _stock_rows(running) if preview.takes_orders
     ]
     rows = rows or [([], None, 0)]
     rows[0][0].append((None, clock))
     if (real := running.meter.slowed_to) is not None and not running.paused:
-        rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], paint.WARNING, 0))
+        rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], primitives.WARNING, 0))
     rows += [([status], None, 0) for status in hands_free.statuses(running)]
     studies = world.research(running.team).values()
     rows += [
@@ -96,11 +98,11 @@ def _draw_notices(running: Session, viewport: Viewport, bar_top: float, scale: f
             bar_top + (index + 0.25) * LINE_HEIGHT * scale,
             room,
             scale,
-            paint.WARNING,
+            primitives.WARNING,
         )
 
 
-def _stock_rows(running: Session) -> list[tuple[list[RowItem], paint.Colour]]:
+def _stock_rows(running: Session) -> list[tuple[list[RowItem], primitives.Colour]]:
     """A row for each team that has a store or owns anything, listing every resource of the level."""
     world = running.preview.world
     owners = {store.team for store in world.sites.stores.values()}
@@ -111,7 +113,7 @@ def _stock_rows(running: Session) -> list[tuple[list[RowItem], paint.Colour]]:
                 ((*resource_colour(name), 1), f"{name.title()} {count}")
                 for name, count in (nothing | has).items()
             ],
-            paint.team_colour(team),
+            primitives.team_colour(team),
         )
         for team, has in world.stock.items()
         if has or (team in owners and nothing)
@@ -124,25 +126,27 @@ def _draw_row(
     y: float,
     room: float,
     scale: float,
-    flag: paint.Colour | None,
+    flag: primitives.Colour | None,
     filled: float = 0,
 ) -> None:
     """Draw one row on a backdrop, shrunk to fit `room`. `flag` colours its edge; `filled` is progress."""
     widths = [
-        paint.text_width(words, TEXT_SIZE * scale) + (30 if dot else 16) * scale for dot, words in items
+        primitives.text_width(words, TEXT_SIZE * scale) + (30 if dot else 16) * scale for dot, words in items
     ]
     shrink = min(1, 0.96 * room / (sum(widths) + 12 * scale))
     half, top = shrink * (sum(widths) / 2 + 6 * scale), y + (LINE_HEIGHT - 3) * scale
-    paint.plates([(x - half, y, x + half, top)], 4 * scale, paint.BACKDROP)
+    primitives.plates([(x - half, y, x + half, top)], 4 * scale, primitives.BACKDROP)
     if filled:
-        paint.plates([(x - half, y, x - half + 2 * half * filled, top)], 4 * scale, (0.25, 0.5, 0.9, 0.85))
+        primitives.plates(
+            [(x - half, y, x - half + 2 * half * filled, top)], 4 * scale, (0.25, 0.5, 0.9, 0.85)
+        )
     if flag:
-        paint.plates([(x - half, y, x - half + 5 * scale, top)], 2 * scale, flag)
+        primitives.plates([(x - half, y, x - half + 5 * scale, top)], 2 * scale, flag)
     x, small = x - half + 15 * scale * shrink, scale * shrink
     for (dot, words), width in zip(items, widths, strict=True):
         if dot:
-            paint.dots((x + 4 * small, (y + top) / 2), 4.5 * small, dot)
-        paint.text(
+            primitives.dots((x + 4 * small, (y + top) / 2), 4.5 * small, dot)
+        primitives.text(
             words, x + (14 * small if dot else 0), (y + top) / 2 - 4.5 * small, TEXT_SIZE * small, align=0
         )
         x += width * shrink

@@ -5,9 +5,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...core.arrays import Floats
-from ...core.plane import to_pairs
-from . import paint
+from ...core.base.arrays import Floats
+from ...core.base.geometry2d import to_pairs
+from . import primitives
 
 Strokes = list[list[complex]]
 
@@ -112,7 +112,7 @@ def _as_segments(strokes: Strokes) -> Floats:
 
 
 SEGMENTS = {name: _as_segments(strokes) for name, strokes in _STROKES.items()}  # [S, 2, 2]
-TINTS: dict[str, paint.Colour] = {
+TINTS: dict[str, primitives.Colour] = {
     "damage": (1, 0.45, 0.35, 1),
     "heal": (0.45, 1, 0.5, 1),
     "heal_area": (0.45, 1, 0.5, 1),
@@ -122,17 +122,17 @@ TINTS: dict[str, paint.Colour] = {
     "teleport": (0.8, 0.6, 1, 1),
     "switch_camera": (0.55, 0.85, 1, 1),
     "switch_back": (0.55, 0.85, 1, 1),
-    "problem": paint.WARNING,
+    "problem": primitives.WARNING,
 }
 
 
-def draw(name: str, centres: ArrayLike, radius: float, colour: paint.Colour, width: float) -> None:
+def draw(name: str, centres: ArrayLike, radius: float, colour: primitives.Colour, width: float) -> None:
     """Draw one icon at each of the pixels [N, 2]."""
-    paint.lines(np.reshape(centres, (-1, 1, 1, 2)) + radius * SEGMENTS[name], colour, width)
+    primitives.lines(np.reshape(centres, (-1, 1, 1, 2)) + radius * SEGMENTS[name], colour, width)
 
 
 def draw_each(
-    shown: list[tuple[str, tuple[float, float], paint.Colour]], radius: float, width: float
+    shown: list[tuple[str, tuple[float, float], primitives.Colour]], radius: float, width: float
 ) -> None:
     """Draw different icons in one batch, each with its own pixel and colour."""
     if shown:
@@ -140,4 +140,4 @@ def draw_each(
         counts = [len(SEGMENTS[name]) for name in names]
         segments = radius * np.concatenate([SEGMENTS[name] for name in names])
         segments += np.repeat(centres, counts, axis=0)[:, None]
-        paint.lines(segments, np.repeat(colours, counts, axis=0), width)
+        primitives.lines(segments, np.repeat(colours, counts, axis=0), width)

@@ -5,21 +5,21 @@ from typing import Any
 import gpu
 import numpy as np
 
-from ...bridge.preview import Preview
-from ...bridge.verdicts import Verdict
-from ...core.picking import Finding
-from ..session import Session
-from ..viewport import Viewport
-from . import paint
-from .chalk import MARKER_COLOURS, GroundDraw
+from ...bridge.playback.pick_trace import PickTrace
+from ...bridge.playback.preview import Preview
+from ...core.view.picking import PickReason
+from ..common.viewport import Viewport
+from ..play.session import Session
+from . import primitives
+from .ground_draw import MARKER_COLOURS, GroundDraw
 
 MAX_SIGHT_LINES = 40  # lines go to this many of the nearest friends, and as many enemies
-_RESULT_COLOURS: dict[str, paint.Colour] = {
+_RESULT_COLOURS: dict[str, primitives.Colour] = {
     "ignored": (0.7, 0.7, 0.7, 1),
     "passed": (1, 0.85, 0.2, 1),
     "hit": (1, 0.45, 0.3, 1),
 }
-_RAY: paint.Colour = (1, 0.4, 0.95, 1)
+_RAY: primitives.Colour = (1, 0.4, 0.95, 1)
 
 
 def draw_scene(overlays: Any, running: Session, ground_draw: GroundDraw, scale: float) -> None:
@@ -30,10 +30,10 @@ def draw_scene(overlays: Any, running: Session, ground_draw: GroundDraw, scale: 
         # The ray is fainter where it is inside or behind something.
         for test, opacity in (("LESS_EQUAL", 1), ("NONE", 0.45)):
             gpu.state.depth_test_set(test)  # type: ignore[arg-type]
-            paint.lines(ray, paint.faded(_RAY, opacity), 2.5 * scale)
+            primitives.lines(ray, primitives.faded(_RAY, opacity), 2.5 * scale)
 
 
-def draw_labels(verdict: Verdict, viewport: Viewport, scale: float) -> None:
+def draw_labels(verdict: PickTrace, viewport: Viewport, scale: float) -> None:
     """Label the ray's hits in a column, because from the click's viewpoint they all lie on one pixel."""
     pixels, in_view = viewport.project(verdict.points([finding.hit.distance for finding in verdict.findings]))
     shown = np.flatnonzero(in_view)
@@ -41,23 +41,23 @@ def draw_labels(verdict: Verdict, viewport: Viewport, scale: float) -> None:
     for index in shown[np.argsort(-pixels[shown, 1].round(-1), kind="stable")].tolist():
         finding = verdict.findings[index]
         words, colour = f"{index + 1}. {finding.hit.id}: {_result_text(finding)}", _colour(finding)
-        width = paint.text_width(words, 11 * scale) + 12 * scale
+        width = primitives.text_width(words, 11 * scale) + 12 * scale
         y, x = min(y - 21 * scale, pixels[index, 1] + 30 * scale), pixels[shown, 0].max() + 40 * scale
         tip = x = x if x + width < right else pixels[shown, 0].min() - 40 * scale
         if x < pixels[index, 0]:  # the column is on the left of the hits
             x -= width
-        paint.lines(np.array([[(*pixels[index], 0), (tip, y, 0)]]), colour, scale)
-        paint.dots(pixels[index], 6 * scale, paint.BACKDROP)
-        paint.dots(pixels[index], 4 * scale, colour)
-        paint.plates([(x, y - 9 * scale, x + width, y + 9 * scale)], 4 * scale, paint.BACKDROP)
-        paint.text(words, x + 6 * scale, y - 4 * scale, 11 * scale, colour, align=0)
+        primitives.lines(np.array([[(*pixels[index], 0), (tip, y, 0)]]), colour, scale)
+        primitives.dots(pixels[index], 6 * scale, primitives.BACKDROP)
+        primitives.dots(pixels[index], 4 * scale, colour)
+        primitives.plates([(x, y - 9 * scale, x + width, y + 9 * scale)], 4 * scale, primitives.BACKDROP)
+        primitives.text(words, x + 6 * scale, y - 4 * scale, 11 * scale, colour, align=0)
 
 
-def _result_text(finding: Finding) -> str:
+def _result_text(finding: PickReason) -> str:
     return f"{finding.fate}, and won" if finding.won else finding.fate
 
 
-def _colour(finding: Finding) -> paint.Colour:
+def _colour(finding: PickReason) -> primitives.Colour:
     return MARKER_COLOURS["move"] if finding.won else _RESULT_COLOURS[finding.fate]
 
 
@@ -81,4 +81,4 @@ def _draw_vision(preview: Preview, row: int, ground_draw: GroundDraw) -> None:
     ground_draw.draw(
         ground_draw.subdivide_for_terrain(np.array([[position[row], goal]])), MARKER_COLOURS["job"], 2.5
     )
-    ground_draw.draw(paint.circles(goal, 1.3 * radius), MARKER_COLOURS["job"], 2.5)
+    ground_draw.draw(primitives.circles(goal, 1.3 * radius), MARKER_COLOURS["job"], 2.5)

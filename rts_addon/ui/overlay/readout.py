@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ..bar import Bar
-from ..session import Session
-from ..viewport import Viewport
-from . import paint
+from ..common.viewport import Viewport
+from ..play.bar_layout import BarLayout
+from ..play.session import Session
+from . import primitives
 
 # In pixels at an interface scale of 1.
 TEXT_SIZE, LINE_HEIGHT, PADDING, MARGIN, WIDTH, GAUGE_HEIGHT = 10, 13, 6, 8, 132, 4
-_PARTS: dict[str, tuple[str, paint.Colour]] = {
+_PARTS: dict[str, tuple[str, primitives.Colour]] = {
     "simulation": ("Simulation", (1, 0.7, 0.25, 1)),
     "posing": ("Posing", (0.45, 0.85, 1, 1)),
     "overlay": ("Overlay", (0.55, 1, 0.55, 1)),
@@ -17,31 +17,31 @@ _PARTS: dict[str, tuple[str, paint.Colour]] = {
 }
 
 
-def draw(running: Session, viewport: Viewport, bar: Bar, scale: float) -> None:
+def draw(running: Session, viewport: Viewport, bar: BarLayout, scale: float) -> None:
     if not (reading := running.meter.reading):
         return
     frame, counts = sum(reading.seconds.values()), _counts(running)
-    rows = [(f"{1 / frame:.{0 if frame < 0.1 else 1}f} fps", frame, paint.WHITE)]
+    rows = [(f"{1 / frame:.{0 if frame < 0.1 else 1}f} fps", frame, primitives.WHITE)]
     rows += [(name, reading.seconds[part], colour) for part, (name, colour) in _PARTS.items()]
     size, padding = TEXT_SIZE * scale, PADDING * scale
     left, bottom = np.add(viewport.uncovered()[:2], MARGIN * scale)
-    right = left + max(WIDTH * scale, paint.text_width(counts, size) + 2 * padding)
+    right = left + max(WIDTH * scale, primitives.text_width(counts, size) + 2 * padding)
     bottom = max([bottom, *(tray.top + padding for tray in bar.trays if tray.left < right + padding)])
     top = bottom + ((len(rows) + 1) * LINE_HEIGHT + 2 * GAUGE_HEIGHT) * scale + 1.5 * padding
-    paint.plates([(left, bottom, right, top)], 4 * scale, paint.BACKDROP)
+    primitives.plates([(left, bottom, right, top)], 4 * scale, primitives.BACKDROP)
     left, right = left + padding, right - padding
     for index, (name, seconds, colour) in enumerate(rows, 1):
         y = top - index * LINE_HEIGHT * scale
-        paint.text(name, left, y, size, colour, align=0)
-        paint.text(f"{1000 * seconds:.1f} ms", right, y, size, colour, align=1)
+        primitives.text(name, left, y, size, colour, align=0)
+        primitives.text(f"{1000 * seconds:.1f} ms", right, y, size, colour, align=1)
     edges = left + (right - left) * np.cumsum([0, *(seconds for _, seconds, _ in rows[1:])]) / frame
     level = np.full(len(_PARTS), bottom + padding + LINE_HEIGHT * scale)
     low, high = (
         np.column_stack([edges[:-1], level]),
         np.column_stack([edges[1:], level + GAUGE_HEIGHT * scale]),
     )
-    paint.rectangles(low, high, [colour for _, colour in _PARTS.values()])
-    paint.text(counts, left, bottom + padding, size, align=0)
+    primitives.rectangles(low, high, [colour for _, colour in _PARTS.values()])
+    primitives.text(counts, left, bottom + padding, size, align=0)
 
 
 def _counts(running: Session) -> str:

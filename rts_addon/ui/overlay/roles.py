@@ -7,21 +7,21 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...bridge.hierarchy import role_of
-from ...core import thinning
-from ...core.arrays import Floats, Ints
-from ...core.plane import Points, spread, to_pairs, to_points
-from .. import authored
-from ..authored import AuthoredView, Marking
-from ..viewport import Viewport
-from . import chosen_order, paint
-from .footprints import Footprints
+from ...bridge.blender.hierarchy import role_of
+from ...core.base.arrays import Floats, Ints
+from ...core.base.geometry2d import Points, spread, to_pairs, to_points
+from ...core.view import decluttering
+from ..common import scene_summary
+from ..common.scene_summary import RoleMarking, SceneSummary
+from ..common.viewport import Viewport
+from . import chosen_order, primitives
+from .ground_markers import GroundMarkers
 
 MAX_LABELS = 80
 MAX_ALIKE = 20  # more objects in view with one label count as a forest, and are labelled sparsely
 FOREST_SPACING = 260, 170  # pixels round each of a forest's labels
 ARROWS = 8  # on a route
-_COLOURS: dict[str, paint.Colour] = {
+_COLOURS: dict[str, primitives.Colour] = {
     "FACTORY": (1, 0.8, 0.25, 1),
     "OBSTACLE": (0.9, 0.9, 0.9, 1),
     "LANDSCAPE": (0.7, 0.95, 0.6, 1),
@@ -33,14 +33,14 @@ _BOX = (-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)
 class _RoleGeometry:
     """The overlay's geometry and labels, cached for one state of the scene. Arrays have a row per marking."""
 
-    view: AuthoredView
-    by_uid: dict[Any, Marking]  # a scattered entity is keyed by its `member`
+    view: SceneSummary
+    by_uid: dict[Any, RoleMarking]  # a scattered entity is keyed by its `member`
     grounds: list[str]  # the names of the landscape's meshes
     points: Floats  # [M, 3]
     uids: Ints
     labels: list[str]
     label: Ints  # index into `labels`
-    outlines: paint.Lines
+    outlines: primitives.Lines
     # The plain rings, of forests and armies.
     feet: Floats
     radii: Floats
@@ -52,7 +52,7 @@ _cached: list[_RoleGeometry] = []
 
 def draw_outlines(context: Any, viewport: Viewport) -> None:
     geometry, scale = _geometry(context), context.preferences.system.ui_scale
-    Footprints.of(viewport, geometry.feet, geometry.radii, geometry.colours, scale).draw(1.5)
+    GroundMarkers.of(viewport, geometry.feet, geometry.radii, geometry.colours, scale).draw(1.5)
     geometry.outlines.draw(1.5 * scale)
     chosen_order.draw_authored(context, viewport, geometry.by_uid, geometry.grounds)
 
@@ -66,19 +66,19 @@ def draw_labels(context: Any, viewport: Viewport) -> None:
     counts = np.bincount(geometry.label[shown], minlength=len(geometry.labels))
     uids = [obj.session_uid for obj in context.view_layer.objects.selected[:MAX_ALIKE]]
     shown = shown[np.lexsort((spread(counts)[1], ~np.isin(geometry.uids[shown], uids)))]
-    widths = np.array([paint.text_width(label, 10 * scale) + 4 * scale for label in geometry.labels])
+    widths = np.array([primitives.text_width(label, 10 * scale) + 4 * scale for label in geometry.labels])
     sizes = np.column_stack([widths[geometry.label[shown]], np.full(len(shown), 12 * scale)])
     labelled = np.ones(len(shown), bool)
     for label in np.flatnonzero(counts > MAX_ALIKE).tolist():  # label a forest only here and there
         alike = np.flatnonzero(geometry.label[shown] == label)
         labelled[alike] = False
         labelled[
-            alike[thinning.apart(pixels[shown[alike]], np.multiply(FOREST_SPACING, scale), MAX_ALIKE)]
+            alike[decluttering.apart(pixels[shown[alike]], np.multiply(FOREST_SPACING, scale), MAX_ALIKE)]
         ] = True
     shown, sizes = shown[labelled], sizes[labelled]
-    for index in shown[thinning.apart(pixels[shown], sizes, MAX_LABELS)].tolist():
+    for index in shown[decluttering.apart(pixels[shown], sizes, MAX_LABELS)].tolist():
         marking, (x, y) = geometry.view.markings[index], pixels[index]
-        paint.text(marking.label, x, y - 16 * scale, 10 * scale, paint.paler(_colour(marking)))
+        primitives.text(marking.label, x, y - 16 * scale, 10 * scale, primitives.paler(_colour(marking)))
 
 
 def forget() -> None:
@@ -86,18 +86,18 @@ def forget() -> None:
     _cached.clear()
 
 
-def _colour(marking: Marking) -> paint.Colour:
-    return paint.team_colour(marking.team) if marking.team else _COLOURS[marking.role]
+def _colour(marking: RoleMarking) -> primitives.Colour:
+    return primitives.team_colour(marking.team) if marking.team else _COLOURS[marking.role]
 
 
 def _geometry(context: Any) -> _RoleGeometry:
-    view = authored.view(context)
+    view = scene_summary.view(context)
     if not _cached or _cached[0].view is not view:
         _cached[:] = [_build_geometry(context.scene, view)]
     return _cached[0]
 
 
-def _build_geometry(scene: bpy.types.Scene, view: AuthoredView) -> _RoleGeometry:
+def _build_geometry(scene: bpy.types.Scene, view: SceneSummary) -> _RoleGeometry:
     markings = view.markings
     labels = {label: index for index, label in enumerate(dict.fromkeys(m.label for m in markings))}
     feet, radii, colours = _rings(markings)
@@ -116,26 +116,26 @@ def _build_geometry(scene: bpy.types.Scene, view: AuthoredView) -> _RoleGeometry
     )
 
 
-def _rings(markings: list[Marking]) -> tuple[Floats, Floats, Floats]:
+def _rings(markings: list[RoleMarking]) -> tuple[Floats, Floats, Floats]:
     """The positions, radii and colours of the rings of all round shapes and of every army member."""
     round_ones = [(m, m.shape) for m in markings if m.shape and m.shape.radius]
     feet = [[(*shape.position, m.height)] if m.army is None else m.army for m, shape in round_ones]
     counts = list(map(len, feet))
-    colours = np.array([paint.faded(_colour(m), 0.85) for m, _ in round_ones], np.float32).reshape(-1, 4)
+    colours = np.array([primitives.faded(_colour(m), 0.85) for m, _ in round_ones], np.float32).reshape(-1, 4)
     radii = np.array([shape.radius for _, shape in round_ones], float)
     return np.concatenate([np.zeros((0, 3)), *feet]), radii.repeat(counts), colours.repeat(counts, axis=0)
 
 
-def _outlines(markings: list[Marking]) -> paint.Lines:
+def _outlines(markings: list[RoleMarking]) -> primitives.Lines:
     segments, colours = [np.zeros((0, 2, 3))], [np.zeros((0, 4))]
     for marking in markings:
         for flat in _outline(marking):
             segments.append(np.dstack([flat, np.full(flat.shape[:2], marking.height)]))
-            colours.append(np.tile(paint.faded(_colour(marking), 0.85), (len(flat), 1)))
-    return paint.Lines(np.concatenate(segments), np.concatenate(colours))
+            colours.append(np.tile(primitives.faded(_colour(marking), 0.85), (len(flat), 1)))
+    return primitives.Lines(np.concatenate(segments), np.concatenate(colours))
 
 
-def _outline(marking: Marking) -> Iterator[Floats]:
+def _outline(marking: RoleMarking) -> Iterator[Floats]:
     """A marking's segments [S, 2, 2], other than its ring: an outline, or a facing arrow and a route."""
     if not (shape := marking.shape):
         return

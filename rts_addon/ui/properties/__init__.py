@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
-from ..registration import register_classes, unregister_classes
+from ..common.registration import register_classes, unregister_classes
 from . import (
     animation,
     army,
@@ -13,7 +13,7 @@ from . import (
     collection_tag,
     demo,
     detail,
-    pieces,
+    entries,
     playback,
     rules,
     scene,
@@ -24,7 +24,7 @@ from . import (
 
 _CLASSES = (
     *animation.CLASSES,
-    *pieces.CLASSES,
+    *entries.CLASSES,
     *rules.CLASSES,
     *unit_type.CLASSES,
     *army.CLASSES,

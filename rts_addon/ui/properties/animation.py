@@ -15,12 +15,12 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...bridge.hierarchy import is_authored
-from ...bridge.wiring import USUAL_HIT, rename_state, state_names
-from ...core.animation.conditions import BIT, CONDITIONS
-from ...core.animation.states import MACHINES, USUAL_STATES, Transition
-from ...core.problem import Problem
-from .setting import note_edit, numbered, setting
+from ...bridge.blender.hierarchy import is_authored
+from ...bridge.storage.wiring import USUAL_HIT, rename_state, state_names
+from ...core.base.problem import Problem
+from ...core.scenario.animation.conditions import BIT, CONDITIONS
+from ...core.scenario.animation.states import MACHINES, USUAL_STATES, Transition
+from .live_property import note_edit, numbered, setting
 
 _ABOUT_MACHINES = {
     "main": "Shows unless an urgent state covers it",
@@ -68,7 +68,7 @@ def _joints(_unit_type: Any, context: Any, _text: str) -> list[str]:
     return [bone.name for obj in objects if obj.pose for bone in obj.pose.bones] or [o.name for o in objects]
 
 
-class _Clip:
+class _ClipFields:
     action: setting(
         PointerProperty,
         "Action",
@@ -89,7 +89,7 @@ class _Clip:
     )
 
 
-class RTSVariant(_Clip, bpy.types.PropertyGroup):
+class RTSVariant(_ClipFields, bpy.types.PropertyGroup):
     pass
 
 
@@ -103,7 +103,7 @@ class RTSProp(bpy.types.PropertyGroup):
     )
 
 
-class RTSWire(_Clip, bpy.types.PropertyGroup):
+class RTSWire(_ClipFields, bpy.types.PropertyGroup):
     """A state. Its name is the state's."""
 
     title: setting(

@@ -3,12 +3,12 @@
 import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
 
-from ...bridge.armies.army import MOST_IN_ARMY
-from ...bridge.specs import LEAST_SPACING
-from ...core.movement.settings import MovementSettings
-from ...core.schema import LARGEST
+from ...bridge.storage.army import MOST_IN_ARMY
+from ...bridge.storage.from_properties import LEAST_SPACING
+from ...core.base.schema import LARGEST
+from ...core.movement.common.settings import MovementSettings
+from .live_property import numbered, setting
 from .rules import SHAPES
-from .setting import numbered, setting
 
 PLACINGS = numbered(
     ("FORMATION", "Formation", "In ranks round the tagged unit, facing as it does"),

@@ -3,8 +3,8 @@
 import bpy
 from bpy.props import EnumProperty, IntProperty
 
-from ...bridge.armies.detail import MOST_RIGS, USUAL_BUDGET
-from .setting import numbered, setting
+from ...bridge.armies.level_of_detail import MOST_RIGS, USUAL_BUDGET
+from .live_property import numbered, setting
 
 MODES = numbered(
     (

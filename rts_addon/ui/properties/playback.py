@@ -5,11 +5,11 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 
-from ...core.clock import DT, to_ticks
-from ...core.rules import Rules
-from ...core.schema import label_of
-from .. import session
-from .setting import setting
+from ...core.base.clock import DT, to_ticks
+from ...core.base.schema import label_of
+from ...core.scenario.rule_registry import Rules
+from ..play import session
+from .live_property import setting
 
 # Blender keeps no hold on the strings of a list that is made on demand.
 _items: dict[str, tuple[str, str, str]] = {}

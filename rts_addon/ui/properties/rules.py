@@ -14,16 +14,16 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...bridge.naming import NOUNS, follow_rename, key_of, unused
-from ...bridge.specs import LEAST_SPACING
-from ...bridge.tagging import UNIT_TYPE
-from ...core.jobs.types import AT_TARGET, LOADED, JobType
-from ...core.movement.formations import FORMATIONS
-from ...core.movement.settings import MovementSettings
-from ...core.research.spec import Topic
+from ...bridge.authoring.tagging import UNIT_TYPE
+from ...bridge.storage.from_properties import LEAST_SPACING
+from ...bridge.storage.rule_names import NOUNS, follow_rename, key_of, unused
+from ...core.movement.common.settings import MovementSettings
+from ...core.movement.formations.shapes import FORMATIONS
+from ...core.scenario.rules.job_types import AT_TARGET, LOADED, JobType
+from ...core.scenario.rules.research import Topic
 from . import searches
-from .pieces import RTSAbilityName, RTSCost, RTSEffect, named
-from .setting import amount, entries, length, note_edit, numbered, seconds, setting
+from .entries import RTSAbilityName, RTSCost, RTSEffect, named
+from .live_property import amount, entries, length, note_edit, numbered, seconds, setting
 
 TARGETS = numbered(
     ("SELF", "Self", "It acts on its user at once"),

@@ -13,15 +13,15 @@ from bpy.props import (
     PointerProperty,
 )
 
-from ...bridge.changes import changes
-from ...core.movement.settings import MovementSettings
-from ...core.navigation.ground import NavigationSettings
+from ...bridge.blender.change_tracker import changes
+from ...core.movement.common.settings import MovementSettings
+from ...core.navigation.geometry.level import NavigationSettings
 from .demo import RTSDemo
 from .detail import RTSDetail
-from .pieces import RTSStock
+from .entries import RTSStock
+from .live_property import entries, setting
 from .playback import RTSOverlays
 from .rules import RTSAbility, RTSFormation, RTSJobType, RTSTopic
-from .setting import entries, setting
 from .take import RTSTake
 
 STEERING = [

@@ -2,27 +2,27 @@
 
 from typing import Any
 
-from ...bridge.hierarchy import role_of
-from ...bridge.naming import unit_types_in, words
-from ...bridge.rulebook import Rulebook
-from ...bridge.tagging import ENEMY_TEAM
-from ...bridge.wiring import state_names
-from ...core.jobs import types
-from ...core.names import OFFERED_BY_UNITS
-from ...core.pieces import DEFAULT_TEAM
-from ...core.spelling import name_key
-from .. import authored
+from ...bridge.authoring.tagging import ENEMY_TEAM
+from ...bridge.blender.hierarchy import role_of
+from ...bridge.storage.rule_names import unit_types_in, words
+from ...bridge.storage.scene_rules import SceneRules
+from ...bridge.storage.wiring import state_names
+from ...core.base.spelling import name_key
+from ...core.scenario.entities import DEFAULT_TEAM
+from ...core.scenario.name_check import OFFERED_BY_UNITS
+from ...core.scenario.rules import job_types
+from ..common import scene_summary
 
 
 def teams(_owner: Any, context: Any, _text: str) -> list[str]:
-    names = (DEFAULT_TEAM, ENEMY_TEAM, *sorted(authored.view(context).teams))
+    names = (DEFAULT_TEAM, ENEMY_TEAM, *sorted(scene_summary.view(context).teams))
     return sorted({name_key(name): name for name in names}.values())
 
 
 def resources(_owner: Any, context: Any, _text: str) -> list[str]:
     scene = context.scene
     names = [
-        *(kind.resource or "" for kind in Rulebook(scene).rules.job_types.values()),
+        *(kind.resource or "" for kind in SceneRules(scene).rules.job_types.values()),
         *(entry.name for entry in scene.rts.stock),
         *(obj.rts.resource_name for obj in scene.objects if role_of(obj) == "FACTORY"),
     ]
@@ -35,31 +35,33 @@ def states(owner: Any, context: Any, _text: str) -> list[str]:
 
 
 def abilities(_owner: Any, context: Any, _text: str) -> list[str]:
-    return Rulebook(context.scene).labels("abilities")
+    return SceneRules(context.scene).labels("abilities")
 
 
 def jobs(_owner: Any, context: Any, _text: str) -> list[str]:
-    return Rulebook(context.scene).labels("job_types")
+    return SceneRules(context.scene).labels("job_types")
 
 
 def offers(_owner: Any, context: Any, _text: str) -> list[str]:
-    book = Rulebook(context.scene)
+    book = SceneRules(context.scene)
     kinds = book.rules.job_types.items()
     return [book.label("job_types", key) for key, kind in kinds if kind.result in OFFERED_BY_UNITS]
 
 
 def results(_owner: Any, context: Any, _text: str) -> list[tuple[str, str]]:
     needs = {words(need.name): job.name for job in context.scene.rts.job_types for need in job.needs}
-    own = [(fact, f"{job} needs it") for fact, job in needs.items() if fact and fact not in types.DERIVED]
-    return [*types.RESULTS.items(), *own]
+    own = [(fact, f"{job} needs it") for fact, job in needs.items() if fact and fact not in job_types.DERIVED]
+    return [*job_types.RESULTS.items(), *own]
 
 
 def needs(owner: Any, context: Any, text: str) -> list[tuple[str, str]]:
-    return [*types.NEEDS.items(), *remembered(owner, context, text)]
+    return [*job_types.NEEDS.items(), *remembered(owner, context, text)]
 
 
 def remembered(_owner: Any, context: Any, _text: str) -> list[tuple[str, str]]:
     facts = {words(job.result): job.name for job in context.scene.rts.job_types}
     return [
-        (fact, f"The result of {job}") for fact, job in facts.items() if fact and fact not in types.DERIVED
+        (fact, f"The result of {job}")
+        for fact, job in facts.items()
+        if fact and fact not in job_types.DERIVED
     ]

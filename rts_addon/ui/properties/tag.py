@@ -5,16 +5,16 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ...bridge.naming import OWN_JOB
-from ...bridge.routes import ROUTE_TYPES
-from ...bridge.survey import figures_of
-from ...bridge.tagging import UNIT_TYPE
-from ...core.pieces import DEFAULT_TEAM, Factory
-from .. import authored
+from ...bridge.authoring.tagging import UNIT_TYPE
+from ...bridge.scene.routes import ROUTE_TYPES
+from ...bridge.scene.scene_scan import figures_of
+from ...bridge.storage.rule_names import OWN_JOB
+from ...core.scenario.entities import DEFAULT_TEAM, Factory
+from ..common import scene_summary
 from . import searches
 from .army import RTSArmy
-from .pieces import RTSCost, named
-from .setting import JOBS, entries, length, numbered, setting
+from .entries import RTSCost, named
+from .live_property import JOBS, entries, length, numbered, setting
 from .unit_type import STANCES, figure
 
 ROLES = [
@@ -51,7 +51,7 @@ def _effective(key: str) -> Any:
     """Shows the figure that this unit plays with, even where that follows from its size. Edits the type."""
 
     def read(tag: Any) -> float:
-        size = authored.size_of(tag.id_data)
+        size = scene_summary.size_of(tag.id_data)
         return figures_of(size, tag.unit_type)[key] if size else getattr(tag.unit_type, key, 0.0)
 
     def write(tag: Any, value: float) -> None:

@@ -15,15 +15,16 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...bridge import stored_orders, takes
-from ...bridge.hierarchy import UNIT_ROLES, role_of
-from ...bridge.naming import key_of
-from ...bridge.rulebook import Rulebook
-from ...core.schema import LARGEST, label_of
-from ..redraw import redraw_viewports
+from ...bridge.blender.hierarchy import UNIT_ROLES, role_of
+from ...bridge.scene import stored_orders
+from ...bridge.storage.rule_names import key_of
+from ...bridge.storage.scene_rules import SceneRules
+from ...bridge.takes import takes
+from ...core.base.schema import LARGEST, label_of
+from ..common.redraw import redraw_viewports
 from . import searches
 from .bake import BakeSettings
-from .setting import setting
+from .live_property import setting
 from .unit_type import STANCES
 
 KINDS = [
@@ -70,7 +71,7 @@ def _rule_name(name: str, description: str, field: str, kind: str) -> Any:
     """An order stores a rule's key, and the user knows its name."""
 
     def write(order: Any, text: str) -> None:
-        setattr(order, field, Rulebook(order.id_data).resolve(kind, text) or key_of(text))
+        setattr(order, field, SceneRules(order.id_data).resolve(kind, text) or key_of(text))
         if order.kind == "ABILITY":
             stored_orders.fit_aim(order, order.id_data.cursor.location[:2])
 
@@ -80,7 +81,7 @@ def _rule_name(name: str, description: str, field: str, kind: str) -> Any:
         description,
         get=lambda order: label_of(getattr(order, field)),
         set=write,
-        search=lambda order, _context, _text: Rulebook(order.id_data).labels(kind),
+        search=lambda order, _context, _text: SceneRules(order.id_data).labels(kind),
         search_options=set(),
         **_UNSTORED,
     )
@@ -115,7 +116,7 @@ class RTSPoint(bpy.types.PropertyGroup):
 
 
 class RTSEditStep(bpy.types.PropertyGroup):
-    """One patch of an order of the kind EDIT. `bridge/take_edits.py` describes the format."""
+    """One patch of an order of the kind EDIT. `bridge/takes/take_edits.py` describes the format."""
 
     delay: IntProperty(description="Ticks after its order's time")
     patch: StringProperty(description="The new values, as JSON")

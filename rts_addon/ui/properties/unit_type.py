@@ -13,12 +13,12 @@ from bpy.props import (
     PointerProperty,
 )
 
-from ...bridge.tagging import UNIT_TYPE
-from ...core.combat.spec import Skill
-from ...core.pieces import UnitType
+from ...bridge.authoring.tagging import UNIT_TYPE
+from ...core.scenario.entities import UnitType
+from ...core.scenario.rules.skills import Skill
 from .animation import AnimationSettings
-from .pieces import RTSAbilityName, RTSBlowEffect, RTSJobChoice, RTSOffer, RTSSkill
-from .setting import JOBS, amount, entries, length, numbered, seconds, setting
+from .entries import RTSAbilityName, RTSBlowEffect, RTSJobChoice, RTSOffer, RTSSkill
+from .live_property import JOBS, amount, entries, length, numbered, seconds, setting
 
 _USUAL, _SKILL = UnitType(), Skill()
 _FROM_SIZE = ". At 0 it follows from each unit's size"

@@ -1,7 +1,7 @@
 """An animator's loop: audition a rig, watch the graph, and edit an action while it plays."""
 
 import bpy
-from bl_ext.user_default.rts_preview.bridge.versions import curves_by_slot
+from bl_ext.user_default.rts_preview.bridge.blender.versions import curves_by_slot
 from bl_ext.user_default.rts_preview.ui.animation import graph
 
 from tests.snapshot import differences, snapshot

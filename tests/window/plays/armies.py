@@ -4,14 +4,15 @@ from collections import Counter
 
 import bpy
 import numpy as np
-from bl_ext.user_default.rts_preview.bridge.preview import Preview
+from bl_ext.user_default.rts_preview.bridge.playback.preview import Preview
 from bl_ext.user_default.rts_preview.core import Effect
-from bl_ext.user_default.rts_preview.ui import authored, camera, groups
+from bl_ext.user_default.rts_preview.ui.common import scene_summary
+from bl_ext.user_default.rts_preview.ui.common.redraw import redraw_viewports
 from bl_ext.user_default.rts_preview.ui.hands_free.settings import GAZE
-from bl_ext.user_default.rts_preview.ui.redraw import redraw_viewports
+from bl_ext.user_default.rts_preview.ui.play import camera, control_groups
 
-from tests.blender.making import box, entry, ground, select, tag
-from tests.blender.scattering import by_nodes, points
+from tests.blender.support.making import box, entry, ground, select, tag
+from tests.blender.support.scattering import by_nodes, points
 from tests.counting import grown, lines_run
 
 
@@ -97,7 +98,7 @@ def play_no_python_runs_for_each_unit_in_a_frame(user):
         units.health[:], units.vision[0] = 0.6 * units.full_health, 500
         for row in range(len(units)):  # for the badge alone
             units.statuses.start(row, Effect("slow", seconds=10**4, factor=1), row, user.world.tick)
-        groups.assign(user.running, 1)
+        control_groups.assign(user.running, 1)
         yield from user.click(user.pixel((0, -70, 0)), "RIGHTMOUSE")
         assert len(user.preview.given[-1].units) == 2 * count
         yield from user.key("R")
@@ -124,7 +125,7 @@ def play_the_roles_of_a_forest(user):
     for count in (100, 2000):
         places = np.random.default_rng(count).uniform((-90, -90, 0), (90, 90, 0), (count, 3))
         by_nodes(points("Forest", places.tolist()), tree)
-        while len(authored.view(bpy.context).markings) < count:
+        while len(scene_summary.view(bpy.context).markings) < count:
             yield
         yield from user.shot("forest-roles")
         counts.append((yield from lines_in_a_frame("chosen_order._draw")))

@@ -2,8 +2,8 @@
 
 import bpy
 
-from tests.blender.making import entry, select
-from tests.blender.village import village
+from tests.blender.support.making import entry, select
+from tests.blender.support.village import village
 
 PAGES = {
     "factory": ("Tree", "tags"),

@@ -1,18 +1,18 @@
 """A bake in the window shows its progress, can be cancelled, and is one undo step."""
 
 import bpy
-from bl_ext.user_default.rts_preview.bridge.armies.colours import linear_colour
-from bl_ext.user_default.rts_preview.ui.operators.bake import Baking
+from bl_ext.user_default.rts_preview.bridge.armies.team_colours import linear_colour
+from bl_ext.user_default.rts_preview.ui.bake.operators import RunningBake
 
-from tests.blender.drawn import meshes
-from tests.blender.making import add_move, box, fill, ground, tag
+from tests.blender.support.drawn import meshes
+from tests.blender.support.making import add_move, box, fill, ground, tag
 from tests.snapshot import differences, handlers, snapshot
 
 
 def start(user, seconds):
     with user.in_viewport():
         assert bpy.ops.rts.bake("INVOKE_DEFAULT", True, seconds=seconds) == {"RUNNING_MODAL"}
-    while not Baking.current.share:
+    while not RunningBake.current.share:
         yield
 
 
@@ -25,17 +25,17 @@ def play_bake_cancel_and_undo(user):
     yield from user.key("G")  # it keeps other keys from the scene
     yield from user.shot("bake-progress")
     yield from user.key("ESC")
-    assert not Baking.current and not user.window.modal_operators and not differences(authored)
+    assert not RunningBake.current and not user.window.modal_operators and not differences(authored)
 
     yield from start(user, 300)
     yield from user.operate(bpy.ops.ed.undo_push, message="From another window")
     yield from user.operate(bpy.ops.ed.undo)
     yield from user.sleep(0.3)
-    assert not Baking.current and not differences(authored) and handlers() == listening
+    assert not RunningBake.current and not differences(authored) and handlers() == listening
 
     with user.in_viewport():
         bpy.ops.rts.bake("INVOKE_DEFAULT", True, seconds=8)
-    while Baking.current:
+    while RunningBake.current:
         yield
     take = bpy.context.scene.rts.takes[0]
     assert sum("rts_unit" in obj for obj in take.bake.objects) == 18 and handlers() == listening
@@ -59,7 +59,7 @@ def play_bake_cancel_and_undo(user):
     yield from start(user, 300)
     bpy.ops.preferences.addon_disable(module="bl_ext.user_default.rts_preview")
     yield from user.sleep(0.3)
-    assert not Baking.current and not any(obj.name.startswith("~") for obj in bpy.data.objects)
+    assert not RunningBake.current and not any(obj.name.startswith("~") for obj in bpy.data.objects)
 
 
 def play_bake_a_battle_of_armies(user):
@@ -79,22 +79,22 @@ def play_bake_a_battle_of_armies(user):
     yield from user.open_sidebar()
     yield from user.open_panel("Bake")
     yield from user.push("rts.bake")
-    assert not Baking.current and not take.bake
+    assert not RunningBake.current and not take.bake
     yield from user.shot("bake-too-long")
 
     take.bake_seconds = 600
     authored = snapshot()
     yield from user.push("rts.bake")
-    while Baking.current.share < 0.101:
+    while RunningBake.current.share < 0.101:
         yield
     yield from user.shot("bake-armies-progress")
     yield from user.key("ESC")
-    assert not Baking.current and not differences(authored)
+    assert not RunningBake.current and not differences(authored)
 
     take.bake_seconds = 6
     yield from user.operate(bpy.ops.ed.undo_push, message="Authored")
     yield from user.push("rts.bake")
-    while Baking.current:
+    while RunningBake.current:
         yield
     yield from user.shot("bake-armies-done")
     yield from user.key("Z", ctrl=True)

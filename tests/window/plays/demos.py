@@ -1,11 +1,11 @@
 """The demos, by their buttons."""
 
 import bpy
-from bl_ext.user_default.rts_preview.ui.overlay import paint
+from bl_ext.user_default.rts_preview.ui.overlay import primitives
 
 from tests.window import screen
 
-HINT_GOLD = [255 * channel for channel in paint.GOLD[:3]]
+HINT_GOLD = [255 * channel for channel in primitives.GOLD[:3]]
 
 
 def hint_marks(user):

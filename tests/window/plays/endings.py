@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 import bpy
-from bl_ext.user_default.rts_preview.ui import camera, controls, session
-from bl_ext.user_default.rts_preview.ui.viewport import viewports
+from bl_ext.user_default.rts_preview.ui.common.viewport import viewports
+from bl_ext.user_default.rts_preview.ui.controls import modal_operator
+from bl_ext.user_default.rts_preview.ui.play import camera, session
 
 from tests.snapshot import differences, handlers, snapshot
 
@@ -28,7 +29,7 @@ def get_going(user):
 
 def ended_cleanly(user, authored):
     yield from user.wait(4)
-    running = user.playing, list(user.window.modal_operators), controls._timers
+    running = user.playing, list(user.window.modal_operators), modal_operator._timers
     assert running == (False, [], [])
     changed, listening = differences(authored[0]), handlers()
     assert not changed and listening == authored[1]

@@ -5,7 +5,7 @@ import math
 import bpy
 import numpy as np
 from bl_ext.user_default.rts_preview.core import Move, Patrol, Research, Stance, Target, Use
-from bl_ext.user_default.rts_preview.ui import camera, keys
+from bl_ext.user_default.rts_preview.ui.play import camera, key_bindings
 
 from tests.window import screen
 
@@ -90,7 +90,7 @@ def play_the_bar_gives_orders_and_abilities(user):
         yield from user.click(user.pixel_of("Worker.001"), mouse)
     assert user.selected == {"Soldier"} and len(user.preview.given) == given
 
-    keys.SECTION.values().group_1 = "F5"
+    key_bindings.SECTION.values().group_1 = "F5"
     bpy.context.preferences.inputs.mouse_double_click_time = 1000
     yield from user.key("F5", times=2)
     middle = user.preview.moment.position[user.preview.selected].mean(axis=0)
@@ -151,7 +151,7 @@ def play_the_view_returns_from_the_rts_camera_and_from_a_units_eyes(user):
     yield from user.click(halt := (486, 249))
     yield from user.click(halt, "F6")
     yield from user.shot("preferences")
-    assert keys.action_of("F6") == "halt" and keys.action_of("H") is None
+    assert key_bindings.action_of("F6") == "halt" and key_bindings.action_of("H") is None
 
 
 def play_research_the_inspectors_and_what_the_game_makes(user):

@@ -6,13 +6,13 @@ import tempfile
 import time
 
 import bpy
-from bl_ext.user_default.rts_preview.bridge.tagging import new_unit_type
+from bl_ext.user_default.rts_preview.bridge.authoring.tagging import new_unit_type
 from bl_ext.user_default.rts_preview.core import Move, Target, Use
-from bl_ext.user_default.rts_preview.ui import camera
 from bl_ext.user_default.rts_preview.ui.hands_free import settings, voice
 from bl_ext.user_default.rts_preview.ui.hands_free.state import state_of
+from bl_ext.user_default.rts_preview.ui.play import camera
 
-from tests.blender import making
+from tests.blender.support import making
 from tests.recogniser import Speaker
 from tests.window import screen
 

@@ -1,9 +1,9 @@
 """Control groups and zoom on other people's keyboards, with the events that Blender sends for those."""
 
 import bpy
-from bl_ext.user_default.rts_preview.ui import camera, keys
+from bl_ext.user_default.rts_preview.ui.play import camera, key_bindings
 
-from tests.blender.making import box, ground, select, tag
+from tests.blender.support.making import box, ground, select, tag
 
 PIXEL = 400, 400
 # A key's type and its character, and which way it zooms.
@@ -46,9 +46,9 @@ def play_groups_and_zoom_on_any_keyboard(user):
     yield from user.key("NUMPAD_6", ctrl=True)
     assert (yield from recalled_by(user, "NUMPAD_1")) == {"A"}
     assert (yield from recalled_by(user, "NUMPAD_6")) == {"B"} and user.view() == before
-    keys.SECTION.values().group_6 = "NUMPAD_1"  # what the key field stores under Emulate Numpad
+    key_bindings.SECTION.values().group_6 = "NUMPAD_1"  # what the key field stores under Emulate Numpad
     assert (yield from recalled_by(user, "NUMPAD_1")) == {"B"}
-    keys.SECTION.values().property_unset("group_6")
+    key_bindings.SECTION.values().property_unset("group_6")
 
     camera.SECTION.values().use = True
     for layout, zoom_keys in ZOOM_KEYS.items():

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from tests.blender.making import select
+from tests.blender.support.making import select
 from tests.registered import check_registration
 from tests.window.plays.armies import set_up, spawn
 

@@ -1,7 +1,7 @@
 """From an untagged level to a tagged one: Set Up Scene's list, and a collection's menu in the Outliner."""
 
 import bpy
-from bl_ext.user_default.rts_preview.bridge.hierarchy import role_of
+from bl_ext.user_default.rts_preview.bridge.blender.hierarchy import role_of
 
 
 def roles(user):

@@ -7,9 +7,9 @@ import os
 
 import bpy
 
-from tests.blender import scattering
-from tests.blender.making import action, bone, box, rig, tag
-from tests.blender.village import village
+from tests.blender.support import scattering
+from tests.blender.support.making import action, bone, box, rig, tag
+from tests.blender.support.village import village
 from tests.window import sidebar
 from tests.window.soak.run import Soak
 

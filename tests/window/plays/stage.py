@@ -4,7 +4,7 @@ import os
 import threading
 
 import bpy
-from bl_ext.user_default.rts_preview.bridge.render_gate import is_rendering
+from bl_ext.user_default.rts_preview.bridge.stage.render_gate import is_rendering
 
 from tests.snapshot import differences, snapshot
 

@@ -2,7 +2,7 @@
 
 import bpy
 import numpy as np
-from bl_ext.user_default.rts_preview.ui import buttons
+from bl_ext.user_default.rts_preview.ui.play import buttons
 
 KEYS = ["SPACE", "SPACE", "RIGHT_ARROW", "LEFT_ARROW", "UP_ARROW", "DOWN_ARROW", "F", "H", "ONE", "TWO"]
 SENTENCES = ["everyone go there", "workers chop wood", "attack", "select all", "stop", "xyzzy"]

@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 
 import bpy
-from bl_ext.user_default.rts_preview.bridge.hierarchy import BAKED, THROWAWAY
-from bl_ext.user_default.rts_preview.bridge.visibility import NOTE
+from bl_ext.user_default.rts_preview.bridge.blender.hierarchy import BAKED, THROWAWAY
+from bl_ext.user_default.rts_preview.bridge.blender.visibility import NOTE
 
 from tests.snapshot import KINDS, of_object
 

@@ -6,12 +6,13 @@ import time
 from functools import partialmethod
 
 import bpy
-from bl_ext.user_default.rts_preview.core.frames import LONGEST_FRAME, Governor
-from bl_ext.user_default.rts_preview.ui import camera, controls, groups, pointer, session
-from bl_ext.user_default.rts_preview.ui.viewport import Viewport
+from bl_ext.user_default.rts_preview.core.view.frame_pacing import LONGEST_FRAME, FramePacer
+from bl_ext.user_default.rts_preview.ui.common.viewport import Viewport
+from bl_ext.user_default.rts_preview.ui.controls import modal_operator
+from bl_ext.user_default.rts_preview.ui.play import camera, control_groups, pointer, session
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
-from tests.blender.making import select
+from tests.blender.support.making import select
 from tests.snapshot import handlers
 from tests.window.soak import commands, edits
 from tests.window.soak.ledger import Ledger, authored_objects
@@ -22,8 +23,8 @@ class StepClock:
 
     def __init__(self):
         self._now = float(round(time.monotonic()) + 10**6)
-        session.time = pointer.time = groups.time = self
-        Governor.__init__ = partialmethod(Governor.__init__, clock=self.monotonic)
+        session.time = pointer.time = control_groups.time = self
+        FramePacer.__init__ = partialmethod(FramePacer.__init__, clock=self.monotonic)
 
     def monotonic(self):
         return self._now
@@ -71,7 +72,11 @@ class Soak:
     def check(self):
         yield from self.user.wait()
         assert not (faults := self.ledger.faults()), "\n".join(faults)
-        assert not self.user.window.modal_operators and not controls._timers and handlers() == self._handlers
+        assert (
+            not self.user.window.modal_operators
+            and not modal_operator._timers
+            and handlers() == self._handlers
+        )
 
     def tell(self, detail):
         print("   ", detail, flush=True)

@@ -1,0 +1,103 @@
+"""Units that look alike: instances of one rig's cached poses, and a few puppets that they take turns with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Bools, Floats, Ints
+from ...core.scenario.entities import UnitType
+from ...core.world import RenderState
+from ..blender.change_tracker import changes
+from ..blender.meshes import SHAPED_TYPES
+from ..rig.clip_table import ClipTable
+from ..rig.puppet import Puppet
+from ..scene.scene_scan import SceneUnit
+from ..stage.stage import TemporaryData
+from .instancing import HEADING, HIDDEN, POSE, PROPS, SIZE, InstancePoints, pose_group
+from .pose_cache import poses_of
+from .team_colours import TEAM_COLOUR, object_colour
+
+
+@dataclass(frozen=True, eq=False)
+class BatchSpec:
+    """What a troop is made from."""
+
+    actor: SceneUnit  # whose looks they all have
+    repertoire: ClipTable
+    kind: UnitType
+    rows: Ints
+
+    def stamp(self) -> tuple[Any, ...]:
+        """Equal for as long as the troop would be."""
+        parts, kind = self.actor.parts, self.kind
+        looks = changes.stamp(part.obj for part in parts), [(part.shown, part.rendered) for part in parts]
+        forward = self.actor.unit_type and self.actor.unit_type.forward
+        return self.repertoire, kind.clips, kind.states, kind.range > 0, looks, forward
+
+
+class InstanceBatch:
+    def __init__(self, recipe: BatchSpec, collection: Any, among: int) -> None:
+        """It is one `among` so many troops, which share the pose cache."""
+        actor, rows = recipe.actor, recipe.rows
+        self.actor, self.repertoire, self.rows, self.stamp = actor, recipe.repertoire, rows, recipe.stamp()
+        self.originals = originals_of(actor)
+        self.spare: list[Puppet] = []
+        self._made = TemporaryData()
+        self._collection, self._name = collection, f"{actor.obj.name} (playing)"
+        self._puppets: dict[Puppet, TemporaryData] = {}
+        # An army's rows are all in a run, and a slice of them copies nothing.
+        self._index = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
+        self.poses = poses_of(actor, self.repertoire, recipe.kind, self._made.mark, among)
+        group = pose_group(self._name, self.poses, self._made.mark)
+        self.points = InstancePoints(self._name, group, collection, self._made.mark)
+        self.points.obj.color = object_colour(actor)
+        self.points.obj.hide_render = not any(
+            part.rendered for part in actor.parts if part.obj.type in SHAPED_TYPES
+        )
+
+    def stock(self, count: int) -> None:
+        """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph.
+
+        None is lent meanwhile. A surplus goes, since Blender draws a spare one too.
+        """
+        TemporaryData(
+            block for puppet in self.spare[count:] for block in self._puppets.pop(puppet)
+        ).remove_all()
+        del self.spare[count:]
+        actor = self.actor  # whose object may have been deleted, once there are enough
+        while len(self._puppets) < min(count, len(self.rows)):
+            frame, made = actor.size.frame(actor.unit_type), TemporaryData()
+            puppet = Puppet(self._name, actor.parts, frame, self._collection, made.mark)
+            puppet.pose(self.repertoire.channels, self.repertoire.channels.rest)
+            puppet.hide_bones()
+            for obj in puppet.objects:  # an instance has no lamp, and one that came and went would show
+                obj.hide_viewport |= obj.type in ("CAMERA", "LIGHT")
+                obj.hide_render |= obj.type == "LIGHT"
+            self.take_back(puppet)
+            self._puppets[puppet] = made
+
+    def disband(self) -> None:
+        TemporaryData(block for made in (self._made, *self._puppets.values()) for block in made).remove_all()
+
+    def take_back(self, puppet: Puppet) -> None:
+        puppet.root.scale = 0, 0, 0
+        self.spare.append(puppet)
+
+    def dress(self, moment: RenderState, height: Floats, colour: Floats) -> None:
+        """Write what does not change from frame to frame. The arrays are of all units."""
+        index = self._index
+        self.points.write(moment.position[index], {SIZE: height[index], TEAM_COLOUR: colour[index]})
+
+    def show(self, moment: RenderState, instanced: Bools) -> None:
+        index = self._index
+        picks = self.poses.pick(moment.layers[index])
+        pose = np.where(instanced[index] & moment.shown[index], picks.pose, HIDDEN)
+        self.points.write(
+            moment.position[index], {POSE: pose, PROPS: picks.props, HEADING: moment.heading[index]}
+        )
+
+
+def originals_of(actor: SceneUnit) -> list[int]:
+    """For each part, the session_uid of the object in the scene that a click on it means."""
+    return [(actor.obj if part.instanced else part.obj).session_uid for part in actor.parts]

@@ -1,0 +1,113 @@
+"""Joins a unit's meshes into one, since each mesh of each instance costs the viewport a visit.
+
+The Join Geometry node would do, but before Blender 4.4 it drops the custom normals of imported models.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bmesh
+import numpy as np
+
+from ...core.base.arrays import Floats, Ints
+from ..blender.meshes import read_all
+
+
+@dataclass(frozen=True)
+class _Member:
+    """Where one mesh lies in the joined one, and what it calls the layers that a material reads unasked."""
+
+    spans: dict[str, slice]  # by domain
+    uv: str
+    colour: str
+    layers: frozenset[str]
+
+
+class JoinedMesh:
+    def __init__(self) -> None:
+        self.materials: list[Any] = []
+        self._draft = bmesh.new()
+        self._members: list[_Member] = []
+        self._vertices: list[Ints] = []
+        self._slots: list[Ints] = []  # by face
+        self._normals: list[Floats] = []  # by corner, in the order of `_by_face_and_vertex`
+        self._corners = 0
+        self._has_custom_normals = False
+
+    @property
+    def vertices(self) -> Ints:
+        """Which of the sitter's vertices it is made of."""
+        return np.concatenate(self._vertices)
+
+    def add(self, obj: Any, matrix: Floats, span: slice) -> None:
+        """The object is an evaluated one."""
+        mesh, draft = obj.data, self._draft
+        first_vertex, first_face = len(draft.verts), len(draft.faces)
+        draft.from_mesh(mesh)
+        if np.linalg.det(matrix[:3, :3]) < 0:  # Blender turns a mirrored object's faces round as it draws
+            bmesh.ops.reverse_faces(draft, faces=list(draft.faces)[first_face:])
+        self._vertices.append(np.arange(span.start, span.stop))
+
+        own = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
+        self.materials += [material for material in dict.fromkeys(own) if material not in self.materials]
+        slots = np.array([self.materials.index(material) for material in own])
+        self._slots.append(slots[read_all(mesh.polygons, "material_index", np.int32).clip(0, len(own) - 1)])
+
+        normals = read_all(mesh.corner_normals, "vector", np.float32, 3) @ np.linalg.pinv(matrix[:3, :3])
+        self._normals.append(normals[_by_face_and_vertex(mesh)])
+        self._has_custom_normals |= mesh.has_custom_normals
+
+        corners = slice(self._corners, self._corners + len(mesh.loops))
+        self._corners = corners.stop
+        uv = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
+        spans = {"POINT": slice(first_vertex, len(draft.verts)), "CORNER": corners}
+        layers = frozenset(mesh.attributes.keys())
+        self._members.append(_Member(spans, uv, mesh.attributes.default_color_name, layers))
+
+    def write(self, mesh: Any, points: Floats) -> None:
+        """Into an empty mesh. `points` [V, 3] are its vertices in the pose in which it was added."""
+        if weights := self._draft.verts.layers.deform.active:
+            self._draft.verts.layers.deform.remove(weights)
+        self._draft.to_mesh(mesh)
+        self._draft.free()
+        mesh.vertices.foreach_set("co", points.ravel())
+        for material in self.materials:
+            mesh.materials.append(material)
+        mesh.polygons.foreach_set("material_index", np.concatenate(self._slots).astype(np.int32))
+        if uv := self._gather(mesh, [member.uv for member in self._members], "vector", 2):
+            mesh.uv_layers.active = mesh.uv_layers[uv]
+            mesh.uv_layers[uv].active_render = True
+        if colour := self._gather(mesh, [member.colour for member in self._members], "color", 4):
+            mesh.attributes.default_color_name = mesh.attributes.active_color_name = colour
+        mesh.update()
+        if self._has_custom_normals:
+            self._write_normals(mesh)
+
+    def _gather(self, mesh: Any, names: list[str], field: str, width: int) -> str:
+        """Have one layer hold what each member kept under a name of its own. Returns its name."""
+        if not (common := next((name for name in names if name in mesh.attributes), "")):
+            return ""
+        target = mesh.attributes[common]
+        values = read_all(target.data, field, np.float32, width)
+        for member, name in zip(self._members, names, strict=True):
+            source = mesh.attributes.get(name)
+            if source and common not in member.layers and source.domain == target.domain:
+                span = member.spans[target.domain]
+                values[span] = read_all(source.data, field, np.float32, width)[span]
+        target.data.foreach_set(field, values.ravel())
+        return common
+
+    def _write_normals(self, mesh: Any) -> None:
+        """They are kept relative to the faces, and so follow every pose."""
+        if mixed := mesh.attributes.get("custom_normal"):
+            mesh.attributes.remove(mixed)
+        normals = np.empty((len(mesh.loops), 3), np.float32)
+        normals[_by_face_and_vertex(mesh)] = np.concatenate(self._normals)
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+        mesh.normals_split_custom_set(normals)
+
+
+def _by_face_and_vertex(mesh: Any) -> Ints:
+    """An order of the corners that turning faces round does not change."""
+    faces = np.repeat(np.arange(len(mesh.polygons)), read_all(mesh.polygons, "loop_total", np.int32))
+    return np.lexsort((read_all(mesh.loops, "vertex_index", np.int32), faces))

@@ -1,0 +1,134 @@
+"""Which units are real rigs, and which are instances."""
+
+import zlib
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...core.base.arrays import Bools, Floats, Ints
+from ...core.base.problem import Problem
+from ..blender.hierarchy import Part
+from ..blender.meshes import SHAPED_TYPES, read_all, vertices
+from ..scene.scene_scan import SceneScan, SceneUnit
+from .pose_cache import require_light_enough
+
+USUAL_BUDGET = 12
+MOST_RIGS = 1000  # that armies can be made to show
+MOST_PLACED = 150  # up to so many units that were placed by hand are all real rigs
+FEWEST_ALIKE = 20  # beyond that, so many of them have to look alike to be worth a pose cache
+LOYALTY = 0.9  # a unit that has a rig counts as so much nearer
+ASIDE = 3.0  # and one at right angles to the line of sight as further, by so many times its distance
+
+Troops = list[tuple[int, ...]]  # of each, the actors that look alike, by their index
+
+
+class Viewer(NamedTuple):
+    position: Any  # 3 numbers each
+    direction: Any
+
+
+def viewer_of(camera: Any) -> Viewer:
+    matrix = np.array(camera.matrix_world if camera else np.eye(4))
+    return Viewer(matrix[:3, 3], -matrix[:3, 2])
+
+
+def troops_of(actors: Sequence[SceneUnit], repertoires: Sequence[Hashable], mode: str, budget: int) -> Troops:
+    """Those that share the budget. Every other actor's units are always real rigs."""
+    _require_few_rigs(actors, mode)
+    armies: Troops = [(index,) for index, actor in enumerate(actors) if actor.army]
+    placed = {index: actor for index, actor in enumerate(actors) if not actor.army}
+    if mode == "INSTANCES":
+        return armies + _alike(placed, repertoires)
+    if mode == "RIGS":
+        return []
+    crowds = _alike(placed, repertoires) if len(placed) > MOST_PLACED else []
+    crowds = [crowd for crowd in crowds if len(crowd) >= FEWEST_ALIKE]
+    return armies + crowds if crowds or _spawned(actors) > budget else []
+
+
+def detail_problems(survey: SceneScan) -> Iterator[Problem]:
+    """What would stop a play, as far as that shows at once."""
+    detail, actors = survey.scene.rts.detail, survey.actors
+    checks = [partial(_require_few_rigs, actors, detail.mode)]
+    if detail.mode == "INSTANCES" or (detail.mode == "AUTO" and _spawned(actors) > detail.budget):
+        checks += [partial(require_light_enough, actor, survey.depsgraph) for actor in actors if actor.army]
+    for check in checks:
+        try:
+            check()
+        except Problem as problem:
+            yield problem
+
+
+def _require_few_rigs(actors: Sequence[SceneUnit], mode: str) -> None:
+    if mode == "RIGS" and (count := _spawned(actors)) > MOST_RIGS:
+        fault = f"the armies have {count:,} units, and at most {MOST_RIGS:,} can be shown as Rigs"
+        raise Problem(
+            "Detail", fault, "Set Show As to Automatic and raise the Rig Budget, or lower the Counts"
+        )
+
+
+def deserving(
+    position: Floats, viewer: Viewer, able: Bools, selected: Bools, held: Ints, budget: int
+) -> Ints:
+    """The rows that should be real rigs, the most deserving first. `held` are those that are.
+
+    A selection that is larger than the budget gets half of it, or it would starve what is right in front.
+    """
+    offset = position - viewer.position
+    distance = np.sqrt(np.einsum("ij,ij->i", offset, offset))
+    distance += ASIDE * (distance - offset @ (viewer.direction / np.linalg.norm(viewer.direction)))
+    distance[held] *= LOYALTY
+    chosen = np.flatnonzero(able & selected)
+    first = _nearest(chosen, distance, budget if len(chosen) <= budget else budget // 2)
+    others = able.copy()
+    others[first] = False
+    return np.concatenate([first, _nearest(np.flatnonzero(others), distance, budget - len(first))])
+
+
+def _nearest(rows: Ints, distance: Floats, count: int) -> Ints:
+    if len(rows) > count:
+        rows = rows[np.argpartition(distance[rows], count)[:count]]
+    return rows[np.argsort(distance[rows], kind="stable")]
+
+
+def _spawned(actors: Sequence[SceneUnit]) -> int:
+    return sum(actor.army.count for actor in actors if actor.army)
+
+
+def _alike(actors: Mapping[int, SceneUnit], repertoires: Sequence[Hashable]) -> Troops:
+    shapes: dict[Any, int] = {}  # by mesh: a digest, since Duplicate gives each unit a mesh of its own
+    groups: dict[Hashable, list[int]] = {}
+    for index, actor in actors.items():
+        into_unit = np.array(actor.size.frame(actor.unit_type).inverted())[:3] / actor.size.height
+        look = tuple(_look(part, into_unit, shapes) for part in actor.parts)
+        groups.setdefault((repertoires[index], look), []).append(index)
+    return list(map(tuple, groups.values()))
+
+
+def _look(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashable:
+    obj = part.obj
+    if obj.type == "MESH" and obj.data not in shapes:
+        shapes[obj.data] = _digest(obj.data)
+    place = into_unit @ np.array(part.matrix) if part.is_root else np.array(obj.matrix_basis)[:3]
+    scale = np.linalg.norm(place[:, :3]) or 1
+    return (
+        (part.shown, part.rendered, shapes.get(obj.data, obj.data if obj.type in SHAPED_TYPES else None)),
+        (*(place / (scale, scale, scale, 1)).round(3).flat, f"{scale:.3g}"),
+        tuple(slot.material for slot in obj.material_slots),
+        tuple(modifier.type for modifier in obj.modifiers if modifier.show_viewport),
+        obj.color[:],
+    )
+
+
+def _digest(mesh: Any) -> int:
+    """Variants of one model differ in shape, in their cell of an atlas, in paint, or in a shape key."""
+    keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
+    arrays = [vertices(mesh), np.array([key.value for key in keys])]
+    for layer, field, width in (
+        (mesh.uv_layers.active, "uv", 2),
+        (mesh.color_attributes.active_color, "color", 4),
+    ):
+        arrays += [read_all(layer.data, field, np.float32, width)] if layer else []
+    return zlib.crc32(b"".join(array.tobytes() for array in arrays))

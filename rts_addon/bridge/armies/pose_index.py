@@ -1,0 +1,163 @@
+"""Which poses of a rig are cached, and which of them is nearest to what a unit shows.
+
+A reel is one clip at even steps, or a grid of a gait's steps by those of a clip that is laid over it.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...core.animation.layers import ClipBlend, Layers
+from ...core.base.arrays import Bools, Floats, Ints
+from ...core.base.clock import DT, TICK_RATE
+from ...core.scenario.animation.states import State, stand_in
+from ...core.scenario.entities import UnitType
+from ..rig.clip_table import REST, ClipTable
+
+MOST_STEPS = 64  # of a clip. A shorter one has one for each tick, and a gait two, as it keeps to no tick
+FEWEST_STEPS = 8
+GRID_STEPS, FEWEST_GRID_STEPS = (16, 8), (6, 3)  # of the legs, and of the upper body
+THINNING = 0.85
+STILL = 1e-4
+SETTLED = 0.999  # the weight from which a fade counts as over
+
+
+@dataclass(frozen=True)
+class PoseSequence:
+    body: int  # a clip's number in the repertoire
+    upper: int  # REST if nothing is laid over it
+    steps: tuple[int, int]  # of each
+
+    def __len__(self) -> int:
+        return math.prod(self.steps)
+
+    def thinned(self, share: float) -> "PoseSequence":
+        fewest = FEWEST_GRID_STEPS if self.upper != REST else (FEWEST_STEPS, 1)
+        body, upper = (max(round(share * n), min(n, low)) for n, low in zip(self.steps, fewest, strict=True))
+        return replace(self, steps=(body, upper))
+
+
+@dataclass(frozen=True, eq=False)
+class PosePicks:
+    """All are [n]."""
+
+    pose: Ints
+    props: Ints  # a bit for each of the repertoire's props that shows
+
+
+class PoseIndex:
+    def __init__(self, repertoire: ClipTable, kind: UnitType, most_poses: int) -> None:
+        """It is thinned towards `most_poses`, but no further than a clip can still be made out."""
+        self._repertoire = repertoire
+        self._seconds = np.zeros(len(repertoire.numbers) + 1)  # by clip
+        for (state, variant), number in repertoire.numbers.items():
+            choices = kind.clips[state].choices if state in kind.clips else ()
+            self._seconds[number] = choices[variant].length if variant < len(choices) else 1
+        self._gaits = self._clips_of(kind, lambda state: state.playback == "gait" and not state.upper_body)
+        self.reels = full = [*self._single_clips(), *self._grids(kind)]
+        share = 1.0
+        while len(self) > most_poses and share > 1 / MOST_STEPS:
+            share *= THINNING
+            self.reels = [reel.thinned(share) for reel in full]
+        self._steps = np.array([reel.steps for reel in self.reels])
+        self._first = np.cumsum([0, *map(len, self.reels)])
+        clips = np.arange(len(self._seconds))
+        self._reel_of = np.repeat(clips[:, None], len(clips), axis=1)  # [body, upper]
+        for index, reel in enumerate(self.reels):
+            self._reel_of[reel.body, reel.upper] = index
+
+    def __len__(self) -> int:
+        return sum(map(len, self.reels))
+
+    def values(self, reel: PoseSequence) -> Floats:
+        """[len(reel), C]: its poses as the repertoire's channels, with every prop showing."""
+        body, upper = (
+            self._repertoire.at(np.full(steps, number), np.linspace(0, 1, steps))
+            for number, steps in zip((reel.body, reel.upper), reel.steps, strict=True)
+        )
+        if reel.upper == REST:
+            return body
+        under, over = np.repeat(body, len(upper), axis=0), np.tile(upper, (len(body), 1))
+        return self._repertoire.covered(under, over, np.ones(len(under)))
+
+    def pick(self, layers: Layers) -> PosePicks:
+        numbers, shows = self._repertoire.legend(layers.names)
+        reel, progress = _heaviest(layers, numbers)  # a single clip's reel has its number
+        pose = self._first[reel] + _step(progress, self._steps[reel, 0])
+        if len(rows := _covered(layers)):
+            upper, its_progress = _heaviest(layers[rows].upper, numbers)
+            grid = self._reel_of[reel[rows], upper]
+            down, across = self._steps[grid].T
+            pose[rows] = (
+                self._first[grid] + _step(progress[rows], down) * across + _step(its_progress, across)
+            )
+        bits = shows.astype(int) @ (1 << np.arange(shows.shape[1]))
+        return PosePicks(pose, bits[layers.props[:, 0]] | bits[layers.props[:, 1]])
+
+    def agree(self, layers: Layers) -> Bools:
+        """Whose pick is in no fade, and within half a tick of what a real rig shows."""
+        numbers, _ = self._repertoire.legend(layers.names)
+        body, progress = _heaviest(layers, numbers)
+        upper, its_progress = _heaviest(layers.upper, numbers)
+        cover = layers.upper.weight.max(axis=1)
+        bare = layers.upper.weight.sum(axis=1) < 1 - SETTLED
+        steps = self._steps[self._reel_of[body, np.where(bare, REST, upper)]]
+        near = layers.weight.max(axis=1) > SETTLED
+        for number, share, count in ((body, progress, steps[:, 0]), (upper, its_progress, steps[:, 1])):
+            off = np.abs(share * (count - 1) - _step(share, count)) / np.maximum(count - 1, 1)
+            near &= off * self._seconds[number] <= 0.51 * DT
+        return near & (bare | (cover > SETTLED))
+
+    def _single_clips(self) -> list[PoseSequence]:
+        return [
+            PoseSequence(number, REST, (self._steps_of(number), 1)) for number in range(len(self._seconds))
+        ]
+
+    def _grids(self, kind: UnitType) -> list[PoseSequence]:
+        shoots = kind.range > 0
+        masked = self._clips_of(kind, lambda state: state.upper_body and (shoots or state.name != "shoot"))
+        idle = self._clips_of(kind, lambda state: state.name == "idle")  # which is never laid over a gait
+        found = []
+        for upper in sorted(set(masked) - set(idle)):
+            across = min(self._steps_of(upper, self._repertoire.upper > 0), GRID_STEPS[1])
+            for body in self._gaits:
+                down = min(self._steps_of(body), GRID_STEPS[0] if across > 1 else MOST_STEPS)
+                found += [PoseSequence(body, upper, (down, across))] if body != upper else []
+        return found
+
+    def _clips_of(self, kind: UnitType, wanted: Callable[[State], bool]) -> list[int]:
+        """The numbers of those that show for the wanted states."""
+        states = kind.all_states()
+        shown = {stand_in(name, kind.clips, states) for name, state in states.items() if wanted(state)}
+        return [number for (name, _), number in self._repertoire.numbers.items() if name in shown]
+
+    def _steps_of(self, number: int, columns: Any = slice(None)) -> int:
+        poses = self._repertoire.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
+        if np.ptp(poses[:, columns], axis=0).max(initial=0) < STILL:
+            return 1
+        return steps_for(self._seconds[number], number in self._gaits)
+
+
+def steps_for(seconds: float, is_gait: bool) -> int:
+    return int(np.clip(round(seconds * TICK_RATE) * (1 + is_gait) + 1, FEWEST_STEPS, MOST_STEPS))
+
+
+def _heaviest(mix: ClipBlend, numbers: Ints) -> tuple[Ints, Floats]:
+    """The clip that weighs most, and its progress. Few units are in a fade, so only those are searched."""
+    clip, variant, progress = (array[:, 0].copy() for array in mix.arrays[:3])
+    rows = np.flatnonzero(mix.weight[:, 0] < 0.5)
+    at = rows, mix.weight[rows].argmax(axis=1)
+    clip[rows], variant[rows], progress[rows] = mix.clip[at], mix.variant[at], mix.progress[at]
+    return numbers[clip, np.minimum(variant, numbers.shape[1] - 1)], progress
+
+
+def _covered(layers: Layers) -> Ints:
+    weight = layers.upper.weight
+    return np.flatnonzero(weight @ np.ones(weight.shape[1]) > 0.5)
+
+
+def _step(progress: Floats, steps: Ints) -> Ints:
+    return (progress * (steps - 1) + 0.5).astype(int)

@@ -1,0 +1,144 @@
+"""A puppet that is posed to have its deformed vertices taken down."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.base.problem import Problem
+from ..blender.hierarchy import Part
+from ..blender.meshes import SHAPED_TYPES, vertices
+from ..rig.channels import Channels
+from ..rig.scratch_rig import ScratchRig, fitting_room
+from ..scene.scene_scan import SceneUnit
+from .joined_mesh import JoinedMesh
+
+_RESHAPING = ("DECIMATE", "WELD", "REMESH", "BEVEL", "EDGE_SPLIT")
+
+_Key = tuple[int, tuple[int, ...]]  # a part, and which of the meshes that it shows
+
+
+class MeshVisibility(NamedTuple):
+    """When a mesh is seen."""
+
+    in_viewport: bool
+    in_renders: bool
+    prop: int | None  # its place among the props, and None if no state switches it
+
+
+class PoseSampler:
+    """Its vertices are those of all its meshes in a row, in the unit's frame, as if it were 1 tall."""
+
+    def __init__(self, room: ScratchRig, actor: SceneUnit, channels: Channels, to_render: bool) -> None:
+        self._puppet, self._view_layer = room.puppet, room.view_layer
+        self._actor, self._channels = actor, channels
+        self._part_of = {obj: index for index, obj in enumerate(self._puppet.objects)}
+        self._showings = _showings(actor.parts, channels, to_render)
+        for obj, showing in zip(self._puppet.objects, self._showings, strict=True):
+            _hold_faces(obj)
+            obj.hide_viewport &= not (showing.in_renders and obj.type in SHAPED_TYPES)
+        self._at_rest = channels.rest.copy()
+        self._at_rest[[c for (_, path, _), c in channels.column.items() if path == "hide_viewport"]] = 0
+        self._puppet.pose(channels, self._at_rest)
+        sizes = {key: len(obj.data.vertices) for key, obj, _ in self._meshes()}
+        self.count = 0
+        self._spans: dict[_Key, slice] = {}
+        for key in sorted(sizes):
+            self._spans[key] = slice(self.count, self.count + sizes[key])
+            self.count += sizes[key]
+
+    def shape(self, values: Floats | None = None) -> Floats:
+        """[V, 3], at rest if no pose is given. What a clip hides shrinks to a point."""
+        self._puppet.pose(self._channels, self._at_rest if values is None else values)
+        points = np.zeros((self.count, 3), np.float32)
+        for key, obj, matrix in self._meshes():
+            span, local = self._spans.get(key, slice(0, 0)), vertices(obj.data)
+            if len(local) != span.stop - span.start:
+                raise Problem(
+                    self._actor.parts[key[0]].obj.name,
+                    "has another number of vertices in each pose, so an army's poses cannot be cached",
+                    "Apply or remove the modifier that does that, or move it above the Armature modifier",
+                )
+            points[span] = local @ matrix[:3, :3].T + matrix[:3, 3]
+        return points
+
+    def joined(self) -> dict[MeshVisibility, JoinedMesh]:
+        """At rest. The body comes first."""
+        self._puppet.pose(self._channels, self._at_rest)
+        found: dict[MeshVisibility, JoinedMesh] = {}
+        for key, obj, matrix in self._meshes():
+            found.setdefault(self._showings[key[0]], JoinedMesh()).add(obj, matrix, self._spans[key])
+        order = sorted(
+            found, key=lambda each: (each.prop is not None, not each.in_viewport, not each.in_renders)
+        )
+        return {showing: found[showing] for showing in order}
+
+    def _meshes(self) -> Iterator[tuple[_Key, Any, Floats]]:
+        """As Blender draws them: curves are meshes by now, and so is what a part scatters."""
+        self._view_layer.update()
+        for instance in self._view_layer.depsgraph.object_instances:
+            obj = instance.object
+            owner = instance.parent if instance.is_instance else obj
+            if obj.type != "MESH" or not instance.show_self or not obj.data.vertices:
+                continue
+            part = self._part_of.get(owner.original)
+            if part is not None and (self._showings[part].in_viewport or self._showings[part].in_renders):
+                key = part, instance.persistent_id[:] if instance.is_instance else ()
+                yield key, obj, np.array(instance.matrix_world, np.float32) / self._actor.size.height
+
+
+@contextmanager
+def sitting(actor: SceneUnit, channels: Channels, to_render: bool) -> Iterator[PoseSampler]:
+    """`to_render` takes in what only renders show, and leaves the scene's Simplify out."""
+    with fitting_room(actor.parts, actor.size.frame(actor.unit_type)) as room:
+        scene: Any = bpy.context.scene
+        render = room.view_layer.id_data.render
+        render.simplify_subdivision = scene.render.simplify_subdivision
+        render.use_simplify = scene.render.use_simplify and not to_render
+        yield PoseSampler(room, actor, channels, to_render)
+
+
+def _showings(parts: list[Part], channels: Channels, to_render: bool) -> list[MeshVisibility]:
+    """By part. A unit that is all wire, or has nothing that renders, would be an army that nobody sees."""
+    shaped, props = [part for part in parts if part.obj.type in SHAPED_TYPES], list(channels.props)
+    has_solids = any(part.shown and _is_solid(part) for part in shaped)
+    renders = any(map(_renders, shaped))
+    switched = {*props, *(part for part, path, _ in channels.column if path == "hide_viewport")}
+    found = []
+    for index, part in enumerate(parts):
+        prop = next((props.index(holder) for holder in _lineage(parts, index) if holder in props), None)
+        in_viewport = in_renders = (part.shown or index in switched) and (_is_solid(part) or not has_solids)
+        if renders and prop is None and index not in switched:
+            in_renders = _renders(part) and (in_viewport or to_render)
+        found.append(MeshVisibility(in_viewport, in_renders, prop))
+    return found
+
+
+def _is_solid(part: Part) -> bool:
+    return part.obj.display_type not in ("WIRE", "BOUNDS")
+
+
+def _renders(part: Part) -> bool:
+    return bool(part.rendered and part.obj.visible_camera)
+
+
+def _lineage(parts: list[Part], index: int | None) -> Iterator[int]:
+    while index is not None:
+        yield index
+        index = parts[index].parent
+
+
+def _hold_faces(obj: Any) -> None:
+    """Keep its modifiers from making other faces in each pose."""
+    kinds = [modifier.type for modifier in obj.modifiers]
+    if "ARMATURE" not in kinds:
+        return
+    first = kinds.index("ARMATURE")
+    for modifier in obj.modifiers[first:]:
+        if modifier.type == "MIRROR":
+            modifier.use_mirror_merge = False
+    if (last := max((index for index, kind in enumerate(kinds) if kind in _RESHAPING), default=0)) > first:
+        obj.modifiers.move(first, last)

@@ -1,0 +1,30 @@
+"""The team colour that materials read, with an Attribute node of type Instancer.
+
+On an instance that node finds the point's attribute, and on any other object its custom property.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ...core.base.teams import team_colour
+from ..blender.materials import to_linear
+from ..scene.scene_scan import SceneUnit
+
+TEAM_COLOUR = "team_colour"
+
+
+def linear_colour(team: str) -> tuple[float, ...]:
+    return to_linear(team_colour(team))
+
+
+def object_colour(actor: SceneUnit) -> Any:
+    """Of its largest mesh, since all its instances are one object."""
+    skins = [part.obj for part in actor.parts if part.obj.type == "MESH"]
+    return max(skins, key=lambda obj: len(obj.data.vertices), default=actor.obj).color
+
+
+def paint(objects: Iterable[Any], team: str) -> None:
+    colour = linear_colour(team)
+    for obj in objects:
+        obj[TEAM_COLOUR] = colour
+        obj.update_tag(refresh={"OBJECT"})

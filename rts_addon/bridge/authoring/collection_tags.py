@@ -1,0 +1,160 @@
+"""A collection's tag, handed down to the things in it.
+
+It is written onto the objects, so that nothing that reads a scene needs to know of collections, and a linked
+collection comes with its things tagged. Each object notes what it was given: what differs from that is the
+user's own, and stays. Handing down again changes nothing, so it is simply done after every undo.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+
+from ...core.scenario.entities import DEFAULT_TEAM
+from ..blender.hierarchy import Hierarchy, armature_of, holder_of, is_authored, role_of
+from ..blender.meshes import SHAPED_TYPES
+from ..blender.visibility import InstanceVisibility
+from ..scatter.depsgraph_walk import may_scatter
+from ..scene.scene_scan import SceneScan
+from ..storage.rule_names import job_of, set_job
+from .tagging import NO_THINGS, is_a_group, is_editable, mark_scatterers
+
+_UNTAGGED = {"role": "NONE", "job": "", "team": DEFAULT_TEAM, "click_layer": "ROLE", "is_elder": False}
+
+
+def _tagged_collections() -> list[Any]:
+    collections: Any = bpy.data.collections
+    return [each for each in collections if _is_tagged(each)]
+
+
+def _is_tagged(collection: Any) -> bool:
+    return collection.is_property_set("rts") and (
+        collection.rts.role != "NONE" or collection.rts.click_layer != "ROLE"
+    )
+
+
+def follows_a_collection(obj: Any) -> bool:
+    return bool(given := _given(obj)) and _same_role(_read(obj), given)
+
+
+def giver_of(obj: Any) -> Any:
+    """The innermost tagged collection that holds it, or None."""
+    return next((each for each in _innermost_first() if each.all_objects.get(obj.name) == obj), None)
+
+
+def things_by_collection() -> dict[Any, list[Any]]:
+    members: dict[Any, list[Any]] = {}
+    taken: set[Any] = set()
+    for collection in _innermost_first():
+        members[collection] = [obj for obj in collection.all_objects if obj not in taken]
+        taken.update(members[collection])
+    return {collection: _things(collection, objects) for collection, objects in members.items()}
+
+
+def hand_down() -> list[Any]:
+    """Brings every object of the file in line with its collections. Returns those whose role changed."""
+    wanted: dict[Any, dict[str, Any]] = {}
+    for collection, things in things_by_collection().items():
+        wanted |= dict.fromkeys(things, _read(collection))
+    objects: Any = bpy.data.objects
+    concerned = [obj for obj in objects if obj in wanted or _given(obj)]
+    before = {obj: role_of(obj) for obj in concerned if is_editable(obj) and is_authored(obj)}
+    for obj in before:
+        _follow(obj, wanted.get(obj))
+    return [obj for obj, role in before.items() if role_of(obj) != role]
+
+
+@dataclass
+class _Seen:
+    """When the tags were last handed down after an update."""
+
+    tags: list[Any] = field(default_factory=list)
+    places: dict[int, Any] = field(default_factory=dict)  # by an object's session_uid
+
+
+_seen = _Seen()
+
+
+def keep_in_step(scene: Any, depsgraph: Any) -> None:
+    """After an update. Most only move things, and have to stay cheap."""
+    tags = [(each.session_uid, len(each.all_objects), _read(each)) for each in _tagged_collections()]
+    updated = (update.id.original for update in depsgraph.updates if update.id.id_type == "OBJECT")
+    refiled = tags and any(_seen.places.get(obj.session_uid) != _place(obj) for obj in updated)
+    if tags == _seen.tags and not refiled and not depsgraph.id_type_updated("COLLECTION"):
+        return
+    if scatterers := list(filter(may_scatter, hand_down())):
+        mark_scatterers(SceneScan(scene, depsgraph.view_layer), scatterers)
+    objects: Any = bpy.data.objects if tags else ()
+    _seen.tags, _seen.places = tags, {obj.session_uid: _place(obj) for obj in objects}
+
+
+def _place(obj: Any) -> tuple[Any, str]:
+    return (holder := holder_of(obj)) and holder.session_uid, role_of(obj)
+
+
+def _innermost_first() -> list[Any]:
+    return sorted(_tagged_collections(), key=lambda each: (len(each.children_recursive), each.name_full))
+
+
+def _things(collection: Any, objects: list[Any]) -> list[Any]:
+    """Top objects that have a shape, but for the empties that only group them."""
+    hierarchy, visibility, inside = Hierarchy(objects), InstanceVisibility(collection), set(objects)
+    rigs = (obj for obj in objects if obj.type == "ARMATURE" and obj.pose)
+    bone_shapes = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
+    tops = [obj for obj in hierarchy.objects if holder_of(obj) not in inside and not armature_of(obj)]
+    things = []
+    for obj in tops:
+        is_open = role_of(obj) == "NONE" or _given(obj)
+        if is_open and hierarchy.children(obj) and is_a_group(obj, hierarchy, visibility):
+            tops += hierarchy.children(obj)
+        elif obj.type not in NO_THINGS and obj not in bone_shapes and _has_a_shape(obj, hierarchy):
+            things.append(obj)
+    return things
+
+
+def _has_a_shape(obj: Any, hierarchy: Hierarchy) -> bool:
+    if obj.type == "CURVE":  # a bare one is a route
+        curve = obj.data
+        return bool(curve.bevel_depth or curve.bevel_object or curve.extrude or obj.modifiers)
+    below = (_has_a_shape(child, hierarchy) for child in hierarchy.children(obj))
+    return obj.type in (*SHAPED_TYPES, "ARMATURE") or obj.instance_type == "COLLECTION" or any(below)
+
+
+def _follow(obj: Any, wanted: dict[str, Any] | None) -> None:
+    now, given, target = _read(obj), _given(obj), wanted or _UNTAGGED
+    is_renamed = bool(given) and now["role"] == given["role"] and _same_role(now, target)  # its job type is
+    if _same_role(now, given or _UNTAGGED) or is_renamed:
+        for key, value in target.items():
+            if now[key] == (given or _UNTAGGED)[key] != value:
+                _write(obj.rts, key, value)
+        given = target
+    note = json.dumps(given) if given and wanted else ""
+    if obj.rts.from_collection != note:
+        obj.rts.from_collection = note
+
+
+def _same_role(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    return one["role"] == other["role"] and one["job"] == other["job"]
+
+
+def _given(obj: Any) -> dict[str, Any]:
+    """Empty if it has no note, or one that makes no sense."""
+    if obj.is_property_set("rts") and obj.rts.from_collection:
+        with suppress(ValueError, TypeError, KeyError):
+            note = json.loads(obj.rts.from_collection)
+            return {key: note[key] for key in _UNTAGGED}
+    return {}
+
+
+def _read(block: Any) -> dict[str, Any]:
+    tag = block.rts
+    return {key: getattr(tag, key) for key in _UNTAGGED} | {"job": job_of(tag) * (tag.role == "FACTORY")}
+
+
+def _write(tag: Any, key: str, value: Any) -> None:
+    if key != "job":
+        setattr(tag, key, value)
+    elif value:
+        set_job(tag, value)

@@ -1,0 +1,162 @@
+"""Applying and saving presets, with the rules that they name."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of, suggest
+from ...core.base.spelling import NameIndex, tidy
+from ...core.scenario.entities import FactoryType, UnitType
+from ...core.scenario.presets import read_preset
+from ...core.scenario.rules.job_tasks import recipe_for
+from ...core.scenario.rules.job_types import JobType
+from ..scene.scene_scan import SceneScan, SceneUnit, figures_of
+from ..storage import from_properties, to_properties
+from ..storage.preset_files import file_stem, files, holds, is_file_name, own_file, unlabelled, write
+from ..storage.rule_names import NOUNS, key_of, unit_types_in
+from ..storage.scene_rules import SceneRules
+from .preset_scale import USUAL, scale_of, scale_of_scene, scaled
+from .tagging import LIVING, require_editable, tag
+
+
+def apply(survey: SceneScan, view_layer: Any, kind: str, path: Path, objects: list[Any]) -> None:
+    """All is read and checked before anything is changed. Unit types and factories go to the objects."""
+    scene, scale = survey.scene, scale_of_scene(survey)
+    preset = read_preset(path, kind)
+    wanted = _rules_to_bring(survey.rulebook, preset, path)
+    jobs = {key: rule for (of, key), rule in wanted.items() if of == "job_types"}
+    wanted |= _lead_ups(survey.rulebook, {key_of(path.stem): preset} if kind == "job_types" else jobs)
+    if kind == "job_types" and key_of(path.stem) in from_properties.RESERVED_JOBS:
+        raise Problem(str(path), "the game needs this name", "Rename the file")
+    if kind == "unit_types":
+        actors = {obj.rts.unit_type: survey.actor(obj) for obj in reversed(objects) if obj.rts.unit_type}
+        require_editable([*actors, *(objects if preset.caravan_range else ())])
+    elif kind == "factories":
+        if key_of(preset.job).upper() in LIVING:
+            raise Problem(str(path), f"only a unit gives {label_of(preset.job)}", "Use a unit type's preset")
+        objects = tag(scene, view_layer, objects, "FACTORY", preset.job)
+    for (of, name), record in wanted.items():
+        to_properties.store_rule(scene, of, label_of(name), scaled(record, scale))
+    book = SceneRules(scene)
+    if kind == "unit_types":
+        for actor in actors.values():
+            _apply_unit_type(actor, preset, book)
+    elif kind == "factories":
+        for obj in objects:
+            to_properties.store_factory(obj.rts, scaled(preset, scale), book)
+    elif kind == "research":
+        to_properties.store_research(
+            scene, {key: scaled(topic, scale) for key, topic in preset.items()}, book
+        )
+    else:
+        to_properties.store_rule(scene, kind, label_of(tidy(path.stem)), scaled(preset, scale))
+
+
+def save(survey: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list[Problem]]:
+    """`source` is a unit, a Job Factory or a rule. The scene's rules that it names are saved with it.
+
+    A rule is not saved over a preset of its name. Where the two differ, a Problem for it is returned.
+    """
+    stem = file_stem(name)
+    book, scale = SceneRules(survey.scene), 1 / scale_of_scene(survey)
+    book.problems.clear()  # only those of what is saved matter
+    preset: Any
+    if kind == "unit_types":
+        preset = _unit_type_preset(survey.actor(source), book)
+    elif kind == "factories":
+        preset = scaled(from_properties.factory(source.rts), scale)
+        if not (job := book.require("job_types", preset.job, source.name, "gives")):
+            raise Problem(source.name, "has no job type that plays", "Mend that first")
+        preset = replace(preset, job=job)
+    elif kind == "research":
+        topics = book.research({each: [key_of(each.name)] for each in unit_types_in(survey.scene)})
+        preset = {key: scaled(topic, scale) for key, topic in topics.items()}
+    else:
+        preset = unlabelled(scaled(book.record(kind, source), scale))
+    if book.problems:
+        raise book.problems[0]
+    path = write(kind, stem, preset)
+    named = _named_by(preset)
+    jobs = [key_of(source.name)] if kind == "job_types" else [key for of, key in named if of == "job_types"]
+    named += [
+        ("job_types", key) for job in jobs for key in [*recipe_for(job, book.rules.job_types).kinds][1:]
+    ]
+    unsaved = []
+    for of, key in dict.fromkeys(named):
+        if key not in getattr(book, of) or not is_file_name(key):
+            continue
+        rule = unlabelled(scaled(getattr(book, of)[key], scale))
+        if not (existing := own_file(of, key) or files(of).get(key)):
+            write(of, tidy(key), rule)
+        elif not holds(existing, of, rule):
+            fault = "differs from the preset of that name, which other scenes will get in its place"
+            subject = f"{NOUNS[of]} {book.label(of, key)}"
+            unsaved.append(Problem(subject, fault, "Save it too, and apply it in those scenes"))
+    return path, unsaved
+
+
+def _apply_unit_type(actor: SceneUnit, preset: UnitType, book: SceneRules) -> None:
+    authored, size = actor.unit_type, actor.size
+    scale = scale_of(size)
+    if preset.radius * scale > 2 * size.fitting_radius:  # made for a larger unit, as the giant is
+        scale = size.fitting_radius / preset.radius
+    fitted = scaled(preset, scale)
+    to_properties.store_unit_type(authored, fitted, book)
+    for key, usual in USUAL.items():
+        if math.isclose(getattr(preset, key), usual):
+            setattr(authored, key, 0)
+    if fitted.caravan_range:
+        actor.obj.rts.role, actor.obj.rts.navigation_range = "CARAVAN", fitted.caravan_range
+
+
+def _unit_type_preset(actor: SceneUnit, book: SceneRules) -> UnitType:
+    """A figure that follows from the size is saved as what follows for a unit of the presets' height."""
+    authored, tag = actor.unit_type, actor.obj.rts
+    figures: dict[str, Any] = figures_of(actor.size, authored)
+    figures["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
+    preset = scaled(replace(book.unit_type(authored, actor.obj.name), **figures), 1 / scale_of(actor.size))
+    usual: dict[str, Any] = {key: value for key, value in USUAL.items() if not getattr(authored, key)}
+    usual |= {} if authored.vision else {"vision": None}
+    usual |= {} if authored.can_move else {"speed": 0.0}
+    return replace(preset, **usual)
+
+
+def _named_by(preset: Any) -> list[tuple[str, str]]:
+    if isinstance(preset, UnitType):
+        jobs = (*(preset.jobs or ()), *preset.offers)
+        return [*(("abilities", key) for key in preset.abilities), *(("job_types", key) for key in jobs)]
+    if isinstance(preset, dict):
+        return [("abilities", key) for topic in preset.values() for key in topic.unlocks]
+    return [("job_types", preset.job)] if isinstance(preset, FactoryType) else []
+
+
+def _rules_to_bring(book: SceneRules, preset: Any, path: Path) -> dict[tuple[str, str], Any]:
+    """Those that it names and the scene lacks, from the user's presets."""
+    found = {}
+    for kind, name in _named_by(preset):
+        if not book.resolve(kind, name):
+            own = {key_of(stem): file for stem, file in files(kind).items()}
+            key = NameIndex(own).resolve(key_of(name))
+            if key not in own or key in from_properties.RESERVED_JOBS:
+                fault = (
+                    f"names the {NOUNS[kind].lower()} {name!r}, which is neither in this scene nor a preset"
+                )
+                raise Problem(str(path), fault, suggest(name, getattr(book.rules, kind)))
+            found[kind, name] = read_preset(own[key], kind)
+    return found
+
+
+def _lead_ups(book: SceneRules, jobs: dict[str, JobType]) -> dict[tuple[str, str], JobType]:
+    """The user's presets that bring about what these jobs need, and nothing in the scene does."""
+    known = book.rules.job_types | jobs
+    results, spare = {job.result for job in known.values()}, {}
+    for stem, path in files("job_types").items() if jobs else ():
+        with suppress(Problem):  # a broken one harms only those who ask for it
+            job = read_preset(path, "job_types")
+            if key_of(stem) not in (*known, *from_properties.RESERVED_JOBS) and job.result not in results:
+                spare[key_of(stem)] = job
+    chained = (key for job in jobs for key in recipe_for(job, known | spare).kinds)
+    return {("job_types", key): spare[key] for key in chained if key in spare}

@@ -1,0 +1,212 @@
+"""Gives objects their roles, and units their unit types."""
+
+from dataclasses import dataclass
+from itertools import combinations, islice
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of
+from ...core.base.spelling import name_key
+from ...core.scenario.entities import DEFAULT_TEAM
+from ..blender.default_names import default_names
+from ..blender.hierarchy import (
+    UNIT_ROLES,
+    Hierarchy,
+    Part,
+    ancestors,
+    armature_of,
+    base_name,
+    holder_of,
+    instanced_collection,
+    is_authored,
+    owner_of,
+    role_of,
+)
+from ..rig.size import ground_boxes
+from ..scene.scene_scan import SceneScan, SceneUnit, team_of
+from ..storage.rule_names import find, set_job
+from ..takes.takes import FILE_FORMAT, note_format
+from .auto_wire import wire
+
+UNIT_TYPE = "RTSUnitType"
+ENEMY_TEAM = "red"
+# The Job Factories that are units, by their jobs.
+LIVING = {"FOLLOW": "UNIT", "ATTACK": "UNIT", "CARAVAN": "CARAVAN"}
+TEAM_ROLES = (*UNIT_ROLES, "STORE")
+NO_THINGS = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
+_GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
+
+
+@dataclass(frozen=True)
+class Tag:
+    """What to give. A field that is empty is left as it is."""
+
+    role: str
+    job: str = ""
+    team: str = ""
+    layer: str = ""
+    resource: str = ""
+
+    @property
+    def stored_role(self) -> str:
+        return LIVING.get(self.job, self.role) if self.role == "FACTORY" else self.role
+
+
+def is_editable(block: Any) -> bool:
+    return block.is_editable and not (block.override_library and block.override_library.is_system_override)
+
+
+def require_editable(objects: list[Any]) -> None:
+    for obj in objects:
+        if not is_editable(obj):
+            remedy = "Make an editable override, or instance its collection"
+            if obj.id_type == "SCENE":
+                remedy = "Make the scene local, or edit it in its own file"
+            raise Problem(obj.name, "is linked from a library", remedy)
+
+
+def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
+    """Returns the objects that got the role: of a selected character, only its top one does."""
+    selected, wanted = [obj for obj in selected if is_authored(obj)], Tag(role, job)
+    if role == "NONE":
+        things = list(dict.fromkeys(filter(None, map(owner_of, selected))))
+    else:
+        things = _things(selected, SceneScan.now(scene, view_layer), wanted.stored_role in UNIT_ROLES)
+    require_editable(things)
+    give(scene, things, wanted)
+    for obj in things if role != "NONE" else ():
+        obj.rts.from_collection = ""  # it is the object's own now, even if its collection says the same
+    complete(scene, view_layer, things)
+    return things
+
+
+def give(scene: Any, takers: list[Any], tag: Tag) -> None:
+    """To objects or collections."""
+    role = tag.stored_role
+    living = tag.job if tag.job in LIVING and role in UNIT_ROLES else None
+    own_job = find(scene.rts.job_types, tag.job)
+    for taker in takers:
+        stored = taker.rts
+        if not (living and role == "UNIT" and stored.role == "CARAVAN"):
+            stored.role = role
+        if role == "FACTORY":
+            set_job(stored, own_job.name if own_job else label_of(tag.job.lower()))
+        for key, value in (("team", tag.team), ("click_layer", tag.layer), ("resource", tag.resource)):
+            if value:
+                setattr(stored, key, value)
+        if living == "FOLLOW":
+            stored.is_elder = True
+        elif living == "ATTACK" and name_key(team_of(taker)) == DEFAULT_TEAM:
+            stored.team = ENEMY_TEAM
+    note_format(scene)
+
+
+def complete(scene: Any, view_layer: Any, objects: list[Any]) -> None:
+    """What follows from the roles that they have just got."""
+    give_unit_types(scene, view_layer, objects)
+    mark_scatterers(SceneScan.now(scene, view_layer), objects)
+
+
+def mark_scatterers(survey: SceneScan, objects: list[Any]) -> None:
+    """A forest is many trees."""
+    for obj in objects:
+        is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and survey.holds_many(obj)
+        if obj.rts.per_instance != is_many:
+            obj.rts.per_instance = is_many
+
+
+def new_unit_type(name: str) -> Any:
+    unit_type: Any = bpy.data.node_groups.new(name, UNIT_TYPE)
+    unit_type.file_format = FILE_FORMAT
+    return unit_type
+
+
+def give_unit_types(scene: Any, view_layer: Any, objects: list[Any]) -> None:
+    """Duplicates of one character share a type, also with those that were tagged earlier."""
+    units = [obj for obj in objects if role_of(obj) in UNIT_ROLES and not obj.rts.unit_type]
+    if not units:
+        return
+    survey = SceneScan.now(scene, view_layer)
+    known = {_look(actor): actor.unit_type for actor in survey.actors if actor.unit_type}
+    for actor in map(survey.actor, units):
+        if (look := _look(actor)) in known:
+            actor.obj.rts.unit_type = known[look]
+            continue
+        known[look] = actor.obj.rts.unit_type = new_unit_type(_name_for(actor))
+        if actor.obj.rts.role == "CARAVAN":
+            known[look].damage, known[look].jobs = 0, set()
+        wire(actor)
+
+
+def _look(actor: SceneUnit) -> tuple[Any, ...]:
+    """Equal for duplicates, whatever they and their parts are called."""
+    objects = [part.obj for part in actor.parts]
+    bones = sorted(name for obj in objects if obj.type == "ARMATURE" for name in obj.data.bones.keys())  # noqa: SIM118
+    return (
+        actor.obj.rts.role,
+        *bones,
+        *sorted(len(obj.data.vertices) for obj in objects if obj.type == "MESH"),
+    )
+
+
+def _name_for(actor: SceneUnit) -> str:
+    name = base_name(actor.obj.name)
+    skinned = [part.obj for part in actor.parts if part.obj.type == "MESH" and part.obj.parent_type != "BONE"]
+    generic = (*_GENERIC_NAMES, *map(str.lower, default_names("Armature", "Empty")))
+    if skinned and name.lower().endswith(generic):
+        return base_name(skinned[0].name).split("_")[0] or name
+    return name
+
+
+def _things(selected: list[Any], survey: SceneScan, as_units: bool) -> list[Any]:
+    hierarchy = survey.hierarchy
+    chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
+    chosen = {obj: None for obj in chosen if obj.type not in NO_THINGS}
+    found = [obj for obj in chosen if not any(above in chosen for above in (*ancestors(obj), holder_of(obj)))]
+    things = []
+    for obj in found:
+        inside = [child for child in hierarchy.children(obj) if child in chosen]
+        if inside and is_a_group(obj, hierarchy, survey.visibility):
+            found += inside
+        else:
+            things.append(obj)
+    return things
+
+
+def _whole_character(obj: Any) -> Any:
+    """A click in the viewport selects a character's mesh or limb, but means all of it."""
+    owner = owner_of(obj)
+    if owner and owner.rts.role in UNIT_ROLES:
+        return owner
+    seen = {obj}
+    while (above := _carrier(obj)) and above not in seen:
+        seen.add(obj := above)
+    return obj
+
+
+def _carrier(obj: Any) -> Any:
+    if armature_of(obj):
+        return holder_of(obj) if armature_of(obj) not in ancestors(obj) else armature_of(obj)
+    return obj.parent if obj.animation_data and obj.parent and obj.parent.animation_data else None
+
+
+def is_a_group(obj: Any, hierarchy: Hierarchy, visibility: Any) -> bool:
+    """An empty that only tidies up several things: rigs, or shapes that stand apart."""
+    children = hierarchy.children(obj)
+    if obj.type != "EMPTY" or obj.animation_data or instanced_collection(obj) or len(children) < 2:
+        return False
+    branches = [hierarchy.parts(child, visibility) for child in children]
+    rigs = sum(any(part.obj.type == "ARMATURE" for part in parts) for parts in branches)
+    return rigs > 1 or stand_apart(branches)
+
+
+def stand_apart(branches: list[list[Part]]) -> bool:
+    """Seen from above, and by a sample of them."""
+    corners = [np.concatenate(found) for found in islice(filter(None, map(ground_boxes, branches)), 50)]
+    boxes = [(points.min(axis=0), points.max(axis=0)) for points in corners]
+    pairs = list(combinations(boxes, 2))
+    apart = sum(bool((a[0] > b[1]).any() or (b[0] > a[1]).any()) for a, b in pairs)
+    return apart > 0.8 * len(pairs)

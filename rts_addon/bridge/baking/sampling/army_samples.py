@@ -1,0 +1,102 @@
+"""An army as instances: each member's place and pose at each frame, and the nodes that play that record."""
+
+from typing import Any
+
+import numpy as np
+
+from ....core.base.arrays import Floats
+from ....core.world import RenderState
+from ...armies.instancing import HEADING, HIDDEN, POSE, PROPS, SIZE, pose_group
+from ...armies.pose_cache import CachedPoses
+from ...armies.team_colours import TEAM_COLOUR, linear_colour
+from ...stage.node_builder import NodeBuilder
+from ...stage.stage import Mark
+from .lookup_table import POSITION, LookupTable, add_instancer, add_scaled, clock, store, table
+from .trajectories import Trajectories
+
+ARMY = "rts_army"  # on its object: the id of the army
+MEMBER = "member"  # on each instance: the number in the unit's id
+LEAPT = "leapt"
+# Nodes reckon in floats, which hold every multiple of this up to 134 million, but every number only up to 16.
+ALIGNMENT = 8
+
+
+def frame_bytes(count: int, has_props: bool) -> int:
+    """What one frame of an army adds to the file: position, heading, pose, leap and props."""
+    return _aligned(count) * (12 + 4 + 4 + 1 + 4 * has_props)
+
+
+class ArmySamples:
+    """The members of one army, who have these rows in the world."""
+
+    def __init__(self, name: str, team: str, rows: slice, poses: CachedPoses, frame_count: int) -> None:
+        self.name, self.rows, self._team, self._poses = name, rows, team, poses
+        self._count = rows.stop - rows.start
+        self._shape = frame_count, _aligned(self._count)
+        self.ways = Trajectories(np.arange(frame_count, dtype=float), self._count)
+        self._picks = {POSE: np.zeros((frame_count, self._count), np.int16)}
+        if any(piece.showing.prop is not None for piece in poses.pieces):
+            self._picks[PROPS] = np.zeros((frame_count, self._count), np.int32)
+
+    def note(self, frame: int, moment: RenderState) -> None:
+        picks = self._poses.pick(moment.layers[self.rows])
+        self.ways.note(frame, moment.position[self.rows], moment.heading[self.rows])
+        self._picks[POSE][frame] = np.where(moment.shown[self.rows], picks.pose, HIDDEN)
+        if PROPS in self._picks:
+            self._picks[PROPS][frame] = picks.props
+
+    def write(self, height: Floats, first_frame: float, collection: Any, mark: Mark) -> Any:
+        """Returns its object, whose mesh has a vertex for each member. `height` is by the world's row."""
+        name, numbers = f"{self.name} (baked)", np.arange(self._count)
+        members = {
+            POSITION: self.ways.position[0],
+            MEMBER: numbers,
+            "id": numbers,  # by which motion blur knows an instance again
+            SIZE: height[self.rows],
+            TEAM_COLOUR: np.tile(linear_colour(self._team), (self._count, 1)),
+        }
+        groups = {
+            "Record": self._player(first_frame, mark),
+            "Poses": pose_group(f"{self.name} Poses (baked)", self._poses, mark),
+        }
+        obj = add_instancer(name, table(name, members, mark), groups, collection, mark)
+        obj[ARMY] = self.name
+        return obj
+
+    def _player(self, first_frame: float, mark: Mark) -> Any:
+        """Places lie on straight lines between frames. All else is as at the nearest frame."""
+        tree, ways = NodeBuilder(name := f"{self.name} Record (baked)", mark), self.ways
+        columns = {POSITION: ways.position, HEADING: ways.heading, LEAPT: ways.leapt, **self._picks}
+        record = LookupTable(tree, name, {key: self._rows_of(array) for key, array in columns.items()}, mark)
+        time = clock(tree, first_frame, len(ways.frames))
+        before, after, nearest = (self._row(tree, tree.math(way, time)) for way in ("FLOOR", "CEIL", "ROUND"))
+        share = tree.math("FRACT", time)
+        stepping = {"Switch": record.at(LEAPT, after), "False": share, "True": tree.math("ROUND", share)}
+        share = tree.out("GeometryNodeSwitch", stepping, input_type="FLOAT")
+        start, heading = record.at(POSITION, before), record.at(HEADING, before)
+        step = tree.out(
+            "ShaderNodeVectorMath", {0: record.at(POSITION, after), 1: start}, operation="SUBTRACT"
+        )
+        turn = tree.math("SUBTRACT", record.at(HEADING, after), heading)
+        values = {
+            POSITION: ("FLOAT_VECTOR", add_scaled(tree, start, step, share)),
+            HEADING: ("FLOAT", tree.math("MULTIPLY_ADD", turn, share, heading)),
+            **{key: ("INT", record.at(key, nearest)) for key in self._picks},
+        }
+        return tree.finish(store(tree, tree.geometry, values))
+
+    def _row(self, tree: NodeBuilder, frame: Any) -> Any:
+        """Each member's row at a frame. Before Blender 4.3 only Accumulate Field adds whole numbers."""
+        first = tree.math("MULTIPLY", frame, self._shape[1])
+        steps = {"Switch": tree.out("GeometryNodeInputIndex"), "False": first, "True": 1}
+        step = tree.out("GeometryNodeSwitch", steps, input_type="INT")
+        return tree.add("GeometryNodeAccumulateField", {"Value": step}, data_type="INT").outputs["Leading"]
+
+    def _rows_of(self, array: np.ndarray) -> np.ndarray:
+        if spare := self._shape[1] - self._count:
+            array = np.pad(array, [(0, spare * (axis == 1)) for axis in range(array.ndim)])
+        return array.reshape(-1, *array.shape[2:])
+
+
+def _aligned(count: int) -> int:
+    return count + -count % ALIGNMENT

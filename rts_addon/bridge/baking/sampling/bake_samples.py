@@ -1,0 +1,171 @@
+"""Plays a take, and keeps all that there is to see of it in arrays.
+
+Real rigs are sampled at every frame and at every tick, so that their keys are also right between frames.
+Armies keep only their place and pose, at whole frames.
+"""
+
+import math
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....core.animation.layers import DEPTH, ClipBlend, Layers
+from ....core.base.arrays import Bools, Floats, Ints
+from ....core.base.clock import DT, TICK_RATE
+from ....core.base.events import of_kind
+from ....core.scenario.orders import Edit, Order
+from ....core.world import RenderState, World
+from ...props.effect_state import Chunk, EffectState
+from .army_samples import ArmySamples
+from .number_samples import NumberSamples
+from .trajectories import Trajectories
+
+NEAR = 0.05  # frames. A tick as close as this to a frame gets no sample of its own
+LEAP = 0.25  # radii in one tick that a unit's velocity does not account for
+
+# One shot at one sample. Its source is a row.
+SIGHTING = np.dtype(
+    [("sample", "i4"), ("id", "i4"), ("source", "i4"), ("position", "f4", 3), ("direction", "f4", 3)]
+)
+
+
+@dataclass
+class ChunkSpan:
+    """Of a chunk, for as long as it looks the same."""
+
+    chunk: Chunk
+    first: int  # sample
+    last: int
+
+
+class BakeSamples:
+    """It is empty until `shoot` has run. A moment is a sample's index, and `height` is by the world's row."""
+
+    def __init__(
+        self,
+        world: World,
+        height: Floats,
+        armies: Sequence[ArmySamples],
+        frame_count: int,
+        fps: float,
+        orders: Sequence[Order],
+    ) -> None:
+        self.world, self.height, self.armies, self.fps = world, height, armies, fps
+        self.instanced = np.zeros(len(height), bool)
+        for army in armies:
+            self.instanced[army.rows] = True
+        self.rigs: Ints = np.flatnonzero(~self.instanced)  # the rows of the others
+        ticks = np.arange(0, (frame_count - 1) * TICK_RATE / fps) * fps / TICK_RATE
+        between = ticks[(np.abs(ticks - np.round(ticks)) > NEAR) & bool(len(self.rigs))]
+        self.frames = np.sort(np.concatenate([np.arange(frame_count), between]))  # [S], from 0
+        self.stays: list[ChunkSpan] = []
+        self.emptied: dict[str, int] = {}  # by Job Factory: the first sample without it
+        self.risen: dict[str, Floats] = {}  # by building: [S], from 0 to 1
+        self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
+        shape = len(self.frames), len(self.rigs)
+        self._ways, self._shown = Trajectories(self.frames, len(self.rigs)), np.empty(shape, bool)
+        kinds = np.int16, np.int16, np.float32, np.float32
+        self._body, self._upper = (
+            ClipBlend(*(np.zeros((*shape, DEPTH), kind) for kind in kinds)) for _ in "12"
+        )
+        self._props = np.empty((*shape, 2), np.int16)
+        self._sights = EffectState(world)
+        edits = (round(order.time * TICK_RATE) for order in orders if isinstance(order, Edit))
+        self._edit_ticks = {tick + rounding for tick in edits for rounding in (-1, 0, 1)}
+        self._sightings = [np.zeros(0, SIGHTING)]
+        self._lying: dict[Chunk, ChunkSpan] = {}
+        self._amounts: list[tuple[str, int]] = []  # of those, to tell cheaply that none has changed
+
+    def shoot(self, tally: NumberSamples | None) -> Generator[float, None, None]:
+        """Yields the share that is done."""
+        world = self.world
+        for sample, frame in enumerate(self.frames.tolist()):
+            tick = round(frame * TICK_RATE / self.fps, 6)
+            while world.tick < tick:
+                self._step(sample)
+                if tally:
+                    tally.step(world)
+            moment = world.moment(lag=world.tick - tick)
+            self._note_rigs(sample, moment)
+            for army in self.armies if frame % 1 == 0 else ():
+                army.note(int(frame), moment)
+            self._note_shots(sample, moment)
+            self._note_chunks(sample)
+            self._note_sites(sample)
+            yield (sample + 1) / len(self.frames)
+
+    def way(self, row: int) -> tuple[Trajectories, int]:
+        """The ways that this unit's is among, and its column there."""
+        for army in self.armies:
+            if army.rows.start <= row < army.rows.stop:
+                return army.ways, row - army.rows.start
+        return self._ways, int(np.searchsorted(self.rigs, row))
+
+    def performance(self, row: int) -> tuple[Layers, Bools]:
+        """[S]: a real rig's layers, and whether it shows."""
+        _, column = self.way(row)
+        layers = Layers(*self._body.arrays, self._upper, self._props, tuple(self.world.animator.names))
+        return layers[:, column], self._shown[:, column]
+
+    def shots(self) -> np.ndarray:
+        """Every SIGHTING, by shot and then by time."""
+        found = np.concatenate(self._sightings)
+        return found[np.argsort(found["id"], kind="stable")]
+
+    def foot_of(self, factory: str) -> Floats:
+        place: Floats = self.world.on_ground(np.array([self.world.sites.factories[factory].spec.position]))[0]
+        return place
+
+    def _step(self, sample: int) -> None:
+        world, units = self.world, self.world.units
+        before = units.position.copy()
+        if world.tick in self._edit_ticks:
+            self._sights.expect_edit()
+        world.step()
+        unexplained = units.position - before - units.velocity * DT
+        leapt = np.hypot(*unexplained.T) > LEAP * units.radius
+        self._ways.leapt[sample] |= leapt[self.rigs]
+        for army in self.armies:
+            army.ways.leapt[math.ceil(self.frames[sample])] |= leapt[army.rows]
+        self._sights.step()
+        if of_kind(world.events, "camera"):
+            self.cuts[math.ceil(self.frames[sample])] = world.camera
+
+    def _note_rigs(self, sample: int, moment: RenderState) -> None:
+        rows = self.rigs
+        layers = moment.layers[rows]
+        self._ways.note(sample, moment.position[rows], moment.heading[rows])
+        self._shown[sample], self._props[sample] = moment.shown[rows], layers.props
+        for whole, now in ((self._body, layers), (self._upper, layers.upper)):
+            for array, values in zip(whole.arrays, now.arrays, strict=True):
+                array[sample] = values
+
+    def _note_shots(self, sample: int, moment: RenderState) -> None:
+        if len(moment.shots.id):
+            flights, seen = (
+                self._sights.flights(moment, self.height),
+                np.empty(len(moment.shots.id), SIGHTING),
+            )
+            seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
+            seen["position"], seen["direction"] = flights.position, flights.direction
+            self._sightings.append(seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen)
+
+    def _note_chunks(self, sample: int) -> None:
+        amounts = self._sights.chunk_amounts()
+        if amounts != self._amounts:
+            earlier, self._lying, self._amounts = self._lying, {}, amounts
+            for chunk in self._sights.chunks():
+                if chunk not in earlier:
+                    self.stays.append(ChunkSpan(chunk, sample, len(self.frames) - 1))
+                self._lying[chunk] = earlier.pop(chunk, self.stays[-1])
+            for stay in earlier.values():
+                stay.last = sample - 1
+
+    def _note_sites(self, sample: int) -> None:
+        for name in self._sights.emptied[len(self.emptied) :]:
+            self.emptied.setdefault(name, sample)
+        for name, progress in self._sights.buildings().items():
+            if name not in self.risen:
+                self.risen[name] = (np.arange(len(self.frames)) >= sample) * 1.0  # an edit may add it
+            self.risen[name][sample] = progress

@@ -1,0 +1,72 @@
+"""The damage numbers that are baked: all of a hand-placed unit's, and a readable few of the armies'."""
+
+import math
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from ....core.base.arrays import Bools, Floats, Ints
+from ....core.base.clock import DT
+from ....core.base.events import of_kind
+from ....core.view.damage_numbers import LIFETIME, Number, Numbers
+from ....core.world import World
+from ...blender.meshes import transformed
+
+SIZE = 0.3  # of a number, in heights of its unit
+BURST = 16  # numbers over members of armies, at once. After those, there is one more for each tick
+FEW = 50  # members. The numbers of more than these have to keep clear of each other
+CLEAR = 1.5  # by so many of their sizes
+_OUT_OF_VIEW = 1e6  # what is, counts as so much further away
+
+
+class NumberSamples:
+    """`height` and `spawned` are by row. Without a camera, it looks from above."""
+
+    def __init__(self, height: Floats, spawned: Bools, camera: Any) -> None:
+        self.numbers: list[Number] = []
+        self._spawned, self._floating, self._allowed = spawned, Numbers(), BURST
+        self._clearance = CLEAR * SIZE * height * (spawned.sum() > FEW)
+        self._taken = np.zeros((0, 3))  # the place in the picture of each that floats, and when it was born
+        self._random = np.random.default_rng(0)
+        # Into the camera's space, and its picture's half width.
+        self._view: tuple[Floats, float] | None = None
+        if camera and camera.type == "CAMERA" and camera.data.type == "PERSP":
+            self._view = (
+                np.array(camera.matrix_world.normalized().inverted_safe()),
+                math.tan(camera.data.angle / 2),
+            )
+
+    def step(self, world: World) -> None:
+        self._allowed = min(self._allowed + 1, BURST)
+        if events := of_kind(world.events, "health", "delivered"):
+            rows = np.array([world.units.row[event.subject] for event in events])
+            kept, members = ~self._spawned[rows], np.flatnonzero(self._spawned[rows])
+            kept[members[self._choose(world, rows[members])]] = True
+            self._floating.step(world.tick, list(compress(events, kept)))
+            self.numbers += map(
+                self._floating.spell_out, self._floating.born_after(world.time - DT / 2).tolist()
+            )
+
+    def _choose(self, world: World, rows: Ints) -> list[int]:
+        """Places in `rows`. What is near the camera and in its view has the best chance."""
+        spots, depth, remoteness = self._look_at(world.on_ground(world.units.position[rows]))
+        self._taken = self._taken[self._taken[:, 2] > world.time - LIFETIME]
+        chosen: list[int] = []
+        for index in np.argsort(remoteness * self._random.random(len(rows)))[: 2 * BURST].tolist():
+            gaps = np.linalg.norm(self._taken[:, :2] - spots[index], axis=1) * depth[index]
+            if self._allowed and (gaps >= self._clearance[rows[index]]).all():
+                self._taken = np.vstack([self._taken, (*spots[index], world.time)])
+                self._allowed -= 1
+                chosen.append(index)
+        return chosen
+
+    def _look_at(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Their places in the picture [n, 2], their depths, and how remote they count as."""
+        if not self._view:
+            return points[:, :2], np.ones(len(points)), np.ones(len(points))
+        seen = transformed(points, self._view[0])
+        depth = np.maximum(-seen[:, 2], 1e-6)
+        spots = seen[:, :2] / depth[:, None]
+        in_view = np.abs(spots).max(axis=1) < self._view[1]
+        return spots, depth, np.linalg.norm(seen, axis=1) * np.where(in_view, 1, _OUT_OF_VIEW)

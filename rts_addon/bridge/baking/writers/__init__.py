@@ -1,0 +1,1 @@
+"""The second half of a bake: writes the samples as Blender's objects, keys and NLA strips."""

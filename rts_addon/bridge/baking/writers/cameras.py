@@ -1,0 +1,85 @@
+"""Switch Camera, as camera markers in the scene that shows the bake."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...playback.unit_camera import EYE_HEIGHT, FIELD_OF_VIEW, GLANCE_DOWN
+from ...scene.scene_scan import SceneUnit
+from .context import BakeContext
+from .units import UnitWriter
+
+MARKER = "RTS: "  # begins the name of each marker that a bake made
+
+
+class TimelineMarker(NamedTuple):
+    """A timeline marker, as plain data."""
+
+    name: str
+    frame: int
+    camera: Any
+
+
+def add_cameras(studio: BakeContext, units: UnitWriter, collection: Any) -> dict[int, Any]:
+    """By the scene's frame: the camera to cut to, or None for the scene's own."""
+    film = studio.film
+    names = dict.fromkeys(filter(None, film.cuts.values()))
+    cameras = {name: _camera(studio, units, name, collection) for name in names}
+    cuts = {0: None} | film.cuts if cameras else {}
+    return {int(studio.frames[0]) + frame: name and cameras[name] for frame, name in cuts.items()}
+
+
+def wanted_markers(source: Any, targets: Mapping[Any, Any], cuts: dict[int, Any]) -> list[TimelineMarker]:
+    """The authored scene's markers and the cuts. While a unit's camera is in use, no other marker cuts."""
+    own = sorted(source.timeline_markers, key=lambda marker: marker.frame)
+    markers = []
+    for marker in own:
+        begun = [frame for frame in cuts if frame <= marker.frame]
+        is_overridden = begun and cuts[max(begun)]
+        markers.append(TimelineMarker(marker.name, marker.frame, None if is_overridden else marker.camera))
+    bound = [marker for marker in own if marker.camera]
+    for frame, camera in cuts.items():
+        earlier = [marker for marker in bound if marker.frame <= frame] or bound[:1]
+        back = earlier[-1].camera if earlier else source.camera
+        markers.append(
+            TimelineMarker(MARKER + ("Switch Camera" if camera else "Back"), frame, camera or back)
+        )
+    return [marker._replace(camera=targets.get(marker.camera, marker.camera)) for marker in markers]
+
+
+def made_markers(present: list[TimelineMarker], wanted: list[TimelineMarker]) -> list[TimelineMarker]:
+    """Those of a baked scene that a bake made, where it has no record of them."""
+    places = {(marker.name, marker.frame) for marker in wanted}
+    return [each for each in present if each.name.startswith(MARKER) or (each.name, each.frame) in places]
+
+
+def _camera(studio: BakeContext, units: UnitWriter, name: str, collection: Any) -> Any:
+    """An instance has no objects, so its camera rides on an empty that goes the same way."""
+    row = studio.film.world.units.row[name]
+    actor, puppet = units.actor(row), units.puppets.get(row)
+    own = next((index for index, part in enumerate(actor.parts) if part.obj.type == "CAMERA"), None)
+    if puppet and own is not None:
+        return puppet.objects[own]
+    camera = studio.mark(bpy.data.objects.new(f"{name} Eyes (baked)", _lens(studio, name, actor, own)))
+    collection.objects.link(camera)
+    camera.parent = puppet.root if puppet else studio.mark(bpy.data.objects.new(f"{name} (baked)", None))
+    if not puppet:
+        collection.objects.link(camera.parent)
+        units.move(camera.parent, row)
+    if own is None:
+        ahead = studio.film.world.units.radius[row] * actor.size.height / studio.film.height[row]
+        camera.location = ahead, 0, EYE_HEIGHT * actor.size.height
+        camera.rotation_euler = math.pi / 2 - GLANCE_DOWN, 0, -math.pi / 2
+    else:
+        camera.matrix_basis = actor.size.frame(actor.unit_type).inverted() @ actor.parts[own].matrix
+    return camera
+
+
+def _lens(studio: BakeContext, name: str, actor: SceneUnit, own: int | None) -> Any:
+    if own is not None:
+        return actor.parts[own].obj.data
+    lens, height = studio.mark(bpy.data.cameras.new(f"{name} Eyes (baked)")), actor.size.height
+    lens.angle, lens.clip_start, lens.clip_end = FIELD_OF_VIEW, 0.02 * height, 500 * height
+    return lens

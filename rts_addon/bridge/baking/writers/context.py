@@ -1,0 +1,153 @@
+"""The context that the writers of a bake share, and the pooling of objects that come and go."""
+
+from collections import defaultdict
+from collections.abc import Callable, Container, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object, Scene
+
+from ....core.base.arrays import Bools, Floats, Ints
+from ...blender.hierarchy import Part, instanced_collection
+from ...blender.visibility import Visibility
+from ...rig.actions import Channel
+from ...rig.puppet import Puppet
+from ...scene.scene_scan import SceneUnit
+from ...stage.stage import Mark
+from ..sampling.bake_samples import BakeSamples
+from .collection_mirrors import Replacements
+from .keyed_visibility import PATHS, keyed_hidden
+from .keys import TURN_TOLERANCE, KeyWriter, size_keys, vector_keys
+
+_RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
+
+
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    """Of something that comes and goes. Between its samples it moves in straight lines."""
+
+    look: Hashable
+    samples: Ints  # [n]
+    values: dict[str, Floats]  # by data path, [n, C]. It has a scale
+
+
+class BakeContext:
+    """The state that all writers of one bake share: its frames, its keys, and what replaces what."""
+
+    def __init__(self, film: BakeSamples, scene: Scene, name: str, mark: Mark) -> None:
+        self.film, self.frames, self.mark = film, film.frames + scene.frame_start, mark
+        self.frame_count = int(film.frames[-1]) + 1
+        self.motion = KeyWriter(name, mark)
+        self.replacements = Replacements()
+        self.scenery: dict[Object, tuple[SceneUnit, Puppet]] = {}  # the copies of tagged scenery
+        self._layers = [Visibility(view_layer) for view_layer in scene.view_layers]
+        self._hidden: dict[tuple[Object, str], Bools] = {}  # by object and data path, [S]
+
+    def copy(self, actor: SceneUnit, name: str, frame: Any, collection: Any) -> Puppet:
+        puppet = Puppet(f"{name} (baked)", actor.parts, frame, collection, self.mark)
+        puppet.unshare()
+        puppet.root.matrix_basis, puppet.root.empty_display_size = frame, actor.size.fitting_radius
+        return puppet
+
+    def replace(self, actor: SceneUnit, puppet: Puppet) -> None:
+        """Have the puppet's objects take the places of the actor's in the baked scene."""
+        own = [part.obj for part in actor.parts if not part.instanced]
+        solid = [obj for obj in own if obj.type != "EMPTY"] or own
+        if not any(layer.shows(obj) for layer in self._layers for obj in solid):
+            # An edit of the take has hidden or deleted it, so where it is filed now would hide the copy too.
+            self.replacements.substitutes |= {obj: [] for obj in own}
+            return
+        for part, copy in zip(actor.parts, puppet.objects, strict=True):
+            if part.instanced:
+                if instancer := _instancer_of(part, actor):
+                    self.replacements.substitutes[instancer].append(copy)
+                    inherit_ray_visibility(copy, instancer)
+                continue
+            self.replacements.substitutes[part.obj].append(copy)
+            if not part.rendered and any(layer.renders(part.obj) for layer in self._layers):
+                copy.hide_render, copy.hide_viewport = False, part.obj.hide_viewport
+        self.replacements.companions[body_of(actor)].append(puppet.root)
+
+    def copy_keyed_visibility(self, actor: SceneUnit, puppet: Puppet, clips: Container[Channel] = ()) -> None:
+        """From the scene's timeline, except for the channels that the unit's clips control."""
+        for index, (part, copy) in enumerate(zip(actor.parts, puppet.objects, strict=True)):
+            instancer = _instancer_of(part, actor) if part.instanced else None
+            for obj in filter(None, (part.obj, instancer)):
+                for path, hidden in keyed_hidden(obj, self.frames).items():
+                    if (index, path, 0) not in clips and (obj == part.obj or not getattr(part.obj, path)):
+                        self.hide(copy, path, hidden)
+
+    def hide(self, obj: Object, path: str, hidden: Bools) -> None:
+        """At these samples, besides any at which it is hidden already. `key_visibility` writes the keys."""
+        self._hidden[obj, path] = hidden | self._hidden.get((obj, path), False)
+
+    def put_out_lights(self, objects: Iterable[Object], gone: Bools) -> None:
+        """A light would shine on at any size."""
+        for light in (obj for obj in objects if obj.type == "LIGHT"):
+            for path in PATHS:
+                if not getattr(light, path) or (light, path) in self._hidden:
+                    self.hide(light, path, gone)
+
+    def key_visibility(self) -> None:
+        every = np.ones(len(self.frames), bool)
+        for (obj, path), hidden in self._hidden.items():
+            self.motion.key(obj, vector_keys(path, self.frames, hidden[:, None].astype(float), 0.1, every))
+
+    def resize(self, puppet: Puppet, size: Floats) -> None:
+        """`size` is [S, 3]."""
+        self.motion.key(puppet.root, size_keys(self.frames, size))
+        self.put_out_lights(puppet.objects, size[:, 0] == 0)
+
+    def stage(self, appearances: Iterable[Appearance], make: Callable[[Any], Any], tolerance: float) -> None:
+        """An object that is out of use plays the next appearance of its look."""
+        casts: dict[Hashable, list[list[Appearance]]] = defaultdict(list)
+        for appearance in sorted(appearances, key=lambda appearance: appearance.samples[0]):
+            cast = casts[appearance.look]
+            # Two frames of rest, or a render's motion blur would draw it from one place to the next.
+            since = self.frames[appearance.samples[0]] - 2
+            if not (
+                free := next((roles for roles in cast if self.frames[roles[-1].samples[-1]] < since), [])
+            ):
+                cast.append(free)
+            free.append(appearance)
+        for look, cast in casts.items():
+            for roles in cast:
+                self._key_appearances(make(look), roles, tolerance)
+
+    def _key_appearances(self, obj: Any, roles: list[Appearance], tolerance: float) -> None:
+        seen = np.concatenate([role.samples for role in roles])
+        around = [(role.samples[0] - 1, role.samples[-1] + 1) for role in roles]
+        samples = np.union1d(seen, np.clip([0, *np.ravel(around)], 0, len(self.frames) - 1))
+        there, frames = np.isin(samples, seen), self.frames[samples]
+        # Out of sight, it waits where it was last, and is at its next place a sample early.
+        nearest = np.maximum(np.cumsum(there) - 1 + (~there & np.append(there[1:], False)), 0)
+        for path in roles[0].values:
+            values = np.concatenate([role.values[path] for role in roles])[nearest]
+            if path == "scale":
+                self.motion.key(obj, size_keys(frames, values * there[:, None]))
+            else:
+                allowed = tolerance if path == "location" else 4 * TURN_TOLERANCE
+                self.motion.key(obj, vector_keys(path, frames, values, allowed, ~there))
+
+
+def body_of(actor: SceneUnit) -> Object:
+    """The part that decides in which collections and view layers the unit as a whole is."""
+    own = [part for part in actor.parts if not part.instanced] or actor.parts
+    solid = [part for part in own if part.obj.type == "MESH" or instanced_collection(part.obj)]
+    return max(solid or own, key=lambda part: part.shown + part.rendered).obj
+
+
+def inherit_ray_visibility(obj: Object, source: Object) -> None:
+    """As an instance does from its instancer."""
+    for name in (f"visible_{ray}" for ray in _RAYS):
+        setattr(obj, name, getattr(obj, name) and getattr(source, name))
+    obj.is_holdout |= source.is_holdout
+    obj.is_shadow_catcher |= source.is_shadow_catcher
+
+
+def _instancer_of(part: Part, actor: SceneUnit) -> Object | None:
+    """The object in the scene through which an instanced part shows."""
+    instancers = [each.obj for each in actor.parts if not each.instanced and instanced_collection(each.obj)]
+    direct = (obj for obj in instancers if part.obj in instanced_collection(obj).all_objects.values())
+    return next(direct, instancers[0] if instancers else None)

@@ -1,0 +1,107 @@
+"""Writes keys into actions."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.base.arrays import Bools, Floats
+from ...blender.hierarchy import ancestors
+from ...blender.versions import HAS_SLOTS, new_action
+from ...rig.sampling import CONSTANT, LINEAR
+from ...stage.stage import Mark
+from ..sampling.key_reduction import ReducedKeys, sparse
+
+Curves = Mapping[tuple[str, int], ReducedKeys]  # by data path and index
+
+MOTION = "rts_motion"  # on a bake's collection: what its animation is called in a glTF file
+PLACE_TOLERANCE = 1e-3  # of a unit's height
+TURN_TOLERANCE = 1.5e-3  # radians
+
+
+def fill(curve: Any, keys: ReducedKeys) -> None:
+    points = curve.keyframe_points
+    points.clear()
+    points.add(len(keys.frames))
+    points.foreach_set("co", np.column_stack([keys.frames, keys.values]).astype(np.float32).ravel())
+    points.foreach_set("interpolation", np.where(keys.holds, CONSTANT, LINEAR).astype(np.int32))
+    curve.update()
+
+
+def add_curves(fcurves: Any, curves: Curves) -> None:
+    for (path, index), keys in curves.items():
+        fill(fcurves.new(path, index=index), keys)
+
+
+def action_of(name: str, block: Any, curves: Curves, mark: Mark) -> Any:
+    action, fcurves = new_action(name, block.name, block.id_type)
+    if not HAS_SLOTS:
+        action.id_root = block.id_type
+    add_curves(fcurves, curves)
+    return mark(action)
+
+
+def vector_keys(
+    path: str, frames: Floats, values: Floats, tolerance: float, jumps: Bools | None = None
+) -> dict[tuple[str, int], ReducedKeys]:
+    """`values` is [S, C], and `jumps` is [S]."""
+    found = sparse(frames, values, tolerance, None if jumps is None else jumps[:, None])
+    return {(path, index): keys for index, keys in enumerate(found)}
+
+
+def size_keys(frames: Floats, size: Floats, path: str = "scale") -> dict[tuple[str, int], ReducedKeys]:
+    """`size` [S, 3] is 0 for what is gone: scale, unlike visibility, reaches children and every format."""
+    there = np.abs(size).max(axis=1) > 0
+    return vector_keys(path, frames, size, 1e-3, np.diff(there, prepend=there[0]))
+
+
+class KeyWriter:
+    """All keys of a bake that are on no strip.
+
+    glTF's default export makes one animation of one action, or before slots, of the tracks of one name.
+    """
+
+    def __init__(self, name: str, mark: Mark) -> None:
+        self.name, self._mark = name, mark
+        self._action: Any = None
+        self._fcurves: dict[Any, Any] = {}  # by data-block
+        self._unseen: set[Any] = set()  # at the start
+
+    def key(self, block: Any, curves: Curves) -> None:
+        if curves and block not in self._fcurves:
+            self._fcurves[block] = self._slot_for(block) if HAS_SLOTS else self._action_for(block)
+        add_curves(self._fcurves.get(block), curves)
+        if any(path.endswith("scale") and not keys.values[0] for (path, _), keys in curves.items()):
+            self._unseen.add(block)
+
+    def include(self, block: Any, frames: Floats) -> None:
+        """Have glTF's exporter sample it. That turns the NLA off meanwhile, and this key turns it back on."""
+        ends = ReducedKeys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
+        self.key(block, {("animation_data.use_nla", 0): ends})
+
+    def include_the_unseen(self, objects: Iterable[Any], frames: Floats) -> None:
+        """The exporter reads an object without keys once, which fails while its parent has no size."""
+        for obj in objects:
+            has_keys = obj.animation_data and obj.animation_data.action
+            if not has_keys and not self._unseen.isdisjoint(ancestors(obj)):
+                self.include(obj, frames)
+
+    def _slot_for(self, block: Any) -> Any:
+        if not self._action:
+            self._action = self._mark(bpy.data.actions.new(self.name))
+            self.name = self._action.name
+            self._action.layers.new("Layer").strips.new(type="KEYFRAME")
+        animation = block.animation_data_create()
+        slot = self._action.slots.new(block.id_type, block.name)
+        animation.action, animation.action_slot = self._action, slot
+        return self._action.layers[0].strips[0].channelbags.new(slot).fcurves
+
+    def _action_for(self, block: Any) -> Any:
+        animation = block.animation_data_create()
+        animation.action = action = action_of(block.name, block, {}, self._mark)
+        track = animation.nla_tracks.new()
+        track.name, track.mute, track.select = self.name, True, False
+        strip = track.strips.new(self.name, 0, action)
+        strip.select, strip.extrapolation = False, "NOTHING"
+        return action.fcurves

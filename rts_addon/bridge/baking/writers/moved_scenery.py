@@ -1,0 +1,61 @@
+"""Writes the scenery that is moved, added or removed during a take, as copies with stepped keys."""
+
+import bpy
+import numpy as np
+from bpy.types import Collection, Object
+from mathutils import Matrix
+
+from ....core.base.clock import DT
+from ...scene.scene_scan import SceneScan
+from ...takes.take_edits import Placements
+from .context import BakeContext
+from .keys import vector_keys
+from .sites import copy_scenery
+
+TOLERANCE = 1e-5
+
+
+def move_scenery(
+    studio: BakeContext, survey: SceneScan, placements: Placements, collection: Collection
+) -> set[Object]:
+    """Each copy rides on an empty that has the object's place. Returns the objects whose copies to follow."""
+    replacements = studio.replacements
+    followed: dict[Object, Object] = {}
+    for obj, track in placements.items():
+        # A site that empties or rises has a copy already, and a scatterer that loses things has stand-ins.
+        if obj not in studio.scenery and obj not in replacements.substitutes:
+            copy_scenery(studio, survey, obj.name, obj, obj.matrix_world.translation, collection)
+        if obj in studio.scenery:
+            actor, puppet = studio.scenery[obj]
+            roots, objects = [puppet.root], puppet.objects
+            pairs = zip(actor.parts, objects, strict=True)
+            followed |= {part.obj: copy for part, copy in pairs if not part.instanced}
+        else:
+            roots = objects = replacements.substitutes[obj]
+        carrier = studio.mark(bpy.data.objects.new(f"{obj.name} Place (baked)", None))
+        carrier.empty_display_size = 1e-4
+        collection.objects.link(carrier)
+        for root in roots:
+            root.parent = carrier
+            root.matrix_parent_inverse = obj.matrix_world.inverted_safe()
+        _key_places(studio, carrier, objects, track)
+    replacements.targets |= followed
+    return set(followed)
+
+
+def _key_places(
+    studio: BakeContext, carrier: Object, riders: list[Object], track: list[tuple[float, Matrix | None]]
+) -> None:
+    """While the object is absent, the empty has no size and waits at the nearest place that it had."""
+    film, times = studio.film, [time for time, _ in track]
+    entry = np.maximum(np.searchsorted(times, film.frames / film.fps + DT / 2, side="right") - 1, 0)
+    last, places = next((matrix for _, matrix in track if matrix), Matrix()), []
+    for _, matrix in track:
+        location, rotation, scale = (last := matrix or last).decompose()
+        places.append([location, rotation.to_euler(), scale * (matrix is not None)])
+    values, every = np.array(places)[entry], np.ones(len(entry), bool)
+    for index, path in enumerate(("location", "rotation_euler", "scale")):
+        setattr(carrier, path, values[0, index].tolist())
+        studio.motion.key(carrier, vector_keys(path, studio.frames, values[:, index], TOLERANCE, every))
+    if (absent := np.abs(values[:, 2]).max(axis=1) == 0).any():
+        studio.put_out_lights(riders, absent)

@@ -1,0 +1,76 @@
+"""Writes damage numbers, as text that faces the camera."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ....core.view.damage_numbers import LIFETIME, Number
+from ..sampling.number_samples import SIZE
+from .context import Appearance, BakeContext
+
+# In heights of the unit.
+ABOVE, RISE = 1.15, 0.6
+LANE = 1.4  # in sizes of the text
+_COLOURS = {"damage": (1, 0.04, 0.02), "healing": (0.1, 1, 0.1), "resource": (1, 0.75, 0.13)}
+
+
+def add_numbers(studio: BakeContext, numbers: list[Number], collection: Any) -> Any:
+    """Returns the constraint whose target they all face, for the camera to be put in."""
+    facing = studio.mark(bpy.data.objects.new("Numbers (baked)", None))
+    facing.rotation_euler.x, facing.empty_display_size = math.pi / 2, 1e-4
+    collection.objects.link(facing)
+    materials = {kind: _material(studio, kind) for kind in sorted({n.kind for n in numbers})}
+    texts: dict[Any, Any] = {}
+
+    def make(look: tuple[str, Any, int]) -> Any:
+        words, kind, lane = look
+        if look not in texts:
+            texts[look] = text = studio.mark(bpy.data.curves.new(f"{words} (baked)", "FONT"))
+            text.body, text.align_x, text.offset_x, text.offset = words, "CENTER", LANE * lane, 0.015
+            text.materials.append(materials[kind])
+        obj = studio.mark(bpy.data.objects.new(f"{words} (baked)", texts[look]))
+        obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = False
+        obj.constraints.new("COPY_ROTATION").target = facing
+        collection.objects.link(obj)
+        return obj
+
+    shown = filter(None, (_appearance(studio, number) for number in numbers))
+    studio.stage(shown, make, 0.01 * float(np.median(studio.film.height)))
+    return facing.constraints.new("COPY_ROTATION")
+
+
+def _appearance(studio: BakeContext, number: Number) -> Appearance | None:
+    film = studio.film
+    row = film.world.units.row[number.unit]
+    ends = np.array([number.born, number.born + LIFETIME]) * film.fps - 1e-4
+    samples = np.arange(*np.searchsorted(film.frames, ends))
+    if not len(samples):
+        return None
+    times, height = (film.frames[samples] / film.fps).tolist(), film.height[row]
+    above = [(0, 0, height * (ABOVE + RISE * number.risen(time))) for time in times]
+    ways, column = film.way(row)
+    values = {
+        "location": ways.at(film.frames[samples], column) + above,
+        "color": np.array([(*_COLOURS[number.kind], number.opacity(time)) for time in times]),
+        "scale": np.full((len(samples), 3), SIZE * height * number.size),
+    }
+    return Appearance((number.text, number.kind, number.lane), samples, values)
+
+
+def _material(studio: BakeContext, kind: str) -> Any:
+    """It glows, and fades with its object's alpha."""
+    material = studio.mark(bpy.data.materials.new(f"{kind.title()} Number (baked)"))
+    material.diffuse_color = colour = (*_COLOURS[kind], 1)
+    if not material.node_tree:
+        material.use_nodes = True
+    material.surface_render_method = "BLENDED"
+    tree = material.node_tree
+    inputs = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED").inputs
+    inputs["Base Color"].default_value, inputs["Specular IOR Level"].default_value = (0, 0, 0, 1), 0
+    inputs["Emission Color"].default_value, inputs["Emission Strength"].default_value = colour, 1
+    info = tree.nodes.new("ShaderNodeObjectInfo")
+    info.location.x = -400
+    tree.links.new(info.outputs["Alpha"], inputs["Alpha"])
+    return material

@@ -1,0 +1,115 @@
+"""Writes the Job Factories that change: those that are emptied go, and buildings rise."""
+
+import math
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...blender.hierarchy import Part
+from ...blender.versions import HAS_SLOTS
+from ...rig.actions import players, shape_keys_of
+from ...rig.channels import ROOT_ATTRIBUTES
+from ...rig.puppet import Puppet
+from ...rig.size import measure_at_rest
+from ...scatter.entities import ScatteredEntity
+from ...scatter.stand_in import ALWAYS, StandIn
+from ...scene.removed_objects import parts_in_take
+from ...scene.scene_scan import SceneScan, SceneUnit
+from .context import BakeContext, inherit_ray_visibility
+from .keyed_visibility import PATHS, keyed_hidden
+
+_ACTION_SETTINGS = ("action_blend_type", "action_extrapolation", "action_influence", "use_nla")
+_STRIP_SETTINGS = (
+    *("action_frame_end", "action_frame_start", "scale", "repeat", "frame_start", "frame_end"),
+    *("blend_type", "extrapolation", "blend_in", "blend_out", "use_reverse", "mute"),
+)
+
+
+def change_sites(studio: BakeContext, survey: SceneScan, objects: dict[str, Any], collection: Any) -> None:
+    """`objects` are the authored Job Factories, by id."""
+    film = studio.film
+    gone: dict[Any, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
+    for name in (name for name in film.risen | film.emptied if name in objects):
+        obj, rises = objects[name], name in film.risen
+        if isinstance(obj, ScatteredEntity):
+            gone[obj.stand.scatterer][obj] = ALWAYS if rises else studio.frames[film.emptied[name]]
+        if rises or not isinstance(obj, ScatteredEntity):
+            _copy(studio, survey, name, obj, collection)
+    for scatterer, things in gone.items():
+        stand_in = StandIn(survey.scatter, scatterer, collection, studio.mark, "baked")
+        stand_in.take_away(things)
+        studio.replacements.substitutes[scatterer] += stand_in.objects
+        inherit_ray_visibility(stand_in.objects[0], scatterer)
+        for path, hidden in keyed_hidden(scatterer, studio.frames).items():
+            studio.hide(stand_in.objects[0], path, hidden)
+
+
+def _copy(studio: BakeContext, survey: SceneScan, name: str, obj: Any, collection: Any) -> None:
+    film = studio.film
+    foot = film.foot_of(name)
+    if name in film.risen and len(shape := survey.solids.triangles(obj)):
+        foot[2] = shape[..., 2].min()
+    puppet = copy_scenery(studio, survey, name, obj, foot.tolist(), collection)
+    there = np.arange(len(film.frames)) < film.emptied.get(name, len(film.frames))
+    risen = film.risen.get(name, 1.0) * there
+    studio.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
+
+
+def copy_scenery(
+    studio: BakeContext, survey: SceneScan, name: str, obj: Any, pivot: Any, collection: Any
+) -> Puppet:
+    """A copy of a tagged object or a scattered thing, in its place. Its root stands at the pivot."""
+    is_thing = isinstance(obj, ScatteredEntity)
+    parts = obj.parts() if is_thing else parts_in_take(survey, obj)
+    actor = SceneUnit(obj, parts, measure_at_rest(parts))
+    puppet = studio.copy(actor, name, Matrix.Translation(pivot), collection)
+    if is_thing:
+        studio.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
+    else:
+        studio.replace(actor, puppet)
+        studio.scenery[obj] = actor, puppet
+    playing = set()  # the channels that the part's own animation controls
+    for index, (part, copy) in enumerate(zip(parts, puppet.objects, strict=True)):
+        _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
+        if _has_action(part.obj):
+            if part.is_root:
+                _restore_transform(copy, part, pivot)
+            _play_along(copy, part.obj)
+            playing |= {(index, path, 0) for path in PATHS}
+    studio.copy_keyed_visibility(actor, puppet, playing)
+    return puppet
+
+
+def _has_action(block: Any) -> bool:
+    return bool(block and players(block))
+
+
+def _restore_transform(copy: Any, part: Part, pivot: Any) -> None:
+    """A puppet clears its top object's transform, but this one's own keys are going to set it."""
+    copy.rotation_mode = part.obj.rotation_mode
+    deltas = (f"delta_{name}" for name in ROOT_ATTRIBUTES)
+    for name in (*ROOT_ATTRIBUTES, *deltas):
+        setattr(copy, name, getattr(part.obj, name))
+    to_pivot = Matrix.Translation(pivot).inverted()
+    copy.matrix_parent_inverse = to_pivot @ part.matrix @ part.obj.matrix_basis.inverted_safe()
+
+
+def _play_along(copy: Any, original: Any) -> None:
+    """A mill's sails turn, and a tree sways, by the scene's timeline."""
+    if not _has_action(original):
+        return
+    animation, tracks = copy.animation_data_create(), {}
+    for track, player in players(original):
+        twin = animation
+        if track:
+            if track not in tracks:
+                tracks[track] = animation.nla_tracks.new()
+                tracks[track].name, tracks[track].mute = track.name, track.mute
+            twin = tracks[track].strips.new(player.name, math.ceil(player.frame_start), player.action)
+        twin.action = player.action
+        if HAS_SLOTS:
+            twin.action_slot = player.action_slot
+        for name in _STRIP_SETTINGS if track else _ACTION_SETTINGS:
+            setattr(twin, name, getattr(player, name))

@@ -1,0 +1,172 @@
+"""What a baked rig's strips play: the user's own actions, or a copy where one cannot play as it is."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ....core.base.arrays import Bools, Floats
+from ...blender.references import local_copy
+from ...blender.versions import HAS_SLOTS, new_action
+from ...rig.actions import SHAPES, Channel, curves_of
+from ...rig.channels import AT_REST, TRANSFORM
+from ...rig.clip_table import ClipTable
+from ...scene.scene_scan import SceneUnit
+from ...stage.stage import Mark
+from ...storage.wiring import wired_clips
+from ..sampling.clip_runs import ClipKey
+from ..sampling.key_reduction import sparse, steady
+from .keys import TURN_TOLERANCE, Curves, action_of, add_curves
+
+Target = tuple[int, bool]  # a part, and whether its shape keys are meant
+
+
+@dataclass(frozen=True, eq=False)
+class StripAction:
+    action: Any
+    slot: Any
+    keyed: Bools  # [C]: the columns that it plays
+    placing: dict[tuple[str, int], float]  # its keys on a top object's transform, which hold still
+
+
+class StripActions:
+    """For all units of one repertoire."""
+
+    def __init__(self, repertoire: ClipTable, actor: SceneUnit, mark: Mark) -> None:
+        self.repertoire, self.channels = repertoire, repertoire.channels
+        self._parts, self._mark = actor.parts, mark
+        self._wired = wired_clips(actor.unit_type)
+        self._channels = list(self.channels.column)
+        self._found: dict[tuple[ClipKey, bool], dict[Target, StripAction]] = {}
+        self._rests: dict[Any, Any] = {}
+        self.columns: dict[Target, Bools] = defaultdict(lambda: np.zeros(len(self._channels), bool))
+        for channel, column in self.channels.column.items():
+            self.columns[_target_of(channel)][column] = True
+        self.switches = self._where(lambda part, path: (part, path) in self.channels.switches)
+        self._on_top = self._where(lambda part, path: self._parts[part].is_root and path in TRANSFORM)
+        spread = repertoire.spread
+        self.moved = self.whole_turns(spread > 1e-6)
+        self.tolerance = 1e-3 * np.maximum(spread, 1e-2)  # [C]
+        self.tolerance[self.channels.quaternions] = TURN_TOLERANCE / 2
+        self.tolerance[self.channels.eulers] = TURN_TOLERANCE
+
+    def frame_range(self, clip: ClipKey) -> tuple[float, float]:
+        return self._action(clip).frame_range[:]
+
+    def of(self, clip: ClipKey, upper: bool) -> dict[Target, StripAction]:
+        """`upper` asks for the upper body alone."""
+        if (clip, upper) not in self._found:
+            self._found[clip, upper] = self._find(clip, upper) if clip[0] in self._wired else {}
+        return self._found[clip, upper]
+
+    def rest(self, block: Any, columns: Bools, placing: dict[tuple[str, int], float]) -> Any:
+        """The action that holds those of these that the NLA would otherwise set to their type's default."""
+        values = dict(placing)
+        for column in np.flatnonzero(columns).tolist():
+            (path, index), value = self.path_of(column), float(self.channels.rest[column])
+            default = AT_REST.get(path.rpartition(".")[2])
+            if default is None or default[index] != value:
+                values[path, index] = value
+        key = block.id_type, *values.items()
+        if values and key not in self._rests:
+            curves = {path: steady(0, value) for path, value in values.items()}
+            self._rests[key] = action_of("At Rest", block, curves, self._mark)
+        return self._rests.get(key)
+
+    def path_of(self, column: int) -> tuple[str, int]:
+        _, path, index = self._channels[column]
+        return path.removeprefix(SHAPES), index
+
+    def sparse_columns(self, frames: Floats, poses: Floats, columns: Bools, jumps: Any = False) -> Curves:
+        steps = np.broadcast_to(self.switches[columns] | jumps, (len(frames), columns.sum()))
+        found = sparse(frames, poses[:, columns], self.tolerance[columns], steps)
+        return dict(zip(map(self.path_of, np.flatnonzero(columns).tolist()), found, strict=True))
+
+    def whole_turns(self, columns: Bools) -> Bools:
+        """With all of each quaternion that these have a part of."""
+        quaternions, whole = self.channels.quaternions, columns.copy()
+        whole[quaternions] = columns[quaternions].any(axis=1, keepdims=True)
+        return whole
+
+    def _where(self, holds: Any) -> Bools:
+        return np.array([holds(part, path) for part, path, _ in self._channels], bool)
+
+    def _action(self, clip: ClipKey) -> Any:
+        choices = self._wired[clip[0]]
+        return choices[clip[1] if clip[1] < len(choices) else 0].action
+
+    def _find(self, clip: ClipKey, upper: bool) -> dict[Target, StripAction]:
+        by_target: dict[Target, dict[Channel, Any]] = {target: {} for target in self.columns}
+        for channel, curve in curves_of(self._action(clip), self._parts).items():
+            by_target.setdefault(_target_of(channel), {})[channel] = curve
+        found = {target: self._source(clip, upper, target, curves) for target, curves in by_target.items()}
+        return {target: source for target, source in found.items() if source}
+
+    def _source(
+        self, clip: ClipKey, upper: bool, target: Target, curves: dict[Channel, Any]
+    ) -> StripAction | None:
+        (start, end), (progress, table) = self.frame_range(clip), self.repertoire.table(*clip)
+        column, mine = self.channels.column, self.columns[target]
+        on_top = {ch: c for ch, c in curves.items() if self._parts[ch[0]].is_root and ch[1] in TRANSFORM}
+        keyed = np.zeros(len(mine), bool)
+        keyed[[column[channel] for channel in curves if channel in column and channel not in on_top]] = True
+        # Where the game shows other values than the action has, they are keyed anew.
+        anew = mine & self._on_top & self.whole_turns((table != self.channels.rest).any(axis=0))
+        for channel, curve in curves.items() if clip in self.repertoire.travelling else ():
+            if channel[1].endswith("location") and channel in column and channel not in on_top:
+                anew[column[channel]] = abs(curve.evaluate(end) - table[-1, column[channel]]) > 1e-5
+        if upper:
+            mask = mine & self.repertoire.upper & self.moved
+            keyed, anew = keyed & mask, (anew | ~keyed) & mask
+        action, slot, fcurves = _home_of(next(iter(curves.values()))) if curves else (None, None, [])
+        strays = any(curve.data_path.startswith(("rts.", "data.")) for curve in fcurves)
+        if not (upper or strays or anew.any() or (on_top and (mine & self._on_top).any())):
+            placing = {channel[1:]: curve.evaluate(start) for channel, curve in on_top.items()}
+            return StripAction(action, slot, keyed, placing) if curves else None
+        if not (keyed | anew).any():
+            return None
+        name = f"{self._action(clip).name} ({'upper body' if upper else 'in place'})"
+        kept = set(map(self.path_of, np.flatnonzero(keyed & ~anew).tolist()))
+        action, slot, fcurves = _cut_down(name, action, slot, kept, "KEY" if target[1] else "OBJECT")
+        if anew.any():
+            add_curves(fcurves, self.sparse_columns(start + progress * max(end - start, 0.1), table, anew))
+        return StripAction(self._mark(action), slot, keyed | anew, {})
+
+
+def only_slot(action: Any) -> Any:
+    return action.slots[0] if HAS_SLOTS else None
+
+
+def _target_of(channel: Channel) -> Target:
+    return channel[0], channel[1].startswith(SHAPES)
+
+
+def _bags(action: Any) -> list[Any]:
+    return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
+
+
+def _home_of(curve: Any) -> tuple[Any, Any, Any]:
+    """Its action and slot, and all the curves in that."""
+    action = curve.id_data
+    if not HAS_SLOTS:
+        return action, None, action.fcurves
+    bag = next(bag for bag in _bags(action) if curve in bag.fcurves.values())
+    return action, bag.slot, bag.fcurves
+
+
+def _cut_down(
+    name: str, action: Any, slot: Any, kept: set[tuple[str, int]], kind: str
+) -> tuple[Any, Any, Any]:
+    """A copy that has only these curves, with their keys and handles as the animator left them."""
+    if not action:
+        copy, fcurves = new_action(name, name, kind)
+        return copy, only_slot(copy), fcurves
+    copy = local_copy(action, name)
+    copy.use_fake_user = False
+    for other in [other for other in copy.slots if other.handle != slot.handle] if slot else ():
+        copy.slots.remove(other)
+    fcurves = _bags(copy)[0].fcurves if slot else copy.fcurves
+    for curve in [curve for curve in fcurves if (curve.data_path, curve.array_index) not in kept]:
+        fcurves.remove(curve)
+    return copy, only_slot(copy), fcurves

@@ -1,0 +1,53 @@
+"""Blender's meshes and matrices as arrays."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...core.base.arrays import Floats
+
+SHAPED_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT")
+
+
+def read_all(items: Any, field: str, kind: Any, width: int = 1) -> Any:
+    values = np.empty(width * len(items), kind)
+    items.foreach_get(field, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def vertices(mesh: Any) -> Floats:
+    return read_all(mesh.vertices, "co", np.float32, 3)
+
+
+def triangle_corners(mesh: Any) -> np.ndarray:
+    """[T, 3]. Blender hands over stored arrays whole, but works out a triangle's `vertices` one at a time."""
+    triangles, stored = mesh.loop_triangles, mesh.attributes.get(".corner_vert")
+    if stored is None or len(stored.data) != len(mesh.loops):  # no faces, or in Edit Mode
+        return read_all(triangles, "vertices", np.int32, 3)
+    return read_all(stored.data, "value", np.int32)[read_all(triangles, "loops", np.uint32, 3)]
+
+
+def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
+    """Vertices [V, 3] in the object's space, and triangles [T, 3]."""
+    is_convertible = evaluated.type != "MESH" and evaluated.type in SHAPED_TYPES
+    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh() if is_convertible else None
+    if mesh is None:
+        return np.zeros((0, 3)), np.zeros((0, 3), np.int32)
+    points, corners = vertices(mesh), triangle_corners(mesh)
+    if is_convertible:
+        evaluated.to_mesh_clear()
+    return points, corners
+
+
+def placement(obj: Any) -> Any:
+    """Its world matrix, which Blender does not work out for a disabled or excluded object."""
+    if obj.constraints or obj.parent_type != "OBJECT":
+        return obj.matrix_world.copy()
+    basis = obj.matrix_basis.copy()
+    return placement(obj.parent) @ obj.matrix_parent_inverse @ basis if obj.parent else basis
+
+
+def transformed(points: Floats, matrix: Matrix | Floats) -> Floats:
+    array = np.array(matrix)
+    return points @ array[:3, :3].T + array[:3, 3]

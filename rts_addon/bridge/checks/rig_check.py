@@ -1,0 +1,211 @@
+"""What is wrong with a unit's rig or its wiring."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of
+from ...core.scenario.animation.clips import AnimationSpec
+from ...core.scenario.animation.states import State, stand_in
+from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of
+from ..rig.actions import curves_of, players
+from ..rig.props import part_like
+from ..rig.puppet import outside_targets
+from ..rig.scratch_rig import fitting_room
+from ..rig.stride import slide_at
+from ..rig.upper_body import joint_names
+from ..scene.clip_reader import ClipReader
+from ..scene.scene_scan import SceneScan, SceneUnit
+from ..storage.wiring import broken_transitions, describe_ends, machines_of, state_names, wired_clips, wires
+
+# Shares of the unit's height.
+POP, DRIFT = 0.02, 0.04
+MUCH_SLIDE = 0.35  # of the body's speed
+SLOWEST, FASTEST = 0.5, 2.0  # times a gait's own speed
+
+
+def rig_problems(actor: SceneUnit) -> Iterator[Problem]:
+    """What can be told without posing the rig, which the list under Play shows."""
+    name, unit_type = actor.obj.name, actor.unit_type
+    for target in outside_targets(actor.parts):
+        if role_of(owner_of(target) or target) in UNIT_ROLES:  # the bones follow that unit's proxy
+            continue
+        fault = f"its bones are constrained to {target.name}, which stays behind when it walks"
+        yield Problem(name, fault, "Parent that to the unit")
+    own = {part.obj for part in actor.parts}
+    for obj in bpy.data.objects:
+        if obj.parent in own and obj not in own and role_of(obj) not in ("NONE", "UNIT", "CARAVAN"):
+            fault = f"its child {obj.name} has a role of its own, and goes along in the picture alone"
+            yield Problem(name, fault, "Clear the child's role, or its parent")
+    if not unit_type:
+        yield Problem(
+            name,
+            "has no unit type, so it plays with defaults",
+            "Press Auto Wire, or choose one under Unit Type",
+        )
+        return
+    for fault, remedy in (*_of_switches(actor), *_of_actions(actor), *_of_machines(actor)):
+        yield Problem(name, fault, remedy)
+
+
+def rig_check(survey: SceneScan, actor: SceneUnit) -> list[Problem]:
+    """All of it. The subject of a problem with one state is that state's name."""
+    found = [Problem("", problem.fault, problem.remedy) for problem in rig_problems(actor)]
+    if not actor.unit_type or not wired_clips(actor.unit_type):
+        return found
+    reader = ClipReader()
+    repertoire, animation = reader.repertoire(actor), AnimationSpec(**reader.animation(survey, actor))
+    states, render = animation.all_states(), survey.scene.render
+    speed = actor.size.figures(actor.unit_type)["speed"] / actor.size.height * actor.unit_type.can_move
+    with fitting_room(actor.parts, actor.size.frame(actor.unit_type)) as room:
+        for name, clips in wired_clips(actor.unit_type).items():
+            for variant, (entry, clip) in enumerate(zip(clips, animation.clips[name].choices, strict=True)):
+                if not curves_of(entry.action, actor.parts):
+                    continue
+                frames = min(max(round(clip.length * render.fps), 2), 48)
+                track = room.track(repertoire, name, variant, frames) / actor.size.height
+                faults = list(_of_seam(track, states[name], entry.action.name))
+                if states[name].playback == "gait" and not states[name].upper_body and speed:
+                    faults += _of_feet(track, clip.speed and clip.speed * clip.length, entry.action.name)
+                found += [Problem(name, fault, remedy) for fault, remedy in faults]
+    return [
+        *found,
+        *_of_materials(actor),
+        *_of_pace(animation, speed, actor.size.height),
+        *_of_missing(actor, animation),
+    ]
+
+
+def _of_switches(actor: SceneUnit) -> Iterator[tuple[str, str]]:
+    """What keeps any action from showing, on Blender's timeline too."""
+    objects = [part.obj for part in actor.parts] if wired_clips(actor.unit_type) else []
+    for obj in objects:
+        if obj.type == "ARMATURE" and obj.data.pose_position == "REST":
+            fault = f"the armature {obj.data.name} is in Rest Position, so no action shows"
+            yield fault, "Choose Pose Position in the armature's properties"
+    skins = [each for obj in objects for each in obj.modifiers if each.type == "ARMATURE" and each.object]
+    if skins and not any(modifier.show_viewport for modifier in skins):
+        fault = f"the Armature modifier of {skins[0].id_data.name} is off in the viewport, so no action shows"
+        yield fault, "Turn it on"
+
+
+def _of_actions(actor: SceneUnit) -> Iterator[tuple[str, str]]:
+    for wire in wires(actor.unit_type):
+        for clip in (wire, *wire.variants):
+            if clip.action_name and not clip.action:
+                fault = f"the action {clip.action_name}, wired to {label_of(wire.name)}, was deleted"
+                yield fault, "Wire another under Animation"
+    wired = wired_clips(actor.unit_type)
+    if not wired:
+        yield "has no actions wired, so it moves without animation", "Wire some under Animation"
+    for state, clips in wired.items():
+        for clip in clips:
+            if not curves_of(clip.action, actor.parts):
+                fault = (
+                    f"the action {clip.action.name}, wired to {label_of(state)}, moves nothing on this rig"
+                )
+                yield fault, "Wire one that was made for its bones"
+
+
+def _of_machines(actor: SceneUnit) -> Iterator[tuple[str, str]]:
+    unit_type, names = actor.unit_type, state_names(actor.unit_type)
+    for index, problem in broken_transitions(unit_type).items():
+        ends = describe_ends(unit_type.transitions[index])
+        yield f"the transition {ends} is skipped: {problem.fault}", problem.remedy
+    machines = machines_of(unit_type)
+    reached = {transition.target for transition in machines.all_transitions(names)}
+    for wire in wires(unit_type):
+        if wire.action and wire.name not in reached:
+            yield (
+                f"no transition leads to {label_of(wire.name)}, so it never shows",
+                "Add one under Transitions",
+            )
+        if wire.fallback and wire.fallback not in names:
+            yield f"{label_of(wire.name)} falls back on {wire.fallback}, which is no state", "Choose another"
+        for prop in wire.props:
+            if prop.obj and part_like(prop.obj, actor.parts) is None:
+                fault = f"{prop.obj.name}, a prop of {label_of(wire.name)}, is not part of it"
+                yield fault, "Parent the prop to the unit, or to one of its bones"
+    if unit_type.upper_body and unit_type.upper_body not in joint_names(actor.parts):
+        yield (
+            f"it has no bone {unit_type.upper_body} for the upper body to begin at",
+            "Choose another, or none",
+        )
+
+
+def _of_seam(track: Floats, state: State, action: str) -> Iterator[tuple[str, str]]:
+    """`track` is in heights, with a pose a frame."""
+    if len(track) < 3 or not track.shape[1] or state.name == "death":
+        return
+    gap = track[-1] - track[0]
+    drift = float(np.linalg.norm(np.median(gap[:, :2], axis=0)))
+    # A cycle may leave out its last frame, which equals the first: then the gap is one more step.
+    step = np.linalg.norm(track[[1, -1]] - track[[0, -2]], axis=2).max()
+    jump = float(np.linalg.norm(gap, axis=1).max())
+    if drift > DRIFT:
+        fault = f"{action} drifts by {drift:.0%} of the unit's height, and then snaps back"
+        yield fault, "Set the state's Root Motion to Remove"
+    elif state.playback != "once" and jump > max(POP, 1.5 * step):
+        fault = f"{action} pops when it loops: its ends are {jump:.0%} of the unit's height apart"
+        yield fault, "Copy its first pose to its last frame"
+
+
+def _of_feet(track: Floats, cycle: float | None, action: str) -> Iterator[tuple[str, str]]:
+    if not cycle:
+        fault = f"no foot is planted in {action}, so its stride cannot be measured and the feet slide"
+        yield fault, "Check Forward, or type the state's Stride Speed"
+    elif (slide := slide_at(track, cycle)) > MUCH_SLIDE:
+        fault = f"the planted foot in {action} slides at {slide:.0%} of the unit's speed"
+        yield fault, "Move it back at an even rate while it is down, and leave Stride Speed at 0"
+
+
+def _of_pace(animation: AnimationSpec, speed: float, height: float) -> Iterator[Problem]:
+    """Speeds are in heights a second."""
+    own = {
+        name: found
+        for name in ("walk", "run")
+        if name in animation.clips and (found := animation.clips[name].speed)
+    }
+    if own and speed:
+        name = min(own, key=lambda name: abs(np.log(speed / own[name])))
+        if not SLOWEST <= (rate := speed / own[name]) <= FASTEST:
+            fault = f"to keep the feet planted at the unit's speed, it plays at {rate:.1f} times its own rate"
+            other = "or wire a Run" if rate > 1 and name == "walk" else "or lengthen the stride"
+            yield Problem(
+                name, fault, f"Set Speed to about {own[name] * height:.2g}" + f", {other}" * (rate > 1)
+            )
+
+
+def _of_materials(actor: SceneUnit) -> Iterator[Problem]:
+    materials = {slot.material for part in actor.parts for slot in part.obj.material_slots} - {None}
+    for material in sorted(materials, key=lambda each: each.name):
+        if any(players(block) for block in (material, material.node_tree) if block):
+            fault = (
+                f"the material {material.name} has an action, which follows the timeline and not the states"
+            )
+            yield Problem(
+                "", fault, "Key a custom property of the mesh object, and read it with an Attribute node"
+            )
+
+
+def _of_missing(actor: SceneUnit, animation: AnimationSpec) -> Iterator[Problem]:
+    states, by_stand_in = animation.all_states(), dict[Any, list[str]]()
+    for name in state_names(actor.unit_type):
+        if name not in animation.clips:
+            by_stand_in.setdefault(
+                None if name == "death" else stand_in(name, animation.clips, states), []
+            ).append(name)
+    for shown, missing in by_stand_in.items():
+        instead = (
+            f"{label_of(shown)} shows"
+            if shown
+            else "the unit just vanishes"
+            if missing == ["death"]
+            else "it stands still"
+        )
+        fault = f"there is no action for {', '.join(map(label_of, missing))}, so {instead}"
+        yield Problem(missing[0] if len(missing) == 1 else "", fault, "Wire one if the unit needs it")

@@ -1,0 +1,86 @@
+"""What the panel lists before Play. Only a lack of units, or of room for an army, stops a play."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...core.base.problem import Problem
+from ..armies.level_of_detail import detail_problems
+from ..scatter.node_users import NodeUsers
+from ..scene.army_spawner import army_problems
+from ..scene.scene_scan import SceneScan
+from ..scene.stored_orders import faults
+from ..takes.takes import FILE_FORMAT, current_take
+from .reach_check import reach_problems
+from .rig_check import rig_problems
+from .rules_check import game_problems
+from .scatter_check import scatter_problems
+
+NO_UNITS = Problem("", "There are no units", "Select a character and tag it as a Unit")
+LINKED_SCENE = Problem(
+    "",
+    "This scene is linked from a library, so it cannot hold a play or a take",
+    "Make it local in the Outliner, or link its collections into a scene of this file",
+)
+
+
+def is_linked(scene: Any) -> bool:
+    """Whether it belongs to a library, also by way of an override, to which no collection can be added."""
+    return bool(scene.library or scene.override_library)
+
+
+def find_problems(survey: SceneScan) -> list[Problem]:
+    """A problem's subject is an object's name, where one object is at fault."""
+    by_type = {actor.unit_type: actor for actor in reversed(survey.actors)}
+    return [
+        *_of_level(survey),
+        *army_problems(survey),
+        *detail_problems(survey),
+        *(problem for actor in by_type.values() for problem in rig_problems(actor)),
+        *game_problems(survey),
+        *_of_take(survey),
+    ]
+
+
+def _of_level(survey: SceneScan) -> Iterator[Problem]:
+    if survey.scene.rts.file_format > FILE_FORMAT:
+        yield Problem(
+            "", "This scene comes from a newer RTS Preview, so parts may not play", "Update the add-on"
+        )
+    if not survey.actors:
+        yield NO_UNITS
+        return
+    if not survey.has_landscape:
+        yield _no_landscape(survey)
+    caravans = [actor.obj.name for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
+    for name in caravans[1:]:
+        yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
+    yield from reach_problems(survey)
+    yield from scatter_problems(survey)
+    in_nodes = NodeUsers(survey.scatter.kinds)
+    for obj in survey.hidden:
+        if obj not in survey.models and obj not in survey.scatter.templates:
+            yield _of_hidden(obj, in_nodes)
+
+
+def _no_landscape(survey: SceneScan) -> Problem:
+    """A click on a scattered tree selects the ground that it stands on, and so the tag goes there."""
+    scatter = survey.scatter
+    if ground := next(
+        (obj for obj in scatter.kinds if obj in scatter.stood_for and scatter.has_faces(obj)), None
+    ):
+        remedy = "If it is the ground, tag it as Landscape, and what grows on it under Tags > Scattered"
+        return Problem(ground.name, "is not the landscape, and there is none", remedy)
+    return Problem("", "There is no landscape, so the ground is flat", "Tag the ground as Landscape")
+
+
+def _of_hidden(obj: Any, in_nodes: NodeUsers) -> Problem:
+    if user := in_nodes.first_of(obj):
+        fault = f"takes no part, since the nodes of {user.name} make no instances of it that count"
+        return Problem(obj.name, fault, "Leave out Realize Instances, or clear its role")
+    return Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
+
+
+def _of_take(survey: SceneScan) -> Iterator[Problem]:
+    take = current_take(survey.scene)
+    by_order = faults(survey, take).values() if take else ()
+    return iter({str(problem): problem for problems in by_order for problem in problems}.values())

@@ -1,0 +1,196 @@
+"""Builds a level in a new, empty scene, tagged as a user would tag it. Nothing outside the scene changes."""
+
+import math
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import Any
+
+import bpy
+
+from ...core.scenario.orders import Command
+from ..authoring.tagging import new_unit_type
+from ..storage.scene_rules import SceneRules
+from ..storage.to_properties import store_unit_type
+from ..storage.wiring import add_missing_wires
+from ..takes import takes
+from . import greenery
+from .art import buildings, skeleton, wagon
+from .art.actions import character_actions
+from .art.gaits import FPS
+from .art.model import MeshBuilder
+from .art.palette import Palette
+from .art.terrain import WATER_LEVEL, DemoTerrain, Line, Spot, rounded
+from .ground import ground
+from .lighting import aim, build_stage
+from .unit_kinds import CARAVAN, UnitKind
+
+SEED = 7  # every call gives the same level
+_COLLECTIONS = {"FACTORY": "Job Factories", "OBSTACLE": "Obstacles", "STORE": "Stores"}
+
+
+class LevelBuilder:
+    def __init__(self, scene: Any, terrain: DemoTerrain) -> None:
+        scene.render.fps, scene.render.fps_base = FPS, 1
+        self.scene, self.terrain, self.random = scene, terrain, Random(SEED)
+        self._palette = Palette()
+        self._collections: dict[str, Any] = {}
+        self._unit_types: dict[str, Any] = {}
+        self._armature = skeleton.build_armature(scene, "Character", skeleton.BONES)
+        self.actions = character_actions(self._armature)
+        landscape, surroundings = ground(terrain, self.random)
+        self._add_model(landscape, "Ground").rts.role = "LANDSCAPE"
+        self._add_model(greenery.grass(terrain, self.random), "Ground")
+        if terrain.surroundings:
+            self._add_model(surroundings, "Ground")
+            self._add_model(greenery.woods(terrain, self.random), "Ground")
+
+    def place(
+        self, model: MeshBuilder, role: str, spots: Sequence[Spot], turn: float = 0, **tag: Any
+    ) -> list[Any]:
+        """Copies that share a mesh, turned by some degrees."""
+        mesh = model.to_mesh(self._palette)
+        copies = [self._add(model.name, mesh, _COLLECTIONS.get(role, "Ground"), spot) for spot in spots]
+        for copy in copies:
+            copy.rotation_euler.z = math.radians(turn)
+            for key, value in {"role": role, **tag}.items():
+                setattr(copy.rts, key, value)
+        return copies
+
+    def scatter(
+        self, model: MeshBuilder, role: str, spots: Sequence[Spot], size: float = 1, **tag: Any
+    ) -> list[Any]:
+        """Likewise, but each is turned and scaled at random."""
+        copies = self.place(model, role, spots, **tag)
+        for copy in copies:
+            copy.rotation_euler.z = self.random.uniform(0, math.tau)
+            copy.scale = (size * self.random.uniform(0.88, 1.12),) * 3
+        return copies
+
+    def spare(self, model: MeshBuilder) -> Any:
+        """For something to turn into, out of sight until then."""
+        obj = self._add_model(model, "Spares")
+        obj.hide_render = True
+        self._hide(obj)
+        return obj
+
+    def wall(self, corner: Spot, *arms: Spot) -> None:
+        self.place(buildings.wall(self.terrain, corner, arms, self.random), "OBSTACLE", [corner])
+
+    def bridge(self, spot: Spot) -> None:
+        for model, role in zip(buildings.bridge(), ("LANDSCAPE", "OBSTACLE"), strict=True):
+            self.place(model, role, [spot])[0].location.z = WATER_LEVEL
+
+    def enlist(self, troop: UnitKind, team: str, spots: Sequence[Spot], facing: float) -> list[Any]:
+        """Rigs that share a mesh, and face so many degrees from +X towards +Y."""
+        return self._rigs(troop, team, spots, facing, self._armature, self.actions)
+
+    def caravan(self, team: str, route: Line) -> Any:
+        """At the start of its route."""
+        armature, points = skeleton.build_armature(self.scene, "Caravan", wagon.BONES), rounded(route)
+        facing = math.degrees(math.atan2((ahead := points[1] - points[0]).imag, ahead.real))
+        (rig,) = self._rigs(CARAVAN, team, route[:1], facing, armature, wagon.wagon_actions(armature))
+        self.scene.view_layers[0].update()  # gives it a pose
+        for bone in rig.pose.bones:
+            bone.rotation_mode = "XYZ"
+        rig.rts.unit_type.wiring["walk"].stride_speed = wagon.SPEED
+        curve: Any = bpy.data.curves.new("Route", "CURVE")
+        curve.dimensions, line = "3D", curve.splines.new("POLY").points
+        line.add(len(points) - 1)
+        for vertex, point, z in zip(line, points, self.terrain.height(points), strict=True):
+            vertex.co = point.real, point.imag, z, 1
+        rig.rts.role, rig.rts.route = "CARAVAN", self._add("Route", curve, f"{team.title()} Team")
+        self._hide(rig.rts.route)
+        return rig
+
+    def mount_camera(self, unit: Any, at: tuple[float, float, float], tilt: float) -> None:
+        """For Switch Camera. It looks ahead, `tilt` degrees up from straight down."""
+        name = f"{unit.name} Camera"
+        camera = self._add(name, bpy.data.cameras.new(name), f"{unit.rts.team.title()} Team")
+        camera.data.lens, camera.data.display_size = 24, 0.01
+        camera.parent, camera.location, camera.rotation_euler = unit, at, (math.radians(tilt), 0, math.pi)
+
+    def frame(self, spot: Spot, span: float, turn: float = 0) -> None:
+        """Light the level, and have the camera show so much of it, turned by some degrees."""
+        collection = self._collection("Stage")
+        build_stage(self.scene, collection, turn)
+        aim(self.scene.camera, self.terrain.on_ground(spot), span)
+        for obj in collection.objects:  # their wires would lie across the game
+            self._hide(obj)
+
+    def finish(self, name: str, seconds: float, commands: Iterable[Command]) -> None:
+        """With a take of these orders."""
+        bpy.data.batch_remove([action for action in self.actions.values() if not action.users])
+        take = takes.new_take(self.scene, name)
+        take.duration = seconds
+        objects = {obj.name: obj for obj in self.scene.objects}
+        for command in sorted(commands, key=lambda command: command.time):
+            takes.write_order(take, command, objects)
+        self.scene.view_layers[0].update()  # gives the objects their world matrices and the rigs their poses
+
+    def _rigs(
+        self,
+        troop: UnitKind,
+        team: str,
+        spots: Sequence[Spot],
+        facing: float,
+        armature: Any,
+        actions: dict[str, Any],
+    ) -> list[Any]:
+        home = f"{team.title()} Team"
+        model = troop.outfit(home)
+        if model.name not in self._unit_types:
+            self._unit_types[model.name] = self._unit_type(model.name, troop, actions)
+        mesh = model.to_mesh(self._palette)
+        rigs = [self._add(model.name, armature, home, spot) for spot in spots]
+        for rig in rigs:
+            rig.rotation_euler.z, rig.scale = math.radians(facing + 90), (troop.scale,) * 3
+            rig.rts.role, rig.rts.team, rig.rts.unit_type = "UNIT", team, self._unit_types[model.name]
+            body = self._add(f"{model.name} Body", mesh, home)
+            body.parent = rig
+            body.modifiers.new("Armature", "ARMATURE").object = rig
+        # Vertex groups are stored in the mesh, so weighting one body weights them all.
+        for bone, vertices in model.vertices_by_bone.items():
+            body.vertex_groups.new(name=bone).add(vertices, 1.0, "REPLACE")
+        return rigs
+
+    def _unit_type(self, name: str, troop: UnitKind, actions: dict[str, Any]) -> Any:
+        unit_type = new_unit_type(name)
+        store_unit_type(unit_type, troop.figures, SceneRules(self.scene))
+        add_missing_wires(unit_type)
+        for state in actions.keys() - troop.unused_states():
+            unit_type.wiring[state].action = actions[state]
+        return unit_type
+
+    def _hide(self, obj: Any) -> None:
+        layer = self.scene.view_layers[0]
+        layer.update()
+        obj.hide_set(True, view_layer=layer)
+
+    def _add_model(self, model: MeshBuilder, collection: str) -> Any:
+        return self._add(model.name, model.to_mesh(self._palette), collection)
+
+    def _add(self, name: str, data: Any, collection: str, spot: Spot | None = None) -> Any:
+        obj = bpy.data.objects.new(name, data)
+        if spot:
+            obj.location = self.terrain.on_ground(spot)
+        self._collection(collection).objects.link(obj)
+        return obj
+
+    def _collection(self, name: str) -> Any:
+        if name not in self._collections:
+            self._collections[name] = bpy.data.collections.new(
+                f"{self.scene.name.removeprefix('RTS ')} {name}"
+            )
+            self.scene.collection.children.link(self._collections[name])
+        return self._collections[name]
+
+
+def ids(*groups: Sequence[Any]) -> tuple[str, ...]:
+    """What orders call these objects. A name that the file already had has got a number."""
+    return tuple(obj.name for group in groups for obj in group)
+
+
+def ranks(middle: Spot, across: int, along: int, gap: float = 1.6) -> list[Spot]:
+    """A block of spots, so many along X by so many along Y."""
+    x, y = middle[0] - gap * (across - 1) / 2, middle[1] - gap * (along - 1) / 2
+    return [(x + gap * column, y + gap * row) for column in range(across) for row in range(along)]

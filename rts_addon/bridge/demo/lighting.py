@@ -1,0 +1,55 @@
+"""The sun, the sky and the camera."""
+
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ..blender.materials import set_shader_input
+from .art.model import placement
+from .art.palette import linear_colour
+
+SKY_STRENGTH = 0.55
+
+
+def build_stage(scene: Any, collection: Any, turn: float = 0) -> None:
+    """The camera and the sun are turned by so many degrees."""
+    scene.world = _sky()
+    scene.camera = _camera(turn)
+    sun = _sun(turn)
+    collection.objects.link(scene.camera)
+    collection.objects.link(sun)
+    scene.display.light_direction = sun.matrix_basis.col[2].xzy * Vector((1, 1, -1))  # of Solid's shadows
+    # Film-like view transforms would wash out the flat colours.
+    scene.view_settings.view_transform = "Standard"
+
+
+def aim(camera: Any, point: Any, span: float) -> None:
+    """To show the span, from bottom to top, at the point. That is its focus, which a viewport can read."""
+    camera.data.sensor_fit = "VERTICAL"
+    distance = span * camera.data.lens / camera.data.sensor_height
+    camera.location = Vector(point) + camera.rotation_euler.to_matrix() @ Vector((0, 0, distance))
+    camera.data.dof.focus_distance = distance
+
+
+def _sky() -> Any:
+    world: Any = bpy.data.worlds.new("Sky")
+    world.color = Vector(linear_colour("Sky")[:3]) * SKY_STRENGTH
+    set_shader_input(world, "BACKGROUND", "Color", (*world.color, 1.0))
+    return world
+
+
+def _sun(turn: float) -> Any:
+    light: Any = bpy.data.lights.new("Sun", "SUN")
+    light.energy, light.color, light.angle = 1.55, (1.0, 0.92, 0.78), 0.06
+    sun = bpy.data.objects.new("Sun", light)
+    sun.matrix_basis = placement((0, 0, 25), (42, 0, turn - 45))
+    return sun
+
+
+def _camera(turn: float) -> Any:
+    lens = bpy.data.cameras.new("Camera")
+    lens.lens = 30
+    camera = bpy.data.objects.new("Camera", lens)
+    camera.matrix_basis = placement(degrees=(50, 0, turn))
+    return camera

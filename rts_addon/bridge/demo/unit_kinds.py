@@ -1,0 +1,55 @@
+"""The demos' kinds of unit: an outfit, and the figures of a shipped preset with some changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core.scenario.entities import UnitType
+from ...core.scenario.presets import shipped
+from ...core.scenario.rules.skills import Skill
+from .art import characters, wagon
+from .art.model import MeshBuilder
+
+
+@dataclass(frozen=True)
+class UnitKind:
+    outfit: Callable[[str], MeshBuilder]
+    figures: UnitType
+    scale: float = 1.0
+
+    def but(self, **figures: Any) -> "UnitKind":
+        return replace(self, figures=replace(self.figures, **figures))
+
+    def unused_states(self) -> set[str]:
+        """Left without an action, since each clip adds to the time that Play takes to start."""
+        figures = self.figures
+        used = {
+            ("carry", "chop", "mine", "harvest", "gather", "build"): figures.jobs != (),
+            ("attack",): figures.damage and not figures.range,
+            ("shoot",): figures.range,
+            ("skill",): figures.skills,
+            ("cast",): figures.abilities,
+        }
+        return {state for states, is_used in used.items() if not is_used for state in states}
+
+
+_PRESETS = shipped("unit_types")
+
+WORKER = UnitKind(characters.worker, _PRESETS["worker"])
+SOLDIER = UnitKind(characters.soldier, _PRESETS["soldier"])
+ARCHER = UnitKind(characters.archer, _PRESETS["archer"])
+ELDER = UnitKind(characters.elder, _PRESETS["elder"])
+HEALER = UnitKind(characters.healer, _PRESETS["healer"]).but(
+    abilities=("heal_unit", "heal_area", "poison_cloud")
+)
+RAIDER = UnitKind(characters.raider, _PRESETS["soldier"]).but(speed=2.8, damage=12, skills=())
+OGRE = UnitKind(characters.ogre, _PRESETS["giant"], scale=1.8).but(
+    radius=0.95, damage=18, skills=(Skill(damage=25, stun=2, cooldown=5, radius=2.5),)
+)
+CARAVAN = UnitKind(
+    wagon.wagon,
+    UnitType(
+        radius=1.5, speed=0.95, health=400, damage=0, jobs=(), stance="passive",
+        abilities=("switch_camera", "switch_back"),
+    ),
+)  # fmt: skip

@@ -1,0 +1,240 @@
+"""Fills a new scene with all of a scenario but its orders."""
+
+import dataclasses
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Vector
+
+from ...core.base.schema import Point, label_of
+from ...core.base.teams import team_colour
+from ...core.navigation.geometry.heightfield import Heightfield
+from ...core.navigation.geometry.level import Obstacle
+from ...core.scenario.entities import Factory, FactoryType, Store, Unit
+from ...core.scenario.rule_registry import Rules
+from ...core.scenario.rules import job_types
+from ...core.scenario.scenario import Scenario
+from ...core.state.units import Units
+from ..authoring.preset_scale import HEIGHT
+from ..blender.materials import RGB
+from ..blender.members import member_ids
+from ..demo.lighting import build_stage
+from ..props.models import resource_colour
+from ..rig.size import RADIUS_PER_HEIGHT, ModelSize
+from ..storage import imported_values, to_properties
+from ..storage.rule_names import key_of
+from ..storage.scene_rules import SceneRules
+from ..takes.takes import FILE_FORMAT
+from . import placeholders
+from .armies import tagged_units
+from .unit_types import UnitVariant, frame_rate, is_elder, make_unit_type
+
+GRASS: RGB = 0.45, 0.6, 0.36
+STONE: RGB = 0.55, 0.55, 0.57
+LEAVES: RGB = 0.2, 0.48, 0.25
+TIMBER: RGB = 0.85, 0.78, 0.62
+# Rings, as shares of the radius and of a unit's height.
+_TREE = [(1, 0), (0.6, 0.15), (0.6, 0.6), (2, 0.6), (0.05, 2)]
+_HEAP = [(1, 0), (0.8, 0.25), (0.3, 0.4)]
+_HUT = [(1, 0), (1, 0.8), (1.15, 0.8), (0.05, 1.4)]
+_LARGEST_INTEGER = 2**31 - 1
+
+
+class LevelImporter:
+    def __init__(self, scene: Any, scenario: Scenario, split: set[str]) -> None:
+        """The members of the `split` armies get an object each."""
+        self._scene, self._scenario = scene, scenario
+        self._rules, self._land = Rules().learn(scenario), Heightfield(scenario.terrain)
+        self._meshes = placeholders.PlaceholderMeshes()
+        self._collections: dict[str, Any] = {}
+        self._unit_types: dict[UnitVariant, Any] = {}
+        self._made = 0
+        self.objects: dict[str, Any] = {}  # by id
+        self.members: dict[str, tuple[str, ...]] = {}  # by an army's id
+        pieces: list[Any] = [*scenario.units, *scenario.factories, *scenario.stores, *scenario.obstacles]
+        tagged = list(tagged_units(_as_started(scenario), {piece.id for piece in pieces} | split))
+        self._elders = {unit.id for unit, _ in tagged if is_elder(unit, self._rules)}
+        plain = (replace(unit, offers=None) if unit.id in self._elders else unit for unit, _ in tagged)
+        breeds = [UnitVariant.of(unit, self._rules) for unit in plain]
+        self._height = float(np.median([breed.height for breed in breeds] or [HEIGHT]))
+        scene.render.fps = frame_rate(list(scenario.unit_types.values()))
+        scene.frame_end = scene.frame_start + min(round(scenario.duration * scene.render.fps), 10**6)
+        self._store_settings()
+        self._book = SceneRules(scene)
+        for (unit, members), breed in zip(tagged, breeds, strict=True):
+            self._add_unit(unit, breed)
+            if members:
+                self._add_army(unit, members)
+        for factory in scenario.factories:
+            self._add_factory(factory)
+        for store in scenario.stores:
+            self._add_site("STORE", store, _HUT, team_colour(store.team)).rts.team = store.team
+        for obstacle in scenario.obstacles:
+            self._add_obstacle(obstacle)
+        self._add_landscape()
+        self._add_routes([unit for unit, _ in tagged if unit.route])
+        self._store_research()
+        self._add_lighting()
+
+    def names(self) -> dict[str, str]:
+        """What each of the scenario's ids has become."""
+        names = {key: obj.name_full for key, obj in self.objects.items()}
+        for owner, members in self.members.items():
+            names |= zip(members, member_ids(names[owner], range(len(members))), strict=True)
+        return names
+
+    def type_names(self) -> dict[str | None, list[str]]:
+        """What each of the scenario's unit types has become."""
+        names = defaultdict(list)
+        for breed, authored in self._unit_types.items():
+            names[breed.name].append(authored.name)
+        return dict(names)
+
+    def _store_settings(self) -> None:
+        scenario, settings = self._scenario, self._scene.rts
+        settings.file_format, settings.seed = FILE_FORMAT, min(scenario.seed, _LARGEST_INTEGER)
+        for key, value in vars(scenario.movement).items():
+            setattr(settings.movement, key, value.upper() if isinstance(value, str) else value)
+        settings.slope_limit = scenario.navigation.slope_limit
+        step = scenario.navigation.step_height
+        settings.step_height = 0 if step is None else max(step, 1e-6)
+        settings.obstacles_block_sight = scenario.perception.obstacles_block_sight
+        for team, stock in scenario.stock.items():
+            for resource, amount in stock.items():
+                entry = settings.stock.add()
+                entry.team, entry.name, entry.amount = team, resource, amount
+        for kind in ("job_types", "abilities", "formations"):
+            for key, record in getattr(scenario, kind).items():
+                to_properties.store_rule(self._scene, kind, _rule_name(key, record), record)
+
+    def _store_research(self) -> None:
+        names, topics = self.type_names(), {}
+        for key, topic in self._scenario.research.items():
+            upgrades = tuple(
+                replace(
+                    each, unit_types=tuple(new for old in each.unit_types for new in names.get(old, [old]))
+                )
+                for each in topic.upgrades
+            )
+            topics[key] = replace(topic, label=_rule_name(key, topic), upgrades=upgrades)
+        to_properties.store_research(self._scene, topics, self._book)
+
+    def _add_unit(self, unit: Unit, breed: UnitVariant) -> None:
+        kind = breed.kind(self._rules)
+        mesh = self._meshes.of(
+            unit.team, placeholders.pawn(kind.radius, breed.height), team_colour(unit.team)
+        )
+        obj = self._add("Units", unit.id, mesh, unit.position, unit.heading)
+        self._keep(obj, unit.id, imported_values.StartPose(unit.position, unit.heading))
+        if breed not in self._unit_types:
+            name = (unit.type or "Unit").removesuffix(f" ({unit.id})")  # as a Caravan's is exported
+            fitting = max(kind.radius, RADIUS_PER_HEIGHT * breed.height)
+            size = ModelSize((0, 0, 0), 0, breed.height, float(f"{fitting:.2g}"))
+            fps = self._scene.render.fps
+            self._unit_types[breed] = make_unit_type(name, breed, kind, size, self._book, fps)
+        tag = obj.rts
+        tag.role, tag.navigation_range = "CARAVAN" if kind.caravan_range else "UNIT", kind.caravan_range or 0
+        tag.unit_type, tag.team, tag.is_elder = self._unit_types[breed], unit.team, unit.id in self._elders
+        tag.stance, tag.health_share = (unit.stance or "type").upper(), unit.health_share or 1
+
+    def _add_army(self, unit: Unit, members: list[Unit]) -> None:
+        obj = self.objects[unit.id]
+        obj.rts.army.count = len(members)
+        figures = np.array([(*member.position, member.heading, member.scale) for member in members])
+        imported_values.keep_members(obj, unit.scale, figures)
+        self.members[unit.id] = tuple(member.id for member in members)
+        self.objects |= dict.fromkeys(self.members[unit.id], obj)
+
+    def _add_routes(self, units: list[Unit]) -> None:
+        for unit in units:
+            points = np.array(unit.route)
+            curve: Any = bpy.data.curves.new(f"{unit.id} Route", "CURVE")
+            curve.dimensions, spline = "3D", curve.splines.new("POLY")
+            spline.use_cyclic_u = len(points) > 3 and np.array_equal(points[0], points[-1])
+            points = points[:-1] if spline.use_cyclic_u else points
+            spline.points.add(len(points) - 1)
+            weighted = np.column_stack([points, self._land.height_at(points), np.ones(len(points))])
+            spline.points.foreach_set("co", weighted.ravel())
+            self.objects[unit.id].rts.route = self._add("Routes", curve.name, curve)
+
+    def _add_factory(self, factory: Factory) -> None:
+        job = self._rules.job_types[factory.job]
+        profile, colour = _HUT, TIMBER
+        if factory.job == "chop_wood":
+            profile, colour = _TREE, LEAVES
+        elif job.result not in (job_types.BUILT, job_types.REPAIRED):
+            profile, colour = _HEAP, resource_colour(factory.resource or job.resource or factory.job)
+        figures = {field.name: getattr(factory, field.name) for field in dataclasses.fields(FactoryType)}
+        tag = self._add_site("FACTORY", factory, profile, colour).rts
+        to_properties.store_factory(tag, replace(FactoryType(**figures), radius=None), self._book)
+
+    def _add_site(self, role: str, site: Factory | Store, profile: Any, colour: RGB) -> Any:
+        mesh = self._meshes.of(role.title(), placeholders.turned(site.radius, self._height, profile), colour)
+        obj = self._add("Stores" if role == "STORE" else "Job Factories", site.id, mesh, site.position)
+        obj.rts.role = role
+        self._keep(obj, site.id, Obstacle(site.position, radius=site.radius))
+        return obj
+
+    def _add_obstacle(self, obstacle: Obstacle) -> None:
+        mesh = self._meshes.of(
+            "Obstacle", placeholders.block(obstacle, self._height / 4, self._height), STONE
+        )
+        obj = self._add(
+            "Obstacles", obstacle.id or f"Obstacle {self._made}", mesh, obstacle.position, obstacle.angle
+        )
+        obj.rts.role = "OBSTACLE"
+        self._keep(obj, obstacle.id, replace(obstacle, id=None))
+
+    def _add_landscape(self) -> None:
+        terrain = self._scenario.terrain
+        mesh = self._meshes.of("Landscape", placeholders.ground(terrain, self._land, self._height), GRASS)
+        if terrain.grid:
+            mesh.materials.append(self._meshes.material("Obstacle", STONE))
+            mesh.polygons.foreach_set("material_index", np.arange(len(mesh.polygons)).clip(0, 1).tolist())
+        obj = self._add("Landscape", "Landscape", mesh)
+        obj.rts.role = "LANDSCAPE"
+        self._keep(obj, None, terrain)
+
+    def _add_lighting(self) -> None:
+        build_stage(self._scene, self._scene.collection)
+        camera, land = self._scene.camera, self._land
+        middle = (land.low + land.high) / 2
+        back = camera.rotation_euler.to_matrix() @ Vector((0, 0, 1.5 * land.extent))
+        camera.location = self._on_ground((middle.real, middle.imag)) + back
+        camera.data.clip_start, camera.data.clip_end = land.extent / 500, 10 * land.extent
+
+    def _add(self, group: str, name: str, data: Any, position: Point | None = None, angle: float = 0) -> Any:
+        if group not in self._collections:
+            self._collections[group] = bpy.data.collections.new(group)
+            self._scene.collection.children.link(self._collections[group])
+        obj = bpy.data.objects.new(name, data)
+        obj.location, obj.rotation_euler[2] = self._on_ground(position) if position else (0, 0, 0), angle
+        self._collections[group].objects.link(obj)
+        return obj
+
+    def _keep(self, obj: Any, name: str | None, record: Any) -> None:
+        self._made += 1
+        imported_values.keep(obj, record, self._made)
+        if name is not None:
+            self.objects[name] = obj
+
+    def _on_ground(self, point: Point) -> Vector:
+        return Vector((*point, float(self._land.height_at(np.array([point], float))[0])))
+
+
+def _as_started(scenario: Scenario) -> list[Unit]:
+    """A scene has no jitter, so its units stand where that puts them."""
+    if not scenario.jitter:
+        return list(scenario.units)
+    units = Units(scenario.units, Rules().learn(scenario).unit_types)
+    units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
+    places = zip(scenario.units, units.position.tolist(), strict=True)
+    return [replace(unit, position=(x, y)) for unit, (x, y) in places]
+
+
+def _rule_name(key: str, record: Any) -> str:
+    """In a scene the key follows from the name."""
+    return label_of(key, record if key_of(label_of(key, record)) == key_of(key) else None)

@@ -1,0 +1,139 @@
+"""Plain meshes and actions for what a scenario gives only as figures."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.navigation.geometry.heightfield import Heightfield
+from ...core.navigation.geometry.level import Obstacle, Terrain
+from ...core.scenario.animation.clips import Variant
+from ...core.scenario.animation.states import State
+from ..blender.materials import RGB, plain_material
+from ..blender.versions import new_action
+
+SIDES = 16
+MOST_CELLS = 512  # along a side of the mesh. The landscape remembers finer heights
+
+Shape = tuple[Floats, list[list[int]]]  # vertices [V, 3] and faces
+
+
+class PlaceholderMeshes:
+    """Equal things share a mesh."""
+
+    def __init__(self) -> None:
+        self._materials: dict[RGB, Any] = {}
+        self._meshes: dict[Any, Any] = {}
+
+    def of(self, name: str, shape: Shape, colour: RGB) -> Any:
+        points, faces = shape
+        if (key := (points.tobytes(), colour)) not in self._meshes:
+            self._meshes[key] = mesh = bpy.data.meshes.new(name)
+            mesh.from_pydata(points.tolist(), [], faces)
+            mesh.materials.append(self.material(name, colour))
+        return self._meshes[key]
+
+    def material(self, name: str, colour: RGB) -> Any:
+        if colour not in self._materials:
+            self._materials[colour] = plain_material(name, colour)
+        return self._materials[colour]
+
+
+def turned(radius: float, height: float, profile: Sequence[tuple[float, float]]) -> Shape:
+    """Rings at these shares of the radius and the height."""
+    ring = np.exp(1j * np.arange(SIDES) * math.tau / SIDES)
+    return _loft([(ring * radius * wide, height * high) for wide, high in profile])
+
+
+def pawn(radius: float, height: float) -> Shape:
+    """With a nose towards +X."""
+    body = turned(radius, height, [(1, 0), (0.9, 0.1), (0.4, 0.62), (0.6, 0.72), (0.6, 0.9), (0.25, 1)])
+    nose = radius * np.array([0.3j, -0.3j, 0.95])
+    return _joined([body, _loft([(nose, 0.76 * height), (nose, 0.86 * height)])])
+
+
+def block(obstacle: Obstacle, depth: float, height: float) -> Shape:
+    """Before it is turned by its angle."""
+    if obstacle.radius:
+        return turned(obstacle.radius, 1, [(1, -depth), (1, height)])
+    x, y = np.divide(obstacle.size or (0, 0), 2)
+    outlines = obstacle.outlines or [((-x, -y), (x, -y), (x, y), (-x, y))]
+    rings = (np.array(outline) @ (1, 1j) for outline in outlines)
+    return _joined(_loft([(ring, -depth), (ring, height)]) for ring in rings)
+
+
+def ground(terrain: Terrain, land: Heightfield, wall_height: float) -> Shape:
+    """A grid's blocked cells are boxes, whose faces come after the one of the floor."""
+    heights = np.zeros((2, 2)) if terrain.heights is None else terrain.heights
+    rows, columns = (np.linspace(0, 1, min(count, MOST_CELLS + 1)) for count in heights.shape)
+    picks = (
+        np.rint(shares * (count - 1)).astype(int)
+        for shares, count in zip((rows, columns), heights.shape, strict=True)
+    )
+    z, size = heights[np.ix_(*picks)], land.high - land.low
+    x, y = np.meshgrid(land.low.real + columns * size.real, land.low.imag + rows * size.imag)
+    index = np.arange(z.size).reshape(z.shape)
+    quads = np.stack([index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]], axis=2).reshape(-1, 4)
+    floor = np.column_stack([x.ravel(), y.ravel(), np.nan_to_num(z.ravel())])
+    shapes = [(floor, quads[np.isfinite(z.ravel()[quads]).all(axis=1)].tolist())]
+    for left, right, bottom, top in _walls(terrain.grid or ()):
+        ring = land.grid_cell * (
+            np.array([left, right, right, left]) + 1j * np.array([bottom, bottom, top, top])
+        )
+        shapes.append(_loft([(ring, 0), (ring, wall_height)]))
+    return _joined(shapes)
+
+
+def action(name: str, state: State, clip: Variant, fps: float) -> Any:
+    """It lasts and hits as the clip does. It leans into a walk or a blow, and falls over to die."""
+    made, curves = new_action(name, "Stand-in")
+    hit = round((state.hit * clip.length if clip.hit is None else clip.hit) * fps, 4)
+    start = math.ceil(hit) - hit  # a marker stands on a whole frame
+    end = start + round(clip.length * fps, 4)
+    keys = {start: 0.0, min(start + hit, end): 0.5, end: 0.0}
+    if state.name == "death":
+        keys = {start: 0.0, end: -math.pi / 2}
+    elif state.playback in ("gait", "loop"):
+        keys = dict.fromkeys((start, end), 0.1 * (state.playback == "gait"))
+    curve = curves.new("rotation_euler", index=1)
+    for frame, lean in keys.items():
+        curve.keyframe_points.insert(frame, lean)
+    made.use_frame_range, made.frame_range = True, (start, end)
+    if clip.hit is not None:
+        made.pose_markers.new("hit").frame = math.ceil(hit)
+    return made
+
+
+def _walls(grid: Sequence[str]) -> list[tuple[int, int, int, int]]:
+    """Left, right, bottom and top. Runs of blocked cells that lie exactly on each other make one."""
+    found, since = [], dict[tuple[int, int], int]()
+    for row, cells in enumerate([*grid, ""]):
+        runs = {run.span(): since.pop(run.span(), row) for run in re.finditer("#+", cells)}
+        found += [(*span, bottom, row) for span, bottom in since.items()]
+        since = runs
+    return found
+
+
+def _loft(rings: Sequence[tuple[Any, float]]) -> Shape:
+    """A closed solid through rings of as many complex points each, at these heights."""
+    count = len(rings[0][0])
+    points = np.concatenate([np.column_stack([ring.real, ring.imag, np.full(count, z)]) for ring, z in rings])
+    sides = [
+        [low + n, low + (n + 1) % count, low + count + (n + 1) % count, low + count + n]
+        for low in range(0, len(points) - count, count)
+        for n in range(count)
+    ]
+    return points, [*sides, [*range(count)][::-1], [*range(len(points) - count, len(points))]]
+
+
+def _joined(shapes: Iterable[Shape]) -> Shape:
+    points, faces, count = [], [], 0
+    for own_points, own_faces in shapes:
+        points.append(own_points)
+        faces += [[count + corner for corner in face] for face in own_faces] if count else own_faces
+        count += len(own_points)
+    return np.concatenate(points), faces

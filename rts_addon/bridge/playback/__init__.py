@@ -1,0 +1,1 @@
+"""A running play or audition: the world, the proxies that show it, and picking. Start at `preview.py`."""

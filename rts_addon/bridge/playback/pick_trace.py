@@ -1,0 +1,112 @@
+"""Builds the click inspector's pick trace: how a click treated each object on its ray, and why."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.base.schema import Point, label_of
+from ...core.scenario.rules import job_types
+from ...core.view import picking
+from ...core.view.picking import Hit, Layer, PickReason
+from ...core.world import World
+from .preview import Preview
+from .raycaster import Ray, Raycaster, ground_point
+
+
+@dataclass(frozen=True, eq=False)
+class PickTrace:
+    """The record of one click: its ray, an explanation of each hit, and the outcome in words."""
+
+    ray: Ray
+    length: float  # of the ray, up to where it ended
+    findings: list[PickReason]
+    outcome: str
+
+    def points(self, distances: list[float]) -> Floats:
+        """The world positions at these distances along the ray."""
+        return np.array(self.ray.origin) + np.outer(distances, np.array(self.ray.direction))
+
+
+def job_label(world: World, job: str) -> str:
+    return label_of(job, world.rules.job_types.get(job))
+
+
+def of_left_click(preview: Preview, probe: Raycaster, row: int | None) -> PickTrace:
+    """Explain a left click that picked the unit in `row`, or no unit."""
+    name = None if row is None else preview.world.units.ids[row]
+
+    def judge(hit: Hit) -> tuple[bool, str]:
+        if hit.kind != "unit":
+            return False, "It is not a unit"
+        ends = hit.layer is Layer.BLOCK
+        return ends, "It is the unit that ends the ray" if ends else "This unit lets the ray through"
+
+    findings = picking.explain(probe.hits, name, judge)
+    how = "" if any(finding.won for finding in findings) else ", by a near miss"
+    outcome = f"picks {name}{how}" if name else "no unit there"
+    return _build_trace(preview, probe, findings, f"Left click: {outcome}")
+
+
+def of_right_click(preview: Preview, probe: Raycaster, found: str | Point | None) -> PickTrace:
+    """Explain a right click that found a job target, a point to move to, or nothing."""
+    world, names = preview.world, preview.selected_ids
+
+    def judge(hit: Hit) -> tuple[bool, str]:
+        if hit.kind == "scenery":
+            return False, "It is not a Job Factory"
+        if jobs := world.jobs_at(hit.id, names):
+            return True, f"It offers {_job_labels(world, jobs)}"
+        return False, _why_no_job(world, hit.id, names)
+
+    if not names:
+        outcome = "no unit is selected"
+    elif isinstance(found, str):
+        outcome = f"{_job_labels(world, world.jobs_at(found, names))} at {found}"
+    else:
+        outcome = f"no job, so a move to ({found[0]:.1f}, {found[1]:.1f})" if found else "it met no ground"
+    findings = picking.explain(probe.hits, found if isinstance(found, str) else None, judge)
+    return _build_trace(preview, probe, findings, f"Right click: {outcome}")
+
+
+def _build_trace(preview: Preview, probe: Raycaster, findings: list[PickReason], outcome: str) -> PickTrace:
+    findings = [
+        replace(each, why=f"{each.why}. It is a scattered {source}")
+        if (source := probe.sources.get(each.hit.id))
+        else each
+        for each in findings
+    ]
+    origin = np.array(probe.ray.origin)
+    if last := picking.ending(probe.met):
+        length = last.distance
+    elif point := ground_point(preview, probe.ray):
+        length = float(np.linalg.norm(preview.world.on_ground(np.array([point]))[0] - origin))
+    else:
+        length = 2 * float(np.linalg.norm(preview.moment.position - origin, axis=1).max())
+    return PickTrace(probe.ray, length, findings, outcome)
+
+
+def _job_labels(world: World, jobs: list[str] | tuple[str, ...]) -> str:
+    return " and ".join(job_label(world, job) for job in jobs)
+
+
+def _why_no_job(world: World, target: str, names: tuple[str, ...]) -> str:
+    """The reason why the selected units have no job at this target."""
+    units = world.units
+    if not names:
+        return "No unit is selected to take a job"
+    if site := world.sites.factories.get(target):
+        if not site.present or not (site.amount or site.cut):
+            return "It has no work left"
+        return f"It offers {job_label(world, site.spec.job)}, which no selected unit takes"
+    row = units.row[target]
+    if names == (target,):
+        return "It is the selected unit itself"
+    if (units.team[units.rows(names)] != units.team[row]).all():
+        return "It is an enemy, but no selected unit does damage"
+    if not (offers := units.offers(row)):
+        return "It is a friend that offers no job"
+    mending = all(world.rules.job_types[job].result == job_types.REPAIRED for job in offers)
+    if mending and units.health[row] >= units.full_health[row]:
+        return f"It offers {_job_labels(world, offers)}, but is not wounded"
+    return f"It offers {_job_labels(world, offers)}, which no selected unit can take"

@@ -1,0 +1,226 @@
+"""What a ray from the viewport meets in a running preview."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from mathutils import Vector
+
+from ...core.base.arrays import Bools, Floats
+from ...core.base.schema import Point
+from ...core.view import picking
+from ...core.view.picking import Hit, Layer
+from ..blender.hierarchy import THROWAWAY, owner_of
+from ..blender.members import member_id, split_id
+from ..blender.meshes import SHAPED_TYPES, mesh_of
+from ..blender.surface import Surface, passes_near, shows_itself, surface_of
+from ..scatter.classification import BatchRole
+from ..scene.scene_scan import SceneScan
+from ..storage.click_layers import click_layer
+from .preview import Preview
+
+SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
+CHUNK_REACH = 1.2  # of its size, since it is a small thing to aim at
+MOST_LOOKED_AT, MOST_IGNORED = 400, 40  # instances near a ray, which may skim a whole meadow
+FAR = 1e9
+
+
+@dataclass(frozen=True)
+class Ray:
+    origin: Vector
+    direction: Vector  # of length 1
+
+
+class Raycaster:
+    """One ray, cast through the scene."""
+
+    def __init__(self, preview: Preview, ray: Ray, thorough: bool = False) -> None:
+        """A thorough one also finds what it ignores, for the inspector."""
+        self._preview, self.ray = preview, ray
+        self.scenery: list[tuple[float, Any]] = []  # distance, and the object that is not a unit
+        # By the id of each scattered thing that it met: what it is a copy of.
+        self.sources: dict[str, str] = {}
+        self._arrays = np.array(ray.origin), np.array(ray.direction)
+        self._survey = preview.props.survey
+        if not self._survey.is_current:  # it may hold what has been deleted since
+            self._survey = SceneScan(preview.scene, preview.view_layer)
+        surfaces = [*self._object_hits(thorough), *self._instance_hits(thorough)]
+        self.hits = [*surfaces, *self._body_hits(), *self._prop_hits()]
+        self.met = picking.trace(self.hits)
+
+    def unit(self, tolerance: Floats) -> int | None:
+        """The row that a left click selects. `tolerance` [N] is how far off a near miss may be."""
+        units = self._preview.world.units
+        if name := picking.left_click(self.met):
+            return units.row[name]
+        last = picking.ending(self.met)
+        return unit_near(self._preview, self.ray, tolerance, last.distance if last else FAR)
+
+    def order(self) -> str | Point | None:
+        """What a right click targets, or where it moves to."""
+        preview = self._preview
+        found = picking.right_click(
+            self.met, lambda name: bool(preview.world.jobs_at(name, preview.selected_ids))
+        )
+        return ground_point(preview, self.ray) if found is None else found
+
+    def _object_hits(self, thorough: bool) -> Iterator[Hit]:
+        preview = self._preview
+        for obj in _objects_near(preview.scene, *self._arrays):
+            row, original_uid = preview.cast.stands_for.get(obj.session_uid, (None, obj.session_uid))
+            original = preview.objects_by_uid().get(original_uid)
+            if not original or THROWAWAY in original or not self._shows(obj, row):
+                continue
+            layer = click_layer(original)
+            if (layer is Layer.IGNORE and not thorough) or (
+                distance := self._distance_to(obj, row is not None)
+            ) is None:
+                continue
+            if row is not None:
+                yield self._unit_hit(row, distance, layer)
+            else:
+                yield self._scenery_hit(distance, layer, owner_of(original) or original, original.name)
+
+    def _shows(self, obj: Any, row: int | None) -> bool:
+        preview = self._preview
+        if obj.type not in SHAPED_TYPES or (row is not None and not preview.world.units.alive[row]):
+            return False
+        if row is None:
+            is_there = self._survey.visibility.is_drawn(obj) or preview.props.clearings.stands_in_for(obj)
+        else:  # a puppet may be newer than the survey
+            is_there = not obj.hide_viewport
+        return is_there and shows_itself(obj.evaluated_get(self._survey.depsgraph))
+
+    def _distance_to(self, obj: Any, is_posed: bool) -> float | None:
+        """`Scene.ray_cast` would stop at every blade of grass, and go through all instances each time."""
+        evaluated = obj.evaluated_get(self._survey.depsgraph)
+        surface = Surface(*mesh_of(evaluated)) if is_posed else surface_of(obj, self._survey.depsgraph)
+        return surface.distance(*self._arrays, evaluated.matrix_world)
+
+    def _instance_hits(self, thorough: bool) -> Iterator[Hit]:
+        scatter, preview = self._survey.scatter, self._preview
+        met = list(scatter.clickable.met(*self._arrays, MOST_LOOKED_AT))
+        met += scatter.ignored.met(*self._arrays, MOST_IGNORED) if thorough else ()
+        for distance, kind, row in met:
+            owner = owner_of(kind.scatterer) or kind.scatterer
+            if thing := scatter.thing_at(kind, row):
+                name = member_id(preview.id_by_uid.get(kind.scatterer.session_uid, ""), thing.number)
+                if name not in preview.props.out_of_sight:
+                    self.sources[name] = (
+                        kind.tagged if kind.use is BatchRole.WHOLE else kind.source or kind.tagged
+                    ).name
+                    yield self._scenery_hit(distance, kind.layer, kind.scatterer, name, name)
+            elif kind.use is not BatchRole.PART:
+                name = f"{kind.source.name} on {kind.scatterer.name}" if kind.source else kind.scatterer.name
+                yield self._scenery_hit(distance, kind.layer, kind.scatterer, name, "")
+            elif preview.id_by_uid.get(owner.session_uid) not in preview.props.out_of_sight:
+                yield self._scenery_hit(distance, kind.layer, owner, kind.scatterer.name)
+
+    def _scenery_hit(
+        self, distance: float, layer: Layer, owner: Any, label: str, name: str | None = None
+    ) -> Hit:
+        """`name` is its id, if that is not its owner's."""
+        name = self._preview.id_by_uid.get(owner.session_uid, "") if name is None else name
+        if layer is not Layer.IGNORE:
+            self.scenery.append((distance, owner))
+        if name in self._preview.world.sites.factories:
+            return self._hit(distance, layer, "factory", name)
+        return self._hit(distance, layer, "scenery", label)
+
+    def _body_hits(self) -> list[Hit]:
+        preview, units = self._preview, self._preview.world.units
+        gap, along = _gaps(preview, self.ray, FAR)
+        # An instance has no mesh to hit.
+        body = np.where(preview.cast.instanced, 1, SOLID_SHARE) * units.radius
+        rows = np.flatnonzero(units.alive & (gap <= body)).tolist()
+        return [self._unit_hit(row, float(along[row]), _layer_of(preview, units.ids[row])) for row in rows]
+
+    def _prop_hits(self) -> list[Hit]:
+        """Dropped chunks and the ghosts of building sites, which are no objects of the user's."""
+        props, hits = self._preview.props, []
+        if chunks := props.chunks:
+            feet, size = np.array([chunk.position for chunk in chunks]), np.array([c.size for c in chunks])
+            gap, along = picking.gaps_to_units(*self._arrays, FAR, feet, size)
+            for index in np.flatnonzero(gap <= CHUNK_REACH * size).tolist():
+                # Where it enters, above the ground.
+                distance = float(along[index] - CHUNK_REACH * size[index])
+                hits.append(self._hit(distance, Layer.PASS, "factory", chunks[index].id))
+        for name, ghost in props.ghosts.items():
+            if (reached := ghost.surface.distance(*self._arrays)) is not None:
+                hits.append(self._hit(reached, ghost.layer, "factory", name))
+        return hits
+
+    def _hit(self, distance: float, layer: Layer, kind: Any, name: str) -> Hit:
+        point = self.ray.origin + distance * self.ray.direction
+        return Hit(distance, layer, kind, name, (point.x, point.y))
+
+    def _unit_hit(self, row: int, distance: float, layer: Layer) -> Hit:
+        x, y = self._preview.moment.position[row, :2].tolist()
+        return Hit(distance, layer, "unit", self._preview.world.units.ids[row], (x, y))
+
+
+def unit_near(preview: Preview, ray: Ray, tolerance: Floats, length: float = FAR) -> int | None:
+    """The selectable unit that the ray comes nearest to, within `tolerance` [N]. It looks at no mesh."""
+    units = preview.world.units
+    gap = _gaps(preview, ray, length)[0] - units.radius
+    near = np.flatnonzero(units.alive & (gap <= tolerance))
+    rows = near[gap[near].argsort(kind="stable")].tolist()
+    return next((row for row in rows if _layer_of(preview, units.ids[row]) is not Layer.IGNORE), None)
+
+
+def selectable(preview: Preview) -> Bools:
+    """The members of an army are in a run of rows, and have their tagged unit's layer."""
+    units, row = preview.world.units, 0
+    found = units.alive.copy()
+    while row < len(units):
+        name = units.ids[row]
+        army = preview.members.get(split_id(name)[0], ())
+        count = len(army) if army[:1] == (name,) else 1
+        if _layer_of(preview, name) is Layer.IGNORE:
+            found[row : row + count] = False
+        row += count
+    return found
+
+
+def ground_point(preview: Preview, ray: Ray) -> Point | None:
+    """Where the ray meets the game's ground, which is there even without a landscape, and beyond its rim."""
+    if ray.direction.z > -1e-3:
+        return None
+    origin, direction = np.array(ray.origin), np.array(ray.direction)
+    level = (float(preview.moment.position[:, 2].mean()) - origin[2]) / direction[2]
+    near, far = 0.0, 4 * abs(level) + float(preview.cast.height.max())
+    for _ in range(3):  # each pass narrows the first crossing down to one of its steps
+        along = np.linspace(near, far, 256)
+        points = origin + along[:, None] * direction
+        below = np.flatnonzero(points[:, 2] <= preview.world.navigator.height_at(points[:, :2]))
+        if not len(below) or not below[0]:
+            return None
+        near, far = along[below[0] - 1], along[below[0]]
+    x, y, _ = (origin + far * direction).tolist()
+    return x, y
+
+
+def _layer_of(preview: Preview, name: str) -> Layer:
+    obj = preview.objects_by_id().get(name)
+    return click_layer(obj) if obj else Layer.IGNORE
+
+
+def _gaps(preview: Preview, ray: Ray, length: float) -> tuple[Floats, Floats]:
+    """To each unit's axis, which is cut short so that the capsule round it is as tall as the unit."""
+    cap = np.minimum(SOLID_SHARE * preview.world.units.radius, preview.cast.height / 2)
+    feet = preview.moment.position + cap[:, None] * (0, 0, 1)
+    origin, direction = np.array(ray.origin), np.array(ray.direction)
+    return picking.gaps_to_units(origin, direction, length, feet, preview.cast.height - 2 * cap)
+
+
+def _objects_near(scene: Any, origin: Floats, direction: Floats) -> list[Any]:
+    """Those whose bounding spheres the ray meets."""
+    objects = scene.objects
+    matrix, box = np.empty((len(objects), 4, 4), np.float32), np.empty((len(objects), 8, 3), np.float32)
+    objects.foreach_get("matrix_world", matrix.ravel())
+    objects.foreach_get("bound_box", box.ravel())
+    corners = box @ matrix[:, :3, :3] + matrix[:, None, 3, :3]  # Blender's matrices are stored by column
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    near = passes_near(origin, direction, (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2)
+    return list(map(objects[:].__getitem__, near.tolist()))

@@ -1,0 +1,63 @@
+"""What a unit sees, for Switch Camera."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from mathutils import Euler, Quaternion, Vector
+
+from ..blender.change_tracker import changes
+from ..rig.puppet import Puppet
+from ..stage.stage import mark_throwaway
+from .preview import Preview
+
+EYE_HEIGHT = 0.95  # share of its height
+GLANCE_DOWN = math.radians(10)
+FIELD_OF_VIEW = math.radians(80)
+
+
+@dataclass(frozen=True)
+class CameraView:
+    position: Vector
+    rotation: Quaternion  # it looks along -Z, as a camera does
+    angle: float  # of view, along the wider side
+    size: float  # the unit's height
+
+
+class UnitCamera:
+    def __init__(self, preview: Preview) -> None:
+        self._preview = preview
+        self._mounts: dict[Puppet, tuple[Any, Any] | None] = {}  # by puppet: a camera, and what follows it
+
+    def of(self, name: str) -> CameraView:
+        """Through the first camera in its hierarchy, or else from just ahead of its face."""
+        preview = self._preview
+        row = preview.world.units.row[name]
+        height = float(preview.cast.height[row])
+        puppet = preview.cast.puppets.get(row)
+        if puppet and puppet not in self._mounts:
+            self._mounts[puppet] = self._mount(puppet)
+        if mount := puppet and self._mounts[puppet]:
+            camera, follower = mount
+            position, rotation, _ = follower.matrix_world.decompose()
+            return CameraView(position, rotation, camera.data.angle, height)
+        heading, ahead = float(preview.moment.heading[row]), float(preview.world.units.radius[row])
+        offset = Vector((ahead * math.cos(heading), ahead * math.sin(heading), EYE_HEIGHT * height))
+        rotation = Euler((math.pi / 2 - GLANCE_DOWN, 0, heading - math.pi / 2)).to_quaternion()
+        return CameraView(Vector(preview.moment.position[row]) + offset, rotation, FIELD_OF_VIEW, height)
+
+    def _mount(self, puppet: Puppet) -> tuple[Any, Any] | None:
+        """Its wires would lie across the view, and a hidden camera moves only while something follows it."""
+        preview = self._preview
+        camera = next((obj for obj in puppet.objects if obj.type == "CAMERA"), None)
+        if not camera:
+            return None
+        with changes.ignoring():
+            camera.hide_viewport = True
+            follower = mark_throwaway(bpy.data.objects.new(f"{camera.name} View", None))
+            follower.empty_display_size = 1e-4
+            follower.constraints.new("COPY_TRANSFORMS").target = camera
+            preview.collection.objects.link(follower)
+            preview.view_layer.update()
+        return camera, follower

@@ -1,0 +1,245 @@
+"""What stands for the units of a running preview, kept in step with the world."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Bools, Ints
+from ...core.base.problem import Problem
+from ...core.scenario.entities import UnitType
+from ...core.state.units import Units
+from ...core.world import RenderState, World
+from ..armies.instance_batch import BatchSpec, InstanceBatch
+from ..armies.level_of_detail import Troops, Viewer, troops_of
+from ..armies.rig_pool import RigPool
+from ..armies.team_colours import linear_colour, paint
+from ..rig.clip_table import ClipTable
+from ..rig.puppet import Puppet
+from ..scene.scenario_builder import ScenarioBuilder
+from ..scene.scene_scan import SceneScan
+from ..stage.followers import find_followers, follow, release
+from ..stage.stage import TemporaryData
+from .unit_proxy import UnitProxy
+
+CUT = 10  # ticks between two frames, from which on the eye cannot follow a unit
+DETAIL_WAITS = "Detail has changed. The next Play takes that in"
+# Followers that need a unit's place even when it is an instance or dead. A material, for one, does without.
+_PLACED = (bpy.types.Object, bpy.types.Camera, bpy.types.Light)
+
+
+class UnitProxies:
+    """A unit has a puppet of its own, or belongs to a troop."""
+
+    def __init__(
+        self,
+        survey: SceneScan,
+        reader: ScenarioBuilder,
+        units: Units,
+        collection: Any,
+        notify: Callable[[str], None],
+        is_a_game: bool,
+    ) -> None:
+        """What is no game has real rigs, whatever the scene's detail."""
+        self._is_a_game = is_a_game
+        self.height = reader.roll.height
+        self._roll, self._collection, self._notify = reader.roll, collection, notify
+        self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
+        self._armies = [actor.army for actor in survey.actors]  # a change of these waits for the next Play
+        self._own: dict[int, UnitProxy] = {}  # by row
+        self._anchors: dict[int, UnitProxy] = {}  # by row: unseen rigs of instanced units that are followed
+        self._followed: set[int] = set()  # rows
+        self._troops: dict[tuple[int, ...], InstanceBatch] = {}  # by the indices of their actors
+        self._host = RigPool((), self.height, 0)
+        self._setting, self._tick = ("", 0), -CUT
+        self._painted: tuple[list[str], Ints] | None = None  # the teams, and each unit's
+        self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
+        self.learn(survey, reader)
+        self._recast(units)
+        self._lead_followers(units)
+
+    @property
+    def puppets(self) -> dict[int, Puppet]:
+        """By row, of the units that are real rigs now."""
+        return {row: proxy.puppet for row, proxy in self._own.items()} | self._host.lent
+
+    @property
+    def rigs(self) -> int:
+        return len(self._own) + len(self._host.lent)
+
+    @property
+    def instanced(self) -> Bools:
+        """[N]: who is no real rig now."""
+        return self._host.instanced
+
+    @property
+    def troops(self) -> list[InstanceBatch]:
+        return self._host.troops
+
+    @property
+    def stands_for(self) -> dict[int, tuple[int, int]]:
+        """For clicks: a puppet's object -> its unit's row, and the object that it copies, as session_uids."""
+        puppets = self.puppets
+        if self._clickable[0] != puppets:
+            self._clickable = puppets, {}
+            for row, puppet in puppets.items():
+                originals = (self._own.get(row) or self._host.troop_of(row)).originals
+                for copy, original in zip(puppet.objects, originals, strict=True):
+                    self._clickable[1][copy.session_uid] = row, original
+        return self._clickable[1]
+
+    def learn(self, survey: SceneScan, reader: ScenarioBuilder) -> None:
+        """Take in changed wiring, actions, meshes and detail. An actor that is missing plays on as it was."""
+        present = {reader.id_of(actor.obj): actor for actor in survey.actors}
+        self._actors = {
+            index: replace(present[name], army=self._armies[index])
+            for index, name in enumerate(self._ids)
+            if name in present
+        }
+        self._repertoires = [reader.repertoires[name] for name in self._ids]
+        detail = survey.scene.rts.detail
+        self._wanted: tuple[str, int] = (detail.mode, detail.budget) if self._is_a_game else ("RIGS", 0)
+        self._types: list[UnitType] | None = None
+        self._scene = survey.scene
+
+    def show(
+        self, moment: RenderState, world: World, viewer: Viewer, selected: Bools, needed: int | None = None
+    ) -> None:
+        """The `needed` row is a real rig whatever the detail."""
+        units = world.units
+        if self._types != list(units.types):  # an edit reaches the world a tick after `learn`
+            try:
+                self._recast(units)
+            except Problem as problem:
+                self._notify(str(problem))
+            self._lead_followers(units)
+        if not self._painted or self._painted[0] != units.teams or (self._painted[1] != units.team).any():
+            self._paint(moment, units)
+        if (host := self._host).troops:
+            cut, self._tick = not 0 <= world.tick - self._tick < CUT, world.tick
+            for row in host.lend(moment, viewer, units.alive, selected, needed, cut):
+                paint(host.lent[row].objects, units.team_of(row))
+            for troop in host.troops:
+                troop.show(moment, host.instanced)
+        self._pose(moment)
+
+    def _pose(self, moment: RenderState) -> None:
+        for row, proxy in self._own.items():
+            proxy.set_shown(bool(moment.shown[row]), keep_size=row in self._followed)
+        self._pose_puppets(self.puppets, moment)
+        self._pose_puppets({row: anchor.puppet for row, anchor in self._anchors.items()}, moment)
+
+    def _pose_puppets(self, puppets: dict[int, Puppet], moment: RenderState) -> None:
+        groups = defaultdict(list)
+        for row in puppets:
+            if moment.shown[row]:
+                groups[self._repertoire_of(row)].append(row)
+            elif row in self._followed:  # a seek may have skipped its last steps
+                puppets[row].place(moment.position[row].tolist(), float(moment.heading[row]))
+        for repertoire, rows in groups.items():
+            places = moment.position[rows].tolist(), moment.heading[rows].tolist()
+            poses = repertoire.poses(moment.layers[np.array(rows)])
+            for row, position, heading, pose in zip(rows, *places, poses, strict=True):
+                puppets[row].place(position, heading)
+                puppets[row].pose(repertoire.channels, pose)
+
+    def _repertoire_of(self, row: int) -> ClipTable:
+        own: ClipTable = self._repertoires[self._roll.actor[row]]
+        return own if row in self._own else self._host.troop_of(row).repertoire
+
+    def _paint(self, moment: RenderState, units: Units) -> None:
+        self._painted = list(units.teams), units.team.copy()
+        for row, puppet in self.puppets.items():
+            paint(puppet.objects, units.team_of(row))
+        colours = np.array(list(map(linear_colour, units.teams)), np.float32)[units.team]
+        for troop in self.troops:
+            troop.dress(moment, self.height, colours)
+
+    def _recast(self, units: Units) -> None:
+        """If that is refused, all stays as it was."""
+        release()  # or new puppets would copy pointers to those that go
+        self._types = list(units.types)
+        setting, groups = self._wanted, list(self._troops)
+        if len(self._actors) == len(self._ids):
+            groups = troops_of(list(self._actors.values()), self._repertoires, *setting)
+        elif setting != self._setting:
+            self._notify(DETAIL_WAITS)
+            setting = self._setting
+        troops = self._raise_troops(groups, units, forced=setting[0] == "INSTANCES")
+        if (troops, setting) == (self._troops, self._setting):
+            return
+        self._host.take_all_back()
+        for troop in set(self.troops).difference(troops.values()):
+            troop.disband()
+        self._troops, self._setting, self._tick, self._painted = troops, setting, -CUT, None
+        self._host = RigPool(troops.values(), self.height, setting[1] if setting[0] == "AUTO" else 0)
+        self._hire(np.flatnonzero(~self.instanced).tolist(), units)
+
+    def _raise_troops(
+        self, groups: Troops, units: Units, forced: bool
+    ) -> dict[tuple[int, ...], InstanceBatch]:
+        troops: dict[tuple[int, ...], InstanceBatch] = {}
+        for group in groups:
+            known, actor = self._troops.get(group), self._actors.get(group[0])
+            if actor:
+                rows = np.flatnonzero(np.isin(self._roll.actor, group))
+                recipe = BatchSpec(actor, self._repertoires[group[0]], units.type_of(rows[0]), rows)
+                try:
+                    if not known or known.stamp != recipe.stamp():
+                        known = InstanceBatch(recipe, self._collection, len(groups))
+                except Problem:
+                    if actor.army or forced or known:  # others were placed by hand, and can do without
+                        for troop in set(troops.values()).difference(self.troops):
+                            troop.disband()
+                        raise
+            if known:
+                troops[group] = known
+        return troops
+
+    def _lead_followers(self, units: Units) -> None:
+        """Point all that points at a unit at its proxy. The first member stands for an army."""
+        scene, first_rows = self._scene, np.unique(self._roll.actor, return_index=True)[1].tolist()
+        parts = {
+            part.obj: (first_rows[index], number)
+            for index, actor in self._actors.items()
+            for number, part in enumerate(actor.parts)
+            if not part.instanced
+        }
+        own = {row: self._own[row].puppet for row in first_rows if row in self._own}
+        originals = {own[row].objects[number]: obj for obj, (row, number) in parts.items() if row in own}
+        # Nothing shows the original of a unit's part, but the scene may look through it.
+        ignored = parts.keys() - {scene.camera, *(marker.camera for marker in scene.timeline_markers)}
+        ignored |= {obj.data for copy, obj in originals.items() if copy.data != obj.data}
+        found = find_followers(scene, set(parts), set(originals), ignored)
+        self._followed = {
+            parts[originals.get(target, target)][0]
+            for block, targets in found.items()
+            for target in targets
+            if isinstance(block, _PLACED)
+        }
+        self._anchor(self._followed - own.keys(), units)
+        own |= {row: anchor.puppet for row, anchor in self._anchors.items()}
+        proxies = {obj: own[row].objects[number] for obj, (row, number) in parts.items() if row in own}
+        for block in found:
+            follow(block, proxies, originals)
+
+    def _anchor(self, rows: set[int], units: Units) -> None:
+        """An instance is no object. So give each of these a rig in no scene, which only its followers see."""
+        gone = (block for row in self._anchors.keys() - rows for block in self._anchors.pop(row).made)
+        TemporaryData(gone).remove_all()
+        for row in rows - self._anchors.keys():
+            actor, unseen = self._actors[self._roll.actor[row]], bpy.data.collections.new(units.ids[row])
+            self._anchors[row] = UnitProxy(units.ids[row], actor, self._roll.size[row], unseen)
+            self._anchors[row].made.mark(unseen)
+
+    def _hire(self, rows: list[int], units: Units) -> None:
+        """Let these have puppets of their own, and no others."""
+        gone = (block for row in self._own.keys() - set(rows) for block in self._own.pop(row).made)
+        TemporaryData(gone).remove_all()
+        for row in rows:
+            if row not in self._own:
+                actor = self._actors[self._roll.actor[row]]
+                self._own[row] = UnitProxy(units.ids[row], actor, self._roll.size[row], self._collection)

@@ -1,0 +1,51 @@
+"""Takes emptied and unbuilt Job Factories out of sight during play, and gives them back."""
+
+from typing import Any
+
+from ..scatter.entities import ScatteredEntity
+from ..scatter.stand_in import ALWAYS, StandIn
+from ..scene.scene_scan import SceneScan
+from ..stage import stage
+
+
+class DepletedSites:
+    """An object is hidden. For a scattered thing its scatterer is, and a stand-in shows all the rest."""
+
+    def __init__(self, collection: Any) -> None:
+        self._collection = collection
+        self._hidden: set[int] = set()  # session_uids
+        self._stand_ins: dict[int, StandIn] = {}  # by the scatterer's
+
+    def stands_in_for(self, obj: Any) -> bool:
+        return obj.session_uid in self._stand_ins
+
+    def keep_out_of_sight(self, things: list[Any], survey: SceneScan, view_layer: Any) -> None:
+        """These objects and scattered things, and no others."""
+        # A stand-in stays when a seek brings its things back, since it is slow to make.
+        stands = {stand.scatterer.session_uid: stand for stand in survey.scatter.stands.values()}
+        for uid, stand_in in list(self._stand_ins.items()):
+            if uid not in stands or stands[uid].grouping is not stand_in.grouping:
+                stage.remove(set(self._stand_ins.pop(uid).objects))
+        gone: dict[int, dict[ScatteredEntity, float]] = {uid: {} for uid in self._stand_ins}
+        hidden: dict[int, Any] = {}
+        for thing in things:
+            if isinstance(thing, ScatteredEntity):
+                gone.setdefault(thing.stand.scatterer.session_uid, {})[thing] = ALWAYS
+            else:
+                hidden |= {member.session_uid: member for member in survey.hierarchy.members(thing)}
+        for uid, its_own in gone.items():
+            hidden[uid] = scatterer = stands[uid].scatterer
+            if uid not in self._stand_ins:
+                self._stand_ins[uid] = StandIn(
+                    survey.scatter, scatterer, self._collection, stage.mark_throwaway
+                )
+            self._stand_ins[uid].take_away(its_own)
+        if back := self._hidden - hidden.keys():
+            stage.unhide(view_layer, (obj for obj in survey.hierarchy.objects if obj.session_uid in back))
+        stage.hide(view_layer, (obj for uid, obj in hidden.items() if uid not in self._hidden))
+        self._hidden = set(hidden)
+
+    def give_back(self, survey: SceneScan, view_layer: Any) -> None:
+        stage.remove({obj for stand_in in self._stand_ins.values() for obj in stand_in.objects})
+        self._stand_ins = {}
+        self.keep_out_of_sight([], survey, view_layer)

@@ -1,0 +1,120 @@
+"""Shots in flight, and chunks and stumps on the ground, as instances: thousands come and go."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.state.units import Units
+from ...core.world import World
+from ..armies.instancing import HEADING, PITCH, SIZE, InstancePoints, model_group
+from ..scatter.entities import as_scattered
+from ..scene.scene_scan import SceneScan
+from ..stage.stage import mark_throwaway
+from .effect_state import Chunk, Flights
+from .models import PropModels
+
+ARROW_LENGTH = 0.5  # as a share of the shooter's height
+
+STUMP = ""  # which is no resource's name
+
+
+@dataclass(frozen=True, eq=False)
+class PropBatch:
+    """Things that look alike."""
+
+    model: Any  # an object of the user's, or None for the plain one
+    resource: str | None  # None for shots, and STUMP for stumps
+    position: Floats  # [n, 3]
+    heading: Floats
+    pitch: Floats
+    size: Floats  # of the plain model. The user's is as large as it is, unless it is a stump
+
+
+class InstancedProps:
+    """One object for each look, however many there are of it."""
+
+    def __init__(self, collection: Any) -> None:
+        self._collection = collection
+        self._points: dict[Hashable, InstancePoints] = {}  # by look
+        self._in_use: set[Hashable] = set()
+
+    def show(self, batches: Iterable[PropBatch], survey: SceneScan) -> None:
+        """No two batches have the same look."""
+        unused, self._in_use = self._in_use, set()
+        for batch in batches:
+            look = batch.model.session_uid if batch.model else None, batch.resource
+            if look not in self._points:
+                self._points[look] = self._new_points(batch, survey)
+            size = np.ones(len(batch.size)) if batch.model and batch.resource != STUMP else batch.size
+            self._points[look].write(batch.position, {HEADING: batch.heading, PITCH: batch.pitch, SIZE: size})
+            self._in_use.add(look)
+        for unneeded in unused - self._in_use:
+            self._points[unneeded].write(np.zeros((0, 3)), {})
+
+    def _new_points(self, batch: PropBatch, survey: SceneScan) -> InstancePoints:
+        name = {None: "Shots", STUMP: "Stumps"}.get(batch.resource, "Chunks") + " (playing)"
+        holder = mark_throwaway(bpy.data.collections.new(name))
+        add_model(PropModels(holder, mark_throwaway), survey, batch.model, batch.resource)
+        return InstancePoints(
+            name, model_group(name, holder, mark_throwaway), self._collection, mark_throwaway
+        )
+
+
+def add_model(models: PropModels, survey: SceneScan, model: Any, resource: str | None) -> Any:
+    """One of a batch's look."""
+    if model:
+        return models.copy(survey, model, standing=resource is not None)
+    return models.arrow() if resource is None else models.heap(resource)
+
+
+def aim(direction: Floats) -> tuple[Floats, Floats]:
+    """The heading and the pitch that point +X these ways, [n, 3]."""
+    x, y, z = direction.T
+    return np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))
+
+
+def chunk_models(world: World, object_of: Callable[[str], Any]) -> dict[str, Any]:
+    """By resource: the first model that one of its Job Factories names."""
+    return {
+        site.resource: obj.rts.chunk_object
+        for site in reversed(world.sites.factories.values())
+        if (obj := object_of(site.id)) and obj.rts.chunk_object
+    }
+
+
+def shot_batches(flights: Flights, units: Units, height: Floats, objects: dict[str, Any]) -> list[PropBatch]:
+    kinds = units.type[flights.source]
+    kinds_by_model: dict[Any, list[int]] = {}
+    for kind in np.flatnonzero(np.bincount(kinds)).tolist():
+        shooter = objects.get(units.ids[flights.source[np.argmax(kinds == kind)]])
+        model = shooter and shooter.rts.unit_type and shooter.rts.unit_type.projectile
+        kinds_by_model.setdefault(model, []).append(kind)
+    columns = *aim(flights.direction), ARROW_LENGTH * height[flights.source]
+    chosen = {model: np.isin(kinds, of_model) for model, of_model in kinds_by_model.items()}
+    return [
+        PropBatch(model, None, flights.position[rows], *(column[rows] for column in columns))
+        for model, rows in chosen.items()
+    ]
+
+
+def chunk_batches(chunks: list[Chunk], model_of: Callable[[str], Any]) -> list[PropBatch]:
+    by_resource: dict[str, list[tuple[float, ...]]] = {}
+    for chunk in chunks:
+        by_resource.setdefault(chunk.resource, []).append((*chunk.position, chunk.heading, 0, chunk.size))
+    tables = {resource: np.array(rows) for resource, rows in by_resource.items()}
+    return [PropBatch(model_of(name), name, table[:, :3], *table[:, 3:].T) for name, table in tables.items()]
+
+
+def stump_batches(emptied: list[Any], feet: Floats) -> list[PropBatch]:
+    """For these objects and scattered things, which stood at `feet` [n, 3]."""
+    by_model: dict[Any, list[tuple[float, ...]]] = {}
+    for thing, foot in zip(emptied, feet.tolist(), strict=True):
+        if model := thing.rts.leaves:
+            turn, size = as_scattered(thing)
+            by_model.setdefault(model, []).append((*foot, turn, 0, size))
+    tables = {model: np.array(rows) for model, rows in by_model.items()}
+    return [PropBatch(model, STUMP, table[:, :3], *table[:, 3:].T) for model, table in tables.items()]

@@ -1,0 +1,75 @@
+"""Shows scenery where it stood at the current moment of a take in which the user moved it.
+
+The scene keeps an object where the last edit left it. For any earlier moment the object is hidden, and a
+throwaway copy stands in its earlier place.
+"""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import bpy
+from mathutils import Matrix
+
+from ...core.base.clock import DT
+from ..blender.meshes import placement
+from ..blender.visibility import NOTE
+from ..scatter.classification import THING_ROLES
+from ..scene.removed_objects import parts_in_take
+from ..scene.scene_scan import SceneScan
+from ..stage import stage
+from ..takes.take_edits import Placements
+from .models import PropModels
+
+
+@dataclass(frozen=True)
+class _Copy:
+    root: bpy.types.Object
+    offset: Matrix  # of the root, in the space of the object that it copies
+
+
+class MovedScenery:
+    """The copies of moved, added and removed scenery in a running preview."""
+
+    def __init__(self, collection: bpy.types.Collection) -> None:
+        self._models = PropModels(collection, stage.mark_throwaway)
+        self._placements: Placements = {}
+        self._copies: dict[int, _Copy] = {}  # by the original's session_uid
+        self._hidden: set[int] = set()
+
+    def set_placements(self, placements: Placements) -> None:
+        """They hold objects, so they have to be set again after each edit of the scene."""
+        self._placements = placements
+
+    def show(
+        self, time: float, survey: SceneScan, view_layer: bpy.types.ViewLayer, out_of_sight: set[int]
+    ) -> None:
+        """`out_of_sight` has the session_uids of the Job Factories that are emptied, or not yet built."""
+        hidden: set[int] = set()
+        wanted: dict[int, Matrix] = {}
+        for obj, track in self._placements.items():
+            matrix = track[bisect_right(track, time + DT / 2, key=lambda entry: entry[0]) - 1][1]
+            if matrix == placement(obj) and any(map(survey.visibility.shows, survey.hierarchy.members(obj))):
+                continue
+            hidden.add(uid := obj.session_uid)
+            stage.hide(view_layer, survey.hierarchy.members(obj))
+            if matrix and uid not in out_of_sight:
+                self._copies[uid] = self._copies.get(uid) or self._copy(survey, obj)
+                wanted[uid] = matrix
+        for uid, copy in self._copies.items():
+            matrix = wanted[uid] @ copy.offset if uid in wanted else Matrix.Scale(0, 4)
+            copy.root.matrix_basis = matrix
+        if back := self._hidden - hidden - out_of_sight:
+            tops = (obj for obj in survey.hierarchy.objects if obj.session_uid in back)
+            stage.unhide(view_layer, (member for obj in tops for member in survey.hierarchy.members(obj)))
+        self._hidden = hidden
+
+    def _copy(self, survey: SceneScan, obj: bpy.types.Object) -> _Copy:
+        matrix = obj.matrix_world
+        root = self._models.copy_parts(parts_in_take(survey, obj), matrix.translation)
+        return _Copy(root, matrix.inverted_safe() @ Matrix.Translation(matrix.translation))
+
+
+def keep_if_deleted(survey: SceneScan, view_layer: bpy.types.ViewLayer) -> None:
+    """Give the tagged scenery a user, so that a take can still show a piece that is deleted during play."""
+    tops = (obj for role in THING_ROLES for obj in survey.with_role(role))
+    view_layer[NOTE]["scenery"] = [{"object": each} for top in tops for each in survey.hierarchy.members(top)]

@@ -1,0 +1,157 @@
+"""The throwaway objects that show a preview's shots, chunks, stumps and building sites."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.systems.jobs.sites import FactorySite
+from ...core.view.picking import Layer
+from ...core.world import RenderState, World
+from ..blender.change_tracker import changes
+from ..blender.hierarchy import role_of
+from ..blender.surface import Surface
+from ..scatter.entities import ScatteredEntity
+from ..scene.scene_scan import SceneScan
+from ..stage import stage
+from ..storage.click_layers import click_layer
+from .depleted_sites import DepletedSites
+from .effect_state import Chunk, EffectState
+from .instanced_props import InstancedProps, chunk_batches, chunk_models, shot_batches, stump_batches
+from .models import PropModels
+
+NOTHING = (0, 0, 0)  # the scale of what is out of use. Hiding it would make Blender rebuild its depsgraph
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    """A building that is not finished."""
+
+    triangles: Floats  # [T, 3, 3], as it will be
+    normals: Floats  # [T, 3]
+    top: tuple[float, float, float]
+    surface: Surface
+    layer: Layer
+    rising: Any  # the object that holds a copy of it by its foot
+
+
+class Props:
+    def __init__(self, world: World, survey: SceneScan, collection: Any) -> None:
+        self.sights = EffectState(world)
+        self.chunks: list[Chunk] = []
+        self.ghosts: dict[str, Ghost] = {}  # by id
+        self._world, self._models = world, PropModels(collection, stage.mark_throwaway)
+        self._shots, self._heaps = InstancedProps(collection), InstancedProps(collection)
+        self._lying: list[tuple[str, int]] | None = None  # the chunks that show, with their amounts
+        self._emptied: list[str] = []
+        self._is_outdated = False  # in what is out of sight
+        self._known_ghosts: dict[str, Ghost] = {}  # also those that a seek has put out of use
+        self.clearings, self._stumps = DepletedSites(collection), InstancedProps(collection)
+        self.learn(survey)
+
+    @property
+    def out_of_sight(self) -> set[str]:
+        """The ids of the Job Factories that are emptied, or not yet built."""
+        return {*self._emptied, *self.ghosts}
+
+    def follow(self, world: World) -> None:
+        """Show this world from now on: another moment of the same level."""
+        self._world, self.sights, self.chunks, self._lying = world, EffectState(world), [], None
+        for swarm in (self._shots, self._heaps):
+            swarm.show((), self.survey)
+
+    def strike(self, view_layer: Any) -> None:
+        """Put everything out of sight, and give the user's objects back."""
+        self.follow(self._world)
+        self._stumps.show((), self.survey)
+        self._show_buildings({}, {})
+        self.clearings.give_back(self.survey, view_layer)
+
+    def survey_again(self, view_layer: Any) -> SceneScan:
+        """Take in an edit of the scene. A scatterer can only be read while it shows."""
+        survey = SceneScan.now(self.survey.scene, view_layer)
+        if survey.scatter.outdated:
+            with changes.ignoring():
+                self.clearings.give_back(survey, view_layer)
+                survey = SceneScan.now(survey.scene, view_layer)
+        self.learn(survey)
+        return survey
+
+    def learn(self, survey: SceneScan) -> None:
+        self.survey, self._is_outdated = survey, True
+        self._chunk_models: dict[str, Any] | None = None
+        self._lying = None
+
+    def show(self, moment: RenderState, height: Floats, view_layer: Any, objects: dict[str, Any]) -> None:
+        self.flights = self.sights.flights(moment, height)
+        self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.survey)
+        self._show_chunks(objects)
+        unbuilt = set(self.ghosts)
+        self._show_buildings(self.sights.buildings(), objects)
+        if self._is_outdated or self._emptied != self.sights.emptied or unbuilt != self.ghosts.keys():
+            self._emptied, self._is_outdated = list(self.sights.emptied), False
+            self._clear(view_layer, objects)
+
+    def _standing_for(self, name: str, objects: dict[str, Any]) -> Any:
+        """The Job Factory's object or scattered thing, or None if the user has taken that away."""
+        obj = objects.get(name)
+        if thing := self.survey.scatter.thing(obj, name):
+            return thing
+        return obj if obj and role_of(obj) == "FACTORY" and obj not in self.survey.scatter.stood_for else None
+
+    def _clear(self, view_layer: Any, objects: dict[str, Any]) -> None:
+        found = {name: self._standing_for(name, objects) for name in (*self._emptied, *self.ghosts)}
+        self.clearings.keep_out_of_sight(list(filter(None, found.values())), self.survey, view_layer)
+        emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
+        feet = self._world.on_ground(np.array([sites[name].spec.position for name in emptied]).reshape(-1, 2))
+        self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.survey)
+
+    def _show_chunks(self, objects: dict[str, Any]) -> None:
+        lying = self.sights.chunk_amounts()
+        if lying != self._lying:
+            self._lying, self.chunks = lying, self.sights.chunks()
+            batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))
+            self._heaps.show(batches, self.survey)
+
+    def _chunk_model(self, resource: str, objects: dict[str, Any]) -> Any:
+        if self._chunk_models is None:
+            self._chunk_models = chunk_models(self._world, lambda name: self._standing_for(name, objects))
+        return self._chunk_models.get(resource)
+
+    def _show_buildings(self, buildings: dict[str, float], objects: dict[str, Any]) -> None:
+        for name in self.ghosts.keys() - buildings.keys():
+            self.ghosts.pop(name).rising.scale = NOTHING
+        for name, progress in buildings.items():
+            if name not in self.ghosts and (obj := self._standing_for(name, objects)):
+                if name not in self._known_ghosts:
+                    self._known_ghosts[name] = self._ghost(self._world.sites.factories[name], obj)
+                self.ghosts[name] = self._known_ghosts[name]
+            if ghost := self.ghosts.get(name):
+                scale = (1, 1, float(np.float32(progress))) if progress else NOTHING
+                if ghost.rising.scale[:] != scale:
+                    ghost.rising.scale = scale
+
+    def _ghost(self, site: FactorySite, obj: Any) -> Ghost:
+        survey = self.survey
+        triangles = survey.solids.triangles(obj)
+        if not len(triangles):
+            triangles = self._plot(site)
+        points = triangles.reshape(-1, 3)
+        foot = (*site.spec.position, points[:, 2].min())
+        rising = self._models.copy_parts(survey.parts(obj), foot)
+        rising.location = foot
+        corners = np.arange(len(points)).reshape(-1, 3)
+        normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+        top = (*site.spec.position, points[:, 2].max())
+        layer = obj.pieces[0][0].layer if isinstance(obj, ScatteredEntity) else click_layer(obj)
+        return Ghost(triangles, normals, top, Surface(points, corners), layer, rising)
+
+    def _plot(self, site: FactorySite) -> Floats:
+        """A low pyramid, for a site that has no faces."""
+        rim = site.centre + site.radius * np.exp(1j * np.linspace(0, math.tau, 9))
+        points = self._world.on_ground(np.column_stack([rim.real, rim.imag]))
+        top = np.add(points[:-1].mean(axis=0), (0, 0, site.radius / 2))
+        return np.stack([points[:-1], points[1:], np.tile(top, (8, 1))], axis=1)

@@ -1,0 +1,108 @@
+"""Which state an action's name stands for, in the conventions of Mixamo, KayKit, Quaternius and Kenney."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import pairwise
+
+# For each state: the words that name it, the best first, and after the bar those that only hint
+# at it. A name with words of two states belongs to the earlier: `Run_swordAttack` is an attack.
+_WORDS = {
+    "death": "death die dying dead died dies killed defeat |",
+    "stunned": "stunned stun dizzy dazed |",
+    "hit": "hit hurt hitreact flinch damage damaged wounded | react reaction impact knockback pain",
+    "cast": "spellcast cast spellcasting casting | spell magic summon",
+    "shoot": "shoot shooting shot firing | fire ranged bow arrow throw",
+    "skill": "skill special ability ultimate | spin whirlwind roar",
+    "attack": "attack attacking atk slash punch bite strike stab slashing punching biting stabbing"
+    " | melee swing slice kick kicking headbutt sword",
+    "chop": "chopping chop woodcutting woodcut | lumber axe cutting cuttree",
+    "mine": "mining pickaxing mine | pickaxe digging dig",
+    "build": "building build hammering constructing construct | hammer repair fixing sawing working work",
+    "harvest": "harvesting harvest farming foraging forage | farm interact",
+    "gather": "gathering gather pickup pickingup collect | pick picking lift loot",
+    "carry": "carry carrying haul hauling | holding hold",
+    "run": "run running jog jogging gallop sprint sprinting | trot dash",
+    "walk": "walk walking | march move moving locomotion stroll fly flying",
+    "idle": "idle idling | survey stand standing breathing breathe wait hover",
+}
+WORDS = {state: tuple(half.split() for half in words.split("|")) for state, words in _WORDS.items()}
+GAITS = ("walk", "run", "carry")
+
+# Words that make a clip another activity, or only a piece of this one.
+_OTHER = "pose tpose fishing sit sitting lie lying swim swimming crouch crouching crouched crawl climb"
+_OTHER += " block start stop enter exit to turn reload aim aiming dodge roll standup getup"
+_NOT_A_GAIT = (
+    "back backward backwards bwd bck strafe strafing sideways circle stairs jump jumping fall falling"
+)
+_AILING = {"hurt", "wounded", "damaged"}  # beside a gait or an idle, they say how it is done
+_PLAIN = {"loop", "cycle", "anim", "animation", "action", "fwd", "forward", "inplace", "in", "place", "ip"}
+_NAMELESS = {"mixamo", "com", "layer", "base", "take", "armature", "rig", "scene", "unreal", "clip", "track"}
+
+
+@dataclass(frozen=True, order=True)
+class NameMatch:
+    """The lower, the better."""
+
+    is_other: bool  # too far off to be wired
+    is_hint: bool
+    is_mixed: bool  # it names a second activity
+    word: int
+    extra_words: int
+
+
+def words_of(name: str) -> list[str]:
+    """Single letters, as in `Walking_A` or `1H`, only tell variants apart."""
+    name = re.sub(r"(?i)(?<=[a-z]{3})(cycle|loop)(?![a-z])", " ", name)  # `walkcycle`
+    name = re.sub(r"(?i)(idle|walk|run)2(idle|walk|run)", r"\1 to \2", name)
+    pieces = [re.findall(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+", piece) for piece in name.split("|")]
+    lowered = [[word.lower() for word in piece if len(word) > 1] for piece in pieces]
+    # The first of `Armature|Walk|BaseLayer` is the rig's name.
+    return [word for piece in lowered[1:] or lowered for word in piece if word not in _PLAIN | _NAMELESS]
+
+
+def match(state: str, words: list[str]) -> NameMatch | None:
+    spellings = {*words, *map("".join, pairwise(words))}
+    if state not in WORDS:
+        return _match_own(state, words, spellings)
+    if spellings & _AILING and spellings & {"idle", *WORDS["walk"][0], *WORDS["run"][0]}:
+        spellings -= _AILING
+    named = [name for name, (strong, _) in WORDS.items() if spellings.intersection(strong)]
+    strong, weak = WORDS[state]
+    if named[:1] == [state]:
+        word, is_hint = _first(strong, spellings), False
+    elif spellings.intersection(weak) and (not named or (state, named) == ("skill", ["attack"])):
+        word, is_hint = _first(weak, spellings), True
+    else:
+        return None
+    other = _OTHER.split()
+    if state in (*GAITS, "idle"):
+        other += _NOT_A_GAIT.split() + ["left", "right"] * (state in ("walk", "run"))
+    second = {"idle", "jump", "rm", *WORDS["walk"][0], *WORDS["run"][0]}.difference(strong)
+    is_mixed = bool(spellings & second) and not (state == "carry" and "walk" in named)
+    return NameMatch(bool(spellings.intersection(other)), is_hint, is_mixed, word, len(words) - 1)
+
+
+def _match_own(state: str, words: list[str], spellings: set[str]) -> NameMatch | None:
+    """`Fishing` and `Fish_Loop` for a state `fish`."""
+    wanted = words_of(state)
+    stems = [word.removesuffix("e") if len(word) > 3 else word for word in wanted]
+    endings = "(e|s|es|.?ing|.?ed)?"
+    if not stems or not all(any(re.fullmatch(stem + endings, word) for word in spellings) for stem in stems):
+        return None
+    return NameMatch(False, False, False, 0, len(words) - len(wanted))
+
+
+def _first(known: list[str], spellings: Collection[str]) -> int:
+    return next(index for index, word in enumerate(known) if word in spellings)
+
+
+def says_forward(name: str) -> bool:
+    """`Walk_F`, in a set whose `Walk_B` goes backward."""
+    return bool(re.search(r"(?i)(?<![a-z])f(?![a-z])|fwd|forward", name))
+
+
+def side_of(name: str) -> int:
+    """1 for a bone or object on the left, -1 on the right, and 0 if its name does not say."""
+    words = {word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)}
+    return bool(words & {"l", "left"}) - bool(words & {"r", "right"})

@@ -1,0 +1,212 @@
+"""A copy of a unit's objects that can be moved and posed without touching the user's own."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...core.base.arrays import Floats
+from ..blender.hierarchy import Part, instanced_collection
+from ..blender.references import local_copy, retarget, retarget_copy
+from ..blender.render_mask import unmask
+from ..stage.stage import Mark
+from .actions import SHAPES, shape_keys_of
+from .channels import AT_REST, ROOT_ATTRIBUTES, ChannelBlock, Channels
+
+_TAG = "rts"
+
+
+class Puppet:
+    """`root` stands at the unit's feet with +X ahead. Meshes, materials and armatures stay shared."""
+
+    def __init__(self, name: str, parts: list[Part], frame: Matrix, collection: Any, mark: Mark) -> None:
+        self.root = mark(bpy.data.objects.new(name, None))
+        self.root.empty_display_size = 1e-4
+        collection.objects.link(self.root)
+        self.objects = [mark(local_copy(part.obj, f"{name}:{part.obj.name}")) for part in parts]
+        self._mark = mark
+        self._copy_of = {part.obj: copy for part, copy in zip(parts, self.objects, strict=True)}
+        self._channels: Channels | None = None
+        self._blocks: list[ChannelBlock] = []  # those of the channels that this rig has properties for
+        self._changing: list[ChannelBlock] = []
+        self._bones: dict[tuple[int, str], Floats] = {}  # by part and attribute: its value for every bone
+        self._unhidden: list[tuple[Any, bool, bool]] = []
+        self._placed: tuple[list[float], float] | None = None
+        for part, copy in zip(parts, self.objects, strict=True):
+            unmask(copy)
+            copy.hide_viewport, copy.hide_render = not part.shown, not part.rendered
+            if (keys := shape_keys_of(copy)) and keys.animation_data:
+                self._own_mesh(copy)
+            _strip(copy)
+            self._attach(copy, part, frame)
+        self._point_at_own_parts()
+        for copy in self.objects:
+            collection.objects.link(copy)
+
+    def hide_bones(self) -> None:
+        """As a game does."""
+        for obj in self.objects:
+            obj.hide_viewport |= obj.type in ("ARMATURE", "EMPTY")
+
+    def unshare(self) -> None:
+        """Copy the data, materials and node groups that read the original rig, and have them read this."""
+        for copy in self.objects:
+            retarget_copy(copy, self._copy_of, self._mark)
+
+    def place(self, position: list[float], heading: float) -> None:
+        if self._placed != (position, heading):
+            self._placed = position, heading
+            self.root.location = position
+            self.root.rotation_euler = 0, 0, heading
+
+    def pose(self, channels: Channels, values: Floats) -> None:
+        if channels is self._channels:
+            self._write(self._changing, values)
+            return
+        if self._channels:  # a channel that only the old clips keyed goes to rest
+            self._write(self._blocks, self._channels.rest)
+        self._make_ready_for(channels)
+        self._write(self._blocks, values)
+
+    def _write(self, blocks: list[ChannelBlock], values: Floats) -> None:
+        untold = set()  # neither foreach_set nor a custom property tells the depsgraph
+        for block in blocks:
+            obj = self.objects[block.part]
+            if block.places is not None:
+                bones = self._bones[block.part, block.path]
+                bones[block.places] = values[block.columns]
+                obj.pose.bones.foreach_set(block.path, bones)
+                untold.add(obj)
+            elif _set(obj, block.path, values[block.columns].tolist()) and block.path.endswith("]"):
+                untold.add(obj)
+        for obj in untold:
+            obj.update_tag(refresh={"OBJECT"})  # its data is shared, so a tag on that would reach every rig
+
+    def _make_ready_for(self, channels: Channels) -> None:
+        lacking = {block for block in channels.blocks if not _takes(self.objects[block.part], block)}
+        self._channels = channels
+        self._blocks = [block for block in channels.blocks if block not in lacking]
+        self._changing = [block for block in channels.changing if block not in lacking]
+        for block in self._blocks:
+            obj = self.objects[block.part]
+            if block.places is not None:  # a bone that nothing keys keeps this rig's own pose
+                bones = np.empty(len(obj.pose.bones) * len(AT_REST[block.path]), np.float32)
+                obj.pose.bones.foreach_get(block.path, bones)
+                self._bones[block.part, block.path] = bones
+            elif block.path.startswith(SHAPES) and obj.data not in self._copy_of.values():
+                self._own_mesh(obj)
+                self._point_at_own_parts()
+        for obj, *hidden in self._unhidden:
+            obj.hide_viewport, obj.hide_render = hidden
+        props = [self.objects[part] for part in channels.props if self.objects[part].type != "EMPTY"]
+        self._unhidden = [(obj, obj.hide_viewport, obj.hide_render) for obj in props]
+        for obj in props:  # the states say when it shows, however the user has left it
+            obj.hide_viewport = obj.hide_render = False
+
+    def _point_at_own_parts(self) -> None:
+        own = set(self._copy_of.values())
+        for copy in self.objects:
+            retarget(copy, self._copy_of)
+            if copy.data in own:
+                retarget(copy.data, self._copy_of)
+
+    def _own_mesh(self, copy: Any) -> None:
+        """Shape keys belong to the mesh, so a puppet that moves them cannot share it."""
+        shared = copy.data
+        copy.data = self._mark(local_copy(shared, copy.name))
+        self._copy_of |= {shared: copy.data, shared.shape_keys: copy.data.shape_keys}
+        _drop_actions(copy.data.shape_keys)
+
+    def _attach(self, copy: Any, part: Part, frame: Matrix) -> None:
+        if part.parent is not None:
+            copy.parent = self.objects[part.parent]
+            copy.matrix_parent_inverse = part.obj.matrix_parent_inverse  # setting the parent cleared it
+        if not part.is_root:
+            return
+        # All that placed it in the level goes into the parent inverse, which leaves its transform to clips.
+        copy.constraints.clear()
+        copy.parent_type = "OBJECT"
+        copy.parent = self.root
+        stretch = _stretch(part.obj)  # stays with the object, or a clip that turns it would shear it
+        copy.matrix_parent_inverse = frame.inverted() @ part.matrix @ Matrix.Diagonal((*(1 / stretch), 1))
+        copy.rotation_mode = "QUATERNION"
+        for path in ROOT_ATTRIBUTES:
+            for name in (path, f"delta_{path}"):
+                setattr(copy, name, copy.bl_rna.properties[name].default_array[:])
+            if copy.animation_data:
+                copy.driver_remove(path)
+        copy.delta_scale = stretch
+
+
+def _stretch(obj: Any) -> Floats:
+    scale = np.multiply(obj.scale, obj.delta_scale)
+    return scale / np.abs(scale).mean() if scale.all() else np.ones(3)
+
+
+def _strip(copy: Any) -> None:
+    """Take off the tag and the animation. Drivers stay, since they are part of the rig."""
+    copy.property_unset(_TAG)
+    if instanced_collection(copy):  # its objects are parts of their own
+        copy.instance_type, copy.instance_collection = "NONE", None
+    if copy.rigid_body:  # the game moves it, and it must not knock the user's bodies about
+        copy.rigid_body.kinematic = True
+        copy.rigid_body.collision_collections = [False] * len(copy.rigid_body.collision_collections)
+    _drop_actions(copy)
+
+
+def _drop_actions(block: Any) -> None:
+    animation = block.animation_data
+    if animation and animation.drivers:
+        animation.use_tweak_mode = False
+        animation.action = None
+        animation.action_influence, animation.action_blend_type = 1, "REPLACE"
+        for track in list(animation.nla_tracks):
+            track.is_solo = False  # or the bake's tracks would stay silent for its sake
+            animation.nla_tracks.remove(track)
+    else:
+        block.animation_data_clear()
+
+
+def outside_targets(parts: list[Part]) -> list[Any]:
+    """What the unit's bones are constrained to, outside the unit."""
+    own = {part.obj for part in parts}
+    constraints = [
+        c for part in parts if part.obj.pose for bone in part.obj.pose.bones for c in bone.constraints
+    ]
+    targets = (getattr(c, name, None) for c in constraints if c.enabled for name in ("target", "pole_target"))
+    return [target for target in dict.fromkeys(targets) if target and target not in own]
+
+
+def _takes(obj: Any, block: ChannelBlock) -> bool:
+    """False if the object lacks the property, as after an edit in play. Blender ignores such a curve."""
+    if block.places is not None:
+        return True
+    try:
+        value = obj.path_resolve(block.path)
+    except ValueError:
+        return False
+    values = list(value) if hasattr(value, "__len__") else [value]
+    width = block.columns.stop - block.columns.start
+    return len(values) == width and all(isinstance(item, int | float) for item in values)
+
+
+def _set(obj: Any, path: str, values: list[float]) -> bool:
+    """False if it has that value already. Some properties, visibility for one, are dear to write."""
+    current = obj.path_resolve(path)
+    value: Any = values
+    if hasattr(current, "__len__"):
+        current = list(current)
+        if not isinstance(current[0], float):
+            value = [type(current[0])(round(item)) for item in values]
+    else:
+        value = values[0] if isinstance(current, float) else type(current)(round(values[0]))
+    if value == current:
+        return False
+    if path.endswith('"]'):  # a custom property
+        holder, _, name = path[:-2].rpartition('["')
+        (obj.path_resolve(holder) if holder else obj)[bpy.utils.unescape_identifier(name)] = value
+    else:
+        holder, _, name = path.rpartition(".")
+        setattr(obj.path_resolve(holder) if holder else obj, name, value)
+    return True

@@ -1,0 +1,74 @@
+"""A puppet in a scene of its own, on which clips are tried to see what they do to the mesh."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from ...core.base.arrays import Floats
+from ..blender.change_tracker import changes
+from ..blender.hierarchy import Part
+from ..blender.meshes import transformed, vertices
+from ..stage.stage import TemporaryData
+from .clip_table import ClipTable
+from .puppet import Puppet
+
+POSES = 48
+MOST_POINTS = 20_000
+
+
+class ScratchRig:
+    """Points are in the unit's frame: on the ground between its feet, with +X ahead."""
+
+    def __init__(self, puppet: Puppet, view_layer: Any) -> None:
+        self.puppet, self.view_layer = puppet, view_layer
+
+    def track(self, repertoire: ClipTable, state: str, variant: int = 0, poses: int = POSES) -> Floats:
+        """[poses + 1, V, 3], from a clip's start to its end."""
+        props = [self.puppet.objects[part] for part in repertoire.channels.props]
+        shapes = []
+        for pose in repertoire.clip_poses(state, variant, np.linspace(0, 1, poses + 1)):
+            self.puppet.pose(repertoire.channels, pose)
+            self.view_layer.update()
+            shapes.append(self._points(props))
+        steady = len({len(points) for points in shapes}) == 1  # a modifier may change the vertex count
+        return np.array(shapes if steady else shapes[:1])
+
+    def joints(self) -> dict[str, Floats]:
+        """Where each bone and object is in the last pose, by name."""
+        found = {}
+        for obj in self._evaluated():
+            found[obj.name.rpartition(":")[2]] = np.array(obj.matrix_world.translation)
+            for bone in obj.pose.bones if obj.pose else ():
+                found[bone.name] = np.array(obj.matrix_world @ bone.head)
+        return found
+
+    def _evaluated(self) -> list[Any]:
+        return [obj.evaluated_get(self.view_layer.depsgraph) for obj in self.puppet.objects]
+
+    def _points(self, left_out: list[Any]) -> Floats:
+        shown = [obj for obj in self._evaluated() if not obj.hide_viewport and obj.original not in left_out]
+        found = [(vertices(obj.data), obj) for obj in shown if obj.type == "MESH"] or [
+            (np.reshape([(*bone.head, *bone.tail) for bone in obj.pose.bones], (-1, 3)), obj)
+            for obj in shown
+            if obj.pose
+        ]
+        thinning = sum(len(points) for points, _ in found) // MOST_POINTS + 1
+        in_frame = (transformed(points[::thinning], obj.matrix_world) for points, obj in found)
+        return np.concatenate([np.zeros((0, 3)), *in_frame])
+
+
+@contextmanager
+def fitting_room(parts: list[Part], frame: Matrix) -> Iterator[ScratchRig]:
+    made = TemporaryData()
+    scene = made.mark(bpy.data.scenes.new("RTS Fitting Room"))
+    with changes.ignoring():
+        try:
+            yield ScratchRig(
+                Puppet("Fitting", parts, frame, scene.collection, made.mark), scene.view_layers[0]
+            )
+        finally:
+            made.remove_all()

@@ -1,0 +1,34 @@
+"""The rigs that come with a file of animations, and then stand inside the character that is to use them."""
+
+from typing import Any
+
+import bpy
+
+from ..blender.hierarchy import Hierarchy, is_authored, owner_of
+from ..blender.visibility import Visibility
+
+NEAR = 0.05  # of the spare rig's size
+
+
+def spare_rigs(unit: Any, view_layer: Any) -> list[Any]:
+    if len(bpy.data.armatures) < 2:
+        return []
+    spot, visibility = unit.matrix_world.translation, Visibility(view_layer)
+    return [
+        obj
+        for obj in view_layer.objects
+        if obj.type == "ARMATURE"
+        and is_authored(obj)
+        and not owner_of(obj)
+        and (obj.matrix_world.translation - spot).length <= NEAR * obj.dimensions.length
+        and visibility.shows(obj)
+    ]
+
+
+def hide(rigs: list[Any], view_layer: Any) -> None:
+    """Deleting them would lose, at the next save, each of their actions that is not wired."""
+    hierarchy = Hierarchy(view_layer.objects)
+    for obj in (member for rig in rigs for member in hierarchy.members(rig)):
+        obj.hide_set(True, view_layer=view_layer)
+        if obj.is_editable:
+            obj.hide_render = True

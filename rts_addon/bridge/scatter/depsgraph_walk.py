@@ -1,0 +1,197 @@
+"""One pass through the depsgraph's instances, which sorts them into batches of like ones."""
+
+from array import array
+from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Floats, Ints
+from ..blender.meshes import mesh_of
+from ..blender.surface import Surface, surface_of
+from .node_users import NodeUsers
+
+DEEPEST = 8  # levels of nesting that Blender follows
+PAST_THE_END = 2**31 - 1  # fills up a path
+UNNAMED = "Mesh"  # what Blender calls a mesh that nodes have made
+
+
+@dataclass(frozen=True, eq=False)
+class ScatterBatch:
+    """The instances of one mesh that came into a scatterer by the same way."""
+
+    chain: tuple[int, ...]  # session_uids: the nested scatterers, then the source if an object is
+    depths: tuple[int, ...]  # for each of those: how much of a path names its instance
+    surface: Surface
+    has_source: bool
+    is_object: bool  # the source is instanced as it is, as opposed to a copy of its mesh
+    is_like_source: bool  # no node has changed the mesh
+    material: str  # the name of its first, if it has one
+    order: Ints  # [n], among all of the scatterer's
+    path: Ints  # [n, DEEPEST]: Blender's lasting id of each level, the outermost first
+    matrix: Floats  # [n, 4, 4], to the world
+
+    @cached_property
+    def boxes(self) -> tuple[Floats, Floats]:
+        """In the world: the middle [n, 3], and half the size [n, 3]."""
+        (low, high), turn = self.surface.box, self.matrix[:, :3, :3]
+        return turn @ ((low + high) / 2) + self.matrix[:, :3, 3], np.abs(turn) @ ((high - low) / 2)
+
+
+@dataclass(frozen=True)
+class _BatchKey:
+    scatterer: Any
+    obj: Any  # for a bare mesh, the object in whose nodes it was instanced
+    is_object: bool
+    surface: Surface | None  # None for what does not show
+    names: tuple[str, str]  # of the mesh and of its first material
+
+
+def has_nodes(obj: Any) -> bool:
+    return any(modifier.type == "NODES" and modifier.show_viewport for modifier in obj.modifiers)
+
+
+def may_scatter(obj: Any) -> bool:
+    return bool(obj.instance_type != "NONE" or (obj.modifiers and (obj.particle_systems or has_nodes(obj))))
+
+
+def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[ScatterBatch]]:
+    found: dict[Any, list[ScatterBatch]] = {obj: [] for obj in scatterers}
+    if not scatterers:
+        return found
+    looks, rows_of, matrix, path = _sort(depsgraph, scatterers)
+    depth = (path != PAST_THE_END).sum(axis=1)
+    sources = list(map(_SourceFinder(depsgraph).of, looks))
+    holder, scatterer = np.full(len(path), -1), np.zeros(len(path), np.int64)
+    for index, (look, source, rows) in enumerate(zip(looks, sources, rows_of, strict=True)):
+        scatterer[rows] = look.scatterer.session_uid
+        if source and (may_scatter(source) or (look.is_object and source.type != "MESH")):
+            holder[rows] = index
+            depth[rows] -= not look.is_object  # a copied mesh lies beside the instances that came with it
+    holders = _holders(holder, np.column_stack([scatterer, path]), depth)
+    for look, source, rows in zip(looks, sources, rows_of, strict=True):
+        if not look.surface:
+            continue
+        is_like = bool(source) and (
+            look.is_object or surface_of(source, depsgraph).digest == look.surface.digest
+        )
+        for way, alike in _by_way(np.column_stack([holders[rows], depth[rows]]), rows):
+            chain = [(sources[index], level) for level, index in enumerate(way[:-1]) if index >= 0]
+            chain += [(source, way[-1])] if source else []
+            uids, depths = tuple(obj.session_uid for obj, _ in chain), tuple(level for _, level in chain)
+            places = alike, path[alike], matrix[alike]
+            batch = ScatterBatch(
+                uids, depths, look.surface, bool(source), look.is_object, is_like, look.names[1], *places
+            )
+            found[look.scatterer].append(batch)
+    return found
+
+
+def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_BatchKey], list[Ints], Floats, Ints]:
+    """The looks, the rows that have each, and the matrix and the path of every row.
+
+    Blender leaks its list of instances if that is left halfway, as `foreach_get` on all of them does.
+    """
+    waiting, looks, rows_of = set(scatterers), [], []
+    matrices, ids, matrix, lasting_id = (
+        array("f"),
+        array("i"),
+        array("f", [0] * 16),
+        array("i", [0] * DEEPEST),
+    )
+    scatterer, row, every = None, 0, iter(depsgraph.object_instances)
+    known: dict[Any, list[int]] = {}
+    for instance in every:
+        if not instance.is_instance:  # an object comes just before its instances
+            if not waiting:
+                break
+            scatterer, known = instance.object.original, {}
+            scatterer = scatterer if scatterer in waiting else None
+            waiting.discard(scatterer)
+        elif scatterer:
+            obj = instance.object
+            if (rows := known.get(key := (obj.original, obj.data))) is None:
+                rows = known[key] = []
+                looks.append(_look(depsgraph, scatterer, instance))
+                rows_of.append(rows)
+            rows.append(row)
+            row += 1
+            instance.path_resolve("matrix_world", False).foreach_get(matrix)  # far quicker than a Matrix
+            instance.persistent_id.foreach_get(lasting_id)
+            matrices += matrix
+            ids += lasting_id
+    deque(every, 0)  # the rest, such as armies, goes by without Python
+    places = np.array(matrices, np.float32).reshape(-1, 4, 4).transpose(0, 2, 1)
+    return looks, list(map(np.array, rows_of)), places, _outermost_first(np.array(ids).reshape(-1, DEEPEST))
+
+
+def _look(depsgraph: Any, scatterer: Any, instance: Any) -> _BatchKey:
+    obj = instance.object
+    is_object = obj.original != scatterer and obj.data == obj.original.evaluated_get(depsgraph).data
+    surface = Surface(*mesh_of(obj)) if obj.type in ("MESH", "LIGHT") and instance.show_self else None
+    if obj.type != "MESH" or not surface:
+        return _BatchKey(scatterer, obj.original, is_object, surface, ("", ""))
+    material = next((each.name_full for each in obj.data.materials if each), "")
+    return _BatchKey(
+        scatterer,
+        obj.original,
+        is_object,
+        surface if len(surface.corners) else None,
+        (obj.data.name, material),
+    )
+
+
+def _outermost_first(ids: Ints) -> Ints:
+    backwards = (ids != PAST_THE_END).sum(axis=1, keepdims=True) - 1 - np.arange(DEEPEST)
+    return np.take_along_axis(ids, backwards % DEEPEST, axis=1)
+
+
+def _holders(holder: Ints, address: Ints, depth: Ints) -> Ints:
+    """[rows, levels]: the `holder` of the row at each depth that a row is nested in, or -1.
+
+    `address` is the scatterer and the path. What is nested comes just after what holds it.
+    """
+    row = np.arange(len(holder))
+    holders = np.full((len(row), depth[holder >= 0].max(initial=-1) + 1), -1)
+    for level in range(1, holders.shape[1]):
+        last = np.maximum.accumulate(np.where((holder >= 0) & (depth == level), row, 0))
+        inside = (
+            (depth > level)
+            & (depth[last] == level)
+            & (address[:, : level + 1] == address[last, : level + 1]).all(axis=1)
+        )
+        holders[:, level] = np.where(inside, holder[last], -1)
+    return holders
+
+
+def _by_way(ways: Ints, rows: Ints) -> list[tuple[list[int], Ints]]:
+    """Each different one of `ways` [n, k], and the rows that have it."""
+    found = []
+    while len(rows):
+        same = (ways == ways[0]).all(axis=1)
+        found.append((ways[0].tolist(), rows[same]))
+        ways, rows = ways[~same], rows[~same]
+    return found
+
+
+class _SourceFinder:
+    """Object Info hands on a copy of a mesh, and Blender does not say whose. Its name and its size do."""
+
+    def __init__(self, depsgraph: Any) -> None:
+        self._depsgraph, self._nodes = depsgraph, NodeUsers()
+
+    def of(self, look: _BatchKey) -> Any:
+        if look.is_object or not look.surface:
+            return look.obj if look.is_object else None
+        likeness = {obj: self._likeness(obj, look) for obj in self._nodes.named_by(look.obj)}
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        return best if best and likeness[best] else None
+
+    def _likeness(self, obj: Any, look: _BatchKey) -> int:
+        assert look.surface
+        mesh = obj.evaluated_get(self._depsgraph).data
+        same_size = obj.type == "MESH" and len(mesh.vertices) == len(look.surface.points)
+        same_name = look.names[0] in (obj.data.name, mesh.name) and (same_size or look.names[0] != UNNAMED)
+        return 2 * same_name + same_size

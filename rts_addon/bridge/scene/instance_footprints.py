@@ -1,0 +1,138 @@
+"""Approximate ground footprints for many instances of one model, such as the trees of a forest.
+
+Measuring thousands one by one would take seconds. Instead each instance's scale and tilt are quantized to a
+standard pose, and the model is measured once for each pose. The instance takes that shape, rotated and
+stretched to fit.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.base.geometry2d import to_points
+from ...core.navigation.geometry.contours import area
+from ...core.navigation.geometry.level import Obstacle
+from ..blender.caches import file_cache
+from ..blender.surface import Surface
+from . import collision_shapes
+
+SIZE_STEPS, TILT_STEPS = 4, 2  # quantization steps per doubling of scale, and per unit of an axis
+MIN_DISC_FILL = 0.75  # a footprint that fills this much of its bounding disc becomes that disc
+SMALL_RADIUS = 0.25  # in unit heights: a footprint up to this radius always becomes a disc
+MAX_CACHED = 4096
+
+_measured: dict[Any, Obstacle | None] = file_cache({})
+
+
+@dataclass(frozen=True, eq=False)
+class ModelInstance:
+    """One placed instance of a model: its world matrix [4, 4], and its meshes with theirs."""
+
+    matrix: Floats
+    pieces: Sequence[tuple[Surface, Floats]]
+
+
+def discs(instances: list[ModelInstance], unit_height: float) -> list[Any]:
+    """For each instance, the disc that a unit walks up to."""
+    return _shapes(instances, unit_height, outlined=False)
+
+
+def footprints(instances: list[ModelInstance], unit_height: float) -> list[Obstacle | None]:
+    """For each instance, the obstacle that it makes, assuming level ground at its base.
+
+    A tilted instance gets a disc, which costs far less than an outline.
+    """
+    return _shapes(instances, unit_height, outlined=True)
+
+
+def _shapes(instances: list[ModelInstance], unit_height: float, outlined: bool) -> list[Obstacle | None]:
+    if not instances:
+        return []
+    matrix = np.array([instance.matrix for instance in instances], float)
+    poses = _standard_poses(matrix[:, :3, :3])
+    stretch = (matrix[:, :3, :3] @ np.linalg.pinv(poses))[:, :2, :2]
+    alike = defaultdict(list)
+    for index, (instance, pose) in enumerate(zip(instances, poses, strict=True)):
+        alike[_model_key(instance), pose.tobytes(), unit_height, outlined].append(index)
+    if len(_measured) > MAX_CACHED:
+        _measured.clear()
+    shapes: list[Obstacle | None] = [None] * len(instances)
+    for key, indices in alike.items():
+        if key not in _measured:
+            _measured[key] = _measure(instances[indices[0]], poses[indices[0]], unit_height, outlined)
+        if model := _measured[key]:
+            for index, shape in zip(
+                indices, _placed(model, stretch[indices], matrix[indices, :2, 3]), strict=True
+            ):
+                shapes[index] = shape
+    return shapes
+
+
+def _standard_poses(axes: Floats) -> Floats:
+    """Quantize the scale and tilt of matrices [n, 3, 3], and remove their rotation about the vertical."""
+    size = np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), 1e-12)
+    unit = axes / size
+    flat = unit[:, 0] + 1j * unit[:, 1]
+    level = flat[np.arange(len(flat)), (np.abs(flat) * (2, 1.5, 1)).argmax(axis=1)]
+    flat *= np.exp(-1j * np.angle(level))[:, None]
+    tilt = np.round(np.stack([flat.real, flat.imag, unit[:, 2]], axis=1) * TILT_STEPS) + 0.0
+    tilt /= np.maximum(np.linalg.norm(tilt, axis=1, keepdims=True), 1)
+    return tilt * 2 ** (np.round(np.log2(size) * SIZE_STEPS) / SIZE_STEPS)
+
+
+def _arrangement(instance: ModelInstance) -> Floats:
+    """The pieces' matrices [pieces, 4, 4], in the instance's own space."""
+    return (
+        np.round(
+            np.linalg.pinv(instance.matrix) @ np.array([place for _, place in instance.pieces], float), 3
+        )
+        + 0.0
+    )
+
+
+def _model_key(instance: ModelInstance) -> tuple[Any, ...]:
+    """A cache key that is equal for instances with the same meshes in the same arrangement."""
+    is_plain = all(place is instance.matrix for _, place in instance.pieces)
+    return *(surface.digest for surface, _ in instance.pieces), is_plain or _arrangement(instance).tobytes()
+
+
+def _measure(instance: ModelInstance, pose: Floats, unit_height: float, outlined: bool) -> Obstacle | None:
+    if not instance.pieces:
+        return None
+    matrix = np.eye(4)
+    matrix[:3, :3] = pose
+    placed = zip(instance.pieces, matrix @ _arrangement(instance), strict=True)
+    triangles = np.concatenate([surface.triangles(place) for (surface, _), place in placed])
+    if not outlined or np.count_nonzero(pose[2]) > 1:
+        return collision_shapes.disc((0, 0, 0), triangles, unit_height)
+    if not (shape := collision_shapes.obstacle((0, 0, 0), triangles, unit_height, None)):
+        return None
+    loops = list(map(to_points, shape.outlines or ()))
+    corners = np.concatenate(loops)
+    middle = complex(corners.real.min() + corners.real.max(), corners.imag.min() + corners.imag.max()) / 2
+    radius = float(np.abs(corners - middle).max())
+    if radius > SMALL_RADIUS * unit_height and sum(map(area, loops)) < MIN_DISC_FILL * np.pi * radius**2:
+        return shape
+    return Obstacle((middle.real, middle.imag), radius=radius)
+
+
+def _placed(model: Obstacle, stretch: Floats, origin: Floats) -> list[Obstacle]:
+    """Transform a measured shape to each instance, by `stretch` [n, 2, 2] and then `origin` [n, 2]."""
+    places = map(tuple, np.round(origin + (stretch * model.position).sum(axis=2), 5).tolist())
+    if model.radius:
+        radii = np.round(model.radius * np.linalg.norm(stretch, axis=1).max(axis=1), 5)
+        return [
+            Obstacle(at, radius=max(radius, 1e-3)) for at, radius in zip(places, radii.tolist(), strict=True)
+        ]
+    loops = [
+        np.round((stretch[:, None] * np.array(loop)[:, None]).sum(axis=3), 5).tolist()
+        for loop in model.outlines or ()
+    ]
+    return [
+        Obstacle(at, outlines=tuple(tuple(map(tuple, loop)) for loop in own))
+        for at, own in zip(places, zip(*loops, strict=True), strict=True)
+    ]

@@ -1,0 +1,299 @@
+"""Turns a tagged scene and a take into a Scenario, and later edits of the scene into patches."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from ...core.base.clock import DT
+from ...core.base.problem import Problem
+from ...core.base.schema import Point, Range, decode, encode
+from ...core.editing.level_history import EditStep, LevelHistory
+from ...core.editing.level_patch import Level, changes_of, level_of
+from ...core.movement.common.settings import MovementSettings
+from ...core.navigation.geometry.heightfield import Heightfield
+from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
+from ...core.scenario.entities import Factory, Store, Unit, UnitType
+from ...core.scenario.orders import Command, Edit, LevelEdit
+from ...core.scenario.perception import PerceptionSettings
+from ...core.scenario.scenario import FORMAT, Scenario
+from ..blender.members import member_ids
+from ..blender.meshes import placement
+from ..rig.clip_table import ClipTable
+from ..rig.size import measure
+from ..scatter.classification import THING_ROLES
+from ..scatter.entities import ScatteredEntity
+from ..storage import from_properties, imported_values
+from ..storage.army import army_of
+from ..storage.rule_names import key_of
+from ..storage.scene_rules import SceneRules
+from ..takes import take_edits, takes
+from ..takes.record_names import RecordNames
+from ..takes.take_edits import OPEN_GROUND, PLACEMENTS, PackedStep, Placements
+from ..takes.takes import SECONDS_AFTER_LAST_ORDER  # noqa: F401
+from .army_spawner import ArmySpawner
+from .clip_cache import clip_reader
+from .clip_reader import ClipReader
+from .removed_objects import parts_in_take
+from .scene_scan import SceneScan, SceneUnit, figures_of, team_of
+
+FOLLOW = "follow"
+CARAVAN_RANGE_IN_HEIGHTS = 12
+
+
+class ScenarioBuilder:
+    """One reading of a scene: the scenario that it plays with a take, and the ids of its objects."""
+
+    def __init__(self, survey: SceneScan, take: Any = None, earlier: "ScenarioBuilder | None" = None) -> None:
+        """An earlier reader of this scene lends the clips that it has sampled."""
+        self.names = RecordNames()
+        self.id_by_uid = self.names.id_by_uid
+        self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
+        self.repertoires: dict[str, ClipTable] = {}  # by the tagged object's id
+        terrain, self._land = survey.terrain()
+        self._playing: set[str] = set()  # the tagged units that the play began with
+        with nullcontext(earlier._clips) if earlier else clip_reader(survey) as clips:
+            self._clips: ClipReader = clips
+            level = self._read(survey)
+        self._present = {obj.session_uid for obj in survey.hierarchy.objects}
+        self._rows = [self.names.key_of(row) for row in take.edited] if take else []
+        baselines, steps = take_edits.read(take, self._rows) if take else ({}, {})
+        self.history = LevelHistory(level, baselines, (step for each in steps.values() for step in each))
+        start = changes_of(self.history.start)
+        self._playing = {unit.id for unit in start.units}
+        if (ground := self.history.start[OPEN_GROUND]) != level[OPEN_GROUND]:
+            self._land = Heightfield(terrain := decode(Terrain, ground[""]))
+        rows = zip(self._rows, take.edited if take else (), strict=True)
+        self._removed = {name: row.obj or row.stand_in for (_, name), row in rows if row.stand_in}
+        self.add_removed_units(survey)
+        self._muster = ArmySpawner(survey, start, self._land)
+        self.roll = self._muster.roll
+        self.members.update(self._muster.members)
+        parts: dict[str, Any] = {key: value for key, value in vars(start).items() if key != "remove"}
+        parts["units"] = self._muster.units(start.units)
+        try:
+            scenario = Scenario(FORMAT, terrain, seed=survey.scene.rts.seed, **parts)
+        except Problem as problem:
+            if not steps:
+                raise
+            fault = f"the values from before its edits no longer fit the scene ({problem.fault})"
+            raise Problem(take.name, fault, "Press Apply Edits from Start, under Takes") from None
+        edits = {index: list(filter(None, map(self.edit_order, each))) for index, each in steps.items()}
+        ids = takes.SceneIds(self.id_by_uid, self.members, take_edits.removed_names(take) if take else set())
+        orders, problems = takes.read_orders(take, scenario, ids, edits) if take else ((), [])
+        self.scenario = replace(scenario, orders=orders, duration=takes.length_of(take))
+        # What the take names and the scene no longer has, and the edits that no longer fit.
+        self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in (*problems, *self._misfits())))
+
+    def add_removed_units(self, survey: SceneScan) -> None:
+        """Put the units that the take's edits remove back among a survey's, since they play until then."""
+        for index, name in enumerate(self.history.start["units"]):
+            if name not in self.history.scene["units"]:
+                self.names.assign(obj := self._removed[name], name)
+                parts = parts_in_take(survey, obj)
+                survey.actors.insert(index, actor := SceneUnit(obj, parts, measure(parts), army_of(obj)))
+                self.repertoires[name] = self._clips.repertoire(actor)
+
+    def read_edit(self, survey: SceneScan, frozen: set[str], tick: int) -> EditStep | None:
+        """What differs from the last reading. The frozen units play on as they were, and new ones wait."""
+        old, new = self.history.scene, self._read(survey)
+        kept = {name: unit for name, unit in old["units"].items() if name in frozen}
+        new["units"] = {name: unit for name, unit in new["units"].items() if name in self._playing} | kept
+        used = {unit.type for unit in new["units"].values()} | new["unit_types"].keys() & old["unit_types"]
+        used |= {
+            name for topic in new["research"].values() for up in topic.upgrades for name in up.unit_types
+        }
+        new["unit_types"] = {
+            n: kind for n, kind in (old["unit_types"] | new["unit_types"]).items() if n in used
+        }
+        new[OPEN_GROUND] = new[OPEN_GROUND] if new[OPEN_GROUND] and old[OPEN_GROUND] else old[OPEN_GROUND]
+        self._keep_placements(survey, old, new)
+        return self.history.record(tick, new)
+
+    def read_tuning(self, scene: Any, tick: int) -> EditStep | None:
+        """As `read_edit`, when only the movement settings may differ."""
+        return self.history.record(
+            tick, self.history.scene | {"movement": {"": _movement(scene.rts.movement)}}
+        )
+
+    def edit_order(self, step: EditStep) -> Edit | None:
+        """The order that does this step, with the members of armies in place of their tagged units."""
+        if not (changes := step.changes):
+            return None
+        units, remove = self._muster.units(changes.units), self._muster.ids(changes.remove)
+        return Edit(replace(changes, units=units, remove=remove), takes.stored_time(step.tick))
+
+    def pack(self, step: EditStep, take: Any) -> PackedStep:
+        """A step for the take that this reading began with, or for a copy of it. It may be deleted by now."""
+        del self._rows[len(take.edited) if take else 0 :]
+        return take_edits.pack(step, self.history.baselines, self._rows, self.names.source_of)
+
+    def placements(self) -> Placements:
+        """Where the scenery stands that is moved, added or removed during the take."""
+        return take_edits.placements(self.history.tracks(PLACEMENTS), self.id_by_uid)
+
+    def id_of(self, obj: Any) -> str:
+        """Of an object, or of a scattered thing."""
+        if isinstance(obj, ScatteredEntity):
+            return self.members[self.id_of(obj.stand.scatterer)][obj.index]
+        return self.names.object_id(obj)
+
+    def named_now(self, scene: Any, command: Command) -> Command:
+        """With the present name of its ability, topic or formation, which the play knows by its first."""
+        for field, kind in takes.RULE_FIELDS.items():
+            for entry in getattr(scene.rts, kind) if hasattr(command, field) else ():
+                if self.names.rule_keys.get((kind, entry.uid)) == getattr(command, field):
+                    renamed: dict[str, Any] = {field: key_of(entry.name)}
+                    return replace(command, **renamed)
+        return command
+
+    def _misfits(self) -> Iterator[Problem]:
+        for problem in self.history.problems:
+            yield Problem(
+                problem.subject, f"its earlier value no longer fits ({problem.fault})", "It starts as it is"
+            )
+        for step in (step for step in self.history.steps if step.problem):
+            yield Problem(
+                "", f"the edit at {step.tick * DT:.1f} s no longer fits ({step.problem})", "It is skipped"
+            )
+
+    def _keep_placements(self, survey: SceneScan, old: Level, new: Level) -> None:
+        """An object that only gains or loses its tag is not added to the picture, nor removed from it."""
+        for name in new[PLACEMENTS].keys() - old[PLACEMENTS]:
+            is_back = (PLACEMENTS, name) in self.history.baselines
+            if self.names.source_of((PLACEMENTS, name)).object_uid in self._present and not is_back:
+                old[PLACEMENTS][name] = new[PLACEMENTS][name]
+        if lost := old[PLACEMENTS].keys() - new[PLACEMENTS]:
+            objects = (obj for obj in survey.hierarchy.objects if self.id_by_uid.get(obj.session_uid) in lost)
+            new[PLACEMENTS] |= self._placements(filter(survey.visibility.shows, objects))
+
+    def _placements(self, objects: Iterable[Any]) -> dict[str, Any]:
+        return {self.id_of(obj): {"matrix": list(map(list, placement(obj)))} for obj in objects}
+
+    def _read(self, survey: SceneScan) -> Level:
+        """All that an edit can change."""
+        scenery = (obj for role in THING_ROLES for obj in survey.with_role(role))
+        return level_of(self._read_game(survey, SceneRules(survey.scene, self.names.rule_keys))) | {
+            PLACEMENTS: self._placements(scenery),
+            OPEN_GROUND: {} if survey.has_landscape else {"": encode(survey.terrain()[0])},
+        }
+
+    def _read_game(self, survey: SceneScan, book: SceneRules) -> LevelEdit:
+        settings, routes = survey.scene.rts, survey.routes()
+        unit_types: dict[str, UnitType] = {}
+        playing_as: dict[Any, dict[str, None]] = {}
+        units = []
+        for actor in survey.actors:
+            type_name = self.names.type_name(
+                actor.unit_type, actor.obj if actor.obj.rts.role == "CARAVAN" else None
+            )
+            if type_name not in unit_types:
+                unit_types[type_name] = self._unit_type(survey, book, actor)
+            if actor.unit_type:
+                playing_as.setdefault(actor.unit_type, {})[type_name] = None
+            route = routes.get(actor.obj.rts.route)
+            units.append(self._unit(book, actor, type_name, unit_types[type_name], route))
+        for name in self.members.keys() - {unit.id for unit in units} - self._playing:
+            del self.members[name]
+        for scatterer, stand in survey.scatter.stands.items():
+            self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
+        job_named = cache(partial(book.resolve, "job_types"))
+        sites = [_playable(site, self.id_of(obj), job_named) for obj, site in survey.sites().items()]
+        shapes = survey.obstacles(self._land).items()
+        sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
+        return LevelEdit(
+            movement=_movement(settings.movement),
+            navigation=NavigationSettings(
+                min(settings.slope_limit, 1.57), from_properties.length(settings.step_height)
+            ),
+            perception=PerceptionSettings(settings.obstacles_block_sight),
+            unit_types=unit_types,
+            job_types=book.job_types,
+            abilities=book.abilities,
+            formations=book.formations,
+            research=book.research(playing_as),
+            stock=book.stock(),
+            units=tuple(units),
+            obstacles=tuple(site for site in sites if isinstance(site, Obstacle)),
+            factories=tuple(site for site in sites if isinstance(site, Factory)),
+            stores=tuple(site for site in sites if isinstance(site, Store)),
+        )
+
+    def _unit_type(self, survey: SceneScan, book: SceneRules, actor: SceneUnit) -> UnitType:
+        tag = actor.obj.rts
+        shared = book.unit_type(actor.unit_type, actor.obj.name) if actor.unit_type else UnitType()
+        more: dict[str, Any] = _figures(actor) | self._clips.animation(survey, actor)
+        if tag.role == "CARAVAN":
+            usual = CARAVAN_RANGE_IN_HEIGHTS * survey.unit_height
+            more["caravan_range"] = from_properties.length(tag.navigation_range or usual)
+        return replace(shared, **more)
+
+    def _unit(
+        self,
+        book: SceneRules,
+        actor: SceneUnit,
+        type_name: str,
+        kind: UnitType,
+        route: tuple[Point, ...] | None,
+    ) -> Unit:
+        name, tag, size = self.id_of(actor.obj), actor.obj.rts, actor.size
+        self.repertoires[name] = self._clips.repertoire(actor)
+        own: Any = {key: value for key, value in _figures(actor).items() if value != getattr(kind, key)}
+        if tag.is_elder and FOLLOW not in kind.offers:
+            own["offers"] = (*kind.offers, *book.offerable([FOLLOW], name))
+        start = imported_values.StartPose(size.feet[:2], size.heading(actor.unit_type))
+        if actor.unit_type and actor.unit_type.forward == imported_values.FORWARD:
+            start = imported_values.recall(actor.obj, imported_values.StartPose) or start
+        return Unit(
+            name,
+            start.position,
+            type_name,
+            team_of(actor.obj),
+            start.heading,
+            scale=float(f"{size.height:.4g}"),
+            stance=None if tag.stance == "TYPE" else tag.stance.lower(),
+            health_share=from_properties.typed(tag.health_share) if tag.health_share < 1 else None,
+            route=route,
+            **own,
+        )
+
+
+def same_level(one: Scenario, other: Scenario) -> bool:
+    """Whether the same orders would play alike in both."""
+    if any(
+        vars(one)[key] != vars(other)[key] for key in vars(one).keys() - {"terrain", "orders", "duration"}
+    ):
+        return False
+    first, second = (dict(vars(scenario.terrain)) for scenario in (one, other))
+    heights = (np.array(terrain.pop("heights"), float) for terrain in (first, second))
+    return np.array_equal(next(heights), next(heights), equal_nan=True) and first == second
+
+
+def _figures(actor: SceneUnit) -> dict[str, Any]:
+    figures = figures_of(actor.size, actor.unit_type)
+    return figures | {"speed": 0.0} if actor.unit_type and not actor.unit_type.can_move else figures
+
+
+def _playable(
+    site: Factory | Store, name: str, job_named: Callable[[str], str | None]
+) -> Factory | Store | Obstacle:
+    """A Job Factory without a job type still stands in the way."""
+    if isinstance(site, Store):
+        return replace(site, id=name)
+    if not (job := job_named(site.job)):
+        return Obstacle(site.position, radius=site.radius, id=name)
+    return site if (site.id, site.job) == (name, job) else replace(site, id=name, job=job)
+
+
+def _movement(authored: Any) -> MovementSettings:
+    values: dict[str, Any] = {"steering": authored.steering.lower()}
+    for field in dataclasses.fields(MovementSettings):
+        for allowed in getattr(field.type, "__metadata__", ()):
+            assert isinstance(allowed, Range)
+            # Blender's floats are single: a limit such as 1.1 comes back as a hair beyond it.
+            values[field.name] = min(max(round(getattr(authored, field.name), 6), allowed.low), allowed.high)
+    return MovementSettings(**values)

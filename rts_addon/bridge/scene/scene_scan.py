@@ -1,0 +1,237 @@
+"""Finds the tagged things in a scene, and measures them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from ...core.base.schema import Point
+from ...core.navigation.geometry.heightfield import Heightfield
+from ...core.navigation.geometry.level import Obstacle, Terrain
+from ...core.navigation.geometry.terrain_sampling import survey_terrain
+from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
+from ...core.view.picking import Layer
+from ..blender.caches import file_cache
+from ..blender.change_tracker import changes
+from ..blender.hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
+from ..blender.meshes import placement
+from ..blender.visibility import Visibility
+from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, ModelSize, measure, measure_at_rest
+from ..scatter.classification import THING_ROLES
+from ..scatter.entities import ScatteredEntity, tag_holder
+from ..scatter.one_or_many import are_many
+from ..scatter.scatter_index import ScatterIndex
+from ..stage.followers import evaluate_as_authored
+from ..storage import from_properties, imported_values
+from ..storage.army import Army, army_of
+from ..storage.click_layers import own_layer
+from ..storage.scene_rules import SceneRules
+from .routes import route_of
+from .static_geometry import Placed, Shapes, StaticGeometry, triangles_of
+
+OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
+RANGE_IN_VISIONS = 0.75
+SITE_JOBS = ("BUILD", "REPAIR")
+
+_routes: dict[int, tuple[Any, Any]] = file_cache({})  # by session_uid, with a stamp
+_last_terrain: dict[str, Any] = file_cache({})
+
+
+@dataclass(frozen=True)
+class SceneUnit:
+    """A unit in the scene."""
+
+    obj: Any
+    parts: list[Part]
+    size: ModelSize
+    army: Army | None = None
+
+    @property
+    def unit_type(self) -> Any:
+        return self.obj.rts.unit_type
+
+
+class SceneScan:
+    """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
+
+    def __init__(self, scene: Any, view_layer: Any) -> None:
+        self.scene, self.depsgraph, self._revision = scene, view_layer.depsgraph, changes.revision
+        self.visibility = Visibility(view_layer)
+        self.hierarchy = Hierarchy(scene.objects)
+        self.hidden: list[Any] = []
+        self._by_role: dict[str, list[Any]] = {}
+        tagged = sorted(self.hierarchy.tagged(), key=imported_values.rank)
+        self.models = {model for obj in tagged for model in _models_of(obj)}
+        # A stump, chunk, projectile or route is no part of the thing under which it is filed.
+        untagged = (model for model in self.models if role_of(model) == "NONE")
+        extras = {member for model in untagged for member in self.hierarchy.members(model)}
+        self.scatter = ScatterIndex(self.depsgraph, self.hierarchy, self.visibility, extras)
+        self.solids = StaticGeometry(self.depsgraph, self.hierarchy, self.visibility, self.scatter, extras)
+        for obj in (obj for obj in tagged if obj not in self.scatter.stood_for):
+            members = self.hierarchy.members(obj)
+            role = "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role
+            solid = [member for member in members if member.type != "EMPTY"] or members
+            shown = any(map(self.visibility.shows, solid))
+            (self._by_role.setdefault(role, []) if shown else self.hidden).append(obj)
+        self.actors = [self.actor(obj) for obj in self.with_role("UNIT")]
+        heights = [actor.size.height for actor in self.actors] or [HEIGHT_WITHOUT_GEOMETRY]
+        self.unit_height = float(f"{median(heights):.2g}")
+
+    @classmethod
+    def now(cls, scene: Any, view_layer: Any) -> "SceneScan":
+        """With pending changes evaluated first, which drawing code must not ask for."""
+        evaluate_as_authored(view_layer)
+        return cls(scene, view_layer)
+
+    @property
+    def is_current(self) -> bool:
+        return self._revision == changes.revision or changes.only_tuned_since(self._revision)
+
+    def with_role(self, role: str) -> list[Any]:
+        return self._by_role.get(role, [])
+
+    def playing_as(self, role: str) -> list[Any]:
+        """The objects that have the role, and the scattered things."""
+        return [*self.with_role(role), *self.scatter.things(role)]
+
+    def holds_many(self, obj: Any) -> bool:
+        """Whether it looks like a wood, and not like one thing."""
+        kinds = self.scatter.kinds_of(self.hierarchy.members(obj))
+        kinds = [kind for kind in kinds if not kind.source or own_layer(kind.source) is not Layer.IGNORE]
+        is_used_up = role_of(obj) == "FACTORY" and obj.rts.job not in SITE_JOBS
+        return bool(kinds) and are_many(kinds, triangles_of(self.solids.own_faces(obj)), is_used_up)
+
+    def parts(self, obj: Any) -> list[Part]:
+        return obj.parts() if isinstance(obj, ScatteredEntity) else self.hierarchy.parts(obj, self.visibility)
+
+    def actor(self, obj: Any) -> SceneUnit:
+        parts = self.parts(obj)
+        if isinstance(obj, ScatteredEntity):
+            return SceneUnit(obj, parts, measure_at_rest(parts))
+        route = obj.rts.route if role_of(obj) in UNIT_ROLES else None
+        size = measure([part for part in parts if part.obj != route or part.obj == obj])
+        return SceneUnit(obj, parts, size, army_of(obj) if role_of(obj) == "UNIT" else None)
+
+    @cached_property
+    def rulebook(self) -> SceneRules:
+        return SceneRules(self.scene)
+
+    def routes(self) -> dict[Any, tuple[Point, ...] | None]:
+        """By the curves that units name. None for one that has no length, or was deleted."""
+        curves = {actor.obj.rts.route for actor in self.actors} - {None}
+        kept = {}
+        for curve in curves.intersection(self.hierarchy.objects):
+            stamp, known = (changes.stamp([curve]), placement(curve)), _routes.get(curve.session_uid)
+            kept[curve] = known if known and known[0] == stamp else (stamp, route_of(curve, self.depsgraph))
+        _routes.clear()
+        _routes.update({curve.session_uid: entry for curve, entry in kept.items()})
+        return dict.fromkeys(curves) | {curve: entry[1] for curve, entry in kept.items()}
+
+    def sites(self) -> dict[Any, Factory | Store]:
+        """The Job Factories and stores, by their objects or scattered things, whose names are the ids."""
+        return self._sites
+
+    @cached_property
+    def _sites(self) -> dict[Any, Factory | Store]:
+        objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
+        discs = self.solids.discs(objects, self.scatter.things("FACTORY", "STORE"), self.unit_height)
+        maker = cache(_site_maker)
+        return {
+            obj: maker(tag_holder(obj))(obj.name_full, disc.position, disc.radius)
+            for obj, disc in discs.items()
+        }
+
+    def obstacles(self, land: Heightfield | None = None) -> Shapes:
+        """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
+        objects, things = self.with_role("OBSTACLE"), self.scatter.things("OBSTACLE")
+        shapes = self.solids.footprints(objects, things, self.unit_height, land)
+        for obj in shapes:
+            if radius := obj.rts.radius:
+                shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=radius)
+        return shapes
+
+    @property
+    def has_landscape(self) -> bool:
+        return bool(self.with_role("LANDSCAPE") or self.solids.scattered_ground)
+
+    def terrain(self) -> tuple[Terrain, Heightfield]:
+        finest = min((actor.size.fitting_radius for actor in self.actors), default=0.5) / 2
+        imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_piece else None
+        stamp = self.landscape_stamp(), finest, imported
+        if _last_terrain.get("stamp") != stamp:
+            if terrain := self._imported_piece and imported_values.recall(self._imported_piece, Terrain):
+                _last_terrain.update(stamp=stamp, found=(terrain, Heightfield(terrain)))
+                return _last_terrain["found"]
+            triangles = triangles_of(self._ground)
+            has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
+            terrain = survey_terrain(triangles, finest) if has_area else self._open_ground()
+            _last_terrain.update(stamp=stamp if has_area else None, found=(terrain, Heightfield(terrain)))
+        return _last_terrain["found"]
+
+    def landscape_stamp(self) -> list[Any]:
+        """By its shape alone, since Blender reports a new landscape whenever the scatter on it changes."""
+        return [(surface.digest, places.tobytes()) for surface, places in self._ground]
+
+    @cached_property
+    def _ground(self) -> list[Placed]:
+        own = [placed for obj in self.with_role("LANDSCAPE") for placed in self.solids.placed(obj)]
+        return own + self.solids.scattered_ground
+
+    @cached_property
+    def _imported_piece(self) -> Any:
+        pieces = [member for obj in self.with_role("LANDSCAPE") for member in self.hierarchy.members(obj)]
+        return pieces[0] if len(pieces) == 1 and imported_values.is_imported(pieces[0]) else None
+
+    def _open_ground(self) -> Terrain:
+        things = [
+            obj.matrix_world.translation[:2]
+            for role in (*self._by_role, *THING_ROLES)
+            for obj in self.playing_as(role)
+        ]
+        points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
+        margin += max((_extent(actor) for actor in self.actors), default=0)
+        low, high = np.round([points.min(axis=0) - margin, points.max(axis=0) + margin], 2).tolist()
+        terrain = Terrain(bounds=(tuple(low), tuple(high)))
+        level = round(min((actor.size.feet[2] for actor in self.actors), default=0), 4)
+        return replace(terrain, heights=np.full((2, 2), level)) if level else terrain
+
+
+def team_of(obj: Any) -> str:
+    return obj.rts.team.strip() or DEFAULT_TEAM
+
+
+def figures_of(size: ModelSize, unit_type: Any) -> dict[str, float]:
+    """With the range, which is 0 for melee."""
+    figures = size.figures(unit_type)
+    if not unit_type or unit_type.attack == "MELEE":
+        return figures | {"range": 0.0}
+    return figures | {"range": from_properties.typed(unit_type.range or RANGE_IN_VISIONS * figures["vision"])}
+
+
+def _extent(actor: SceneUnit) -> float:
+    """How far from it its army may stand."""
+    if not actor.army:
+        return 0
+    return actor.army.extent(actor.size.figures(actor.unit_type)["radius"], actor.size.feet)
+
+
+def _models_of(obj: Any) -> list[Any]:
+    tag = obj.rts
+    named = [tag.leaves, tag.chunk_object] if tag.role == "FACTORY" else []
+    if tag.role in UNIT_ROLES:
+        named = [tag.route, tag.unit_type and tag.unit_type.projectile]
+    return [model for model in named if model and model != obj]
+
+
+def _site_maker(obj: Any) -> Callable[[str, Point, float], Factory | Store]:
+    """From an id, and a measured centre and radius. It reads the tag once for a whole forest."""
+    own = obj.rts.radius
+    if obj.rts.role == "STORE":
+        return lambda name, centre, radius: Store(name, centre, max(own or radius, 1e-3), team_of(obj))
+    figures = {key: value for key, value in vars(from_properties.factory(obj.rts)).items() if key != "radius"}
+    return lambda name, centre, radius: Factory(
+        name, position=centre, radius=max(own or radius, 1e-3), **figures
+    )

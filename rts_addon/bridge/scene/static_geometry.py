@@ -1,0 +1,204 @@
+"""The geometry and collision shapes of a scene's static objects and scattered entities.
+
+Shapes are cached by change stamp, so only what has changed is measured again. A few objects are measured
+exactly, by `collision_shapes`. Many instances of one model are approximated, by `instance_footprints`.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Container, Iterable
+from functools import cached_property
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from ...core.base.arrays import Floats
+from ...core.navigation.geometry.heightfield import Heightfield
+from ...core.navigation.geometry.level import Obstacle
+from ...core.view.picking import Layer
+from ..blender.caches import file_cache
+from ..blender.change_tracker import changes
+from ..blender.hierarchy import Hierarchy, instanced_collection, role_of
+from ..blender.surface import Surface, Surfaces, shows_itself
+from ..blender.visibility import Visibility
+from ..scatter.classification import BatchRole, ClassifiedBatch
+from ..scatter.entities import ScatteredEntity
+from ..scatter.scatter_index import ScatterIndex
+from ..storage import imported_values
+from ..storage.click_layers import click_layer
+from . import collision_shapes, instance_footprints
+
+MAX_EXACT_ENTITIES = 16  # up to this many scattered entities are each measured exactly
+MAX_EXACT_DUPLICATES = 100  # and up to this many duplicates of one obstacle
+
+Placed = tuple[Surface, Floats]  # a mesh and its world matrices [n, 4, 4]
+Shapes = dict[Any, Obstacle | None]  # by object or scattered entity
+_Measure = Callable[[list[Any]], Iterable[Obstacle | None]]
+# By cache name and session_uid: a change stamp, and the shape.
+_known: dict[str, dict[int, tuple[Any, Obstacle | None]]] = file_cache({})
+
+
+class StaticGeometry:
+    """Gives one scene scan the triangles, approach discs and obstacle footprints of static objects."""
+
+    def __init__(
+        self,
+        depsgraph: Any,
+        hierarchy: Hierarchy,
+        visibility: Visibility,
+        scatter: ScatterIndex,
+        extras: Container[Any],
+    ) -> None:
+        self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
+        self._scatter, self._extras, self._surfaces = scatter, extras, Surfaces(depsgraph)
+
+    def triangles(self, obj: Any) -> Floats:
+        """The world-space triangles [T, 3, 3] of a tagged object or a scattered entity."""
+        return triangles_of(self.placed(obj))
+
+    def placed(self, obj: Any) -> list[Placed]:
+        """The object's meshes and their matrices, with modifiers and the instances that are part of it."""
+        if isinstance(obj, ScatteredEntity):
+            return [(kind.batch.surface, matrix[None]) for kind, matrix in obj.pieces]
+        parts = (kind.batch for member in self._members(obj) for kind in self._parts(member))
+        return self.own_faces(obj) + [
+            (each.surface, each.matrix) for each in parts if len(each.surface.corners)
+        ]
+
+    def own_faces(self, obj: Any) -> list[Placed]:
+        """The meshes of the object and of the objects that belong to it, without instances."""
+        found = []
+        for member in self._members(obj):
+            is_grass = role_of(obj) == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
+            evaluated = member.evaluated_get(self._depsgraph)
+            if not is_grass and shows_itself(evaluated):
+                found.append((self._surfaces.of(member), np.array([evaluated.matrix_world])))
+        return [(surface, places) for surface, places in found if len(surface.corners)]
+
+    @cached_property
+    def scattered_ground(self) -> list[Placed]:
+        """The instanced meshes that count as landscape."""
+        kinds = (kind for kinds in self._scatter.kinds.values() for kind in kinds)
+        return [(kind.batch.surface, kind.batch.matrix) for kind in kinds if kind.use is BatchRole.GROUND]
+
+    def discs(
+        self, objects: list[Any], entities: list[ScatteredEntity], unit_height: float
+    ) -> dict[Any, Any]:
+        """For each object and entity, the disc that a unit walks up to."""
+
+        def exactly(some: list[Any]) -> Iterable[Obstacle]:
+            return (_disc(obj, self.triangles(obj), unit_height) for obj in some)
+
+        def approximately(some: list[Any]) -> Iterable[Obstacle]:
+            return instance_footprints.discs(list(map(self._model_instance, some)), unit_height)
+
+        few = len(entities) <= MAX_EXACT_ENTITIES
+        shapes = self._object_shapes("discs", objects, exactly, unit_height)
+        return shapes | _entity_shapes("discs", entities, exactly if few else approximately, unit_height, few)
+
+    def footprints(
+        self,
+        objects: list[Any],
+        entities: list[ScatteredEntity],
+        unit_height: float,
+        land: Heightfield | None,
+    ) -> Shapes:
+        """The obstacle that each object and entity makes, or None if it is in no unit's way.
+
+        Without `land` the ground is taken to be level, which is rougher but quicker.
+        """
+
+        def exactly(some: list[Any]) -> Iterable[Obstacle | None]:
+            return (_footprint(obj, self.triangles(obj), unit_height, land) for obj in some)
+
+        def approximately(some: list[Any]) -> Iterable[Obstacle | None]:
+            return instance_footprints.footprints(list(map(self._model_instance, some)), unit_height)
+
+        models = {
+            obj: instanced_collection(obj) or obj.data
+            for obj in objects
+            if not imported_values.is_imported(obj)
+        }
+        counts = Counter(models.values())
+        common = {
+            obj: None for obj, model in models.items() if model and counts[model] > MAX_EXACT_DUPLICATES
+        }
+        use, rare = "footprints" if land else "sketches", [obj for obj in objects if obj not in common]
+        shapes = self._object_shapes(use, rare, exactly, unit_height, land)
+        shapes |= self._object_shapes("duplicates", list(common), approximately, unit_height)
+        shapes = {obj: shapes[obj] for obj in objects}
+        if len(entities) <= MAX_EXACT_ENTITIES:
+            return shapes | _entity_shapes(use, entities, exactly, unit_height, land)
+        return shapes | _entity_shapes("duplicates", entities, approximately, unit_height)
+
+    def _members(self, obj: Any) -> list[Any]:
+        members = (member for member in self._hierarchy.members(obj) if member not in self._extras)
+        return list(filter(self._visibility.shows, members))
+
+    def _parts(self, member: Any) -> list[ClassifiedBatch]:
+        return [kind for kind in self._scatter.kinds.get(member, ()) if kind.use is BatchRole.PART]
+
+    def _model_instance(self, obj: Any) -> instance_footprints.ModelInstance:
+        if isinstance(obj, ScatteredEntity):
+            pieces = [(kind.batch.surface, matrix) for kind, matrix in obj.pieces]
+            return instance_footprints.ModelInstance(pieces[0][1], pieces)
+        pieces = [(surface, matrix) for surface, places in self.placed(obj) for matrix in places]
+        return instance_footprints.ModelInstance(np.array(obj.matrix_world), pieces)
+
+    def _stamp(self, obj: Any) -> tuple[Any, ...]:
+        """A value that stays equal for as long as the object's triangles do."""
+        members = self._members(obj)
+        batches = [kind.batch for member in members for kind in self._parts(member)]
+        return changes.stamp(members), obj.matrix_world.copy(), batches
+
+    def _object_shapes(self, use: str, objects: list[Any], measure: _Measure, *given: Any) -> Shapes:
+        """The objects' shapes from the cache named `use`, measuring those that are stale."""
+        known, stamps = _known.get(use, {}), {obj: (self._stamp(obj), given) for obj in objects}
+        stale = [obj for obj in objects if known.get(obj.session_uid, (None,))[0] != stamps[obj]]
+        known |= {
+            obj.session_uid: (stamps[obj], shape) for obj, shape in zip(stale, measure(stale), strict=True)
+        }
+        _known[use] = {obj.session_uid: known[obj.session_uid] for obj in objects}
+        return {obj: known[obj.session_uid][1] for obj in objects}
+
+
+def triangles_of(placed: Iterable[Placed]) -> Floats:
+    """All triangles [T, 3, 3] of these placed meshes, in world space."""
+    found = [surface.triangles(matrix) for surface, places in placed for matrix in places]
+    return found[0] if len(found) == 1 else np.concatenate([np.zeros((0, 3, 3)), *found])
+
+
+def _entity_shapes(use: str, entities: list[ScatteredEntity], measure: _Measure, *given: Any) -> Shapes:
+    """The entities' shapes, cached on each scatterer's grouping so that they expire with it."""
+    stands = [
+        (stand.grouping.worked_out, list(own))
+        for stand, own in groupby(entities, lambda entity: entity.stand)
+    ]
+    stamped = [(known, own, (given, [entity.index for entity in own])) for known, own in stands]
+    stale = [entry for entry in stamped if entry[0].get(use, (None,))[0] != entry[2]]
+    shapes = iter(measure([entity for _, own, _ in stale for entity in own]))
+    for known, own, stamp in stale:
+        known[use] = stamp, [next(shapes) for _ in own]
+    return {entity: shape for known, own in stands for entity, shape in zip(own, known[use][1], strict=True)}
+
+
+def _disc(obj: Any, triangles: Floats, unit_height: float) -> Obstacle:
+    if (known := _imported_shape(obj, triangles)) and known.radius:
+        return known
+    if not len(triangles):
+        return collision_shapes.without_faces(obj)
+    return collision_shapes.disc(obj.matrix_world.translation[:], triangles, unit_height)
+
+
+def _footprint(obj: Any, triangles: Floats, unit_height: float, land: Heightfield | None) -> Obstacle | None:
+    if known := _imported_shape(obj, triangles):
+        return known
+    if not len(triangles):
+        return collision_shapes.without_faces(obj)
+    return collision_shapes.obstacle(obj.matrix_world.translation[:], triangles, unit_height, land)
+
+
+def _imported_shape(obj: Any, triangles: Floats) -> Obstacle | None:
+    """The exact shape that the object was imported with, unless something was parented to it since."""
+    known = None if isinstance(obj, ScatteredEntity) else imported_values.recall(obj, Obstacle)
+    return known if known and len(triangles) == len(obj.data.loop_triangles) else None

@@ -1,0 +1,1 @@
+"""Converts between the add-on's stored properties and the core's records."""

@@ -1,0 +1,114 @@
+"""The scene's own job types, abilities, formations and topics ("rules"), and what refers to them by name.
+
+"Heal Unit" in a panel is `heal_unit` in a scenario and `HEAL_UNIT` for `rts.tag`. A rule that has the name of
+a shipped one takes its place.
+"""
+
+import itertools
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import bpy
+
+from ...core.base.schema import label_of
+from ...core.base.spelling import NameIndex, tidy
+from ..blender.hierarchy import role_of
+
+# The scene's lists, and what one of their entries is called.
+NOUNS = {"job_types": "Job Type", "abilities": "Ability", "formations": "Formation", "research": "Topic"}
+# Which field of which orders holds such a rule's key.
+_IN_TAKES = {
+    "abilities": ("subject", ("ABILITY",)),
+    "research": ("subject", ("RESEARCH",)),
+    "formations": ("formation", ("MOVE", "PATROL")),
+}
+OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
+
+
+def key_of(name: str) -> str:
+    """A rule's name in a scenario and in takes. Files store it, so it cannot change."""
+    return "_".join(name.casefold().split())
+
+
+def same_rule(name: str, other: str) -> bool:
+    return key_of(tidy(name)) == key_of(tidy(other))
+
+
+def words(text: str) -> str:
+    """A resource or a fact, however it was typed."""
+    return tidy(text).lower()
+
+
+def find(entries: Any, name: str) -> Any:
+    """The entry that a name means, in any spelling. None if there is none, or it could be several."""
+    if exact := [entry for entry in entries if entry.name == name]:
+        return exact[0]
+    by_key = {key_of(entry.name): entry for entry in reversed(list(entries))}
+    return by_key.get(NameIndex(by_key).resolve(key_of(name)))
+
+
+def find_same(entries: Any, name: str) -> Any:
+    """As `find`, for a name that is being defined: "ColdSnap" is another rule than "Cold Snap"."""
+    entry = find(entries, name)
+    return entry if entry and same_rule(entry.name, name) else None
+
+
+def unused(name: str, keys: Iterable[str]) -> str:
+    taken = set(map(tidy, keys))
+    names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
+    return next(candidate for candidate in names if key_of(tidy(candidate)) not in taken)
+
+
+def job_of(tag: Any) -> str:
+    return tag.own_job if tag.job == OWN_JOB else label_of(tag.job.lower())
+
+
+def set_job(tag: Any, name: str) -> None:
+    identifier = key_of(name).upper()
+    if identifier != OWN_JOB and identifier in tag.bl_rna.properties["job"].enum_items:
+        tag.job = identifier
+    else:
+        tag.job, tag.own_job = OWN_JOB, name
+
+
+def unit_types_in(scene: Any) -> list[Any]:
+    tagged = (obj for obj in scene.objects if role_of(obj) != "NONE")
+    return list(dict.fromkeys(obj.rts.unit_type for obj in tagged if obj.rts.unit_type))
+
+
+def references(scene: Any, kind: str, owners: list[Any]) -> Iterator[Any]:
+    """The lists whose entries name rules of this kind, in the scene and in these unit types."""
+    for topic in scene.rts.research:
+        yield from {"abilities": [topic.unlocks], "research": [topic.children]}.get(kind, ())
+    for owner in owners:
+        lists = {"abilities": [owner.abilities], "job_types": [owner.job_choices, owner.offers]}
+        yield from lists.get(kind, ())
+
+
+def follow_rename(scene: Any, kind: str, old: str, new: str) -> None:
+    """What cannot be changed goes by the rule's `former_names` instead."""
+    objects, unit_types = changeable(scene, kind, old)
+    for entries in references(scene, kind, unit_types):
+        for entry in entries:
+            if same_rule(entry.name, old):
+                entry.name = new
+    collections = [each for each in scene.collection.children_recursive if each.is_editable]
+    for tagged in (*objects, *collections) if kind == "job_types" else ():
+        if role_of(tagged) == "FACTORY" and same_rule(job_of(tagged.rts), old):
+            set_job(tagged.rts, new)
+    field, order_kinds = _IN_TAKES.get(kind, ("", ()))
+    for order in (order for take in scene.rts.takes for order in take.orders if order.kind in order_kinds):
+        if same_rule(getattr(order, field), old):
+            setattr(order, field, key_of(new))
+
+
+def changeable(scene: Any, kind: str, name: str) -> tuple[list[Any], list[Any]]:
+    """Its objects and unit types, but for those that are linked, or serve another scene with such a rule."""
+    scenes: Any = bpy.data.scenes
+    others = [other for other in scenes if other != scene and find(getattr(other.rts, kind), name)]
+    shared = {each for other in others for each in (*other.objects, *unit_types_in(other))}
+
+    def ours(owners: Any) -> list[Any]:
+        return [each for each in owners if each.is_editable and each not in shared]
+
+    return ours(scene.objects), ours(unit_types_in(scene))

@@ -1,0 +1,199 @@
+"""A scene's rules, checked. What is at fault is left out and named in `problems`, so that the rest plays."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of, suggest
+from ...core.base.spelling import NameDict, NameIndex
+from ...core.scenario.entities import DEFAULT_TEAM, UnitType
+from ...core.scenario.name_check import OFFERED_BY_UNITS
+from ...core.scenario.rule_registry import Rules
+from ...core.scenario.rules import job_types
+from ...core.scenario.rules.research import Topic, Upgrade
+from . import from_properties
+from .research_links import cycle_problem, way_down
+from .rule_names import NOUNS, find, key_of
+
+FLAGGED_JOBS = ("harvest", "chop_wood", "mine", "gather")  # those of `unit_type.jobs`
+
+_READERS = {
+    "job_types": from_properties.job_type,
+    "abilities": from_properties.ability,
+    "formations": from_properties.formation,
+}
+
+Keys = dict[tuple[str, int], str]  # by kind and uid
+
+
+class SceneRules:
+    def __init__(self, scene: Any, keys: Keys | None = None) -> None:
+        """`keys` is kept for a whole play, so that renaming a rule does not make it another one."""
+        self._settings, self._keys = scene.rts, {} if keys is None else keys
+        self.problems: list[Problem] = []
+        self.rules = Rules()
+        self._entries = {kind: self._by_key(kind) for kind in NOUNS}
+        self._named = {
+            kind: {key_of(entry.name): key for key, entry in entries.items()}
+            for kind, entries in self._entries.items()
+        }
+        self.job_types = self._table("job_types")
+        self.abilities = self._table("abilities")
+        self.formations = self._table("formations")
+        for kind in ("job_types", "abilities", "formations"):
+            getattr(self.rules, kind).update(getattr(self, kind))
+
+    def resolve(self, kind: str, name: str) -> str | None:
+        """The key of the rule that this name means. None if there is none, or it is left out."""
+        wanted, known = key_of(name), self._known(kind)
+        if key := self._named[kind].get(wanted):
+            return key if key in known else None
+        if wanted in known:
+            return wanted
+        for key, entry in self._entries[kind].items():
+            if wanted in entry.former_names and key in known:
+                return key
+        spellings = {key: key for key in known} | self._named[kind]
+        for entry_key, entry in self._entries[kind].items():
+            spellings = {former.name: entry_key for former in entry.former_names} | spellings
+        meant = {spellings[each] for each in NameIndex(spellings).matches(wanted)}
+        return meant.pop() if len(meant) == 1 and meant <= set(known) else None
+
+    def require(self, kind: str, name: str, subject: str, verb: str) -> str | None:
+        """As `resolve`, and a name that means nothing is a problem."""
+        key = self.resolve(kind, name)
+        if key is None and key_of(name) not in self._named[kind]:  # or else that one has its own problem
+            fault = f"{verb} the {NOUNS[kind].lower()} {name!r}, which this scene does not have"
+            self.problems.append(Problem(subject, fault, suggest(name, self.labels(kind))))
+        return key
+
+    def label(self, kind: str, key: str) -> str:
+        return self._entries[kind][key].name if key in self._entries[kind] else label_of(key)
+
+    def labels(self, kind: str) -> list[str]:
+        return [self.label(kind, key) for key in dict.fromkeys([*self._entries[kind], *self._known(kind)])]
+
+    def record(self, kind: str, entry: Any, key: str = "") -> Any:
+        """A job type, an ability or a formation, or else a Problem that names it."""
+        try:
+            return _READERS[kind](entry, key or key_of(entry.name))
+        except Problem as problem:
+            remedy = problem.remedy or f"Change its {label_of(problem.subject)}"
+            raise Problem(f"{NOUNS[kind]} {entry.name}", problem.fault, remedy) from None
+
+    def fault_of(self, kind: str, entry: Any) -> Problem | None:
+        """Why this rule is left out."""
+        subject = f"{NOUNS[kind]} {entry.name}" if entry.uid else ""
+        return next((problem for problem in self.problems if problem.subject == subject), None)
+
+    def work(self) -> list[str]:
+        """The jobs that a unit type may take or refuse. Any unit can escort."""
+        return [key for key, kind in self.rules.job_types.items() if kind.result not in job_types.ESCORTS]
+
+    def jobs_of(self, authored: Any) -> tuple[str, ...] | None:
+        """None for all. A job without a choice of its own is taken by a type that takes all flagged ones."""
+        flagged = {job.lower() for job in authored.jobs}
+        chosen = {self.resolve("job_types", choice.name): choice.takes for choice in authored.job_choices}
+        usual, work = len(flagged) == len(FLAGGED_JOBS), self.work()
+        taken = [key for key in work if (key in flagged if key in FLAGGED_JOBS else chosen.get(key, usual))]
+        return None if taken == work else tuple(sorted(taken))
+
+    def unit_type(self, authored: Any, subject: str) -> UnitType:
+        """But for its animation, and the figures that may follow from a unit's size."""
+        is_ranged = authored.attack == "RANGED"
+        return UnitType(
+            health=authored.health,
+            damage=authored.damage,
+            capacity=authored.capacity,
+            jobs=self.jobs_of(authored),
+            skills=from_properties.skills(authored),
+            projectile_speed=from_properties.length(authored.projectile_speed) if is_ranged else None,
+            fires_on_the_move=is_ranged and authored.fires_on_the_move,
+            cooldown=from_properties.typed(authored.cooldown),
+            effects=from_properties.effects(authored.effects),
+            stance=authored.stance.lower(),
+            abilities=self._all("abilities", authored.abilities, subject, "has"),
+            offers=self.offerable(self._all("job_types", authored.offers, subject, "offers"), subject),
+        )
+
+    def offerable(self, jobs: Iterable[str], subject: str) -> tuple[str, ...]:
+        fit = {key: self.rules.job_types[key].result in OFFERED_BY_UNITS for key in jobs}
+        for key in (key for key in fit if not fit[key]):
+            fault = f"offers {self.label('job_types', key)}, but a unit can only be escorted or repaired"
+            self.problems.append(Problem(subject, fault, "Remove that offer"))
+        return tuple(key for key in fit if fit[key])
+
+    def stock(self) -> dict[str, dict[str, int]]:
+        by_team = NameDict[list[Any]]()
+        for entry in self._settings.stock:
+            by_team.setdefault(by_team.spelling_of(entry.team.strip() or DEFAULT_TEAM), []).append(entry)
+        return {team: from_properties.cost(entries) for team, entries in by_team.items()}
+
+    def research(self, playing_as: Mapping[Any, Collection[str]]) -> dict[str, Topic]:
+        """`playing_as` gives the scenario's names for each unit type in the scene."""
+        topics: dict[str, Topic] = {}
+        links: dict[str, list[str]] = {}
+        for key, entry in self._entries["research"].items():
+            subject, children = f"Topic {entry.name}", links.setdefault(key, [])
+            for child in self._all("research", entry.children, subject, "leads to"):
+                if way := way_down(links, child, key):
+                    self.problems.append(cycle_problem([self.label("research", each) for each in way]))
+                else:
+                    children.append(child)
+            upgrades = (self._upgrade(upgrade, playing_as, subject) for upgrade in entry.upgrades)
+            topics[key] = Topic(
+                from_properties.label(entry, key),
+                tuple(children),
+                from_properties.cost(entry.cost),
+                from_properties.typed(entry.time),
+                tuple(filter(None, upgrades)),
+                self._all("abilities", entry.unlocks, subject, "unlocks"),
+            )
+        return topics
+
+    def _upgrade(self, entry: Any, playing_as: Mapping[Any, Collection[str]], subject: str) -> Upgrade | None:
+        upgrade = Upgrade(
+            entry.figure.lower(), from_properties.typed(entry.factor), from_properties.typed(entry.add)
+        )
+        names: list[str] = []
+        chosen = [choice for choice in entry.unit_types if choice.unit_type or choice.name]
+        for choice in chosen:
+            unit_type = choice.unit_type or find(playing_as, choice.name)
+            names += playing_as.get(unit_type, ())
+            if unit_type not in playing_as:
+                fault = f"upgrades the unit type {(unit_type or choice).name!r}, which no unit here has"
+                self.problems.append(Problem(subject, fault, "Choose another for that upgrade"))
+        return replace(upgrade, unit_types=tuple(dict.fromkeys(names))) if names or not chosen else None
+
+    def _known(self, kind: str) -> Collection[str]:
+        return self._entries[kind] if kind == "research" else getattr(self.rules, kind)
+
+    def _all(self, kind: str, entries: Any, subject: str, verb: str) -> tuple[str, ...]:
+        keys = (self.require(kind, entry.name, subject, verb) for entry in entries if entry.name.strip())
+        return tuple(dict.fromkeys(filter(None, keys)))
+
+    def _by_key(self, kind: str) -> dict[str, Any]:
+        entries = {}
+        for entry in getattr(self._settings, kind):
+            if not entry.uid:
+                fault = f"A {NOUNS[kind].lower()} has no name, so it is left out"
+                self.problems.append(Problem("", fault, "Name it"))
+                continue
+            if (kind, entry.uid) not in self._keys:
+                key, taken = key_of(entry.name), {k for (of, _), k in self._keys.items() if of == kind}
+                present = {self._keys.get((kind, other.uid)) for other in getattr(self._settings, kind)}
+                while key in taken & present:
+                    key += "'"  # it has taken the name of one that was renamed during play
+                self._keys[kind, entry.uid] = key
+            entries[self._keys[kind, entry.uid]] = entry
+        return entries
+
+    def _table(self, kind: str) -> dict[str, Any]:
+        table = {}
+        for key, entry in self._entries[kind].items():
+            try:
+                table[key] = self.record(kind, entry, key)
+            except Problem as problem:
+                self.problems.append(problem)
+        return table

@@ -1,0 +1,180 @@
+"""The core's records, written into what the panels show. The reverse of `specs`."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ...core.base.schema import label_of
+from ...core.movement.formations.shapes import FormationType
+from ...core.scenario.entities import FactoryType, UnitType
+from ...core.scenario.rules.abilities import Ability
+from ...core.scenario.rules.job_types import AT_TARGET, GATHER, JobType
+from ...core.scenario.rules.research import Topic
+from ...core.scenario.rules.skills import Effect, Skill
+from .rule_names import (
+    NOUNS,
+    changeable,
+    find,
+    find_same,
+    key_of,
+    references,
+    same_rule,
+    set_job,
+    unit_types_in,
+    unused,
+)
+from .scene_rules import FLAGGED_JOBS, SceneRules
+
+
+def add_rule(scene: Any, kind: str, name: str = "") -> Any:
+    """One that works as it is."""
+    rules = getattr(scene.rts, kind)
+    rule = rules.add()
+    rule.name = name.strip() or NOUNS[kind]
+    if kind == "job_types":
+        rule.needs.add().name = AT_TARGET
+    elif kind == "abilities":
+        rule.effects.add()
+    setattr(scene.rts, f"{kind}_index", len(rules) - 1)
+    return rule
+
+
+def remove_rule(scene: Any, kind: str, rule: Any) -> None:
+    """What names it forgets it, unless a shipped one takes its place. A Job Factory becomes a problem."""
+    rules, name = getattr(scene.rts, kind), rule.name
+    index = list(rules).index(rule)
+    rules.remove(index)
+    setattr(scene.rts, f"{kind}_index", max(0, min(index, len(rules) - 1)))
+    if not SceneRules(scene).resolve(kind, name):
+        for entries in references(scene, kind, changeable(scene, kind, name)[1]):
+            remove_named(entries, name)
+
+
+def remove_named(entries: Any, name: str) -> None:
+    for index in reversed(range(len(entries))):
+        if same_rule(entries[index].name, name):
+            entries.remove(index)
+
+
+def choose_jobs(unit_type: Any, book: SceneRules, jobs: Iterable[str] | None) -> None:
+    """None for all, and also for the job types that are yet to be made."""
+    taken = set(book.work()) if jobs is None else {book.resolve("job_types", job) or job for job in jobs}
+    unit_type.jobs = {job.upper() for job in FLAGGED_JOBS if job in taken}
+    unit_type.job_choices.clear()
+    for key in dict.fromkeys([*book.work(), *sorted(taken)]):
+        if key not in FLAGGED_JOBS and (key in taken) != taken.issuperset(FLAGGED_JOBS):
+            choice = unit_type.job_choices.add()
+            choice.name, choice.takes = book.label("job_types", key), key in taken
+
+
+def store_cost(entries: Any, cost: Mapping[str, int]) -> None:
+    entries.clear()
+    for resource, amount in cost.items():
+        entry = entries.add()
+        entry.name, entry.amount = resource, amount
+
+
+def store_skills(unit_type: Any, skills: Iterable[Skill]) -> None:
+    unit_type.use_skill, unit_type.skill_index = False, 0
+    unit_type.skills.clear()
+    for skill in skills:
+        entry = unit_type.skills.add()
+        _copy(skill, entry, "damage", "stun", "cooldown", "state", "radius")
+        _store_effects(entry.effects, skill.effects)
+
+
+def store_unit_type(authored: Any, kind: UnitType, book: SceneRules) -> None:
+    """All but its animation."""
+    _copy(kind, authored, "radius", "speed", "vision", "health", "damage", "capacity", "range", "cooldown")
+    _copy(kind, authored, "projectile_speed", "fires_on_the_move")
+    authored.can_move, authored.stance = bool(kind.speed), kind.stance.upper()
+    authored.attack = "RANGED" if kind.range else "MELEE"
+    choose_jobs(authored, book, kind.jobs)
+    store_skills(authored, kind.skills)
+    _store_effects(authored.effects, kind.effects)
+    _store_names(authored.abilities, (book.label("abilities", key) for key in kind.abilities))
+    _store_names(authored.offers, (book.label("job_types", key) for key in kind.offers))
+
+
+def store_factory(tag: Any, kind: FactoryType, book: SceneRules) -> None:
+    set_job(tag, book.label("job_types", kind.job))
+    _copy(kind, tag, "radius", "amount", "per_stroke", "places", "drops_chunks")
+    tag.use_cost, tag.resource_name = kind.cost is not None, kind.resource or ""
+    store_cost(tag.cost, kind.cost or {})
+    if tag.job == GATHER.upper():
+        listed = (kind.resource or "wood").upper()
+        if listed != "OTHER" and listed in tag.bl_rna.properties["resource"].enum_items:
+            tag.resource, tag.resource_name = listed, ""
+        else:
+            tag.resource = "OTHER"
+
+
+def store_rule(scene: Any, kind: str, name: str, record: Ability | JobType | FormationType) -> None:
+    """In the place of the scene's rule of that name, or as a new one."""
+    rules = getattr(scene.rts, kind)
+    rule = find_same(rules, name) or add_rule(scene, kind, name)
+    setattr(scene.rts, f"{kind}_index", list(rules).index(rule))
+    if isinstance(record, Ability):
+        _copy(record, rule, "cooldown", "range", "radius", "everyone")
+        rule.target, rule.affects = record.target.upper(), record.affects.upper()
+        rule.hotkey, rule.state = record.hotkey.upper() or "NONE", record.state or ""
+        _store_effects(rule.effects, record.effects)
+    elif isinstance(record, JobType):
+        _copy(record, rule, "result", "state", "mends", "pace")
+        rule.resource = record.resource or ""
+        _store_names(rule.needs, record.needs)
+        _store_names(rule.uses_up, record.uses_up)
+        store_cost(rule.cost, record.cost)
+    else:
+        rule.shape, rule.files, rule.use_spacing = (
+            record.shape.upper(),
+            record.files or 0,
+            bool(record.spacing),
+        )
+        rule.spacing = record.spacing or rule.spacing
+
+
+def store_research(scene: Any, topics: Mapping[str, Topic], book: SceneRules) -> None:
+    """Topics of the same names are rewritten, and the scene's others stay, with the links to them."""
+    names: dict[str, str] = {}
+    for key, topic in topics.items():
+        names[key] = unused(
+            label_of(key, topic).strip() or NOUNS["research"], set(map(key_of, names.values()))
+        )
+    unit_types, rewritten = unit_types_in(scene), set(map(key_of, names.values()))
+    for key, topic in topics.items():
+        rule = find_same(scene.rts.research, names[key]) or add_rule(scene, "research", names[key])
+        rule.time = topic.time
+        store_cost(rule.cost, topic.cost)
+        others = [child.name for child in rule.children if key_of(child.name) not in rewritten]
+        _store_names(rule.children, [*map(names.__getitem__, topic.children), *others])
+        _store_names(rule.unlocks, (book.label("abilities", each) for each in topic.unlocks))
+        rule.upgrades.clear()
+        for upgrade in topic.upgrades:
+            entry = rule.upgrades.add()
+            entry.figure, entry.factor, entry.add = upgrade.figure.upper(), upgrade.factor, upgrade.add
+            for name in upgrade.unit_types:
+                choice = entry.unit_types.add()
+                choice.unit_type = find(unit_types, name)
+                choice.name = name
+    scene.rts.research_index = 0
+
+
+def _copy(record: Any, owner: Any, *keys: str) -> None:
+    """What the core leaves out is 0 in a panel."""
+    for key in keys:
+        value = getattr(record, key)
+        setattr(owner, key, 0 if value is None else value)
+
+
+def _store_names(entries: Any, names: Iterable[str]) -> None:
+    entries.clear()
+    for name in names:
+        entries.add().name = name
+
+
+def _store_effects(entries: Any, effects: Iterable[Effect]) -> None:
+    entries.clear()
+    for effect in effects:
+        entry = entries.add()
+        entry.kind = effect.kind.upper()
+        _copy(effect, entry, "amount", "seconds", "factor")

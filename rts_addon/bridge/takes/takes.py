@@ -1,0 +1,301 @@
+"""Takes: timed orders, stored in the scene.
+
+A take replays against the scene as it is now, but for the edits that were made while it was played
+(`take_edits.py`). Orders point at objects, so they follow a rename.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.clock import DT, to_ticks
+from ...core.base.problem import Problem
+from ...core.scenario.name_check import CHUNK_ID
+from ...core.scenario.orders import (
+    Command,
+    Edit,
+    Move,
+    Order,
+    Patrol,
+    Research,
+    Resume,
+    Stance,
+    Stop,
+    Target,
+    Use,
+)
+from ...core.scenario.rule_registry import Rules
+from ...core.scenario.rules.skills import STANCES
+from ...core.scenario.scenario import Scenario
+from ..blender.change_tracker import changes
+from ..blender.members import Members, named, references, split_id
+from .take_edits import EDIT, forget_unused
+
+FILE_FORMAT = 4  # of everything that the add-on stores in a .blend
+SECONDS_AFTER_LAST_ORDER = 20  # that a take without a length of its own runs on
+NO_ORDERS = "No Orders"  # the name of the one take that stands for the last play without orders
+RULE_FIELDS = {"ability": "abilities", "research": "research", "formation": "formations"}  # of commands
+_CHUNK = CHUNK_ID.format("")
+
+
+class _Edits:
+    """Counts the user's edits of orders, which a running preview has to follow."""
+
+    def __init__(self) -> None:
+        self.count, self.ours = 0, False
+
+    def note(self) -> None:
+        if not self.ours:
+            self.count += 1
+            changes.note_edit()
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        were_ours, self.ours = self.ours, True
+        try:
+            yield
+        finally:
+            self.ours = were_ours
+
+
+edits = _Edits()
+
+
+@dataclass(frozen=True)
+class SceneIds:
+    """Finds the ids that an order's references mean."""
+
+    id_by_uid: dict[int, str]
+    members: Members
+    removed: set[str]  # the names of what was deleted during the take, and still plays in it
+
+    def of(self, references: Iterable[Any], among: set[str]) -> tuple[str, ...]:
+        names = (name for each in references for name in named(self._owner(each), each.members, self.members))
+        return tuple(name for name in names if name in among)
+
+    def _owner(self, reference: Any) -> str:
+        if reference.obj:
+            return self.id_by_uid.get(reference.obj.session_uid, "")
+        return str(reference.name) if reference.name in self.removed else ""
+
+
+def note_format(scene: Any) -> None:
+    scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
+
+
+def current_take(scene: Any) -> Any:
+    takes, index = scene.rts.takes, scene.rts.take_index
+    return takes[index] if 0 <= index < len(takes) else None
+
+
+def take_with(scene: Any, serial: int | None) -> Any:
+    """Adding or removing a take moves the others in memory, so what has to keep one keeps its serial."""
+    return next((take for take in scene.rts.takes if take.serial == serial), None)
+
+
+def serial_of(take: Any) -> int:
+    take.serial = take.serial or 1 + max(other.serial for other in take.id_data.rts.takes)
+    return int(take.serial)
+
+
+def length_of(take: Any) -> float:
+    """In seconds. A take whose orders go on past its Length runs on after the last of them."""
+    orders = take.orders if take else ()
+    if take and take.duration > max((order.time for order in orders if order.kind != EDIT), default=0):
+        return float(take.duration)
+    return float(max((order.time for order in orders), default=0) + SECONDS_AFTER_LAST_ORDER)
+
+
+def stored_time(tick: int) -> float:
+    """The time that a take holds for an order of this tick."""
+    return float(_single(tick * DT))
+
+
+def unused_name(scene: Any, wanted: str = "") -> str:
+    if wanted and wanted not in scene.rts.takes:
+        return wanted
+    names = (f"{wanted or 'Take'} {number}" for number in count(2 if wanted else 1))
+    return next(name for name in names if name not in scene.rts.takes)
+
+
+def new_take(scene: Any, name: str = "") -> Any:
+    name, take = unused_name(scene, name), scene.rts.takes.add()
+    take.name = name
+    scene.rts.take_index = len(scene.rts.takes) - 1
+    note_format(scene)
+    return take
+
+
+def copy_take(take: Any, name: str = "") -> Any:
+    """Its orders, length and settings, as the current take. The bake stays with the original."""
+    scene, serial = take.id_data, serial_of(take)
+    copy = new_take(scene, name)
+    take = take_with(scene, serial)
+    for key in ("duration", "bake_poses", "bake_armies", "bake_seconds", "bake_numbers", "bake_cameras"):
+        setattr(copy, key, getattr(take, key))
+    with edits.writing():
+        for order in take.orders:
+            _copy_group(order, copy.orders.add())
+        for row in take.edited:
+            _copy_group(row, copy.edited.add())
+    return copy
+
+
+def remove_orders(take: Any, doomed: Callable[[int, Any], bool]) -> None:
+    """Those for whose index and order this holds."""
+    for index in reversed([index for index, order in enumerate(take.orders) if doomed(index, order)]):
+        take.orders.remove(index)
+    take.order_index = min(take.order_index, len(take.orders) - 1)
+    forget_unused(take)
+
+
+def release_deleted() -> None:
+    """Let go of the objects that only orders keep in the file. The orders keep their names.
+
+    A linked object stays: it is in no collection either while a library is missing.
+    """
+    scenes: Any = bpy.data.scenes
+    placed = {obj for holder in (*bpy.data.collections, *scenes) for obj in holder.objects}
+    released = set()
+    with edits.writing():
+        for order in (order for scene in scenes for take in scene.rts.takes for order in take.orders):
+            for entry in (*order.units, order.target):
+                obj = entry.obj
+                if obj and obj not in placed and not obj.library and order.id_data.is_editable:
+                    entry.name, entry.obj = obj.name_full, None
+                    released.add(obj)
+    bpy.data.batch_remove({obj for obj in released if not obj.users})
+
+
+def set_units(order: Any, units: Iterable[tuple[Any, str]]) -> None:
+    """Each is an object, and which of its members are meant."""
+    order.units.clear()
+    for obj, runs in units:
+        entry = order.units.add()
+        entry.name, entry.obj, entry.members = obj.name_full, obj, runs
+
+
+@edits.writing()
+def write_order(
+    take: Any, command: Command, object_of: dict[str, Any], members: Members | None = None
+) -> None:
+    """Append it, less any unit that is gone."""
+    aim = command.target if isinstance(command, Target) else command.on if isinstance(command, Use) else None
+    on_chunk = isinstance(command, Target) and aim not in object_of and command.target.startswith(_CHUNK)
+    if aim is not None and aim not in object_of and not on_chunk:
+        return
+    order = take.orders.add()
+    order.time, order.kind = command.time, "CHUNK" if on_chunk else command.KEY.upper()
+    order.queue = getattr(command, "queue", False)
+    set_units(order, references(getattr(command, "units", ()), object_of, members or {}))
+    if aim is not None:
+        order.target.name, order.target.obj = aim, object_of.get(aim)
+        owner, number = split_id(aim)
+        if aim in (members or {}).get(owner, ()):
+            order.target.members = number
+    if isinstance(command, Move):
+        order.point, order.formation, order.attack = command.move, command.formation, command.attack
+        order.speed, order.width = command.speed or 0, command.width or 0
+        order.use_facing, order.facing = command.facing is not None, command.facing or 0
+    elif isinstance(command, Patrol):
+        order.formation = command.formation
+        for point in command.patrol:
+            order.points.add().point = point
+    elif isinstance(command, Stance):
+        order.subject = command.stance
+    elif isinstance(command, Use):
+        order.subject = command.ability
+        if command.at:
+            order.points.add().point = command.at
+    elif isinstance(command, Research):
+        order.subject, order.team, order.cancel = command.research, command.team, command.cancel
+
+
+def as_stored(command: Command) -> Command:
+    """A take stores single floats. Playing the same ones now makes its replay the same, bit for bit."""
+    keys = [key for key in ("move", "facing", "width", "speed", "patrol", "at") if hasattr(command, key)]
+    return replace(command, **{key: _single(getattr(command, key)) for key in keys})
+
+
+def read_orders(
+    take: Any, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
+) -> tuple[tuple[Order, ...], list[Problem]]:
+    """The orders that still make sense, and why others do not. The panel lists missing objects.
+
+    `edits` has what each order of the kind EDIT does, by its index.
+    """
+    units = {unit.id for unit in scenario.units}
+    added = (factory for each in edits.values() for edit in each for factory in edit.edit.factories)
+    targets = units | {factory.id for factory in (*scenario.factories, *added)}
+    orders: list[Order | None] = []
+    for index, order in enumerate(take.orders):
+        target = next(iter(ids.of([order.target], targets)), None)
+        orders += (
+            edits[index] if order.kind == EDIT else [_command(order, ids.of(order.units, units), target)]
+        )
+    names, formations, problems = scenario.names(), set(Rules().learn(scenario).formations), []
+    timed = [(to_ticks(order.time), index, order) for index, order in enumerate(orders) if order]
+    for _, index, order in sorted(timed):  # an order may name what an earlier edit has brought
+        formations |= order.edit.formations.keys() if isinstance(order, Edit) else set()
+        if isinstance(order, Move | Patrol) and order.formation not in formations:
+            problems.append(
+                Problem("", f"there is no formation {order.formation!r}", "They stand in a square")
+            )
+            orders[index] = order = replace(order, formation="square")
+        try:
+            names.admit(order, "")
+        except Problem as problem:
+            problems.append(Problem("", problem.fault, "That order is skipped"))
+            orders[index] = None
+    return tuple(filter(None, orders)), problems
+
+
+def _command(order: Any, units: tuple[str, ...], target: str | None) -> Command | None:
+    kind, time, queue = order.kind, order.time, order.queue
+    points = tuple(entry.point[:] for entry in order.points)
+    if kind == "RESEARCH":
+        return Research(order.subject, order.team, time, order.cancel)
+    if not units:
+        return None
+    if kind == "MOVE":
+        facing = order.facing if order.use_facing else None
+        speed, width = (max(value, 1e-4) if value else None for value in (order.speed, order.width))
+        return Move(units, order.point[:], time, queue, speed, order.formation, facing, width, order.attack)
+    if kind == "PATROL" and points:
+        return Patrol(units, points, time, queue, order.formation)
+    if kind == "STOP":
+        return Stop(units, time=time)
+    if kind == "RESUME":
+        return Resume(units, time=time, queue=queue)
+    if kind == "STANCE" and order.subject in STANCES:
+        return Stance(units, order.subject, time)
+    if kind == "ABILITY" and (target or not order.target.name):
+        return Use(units, order.subject, points[0] if points else None, target, time)
+    if kind == "CHUNK" and not order.target.obj:
+        return Target(units, order.target.name, time, queue)
+    return Target(units, target, time, queue) if kind in ("TARGET", "CHUNK") and target else None
+
+
+def _copy_group(source: Any, copy: Any) -> None:
+    for prop in source.bl_rna.properties:
+        key = prop.identifier
+        if key == "rna_type" or prop.is_skip_save:  # which only shows a stored one in another form
+            continue
+        if prop.type == "COLLECTION":
+            for entry in getattr(source, key):
+                _copy_group(entry, getattr(copy, key).add())
+        elif prop.type == "POINTER" and prop.is_readonly:
+            _copy_group(getattr(source, key), getattr(copy, key))
+        else:
+            setattr(copy, key, getattr(source, key))
+
+
+def _single(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return tuple(map(_single, value))
+    return None if value is None else float(np.float32(value))

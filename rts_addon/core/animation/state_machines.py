@@ -1,0 +1,122 @@
+"""Runs every unit's three animation state machines: Main, Action Skills and Status Effects.
+
+They are event-driven: a machine is evaluated only when a fact that its transitions test has changed, or when
+a timer runs out, so a unit for which nothing changes costs next to nothing.
+"""
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.clock import TICK_RATE
+from ..state.units import Units
+from .timing import LOOP, ClipTiming
+from .transition_table import MAIN, NO_RULE, SKILLS, START, STATUS, STROKE_SHIFT, TransitionTable
+
+_NEVER = np.iinfo(np.int32).max
+
+
+class StateMachines:
+    """The current state, clip variant and timers of each machine of each unit, as arrays."""
+
+    def __init__(self, units: Units, phase: Floats, random: np.random.Generator) -> None:
+        count = len(units)
+        self._units, self._phase, self._random = units, phase, random
+        # [N, machine]
+        self.state = np.tile(START, (count, 1))  # below 0 while an Urgent machine rests
+        self.variant = np.zeros((count, 3), int)
+        self.began = np.zeros((count, 3))  # the tick at which its clip was at the start
+        self.rule = np.zeros((count, 3), int)  # the rule by which it entered that state
+        self._entered = np.zeros((count, 3))  # as `began`, but a loop's next variant does not move it
+        self._locked_until = np.zeros((count, 3), int)
+        # [N]
+        self.stroke_variant = np.zeros(count, int)
+        self.stroke_began = np.zeros(count, int)
+        self.stroke_is_new = np.zeros(count, bool)  # its clip starts over, even if it is showing
+        self._facts = np.zeros(count, int)
+        self._wake_at = np.zeros(count, int)  # the tick at which to evaluate it although no fact has changed
+
+    def refresh(self, timing: ClipTiming, rules: TransitionTable) -> None:
+        """Take in recompiled tables. A machine whose state no longer belongs to it starts again."""
+        is_first = not hasattr(self, "_timing")
+        self._timing, self._rules = timing, rules
+        self._has_varied_loops = bool(((timing.playback == LOOP) & (timing.choices > 1)).any())
+        strayed = rules.machine[self._units.type[:, None], self.state] != np.arange(3)
+        self.state[:] = np.where(strayed, START, self.state)
+        for variants in (self.variant, self.stroke_variant):
+            variants[variants >= timing.length.shape[2]] = 0
+        self.rule[:] = NO_RULE
+        self._wake_at[:] = 0
+        if is_first:
+            everyone = np.arange(len(self._units))
+            self._enter(everyone, np.full(len(everyone), MAIN), self.state[:, MAIN], 0)
+
+    def top(self, rows: Ints) -> Ints:
+        """Return for each unit the machine that shows: the highest that is active."""
+        state = self.state[rows]
+        return np.where(state[:, STATUS] >= 0, STATUS, SKILLS * (state[:, SKILLS] >= 0))
+
+    def step(self, facts: Ints, tick: int) -> Ints:
+        """Evaluate the machines whose facts have changed or whose timer is up. Returns those units' rows."""
+        changed, woken = facts ^ self._facts, (self._wake_at <= tick) | self.stroke_is_new
+        self._facts = facts
+        evaluated = np.flatnonzero((changed != 0) | woken)
+        if len(evaluated):
+            woken = woken[evaluated]
+            self._wake_at[evaluated[woken]] = _NEVER
+            index, machine = np.nonzero(
+                (changed[evaluated, None] & self._rules.watched_facts != 0) | woken[:, None]
+            )
+            self._decide(evaluated[index], machine, tick)
+            self.stroke_is_new[evaluated] = False
+        return evaluated
+
+    def _decide(self, rows: Ints, machine: Ints, tick: int) -> None:
+        """Choose a transition for each pair of row and machine, take it, and set the next timer."""
+        rules, kind, at = self._rules, self._units.type[rows], (rows, machine)
+        state, led_in, facts = self.state[at], self.rule[at], self._facts[rows]
+        length = self._length(at) if rules.has_timed_rules else 1
+        rule, next_exit = rules.choose(kind, state, led_in, facts, (tick - self._entered[at]) / length)
+        if rules.has_timed_rules:
+            locked_until = self._locked_until[at]
+            rule[locked_until > tick] = NO_RULE
+            self._wake(
+                rows, np.where(locked_until > tick, locked_until, self._entered[at] + next_exit * length)
+            )
+        target = np.where(rule == NO_RULE, state, rules.target[rule])
+        moves = target != state
+        self.rule[at] = np.where(moves | (led_in == NO_RULE), rule, led_in)
+        starts_over = self.stroke_is_new[rows] & (target + 1 == facts >> STROKE_SHIFT)
+        if len(entering := np.flatnonzero(moves | starts_over)):
+            self._enter(rows[entering], machine[entering], target[entering], tick)
+        if rules.has_timed_rules:
+            self._locked_until[rows[moves], machine[moves]] = tick + rules.lock[rule[moves]]
+            self._wake(rows[entering], np.full(len(entering), tick + 1.0))
+        if self._has_varied_loops:
+            self._vary_loops(rows, machine, tick)
+
+    def _enter(self, rows: Ints, machine: Ints, state: Ints, tick: int) -> None:
+        timing, kind, at = self._timing, self._units.type[rows], (rows, machine)
+        asked = state + 1 == self._facts[rows] >> STROKE_SHIFT
+        variant = np.where(asked, self.stroke_variant[rows], timing.draw(kind, state, self._random))
+        length = timing.length[kind, state, variant] * TICK_RATE
+        into_loop = (tick + self._phase[rows] * length) % length * (timing.playback[kind, state] == LOOP)
+        self.state[at], self.variant[at] = state, variant
+        self.began[at] = self._entered[at] = np.where(asked, self.stroke_began[rows], tick - into_loop)
+
+    def _vary_loops(self, rows: Ints, machine: Ints, tick: int) -> None:
+        """Draw a new variant for each looping state that has played to its end."""
+        timing, kind, state = self._timing, self._units.type[rows], self.state[rows, machine]
+        varied = (state >= 0) & (timing.playback[kind, state] == LOOP) & (timing.choices[kind, state] > 1)
+        at = rows[varied], machine[varied]
+        over = self.began[at] + self._length(at) <= tick + 1e-6
+        again = at[0][over], at[1][over]
+        self.began[again] = np.maximum(self.began[again] + self._length(again), tick - 1)
+        self.variant[again] = timing.draw(kind[varied][over], state[varied][over], self._random)
+        self._wake(at[0], self.began[at] + self._length(at))
+
+    def _length(self, at: tuple[Ints, Ints]) -> Floats:
+        """Return the length of the current clips, in ticks."""
+        return self._timing.length[self._units.type[at[0]], self.state[at], self.variant[at]] * TICK_RATE
+
+    def _wake(self, rows: Ints, ticks: Floats) -> None:
+        np.minimum.at(self._wake_at, rows, np.ceil(np.minimum(ticks - 1e-6, _NEVER)).astype(int))

@@ -1,0 +1,130 @@
+"""The per-unit state that all parts of movement share, like Detour's dtCrowdAgent but stored as arrays."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.clock import DT
+from ...base.geometry2d import Points, to_points
+from .bodies import Bodies
+from .vectors import TINY, length
+
+ACCELERATION_TIME = 0.2  # seconds from standing to full pace
+BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
+
+
+class PathStatus(IntEnum):
+    """Whether a path reaches its target, and if not, why."""
+
+    COMPLETE = 0
+    OFF_MESH = 1  # the mesh round a Caravan does not cover the target, though it may yet roll there
+    UNREACHABLE = 2
+
+
+class AgentState:
+    """Each unit's goal, speed, path progress and steering state. Every array is [N]."""
+
+    def __init__(self, bodies: Bodies) -> None:
+        count = len(bodies.radius)
+        self.bodies = bodies
+        self.count = count
+        self.position = to_points(bodies.position).copy()
+        self.velocity = np.zeros(count, complex)
+        self.movable = np.zeros(count, bool)  # can walk and be pushed in this tick
+        self.all_yield = False  # every solid unit is movable, and all are on one team
+        self.has_leaders = False
+
+        self.target = self.position.copy()  # the spot that it was sent to
+        self.goal = self.position.copy()  # where it will stand: the target, or the nearest it can get
+        self.steer_target = self.position.copy()  # the point that it walks straight at
+        self.distance_beyond = np.zeros(count)  # the path's length after the steering target
+        self.pace = np.array(bodies.speed, float)  # the ordered speed
+        self._pace_factor = np.ones(count)  # pace over natural speed; NaN for an absolute pace
+        self.throttle = np.ones(count)  # factor on the pace that keeps it in its rank
+        self.facing = np.full(count, np.nan)  # the heading to take when standing, if any
+        self.final_facing = np.full(count, np.nan)  # becomes `facing` when its group move ends
+
+        self.walking = np.zeros(count, bool)  # under orders, or on its way back after making room
+        self.travelling = np.zeros(count, bool)  # under orders
+        self.displaced = np.zeros(count, bool)  # idle, and away from its spot
+        self.queueing = np.zeros(count, bool)  # walking, but waiting its turn in a queue group
+        self.clear_ahead = np.zeros(count, bool)  # a queue head that no longer has a unit ahead
+        self.stranded = np.zeros(count, bool)  # its last goal was unreachable
+        self.path_status = np.zeros(count, np.int8)  # the `PathStatus` of its own path
+        self.group_path_status = np.zeros(count, np.int8)  # that of its group's path
+        self.at_work = np.zeros(count, bool)  # its goal is a job's, so separation does not move it away
+
+        self.wall_normal = np.zeros(count, complex)  # unit vector away from the wall that it touches, or zero
+        self.bypass_angle = np.zeros(count)  # radians that it turns to pass units that will not yield
+        # It has reached such a unit, which stands on its steering target.
+        self.steer_target_blocked = np.zeros(count, bool)
+        # Radii that it could have walked while separation pushed it, idle.
+        self.jostle_distance = np.zeros(count)
+        self.best_remaining = np.full(count, np.inf)  # the shortest that its remaining path has been
+        self.stall_time = np.zeros(count)  # seconds since that last shrank
+
+    def can_walk(self, rows: Ints) -> Bools:
+        return self.bodies.solid[rows] & (self.bodies.speed[rows] > 0)
+
+    def filter_can_walk(self, rows: Ints) -> Ints:
+        return rows[self.can_walk(rows)]
+
+    def reset_for_order(self, rows: Ints, *, at_work: bool) -> None:
+        self.travelling[rows] = True
+        self.stranded[rows] = False
+        self.path_status[rows] = self.group_path_status[rows] = PathStatus.COMPLETE
+        self.at_work[rows] = at_work
+        self.jostle_distance[rows] = 0
+        self.facing[rows] = self.final_facing[rows] = np.nan
+
+    def set_path_status(self, rows: Ints, path_status: PathStatus) -> None:
+        """Record how the path search ended, for those of the units that are under orders."""
+        rows = rows[self.travelling[rows]]
+        self.path_status[rows] = np.maximum(self.group_path_status[rows], path_status)
+        self.stranded[rows] = self.path_status[rows] == PathStatus.UNREACHABLE
+
+    def scale_pace(self, rows: Ints, factor: Floats | float) -> None:
+        """Set the pace as a factor on the natural speed, which it then follows."""
+        self._pace_factor[rows] = factor
+        self.pace[rows] = self.bodies.speed[rows] * factor
+        self.throttle[rows] = 1
+
+    def set_pace(self, rows: Ints, speed: Floats | float) -> None:
+        """Set the pace to an absolute speed."""
+        self._pace_factor[rows] = np.nan
+        self.pace[rows] = speed
+
+    def refresh_pace(self) -> None:
+        """Recompute the paces that follow the natural speed."""
+        np.copyto(self.pace, self.bodies.speed * self._pace_factor, where=~np.isnan(self._pace_factor))
+
+    def start_walking(self, rows: Ints, goals: Points | complex) -> None:
+        self.target[rows] = self.goal[rows] = goals
+        self.walking[rows] = True
+        self.best_remaining[rows] = np.inf
+        self.stall_time[rows] = 0
+
+    def redirect(self, rows: Ints, goals: Points) -> None:
+        """Like `start_walking`, but units that were already stalled keep their stall timer."""
+        stall_time, best_remaining = self.stall_time[rows] * self.walking[rows], self.best_remaining[rows]
+        stuck = stall_time > 0
+        self.start_walking(rows, goals)
+        self.stall_time[rows[stuck]] = stall_time[stuck]
+        self.best_remaining[rows[stuck]] = best_remaining[stuck]
+
+    def stop(self, rows: Ints) -> None:
+        """Stop walking, and make the current position the goal."""
+        self.goal[rows] = self.steer_target[rows] = self.position[rows]
+        self.distance_beyond[rows] = 0
+        self.walking[rows] = False
+
+    def desired_velocity(self) -> Points:
+        """Return the velocity straight at the steering target, braking in time to stop on the goal."""
+        offset = self.steer_target - self.position
+        distance = length(offset)
+        braking = np.sqrt((2 * BRAKING / ACCELERATION_TIME) * self.pace * (distance + self.distance_beyond))
+        speed = np.minimum(self.pace * self.throttle * self.bodies.speed_factor, braking)
+        return offset * (
+            (self.walking & self.movable & ~self.queueing) * speed / np.maximum(distance, speed * DT + TINY)
+        )

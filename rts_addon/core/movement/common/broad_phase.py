@@ -1,0 +1,106 @@
+"""Broad-phase collision detection: finds the overlapping discs without testing every pair.
+
+The method is sort and sweep in strips. Discs are sorted into horizontal strips, and by x within a strip, so a
+disc's candidates are a few ranges of the sorted order. Each size class has its own strips, or one giant would
+make all discs candidates. The index is built anew for each query, since units move.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.geometry2d import Points
+from .vectors import length
+
+Overlaps = tuple[Ints, Ints, Floats]  # the two rows of each pair, and the distance between their centres
+
+BRUTE_FORCE_LIMIT = 48  # up to this many discs, trying every pair is quicker
+SIZE_RATIO = 2.5  # between the largest and the smallest disc that share strips
+BATCH = 1024  # discs whose candidates are tried at once, so that the arrays stay in the cache
+
+
+def overlapping_pairs(centre: Points, reach: Floats) -> Overlaps:
+    """Return, once each, the pairs whose distance is less than the sum of their reaches."""
+    if len(centre) <= BRUTE_FORCE_LIMIT:
+        distance = length(centre[:, None] - centre)
+        first, second = np.triu(distance < reach[:, None] + reach, 1).nonzero()
+        return first, second, distance[first, second]
+    found: list[Overlaps] = []
+    classes = _size_classes(reach)
+    for index, rows in enumerate(classes):
+        strips = _StripIndex(centre, reach, rows, reach[rows].max())
+        found += strips.pairs_within()
+        for smaller in classes[index + 1 :]:
+            found += strips.pairs_with(smaller, centre[smaller], reach[smaller])
+    first, second, distance = (np.concatenate(parts) for parts in zip(*found, strict=True))
+    return first, second, distance
+
+
+def pairs_between(centre: Points, reach: Floats, others: Points, other_reach: Floats) -> tuple[Ints, Ints]:
+    """Return the overlapping pairs between two sets of discs, as an index into each set."""
+    if len(centre) * len(others) <= BRUTE_FORCE_LIMIT**2:
+        first, second = (length(centre[:, None] - others) < reach[:, None] + other_reach).nonzero()
+        return first, second
+    both, reaches = np.concatenate([others, centre]), np.concatenate([other_reach, reach])
+    found: list[Overlaps] = []
+    for rows in _size_classes(other_reach):
+        strips = _StripIndex(both, reaches, rows, max(reach.max(), other_reach[rows].max()))
+        found += strips.pairs_with(np.arange(len(centre)), centre, reach)
+    return np.concatenate([part[0] for part in found]), np.concatenate([part[1] for part in found])
+
+
+def _size_classes(reach: Floats) -> list[Ints]:
+    """Return the rows of each size class, the largest first."""
+    classes, left = [], np.arange(len(reach))
+    while len(left):
+        is_large = reach[left] * SIZE_RATIO >= reach[left].max()
+        classes.append(left[is_large])
+        left = left[~is_large]
+    return classes
+
+
+class _StripIndex:
+    """The discs of one size class, sorted by strip and then by x."""
+
+    def __init__(self, centre: Points, reach: Floats, rows: Ints, max_reach: float) -> None:
+        """Index the discs at `rows`. No disc, indexed or queried, may reach further than `max_reach`."""
+        self._height = 2 * max_reach
+        self._origin = complex(centre.real.min(), centre.imag.min())
+        self._length = np.ptp(centre.real) + 3 * self._height
+        keys = self._key(centre[rows])
+        order = np.argsort(keys, kind="stable")
+        self._rows, self._keys = rows[order], keys[order]
+        self._centre, self._reach = centre[self._rows], reach[self._rows]
+
+    def pairs_within(self) -> Iterator[Overlaps]:
+        for start in range(0, len(self._rows), BATCH):
+            part = slice(start, start + BATCH)
+            low, high = self._candidate_ranges(self._keys[part], self._reach[part], (0, 1))
+            low[0] = np.arange(start, start + low.shape[1]) + 1
+            yield self._test_candidates(self._rows[part], self._centre[part], self._reach[part], low, high)
+
+    def pairs_with(self, rows: Ints, centre: Points, reach: Floats) -> Iterator[Overlaps]:
+        for start in range(0, len(rows), BATCH):
+            part = slice(start, start + BATCH)
+            low, high = self._candidate_ranges(self._key(centre[part]), reach[part], (-1, 0, 1))
+            yield self._test_candidates(rows[part], centre[part], reach[part], low, high)
+
+    def _key(self, centre: Points) -> Floats:
+        """Return each point's sort key: its x when the strips are laid end to end."""
+        local = centre - self._origin
+        return np.floor(local.imag / self._height) * self._length + local.real
+
+    def _candidate_ranges(self, keys: Floats, reach: Floats, strips: tuple[int, ...]) -> tuple[Ints, Ints]:
+        """Return where the candidates begin and end in the sorted order, each as [strips, discs]."""
+        middle = keys + np.array(strips)[:, None] * self._length
+        window = reach + self._height / 2
+        return self._keys.searchsorted(middle - window), self._keys.searchsorted(middle + window, "right")
+
+    def _test_candidates(self, rows: Ints, centre: Points, reach: Floats, low: Ints, high: Ints) -> Overlaps:
+        counts = (high - low).T.ravel()
+        each = counts.reshape(len(rows), -1).sum(axis=1)
+        other = np.arange(each.sum()) + (high.T.ravel() - counts.cumsum()).repeat(counts)
+        distance = length(centre.repeat(each) - self._centre[other])
+        hits = (distance < reach.repeat(each) + self._reach[other]).nonzero()[0]
+        return rows.repeat(each)[hits], self._rows[other[hits]], distance[hits]

@@ -1,0 +1,44 @@
+"""Vector arithmetic for movement, on 2D vectors held as complex numbers (see `geometry2d.py`).
+
+One array then holds both coordinates, which halves the numpy calls and the gathers of a tick. A product
+rotates a vector, and `vector * axis.conj()` splits it into its parts along and to the left of a unit axis.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...base.arrays import Floats, Ints
+from ...base.geometry2d import Points
+
+TINY = 1e-30  # keeps a divisor from zero
+FAST_COMPLEX_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # older ones are 5 times slower than sqrt
+FAST_UFUNC_AT = FAST_COMPLEX_ABS  # and their `ufunc.at` is 30 times slower than now
+
+
+def to_point(xy: ArrayLike) -> complex:
+    return complex(*np.asarray(xy, float).tolist())
+
+
+def length(vectors: Points) -> Floats:
+    if FAST_COMPLEX_ABS:
+        return np.abs(vectors)
+    squared = vectors.real**2
+    squared += vectors.imag**2
+    return np.sqrt(squared)
+
+
+def normalize_or_zero(vectors: Points) -> Points:
+    """Return unit vectors. A zero vector stays zero."""
+    return vectors * (1 / (length(vectors) + TINY))
+
+
+def clamp_length(vectors: Points, max_length: Floats | float) -> Points:
+    return vectors * np.minimum(1, max_length / (length(vectors) + TINY))
+
+
+def sum_by_row(rows: Ints, vectors: Points, count: int) -> Points:
+    """Return [count]: the sum of the vectors that belong to each row."""
+    total = np.empty(count, complex)
+    total.real = np.bincount(rows, vectors.real, count)
+    total.imag = np.bincount(rows, vectors.imag, count)
+    return total

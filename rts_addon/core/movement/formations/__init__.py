@@ -1,0 +1,1 @@
+"""Formations: their shapes, the slots in them, and groups that move along a shared path."""

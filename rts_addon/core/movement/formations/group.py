@@ -1,0 +1,267 @@
+"""Formation movement: leads one group along a shared path to its slots.
+
+Each member has an offset in the formation: a rank along the path and a lane across it. A member near the end
+is released to walk to its slot. One that loses sight of the path finds its own until it sees its lane again.
+"""
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.clock import DT
+from ...base.geometry2d import Points, dot
+from ...navigation.navigator import Navigator
+from ..common.agent_state import AgentState
+from ..common.move_request import MoveRequest
+from ..common.navigator_queries import can_walk_straight
+from ..common.settings import MovementSettings
+from ..common.vectors import length
+from ..paths.path_follower import PathFollower
+from .group_path import GroupPath
+from .lanes import LOOK_AHEAD, LaneQuery, choose_lane_targets
+from .slot_assignment import assign_slots, swap
+from .slot_placement import SlotPlacer, final_direction, formation_side, local_slots, slot_widths, spacing
+
+# Lengths are in slot widths: the width that a member takes up in the formation.
+UPDATE_DISTANCE = 0.4  # walked between updates
+MAX_INTERVAL_TICKS = 8  # between updates
+LARGE_GROUP = 80  # a larger group gets its slots one update after it sets off, to spread the work
+WIDTH_SAMPLE_STEP = 1.5
+THROTTLE = (0.6, 1.12)  # the minimum and maximum, as factors on the pace
+THROTTLE_GAIN = 0.3  # per slot width by which a member is out of its rank
+SWAP_MARGIN = 0.1  # slot widths squared that a swap must gain
+SWAP_ROUNDS = 3
+MAX_HINDERED, MAX_BATCHES = 800, 4  # with more members seeking another lane, they are updated in batches
+MAX_TIMES_LOST = 3  # by then its lane is probably behind a wall, and it stays independent
+LOST_AFTER = 5.0  # a member that stalls for as long as this walk would take finds its own path
+
+
+class FormationGroup:
+    """A group of units that is moving in formation. Its arrays are [members], in the order of `rows`."""
+
+    def __init__(
+        self,
+        agents: AgentState,
+        follower: PathFollower,
+        navigator: Navigator,
+        rows: Ints,
+        order: MoveRequest,
+        corners: Points,
+        settings: MovementSettings,
+    ) -> None:
+        self._agents, self._follower, self._navigator = agents, follower, navigator
+        self.rows, self.order = rows, order
+        self.closing_in = False  # the front is near the slots, and they are final
+        self._slot_width = slot_width = slot_widths(agents.bodies.radius[rows], settings)
+        self._spacing = spacing(settings)
+        self._end = complex(corners[-1])
+        self._front = final_direction(order, corners, slot_width, agents.bodies.heading[rows])
+        if len(corners) < 2:
+            corners = self._end - self._front * slot_width.min() * np.array([0.01, 0])
+        self._path = GroupPath(
+            corners, turn_length=max(formation_side(slot_width), LOOK_AHEAD * slot_width.max())
+        )
+        self._offset = self._initial_offsets()  # real: ahead of the centre; imaginary: the lane
+        self._path.measure_width(
+            navigator,
+            np.abs(self._offset.imag).max(),
+            agents.bodies.radius[rows].min(),
+            WIDTH_SAMPLE_STEP * slot_width.max(),
+        )
+        reach = length(agents.position[rows] - corners[0])
+        self._station = self._path.locate(agents.position[rows], -reach, reach)
+        self._target_station = self._station.copy()
+        self._released = np.zeros(len(rows), bool)
+        self._times_lost = np.zeros(len(rows), int)
+        self._ticks_to_update = self._updates = self._hindered = 0
+        follower.drop(rows)
+        agents.final_facing[rows] = np.angle(self._front)
+        agents.steer_target[rows] = agents.position[rows]
+        agents.start_walking(rows, self._end + self._front * self._offset)  # until the slots are placed
+        self._placing_update = int(len(rows) > LARGE_GROUP)
+
+    def keep_members(self, kept: Bools) -> None:
+        self.rows = self.rows[kept]
+        self._slot_width, self._offset = self._slot_width[kept], self._offset[kept]
+        self._station, self._target_station = self._station[kept], self._target_station[kept]
+        self._released, self._times_lost = self._released[kept], self._times_lost[kept]
+
+    def nearly_there(self) -> bool:
+        """Whether the typical member is within a slot width of its goal."""
+        agents = self._agents
+        left = length(agents.goal[self.rows] - agents.position[self.rows]) * agents.walking[self.rows]
+        return bool(np.median(left / self._slot_width) < 1)
+
+    def path_ahead(self) -> Points:
+        """Return the corners of the path from the middle of the group onwards."""
+        if self._released.all():
+            return np.zeros(0, complex)
+        station = np.array([np.median(self._station[~self._released])])
+        corners = self._path.corners[self._path.stations > station]
+        return np.append(self._path.centre(station), corners)
+
+    def path_is_still_good(self, fresh: Points) -> bool:
+        """Whether the current path is still clear, and about as short as a freshly found one."""
+        ahead = self.path_ahead()
+        radius = np.full(len(ahead[1:]), self._agents.bodies.radius[self.rows].max())
+        saving = length(np.diff(ahead)).sum() - length(np.diff(fresh)).sum()
+        as_good = (
+            abs(fresh[-1] - self._end) < self._slot_width.min()
+            and saving < LOOK_AHEAD * self._slot_width.max()
+        )
+        return bool(as_good and can_walk_straight(self._navigator, ahead[:-1], ahead[1:], radius).all())
+
+    def is_spaced_for(self, settings: MovementSettings) -> bool:
+        return spacing(settings) == self._spacing
+
+    def count_down(self) -> bool:
+        """Count one tick, and return whether an update is due."""
+        self._ticks_to_update -= 1
+        return self._ticks_to_update <= 0
+
+    def update(self) -> None:
+        """Set each member's pace and steering target, and place or swap slots when it is time."""
+        agents, rows = self._agents, self.rows
+        pace = self.order.speed or float(agents.bodies.speed[rows].min())
+        agents.set_pace(rows[agents.travelling[rows]], pace)
+        self._ticks_to_update = int(
+            np.clip(UPDATE_DISTANCE * self._slot_width.min() / (pace * DT) + 0.5, 1, MAX_INTERVAL_TICKS)
+        )
+        self._released |= ~agents.walking[rows]
+        waiting = np.count_nonzero(agents.queueing[rows]) * (self._updates > self._placing_update)
+        if waiting == len(rows):
+            return
+        if self._updates == self._placing_update:
+            self._place_slots()
+        if not self._released.all():
+            lane = self._locate()
+            if not self.closing_in and self._updates >= self._placing_update:
+                if not waiting:
+                    self._swap_offsets(lane)
+                self._check_final_approach()
+            self._release(pace)
+            self._steer_members(lane, step=pace * DT * self._ticks_to_update)
+        if self.closing_in and not waiting:
+            self._swap_slots()
+        self._updates += 1
+
+    def _initial_offsets(self) -> Points:
+        forward = complex(self._path.forward(np.zeros(1))[0])
+        position = self._agents.position[self.rows]
+        offsets = local_slots(self.order, position, self._slot_width, forward)
+        return offsets[assign_slots(position * forward.conjugate(), offsets, self._slot_width)]
+
+    def _place_slots(self) -> None:
+        placer = SlotPlacer(self._agents, self._navigator, self.rows, self._end, self._front)
+        self._agents.start_walking(self.rows, placer.place(self.order, self._slot_width))
+        self._follower.request(self.rows[self._follower.independent[self.rows]])
+
+    def _look_ahead_width(self) -> Floats:
+        """Return slot widths raised to the group's mean, so small units look as far ahead as the rest."""
+        return np.maximum(self._slot_width, self._slot_width.mean())
+
+    def _locate(self) -> Floats:
+        """Update each member's station along the path, and return the lane that it is in."""
+        path, position = self._path, self._agents.position[self.rows]
+        lead = LOOK_AHEAD * self._look_ahead_width()
+        # Cap the station at the last target seen, or at a hairpin it would jump through the wall.
+        furthest = np.where(self._follower.independent[self.rows], self._station + lead, self._target_station)
+        self._station = path.locate(position, np.minimum(self._station, furthest) - lead, furthest)
+        return dot(position - path.centre(self._station), 1j * path.forward(self._station))
+
+    def _swap_offsets(self, lane: Floats) -> None:
+        """Swap the offsets of members that are out of order, so they do not overtake to regain them."""
+        if self._updates % 2:
+            here = self._station + 1j * lane
+            self._offset = self._offset[swap(here, self._offset, self._slot_width, SWAP_ROUNDS, SWAP_MARGIN)]
+
+    def _check_final_approach(self) -> None:
+        """Near the end, place the slots again, for the members' present order and the present ground."""
+        end = self._path.length + self._offset.real
+        path_ends = self._path.place(end, self._offset.imag)
+        reshaping = np.median(length(path_ends - self._agents.goal[self.rows]))
+        self.closing_in = bool(
+            (self._station + LOOK_AHEAD * self._look_ahead_width() + reshaping >= end).any()
+        )
+        if self.closing_in and self._updates > self._placing_update:
+            self._place_slots()
+
+    def _release(self, pace: float) -> None:
+        """Release the members that are stuck, keep getting lost, or can walk straight to their slots."""
+        agents, path, rows = self._agents, self._path, self.rows
+        leaving = agents.stall_time[rows] > LOST_AFTER * self._look_ahead_width() / pace
+        leaving |= self._times_lost >= MAX_TIMES_LOST
+        if self.closing_in:
+            slot_station = path.length + dot(agents.goal[rows] - self._end, path.forward(path.stations[-1:]))
+            to_go = slot_station - self._station
+            release_distance = LOOK_AHEAD * self._look_ahead_width() + formation_side(self._slot_width)
+            near = np.flatnonzero(~self._released & (to_go < release_distance))
+            leaving[near] |= can_walk_straight(
+                self._navigator,
+                agents.position[rows[near]],
+                agents.goal[rows[near]],
+                agents.bodies.radius[rows[near]],
+            )
+            leaving |= np.minimum(to_go, path.length - self._station) < self._slot_width
+        self._make_independent(rows[leaving & ~self._released])
+        self._released |= leaving
+
+    def _make_independent(self, rows: Ints) -> None:
+        self._agents.throttle[rows] = 1
+        self._follower.restart(rows)
+
+    def _steer_members(self, lane: Floats, step: float) -> None:
+        """Give the led members new steering targets. `step` is how far they walk until the next update."""
+        agents = self._agents
+        batches = min(self._hindered // MAX_HINDERED + 1, MAX_BATCHES)
+        in_turn = self.rows % batches == self._updates % batches
+        members = np.flatnonzero(~self._released & ~agents.queueing[self.rows] & in_turn)
+        if len(members) == 0:
+            return
+        query = LaneQuery(
+            agents.position[self.rows],
+            agents.bodies.radius[self.rows],
+            self._look_ahead_width(),
+            self._station,
+            lane,
+            self._offset.imag,
+            agents.steer_target[self.rows],
+            self._target_station,
+        )
+        targets = choose_lane_targets(self._navigator, self._path, query.pick(members), step)
+        self._hindered = int(np.count_nonzero(~targets.unhindered)) * batches
+        independent = self._follower.independent[self.rows[members]]
+        led = np.where(independent, targets.unhindered, targets.found)
+        lost = members[~led & ~independent]
+        self._make_independent(self.rows[lost])
+        self._times_lost[lost] += 1
+        agents.best_remaining[self.rows[members[led & independent]]] = np.inf
+        self._throttle_to_ranks(members, targets.unhindered)
+        members, rows = members[led], self.rows[members[led]]
+        self._follower.drop(rows)
+        agents.steer_target[rows], self._target_station[members] = targets.point[led], targets.station[led]
+        agents.distance_beyond[rows] = np.maximum(
+            self._path.length + self._offset.real[members] - targets.station[led], self._slot_width[members]
+        )
+
+    def _throttle_to_ranks(self, members: Ints, unhindered: Bools) -> None:
+        """Slow the members ahead of their rank and speed up those behind, except in a narrow passage."""
+        progress = self._station - self._offset.real
+        behind = (np.median(progress) - progress[members]) / self._slot_width.mean()
+        throttle = np.clip(1 + THROTTLE_GAIN * behind, *THROTTLE)
+        self._agents.throttle[self.rows[members]] = np.where(unhindered, throttle, 1)
+
+    def _swap_slots(self) -> None:
+        """Swap slots so that a latecomer takes one at the edge, and those already there move inwards."""
+        agents = self._agents
+        members = np.flatnonzero(
+            agents.movable[self.rows] & (agents.goal[self.rows] == agents.target[self.rows])
+        )
+        if len(members) < 2:
+            return
+        rows = self.rows[members]
+        chosen = swap(
+            agents.position[rows], agents.goal[rows], self._slot_width[members], SWAP_ROUNDS, SWAP_MARGIN
+        )
+        moved = chosen != np.arange(len(rows))
+        agents.redirect(rows[moved], agents.goal[rows[chosen[moved]]])
+        self._follower.request(rows[moved & (self._follower.independent[rows] | self._released[members])])

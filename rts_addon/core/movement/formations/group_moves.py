@@ -1,0 +1,249 @@
+"""Manages group moves from request to arrival: the wait for a search, the groups, and queued waypoints."""
+
+from collections import deque
+
+import numpy as np
+
+from ...base.arrays import Bools, Ints
+from ...base.geometry2d import Points, to_pairs
+from ...navigation.navigator import Navigator
+from ..common.agent_state import AgentState, PathStatus
+from ..common.move_request import MoveRequest
+from ..common.navigator_queries import can_walk_straight, find_path
+from ..common.settings import MovementSettings
+from ..paths.path_follower import PathFollower
+from ..paths.search_budget import SearchBudget
+from .group import FormationGroup
+from .slot_placement import SIZE_CLASS_RATIO, SlotPlacer, final_direction, slot_widths
+
+NO_GROUP = -1
+WAYPOINT_RADIUS = 2.0  # radii from a waypoint at which a single unit turns to the next
+FORMING_WORK = 200  # the budget cost of laying out a group, plus 1 for each member
+SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off
+
+
+class GroupMoves:
+    """Turns move requests into moving groups, within the search budget, and updates those groups.
+
+    A request for a single unit makes no group: it goes straight to the `PathFollower`.
+    """
+
+    def __init__(self, agents: AgentState, follower: PathFollower, navigator: Navigator) -> None:
+        self._agents, self._follower, self._navigator = agents, follower, navigator
+        self.groups: dict[int, FormationGroup] = {}
+        self._last_id = 0
+        self._group_of = np.full(agents.count, NO_GROUP)  # [N], a key of `groups`, or of one still forming
+        self._forming: deque[tuple[int, Ints, MoveRequest]] = deque()
+        self._stale: dict[int, None] = {}  # groups that have yet to check their path, in order
+        self._singles: dict[int, MoveRequest] = {}  # thousands may come in a tick, and are started together
+        self._on_group_move = np.zeros(agents.count, bool)  # [N], its last order was a move request
+        self._waypoints: dict[int, tuple[MoveRequest, ...]] = {}  # by row
+        self._has_waypoints = np.zeros(agents.count, bool)  # [N], its entry in `_waypoints` is valid
+
+    def request(self, rows: Ints, order: MoveRequest, queue: bool) -> None:
+        """Start a move. With `queue`, it becomes a waypoint for the units that are already on one."""
+        agents = self._agents
+        if len(rows) == 1 and not queue:
+            self.request_single(int(rows[0]), order)
+            return
+        self._start_singles()
+        rows = agents.filter_can_walk(rows)
+        if queue:
+            busy = self._on_group_move[rows] & (agents.travelling[rows] | (self._group_of[rows] != NO_GROUP))
+            for row in rows[busy].tolist():
+                self._waypoints[row] = (
+                    (*self._waypoints[row], order) if self._has_waypoints[row] else (order,)
+                )
+            self._has_waypoints[rows[busy]] = agents.travelling[rows[busy]] = True
+            rows = rows[~busy]
+        self._has_waypoints[rows] = False
+        self._begin(rows, order)
+        self._start_singles()
+
+    def cancel(self, rows: Ints) -> None:
+        self._start_singles()
+        self._group_of[rows] = NO_GROUP
+        self._on_group_move[rows] = self._has_waypoints[rows] = False
+        self._agents.throttle[rows] = 1
+        self._agents.final_facing[rows] = np.nan
+
+    def preview_slots(self, rows: Ints, order: MoveRequest, settings: MovementSettings) -> Points:
+        """Return the slot that each unit would get, without moving any."""
+        agents = self._agents
+        corners, _ = self._find_path(rows, order.target)
+        if len(rows) == 1:
+            return corners[-1:]
+        slot_width = slot_widths(agents.bodies.radius[rows], order.apply_spacing(settings))
+        front = final_direction(order, corners, slot_width, agents.bodies.heading[rows])
+        return SlotPlacer(agents, self._navigator, rows, complex(corners[-1]), front).place(order, slot_width)
+
+    def request_replan(self) -> None:
+        """Have every group check its path again, because the ground or the settings have changed."""
+        self._stale.update(dict.fromkeys(self.groups))
+
+    def step(self, settings: MovementSettings, budget: SearchBudget) -> None:
+        self._start_singles()
+        self._plan_within_budget(settings, budget)
+        self._start_singles()
+        for group_id, group in list(self.groups.items()):
+            if group.count_down() and self._prune(group_id):
+                group.update()
+
+    def _prune(self, group_id: int) -> bool:
+        """Drop the members that got other orders. Delete the group and return False if none still walks."""
+        group = self.groups[group_id]
+        group.keep_members(self._group_of[group.rows] == group_id)
+        if self._agents.walking[group.rows].any():
+            return True
+        self._group_of[group.rows] = NO_GROUP
+        del self.groups[group_id]
+        return False
+
+    def _plan_within_budget(self, settings: MovementSettings, budget: SearchBudget) -> None:
+        while self._forming and not budget.spent:
+            group_id, rows, order = self._forming.popleft()
+            self._form(group_id, rows, order, settings)
+            budget.charge(FORMING_WORK + len(rows))
+        while self._stale and not budget.spent:
+            group_id = next(iter(self._stale))
+            del self._stale[group_id]
+            if group_id in self.groups and self._prune(group_id):
+                self._reroute(group_id, settings)
+
+    def _reroute(self, group_id: int, settings: MovementSettings) -> None:
+        group = self.groups[group_id]
+        spaced_alike = group.is_spaced_for(group.order.apply_spacing(settings))
+        if group.closing_in and spaced_alike:
+            return  # from here each member finds its own way
+        corners, path_status = self._find_path(group.rows, group.order.target)
+        if not (spaced_alike and group.path_is_still_good(corners)):
+            self._create_group(group_id, group.rows, group.order, corners, path_status, settings)
+
+    def on_arrival(self, arrived: Ints) -> None:
+        """Give arrived units their final facing, and start the next waypoint of those that are ready."""
+        agents = self._agents
+        if len(arrived):
+            turning = arrived[~np.isnan(agents.final_facing[arrived])]
+            agents.facing[turning], agents.final_facing[turning] = agents.final_facing[turning], np.nan
+            agents.travelling[arrived] &= self._has_waypoints[arrived]
+            agents.stranded[arrived] |= agents.path_status[arrived] == PathStatus.OFF_MESH
+            agents.scale_pace(arrived, 1.0)
+        if self._has_waypoints.any():
+            self._pass_waypoints(np.flatnonzero(self._has_waypoints))
+
+    def _pass_waypoints(self, rows: Ints) -> None:
+        """Start the next waypoint. A group does so together, and without coming to a stop."""
+        agents = self._agents
+        group_of = self._group_of[rows]
+        near = (
+            np.abs(agents.goal[rows] - agents.position[rows]) < WAYPOINT_RADIUS * agents.bodies.radius[rows]
+        )
+        ready = near & (group_of == NO_GROUP)
+        for group_id in set(group_of.tolist()):
+            if group_id in self.groups and self.groups[group_id].nearly_there():
+                ready |= group_of == group_id
+        following: dict[MoveRequest, list[int]] = {}
+        for row in rows[ready].tolist():
+            queue = self._waypoints.pop(row)
+            following.setdefault(queue[0], []).append(row)
+            self._has_waypoints[row] = len(queue) > 1
+            if len(queue) > 1:
+                self._waypoints[row] = queue[1:]
+        for order, members in following.items():
+            self._begin(np.array(members), order)
+        self._start_singles()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._forming or self.groups)
+
+    def request_single(self, row: int, order: MoveRequest) -> None:
+        """Record a move for one unit. All such moves are started together, by `_start_singles`."""
+        agents = self._agents
+        if agents.bodies.solid[row] and agents.bodies.speed[row] > 0:
+            self._singles[row] = order
+            agents.travelling[row], agents.stranded[row], self._has_waypoints[row] = True, False, False
+
+    def _start_singles(self) -> None:
+        if not self._singles:
+            return
+        agents = self._agents
+        rows, orders = np.array(list(self._singles)), list(self._singles.values())
+        self._singles = {}
+        self._assign_to_group(rows, NO_GROUP)
+        agents.final_facing[rows] = np.array([order.facing for order in orders], float)
+        speed = np.array([order.speed or 0 for order in orders])
+        agents.set_pace(rows[speed > 0], speed[speed > 0])
+        agents.start_walking(rows, np.array([order.target for order in orders]))
+        self._follower.request(rows)
+
+    def _begin(self, rows: Ints, order: MoveRequest) -> None:
+        if len(rows) == 1:
+            self._singles[int(rows[0])] = order
+        elif len(rows):
+            self._last_id += 1
+            self._assign_to_group(rows, self._last_id)
+            self._agents.stop(rows)
+            self._forming.append((self._last_id, rows, order))
+
+    def _assign_to_group(self, rows: Ints, group_id: int) -> None:
+        self._group_of[rows], self._on_group_move[rows] = group_id, True
+        self._agents.reset_for_order(rows, at_work=False)
+        self._agents.scale_pace(rows, 1.0)
+        self._follower.drop(rows)
+
+    def _form(self, group_id: int, rows: Ints, order: MoveRequest, settings: MovementSettings) -> None:
+        """Find a waiting group's path and start it, or split it if only some members are blocked."""
+        rows = rows[self._group_of[rows] == group_id]
+        if len(rows) < 2:
+            self._begin(rows, order)
+            return
+        corners, path_status = self._find_path(rows, order.target)
+        together = np.ones(len(rows), bool)
+        if path_status == PathStatus.UNREACHABLE:
+            together = self._blocked_members(rows, order, corners)
+        if together.all():
+            self._create_group(group_id, rows, order, corners, path_status, settings)
+        else:
+            self._begin(rows[together], order)
+            self._begin(rows[~together], order)
+
+    def _blocked_members(self, rows: Ints, order: MoveRequest, corners: Points) -> Bools:
+        """Mark the members to which an incomplete path applies.
+
+        Smaller units may get further, and so may those outside the enclosure that the path starts in.
+        """
+        position, radius = self._agents.position[rows], self._agents.bodies.radius[rows]
+        large = radius * SIZE_CLASS_RATIO >= radius.max()
+        if not large.all():
+            end = self._find_path(rows[~large], order.target)[0][-1]
+            if abs(end - corners[-1]) > SPLIT_GAIN * radius.max():
+                return large
+        start = self._navigator.nearest_walkable(to_pairs(corners[:1]), float(radius.min()))[0]
+        spots = self._navigator.nearest_walkable(to_pairs(position), float(radius.min()))
+        inside = self._navigator.reachable(start, spots, float(radius.min()))
+        return inside if inside.any() else ~inside
+
+    def _create_group(
+        self,
+        group_id: int,
+        rows: Ints,
+        order: MoveRequest,
+        corners: Points,
+        path_status: PathStatus,
+        settings: MovementSettings,
+    ) -> None:
+        self._agents.group_path_status[rows] = path_status
+        self._agents.set_path_status(rows, path_status)
+        self.groups[group_id] = FormationGroup(
+            self._agents, self._follower, self._navigator, rows, order, corners, order.apply_spacing(settings)
+        )
+
+    def _find_path(self, rows: Ints, target: complex) -> tuple[Points, PathStatus]:
+        """Find a path for the largest member, from the group's centre or else the member nearest to it."""
+        position, radius = self._agents.position[rows], self._agents.bodies.radius[rows]
+        middle = position.mean(keepdims=True)
+        member = position[[np.abs(position - middle).argmin()]]
+        reaches_middle = can_walk_straight(self._navigator, member, middle, radius.max(keepdims=True))[0]
+        start = middle if reaches_middle else member
+        return find_path(self._navigator, start[0], target, float(radius.max()))

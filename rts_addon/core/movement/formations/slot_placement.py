@@ -1,0 +1,151 @@
+"""Places a formation's slots on the ground, clear of obstacles and of the spots that other units hold."""
+
+import cmath
+import math
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.geometry2d import Points, to_pairs
+from ...navigation.navigator import Navigator
+from ..common.agent_state import AgentState
+from ..common.broad_phase import pairs_between
+from ..common.move_request import MoveRequest
+from ..common.navigator_queries import can_walk_straight
+from ..common.settings import MovementSettings
+from ..common.vectors import length
+from .group_path import GroupPath
+from .shapes import FORMATIONS
+from .slot_assignment import assign_slots
+
+SIZE_CLASS_RATIO = 1.25  # units whose radii are within this ratio get the same slot width, and can swap slots
+MIN_MOVE = 0.1  # slot widths; a group that moves less keeps its mean heading
+MARGIN = 1.1  # between a slot and another unit's spot, as a factor on the contact distance
+HALF = 0.49  # of a slot width; just under, so that rounding does not make lattice neighbours overlap
+PROBES = np.outer([0.8, 0.3], np.exp(1j * math.tau * np.arange(8) / 8)).ravel()  # in formation radii
+PROBES_PER_POINT = 3  # the nearest probes are tried for each point that is hidden from the centre
+SPARES_PER_MEMBER = 12  # lattice points that may be tried for each member
+MIN_BATCH = 64
+
+
+def spacing(settings: MovementSettings) -> float:
+    """Return the slot spacing in effect. Units could not hold slots closer than the separation distance."""
+    return max(settings.formation_spacing, settings.separation_distance)
+
+
+def slot_widths(radius: Floats, settings: MovementSettings) -> Floats:
+    """Return the width that each unit takes up in a formation. Units of one size class get the same."""
+    largest_alike = np.zeros(len(radius))
+    left = np.ones(len(radius), bool)
+    while left.any():
+        largest = radius[left].max()
+        largest_alike[left] = largest
+        left &= radius * SIZE_CLASS_RATIO < largest
+    return 2 * largest_alike * spacing(settings)
+
+
+def formation_side(slot_width: Floats) -> float:
+    """Return the side of a square that holds all the slots."""
+    return math.sqrt((slot_width**2).sum())
+
+
+def final_direction(order: MoveRequest, corners: Points, slot_width: Floats, heading: Floats) -> complex:
+    """Return the direction that the formation faces: as ordered, or along the last stretch of its path."""
+    if order.facing is not None:
+        return cmath.rect(1, order.facing)
+    if abs(corners[-1] - corners[0]) < MIN_MOVE * slot_width.min():
+        return cmath.rect(1, cmath.phase(np.exp(1j * heading).sum()))
+    path = GroupPath(corners, turn_length=0)
+    before = path.centre(np.array([max(path.length - formation_side(slot_width) / 2, 0)]))[0]
+    return cmath.rect(1, cmath.phase(corners[-1] - before))
+
+
+def local_slots(order: MoveRequest, position: Points, slot_width: Floats, front: complex) -> Points:
+    """Return unassigned slots about the formation's centre, with the front towards +x."""
+    slots = FORMATIONS[order.formation](position * np.conj(front), slot_width, order.width)
+    return slots - slots.mean()
+
+
+class SlotPlacer:
+    """Fits one group's formation to the ground round its target, moving the slots that are blocked."""
+
+    def __init__(
+        self, agents: AgentState, navigator: Navigator, rows: Ints, centre: complex, front: complex
+    ) -> None:
+        self._navigator, self._centre, self._front = navigator, centre, front
+        self._position, self._radius = agents.position[rows], agents.bodies.radius[rows]
+        others = agents.bodies.solid.copy()
+        others[rows] = False
+        self._occupied, self._occupied_radius = agents.goal[others], agents.bodies.radius[others]
+
+    def place(self, order: MoveRequest, slot_width: Floats) -> Points:
+        """Return the slot of each unit."""
+        slots = self._centre + self._front * local_slots(order, self._position, slot_width, self._front)
+        extent = float(np.abs(slots - self._centre).max() + slot_width.max())
+        good = self._usable(slots, self._radius, extent)
+        for size in sorted(set(slot_width[~good].tolist()), reverse=True):
+            self._move_to_spares(slots, good, slot_width, size, extent)
+        return slots[assign_slots(self._position, slots, slot_width)]
+
+    def _move_to_spares(
+        self, slots: Points, good: Bools, slot_width: Floats, size: float, extent: float
+    ) -> None:
+        """Move the bad slots of one size to the free points of the formation's lattice nearest the centre."""
+        rows = np.flatnonzero(~good & (slot_width == size))
+        radius = self._radius[slot_width == size].max()
+        spares = self._lattice(slots[rows[0]], size, SPARES_PER_MEMBER * len(slot_width) + MIN_BATCH)
+        tried = 0
+        while len(rows) and tried < len(spares):
+            batch = spares[tried : tried + max(len(slot_width), tried // 2, MIN_BATCH)]
+            tried += len(batch)
+            batch = batch[
+                _clear_of(batch, np.full(len(batch), HALF * size), slots[good], HALF * slot_width[good])
+            ]
+            batch = batch[self._usable(batch, np.full(len(batch), radius), extent)][: len(rows)]
+            filled, rows = rows[: len(batch)], rows[len(batch) :]
+            slots[filled], good[filled] = batch, True
+        slots[rows] = self._centre  # there is no room for these: they get as near as they can
+
+    def _lattice(self, through: complex, step: float, count: float) -> Points:
+        """Return about `count` points of a square lattice round the centre, the nearest first."""
+        half = math.ceil(math.sqrt(count) / 2) + 1
+        steps = np.arange(-half, half + 1)
+        local = (through - self._centre) / (step * self._front)
+        lattice = (steps[:, None] + 1j * steps).ravel() + complex(local.real % 1, local.imag % 1)
+        return self._centre + step * self._front * lattice[np.argsort(np.abs(lattice), kind="stable")]
+
+    def _usable(self, points: Points, radius: Floats, extent: float) -> Bools:
+        if len(points) == 0:
+            return np.zeros(0, bool)
+        reach = length(points - self._centre).max() + MARGIN * (radius.max() + self._occupied_radius)
+        near = length(self._occupied - self._centre) < reach
+        usable = _clear_of(
+            points, MARGIN * radius, self._occupied[near], MARGIN * self._occupied_radius[near]
+        )
+        usable &= self._navigator.in_sight(to_pairs(points), to_pairs(points), radius)  # a disc fits there
+        usable[usable] = self._near_centre_by_path(points[usable], radius[usable], extent)
+        return usable
+
+    def _near_centre_by_path(self, points: Points, radius: Floats, extent: float) -> Bools:
+        """Whether each point is at most one turn from the centre: behind a rock, but not behind a wall."""
+        seen = self._straight_from_centre(points, radius)
+        if seen.all():
+            return seen
+        probes = self._centre + self._front * extent * PROBES
+        probes = probes[self._straight_from_centre(probes, np.full(len(probes), radius.min()))]
+        hidden = np.flatnonzero(~seen)
+        by_distance = np.argsort(length(probes[:, None] - points[hidden]), axis=0, kind="stable")
+        for nearest in by_distance[:PROBES_PER_POINT]:
+            left = ~seen[hidden]
+            rows = hidden[left]
+            seen[rows] = can_walk_straight(self._navigator, probes[nearest[left]], points[rows], radius[rows])
+        return seen
+
+    def _straight_from_centre(self, points: Points, radius: Floats) -> Bools:
+        return can_walk_straight(self._navigator, np.full(len(points), self._centre), points, radius)
+
+
+def _clear_of(points: Points, reach: Floats, others: Points, other_reach: Floats) -> Bools:
+    clear = np.ones(len(points), bool)
+    clear[pairs_between(points, reach, others, other_reach)[0]] = False
+    return clear

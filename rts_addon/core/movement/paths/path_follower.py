@@ -1,0 +1,258 @@
+"""Path requests and path following for units that no group leads, like Detour's path queue and corridor.
+
+A request is served by the cheapest source that works. For a unit at work those are the straight line, its
+current path extended, a disc bypass, the path cache, and last a mesh search. Other units go from the straight
+line to the search. Searches wait in a queue for the tick's budget.
+"""
+
+import numpy as np
+
+from ...base.arrays import Bools, Ints
+from ...base.clock import DT
+from ...base.geometry2d import Points, dot
+from ...navigation.navigator import Navigator
+from ..common.agent_state import AgentState, PathStatus
+from ..common.navigator_queries import SWEEP_RADIUS, can_walk_straight, find_path
+from .path_cache import REUSE_RADIUS, PathCache
+from .search_budget import SearchBudget
+
+SHORTCUT_TICKS = 4  # between tries to cut the next corner
+CORNER_REACHED = 0.3  # radii
+INDIRECT_RATIO = 1.3  # a worker's path this much longer than the straight line may gain from a removed wall
+STUCK_TIME = 0.25  # seconds of stalling; before that, a worker behind a tree may well slide round it
+# Workers request paths constantly, so they have their own budget: a fixed amount of work per tick plus an
+# amount per unit. What they do not use is saved as credit, for a limited number of ticks.
+JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 30, 0.045, 100
+JOB_CHECKS, JOB_CHECKS_PER_UNIT = 100, 0.005  # workers' requests checked per tick
+
+
+class PathFollower:
+    """Finds a path for each independent unit, and moves its steering target from corner to corner."""
+
+    def __init__(self, agents: AgentState, navigator: Navigator) -> None:
+        self._agents, self._navigator = agents, navigator
+        self.independent = np.zeros(agents.count, bool)  # follows its own path; no group leads it
+        self._unchecked = np.zeros(agents.count, bool)  # its target or the ground has changed
+        self._stale = np.zeros(agents.count, bool)  # the ground has changed, so its path cannot be extended
+        self._move_queue: dict[int, bool] = {}  # rows awaiting a search, in order: is the target new?
+        self._job_queue: dict[int, bool] = {}  # the same for units at work
+        self._job_work = JOB_WORK + JOB_WORK_PER_UNIT * agents.count
+        self._job_credit = JOB_CREDIT_TICKS * self._job_work
+        self._job_checks = JOB_CHECKS + int(JOB_CHECKS_PER_UNIT * agents.count)
+        self._next_in_turn = 0  # a row
+        self._cache = PathCache(navigator)
+        self._corners: dict[int, Points] = {}  # by row, the corners after the steering target
+        self._has_corners = np.zeros(agents.count, bool)
+        self._next_corner = np.zeros(agents.count, complex)
+
+    def request(self, rows: Ints) -> None:
+        """Request a path to each unit's target. It follows its current path until the new one is found."""
+        self.independent[rows] = self._unchecked[rows] = True
+
+    def restart(self, rows: Ints) -> None:
+        """Discard the current path and request a new one, for units that did not get here along it."""
+        self._has_corners[rows] = False
+        self._agents.best_remaining[rows] = np.inf
+        self.request(rows)
+
+    def drop(self, rows: Ints) -> None:
+        """Stop finding and following paths for these units."""
+        self.independent[rows] = self._unchecked[rows] = self._has_corners[rows] = False
+
+    def on_ground_changed(self, only_removed: bool) -> None:
+        """Mark the paths that the change may affect. `only_removed` says that no wall was added."""
+        agents = self._agents
+        affected = self.independent & agents.walking
+        if only_removed:  # trees are felled constantly, and that leaves every path valid
+            remaining = np.abs(agents.steer_target - agents.position) + agents.distance_beyond
+            direct = remaining <= INDIRECT_RATIO * np.abs(agents.target - agents.position)
+            affected &= ~(agents.at_work & direct & (agents.path_status == PathStatus.COMPLETE))
+        self._cache.invalidate()
+        self._unchecked |= affected
+        self._stale |= affected
+
+    def corners(self, row: int) -> Points:
+        """Return the corners of a unit's path after its steering target."""
+        return self._corners[row] if self._has_corners[row] else np.zeros(0, complex)
+
+    def step(self, tick: int, budget: SearchBudget) -> None:
+        self._check_requests()
+        self._search_move_queue(budget)
+        self._search_job_queue(tick, budget)
+        self._advance_corners(tick)
+        if tick % (2 * SHORTCUT_TICKS) == 0:
+            self._replan_blocked()
+
+    def _can_walk_to(self, rows: Ints, points: Points) -> Bools:
+        return can_walk_straight(
+            self._navigator, self._agents.position[rows], points, self._agents.bodies.radius[rows]
+        )
+
+    def _check_requests(self) -> None:
+        """Serve the new requests that need no mesh search, and queue the others."""
+        agents = self._agents
+        rows = np.flatnonzero(self._unchecked)
+        if len(rows) == 0:
+            return
+        if len(later := self._deferred(rows)):
+            self._head_straight(
+                later[~self._has_corners[later] & (agents.path_status[later] == PathStatus.COMPLETE)]
+            )
+            rows = np.delete(rows, rows.searchsorted(later))
+        self._unchecked[rows] = False
+        clear = self._can_walk_to(rows, agents.target[rows])
+        self._head_straight(
+            rows[clear | ~self._has_corners[rows] & (agents.path_status[rows] == PathStatus.COMPLETE)]
+        )
+        agents.set_path_status(rows[clear], PathStatus.COMPLETE)
+        if self._move_queue or self._job_queue:
+            for row in rows[clear].tolist():
+                self._move_queue.pop(row, None)
+                self._job_queue.pop(row, None)
+        blocked = rows[~clear]
+        self._move_queue.update(dict.fromkeys(blocked[~agents.at_work[blocked]].tolist(), True))
+        if len(working := blocked[agents.at_work[blocked]]):
+            unserved = self._extend_paths(working)
+            unserved = self._try_bypass(unserved, is_new_target=True)
+            unserved = self._try_cache(unserved)
+            self._job_queue.update(dict.fromkeys(unserved.tolist(), True))
+        self._stale[rows] = False
+
+    def _deferred(self, rows: Ints) -> Ints:
+        """Return the working units over this tick's limit of checks. They take turns, round-robin."""
+        if len(rows) <= self._job_checks:
+            return rows[:0]
+        rows = rows[self._agents.at_work[rows]]
+        later = np.roll(rows, -rows.searchsorted(self._next_in_turn))[self._job_checks :]
+        self._next_in_turn = int(later[0]) if len(later) else 0
+        return later
+
+    def _head_straight(self, rows: Ints) -> None:
+        agents = self._agents
+        agents.steer_target[rows] = agents.goal[rows] = agents.target[rows]
+        agents.distance_beyond[rows] = 0
+        self._has_corners[rows] = False
+
+    def _extend_paths(self, rows: Ints) -> Ints:
+        """Extend by a straight leg the paths whose target has moved a little. Return the other rows."""
+        agents = self._agents
+        radius = agents.bodies.radius[rows]
+        ends = np.array(
+            [self.corners(row)[-1] if self._has_corners[row] else np.nan for row in rows.tolist()], complex
+        )
+        kept = ~self._stale[rows] & (np.abs(ends - agents.target[rows]) < REUSE_RADIUS * radius)
+        kept[kept] = can_walk_straight(self._navigator, ends[kept], agents.target[rows[kept]], radius[kept])
+        for row in rows[kept].tolist():
+            self._set_corners(
+                row, np.array([agents.steer_target[row], *self._corners[row], agents.target[row]])
+            )
+        return rows[~kept]
+
+    def _try_bypass(self, rows: Ints, is_new_target: bool) -> Ints:
+        """Find paths that only have to pass a few discs. Return the other rows."""
+        agents = self._agents
+        if not len(rows):
+            return rows
+        query = agents.position[rows], agents.target[rows], agents.bodies.radius[rows] * SWEEP_RADIUS
+        return self._accept_paths(rows, self._navigator.bypass_discs(*query), is_new_target)
+
+    def _try_cache(self, rows: Ints) -> Ints:
+        """Reuse cached paths. Return the rows that none serves."""
+        agents = self._agents
+        found = self._cache.find(agents.position[rows], agents.target[rows], agents.bodies.radius[rows])
+        return self._accept_paths(rows, found, is_new_target=True)
+
+    def _accept_paths(self, rows: Ints, found: dict[int, Points], is_new_target: bool) -> Ints:
+        """Accept the paths in `found`, keyed by index into `rows`. Return the other rows."""
+        for index, corners in found.items():
+            row = int(rows[index])
+            self._job_queue.pop(row, None)
+            self._accept_path(row, corners, PathStatus.COMPLETE, is_new_target)
+        return np.delete(rows, list(found))
+
+    def _search_move_queue(self, budget: SearchBudget) -> None:
+        while self._move_queue and not budget.spent:
+            row = next(iter(self._move_queue))
+            self._find_path(row, self._move_queue.pop(row))
+
+    def _search_job_queue(self, tick: int, budget: SearchBudget) -> None:
+        """Search for working units, the longest stalled first.
+
+        The rest lose little by walking straight on.
+        """
+        agents = self._agents
+        self._job_credit = min(self._job_credit + self._job_work, JOB_CREDIT_TICKS * self._job_work)
+        if not self._job_queue or self._job_credit <= 0:
+            return
+        rows = np.fromiter(self._job_queue, int)
+        if tick % (3 * SHORTCUT_TICKS) == 0 and len(rows) > SHORTCUT_TICKS:
+            self._try_cache(np.roll(rows[self.independent[rows] & agents.walking[rows]], tick * 7))
+            rows = np.fromiter(self._job_queue, int)
+        budget.charge(-int(self._job_work))  # so that a large army keeps up
+        for row in rows[np.argsort(-agents.stall_time[rows], kind="stable")].tolist():
+            if budget.spent or self._job_credit <= 0:
+                break
+            before = self._navigator.work_done
+            self._find_path(row, self._job_queue.pop(row))
+            self._job_credit -= self._navigator.work_done - before
+
+    def _remaining_distance(self, row: int) -> float:
+        agents = self._agents
+        return float(abs(agents.steer_target[row] - agents.position[row]) + agents.distance_beyond[row])
+
+    def _find_path(self, row: int, is_new_target: bool) -> None:
+        agents = self._agents
+        if not (self.independent[row] and agents.walking[row]):
+            return
+        radius = float(agents.bodies.radius[row])
+        corners, path_status = find_path(self._navigator, agents.position[row], agents.target[row], radius)
+        if agents.at_work[row] and path_status == PathStatus.COMPLETE:
+            self._cache.add(corners, radius)
+        self._accept_path(row, corners[1:] if len(corners) > 1 else corners, path_status, is_new_target)
+
+    def _accept_path(self, row: int, corners: Points, path_status: PathStatus, is_new_target: bool) -> None:
+        agents, remaining_before = self._agents, self._remaining_distance(row)
+        agents.goal[row] = corners[-1]
+        agents.set_path_status(np.array([row]), path_status)
+        self._set_corners(row, corners)
+        # A longer path round a new wall does not count as lost progress; being pushed off the old one does.
+        agents.best_remaining[row] += (self._remaining_distance(row) - remaining_before) * is_new_target
+
+    def _set_corners(self, row: int, corners: Points) -> None:
+        self._agents.steer_target[row] = corners[0]
+        self._agents.distance_beyond[row] = np.abs(corners[1:] - corners[:-1]).sum()
+        self._has_corners[row] = len(corners) > 1
+        self._corners[row] = rest = corners[1:]
+        rest.flags.writeable = False  # so that copies of the world share it
+        self._next_corner[row] = corners[min(1, len(corners) - 1)]
+
+    def _advance_corners(self, tick: int) -> None:
+        """Advance each steering target past corners that are reached, blocked or can be cut."""
+        agents = self._agents
+        rows = np.flatnonzero(self._has_corners)
+        while len(rows):
+            near = np.maximum(CORNER_REACHED * agents.bodies.radius[rows], agents.pace[rows] * DT)
+            past = np.abs(agents.steer_target[rows] - agents.position[rows]) < near
+            past |= agents.steer_target_blocked[rows]
+            agents.steer_target_blocked[rows] = False
+            if tick % SHORTCUT_TICKS == 0:  # workers have many short legs, and gain less by it
+                looks = ~agents.at_work[rows] | (tick % (3 * SHORTCUT_TICKS) == 0)
+                past[looks] |= self._can_walk_to(rows[looks], self._next_corner[rows[looks]])
+            for row in rows[past].tolist():
+                self._set_corners(row, self._corners[row])
+            rows = rows[past & self._has_corners[rows]]
+
+    def _replan_blocked(self) -> None:
+        """Request a new path for units that were pushed until a wall hides their steering target."""
+        agents = self._agents
+        into_wall = dot(agents.steer_target - agents.position, agents.wall_normal) < 0
+        into_wall &= ~agents.at_work | (agents.stall_time > STUCK_TIME)
+        rows = np.flatnonzero(
+            into_wall & self.independent & agents.walking & ~agents.queueing & (agents.bypass_angle == 0)
+        )
+        rows = np.delete(rows, rows.searchsorted(self._deferred(rows)))
+        rows = rows[~self._can_walk_to(rows, agents.steer_target[rows])]
+        for row in rows[~agents.at_work[rows]].tolist():
+            self._move_queue.setdefault(row, False)
+        for row in self._try_bypass(rows[agents.at_work[rows]], is_new_target=False).tolist():
+            self._job_queue.setdefault(row, False)

@@ -1,0 +1,103 @@
+"""Anticipate, the default steering model: predictive local avoidance.
+
+It combines time-to-collision avoidance (`collision_avoidance.py`), bypassing of units that will not yield
+(`blocker_avoidance.py`), following and keeping right (`traffic.py`) and queueing (`queueing.py`). These are
+planned every one to three ticks and smoothed in between, which is cheaper and steadier than planning in every
+tick.
+"""
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.clock import DT
+from ...base.geometry2d import Points
+from ..common.agent_state import ACCELERATION_TIME, AgentState
+from ..common.settings import MovementSettings
+from ..common.vectors import clamp_length, length
+from .blocker_avoidance import BlockerAvoidance
+from .collision_avoidance import avoidance_velocities
+from .neighbour_list import NeighbourList
+from .pairs import NeighbourPairs
+from .queueing import update_queueing
+from .traffic import following_speed_share, keep_right_bias
+
+PLAN_DISTANCE = 0.65  # radii that the fastest unit walks between two plans
+MAX_INTERVAL_TICKS = 3  # between two plans
+AVOIDANCE_SMOOTHING = 0.3  # share of a change that is applied per tick
+MAX_AVOIDANCE = 2.0  # factor on the pace; more than 1 turns a unit by more than 45 degrees
+BIAS_SMOOTHING = 0.15
+MAX_BIAS_ANGLE = 1.3  # radians to the right, at full bias
+NEGLIGIBLE = 0.01  # share of the maximum below which avoidance or bias is set to zero
+GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
+
+
+class AnticipateSteering:
+    """Chooses each unit's velocity under the Anticipate model. Every array is [N]."""
+
+    def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
+        self._agents, self._neighbours = agents, neighbours
+        self._blockers = BlockerAvoidance(agents, neighbours)
+        self._ticks_to_plan = 0
+        self._was_walking = np.zeros(agents.count, bool)
+        self._planned_avoidance = np.zeros(agents.count, complex)  # velocity, from the last plan
+        self._avoidance = np.zeros(agents.count, complex)  # the same, smoothed
+        self._right_bias = np.zeros(agents.count)  # from 0 to 1, smoothed
+        self._speed_share: Floats = np.ones(agents.count)  # limited by the unit ahead
+        self._rotation: Points = np.ones(agents.count, complex)  # applied to the desired velocity
+
+    def velocity(self, separation: Points, settings: MovementSettings) -> Points:
+        """Return the velocity that each unit tries for in this tick. `separation` is a velocity too."""
+        agents = self._agents
+        self._reset_stopped()
+        self._ticks_to_plan -= 1
+        plans = self._ticks_to_plan <= 0
+        if plans:
+            pairs = self._neighbours.in_steering_range()
+            update_queueing(agents, pairs)
+        desired = agents.desired_velocity()
+        if plans:
+            self._plan(desired, pairs, settings)
+        self._avoidance += (self._planned_avoidance - self._avoidance) * AVOIDANCE_SMOOTHING
+        self._avoidance *= length(self._avoidance) > NEGLIGIBLE * agents.pace
+        speed = length(desired)
+        steered = clamp_length(
+            desired * self._rotation + self._avoidance, np.where(agents.walking, speed, agents.pace)
+        )
+        if plans:
+            self._speed_share = following_speed_share(agents, steered, pairs)
+        steered = steered * self._speed_share + separation
+        steered = clamp_length(steered, np.maximum(speed, agents.pace))
+        max_change = np.maximum(agents.pace, agents.bodies.speed) * (DT / ACCELERATION_TIME)
+        return agents.velocity + clamp_length(steered - agents.velocity, max_change)
+
+    def _reset_stopped(self) -> None:
+        """Clear the velocity and avoidance state of the units that have just stopped walking."""
+        agents = self._agents
+        stopped = (self._was_walking & ~agents.walking).nonzero()[0]
+        self._was_walking = agents.walking.copy()
+        if not len(stopped):
+            return
+        agents.velocity[stopped] = self._right_bias[stopped] = 0
+        self._avoidance[stopped] = self._planned_avoidance[stopped] = 0
+        self._rotation[stopped] = 1
+
+    def _plan(self, desired: Points, pairs: NeighbourPairs, settings: MovementSettings) -> None:
+        """Plan the bypass angle, keep-right bias and avoidance velocity, and when to plan next."""
+        agents = self._agents
+        radius = agents.bodies.radius
+        radii_per_tick = (agents.pace / radius).max(initial=0, where=agents.walking) * DT
+        interval = PLAN_DISTANCE / max(radii_per_tick, PLAN_DISTANCE / MAX_INTERVAL_TICKS)
+        self._ticks_to_plan = int(np.clip(interval + 0.01, 1, MAX_INTERVAL_TICKS))
+        self._blockers.choose(desired, settings.look_ahead)
+        bias = keep_right_bias(agents, desired, pairs, self._right_bias) * (agents.bypass_angle == 0)
+        self._right_bias += (bias - self._right_bias) * (1 - (1 - BIAS_SMOOTHING) ** self._ticks_to_plan)
+        self._right_bias *= self._right_bias > NEGLIGIBLE
+        # float32 sines are far faster.
+        turn = (agents.bypass_angle - MAX_BIAS_ANGLE * self._right_bias).astype(np.float32)
+        self._rotation.real, self._rotation.imag = np.cos(turn), np.sin(turn)
+        avoidance = avoidance_velocities(
+            agents, self._neighbours, desired * self._rotation, settings.look_ahead
+        )
+        to_goal = length(agents.goal - agents.position) / (GOAL_FOCUS * radius)
+        fade = np.where(agents.walking, np.minimum(to_goal, 1), 1)
+        self._planned_avoidance[:] = clamp_length(avoidance, MAX_AVOIDANCE * agents.pace) * fade

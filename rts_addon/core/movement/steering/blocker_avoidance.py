@@ -1,0 +1,127 @@
+"""Steers units round blockers: other units that will not yield.
+
+Avoiding each blocker separately leads into the notch between two. So, as in a vector field histogram, a unit
+marks the directions that any blocker covers, takes the free one nearest to its desired direction, and keeps
+to that side until it is past.
+"""
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.geometry2d import Points
+from ..common.agent_state import AgentState
+from ..common.vectors import TINY, length, normalize_or_zero
+from .avoidance_priority import has_priority, pass_through_each_other
+from .neighbour_list import NeighbourList
+
+DIRECTIONS = 64  # one bit each: the lowest points straight back, and the rest follow anticlockwise
+ANGLE_STEP = 2 * np.pi / DIRECTIONS
+MARGIN = 1.08  # the passing distance, as a factor on the contact distance
+ADJACENT = 1.5  # the same factor within which a unit has reached the blocker
+SIDE_BIAS = 3.0  # radians of extra turn that a unit accepts to stay on its side
+SIDE_MEMORY = 4.0  # radii of walking straight after which the side is forgotten
+INTO_WALL = 0.2  # sine of the angle at which a direction runs into a touched wall
+BLOCKED_COST = 100.0  # costs more than any turn
+
+_ALL, _HALF, _ONE = np.uint64(2**DIRECTIONS - 1), np.uint64(DIRECTIONS // 2), np.uint64(1)
+
+
+class BlockerAvoidance:
+    """Chooses the angle by which each walking unit turns to pass the blockers ahead of it."""
+
+    def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
+        self._agents, self._neighbours = agents, neighbours
+        self._last_turn = np.zeros(agents.count)  # [N]
+        self._turned_at = agents.position.copy()  # [N]
+
+    def choose(self, desired: Points, look_ahead: float) -> None:
+        """Set each unit's `bypass_angle` and `steer_target_blocked`."""
+        agents = self._agents
+        agents.bypass_angle[:], agents.steer_target_blocked[:] = 0, False
+        if agents.all_yield:
+            return
+        rows, others = self._blockers()
+        self._mark_blocked_targets(rows, others)
+        bearing, half_angle = self._blocked_sectors(rows, others, desired, look_ahead)
+        held_up = np.zeros(agents.count, bool)
+        held_up[rows[np.abs(bearing) < half_angle]] = True
+        kept = np.flatnonzero(held_up[rows] & (half_angle > 0))
+        if len(kept):
+            blocked = np.zeros(agents.count, np.uint64)
+            np.bitwise_or.at(blocked, rows[kept], _direction_mask(bearing[kept], half_angle[kept]))
+            turning = np.flatnonzero(held_up)
+            if len(at_wall := turning[agents.wall_normal[turning] != 0]):
+                to_wall = np.angle(-agents.wall_normal[at_wall] * desired[at_wall].conj())
+                blocked[at_wall] |= _direction_mask(to_wall, np.arccos(INTO_WALL))
+            self._turn(turning, ~blocked[turning])
+
+    def _turn(self, rows: Ints, free: Ints) -> None:
+        """Take the nearest direction in the bit masks `free`. A unit with none goes straight on."""
+        agents = self._agents
+        lefts, rights = free >> _HALF, free & (_ALL >> _HALF) & ~_ONE
+        left = _highest_bit(lefts & (~lefts + _ONE)) * ANGLE_STEP
+        right = (DIRECTIONS // 2 - _highest_bit(rights)) * ANGLE_STEP
+        recent = (
+            length(agents.position[rows] - self._turned_at[rows]) < SIDE_MEMORY * agents.bodies.radius[rows]
+        )
+        side = np.sign(self._last_turn[rows]) * recent
+        goes_left = left - SIDE_BIAS * side + BLOCKED_COST * (lefts == 0) < right + BLOCKED_COST * (
+            rights == 0
+        )
+        turn = np.where(goes_left | (left == 0), left * (lefts != 0), -right * (rights != 0))
+        agents.bypass_angle[rows] = self._last_turn[rows] = turn
+        self._turned_at[rows] = agents.position[rows]
+
+    def _blockers(self) -> tuple[Ints, Ints]:
+        """Return pairs of a walking unit and a neighbour that will not yield to it."""
+        active = self._agents.walking & self._agents.movable
+        first, second = self._neighbours.first, self._neighbours.second
+        mixed = np.flatnonzero(active[first] != active[second])
+        first, second = first[mixed], second[mixed]
+        rows, others = np.where(active[first], first, second), np.where(active[first], second, first)
+        firm = has_priority(self._agents, others, rows) & self._agents.bodies.solid[others]
+        if self._agents.bodies.pass_through.any():
+            firm &= ~pass_through_each_other(self._agents, rows, others)
+        kept = (firm & ~self._agents.queueing[rows]).nonzero()[0]
+        return rows[kept], others[kept]
+
+    def _mark_blocked_targets(self, rows: Ints, others: Ints) -> None:
+        agents = self._agents
+        touch, centre = agents.bodies.radius[rows] + agents.bodies.radius[others], agents.position[others]
+        covered = length(agents.steer_target[rows] - centre) < MARGIN * touch
+        agents.steer_target_blocked[
+            rows[covered & (length(agents.position[rows] - centre) < ADJACENT * touch)]
+        ] = True
+
+    def _blocked_sectors(
+        self, rows: Ints, others: Ints, desired: Points, look_ahead: float
+    ) -> tuple[Floats, Floats]:
+        """Return each blocker's bearing from the desired direction, and the half-angle that it covers."""
+        agents = self._agents
+        radius, centre = agents.bodies.radius, agents.position[others]
+        margin = MARGIN * (radius[rows] + radius[others])
+        # A goal right beside the blocker, or under it, must still be approached.
+        margin = np.minimum(margin, 0.99 * length(agents.goal[rows] - centre))
+        reach = np.minimum(
+            length(agents.steer_target[rows] - agents.position[rows]), look_ahead * radius[rows]
+        )
+        offset = (centre - agents.position[rows]) * normalize_or_zero(desired[rows]).conj()
+        distance = length(offset)
+        tangent = np.maximum(distance**2 - margin**2, 0)  # squared
+        grazing = np.minimum(np.sqrt(tangent), reach)  # the walk that just touches the margin
+        return np.angle(offset), np.arccos(
+            np.minimum((grazing**2 + tangent) / (2 * grazing * distance + TINY), 1)
+        )
+
+
+def _direction_mask(bearing: Floats, half_angle: Floats | float) -> Ints:
+    """Return the bit mask of the directions within `half_angle` of the bearing."""
+    first = np.floor((bearing - half_angle) * (1 / ANGLE_STEP)).astype(np.int64) + 1
+    count = np.ceil((bearing + half_angle) * (1 / ANGLE_STEP)).astype(np.int64) - first
+    run = (_ONE << count.astype(np.uint64)) - _ONE
+    by = ((first + DIRECTIONS // 2) & (DIRECTIONS - 1)).astype(np.uint64)  # rotate the run left by this
+    return (run << by) | (run >> _ONE >> (np.uint64(DIRECTIONS - 1) - by))
+
+
+def _highest_bit(bits: Ints) -> Ints:
+    return np.frexp(bits.astype(float))[1] - 1

@@ -1,0 +1,76 @@
+"""Time-to-collision avoidance between moving units.
+
+For each pair on a collision course, it finds the sideways change in relative velocity that makes a near miss.
+That change grows as the collision nears, and the two units share it by avoidance priority.
+"""
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.geometry2d import Points, dot
+from ..common.agent_state import AgentState
+from ..common.vectors import length, sum_by_row
+from .avoidance_priority import avoidance_shares
+from .neighbour_list import NeighbourList
+
+BATCH = 8192  # pairs handled at once, so that the arrays stay in the cache
+MARGIN = 1.15  # the planned passing distance, as a factor on the contact distance
+KEEP_RIGHT = 0.5  # share of the contact distance by which oncoming units favour passing on the right
+GAIN = 4.0  # multiplies the smallest sufficient sidestep, so that it is made early
+MIN_CLOSING_SPEED = 0.03  # share of the pace
+
+
+def avoidance_velocities(
+    agents: AgentState, neighbours: NeighbourList, desired: Points, look_ahead: float
+) -> Points:
+    """Return, for each unit, the sideways velocity that turns its predicted collisions into near misses."""
+    course = (agents.velocity + desired) * (agents.walking / 2)
+    remaining = length(agents.goal - agents.position) * agents.walking
+    min_closing = MIN_CLOSING_SPEED * agents.pace
+    rows: list[Ints] = [np.zeros(0, np.intp)]
+    steps: list[Points] = [np.zeros(0, complex)]
+    for start in range(0, len(neighbours.first), BATCH):
+        first, second = neighbours.first[start : start + BATCH], neighbours.second[start : start + BATCH]
+        closing = course[first]
+        closing -= course[second]
+        if not len(moving := (length(closing) > min_closing[first]).nonzero()[0]):
+            continue
+        one, other, step = _pair_avoidance(
+            agents, first[moving], second[moving], closing[moving], course, remaining, look_ahead
+        )
+        of_first, of_second = avoidance_shares(agents, one, other)
+        applies = of_first * of_second > 0  # a unit that will not yield is left to blocker avoidance
+        if agents.has_leaders:
+            walking_leader = agents.bodies.leading & agents.walking
+            solid = agents.bodies.solid
+            applies |= (walking_leader[one] | walking_leader[other]) & solid[one] & solid[other]
+        step *= applies
+        rows += [one, other]
+        steps += [step * of_first, step * -of_second]
+    return sum_by_row(np.concatenate(rows), np.concatenate(steps), agents.count)
+
+
+def _pair_avoidance(
+    agents: AgentState,
+    first: Ints,
+    second: Ints,
+    closing: Points,
+    course: Points,
+    remaining: Floats,
+    look_ahead: float,
+) -> tuple[Ints, Ints, Points]:
+    """Return the pairs that would collide, and the change needed in the first's relative velocity."""
+    contact_distance = agents.bodies.radius[first] + agents.bodies.radius[second]
+    scale = length(closing) * contact_distance
+    relative = (agents.position[second] - agents.position[first]) * closing.conj()
+    threats = ((relative.real > 0) & (np.abs(relative.imag) < MARGIN * scale)).nonzero()[0]
+    first, second = first[threats], second[threats]
+    closing, contact_distance = closing[threats], contact_distance[threats]
+    relative = relative[threats] * (1 / scale[threats])
+    ahead, aside = relative.real, relative.imag  # in contact distances
+    oncoming = dot(course[first], course[second]) < 0
+    correction = np.copysign(MARGIN, aside + KEEP_RIGHT * oncoming) - aside
+    urgency = np.maximum(1 - (length(relative) - 1) * (2 / look_ahead), 0)
+    # Or they stop before they meet.
+    urgency *= (ahead - 0.5) * contact_distance < remaining[first] + remaining[second]
+    return first, second, closing * (correction * urgency / np.maximum(ahead, 1)) * (-1j * GAIN)

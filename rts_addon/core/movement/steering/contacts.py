@@ -1,0 +1,90 @@
+"""Contact solver: corrects the steering velocities so that units do not overlap.
+
+The method is projected Jacobi iteration with warm starting. Each touching pair has an impulse, which is
+raised until the pair closes by no more than its gap. All pairs are corrected at once, in a few iterations.
+"""
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.clock import DT
+from ...base.geometry2d import Points
+from ..common.agent_state import AgentState
+from ..common.vectors import TINY, clamp_length, length
+from .avoidance_priority import avoidance_shares
+from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
+from .pairs import NeighbourPairs, PairForces
+from .wall_collision import WallCollider
+
+MIN_ITERATIONS, MAX_ITERATIONS = 2, 8
+TOLERANCE = 0.08  # share of the pace; iteration stops once no impulse grows by more
+RELAXATION = 1.8  # over-relaxation; above 2 the iterations diverge
+WARM_START = 0.9  # share of the last tick's impulse with which a contact starts
+OVERLAP_CORRECTION = 0.25  # share of an overlap that is undone per tick; much more makes a jam jitter
+MAX_PARTING_SPEED = 0.5  # for overlapping units, as a share of their pace
+NEGLIGIBLE = 0.004  # share of the pace; an idle unit that is pushed less stays where it is
+
+
+class ContactSolver:
+    """Resolves collisions between units, and keeps each contact's impulse to warm-start the next tick."""
+
+    def __init__(self, agents: AgentState, walls: WallCollider, neighbours: NeighbourList) -> None:
+        self._agents, self._walls, self._neighbours = agents, walls, neighbours
+        self._pairs: NeighbourPairs | None = None  # of the last tick
+        self._impulse: Floats = np.zeros(0)
+        self._list_build = 0  # the build of the neighbour list that those pairs index
+
+    def resolve(self, velocity: Points, pairs: NeighbourPairs) -> Points:
+        """Return the nearest velocities with which no pair closes by more than its gap."""
+        agents = self._agents
+        reach = np.maximum(length(velocity), agents.pace / 2) * DT
+        pairs = pairs.where(
+            pairs.distance - pairs.contact_distance < reach[pairs.first] + reach[pairs.second]
+        )
+        if len(pairs.first) == 0:
+            self._pairs = None
+            return velocity
+        velocity, self._impulse = self._iterate(velocity, pairs, self._previous_impulses(pairs) * WARM_START)
+        self._pairs, self._list_build = pairs, self._neighbours.builds
+        velocity *= agents.walking | (length(velocity) > NEGLIGIBLE * agents.pace)
+        return clamp_length(velocity, agents.pace * MAX_SPEED_FACTOR)
+
+    def _iterate(self, velocity: Points, pairs: NeighbourPairs, impulse: Floats) -> tuple[Points, Floats]:
+        """Run the solver from these starting impulses. Return the velocities and the final impulses."""
+        agents, first, second = self._agents, pairs.first, pairs.second
+        of_first, of_second = avoidance_shares(agents, first, second)
+        pace = agents.pace[first] * of_first + agents.pace[second] * of_second
+        gap = pairs.distance - pairs.contact_distance
+        allowed = np.maximum(np.maximum(gap, gap * OVERLAP_CORRECTION) * (1 / DT), -MAX_PARTING_SPEED * pace)
+        # A unit with many contacts must take a smaller correction from each.
+        contact_count = np.bincount(np.concatenate([first, second]), minlength=agents.count)
+        load = contact_count[first] * of_first + contact_count[second] * of_second
+        gain = np.minimum(RELAXATION / (load + TINY), pace > 0)
+        forces = PairForces(pairs, of_first, of_second)
+        along, tolerated = pairs.normal.conj(), TOLERANCE * pace
+        velocity = self._walls.slide(forces.add(impulse, velocity.copy()))
+        for iteration in range(1, MAX_ITERATIONS + 1):
+            excess = ((velocity[first] - velocity[second]) * along).real - allowed
+            change = np.maximum(excess * gain, -impulse)
+            impulse += change
+            self._walls.slide(forces.add(change, velocity))
+            if iteration >= MIN_ITERATIONS and not np.count_nonzero(change > tolerated):
+                break
+        return velocity, impulse
+
+    def _previous_impulses(self, pairs: NeighbourPairs) -> Floats:
+        """Return the impulse that each pair had in the last tick, or 0 for a new contact."""
+        if (last := self._pairs) is None:
+            return np.zeros(len(pairs.first))
+        if self._list_build == self._neighbours.builds:
+            by_index = np.zeros(max(last.list_index[-1], pairs.list_index[-1]) + 1)
+            by_index[last.list_index] = self._impulse
+            return by_index[pairs.list_index]
+        known, keys = self._keys(last), self._keys(pairs)
+        order = np.argsort(known)
+        found = order[np.minimum(known[order].searchsorted(keys), len(known) - 1)]
+        return self._impulse[found] * (known[found] == keys)
+
+    def _keys(self, pairs: NeighbourPairs) -> Ints:
+        first, second = pairs.first, pairs.second
+        return np.minimum(first, second) * self._agents.count + np.maximum(first, second)

@@ -1,0 +1,78 @@
+"""Turns units to face where they walk, and slows those that do not face that way yet."""
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.clock import DT
+from ...base.geometry2d import Points, wrapped
+from ..common.agent_state import AgentState
+from ..common.settings import MovementSettings
+from ..common.vectors import TINY, length
+
+STRAFE_SPEED = 0.27  # share of its speed at which a unit can step sideways or backwards
+FORWARD_CONE = (0.72, 0.85)  # cosines off the heading between which strafing blends into full speed
+TURN_SMOOTHING = 0.3  # share of the remaining angle that is turned in a tick
+MIN_TURN_RATE = 0.1  # radians a second, so that easing ends
+HYSTERESIS_TICKS = 9  # ticks after a turn in which a unit does not turn back
+HYSTERESIS_TURN_RATE = 0.3  # radians a second; slower turning starts no hysteresis
+COURSE_SMOOTHING = 0.4  # share of a change in velocity that the course takes up in a tick
+STILL = 0.01  # share of the pace
+WALKING_TURN_SPEED = 0.05  # share of the pace from which a walking unit turns to its course
+IDLE_TURN_SPEED = 0.2  # the same for an idle unit that is making room
+ALIGNED = 1e-6  # radians
+NEARLY_THERE = 0.6  # radii from its goal within which a unit no longer turns towards it
+
+
+class FacingController:
+    """Eases each heading towards the smoothed velocity, with hysteresis so that units do not jitter."""
+
+    def __init__(self, agents: AgentState) -> None:
+        self._agents = agents
+        self._course = np.zeros(agents.count, complex)  # the velocity that it tries for, smoothed
+        self._hysteresis = np.zeros(agents.count)  # ticks left; the sign is the way it turned
+        self.busy = False  # some unit is still turning
+
+    def turn(self, velocity: Points, settings: MovementSettings) -> None:
+        """Turn towards the velocity, or to the ordered facing when standing."""
+        heading = self._agents.bodies.heading
+        error = wrapped(self._desired_heading(velocity) - heading)
+        size, sign = np.abs(error), np.sign(error)
+        size *= size > ALIGNED
+        turn = np.minimum(
+            np.minimum(size * TURN_SMOOTHING + MIN_TURN_RATE * DT, size), settings.turn_rate * DT
+        )
+        turn *= sign * self._hysteresis >= 0
+        fading = self._hysteresis - np.sign(self._hysteresis)
+        self._hysteresis = np.where(turn > HYSTERESIS_TURN_RATE * DT, sign * HYSTERESIS_TICKS, fading)
+        heading[:] = wrapped(heading + sign * turn)
+        self.busy = bool(size.any() or self._hysteresis.any() or self._course.any())
+        agents = self._agents
+        agents.facing[(size == 0) & ~agents.walking & (self._course == 0) & ~agents.displaced] = np.nan
+
+    def _desired_heading(self, velocity: Points) -> Floats:
+        agents = self._agents
+        heading = agents.bodies.heading
+        self._course += (velocity - self._course) * COURSE_SMOOTHING
+        speed = length(self._course)
+        self._course *= speed > STILL * agents.pace
+        far = length(agents.goal - agents.position) > NEARLY_THERE * agents.bodies.radius
+        walks = agents.walking & agents.movable
+        steps_out = agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)
+        follows = np.where(
+            walks, far & ~agents.queueing & (speed > WALKING_TURN_SPEED * agents.pace), steps_out
+        )
+        # A unit that only makes room will face the same way afterwards.
+        np.copyto(agents.facing, heading, where=follows & ~agents.travelling & np.isnan(agents.facing))
+        holds_facing = ~walks & ~np.isnan(agents.facing) & (~agents.displaced | ~agents.movable)
+        return np.where(follows, np.angle(self._course), np.where(holds_facing, agents.facing, heading))
+
+    def limit_by_heading(self, velocity: Points) -> Points:
+        """Slow each unit to its strafing speed while it does not face the way that it moves."""
+        agents = self._agents
+        heading = agents.bodies.heading.astype(np.float32)  # float32 sines are far faster
+        speed = length(velocity) + TINY
+        aligned = (velocity.real * np.cos(heading) + velocity.imag * np.sin(heading)) / speed
+        low, high = FORWARD_CONE
+        share = np.clip((aligned - low) / (high - low), 0, 1)
+        strafe_speed = STRAFE_SPEED * np.minimum(agents.pace, agents.bodies.speed)
+        return velocity * np.minimum(1, np.maximum(strafe_speed / speed, share))

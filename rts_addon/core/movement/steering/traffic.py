@@ -1,0 +1,57 @@
+"""Steering rules for dense crowds, with no room to sidestep: slow for the unit ahead, and keep right."""
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.geometry2d import Points, dot
+from ..common.agent_state import AgentState
+from ..common.vectors import TINY, length
+from .pairs import NeighbourPairs
+
+AHEAD = 0.5  # cosine of the angle within which a neighbour is ahead
+IN_LINE = 0.85  # a neighbour is in the way if it would be passed within this share of the contact distance
+HEADWAY = 0.8  # gap to the unit ahead, in contact distances, that allows full speed
+CREEP_SPEED = 0.45  # share of its speed that a unit keeps in a jam, so that jams loosen
+MAX_OVERLAP = 0.04  # overlap at which it stops pressing forward, so that no pressure builds up
+OPPOSED = -0.3  # cosine of the angle beyond which two headings are head on
+HELD_UP = 0.5  # share of its speed that a unit must lose to get the full bias
+GOAL_FADE = 10.0  # radii from its goal within which a unit causes no bias, and gets less of it
+
+
+def following_speed_share(agents: AgentState, velocity: Points, pairs: NeighbourPairs) -> Floats:
+    """Return the share of its velocity that each unit can keep without running into the one ahead."""
+    speed = length(velocity) + TINY
+    heading = velocity * (agents.walking / speed)
+    own, other, bearing, pair = pairs.ahead(heading, 0)
+    spacing = (pairs.distance / pairs.contact_distance)[pair]
+    in_line = (bearing.real > AHEAD) & (np.abs(bearing.imag) * spacing < IN_LINE)
+    leaving = np.maximum(dot(agents.velocity[other], heading[own]) / speed[own], 0)
+    limit = np.minimum(
+        np.where(in_line, leaving + (spacing - 1) / HEADWAY + CREEP_SPEED, 1), 1 + (spacing - 1) / MAX_OVERLAP
+    )
+    binding = (limit < 1).nonzero()[0]
+    share = np.ones(agents.count)
+    np.minimum.at(share, own[binding], limit[binding])
+    return np.maximum(share, 0)
+
+
+def keep_right_bias(agents: AgentState, desired: Points, pairs: NeighbourPairs, bias: Floats) -> Floats:
+    """Return how strongly each unit veers right, from 0 to 1.
+
+    The bias starts where crowds meet head on and spreads backwards, so that they wheel past each other.
+    """
+    speed = length(desired) + TINY
+    heading = desired * (1 / speed)
+    lost = np.clip((1 - dot(agents.velocity, heading) / speed) / HELD_UP, 0, 1)
+    own, other, _, _ = pairs.ahead(heading * (lost > 0), AHEAD)
+    to_goal = agents.goal - agents.position
+    goal_distance = length(to_goal) / (GOAL_FADE * agents.bodies.radius)
+    # Units that converge on one gap from both sides are bound the same way, and need only take turns.
+    meet = ((heading[own] * heading[other].conj()).real < OPPOSED).nonzero()[0]
+    opposed = (dot(to_goal[own[meet]], to_goal[other[meet]]) < 0) & (goal_distance[other[meet]] > 1)
+    neighbour_bias = bias[other]
+    neighbour_bias[meet[opposed]] = 1
+    some = (neighbour_bias > 0).nonzero()[0]
+    bias = np.zeros(agents.count)
+    np.maximum.at(bias, own[some], neighbour_bias[some])
+    return bias * lost * np.minimum(goal_distance, 1)

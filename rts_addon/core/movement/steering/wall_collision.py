@@ -1,0 +1,115 @@
+"""Collision between units and obstacles: collide and slide, and depenetration of embedded units."""
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.clock import DT
+from ...base.geometry2d import Points, to_pairs, to_points
+from ...navigation.navigator import Navigator
+from ..common.agent_state import AgentState
+from ..common.vectors import clamp_length, length
+
+# All in radii.
+QUERY_RANGE = 6.0  # a unit with no wall in this range need not query again until it has moved as far
+CONTACT_QUERY_RANGE = 2.0  # the range for a unit at a wall, which queries in every tick
+TOUCH_DISTANCE = 1.1  # nearer than this, a wall counts as touched
+CORRECT_DISTANCE = 0.99  # nearer than this, a step is corrected
+EMBEDDED_DISTANCE = 0.96  # nearer than this, a step is refused, and a unit that is there already walks out
+CORRECTIONS = 2
+
+
+class WallCollider:
+    """Caches each unit's distance to its nearest wall, and corrects velocities that would enter a wall."""
+
+    def __init__(self, agents: AgentState, navigator: Navigator) -> None:
+        self._agents, self._navigator = agents, navigator
+        self._queried_at = np.full(agents.count, np.nan, complex)
+        self._distance = np.zeros(agents.count)  # from there to the nearest wall, negative inside
+        self._normal = np.zeros(agents.count, complex)
+        self._near = np.zeros(0, np.intp)  # rows that could reach a wall in this tick
+        self._near_normal: Points = np.zeros(0, complex)
+        self._max_closing_speed: Floats = np.zeros(0)  # towards that wall
+        self.embedded = np.zeros(0, np.intp)
+
+    def invalidate(self, only_removed: bool) -> None:
+        """Discard cached distances. If walls were only removed, units that were clear of them keep theirs."""
+        near = self._distance < CONTACT_QUERY_RANGE * self._agents.bodies.radius + 2 * DT * self._agents.pace
+        self._queried_at[near | (not only_removed)] = np.nan
+
+    def update(self) -> None:
+        """Query the nearest wall for the units that may have come near one, and set `wall_normal`."""
+        agents = self._agents
+        radius = agents.bodies.radius
+        reach = TOUCH_DISTANCE * radius + 2 * DT * agents.pace
+        moved = length(agents.position - self._queried_at)
+        stale = ~(self._distance - moved >= reach) & (moved != 0) & agents.movable
+        if stale.any():
+            # Include the units that would soon be stale, since one large query costs less than many.
+            rows = (stale | (moved > QUERY_RANGE / 3 * radius) & agents.movable).nonzero()[0]
+            self._measure(rows, agents.position[rows])
+        near = ((self._distance < reach) & agents.movable).nonzero()[0]
+        is_embedded = self._distance[near] < EMBEDDED_DISTANCE * radius[near]
+        self._near, self.embedded = near[~is_embedded], near[is_embedded]
+        self._near_normal = self._normal[self._near]
+        self._max_closing_speed = np.maximum(self._distance[self._near] - radius[self._near], 0) / DT
+        touching = self._near[self._distance[self._near] < TOUCH_DISTANCE * radius[self._near]]
+        agents.wall_normal[:] = 0
+        agents.wall_normal[touching] = self._normal[touching]
+
+    def slide(self, velocity: Points) -> Points:
+        """Remove from each velocity, in place, the part that would carry the unit into its nearest wall."""
+        if len(self._near):
+            near = velocity[self._near]
+            inward = np.minimum((near * self._near_normal.conj()).real + self._max_closing_speed, 0)
+            velocity[self._near] = near - self._near_normal * inward
+        return velocity
+
+    def confine(self, velocity: Points) -> Points:
+        """Correct the steps against every wall, since in a corner the nearest is not the only one."""
+        velocity = self.slide(velocity)
+        rows = self._near[velocity[self._near] != 0]
+        if len(rows):
+            self._prevent_tunnelling(rows, velocity)
+            self._correct(rows, velocity)
+        if len(self.embedded):
+            self._depenetrate(velocity)
+        return velocity
+
+    def _correct(self, rows: Ints, velocity: Points) -> None:
+        """Push back each step that ends in a wall, and cancel it if a few pushes do not free it."""
+        agents = self._agents
+        for attempt in range(CORRECTIONS + 1):
+            self._measure(rows, agents.position[rows] + velocity[rows] * DT, CONTACT_QUERY_RANGE)
+            depth = agents.bodies.radius[rows] - self._distance[rows]
+            if attempt == CORRECTIONS:
+                velocity[rows[depth > (1 - EMBEDDED_DISTANCE) * agents.bodies.radius[rows]]] = 0
+                break
+            penetrating = depth > (1 - CORRECT_DISTANCE) * agents.bodies.radius[rows]
+            rows = rows[penetrating]
+            if len(rows) == 0:
+                break
+            corrected = velocity[rows] + self._normal[rows] * depth[penetrating] / DT
+            velocity[rows] = clamp_length(corrected, length(velocity[rows]))
+
+    def _prevent_tunnelling(self, rows: Ints, velocity: Points) -> None:
+        """Shorten a blocked step that is longer than the body, since it could land beyond a thin fence."""
+        agents = self._agents
+        rows = rows[length(velocity[rows]) * DT > EMBEDDED_DISTANCE * agents.bodies.radius[rows]]
+        if len(rows):
+            start, radius = agents.position[rows], agents.bodies.radius[rows]
+            clear = self._navigator.in_sight(
+                to_pairs(start), to_pairs(start + velocity[rows] * DT), radius / 2
+            )
+            velocity[rows[~clear]] = clamp_length(velocity[rows[~clear]], radius[~clear] / (2 * DT))
+
+    def _depenetrate(self, velocity: Points) -> None:
+        """Send embedded units towards the nearest walkable point."""
+        agents, rows = self._agents, self.embedded
+        start = agents.position[rows]
+        exits = to_points(self._navigator.nearest_walkable(to_pairs(start), agents.bodies.radius[rows]))
+        velocity[rows] = clamp_length((exits - start) / DT, agents.pace[rows])
+
+    def _measure(self, rows: Ints, points: Points, query_range: float = QUERY_RANGE) -> None:
+        reach = query_range * self._agents.bodies.radius[rows] + 2 * DT * self._agents.pace[rows]
+        self._distance[rows], normal = self._navigator.clearance(to_pairs(points), reach)
+        self._queried_at[rows], self._normal[rows] = points, to_points(normal)

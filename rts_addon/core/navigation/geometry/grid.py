@@ -1,0 +1,65 @@
+"""A uniform grid over the map, used by the wall index and by the navigation mesh's tiles."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.geometry2d import Points, spread, to_pairs
+
+Boxes = tuple[Ints, Ints, Ints, Ints]  # the first and last column, then the first and last row
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Maps points and boxes to square cells.
+
+    Cells are numbered row by row. A point beyond the grid belongs to the nearest cell.
+    """
+
+    low: complex
+    side: float
+    columns: int
+    rows: int
+
+    @classmethod
+    def over(cls, low: complex, high: complex, side: float) -> "Grid":
+        """Return the smallest grid of this cell size that covers the rectangle."""
+        size = (high - low) / side
+        return cls(low, side, max(1, math.ceil(size.real)), max(1, math.ceil(size.imag)))
+
+    def cell(self, points: Points) -> Ints:
+        column, row = self._columns_and_rows(points - self.low)
+        return row * self.columns + column
+
+    def corner(self, cells: Ints) -> Points:
+        """Return the low corner of each cell."""
+        return self.low + (cells % self.columns + 1j * (cells // self.columns)) * self.side
+
+    def boxes(self, start: Points, end: Points, margin: Floats | float) -> Boxes:
+        """Return the range of cells under each segment's bounding box, grown by the margin."""
+        low = high = start - self.low
+        if end is not start:
+            ends = to_pairs(low), to_pairs(end - self.low)
+            low, high = (pick(*ends).view(complex)[..., 0] for pick in (np.minimum, np.maximum))
+        diagonal = margin * (1 + 1j)
+        (left, right), (bottom, top) = self._columns_and_rows(np.array([low - diagonal, high + diagonal]))
+        return left, right, bottom, top
+
+    def _columns_and_rows(self, offsets: Points) -> tuple[Ints, Ints]:
+        """Return the column and row of each offset from the grid's low corner."""
+        places = to_pairs(offsets) / self.side
+        np.maximum(places, 0.0, out=places)
+        return (
+            np.minimum(places[..., 0], self.columns - 1.0).astype(np.intp),
+            np.minimum(places[..., 1], self.rows - 1.0).astype(np.intp),
+        )
+
+    def cells_in(self, boxes: Boxes) -> tuple[Ints, Ints]:
+        """Return every pair of a box and a cell in it."""
+        left, right, bottom, top = boxes
+        width = right - left + 1
+        box, number = spread(width * (top - bottom + 1))
+        row, column = np.divmod(number, width[box])
+        return box, (bottom[box] + row) * self.columns + left[box] + column

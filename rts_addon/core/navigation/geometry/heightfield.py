@@ -1,0 +1,108 @@
+"""The terrain as a heightfield: its height at any point, and walls round the cells that are not walkable."""
+
+import math
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats
+from .level import NavigationSettings, Terrain
+from .walls import Walls, cell_walls
+
+MAX_WALLS = 8000  # with more walls than this, the default step height is raised
+HIGHER_STEPS = (1.5, 2, 3, 4)  # in unit radii
+
+
+class Heightfield:
+    """Answers height queries on a scenario's `Terrain`, and turns its steep or missing cells into walls."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
+        if terrain.bounds is not None:
+            self.low, self.high = (complex(*corner) for corner in terrain.bounds)
+        else:
+            rows = terrain.grid or ()
+            self.low, self.high = 0j, complex(len(rows[0]), len(rows)) * (terrain.cell or 1.0)
+        self.extent = max((self.high - self.low).real, (self.high - self.low).imag)
+        self.grid_cell = math.inf if terrain.grid is None else terrain.cell or 1.0
+        self._heights = np.zeros((2, 2)) if terrain.heights is None else _fill_holes(terrain.heights)
+        self._flat = bool(np.ptp(self._heights) == 0)
+
+    def height_at(self, points: Floats) -> Floats:
+        """Return the bilinearly interpolated height at each point [N, 2].
+
+        Beyond the bounds it is the rim's.
+        """
+        heights = self._heights
+        if self._flat:
+            return np.full(len(points), heights[0, 0])
+        rows, columns = heights.shape
+        cell = self._cell_size(rows - 1, columns - 1)
+        x = np.clip((points[:, 0] - self.low.real) / cell.real, 0, columns - 1)
+        y = np.clip((points[:, 1] - self.low.imag) / cell.imag, 0, rows - 1)
+        column, row = np.minimum(x.astype(np.intp), columns - 2), np.minimum(y.astype(np.intp), rows - 2)
+        x, y, corner = x - column, y - row, row * columns + column
+        below = heights.take(corner) * (1 - x) + heights.take(corner + 1) * x
+        above = heights.take(corner + columns) * (1 - x) + heights.take(corner + columns + 1) * x
+        return below * (1 - y) + above * y
+
+    def walls(self, settings: NavigationSettings, smallest: float) -> Walls:
+        """Return the walls round the map, its blocked cells, its holes and its steep ground.
+
+        `smallest` is the smallest unit's radius, which is the default step height.
+        """
+        if self._terrain.grid is not None:
+            letters = "".join(self._terrain.grid).encode("ascii", "replace")
+            cells = np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1)
+            return self._outline(cells != ord("#"))
+        if self._terrain.heights is None:
+            return self._outline(np.ones((1, 1), bool))
+        banks = self._banks(self._terrain.heights, settings.slope_limit)
+        if settings.step_height is not None:
+            return self._outline(banks <= settings.step_height)
+        exact = self._outline(banks <= smallest)
+        if len(exact) <= MAX_WALLS:
+            return exact
+        # Ground that is speckled with bumps would take seconds to mesh, and trip units at every step.
+        for radii in HIGHER_STEPS:
+            if len(walls := self._outline(banks <= radii * smallest)) <= MAX_WALLS:
+                break
+        return walls if len(walls) < len(exact) / 2 else exact
+
+    def _outline(self, free: Bools) -> Walls:
+        return cell_walls(free, self.low, self._cell_size(*free.shape))
+
+    def _cell_size(self, rows: int, columns: int) -> complex:
+        size = self.high - self.low
+        return complex(size.real / columns, size.imag / rows)
+
+    def _banks(self, heights: Floats, slope_limit: float) -> Floats:
+        """Return the height of the steep bank that each cell is part of: 0 if gentle, inf at a hole."""
+        along_x, along_y = np.diff(heights, axis=1), np.diff(heights, axis=0)
+        rise_x, rise_y = (along_x[1:] + along_x[:-1]) / 2, (along_y[:, 1:] + along_y[:, :-1]) / 2
+        cell = self._cell_size(*rise_x.shape)
+        slope_x, slope_y = np.abs(rise_x) / cell.real, np.abs(rise_y) / cell.imag
+        steep = np.hypot(slope_x, slope_y) > math.tan(slope_limit)
+        bank = np.where(slope_x > slope_y, _bank_heights(rise_x, steep), _bank_heights(rise_y.T, steep.T).T)
+        return np.where(np.isfinite(rise_x), np.where(steep, bank, 0), np.inf)
+
+
+def _bank_heights(rise: Floats, steep: Bools) -> Floats:
+    """Return, per cell, the total rise of the run of steep cells in its row that slope the same way."""
+    rise = np.where(steep, rise, 0)
+    run = np.cumsum(np.diff(np.sign(rise), axis=1, prepend=2) != 0)
+    return np.abs(np.bincount(run, rise.ravel()))[run].reshape(rise.shape)
+
+
+def _fill_holes(heights: Floats) -> Floats:
+    """Give each hole the nearest height in its row, or failing that in its column."""
+    for _ in range(2):
+        known = np.isfinite(heights)
+        if not known.all():
+            count = heights.shape[1]
+            column = np.arange(count)
+            before = np.maximum.accumulate(np.where(known, column, -count), axis=1)
+            after = np.minimum.accumulate(np.where(known, column, 2 * count)[:, ::-1], axis=1)[:, ::-1]
+            nearest = np.where(column - before <= after - column, before, after)
+            heights = np.take_along_axis(heights, np.clip(nearest, 0, count - 1), axis=1)
+        heights = heights.T
+    return np.ascontiguousarray(np.nan_to_num(heights), float)

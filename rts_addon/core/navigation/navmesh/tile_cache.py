@@ -1,0 +1,175 @@
+"""Incremental updates of the navigation mesh, a tile at a time.
+
+A wall is in the mesh while any covered tile that it touches has been built with it. Tiles share one
+triangulation, so there are no seams for a path to catch on. A fence of extra walls runs round the covered
+tiles, so that no path leads through ground that the mesh does not know.
+"""
+
+import sys
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Bools, Ints
+from ...base.geometry2d import Points, cut, nearest_on
+from ..geometry.grid import Grid
+from ..geometry.walls import Walls
+from .mesh import NavMesh, Wall, build_mesh
+
+SITES_PER_STEP = 48  # no further tile is begun in a step that has added or removed this many
+DETOUR_STEPS = 300  # how long tiles stay covered for a unit that is finding its way back
+
+
+class _ShallowDict(dict[Any, Any]):
+    """A dict whose values are replaced but never mutated, so a copy of the world can copy it shallowly."""
+
+    nbytes = property(sys.getsizeof)
+
+    def __copy__(self) -> "_ShallowDict":
+        return _ShallowDict(self)
+
+
+class TileCache:
+    """Tracks which walls touch each tile and which tiles are covered, and rebuilds the dirty ones."""
+
+    def __init__(self, grid: Grid, unit_radius: float) -> None:
+        self.grid = grid
+        self.mesh = NavMesh(unit_radius)
+        self.dirty: dict[int, None] = {}  # tiles in the order that they will be rebuilt
+        self._unit_radius = unit_radius
+        count = grid.rows * grid.columns
+        self._centres = grid.corner(np.arange(count)) + grid.side * (0.5 + 0.5j)  # [tiles]
+        self._in_disc: Bools = np.ones(count, bool)
+        self._covered: Bools = self._in_disc
+        self._detour_ends = np.zeros(count, np.int64)  # [tiles]: the step until which each is kept
+        self._steps = self._next_expiry = 0
+        self._wanted: dict[int, dict[int, list[Wall]]] = _ShallowDict()  # by tile, then by owner
+        self._tiles_of: dict[int, list[int]] = _ShallowDict()  # by owner
+        self._built: dict[int, dict[Wall, None]] = _ShallowDict()  # by tile
+        self._use_count: dict[Wall, int] = _ShallowDict()  # how many built tiles hold each wall
+
+    def add(self, walls: Walls) -> None:
+        """Register the walls of owners that have none yet, and mark their tiles dirty."""
+        grid = self.grid
+        counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
+        wall, start, end = cut(walls["start"], walls["end"], counts)
+        radius, owners = walls["radius"][wall], walls["owner"][wall].tolist()
+        pieces = list(zip(start.tolist(), end.tolist(), radius.tolist(), strict=True))
+        piece, tile = grid.cells_in(grid.boxes(start, end, radius))
+        centre = self._centres[tile]
+        touches = np.abs(nearest_on(start[piece], end[piece], centre) - centre) <= radius[piece] + grid.side
+        added: dict[int, dict[int, list[Wall]]] = {}
+        tiles_of: dict[int, list[int]] = {}
+        for number, place in zip(piece[touches].tolist(), tile[touches].tolist(), strict=True):
+            by_owner = added.setdefault(place, {})
+            if owners[number] not in by_owner:
+                tiles_of.setdefault(owners[number], []).append(place)
+                self._mark(place)
+            by_owner.setdefault(owners[number], []).append(pieces[number])
+        self._tiles_of.update(tiles_of)
+        self._wanted.update({place: self._wanted.get(place, {}) | new for place, new in added.items()})
+
+    def remove(self, owner: int) -> None:
+        for tile in self._tiles_of.pop(owner, ()):
+            self._wanted[tile] = {key: walls for key, walls in self._wanted[tile].items() if key != owner}
+            self._mark(tile)
+
+    def cover(self, centre: complex, radius: float) -> None:
+        """Cover only the tiles that touch this disc."""
+        offset, half = self._centres - centre, self.grid.side / 2
+        x, y = np.maximum(np.abs(offset.real) - half, 0), np.maximum(np.abs(offset.imag) - half, 0)
+        in_disc = x * x + y * y <= radius * radius
+        if not np.array_equal(in_disc, self._in_disc):
+            self._in_disc = in_disc
+            self._update_coverage()
+
+    def cover_detour(self, start: complex, end: complex) -> None:
+        """Build a band of tiles along a line at once, and keep it covered for a while."""
+        band = np.abs(nearest_on(start, end, self._centres) - self._centres) < 2 * self.grid.side
+        self._detour_ends[band] = self._steps + DETOUR_STEPS
+        self._update_coverage()
+        self.flush()
+
+    def in_disc(self, points: Points, radius: float) -> Bools:
+        """Whether a unit at each point stands wholly on the tiles that `cover` asked for."""
+        corners = points[:, None] + radius * np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
+        return np.logical_and.reduce(self._in_disc[self.grid.cell(corners)], axis=1)
+
+    def step(self) -> None:
+        """Rebuild dirty tiles, in order, until this step's budget is spent."""
+        self._steps += 1
+        if self._steps == self._next_expiry:
+            self._update_coverage()
+        enough = self.mesh.changes + SITES_PER_STEP
+        while self.dirty and self.mesh.changes < enough:
+            self._rebuild([next(iter(self.dirty))])
+
+    def flush(self) -> None:
+        """Rebuild all dirty tiles now."""
+        self._rebuild(list(self.dirty))
+
+    def build(self) -> None:
+        """Build the dirty tiles into a new mesh."""
+        self._built, self._use_count = _ShallowDict(), _ShallowDict()
+        self.mesh = build_mesh(tuple(self._diff_walls(list(self.dirty))[0]), self._unit_radius)
+
+    def rebuild_covered(self) -> None:
+        """Build a new mesh from the covered tiles, which is faster than emptying all the others."""
+        self.dirty = dict.fromkeys(np.flatnonzero(self._covered).tolist())
+        self.build()
+
+    def _mark(self, tile: int) -> None:
+        if self._covered[tile]:
+            self.dirty[tile] = None
+
+    def _update_coverage(self) -> None:
+        """Mark the tiles that join or leave the cover, and their neighbours, whose fence moves."""
+        kept = self._detour_ends > self._steps
+        self._next_expiry = int(self._detour_ends[kept].min()) if kept.any() else 0
+        covered, before = self._in_disc | kept, self._covered
+        self._covered = covered
+        changed: Ints = np.flatnonzero(covered != before)
+        for tile in changed[np.argsort(~covered[changed], kind="stable")].tolist():
+            self.dirty[tile] = None
+            for neighbour, _ in self._neighbours(tile):
+                self._mark(neighbour)
+
+    def _neighbours(self, tile: int) -> list[tuple[int, Wall]]:
+        """Return each adjacent tile, with the fence wall that would shut it out."""
+        grid = self.grid
+        row, column = divmod(tile, grid.columns)
+        a, b, c, d = (grid.low + (complex(column, row) + step) * grid.side for step in (0, 1j, 1 + 1j, 1))
+        sides = (
+            (column > 0, tile - 1, a, b),
+            (row < grid.rows - 1, tile + grid.columns, b, c),
+            (column < grid.columns - 1, tile + 1, c, d),
+            (row > 0, tile - grid.columns, d, a),
+        )
+        return [(other, (start, end, 0.0)) for exists, other, start, end in sides if exists]
+
+    def _walls_for(self, tile: int) -> dict[Wall, None]:
+        if not self._covered[tile]:
+            return {}
+        fence = [wall for neighbour, wall in self._neighbours(tile) if not self._covered[neighbour]]
+        return dict.fromkeys(
+            [wall for walls in self._wanted.get(tile, {}).values() for wall in walls] + fence
+        )
+
+    def _rebuild(self, tiles: list[int]) -> None:
+        self.mesh.update_walls(*self._diff_walls(tiles))
+
+    def _diff_walls(self, tiles: list[int]) -> tuple[list[Wall], list[Wall]]:
+        """Record these tiles as built. Return the walls to add to the mesh and those to remove."""
+        before: dict[Wall, int] = {}
+        for tile in tiles:
+            del self.dirty[tile]
+            old, new = self._built.get(tile, {}), self._walls_for(tile)
+            self._built[tile] = new
+            for walls, change in ((new, 1), (old, -1)):
+                for wall in walls:
+                    users = self._use_count.pop(wall, 0)
+                    before.setdefault(wall, users)
+                    if users + change:
+                        self._use_count[wall] = users + change
+        added = [wall for wall, users in before.items() if not users]
+        return added, [wall for wall in before if wall not in self._use_count]

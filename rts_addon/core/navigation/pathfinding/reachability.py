@@ -1,0 +1,45 @@
+"""Reachability on the navigation mesh, by flood fill across the edges that are wide enough."""
+
+import numpy as np
+
+from ...base.geometry2d import Points, nearest_on, unit
+from ..navmesh.mesh import NavMesh
+from ..navmesh.triangulation import Triangle, canonical
+
+
+class Region:
+    """The triangles that a unit of some radius can reach from a first one, and their boundary."""
+
+    def __init__(self, mesh: NavMesh, first: Triangle, radius: float) -> None:
+        self.triangles = {first}
+        self._radius = radius
+        # Edges that cannot be crossed, with the region on their left.
+        self._boundary: list[tuple[int, int]] = []
+        width, pending = mesh.width_needed(radius), [first]
+        while pending:
+            a, b, c = pending.pop()
+            for right, left in ((a, b), (b, c), (c, a)):
+                if not mesh.is_open(left, right, width):
+                    self._boundary.append((right, left))
+                elif (beyond := canonical(left, right, mesh.fan[left][right])) not in self.triangles:
+                    self.triangles.add(beyond)
+                    pending.append(beyond)
+
+    def contains(self, mesh: NavMesh, points: Points) -> list[bool]:
+        return [mesh.locate(point) in self.triangles for point in points.tolist()]
+
+    def boundary_points(self, mesh: NavMesh, goal: complex) -> Points:
+        """Return points where a unit might stand at the boundary, nearest to the goal first.
+
+        Some are blocked.
+        """
+        sites = np.array(self._boundary, np.intp).reshape(-1, 2).T
+        start, end = np.array(mesh.position)[sites]
+        near, far = np.array(mesh.radius)[sites] + self._radius
+        way, length = unit(end - start), np.abs(end - start)
+        beside = nearest_on(start, end, goal) + 1j * way * self._radius
+        round_site = start + unit(goal - start) * near
+        foot = (length**2 + near**2 - far**2) / (2 * length)
+        wedged = (start + way * (foot + 1j * np.sqrt(np.maximum(near**2 - foot**2, 0))))[length < near + far]
+        places = np.concatenate([beside, wedged, round_site])
+        return places[np.argsort(np.abs(places - goal), kind="stable")]

@@ -1,0 +1,91 @@
+"""The JSON Schema of a scenario, made from the dataclasses that read one.
+
+It holds the keys, types, ranges and defaults. It cannot tell whether an id exists; `rts check` does.
+"""
+
+import dataclasses
+import json
+import types
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+
+import numpy as np
+
+from ..base.schema import Range, encode
+from .scenario import FORMAT, Scenario
+
+Schema = dict[str, Any]
+
+_PRESET = {"type": "string", "description": "The name of a preset"}
+
+
+def scenario_schema() -> Schema:
+    records: dict[str, Schema] = {}
+    _describe(Scenario, records)
+    root, factory = records.pop("Scenario"), records["Factory"]
+    root["properties"]["$schema"] = {"type": "string"}
+    root["properties"]["research"] = {"anyOf": [root["properties"]["research"], _PRESET]}
+    factory["properties"]["type"] = _PRESET
+    factory["required"].remove("job")
+    factory["anyOf"] = [{"required": ["job"]}, {"required": ["type"]}]
+    head = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": f"RTS Preview scenario, format {FORMAT}",
+    }
+    return head | root | {"$defs": dict(sorted(records.items()))}
+
+
+def as_text(value: Any, depth: int = 0, last: bool = False) -> str:
+    """JSON with a line for each key of a record."""
+    if not isinstance(value, dict):
+        return json.dumps(value)
+    lines = [
+        f"{'  ' * (depth + 1)}{json.dumps(key)}: "
+        + (json.dumps(item) if last else as_text(item, depth + 1, key == "properties"))
+        for key, item in value.items()
+    ]
+    return "{\n" + ",\n".join(lines) + f"\n{'  ' * depth}}}"
+
+
+def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Annotated or kind in (int, float):
+        number, allowed = arguments or (kind, Range())
+        return {
+            "type": "integer" if number is int else "number",
+            "minimum": allowed.low,
+            "maximum": allowed.high,
+        }
+    if kind in (str, bool, type(None)):
+        return {"type": {str: "string", bool: "boolean"}.get(kind, "null")}
+    if origin is Literal:
+        return {"enum": list(arguments)}
+    if origin in (Union, types.UnionType):
+        return {"anyOf": [_describe(each, records) for each in arguments]}
+    if origin is tuple:
+        length = {} if arguments[-1] is Ellipsis else {"minItems": len(arguments), "maxItems": len(arguments)}
+        return {"type": "array", "items": _describe(arguments[0], records), **length}
+    if origin is dict:
+        return {"type": "object", "additionalProperties": _describe(arguments[1], records)}
+    if kind is np.ndarray:
+        return _describe(tuple[tuple[float | None, ...], ...], records)
+    if kind.__name__ not in records:
+        records[kind.__name__] = _record(kind, records)
+    return {"$ref": f"#/$defs/{kind.__name__}"}
+
+
+def _record(kind: Any, records: dict[str, Schema]) -> Schema:
+    hints, properties, required = get_type_hints(kind, include_extras=True), {}, []
+    for field in dataclasses.fields(kind):
+        properties[field.name] = _describe(hints[field.name], records)
+        if field.name == getattr(kind, "KEY", None) or field.default is field.default_factory:
+            required.append(field.name)
+        elif field.default not in (None, dataclasses.MISSING):
+            properties[field.name]["default"] = encode(field.default)
+    written = not kind.__doc__.startswith(f"{kind.__name__}(")  # else it is the one that dataclass makes up
+    about = {"description": " ".join(kind.__doc__.split())} if written else {}
+    return about | {
+        "type": "object",
+        "properties": properties,
+        "required": required,
+        "additionalProperties": False,
+    }

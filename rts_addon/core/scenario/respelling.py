@@ -1,0 +1,221 @@
+"""Gives each name in a scenario or an order one spelling, so that the game can compare names with `==`.
+
+There are two sorts of name. Teams, resources and facts exist by being mentioned, so all spellings of one are
+merged. Ids, rules and animation states are defined somewhere, so a reference takes its definition's spelling,
+and definitions are never merged. A reference that is unknown or ambiguous is left for `name_check.py` to refuse.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter, is_
+from typing import Any, TypeVar
+
+from ..base.schema import LARGEST
+from ..base.spelling import NameIndex, name_key, tidy
+from .animation.states import USUAL_STATES
+from .entities import Factory, Store, Unit, UnitType
+from .orders import Edit, LevelEdit, Move, Order, Patrol, Research, Target, Use
+from .rule_registry import TABLES, Rules
+from .rules.abilities import Ability
+from .rules.job_types import DERIVED, GATHER, JobType
+from .rules.research import Topic, Upgrade
+from .rules.skills import Skill
+
+T = TypeVar("T")
+Rename = Callable[[str, str], str]  # from a kind of name, and a name, to its new spelling
+
+NESTED = "records"  # as a field's kind: it holds records that have names of their own
+# By record, the kind of name that each field holds: alone, in a tuple, or as the keys of amounts.
+# The ids of an order's units, of which there may be very many, are left to `Speller.respell`.
+NAME_FIELDS: dict[type, dict[str, str]] = {
+    Unit: {"team": "teams", "type": "unit_types", "offers": "job_types"},
+    Store: {"team": "teams"},
+    Factory: {"job": "job_types", "resource": "resources", "cost": "resources"},
+    UnitType: {"jobs": "job_types", "offers": "job_types", "abilities": "abilities", "skills": NESTED},
+    Skill: {"state": "states"},
+    JobType: dict.fromkeys(("result", "needs", "uses_up"), "facts")
+    | {"resource": "resources", "cost": "resources", "state": "states"},
+    Ability: {"state": "states"},
+    Topic: {"children": "research", "cost": "resources", "unlocks": "abilities", "upgrades": NESTED},
+    Upgrade: {"unit_types": "unit_types"},
+    Move: {"formation": "formations"},
+    Patrol: {"formation": "formations"},
+    Target: {"target": "ids"},
+    Use: {"ability": "abilities", "on": "units"},
+    Research: {"research": "research", "team": "teams"},
+    Edit: {"edit": NESTED},
+    LevelEdit: dict.fromkeys(("units", "stores", "factories", "unit_types", "job_types", "abilities"), NESTED)
+    | {"research": NESTED, "stock": "teams", "remove": "ids"},
+}
+
+# An army or a forest has few combinations of names. These tell them apart, so that one of each can be tried.
+_NAME_COMBINATION: dict[type, Callable[[Any], object]] = {
+    Unit: attrgetter(*NAME_FIELDS[Unit]),
+    Factory: lambda factory: (factory.job, factory.resource, *(factory.cost or ())),
+}
+
+
+def renamed(record: T, rename: Rename) -> T:
+    """The record with `rename` applied to each name in it. It is the same object if no name changes."""
+    changed = {}
+    for field, kind in NAME_FIELDS.get(type(record), {}).items():
+        if old := getattr(record, field):
+            new = _renamed_records(old, rename) if kind == NESTED else _renamed_names(old, kind, rename)
+            if new is not old:
+                changed[field] = new
+    return replace(record, **changed) if changed else record  # type: ignore[type-var]
+
+
+def names_in(records: Iterable[Any]) -> set[tuple[str, str]]:
+    """The kind and the spelling of every name that these records mention."""
+    found = set()
+
+    def note(kind: str, name: str) -> str:
+        found.add((kind, name))
+        return name
+
+    for record in records:
+        renamed(record, note)
+    return found
+
+
+def _renamed_records(held: Any, rename: Rename) -> Any:
+    if not isinstance(held, tuple | dict):
+        return renamed(held, rename)
+    old = tuple(held.values()) if isinstance(held, dict) else held
+    if combination := _NAME_COMBINATION.get(type(old[0])):
+        samples = dict(zip(map(combination, old), old, strict=True)).values()
+        if all(renamed(record, rename) is record for record in samples):
+            return held
+    new = tuple(renamed(record, rename) for record in old)
+    if all(map(is_, new, old)):
+        return held
+    return dict(zip(held, new, strict=True)) if isinstance(held, dict) else new
+
+
+def _renamed_names(held: Any, kind: str, rename: Rename) -> Any:
+    new: Any
+    if isinstance(held, str):
+        new = rename(kind, held)
+    elif not isinstance(held, dict):
+        new = tuple([rename(kind, name) for name in held])
+    elif kind == "teams":
+        amounts: dict[str, list[tuple[str, int]]] = {}
+        for team, stock in held.items():
+            amounts.setdefault(rename(kind, team), []).extend(stock.items())
+        new = {team: _totals(entries, rename) for team, entries in amounts.items()}
+    else:
+        new = _totals(held.items(), rename)
+    return held if new == held else new
+
+
+def _totals(amounts: Iterable[tuple[str, int]], rename: Rename) -> dict[str, int]:
+    totals: dict[str, int] = {}
+    for typed, amount in amounts:
+        resource = rename("resources", typed)
+        totals[resource] = min(totals.get(resource, 0) + amount, int(LARGEST))
+    return totals
+
+
+def _states_of(unit_type: UnitType) -> list[str]:
+    """The states that its clips and machines mention, whose spelling therefore has to stay."""
+    ends = [end for each in unit_type.transitions or () for end in (each.source, each.target)]
+    fallbacks = [keys.fallback for keys in unit_type.states.values()]
+    return [name for name in (*unit_type.states, *unit_type.clips, *ends, *fallbacks) if name]
+
+
+class Speller:
+    """Holds the spellings of one play, and applies them to its level and then to each order."""
+
+    def __init__(self, level: LevelEdit, orders: Sequence[Order]) -> None:
+        # By kind and key, the spelling of each name that exists by being mentioned.
+        self._merged: dict[str, dict[str, str]] = {"teams": {}, "resources": {}, "facts": {}}
+        self._built_in = {kind: NameIndex(getattr(Rules(), kind)) for kind in TABLES}
+        self._defined = {kind: NameIndex({}) for kind in (*TABLES, "research", "sites")}
+        self._defined["units"] = NameIndex(dict.fromkeys(map(attrgetter("id"), level.units)))
+        self._defined["states"] = NameIndex(USUAL_STATES)
+        self._define(level)
+        edits = [order.edit for order in orders if isinstance(order, Edit)]
+        teams = Counter(map(attrgetter("team"), (*level.units, *level.stores)))
+        preferred = {
+            "teams": sorted(teams, key=lambda team: (team != tidy(team), -teams[team])),
+            "resources": self._built_in_resources([level, *edits]),
+            "facts": [*DERIVED, *(job.result for job in level.job_types.values())],
+        }
+        for kind, names in preferred.items():
+            for name in names:
+                self.spell(kind, name)
+        self.level = renamed(self._with_overrides(level, orders), self.spell)
+
+    def respell(self, order: Order) -> Order:
+        if isinstance(order, Edit):
+            order = Edit(self._with_unit_ids(order.edit), order.time)
+            self._define(order.edit)
+        elif not isinstance(order, Research) and not all(map(self.unit_ids.__contains__, order.units)):
+            order = replace(order, units=tuple(map(self._defined["units"].resolve, order.units)))
+        return renamed(order, self.spell)
+
+    @property
+    def unit_ids(self) -> Collection[str]:
+        return self._defined["units"].names
+
+    def spell(self, kind: str, name: str) -> str:
+        """The play's spelling of this name. A scenario's own rules come before the built-in ones."""
+        if kind in self._merged:
+            return self._merged[kind].setdefault(name_key(name), name)
+        if kind == "ids":
+            units, sites = self._defined["units"], self._defined["sites"]
+            if name in units.names or name in sites.names:
+                return name
+            found = units.matches(name) + sites.matches(name)
+            return found[0] if len(found) == 1 else name
+        own = self._defined[kind]
+        if name in own.names:
+            return name
+        if kind in TABLES and (name in self._built_in[kind].names or not own.matches(name)):
+            return self._built_in[kind].resolve(name)
+        return own.resolve(name)
+
+    def _define(self, changes: LevelEdit) -> None:
+        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles)
+        unit_types = changes.unit_types.values()
+        definitions = {kind: getattr(changes, kind) or {} for kind in (*TABLES, "research")}
+        definitions["sites"] = dict.fromkeys(site.id for site in sites)
+        definitions["states"] = {name: None for each in unit_types for name in _states_of(each)}
+        for kind, names in definitions.items():
+            known = self._defined[kind].names
+            if not all(map(known.__contains__, names)):
+                self._defined[kind] = NameIndex(dict.fromkeys([*known, *names]))
+
+    def _built_in_resources(self, levels: list[LevelEdit]) -> list[str]:
+        """What the Job Factories yield and cost through built-in job types, whose spelling cannot change."""
+        job_types, found = Rules().job_types, []
+        factories = (factory for level in levels for factory in level.factories)
+        for job, own_yield, own_cost in {(f.job, bool(f.resource), f.cost is not None) for f in factories}:
+            if (job := self.spell("job_types", job)) in job_types and job not in levels[0].job_types:
+                found += [] if own_yield else [job_types[job].resource or ""]
+                found += [] if own_cost else job_types[job].cost
+        return found
+
+    def _with_overrides(self, level: LevelEdit, orders: Sequence[Order]) -> LevelEdit:
+        """Let an own rule "Worker" replace the built-in "worker", unless something uses its own spelling."""
+        twins = [
+            (kind, name, twin)
+            for kind in TABLES
+            for name in getattr(level, kind)
+            if (twin := "_".join(name.casefold().split())) in self._built_in[kind].names
+            if twin != GATHER and twin not in getattr(level, kind)
+        ]
+        mentioned = names_in([level, *orders]) if twins else set()
+        for kind, name, twin in twins:
+            if (kind, twin) in mentioned and (kind, name) not in mentioned:
+                table = {twin if key == name else key: rule for key, rule in getattr(level, kind).items()}
+                level, self._defined[kind] = replace(level, **{kind: table}), NameIndex(table)  # type: ignore[arg-type]
+        return level
+
+    def _with_unit_ids(self, changes: LevelEdit) -> LevelEdit:
+        """An edit cannot add a unit, so its units' ids are references."""
+        ids = [self.spell("units", unit.id) for unit in changes.units]
+        pairs = zip(changes.units, ids, strict=True)
+        return replace(changes, units=tuple(u if u.id == name else replace(u, id=name) for u, name in pairs))

@@ -1,0 +1,42 @@
+"""The registries of a play: its own entries, over what is built in and the presets that ship."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from ..movement.formations.shapes import FORMATIONS, FormationType
+from .entities import UnitType
+from .presets import shipped
+from .rules.abilities import Ability
+from .rules.job_types import JOB_TYPES, JobType
+
+TABLES = ("unit_types", "job_types", "abilities", "formations")
+
+
+class RuleTables(Protocol):
+    """A scenario, or changes to one."""
+
+    @property
+    def unit_types(self) -> dict[str, UnitType]: ...
+    @property
+    def job_types(self) -> dict[str, JobType]: ...
+    @property
+    def abilities(self) -> dict[str, Ability]: ...
+    @property
+    def formations(self) -> dict[str, FormationType]: ...
+
+
+@dataclass
+class Rules:
+    unit_types: dict[str, UnitType] = field(default_factory=lambda: dict(shipped("unit_types")))
+    job_types: dict[str, JobType] = field(default_factory=lambda: JOB_TYPES | shipped("job_types"))
+    abilities: dict[str, Ability] = field(default_factory=lambda: dict(shipped("abilities")))
+    formations: dict[str, FormationType] = field(
+        default_factory=lambda: {shape: FormationType(shape) for shape in FORMATIONS} | shipped("formations")
+    )
+
+    def learn(self, tables: RuleTables) -> "Rules":
+        self.unit_types.update(tables.unit_types)
+        self.job_types.update(tables.job_types)
+        self.abilities.update(tables.abilities)
+        self.formations.update(tables.formations)
+        return self

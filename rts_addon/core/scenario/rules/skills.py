@@ -1,0 +1,28 @@
+"""Action Skills and stances, as a scenario declares them."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ...base.schema import NotNegative
+from .effects import CASTER_KINDS, EFFECT_KINDS, Effect, require_blow_effects
+
+StanceName = Literal["aggressive", "defensive", "hold", "passive"]
+
+STANCES: tuple[StanceName, ...] = get_args(StanceName)
+EFFECT_KEYS = {name: kind.fields for name, kind in EFFECT_KINDS.items()}
+ONLY_IN_ABILITIES = tuple(CASTER_KINDS)
+
+
+@dataclass(frozen=True)
+class Skill:
+    """An Action Skill: a heavy blow that takes the place of an attack whenever it is ready."""
+
+    damage: NotNegative = 25.0
+    stun: NotNegative = 1.5  # seconds
+    cooldown: NotNegative = 6.0  # seconds
+    state: str = "skill"
+    radius: NotNegative = 0.0  # it also strikes the enemies this near its victim
+    effects: tuple[Effect, ...] = ()
+
+    def __post_init__(self) -> None:
+        require_blow_effects(self.effects)

@@ -1,0 +1,1 @@
+"""The state that the systems share: the unit table, statuses, stock, queued orders and perception."""

@@ -1,0 +1,216 @@
+"""The stats and state of all units, as a structure of arrays that the systems share.
+
+A unit is known by its row, which is the same in every array and never changes. A dead unit keeps its row.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats, Ints
+from ..base.geometry2d import to_points
+from ..movement.common.bodies import Bodies
+from ..scenario.entities import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
+from ..scenario.rules.research import Upgrade
+from ..scenario.rules.skills import STANCES
+from .activity import Activity
+from .statuses import Statuses
+
+NOBODY = -1  # stands for no unit, in an array of rows
+
+
+class Units:
+    """The table of units. It also works out their stats from their types, their own values and research."""
+
+    def __init__(self, units: Sequence[Unit], types: Mapping[str, UnitType]) -> None:
+        """`types` is the play's registry, which `revise` reads again."""
+        count = len(units)
+        self.ids = [unit.id for unit in units]
+        self.row = {name: row for row, name in enumerate(self.ids)}
+        self.teams: list[str] = []
+        self.authored = tuple(units)
+        self._registry = types
+        self._upgrades: list[tuple[str, Upgrade]] = []  # with the team that has researched it
+
+        # Stats and settings. All are [N].
+        self.type = np.zeros(count, int)  # index into `types` and `type_names`
+        self.team = np.zeros(count, int)  # index into `teams`
+        self.radius = np.zeros(count)
+        self.speed = np.zeros(count)
+        self.full_health = np.ones(count)
+        self.vision = np.zeros(count)
+        self.damage = np.zeros(count)
+        self.range = np.zeros(count)
+        self.cooldown = np.zeros(count)  # seconds
+        self.capacity = np.ones(count, int)
+        self.scale = np.ones(count)
+        self.caravan = np.zeros(count, bool)
+        self.stance = np.zeros(count, int)  # index into STANCES
+        self._authored_stance = np.full(count, -1)
+
+        # State.
+        self.activity = np.zeros(count, np.uint16)  # an `Activity`: the order that it is carrying out
+        self.position = np.array([unit.position for unit in units], float).reshape(count, 2)
+        self.point = to_points(self.position)  # [N], complex: a view of the same memory
+        self.velocity = np.zeros((count, 2))
+        self.heading = np.array([unit.heading for unit in units], float)
+        self.health = np.array([unit.health_share or 1 for unit in units], float)
+        self.alive = np.ones(count, bool)
+        # The next seven are written for movement, and `Bodies` describes them.
+        self.rooted = np.zeros(count, bool)
+        self.speed_factor = np.ones(count)
+        self.leading = np.zeros(count, bool)
+        self.haul_direction = np.zeros(count, np.int8)
+        self.pass_through = np.zeros(count, np.int8)
+        self.queue_group = np.zeros(count, np.int32)
+        self.queue_head = np.zeros(count, bool)
+
+        self.load = np.zeros(count, int)  # the amount that it carries
+        self.load_resource = [""] * count
+        self.stroking = np.zeros(count, bool)  # a swing or other stroke of work is under way
+        self.fighting = np.zeros(count, bool)  # it has an enemy to attack
+        self.statuses = Statuses(count)
+
+        # The ticks at which things happen or end.
+        self.stroke_lands = np.zeros(count, int)
+        self.stroke_ends = np.zeros(count, int)
+        self.flinching_until = np.zeros(count, int)
+        self.shown_until = np.full(count, np.iinfo(np.int32).max)  # a corpse lies for a while
+
+        self.revise(())
+        self.bodies = Bodies(
+            self.position,
+            self.velocity,
+            self.heading,
+            self.radius,
+            self.speed,
+            self.team,
+            self.alive,
+            self.rooted,
+            self.speed_factor,
+            self.leading,
+            self.haul_direction,
+            self.pass_through,
+            self.queue_group,
+            self.queue_head,
+        )
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def rows(self, names: Iterable[str]) -> Ints:
+        """Return the rows of the named units that are alive, each once."""
+        rows = np.fromiter(map(self.row.__getitem__, dict.fromkeys(names)), int)
+        return rows[self.alive[rows]]
+
+    def type_of(self, row: int) -> UnitType:
+        return self.types[self.type[row]]
+
+    def team_of(self, row: int) -> str:
+        return self.teams[self.team[row]]
+
+    def offers(self, row: int) -> tuple[str, ...]:
+        """Return the jobs that the unit offers to its friends, in the order in which a click tries them."""
+        own = self.authored[row].offers
+        return (*(self.type_of(row).offers if own is None else own), *("caravan",) * int(self.caravan[row]))
+
+    def doing(self, activities: Activity, rows: Ints | slice = slice(None)) -> Bools:
+        """Whether each unit, or each of these rows, has one of these activities."""
+        return (self.activity[rows] & int(activities)).astype(bool)
+
+    def end(self, activities: Activity, rows: Ints | int) -> None:
+        """Make those of the rows idle that have one of these activities."""
+        self.activity[rows] &= 0xFFFF - int(activities)
+
+    def incapacitated(self, tick: int) -> Bools:
+        """[N]: the units that can neither move nor act, because they are stunned or flinching."""
+        return self.statuses.incapacitated(tick) | (self.flinching_until > tick)
+
+    def status_ends(self) -> dict[str, Ints]:
+        """Return, by Status Effect, the tick at which it is over for each unit."""
+        return self.statuses.until
+
+    def strokes_landing(self, among: Bools, tick: int) -> Ints:
+        """Return the rows, among these units, whose stroke reaches its hit in this tick."""
+        return np.flatnonzero(among & self.stroking & (self.stroke_lands == tick))
+
+    def end_strokes(self, among: Bools, tick: int) -> None:
+        """Clear `stroking` for those of these units whose stroke is over."""
+        self.stroking &= ~among | (self.stroke_ends > tick)
+
+    def scatter(self, radii: float, random: np.random.Generator) -> None:
+        """Move each mobile unit to a random point within so many of its radii."""
+        share, turn = random.random((2, len(self)))
+        self.point += radii * self.radius * (self.speed > 0) * np.sqrt(share) * np.exp(2j * np.pi * turn)
+
+    def upgrade(self, team: str, upgrades: Iterable[Upgrade]) -> None:
+        """Apply researched upgrades to a team's units."""
+        self._upgrades += [(team, upgrade) for upgrade in upgrades]
+        self._compute_stats()
+
+    def revise(self, units: Iterable[Unit]) -> None:
+        """Take in edited units and changed unit types, and work all stats out again."""
+        revised = list(self.authored)
+        for unit in units:
+            row = self.row[unit.id]
+            if unit.health_share != revised[row].health_share and self.alive[row]:
+                self.health[row] = self.full_health[row] * (unit.health_share or 1)
+            revised[row] = unit
+        self.authored = tuple(revised)
+        self.type_names = list(dict.fromkeys([None, *(unit.type for unit in self.authored)]))
+        self.types = [UnitType() if name is None else self._registry[name] for name in self.type_names]
+        self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in self.authored)]))
+        type_index = {name: index for index, name in enumerate(self.type_names)}
+        team_index = {name: index for index, name in enumerate(self.teams)}
+        self.type[:] = [type_index[unit.type] for unit in self.authored]
+        self.team[:] = [team_index[unit.team] for unit in self.authored]
+        self.scale[:] = [unit.scale for unit in self.authored]
+        self.caravan[:] = self.type_stat("caravan_range") > 0
+        self.radius[:] = self._stat("radius")
+        self._base = {name: self._stat(name) for name in ("speed", "health", "damage", "vision", "range")}
+        self._base |= {name: self.type_stat(name) for name in ("cooldown", "capacity")}
+        usual_vision = np.maximum(VISION_IN_RADII * self.radius, VISION_IN_RANGES * self._base["range"])
+        np.copyto(self._base["vision"], usual_vision, where=np.isnan(self._base["vision"]))
+        self._compute_stats()
+        stances = zip(self.authored, self.type.tolist(), strict=True)
+        authored = np.array([STANCES.index(u.stance or self.types[kind].stance) for u, kind in stances], int)
+        np.copyto(self.stance, authored, where=authored != self._authored_stance)  # an ordered stance stays
+        self._authored_stance = authored
+
+    def type_stat(self, name: str) -> Floats:
+        """[N]: a stat of each unit's type, or NaN where the type has none."""
+        return np.array([getattr(unit_type, name) for unit_type in self.types], float)[self.type]
+
+    def _stat(self, name: str) -> Floats:
+        """[N]: each unit's own value of a stat, or else its type's."""
+        given = list(map(attrgetter(name), self.authored))
+        if given.count(None) == len(given):
+            return self.type_stat(name)
+        own = np.array(given, float)
+        return np.where(np.isnan(own), self.type_stat(name), own)
+
+    def _compute_stats(self) -> None:
+        """Apply the upgrades to the base stats.
+
+        The wounded keep their share of health. Research neither arms the unarmed nor makes a tower move.
+        """
+        stats = {name: values.copy() for name, values in self._base.items()}
+        for team, upgrade in self._upgrades:
+            values = stats[upgrade.figure]
+            named = np.array(
+                [not upgrade.unit_types or name in upgrade.unit_types for name in self.type_names]
+            )
+            chosen = named[self.type] & np.array([name == team for name in self.teams], bool)[self.team]
+            if upgrade.figure in ("speed", "damage", "range"):
+                chosen &= self._base[upgrade.figure] > 0
+            values[chosen] = np.maximum(values[chosen] * upgrade.factor + upgrade.add, 0)
+        saw_its_range = self._base["vision"] >= self._base["range"]
+        np.maximum(stats["vision"], stats["range"], out=stats["vision"], where=saw_its_range)
+        for name in ("speed", "damage", "vision", "range", "cooldown"):
+            getattr(self, name)[:] = stats[name]
+        self.capacity[:] = np.maximum(np.rint(stats["capacity"]), 1)
+        full_health = np.maximum(stats["health"], 1e-4)
+        whole = self.health == self.full_health  # and stays so exactly, whatever the rounding
+        self.health[:] = np.where(whole, full_health, self.health * (full_health / self.full_health))
+        self.full_health[:] = full_health

@@ -1,0 +1,233 @@
+"""Carries out Use orders: picks the user, walks it into range, plays the cast, and applies the effects."""
+
+import cmath
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...animation.animator import Animator
+from ...base.arrays import Ints
+from ...base.clock import DT, to_ticks
+from ...base.events import EventLog
+from ...base.geometry2d import to_pairs
+from ...base.schema import label_of
+from ...movement.crowd import Crowd
+from ...scenario.orders import Use
+from ...scenario.rules.abilities import AT_A_POINT, ON_A_UNIT, Ability
+from ...scenario.rules.effects import CASTER_KINDS
+from ...state.activity import Activity
+from ...state.units import Units
+from ..approach.approach_system import ApproachSystem
+from ..approach.targets import REACH, Destination, StaticTarget
+from ..combat.health import HealthSystem, PendingHit
+from ..research.research_state import ResearchState
+
+CASTS_PER_TICK = 100  # the most that are advanced in one tick; any more take turns
+
+
+@dataclass(frozen=True, eq=False)
+class AbilityCast:
+    """One use of an ability that has yet to take effect, and what it is aimed at."""
+
+    name: str
+    ability: Ability
+    aim: Destination
+
+
+class AbilitySystem:
+    """Runs the casts of the units whose activity is CAST, and keeps every ability's cooldowns."""
+
+    def __init__(
+        self,
+        units: Units,
+        abilities: Mapping[str, Ability],
+        research: ResearchState,
+        approach: ApproachSystem,
+        crowd: Crowd,
+        animator: Animator,
+        health: HealthSystem,
+        log: EventLog,
+    ) -> None:
+        self._units, self._abilities, self._research, self._approach = units, abilities, research, approach
+        self._crowd, self._animator, self._health, self._log = crowd, animator, health, log
+        self.casts: dict[int, AbilityCast] = {}  # by row: those that have yet to land
+        self.camera: int | None = None  # the unit that is looked through
+        self.teleported: list[int] = []  # rows; the game ends their orders, and clears this
+        self._ready_at: dict[str, Ints] = {}  # by ability, [N] ticks
+
+    def having(self, rows: Ints, name: str) -> Ints:
+        """Return those of the rows whose type has this ability."""
+        has = np.array([name in unit_type.abilities for unit_type in self._units.types])
+        return rows[has[self._units.type[rows]]]
+
+    def wait(self, rows: Ints, name: str) -> np.ndarray:
+        """Return the seconds until each unit has this ability ready."""
+        ready_at = self._ready_at[name][rows] if name in self._ready_at else np.zeros(len(rows))
+        return np.maximum(ready_at - self._log.tick, 0) * DT
+
+    def refusal(self, rows: Ints, name: str, on: int | None = None) -> str:
+        """Say why none of these units can use it now, on that unit if one is given. Empty if one can."""
+        return self._eligible(rows, name, on)[1]
+
+    def execute(self, rows: Ints, order: Use, cancel_orders: Callable[[Ints], None]) -> None:
+        """Start a Use order, or report why it is refused.
+
+        `cancel_orders` is called for users that have to walk or cast. An ability that takes no time leaves
+        their orders alone.
+        """
+        units, ability = self._units, self._abilities[order.ability]
+        on = None if order.on is None else units.row[order.on]
+        able, refusal = self._eligible(rows, order.ability, on)
+        lacks_unit = ability.target in ON_A_UNIT and on is None
+        lacks_aim = ability.target != "self" and not (order.on or order.at)
+        if lacks_unit or lacks_aim:
+            refusal = f"{label_of(order.ability, ability)} has changed, and needs another kind of target"
+        if refusal:
+            self._log.report_problem(units.ids[rows[0]], refusal)
+            return
+        aim: Destination | None = on if ability.target != "self" else None
+        if ability.target in AT_A_POINT and order.at:
+            aim = StaticTarget("that point", complex(*order.at), 0)
+        if not ability.everyone:  # the nearest uses it, but one that is not casting comes first
+            distance = np.abs(units.point[able] - self._approach.locate(aim)[0]) if aim is not None else able
+            able = able[np.lexsort((distance, units.doing(Activity.CAST, able)))[:1]]
+        casts = {}
+        for row in able.tolist():
+            cast = AbilityCast(order.ability, ability, row if aim is None else aim)
+            if not ability.state and self._in_range(row, cast):
+                self._apply(row, cast)
+            else:
+                casts[row] = cast
+        if casts:
+            users = np.array(list(casts))
+            cancel_orders(users)
+            self._crowd.halt(users)
+            self.casts |= casts
+            units.activity[users] = Activity.CAST
+
+    def cancel(self, rows: Ints) -> None:
+        for row in rows[self._units.doing(Activity.CAST, rows)].tolist():
+            self.casts.pop(row, None)
+            self._approach.drop(row)
+            self._units.stroking[row], self._units.activity[row] = False, Activity.IDLE
+
+    def step(self) -> None:
+        """Apply the casts that land in this tick, and advance the others."""
+        units, tick = self._units, self._log.tick
+        if self.camera is not None and not units.alive[self.camera]:
+            self._look_through(None, self.camera)
+        casting = units.doing(Activity.CAST)
+        if not np.count_nonzero(casting):
+            return
+        for row in units.strokes_landing(casting, tick).tolist():
+            self._apply(row, self.casts.pop(row))
+        units.end_strokes(casting, tick)
+        rows = np.flatnonzero(casting & ~units.stroking & ~units.incapacitated(tick))
+        if len(rows) > CASTS_PER_TICK:
+            rows = np.roll(rows, -tick * CASTS_PER_TICK)[:CASTS_PER_TICK]
+        if over := [row for row in rows.tolist() if not self._advance(row, self.casts.get(row))]:
+            self.cancel(np.array(over))
+            self._crowd.halt(np.array(over))
+
+    def _eligible(self, rows: Ints, name: str, on: int | None) -> tuple[Ints, str]:
+        """Return those of the rows that can use the ability now, and the reason if none can."""
+        units, ability = self._units, self._abilities[name]
+        label = label_of(name, ability)
+        if all(effect.kind == "switch_back" for effect in ability.effects):
+            return rows, ""  # the way back is open to anyone
+        if not len(rows := self.having(rows, name)):
+            return rows, f"none of these units has {label}"
+        locks = [self._research.blocking_topic(team, name) for team in units.teams]
+        lock = locks[units.team[rows[0]]]
+        if not len(rows := rows[np.array([not each for each in locks])[units.team[rows]]]):
+            return rows, f"{label} needs the research {lock and lock.label}"
+        if on is not None and ability.target in ("friend", "enemy"):
+            rows = rows[(units.team[rows] == units.team[on]) == (ability.target == "friend")]
+            if not len(rows):
+                return rows, f"{label} is for {'a friend' if ability.target == 'friend' else 'an enemy'}"
+        if on is not None and not units.alive[on]:
+            return rows[:0], f"{units.ids[on]} is dead"
+        wait = self.wait(rows, name)
+        if wait.all():
+            return rows[:0], f"{label} is ready in {wait.min():.1f} s"
+        rows = rows[(wait == 0) & ~units.statuses.incapacitated(self._log.tick)[rows]]
+        return rows, "" if len(rows) else f"a stunned unit cannot use {label}"
+
+    def _reach(self, row: int, cast: AbilityCast) -> float:
+        return max(cast.ability.range or np.inf, REACH * self._units.radius.item(row))
+
+    def _in_range(self, row: int, cast: AbilityCast) -> bool:
+        return self._approach.gap(row, cast.aim) <= self._reach(row, cast)
+
+    def _advance(self, row: int, cast: AbilityCast | None) -> bool:
+        """Walk into range or begin the stroke.
+
+        Returns False when the cast is over. One that a hit has interrupted begins again.
+        """
+        units, rows = self._units, np.array([row])
+        if not cast or (isinstance(cast.aim, int) and not units.alive[cast.aim]):
+            return False
+        if not self._in_range(row, cast):
+            if self._approach.failed[row]:
+                fault = f"cannot get near enough to use {label_of(cast.name, cast.ability)}"
+                self._log.report_problem(units.ids[row], fault)
+                return False
+            if not self._approach.walking[row]:
+                self._approach.send(row, cast.aim, self._reach(row, cast), claims=False)
+            return True
+        if not cast.ability.state:
+            self._apply(row, cast)
+            return False
+        self._approach.drop(row)
+        self._crowd.halt(rows)
+        if offset := self._approach.locate(cast.aim)[0] - units.point[row]:
+            self._crowd.face(rows, cmath.phase(offset))
+        self._animator.begin_stroke(rows, cast.ability.state, self._log.tick)
+        return True
+
+    def _apply(self, row: int, cast: AbilityCast) -> None:
+        units, ability, tick = self._units, cast.ability, self._log.tick
+        if cast.name not in self._ready_at:
+            self._ready_at[cast.name] = np.zeros(len(units), int)
+        self._ready_at[cast.name][row] = tick + to_ticks(ability.cooldown)
+        self._log.note("ability", units.ids[row], detail=cast.name)
+        if effects := tuple(effect for effect in ability.effects if effect.kind not in CASTER_KINDS):
+            self._health.queue_hits(
+                PendingHit(row, other, effects=effects) for other in self._affected(row, cast)
+            )
+        for effect in ability.effects:
+            if effect.kind in CASTER_KINDS:
+                CASTER_KINDS[effect.kind].apply(self, row, cast.aim)
+
+    def _affected(self, row: int, cast: AbilityCast) -> list[int]:
+        """Return the rows that the effects act on. At a bare point, that is the user itself."""
+        units, ability = self._units, cast.ability
+        if ability.target != "area":
+            return [cast.aim if isinstance(cast.aim, int) and ability.target != "point" else row]
+        distance = np.abs(units.point - self._approach.locate(cast.aim)[0])
+        inside = units.alive & (distance <= ability.area_for(units.radius[row]))
+        if ability.affects != "all":
+            inside &= (units.team == units.team[row]) == (ability.affects == "friends")
+        return np.flatnonzero(inside).tolist()
+
+    def teleport(self, row: int, aim: Destination) -> None:
+        """Put the user on the walkable point nearest to its aim."""
+        units = self._units
+        (goal, rim), radius = self._approach.locate(aim), units.radius[row]
+        if rim and aim != row:  # beside that unit, and not on it
+            goal += cmath.rect(rim + 1.2 * radius, cmath.phase(units.point[row] - goal))
+        units.position[row] = self._crowd.navigator.nearest_walkable(to_pairs([goal]), radius)[0]
+        units.velocity[row] = 0
+        self.teleported.append(row)
+
+    def switch_camera(self, row: int, aim: Destination) -> None:
+        """Look through the unit that is aimed at, or through the user if the aim is a point."""
+        self._look_through(aim if isinstance(aim, int) else row, row)
+
+    def switch_back(self, row: int) -> None:
+        self._look_through(None, row)
+
+    def _look_through(self, row: int | None, user: int) -> None:
+        self.camera = row
+        self._log.note("camera", self._units.ids[user], detail="" if row is None else self._units.ids[row])

@@ -1,0 +1,1 @@
+"""Walks units up to a site or another unit, and spreads them round it."""

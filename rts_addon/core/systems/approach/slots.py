@@ -1,0 +1,97 @@
+"""Approach slots: the places on a ring round a target, which units claim so that they surround it.
+
+The ring is cut into sectors, and a set of sectors is a bit mask in one Python integer. Units of any radius
+can then share a ring, and finding a gap takes a few bit operations.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...base.arrays import Bools
+
+SECTORS = 192
+ALL_SECTORS = (1 << SECTORS) - 1
+SLOT_MARGIN = 1.08  # factor on its radius that a unit takes up
+SECTORS_PER_PROBE = 4  # a ring is tested against the walls at one point in this many sectors
+PROBE_DIRECTIONS = np.exp(1j * np.arange(0, SECTORS, SECTORS_PER_PROBE) * math.tau / SECTORS)
+
+
+def sector_of(angle: float) -> int:
+    return round(angle * SECTORS / math.tau) % SECTORS
+
+
+def angle_of(sector: int) -> float:
+    return sector * math.tau / SECTORS
+
+
+def half_arc(unit_radius: float, ring_radius: float) -> int:
+    """Return how many sectors a unit covers to each side of its own."""
+    return int(math.asin(min(SLOT_MARGIN * unit_radius / ring_radius, 1)) * SECTORS / math.tau)
+
+
+def nearest_sector(allowed: int, wanted: int) -> int | None:
+    """Return the sector in the mask `allowed` that is nearest to `wanted`, or None if it is empty."""
+    if not allowed:
+        return None
+    rotated = _rotate(allowed, -wanted)
+    forwards, backwards = (rotated & -rotated).bit_length() - 1, SECTORS + 1 - rotated.bit_length()
+    return (wanted + (forwards if forwards <= backwards else -backwards)) % SECTORS
+
+
+def sectors_without(good: Bools) -> int:
+    """Return the mask of all sectors but those whose probe, in `PROBE_DIRECTIONS`, was good."""
+    return ALL_SECTORS & ~sum(1 << SECTORS_PER_PROBE * index for index in np.flatnonzero(good).tolist())
+
+
+class SlotRing:
+    """One ring round a target, and the sectors that units hold on it."""
+
+    def __init__(self) -> None:
+        self.holders: dict[int, int] = {}  # a unit's row -> its sectors, in the order in which they came
+
+    def hold(self, row: int, sector: int, half: int) -> None:
+        self.holders[row] = _dilate(1 << sector, half)
+
+    def find(self, wanted: int, half: int, barred: int, places: int | None = None) -> int | None:
+        """Return the nearest sector with room, if any.
+
+        A limited number of places are spread evenly where they can be.
+        """
+        if places is not None and len(self.holders) >= places:
+            return None
+        taken = 0
+        for sectors in self.holders.values():
+            taken |= sectors
+        for room in (max(SECTORS // (places + 1) - half, half), half) if places else (half,):
+            if (found := nearest_sector(ALL_SECTORS & ~_dilate(taken, room) & ~barred, wanted)) is not None:
+                return found
+        return None
+
+
+@dataclass
+class ApproachSlots:
+    """The two rings round one destination, and the units that are approaching it."""
+
+    queue_group: int = 0  # numbered once more units have come than can even wait round it
+    working: SlotRing = field(default_factory=SlotRing)
+    waiting: SlotRing = field(default_factory=SlotRing)
+    approaching: dict[int, None] = field(default_factory=dict)  # rows, in the order in which they came
+    # By unit radius: the navigator's version, and the sectors that walls bar.
+    walled: dict[float, tuple[int, int]] = field(default_factory=dict)
+
+
+def _rotate(sectors: int, by: int) -> int:
+    by %= SECTORS
+    return (sectors << by | sectors >> SECTORS - by) & ALL_SECTORS
+
+
+def _dilate(sectors: int, by: int) -> int:
+    """Grow each run of sectors by `by` on both sides, in a logarithmic number of steps."""
+    done = 0
+    while sectors and done < by:
+        step = min(2 * done + 1, by - done)
+        sectors |= _rotate(sectors, step) | _rotate(sectors, -step)
+        done += step
+    return sectors

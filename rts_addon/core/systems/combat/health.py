@@ -1,0 +1,137 @@
+"""Applies hits to units: damage, healing, Status Effects, flinching and death.
+
+Attacks and abilities queue their hits during a tick, and all of them are resolved together near its end, so a
+unit's row gives it no edge in a duel. What each kind of effect does is declared in `EFFECT_KINDS`.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from ...animation.animator import Animator
+from ...base.clock import to_ticks
+from ...base.events import EventLog
+from ...scenario.rules.effects import EFFECT_KINDS, STATUS_KINDS, Effect, InstantKind, StatusKind
+from ...state.units import Units
+
+CORPSE_SECONDS = 3.0  # for which a corpse is shown after its death clip
+POISE_SWINGS = 2  # after a flinch a unit shrugs off hits for this many swings, or it could never hit back
+
+
+class PendingHit(NamedTuple):
+    """An attack, skill or ability that has reached its victim in this tick. Both units are given by row."""
+
+    source: int
+    victim: int
+    damage: float = 0.0
+    stun: float = 0.0  # seconds
+    effects: tuple[Effect, ...] = ()
+
+
+class HealthSystem:
+    """Changes units' health and statuses, and logs an event for each change."""
+
+    def __init__(self, units: Units, animator: Animator, log: EventLog) -> None:
+        self._units, self._animator, self._log = units, animator, log
+        self._hits: list[PendingHit] = []
+        self.newly_dead: list[int] = []  # rows; the game takes them out of the other systems, and clears this
+        self._poised_until = np.zeros(len(units), int)  # [N], the tick before which it does not flinch again
+
+    def queue_hits(self, hits: Iterable[PendingHit]) -> None:
+        self._hits += hits
+
+    def resolve_hits(self) -> list[PendingHit]:
+        """Apply the statuses' pulses and then the queued hits. Returns those hits."""
+        units = self._units
+        for name, row, amount, source in units.statuses.take_pulses(units.alive, self._log.tick):
+            pulse = STATUS_KINDS[name].pulse
+            assert pulse
+            pulse(self, row, amount, source)
+        hits, self._hits = self._hits, []
+        for hit in hits:
+            if units.alive[hit.victim]:
+                self._resolve(hit)
+        return hits
+
+    def is_wounded(self, row: int) -> bool:
+        return bool(0 < self._units.health[row] < self._units.full_health[row])
+
+    def damage(self, row: int, amount: float, source: int) -> None:
+        """Take health from a unit, and kill it if none is left. The event has the amount really lost."""
+        units = self._units
+        health = units.health.item(row)
+        if not (lost := min(amount, health)):
+            return
+        units.health[row] = health - lost
+        self._log.note("health", units.ids[row], -lost, units.ids[source])
+        if lost == health:
+            self._kill(row)
+            corpse_ticks = to_ticks(CORPSE_SECONDS) + self._animator.ticks_of(row, "death")
+            units.shown_until[row] = self._log.tick + corpse_ticks * self._animator.has_clip(row, "death")
+            self._log.note("death", units.ids[row], detail=units.ids[source])
+
+    def heal(self, row: int, amount: float, source: int) -> None:
+        """Give a unit health, up to its full health. The event has the amount really gained."""
+        units = self._units
+        before = units.health.item(row)
+        units.health[row] = after = min(before + amount, units.full_health.item(row))
+        if after > before:
+            self._log.note("health", units.ids[row], after - before, units.ids[source])
+
+    def remove(self, row: int) -> None:
+        """Take a unit out of the game for an edit, with no death event and no corpse."""
+        self._kill(row)
+        self._units.shown_until[row] = 0
+
+    def _resolve(self, hit: PendingHit) -> None:
+        """Apply one hit. A stun comes last and only to a survivor, which then does not also flinch."""
+        units, row = self._units, hit.victim
+        self.damage(row, hit.damage, hit.source)
+        hurt = hit.damage > 0
+        stuns = {"stun": Effect("stun", seconds=hit.stun)} if hit.stun else {}  # the longest of each kind
+        for effect in hit.effects:
+            if not units.alive[row]:
+                break
+            kind = EFFECT_KINDS[effect.kind]
+            if isinstance(kind, InstantKind):
+                before = units.health.item(row)
+                kind.apply(self, row, effect, hit.source)
+                hurt |= units.health.item(row) < before
+            elif not isinstance(kind, StatusKind):
+                raise NotImplementedError(f"a hit cannot apply the effect {effect.kind!r}")
+            elif not kind.incapacitates:
+                self._start_status(row, effect, hit.source)
+            elif effect.seconds > (stuns[effect.kind].seconds if effect.kind in stuns else 0):
+                stuns[effect.kind] = effect
+        if not units.alive[row]:
+            return
+        if stuns:
+            for effect in stuns.values():
+                self._start_status(row, effect, hit.source)
+            self._interrupt(row)
+        elif hurt and self._log.tick >= self._poised_until[row]:
+            self._flinch(row)
+
+    def _start_status(self, row: int, effect: Effect, source: int) -> None:
+        self._units.statuses.start(row, effect, source, self._log.tick)
+        self._log.note("status", self._units.ids[row], effect.seconds, effect.kind)
+
+    def _flinch(self, row: int) -> None:
+        units = self._units
+        units.flinching_until[row] = end = self._log.tick + self._animator.ticks_of(row, "hit")
+        swing = self._animator.ticks_of(row, "shoot" if units.range[row] else "attack")
+        self._poised_until[row] = end + POISE_SWINGS * swing + 1
+        self._interrupt(row)
+
+    def _interrupt(self, row: int) -> None:
+        if self._units.stroking[row]:
+            self._log.note("interrupted", self._units.ids[row], detail=self._animator.stroke_name(row))
+            self._units.stroking[row] = False
+
+    def _kill(self, row: int) -> None:
+        units = self._units
+        units.alive[row] = units.stroking[row] = False
+        units.health[row] = 0
+        units.statuses.end_on_death(row)
+        self.newly_dead.append(row)

@@ -1,0 +1,86 @@
+"""Homing projectiles. Each flies straight at its victim, never misses, and hits when it arrives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.clock import DT
+from ...base.geometry2d import to_pairs, unit
+from ...state.units import Units
+
+_PROJECTILE = np.dtype(
+    [
+        ("id", np.int64),
+        ("source", np.int64),
+        ("victim", np.int64),
+        ("skill", np.int64),  # index into the source's skills, or NO_SKILL
+        ("speed", float),
+        ("flown", float),
+        ("point", complex),
+        ("stride", complex),  # of the last tick
+    ]
+)
+NO_SKILL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectileSnapshot:
+    """The projectiles in flight at one moment, for drawing. Arrays have a row for each projectile."""
+
+    id: Ints  # counts up through the play
+    source: Ints  # rows
+    victim: Ints
+    position: Floats  # [P, 2]
+    direction: Floats  # [P, 2], of length 1
+    progress: Floats  # from 0 to 1, for the arc
+    length: Floats  # of the whole flight
+
+
+class Projectiles:
+    """Moves all projectiles in flight, which it holds in one structured array."""
+
+    def __init__(self, units: Units) -> None:
+        self._units = units
+        self._in_flight = np.zeros(0, _PROJECTILE)
+        self._fired = 0
+
+    def fire(self, sources: Ints, victims: Ints, skills: Ints, speeds: Floats) -> None:
+        new = np.zeros(len(sources), _PROJECTILE)
+        new["id"] = self._fired + np.arange(len(sources))
+        new["source"], new["victim"], new["skill"], new["speed"] = sources, victims, skills, speeds
+        new["point"] = self._units.point[sources]
+        self._fired += len(sources)
+        self._in_flight = np.concatenate([self._in_flight, new])
+
+    def step(self) -> list[tuple[int, int, int]]:
+        """Move the projectiles by one tick. Returns the source, victim and skill of each that arrives."""
+        flights = self._in_flight
+        if not len(flights):
+            return []
+        offset = self._units.point[flights["victim"]] - flights["point"]
+        # No victim outruns its shot.
+        stride = np.maximum(flights["speed"], 1.5 * self._units.speed[flights["victim"]]) * DT
+        there = np.abs(offset) <= stride
+        flights["stride"] = unit(offset) * stride
+        flights["point"] += flights["stride"]
+        flights["flown"] += stride
+        self._in_flight = flights[~there]
+        return flights[["source", "victim", "skill"]][there].tolist()
+
+    def shots(self, lag: float) -> ProjectileSnapshot:
+        """Return the projectiles as they were `lag` ticks ago, which is at most 1."""
+        flights = self._in_flight
+        point = flights["point"] - flights["stride"] * lag
+        flown = flights["flown"] - np.abs(flights["stride"]) * lag
+        offset = self._units.point[flights["victim"]] - point
+        length = flown + np.abs(offset)
+        return ProjectileSnapshot(
+            flights["id"].copy(),
+            flights["source"].copy(),
+            flights["victim"].copy(),
+            to_pairs(point),
+            to_pairs(unit(offset)),
+            flown / np.maximum(length, 1e-12),
+            length,
+        )

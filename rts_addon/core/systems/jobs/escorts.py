@@ -1,0 +1,213 @@
+"""Leader following: units keep formation slots in a leader's trail (Follow) or on its flanks (Caravan).
+
+Each unit aims a moment ahead of its slot, at the speed that gets it there in that moment, so it settles into
+the leader's pace without stopping and starting.
+"""
+
+import cmath
+import math
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...base.arrays import Floats, Ints
+from ...base.geometry2d import Points, cross, to_pairs, to_points, unit
+from ...movement.crowd import Crowd
+from ...scenario.rules import job_types
+from ...state.activity import Activity
+from ...state.units import Units
+from ..approach.approach_system import ApproachSystem
+from ..approach.targets import Destination
+
+UPDATE_TICKS = 5  # between two updates of a group's goals
+AHEAD_SECONDS = 0.6  # how far ahead of its slot a unit aims
+SPACING = 2.7  # between slots, in radii of the largest member
+LEADER_MARGIN = 1.9  # from the leader's rim to the nearest slots, in the same radii
+LONGEST_FILE = 6  # a group with more ranks than this grows wider, as the square root of its size
+IN_PLACE = 0.6  # radii by which a slot has to move before its unit gets a new goal
+SLOWEST_WALK = 0.4  # share of its natural speed, on the way to a slot that stands still
+LEADER_SPEED_SHARE = 0.75  # a Caravan goes no faster than this share of its slowest escort's speed
+
+
+@dataclass(eq=False)
+class EscortGroup:
+    """The units that have the same escort job with the same leader."""
+
+    leader: Destination
+    job: str
+    result: str  # TRAILING or ALONGSIDE
+    members: dict[int, None] = field(default_factory=dict)
+    rows: Ints | None = None  # the members in the order of their slots; None until slots are next assigned
+    moving: bool = False
+    trail: deque[complex] = field(default_factory=deque)  # where the leader has been, the latest first
+
+
+class EscortSystem:
+    """Keeps escorts in their slots, and slows a leader down to the pace of those alongside it."""
+
+    def __init__(
+        self, units: Units, approach: ApproachSystem, crowd: Crowd, deliver: Callable[[int], None]
+    ) -> None:
+        """`deliver` hands in a unit's load, which an escort does when it reaches a Caravan."""
+        self._deliver = deliver
+        self._units, self._approach, self._crowd = units, approach, crowd
+        self.leader_speed_factor = np.ones(
+            len(units)
+        )  # a factor on each leader's speed, so that its escort keeps up
+        self.group_of: dict[int, EscortGroup] = {}
+        self._groups: dict[tuple[Destination, str], EscortGroup] = {}
+        self._aim = np.full(len(units), np.nan, complex)  # the goal that each was last given
+        self._tick = 0
+        self.refresh()
+
+    def assign(self, rows: Ints, leader: Destination, job: str, result: str) -> None:
+        """Add units to the leader's group for this job. `result` is TRAILING or ALONGSIDE."""
+        self.cancel(rows)
+        group = self._groups.setdefault((leader, job), EscortGroup(leader, job, result))
+        group.members.update(dict.fromkeys(rows.tolist()))
+        group.rows = None
+        self.group_of.update(dict.fromkeys(rows.tolist(), group))
+        self._units.activity[rows], self._aim[rows] = Activity.ESCORT, np.nan
+        self.refresh()
+
+    def cancel(self, rows: Ints) -> None:
+        if not len(rows := rows[self._units.doing(Activity.ESCORT, rows)]):
+            return
+        self._units.activity[rows] = Activity.IDLE
+        for row in rows.tolist():
+            group = self.group_of.pop(row)
+            del group.members[row]
+            group.rows = None
+            if not group.members:
+                del self._groups[group.leader, group.job]
+        self.refresh()
+
+    def leaders_of(self, row: int) -> list[int]:
+        """Return the unit and its chain of leaders, none of which may be made to follow it."""
+        chain = [row]
+        while (group := self.group_of.get(chain[-1])) and isinstance(group.leader, int):
+            chain.append(group.leader)
+        return chain
+
+    def refresh(self) -> None:
+        """Work out again which units lead, and how much each is slowed."""
+        units = self._units
+        units.leading[:], self.leader_speed_factor[:] = units.caravan, 1
+        for group in self._groups.values():
+            if isinstance(leader := group.leader, int):
+                units.leading[leader] = True
+                speeds = units.speed[list(group.members)]
+                if group.result == job_types.ALONGSIDE and units.speed[leader] and speeds.any():
+                    self.leader_speed_factor[leader] = min(
+                        1, LEADER_SPEED_SHARE * speeds[speeds > 0].min() / units.speed[leader]
+                    )
+
+    def step(self, tick: int) -> None:
+        """Renew the goals of the groups whose turn it is, and disband those whose leader is gone."""
+        self._tick, alive = tick, self._units.alive
+        for turn, group in enumerate(list(self._groups.values())):
+            leader = group.leader
+            is_there = alive[leader] if isinstance(leader, int) else getattr(leader, "present", True)
+            if not is_there:
+                rows = np.array(list(group.members))
+                self._crowd.halt(rows)
+                self.cancel(rows)
+            elif group.rows is None or (tick + turn) % UPDATE_TICKS == 0:
+                self._update_group(group)
+
+    def _update_group(self, group: EscortGroup) -> None:
+        units, leader = self._units, group.leader
+        centre, rim = self._approach.locate(leader)
+        velocity = complex(*units.velocity[leader]) if isinstance(leader, int) else 0j
+        front = cmath.rect(1, units.heading[leader]) if isinstance(leader, int) else 1 + 0j
+        rows = np.array(list(group.members)) if group.rows is None else group.rows
+        size = float(units.radius[rows].max())
+        if group.result == job_types.TRAILING:
+            slots = self._trail_slots(
+                group, rows, centre, rim + size * (LEADER_MARGIN + 1), size, abs(velocity)
+            )
+        else:
+            offsets = _flank_slots(len(rows), rim + size * LEADER_MARGIN, size)
+            slots = centre + front * offsets + velocity * AHEAD_SECONDS
+        if group.rows is None:
+            rows = group.rows = _assign_slots(rows, units.point[rows], slots, centre, front, group.result)
+        self._aim[rows[units.fighting[rows] | group.moving]] = np.nan
+        group.moving = velocity != 0
+        if isinstance(leader, int) and units.caravan[leader]:
+            there = np.abs(units.point[rows] - centre) <= np.abs(slots - centre) + size
+            for row in rows[there & (units.load[rows] > 0)].tolist():
+                self._deliver(row)
+        free = ~units.fighting[rows] & (units.speed[rows] > 0)
+        facing = (
+            np.angle(centre - slots) if group.result == job_types.TRAILING else np.angle(slots * 0 + front)
+        )
+        self._send(rows[free], slots[free], facing[free], group.moving)
+
+    def _trail_slots(
+        self, group: EscortGroup, rows: Ints, centre: complex, margin: float, size: float, speed: float
+    ) -> Points:
+        """Record the leader's position as a breadcrumb, and return slots in ranks along that trail."""
+        files = max(min(len(rows), 2), math.ceil(math.sqrt(len(rows) / LONGEST_FILE)))
+        rank, file = np.divmod(np.arange(len(rows)), files)
+        back = margin + rank * SPACING * size
+        trail = group.trail
+        if not trail:
+            trail.append(
+                centre + complex(unit(self._units.point[rows].mean(keepdims=True) - centre)[0]) * size
+            )
+        if abs(centre - trail[0]) > 4 * SPACING * size + speed:  # it has teleported
+            trail.clear()
+            return self._trail_slots(group, rows, centre, margin, size, speed)
+        if abs(centre - trail[0]) > 2 * size:
+            trail.appendleft(centre)
+        while len(trail) > back[-1] / size + 4:
+            trail.pop()
+        line = np.array([centre, *trail])
+        line = line[np.append(True, np.diff(line) != 0)]
+        backwards = unit(line[-1:] - line[max(len(line) - 3, 0)])
+        line = np.append(line, line[-1] + backwards * (back[-1] + 2 * size))  # long enough for the last rank
+        along = np.append(0, np.abs(np.diff(line)).cumsum())
+        back = back - speed * AHEAD_SECONDS  # which may reach past the leader, where the line stops it
+        middle, before, behind = (np.interp(back + shift, along, line) for shift in (0, -2 * size, 2 * size))
+        return middle + 1j * unit(before - behind) * (file - (files - 1) / 2) * SPACING * size
+
+    def _send(self, rows: Ints, slots: Points, facing: Floats, moving: bool) -> None:
+        """Give new goals to the units whose slots have moved, and turn those that stand in theirs."""
+        units, crowd = self._units, self._crowd
+        new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
+        standing = ~new & ~crowd.travelling[rows]
+        crowd.face(rows[standing], facing[standing])
+        behind = np.abs(slots - units.point[rows]) > 2 * SPACING * units.radius[rows]
+        self._approach.stuck_detector.update(
+            rows, behind, units.speed[rows] * units.speed_factor[rows], self._tick
+        )
+        if len(rows := rows[new]):
+            self._aim[rows] = slots[new]
+            goals = crowd.navigator.nearest_walkable(to_pairs(slots[new]), units.radius[rows])
+            pace = np.abs(to_points(goals) - units.point[rows]) / AHEAD_SECONDS / units.speed[rows]
+            crowd.approach(rows, goals, np.clip(pace, 0.02 if moving else SLOWEST_WALK, 1))
+
+
+def _flank_slots(count: int, margin: float, size: float) -> Points:
+    """Return slots about a leader that faces +x: left and right by turns, from the front."""
+    pairs = math.ceil(count / 2)
+    files = math.ceil(math.sqrt(pairs / LONGEST_FILE))
+    rank, file = np.divmod(np.arange(count) // 2, files)
+    side = 1 - 2 * (np.arange(count) % 2)
+    return (rank[-1] / 2 - rank) * SPACING * size + 1j * side * (margin + file * SPACING * size)
+
+
+def _assign_slots(
+    rows: Ints, points: Points, slots: Points, centre: complex, front: complex, result: str
+) -> Ints:
+    """Return the rows in the order of their slots, so that few cross each other or the leader's way."""
+    if result == job_types.TRAILING:
+        order = np.argsort(np.abs(points - centre), kind="stable")
+        return rows[order]
+    ordered = np.empty_like(rows)
+    leftmost = np.argsort(-cross(front, points - centre), kind="stable")
+    for side, members in enumerate(np.split(leftmost, [len(slots[::2])])):
+        ordered[side::2] = rows[members[np.argsort(-(points[members] / front).real, kind="stable")]]
+    return ordered

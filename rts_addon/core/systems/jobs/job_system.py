@@ -1,0 +1,293 @@
+"""Runs the jobs of all working units: plan, carry out the first step, and plan again.
+
+Array operations find the units whose step has ended. Only those run any Python, and each plans afresh from
+what is true now, so a plan that the world has broken is never followed.
+"""
+
+import cmath
+from collections.abc import Mapping
+
+import numpy as np
+
+from ...animation.animator import Animator
+from ...base.arrays import Bools, Ints
+from ...base.events import EventLog
+from ...movement.crowd import Crowd
+from ...scenario.rules.job_planner import Vector, dead_end, plan
+from ...scenario.rules.job_tasks import APPROACH, CARRY, CARRY_PACE, PlanningDomain, recipe_for
+from ...scenario.rules.job_types import (
+    AT_TARGET,
+    CHUNK_READY,
+    DERIVED,
+    GATHER,
+    LOADED,
+    STORE_KNOWN,
+    STORED,
+    JobType,
+)
+from ...state.activity import Activity
+from ...state.order_queue import OrderQueue
+from ...state.stock import Stock
+from ...state.units import Units
+from ..approach.approach_system import ApproachSystem
+from ..combat.health import HealthSystem
+from .explanations import JobExplainer
+from .job import FactSensor, Job
+from .results import WorkResults
+from .sites import FactorySite, SiteRegistry
+
+# The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
+PLANS_PER_TICK, PLANS_PER_UNIT = 100, 0.005
+DETOUR_CHECK_TICKS = 8
+
+
+class JobSystem:
+    """Carries out the job vectors of the units whose activity is WORK."""
+
+    def __init__(
+        self,
+        units: Units,
+        queue: OrderQueue,
+        sites: SiteRegistry,
+        job_types: Mapping[str, JobType],
+        approach: ApproachSystem,
+        crowd: Crowd,
+        animator: Animator,
+        health: HealthSystem,
+        stock: Stock,
+        log: EventLog,
+    ) -> None:
+        self._units, self._sites, self._job_types, self._approach = units, sites, job_types, approach
+        self._crowd, self._animator, self._health = crowd, animator, health
+        self._explainer = JobExplainer(units, stock, crowd.navigator)
+        self._queue, self._log = queue, log
+        self._sensor = FactSensor(units, sites, approach, stock)
+        self.results = WorkResults(units, sites, stock, health, self._sensor, log)
+        self._recipes: dict[str, PlanningDomain] = {}
+        self.jobs: dict[int, Job] = {}  # by row
+        self._strokes: dict[str, list[tuple[int, float]]] = {}  # to begin in this tick: rows and headings
+        self._finished: list[int] = []
+        self._planned_at = np.zeros(len(units), int)  # the tick
+
+    def can_take(self, rows: Ints | int, job: str) -> Bools:
+        """Return whether each unit's type may do this job."""
+        units = self._units
+        return np.array([kind.jobs is None or job in kind.jobs for kind in units.types])[units.type[rows]]
+
+    def assign(self, rows: Ints, target: FactorySite | int, name: str) -> None:
+        """Give units a job.
+
+        One that has this very job goes on, so a second click does not restart a swing.
+        """
+        if name not in self._recipes:
+            self._recipes[name] = recipe_for(name, self._job_types)
+        recipe, fresh = self._recipes[name], []
+        for row in rows.tolist():
+            if not ((job := self.jobs.get(row)) and job.target == target and job.recipe is recipe):
+                self._cancel(row)
+                self.jobs[row] = Job(target, recipe)
+                if remembered := self._sensor.remembered.get(row):
+                    remembered.discard(recipe.wanted)
+                fresh.append(row)
+        self._crowd.halt(np.array(fresh, int))
+        self._units.activity[fresh] = Activity.WORK
+
+    def cancel(self, rows: Ints) -> None:
+        """Cancel these units' jobs. A load stays in hand, unless the unit is dead."""
+        for row in rows[self._units.doing(Activity.WORK, rows)].tolist():
+            self._cancel(row)
+        for row in rows[~self._units.alive[rows]].tolist():
+            self.results.drop_load(row)
+
+    def replan_all(self) -> None:
+        """Make every walking worker plan again, because the level or the rules were edited."""
+        self._sensor.refresh()
+        self._approach.walking &= ~self._units.doing(Activity.WORK)
+        self._recipes = {name: recipe_for(name, self._job_types) for name in self._recipes}
+        for row, job in list(self.jobs.items()):
+            recipe = self._recipes[job.recipe.name]
+            job.unreachable = ()
+            if isinstance(job.target, FactorySite) and job.target.spec.job != recipe.name:
+                self.cancel(np.array([row]))
+                self._crowd.halt(np.array([row]))
+            elif recipe.kinds != job.recipe.kinds:
+                self.results.return_cut(job)
+                self._units.stroking[row], job.vector = False, ()
+            job.recipe = recipe
+
+    def step(self) -> None:
+        """Apply the strokes that land in this tick, and start the next step of each unit that is free."""
+        if self.jobs:
+            units, approach, tick = self._units, self._approach, self._log.tick
+            working = units.doing(Activity.WORK)
+            for row in units.strokes_landing(working, tick).tolist():
+                self.results.apply(row, self.jobs[row])
+            units.end_strokes(working, tick)
+            for site in self._sites.closed:
+                approach.invalidate(site)
+            if tick % DETOUR_CHECK_TICKS == 0:
+                self._note_detours(working)
+            free = working & ~units.stroking & ~units.incapacitated(tick)
+            for row in self._within_plan_budget(approach.finished(np.flatnonzero(free)), tick).tolist():
+                if not (units.stroke_ends[row] == tick and self._continue_cutting(row, self.jobs[row])):
+                    self._advance(row, self.jobs[row])
+            self._flush_decisions(tick)
+        self._sites.closed.clear()
+
+    def _note_detours(self, working: Bools) -> None:
+        """Let carriers plan again whose path is a long detour, since another store may be the nearer walk."""
+        approach = self._approach
+        for row, excess in approach.detours(working & (self._units.load > 0)):
+            if self._sensor.note_detour(self.jobs[row], approach.destination[row], excess):
+                approach.walking[row] = False
+
+    def _within_plan_budget(self, rows: Ints, tick: int) -> Ints:
+        """Return the rows that plan now: all that have just ended a stroke, and the longest waiting."""
+        most = PLANS_PER_TICK + int(PLANS_PER_UNIT * len(self._units))
+        if len(rows) > most:
+            goes = self._units.stroke_ends[rows] == tick
+            goes[np.argsort(self._planned_at[rows], kind="stable")[:most]] = True
+            rows = rows[goes]
+        self._planned_at[rows] = tick
+        return rows
+
+    def _continue_cutting(self, row: int, job: Job) -> bool:
+        """Start another stroke if the load is not yet cut, and return whether it did.
+
+        This is the commonest decision, and needs no new plan.
+        """
+        site = job.target
+        if not (isinstance(site, FactorySite) and job.vector and job.vector[0].brings == CHUNK_READY):
+            return False
+        cut = job.chunk.amount if job.chunk else job.cut
+        if not (site.present and site.amount and 0 < cut < self._units.capacity[row]) or site.cost:
+            return False
+        if self._approach.gap(row, site) > self._sensor.reach(row, AT_TARGET):
+            return False
+        self._begin_stroke(row, job)
+        return True
+
+    def _advance(self, row: int, job: Job) -> None:
+        """Plan, and start the first step that takes time. With no plan, the job ends."""
+        if self._approach.failed[row] and not self._try_elsewhere(row, job):
+            self._finish(row)
+            return
+        while vector := self._plan(row, job):
+            job.vector, step = vector, vector[0]
+            if step.task.name in (APPROACH, CARRY):
+                self._walk(row, job, step.brings)
+                return
+            if step.task.name in job.recipe.kinds:
+                self._begin_stroke(row, job)
+                return
+            self.results.apply(row, job)  # delivering takes no time
+        self._finish(row)
+
+    def _plan(self, row: int, job: Job) -> Vector | None:
+        if not self._find_work(row, job):
+            return None
+        facts, wanted, tasks = self._sensor.facts(row, job), job.recipe.wanted, job.recipe.tasks
+        if self._leaves_chunks(row, job):
+            if CHUNK_READY in facts:
+                self.results.return_cut(job)
+                return self._plan(row, job)
+            wanted = CHUNK_READY
+        if len(job.spots) < 1 + (STORE_KNOWN in facts) + len(job.recipe.elsewhere):
+            # A place that it needs does not exist, so it cannot plan to walk there.
+            tasks = tuple(task for task in tasks if task.name != APPROACH or task.brings[0] in job.spots)
+        vector = plan(wanted, facts, tasks)
+        if vector is None and wanted == STORED:  # with nowhere to deliver, it still loads up
+            vector = plan(LOADED, facts, tasks) or None
+        if vector is None:
+            _, lacking = dead_end(wanted, facts, tasks)
+            self._report_problem(row, self._explainer.no_plan(row, job, facts, lacking))
+        return vector
+
+    def _find_work(self, row: int, job: Job) -> bool:
+        """Return whether anything is left to do, here or at the next Job Factory of the kind in sight."""
+        site = job.target
+        if isinstance(site, int):
+            return self._health.is_wounded(site)
+        if (job.chunk and not job.chunk.present) or (job.cut and not site.present):
+            self.results.return_cut(job)
+        if job.cut or job.chunk or (site.present and site.amount and site not in job.unreachable):
+            return True
+        holds = self._sensor.carries_job_resource(row, job)
+        if holds and not job.filling:
+            return True
+        if following := self._next_site(row, job, site):
+            job.target, job.chosen = following, False
+        else:
+            job.filling = False
+        return holds or following is not None
+
+    def _next_site(self, row: int, job: Job, site: FactorySite) -> FactorySite | None:
+        """Return the next Job Factory of the kind in sight.
+
+        A unit with queued orders does not look for one.
+        """
+        if self._queue.has_orders[row] or job.recipe.wanted not in DERIVED:
+            return None
+        vision = self._units.vision.item(row)
+        return self._sites.nearest(site.spec.job, site.centre, vision, job.unreachable, site.resource)
+
+    def _leaves_chunks(self, row: int, job: Job) -> bool:
+        """Whether the unit only cuts and leaves the carrying to others, because it cannot gather."""
+        site = job.target
+        drops = isinstance(site, FactorySite) and site.spec.drops_chunks and site.kind.result == CHUNK_READY
+        return drops and not (job.cut or self._units.load[row] or self.can_take(row, GATHER))
+
+    def _try_elsewhere(self, row: int, job: Job) -> bool:
+        """Rule out a destination that has no path. Returns False if it was the ordered target itself."""
+        destination = self._approach.destination[row]
+        self._approach.drop(row)
+        if destination == job.target and job.chosen:
+            self._report_problem(row, self._explainer.no_path(destination))
+            return False
+        self.results.return_cut(job)
+        job.unreachable += (destination,)
+        return True
+
+    def _walk(self, row: int, job: Job, fact: str) -> None:
+        spot = job.spots[fact]
+        needs_place = not (isinstance(spot, FactorySite) and spot.loose)
+        pace = job.recipe.kinds[job.recipe.name].pace
+        if self._units.load[row]:
+            pace = 1.0 if isinstance(spot, int) else CARRY_PACE  # it has to catch up with a Caravan
+        self._approach.send(row, spot, self._sensor.reach(row, fact), pace, needs_place)
+
+    def _begin_stroke(self, row: int, job: Job) -> None:
+        task, point = job.vector[0].task, self._units.point.item(row)
+        fact = next((need for need in task.needs if need in job.spots), None)
+        heading = self._units.heading.item(row)
+        if fact is None:
+            self._approach.drop(row)
+        else:
+            self._approach.stand_at(row, job.spots[fact])
+            spot = job.chunk if job.chunk and task.name == GATHER else job.spots[fact]
+            heading = cmath.phase(self._approach.locate(spot)[0] - point)
+        self._strokes.setdefault(job.recipe.kinds[task.name].state, []).append((row, heading))
+
+    def _flush_decisions(self, tick: int) -> None:
+        """Pass on to movement and animation, in bulk, what the units have decided one by one."""
+        if standing := [*self._finished, *(row for begun in self._strokes.values() for row, _ in begun)]:
+            rows = np.array(standing)
+            self._crowd.halt(rows, at_work=self._units.doing(Activity.WORK, rows))
+        for state, begun in self._strokes.items():
+            rows, headings = map(np.array, zip(*begun, strict=True))
+            self._crowd.face(rows, headings)
+            self._animator.begin_stroke(rows, state, tick)
+        self._strokes, self._finished = {}, []
+
+    def _finish(self, row: int) -> None:
+        self._cancel(row)
+        self._finished.append(row)
+
+    def _cancel(self, row: int) -> None:
+        if job := self.jobs.pop(row, None):
+            self.results.return_cut(job)
+            self._approach.drop(row)
+            self._units.stroking[row], self._units.activity[row] = False, Activity.IDLE
+
+    def _report_problem(self, row: int, fault: str) -> None:
+        self._log.report_problem(self._units.ids[row], fault)

@@ -1,0 +1,227 @@
+"""Job Factories and stores during play: what is left in each, and which of them block the way."""
+
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Floats
+from ...base.events import EventLog, Kind
+from ...base.geometry2d import Points
+from ...navigation.geometry.level import Obstacle
+from ...navigation.navigator import Navigator
+from ...scenario.entities import Factory, Store
+from ...scenario.name_check import CHUNK_ID
+from ...scenario.rules.job_types import BUILT, GATHER, REPAIRED, YIELDS, JobType
+from ...state.stock import Cost, Stock
+from ..approach.targets import StaticTarget
+
+CLEARING_TICKS = 15  # the least between two batches of obstacles that are cleared
+
+_FINISH_EVENTS: dict[str, Kind] = {BUILT: "built", REPAIRED: "repaired"}  # by the job's result
+
+
+@dataclass(eq=False, kw_only=True)
+class FactorySite(StaticTarget):
+    """The state of one Job Factory during play. `spec` is what the scenario says of it."""
+
+    spec: Factory
+    kind: JobType
+    amount: int  # still to be cut, picked up or worked through
+    cut: int = 0  # cut by its workers, and not yet picked up
+    present: bool = True  # it offers its job
+    finished: bool = False  # emptied, built or repaired
+    dropped: bool = False  # a chunk that fell during play
+    attended: bool = False  # such a chunk, whose cutter is still adding to it
+    paid: tuple[str, Cost] | None = None  # the team that has paid to build it, and what it paid
+
+    @property
+    def resource(self) -> str:
+        """The resource that it yields. Empty where its amount is work, as at a building site."""
+        return (self.spec.resource or self.kind.resource or "") if self.kind.result in YIELDS else ""
+
+    @property
+    def cost(self) -> Cost:
+        return self.kind.cost if self.spec.cost is None else self.spec.cost
+
+    @property
+    def loose(self) -> bool:
+        """Whether it is a loose chunk, which needs no cutting and is walked over."""
+        return self.spec.job == GATHER
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1: how much of it has been taken, built or repaired."""
+        return 1 - self.amount / self.spec.amount if self.spec.amount else 1.0
+
+    @property
+    def is_obstacle(self) -> bool:
+        """Whether it blocks the way now. A tree does until it is felled, and a building once it is built."""
+        if self.kind.result == BUILT:
+            return self.finished
+        return not self.loose and (not self.finished or self.kind.result == REPAIRED)
+
+
+@dataclass(eq=False, kw_only=True)
+class StoreSite(StaticTarget):
+    """A store during play, where a team's units deliver their loads."""
+
+    team: str
+
+
+def ground_taken(
+    factories: Iterable[Factory], stores: Iterable[Store], job_types: Mapping[str, JobType]
+) -> dict[str, Obstacle]:
+    """Return, by id, the obstacles that Job Factories and stores make when a play starts."""
+    solid = [spec for spec in factories if _new_site(spec, job_types).is_obstacle]
+    pieces: list[Factory | Store] = [*solid, *stores]
+    return {piece.id: Obstacle(piece.position, radius=piece.radius) for piece in pieces}
+
+
+class SiteRegistry:
+    """Holds all Job Factories and stores, finds the nearest, and keeps their obstacles in the navigator."""
+
+    def __init__(
+        self,
+        factories: Iterable[Factory],
+        stores: Iterable[Store],
+        job_types: Mapping[str, JobType],
+        navigator: Navigator,
+        stock: Stock,
+        log: EventLog,
+    ) -> None:
+        self._job_types, self._navigator, self._stock, self._log = job_types, navigator, stock, log
+        self.factories = {spec.id: _new_site(spec, job_types) for spec in factories}
+        self.stores = {store.id: _new_store(store) for store in stores}
+        self.chunks: dict[str, FactorySite] = {}  # those of `factories` that were dropped
+        self.closed: list[
+            FactorySite
+        ] = []  # those that stopped offering their job; the job system clears this
+        self._chunks_dropped = 0
+        self._depleted: list[FactorySite] = []
+        self._next_clearing = 0
+        self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
+        # By job: a cache of the offering sites with their centres and radii. Some may have closed since.
+        self._search_arrays: dict[str, tuple[list[FactorySite], Points, Floats]] = {}
+        for site in self.factories.values():
+            self._open(site)
+
+    def nearest(
+        self,
+        job: str,
+        point: complex,
+        within: float,
+        unreachable: Container[object],
+        resource: str | None = None,
+    ) -> FactorySite | None:
+        """Return the nearest Job Factory with this job that has something left and is not `unreachable`."""
+        if job not in self._search_arrays:
+            sites = list(self._offering.get(job, ()))
+            self._search_arrays[job] = (
+                sites,
+                np.array([s.centre for s in sites]),
+                np.array([s.radius for s in sites]),
+            )
+        sites, centres, radii = self._search_arrays[job]
+        gaps = np.abs(centres - point) - radii
+        near = np.flatnonzero(gaps <= within)
+        by_gap = map(sites.__getitem__, near[np.argsort(gaps[near], kind="stable")].tolist())
+        useful = (s for s in by_gap if s.present and s.amount and not s.attended and s not in unreachable)
+        return next((s for s in useful if s.spec.job == job and resource in (None, s.resource)), None)
+
+    def drop_chunk(self, point: complex, radius: float, resource: str, amount: int) -> FactorySite:
+        """Create a loose chunk on the ground, which any unit may gather."""
+        self._chunks_dropped += 1
+        while (name := CHUNK_ID.format(self._chunks_dropped)) in self.factories:
+            self._chunks_dropped += 1
+        spec = Factory(name, GATHER, (point.real, point.imag), radius, amount, resource=resource)
+        self.factories[name] = self.chunks[name] = chunk = _new_site(spec, self._job_types)
+        chunk.dropped = True
+        self._open(chunk)
+        self._log.note("dropped", name, amount, resource)
+        return chunk
+
+    def finish_if_done(self, site: FactorySite) -> None:
+        """Close a Job Factory that has nothing left, and log it as emptied, built or repaired."""
+        if not site.present or site.amount or site.cut:
+            return
+        site.finished, site.paid = True, None
+        self._close(site)
+        if site.is_obstacle:
+            self._update_obstacle(site)
+        elif not site.loose:
+            self._depleted.append(site)
+        if site.dropped:
+            del self.factories[site.id], self.chunks[site.id]
+        self._log.note(_FINISH_EVENTS.get(site.kind.result, "emptied"), site.id)
+
+    def clear_depleted_obstacles(self) -> None:
+        """Remove emptied Job Factories' obstacles in batches, which costs less than one by one."""
+        if self._depleted and self._log.tick >= self._next_clearing:
+            for site in self._depleted:
+                if site.id not in self.stores and not site.is_obstacle:  # an edit may have come in between
+                    self._navigator.remove(site.id)
+            self._depleted, self._next_clearing = [], self._log.tick + CLEARING_TICKS
+
+    def place(self, piece: Factory | Store) -> None:
+        """Add or replace a Job Factory or store for an edit.
+
+        What was taken from it stays taken, and a finished one stays finished.
+        """
+        self._withdraw(piece.id)
+        if isinstance(piece, Store):
+            self.stores[piece.id] = _new_store(piece)
+            self._navigator.place(piece.id, Obstacle(piece.position, radius=piece.radius))
+            return
+        site = self.factories.setdefault(piece.id, _new_site(piece, self._job_types))
+        site.amount = 0 if site.finished else max(0, site.amount + piece.amount - site.spec.amount)
+        site.spec, site.kind = piece, self._job_types[piece.job]
+        site.centre, site.radius, site.places = complex(*piece.position), piece.radius, piece.places
+        site.present = not site.finished
+        if site.present:
+            self._open(site)
+        self._update_obstacle(site)
+        self.finish_if_done(site)
+
+    def remove(self, name: str) -> None:
+        """Take away whatever stands on the ground under this id. An unfinished building is refunded."""
+        self._withdraw(name)
+        self._navigator.remove(name)
+        if (site := self.factories.get(name)) and site.paid:
+            self._stock.refund(*site.paid)
+            site.paid = None
+
+    def update_job_types(self, jobs: Container[str]) -> None:
+        """Bring the Job Factories up to date whose job types were edited."""
+        for site in list(self.factories.values()):
+            if site.present and site.spec.job in jobs:
+                self.place(site.spec)
+
+    def _withdraw(self, name: str) -> None:
+        self.stores.pop(name, None)
+        if name in self.factories and self.factories[name].present:
+            self._close(self.factories[name])
+
+    def _open(self, site: FactorySite) -> None:
+        self._offering.setdefault(site.spec.job, {})[site] = None
+        self._search_arrays.pop(site.spec.job, None)
+
+    def _close(self, site: FactorySite) -> None:
+        site.present = False
+        del self._offering[site.spec.job][site]
+        self.closed.append(site)
+
+    def _update_obstacle(self, site: FactorySite) -> None:
+        if site.is_obstacle:
+            self._navigator.place(site.id, Obstacle(site.spec.position, radius=site.radius))
+        else:
+            self._navigator.remove(site.id)
+
+
+def _new_site(spec: Factory, job_types: Mapping[str, JobType]) -> FactorySite:
+    centre, kind = complex(*spec.position), job_types[spec.job]
+    return FactorySite(spec.id, centre, spec.radius, spec.places, spec=spec, kind=kind, amount=spec.amount)
+
+
+def _new_store(store: Store) -> StoreSite:
+    return StoreSite(store.id, complex(*store.position), store.radius, team=store.team)

@@ -1,0 +1,289 @@
+"""Hands each order to the system that carries it out.
+
+`ORDER_HANDLERS`, at the end of this file, has one row for each class of order. The dispatcher does what all
+orders share: it finds the living units, queues the order if that was asked for, and cancels what it replaces.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Bools, Ints
+from ...base.events import EventLog
+from ...movement.crowd import Crowd
+from ...scenario.orders import (
+    Edit,
+    LevelEdit,
+    Move,
+    Order,
+    Patrol,
+    Queueable,
+    Research,
+    Resume,
+    Stance,
+    Stop,
+    Target,
+    Use,
+)
+from ...scenario.rule_registry import Rules
+from ...scenario.rules import job_types
+from ...scenario.rules.skills import STANCES
+from ...state.activity import AUTO_ATTACKING, BUSY, HOLDING_FIRE, Activity
+from ...state.order_queue import OrderQueue
+from ...state.units import Units
+from ..abilities.ability_system import AbilitySystem
+from ..combat.combat_system import CombatSystem
+from ..jobs.escorts import EscortSystem
+from ..jobs.job_system import JobSystem
+from ..jobs.sites import FactorySite, SiteRegistry
+from ..research.research_state import ResearchState
+from .attack_moves import AttackMoves
+from .job_offers import JobOffers
+from .move_orders import MoveOrders
+from .route_following import RouteFollower
+
+QUEUED_PER_TICK = 200  # the most units that start on a queued order in one tick
+
+_NO_ROWS = np.zeros(0, int)
+
+
+def is_single_move(order: Order) -> bool:
+    """Whether this is a plain move of one unit. Thousands of these can be executed as one batch."""
+    return type(order) is Move and len(order.units) == 1 and not (order.queue or order.attack)
+
+
+class OrderDispatcher:
+    """Starts, queues and cancels the units' orders, and tells which units are free."""
+
+    def __init__(
+        self,
+        units: Units,
+        queue: OrderQueue,
+        sites: SiteRegistry,
+        rules: Rules,
+        crowd: Crowd,
+        job_system: JobSystem,
+        combat: CombatSystem,
+        escorts: EscortSystem,
+        abilities: AbilitySystem,
+        research: ResearchState,
+        log: EventLog,
+    ) -> None:
+        self._units, self._queue, self._rules, self._crowd, self._log = units, queue, rules, crowd, log
+        self._job_system, self._combat, self._escorts = job_system, combat, escorts
+        self._abilities, self._research = abilities, research
+        self.edits: list[LevelEdit] = []  # for the game to apply, since an edit reaches every system
+        self.offers = JobOffers(units, sites, rules, job_system, combat, escorts)
+        self.marshal = MoveOrders(units, rules, crowd, log)
+        self._attack_moves = AttackMoves(units, crowd, self.marshal)
+        self._routes = RouteFollower(units, crowd, log)
+        self._systems = self.marshal, job_system, combat, escorts, abilities, self._attack_moves, self._routes
+
+    def execute(self, order: Order) -> None:
+        """Start an order or queue it. One whose units are all dead does nothing."""
+        if not (handler := ORDER_HANDLERS.get(type(order))):
+            raise NotImplementedError(f"{type(order).__name__} orders have no row in ORDER_HANDLERS")
+        if not hasattr(order, "units"):
+            handler.start(self, _NO_ROWS, order)
+            return
+        if not len(rows := self._units.rows(order.units)):
+            return
+        if handler.warn:
+            handler.warn(self, rows, order)
+        if getattr(order, "queue", False):
+            handler.enqueue(self, rows, order)
+            return
+        if hasattr(order, "queue"):  # an order that could have waited its turn replaces the whole queue
+            self._queue.clear(rows)
+        handler.start(self, rows, order)
+
+    def execute_single_moves(self, orders: Sequence[Move]) -> None:
+        """Do the same as `execute` for each of these moves of one unit, but in one batch."""
+        moves = {self._units.row[move.units[0]]: move for move in orders}
+        rows = np.fromiter(moves, int)
+        rows = rows[self._units.alive[rows]]
+        self.cancel_all(rows)
+        self._units.activity[rows] = Activity.MOVE
+        self.marshal.march_each(rows, map(moves.__getitem__, rows.tolist()))
+
+    def cancel_all(self, rows: Ints) -> None:
+        """Cancel these units' current and queued orders."""
+        self._queue.clear(rows)
+        self._cancel(rows)
+
+    def reroute(self, rows: Ints) -> None:
+        """Put units whose routes were edited on their new routes, and stop those whose routes are gone."""
+        routed = self._have_routes(rows)
+        stopping = rows[~routed & self._units.doing(Activity.ROUTE, rows)]
+        self._crowd.halt(stopping)
+        self._routes.cancel(stopping)
+        rows = rows[routed & self._units.alive[rows]]
+        self.cancel_all(rows)
+        self._routes.resume(rows)
+
+    def idle(self) -> Bools:
+        """[N]: the living units that stand with no order, and have not stopped to fight."""
+        return self._units.alive & ~self._engaged() & ~self._crowd.travelling
+
+    def auto_attacking(self) -> Bools:
+        """[N]: the units that may pick a fight, because they stand with no order or their order allows it."""
+        units = self._units
+        has_orders = units.doing(BUSY) | self._queue.has_orders | self._crowd.travelling
+        return units.alive & (~has_orders | units.doing(AUTO_ATTACKING))
+
+    def may_fire_on_move(self) -> Bools:
+        """[N]: the walking units whose activity lets them shoot, if their type can."""
+        return self._crowd.travelling & ~self._units.doing(HOLDING_FIRE)
+
+    def step(self) -> None:
+        """Start queued orders, and steer the units that are on routes, attack-moves and patrols."""
+        self.marshal.report_stranded(broken_off=self._stopped_to_fight())
+        if self._queue:
+            self._start_queued()
+        self._routes.step()
+        self._attack_moves.step(self._log.tick)
+
+    def _stopped_to_fight(self) -> Bools:
+        return self._units.fighting & ~self._combat.firing_on_move
+
+    def _engaged(self) -> Bools:
+        """[N]: the units for which a new queued order has to wait for more than the end of a walk."""
+        return self._units.doing(BUSY) | self._queue.has_orders | self._stopped_to_fight()
+
+    def _have_routes(self, rows: Ints) -> Bools:
+        return np.array([bool(self._units.authored[row].route) for row in rows.tolist()], bool)
+
+    def _cancel(self, rows: Ints, keep: object = None) -> None:
+        """Cancel the current order in every system except `keep`, which may find that it can go on."""
+        for system in self._systems:
+            if system is not keep:
+                system.cancel(rows)
+
+    def _start_queued(self) -> None:
+        busy = self._units.doing(BUSY) | self._crowd.travelling | self._units.fighting
+        for row in np.flatnonzero(self._queue.has_orders & ~busy)[:QUEUED_PER_TICK].tolist():
+            order = self._queue.pop(row)
+            if not (isinstance(order, Target) and self.offers.is_gone(order.target)):
+                ORDER_HANDLERS[type(order)].start(self, np.array([row]), order)
+
+    # The handlers. `rows` are the order's living units.
+
+    def _move(self, rows: Ints, order: Move) -> None:
+        self._cancel(rows)
+        if order.attack:
+            self._attack_moves.begin(rows, order)
+        else:
+            self._march(rows, order)
+
+    def _march(self, rows: Ints, order: Move) -> None:
+        self._units.activity[rows] = Activity.MOVE
+        self.marshal.march(rows, order)
+
+    def _patrol(self, rows: Ints, order: Patrol) -> None:
+        self._cancel(rows)
+        self._attack_moves.begin(rows, order)
+
+    def _resume(self, rows: Ints, _order: Resume) -> None:
+        rows = rows[self._have_routes(rows)]
+        self._cancel(rows)
+        self._routes.resume(rows)
+
+    def _stop(self, rows: Ints, _order: Stop) -> None:
+        self.cancel_all(rows)
+        self._crowd.halt(rows)
+
+    def _set_stance(self, rows: Ints, order: Stance) -> None:
+        self._units.stance[rows] = STANCES.index(order.stance)
+
+    def _use_ability(self, rows: Ints, order: Use) -> None:
+        self._abilities.execute(rows, order, self.cancel_all)
+
+    def _start_research(self, _rows: Ints, order: Research) -> None:
+        self._research.execute(order)
+
+    def _edit(self, _rows: Ints, order: Edit) -> None:
+        self.edits.append(order.edit)
+
+    def _take_jobs(self, rows: Ints, order: Target) -> None:
+        if (target := self.offers.find(order.target)) is None:
+            self._log.report_problem(
+                self._units.ids[rows[0]], f"{order.target} is not there, or not any more"
+            )
+            return
+        jobs = self.offers.jobs_at(rows, target)
+        for job, takers in jobs.items():
+            if job == job_types.ATTACK:
+                assert isinstance(target, int)
+                self._cancel(takers, keep=self._combat)
+                self._combat.assign(takers, target)
+            elif (result := self._rules.job_types[job].result) in job_types.ESCORTS:
+                self._cancel(takers)
+                self._escorts.assign(takers, target, job, result)
+            else:
+                self._cancel(takers, keep=self._job_system)
+                self._job_system.assign(takers, target, job)
+        if sum(map(len, jobs.values())) == len(rows):
+            return
+        # With no valid job there, a right click is a move.
+        x, y = target.spec.position if isinstance(target, FactorySite) else self._units.position[target]
+        staying = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
+        if len(others := rows[~np.isin(rows, staying)]):
+            self._move(others, Move((), (x, y)))
+            self.marshal.suppress_warning(others)  # the target stands on that very point
+
+    def _warn_if_no_job(self, rows: Ints, order: Target) -> None:
+        if fault := self.offers.why_only_walks(rows, order.target):
+            self._log.report_problem(self._units.ids[rows[0]], fault)
+
+    def _enqueue(self, rows: Ints, order: Queueable) -> None:
+        """Queue the order for all of its units, or start it now if all of them are idle."""
+        order = replace(order, queue=False)
+        if self.idle()[rows].all():
+            ORDER_HANDLERS[type(order)].start(self, rows, order)
+        else:
+            for row in rows.tolist():
+                self._queue.push(row, order)
+
+    def _enqueue_move(self, rows: Ints, order: Move) -> None:
+        if not order.attack and not self._engaged()[rows].any():
+            self._march(rows, order)  # a waypoint, which the group passes together
+        elif self.idle()[rows].all():
+            self._move(rows, replace(order, queue=False))
+        else:
+            # They will come free one by one, so each is told its formation slot now.
+            slots = self.marshal.plan_slots(rows, order).tolist()
+            for row, (x, y) in zip(rows.tolist(), slots, strict=True):
+                self._queue.push(
+                    row, Move((), (x, y), speed=order.speed, facing=order.facing, attack=order.attack)
+                )
+
+    def _enqueue_patrol(self, rows: Ints, order: Patrol) -> None:
+        if not self._attack_moves.extend(rows, order):
+            self._enqueue(rows, order)
+
+
+Handler = Callable[[OrderDispatcher, Ints, Any], None]
+
+
+@dataclass(frozen=True)
+class OrderHandler:
+    """How one class of order is carried out. Each function takes the dispatcher, the rows and the order."""
+
+    start: Handler
+    enqueue: Handler = OrderDispatcher._enqueue  # called in place of `start` if the order's `queue` is set
+    warn: Handler | None = None  # called when the order is given, even if it is then queued
+
+
+ORDER_HANDLERS: dict[type, OrderHandler] = {
+    Move: OrderHandler(OrderDispatcher._move, enqueue=OrderDispatcher._enqueue_move),
+    Target: OrderHandler(OrderDispatcher._take_jobs, warn=OrderDispatcher._warn_if_no_job),
+    Patrol: OrderHandler(OrderDispatcher._patrol, enqueue=OrderDispatcher._enqueue_patrol),
+    Resume: OrderHandler(OrderDispatcher._resume),
+    Stop: OrderHandler(OrderDispatcher._stop),
+    Stance: OrderHandler(OrderDispatcher._set_stance),
+    Use: OrderHandler(OrderDispatcher._use_ability),
+    Research: OrderHandler(OrderDispatcher._start_research),
+    Edit: OrderHandler(OrderDispatcher._edit),
+}

@@ -1,0 +1,73 @@
+"""Decides what a right click on a Job Factory or a unit means: which job each selected unit takes there."""
+
+import numpy as np
+
+from ...base.arrays import Bools, Ints
+from ...base.schema import label_of
+from ...scenario.rule_registry import Rules
+from ...scenario.rules import job_types
+from ...state.units import Units
+from ..combat.combat_system import CombatSystem
+from ..jobs.escorts import EscortSystem
+from ..jobs.job_system import JobSystem
+from ..jobs.sites import FactorySite, SiteRegistry
+
+
+class JobOffers:
+    """Answers questions about the jobs that a target offers, for Target orders and for the interface."""
+
+    def __init__(
+        self,
+        units: Units,
+        sites: SiteRegistry,
+        rules: Rules,
+        job_system: JobSystem,
+        combat: CombatSystem,
+        escorts: EscortSystem,
+    ) -> None:
+        self._units, self._sites, self._rules = units, sites, rules
+        self._job_system, self._combat, self._escorts = job_system, combat, escorts
+
+    def find(self, name: str) -> FactorySite | int | None:
+        """Return the Job Factory with this id, or the row of the unit that has it."""
+        return self._units.row[name] if name in self._units.row else self._sites.factories.get(name)
+
+    def is_gone(self, name: str) -> bool:
+        """Whether the target with this id is dead, used up or removed."""
+        target = self.find(name)
+        return not (self._units.alive[target] if isinstance(target, int) else target and target.present)
+
+    def jobs_at(self, rows: Ints, target: FactorySite | int) -> dict[str, Ints]:
+        """Return the valid jobs at the target, each with the units that would take it."""
+        units, found = self._units, {}
+        offered: tuple[str, ...]
+        if isinstance(target, FactorySite):
+            offered = (target.spec.job,) if target.present and (target.amount or target.cut) else ()
+        else:
+            found[job_types.ATTACK] = rows[self._combat.can_attack(rows, target)]
+            offered = units.offers(target) if units.alive[target] else ()
+            rows = rows[(units.team[rows] == units.team[target]) & (rows != target)]
+        for job in offered:
+            able = self._can_take(rows, target, job)
+            found[job] = np.append(found.get(job, rows[:0]), rows[able])
+            rows = rows[~able]
+        return {job: takers for job, takers in found.items() if len(takers)}
+
+    def why_only_walks(self, rows: Ints, name: str) -> str:
+        """Return a warning if none of these units can do this Job Factory's work. Empty if one can."""
+        site = self._sites.factories.get(name)
+        if not site or site.kind.result in job_types.ESCORTS:
+            return ""
+        if self._job_system.can_take(rows, site.spec.job).any():
+            return ""
+        return (
+            f"{label_of(site.spec.job, site.kind)} is not among its type's jobs, so it only walks to {name}"
+        )
+
+    def _can_take(self, rows: Ints, target: FactorySite | int, job: str) -> Bools:
+        units = self._units
+        if self._rules.job_types[job].result in job_types.ESCORTS:
+            leaders = self._escorts.leaders_of(target) if isinstance(target, int) else []
+            return (units.speed[rows] > 0) & ~np.isin(rows, leaders)
+        needed = not isinstance(target, int) or units.health[target] < units.full_health[target]
+        return self._job_system.can_take(rows, job) & needed

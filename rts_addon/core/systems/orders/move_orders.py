@@ -1,0 +1,79 @@
+"""Move orders: turns a Move into a group move in formation, and reports units that cannot get there."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.events import EventLog
+from ...movement.common.move_request import MoveRequest
+from ...movement.crowd import Crowd
+from ...movement.formations.slot_placement import spacing
+from ...scenario.orders import Move
+from ...scenario.rule_registry import Rules
+from ...state.activity import Activity
+from ...state.units import Units
+
+
+class MoveOrders:
+    """The link between Move orders and movement, for plain moves and for the legs of attack-moves."""
+
+    def __init__(self, units: Units, rules: Rules, crowd: Crowd, log: EventLog) -> None:
+        self._units, self._rules, self._crowd, self._log = units, rules, crowd, log
+        self._warn_if_stranded = np.zeros(len(units), bool)  # [N]; cleared once the warning is given
+
+    def march(self, rows: Ints, move: Move) -> None:
+        """Send units to the move's point as one group."""
+        self._warn_if_stranded[rows] = True
+        self._crowd.march(
+            rows, move.move, speed=move.speed, queue=move.queue, **self._formation_options(rows, move)
+        )
+
+    def march_each(self, rows: Ints, moves: Iterable[Move]) -> None:
+        """Send each unit on a move of its own."""
+        self._warn_if_stranded[rows] = True
+        for row, move in zip(rows.tolist(), moves, strict=True):
+            self._crowd.march_alone(
+                row, MoveRequest(complex(*move.move), facing=move.facing, speed=move.speed)
+            )
+
+    def plan_slots(self, rows: Ints, move: Move) -> Floats:
+        """Return where each unit would stand after that move, [rows, 2]."""
+        return self._crowd.plan_slots(rows, move.move, **self._formation_options(rows, move))
+
+    def cancel(self, rows: Ints) -> None:
+        self._units.end(Activity.MOVE, rows)
+        self.suppress_warning(rows)
+
+    def suppress_warning(self, rows: Ints) -> None:
+        """Do not report it if these units fail to reach the goal of their current move."""
+        self._warn_if_stranded[rows] = False
+
+    def end_finished_moves(self) -> None:
+        """Make the units idle whose plain move has come to its end."""
+        activity = self._units.activity
+        if np.count_nonzero(activity):
+            activity[(activity == int(Activity.MOVE)) & ~self._crowd.travelling] = int(Activity.IDLE)
+
+    def report_stranded(self, broken_off: Bools) -> None:
+        """Warn once of each unit whose goal is unreachable, unless it has broken off to fight."""
+        self._warn_if_stranded &= ~broken_off
+        stranded = np.flatnonzero(self._warn_if_stranded & self._crowd.stranded)
+        self._warn_if_stranded[stranded] = False
+        for row in stranded.tolist():
+            self._log.report_problem(
+                self._units.ids[row], "cannot reach that point, and goes as near as it can"
+            )
+
+    def _formation_options(self, rows: Ints, move: Move) -> dict[str, Any]:
+        formation, width = self._rules.formations[move.formation], move.width
+        if formation.files and not width and len(rows):
+            room = formation.spacing or spacing(self._crowd.settings)
+            width = formation.files * 2 * room * float(self._units.radius[rows].mean())
+        return {
+            "formation": formation.shape,
+            "facing": move.facing,
+            "width": width,
+            "spacing": formation.spacing,
+        }

@@ -1,0 +1,134 @@
+"""Route following by pure pursuit: a unit such as a Caravan chases a point ahead on its route."""
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.events import EventLog
+from ...base.geometry2d import Points, nearest_on, to_pairs, to_points
+from ...base.schema import Point
+from ...movement.common.broad_phase import pairs_between
+from ...movement.crowd import Crowd
+from ...state.activity import Activity
+from ...state.units import Units
+
+UPDATE_TICKS = 5  # between two updates of a unit's goal
+AHEAD_SECONDS, AHEAD_RADII = 0.7, 1.2  # the look-ahead distance is the longer of these
+STALL_LIMIT = 6  # updates for which a unit is held up before it aims one look-ahead further on
+CLEARANCE = 1.15  # factor on the radii within which another unit takes up a point of the route
+MAX_SKIPS = 24  # look-aheads that are tried, to get past something that stands on the route
+PAIRS_AT_ONCE = 200_000  # of a unit and a leg of its route, which bounds the memory of `locate`
+
+
+class _Route:
+    """A polyline whose points are looked up by their distance along it. It loops if its ends meet."""
+
+    def __init__(self, route: tuple[Point, ...]) -> None:
+        self._points = to_points(route)
+        self._along = np.append(0, np.abs(np.diff(self._points)).cumsum())  # the length up to each point
+        self.length, self.loops = self._along[-1], route[0] == route[-1]
+
+    def at(self, lengths: Floats) -> Points:
+        return np.interp(lengths % self.length if self.loops else lengths, self._along, self._points)
+
+    def locate(self, points: Points) -> Floats:
+        """Return the distance along the route of the nearest point to each of these."""
+        found, starts = [], self._points[:-1]
+        for batch in np.array_split(points, len(points) * len(starts) // PAIRS_AT_ONCE + 1):
+            nearest = nearest_on(starts, self._points[1:], batch[:, None])
+            leg = np.abs(nearest - batch[:, None]).argmin(axis=1)
+            found.append(self._along[leg] + np.abs(nearest[np.arange(len(leg)), leg] - starts[leg]))
+        return np.concatenate(found)
+
+
+class RouteFollower:
+    """Steers the units whose activity is ROUTE, past whatever stands on the route. Arrays are [N]."""
+
+    def __init__(self, units: Units, crowd: Crowd, log: EventLog) -> None:
+        count = len(units)
+        self._units, self._crowd, self._log = units, crowd, log
+        self._routes: dict[int, _Route] = {}
+        self._last_id = 0
+        self._route_of = np.zeros(count, int)  # a key of `_routes`
+        self._travelled = np.zeros(count)  # the distance along its route
+        self._under_way = np.zeros(count, bool)
+        self._stalls = np.zeros(count, int)  # updates in a row at which it was all but standing
+        self.resume(np.array([row for row, unit in enumerate(units.authored) if unit.route], int))
+
+    def resume(self, rows: Ints) -> None:
+        """Put units on their authored routes, each at the nearest point."""
+        alike: dict[int, list[int]] = {}  # an army shares one
+        for row in rows.tolist():
+            alike.setdefault(id(self._units.authored[row].route), []).append(row)
+        by_route: dict[tuple[Point, ...], list[int]] = {}
+        for members in alike.values():
+            by_route.setdefault(self._units.authored[members[0]].route or (), []).extend(members)
+        for points, members in by_route.items():
+            self._last_id += 1
+            self._routes[self._last_id] = route = _Route(points)
+            self._route_of[members], self._travelled[members] = (
+                self._last_id,
+                route.locate(self._units.point[members]),
+            )
+        self._units.activity[rows] = Activity.ROUTE
+        self._under_way[rows], self._stalls[rows] = False, 0
+
+    def cancel(self, rows: Ints) -> None:
+        self._units.end(Activity.ROUTE, rows)
+
+    def step(self) -> None:
+        if not self._routes:
+            return
+        rows = np.flatnonzero(self._units.doing(Activity.ROUTE))
+        self._routes = {key: self._routes[key] for key in dict.fromkeys(self._route_of[rows].tolist())}
+        rows = rows[(self._units.speed[rows] > 0) & ((self._log.tick + rows) % UPDATE_TICKS == 0)]
+        for key in dict.fromkeys(self._route_of[rows].tolist()):
+            if len(members := self._give_up(rows[self._route_of[rows] == key])):
+                self._advance(members, self._routes[key])
+
+    def _give_up(self, rows: Ints) -> Ints:
+        """End the routes that are blocked for good. Returns the rows that go on."""
+        hopeless = self._crowd.stranded[rows] | (self._stalls[rows] >= STALL_LIMIT * MAX_SKIPS)
+        stops = hopeless & self._under_way[rows] & ~self._crowd.travelling[rows]
+        for row in rows[stops].tolist():
+            self._log.report_problem(self._units.ids[row], "its route is blocked, and there is no way round")
+        self.cancel(rows[stops])
+        return rows[~stops]
+
+    def _advance(self, rows: Ints, route: _Route) -> None:
+        """Move each unit's goal along the route, to the first free point that is a look-ahead away."""
+        units, crowd = self._units, self._crowd
+        ahead = np.maximum(AHEAD_SECONDS * units.speed[rows], AHEAD_RADII * units.radius[rows])
+        steps = np.linspace(0, 1, 16)
+        apart = np.abs(
+            route.at(self._travelled[rows, None] + ahead[:, None] * steps) - units.point[rows, None]
+        )
+        travelled = self._travelled[rows] + ahead * steps[apart.argmin(axis=1)]
+        slow = np.abs(to_points(units.velocity)[rows]) < units.speed[rows] * units.speed_factor[rows] / 4
+        self._stalls[rows] = stalls = (self._stalls[rows] + 1) * (slow & ~units.rooted[rows])
+        patient = stalls < STALL_LIMIT * MAX_SKIPS
+        travelled += ahead * (patient & (stalls % STALL_LIMIT == STALL_LIMIT - 1))
+        goal = travelled + ahead
+        if len(blocked := np.flatnonzero(~self._are_free(rows, route.at(goal)))):
+            further = goal[blocked, None] + ahead[blocked, None] * np.arange(MAX_SKIPS - 1)
+            free = self._are_free(rows[blocked].repeat(MAX_SKIPS - 1), route.at(further.ravel()))
+            goal[blocked] += ahead[blocked] * free.reshape(further.shape).argmax(axis=1)
+        self._travelled[rows] = goal - ahead
+        # A unit that gets no new goal walks as far as it can, and then gives up.
+        led = patient & ~(self._under_way[rows] & crowd.stranded[rows])
+        crowd.approach(rows[led], to_pairs(route.at(goal[led])))
+        self._under_way[rows] = True
+        if not route.loops:
+            self.cancel(rows[goal >= route.length])
+
+    def _are_free(self, rows: Ints, points: Points) -> Bools:
+        """Return whether each point is free of obstacles, and of units that will not make way."""
+        units = self._units
+        firm = units.rooted | (units.speed == 0)
+        others = np.flatnonzero(units.alive & (firm | (to_points(units.velocity) == 0)))
+        free = self._crowd.navigator.fits(to_pairs(points), units.radius[rows])
+        index, other = pairs_between(
+            points, CLEARANCE * units.radius[rows], units.point[others], CLEARANCE * units.radius[others]
+        )
+        own, other = rows[index], others[other]
+        free[index[(own != other) & (firm[other] | (units.team[own] != units.team[other]))]] = False
+        return free

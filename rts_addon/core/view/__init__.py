@@ -1,0 +1,1 @@
+"""The logic of the interface that needs no Blender: picking, frame pacing, damage numbers and dwell."""

@@ -1,0 +1,42 @@
+"""A world from typed pieces, for a test."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from .base.file_io import AnyPath
+from .base.problem import Problem
+from .base.schema import encode
+from .navigation.geometry.level import Obstacle
+from .scenario.entities import Factory, Store, Unit, UnitType
+from .scenario.orders import Order
+from .scenario.rules.job_types import JobType
+from .scenario.scenario import FORMAT, parse_scenario
+from .world import World
+
+_LISTS = {Unit: "units", Factory: "factories", Store: "stores", Obstacle: "obstacles"}
+
+
+def build_world(
+    *pieces: Unit | Factory | Store | Obstacle,
+    size: float = 100.0,
+    orders: Iterable[Order] = (),
+    unit_types: Mapping[str, UnitType] | None = None,
+    job_types: Mapping[str, JobType] | None = None,
+    presets: AnyPath | None = None,
+    **keys: Any,
+) -> World:
+    """On flat ground of this width about the origin. `keys` are other keys of a scenario, as in its JSON."""
+    data: dict[str, Any] = {name: [] for name in _LISTS.values()}
+    for piece in pieces:
+        if type(piece) not in _LISTS:
+            remedy = "Give each Unit, Factory, Store and Obstacle by itself, and the rest by keyword"
+            raise Problem("build_world", f"a {type(piece).__name__} is no piece", remedy)
+        data[_LISTS[type(piece)]].append(piece)
+    data |= {
+        "format": FORMAT,
+        "terrain": {"bounds": [[-size / 2] * 2, [size / 2] * 2]},
+        "orders": list(orders) if isinstance(orders, Iterable) else orders,
+    }
+    for key, table in (("unit_types", unit_types or {}), ("job_types", job_types or {})):
+        data[key] = dict(table) if isinstance(table, Mapping) else table  # the reader names what is wrong
+    return World(parse_scenario(encode(data | keys), presets=presets))

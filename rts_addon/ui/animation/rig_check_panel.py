@@ -1,0 +1,33 @@
+"""Rig Check's findings."""
+
+from typing import Any
+
+from ...bridge.blender.change_tracker import changes
+from ...core.base.schema import label_of
+from ..common.panel import paragraph, without_subject
+from .operators import findings
+from .panels import AnimationPanel
+from .view import subject_type
+
+
+class RTS_PT_rig_check(AnimationPanel):
+    bl_label = "Rig Check"
+
+    def fill(self, context: Any, layout: Any) -> None:
+        found = findings.get(subject_type(context).session_uid)
+        layout.operator("rts.rig_check", text="Check Again" if found else "Check Rig", icon="VIEWZOOM")
+        if not found:
+            return
+        column = layout.column()
+        column.active = found.revision == changes.revision  # dimmed once anything has changed
+        for problem in found.problems:
+            box = column.box()
+            if problem.subject:
+                button = box.operator("rts.choose_state", text=label_of(problem.subject), icon="ERROR")
+                button.name = problem.subject
+            paragraph(context, box, without_subject(problem))
+        if not found.problems:
+            column.label(text="Nothing to put right", icon="CHECKMARK")
+
+
+CLASSES = (RTS_PT_rig_check,)

@@ -1,0 +1,1 @@
+"""What all of the interface shares: base classes, registration, preferences and viewport access."""

@@ -1,0 +1,80 @@
+"""Short lists, drawn in place: a heading with a plus, and each entry with a minus."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...core.scenario.rules.skills import EFFECT_KEYS
+
+
+def entry_button(layout: Any, operator: str, owner: Any, key: str, **look: Any) -> Any:
+    button = layout.operator(operator, **{"text": ""} | look)
+    button.of, button.path = owner.id_data.id_type, owner.path_from_id(key)
+    return button
+
+
+def heading(layout: Any, text: str) -> Any:
+    row = layout.row(align=True)
+    row.label(text=text)
+    return row
+
+
+def add_button(layout: Any, owner: Any, key: str) -> None:
+    described = owner.bl_rna.properties[key]
+    button = entry_button(layout, "rts.add_entry", owner, key, icon="ADD", emboss=False)
+    button.tip = f"Add an entry. {described.description}"
+
+
+def name_row(row: Any, entry: Any) -> None:
+    row.prop(entry, "name", text="")
+
+
+def cost_row(row: Any, entry: Any) -> None:
+    split = row.split(factor=0.6, align=True)
+    split.prop(entry, "name", text="")
+    split.prop(entry, "amount", text="")
+
+
+def short_list(
+    layout: Any,
+    owner: Any,
+    key: str,
+    draw_row: Callable[[Any, Any], None] = name_row,
+    draw_more: Callable[[Any, Any], None] | None = None,
+    titled: bool = True,
+) -> None:
+    """An entry with more than its row gets a box."""
+    column = layout.column(align=not draw_more)
+    column.use_property_split = False
+    if titled:
+        add_button(heading(column, owner.bl_rna.properties[key].name), owner, key)
+    for index, entry in enumerate(getattr(owner, key)):
+        holder = column.box().column(align=True) if draw_more else column
+        row = holder.row(align=True)
+        draw_row(row, entry)
+        entry_button(row, "rts.remove_entry", owner, key, icon="REMOVE").index = index
+        if draw_more:
+            draw_more(holder, entry)
+
+
+def effect_list(layout: Any, owner: Any) -> None:
+    def figures(column: Any, effect: Any) -> None:
+        for key in EFFECT_KEYS[effect.kind.lower()]:
+            is_rate = key == "amount" and effect.kind == "DAMAGE_OVER_TIME"
+            column.prop(effect, key, **{"text": "Each Second"} if is_rate else {})
+
+    short_list(layout, owner, "effects", lambda row, effect: row.prop(effect, "kind", text=""), figures)
+
+
+def menu_field(layout: Any, label: str) -> Any:
+    """Room for a menu, in line with the fields."""
+    split = layout.split(factor=0.4)
+    split.alignment = "RIGHT"
+    split.label(text=label)
+    return split
+
+
+def fields(layout: Any, owner: Any, *keys: str) -> Any:
+    column = layout.column()
+    for key in keys:
+        column.prop(owner, key)
+    return column

@@ -1,0 +1,35 @@
+"""Operators are thin: they check, call the bridge, and report."""
+
+from typing import Any
+
+import bpy
+
+from ...core.base.problem import Problem
+
+
+class ReportingOperator(bpy.types.Operator):
+    """Subclasses write `run`. A Problem becomes a report, never a traceback."""
+
+    bl_options = {"REGISTER", "UNDO"}
+
+    def execute(self, context: Any) -> Any:
+        try:
+            self.run(context)
+        except Problem as problem:
+            self.report({"ERROR"}, str(problem))
+            return {"CANCELLED"}
+        return {"FINISHED"}
+
+    def run(self, context: Any) -> None:
+        raise NotImplementedError
+
+
+def selection(context: Any) -> list[Any]:
+    return list(context.view_layer.objects.selected)
+
+
+def needs(operator: Any, condition: Any, why_not: str) -> bool:
+    """For `poll`: says why a button is grey."""
+    if not condition:
+        operator.poll_message_set(why_not)
+    return bool(condition)

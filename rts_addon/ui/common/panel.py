@@ -1,0 +1,46 @@
+"""The sidebar tab."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from ...core.base.problem import Problem
+from .translation import own_layout
+
+_LETTER = 6.4  # pixels, on average
+
+
+class SidebarPanel(bpy.types.Panel):
+    """Subclasses write `fill`."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "RTS"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return not context.scene.rts.baked_from
+
+    def draw(self, context: Any) -> None:
+        layout: Any = own_layout(self.layout)
+        layout.use_property_split = True
+        layout.use_property_decorate = False
+        self.fill(context, layout)
+
+    def fill(self, context: Any, layout: Any) -> None:
+        raise NotImplementedError
+
+
+def without_subject(problem: Problem) -> str:
+    """For where a button or the panel itself names that."""
+    return str(Problem("", problem.fault[0].upper() + problem.fault[1:], problem.remedy))
+
+
+def paragraph(context: Any, layout: Any, text: str) -> None:
+    """Labels do not wrap by themselves."""
+    width = context.region.width / context.preferences.system.ui_scale - 60
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for line in textwrap.wrap(text, max(12, int(width / _LETTER))):
+        column.label(text=line, translate=False)

@@ -1,0 +1,185 @@
+"""What the panels and the authoring overlay show of the scene, worked out once for each change.
+
+It holds no Blender data, so undo cannot invalidate it.
+"""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...bridge.baking.estimate import BakeEstimator
+from ...bridge.blender.change_tracker import changes
+from ...bridge.blender.hierarchy import role_of
+from ...bridge.checks.scene_check import NO_UNITS, find_problems
+from ...bridge.rig.size import ModelSize
+from ...bridge.scatter.depsgraph_walk import may_scatter
+from ...bridge.scatter.entities import ScatteredEntity
+from ...bridge.scatter.sources import sources
+from ...bridge.scene.army_spawner import sketch
+from ...bridge.scene.scene_scan import SceneScan, team_of
+from ...bridge.storage.rule_names import job_of
+from ...core.base.arrays import Floats
+from ...core.base.geometry2d import to_pairs
+from ...core.base.problem import Problem
+from ...core.navigation.geometry.level import Obstacle
+from ...core.scenario.entities import Factory
+from .redraw import redraw_viewports
+
+PATIENCE = 6  # on a big level, spend at most one part in this many of the time on keeping up
+HITCH = 0.04  # seconds that would be felt in sculpting or painting
+
+
+@dataclass(frozen=True)
+class RoleMarking:
+    uid: int
+    role: str
+    label: str
+    height: float  # of its foot
+    shape: Obstacle | None
+    position: tuple[float, float]
+    team: str = ""
+    heading: float | None = None
+    route: tuple[tuple[float, float], ...] | None = None
+    army: Floats | None = field(default=None, compare=False)  # [count, 3]: where its members will stand
+    member: tuple[int, str] | None = None  # of a scattered thing: its scatterer's session_uid, and its number
+
+
+@dataclass(frozen=True)
+class SourceSummary:
+    """A source of what the active object scatters."""
+
+    key: tuple[str, str | None]  # in `bpy.data.objects`
+    count: int
+    use: str  # the name of a `Use`
+    tagged: str  # the name of the object whose tag it goes by
+
+
+@dataclass(frozen=True)
+class SceneSummary:
+    problems: list[Problem]
+    markings: list[RoleMarking] = field(default_factory=list)
+    sizes: dict[int, ModelSize] = field(default_factory=dict)  # by session_uid
+    teams: frozenset[str] = frozenset()
+    scales: BakeEstimator | None = None
+    scattered: list[SourceSummary] | None = None  # None if the active object has no instances
+
+
+@dataclass
+class _CachedSummary:
+    view: SceneSummary
+    key: tuple[Any, ...] = ()
+    revision: int = -1
+    stale_until: float = 0.0
+    took: float = 0.0
+
+
+_kept = _CachedSummary(SceneSummary([]))
+
+
+def view(context: Any) -> SceneSummary:
+    active = context.view_layer.objects.active
+    key = context.scene.session_uid, context.view_layer.name, active and active.session_uid
+    if _kept.key == key and (_kept.revision == changes.revision or changes.only_tuned_since(_kept.revision)):
+        return _kept.view
+    started = time.monotonic()
+    if _kept.key == key and _kept.took > HITCH and context.mode not in ("OBJECT", "POSE"):
+        return _kept.view  # every stroke of a brush on a landscape would have its whole scatter read again
+    if _kept.key == key and started < _kept.stale_until and not bpy.app.background:
+        if not bpy.app.timers.is_registered(redraw_viewports):
+            bpy.app.timers.register(redraw_viewports, first_interval=_kept.stale_until - started)
+        return _kept.view
+    _kept.view, _kept.key, _kept.revision = _look(context), key, changes.revision
+    _kept.took = time.monotonic() - started
+    _kept.stale_until = started + min(PATIENCE * _kept.took, 2)
+    return _kept.view
+
+
+def size_of(obj: Any) -> ModelSize | None:
+    return view(bpy.context).sizes.get(obj.session_uid)
+
+
+def forget() -> None:
+    _kept.key = ()
+    if bpy.app.timers.is_registered(redraw_viewports):
+        bpy.app.timers.unregister(redraw_viewports)
+
+
+def _look(context: Any) -> SceneSummary:
+    if context.scene.rts.baked_from:  # its scenery is tagged, but nothing is played there
+        return SceneSummary([])
+    active = context.view_layer.objects.active
+    is_blank = all(role_of(obj) == "NONE" for obj in context.scene.objects)
+    if context.view_layer.depsgraph is None or (is_blank and not (active and may_scatter(active))):
+        return SceneSummary([NO_UNITS])
+    survey = SceneScan(context.scene, context.view_layer)
+    markings, routes, places = [], survey.routes(), _army_places(survey)
+    for actor in survey.actors:
+        size, kind, team = actor.size, actor.unit_type, team_of(actor.obj)
+        ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
+        label = kind.name if kind and actor.obj.rts.role == "UNIT" else actor.obj.rts.role.title()
+        label += " (Elder)" if actor.obj.rts.is_elder else ""
+        label += f" x{actor.army.count:,}" if actor.army else ""
+        markings.append(
+            RoleMarking(
+                actor.obj.session_uid,
+                "UNIT",
+                label,
+                size.feet[2],
+                ring,
+                ring.position,
+                team,
+                size.heading(kind),
+                routes.get(actor.obj.rts.route),
+                places.get(actor.obj),
+            )
+        )
+    for obj, site in survey.sites().items():
+        ring = Obstacle(site.position, radius=site.radius)
+        if isinstance(site, Factory):
+            markings.append(_marking(obj, job_of(obj.rts) or "No Job", ring))
+        else:
+            markings.append(_marking(obj, "Store", ring, site.team))
+    markings += [_marking(obj, "Obstacle", shape) for obj, shape in survey.obstacles().items()]
+    markings += [_marking(obj, "Landscape", None) for obj in survey.with_role("LANDSCAPE")]
+    return SceneSummary(
+        find_problems(survey),
+        markings,
+        {actor.obj.session_uid: actor.size for actor in survey.actors},
+        frozenset(marking.team for marking in markings if marking.team),
+        BakeEstimator(survey) if survey.actors else None,
+        _scattered(survey, active) if active else None,
+    )
+
+
+def _scattered(survey: SceneScan, active: Any) -> list[SourceSummary] | None:
+    if not (kinds := survey.scatter.kinds_of(survey.hierarchy.members(active))):
+        return None
+    return [
+        SourceSummary(
+            (each.obj.name, each.obj.library and each.obj.library.filepath),
+            each.count,
+            each.kind.use.name,
+            each.kind.tagged.name if each.kind.tagged else "",
+        )
+        for each in sources(kinds)
+    ]
+
+
+def _army_places(survey: SceneScan) -> dict[Any, Floats]:
+    places = {actor.obj: to_pairs(sketch(survey, actor)) for actor in survey.actors if actor.army}
+    if not places:
+        return {}
+    land = survey.terrain()[1]
+    return {obj: np.column_stack([flat, land.height_at(flat)]) for obj, flat in places.items()}
+
+
+def _marking(obj: Any, label: str, shape: Obstacle | None, team: str = "") -> RoleMarking:
+    origin, role = obj.matrix_world.translation, obj.rts.role
+    position = shape.position if shape else origin[:2]
+    if isinstance(obj, ScatteredEntity):
+        member = obj.stand.scatterer.session_uid, str(obj.number)
+        return RoleMarking(0, role, label, origin.z, shape, position, team, member=member)
+    return RoleMarking(obj.session_uid, role, label, origin.z, shape, position, team)

@@ -1,0 +1,132 @@
+"""A 3D viewport: whether the pointer is on its scene, and how that maps to the world."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy_extras import view3d_utils
+
+from ...bridge.playback.raycaster import Ray
+from ...core.base.arrays import Bools, Floats
+
+Pixel = tuple[int, int]
+
+EDGE = 5  # pixels along an area's border, where a drag resizes it
+_BUTTON, _BUTTONS = 30, 5  # the size and the most of the buttons below the navigation gizmo
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """Good for one event or one redraw: Blender frees a region without telling anyone."""
+
+    area: Any
+    region: Any
+
+    @property
+    def space(self) -> Any:
+        return self.area.spaces.active
+
+    def local(self, pixel: Pixel) -> Pixel:
+        return pixel[0] - self.region.x, pixel[1] - self.region.y
+
+    def ray(self, pixel: Pixel) -> Ray:
+        """Through a pixel of the window."""
+        view, local = self.region.data, self.local(pixel)
+        # An orthographic view starts half its clipping range away, too far for single floats to be exact.
+        reach = None if view.is_perspective else 20 * view.view_distance
+        origin = view3d_utils.region_2d_to_origin_3d(self.region, view, local, clamp=reach)
+        return Ray(origin, view3d_utils.region_2d_to_vector_3d(self.region, view, local).normalized())
+
+    def project(self, points: Floats) -> tuple[Floats, Bools]:
+        """Pixels [N, 2] of the region, and which of them are in view."""
+        return self.locate(points)[:2]
+
+    def locate(self, points: Floats, reach: Floats | None = None) -> tuple[Floats, Bools, Floats]:
+        """As `project`, with the pixels to a unit of length at each. `reach` is the radius of each."""
+        x, y, depth = self._clip(points)
+        ahead = depth > 1e-9
+        shrink = 1 / np.where(ahead, depth, 1)
+        width, height = self.region.width / 2, self.region.height / 2
+        x, y, zoom = x * shrink * width, y * shrink * height, shrink * self._focus()
+        margin = 0 if reach is None else reach * zoom
+        in_view = ahead & (np.abs(x) <= width + margin) & (np.abs(y) <= height + margin)
+        return np.array([x + width, y + height]).T, in_view, zoom
+
+    def may_show(self, starts: Floats, ends: Floats) -> Bools:
+        """False for each segment that has both ends beyond one side of the view."""
+        (x, y, depth), (x2, y2, depth2) = self._clip(starts), self._clip(ends)
+        sides = (x, x2), (-x, -x2), (y, y2), (-y, -y2)
+        return ~np.any([(first > depth) & (second > depth2) for first, second in sides], axis=0)
+
+    def pixel_size(self, points: Floats) -> Floats:
+        """[N]: the length in the world that one pixel covers at each point."""
+        return np.abs(self._clip(points)[2]) / self._focus()
+
+    def right(self) -> Floats:
+        """[3]: the screen's, in the world."""
+        return np.array(self.region.data.view_matrix[0][:3])
+
+    def uncovered(self) -> tuple[int, int, int, int]:
+        """Left, bottom, right and top, in the region, of what no toolbar, sidebar or header lies over."""
+        left, bottom, right, top = 0, 0, self.region.width, self.region.height
+        for other in self._overlapping():
+            x, y = self.local((other.x, other.y))
+            if other.alignment == "LEFT":
+                left = max(left, x + other.width)
+            elif other.alignment == "RIGHT":
+                right = min(right, x)
+            elif other.alignment == "TOP":
+                top = min(top, y)
+            elif other.alignment == "BOTTOM":
+                bottom = max(bottom, y + other.height)
+        return left, bottom, right, top
+
+    def is_covered_at(self, pixel: Pixel) -> bool:
+        return any(_contains(other, pixel) for other in self._overlapping())
+
+    def has_scene_at(self, pixel: Pixel, preferences: Any) -> bool:
+        (x, y), scale = self.local(pixel), preferences.system.ui_scale
+        left, bottom, right, top = self.uncovered()
+        if not (left + EDGE * scale <= x < right - EDGE * scale and bottom + EDGE * scale <= y < top):
+            return False
+        if self.is_covered_at(pixel):
+            return False
+        space, view = self.space, preferences.view
+        if not (space.show_gizmo and space.show_gizmo_navigate):
+            return True
+        axes = (view.gizmo_size_navigate_v3d + 15 if view.mini_axis_type == "GIZMO" else 0) * scale
+        on_axes = x > right - axes and y > top - axes
+        on_buttons = x > right - (_BUTTON + 8) * scale and y > top - axes - _BUTTONS * _BUTTON * scale
+        return not on_axes and not (on_buttons and view.show_navigate_ui)
+
+    def _overlapping(self) -> list[Any]:
+        return [
+            region
+            for region in self.area.regions
+            if region.type != "WINDOW" and min(region.width, region.height) > 1
+        ]
+
+    def _clip(self, points: Floats) -> Floats:
+        """[3, N]: x, y and w. Long rows are several times quicker to work on than short ones."""
+        matrix = np.array(self.region.data.perspective_matrix)[[0, 1, 3]]
+        return matrix[:, :3] @ points.T + matrix[:, 3:]
+
+    def _focus(self) -> float:
+        """The pixels to a unit of length at a depth of 1."""
+        return self.region.data.window_matrix[0][0] * self.region.width / 2
+
+
+def viewports(window: Any) -> list[Viewport]:
+    areas = [area for area in window.screen.areas if area.type == "VIEW_3D"]
+    return [Viewport(area, region) for area in areas for region in area.regions if region.type == "WINDOW"]
+
+
+def viewport_under(context: Any, pixel: Pixel) -> Viewport | None:
+    """None where the pointer is on a sidebar, a header, a gizmo or another editor."""
+    return next(
+        (view for view in viewports(context.window) if view.has_scene_at(pixel, context.preferences)), None
+    )
+
+
+def _contains(region: Any, pixel: Pixel) -> bool:
+    return 0 <= pixel[0] - region.x < region.width and 0 <= pixel[1] - region.y < region.height

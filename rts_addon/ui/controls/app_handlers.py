@@ -1,0 +1,108 @@
+"""Ends a preview before Blender replaces or writes the file's data, and cleans up what comes back."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ...bridge.authoring.collection_tags import hand_down, keep_in_step
+from ...bridge.blender.caches import clear_file_caches
+from ...bridge.blender.change_tracker import changes
+from ...bridge.blender.versions import keep_overridden_tags
+from ...bridge.migrations.stale_properties import drop_stale_properties
+from ...bridge.stage import stage
+from ...bridge.stage.render_gate import Phase, gate
+from ...bridge.takes import takes, undo_log
+from ..common import scene_summary
+from ..play import session
+
+
+@persistent
+@gate.changing()
+def _before_saving(*_: Any) -> None:
+    session.stop_and_settle()
+    takes.release_deleted()
+    keep_overridden_tags()
+    drop_stale_properties()
+
+
+@persistent
+def _before_replacing(*_: Any) -> None:
+    session.stop()
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    undo_log.complete_takes()
+    stage.sweep()
+    hand_down()  # an undo step is taken before the update in which objects follow their collection
+    _forget_scene()
+
+
+@persistent
+def _after_loading(*_: Any) -> None:
+    drop_stale_properties()
+    stage.sweep()
+    hand_down()
+    session.last_error = ""
+    clear_file_caches()
+    _forget_scene()
+
+
+@persistent
+def _after_update(scene: Any, depsgraph: Any) -> None:
+    revision = changes.revision
+    changes.note_update(depsgraph)
+    if changes.revision != revision:  # or else it is a preview's own
+        keep_in_step(scene, depsgraph)
+
+
+@persistent
+def _before_render_reads(*_: Any) -> None:
+    gate.pass_through(Phase.READING)
+
+
+@persistent
+def _after_render_reads(*_: Any) -> None:
+    gate.pass_through(Phase.SAMPLING)
+
+
+@persistent
+def _after_render(*_: Any) -> None:
+    gate.pass_through(Phase.OVER)
+
+
+def _forget_scene() -> None:
+    changes.note_everything()
+    scene_summary.forget()
+
+
+_HANDLERS = {
+    "save_pre": _before_saving,
+    "undo_pre": _before_replacing,
+    "redo_pre": _before_replacing,
+    "load_pre": _before_replacing,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "load_post": _after_loading,
+    "depsgraph_update_post": _after_update,
+    "render_init": _before_render_reads,
+    "frame_change_pre": _before_render_reads,
+    "render_post": _before_render_reads,  # the next frame begins with no handler of its own
+    "frame_change_post": _after_render_reads,
+    "render_complete": _after_render,
+    "render_cancel": _after_render,
+}
+
+
+def register() -> None:
+    _forget_scene()  # it may have changed while nothing was listening
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).append(handler)
+
+
+def unregister() -> None:
+    for name, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, name).remove(handler)
+    clear_file_caches()
+    scene_summary.forget()

@@ -1,0 +1,47 @@
+"""No autosave happens while a modal operator runs. So this leaves a gap, with the scene as authored."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import bpy
+
+from ...bridge.stage import stage
+from ..play import session
+
+GAP = 0.05  # seconds; Blender tries a pending autosave every 0.01
+
+_waiting: list[Any] = []  # the function that resumes afterwards
+
+
+def is_due(context: Any, began: float, last_input: float) -> bool:
+    """It waits for a lull in the input, but not for ever."""
+    paths, now = context.preferences.filepaths, time.monotonic()
+    overdue = now - began - 60 * paths.auto_save_time
+    return paths.use_auto_save_temporary_files and overdue >= 0 and (now - last_input > 1 or overdue > 20)
+
+
+def forget() -> None:
+    while _waiting:
+        if bpy.app.timers.is_registered(resume := _waiting.pop()):
+            bpy.app.timers.unregister(resume)
+
+
+def step_aside(window_address: int, running: session.Session, take_control: Callable[[Any], None]) -> None:
+    def resume() -> None:
+        _waiting.clear()
+        manager: Any = bpy.context.window_manager
+        window = next((w for w in manager.windows if w.as_pointer() == window_address), None)
+        if session.current is not running:
+            return
+        with suppress(ReferenceError):  # something that it plays on has gone in the meantime
+            if window and window.view_layer == running.preview.view_layer:
+                lower(window.view_layer)
+                take_control(window)
+                return
+        session.stop()
+
+    lower = stage.lift(running.preview.view_layer)
+    _waiting.append(resume)
+    bpy.app.timers.register(resume, first_interval=GAP)

@@ -1,0 +1,27 @@
+"""What is drawn over the viewport."""
+
+from typing import Any
+
+from ..common.panel import SidebarPanel
+
+GROUPS = (
+    ("roles", "health", "numbers", "readout"),
+    ("click", "unit"),
+    ("mesh", "paths", "slots", "separation", "steering"),
+)
+
+
+class RTS_PT_overlays(SidebarPanel):
+    bl_label = "Overlays"
+    bl_order = 80
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        layout.use_property_split = False
+        for keys in GROUPS:
+            column = layout.column(align=True)
+            for key in keys:
+                column.prop(context.scene.rts.overlays, key)
+
+
+CLASSES = (RTS_PT_overlays,)

@@ -1,0 +1,119 @@
+"""Play, and what stands in its way."""
+
+from typing import Any
+
+from ...bridge.takes.takes import current_take
+from ...core.base.clock import DT
+from ..common import scene_summary
+from ..common.panel import SidebarPanel, paragraph, without_subject
+from ..play import camera, session
+
+PROBLEMS_LISTED = 6
+
+
+class RTS_PT_main(SidebarPanel):
+    bl_label = "RTS Preview"
+    bl_order = 0
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return True
+
+    def fill(self, context: Any, layout: Any) -> None:
+        if source := context.scene.rts.baked_from:
+            paragraph(context, layout, "This scene shows a bake. Play it on the timeline, or render it.")
+            if context.scene.camera:
+                layout.operator(
+                    "render.render", text="Render Animation", icon="RENDER_ANIMATION"
+                ).animation = True
+            else:
+                layout.operator("object.camera_add", text="Add Camera", icon="CAMERA_DATA").align = "VIEW"
+            layout.operator(
+                "rts.show_scene", text=f"Back to {source.name}", icon="BACK"
+            ).uid = source.session_uid
+        elif session.current and session.current.preview.takes_orders:
+            self._playing(context, layout, session.current)
+        else:
+            self._stopped(context, layout)
+
+    def _stopped(self, context: Any, layout: Any) -> None:
+        view, take = scene_summary.view(context), current_take(context.scene)
+        row = layout.row(align=True)
+        row.scale_y = 1.5
+        if session.current:  # all else stays as it is, so that Audition's buttons do not jump
+            row.operator("rts.stop", text="Stop Audition", icon="SNAP_FACE")
+        else:
+            row.operator("rts.play", icon="PLAY").replay = False
+        if take and (take.orders or take.duration) and not session.current:
+            row.operator("rts.play", text="Replay", icon="FILE_REFRESH").replay = True
+            row.operator("rts.play", text="", icon="TIME").paused = True
+        if session.last_error:
+            box = layout.box()
+            box.alert = True
+            paragraph(context, box, session.last_error)
+        is_untagged = not view.markings and any(
+            obj.type == "MESH" or obj.is_instancer for obj in context.scene.objects
+        )
+        if is_untagged:
+            box = layout.box()
+            paragraph(context, box, "Nothing is tagged yet. Start from a proposal, or tag by hand below.")
+            box.operator("rts.set_up_scene", icon="SHADERFX")
+        for problem in () if is_untagged else view.problems[:PROBLEMS_LISTED]:
+            box = layout.box()
+            text = str(problem)
+            if problem.subject in context.view_layer.objects:
+                box.operator("rts.select_subject", text=problem.subject, icon="ERROR").name = problem.subject
+                text = without_subject(problem)
+            paragraph(context, box, text)
+        if len(view.problems) > PROBLEMS_LISTED:
+            layout.label(text=f"And {len(view.problems) - PROBLEMS_LISTED} more problems", icon="ERROR")
+
+    def _playing(self, context: Any, layout: Any, running: session.Session) -> None:
+        row = layout.row(align=True)
+        row.scale_y = 1.5
+        row.operator("rts.stop", icon="SNAP_FACE")
+        row.operator(
+            "rts.pause",
+            text="Resume" if running.paused else "Pause",
+            icon="PLAY" if running.paused else "PAUSE",
+        )
+        _transport(context, layout, running)
+        layout.prop(context.window_manager.rts, "speed")
+        layout.prop(context.window_manager.rts, "formation")
+        row, settings = layout.row(align=True), camera.SECTION.values()
+        row.use_property_split = False
+        row.prop(settings, "use", toggle=True)
+        row = row.row(align=True)
+        row.active = settings.use
+        row.prop(context.window_manager.rts, "follow", toggle=True)
+        # Always two lines, so that the panels below do not jump under the pointer.
+        world, lines = running.preview.world, ("No unit selected", "")
+        if (first := running.first_selected) is not None:
+            name, more = world.units.ids[first], int(running.preview.selected.sum()) - 1
+            unit, others = world.inspect(name), f" +{more:,}" if more else ""
+            steps = " > ".join(step.label for step in unit.steps)
+            lines = f"{name}{others}: {unit.doing}", steps or "No job"
+        column = layout.box().column(align=True)
+        for line in lines:
+            column.label(text=line, translate=False)
+
+
+def _transport(context: Any, layout: Any, running: session.Session) -> None:
+    playback, length = context.window_manager.rts, running.preview.recording.length * DT
+    column = layout.column(align=True)
+    column.use_property_split = False
+    column.prop(
+        playback, "share", text=f"{playback.time:.1f} of {max(length, playback.time):.1f} s", slider=True
+    )
+    row = column.row(align=True)
+    row.operator("rts.seek", text="", icon="REW").seconds = 0
+    row.operator("rts.step", text="", icon="FRAME_PREV").ticks = -1
+    row.operator("rts.step", text="", icon="FRAME_NEXT").ticks = 1
+    row.operator("rts.seek", text="", icon="FF").seconds = length
+    if running.sought and running.sought > running.preview.world.tick:
+        row.progress(factor=running.preview.world.tick / running.sought, text="Winding")
+    else:
+        row.operator("rts.take_over", icon="REC")
+
+
+CLASSES = (RTS_PT_main,)

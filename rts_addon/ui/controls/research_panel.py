@@ -1,0 +1,63 @@
+"""A team's research, during play."""
+
+from typing import Any
+
+from ...core.systems.research.research_state import TopicProgress
+from ..common.panel import SidebarPanel, paragraph
+from ..common.translation import own_layout
+from ..play import session
+from .research_operators import cost_of, gains_of, waiting_orders
+
+_ICONS = {"locked": "LOCKED", "done": "CHECKMARK"}
+_ORDER = {"running": 0, "available": 0, "locked": 1, "done": 2}  # a topic does not move as it is started
+
+
+class RTS_PT_studies(SidebarPanel):
+    bl_label = "Research"
+    bl_order = 5
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        running = session.current
+        return bool(running and running.preview.takes_orders and running.preview.world.research(running.team))
+
+    def draw_header_preset(self, _context: Any) -> None:
+        if session.current:
+            world, team = session.current.preview.world, session.current.team
+            ready = sum(not world.game.studies.refusal(team, name) for name in world.research(team))
+            own_layout(self.layout).label(text=f"{team}: {ready} available  ", translate=False)
+
+    def fill(self, context: Any, layout: Any) -> None:
+        assert session.current
+        preview, team = session.current.preview, session.current.team
+        waiting = waiting_orders(preview, team)
+        for study in sorted(preview.world.research(team).values(), key=lambda study: _ORDER[study.status]):
+            box = layout.box().column(align=True)
+            running = not waiting[study.name] if study.name in waiting else study.status == "running"
+            refusal = (
+                ""
+                if running or study.name in waiting
+                else preview.world.game.studies.refusal(team, study.name)
+            )
+            self._heading(box.row(align=True), study, team, running, refusal)
+            why = refusal.removeprefix(study.label).strip()
+            gains = gains_of(study.topic)
+            facts = gains if study.done else ": ".join(filter(None, (cost_of(study.topic), gains)))
+            for note in (facts, "" if study.done else why):
+                paragraph(context, box, note[:1].upper() + note[1:])
+
+    def _heading(self, row: Any, study: TopicProgress, team: str, running: bool, refusal: str) -> None:
+        if running and not study.done:
+            row.progress(factor=study.progress, text=f"{study.label} {study.progress:.0%}", translate=False)
+            button = row.operator("rts.research", text="", icon="X")
+        elif study.status in ("locked", "done"):
+            row.label(text=study.label, icon=_ICONS[study.status], translate=False)
+            return
+        else:
+            row.enabled = not refusal
+            button = row.operator("rts.research", text=study.label, icon="PLAY", translate=False)
+        button.topic, button.team, button.cancel = study.name, team, running
+
+
+CLASSES = (RTS_PT_studies,)

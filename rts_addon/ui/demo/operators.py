@@ -1,0 +1,115 @@
+"""Adding a demo, going back from it, and removing it."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty
+
+from ...bridge.demo import catalogue
+from ...bridge.demo.removal import remove_demo
+from ..common.operator import ReportingOperator, needs
+from ..play import session
+from . import viewport_setup
+
+DEMOS = [(key, demo.label, demo.description) for key, demo in catalogue.DEMOS.items()]
+
+
+def shows_a_demo(scene: Any) -> bool:
+    """The scene of its bake is a copy of it."""
+    return bool(scene.rts.demo.is_demo and not scene.rts.baked_from)
+
+
+def way_back(scene: Any) -> Any:
+    others = (other for other in bpy.data.scenes if scene not in (other, other.rts.baked_from))
+    return scene.rts.demo.home or next(others, None)
+
+
+def _window(context: Any) -> Any:
+    return context.window or context.window_manager.windows[0]
+
+
+def _leave(window: Any) -> None:
+    session.stop()
+    scene, demo = window.scene, window.scene.rts.demo
+    for kept in (demo.kept_view, demo.kept_look):
+        viewport_setup.restore(kept)
+    demo.kept_view = demo.kept_look = ""
+    window.scene = way_back(scene) or bpy.data.scenes.new("Scene")
+
+
+class RTS_OT_add_demo(ReportingOperator):
+    """Add a finished level with a scripted take, as a scene of its own"""
+
+    bl_idname = "rts.add_demo"
+    bl_label = "Add Demo"
+    bl_options = {"UNDO"}
+
+    demo: EnumProperty(name="Demo", items=DEMOS, options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return f"{catalogue.DEMOS[properties.demo].description}. It is added as a scene of its own"
+
+    def run(self, context: Any) -> None:
+        session.stop()
+        window, demo = _window(context), catalogue.DEMOS[self.demo]
+        before = window.scene
+        scene: Any = bpy.data.scenes.new(demo.scene_name)
+        window.scene = scene
+        catalogue.fill(scene, demo)
+        new, old = scene.rts.demo, before.rts.demo
+        new.home, new.kept_view = before, viewport_setup.frame(window, scene.camera)
+        if old.is_demo:  # the way back still leads to the user's own scene
+            new.home, new.kept_view, new.kept_look = old.home, old.kept_view or new.kept_view, old.kept_look
+            old.kept_view = old.kept_look = ""
+
+
+class _InADemo(ReportingOperator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return needs(cls, shows_a_demo(context.scene), "This scene is no demo")
+
+
+class RTS_OT_leave_demo(_InADemo):
+    """Go back to your own scene, with the viewport as it was. The demo stays in the file"""
+
+    bl_idname = "rts.leave_demo"
+    bl_label = "Back"
+
+    def run(self, context: Any) -> None:
+        _leave(_window(context))
+
+
+class RTS_OT_remove_demo(_InADemo):
+    """Go back to your own scene, and remove this one. What you have added or edited is kept"""
+
+    bl_idname = "rts.remove_demo"
+    bl_label = "Remove Demo"
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        message = f"{context.scene.name} goes with its takes. What you have added or edited is kept."
+        return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
+
+    def run(self, context: Any) -> None:
+        scene = (window := _window(context)).scene
+        _leave(window)
+        if kept := remove_demo(scene, window.scene):
+            self.report({"INFO"}, ". ".join(kept))
+
+
+class RTS_OT_game_look(_InADemo):
+    """Give Solid shading shadows and no outlines, until you press this again or go back"""
+
+    bl_idname = "rts.game_look"
+    bl_label = "Game Look"
+    bl_options = {"INTERNAL"}
+
+    def run(self, context: Any) -> None:
+        demo = context.scene.rts.demo
+        viewport_setup.restore(demo.kept_look)
+        demo.kept_look = "" if demo.kept_look else viewport_setup.give_game_look(_window(context))
+
+
+CLASSES = (RTS_OT_add_demo, RTS_OT_leave_demo, RTS_OT_remove_demo, RTS_OT_game_look)

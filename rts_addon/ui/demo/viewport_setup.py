@@ -1,0 +1,76 @@
+"""How the viewports show a demo. What they showed before is kept in its scene, and so outlasts a save."""
+
+import json
+from collections.abc import Callable
+from copy import copy
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ..common.viewport import Viewport
+from ..play.camera import VIEWPORT_SENSOR
+
+WIDER = 1.15  # what matters in a demo is about this much wider than it is high
+GAME_LOOK = {
+    "shading.show_object_outline": False,
+    "shading.show_shadows": True,
+    "shading.shadow_intensity": 0.4,
+    "overlay.show_cursor": False,
+    "overlay.show_bones": False,
+    "overlay.show_relationship_lines": False,
+}
+
+
+def frame(window: Any, camera: Any) -> str:
+    """Show what the camera does, clear of the sidebar. Like the next, it returns what `restore` needs."""
+    return _change(window, partial(_view_like, camera))
+
+
+def give_game_look(window: Any) -> str:
+    return _change(window, lambda _viewport: GAME_LOOK)
+
+
+def restore(kept: str) -> None:
+    """Also where the user has gone on to another workspace."""
+    for name, settings in json.loads(kept or "{}").items():
+        if screen := bpy.data.screens.get(name):
+            for area, values in zip(_areas(screen), settings, strict=False):
+                _write(area.spaces.active, values)
+
+
+def _view_like(camera: Any, viewport: Viewport) -> dict[str, Any]:
+    rotation, lens, region = camera.rotation_euler.to_quaternion(), camera.data, viewport.region
+    left, _, right, top = viewport.uncovered()
+    room = max(min((right - left) / WIDER, top), region.height / 2, 1)
+    pixel = lens.dof.focus_distance * lens.sensor_height / lens.lens / room
+    aside = pixel * (region.width - left - right) / 2
+    distance = pixel * max(region.width, region.height, 1) * viewport.space.lens / VIEWPORT_SENSOR
+    return {
+        "region_3d.view_perspective": "PERSP",
+        "region_3d.view_rotation": rotation,
+        "region_3d.view_location": camera.location + rotation @ Vector((aside, 0, -lens.dof.focus_distance)),
+        "region_3d.view_distance": distance,
+    }
+
+
+def _change(window: Any, values_for: Callable[[Viewport], dict[str, Any]]) -> str:
+    before = []
+    for area in _areas(window.screen):
+        viewport = Viewport(area, next(region for region in area.regions if region.type == "WINDOW"))
+        values = values_for(viewport)
+        before.append({path: copy(attrgetter(path)(viewport.space)) for path in values})
+        _write(viewport.space, values)
+    return json.dumps({window.screen.name: before}, default=tuple)
+
+
+def _areas(screen: Any) -> list[Any]:
+    return [area for area in screen.areas if area.type == "VIEW_3D"]
+
+
+def _write(space: Any, values: dict[str, Any]) -> None:
+    for path, value in values.items():
+        owner, key = path.split(".")
+        setattr(getattr(space, owner), key, value)

@@ -1,0 +1,50 @@
+"""Registers draw handlers on every 3D Viewport, with error handling and timing."""
+
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import gpu
+
+from ...bridge.blender.change_tracker import changes
+from ..play import session
+
+
+class DrawHandlers:
+    """A set of viewport draw callbacks that are added and removed together.
+
+    A callback that fails is not retried on every redraw. During play, its time is profiled as "overlay".
+    """
+
+    def __init__(self, **stages: Callable[[Any], None]) -> None:
+        """Each keyword is a draw stage, POST_VIEW or POST_PIXEL, with a function that takes the context."""
+        self._stages = stages
+        self._handles: list[Any] = []
+        self._failed_at = -1
+
+    def add(self) -> None:
+        space: Any = bpy.types.SpaceView3D
+        for stage, draw in self._stages.items():
+            self._handles.append(space.draw_handler_add(self._guarded, (draw,), "WINDOW", stage))
+
+    def remove(self) -> None:
+        while self._handles:
+            bpy.types.SpaceView3D.draw_handler_remove(self._handles.pop(), "WINDOW")
+
+    def _guarded(self, draw: Callable[[Any], None]) -> None:
+        context, running = bpy.context, session.current
+        try:
+            if not running:
+                if self._failed_at != changes.revision:
+                    draw(context)
+            elif not running.failure and context.scene == running.preview.scene:
+                with running.meter.timing("overlay"):
+                    draw(context)
+        except Exception as error:
+            if not running:
+                self._failed_at = changes.revision  # Blender prints it; once for each change is enough
+                raise
+            running.failure = error  # the modal operator ends the preview, since drawing must not change data
+        finally:
+            gpu.state.blend_set("NONE")
+            gpu.state.depth_test_set("NONE")

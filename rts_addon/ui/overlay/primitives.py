@@ -1,0 +1,144 @@
+"""Drawing primitives on Blender's `gpu` and `blf`: lines, filled shapes and text.
+
+Each call for lines or shapes draws a whole array of them in one batch.
+"""
+
+from typing import Any
+
+import blf
+import gpu
+import numpy as np
+from gpu_extras.batch import batch_for_shader
+from numpy.typing import ArrayLike
+
+from ...core.base import teams
+from ...core.base.arrays import Floats
+from ...core.base.geometry2d import to_pairs, to_points
+
+Colour = tuple[float, float, float, float]
+
+WHITE: Colour = (1, 1, 1, 1)
+GOLD: Colour = (1, 0.83, 0.35, 1)
+WARNING: Colour = (1, 0.7, 0.2, 1)
+BACKDROP: Colour = (0.03, 0.03, 0.04, 0.78)
+SIDES = 28  # of a circle
+_CORNERS = np.array(
+    [[(np.cos(a), np.sin(a)) for a in np.pi / 2 * (turn + np.linspace(0, 1, 5))] for turn in range(4)]
+)
+
+
+def team_colour(team: str) -> Colour:
+    return (*teams.team_colour(team), 1)
+
+
+def faded(colour: Colour, opacity: float) -> Colour:
+    return (*colour[:3], colour[3] * opacity)
+
+
+def paler(colour: Colour) -> Colour:
+    return (1 + colour[0]) / 2, (1 + colour[1]) / 2, (1 + colour[2]) / 2, colour[3]
+
+
+def rims(centres: ArrayLike, radii: ArrayLike, sides: int = SIDES) -> Floats:
+    """Circles as closed polylines [N, sides + 1, 2]."""
+    turns = np.exp(2j * np.pi / sides * np.arange(sides + 1))
+    return to_pairs(to_points(centres)[:, None] + np.reshape(radii, (-1, 1)) * turns)
+
+
+def joined(points: Floats) -> Floats:
+    """Convert polylines [N, K, D] to segments [N, K - 1, 2, D]."""
+    ends = np.arange(1, 2 * points.shape[1] - 1) // 2
+    return points.take(ends, axis=1).reshape(len(points), points.shape[1] - 1, 2, points.shape[2])
+
+
+def circles(centres: ArrayLike, radii: ArrayLike) -> Floats:
+    """Circles as segments [N, S, 2, 2]."""
+    return joined(rims(centres, radii))
+
+
+class Lines:
+    """A batch of line segments that stays on the GPU, for lines that are drawn more than once."""
+
+    def __init__(self, segments: Floats, colours: ArrayLike) -> None:
+        """`segments` is [N, ..., 2, 2 or 3], and there is one colour or N."""
+        self._shader = gpu.shader.from_builtin("POLYLINE_SMOOTH_COLOR")
+        self._batch = _batch(self._shader, "LINES", segments, colours) if segments.size else None
+
+    def draw(self, width: float) -> None:
+        if self._batch:
+            gpu.state.blend_set("ALPHA")
+            self._shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+            self._shader.uniform_float("lineWidth", width)
+            self._batch.draw(self._shader)
+
+
+def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
+    Lines(segments, colours).draw(width)
+
+
+def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
+    """Fill rectangles, given their low and high corners [N, 2] in pixels."""
+    (left, bottom), (right, top) = np.reshape(low, (-1, 2)).T, np.reshape(high, (-1, 2)).T
+    if len(left):
+        x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
+        _fill(np.array([x, y]).T, colours)
+
+
+def fans(points: Floats, colours: ArrayLike) -> None:
+    """Fill polygons [N, K, 2 or 3], each as a triangle fan from its first point."""
+    if points.size:
+        corners = np.array([(0, corner - 1, corner) for corner in range(2, points.shape[1])])
+        _fill(points.take(corners.ravel(), axis=1), colours)
+
+
+def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
+    """Fill rounded rectangles, given [N, 4] in pixels: left, bottom, right and top."""
+    edges = np.reshape(boxes, (-1, 4))
+    radius = np.minimum(rounding, (edges[:, 2:] - edges[:, :2]).min(axis=1) / 2)[:, None]
+    centres = (edges + radius * (1, 1, -1, -1))[:, [[2, 3], [0, 3], [0, 1], [2, 1]]]
+    outlines = (centres[:, :, None] + radius[..., None, None] * _CORNERS).reshape(len(edges), 20, 2)
+    fans(outlines, colours)
+
+
+def dots(centres: ArrayLike, radius: float, colours: ArrayLike) -> None:
+    """Fill circles, given their centres and radius in pixels."""
+    middles = np.reshape(centres, (-1, 2))
+    plates(np.hstack([middles - radius, middles + radius]), radius, colours)
+
+
+def fitted(words: str, size: float, room: float) -> str:
+    """Shorten the text with an ellipsis until it is at most `room` pixels wide."""
+    while len(words) > 2 and text_width(words, size) > room:
+        words = words.removesuffix("\N{HORIZONTAL ELLIPSIS}")[:-1] + "\N{HORIZONTAL ELLIPSIS}"
+    return words
+
+
+def text_width(words: str, size: float) -> float:
+    blf.size(0, size)
+    return float(blf.dimensions(0, words)[0])
+
+
+def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, align: float = 0.5) -> None:
+    """Draw text with a dark outline, legible on any ground. `align` is 0 for left and 0.5 for centred."""
+    blf.position(0, round(x - align * text_width(words, size)), round(y), 0)
+    blf.color(0, *colour)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0, 0, 0, 0.9 * colour[3])
+    blf.shadow_offset(0, 0, 0)
+    blf.draw(0, words)
+    blf.disable(0, blf.SHADOW)
+
+
+def _fill(triangles: Floats, colours: ArrayLike) -> None:
+    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+    gpu.state.blend_set("ALPHA")
+    _batch(shader, "TRIS", triangles, colours).draw(shader)
+
+
+def _batch(shader: Any, kind: Any, points: Floats, colours: ArrayLike) -> Any:
+    given = points.reshape(-1, points.shape[-1])
+    flat = np.zeros((len(given), 3), np.float32)  # doubles would silently draw garbage
+    flat[:, : given.shape[1]] = given
+    table = np.asarray(colours, np.float32).reshape(-1, 4)
+    content: Any = {"pos": flat, "color": np.repeat(table, len(flat) // len(table), axis=0)}
+    return batch_for_shader(shader, kind, content)

@@ -1,0 +1,203 @@
+"""Draws the labels over units during play: health bars, status badges, problems and floating numbers."""
+
+import textwrap
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from ...bridge.playback.notifications import Notifications
+from ...bridge.playback.preview import Preview
+from ...core.base.arrays import Bools, Floats, Ints
+from ...core.base.clock import DT
+from ...core.view import decluttering
+from ...core.view.number_filter import NumberFilter, ScreenView
+from ..common.viewport import Viewport
+from ..play.session import Session
+from . import icons, primitives
+
+# Sizes are in pixels at an interface scale of 1.
+BAR_HEIGHT = 4
+BAR_WIDTHS = 18, 70
+NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 33
+NUMBER_ROOM = 62, 70  # the space kept clear round a summed number
+BADGE_RADIUS = 9
+SMALLEST_BAR, SMALLEST_BADGED = 7, 16  # how wide a unit in a crowd has to look
+MAX_BARS, MAX_BADGED = 400, 60
+MAX_FAVOURED, MAX_NUMBERED = 100, 12  # at most this many units are favoured: for labels, and for numbers
+RESET_ZOOM, RESET_PAN = 1.25, 0.3  # a factor on the view's distance, and a fraction of it
+MESSAGE_SECONDS, BADGE_SECONDS = 5, 20  # how long a problem's message and its badge stay
+_NUMBER_COLOURS: dict[str, primitives.Colour] = {
+    "damage": (1, 0.22, 0.16, 1),
+    "healing": (0.35, 1, 0.35, 1),
+    "resource": (1, 0.88, 0.4, 1),
+}
+# By the region's address, with its view's distance and centre when the filter began.
+_filters: WeakKeyDictionary[Notifications, dict[int, tuple[NumberFilter, float, Any]]] = WeakKeyDictionary()
+
+
+def draw(overlays: Any, running: Session, viewport: Viewport, scale: float) -> None:
+    preview = running.preview
+    if overlays.health:
+        _draw_health_bars(preview, viewport, scale)
+        _draw_build_progress(preview, viewport, scale)
+    badged = _draw_badges(preview, viewport, scale)
+    _draw_problems(preview, viewport, scale)
+    if overlays.numbers:
+        _draw_numbers(running, viewport, badged, scale)
+
+
+def _heads(preview: Preview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
+    """For these units: the pixel above each head, whether it is in view, and the unit's width in pixels."""
+    heads = preview.moment.position.take(rows, axis=0)
+    heads[:, 2] += 1.12 * preview.cast.height[rows]
+    pixels, in_view, zoom = viewport.locate(heads)
+    return pixels, in_view, 2.4 * preview.world.units.radius[rows] * zoom
+
+
+def _favoured(preview: Preview, most_selected: int = MAX_FAVOURED) -> Bools:
+    """The units that keep their labels at any distance: the selected and those in no army, if few."""
+    alone, selected = ~preview.roll.spawned, preview.selected
+    favoured = alone if np.count_nonzero(alone) <= MAX_FAVOURED else np.zeros_like(alone)
+    return favoured | selected if np.count_nonzero(selected) <= most_selected else favoured
+
+
+def _legible(favoured: Bools, in_view: Bools, widths: Floats, smallest: float, most: int) -> Ints:
+    """The indices to label: the favoured in view, and the nearest `most` others that look wide enough."""
+    large = np.flatnonzero(in_view & ~favoured & (widths >= smallest))
+    return np.append(large[decluttering.greatest(widths[large], most)], np.flatnonzero(in_view & favoured))
+
+
+def _draw_health_bars(preview: Preview, viewport: Viewport, scale: float) -> None:
+    """Draw health bars. In a large selection only the wounded have one, and in a crowd it fits its unit."""
+    units, favoured = preview.world.units, _favoured(preview)
+    rows = np.flatnonzero(units.alive & ((favoured & preview.selected) | (units.health < units.full_health)))
+    if not len(rows):
+        return
+    pixels, in_view, widths = _heads(preview, viewport, rows)
+    chosen = _legible(favoured[rows], in_view, widths, SMALLEST_BAR * scale, MAX_BARS)
+    rows = rows[chosen]
+    width = np.clip(widths[chosen], BAR_WIDTHS[0] * scale * favoured[rows], BAR_WIDTHS[1] * scale)
+    colours = np.array([primitives.team_colour(team) for team in units.teams])[units.team[rows]]
+    _draw_bars(pixels[chosen], width, units.health[rows] / units.full_health[rows], colours, scale)
+
+
+def _draw_build_progress(preview: Preview, viewport: Viewport, scale: float) -> None:
+    for name, progress in preview.props.sights.buildings().items():
+        if progress and (ghost := preview.props.ghosts.get(name)):
+            pixels, in_view = viewport.project(np.array([ghost.top]))
+            if in_view[0]:
+                above, width = np.add(pixels, (0, 8 * scale)), np.array([56 * scale])
+                _draw_bars(above, width, np.array([progress]), icons.TINTS["problem"], scale)
+
+
+def _draw_bars(pixels: Floats, width: Floats, fraction: Floats, colours: Any, scale: float) -> None:
+    height = np.minimum(BAR_HEIGHT * scale, np.maximum(width / 4.5, 2))
+    size = np.column_stack([width, height]).round()
+    low = (pixels - size * (0.5, 0)).round()
+    primitives.rectangles(low - 1, low + size + 1, primitives.BACKDROP)
+    primitives.rectangles(low, low + size * np.column_stack([fraction, np.ones(len(fraction))]), colours)
+
+
+def _draw_badges(preview: Preview, viewport: Viewport, scale: float) -> Ints:
+    """Draw a row of status and problem icons over each unit. Returns the rows of the units that got any."""
+    troubled = np.zeros(len(preview.selected), bool)
+    troubled[_recent_problems(preview, BADGE_SECONDS)[0]] = True
+    badges = preview.props.sights.statuses() | {"problem": troubled}
+    if not len(rows := np.flatnonzero(np.any(list(badges.values()), axis=0))):
+        return rows
+    pixels, in_view, widths = _heads(preview, viewport, rows)
+    chosen = _legible(_favoured(preview)[rows], in_view, widths, SMALLEST_BADGED * scale, MAX_BADGED)
+    rows, pixels = rows[chosen], pixels[chosen]
+    held = np.array([has[rows] for has in badges.values()])
+    places = held.cumsum(axis=0) - (held.sum(axis=0) + 1) / 2
+    for name, has, place in zip(badges, held, places, strict=True):
+        if has.any():
+            offsets = np.column_stack(
+                [place[has] * (2 * BADGE_RADIUS + 1), np.full(has.sum(), BADGE_RADIUS + 7)]
+            )
+            centres, width = pixels[has] + offsets * scale, 2.4 if name == "problem" else 1.3
+            primitives.dots(centres, BADGE_RADIUS * scale, primitives.BACKDROP)
+            icons.draw(name, centres, (BADGE_RADIUS - 2.5) * scale, icons.TINTS[name], width * scale)
+    return rows
+
+
+def _recent_problems(preview: Preview, seconds: float) -> tuple[Ints, np.ndarray]:
+    """The rows and messages of the living units that reported a problem in the last `seconds`."""
+    world = preview.world
+    rows, ticks, words = preview.bulletin.complaints_by_row(world.units)
+    recent = (world.time - ticks * DT < seconds) & world.units.alive[rows]
+    return rows[recent], words[recent]
+
+
+def _draw_problems(preview: Preview, viewport: Viewport, scale: float) -> None:
+    """Draw each problem's message once, however many units report it, and never over another."""
+    rows, faults = _recent_problems(preview, MESSAGE_SECONDS)
+    if not len(rows):
+        return
+    pixels, in_view, _ = _heads(preview, viewport, rows)
+    placed: list[tuple[float, float, float, float]] = []
+    for words in preview.bulletin.faults:
+        if not (saying := in_view & (faults == words)).any():
+            continue
+        lines = textwrap.wrap(words[:1].upper() + words[1:], 34)
+        half = max(primitives.text_width(line, 11 * scale) for line in lines) / 2 + 7 * scale
+        x, y = pixels[saying.argmax()] + (0, (2 * BADGE_RADIUS + 10) * scale)
+        box = x - half, y, x + half, y + (14 * len(lines) + 7) * scale
+        if not any(box[0] < o[2] and o[0] < box[2] and box[1] < o[3] and o[1] < box[3] for o in placed):
+            placed.append(box)
+            primitives.plates([box], 5 * scale, primitives.BACKDROP)
+            for index, line in enumerate(reversed(lines)):
+                primitives.text(
+                    line,
+                    x,
+                    y + (7 + 14 * index) * scale,
+                    11 * scale,
+                    primitives.paler(icons.TINTS["problem"]),
+                )
+
+
+def _number_filter(running: Session, viewport: Viewport) -> NumberFilter:
+    """This view's filter. It restarts after a zoom, which would pile sums up, or a pan while paused."""
+    preview, view, address = running.preview, viewport.region.data, viewport.region.as_pointer()
+    filters = _filters.setdefault(preview.bulletin, {})
+    if address in filters:
+        number_filter, distance, middle = filters[address]
+        panned = running.paused and (view.view_location - middle).length > RESET_PAN * distance
+        if distance / RESET_ZOOM <= view.view_distance <= distance * RESET_ZOOM and not panned:
+            return number_filter
+    number_filter = NumberFilter(preview.bulletin.numbers, preview.world.units.row)
+    filters[address] = number_filter, view.view_distance, view.view_location.copy()
+    return number_filter
+
+
+def _draw_numbers(running: Session, viewport: Viewport, badged: Ints, scale: float) -> None:
+    preview = running.preview
+    if not len(preview.bulletin.numbers):
+        return
+    number_filter, row_of, now = (
+        _number_filter(running, viewport),
+        preview.world.units.row,
+        preview.world.time,
+    )
+    locate, room = partial(_heads, preview, viewport), np.multiply(NUMBER_ROOM, scale)
+    screen = ScreenView(locate, room, preview.selected, _favoured(preview, MAX_NUMBERED))
+    if not (shown := number_filter.shown(now, screen)):
+        return
+    rows = np.array([row_of[number.unit] for number in shown])
+    pixels, in_view, _ = _heads(preview, viewport, rows)
+    pixels[:, 1] += (rows[:, None] == badged).any(axis=1) * (2 * BADGE_RADIUS + 2) * scale
+    labels, boxes, tints = [], [], []
+    for number, row, (x, y), seen in zip(shown, rows, pixels.tolist(), in_view.tolist(), strict=True):
+        if seen:
+            x, y = x + number.lane * NUMBER_LANE * scale, y + (8 + NUMBER_RISE * number.risen(now)) * scale
+            size, opacity = round(NUMBER_SIZE * number.size * scale), number.opacity(now)
+            labels.append((number.text, x, y, size, primitives.faded(_NUMBER_COLOURS[number.kind], opacity)))
+            if preview.roll.spawned[row]:  # an outline alone does not lift red off a red army
+                half = primitives.text_width(number.text, size) / 2 + 0.15 * size
+                boxes.append((x - half, y - 0.15 * size, x + half, y + 0.88 * size))
+                tints.append(primitives.faded(primitives.BACKDROP, opacity))
+    primitives.plates(boxes, 4 * scale, tints)
+    for label in labels:
+        primitives.text(*label)

@@ -1,0 +1,117 @@
+"""The world-space pass during play: selection rings, order markers, building ghosts, trails, debug lines."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import gpu
+import numpy as np
+
+from ...bridge.playback.preview import Preview
+from ...core.view import decluttering
+from ..common.viewport import Viewport
+from ..play.session import Session
+from . import aiming, chosen_order, inspectors, primitives
+from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
+
+VECTOR_SECONDS = 0.5
+TRAIL_LENGTH = 0.9  # how long a shot's trail is, in heights of the shooter
+MAX_TRAILS, MIN_TRAIL_PIXELS = 1000, 3  # only the nearest are drawn, and none shorter in pixels
+_GHOST = np.array([0.45, 0.78, 1])
+_navmesh_cache: WeakKeyDictionary[Session, tuple[Any, primitives.Lines]] = (
+    WeakKeyDictionary()
+)  # with a cache key
+
+
+def draw(context: Any, viewport: Viewport, running: Session) -> None:
+    preview, overlays = running.preview, context.scene.rts.overlays
+    scale = context.preferences.system.ui_scale
+    ground_draw = GroundDraw(preview.world, viewport, scale)
+    gpu.state.depth_test_set("LESS_EQUAL")
+    if overlays.mesh:
+        _navmesh_lines(running, ground_draw).draw(scale)
+    _draw_movement(overlays, running, ground_draw)
+    _draw_ghosts(preview, viewport)
+    _draw_trails(preview, viewport, scale)
+    _draw_selection(running, ground_draw)
+    gpu.state.depth_test_set("NONE")
+    for marker in running.markers:
+        radii = marker.radius * (1 + (1 - marker.age) ** 2) * np.array([1.2, 0.6])
+        colour = primitives.faded(MARKER_COLOURS[marker.kind], 1 - marker.age**3)
+        ground_draw.draw(primitives.circles([marker.position] * 2, radii), colour, 3)
+    if running.paused and preview.takes_orders:
+        chosen_order.draw_playing(context, viewport, preview)
+    aiming.draw_ground(running, viewport, ground_draw)
+    inspectors.draw_scene(overlays, running, ground_draw, scale)
+
+
+def _draw_selection(running: Session, ground_draw: GroundDraw) -> None:
+    preview, units = running.preview, running.preview.world.units
+    if not len(rows := np.flatnonzero(preview.selected)):
+        return
+    colours = np.array([primitives.paler(primitives.team_colour(team)) for team in units.teams], np.float32)
+    feet, radii = preview.moment.position.take(rows, axis=0), units.radius[rows]
+    marks = ground_draw.footprints(feet, 1.15 * radii, colours.take(units.team[rows], axis=0))
+    marks.draw_rings(2.5)
+    gpu.state.depth_test_set("NONE")
+    marks.draw_rings(2, opacity=0.3)  # faintly, also behind a tree
+    marks.draw_dots()
+    if running.planned_slots is not None and len(running.planned_slots) == len(rows):
+        ground_draw.footprints(running.planned_slots, radii, MARKER_COLOURS["move"]).draw(2)
+
+
+def _draw_ghosts(preview: Preview, viewport: Viewport) -> None:
+    """Draw translucent building ghosts. Faces turned from the view are darker, which shows their form."""
+    towards = np.array(viewport.region.data.view_matrix)[2, :3]
+    for ghost in preview.props.ghosts.values():
+        light = 0.55 + 0.45 * np.abs(ghost.normals @ towards)
+        primitives.fans(ghost.triangles, np.column_stack([np.outer(light, _GHOST), np.full(len(light), 0.3)]))
+
+
+def _draw_trails(preview: Preview, viewport: Viewport, scale: float) -> None:
+    """Draw a trail behind each projectile, since an arrow is too thin to follow from an RTS camera."""
+    flights = preview.props.flights
+    if not len(flights.source):
+        return
+    lengths = np.minimum(TRAIL_LENGTH * preview.cast.height[flights.source], flights.flown)
+    _, in_view, zoom = viewport.locate(flights.position, reach=lengths)
+    shown = np.flatnonzero(in_view & (lengths * zoom >= MIN_TRAIL_PIXELS * scale))
+    shown = shown[decluttering.greatest(zoom[shown], MAX_TRAILS)]
+    heads = flights.position[shown]
+    trails = np.stack([heads, heads - flights.direction[shown] * lengths[shown, None]], axis=1)
+    primitives.lines(trails, np.tile([(1, 1, 0.9, 0.8), (1, 1, 0.9, 0)], (len(shown), 1)), 2 * scale)
+
+
+def _navmesh_lines(running: Session, ground_draw: GroundDraw) -> primitives.Lines:
+    """The navigation mesh's edges, cached until the mesh changes."""
+    world = running.preview.world
+    key = world.navigator, world.navigator.version, world.tick // 10 * bool(world.game.caravan)
+    if running not in _navmesh_cache or _navmesh_cache[running][0] != key:
+        segments = ground_draw.drape(
+            ground_draw.subdivide_for_terrain(world.navigator.mesh_lines(), MAX_STATIC_SEGMENTS)
+        )
+        _navmesh_cache[running] = key, primitives.Lines(segments, (0.1, 0.9, 1, 0.55))
+    return _navmesh_cache[running][1]
+
+
+def _draw_movement(overlays: Any, running: Session, ground_draw: GroundDraw) -> None:
+    """Draw the movement debug overlays: paths, formation slots, steering and separation."""
+    if not (overlays.paths or overlays.slots or overlays.separation or overlays.steering):
+        return
+    world = running.preview.world
+    view, position = world.movement.debug_view(), running.preview.moment.position[:, :2]
+    if overlays.paths:
+        ground_draw.draw(
+            ground_draw.subdivide_for_terrain(ground_draw.in_view(view.paths)), (1, 1, 1, 0.8), 1.5
+        )
+    if overlays.slots:
+        ground_draw.footprints(view.slots, view.slot_radii, (0.6, 1, 0.6, 0.8)).draw(1.5)
+    gpu.state.depth_test_set("NONE")
+    for shown, vectors, colour in (
+        (overlays.steering, view.steering, (1, 0.9, 0.1, 1)),
+        (overlays.separation, view.separation, (1, 0.2, 0.8, 1)),
+    ):
+        if shown:
+            rows = np.flatnonzero(world.units.alive)
+            arrows = np.stack([position, position + VECTOR_SECONDS * vectors], axis=1).take(rows, axis=0)
+            ground_draw.draw(ground_draw.in_view(arrows), colour, 2)
+    gpu.state.depth_test_set("LESS_EQUAL")

@@ -1,0 +1,110 @@
+"""Where the bar's buttons lie in a viewport. All is in pixels of its region."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..common.viewport import Pixel, Viewport
+from . import buttons
+from .buttons import Button
+from .session import Session
+
+# In pixels at an interface scale of 1.
+HEIGHT, WIDTHS, LETTER = 48, (48, 92), 5.4
+GAP, PADDING, MARGIN = 3, 4, 8
+MOST_OF_HEIGHT = 0.35  # in a small viewport it shrinks, to cover no more than this
+
+
+class Rect(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def centre(self) -> Pixel:
+        return round((self.left + self.right) / 2), round((self.bottom + self.top) / 2)
+
+    def contains(self, pixel: Pixel) -> bool:
+        return self.left <= pixel[0] <= self.right and self.bottom <= pixel[1] <= self.top
+
+    def grown(self, by: float) -> "Rect":
+        return Rect(self.left - by, self.bottom - by, self.right + by, self.top + by)
+
+
+@dataclass(frozen=True)
+class BarLayout:
+    places: list[tuple[Button, Rect]]
+    trays: list[Rect]  # behind each section
+    scale: float
+    top: float
+
+    def button_at(self, pixel: Pixel) -> Button | None:
+        return next(
+            (button for button, rect in self.places if rect.grown(GAP * self.scale / 2).contains(pixel)), None
+        )
+
+    def covers(self, pixel: Pixel) -> bool:
+        """With the gaps between its trays, so that a near miss does not drop the selection."""
+        return any(tray.grown(GAP * self.scale).contains(pixel) for tray in self.trays)
+
+
+def rectangles(running: Session, viewport: Viewport) -> dict[str, Rect]:
+    """By the buttons' identifiers."""
+    return {button.identifier: rect for button, rect in lay_out(running, viewport).places}
+
+
+def lay_out(running: Session, viewport: Viewport) -> BarLayout:
+    """Centred rows, from the bottom up."""
+    preferences: Any = bpy.context.preferences
+    left, bottom, right, top = viewport.uncovered()
+    shown, pitch = buttons.current(running), HEIGHT + 2 * PADDING + GAP
+    for shrink in (1, 0.85, 0.7, 0.55):
+        scale = shrink * (preferences.system.ui_scale or 1)
+        rows = _rows(shown, (right - left) / scale - 2 * MARGIN)
+        if len(rows) * pitch * scale <= MOST_OF_HEIGHT * (top - bottom):
+            break
+    places, trays = [], []
+    for index, row in enumerate(rows):
+        x = (left + right - _row_width(row) * scale) / 2
+        y = round(bottom + (MARGIN + PADDING + index * pitch) * scale)
+        for tray in row:
+            x, start = x + PADDING * scale, x
+            for button in tray:
+                places.append(
+                    (button, Rect(round(x), y, round(x + _width(button) * scale), y + round(HEIGHT * scale)))
+                )
+                x += (_width(button) + GAP) * scale
+            x += PADDING * scale
+            trays.append(Rect(start, y - PADDING * scale, x - GAP * scale, y + (HEIGHT + PADDING) * scale))
+    return BarLayout(places, trays, scale, max((tray.top for tray in trays), default=bottom))
+
+
+def _width(button: Button) -> float:
+    """Some are fixed, so that nothing moves under the pointer as a name changes."""
+    fixed = button.identifier == "formation" or button.section == buttons.FIXED_ROW
+    letters = 10 if fixed else len(button.name)
+    return min(max(letters * LETTER + 10, WIDTHS[0]), WIDTHS[1])
+
+
+def _row_width(row: list[list[Button]]) -> float:
+    return sum(2 * PADDING + sum(_width(button) + GAP for button in tray) for tray in row) - GAP
+
+
+def _rows(shown: list[Button], room: float) -> list[list[list[Button]]]:
+    """Each row is a list of trays. A section is split only if it is wider than a whole row."""
+    trays: list[list[Button]] = []
+    for _, section in itertools.groupby(shown, key=lambda button: button.section):
+        trays.append([])
+        for button in section:
+            if trays[-1] and _row_width([[*trays[-1], button]]) > room:
+                trays.append([])
+            trays[-1].append(button)
+    rows: list[list[list[Button]]] = []
+    for tray in trays:
+        if not rows or rows[-1][-1][0].section == buttons.FIXED_ROW or _row_width([*rows[-1], tray]) > room:
+            rows.append([])
+        rows[-1].append(tray)
+    return rows

@@ -1,0 +1,252 @@
+"""The registry of the bar's buttons. They are worked out from the selection whenever they are asked for."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...core.base.schema import label_of
+from ...core.reports import report_abilities
+from ...core.scenario.orders import Resume, Stance, Stop, Use
+from ...core.scenario.rules.abilities import Ability
+from ...core.scenario.rules.skills import STANCES, Effect
+from ..common.redraw import redraw_viewports
+from . import control_groups, key_bindings, orders
+from .session import SELECT, Session
+
+ATTACK_MOVE, PATROL = "attack_move", "patrol"
+ABILITY = "ability:"  # and its name make a button's identifier
+FIXED_ROW = "fixed"  # the section that has the bottom row to itself, and so stays where it is
+_STANCE_TIPS = {
+    "aggressive": "Attack any enemy in sight, and chase it",
+    "defensive": "Fight enemies that come near, and then go back",
+    "hold": "Fight only what is in reach, and never move for it",
+    "passive": "Fight only when ordered to",
+}
+_AIMS = {
+    "self": "",
+    "unit": "a unit",
+    "friend": "a friend",
+    "enemy": "an enemy",
+    "point": "a point",
+    "area": "an area",
+}
+
+
+@dataclass(frozen=True)
+class Button:
+    name: str
+    identifier: str
+    callback: Callable[[Session, Any], object]  # takes the data
+    data: Any = None
+    section: str = "orders"  # those of one section stand together
+    glyph: str = ""  # one of the overlay's, or a few letters
+    tip: str = ""
+    key: str = key_bindings.NONE
+    lit: bool = False  # it is armed, or in force
+    refusal: str = ""  # why it is grey
+    wait: float = 0.0  # seconds of its cooldown that are left
+    cooldown: float = 0.0
+    disarms: bool = True  # pressing it cancels what is armed
+
+
+def current(running: Session) -> list[Button]:
+    return (
+        [button for provider in PROVIDERS for button in provider(running)]
+        if running.preview.takes_orders
+        else []
+    )
+
+
+def find(running: Session, identifier: str) -> Button | None:
+    return next((button for button in current(running) if button.identifier == identifier), None)
+
+
+def press(running: Session, identifier: str) -> bool:
+    """False if it is not on the bar, or is grey; a notice then says why it is."""
+    if not (button := find(running, identifier)):
+        return False
+    if button.refusal:
+        running.preview.notify(button.refusal)
+    else:
+        if button.disarms:
+            running.arm(SELECT)
+        button.callback(running, button.data)
+    redraw_viewports()
+    return not button.refusal
+
+
+def follow_selection(running: Session) -> None:
+    """What is armed leaves with the last unit that has it."""
+    if running.armed != SELECT and not find(running, running.armed):
+        running.arm(SELECT)
+
+
+def _orders(running: Session) -> Iterator[Button]:
+    units, rows = running.preview.world.units, np.flatnonzero(running.preview.selected)
+    if not len(rows):
+        return
+    rooted = "" if units.speed[rows].any() else "None of these units can move"
+    for identifier, name, tip, refusal in (
+        (SELECT, "Select", "Click or drag to select units. It is current unless another is armed", ""),
+        (ATTACK_MOVE, "Attack", "Go to a point, and fight whatever is met on the way", rooted),
+        (PATROL, "Patrol", "Go to a point and back, fighting what is met. Shift adds more points", rooted),
+    ):
+        lit, key = running.armed == identifier, key_bindings.key_of(identifier)
+        yield Button(name, identifier, Session.arm, identifier, "orders", identifier, tip, key, lit, refusal)
+    yield Button(
+        "Halt",
+        "halt",
+        _give,
+        Stop,
+        glyph="halt",
+        tip="Stop, and drop all orders",
+        key=key_bindings.key_of("halt"),
+    )
+    if any(units.authored[row].route for row in running.spokesmen):
+        tip = "Go back on to the route"
+        yield Button(
+            "Resume", "resume", _give, Resume, glyph="resume", tip=tip, key=key_bindings.key_of("resume")
+        )
+    formation = orders.formation()
+    yield Button(
+        label_of(formation),
+        "formation",
+        next_formation,
+        glyph=running.preview.world.rules.formations[formation].shape,
+        tip="The formation of the next move. Press for the next one",
+        key=key_bindings.key_of("formation"),
+    )
+
+
+def _stances(running: Session) -> Iterator[Button]:
+    held = _stances_held(running)
+    for name in STANCES if held else ():
+        key = (
+            key_bindings.key_of("stance")
+            if name == STANCES[(STANCES.index(held[0]) + 1) % len(STANCES)]
+            else key_bindings.NONE
+        )
+        tip = _STANCE_TIPS[name]
+        yield Button(
+            label_of(name), f"stance:{name}", _take_stance, name, "stances", name, tip, key, name in held
+        )
+
+
+def _stances_held(running: Session) -> list[Any]:
+    """With what was ordered since the last tick, so that the buttons answer while the game is paused."""
+    preview = running.preview
+    units, last = preview.world.units, preview.given[-1] if preview.given else None
+    if isinstance(last, Stance) and last.time == preview.world.time and last.units == preview.selected_ids:
+        return [last.stance]
+    return [STANCES[index] for index in np.flatnonzero(np.bincount(units.stance[preview.selected]))]
+
+
+def _abilities(running: Session) -> Iterator[Button]:
+    preview, known = running.preview, running.preview.world.rules.abilities
+    reports = report_abilities(preview.world.game, np.flatnonzero(preview.selected))
+    abilities = {report.name: known[report.name] for report in reports}
+    if preview.looking_through and not any(map(_only_switches_back, abilities.values())):
+        abilities["switch_back"] = Ability(
+            "self", (Effect("switch_back"),), hotkey=known["switch_back"].hotkey
+        )
+    key_of, report_of = key_bindings.ability_keys(abilities), {report.name: report for report in reports}
+    for name, ability in abilities.items():
+        identifier, effect = ABILITY + name, ability.effects[0].kind
+        if _only_switches_back(ability):
+            callback, wait = _switch_back, 0.0
+            refusal = "" if preview.looking_through else "The view is not switched to a unit"
+        else:
+            callback, wait, refusal = _use, report_of[name].wait, report_of[name].refusal
+        yield Button(
+            label_of(name, ability),
+            identifier,
+            callback,
+            name,
+            "abilities",
+            "heal_area" if (effect, ability.target) == ("heal", "area") else effect,
+            _describe(ability),
+            key_of[name],
+            running.armed == identifier,
+            refusal[:1].upper() + refusal[1:],
+            wait,
+            ability.cooldown,
+        )
+
+
+def _groups(running: Session) -> Iterator[Button]:
+    for action, number in key_bindings.GROUPS.items():
+        if number in running.groups and (members := control_groups.members(running, number)).any():
+            yield Button(
+                f"Group {number}",
+                f"group:{number}",
+                control_groups.recall,
+                number,
+                "groups",
+                f"x{np.count_nonzero(members)}",
+                "Select it. Twice centres the view on it. With its key, Ctrl sets it and Shift adds to it",
+                key_bindings.key_of(action),
+                bool((members == running.preview.selected).all()),
+            )
+
+
+PROVIDERS: list[Callable[[Session], Iterable[Button]]] = [_orders, _stances, _abilities, _groups]
+
+
+def _give(running: Session, kind: type[Stop | Resume]) -> None:
+    running.preview.give(kind(running.preview.selected_ids))
+
+
+def _take_stance(running: Session, stance: Any) -> None:
+    running.preview.give(Stance(running.preview.selected_ids, stance))
+
+
+def next_formation(running: Session, _data: None = None) -> None:
+    names = list(running.preview.world.rules.formations)
+    manager: Any = bpy.context.window_manager
+    manager.rts.formation = names[(names.index(orders.formation()) + 1) % len(names)]
+
+
+def _use(running: Session, name: str) -> None:
+    if running.preview.world.rules.abilities[name].target == "self":
+        orders.use(running, name)
+    else:
+        running.arm(ABILITY + name)
+
+
+def _switch_back(running: Session, name: str) -> None:
+    """The view returns at once, even in a pause."""
+    preview, world = running.preview, running.preview.world
+    preview.looking_through = None
+    if world.camera and _only_switches_back(world.rules.abilities[name]):
+        preview.give(Use((world.camera,), name))
+
+
+def _only_switches_back(ability: Ability) -> bool:
+    return ability.target == "self" and all(effect.kind == "switch_back" for effect in ability.effects)
+
+
+def _describe(ability: Ability) -> str:
+    words = {
+        "damage": "deals {amount:g} damage",
+        "heal": "heals {amount:g}",
+        "stun": "stuns for {seconds:g} s",
+        "slow": "slows to {factor:.0%} for {seconds:g} s",
+        "damage_over_time": "deals {amount:g} damage a second for {seconds:g} s",
+        "teleport": "teleports the unit",
+        "switch_camera": "looks through the unit's camera",
+        "switch_back": "gives your own view back",
+    }
+    sentences = [", ".join(words[effect.kind].format(**vars(effect)) for effect in ability.effects)]
+    if aim := _AIMS[ability.target]:
+        whom = (
+            f", for the {ability.affects} in it"
+            if ability.target == "area" and ability.affects != "all"
+            else ""
+        )
+        sentences.append(f"click {aim}{whom}")
+    sentences += [f"range {ability.range:g}"] if ability.range else []
+    sentences += [f"cooldown {ability.cooldown:g}\N{NO-BREAK SPACE}s"] if ability.cooldown else []
+    return ". ".join(sentence[0].upper() + sentence[1:] for sentence in sentences)

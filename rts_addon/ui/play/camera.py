@@ -1,0 +1,173 @@
+"""Moves the view during play: the RTS camera, and Switch Camera. `restore` gives the user's own back."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, FloatProperty
+from mathutils import Euler, Vector
+
+from ...bridge.playback.preview import Preview
+from ...bridge.playback.raycaster import Ray, ground_point
+from ...bridge.playback.unit_camera import UnitCamera
+from ..common.preferences import Section
+from ..common.saved_view import SavedView
+from ..common.unsaved_preferences import note_change
+
+TILT = math.radians(42)  # from straight down
+DISTANCES = 3, 150  # the nearest and the furthest, in heights of a middling unit
+OVERVIEW = 2.0  # it goes at least so many times as far as the units are spread
+CLIPPING = 1 / 200, 8  # the start and the least end, in distances from the ground
+ZOOM_RATE = 3.0  # the factor in a second
+FOLLOW_RATE = 6.0  # a second
+VIEWPORT_SENSOR = 72  # millimetres
+PANS = {"pan_up": 1j, "pan_down": -1j, "pan_left": -1, "pan_right": 1}
+ZOOMS = {"zoom_in": -1, "zoom_out": 1}
+
+
+class RTSCameraSettings(bpy.types.PropertyGroup):
+    use: BoolProperty(
+        name="RTS Camera",
+        description="During play, look down on the game and pan it as in an RTS. Your view returns on Stop",
+        update=note_change,
+    )
+    use_edges: BoolProperty(
+        name="Pan at Edges",
+        description="Pan while the pointer rests at an edge of the viewport",
+        default=True,
+        update=note_change,
+    )
+    pan_speed: FloatProperty(
+        name="Pan Speed",
+        description="How far it pans in a second, as a share of its distance from the ground",
+        default=0.8,
+        min=0.05,
+        max=5,
+        update=note_change,
+    )
+
+
+def _draw(layout: Any, settings: Any) -> None:
+    layout.prop(settings, "use")
+    column = layout.column()
+    column.active = settings.use
+    column.prop(settings, "use_edges")
+    column.prop(settings, "pan_speed")
+
+
+SECTION = Section("camera", "Camera", RTSCameraSettings, _draw)
+
+
+class PlayCamera:
+    def __init__(self, preview: Preview) -> None:
+        self._preview, self._eyes = preview, UnitCamera(preview)
+        self.held: dict[str, str] = {}  # by key: the pan or zoom that it is held down for
+        self._users_views: dict[int, SavedView] = {}  # by the address of the space
+        self._overhead: set[int] = set()  # the spaces that the RTS camera has taken over
+        self._before_switch: SavedView | None = None
+
+    def switched(self) -> int | None:
+        """The address of the space that looks through a unit."""
+        return self._before_switch.address if self._before_switch else None
+
+    def look_through(self, space: Any) -> None:
+        """Call after every change of the game. It starts, follows and ends what Switch Camera asks for."""
+        name = self._preview.looking_through
+        if self._before_switch and not (name and self.switched() == space.as_pointer()):
+            self._before_switch.restore()
+            self._before_switch = None
+        if not name:
+            return
+        self._before_switch = self._before_switch or SavedView.of(space)
+        outlook, view = self._eyes.of(name), self._borrow(space)
+        view.view_perspective, view.view_rotation, view.view_distance = (
+            "PERSP",
+            outlook.rotation,
+            outlook.size,
+        )
+        view.view_location = outlook.position + outlook.rotation @ Vector((0, 0, -outlook.size))
+        lens = VIEWPORT_SENSOR / 2 / math.tan(outlook.angle / 2)
+        for key, value in (
+            ("lens", min(lens, 250)),
+            ("clip_start", min(space.clip_start, outlook.size / 50)),
+        ):
+            if not math.isclose(getattr(space, key), value, rel_tol=1e-4):
+                setattr(space, key, value)
+
+    def steer(self, space: Any, seconds: float, edge: complex, playback: Any) -> None:
+        """One frame of the RTS camera. `edge` is the way in which the pointer pushes."""
+        settings = SECTION.values()
+        if not settings.use or self._before_switch:
+            return
+        view = self._borrow(space)
+        if space.as_pointer() not in self._overhead or view.view_perspective == "CAMERA":
+            self._overhead.add(space.as_pointer())
+            self._look_down(view)
+        if zoom := sum(ZOOMS.get(action, 0) for action in self.held.values()):
+            view.view_distance = self._within_reach(view.view_distance * ZOOM_RATE ** (zoom * seconds))
+        _clip_to(space, view.view_distance)
+        here = complex(*view.view_location.xy)
+        if push := sum(PANS.get(action, 0) for action in self.held.values()) or edge * settings.use_edges:
+            if playback.follow:  # setting it redraws the whole window
+                playback.follow = False
+            right = complex(*(view.view_rotation @ Vector((1, 0, 0))).xy)
+            self._aim(
+                view, here + push / abs(push) * right * settings.pan_speed * view.view_distance * seconds
+            )
+        elif (
+            playback.follow and (goal := self._middle_of_selection()) is not None and abs(goal - here) > 1e-3
+        ):
+            self._aim(view, goal + (here - goal) * math.exp(-FOLLOW_RATE * seconds))
+
+    def centre(self, space: Any) -> None:
+        """On the selection."""
+        if not self._before_switch and (goal := self._middle_of_selection()) is not None:
+            view = self._borrow(space)
+            if view.view_perspective == "CAMERA":
+                self._look_down(view)
+            self._aim(view, goal)
+
+    def restore(self) -> None:
+        while self._users_views:
+            self._users_views.popitem()[1].restore()
+
+    def _borrow(self, space: Any) -> Any:
+        if space.as_pointer() not in self._users_views:
+            self._users_views[space.as_pointer()] = SavedView.of(space)
+        return space.region_3d
+
+    def _look_down(self, view: Any) -> None:
+        """At the ground that was in the middle of the view, from the same side."""
+        view.update()
+        eye, rotation, _ = view.view_matrix.inverted().decompose()
+        point = ground_point(self._preview, Ray(eye, rotation @ Vector((0, 0, -1))))
+        right = rotation @ Vector((1, 0, 0))
+        view.view_perspective = "PERSP"
+        view.view_rotation = Euler((TILT, 0, math.atan2(right.y, right.x))).to_quaternion()
+        self._aim(view, complex(*(point or self._preview.moment.position[:, :2].mean(axis=0))))
+        view.view_distance = self._within_reach((eye - view.view_location).length)
+
+    def _aim(self, view: Any, point: complex) -> None:
+        world = self._preview.world
+        bounds = world.scenario.terrain.bounds
+        spot = np.array([[point.real, point.imag]])
+        view.view_location = world.on_ground(np.clip(spot, *bounds) if bounds else spot)[0]
+
+    def _within_reach(self, distance: float) -> float:
+        nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.cast.height))
+        spread = math.hypot(*map(np.ptp, self._preview.moment.position.T[:2]))
+        return float(np.clip(distance, nearest, max(furthest, OVERVIEW * spread)))
+
+    def _middle_of_selection(self) -> complex | None:
+        positions = self._preview.moment.position[self._preview.selected, :2]
+        return complex(*positions.mean(axis=0)) if len(positions) else None
+
+
+def _clip_to(space: Any, distance: float) -> None:
+    """Nothing is cut off, and depths stay apart. In steps, since each change redraws the whole window."""
+    start, end = (share * distance for share in CLIPPING)
+    if not start / 2 < space.clip_start < start * 2:
+        space.clip_start = start
+    if space.clip_end < end:
+        space.clip_end = 2 * end

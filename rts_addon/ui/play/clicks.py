@@ -1,0 +1,164 @@
+"""What a click at a pixel of the window does. None of it needs an event, so anything may click."""
+
+import math
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...bridge.playback import pick_trace
+from ...bridge.playback.raycaster import Raycaster, ground_point, selectable
+from ...core.base.arrays import Bools, Floats
+from ...core.scenario.orders import Move
+from ...core.scenario.rules import job_types
+from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
+from ..common.viewport import Pixel, Viewport
+from . import bar_layout, buttons, orders
+from .session import SELECT, Session
+
+NEAR_MISS = 8  # pixels
+
+
+def left_click(running: Session, viewport: Viewport, pixel: Pixel, shift: bool = False) -> int | None:
+    """Presses a button, aims what is armed, or selects. Returns the row that it picked to select."""
+    shown = bar_layout.lay_out(running, viewport)
+    if shown.covers(viewport.local(pixel)):
+        if button := shown.button_at(viewport.local(pixel)):
+            buttons.press(running, button.identifier)
+        return None
+    buttons.follow_selection(running)
+    if running.armed != SELECT:
+        aim(running, viewport, pixel, shift)
+        return None
+    row = _pick(running, viewport, pixel)
+    select(running, np.arange(len(running.preview.selected)) == row, shift)
+    return row
+
+
+def right_click(running: Session, viewport: Viewport, pixel: Pixel, queue: bool = False) -> None:
+    """Cancels what is armed, or gives the selection a job or a move."""
+    if running.armed != SELECT or on_bar(running, viewport, pixel):
+        running.arm(SELECT)
+        return
+    preview, probe = running.preview, _probe(running, viewport, pixel)
+    found = probe.order() if preview.selected.any() else None
+    if _inspecting(running):
+        running.verdict = pick_trace.of_right_click(preview, probe, found)
+    if isinstance(found, str):
+        orders.target(running, found, queue)
+    elif found:
+        orders.move(running, found, queue)
+
+
+def on_bar(running: Session, viewport: Viewport, pixel: Pixel) -> bool:
+    return bar_layout.lay_out(running, viewport).covers(viewport.local(pixel))
+
+
+def armed_ability(running: Session) -> tuple[str, Ability] | None:
+    name = running.armed.removeprefix(buttons.ABILITY)
+    return (name, running.preview.world.rules.abilities[name]) if name != running.armed else None
+
+
+def tolerance(running: Session, viewport: Viewport) -> Floats:
+    """[N]: how far off each unit a click may be."""
+    preferences: Any = bpy.context.preferences
+    return NEAR_MISS * preferences.system.ui_scale * viewport.pixel_size(running.preview.moment.position)
+
+
+def select(running: Session, chosen: Bools, extend: bool = False) -> None:
+    """With `extend` they are added, or taken out if all of them are in already."""
+    selected = running.preview.selected
+    if extend:
+        chosen = selected & ~chosen if selected[chosen].all() else selected | chosen
+    running.preview.selected = chosen
+
+
+def select_alike(running: Session, viewport: Viewport, row: int, extend: bool = False) -> None:
+    preview, units = running.preview, running.preview.world.units
+    alike = (units.type == units.type[row]) & (units.team == units.team[row])
+    in_view = viewport.project(preview.moment.position)[1] & selectable(preview)
+    preview.selected = (preview.selected & extend) | (alike & in_view)
+
+
+def select_box(
+    running: Session, viewport: Viewport, corner: Pixel, opposite: Pixel, extend: bool = False
+) -> None:
+    """Of one team, so that a box drawn over a fight takes only one side."""
+    preview, team = running.preview, running.preview.world.units.team
+    low, high = np.sort([viewport.local(corner), viewport.local(opposite)], axis=0)
+    inside = np.zeros(len(team), bool)
+    for share in (0.1, 0.5, 0.9):
+        points = preview.moment.position.copy()
+        points[:, 2] += share * preview.cast.height
+        pixels, in_view = viewport.project(points)
+        inside |= in_view & ((low <= pixels) & (pixels <= high)).all(axis=1)
+    inside &= selectable(preview)
+    commanded = inside & (np.bincount(team, preview.selected) > 0)[team]
+    side = team[commanded if commanded.any() or (extend and preview.selected.any()) else inside]
+    select(running, inside & (team == np.bincount(side).argmax()) if len(side) else commanded, extend)
+
+
+def select_scenery(running: Session, viewport: Viewport, pixel: Pixel) -> None:
+    """Blender's own selection, so that the user can drag an obstacle with G."""
+    objects, probe = running.preview.view_layer.objects, Raycaster(running.preview, viewport.ray(pixel))
+    running.preview.selected[:] = False
+    for obj in objects.selected[:]:
+        obj.select_set(False)
+    if probe.scenery:
+        objects.active = min(probe.scenery, key=lambda entry: entry[0])[1]
+        objects.active.select_set(True)
+
+
+def move_along(running: Session, viewport: Viewport, left: Pixel, right: Pixel) -> Move | None:
+    """A drag draws the formation's front, from its left end to its right."""
+    names = running.preview.selected_ids
+    start, end = (ground_point(running.preview, viewport.ray(pixel)) for pixel in (left, right))
+    if not (names and start and end) or math.dist(start, end) < 1e-3:
+        return None
+    return Move(
+        names,
+        ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2),
+        formation=orders.formation(),
+        facing=math.atan2(end[0] - start[0], start[1] - end[1]),
+        width=math.dist(start, end),
+    )
+
+
+def _inspecting(running: Session) -> bool:
+    return bool(running.preview.scene.rts.overlays.click)
+
+
+def _probe(running: Session, viewport: Viewport, pixel: Pixel) -> Raycaster:
+    return Raycaster(running.preview, viewport.ray(pixel), thorough=_inspecting(running))
+
+
+def _pick(running: Session, viewport: Viewport, pixel: Pixel) -> int | None:
+    probe = _probe(running, viewport, pixel)
+    row = probe.unit(tolerance(running, viewport))
+    if _inspecting(running):
+        running.verdict = pick_trace.of_left_click(running.preview, probe, row)
+    return row
+
+
+def aim(running: Session, viewport: Viewport, pixel: Pixel, shift: bool, row: int | None = None) -> None:
+    """At `row`, if given. After a miss it stays armed. With Shift, so do attack-move and patrol."""
+    preview, armed = running.preview, armed_ability(running)
+    on_a_unit = bool(armed and armed[1].target in ON_A_UNIT)
+    if row is None and (on_a_unit or running.armed == buttons.ATTACK_MOVE):
+        row = _pick(running, viewport, pixel)
+    unit = None if row is None else preview.world.units.ids[row]
+    point = None if on_a_unit else ground_point(preview, viewport.ray(pixel))
+    if armed and (unit or point):
+        if not orders.use(running, armed[0], point, unit):
+            return
+    elif unit and job_types.ATTACK in preview.world.jobs_at(unit, preview.selected_ids):
+        orders.target(running, unit, shift)
+    elif not point:
+        preview.notify("Click a unit" if on_a_unit else "Click the ground")
+        return
+    elif running.armed == buttons.PATROL:
+        orders.patrol(running, point, shift or bool(running.trail))
+    else:
+        orders.move(running, point, shift, attack=True)
+    if armed or not shift:
+        running.arm(SELECT)

@@ -1,0 +1,85 @@
+"""The marks on the ground that acknowledge an order."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ...bridge.playback.pick_trace import job_label
+from ...core.base.schema import label_of
+from ...core.scenario.orders import Command, Move, Patrol, Target, Use
+from ...core.scenario.rules import job_types
+from ...core.scenario.rules.abilities import Ability
+from ...core.world import World
+
+MARKER_SECONDS = 1.0
+_MARKER_OF_RESULT = {
+    **dict.fromkeys(job_types.ESCORTS, "escort"),
+    **dict.fromkeys((job_types.BUILT, job_types.REPAIRED), "build"),
+}
+
+
+@dataclass(frozen=True)
+class OrderMarker:
+    """Acknowledges an order, for a moment of real time."""
+
+    kind: str  # move, job, build, escort or attack
+    position: tuple[float, float]
+    radius: float
+    label: str = ""
+    born: float = field(default_factory=time.monotonic)
+
+    @property
+    def age(self) -> float:
+        """From 0 to 1."""
+        return min((time.monotonic() - self.born) / MARKER_SECONDS, 1)
+
+
+def markers_of(world: World, order: Command) -> Iterator[OrderMarker]:
+    if not isinstance(order, Move | Patrol | Target | Use):
+        return
+    radius = float(world.units.radius[world.units.rows(order.units)].max(initial=0))
+    if isinstance(order, Move):
+        kind, label = ("attack", "Attack-move") if order.attack else ("move", "")
+        yield OrderMarker(kind, order.move, radius, label)
+    elif isinstance(order, Patrol):
+        yield from (OrderMarker("escort", point, radius, "Patrol") for point in order.patrol)
+    elif isinstance(order, Target):
+        job = next(iter(world.jobs_at(order.target, order.units)), None)
+        kind, label = (_tone_of_job(world, job), job_label(world, job)) if job else ("move", "")
+        yield _marker_on(world, order.target, kind, radius, label)
+    else:
+        ability = world.rules.abilities[order.ability]
+        kind, label = tone_of(ability), label_of(order.ability, ability)
+        if order.on:
+            yield _marker_on(world, order.on, kind, radius, label)
+        elif order.at:
+            yield OrderMarker(
+                kind, order.at, ability.area_for(radius) / 2 if ability.target == "area" else radius, label
+            )
+
+
+def tone_of(ability: Ability) -> str:
+    """The kind of marker that suits it."""
+    kinds = {effect.kind for effect in ability.effects}
+    return (
+        "attack"
+        if kinds & {"damage", "damage_over_time", "stun", "slow"}
+        else "move"
+        if "heal" in kinds
+        else "escort"
+    )
+
+
+def _tone_of_job(world: World, job: str) -> str:
+    return (
+        "attack"
+        if job == job_types.ATTACK
+        else _MARKER_OF_RESULT.get(world.rules.job_types[job].result, "job")
+    )
+
+
+def _marker_on(world: World, name: str, kind: str, least_radius: float, label: str) -> OrderMarker:
+    if site := world.sites.factories.get(name):
+        return OrderMarker(kind, site.spec.position, max(site.radius, least_radius), label)
+    row = world.units.row[name]
+    return OrderMarker(kind, tuple(world.units.position[row]), float(world.units.radius[row]), label)

@@ -1,0 +1,52 @@
+"""Gives the selection its orders, and acknowledges each with a marker."""
+
+import bpy
+import numpy as np
+
+from ...core.base.problem import Problem
+from ...core.base.schema import Point
+from ...core.scenario.orders import Command, Move, Patrol, Target, Use
+from .order_markers import markers_of
+from .session import Session
+
+
+def formation() -> str:
+    """That of the next move."""
+    return bpy.context.window_manager.rts.formation
+
+
+def give(running: Session, order: Command) -> None:
+    markers = list(markers_of(running.preview.world, order))
+    running.preview.give(order)
+    running.markers += markers
+
+
+def move(running: Session, point: Point, queue: bool = False, attack: bool = False) -> None:
+    give(
+        running, Move(running.preview.selected_ids, point, queue=queue, formation=formation(), attack=attack)
+    )
+
+
+def patrol(running: Session, point: Point, queue: bool = False) -> None:
+    give(running, Patrol(running.preview.selected_ids, (point,), queue=queue, formation=formation()))
+    running.trail.append(point)
+
+
+def target(running: Session, name: str, queue: bool = False) -> None:
+    """What a right click on that Job Factory or unit means."""
+    give(running, Target(running.preview.selected_ids, name, queue=queue))
+
+
+def use(running: Session, name: str, at: Point | None = None, on: str | None = None) -> bool:
+    """False, with a notice that says why, if none of the selection can."""
+    preview, world = running.preview, running.preview.world
+    row = None if on is None else world.units.row[on]
+    if refusal := world.game.casting.refusal(np.flatnonzero(preview.selected), name, row):
+        preview.notify(refusal)
+        return False
+    try:
+        give(running, Use(preview.selected_ids, name, at, on))
+    except Problem as problem:  # its target kind was edited in this very pause
+        preview.notify(problem.fault)
+        return False
+    return True

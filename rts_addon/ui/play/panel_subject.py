@@ -1,0 +1,43 @@
+"""The object that the panels are about."""
+
+from typing import Any
+
+from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
+from . import session
+
+
+def subject(context: Any) -> Any:
+    """The first unit selected in the game, or else the active object or what that is part of."""
+    if (running := session.current) and (row := running.first_selected) is not None:
+        found = running.preview.objects_by_id().get(running.preview.world.units.ids[row])
+        if found:
+            return found
+    active = context.view_layer.objects.active
+    return active and (owner_of(active) or active)
+
+
+def subject_is_selected(context: Any) -> bool:
+    """Whether the panels are about Blender's selection, and not the game's."""
+    return bool(context.view_layer.objects.selected) and not (
+        session.current and session.current.preview.selected.any()
+    )
+
+
+def chosen_objects(context: Any) -> list[Any]:
+    return (
+        list(context.view_layer.objects.selected) if subject_is_selected(context) else selected_units(context)
+    )
+
+
+def subject_unit(context: Any) -> Any:
+    obj = subject(context)
+    return obj if obj and role_of(obj) in UNIT_ROLES else None
+
+
+def selected_units(context: Any) -> list[Any]:
+    """Each tagged object once, however many of its army are selected."""
+    if (running := session.current) and (rows := running.spokesmen):
+        objects, ids = running.preview.objects_by_id(), running.preview.world.units.ids
+        return [objects[ids[row]] for row in rows if ids[row] in objects]
+    owners = dict.fromkeys(map(owner_of, context.view_layer.objects.selected))
+    return [obj for obj in owners if obj and role_of(obj) in UNIT_ROLES]

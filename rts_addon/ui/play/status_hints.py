@@ -1,0 +1,70 @@
+"""Key hints in the status bar."""
+
+from typing import Any
+
+import bpy
+
+from ..common.translation import own_layout
+from . import camera, key_bindings
+
+Hint = tuple[tuple[str, ...], str]  # icons or keys, and what they do
+
+_ICON_OF_KEY = {"SPACE": "EVENT_SPACEKEY", "RET": "EVENT_RETURN"}
+_WIDE_ICONS = {"EVENT_SPACEKEY": 3.5, "EVENT_ESC": 1.5}  # from 4.3 on, they spill over the label
+
+
+def hints(aiming: bool, takes_orders: bool = True) -> list[Hint]:
+    if aiming:
+        return [
+            (("MOUSE_LMB",), "Confirm"),
+            (("EVENT_SHIFT",), "Queue / More Points"),
+            (("MOUSE_RMB", "ESC"), "Cancel"),
+        ]
+    bound = [(("pause",), "Pause"), (("step_back", "step")[not takes_orders :], "Step")]
+    bound += [(("faster", "slower"), "Speed")]
+    if takes_orders:
+        bound = [(("halt",), "Halt"), *bound, (("type",), "Type")]
+    if camera.SECTION.values().use:
+        bound += [(("pan_up", "pan_left", "pan_down", "pan_right"), "Pan"), (("follow",), "Follow")]
+    by_keys = [
+        (tuple(map(key_bindings.key_of, actions)), label) for actions, label in (*bound, (("stop",), "Stop"))
+    ]
+    by_mouse: list[Hint] = [
+        (("MOUSE_LMB",), "Select"),
+        (("MOUSE_RMB",), "Move / Job"),
+        (("MOUSE_RMB_DRAG",), "Facing"),
+        (("EVENT_SHIFT",), "Add / Queue"),
+    ]
+    return by_mouse * takes_orders + [hint for hint in by_keys if key_bindings.NONE not in hint[0]]
+
+
+def show(context: Any, aiming: bool = False, takes_orders: bool = True) -> None:
+    if context.workspace and not bpy.app.background:
+        shown = hints(aiming, takes_orders)
+        context.workspace.status_text_set(lambda header, _context: _draw(own_layout(header.layout), shown))
+
+
+def hide() -> None:
+    """The drawing function is shared by all workspaces, so any of them can take it away."""
+    if bpy.data.workspaces and not bpy.app.background:
+        bpy.data.workspaces[0].status_text_set(None)
+
+
+def icon_of(key: str) -> str | None:
+    """Which keys have one depends on Blender's version."""
+    icons: Any = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items
+    name = key if key.startswith(("MOUSE_", "EVENT_")) else _ICON_OF_KEY.get(key, f"EVENT_{key}")
+    return name if name in icons else None
+
+
+def _draw(layout: Any, shown: list[Hint]) -> None:
+    for pressed, label in shown:
+        row = layout.row(align=True)
+        for key in pressed:
+            icon = icon_of(key)
+            row.label(text="" if icon else f"[{key_bindings.key_name(key)}]", icon=icon or "NONE")
+            if icon in _WIDE_ICONS and bpy.app.version >= (4, 3):
+                row.separator(factor=_WIDE_ICONS[icon])
+        row.label(text=label)
+    layout.separator_spacer()
+    layout.template_reports_banner()

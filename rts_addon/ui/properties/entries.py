@@ -1,0 +1,93 @@
+"""The entries of the small lists that tags, unit types and rules hold."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from ...core.scenario.entities import DEFAULT_TEAM
+from ...core.scenario.rules.skills import ONLY_IN_ABILITIES, Effect, Skill
+from . import searches
+from .live_property import amount, entries, length, numbered, seconds, setting
+
+EFFECTS = numbered(
+    ("DAMAGE", "Damage", "Take health away at once"),
+    ("HEAL", "Heal", "Give health back at once"),
+    ("STUN", "Stun", "Keep it from moving and acting for a while"),
+    ("SLOW", "Slow", "Lower its speed for a while"),
+    ("DAMAGE_OVER_TIME", "Damage over Time", "Take health away each second, for a while"),
+    ("TELEPORT", "Teleport", "Put the user at the target"),
+    ("SWITCH_CAMERA", "Switch Camera", "Look through the unit's camera"),
+    ("SWITCH_BACK", "Switch Back", "Return to the view from before Switch Camera"),
+)
+
+
+def named(name: str, description: str, search: Any, **more: Any) -> Any:
+    """Free text, with suggestions."""
+    return setting(StringProperty, name, description, search=search, search_options={"SUGGESTION"}, **more)
+
+
+class _Amount:
+    name: named("Resource", "Any name will do", searches.resources, default="wood")
+    amount: setting(IntProperty, "Amount", "How much of it", default=10, min=0, max=10**6)
+
+
+class RTSCost(_Amount, bpy.types.PropertyGroup):
+    pass
+
+
+class RTSStock(_Amount, bpy.types.PropertyGroup):
+    team: named("Team", "The team that starts with it", searches.teams, default=DEFAULT_TEAM)
+
+
+class _EffectFields:
+    amount: amount("Amount", "Of health; each second, for damage over time", Effect.amount, 200)
+    seconds: seconds("Duration", "How long it lasts", Effect.seconds)
+    factor: setting(
+        FloatProperty,
+        "Speed",
+        "The share that is left",
+        default=Effect.factor,
+        min=0.05,
+        max=1,
+        subtype="FACTOR",
+    )
+
+
+class RTSEffect(_EffectFields, bpy.types.PropertyGroup):
+    kind: setting(EnumProperty, "Effect", "What it does to its target", items=EFFECTS)
+
+
+class RTSBlowEffect(_EffectFields, bpy.types.PropertyGroup):
+    kind: setting(
+        EnumProperty,
+        "Effect",
+        "What it does to the victim",
+        items=[item for item in EFFECTS if item[0].lower() not in ONLY_IN_ABILITIES],
+        default="SLOW",
+    )
+
+
+class RTSSkill(bpy.types.PropertyGroup):
+    state: named("State", "The animation state that shows it", searches.states, default=Skill.state)
+    damage: amount("Damage", "Of the skill's blow", Skill.damage, 200)
+    stun: seconds("Stun", "How long the victim is stunned", Skill.stun)
+    cooldown: seconds("Cooldown", "The time until it is ready again", Skill.cooldown)
+    radius: length("Radius", "It also strikes the enemies this near its victim")
+    effects: entries(RTSBlowEffect, "Effects", "What it does besides its damage")
+
+
+class RTSAbilityName(bpy.types.PropertyGroup):
+    name: named("Ability", "A shipped ability, or one of this scene's", searches.abilities)
+
+
+class RTSOffer(bpy.types.PropertyGroup):
+    name: named("Job", "What a friend does when it is sent to this unit", searches.offers)
+
+
+class RTSJobChoice(bpy.types.PropertyGroup):
+    name: setting(StringProperty, "Job", "Build, Repair or a job type of this scene")
+    takes: setting(BoolProperty, "Takes", "Whether it takes this job", default=True)
+
+
+CLASSES = (RTSCost, RTSStock, RTSEffect, RTSBlowEffect, RTSSkill, RTSAbilityName, RTSOffer, RTSJobChoice)

@@ -1,0 +1,1 @@
+"""The operators and panels for a scene's rules, presets and settings."""

@@ -1,0 +1,23 @@
+"""Real rigs or instances."""
+
+from typing import Any
+
+from ...bridge.armies.pose_cache import MEGABYTE, cache
+from ..common.panel import SidebarPanel
+
+
+class RTS_PT_detail(SidebarPanel):
+    bl_label = "Detail"
+    bl_order = 72
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        detail = context.scene.rts.detail
+        layout.prop(detail, "mode")
+        row = layout.row()
+        row.active = detail.mode == "AUTO"
+        row.prop(detail, "budget")
+        layout.label(text=f"Pose cache: {cache.nbytes / MEGABYTE:.0f} of {cache.limit // MEGABYTE} MB")
+
+
+CLASSES = (RTS_PT_detail,)

@@ -1,0 +1,41 @@
+"""The scene's movement and navigation."""
+
+from typing import Any
+
+from ..common.list_widgets import fields
+from ..common.panel import SidebarPanel
+from ..play import session
+
+_OF_STEERING = {
+    "ANTICIPATE": ("look_ahead",),
+    "CLASSIC": ("classic_target_weight", "classic_separation_weight", "classic_obstacle_weight"),
+}
+
+
+class _Movement(SidebarPanel):
+    bl_label = "Movement"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and session.is_game() == (cls is RTS_PT_tuning)
+
+    def fill(self, context: Any, layout: Any) -> None:
+        settings = context.scene.rts
+        movement = settings.movement
+        fields(
+            layout, movement, "separation_distance", "separation_strength", "formation_spacing", "turn_rate"
+        )
+        fields(layout, movement, "steering", *_OF_STEERING[movement.steering])
+        fields(layout, settings, "slope_limit", "step_height", "seed")
+
+
+class RTS_PT_movement(_Movement):
+    bl_order = 70
+
+
+class RTS_PT_tuning(_Movement):
+    bl_order = 8  # before the long panels of the selected unit, which would push it out of reach
+
+
+CLASSES = (RTS_PT_movement, RTS_PT_tuning)

@@ -1,0 +1,167 @@
+"""The scene's own job types, abilities and formations, and what its teams start with."""
+
+from typing import Any
+
+import bpy
+
+from ...bridge.checks.rules_check import job_vector, planning_problem
+from ...bridge.storage.rule_names import key_of, words
+from ...bridge.storage.scene_rules import SceneRules
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of
+from ...core.scenario.rules import job_types
+from ..common.list_widgets import add_button, cost_row, effect_list, fields, heading, short_list
+from ..common.panel import SidebarPanel, paragraph, without_subject
+from ..common.preset_menus import MENUS
+from ..common.translation import own_layout
+from ..play import key_bindings
+from .operators import chosen_rule
+
+
+class RTS_PT_rules(SidebarPanel):
+    bl_label = "Game Rules"
+    bl_order = 50
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        layout.use_property_split = False
+        layout.prop(context.scene.rts, "obstacles_block_sight")
+
+
+class RTS_UL_rules(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, rule: Any, _icon: int, _owner: Any, *_: Any
+    ) -> None:
+        layout = own_layout(layout)
+        layout.prop(rule, "name", text="", emboss=False)
+        if getattr(rule, "hotkey", "NONE") != "NONE":
+            layout.label(icon=f"EVENT_{rule.hotkey}")
+
+
+class RulePanel(SidebarPanel):
+    """A list of the scene's, with the chosen rule below it. Subclasses write `details`."""
+
+    bl_parent_id = "RTS_PT_rules"
+    bl_options = {"DEFAULT_CLOSED"}
+    kind: str
+    hint: str  # while the list is empty
+    list_type = "RTS_UL_rules"
+
+    def draw_header_preset(self, _context: Any) -> None:
+        MENUS[self.kind].draw_panel_header(own_layout(self.layout))
+
+    def fill(self, context: Any, layout: Any) -> None:
+        settings, kind = context.scene.rts, self.kind
+        if not (rules := getattr(settings, kind)):
+            paragraph(context, layout, self.hint)
+            layout.operator("rts.add_rule", text="New", icon="ADD").kind = kind.upper()
+            return
+        row = layout.row()
+        rows = min(max(len(rules), 2), 8)
+        row.template_list(self.list_type, kind, settings, kind, settings, f"{kind}_index", rows=rows)
+        column = row.column(align=True)
+        column.operator("rts.add_rule", text="", icon="ADD").kind = kind.upper()
+        column.operator("rts.remove_rule", text="", icon="REMOVE").kind = kind.upper()
+        if rule := chosen_rule(context.scene, kind):
+            self.details(context, layout, rule)
+
+    def details(self, context: Any, layout: Any, rule: Any) -> None:
+        raise NotImplementedError
+
+
+def complain(context: Any, layout: Any, problem: Problem) -> None:
+    box = layout.box()
+    box.alert = True
+    paragraph(context, box, without_subject(problem))
+
+
+class RTS_PT_job_types(RulePanel):
+    bl_label = "Job Types"
+    kind = "job_types"
+    hint = "Give a job its needs and its result, and the planner chains it."
+
+    def details(self, context: Any, layout: Any, job: Any) -> None:
+        result = words(job.result)
+        column = layout.column(align=True)
+        column.use_property_split = False
+        column.label(text="Result")
+        column.prop(job, "result", text="")
+        short_list(layout, job, "needs")
+        self._vector(context, layout, job)
+        yields, mends = (
+            ["resource"] * (result in job_types.YIELDS),
+            ["mends"] * (result == job_types.REPAIRED),
+        )
+        if result not in job_types.ESCORTS:
+            fields(layout, job, *yields, *mends, "state", "pace")
+            short_list(layout, job, "cost", cost_row)
+        if job.uses_up or any(words(need.name) not in job_types.DERIVED for need in job.needs):
+            short_list(layout, job, "uses_up")
+
+    def _vector(self, context: Any, layout: Any, job: Any) -> None:
+        book, key = SceneRules(context.scene), key_of(job.name)
+        if problem := book.fault_of(self.kind, job) or planning_problem(book, key):
+            complain(context, layout, problem)
+            return
+        column = layout.box().column(align=True)
+        column.scale_y = 0.8
+        column.label(text="Job Vector", icon="CHECKMARK")
+        for number, step in enumerate(job_vector(book, key), 1):
+            column.label(text=f"{number}. {step.task.label}", translate=False)
+            reason = column.row()
+            reason.active = False
+            reason.label(text=f"    {step.brings}", translate=False)
+
+
+class RTS_PT_abilities(RulePanel):
+    bl_label = "Abilities"
+    kind = "abilities"
+    hint = "Any unit type can have the shipped abilities. Compose your own here."
+
+    def details(self, context: Any, layout: Any, ability: Any) -> None:
+        fields(layout, ability, "target", *("affects", "radius") * (ability.target == "AREA"))
+        effect_list(layout, ability)
+        if problem := SceneRules(context.scene).fault_of(self.kind, ability):
+            complain(context, layout, problem)
+        column = fields(layout, ability, "hotkey")
+        if action := key_bindings.action_of(ability.hotkey):
+            paragraph(
+                context,
+                column,
+                f"{ability.hotkey} is the key for {label_of(action)}, so it gets a spare one.",
+            )
+        fields(column, ability, "cooldown", *["range"] * (ability.target != "SELF"))
+        column.prop(ability, "state", placeholder="None")
+        column.prop(ability, "everyone")
+
+
+class RTS_PT_formations(RulePanel):
+    bl_label = "Formations"
+    kind = "formations"
+    hint = "Your own join the shipped formations during play."
+
+    def details(self, _context: Any, layout: Any, formation: Any) -> None:
+        column = fields(layout, formation, "shape", "files")
+        row = column.row(align=True, heading="Spacing")
+        row.prop(formation, "use_spacing", text="")
+        value = row.row()
+        value.active = formation.use_spacing
+        value.prop(formation, "spacing", text="")
+
+
+class RTS_PT_stock(SidebarPanel):
+    bl_label = "Starting Stock"
+    bl_parent_id = "RTS_PT_rules"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        def draw_row(row: Any, entry: Any) -> None:
+            split = row.split(factor=0.3, align=True)
+            split.prop(entry, "team", text="")
+            cost_row(split, entry)
+
+        add_button(heading(layout, "Team, Resource, Amount"), context.scene.rts, "stock")
+        short_list(layout, context.scene.rts, "stock", draw_row, titled=False)
+
+
+CLASSES = (RTS_PT_rules, RTS_UL_rules, RTS_PT_job_types, RTS_PT_abilities, RTS_PT_formations, RTS_PT_stock)

@@ -1,0 +1,127 @@
+"""Applying, saving and removing presets."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, StringProperty
+
+from ...bridge.authoring import presets
+from ...bridge.authoring.tagging import require_editable
+from ...bridge.blender.hierarchy import owner_of, role_of
+from ...bridge.scene.scene_scan import SceneScan
+from ...bridge.storage import preset_files
+from ...bridge.storage.rule_names import NOUNS
+from ...core.base.problem import Problem
+from ...core.base.schema import label_of
+from ...core.scenario.presets import KINDS
+from ..common.operator import ReportingOperator, selection
+from ..play.panel_subject import selected_units, subject, subject_unit
+from ..properties.live_property import note_edit
+from .operators import chosen_rule
+
+
+class _Preset:
+    kind: EnumProperty(
+        name="Kind",
+        description="What the preset is of",
+        items=[(key.upper(), label_of(key), "") for key in KINDS],
+    )
+    name: StringProperty(name="Name", description="The preset's name", options={"SKIP_SAVE"})
+
+
+def _units(context: Any) -> list[Any]:
+    units = [
+        unit for unit in (subject_unit(context), *selected_units(context)) if unit and unit.rts.unit_type
+    ]
+    if not units:
+        raise Problem("", "No unit with a unit type is selected", "Select a character and tag it as a Unit")
+    return units
+
+
+class RTS_OT_apply_preset(_Preset, ReportingOperator):
+    """Apply this preset, with its lengths scaled to the size of your units"""
+
+    bl_idname = "rts.apply_preset"
+    bl_label = "Apply Preset"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(
+        name="File Path", description="A preset's file, in place of its name", options={"SKIP_SAVE"}
+    )
+
+    def run(self, context: Any) -> None:
+        kind = self.kind.lower()
+        path = (
+            Path(bpy.path.abspath(self.filepath))
+            if self.filepath
+            else preset_files.file_named(kind, self.name)
+        )
+        objects = _units(context) if kind == "unit_types" else selection(context)
+        if kind == "factories":
+            if not objects:
+                raise Problem("", "Nothing is selected", "Select what is to be the Job Factory")
+            objects = [_factory_of(obj) for obj in objects]
+        require_editable([context.scene])
+        presets.apply(
+            SceneScan.now(context.scene, context.view_layer), context.view_layer, kind, path, objects
+        )
+        note_edit(self, context)
+
+
+def _factory_of(obj: Any) -> Any:
+    """A click selects a tree's crown, but means the tree."""
+    owner = owner_of(obj)
+    return owner if owner and owner.rts.role == "FACTORY" else obj
+
+
+class RTS_OT_save_preset(_Preset, ReportingOperator):
+    """Save these settings as a preset of this name. One that it replaces is kept as a backup"""
+
+    bl_idname = "rts.save_preset"
+    bl_label = "Save Preset"
+    bl_options = set()
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        with suppress(Problem):  # `execute` reports a bad name
+            if earlier := preset_files.own_file(self.kind.lower(), self.name):
+                title = f"Replace the preset {label_of(earlier.stem)}?"
+                return context.window_manager.invoke_confirm(self, event, title=title, confirm_text="Replace")
+        return self.execute(context)
+
+    def run(self, context: Any) -> None:
+        survey = SceneScan.now(context.scene, context.view_layer)
+        path, unsaved = presets.save(survey, self.kind.lower(), self.name, self._source(context))
+        self.report({"INFO"}, f"Saved {path}")
+        for problem in unsaved:
+            self.report({"WARNING"}, str(problem))
+
+    def _source(self, context: Any) -> Any:
+        kind, obj = self.kind.lower(), subject(context)
+        if kind == "unit_types":
+            return _units(context)[0]
+        if kind == "factories":
+            if not obj or role_of(obj) != "FACTORY":
+                raise Problem("", "No Job Factory is selected", "Select the one to save")
+            return obj
+        if not (rule := chosen_rule(context.scene, kind)):
+            raise Problem("", f"There is no {NOUNS[kind].lower()} to save", "Add one")
+        return rule
+
+
+class RTS_OT_remove_preset(_Preset, ReportingOperator):
+    """Delete this preset's file"""
+
+    bl_idname = "rts.remove_preset"
+    bl_label = "Remove Preset"
+    bl_options = set()
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_confirm(self, event, title=f"Delete the preset {self.name}?")
+
+    def run(self, _context: Any) -> None:
+        preset_files.remove(self.kind.lower(), self.name)
+
+
+CLASSES = (RTS_OT_apply_preset, RTS_OT_save_preset, RTS_OT_remove_preset)

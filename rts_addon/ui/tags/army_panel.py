@@ -1,0 +1,29 @@
+"""The army that a unit stands for."""
+
+from typing import Any
+
+from ..common.list_widgets import fields
+from ..common.panel import SidebarPanel
+from ..play.panel_subject import subject_unit
+
+_SETTINGS = {"FORMATION": ("shape", "files", "spacing"), "AREA": ("area",), "MESH": ("mesh",)}
+
+
+class RTS_PT_army(SidebarPanel):
+    bl_label = "Army"
+    bl_parent_id = "RTS_PT_tags"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool((unit := subject_unit(context)) and unit.rts.role == "UNIT")
+
+    def fill(self, context: Any, layout: Any) -> None:
+        unit = subject_unit(context)
+        army, layout.enabled = unit.rts.army, unit.is_editable
+        if army.count:
+            fields(layout, army, "count", "placing", *_SETTINGS[army.placing], "size_variation", "seed")
+        else:
+            layout.operator("rts.spawn", icon="COMMUNITY")
+
+
+CLASSES = (RTS_PT_army,)

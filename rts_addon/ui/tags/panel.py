@@ -1,0 +1,153 @@
+"""Roles and click layers."""
+
+from typing import Any
+
+import bpy
+
+from ...bridge.authoring.collection_tags import follows_a_collection, giver_of
+from ...bridge.blender.hierarchy import role_of
+from ...bridge.storage.click_layers import click_layer
+from ...bridge.storage.rule_names import OWN_JOB, job_of
+from ...bridge.storage.scene_rules import SceneRules
+from ...core.scenario.rules import job_types
+from ..common import scene_summary
+from ..common.list_widgets import cost_row, fields, menu_field, short_list
+from ..common.panel import SidebarPanel
+from ..common.preset_menus import MENUS
+from ..common.translation import own_layout
+from ..play import session
+from ..play.panel_subject import subject, subject_is_selected, subject_unit
+from ..properties.live_property import JOBS
+from ..properties.tag import CLICK_LAYERS, ROLES
+from .operators import RTS_OT_copy_tag, job_items
+
+_ROLE_ITEMS = {item[0]: item for item in ROLES}
+_SETTINGS = {
+    "UNIT": ("team",),
+    "CARAVAN": ("team", "route", "navigation_range"),
+    "STORE": ("team", "radius"),
+    "OBSTACLE": ("radius",),
+}
+
+
+class RTS_MT_other_jobs(bpy.types.Menu):
+    """Tag the selected objects as another kind of Job Factory"""
+
+    bl_label = "Other"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = own_layout(self.layout)
+        for key, label, *_ in job_items(None, context)[len(JOBS) :]:
+            button = layout.operator("rts.tag", text=label, translate=False)
+            button.role, button.job = "FACTORY", key
+
+
+class RTS_PT_tags(SidebarPanel):
+    bl_label = "Tags"
+    bl_order = 10
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and bool(subject(context) or not session.current)
+
+    def fill(self, context: Any, layout: Any) -> None:
+        obj = subject(context)
+        role = role_of(obj) if obj else ""
+        if not session.is_game() or subject_is_selected(context):  # during play the room is needed
+            self._roles(layout, obj, role)
+        if not session.is_game() and scene_summary.view(context).markings:  # or else it is under Play
+            layout.separator(factor=0.3)
+            layout.operator("rts.set_up_scene", icon="SHADERFX")
+        if obj:
+            self._of_object(context, layout, obj, role)
+
+    def _roles(self, layout: Any, obj: Any, role: str) -> None:
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for key in ("UNIT", "LANDSCAPE", "STORE", "OBSTACLE", "CARAVAN", "NONE"):
+            _, label, _, icon, _ = _ROLE_ITEMS[key]
+            grid.operator("rts.tag", text=label, icon=icon, depress=role == key != "NONE").role = key
+        row = layout.row(align=True)
+        row.label(text="Job Factory")
+        MENUS["factories"].draw_panel_header(row.row())
+        holder = layout.column(align=True)
+        grid = holder.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for key, label, *_ in JOBS:
+            button = grid.operator("rts.tag", text=label, depress=role == "FACTORY" and obj.rts.job == key)
+            button.role, button.job = "FACTORY", key
+        is_other = role == "FACTORY" and all(obj.rts.job != key for key, *_ in JOBS)
+        holder.menu(
+            "RTS_MT_other_jobs",
+            text=job_of(obj.rts) if is_other else "Build, Elder and More",
+            translate=False,
+        )
+
+    def _of_object(self, context: Any, layout: Any, obj: Any, role: str) -> None:
+        layout.label(
+            text=obj.name, icon=_ROLE_ITEMS[role][3] if role != "NONE" else "OBJECT_DATA", translate=False
+        )
+        if follows_a_collection(obj) and (giver := giver_of(obj)):
+            note = layout.row()
+            note.active = False
+            note.label(text=f"As in {giver.name}", icon="OUTLINER_COLLECTION", translate=False)
+        active = context.view_layer.objects.active
+        layer = click_layer(active if subject_is_selected(context) and active else obj).name
+        menu_field(layout, "Click Layer").operator_menu_enum(
+            "rts.set_click_layer", "layer", text=next(i[1] for i in CLICK_LAYERS if i[0] == layer)
+        )
+        column = layout.column()
+        column.enabled = obj.is_editable
+        role_fields(context, column, obj)
+        if role != "NONE" and (count := len(RTS_OT_copy_tag.receivers(context))):
+            layout.operator("rts.copy_tag", text=f"Copy to {count} Selected", icon="COPYDOWN")
+
+
+def role_fields(context: Any, layout: Any, obj: Any) -> None:
+    if role_of(obj) == "FACTORY":
+        _factory(context, layout, obj.rts)
+    else:
+        fields(layout, obj.rts, *_SETTINGS.get(role_of(obj), ()))
+
+
+def _factory(context: Any, layout: Any, tag: Any) -> None:
+    """Only what its job type makes use of."""
+    book = SceneRules(context.scene)
+    if not (key := book.resolve("job_types", job_of(tag))):
+        layout.alert = True
+        layout.prop(tag, "own_job" if tag.job == OWN_JOB else "job")
+        return
+    kind = book.rules.job_types[key]
+    if key == job_types.GATHER:
+        fields(layout, tag, "resource", *["resource_name"] * (tag.resource == "OTHER"), "amount", "radius")
+        return
+    if kind.result in job_types.YIELDS:
+        layout.prop(tag, "resource_name", placeholder=kind.resource)
+    is_work = kind.result in (job_types.BUILT, job_types.REPAIRED)
+    layout.prop(tag, "amount", text="Work" if is_work else "Amount")
+    fields(layout, tag, "per_stroke", "places", "radius", "leaves")
+    if kind.result == job_types.CHUNK_READY:
+        fields(layout, tag, "drops_chunks", *["chunk_object"] * tag.drops_chunks)
+    layout.prop(tag, "use_cost")
+    if tag.use_cost:
+        short_list(layout, tag, "cost", cost_row)
+    elif kind.cost:
+        usual = layout.row()
+        usual.active, usual.alignment = False, "RIGHT"
+        usual.label(text="Costs " + ", ".join(f"{amount} {name}" for name, amount in kind.cost.items()))
+
+
+class RTS_PT_this_unit(SidebarPanel):
+    bl_label = "This Unit"
+    bl_parent_id = "RTS_PT_tags"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(subject_unit(context))
+
+    def fill(self, context: Any, layout: Any) -> None:
+        unit = subject_unit(context)
+        layout.enabled = unit.is_editable
+        fields(layout, unit.rts, "health_share", "stance", *["route"] * (unit.rts.role == "UNIT"), "is_elder")
+
+
+CLASSES = (RTS_MT_other_jobs, RTS_PT_tags, RTS_PT_this_unit)

@@ -1,0 +1,156 @@
+"""Set Up Scene: a list of proposed tags, to accept or change."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+
+from ...bridge.authoring.set_up.proposals import accept, propose
+from ...bridge.authoring.tagging import LIVING, TEAM_ROLES, Tag
+from ...bridge.blender.hierarchy import UNIT_ROLES
+from ...bridge.storage.click_layers import LAYER_OF_ROLE
+from ...core.base.problem import Problem
+from ...core.scenario.entities import DEFAULT_TEAM
+from ...core.view.picking import Layer
+from ..common.operator import ReportingOperator, needs
+from ..common.translation import own_layout
+from ..play import session
+from ..properties import searches
+from ..properties.tag import CLICK_LAYERS, ROLES
+from .operators import job_items
+
+WIDTH, ROWS_SHOWN = 780, 16
+# The list's columns, and their shares of its width.
+_COLUMNS = {"Things": 0.29, "Because": 0.25, "Role": 0.16, "Job or Team": 0.15, "Click Layer": 0.15}
+NOTHING_FOUND = Problem("", "There is nothing left to tag", "Only what is visible and has no tag is proposed")
+
+
+def _reset_layer(row: Any, _context: Any) -> None:
+    row.layer = row.usual_layer()
+
+
+class RTSProposal(bpy.types.PropertyGroup):
+    use: BoolProperty(
+        name="Accept", description="Tag these things. Unticked, they stay as they are", default=True
+    )
+    objects: StringProperty(description="Their session_uids")
+    count: IntProperty()
+    reason: StringProperty()
+    role: EnumProperty(name="Role", description="Their part in the game", items=ROLES, update=_reset_layer)
+    job: EnumProperty(
+        name="Job", description="The job that they give", items=job_items, default=2, update=_reset_layer
+    )
+    resource: StringProperty()
+    team: StringProperty(
+        name="Team",
+        description="Units of different teams are enemies",
+        search=searches.teams,
+        search_options={"SUGGESTION"},
+    )
+    layer: EnumProperty(name="Click Layer", description="What they do to a click", items=CLICK_LAYERS[1:])
+
+    def usual_layer(self) -> str:
+        return LAYER_OF_ROLE.get(Tag(self.role, self.job).stored_role, Layer.IGNORE).name
+
+    def tag(self) -> Tag:
+        job = self.job if self.role == "FACTORY" else ""
+        has_team = self.role in TEAM_ROLES or job in LIVING
+        by_role = self.role != "NONE" and self.layer == self.usual_layer()  # and then it follows a later role
+        return Tag(self.role, job, self.team * has_team, "" if by_role else self.layer, self.resource)
+
+
+def _cells(layout: Any) -> list[Any]:
+    cells, left = [], 1.0
+    for share in _COLUMNS.values():
+        layout = layout.split(factor=min(share / left, 1))
+        cells.append(layout.row(align=True))
+        left -= share
+    return cells
+
+
+class RTS_UL_proposals(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, row: Any, _icon: Any, _owner: Any, _key: Any
+    ) -> None:
+        layout = own_layout(layout)
+        things, reason, role, detail, layer = _cells(layout)
+        things.prop(row, "use", text="")
+        things.label(
+            text=f"{row.count:,} \N{MULTIPLICATION SIGN} " * (row.count > 1) + row.name, translate=False
+        )
+        reason.label(text=row.reason, translate=False)
+        role.prop(row, "role", text="")
+        if row.role == "FACTORY":
+            detail.prop(row, "job", text="")
+        elif row.role in TEAM_ROLES:
+            detail.prop(row, "team", text="", placeholder=DEFAULT_TEAM)
+        else:
+            detail.label(text="")
+        layer.prop(row, "layer", text="")
+        reason.active = role.active = detail.active = layer.active = row.use
+
+
+class RTS_OT_set_up_scene(ReportingOperator):
+    """Propose roles and click layers for what has no tag yet, from names, armatures and shapes"""
+
+    bl_idname = "rts.set_up_scene"
+    bl_label = "Set Up Scene"
+    bl_options = {"UNDO"}
+
+    rows: CollectionProperty(type=RTSProposal, options={"SKIP_SAVE", "HIDDEN"})
+    row_index: IntProperty(name="Proposal", options={"SKIP_SAVE", "HIDDEN"}, default=-1)
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return needs(cls, not session.current, "Stop first") and needs(
+            cls, context.mode == "OBJECT", "Go to Object Mode first"
+        )
+
+    def invoke(self, context: Any, _event: Any) -> Any:
+        self._propose(context)
+        if not self.rows:
+            return self.execute(context)
+        return context.window_manager.invoke_props_dialog(self, width=WIDTH, confirm_text="Accept")
+
+    def draw(self, _context: Any) -> None:
+        layout: Any = own_layout(self.layout)
+        heading = layout.row()
+        heading.active = False
+        for cell, title in zip(_cells(heading), _COLUMNS, strict=True):
+            cell.label(text=f"  {title}")
+        shown = min(len(self.rows), ROWS_SHOWN)
+        layout.template_list(
+            "RTS_UL_proposals", "", self, "rows", self, "row_index", rows=shown, maxrows=shown
+        )
+        layout.label(text="Nothing changes until you accept, and one Undo takes it all back.", icon="INFO")
+
+    def execute(self, context: Any) -> Any:
+        if not self.rows:
+            self._propose(context)
+        if not self.rows:
+            self.report({"INFO"}, str(NOTHING_FOUND))
+            return {"CANCELLED"}
+        return super().execute(context)
+
+    def run(self, context: Any) -> None:
+        objects: Any = bpy.data.objects
+        by_uid = {str(obj.session_uid): obj for obj in objects}
+        ticked = [row for row in self.rows if row.use]
+        chosen = [
+            ([by_uid[uid] for uid in row.objects.split() if uid in by_uid], row.tag()) for row in ticked
+        ]
+        accept(context.scene, context.view_layer, chosen)
+        units = sum(len(objects) for objects, tag in chosen if tag.stored_role in UNIT_ROLES)
+        self.report({"INFO"}, f"Tagged {sum(row.count for row in ticked):,}, with {units:,} as units")
+
+    def _propose(self, context: Any) -> None:
+        for proposal in propose(context.scene, context.view_layer):
+            row, tag = self.rows.add(), proposal.tag
+            row.name, row.count, row.reason = proposal.label, proposal.count, proposal.reason
+            row.objects = " ".join(str(obj.session_uid) for obj in proposal.objects)
+            row.role, row.team, row.resource = tag.role, tag.team, tag.resource
+            if tag.job:
+                row.job = tag.job
+
+
+CLASSES = (RTSProposal, RTS_UL_proposals, RTS_OT_set_up_scene)

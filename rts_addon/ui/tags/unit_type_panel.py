@@ -1,0 +1,164 @@
+"""The unit type of the unit in hand."""
+
+from typing import Any
+
+import bpy
+
+from ...bridge.storage.rule_names import find
+from ...bridge.storage.scene_rules import SceneRules
+from ...core.base.schema import label_of
+from ..common.list_widgets import effect_list, entry_button, fields, short_list
+from ..common.panel import SidebarPanel
+from ..common.preset_menus import MENUS
+from ..common.translation import own_layout
+from ..play.panel_subject import subject_unit
+
+
+def _figure(layout: Any, tag: Any, key: str) -> None:
+    row = layout.row(align=True)
+    row.prop(tag, f"unit_{key}")
+    follows = not getattr(tag.unit_type, key)
+    row.operator("rts.fit_to_size", text="", icon="FULLSCREEN_EXIT", depress=follows).figure = key
+
+
+class RTS_PT_unit_type(SidebarPanel):
+    bl_label = "Unit Type"
+    bl_order = 20
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(subject_unit(context))
+
+    def draw_header_preset(self, _context: Any) -> None:
+        MENUS["unit_types"].draw_panel_header(own_layout(self.layout))
+
+    def fill(self, context: Any, layout: Any) -> None:
+        tag = subject_unit(context).rts
+        layout.template_ID(tag, "unit_type", new="rts.new_unit_type")
+        if not (unit_type := tag.unit_type):
+            return
+        column = layout.column()
+        column.enabled = unit_type.is_editable
+        for key in ("radius", "speed", "vision"):
+            _figure(column, tag, key)
+        for key in ("health", "damage"):
+            column.prop(unit_type, key)
+
+
+class UnitTypePanel(SidebarPanel):
+    bl_parent_id = "RTS_PT_unit_type"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool((unit := subject_unit(context)) and unit.rts.unit_type)
+
+
+class _UnitTypeSubPanel(UnitTypePanel):
+    """Subclasses write `details`."""
+
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        unit_type = subject_unit(context).rts.unit_type
+        layout.enabled = unit_type.is_editable
+        self.details(context, layout, unit_type)
+
+    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+        raise NotImplementedError
+
+
+class RTS_PT_work(_UnitTypeSubPanel):
+    bl_label = "Work"
+
+    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+        book = SceneRules(context.scene)
+        taken = book.jobs_of(unit_type)
+        grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
+        for key in book.work():
+            takes, label = taken is None or key in taken, book.label("job_types", key)
+            button = grid.operator("rts.take_job", text=label, depress=takes, translate=False)
+            button.job, button.takes = label, not takes
+        fields(layout, unit_type, "capacity", "can_move")
+        short_list(layout, unit_type, "offers")
+
+
+class RTS_PT_combat(_UnitTypeSubPanel):
+    bl_label = "Combat"
+
+    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+        column = fields(layout, unit_type, "attack")
+        if unit_type.attack == "RANGED":
+            _figure(column, subject_unit(context).rts, "range")
+            fields(column, unit_type, "projectile", "projectile_speed", "fires_on_the_move")
+        fields(column, unit_type, "cooldown", "stance")
+        effect_list(layout, unit_type)
+
+
+class RTS_UL_skills(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, skill: Any, _icon: int, _owner: Any, *_: Any
+    ) -> None:
+        layout = own_layout(layout)
+        layout.label(text=f"{label_of(skill.state or 'skill')}, {skill.damage:g} damage", translate=False)
+
+
+class RTS_PT_skill(_UnitTypeSubPanel):
+    bl_label = "Action Skills"
+
+    def details(self, _context: Any, layout: Any, unit_type: Any) -> None:
+        if unit_type.use_skill:
+            box = layout.box()
+            fields(box, unit_type, "use_skill", "skill_damage", "skill_stun", "skill_cooldown")
+            box.operator("rts.list_skill")
+        skills, index = unit_type.skills, unit_type.skill_index
+        if not skills:
+            entry_button(layout, "rts.add_entry", unit_type, "skills", text="New", icon="ADD")
+            return
+        row = layout.row()
+        row.template_list("RTS_UL_skills", "", unit_type, "skills", unit_type, "skill_index", rows=2)
+        column = row.column(align=True)
+        entry_button(column, "rts.add_entry", unit_type, "skills", icon="ADD")
+        entry_button(column, "rts.remove_entry", unit_type, "skills", icon="REMOVE").index = index
+        if 0 <= index < len(skills):
+            fields(layout, skills[index], "state", "damage", "stun", "cooldown", "radius")
+            effect_list(layout, skills[index])
+
+
+class RTS_MT_give_ability(bpy.types.Menu):
+    """Give this unit type an ability"""
+
+    bl_label = "Give Ability"
+
+    def draw(self, context: Any) -> None:
+        layout, unit_type = own_layout(self.layout), subject_unit(context).rts.unit_type
+        for name in SceneRules(context.scene).labels("abilities"):
+            if not find(unit_type.abilities, name):
+                look: Any = {"text": name, "translate": False}
+                entry_button(layout, "rts.add_entry", unit_type, "abilities", **look).name = name
+
+
+class RTS_PT_unit_abilities(_UnitTypeSubPanel):
+    bl_label = "Abilities"
+
+    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+        book = SceneRules(context.scene)
+
+        def draw_row(row: Any, entry: Any) -> None:
+            key = book.resolve("abilities", entry.name)
+            hotkey = key and book.rules.abilities[key].hotkey.upper()
+            row.alert = not key
+            row.prop(entry, "name", text="", icon=f"EVENT_{hotkey}" if hotkey else "BLANK1")
+
+        short_list(layout, unit_type, "abilities", draw_row, titled=False)
+        layout.menu("RTS_MT_give_ability", icon="ADD")
+
+
+CLASSES = (
+    RTS_PT_unit_type,
+    RTS_PT_work,
+    RTS_PT_combat,
+    RTS_UL_skills,
+    RTS_PT_skill,
+    RTS_MT_give_ability,
+    RTS_PT_unit_abilities,
+)

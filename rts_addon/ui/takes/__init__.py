@@ -1,0 +1,1 @@
+"""The operators and panels for takes, their orders, and scenario files."""

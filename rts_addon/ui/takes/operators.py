@@ -1,0 +1,76 @@
+"""Adding, duplicating and deleting takes."""
+
+from typing import Any
+
+from ...bridge.baking.baked_scene import remove_bake
+from ...bridge.takes import takes
+from ..common.operator import ReportingOperator, needs
+from ..play.polls import is_editable
+from . import order_operators
+
+
+class OnCurrentTake(ReportingOperator):
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_editable(cls, context) and needs(cls, takes.current_take(context.scene), "There is no take")
+
+
+class RTS_OT_new_take(ReportingOperator):
+    """Add a take with no orders, and make it the current one"""
+
+    bl_idname = "rts.new_take"
+    bl_label = "New Take"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return is_editable(cls, context)
+
+    def run(self, context: Any) -> None:
+        takes.new_take(context.scene)
+
+
+class RTS_OT_remove_take(OnCurrentTake):
+    """Delete the current take, and its bake"""
+
+    bl_idname = "rts.remove_take"
+    bl_label = "Delete Take"
+
+    def run(self, context: Any) -> None:
+        settings = context.scene.rts
+        if kept := remove_bake(context.scene, takes.current_take(context.scene)):
+            self.report({"INFO"}, ". ".join(kept))
+        settings.takes.remove(settings.take_index)
+        settings.take_index = min(settings.take_index, len(settings.takes) - 1)
+
+
+class RTS_OT_duplicate_take(OnCurrentTake):
+    """Add a copy of the current take, without its bake, and make that the current one"""
+
+    bl_idname = "rts.duplicate_take"
+    bl_label = "Duplicate Take"
+
+    def run(self, context: Any) -> None:
+        take = takes.current_take(context.scene)
+        takes.copy_take(take, f"{take.name} Copy")
+
+
+class RTS_OT_dismiss_notes(OnCurrentTake):
+    """Forget what the import could not carry over"""
+
+    bl_idname = "rts.dismiss_notes"
+    bl_label = "Dismiss"
+
+    def run(self, context: Any) -> None:
+        takes.current_take(context.scene).notes = ""
+
+
+CLASSES = (
+    RTS_OT_new_take,
+    RTS_OT_remove_take,
+    RTS_OT_duplicate_take,
+    RTS_OT_dismiss_notes,
+    *order_operators.CLASSES,
+)

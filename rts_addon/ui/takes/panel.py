@@ -1,0 +1,53 @@
+"""The scene's takes."""
+
+from typing import Any
+
+import bpy
+
+from ...bridge.takes.takes import current_take
+from ..common.panel import SidebarPanel, paragraph
+from ..common.translation import own_layout
+from . import order_panel
+
+
+class RTS_UL_takes(bpy.types.UIList):
+    def draw_item(
+        self, _context: Any, layout: Any, _data: Any, take: Any, _icon: Any, _owner: Any, _index_name: Any
+    ) -> None:
+        layout = own_layout(layout)
+        layout.prop(take, "name", text="", emboss=False, icon="RENDER_ANIMATION" if take.bake else "REC")
+        count = layout.row()
+        count.alignment = "RIGHT"
+        count.label(text=f"{len(take.orders)} order{'' if len(take.orders) == 1 else 's'}")
+
+
+class RTS_PT_takes(SidebarPanel):
+    bl_label = "Takes"
+    bl_order = 60
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def fill(self, context: Any, layout: Any) -> None:
+        settings, take = context.scene.rts, current_take(context.scene)
+        row = layout.row()
+        row.template_list("RTS_UL_takes", "", settings, "takes", settings, "take_index", rows=3)
+        column = row.column(align=True)
+        column.operator("rts.new_take", text="", icon="ADD")
+        column.operator("rts.remove_take", text="", icon="REMOVE")
+        column.operator("rts.duplicate_take", text="", icon="DUPLICATE")
+        if take:
+            layout.prop(take, "duration")
+        else:
+            paragraph(context, layout, "Every play is kept here, as a take.")
+        if take and take.notes:
+            box = layout.box()
+            row = box.row()
+            row.label(text="Changed by the Import", icon="INFO")
+            row.operator("rts.dismiss_notes", text="", icon="X", emboss=False)
+            for note in take.notes.splitlines():
+                paragraph(context, box, f"{note}.")
+        row = layout.row(align=True)
+        row.operator("rts.import_scenario", text="Import", icon="IMPORT")
+        row.operator("rts.export_scenario", text="Export", icon="EXPORT")
+
+
+CLASSES = (RTS_UL_takes, RTS_PT_takes, *order_panel.CLASSES)

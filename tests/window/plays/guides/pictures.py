@@ -1,0 +1,126 @@
+"""What the pictures in docs/pictures show. These are no tests: scripts/pictures.py runs them."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import bpy
+import numpy as np
+from bl_ext.user_default.rts_preview.ui.play import session
+
+from tests.window import screen
+
+TICKS_A_FRAME = 2
+
+
+class Film:
+    """Runs the game by the frame in place of the clock, so that a slow machine films it smoothly."""
+
+    def __init__(self, user, pointer):
+        self.user, self.pointer, self.frames, self.markers = user, np.array(pointer), 0, []
+        user.running.paused, user.running.run_frame = False, lambda *_, **__: None
+        session.time = SimpleNamespace(monotonic=lambda: user.world.time)
+
+    def roll(self, frames):
+        running = self.user.running
+        for _ in range(frames):
+            self.markers += [
+                replace(new, born=self.user.world.time) for new in running.markers[len(self.markers) :]
+            ]
+            running.markers = self.markers[:]
+            running.step(TICKS_A_FRAME)
+            yield from self.user.wait()
+            screen.save("{:03}_{}_{}".format(self.frames, *self.pixel))
+            self.frames += 1
+
+    @property
+    def pixel(self):
+        return tuple(self.pointer.round().astype(int).tolist())
+
+    def glide(self, goal, frames):
+        """`goal` gives a pixel, which may move."""
+        start = self.pointer
+        for share in np.linspace(0, 1, frames + 1)[1:]:
+            self.pointer = start + (np.array(goal()) - start) * share**2 * (3 - 2 * share)
+            self.user.send("MOUSEMOVE", "NOTHING", self.pixel)
+            yield from self.roll(1)
+
+    def click(self, goal, button="LEFTMOUSE"):
+        yield from self.glide(goal, 8)
+        yield from self.user.click(goal(), button)
+        yield from self.roll(5)
+
+    def box(self, units):
+        def corner(end, margin):
+            return end([self.user.pixel_of(unit) for unit in units], axis=0) + margin
+
+        yield from self.glide(lambda: corner(np.min, -26), 6)
+        self.user.send("LEFTMOUSE", "PRESS", self.pixel)
+        yield from self.glide(lambda: corner(np.max, 26), 9)
+        self.user.send("LEFTMOUSE", "RELEASE", self.pixel)
+        yield from self.roll(3)
+
+
+def open_demo(user, demo):
+    yield from user.operate(bpy.ops.screen.screen_full_area)
+    user.area.spaces.active.show_region_toolbar = user.area.spaces.active.show_region_tool_header = False
+    yield from user.open_sidebar()
+    yield from user.operate(bpy.ops.rts.add_demo, demo=demo)
+    user.window.scene.rts.demo.show_hints = False
+
+
+def wind_to(user, seconds):
+    yield from user.operate(bpy.ops.rts.play, paused=True)
+    yield from user.operate(bpy.ops.rts.step, ticks=round(30 * seconds))
+
+
+def polish(user):
+    """Last, since it makes drawing slow without a graphics card."""
+    bpy.context.preferences.system.viewport_aa = "FXAA"
+    yield from user.operate(bpy.ops.rts.game_look)
+
+
+def caravan(user):
+    yield from open_demo(user, "CARAVAN")
+    user.area.spaces.active.region_3d.view_distance *= 0.86
+    yield from wind_to(user, 7.2)
+    yield from polish(user)
+    film = Film(user, (420, 200))
+    yield from film.box(["Soldier.003", "Soldier.004"])
+    yield from film.click(lambda: user.pixel_of("Raider"), "RIGHTMOUSE")
+    yield from film.click(lambda: user.pixel_of("Worker.004"))
+    yield from film.click(lambda: user.pixel(bpy.data.objects["Mineral"].location), "RIGHTMOUSE")
+    yield from film.roll(10)
+    yield from film.click(lambda: user.pixel_of("Healer"))
+    yield from film.roll(21)
+
+
+def battle(user):
+    yield from open_demo(user, "BATTLE")
+    user.area.spaces.active.region_3d.view_distance *= 0.8
+    yield from wind_to(user, 7)
+    yield from polish(user)
+    yield from user.shot("battle")
+
+
+def drill(user):
+    yield from open_demo(user, "DRILL")
+    overlays = user.window.scene.rts.overlays
+    overlays.mesh = overlays.paths = True
+    yield from user.look_at((-3, -6.5, 1), 23)
+    yield from wind_to(user, 3.5)
+    yield from user.click(user.pixel_of("Soldier.005"), times=2)
+    yield from polish(user)
+    yield from user.shot("drill")
+
+
+def audition(user):
+    yield from open_demo(user, "CARAVAN")
+    user.window.view_layer.objects.active = ogre = bpy.data.objects["Ogre"]
+    ogre.select_set(True)
+    yield from user.look_at((13.6, 3.6, 3.0), 12, tilt=70)
+    for panel in ("Demos", "Tags", "Unit Type"):
+        yield from user.close_panel(panel)
+    yield from user.operate(bpy.ops.rts.audition, state="skill")
+    yield from user.operate(bpy.ops.rts.step, ticks=18)
+    yield from polish(user)
+    yield from user.shot("audition")
