@@ -42,7 +42,13 @@ def shoot(blender: str, name: str, shots: Path) -> None:
         size = f"{WIDTH}x{HEIGHT}x24"
         xvfb = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", size, "-fbdir", folder]
         window = ["--window-geometry", "0", "0", str(WIDTH), str(HEIGHT), "--enable-event-simulate"]
-        play = [str(ROOT / "tests/window/director.py"), "--", str(build(Path(folder))), "guides/pictures", name]
+        play = [
+            str(ROOT / "tests/window/director.py"),
+            "--",
+            str(build(Path(folder))),
+            "guides/pictures",
+            name,
+        ]
         with subprocess.Popen(xvfb, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
             assert server.stdout
             variables = os.environ | {

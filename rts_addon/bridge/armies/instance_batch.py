@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Collection
 
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.scenario.entities import UnitType
@@ -37,7 +38,7 @@ class BatchSpec:
 
 
 class InstanceBatch:
-    def __init__(self, recipe: BatchSpec, collection: Any, among: int) -> None:
+    def __init__(self, recipe: BatchSpec, collection: Collection, among: int) -> None:
         """It is one `among` so many troops, which share the pose cache."""
         actor, rows = recipe.actor, recipe.rows
         self.actor, self.repertoire, self.rows, self.stamp = actor, recipe.repertoire, rows, recipe.stamp()

@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection
 
 from ...core.base.arrays import Floats
 from ..stage.node_builder import NodeBuilder, with_nodes
@@ -30,7 +31,7 @@ _TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others a
 class InstancePoints:
     """An object that shows as many instances as it was last given."""
 
-    def __init__(self, name: str, group: Any, collection: Any, mark: Mark) -> None:
+    def __init__(self, name: str, group: Any, collection: Collection, mark: Mark) -> None:
         self._mesh = mark(bpy.data.meshes.new(name))
         self.obj = with_nodes(name, self._mesh, group, mark)
         collection.objects.link(self.obj)

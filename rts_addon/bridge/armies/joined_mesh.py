@@ -8,6 +8,7 @@ from typing import Any
 
 import bmesh
 import numpy as np
+from bpy.types import Mesh, Object
 
 from ...core.base.arrays import Floats, Ints
 from ..blender.meshes import read_all
@@ -39,7 +40,7 @@ class JoinedMesh:
         """Which of the sitter's vertices it is made of."""
         return np.concatenate(self._vertices)
 
-    def add(self, obj: Any, matrix: Floats, span: slice) -> None:
+    def add(self, obj: Object, matrix: Floats, span: slice) -> None:
         """The object is an evaluated one."""
         mesh, draft = obj.data, self._draft
         first_vertex, first_face = len(draft.verts), len(draft.faces)
@@ -64,7 +65,7 @@ class JoinedMesh:
         layers = frozenset(mesh.attributes.keys())
         self._members.append(_Member(spans, uv, mesh.attributes.default_color_name, layers))
 
-    def write(self, mesh: Any, points: Floats) -> None:
+    def write(self, mesh: Mesh, points: Floats) -> None:
         """Into an empty mesh. `points` [V, 3] are its vertices in the pose in which it was added."""
         if weights := self._draft.verts.layers.deform.active:
             self._draft.verts.layers.deform.remove(weights)
@@ -83,7 +84,7 @@ class JoinedMesh:
         if self._has_custom_normals:
             self._write_normals(mesh)
 
-    def _gather(self, mesh: Any, names: list[str], field: str, width: int) -> str:
+    def _gather(self, mesh: Mesh, names: list[str], field: str, width: int) -> str:
         """Have one layer hold what each member kept under a name of its own. Returns its name."""
         if not (common := next((name for name in names if name in mesh.attributes), "")):
             return ""
@@ -97,7 +98,7 @@ class JoinedMesh:
         target.data.foreach_set(field, values.ravel())
         return common
 
-    def _write_normals(self, mesh: Any) -> None:
+    def _write_normals(self, mesh: Mesh) -> None:
         """They are kept relative to the faces, and so follow every pose."""
         if mixed := mesh.attributes.get("custom_normal"):
             mesh.attributes.remove(mixed)
@@ -107,7 +108,7 @@ class JoinedMesh:
         mesh.normals_split_custom_set(normals)
 
 
-def _by_face_and_vertex(mesh: Any) -> Ints:
+def _by_face_and_vertex(mesh: Mesh) -> Ints:
     """An order of the corners that turning faces round does not change."""
     faces = np.repeat(np.arange(len(mesh.polygons)), read_all(mesh.polygons, "loop_total", np.int32))
     return np.lexsort((read_all(mesh.loops, "vertex_index", np.int32), faces))

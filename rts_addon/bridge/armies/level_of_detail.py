@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from bpy.types import Mesh
 
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.problem import Problem
@@ -122,7 +123,7 @@ def _look(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashable:
     )
 
 
-def _digest(mesh: Any) -> int:
+def _digest(mesh: Mesh) -> int:
     """Variants of one model differ in shape, in their cell of an atlas, in paint, or in a shape key."""
     keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
     arrays = [vertices(mesh), np.array([key.value for key in keys])]

@@ -12,6 +12,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Depsgraph
 
 from ...core.animation.layers import Layers
 from ...core.base.arrays import Floats
@@ -164,13 +165,13 @@ def plan(name: str, vertices: int, repertoire: ClipTable, kind: UnitType, rigs: 
     return reels
 
 
-def vertex_count(actor: SceneUnit, depsgraph: Any, to_render: bool = False) -> int:
+def vertex_count(actor: SceneUnit, depsgraph: Depsgraph, to_render: bool = False) -> int:
     """Of its meshes as they are in the scene, for a `plan` that changes nothing in the file."""
     seen = (part.obj for part in actor.parts if part.shown or (to_render and part.rendered))
     return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in seen if obj.type == "MESH")
 
 
-def require_light_enough(actor: SceneUnit, depsgraph: Any) -> None:
+def require_light_enough(actor: SceneUnit, depsgraph: Depsgraph) -> None:
     """As far as that shows before its clips are read, which for a heavy mesh takes long too."""
     ranges = [clip.action.frame_range for clips in wired_clips(actor.unit_type).values() for clip in clips]
     poses = 1 + sum(FEWEST_STEPS if end > start else 1 for start, end in ranges)

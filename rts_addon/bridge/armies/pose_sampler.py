@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
@@ -131,7 +132,7 @@ def _lineage(parts: list[Part], index: int | None) -> Iterator[int]:
         index = parts[index].parent
 
 
-def _hold_faces(obj: Any) -> None:
+def _hold_faces(obj: Object) -> None:
     """Keep its modifiers from making other faces in each pose."""
     kinds = [modifier.type for modifier in obj.modifiers]
     if "ARMATURE" not in kinds:

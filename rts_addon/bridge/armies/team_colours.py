@@ -6,6 +6,8 @@ On an instance that node finds the point's attribute, and on any other object it
 from collections.abc import Iterable
 from typing import Any
 
+from bpy.types import Object
+
 from ...core.base.teams import team_colour
 from ..blender.materials import to_linear
 from ..scene.scene_scan import SceneUnit
@@ -23,7 +25,7 @@ def object_colour(actor: SceneUnit) -> Any:
     return max(skins, key=lambda obj: len(obj.data.vertices), default=actor.obj).color
 
 
-def paint(objects: Iterable[Any], team: str) -> None:
+def paint(objects: Iterable[Object], team: str) -> None:
     colour = linear_colour(team)
     for obj in objects:
         obj[TEAM_COLOUR] = colour

@@ -7,10 +7,12 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action
 
 from ...core.base.arrays import Floats
 from ..blender.default_names import default_names
 from ..blender.hierarchy import BAKED, base_name
+from ..protocols import UnitTypeProperties, WireProperties
 from ..rig import clip_names
 from ..rig.actions import fit, own_actions
 from ..rig.clip_table import ClipTable
@@ -105,7 +107,7 @@ def _candidates(actor: SceneUnit, state: str, words: dict[Any, list[str]], fits:
     return list(by_clip.values())
 
 
-def _choose(wire: Any, candidates: list[_Candidate]) -> None:
+def _choose(wire: WireProperties, candidates: list[_Candidate]) -> None:
     best = candidates[0] if candidates and not candidates[0].match.is_other else None
     others = candidates[bool(best) :]
     if best:
@@ -119,12 +121,12 @@ def _choose(wire: Any, candidates: list[_Candidate]) -> None:
     wire.others = "\n".join(other.action.name for other in others[:OTHERS_OFFERED])
 
 
-def _track(actor: SceneUnit, room: ScratchRig, action: Any) -> Floats:
+def _track(actor: SceneUnit, room: ScratchRig, action: Action) -> Floats:
     clips = {"walk": [sample(action, actor.parts)]}
     return room.track(ClipTable(actor.parts, actor.size.height, clips, in_place=["walk"]), "walk", poses=24)
 
 
-def _guess_from_motion(actor: SceneUnit, room: ScratchRig, actions: list[Any]) -> None:
+def _guess_from_motion(actor: SceneUnit, room: ScratchRig, actions: list[Action]) -> None:
     """Every download from Mixamo is called `mixamo.com`, and a first action `ArmatureAction`."""
     unit_type, render = actor.unit_type, bpy.context.scene.render
     if {"idle", "walk", "run"} <= wired_clips(unit_type).keys():
@@ -158,13 +160,13 @@ def _guess_from_motion(actor: SceneUnit, room: ScratchRig, actions: list[Any]) -
             unit_type.wiring[state].doubt = "Guessed from how it moves, since its name says nothing"
 
 
-def _directions(unit_type: Any) -> dict[str, tuple[float, float]]:
+def _directions(unit_type: UnitTypeProperties) -> dict[str, tuple[float, float]]:
     """Each axis, in the frame that the unit has now."""
     turns = {axis: angle - FORWARD_ANGLES[unit_type.forward] for axis, angle in FORWARD_ANGLES.items()}
     return {axis: (np.cos(turn), np.sin(turn)) for axis, turn in turns.items()}
 
 
-def _find_forward(unit_type: Any, gait: Floats, joints: dict[str, Floats]) -> None:
+def _find_forward(unit_type: UnitTypeProperties, gait: Floats, joints: dict[str, Floats]) -> None:
     """From the planted foot, or since legs that merely swing look alike both ways, from left and right."""
     if unit_type.is_property_set("forward"):
         return

@@ -11,11 +11,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
+from bpy.types import ID, Collection, Depsgraph, Object, Scene
 
 from ...core.scenario.entities import DEFAULT_TEAM
 from ..blender.hierarchy import Hierarchy, armature_of, holder_of, is_authored, role_of
 from ..blender.meshes import SHAPED_TYPES
 from ..blender.visibility import InstanceVisibility
+from ..protocols import TagProperties
 from ..scatter.depsgraph_walk import may_scatter
 from ..scene.scene_scan import SceneScan
 from ..storage.rule_names import job_of, set_job
@@ -29,17 +31,17 @@ def _tagged_collections() -> list[Any]:
     return [each for each in collections if _is_tagged(each)]
 
 
-def _is_tagged(collection: Any) -> bool:
+def _is_tagged(collection: Collection) -> bool:
     return collection.is_property_set("rts") and (
         collection.rts.role != "NONE" or collection.rts.click_layer != "ROLE"
     )
 
 
-def follows_a_collection(obj: Any) -> bool:
+def follows_a_collection(obj: Object) -> bool:
     return bool(given := _given(obj)) and _same_role(_read(obj), given)
 
 
-def giver_of(obj: Any) -> Any:
+def giver_of(obj: Object) -> Any:
     """The innermost tagged collection that holds it, or None."""
     return next((each for each in _innermost_first() if each.all_objects.get(obj.name) == obj), None)
 
@@ -77,7 +79,7 @@ class _Seen:
 _seen = _Seen()
 
 
-def keep_in_step(scene: Any, depsgraph: Any) -> None:
+def keep_in_step(scene: Scene, depsgraph: Depsgraph) -> None:
     """After an update. Most only move things, and have to stay cheap."""
     tags = [(each.session_uid, len(each.all_objects), _read(each)) for each in _tagged_collections()]
     updated = (update.id.original for update in depsgraph.updates if update.id.id_type == "OBJECT")
@@ -90,7 +92,7 @@ def keep_in_step(scene: Any, depsgraph: Any) -> None:
     _seen.tags, _seen.places = tags, {obj.session_uid: _place(obj) for obj in objects}
 
 
-def _place(obj: Any) -> tuple[Any, str]:
+def _place(obj: Object) -> tuple[Any, str]:
     return (holder := holder_of(obj)) and holder.session_uid, role_of(obj)
 
 
@@ -98,7 +100,7 @@ def _innermost_first() -> list[Any]:
     return sorted(_tagged_collections(), key=lambda each: (len(each.children_recursive), each.name_full))
 
 
-def _things(collection: Any, objects: list[Any]) -> list[Any]:
+def _things(collection: Collection, objects: list[Object]) -> list[Any]:
     """Top objects that have a shape, but for the empties that only group them."""
     hierarchy, visibility, inside = Hierarchy(objects), InstanceVisibility(collection), set(objects)
     rigs = (obj for obj in objects if obj.type == "ARMATURE" and obj.pose)
@@ -114,7 +116,7 @@ def _things(collection: Any, objects: list[Any]) -> list[Any]:
     return things
 
 
-def _has_a_shape(obj: Any, hierarchy: Hierarchy) -> bool:
+def _has_a_shape(obj: Object, hierarchy: Hierarchy) -> bool:
     if obj.type == "CURVE":  # a bare one is a route
         curve = obj.data
         return bool(curve.bevel_depth or curve.bevel_object or curve.extrude or obj.modifiers)
@@ -122,7 +124,7 @@ def _has_a_shape(obj: Any, hierarchy: Hierarchy) -> bool:
     return obj.type in (*SHAPED_TYPES, "ARMATURE") or obj.instance_type == "COLLECTION" or any(below)
 
 
-def _follow(obj: Any, wanted: dict[str, Any] | None) -> None:
+def _follow(obj: Object, wanted: dict[str, Any] | None) -> None:
     now, given, target = _read(obj), _given(obj), wanted or _UNTAGGED
     is_renamed = bool(given) and now["role"] == given["role"] and _same_role(now, target)  # its job type is
     if _same_role(now, given or _UNTAGGED) or is_renamed:
@@ -139,7 +141,7 @@ def _same_role(one: dict[str, Any], other: dict[str, Any]) -> bool:
     return one["role"] == other["role"] and one["job"] == other["job"]
 
 
-def _given(obj: Any) -> dict[str, Any]:
+def _given(obj: Object) -> dict[str, Any]:
     """Empty if it has no note, or one that makes no sense."""
     if obj.is_property_set("rts") and obj.rts.from_collection:
         with suppress(ValueError, TypeError, KeyError):
@@ -148,12 +150,12 @@ def _given(obj: Any) -> dict[str, Any]:
     return {}
 
 
-def _read(block: Any) -> dict[str, Any]:
+def _read(block: ID) -> dict[str, Any]:
     tag = block.rts
     return {key: getattr(tag, key) for key in _UNTAGGED} | {"job": job_of(tag) * (tag.role == "FACTORY")}
 
 
-def _write(tag: Any, key: str, value: Any) -> None:
+def _write(tag: TagProperties, key: str, value: Any) -> None:
     if key != "job":
         setattr(tag, key, value)
     elif value:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bpy.types import Object, ViewLayer
+
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of, suggest
 from ...core.base.spelling import NameIndex, tidy
@@ -22,7 +24,7 @@ from .preset_scale import USUAL, scale_of, scale_of_scene, scaled
 from .tagging import LIVING, require_editable, tag
 
 
-def apply(survey: SceneScan, view_layer: Any, kind: str, path: Path, objects: list[Any]) -> None:
+def apply(survey: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects: list[Object]) -> None:
     """All is read and checked before anything is changed. Unit types and factories go to the objects."""
     scene, scale = survey.scene, scale_of_scene(survey)
     preset = read_preset(path, kind)

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Object, Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of
@@ -55,11 +56,11 @@ class Tag:
         return LIVING.get(self.job, self.role) if self.role == "FACTORY" else self.role
 
 
-def is_editable(block: Any) -> bool:
+def is_editable(block: ID) -> bool:
     return block.is_editable and not (block.override_library and block.override_library.is_system_override)
 
 
-def require_editable(objects: list[Any]) -> None:
+def require_editable(objects: list[Object]) -> None:
     for obj in objects:
         if not is_editable(obj):
             remedy = "Make an editable override, or instance its collection"
@@ -68,7 +69,7 @@ def require_editable(objects: list[Any]) -> None:
             raise Problem(obj.name, "is linked from a library", remedy)
 
 
-def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -> list[Any]:
+def tag(scene: Scene, view_layer: ViewLayer, selected: list[Object], role: str, job: str) -> list[Any]:
     """Returns the objects that got the role: of a selected character, only its top one does."""
     selected, wanted = [obj for obj in selected if is_authored(obj)], Tag(role, job)
     if role == "NONE":
@@ -83,7 +84,7 @@ def tag(scene: Any, view_layer: Any, selected: list[Any], role: str, job: str) -
     return things
 
 
-def give(scene: Any, takers: list[Any], tag: Tag) -> None:
+def give(scene: Scene, takers: list[Any], tag: Tag) -> None:
     """To objects or collections."""
     role = tag.stored_role
     living = tag.job if tag.job in LIVING and role in UNIT_ROLES else None
@@ -104,13 +105,13 @@ def give(scene: Any, takers: list[Any], tag: Tag) -> None:
     note_format(scene)
 
 
-def complete(scene: Any, view_layer: Any, objects: list[Any]) -> None:
+def complete(scene: Scene, view_layer: ViewLayer, objects: list[Object]) -> None:
     """What follows from the roles that they have just got."""
     give_unit_types(scene, view_layer, objects)
     mark_scatterers(SceneScan.now(scene, view_layer), objects)
 
 
-def mark_scatterers(survey: SceneScan, objects: list[Any]) -> None:
+def mark_scatterers(survey: SceneScan, objects: list[Object]) -> None:
     """A forest is many trees."""
     for obj in objects:
         is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and survey.holds_many(obj)
@@ -124,7 +125,7 @@ def new_unit_type(name: str) -> Any:
     return unit_type
 
 
-def give_unit_types(scene: Any, view_layer: Any, objects: list[Any]) -> None:
+def give_unit_types(scene: Scene, view_layer: ViewLayer, objects: list[Object]) -> None:
     """Duplicates of one character share a type, also with those that were tagged earlier."""
     units = [obj for obj in objects if role_of(obj) in UNIT_ROLES and not obj.rts.unit_type]
     if not units:
@@ -161,7 +162,7 @@ def _name_for(actor: SceneUnit) -> str:
     return name
 
 
-def _things(selected: list[Any], survey: SceneScan, as_units: bool) -> list[Any]:
+def _things(selected: list[Object], survey: SceneScan, as_units: bool) -> list[Any]:
     hierarchy = survey.hierarchy
     chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
     chosen = {obj: None for obj in chosen if obj.type not in NO_THINGS}
@@ -176,7 +177,7 @@ def _things(selected: list[Any], survey: SceneScan, as_units: bool) -> list[Any]
     return things
 
 
-def _whole_character(obj: Any) -> Any:
+def _whole_character(obj: Object) -> Any:
     """A click in the viewport selects a character's mesh or limb, but means all of it."""
     owner = owner_of(obj)
     if owner and owner.rts.role in UNIT_ROLES:
@@ -187,13 +188,13 @@ def _whole_character(obj: Any) -> Any:
     return obj
 
 
-def _carrier(obj: Any) -> Any:
+def _carrier(obj: Object) -> Any:
     if armature_of(obj):
         return holder_of(obj) if armature_of(obj) not in ancestors(obj) else armature_of(obj)
     return obj.parent if obj.animation_data and obj.parent and obj.parent.animation_data else None
 
 
-def is_a_group(obj: Any, hierarchy: Hierarchy, visibility: Any) -> bool:
+def is_a_group(obj: Object, hierarchy: Hierarchy, visibility: Any) -> bool:
     """An empty that only tidies up several things: rigs, or shapes that stand apart."""
     children = hierarchy.children(obj)
     if obj.type != "EMPTY" or obj.animation_data or instanced_collection(obj) or len(children) < 2:

@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Any
 
 import numpy as np
+from bpy.types import Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.world import World
@@ -40,7 +41,7 @@ WRITING = 0.4  # the keys, if every unit is a real rig
 class Bake:
     """Making one changes nothing, and refuses at once what is past a limit."""
 
-    def __init__(self, scene: Any, view_layer: Any, seconds: float = 0) -> None:
+    def __init__(self, scene: Scene, view_layer: ViewLayer, seconds: float = 0) -> None:
         if not scene.is_editable:
             remedy = "Bake in the file that it comes from, or append the scene"
             raise Problem("Bake", f"the scene {scene.name} is linked from a library", remedy)
@@ -134,5 +135,5 @@ def _between(start: float, end: float, steps: Generator[float, None, Any]) -> Ge
             return done.value
 
 
-def _which_take(scene: Any) -> tuple[int, int]:
+def _which_take(scene: Scene) -> tuple[int, int]:
     return scene.rts.take_index, len(scene.rts.takes)

@@ -13,6 +13,7 @@ from bpy.types import ID, Collection, Object, Scene
 
 from ...core.base.problem import Problem
 from ..blender.hierarchy import BAKED
+from ..protocols import TakeProperties
 from ..stage.stage import remove
 from ..storage import fingerprint
 from ..storage.kept_work import INTERFACE, listed, set_aside
@@ -40,7 +41,7 @@ ENABLED = "rts_enabled"  # on a bake: by visibility switch, the names of the obj
 class DraftBake:
     """A bake in the making, in no scene. Unless a take adopts it, leaving the `with` takes all of it back."""
 
-    def __init__(self, scene: Scene, take: Any) -> None:
+    def __init__(self, scene: Scene, take: TakeProperties) -> None:
         self._scene, self._previous = scene, PreviousBake(scene, take)
         self.made: list[Any] = []
         self._adopted: list[ID] = []
@@ -55,14 +56,19 @@ class DraftBake:
         remove(set(filter(exists, self.made)))
         self._previous.restore_names()
 
-    def mark(self, block: Any) -> Any:
+    def mark(self, block: ID) -> Any:
         """The mark is its name, by which the next bake knows what succeeds it."""
         block[BAKED] = block.name
         self.made.append(block)
         return block
 
     def adopt(
-        self, take: Any, replacements: Replacements, followers: Followers, cuts: dict[int, Any], frames: int
+        self,
+        take: TakeProperties,
+        replacements: Replacements,
+        followers: Followers,
+        cuts: dict[int, Any],
+        frames: int,
     ) -> list[str]:
         """Make it the take's bake. `cuts` are from `add_cameras`. Returns lines for the report."""
         source, previous = self._scene, self._previous
@@ -100,7 +106,7 @@ class DraftBake:
         fingerprint.stamp(self._adopted)
 
 
-def prepare_to_show(take: Any) -> None:
+def prepare_to_show(take: TakeProperties) -> None:
     """Bring the baked scene up to date with what the user has done to the bake in the authored scene."""
     if not (take.bake and take.scenery and LINKED in take.scenery):
         return
@@ -112,7 +118,7 @@ def prepare_to_show(take: Any) -> None:
                 setattr(obj, path, False)
 
 
-def _show_additions(take: Any) -> None:
+def _show_additions(take: TakeProperties) -> None:
     shown = {*take.baked_scene.objects, *take.baked_scene.collection.children_recursive}
     add_links(take.scenery, [each for each in (*take.bake.objects, *take.bake.children) if each not in shown])
 
@@ -121,7 +127,7 @@ def _enabled(bake: Collection, path: str) -> list[str]:
     return [obj.name for obj in bake.objects if not getattr(obj, path)]
 
 
-def remove_bake(scene: Scene, take: Any) -> list[str]:
+def remove_bake(scene: Scene, take: TakeProperties) -> list[str]:
     """Delete the take's bake, but for the user's work. Returns lines for a report, on where that is."""
     if not scene.is_editable:
         remedy = "Delete it in the file that it comes from"
@@ -160,7 +166,7 @@ def remove_bake(scene: Scene, take: Any) -> list[str]:
     return report
 
 
-def _outside_users(blocks: set[Any], inside: set[Any]) -> set[ID]:
+def _outside_users(blocks: set[ID], inside: set[Any]) -> set[ID]:
     users = set().union(*bpy.data.user_map(subset=list(blocks)).values()) if blocks else set()
     return {user for user in users - inside if user.id_type not in INTERFACE}
 
@@ -199,7 +205,7 @@ def _hold(scene: Scene, bake: Collection) -> None:
     (parents or collections)[0].children.link(holder)
 
 
-def _disown_shared(scene: Scene, take: Any, previous: PreviousBake) -> None:
+def _disown_shared(scene: Scene, take: TakeProperties, previous: PreviousBake) -> None:
     """A copied scene lets go of the original's bake."""
     top = scene.collection
     if take.bake and not previous.bake:
@@ -209,7 +215,7 @@ def _disown_shared(scene: Scene, take: Any, previous: PreviousBake) -> None:
         take.mirrors.clear()
 
 
-def _upgrade(source: Scene, take: Any) -> None:
+def _upgrade(source: Scene, take: TakeProperties) -> None:
     """Earlier releases linked all scenery into one collection, and `take.bake` into the baked scene."""
     top, scenery = take.baked_scene.collection, take.scenery
     scenery[LINKED] = {}

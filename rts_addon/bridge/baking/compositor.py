@@ -19,11 +19,11 @@ from ..storage.fingerprint import Checksum
 IS_A_GROUP = bpy.app.version >= (5, 0, 0)
 
 
-def tree_of(scene: Any) -> Any:
+def tree_of(scene: Scene) -> Any:
     return scene.compositing_node_group if IS_A_GROUP else scene.node_tree
 
 
-def checksum(scene: Any) -> int:
+def checksum(scene: Scene) -> int:
     if not (tree := tree_of(scene)):
         return 0
     found = Checksum(tree)

@@ -5,9 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from bpy.types import Scene
+
 from ...core.base.problem import Problem
 from ...core.scenario.animation.states import stand_in
 from ..armies import pose_cache, pose_index
+from ..protocols import TakeProperties, UnitTypeProperties
 from ..scene.clip_reader import props_of
 from ..scene.scene_scan import SceneScan, SceneUnit
 from ..storage.wiring import machines_of, wired_clips
@@ -59,7 +62,7 @@ class BakeEstimator:
     def has_armies(self) -> bool:
         return any(unit.members for unit in self._units)
 
-    def plan(self, scene: Any, take: Any, seconds: float = 0) -> BakeEstimate:
+    def plan(self, scene: Scene, take: TakeProperties, seconds: float = 0) -> BakeEstimate:
         """At 0 seconds, as long as the take says. A Problem if it is past a limit."""
         seconds, fps = seconds or _length_of(take), scene.render.fps / scene.render.fps_base
         armies = [unit for unit in self._units if unit.members and as_instances(take)]
@@ -82,15 +85,15 @@ class BakeEstimator:
         return BakeEstimate(frames, size)
 
 
-def as_instances(take: Any) -> bool:
+def as_instances(take: TakeProperties) -> bool:
     return not take or take.bake_armies == "INSTANCES"
 
 
-def as_strips(take: Any) -> bool:
+def as_strips(take: TakeProperties) -> bool:
     return not take or take.bake_poses == "STRIPS"
 
 
-def _length_of(take: Any) -> float:
+def _length_of(take: TakeProperties) -> float:
     return float(take.bake_seconds) if take and take.bake_seconds else length_of(take)
 
 
@@ -121,7 +124,7 @@ def _weigh(actor: SceneUnit, survey: SceneScan) -> _TaggedUnit:
     return _TaggedUnit(actor.army.count, len(actor.parts), bones, pose_bytes, bool(props_of(actor)))
 
 
-def _pose_count(unit_type: Any, render: Any) -> int:
+def _pose_count(unit_type: UnitTypeProperties, render: Any) -> int:
     """What the pose cache will hold, as far as the wiring tells. To read the clips would stall a panel."""
     clips, states = wired_clips(unit_type), machines_of(unit_type).all_states()
 

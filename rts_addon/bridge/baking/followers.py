@@ -69,7 +69,7 @@ class Followers:
         return objects
 
 
-def _can_follow(block: Any) -> bool:
+def _can_follow(block: ID) -> bool:
     if isinstance(block, Collection):
         return is_mirrored(block)
     return THROWAWAY not in block and block.id_type not in {"SCENE", *INTERFACE}
@@ -79,7 +79,7 @@ def _linking_collections(obj: Object) -> Iterable[Collection]:
     return filter(None, (obj.light_linking.receiver_collection, obj.light_linking.blocker_collection))
 
 
-def _pointed_at(block: Any) -> set[Any]:
+def _pointed_at(block: ID) -> set[Any]:
     if isinstance(block, Collection):
         return {*block.objects, *block.children}
     return {reference.target for reference in (*references(block), *_resources(block))} - {None}
@@ -112,7 +112,7 @@ def _read_in_world_space(variable: Any, targets: Mapping[Any, Any]) -> None:
         target.transform_space = "WORLD_SPACE"
 
 
-def _resources(block: Any) -> Iterator[Reference]:
+def _resources(block: ID) -> Iterator[Reference]:
     """The block's pointers to what `references` leaves out: data, materials, node groups and collections."""
     holders = [block]
     if isinstance(block, Object):

@@ -13,6 +13,7 @@ from bpy.types import ID, Collection, Object, Scene
 
 from ..blender.hierarchy import BAKED, ancestors
 from ..blender.references import points_at, retarget
+from ..protocols import TakeProperties
 from ..stage.stage import remove
 from ..storage import fingerprint
 from ..storage.kept_work import INTERFACE, listed, reachable, set_aside, uses_by_user
@@ -26,7 +27,7 @@ DISOWNED = ""  # the BAKED mark of what a bake made and has left to the user
 class PreviousBake:
     """What there is of a take's last bake. Making one changes nothing."""
 
-    def __init__(self, scene: Scene, take: Any) -> None:
+    def __init__(self, scene: Scene, take: TakeProperties) -> None:
         self._home = scene
         self.bake, self.scenery, self.scene = _own_parts(scene, take)
         self.mirrors = [entry.mirror for entry in take.mirrors if entry.mirror] if self.scenery else []
@@ -101,7 +102,7 @@ class PreviousBake:
         kept = staying & self.objects
         return [self._set_aside(kept, kept.intersection(units), kept_name)] if kept else []
 
-    def _top(self, obj: Any) -> Object:
+    def _top(self, obj: Object) -> Object:
         return [obj, *(above for above in ancestors(obj) if above in self.objects)][-1]
 
     def _hand_over(self, successor: dict[Object, Object], kept: set[Any]) -> None:
@@ -125,7 +126,7 @@ class PreviousBake:
         listing = {"SCENE", "COLLECTION"} if block in self.objects else set()
         return bool(block.use_fake_user or outside - listing)
 
-    def _set_aside(self, objects: set[Any], tops: set[Any], name: str) -> str:
+    def _set_aside(self, objects: set[Object], tops: set[Any], name: str) -> str:
         for obj in objects:
             obj.name = self._names.get(obj, obj.name).replace("(baked)", "(kept)")
             for key in ("rts_unit", ARMY):  # scripts find the present bake by these
@@ -161,7 +162,7 @@ def _is_duplicate(obj: Object) -> bool:
     return bool(obj.name != obj[BAKED])
 
 
-def _is_key_of(block: Any, owner: ID) -> bool:
+def _is_key_of(block: ID, owner: ID) -> bool:
     return bool(block.id_type == "KEY" and block.user == owner)
 
 
@@ -173,7 +174,7 @@ def _points_at(user: Any, obj: Object) -> bool:
     return obj in own or points_at(user, {obj})
 
 
-def _own_parts(scene: Scene, take: Any) -> tuple[Any, Any, Any]:
+def _own_parts(scene: Scene, take: TakeProperties) -> tuple[Any, Any, Any]:
     """The take of a copied scene starts out pointing at the original's bake, which is not its own."""
     if not take:
         return None, None, None

@@ -31,7 +31,7 @@ _Fields = dict[str, tuple[Any, str]]  # by a key that is the same in both scenes
 class SceneSettings:
     """The settings of one baked scene, with the record of its last bake."""
 
-    def __init__(self, scene: Any, scenery: Collection | None, is_new: bool = False) -> None:
+    def __init__(self, scene: Scene, scenery: Collection | None, is_new: bool = False) -> None:
         self._scene, self._scenery, self._is_new = scene, scenery, is_new
         record = scene.get(RECORD)
         self._is_recorded = record is not None and not is_new  # earlier releases kept no record
@@ -192,7 +192,7 @@ class SceneSettings:
         return _fields(self._scene, self._scenery, lambda collection: collection)
 
 
-def _fields(scene: Any, top: Collection | None, mirror_of: Callable[[Any], Any]) -> _Fields:
+def _fields(scene: Scene, top: Collection | None, mirror_of: Callable[[Any], Any]) -> _Fields:
     """`top` is the collection whose children are compared, or None for the scene's own."""
     found = [(name, (scene, name)) for name in _OWN]
     for group in _GROUPS:
@@ -249,7 +249,7 @@ def _is_users(camera: Object | None, source: Scene) -> bool:
     return bool(camera and camera.name not in source.objects)
 
 
-def _outline(scene: Any) -> list[Any]:
+def _outline(scene: Scene) -> list[Any]:
     """What else a user may do to a scene: name it, cut it, animate it and give it properties."""
     editor = scene.sequence_editor
     strips = editor and len(editor.strips if hasattr(editor, "strips") else editor.sequences)

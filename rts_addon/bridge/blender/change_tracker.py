@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from bpy.types import Action, Depsgraph, Object
+
 
 class ChangeTracker:
     def __init__(self) -> None:
@@ -26,7 +28,7 @@ class ChangeTracker:
                 self._touched[uid] = self._revision
         return self._revision
 
-    def watch(self, action: Any) -> None:
+    def watch(self, action: Action) -> None:
         """Blender tells nobody when a pose marker moves."""
         self._watched.setdefault(action.session_uid, (action, _unreported(action)))
 
@@ -40,7 +42,7 @@ class ChangeTracker:
         """Then a large level need not be read again for each step of a slider."""
         return self.revision > revision >= self._other
 
-    def note_update(self, depsgraph: Any) -> None:
+    def note_update(self, depsgraph: Depsgraph) -> None:
         if self._deaf:
             return
         # A slider is followed by an update of the scene alone. So is the hiding of an object.
@@ -64,11 +66,11 @@ class ChangeTracker:
         self._reshaped.clear()
         self._watched.clear()
 
-    def stamp(self, objects: Iterable[Any]) -> tuple[tuple[int, int], ...]:
+    def stamp(self, objects: Iterable[Object]) -> tuple[tuple[int, int], ...]:
         """Equal for as long as none of these objects moves or changes shape. Or for actions: is edited."""
         return tuple((obj.session_uid, self._touched.get(obj.session_uid, self._floor)) for obj in objects)
 
-    def shape_stamp(self, obj: Any) -> int:
+    def shape_stamp(self, obj: Object) -> int:
         """Equal for as long as the object keeps its shape, wherever it is moved."""
         return self._reshaped.get(obj.session_uid, self._floor)
 
@@ -82,7 +84,7 @@ class ChangeTracker:
             self._deaf = was_deaf
 
 
-def _unreported(action: Any) -> Any:
+def _unreported(action: Action) -> Any:
     try:
         markers = [(marker.name, marker.frame) for marker in action.pose_markers]
         return markers, action.use_frame_range, action.frame_start, action.frame_end

@@ -27,5 +27,5 @@ def is_default_track_name(name: str) -> bool:
 
 def default_names(*english: str) -> tuple[str, ...]:
     """These names of new data-blocks, such as "Armature", and their translations in the present language."""
-    context = bpy.app.translations.contexts.id_id
+    context = bpy.app.translations.contexts.id_id  # type: ignore[attr-defined]
     return (*english, *(str(bpy.app.translations.pgettext_data(name, context)) for name in english))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from bpy.types import Object
 from mathutils import Matrix
 
 from .visibility import InstanceVisibility, Visibility
@@ -15,11 +16,11 @@ THROWAWAY = "rts_throwaway"  # the custom property that marks what must not outl
 BAKED = "rts_baked"  # and the one that marks what a bake made
 
 
-def is_authored(obj: Any) -> bool:
+def is_authored(obj: Object) -> bool:
     return THROWAWAY not in obj and BAKED not in obj
 
 
-def role_of(obj: Any) -> str:
+def role_of(obj: Object) -> str:
     """Merely reading `obj.rts` would add an empty tag to an object that has none."""
     return obj.rts.role if obj.is_property_set("rts") else "NONE"
 
@@ -28,23 +29,23 @@ def base_name(name: str) -> str:
     return re.sub(r"\.\d{3,}$", "", name)
 
 
-def armature_of(obj: Any) -> Any:
+def armature_of(obj: Object) -> Any:
     """The armature that deforms it or holds it by a bone, or None."""
     if obj.parent and obj.parent_type in ("BONE", "ARMATURE"):
         return obj.parent
     return next((m.object for m in obj.modifiers if m.type == "ARMATURE" and m.object), None)
 
 
-def ancestors(obj: Any) -> Iterator[Any]:
+def ancestors(obj: Object) -> Iterator[Any]:
     while obj := obj.parent:
         yield obj
 
 
-def instanced_collection(obj: Any) -> Any:
+def instanced_collection(obj: Object) -> Any:
     return obj.instance_collection if obj.instance_type == "COLLECTION" else None
 
 
-def constraint_holder(obj: Any) -> Any:
+def constraint_holder(obj: Object) -> Any:
     """What carries it by a constraint in place of a parent, or None."""
     if obj.parent or obj.type in ("CAMERA", "ARMATURE"):
         return None
@@ -52,7 +53,7 @@ def constraint_holder(obj: Any) -> Any:
     return next((constraint.target for constraint in carrying if constraint.target), None)
 
 
-def holder_of(obj: Any) -> Any:
+def holder_of(obj: Object) -> Any:
     """Its parent, as a rule. But a skin that is filed apart from its rig, as Maya does, goes with the rig."""
     rig = armature_of(obj)
     if rig and rig != obj.parent and obj not in ancestors(rig):
@@ -91,7 +92,7 @@ class Hierarchy:
     def tagged(self) -> list[Any]:
         return sorted((obj for obj in self.objects if role_of(obj) != "NONE"), key=lambda obj: obj.name_full)
 
-    def children(self, obj: Any) -> list[Any]:
+    def children(self, obj: Object) -> list[Any]:
         return self._children.get(obj, [])
 
     def members(self, top: Any) -> list[Any]:
@@ -120,7 +121,7 @@ class Hierarchy:
 
 
 def _as_parts(
-    objects: list[Any], to_world: Matrix, first: int, visibility: Visibility | InstanceVisibility
+    objects: list[Object], to_world: Matrix, first: int, visibility: Visibility | InstanceVisibility
 ) -> list[Part]:
     index = {obj: first + offset for offset, obj in enumerate(objects)}
     return [
@@ -137,7 +138,7 @@ def _as_parts(
     ]
 
 
-def owner_of(obj: Any) -> Any:
+def owner_of(obj: Object) -> Any:
     """The tagged object that it belongs to, or None."""
     seen = set()
     while obj and role_of(obj) == "NONE" and obj not in seen:  # constraints can form a ring
@@ -159,7 +160,7 @@ def rig_signature(parts: list[Part]) -> tuple[Any, ...]:
     )
 
 
-def _keyable(obj: Any) -> frozenset[tuple[Any, ...]]:
+def _keyable(obj: Object) -> frozenset[tuple[Any, ...]]:
     """What an F-curve can name on this object, and one of its duplicates may lack."""
     shape_keys = obj.data.shape_keys if obj.type == "MESH" else None
     found: list[tuple[Any, ...]] = [("modifier", each.name, each.type) for each in obj.modifiers]

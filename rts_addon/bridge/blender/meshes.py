@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from bpy.types import Mesh, Object
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
@@ -16,11 +17,11 @@ def read_all(items: Any, field: str, kind: Any, width: int = 1) -> Any:
     return values.reshape(-1, width) if width > 1 else values
 
 
-def vertices(mesh: Any) -> Floats:
+def vertices(mesh: Mesh) -> Floats:
     return read_all(mesh.vertices, "co", np.float32, 3)
 
 
-def triangle_corners(mesh: Any) -> np.ndarray:
+def triangle_corners(mesh: Mesh) -> np.ndarray:
     """[T, 3]. Blender hands over stored arrays whole, but works out a triangle's `vertices` one at a time."""
     triangles, stored = mesh.loop_triangles, mesh.attributes.get(".corner_vert")
     if stored is None or len(stored.data) != len(mesh.loops):  # no faces, or in Edit Mode
@@ -40,7 +41,7 @@ def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
     return points, corners
 
 
-def placement(obj: Any) -> Any:
+def placement(obj: Object) -> Any:
     """Its world matrix, which Blender does not work out for a disabled or excluded object."""
     if obj.constraints or obj.parent_type != "OBJECT":
         return obj.matrix_world.copy()

@@ -69,7 +69,7 @@ def retarget_copy(copy: Any, replacements: Mapping[Any, Any], mark: Callable[[An
     """
 
     @cache
-    def retargeted(block: Any) -> Any:
+    def retargeted(block: ID) -> Any:
         inner = {node.name: retargeted(node.node_tree) for node in _group_nodes(block)}
         if not points_at(block, replacements) and all(
             n.node_tree == inner[n.name] for n in _group_nodes(block)
@@ -92,7 +92,7 @@ def retarget_copy(copy: Any, replacements: Mapping[Any, Any], mark: Callable[[An
             modifier.node_group = retargeted(group)
 
 
-def local_copy(block: Any, name: str) -> Any:
+def local_copy(block: ID, name: str) -> Any:
     """A plain copy of a library override is one too, and would neither take nor keep all changes."""
     copy = block.copy()
     if copy.override_library:
@@ -101,12 +101,12 @@ def local_copy(block: Any, name: str) -> Any:
     return copy
 
 
-def _group_nodes(block: Any) -> list[Any]:
+def _group_nodes(block: ID) -> list[Any]:
     tree = block if isinstance(block, bpy.types.NodeTree) else getattr(block, "node_tree", None)
     return [node for node in tree.nodes if getattr(node, "node_tree", None)] if tree else []
 
 
-def _of_object(obj: Any) -> Iterator[Reference]:
+def _of_object(obj: Object) -> Iterator[Reference]:
     yield Reference("parent", obj.parent, partial(_assign, obj, "parent"))
     for modifier in obj.modifiers:
         key = f"modifiers/{modifier.name}"
@@ -137,7 +137,7 @@ def _of_nodes(tree: Any) -> Iterator[Reference]:
                 yield from _pointers(socket, f"nodes/{node.name}/{socket.identifier}")
 
 
-def _driver_targets(block: Any, prefix: str) -> Iterator[Reference]:
+def _driver_targets(block: ID, prefix: str) -> Iterator[Reference]:
     animation = getattr(block, "animation_data", None)
     for curve in animation.drivers if animation else ():
         for variable in curve.driver.variables:

@@ -7,7 +7,7 @@ then goes wherever the changed flag goes: into undo steps, duplicates and recove
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Object
+from bpy.types import ID, Action, Collection, Object
 
 from .restore_notes import erase_note, write_note
 from .versions import HAS_SLOTS
@@ -23,7 +23,7 @@ def hidden_in_renders(block: Object | Collection) -> bool:
     return bool(block.hide_render and (note is None or note["hidden"]))
 
 
-def mask(block: Any) -> None:
+def mask(block: ID) -> None:
     if _MARK in block:
         return
     note = {"hidden": block.hide_render}
@@ -35,7 +35,7 @@ def mask(block: Any) -> None:
     _set_flag(block, True)
 
 
-def unmask(block: Any) -> None:
+def unmask(block: ID) -> None:
     if _MARK not in block:
         return
     if "driver" in block[_MARK] and block.animation_data:
@@ -48,13 +48,13 @@ def masked() -> list[Any]:
     return [block for block in (*bpy.data.objects, *bpy.data.collections) if _MARK in block]
 
 
-def _set_flag(block: Any, hidden: bool) -> None:
+def _set_flag(block: ID, hidden: bool) -> None:
     block.hide_render = hidden
     if getattr(block, "particle_systems", None):  # Blender drops its particles, and would not make them again
         block.update_tag(refresh={"DATA"})
 
 
-def _is_animated(block: Any) -> bool:
+def _is_animated(block: ID) -> bool:
     if not (animation := getattr(block, "animation_data", None)):
         return False
     actions = {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)}
@@ -62,7 +62,7 @@ def _is_animated(block: Any) -> bool:
     return any(curves.find(_FLAG) for curves in (animation.drivers, *slots))
 
 
-def _curves_of(action: Any) -> list[Any]:
+def _curves_of(action: Action) -> list[Any]:
     """Blender's own collections of F-curves, which find one without a loop in Python."""
     if not HAS_SLOTS:
         return [action.fcurves]

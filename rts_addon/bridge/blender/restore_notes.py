@@ -8,11 +8,12 @@ and loses the note when a recovery file is opened. So its notes have a backup in
 from typing import Any
 
 import bpy
+from bpy.types import ID
 
 _BACKUPS = "rts_override_notes"
 
 
-def write_note(block: Any, key: str, value: Any) -> None:
+def write_note(block: ID, key: str, value: Any) -> None:
     block[key] = value
     if block.override_library:
         scene: Any = next((scene for scene in bpy.data.scenes if scene.is_editable), bpy.data.scenes[0])
@@ -21,7 +22,7 @@ def write_note(block: Any, key: str, value: Any) -> None:
         scene[_BACKUPS][_name(block, key)] = {"block": block, "key": key, "value": value}
 
 
-def erase_note(block: Any, key: str) -> None:
+def erase_note(block: ID, key: str) -> None:
     del block[key]
     for scene in _scenes_with_backups() if block.override_library else ():
         scene[_BACKUPS].pop(_name(block, key), None)
@@ -38,7 +39,7 @@ def recover_notes() -> None:
         del scene[_BACKUPS]
 
 
-def _name(block: Any, key: str) -> str:
+def _name(block: ID, key: str) -> str:
     return f"{key} {block.session_uid}"
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ...core.base.arrays import Floats, Ints
 from .caches import file_cache
@@ -91,18 +92,18 @@ def passes_near(origin: Floats, direction: Floats, middle: Floats, radius: Float
 class Surfaces:
     """Reads objects' meshes for one state of a scene. Duplicates that share a mesh are read once."""
 
-    def __init__(self, depsgraph: Any) -> None:
+    def __init__(self, depsgraph: Depsgraph) -> None:
         self._depsgraph = depsgraph
         self._read: dict[Any, Surface] = {}
 
-    def of(self, obj: Any) -> Surface:
+    def of(self, obj: Object) -> Surface:
         key = obj.evaluated_get(self._depsgraph).data if obj.type == "MESH" else obj
         if key not in self._read:
             self._read[key] = surface_of(obj, self._depsgraph)
         return self._read[key]
 
 
-def surface_of(obj: Any, depsgraph: Any) -> Surface:
+def surface_of(obj: Object, depsgraph: Depsgraph) -> Surface:
     """The object's own mesh, with modifiers and without instances. Large meshes are cached."""
     evaluated = obj.evaluated_get(depsgraph)
     if evaluated.type != "MESH" or len(evaluated.data.polygons) < MIN_CACHED_FACES:

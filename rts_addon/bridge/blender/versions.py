@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 import bpy
+from bpy.types import Action, Object
 
 HAS_SLOTS = bpy.app.version >= (4, 4, 0)
 
 
-def curves_by_slot(action: Any, id_type: str = "OBJECT") -> dict[str, list[Any]]:
+def curves_by_slot(action: Action, id_type: str = "OBJECT") -> dict[str, list[Any]]:
     """The action's F-curves for one kind of data-block, by the name of the one that they were made on."""
     if not HAS_SLOTS:
         return {"": list(action.fcurves)}
@@ -44,7 +45,7 @@ def new_action(name: str, made_for: str, id_type: str = "OBJECT") -> tuple[Any, 
     return action, strip.channelbags.new(slot).fcurves
 
 
-def assign_action(obj: Any, action: Any) -> None:
+def assign_action(obj: Object, action: Action) -> None:
     animation = obj.animation_data_create()
     animation.action = action
     if HAS_SLOTS:

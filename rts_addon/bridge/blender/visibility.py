@@ -15,7 +15,7 @@ from .render_mask import hidden_in_renders
 NOTE = "rts_stage"  # on a view layer: what a preview has hidden there, and what was selected
 
 
-def noted(view_layer: Any, key: str) -> list[Any]:
+def noted(view_layer: ViewLayer, key: str) -> list[Any]:
     return list(filter(None, view_layer[NOTE][key].values())) if NOTE in view_layer else []
 
 

@@ -1,7 +1,8 @@
 """Scene check for scatters that will not play as they look, such as a forest that counts as one tree."""
 
 from collections.abc import Iterator
-from typing import Any
+
+from bpy.types import Object
 
 from ...core.base.problem import Problem
 from ..blender.hierarchy import UNIT_ROLES, instanced_collection, owner_of
@@ -27,7 +28,7 @@ def scatter_problems(survey: SceneScan) -> Iterator[Problem]:
             yield problem
 
 
-def _merged_scatter_problem(survey: SceneScan, scatterer: Any) -> Problem | None:
+def _merged_scatter_problem(survey: SceneScan, scatterer: Object) -> Problem | None:
     """The problem, if any, with a scatter that the game takes for one object or for ground."""
     if not (owner := owner_of(scatterer)):
         return None
@@ -52,11 +53,11 @@ def _merged_scatter_problem(survey: SceneScan, scatterer: Any) -> Problem | None
     return None
 
 
-def _has_disabled_nodes(obj: Any) -> bool:
+def _has_disabled_nodes(obj: Object) -> bool:
     return any(each.type == "NODES" and not each.show_viewport for each in obj.modifiers)
 
 
-def _realizes_a_scatter(obj: Any) -> bool:
+def _realizes_a_scatter(obj: Object) -> bool:
     """Whether the object's node trees both distribute points and realize instances."""
     modifiers = (each for each in obj.modifiers if each.type == "NODES" and each.show_viewport)
     trees, kinds = [each.node_group for each in modifiers if each.node_group], set()

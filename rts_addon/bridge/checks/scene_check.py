@@ -1,7 +1,8 @@
 """What the panel lists before Play. Only a lack of units, or of room for an army, stops a play."""
 
 from collections.abc import Iterator
-from typing import Any
+
+from bpy.types import Object, Scene
 
 from ...core.base.problem import Problem
 from ..armies.level_of_detail import detail_problems
@@ -23,7 +24,7 @@ LINKED_SCENE = Problem(
 )
 
 
-def is_linked(scene: Any) -> bool:
+def is_linked(scene: Scene) -> bool:
     """Whether it belongs to a library, also by way of an override, to which no collection can be added."""
     return bool(scene.library or scene.override_library)
 
@@ -73,7 +74,7 @@ def _no_landscape(survey: SceneScan) -> Problem:
     return Problem("", "There is no landscape, so the ground is flat", "Tag the ground as Landscape")
 
 
-def _of_hidden(obj: Any, in_nodes: NodeUsers) -> Problem:
+def _of_hidden(obj: Object, in_nodes: NodeUsers) -> Problem:
     if user := in_nodes.first_of(obj):
         fault = f"takes no part, since the nodes of {user.name} make no instances of it that count"
         return Problem(obj.name, fault, "Leave out Realize Instances, or clear its role")

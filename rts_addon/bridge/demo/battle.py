@@ -1,6 +1,6 @@
 """The battle: each tagged unit stands for a regiment."""
 
-from typing import Any
+from bpy.types import Scene
 
 from ...core.scenario.orders import Command, Move
 from . import unit_kinds
@@ -31,7 +31,7 @@ HINTS = (
 )
 
 
-def build(scene: Any) -> None:
+def build(scene: Scene) -> None:
     level = LevelBuilder(scene, TERRAIN)
     random = level.random
     level.frame((-2, -7), 54, turn=-24)

@@ -1,7 +1,8 @@
 """The Caravan's journey: from a village at work, over a bridge and past the raiders' camp."""
 
 from dataclasses import replace
-from typing import Any
+
+from bpy.types import Scene
 
 from ...core.scenario.orders import Command, Move, Research, Resume, Stop, Target, Use
 from ...core.scenario.presets import shipped
@@ -39,7 +40,7 @@ HINTS = (
 )
 
 
-def build(scene: Any) -> None:
+def build(scene: Scene) -> None:
     level = LevelBuilder(scene, TERRAIN)
     level.bridge(BRIDGE)
     level.frame((-3.2, -0.2), 24, turn=-36)
@@ -129,7 +130,7 @@ def _journey(level: LevelBuilder) -> list[Command]:
     ]
 
 
-def _research(scene: Any) -> list[Command]:
+def _research(scene: Scene) -> list[Command]:
     tree = {
         key: replace(topic, time=topic.time / RESEARCH_HASTE)
         for key, topic in shipped("research")["village"].items()

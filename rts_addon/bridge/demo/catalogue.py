@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ..baking.scene_settings import SceneSettings
 from ..storage import fingerprint
@@ -42,7 +43,7 @@ DEMOS = {
 }
 
 
-def fill(scene: Any, demo: Demo) -> None:
+def fill(scene: Scene, demo: Demo) -> None:
     """Build the demo in an empty scene, and record all that it has made as unedited."""
     before = set(bpy.data.user_map())
     scene.rts.demo.is_demo, scene.rts.overlays.roles = True, False

@@ -1,7 +1,8 @@
 """The formation drill: one company, through a gate, a colonnade and a bridge, in a new shape each time."""
 
 import math
-from typing import Any
+
+from bpy.types import Scene
 
 from ...core.scenario.orders import Move
 from . import unit_kinds
@@ -40,7 +41,7 @@ HINTS = (
 )
 
 
-def build(scene: Any) -> None:
+def build(scene: Scene) -> None:
     level = LevelBuilder(scene, TERRAIN)
     random = level.random
     level.frame((-1.5, -1.5), 38, turn=-20)

@@ -6,9 +6,11 @@ from random import Random
 from typing import Any
 
 import bpy
+from bpy.types import Action, Object, Scene
 
 from ...core.scenario.orders import Command
 from ..authoring.tagging import new_unit_type
+from ..protocols import TagProperties
 from ..storage.scene_rules import SceneRules
 from ..storage.to_properties import store_unit_type
 from ..storage.wiring import add_missing_wires
@@ -29,7 +31,7 @@ _COLLECTIONS = {"FACTORY": "Job Factories", "OBSTACLE": "Obstacles", "STORE": "S
 
 
 class LevelBuilder:
-    def __init__(self, scene: Any, terrain: DemoTerrain) -> None:
+    def __init__(self, scene: Scene, terrain: DemoTerrain) -> None:
         scene.render.fps, scene.render.fps_base = FPS, 1
         self.scene, self.terrain, self.random = scene, terrain, Random(SEED)
         self._palette = Palette()
@@ -45,7 +47,7 @@ class LevelBuilder:
             self._add_model(greenery.woods(terrain, self.random), "Ground")
 
     def place(
-        self, model: MeshBuilder, role: str, spots: Sequence[Spot], turn: float = 0, **tag: Any
+        self, model: MeshBuilder, role: str, spots: Sequence[Spot], turn: float = 0, **tag: TagProperties
     ) -> list[Any]:
         """Copies that share a mesh, turned by some degrees."""
         mesh = model.to_mesh(self._palette)
@@ -57,7 +59,7 @@ class LevelBuilder:
         return copies
 
     def scatter(
-        self, model: MeshBuilder, role: str, spots: Sequence[Spot], size: float = 1, **tag: Any
+        self, model: MeshBuilder, role: str, spots: Sequence[Spot], size: float = 1, **tag: TagProperties
     ) -> list[Any]:
         """Likewise, but each is turned and scaled at random."""
         copies = self.place(model, role, spots, **tag)
@@ -134,7 +136,7 @@ class LevelBuilder:
         spots: Sequence[Spot],
         facing: float,
         armature: Any,
-        actions: dict[str, Any],
+        actions: dict[str, Action],
     ) -> list[Any]:
         home = f"{team.title()} Team"
         model = troop.outfit(home)
@@ -153,7 +155,7 @@ class LevelBuilder:
             body.vertex_groups.new(name=bone).add(vertices, 1.0, "REPLACE")
         return rigs
 
-    def _unit_type(self, name: str, troop: UnitKind, actions: dict[str, Any]) -> Any:
+    def _unit_type(self, name: str, troop: UnitKind, actions: dict[str, Action]) -> Any:
         unit_type = new_unit_type(name)
         store_unit_type(unit_type, troop.figures, SceneRules(self.scene))
         add_missing_wires(unit_type)
@@ -161,7 +163,7 @@ class LevelBuilder:
             unit_type.wiring[state].action = actions[state]
         return unit_type
 
-    def _hide(self, obj: Any) -> None:
+    def _hide(self, obj: Object) -> None:
         layer = self.scene.view_layers[0]
         layer.update()
         obj.hide_set(True, view_layer=layer)

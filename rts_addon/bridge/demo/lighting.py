@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Collection, Scene
 from mathutils import Vector
 
 from ..blender.materials import set_shader_input
@@ -12,7 +13,7 @@ from .art.palette import linear_colour
 SKY_STRENGTH = 0.55
 
 
-def build_stage(scene: Any, collection: Any, turn: float = 0) -> None:
+def build_stage(scene: Scene, collection: Collection, turn: float = 0) -> None:
     """The camera and the sun are turned by so many degrees."""
     scene.world = _sky()
     scene.camera = _camera(turn)

@@ -16,7 +16,7 @@ from ..storage import fingerprint
 from ..storage.kept_work import INTERFACE, KEPT, listed, reachable, set_aside, switch_off, uses_by_user
 
 
-def remove_demo(scene: Any, home: Scene) -> list[str]:
+def remove_demo(scene: Scene, home: Scene) -> list[str]:
     """Kept objects go to `home`. Returns lines for a report, on what was kept and where."""
     is_set_up = SceneSettings(scene, None).has_users_changes()
     report = [line for take in scene.rts.takes for line in remove_bake(scene, take)]

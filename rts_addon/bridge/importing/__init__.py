@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import bpy
+from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.editing.level_patch import RecordKey
@@ -41,7 +42,7 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
     return scene, _noted(scene, notes)
 
 
-def import_take(scenario: Scenario, name: str, scene: Any, view_layer: Any) -> list[str]:
+def import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLayer) -> list[str]:
     """Add only its orders, as a take. Returns what could not be carried over."""
     survey = SceneScan.now(scene, view_layer)
     members = ScenarioBuilder(survey).members if survey.actors else {}
@@ -72,13 +73,13 @@ def _named(scenario: Scenario) -> set[str]:
     return names & {*(unit.id for unit in scenario.units), *(factory.id for factory in scenario.factories)}
 
 
-def _may_have(scene: Any, names: set[str]) -> bool:
+def _may_have(scene: Scene, names: set[str]) -> bool:
     """For a member it is enough that its object is there."""
     owners = {split_id(name)[0] for name in names - _pieces_of(scene).keys()}
     return owners <= {obj.name_full for obj in scene.objects}
 
 
-def _pieces_of(scene: Any) -> dict[str, Any]:
+def _pieces_of(scene: Scene) -> dict[str, Any]:
     return {obj.name_full: obj for obj in scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
 
 
@@ -98,10 +99,10 @@ def _edits_of(
 
 @takes.edits.writing()
 def _add_take(
-    scene: Any,
+    scene: Scene,
     scenario: Scenario,
     name: str,
-    objects: dict[str, Any],
+    objects: dict[str, Object],
     members: Members,
     edits: dict[int, PackedStep],
 ) -> None:
@@ -117,7 +118,7 @@ def _add_take(
             takes.write_order(take, replace(order, **keys), objects, members)
 
 
-def _noted(scene: Any, notes: list[str]) -> list[str]:
+def _noted(scene: Scene, notes: list[str]) -> list[str]:
     takes.current_take(scene).notes = "\n".join(notes)
     return notes
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ...core.base.schema import Point, label_of
@@ -44,7 +45,7 @@ _LARGEST_INTEGER = 2**31 - 1
 
 
 class LevelImporter:
-    def __init__(self, scene: Any, scenario: Scenario, split: set[str]) -> None:
+    def __init__(self, scene: Scene, scenario: Scenario, split: set[str]) -> None:
         """The members of the `split` armies get an object each."""
         self._scene, self._scenario = scene, scenario
         self._rules, self._land = Rules().learn(scenario), Heightfield(scenario.terrain)
@@ -215,7 +216,7 @@ class LevelImporter:
         self._collections[group].objects.link(obj)
         return obj
 
-    def _keep(self, obj: Any, name: str | None, record: Any) -> None:
+    def _keep(self, obj: Object, name: str | None, record: Any) -> None:
         self._made += 1
         imported_values.keep(obj, record, self._made)
         if name is not None:

@@ -3,9 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from bpy.types import ViewLayer
+
 from ...core.animation.audition_driver import AuditionDriver
 from ...core.base.clock import DT
 from ...core.world import RenderState
+from ..protocols import TakeProperties
 from ..rig.hit_marker import frame_at
 from ..scene.scene_scan import SceneScan
 from ..storage.wiring import has_a_hit, states_of, wired_clips
@@ -24,7 +27,7 @@ class Audition(Preview):
 
     takes_orders = False
 
-    def __init__(self, survey: SceneScan, view_layer: Any, take: Any) -> None:
+    def __init__(self, survey: SceneScan, view_layer: ViewLayer, take: TakeProperties) -> None:
         (actor,) = survey.actors
         self.uid: int = actor.obj.session_uid
         self._feet = actor.size.feet

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from bpy.types import ViewLayer
 
 from ...core.base.clock import DT, to_ticks
 from ...core.base.events import of_kind
@@ -20,6 +21,7 @@ from ..blender.members import Members
 from ..checks.scene_check import LINKED_SCENE, NO_UNITS, is_linked
 from ..props.moved_scenery import MovedScenery, keep_if_deleted
 from ..props.props import Props
+from ..protocols import TakeProperties
 from ..scatter.depsgraph_walk import has_nodes
 from ..scene.army_spawner import MemberTable
 from ..scene.scenario_builder import ScenarioBuilder, same_level
@@ -40,7 +42,7 @@ class Preview:
 
     takes_orders: ClassVar[bool] = True  # a kind that does not has no bar, RTS camera, take or army
 
-    def __init__(self, survey: SceneScan, view_layer: Any, take: Any) -> None:
+    def __init__(self, survey: SceneScan, view_layer: ViewLayer, take: TakeProperties) -> None:
         self.scene, self._view_layer_address = survey.scene, view_layer.as_pointer()
         if is_linked(self.scene):
             raise LINKED_SCENE
@@ -247,7 +249,7 @@ class Preview:
     def _moment(self, lag: float) -> RenderState:
         return self.world.moment(lag)
 
-    def _set_stage(self, survey: SceneScan, view_layer: Any) -> None:
+    def _set_stage(self, survey: SceneScan, view_layer: ViewLayer) -> None:
         self._lineup = ProxySignature(survey, self.roll)
         self.collection = stage.set_stage(self.scene, view_layer)
         self.cast = UnitProxies(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ...core.base.arrays import Bools, Floats
@@ -82,7 +83,7 @@ class Raycaster:
             else:
                 yield self._scenery_hit(distance, layer, owner_of(original) or original, original.name)
 
-    def _shows(self, obj: Any, row: int | None) -> bool:
+    def _shows(self, obj: Object, row: int | None) -> bool:
         preview = self._preview
         if obj.type not in SHAPED_TYPES or (row is not None and not preview.world.units.alive[row]):
             return False
@@ -92,7 +93,7 @@ class Raycaster:
             is_there = not obj.hide_viewport
         return is_there and shows_itself(obj.evaluated_get(self._survey.depsgraph))
 
-    def _distance_to(self, obj: Any, is_posed: bool) -> float | None:
+    def _distance_to(self, obj: Object, is_posed: bool) -> float | None:
         """`Scene.ray_cast` would stop at every blade of grass, and go through all instances each time."""
         evaluated = obj.evaluated_get(self._survey.depsgraph)
         surface = Surface(*mesh_of(evaluated)) if is_posed else surface_of(obj, self._survey.depsgraph)
@@ -214,7 +215,7 @@ def _gaps(preview: Preview, ray: Ray, length: float) -> tuple[Floats, Floats]:
     return picking.gaps_to_units(origin, direction, length, feet, preview.cast.height - 2 * cap)
 
 
-def _objects_near(scene: Any, origin: Floats, direction: Floats) -> list[Any]:
+def _objects_near(scene: Scene, origin: Floats, direction: Floats) -> list[Any]:
     """Those whose bounding spheres the ray meets."""
     objects = scene.objects
     matrix, box = np.empty((len(objects), 4, 4), np.float32), np.empty((len(objects), 8, 3), np.float32)

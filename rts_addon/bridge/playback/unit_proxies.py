@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection
 
 from ...core.base.arrays import Bools, Ints
 from ...core.base.problem import Problem
@@ -39,7 +39,7 @@ class UnitProxies:
         survey: SceneScan,
         reader: ScenarioBuilder,
         units: Units,
-        collection: Any,
+        collection: Collection,
         notify: Callable[[str], None],
         is_a_game: bool,
     ) -> None:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import Collection, Object, ViewLayer
+
 from ..scatter.entities import ScatteredEntity
 from ..scatter.stand_in import ALWAYS, StandIn
 from ..scene.scene_scan import SceneScan
@@ -11,15 +13,15 @@ from ..stage import stage
 class DepletedSites:
     """An object is hidden. For a scattered thing its scatterer is, and a stand-in shows all the rest."""
 
-    def __init__(self, collection: Any) -> None:
+    def __init__(self, collection: Collection) -> None:
         self._collection = collection
         self._hidden: set[int] = set()  # session_uids
         self._stand_ins: dict[int, StandIn] = {}  # by the scatterer's
 
-    def stands_in_for(self, obj: Any) -> bool:
+    def stands_in_for(self, obj: Object) -> bool:
         return obj.session_uid in self._stand_ins
 
-    def keep_out_of_sight(self, things: list[Any], survey: SceneScan, view_layer: Any) -> None:
+    def keep_out_of_sight(self, things: list[Any], survey: SceneScan, view_layer: ViewLayer) -> None:
         """These objects and scattered things, and no others."""
         # A stand-in stays when a seek brings its things back, since it is slow to make.
         stands = {stand.scatterer.session_uid: stand for stand in survey.scatter.stands.values()}
@@ -45,7 +47,7 @@ class DepletedSites:
         stage.hide(view_layer, (obj for uid, obj in hidden.items() if uid not in self._hidden))
         self._hidden = set(hidden)
 
-    def give_back(self, survey: SceneScan, view_layer: Any) -> None:
+    def give_back(self, survey: SceneScan, view_layer: ViewLayer) -> None:
         stage.remove({obj for stand_in in self._stand_ins.values() for obj in stand_in.objects})
         self._stand_ins = {}
         self.keep_out_of_sight([], survey, view_layer)

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Object
 
 from ...core.base.arrays import Floats
 from ...core.state.units import Units
@@ -37,7 +38,7 @@ class PropBatch:
 class InstancedProps:
     """One object for each look, however many there are of it."""
 
-    def __init__(self, collection: Any) -> None:
+    def __init__(self, collection: Collection) -> None:
         self._collection = collection
         self._points: dict[Hashable, InstancePoints] = {}  # by look
         self._in_use: set[Hashable] = set()
@@ -86,7 +87,9 @@ def chunk_models(world: World, object_of: Callable[[str], Any]) -> dict[str, Any
     }
 
 
-def shot_batches(flights: Flights, units: Units, height: Floats, objects: dict[str, Any]) -> list[PropBatch]:
+def shot_batches(
+    flights: Flights, units: Units, height: Floats, objects: dict[str, Object]
+) -> list[PropBatch]:
     kinds = units.type[flights.source]
     kinds_by_model: dict[Any, list[int]] = {}
     for kind in np.flatnonzero(np.bincount(kinds)).tolist():

@@ -9,6 +9,7 @@ from typing import Any
 import bmesh
 import bpy
 import numpy as np
+from bpy.types import Collection, Mesh, Object
 from mathutils import Matrix
 
 from ..blender.hierarchy import Part
@@ -36,11 +37,11 @@ def resource_colour(resource: str) -> RGB:
 class PropModels:
     """Each method adds one to the collection, and returns the object by which it is placed."""
 
-    def __init__(self, collection: Any, mark: Mark, use: str = "playing") -> None:
+    def __init__(self, collection: Collection, mark: Mark, use: str = "playing") -> None:
         self._collection, self._mark, self._use = collection, mark, use
         self._meshes: dict[Hashable, Any] = {}
 
-    def copy(self, survey: SceneScan, obj: Any, standing: bool) -> Any:
+    def copy(self, survey: SceneScan, obj: Object, standing: bool) -> Any:
         """As large and as turned as it is. It is held by its foot if it stands, and else by its origin."""
         parts = _parts(survey, obj)
         origin = parts[0].matrix.translation
@@ -59,7 +60,7 @@ class PropModels:
     def arrow(self) -> Any:
         """Of length 1, with its tip at the origin and pointing along +X."""
 
-        def shape(mesh: Any) -> None:
+        def shape(mesh: Mesh) -> None:
             for middle, length, back, front in (
                 (-0.1, 0.2, 0.07, 0),
                 (-0.58, 0.8, 0.022, 0.022),
@@ -75,7 +76,7 @@ class PropModels:
     def heap(self, resource: str) -> Any:
         """Of radius 1: logs for wood, and lumps for anything else."""
 
-        def shape(mesh: Any) -> None:
+        def shape(mesh: Mesh) -> None:
             for x, y, z in ((0.15, -0.4, 0.36), (-0.15, 0.4, 0.36), (0, 0, 0.98)):
                 place = Matrix.Translation((x, y, z))
                 if resource == "wood":
@@ -103,13 +104,13 @@ class PropModels:
 
 
 class _AllShown:
-    def shows(self, _obj: Any) -> bool:
+    def shows(self, _obj: Object) -> bool:
         return True
 
     renders = shows
 
 
-def _parts(survey: SceneScan, obj: Any) -> list[Part]:
+def _parts(survey: SceneScan, obj: Object) -> list[Part]:
     """A model that is only there to be copied is often hidden, or in no scene at all."""
     parts = survey.hierarchy.parts(obj, survey.visibility)
     if any(part.shown and part.obj.type != "EMPTY" for part in parts):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Collection, Object, ViewLayer
 
 from ...core.base.arrays import Floats
 from ...core.systems.jobs.sites import FactorySite
@@ -38,7 +39,7 @@ class Ghost:
 
 
 class Props:
-    def __init__(self, world: World, survey: SceneScan, collection: Any) -> None:
+    def __init__(self, world: World, survey: SceneScan, collection: Collection) -> None:
         self.sights = EffectState(world)
         self.chunks: list[Chunk] = []
         self.ghosts: dict[str, Ghost] = {}  # by id
@@ -62,14 +63,14 @@ class Props:
         for swarm in (self._shots, self._heaps):
             swarm.show((), self.survey)
 
-    def strike(self, view_layer: Any) -> None:
+    def strike(self, view_layer: ViewLayer) -> None:
         """Put everything out of sight, and give the user's objects back."""
         self.follow(self._world)
         self._stumps.show((), self.survey)
         self._show_buildings({}, {})
         self.clearings.give_back(self.survey, view_layer)
 
-    def survey_again(self, view_layer: Any) -> SceneScan:
+    def survey_again(self, view_layer: ViewLayer) -> SceneScan:
         """Take in an edit of the scene. A scatterer can only be read while it shows."""
         survey = SceneScan.now(self.survey.scene, view_layer)
         if survey.scatter.outdated:
@@ -84,7 +85,9 @@ class Props:
         self._chunk_models: dict[str, Any] | None = None
         self._lying = None
 
-    def show(self, moment: RenderState, height: Floats, view_layer: Any, objects: dict[str, Any]) -> None:
+    def show(
+        self, moment: RenderState, height: Floats, view_layer: ViewLayer, objects: dict[str, Object]
+    ) -> None:
         self.flights = self.sights.flights(moment, height)
         self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.survey)
         self._show_chunks(objects)
@@ -94,33 +97,33 @@ class Props:
             self._emptied, self._is_outdated = list(self.sights.emptied), False
             self._clear(view_layer, objects)
 
-    def _standing_for(self, name: str, objects: dict[str, Any]) -> Any:
+    def _standing_for(self, name: str, objects: dict[str, Object]) -> Any:
         """The Job Factory's object or scattered thing, or None if the user has taken that away."""
         obj = objects.get(name)
         if thing := self.survey.scatter.thing(obj, name):
             return thing
         return obj if obj and role_of(obj) == "FACTORY" and obj not in self.survey.scatter.stood_for else None
 
-    def _clear(self, view_layer: Any, objects: dict[str, Any]) -> None:
+    def _clear(self, view_layer: ViewLayer, objects: dict[str, Object]) -> None:
         found = {name: self._standing_for(name, objects) for name in (*self._emptied, *self.ghosts)}
         self.clearings.keep_out_of_sight(list(filter(None, found.values())), self.survey, view_layer)
         emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
         feet = self._world.on_ground(np.array([sites[name].spec.position for name in emptied]).reshape(-1, 2))
         self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.survey)
 
-    def _show_chunks(self, objects: dict[str, Any]) -> None:
+    def _show_chunks(self, objects: dict[str, Object]) -> None:
         lying = self.sights.chunk_amounts()
         if lying != self._lying:
             self._lying, self.chunks = lying, self.sights.chunks()
             batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))
             self._heaps.show(batches, self.survey)
 
-    def _chunk_model(self, resource: str, objects: dict[str, Any]) -> Any:
+    def _chunk_model(self, resource: str, objects: dict[str, Object]) -> Any:
         if self._chunk_models is None:
             self._chunk_models = chunk_models(self._world, lambda name: self._standing_for(name, objects))
         return self._chunk_models.get(resource)
 
-    def _show_buildings(self, buildings: dict[str, float], objects: dict[str, Any]) -> None:
+    def _show_buildings(self, buildings: dict[str, float], objects: dict[str, Object]) -> None:
         for name in self.ghosts.keys() - buildings.keys():
             self.ghosts.pop(name).rising.scale = NOTHING
         for name, progress in buildings.items():
@@ -133,7 +136,7 @@ class Props:
                 if ghost.rising.scale[:] != scale:
                     ghost.rising.scale = scale
 
-    def _ghost(self, site: FactorySite, obj: Any) -> Ghost:
+    def _ghost(self, site: FactorySite, obj: Object) -> Ghost:
         survey = self.survey
         triangles = survey.solids.triangles(obj)
         if not len(triangles):

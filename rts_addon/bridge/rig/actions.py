@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+from bpy.types import ID, Action, Object
 
 from ..blender.default_names import is_default_track_name
 from ..blender.hierarchy import Part, base_name
@@ -40,11 +41,11 @@ def bone_of(data_path: str) -> str | None:
     return _member_of(data_path) if data_path.startswith("pose") else None
 
 
-def shape_keys_of(obj: Any) -> Any:
+def shape_keys_of(obj: Object) -> Any:
     return obj.data.shape_keys if obj.type == "MESH" else None
 
 
-def players(block: Any) -> list[tuple[Any, Any]]:
+def players(block: ID) -> list[tuple[Any, Any]]:
     """What plays an action on this data-block, with its NLA track if it is a strip."""
     animation = block.animation_data
     if not animation:
@@ -62,7 +63,7 @@ def own_actions(parts: list[Part]) -> dict[Any, list[str]]:
     return found
 
 
-def curves_of(action: Any, parts: list[Part]) -> dict[Channel, Any]:
+def curves_of(action: Action, parts: list[Part]) -> dict[Channel, Any]:
     targets = _targets(parts)
     found = _exported_with(action, targets) | _as_the_unit_plays_it(action, targets)
     slots = {kind: curves_by_slot(action, kind) for kind in ("OBJECT", "KEY")}
@@ -85,7 +86,7 @@ def timeline_curves(parts: list[Part]) -> dict[Channel, Any]:
     return _by_channel(found)
 
 
-def fit(action: Any, parts: list[Part]) -> float:
+def fit(action: Action, parts: list[Part]) -> float:
     """From 0 to 1: how well the action's channels suit this unit."""
     moved, slots = curves_of(action, parts), curves_by_slot(action)
     keyed = {bone_of(curve.data_path) for curves in slots.values() for curve in curves} - {None}
@@ -125,7 +126,7 @@ def _played_by(user: Any, target: _ActionTarget) -> list[Any]:
     return curves_by_slot(user.action, target.block.id_type).get(slot_name(user), [])
 
 
-def _as_the_unit_plays_it(action: Any, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
+def _as_the_unit_plays_it(action: Action, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
     """Before slots, a clip for several objects was an action for each, on NLA tracks of one name."""
     users = [(target, _clip_name(track), user) for target in targets for track, user in players(target.block)]
     own = [entry for entry in users if entry[2].action == action]
@@ -134,7 +135,7 @@ def _as_the_unit_plays_it(action: Any, targets: list[_ActionTarget]) -> dict[_Ac
     return {target: curves for target, _, user in playing if (curves := _played_by(user, target))}
 
 
-def _exported_with(action: Any, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
+def _exported_with(action: Action, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
     """FBX makes an action for each object and each set of shape keys, named `Object|Clip`."""
     owner, _, clip = action.name.partition("|")
     names = {target: base_name(target.block.name) for target in targets}
@@ -170,7 +171,7 @@ def _by_channel(found: dict[_ActionTarget, list[Any]]) -> dict[Channel, Any]:
     }
 
 
-def _moves(curve: Any, block: Any) -> bool:
+def _moves(curve: Any, block: ID) -> bool:
     if curve.mute or curve.is_empty or (curve.group and curve.group.mute):
         return False
     if curve.data_path.startswith(("rts.", "data.")):  # a puppet has no tag, and shares the user's data

@@ -8,6 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 
 from ...core.base.arrays import Floats, Ints
 from ..blender.hierarchy import Part
@@ -86,7 +87,7 @@ class Channels:
         poses[1:, self.quaternions] *= np.cumprod(_agreement(rotations[1:], rotations[:-1]), axis=0)
         poses[:, self.eulers] = np.unwrap(poses[:, self.eulers], axis=0)
 
-    def _add_bones(self, part: int, obj: Any, attribute: str, bones: list[str]) -> None:
+    def _add_bones(self, part: int, obj: Object, attribute: str, bones: list[str]) -> None:
         first, width = len(self._rest), len(AT_REST[attribute])
         number = {name: index for index, name in enumerate(obj.pose.bones.keys())}
         for bone in bones:

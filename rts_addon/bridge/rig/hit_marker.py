@@ -2,22 +2,25 @@
 
 from typing import Any
 
+from bpy.types import Action
+
 from ...core.base.problem import Problem
 from ..blender.change_tracker import changes
+from ..protocols import WireProperties
 
 NAME = "hit"
 
 
-def hit_marker(action: Any) -> Any:
+def hit_marker(action: Action) -> Any:
     return next((marker for marker in action.pose_markers if marker.name.strip().lower() == NAME), None)
 
 
-def frame_at(action: Any, share: float) -> int:
+def frame_at(action: Action, share: float) -> int:
     start, end = action.frame_range
     return round(start + share * (end - start))
 
 
-def hit_share(wire: Any) -> float:
+def hit_share(wire: WireProperties) -> float:
     """How far through the state's first action it lands."""
     if not (marker := wire.action and hit_marker(wire.action)):
         return wire.hit
@@ -25,7 +28,7 @@ def hit_share(wire: Any) -> float:
     return min(max((marker.frame - start) / max(end - start, 1), 0), 1)
 
 
-def mark_hit(action: Any, frame: int | None) -> None:
+def mark_hit(action: Action, frame: int | None) -> None:
     """None takes the marker away."""
     if not action.is_editable:
         raise Problem(action.name, "is linked from a library", "Set the state's Hit Time instead")

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import Object
+
 from ..blender.hierarchy import Part, base_name
 
 
@@ -19,5 +21,5 @@ def part_like(prop: Any, parts: list[Part]) -> int | None:
     return best if best is not None and any(likeness(best)[:-1]) else None
 
 
-def _shape(obj: Any) -> int:
+def _shape(obj: Object) -> int:
     return len(obj.data.vertices) if obj.type == "MESH" else 0

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Collection, Object
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
@@ -20,7 +21,9 @@ _TAG = "rts"
 class Puppet:
     """`root` stands at the unit's feet with +X ahead. Meshes, materials and armatures stay shared."""
 
-    def __init__(self, name: str, parts: list[Part], frame: Matrix, collection: Any, mark: Mark) -> None:
+    def __init__(
+        self, name: str, parts: list[Part], frame: Matrix, collection: Collection, mark: Mark
+    ) -> None:
         self.root = mark(bpy.data.objects.new(name, None))
         self.root.empty_display_size = 1e-4
         collection.objects.link(self.root)
@@ -139,7 +142,7 @@ class Puppet:
         copy.delta_scale = stretch
 
 
-def _stretch(obj: Any) -> Floats:
+def _stretch(obj: Object) -> Floats:
     scale = np.multiply(obj.scale, obj.delta_scale)
     return scale / np.abs(scale).mean() if scale.all() else np.ones(3)
 
@@ -155,7 +158,7 @@ def _strip(copy: Any) -> None:
     _drop_actions(copy)
 
 
-def _drop_actions(block: Any) -> None:
+def _drop_actions(block: ID) -> None:
     animation = block.animation_data
     if animation and animation.drivers:
         animation.use_tweak_mode = False
@@ -178,7 +181,7 @@ def outside_targets(parts: list[Part]) -> list[Any]:
     return [target for target in dict.fromkeys(targets) if target and target not in own]
 
 
-def _takes(obj: Any, block: ChannelBlock) -> bool:
+def _takes(obj: Object, block: ChannelBlock) -> bool:
     """False if the object lacks the property, as after an edit in play. Blender ignores such a curve."""
     if block.places is not None:
         return True
@@ -191,7 +194,7 @@ def _takes(obj: Any, block: ChannelBlock) -> bool:
     return len(values) == width and all(isinstance(item, int | float) for item in values)
 
 
-def _set(obj: Any, path: str, values: list[float]) -> bool:
+def _set(obj: Object, path: str, values: list[float]) -> bool:
     """False if it has that value already. Some properties, visibility for one, are dear to write."""
     current = obj.path_resolve(path)
     value: Any = values

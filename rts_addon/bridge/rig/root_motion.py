@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Euler, Quaternion, Vector
 
 from ...core.base.arrays import Floats, Ints
@@ -48,7 +48,7 @@ def relative_to_home(clips: Sequence[ActionSamples], parts: list[Part], height: 
     return [replace(clip, values=values) for clip, values in zip(clips, found, strict=True)]
 
 
-def _home(obj: Any, keyed: list[_Keys]) -> dict[tuple[str, int], float]:
+def _home(obj: Object, keyed: list[_Keys]) -> dict[tuple[str, int], float]:
     """Where the object is, if the clip passes through that. Otherwise it has been moved since."""
     home = {
         (path, i): v for path in TRANSFORM if hasattr(obj, path) for i, v in enumerate(getattr(obj, path))
@@ -81,7 +81,7 @@ def _motion(part: Part, home: dict[tuple[str, int], float], keys: _Keys, count: 
     }
 
 
-def _transform(obj: Any, values: dict[tuple[str, int], float]) -> tuple[Vector, Quaternion, Floats]:
+def _transform(obj: Object, values: dict[tuple[str, int], float]) -> tuple[Vector, Quaternion, Floats]:
     def read(path: str) -> list[float]:
         return [values[path, index] for index in range(len(AT_REST[path.removeprefix("delta_")]))]
 

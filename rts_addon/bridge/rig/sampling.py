@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action
 
 from ...core.base.arrays import Floats
 from ..blender.hierarchy import Part
@@ -34,7 +35,7 @@ class ActionSamples:
     sources: tuple[Any, ...]  # the actions that the curves are in
 
 
-def sample(action: Any, parts: list[Part]) -> ActionSamples:
+def sample(action: Action, parts: list[Part]) -> ActionSamples:
     start, end = action.frame_range
     end = max(end, start + STEP)
     curves = curves_of(action, parts)

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ViewLayer
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
@@ -23,7 +24,7 @@ MOST_POINTS = 20_000
 class ScratchRig:
     """Points are in the unit's frame: on the ground between its feet, with +X ahead."""
 
-    def __init__(self, puppet: Puppet, view_layer: Any) -> None:
+    def __init__(self, puppet: Puppet, view_layer: ViewLayer) -> None:
         self.puppet, self.view_layer = puppet, view_layer
 
     def track(self, repertoire: ClipTable, state: str, variant: int = 0, poses: int = POSES) -> Floats:

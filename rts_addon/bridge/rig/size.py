@@ -2,15 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
 from ...core.scenario.entities import VISION_IN_RADII, VISION_IN_RANGES
 from ..blender.hierarchy import UNIT_ROLES, Part, armature_of, role_of
 from ..blender.meshes import SHAPED_TYPES, transformed, vertices
+from ..protocols import UnitTypeProperties
 
 FORWARD_ANGLES = {"-Y": -math.pi / 2, "Y": math.pi / 2, "X": 0.0, "-X": math.pi}
 HEIGHT_WITHOUT_GEOMETRY = 2.0
@@ -28,7 +29,7 @@ class ModelSize:
     height: float
     fitting_radius: float
 
-    def figures(self, unit_type: Any) -> dict[str, float]:
+    def figures(self, unit_type: UnitTypeProperties) -> dict[str, float]:
         """Radius, speed and vision: the unit type's own values, or this size's defaults where they are 0."""
         radius = getattr(unit_type, "radius", 0) or self.fitting_radius
         natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)
@@ -40,11 +41,11 @@ class ModelSize:
             "vision": getattr(unit_type, "vision", 0) or sight,
         }
 
-    def heading(self, unit_type: Any) -> float:
+    def heading(self, unit_type: UnitTypeProperties) -> float:
         """The direction in which the unit faces, in radians from +X."""
         return self.yaw + FORWARD_ANGLES[unit_type.forward if unit_type else "-Y"]
 
-    def frame(self, unit_type: Any) -> Matrix:
+    def frame(self, unit_type: UnitTypeProperties) -> Matrix:
         """The unit's local frame as a world matrix: at its feet, with +X ahead."""
         return Matrix.Translation(self.feet) @ Matrix.Rotation(self.heading(unit_type), 4, "Z")
 
@@ -114,7 +115,7 @@ def _radius(width: float, depth: float, height: float) -> float:
     return max(RADIUS_PER_HEIGHT * height, min(width, depth) / 2)
 
 
-def _rest_corners(obj: Any) -> Floats:
+def _rest_corners(obj: Object) -> Floats:
     """The corners of the object's local bounding box, before any armature deforms it."""
     if obj.type != "MESH" or not armature_of(obj) or not obj.data.vertices:
         return np.array(obj.bound_box)

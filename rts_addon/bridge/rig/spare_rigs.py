@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import ViewLayer
 
 from ..blender.hierarchy import Hierarchy, is_authored, owner_of
 from ..blender.visibility import Visibility
@@ -10,7 +11,7 @@ from ..blender.visibility import Visibility
 NEAR = 0.05  # of the spare rig's size
 
 
-def spare_rigs(unit: Any, view_layer: Any) -> list[Any]:
+def spare_rigs(unit: Any, view_layer: ViewLayer) -> list[Any]:
     if len(bpy.data.armatures) < 2:
         return []
     spot, visibility = unit.matrix_world.translation, Visibility(view_layer)
@@ -25,7 +26,7 @@ def spare_rigs(unit: Any, view_layer: Any) -> list[Any]:
     ]
 
 
-def hide(rigs: list[Any], view_layer: Any) -> None:
+def hide(rigs: list[Any], view_layer: ViewLayer) -> None:
     """Deleting them would lose, at the next save, each of their actions that is not wired."""
     hierarchy = Hierarchy(view_layer.objects)
     for obj in (member for rig in rigs for member in hierarchy.members(rig)):

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils import Vector
 
 from ...core.base.arrays import Bools
@@ -62,7 +63,7 @@ def _parent(joint: _Joint) -> _Joint | None:
     return (_joint(obj.parent, obj.parent_bone if obj.parent_type == "BONE" else "")) if obj.parent else None
 
 
-def _joint(obj: Any, bone: str) -> _Joint:
+def _joint(obj: Object, bone: str) -> _Joint:
     return obj, bone if obj.type == "ARMATURE" and bone in obj.data.bones else ""
 
 

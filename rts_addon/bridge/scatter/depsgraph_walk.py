@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ...core.base.arrays import Floats, Ints
 from ..blender.meshes import mesh_of
@@ -49,15 +50,15 @@ class _BatchKey:
     names: tuple[str, str]  # of the mesh and of its first material
 
 
-def has_nodes(obj: Any) -> bool:
+def has_nodes(obj: Object) -> bool:
     return any(modifier.type == "NODES" and modifier.show_viewport for modifier in obj.modifiers)
 
 
-def may_scatter(obj: Any) -> bool:
+def may_scatter(obj: Object) -> bool:
     return bool(obj.instance_type != "NONE" or (obj.modifiers and (obj.particle_systems or has_nodes(obj))))
 
 
-def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[ScatterBatch]]:
+def walk(depsgraph: Depsgraph, scatterers: set[Object]) -> dict[Any, list[ScatterBatch]]:
     found: dict[Any, list[ScatterBatch]] = {obj: [] for obj in scatterers}
     if not scatterers:
         return found
@@ -89,7 +90,7 @@ def walk(depsgraph: Any, scatterers: set[Any]) -> dict[Any, list[ScatterBatch]]:
     return found
 
 
-def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_BatchKey], list[Ints], Floats, Ints]:
+def _sort(depsgraph: Depsgraph, scatterers: set[Object]) -> tuple[list[_BatchKey], list[Ints], Floats, Ints]:
     """The looks, the rows that have each, and the matrix and the path of every row.
 
     Blender leaks its list of instances if that is left halfway, as `foreach_get` on all of them does.
@@ -127,7 +128,7 @@ def _sort(depsgraph: Any, scatterers: set[Any]) -> tuple[list[_BatchKey], list[I
     return looks, list(map(np.array, rows_of)), places, _outermost_first(np.array(ids).reshape(-1, DEEPEST))
 
 
-def _look(depsgraph: Any, scatterer: Any, instance: Any) -> _BatchKey:
+def _look(depsgraph: Depsgraph, scatterer: Object, instance: Any) -> _BatchKey:
     obj = instance.object
     is_object = obj.original != scatterer and obj.data == obj.original.evaluated_get(depsgraph).data
     surface = Surface(*mesh_of(obj)) if obj.type in ("MESH", "LIGHT") and instance.show_self else None
@@ -179,7 +180,7 @@ def _by_way(ways: Ints, rows: Ints) -> list[tuple[list[int], Ints]]:
 class _SourceFinder:
     """Object Info hands on a copy of a mesh, and Blender does not say whose. Its name and its size do."""
 
-    def __init__(self, depsgraph: Any) -> None:
+    def __init__(self, depsgraph: Depsgraph) -> None:
         self._depsgraph, self._nodes = depsgraph, NodeUsers()
 
     def of(self, look: _BatchKey) -> Any:
@@ -189,7 +190,7 @@ class _SourceFinder:
         best = max(likeness, key=likeness.__getitem__, default=None)
         return best if best and likeness[best] else None
 
-    def _likeness(self, obj: Any, look: _BatchKey) -> int:
+    def _likeness(self, obj: Object, look: _BatchKey) -> int:
         assert look.surface
         mesh = obj.evaluated_get(self._depsgraph).data
         same_size = obj.type == "MESH" and len(mesh.vertices) == len(look.surface.points)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from bpy.types import Object
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
@@ -62,7 +63,7 @@ class ScatteredEntity:
 class ScattererEntities:
     """All the entities of one scatterer."""
 
-    def __init__(self, scatterer: Any, kinds: list[ClassifiedBatch], grouping: Grouping) -> None:
+    def __init__(self, scatterer: Object, kinds: list[ClassifiedBatch], grouping: Grouping) -> None:
         self.scatterer, self.name, self.kinds, self.grouping = scatterer, scatterer.name_full, kinds, grouping
         self.things = [
             ScatteredEntity(self, n, kinds[pieces[0][0]].tagged) for n, pieces in enumerate(grouping.pieces)

@@ -12,6 +12,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Depsgraph, Object
 from mathutils import Matrix
 
 from ..blender.caches import file_cache
@@ -37,7 +38,7 @@ _cache: dict[int, tuple[Any, Instances]] = file_cache({})
 class InstanceReader:
     """Reads scatterers' instances for one scene scan, from the cache where that is still valid."""
 
-    def __init__(self, depsgraph: Any, hierarchy: Hierarchy, visibility: Visibility) -> None:
+    def __init__(self, depsgraph: Depsgraph, hierarchy: Hierarchy, visibility: Visibility) -> None:
         self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
         self._contents: dict[Any, tuple[list[Any], Any]] = {}  # by collection: its objects, and their stamp
         self._surfaces = Surfaces(depsgraph)
@@ -48,7 +49,7 @@ class InstanceReader:
         """All objects in the file by session_uid, since a source need not be in any scene."""
         return {obj.session_uid: obj for obj in bpy.data.objects}
 
-    def read(self, scatterers: list[Any]) -> dict[Any, Instances]:
+    def read(self, scatterers: list[Object]) -> dict[Any, Instances]:
         stale = [obj for obj in scatterers if not self._is_current(obj)]
         walked = {obj for obj in stale if not self._is_plain_collection(obj)}
         unseen = walked & self._visibility.stood_in_for
@@ -62,15 +63,15 @@ class InstanceReader:
             del _cache[uid]
         return {obj: _cache[obj.session_uid][1] for obj in scatterers if obj.session_uid in _cache}
 
-    def contents(self, collection: Any) -> list[Any]:
+    def contents(self, collection: Collection) -> list[Any]:
         """The visible objects of a collection, and of the collections that it instances."""
         return self._content(collection)[0]
 
-    def _is_current(self, obj: Any) -> bool:
+    def _is_current(self, obj: Object) -> bool:
         known = _cache.get(obj.session_uid)
         return bool(known and known[0] == self._stamp(obj, known[1]))
 
-    def _stamp(self, obj: Any, instances: Instances) -> tuple[Any, ...]:
+    def _stamp(self, obj: Object, instances: Instances) -> tuple[Any, ...]:
         collection = instanced_collection(obj)
         children = self._hierarchy.children(obj) if obj.instance_type in ("VERTS", "FACES") else ()
         sources = {uid for batch in instances.batches for uid in batch.chain}
@@ -86,7 +87,7 @@ class InstanceReader:
             and changes.stamp(map(self.objects.get, sorted(sources))),
         )
 
-    def _content(self, collection: Any) -> tuple[list[Any], Any]:
+    def _content(self, collection: Collection) -> tuple[list[Any], Any]:
         if collection not in self._contents:
             self._contents[collection] = [], None  # in case it instances itself
             found = list(filter(InstanceVisibility(collection).shows, collection.all_objects))
@@ -95,13 +96,13 @@ class InstanceReader:
             self._contents[collection] = found + [obj for each in inner for obj in each[0]], stamp
         return self._contents[collection]
 
-    def _is_plain_collection(self, obj: Any) -> bool:
+    def _is_plain_collection(self, obj: Object) -> bool:
         """Whether the object instances a collection in which nothing scatters by other means."""
         if not (collection := instanced_collection(obj)) or has_nodes(obj):
             return False
         return all(instanced_collection(each) or not may_scatter(each) for each in self.contents(collection))
 
-    def _collection_batches(self, scatterer: Any) -> list[ScatterBatch]:
+    def _collection_batches(self, scatterer: Object) -> list[ScatterBatch]:
         found = defaultdict(list)
         for order, (chain, path, matrix) in enumerate(
             self._walk_collection(scatterer, scatterer.matrix_world, (), ())

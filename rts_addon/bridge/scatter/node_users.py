@@ -6,15 +6,16 @@ from functools import cached_property
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 
 class NodeUsers:
     """An index of references from scatterers to objects, built from `bpy.data.user_map` on first use."""
 
-    def __init__(self, scatterers: Iterable[Any] = ()) -> None:
+    def __init__(self, scatterers: Iterable[Object] = ()) -> None:
         self._scatterers = scatterers
 
-    def named_by(self, scatterer: Any) -> list[Any]:
+    def named_by(self, scatterer: Object) -> list[Any]:
         """The objects with data that the scatterer refers to, directly or by node trees and collections."""
         found = [scatterer]
         for block in found:
@@ -22,7 +23,7 @@ class NodeUsers:
                 found += [used for used in self._uses[block] if used not in found]
         return [block for block in found[1:] if block.id_type == "OBJECT" and block.data]
 
-    def first_of(self, obj: Any) -> Any:
+    def first_of(self, obj: Object) -> Any:
         """The first of the scatterers that refers to the object, or None."""
         return self._first_users.get(obj)
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Container
 from functools import cache, cached_property
 from typing import Any
 
+from bpy.types import Collection, Depsgraph, Object
+
 from ...core.view.picking import Layer
 from ..blender.hierarchy import UNIT_ROLES, Hierarchy, instanced_collection, owner_of, role_of
 from ..blender.members import split_id
@@ -23,7 +25,7 @@ class ScatterIndex:
     """Of one survey."""
 
     def __init__(
-        self, depsgraph: Any, hierarchy: Hierarchy, visibility: Visibility, extras: Container[Any]
+        self, depsgraph: Depsgraph, hierarchy: Hierarchy, visibility: Visibility, extras: Container[Any]
     ) -> None:
         self._depsgraph, self._hierarchy, self.visibility = depsgraph, hierarchy, visibility
         self._reader = InstanceReader(depsgraph, hierarchy, visibility)
@@ -92,18 +94,18 @@ class ScatterIndex:
         stands = self.stands.values() if tags else ()
         return [thing for stand in stands for thing in stand.things if thing.tagged in tags]
 
-    def thing(self, scatterer: Any, name: str) -> ScatteredEntity | None:
+    def thing(self, scatterer: Object, name: str) -> ScatteredEntity | None:
         """By its id."""
         stand, number = self.stands.get(scatterer), split_id(name)[1]
         return stand.by_number.get(int(number)) if stand and "#" in name and number.isdecimal() else None
 
-    def kinds_of(self, objects: list[Any]) -> list[ClassifiedBatch]:
+    def kinds_of(self, objects: list[Object]) -> list[ClassifiedBatch]:
         """Of all that these scatter."""
         unread = set(objects).intersection(self._scatterers) - self.kinds.keys()
         found = self.kinds | self._read(list(unread))
         return [kind for obj in objects for kind in found.get(obj, ())]
 
-    def _read(self, scatterers: list[Any]) -> dict[Any, list[ClassifiedBatch]]:
+    def _read(self, scatterers: list[Object]) -> dict[Any, list[ClassifiedBatch]]:
         found = self._reader.read(scatterers)
         self._instances |= found
         by_uid, kinds = self._reader.objects if found else {}, {}
@@ -114,18 +116,18 @@ class ScatterIndex:
             ]
         return kinds
 
-    def _may_matter(self, obj: Any) -> bool:
+    def _may_matter(self, obj: Object) -> bool:
         collection = instanced_collection(obj)
         return not collection or bool(owner_of(obj) or chosen_layer(obj)) or self._matters(collection)
 
-    def _holds_tags(self, collection: Any) -> bool:
+    def _holds_tags(self, collection: Collection) -> bool:
         inside = self._reader.contents(collection)
         return any(
             owner_of(obj) or chosen_layer(obj) or (may_scatter(obj) and not instanced_collection(obj))
             for obj in inside
         )
 
-    def _has_faces(self, obj: Any) -> bool:
+    def _has_faces(self, obj: Object) -> bool:
         evaluated = obj.evaluated_get(self._depsgraph)
         if not shows_itself(evaluated):
             return False
@@ -136,7 +138,7 @@ class ScatterIndex:
     def _has_ground(self, landscape: Any) -> bool:
         return any(map(self.has_faces, filter(self.visibility.shows, self._hierarchy.members(landscape))))
 
-    def _group(self, scatterer: Any, kinds: list[ClassifiedBatch]) -> Grouping | None:
+    def _group(self, scatterer: Object, kinds: list[ClassifiedBatch]) -> Grouping | None:
         worked_out = self._instances[scatterer].worked_out
         parts = [(kind.tagged.rts.role, job_of(kind.tagged.rts)) for kind in kinds]
         key = (

@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Object
 
 from ...core.base.arrays import Bools, Floats
 from ..blender.hierarchy import ancestors
@@ -31,7 +32,12 @@ class StandIn:
     """Its own faces are an object apart, or a landscape would be sent to the GPU again for every tree."""
 
     def __init__(
-        self, scatter: ScatterIndex, scatterer: Any, collection: Any, mark: Mark, use: str = "playing"
+        self,
+        scatter: ScatterIndex,
+        scatterer: Object,
+        collection: Collection,
+        mark: Mark,
+        use: str = "playing",
     ) -> None:
         self._mark, self._name = mark, f"{scatterer.name} ({use})"
         self._kinds, stand = scatter.kinds[scatterer], scatter.stands[scatterer]
@@ -99,7 +105,7 @@ class StandIn:
             mesh.attributes.new(name, kind, "POINT").data.foreach_set("value", values)
         return mesh
 
-    def _nodes(self, scatterer: Any) -> Any:
+    def _nodes(self, scatterer: Object) -> Any:
         tree = NodeBuilder(f"{self._name} Instances", self._mark)
         frame = tree.math("ADD", tree.add("GeometryNodeInputSceneTime").outputs["Frame"], 1e-3)
         anew = self._anew(tree, tree.math("LESS_THAN", frame, tree.attribute(_GONE_FROM)))
@@ -180,13 +186,13 @@ class StandIn:
         )
         return self._mark(bpy.data.objects.new(name, mesh))
 
-    def _faces_of(self, obj: Any) -> Any:
+    def _faces_of(self, obj: Object) -> Any:
         tree = NodeBuilder(f"{self._name} Faces", self._mark)
         return tree.finish(
             tree.out("GeometryNodeDeleteGeometry", {0: tree.geometry_of(obj)}, domain="INSTANCE")
         )
 
-    def _own_faces(self, scatterer: Any) -> Any:
+    def _own_faces(self, scatterer: Object) -> Any:
         """A copy, which keeps the materials and the settings that are the object's."""
         copy = self._mark(local_copy(scatterer, self._name))
         copy.property_unset("rts")

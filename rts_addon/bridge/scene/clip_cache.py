@@ -11,6 +11,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Action
 
 from ..blender.caches import file_cache
 from ..blender.change_tracker import changes
@@ -41,7 +42,7 @@ def clip_reader(survey: SceneScan) -> Iterator[ClipReader]:
     _kept.append((stamp, digest if reader.actions == sampled else _digest(reader.actions), reader))
 
 
-def _digest(actions: list[Any]) -> list[Any] | None:
+def _digest(actions: list[Action]) -> list[Any] | None:
     """A fingerprint of the actions, or None if a curve depends on more than its keyframes."""
     found: list[Any] = []
     for action in actions:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from bpy.types import Action
 
 from ...core.scenario.animation.clips import AnimationSpec, Clip, StateKeys, Variant
 from ..blender.change_tracker import changes
@@ -111,7 +112,7 @@ class ClipReader:
         self._readings[key] = _RigClips(self._repertoires[key][1], machines, samples, in_place)
         return self._readings[key]
 
-    def _sample(self, action: Any, actor: SceneUnit, rig: Any) -> ActionSamples:
+    def _sample(self, action: Action, actor: SceneUnit, rig: Any) -> ActionSamples:
         key = rig, action.session_uid
         if key in self._samples:
             stamp, old = self._samples[key]

@@ -1,9 +1,9 @@
 """Derives the 2D collision shape of one static object (obstacle, Job Factory or store) from its triangles."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.base.arrays import Floats
 from ...core.navigation.geometry.footprint import footprint
@@ -44,7 +44,7 @@ def obstacle(
     return Obstacle((x, y), outlines=outlines) if outlines else None
 
 
-def without_faces(obj: Any) -> Obstacle:
+def without_faces(obj: Object) -> Obstacle:
     """A disc for an object with no faces, from an empty's display size or else its dimensions."""
     drawn = obj.empty_display_size * max(obj.matrix_world.to_scale()[:2])
     radius = float(drawn if obj.type == "EMPTY" else max(obj.dimensions.xy) / 2)

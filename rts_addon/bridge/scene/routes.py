@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Mesh, Object
 from mathutils.geometry import interpolate_bezier
 
 from ...core.base.arrays import Floats
@@ -14,7 +15,7 @@ from ..blender.meshes import placement, transformed, vertices
 ROUTE_TYPES = ("CURVE", "CURVES", "MESH")
 
 
-def route_of(obj: Any, depsgraph: Any) -> tuple[Point, ...] | None:
+def route_of(obj: Object, depsgraph: Depsgraph) -> tuple[Point, ...] | None:
     """The object's longest polyline in world XY, or None if that has no length. A cyclic one is closed."""
     evaluated = obj.evaluated_get(depsgraph)
     lines = [transformed(line, placement(obj))[:, :2] for line in _polylines(evaluated, depsgraph)]
@@ -25,7 +26,7 @@ def route_of(obj: Any, depsgraph: Any) -> tuple[Point, ...] | None:
     return tuple(map(tuple, line.tolist())) if len(line) > 1 else None
 
 
-def _polylines(evaluated: Any, depsgraph: Any) -> list[Floats]:
+def _polylines(evaluated: Any, depsgraph: Depsgraph) -> list[Floats]:
     if evaluated.type == "CURVES":
         curves = [[point.position for point in curve.points] for curve in evaluated.data.curves]
         return [np.array(points) for points in curves if points]
@@ -41,7 +42,7 @@ def _polylines(evaluated: Any, depsgraph: Any) -> list[Floats]:
     return lines
 
 
-def _edge_chains(mesh: Any) -> list[Floats]:
+def _edge_chains(mesh: Mesh) -> list[Floats]:
     """Chain a mesh's edges into polylines. Pieces whose ends touch, as an Array modifier's do, are joined."""
     points = vertices(mesh).astype(float)
     first: dict[tuple[float, ...], int] = {}

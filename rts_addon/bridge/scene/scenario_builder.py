@@ -8,6 +8,7 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene
 
 from ...core.base.clock import DT
 from ...core.base.problem import Problem
@@ -23,6 +24,7 @@ from ...core.scenario.perception import PerceptionSettings
 from ...core.scenario.scenario import FORMAT, Scenario
 from ..blender.members import member_ids
 from ..blender.meshes import placement
+from ..protocols import TakeProperties
 from ..rig.clip_table import ClipTable
 from ..rig.size import measure
 from ..scatter.classification import THING_ROLES
@@ -48,7 +50,9 @@ CARAVAN_RANGE_IN_HEIGHTS = 12
 class ScenarioBuilder:
     """One reading of a scene: the scenario that it plays with a take, and the ids of its objects."""
 
-    def __init__(self, survey: SceneScan, take: Any = None, earlier: "ScenarioBuilder | None" = None) -> None:
+    def __init__(
+        self, survey: SceneScan, take: TakeProperties = None, earlier: "ScenarioBuilder | None" = None
+    ) -> None:
         """An earlier reader of this scene lends the clips that it has sampled."""
         self.names = RecordNames()
         self.id_by_uid = self.names.id_by_uid
@@ -114,7 +118,7 @@ class ScenarioBuilder:
         self._keep_placements(survey, old, new)
         return self.history.record(tick, new)
 
-    def read_tuning(self, scene: Any, tick: int) -> EditStep | None:
+    def read_tuning(self, scene: Scene, tick: int) -> EditStep | None:
         """As `read_edit`, when only the movement settings may differ."""
         return self.history.record(
             tick, self.history.scene | {"movement": {"": _movement(scene.rts.movement)}}
@@ -127,7 +131,7 @@ class ScenarioBuilder:
         units, remove = self._muster.units(changes.units), self._muster.ids(changes.remove)
         return Edit(replace(changes, units=units, remove=remove), takes.stored_time(step.tick))
 
-    def pack(self, step: EditStep, take: Any) -> PackedStep:
+    def pack(self, step: EditStep, take: TakeProperties) -> PackedStep:
         """A step for the take that this reading began with, or for a copy of it. It may be deleted by now."""
         del self._rows[len(take.edited) if take else 0 :]
         return take_edits.pack(step, self.history.baselines, self._rows, self.names.source_of)
@@ -136,13 +140,13 @@ class ScenarioBuilder:
         """Where the scenery stands that is moved, added or removed during the take."""
         return take_edits.placements(self.history.tracks(PLACEMENTS), self.id_by_uid)
 
-    def id_of(self, obj: Any) -> str:
+    def id_of(self, obj: Object) -> str:
         """Of an object, or of a scattered thing."""
         if isinstance(obj, ScatteredEntity):
             return self.members[self.id_of(obj.stand.scatterer)][obj.index]
         return self.names.object_id(obj)
 
-    def named_now(self, scene: Any, command: Command) -> Command:
+    def named_now(self, scene: Scene, command: Command) -> Command:
         """With the present name of its ability, topic or formation, which the play knows by its first."""
         for field, kind in takes.RULE_FIELDS.items():
             for entry in getattr(scene.rts, kind) if hasattr(command, field) else ():
@@ -171,7 +175,7 @@ class ScenarioBuilder:
             objects = (obj for obj in survey.hierarchy.objects if self.id_by_uid.get(obj.session_uid) in lost)
             new[PLACEMENTS] |= self._placements(filter(survey.visibility.shows, objects))
 
-    def _placements(self, objects: Iterable[Any]) -> dict[str, Any]:
+    def _placements(self, objects: Iterable[Object]) -> dict[str, Any]:
         return {self.id_of(obj): {"matrix": list(map(list, placement(obj)))} for obj in objects}
 
     def _read(self, survey: SceneScan) -> Level:

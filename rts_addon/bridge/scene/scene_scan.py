@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any
 
 import numpy as np
+from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.schema import Point
 from ...core.navigation.geometry.heightfield import Heightfield
@@ -19,6 +20,7 @@ from ..blender.change_tracker import changes
 from ..blender.hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from ..blender.meshes import placement
 from ..blender.visibility import Visibility
+from ..protocols import UnitTypeProperties
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, ModelSize, measure, measure_at_rest
 from ..scatter.classification import THING_ROLES
 from ..scatter.entities import ScatteredEntity, tag_holder
@@ -57,7 +59,7 @@ class SceneUnit:
 class SceneScan:
     """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
 
-    def __init__(self, scene: Any, view_layer: Any) -> None:
+    def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
         self.scene, self.depsgraph, self._revision = scene, view_layer.depsgraph, changes.revision
         self.visibility = Visibility(view_layer)
         self.hierarchy = Hierarchy(scene.objects)
@@ -81,7 +83,7 @@ class SceneScan:
         self.unit_height = float(f"{median(heights):.2g}")
 
     @classmethod
-    def now(cls, scene: Any, view_layer: Any) -> "SceneScan":
+    def now(cls, scene: Scene, view_layer: ViewLayer) -> "SceneScan":
         """With pending changes evaluated first, which drawing code must not ask for."""
         evaluate_as_authored(view_layer)
         return cls(scene, view_layer)
@@ -97,17 +99,17 @@ class SceneScan:
         """The objects that have the role, and the scattered things."""
         return [*self.with_role(role), *self.scatter.things(role)]
 
-    def holds_many(self, obj: Any) -> bool:
+    def holds_many(self, obj: Object) -> bool:
         """Whether it looks like a wood, and not like one thing."""
         kinds = self.scatter.kinds_of(self.hierarchy.members(obj))
         kinds = [kind for kind in kinds if not kind.source or own_layer(kind.source) is not Layer.IGNORE]
         is_used_up = role_of(obj) == "FACTORY" and obj.rts.job not in SITE_JOBS
         return bool(kinds) and are_many(kinds, triangles_of(self.solids.own_faces(obj)), is_used_up)
 
-    def parts(self, obj: Any) -> list[Part]:
+    def parts(self, obj: Object) -> list[Part]:
         return obj.parts() if isinstance(obj, ScatteredEntity) else self.hierarchy.parts(obj, self.visibility)
 
-    def actor(self, obj: Any) -> SceneUnit:
+    def actor(self, obj: Object) -> SceneUnit:
         parts = self.parts(obj)
         if isinstance(obj, ScatteredEntity):
             return SceneUnit(obj, parts, measure_at_rest(parts))
@@ -199,11 +201,11 @@ class SceneScan:
         return replace(terrain, heights=np.full((2, 2), level)) if level else terrain
 
 
-def team_of(obj: Any) -> str:
+def team_of(obj: Object) -> str:
     return obj.rts.team.strip() or DEFAULT_TEAM
 
 
-def figures_of(size: ModelSize, unit_type: Any) -> dict[str, float]:
+def figures_of(size: ModelSize, unit_type: UnitTypeProperties) -> dict[str, float]:
     """With the range, which is 0 for melee."""
     figures = size.figures(unit_type)
     if not unit_type or unit_type.attack == "MELEE":
@@ -218,7 +220,7 @@ def _extent(actor: SceneUnit) -> float:
     return actor.army.extent(actor.size.figures(actor.unit_type)["radius"], actor.size.feet)
 
 
-def _models_of(obj: Any) -> list[Any]:
+def _models_of(obj: Object) -> list[Any]:
     tag = obj.rts
     named = [tag.leaves, tag.chunk_object] if tag.role == "FACTORY" else []
     if tag.role in UNIT_ROLES:
@@ -226,7 +228,7 @@ def _models_of(obj: Any) -> list[Any]:
     return [model for model in named if model and model != obj]
 
 
-def _site_maker(obj: Any) -> Callable[[str, Point, float], Factory | Store]:
+def _site_maker(obj: Object) -> Callable[[str, Point, float], Factory | Store]:
     """From an id, and a measured centre and radius. It reads the tag once for a whole forest."""
     own = obj.rts.radius
     if obj.rts.role == "STORE":

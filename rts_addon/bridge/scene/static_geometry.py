@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
+from bpy.types import Depsgraph, Object
 
 from ...core.base.arrays import Floats
 from ...core.navigation.geometry.heightfield import Heightfield
@@ -43,7 +44,7 @@ class StaticGeometry:
 
     def __init__(
         self,
-        depsgraph: Any,
+        depsgraph: Depsgraph,
         hierarchy: Hierarchy,
         visibility: Visibility,
         scatter: ScatterIndex,
@@ -52,11 +53,11 @@ class StaticGeometry:
         self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
         self._scatter, self._extras, self._surfaces = scatter, extras, Surfaces(depsgraph)
 
-    def triangles(self, obj: Any) -> Floats:
+    def triangles(self, obj: Object) -> Floats:
         """The world-space triangles [T, 3, 3] of a tagged object or a scattered entity."""
         return triangles_of(self.placed(obj))
 
-    def placed(self, obj: Any) -> list[Placed]:
+    def placed(self, obj: Object) -> list[Placed]:
         """The object's meshes and their matrices, with modifiers and the instances that are part of it."""
         if isinstance(obj, ScatteredEntity):
             return [(kind.batch.surface, matrix[None]) for kind, matrix in obj.pieces]
@@ -65,7 +66,7 @@ class StaticGeometry:
             (each.surface, each.matrix) for each in parts if len(each.surface.corners)
         ]
 
-    def own_faces(self, obj: Any) -> list[Placed]:
+    def own_faces(self, obj: Object) -> list[Placed]:
         """The meshes of the object and of the objects that belong to it, without instances."""
         found = []
         for member in self._members(obj):
@@ -82,7 +83,7 @@ class StaticGeometry:
         return [(kind.batch.surface, kind.batch.matrix) for kind in kinds if kind.use is BatchRole.GROUND]
 
     def discs(
-        self, objects: list[Any], entities: list[ScatteredEntity], unit_height: float
+        self, objects: list[Object], entities: list[ScatteredEntity], unit_height: float
     ) -> dict[Any, Any]:
         """For each object and entity, the disc that a unit walks up to."""
 
@@ -98,7 +99,7 @@ class StaticGeometry:
 
     def footprints(
         self,
-        objects: list[Any],
+        objects: list[Object],
         entities: list[ScatteredEntity],
         unit_height: float,
         land: Heightfield | None,
@@ -131,27 +132,27 @@ class StaticGeometry:
             return shapes | _entity_shapes(use, entities, exactly, unit_height, land)
         return shapes | _entity_shapes("duplicates", entities, approximately, unit_height)
 
-    def _members(self, obj: Any) -> list[Any]:
+    def _members(self, obj: Object) -> list[Any]:
         members = (member for member in self._hierarchy.members(obj) if member not in self._extras)
         return list(filter(self._visibility.shows, members))
 
     def _parts(self, member: Any) -> list[ClassifiedBatch]:
         return [kind for kind in self._scatter.kinds.get(member, ()) if kind.use is BatchRole.PART]
 
-    def _model_instance(self, obj: Any) -> instance_footprints.ModelInstance:
+    def _model_instance(self, obj: Object) -> instance_footprints.ModelInstance:
         if isinstance(obj, ScatteredEntity):
             pieces = [(kind.batch.surface, matrix) for kind, matrix in obj.pieces]
             return instance_footprints.ModelInstance(pieces[0][1], pieces)
         pieces = [(surface, matrix) for surface, places in self.placed(obj) for matrix in places]
         return instance_footprints.ModelInstance(np.array(obj.matrix_world), pieces)
 
-    def _stamp(self, obj: Any) -> tuple[Any, ...]:
+    def _stamp(self, obj: Object) -> tuple[Any, ...]:
         """A value that stays equal for as long as the object's triangles do."""
         members = self._members(obj)
         batches = [kind.batch for member in members for kind in self._parts(member)]
         return changes.stamp(members), obj.matrix_world.copy(), batches
 
-    def _object_shapes(self, use: str, objects: list[Any], measure: _Measure, *given: Any) -> Shapes:
+    def _object_shapes(self, use: str, objects: list[Object], measure: _Measure, *given: Any) -> Shapes:
         """The objects' shapes from the cache named `use`, measuring those that are stale."""
         known, stamps = _known.get(use, {}), {obj: (self._stamp(obj), given) for obj in objects}
         stale = [obj for obj in objects if known.get(obj.session_uid, (None,))[0] != stamps[obj]]
@@ -182,7 +183,7 @@ def _entity_shapes(use: str, entities: list[ScatteredEntity], measure: _Measure,
     return {entity: shape for known, own in stands for entity, shape in zip(own, known[use][1], strict=True)}
 
 
-def _disc(obj: Any, triangles: Floats, unit_height: float) -> Obstacle:
+def _disc(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:
     if (known := _imported_shape(obj, triangles)) and known.radius:
         return known
     if not len(triangles):
@@ -190,7 +191,9 @@ def _disc(obj: Any, triangles: Floats, unit_height: float) -> Obstacle:
     return collision_shapes.disc(obj.matrix_world.translation[:], triangles, unit_height)
 
 
-def _footprint(obj: Any, triangles: Floats, unit_height: float, land: Heightfield | None) -> Obstacle | None:
+def _footprint(
+    obj: Object, triangles: Floats, unit_height: float, land: Heightfield | None
+) -> Obstacle | None:
     if known := _imported_shape(obj, triangles):
         return known
     if not len(triangles):
@@ -198,7 +201,7 @@ def _footprint(obj: Any, triangles: Floats, unit_height: float, land: Heightfiel
     return collision_shapes.obstacle(obj.matrix_world.translation[:], triangles, unit_height, land)
 
 
-def _imported_shape(obj: Any, triangles: Floats) -> Obstacle | None:
+def _imported_shape(obj: Object, triangles: Floats) -> Obstacle | None:
     """The exact shape that the object was imported with, unless something was parented to it since."""
     known = None if isinstance(obj, ScatteredEntity) else imported_values.recall(obj, Obstacle)
     return known if known and len(triangles) == len(obj.data.loop_triangles) else None

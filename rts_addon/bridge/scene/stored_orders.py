@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from bpy.types import Scene
+
 from ...core.base.clock import to_ticks
 from ...core.base.problem import Problem
 from ...core.base.schema import Point, label_of
@@ -10,6 +12,7 @@ from ...core.base.spelling import name_key
 from ...core.scenario.rules.abilities import AT_A_POINT, ON_A_UNIT
 from ..blender.hierarchy import role_of
 from ..blender.members import from_runs, member_id
+from ..protocols import OrderProperties, TakeProperties
 from ..storage.army import army_of
 from ..storage.rule_names import NOUNS
 from ..storage.scene_rules import SceneRules
@@ -23,18 +26,18 @@ WITHOUT_UNITS = ("RESEARCH", EDIT)
 QUEUEABLE = (*MARCHES, "TARGET", "CHUNK", "RESUME")
 
 
-def chosen_order(scene: Any) -> Any:
+def chosen_order(scene: Scene) -> Any:
     take = takes.current_take(scene)
     return take.orders[take.order_index] if take and 0 <= take.order_index < len(take.orders) else None
 
 
-def in_turn(take: Any) -> list[int]:
+def in_turn(take: TakeProperties) -> list[int]:
     """The orders' indices, as they are given."""
     ticks = [to_ticks(order.time) for order in take.orders]
     return sorted(range(len(ticks)), key=ticks.__getitem__)
 
 
-def take_to_add_to(scene: Any, time: float) -> Any:
+def take_to_add_to(scene: Scene, time: float) -> Any:
     """The current one, or a new one. With an order in it, No Orders becomes a take like any other."""
     take = takes.current_take(scene) or takes.new_take(scene)
     if take.name == takes.NO_ORDERS and not take.orders:
@@ -49,7 +52,7 @@ def name_of(reference: Any) -> str:
     return str(reference.obj.name if reference.obj else reference.name)
 
 
-def headcount(order: Any) -> int:
+def headcount(order: OrderProperties) -> int:
     def count(entry: Any) -> int:
         army = army_of(entry.obj) if entry.obj and role_of(entry.obj) == "UNIT" else None
         if not army:
@@ -65,7 +68,7 @@ def _first_of(reference: Any) -> str:
     return member_id(name_of(reference), runs[0][0]) if runs and runs[0] else name_of(reference)
 
 
-def whom(take: Any, order: Any) -> str:
+def whom(take: TakeProperties, order: OrderProperties) -> str:
     if order.kind == EDIT:
         return take_edits.name_of(take.edited[order.edited_index])
     if order.kind == "RESEARCH":
@@ -76,7 +79,7 @@ def whom(take: Any, order: Any) -> str:
     return _first_of(order.units[0]) + f" +{others:,}" * (others > 0)
 
 
-def what(order: Any) -> str:
+def what(order: OrderProperties) -> str:
     kind, target, subject = order.kind, _first_of(order.target), label_of(order.subject)
     places = [
         f"{x:.3g}, {y:.3g}" if max(abs(x), abs(y)) < 999 else f"{x:.0f}, {y:.0f}" for x, y in points_of(order)
@@ -94,13 +97,13 @@ def what(order: Any) -> str:
     return f"then {words}" if order.queue and kind in QUEUEABLE else str(words)
 
 
-def points_of(order: Any) -> list[Point]:
+def points_of(order: OrderProperties) -> list[Point]:
     if order.kind == "MOVE":
         return [order.point[:]]
     return [entry.point[:] for entry in order.points] if order.kind in ("PATROL", "ABILITY") else []
 
 
-def aims_at(order: Any, book: SceneRules) -> str:
+def aims_at(order: OrderProperties, book: SceneRules) -> str:
     """`object`, `point`, or nothing."""
     if order.kind == "ABILITY":
         ability = book.rules.abilities.get(order.subject)
@@ -111,14 +114,14 @@ def aims_at(order: Any, book: SceneRules) -> str:
     return "point" if order.kind in MARCHES else "object" if order.kind in ("TARGET", "CHUNK") else ""
 
 
-def aim(order: Any, point: Point, index: int = 0) -> None:
+def aim(order: OrderProperties, point: Point, index: int = 0) -> None:
     if order.kind == "MOVE":
         order.point = point
     else:
         (order.points[index] if index < len(order.points) else order.points.add()).point = point
 
 
-def fit_aim(order: Any, point: Point) -> None:
+def fit_aim(order: OrderProperties, point: Point) -> None:
     """Give it a point if it needs one, and take away the aim that it no longer needs."""
     wanted = aims_at(order, SceneRules(order.id_data))
     if wanted != "object":
@@ -129,7 +132,7 @@ def fit_aim(order: Any, point: Point) -> None:
         aim(order, point)
 
 
-def hand_over(take: Any, old: str, new: Any) -> None:
+def hand_over(take: TakeProperties, old: str, new: Any) -> None:
     """Every mention of the unit or target that is listed as `old` means `new`."""
     if role_of(new) == "FACTORY" and any(
         name_of(entry) == old for order in take.orders for entry in order.units
@@ -144,7 +147,7 @@ def hand_over(take: Any, old: str, new: Any) -> None:
         entry.obj, entry.members = new, entry.members  # a new object by itself would mean all its members
 
 
-def faults(survey: SceneScan, take: Any) -> dict[int, list[Problem]]:
+def faults(survey: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
     """By the order's index: why it, or part of it, is skipped."""
     units = set(survey.with_role("UNIT"))
     teams = set(map(team_of, (*units, *survey.playing_as("STORE")))) | set(survey.rulebook.stock())
@@ -160,7 +163,9 @@ def faults(survey: SceneScan, take: Any) -> dict[int, list[Problem]]:
     return {index: problems for index, problems in found.items() if problems}
 
 
-def _lost(survey: SceneScan, take: Any, order: Any, units: set[Any], targets: set[Any]) -> Iterator[Problem]:
+def _lost(
+    survey: SceneScan, take: TakeProperties, order: OrderProperties, units: set[Any], targets: set[Any]
+) -> Iterator[Problem]:
     lost = [name_of(entry) for entry in order.units if entry.obj not in units]
     target = survey.scatter.thing(order.target.obj, _first_of(order.target)) or order.target.obj
     is_aimed = order.target.obj or (order.target.name and order.kind != "CHUNK")
@@ -171,7 +176,9 @@ def _lost(survey: SceneScan, take: Any, order: Any, units: set[Any], targets: se
         yield Problem(name, fault, "Bring it back, or hand them to another under Takes")
 
 
-def _unplayable(take: Any, order: Any, book: SceneRules, teams: set[str]) -> Iterator[Problem]:
+def _unplayable(
+    take: TakeProperties, order: OrderProperties, book: SceneRules, teams: set[str]
+) -> Iterator[Problem]:
     def problem(fault: str, outcome: str = "is skipped") -> Problem:
         return Problem("", f"An order of {take.name} {fault}, so it {outcome}", "Mend it under Takes")
 

@@ -52,7 +52,7 @@ def find_followers(
     return {block: its_targets for block, its_targets in found.items() if its_targets}
 
 
-def follow(block: Any, proxies: Mapping[Any, Object], originals: Mapping[Any, Object]) -> None:
+def follow(block: ID, proxies: Mapping[Any, Object], originals: Mapping[Any, Object]) -> None:
     """Point the block at the proxies of its targets. `originals` is the inverse of `proxies`.
 
     Where the user has chosen a proxy as a target, that is noted too, and so becomes its original.

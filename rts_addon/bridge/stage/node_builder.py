@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import bpy
+from bpy.types import Mesh, Object
 
 from .stage import Mark
 
@@ -46,7 +47,7 @@ class NodeBuilder:
     def attribute(self, name: str, data_type: str = "FLOAT") -> Any:
         return self.out("GeometryNodeInputNamedAttribute", {"Name": name}, data_type=data_type)
 
-    def geometry_of(self, obj: Any) -> Any:
+    def geometry_of(self, obj: Object) -> Any:
         return self.add("GeometryNodeObjectInfo", {"Object": obj}).outputs["Geometry"]
 
     def join(self, *geometries: Any) -> Any:
@@ -63,7 +64,7 @@ class NodeBuilder:
         return self.group
 
 
-def with_nodes(name: str, mesh: Any, group: Any, mark: Mark) -> Any:
+def with_nodes(name: str, mesh: Mesh, group: Any, mark: Mark) -> Any:
     """A new object, in no collection."""
     obj = mark(bpy.data.objects.new(name, mesh))
     obj.modifiers.new("Nodes", "NODES").node_group = group

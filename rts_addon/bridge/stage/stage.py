@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bpy
+from bpy.types import ID, Collection, Object, Scene, ViewLayer
 
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import BAKED, THROWAWAY
@@ -29,7 +30,7 @@ _RETRY = 0.25  # seconds
 Mark = Callable[[Any], Any]  # notes a new data-block as a preview's or a bake's, and returns it
 
 
-def mark_throwaway(block: Any) -> Any:
+def mark_throwaway(block: ID) -> Any:
     block[THROWAWAY] = True
     block.is_runtime_data = True  # so that not even a crash or the last session's file holds it
     return block
@@ -38,7 +39,7 @@ def mark_throwaway(block: Any) -> Any:
 class TemporaryData(list[Any]):
     """Throwaway data that may have to go before the preview ends."""
 
-    def mark(self, block: Any) -> Any:
+    def mark(self, block: ID) -> Any:
         self.append(block)
         return mark_throwaway(block)
 
@@ -47,7 +48,7 @@ class TemporaryData(list[Any]):
         self.clear()
 
 
-def set_stage(scene: Any, view_layer: Any) -> Any:
+def set_stage(scene: Scene, view_layer: ViewLayer) -> Any:
     """Returns the collection for the puppets."""
     _open_note(view_layer)
     collection = mark_throwaway(bpy.data.collections.new(COLLECTION_NAME))
@@ -56,7 +57,7 @@ def set_stage(scene: Any, view_layer: Any) -> Any:
     return collection
 
 
-def hide(view_layer: Any, objects: Iterable[Any] = (), collections: Iterable[Any] = ()) -> None:
+def hide(view_layer: ViewLayer, objects: Iterable[Object] = (), collections: Iterable[Any] = ()) -> None:
     """Take these out of the viewport and out of renders."""
     objects, collections = list(objects), set(collections)
     _close_eyes(view_layer, objects, collections)
@@ -71,7 +72,7 @@ def hide(view_layer: Any, objects: Iterable[Any] = (), collections: Iterable[Any
             entries += [child for child in entry.children if not child.collection.hide_render]
 
 
-def unhide(view_layer: Any, objects: Iterable[Any]) -> None:
+def unhide(view_layer: ViewLayer, objects: Iterable[Object]) -> None:
     """Give back those of these objects that `hide` took."""
     taken, wanted = noted(view_layer, "objects"), set(objects)
     view_layer[NOTE]["objects"] = {}
@@ -83,7 +84,7 @@ def unhide(view_layer: Any, objects: Iterable[Any]) -> None:
 
 
 @gate.changing()
-def lift(view_layer: Any) -> Callable[[Any], None]:
+def lift(view_layer: ViewLayer) -> Callable[[Any], None]:
     """Show the scene as authored, for Blender to autosave. Returns what sets the stage again."""
     objects, collections = noted(view_layer, "objects"), noted(view_layer, "collections")
     selected, active, unrendered = list(view_layer.objects.selected), view_layer.objects.active, masked()
@@ -95,7 +96,7 @@ def lift(view_layer: Any) -> Callable[[Any], None]:
         view_layer.update()
 
     @gate.changing()
-    def lower(view_layer: Any) -> None:
+    def lower(view_layer: ViewLayer) -> None:
         view_layer.update()
         with changes.ignoring():
             _open_note(view_layer)
@@ -126,7 +127,7 @@ def sweep() -> None:
 
 
 @gate.changing()
-def remove(blocks: set[Any]) -> None:
+def remove(blocks: set[ID]) -> None:
     """Delete these data-blocks. During a render they leave their scenes now, and are deleted after it.
 
     Blender crashes on a deleted object that a depsgraph still lists. A render has a depsgraph of its own, and
@@ -144,7 +145,7 @@ def remove(blocks: set[Any]) -> None:
         view_layer.update()
 
 
-def rescue(collection: Any, scenes: list[Any], doomed: set[Any]) -> None:
+def rescue(collection: Collection, scenes: list[Any], doomed: set[Any]) -> None:
     """Move what the user has put into a collection of ours to these scenes, before that collection goes."""
     strays = [
         obj for obj in collection.objects if obj not in doomed and doomed.issuperset(obj.users_collection)
@@ -156,7 +157,7 @@ def rescue(collection: Any, scenes: list[Any], doomed: set[Any]) -> None:
             scene.collection.children.link(child)
 
 
-def _retire(blocks: set[Any]) -> None:
+def _retire(blocks: set[ID]) -> None:
     for block in blocks:
         mark_throwaway(block)[THROWAWAY] = _RETIRED
     for holder in {*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)} - blocks:
@@ -179,7 +180,7 @@ def _all_blocks() -> Iterator[Any]:
         yield from getattr(bpy.data, kind)
 
 
-def _close_eyes(view_layer: Any, objects: list[Any], collections: set[Any]) -> None:
+def _close_eyes(view_layer: ViewLayer, objects: list[Object], collections: set[Any]) -> None:
     for obj in objects:
         if not obj.hide_get(view_layer=view_layer) and _is_in(view_layer, obj):
             _note(view_layer, "objects", [obj])
@@ -190,25 +191,25 @@ def _close_eyes(view_layer: Any, objects: list[Any], collections: set[Any]) -> N
             entry.hide_viewport = True
 
 
-def _is_in(view_layer: Any, obj: Any) -> bool:
+def _is_in(view_layer: ViewLayer, obj: Object) -> bool:
     """Only an object that is out of sight costs a search."""
     return bool(obj.visible_get(view_layer=view_layer) or view_layer.objects.get(obj.name) == obj)
 
 
-def _open_note(view_layer: Any) -> None:
+def _open_note(view_layer: ViewLayer) -> None:
     """It points at the data-blocks, and so follows a rename, an undo, a copy of the scene and a file."""
     view_layer[NOTE] = {"objects": {}, "collections": {}, "selected": {}, "active": {}}
     _note(view_layer, "selected", view_layer.objects.selected)
     _note(view_layer, "active", filter(None, [view_layer.objects.active]))
 
 
-def _note(view_layer: Any, key: str, blocks: Iterable[Any]) -> None:
+def _note(view_layer: ViewLayer, key: str, blocks: Iterable[ID]) -> None:
     entries = view_layer[NOTE][key]
     for number, block in enumerate(blocks, len(entries)):
         entries[str(number)] = block
 
 
-def _restore(view_layer: Any) -> None:
+def _restore(view_layer: ViewLayer) -> None:
     objects, collections, selected, active = (
         noted(view_layer, key) for key in ("objects", "collections", "selected", "active")
     )
@@ -224,7 +225,7 @@ def _restore(view_layer: Any) -> None:
     remove({obj for obj in (*objects, *selected, *active) if not obj.users})
 
 
-def _select(view_layer: Any, selected: list[Any], active: Any) -> None:
+def _select(view_layer: ViewLayer, selected: list[Object], active: Any) -> None:
     if view_layer.objects.active and view_layer.objects.active.mode not in ("OBJECT", "POSE"):
         return  # the user has gone on to edit something, which has to stay active
     present, wanted = set(filter(None, view_layer.objects)), set(selected)
@@ -234,7 +235,7 @@ def _select(view_layer: Any, selected: list[Any], active: Any) -> None:
     view_layer.objects.active = active if active in present else None
 
 
-def _layer_collections(view_layer: Any) -> list[Any]:
+def _layer_collections(view_layer: ViewLayer) -> list[Any]:
     found = [view_layer.layer_collection]
     for entry in found:
         found += entry.children

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.base.geometry2d import Points
 from ...core.scenario.spawn_placement import formation_slots
@@ -45,7 +46,7 @@ class Army:
         return float(np.abs(corners - feet)[:, :2].max())
 
 
-def army_of(obj: Any) -> Army | None:
+def army_of(obj: Object) -> Army | None:
     """None for a unit that is only itself. A Caravan always is."""
     tag = obj.rts
     if tag.role != "UNIT" or not tag.is_property_set("army") or not (army := tag.army).count:

@@ -51,7 +51,7 @@ def edited(blocks: Iterable[ID], users_of: Mapping[ID, set[ID]]) -> set[ID]:
         is_renamed = (used.id_type, name) not in in_file and not among.issuperset(users_of.get(used, ()))
         return used.name_full == name or is_renamed
 
-    def is_edited(block: Any) -> bool:
+    def is_edited(block: ID) -> bool:
         if FINGERPRINT not in block:
             return True
         (value, names, bones), now = json.loads(block[FINGERPRINT]), Checksum(block, actions)
@@ -75,7 +75,7 @@ class _ActionCache:
 class Checksum:
     """Of one data-block. `uses` lists the blocks that it points at, which `value` knows only by position."""
 
-    def __init__(self, block: Any, actions: _ActionCache | None = None) -> None:
+    def __init__(self, block: ID, actions: _ActionCache | None = None) -> None:
         self.value = 0
         self.uses: dict[ID, int] = {}
         self.bones: list[int] = []  # a checksum for each posed bone that nothing animates
@@ -88,7 +88,7 @@ class Checksum:
         items = [("ID", uses.setdefault(v, len(uses))) if isinstance(v, ID) else v for v in values]
         self.value = zlib.crc32(repr(items).encode(), self.value)
 
-    def _add_block(self, block: Any) -> None:
+    def _add_block(self, block: ID) -> None:
         if isinstance(block, Action):
             slots = (curves_by_slot(block, kind) for kind in ("OBJECT", "KEY"))
             self._add(block.name, *(_curves_checksum(curves) for each in slots for curves in each.values()))
@@ -127,7 +127,7 @@ class Checksum:
                 found += [name, plain(value)]
         return found
 
-    def _add_animation(self, block: Any) -> set[str | None]:
+    def _add_animation(self, block: ID) -> set[str | None]:
         """Also notes which properties are animated. Returns the names of the bones that are."""
         animation = getattr(block, "animation_data", None)
         if not animation:
@@ -152,7 +152,7 @@ class Checksum:
                 self._note_animated(block, path)
         return {bone_of(path) for path in paths if ".constraints[" not in path}
 
-    def _note_animated(self, block: Any, path: str) -> None:
+    def _note_animated(self, block: ID, path: str) -> None:
         holder, _, name = path[:-2].rpartition('["') if path.endswith('"]') else path.rpartition(".")
         try:
             struct = block.path_resolve(holder) if holder else block
@@ -161,7 +161,7 @@ class Checksum:
         if hasattr(struct, "as_pointer"):
             self._animated.add((struct.as_pointer(), name))
 
-    def _add_object(self, obj: Any, animated_bones: set[str | None]) -> None:
+    def _add_object(self, obj: Object, animated_bones: set[str | None]) -> None:
         self._add(*(slot.material for slot in obj.material_slots if slot.link == "OBJECT"))
         for modifier in obj.modifiers:
             is_animated = any(address == modifier.as_pointer() for address, _ in self._animated)
@@ -182,7 +182,7 @@ class Checksum:
             ends = link.from_node.name, link.from_socket.identifier, link.to_node.name
             self._add(ends, link.to_socket.identifier, link.is_muted)
 
-    def _add_mesh(self, mesh: Any) -> None:
+    def _add_mesh(self, mesh: Mesh) -> None:
         self._add(mesh.name, len(mesh.vertices), len(mesh.polygons))
         if not mesh.polygons and len(mesh.vertices) > LARGEST_TABLE:
             return

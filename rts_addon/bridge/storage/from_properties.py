@@ -11,6 +11,7 @@ from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.job_tasks import RESERVED_NAMES
 from ...core.scenario.rules.job_types import JobType
 from ...core.scenario.rules.skills import EFFECT_KEYS, Effect, Skill
+from ..protocols import TagProperties, UnitTypeProperties
 from .rule_names import job_of, key_of, words
 from .wiring import state_meant
 
@@ -49,7 +50,7 @@ def effects(entries: Any) -> tuple[Effect, ...]:
     )
 
 
-def skills(unit_type: Any) -> tuple[Skill, ...]:
+def skills(unit_type: UnitTypeProperties) -> tuple[Skill, ...]:
     """The single skill that `use_skill` turns on comes before those of the list."""
     single = Skill(unit_type.skill_damage, unit_type.skill_stun, unit_type.skill_cooldown)
     listed = (
@@ -104,7 +105,7 @@ def formation(entry: Any, _key: str) -> FormationType:
     return FormationType(entry.shape.lower(), entry.files or None, spacing)
 
 
-def factory(tag: Any) -> FactoryType:
+def factory(tag: TagProperties) -> FactoryType:
     is_listed = tag.job == "GATHER" and tag.resource != "OTHER"
     return FactoryType(
         key_of(job_of(tag)),

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+from bpy.types import Object
 
 from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
@@ -31,12 +32,12 @@ class StartPose:
     heading: float
 
 
-def keep(obj: Any, record: Any, rank: int = 0) -> None:
+def keep(obj: Object, record: Any, rank: int = 0) -> None:
     """`rank` is its place in the scenario, which breaks ties in the game."""
     obj[_KEY] = {"form": _form(obj), "record": json.dumps(encode(record)), "rank": rank}
 
 
-def recall(obj: Any, kind: type[Record]) -> Record | None:
+def recall(obj: Object, kind: type[Record]) -> Record | None:
     kept = obj.get(_KEY)
     if not kept or obj.type != "MESH" or obj.parent or obj.modifiers or obj.constraints:
         return None
@@ -48,32 +49,32 @@ def recall(obj: Any, kind: type[Record]) -> Record | None:
         return None
 
 
-def keep_members(obj: Any, scale: float, members: Floats) -> None:
+def keep_members(obj: Object, scale: float, members: Floats) -> None:
     """Of a unit of this scale that has been kept, and stands for an army: [N, 4] x, y, heading and scale."""
     obj[_KEY].update({"army": _army_form(obj), "scale": scale, "members": members.ravel().tolist()})
 
 
-def recall_members(obj: Any, scale: float) -> Floats | None:
+def recall_members(obj: Object, scale: float) -> Floats | None:
     kept = obj.get(_KEY)
     if not kept or kept.get("army") != _army_form(obj) or not recall(obj, StartPose):
         return None
     return np.array(kept["members"], float).reshape(-1, 4) * (1, 1, 1, scale / kept["scale"])
 
 
-def is_imported(obj: Any) -> bool:
+def is_imported(obj: Object) -> bool:
     return _KEY in obj
 
 
-def rank(obj: Any) -> float:
+def rank(obj: Object) -> float:
     return float(obj[_KEY].get("rank", math.inf)) if _KEY in obj else math.inf
 
 
-def _army_form(obj: Any) -> str:
+def _army_form(obj: Object) -> str:
     keys = ("count", "placing", "shape", "files", "spacing", "size_variation", "seed")
     return " ".join(str(getattr(obj.rts.army, key)) for key in keys)
 
 
-def _form(obj: Any) -> str:
+def _form(obj: Object) -> str:
     placing = np.array([*obj.location, *obj.rotation_euler, *obj.rotation_quaternion, *obj.scale], "<f4")
     return (
         f"{len(obj.data.polygons)} {zlib.crc32(vertices(obj.data).tobytes(), zlib.crc32(placing.tobytes()))}"

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 
 from ...core.base.schema import label_of
 from ...core.base.spelling import NameIndex, tidy
 from ..blender.hierarchy import role_of
+from ..protocols import TagProperties
 
 # The scene's lists, and what one of their entries is called.
 NOUNS = {"job_types": "Job Type", "abilities": "Ability", "formations": "Formation", "research": "Topic"}
@@ -59,11 +61,11 @@ def unused(name: str, keys: Iterable[str]) -> str:
     return next(candidate for candidate in names if key_of(tidy(candidate)) not in taken)
 
 
-def job_of(tag: Any) -> str:
+def job_of(tag: TagProperties) -> str:
     return tag.own_job if tag.job == OWN_JOB else label_of(tag.job.lower())
 
 
-def set_job(tag: Any, name: str) -> None:
+def set_job(tag: TagProperties, name: str) -> None:
     identifier = key_of(name).upper()
     if identifier != OWN_JOB and identifier in tag.bl_rna.properties["job"].enum_items:
         tag.job = identifier
@@ -71,12 +73,12 @@ def set_job(tag: Any, name: str) -> None:
         tag.job, tag.own_job = OWN_JOB, name
 
 
-def unit_types_in(scene: Any) -> list[Any]:
+def unit_types_in(scene: Scene) -> list[Any]:
     tagged = (obj for obj in scene.objects if role_of(obj) != "NONE")
     return list(dict.fromkeys(obj.rts.unit_type for obj in tagged if obj.rts.unit_type))
 
 
-def references(scene: Any, kind: str, owners: list[Any]) -> Iterator[Any]:
+def references(scene: Scene, kind: str, owners: list[Any]) -> Iterator[Any]:
     """The lists whose entries name rules of this kind, in the scene and in these unit types."""
     for topic in scene.rts.research:
         yield from {"abilities": [topic.unlocks], "research": [topic.children]}.get(kind, ())
@@ -85,7 +87,7 @@ def references(scene: Any, kind: str, owners: list[Any]) -> Iterator[Any]:
         yield from lists.get(kind, ())
 
 
-def follow_rename(scene: Any, kind: str, old: str, new: str) -> None:
+def follow_rename(scene: Scene, kind: str, old: str, new: str) -> None:
     """What cannot be changed goes by the rule's `former_names` instead."""
     objects, unit_types = changeable(scene, kind, old)
     for entries in references(scene, kind, unit_types):
@@ -102,7 +104,7 @@ def follow_rename(scene: Any, kind: str, old: str, new: str) -> None:
             setattr(order, field, key_of(new))
 
 
-def changeable(scene: Any, kind: str, name: str) -> tuple[list[Any], list[Any]]:
+def changeable(scene: Scene, kind: str, name: str) -> tuple[list[Any], list[Any]]:
     """Its objects and unit types, but for those that are linked, or serve another scene with such a rule."""
     scenes: Any = bpy.data.scenes
     others = [other for other in scenes if other != scene and find(getattr(other.rts, kind), name)]

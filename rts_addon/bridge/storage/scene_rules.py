@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from bpy.types import Scene
+
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of, suggest
 from ...core.base.spelling import NameDict, NameIndex
@@ -28,7 +30,7 @@ Keys = dict[tuple[str, int], str]  # by kind and uid
 
 
 class SceneRules:
-    def __init__(self, scene: Any, keys: Keys | None = None) -> None:
+    def __init__(self, scene: Scene, keys: Keys | None = None) -> None:
         """`keys` is kept for a whole play, so that renaming a rule does not make it another one."""
         self._settings, self._keys = scene.rts, {} if keys is None else keys
         self.problems: list[Problem] = []

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from bpy.types import Scene
+
 from ...core.base.schema import label_of
 from ...core.movement.formations.shapes import FormationType
 from ...core.scenario.entities import FactoryType, UnitType
@@ -10,6 +12,7 @@ from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.job_types import AT_TARGET, GATHER, JobType
 from ...core.scenario.rules.research import Topic
 from ...core.scenario.rules.skills import Effect, Skill
+from ..protocols import RuleProperties, TagProperties, UnitTypeProperties
 from .rule_names import (
     NOUNS,
     changeable,
@@ -25,7 +28,7 @@ from .rule_names import (
 from .scene_rules import FLAGGED_JOBS, SceneRules
 
 
-def add_rule(scene: Any, kind: str, name: str = "") -> Any:
+def add_rule(scene: Scene, kind: str, name: str = "") -> Any:
     """One that works as it is."""
     rules = getattr(scene.rts, kind)
     rule = rules.add()
@@ -38,7 +41,7 @@ def add_rule(scene: Any, kind: str, name: str = "") -> Any:
     return rule
 
 
-def remove_rule(scene: Any, kind: str, rule: Any) -> None:
+def remove_rule(scene: Scene, kind: str, rule: RuleProperties) -> None:
     """What names it forgets it, unless a shipped one takes its place. A Job Factory becomes a problem."""
     rules, name = getattr(scene.rts, kind), rule.name
     index = list(rules).index(rule)
@@ -55,7 +58,7 @@ def remove_named(entries: Any, name: str) -> None:
             entries.remove(index)
 
 
-def choose_jobs(unit_type: Any, book: SceneRules, jobs: Iterable[str] | None) -> None:
+def choose_jobs(unit_type: UnitTypeProperties, book: SceneRules, jobs: Iterable[str] | None) -> None:
     """None for all, and also for the job types that are yet to be made."""
     taken = set(book.work()) if jobs is None else {book.resolve("job_types", job) or job for job in jobs}
     unit_type.jobs = {job.upper() for job in FLAGGED_JOBS if job in taken}
@@ -73,7 +76,7 @@ def store_cost(entries: Any, cost: Mapping[str, int]) -> None:
         entry.name, entry.amount = resource, amount
 
 
-def store_skills(unit_type: Any, skills: Iterable[Skill]) -> None:
+def store_skills(unit_type: UnitTypeProperties, skills: Iterable[Skill]) -> None:
     unit_type.use_skill, unit_type.skill_index = False, 0
     unit_type.skills.clear()
     for skill in skills:
@@ -95,7 +98,7 @@ def store_unit_type(authored: Any, kind: UnitType, book: SceneRules) -> None:
     _store_names(authored.offers, (book.label("job_types", key) for key in kind.offers))
 
 
-def store_factory(tag: Any, kind: FactoryType, book: SceneRules) -> None:
+def store_factory(tag: TagProperties, kind: FactoryType, book: SceneRules) -> None:
     set_job(tag, book.label("job_types", kind.job))
     _copy(kind, tag, "radius", "amount", "per_stroke", "places", "drops_chunks")
     tag.use_cost, tag.resource_name = kind.cost is not None, kind.resource or ""
@@ -108,7 +111,7 @@ def store_factory(tag: Any, kind: FactoryType, book: SceneRules) -> None:
             tag.resource = "OTHER"
 
 
-def store_rule(scene: Any, kind: str, name: str, record: Ability | JobType | FormationType) -> None:
+def store_rule(scene: Scene, kind: str, name: str, record: Ability | JobType | FormationType) -> None:
     """In the place of the scene's rule of that name, or as a new one."""
     rules = getattr(scene.rts, kind)
     rule = find_same(rules, name) or add_rule(scene, kind, name)
@@ -133,7 +136,7 @@ def store_rule(scene: Any, kind: str, name: str, record: Ability | JobType | For
         rule.spacing = record.spacing or rule.spacing
 
 
-def store_research(scene: Any, topics: Mapping[str, Topic], book: SceneRules) -> None:
+def store_research(scene: Scene, topics: Mapping[str, Topic], book: SceneRules) -> None:
     """Topics of the same names are rewritten, and the scene's others stay, with the links to them."""
     names: dict[str, str] = {}
     for key, topic in topics.items():

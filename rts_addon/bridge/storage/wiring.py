@@ -21,6 +21,7 @@ from ...core.scenario.animation.states import (
     on_request,
 )
 from ..blender.change_tracker import changes
+from ..protocols import UnitTypeProperties, WireProperties
 from .rule_names import same_rule, unit_types_in
 
 USUAL_HIT = State.hit
@@ -30,7 +31,7 @@ LISTED = (
 )
 
 
-def state_names(unit_type: Any) -> list[str]:
+def state_names(unit_type: UnitTypeProperties) -> list[str]:
     """The states that a skill or a job type can name: the usual ones, then the user's own."""
     return list(dict.fromkeys([*LISTED, *(wire.name for wire in wires(unit_type))]))
 
@@ -45,21 +46,21 @@ def state_meant(entry: Any) -> str:
     return next(iter(NameIndex(dict.fromkeys(names)).matches(typed)), typed)
 
 
-def wires(unit_type: Any) -> list[Any]:
+def wires(unit_type: UnitTypeProperties) -> list[Any]:
     return [wire for wire in unit_type.wiring if wire.name] if unit_type else []
 
 
-def wired_clips(unit_type: Any) -> dict[str, list[Any]]:
+def wired_clips(unit_type: UnitTypeProperties) -> dict[str, list[Any]]:
     """By state: its wire and its variants, as far as they have an action. Each has a `weight` too."""
     found = {wire.name: [clip for clip in (wire, *wire.variants) if clip.action] for wire in wires(unit_type)}
     return {state: clips for state, clips in found.items() if clips}
 
 
-def wired_actions(unit_type: Any) -> dict[str, Any]:
+def wired_actions(unit_type: UnitTypeProperties) -> dict[str, Any]:
     return {state: clips[0].action for state, clips in wired_clips(unit_type).items()}
 
 
-def add_missing_wires(unit_type: Any) -> None:
+def add_missing_wires(unit_type: UnitTypeProperties) -> None:
     """Give it the usual states, and their transitions. Those that the user has removed stay away."""
     new = [state.name for state in STATES if state.name not in unit_type.wiring]
     for name in new:
@@ -72,7 +73,7 @@ def add_missing_wires(unit_type: Any) -> None:
         unit_type.wire_index = unit_type.wiring.find("idle")
 
 
-def add_state(unit_type: Any, name: str, machine: str) -> Any:
+def add_state(unit_type: UnitTypeProperties, name: str, machine: str) -> Any:
     add_missing_wires(unit_type)
     name = _free_name(unit_type, name)
     wire = unit_type.wiring.add()
@@ -81,7 +82,7 @@ def add_state(unit_type: Any, name: str, machine: str) -> Any:
     return wire
 
 
-def remove_state(unit_type: Any, name: str) -> None:
+def remove_state(unit_type: UnitTypeProperties, name: str) -> None:
     if name in USUAL_STATES:
         raise Problem(
             label_of(name), "is one of the usual states", "Clear its action, or remove its transitions"
@@ -96,7 +97,7 @@ def remove_state(unit_type: Any, name: str) -> None:
     changes.note_edit()
 
 
-def rename_state(unit_type: Any, old: str, new: str) -> None:
+def rename_state(unit_type: UnitTypeProperties, old: str, new: str) -> None:
     """All that names it follows; a scene's rules once none of its unit types has the old name any more."""
     if new.strip() == old:
         return
@@ -121,7 +122,7 @@ def rename_state(unit_type: Any, old: str, new: str) -> None:
                 setattr(item, key, new)
 
 
-def store_transition(unit_type: Any, transition: Transition) -> None:
+def store_transition(unit_type: UnitTypeProperties, transition: Transition) -> None:
     stored = unit_type.transitions.add()
     stored.source, stored.target = transition.source or "", transition.target or ""
     stored.when, stored.unless = (
@@ -166,7 +167,7 @@ def describe_conditions(transition: Any) -> str:
     return ", ".join(words) or "otherwise"
 
 
-def states_of(unit_type: Any) -> dict[str, State]:
+def states_of(unit_type: UnitTypeProperties) -> dict[str, State]:
     """As the panel and the graph list them: by machine, and the usual ones first."""
     states = AnimationSpec(states=_own_states(unit_type)).all_states()
     names = sorted(state_names(unit_type), key=lambda name: list(MACHINES).index(states[name].machine))
@@ -177,7 +178,7 @@ def has_a_hit(state: State) -> bool:
     return state.playback in ("once", "stroke") and state.machine != "status"
 
 
-def machines_of(unit_type: Any) -> AnimationSpec:
+def machines_of(unit_type: UnitTypeProperties) -> AnimationSpec:
     """Without clips, and with only what differs from the usual. A transition that cannot work is left out."""
     machines = AnimationSpec(states=_own_states(unit_type))
     if not unit_type or not unit_type.has_transitions:
@@ -188,12 +189,14 @@ def machines_of(unit_type: Any) -> AnimationSpec:
     return machines if transitions == TRANSITIONS else replace(machines, transitions=transitions)
 
 
-def broken_transitions(unit_type: Any) -> dict[int, Problem]:
+def broken_transitions(unit_type: UnitTypeProperties) -> dict[int, Problem]:
     found = _transitions(unit_type, machines_of(unit_type))
     return {index: problem for index, problem in found if isinstance(problem, Problem)}
 
 
-def _transitions(unit_type: Any, machines: AnimationSpec) -> Iterator[tuple[int, Transition | Problem]]:
+def _transitions(
+    unit_type: UnitTypeProperties, machines: AnimationSpec
+) -> Iterator[tuple[int, Transition | Problem]]:
     states = machines.all_states()
     for index, stored in enumerate(unit_type.transitions):
         try:
@@ -202,13 +205,13 @@ def _transitions(unit_type: Any, machines: AnimationSpec) -> Iterator[tuple[int,
             yield index, problem
 
 
-def _own_states(unit_type: Any) -> dict[str, StateKeys]:
+def _own_states(unit_type: UnitTypeProperties) -> dict[str, StateKeys]:
     names = state_names(unit_type)
     keys = {wire.name: _state_keys(wire, names) for wire in wires(unit_type)}
     return {name: given for name, given in keys.items() if given != StateKeys()}
 
 
-def _state_keys(wire: Any, names: list[str]) -> StateKeys:
+def _state_keys(wire: WireProperties, names: list[str]) -> StateKeys:
     return StateKeys(
         machine=None if wire.name in USUAL_STATES else wire.machine.lower(),
         playback=None if wire.playback == "USUAL" else wire.playback.lower(),
@@ -218,7 +221,7 @@ def _state_keys(wire: Any, names: list[str]) -> StateKeys:
     )
 
 
-def _free_name(unit_type: Any, name: str, but: str = "") -> str:
+def _free_name(unit_type: UnitTypeProperties, name: str, but: str = "") -> str:
     name = name.strip()
     if not name:
         raise Problem("State", "it has no name", "Type one")

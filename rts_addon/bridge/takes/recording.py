@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ...core.base.clock import DT, to_ticks
+from ..protocols import OrderProperties
 from . import take_edits, takes
 from .take_edits import EDIT, PackedStep
 
@@ -117,6 +118,6 @@ class Recording:
         return True
 
 
-def _is_command_from(tick: int, order: Any) -> bool:
+def _is_command_from(tick: int, order: OrderProperties) -> bool:
     """Edits are never cut off, since the values that the take starts with depend on them."""
     return order.kind != EDIT and to_ticks(order.time) >= tick

@@ -1,6 +1,6 @@
 """Stores the edits that were made during play in a take, and reads them back.
 
-An order of the kind EDIT holds one or more patches (`core/editing/level_patch.py`) as JSON: a drag is one order with
+An order of the kind EDIT holds one or more patches (`level_patch.py`) as JSON: a drag is one order with
 a patch for each tick. The JSON names nothing. It refers by index to the take's table `edited`, whose rows
 point at the object, unit type or rule, so that an edit follows a rename as other orders do.
 """
@@ -18,6 +18,7 @@ from ...core.base.schema import label_of
 from ...core.editing.level_history import Baseline, EditStep
 from ...core.editing.level_patch import PRESENT, Fields, RecordKey, map_references
 from ..blender.members import member_id
+from ..protocols import OrderProperties, TakeProperties
 
 EDIT = "EDIT"  # the kind of order
 PLACEMENTS = "placements"  # the level's section with the world matrix of each piece of scenery
@@ -67,7 +68,7 @@ def pack(
     return PackedStep(step.tick, patch, packed, [(key, source_of(key)) for key in keys[known:]])
 
 
-def append(take: Any, step: PackedStep) -> None:
+def append(take: TakeProperties, step: PackedStep) -> None:
     """Add a patch to the take's last order if it continues that edit, or else as a new order."""
     _add_rows(take, step.new_rows)
     for index, baseline in step.baselines.items():
@@ -84,7 +85,9 @@ def append(take: Any, step: PackedStep) -> None:
     order.edited_index, order.subject = _summary(take, step.patch)
 
 
-def read(take: Any, keys: list[RecordKey]) -> tuple[dict[RecordKey, Baseline], dict[int, list[EditStep]]]:
+def read(
+    take: TakeProperties, keys: list[RecordKey]
+) -> tuple[dict[RecordKey, Baseline], dict[int, list[EditStep]]]:
     """The take's baselines, and its steps by the index of their order. `keys` names its table's rows."""
 
     def name(_section: str, row: int) -> str:
@@ -118,17 +121,17 @@ def placements(tracks: dict[str, list[tuple[int, Fields]]], id_by_uid: dict[int,
     }
 
 
-def has_edits(take: Any) -> bool:
+def has_edits(take: TakeProperties) -> bool:
     return any(order.kind == EDIT for order in take.orders)
 
 
-def forget_unused(take: Any) -> None:
+def forget_unused(take: TakeProperties) -> None:
     """Once a take has no edits left, let go of what their table keeps in the file."""
     if not has_edits(take):
         take.edited.clear()
 
 
-def bring_forward(take: Any, tick: int) -> None:
+def bring_forward(take: TakeProperties, tick: int) -> None:
     """Let the edits that come after this tick act at it."""
     for order in (order for order in take.orders if order.kind == EDIT):
         start = min(to_ticks(order.time), tick)
@@ -137,7 +140,7 @@ def bring_forward(take: Any, tick: int) -> None:
             step.delay = min(step.delay, tick - start)
 
 
-def removed_names(take: Any) -> set[str]:
+def removed_names(take: TakeProperties) -> set[str]:
     """The things that the take plays with, although an edit of its own has taken them from the scene."""
     rows = (row for row in take.edited if row.baseline and json.loads(row.baseline)["removed"] is not None)
     return {name for row in rows for name in (row.name, name_of(row))}
@@ -159,7 +162,7 @@ def _map_baseline(section: str, baseline: Baseline, rename: Callable[[str, Any],
     return Baseline(start or {}, scene or {}, removed, baseline.index)
 
 
-def _add_rows(take: Any, rows: list[tuple[RecordKey, RecordSource]]) -> None:
+def _add_rows(take: TakeProperties, rows: list[tuple[RecordKey, RecordSource]]) -> None:
     blocks = (
         {block.session_uid: block for block in (*bpy.data.objects, *bpy.data.node_groups)} if rows else {}
     )
@@ -178,7 +181,7 @@ def _keep_removed(row: Any) -> None:
         row.stand_in = bpy.data.objects.new(f"{row.name} (removed)", None)
 
 
-def _patches(order: Any) -> Iterator[tuple[int, dict[int, Fields]]]:
+def _patches(order: OrderProperties) -> Iterator[tuple[int, dict[int, Fields]]]:
     for step in order.steps:
         yield to_ticks(order.time) + step.delay, _parse(step)
 
@@ -187,7 +190,7 @@ def _parse(step: Any) -> dict[int, Fields]:
     return {int(row): fields for row, fields in json.loads(step.patch).items()}
 
 
-def _continues(take: Any, order: Any, step: PackedStep) -> bool:
+def _continues(take: TakeProperties, order: OrderProperties, step: PackedStep) -> bool:
     """Whether a patch goes on with the drag, of a slider or of objects, that this order holds."""
     if order.kind != EDIT or not order.steps:
         return False
@@ -196,13 +199,13 @@ def _continues(take: Any, order: Any, step: PackedStep) -> bool:
     return 0 <= pause <= LONGEST_PAUSE and gesture == _gesture(take, _parse(order.steps[-1]))
 
 
-def _gesture(take: Any, patch: dict[int, Fields]) -> set[tuple[int, str]]:
+def _gesture(take: TakeProperties, patch: dict[int, Fields]) -> set[tuple[int, str]]:
     """The rows and fields that the user has touched. What follows from moving an object is left out."""
     fields = {(row, field) for row in patch for field in patch[row]}
     return {entry for entry in fields if take.edited[entry[0]].section == PLACEMENTS} or fields
 
 
-def _summary(take: Any, patch: dict[int, Fields]) -> tuple[int, str]:
+def _summary(take: TakeProperties, patch: dict[int, Fields]) -> tuple[int, str]:
     """The row that a patch is mainly about, and a few words on what it does."""
     section = {row: take.edited[row].section for row in patch}
     rows = [row for row in patch if section[row] == PLACEMENTS]

@@ -12,6 +12,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Scene
 
 from ...core.base.clock import DT, to_ticks
 from ...core.base.problem import Problem
@@ -34,6 +35,7 @@ from ...core.scenario.rules.skills import STANCES
 from ...core.scenario.scenario import Scenario
 from ..blender.change_tracker import changes
 from ..blender.members import Members, named, references, split_id
+from ..protocols import OrderProperties, TakeProperties
 from .take_edits import EDIT, forget_unused
 
 FILE_FORMAT = 4  # of everything that the add-on stores in a .blend
@@ -84,26 +86,26 @@ class SceneIds:
         return str(reference.name) if reference.name in self.removed else ""
 
 
-def note_format(scene: Any) -> None:
+def note_format(scene: Scene) -> None:
     scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
 
 
-def current_take(scene: Any) -> Any:
+def current_take(scene: Scene) -> Any:
     takes, index = scene.rts.takes, scene.rts.take_index
     return takes[index] if 0 <= index < len(takes) else None
 
 
-def take_with(scene: Any, serial: int | None) -> Any:
+def take_with(scene: Scene, serial: int | None) -> Any:
     """Adding or removing a take moves the others in memory, so what has to keep one keeps its serial."""
     return next((take for take in scene.rts.takes if take.serial == serial), None)
 
 
-def serial_of(take: Any) -> int:
+def serial_of(take: TakeProperties) -> int:
     take.serial = take.serial or 1 + max(other.serial for other in take.id_data.rts.takes)
     return int(take.serial)
 
 
-def length_of(take: Any) -> float:
+def length_of(take: TakeProperties) -> float:
     """In seconds. A take whose orders go on past its Length runs on after the last of them."""
     orders = take.orders if take else ()
     if take and take.duration > max((order.time for order in orders if order.kind != EDIT), default=0):
@@ -116,14 +118,14 @@ def stored_time(tick: int) -> float:
     return float(_single(tick * DT))
 
 
-def unused_name(scene: Any, wanted: str = "") -> str:
+def unused_name(scene: Scene, wanted: str = "") -> str:
     if wanted and wanted not in scene.rts.takes:
         return wanted
     names = (f"{wanted or 'Take'} {number}" for number in count(2 if wanted else 1))
     return next(name for name in names if name not in scene.rts.takes)
 
 
-def new_take(scene: Any, name: str = "") -> Any:
+def new_take(scene: Scene, name: str = "") -> Any:
     name, take = unused_name(scene, name), scene.rts.takes.add()
     take.name = name
     scene.rts.take_index = len(scene.rts.takes) - 1
@@ -131,7 +133,7 @@ def new_take(scene: Any, name: str = "") -> Any:
     return take
 
 
-def copy_take(take: Any, name: str = "") -> Any:
+def copy_take(take: TakeProperties, name: str = "") -> Any:
     """Its orders, length and settings, as the current take. The bake stays with the original."""
     scene, serial = take.id_data, serial_of(take)
     copy = new_take(scene, name)
@@ -146,7 +148,7 @@ def copy_take(take: Any, name: str = "") -> Any:
     return copy
 
 
-def remove_orders(take: Any, doomed: Callable[[int, Any], bool]) -> None:
+def remove_orders(take: TakeProperties, doomed: Callable[[int, Any], bool]) -> None:
     """Those for whose index and order this holds."""
     for index in reversed([index for index, order in enumerate(take.orders) if doomed(index, order)]):
         take.orders.remove(index)
@@ -172,7 +174,7 @@ def release_deleted() -> None:
     bpy.data.batch_remove({obj for obj in released if not obj.users})
 
 
-def set_units(order: Any, units: Iterable[tuple[Any, str]]) -> None:
+def set_units(order: OrderProperties, units: Iterable[tuple[Any, str]]) -> None:
     """Each is an object, and which of its members are meant."""
     order.units.clear()
     for obj, runs in units:
@@ -182,7 +184,7 @@ def set_units(order: Any, units: Iterable[tuple[Any, str]]) -> None:
 
 @edits.writing()
 def write_order(
-    take: Any, command: Command, object_of: dict[str, Any], members: Members | None = None
+    take: TakeProperties, command: Command, object_of: dict[str, Any], members: Members | None = None
 ) -> None:
     """Append it, less any unit that is gone."""
     aim = command.target if isinstance(command, Target) else command.on if isinstance(command, Use) else None
@@ -223,7 +225,7 @@ def as_stored(command: Command) -> Command:
 
 
 def read_orders(
-    take: Any, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
+    take: TakeProperties, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
 ) -> tuple[tuple[Order, ...], list[Problem]]:
     """The orders that still make sense, and why others do not. The panel lists missing objects.
 
@@ -255,7 +257,7 @@ def read_orders(
     return tuple(filter(None, orders)), problems
 
 
-def _command(order: Any, units: tuple[str, ...], target: str | None) -> Command | None:
+def _command(order: OrderProperties, units: tuple[str, ...], target: str | None) -> Command | None:
     kind, time, queue = order.kind, order.time, order.queue
     points = tuple(entry.point[:] for entry in order.points)
     if kind == "RESEARCH":

@@ -2,7 +2,7 @@
 
 There are two sorts of name. Teams, resources and facts exist by being mentioned, so all spellings of one are
 merged. Ids, rules and animation states are defined somewhere, so a reference takes its definition's spelling,
-and definitions are never merged. A reference that is unknown or ambiguous is left for `name_check.py` to refuse.
+and definitions are never merged. A reference that is unknown or ambiguous is refused in `name_check.py`.
 """
 
 from collections import Counter

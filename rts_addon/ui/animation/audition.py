@@ -4,8 +4,10 @@ from typing import Any
 
 import bpy
 from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, Event, UILayout
 
 from ...bridge.playback.audition import Audition
+from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.rig.spare_rigs import hide, spare_rigs
 from ...bridge.scene.scene_scan import SceneScan
@@ -41,10 +43,10 @@ class RTS_OT_audition(bpy.types.Operator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return in_playable_mode(cls, context) and needs(cls, subject_type(context), "Select a unit first")
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         """A paused swing stays paused, so that it can be stunned at any frame. One tick shows the press."""
         result = self.execute(context)
         if "FINISHED" in result and session.current and session.current.paused:
@@ -52,7 +54,7 @@ class RTS_OT_audition(bpy.types.Operator):
                 session.current.step(1)
         return result
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Any:
         unit = subject_unit(context)
         try:
             transition = self._checked(unit.rts.unit_type)
@@ -75,7 +77,7 @@ class RTS_OT_audition(bpy.types.Operator):
         redraw_viewports()
         return {"FINISHED"}
 
-    def _checked(self, unit_type: Any) -> Transition | None:
+    def _checked(self, unit_type: UnitTypeProperties) -> Transition | None:
         if self.transition < 0:
             require_known("Audition", self.state, states_of(unit_type), "state")
             return None
@@ -83,7 +85,7 @@ class RTS_OT_audition(bpy.types.Operator):
             raise Problem(unit_type.name, f"has no transition {self.transition}", "Choose one from its list")
         return read_transition(stored, states_of(unit_type))
 
-    def _start(self, context: Any, unit: Any) -> None:
+    def _start(self, context: Context, unit: Any) -> None:
         session.stop_as_undo_step()
         window = modal_operator.window_to_play_in(context)
         survey = SceneScan.now(context.scene, context.view_layer)
@@ -103,10 +105,10 @@ class RTS_OT_hide_spare_rigs(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, subject_unit(context), "Select a unit first")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         hide(spare_rigs(subject_unit(context), context.view_layer), context.view_layer)
 
 
@@ -114,7 +116,7 @@ class RTS_PT_audition(OfUnitType):
     bl_label = "Audition"
     bl_order = 24
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         unit_type, now = subject_type(context), reading() if audition() else None
         states, wired = states_of(unit_type), wired_clips(unit_type)
         for is_main in (True, False):
@@ -135,7 +137,7 @@ class RTS_PT_audition(OfUnitType):
             box.operator("rts.hide_spare_rigs", text="Hide Them" if many else "Hide It", icon="HIDE_ON")
 
 
-def _transport(context: Any, layout: Any) -> None:
+def _transport(context: Context, layout: UILayout) -> None:
     """It is there before an audition too, so that nothing jumps under the pointer."""
     running, column = audition(), layout.column(align=True)
     column.use_property_split, column.enabled = False, bool(running)

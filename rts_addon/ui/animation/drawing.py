@@ -1,9 +1,8 @@
 """What the animator's tools draw over the viewport: the graph, and the ground under an audition."""
 
-from typing import Any
-
 import gpu
 import numpy as np
+from bpy.types import Context
 
 from ..overlay import primitives
 from ..overlay.draw_handlers import DrawHandlers
@@ -14,12 +13,12 @@ STRIPES = 9
 STRIPE_GAP = 0.25  # of the unit's height
 
 
-def _graph(context: Any) -> None:
+def _graph(context: Context) -> None:
     if getattr(context.window_manager.rts_animation, graph_switch()) and (unit_type := subject_type(context)):
         graph.draw(context, unit_type, reading())
 
 
-def _treadmill(_context: Any) -> None:
+def _treadmill(_context: Context) -> None:
     """Stripes that go by at the unit's speed. A planted foot keeps to its stripe."""
     if not (running := audition()):
         return

@@ -4,8 +4,10 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event
 
 from ...bridge.blender.change_tracker import changes
+from ...bridge.protocols import UnitTypeProperties
 from ...bridge.storage import wiring
 from ...core.base.problem import Problem
 from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES, Transition, on_request
@@ -21,22 +23,22 @@ class AnimationEdit(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         unit_type = subject_type(context)
         return needs(cls, unit_type and unit_type.is_editable, "Select a unit whose type can be edited")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         unit_type = subject_type(context)
         wiring.add_missing_wires(unit_type)
         self.edit(unit_type)
         changes.note_edit()
         redraw_viewports()
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         raise NotImplementedError
 
 
-def chosen_state(unit_type: Any) -> Any:
+def chosen_state(unit_type: UnitTypeProperties) -> Any:
     if wire := active(unit_type.wiring, unit_type.wire_index):
         return wire
     raise Problem(unit_type.name, "no state is chosen", "Click one in the list")
@@ -53,10 +55,10 @@ class RTS_OT_add_state(AnimationEdit):
     name: StringProperty(name="Name", description="What jobs, skills and transitions call it")
     machine: EnumProperty(name="Machine", description="The machine that it is part of", items=MACHINE_ITEMS)
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         return context.window_manager.invoke_props_dialog(self, confirm_text="Add")
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         wiring.add_state(unit_type, self.name, self.machine)
         unit_type.wire_index = len(unit_type.wiring) - 1
         unit_type.transition_index = len(unit_type.transitions) - 1
@@ -68,7 +70,7 @@ class RTS_OT_list_states(AnimationEdit):
     bl_idname = "rts.list_states"
     bl_label = "List States"
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         """Every edit begins by adding them."""
 
 
@@ -79,13 +81,13 @@ class RTS_OT_remove_state(AnimationEdit):
     bl_label = "Remove State"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         if not super().poll(context):
             return False
         wire = active(subject_type(context).wiring, subject_type(context).wire_index)
         return needs(cls, wire and wire.name not in USUAL_STATES, "Only a state of your own can be removed")
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         wiring.remove_state(unit_type, chosen_state(unit_type).name)
         unit_type.wire_index = unit_type.wiring.find("idle")
 
@@ -96,7 +98,7 @@ class RTS_OT_add_transition(AnimationEdit):
     bl_idname = "rts.add_transition"
     bl_label = "Add Transition"
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         name = chosen_state(unit_type).name
         in_main = wiring.machines_of(unit_type).all_states()[name].machine == "main"
         if name == "idle":
@@ -113,7 +115,7 @@ class RTS_OT_remove_transition(AnimationEdit):
     bl_idname = "rts.remove_transition"
     bl_label = "Remove Transition"
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         if active(unit_type.transitions, unit_type.transition_index):
             unit_type.transitions.remove(unit_type.transition_index)
         unit_type.transition_index = min(unit_type.transition_index, len(unit_type.transitions) - 1)
@@ -125,7 +127,7 @@ class RTS_OT_reset_transitions(AnimationEdit):
     bl_idname = "rts.reset_transitions"
     bl_label = "Reset Transitions"
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         own = [on_request(name) for name in wiring.state_names(unit_type) if name not in USUAL_STATES]
         unit_type.transitions.clear()
         for transition in (*TRANSITIONS, *own):
@@ -143,14 +145,14 @@ class RTS_OT_edit_state_list(AnimationEdit):
     remove: IntProperty(default=-1, options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         if properties.remove >= 0:
             return "Take this off the state's list"
         if properties.items == "props":
             return "Add an object that shows in this state, and is hidden in those that do not list it"
         return "Add another action for this state. Units draw among them by weight"
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         items = getattr(chosen_state(unit_type), self.items)
         if self.remove < 0:
             items.add()
@@ -168,12 +170,12 @@ class RTS_OT_use_action(AnimationEdit):
     as_variant: BoolProperty(options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return f"{'Add' if properties.as_variant else 'Use'} {properties.name} " + (
             "as a variant" if properties.as_variant else "for this state"
         )
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         wire, action = chosen_state(unit_type), bpy.data.actions.get(self.name)
         if not action:
             raise Problem(self.name, "there is no such action any more", "Pick one in the list of states")
@@ -192,7 +194,7 @@ class RTS_OT_choose_state(bpy.types.Operator):
 
     name: StringProperty()
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Any:
         if unit_type := subject_type(context):
             unit_type.wire_index = unit_type.wiring.find(self.name)
         return {"FINISHED"}

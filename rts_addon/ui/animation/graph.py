@@ -9,7 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from bpy.types import Context
 
+from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import hit_share
 from ...bridge.storage.wiring import describe_conditions, has_a_hit, machines_of, states_of, wired_clips
 from ...core.animation.animator import AnimatorStatus
@@ -60,7 +62,7 @@ class _Picture:
         self.line(colour, (x + back, y - 3), (x, y), (x + back, y + 3))
 
 
-def draw(context: Any, unit_type: Any, now: AnimatorStatus | None) -> None:
+def draw(context: Context, unit_type: UnitTypeProperties, now: AnimatorStatus | None) -> None:
     picture, states, wired = _Picture(), states_of(unit_type), wired_clips(unit_type)
     transitions = machines_of(unit_type).all_transitions(states)
     for machine in reversed(MACHINES):
@@ -143,7 +145,7 @@ def _cut(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
-def _paint(context: Any, picture: _Picture) -> None:
+def _paint(context: Context, picture: _Picture) -> None:
     """At the left of the viewport, and smaller if it would not fit."""
     region, scale = context.region, context.preferences.system.ui_scale
     tools = next((other.width for other in context.area.regions if other.type == "TOOLS"), 0)

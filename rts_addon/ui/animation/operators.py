@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from bpy.types import Context
+
 from ...bridge.authoring.auto_wire import wire
 from ...bridge.authoring.tagging import give_unit_types, is_editable
 from ...bridge.blender.caches import file_cache
@@ -26,14 +28,14 @@ class Findings:
 findings: dict[int, Findings] = file_cache({})  # the last of each unit type, by its session_uid
 
 
-def _one_of_each_type(context: Any) -> list[Any]:
+def _one_of_each_type(context: Context) -> list[Any]:
     units = selected_units(context) or list(filter(None, [subject_unit(context)]))
     return list({obj.rts.unit_type: obj for obj in reversed(units)}.values())
 
 
 class _OnUnits(ReportingOperator):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, _one_of_each_type(context), "Select a unit first")
 
 
@@ -43,7 +45,7 @@ class RTS_OT_auto_wire(_OnUnits):
     bl_idname = "rts.auto_wire"
     bl_label = "Auto Wire"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         give_unit_types(context.scene, context.view_layer, list(filter(is_editable, selected_units(context))))
         survey, units = SceneScan.now(context.scene, context.view_layer), _one_of_each_type(context)
         for obj in units:
@@ -73,7 +75,7 @@ class RTS_OT_rig_check(_OnUnits):
     bl_label = "Check Rig"
     bl_options = {"REGISTER"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         survey = SceneScan.now(context.scene, context.view_layer)
         for obj in _one_of_each_type(context):
             problems = rig_check(survey, survey.actor(obj))

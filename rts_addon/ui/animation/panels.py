@@ -3,7 +3,9 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
+from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.storage.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
 from ...core.base.schema import label_of
@@ -19,7 +21,7 @@ MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART
 _rows: dict[str, tuple[str, str]] = {}  # by state: its icon, and what shows in place of an action
 
 
-def _work_out_rows(unit_type: Any, states: dict[str, State]) -> None:
+def _work_out_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> None:
     wired, now = wired_clips(unit_type), reading()
     _rows.clear()
     for wire in wires(unit_type):
@@ -33,10 +35,10 @@ def _work_out_rows(unit_type: Any, states: dict[str, State]) -> None:
 class RTS_UL_states(bpy.types.UIList):
     def draw_item(
         self,
-        _context: Any,
-        layout: Any,
-        _unit_type: Any,
-        wire: Any,
+        _context: Context,
+        layout: UILayout,
+        _unit_type: UnitTypeProperties,
+        wire: WireProperties,
         _icon: Any,
         _owner: Any,
         _active: Any,
@@ -49,7 +51,7 @@ class RTS_UL_states(bpy.types.UIList):
             split.label(text=label_of(wire.name), icon=icon, translate=False)
             split.prop(wire, "action", text="", placeholder=placeholder)
 
-    def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
+    def filter_items(self, _context: Context, unit_type: UnitTypeProperties, _name: Any) -> Any:
         """Blender asks this before it draws the rows, so what they share is worked out here."""
         states = states_of(unit_type)
         _work_out_rows(unit_type, states)
@@ -62,7 +64,7 @@ class RTS_UL_states(bpy.types.UIList):
 
 class OfUnitType(SidebarPanel):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and bool(subject_type(context))
 
 
@@ -70,7 +72,7 @@ class RTS_PT_animation(OfUnitType):
     bl_label = "Animation"
     bl_order = 25
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         unit_type = subject_type(context)
         row = layout.row(align=True)
         row.use_property_split = False
@@ -92,7 +94,7 @@ class RTS_PT_animation(OfUnitType):
         layout.prop(unit_type, "upper_body", placeholder="Automatic")
 
 
-def _doubts(context: Any, layout: Any, unit_type: Any) -> None:
+def _doubts(context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
     wire = active(unit_type.wiring, unit_type.wire_index)
     if wire and wire.doubt and wire.action:
         box = layout.box().column(align=True)
@@ -106,7 +108,7 @@ def _doubts(context: Any, layout: Any, unit_type: Any) -> None:
         layout.label(text="A guess: click it to see others", icon="QUESTION")
 
 
-def _other_actions(layout: Any, wire: Any, heading: str = "") -> None:
+def _other_actions(layout: UILayout, wire: WireProperties, heading: str = "") -> None:
     in_use = {clip.action.name for clip in (wire, *wire.variants) if clip.action}
     others = [name for name in wire.others.splitlines() if name in bpy.data.actions and name not in in_use]
     if others and heading:
@@ -127,7 +129,7 @@ class RTS_PT_state(AnimationPanel):
     bl_label = "State"
     bl_options: Any = set()
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         unit_type = subject_type(context)
         wire = active(unit_type.wiring, unit_type.wire_index)
         if not wire or not (state := states_of(unit_type).get(wire.name)):
@@ -151,7 +153,7 @@ class RTS_PT_state(AnimationPanel):
             _other_actions(layout.column(align=True), wire, "These fit too")
 
 
-def _skill(context: Any, layout: Any, unit_type: Any, state: str) -> None:
+def _skill(context: Context, layout: UILayout, unit_type: UnitTypeProperties, state: str) -> None:
     if listed := next(
         (skill for skill in unit_type.skills if (state_meant(skill) or "skill") == state), None
     ):
@@ -163,7 +165,7 @@ def _skill(context: Any, layout: Any, unit_type: Any, state: str) -> None:
         box.operator("rts.add_skill", text="Make It a Skill", icon="SOLO_OFF").name = state
 
 
-def _timing(layout: Any, wire: Any, state: State) -> None:
+def _timing(layout: UILayout, wire: WireProperties, state: State) -> None:
     if state.playback == "gait":
         layout.prop(wire, "stride_speed")
         return
@@ -177,7 +179,7 @@ def _timing(layout: Any, wire: Any, state: State) -> None:
     layout.prop(wire, "rate")
 
 
-def _variants(layout: Any, wire: Any) -> None:
+def _variants(layout: UILayout, wire: WireProperties) -> None:
     layout.use_property_split = False
     for index, clip in enumerate((wire, *wire.variants) if wire.variants else (), -1):
         split = layout.split(factor=0.68, align=True)
@@ -189,7 +191,7 @@ def _variants(layout: Any, wire: Any) -> None:
     _list_button(layout, "variants", text="Add Variant")
 
 
-def _props(layout: Any, wire: Any) -> None:
+def _props(layout: UILayout, wire: WireProperties) -> None:
     layout.use_property_split = False
     for index, prop in enumerate(wire.props):
         row = layout.row(align=True)
@@ -198,7 +200,7 @@ def _props(layout: Any, wire: Any) -> None:
     _list_button(layout, "props", text="Add Prop")
 
 
-def _list_button(layout: Any, items: str, remove: int = -1, text: str = "") -> None:
+def _list_button(layout: UILayout, items: str, remove: int = -1, text: str = "") -> None:
     button = layout.operator("rts.edit_state_list", text=text, icon="ADD" if remove < 0 else "REMOVE")
     button.items, button.remove = items, remove
 

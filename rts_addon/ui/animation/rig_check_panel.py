@@ -1,6 +1,6 @@
 """Rig Check's findings."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ...bridge.blender.change_tracker import changes
 from ...core.base.schema import label_of
@@ -13,7 +13,7 @@ from .view import subject_type
 class RTS_PT_rig_check(AnimationPanel):
     bl_label = "Rig Check"
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         found = findings.get(subject_type(context).session_uid)
         layout.operator("rts.rig_check", text="Check Again" if found else "Check Rig", icon="VIEWZOOM")
         if not found:

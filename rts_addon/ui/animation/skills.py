@@ -4,7 +4,9 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, StringProperty
+from bpy.types import Context, Event
 
+from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import frame_at, mark_hit
 from ...bridge.storage import wiring
 from ...bridge.storage.rule_names import key_of
@@ -16,7 +18,7 @@ from .editing import AnimationEdit, chosen_state
 from .view import audition
 
 
-def _actions(_operator: Any, _context: Any, _text: str) -> list[str]:
+def _actions(_operator: Any, _context: Context, _text: str) -> list[str]:
     actions: Any = bpy.data.actions
     return [action.name for action in actions]
 
@@ -47,10 +49,10 @@ class RTS_OT_add_skill(AnimationEdit):
         unit="TIME_ABSOLUTE",
     )
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         return context.window_manager.invoke_props_dialog(self, width=380, confirm_text="Add")
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         actions: Any = bpy.data.actions
         if self.action and self.action not in actions:
             raise Problem(self.action, "is no action of this file", suggest(self.action, actions.keys()))
@@ -75,10 +77,10 @@ class RTS_OT_mark_hit(AnimationEdit):
     remove: BoolProperty(options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return "Take the marker out of the action" if properties.remove else cls.__doc__ or ""
 
-    def edit(self, unit_type: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties) -> None:
         wire = chosen_state(unit_type)
         if not wire.action:
             raise Problem(label_of(wire.name), "has no action", "Choose one in the list of states")
@@ -92,12 +94,12 @@ class RTS_OT_mark_hit_here(AnimationEdit):
     bl_label = "Mark Hit Here"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         showing = (running := audition()) and running.showing()
         why_not = "Audition an attack, a skill or a job, and pause where it lands"
         return super().poll(context) and needs(cls, showing and showing.has_a_hit, why_not)
 
-    def edit(self, _unit_type: Any) -> None:
+    def edit(self, _unit_type: UnitTypeProperties) -> None:
         if (running := audition()) and (showing := running.showing()):
             mark_hit(showing.action, showing.frame)
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
+from ...bridge.protocols import UnitTypeProperties
 from ...bridge.storage.wiring import broken_transitions, describe_conditions, describe_ends
 from ..common.panel import paragraph
 from ..common.translation import own_layout
@@ -14,9 +16,9 @@ from .view import active, subject_type
 class RTS_UL_transitions(bpy.types.UIList):
     def draw_item(
         self,
-        _context: Any,
-        layout: Any,
-        unit_type: Any,
+        _context: Context,
+        layout: UILayout,
+        unit_type: UnitTypeProperties,
         stored: Any,
         _icon: Any,
         _owner: Any,
@@ -32,7 +34,7 @@ class RTS_UL_transitions(bpy.types.UIList):
         conditions.active = False
         conditions.label(text=describe_conditions(stored), translate=False)
 
-    def filter_items(self, _context: Any, unit_type: Any, _name: Any) -> Any:
+    def filter_items(self, _context: Context, unit_type: UnitTypeProperties, _name: Any) -> Any:
         wanted = self.filter_name.lower()
         return [
             self.bitflag_filter_item * (wanted in describe_ends(t).lower()) for t in unit_type.transitions
@@ -42,7 +44,7 @@ class RTS_UL_transitions(bpy.types.UIList):
 class RTS_PT_transitions(AnimationPanel):
     bl_label = "Transitions"
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         unit_type = subject_type(context)
         if not unit_type.has_transitions:
             layout.operator("rts.reset_transitions", text="Edit the Usual Transitions")
@@ -67,7 +69,7 @@ class RTS_PT_transitions(AnimationPanel):
             ).transition = unit_type.transition_index
 
 
-def _settings(layout: Any, stored: Any) -> None:
+def _settings(layout: UILayout, stored: Any) -> None:
     column = layout.column(align=True)
     column.prop(stored, "source", placeholder="Any State")
     column.prop(stored, "target", placeholder="Exit")

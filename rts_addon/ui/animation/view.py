@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty
+from bpy.types import Context
 
 from ...bridge.playback.audition import Audition
 from ...core.animation.animator import AnimatorStatus
@@ -14,11 +15,11 @@ from ..play.panel_subject import subject_unit
 _GRAPH = "Draw the unit's state machines in the viewport. During play, what they do is lit up"
 
 
-def _redraw(_view: Any, _context: Any) -> None:
+def _redraw(_view: Any, _context: Context) -> None:
     redraw_viewports()
 
 
-def _set_pace(view: Any, _context: Any) -> None:
+def _set_pace(view: Any, _context: Context) -> None:
     if running := audition():
         running.rehearsal.pace = view.pace
 
@@ -48,7 +49,7 @@ def graph_switch() -> str:
     return "show_audition_graph" if audition() else "show_graph"
 
 
-def subject_type(context: Any) -> Any:
+def subject_type(context: Context) -> Any:
     unit = subject_unit(context)
     return unit.rts.unit_type if unit else None
 

@@ -7,6 +7,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 from bpy.props import FloatProperty, IntProperty
+from bpy.types import Context, Event
 
 from ...bridge.baking.bake import Bake
 from ...bridge.baking.baked_scene import prepare_to_show, remove_bake
@@ -27,7 +28,7 @@ class RunningBake:
 
     current: "RunningBake | None" = None
 
-    def __init__(self, context: Any, bake: Bake) -> None:
+    def __init__(self, context: Context, bake: Bake) -> None:
         self.plan, self.steps, self.share = bake.plan, bake.steps(), 0.0
         self.bake, self.was_given_up = bake, False
         self._manager, self._workspace = context.window_manager, context.workspace
@@ -82,7 +83,7 @@ class RTS_OT_bake(ReportingOperator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, not RunningBake.current, "A bake is under way") and in_playable_mode(cls, context)
 
     @classmethod
@@ -90,7 +91,7 @@ class RTS_OT_bake(ReportingOperator):
         if RunningBake.current:
             RunningBake.current.end()
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         bake, manager = self._begin(context), context.window_manager
         manager.progress_begin(0, 1)
         try:
@@ -101,7 +102,7 @@ class RTS_OT_bake(ReportingOperator):
             manager.progress_end()
         self.report({"INFO"}, _outcome(bake))
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         try:
             self._baking = RunningBake(context, self._begin(context))
         except Problem as problem:
@@ -110,7 +111,7 @@ class RTS_OT_bake(ReportingOperator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, _context: Any, event: Any) -> Any:
+    def modal(self, _context: Context, event: Event) -> Any:
         """It keeps every event to itself, so that the scene stays as the bake has read it."""
         baking = self._baking
         if event.type == "ESC" or baking.was_given_up:
@@ -130,10 +131,10 @@ class RTS_OT_bake(ReportingOperator):
             raise
         return {"RUNNING_MODAL"}
 
-    def cancel(self, _context: Any) -> None:
+    def cancel(self, _context: Context) -> None:
         self._baking.end()
 
-    def _begin(self, context: Any) -> Bake:
+    def _begin(self, context: Context) -> Bake:
         session.stop()
         bake = Bake(context.scene, context.view_layer, self.seconds)
         self.report({"INFO"}, f"Baking {bake.plan}")
@@ -151,7 +152,7 @@ class RTS_OT_remove_bake(OnCurrentTake):
     bl_idname = "rts.remove_bake"
     bl_label = "Delete Bake"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if kept := remove_bake(context.scene, takes.current_take(context.scene)):
             self.report({"INFO"}, ". ".join(kept))
 
@@ -165,7 +166,7 @@ class RTS_OT_show_scene(ReportingOperator):
 
     uid: IntProperty()
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         session.stop()
         shown = next(scene for scene in bpy.data.scenes if scene.session_uid == self.uid)
         for take in context.scene.rts.takes:

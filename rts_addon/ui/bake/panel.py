@@ -1,6 +1,6 @@
 """Baking the current take."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ...bridge.takes.takes import current_take
 from ...core.base.problem import Problem
@@ -14,7 +14,7 @@ class RTS_PT_bake(SidebarPanel):
     bl_order = 61
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         take = current_take(context.scene)
         row = layout.row(align=True)
         if baking := RunningBake.current:

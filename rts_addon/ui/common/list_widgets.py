@@ -3,22 +3,24 @@
 from collections.abc import Callable
 from typing import Any
 
+from bpy.types import UILayout
+
 from ...core.scenario.rules.skills import EFFECT_KEYS
 
 
-def entry_button(layout: Any, operator: str, owner: Any, key: str, **look: Any) -> Any:
+def entry_button(layout: UILayout, operator: str, owner: Any, key: str, **look: Any) -> Any:
     button = layout.operator(operator, **{"text": ""} | look)
     button.of, button.path = owner.id_data.id_type, owner.path_from_id(key)
     return button
 
 
-def heading(layout: Any, text: str) -> Any:
+def heading(layout: UILayout, text: str) -> Any:
     row = layout.row(align=True)
     row.label(text=text)
     return row
 
 
-def add_button(layout: Any, owner: Any, key: str) -> None:
+def add_button(layout: UILayout, owner: Any, key: str) -> None:
     described = owner.bl_rna.properties[key]
     button = entry_button(layout, "rts.add_entry", owner, key, icon="ADD", emboss=False)
     button.tip = f"Add an entry. {described.description}"
@@ -35,7 +37,7 @@ def cost_row(row: Any, entry: Any) -> None:
 
 
 def short_list(
-    layout: Any,
+    layout: UILayout,
     owner: Any,
     key: str,
     draw_row: Callable[[Any, Any], None] = name_row,
@@ -56,8 +58,8 @@ def short_list(
             draw_more(holder, entry)
 
 
-def effect_list(layout: Any, owner: Any) -> None:
-    def figures(column: Any, effect: Any) -> None:
+def effect_list(layout: UILayout, owner: Any) -> None:
+    def figures(column: UILayout, effect: Any) -> None:
         for key in EFFECT_KEYS[effect.kind.lower()]:
             is_rate = key == "amount" and effect.kind == "DAMAGE_OVER_TIME"
             column.prop(effect, key, **{"text": "Each Second"} if is_rate else {})
@@ -65,7 +67,7 @@ def effect_list(layout: Any, owner: Any) -> None:
     short_list(layout, owner, "effects", lambda row, effect: row.prop(effect, "kind", text=""), figures)
 
 
-def menu_field(layout: Any, label: str) -> Any:
+def menu_field(layout: UILayout, label: str) -> Any:
     """Room for a menu, in line with the fields."""
     split = layout.split(factor=0.4)
     split.alignment = "RIGHT"
@@ -73,7 +75,7 @@ def menu_field(layout: Any, label: str) -> Any:
     return split
 
 
-def fields(layout: Any, owner: Any, *keys: str) -> Any:
+def fields(layout: UILayout, owner: Any, *keys: str) -> Any:
     column = layout.column()
     for key in keys:
         column.prop(owner, key)

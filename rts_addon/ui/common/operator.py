@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from ...core.base.problem import Problem
 
@@ -12,7 +13,7 @@ class ReportingOperator(bpy.types.Operator):
 
     bl_options = {"REGISTER", "UNDO"}
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Any:
         try:
             self.run(context)
         except Problem as problem:
@@ -20,11 +21,11 @@ class ReportingOperator(bpy.types.Operator):
             return {"CANCELLED"}
         return {"FINISHED"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         raise NotImplementedError
 
 
-def selection(context: Any) -> list[Any]:
+def selection(context: Context) -> list[Any]:
     return list(context.view_layer.objects.selected)
 
 

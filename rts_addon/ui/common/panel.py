@@ -4,6 +4,7 @@ import textwrap
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
 from ...core.base.problem import Problem
 from .translation import own_layout
@@ -19,16 +20,16 @@ class SidebarPanel(bpy.types.Panel):
     bl_category = "RTS"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return not context.scene.rts.baked_from
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = own_layout(self.layout)
         layout.use_property_split = True
         layout.use_property_decorate = False
         self.fill(context, layout)
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         raise NotImplementedError
 
 
@@ -37,7 +38,7 @@ def without_subject(problem: Problem) -> str:
     return str(Problem("", problem.fault[0].upper() + problem.fault[1:], problem.remedy))
 
 
-def paragraph(context: Any, layout: Any, text: str) -> None:
+def paragraph(context: Context, layout: UILayout, text: str) -> None:
     """Labels do not wrap by themselves."""
     width = context.region.width / context.preferences.system.ui_scale - 60
     column = layout.column(align=True)

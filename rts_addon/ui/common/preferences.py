@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 from bpy.props import PointerProperty
+from bpy.types import Context
 
 from .registration import register_classes, unregister_classes
 from .translation import own_layout
@@ -38,7 +39,7 @@ def _unsaved(section: Section) -> str:
 
 
 def register(sections: tuple[Section, ...]) -> None:
-    def draw(self: Any, _context: Any) -> None:
+    def draw(self: Any, _context: Context) -> None:
         for section in sections:
             header, body = own_layout(self.layout).panel(f"rts_{section.name}")
             header.label(text=section.label)

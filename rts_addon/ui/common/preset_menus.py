@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bl_ui.utils import PresetPanel
+from bpy.types import Context, UILayout
 
 from ...bridge.storage import preset_files
 from ...core.base.schema import label_of
@@ -17,7 +18,7 @@ class _Presets(PresetPanel):
     kind: str
     layout: Any
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, own = own_layout(self.layout), preset_files.user_folder()
         layout.emboss = "PULLDOWN_MENU"
         column = layout.column(align=True)
@@ -35,7 +36,7 @@ class _Presets(PresetPanel):
         field.prop(context.window_manager, "preset_name", text="")
         self._button(row, "rts.save_preset", context.window_manager.preset_name, text="", icon="ADD")
 
-    def _button(self, layout: Any, operator: str, name: str, **look: Any) -> None:
+    def _button(self, layout: UILayout, operator: str, name: str, **look: Any) -> None:
         button = layout.operator(operator, **look)
         button.kind, button.name = self.kind.upper(), name
 

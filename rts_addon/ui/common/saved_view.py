@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+from bpy.types import SpaceView3D
 
 _OF_VIEW = ("view_rotation", "view_location", "view_distance", "view_perspective")
 _OF_SPACE = ("lens", "clip_start", "clip_end")
@@ -25,7 +26,7 @@ class SavedView:
     of_space: dict[str, Any]
 
     @classmethod
-    def of(cls, space: Any) -> "SavedView":
+    def of(cls, space: SpaceView3D) -> "SavedView":
         values = {name: getattr(space.region_3d, name) for name in _OF_VIEW}
         of_view = {name: value.copy() if hasattr(value, "copy") else value for name, value in values.items()}
         return cls(space.as_pointer(), of_view, {name: getattr(space, name) for name in _OF_SPACE})

@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, Object
 
 from ...bridge.baking.estimate import BakeEstimator
 from ...bridge.blender.change_tracker import changes
@@ -79,7 +80,7 @@ class _CachedSummary:
 _kept = _CachedSummary(SceneSummary([]))
 
 
-def view(context: Any) -> SceneSummary:
+def view(context: Context) -> SceneSummary:
     active = context.view_layer.objects.active
     key = context.scene.session_uid, context.view_layer.name, active and active.session_uid
     if _kept.key == key and (_kept.revision == changes.revision or changes.only_tuned_since(_kept.revision)):
@@ -97,7 +98,7 @@ def view(context: Any) -> SceneSummary:
     return _kept.view
 
 
-def size_of(obj: Any) -> ModelSize | None:
+def size_of(obj: Object) -> ModelSize | None:
     return view(bpy.context).sizes.get(obj.session_uid)
 
 
@@ -107,7 +108,7 @@ def forget() -> None:
         bpy.app.timers.unregister(redraw_viewports)
 
 
-def _look(context: Any) -> SceneSummary:
+def _look(context: Context) -> SceneSummary:
     if context.scene.rts.baked_from:  # its scenery is tagged, but nothing is played there
         return SceneSummary([])
     active = context.view_layer.objects.active
@@ -176,7 +177,7 @@ def _army_places(survey: SceneScan) -> dict[Any, Floats]:
     return {obj: np.column_stack([flat, land.height_at(flat)]) for obj, flat in places.items()}
 
 
-def _marking(obj: Any, label: str, shape: Obstacle | None, team: str = "") -> RoleMarking:
+def _marking(obj: Object, label: str, shape: Obstacle | None, team: str = "") -> RoleMarking:
     origin, role = obj.matrix_world.translation, obj.rts.role
     position = shape.position if shape else origin[:2]
     if isinstance(obj, ScatteredEntity):

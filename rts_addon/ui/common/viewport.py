@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Context, Window
 from bpy_extras import view3d_utils
 
 from ...bridge.playback.raycaster import Ray
@@ -116,12 +117,12 @@ class Viewport:
         return self.region.data.window_matrix[0][0] * self.region.width / 2
 
 
-def viewports(window: Any) -> list[Viewport]:
+def viewports(window: Window) -> list[Viewport]:
     areas = [area for area in window.screen.areas if area.type == "VIEW_3D"]
     return [Viewport(area, region) for area in areas for region in area.regions if region.type == "WINDOW"]
 
 
-def viewport_under(context: Any, pixel: Pixel) -> Viewport | None:
+def viewport_under(context: Context, pixel: Pixel) -> Viewport | None:
     """None where the pointer is on a sidebar, a header, a gizmo or another editor."""
     return next(
         (view for view in viewports(context.window) if view.has_scene_at(pixel, context.preferences)), None

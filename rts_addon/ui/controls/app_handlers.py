@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Depsgraph, Scene
 
 from ...bridge.authoring.collection_tags import hand_down, keep_in_step
 from ...bridge.blender.caches import clear_file_caches
@@ -50,7 +51,7 @@ def _after_loading(*_: Any) -> None:
 
 
 @persistent
-def _after_update(scene: Any, depsgraph: Any) -> None:
+def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     revision = changes.revision
     changes.note_update(depsgraph)
     if changes.revision != revision:  # or else it is a preview's own

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import bpy
+from bpy.types import Context
 
 from ...bridge.stage import stage
 from ..play import session
@@ -15,7 +16,7 @@ GAP = 0.05  # seconds; Blender tries a pending autosave every 0.01
 _waiting: list[Any] = []  # the function that resumes afterwards
 
 
-def is_due(context: Any, began: float, last_input: float) -> bool:
+def is_due(context: Context, began: float, last_input: float) -> bool:
     """It waits for a lull in the input, but not for ever."""
     paths, now = context.preferences.filepaths, time.monotonic()
     overdue = now - began - 60 * paths.auto_save_time

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event
 
 from ..common.viewport import Viewport
 from ..play import session
@@ -18,10 +19,10 @@ class RTS_OT_swallow_click(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return session.current is not None
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Any:
         covered = Viewport(context.area, context.region).is_covered_at((event.mouse_x, event.mouse_y))
         return {"FINISHED"} if covered else {"PASS_THROUGH"}
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import Context, UILayout
+
 from ...core.base.clock import DT
 from ...core.base.schema import label_of
 from ...core.reports import Inspection
@@ -20,10 +22,10 @@ class _Inspector(SidebarPanel):
     overlay = ""
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return session.is_game()
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         layout: Any = own_layout(self.layout)
         layout.prop(context.scene.rts.overlays, self.overlay, text="")
 
@@ -33,7 +35,7 @@ class RTS_PT_unit_inspector(_Inspector):
     bl_order = 6
     overlay = "unit"
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         assert session.current
         world, row = session.current.preview.world, session.current.first_selected
         if row is None:
@@ -57,7 +59,7 @@ class RTS_PT_unit_inspector(_Inspector):
             box.label(text=f"Last Failure, {world.time - problem.tick * DT:.0f} s ago", icon="ERROR")
             paragraph(context, box, f"{name}: {problem.detail}")
 
-    def _job_vector(self, context: Any, box: Any, unit: Inspection) -> None:
+    def _job_vector(self, context: Context, box: Any, unit: Inspection) -> None:
         box.label(
             text=f"Job Vector: {unit.target}" if unit.target else "No job",
             icon="LINENUMBERS_ON",
@@ -73,7 +75,7 @@ class RTS_PT_click_inspector(_Inspector):
     bl_order = 7
     overlay = "click"
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         assert session.current
         if not context.scene.rts.overlays.click:
             paragraph(context, layout, "Tick the box above, and then click in the game.")
@@ -90,7 +92,7 @@ class RTS_PT_click_inspector(_Inspector):
                 box.label(text="The ray met no object")
 
 
-def _aside(context: Any, layout: Any, text: str) -> None:
+def _aside(context: Context, layout: UILayout, text: str) -> None:
     """Indented, under a label that has an icon."""
     row = layout.row()
     row.separator(factor=2)

@@ -1,7 +1,8 @@
 """Turns the keys' events into what they are bound to."""
 
-from typing import Any
+from bpy.types import Context, Event
 
+from ...bridge.protocols import PlaybackProperties
 from ..common.redraw import redraw_viewports
 from ..common.viewport import viewport_under
 from ..hands_free import command_line, voice
@@ -12,7 +13,7 @@ _BRIEF = ("WHEELUPMOUSE", "WHEELDOWNMOUSE", "LEFT_SHIFT", "RIGHT_SHIFT")
 _REPEATING = ("step", "step_back", "faster", "slower")
 
 
-def handle(running: Session, context: Any, event: Any) -> bool:
+def handle(running: Session, context: Context, event: Event) -> bool:
     """True if the event was the game's, and so is not for Blender."""
     if event.value == "RELEASE":
         return running.camera.held.pop(event.type, None) is not None
@@ -38,7 +39,7 @@ def handle(running: Session, context: Any, event: Any) -> bool:
     return taken
 
 
-def _act(running: Session, playback: Any, action: str | None, event: Any) -> bool:
+def _act(running: Session, playback: PlaybackProperties, action: str | None, event: Event) -> bool:
     """Those that need no button."""
     if action in key_bindings.ACTIONS["RTS Camera"] and not camera.SECTION.values().use:
         return False
@@ -73,7 +74,7 @@ def _act(running: Session, playback: Any, action: str | None, event: Any) -> boo
     return True
 
 
-def _press(running: Session, action: str | None, key: str, event: Any) -> bool:
+def _press(running: Session, action: str | None, key: str, event: Event) -> bool:
     """While units are selected, a key that is meant for other units must not rotate or hide the scenery."""
     if button := next((button for button in buttons.current(running) if button.key == key), None):
         if not event.is_repeat:

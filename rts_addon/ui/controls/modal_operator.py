@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 import bpy
+from bpy.types import Context, Event, Window
 
 from ...core.base.problem import Problem
 from .. import hands_free
@@ -26,7 +27,7 @@ class RTS_OT_control(bpy.types.Operator):
     bl_label = "RTS Preview"
     bl_options = {"INTERNAL"}
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         if not session.current:
             return {"CANCELLED"}
         self._session = session.current
@@ -39,7 +40,7 @@ class RTS_OT_control(bpy.types.Operator):
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> Any:
+    def modal(self, context: Context, event: Event) -> Any:
         taken = False
         if session.current is self._session:
             with session.guard(self):
@@ -51,13 +52,13 @@ class RTS_OT_control(bpy.types.Operator):
             autosave.step_aside(context.window.as_pointer(), self._session, take_control)
         return {"CANCELLED"} if taken else {"CANCELLED", "PASS_THROUGH"}
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         """The window is closing."""
         self._remove_timer(context)
         if session.current is self._session:
             session.stop()
 
-    def _handle(self, context: Any, event: Any) -> bool:
+    def _handle(self, context: Context, event: Event) -> bool:
         if self._session.failure:
             raise self._session.failure
         if not self._is_on_stage(context):
@@ -80,7 +81,7 @@ class RTS_OT_control(bpy.types.Operator):
             gaze.note_pointer(self._session)
         return taken or keyboard.handle(self._session, context, event)
 
-    def _run_frame(self, context: Any, pixel: Pixel) -> None:
+    def _run_frame(self, context: Context, pixel: Pixel) -> None:
         running, views = self._session, viewports(context.window)
         if running.space not in (view.space.as_pointer() for view in views):
             running.space = max(
@@ -97,22 +98,22 @@ class RTS_OT_control(bpy.types.Operator):
             self._hints = now
             status_hints.show(context, aiming, running.preview.takes_orders)
 
-    def _is_on_stage(self, context: Any) -> bool:
+    def _is_on_stage(self, context: Context) -> bool:
         preview = self._session.preview
         same_scene = context.scene == preview.scene and context.view_layer == preview.view_layer
         return same_scene and context.mode in session.PLAYABLE_MODES and bool(viewports(context.window))
 
-    def _autosave_is_due(self, context: Any) -> bool:
+    def _autosave_is_due(self, context: Context) -> bool:
         busy = self._pointer.busy or self._session.camera.held
         return not busy and autosave.is_due(context, self._began, self._last_input)
 
-    def _remove_timer(self, context: Any) -> None:
+    def _remove_timer(self, context: Context) -> None:
         if self._timer in _timers:
             _timers.remove(self._timer)
             context.window_manager.event_timer_remove(self._timer)
 
 
-def window_to_play_in(context: Any) -> Any:
+def window_to_play_in(context: Context) -> Any:
     """None in background mode."""
     if bpy.app.background:
         return None
@@ -122,7 +123,7 @@ def window_to_play_in(context: Any) -> Any:
     raise Problem("", "There is nowhere to play", "Open a 3D Viewport first")
 
 
-def begin(window: Any) -> None:
+def begin(window: Window) -> None:
     """Run the session that has just started, if there is a window."""
     if window:
         if window.screen.is_animation_playing:  # Space, which stops it, is now the game's
@@ -130,7 +131,7 @@ def begin(window: Any) -> None:
         take_control(window)
 
 
-def take_control(window: Any) -> None:
+def take_control(window: Window) -> None:
     """Tied to the window alone, so that the user may split, join and maximise areas."""
     with bpy.context.temp_override(window=window, area=None, region=None):
         bpy.ops.rts.control("INVOKE_DEFAULT")  # type: ignore[attr-defined]

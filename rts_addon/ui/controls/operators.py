@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty
+from bpy.types import Context, Event
 
 from ...bridge.checks.scene_check import LINKED_SCENE, NO_UNITS, is_linked
 from ...bridge.scene.scene_scan import SceneScan
@@ -28,17 +29,17 @@ class RTS_OT_play(bpy.types.Operator):
     paused: BoolProperty(name="Paused", description="Wait at the start", options={"SKIP_SAVE"})
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return in_playable_mode(cls, context)
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         if properties.paused:
             return "Open the current take paused, to go to any moment of it"
         start = "with the current take's orders" if properties.replay else "with no orders given"
         return f"Play the scene as an RTS, starting {start}. Orders that you give are kept as a new take"
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Any:
         session.stop_and_settle()
         survey = SceneScan.now(context.scene, context.view_layer)
         if is_linked(context.scene) or not survey.actors:
@@ -63,10 +64,10 @@ class RTS_OT_pause(bpy.types.Operator):
     bl_label = "Pause"
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return is_playing(cls)
 
-    def execute(self, _context: Any) -> Any:
+    def execute(self, _context: Context) -> Any:
         assert session.current
         game_speed.toggle_pause(session.current)
         redraw_viewports()
@@ -87,10 +88,10 @@ class RTS_OT_step(bpy.types.Operator):
     )
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return is_playing(cls)
 
-    def execute(self, _context: Any) -> Any:
+    def execute(self, _context: Context) -> Any:
         assert session.current
         with session.guard(self):
             session.current.paused = True
@@ -114,19 +115,19 @@ class RTS_OT_seek(bpy.types.Operator):
     )
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return is_a_game(cls)
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return f"Pause, and go to {f'{properties.seconds:.1f} s' if properties.seconds else 'the start'}"
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         assert session.current
         session.current.wind_to(to_ticks(self.seconds))
         return {"FINISHED"}
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Any:
         """A script wants to be there when this returns."""
         running, manager = session.current, context.window_manager
         assert running
@@ -151,10 +152,10 @@ class RTS_OT_take_over(bpy.types.Operator):
     bl_label = "Take Over"
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return is_a_game(cls)
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Any:
         assert session.current
         with session.guard(self):
             session.current.take_over()
@@ -168,7 +169,7 @@ class RTS_OT_stop(bpy.types.Operator):
     bl_idname = "rts.stop"
     bl_label = "Stop"
 
-    def execute(self, _context: Any) -> Any:
+    def execute(self, _context: Context) -> Any:
         session.stop_as_undo_step()
         return {"FINISHED"}
 

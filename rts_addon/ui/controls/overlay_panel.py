@@ -1,6 +1,6 @@
 """What is drawn over the viewport."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..common.panel import SidebarPanel
 
@@ -16,7 +16,7 @@ class RTS_PT_overlays(SidebarPanel):
     bl_order = 80
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False
         for keys in GROUPS:
             column = layout.column(align=True)

@@ -1,6 +1,6 @@
 """Play, and what stands in its way."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ...bridge.takes.takes import current_take
 from ...core.base.clock import DT
@@ -16,10 +16,10 @@ class RTS_PT_main(SidebarPanel):
     bl_order = 0
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return True
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         if source := context.scene.rts.baked_from:
             paragraph(context, layout, "This scene shows a bake. Play it on the timeline, or render it.")
             if context.scene.camera:
@@ -36,7 +36,7 @@ class RTS_PT_main(SidebarPanel):
         else:
             self._stopped(context, layout)
 
-    def _stopped(self, context: Any, layout: Any) -> None:
+    def _stopped(self, context: Context, layout: UILayout) -> None:
         view, take = scene_summary.view(context), current_take(context.scene)
         row = layout.row(align=True)
         row.scale_y = 1.5
@@ -68,7 +68,7 @@ class RTS_PT_main(SidebarPanel):
         if len(view.problems) > PROBLEMS_LISTED:
             layout.label(text=f"And {len(view.problems) - PROBLEMS_LISTED} more problems", icon="ERROR")
 
-    def _playing(self, context: Any, layout: Any, running: session.Session) -> None:
+    def _playing(self, context: Context, layout: UILayout, running: session.Session) -> None:
         row = layout.row(align=True)
         row.scale_y = 1.5
         row.operator("rts.stop", icon="SNAP_FACE")
@@ -98,7 +98,7 @@ class RTS_PT_main(SidebarPanel):
             column.label(text=line, translate=False)
 
 
-def _transport(context: Any, layout: Any, running: session.Session) -> None:
+def _transport(context: Context, layout: UILayout, running: session.Session) -> None:
     playback, length = context.window_manager.rts, running.preview.recording.length * DT
     column = layout.column(align=True)
     column.use_property_split = False

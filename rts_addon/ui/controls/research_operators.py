@@ -4,6 +4,7 @@ from itertools import takewhile
 from typing import Any
 
 from bpy.props import BoolProperty, StringProperty
+from bpy.types import Context
 
 from ...bridge.playback.preview import Preview
 from ...bridge.storage.rule_names import key_of
@@ -57,14 +58,14 @@ class RTS_OT_research(ReportingOperator):
     cancel: BoolProperty(name="Cancel", options={"SKIP_SAVE"})
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return is_a_game(cls)
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return "Cancel it, and get the cost back" if properties.cancel else "Pay for it, and start it"
 
-    def run(self, _context: Any) -> None:
+    def run(self, _context: Context) -> None:
         assert session.current
         preview = session.current.preview
         team = NameDict(preview.world.stock).spelling_of(self.team or session.current.team)

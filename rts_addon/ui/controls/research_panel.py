@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import Context, UILayout
+
 from ...core.systems.research.research_state import TopicProgress
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
@@ -18,17 +20,17 @@ class RTS_PT_studies(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         running = session.current
         return bool(running and running.preview.takes_orders and running.preview.world.research(running.team))
 
-    def draw_header_preset(self, _context: Any) -> None:
+    def draw_header_preset(self, _context: Context) -> None:
         if session.current:
             world, team = session.current.preview.world, session.current.team
             ready = sum(not world.game.studies.refusal(team, name) for name in world.research(team))
             own_layout(self.layout).label(text=f"{team}: {ready} available  ", translate=False)
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         assert session.current
         preview, team = session.current.preview, session.current.team
         waiting = waiting_orders(preview, team)

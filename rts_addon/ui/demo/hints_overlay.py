@@ -1,7 +1,8 @@
 """Draws a demo's hints at the top left of the viewport, with the user's own key bindings filled in."""
 
 import re
-from typing import Any
+
+from bpy.types import Context, Scene
 
 from ...bridge.demo.hints import BEFORE_PLAY, hints_at
 from ..common.viewport import Viewport
@@ -15,7 +16,7 @@ TEXT_SIZE, LINE, MARGIN = 14, 27, 10
 BELOW_VIEW_TEXT, BELOW_STATISTICS = 58, 160
 
 
-def lines(scene: Any) -> list[str]:
+def lines(scene: Scene) -> list[str]:
     """The hints to show now, with each `{action}` replaced by its key."""
     running = session.current
     if not (shows_a_demo(scene) and scene.rts.demo.show_hints) or (
@@ -26,7 +27,7 @@ def lines(scene: Any) -> list[str]:
     return [re.sub(r"\{(\w+)\}", lambda action: f"[{_key(action[1])}]", text) for text in due]
 
 
-def draw(context: Any) -> None:
+def draw(context: Context) -> None:
     overlay, scale = context.space_data.overlay, context.preferences.system.ui_scale
     if not (overlay.show_overlays and (shown := lines(context.scene))):
         return

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty
+from bpy.types import Context, Event, Scene, Window
 
 from ...bridge.demo import catalogue
 from ...bridge.demo.removal import remove_demo
@@ -14,21 +15,21 @@ from . import viewport_setup
 DEMOS = [(key, demo.label, demo.description) for key, demo in catalogue.DEMOS.items()]
 
 
-def shows_a_demo(scene: Any) -> bool:
+def shows_a_demo(scene: Scene) -> bool:
     """The scene of its bake is a copy of it."""
     return bool(scene.rts.demo.is_demo and not scene.rts.baked_from)
 
 
-def way_back(scene: Any) -> Any:
+def way_back(scene: Scene) -> Any:
     others = (other for other in bpy.data.scenes if scene not in (other, other.rts.baked_from))
     return scene.rts.demo.home or next(others, None)
 
 
-def _window(context: Any) -> Any:
+def _window(context: Context) -> Any:
     return context.window or context.window_manager.windows[0]
 
 
-def _leave(window: Any) -> None:
+def _leave(window: Window) -> None:
     session.stop()
     scene, demo = window.scene, window.scene.rts.demo
     for kept in (demo.kept_view, demo.kept_look):
@@ -47,10 +48,10 @@ class RTS_OT_add_demo(ReportingOperator):
     demo: EnumProperty(name="Demo", items=DEMOS, options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return f"{catalogue.DEMOS[properties.demo].description}. It is added as a scene of its own"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         session.stop()
         window, demo = _window(context), catalogue.DEMOS[self.demo]
         before = window.scene
@@ -68,7 +69,7 @@ class _InADemo(ReportingOperator):
     bl_options = {"UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, shows_a_demo(context.scene), "This scene is no demo")
 
 
@@ -78,7 +79,7 @@ class RTS_OT_leave_demo(_InADemo):
     bl_idname = "rts.leave_demo"
     bl_label = "Back"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         _leave(_window(context))
 
 
@@ -88,11 +89,11 @@ class RTS_OT_remove_demo(_InADemo):
     bl_idname = "rts.remove_demo"
     bl_label = "Remove Demo"
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Any:
         message = f"{context.scene.name} goes with its takes. What you have added or edited is kept."
         return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         scene = (window := _window(context)).scene
         _leave(window)
         if kept := remove_demo(scene, window.scene):
@@ -106,7 +107,7 @@ class RTS_OT_game_look(_InADemo):
     bl_label = "Game Look"
     bl_options = {"INTERNAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         demo = context.scene.rts.demo
         viewport_setup.restore(demo.kept_look)
         demo.kept_look = "" if demo.kept_look else viewport_setup.give_game_look(_window(context))

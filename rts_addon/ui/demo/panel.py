@@ -1,6 +1,6 @@
 """The demos, and the way back from one."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..common.panel import SidebarPanel
 from ..play import session
@@ -12,10 +12,10 @@ class RTS_PT_demos(SidebarPanel):
     bl_order = 1
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return shows_a_demo(context.scene) or not (session.is_game() or context.scene.rts.baked_from)
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False
         row = layout.row(align=True)
         for key, label, _ in DEMOS:

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 import bpy
+from bpy.types import SpaceView3D, Window
 from mathutils import Vector
 
 from ..common.viewport import Viewport
@@ -24,12 +25,12 @@ GAME_LOOK = {
 }
 
 
-def frame(window: Any, camera: Any) -> str:
+def frame(window: Window, camera: Any) -> str:
     """Show what the camera does, clear of the sidebar. Like the next, it returns what `restore` needs."""
     return _change(window, partial(_view_like, camera))
 
 
-def give_game_look(window: Any) -> str:
+def give_game_look(window: Window) -> str:
     return _change(window, lambda _viewport: GAME_LOOK)
 
 
@@ -56,7 +57,7 @@ def _view_like(camera: Any, viewport: Viewport) -> dict[str, Any]:
     }
 
 
-def _change(window: Any, values_for: Callable[[Viewport], dict[str, Any]]) -> str:
+def _change(window: Window, values_for: Callable[[Viewport], dict[str, Any]]) -> str:
     before = []
     for area in _areas(window.screen):
         viewport = Viewport(area, next(region for region in area.regions if region.type == "WINDOW"))
@@ -70,7 +71,7 @@ def _areas(screen: Any) -> list[Any]:
     return [area for area in screen.areas if area.type == "VIEW_3D"]
 
 
-def _write(space: Any, values: dict[str, Any]) -> None:
+def _write(space: SpaceView3D, values: dict[str, Any]) -> None:
     for path, value in values.items():
         owner, key = path.split(".")
         setattr(getattr(space, owner), key, value)

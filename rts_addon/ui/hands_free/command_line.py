@@ -2,7 +2,8 @@
 
 import re
 from collections import deque
-from typing import Any
+
+from bpy.types import Context, Event
 
 from ..common.redraw import redraw_viewports
 from ..common.viewport import viewport_under
@@ -31,7 +32,7 @@ def enter(running: Session, text: str) -> Reply:
     return sentences.obey(running, text)
 
 
-def handle(running: Session, context: Any, event: Any) -> bool:
+def handle(running: Session, context: Context, event: Event) -> bool:
     """While it is open every key is its own, or a G would grab the scenery."""
     state = state_of(running)
     if not (line := state.line) or event.value != "PRESS":
@@ -60,7 +61,7 @@ def _recall(line: CommandLine, further: int) -> None:
     line.before, line.after = history[line.back - 1] if line.back else line.draft, ""
 
 
-def _edit(line: CommandLine, event: Any) -> None:
+def _edit(line: CommandLine, event: Event) -> None:
     text, caret = line.before + line.after, len(line.before)
     left = len(re.sub(r"\S*\s*$", "", line.before, count=1)) if event.ctrl else max(caret - 1, 0)
     right = len(text) - len(re.sub(r"^\s*\S*", "", line.after)) if event.ctrl else caret + 1

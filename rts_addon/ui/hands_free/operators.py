@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import StringProperty
+from bpy.types import Context, Event
 
 from ..common.operator import needs
 from ..play import session
@@ -21,17 +22,17 @@ class RTS_OT_command(bpy.types.Operator):
     text: StringProperty(name="Order", description="The sentence", options={"SKIP_SAVE"})
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return is_playing(cls)
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         assert session.current
         if self.text:
             return self.execute(context)
         command_line.begin(session.current)
         return {"FINISHED"}
 
-    def execute(self, _context: Any) -> Any:
+    def execute(self, _context: Context) -> Any:
         """A refusal is an answer and no error, so a script gets CANCELLED and no exception."""
         assert session.current
         with session.guard(self):
@@ -49,14 +50,14 @@ class RTS_OT_listen(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return is_a_game(cls) and needs(cls, not bpy.app.background, "Listening needs a window")
 
     @classmethod
-    def description(cls, _context: Any, _properties: Any) -> str:
+    def description(cls, _context: Context, _properties: Any) -> str:
         return f"{cls.__doc__}. {download_note()}"
 
-    def execute(self, _context: Any) -> Any:
+    def execute(self, _context: Context) -> Any:
         assert session.current
         voice.toggle(session.current)
         return {"CANCELLED"} if voice.failure else {"FINISHED"}

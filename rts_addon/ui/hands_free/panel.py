@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
 from ..common.panel import SidebarPanel, paragraph
 from ..common.preferences import ADDON
@@ -26,12 +27,12 @@ class RTS_PT_hands_free(SidebarPanel):
     bl_order = 65
     bl_options = {"DEFAULT_CLOSED"}
 
-    def draw_header_preset(self, _context: Any) -> None:
+    def draw_header_preset(self, _context: Context) -> None:
         layout: Any = own_layout(self.layout)
         if status := voice.status():
             layout.label(text=f"{status}  ", icon="REC")
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         running, gaze = session.current, settings.GAZE.values()
         row = layout.row()
         row.enabled = bool(running)
@@ -58,7 +59,7 @@ class RTS_PT_hands_free(SidebarPanel):
             paragraph(context, layout, f'"There" is where the pointer last rested.{by_key}')
 
 
-def _box(context: Any, layout: Any, *texts: str, alert: bool) -> None:
+def _box(context: Context, layout: UILayout, *texts: str, alert: bool) -> None:
     box = layout.box()
     box.alert = alert
     for text in texts:

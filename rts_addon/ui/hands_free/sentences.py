@@ -12,7 +12,7 @@ from ...bridge.blender.visibility import Visibility
 from ...bridge.playback.preview import Preview
 from ...core.base.problem import Problem
 from ...core.base.schema import Point
-from ...core.language import Situation, Interpretation, understand
+from ...core.language import Interpretation, Situation, understand
 from ..common.redraw import redraw_viewports
 from ..play import game_speed, orders
 from ..play.session import SELECT, Session

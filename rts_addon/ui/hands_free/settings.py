@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import UILayout
 
 from ..common.preferences import Section
 from ..common.unsaved_preferences import note_change
@@ -60,7 +61,7 @@ class RTSGazeSettings(bpy.types.PropertyGroup):
     )
 
 
-def _draw_voice(layout: Any, settings: Any) -> None:
+def _draw_voice(layout: UILayout, settings: Any) -> None:
     layout.prop(settings, "program")
     layout.prop(settings, "model", placeholder="openai/whisper-small")
     layout.prop(settings, "device", placeholder="The system's default")
@@ -68,12 +69,12 @@ def _draw_voice(layout: Any, settings: Any) -> None:
     layout.label(text=download_note(), icon="BLANK1")
 
 
-def _draw_gaze(layout: Any, settings: Any) -> None:
+def _draw_gaze(layout: UILayout, settings: Any) -> None:
     layout.prop(settings, "use")
     draw_dwell(layout, settings)
 
 
-def draw_dwell(layout: Any, settings: Any) -> None:
+def draw_dwell(layout: UILayout, settings: Any) -> None:
     column = layout.column()
     column.active = settings.use
     column.prop(settings, "seconds")

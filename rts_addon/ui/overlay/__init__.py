@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from bpy.types import Context
+
 from ..common.viewport import Viewport
 from ..play import session
 from . import hud, roles, world_pass
 from .draw_handlers import DrawHandlers
 
 
-def _draw(authoring: Callable[..., None], playing: Callable[..., None], context: Any) -> None:
+def _draw(authoring: Callable[..., None], playing: Callable[..., None], context: Context) -> None:
     viewport, settings = Viewport(context.area, context.region), context.scene.rts
     if session.current:
         playing(context, viewport, session.current)

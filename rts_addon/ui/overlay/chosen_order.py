@@ -6,11 +6,13 @@ from typing import Any
 
 import gpu
 import numpy as np
+from bpy.types import Context, Object
 from mathutils import Vector
 
 from ...bridge.blender.members import from_runs, member_id
 from ...bridge.blender.visibility import Visibility
 from ...bridge.playback.preview import Preview
+from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...core.base.arrays import Bools, Floats
 from ...core.base.schema import Point
@@ -27,7 +29,7 @@ _NONE: Spots = np.zeros((0, 4))
 
 
 def draw_authored(
-    context: Any, viewport: Viewport, markings: dict[Any, RoleMarking], grounds: list[str]
+    context: Context, viewport: Viewport, markings: dict[Any, RoleMarking], grounds: list[str]
 ) -> None:
     """`markings` is by `member` or else `uid`, and `grounds` has the names of the landscape's meshes."""
     if not (order := _shown(context)):
@@ -52,7 +54,7 @@ def draw_authored(
     _draw(context, viewport, order, spots_of, height_at)
 
 
-def draw_playing(context: Any, viewport: Viewport, preview: Preview) -> None:
+def draw_playing(context: Context, viewport: Viewport, preview: Preview) -> None:
     if not (order := _shown(context)):
         return
     world = preview.world
@@ -74,7 +76,7 @@ def draw_playing(context: Any, viewport: Viewport, preview: Preview) -> None:
     _draw(context, viewport, order, spots_of, height_at)
 
 
-def _shown(context: Any) -> Any:
+def _shown(context: Context) -> Any:
     return context.scene.rts.overlays.order and stored_orders.chosen_order(context.scene)
 
 
@@ -91,9 +93,9 @@ def _among(runs: str, count: int) -> Bools:
 
 
 def _draw(
-    context: Any,
+    context: Context,
     viewport: Viewport,
-    order: Any,
+    order: OrderProperties,
     spots_of: Callable[[Any], Spots],
     height_at: Callable[[Point], float | None],
 ) -> None:
@@ -126,7 +128,7 @@ def _outline(spots: Spots) -> Floats:
     return outermost[:, :3]
 
 
-def _top_of(obj: Any, point: Point) -> float | None:
+def _top_of(obj: Object, point: Point) -> float | None:
     inward = obj.matrix_world.inverted_safe()
     above = 1 + max((obj.matrix_world @ Vector(corner)).z for corner in obj.bound_box)
     hit, where, _, _ = obj.ray_cast(inward @ Vector((*point, above)), inward.to_3x3() @ Vector((0, 0, -1)))

@@ -1,8 +1,7 @@
 """The HUD, the screen-space pass during play: stock, clock, research, notices and the other 2D overlays."""
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Context
 
 from ...bridge.props.models import resource_colour
 from ..common.viewport import Viewport
@@ -19,7 +18,7 @@ NOTICE_SECONDS = 6
 RowItem = tuple[primitives.Colour | None, str]  # the colour of an optional dot, and text
 
 
-def draw(context: Any, viewport: Viewport, running: Session) -> None:
+def draw(context: Context, viewport: Viewport, running: Session) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
     unit_labels.draw(overlays, running, viewport, scale)
     _draw_marker_labels(running, viewport, scale)

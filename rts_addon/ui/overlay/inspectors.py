@@ -1,12 +1,11 @@
 """Draws the click inspector's ray and hits, and the unit inspector's vision, neighbours and target."""
 
-from typing import Any
-
 import gpu
 import numpy as np
 
 from ...bridge.playback.pick_trace import PickTrace
 from ...bridge.playback.preview import Preview
+from ...bridge.protocols import OverlayProperties
 from ...core.view.picking import PickReason
 from ..common.viewport import Viewport
 from ..play.session import Session
@@ -22,7 +21,7 @@ _RESULT_COLOURS: dict[str, primitives.Colour] = {
 _RAY: primitives.Colour = (1, 0.4, 0.95, 1)
 
 
-def draw_scene(overlays: Any, running: Session, ground_draw: GroundDraw, scale: float) -> None:
+def draw_scene(overlays: OverlayProperties, running: Session, ground_draw: GroundDraw, scale: float) -> None:
     if overlays.unit and (row := running.first_selected) is not None:
         _draw_vision(running.preview, row, ground_draw)
     if overlays.click and running.verdict:

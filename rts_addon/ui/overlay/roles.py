@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context
 
 from ...bridge.blender.hierarchy import role_of
 from ...core.base.arrays import Floats, Ints
@@ -50,14 +51,14 @@ class _RoleGeometry:
 _cached: list[_RoleGeometry] = []
 
 
-def draw_outlines(context: Any, viewport: Viewport) -> None:
+def draw_outlines(context: Context, viewport: Viewport) -> None:
     geometry, scale = _geometry(context), context.preferences.system.ui_scale
     GroundMarkers.of(viewport, geometry.feet, geometry.radii, geometry.colours, scale).draw(1.5)
     geometry.outlines.draw(1.5 * scale)
     chosen_order.draw_authored(context, viewport, geometry.by_uid, geometry.grounds)
 
 
-def draw_labels(context: Any, viewport: Viewport) -> None:
+def draw_labels(context: Context, viewport: Viewport) -> None:
     """Draw role labels without overlaps: the selected first, then the nearest of each label in turn."""
     geometry, scale = _geometry(context), context.preferences.system.ui_scale
     pixels, in_view, zoom = viewport.locate(geometry.points)
@@ -90,7 +91,7 @@ def _colour(marking: RoleMarking) -> primitives.Colour:
     return primitives.team_colour(marking.team) if marking.team else _COLOURS[marking.role]
 
 
-def _geometry(context: Any) -> _RoleGeometry:
+def _geometry(context: Context) -> _RoleGeometry:
     view = scene_summary.view(context)
     if not _cached or _cached[0].view is not view:
         _cached[:] = [_build_geometry(context.scene, view)]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...bridge.playback.notifications import Notifications
 from ...bridge.playback.preview import Preview
+from ...bridge.protocols import OverlayProperties
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT
 from ...core.view import decluttering
@@ -37,7 +38,7 @@ _NUMBER_COLOURS: dict[str, primitives.Colour] = {
 _filters: WeakKeyDictionary[Notifications, dict[int, tuple[NumberFilter, float, Any]]] = WeakKeyDictionary()
 
 
-def draw(overlays: Any, running: Session, viewport: Viewport, scale: float) -> None:
+def draw(overlays: OverlayProperties, running: Session, viewport: Viewport, scale: float) -> None:
     preview = running.preview
     if overlays.health:
         _draw_health_bars(preview, viewport, scale)

@@ -5,8 +5,10 @@ from weakref import WeakKeyDictionary
 
 import gpu
 import numpy as np
+from bpy.types import Context
 
 from ...bridge.playback.preview import Preview
+from ...bridge.protocols import OverlayProperties
 from ...core.view import decluttering
 from ..common.viewport import Viewport
 from ..play.session import Session
@@ -22,7 +24,7 @@ _navmesh_cache: WeakKeyDictionary[Session, tuple[Any, primitives.Lines]] = (
 )  # with a cache key
 
 
-def draw(context: Any, viewport: Viewport, running: Session) -> None:
+def draw(context: Context, viewport: Viewport, running: Session) -> None:
     preview, overlays = running.preview, context.scene.rts.overlays
     scale = context.preferences.system.ui_scale
     ground_draw = GroundDraw(preview.world, viewport, scale)
@@ -93,7 +95,7 @@ def _navmesh_lines(running: Session, ground_draw: GroundDraw) -> primitives.Line
     return _navmesh_cache[running][1]
 
 
-def _draw_movement(overlays: Any, running: Session, ground_draw: GroundDraw) -> None:
+def _draw_movement(overlays: OverlayProperties, running: Session, ground_draw: GroundDraw) -> None:
     """Draw the movement debug overlays: paths, formation slots, steering and separation."""
     if not (overlays.paths or overlays.slots or overlays.separation or overlays.steering):
         return

@@ -6,11 +6,13 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, FloatProperty
+from bpy.types import SpaceView3D, UILayout
 from mathutils import Euler, Vector
 
 from ...bridge.playback.preview import Preview
 from ...bridge.playback.raycaster import Ray, ground_point
 from ...bridge.playback.unit_camera import UnitCamera
+from ...bridge.protocols import PlaybackProperties
 from ..common.preferences import Section
 from ..common.saved_view import SavedView
 from ..common.unsaved_preferences import note_change
@@ -48,7 +50,7 @@ class RTSCameraSettings(bpy.types.PropertyGroup):
     )
 
 
-def _draw(layout: Any, settings: Any) -> None:
+def _draw(layout: UILayout, settings: Any) -> None:
     layout.prop(settings, "use")
     column = layout.column()
     column.active = settings.use
@@ -71,7 +73,7 @@ class PlayCamera:
         """The address of the space that looks through a unit."""
         return self._before_switch.address if self._before_switch else None
 
-    def look_through(self, space: Any) -> None:
+    def look_through(self, space: SpaceView3D) -> None:
         """Call after every change of the game. It starts, follows and ends what Switch Camera asks for."""
         name = self._preview.looking_through
         if self._before_switch and not (name and self.switched() == space.as_pointer()):
@@ -95,7 +97,7 @@ class PlayCamera:
             if not math.isclose(getattr(space, key), value, rel_tol=1e-4):
                 setattr(space, key, value)
 
-    def steer(self, space: Any, seconds: float, edge: complex, playback: Any) -> None:
+    def steer(self, space: SpaceView3D, seconds: float, edge: complex, playback: PlaybackProperties) -> None:
         """One frame of the RTS camera. `edge` is the way in which the pointer pushes."""
         settings = SECTION.values()
         if not settings.use or self._before_switch:
@@ -120,7 +122,7 @@ class PlayCamera:
         ):
             self._aim(view, goal + (here - goal) * math.exp(-FOLLOW_RATE * seconds))
 
-    def centre(self, space: Any) -> None:
+    def centre(self, space: SpaceView3D) -> None:
         """On the selection."""
         if not self._before_switch and (goal := self._middle_of_selection()) is not None:
             view = self._borrow(space)
@@ -132,7 +134,7 @@ class PlayCamera:
         while self._users_views:
             self._users_views.popitem()[1].restore()
 
-    def _borrow(self, space: Any) -> Any:
+    def _borrow(self, space: SpaceView3D) -> Any:
         if space.as_pointer() not in self._users_views:
             self._users_views[space.as_pointer()] = SavedView.of(space)
         return space.region_3d
@@ -164,7 +166,7 @@ class PlayCamera:
         return complex(*positions.mean(axis=0)) if len(positions) else None
 
 
-def _clip_to(space: Any, distance: float) -> None:
+def _clip_to(space: SpaceView3D, distance: float) -> None:
     """Nothing is cut off, and depths stay apart. In steps, since each change redraws the whole window."""
     start, end = (share * distance for share in CLIPPING)
     if not start / 2 < space.clip_start < start * 2:

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty
+from bpy.types import Context, UILayout
 
 from ...core.base.schema import label_of
 from ...core.scenario.presets import shipped
@@ -128,7 +129,7 @@ class RTS_OT_reset_keys(ReportingOperator):
     bl_label = "Restore Default Keys"
     bl_options = {"INTERNAL"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         for action in _ALL:
             SECTION.values().property_unset(action)
         note_change(None, context)
@@ -143,7 +144,7 @@ def _key_property(label: str, default: str) -> Any:
     )
 
 
-def _draw(layout: Any, settings: Any) -> None:
+def _draw(layout: UILayout, settings: Any) -> None:
     flow = layout.grid_flow(row_major=True, columns=2, even_columns=True)
     for heading, actions in ACTIONS.items():
         column = flow.column(align=True)

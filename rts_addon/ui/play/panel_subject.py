@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from bpy.types import Context
+
 from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from . import session
 
 
-def subject(context: Any) -> Any:
+def subject(context: Context) -> Any:
     """The first unit selected in the game, or else the active object or what that is part of."""
     if (running := session.current) and (row := running.first_selected) is not None:
         found = running.preview.objects_by_id().get(running.preview.world.units.ids[row])
@@ -16,25 +18,25 @@ def subject(context: Any) -> Any:
     return active and (owner_of(active) or active)
 
 
-def subject_is_selected(context: Any) -> bool:
+def subject_is_selected(context: Context) -> bool:
     """Whether the panels are about Blender's selection, and not the game's."""
     return bool(context.view_layer.objects.selected) and not (
         session.current and session.current.preview.selected.any()
     )
 
 
-def chosen_objects(context: Any) -> list[Any]:
+def chosen_objects(context: Context) -> list[Any]:
     return (
         list(context.view_layer.objects.selected) if subject_is_selected(context) else selected_units(context)
     )
 
 
-def subject_unit(context: Any) -> Any:
+def subject_unit(context: Context) -> Any:
     obj = subject(context)
     return obj if obj and role_of(obj) in UNIT_ROLES else None
 
 
-def selected_units(context: Any) -> list[Any]:
+def selected_units(context: Context) -> list[Any]:
     """Each tagged object once, however many of its army are selected."""
     if (running := session.current) and (rows := running.spokesmen):
         objects, ids = running.preview.objects_by_id(), running.preview.world.units.ids

@@ -3,7 +3,8 @@
 import math
 import time
 from dataclasses import dataclass, replace
-from typing import Any
+
+from bpy.types import Context, Event
 
 from ..common.redraw import redraw_viewports
 from ..common.viewport import Pixel, Viewport, viewport_under, viewports
@@ -26,7 +27,7 @@ class _Press:
     unplanned: Pixel | None = None  # where a right drag has got to since its slots were last planned
     plans_at: float = 0.0
 
-    def viewport(self, context: Any) -> Viewport | None:
+    def viewport(self, context: Context) -> Viewport | None:
         return next((v for v in viewports(context.window) if v.region.as_pointer() == self.region), None)
 
 
@@ -46,7 +47,7 @@ class Pointer:
         """The way in which it pushes the RTS camera."""
         return self._edge[0] if not self.busy and time.monotonic() - self._edge[1] > EDGE_DELAY else 0
 
-    def handle(self, context: Any, event: Any) -> bool:
+    def handle(self, context: Context, event: Event) -> bool:
         """True if the event was the game's, and so is not for Blender."""
         pixel, running = (event.mouse_x, event.mouse_y), self._session
         if event.type == "MOUSEMOVE":
@@ -87,12 +88,12 @@ class Pointer:
         self.cancel()
         self._edge, self._session.pointer = (0, 0.0), None
 
-    def run_frame(self, context: Any) -> None:
+    def run_frame(self, context: Context) -> None:
         if self._press and (viewport := self._press.viewport(context)):
             self._plan_slots(viewport, self._press)
         self._look_for_edge(context)
 
-    def _look_for_edge(self, context: Any) -> None:
+    def _look_for_edge(self, context: Context) -> None:
         """Once a frame, since a smoothed gaze settles without any event."""
         running, edge = self._session, 0j
         if running.pointer and (viewport := viewport_under(context, pixel := running.pointer[1])):
@@ -102,7 +103,7 @@ class Pointer:
             edge *= not (edge and clicks.on_bar(running, viewport, pixel))
         self._edge = edge, self._edge[1] if self._edge[0] else time.monotonic()
 
-    def _hover(self, context: Any, pixel: Pixel) -> None:
+    def _hover(self, context: Context, pixel: Pixel) -> None:
         running, viewport = self._session, viewport_under(context, pixel)
         running.pointer = (viewport.region.as_pointer(), pixel) if viewport else None
         if viewport:
@@ -129,7 +130,7 @@ class Pointer:
         press.unplanned, press.plans_at = None, began + PATIENCE * (time.monotonic() - began)
         redraw_viewports(sidebar=False)
 
-    def _release(self, context: Any, viewport: Viewport, press: _Press, event: Any) -> None:
+    def _release(self, context: Context, viewport: Viewport, press: _Press, event: Event) -> None:
         pixel, running = (event.mouse_x, event.mouse_y), self._session
         if press.on_bar and not all(clicks.on_bar(running, viewport, each) for each in (press.pixel, pixel)):
             return  # the hand has left the bar, or the bar has left with its units
@@ -145,7 +146,7 @@ class Pointer:
         else:
             self._click(context, viewport, press.pixel, event.shift)
 
-    def _click(self, context: Any, viewport: Viewport, pixel: Pixel, shift: bool) -> None:
+    def _click(self, context: Context, viewport: Viewport, pixel: Pixel, shift: bool) -> None:
         """A modal operator is never told of a double click."""
         row, now = clicks.left_click(self._session, viewport, pixel, shift), time.monotonic()
         last_row, last_time = self._last_click

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import Context
+
 from ...bridge.checks.scene_check import LINKED_SCENE, is_linked
 from ..common.operator import needs
 from . import session
@@ -16,10 +18,10 @@ def is_a_game(operator: Any) -> bool:
     return is_playing(operator) and needs(operator, session.is_game(), why_not)
 
 
-def in_playable_mode(operator: Any, context: Any) -> bool:
+def in_playable_mode(operator: Any, context: Context) -> bool:
     return needs(operator, context.mode in session.PLAYABLE_MODES, "Switch to Object Mode or Pose Mode first")
 
 
-def is_editable(operator: Any, context: Any) -> bool:
+def is_editable(operator: Any, context: Context) -> bool:
     """Whether the scene can hold takes. Python could write to a linked one, but that would not be saved."""
     return needs(operator, not is_linked(context.scene), str(LINKED_SCENE))

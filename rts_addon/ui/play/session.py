@@ -10,10 +10,12 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, SpaceView3D
 
 from ...bridge.blender.change_tracker import changes
 from ...bridge.playback.pick_trace import PickTrace
 from ...bridge.playback.preview import Preview
+from ...bridge.protocols import PlaybackProperties, TakeProperties
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.stage import stage
 from ...bridge.stage.render_gate import gate, is_rendering
@@ -115,7 +117,7 @@ class Session:
         """A view that is switched to a unit stays where it is."""
         self.space = self.camera.switched() or viewport.space.as_pointer()
 
-    def run_frame(self, playback: Any, edge: complex = 0, at_work: bool = False) -> None:
+    def run_frame(self, playback: PlaybackProperties, edge: complex = 0, at_work: bool = False) -> None:
         """`edge` is the way in which the pointer pushes the RTS camera. `at_work` says that the user is."""
         if is_rendering():  # its thread reads the meshes that a frame rewrites
             self._clock = time.monotonic()
@@ -140,7 +142,7 @@ class Session:
             if self.preview.takes_orders:
                 self.camera.steer(space, elapsed, edge, playback)
 
-    def _refocus(self, space: Any) -> bool:
+    def _refocus(self, space: SpaceView3D) -> bool:
         """The real rigs go to the selected, and to those nearest the eye. True if either has changed."""
         eye, preview = space.region_3d.view_matrix.inverted_safe(), self.preview
         preview.viewer = eye.translation[:], (-eye.col[2].xyz)[:]
@@ -229,7 +231,9 @@ def is_game() -> bool:
 
 
 @gate.changing()
-def start(context: Any, survey: SceneScan, take: Any, kind: type[Preview] = Preview) -> Session:
+def start(
+    context: Context, survey: SceneScan, take: TakeProperties, kind: type[Preview] = Preview
+) -> Session:
     """The last preview has to be stopped before the survey is made."""
     global current, last_error
     last_error = ""
@@ -291,7 +295,7 @@ def stop_as_undo_step() -> None:
 
 def _push_undo(name: str) -> None:
     """It also marks the file as changed, so Blender asks before quitting. A script may have no screen."""
-    if bpy.ops.ed.undo_push.poll():
+    if bpy.ops.ed.undo_push.poll():  # type: ignore[call-arg]
         bpy.ops.ed.undo_push(message=name)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
 from ..common.translation import own_layout
 from . import camera, key_bindings
@@ -38,7 +39,7 @@ def hints(aiming: bool, takes_orders: bool = True) -> list[Hint]:
     return by_mouse * takes_orders + [hint for hint in by_keys if key_bindings.NONE not in hint[0]]
 
 
-def show(context: Any, aiming: bool = False, takes_orders: bool = True) -> None:
+def show(context: Context, aiming: bool = False, takes_orders: bool = True) -> None:
     if context.workspace and not bpy.app.background:
         shown = hints(aiming, takes_orders)
         context.workspace.status_text_set(lambda header, _context: _draw(own_layout(header.layout), shown))
@@ -57,7 +58,7 @@ def icon_of(key: str) -> str | None:
     return name if name in icons else None
 
 
-def _draw(layout: Any, shown: list[Hint]) -> None:
+def _draw(layout: UILayout, shown: list[Hint]) -> None:
     for pressed, label in shown:
         row = layout.row(align=True)
         for key in pressed:

@@ -14,8 +14,10 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
+from bpy.types import Context
 
 from ...bridge.blender.hierarchy import is_authored
+from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.storage.wiring import USUAL_HIT, rename_state, state_names
 from ...core.base.problem import Problem
 from ...core.scenario.animation.conditions import BIT, CONDITIONS
@@ -33,21 +35,21 @@ MACHINE_ITEMS = [
 _CONDITION_ITEMS = [(name.upper(), name.title(), about, BIT[name]) for name, about in CONDITIONS.items()]
 
 
-def _remember_action(clip: Any, context: Any) -> None:
+def _remember_action(clip: Any, context: Context) -> None:
     clip.action_name = clip.action.name if clip.action else ""
     if getattr(clip, "doubt", ""):
         clip.doubt = ""
     note_edit(clip, context)
 
 
-def _rename(wire: Any, name: str) -> None:
+def _rename(wire: WireProperties, name: str) -> None:
     with suppress(Problem):  # as in Blender's own lists, a name that will not do leaves the old one
         if wire.name not in USUAL_STATES:
             rename_state(wire.id_data, wire.name, name)
 
 
 def _state(name: str, description: str) -> Any:
-    def search(owner: Any, _context: Any, _text: str) -> list[str]:
+    def search(owner: Any, _context: Context, _text: str) -> list[str]:
         return state_names(owner.id_data)
 
     return setting(StringProperty, name, description, search=search, search_options=set())
@@ -61,7 +63,7 @@ def _conditions(name: str, description: str) -> Any:
     return setting(EnumProperty, name, description, items=_CONDITION_ITEMS, options={"ENUM_FLAG"})
 
 
-def _joints(_unit_type: Any, context: Any, _text: str) -> list[str]:
+def _joints(_unit_type: UnitTypeProperties, context: Context, _text: str) -> list[str]:
     users = [obj for obj in context.scene.objects if obj.is_property_set("rts")]
     top = next((obj for obj in users if obj.rts.unit_type == _unit_type), None)
     objects = [top, *top.children_recursive] if top else []

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bpy.props import CollectionProperty, FloatProperty
+from bpy.types import Context
 
 from ...bridge.blender.change_tracker import changes
 from ...core.base.schema import LARGEST, label_of
@@ -21,7 +22,7 @@ JOBS = [
 ]
 
 
-def note_edit(_owner: Any, _context: Any) -> None:
+def note_edit(_owner: Any, _context: Context) -> None:
     changes.note_edit()
     redraw_viewports()
 

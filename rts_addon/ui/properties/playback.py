@@ -4,7 +4,9 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context
 
+from ...bridge.protocols import PlaybackProperties
 from ...core.base.clock import DT, to_ticks
 from ...core.base.schema import label_of
 from ...core.scenario.rule_registry import Rules
@@ -19,16 +21,16 @@ def _formations() -> list[str]:
     return list((session.current.preview.world.rules if session.current else Rules()).formations)
 
 
-def _formation_items(_owner: Any, _context: Any) -> list[tuple[str, str, str]]:
+def _formation_items(_owner: Any, _context: Context) -> list[tuple[str, str, str]]:
     return [_items.setdefault(name, (name, label_of(name), "")) for name in _formations()]
 
 
-def _get_formation(playback: Any) -> int:
+def _get_formation(playback: PlaybackProperties) -> int:
     names = _formations()
     return names.index(playback.formation_name) if playback.formation_name in names else 0
 
 
-def _set_formation(playback: Any, index: int) -> None:
+def _set_formation(playback: PlaybackProperties, index: int) -> None:
     playback.formation_name = _formations()[index]
 
 
@@ -36,20 +38,20 @@ def _length() -> int:
     return max(session.current.preview.recording.length, session.current.tick, 1) if session.current else 1
 
 
-def _get_time(_playback: Any) -> float:
+def _get_time(_playback: PlaybackProperties) -> float:
     return session.current.tick * DT if session.current else 0
 
 
-def _set_time(_playback: Any, seconds: float) -> None:
+def _set_time(_playback: PlaybackProperties, seconds: float) -> None:
     if session.current and session.current.preview.takes_orders:
         session.current.wind_to(to_ticks(seconds))
 
 
-def _get_share(playback: Any) -> float:
+def _get_share(playback: PlaybackProperties) -> float:
     return 100 * _get_time(playback) / (_length() * DT)
 
 
-def _set_share(playback: Any, share: float) -> None:
+def _set_share(playback: PlaybackProperties, share: float) -> None:
     _set_time(playback, share / 100 * _length() * DT)
 
 

@@ -13,8 +13,10 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
+from bpy.types import Context
 
 from ...bridge.authoring.tagging import UNIT_TYPE
+from ...bridge.protocols import RuleProperties
 from ...bridge.storage.from_properties import LEAST_SPACING
 from ...bridge.storage.rule_names import NOUNS, follow_rename, key_of, unused
 from ...core.movement.common.settings import MovementSettings
@@ -51,7 +53,7 @@ UPGRADED = numbered(
 )
 
 
-def _renamed(rule: Any, context: Any) -> None:
+def _renamed(rule: RuleProperties, context: Context) -> None:
     """Keeps the names in a list apart, and lets all that refers to this rule follow it."""
     if rule.uid and rule.name == rule.known_as:
         return
@@ -152,7 +154,7 @@ class RTSFormation(_Rule, bpy.types.PropertyGroup):
     )
 
 
-def _remember_unit_type(choice: Any, context: Any) -> None:
+def _remember_unit_type(choice: Any, context: Context) -> None:
     choice.name = choice.unit_type.name if choice.unit_type else ""
     note_edit(choice, context)
 

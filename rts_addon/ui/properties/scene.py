@@ -12,6 +12,7 @@ from bpy.props import (
     IntProperty,
     PointerProperty,
 )
+from bpy.types import Context
 
 from ...bridge.blender.change_tracker import changes
 from ...core.movement.common.settings import MovementSettings
@@ -30,7 +31,7 @@ STEERING = [
 ]
 
 
-def _note_tuning(_owner: Any, _context: Any) -> None:
+def _note_tuning(_owner: Any, _context: Context) -> None:
     changes.note_tuning()
 
 

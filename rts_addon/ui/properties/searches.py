@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpy.types import Context
+
 from ...bridge.authoring.tagging import ENEMY_TEAM
 from ...bridge.blender.hierarchy import role_of
 from ...bridge.storage.rule_names import unit_types_in, words
@@ -14,12 +16,12 @@ from ...core.scenario.rules import job_types
 from ..common import scene_summary
 
 
-def teams(_owner: Any, context: Any, _text: str) -> list[str]:
+def teams(_owner: Any, context: Context, _text: str) -> list[str]:
     names = (DEFAULT_TEAM, ENEMY_TEAM, *sorted(scene_summary.view(context).teams))
     return sorted({name_key(name): name for name in names}.values())
 
 
-def resources(_owner: Any, context: Any, _text: str) -> list[str]:
+def resources(_owner: Any, context: Context, _text: str) -> list[str]:
     scene = context.scene
     names = [
         *(kind.resource or "" for kind in SceneRules(scene).rules.job_types.values()),
@@ -29,36 +31,36 @@ def resources(_owner: Any, context: Any, _text: str) -> list[str]:
     return sorted(set(map(words, names)) - {""})
 
 
-def states(owner: Any, context: Any, _text: str) -> list[str]:
+def states(owner: Any, context: Context, _text: str) -> list[str]:
     unit_types = unit_types_in(context.scene) if owner.id_data.id_type == "SCENE" else [owner.id_data]
     return list(dict.fromkeys(name for each in unit_types or [None] for name in state_names(each)))
 
 
-def abilities(_owner: Any, context: Any, _text: str) -> list[str]:
+def abilities(_owner: Any, context: Context, _text: str) -> list[str]:
     return SceneRules(context.scene).labels("abilities")
 
 
-def jobs(_owner: Any, context: Any, _text: str) -> list[str]:
+def jobs(_owner: Any, context: Context, _text: str) -> list[str]:
     return SceneRules(context.scene).labels("job_types")
 
 
-def offers(_owner: Any, context: Any, _text: str) -> list[str]:
+def offers(_owner: Any, context: Context, _text: str) -> list[str]:
     book = SceneRules(context.scene)
     kinds = book.rules.job_types.items()
     return [book.label("job_types", key) for key, kind in kinds if kind.result in OFFERED_BY_UNITS]
 
 
-def results(_owner: Any, context: Any, _text: str) -> list[tuple[str, str]]:
+def results(_owner: Any, context: Context, _text: str) -> list[tuple[str, str]]:
     needs = {words(need.name): job.name for job in context.scene.rts.job_types for need in job.needs}
     own = [(fact, f"{job} needs it") for fact, job in needs.items() if fact and fact not in job_types.DERIVED]
     return [*job_types.RESULTS.items(), *own]
 
 
-def needs(owner: Any, context: Any, text: str) -> list[tuple[str, str]]:
+def needs(owner: Any, context: Context, text: str) -> list[tuple[str, str]]:
     return [*job_types.NEEDS.items(), *remembered(owner, context, text)]
 
 
-def remembered(_owner: Any, context: Any, _text: str) -> list[tuple[str, str]]:
+def remembered(_owner: Any, context: Context, _text: str) -> list[tuple[str, str]]:
     facts = {words(job.result): job.name for job in context.scene.rts.job_types}
     return [
         (fact, f"The result of {job}")

@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ...bridge.authoring.tagging import UNIT_TYPE
+from ...bridge.protocols import TagProperties
 from ...bridge.scene.routes import ROUTE_TYPES
 from ...bridge.scene.scene_scan import figures_of
 from ...bridge.storage.rule_names import OWN_JOB
@@ -50,11 +51,11 @@ FACTORY_JOBS = [
 def _effective(key: str) -> Any:
     """Shows the figure that this unit plays with, even where that follows from its size. Edits the type."""
 
-    def read(tag: Any) -> float:
+    def read(tag: TagProperties) -> float:
         size = scene_summary.size_of(tag.id_data)
         return figures_of(size, tag.unit_type)[key] if size else getattr(tag.unit_type, key, 0.0)
 
-    def write(tag: Any, value: float) -> None:
+    def write(tag: TagProperties, value: float) -> None:
         if tag.unit_type and tag.unit_type.is_editable:
             setattr(tag.unit_type, key, value)
 

@@ -14,8 +14,10 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
+from bpy.types import Context
 
 from ...bridge.blender.hierarchy import UNIT_ROLES, role_of
+from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...bridge.storage.rule_names import key_of
 from ...bridge.storage.scene_rules import SceneRules
@@ -44,7 +46,7 @@ _STANCE_NAMES = [item[0].lower() for item in STANCES]
 _UNSTORED: dict[str, Any] = {"options": {"SKIP_SAVE"}, "override": set()}
 
 
-def _edited(_owner: Any, _context: Any) -> None:
+def _edited(_owner: Any, _context: Context) -> None:
     if not takes.edits.ours:
         takes.edits.note()
         redraw_viewports()
@@ -60,7 +62,7 @@ def _point(description: str) -> Any:
     )
 
 
-def _remember_name(reference: Any, context: Any) -> None:
+def _remember_name(reference: Any, context: Context) -> None:
     if not takes.edits.ours:
         reference.name = reference.obj.name_full if reference.obj else ""
         reference.members = ""
@@ -70,7 +72,7 @@ def _remember_name(reference: Any, context: Any) -> None:
 def _rule_name(name: str, description: str, field: str, kind: str) -> Any:
     """An order stores a rule's key, and the user knows its name."""
 
-    def write(order: Any, text: str) -> None:
+    def write(order: OrderProperties, text: str) -> None:
         setattr(order, field, SceneRules(order.id_data).resolve(kind, text) or key_of(text))
         if order.kind == "ABILITY":
             stored_orders.fit_aim(order, order.id_data.cursor.location[:2])
@@ -87,11 +89,11 @@ def _rule_name(name: str, description: str, field: str, kind: str) -> Any:
     )
 
 
-def _get_stance(order: Any) -> int:
+def _get_stance(order: OrderProperties) -> int:
     return _STANCE_NAMES.index(order.subject) if order.subject in _STANCE_NAMES else 0
 
 
-def _set_stance(order: Any, index: int) -> None:
+def _set_stance(order: OrderProperties, index: int) -> None:
     order.subject = _STANCE_NAMES[index]
 
 

@@ -12,6 +12,7 @@ from bpy.props import (
     IntProperty,
     PointerProperty,
 )
+from bpy.types import Context
 
 from ...bridge.authoring.tagging import UNIT_TYPE
 from ...core.scenario.entities import UnitType
@@ -92,7 +93,7 @@ class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
     )
 
     @classmethod
-    def poll(cls, _context: Any) -> bool:
+    def poll(cls, _context: Context) -> bool:
         return False  # keeps it out of the list of node editors
 
 

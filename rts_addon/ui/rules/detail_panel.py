@@ -1,6 +1,6 @@
 """Real rigs or instances."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ...bridge.armies.pose_cache import MEGABYTE, cache
 from ..common.panel import SidebarPanel
@@ -11,7 +11,7 @@ class RTS_PT_detail(SidebarPanel):
     bl_order = 72
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         detail = context.scene.rts.detail
         layout.prop(detail, "mode")
         row = layout.row()

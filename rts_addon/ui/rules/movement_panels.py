@@ -1,6 +1,6 @@
 """The scene's movement and navigation."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel
@@ -17,10 +17,10 @@ class _Movement(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and session.is_game() == (cls is RTS_PT_tuning)
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         settings = context.scene.rts
         movement = settings.movement
         fields(

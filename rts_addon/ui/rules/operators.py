@@ -4,8 +4,10 @@ from contextlib import suppress
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Scene
 
 from ...bridge.authoring.tagging import require_editable
+from ...bridge.protocols import UnitTypeProperties
 from ...bridge.storage import from_properties, research_links, to_properties
 from ...bridge.storage.rule_names import NOUNS, find
 from ...bridge.storage.scene_rules import SceneRules
@@ -18,7 +20,7 @@ from ..properties.live_property import note_edit
 KINDS = [(kind.upper(), noun, "") for kind, noun in NOUNS.items()]
 
 
-def chosen_rule(scene: Any, kind: str) -> Any:
+def chosen_rule(scene: Scene, kind: str) -> Any:
     """The one that its list shows, or None."""
     rules, index = getattr(scene.rts, kind), getattr(scene.rts, f"{kind}_index")
     return rules[index] if 0 <= index < len(rules) else None
@@ -29,15 +31,15 @@ class _RuleEdit(ReportingOperator):
 
     bl_options = {"UNDO"}
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         require_editable([self.owner(context)])
         self.edit(self.owner(context), context)
         note_edit(self, context)
 
-    def owner(self, context: Any) -> Any:
+    def owner(self, context: Context) -> Any:
         return context.scene
 
-    def edit(self, owner: Any, context: Any) -> None:
+    def edit(self, owner: Any, context: Context) -> None:
         raise NotImplementedError
 
 
@@ -52,11 +54,11 @@ class RTS_OT_add_rule(_RuleEdit):
     parent: StringProperty(name="Parent", description="The topic that leads to it", options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         below = f" that needs {properties.parent}" if properties.parent else ""
         return f"Add a new {NOUNS[properties.kind.lower()].lower()}{below}"
 
-    def edit(self, scene: Any, _context: Any) -> None:
+    def edit(self, scene: Scene, _context: Context) -> None:
         parent = (
             self.kind == "RESEARCH"
             and self.parent
@@ -76,7 +78,7 @@ class RTS_OT_remove_rule(_RuleEdit):
     kind: EnumProperty(name="Kind", description="The list to remove from", items=KINDS)
     name: StringProperty(name="Name", description="The one that is shown, if empty", options={"SKIP_SAVE"})
 
-    def edit(self, scene: Any, _context: Any) -> None:
+    def edit(self, scene: Scene, _context: Context) -> None:
         kind = self.kind.lower()
         rules = getattr(scene.rts, kind)
         if not (rule := find(rules, self.name) if self.name else chosen_rule(scene, kind)):
@@ -96,7 +98,7 @@ class RTS_OT_link_topics(_Link, _RuleEdit):
     bl_idname = "rts.link_topics"
     bl_label = "Link Topics"
 
-    def edit(self, scene: Any, _context: Any) -> None:
+    def edit(self, scene: Scene, _context: Context) -> None:
         research_links.link(scene.rts.research, self.parent, self.child)
 
 
@@ -106,7 +108,7 @@ class RTS_OT_unlink_topics(_Link, _RuleEdit):
     bl_idname = "rts.unlink_topics"
     bl_label = "Unlink Topics"
 
-    def edit(self, scene: Any, _context: Any) -> None:
+    def edit(self, scene: Scene, _context: Context) -> None:
         to_properties.remove_named(
             research_links.topic_named(scene.rts.research, self.parent).children, self.child
         )
@@ -114,10 +116,10 @@ class RTS_OT_unlink_topics(_Link, _RuleEdit):
 
 class _UnitTypeEdit(_RuleEdit):
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, (unit := subject_unit(context)) and unit.rts.unit_type, "Select a unit first")
 
-    def owner(self, context: Any) -> Any:
+    def owner(self, context: Context) -> Any:
         return subject_unit(context).rts.unit_type
 
 
@@ -130,7 +132,7 @@ class RTS_OT_take_job(_UnitTypeEdit):
     job: StringProperty(name="Job", description="The job type's name")
     takes: BoolProperty(name="Takes", description="Whether they take it", default=True, options={"SKIP_SAVE"})
 
-    def edit(self, unit_type: Any, context: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties, context: Context) -> None:
         book = SceneRules(context.scene)
         if (key := book.resolve("job_types", self.job)) not in book.work():
             raise Problem("", f"There is no work called {self.job!r}", suggest(self.job, book.work()))
@@ -146,7 +148,7 @@ class RTS_OT_list_skill(_UnitTypeEdit):
     bl_label = "Move into List"
     bl_options = {"UNDO", "INTERNAL"}
 
-    def edit(self, unit_type: Any, _context: Any) -> None:
+    def edit(self, unit_type: UnitTypeProperties, _context: Context) -> None:
         to_properties.store_skills(unit_type, from_properties.skills(unit_type))
 
 
@@ -158,7 +160,7 @@ class _Listed:
 class _EntryEdit(_Listed, _RuleEdit):
     bl_options = {"UNDO", "INTERNAL"}
 
-    def owner(self, context: Any) -> Any:
+    def owner(self, context: Context) -> Any:
         obj = subject(context)
         owner = {"SCENE": context.scene, "OBJECT": obj, "NODETREE": obj and obj.rts.unit_type}[self.of]
         if not owner:
@@ -186,10 +188,10 @@ class RTS_OT_add_entry(_EntryEdit):
     tip: StringProperty(options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         return properties.tip
 
-    def edit(self, owner: Any, _context: Any) -> None:
+    def edit(self, owner: Any, _context: Context) -> None:
         entry = self.entries(owner).add()
         if self.name:
             entry.name = self.name
@@ -204,7 +206,7 @@ class RTS_OT_remove_entry(_EntryEdit):
 
     index: IntProperty(min=0)
 
-    def edit(self, owner: Any, _context: Any) -> None:
+    def edit(self, owner: Any, _context: Context) -> None:
         entries = self.entries(owner)
         count = len(entries)
         with suppress(KeyError, TypeError):  # Blender refuses some in silence, so the count decides

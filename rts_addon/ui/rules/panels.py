@@ -3,8 +3,10 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
 from ...bridge.checks.rules_check import job_vector, planning_problem
+from ...bridge.protocols import RuleProperties
 from ...bridge.storage.rule_names import key_of, words
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.problem import Problem
@@ -23,14 +25,21 @@ class RTS_PT_rules(SidebarPanel):
     bl_order = 50
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False
         layout.prop(context.scene.rts, "obstacles_block_sight")
 
 
 class RTS_UL_rules(bpy.types.UIList):
     def draw_item(
-        self, _context: Any, layout: Any, _data: Any, rule: Any, _icon: int, _owner: Any, *_: Any
+        self,
+        _context: Context,
+        layout: UILayout,
+        _data: Any,
+        rule: RuleProperties,
+        _icon: int,
+        _owner: Any,
+        *_: Any,
     ) -> None:
         layout = own_layout(layout)
         layout.prop(rule, "name", text="", emboss=False)
@@ -47,10 +56,10 @@ class RulePanel(SidebarPanel):
     hint: str  # while the list is empty
     list_type = "RTS_UL_rules"
 
-    def draw_header_preset(self, _context: Any) -> None:
+    def draw_header_preset(self, _context: Context) -> None:
         MENUS[self.kind].draw_panel_header(own_layout(self.layout))
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         settings, kind = context.scene.rts, self.kind
         if not (rules := getattr(settings, kind)):
             paragraph(context, layout, self.hint)
@@ -65,11 +74,11 @@ class RulePanel(SidebarPanel):
         if rule := chosen_rule(context.scene, kind):
             self.details(context, layout, rule)
 
-    def details(self, context: Any, layout: Any, rule: Any) -> None:
+    def details(self, context: Context, layout: UILayout, rule: RuleProperties) -> None:
         raise NotImplementedError
 
 
-def complain(context: Any, layout: Any, problem: Problem) -> None:
+def complain(context: Context, layout: UILayout, problem: Problem) -> None:
     box = layout.box()
     box.alert = True
     paragraph(context, box, without_subject(problem))
@@ -80,7 +89,7 @@ class RTS_PT_job_types(RulePanel):
     kind = "job_types"
     hint = "Give a job its needs and its result, and the planner chains it."
 
-    def details(self, context: Any, layout: Any, job: Any) -> None:
+    def details(self, context: Context, layout: UILayout, job: Any) -> None:
         result = words(job.result)
         column = layout.column(align=True)
         column.use_property_split = False
@@ -98,7 +107,7 @@ class RTS_PT_job_types(RulePanel):
         if job.uses_up or any(words(need.name) not in job_types.DERIVED for need in job.needs):
             short_list(layout, job, "uses_up")
 
-    def _vector(self, context: Any, layout: Any, job: Any) -> None:
+    def _vector(self, context: Context, layout: UILayout, job: Any) -> None:
         book, key = SceneRules(context.scene), key_of(job.name)
         if problem := book.fault_of(self.kind, job) or planning_problem(book, key):
             complain(context, layout, problem)
@@ -118,7 +127,7 @@ class RTS_PT_abilities(RulePanel):
     kind = "abilities"
     hint = "Any unit type can have the shipped abilities. Compose your own here."
 
-    def details(self, context: Any, layout: Any, ability: Any) -> None:
+    def details(self, context: Context, layout: UILayout, ability: Any) -> None:
         fields(layout, ability, "target", *("affects", "radius") * (ability.target == "AREA"))
         effect_list(layout, ability)
         if problem := SceneRules(context.scene).fault_of(self.kind, ability):
@@ -140,7 +149,7 @@ class RTS_PT_formations(RulePanel):
     kind = "formations"
     hint = "Your own join the shipped formations during play."
 
-    def details(self, _context: Any, layout: Any, formation: Any) -> None:
+    def details(self, _context: Context, layout: UILayout, formation: Any) -> None:
         column = fields(layout, formation, "shape", "files")
         row = column.row(align=True, heading="Spacing")
         row.prop(formation, "use_spacing", text="")
@@ -154,7 +163,7 @@ class RTS_PT_stock(SidebarPanel):
     bl_parent_id = "RTS_PT_rules"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         def draw_row(row: Any, entry: Any) -> None:
             split = row.split(factor=0.3, align=True)
             split.prop(entry, "team", text="")

@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Event, Object
 
 from ...bridge.authoring import presets
 from ...bridge.authoring.tagging import require_editable
@@ -31,7 +32,7 @@ class _Preset:
     name: StringProperty(name="Name", description="The preset's name", options={"SKIP_SAVE"})
 
 
-def _units(context: Any) -> list[Any]:
+def _units(context: Context) -> list[Any]:
     units = [
         unit for unit in (subject_unit(context), *selected_units(context)) if unit and unit.rts.unit_type
     ]
@@ -51,7 +52,7 @@ class RTS_OT_apply_preset(_Preset, ReportingOperator):
         name="File Path", description="A preset's file, in place of its name", options={"SKIP_SAVE"}
     )
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         kind = self.kind.lower()
         path = (
             Path(bpy.path.abspath(self.filepath))
@@ -70,7 +71,7 @@ class RTS_OT_apply_preset(_Preset, ReportingOperator):
         note_edit(self, context)
 
 
-def _factory_of(obj: Any) -> Any:
+def _factory_of(obj: Object) -> Any:
     """A click selects a tree's crown, but means the tree."""
     owner = owner_of(obj)
     return owner if owner and owner.rts.role == "FACTORY" else obj
@@ -83,21 +84,21 @@ class RTS_OT_save_preset(_Preset, ReportingOperator):
     bl_label = "Save Preset"
     bl_options = set()
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Any:
         with suppress(Problem):  # `execute` reports a bad name
             if earlier := preset_files.own_file(self.kind.lower(), self.name):
                 title = f"Replace the preset {label_of(earlier.stem)}?"
                 return context.window_manager.invoke_confirm(self, event, title=title, confirm_text="Replace")
         return self.execute(context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         survey = SceneScan.now(context.scene, context.view_layer)
         path, unsaved = presets.save(survey, self.kind.lower(), self.name, self._source(context))
         self.report({"INFO"}, f"Saved {path}")
         for problem in unsaved:
             self.report({"WARNING"}, str(problem))
 
-    def _source(self, context: Any) -> Any:
+    def _source(self, context: Context) -> Any:
         kind, obj = self.kind.lower(), subject(context)
         if kind == "unit_types":
             return _units(context)[0]
@@ -117,10 +118,10 @@ class RTS_OT_remove_preset(_Preset, ReportingOperator):
     bl_label = "Remove Preset"
     bl_options = set()
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Any:
         return context.window_manager.invoke_confirm(self, event, title=f"Delete the preset {self.name}?")
 
-    def run(self, _context: Any) -> None:
+    def run(self, _context: Context) -> None:
         preset_files.remove(self.kind.lower(), self.name)
 
 

@@ -3,7 +3,9 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, Menu, UILayout
 
+from ...bridge.protocols import TopicProperties
 from ...bridge.storage.research_links import links_of, outline, way_down
 from ...bridge.storage.rule_names import find
 from ..common.list_widgets import cost_row, fields, heading, short_list
@@ -15,16 +17,23 @@ DEEPEST_INDENT = 5
 
 
 class RTS_UL_topics(bpy.types.UIList):
-    def filter_items(self, _context: Any, settings: Any, _key: str) -> Any:
+    def filter_items(self, _context: Context, settings: Any, _key: str) -> Any:
         places = {name: place for place, name in enumerate(outline(links_of(settings.research)))}
         order = sorted(range(len(settings.research)), key=lambda index: places[settings.research[index].name])
         return [], sorted(range(len(order)), key=order.__getitem__)
 
-    def draw_filter(self, _context: Any, _layout: Any) -> None:
+    def draw_filter(self, _context: Context, _layout: UILayout) -> None:
         """Sorting or filtering would break the tree up."""
 
     def draw_item(
-        self, _context: Any, layout: Any, settings: Any, topic: Any, _icon: int, _owner: Any, *_: Any
+        self,
+        _context: Context,
+        layout: UILayout,
+        settings: Any,
+        topic: TopicProperties,
+        _icon: int,
+        _owner: Any,
+        *_: Any,
     ) -> None:
         layout = own_layout(layout)
         depth, others = outline(links_of(settings.research))[topic.name]
@@ -46,7 +55,7 @@ class _LinkMenu(bpy.types.Menu):
 
     downward: bool
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = own_layout(self.layout)
         topic, links = chosen_rule(context.scene, "research"), links_of(context.scene.rts.research)
         if self.downward:
@@ -81,7 +90,7 @@ class RTS_PT_research_tree(RulePanel):
     hint = "A topic costs resources and time, and upgrades units or unlocks abilities."
     list_type = "RTS_UL_topics"
 
-    def details(self, context: Any, layout: Any, topic: Any) -> None:
+    def details(self, context: Context, layout: UILayout, topic: TopicProperties) -> None:
         topics = context.scene.rts.research
         parents = [(other.name, topic.name) for other in topics if find(other.children, topic.name)]
         _links(layout, RTS_MT_topic_parents, parents)
@@ -92,7 +101,7 @@ class RTS_PT_research_tree(RulePanel):
         short_list(layout, topic, "unlocks")
 
 
-def _links(layout: Any, menu: Any, links: list[tuple[str, str]]) -> None:
+def _links(layout: UILayout, menu: Menu, links: list[tuple[str, str]]) -> None:
     column = layout.column(align=True)
     add = heading(column, menu.bl_label).row()
     add.emboss = "NONE"
@@ -104,7 +113,7 @@ def _links(layout: Any, menu: Any, links: list[tuple[str, str]]) -> None:
         button.parent, button.child = parent, child
 
 
-def _upgrade(column: Any, upgrade: Any) -> None:
+def _upgrade(column: UILayout, upgrade: Any) -> None:
     column.prop(upgrade, "factor")
     column.prop(upgrade, "add")
     short_list(

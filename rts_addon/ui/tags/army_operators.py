@@ -3,6 +3,7 @@
 from typing import Any
 
 from bpy.props import IntProperty
+from bpy.types import Context
 
 from ...bridge.armies.level_of_detail import detail_problems
 from ...bridge.authoring.tagging import require_editable
@@ -31,10 +32,10 @@ class RTS_OT_spawn(ReportingOperator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, selected_units(context), "Select a unit first")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         chosen = selected_units(context)
         for obj in chosen:
             if role_of(obj) != "UNIT":

@@ -1,6 +1,6 @@
 """The army that a unit stands for."""
 
-from typing import Any
+from bpy.types import Context, UILayout
 
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel
@@ -14,10 +14,10 @@ class RTS_PT_army(SidebarPanel):
     bl_parent_id = "RTS_PT_tags"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool((unit := subject_unit(context)) and unit.rts.role == "UNIT")
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         unit = subject_unit(context)
         army, layout.enabled = unit.rts.army, unit.is_editable
         if army.count:

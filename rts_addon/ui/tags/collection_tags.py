@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Menu, UILayout
 
 from ...bridge.authoring import collection_tags, tagging
 from ...bridge.blender.hierarchy import role_of
@@ -18,7 +19,7 @@ from ..properties.tag import CLICK_LAYERS, ROLES
 from .operators import job_items
 
 
-def _chosen(context: Any) -> list[Any]:
+def _chosen(context: Context) -> list[Any]:
     """Those that are selected in the Outliner, or else the active one."""
     in_outliner = context.area and context.area.type == "OUTLINER"
     selected = [each for each in context.selected_ids if each.id_type == "COLLECTION"] if in_outliner else []
@@ -43,12 +44,12 @@ class RTS_OT_tag_collection(ReportingOperator):
     collection: StringProperty(name="Collection", description="If not the active one", options={"SKIP_SAVE"})
 
     @classmethod
-    def description(cls, _context: Any, properties: Any) -> str:
+    def description(cls, _context: Context, properties: Any) -> str:
         if properties.is_property_set("layer"):
             return next(item[2] for item in CLICK_LAYERS if item[0] == properties.layer)
         return "Take back the collection's role" if properties.role == "NONE" else cls.__doc__ or ""
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         collections, is_set = self._collections(context), self.properties.is_property_set
         for collection in collections:
             if is_set("layer"):
@@ -71,7 +72,7 @@ class RTS_OT_tag_collection(ReportingOperator):
         said = ". ".join(f"{what}: {count:,}" for what, count in counts.items() if count)
         self.report({"WARNING" if editable != things else "INFO"}, said or "Nothing follows the collection")
 
-    def _collections(self, context: Any) -> list[Any]:
+    def _collections(self, context: Context) -> list[Any]:
         known: Any = bpy.data.collections
         if self.collection and self.collection not in known:
             raise Problem(self.collection, "is no collection of this file")
@@ -89,7 +90,7 @@ class RTS_MT_collection_role(bpy.types.Menu):
 
     bl_label = "RTS Role"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = own_layout(self.layout)
         for key, label, _, icon, _ in ROLES:
             if key != "FACTORY":
@@ -107,7 +108,7 @@ class RTS_PT_collection(SidebarPanel):
     bl_parent_id = "RTS_PT_tags"
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         if not (chosen := _chosen(context)):
             paragraph(context, layout, "Click a collection in the Outliner to tag all that is in it.")
             return
@@ -128,7 +129,7 @@ class RTS_PT_collection(SidebarPanel):
             layout.prop(collection.rts, "team")
 
 
-def _in_outliner(menu: Any, _context: Any) -> None:
+def _in_outliner(menu: Menu, _context: Context) -> None:
     layout = own_layout(menu.layout)
     layout.separator()
     layout.menu("RTS_MT_collection_role")

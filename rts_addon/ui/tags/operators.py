@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context
 
 from ...bridge.authoring import tagging
 from ...bridge.blender.hierarchy import UNIT_ROLES, Hierarchy, owner_of, role_of
@@ -32,7 +33,7 @@ LIVING_JOBS = [
 _job_items: dict[str, tuple[str, str, str, int]] = {}
 
 
-def job_items(_operator: Any, context: Any) -> list[tuple[str, str, str, int]]:
+def job_items(_operator: Any, context: Context) -> list[tuple[str, str, str, int]]:
     """The seven of the game, Build and Repair, and then the other job types."""
     items = {item[0]: item for item in (*FACTORY_JOBS, *LIVING_JOBS)}
     book = SceneRules((context or bpy.context).scene)
@@ -59,23 +60,23 @@ class RTS_OT_tag(ReportingOperator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, context.view_layer.objects.selected, "Select some objects first")
 
     @classmethod
-    def description(cls, context: Any, properties: Any) -> str:
+    def description(cls, context: Context, properties: Any) -> str:
         items: Any = job_items(None, context) if properties.role == "FACTORY" else ROLES
         chosen = properties.job if properties.role == "FACTORY" else properties.role
         return "Tag the selected objects. " + next((item[2] for item in items if item[0] == chosen), "")
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         layout: Any = own_layout(self.layout)
         layout.use_property_split = True
         layout.prop(self, "role")
         if self.role == "FACTORY":
             layout.prop(self, "job")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         tagged = tagging.tag(context.scene, context.view_layer, selection(context), self.role, self.job)
         items, chosen = (job_items(self, context), self.job) if self.role == "FACTORY" else (ROLES, self.role)
         said = f"Tagged {len(tagged)} as {next(item[1] for item in items if item[0] == chosen)}"
@@ -93,10 +94,10 @@ class RTS_OT_set_click_layer(ReportingOperator):
     layer: EnumProperty(name="Click Layer", description="What they do to a click", items=CLICK_LAYERS)
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, chosen_objects(context), "Select some objects first")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         tagging.require_editable(chosen_objects(context))
         for obj in chosen_objects(context):
             obj.rts.click_layer = self.layer
@@ -110,12 +111,12 @@ class RTS_OT_copy_tag(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @staticmethod
-    def receivers(context: Any) -> list[Any]:
+    def receivers(context: Context) -> list[Any]:
         source = subject(context)
         owners = dict.fromkeys(map(owner_of, selection(context)))
         return [obj for obj in owners if obj and source and obj != source and role_of(obj) == role_of(source)]
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         source, receivers = subject(context), self.receivers(context)
         tagging.require_editable(receivers)
         for obj in receivers:
@@ -133,10 +134,10 @@ class RTS_OT_new_unit_type(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, subject_unit(context), "Select a unit first")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         unit = subject_unit(context)
         units = [unit, *selected_units(context)]
         tagging.require_editable(units)
@@ -155,7 +156,7 @@ class RTS_OT_fit_to_size(ReportingOperator):
 
     figure: EnumProperty(items=[(key, *FIGURES[key][:2]) for key in FIGURES])
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         setattr(subject_unit(context).rts.unit_type, self.figure, 0)
 
 
@@ -168,7 +169,7 @@ class RTS_OT_select_subject(ReportingOperator):
 
     name: StringProperty()
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         layer = context.view_layer
         if self.name not in layer.objects:
             raise Problem(self.name, "is not in this view layer")

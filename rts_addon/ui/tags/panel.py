@@ -3,9 +3,11 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, Object, UILayout
 
 from ...bridge.authoring.collection_tags import follows_a_collection, giver_of
 from ...bridge.blender.hierarchy import role_of
+from ...bridge.protocols import TagProperties
 from ...bridge.storage.click_layers import click_layer
 from ...bridge.storage.rule_names import OWN_JOB, job_of
 from ...bridge.storage.scene_rules import SceneRules
@@ -35,7 +37,7 @@ class RTS_MT_other_jobs(bpy.types.Menu):
 
     bl_label = "Other"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout: Any = own_layout(self.layout)
         for key, label, *_ in job_items(None, context)[len(JOBS) :]:
             button = layout.operator("rts.tag", text=label, translate=False)
@@ -47,10 +49,10 @@ class RTS_PT_tags(SidebarPanel):
     bl_order = 10
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return super().poll(context) and bool(subject(context) or not session.current)
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
         if not session.is_game() or subject_is_selected(context):  # during play the room is needed
@@ -61,7 +63,7 @@ class RTS_PT_tags(SidebarPanel):
         if obj:
             self._of_object(context, layout, obj, role)
 
-    def _roles(self, layout: Any, obj: Any, role: str) -> None:
+    def _roles(self, layout: UILayout, obj: Object, role: str) -> None:
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
         for key in ("UNIT", "LANDSCAPE", "STORE", "OBSTACLE", "CARAVAN", "NONE"):
             _, label, _, icon, _ = _ROLE_ITEMS[key]
@@ -81,7 +83,7 @@ class RTS_PT_tags(SidebarPanel):
             translate=False,
         )
 
-    def _of_object(self, context: Any, layout: Any, obj: Any, role: str) -> None:
+    def _of_object(self, context: Context, layout: UILayout, obj: Object, role: str) -> None:
         layout.label(
             text=obj.name, icon=_ROLE_ITEMS[role][3] if role != "NONE" else "OBJECT_DATA", translate=False
         )
@@ -101,14 +103,14 @@ class RTS_PT_tags(SidebarPanel):
             layout.operator("rts.copy_tag", text=f"Copy to {count} Selected", icon="COPYDOWN")
 
 
-def role_fields(context: Any, layout: Any, obj: Any) -> None:
+def role_fields(context: Context, layout: UILayout, obj: Object) -> None:
     if role_of(obj) == "FACTORY":
         _factory(context, layout, obj.rts)
     else:
         fields(layout, obj.rts, *_SETTINGS.get(role_of(obj), ()))
 
 
-def _factory(context: Any, layout: Any, tag: Any) -> None:
+def _factory(context: Context, layout: UILayout, tag: TagProperties) -> None:
     """Only what its job type makes use of."""
     book = SceneRules(context.scene)
     if not (key := book.resolve("job_types", job_of(tag))):
@@ -141,10 +143,10 @@ class RTS_PT_this_unit(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(subject_unit(context))
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         unit = subject_unit(context)
         layout.enabled = unit.is_editable
         fields(layout, unit.rts, "health_share", "stance", *["route"] * (unit.rts.role == "UNIT"), "is_elder")

@@ -3,6 +3,7 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
 from ...bridge.blender.hierarchy import role_of
 from ...bridge.scatter.classification import THING_ROLES
@@ -28,10 +29,10 @@ class RTS_PT_scattered(SidebarPanel):
     bl_parent_id = "RTS_PT_tags"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return subject_is_selected(context) and scene_summary.view(context).scattered is not None
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         if (obj := subject(context)) and role_of(obj) in THING_ROLES:
             column = layout.column()
             column.enabled, column.use_property_split = obj.is_editable, False
@@ -47,7 +48,7 @@ class RTS_PT_scattered(SidebarPanel):
                     _of_source(context, body, source, _USES[entry.use].format(tagged=entry.tagged))
 
 
-def _of_source(context: Any, layout: Any, source: Any, note: str) -> None:
+def _of_source(context: Context, layout: UILayout, source: Any, note: str) -> None:
     layout.enabled = source.is_editable
     tag = source.rts
     fields(layout, tag, "role", *["job"] * (tag.role == "FACTORY"), "click_layer")

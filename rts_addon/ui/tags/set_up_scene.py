@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, UILayout
 
 from ...bridge.authoring.set_up.proposals import accept, propose
 from ...bridge.authoring.tagging import LIVING, TEAM_ROLES, Tag
@@ -25,7 +26,7 @@ _COLUMNS = {"Things": 0.29, "Because": 0.25, "Role": 0.16, "Job or Team": 0.15, 
 NOTHING_FOUND = Problem("", "There is nothing left to tag", "Only what is visible and has no tag is proposed")
 
 
-def _reset_layer(row: Any, _context: Any) -> None:
+def _reset_layer(row: Any, _context: Context) -> None:
     row.layer = row.usual_layer()
 
 
@@ -59,7 +60,7 @@ class RTSProposal(bpy.types.PropertyGroup):
         return Tag(self.role, job, self.team * has_team, "" if by_role else self.layer, self.resource)
 
 
-def _cells(layout: Any) -> list[Any]:
+def _cells(layout: UILayout) -> list[Any]:
     cells, left = [], 1.0
     for share in _COLUMNS.values():
         layout = layout.split(factor=min(share / left, 1))
@@ -70,7 +71,7 @@ def _cells(layout: Any) -> list[Any]:
 
 class RTS_UL_proposals(bpy.types.UIList):
     def draw_item(
-        self, _context: Any, layout: Any, _data: Any, row: Any, _icon: Any, _owner: Any, _key: Any
+        self, _context: Context, layout: UILayout, _data: Any, row: Any, _icon: Any, _owner: Any, _key: Any
     ) -> None:
         layout = own_layout(layout)
         things, reason, role, detail, layer = _cells(layout)
@@ -101,18 +102,18 @@ class RTS_OT_set_up_scene(ReportingOperator):
     row_index: IntProperty(name="Proposal", options={"SKIP_SAVE", "HIDDEN"}, default=-1)
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return needs(cls, not session.current, "Stop first") and needs(
             cls, context.mode == "OBJECT", "Go to Object Mode first"
         )
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         self._propose(context)
         if not self.rows:
             return self.execute(context)
         return context.window_manager.invoke_props_dialog(self, width=WIDTH, confirm_text="Accept")
 
-    def draw(self, _context: Any) -> None:
+    def draw(self, _context: Context) -> None:
         layout: Any = own_layout(self.layout)
         heading = layout.row()
         heading.active = False
@@ -124,7 +125,7 @@ class RTS_OT_set_up_scene(ReportingOperator):
         )
         layout.label(text="Nothing changes until you accept, and one Undo takes it all back.", icon="INFO")
 
-    def execute(self, context: Any) -> Any:
+    def execute(self, context: Context) -> Any:
         if not self.rows:
             self._propose(context)
         if not self.rows:
@@ -132,7 +133,7 @@ class RTS_OT_set_up_scene(ReportingOperator):
             return {"CANCELLED"}
         return super().execute(context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         objects: Any = bpy.data.objects
         by_uid = {str(obj.session_uid): obj for obj in objects}
         ticked = [row for row in self.rows if row.use]
@@ -143,7 +144,7 @@ class RTS_OT_set_up_scene(ReportingOperator):
         units = sum(len(objects) for objects, tag in chosen if tag.stored_role in UNIT_ROLES)
         self.report({"INFO"}, f"Tagged {sum(row.count for row in ticked):,}, with {units:,} as units")
 
-    def _propose(self, context: Any) -> None:
+    def _propose(self, context: Context) -> None:
         for proposal in propose(context.scene, context.view_layer):
             row, tag = self.rows.add(), proposal.tag
             row.name, row.count, row.reason = proposal.label, proposal.count, proposal.reason

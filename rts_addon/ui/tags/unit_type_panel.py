@@ -3,7 +3,9 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
+from ...bridge.protocols import TagProperties, UnitTypeProperties
 from ...bridge.storage.rule_names import find
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.schema import label_of
@@ -14,7 +16,7 @@ from ..common.translation import own_layout
 from ..play.panel_subject import subject_unit
 
 
-def _figure(layout: Any, tag: Any, key: str) -> None:
+def _figure(layout: UILayout, tag: TagProperties, key: str) -> None:
     row = layout.row(align=True)
     row.prop(tag, f"unit_{key}")
     follows = not getattr(tag.unit_type, key)
@@ -26,13 +28,13 @@ class RTS_PT_unit_type(SidebarPanel):
     bl_order = 20
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(subject_unit(context))
 
-    def draw_header_preset(self, _context: Any) -> None:
+    def draw_header_preset(self, _context: Context) -> None:
         MENUS["unit_types"].draw_panel_header(own_layout(self.layout))
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         tag = subject_unit(context).rts
         layout.template_ID(tag, "unit_type", new="rts.new_unit_type")
         if not (unit_type := tag.unit_type):
@@ -49,7 +51,7 @@ class UnitTypePanel(SidebarPanel):
     bl_parent_id = "RTS_PT_unit_type"
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool((unit := subject_unit(context)) and unit.rts.unit_type)
 
 
@@ -58,19 +60,19 @@ class _UnitTypeSubPanel(UnitTypePanel):
 
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         unit_type = subject_unit(context).rts.unit_type
         layout.enabled = unit_type.is_editable
         self.details(context, layout, unit_type)
 
-    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+    def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
         raise NotImplementedError
 
 
 class RTS_PT_work(_UnitTypeSubPanel):
     bl_label = "Work"
 
-    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+    def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
         book = SceneRules(context.scene)
         taken = book.jobs_of(unit_type)
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
@@ -85,7 +87,7 @@ class RTS_PT_work(_UnitTypeSubPanel):
 class RTS_PT_combat(_UnitTypeSubPanel):
     bl_label = "Combat"
 
-    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+    def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
         column = fields(layout, unit_type, "attack")
         if unit_type.attack == "RANGED":
             _figure(column, subject_unit(context).rts, "range")
@@ -96,7 +98,7 @@ class RTS_PT_combat(_UnitTypeSubPanel):
 
 class RTS_UL_skills(bpy.types.UIList):
     def draw_item(
-        self, _context: Any, layout: Any, _data: Any, skill: Any, _icon: int, _owner: Any, *_: Any
+        self, _context: Context, layout: UILayout, _data: Any, skill: Any, _icon: int, _owner: Any, *_: Any
     ) -> None:
         layout = own_layout(layout)
         layout.label(text=f"{label_of(skill.state or 'skill')}, {skill.damage:g} damage", translate=False)
@@ -105,7 +107,7 @@ class RTS_UL_skills(bpy.types.UIList):
 class RTS_PT_skill(_UnitTypeSubPanel):
     bl_label = "Action Skills"
 
-    def details(self, _context: Any, layout: Any, unit_type: Any) -> None:
+    def details(self, _context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
         if unit_type.use_skill:
             box = layout.box()
             fields(box, unit_type, "use_skill", "skill_damage", "skill_stun", "skill_cooldown")
@@ -129,7 +131,7 @@ class RTS_MT_give_ability(bpy.types.Menu):
 
     bl_label = "Give Ability"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, unit_type = own_layout(self.layout), subject_unit(context).rts.unit_type
         for name in SceneRules(context.scene).labels("abilities"):
             if not find(unit_type.abilities, name):
@@ -140,7 +142,7 @@ class RTS_MT_give_ability(bpy.types.Menu):
 class RTS_PT_unit_abilities(_UnitTypeSubPanel):
     bl_label = "Abilities"
 
-    def details(self, context: Any, layout: Any, unit_type: Any) -> None:
+    def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
         book = SceneRules(context.scene)
 
         def draw_row(row: Any, entry: Any) -> None:

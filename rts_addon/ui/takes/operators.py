@@ -1,6 +1,6 @@
 """Adding, duplicating and deleting takes."""
 
-from typing import Any
+from bpy.types import Context
 
 from ...bridge.baking.baked_scene import remove_bake
 from ...bridge.takes import takes
@@ -13,7 +13,7 @@ class OnCurrentTake(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_editable(cls, context) and needs(cls, takes.current_take(context.scene), "There is no take")
 
 
@@ -25,10 +25,10 @@ class RTS_OT_new_take(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_editable(cls, context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         takes.new_take(context.scene)
 
 
@@ -38,7 +38,7 @@ class RTS_OT_remove_take(OnCurrentTake):
     bl_idname = "rts.remove_take"
     bl_label = "Delete Take"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         settings = context.scene.rts
         if kept := remove_bake(context.scene, takes.current_take(context.scene)):
             self.report({"INFO"}, ". ".join(kept))
@@ -52,7 +52,7 @@ class RTS_OT_duplicate_take(OnCurrentTake):
     bl_idname = "rts.duplicate_take"
     bl_label = "Duplicate Take"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         take = takes.current_take(context.scene)
         takes.copy_take(take, f"{take.name} Copy")
 
@@ -63,7 +63,7 @@ class RTS_OT_dismiss_notes(OnCurrentTake):
     bl_idname = "rts.dismiss_notes"
     bl_label = "Dismiss"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         takes.current_take(context.scene).notes = ""
 
 

@@ -4,9 +4,11 @@ from itertools import chain
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
+from bpy.types import Context, Event, Scene
 
 from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from ...bridge.blender.members import named, references
+from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...bridge.scene.scene_scan import team_of
 from ...bridge.storage.rule_names import NOUNS
@@ -39,7 +41,7 @@ def _point(name: str) -> Any:
     )
 
 
-def _ordered(context: Any) -> list[tuple[Any, str]]:
+def _ordered(context: Context) -> list[tuple[Any, str]]:
     """The selected units, as an order names them."""
     preview = session.current and session.current.preview
     if preview and preview.selected.any():
@@ -65,15 +67,15 @@ class RTS_OT_add_move(ReportingOperator):
     )
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_editable(cls, context) and needs(cls, selected_units(context), "Select some units first")
 
-    def invoke(self, context: Any, _event: Any) -> Any:
+    def invoke(self, context: Context, _event: Event) -> Any:
         if not self.properties.is_property_set("target", ghost=False):
             self.target = context.scene.cursor.location[:2]
         return self.execute(context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         order = stored_orders.take_to_add_to(context.scene, self.time).orders.add()
         order.kind, order.time, order.point, order.speed = "MOVE", self.time, self.target, self.speed
         order.formation = context.window_manager.rts.formation
@@ -94,10 +96,10 @@ class RTS_OT_add_order(ReportingOperator):
     subject: StringProperty(name="Subject", description="The stance, ability or topic", options={"SKIP_SAVE"})
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return is_editable(cls, context)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         scene, units = context.scene, selected_units(context)
         if not units and self.kind != "RESEARCH":
             raise Problem("", "No unit is selected", "Select those that get the order")
@@ -113,7 +115,7 @@ class RTS_OT_add_order(ReportingOperator):
     def _has(self, name: str) -> bool:
         return bool(self.properties.is_property_set(name, ghost=False))
 
-    def _start_time(self, scene: Any) -> float:
+    def _start_time(self, scene: Scene) -> float:
         """Unless it is given: the moment that is playing, or a second after the chosen order."""
         if self._has("time"):
             return float(self.time)
@@ -121,7 +123,7 @@ class RTS_OT_add_order(ReportingOperator):
             return session.current.preview.world.time
         return chosen.time + 1 if (chosen := stored_orders.chosen_order(scene)) else 0
 
-    def _target(self, context: Any) -> Any:
+    def _target(self, context: Context) -> Any:
         if not self.target:
             owners = filter(None, map(owner_of, selection(context) if self.kind == "TARGET" else ()))
             return next((obj for obj in owners if role_of(obj) == "FACTORY"), None)
@@ -130,7 +132,7 @@ class RTS_OT_add_order(ReportingOperator):
             raise Problem(self.target, "is no unit or Job Factory of this scene", suggest(self.target, fit))
         return fit[self.target]
 
-    def _subject(self, scene: Any, units: list[Any]) -> str:
+    def _subject(self, scene: Scene, units: list[Any]) -> str:
         if self.kind == "STANCE":
             if (stance := self.subject.lower() or "hold") not in STANCES:
                 raise Problem("", f"There is no stance {self.subject!r}", suggest(stance, STANCES))
@@ -152,16 +154,16 @@ class OnChosenOrder(ReportingOperator):
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         order = stored_orders.chosen_order(context.scene)
         return is_editable(cls, context) and needs(cls, order, "Choose an order in the list first")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         self.edit(context, stored_orders.chosen_order(context.scene))
         takes.edits.note()
         redraw_viewports()
 
-    def edit(self, context: Any, order: Any) -> None:
+    def edit(self, context: Context, order: OrderProperties) -> None:
         raise NotImplementedError
 
 
@@ -171,7 +173,7 @@ class RTS_OT_remove_order(OnChosenOrder):
     bl_idname = "rts.remove_order"
     bl_label = "Remove Order"
 
-    def edit(self, context: Any, _order: Any) -> None:
+    def edit(self, context: Context, _order: OrderProperties) -> None:
         take = takes.current_take(context.scene)
         takes.remove_orders(take, lambda index, _order: index == take.order_index)
 
@@ -184,11 +186,11 @@ class RTS_OT_apply_edits(ReportingOperator):
     bl_options = {"UNDO"}
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         take = takes.current_take(context.scene)
         return is_editable(cls, context) and needs(cls, take and has_edits(take), "The take has no edits")
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         takes.remove_orders(takes.current_take(context.scene), lambda _index, order: order.kind == EDIT)
         takes.edits.note()
         redraw_viewports()
@@ -200,7 +202,7 @@ class RTS_OT_assign_order(OnChosenOrder):
     bl_idname = "rts.assign_order"
     bl_label = "Assign"
 
-    def edit(self, context: Any, order: Any) -> None:
+    def edit(self, context: Context, order: OrderProperties) -> None:
         if not (units := _ordered(context)):
             raise Problem("", "No unit is selected", "Select those that get the order")
         takes.set_units(order, units)
@@ -212,7 +214,7 @@ class RTS_OT_select_ordered(OnChosenOrder):
     bl_idname = "rts.select_ordered"
     bl_label = "Select"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         entries = [entry for entry in stored_orders.chosen_order(context.scene).units if entry.obj]
         if session.current:
             preview = session.current.preview
@@ -236,7 +238,7 @@ class RTS_OT_aim_order(OnChosenOrder):
 
     index: IntProperty(name="Point", description="Of a patrol", min=0, options={"SKIP_SAVE"})
 
-    def edit(self, context: Any, order: Any) -> None:
+    def edit(self, context: Context, order: OrderProperties) -> None:
         stored_orders.aim(order, context.scene.cursor.location[:2], self.index)
 
 
@@ -246,7 +248,7 @@ class RTS_OT_add_waypoint(OnChosenOrder):
     bl_idname = "rts.add_waypoint"
     bl_label = "Add Point"
 
-    def edit(self, context: Any, order: Any) -> None:
+    def edit(self, context: Context, order: OrderProperties) -> None:
         order.points.add().point = context.scene.cursor.location[:2]
 
 
@@ -258,7 +260,7 @@ class RTS_OT_remove_waypoint(OnChosenOrder):
 
     index: IntProperty(name="Point", min=0, options={"SKIP_SAVE"})
 
-    def edit(self, _context: Any, order: Any) -> None:
+    def edit(self, _context: Context, order: OrderProperties) -> None:
         order.points.remove(self.index)
 
 
@@ -270,7 +272,7 @@ class RTS_OT_hand_over(OnChosenOrder):
 
     name: StringProperty(name="Name", description="Of the unit or target that is replaced")
 
-    def edit(self, context: Any, _order: Any) -> None:
+    def edit(self, context: Context, _order: OrderProperties) -> None:
         active = context.view_layer.objects.active
         if not (heir := active and owner_of(active)) or role_of(heir) not in (*UNIT_ROLES, "FACTORY"):
             raise Problem(

@@ -3,9 +3,11 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
 from ...bridge.blender.caches import file_cache
 from ...bridge.blender.change_tracker import changes
+from ...bridge.protocols import OrderProperties, TakeProperties
 from ...bridge.scene import stored_orders
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.storage.scene_rules import SceneRules
@@ -19,7 +21,7 @@ FAULTS_LISTED = 3
 _last: dict[str, Any] = file_cache({})
 
 
-def _faults(context: Any) -> dict[int, list[Problem]]:
+def _faults(context: Context) -> dict[int, list[Problem]]:
     take = current_take(context.scene)
     key = changes.revision, take.as_pointer(), len(take.orders)
     if _last.get("key") != key:
@@ -27,17 +29,17 @@ def _faults(context: Any) -> dict[int, list[Problem]]:
     return _last["faults"]
 
 
-def _words(take: Any, order: Any) -> str:
+def _words(take: TakeProperties, order: OrderProperties) -> str:
     return f"{stored_orders.whom(take, order)}: {stored_orders.what(order)}"
 
 
 class RTS_UL_orders(bpy.types.UIList):
     def draw_item(
         self,
-        context: Any,
-        layout: Any,
-        take: Any,
-        order: Any,
+        context: Context,
+        layout: UILayout,
+        take: TakeProperties,
+        order: OrderProperties,
         _icon: Any,
         _owner: Any,
         _name: Any,
@@ -50,7 +52,7 @@ class RTS_UL_orders(bpy.types.UIList):
         split.label(text=f"{order.time:.1f}")
         split.label(text=_words(take, order), translate=False, icon="ERROR" if layout.alert else icon)
 
-    def filter_items(self, _context: Any, take: Any, _name: Any) -> Any:
+    def filter_items(self, _context: Context, take: TakeProperties, _name: Any) -> Any:
         """By time. The filter looks at the words, and at every unit's name."""
         places, wanted = [0] * len(take.orders), self.filter_name.casefold()
         for place, index in enumerate(stored_orders.in_turn(take)):
@@ -67,7 +69,7 @@ class RTS_PT_orders(SidebarPanel):
     bl_label = "Orders"
     bl_parent_id = "RTS_PT_takes"
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         if take := current_take(context.scene):
             layout.template_list("RTS_UL_orders", "", take, "orders", take, "order_index", rows=4)
         row = layout.row(align=True)
@@ -107,7 +109,7 @@ _SUBJECTS = {
 }
 
 
-def _labelled(layout: Any, text: str, factor: float = 0.4) -> Any:
+def _labelled(layout: UILayout, text: str, factor: float = 0.4) -> Any:
     split = layout.split(factor=factor)
     left = split.row()
     left.alignment = "RIGHT"
@@ -117,7 +119,7 @@ def _labelled(layout: Any, text: str, factor: float = 0.4) -> Any:
     return row
 
 
-def _aim(layout: Any, order: Any) -> None:
+def _aim(layout: UILayout, order: OrderProperties) -> None:
     wanted = stored_orders.aims_at(order, SceneRules(order.id_data))
     if wanted == "object":
         layout.prop(order.target, "obj")
@@ -135,7 +137,7 @@ def _aim(layout: Any, order: Any) -> None:
             layout.operator("rts.add_waypoint", icon="ADD")
 
 
-def _manner(layout: Any, order: Any) -> None:
+def _manner(layout: UILayout, order: OrderProperties) -> None:
     if order.kind in stored_orders.MARCHES:
         layout.prop(order, "formation_name")
     if order.kind == "MOVE":

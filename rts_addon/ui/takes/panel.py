@@ -3,7 +3,9 @@
 from typing import Any
 
 import bpy
+from bpy.types import Context, UILayout
 
+from ...bridge.protocols import TakeProperties
 from ...bridge.takes.takes import current_take
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
@@ -12,7 +14,14 @@ from . import order_panel
 
 class RTS_UL_takes(bpy.types.UIList):
     def draw_item(
-        self, _context: Any, layout: Any, _data: Any, take: Any, _icon: Any, _owner: Any, _index_name: Any
+        self,
+        _context: Context,
+        layout: UILayout,
+        _data: Any,
+        take: TakeProperties,
+        _icon: Any,
+        _owner: Any,
+        _index_name: Any,
     ) -> None:
         layout = own_layout(layout)
         layout.prop(take, "name", text="", emboss=False, icon="RENDER_ANIMATION" if take.bake else "REC")
@@ -26,7 +35,7 @@ class RTS_PT_takes(SidebarPanel):
     bl_order = 60
     bl_options = {"DEFAULT_CLOSED"}
 
-    def fill(self, context: Any, layout: Any) -> None:
+    def fill(self, context: Context, layout: UILayout) -> None:
         settings, take = context.scene.rts, current_take(context.scene)
         row = layout.row()
         row.template_list("RTS_UL_takes", "", settings, "takes", settings, "take_index", rows=3)

@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Context, Event, Menu, Scene, Window
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...bridge import importing
@@ -39,7 +40,7 @@ class RTS_OT_export_scenario(ReportingOperator, ExportHelper):
     filepath: StringProperty(name="File Path", description="The file to write", subtype="FILE_PATH")
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not self.filepath:
             raise Problem("filepath", "is empty", "Name the file to write")
         reader = ScenarioBuilder(
@@ -60,11 +61,11 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
     into: EnumProperty(name="Into", description="What it becomes", items=_INTO, options={"SKIP_SAVE"})
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Any:
         self.into = "ASK"
         return ImportHelper.invoke(self, context, event)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if not self.filepath:
             raise Problem("filepath", "is empty", "Name the file to read")
         path = Path(bpy.path.abspath(self.filepath))
@@ -93,8 +94,8 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
             self.report({"INFO"}, f"Imported {path.name}")
 
 
-def _ask(context: Any, filepath: str, home: Any) -> None:
-    def draw(menu: Any, _context: Any) -> None:
+def _ask(context: Context, filepath: str, home: Any) -> None:
+    def draw(menu: Menu, _context: Context) -> None:
         own_layout(menu.layout).operator_context = "EXEC_DEFAULT"
         for into, text in (
             ("TAKE", "Import Only the Take, on to Them"),
@@ -106,7 +107,7 @@ def _ask(context: Any, filepath: str, home: Any) -> None:
     context.window_manager.popup_menu(draw, title=f"{home.name} has its units", icon="QUESTION")
 
 
-def _show(window: Any, scene: Any, scenario: Scenario) -> None:
+def _show(window: Window, scene: Scene, scenario: Scenario) -> None:
     window.scene = scene
     land = Heightfield(scenario.terrain)
     middle = (land.low + land.high) / 2
@@ -117,11 +118,11 @@ def _show(window: Any, scene: Any, scenario: Scenario) -> None:
         view.view_location, view.view_distance = (middle.real, middle.imag, 0), 1.2 * land.extent
 
 
-def _import_entry(menu: Any, _context: Any) -> None:
+def _import_entry(menu: Menu, _context: Context) -> None:
     own_layout(menu.layout).operator("rts.import_scenario", text="RTS Scenario (.json)")
 
 
-def _export_entry(menu: Any, _context: Any) -> None:
+def _export_entry(menu: Menu, _context: Context) -> None:
     own_layout(menu.layout).operator("rts.export_scenario", text="RTS Scenario (.json)")
 
 

@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
 
 from ....core.base.arrays import Floats
@@ -179,7 +180,7 @@ class ModelFinder:
             )
         return models
 
-    def _has_a_surface(self, obj: Any) -> bool:
+    def _has_a_surface(self, obj: Object) -> bool:
         """Whether the object has visible faces. Unrendered wireframes are cutters and volumes."""
         is_a_wire = obj.hide_render and obj.display_type == "WIRE"
         return obj.type in SHAPED_TYPES and not is_a_wire and self._survey.scatter.has_faces(obj)
@@ -205,7 +206,7 @@ def _holds_others(models: list[LevelModel]) -> bool:
     return largest.is_flat() and largest.area > GROUND_AREA_RATIO * usual.area
 
 
-def _holds_several(collection: Any) -> bool:
+def _holds_several(collection: Collection) -> bool:
     """Whether a collection holds separate models, as a forest or a village does, rather than one."""
     hierarchy = Hierarchy(collection.all_objects)
     if any(obj.type == "ARMATURE" for obj in hierarchy.objects):
@@ -215,7 +216,7 @@ def _holds_several(collection: Any) -> bool:
     return stand_apart([hierarchy.parts(top, visibility) for top in tops])
 
 
-def _collections_by_object(scene: Any) -> dict[Any, list[str]]:
+def _collections_by_object(scene: Scene) -> dict[Any, list[str]]:
     """Each object's collection names, nearest first.
 
     `Object.users_collection` would search the whole file on every use.

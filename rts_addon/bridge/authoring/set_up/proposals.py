@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
+from bpy.types import Scene, ViewLayer
+
 from ...blender.hierarchy import base_name, owner_of, role_of
 from ...scene.scene_scan import SceneScan
 from ..tagging import TEAM_ROLES, Tag, complete, give, is_editable
@@ -46,7 +48,7 @@ class Proposal:
     tag: Tag
 
 
-def propose(scene: Any, view_layer: Any) -> list[Proposal]:
+def propose(scene: Scene, view_layer: ViewLayer) -> list[Proposal]:
     """Propose tags for the scene's untagged objects, without changing anything."""
     guesses = guess(ModelFinder(SceneScan.now(scene, view_layer)).models())
     alike: dict[tuple[Guess, str], list[LevelModel]] = defaultdict(list)
@@ -62,7 +64,7 @@ def propose(scene: Any, view_layer: Any) -> list[Proposal]:
     ]
 
 
-def accept(scene: Any, view_layer: Any, proposals: list[tuple[list[Any], Tag]]) -> None:
+def accept(scene: Scene, view_layer: ViewLayer, proposals: list[tuple[list[Any], Tag]]) -> None:
     """Give each group of objects its tag, and add what those tags need in order to play."""
     for objects, tag in proposals:
         give(scene, objects, tag)

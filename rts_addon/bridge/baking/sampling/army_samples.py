@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from bpy.types import Collection
 
 from ....core.base.arrays import Floats
 from ....core.world import RenderState
@@ -45,7 +46,7 @@ class ArmySamples:
         if PROPS in self._picks:
             self._picks[PROPS][frame] = picks.props
 
-    def write(self, height: Floats, first_frame: float, collection: Any, mark: Mark) -> Any:
+    def write(self, height: Floats, first_frame: float, collection: Collection, mark: Mark) -> Any:
         """Returns its object, whose mesh has a vertex for each member. `height` is by the world's row."""
         name, numbers = f"{self.name} (baked)", np.arange(self._count)
         members = {

@@ -10,6 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Mesh
 
 from ...stage.node_builder import NodeBuilder
 from ...stage.stage import Mark
@@ -85,7 +86,9 @@ def add_scaled(tree: NodeBuilder, base: Any, step: Any, factor: Any) -> Any:
     return tree.out("ShaderNodeVectorMath", {0: step, 1: factor, 2: base}, operation="MULTIPLY_ADD")
 
 
-def add_instancer(name: str, mesh: Any, groups: Mapping[str, Any], collection: Any, mark: Mark) -> Any:
+def add_instancer(
+    name: str, mesh: Mesh, groups: Mapping[str, Any], collection: Collection, mark: Mark
+) -> Any:
     """An object with a modifier for each of these groups."""
     obj = mark(bpy.data.objects.new(name, mesh))
     for label, group in groups.items():

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import bpy
+from bpy.types import Collection
 
 from ...playback.unit_camera import EYE_HEIGHT, FIELD_OF_VIEW, GLANCE_DOWN
 from ...scene.scene_scan import SceneUnit
@@ -22,7 +23,7 @@ class TimelineMarker(NamedTuple):
     camera: Any
 
 
-def add_cameras(studio: BakeContext, units: UnitWriter, collection: Any) -> dict[int, Any]:
+def add_cameras(studio: BakeContext, units: UnitWriter, collection: Collection) -> dict[int, Any]:
     """By the scene's frame: the camera to cut to, or None for the scene's own."""
     film = studio.film
     names = dict.fromkeys(filter(None, film.cuts.values()))
@@ -55,7 +56,7 @@ def made_markers(present: list[TimelineMarker], wanted: list[TimelineMarker]) ->
     return [each for each in present if each.name.startswith(MARKER) or (each.name, each.frame) in places]
 
 
-def _camera(studio: BakeContext, units: UnitWriter, name: str, collection: Any) -> Any:
+def _camera(studio: BakeContext, units: UnitWriter, name: str, collection: Collection) -> Any:
     """An instance has no objects, so its camera rides on an empty that goes the same way."""
     row = studio.film.world.units.row[name]
     actor, puppet = units.actor(row), units.puppets.get(row)

@@ -14,6 +14,7 @@ from bpy.types import Collection, Object, Scene
 
 from ...blender.hierarchy import BAKED, THROWAWAY
 from ...blender.rna_walk import layout_of
+from ...protocols import TakeProperties
 from ...stage.stage import remove
 from ...storage.kept_work import KEPT
 
@@ -31,7 +32,7 @@ class Replacements:
     companions: dict[Object, list[Object]] = field(default_factory=lambda: defaultdict(list))
 
 
-def is_mirrored(collection: Any) -> bool:
+def is_mirrored(collection: Collection) -> bool:
     return not any(mark in collection for mark in (BAKED, THROWAWAY, KEPT))
 
 
@@ -65,7 +66,7 @@ def users_additions(mirror: Any) -> list[Any]:
 class CollectionMirrors:
     """The mirrors of one take. `take.scenery` is that of the scene's own collection."""
 
-    def __init__(self, scene: Scene, take: Any, others: Iterable[Collection]) -> None:
+    def __init__(self, scene: Scene, take: TakeProperties, others: Iterable[Collection]) -> None:
         """`others` are collections outside the scene that need a mirror too, as for light linking."""
         self._scene, self._take, self._in_scene = scene, take, dict.fromkeys(scene_collections(scene))
         known = {entry.source: entry.mirror for entry in take.mirrors if entry.source and entry.mirror}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import Object, Scene
+from bpy.types import Collection, Object, Scene
 
 from ....core.base.arrays import Bools, Floats, Ints
 from ...blender.hierarchy import Part, instanced_collection
@@ -44,7 +44,7 @@ class BakeContext:
         self._layers = [Visibility(view_layer) for view_layer in scene.view_layers]
         self._hidden: dict[tuple[Object, str], Bools] = {}  # by object and data path, [S]
 
-    def copy(self, actor: SceneUnit, name: str, frame: Any, collection: Any) -> Puppet:
+    def copy(self, actor: SceneUnit, name: str, frame: Any, collection: Collection) -> Puppet:
         puppet = Puppet(f"{name} (baked)", actor.parts, frame, collection, self.mark)
         puppet.unshare()
         puppet.root.matrix_basis, puppet.root.empty_display_size = frame, actor.size.fitting_radius
@@ -115,7 +115,7 @@ class BakeContext:
             for roles in cast:
                 self._key_appearances(make(look), roles, tolerance)
 
-    def _key_appearances(self, obj: Any, roles: list[Appearance], tolerance: float) -> None:
+    def _key_appearances(self, obj: Object, roles: list[Appearance], tolerance: float) -> None:
         seen = np.concatenate([role.samples for role in roles])
         around = [(role.samples[0] - 1, role.samples[-1] + 1) for role in roles]
         samples = np.union1d(seen, np.clip([0, *np.ravel(around)], 0, len(self.frames) - 1))

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import Collection
 
 from ....core.base.arrays import Floats, Ints
 from ...armies.instancing import HEADING, PITCH, SIZE, model_group
@@ -67,7 +68,9 @@ def flying(sightings: np.ndarray, frame: Ints, size: Floats, tolerance: float) -
         begins[middle[off]] = True
 
 
-def add_passing(studio: BakeContext, name: str, model: Any, arcs: BallisticArcs, collection: Any) -> None:
+def add_passing(
+    studio: BakeContext, name: str, model: Any, arcs: BallisticArcs, collection: Collection
+) -> None:
     """`model` is a collection. Each frame looks at just the arcs from the oldest that shows to the newest."""
     order, frames = np.argsort(arcs.first, kind="stable"), np.arange(studio.frame_count)
     columns = {key: values[order] for key, values in vars(arcs).items()}

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ....core.base.arrays import Bools, Floats
 from ...blender.versions import curves_by_slot, slot_name
@@ -11,7 +12,7 @@ from ...rig.actions import players
 PATHS = ("hide_render", "hide_viewport")
 
 
-def keyed_hidden(obj: Any, frames: Floats) -> dict[str, Bools]:
+def keyed_hidden(obj: Object, frames: Floats) -> dict[str, Bools]:
     """By data path, for those that its action or strips key: whether it is hidden at each of these frames."""
     found: dict[str, Bools] = {}
     for track, player in players(obj):

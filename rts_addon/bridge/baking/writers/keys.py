@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Object
 
 from ....core.base.arrays import Bools, Floats
 from ...blender.hierarchy import ancestors
@@ -34,7 +35,7 @@ def add_curves(fcurves: Any, curves: Curves) -> None:
         fill(fcurves.new(path, index=index), keys)
 
 
-def action_of(name: str, block: Any, curves: Curves, mark: Mark) -> Any:
+def action_of(name: str, block: ID, curves: Curves, mark: Mark) -> Any:
     action, fcurves = new_action(name, block.name, block.id_type)
     if not HAS_SLOTS:
         action.id_root = block.id_type
@@ -68,26 +69,26 @@ class KeyWriter:
         self._fcurves: dict[Any, Any] = {}  # by data-block
         self._unseen: set[Any] = set()  # at the start
 
-    def key(self, block: Any, curves: Curves) -> None:
+    def key(self, block: ID, curves: Curves) -> None:
         if curves and block not in self._fcurves:
             self._fcurves[block] = self._slot_for(block) if HAS_SLOTS else self._action_for(block)
         add_curves(self._fcurves.get(block), curves)
         if any(path.endswith("scale") and not keys.values[0] for (path, _), keys in curves.items()):
             self._unseen.add(block)
 
-    def include(self, block: Any, frames: Floats) -> None:
+    def include(self, block: ID, frames: Floats) -> None:
         """Have glTF's exporter sample it. That turns the NLA off meanwhile, and this key turns it back on."""
         ends = ReducedKeys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
         self.key(block, {("animation_data.use_nla", 0): ends})
 
-    def include_the_unseen(self, objects: Iterable[Any], frames: Floats) -> None:
+    def include_the_unseen(self, objects: Iterable[Object], frames: Floats) -> None:
         """The exporter reads an object without keys once, which fails while its parent has no size."""
         for obj in objects:
             has_keys = obj.animation_data and obj.animation_data.action
             if not has_keys and not self._unseen.isdisjoint(ancestors(obj)):
                 self.include(obj, frames)
 
-    def _slot_for(self, block: Any) -> Any:
+    def _slot_for(self, block: ID) -> Any:
         if not self._action:
             self._action = self._mark(bpy.data.actions.new(self.name))
             self.name = self._action.name
@@ -97,7 +98,7 @@ class KeyWriter:
         animation.action, animation.action_slot = self._action, slot
         return self._action.layers[0].strips[0].channelbags.new(slot).fcurves
 
-    def _action_for(self, block: Any) -> Any:
+    def _action_for(self, block: ID) -> Any:
         animation = block.animation_data_create()
         animation.action = action = action_of(block.name, block, {}, self._mark)
         track = animation.nla_tracks.new()

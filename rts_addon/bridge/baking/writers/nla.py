@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import ID, Action, Object
 
 from ....core.animation.layers import Layers
 from ....core.base.arrays import Bools, Floats, Ints
@@ -90,7 +91,7 @@ class NlaWriter:
         poses = self._sources.repertoire.poses(self._layers[samples])
         return np.where(self._sources.switches, np.round(poses), poses)
 
-    def _write(self, block: Any, target: Target, playing: dict[_Strip, StripAction | None]) -> None:
+    def _write(self, block: ID, target: Target, playing: dict[_Strip, StripAction | None]) -> None:
         sources, animation = self._sources, block.animation_data_create()
         animation.use_nla = True
         self._underlay(block, [source for strip, source in playing.items() if source or not strip.upper])
@@ -116,7 +117,7 @@ class NlaWriter:
                 self._predict(result, strip, source, influence)
         self._correct(block, target, result)
 
-    def _underlay(self, block: Any, playing: list[StripAction | None]) -> None:
+    def _underlay(self, block: ID, playing: list[StripAction | None]) -> None:
         sources = self._sources
         keyed: Any = np.array([source.keyed if source else sources.moved & False for source in playing])
         placing = {path: value for source in playing if source for path, value in source.placing.items()}
@@ -139,7 +140,7 @@ class NlaWriter:
             _control(made, "influence", sparse(frames, influence[:, None], INFLUENCE_TOLERANCE)[0])
 
     def _new_strip(
-        self, track: Any, action: Any, slot: Any, samples: slice, span: Any = None, cycles: float = 1
+        self, track: Any, action: Action, slot: Any, samples: slice, span: Any = None, cycles: float = 1
     ) -> Any:
         """Those at the ends reach beyond them, for motion blur and for a longer scene."""
         at_start, at_end = samples.start == 0, samples.stop == len(self._frames)
@@ -162,7 +163,7 @@ class NlaWriter:
         values = self._sources.repertoire.as_keyed(*strip.run.clip, progress)
         result[rows] += (values - result[rows]) * (influence[inside, None] * source.keyed)
 
-    def _correct(self, block: Any, target: Target, result: Floats) -> None:
+    def _correct(self, block: ID, target: Target, result: Floats) -> None:
         sources, channels = self._sources, self._sources.channels
         channels.normalise(result)
         channels.align(result, self._wanted)
@@ -194,7 +195,7 @@ class NlaWriter:
         return spans
 
 
-def _take_on(obj: Any, placing: dict[tuple[str, int], float]) -> None:
+def _take_on(obj: Object, placing: dict[tuple[str, int], float]) -> None:
     """Give a top object the transform that its actions key, and leave it where it is all the same."""
     before = obj.matrix_parent_inverse @ obj.matrix_basis
     for (path, index), value in placing.items():

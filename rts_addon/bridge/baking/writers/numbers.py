@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection
 
 from ....core.view.damage_numbers import LIFETIME, Number
 from ..sampling.number_samples import SIZE
@@ -16,7 +17,7 @@ LANE = 1.4  # in sizes of the text
 _COLOURS = {"damage": (1, 0.04, 0.02), "healing": (0.1, 1, 0.1), "resource": (1, 0.75, 0.13)}
 
 
-def add_numbers(studio: BakeContext, numbers: list[Number], collection: Any) -> Any:
+def add_numbers(studio: BakeContext, numbers: list[Number], collection: Collection) -> Any:
     """Returns the constraint whose target they all face, for the camera to be put in."""
     facing = studio.mark(bpy.data.objects.new("Numbers (baked)", None))
     facing.rotation_euler.x, facing.empty_display_size = math.pi / 2, 1e-4

@@ -9,6 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Object
 
 from ....core.base.arrays import Floats, Ints
 from ...props.instanced_props import ARROW_LENGTH, STUMP, add_model, aim, chunk_models
@@ -27,7 +28,7 @@ _Spell = tuple[float, ...]  # of one that lies: its first and last sample, its p
 
 
 class PropWriter:
-    def __init__(self, studio: BakeContext, survey: SceneScan, collection: Any) -> None:
+    def __init__(self, studio: BakeContext, survey: SceneScan, collection: Collection) -> None:
         self._studio, self._film, self._survey, self._collection = studio, studio.film, survey, collection
         self._models = PropModels(collection, studio.mark, "baked")
 
@@ -48,7 +49,7 @@ class PropWriter:
             if len(sources := shots["source"][fires_it[shots["source"]]]):
                 self._file_with(body_of(self._survey.actors[roll.actor[sources[0]]]), before)
 
-    def add_chunks(self, objects: dict[str, Any]) -> None:
+    def add_chunks(self, objects: dict[str, Object]) -> None:
         """`objects` are the authored Job Factories, by id."""
         own, spells = chunk_models(self._film.world, objects.get), defaultdict[_Look, list[_Spell]](list)
         for stay in self._film.stays:
@@ -59,7 +60,7 @@ class PropWriter:
             )
         self._lay(spells)
 
-    def add_stumps(self, objects: dict[str, Any]) -> None:
+    def add_stumps(self, objects: dict[str, Object]) -> None:
         film, spells = self._film, defaultdict[_Look, list[_Spell]](list)
         sites: dict[_Look, Any] = {}  # the first that leaves each
         for name, sample in film.emptied.items():

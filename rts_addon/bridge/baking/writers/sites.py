@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from bpy.types import ID, Collection, Object
 from mathutils import Matrix
 
 from ...blender.hierarchy import Part
@@ -27,7 +28,9 @@ _STRIP_SETTINGS = (
 )
 
 
-def change_sites(studio: BakeContext, survey: SceneScan, objects: dict[str, Any], collection: Any) -> None:
+def change_sites(
+    studio: BakeContext, survey: SceneScan, objects: dict[str, Object], collection: Collection
+) -> None:
     """`objects` are the authored Job Factories, by id."""
     film = studio.film
     gone: dict[Any, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
@@ -46,7 +49,7 @@ def change_sites(studio: BakeContext, survey: SceneScan, objects: dict[str, Any]
             studio.hide(stand_in.objects[0], path, hidden)
 
 
-def _copy(studio: BakeContext, survey: SceneScan, name: str, obj: Any, collection: Any) -> None:
+def _copy(studio: BakeContext, survey: SceneScan, name: str, obj: Object, collection: Collection) -> None:
     film = studio.film
     foot = film.foot_of(name)
     if name in film.risen and len(shape := survey.solids.triangles(obj)):
@@ -58,7 +61,7 @@ def _copy(studio: BakeContext, survey: SceneScan, name: str, obj: Any, collectio
 
 
 def copy_scenery(
-    studio: BakeContext, survey: SceneScan, name: str, obj: Any, pivot: Any, collection: Any
+    studio: BakeContext, survey: SceneScan, name: str, obj: Object, pivot: Any, collection: Collection
 ) -> Puppet:
     """A copy of a tagged object or a scattered thing, in its place. Its root stands at the pivot."""
     is_thing = isinstance(obj, ScatteredEntity)
@@ -82,7 +85,7 @@ def copy_scenery(
     return puppet
 
 
-def _has_action(block: Any) -> bool:
+def _has_action(block: ID) -> bool:
     return bool(block and players(block))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from bpy.types import ID, Action
 
 from ....core.base.arrays import Bools, Floats
 from ...blender.references import local_copy
@@ -60,7 +61,7 @@ class StripActions:
             self._found[clip, upper] = self._find(clip, upper) if clip[0] in self._wired else {}
         return self._found[clip, upper]
 
-    def rest(self, block: Any, columns: Bools, placing: dict[tuple[str, int], float]) -> Any:
+    def rest(self, block: ID, columns: Bools, placing: dict[tuple[str, int], float]) -> Any:
         """The action that holds those of these that the NLA would otherwise set to their type's default."""
         values = dict(placing)
         for column in np.flatnonzero(columns).tolist():
@@ -134,7 +135,7 @@ class StripActions:
         return StripAction(self._mark(action), slot, keyed | anew, {})
 
 
-def only_slot(action: Any) -> Any:
+def only_slot(action: Action) -> Any:
     return action.slots[0] if HAS_SLOTS else None
 
 
@@ -142,7 +143,7 @@ def _target_of(channel: Channel) -> Target:
     return channel[0], channel[1].startswith(SHAPES)
 
 
-def _bags(action: Any) -> list[Any]:
+def _bags(action: Action) -> list[Any]:
     return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
@@ -156,7 +157,7 @@ def _home_of(curve: Any) -> tuple[Any, Any, Any]:
 
 
 def _cut_down(
-    name: str, action: Any, slot: Any, kept: set[tuple[str, int]], kind: str
+    name: str, action: Action, slot: Any, kept: set[tuple[str, int]], kind: str
 ) -> tuple[Any, Any, Any]:
     """A copy that has only these curves, with their keys and handles as the animator left them."""
     if not action:

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from typing import Any
 
 import numpy as np
+from bpy.types import Collection, Object
 
 from ....core.animation.layers import Layers
 from ...armies.team_colours import object_colour, paint
@@ -21,7 +22,7 @@ from .strip_actions import StripActions
 
 class UnitWriter:
     def __init__(
-        self, studio: BakeContext, survey: SceneScan, reader: ScenarioBuilder, collection: Any
+        self, studio: BakeContext, survey: SceneScan, reader: ScenarioBuilder, collection: Collection
     ) -> None:
         self._studio, self._actors, self._reader, self._collection = studio, survey.actors, reader, collection
         self._sources: dict[ClipTable, StripActions] = {}
@@ -67,7 +68,7 @@ class UnitWriter:
     def actor(self, row: int) -> SceneUnit:
         return self._actors[self._reader.roll.actor[row]]
 
-    def move(self, obj: Any, row: int) -> None:
+    def move(self, obj: Object, row: int) -> None:
         """Have it stand and face as this unit does, and be as large."""
         studio, film = self._studio, self._studio.film
         ways, column = film.way(row)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
+from bpy.types import Scene
 from mathutils import Vector
 
 SIDES = {"L": 1, "R": -1}  # the sign of X
@@ -57,7 +58,7 @@ def _bones() -> dict[str, BoneSpec]:
 BONES = _bones()  # parents come before their children
 
 
-def build_armature(scene: Any, name: str, bones: dict[str, BoneSpec]) -> Any:
+def build_armature(scene: Scene, name: str, bones: dict[str, BoneSpec]) -> Any:
     """Bones can only be made in Edit mode, which needs an object: a temporary one in this scene."""
     armature: Any = bpy.data.armatures.new(name)
     armature.display_type = "STICK"  # thin enough to stay inside the body
