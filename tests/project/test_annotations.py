@@ -22,7 +22,6 @@ def _parameters(path):
                     yield node
 
 
-@pytest.mark.xfail(strict=False, reason="the annotations with bpy types are pending")
 @pytest.mark.parametrize("layer", ["bridge", "ui"])
 def test_under_15_percent_of_parameters_mention_any(layer):
     parameters = [each for path in (PACKAGE / layer).rglob("*.py") for each in _parameters(path)]

@@ -29,7 +29,7 @@ NEW_ROW = """
 """
 PLAY_WITH_NEW_ROW = """
 from rts_addon.core import Use, World, parse_scenario
-from rts_addon.core.scenario import FORMAT
+from rts_addon.core.scenario.scenario import FORMAT
 effect = {"kind": "regeneration", "amount": 4, "seconds": 2.5}
 transitions = [{"target": "idle"}, {"target": "stunned", "when": ["mending"]}]
 world = World(parse_scenario({
