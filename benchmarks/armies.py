@@ -43,7 +43,7 @@ def report_walk(source: RigSource, options: Namespace) -> None:
         for _ in range(options.rounds):
             peer.append(field.time_playback())
             frames += field.time_frames(ROUND_FRAMES)
-        assert preview.world.units.velocity.any(axis=1).mean() > 0.99 and preview.cast.rigs
+        assert preview.world.units.velocity.any(axis=1).mean() > 0.99 and preview.proxies.rigs
         _OPS.rts.stop()
         times = (f"{value:.1f} ms" for value in (mean(frames), max(frames), ordering, mean(peer)))
         print_row(

@@ -98,7 +98,7 @@ def report_army(data: Path | None, options: Namespace) -> bool:
 def open_duel(source: RigSource) -> tuple[str, float]:
     """Start a file in which the rig walks, stops, runs at a box and fights it. Return its name and height."""
     top = source.open_as_unit()
-    height = float(play().cast.height[0])
+    height = float(play().proxies.height[0])
     _OPS.rts.stop()
     _OPS.mesh.primitive_cube_add(size=height / 2, location=(0, -2 * height, height / 4))
     _OPS.rts.tag(role="UNIT")
@@ -124,7 +124,7 @@ def bake_errors(source: RigSource) -> Floats:
         preview.advance(math.ceil(tick) - preview.world.tick)
         preview.show(preview.world.tick - tick)
         if preview.moment.shown[row]:
-            vertices = visible_vertices(preview.cast.puppets[row].root)
+            vertices = visible_vertices(preview.proxies.puppets[row].root)
             previewed.append((frame, preview.moment.position[row], vertices))
     _OPS.rts.bake(seconds=DUEL_SECONDS)
     baked, errors = next(obj for obj in scene.objects if obj.get("rts_unit") == name), []

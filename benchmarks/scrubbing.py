@@ -74,7 +74,7 @@ def report(options: Namespace) -> None:
         times = [seconds_taken(partial(_OPS.rts.seek, seconds=target)) for target in targets]
         seeks = f"{np.median(times):.2f} s", f"{max(times):.2f} s"
         memory = f"{preview.timeline.memory_used / 2**20:.0f} MB"
-        print_row(level, preview.cast.rigs, *seeks, memory, f"{playing:.1f} s")
+        print_row(level, preview.proxies.rigs, *seeks, memory, f"{playing:.1f} s")
         _OPS.rts.stop()
 
 

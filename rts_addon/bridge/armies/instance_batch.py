@@ -24,37 +24,42 @@ from .team_colours import TEAM_COLOUR, object_colour
 class BatchSpec:
     """What a troop is made from."""
 
-    actor: SceneUnit  # whose looks they all have
-    repertoire: ClipTable
+    scene_unit: SceneUnit  # whose looks they all have
+    clip_table: ClipTable
     kind: UnitType
     rows: Ints
 
     def stamp(self) -> tuple[Any, ...]:
         """Equal for as long as the troop would be."""
-        parts, kind = self.actor.parts, self.kind
+        parts, kind = self.scene_unit.parts, self.kind
         looks = changes.stamp(part.obj for part in parts), [(part.shown, part.rendered) for part in parts]
-        forward = self.actor.unit_type and self.actor.unit_type.forward
-        return self.repertoire, kind.clips, kind.states, kind.range > 0, looks, forward
+        forward = self.scene_unit.unit_type and self.scene_unit.unit_type.forward
+        return self.clip_table, kind.clips, kind.states, kind.range > 0, looks, forward
 
 
 class InstanceBatch:
     def __init__(self, recipe: BatchSpec, collection: Collection, among: int) -> None:
         """It is one `among` so many troops, which share the pose cache."""
-        actor, rows = recipe.actor, recipe.rows
-        self.actor, self.repertoire, self.rows, self.stamp = actor, recipe.repertoire, rows, recipe.stamp()
-        self.originals = originals_of(actor)
+        scene_unit, rows = recipe.scene_unit, recipe.rows
+        self.scene_unit, self.clip_table, self.rows, self.stamp = (
+            scene_unit,
+            recipe.clip_table,
+            rows,
+            recipe.stamp(),
+        )
+        self.originals = originals_of(scene_unit)
         self.spare: list[Puppet] = []
         self._made = TemporaryData()
-        self._collection, self._name = collection, f"{actor.obj.name} (playing)"
+        self._collection, self._name = collection, f"{scene_unit.obj.name} (playing)"
         self._puppets: dict[Puppet, TemporaryData] = {}
         # An army's rows are all in a run, and a slice of them copies nothing.
         self._index = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
-        self.poses = poses_of(actor, self.repertoire, recipe.kind, self._made.mark, among)
+        self.poses = poses_of(scene_unit, self.clip_table, recipe.kind, self._made.mark, among)
         group = pose_group(self._name, self.poses, self._made.mark)
         self.points = InstancePoints(self._name, group, collection, self._made.mark)
-        self.points.obj.color = object_colour(actor)
+        self.points.obj.color = object_colour(scene_unit)
         self.points.obj.hide_render = not any(
-            part.rendered for part in actor.parts if part.obj.type in SHAPED_TYPES
+            part.rendered for part in scene_unit.parts if part.obj.type in SHAPED_TYPES
         )
 
     def stock(self, count: int) -> None:
@@ -66,11 +71,11 @@ class InstanceBatch:
             block for puppet in self.spare[count:] for block in self._puppets.pop(puppet)
         ).remove_all()
         del self.spare[count:]
-        actor = self.actor  # whose object may have been deleted, once there are enough
+        scene_unit = self.scene_unit  # whose object may have been deleted, once there are enough
         while len(self._puppets) < min(count, len(self.rows)):
-            frame, made = actor.size.frame(actor.unit_type), TemporaryData()
-            puppet = Puppet(self._name, actor.parts, frame, self._collection, made.mark)
-            puppet.pose(self.repertoire.channels, self.repertoire.channels.rest)
+            frame, made = scene_unit.size.frame(scene_unit.unit_type), TemporaryData()
+            puppet = Puppet(self._name, scene_unit.parts, frame, self._collection, made.mark)
+            puppet.pose(self.clip_table.channels, self.clip_table.channels.rest)
             puppet.hide_bones()
             for obj in puppet.objects:  # an instance has no lamp, and one that came and went would show
                 obj.hide_viewport |= obj.type in ("CAMERA", "LIGHT")
@@ -99,6 +104,6 @@ class InstanceBatch:
         )
 
 
-def originals_of(actor: SceneUnit) -> list[int]:
+def originals_of(scene_unit: SceneUnit) -> list[int]:
     """For each part, the session_uid of the object in the scene that a click on it means."""
-    return [(actor.obj if part.instanced else part.obj).session_uid for part in actor.parts]
+    return [(scene_unit.obj if part.instanced else part.obj).session_uid for part in scene_unit.parts]

@@ -35,26 +35,32 @@ def viewer_of(camera: Any) -> Viewer:
     return Viewer(matrix[:3, 3], -matrix[:3, 2])
 
 
-def troops_of(actors: Sequence[SceneUnit], repertoires: Sequence[Hashable], mode: str, budget: int) -> Troops:
+def troops_of(
+    scene_units: Sequence[SceneUnit], clip_tables: Sequence[Hashable], mode: str, budget: int
+) -> Troops:
     """Those that share the budget. Every other actor's units are always real rigs."""
-    _require_few_rigs(actors, mode)
-    armies: Troops = [(index,) for index, actor in enumerate(actors) if actor.army]
-    placed = {index: actor for index, actor in enumerate(actors) if not actor.army}
+    _require_few_rigs(scene_units, mode)
+    armies: Troops = [(index,) for index, scene_unit in enumerate(scene_units) if scene_unit.army]
+    placed = {index: scene_unit for index, scene_unit in enumerate(scene_units) if not scene_unit.army}
     if mode == "INSTANCES":
-        return armies + _alike(placed, repertoires)
+        return armies + _alike(placed, clip_tables)
     if mode == "RIGS":
         return []
-    crowds = _alike(placed, repertoires) if len(placed) > MOST_PLACED else []
+    crowds = _alike(placed, clip_tables) if len(placed) > MOST_PLACED else []
     crowds = [crowd for crowd in crowds if len(crowd) >= FEWEST_ALIKE]
-    return armies + crowds if crowds or _spawned(actors) > budget else []
+    return armies + crowds if crowds or _spawned(scene_units) > budget else []
 
 
-def detail_problems(survey: SceneScan) -> Iterator[Problem]:
+def detail_problems(scan: SceneScan) -> Iterator[Problem]:
     """What would stop a play, as far as that shows at once."""
-    detail, actors = survey.scene.rts.detail, survey.actors
-    checks = [partial(_require_few_rigs, actors, detail.mode)]
-    if detail.mode == "INSTANCES" or (detail.mode == "AUTO" and _spawned(actors) > detail.budget):
-        checks += [partial(require_light_enough, actor, survey.depsgraph) for actor in actors if actor.army]
+    detail, scene_units = scan.scene.rts.detail, scan.scene_units
+    checks = [partial(_require_few_rigs, scene_units, detail.mode)]
+    if detail.mode == "INSTANCES" or (detail.mode == "AUTO" and _spawned(scene_units) > detail.budget):
+        checks += [
+            partial(require_light_enough, scene_unit, scan.depsgraph)
+            for scene_unit in scene_units
+            if scene_unit.army
+        ]
     for check in checks:
         try:
             check()
@@ -62,8 +68,8 @@ def detail_problems(survey: SceneScan) -> Iterator[Problem]:
             yield problem
 
 
-def _require_few_rigs(actors: Sequence[SceneUnit], mode: str) -> None:
-    if mode == "RIGS" and (count := _spawned(actors)) > MOST_RIGS:
+def _require_few_rigs(scene_units: Sequence[SceneUnit], mode: str) -> None:
+    if mode == "RIGS" and (count := _spawned(scene_units)) > MOST_RIGS:
         fault = f"the armies have {count:,} units, and at most {MOST_RIGS:,} can be shown as Rigs"
         raise Problem(
             "Detail", fault, "Set Show As to Automatic and raise the Rig Budget, or lower the Counts"
@@ -94,17 +100,19 @@ def _nearest(rows: Ints, distance: Floats, count: int) -> Ints:
     return rows[np.argsort(distance[rows], kind="stable")]
 
 
-def _spawned(actors: Sequence[SceneUnit]) -> int:
-    return sum(actor.army.count for actor in actors if actor.army)
+def _spawned(scene_units: Sequence[SceneUnit]) -> int:
+    return sum(scene_unit.army.count for scene_unit in scene_units if scene_unit.army)
 
 
-def _alike(actors: Mapping[int, SceneUnit], repertoires: Sequence[Hashable]) -> Troops:
+def _alike(scene_units: Mapping[int, SceneUnit], clip_tables: Sequence[Hashable]) -> Troops:
     shapes: dict[Any, int] = {}  # by mesh: a digest, since Duplicate gives each unit a mesh of its own
     groups: dict[Hashable, list[int]] = {}
-    for index, actor in actors.items():
-        into_unit = np.array(actor.size.frame(actor.unit_type).inverted())[:3] / actor.size.height
-        look = tuple(_look(part, into_unit, shapes) for part in actor.parts)
-        groups.setdefault((repertoires[index], look), []).append(index)
+    for index, scene_unit in scene_units.items():
+        into_unit = (
+            np.array(scene_unit.size.frame(scene_unit.unit_type).inverted())[:3] / scene_unit.size.height
+        )
+        look = tuple(_look(part, into_unit, shapes) for part in scene_unit.parts)
+        groups.setdefault((clip_tables[index], look), []).append(index)
     return list(map(tuple, groups.values()))
 
 

@@ -78,19 +78,19 @@ class PoseCache:
     def clear(self) -> None:
         self._recordings = []
 
-    def shapes(self, sitter: PoseSampler, reels: PoseIndex, rest: Floats) -> Generator[float, None, Floats]:
+    def shapes(self, sampler: PoseSampler, reels: PoseIndex, rest: Floats) -> Generator[float, None, Floats]:
         """Returns [P, V, 3], and yields how far it has come after each pose that it has to sample."""
         found: list[Floats] = []
-        at_rest, total = sitter.shape(), len(reels)
+        at_rest, total = sampler.shape(), len(reels)
         for reel in reels.reels:
             values, done = reels.values(reel), sum(map(len, found))
             strained = np.take_along_axis(values, np.abs(values - rest).argmax(axis=0)[None], axis=0)[0]
-            witness = np.stack([at_rest, sitter.shape(strained)])
+            witness = np.stack([at_rest, sampler.shape(strained)])
             digest = hashlib.sha256(values.round(4).tobytes()).digest()
             if not (recording := self._take_out(digest, witness)):
                 recording = _CacheEntry(digest, witness, np.empty((len(values), *at_rest.shape), np.float32))
                 for index, pose in enumerate(values):
-                    recording.shapes[index] = sitter.shape(pose)
+                    recording.shapes[index] = sampler.shape(pose)
                     self.sampled += 1
                     yield (done + index + 1) / total
             self._keep(recording)
@@ -115,20 +115,20 @@ cache = PoseCache()
 
 
 def sampling(
-    actor: SceneUnit,
-    repertoire: ClipTable,
+    scene_unit: SceneUnit,
+    clip_table: ClipTable,
     kind: UnitType,
     mark: Mark,
     rigs: int = 1,
     to_render: bool = False,
 ) -> Generator[float, None, CachedPoses]:
     """Yields how far it has come. All that it makes goes through `mark`. So many `rigs` share the memory."""
-    name, channels = actor.obj.name, repertoire.channels
-    with sitting(actor, channels, to_render) as sitter:
-        reels = plan(name, sitter.count, repertoire, kind, rigs)
-        shapes = yield from cache.shapes(sitter, reels, channels.rest)
-        at_rest, pieces = sitter.shape(), []
-        for showing, joined in sitter.joined().items():
+    name, channels = scene_unit.obj.name, clip_table.channels
+    with sitting(scene_unit, channels, to_render) as sampler:
+        reels = plan(name, sampler.count, clip_table, kind, rigs)
+        shapes = yield from cache.shapes(sampler, reels, channels.rest)
+        at_rest, pieces = sampler.shape(), []
+        for showing, joined in sampler.joined().items():
             mesh, points = (mark(bpy.data.meshes.new(f"{name} {part}")) for part in ("Shape", "Poses"))
             joined.write(mesh, at_rest[joined.vertices])
             points.vertices.add(len(shapes) * len(mesh.vertices))
@@ -138,11 +138,11 @@ def sampling(
 
 
 def poses_of(
-    actor: SceneUnit, repertoire: ClipTable, kind: UnitType, mark: Mark, rigs: int = 1
+    scene_unit: SceneUnit, clip_table: ClipTable, kind: UnitType, mark: Mark, rigs: int = 1
 ) -> CachedPoses:
     """With the progress on the pointer."""
     manager: Any = bpy.context.window_manager
-    steps = sampling(actor, repertoire, kind, mark, rigs)
+    steps = sampling(scene_unit, clip_table, kind, mark, rigs)
     manager.progress_begin(0, 1)
     try:
         while True:
@@ -155,27 +155,29 @@ def poses_of(
         manager.progress_end()
 
 
-def plan(name: str, vertices: int, repertoire: ClipTable, kind: UnitType, rigs: int = 1) -> PoseIndex:
+def plan(name: str, vertices: int, clip_table: ClipTable, kind: UnitType, rigs: int = 1) -> PoseIndex:
     """The poses that fit the memory, at VERTEX_BYTES for each vertex of each. It samples nothing."""
-    if (props := len(repertoire.channels.props)) > MOST_PROPS:
+    if (props := len(clip_table.channels.props)) > MOST_PROPS:
         fault = f"its states show {props} props, and an army's can show {MOST_PROPS}"
         raise Problem(name, fault, "Parent those that show together to one Empty, and name that as the prop")
-    reels = PoseIndex(repertoire, kind, min(MOST_POSES, room_for(rigs) // max(vertices, 1)))
+    reels = PoseIndex(clip_table, kind, min(MOST_POSES, room_for(rigs) // max(vertices, 1)))
     _require_room(name, vertices, len(reels), room_for(rigs))
     return reels
 
 
-def vertex_count(actor: SceneUnit, depsgraph: Depsgraph, to_render: bool = False) -> int:
+def vertex_count(scene_unit: SceneUnit, depsgraph: Depsgraph, to_render: bool = False) -> int:
     """Of its meshes as they are in the scene, for a `plan` that changes nothing in the file."""
-    seen = (part.obj for part in actor.parts if part.shown or (to_render and part.rendered))
+    seen = (part.obj for part in scene_unit.parts if part.shown or (to_render and part.rendered))
     return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in seen if obj.type == "MESH")
 
 
-def require_light_enough(actor: SceneUnit, depsgraph: Depsgraph) -> None:
+def require_light_enough(scene_unit: SceneUnit, depsgraph: Depsgraph) -> None:
     """As far as that shows before its clips are read, which for a heavy mesh takes long too."""
-    ranges = [clip.action.frame_range for clips in wired_clips(actor.unit_type).values() for clip in clips]
+    ranges = [
+        clip.action.frame_range for clips in wired_clips(scene_unit.unit_type).values() for clip in clips
+    ]
     poses = 1 + sum(FEWEST_STEPS if end > start else 1 for start, end in ranges)
-    _require_room(actor.obj.name, vertex_count(actor, depsgraph), poses, room_for(1))
+    _require_room(scene_unit.obj.name, vertex_count(scene_unit, depsgraph), poses, room_for(1))
 
 
 def room_for(rigs: int) -> int:

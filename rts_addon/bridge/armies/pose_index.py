@@ -49,11 +49,11 @@ class PosePicks:
 
 
 class PoseIndex:
-    def __init__(self, repertoire: ClipTable, kind: UnitType, most_poses: int) -> None:
+    def __init__(self, clip_table: ClipTable, kind: UnitType, most_poses: int) -> None:
         """It is thinned towards `most_poses`, but no further than a clip can still be made out."""
-        self._repertoire = repertoire
-        self._seconds = np.zeros(len(repertoire.numbers) + 1)  # by clip
-        for (state, variant), number in repertoire.numbers.items():
+        self._clip_table = clip_table
+        self._seconds = np.zeros(len(clip_table.numbers) + 1)  # by clip
+        for (state, variant), number in clip_table.numbers.items():
             choices = kind.clips[state].choices if state in kind.clips else ()
             self._seconds[number] = choices[variant].length if variant < len(choices) else 1
         self._gaits = self._clips_of(kind, lambda state: state.playback == "gait" and not state.upper_body)
@@ -75,16 +75,16 @@ class PoseIndex:
     def values(self, reel: PoseSequence) -> Floats:
         """[len(reel), C]: its poses as the repertoire's channels, with every prop showing."""
         body, upper = (
-            self._repertoire.at(np.full(steps, number), np.linspace(0, 1, steps))
+            self._clip_table.at(np.full(steps, number), np.linspace(0, 1, steps))
             for number, steps in zip((reel.body, reel.upper), reel.steps, strict=True)
         )
         if reel.upper == REST:
             return body
         under, over = np.repeat(body, len(upper), axis=0), np.tile(upper, (len(body), 1))
-        return self._repertoire.covered(under, over, np.ones(len(under)))
+        return self._clip_table.covered(under, over, np.ones(len(under)))
 
     def pick(self, layers: Layers) -> PosePicks:
-        numbers, shows = self._repertoire.legend(layers.names)
+        numbers, shows = self._clip_table.legend(layers.names)
         reel, progress = _heaviest(layers, numbers)  # a single clip's reel has its number
         pose = self._first[reel] + _step(progress, self._steps[reel, 0])
         if len(rows := _covered(layers)):
@@ -99,7 +99,7 @@ class PoseIndex:
 
     def agree(self, layers: Layers) -> Bools:
         """Whose pick is in no fade, and within half a tick of what a real rig shows."""
-        numbers, _ = self._repertoire.legend(layers.names)
+        numbers, _ = self._clip_table.legend(layers.names)
         body, progress = _heaviest(layers, numbers)
         upper, its_progress = _heaviest(layers.upper, numbers)
         cover = layers.upper.weight.max(axis=1)
@@ -122,7 +122,7 @@ class PoseIndex:
         idle = self._clips_of(kind, lambda state: state.name == "idle")  # which is never laid over a gait
         found = []
         for upper in sorted(set(masked) - set(idle)):
-            across = min(self._steps_of(upper, self._repertoire.upper > 0), GRID_STEPS[1])
+            across = min(self._steps_of(upper, self._clip_table.upper > 0), GRID_STEPS[1])
             for body in self._gaits:
                 down = min(self._steps_of(body), GRID_STEPS[0] if across > 1 else MOST_STEPS)
                 found += [PoseSequence(body, upper, (down, across))] if body != upper else []
@@ -132,10 +132,10 @@ class PoseIndex:
         """The numbers of those that show for the wanted states."""
         states = kind.all_states()
         shown = {stand_in(name, kind.clips, states) for name, state in states.items() if wanted(state)}
-        return [number for (name, _), number in self._repertoire.numbers.items() if name in shown]
+        return [number for (name, _), number in self._clip_table.numbers.items() if name in shown]
 
     def _steps_of(self, number: int, columns: Any = slice(None)) -> int:
-        poses = self._repertoire.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
+        poses = self._clip_table.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
         if np.ptp(poses[:, columns], axis=0).max(initial=0) < STILL:
             return 1
         return steps_for(self._seconds[number], number in self._gaits)

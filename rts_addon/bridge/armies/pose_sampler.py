@@ -33,11 +33,11 @@ class MeshVisibility(NamedTuple):
 class PoseSampler:
     """Its vertices are those of all its meshes in a row, in the unit's frame, as if it were 1 tall."""
 
-    def __init__(self, room: ScratchRig, actor: SceneUnit, channels: Channels, to_render: bool) -> None:
+    def __init__(self, room: ScratchRig, scene_unit: SceneUnit, channels: Channels, to_render: bool) -> None:
         self._puppet, self._view_layer = room.puppet, room.view_layer
-        self._actor, self._channels = actor, channels
+        self._scene_unit, self._channels = scene_unit, channels
         self._part_of = {obj: index for index, obj in enumerate(self._puppet.objects)}
-        self._showings = _showings(actor.parts, channels, to_render)
+        self._showings = _showings(scene_unit.parts, channels, to_render)
         for obj, showing in zip(self._puppet.objects, self._showings, strict=True):
             _hold_faces(obj)
             obj.hide_viewport &= not (showing.in_renders and obj.type in SHAPED_TYPES)
@@ -59,7 +59,7 @@ class PoseSampler:
             span, local = self._spans.get(key, slice(0, 0)), vertices(obj.data)
             if len(local) != span.stop - span.start:
                 raise Problem(
-                    self._actor.parts[key[0]].obj.name,
+                    self._scene_unit.parts[key[0]].obj.name,
                     "has another number of vertices in each pose, so an army's poses cannot be cached",
                     "Apply or remove the modifier that does that, or move it above the Armature modifier",
                 )
@@ -88,18 +88,18 @@ class PoseSampler:
             part = self._part_of.get(owner.original)
             if part is not None and (self._showings[part].in_viewport or self._showings[part].in_renders):
                 key = part, instance.persistent_id[:] if instance.is_instance else ()
-                yield key, obj, np.array(instance.matrix_world, np.float32) / self._actor.size.height
+                yield key, obj, np.array(instance.matrix_world, np.float32) / self._scene_unit.size.height
 
 
 @contextmanager
-def sitting(actor: SceneUnit, channels: Channels, to_render: bool) -> Iterator[PoseSampler]:
+def sitting(scene_unit: SceneUnit, channels: Channels, to_render: bool) -> Iterator[PoseSampler]:
     """`to_render` takes in what only renders show, and leaves the scene's Simplify out."""
-    with fitting_room(actor.parts, actor.size.frame(actor.unit_type)) as room:
+    with fitting_room(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
         scene: Any = bpy.context.scene
         render = room.view_layer.id_data.render
         render.simplify_subdivision = scene.render.simplify_subdivision
         render.use_simplify = scene.render.use_simplify and not to_render
-        yield PoseSampler(room, actor, channels, to_render)
+        yield PoseSampler(room, scene_unit, channels, to_render)
 
 
 def _showings(parts: list[Part], channels: Channels, to_render: bool) -> list[MeshVisibility]:

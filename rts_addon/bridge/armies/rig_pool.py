@@ -53,7 +53,9 @@ class RigPool:
             is_ready = row in ready or row == needed
             if is_ready and row not in self.lent and has_room and (spare := self.troop_of(row).spare):
                 self.lent[row], self.instanced[row] = spare.pop(), False
-                self.lent[row].root.scale = (self._height[row] / self.troop_of(row).actor.size.height,) * 3
+                self.lent[row].root.scale = (
+                    self._height[row] / self.troop_of(row).scene_unit.size.height,
+                ) * 3
                 got.append(row)
         return got
 

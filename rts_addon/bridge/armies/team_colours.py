@@ -19,10 +19,10 @@ def linear_colour(team: str) -> tuple[float, ...]:
     return to_linear(team_colour(team))
 
 
-def object_colour(actor: SceneUnit) -> Any:
+def object_colour(scene_unit: SceneUnit) -> Any:
     """Of its largest mesh, since all its instances are one object."""
-    skins = [part.obj for part in actor.parts if part.obj.type == "MESH"]
-    return max(skins, key=lambda obj: len(obj.data.vertices), default=actor.obj).color
+    skins = [part.obj for part in scene_unit.parts if part.obj.type == "MESH"]
+    return max(skins, key=lambda obj: len(obj.data.vertices), default=scene_unit.obj).color
 
 
 def paint(objects: Iterable[Object], team: str) -> None:

@@ -38,36 +38,36 @@ class _Candidate:
     is_foreign: bool  # the unit does not hold it, and it was not imported with the unit
 
 
-def wire(actor: SceneUnit) -> list[str]:
+def wire(scene_unit: SceneUnit) -> list[str]:
     """Wire the unit type's states that have no action. Returns those that got one."""
-    unit_type = actor.unit_type
+    unit_type = scene_unit.unit_type
     add_missing_wires(unit_type)
     before = set(wired_clips(unit_type))
-    fits = cache(lambda action: fit(action, actor.parts) >= GOOD_FIT)
-    words = _words_by_action(actor)
+    fits = cache(lambda action: fit(action, scene_unit.parts) >= GOOD_FIT)
+    words = _words_by_action(scene_unit)
     for state in state_names(unit_type):
         if state not in before:
-            _choose(unit_type.wiring[state], _candidates(actor, state, words, fits))
+            _choose(unit_type.wiring[state], _candidates(scene_unit, state, words, fits))
     taken = set(wired_actions(unit_type).values())
     nameless = [action for action, said in words.items() if not said and action not in taken and fits(action)]
     if taken or nameless:
-        at_rest = measure_at_rest(actor.parts)
-        with fitting_room(actor.parts, at_rest.frame(unit_type)) as room:
-            _guess_from_motion(actor, room, nameless[:NAMELESS_TRIED])
+        at_rest = measure_at_rest(scene_unit.parts)
+        with fitting_room(scene_unit.parts, at_rest.frame(unit_type)) as room:
+            _guess_from_motion(scene_unit, room, nameless[:NAMELESS_TRIED])
             wired = wired_actions(unit_type)
             if telling := next((state for state in ("walk", "run", "idle") if state in wired), None):
-                track = _track(actor, room, wired[telling])
+                track = _track(scene_unit, room, wired[telling])
                 if track.shape[1]:
                     unit_type.posed_size = posed_size(track[0], at_rest)
                 _find_forward(unit_type, track if telling != "idle" else track[:0], room.joints())
     return [state for state in state_names(unit_type) if state in wired_clips(unit_type).keys() - before]
 
 
-def _words_by_action(actor: SceneUnit) -> dict[Any, list[str]]:
+def _words_by_action(scene_unit: SceneUnit) -> dict[Any, list[str]]:
     """Less the rig's own name, which importers add, and which may well be `Death Knight`."""
-    tracks = own_actions(actor.parts)
-    rigs = [part.obj for part in actor.parts if part.obj.type == "ARMATURE" or part.obj.animation_data]
-    own_names = sorted({base_name(obj.name) for obj in (actor.obj, *rigs)}, key=len, reverse=True)
+    tracks = own_actions(scene_unit.parts)
+    rigs = [part.obj for part in scene_unit.parts if part.obj.type == "ARMATURE" or part.obj.animation_data]
+    own_names = sorted({base_name(obj.name) for obj in (scene_unit.obj, *rigs)}, key=len, reverse=True)
     affix = "|".join(map(re.escape, own_names))
     suffix = "|".join(map(re.escape, default_names("Action")))
     found = {}
@@ -81,10 +81,12 @@ def _words_by_action(actor: SceneUnit) -> dict[Any, list[str]]:
     return found
 
 
-def _candidates(actor: SceneUnit, state: str, words: dict[Any, list[str]], fits: Any) -> list[_Candidate]:
+def _candidates(
+    scene_unit: SceneUnit, state: str, words: dict[Any, list[str]], fits: Any
+) -> list[_Candidate]:
     """The best first."""
-    own = own_actions(actor.parts)
-    number = actor.obj.name.removeprefix(base_name(actor.obj.name))  # a second import's `.001`
+    own = own_actions(scene_unit.parts)
+    number = scene_unit.obj.name.removeprefix(base_name(scene_unit.obj.name))  # a second import's `.001`
     found = [
         _Candidate(action, match, action not in own)
         for action, said in words.items()
@@ -121,30 +123,32 @@ def _choose(wire: WireProperties, candidates: list[_Candidate]) -> None:
     wire.others = "\n".join(other.action.name for other in others[:OTHERS_OFFERED])
 
 
-def _track(actor: SceneUnit, room: ScratchRig, action: Action) -> Floats:
-    clips = {"walk": [sample(action, actor.parts)]}
-    return room.track(ClipTable(actor.parts, actor.size.height, clips, in_place=["walk"]), "walk", poses=24)
+def _track(scene_unit: SceneUnit, room: ScratchRig, action: Action) -> Floats:
+    clips = {"walk": [sample(action, scene_unit.parts)]}
+    return room.track(
+        ClipTable(scene_unit.parts, scene_unit.size.height, clips, in_place=["walk"]), "walk", poses=24
+    )
 
 
-def _guess_from_motion(actor: SceneUnit, room: ScratchRig, actions: list[Action]) -> None:
+def _guess_from_motion(scene_unit: SceneUnit, room: ScratchRig, actions: list[Action]) -> None:
     """Every download from Mixamo is called `mixamo.com`, and a first action `ArmatureAction`."""
-    unit_type, render = actor.unit_type, bpy.context.scene.render
+    unit_type, render = scene_unit.unit_type, bpy.context.scene.render
     if {"idle", "walk", "run"} <= wired_clips(unit_type).keys():
         return
     guesses: dict[str, Any] = {}
     gaits: list[tuple[float, Any]] = []  # with their speeds in heights a second
     for action in actions:
-        track = _track(actor, room, action)
+        track = _track(scene_unit, room, action)
         seconds = (action.frame_range[1] - action.frame_range[0]) * render.fps_base / render.fps
         if not seconds:
             continue
         strides = [found for way in _directions(unit_type).values() if (found := stride(track, way))]
         best = min(strides, key=lambda found: found.slide, default=None)
         if legs_are_still(track):
-            if np.ptp(track, axis=0).max() < 0.15 * actor.size.height:
+            if np.ptp(track, axis=0).max() < 0.15 * scene_unit.size.height:
                 guesses.setdefault("idle", action)
         elif best and best.slide < PLANTED:
-            gaits.append((best.length / seconds / actor.size.height, action))
+            gaits.append((best.length / seconds / scene_unit.size.height, action))
     speeds = [speed for speed, _ in gaits] or [0.0]
     slowest, fastest = min(speeds), max(speeds)
     # For its height, a fox walks as fast as a man runs.

@@ -41,9 +41,9 @@ def scaled(record: Any, factor: float) -> Any:
     return replace(record, **changed)
 
 
-def scale_of_scene(survey: SceneScan) -> float:
+def scale_of_scene(scan: SceneScan) -> float:
     """The factor from preset lengths to this scene's, by the height of its units."""
-    return survey.unit_height / HEIGHT if survey.actors else 1.0
+    return scan.unit_height / HEIGHT if scan.scene_units else 1.0
 
 
 def scale_of(size: ModelSize) -> float:

@@ -24,18 +24,20 @@ from .preset_scale import USUAL, scale_of, scale_of_scene, scaled
 from .tagging import LIVING, require_editable, tag
 
 
-def apply(survey: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects: list[Object]) -> None:
+def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects: list[Object]) -> None:
     """All is read and checked before anything is changed. Unit types and factories go to the objects."""
-    scene, scale = survey.scene, scale_of_scene(survey)
+    scene, scale = scan.scene, scale_of_scene(scan)
     preset = read_preset(path, kind)
-    wanted = _rules_to_bring(survey.rulebook, preset, path)
+    wanted = _rules_to_bring(scan.rulebook, preset, path)
     jobs = {key: rule for (of, key), rule in wanted.items() if of == "job_types"}
-    wanted |= _lead_ups(survey.rulebook, {key_of(path.stem): preset} if kind == "job_types" else jobs)
+    wanted |= _lead_ups(scan.rulebook, {key_of(path.stem): preset} if kind == "job_types" else jobs)
     if kind == "job_types" and key_of(path.stem) in from_properties.RESERVED_JOBS:
         raise Problem(str(path), "the game needs this name", "Rename the file")
     if kind == "unit_types":
-        actors = {obj.rts.unit_type: survey.actor(obj) for obj in reversed(objects) if obj.rts.unit_type}
-        require_editable([*actors, *(objects if preset.caravan_range else ())])
+        scene_units = {
+            obj.rts.unit_type: scan.scene_unit(obj) for obj in reversed(objects) if obj.rts.unit_type
+        }
+        require_editable([*scene_units, *(objects if preset.caravan_range else ())])
     elif kind == "factories":
         if key_of(preset.job).upper() in LIVING:
             raise Problem(str(path), f"only a unit gives {label_of(preset.job)}", "Use a unit type's preset")
@@ -44,8 +46,8 @@ def apply(survey: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objec
         to_properties.store_rule(scene, of, label_of(name), scaled(record, scale))
     book = SceneRules(scene)
     if kind == "unit_types":
-        for actor in actors.values():
-            _apply_unit_type(actor, preset, book)
+        for scene_unit in scene_units.values():
+            _apply_unit_type(scene_unit, preset, book)
     elif kind == "factories":
         for obj in objects:
             to_properties.store_factory(obj.rts, scaled(preset, scale), book)
@@ -57,24 +59,24 @@ def apply(survey: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objec
         to_properties.store_rule(scene, kind, label_of(tidy(path.stem)), scaled(preset, scale))
 
 
-def save(survey: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list[Problem]]:
+def save(scan: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list[Problem]]:
     """`source` is a unit, a Job Factory or a rule. The scene's rules that it names are saved with it.
 
     A rule is not saved over a preset of its name. Where the two differ, a Problem for it is returned.
     """
     stem = file_stem(name)
-    book, scale = SceneRules(survey.scene), 1 / scale_of_scene(survey)
+    book, scale = SceneRules(scan.scene), 1 / scale_of_scene(scan)
     book.problems.clear()  # only those of what is saved matter
     preset: Any
     if kind == "unit_types":
-        preset = _unit_type_preset(survey.actor(source), book)
+        preset = _unit_type_preset(scan.scene_unit(source), book)
     elif kind == "factories":
         preset = scaled(from_properties.factory(source.rts), scale)
         if not (job := book.require("job_types", preset.job, source.name, "gives")):
             raise Problem(source.name, "has no job type that plays", "Mend that first")
         preset = replace(preset, job=job)
     elif kind == "research":
-        topics = book.research({each: [key_of(each.name)] for each in unit_types_in(survey.scene)})
+        topics = book.research({each: [key_of(each.name)] for each in unit_types_in(scan.scene)})
         preset = {key: scaled(topic, scale) for key, topic in topics.items()}
     else:
         preset = unlabelled(scaled(book.record(kind, source), scale))
@@ -100,8 +102,8 @@ def save(survey: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, li
     return path, unsaved
 
 
-def _apply_unit_type(actor: SceneUnit, preset: UnitType, book: SceneRules) -> None:
-    authored, size = actor.unit_type, actor.size
+def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, book: SceneRules) -> None:
+    authored, size = scene_unit.unit_type, scene_unit.size
     scale = scale_of(size)
     if preset.radius * scale > 2 * size.fitting_radius:  # made for a larger unit, as the giant is
         scale = size.fitting_radius / preset.radius
@@ -111,15 +113,17 @@ def _apply_unit_type(actor: SceneUnit, preset: UnitType, book: SceneRules) -> No
         if math.isclose(getattr(preset, key), usual):
             setattr(authored, key, 0)
     if fitted.caravan_range:
-        actor.obj.rts.role, actor.obj.rts.navigation_range = "CARAVAN", fitted.caravan_range
+        scene_unit.obj.rts.role, scene_unit.obj.rts.navigation_range = "CARAVAN", fitted.caravan_range
 
 
-def _unit_type_preset(actor: SceneUnit, book: SceneRules) -> UnitType:
+def _unit_type_preset(scene_unit: SceneUnit, book: SceneRules) -> UnitType:
     """A figure that follows from the size is saved as what follows for a unit of the presets' height."""
-    authored, tag = actor.unit_type, actor.obj.rts
-    figures: dict[str, Any] = figures_of(actor.size, authored)
+    authored, tag = scene_unit.unit_type, scene_unit.obj.rts
+    figures: dict[str, Any] = figures_of(scene_unit.size, authored)
     figures["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
-    preset = scaled(replace(book.unit_type(authored, actor.obj.name), **figures), 1 / scale_of(actor.size))
+    preset = scaled(
+        replace(book.unit_type(authored, scene_unit.obj.name), **figures), 1 / scale_of(scene_unit.size)
+    )
     usual: dict[str, Any] = {key: value for key, value in USUAL.items() if not getattr(authored, key)}
     usual |= {} if authored.vision else {"vision": None}
     usual |= {} if authored.can_move else {"speed": 0.0}

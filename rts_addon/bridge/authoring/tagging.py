@@ -111,10 +111,10 @@ def complete(scene: Scene, view_layer: ViewLayer, objects: list[Object]) -> None
     mark_scatterers(SceneScan.now(scene, view_layer), objects)
 
 
-def mark_scatterers(survey: SceneScan, objects: list[Object]) -> None:
+def mark_scatterers(scan: SceneScan, objects: list[Object]) -> None:
     """A forest is many trees."""
     for obj in objects:
-        is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and survey.holds_many(obj)
+        is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and scan.holds_many(obj)
         if obj.rts.per_instance != is_many:
             obj.rts.per_instance = is_many
 
@@ -130,47 +130,51 @@ def give_unit_types(scene: Scene, view_layer: ViewLayer, objects: list[Object]) 
     units = [obj for obj in objects if role_of(obj) in UNIT_ROLES and not obj.rts.unit_type]
     if not units:
         return
-    survey = SceneScan.now(scene, view_layer)
-    known = {_look(actor): actor.unit_type for actor in survey.actors if actor.unit_type}
-    for actor in map(survey.actor, units):
-        if (look := _look(actor)) in known:
-            actor.obj.rts.unit_type = known[look]
+    scan = SceneScan.now(scene, view_layer)
+    known = {
+        _look(scene_unit): scene_unit.unit_type for scene_unit in scan.scene_units if scene_unit.unit_type
+    }
+    for scene_unit in map(scan.scene_unit, units):
+        if (look := _look(scene_unit)) in known:
+            scene_unit.obj.rts.unit_type = known[look]
             continue
-        known[look] = actor.obj.rts.unit_type = new_unit_type(_name_for(actor))
-        if actor.obj.rts.role == "CARAVAN":
+        known[look] = scene_unit.obj.rts.unit_type = new_unit_type(_name_for(scene_unit))
+        if scene_unit.obj.rts.role == "CARAVAN":
             known[look].damage, known[look].jobs = 0, set()
-        wire(actor)
+        wire(scene_unit)
 
 
-def _look(actor: SceneUnit) -> tuple[Any, ...]:
+def _look(scene_unit: SceneUnit) -> tuple[Any, ...]:
     """Equal for duplicates, whatever they and their parts are called."""
-    objects = [part.obj for part in actor.parts]
+    objects = [part.obj for part in scene_unit.parts]
     bones = sorted(name for obj in objects if obj.type == "ARMATURE" for name in obj.data.bones.keys())  # noqa: SIM118
     return (
-        actor.obj.rts.role,
+        scene_unit.obj.rts.role,
         *bones,
         *sorted(len(obj.data.vertices) for obj in objects if obj.type == "MESH"),
     )
 
 
-def _name_for(actor: SceneUnit) -> str:
-    name = base_name(actor.obj.name)
-    skinned = [part.obj for part in actor.parts if part.obj.type == "MESH" and part.obj.parent_type != "BONE"]
+def _name_for(scene_unit: SceneUnit) -> str:
+    name = base_name(scene_unit.obj.name)
+    skinned = [
+        part.obj for part in scene_unit.parts if part.obj.type == "MESH" and part.obj.parent_type != "BONE"
+    ]
     generic = (*_GENERIC_NAMES, *map(str.lower, default_names("Armature", "Empty")))
     if skinned and name.lower().endswith(generic):
         return base_name(skinned[0].name).split("_")[0] or name
     return name
 
 
-def _things(selected: list[Object], survey: SceneScan, as_units: bool) -> list[Any]:
-    hierarchy = survey.hierarchy
+def _things(selected: list[Object], scan: SceneScan, as_units: bool) -> list[Any]:
+    hierarchy = scan.hierarchy
     chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
     chosen = {obj: None for obj in chosen if obj.type not in NO_THINGS}
     found = [obj for obj in chosen if not any(above in chosen for above in (*ancestors(obj), holder_of(obj)))]
     things = []
     for obj in found:
         inside = [child for child in hierarchy.children(obj) if child in chosen]
-        if inside and is_a_group(obj, hierarchy, survey.visibility):
+        if inside and is_a_group(obj, hierarchy, scan.visibility):
             found += inside
         else:
             things.append(obj)

@@ -46,82 +46,86 @@ class Bake:
             remedy = "Bake in the file that it comes from, or append the scene"
             raise Problem("Bake", f"the scene {scene.name} is linked from a library", remedy)
         self.report: list[str] = []  # what was kept of the previous bake, once this one is done
-        self._scene, self._survey = scene, SceneScan.now(scene, view_layer)
-        if not self._survey.actors:
+        self._scene, self._scan = scene, SceneScan.now(scene, view_layer)
+        if not self._scan.scene_units:
             raise NO_UNITS
-        require_few_enough(self._survey)
+        require_few_enough(self._scan)
         take = current_take(scene)
-        self.plan: BakeEstimate = BakeEstimator(self._survey).plan(scene, take, seconds)
+        self.plan: BakeEstimate = BakeEstimator(self._scan).plan(scene, take, seconds)
 
     def steps(self) -> Generator[float, None, None]:
         """Yields the share that is done.
 
         If it is closed or fails, the file is as it was. Otherwise it replaces the current take's last bake.
         """
-        scene, survey, frames = self._scene, self._survey, self.plan.frames
+        scene, scan, frames = self._scene, self._scan, self.plan.frames
         take, current = current_take(scene), _which_take(scene)
         # An edit of the list of takes moves them in memory, so this one is not read after the first step.
         name, strips, instances = take.name if take else "Take", as_strips(take), as_instances(take)
         with_cameras = take and take.bake_cameras
         shown = take and take.baked_scene
         viewer = shown and SceneSettings(shown, take.scenery).has_own_camera() and shown.camera
-        reader = ScenarioBuilder(survey, take)
-        world, height = World(reader.scenario), reader.roll.height
+        builder = ScenarioBuilder(scan, take)
+        world, height = World(builder.scenario), builder.member_table.height
         tally = (
-            NumberSamples(height, reader.roll.spawned, viewer or scene.camera)
+            NumberSamples(height, builder.member_table.spawned, viewer or scene.camera)
             if take and take.bake_numbers
             else None
         )
         with DraftBake(scene, take) as draft:
-            armies = (yield from self._muster(reader, world, draft.mark)) if instances else []
+            armies = (yield from self._muster(builder, world, draft.mark)) if instances else []
             fps = scene.render.fps / scene.render.fps_base
-            film = BakeSamples(world, height, armies, frames, fps, reader.scenario.orders)
+            film = BakeSamples(world, height, armies, frames, fps, builder.scenario.orders)
             shot = 1 - WRITING * len(film.rigs) / len(height)
             yield from _between(SAMPLING * bool(armies), shot, film.shoot(tally))
 
-            studio = BakeContext(film, scene, f"{name} Motion", draft.mark)
-            units = UnitWriter(studio, survey, reader, draft.bake)
+            bake = BakeContext(film, scene, f"{name} Motion", draft.mark)
+            units = UnitWriter(bake, scan, builder, draft.bake)
             yield from _between(shot, 1, units.write(strips))
-            placements = reader.placements()
-            objects = {reader.id_of(obj): obj for obj in (*placements, *survey.playing_as("FACTORY"))}
-            things = PropWriter(studio, survey, draft.bake)
-            things.add_shots(reader.roll)
+            placements = builder.placements()
+            objects = {builder.id_of(obj): obj for obj in (*placements, *scan.playing_as("FACTORY"))}
+            things = PropWriter(bake, scan, draft.bake)
+            things.add_shots(builder.member_table)
             things.add_chunks(objects)
-            PropWriter(studio, survey, draft.scenery).add_stumps(objects)
-            change_sites(studio, survey, objects, draft.scenery)
-            moving = move_scenery(studio, survey, placements, draft.scenery)
-            facing = add_numbers(studio, tally.numbers, draft.bake) if tally and tally.numbers else None
-            cuts = cameras.add_cameras(studio, units, draft.bake) if with_cameras else {}
-            replaced = set(studio.replacements.substitutes)
-            moving |= {part.obj for actor in survey.actors for part in actor.parts if not part.instanced}
+            PropWriter(bake, scan, draft.scenery).add_stumps(objects)
+            change_sites(bake, scan, objects, draft.scenery)
+            moving = move_scenery(bake, scan, placements, draft.scenery)
+            facing = add_numbers(bake, tally.numbers, draft.bake) if tally and tally.numbers else None
+            cuts = cameras.add_cameras(bake, units, draft.bake) if with_cameras else {}
+            replaced = set(bake.replacements.substitutes)
+            moving |= {
+                part.obj for scene_unit in scan.scene_units for part in scene_unit.parts if not part.instanced
+            }
             followers = Followers(scene, moving, replaced, set(filter(exists, draft.made)))
             units.add_targets(followers.followed)
-            studio.key_visibility()
-            studio.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], studio.frames)
+            bake.key_visibility()
+            bake.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], bake.frames)
             if _which_take(scene) != current:
                 raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
             take = current_take(scene) or new_take(scene)
-            self.report = draft.adopt(take, studio.replacements, followers, cuts, frames)
-            take.bake[MOTION] = studio.motion.name
+            self.report = draft.adopt(take, bake.replacements, followers, cuts, frames)
+            take.bake[MOTION] = bake.motion.name
             note_format(scene)
             if facing:
                 facing.target = take.baked_scene.camera
             draft.stamp()
 
     def _muster(
-        self, reader: ScenarioBuilder, world: World, mark: Mark
+        self, builder: ScenarioBuilder, world: World, mark: Mark
     ) -> Generator[float, None, list[ArmySamples]]:
-        spawned = [(index, actor) for index, actor in enumerate(self._survey.actors) if actor.army]
+        spawned = [
+            (index, scene_unit) for index, scene_unit in enumerate(self._scan.scene_units) if scene_unit.army
+        ]
         armies, each = [], SAMPLING / max(len(spawned), 1)
-        for done, (index, actor) in enumerate(spawned):
-            name = reader.id_of(actor.obj)
-            rows = slice(*np.searchsorted(reader.roll.actor, (index, index + 1)).tolist())
+        for done, (index, scene_unit) in enumerate(spawned):
+            name = builder.id_of(scene_unit.obj)
+            rows = slice(*np.searchsorted(builder.member_table.scene_unit, (index, index + 1)).tolist())
             kind = world.units.type_of(rows.start)
             sampling = pose_cache.sampling(
-                actor, reader.repertoires[name], kind, mark, len(spawned), to_render=True
+                scene_unit, builder.clip_tables[name], kind, mark, len(spawned), to_render=True
             )
             poses = yield from _between(done * each, (done + 1) * each, sampling)
-            armies.append(ArmySamples(name, team_of(actor.obj), rows, poses, self.plan.frames))
+            armies.append(ArmySamples(name, team_of(scene_unit.obj), rows, poses, self.plan.frames))
         return armies
 
 

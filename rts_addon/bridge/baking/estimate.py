@@ -55,8 +55,8 @@ class BakeEstimate:
 class BakeEstimator:
     """Weighs the bakes of a scene. It holds no Blender data, so a panel may keep it."""
 
-    def __init__(self, survey: SceneScan) -> None:
-        self._units = [_weigh(actor, survey) for actor in survey.actors]
+    def __init__(self, scan: SceneScan) -> None:
+        self._units = [_weigh(scene_unit, scan) for scene_unit in scan.scene_units]
 
     @property
     def has_armies(self) -> bool:
@@ -113,15 +113,17 @@ def _rig_bytes(unit: _TaggedUnit, seconds: float, as_strips: bool) -> float:
     return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
 
 
-def _weigh(actor: SceneUnit, survey: SceneScan) -> _TaggedUnit:
-    bones = sum(len(part.obj.pose.bones) for part in actor.parts if part.obj.pose)
-    if not actor.army:
-        return _TaggedUnit(0, len(actor.parts), bones, 0, False)
-    vertices = pose_cache.vertex_count(actor, survey.depsgraph, to_render=True)
-    poses = min(_pose_count(actor.unit_type, survey.scene.render), pose_cache.MOST_POSES)
-    posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in survey.actors)))
+def _weigh(scene_unit: SceneUnit, scan: SceneScan) -> _TaggedUnit:
+    bones = sum(len(part.obj.pose.bones) for part in scene_unit.parts if part.obj.pose)
+    if not scene_unit.army:
+        return _TaggedUnit(0, len(scene_unit.parts), bones, 0, False)
+    vertices = pose_cache.vertex_count(scene_unit, scan.depsgraph, to_render=True)
+    poses = min(_pose_count(scene_unit.unit_type, scan.scene.render), pose_cache.MOST_POSES)
+    posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in scan.scene_units)))
     pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
-    return _TaggedUnit(actor.army.count, len(actor.parts), bones, pose_bytes, bool(props_of(actor)))
+    return _TaggedUnit(
+        scene_unit.army.count, len(scene_unit.parts), bones, pose_bytes, bool(props_of(scene_unit))
+    )
 
 
 def _pose_count(unit_type: UnitTypeProperties, render: Any) -> int:

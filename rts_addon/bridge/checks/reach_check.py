@@ -17,22 +17,22 @@ from ..rig.size import ground_boxes
 from ..scene.scene_scan import SceneScan
 
 
-def reach_problems(survey: SceneScan) -> Iterator[Problem]:
-    sites = survey.sites()
+def reach_problems(scan: SceneScan) -> Iterator[Problem]:
+    sites = scan.sites()
     objects = list(sites)
     centres = np.array([site.position for site in sites.values()]).reshape(-1, 2)
-    reach = np.array([site.radius for site in sites.values()]) + survey.unit_height
-    feet = np.array([actor.size.feet[:2] for actor in survey.actors])
-    lands = (survey.hierarchy.parts(obj, survey.visibility) for obj in survey.with_role("LANDSCAPE"))
+    reach = np.array([site.radius for site in sites.values()]) + scan.unit_height
+    feet = np.array([scene_unit.size.feet[:2] for scene_unit in scan.scene_units])
+    lands = (scan.hierarchy.parts(obj, scan.visibility) for obj in scan.with_role("LANDSCAPE"))
     if boxes := ground_boxes([part for parts in lands for part in parts]):
         for index in np.flatnonzero(_outside_all(boxes, feet, np.zeros(len(feet)))):
             fault = "stands off the landscape, and will be pushed on to it"
-            yield Problem(survey.actors[index].obj.name, fault, "Move it")
+            yield Problem(scan.scene_units[index].obj.name, fault, "Move it")
         for index in np.flatnonzero(_outside_all(boxes, centres, reach)):
-            if objects[index] not in survey.scatter.templates:  # a source is often parked beside the level
+            if objects[index] not in scan.scatter.templates:  # a source is often parked beside the level
                 fault = "lies off the landscape, where no unit can reach it"
                 yield Problem(objects[index].name, fault, "Move it")
-    for obstacle, shape in survey.obstacles().items() if sites else ():
+    for obstacle, shape in scan.obstacles().items() if sites else ():
         for index in _buried(shape, to_points(centres), reach) if shape else ():
             fault = f"lies deep in the obstacle {obstacle.name}, where no unit can reach it"
             yield Problem(objects[index].name, fault, "Move it to the edge")

@@ -28,15 +28,15 @@ MUCH_SLIDE = 0.35  # of the body's speed
 SLOWEST, FASTEST = 0.5, 2.0  # times a gait's own speed
 
 
-def rig_problems(actor: SceneUnit) -> Iterator[Problem]:
+def rig_problems(scene_unit: SceneUnit) -> Iterator[Problem]:
     """What can be told without posing the rig, which the list under Play shows."""
-    name, unit_type = actor.obj.name, actor.unit_type
-    for target in outside_targets(actor.parts):
+    name, unit_type = scene_unit.obj.name, scene_unit.unit_type
+    for target in outside_targets(scene_unit.parts):
         if role_of(owner_of(target) or target) in UNIT_ROLES:  # the bones follow that unit's proxy
             continue
         fault = f"its bones are constrained to {target.name}, which stays behind when it walks"
         yield Problem(name, fault, "Parent that to the unit")
-    own = {part.obj for part in actor.parts}
+    own = {part.obj for part in scene_unit.parts}
     for obj in bpy.data.objects:
         if obj.parent in own and obj not in own and role_of(obj) not in ("NONE", "UNIT", "CARAVAN"):
             fault = f"its child {obj.name} has a role of its own, and goes along in the picture alone"
@@ -48,41 +48,45 @@ def rig_problems(actor: SceneUnit) -> Iterator[Problem]:
             "Press Auto Wire, or choose one under Unit Type",
         )
         return
-    for fault, remedy in (*_of_switches(actor), *_of_actions(actor), *_of_machines(actor)):
+    for fault, remedy in (*_of_switches(scene_unit), *_of_actions(scene_unit), *_of_machines(scene_unit)):
         yield Problem(name, fault, remedy)
 
 
-def rig_check(survey: SceneScan, actor: SceneUnit) -> list[Problem]:
+def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
     """All of it. The subject of a problem with one state is that state's name."""
-    found = [Problem("", problem.fault, problem.remedy) for problem in rig_problems(actor)]
-    if not actor.unit_type or not wired_clips(actor.unit_type):
+    found = [Problem("", problem.fault, problem.remedy) for problem in rig_problems(scene_unit)]
+    if not scene_unit.unit_type or not wired_clips(scene_unit.unit_type):
         return found
     reader = ClipReader()
-    repertoire, animation = reader.repertoire(actor), AnimationSpec(**reader.animation(survey, actor))
-    states, render = animation.all_states(), survey.scene.render
-    speed = actor.size.figures(actor.unit_type)["speed"] / actor.size.height * actor.unit_type.can_move
-    with fitting_room(actor.parts, actor.size.frame(actor.unit_type)) as room:
-        for name, clips in wired_clips(actor.unit_type).items():
+    clip_table, animation = reader.clip_table(scene_unit), AnimationSpec(**reader.animation(scan, scene_unit))
+    states, render = animation.all_states(), scan.scene.render
+    speed = (
+        scene_unit.size.figures(scene_unit.unit_type)["speed"]
+        / scene_unit.size.height
+        * scene_unit.unit_type.can_move
+    )
+    with fitting_room(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
+        for name, clips in wired_clips(scene_unit.unit_type).items():
             for variant, (entry, clip) in enumerate(zip(clips, animation.clips[name].choices, strict=True)):
-                if not curves_of(entry.action, actor.parts):
+                if not curves_of(entry.action, scene_unit.parts):
                     continue
                 frames = min(max(round(clip.length * render.fps), 2), 48)
-                track = room.track(repertoire, name, variant, frames) / actor.size.height
+                track = room.track(clip_table, name, variant, frames) / scene_unit.size.height
                 faults = list(_of_seam(track, states[name], entry.action.name))
                 if states[name].playback == "gait" and not states[name].upper_body and speed:
                     faults += _of_feet(track, clip.speed and clip.speed * clip.length, entry.action.name)
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
     return [
         *found,
-        *_of_materials(actor),
-        *_of_pace(animation, speed, actor.size.height),
-        *_of_missing(actor, animation),
+        *_of_materials(scene_unit),
+        *_of_pace(animation, speed, scene_unit.size.height),
+        *_of_missing(scene_unit, animation),
     ]
 
 
-def _of_switches(actor: SceneUnit) -> Iterator[tuple[str, str]]:
+def _of_switches(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
     """What keeps any action from showing, on Blender's timeline too."""
-    objects = [part.obj for part in actor.parts] if wired_clips(actor.unit_type) else []
+    objects = [part.obj for part in scene_unit.parts] if wired_clips(scene_unit.unit_type) else []
     for obj in objects:
         if obj.type == "ARMATURE" and obj.data.pose_position == "REST":
             fault = f"the armature {obj.data.name} is in Rest Position, so no action shows"
@@ -93,26 +97,26 @@ def _of_switches(actor: SceneUnit) -> Iterator[tuple[str, str]]:
         yield fault, "Turn it on"
 
 
-def _of_actions(actor: SceneUnit) -> Iterator[tuple[str, str]]:
-    for wire in wires(actor.unit_type):
+def _of_actions(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
+    for wire in wires(scene_unit.unit_type):
         for clip in (wire, *wire.variants):
             if clip.action_name and not clip.action:
                 fault = f"the action {clip.action_name}, wired to {label_of(wire.name)}, was deleted"
                 yield fault, "Wire another under Animation"
-    wired = wired_clips(actor.unit_type)
+    wired = wired_clips(scene_unit.unit_type)
     if not wired:
         yield "has no actions wired, so it moves without animation", "Wire some under Animation"
     for state, clips in wired.items():
         for clip in clips:
-            if not curves_of(clip.action, actor.parts):
+            if not curves_of(clip.action, scene_unit.parts):
                 fault = (
                     f"the action {clip.action.name}, wired to {label_of(state)}, moves nothing on this rig"
                 )
                 yield fault, "Wire one that was made for its bones"
 
 
-def _of_machines(actor: SceneUnit) -> Iterator[tuple[str, str]]:
-    unit_type, names = actor.unit_type, state_names(actor.unit_type)
+def _of_machines(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
+    unit_type, names = scene_unit.unit_type, state_names(scene_unit.unit_type)
     for index, problem in broken_transitions(unit_type).items():
         ends = describe_ends(unit_type.transitions[index])
         yield f"the transition {ends} is skipped: {problem.fault}", problem.remedy
@@ -127,10 +131,10 @@ def _of_machines(actor: SceneUnit) -> Iterator[tuple[str, str]]:
         if wire.fallback and wire.fallback not in names:
             yield f"{label_of(wire.name)} falls back on {wire.fallback}, which is no state", "Choose another"
         for prop in wire.props:
-            if prop.obj and part_like(prop.obj, actor.parts) is None:
+            if prop.obj and part_like(prop.obj, scene_unit.parts) is None:
                 fault = f"{prop.obj.name}, a prop of {label_of(wire.name)}, is not part of it"
                 yield fault, "Parent the prop to the unit, or to one of its bones"
-    if unit_type.upper_body and unit_type.upper_body not in joint_names(actor.parts):
+    if unit_type.upper_body and unit_type.upper_body not in joint_names(scene_unit.parts):
         yield (
             f"it has no bone {unit_type.upper_body} for the upper body to begin at",
             "Choose another, or none",
@@ -180,8 +184,8 @@ def _of_pace(animation: AnimationSpec, speed: float, height: float) -> Iterator[
             )
 
 
-def _of_materials(actor: SceneUnit) -> Iterator[Problem]:
-    materials = {slot.material for part in actor.parts for slot in part.obj.material_slots} - {None}
+def _of_materials(scene_unit: SceneUnit) -> Iterator[Problem]:
+    materials = {slot.material for part in scene_unit.parts for slot in part.obj.material_slots} - {None}
     for material in sorted(materials, key=lambda each: each.name):
         if any(players(block) for block in (material, material.node_tree) if block):
             fault = (
@@ -192,9 +196,9 @@ def _of_materials(actor: SceneUnit) -> Iterator[Problem]:
             )
 
 
-def _of_missing(actor: SceneUnit, animation: AnimationSpec) -> Iterator[Problem]:
+def _of_missing(scene_unit: SceneUnit, animation: AnimationSpec) -> Iterator[Problem]:
     states, by_stand_in = animation.all_states(), dict[Any, list[str]]()
-    for name in state_names(actor.unit_type):
+    for name in state_names(scene_unit.unit_type):
         if name not in animation.clips:
             by_stand_in.setdefault(
                 None if name == "death" else stand_in(name, animation.clips, states), []

@@ -18,16 +18,16 @@ from ..storage.rule_names import job_of
 from ..storage.scene_rules import SceneRules
 
 
-def game_problems(survey: SceneScan) -> list[Problem]:
-    book = SceneRules(survey.scene)
-    firsts = {actor.unit_type: actor.obj for actor in reversed(survey.actors)}
+def game_problems(scan: SceneScan) -> list[Problem]:
+    book = SceneRules(scan.scene)
+    firsts = {scene_unit.unit_type: scene_unit.obj for scene_unit in reversed(scan.scene_units)}
     kinds = {each: book.unit_type(each, obj.name) if each else UnitType() for each, obj in firsts.items()}
     book.research({each: [each.name] for each in kinds if each})
     found = [
         *filter(None, (planning_problem(book, key) for key in book.job_types)),
-        *_of_factories(survey, book, kinds),
+        *_of_factories(scan, book, kinds),
         *_of_hotkeys(book, [key for kind in kinds.values() for key in kind.abilities]),
-        *_of_units(survey, book),
+        *_of_units(scan, book),
     ]
     return book.problems + found
 
@@ -44,23 +44,25 @@ def job_vector(book: SceneRules, key: str) -> Vector:
     return recipe_for(key, book.rules.job_types).usual_vector or ()
 
 
-def _of_factories(survey: SceneScan, book: SceneRules, kinds: dict[Any, UnitType]) -> Iterator[Problem]:
+def _of_factories(scan: SceneScan, book: SceneRules, kinds: dict[Any, UnitType]) -> Iterator[Problem]:
     """A forest with one fault is one problem."""
     by_job: dict[str, list[Any]] = defaultdict(list)
-    for obj in _tags(survey, "FACTORY"):
+    for obj in _tags(scan, "FACTORY"):
         by_job[job_of(obj.rts)].append(obj)
     keys = {
         name: book.require("job_types", name, objects[0].name, "gives") for name, objects in by_job.items()
     }
-    caravans = [actor.obj for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
-    storing = set(map(_team_key, [*_tags(survey, "STORE"), *caravans]))
+    caravans = [scene_unit.obj for scene_unit in scan.scene_units if scene_unit.obj.rts.role == "CARAVAN"]
+    storing = set(map(_team_key, [*_tags(scan, "STORE"), *caravans]))
     storeless = []
     for name, key in keys.items():
-        if not key or book.rules.job_types[key].result in job_types.ESCORTS or not survey.actors:
+        if not key or book.rules.job_types[key].result in job_types.ESCORTS or not scan.scene_units:
             continue
         recipe, first = recipe_for(key, book.rules.job_types), by_job[name][0].name
         takers = {each for each, kind in kinds.items() if kind.jobs is None or key in kind.jobs}
-        teams = {_team_key(actor.obj) for actor in survey.actors if actor.unit_type in takers}
+        teams = {
+            _team_key(scene_unit.obj) for scene_unit in scan.scene_units if scene_unit.unit_type in takers
+        }
         if not teams and not _leads_up(key, set(filter(None, keys.values())), book):
             yield Problem(
                 first, f"gives {name}, which no unit takes", "Tick that job under a unit type's Work"
@@ -81,9 +83,9 @@ def _team_key(obj: bpy.types.Object) -> str:
     return name_key(team_of(obj))
 
 
-def _tags(survey: SceneScan, role: str) -> list[Any]:
+def _tags(scan: SceneScan, role: str) -> list[Any]:
     """The objects that have the role, or lend it to scattered things."""
-    return list(dict.fromkeys(map(tag_holder, survey.playing_as(role))))
+    return list(dict.fromkeys(map(tag_holder, scan.playing_as(role))))
 
 
 def _needs_store(kinds: Any) -> bool:
@@ -106,12 +108,12 @@ def _of_hotkeys(book: SceneRules, in_use: list[str]) -> Iterator[Problem]:
             yield Problem("", f"{' and '.join(names)} share the hotkey {hotkey}", "Give each ability its own")
 
 
-def _of_units(survey: SceneScan, book: SceneRules) -> Iterator[Problem]:
-    routes = survey.routes()
-    for actor in survey.actors:
-        if (curve := actor.obj.rts.route) and not routes[curve]:
+def _of_units(scan: SceneScan, book: SceneRules) -> Iterator[Problem]:
+    routes = scan.routes()
+    for scene_unit in scan.scene_units:
+        if (curve := scene_unit.obj.rts.route) and not routes[curve]:
             fault = f"has the route {curve.name}, which is not in this scene or draws no line"
-            yield Problem(actor.obj.name, fault, "Choose a curve with at least two points")
-    playing = {_team_key(actor.obj) for actor in survey.actors}
+            yield Problem(scene_unit.obj.name, fault, "Choose a curve with at least two points")
+    playing = {_team_key(scene_unit.obj) for scene_unit in scan.scene_units}
     for team in sorted(team for team in book.stock() if name_key(team) not in playing):
         yield Problem("", f"Team {team} has a starting stock, but no units", "Give the stock to another team")

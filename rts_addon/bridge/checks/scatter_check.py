@@ -13,35 +13,35 @@ FOREST_RADIUS = 3  # in unit heights: the radius from which a Job Factory that s
 _DISTRIBUTE_AND_REALIZE = {"GeometryNodeDistributePointsOnFaces", "GeometryNodeRealizeInstances"}
 
 
-def scatter_problems(survey: SceneScan) -> Iterator[Problem]:
-    for obj in survey.scatter.too_many:
+def scatter_problems(scan: SceneScan) -> Iterator[Problem]:
+    for obj in scan.scatter.too_many:
         fault = f"scatters more than {MAX_ENTITIES:,} things that have a role, so none of them takes part"
         yield Problem(obj.name, fault, "Set its grass to Ignore, under Tags > Scattered")
-    for obj, kinds in survey.scatter.kinds.items():
+    for obj, kinds in scan.scatter.kinds.items():
         owners = (owner_of(kind.source) for kind in kinds if kind.source and not kind.tagged)
         if unit := next((each for each in owners if each and each.rts.role in UNIT_ROLES), None):
             remedy = "Tag the instance itself" if instanced_collection(obj) else "Spawn an army of it"
             yield Problem(obj.name, f"instances the unit {unit.name}, whose tag does not count there", remedy)
-    switched_off = filter(_has_disabled_nodes, survey.with_role("FACTORY"))
-    for obj in dict.fromkeys([*survey.scatter.kinds, *switched_off]):
-        if not instanced_collection(obj) and (problem := _merged_scatter_problem(survey, obj)):
+    switched_off = filter(_has_disabled_nodes, scan.with_role("FACTORY"))
+    for obj in dict.fromkeys([*scan.scatter.kinds, *switched_off]):
+        if not instanced_collection(obj) and (problem := _merged_scatter_problem(scan, obj)):
             yield problem
 
 
-def _merged_scatter_problem(survey: SceneScan, scatterer: Object) -> Problem | None:
+def _merged_scatter_problem(scan: SceneScan, scatterer: Object) -> Problem | None:
     """The problem, if any, with a scatter that the game takes for one object or for ground."""
     if not (owner := owner_of(scatterer)):
         return None
-    tag, has_instances = owner.rts, bool(survey.scatter.kinds.get(scatterer))
+    tag, has_instances = owner.rts, bool(scan.scatter.kinds.get(scatterer))
     if tag.role == "LANDSCAPE" and not has_instances and _realizes_a_scatter(scatterer):
         fault = "realizes what it scatters, so units take that for ground"
         return Problem(scatterer.name, fault, "Leave out Realize Instances, unless it is ground")
-    if tag.role != "FACTORY" or tag.job in SITE_JOBS or tag.radius or owner not in survey.sites():
+    if tag.role != "FACTORY" or tag.job in SITE_JOBS or tag.radius or owner not in scan.sites():
         return None
-    if survey.sites()[owner].radius < FOREST_RADIUS * survey.unit_height:
+    if scan.sites()[owner].radius < FOREST_RADIUS * scan.unit_height:
         return None
     fault = "is one Job Factory, with all that it scatters"
-    if has_instances and not tag.is_property_set("per_instance") and survey.holds_many(owner):
+    if has_instances and not tag.is_property_set("per_instance") and scan.holds_many(owner):
         return Problem(owner.name, fault, "Tick Each Instance, under Tags > Scattered")
     if not has_instances and _realizes_a_scatter(scatterer):
         return Problem(owner.name, fault, "Leave out Realize Instances, and tag it again")

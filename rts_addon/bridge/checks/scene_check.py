@@ -29,43 +29,45 @@ def is_linked(scene: Scene) -> bool:
     return bool(scene.library or scene.override_library)
 
 
-def find_problems(survey: SceneScan) -> list[Problem]:
+def find_problems(scan: SceneScan) -> list[Problem]:
     """A problem's subject is an object's name, where one object is at fault."""
-    by_type = {actor.unit_type: actor for actor in reversed(survey.actors)}
+    by_type = {scene_unit.unit_type: scene_unit for scene_unit in reversed(scan.scene_units)}
     return [
-        *_of_level(survey),
-        *army_problems(survey),
-        *detail_problems(survey),
-        *(problem for actor in by_type.values() for problem in rig_problems(actor)),
-        *game_problems(survey),
-        *_of_take(survey),
+        *_of_level(scan),
+        *army_problems(scan),
+        *detail_problems(scan),
+        *(problem for scene_unit in by_type.values() for problem in rig_problems(scene_unit)),
+        *game_problems(scan),
+        *_of_take(scan),
     ]
 
 
-def _of_level(survey: SceneScan) -> Iterator[Problem]:
-    if survey.scene.rts.file_format > FILE_FORMAT:
+def _of_level(scan: SceneScan) -> Iterator[Problem]:
+    if scan.scene.rts.file_format > FILE_FORMAT:
         yield Problem(
             "", "This scene comes from a newer RTS Preview, so parts may not play", "Update the add-on"
         )
-    if not survey.actors:
+    if not scan.scene_units:
         yield NO_UNITS
         return
-    if not survey.has_landscape:
-        yield _no_landscape(survey)
-    caravans = [actor.obj.name for actor in survey.actors if actor.obj.rts.role == "CARAVAN"]
+    if not scan.has_landscape:
+        yield _no_landscape(scan)
+    caravans = [
+        scene_unit.obj.name for scene_unit in scan.scene_units if scene_unit.obj.rts.role == "CARAVAN"
+    ]
     for name in caravans[1:]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
-    yield from reach_problems(survey)
-    yield from scatter_problems(survey)
-    in_nodes = NodeUsers(survey.scatter.kinds)
-    for obj in survey.hidden:
-        if obj not in survey.models and obj not in survey.scatter.templates:
+    yield from reach_problems(scan)
+    yield from scatter_problems(scan)
+    in_nodes = NodeUsers(scan.scatter.kinds)
+    for obj in scan.hidden:
+        if obj not in scan.models and obj not in scan.scatter.templates:
             yield _of_hidden(obj, in_nodes)
 
 
-def _no_landscape(survey: SceneScan) -> Problem:
+def _no_landscape(scan: SceneScan) -> Problem:
     """A click on a scattered tree selects the ground that it stands on, and so the tag goes there."""
-    scatter = survey.scatter
+    scatter = scan.scatter
     if ground := next(
         (obj for obj in scatter.kinds if obj in scatter.stood_for and scatter.has_faces(obj)), None
     ):
@@ -81,7 +83,7 @@ def _of_hidden(obj: Object, in_nodes: NodeUsers) -> Problem:
     return Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
 
 
-def _of_take(survey: SceneScan) -> Iterator[Problem]:
-    take = current_take(survey.scene)
-    by_order = faults(survey, take).values() if take else ()
+def _of_take(scan: SceneScan) -> Iterator[Problem]:
+    take = current_take(scan.scene)
+    by_order = faults(scan, take).values() if take else ()
     return iter({str(problem): problem for problems in by_order for problem in problems}.values())

@@ -31,10 +31,10 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
     try:
         scene: Any = bpy.data.scenes.new(name)
         level = LevelImporter(scene, with_later_scenery(scenario), split_armies(scenario))
-        survey, names = SceneScan.now(scene, scene.view_layers[0]), level.names()
-        edits = _edits_of(scenario, survey, names, level.type_names())
+        scan, names = SceneScan.now(scene, scene.view_layers[0]), level.names()
+        edits = _edits_of(scenario, scan, names, level.type_names())
         _add_take(scene, scenario, name, level.objects, level.members, edits)
-        found = ScenarioBuilder(survey, takes.current_take(scene)).scenario
+        found = ScenarioBuilder(scan, takes.current_take(scene)).scenario
     except BaseException:
         bpy.data.batch_remove(_blocks() - before)
         raise
@@ -44,17 +44,17 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
 
 def import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLayer) -> list[str]:
     """Add only its orders, as a take. Returns what could not be carried over."""
-    survey = SceneScan.now(scene, view_layer)
-    members = ScenarioBuilder(survey).members if survey.actors else {}
+    scan = SceneScan.now(scene, view_layer)
+    members = ScenarioBuilder(scan).members if scan.scene_units else {}
     objects = _pieces_of(scene) | {obj.name_full: obj for obj in scene.objects if obj.name_full in members}
     objects |= {
         member: objects[owner] for owner, ids in members.items() for member in ids if owner in objects
     }
     if missing := _named(scenario) - objects.keys():
         raise Problem(losses.some(sorted(missing)), "not in this scene", "Import it as a new scene")
-    _add_take(scene, scenario, name, objects, members, _edits_of(scenario, survey, {}, {}))
+    _add_take(scene, scenario, name, objects, members, _edits_of(scenario, scan, {}, {}))
     return _noted(
-        scene, list(losses.of_orders(scenario, ScenarioBuilder(survey, takes.current_take(scene)).scenario))
+        scene, list(losses.of_orders(scenario, ScenarioBuilder(scan, takes.current_take(scene)).scenario))
     )
 
 
@@ -84,15 +84,15 @@ def _pieces_of(scene: Scene) -> dict[str, Any]:
 
 
 def _edits_of(
-    scenario: Scenario, survey: SceneScan, names: dict[str, str], type_names: dict[str | None, list[str]]
+    scenario: Scenario, scan: SceneScan, names: dict[str, str], type_names: dict[str | None, list[str]]
 ) -> dict[int, PackedStep]:
     """Its edits for a new take, by the indices of their orders."""
     if not any(isinstance(order, Edit) for order in scenario.orders):
         return {}
-    reader, rows = ScenarioBuilder(survey), list[RecordKey]()
-    edits = EditImporter(scenario, reader, names, type_names)
+    builder, rows = ScenarioBuilder(scan), list[RecordKey]()
+    edits = EditImporter(scenario, builder, names, type_names)
     return {
-        index: take_edits.pack(edits.steps[index], edits.baselines, rows, reader.names.source_of)
+        index: take_edits.pack(edits.steps[index], edits.baselines, rows, builder.names.source_of)
         for index in sorted(edits.steps)
     }
 

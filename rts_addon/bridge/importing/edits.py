@@ -74,12 +74,12 @@ class EditImporter:
     def __init__(
         self,
         scenario: Scenario,
-        reader: ScenarioBuilder,
+        builder: ScenarioBuilder,
         names: Mapping[str, str],
         type_names: Mapping[str | None, list[str]],
     ) -> None:
-        self._reader, self._names, self._type_names = reader, names, type_names
-        self._scene, self._start = reader.history.scene, level_of(scenario)
+        self._builder, self._names, self._type_names = builder, names, type_names
+        self._scene, self._start = builder.history.scene, level_of(scenario)
         # A unit has no figures of its own in a scene. They went into a unit type that was made for it.
         self._folded: dict[str | None, Fields] = {}
         for unit in scenario.units if names else ():
@@ -123,7 +123,7 @@ class EditImporter:
         """An army's members go by its tagged unit."""
         name = self._names.get(name, name)
         owner = split_id(name)[0]
-        return owner if section == "units" and owner in self._reader.members else name
+        return owner if section == "units" and owner in self._builder.members else name
 
     def _rename(self, section: str, name: str) -> str:
         if section == "unit_types":

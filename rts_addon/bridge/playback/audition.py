@@ -27,18 +27,18 @@ class Audition(Preview):
 
     takes_orders = False
 
-    def __init__(self, survey: SceneScan, view_layer: ViewLayer, take: TakeProperties) -> None:
-        (actor,) = survey.actors
-        self.uid: int = actor.obj.session_uid
-        self._feet = actor.size.feet
+    def __init__(self, scan: SceneScan, view_layer: ViewLayer, take: TakeProperties) -> None:
+        (scene_unit,) = scan.scene_units
+        self.uid: int = scene_unit.obj.session_uid
+        self._feet = scene_unit.size.feet
         self.travelled = 0.0  # by the moment that is shown
-        self._rehearsal: AuditionDriver | None = None
-        super().__init__(survey, view_layer, take)
+        self._driver: AuditionDriver | None = None
+        super().__init__(scan, view_layer, take)
 
     @property
-    def rehearsal(self) -> AuditionDriver:
-        self._rehearsal = self._rehearsal or AuditionDriver(self.world.units)
-        return self._rehearsal
+    def driver(self) -> AuditionDriver:
+        self._driver = self._driver or AuditionDriver(self.world.units)
+        return self._driver
 
     def showing(self) -> ShownClip | None:
         """The action that is on top, or is fading in."""
@@ -64,12 +64,12 @@ class Audition(Preview):
 
     def advance(self, ticks: int) -> None:
         self.world.step()
-        self.rehearsal.follow(self.world.units)
+        self.driver.follow(self.world.units)
         for _ in range(ticks):
-            self.rehearsal.advance()
+            self.driver.advance()
 
     def _moment(self, lag: float) -> RenderState:
-        moment, rehearsal = self.world.moment(), self.rehearsal
+        moment, driver = self.world.moment(), self.driver
         moment.position[0] = self._feet
-        self.travelled = rehearsal.travelled - rehearsal.speed * lag * DT
-        return replace(moment, layers=rehearsal.layers(max(rehearsal.tick - lag, 0)))
+        self.travelled = driver.travelled - driver.speed * lag * DT
+        return replace(moment, layers=driver.layers(max(driver.tick - lag, 0)))

@@ -34,10 +34,10 @@ class Notifications:
 
     @classmethod
     def after_seek(cls, timeline: Timeline) -> "Notifications":
-        bulletin, world = cls(), timeline.world
+        notifications, world = cls(), timeline.world
         for tick, events in enumerate(timeline.recent, world.tick - len(timeline.recent) + 1):
-            bulletin.take_note(world, tick, events)
-        return bulletin
+            notifications.take_note(world, tick, events)
+        return notifications
 
     def take_note(self, world: World, tick: int, events: list[Event]) -> None:
         self.numbers.step(tick, events)

@@ -42,30 +42,30 @@ class Preview:
 
     takes_orders: ClassVar[bool] = True  # a kind that does not has no bar, RTS camera, take or army
 
-    def __init__(self, survey: SceneScan, view_layer: ViewLayer, take: TakeProperties) -> None:
-        self.scene, self._view_layer_address = survey.scene, view_layer.as_pointer()
+    def __init__(self, scan: SceneScan, view_layer: ViewLayer, take: TakeProperties) -> None:
+        self.scene, self._view_layer_address = scan.scene, view_layer.as_pointer()
         if is_linked(self.scene):
             raise LINKED_SCENE
         if not self.takes_orders:
-            survey.actors = [replace(actor, army=None) for actor in survey.actors]
-        for problem in detail_problems(survey):
+            scan.scene_units = [replace(scene_unit, army=None) for scene_unit in scan.scene_units]
+        for problem in detail_problems(scan):
             raise problem
-        self._reader = ScenarioBuilder(survey, take)
-        self.timeline = Timeline(replace(self._reader.scenario, orders=_on_ticks(self._reader)))
-        self.recording = Recording.begin(self.scene, take, self._reader.scenario.duration)
+        self._builder = ScenarioBuilder(scan, take)
+        self.timeline = Timeline(replace(self._builder.scenario, orders=_on_ticks(self._builder)))
+        self.recording = Recording.begin(self.scene, take, self._builder.scenario.duration)
         self.selected = np.zeros(len(self.world.units), bool)
-        self.bulletin = Notifications()
+        self.notifications = Notifications()
         self.looking_through: str | None = None  # the unit whose camera the view is switched to
         self.viewer: Any = None  # a position and a direction, for the detail. None is the scene's camera
         self._selection: tuple[Any, tuple[str, ...]] = None, ()
         self.given: list[Command] = []  # by the player, as opposed to the take
         self.push_undo: Callable[[str], None] = lambda _name: None  # the interface sets it
-        self._landscape, self._seed = survey.landscape_stamp(), self.scene.rts.seed
+        self._landscape, self._seed = scan.landscape_stamp(), self.scene.rts.seed
         self._objects: tuple[int, dict[int, Any], dict[str, Any]] = -1, {}, {}
         self._edited = self._played_again = False
         self.needs_seek = False  # the edits that are yet to come have changed, and a seek reads them again
         self._order_edits = takes.edits.count
-        self._set_stage(survey, view_layer)
+        self._set_stage(scan, view_layer)
         self._tell_refusals()
         self.show()
         self._seen = changes.revision
@@ -90,15 +90,15 @@ class Preview:
 
     @property
     def id_by_uid(self) -> dict[int, str]:
-        return self._reader.id_by_uid
+        return self._builder.id_by_uid
 
     @property
-    def roll(self) -> MemberTable:
-        return self._reader.roll
+    def member_table(self) -> MemberTable:
+        return self._builder.member_table
 
     @property
     def members(self) -> Members:
-        return self._reader.members
+        return self._builder.members
 
     @property
     def selected_ids(self) -> tuple[str, ...]:
@@ -118,14 +118,14 @@ class Preview:
         self.take_in_edits()  # the order may depend on them, and its undo step has to hold them
         given: Any = self.timeline.give(takes.as_stored(command))
         self.given.append(given)
-        self.bulletin.forgive(self.timeline)
+        self.notifications.forgive(self.timeline)
         with self._undo_step("RTS Order"):
             self._write([given] if self.recording.open_at(self.world.tick) else self.timeline.orders)
 
     def take_over(self) -> None:
         """Go on in a new take, without the orders that were yet to come."""
         self.take_in_edits()
-        tick, steps = self.world.tick, self._reader.history.steps
+        tick, steps = self.world.tick, self._builder.history.steps
         self.timeline.take_over()
         self.given = [order for order in self.given if to_ticks(order.time) < tick]
         with self._undo_step("RTS Take Over"):
@@ -138,10 +138,10 @@ class Preview:
         for _ in range(ticks):
             tick = self.world.tick
             if any(isinstance(order, Edit) for order in self.timeline.orders_between(tick, tick)):
-                self.props.sights.expect_edit()
+                self.props.effect_state.expect_edit()
             self.timeline.step()
-            self.props.sights.step()
-            self.bulletin.take_note(self.world, self.world.tick, self.world.events)
+            self.props.effect_state.step()
+            self.notifications.take_note(self.world, self.world.tick, self.world.events)
             if of_kind(self.world.events, "camera"):
                 self.looking_through = self.world.camera
         self._settle()
@@ -158,7 +158,7 @@ class Preview:
         while self.world.tick < tick and goes_on():
             self.timeline.step()
         self.props.follow(self.world)
-        self.bulletin, self.looking_through = Notifications.after_seek(self.timeline), self.world.camera
+        self.notifications, self.looking_through = Notifications.after_seek(self.timeline), self.world.camera
         self._settle()
         if self._played_again:
             self._played_again = self.world.tick < tick
@@ -170,19 +170,19 @@ class Preview:
         self.moment, world = self._moment(lag), self.world
         viewer = Viewer(*map(np.array, self.viewer)) if self.viewer else viewer_of(self.scene.camera)
         with changes.ignoring():
-            self.cast.show(
+            self.proxies.show(
                 self.moment, world, viewer, self.selected, world.units.row.get(self.looking_through or "")
             )
-            self.props.show(self.moment, self.cast.height, view_layer, self.objects_by_id())
+            self.props.show(self.moment, self.proxies.height, view_layer, self.objects_by_id())
             gone = {
-                self._reader.names.source_of(("factories", name)).object_uid
+                self._builder.names.source_of(("factories", name)).object_uid
                 for name in self.props.out_of_sight
             }
-            self._moved.show(world.time, self.props.survey, view_layer, gone)
+            self._moved.show(world.time, self.props.scan, view_layer, gone)
             view_layer.update()
 
     def notify(self, text: str, like: str = "") -> None:
-        self.bulletin.notify(self.world.time, text, like)
+        self.notifications.notify(self.world.time, text, like)
 
     def end_take(self) -> bool:
         """False if the play has left the scene's takes as they were."""
@@ -190,21 +190,21 @@ class Preview:
 
     def take_in_edits(self) -> bool:
         """Turn what the user has changed in the scene into an order. False if nothing has changed."""
-        view_layer, reader, tick = self.view_layer, self._reader, self.world.tick
+        view_layer, builder, tick = self.view_layer, self._builder, self.world.tick
         view_layer.update()
         if not undo_log.is_marked(view_layer):  # an autosave has set the stage anew
             undo_log.mark(view_layer, self.recording)
         if self._seen == changes.revision:
             return False
         if changes.only_tuned_since(self._seen):
-            self._record_edit(reader.read_tuning(self.scene, tick))
+            self._record_edit(builder.read_tuning(self.scene, tick))
         else:
-            survey = self.props.survey_again(view_layer)
-            self._record_edit(reader.read_edit(survey, self._keep_to_the_cast(survey), tick))
-            self.cast.learn(survey, reader)
-            self._moved.set_placements(reader.placements())
-            keep_if_deleted(survey, view_layer)
-            self._tell_what_waits(survey)
+            scan = self.props.scan_again(view_layer)
+            self._record_edit(builder.read_edit(scan, self._keep_to_the_cast(scan), tick))
+            self.proxies.learn(scan, builder)
+            self._moved.set_placements(builder.placements())
+            keep_if_deleted(scan, view_layer)
+            self._tell_what_waits(scan)
         undo_log.mark(view_layer, self.recording)
         self._seen, self._edited = changes.revision, True
         return True
@@ -215,11 +215,11 @@ class Preview:
             return
         if step.problem:
             raise step.problem
-        if order := self._reader.edit_order(step):
+        if order := self._builder.edit_order(step):
             self.timeline.give(order)
         if self.takes_orders:
-            self.needs_seek |= step is not self._reader.history.steps[-1]
-            packed = self._reader.pack(step, self.recording.take)
+            self.needs_seek |= step is not self._builder.history.steps[-1]
+            packed = self._builder.pack(step, self.recording.take)
             undo_log.note_edit(self.view_layer, self.recording, packed)
             with changes.ignoring():
                 is_deleted = self.recording.serial is not None and not self.recording.take
@@ -227,8 +227,8 @@ class Preview:
                 self._write(self.timeline.orders if is_deleted else [])
                 self.view_layer.update()
 
-    def _tell_what_waits(self, survey: SceneScan) -> None:
-        if self._landscape != (landscape := survey.landscape_stamp()):
+    def _tell_what_waits(self, scan: SceneScan) -> None:
+        if self._landscape != (landscape := scan.landscape_stamp()):
             self._landscape = landscape
             self.notify("The landscape has changed. The next Play takes that in")
         if self._seed != self.scene.rts.seed:
@@ -249,23 +249,25 @@ class Preview:
     def _moment(self, lag: float) -> RenderState:
         return self.world.moment(lag)
 
-    def _set_stage(self, survey: SceneScan, view_layer: ViewLayer) -> None:
-        self._lineup = ProxySignature(survey, self.roll)
+    def _set_stage(self, scan: SceneScan, view_layer: ViewLayer) -> None:
+        self._signature = ProxySignature(scan, self.member_table)
         self.collection = stage.set_stage(self.scene, view_layer)
-        self.cast = UnitProxies(
-            survey, self._reader, self.world.units, self.collection, self.notify, self.takes_orders
+        self.proxies = UnitProxies(
+            scan, self._builder, self.world.units, self.collection, self.notify, self.takes_orders
         )
-        self.props = Props(self.world, survey, self.collection)
+        self.props = Props(self.world, scan, self.collection)
         self._moved = MovedScenery(self.collection)
-        self._moved.set_placements(self._reader.placements())
-        keep_if_deleted(survey, view_layer)
+        self._moved.set_placements(self._builder.placements())
+        keep_if_deleted(scan, view_layer)
         undo_log.mark(view_layer, self.recording)
         bakes = [collection for collection in self.scene.collection.children_recursive if BAKED in collection]
         # Were only their collection hidden, Blender would still list their instances at each redraw.
         instancers = (obj for bake in bakes for obj in bake.objects if has_nodes(obj))
-        originals = (part.obj for actor in survey.actors for part in actor.parts if not part.instanced)
+        originals = (
+            part.obj for scene_unit in scan.scene_units for part in scene_unit.parts if not part.instanced
+        )
         stage.hide(view_layer, [*originals, *instancers], bakes)
-        for obj in survey.scatter.kinds.keys() & set(view_layer.objects.selected):
+        for obj in scan.scatter.kinds.keys() & set(view_layer.objects.selected):
             obj.select_set(False, view_layer=view_layer)  # or every tree would have an outline
 
     def _read_afresh(self) -> None:
@@ -274,13 +276,13 @@ class Preview:
             self.recording.open_at(self.world.tick)
             self._write(self.timeline.orders)
         view_layer, objects = self.view_layer, self.objects_by_id()
-        survey = SceneScan.now(self.scene, view_layer)
-        if not survey.actors:
+        scan = SceneScan.now(self.scene, view_layer)
+        if not scan.scene_units:
             raise NO_UNITS
         selected = self.selected_ids
         chosen = {objects.get(name) for name in set(selected).intersection(self.id_by_uid.values())}
-        self._reader, self._objects = ScenarioBuilder(survey, self.recording.take, self._reader), (-1, {}, {})
-        scenario, orders = self._reader.scenario, _on_ticks(self._reader)
+        self._builder, self._objects = ScenarioBuilder(scan, self.recording.take, self._builder), (-1, {}, {})
+        scenario, orders = self._builder.scenario, _on_ticks(self._builder)
         if self.orders_are_edited:
             self.recording.reach_for(scenario.duration)
         if same_level(scenario, self.world.scenario):
@@ -288,21 +290,21 @@ class Preview:
         else:
             self.timeline, self._played_again = Timeline(replace(scenario, orders=orders)), True
         with changes.ignoring():
-            if not self._lineup.matches(survey, self.roll):
+            if not self._signature.matches(scan, self.member_table):
                 stage.sweep()
-                self._reader.add_removed_units(swept := SceneScan.now(self.scene, view_layer))
+                self._builder.add_removed_units(swept := SceneScan.now(self.scene, view_layer))
                 self._set_stage(swept, view_layer)
-                self.selected = np.array([actor.obj in chosen for actor in survey.actors])[
-                    self._reader.roll.actor
+                self.selected = np.array([scene_unit.obj in chosen for scene_unit in scan.scene_units])[
+                    self._builder.member_table.scene_unit
                 ]
                 self.selected |= np.isin(self.world.units.ids, selected)
                 self._selection = None, ()
             else:
-                self.cast.learn(survey, self._reader)
-                self._moved.set_placements(self._reader.placements())
+                self.proxies.learn(scan, self._builder)
+                self._moved.set_placements(self._builder.placements())
                 if self._played_again:
                     self.props.strike(view_layer)
-                    self.props = Props(self.world, survey, self.collection)
+                    self.props = Props(self.world, scan, self.collection)
             view_layer.update()
         self._seen, self._edited, self._order_edits = changes.revision, False, takes.edits.count
         self.needs_seek = False
@@ -311,16 +313,16 @@ class Preview:
         take, objects = self.recording.take, self.objects_by_id()
         for order in orders:
             if not isinstance(order, Edit):
-                takes.write_order(take, self._reader.named_now(self.scene, order), objects, self.members)
+                takes.write_order(take, self._builder.named_now(self.scene, order), objects, self.members)
 
     def _tell_refusals(self) -> None:
-        for refusal in self._reader.refusals:
+        for refusal in self._builder.refusals:
             self.notify(refusal)
 
     def _settle(self) -> None:
         self.selected &= self.world.units.alive
         self.recording.played_to(self.world.tick)
-        self.bulletin.forgive(self.timeline)
+        self.notifications.forgive(self.timeline)
 
     def _scene_objects(self) -> tuple[dict[int, Any], dict[str, Any]]:
         """By session_uid and by id. The scene is gone through once for each edit of it."""
@@ -333,16 +335,18 @@ class Preview:
             self._objects = key, by_uid, by_id
         return self._objects[1:]
 
-    def _keep_to_the_cast(self, survey: SceneScan) -> set[str]:
+    def _keep_to_the_cast(self, scan: SceneScan) -> set[str]:
         """Leave out the units that are new or no longer match their puppets. Returns their ids."""
-        changed = [actor for actor in survey.actors if not self._lineup.has(actor)]
-        mustered = [actor for actor in survey.actors if not self._lineup.has_army_of(actor)]
-        survey.actors = list(filter(self._lineup.has, survey.actors))
-        for actor in changed + mustered:
-            self.notify(f"{actor.obj.name} {WAITS}", like=WAITS)
-        return {self._reader.id_of(actor.obj) for actor in changed}
+        changed = [scene_unit for scene_unit in scan.scene_units if not self._signature.has(scene_unit)]
+        mustered = [
+            scene_unit for scene_unit in scan.scene_units if not self._signature.has_army_of(scene_unit)
+        ]
+        scan.scene_units = list(filter(self._signature.has, scan.scene_units))
+        for scene_unit in changed + mustered:
+            self.notify(f"{scene_unit.obj.name} {WAITS}", like=WAITS)
+        return {self._builder.id_of(scene_unit.obj) for scene_unit in changed}
 
 
-def _on_ticks(reader: ScenarioBuilder) -> tuple[Order, ...]:
+def _on_ticks(builder: ScenarioBuilder) -> tuple[Order, ...]:
     """With the very times that they had when they were given, which a take holds only nearly."""
-    return tuple(replace(order, time=to_ticks(order.time) * DT) for order in reader.scenario.orders)
+    return tuple(replace(order, time=to_ticks(order.time) * DT) for order in builder.scenario.orders)

@@ -7,31 +7,37 @@ from ..scene.scene_scan import SceneScan, SceneUnit
 
 
 class ProxySignature:
-    def __init__(self, survey: SceneScan, roll: MemberTable) -> None:
-        self._armies = {_objects_of(actor): actor.army for actor in survey.actors}
-        self._looks = _looks_of(survey, roll)
+    def __init__(self, scan: SceneScan, roll: MemberTable) -> None:
+        self._armies = {_objects_of(scene_unit): scene_unit.army for scene_unit in scan.scene_units}
+        self._looks = _looks_of(scan, roll)
 
-    def matches(self, survey: SceneScan, roll: MemberTable) -> bool:
+    def matches(self, scan: SceneScan, roll: MemberTable) -> bool:
         """Whether the same cast would be made again."""
-        return self._looks == _looks_of(survey, roll)
+        return self._looks == _looks_of(scan, roll)
 
-    def has(self, actor: SceneUnit) -> bool:
+    def has(self, scene_unit: SceneUnit) -> bool:
         """False for one that is new, or no longer has the objects that its puppets have."""
-        return _objects_of(actor) in self._armies
+        return _objects_of(scene_unit) in self._armies
 
-    def has_army_of(self, actor: SceneUnit) -> bool:
-        return self._armies.get(_objects_of(actor)) == actor.army
+    def has_army_of(self, scene_unit: SceneUnit) -> bool:
+        return self._armies.get(_objects_of(scene_unit)) == scene_unit.army
 
 
-def _looks_of(survey: SceneScan, roll: MemberTable) -> tuple[Any, ...]:
+def _looks_of(scan: SceneScan, roll: MemberTable) -> tuple[Any, ...]:
     """The members' sizes follow the scene's seed too."""
-    return *map(_look_of, survey.actors), roll.size.round(3).tobytes()
+    return *map(_look_of, scan.scene_units), roll.size.round(3).tobytes()
 
 
-def _look_of(actor: SceneUnit) -> tuple[Any, ...]:
-    forward = actor.unit_type and actor.unit_type.forward
-    return actor.obj.name_full, _objects_of(actor), f"{actor.size.height:.4g}", forward, actor.army
+def _look_of(scene_unit: SceneUnit) -> tuple[Any, ...]:
+    forward = scene_unit.unit_type and scene_unit.unit_type.forward
+    return (
+        scene_unit.obj.name_full,
+        _objects_of(scene_unit),
+        f"{scene_unit.size.height:.4g}",
+        forward,
+        scene_unit.army,
+    )
 
 
-def _objects_of(actor: SceneUnit) -> tuple[int, ...]:
-    return tuple(part.obj.session_uid for part in actor.parts)
+def _objects_of(scene_unit: SceneUnit) -> tuple[int, ...]:
+    return tuple(part.obj.session_uid for part in scene_unit.parts)

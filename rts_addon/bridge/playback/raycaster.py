@@ -43,9 +43,9 @@ class Raycaster:
         # By the id of each scattered thing that it met: what it is a copy of.
         self.sources: dict[str, str] = {}
         self._arrays = np.array(ray.origin), np.array(ray.direction)
-        self._survey = preview.props.survey
-        if not self._survey.is_current:  # it may hold what has been deleted since
-            self._survey = SceneScan(preview.scene, preview.view_layer)
+        self._scan = preview.props.scan
+        if not self._scan.is_current:  # it may hold what has been deleted since
+            self._scan = SceneScan(preview.scene, preview.view_layer)
         surfaces = [*self._object_hits(thorough), *self._instance_hits(thorough)]
         self.hits = [*surfaces, *self._body_hits(), *self._prop_hits()]
         self.met = picking.trace(self.hits)
@@ -69,7 +69,7 @@ class Raycaster:
     def _object_hits(self, thorough: bool) -> Iterator[Hit]:
         preview = self._preview
         for obj in _objects_near(preview.scene, *self._arrays):
-            row, original_uid = preview.cast.stands_for.get(obj.session_uid, (None, obj.session_uid))
+            row, original_uid = preview.proxies.stands_for.get(obj.session_uid, (None, obj.session_uid))
             original = preview.objects_by_uid().get(original_uid)
             if not original or THROWAWAY in original or not self._shows(obj, row):
                 continue
@@ -88,19 +88,19 @@ class Raycaster:
         if obj.type not in SHAPED_TYPES or (row is not None and not preview.world.units.alive[row]):
             return False
         if row is None:
-            is_there = self._survey.visibility.is_drawn(obj) or preview.props.clearings.stands_in_for(obj)
+            is_there = self._scan.visibility.is_drawn(obj) or preview.props.depleted_sites.stands_in_for(obj)
         else:  # a puppet may be newer than the survey
             is_there = not obj.hide_viewport
-        return is_there and shows_itself(obj.evaluated_get(self._survey.depsgraph))
+        return is_there and shows_itself(obj.evaluated_get(self._scan.depsgraph))
 
     def _distance_to(self, obj: Object, is_posed: bool) -> float | None:
         """`Scene.ray_cast` would stop at every blade of grass, and go through all instances each time."""
-        evaluated = obj.evaluated_get(self._survey.depsgraph)
-        surface = Surface(*mesh_of(evaluated)) if is_posed else surface_of(obj, self._survey.depsgraph)
+        evaluated = obj.evaluated_get(self._scan.depsgraph)
+        surface = Surface(*mesh_of(evaluated)) if is_posed else surface_of(obj, self._scan.depsgraph)
         return surface.distance(*self._arrays, evaluated.matrix_world)
 
     def _instance_hits(self, thorough: bool) -> Iterator[Hit]:
-        scatter, preview = self._survey.scatter, self._preview
+        scatter, preview = self._scan.scatter, self._preview
         met = list(scatter.clickable.met(*self._arrays, MOST_LOOKED_AT))
         met += scatter.ignored.met(*self._arrays, MOST_IGNORED) if thorough else ()
         for distance, kind, row in met:
@@ -133,7 +133,7 @@ class Raycaster:
         preview, units = self._preview, self._preview.world.units
         gap, along = _gaps(preview, self.ray, FAR)
         # An instance has no mesh to hit.
-        body = np.where(preview.cast.instanced, 1, SOLID_SHARE) * units.radius
+        body = np.where(preview.proxies.instanced, 1, SOLID_SHARE) * units.radius
         rows = np.flatnonzero(units.alive & (gap <= body)).tolist()
         return [self._unit_hit(row, float(along[row]), _layer_of(preview, units.ids[row])) for row in rows]
 
@@ -190,7 +190,7 @@ def ground_point(preview: Preview, ray: Ray) -> Point | None:
         return None
     origin, direction = np.array(ray.origin), np.array(ray.direction)
     level = (float(preview.moment.position[:, 2].mean()) - origin[2]) / direction[2]
-    near, far = 0.0, 4 * abs(level) + float(preview.cast.height.max())
+    near, far = 0.0, 4 * abs(level) + float(preview.proxies.height.max())
     for _ in range(3):  # each pass narrows the first crossing down to one of its steps
         along = np.linspace(near, far, 256)
         points = origin + along[:, None] * direction
@@ -209,10 +209,10 @@ def _layer_of(preview: Preview, name: str) -> Layer:
 
 def _gaps(preview: Preview, ray: Ray, length: float) -> tuple[Floats, Floats]:
     """To each unit's axis, which is cut short so that the capsule round it is as tall as the unit."""
-    cap = np.minimum(SOLID_SHARE * preview.world.units.radius, preview.cast.height / 2)
+    cap = np.minimum(SOLID_SHARE * preview.world.units.radius, preview.proxies.height / 2)
     feet = preview.moment.position + cap[:, None] * (0, 0, 1)
     origin, direction = np.array(ray.origin), np.array(ray.direction)
-    return picking.gaps_to_units(origin, direction, length, feet, preview.cast.height - 2 * cap)
+    return picking.gaps_to_units(origin, direction, length, feet, preview.proxies.height - 2 * cap)
 
 
 def _objects_near(scene: Scene, origin: Floats, direction: Floats) -> list[Any]:

@@ -34,8 +34,8 @@ class UnitCamera:
         """Through the first camera in its hierarchy, or else from just ahead of its face."""
         preview = self._preview
         row = preview.world.units.row[name]
-        height = float(preview.cast.height[row])
-        puppet = preview.cast.puppets.get(row)
+        height = float(preview.proxies.height[row])
+        puppet = preview.proxies.puppets.get(row)
         if puppet and puppet not in self._mounts:
             self._mounts[puppet] = self._mount(puppet)
         if mount := puppet and self._mounts[puppet]:

@@ -36,8 +36,8 @@ class UnitProxies:
 
     def __init__(
         self,
-        survey: SceneScan,
-        reader: ScenarioBuilder,
+        scan: SceneScan,
+        builder: ScenarioBuilder,
         units: Units,
         collection: Collection,
         notify: Callable[[str], None],
@@ -45,10 +45,12 @@ class UnitProxies:
     ) -> None:
         """What is no game has real rigs, whatever the scene's detail."""
         self._is_a_game = is_a_game
-        self.height = reader.roll.height
-        self._roll, self._collection, self._notify = reader.roll, collection, notify
-        self._ids = [reader.id_of(actor.obj) for actor in survey.actors]
-        self._armies = [actor.army for actor in survey.actors]  # a change of these waits for the next Play
+        self.height = builder.member_table.height
+        self._roll, self._collection, self._notify = builder.member_table, collection, notify
+        self._ids = [builder.id_of(scene_unit.obj) for scene_unit in scan.scene_units]
+        self._armies = [
+            scene_unit.army for scene_unit in scan.scene_units
+        ]  # a change of these waits for the next Play
         self._own: dict[int, UnitProxy] = {}  # by row
         self._anchors: dict[int, UnitProxy] = {}  # by row: unseen rigs of instanced units that are followed
         self._followed: set[int] = set()  # rows
@@ -57,7 +59,7 @@ class UnitProxies:
         self._setting, self._tick = ("", 0), -CUT
         self._painted: tuple[list[str], Ints] | None = None  # the teams, and each unit's
         self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
-        self.learn(survey, reader)
+        self.learn(scan, builder)
         self._recast(units)
         self._lead_followers(units)
 
@@ -91,19 +93,19 @@ class UnitProxies:
                     self._clickable[1][copy.session_uid] = row, original
         return self._clickable[1]
 
-    def learn(self, survey: SceneScan, reader: ScenarioBuilder) -> None:
+    def learn(self, scan: SceneScan, builder: ScenarioBuilder) -> None:
         """Take in changed wiring, actions, meshes and detail. An actor that is missing plays on as it was."""
-        present = {reader.id_of(actor.obj): actor for actor in survey.actors}
-        self._actors = {
+        present = {builder.id_of(scene_unit.obj): scene_unit for scene_unit in scan.scene_units}
+        self._scene_units = {
             index: replace(present[name], army=self._armies[index])
             for index, name in enumerate(self._ids)
             if name in present
         }
-        self._repertoires = [reader.repertoires[name] for name in self._ids]
-        detail = survey.scene.rts.detail
+        self._clip_tables = [builder.clip_tables[name] for name in self._ids]
+        detail = scan.scene.rts.detail
         self._wanted: tuple[str, int] = (detail.mode, detail.budget) if self._is_a_game else ("RIGS", 0)
         self._types: list[UnitType] | None = None
-        self._scene = survey.scene
+        self._scene = scan.scene
 
     def show(
         self, moment: RenderState, world: World, viewer: Viewer, selected: Bools, needed: int | None = None
@@ -136,19 +138,19 @@ class UnitProxies:
         groups = defaultdict(list)
         for row in puppets:
             if moment.shown[row]:
-                groups[self._repertoire_of(row)].append(row)
+                groups[self._clip_table_of(row)].append(row)
             elif row in self._followed:  # a seek may have skipped its last steps
                 puppets[row].place(moment.position[row].tolist(), float(moment.heading[row]))
-        for repertoire, rows in groups.items():
+        for clip_table, rows in groups.items():
             places = moment.position[rows].tolist(), moment.heading[rows].tolist()
-            poses = repertoire.poses(moment.layers[np.array(rows)])
+            poses = clip_table.poses(moment.layers[np.array(rows)])
             for row, position, heading, pose in zip(rows, *places, poses, strict=True):
                 puppets[row].place(position, heading)
-                puppets[row].pose(repertoire.channels, pose)
+                puppets[row].pose(clip_table.channels, pose)
 
-    def _repertoire_of(self, row: int) -> ClipTable:
-        own: ClipTable = self._repertoires[self._roll.actor[row]]
-        return own if row in self._own else self._host.troop_of(row).repertoire
+    def _clip_table_of(self, row: int) -> ClipTable:
+        own: ClipTable = self._clip_tables[self._roll.scene_unit[row]]
+        return own if row in self._own else self._host.troop_of(row).clip_table
 
     def _paint(self, moment: RenderState, units: Units) -> None:
         self._painted = list(units.teams), units.team.copy()
@@ -163,8 +165,8 @@ class UnitProxies:
         release()  # or new puppets would copy pointers to those that go
         self._types = list(units.types)
         setting, groups = self._wanted, list(self._troops)
-        if len(self._actors) == len(self._ids):
-            groups = troops_of(list(self._actors.values()), self._repertoires, *setting)
+        if len(self._scene_units) == len(self._ids):
+            groups = troops_of(list(self._scene_units.values()), self._clip_tables, *setting)
         elif setting != self._setting:
             self._notify(DETAIL_WAITS)
             setting = self._setting
@@ -183,15 +185,15 @@ class UnitProxies:
     ) -> dict[tuple[int, ...], InstanceBatch]:
         troops: dict[tuple[int, ...], InstanceBatch] = {}
         for group in groups:
-            known, actor = self._troops.get(group), self._actors.get(group[0])
-            if actor:
-                rows = np.flatnonzero(np.isin(self._roll.actor, group))
-                recipe = BatchSpec(actor, self._repertoires[group[0]], units.type_of(rows[0]), rows)
+            known, scene_unit = self._troops.get(group), self._scene_units.get(group[0])
+            if scene_unit:
+                rows = np.flatnonzero(np.isin(self._roll.scene_unit, group))
+                recipe = BatchSpec(scene_unit, self._clip_tables[group[0]], units.type_of(rows[0]), rows)
                 try:
                     if not known or known.stamp != recipe.stamp():
                         known = InstanceBatch(recipe, self._collection, len(groups))
                 except Problem:
-                    if actor.army or forced or known:  # others were placed by hand, and can do without
+                    if scene_unit.army or forced or known:  # others were placed by hand, and can do without
                         for troop in set(troops.values()).difference(self.troops):
                             troop.disband()
                         raise
@@ -201,11 +203,11 @@ class UnitProxies:
 
     def _lead_followers(self, units: Units) -> None:
         """Point all that points at a unit at its proxy. The first member stands for an army."""
-        scene, first_rows = self._scene, np.unique(self._roll.actor, return_index=True)[1].tolist()
+        scene, first_rows = self._scene, np.unique(self._roll.scene_unit, return_index=True)[1].tolist()
         parts = {
             part.obj: (first_rows[index], number)
-            for index, actor in self._actors.items()
-            for number, part in enumerate(actor.parts)
+            for index, scene_unit in self._scene_units.items()
+            for number, part in enumerate(scene_unit.parts)
             if not part.instanced
         }
         own = {row: self._own[row].puppet for row in first_rows if row in self._own}
@@ -231,8 +233,11 @@ class UnitProxies:
         gone = (block for row in self._anchors.keys() - rows for block in self._anchors.pop(row).made)
         TemporaryData(gone).remove_all()
         for row in rows - self._anchors.keys():
-            actor, unseen = self._actors[self._roll.actor[row]], bpy.data.collections.new(units.ids[row])
-            self._anchors[row] = UnitProxy(units.ids[row], actor, self._roll.size[row], unseen)
+            scene_unit, unseen = (
+                self._scene_units[self._roll.scene_unit[row]],
+                bpy.data.collections.new(units.ids[row]),
+            )
+            self._anchors[row] = UnitProxy(units.ids[row], scene_unit, self._roll.size[row], unseen)
             self._anchors[row].made.mark(unseen)
 
     def _hire(self, rows: list[int], units: Units) -> None:
@@ -241,5 +246,5 @@ class UnitProxies:
         TemporaryData(gone).remove_all()
         for row in rows:
             if row not in self._own:
-                actor = self._actors[self._roll.actor[row]]
-                self._own[row] = UnitProxy(units.ids[row], actor, self._roll.size[row], self._collection)
+                scene_unit = self._scene_units[self._roll.scene_unit[row]]
+                self._own[row] = UnitProxy(units.ids[row], scene_unit, self._roll.size[row], self._collection)

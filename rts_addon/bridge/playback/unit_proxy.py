@@ -13,10 +13,10 @@ from ..stage.stage import TemporaryData
 class UnitProxy:
     """A puppet that belongs to one unit for a whole play, with the data that was made for it."""
 
-    def __init__(self, name: str, actor: SceneUnit, size: float, collection: Collection) -> None:
-        self.made, self.originals, self._size = TemporaryData(), originals_of(actor), float(size)
-        frame = actor.size.frame(actor.unit_type)
-        self.puppet = Puppet(f"{name} (playing)", actor.parts, frame, collection, self.made.mark)
+    def __init__(self, name: str, scene_unit: SceneUnit, size: float, collection: Collection) -> None:
+        self.made, self.originals, self._size = TemporaryData(), originals_of(scene_unit), float(size)
+        frame = scene_unit.size.frame(scene_unit.unit_type)
+        self.puppet = Puppet(f"{name} (playing)", scene_unit.parts, frame, collection, self.made.mark)
         self.puppet.hide_bones()
         self.puppet.root.scale = (self._size,) * 3
         self._hidden: dict[Any, tuple[bool, bool]] = {}  # with their flags from before

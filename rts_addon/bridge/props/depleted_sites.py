@@ -21,10 +21,10 @@ class DepletedSites:
     def stands_in_for(self, obj: Object) -> bool:
         return obj.session_uid in self._stand_ins
 
-    def keep_out_of_sight(self, things: list[Any], survey: SceneScan, view_layer: ViewLayer) -> None:
+    def keep_out_of_sight(self, things: list[Any], scan: SceneScan, view_layer: ViewLayer) -> None:
         """These objects and scattered things, and no others."""
         # A stand-in stays when a seek brings its things back, since it is slow to make.
-        stands = {stand.scatterer.session_uid: stand for stand in survey.scatter.stands.values()}
+        stands = {stand.scatterer.session_uid: stand for stand in scan.scatter.stands.values()}
         for uid, stand_in in list(self._stand_ins.items()):
             if uid not in stands or stands[uid].grouping is not stand_in.grouping:
                 stage.remove(set(self._stand_ins.pop(uid).objects))
@@ -34,20 +34,20 @@ class DepletedSites:
             if isinstance(thing, ScatteredEntity):
                 gone.setdefault(thing.stand.scatterer.session_uid, {})[thing] = ALWAYS
             else:
-                hidden |= {member.session_uid: member for member in survey.hierarchy.members(thing)}
+                hidden |= {member.session_uid: member for member in scan.hierarchy.members(thing)}
         for uid, its_own in gone.items():
             hidden[uid] = scatterer = stands[uid].scatterer
             if uid not in self._stand_ins:
                 self._stand_ins[uid] = StandIn(
-                    survey.scatter, scatterer, self._collection, stage.mark_throwaway
+                    scan.scatter, scatterer, self._collection, stage.mark_throwaway
                 )
             self._stand_ins[uid].take_away(its_own)
         if back := self._hidden - hidden.keys():
-            stage.unhide(view_layer, (obj for obj in survey.hierarchy.objects if obj.session_uid in back))
+            stage.unhide(view_layer, (obj for obj in scan.hierarchy.objects if obj.session_uid in back))
         stage.hide(view_layer, (obj for uid, obj in hidden.items() if uid not in self._hidden))
         self._hidden = set(hidden)
 
-    def give_back(self, survey: SceneScan, view_layer: ViewLayer) -> None:
+    def give_back(self, scan: SceneScan, view_layer: ViewLayer) -> None:
         stage.remove({obj for stand_in in self._stand_ins.values() for obj in stand_in.objects})
         self._stand_ins = {}
-        self.keep_out_of_sight([], survey, view_layer)
+        self.keep_out_of_sight([], scan, view_layer)

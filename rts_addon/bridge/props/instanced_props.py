@@ -43,32 +43,32 @@ class InstancedProps:
         self._points: dict[Hashable, InstancePoints] = {}  # by look
         self._in_use: set[Hashable] = set()
 
-    def show(self, batches: Iterable[PropBatch], survey: SceneScan) -> None:
+    def show(self, batches: Iterable[PropBatch], scan: SceneScan) -> None:
         """No two batches have the same look."""
         unused, self._in_use = self._in_use, set()
         for batch in batches:
             look = batch.model.session_uid if batch.model else None, batch.resource
             if look not in self._points:
-                self._points[look] = self._new_points(batch, survey)
+                self._points[look] = self._new_points(batch, scan)
             size = np.ones(len(batch.size)) if batch.model and batch.resource != STUMP else batch.size
             self._points[look].write(batch.position, {HEADING: batch.heading, PITCH: batch.pitch, SIZE: size})
             self._in_use.add(look)
         for unneeded in unused - self._in_use:
             self._points[unneeded].write(np.zeros((0, 3)), {})
 
-    def _new_points(self, batch: PropBatch, survey: SceneScan) -> InstancePoints:
+    def _new_points(self, batch: PropBatch, scan: SceneScan) -> InstancePoints:
         name = {None: "Shots", STUMP: "Stumps"}.get(batch.resource, "Chunks") + " (playing)"
         holder = mark_throwaway(bpy.data.collections.new(name))
-        add_model(PropModels(holder, mark_throwaway), survey, batch.model, batch.resource)
+        add_model(PropModels(holder, mark_throwaway), scan, batch.model, batch.resource)
         return InstancePoints(
             name, model_group(name, holder, mark_throwaway), self._collection, mark_throwaway
         )
 
 
-def add_model(models: PropModels, survey: SceneScan, model: Any, resource: str | None) -> Any:
+def add_model(models: PropModels, scan: SceneScan, model: Any, resource: str | None) -> Any:
     """One of a batch's look."""
     if model:
-        return models.copy(survey, model, standing=resource is not None)
+        return models.copy(scan, model, standing=resource is not None)
     return models.arrow() if resource is None else models.heap(resource)
 
 

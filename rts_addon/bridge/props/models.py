@@ -41,9 +41,9 @@ class PropModels:
         self._collection, self._mark, self._use = collection, mark, use
         self._meshes: dict[Hashable, Any] = {}
 
-    def copy(self, survey: SceneScan, obj: Object, standing: bool) -> Any:
+    def copy(self, scan: SceneScan, obj: Object, standing: bool) -> Any:
         """As large and as turned as it is. It is held by its foot if it stands, and else by its origin."""
-        parts = _parts(survey, obj)
+        parts = _parts(scan, obj)
         origin = parts[0].matrix.translation
         if standing and (shaped := [part for part in parts if part.shown and part.obj.type == "MESH"]):
             points = np.concatenate([transformed(vertices(part.obj.data), part.matrix) for part in shaped])
@@ -110,12 +110,12 @@ class _AllShown:
     renders = shows
 
 
-def _parts(survey: SceneScan, obj: Object) -> list[Part]:
+def _parts(scan: SceneScan, obj: Object) -> list[Part]:
     """A model that is only there to be copied is often hidden, or in no scene at all."""
-    parts = survey.hierarchy.parts(obj, survey.visibility)
+    parts = scan.hierarchy.parts(obj, scan.visibility)
     if any(part.shown and part.obj.type != "EMPTY" for part in parts):
         return parts
-    parts = survey.hierarchy.parts(obj, _AllShown())  # type: ignore[arg-type]
+    parts = scan.hierarchy.parts(obj, _AllShown())  # type: ignore[arg-type]
     if obj.parent is None:  # nothing has evaluated it, so its world matrix may be out of date
         shift = obj.matrix_basis @ obj.matrix_world.inverted_safe()
         parts = [replace(part, to_world=shift @ part.to_world) for part in parts]

@@ -41,35 +41,35 @@ class MovedScenery:
         self._placements = placements
 
     def show(
-        self, time: float, survey: SceneScan, view_layer: bpy.types.ViewLayer, out_of_sight: set[int]
+        self, time: float, scan: SceneScan, view_layer: bpy.types.ViewLayer, out_of_sight: set[int]
     ) -> None:
         """`out_of_sight` has the session_uids of the Job Factories that are emptied, or not yet built."""
         hidden: set[int] = set()
         wanted: dict[int, Matrix] = {}
         for obj, track in self._placements.items():
             matrix = track[bisect_right(track, time + DT / 2, key=lambda entry: entry[0]) - 1][1]
-            if matrix == placement(obj) and any(map(survey.visibility.shows, survey.hierarchy.members(obj))):
+            if matrix == placement(obj) and any(map(scan.visibility.shows, scan.hierarchy.members(obj))):
                 continue
             hidden.add(uid := obj.session_uid)
-            stage.hide(view_layer, survey.hierarchy.members(obj))
+            stage.hide(view_layer, scan.hierarchy.members(obj))
             if matrix and uid not in out_of_sight:
-                self._copies[uid] = self._copies.get(uid) or self._copy(survey, obj)
+                self._copies[uid] = self._copies.get(uid) or self._copy(scan, obj)
                 wanted[uid] = matrix
         for uid, copy in self._copies.items():
             matrix = wanted[uid] @ copy.offset if uid in wanted else Matrix.Scale(0, 4)
             copy.root.matrix_basis = matrix
         if back := self._hidden - hidden - out_of_sight:
-            tops = (obj for obj in survey.hierarchy.objects if obj.session_uid in back)
-            stage.unhide(view_layer, (member for obj in tops for member in survey.hierarchy.members(obj)))
+            tops = (obj for obj in scan.hierarchy.objects if obj.session_uid in back)
+            stage.unhide(view_layer, (member for obj in tops for member in scan.hierarchy.members(obj)))
         self._hidden = hidden
 
-    def _copy(self, survey: SceneScan, obj: bpy.types.Object) -> _Copy:
+    def _copy(self, scan: SceneScan, obj: bpy.types.Object) -> _Copy:
         matrix = obj.matrix_world
-        root = self._models.copy_parts(parts_in_take(survey, obj), matrix.translation)
+        root = self._models.copy_parts(parts_in_take(scan, obj), matrix.translation)
         return _Copy(root, matrix.inverted_safe() @ Matrix.Translation(matrix.translation))
 
 
-def keep_if_deleted(survey: SceneScan, view_layer: bpy.types.ViewLayer) -> None:
+def keep_if_deleted(scan: SceneScan, view_layer: bpy.types.ViewLayer) -> None:
     """Give the tagged scenery a user, so that a take can still show a piece that is deleted during play."""
-    tops = (obj for role in THING_ROLES for obj in survey.with_role(role))
-    view_layer[NOTE]["scenery"] = [{"object": each} for top in tops for each in survey.hierarchy.members(top)]
+    tops = (obj for role in THING_ROLES for obj in scan.with_role(role))
+    view_layer[NOTE]["scenery"] = [{"object": each} for top in tops for each in scan.hierarchy.members(top)]

@@ -39,8 +39,8 @@ class Ghost:
 
 
 class Props:
-    def __init__(self, world: World, survey: SceneScan, collection: Collection) -> None:
-        self.sights = EffectState(world)
+    def __init__(self, world: World, scan: SceneScan, collection: Collection) -> None:
+        self.effect_state = EffectState(world)
         self.chunks: list[Chunk] = []
         self.ghosts: dict[str, Ghost] = {}  # by id
         self._world, self._models = world, PropModels(collection, stage.mark_throwaway)
@@ -49,8 +49,8 @@ class Props:
         self._emptied: list[str] = []
         self._is_outdated = False  # in what is out of sight
         self._known_ghosts: dict[str, Ghost] = {}  # also those that a seek has put out of use
-        self.clearings, self._stumps = DepletedSites(collection), InstancedProps(collection)
-        self.learn(survey)
+        self.depleted_sites, self._stumps = DepletedSites(collection), InstancedProps(collection)
+        self.learn(scan)
 
     @property
     def out_of_sight(self) -> set[str]:
@@ -59,64 +59,64 @@ class Props:
 
     def follow(self, world: World) -> None:
         """Show this world from now on: another moment of the same level."""
-        self._world, self.sights, self.chunks, self._lying = world, EffectState(world), [], None
+        self._world, self.effect_state, self.chunks, self._lying = world, EffectState(world), [], None
         for swarm in (self._shots, self._heaps):
-            swarm.show((), self.survey)
+            swarm.show((), self.scan)
 
     def strike(self, view_layer: ViewLayer) -> None:
         """Put everything out of sight, and give the user's objects back."""
         self.follow(self._world)
-        self._stumps.show((), self.survey)
+        self._stumps.show((), self.scan)
         self._show_buildings({}, {})
-        self.clearings.give_back(self.survey, view_layer)
+        self.depleted_sites.give_back(self.scan, view_layer)
 
-    def survey_again(self, view_layer: ViewLayer) -> SceneScan:
+    def scan_again(self, view_layer: ViewLayer) -> SceneScan:
         """Take in an edit of the scene. A scatterer can only be read while it shows."""
-        survey = SceneScan.now(self.survey.scene, view_layer)
-        if survey.scatter.outdated:
+        scan = SceneScan.now(self.scan.scene, view_layer)
+        if scan.scatter.outdated:
             with changes.ignoring():
-                self.clearings.give_back(survey, view_layer)
-                survey = SceneScan.now(survey.scene, view_layer)
-        self.learn(survey)
-        return survey
+                self.depleted_sites.give_back(scan, view_layer)
+                scan = SceneScan.now(scan.scene, view_layer)
+        self.learn(scan)
+        return scan
 
-    def learn(self, survey: SceneScan) -> None:
-        self.survey, self._is_outdated = survey, True
+    def learn(self, scan: SceneScan) -> None:
+        self.scan, self._is_outdated = scan, True
         self._chunk_models: dict[str, Any] | None = None
         self._lying = None
 
     def show(
         self, moment: RenderState, height: Floats, view_layer: ViewLayer, objects: dict[str, Object]
     ) -> None:
-        self.flights = self.sights.flights(moment, height)
-        self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.survey)
+        self.flights = self.effect_state.flights(moment, height)
+        self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.scan)
         self._show_chunks(objects)
         unbuilt = set(self.ghosts)
-        self._show_buildings(self.sights.buildings(), objects)
-        if self._is_outdated or self._emptied != self.sights.emptied or unbuilt != self.ghosts.keys():
-            self._emptied, self._is_outdated = list(self.sights.emptied), False
+        self._show_buildings(self.effect_state.buildings(), objects)
+        if self._is_outdated or self._emptied != self.effect_state.emptied or unbuilt != self.ghosts.keys():
+            self._emptied, self._is_outdated = list(self.effect_state.emptied), False
             self._clear(view_layer, objects)
 
     def _standing_for(self, name: str, objects: dict[str, Object]) -> Any:
         """The Job Factory's object or scattered thing, or None if the user has taken that away."""
         obj = objects.get(name)
-        if thing := self.survey.scatter.thing(obj, name):
+        if thing := self.scan.scatter.thing(obj, name):
             return thing
-        return obj if obj and role_of(obj) == "FACTORY" and obj not in self.survey.scatter.stood_for else None
+        return obj if obj and role_of(obj) == "FACTORY" and obj not in self.scan.scatter.stood_for else None
 
     def _clear(self, view_layer: ViewLayer, objects: dict[str, Object]) -> None:
         found = {name: self._standing_for(name, objects) for name in (*self._emptied, *self.ghosts)}
-        self.clearings.keep_out_of_sight(list(filter(None, found.values())), self.survey, view_layer)
+        self.depleted_sites.keep_out_of_sight(list(filter(None, found.values())), self.scan, view_layer)
         emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
         feet = self._world.on_ground(np.array([sites[name].spec.position for name in emptied]).reshape(-1, 2))
-        self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.survey)
+        self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.scan)
 
     def _show_chunks(self, objects: dict[str, Object]) -> None:
-        lying = self.sights.chunk_amounts()
+        lying = self.effect_state.chunk_amounts()
         if lying != self._lying:
-            self._lying, self.chunks = lying, self.sights.chunks()
+            self._lying, self.chunks = lying, self.effect_state.chunks()
             batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))
-            self._heaps.show(batches, self.survey)
+            self._heaps.show(batches, self.scan)
 
     def _chunk_model(self, resource: str, objects: dict[str, Object]) -> Any:
         if self._chunk_models is None:
@@ -137,13 +137,13 @@ class Props:
                     ghost.rising.scale = scale
 
     def _ghost(self, site: FactorySite, obj: Object) -> Ghost:
-        survey = self.survey
-        triangles = survey.solids.triangles(obj)
+        scan = self.scan
+        triangles = scan.solids.triangles(obj)
         if not len(triangles):
             triangles = self._plot(site)
         points = triangles.reshape(-1, 3)
         foot = (*site.spec.position, points[:, 2].min())
-        rising = self._models.copy_parts(survey.parts(obj), foot)
+        rising = self._models.copy_parts(scan.parts(obj), foot)
         rising.location = foot
         corners = np.arange(len(points)).reshape(-1, 3)
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])

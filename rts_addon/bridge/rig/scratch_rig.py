@@ -27,12 +27,12 @@ class ScratchRig:
     def __init__(self, puppet: Puppet, view_layer: ViewLayer) -> None:
         self.puppet, self.view_layer = puppet, view_layer
 
-    def track(self, repertoire: ClipTable, state: str, variant: int = 0, poses: int = POSES) -> Floats:
+    def track(self, clip_table: ClipTable, state: str, variant: int = 0, poses: int = POSES) -> Floats:
         """[poses + 1, V, 3], from a clip's start to its end."""
-        props = [self.puppet.objects[part] for part in repertoire.channels.props]
+        props = [self.puppet.objects[part] for part in clip_table.channels.props]
         shapes = []
-        for pose in repertoire.clip_poses(state, variant, np.linspace(0, 1, poses + 1)):
-            self.puppet.pose(repertoire.channels, pose)
+        for pose in clip_table.clip_poses(state, variant, np.linspace(0, 1, poses + 1)):
+            self.puppet.pose(clip_table.channels, pose)
             self.view_layer.update()
             shapes.append(self._points(props))
         steady = len({len(points) for points in shapes}) == 1  # a modifier may change the vertex count

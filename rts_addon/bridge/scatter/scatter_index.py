@@ -28,7 +28,7 @@ class ScatterIndex:
         self, depsgraph: Depsgraph, hierarchy: Hierarchy, visibility: Visibility, extras: Container[Any]
     ) -> None:
         self._depsgraph, self._hierarchy, self.visibility = depsgraph, hierarchy, visibility
-        self._reader = InstanceReader(depsgraph, hierarchy, visibility)
+        self._builder = InstanceReader(depsgraph, hierarchy, visibility)
         shown = (obj for obj in filter(may_scatter, hierarchy.objects) if visibility.shows(obj))
         self._scatterers = sorted(
             (obj for obj in shown if obj not in extras and role_of(owner_of(obj) or obj) not in UNIT_ROLES),
@@ -51,7 +51,7 @@ class ScatterIndex:
     @property
     def outdated(self) -> set[Any]:
         """Scatterers that have changed while a preview stands in for them."""
-        return self._reader.outdated
+        return self._builder.outdated
 
     @cached_property
     def all_kinds(self) -> dict[Any, list[ClassifiedBatch]]:
@@ -106,9 +106,9 @@ class ScatterIndex:
         return [kind for obj in objects for kind in found.get(obj, ())]
 
     def _read(self, scatterers: list[Object]) -> dict[Any, list[ClassifiedBatch]]:
-        found = self._reader.read(scatterers)
+        found = self._builder.read(scatterers)
         self._instances |= found
-        by_uid, kinds = self._reader.objects if found else {}, {}
+        by_uid, kinds = self._builder.objects if found else {}, {}
         for obj, instances in found.items():
             chains = ((batch, [obj, *map(by_uid.get, batch.chain)]) for batch in instances.batches)
             kinds[obj] = [
@@ -121,7 +121,7 @@ class ScatterIndex:
         return not collection or bool(owner_of(obj) or chosen_layer(obj)) or self._matters(collection)
 
     def _holds_tags(self, collection: Collection) -> bool:
-        inside = self._reader.contents(collection)
+        inside = self._builder.contents(collection)
         return any(
             owner_of(obj) or chosen_layer(obj) or (may_scatter(obj) and not instanced_collection(obj))
             for obj in inside

@@ -28,7 +28,7 @@ from .scene_scan import SceneScan, SceneUnit
 class MemberTable:
     """By the world's row. All are [N]."""
 
-    actor: Ints  # index into the survey's actors
+    scene_unit: Ints  # index into the survey's actors
     size: Floats  # a factor on the size of that actor's model
     height: Floats
     spawned: Bools
@@ -45,24 +45,24 @@ class _Members:
 class ArmySpawner:
     """`level` has one unit for each actor, in their order."""
 
-    def __init__(self, survey: SceneScan, level: LevelEdit, land: Heightfield) -> None:
-        require_few_enough(survey)
-        self._survey, self._level, self._land = survey, level, land
+    def __init__(self, scan: SceneScan, level: LevelEdit, land: Heightfield) -> None:
+        require_few_enough(scan)
+        self._scan, self._level, self._land = scan, level, land
         self._armies = {
-            unit.id: self._place(actor, actor.army, unit)
-            for actor, unit in zip(survey.actors, level.units, strict=True)
-            if actor.army
+            unit.id: self._place(scene_unit, scene_unit.army, unit)
+            for scene_unit, unit in zip(scan.scene_units, level.units, strict=True)
+            if scene_unit.army
         }
         self.members = {name: army.ids for name, army in self._armies.items()}
         self._require_own_names()
         armies = self._armies
         sizes = [armies[unit.id].scales / unit.scale if unit.id in armies else [1.0] for unit in level.units]
-        actor, size = np.arange(len(sizes)).repeat(list(map(len, sizes))), np.concatenate([[], *sizes])
-        self.roll = MemberTable(
-            actor,
+        scene_unit, size = np.arange(len(sizes)).repeat(list(map(len, sizes))), np.concatenate([[], *sizes])
+        self.member_table = MemberTable(
+            scene_unit,
             size,
-            np.array([each.size.height for each in survey.actors])[actor] * size,
-            np.array([bool(each.army) for each in survey.actors], bool)[actor],
+            np.array([each.size.height for each in scan.scene_units])[scene_unit] * size,
+            np.array([bool(each.army) for each in scan.scene_units], bool)[scene_unit],
         )
 
     def units(self, tagged: tuple[Unit, ...]) -> tuple[Unit, ...]:
@@ -85,12 +85,12 @@ class ArmySpawner:
 
     @cached_property
     def _ground(self) -> FreeGround:
-        level, actors = self._level, self._survey.actors
+        level, scene_units = self._level, self._scan.scene_units
         sites = ground_taken(level.factories, level.stores, Rules().learn(level).job_types)
         radii = np.array(list(map(self._radius, level.units)))
         assert level.navigation
         ground = FreeGround(self._land, (*level.obstacles, *sites.values()), level.navigation, radii.min())
-        alone = [index for index, actor in enumerate(actors) if not actor.army]
+        alone = [index for index, scene_unit in enumerate(scene_units) if not scene_unit.army]
         ground.occupy(to_points([level.units[index].position for index in alone]), radii[alone])
         return ground
 
@@ -98,21 +98,23 @@ class ArmySpawner:
         """At the take's start. The scene may have a later one."""
         return unit.radius or self._level.unit_types[str(unit.type)].radius
 
-    def _place(self, actor: SceneUnit, army: Army, unit: Unit) -> _Members:
+    def _place(self, scene_unit: SceneUnit, army: Army, unit: Unit) -> _Members:
         ground, radius = self._ground, self._radius(unit)
         ids = member_ids(unit.id, range(army.count))
-        if (kept := imported_values.recall_members(actor.obj, unit.scale)) is not None:
+        if (kept := imported_values.recall_members(scene_unit.obj, unit.scale)) is not None:
             ground.occupy(places := to_points(kept[:, :2]), radius)
             return _Members(ids, places, kept[:, 2], kept[:, 3])
         if army.placing == "FORMATION":
             centre = complex(*unit.position)
             places = spawn_placement.draw_up(army.slots(radius), centre, unit.heading, radius, ground)
         else:
-            places = _scattered(self._survey, actor, army, radius, lambda points: ground.fits(points, radius))
+            places = _scattered(
+                self._scan, scene_unit, army, radius, lambda points: ground.fits(points, radius)
+            )
             ground.occupy(places, radius)
         if len(places) < army.count:
-            raise _no_room(actor, army, len(places))
-        size, turn = np.random.default_rng([*_seed(self._survey, army), 1]).uniform(-1, 1, (army.count, 2)).T
+            raise _no_room(scene_unit, army, len(places))
+        size, turn = np.random.default_rng([*_seed(self._scan, army), 1]).uniform(-1, 1, (army.count, 2)).T
         return _Members(
             ids,
             np.round(places, 5 - math.floor(math.log10(radius))),  # which keeps an exported scenario short
@@ -129,8 +131,11 @@ class ArmySpawner:
                 raise Problem(piece.id, f"has the name of a member of the army {owner}", "Rename it")
 
 
-def require_few_enough(survey: SceneScan) -> None:
-    counts = {actor.obj.name: actor.army.count if actor.army else 1 for actor in survey.actors}
+def require_few_enough(scan: SceneScan) -> None:
+    counts = {
+        scene_unit.obj.name: scene_unit.army.count if scene_unit.army else 1
+        for scene_unit in scan.scene_units
+    }
     largest = max(counts, key=counts.__getitem__, default="")
     if largest and counts[largest] > MOST_IN_ARMY:
         fault = f"an army of {counts[largest]:,} is past the limit of {MOST_IN_ARMY:,}"
@@ -140,54 +145,58 @@ def require_few_enough(survey: SceneScan) -> None:
         raise Problem(largest, fault, f"Lower the armies' Counts by {total - MOST_IN_SCENE:,} in all")
 
 
-def sketch(survey: SceneScan, actor: SceneUnit) -> Points:
+def sketch(scan: SceneScan, scene_unit: SceneUnit) -> Points:
     """Where its army would stand if nothing were in the way. Quick enough for an overlay."""
-    assert actor.army
-    if (kept := imported_values.recall_members(actor.obj, 1)) is not None:
+    assert scene_unit.army
+    if (kept := imported_values.recall_members(scene_unit.obj, 1)) is not None:
         return to_points(kept[:, :2])
-    army = replace(actor.army, count=min(actor.army.count, MOST_IN_ARMY))
+    army = replace(scene_unit.army, count=min(scene_unit.army.count, MOST_IN_ARMY))
     if army.placing != "FORMATION":
-        return _scattered(survey, actor, army, _radius(actor))
-    turn = np.exp(1j * actor.size.heading(actor.unit_type))
-    return complex(*actor.size.feet[:2]) + turn * army.slots(_radius(actor))
+        return _scattered(scan, scene_unit, army, _radius(scene_unit))
+    turn = np.exp(1j * scene_unit.size.heading(scene_unit.unit_type))
+    return complex(*scene_unit.size.feet[:2]) + turn * army.slots(_radius(scene_unit))
 
 
-def army_problems(survey: SceneScan) -> list[Problem]:
+def army_problems(scan: SceneScan) -> list[Problem]:
     """What would stop a play, as far as that shows without the ground."""
     try:
-        require_few_enough(survey)
+        require_few_enough(scan)
     except Problem as problem:
         return [problem]
-    scattered = [(a, a.army) for a in survey.actors if a.army and a.army.placing != "FORMATION"]
-    room = [(actor, army, len(sketch(survey, actor))) for actor, army in scattered]
-    return [_no_room(actor, army, held) for actor, army, held in room if held < army.count]
+    scattered = [(a, a.army) for a in scan.scene_units if a.army and a.army.placing != "FORMATION"]
+    room = [(scene_unit, army, len(sketch(scan, scene_unit))) for scene_unit, army in scattered]
+    return [_no_room(scene_unit, army, held) for scene_unit, army, held in room if held < army.count]
 
 
-def _radius(actor: SceneUnit) -> float:
-    return actor.size.figures(actor.unit_type)["radius"]
+def _radius(scene_unit: SceneUnit) -> float:
+    return scene_unit.size.figures(scene_unit.unit_type)["radius"]
 
 
-def _seed(survey: SceneScan, army: Army) -> list[int]:
-    return [survey.scene.rts.seed, army.seed]
+def _seed(scan: SceneScan, army: Army) -> list[int]:
+    return [scan.scene.rts.seed, army.seed]
 
 
 def _scattered(
-    survey: SceneScan, actor: SceneUnit, army: Army, radius: float, fits: spawn_placement.Fits | None = None
+    scan: SceneScan,
+    scene_unit: SceneUnit,
+    army: Army,
+    radius: float,
+    fits: spawn_placement.Fits | None = None,
 ) -> Points:
     if army.placing == "AREA":
-        centre, heading = complex(*actor.size.feet[:2]), actor.size.heading(actor.unit_type)
+        centre, heading = complex(*scene_unit.size.feet[:2]), scene_unit.size.heading(scene_unit.unit_type)
         triangles = spawn_placement.rectangle(centre, heading, *army.sides(radius))
     elif army.mesh:
-        points, corners = mesh_of(army.mesh.evaluated_get(survey.depsgraph))
+        points, corners = mesh_of(army.mesh.evaluated_get(scan.depsgraph))
         triangles = transformed(points, placement(army.mesh))[:, :2][corners]
     else:
         triangles = np.zeros((0, 3, 2))
-    return spawn_placement.scatter(army.count, triangles, radius, _seed(survey, army), fits)
+    return spawn_placement.scatter(army.count, triangles, radius, _seed(scan, army), fits)
 
 
-def _no_room(actor: SceneUnit, army: Army, held: int) -> Problem:
+def _no_room(scene_unit: SceneUnit, army: Army, held: int) -> Problem:
     if army.placing == "MESH" and not army.mesh:
-        return Problem(actor.obj.name, "its army has no mesh to stand on", "Choose one under Army")
+        return Problem(scene_unit.obj.name, "its army has no mesh to stand on", "Choose one under Army")
     where = {"FORMATION": "the landscape", "AREA": "its area"}.get(army.placing) or army.mesh.name
     fault = f"the free ground of {where} holds {held:,} of its army of {army.count:,}"
-    return Problem(actor.obj.name, fault, f"Lower its Count, or enlarge {where}")
+    return Problem(scene_unit.obj.name, fault, f"Lower its Count, or enlarge {where}")

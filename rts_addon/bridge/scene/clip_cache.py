@@ -25,14 +25,14 @@ _kept: list[tuple[Any, Any, ClipReader]] = file_cache([])
 
 
 @contextmanager
-def clip_reader(survey: SceneScan) -> Iterator[ClipReader]:
+def clip_reader(scan: SceneScan) -> Iterator[ClipReader]:
     """Provide the clip reader for the start of a play: the last play's if still valid, or a new one."""
     actions: Any = bpy.data.actions
     stamp = (
-        [changes.stamp(part.obj for part in actor.parts) for actor in survey.actors],
+        [changes.stamp(part.obj for part in scene_unit.parts) for scene_unit in scan.scene_units],
         changes.stamp(actions),
         actions.keys(),
-        survey.scene.frame_current,
+        scan.scene.frame_current,
     )
     known, digest, reader = _kept.pop() if _kept else (None, None, ClipReader())
     sampled = reader.actions if known == stamp else []

@@ -28,7 +28,7 @@ class _GaitMeasure:
 
 @dataclass(frozen=True, eq=False)
 class _RigClips:
-    repertoire: ClipTable
+    clip_table: ClipTable
     machines: AnimationSpec
     samples: dict[str, tuple[ActionSamples, ...]]  # by state
     in_place: frozenset[str]
@@ -42,7 +42,7 @@ class ClipReader:
         self._readings: dict[Any, _RigClips] = {}  # of this revision, by rig and unit type
         self._rigs: dict[tuple[int, ...], Any] = {}  # this revision's signatures, by the parts' session_uids
         self._samples: dict[Any, tuple[Any, ActionSamples]] = {}  # by rig and action, with a stamp
-        self._repertoires: dict[Any, tuple[Any, ClipTable]] = {}  # by rig and unit type, with what it is of
+        self._clip_tables: dict[Any, tuple[Any, ClipTable]] = {}  # by rig and unit type, with what it is of
         self._gaits: dict[Any, _GaitMeasure] = {}
 
     @property
@@ -50,13 +50,13 @@ class ClipReader:
         """All that it has sampled."""
         return list(dict.fromkeys(action for _, each in self._samples.values() for action in each.sources))
 
-    def repertoire(self, actor: SceneUnit) -> ClipTable:
-        return self._read(actor).repertoire
+    def clip_table(self, scene_unit: SceneUnit) -> ClipTable:
+        return self._read(scene_unit).clip_table
 
-    def animation(self, survey: SceneScan, actor: SceneUnit) -> dict[str, Any]:
+    def animation(self, scan: SceneScan, scene_unit: SceneUnit) -> dict[str, Any]:
         """The fields of `AnimationSpec` for this unit's type."""
-        reading, unit_type, render = self._read(actor), actor.unit_type, survey.scene.render
-        gaits, states = self._measure(actor, reading), dict(reading.machines.states)
+        reading, unit_type, render = self._read(scene_unit), scene_unit.unit_type, scan.scene.render
+        gaits, states = self._measure(scene_unit, reading), dict(reading.machines.states)
         lead = gaits.get(("walk", 0)) or gaits.get(("run", 0))
         clips = {}
         for state, wired in wired_clips(unit_type).items():
@@ -66,7 +66,7 @@ class ClipReader:
                 if gait := gaits.get((state, variant)):
                     # A unit's scale is its height, so stride speeds are in heights a second.
                     measured = gait.cycle and clip.length and gait.cycle / clip.length
-                    speed = (not variant and wire.stride_speed / actor.size.height) or measured
+                    speed = (not variant and wire.stride_speed / scene_unit.size.height) or measured
                     phase = stride.phase(gait.swing, (lead or gait).swing)
                     clip = replace(
                         clip, speed=max(float(f"{speed:.4g}"), 1e-4) if speed else None, phase=phase
@@ -84,20 +84,20 @@ class ClipReader:
                 states[state] = replace(states.get(state, StateKeys()), playback="loop", upper_body=True)
         return {"clips": clips, "states": states, "transitions": reading.machines.transitions}
 
-    def _read(self, actor: SceneUnit) -> _RigClips:
+    def _read(self, scene_unit: SceneUnit) -> _RigClips:
         if self._revision != (revision := changes.revision):
             self._revision, self._readings, self._rigs = revision, {}, {}
-        objects = tuple(part.obj.session_uid for part in actor.parts)
+        objects = tuple(part.obj.session_uid for part in scene_unit.parts)
         if objects not in self._rigs:
-            self._rigs[objects] = rig_signature(actor.parts)
-        unit_type, rig = actor.unit_type, self._rigs[objects]
+            self._rigs[objects] = rig_signature(scene_unit.parts)
+        unit_type, rig = scene_unit.unit_type, self._rigs[objects]
         key = rig, unit_type and unit_type.session_uid
         if key in self._readings:
             return self._readings[key]
         machines = machines_of(unit_type)
         states = machines.all_states()
         samples = {
-            state: tuple(self._sample(clip.action, actor, rig) for clip in clips)
+            state: tuple(self._sample(clip.action, scene_unit, rig) for clip in clips)
             for state, clips in wired_clips(unit_type).items()
         }
         in_place = frozenset(
@@ -106,49 +106,49 @@ class ClipReader:
             if wire.root_motion == "REMOVE"
             or (wire.root_motion == "AUTO" and states[wire.name].playback == "gait")
         )
-        made_of = samples, in_place, props_of(actor), unit_type.upper_body if unit_type else ""
-        if key not in self._repertoires or self._repertoires[key][0] != made_of:
-            self._repertoires[key] = made_of, ClipTable(actor.parts, actor.size.height, *made_of)
-        self._readings[key] = _RigClips(self._repertoires[key][1], machines, samples, in_place)
+        made_of = samples, in_place, props_of(scene_unit), unit_type.upper_body if unit_type else ""
+        if key not in self._clip_tables or self._clip_tables[key][0] != made_of:
+            self._clip_tables[key] = made_of, ClipTable(scene_unit.parts, scene_unit.size.height, *made_of)
+        self._readings[key] = _RigClips(self._clip_tables[key][1], machines, samples, in_place)
         return self._readings[key]
 
-    def _sample(self, action: Action, actor: SceneUnit, rig: Any) -> ActionSamples:
+    def _sample(self, action: Action, scene_unit: SceneUnit, rig: Any) -> ActionSamples:
         key = rig, action.session_uid
         if key in self._samples:
             stamp, old = self._samples[key]
             if stamp == _stamp(old):
                 return old
-        new = sample(action, actor.parts)
+        new = sample(action, scene_unit.parts)
         if key in self._samples:
             self._gaits = {of: gait for of, gait in self._gaits.items() if of[0] is not old}
         changes.watch(action)
         self._samples[key] = _stamp(new), new
         return new
 
-    def _measure(self, actor: SceneUnit, reading: _RigClips) -> dict[tuple[str, int], _GaitMeasure]:
+    def _measure(self, scene_unit: SceneUnit, reading: _RigClips) -> dict[tuple[str, int], _GaitMeasure]:
         states = reading.machines.all_states()
         keys = {
-            (state, variant): (samples, state in reading.in_place, actor.unit_type.forward)
+            (state, variant): (samples, state in reading.in_place, scene_unit.unit_type.forward)
             for state, clips in reading.samples.items()
             for variant, samples in enumerate(clips)
             if states[state].playback == "gait"
         }
         if new := {key: clip for clip, key in keys.items() if key not in self._gaits}:
-            with fitting_room(actor.parts, actor.size.frame(actor.unit_type)) as room:
+            with fitting_room(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
                 for key, clip in new.items():
-                    track = room.track(reading.repertoire, *clip)
+                    track = room.track(reading.clip_table, *clip)
                     still = stride.legs_are_still(track)
                     found = None if still else stride.stride(track)
-                    cycle = found.length / actor.size.height if found else None
+                    cycle = found.length / scene_unit.size.height if found else None
                     self._gaits[key] = _GaitMeasure(cycle, stride.swing(track), still)
         return {clip: self._gaits[key] for clip, key in keys.items()}
 
 
-def props_of(actor: SceneUnit) -> dict[str, frozenset[int]]:
+def props_of(scene_unit: SceneUnit) -> dict[str, frozenset[int]]:
     """By state, as indices of the unit's parts."""
     found = {
-        wire.name: {part_like(prop.obj, actor.parts) for prop in wire.props if prop.obj}
-        for wire in wires(actor.unit_type)
+        wire.name: {part_like(prop.obj, scene_unit.parts) for prop in wire.props if prop.obj}
+        for wire in wires(scene_unit.unit_type)
     }
     return {state: frozenset(part for part in parts if part) for state, parts in found.items() if parts}
 

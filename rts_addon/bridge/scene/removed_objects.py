@@ -7,10 +7,10 @@ from ..blender.render_mask import hidden_in_renders
 from .scene_scan import SceneScan
 
 
-def parts_in_take(survey: SceneScan, obj: bpy.types.Object) -> list[Part]:
+def parts_in_take(scan: SceneScan, obj: bpy.types.Object) -> list[Part]:
     """The parts of a unit or a piece of scenery, also if an edit of the take has hidden or deleted it."""
-    if obj in survey.hierarchy.objects:
-        parts = survey.parts(obj)
+    if obj in scan.hierarchy.objects:
+        parts = scan.parts(obj)
         if any(part.shown and part.obj.type != "EMPTY" for part in parts):
             return parts
     return Hierarchy([obj, *obj.children_recursive]).parts(obj, _AsRendered())  # type: ignore[arg-type]

@@ -51,19 +51,19 @@ class ScenarioBuilder:
     """One reading of a scene: the scenario that it plays with a take, and the ids of its objects."""
 
     def __init__(
-        self, survey: SceneScan, take: TakeProperties = None, earlier: "ScenarioBuilder | None" = None
+        self, scan: SceneScan, take: TakeProperties = None, earlier: "ScenarioBuilder | None" = None
     ) -> None:
         """An earlier reader of this scene lends the clips that it has sampled."""
         self.names = RecordNames()
         self.id_by_uid = self.names.id_by_uid
         self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
-        self.repertoires: dict[str, ClipTable] = {}  # by the tagged object's id
-        terrain, self._land = survey.terrain()
+        self.clip_tables: dict[str, ClipTable] = {}  # by the tagged object's id
+        terrain, self._land = scan.terrain()
         self._playing: set[str] = set()  # the tagged units that the play began with
-        with nullcontext(earlier._clips) if earlier else clip_reader(survey) as clips:
+        with nullcontext(earlier._clips) if earlier else clip_reader(scan) as clips:
             self._clips: ClipReader = clips
-            level = self._read(survey)
-        self._present = {obj.session_uid for obj in survey.hierarchy.objects}
+            level = self._read(scan)
+        self._present = {obj.session_uid for obj in scan.hierarchy.objects}
         self._rows = [self.names.key_of(row) for row in take.edited] if take else []
         baselines, steps = take_edits.read(take, self._rows) if take else ({}, {})
         self.history = LevelHistory(level, baselines, (step for each in steps.values() for step in each))
@@ -73,14 +73,14 @@ class ScenarioBuilder:
             self._land = Heightfield(terrain := decode(Terrain, ground[""]))
         rows = zip(self._rows, take.edited if take else (), strict=True)
         self._removed = {name: row.obj or row.stand_in for (_, name), row in rows if row.stand_in}
-        self.add_removed_units(survey)
-        self._muster = ArmySpawner(survey, start, self._land)
-        self.roll = self._muster.roll
+        self.add_removed_units(scan)
+        self._muster = ArmySpawner(scan, start, self._land)
+        self.member_table = self._muster.member_table
         self.members.update(self._muster.members)
         parts: dict[str, Any] = {key: value for key, value in vars(start).items() if key != "remove"}
         parts["units"] = self._muster.units(start.units)
         try:
-            scenario = Scenario(FORMAT, terrain, seed=survey.scene.rts.seed, **parts)
+            scenario = Scenario(FORMAT, terrain, seed=scan.scene.rts.seed, **parts)
         except Problem as problem:
             if not steps:
                 raise
@@ -93,18 +93,20 @@ class ScenarioBuilder:
         # What the take names and the scene no longer has, and the edits that no longer fit.
         self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in (*problems, *self._misfits())))
 
-    def add_removed_units(self, survey: SceneScan) -> None:
+    def add_removed_units(self, scan: SceneScan) -> None:
         """Put the units that the take's edits remove back among a survey's, since they play until then."""
         for index, name in enumerate(self.history.start["units"]):
             if name not in self.history.scene["units"]:
                 self.names.assign(obj := self._removed[name], name)
-                parts = parts_in_take(survey, obj)
-                survey.actors.insert(index, actor := SceneUnit(obj, parts, measure(parts), army_of(obj)))
-                self.repertoires[name] = self._clips.repertoire(actor)
+                parts = parts_in_take(scan, obj)
+                scan.scene_units.insert(
+                    index, scene_unit := SceneUnit(obj, parts, measure(parts), army_of(obj))
+                )
+                self.clip_tables[name] = self._clips.clip_table(scene_unit)
 
-    def read_edit(self, survey: SceneScan, frozen: set[str], tick: int) -> EditStep | None:
+    def read_edit(self, scan: SceneScan, frozen: set[str], tick: int) -> EditStep | None:
         """What differs from the last reading. The frozen units play on as they were, and new ones wait."""
-        old, new = self.history.scene, self._read(survey)
+        old, new = self.history.scene, self._read(scan)
         kept = {name: unit for name, unit in old["units"].items() if name in frozen}
         new["units"] = {name: unit for name, unit in new["units"].items() if name in self._playing} | kept
         used = {unit.type for unit in new["units"].values()} | new["unit_types"].keys() & old["unit_types"]
@@ -115,7 +117,7 @@ class ScenarioBuilder:
             n: kind for n, kind in (old["unit_types"] | new["unit_types"]).items() if n in used
         }
         new[OPEN_GROUND] = new[OPEN_GROUND] if new[OPEN_GROUND] and old[OPEN_GROUND] else old[OPEN_GROUND]
-        self._keep_placements(survey, old, new)
+        self._keep_placements(scan, old, new)
         return self.history.record(tick, new)
 
     def read_tuning(self, scene: Scene, tick: int) -> EditStep | None:
@@ -165,49 +167,49 @@ class ScenarioBuilder:
                 "", f"the edit at {step.tick * DT:.1f} s no longer fits ({step.problem})", "It is skipped"
             )
 
-    def _keep_placements(self, survey: SceneScan, old: Level, new: Level) -> None:
+    def _keep_placements(self, scan: SceneScan, old: Level, new: Level) -> None:
         """An object that only gains or loses its tag is not added to the picture, nor removed from it."""
         for name in new[PLACEMENTS].keys() - old[PLACEMENTS]:
             is_back = (PLACEMENTS, name) in self.history.baselines
             if self.names.source_of((PLACEMENTS, name)).object_uid in self._present and not is_back:
                 old[PLACEMENTS][name] = new[PLACEMENTS][name]
         if lost := old[PLACEMENTS].keys() - new[PLACEMENTS]:
-            objects = (obj for obj in survey.hierarchy.objects if self.id_by_uid.get(obj.session_uid) in lost)
-            new[PLACEMENTS] |= self._placements(filter(survey.visibility.shows, objects))
+            objects = (obj for obj in scan.hierarchy.objects if self.id_by_uid.get(obj.session_uid) in lost)
+            new[PLACEMENTS] |= self._placements(filter(scan.visibility.shows, objects))
 
     def _placements(self, objects: Iterable[Object]) -> dict[str, Any]:
         return {self.id_of(obj): {"matrix": list(map(list, placement(obj)))} for obj in objects}
 
-    def _read(self, survey: SceneScan) -> Level:
+    def _read(self, scan: SceneScan) -> Level:
         """All that an edit can change."""
-        scenery = (obj for role in THING_ROLES for obj in survey.with_role(role))
-        return level_of(self._read_game(survey, SceneRules(survey.scene, self.names.rule_keys))) | {
+        scenery = (obj for role in THING_ROLES for obj in scan.with_role(role))
+        return level_of(self._read_game(scan, SceneRules(scan.scene, self.names.rule_keys))) | {
             PLACEMENTS: self._placements(scenery),
-            OPEN_GROUND: {} if survey.has_landscape else {"": encode(survey.terrain()[0])},
+            OPEN_GROUND: {} if scan.has_landscape else {"": encode(scan.terrain()[0])},
         }
 
-    def _read_game(self, survey: SceneScan, book: SceneRules) -> LevelEdit:
-        settings, routes = survey.scene.rts, survey.routes()
+    def _read_game(self, scan: SceneScan, book: SceneRules) -> LevelEdit:
+        settings, routes = scan.scene.rts, scan.routes()
         unit_types: dict[str, UnitType] = {}
         playing_as: dict[Any, dict[str, None]] = {}
         units = []
-        for actor in survey.actors:
+        for scene_unit in scan.scene_units:
             type_name = self.names.type_name(
-                actor.unit_type, actor.obj if actor.obj.rts.role == "CARAVAN" else None
+                scene_unit.unit_type, scene_unit.obj if scene_unit.obj.rts.role == "CARAVAN" else None
             )
             if type_name not in unit_types:
-                unit_types[type_name] = self._unit_type(survey, book, actor)
-            if actor.unit_type:
-                playing_as.setdefault(actor.unit_type, {})[type_name] = None
-            route = routes.get(actor.obj.rts.route)
-            units.append(self._unit(book, actor, type_name, unit_types[type_name], route))
+                unit_types[type_name] = self._unit_type(scan, book, scene_unit)
+            if scene_unit.unit_type:
+                playing_as.setdefault(scene_unit.unit_type, {})[type_name] = None
+            route = routes.get(scene_unit.obj.rts.route)
+            units.append(self._unit(book, scene_unit, type_name, unit_types[type_name], route))
         for name in self.members.keys() - {unit.id for unit in units} - self._playing:
             del self.members[name]
-        for scatterer, stand in survey.scatter.stands.items():
+        for scatterer, stand in scan.scatter.stands.items():
             self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
         job_named = cache(partial(book.resolve, "job_types"))
-        sites = [_playable(site, self.id_of(obj), job_named) for obj, site in survey.sites().items()]
-        shapes = survey.obstacles(self._land).items()
+        sites = [_playable(site, self.id_of(obj), job_named) for obj, site in scan.sites().items()]
+        shapes = scan.obstacles(self._land).items()
         sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
         return LevelEdit(
             movement=_movement(settings.movement),
@@ -227,36 +229,38 @@ class ScenarioBuilder:
             stores=tuple(site for site in sites if isinstance(site, Store)),
         )
 
-    def _unit_type(self, survey: SceneScan, book: SceneRules, actor: SceneUnit) -> UnitType:
-        tag = actor.obj.rts
-        shared = book.unit_type(actor.unit_type, actor.obj.name) if actor.unit_type else UnitType()
-        more: dict[str, Any] = _figures(actor) | self._clips.animation(survey, actor)
+    def _unit_type(self, scan: SceneScan, book: SceneRules, scene_unit: SceneUnit) -> UnitType:
+        tag = scene_unit.obj.rts
+        shared = (
+            book.unit_type(scene_unit.unit_type, scene_unit.obj.name) if scene_unit.unit_type else UnitType()
+        )
+        more: dict[str, Any] = _figures(scene_unit) | self._clips.animation(scan, scene_unit)
         if tag.role == "CARAVAN":
-            usual = CARAVAN_RANGE_IN_HEIGHTS * survey.unit_height
+            usual = CARAVAN_RANGE_IN_HEIGHTS * scan.unit_height
             more["caravan_range"] = from_properties.length(tag.navigation_range or usual)
         return replace(shared, **more)
 
     def _unit(
         self,
         book: SceneRules,
-        actor: SceneUnit,
+        scene_unit: SceneUnit,
         type_name: str,
         kind: UnitType,
         route: tuple[Point, ...] | None,
     ) -> Unit:
-        name, tag, size = self.id_of(actor.obj), actor.obj.rts, actor.size
-        self.repertoires[name] = self._clips.repertoire(actor)
-        own: Any = {key: value for key, value in _figures(actor).items() if value != getattr(kind, key)}
+        name, tag, size = self.id_of(scene_unit.obj), scene_unit.obj.rts, scene_unit.size
+        self.clip_tables[name] = self._clips.clip_table(scene_unit)
+        own: Any = {key: value for key, value in _figures(scene_unit).items() if value != getattr(kind, key)}
         if tag.is_elder and FOLLOW not in kind.offers:
             own["offers"] = (*kind.offers, *book.offerable([FOLLOW], name))
-        start = imported_values.StartPose(size.feet[:2], size.heading(actor.unit_type))
-        if actor.unit_type and actor.unit_type.forward == imported_values.FORWARD:
-            start = imported_values.recall(actor.obj, imported_values.StartPose) or start
+        start = imported_values.StartPose(size.feet[:2], size.heading(scene_unit.unit_type))
+        if scene_unit.unit_type and scene_unit.unit_type.forward == imported_values.FORWARD:
+            start = imported_values.recall(scene_unit.obj, imported_values.StartPose) or start
         return Unit(
             name,
             start.position,
             type_name,
-            team_of(actor.obj),
+            team_of(scene_unit.obj),
             start.heading,
             scale=float(f"{size.height:.4g}"),
             stance=None if tag.stance == "TYPE" else tag.stance.lower(),
@@ -277,9 +281,9 @@ def same_level(one: Scenario, other: Scenario) -> bool:
     return np.array_equal(next(heights), next(heights), equal_nan=True) and first == second
 
 
-def _figures(actor: SceneUnit) -> dict[str, Any]:
-    figures = figures_of(actor.size, actor.unit_type)
-    return figures | {"speed": 0.0} if actor.unit_type and not actor.unit_type.can_move else figures
+def _figures(scene_unit: SceneUnit) -> dict[str, Any]:
+    figures = figures_of(scene_unit.size, scene_unit.unit_type)
+    return figures | {"speed": 0.0} if scene_unit.unit_type and not scene_unit.unit_type.can_move else figures
 
 
 def _playable(

@@ -12,7 +12,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ...core.base.schema import Point
 from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import Obstacle, Terrain
-from ...core.navigation.geometry.terrain_sampling import survey_terrain
+from ...core.navigation.geometry.terrain_sampling import sample_terrain
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
 from ...core.view.picking import Layer
 from ..blender.caches import file_cache
@@ -78,8 +78,8 @@ class SceneScan:
             solid = [member for member in members if member.type != "EMPTY"] or members
             shown = any(map(self.visibility.shows, solid))
             (self._by_role.setdefault(role, []) if shown else self.hidden).append(obj)
-        self.actors = [self.actor(obj) for obj in self.with_role("UNIT")]
-        heights = [actor.size.height for actor in self.actors] or [HEIGHT_WITHOUT_GEOMETRY]
+        self.scene_units = [self.scene_unit(obj) for obj in self.with_role("UNIT")]
+        heights = [scene_unit.size.height for scene_unit in self.scene_units] or [HEIGHT_WITHOUT_GEOMETRY]
         self.unit_height = float(f"{median(heights):.2g}")
 
     @classmethod
@@ -109,7 +109,7 @@ class SceneScan:
     def parts(self, obj: Object) -> list[Part]:
         return obj.parts() if isinstance(obj, ScatteredEntity) else self.hierarchy.parts(obj, self.visibility)
 
-    def actor(self, obj: Object) -> SceneUnit:
+    def scene_unit(self, obj: Object) -> SceneUnit:
         parts = self.parts(obj)
         if isinstance(obj, ScatteredEntity):
             return SceneUnit(obj, parts, measure_at_rest(parts))
@@ -123,7 +123,7 @@ class SceneScan:
 
     def routes(self) -> dict[Any, tuple[Point, ...] | None]:
         """By the curves that units name. None for one that has no length, or was deleted."""
-        curves = {actor.obj.rts.route for actor in self.actors} - {None}
+        curves = {scene_unit.obj.rts.route for scene_unit in self.scene_units} - {None}
         kept = {}
         for curve in curves.intersection(self.hierarchy.objects):
             stamp, known = (changes.stamp([curve]), placement(curve)), _routes.get(curve.session_uid)
@@ -160,7 +160,7 @@ class SceneScan:
         return bool(self.with_role("LANDSCAPE") or self.solids.scattered_ground)
 
     def terrain(self) -> tuple[Terrain, Heightfield]:
-        finest = min((actor.size.fitting_radius for actor in self.actors), default=0.5) / 2
+        finest = min((scene_unit.size.fitting_radius for scene_unit in self.scene_units), default=0.5) / 2
         imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_piece else None
         stamp = self.landscape_stamp(), finest, imported
         if _last_terrain.get("stamp") != stamp:
@@ -169,7 +169,7 @@ class SceneScan:
                 return _last_terrain["found"]
             triangles = triangles_of(self._ground)
             has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
-            terrain = survey_terrain(triangles, finest) if has_area else self._open_ground()
+            terrain = sample_terrain(triangles, finest) if has_area else self._open_ground()
             _last_terrain.update(stamp=stamp if has_area else None, found=(terrain, Heightfield(terrain)))
         return _last_terrain["found"]
 
@@ -194,10 +194,10 @@ class SceneScan:
             for obj in self.playing_as(role)
         ]
         points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
-        margin += max((_extent(actor) for actor in self.actors), default=0)
+        margin += max((_extent(scene_unit) for scene_unit in self.scene_units), default=0)
         low, high = np.round([points.min(axis=0) - margin, points.max(axis=0) + margin], 2).tolist()
         terrain = Terrain(bounds=(tuple(low), tuple(high)))
-        level = round(min((actor.size.feet[2] for actor in self.actors), default=0), 4)
+        level = round(min((scene_unit.size.feet[2] for scene_unit in self.scene_units), default=0), 4)
         return replace(terrain, heights=np.full((2, 2), level)) if level else terrain
 
 
@@ -213,11 +213,13 @@ def figures_of(size: ModelSize, unit_type: UnitTypeProperties) -> dict[str, floa
     return figures | {"range": from_properties.typed(unit_type.range or RANGE_IN_VISIONS * figures["vision"])}
 
 
-def _extent(actor: SceneUnit) -> float:
+def _extent(scene_unit: SceneUnit) -> float:
     """How far from it its army may stand."""
-    if not actor.army:
+    if not scene_unit.army:
         return 0
-    return actor.army.extent(actor.size.figures(actor.unit_type)["radius"], actor.size.feet)
+    return scene_unit.army.extent(
+        scene_unit.size.figures(scene_unit.unit_type)["radius"], scene_unit.size.feet
+    )
 
 
 def _models_of(obj: Object) -> list[Any]:

@@ -147,16 +147,16 @@ def hand_over(take: TakeProperties, old: str, new: Any) -> None:
         entry.obj, entry.members = new, entry.members  # a new object by itself would mean all its members
 
 
-def faults(survey: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
+def faults(scan: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
     """By the order's index: why it, or part of it, is skipped."""
-    units = set(survey.with_role("UNIT"))
-    teams = set(map(team_of, (*units, *survey.playing_as("STORE")))) | set(survey.rulebook.stock())
-    targets = units | set(survey.playing_as("FACTORY"))
+    units = set(scan.with_role("UNIT"))
+    teams = set(map(team_of, (*units, *scan.playing_as("STORE")))) | set(scan.rulebook.stock())
+    targets = units | set(scan.playing_as("FACTORY"))
     removed = take_edits.removed_names(take)
     found = {
         index: [
-            *(each for each in _lost(survey, take, order, units, targets) if each.subject not in removed),
-            *_unplayable(take, order, survey.rulebook, teams),
+            *(each for each in _lost(scan, take, order, units, targets) if each.subject not in removed),
+            *_unplayable(take, order, scan.rulebook, teams),
         ]
         for index, order in enumerate(take.orders)
     }
@@ -164,13 +164,13 @@ def faults(survey: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
 
 
 def _lost(
-    survey: SceneScan, take: TakeProperties, order: OrderProperties, units: set[Any], targets: set[Any]
+    scan: SceneScan, take: TakeProperties, order: OrderProperties, units: set[Any], targets: set[Any]
 ) -> Iterator[Problem]:
     lost = [name_of(entry) for entry in order.units if entry.obj not in units]
-    target = survey.scatter.thing(order.target.obj, _first_of(order.target)) or order.target.obj
+    target = scan.scatter.thing(order.target.obj, _first_of(order.target)) or order.target.obj
     is_aimed = order.target.obj or (order.target.name and order.kind != "CHUNK")
     if is_aimed and target not in (units if order.kind == "ABILITY" else targets):
-        lost.append(_first_of(order.target) if target in survey.scatter.stands else name_of(order.target))
+        lost.append(_first_of(order.target) if target in scan.scatter.stands else name_of(order.target))
     for name in lost:
         fault = f"{take.name} has orders for it, but it is gone, hidden or untagged, so they are skipped"
         yield Problem(name, fault, "Bring it back, or hand them to another under Takes")

@@ -66,13 +66,13 @@ class RTS_OT_audition(bpy.types.Operator):
             if not (running := audition()) or not session.current:
                 return {"CANCELLED"}
             if transition:
-                running.rehearsal.try_transition(transition)
+                running.driver.try_transition(transition)
             else:
-                running.rehearsal.try_state(self.state)
+                running.driver.try_state(self.state)
         except Problem as problem:
             self.report({"ERROR"}, str(problem))
             return {"CANCELLED"}
-        running.rehearsal.pace = context.window_manager.rts_animation.pace
+        running.driver.pace = context.window_manager.rts_animation.pace
         session.current.paused |= bpy.app.background
         redraw_viewports()
         return {"FINISHED"}
@@ -88,12 +88,12 @@ class RTS_OT_audition(bpy.types.Operator):
     def _start(self, context: Context, unit: Any) -> None:
         session.stop_as_undo_step()
         window = modal_operator.window_to_play_in(context)
-        survey = SceneScan.now(context.scene, context.view_layer)
-        survey.actors = [actor for actor in survey.actors if actor.obj == unit]
-        if not survey.actors:
+        scan = SceneScan.now(context.scene, context.view_layer)
+        scan.scene_units = [scene_unit for scene_unit in scan.scene_units if scene_unit.obj == unit]
+        if not scan.scene_units:
             raise Problem(unit.name, "is hidden", "Unhide it first")
         with session.guard(self):
-            session.start(context, survey, None, kind=Audition)
+            session.start(context, scan, None, kind=Audition)
             modal_operator.begin(window)
 
 

@@ -22,7 +22,7 @@ def _treadmill(_context: Context) -> None:
     """Stripes that go by at the unit's speed. A planted foot keeps to its stripe."""
     if not (running := audition()):
         return
-    height, heading = float(running.cast.height[0]), float(running.moment.heading[0])
+    height, heading = float(running.proxies.height[0]), float(running.moment.heading[0])
     ahead, left = (np.array([np.cos(turn), np.sin(turn), 0]) for turn in (heading, heading + np.pi / 2))
     places = (np.arange(STRIPES) - running.travelled / (STRIPE_GAP * height)) % STRIPES - STRIPES / 2
     middles = (

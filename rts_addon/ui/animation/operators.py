@@ -47,14 +47,14 @@ class RTS_OT_auto_wire(_OnUnits):
 
     def run(self, context: Context) -> None:
         give_unit_types(context.scene, context.view_layer, list(filter(is_editable, selected_units(context))))
-        survey, units = SceneScan.now(context.scene, context.view_layer), _one_of_each_type(context)
+        scan, units = SceneScan.now(context.scene, context.view_layer), _one_of_each_type(context)
         for obj in units:
             if not obj.rts.unit_type or not obj.rts.unit_type.is_editable:
                 raise Problem(
                     obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel"
                 )
         for obj in units:
-            unit_type, wired = obj.rts.unit_type, wire(survey.actor(obj))
+            unit_type, wired = obj.rts.unit_type, wire(scan.scene_unit(obj))
             actions = wired_actions(unit_type)
             said = {
                 "wired": [f"{label_of(state)} to {actions[state].name}" for state in wired]
@@ -76,9 +76,9 @@ class RTS_OT_rig_check(_OnUnits):
     bl_options = {"REGISTER"}
 
     def run(self, context: Context) -> None:
-        survey = SceneScan.now(context.scene, context.view_layer)
+        scan = SceneScan.now(context.scene, context.view_layer)
         for obj in _one_of_each_type(context):
-            problems = rig_check(survey, survey.actor(obj))
+            problems = rig_check(scan, scan.scene_unit(obj))
             if unit_type := obj.rts.unit_type:
                 context.view_layer.update()
                 findings[unit_type.session_uid] = Findings(changes.revision, problems)

@@ -21,7 +21,7 @@ def _redraw(_view: Any, _context: Context) -> None:
 
 def _set_pace(view: Any, _context: Context) -> None:
     if running := audition():
-        running.rehearsal.pace = view.pace
+        running.driver.pace = view.pace
 
 
 class RTSAnimationView(bpy.types.PropertyGroup):
@@ -57,7 +57,7 @@ def subject_type(context: Context) -> Any:
 def reading() -> AnimatorStatus | None:
     """The machines of the unit on audition, or of the first that is selected in the game."""
     if running := audition():
-        return running.rehearsal.reading(0, running.rehearsal.tick)
+        return running.driver.reading(0, running.driver.tick)
     if session.current and (row := session.current.first_selected) is not None:
         world = session.current.preview.world
         return world.animator.reading(row, world.tick)

@@ -115,17 +115,17 @@ def _look(context: Context) -> SceneSummary:
     is_blank = all(role_of(obj) == "NONE" for obj in context.scene.objects)
     if context.view_layer.depsgraph is None or (is_blank and not (active and may_scatter(active))):
         return SceneSummary([NO_UNITS])
-    survey = SceneScan(context.scene, context.view_layer)
-    markings, routes, places = [], survey.routes(), _army_places(survey)
-    for actor in survey.actors:
-        size, kind, team = actor.size, actor.unit_type, team_of(actor.obj)
+    scan = SceneScan(context.scene, context.view_layer)
+    markings, routes, places = [], scan.routes(), _army_places(scan)
+    for scene_unit in scan.scene_units:
+        size, kind, team = scene_unit.size, scene_unit.unit_type, team_of(scene_unit.obj)
         ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
-        label = kind.name if kind and actor.obj.rts.role == "UNIT" else actor.obj.rts.role.title()
-        label += " (Elder)" if actor.obj.rts.is_elder else ""
-        label += f" x{actor.army.count:,}" if actor.army else ""
+        label = kind.name if kind and scene_unit.obj.rts.role == "UNIT" else scene_unit.obj.rts.role.title()
+        label += " (Elder)" if scene_unit.obj.rts.is_elder else ""
+        label += f" x{scene_unit.army.count:,}" if scene_unit.army else ""
         markings.append(
             RoleMarking(
-                actor.obj.session_uid,
+                scene_unit.obj.session_uid,
                 "UNIT",
                 label,
                 size.feet[2],
@@ -133,30 +133,30 @@ def _look(context: Context) -> SceneSummary:
                 ring.position,
                 team,
                 size.heading(kind),
-                routes.get(actor.obj.rts.route),
-                places.get(actor.obj),
+                routes.get(scene_unit.obj.rts.route),
+                places.get(scene_unit.obj),
             )
         )
-    for obj, site in survey.sites().items():
+    for obj, site in scan.sites().items():
         ring = Obstacle(site.position, radius=site.radius)
         if isinstance(site, Factory):
             markings.append(_marking(obj, job_of(obj.rts) or "No Job", ring))
         else:
             markings.append(_marking(obj, "Store", ring, site.team))
-    markings += [_marking(obj, "Obstacle", shape) for obj, shape in survey.obstacles().items()]
-    markings += [_marking(obj, "Landscape", None) for obj in survey.with_role("LANDSCAPE")]
+    markings += [_marking(obj, "Obstacle", shape) for obj, shape in scan.obstacles().items()]
+    markings += [_marking(obj, "Landscape", None) for obj in scan.with_role("LANDSCAPE")]
     return SceneSummary(
-        find_problems(survey),
+        find_problems(scan),
         markings,
-        {actor.obj.session_uid: actor.size for actor in survey.actors},
+        {scene_unit.obj.session_uid: scene_unit.size for scene_unit in scan.scene_units},
         frozenset(marking.team for marking in markings if marking.team),
-        BakeEstimator(survey) if survey.actors else None,
-        _scattered(survey, active) if active else None,
+        BakeEstimator(scan) if scan.scene_units else None,
+        _scattered(scan, active) if active else None,
     )
 
 
-def _scattered(survey: SceneScan, active: Any) -> list[SourceSummary] | None:
-    if not (kinds := survey.scatter.kinds_of(survey.hierarchy.members(active))):
+def _scattered(scan: SceneScan, active: Any) -> list[SourceSummary] | None:
+    if not (kinds := scan.scatter.kinds_of(scan.hierarchy.members(active))):
         return None
     return [
         SourceSummary(
@@ -169,11 +169,15 @@ def _scattered(survey: SceneScan, active: Any) -> list[SourceSummary] | None:
     ]
 
 
-def _army_places(survey: SceneScan) -> dict[Any, Floats]:
-    places = {actor.obj: to_pairs(sketch(survey, actor)) for actor in survey.actors if actor.army}
+def _army_places(scan: SceneScan) -> dict[Any, Floats]:
+    places = {
+        scene_unit.obj: to_pairs(sketch(scan, scene_unit))
+        for scene_unit in scan.scene_units
+        if scene_unit.army
+    }
     if not places:
         return {}
-    land = survey.terrain()[1]
+    land = scan.terrain()[1]
     return {obj: np.column_stack([flat, land.height_at(flat)]) for obj, flat in places.items()}
 
 

@@ -79,16 +79,16 @@ class RTS_PT_click_inspector(_Inspector):
         assert session.current
         if not context.scene.rts.overlays.click:
             paragraph(context, layout, "Tick the box above, and then click in the game.")
-        elif not (verdict := session.current.verdict):
+        elif not (trace := session.current.trace):
             paragraph(context, layout, "Click in the game. Orbit afterwards, to see the ray from the side.")
         else:
-            paragraph(context, layout, verdict.outcome)
+            paragraph(context, layout, trace.outcome)
             box = layout.box().column(align=True)
-            for number, finding in enumerate(verdict.findings, 1):
+            for number, finding in enumerate(trace.findings, 1):
                 icon = "CHECKMARK" if finding.won else _FATE_ICONS[finding.fate]
                 box.label(text=f"{number}. {finding.hit.id}: {finding.fate}", icon=icon, translate=False)
                 _aside(context, box, finding.why)
-            if not verdict.findings:
+            if not trace.findings:
                 box.label(text="The ray met no object")
 
 

@@ -41,8 +41,8 @@ class RTS_OT_play(bpy.types.Operator):
 
     def execute(self, context: Context) -> Any:
         session.stop_and_settle()
-        survey = SceneScan.now(context.scene, context.view_layer)
-        if is_linked(context.scene) or not survey.actors:
+        scan = SceneScan.now(context.scene, context.view_layer)
+        if is_linked(context.scene) or not scan.scene_units:
             self.report({"WARNING"}, str(LINKED_SCENE if is_linked(context.scene) else NO_UNITS))
             return {"CANCELLED"}
         try:
@@ -52,7 +52,7 @@ class RTS_OT_play(bpy.types.Operator):
             return {"CANCELLED"}
         with session.guard(self):
             take = current_take(context.scene) if self.replay else None
-            session.start(context, survey, take).paused |= self.paused
+            session.start(context, scan, take).paused |= self.paused
             modal_operator.begin(window)
         return {"FINISHED"} if session.current else {"CANCELLED"}
 

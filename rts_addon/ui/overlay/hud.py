@@ -22,8 +22,8 @@ def draw(context: Context, viewport: Viewport, running: Session) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
     unit_labels.draw(overlays, running, viewport, scale)
     _draw_marker_labels(running, viewport, scale)
-    if overlays.click and running.verdict:
-        inspectors.draw_labels(running.verdict, viewport, scale)
+    if overlays.click and running.trace:
+        inspectors.draw_labels(running.trace, viewport, scale)
     if running.box and running.box[0] == viewport.region.as_pointer():
         _draw_selection_box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
     buttons, pointer = lay_out(running, viewport), running.pointer_in(viewport)
@@ -77,7 +77,7 @@ def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale:
     ]
     rows += [
         ([(None, text)], MARKER_COLOURS["move"], 0)
-        for when, text in preview.bulletin.news
+        for when, text in preview.notifications.news
         if world.time - when < NOTICE_SECONDS
     ]
     if preview.looking_through:
@@ -89,7 +89,9 @@ def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale:
 def _draw_notices(running: Session, viewport: Viewport, bar_top: float, scale: float) -> None:
     preview, (left, _, right, _) = running.preview, viewport.uncovered()
     centre, room = (left + right) / 2, right - left
-    notices = [text for when, text in preview.bulletin.notices if preview.world.time - when < NOTICE_SECONDS]
+    notices = [
+        text for when, text in preview.notifications.notices if preview.world.time - when < NOTICE_SECONDS
+    ]
     for index, words in enumerate(reversed(notices)):
         _draw_row(
             [(None, words)],
@@ -105,7 +107,7 @@ def _stock_rows(running: Session) -> list[tuple[list[RowItem], primitives.Colour
     """A row for each team that has a store or owns anything, listing every resource of the level."""
     world = running.preview.world
     owners = {store.team for store in world.sites.stores.values()}
-    nothing = dict.fromkeys(running.preview.props.sights.resources, 0)
+    nothing = dict.fromkeys(running.preview.props.effect_state.resources, 0)
     return [
         (
             [

@@ -24,21 +24,21 @@ _RAY: primitives.Colour = (1, 0.4, 0.95, 1)
 def draw_scene(overlays: OverlayProperties, running: Session, ground_draw: GroundDraw, scale: float) -> None:
     if overlays.unit and (row := running.first_selected) is not None:
         _draw_vision(running.preview, row, ground_draw)
-    if overlays.click and running.verdict:
-        ray = running.verdict.points([0, running.verdict.length])[None]
+    if overlays.click and running.trace:
+        ray = running.trace.points([0, running.trace.length])[None]
         # The ray is fainter where it is inside or behind something.
         for test, opacity in (("LESS_EQUAL", 1), ("NONE", 0.45)):
             gpu.state.depth_test_set(test)  # type: ignore[arg-type]
             primitives.lines(ray, primitives.faded(_RAY, opacity), 2.5 * scale)
 
 
-def draw_labels(verdict: PickTrace, viewport: Viewport, scale: float) -> None:
+def draw_labels(trace: PickTrace, viewport: Viewport, scale: float) -> None:
     """Label the ray's hits in a column, because from the click's viewpoint they all lie on one pixel."""
-    pixels, in_view = viewport.project(verdict.points([finding.hit.distance for finding in verdict.findings]))
+    pixels, in_view = viewport.project(trace.points([finding.hit.distance for finding in trace.findings]))
     shown = np.flatnonzero(in_view)
     y, right = np.inf, viewport.uncovered()[2]
     for index in shown[np.argsort(-pixels[shown, 1].round(-1), kind="stable")].tolist():
-        finding = verdict.findings[index]
+        finding = trace.findings[index]
         words, colour = f"{index + 1}. {finding.hit.id}: {_result_text(finding)}", _colour(finding)
         width = primitives.text_width(words, 11 * scale) + 12 * scale
         y, x = min(y - 21 * scale, pixels[index, 1] + 30 * scale), pixels[shown, 0].max() + 40 * scale

@@ -46,6 +46,6 @@ def draw(running: Session, viewport: Viewport, bar: BarLayout, scale: float) -> 
 
 def _counts(running: Session) -> str:
     preview = running.preview
-    rigs = preview.cast.rigs
-    instances = np.count_nonzero(preview.cast.instanced & preview.moment.shown)
+    rigs = preview.proxies.rigs
+    instances = np.count_nonzero(preview.proxies.instanced & preview.moment.shown)
     return f"{rigs:,} rig{'s' * (rigs != 1)}, {instances:,} instance{'s' * int(instances != 1)}"

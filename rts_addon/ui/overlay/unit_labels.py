@@ -52,14 +52,14 @@ def draw(overlays: OverlayProperties, running: Session, viewport: Viewport, scal
 def _heads(preview: Preview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
     """For these units: the pixel above each head, whether it is in view, and the unit's width in pixels."""
     heads = preview.moment.position.take(rows, axis=0)
-    heads[:, 2] += 1.12 * preview.cast.height[rows]
+    heads[:, 2] += 1.12 * preview.proxies.height[rows]
     pixels, in_view, zoom = viewport.locate(heads)
     return pixels, in_view, 2.4 * preview.world.units.radius[rows] * zoom
 
 
 def _favoured(preview: Preview, most_selected: int = MAX_FAVOURED) -> Bools:
     """The units that keep their labels at any distance: the selected and those in no army, if few."""
-    alone, selected = ~preview.roll.spawned, preview.selected
+    alone, selected = ~preview.member_table.spawned, preview.selected
     favoured = alone if np.count_nonzero(alone) <= MAX_FAVOURED else np.zeros_like(alone)
     return favoured | selected if np.count_nonzero(selected) <= most_selected else favoured
 
@@ -85,7 +85,7 @@ def _draw_health_bars(preview: Preview, viewport: Viewport, scale: float) -> Non
 
 
 def _draw_build_progress(preview: Preview, viewport: Viewport, scale: float) -> None:
-    for name, progress in preview.props.sights.buildings().items():
+    for name, progress in preview.props.effect_state.buildings().items():
         if progress and (ghost := preview.props.ghosts.get(name)):
             pixels, in_view = viewport.project(np.array([ghost.top]))
             if in_view[0]:
@@ -105,7 +105,7 @@ def _draw_badges(preview: Preview, viewport: Viewport, scale: float) -> Ints:
     """Draw a row of status and problem icons over each unit. Returns the rows of the units that got any."""
     troubled = np.zeros(len(preview.selected), bool)
     troubled[_recent_problems(preview, BADGE_SECONDS)[0]] = True
-    badges = preview.props.sights.statuses() | {"problem": troubled}
+    badges = preview.props.effect_state.statuses() | {"problem": troubled}
     if not len(rows := np.flatnonzero(np.any(list(badges.values()), axis=0))):
         return rows
     pixels, in_view, widths = _heads(preview, viewport, rows)
@@ -127,7 +127,7 @@ def _draw_badges(preview: Preview, viewport: Viewport, scale: float) -> Ints:
 def _recent_problems(preview: Preview, seconds: float) -> tuple[Ints, np.ndarray]:
     """The rows and messages of the living units that reported a problem in the last `seconds`."""
     world = preview.world
-    rows, ticks, words = preview.bulletin.complaints_by_row(world.units)
+    rows, ticks, words = preview.notifications.complaints_by_row(world.units)
     recent = (world.time - ticks * DT < seconds) & world.units.alive[rows]
     return rows[recent], words[recent]
 
@@ -139,7 +139,7 @@ def _draw_problems(preview: Preview, viewport: Viewport, scale: float) -> None:
         return
     pixels, in_view, _ = _heads(preview, viewport, rows)
     placed: list[tuple[float, float, float, float]] = []
-    for words in preview.bulletin.faults:
+    for words in preview.notifications.faults:
         if not (saying := in_view & (faults == words)).any():
             continue
         lines = textwrap.wrap(words[:1].upper() + words[1:], 34)
@@ -162,20 +162,20 @@ def _draw_problems(preview: Preview, viewport: Viewport, scale: float) -> None:
 def _number_filter(running: Session, viewport: Viewport) -> NumberFilter:
     """This view's filter. It restarts after a zoom, which would pile sums up, or a pan while paused."""
     preview, view, address = running.preview, viewport.region.data, viewport.region.as_pointer()
-    filters = _filters.setdefault(preview.bulletin, {})
+    filters = _filters.setdefault(preview.notifications, {})
     if address in filters:
         number_filter, distance, middle = filters[address]
         panned = running.paused and (view.view_location - middle).length > RESET_PAN * distance
         if distance / RESET_ZOOM <= view.view_distance <= distance * RESET_ZOOM and not panned:
             return number_filter
-    number_filter = NumberFilter(preview.bulletin.numbers, preview.world.units.row)
+    number_filter = NumberFilter(preview.notifications.numbers, preview.world.units.row)
     filters[address] = number_filter, view.view_distance, view.view_location.copy()
     return number_filter
 
 
 def _draw_numbers(running: Session, viewport: Viewport, badged: Ints, scale: float) -> None:
     preview = running.preview
-    if not len(preview.bulletin.numbers):
+    if not len(preview.notifications.numbers):
         return
     number_filter, row_of, now = (
         _number_filter(running, viewport),
@@ -195,7 +195,7 @@ def _draw_numbers(running: Session, viewport: Viewport, badged: Ints, scale: flo
             x, y = x + number.lane * NUMBER_LANE * scale, y + (8 + NUMBER_RISE * number.risen(now)) * scale
             size, opacity = round(NUMBER_SIZE * number.size * scale), number.opacity(now)
             labels.append((number.text, x, y, size, primitives.faded(_NUMBER_COLOURS[number.kind], opacity)))
-            if preview.roll.spawned[row]:  # an outline alone does not lift red off a red army
+            if preview.member_table.spawned[row]:  # an outline alone does not lift red off a red army
                 half = primitives.text_width(number.text, size) / 2 + 0.15 * size
                 boxes.append((x - half, y - 0.15 * size, x + half, y + 0.88 * size))
                 tints.append(primitives.faded(primitives.BACKDROP, opacity))

@@ -74,7 +74,7 @@ def _draw_trails(preview: Preview, viewport: Viewport, scale: float) -> None:
     flights = preview.props.flights
     if not len(flights.source):
         return
-    lengths = np.minimum(TRAIL_LENGTH * preview.cast.height[flights.source], flights.flown)
+    lengths = np.minimum(TRAIL_LENGTH * preview.proxies.height[flights.source], flights.flown)
     _, in_view, zoom = viewport.locate(flights.position, reach=lengths)
     shown = np.flatnonzero(in_view & (lengths * zoom >= MIN_TRAIL_PIXELS * scale))
     shown = shown[decluttering.greatest(zoom[shown], MAX_TRAILS)]

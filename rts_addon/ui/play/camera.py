@@ -157,7 +157,7 @@ class PlayCamera:
         view.view_location = world.on_ground(np.clip(spot, *bounds) if bounds else spot)[0]
 
     def _within_reach(self, distance: float) -> float:
-        nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.cast.height))
+        nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.proxies.height))
         spread = math.hypot(*map(np.ptp, self._preview.moment.position.T[:2]))
         return float(np.clip(distance, nearest, max(furthest, OVERVIEW * spread)))
 

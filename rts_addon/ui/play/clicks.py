@@ -43,7 +43,7 @@ def right_click(running: Session, viewport: Viewport, pixel: Pixel, queue: bool 
     preview, probe = running.preview, _probe(running, viewport, pixel)
     found = probe.order() if preview.selected.any() else None
     if _inspecting(running):
-        running.verdict = pick_trace.of_right_click(preview, probe, found)
+        running.trace = pick_trace.of_right_click(preview, probe, found)
     if isinstance(found, str):
         orders.target(running, found, queue)
     elif found:
@@ -89,7 +89,7 @@ def select_box(
     inside = np.zeros(len(team), bool)
     for share in (0.1, 0.5, 0.9):
         points = preview.moment.position.copy()
-        points[:, 2] += share * preview.cast.height
+        points[:, 2] += share * preview.proxies.height
         pixels, in_view = viewport.project(points)
         inside |= in_view & ((low <= pixels) & (pixels <= high)).all(axis=1)
     inside &= selectable(preview)
@@ -136,7 +136,7 @@ def _pick(running: Session, viewport: Viewport, pixel: Pixel) -> int | None:
     probe = _probe(running, viewport, pixel)
     row = probe.unit(tolerance(running, viewport))
     if _inspecting(running):
-        running.verdict = pick_trace.of_left_click(running.preview, probe, row)
+        running.trace = pick_trace.of_left_click(running.preview, probe, row)
     return row
 
 

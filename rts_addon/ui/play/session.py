@@ -51,7 +51,7 @@ class Session:
     groups: dict[int, Bools] = field(default_factory=dict)
     last_recall: tuple[int, float] = 0, 0.0  # which group, and when
     sought: int | None = None  # the tick to which the next frames wind
-    _verdicts: list[tuple[int, PickTrace | None]] = field(default_factory=list)  # by tick
+    _traces: list[tuple[int, PickTrace | None]] = field(default_factory=list)  # by tick
     on_end: set[Callable[[], None]] = field(default_factory=set)
     _team: str = ""
     _focus: tuple[Any, ...] = ()
@@ -74,7 +74,7 @@ class Session:
     def spokesmen(self) -> list[int]:
         """Of the selected, the first row of each tagged object. An army's members share their tag."""
         rows = np.flatnonzero(self.preview.selected)
-        return rows[np.diff(self.preview.roll.actor[rows], prepend=-1) != 0].tolist()
+        return rows[np.diff(self.preview.member_table.scene_unit[rows], prepend=-1) != 0].tolist()
 
     @property
     def team(self) -> str:
@@ -86,15 +86,15 @@ class Session:
         return self._team or next(owners, world.units.teams[0])
 
     @property
-    def verdict(self) -> PickTrace | None:
+    def trace(self) -> PickTrace | None:
         """On the last click up to this moment, while the click inspector is on."""
-        past = bisect_right(self._verdicts, self.preview.world.tick, key=lambda entry: entry[0])
-        return self._verdicts[past - 1][1] if past else None
+        past = bisect_right(self._traces, self.preview.world.tick, key=lambda entry: entry[0])
+        return self._traces[past - 1][1] if past else None
 
-    @verdict.setter
-    def verdict(self, verdict: PickTrace | None) -> None:
-        del self._verdicts[:-VERDICTS_KEPT]
-        insort(self._verdicts, (self.preview.world.tick, verdict), key=lambda entry: entry[0])
+    @trace.setter
+    def trace(self, trace: PickTrace | None) -> None:
+        del self._traces[:-VERDICTS_KEPT]
+        insort(self._traces, (self.preview.world.tick, trace), key=lambda entry: entry[0])
 
     @property
     def tick(self) -> int:
@@ -154,7 +154,7 @@ class Session:
             self.seek(self.sought, lambda: time.monotonic() - now < WINDING_FRAME)
         elif self._take_in_edits():
             self.step(0)
-        elif refocused and self.preview.cast.troops:
+        elif refocused and self.preview.proxies.troops:
             self.preview.show(self._governor.lag)
             redraw_viewports(sidebar=False)
         elif had_markers:
@@ -201,14 +201,14 @@ class Session:
 
     @gate.changing()
     def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
-        cast = self.preview.cast
+        cast = self.preview.proxies
         self._governor.settle()
         self.preview.seek(tick, goes_on)
         self.sought = tick if self.preview.world.tick < tick else None
         self.markers, self.planned_slots = [], None
-        if self.preview.cast is not cast:  # the units are others, or in other rows
+        if self.preview.proxies is not cast:  # the units are others, or in other rows
             self.camera.restore()
-            self.camera, self.groups, self._verdicts = PlayCamera(self.preview), {}, []
+            self.camera, self.groups, self._traces = PlayCamera(self.preview), {}, []
         self.preview.show()
         redraw_viewports()
 
@@ -217,7 +217,7 @@ class Session:
             self.seek(self.tick)
         self.preview.take_over()
         self._take_in_edits()
-        self._verdicts = [entry for entry in self._verdicts if entry[0] <= self.tick]
+        self._traces = [entry for entry in self._traces if entry[0] <= self.tick]
         redraw_viewports()
 
 
@@ -231,14 +231,12 @@ def is_game() -> bool:
 
 
 @gate.changing()
-def start(
-    context: Context, survey: SceneScan, take: TakeProperties, kind: type[Preview] = Preview
-) -> Session:
+def start(context: Context, scan: SceneScan, take: TakeProperties, kind: type[Preview] = Preview) -> Session:
     """The last preview has to be stopped before the survey is made."""
     global current, last_error
     last_error = ""
     try:
-        current = Session(kind(survey, context.view_layer, take), paused=bpy.app.background)
+        current = Session(kind(scan, context.view_layer, take), paused=bpy.app.background)
     except BaseException:
         stage.sweep()
         raise

@@ -92,8 +92,8 @@ class RTS_OT_save_preset(_Preset, ReportingOperator):
         return self.execute(context)
 
     def run(self, context: Context) -> None:
-        survey = SceneScan.now(context.scene, context.view_layer)
-        path, unsaved = presets.save(survey, self.kind.lower(), self.name, self._source(context))
+        scan = SceneScan.now(context.scene, context.view_layer)
+        path, unsaved = presets.save(scan, self.kind.lower(), self.name, self._source(context))
         self.report({"INFO"}, f"Saved {path}")
         for problem in unsaved:
             self.report({"WARNING"}, str(problem))

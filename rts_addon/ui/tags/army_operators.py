@@ -57,9 +57,9 @@ def _set_counts(counts: dict[Any, int]) -> None:
         obj.rts.army.count = count
 
 
-def _require_playable(survey: SceneScan) -> None:
-    require_few_enough(survey)
-    if problem := next(detail_problems(survey), None):
+def _require_playable(scan: SceneScan) -> None:
+    require_few_enough(scan)
+    if problem := next(detail_problems(scan), None):
         raise problem
 
 

@@ -43,10 +43,10 @@ class RTS_OT_export_scenario(ReportingOperator, ExportHelper):
     def run(self, context: Context) -> None:
         if not self.filepath:
             raise Problem("filepath", "is empty", "Name the file to write")
-        reader = ScenarioBuilder(
+        builder = ScenarioBuilder(
             SceneScan.now(context.scene, context.view_layer), takes.current_take(context.scene)
         )
-        save_scenario(reader.scenario, bpy.path.abspath(self.filepath))
+        save_scenario(builder.scenario, bpy.path.abspath(self.filepath))
         self.report({"INFO"}, f"Wrote {bpy.path.basename(self.filepath)}")
 
 

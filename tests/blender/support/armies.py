@@ -45,7 +45,7 @@ def spawn(top, count, **detail):
 
 def shapes():
     """By row: the vertices that are drawn for each unit, be it a real rig or an instance."""
-    cast, found = session.current.preview.cast, {}
+    cast, found = session.current.preview.proxies, {}
     troops = {troop.points.obj: troop for troop in cast.troops}
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         owner = (instance.parent if instance.is_instance else instance.object).original
@@ -83,7 +83,7 @@ def worst_instance_error():
     """Between instances and real rigs, in heights, of the units that could change over now."""
     preview = session.current.preview
     rigs, instances = as_shown("RIGS"), as_shown("INSTANCES")
-    assert rigs.keys() == instances.keys() and not preview.cast.rigs
-    troops, layers = preview.cast.troops, preview.moment.layers
+    assert rigs.keys() == instances.keys() and not preview.proxies.rigs
+    troops, layers = preview.proxies.troops, preview.moment.layers
     rows = [row for troop in troops for row in troop.rows[troop.poses.reels.agree(layers[troop.rows])]]
-    return max(gap(rigs[row], instances[row]) / preview.cast.height[row] for row in rows)
+    return max(gap(rigs[row], instances[row]) / preview.proxies.height[row] for row in rows)

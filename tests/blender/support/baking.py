@@ -73,7 +73,7 @@ def compare(names, frames):
             states.add(preview.world.unit(name).state)
             if preview.moment.shown[row]:
                 skin = vertices(by_part(puppet(name).objects))
-                shown[frame, name] = preview.moment.position[row], skin, preview.cast.height[row]
+                shown[frame, name] = preview.moment.position[row], skin, preview.proxies.height[row]
     render = bpy.context.scene.render
     assert bpy.ops.rts.bake(seconds=max(frames) * render.fps_base / render.fps) == {"FINISHED"}
     skins, errors = {name: by_part(baked(name).children_recursive) for name in names}, []

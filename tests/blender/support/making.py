@@ -96,7 +96,7 @@ def play(ticks=0):
 
 def puppet(name):
     preview = session.current.preview
-    return preview.cast.puppets[preview.world.units.row[name]]
+    return preview.proxies.puppets[preview.world.units.row[name]]
 
 
 def baked(name):

@@ -77,12 +77,12 @@ def prop(name, armature, key="hand"):
     return obj
 
 
-def actor_of(top):
-    return SceneScan.now(bpy.context.scene, bpy.context.view_layer).actor(top)
+def scene_unit_of(top):
+    return SceneScan.now(bpy.context.scene, bpy.context.view_layer).scene_unit(top)
 
 
 def parts_of(top):
-    return actor_of(top).parts
+    return scene_unit_of(top).parts
 
 
 def audition(top, state, ticks=0):
@@ -100,10 +100,10 @@ def posed(top, key):
 def slide_of(top, speed):
     """The foot slide of a bake, over whole walk cycles, since a foot slides more in some parts of one."""
     bpy.ops.rts.stop()
-    scene, actor = bpy.context.scene, actor_of(top)
+    scene, scene_unit = bpy.context.scene, scene_unit_of(top)
     for take in scene.rts.takes:
         take.orders.clear()
-    add_move(top, (actor.size.feet[0], actor.size.feet[1] - 12 * speed), speed=speed)
+    add_move(top, (scene_unit.size.feet[0], scene_unit.size.feet[1] - 12 * speed), speed=speed)
     bpy.ops.rts.play()
     world = session.current.preview.world
     walk = world.units.type_of(0).clips["walk"]
@@ -115,8 +115,8 @@ def slide_of(top, speed):
 
 def worst_pose_error(top, actions):
     """The worst vertex distance between the preview and Blender's own playback, in heights of the rig."""
-    actor, shown = actor_of(top), []
-    originals = [part.obj for part in actor.parts]
+    scene_unit, shown = scene_unit_of(top), []
+    originals = [part.obj for part in scene_unit.parts]
     wire = top.rts.unit_type.wiring["chop"]
     for wire.action in actions:
         start, end = wire.action.frame_range
@@ -137,7 +137,7 @@ def worst_pose_error(top, actions):
         put_on_the_timeline(played, originals)
         bpy.context.scene.frame_set(int(frame), subframe=frame % 1)
         errors.append(np.linalg.norm(vertices(originals) - points, axis=1).max())
-    return max(errors) / actor.size.height
+    return max(errors) / scene_unit.size.height
 
 
 def put_on_the_timeline(played, objects):

@@ -61,10 +61,10 @@ def test_a_grey_button_says_why_and_does_nothing(village):
     preview = play()
     running = choose("Mage")
     assert not buttons.press(running, "ability:heal_area")
-    assert preview.bulletin.notices[-1][1] == "Heal Area needs the research Herbs"
+    assert preview.notifications.notices[-1][1] == "Heal Area needs the research Herbs"
     assert orders.use(running, "heal_unit", on="Peon")
     bpy.ops.rts.step(ticks=16)
-    assert [number.text for number in preview.bulletin.numbers] == ["+20"]
+    assert [number.text for number in preview.notifications.numbers] == ["+20"]
     assert bar()["ability:heal_unit"].wait == pytest.approx(1.5) and not orders.use(
         running, "heal_unit", on="Peon"
     )
@@ -113,7 +113,7 @@ def test_orders_and_what_they_bring_about_are_no_edits_that_need_a_survey(villag
     preview.give(Target(("Peon",), "Tree"))
     for _ in range(12):
         bpy.ops.rts.step(ticks=10)
-    assert preview.props.sights.emptied == ["Tree"] and changes.revision == revision
+    assert preview.props.effect_state.emptied == ["Tree"] and changes.revision == revision
 
 
 def test_the_formation_goes_through_the_presets_and_the_scenes_own(village):
@@ -193,7 +193,7 @@ def test_a_take_plays_on_without_the_topic_or_formation_that_it_names(village):
     settings.formations.clear()
     settings.research.remove(1)
     preview = play(90)
-    said = " ".join(text for _, text in preview.bulletin.notices)
+    said = " ".join(text for _, text in preview.notifications.notices)
     assert "tortoise" in said and "tools" in said
     assert preview.world.unit("Mage").position[1] == pytest.approx(-5, abs=0.1)
 

@@ -72,7 +72,7 @@ def test_rig_check_names_an_animated_material_and_its_remedy_plays():
     skin.animation_data_create().nla_tracks.new().strips.new("Glow", 0, bpy.data.actions["Glow"]).mute = True
     skin.data.materials.append(material := bpy.data.materials.new("Ember"))
     material.keyframe_insert("diffuse_color")
-    survey = SceneScan.now(bpy.context.scene, bpy.context.view_layer)
-    assert any("material Ember" in problem.fault for problem in rig_check(survey, survey.actor(unit)))
-    shown = audition(unit, "idle", 9).cast.puppets[0].objects
+    scan = SceneScan.now(bpy.context.scene, bpy.context.view_layer)
+    assert any("material Ember" in problem.fault for problem in rig_check(scan, scan.scene_unit(unit)))
+    shown = audition(unit, "idle", 9).proxies.puppets[0].objects
     assert [obj["glow"] for obj in shown if "glow" in obj] == [1] and skin["glow"] == 0

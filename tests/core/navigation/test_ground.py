@@ -9,7 +9,7 @@ from rts_addon.core.base.problem import Problem
 from rts_addon.core.base.schema import encode
 from rts_addon.core.navigation.geometry.heightfield import Heightfield
 from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
-from rts_addon.core.navigation.geometry.terrain_sampling import survey_terrain
+from rts_addon.core.navigation.geometry.terrain_sampling import sample_terrain
 from rts_addon.core.navigation.navigator import Navigator
 from tests.core.navigation.fields import HALF, clutter, field, true_distance
 
@@ -119,12 +119,12 @@ def test_retuning_opens_a_slope():
 
 
 def test_two_huge_flat_triangles_are_plain_bounds():
-    terrain = survey_terrain(sheet([-750, 750], [-500, 600], lambda x, y: 0 * x), 0.25)
+    terrain = sample_terrain(sheet([-750, 750], [-500, 600], lambda x, y: 0 * x), 0.25)
     assert encode(terrain) == {"bounds": [[-750, -500], [750, 600]]}
 
 
 def test_a_raised_plain_keeps_its_height_in_little_json():
-    terrain = survey_terrain(sheet([0, 90], [0, 70], lambda x, y: 0 * x + 4), 0.25)
+    terrain = sample_terrain(sheet([0, 90], [0, 70], lambda x, y: 0 * x + 4), 0.25)
     assert terrain.heights.tolist() == [[4, 4], [4, 4]]
 
 
@@ -133,7 +133,7 @@ def test_a_survey_follows_the_hills_to_the_rim_in_short_numbers():
         return 3 * np.sin(x / 9) * np.cos(y / 7)
 
     xs, ys = np.linspace(-100.3, 100.1, 181, dtype=np.float32), np.linspace(7.7, 130, 140, dtype=np.float32)
-    terrain = survey_terrain(sheet(xs, ys, hills), 0.1)
+    terrain = sample_terrain(sheet(xs, ys, hills), 0.1)
     rows, columns = terrain.heights.shape
     x, y = np.meshgrid(np.linspace(xs[0], xs[-1], columns), np.linspace(ys[0], ys[-1], rows))
     assert columns == 513
@@ -150,7 +150,7 @@ def test_a_survey_takes_the_topmost_surface_and_leaves_holes():
         sheet([7, 10], [0, 10], level(0)),
         sheet([1, 2], [0, 10], level(2)),
     ]
-    terrain = survey_terrain(np.concatenate(parts), 1.0)
+    terrain = sample_terrain(np.concatenate(parts), 1.0)
     np.testing.assert_array_equal(terrain.heights[5], [0, 2, 2, 0, 0, np.nan, np.nan, 0, 0, 0, 0])
 
 
@@ -159,7 +159,7 @@ def test_a_survey_takes_the_topmost_surface_and_leaves_holes():
 )
 def test_a_landscape_with_nothing_to_stand_on_is_a_problem(triangles):
     with pytest.raises(Problem, match="no faces to walk on"):
-        survey_terrain(np.array(triangles, float), 0.5)
+        sample_terrain(np.array(triangles, float), 0.5)
 
 
 def test_on_speckled_ground_bumps_are_stepped_over_unless_a_step_height_is_set():

@@ -30,8 +30,8 @@ def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
 
     yield from user.open_panel("Audition")
     yield from user.operate(bpy.ops.rts.audition, state="walk")
-    rehearsal = user.preview.rehearsal
-    yield from user.until(lambda: rehearsal.reading(0, rehearsal.tick).weights == {"walk": 1}, "the walk")
+    driver = user.preview.driver
+    yield from user.until(lambda: driver.reading(0, driver.tick).weights == {"walk": 1}, "the walk")
     picture = yield from user.shot("1-walk")
     assert lit(picture, graph.MAIN) > 300 and lit(picture, graph.URGENT) < 100
 
@@ -46,7 +46,7 @@ def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
     for panel in ("State", "Rig Check"):
         yield from user.open_panel(panel)
     yield from user.operate(bpy.ops.rts.step, ticks=5)
-    hips = user.preview.cast.puppets[0].objects[0].pose.bones["hips"]
+    hips = user.preview.proxies.puppets[0].objects[0].pose.bones["hips"]
     before = hips.location.y
     (curves,) = curves_by_slot(unit_type.wiring["stunned"].action).values()
     curve = next(c for c in curves if (c.data_path, c.array_index) == (hips.path_from_id("location"), 1))

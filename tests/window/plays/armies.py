@@ -54,7 +54,7 @@ def play_a_battle_of_armies(user):
     yield from user.key("A")
     yield from user.click(user.pixel((0, 38, 0)))
     assert user.preview.given[-1].attack and len(user.preview.given[-1].units) == 400
-    yield from user.until(lambda: len(user.preview.bulletin.numbers) > 40, "the battle", game_seconds=30)
+    yield from user.until(lambda: len(user.preview.notifications.numbers) > 40, "the battle", game_seconds=30)
     yield from user.shot("armies-battle")
     assert user.running.meter.reading.seconds["overlay"] > 0
 

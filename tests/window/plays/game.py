@@ -78,7 +78,7 @@ def play_the_bar_gives_orders_and_abilities(user):
     given = len(user.preview.given)
     yield from user.press("ability:teleport")
     yield from user.shot("cooldown")
-    assert user.running.armed == "select" and "ready in" in user.preview.bulletin.notices[-1][1]
+    assert user.running.armed == "select" and "ready in" in user.preview.notifications.notices[-1][1]
 
     view, button = user.region().data, user.buttons()["select"]
     for _ in range(6):  # bring a worker behind that button
@@ -179,9 +179,9 @@ def play_research_the_inspectors_and_what_the_game_makes(user):
     assert last(user, Target).target == "New Hut"
     yield from user.click(user.pixel_of("Worker.001"))
     yield from user.click(user.pixel(np.add(objects["Tree"].location, (0, 0, 1))), "RIGHTMOUSE")
-    assert [finding.hit.id for finding in user.running.verdict.findings if finding.won] == ["Tree"]
+    assert [finding.hit.id for finding in user.running.trace.findings if finding.won] == ["Tree"]
     yield from step(user, 170)
-    assert user.preview.props.chunks and 0 < user.preview.props.sights.buildings()["New Hut"] < 1
+    assert user.preview.props.chunks and 0 < user.preview.props.effect_state.buildings()["New Hut"] < 1
     ray = (255, 102, 242)
     head_on = len(screen.where((yield from user.shot("building")), ray))
     yield from user.drag((400, 400), (520, 400), "MIDDLEMOUSE")

@@ -110,11 +110,11 @@ class LevelModel:
 class ModelFinder:
     """Finds a scene's models. It includes tagged ones, which show the units' size and where the ground is."""
 
-    def __init__(self, survey: SceneScan) -> None:
-        self._survey, self._hierarchy = survey, survey.hierarchy
-        self._collections_of = _collections_by_object(survey.scene)
+    def __init__(self, scan: SceneScan) -> None:
+        self._scan, self._hierarchy = scan, scan.hierarchy
+        self._collections_of = _collections_by_object(scan.scene)
         rigs = (obj for obj in self._hierarchy.objects if obj.type == "ARMATURE" and obj.pose)
-        self._helpers = {bone.custom_shape for rig in rigs for bone in rig.pose.bones} | survey.models
+        self._helpers = {bone.custom_shape for rig in rigs for bone in rig.pose.bones} | scan.models
         self._wholes: set[Any] = set()  # collection instances that are one model
 
     def models(self) -> list[LevelModel]:
@@ -129,7 +129,7 @@ class ModelFinder:
         if top in self._helpers:
             return []
         children = [child for child in self._hierarchy.children(top) if role_of(child) == "NONE"]
-        whole = self._model(top, self._hierarchy.parts(top, self._survey.visibility))
+        whole = self._model(top, self._hierarchy.parts(top, self._scan.visibility))
         if not whole or role_of(top) not in ("NONE", "LANDSCAPE"):
             return [whole] if whole else []
         if (collection := instanced_collection(top)) and _holds_several(collection):
@@ -140,14 +140,14 @@ class ModelFinder:
         below = [model for child in children for model in self._models_under(child)]
         if alone := self._model(top, whole.parts[:1]):
             return [alone, *below] if _holds_others([alone, *below]) else [whole]
-        is_folder = top.type in NO_THINGS or is_a_group(top, self._hierarchy, self._survey.visibility)
+        is_folder = top.type in NO_THINGS or is_a_group(top, self._hierarchy, self._scan.visibility)
         is_wrapper = len(children) == 1 and len(below) > 1  # as importers put round a whole level
         return below if is_folder or is_wrapper or _holds_others(below) else [whole]
 
     def _model(self, top: Any, parts: list[Part]) -> LevelModel | None:
         shown = [part for part in parts if part.shown and part.obj not in self._helpers]
         shapes = [
-            _object_shape(part.obj.evaluated_get(self._survey.depsgraph), part.matrix)
+            _object_shape(part.obj.evaluated_get(self._scan.depsgraph), part.matrix)
             for part in shown
             if self._has_a_surface(part.obj)
         ]
@@ -159,7 +159,7 @@ class ModelFinder:
         Sources are often hidden or in no scene.
         """
         pieces: dict[Any, list[ClassifiedBatch]] = defaultdict(list)
-        for scatterer, kinds in self._survey.scatter.all_kinds.items():
+        for scatterer, kinds in self._scan.scatter.all_kinds.items():
             if not (scatterer in self._wholes and instanced_collection(scatterer)):
                 for kind in filter(lambda kind: len(kind.batch.surface.corners), kinds):
                     # What the nodes make themselves can only be tagged on the scatterer.
@@ -183,7 +183,7 @@ class ModelFinder:
     def _has_a_surface(self, obj: Object) -> bool:
         """Whether the object has visible faces. Unrendered wireframes are cutters and volumes."""
         is_a_wire = obj.hide_render and obj.display_type == "WIRE"
-        return obj.type in SHAPED_TYPES and not is_a_wire and self._survey.scatter.has_faces(obj)
+        return obj.type in SHAPED_TYPES and not is_a_wire and self._scan.scatter.has_faces(obj)
 
 
 def _object_shape(evaluated: Any, matrix: Matrix) -> MeshShape:

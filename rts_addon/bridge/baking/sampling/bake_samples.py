@@ -70,7 +70,7 @@ class BakeSamples:
             ClipBlend(*(np.zeros((*shape, DEPTH), kind) for kind in kinds)) for _ in "12"
         )
         self._props = np.empty((*shape, 2), np.int16)
-        self._sights = EffectState(world)
+        self._effect_state = EffectState(world)
         edits = (round(order.time * TICK_RATE) for order in orders if isinstance(order, Edit))
         self._edit_ticks = {tick + rounding for tick in edits for rounding in (-1, 0, 1)}
         self._sightings = [np.zeros(0, SIGHTING)]
@@ -121,14 +121,14 @@ class BakeSamples:
         world, units = self.world, self.world.units
         before = units.position.copy()
         if world.tick in self._edit_ticks:
-            self._sights.expect_edit()
+            self._effect_state.expect_edit()
         world.step()
         unexplained = units.position - before - units.velocity * DT
         leapt = np.hypot(*unexplained.T) > LEAP * units.radius
         self._ways.leapt[sample] |= leapt[self.rigs]
         for army in self.armies:
             army.ways.leapt[math.ceil(self.frames[sample])] |= leapt[army.rows]
-        self._sights.step()
+        self._effect_state.step()
         if of_kind(world.events, "camera"):
             self.cuts[math.ceil(self.frames[sample])] = world.camera
 
@@ -144,7 +144,7 @@ class BakeSamples:
     def _note_shots(self, sample: int, moment: RenderState) -> None:
         if len(moment.shots.id):
             flights, seen = (
-                self._sights.flights(moment, self.height),
+                self._effect_state.flights(moment, self.height),
                 np.empty(len(moment.shots.id), SIGHTING),
             )
             seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
@@ -152,10 +152,10 @@ class BakeSamples:
             self._sightings.append(seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen)
 
     def _note_chunks(self, sample: int) -> None:
-        amounts = self._sights.chunk_amounts()
+        amounts = self._effect_state.chunk_amounts()
         if amounts != self._amounts:
             earlier, self._lying, self._amounts = self._lying, {}, amounts
-            for chunk in self._sights.chunks():
+            for chunk in self._effect_state.chunks():
                 if chunk not in earlier:
                     self.stays.append(ChunkSpan(chunk, sample, len(self.frames) - 1))
                 self._lying[chunk] = earlier.pop(chunk, self.stays[-1])
@@ -163,9 +163,9 @@ class BakeSamples:
                 stay.last = sample - 1
 
     def _note_sites(self, sample: int) -> None:
-        for name in self._sights.emptied[len(self.emptied) :]:
+        for name in self._effect_state.emptied[len(self.emptied) :]:
             self.emptied.setdefault(name, sample)
-        for name, progress in self._sights.buildings().items():
+        for name, progress in self._effect_state.buildings().items():
             if name not in self.risen:
                 self.risen[name] = (np.arange(len(self.frames)) >= sample) * 1.0  # an edit may add it
             self.risen[name][sample] = progress

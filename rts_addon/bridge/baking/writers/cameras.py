@@ -23,13 +23,13 @@ class TimelineMarker(NamedTuple):
     camera: Any
 
 
-def add_cameras(studio: BakeContext, units: UnitWriter, collection: Collection) -> dict[int, Any]:
+def add_cameras(bake: BakeContext, units: UnitWriter, collection: Collection) -> dict[int, Any]:
     """By the scene's frame: the camera to cut to, or None for the scene's own."""
-    film = studio.film
+    film = bake.film
     names = dict.fromkeys(filter(None, film.cuts.values()))
-    cameras = {name: _camera(studio, units, name, collection) for name in names}
+    cameras = {name: _camera(bake, units, name, collection) for name in names}
     cuts = {0: None} | film.cuts if cameras else {}
-    return {int(studio.frames[0]) + frame: name and cameras[name] for frame, name in cuts.items()}
+    return {int(bake.frames[0]) + frame: name and cameras[name] for frame, name in cuts.items()}
 
 
 def wanted_markers(source: Any, targets: Mapping[Any, Any], cuts: dict[int, Any]) -> list[TimelineMarker]:
@@ -56,31 +56,33 @@ def made_markers(present: list[TimelineMarker], wanted: list[TimelineMarker]) ->
     return [each for each in present if each.name.startswith(MARKER) or (each.name, each.frame) in places]
 
 
-def _camera(studio: BakeContext, units: UnitWriter, name: str, collection: Collection) -> Any:
+def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collection) -> Any:
     """An instance has no objects, so its camera rides on an empty that goes the same way."""
-    row = studio.film.world.units.row[name]
-    actor, puppet = units.actor(row), units.puppets.get(row)
-    own = next((index for index, part in enumerate(actor.parts) if part.obj.type == "CAMERA"), None)
+    row = bake.film.world.units.row[name]
+    scene_unit, puppet = units.scene_unit(row), units.puppets.get(row)
+    own = next((index for index, part in enumerate(scene_unit.parts) if part.obj.type == "CAMERA"), None)
     if puppet and own is not None:
         return puppet.objects[own]
-    camera = studio.mark(bpy.data.objects.new(f"{name} Eyes (baked)", _lens(studio, name, actor, own)))
+    camera = bake.mark(bpy.data.objects.new(f"{name} Eyes (baked)", _lens(bake, name, scene_unit, own)))
     collection.objects.link(camera)
-    camera.parent = puppet.root if puppet else studio.mark(bpy.data.objects.new(f"{name} (baked)", None))
+    camera.parent = puppet.root if puppet else bake.mark(bpy.data.objects.new(f"{name} (baked)", None))
     if not puppet:
         collection.objects.link(camera.parent)
         units.move(camera.parent, row)
     if own is None:
-        ahead = studio.film.world.units.radius[row] * actor.size.height / studio.film.height[row]
-        camera.location = ahead, 0, EYE_HEIGHT * actor.size.height
+        ahead = bake.film.world.units.radius[row] * scene_unit.size.height / bake.film.height[row]
+        camera.location = ahead, 0, EYE_HEIGHT * scene_unit.size.height
         camera.rotation_euler = math.pi / 2 - GLANCE_DOWN, 0, -math.pi / 2
     else:
-        camera.matrix_basis = actor.size.frame(actor.unit_type).inverted() @ actor.parts[own].matrix
+        camera.matrix_basis = (
+            scene_unit.size.frame(scene_unit.unit_type).inverted() @ scene_unit.parts[own].matrix
+        )
     return camera
 
 
-def _lens(studio: BakeContext, name: str, actor: SceneUnit, own: int | None) -> Any:
+def _lens(bake: BakeContext, name: str, scene_unit: SceneUnit, own: int | None) -> Any:
     if own is not None:
-        return actor.parts[own].obj.data
-    lens, height = studio.mark(bpy.data.cameras.new(f"{name} Eyes (baked)")), actor.size.height
+        return scene_unit.parts[own].obj.data
+    lens, height = bake.mark(bpy.data.cameras.new(f"{name} Eyes (baked)")), scene_unit.size.height
     lens.angle, lens.clip_start, lens.clip_end = FIELD_OF_VIEW, 0.02 * height, 500 * height
     return lens

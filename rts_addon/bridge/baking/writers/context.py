@@ -44,35 +44,37 @@ class BakeContext:
         self._layers = [Visibility(view_layer) for view_layer in scene.view_layers]
         self._hidden: dict[tuple[Object, str], Bools] = {}  # by object and data path, [S]
 
-    def copy(self, actor: SceneUnit, name: str, frame: Any, collection: Collection) -> Puppet:
-        puppet = Puppet(f"{name} (baked)", actor.parts, frame, collection, self.mark)
+    def copy(self, scene_unit: SceneUnit, name: str, frame: Any, collection: Collection) -> Puppet:
+        puppet = Puppet(f"{name} (baked)", scene_unit.parts, frame, collection, self.mark)
         puppet.unshare()
-        puppet.root.matrix_basis, puppet.root.empty_display_size = frame, actor.size.fitting_radius
+        puppet.root.matrix_basis, puppet.root.empty_display_size = frame, scene_unit.size.fitting_radius
         return puppet
 
-    def replace(self, actor: SceneUnit, puppet: Puppet) -> None:
+    def replace(self, scene_unit: SceneUnit, puppet: Puppet) -> None:
         """Have the puppet's objects take the places of the actor's in the baked scene."""
-        own = [part.obj for part in actor.parts if not part.instanced]
+        own = [part.obj for part in scene_unit.parts if not part.instanced]
         solid = [obj for obj in own if obj.type != "EMPTY"] or own
         if not any(layer.shows(obj) for layer in self._layers for obj in solid):
             # An edit of the take has hidden or deleted it, so where it is filed now would hide the copy too.
             self.replacements.substitutes |= {obj: [] for obj in own}
             return
-        for part, copy in zip(actor.parts, puppet.objects, strict=True):
+        for part, copy in zip(scene_unit.parts, puppet.objects, strict=True):
             if part.instanced:
-                if instancer := _instancer_of(part, actor):
+                if instancer := _instancer_of(part, scene_unit):
                     self.replacements.substitutes[instancer].append(copy)
                     inherit_ray_visibility(copy, instancer)
                 continue
             self.replacements.substitutes[part.obj].append(copy)
             if not part.rendered and any(layer.renders(part.obj) for layer in self._layers):
                 copy.hide_render, copy.hide_viewport = False, part.obj.hide_viewport
-        self.replacements.companions[body_of(actor)].append(puppet.root)
+        self.replacements.companions[body_of(scene_unit)].append(puppet.root)
 
-    def copy_keyed_visibility(self, actor: SceneUnit, puppet: Puppet, clips: Container[Channel] = ()) -> None:
+    def copy_keyed_visibility(
+        self, scene_unit: SceneUnit, puppet: Puppet, clips: Container[Channel] = ()
+    ) -> None:
         """From the scene's timeline, except for the channels that the unit's clips control."""
-        for index, (part, copy) in enumerate(zip(actor.parts, puppet.objects, strict=True)):
-            instancer = _instancer_of(part, actor) if part.instanced else None
+        for index, (part, copy) in enumerate(zip(scene_unit.parts, puppet.objects, strict=True)):
+            instancer = _instancer_of(part, scene_unit) if part.instanced else None
             for obj in filter(None, (part.obj, instancer)):
                 for path, hidden in keyed_hidden(obj, self.frames).items():
                     if (index, path, 0) not in clips and (obj == part.obj or not getattr(part.obj, path)):
@@ -131,9 +133,9 @@ class BakeContext:
                 self.motion.key(obj, vector_keys(path, frames, values, allowed, ~there))
 
 
-def body_of(actor: SceneUnit) -> Object:
+def body_of(scene_unit: SceneUnit) -> Object:
     """The part that decides in which collections and view layers the unit as a whole is."""
-    own = [part for part in actor.parts if not part.instanced] or actor.parts
+    own = [part for part in scene_unit.parts if not part.instanced] or scene_unit.parts
     solid = [part for part in own if part.obj.type == "MESH" or instanced_collection(part.obj)]
     return max(solid or own, key=lambda part: part.shown + part.rendered).obj
 
@@ -146,8 +148,10 @@ def inherit_ray_visibility(obj: Object, source: Object) -> None:
     obj.is_shadow_catcher |= source.is_shadow_catcher
 
 
-def _instancer_of(part: Part, actor: SceneUnit) -> Object | None:
+def _instancer_of(part: Part, scene_unit: SceneUnit) -> Object | None:
     """The object in the scene through which an instanced part shows."""
-    instancers = [each.obj for each in actor.parts if not each.instanced and instanced_collection(each.obj)]
+    instancers = [
+        each.obj for each in scene_unit.parts if not each.instanced and instanced_collection(each.obj)
+    ]
     direct = (obj for obj in instancers if part.obj in instanced_collection(obj).all_objects.values())
     return next(direct, instancers[0] if instancers else None)

@@ -69,22 +69,22 @@ def flying(sightings: np.ndarray, frame: Ints, size: Floats, tolerance: float) -
 
 
 def add_passing(
-    studio: BakeContext, name: str, model: Any, arcs: BallisticArcs, collection: Collection
+    bake: BakeContext, name: str, model: Any, arcs: BallisticArcs, collection: Collection
 ) -> None:
     """`model` is a collection. Each frame looks at just the arcs from the oldest that shows to the newest."""
-    order, frames = np.argsort(arcs.first, kind="stable"), np.arange(studio.frame_count)
+    order, frames = np.argsort(arcs.first, kind="stable"), np.arange(bake.frame_count)
     columns = {key: values[order] for key, values in vars(arcs).items()}
     oldest = np.searchsorted(np.maximum.accumulate(columns["last"]), frames)
     count = np.maximum(np.searchsorted(columns["first"], frames, side="right") - oldest, 0)
-    tree = NodeBuilder(f"{name} Record (baked)", studio.mark)
+    tree = NodeBuilder(f"{name} Record (baked)", bake.mark)
     _play(
         tree,
-        LookupTable(tree, tree.group.name, columns, studio.mark),
-        clock(tree, studio.frames[0], len(frames)),
+        LookupTable(tree, tree.group.name, columns, bake.mark),
+        clock(tree, bake.frames[0], len(frames)),
     )
-    groups = {"Record": tree.group, "Model": model_group(f"{name} Model (baked)", model, studio.mark)}
-    windows = table(f"{name} (baked)", {"oldest": oldest, "count": count}, studio.mark)
-    add_instancer(windows.name, windows, groups, collection, studio.mark)
+    groups = {"Record": tree.group, "Model": model_group(f"{name} Model (baked)", model, bake.mark)}
+    windows = table(f"{name} (baked)", {"oldest": oldest, "count": count}, bake.mark)
+    add_instancer(windows.name, windows, groups, collection, bake.mark)
 
 
 def _play(tree: NodeBuilder, record: LookupTable, time: Any) -> None:

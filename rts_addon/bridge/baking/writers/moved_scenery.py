@@ -16,38 +16,38 @@ TOLERANCE = 1e-5
 
 
 def move_scenery(
-    studio: BakeContext, survey: SceneScan, placements: Placements, collection: Collection
+    bake: BakeContext, scan: SceneScan, placements: Placements, collection: Collection
 ) -> set[Object]:
     """Each copy rides on an empty that has the object's place. Returns the objects whose copies to follow."""
-    replacements = studio.replacements
+    replacements = bake.replacements
     followed: dict[Object, Object] = {}
     for obj, track in placements.items():
         # A site that empties or rises has a copy already, and a scatterer that loses things has stand-ins.
-        if obj not in studio.scenery and obj not in replacements.substitutes:
-            copy_scenery(studio, survey, obj.name, obj, obj.matrix_world.translation, collection)
-        if obj in studio.scenery:
-            actor, puppet = studio.scenery[obj]
+        if obj not in bake.scenery and obj not in replacements.substitutes:
+            copy_scenery(bake, scan, obj.name, obj, obj.matrix_world.translation, collection)
+        if obj in bake.scenery:
+            scene_unit, puppet = bake.scenery[obj]
             roots, objects = [puppet.root], puppet.objects
-            pairs = zip(actor.parts, objects, strict=True)
+            pairs = zip(scene_unit.parts, objects, strict=True)
             followed |= {part.obj: copy for part, copy in pairs if not part.instanced}
         else:
             roots = objects = replacements.substitutes[obj]
-        carrier = studio.mark(bpy.data.objects.new(f"{obj.name} Place (baked)", None))
+        carrier = bake.mark(bpy.data.objects.new(f"{obj.name} Place (baked)", None))
         carrier.empty_display_size = 1e-4
         collection.objects.link(carrier)
         for root in roots:
             root.parent = carrier
             root.matrix_parent_inverse = obj.matrix_world.inverted_safe()
-        _key_places(studio, carrier, objects, track)
+        _key_places(bake, carrier, objects, track)
     replacements.targets |= followed
     return set(followed)
 
 
 def _key_places(
-    studio: BakeContext, carrier: Object, riders: list[Object], track: list[tuple[float, Matrix | None]]
+    bake: BakeContext, carrier: Object, riders: list[Object], track: list[tuple[float, Matrix | None]]
 ) -> None:
     """While the object is absent, the empty has no size and waits at the nearest place that it had."""
-    film, times = studio.film, [time for time, _ in track]
+    film, times = bake.film, [time for time, _ in track]
     entry = np.maximum(np.searchsorted(times, film.frames / film.fps + DT / 2, side="right") - 1, 0)
     last, places = next((matrix for _, matrix in track if matrix), Matrix()), []
     for _, matrix in track:
@@ -56,6 +56,6 @@ def _key_places(
     values, every = np.array(places)[entry], np.ones(len(entry), bool)
     for index, path in enumerate(("location", "rotation_euler", "scale")):
         setattr(carrier, path, values[0, index].tolist())
-        studio.motion.key(carrier, vector_keys(path, studio.frames, values[:, index], TOLERANCE, every))
+        bake.motion.key(carrier, vector_keys(path, bake.frames, values[:, index], TOLERANCE, every))
     if (absent := np.abs(values[:, 2]).max(axis=1) == 0).any():
-        studio.put_out_lights(riders, absent)
+        bake.put_out_lights(riders, absent)

@@ -88,7 +88,7 @@ class NlaWriter:
         return slice(whole[max(before, 0)], whole[min(after, len(whole) - 1)] + 1)
 
     def _poses(self, samples: Ints) -> Floats:
-        poses = self._sources.repertoire.poses(self._layers[samples])
+        poses = self._sources.clip_table.poses(self._layers[samples])
         return np.where(self._sources.switches, np.round(poses), poses)
 
     def _write(self, block: ID, target: Target, playing: dict[_Strip, StripAction | None]) -> None:
@@ -160,7 +160,7 @@ class NlaWriter:
         rows = slice(*np.searchsorted(self._fading, (strip.samples.start, strip.samples.stop)))
         inside = self._fading[rows] - strip.samples.start
         progress = strip.padded(strip.run.progress, "edge")[inside]
-        values = self._sources.repertoire.as_keyed(*strip.run.clip, progress)
+        values = self._sources.clip_table.as_keyed(*strip.run.clip, progress)
         result[rows] += (values - result[rows]) * (influence[inside, None] * source.keyed)
 
     def _correct(self, block: ID, target: Target, result: Floats) -> None:

@@ -17,33 +17,33 @@ LANE = 1.4  # in sizes of the text
 _COLOURS = {"damage": (1, 0.04, 0.02), "healing": (0.1, 1, 0.1), "resource": (1, 0.75, 0.13)}
 
 
-def add_numbers(studio: BakeContext, numbers: list[Number], collection: Collection) -> Any:
+def add_numbers(bake: BakeContext, numbers: list[Number], collection: Collection) -> Any:
     """Returns the constraint whose target they all face, for the camera to be put in."""
-    facing = studio.mark(bpy.data.objects.new("Numbers (baked)", None))
+    facing = bake.mark(bpy.data.objects.new("Numbers (baked)", None))
     facing.rotation_euler.x, facing.empty_display_size = math.pi / 2, 1e-4
     collection.objects.link(facing)
-    materials = {kind: _material(studio, kind) for kind in sorted({n.kind for n in numbers})}
+    materials = {kind: _material(bake, kind) for kind in sorted({n.kind for n in numbers})}
     texts: dict[Any, Any] = {}
 
     def make(look: tuple[str, Any, int]) -> Any:
         words, kind, lane = look
         if look not in texts:
-            texts[look] = text = studio.mark(bpy.data.curves.new(f"{words} (baked)", "FONT"))
+            texts[look] = text = bake.mark(bpy.data.curves.new(f"{words} (baked)", "FONT"))
             text.body, text.align_x, text.offset_x, text.offset = words, "CENTER", LANE * lane, 0.015
             text.materials.append(materials[kind])
-        obj = studio.mark(bpy.data.objects.new(f"{words} (baked)", texts[look]))
+        obj = bake.mark(bpy.data.objects.new(f"{words} (baked)", texts[look]))
         obj.visible_shadow = obj.visible_diffuse = obj.visible_glossy = False
         obj.constraints.new("COPY_ROTATION").target = facing
         collection.objects.link(obj)
         return obj
 
-    shown = filter(None, (_appearance(studio, number) for number in numbers))
-    studio.stage(shown, make, 0.01 * float(np.median(studio.film.height)))
+    shown = filter(None, (_appearance(bake, number) for number in numbers))
+    bake.stage(shown, make, 0.01 * float(np.median(bake.film.height)))
     return facing.constraints.new("COPY_ROTATION")
 
 
-def _appearance(studio: BakeContext, number: Number) -> Appearance | None:
-    film = studio.film
+def _appearance(bake: BakeContext, number: Number) -> Appearance | None:
+    film = bake.film
     row = film.world.units.row[number.unit]
     ends = np.array([number.born, number.born + LIFETIME]) * film.fps - 1e-4
     samples = np.arange(*np.searchsorted(film.frames, ends))
@@ -60,9 +60,9 @@ def _appearance(studio: BakeContext, number: Number) -> Appearance | None:
     return Appearance((number.text, number.kind, number.lane), samples, values)
 
 
-def _material(studio: BakeContext, kind: str) -> Any:
+def _material(bake: BakeContext, kind: str) -> Any:
     """It glows, and fades with its object's alpha."""
-    material = studio.mark(bpy.data.materials.new(f"{kind.title()} Number (baked)"))
+    material = bake.mark(bpy.data.materials.new(f"{kind.title()} Number (baked)"))
     material.diffuse_color = colour = (*_COLOURS[kind], 1)
     if not material.node_tree:
         material.use_nodes = True

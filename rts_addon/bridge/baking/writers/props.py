@@ -28,26 +28,28 @@ _Spell = tuple[float, ...]  # of one that lies: its first and last sample, its p
 
 
 class PropWriter:
-    def __init__(self, studio: BakeContext, survey: SceneScan, collection: Collection) -> None:
-        self._studio, self._film, self._survey, self._collection = studio, studio.film, survey, collection
-        self._models = PropModels(collection, studio.mark, "baked")
+    def __init__(self, bake: BakeContext, scan: SceneScan, collection: Collection) -> None:
+        self._bake, self._film, self._scan, self._collection = bake, bake.film, scan, collection
+        self._models = PropModels(collection, bake.mark, "baked")
 
     def add_shots(self, roll: MemberTable) -> None:
         film, shots = self._film, self._film.shots()
-        models = [actor.unit_type and actor.unit_type.projectile for actor in self._survey.actors]
+        models = [
+            scene_unit.unit_type and scene_unit.unit_type.projectile for scene_unit in self._scan.scene_units
+        ]
         for model in dict.fromkeys(models):
-            fires_it = np.array([other == model for other in models])[roll.actor]
+            fires_it = np.array([other == model for other in models])[roll.scene_unit]
             before = set(self._collection.objects)
             size = np.ones(len(fires_it)) if model else ARROW_LENGTH * film.height
             if len(seen := shots[(fires_it & film.instanced)[shots["source"]]]):
-                frame, tolerance = film.frames[seen["sample"]], ARC_TOLERANCE * self._survey.unit_height
+                frame, tolerance = film.frames[seen["sample"]], ARC_TOLERANCE * self._scan.unit_height
                 arcs = flying(seen, frame.astype(int), size[seen["source"]], tolerance)
                 self._instance((model, None), arcs)
             if len(seen := shots[(fires_it & ~film.instanced)[shots["source"]]]):
                 flights = np.split(seen, np.flatnonzero(np.diff(seen["id"])) + 1)
                 self._stage(_flight((model, None), each, size[each["source"][0]]) for each in flights)
             if len(sources := shots["source"][fires_it[shots["source"]]]):
-                self._file_with(body_of(self._survey.actors[roll.actor[sources[0]]]), before)
+                self._file_with(body_of(self._scan.scene_units[roll.scene_unit[sources[0]]]), before)
 
     def add_chunks(self, objects: dict[str, Object]) -> None:
         """`objects` are the authored Job Factories, by id."""
@@ -78,7 +80,7 @@ class PropWriter:
     def _file_with(self, authored: Any, before: set[Any]) -> None:
         """Have the objects that were added since `before` join this one's collections and view layers."""
         added = [obj for obj in self._collection.objects if obj not in before]
-        self._studio.replacements.companions[authored] += added
+        self._bake.replacements.companions[authored] += added
 
     def _lay(self, spells: dict[_Look, list[_Spell]]) -> None:
         for look, table in ((look, np.array(rows)) for look, rows in spells.items()):
@@ -93,16 +95,16 @@ class PropWriter:
                 )
 
     def _stage(self, appearances: Iterable[Appearance]) -> None:
-        tolerance = PLACE_TOLERANCE * self._survey.unit_height
-        self._studio.stage(appearances, lambda look: add_model(self._models, self._survey, *look), tolerance)
+        tolerance = PLACE_TOLERANCE * self._scan.unit_height
+        self._bake.stage(appearances, lambda look: add_model(self._models, self._scan, *look), tolerance)
 
     def _instance(self, look: _Look, arcs: BallisticArcs) -> None:
-        (model, resource), mark = look, self._studio.mark
+        (model, resource), mark = look, self._bake.mark
         name = {None: "Shots", STUMP: "Stumps"}.get(resource, f"Chunks of {resource}")
         name += f", {model.name}" if model else ""
         holder = mark(bpy.data.collections.new(f"{name} Model (baked)"))
-        add_model(PropModels(holder, mark, "baked"), self._survey, *look)
-        add_passing(self._studio, name, holder, arcs, self._collection)
+        add_model(PropModels(holder, mark, "baked"), self._scan, *look)
+        add_passing(self._bake, name, holder, arcs, self._collection)
 
 
 def _flight(look: _Look, sightings: np.ndarray, size: float) -> Appearance:

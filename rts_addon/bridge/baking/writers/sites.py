@@ -29,50 +29,50 @@ _STRIP_SETTINGS = (
 
 
 def change_sites(
-    studio: BakeContext, survey: SceneScan, objects: dict[str, Object], collection: Collection
+    bake: BakeContext, scan: SceneScan, objects: dict[str, Object], collection: Collection
 ) -> None:
     """`objects` are the authored Job Factories, by id."""
-    film = studio.film
+    film = bake.film
     gone: dict[Any, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
     for name in (name for name in film.risen | film.emptied if name in objects):
         obj, rises = objects[name], name in film.risen
         if isinstance(obj, ScatteredEntity):
-            gone[obj.stand.scatterer][obj] = ALWAYS if rises else studio.frames[film.emptied[name]]
+            gone[obj.stand.scatterer][obj] = ALWAYS if rises else bake.frames[film.emptied[name]]
         if rises or not isinstance(obj, ScatteredEntity):
-            _copy(studio, survey, name, obj, collection)
+            _copy(bake, scan, name, obj, collection)
     for scatterer, things in gone.items():
-        stand_in = StandIn(survey.scatter, scatterer, collection, studio.mark, "baked")
+        stand_in = StandIn(scan.scatter, scatterer, collection, bake.mark, "baked")
         stand_in.take_away(things)
-        studio.replacements.substitutes[scatterer] += stand_in.objects
+        bake.replacements.substitutes[scatterer] += stand_in.objects
         inherit_ray_visibility(stand_in.objects[0], scatterer)
-        for path, hidden in keyed_hidden(scatterer, studio.frames).items():
-            studio.hide(stand_in.objects[0], path, hidden)
+        for path, hidden in keyed_hidden(scatterer, bake.frames).items():
+            bake.hide(stand_in.objects[0], path, hidden)
 
 
-def _copy(studio: BakeContext, survey: SceneScan, name: str, obj: Object, collection: Collection) -> None:
-    film = studio.film
+def _copy(bake: BakeContext, scan: SceneScan, name: str, obj: Object, collection: Collection) -> None:
+    film = bake.film
     foot = film.foot_of(name)
-    if name in film.risen and len(shape := survey.solids.triangles(obj)):
+    if name in film.risen and len(shape := scan.solids.triangles(obj)):
         foot[2] = shape[..., 2].min()
-    puppet = copy_scenery(studio, survey, name, obj, foot.tolist(), collection)
+    puppet = copy_scenery(bake, scan, name, obj, foot.tolist(), collection)
     there = np.arange(len(film.frames)) < film.emptied.get(name, len(film.frames))
     risen = film.risen.get(name, 1.0) * there
-    studio.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
+    bake.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
 
 
 def copy_scenery(
-    studio: BakeContext, survey: SceneScan, name: str, obj: Object, pivot: Any, collection: Collection
+    bake: BakeContext, scan: SceneScan, name: str, obj: Object, pivot: Any, collection: Collection
 ) -> Puppet:
     """A copy of a tagged object or a scattered thing, in its place. Its root stands at the pivot."""
     is_thing = isinstance(obj, ScatteredEntity)
-    parts = obj.parts() if is_thing else parts_in_take(survey, obj)
-    actor = SceneUnit(obj, parts, measure_at_rest(parts))
-    puppet = studio.copy(actor, name, Matrix.Translation(pivot), collection)
+    parts = obj.parts() if is_thing else parts_in_take(scan, obj)
+    scene_unit = SceneUnit(obj, parts, measure_at_rest(parts))
+    puppet = bake.copy(scene_unit, name, Matrix.Translation(pivot), collection)
     if is_thing:
-        studio.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
+        bake.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
     else:
-        studio.replace(actor, puppet)
-        studio.scenery[obj] = actor, puppet
+        bake.replace(scene_unit, puppet)
+        bake.scenery[obj] = scene_unit, puppet
     playing = set()  # the channels that the part's own animation controls
     for index, (part, copy) in enumerate(zip(parts, puppet.objects, strict=True)):
         _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
@@ -81,7 +81,7 @@ def copy_scenery(
                 _restore_transform(copy, part, pivot)
             _play_along(copy, part.obj)
             playing |= {(index, path, 0) for path in PATHS}
-    studio.copy_keyed_visibility(actor, puppet, playing)
+    bake.copy_keyed_visibility(scene_unit, puppet, playing)
     return puppet
 
 

@@ -34,10 +34,10 @@ class StripAction:
 class StripActions:
     """For all units of one repertoire."""
 
-    def __init__(self, repertoire: ClipTable, actor: SceneUnit, mark: Mark) -> None:
-        self.repertoire, self.channels = repertoire, repertoire.channels
-        self._parts, self._mark = actor.parts, mark
-        self._wired = wired_clips(actor.unit_type)
+    def __init__(self, clip_table: ClipTable, scene_unit: SceneUnit, mark: Mark) -> None:
+        self.clip_table, self.channels = clip_table, clip_table.channels
+        self._parts, self._mark = scene_unit.parts, mark
+        self._wired = wired_clips(scene_unit.unit_type)
         self._channels = list(self.channels.column)
         self._found: dict[tuple[ClipKey, bool], dict[Target, StripAction]] = {}
         self._rests: dict[Any, Any] = {}
@@ -46,7 +46,7 @@ class StripActions:
             self.columns[_target_of(channel)][column] = True
         self.switches = self._where(lambda part, path: (part, path) in self.channels.switches)
         self._on_top = self._where(lambda part, path: self._parts[part].is_root and path in TRANSFORM)
-        spread = repertoire.spread
+        spread = clip_table.spread
         self.moved = self.whole_turns(spread > 1e-6)
         self.tolerance = 1e-3 * np.maximum(spread, 1e-2)  # [C]
         self.tolerance[self.channels.quaternions] = TURN_TOLERANCE / 2
@@ -107,18 +107,18 @@ class StripActions:
     def _source(
         self, clip: ClipKey, upper: bool, target: Target, curves: dict[Channel, Any]
     ) -> StripAction | None:
-        (start, end), (progress, table) = self.frame_range(clip), self.repertoire.table(*clip)
+        (start, end), (progress, table) = self.frame_range(clip), self.clip_table.table(*clip)
         column, mine = self.channels.column, self.columns[target]
         on_top = {ch: c for ch, c in curves.items() if self._parts[ch[0]].is_root and ch[1] in TRANSFORM}
         keyed = np.zeros(len(mine), bool)
         keyed[[column[channel] for channel in curves if channel in column and channel not in on_top]] = True
         # Where the game shows other values than the action has, they are keyed anew.
         anew = mine & self._on_top & self.whole_turns((table != self.channels.rest).any(axis=0))
-        for channel, curve in curves.items() if clip in self.repertoire.travelling else ():
+        for channel, curve in curves.items() if clip in self.clip_table.travelling else ():
             if channel[1].endswith("location") and channel in column and channel not in on_top:
                 anew[column[channel]] = abs(curve.evaluate(end) - table[-1, column[channel]]) > 1e-5
         if upper:
-            mask = mine & self.repertoire.upper & self.moved
+            mask = mine & self.clip_table.upper & self.moved
             keyed, anew = keyed & mask, (anew | ~keyed) & mask
         action, slot, fcurves = _home_of(next(iter(curves.values()))) if curves else (None, None, [])
         strays = any(curve.data_path.startswith(("rts.", "data.")) for curve in fcurves)

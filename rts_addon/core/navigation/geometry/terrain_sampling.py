@@ -12,7 +12,7 @@ from .rasterization import topmost
 MAX_CELLS = 512  # along a side
 
 
-def survey_terrain(triangles: Floats, finest: float) -> Terrain:
+def sample_terrain(triangles: Floats, finest: float) -> Terrain:
     """Return the topmost surface of `triangles` [T, 3, 3], in cells no finer than `finest`."""
     corners = np.asarray(triangles, float).reshape(-1, 3, 3)
     if not (finite := np.isfinite(corners)).all():

@@ -30,7 +30,7 @@ def watch(row):
 def rigs(ticks=1):
     for _ in range(ticks):
         rts.step()
-    return set(session.current.preview.cast.puppets)
+    return set(session.current.preview.proxies.puppets)
 
 
 def test_the_nearest_to_the_camera_are_rigs_and_the_selected_come_first():
@@ -40,7 +40,7 @@ def test_the_nearest_to_the_camera_are_rigs_and_the_selected_come_first():
     preview = play()
     by_distance = np.linalg.norm(preview.moment.position - (7.4, 7.1, 6), axis=1).argsort().tolist()
     assert rigs() == set(by_distance[:4]) and len(shapes()) == 100
-    assert np.flatnonzero(~preview.cast.instanced).tolist() == sorted(by_distance[:4])
+    assert np.flatnonzero(~preview.proxies.instanced).tolist() == sorted(by_distance[:4])
     blocks = len(bpy.data.objects)
     preview.selected[by_distance[-4:]] = True
     assert rigs() == set(by_distance[-4:])
@@ -78,7 +78,7 @@ def test_no_vertex_jumps_when_a_knight_changes_between_instance_and_rig():
         for row in before ^ after:
             unswapped, height = (
                 films["INSTANCES" if row in after else "RIGS"][tick][1][row],
-                preview.cast.height[row],
+                preview.proxies.height[row],
             )
             jumps.append(np.linalg.norm(shown[row] - unswapped, axis=1).max() / height)
             motions.append(
@@ -107,16 +107,18 @@ def test_the_detail_can_be_forced_in_mid_play_but_not_to_thousands_of_rigs():
     army = spawn(walker(), 20, budget=3)
     tag("UNIT", box("Hero", 20))
     authored, preview = snapshot(), play()
-    assert preview.cast.rigs == 4
+    assert preview.proxies.rigs == 4
     for mode, count in (("RIGS", 21), ("INSTANCES", 0), ("AUTO", 4)):
-        assert len(as_shown(mode)) == len(meshes()) == 21 and preview.cast.rigs == count
+        assert len(as_shown(mode)) == len(meshes()) == 21 and preview.proxies.rigs == count
     bpy.context.scene.rts.detail.budget = 7
     assert len(rigs()) == 8
     rts.stop()
     assert not differences(authored)
     army.rts.army.count = 1001
     preview = play()
-    assert len(as_shown("RIGS")) == 1002 and "Set Show As to Automatic" in preview.bulletin.notices[-1][1]
+    assert (
+        len(as_shown("RIGS")) == 1002 and "Set Show As to Automatic" in preview.notifications.notices[-1][1]
+    )
     with pytest.raises(RuntimeError, match=r"1,001 units.*Set Show As to Automatic"):
         rts.play()
     assert not differences(authored)
@@ -133,7 +135,7 @@ def test_units_placed_by_hand_share_the_budget_only_when_they_are_many_and_alike
         bpy.context.scene.collection.objects.link(twin)
     twin.data.materials.append(bpy.data.materials.new("Odd"))
     preview = play()
-    assert preview.cast.rigs == (count if count == 150 else 13) and count - 1 in rigs()
+    assert preview.proxies.rigs == (count if count == 150 else 13) and count - 1 in rigs()
     shown, true = shapes(), as_shown("RIGS")
     assert len(shown) == count and max(gap(shown[row], true[row]) for row in shown) < 1e-3
 
@@ -252,7 +254,7 @@ def test_switch_camera_rides_on_any_members_own_camera(mode):
     for row in (40, 3):
         preview.give(Use((f"Biped#{row}",), "switch_camera"))
         rts.step(ticks=2)
-        assert preview.looking_through == f"Biped#{row}" and preview.cast.rigs <= 2
+        assert preview.looking_through == f"Biped#{row}" and preview.proxies.rigs <= 2
         assert eyes.of(f"Biped#{row}").position[:] == pytest.approx(preview.moment.position[row] + (0, 0, 5))
 
 
@@ -275,7 +277,7 @@ def test_a_material_reads_the_team_colour_on_instances_lent_rigs_and_single_unit
         bpy.data.objects[name].location.x = -9
         add_move(bpy.data.objects[name], (0, y))
     preview = play(200)
-    assert preview.cast.rigs == 2
+    assert preview.proxies.rigs == 2
     for team in ("red", "blue"):
         bpy.data.objects["Army"].rts.team = team
         rts.step()

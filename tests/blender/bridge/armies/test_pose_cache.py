@@ -87,7 +87,7 @@ def test_every_kind_of_unit_can_be_an_army(make):
     preview = play(20)
     assert worst_instance_error() < 0.01
     heights = [np.ptp(shape[:, 2]) for _, shape in sorted(shapes().items())]
-    assert heights / preview.cast.height == pytest.approx([1] * 4, abs=0.12) and np.ptp(heights) > 0.2
+    assert heights / preview.proxies.height == pytest.approx([1] * 4, abs=0.12) and np.ptp(heights) > 0.2
 
 
 @pytest.mark.parametrize("display", ["WIRE", "BOUNDS"])
@@ -144,7 +144,7 @@ def test_props_variants_and_a_load_carried_over_walking_legs():
     preview.give(Target(("Biped#0",), "Tree"))
     for _ in range(25):
         assert worst_instance_error() < 0.01
-        if preview.cast.troops[0].poses.reels.agree(preview.moment.layers)[0]:
+        if preview.proxies.troops[0].poses.reels.agree(preview.moment.layers)[0]:
             seen.add((preview.world.unit("Biped#0").state, len(shapes()[0])))
         rts.step(ticks=12)
     assert {("idle", 40), ("chop", 48), ("carry", 48)} <= seen
@@ -168,7 +168,7 @@ def test_an_instance_renders_as_the_rig_does_with_textures_normals_and_mirrored_
     for mode in ("AUTO", "INSTANCES"):
         as_shown(mode)
         pictures.append(render(tmp_path / f"{mode}.png", engine))
-    assert not session.current.preview.cast.rigs and pictures[0][..., :3].std() > 0.05
+    assert not session.current.preview.proxies.rigs and pictures[0][..., :3].std() > 0.05
     assert np.abs(pictures[0] - pictures[1]).mean() < 0.002
 
 
@@ -183,7 +183,7 @@ def test_it_is_kept_between_plays_and_through_a_reload_and_shared_by_armies_in_o
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert sampled_by(play) == 0
-    pieces = [troop.poses.pieces[0] for troop in session.current.preview.cast.troops]
+    pieces = [troop.poses.pieces[0] for troop in session.current.preview.proxies.troops]
     assert [piece.mesh.materials[:] for piece in pieces] == [[None], [bpy.data.materials["Red"]]]
 
 
@@ -232,10 +232,10 @@ def test_an_edit_refreshes_it(edit, playing):
 def test_an_edit_of_one_action_samples_that_alone_and_one_of_a_figure_nothing():
     character = spawn(walker(), 20)
     everything = sampled_by(play)
-    troops = session.current.preview.cast.troops
+    troops = session.current.preview.proxies.troops
     character.rts.unit_type.damage += 1
     rts.step(ticks=2), rts.step()
-    assert session.current.preview.cast.troops == troops
+    assert session.current.preview.proxies.troops == troops
     edit_action(character)
     assert 0 < sampled_by(rts.step) < everything / 2
 
@@ -262,7 +262,7 @@ def test_a_mesh_that_is_too_heavy_is_refused_before_any_sampling_and_plays_once_
     preview = play()
     smooth.levels = 3
     rts.step()
-    assert len(shapes()) == 20 and "2,890 vertices" in preview.bulletin.notices[-1][1]
+    assert len(shapes()) == 20 and "2,890 vertices" in preview.notifications.notices[-1][1]
 
 
 def test_a_modifier_after_the_armature_that_would_reshape_every_pose_is_sampled_ahead_of_it():

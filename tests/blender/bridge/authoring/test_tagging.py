@@ -198,6 +198,7 @@ def test_a_caravan_carries_the_navigation_mesh_to_a_far_target():
     assert preview.world.navigator.mesh_lines()[..., 0].max() < -50
     bpy.ops.rts.step(ticks=600)
     assert (
-        preview.world.unit("Cart").position[0] == pytest.approx(50, abs=0.1) and not preview.bulletin.notices
+        preview.world.unit("Cart").position[0] == pytest.approx(50, abs=0.1)
+        and not preview.notifications.notices
     )
     assert preview.world.navigator.mesh_lines()[..., 0].min() > -50

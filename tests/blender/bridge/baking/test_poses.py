@@ -18,7 +18,7 @@ from tests.blender.bridge.rig.test_posing import (
 )
 from tests.blender.support.baking import assert_matches, curves_of, go_to, script, strips_of
 from tests.blender.support.making import action, add_move, baked, bone, box, empty, entry, fill, load, tag
-from tests.blender.support.rigging import actor_of, biped, gait, held, prop, vertices
+from tests.blender.support.rigging import biped, gait, held, prop, scene_unit_of, vertices
 
 FILES = (
     "kaykit_barbarian.glb",
@@ -58,7 +58,7 @@ def there_and_fight(name, height=2):
 def test_a_real_rig_plays_its_own_actions_as_in_the_preview(file):
     tag("UNIT", *load(f"rigs/{file}"))
     (top,) = [obj for obj in bpy.context.scene.objects if obj.rts.role == "UNIT"]
-    there_and_fight(top.name, actor_of(top).size.height)
+    there_and_fight(top.name, scene_unit_of(top).size.height)
     assert_matches([top.name], [*range(0, 48, 2), *range(48, 100, 4)], "idle", "walk", "attack")
     tracks = strips_of(top.name)
     played = {s.action for name in tracks.keys() - {"Fades", "At Rest"} for s in tracks[name]}

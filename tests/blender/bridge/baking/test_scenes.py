@@ -81,7 +81,7 @@ def test_frames_render_the_same_in_any_order_with_the_add_on_off_and_numbers_sho
     bpy.ops.rts.bake(seconds=1)
     assert not any(obj.type == "FONT" for obj in take.bake.objects)
     take.bake_numbers = True
-    hit = next(frame for frame, preview in moments(range(99)) if list(preview.bulletin.numbers))
+    hit = next(frame for frame, preview in moments(range(99)) if list(preview.notifications.numbers))
     bpy.ops.rts.stop()
     bpy.ops.rts.bake(seconds=7)
     bpy.context.window.scene = scene = take.baked_scene

@@ -77,7 +77,7 @@ def test_the_journey_has_every_job_ability_and_urgent_state(tmp_path):
     )
     assert math.dist(world.unit("Worker.003").position, world.unit("Elder").position) < 4
     assert play(world.tick).world.state_hash() == world.state_hash()
-    assert not session.current.preview.bulletin.notices
+    assert not session.current.preview.notifications.notices
 
 
 def test_the_drill_forms_each_formation_before_the_next_order(tmp_path):

@@ -77,14 +77,14 @@ def test_the_inspector_says_what_won_and_why_the_others_did_not(things):
     bpy.data.node_groups[0].jobs = {"CHOP_WOOD"}
     bpy.data.objects["Target"].rts.team = "red"
     cast = probe(thorough=True)
-    verdict = pick_trace.of_right_click(session.current.preview, cast, cast.order())
-    assert [(found.hit.id, found.fate, found.won, found.why) for found in verdict.findings] == [
+    trace = pick_trace.of_right_click(session.current.preview, cast, cast.order())
+    assert [(found.hit.id, found.fate, found.won, found.why) for found in trace.findings] == [
         ("Grass", "ignored", False, "It is on the Ignore layer"),
         ("Ore", "passed", False, "It offers Mine, which no selected unit takes"),
         ("Tree", "passed", True, "It offers Chop Wood"),
         ("Target", "hit", False, "It offers Attack, but Tree is nearer"),
     ]
-    assert verdict.outcome == "Right click: Chop Wood at Tree"
-    assert verdict.points([verdict.length])[0] == pytest.approx((0, -0.5, 1.25), abs=1e-4)
-    verdict = pick_trace.of_left_click(session.current.preview, cast, cast.unit(np.zeros(2)))
-    assert [found.hit.id for found in verdict.findings if found.won] == ["Target"]
+    assert trace.outcome == "Right click: Chop Wood at Tree"
+    assert trace.points([trace.length])[0] == pytest.approx((0, -0.5, 1.25), abs=1e-4)
+    trace = pick_trace.of_left_click(session.current.preview, cast, cast.unit(np.zeros(2)))
+    assert [found.hit.id for found in trace.findings if found.won] == ["Target"]

@@ -23,8 +23,8 @@ def preview():
 
 def complain(preview, tick, count, fault=lambda number: "is stuck"):
     events = [Event(tick, "problem", f"Knight#{number}", detail=fault(number)) for number in range(count)]
-    preview.bulletin.take_note(preview.world, tick, events)
-    return [text for _, text in preview.bulletin.notices]
+    preview.notifications.take_note(preview.world, tick, events)
+    return [text for _, text in preview.notifications.notices]
 
 
 def test_one_problem_is_one_notice_however_many_have_it_and_however_often(preview):
@@ -48,9 +48,9 @@ def test_an_order_forgives_its_units_alone_and_no_python_runs_for_each(preview):
         preview.timeline.give(Stop(preview.members["Knight"][1:count]))
         with lines_run(apart_from=[Event.__init__]) as lines:
             complain(preview, 0, count, str)
-            assert len(preview.bulletin.complaints_by_row(units)[0]) == count
-            preview.bulletin.forgive(preview.timeline)
-            assert preview.bulletin.complaints_by_row(units)[0].tolist() == [units.row["Knight#0"]]
+            assert len(preview.notifications.complaints_by_row(units)[0]) == count
+            preview.notifications.forgive(preview.timeline)
+            assert preview.notifications.complaints_by_row(units)[0].tolist() == [units.row["Knight#0"]]
         counts.append(lines)
     assert grown(*counts, by=20) == {}
 

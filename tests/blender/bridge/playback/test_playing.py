@@ -182,7 +182,7 @@ def test_a_unit_tagged_during_play_is_told_to_wait(authored):
     preview = play(5)
     tag("UNIT", empty("Late"))
     bpy.ops.rts.step()
-    assert [text for _, text in preview.bulletin.notices] == [
+    assert [text for _, text in preview.notifications.notices] == [
         "Late is new or has changed. The next Play takes that in"
     ]
 

@@ -135,7 +135,7 @@ def test_a_problem_stays_on_its_unit_until_the_next_order(peon):
     tag("FACTORY", box("Hut", 0, 3), job="BUILD")
     preview = play()
     preview.give(Target(("Peon",), "Hut"))
-    until(lambda: preview.bulletin.complaints)
-    assert "wood" in preview.bulletin.complaints["Peon"].detail
+    until(lambda: preview.notifications.complaints)
+    assert "wood" in preview.notifications.complaints["Peon"].detail
     preview.give(Stop(("Peon",)))
-    assert not preview.bulletin.complaints
+    assert not preview.notifications.complaints

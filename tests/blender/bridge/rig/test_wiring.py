@@ -25,13 +25,13 @@ from tests.blender.support.making import (
     tag,
 )
 from tests.blender.support.rigging import (
-    actor_of,
     audition,
     biped,
     gait,
     held,
     posed,
     prop,
+    scene_unit_of,
     slide_of,
     vertices,
 )
@@ -66,8 +66,8 @@ def wired(unit_type):
 
 
 def checked(character):
-    survey = SceneScan.now(bpy.context.scene, bpy.context.view_layer)
-    return "\n".join(map(str, rig_check(survey, actor_of(character))))
+    scan = SceneScan.now(bpy.context.scene, bpy.context.view_layer)
+    return "\n".join(map(str, rig_check(scan, scene_unit_of(character))))
 
 
 @pytest.mark.parametrize("convention", CONVENTIONS)
@@ -216,12 +216,12 @@ def test_an_edited_action_shows_at_once_while_paused_and_a_moved_marker_with_the
 def test_an_edited_walk_is_measured_again():
     character = worker()
     preview = audition(character, "walk", 10)
-    before = preview.rehearsal.speed
+    before = preview.driver.speed
     for curve in next(iter(curves_by_slot(bpy.data.actions["Walk"]).values())):
         for key in curve.keyframe_points:
             key.co.y *= 2
     bpy.ops.rts.step()
-    assert preview.rehearsal.speed == pytest.approx(2 * before, rel=0.02)
+    assert preview.driver.speed == pytest.approx(2 * before, rel=0.02)
 
 
 def with_a_fidget():
@@ -288,15 +288,15 @@ def test_audition_tries_states_and_transitions_on_one_rig_and_leaves_no_trace():
     authored = snapshot()
     for state in state_names(unit_type):
         preview = audition(character, state, 75 if state == "yawn" else 5)
-        assert state == "yawn" or preview.rehearsal.state_name(0) == state
-    assert len(preview.cast.puppets) == 1 and bpy.data.objects["Foe"].visible_get()
+        assert state == "yawn" or preview.driver.state_name(0) == state
+    assert len(preview.proxies.puppets) == 1 and bpy.data.objects["Foe"].visible_get()
     audition(character, "death", 200)
     assert posed(character, "hand").location.z == -1
     bpy.ops.rts.audition(transition=len(unit_type.transitions) - 1)
     states = []
     for _ in range(200):
         bpy.ops.rts.step()
-        states.append(preview.rehearsal.state_name(0))
+        states.append(preview.driver.state_name(0))
     assert ("yawn", "idle") in pairwise(states)
     with pytest.raises(RuntimeError, match='The nearest is "walk"'):
         bpy.ops.rts.audition(state="wakl")

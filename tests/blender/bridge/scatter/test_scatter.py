@@ -81,7 +81,7 @@ def places(pieces):
     return sorted(tuple(np.round(piece.position, 3)) for piece in pieces)
 
 
-def survey():
+def scan():
     return SceneScan.now(bpy.context.scene, bpy.context.view_layer)
 
 
@@ -106,7 +106,7 @@ def test_a_tagged_instance_stays_one_thing_whatever_it_holds(worker):
     preview = play()
     assert [each.id for each in preview.world.scenario.factories] == ["Forest"]
     assert not preview.world.scenario.obstacles and order_at(preview, 8, 0) == "Forest"
-    assert survey().holds_many(forest)
+    assert scan().holds_many(forest)
 
 
 def test_walls_and_a_roof_are_not_many_things():
@@ -115,7 +115,7 @@ def test_walls_and_a_roof_are_not_many_things():
         for x, y, size in ((2, 0, (0.2, 4, 2)), (-2, 0, (0.2, 4, 2)), (0, 2, (4, 0.2, 2)))
     ]
     house = instance("House", library("Kit", *walls, box("Roof", size=(4, 4, 1), z=2)))
-    assert not survey().holds_many(house)
+    assert not scan().holds_many(house)
 
 
 @pytest.mark.parametrize("tagged", ["source", "scatterer"])
@@ -237,7 +237,7 @@ def test_a_change_of_the_scatter_is_taken_in_during_play(meadow):
     there = [site.spec for site in preview.world.sites.factories.values() if site.present]
     assert np.array(places(there)) == pytest.approx(np.array(shown("Pine")), abs=2e-3)
     assert order_at(preview, *there[0].position) == there[0].id
-    assert "landscape" not in str(vars(preview.bulletin))
+    assert "landscape" not in str(vars(preview.notifications))
 
 
 def test_scattered_tiles_that_are_tagged_as_landscape_are_the_ground(tmp_path):
@@ -267,9 +267,9 @@ def test_realized_trees_are_named_with_the_remedy(worker):
 
 def test_tuning_is_taken_in_without_a_survey_but_an_edit_beside_it_is_not_missed(meadow):
     preview, movement = play(1), bpy.context.scene.rts.movement
-    before, movement.separation_strength = preview.props.survey, 2
+    before, movement.separation_strength = preview.props.scan, 2
     bpy.ops.rts.step(ticks=1)
-    assert preview.props.survey is before and preview.world.movement.settings.separation_strength == 2
+    assert preview.props.scan is before and preview.world.movement.settings.separation_strength == 2
     movement.separation_strength, bpy.data.objects["Pine"].rts.amount = 3, 7
     bpy.ops.rts.step(ticks=1)
     assert {site.amount for site in preview.world.sites.factories.values()} == {7}

@@ -116,7 +116,7 @@ def test_seek_replay_export_and_import_show_what_was_watched(busy, edit, tmp_pat
     for seconds, expected in ((1, before), (4, watched)):
         rts.seek(seconds=seconds)
         assert busy.world.state_hash() == expected
-    assert not busy.bulletin.notices or "played again" not in busy.bulletin.notices[-1][1]
+    assert not busy.notifications.notices or "played again" not in busy.notifications.notices[-1][1]
     rts.stop()
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "take.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "take.blend"))

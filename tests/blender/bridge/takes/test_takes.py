@@ -60,15 +60,15 @@ def on_show():
     preview, running = session.current.preview, session.current
     return (
         sorted((name.split(".")[0], *shape.round(3).flat) for name, shape in meshes()),
-        sorted(preview.bulletin.numbers, key=repr),
+        sorted(preview.notifications.numbers, key=repr),
         [
             text
-            for when, text in (*preview.bulletin.news, *preview.bulletin.notices)
+            for when, text in (*preview.notifications.news, *preview.notifications.notices)
             if preview.world.time - when < 4
         ],
-        preview.bulletin.complaints,
+        preview.notifications.complaints,
         preview.props.ghosts.keys() & {"Hut"},
-        running.verdict,
+        running.trace,
         preview.world.state_hash(),
     )
 
@@ -93,7 +93,7 @@ def test_a_seek_shows_all_that_the_moment_showed():
     shown = {}
     for count in range(24):
         if count == 5:
-            session.current.verdict = "the click"
+            session.current.trace = "the click"
         shown[preview.world.tick] = on_show()
         rts.step(ticks=17)
     names = [{place[0] for place in moment[0]} for moment in shown.values()]
@@ -157,8 +157,8 @@ def test_after_an_edit_that_a_take_cannot_hold_a_seek_shows_what_a_replay_gives_
     EDITS[edit](walker)
     rts.step(ticks=30)
     rts.seek(seconds=3)
-    assert "played again" in preview.bulletin.notices[-1][1] and preview.selected_ids == ("Walker",)
-    assert len(preview.cast.puppets) == len(preview.world.units) and not walker.visible_get()
+    assert "played again" in preview.notifications.notices[-1][1] and preview.selected_ids == ("Walker",)
+    assert len(preview.proxies.puppets) == len(preview.world.units) and not walker.visible_get()
     assert unedited != preview.world.state_hash() == replayed(90)
 
 
@@ -166,7 +166,7 @@ def test_an_edit_that_changes_no_outcome_keeps_what_was_played(walker):
     preview = play(90)
     timeline, bpy.context.scene.rts.overlays.paths = preview.timeline, True
     rts.seek(seconds=1)
-    assert preview.timeline is timeline and timeline.end == 90 and not preview.bulletin.notices
+    assert preview.timeline is timeline and timeline.end == 90 and not preview.notifications.notices
 
 
 def test_an_order_that_is_retimed_during_play_shows_at_once(walker):

@@ -78,9 +78,9 @@ def click_the_mine_through_a_tree(user):
     yield from user.click(user.pixel(crown), "RIGHTMOUSE")
     yield from user.open_panel("Click Inspector")
     yield from user.shot("artist-5-why")
-    verdict = user.running.verdict
-    assert verdict.outcome.startswith("Right click: Chop Wood at Terrain#")
-    assert [found for found in verdict.findings if found.hit.id == MINE and "is nearer" in found.why]
+    trace = user.running.trace
+    assert trace.outcome.startswith("Right click: Chop Wood at Terrain#")
+    assert [found for found in trace.findings if found.hit.id == MINE and "is nearer" in found.why]
     yield from user.look_at(crown, 7)
     yield from hurry(user, 400)
     assert user.preview.props.out_of_sight

@@ -20,7 +20,7 @@ class Film:
         user.running.paused, user.running.run_frame = False, lambda *_, **__: None
         session.time = SimpleNamespace(monotonic=lambda: user.world.time)
 
-    def roll(self, frames):
+    def member_table(self, frames):
         running = self.user.running
         for _ in range(frames):
             self.markers += [
@@ -42,12 +42,12 @@ class Film:
         for share in np.linspace(0, 1, frames + 1)[1:]:
             self.pointer = start + (np.array(goal()) - start) * share**2 * (3 - 2 * share)
             self.user.send("MOUSEMOVE", "NOTHING", self.pixel)
-            yield from self.roll(1)
+            yield from self.member_table(1)
 
     def click(self, goal, button="LEFTMOUSE"):
         yield from self.glide(goal, 8)
         yield from self.user.click(goal(), button)
-        yield from self.roll(5)
+        yield from self.member_table(5)
 
     def box(self, units):
         def corner(end, margin):
@@ -57,7 +57,7 @@ class Film:
         self.user.send("LEFTMOUSE", "PRESS", self.pixel)
         yield from self.glide(lambda: corner(np.max, 26), 9)
         self.user.send("LEFTMOUSE", "RELEASE", self.pixel)
-        yield from self.roll(3)
+        yield from self.member_table(3)
 
 
 def open_demo(user, demo):
