@@ -64,16 +64,6 @@ class RTS_OT_add_state(AnimationEdit):
         unit_type.transition_index = len(unit_type.transitions) - 1
 
 
-class RTS_OT_list_states(AnimationEdit):
-    """List the usual states that this unit type, from an older file, does not have yet"""
-
-    bl_idname = "rts.list_states"
-    bl_label = "List States"
-
-    def edit(self, unit_type: UnitTypeProperties) -> None:
-        """Every edit begins by adding them."""
-
-
 class RTS_OT_remove_state(AnimationEdit):
     """Remove the chosen state, and its transitions"""
 
@@ -202,7 +192,6 @@ class RTS_OT_choose_state(bpy.types.Operator):
 
 CLASSES = (
     RTS_OT_add_state,
-    RTS_OT_list_states,
     RTS_OT_remove_state,
     RTS_OT_add_transition,
     RTS_OT_remove_transition,

@@ -82,9 +82,6 @@ class RTS_PT_animation(OfUnitType):
         column.use_property_split = False
         rows = min(len(unit_type.wiring), MOST_ROWS)
         column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=rows)
-        if missing := [label_of(name) for name in USUAL_STATES if name not in unit_type.wiring]:
-            named = ", ".join(missing) if unit_type.wiring else "the Usual States"
-            column.operator("rts.list_states", text=f"List {named}", translate=False)
         row = column.row(align=True)
         row.operator("rts.add_state", icon="ADD")
         row.operator("rts.add_skill", icon="SOLO_OFF")
@@ -158,7 +155,7 @@ def _skill(context: Context, layout: UILayout, unit_type: UnitTypeProperties, st
         (skill for skill in unit_type.skills if (state_meant(skill) or "skill") == state), None
     ):
         fields(layout, listed, "damage", "stun", "cooldown")
-    elif not (state == "skill" and unit_type.use_skill):
+    else:
         box = layout.box()
         paragraph(context, box, "No skill names this state, so no fight shows it.")
         box.operator_context = "EXEC_DEFAULT"

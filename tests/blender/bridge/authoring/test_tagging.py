@@ -185,7 +185,7 @@ def test_a_format_1_unit_type_lists_the_newer_states_and_keeps_its_wiring():
     select(hero := bpy.data.objects["Hero"])
     wiring = hero.rts.unit_type.wiring
     assert "shoot" not in wiring
-    bpy.ops.rts.list_states()
+    bpy.ops.rts.add_transition()
     assert {"shoot", "cast", "build"} <= set(wiring.keys()) and wiring["idle"].action.name == "Idle"
 
 
