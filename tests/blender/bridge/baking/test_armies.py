@@ -299,8 +299,10 @@ def test_a_part_shows_in_renders_and_in_the_viewport_as_on_a_real_rig(setting, t
     scene, pictures = fill(bpy.context.scene, camera=bpy.context.object), []
     for take.bake_armies in ("RIGS", "INSTANCES"):
         bpy.ops.rts.bake(seconds=2)
-        scene.frame_set(48)
+        bpy.context.window.scene = take.baked_scene
+        take.baked_scene.frame_set(48)
         pictures.append(render(tmp_path / "guard.png", "BLENDER_WORKBENCH"))
+        bpy.context.window.scene = scene
     assert pictures[0].std() > 0.05 and np.abs(pictures[0] - pictures[1]).mean() < 0.001
     assert len(members("Guard")[0][1]) == (16 if "hide_render" in setting else 8)
 
@@ -310,7 +312,9 @@ def test_an_army_renders_though_its_whole_original_is_kept_out_of_renders(tmp_pa
     bpy.ops.object.camera_add(location=(7, 0, 1), rotation=(np.pi / 2, 0, np.pi / 2))
     fill(bpy.context.scene, camera=bpy.context.object).render.film_transparent = True
     bpy.ops.rts.bake(seconds=0.1)
-    assert render(tmp_path / "guard.png", "BLENDER_WORKBENCH")[..., 3].mean() > 0.03
+    assert not render(tmp_path / "authored.png", "BLENDER_WORKBENCH")[..., 3].any()
+    bpy.context.window.scene = bpy.context.scene.rts.takes[0].baked_scene
+    assert render(tmp_path / "baked.png", "BLENDER_WORKBENCH")[..., 3].mean() > 0.03
 
 
 def test_a_small_army_can_bake_as_real_rigs_and_a_large_one_is_refused():

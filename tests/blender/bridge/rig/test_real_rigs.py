@@ -48,7 +48,10 @@ def test_a_rig_as_imported_is_wired_walks_with_planted_feet_and_is_left_alone(fi
     assert np.ptp(body[:, 2]) == pytest.approx(height, rel=0.2) and abs(body[:, 2].min()) < 0.08 * height
     assert body[:, 0].min() < world.unit(top.name).position[0] < body[:, 0].max()
     bpy.ops.rts.bake(seconds=1)
-    assert not [key for key in differences(authored) if key in authored and key.startswith("object ")]
+    for key, (before, after) in differences(authored).items():
+        if before and key.startswith("object "):  # the baked scene links shared objects, such as bone shapes
+            mirrors = [f"{name} (baked)" for name in before["collections"]]
+            assert after == before | {"collections": sorted(before["collections"] + mirrors)}
     for share in (0.7, 1.4):
         assert slide_of(top, share * speed) < allowed + 0.1
 
