@@ -123,9 +123,9 @@ def bake_errors(source: RigSource) -> Floats:
         tick = round(frame * TICK_RATE / scene.render.fps, 6)
         preview.advance(math.ceil(tick) - preview.world.tick)
         preview.show(preview.world.tick - tick)
-        if preview.moment.shown[row]:
+        if preview.render_state.shown[row]:
             vertices = visible_vertices(preview.proxies.puppets[row].root)
-            previewed.append((frame, preview.moment.position[row], vertices))
+            previewed.append((frame, preview.render_state.position[row], vertices))
     _OPS.rts.bake(seconds=DUEL_SECONDS)
     baked, errors = next(obj for obj in scene.objects if obj.get("rts_unit") == name), []
     for frame, position, vertices in previewed:

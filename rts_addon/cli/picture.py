@@ -101,11 +101,10 @@ class _MapPicture:
     def _ground(self) -> Floats:
         """Render the walkable and blocked ground with hill shading, and the sites on it."""
         rows, columns = np.mgrid[: self._height, : self._width]
-        navigator = self._world.navigator
         points = to_pairs((columns - 1j * rows).ravel() / self._scale + self._corner)
-        heights = navigator.height_at(points).reshape(rows.shape)
+        heights = self._world.height_at(points).reshape(rows.shape)
         light = np.clip(1 + 0.35 * self._scale * sum(np.gradient(heights)), 0.6, 1.08)
-        free = navigator.fits(points, 0).reshape(*rows.shape, 1)
+        free = self._world.is_walkable(points).reshape(*rows.shape, 1)
         image = np.where(free, GROUND, BLOCKED) * light[..., None]
         for site, colour in self._sites:
             self._disc(image, self._pixels(site.centre), site.radius, colour, getattr(site, "present", True))

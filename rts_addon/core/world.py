@@ -1,4 +1,7 @@
-"""The running game, as the rest of the program sees it."""
+"""`World`, the facade of the simulation: it takes orders, steps the game and answers queries.
+
+The interface, the bridge, the command line and the language ask `World`, and never the systems inside it.
+"""
 
 import hashlib
 import json
@@ -12,8 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import reports
-from .animation.animator import Layers
-from .base.arrays import Bools, Floats
+from .animation.animator import AnimatorStatus, Layers
+from .base.arrays import Bools, Floats, Ints
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
 from .base.geometry2d import wrapped
@@ -21,6 +24,7 @@ from .base.problem import Problem
 from .base.schema import decode, encode, find_known, require_known
 from .base.spelling import NameDict
 from .game import Game
+from .movement.debug import CrowdDebugView
 from .scenario.orders import Move, Order
 from .scenario.scenario import Scenario
 from .systems.combat.projectiles import ProjectileSnapshot
@@ -29,7 +33,7 @@ from .systems.research.research_state import TopicProgress
 
 @dataclass(frozen=True, eq=False)
 class RenderState:
-    """What there is to show."""
+    """A snapshot of all that is drawn: the units' places and animation layers, and the projectiles."""
 
     position: Floats  # [N, 3]
     heading: Floats  # [N]
@@ -39,13 +43,19 @@ class RenderState:
 
 
 class _Amounts(NameDict[int]):
-    """So that a test can wait for a resource of which there is none yet."""
+    """A team's stock. A missing resource counts as 0, so that a test can wait for the first of it."""
 
     def __missing__(self, _resource: str) -> int:
         return 0
 
 
 class World:
+    """One running game of a scenario. The same scenario and orders always give the same game.
+
+    The queries that take `rows` are for the interface, whose selection may be a whole army. A row is a unit's
+    index in the arrays of `units`.
+    """
+
     def __init__(self, scenario: Scenario) -> None:
         if not isinstance(scenario, Scenario):
             remedy = "Make one with load_scenario(path) or parse_scenario(data)"
@@ -53,9 +63,8 @@ class World:
         self.scenario = scenario
         self._names = scenario.names()
         self._given: list[Order] = []
-        self._owed = (
-            0.0  # the fraction of a tick that `run` was asked for and has not played; may be negative
-        )
+        # The fraction of a tick that `run` was asked for and has not played. It may be negative.
+        self._owed = 0.0
         self.game = game = Game(scenario)
         self.units, self.sites, self.rules, self.animator = game.units, game.sites, game.rules, game.animator
         self.navigator, self.movement = game.navigator, game.crowd
@@ -144,6 +153,11 @@ class World:
         row = self.game.casting.camera
         return None if row is None else self.units.ids[row]
 
+    @property
+    def clip_names(self) -> tuple[str, ...]:
+        """The names that the clip indices of a render state's layers refer to."""
+        return tuple(self.animator.names)
+
     def unit(self, name: str) -> reports.UnitReport:
         return reports.report_unit(self.game, self._row(name))
 
@@ -152,7 +166,35 @@ class World:
 
     def abilities(self, names: tuple[str, ...]) -> list[reports.AbilityReport]:
         """Those that any of the named units has."""
-        return reports.report_abilities(self.game, self.units.rows(names))
+        return self.ability_reports(self.units.rows(names))
+
+    def ability_reports(self, rows: Ints) -> list[reports.AbilityReport]:
+        """As `abilities`, for units given by row."""
+        return reports.report_abilities(self.game, rows)
+
+    def ability_owners(self, rows: Ints, ability: str) -> Ints:
+        """Return those of the rows whose unit type has this ability."""
+        return self.game.casting.having(rows, ability)
+
+    def ability_waits(self, rows: Ints, ability: str) -> Floats:
+        """Return the seconds until each of these units has the ability ready."""
+        return self.game.casting.wait(rows, ability)
+
+    def ability_refusal(self, rows: Ints, ability: str, on: int | None = None) -> str:
+        """Say why none of these units can use it now, on that unit if one is given. Empty if one can."""
+        return self.game.casting.refusal(rows, ability, on)
+
+    def idle_units(self) -> Bools:
+        """[N]: the units that have no order and are not fighting."""
+        return self.game.dispatch.idle() & ~self.units.fighting
+
+    def animator_status(self, row: int) -> AnimatorStatus:
+        """Describe one unit's state machines and its blend of clips."""
+        return self.animator.reading(row, self.tick)
+
+    def research_refusal(self, team: str, topic: str) -> str:
+        """Say why the team cannot start this topic now. Empty if it can."""
+        return self.game.studies.refusal(team, topic)
 
     def research(self, team: str) -> dict[str, TopicProgress]:
         team = find_known("team", NameDict(self.stock).spelling_of(team), list(self.stock), "team")
@@ -178,12 +220,32 @@ class World:
         with self.navigator.aside():
             return self.game.dispatch.marshal.plan_slots(self.units.rows(move.units), move)
 
-    def on_ground(self, points: Floats) -> Floats:
-        """[N, 2] -> [N, 3]"""
-        return np.column_stack([points, self.navigator.height_at(points)])
+    def crowd_debug_view(self) -> CrowdDebugView:
+        """Return the paths, formation slots and steering vectors that the debug overlays draw."""
+        return self.movement.debug_view()
 
-    def moment(self, lag: float = 0.0) -> RenderState:
-        """The world as it was a share of a tick ago, which lets any frame rate look smooth."""
+    def navmesh_edges(self) -> Floats:
+        """[E, 2, 2]: the edges of the navigation mesh that lie on open ground."""
+        return self.navigator.mesh_lines()
+
+    def navmesh_stamp(self) -> object:
+        """Return a cache key for `navmesh_edges`. While a Caravan moves, it changes every ten ticks."""
+        return self.navigator, self.navigator.version, self.tick // 10 if self.game.caravan else 0
+
+    def is_walkable(self, points: Floats) -> Bools:
+        """[N, 2] -> [N]: whether each point is on open ground."""
+        return self.navigator.fits(points, 0)
+
+    def height_at(self, points: Floats) -> Floats:
+        """[N, 2] -> [N]: the height of the ground."""
+        return self.navigator.height_at(points)
+
+    def on_ground(self, points: Floats) -> Floats:
+        """[N, 2] -> [N, 3]: the points with the height of the ground."""
+        return np.column_stack([points, self.height_at(points)])
+
+    def render_state(self, lag: float = 0.0) -> RenderState:
+        """Interpolate the state of `lag` ticks ago, from 0 to 1, so that any frame rate looks smooth."""
         units = self.units
         lag = min(lag, self.tick)
         turned = wrapped(units.heading - self.game.last_heading)
@@ -196,6 +258,7 @@ class World:
         )
 
     def state_hash(self) -> str:
+        """Return a digest of the state, to check that two runs are the same."""
         units = self.units
         amounts = [(site.amount, site.cut) for site in self.sites.factories.values()]
         plain = [self.tick, self.stock, amounts, self.game.studies.started()]

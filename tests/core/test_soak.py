@@ -28,7 +28,7 @@ def play(seed, orders=100):
         world.give(random_order(chance, world))
         before = units.position.copy()
         events = run(world, chance.choice([0, 1, 1, 20]) / 30)
-        moment = world.moment(chance.random())
+        moment = world.render_state(chance.random())
         assert np.isfinite(moment.position).all() and np.isfinite(moment.shots.progress).all()
         assert (
             of_kind(events, "ability") or np.hypot(*(units.position - before).T).max() < 12

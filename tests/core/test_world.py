@@ -127,7 +127,7 @@ def test_a_bad_order_is_refused_and_changes_nothing(order, named):
 def test_a_world_without_units_runs():
     world = world_of()
     run(world, 1)
-    assert (world.tick, world.alive, world.moment().position.shape) == (30, {}, (0, 3))
+    assert (world.tick, world.alive, world.render_state().position.shape) == (30, {}, (0, 3))
 
 
 def test_a_unit_that_gives_up_before_a_blocked_passage_says_so():

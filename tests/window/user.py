@@ -168,7 +168,7 @@ class User:
     def pixel_of(self, unit, share=0.5):
         row = self.world.units.row[unit]
         return self.pixel(
-            self.preview.moment.position[row] + (0, 0, share * self.preview.proxies.height[row])
+            self.preview.render_state.position[row] + (0, 0, share * self.preview.proxies.height[row])
         )
 
     @property

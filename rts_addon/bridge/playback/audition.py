@@ -43,7 +43,7 @@ class Audition(Preview):
     def showing(self) -> ShownClip | None:
         """The action that is on top, or is fading in."""
         unit: Any = next(iter(self.objects_by_id().values()), None)
-        clips, layers = wired_clips(unit and unit.rts.unit_type), self.moment.layers[0]
+        clips, layers = wired_clips(unit and unit.rts.unit_type), self.render_state.layers[0]
         mix = layers.upper if layers.upper.weight[0] else layers
         name, variant = layers.names[mix.clip[0]], mix.variant[0]
         if mix.clip[0] < 0 or variant >= len(clips.get(name, ())):
@@ -68,8 +68,8 @@ class Audition(Preview):
         for _ in range(ticks):
             self.driver.advance()
 
-    def _moment(self, lag: float) -> RenderState:
-        moment, driver = self.world.moment(), self.driver
-        moment.position[0] = self._feet
+    def _render_state(self, lag: float) -> RenderState:
+        render_state, driver = self.world.render_state(), self.driver
+        render_state.position[0] = self._feet
         self.travelled = driver.travelled - driver.speed * lag * DT
-        return replace(moment, layers=driver.layers(max(driver.tick - lag, 0)))
+        return replace(render_state, layers=driver.layers(max(driver.tick - lag, 0)))

@@ -82,7 +82,7 @@ def _build_trace(preview: Preview, probe: Raycaster, findings: list[PickReason],
     elif point := ground_point(preview, probe.ray):
         length = float(np.linalg.norm(preview.world.on_ground(np.array([point]))[0] - origin))
     else:
-        length = 2 * float(np.linalg.norm(preview.moment.position - origin, axis=1).max())
+        length = 2 * float(np.linalg.norm(preview.render_state.position - origin, axis=1).max())
     return PickTrace(probe.ray, length, findings, outcome)
 
 

@@ -167,13 +167,17 @@ class Preview:
 
     def show(self, lag: float = 0.0) -> None:
         view_layer = self.view_layer
-        self.moment, world = self._moment(lag), self.world
+        self.render_state, world = self._render_state(lag), self.world
         viewer = Viewer(*map(np.array, self.viewer)) if self.viewer else viewer_of(self.scene.camera)
         with changes.ignoring():
             self.proxies.show(
-                self.moment, world, viewer, self.selected, world.units.row.get(self.looking_through or "")
+                self.render_state,
+                world,
+                viewer,
+                self.selected,
+                world.units.row.get(self.looking_through or ""),
             )
-            self.props.show(self.moment, self.proxies.height, view_layer, self.objects_by_id())
+            self.props.show(self.render_state, self.proxies.height, view_layer, self.objects_by_id())
             gone = {
                 self._builder.names.source_of(("factories", name)).object_uid
                 for name in self.props.out_of_sight
@@ -246,8 +250,8 @@ class Preview:
             self.push_undo(name)
             undo_log.mark(view_layer, self.recording)
 
-    def _moment(self, lag: float) -> RenderState:
-        return self.world.moment(lag)
+    def _render_state(self, lag: float) -> RenderState:
+        return self.world.render_state(lag)
 
     def _set_stage(self, scan: SceneScan, view_layer: ViewLayer) -> None:
         self._signature = ProxySignature(scan, self.member_table)

@@ -157,7 +157,7 @@ class Raycaster:
         return Hit(distance, layer, kind, name, (point.x, point.y))
 
     def _unit_hit(self, row: int, distance: float, layer: Layer) -> Hit:
-        x, y = self._preview.moment.position[row, :2].tolist()
+        x, y = self._preview.render_state.position[row, :2].tolist()
         return Hit(distance, layer, "unit", self._preview.world.units.ids[row], (x, y))
 
 
@@ -189,12 +189,12 @@ def ground_point(preview: Preview, ray: Ray) -> Point | None:
     if ray.direction.z > -1e-3:
         return None
     origin, direction = np.array(ray.origin), np.array(ray.direction)
-    level = (float(preview.moment.position[:, 2].mean()) - origin[2]) / direction[2]
+    level = (float(preview.render_state.position[:, 2].mean()) - origin[2]) / direction[2]
     near, far = 0.0, 4 * abs(level) + float(preview.proxies.height.max())
     for _ in range(3):  # each pass narrows the first crossing down to one of its steps
         along = np.linspace(near, far, 256)
         points = origin + along[:, None] * direction
-        below = np.flatnonzero(points[:, 2] <= preview.world.navigator.height_at(points[:, :2]))
+        below = np.flatnonzero(points[:, 2] <= preview.world.height_at(points[:, :2]))
         if not len(below) or not below[0]:
             return None
         near, far = along[below[0] - 1], along[below[0]]
@@ -210,7 +210,7 @@ def _layer_of(preview: Preview, name: str) -> Layer:
 def _gaps(preview: Preview, ray: Ray, length: float) -> tuple[Floats, Floats]:
     """To each unit's axis, which is cut short so that the capsule round it is as tall as the unit."""
     cap = np.minimum(SOLID_SHARE * preview.world.units.radius, preview.proxies.height / 2)
-    feet = preview.moment.position + cap[:, None] * (0, 0, 1)
+    feet = preview.render_state.position + cap[:, None] * (0, 0, 1)
     origin, direction = np.array(ray.origin), np.array(ray.direction)
     return picking.gaps_to_units(origin, direction, length, feet, preview.proxies.height - 2 * cap)
 

@@ -42,10 +42,12 @@ class UnitCamera:
             camera, follower = mount
             position, rotation, _ = follower.matrix_world.decompose()
             return CameraView(position, rotation, camera.data.angle, height)
-        heading, ahead = float(preview.moment.heading[row]), float(preview.world.units.radius[row])
+        heading, ahead = float(preview.render_state.heading[row]), float(preview.world.units.radius[row])
         offset = Vector((ahead * math.cos(heading), ahead * math.sin(heading), EYE_HEIGHT * height))
         rotation = Euler((math.pi / 2 - GLANCE_DOWN, 0, heading - math.pi / 2)).to_quaternion()
-        return CameraView(Vector(preview.moment.position[row]) + offset, rotation, FIELD_OF_VIEW, height)
+        return CameraView(
+            Vector(preview.render_state.position[row]) + offset, rotation, FIELD_OF_VIEW, height
+        )
 
     def _mount(self, puppet: Puppet) -> tuple[Any, Any] | None:
         """Its wires would lie across the view, and a hidden camera moves only while something follows it."""

@@ -108,7 +108,12 @@ class UnitProxies:
         self._scene = scan.scene
 
     def show(
-        self, moment: RenderState, world: World, viewer: Viewer, selected: Bools, needed: int | None = None
+        self,
+        render_state: RenderState,
+        world: World,
+        viewer: Viewer,
+        selected: Bools,
+        needed: int | None = None,
     ) -> None:
         """The `needed` row is a real rig whatever the detail."""
         units = world.units
@@ -119,31 +124,31 @@ class UnitProxies:
                 self._notify(str(problem))
             self._lead_followers(units)
         if not self._painted or self._painted[0] != units.teams or (self._painted[1] != units.team).any():
-            self._paint(moment, units)
+            self._paint(render_state, units)
         if (host := self._host).troops:
             cut, self._tick = not 0 <= world.tick - self._tick < CUT, world.tick
-            for row in host.lend(moment, viewer, units.alive, selected, needed, cut):
+            for row in host.lend(render_state, viewer, units.alive, selected, needed, cut):
                 paint(host.lent[row].objects, units.team_of(row))
             for troop in host.troops:
-                troop.show(moment, host.instanced)
-        self._pose(moment)
+                troop.show(render_state, host.instanced)
+        self._pose(render_state)
 
-    def _pose(self, moment: RenderState) -> None:
+    def _pose(self, render_state: RenderState) -> None:
         for row, proxy in self._own.items():
-            proxy.set_shown(bool(moment.shown[row]), keep_size=row in self._followed)
-        self._pose_puppets(self.puppets, moment)
-        self._pose_puppets({row: anchor.puppet for row, anchor in self._anchors.items()}, moment)
+            proxy.set_shown(bool(render_state.shown[row]), keep_size=row in self._followed)
+        self._pose_puppets(self.puppets, render_state)
+        self._pose_puppets({row: anchor.puppet for row, anchor in self._anchors.items()}, render_state)
 
-    def _pose_puppets(self, puppets: dict[int, Puppet], moment: RenderState) -> None:
+    def _pose_puppets(self, puppets: dict[int, Puppet], render_state: RenderState) -> None:
         groups = defaultdict(list)
         for row in puppets:
-            if moment.shown[row]:
+            if render_state.shown[row]:
                 groups[self._clip_table_of(row)].append(row)
             elif row in self._followed:  # a seek may have skipped its last steps
-                puppets[row].place(moment.position[row].tolist(), float(moment.heading[row]))
+                puppets[row].place(render_state.position[row].tolist(), float(render_state.heading[row]))
         for clip_table, rows in groups.items():
-            places = moment.position[rows].tolist(), moment.heading[rows].tolist()
-            poses = clip_table.poses(moment.layers[np.array(rows)])
+            places = render_state.position[rows].tolist(), render_state.heading[rows].tolist()
+            poses = clip_table.poses(render_state.layers[np.array(rows)])
             for row, position, heading, pose in zip(rows, *places, poses, strict=True):
                 puppets[row].place(position, heading)
                 puppets[row].pose(clip_table.channels, pose)
@@ -152,13 +157,13 @@ class UnitProxies:
         own: ClipTable = self._clip_tables[self._roll.scene_unit[row]]
         return own if row in self._own else self._host.troop_of(row).clip_table
 
-    def _paint(self, moment: RenderState, units: Units) -> None:
+    def _paint(self, render_state: RenderState, units: Units) -> None:
         self._painted = list(units.teams), units.team.copy()
         for row, puppet in self.puppets.items():
             paint(puppet.objects, units.team_of(row))
         colours = np.array(list(map(linear_colour, units.teams)), np.float32)[units.team]
         for troop in self.troops:
-            troop.dress(moment, self.height, colours)
+            troop.dress(render_state, self.height, colours)
 
     def _recast(self, units: Units) -> None:
         """If that is refused, all stays as it was."""

@@ -168,8 +168,8 @@ class OrderBuilder:
         return self._confirmation(f"{parts['stance']} stance")
 
     def _ability(self, parts: Parts) -> str:
-        world, item, casting = self._world, _object_of(parts), self._world.game.casting
-        names = [name for name in parts["ability"] if len(casting.having(self._rows, name))]
+        world, item = self._world, _object_of(parts)
+        names = [name for name in parts["ability"] if len(world.ability_owners(self._rows, name))]
         kinds = AT_A_POINT if item.only_pointing and "here" in item.traits else ON_A_UNIT
         names = [name for name in names if item.said and world.rules.abilities[name].target in kinds] or names
         name = _unambiguous(names or parts["ability"][:1], world.rules.abilities)
@@ -177,7 +177,7 @@ class OrderBuilder:
         label = label_of(name, spec)
         if self._queue:
             raise Problem(label, "an ability cannot be queued", "Say it when it is due")
-        if refusal := casting.refusal(self._rows, name):
+        if refusal := world.ability_refusal(self._rows, name):
             raise Problem("", refusal[0].upper() + refusal[1:])
         if spec.target in ON_A_UNIT:
             on = self._entities.ids[self._targets.unit(item, name)]
@@ -196,7 +196,7 @@ class OrderBuilder:
         name = _unambiguous(
             [name for name in parts["topic"] if tree[name].status == "available"] or parts["topic"], tree
         )
-        if refusal := self._world.game.studies.refusal(team, name):
+        if refusal := self._world.research_refusal(team, name):
             raise Problem("", refusal)
         self._orders.append(Research(name, team))
         return f"Research {tree[name].label}"

@@ -238,7 +238,7 @@ class ReferenceResolver:
         return found
 
     def _idle(self) -> Bools:
-        return self._world.game.dispatch.idle() & ~self._world.units.fighting
+        return self._world.idle_units()
 
     def _whole_name(self, item: NounPhrase, indices: Ints) -> Ints:
         """Prefer a whole name: "Bob" is not Bob_Junior, and "goblin 1" is not Goblin_Archer.001."""

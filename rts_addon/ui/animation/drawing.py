@@ -22,11 +22,13 @@ def _treadmill(_context: Context) -> None:
     """Stripes that go by at the unit's speed. A planted foot keeps to its stripe."""
     if not (running := audition()):
         return
-    height, heading = float(running.proxies.height[0]), float(running.moment.heading[0])
+    height, heading = float(running.proxies.height[0]), float(running.render_state.heading[0])
     ahead, left = (np.array([np.cos(turn), np.sin(turn), 0]) for turn in (heading, heading + np.pi / 2))
     places = (np.arange(STRIPES) - running.travelled / (STRIPE_GAP * height)) % STRIPES - STRIPES / 2
     middles = (
-        running.moment.position[0] + np.outer(places * STRIPE_GAP * height, ahead) + (0, 0, 0.003 * height)
+        running.render_state.position[0]
+        + np.outer(places * STRIPE_GAP * height, ahead)
+        + (0, 0, 0.003 * height)
     )
     stripes = np.stack([middles - left * height / 2, middles + left * height / 2], axis=1)
     colours = [(1, 0.8, 0.3, 1 - abs(place) / (STRIPES / 2)) for place in places]

@@ -60,7 +60,7 @@ def reading() -> AnimatorStatus | None:
         return running.driver.reading(0, running.driver.tick)
     if session.current and (row := session.current.first_selected) is not None:
         world = session.current.preview.world
-        return world.animator.reading(row, world.tick)
+        return world.animator_status(row)
     return None
 
 

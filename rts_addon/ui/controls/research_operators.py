@@ -72,7 +72,7 @@ class RTS_OT_research(ReportingOperator):
         topics = list(preview.world.research(team))
         topic = find_known("topic", key_of(self.topic), topics, "topic")
         starts = not self.cancel and topic not in waiting_orders(preview, team)
-        if starts and (refusal := preview.world.game.studies.refusal(team, topic)):
+        if starts and (refusal := preview.world.research_refusal(team, topic)):
             raise Problem("", refusal)
         preview.give(Research(topic, team, cancel=self.cancel))
         redraw_viewports()

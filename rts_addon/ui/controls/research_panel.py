@@ -27,7 +27,7 @@ class RTS_PT_studies(SidebarPanel):
     def draw_header_preset(self, _context: Context) -> None:
         if session.current:
             world, team = session.current.preview.world, session.current.team
-            ready = sum(not world.game.studies.refusal(team, name) for name in world.research(team))
+            ready = sum(not world.research_refusal(team, name) for name in world.research(team))
             own_layout(self.layout).label(text=f"{team}: {ready} available  ", translate=False)
 
     def fill(self, context: Context, layout: UILayout) -> None:
@@ -38,9 +38,7 @@ class RTS_PT_studies(SidebarPanel):
             box = layout.box().column(align=True)
             running = not waiting[study.name] if study.name in waiting else study.status == "running"
             refusal = (
-                ""
-                if running or study.name in waiting
-                else preview.world.game.studies.refusal(team, study.name)
+                "" if running or study.name in waiting else preview.world.research_refusal(team, study.name)
             )
             self._heading(box.row(align=True), study, team, running, refusal)
             why = refusal.removeprefix(study.label).strip()

@@ -54,7 +54,7 @@ def gather(running: Session, viewport: Viewport, factories: FactoryCandidates, n
         for name, rect in bar_layout.rectangles(running, viewport).items()
     ]
     if running.armed in (SELECT, buttons.ATTACK_MOVE) or (armed and armed[1].target in ON_A_UNIT):
-        shapes = np.column_stack([preview.moment.position, units.radius, preview.proxies.height])
+        shapes = np.column_stack([preview.render_state.position, units.radius, preview.proxies.height])
         shapes[~units.alive] = np.nan
         entries += _nearest(preview, viewport, UNIT, units.ids, shapes, near)
     if running.armed == SELECT and preview.selected.any():

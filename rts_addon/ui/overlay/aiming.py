@@ -33,7 +33,7 @@ def draw_ground(running: Session, viewport: Viewport, ground_draw: GroundDraw) -
     if running.armed == SELECT or not running.preview.selected.any():
         return
     preview, aim, colour = running.preview, _current_aim(running, viewport), _armed_colour(running)
-    units, position = preview.world.units, preview.moment.position[:, :2]
+    units, position = preview.world.units, preview.render_state.position[:, :2]
     if armed := clicks.armed_ability(running):
         _draw_ability_range(running, *armed, aim, ground_draw)
     elif running.armed == buttons.PATROL:
@@ -91,8 +91,8 @@ def _current_aim(running: Session, viewport: Viewport) -> _Aim:
         return _Aim(ground_point(preview, ray))
     if (row := unit_near(preview, ray, clicks.tolerance(running, viewport))) is None:
         return _Aim()
-    refusal = preview.world.game.casting.refusal(np.flatnonzero(preview.selected), armed[0], row)
-    return _Aim(tuple(preview.moment.position[row, :2]), row, refusal)
+    refusal = preview.world.ability_refusal(np.flatnonzero(preview.selected), armed[0], row)
+    return _Aim(tuple(preview.render_state.position[row, :2]), row, refusal)
 
 
 def _draw_ability_range(
@@ -100,11 +100,11 @@ def _draw_ability_range(
 ) -> None:
     """Draw an ability's range and area for its caster, the nearest of the units that are ready soonest."""
     preview, colour = running.preview, _armed_colour(running)
-    units, casting, position = preview.world.units, preview.world.game.casting, preview.moment.position[:, :2]
-    if not len(rows := casting.having(np.flatnonzero(preview.selected), name)):
+    units, position = preview.world.units, preview.render_state.position[:, :2]
+    if not len(rows := preview.world.ability_owners(np.flatnonzero(preview.selected), name)):
         return
     distance = np.abs(to_points(position) - complex(*(aim.point or position[rows[0]])))
-    wait = casting.wait(rows, name)
+    wait = preview.world.ability_waits(rows, name)
     ready = rows[wait == wait.min()]
     caster = ready[distance[ready].argmin()]
     if ability.range:

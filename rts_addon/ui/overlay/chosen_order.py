@@ -67,7 +67,7 @@ def draw_playing(context: Context, viewport: Viewport, preview: Preview) -> None
         ids = preview.members.get(name) or (name,)
         if (first := world.units.row.get(ids[0])) is not None:
             rows = slice(first, first + len(ids))
-            spots = np.column_stack([preview.moment.position[rows], world.units.radius[rows]])
+            spots = np.column_stack([preview.render_state.position[rows], world.units.radius[rows]])
             return _members(spots, entry.members)
         if not (site := world.sites.factories.get(member_id(name, entry.members) if entry.members else name)):
             return _NONE

@@ -61,7 +61,7 @@ def _colour(finding: PickReason) -> primitives.Colour:
 
 
 def _draw_vision(preview: Preview, row: int, ground_draw: GroundDraw) -> None:
-    world, position = preview.world, preview.moment.position[:, :2]
+    world, position = preview.world, preview.render_state.position[:, :2]
     unit = world.inspect(world.units.ids[row])
     ground_draw.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0)
     for names, tone in ((unit.friends, "escort"), (unit.enemies, "attack")):

@@ -47,5 +47,5 @@ def draw(running: Session, viewport: Viewport, bar: BarLayout, scale: float) -> 
 def _counts(running: Session) -> str:
     preview = running.preview
     rigs = preview.proxies.rigs
-    instances = np.count_nonzero(preview.proxies.instanced & preview.moment.shown)
+    instances = np.count_nonzero(preview.proxies.instanced & preview.render_state.shown)
     return f"{rigs:,} rig{'s' * (rigs != 1)}, {instances:,} instance{'s' * int(instances != 1)}"

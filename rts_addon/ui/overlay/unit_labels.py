@@ -51,7 +51,7 @@ def draw(overlays: OverlayProperties, running: Session, viewport: Viewport, scal
 
 def _heads(preview: Preview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
     """For these units: the pixel above each head, whether it is in view, and the unit's width in pixels."""
-    heads = preview.moment.position.take(rows, axis=0)
+    heads = preview.render_state.position.take(rows, axis=0)
     heads[:, 2] += 1.12 * preview.proxies.height[rows]
     pixels, in_view, zoom = viewport.locate(heads)
     return pixels, in_view, 2.4 * preview.world.units.radius[rows] * zoom

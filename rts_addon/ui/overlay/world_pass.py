@@ -51,7 +51,7 @@ def _draw_selection(running: Session, ground_draw: GroundDraw) -> None:
     if not len(rows := np.flatnonzero(preview.selected)):
         return
     colours = np.array([primitives.paler(primitives.team_colour(team)) for team in units.teams], np.float32)
-    feet, radii = preview.moment.position.take(rows, axis=0), units.radius[rows]
+    feet, radii = preview.render_state.position.take(rows, axis=0), units.radius[rows]
     marks = ground_draw.footprints(feet, 1.15 * radii, colours.take(units.team[rows], axis=0))
     marks.draw_rings(2.5)
     gpu.state.depth_test_set("NONE")
@@ -86,10 +86,10 @@ def _draw_trails(preview: Preview, viewport: Viewport, scale: float) -> None:
 def _navmesh_lines(running: Session, ground_draw: GroundDraw) -> primitives.Lines:
     """The navigation mesh's edges, cached until the mesh changes."""
     world = running.preview.world
-    key = world.navigator, world.navigator.version, world.tick // 10 * bool(world.game.caravan)
+    key = world.navmesh_stamp()
     if running not in _navmesh_cache or _navmesh_cache[running][0] != key:
         segments = ground_draw.drape(
-            ground_draw.subdivide_for_terrain(world.navigator.mesh_lines(), MAX_STATIC_SEGMENTS)
+            ground_draw.subdivide_for_terrain(world.navmesh_edges(), MAX_STATIC_SEGMENTS)
         )
         _navmesh_cache[running] = key, primitives.Lines(segments, (0.1, 0.9, 1, 0.55))
     return _navmesh_cache[running][1]
@@ -100,7 +100,7 @@ def _draw_movement(overlays: OverlayProperties, running: Session, ground_draw: G
     if not (overlays.paths or overlays.slots or overlays.separation or overlays.steering):
         return
     world = running.preview.world
-    view, position = world.movement.debug_view(), running.preview.moment.position[:, :2]
+    view, position = world.crowd_debug_view(), running.preview.render_state.position[:, :2]
     if overlays.paths:
         ground_draw.draw(
             ground_draw.subdivide_for_terrain(ground_draw.in_view(view.paths)), (1, 1, 1, 0.8), 1.5

@@ -8,7 +8,6 @@ import bpy
 import numpy as np
 
 from ...core.base.schema import label_of
-from ...core.reports import report_abilities
 from ...core.scenario.orders import Resume, Stance, Stop, Use
 from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.skills import STANCES, Effect
@@ -146,7 +145,7 @@ def _stances_held(running: Session) -> list[Any]:
 
 def _abilities(running: Session) -> Iterator[Button]:
     preview, known = running.preview, running.preview.world.rules.abilities
-    reports = report_abilities(preview.world.game, np.flatnonzero(preview.selected))
+    reports = preview.world.ability_reports(np.flatnonzero(preview.selected))
     abilities = {report.name: known[report.name] for report in reports}
     if preview.looking_through and not any(map(_only_switches_back, abilities.values())):
         abilities["switch_back"] = Ability(

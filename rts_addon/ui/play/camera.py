@@ -147,7 +147,7 @@ class PlayCamera:
         right = rotation @ Vector((1, 0, 0))
         view.view_perspective = "PERSP"
         view.view_rotation = Euler((TILT, 0, math.atan2(right.y, right.x))).to_quaternion()
-        self._aim(view, complex(*(point or self._preview.moment.position[:, :2].mean(axis=0))))
+        self._aim(view, complex(*(point or self._preview.render_state.position[:, :2].mean(axis=0))))
         view.view_distance = self._within_reach((eye - view.view_location).length)
 
     def _aim(self, view: Any, point: complex) -> None:
@@ -158,11 +158,11 @@ class PlayCamera:
 
     def _within_reach(self, distance: float) -> float:
         nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.proxies.height))
-        spread = math.hypot(*map(np.ptp, self._preview.moment.position.T[:2]))
+        spread = math.hypot(*map(np.ptp, self._preview.render_state.position.T[:2]))
         return float(np.clip(distance, nearest, max(furthest, OVERVIEW * spread)))
 
     def _middle_of_selection(self) -> complex | None:
-        positions = self._preview.moment.position[self._preview.selected, :2]
+        positions = self._preview.render_state.position[self._preview.selected, :2]
         return complex(*positions.mean(axis=0)) if len(positions) else None
 
 

@@ -62,7 +62,9 @@ def armed_ability(running: Session) -> tuple[str, Ability] | None:
 def tolerance(running: Session, viewport: Viewport) -> Floats:
     """[N]: how far off each unit a click may be."""
     preferences: Any = bpy.context.preferences
-    return NEAR_MISS * preferences.system.ui_scale * viewport.pixel_size(running.preview.moment.position)
+    return (
+        NEAR_MISS * preferences.system.ui_scale * viewport.pixel_size(running.preview.render_state.position)
+    )
 
 
 def select(running: Session, chosen: Bools, extend: bool = False) -> None:
@@ -76,7 +78,7 @@ def select(running: Session, chosen: Bools, extend: bool = False) -> None:
 def select_alike(running: Session, viewport: Viewport, row: int, extend: bool = False) -> None:
     preview, units = running.preview, running.preview.world.units
     alike = (units.type == units.type[row]) & (units.team == units.team[row])
-    in_view = viewport.project(preview.moment.position)[1] & selectable(preview)
+    in_view = viewport.project(preview.render_state.position)[1] & selectable(preview)
     preview.selected = (preview.selected & extend) | (alike & in_view)
 
 
@@ -88,7 +90,7 @@ def select_box(
     low, high = np.sort([viewport.local(corner), viewport.local(opposite)], axis=0)
     inside = np.zeros(len(team), bool)
     for share in (0.1, 0.5, 0.9):
-        points = preview.moment.position.copy()
+        points = preview.render_state.position.copy()
         points[:, 2] += share * preview.proxies.height
         pixels, in_view = viewport.project(points)
         inside |= in_view & ((low <= pixels) & (pixels <= high)).all(axis=1)

@@ -41,7 +41,7 @@ def use(running: Session, name: str, at: Point | None = None, on: str | None = N
     """False, with a notice that says why, if none of the selection can."""
     preview, world = running.preview, running.preview.world
     row = None if on is None else world.units.row[on]
-    if refusal := world.game.casting.refusal(np.flatnonzero(preview.selected), name, row):
+    if refusal := world.ability_refusal(np.flatnonzero(preview.selected), name, row):
         preview.notify(refusal)
         return False
     try:

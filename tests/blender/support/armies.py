@@ -52,7 +52,7 @@ def shapes():
         if instance.object.type != "MESH" or not instance.object.data.polygons:
             continue
         if owner in troops:
-            feet = session.current.preview.moment.position[troops[owner].rows]
+            feet = session.current.preview.render_state.position[troops[owner].rows]
             row = troops[owner].rows[
                 np.linalg.norm(feet - instance.matrix_world.translation, axis=1).argmin()
             ]
@@ -84,6 +84,6 @@ def worst_instance_error():
     preview = session.current.preview
     rigs, instances = as_shown("RIGS"), as_shown("INSTANCES")
     assert rigs.keys() == instances.keys() and not preview.proxies.rigs
-    troops, layers = preview.proxies.troops, preview.moment.layers
+    troops, layers = preview.proxies.troops, preview.render_state.layers
     rows = [row for troop in troops for row in troop.rows[troop.poses.reels.agree(layers[troop.rows])]]
     return max(gap(rigs[row], instances[row]) / preview.proxies.height[row] for row in rows)

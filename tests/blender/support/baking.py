@@ -71,9 +71,9 @@ def compare(names, frames):
         for name in names:
             row = preview.world.units.row[name]
             states.add(preview.world.unit(name).state)
-            if preview.moment.shown[row]:
+            if preview.render_state.shown[row]:
                 skin = vertices(by_part(puppet(name).objects))
-                shown[frame, name] = preview.moment.position[row], skin, preview.proxies.height[row]
+                shown[frame, name] = preview.render_state.position[row], skin, preview.proxies.height[row]
     render = bpy.context.scene.render
     assert bpy.ops.rts.bake(seconds=max(frames) * render.fps_base / render.fps) == {"FINISHED"}
     skins, errors = {name: by_part(baked(name).children_recursive) for name in names}, []

@@ -124,7 +124,7 @@ def worst_pose_error(top, actions):
         for lag in (0.37, 0.81, 0):
             preview.advance(math.ceil((end - start) / 3))
             preview.show(lag)
-            frame = start + preview.moment.layers.progress[0, 0] * (end - start)
+            frame = start + preview.render_state.layers.progress[0, 0] * (end - start)
             shown.append((wire.action, frame, vertices(puppet(top.name).objects)))
     bpy.ops.rts.stop()
     at_rest, errors = [{key: getattr(obj, key)[:] for key in TRANSFORM} for obj in originals], []

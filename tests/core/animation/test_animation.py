@@ -18,7 +18,7 @@ def rigged(*others, clips=CLIPS, **more):
 
 
 def weights(world, lag=0):
-    layers = world.moment(lag).layers
+    layers = world.render_state(lag).layers
     return np.bincount(layers.clip[0], layers.weight[0], len(STATES))
 
 
@@ -35,10 +35,10 @@ def test_the_gait_and_its_rate_follow_the_real_speed(speed, state, cycles):
     world = rigged()
     world.give(Move(("a",), (30, 0), speed=speed))
     run(world, 2)
-    before = world.moment().layers.progress[0, 0]
+    before = world.render_state().layers.progress[0, 0]
     run(world, 0.5)
     assert world.unit("a").state == state
-    assert (world.moment().layers.progress[0, 0] - before) % 1 == pytest.approx(cycles / 2, abs=0.01)
+    assert (world.render_state().layers.progress[0, 0] - before) % 1 == pytest.approx(cycles / 2, abs=0.01)
 
 
 def test_a_stun_two_ticks_into_a_fade_starts_from_the_blended_pose():
@@ -80,13 +80,13 @@ def test_one_hit_a_swing_wherever_the_marker_is(hit):
 def test_the_blow_lands_on_the_clips_hit_frame():
     world = rigged(unit("foe", 3, team="red", damage=0), clips={"attack": {"length": 1, "hit": 0.7}})
     run_until(world, lambda: of_kind(world.events, "health"))
-    assert world.moment().layers.progress[0, 0] == pytest.approx(0.7)
+    assert world.render_state().layers.progress[0, 0] == pytest.approx(0.7)
 
 
 def test_a_clip_of_no_length_plays():
     world = rigged(unit("foe", 3, team="red"), clips={state.name: {"length": 0} for state in STATES})
     run(world, 3)
-    assert np.isfinite(world.moment(0.5).layers.progress).all()
+    assert np.isfinite(world.render_state(0.5).layers.progress).all()
 
 
 @pytest.mark.parametrize("first", [[Move(("a",), (9, 0)), Stop(("a",))], [Target(("a",), "foe")]])
@@ -102,6 +102,6 @@ def test_a_corpse_holds_its_last_frame_and_then_goes():
     world = rigged(unit("foe", 1.3, team="red", damage=500))
     run_until(world, lambda: not world.alive["blue"])
     run(world, 2)
-    assert world.moment().shown[0] and world.moment().layers.progress[0, 0] == 1
+    assert world.render_state().shown[0] and world.render_state().layers.progress[0, 0] == 1
     run(world, 3)
-    assert not world.moment().shown[0]
+    assert not world.render_state().shown[0]

@@ -42,7 +42,7 @@ def shown(mix, names):
 
 
 def body(world):
-    layers = world.moment().layers
+    layers = world.render_state().layers
     return shown(layers, layers.names)
 
 
@@ -55,9 +55,9 @@ def test_a_state_of_the_users_own_takes_over_while_its_conditions_hold():
     assert spells(world, 1)[-1][0] == "walk"
     world.units.health[0] = 10
     run(world, 1)
-    before = world.moment().layers.progress[0, 0]
+    before = world.render_state().layers.progress[0, 0]
     assert spells(world, 0.5) == [("limp", 15)]
-    assert (world.moment().layers.progress[0, 0] - before) % 1 == pytest.approx(0.5, abs=0.01)
+    assert (world.render_state().layers.progress[0, 0] - before) % 1 == pytest.approx(0.5, abs=0.01)
     world.give(Move(("a",), (30, 0), speed=3))
     assert spells(world, 1)[-1][0] == "run"
 
@@ -145,7 +145,7 @@ def test_variants_are_drawn_by_weight_and_each_brings_its_own_length_and_hit():
     for _ in range(1500):
         world.step()
         if of_kind(world.events, "health"):
-            layers = world.moment().layers
+            layers = world.render_state().layers
             hits.append((layers.variant[0, 0], layers.progress[0, 0]))
     assert set(hits) == {(0, 0.5), (1, 0.75)}
     assert np.mean([variant for variant, _ in hits]) == pytest.approx(0.25, abs=0.08)
@@ -153,10 +153,10 @@ def test_variants_are_drawn_by_weight_and_each_brings_its_own_length_and_hit():
 
 def test_a_loop_draws_its_variant_again_each_time_round():
     world, starts = rigged(clips={"idle": {"length": 0.5, "variants": [{"length": 0.3}]}}), set()
-    last = world.moment().layers.variant[0, 0]
+    last = world.render_state().layers.variant[0, 0]
     for _ in range(300):
         world.step()
-        layers = world.moment().layers
+        layers = world.render_state().layers
         if (variant := layers.variant[0, 0]) != last:
             starts.add((last := variant, bool(layers.progress[0, 0] < 0.12)))
     assert starts == {(0, True), (1, True)}
@@ -164,13 +164,13 @@ def test_a_loop_draws_its_variant_again_each_time_round():
 
 def test_walk_and_run_blend_in_phase_and_units_start_at_different_ones():
     world = rigged(*(unit(name, 0, 3 * y, type="rig") for y, name in enumerate("bcd", 1)))
-    assert len(set(world.moment().layers.progress[:, 0].round(2))) == 4
+    assert len(set(world.render_state().layers.progress[:, 0].round(2))) == 4
     world.give(Move(("a",), (30, 0), speed=1))
     run(world, 1)
     world.give(Move(("a",), (30, 0), speed=3))
     while world.unit("a").state != "run":
         world.step()
-    layers = world.moment().layers
+    layers = world.render_state().layers
     assert set(body(world)) == {"walk", "run"}
     assert (layers.progress[0, 0] - layers.progress[0, 1]) % 1 == pytest.approx(0.25)
 
@@ -182,7 +182,7 @@ def test_a_unit_that_fires_on_the_move_shoots_over_its_gait(speed, legs):
     )
     world.give(Move(("a",), (15, 0), speed=speed))
     run(world, 1.5)
-    layers = world.moment().layers
+    layers = world.render_state().layers
     assert world.unit("a").state == "shoot"
     assert (body(world), shown(layers.upper, layers.names)) == ({legs: 1}, {"shoot": 1})
     world.give(Stop(("a",)))

@@ -75,7 +75,7 @@ def test_an_army_idles_and_walks_out_of_step_and_in_all_its_variants():
     world = world_of(*soldiers, terrain=FIELD, unit_types={"it": {"clips": clips}})
     for state in ("idle", "run"):
         run(world, 1.5)
-        layers = world.moment().layers
+        layers = world.render_state().layers
         assert {layers.names[clip] for clip in layers.clip[:, 0]} == {state}
         assert np.histogram(layers.progress[:, 0], 4, (0, 1))[0].min() > 30
         assert np.bincount(layers.variant[:, 0], minlength=2).min() > 70

@@ -46,7 +46,7 @@ def test_an_archer_stops_at_its_range_and_the_damage_lands_when_the_arrow_does()
     assert 9 < 20 - spot(world, "a").real <= 9.5
     fired = world.tick
     run(world, 0.8)
-    assert world.moment().shots.progress == pytest.approx([0.5], abs=0.06)
+    assert world.render_state().shots.progress == pytest.approx([0.5], abs=0.06)
     events = run(world, 6)
     assert of_kind(events, "health")[0].tick - fired == pytest.approx(9.5 / 6 * 30, abs=2)
     assert [event.tick - fired for event in of_kind(events, "shot")] == [75, 150]

@@ -93,7 +93,7 @@ def play_the_bar_gives_orders_and_abilities(user):
     key_bindings.SECTION.values().group_1 = "F5"
     bpy.context.preferences.inputs.mouse_double_click_time = 1000
     yield from user.key("F5", times=2)
-    middle = user.preview.moment.position[user.preview.selected].mean(axis=0)
+    middle = user.preview.render_state.position[user.preview.selected].mean(axis=0)
     assert user.selected == set(SOLDIERS) and math.dist(view.view_location.xy, middle[:2]) < 0.01
 
 

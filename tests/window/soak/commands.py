@@ -11,9 +11,11 @@ SENTENCES = ["everyone go there", "workers chop wood", "attack", "select all", "
 def _aim(soak):
     """At a unit, at an object, or anywhere."""
     user, chance = soak.user, soak.chance
-    shown = np.flatnonzero(user.preview.moment.shown)
+    shown = np.flatnonzero(user.preview.render_state.shown)
     points = [soak.any_object(quietly=True).matrix_world.translation]
-    points += [user.preview.moment.position[chance.choice(shown)] + (0, 0, 0.8)] * 2 if len(shown) else []
+    points += (
+        [user.preview.render_state.position[chance.choice(shown)] + (0, 0, 0.8)] * 2 if len(shown) else []
+    )
     return (chance.random() < 0.75 and soak.pixel_at(chance.choice(points))) or soak.any_pixel()
 
 
@@ -21,8 +23,8 @@ def _see_to_a_selection(soak):
     """Mostly, or few orders would be given."""
     user = soak.user
     if not user.selected and soak.chance.random() < 0.85:
-        moment = user.preview.moment
-        middles = moment.position[moment.shown][:60] + np.array([0, 0, 0.8])
+        render_state = user.preview.render_state
+        middles = render_state.position[render_state.shown][:60] + np.array([0, 0, 0.8])
         if pixels := list(filter(None, map(soak.pixel_at, middles))):
             yield from user.click(soak.chance.choice(pixels), times=soak.chance.choice([1, 2]))
 

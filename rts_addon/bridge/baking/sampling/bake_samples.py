@@ -86,7 +86,7 @@ class BakeSamples:
                 self._step(sample)
                 if tally:
                     tally.step(world)
-            moment = world.moment(lag=world.tick - tick)
+            moment = world.render_state(lag=world.tick - tick)
             self._note_rigs(sample, moment)
             for army in self.armies if frame % 1 == 0 else ():
                 army.note(int(frame), moment)
@@ -105,7 +105,7 @@ class BakeSamples:
     def performance(self, row: int) -> tuple[Layers, Bools]:
         """[S]: a real rig's layers, and whether it shows."""
         _, column = self.way(row)
-        layers = Layers(*self._body.arrays, self._upper, self._props, tuple(self.world.animator.names))
+        layers = Layers(*self._body.arrays, self._upper, self._props, self.world.clip_names)
         return layers[:, column], self._shown[:, column]
 
     def shots(self) -> np.ndarray:

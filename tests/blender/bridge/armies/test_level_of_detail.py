@@ -24,7 +24,7 @@ DOWN = (0, 0, -1)
 
 def watch(row):
     preview = session.current.preview
-    preview.viewer = preview.moment.position[row] + (0, 0, 6), DOWN
+    preview.viewer = preview.render_state.position[row] + (0, 0, 6), DOWN
 
 
 def rigs(ticks=1):
@@ -38,7 +38,7 @@ def test_the_nearest_to_the_camera_are_rigs_and_the_selected_come_first():
     bpy.ops.object.camera_add(location=(7.4, 7.1, 6))
     bpy.context.scene.camera = bpy.context.object
     preview = play()
-    by_distance = np.linalg.norm(preview.moment.position - (7.4, 7.1, 6), axis=1).argsort().tolist()
+    by_distance = np.linalg.norm(preview.render_state.position - (7.4, 7.1, 6), axis=1).argsort().tolist()
     assert rigs() == set(by_distance[:4]) and len(shapes()) == 100
     assert np.flatnonzero(~preview.proxies.instanced).tolist() == sorted(by_distance[:4])
     blocks = len(bpy.data.objects)
@@ -56,7 +56,7 @@ def test_a_wavering_viewer_swaps_nobody():
         watch(row)
         first = rigs(2)
     for shift in (0.1, -0.1, 0.1):
-        preview.viewer = preview.moment.position[44] + (shift, 0, 6), DOWN
+        preview.viewer = preview.render_state.position[44] + (shift, 0, 6), DOWN
         assert rigs() == first
 
 
@@ -93,13 +93,13 @@ def test_a_rig_is_kept_until_its_fade_is_over():
     preview.selected[0] = True
     assert rigs() == {0}
     preview.give(Move(("Biped#0",), (0, -30)))
-    while preview.moment.layers.weight[0].max() == 1:
+    while preview.render_state.layers.weight[0].max() == 1:
         rts.step()
     preview.selected = np.arange(30) == 29
     fading = 0
     while rigs() == {0}:
         fading += 1
-        assert preview.moment.layers.weight[0].max() < 1
+        assert preview.render_state.layers.weight[0].max() < 1
     assert fading >= 3 and rigs() == {29}
 
 
@@ -147,10 +147,10 @@ def test_the_dead_vanish_and_a_seek_brings_them_back_and_a_deleted_army_goes():
     spawn(walker(), 16).rts.stance = "AGGRESSIVE"
     preview = play()
     start = shapes()
-    while preview.moment.shown.sum() > 20:
+    while preview.render_state.shown.sum() > 20:
         assert preview.world.time < 60
         rts.step(ticks=10)
-    assert shapes().keys() == set(np.flatnonzero(preview.moment.shown).tolist())
+    assert shapes().keys() == set(np.flatnonzero(preview.render_state.shown).tolist())
     rts.seek(seconds=0)
     assert max(gap(shape, shapes()[row]) for row, shape in start.items()) < 0.02
     bpy.data.objects.remove(weak)
@@ -238,7 +238,7 @@ def test_a_click_finds_an_instance_and_a_lent_rig():
         watch(watched)
         assert rigs() == {watched}
         for row in (7, 31):
-            ray = Ray(Vector(preview.moment.position[row] + (0, 0, 30)), Vector(DOWN))
+            ray = Ray(Vector(preview.render_state.position[row] + (0, 0, 30)), Vector(DOWN))
             assert Raycaster(preview, ray).unit(np.zeros(50)) == row
 
 
@@ -255,7 +255,9 @@ def test_switch_camera_rides_on_any_members_own_camera(mode):
         preview.give(Use((f"Biped#{row}",), "switch_camera"))
         rts.step(ticks=2)
         assert preview.looking_through == f"Biped#{row}" and preview.proxies.rigs <= 2
-        assert eyes.of(f"Biped#{row}").position[:] == pytest.approx(preview.moment.position[row] + (0, 0, 5))
+        assert eyes.of(f"Biped#{row}").position[:] == pytest.approx(
+            preview.render_state.position[row] + (0, 0, 5)
+        )
 
 
 def test_a_material_reads_the_team_colour_on_instances_lent_rigs_and_single_units(tmp_path):
@@ -282,7 +284,7 @@ def test_a_material_reads_the_team_colour_on_instances_lent_rigs_and_single_unit
         bpy.data.objects["Army"].rts.team = team
         rts.step()
         picture = render(tmp_path / "a.png", "CYCLES", 32)
-        for row, (x, y, _) in enumerate(preview.moment.position):
+        for row, (x, y, _) in enumerate(preview.render_state.position):
             wanted = team_colour(team if row < 2 else "green")
             assert picture[round(16 + 4 * y), round(16 + 4 * x), :3] == pytest.approx(wanted, abs=0.02)
 

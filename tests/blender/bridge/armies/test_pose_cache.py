@@ -140,11 +140,11 @@ def test_props_variants_and_a_load_carried_over_walking_legs():
     tag("FACTORY", box("Tree", 0, -3)).rts.amount = 50
     tag("STORE", box("Barn", 0, 9))
     preview, seen = play(), set()
-    assert set(preview.moment.layers.variant[:, 0]) == {0, 1}
+    assert set(preview.render_state.layers.variant[:, 0]) == {0, 1}
     preview.give(Target(("Biped#0",), "Tree"))
     for _ in range(25):
         assert worst_instance_error() < 0.01
-        if preview.proxies.troops[0].poses.reels.agree(preview.moment.layers)[0]:
+        if preview.proxies.troops[0].poses.reels.agree(preview.render_state.layers)[0]:
             seen.add((preview.world.unit("Biped#0").state, len(shapes()[0])))
         rts.step(ticks=12)
     assert {("idle", 40), ("chop", 48), ("carry", 48)} <= seen

@@ -144,7 +144,7 @@ def test_odd_things_play_with_defaults():
     for role in ("FACTORY", "STORE", "OBSTACLE"):
         tag(role, empty(role, location=(8, len(role) * 3, 0)))
     tag("OBSTACLE", box("Cloud", z=30))
-    assert np.isfinite(play(5).moment.position).all()
+    assert np.isfinite(play(5).render_state.position).all()
 
 
 def test_a_take_whose_unit_is_gone_names_it_and_plays_the_rest():

@@ -153,7 +153,7 @@ def test_a_blender_without_the_add_on_shows_the_worlds_own_positions_and_colours
     rows, pictures = np.load(tmp_path / "seen.npz").values()
     for order in np.argsort(frames):
         world.run(frames[order] / 24 - world.time)
-        moment, seen = world.moment(), rows[rows[:, 0] == order]
+        moment, seen = world.render_state(), rows[rows[:, 0] == order]
         seen = seen[np.argsort(seen[:, 1])]
         assert seen[:, 1].tolist() == np.flatnonzero(moment.shown).tolist()
         assert np.abs(seen[:, 2:] - moment.position[moment.shown]).max() < (0.02 if order == 2 else 1e-4)

@@ -88,7 +88,7 @@ def test_the_drill_forms_each_formation_before_the_next_order(tmp_path):
     assert {order.formation for order in orders} >= {"square", "line", "column", "wedge", "circle"}
     for order, end in zip(orders, [*(order.time for order in orders[1:]), take().duration], strict=True):
         assert not world.run(end - world.time).of("problem")
-        assert math.dist(world.moment().position[:, :2].mean(axis=0), order.move) < 1.5, order.formation
+        assert math.dist(world.render_state().position[:, :2].mean(axis=0), order.move) < 1.5, order.formation
         assert np.mean(world.units.velocity.any(axis=1)) < 0.2, order.formation
 
 

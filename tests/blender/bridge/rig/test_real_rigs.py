@@ -85,7 +85,7 @@ def test_a_walk_with_root_motion_stays_with_the_unit():
     preview, offsets = play(30), []
     for _ in range(12):
         bpy.ops.rts.step(ticks=7)
-        offsets.append(points(puppet(top.name).objects)[:, 1].mean() - preview.moment.position[0, 1])
+        offsets.append(points(puppet(top.name).objects)[:, 1].mean() - preview.render_state.position[0, 1])
     assert np.ptp(offsets) < 0.25
     assert slide_of(top, 0.6) < 0.4
 

@@ -342,7 +342,7 @@ def test_each_variant_of_a_walk_keeps_its_feet_planted():
     add_move(character, (0, -50), speed=1)
     shown = set()
     for bpy.context.scene.rts.seed in range(6):
-        shown.add(int(play(20).moment.layers.variant[0, 0]))
+        shown.add(int(play(20).render_state.layers.variant[0, 0]))
         bpy.ops.rts.stop()
         assert slide_of(character, 1) < 0.03
     assert shown == {0, 1}

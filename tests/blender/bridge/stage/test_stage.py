@@ -216,7 +216,9 @@ def test_a_child_camera_and_another_units_bone_follow_at_any_detail(mode):
     cam = camera(parent=hero)
     bpy.context.scene.rts.detail.mode = mode
     preview = play(150)
-    assert x_of(cam) == pytest.approx(preview.moment.position[preview.world.units.row["Hero"], 0], abs=1e-4)
+    assert x_of(cam) == pytest.approx(
+        preview.render_state.position[preview.world.units.row["Hero"], 0], abs=1e-4
+    )
     assert x_of(cam) > 7
     if mode == "RIGS":
         assert x_of(puppet("Watcher").objects[0].pose.bones["arm"].constraints[0].target) > 7
@@ -234,7 +236,7 @@ def test_a_camera_does_not_collapse_with_a_unit_that_dies():
         tag("UNIT", box("Foe", 0, y)).rts.team = "Red"
     cam = camera(parent=victim, location=(0, -5, 0))
     preview = play(900)
-    assert not preview.moment.shown[preview.world.units.row["Victim"]]
+    assert not preview.render_state.shown[preview.world.units.row["Victim"]]
     assert cam.matrix_world.to_scale()[:] == pytest.approx((1, 1, 1), abs=1e-4)
     assert puppet("Victim").objects[0].hide_render
     bpy.ops.rts.seek(seconds=0)

@@ -116,7 +116,7 @@ def fight(user):
     assert heights[1] > heights[0] + 2
     yield from user.key("SPACE")
     yield from user.until(lambda: not user.world.alive["red"], "the enemy's death")
-    yield from user.until(lambda: user.preview.moment.layers.progress[0, 0] == 1, "the fall")
+    yield from user.until(lambda: user.preview.render_state.layers.progress[0, 0] == 1, "the fall")
     yield from user.shot("8-death")
 
 
