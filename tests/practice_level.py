@@ -14,7 +14,7 @@ CAMP, MEETING_PLACE = (-10.0, 3.0), (9.0, -8.0)
 TERRAIN = DemoTerrain(
     size=(44, 34),
     hills=(((16, 12), 1.5, 8), ((-15, 15), 1.1, 7), ((-19, -14), 0.9, 6)),
-    depleted_sites=((CAMP, 3.8), ((-9.5, 0), 4.2), (MEETING_PLACE, 3.9), ((16.2, 10.2), 3.4)),
+    clearings=((CAMP, 3.8), ((-9.5, 0), 4.2), (MEETING_PLACE, 3.9), ((16.2, 10.2), 3.4)),
     surroundings=0,
 )
 ROCKS = [(19.6, 14.2), (12.4, 14.2), (5.0, 8.5), (17.5, -1.0), (-17.0, -12.5), (18.0, -13.0), (-3.0, -14.0)]
@@ -50,11 +50,11 @@ def add_practice_level(window):
     level.scatter(props.rock(random), "OBSTACLE", ROCKS)
     level.wall((1.5, -6.5), (0.0, 6.5), (-3.5, 0.0))
     level.place(buildings.hut("Camp"), "STORE", [CAMP])
-    workers = ids(level.enlist(unit_kinds.WORKER, "blue", WORKERS, facing=-90))
-    soldiers = ids(level.enlist(unit_kinds.SOLDIER, "blue", SOLDIERS, facing=-40))
-    raider = unit_kinds.RAIDER.but(health=220, damage=14, skills=(Skill(),))
-    raiders = ids(level.enlist(raider, "red", RAIDERS, facing=-130))
-    level.frame((3, -2), 60)
+    workers = ids(level.add_units(unit_kinds.WORKER, "blue", WORKERS, facing=-90))
+    soldiers = ids(level.add_units(unit_kinds.SOLDIER, "blue", SOLDIERS, facing=-40))
+    raider = unit_kinds.RAIDER.with_stats(health=220, damage=14, skills=(Skill(),))
+    raiders = ids(level.add_units(raider, "red", RAIDERS, facing=-130))
+    level.frame_view((3, -2), 60)
     orders = [
         Target(workers[:1], logs[0].name, time=0.5),
         Target(workers[:1], trees[2].name, time=0.5, queue=True),

@@ -49,17 +49,21 @@ def wire(scene_unit: SceneUnit) -> list[str]:
         if state not in before:
             _choose(unit_type.wiring[state], _candidates(scene_unit, state, words, fits))
     taken = set(wired_actions(unit_type).values())
-    nameless = [action for action, said in words.items() if not said and action not in taken and fits(action)]
+    nameless = [
+        action
+        for action, name_words in words.items()
+        if not name_words and action not in taken and fits(action)
+    ]
     if taken or nameless:
         at_rest = measure_at_rest(scene_unit.parts)
-        with fitting_room(scene_unit.parts, at_rest.frame(unit_type)) as room:
-            _guess_from_motion(scene_unit, room, nameless[:NAMELESS_TRIED])
+        with fitting_room(scene_unit.parts, at_rest.frame(unit_type)) as scratch_rig:
+            _guess_from_motion(scene_unit, scratch_rig, nameless[:NAMELESS_TRIED])
             wired = wired_actions(unit_type)
-            if telling := next((state for state in ("walk", "run", "idle") if state in wired), None):
-                track = _track(scene_unit, room, wired[telling])
+            if reference := next((state for state in ("walk", "run", "idle") if state in wired), None):
+                track = _track(scene_unit, scratch_rig, wired[reference])
                 if track.shape[1]:
                     unit_type.posed_size = posed_size(track[0], at_rest)
-                _find_forward(unit_type, track if telling != "idle" else track[:0], room.joints())
+                _find_forward(unit_type, track if reference != "idle" else track[:0], scratch_rig.joints())
     return [state for state in state_names(unit_type) if state in wired_clips(unit_type).keys() - before]
 
 
@@ -75,9 +79,9 @@ def _words_by_action(scene_unit: SceneUnit) -> dict[Any, list[str]]:
     for action in actions:
         if BAKED not in action:
             name = re.sub(rf"^({affix})[_ :-]|_({affix})(\.\d+)?$", "", base_name(action.name))
-            said = [clip_names.words_of(text) for text in (name, *tracks.get(action, ()))]
+            name_words = [clip_names.words_of(text) for text in (name, *tracks.get(action, ()))]
             is_default = re.fullmatch(rf"({affix})(\.\d+)?({suffix})", name)
-            found[action] = next(filter(None, said[bool(is_default) :]), [])
+            found[action] = next(filter(None, name_words[bool(is_default) :]), [])
     return found
 
 
@@ -89,8 +93,8 @@ def _candidates(
     number = scene_unit.obj.name.removeprefix(base_name(scene_unit.obj.name))  # a second import's `.001`
     found = [
         _Candidate(action, match, action not in own)
-        for action, said in words.items()
-        if (match := clip_names.match(state, said)) and fits(action)
+        for action, name_words in words.items()
+        if (match := clip_names.match(state, name_words)) and fits(action)
     ]
 
     def rank(candidate: _Candidate) -> tuple[Any, ...]:
@@ -123,14 +127,14 @@ def _choose(wire: WireProperties, candidates: list[_Candidate]) -> None:
     wire.others = "\n".join(other.action.name for other in others[:OTHERS_OFFERED])
 
 
-def _track(scene_unit: SceneUnit, room: ScratchRig, action: Action) -> Floats:
+def _track(scene_unit: SceneUnit, scratch_rig: ScratchRig, action: Action) -> Floats:
     clips = {"walk": [sample(action, scene_unit.parts)]}
-    return room.track(
+    return scratch_rig.track(
         ClipTable(scene_unit.parts, scene_unit.size.height, clips, in_place=["walk"]), "walk", poses=24
     )
 
 
-def _guess_from_motion(scene_unit: SceneUnit, room: ScratchRig, actions: list[Action]) -> None:
+def _guess_from_motion(scene_unit: SceneUnit, scratch_rig: ScratchRig, actions: list[Action]) -> None:
     """Every download from Mixamo is called `mixamo.com`, and a first action `ArmatureAction`."""
     unit_type, render = scene_unit.unit_type, bpy.context.scene.render
     if {"idle", "walk", "run"} <= wired_clips(unit_type).keys():
@@ -138,7 +142,7 @@ def _guess_from_motion(scene_unit: SceneUnit, room: ScratchRig, actions: list[Ac
     guesses: dict[str, Any] = {}
     gaits: list[tuple[float, Any]] = []  # with their speeds in heights a second
     for action in actions:
-        track = _track(scene_unit, room, action)
+        track = _track(scene_unit, scratch_rig, action)
         seconds = (action.frame_range[1] - action.frame_range[0]) * render.fps_base / render.fps
         if not seconds:
             continue

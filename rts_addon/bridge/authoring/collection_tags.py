@@ -21,7 +21,7 @@ from ..protocols import TagProperties
 from ..scatter.depsgraph_walk import may_scatter
 from ..scene.scene_scan import SceneScan
 from ..storage.rule_names import job_of, set_job
-from .tagging import NO_THINGS, is_a_group, is_editable, mark_scatterers
+from .tagging import UNTAGGABLE_TYPES, is_a_group, is_editable, mark_scatterers
 
 _UNTAGGED = {"role": "NONE", "job": "", "team": DEFAULT_TEAM, "click_layer": "ROLE", "is_elder": False}
 
@@ -38,58 +38,58 @@ def _is_tagged(collection: Collection) -> bool:
 
 
 def follows_a_collection(obj: Object) -> bool:
-    return bool(given := _given(obj)) and _same_role(_read(obj), given)
+    return bool(inherited := _inherited(obj)) and _same_role(_read(obj), inherited)
 
 
-def giver_of(obj: Object) -> Any:
+def tagged_collection_of(obj: Object) -> Any:
     """The innermost tagged collection that holds it, or None."""
     return next((each for each in _innermost_first() if each.all_objects.get(obj.name) == obj), None)
 
 
-def things_by_collection() -> dict[Any, list[Any]]:
+def targets_by_collection() -> dict[Any, list[Any]]:
     members: dict[Any, list[Any]] = {}
     taken: set[Any] = set()
     for collection in _innermost_first():
         members[collection] = [obj for obj in collection.all_objects if obj not in taken]
         taken.update(members[collection])
-    return {collection: _things(collection, objects) for collection, objects in members.items()}
+    return {collection: _tag_targets(collection, objects) for collection, objects in members.items()}
 
 
-def hand_down() -> list[Any]:
+def propagate_tags() -> list[Any]:
     """Brings every object of the file in line with its collections. Returns those whose role changed."""
     wanted: dict[Any, dict[str, Any]] = {}
-    for collection, things in things_by_collection().items():
-        wanted |= dict.fromkeys(things, _read(collection))
+    for collection, targets in targets_by_collection().items():
+        wanted |= dict.fromkeys(targets, _read(collection))
     objects: Any = bpy.data.objects
-    concerned = [obj for obj in objects if obj in wanted or _given(obj)]
+    concerned = [obj for obj in objects if obj in wanted or _inherited(obj)]
     before = {obj: role_of(obj) for obj in concerned if is_editable(obj) and is_authored(obj)}
     for obj in before:
-        _follow(obj, wanted.get(obj))
+        _inherit(obj, wanted.get(obj))
     return [obj for obj, role in before.items() if role_of(obj) != role]
 
 
 @dataclass
-class _Seen:
+class _LastPropagation:
     """When the tags were last handed down after an update."""
 
     tags: list[Any] = field(default_factory=list)
     places: dict[int, Any] = field(default_factory=dict)  # by an object's session_uid
 
 
-_seen = _Seen()
+_last = _LastPropagation()
 
 
-def keep_in_step(scene: Scene, depsgraph: Depsgraph) -> None:
+def propagate_after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     """After an update. Most only move things, and have to stay cheap."""
     tags = [(each.session_uid, len(each.all_objects), _read(each)) for each in _tagged_collections()]
     updated = (update.id.original for update in depsgraph.updates if update.id.id_type == "OBJECT")
-    refiled = tags and any(_seen.places.get(obj.session_uid) != _place(obj) for obj in updated)
-    if tags == _seen.tags and not refiled and not depsgraph.id_type_updated("COLLECTION"):
+    refiled = tags and any(_last.places.get(obj.session_uid) != _place(obj) for obj in updated)
+    if tags == _last.tags and not refiled and not depsgraph.id_type_updated("COLLECTION"):
         return
-    if scatterers := list(filter(may_scatter, hand_down())):
+    if scatterers := list(filter(may_scatter, propagate_tags())):
         mark_scatterers(SceneScan(scene, depsgraph.view_layer), scatterers)
     objects: Any = bpy.data.objects if tags else ()
-    _seen.tags, _seen.places = tags, {obj.session_uid: _place(obj) for obj in objects}
+    _last.tags, _last.places = tags, {obj.session_uid: _place(obj) for obj in objects}
 
 
 def _place(obj: Object) -> tuple[Any, str]:
@@ -100,20 +100,20 @@ def _innermost_first() -> list[Any]:
     return sorted(_tagged_collections(), key=lambda each: (len(each.children_recursive), each.name_full))
 
 
-def _things(collection: Collection, objects: list[Object]) -> list[Any]:
+def _tag_targets(collection: Collection, objects: list[Object]) -> list[Any]:
     """Top objects that have a shape, but for the empties that only group them."""
     hierarchy, visibility, inside = Hierarchy(objects), InstanceVisibility(collection), set(objects)
     rigs = (obj for obj in objects if obj.type == "ARMATURE" and obj.pose)
     bone_shapes = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
     tops = [obj for obj in hierarchy.objects if holder_of(obj) not in inside and not armature_of(obj)]
-    things = []
+    targets = []
     for obj in tops:
-        is_open = role_of(obj) == "NONE" or _given(obj)
+        is_open = role_of(obj) == "NONE" or _inherited(obj)
         if is_open and hierarchy.children(obj) and is_a_group(obj, hierarchy, visibility):
             tops += hierarchy.children(obj)
-        elif obj.type not in NO_THINGS and obj not in bone_shapes and _has_a_shape(obj, hierarchy):
-            things.append(obj)
-    return things
+        elif obj.type not in UNTAGGABLE_TYPES and obj not in bone_shapes and _has_a_shape(obj, hierarchy):
+            targets.append(obj)
+    return targets
 
 
 def _has_a_shape(obj: Object, hierarchy: Hierarchy) -> bool:
@@ -124,15 +124,17 @@ def _has_a_shape(obj: Object, hierarchy: Hierarchy) -> bool:
     return obj.type in (*SHAPED_TYPES, "ARMATURE") or obj.instance_type == "COLLECTION" or any(below)
 
 
-def _follow(obj: Object, wanted: dict[str, Any] | None) -> None:
-    now, given, target = _read(obj), _given(obj), wanted or _UNTAGGED
-    is_renamed = bool(given) and now["role"] == given["role"] and _same_role(now, target)  # its job type is
-    if _same_role(now, given or _UNTAGGED) or is_renamed:
+def _inherit(obj: Object, wanted: dict[str, Any] | None) -> None:
+    now, inherited, target = _read(obj), _inherited(obj), wanted or _UNTAGGED
+    is_renamed = (
+        bool(inherited) and now["role"] == inherited["role"] and _same_role(now, target)
+    )  # its job type is
+    if _same_role(now, inherited or _UNTAGGED) or is_renamed:
         for key, value in target.items():
-            if now[key] == (given or _UNTAGGED)[key] != value:
+            if now[key] == (inherited or _UNTAGGED)[key] != value:
                 _write(obj.rts, key, value)
-        given = target
-    note = json.dumps(given) if given and wanted else ""
+        inherited = target
+    note = json.dumps(inherited) if inherited and wanted else ""
     if obj.rts.from_collection != note:
         obj.rts.from_collection = note
 
@@ -141,7 +143,7 @@ def _same_role(one: dict[str, Any], other: dict[str, Any]) -> bool:
     return one["role"] == other["role"] and one["job"] == other["job"]
 
 
-def _given(obj: Object) -> dict[str, Any]:
+def _inherited(obj: Object) -> dict[str, Any]:
     """Empty if it has no note, or one that makes no sense."""
     if obj.is_property_set("rts") and obj.rts.from_collection:
         with suppress(ValueError, TypeError, KeyError):

@@ -21,16 +21,16 @@ from ..storage.preset_files import file_stem, files, holds, is_file_name, own_fi
 from ..storage.rule_names import NOUNS, key_of, unit_types_in
 from ..storage.scene_rules import SceneRules
 from .preset_scale import USUAL, scale_of, scale_of_scene, scaled
-from .tagging import LIVING, require_editable, tag
+from .tagging import UNIT_ROLE_BY_JOB, require_editable, tag
 
 
 def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects: list[Object]) -> None:
     """All is read and checked before anything is changed. Unit types and factories go to the objects."""
     scene, scale = scan.scene, scale_of_scene(scan)
     preset = read_preset(path, kind)
-    wanted = _rules_to_bring(scan.rulebook, preset, path)
+    wanted = _missing_rules(scan.rulebook, preset, path)
     jobs = {key: rule for (of, key), rule in wanted.items() if of == "job_types"}
-    wanted |= _lead_ups(scan.rulebook, {key_of(path.stem): preset} if kind == "job_types" else jobs)
+    wanted |= _prerequisite_jobs(scan.rulebook, {key_of(path.stem): preset} if kind == "job_types" else jobs)
     if kind == "job_types" and key_of(path.stem) in from_properties.RESERVED_JOBS:
         raise Problem(str(path), "the game needs this name", "Rename the file")
     if kind == "unit_types":
@@ -39,21 +39,21 @@ def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects
         }
         require_editable([*scene_units, *(objects if preset.caravan_range else ())])
     elif kind == "factories":
-        if key_of(preset.job).upper() in LIVING:
+        if key_of(preset.job).upper() in UNIT_ROLE_BY_JOB:
             raise Problem(str(path), f"only a unit gives {label_of(preset.job)}", "Use a unit type's preset")
         objects = tag(scene, view_layer, objects, "FACTORY", preset.job)
     for (of, name), record in wanted.items():
         to_properties.store_rule(scene, of, label_of(name), scaled(record, scale))
-    book = SceneRules(scene)
+    scene_rules = SceneRules(scene)
     if kind == "unit_types":
         for scene_unit in scene_units.values():
-            _apply_unit_type(scene_unit, preset, book)
+            _apply_unit_type(scene_unit, preset, scene_rules)
     elif kind == "factories":
         for obj in objects:
-            to_properties.store_factory(obj.rts, scaled(preset, scale), book)
+            to_properties.store_factory(obj.rts, scaled(preset, scale), scene_rules)
     elif kind == "research":
         to_properties.store_research(
-            scene, {key: scaled(topic, scale) for key, topic in preset.items()}, book
+            scene, {key: scaled(topic, scale) for key, topic in preset.items()}, scene_rules
         )
     else:
         to_properties.store_rule(scene, kind, label_of(tidy(path.stem)), scaled(preset, scale))
@@ -65,50 +65,52 @@ def save(scan: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list
     A rule is not saved over a preset of its name. Where the two differ, a Problem for it is returned.
     """
     stem = file_stem(name)
-    book, scale = SceneRules(scan.scene), 1 / scale_of_scene(scan)
-    book.problems.clear()  # only those of what is saved matter
+    scene_rules, scale = SceneRules(scan.scene), 1 / scale_of_scene(scan)
+    scene_rules.problems.clear()  # only those of what is saved matter
     preset: Any
     if kind == "unit_types":
-        preset = _unit_type_preset(scan.scene_unit(source), book)
+        preset = _unit_type_preset(scan.scene_unit(source), scene_rules)
     elif kind == "factories":
         preset = scaled(from_properties.factory(source.rts), scale)
-        if not (job := book.require("job_types", preset.job, source.name, "gives")):
+        if not (job := scene_rules.require("job_types", preset.job, source.name, "gives")):
             raise Problem(source.name, "has no job type that plays", "Mend that first")
         preset = replace(preset, job=job)
     elif kind == "research":
-        topics = book.research({each: [key_of(each.name)] for each in unit_types_in(scan.scene)})
+        topics = scene_rules.research({each: [key_of(each.name)] for each in unit_types_in(scan.scene)})
         preset = {key: scaled(topic, scale) for key, topic in topics.items()}
     else:
-        preset = unlabelled(scaled(book.record(kind, source), scale))
-    if book.problems:
-        raise book.problems[0]
+        preset = unlabelled(scaled(scene_rules.record(kind, source), scale))
+    if scene_rules.problems:
+        raise scene_rules.problems[0]
     path = write(kind, stem, preset)
     named = _named_by(preset)
     jobs = [key_of(source.name)] if kind == "job_types" else [key for of, key in named if of == "job_types"]
     named += [
-        ("job_types", key) for job in jobs for key in [*recipe_for(job, book.rules.job_types).kinds][1:]
+        ("job_types", key)
+        for job in jobs
+        for key in [*recipe_for(job, scene_rules.rules.job_types).kinds][1:]
     ]
     unsaved = []
     for of, key in dict.fromkeys(named):
-        if key not in getattr(book, of) or not is_file_name(key):
+        if key not in getattr(scene_rules, of) or not is_file_name(key):
             continue
-        rule = unlabelled(scaled(getattr(book, of)[key], scale))
+        rule = unlabelled(scaled(getattr(scene_rules, of)[key], scale))
         if not (existing := own_file(of, key) or files(of).get(key)):
             write(of, tidy(key), rule)
         elif not holds(existing, of, rule):
             fault = "differs from the preset of that name, which other scenes will get in its place"
-            subject = f"{NOUNS[of]} {book.label(of, key)}"
+            subject = f"{NOUNS[of]} {scene_rules.label(of, key)}"
             unsaved.append(Problem(subject, fault, "Save it too, and apply it in those scenes"))
     return path, unsaved
 
 
-def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, book: SceneRules) -> None:
+def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, scene_rules: SceneRules) -> None:
     authored, size = scene_unit.unit_type, scene_unit.size
     scale = scale_of(size)
     if preset.radius * scale > 2 * size.fitting_radius:  # made for a larger unit, as the giant is
         scale = size.fitting_radius / preset.radius
     fitted = scaled(preset, scale)
-    to_properties.store_unit_type(authored, fitted, book)
+    to_properties.store_unit_type(authored, fitted, scene_rules)
     for key, usual in USUAL.items():
         if math.isclose(getattr(preset, key), usual):
             setattr(authored, key, 0)
@@ -116,13 +118,13 @@ def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, book: SceneRules) 
         scene_unit.obj.rts.role, scene_unit.obj.rts.navigation_range = "CARAVAN", fitted.caravan_range
 
 
-def _unit_type_preset(scene_unit: SceneUnit, book: SceneRules) -> UnitType:
+def _unit_type_preset(scene_unit: SceneUnit, scene_rules: SceneRules) -> UnitType:
     """A figure that follows from the size is saved as what follows for a unit of the presets' height."""
     authored, tag = scene_unit.unit_type, scene_unit.obj.rts
-    figures: dict[str, Any] = figures_of(scene_unit.size, authored)
-    figures["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
+    stats: dict[str, Any] = figures_of(scene_unit.size, authored)
+    stats["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
     preset = scaled(
-        replace(book.unit_type(authored, scene_unit.obj.name), **figures), 1 / scale_of(scene_unit.size)
+        replace(scene_rules.unit_type(authored, scene_unit.obj.name), **stats), 1 / scale_of(scene_unit.size)
     )
     usual: dict[str, Any] = {key: value for key, value in USUAL.items() if not getattr(authored, key)}
     usual |= {} if authored.vision else {"vision": None}
@@ -139,25 +141,25 @@ def _named_by(preset: Any) -> list[tuple[str, str]]:
     return [("job_types", preset.job)] if isinstance(preset, FactoryType) else []
 
 
-def _rules_to_bring(book: SceneRules, preset: Any, path: Path) -> dict[tuple[str, str], Any]:
+def _missing_rules(scene_rules: SceneRules, preset: Any, path: Path) -> dict[tuple[str, str], Any]:
     """Those that it names and the scene lacks, from the user's presets."""
     found = {}
     for kind, name in _named_by(preset):
-        if not book.resolve(kind, name):
+        if not scene_rules.resolve(kind, name):
             own = {key_of(stem): file for stem, file in files(kind).items()}
             key = NameIndex(own).resolve(key_of(name))
             if key not in own or key in from_properties.RESERVED_JOBS:
                 fault = (
                     f"names the {NOUNS[kind].lower()} {name!r}, which is neither in this scene nor a preset"
                 )
-                raise Problem(str(path), fault, suggest(name, getattr(book.rules, kind)))
+                raise Problem(str(path), fault, suggest(name, getattr(scene_rules.rules, kind)))
             found[kind, name] = read_preset(own[key], kind)
     return found
 
 
-def _lead_ups(book: SceneRules, jobs: dict[str, JobType]) -> dict[tuple[str, str], JobType]:
+def _prerequisite_jobs(scene_rules: SceneRules, jobs: dict[str, JobType]) -> dict[tuple[str, str], JobType]:
     """The user's presets that bring about what these jobs need, and nothing in the scene does."""
-    known = book.rules.job_types | jobs
+    known = scene_rules.rules.job_types | jobs
     results, spare = {job.result for job in known.values()}, {}
     for stem, path in files("job_types").items() if jobs else ():
         with suppress(Problem):  # a broken one harms only those who ask for it

@@ -35,9 +35,9 @@ from .auto_wire import wire
 UNIT_TYPE = "RTSUnitType"
 ENEMY_TEAM = "red"
 # The Job Factories that are units, by their jobs.
-LIVING = {"FOLLOW": "UNIT", "ATTACK": "UNIT", "CARAVAN": "CARAVAN"}
+UNIT_ROLE_BY_JOB = {"FOLLOW": "UNIT", "ATTACK": "UNIT", "CARAVAN": "CARAVAN"}
 TEAM_ROLES = (*UNIT_ROLES, "STORE")
-NO_THINGS = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
+UNTAGGABLE_TYPES = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 _GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
 
 
@@ -53,7 +53,7 @@ class Tag:
 
     @property
     def stored_role(self) -> str:
-        return LIVING.get(self.job, self.role) if self.role == "FACTORY" else self.role
+        return UNIT_ROLE_BY_JOB.get(self.job, self.role) if self.role == "FACTORY" else self.role
 
 
 def is_editable(block: ID) -> bool:
@@ -73,24 +73,24 @@ def tag(scene: Scene, view_layer: ViewLayer, selected: list[Object], role: str, 
     """Returns the objects that got the role: of a selected character, only its top one does."""
     selected, wanted = [obj for obj in selected if is_authored(obj)], Tag(role, job)
     if role == "NONE":
-        things = list(dict.fromkeys(filter(None, map(owner_of, selected))))
+        targets = list(dict.fromkeys(filter(None, map(owner_of, selected))))
     else:
-        things = _things(selected, SceneScan.now(scene, view_layer), wanted.stored_role in UNIT_ROLES)
-    require_editable(things)
-    give(scene, things, wanted)
-    for obj in things if role != "NONE" else ():
+        targets = _tag_targets(selected, SceneScan.now(scene, view_layer), wanted.stored_role in UNIT_ROLES)
+    require_editable(targets)
+    apply_tag(scene, targets, wanted)
+    for obj in targets if role != "NONE" else ():
         obj.rts.from_collection = ""  # it is the object's own now, even if its collection says the same
-    complete(scene, view_layer, things)
-    return things
+    complete_tags(scene, view_layer, targets)
+    return targets
 
 
-def give(scene: Scene, takers: list[Any], tag: Tag) -> None:
+def apply_tag(scene: Scene, blocks: list[Any], tag: Tag) -> None:
     """To objects or collections."""
     role = tag.stored_role
-    living = tag.job if tag.job in LIVING and role in UNIT_ROLES else None
+    living = tag.job if tag.job in UNIT_ROLE_BY_JOB and role in UNIT_ROLES else None
     own_job = find(scene.rts.job_types, tag.job)
-    for taker in takers:
-        stored = taker.rts
+    for block in blocks:
+        stored = block.rts
         if not (living and role == "UNIT" and stored.role == "CARAVAN"):
             stored.role = role
         if role == "FACTORY":
@@ -100,12 +100,12 @@ def give(scene: Scene, takers: list[Any], tag: Tag) -> None:
                 setattr(stored, key, value)
         if living == "FOLLOW":
             stored.is_elder = True
-        elif living == "ATTACK" and name_key(team_of(taker)) == DEFAULT_TEAM:
+        elif living == "ATTACK" and name_key(team_of(block)) == DEFAULT_TEAM:
             stored.team = ENEMY_TEAM
     note_format(scene)
 
 
-def complete(scene: Scene, view_layer: ViewLayer, objects: list[Object]) -> None:
+def complete_tags(scene: Scene, view_layer: ViewLayer, objects: list[Object]) -> None:
     """What follows from the roles that they have just got."""
     give_unit_types(scene, view_layer, objects)
     mark_scatterers(SceneScan.now(scene, view_layer), objects)
@@ -132,19 +132,21 @@ def give_unit_types(scene: Scene, view_layer: ViewLayer, objects: list[Object]) 
         return
     scan = SceneScan.now(scene, view_layer)
     known = {
-        _look(scene_unit): scene_unit.unit_type for scene_unit in scan.scene_units if scene_unit.unit_type
+        _model_signature(scene_unit): scene_unit.unit_type
+        for scene_unit in scan.scene_units
+        if scene_unit.unit_type
     }
     for scene_unit in map(scan.scene_unit, units):
-        if (look := _look(scene_unit)) in known:
-            scene_unit.obj.rts.unit_type = known[look]
+        if (signature := _model_signature(scene_unit)) in known:
+            scene_unit.obj.rts.unit_type = known[signature]
             continue
-        known[look] = scene_unit.obj.rts.unit_type = new_unit_type(_name_for(scene_unit))
+        known[signature] = scene_unit.obj.rts.unit_type = new_unit_type(_name_for(scene_unit))
         if scene_unit.obj.rts.role == "CARAVAN":
-            known[look].damage, known[look].jobs = 0, set()
+            known[signature].damage, known[signature].jobs = 0, set()
         wire(scene_unit)
 
 
-def _look(scene_unit: SceneUnit) -> tuple[Any, ...]:
+def _model_signature(scene_unit: SceneUnit) -> tuple[Any, ...]:
     """Equal for duplicates, whatever they and their parts are called."""
     objects = [part.obj for part in scene_unit.parts]
     bones = sorted(name for obj in objects if obj.type == "ARMATURE" for name in obj.data.bones.keys())  # noqa: SIM118
@@ -166,19 +168,19 @@ def _name_for(scene_unit: SceneUnit) -> str:
     return name
 
 
-def _things(selected: list[Object], scan: SceneScan, as_units: bool) -> list[Any]:
+def _tag_targets(selected: list[Object], scan: SceneScan, as_units: bool) -> list[Any]:
     hierarchy = scan.hierarchy
     chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
-    chosen = {obj: None for obj in chosen if obj.type not in NO_THINGS}
+    chosen = {obj: None for obj in chosen if obj.type not in UNTAGGABLE_TYPES}
     found = [obj for obj in chosen if not any(above in chosen for above in (*ancestors(obj), holder_of(obj)))]
-    things = []
+    targets = []
     for obj in found:
         inside = [child for child in hierarchy.children(obj) if child in chosen]
         if inside and is_a_group(obj, hierarchy, scan.visibility):
             found += inside
         else:
-            things.append(obj)
-    return things
+            targets.append(obj)
+    return targets
 
 
 def _whole_character(obj: Object) -> Any:

@@ -1,1 +1,1 @@
-"""A take as ordinary animation. `film`, `runs` and `sparse` make arrays, and know nothing of Blender."""
+"""A take as ordinary animation. `samples`, `runs` and `sparse` make arrays, and know nothing of Blender."""

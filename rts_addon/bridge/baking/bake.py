@@ -30,7 +30,7 @@ from .writers.keys import MOTION
 from .writers.moved_scenery import move_scenery
 from .writers.numbers import add_numbers
 from .writers.props import PropWriter
-from .writers.sites import change_sites
+from .writers.sites import add_changed_sites
 from .writers.units import UnitWriter
 
 # Shares of the work.
@@ -59,7 +59,7 @@ class Bake:
         If it is closed or fails, the file is as it was. Otherwise it replaces the current take's last bake.
         """
         scene, scan, frames = self._scene, self._scan, self.plan.frames
-        take, current = current_take(scene), _which_take(scene)
+        take, current = current_take(scene), _take_identity(scene)
         # An edit of the list of takes moves them in memory, so this one is not read after the first step.
         name, strips, instances = take.name if take else "Take", as_strips(take), as_instances(take)
         with_cameras = take and take.bake_cameras
@@ -67,30 +67,34 @@ class Bake:
         viewer = shown and SceneSettings(shown, take.scenery).has_own_camera() and shown.camera
         builder = ScenarioBuilder(scan, take)
         world, height = World(builder.scenario), builder.member_table.height
-        tally = (
+        number_samples = (
             NumberSamples(height, builder.member_table.spawned, viewer or scene.camera)
             if take and take.bake_numbers
             else None
         )
         with DraftBake(scene, take) as draft:
-            armies = (yield from self._muster(builder, world, draft.mark)) if instances else []
+            armies = (yield from self._sample_armies(builder, world, draft.mark)) if instances else []
             fps = scene.render.fps / scene.render.fps_base
-            film = BakeSamples(world, height, armies, frames, fps, builder.scenario.orders)
-            shot = 1 - WRITING * len(film.rigs) / len(height)
-            yield from _between(SAMPLING * bool(armies), shot, film.shoot(tally))
+            samples = BakeSamples(world, height, armies, frames, fps, builder.scenario.orders)
+            simulated = 1 - WRITING * len(samples.rigs) / len(height)
+            yield from _rescaled(SAMPLING * bool(armies), simulated, samples.simulate(number_samples))
 
-            bake = BakeContext(film, scene, f"{name} Motion", draft.mark)
+            bake = BakeContext(samples, scene, f"{name} Motion", draft.mark)
             units = UnitWriter(bake, scan, builder, draft.bake)
-            yield from _between(shot, 1, units.write(strips))
+            yield from _rescaled(simulated, 1, units.write(strips))
             placements = builder.placements()
             objects = {builder.id_of(obj): obj for obj in (*placements, *scan.playing_as("FACTORY"))}
-            things = PropWriter(bake, scan, draft.bake)
-            things.add_shots(builder.member_table)
-            things.add_chunks(objects)
+            props = PropWriter(bake, scan, draft.bake)
+            props.add_shots(builder.member_table)
+            props.add_chunks(objects)
             PropWriter(bake, scan, draft.scenery).add_stumps(objects)
-            change_sites(bake, scan, objects, draft.scenery)
+            add_changed_sites(bake, scan, objects, draft.scenery)
             moving = move_scenery(bake, scan, placements, draft.scenery)
-            facing = add_numbers(bake, tally.numbers, draft.bake) if tally and tally.numbers else None
+            facing = (
+                add_numbers(bake, number_samples.numbers, draft.bake)
+                if number_samples and number_samples.numbers
+                else None
+            )
             cuts = cameras.add_cameras(bake, units, draft.bake) if with_cameras else {}
             replaced = set(bake.replacements.substitutes)
             moving |= {
@@ -99,8 +103,8 @@ class Bake:
             followers = Followers(scene, moving, replaced, set(filter(exists, draft.made)))
             units.add_targets(followers.followed)
             bake.key_visibility()
-            bake.motion.include_the_unseen([*draft.bake.objects, *draft.scenery.objects], bake.frames)
-            if _which_take(scene) != current:
+            bake.motion.include_children_of_hidden([*draft.bake.objects, *draft.scenery.objects], bake.frames)
+            if _take_identity(scene) != current:
                 raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
             take = current_take(scene) or new_take(scene)
             self.report = draft.adopt(take, bake.replacements, followers, cuts, frames)
@@ -110,7 +114,7 @@ class Bake:
                 facing.target = take.baked_scene.camera
             draft.stamp()
 
-    def _muster(
+    def _sample_armies(
         self, builder: ScenarioBuilder, world: World, mark: Mark
     ) -> Generator[float, None, list[ArmySamples]]:
         spawned = [
@@ -124,12 +128,12 @@ class Bake:
             sampling = pose_cache.sampling(
                 scene_unit, builder.clip_tables[name], kind, mark, len(spawned), to_render=True
             )
-            poses = yield from _between(done * each, (done + 1) * each, sampling)
+            poses = yield from _rescaled(done * each, (done + 1) * each, sampling)
             armies.append(ArmySamples(name, team_of(scene_unit.obj), rows, poses, self.plan.frames))
         return armies
 
 
-def _between(start: float, end: float, steps: Generator[float, None, Any]) -> Generator[float, None, Any]:
+def _rescaled(start: float, end: float, steps: Generator[float, None, Any]) -> Generator[float, None, Any]:
     """One stage's steps, as shares of the whole."""
     with closing(steps):
         try:
@@ -139,5 +143,5 @@ def _between(start: float, end: float, steps: Generator[float, None, Any]) -> Ge
             return done.value
 
 
-def _which_take(scene: Scene) -> tuple[int, int]:
+def _take_identity(scene: Scene) -> tuple[int, int]:
     return scene.rts.take_index, len(scene.rts.takes)

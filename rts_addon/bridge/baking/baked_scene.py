@@ -150,7 +150,7 @@ def remove_bake(scene: Scene, take: TakeProperties) -> list[str]:
     report = previous.remove(cameras, kept_name)
     doomed: set[Any] = {previous.bake, *holders} - {None}
     for collection in doomed:
-        report += _rescue(collection, scene, doomed, kept_name)
+        report += _move_additions_out(collection, scene, doomed, kept_name)
     has_additions = any(map(users_additions, mirrors))
     if baked and (keeps_scene or has_additions):
         report.append(f"Kept the scene '{baked.name}' for your changes to it")
@@ -171,7 +171,7 @@ def _outside_users(blocks: set[ID], inside: set[Any]) -> set[ID]:
     return {user for user in users - inside if user.id_type not in INTERFACE}
 
 
-def _rescue(collection: Collection, scene: Scene, doomed: set[Any], kept_name: str) -> list[str]:
+def _move_additions_out(collection: Collection, scene: Scene, doomed: set[Any], kept_name: str) -> list[str]:
     """Move the user's additions out of a collection that goes. Duplicates of units must not render there."""
     top: Any = scene.collection
     elsewhere = {obj for each in (top, *top.children_recursive) if each not in doomed for obj in each.objects}

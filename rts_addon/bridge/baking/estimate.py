@@ -17,9 +17,9 @@ from ..storage.wiring import machines_of, wired_clips
 from ..takes.takes import length_of
 from .sampling.army_samples import frame_bytes
 
-MOST_BYTES = 1_000_000_000  # of the armies' records
-MOST_UNIT_FRAMES = 2_000_000  # of real rigs
-MOST_MEMBERS_AS_RIGS = 500
+MAX_BYTES = 1_000_000_000  # of the armies' records
+MAX_UNIT_FRAMES = 2_000_000  # of real rigs
+MAX_MEMBERS_AS_RIGS = 500
 SLOWEST_RATE = 24  # frames a second, for the rigs' limit: fewer frames still need every tick
 LAST_FRAME = 1_048_574  # of any scene
 
@@ -32,7 +32,7 @@ _STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 3_500  # these vary with the take
 
 
 @dataclass(frozen=True)
-class _TaggedUnit:
+class _UnitCost:
     """A tagged one."""
 
     members: int  # 0 if it is no army
@@ -56,7 +56,7 @@ class BakeEstimator:
     """Weighs the bakes of a scene. It holds no Blender data, so a panel may keep it."""
 
     def __init__(self, scan: SceneScan) -> None:
-        self._units = [_weigh(scene_unit, scan) for scene_unit in scan.scene_units]
+        self._units = [_measure(scene_unit, scan) for scene_unit in scan.scene_units]
 
     @property
     def has_armies(self) -> bool:
@@ -68,15 +68,15 @@ class BakeEstimator:
         armies = [unit for unit in self._units if unit.members and as_instances(take)]
         rigs = [(unit, unit.members or 1) for unit in self._units if not unit.members or not armies]
         records = fps * sum(frame_bytes(unit.members, unit.has_props) for unit in armies)  # a second
-        if (members := sum(unit.members for unit, _ in rigs)) > MOST_MEMBERS_AS_RIGS:
-            fault = f"the armies have {members:,} members, and {MOST_MEMBERS_AS_RIGS} can be real rigs"
+        if (members := sum(unit.members for unit, _ in rigs)) > MAX_MEMBERS_AS_RIGS:
+            fault = f"the armies have {members:,} members, and {MAX_MEMBERS_AS_RIGS} can be real rigs"
             raise Problem("Bake", fault, "Set Armies to Instances, or lower their Counts")
-        if seconds * records > MOST_BYTES:
+        if seconds * records > MAX_BYTES:
             fault = (
                 f"{seconds:.0f} seconds of these armies would take {seconds * records / 1e6:,.0f} MB, "
-                f"and the limit is {MOST_BYTES / 1e6:,.0f} MB"
+                f"and the limit is {MAX_BYTES / 1e6:,.0f} MB"
             )
-            raise Problem("Bake", fault, f"{_at_most(MOST_BYTES / records)}, or lower their Counts")
+            raise Problem("Bake", fault, f"{_at_most(MAX_BYTES / records)}, or lower their Counts")
         _require_few_keys(sum(count for _, count in rigs), seconds, fps, scene.frame_start)
         frames = max(math.ceil(seconds * fps - 1e-4), 1) + 1
         size = _SCENE + frames / fps * records
@@ -98,7 +98,7 @@ def _length_of(take: TakeProperties) -> float:
 
 
 def _require_few_keys(rigs: int, seconds: float, fps: float, first_frame: int) -> None:
-    most = min(MOST_UNIT_FRAMES / max(rigs, 1) / max(fps, SLOWEST_RATE), (LAST_FRAME - first_frame) / fps)
+    most = min(MAX_UNIT_FRAMES / max(rigs, 1) / max(fps, SLOWEST_RATE), (LAST_FRAME - first_frame) / fps)
     if seconds > most:
         fault = f"{seconds:.0f} seconds of {rigs} unit{'s' * (rigs > 1)} are too long"
         raise Problem("Bake", fault, _at_most(most))
@@ -108,20 +108,20 @@ def _at_most(seconds: float) -> str:
     return f"Bake at most {math.floor(seconds)} seconds with Only the First"
 
 
-def _rig_bytes(unit: _TaggedUnit, seconds: float, as_strips: bool) -> float:
+def _rig_bytes(unit: _UnitCost, seconds: float, as_strips: bool) -> float:
     keys = _STRIPS_A_SECOND + (0 if as_strips else _KEYS_A_BONE_SECOND * (unit.bones + unit.objects - 1))
     return _OBJECT * (unit.objects + 1) + _BONE * unit.bones + keys * seconds
 
 
-def _weigh(scene_unit: SceneUnit, scan: SceneScan) -> _TaggedUnit:
+def _measure(scene_unit: SceneUnit, scan: SceneScan) -> _UnitCost:
     bones = sum(len(part.obj.pose.bones) for part in scene_unit.parts if part.obj.pose)
     if not scene_unit.army:
-        return _TaggedUnit(0, len(scene_unit.parts), bones, 0, False)
+        return _UnitCost(0, len(scene_unit.parts), bones, 0, False)
     vertices = pose_cache.vertex_count(scene_unit, scan.depsgraph, to_render=True)
     poses = min(_pose_count(scene_unit.unit_type, scan.scene.render), pose_cache.MOST_POSES)
     posed = min(poses * vertices, pose_cache.room_for(sum(bool(each.army) for each in scan.scene_units)))
     pose_bytes = _POSED_VERTEX * posed + _VERTEX * vertices
-    return _TaggedUnit(
+    return _UnitCost(
         scene_unit.army.count, len(scene_unit.parts), bones, pose_bytes, bool(props_of(scene_unit))
     )
 

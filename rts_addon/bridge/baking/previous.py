@@ -84,7 +84,7 @@ class PreviousBake:
         for obj in self.objects:
             units[self._top(obj)].add(obj)
         kept = {obj for edited in self._edited for obj in units[self._top(edited)]}
-        self._hand_over(successor, kept)
+        self._remap_users(successor, kept)
 
         users_of = bpy.data.user_map()
         uses = uses_by_user(users_of)
@@ -105,7 +105,7 @@ class PreviousBake:
     def _top(self, obj: Object) -> Object:
         return [obj, *(above for above in ancestors(obj) if above in self.objects)][-1]
 
-    def _hand_over(self, successor: dict[Object, Object], kept: set[Any]) -> None:
+    def _remap_users(self, successor: dict[Object, Object], kept: set[Any]) -> None:
         users_of: Any = bpy.data.user_map(subset=list(successor)) if successor else {}
         handed = {
             obj: successor[obj]

@@ -13,7 +13,7 @@ SECONDS = 45
 TERRAIN = DemoTerrain(
     size=(120, 76),
     hills=(((-34, 6), 2.6, 15), ((36, -4), 2.6, 15), ((0, 34), 2.5, 11), ((-10, -30), 1.5, 9)),
-    depleted_sites=(((-46, 20), 8), ((46, 20), 8)),
+    clearings=(((-46, 20), 8), ((46, 20), 8)),
     ponds=(((12, -38), 6), ((-16, 36), 4.5)),
     roads=(((-160, 30), (-46, 20), (-24, 4), (0, -3), (22, 6), (46, 20), (160, 10)),),
     facet=2.2,
@@ -34,7 +34,7 @@ HINTS = (
 def build(scene: Scene) -> None:
     level = LevelBuilder(scene, TERRAIN)
     random = level.random
-    level.frame((-2, -7), 54, turn=-24)
+    level.frame_view((-2, -7), 54, turn=-24)
     level.scatter(
         props.rock(random),
         "OBSTACLE",
@@ -63,12 +63,12 @@ def _side(level: LevelBuilder, team: str, foot: unit_kinds.UnitKind, side: int) 
     level.place(buildings.tower(team.title()), "OBSTACLE", [(side * 35, 28)])
     level.place(buildings.campfire(level.random), "OBSTACLE", [(side * 46, 20)])
     orders: list[Command] = []
-    for troop, count, files, x, ys, goal in (
-        (foot.but(health=50), FOOT, 12, 19, (-22, 0, 22), -12),
-        (unit_kinds.ARCHER.but(range=16, vision=20), BOWS, 11, 31, (-11, 11), 6),
+    for kind, count, files, x, ys, goal in (
+        (foot.with_stats(health=50), FOOT, 12, 19, (-22, 0, 22), -12),
+        (unit_kinds.ARCHER.with_stats(range=16, vision=20), BOWS, 11, 31, (-11, 11), 6),
         (unit_kinds.OGRE, OGRES, OGRES, 9, (-21, 0, 21), -12),
     ):
-        regiments = level.enlist(troop, team, [(side * x, y) for y in ys], facing=90 + 90 * side)
+        regiments = level.add_units(kind, team, [(side * x, y) for y in ys], facing=90 + 90 * side)
         for regiment, y in zip(regiments, ys, strict=True):
             regiment.rts.army.count, regiment.rts.army.files = count, files
             orders.append(Move(ids([regiment]), (side * goal, y), time=0.2, attack=True))

@@ -20,12 +20,12 @@ ROUTE = ((-11.5, -6.0), (-7.5, -5.0), (-3.0, -1.0), (9.0, -1.0), (13.0, -2.0), (
 TERRAIN = DemoTerrain(
     size=(48, 30),
     hills=(((-19, 11), 1.6, 6), ((16, 12), 1.8, 7), ((-1, -13), 1.0, 4), ((11, -11), 1.1, 4.5)),
-    depleted_sites=(((-10, 3), 3.6), ((14.5, 5.5), 4)),
+    clearings=(((-10, 3), 3.6), ((14.5, 5.5), 4)),
     roads=(((-70, -16), (-30, -6), (-20, -7.5), *ROUTE, (24, -10), (70, -8)), ((-10, 2), (-9, -2), (-7, -4))),
     streams=(((-6, 80), (10, 40), (0, 20), (5, 10), (4, 3), (4, -5), (2, -11), (7, -20), (0, -80)),),
 )
 STOCK = {"wood": 75, "food": 45}
-RESEARCH_HASTE = 2  # the shipped tree, quickened to fit the take
+RESEARCH_SPEED_UP = 2  # the shipped tree, quickened to fit the take
 HINTS = (
     (BEFORE_PLAY, "Replay: watch the journey, and join in"),
     (BEFORE_PLAY, "Play: give every order yourself"),
@@ -43,13 +43,13 @@ HINTS = (
 def build(scene: Scene) -> None:
     level = LevelBuilder(scene, TERRAIN)
     level.bridge(BRIDGE)
-    level.frame((-3.2, -0.2), 24, turn=-36)
+    level.frame_view((-3.2, -0.2), 24, turn=-36)
     orders = [*_village(level), *_journey(level), *_research(scene)]
     level.finish("Journey", SECONDS, orders)
 
 
 def _village(level: LevelBuilder) -> list[Command]:
-    random, stump = level.random, level.spare(props.stump())
+    random, stump = level.random, level.add_hidden(props.stump())
     level.place(buildings.hut("Camp"), "STORE", [(-10.5, 5)], turn=12)
     level.place(buildings.hut("Cottage", ("Straw", "Autumn Light")), "OBSTACLE", [(-15.5, 9.5)], turn=30)
     level.place(buildings.supplies(), "OBSTACLE", [(-12.6, 8.0), (11.0, 9.2)], turn=20)
@@ -77,14 +77,14 @@ def _village(level: LevelBuilder) -> list[Command]:
     )
     cost = site[0].rts.cost.add()
     cost.name, cost.amount = "wood", 30
-    mended = level.spare(buildings.well(whole=True))
+    mended = level.add_hidden(buildings.well(whole=True))
     well = level.place(
         buildings.well(whole=False), "FACTORY", [(-6, 1.2)], job="REPAIR", amount=40, leaves=mended
     )
 
     spots = [(-7.5, 4.6), (-12.2, 0.9), (-3.6, -7.0), (-9.6, 0.4), (-3.2, 4.2), (-7.9, 2.2)]
-    workers = ids(level.enlist(unit_kinds.WORKER, "blue", spots, facing=-70))
-    elder = ids(level.enlist(unit_kinds.ELDER, "blue", [(-10.6, 2.0)], facing=-80))
+    workers = ids(level.add_units(unit_kinds.WORKER, "blue", spots, facing=-70))
+    elder = ids(level.add_units(unit_kinds.ELDER, "blue", [(-10.6, 2.0)], facing=-80))
     jobs = ids(trees[:1], bushes[:1], minerals[:1], logs[:1], site, well)
     return [
         *(Target((worker,), job, time=0.1) for worker, job in zip(workers, jobs, strict=True)),
@@ -104,15 +104,17 @@ def _journey(level: LevelBuilder) -> list[Command]:
     wagon.rts.navigation_range = 45
     level.mount_camera(wagon, (0, 3.2, 4.2), tilt=72)
     caravan = (wagon.name,)
-    soldier = unit_kinds.SOLDIER.but(health=160)
-    vanguard = ids(level.enlist(soldier, "blue", [(-2.6, 0.6), (-2.0, -1.0), (-2.6, -2.6)], facing=0))
-    escort = ids(level.enlist(soldier, "blue", [(-12.2, -3.6), (-10.6, -8.3)], facing=10))
-    level.enlist(unit_kinds.ARCHER.but(range=11), "blue", [(-1.4, 2.4), (-0.6, -4.4)], facing=0)
-    healer = ids(level.enlist(unit_kinds.HEALER, "blue", [(-5.4, -0.8)], facing=0))
-    raider = unit_kinds.RAIDER.but(vision=5)
-    ambush = ids(level.enlist(raider, "red", [(8.6, 0.6), (8.2, -1.0), (8.8, -2.6)], facing=180))
-    camp = ids(level.enlist(raider, "red", [(12.4, 5.6), (17.2, 4.0)], facing=-120))
-    ogre = ids(level.enlist(unit_kinds.OGRE.but(health=360, vision=5), "red", [(14.6, 3.4)], facing=-140))
+    soldier = unit_kinds.SOLDIER.with_stats(health=160)
+    vanguard = ids(level.add_units(soldier, "blue", [(-2.6, 0.6), (-2.0, -1.0), (-2.6, -2.6)], facing=0))
+    escort = ids(level.add_units(soldier, "blue", [(-12.2, -3.6), (-10.6, -8.3)], facing=10))
+    level.add_units(unit_kinds.ARCHER.with_stats(range=11), "blue", [(-1.4, 2.4), (-0.6, -4.4)], facing=0)
+    healer = ids(level.add_units(unit_kinds.HEALER, "blue", [(-5.4, -0.8)], facing=0))
+    raider = unit_kinds.RAIDER.with_stats(vision=5)
+    ambush = ids(level.add_units(raider, "red", [(8.6, 0.6), (8.2, -1.0), (8.8, -2.6)], facing=180))
+    camp = ids(level.add_units(raider, "red", [(12.4, 5.6), (17.2, 4.0)], facing=-120))
+    ogre = ids(
+        level.add_units(unit_kinds.OGRE.with_stats(health=360, vision=5), "red", [(14.6, 3.4)], facing=-140)
+    )
     return [
         Move(ambush, (-2.0, -1.0), time=0.1, attack=True, formation="line"),
         Move(vanguard, (5.0, -1.0), time=0.1, attack=True, formation="line"),
@@ -132,7 +134,7 @@ def _journey(level: LevelBuilder) -> list[Command]:
 
 def _research(scene: Scene) -> list[Command]:
     tree = {
-        key: replace(topic, time=topic.time / RESEARCH_HASTE)
+        key: replace(topic, time=topic.time / RESEARCH_SPEED_UP)
         for key, topic in shipped("research")["village"].items()
     }
     store_research(scene, tree, SceneRules(scene))

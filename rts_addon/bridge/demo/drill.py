@@ -15,7 +15,7 @@ SECONDS = 58
 TERRAIN = DemoTerrain(
     size=(56, 38),
     hills=(((-20, 15), 1.5, 7), ((22, -15), 1.4, 6), ((-3, 0), 0.9, 4)),
-    depleted_sites=(((-16, -7), 5.5), ((17, 8), 5.5), ((-14, 8), 5)),
+    clearings=(((-16, -7), 5.5), ((17, 8), 5.5), ((-14, 8), 5)),
     roads=(((-70, -14), (-30, -6), (-16, -7), (-4, -8), (17, -8), (19, -2), (17, 8), (-14, 8)),),
     streams=(((0, 80), (12, 40), (4, 22), (7, 14), (7, 0), (7, -14), (3, -22), (10, -80)),),
 )
@@ -44,7 +44,7 @@ HINTS = (
 def build(scene: Scene) -> None:
     level = LevelBuilder(scene, TERRAIN)
     random = level.random
-    level.frame((-1.5, -1.5), 38, turn=-20)
+    level.frame_view((-1.5, -1.5), 38, turn=-20)
     for y in (-8, 8):
         level.bridge((7, y))
     level.wall((-8.5, -5.4), (0, 5))
@@ -59,8 +59,8 @@ def build(scene: Scene) -> None:
     level.scatter(props.oak(random), "OBSTACLE", [(1, 1), (-3, 16.5), (25, 14)])
     level.scatter(props.pine(), "OBSTACLE", [(-1.5, 2), (12, 1), (20, 17), (-24, 16), (25.5, 3)])
     level.scatter(props.bush(random), "OBSTACLE", [(-14, -16), (13, -14), (1.5, -2)])
-    soldiers = level.enlist(unit_kinds.SOLDIER, "blue", ranks((-16, -7), 4, 4), facing=0)
-    company = ids(soldiers, level.enlist(unit_kinds.ARCHER, "blue", ranks((-20.8, -7), 2, 4), facing=0))
+    soldiers = level.add_units(unit_kinds.SOLDIER, "blue", ranks((-16, -7), 4, 4), facing=0)
+    company = ids(soldiers, level.add_units(unit_kinds.ARCHER, "blue", ranks((-20.8, -7), 2, 4), facing=0))
     scene.rts.overlays.slots = True
     orders = [
         Move(company, spot, time, formation=formation, facing=math.radians(facing))

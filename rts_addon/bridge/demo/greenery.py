@@ -17,24 +17,24 @@ CLUMPS, TREES = 130, 400
 
 def grass(terrain: DemoTerrain, random: Random) -> MeshBuilder:
     model, size = MeshBuilder("Grass"), terrain.facet / 1.2
-    middles = _anywhere(terrain, min(terrain.surroundings - 1.5, 3), CLUMPS, random)
+    middles = _random_points(terrain, min(terrain.surroundings - 1.5, 3), CLUMPS, random)
     clumps = np.array(
         [m + complex(random.gauss(0, 0.5), random.gauss(0, 0.5)) * size for m in middles.repeat(3)]
     )
     tufts = [_tuft(None)] * 4 + [_tuft(blossom) for blossom in ("Plaster", "Straw", "Berry")]
-    _strew(model, tufts, terrain, clumps[terrain.to_sand(clumps) > 0.2], math.sqrt(size), random)
-    anywhere = _anywhere(terrain, 10, 3000, random)
+    _scatter(model, tufts, terrain, clumps[terrain.to_sand(clumps) > 0.2], math.sqrt(size), random)
+    anywhere = _random_points(terrain, 10, 3000, random)
     anywhere = anywhere[terrain.to_road(anywhere) > 2.5]  # clear of the bridges
     ashore = terrain.to_water(anywhere)
-    _strew(model, [_reeds()], terrain, anywhere[np.abs(ashore) < 0.15], 1, random)
-    _strew(model, [_lily()], terrain, anywhere[np.abs(ashore + 0.9) < 0.1], 1, random)
+    _scatter(model, [_reeds()], terrain, anywhere[np.abs(ashore) < 0.15], 1, random)
+    _scatter(model, [_lily()], terrain, anywhere[np.abs(ashore + 0.9) < 0.1], 1, random)
     return model
 
 
 def woods(terrain: DemoTerrain, random: Random) -> MeshBuilder:
     """Thickest at the level's edge, and low in front, where they would hide the game."""
     model, size = MeshBuilder("Woods"), (terrain.facet / 1.2) ** 0.5
-    points = _anywhere(terrain, terrain.surroundings, 50 * TREES, random)
+    points = _random_points(terrain, terrain.surroundings, 50 * TREES, random)
     beyond, in_front = terrain.to_edge(points), -points.imag - terrain.size[1] / 2
     glades = np.sin(0.21 * points.real + 1) * np.sin(0.25 * points.imag) > 0.55
     chance = np.exp(-beyond / (11 * size)) + 0.03
@@ -43,27 +43,34 @@ def woods(terrain: DemoTerrain, random: Random) -> MeshBuilder:
     low = (in_front > -2) & (in_front < 9 * size)
     trees = [props.pine(), props.pine("Needles Dark"), props.pine("Needles Dark")]
     trees += [props.oak(random, detail=1), props.oak(random, "Autumn", detail=1)]
-    _strew(
-        model, trees, terrain, _apart(points[free & ~low & ~glades], 2.3 * size)[:TREES], 1.15 * size, random
+    _scatter(
+        model,
+        trees,
+        terrain,
+        _thin_out(points[free & ~low & ~glades], 2.3 * size)[:TREES],
+        1.15 * size,
+        random,
     )
     undergrowth = [props.shrub(random), props.shrub(random), props.rock(random)]
-    _strew(model, undergrowth, terrain, _apart(points[free & (low | glades)], 3.4 * size)[:70], size, random)
+    _scatter(
+        model, undergrowth, terrain, _thin_out(points[free & (low | glades)], 3.4 * size)[:70], size, random
+    )
     return model
 
 
-def _anywhere(terrain: DemoTerrain, margin: float, count: int, random: Random) -> Points:
+def _random_points(terrain: DemoTerrain, margin: float, count: int, random: Random) -> Points:
     x, y = (side / 2 + margin for side in terrain.size)
     return np.array([complex(random.uniform(-x, x), random.uniform(-y, y)) for _ in range(count)])
 
 
-def _apart(points: Points, distance: float) -> Points:
+def _thin_out(points: Points, distance: float) -> Points:
     kept = np.ones(len(points), bool)
     for index in range(1, len(points)):
         kept[index] = np.abs(points[:index][kept[:index]] - points[index]).min() > distance
     return points[kept]
 
 
-def _strew(
+def _scatter(
     model: MeshBuilder,
     kinds: Sequence[MeshBuilder],
     terrain: DemoTerrain,

@@ -53,9 +53,9 @@ def ground(terrain: DemoTerrain, random: Random) -> tuple[MeshBuilder, MeshBuild
 
 def _grid(terrain: DemoTerrain, noise: np.random.Generator) -> tuple[Points, list[Face]]:
     """Vertices are shaken off the grid, which would otherwise show in the facets."""
-    (xs, x_play), (ys, y_play) = (_grid_lines(side, terrain) for side in terrain.size)
-    x_shake, y_shake = noise.uniform(-0.24, 0.24, (2, len(ys), len(xs)))
-    points = (xs + x_shake * x_play + 1j * (ys[:, None] + y_shake * y_play[:, None])).ravel()
+    (xs, x_room), (ys, y_room) = (_grid_lines(side, terrain) for side in terrain.size)
+    x_jitter, y_jitter = noise.uniform(-0.24, 0.24, (2, len(ys), len(xs)))
+    points = (xs + x_jitter * x_room + 1j * (ys[:, None] + y_jitter * y_room[:, None])).ravel()
     index = np.arange(len(points)).reshape(len(ys), len(xs))
     a, b, c, d = (part.ravel() for part in (index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]))
     shorter_from_a = np.abs(points[a] - points[c]) < np.abs(points[b] - points[d])

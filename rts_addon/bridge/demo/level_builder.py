@@ -23,7 +23,7 @@ from .art.model import MeshBuilder
 from .art.palette import Palette
 from .art.terrain import WATER_LEVEL, DemoTerrain, Line, Spot, rounded
 from .ground import ground
-from .lighting import aim, build_stage
+from .lighting import add_camera_and_lighting, aim
 from .unit_kinds import CARAVAN, UnitKind
 
 SEED = 7  # every call gives the same level
@@ -68,7 +68,7 @@ class LevelBuilder:
             copy.scale = (size * self.random.uniform(0.88, 1.12),) * 3
         return copies
 
-    def spare(self, model: MeshBuilder) -> Any:
+    def add_hidden(self, model: MeshBuilder) -> Any:
         """For something to turn into, out of sight until then."""
         obj = self._add_model(model, "Spares")
         obj.hide_render = True
@@ -82,9 +82,9 @@ class LevelBuilder:
         for model, role in zip(buildings.bridge(), ("LANDSCAPE", "OBSTACLE"), strict=True):
             self.place(model, role, [spot])[0].location.z = WATER_LEVEL
 
-    def enlist(self, troop: UnitKind, team: str, spots: Sequence[Spot], facing: float) -> list[Any]:
+    def add_units(self, kind: UnitKind, team: str, spots: Sequence[Spot], facing: float) -> list[Any]:
         """Rigs that share a mesh, and face so many degrees from +X towards +Y."""
-        return self._rigs(troop, team, spots, facing, self._armature, self.actions)
+        return self._rigs(kind, team, spots, facing, self._armature, self.actions)
 
     def caravan(self, team: str, route: Line) -> Any:
         """At the start of its route."""
@@ -111,10 +111,10 @@ class LevelBuilder:
         camera.data.lens, camera.data.display_size = 24, 0.01
         camera.parent, camera.location, camera.rotation_euler = unit, at, (math.radians(tilt), 0, math.pi)
 
-    def frame(self, spot: Spot, span: float, turn: float = 0) -> None:
+    def frame_view(self, spot: Spot, span: float, turn: float = 0) -> None:
         """Light the level, and have the camera show so much of it, turned by some degrees."""
         collection = self._collection("Stage")
-        build_stage(self.scene, collection, turn)
+        add_camera_and_lighting(self.scene, collection, turn)
         aim(self.scene.camera, self.terrain.on_ground(spot), span)
         for obj in collection.objects:  # their wires would lie across the game
             self._hide(obj)
@@ -131,7 +131,7 @@ class LevelBuilder:
 
     def _rigs(
         self,
-        troop: UnitKind,
+        kind: UnitKind,
         team: str,
         spots: Sequence[Spot],
         facing: float,
@@ -139,13 +139,13 @@ class LevelBuilder:
         actions: dict[str, Action],
     ) -> list[Any]:
         home = f"{team.title()} Team"
-        model = troop.outfit(home)
+        model = kind.outfit(home)
         if model.name not in self._unit_types:
-            self._unit_types[model.name] = self._unit_type(model.name, troop, actions)
+            self._unit_types[model.name] = self._unit_type(model.name, kind, actions)
         mesh = model.to_mesh(self._palette)
         rigs = [self._add(model.name, armature, home, spot) for spot in spots]
         for rig in rigs:
-            rig.rotation_euler.z, rig.scale = math.radians(facing + 90), (troop.scale,) * 3
+            rig.rotation_euler.z, rig.scale = math.radians(facing + 90), (kind.scale,) * 3
             rig.rts.role, rig.rts.team, rig.rts.unit_type = "UNIT", team, self._unit_types[model.name]
             body = self._add(f"{model.name} Body", mesh, home)
             body.parent = rig
@@ -155,11 +155,11 @@ class LevelBuilder:
             body.vertex_groups.new(name=bone).add(vertices, 1.0, "REPLACE")
         return rigs
 
-    def _unit_type(self, name: str, troop: UnitKind, actions: dict[str, Action]) -> Any:
+    def _unit_type(self, name: str, kind: UnitKind, actions: dict[str, Action]) -> Any:
         unit_type = new_unit_type(name)
-        store_unit_type(unit_type, troop.figures, SceneRules(self.scene))
+        store_unit_type(unit_type, kind.stats, SceneRules(self.scene))
         add_missing_wires(unit_type)
-        for state in actions.keys() - troop.unused_states():
+        for state in actions.keys() - kind.unused_states():
             unit_type.wiring[state].action = actions[state]
         return unit_type
 

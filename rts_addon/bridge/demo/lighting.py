@@ -13,7 +13,7 @@ from .art.palette import linear_colour
 SKY_STRENGTH = 0.55
 
 
-def build_stage(scene: Scene, collection: Collection, turn: float = 0) -> None:
+def add_camera_and_lighting(scene: Scene, collection: Collection, turn: float = 0) -> None:
     """The camera and the sun are turned by so many degrees."""
     scene.world = _sky()
     scene.camera = _camera(turn)

@@ -14,21 +14,21 @@ from .art.model import MeshBuilder
 @dataclass(frozen=True)
 class UnitKind:
     outfit: Callable[[str], MeshBuilder]
-    figures: UnitType
+    stats: UnitType
     scale: float = 1.0
 
-    def but(self, **figures: Any) -> "UnitKind":
-        return replace(self, figures=replace(self.figures, **figures))
+    def with_stats(self, **stats: Any) -> "UnitKind":
+        return replace(self, stats=replace(self.stats, **stats))
 
     def unused_states(self) -> set[str]:
         """Left without an action, since each clip adds to the time that Play takes to start."""
-        figures = self.figures
+        stats = self.stats
         used = {
-            ("carry", "chop", "mine", "harvest", "gather", "build"): figures.jobs != (),
-            ("attack",): figures.damage and not figures.range,
-            ("shoot",): figures.range,
-            ("skill",): figures.skills,
-            ("cast",): figures.abilities,
+            ("carry", "chop", "mine", "harvest", "gather", "build"): stats.jobs != (),
+            ("attack",): stats.damage and not stats.range,
+            ("shoot",): stats.range,
+            ("skill",): stats.skills,
+            ("cast",): stats.abilities,
         }
         return {state for states, is_used in used.items() if not is_used for state in states}
 
@@ -39,11 +39,11 @@ WORKER = UnitKind(characters.worker, _PRESETS["worker"])
 SOLDIER = UnitKind(characters.soldier, _PRESETS["soldier"])
 ARCHER = UnitKind(characters.archer, _PRESETS["archer"])
 ELDER = UnitKind(characters.elder, _PRESETS["elder"])
-HEALER = UnitKind(characters.healer, _PRESETS["healer"]).but(
+HEALER = UnitKind(characters.healer, _PRESETS["healer"]).with_stats(
     abilities=("heal_unit", "heal_area", "poison_cloud")
 )
-RAIDER = UnitKind(characters.raider, _PRESETS["soldier"]).but(speed=2.8, damage=12, skills=())
-OGRE = UnitKind(characters.ogre, _PRESETS["giant"], scale=1.8).but(
+RAIDER = UnitKind(characters.raider, _PRESETS["soldier"]).with_stats(speed=2.8, damage=12, skills=())
+OGRE = UnitKind(characters.ogre, _PRESETS["giant"], scale=1.8).with_stats(
     radius=0.95, damage=18, skills=(Skill(damage=25, stun=2, cooldown=5, radius=2.5),)
 )
 CARAVAN = UnitKind(

@@ -22,7 +22,7 @@ from ...core.state.units import Units
 from ..authoring.preset_scale import HEIGHT
 from ..blender.materials import RGB
 from ..blender.members import member_ids
-from ..demo.lighting import build_stage
+from ..demo.lighting import add_camera_and_lighting
 from ..props.models import resource_colour
 from ..rig.size import RADIUS_PER_HEIGHT, ModelSize
 from ..storage import imported_values, to_properties
@@ -200,7 +200,7 @@ class LevelImporter:
         self._keep(obj, None, terrain)
 
     def _add_lighting(self) -> None:
-        build_stage(self._scene, self._scene.collection)
+        add_camera_and_lighting(self._scene, self._scene.collection)
         camera, land = self._scene.camera, self._land
         middle = (land.low + land.high) / 2
         back = camera.rotation_euler.to_matrix() @ Vector((0, 0, 1.5 * land.extent))

@@ -157,7 +157,7 @@ class Preview:
                 self.timeline.step()
         while self.world.tick < tick and goes_on():
             self.timeline.step()
-        self.props.follow(self.world)
+        self.props.set_world(self.world)
         self.notifications, self.looking_through = Notifications.after_seek(self.timeline), self.world.camera
         self._settle()
         if self._played_again:
@@ -307,7 +307,7 @@ class Preview:
                 self.proxies.learn(scan, self._builder)
                 self._moved.set_placements(self._builder.placements())
                 if self._played_again:
-                    self.props.strike(view_layer)
+                    self.props.clear(view_layer)
                     self.props = Props(self.world, scan, self.collection)
             view_layer.update()
         self._seen, self._edited, self._order_edits = changes.revision, False, takes.edits.count

@@ -21,7 +21,7 @@ class DepletedSites:
     def stands_in_for(self, obj: Object) -> bool:
         return obj.session_uid in self._stand_ins
 
-    def keep_out_of_sight(self, things: list[Any], scan: SceneScan, view_layer: ViewLayer) -> None:
+    def hide_only(self, entities: list[Any], scan: SceneScan, view_layer: ViewLayer) -> None:
         """These objects and scattered things, and no others."""
         # A stand-in stays when a seek brings its things back, since it is slow to make.
         stands = {stand.scatterer.session_uid: stand for stand in scan.scatter.stands.values()}
@@ -30,11 +30,11 @@ class DepletedSites:
                 stage.remove(set(self._stand_ins.pop(uid).objects))
         gone: dict[int, dict[ScatteredEntity, float]] = {uid: {} for uid in self._stand_ins}
         hidden: dict[int, Any] = {}
-        for thing in things:
-            if isinstance(thing, ScatteredEntity):
-                gone.setdefault(thing.stand.scatterer.session_uid, {})[thing] = ALWAYS
+        for entity in entities:
+            if isinstance(entity, ScatteredEntity):
+                gone.setdefault(entity.stand.scatterer.session_uid, {})[entity] = ALWAYS
             else:
-                hidden |= {member.session_uid: member for member in scan.hierarchy.members(thing)}
+                hidden |= {member.session_uid: member for member in scan.hierarchy.members(entity)}
         for uid, its_own in gone.items():
             hidden[uid] = scatterer = stands[uid].scatterer
             if uid not in self._stand_ins:
@@ -47,7 +47,7 @@ class DepletedSites:
         stage.hide(view_layer, (obj for uid, obj in hidden.items() if uid not in self._hidden))
         self._hidden = set(hidden)
 
-    def give_back(self, scan: SceneScan, view_layer: ViewLayer) -> None:
+    def restore(self, scan: SceneScan, view_layer: ViewLayer) -> None:
         stage.remove({obj for stand_in in self._stand_ins.values() for obj in stand_in.objects})
         self._stand_ins = {}
-        self.keep_out_of_sight([], scan, view_layer)
+        self.hide_only([], scan, view_layer)

@@ -115,9 +115,9 @@ def chunk_batches(chunks: list[Chunk], model_of: Callable[[str], Any]) -> list[P
 def stump_batches(emptied: list[Any], feet: Floats) -> list[PropBatch]:
     """For these objects and scattered things, which stood at `feet` [n, 3]."""
     by_model: dict[Any, list[tuple[float, ...]]] = {}
-    for thing, foot in zip(emptied, feet.tolist(), strict=True):
-        if model := thing.rts.leaves:
-            turn, size = as_scattered(thing)
+    for entity, foot in zip(emptied, feet.tolist(), strict=True):
+        if model := entity.rts.leaves:
+            turn, size = as_scattered(entity)
             by_model.setdefault(model, []).append((*foot, turn, 0, size))
     tables = {model: np.array(rows) for model, rows in by_model.items()}
     return [PropBatch(model, STUMP, table[:, :3], *table[:, 3:].T) for model, table in tables.items()]

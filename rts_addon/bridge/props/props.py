@@ -44,46 +44,46 @@ class Props:
         self.chunks: list[Chunk] = []
         self.ghosts: dict[str, Ghost] = {}  # by id
         self._world, self._models = world, PropModels(collection, stage.mark_throwaway)
-        self._shots, self._heaps = InstancedProps(collection), InstancedProps(collection)
-        self._lying: list[tuple[str, int]] | None = None  # the chunks that show, with their amounts
+        self._shots, self._chunk_instances = InstancedProps(collection), InstancedProps(collection)
+        self._shown_amounts: list[tuple[str, int]] | None = None  # the chunks that show, with their amounts
         self._emptied: list[str] = []
         self._is_outdated = False  # in what is out of sight
         self._known_ghosts: dict[str, Ghost] = {}  # also those that a seek has put out of use
         self.depleted_sites, self._stumps = DepletedSites(collection), InstancedProps(collection)
-        self.learn(scan)
+        self.set_scan(scan)
 
     @property
     def out_of_sight(self) -> set[str]:
         """The ids of the Job Factories that are emptied, or not yet built."""
         return {*self._emptied, *self.ghosts}
 
-    def follow(self, world: World) -> None:
+    def set_world(self, world: World) -> None:
         """Show this world from now on: another moment of the same level."""
-        self._world, self.effect_state, self.chunks, self._lying = world, EffectState(world), [], None
-        for swarm in (self._shots, self._heaps):
-            swarm.show((), self.scan)
+        self._world, self.effect_state, self.chunks, self._shown_amounts = world, EffectState(world), [], None
+        for instances in (self._shots, self._chunk_instances):
+            instances.show((), self.scan)
 
-    def strike(self, view_layer: ViewLayer) -> None:
+    def clear(self, view_layer: ViewLayer) -> None:
         """Put everything out of sight, and give the user's objects back."""
-        self.follow(self._world)
+        self.set_world(self._world)
         self._stumps.show((), self.scan)
         self._show_buildings({}, {})
-        self.depleted_sites.give_back(self.scan, view_layer)
+        self.depleted_sites.restore(self.scan, view_layer)
 
     def scan_again(self, view_layer: ViewLayer) -> SceneScan:
         """Take in an edit of the scene. A scatterer can only be read while it shows."""
         scan = SceneScan.now(self.scan.scene, view_layer)
         if scan.scatter.outdated:
             with changes.ignoring():
-                self.depleted_sites.give_back(scan, view_layer)
+                self.depleted_sites.restore(scan, view_layer)
                 scan = SceneScan.now(scan.scene, view_layer)
-        self.learn(scan)
+        self.set_scan(scan)
         return scan
 
-    def learn(self, scan: SceneScan) -> None:
+    def set_scan(self, scan: SceneScan) -> None:
         self.scan, self._is_outdated = scan, True
         self._chunk_models: dict[str, Any] | None = None
-        self._lying = None
+        self._shown_amounts = None
 
     def show(
         self, moment: RenderState, height: Floats, view_layer: ViewLayer, objects: dict[str, Object]
@@ -95,39 +95,39 @@ class Props:
         self._show_buildings(self.effect_state.buildings(), objects)
         if self._is_outdated or self._emptied != self.effect_state.emptied or unbuilt != self.ghosts.keys():
             self._emptied, self._is_outdated = list(self.effect_state.emptied), False
-            self._clear(view_layer, objects)
+            self._hide_sites(view_layer, objects)
 
-    def _standing_for(self, name: str, objects: dict[str, Object]) -> Any:
+    def _entity_of(self, name: str, objects: dict[str, Object]) -> Any:
         """The Job Factory's object or scattered thing, or None if the user has taken that away."""
         obj = objects.get(name)
-        if thing := self.scan.scatter.thing(obj, name):
-            return thing
+        if entity := self.scan.scatter.thing(obj, name):
+            return entity
         return obj if obj and role_of(obj) == "FACTORY" and obj not in self.scan.scatter.stood_for else None
 
-    def _clear(self, view_layer: ViewLayer, objects: dict[str, Object]) -> None:
-        found = {name: self._standing_for(name, objects) for name in (*self._emptied, *self.ghosts)}
-        self.depleted_sites.keep_out_of_sight(list(filter(None, found.values())), self.scan, view_layer)
+    def _hide_sites(self, view_layer: ViewLayer, objects: dict[str, Object]) -> None:
+        found = {name: self._entity_of(name, objects) for name in (*self._emptied, *self.ghosts)}
+        self.depleted_sites.hide_only(list(filter(None, found.values())), self.scan, view_layer)
         emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
         feet = self._world.on_ground(np.array([sites[name].spec.position for name in emptied]).reshape(-1, 2))
         self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.scan)
 
     def _show_chunks(self, objects: dict[str, Object]) -> None:
-        lying = self.effect_state.chunk_amounts()
-        if lying != self._lying:
-            self._lying, self.chunks = lying, self.effect_state.chunks()
+        amounts = self.effect_state.chunk_amounts()
+        if amounts != self._shown_amounts:
+            self._shown_amounts, self.chunks = amounts, self.effect_state.chunks()
             batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))
-            self._heaps.show(batches, self.scan)
+            self._chunk_instances.show(batches, self.scan)
 
     def _chunk_model(self, resource: str, objects: dict[str, Object]) -> Any:
         if self._chunk_models is None:
-            self._chunk_models = chunk_models(self._world, lambda name: self._standing_for(name, objects))
+            self._chunk_models = chunk_models(self._world, lambda name: self._entity_of(name, objects))
         return self._chunk_models.get(resource)
 
     def _show_buildings(self, buildings: dict[str, float], objects: dict[str, Object]) -> None:
         for name in self.ghosts.keys() - buildings.keys():
             self.ghosts.pop(name).rising.scale = NOTHING
         for name, progress in buildings.items():
-            if name not in self.ghosts and (obj := self._standing_for(name, objects)):
+            if name not in self.ghosts and (obj := self._entity_of(name, objects)):
                 if name not in self._known_ghosts:
                     self._known_ghosts[name] = self._ghost(self._world.sites.factories[name], obj)
                 self.ghosts[name] = self._known_ghosts[name]
@@ -140,7 +140,7 @@ class Props:
         scan = self.scan
         triangles = scan.solids.triangles(obj)
         if not len(triangles):
-            triangles = self._plot(site)
+            triangles = self._placeholder(site)
         points = triangles.reshape(-1, 3)
         foot = (*site.spec.position, points[:, 2].min())
         rising = self._models.copy_parts(scan.parts(obj), foot)
@@ -152,7 +152,7 @@ class Props:
         layer = obj.pieces[0][0].layer if isinstance(obj, ScatteredEntity) else click_layer(obj)
         return Ghost(triangles, normals, top, Surface(points, corners), layer, rising)
 
-    def _plot(self, site: FactorySite) -> Floats:
+    def _placeholder(self, site: FactorySite) -> Floats:
         """A low pyramid, for a site that has no faces."""
         rim = site.centre + site.radius * np.exp(1j * np.linspace(0, math.tau, 9))
         points = self._world.on_ground(np.column_stack([rim.real, rim.imag]))

@@ -19,8 +19,8 @@ from ..play import session
 from ..play.polls import in_playable_mode
 from ..takes.operators import OnCurrentTake
 
-SLICE = 0.25  # seconds of work between two redraws
-_GIVES_WAY_TO = ("undo_pre", "redo_pre", "load_pre", "save_pre")
+TIME_SLICE = 0.25  # seconds of work between two redraws
+_ABORTING_HANDLERS = ("undo_pre", "redo_pre", "load_pre", "save_pre")
 
 
 class RunningBake:
@@ -30,15 +30,15 @@ class RunningBake:
 
     def __init__(self, context: Context, bake: Bake) -> None:
         self.plan, self.steps, self.share = bake.plan, bake.steps(), 0.0
-        self.bake, self.was_given_up = bake, False
+        self.bake, self.was_aborted = bake, False
         self._manager, self._workspace = context.window_manager, context.workspace
         self._timer = self._manager.event_timer_add(0.01, window=context.window)
-        for name in _GIVES_WAY_TO:  # another window may do these
-            getattr(bpy.app.handlers, name).append(_give_up)
+        for name in _ABORTING_HANDLERS:  # another window may do these
+            getattr(bpy.app.handlers, name).append(_abort)
         RunningBake.current = self
 
     def work(self) -> None:
-        until = time.monotonic() + SLICE
+        until = time.monotonic() + TIME_SLICE
         while time.monotonic() < until:
             self.share = next(self.steps)
         self._workspace.status_text_set(f"Baking {self.plan}: {self.share:.0%}. Esc cancels")
@@ -48,8 +48,8 @@ class RunningBake:
         if RunningBake.current is self:
             RunningBake.current = None
             self.steps.close()
-            for name in _GIVES_WAY_TO:
-                getattr(bpy.app.handlers, name).remove(_give_up)
+            for name in _ABORTING_HANDLERS:
+                getattr(bpy.app.handlers, name).remove(_abort)
             self._manager.event_timer_remove(self._timer)
             self._workspace.status_text_set(None)
             redraw_viewports()
@@ -60,10 +60,10 @@ def _outcome(bake: Bake) -> str:
 
 
 @persistent
-def _give_up(*_: Any) -> None:
+def _abort(*_: Any) -> None:
     """It leaves the handlers be, since Blender may be going through them."""
     if RunningBake.current:
-        RunningBake.current.was_given_up = True
+        RunningBake.current.was_aborted = True
         RunningBake.current.steps.close()
 
 
@@ -114,7 +114,7 @@ class RTS_OT_bake(ReportingOperator):
     def modal(self, _context: Context, event: Event) -> Any:
         """It keeps every event to itself, so that the scene stays as the bake has read it."""
         baking = self._baking
-        if event.type == "ESC" or baking.was_given_up:
+        if event.type == "ESC" or baking.was_aborted:
             return self._end("INFO", "Bake cancelled. Nothing has changed")
         try:
             if event.type == "TIMER":

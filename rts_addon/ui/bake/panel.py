@@ -25,9 +25,9 @@ class RTS_PT_bake(SidebarPanel):
         if take and take.bake:
             row.prop(take.bake, "hide_viewport", text="")
             row.operator("rts.remove_bake", text="", icon="TRASH")
-        if scales := scene_summary.view(context).scales:
+        if estimator := scene_summary.view(context).scales:
             try:
-                layout.label(text=str(scales.plan(context.scene, take)))
+                layout.label(text=str(estimator.plan(context.scene, take)))
             except Problem as problem:
                 box = layout.box()
                 box.alert = True
@@ -39,7 +39,7 @@ class RTS_PT_bake(SidebarPanel):
         if take:
             layout.prop(take, "bake_seconds")
             layout.prop(take, "bake_poses")
-            if scales and scales.has_armies:
+            if estimator and estimator.has_armies:
                 layout.prop(take, "bake_armies")
             column = layout.column(heading="Also")
             column.prop(take, "bake_numbers")

@@ -6,7 +6,7 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
-from ...bridge.authoring.collection_tags import hand_down, keep_in_step
+from ...bridge.authoring.collection_tags import propagate_after_update, propagate_tags
 from ...bridge.blender.caches import clear_file_caches
 from ...bridge.blender.change_tracker import changes
 from ...bridge.blender.versions import keep_overridden_tags
@@ -36,7 +36,7 @@ def _before_replacing(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     undo_log.complete_takes()
     stage.sweep()
-    hand_down()  # an undo step is taken before the update in which objects follow their collection
+    propagate_tags()  # an undo step is taken before the update in which objects follow their collection
     _forget_scene()
 
 
@@ -44,7 +44,7 @@ def _after_undo(*_: Any) -> None:
 def _after_loading(*_: Any) -> None:
     drop_stale_properties()
     stage.sweep()
-    hand_down()
+    propagate_tags()
     session.last_error = ""
     clear_file_caches()
     _forget_scene()
@@ -55,7 +55,7 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     revision = changes.revision
     changes.note_update(depsgraph)
     if changes.revision != revision:  # or else it is a preview's own
-        keep_in_step(scene, depsgraph)
+        propagate_after_update(scene, depsgraph)
 
 
 @persistent

@@ -56,14 +56,14 @@ class RTS_OT_tag_collection(ReportingOperator):
                 collection.rts.click_layer = self.layer
             if is_set("role") or not is_set("layer"):
                 collection.rts.role, collection.rts.is_elder = "NONE", False
-                tagging.give(context.scene, [collection], tagging.Tag(self.role, self.job))
+                tagging.apply_tag(context.scene, [collection], tagging.Tag(self.role, self.job))
         context.view_layer.update()
-        collection_tags.hand_down()
-        by_collection = collection_tags.things_by_collection()
+        collection_tags.propagate_tags()
+        by_collection = collection_tags.targets_by_collection()
         things = [obj for collection in collections for obj in by_collection.get(collection, ())]
         editable = list(filter(tagging.is_editable, things))
         following = list(filter(collection_tags.follows_a_collection, editable))
-        tagging.complete(context.scene, context.view_layer, following)
+        tagging.complete_tags(context.scene, context.view_layer, following)
         counts = {
             "Things that follow the collection": len(following),
             "With a tag of their own": len(editable) - len(following),

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, UILayout
 
-from ...bridge.authoring.collection_tags import follows_a_collection, giver_of
+from ...bridge.authoring.collection_tags import follows_a_collection, tagged_collection_of
 from ...bridge.blender.hierarchy import role_of
 from ...bridge.protocols import TagProperties
 from ...bridge.storage.click_layers import click_layer
@@ -87,7 +87,7 @@ class RTS_PT_tags(SidebarPanel):
         layout.label(
             text=obj.name, icon=_ROLE_ITEMS[role][3] if role != "NONE" else "OBJECT_DATA", translate=False
         )
-        if follows_a_collection(obj) and (giver := giver_of(obj)):
+        if follows_a_collection(obj) and (giver := tagged_collection_of(obj)):
             note = layout.row()
             note.active = False
             note.label(text=f"As in {giver.name}", icon="OUTLINER_COLLECTION", translate=False)

@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntPropert
 from bpy.types import Context, Event, UILayout
 
 from ...bridge.authoring.set_up.proposals import accept, propose
-from ...bridge.authoring.tagging import LIVING, TEAM_ROLES, Tag
+from ...bridge.authoring.tagging import TEAM_ROLES, UNIT_ROLE_BY_JOB, Tag
 from ...bridge.blender.hierarchy import UNIT_ROLES
 from ...bridge.storage.click_layers import LAYER_OF_ROLE
 from ...core.base.problem import Problem
@@ -55,7 +55,7 @@ class RTSProposal(bpy.types.PropertyGroup):
 
     def tag(self) -> Tag:
         job = self.job if self.role == "FACTORY" else ""
-        has_team = self.role in TEAM_ROLES or job in LIVING
+        has_team = self.role in TEAM_ROLES or job in UNIT_ROLE_BY_JOB
         by_role = self.role != "NONE" and self.layer == self.usual_layer()  # and then it follows a later role
         return Tag(self.role, job, self.team * has_team, "" if by_role else self.layer, self.resource)
 

@@ -29,7 +29,7 @@ from ...blender.visibility import InstanceVisibility
 from ...scatter.classification import ClassifiedBatch
 from ...scatter.one_or_many import is_a_sheet
 from ...scene.scene_scan import SceneScan
-from ..tagging import NO_THINGS, is_a_group, stand_apart
+from ..tagging import UNTAGGABLE_TYPES, is_a_group, stand_apart
 
 FLAT_RATIO = 0.35  # a flat model's greatest height, as a fraction of its narrower side
 GROUND_AREA_RATIO = 20  # a parent with this many times its children's area is the ground under them
@@ -140,7 +140,7 @@ class ModelFinder:
         below = [model for child in children for model in self._models_under(child)]
         if alone := self._model(top, whole.parts[:1]):
             return [alone, *below] if _holds_others([alone, *below]) else [whole]
-        is_folder = top.type in NO_THINGS or is_a_group(top, self._hierarchy, self._scan.visibility)
+        is_folder = top.type in UNTAGGABLE_TYPES or is_a_group(top, self._hierarchy, self._scan.visibility)
         is_wrapper = len(children) == 1 and len(below) > 1  # as importers put round a whole level
         return below if is_folder or is_wrapper or _holds_others(below) else [whole]
 

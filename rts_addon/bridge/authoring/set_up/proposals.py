@@ -9,7 +9,7 @@ from bpy.types import Scene, ViewLayer
 
 from ...blender.hierarchy import base_name, owner_of, role_of
 from ...scene.scene_scan import SceneScan
-from ..tagging import TEAM_ROLES, Tag, complete, give, is_editable
+from ..tagging import TEAM_ROLES, Tag, apply_tag, complete_tags, is_editable
 from .classifier import LIVING_KINDS, Guess, guess
 from .keywords import team_in
 from .level_models import LevelModel, ModelFinder
@@ -67,8 +67,8 @@ def propose(scene: Scene, view_layer: ViewLayer) -> list[Proposal]:
 def accept(scene: Scene, view_layer: ViewLayer, proposals: list[tuple[list[Any], Tag]]) -> None:
     """Give each group of objects its tag, and add what those tags need in order to play."""
     for objects, tag in proposals:
-        give(scene, objects, tag)
-    complete(scene, view_layer, [obj for objects, _ in proposals for obj in objects])
+        apply_tag(scene, objects, tag)
+    complete_tags(scene, view_layer, [obj for objects, _ in proposals for obj in objects])
 
 
 def _is_undecided(model: LevelModel) -> bool:

@@ -17,7 +17,7 @@ from .trajectories import Trajectories
 
 ARMY = "rts_army"  # on its object: the id of the army
 MEMBER = "member"  # on each instance: the number in the unit's id
-LEAPT = "leapt"
+TELEPORTED = "leapt"
 # Nodes reckon in floats, which hold every multiple of this up to 134 million, but every number only up to 16.
 ALIGNMENT = 8
 
@@ -34,14 +34,14 @@ class ArmySamples:
         self.name, self.rows, self._team, self._poses = name, rows, team, poses
         self._count = rows.stop - rows.start
         self._shape = frame_count, _aligned(self._count)
-        self.ways = Trajectories(np.arange(frame_count, dtype=float), self._count)
+        self.trajectories = Trajectories(np.arange(frame_count, dtype=float), self._count)
         self._picks = {POSE: np.zeros((frame_count, self._count), np.int16)}
         if any(piece.showing.prop is not None for piece in poses.pieces):
             self._picks[PROPS] = np.zeros((frame_count, self._count), np.int32)
 
-    def note(self, frame: int, moment: RenderState) -> None:
+    def record(self, frame: int, moment: RenderState) -> None:
         picks = self._poses.pick(moment.layers[self.rows])
-        self.ways.note(frame, moment.position[self.rows], moment.heading[self.rows])
+        self.trajectories.record(frame, moment.position[self.rows], moment.heading[self.rows])
         self._picks[POSE][frame] = np.where(moment.shown[self.rows], picks.pose, HIDDEN)
         if PROPS in self._picks:
             self._picks[PROPS][frame] = picks.props
@@ -50,29 +50,38 @@ class ArmySamples:
         """Returns its object, whose mesh has a vertex for each member. `height` is by the world's row."""
         name, numbers = f"{self.name} (baked)", np.arange(self._count)
         members = {
-            POSITION: self.ways.position[0],
+            POSITION: self.trajectories.position[0],
             MEMBER: numbers,
             "id": numbers,  # by which motion blur knows an instance again
             SIZE: height[self.rows],
             TEAM_COLOUR: np.tile(linear_colour(self._team), (self._count, 1)),
         }
         groups = {
-            "Record": self._player(first_frame, mark),
+            "Record": self._playback_group(first_frame, mark),
             "Poses": pose_group(f"{self.name} Poses (baked)", self._poses, mark),
         }
         obj = add_instancer(name, table(name, members, mark), groups, collection, mark)
         obj[ARMY] = self.name
         return obj
 
-    def _player(self, first_frame: float, mark: Mark) -> Any:
+    def _playback_group(self, first_frame: float, mark: Mark) -> Any:
         """Places lie on straight lines between frames. All else is as at the nearest frame."""
-        tree, ways = NodeBuilder(name := f"{self.name} Record (baked)", mark), self.ways
-        columns = {POSITION: ways.position, HEADING: ways.heading, LEAPT: ways.leapt, **self._picks}
-        record = LookupTable(tree, name, {key: self._rows_of(array) for key, array in columns.items()}, mark)
-        time = clock(tree, first_frame, len(ways.frames))
-        before, after, nearest = (self._row(tree, tree.math(way, time)) for way in ("FLOOR", "CEIL", "ROUND"))
+        tree, trajectories = NodeBuilder(name := f"{self.name} Record (baked)", mark), self.trajectories
+        columns = {
+            POSITION: trajectories.position,
+            HEADING: trajectories.heading,
+            TELEPORTED: trajectories.teleported,
+            **self._picks,
+        }
+        record = LookupTable(
+            tree, name, {key: self._flattened(array) for key, array in columns.items()}, mark
+        )
+        time = clock(tree, first_frame, len(trajectories.frames))
+        before, after, nearest = (
+            self._row(tree, tree.math(rounding, time)) for rounding in ("FLOOR", "CEIL", "ROUND")
+        )
         share = tree.math("FRACT", time)
-        stepping = {"Switch": record.at(LEAPT, after), "False": share, "True": tree.math("ROUND", share)}
+        stepping = {"Switch": record.at(TELEPORTED, after), "False": share, "True": tree.math("ROUND", share)}
         share = tree.out("GeometryNodeSwitch", stepping, input_type="FLOAT")
         start, heading = record.at(POSITION, before), record.at(HEADING, before)
         step = tree.out(
@@ -93,7 +102,7 @@ class ArmySamples:
         step = tree.out("GeometryNodeSwitch", steps, input_type="INT")
         return tree.add("GeometryNodeAccumulateField", {"Value": step}, data_type="INT").outputs["Leading"]
 
-    def _rows_of(self, array: np.ndarray) -> np.ndarray:
+    def _flattened(self, array: np.ndarray) -> np.ndarray:
         if spare := self._shape[1] - self._count:
             array = np.pad(array, [(0, spare * (axis == 1)) for axis in range(array.ndim)])
         return array.reshape(-1, *array.shape[2:])

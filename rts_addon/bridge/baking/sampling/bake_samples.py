@@ -21,11 +21,11 @@ from .army_samples import ArmySamples
 from .number_samples import NumberSamples
 from .trajectories import Trajectories
 
-NEAR = 0.05  # frames. A tick as close as this to a frame gets no sample of its own
-LEAP = 0.25  # radii in one tick that a unit's velocity does not account for
+MIN_SAMPLE_GAP = 0.05  # frames. A tick as close as this to a frame gets no sample of its own
+TELEPORT_DISTANCE = 0.25  # radii in one tick that a unit's velocity does not account for
 
 # One shot at one sample. Its source is a row.
-SIGHTING = np.dtype(
+SHOT_SAMPLE = np.dtype(
     [("sample", "i4"), ("id", "i4"), ("source", "i4"), ("position", "f4", 3), ("direction", "f4", 3)]
 )
 
@@ -40,7 +40,7 @@ class ChunkSpan:
 
 
 class BakeSamples:
-    """It is empty until `shoot` has run. A moment is a sample's index, and `height` is by the world's row."""
+    """Plays a world, and holds what each sample shows. It is empty until `simulate` has run."""
 
     def __init__(
         self,
@@ -57,14 +57,14 @@ class BakeSamples:
             self.instanced[army.rows] = True
         self.rigs: Ints = np.flatnonzero(~self.instanced)  # the rows of the others
         ticks = np.arange(0, (frame_count - 1) * TICK_RATE / fps) * fps / TICK_RATE
-        between = ticks[(np.abs(ticks - np.round(ticks)) > NEAR) & bool(len(self.rigs))]
+        between = ticks[(np.abs(ticks - np.round(ticks)) > MIN_SAMPLE_GAP) & bool(len(self.rigs))]
         self.frames = np.sort(np.concatenate([np.arange(frame_count), between]))  # [S], from 0
-        self.stays: list[ChunkSpan] = []
+        self.chunk_spans: list[ChunkSpan] = []
         self.emptied: dict[str, int] = {}  # by Job Factory: the first sample without it
         self.risen: dict[str, Floats] = {}  # by building: [S], from 0 to 1
         self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
         shape = len(self.frames), len(self.rigs)
-        self._ways, self._shown = Trajectories(self.frames, len(self.rigs)), np.empty(shape, bool)
+        self._trajectories, self._shown = Trajectories(self.frames, len(self.rigs)), np.empty(shape, bool)
         kinds = np.int16, np.int16, np.float32, np.float32
         self._body, self._upper = (
             ClipBlend(*(np.zeros((*shape, DEPTH), kind) for kind in kinds)) for _ in "12"
@@ -73,44 +73,44 @@ class BakeSamples:
         self._effect_state = EffectState(world)
         edits = (round(order.time * TICK_RATE) for order in orders if isinstance(order, Edit))
         self._edit_ticks = {tick + rounding for tick in edits for rounding in (-1, 0, 1)}
-        self._sightings = [np.zeros(0, SIGHTING)]
-        self._lying: dict[Chunk, ChunkSpan] = {}
+        self._shot_samples = [np.zeros(0, SHOT_SAMPLE)]
+        self._open_spans: dict[Chunk, ChunkSpan] = {}
         self._amounts: list[tuple[str, int]] = []  # of those, to tell cheaply that none has changed
 
-    def shoot(self, tally: NumberSamples | None) -> Generator[float, None, None]:
+    def simulate(self, number_samples: NumberSamples | None) -> Generator[float, None, None]:
         """Yields the share that is done."""
         world = self.world
         for sample, frame in enumerate(self.frames.tolist()):
             tick = round(frame * TICK_RATE / self.fps, 6)
             while world.tick < tick:
                 self._step(sample)
-                if tally:
-                    tally.step(world)
+                if number_samples:
+                    number_samples.step(world)
             moment = world.render_state(lag=world.tick - tick)
-            self._note_rigs(sample, moment)
+            self._record_rigs(sample, moment)
             for army in self.armies if frame % 1 == 0 else ():
-                army.note(int(frame), moment)
-            self._note_shots(sample, moment)
-            self._note_chunks(sample)
-            self._note_sites(sample)
+                army.record(int(frame), moment)
+            self._record_shots(sample, moment)
+            self._record_chunks(sample)
+            self._record_sites(sample)
             yield (sample + 1) / len(self.frames)
 
-    def way(self, row: int) -> tuple[Trajectories, int]:
+    def trajectories_of(self, row: int) -> tuple[Trajectories, int]:
         """The ways that this unit's is among, and its column there."""
         for army in self.armies:
             if army.rows.start <= row < army.rows.stop:
-                return army.ways, row - army.rows.start
-        return self._ways, int(np.searchsorted(self.rigs, row))
+                return army.trajectories, row - army.rows.start
+        return self._trajectories, int(np.searchsorted(self.rigs, row))
 
-    def performance(self, row: int) -> tuple[Layers, Bools]:
+    def animation_of(self, row: int) -> tuple[Layers, Bools]:
         """[S]: a real rig's layers, and whether it shows."""
-        _, column = self.way(row)
+        _, column = self.trajectories_of(row)
         layers = Layers(*self._body.arrays, self._upper, self._props, self.world.clip_names)
         return layers[:, column], self._shown[:, column]
 
     def shots(self) -> np.ndarray:
         """Every SIGHTING, by shot and then by time."""
-        found = np.concatenate(self._sightings)
+        found = np.concatenate(self._shot_samples)
         return found[np.argsort(found["id"], kind="stable")]
 
     def foot_of(self, factory: str) -> Floats:
@@ -124,45 +124,47 @@ class BakeSamples:
             self._effect_state.expect_edit()
         world.step()
         unexplained = units.position - before - units.velocity * DT
-        leapt = np.hypot(*unexplained.T) > LEAP * units.radius
-        self._ways.leapt[sample] |= leapt[self.rigs]
+        teleported = np.hypot(*unexplained.T) > TELEPORT_DISTANCE * units.radius
+        self._trajectories.teleported[sample] |= teleported[self.rigs]
         for army in self.armies:
-            army.ways.leapt[math.ceil(self.frames[sample])] |= leapt[army.rows]
+            army.trajectories.teleported[math.ceil(self.frames[sample])] |= teleported[army.rows]
         self._effect_state.step()
         if of_kind(world.events, "camera"):
             self.cuts[math.ceil(self.frames[sample])] = world.camera
 
-    def _note_rigs(self, sample: int, moment: RenderState) -> None:
+    def _record_rigs(self, sample: int, moment: RenderState) -> None:
         rows = self.rigs
         layers = moment.layers[rows]
-        self._ways.note(sample, moment.position[rows], moment.heading[rows])
+        self._trajectories.record(sample, moment.position[rows], moment.heading[rows])
         self._shown[sample], self._props[sample] = moment.shown[rows], layers.props
         for whole, now in ((self._body, layers), (self._upper, layers.upper)):
             for array, values in zip(whole.arrays, now.arrays, strict=True):
                 array[sample] = values
 
-    def _note_shots(self, sample: int, moment: RenderState) -> None:
+    def _record_shots(self, sample: int, moment: RenderState) -> None:
         if len(moment.shots.id):
             flights, seen = (
                 self._effect_state.flights(moment, self.height),
-                np.empty(len(moment.shots.id), SIGHTING),
+                np.empty(len(moment.shots.id), SHOT_SAMPLE),
             )
             seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
             seen["position"], seen["direction"] = flights.position, flights.direction
-            self._sightings.append(seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen)
+            self._shot_samples.append(
+                seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen
+            )
 
-    def _note_chunks(self, sample: int) -> None:
+    def _record_chunks(self, sample: int) -> None:
         amounts = self._effect_state.chunk_amounts()
         if amounts != self._amounts:
-            earlier, self._lying, self._amounts = self._lying, {}, amounts
+            earlier, self._open_spans, self._amounts = self._open_spans, {}, amounts
             for chunk in self._effect_state.chunks():
                 if chunk not in earlier:
-                    self.stays.append(ChunkSpan(chunk, sample, len(self.frames) - 1))
-                self._lying[chunk] = earlier.pop(chunk, self.stays[-1])
-            for stay in earlier.values():
-                stay.last = sample - 1
+                    self.chunk_spans.append(ChunkSpan(chunk, sample, len(self.frames) - 1))
+                self._open_spans[chunk] = earlier.pop(chunk, self.chunk_spans[-1])
+            for span in earlier.values():
+                span.last = sample - 1
 
-    def _note_sites(self, sample: int) -> None:
+    def _record_sites(self, sample: int) -> None:
         for name in self._effect_state.emptied[len(self.emptied) :]:
             self.emptied.setdefault(name, sample)
         for name, progress in self._effect_state.buildings().items():

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.animation.layers import ClipBlend
 from ....core.base.arrays import Floats
-from .key_reduction import ReducedKeys, sparse
+from .key_reduction import ReducedKeys, reduce_keys
 
 FOLLOWS_ON = 0.3  # shares of a clip between one sample and the next
 WRAP = 0.02  # frames in which a clip goes back to its start
@@ -87,7 +87,7 @@ def time_keys(run: ClipRun, frames: Floats, start: float, end: float) -> Reduced
     progress = np.concatenate([progress, ends, np.zeros(is_apart.sum())])
     order = np.argsort(frames)
     times = (start + progress[order] * (end - start))[:, None]
-    return sparse(frames[order], times, TIME_TOLERANCE, np.diff(times, axis=0, prepend=start) < 0)[0]
+    return reduce_keys(frames[order], times, TIME_TOLERANCE, np.diff(times, axis=0, prepend=start) < 0)[0]
 
 
 def _pieces(mix: ClipBlend, start: int, stop: int, names: tuple[str, ...]) -> list[_OpenRun]:

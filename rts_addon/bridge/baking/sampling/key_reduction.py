@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ....core.base.arrays import Bools, Floats
 
-PATIENCE = 12  # rounds. A curve that repeats would otherwise lose just one cycle to each
+BISECT_AFTER = 12  # rounds. A curve that repeats would otherwise lose just one cycle to each
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class ReducedKeys:
     holds: Bools  # its value stays until the next key
 
 
-def sparse(
+def reduce_keys(
     frames: Floats, values: Floats, tolerance: ArrayLike, jumps: Bools | None = None
 ) -> list[ReducedKeys]:
     """For each column of `values` [S, C]. `jumps`, [S, 1] or [S, C], marks the samples to step to."""
@@ -35,7 +35,7 @@ def sparse(
     return [ReducedKeys(frames[keep], values[keep, c], holds[c, keep]) for c, keep in enumerate(kept)]
 
 
-def steady(frame: float, value: float) -> ReducedKeys:
+def constant_key(frame: float, value: float) -> ReducedKeys:
     return ReducedKeys(np.array([frame]), np.array([value]), np.zeros(1, bool))
 
 
@@ -52,6 +52,6 @@ def _split(along: Floats, values: Floats, kept: Bools) -> None:
             return
         peaks = np.flatnonzero(is_off & (error == worst[stretch]))
         kept[places[peaks[np.diff(stretch[peaks], prepend=-1) > 0]]] = True
-        if (rounds := rounds + 1) > PATIENCE:
+        if (rounds := rounds + 1) > BISECT_AFTER:
             kept[places[((starts[1:] + starts[:-1]) // 2)[worst[:-1] > 1]]] = True
         places = places[is_off | np.roll(is_off, 1)]

@@ -50,7 +50,7 @@ class NumberSamples:
 
     def _choose(self, world: World, rows: Ints) -> list[int]:
         """Places in `rows`. What is near the camera and in its view has the best chance."""
-        spots, depth, remoteness = self._look_at(world.on_ground(world.units.position[rows]))
+        spots, depth, remoteness = self._project(world.on_ground(world.units.position[rows]))
         self._taken = self._taken[self._taken[:, 2] > world.time - LIFETIME]
         chosen: list[int] = []
         for index in np.argsort(remoteness * self._random.random(len(rows)))[: 2 * BURST].tolist():
@@ -61,7 +61,7 @@ class NumberSamples:
                 chosen.append(index)
         return chosen
 
-    def _look_at(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+    def _project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Their places in the picture [n, 2], their depths, and how remote they count as."""
         if not self._view:
             return points[:, :2], np.ones(len(points)), np.ones(len(points))

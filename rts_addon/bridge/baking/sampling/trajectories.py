@@ -14,9 +14,9 @@ class Trajectories:
         self.frames = frames  # [S], from 0
         self.position = np.zeros((len(frames), count, 3), np.float32)
         self.heading = np.zeros((len(frames), count), np.float32)  # it counts whole turns, so nothing spins
-        self.leapt = np.zeros((len(frames), count), bool)  # since the sample before, as in a teleport
+        self.teleported = np.zeros((len(frames), count), bool)  # since the sample before, as in a teleport
 
-    def note(self, sample: int, position: Floats, heading: Floats) -> None:
+    def record(self, sample: int, position: Floats, heading: Floats) -> None:
         turns = np.round((self.heading[sample - 1] - heading) / math.tau) if sample else 0
         self.position[sample], self.heading[sample] = position, heading + turns * math.tau
 

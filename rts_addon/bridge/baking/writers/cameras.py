@@ -25,10 +25,10 @@ class TimelineMarker(NamedTuple):
 
 def add_cameras(bake: BakeContext, units: UnitWriter, collection: Collection) -> dict[int, Any]:
     """By the scene's frame: the camera to cut to, or None for the scene's own."""
-    film = bake.film
-    names = dict.fromkeys(filter(None, film.cuts.values()))
+    samples = bake.samples
+    names = dict.fromkeys(filter(None, samples.cuts.values()))
     cameras = {name: _camera(bake, units, name, collection) for name in names}
-    cuts = {0: None} | film.cuts if cameras else {}
+    cuts = {0: None} | samples.cuts if cameras else {}
     return {int(bake.frames[0]) + frame: name and cameras[name] for frame, name in cuts.items()}
 
 
@@ -58,7 +58,7 @@ def made_markers(present: list[TimelineMarker], wanted: list[TimelineMarker]) ->
 
 def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collection) -> Any:
     """An instance has no objects, so its camera rides on an empty that goes the same way."""
-    row = bake.film.world.units.row[name]
+    row = bake.samples.world.units.row[name]
     scene_unit, puppet = units.scene_unit(row), units.puppets.get(row)
     own = next((index for index, part in enumerate(scene_unit.parts) if part.obj.type == "CAMERA"), None)
     if puppet and own is not None:
@@ -70,7 +70,7 @@ def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collect
         collection.objects.link(camera.parent)
         units.move(camera.parent, row)
     if own is None:
-        ahead = bake.film.world.units.radius[row] * scene_unit.size.height / bake.film.height[row]
+        ahead = bake.samples.world.units.radius[row] * scene_unit.size.height / bake.samples.height[row]
         camera.location = ahead, 0, EYE_HEIGHT * scene_unit.size.height
         camera.rotation_euler = math.pi / 2 - GLANCE_DOWN, 0, -math.pi / 2
     else:

@@ -85,10 +85,10 @@ class CollectionMirrors:
         for source, mirror in self.of.items():
             contents[mirror] = self._members(source, replacements, source in self._in_scene)
         shown = set(contents[top]).union(*(contents[self.of[source]] for source in self._in_scene))
-        homeless = set(followers).difference(*contents.values())
-        for obj in homeless:  # only pointers lead to it, and they would not keep it in the file
+        unlinked = set(followers).difference(*contents.values())
+        for obj in unlinked:  # only pointers lead to it, and they would not keep it in the file
             obj.hide_viewport = obj.hide_render = True
-        contents[top] |= dict.fromkeys(obj for obj in (*made, *homeless) if obj not in shown)
+        contents[top] |= dict.fromkeys(obj for obj in (*made, *unlinked) if obj not in shown)
         for mirror in (
             *contents,
             *self._stale,

@@ -35,9 +35,9 @@ class Appearance:
 class BakeContext:
     """The state that all writers of one bake share: its frames, its keys, and what replaces what."""
 
-    def __init__(self, film: BakeSamples, scene: Scene, name: str, mark: Mark) -> None:
-        self.film, self.frames, self.mark = film, film.frames + scene.frame_start, mark
-        self.frame_count = int(film.frames[-1]) + 1
+    def __init__(self, samples: BakeSamples, scene: Scene, name: str, mark: Mark) -> None:
+        self.samples, self.frames, self.mark = samples, samples.frames + scene.frame_start, mark
+        self.frame_count = int(samples.frames[-1]) + 1
         self.motion = KeyWriter(name, mark)
         self.replacements = Replacements()
         self.scenery: dict[Object, tuple[SceneUnit, Puppet]] = {}  # the copies of tagged scenery
@@ -84,7 +84,7 @@ class BakeContext:
         """At these samples, besides any at which it is hidden already. `key_visibility` writes the keys."""
         self._hidden[obj, path] = hidden | self._hidden.get((obj, path), False)
 
-    def put_out_lights(self, objects: Iterable[Object], gone: Bools) -> None:
+    def switch_lights_off(self, objects: Iterable[Object], gone: Bools) -> None:
         """A light would shine on at any size."""
         for light in (obj for obj in objects if obj.type == "LIGHT"):
             for path in PATHS:
@@ -99,33 +99,37 @@ class BakeContext:
     def resize(self, puppet: Puppet, size: Floats) -> None:
         """`size` is [S, 3]."""
         self.motion.key(puppet.root, size_keys(self.frames, size))
-        self.put_out_lights(puppet.objects, size[:, 0] == 0)
+        self.switch_lights_off(puppet.objects, size[:, 0] == 0)
 
-    def stage(self, appearances: Iterable[Appearance], make: Callable[[Any], Any], tolerance: float) -> None:
+    def key_pooled(
+        self, appearances: Iterable[Appearance], make: Callable[[Any], Any], tolerance: float
+    ) -> None:
         """An object that is out of use plays the next appearance of its look."""
-        casts: dict[Hashable, list[list[Appearance]]] = defaultdict(list)
+        pools: dict[Hashable, list[list[Appearance]]] = defaultdict(list)
         for appearance in sorted(appearances, key=lambda appearance: appearance.samples[0]):
-            cast = casts[appearance.look]
+            pool = pools[appearance.look]
             # Two frames of rest, or a render's motion blur would draw it from one place to the next.
             since = self.frames[appearance.samples[0]] - 2
             if not (
-                free := next((roles for roles in cast if self.frames[roles[-1].samples[-1]] < since), [])
+                free := next(
+                    (schedule for schedule in pool if self.frames[schedule[-1].samples[-1]] < since), []
+                )
             ):
-                cast.append(free)
+                pool.append(free)
             free.append(appearance)
-        for look, cast in casts.items():
-            for roles in cast:
-                self._key_appearances(make(look), roles, tolerance)
+        for look, pool in pools.items():
+            for schedule in pool:
+                self._key_appearances(make(look), schedule, tolerance)
 
-    def _key_appearances(self, obj: Object, roles: list[Appearance], tolerance: float) -> None:
-        seen = np.concatenate([role.samples for role in roles])
-        around = [(role.samples[0] - 1, role.samples[-1] + 1) for role in roles]
+    def _key_appearances(self, obj: Object, schedule: list[Appearance], tolerance: float) -> None:
+        seen = np.concatenate([appearance.samples for appearance in schedule])
+        around = [(appearance.samples[0] - 1, appearance.samples[-1] + 1) for appearance in schedule]
         samples = np.union1d(seen, np.clip([0, *np.ravel(around)], 0, len(self.frames) - 1))
         there, frames = np.isin(samples, seen), self.frames[samples]
         # Out of sight, it waits where it was last, and is at its next place a sample early.
         nearest = np.maximum(np.cumsum(there) - 1 + (~there & np.append(there[1:], False)), 0)
-        for path in roles[0].values:
-            values = np.concatenate([role.values[path] for role in roles])[nearest]
+        for path in schedule[0].values:
+            values = np.concatenate([appearance.values[path] for appearance in schedule])[nearest]
             if path == "scale":
                 self.motion.key(obj, size_keys(frames, values * there[:, None]))
             else:

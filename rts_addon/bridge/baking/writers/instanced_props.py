@@ -40,15 +40,15 @@ class BallisticArcs:
     size: Floats
 
 
-def lying(first: Ints, last: Ints, position: Floats, heading: Floats, size: Floats) -> BallisticArcs:
+def resting_arcs(first: Ints, last: Ints, position: Floats, heading: Floats, size: Floats) -> BallisticArcs:
     ahead = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(len(heading))])
     return BallisticArcs(np.arange(len(first)), first, last, position, CREEP * ahead, 0 * ahead, size)
 
 
-def flying(sightings: np.ndarray, frame: Ints, size: Floats, tolerance: float) -> BallisticArcs:
+def fit_flight_arcs(shot_samples: np.ndarray, frame: Ints, size: Floats, tolerance: float) -> BallisticArcs:
     """A flight is halved until a parabola through each part's ends and middle passes close to all of it."""
-    position = sightings["position"]
-    begins = np.diff(sightings["id"], prepend=-1) != 0
+    position = shot_samples["position"]
+    begins = np.diff(shot_samples["id"], prepend=-1) != 0
     while True:
         first, arc = np.flatnonzero(begins), np.cumsum(begins) - 1
         last = np.append(first[1:], len(begins)) - 1
@@ -62,13 +62,13 @@ def flying(sightings: np.ndarray, frame: Ints, size: Floats, tolerance: float) -
         error = np.abs(position[first[arc]] + age * (velocity[arc] + age * bend[arc]) - position).max(axis=1)
         off = (np.maximum.reduceat(error, first) > tolerance) & (last - first > 2)
         if not off.any():
-            velocity += CREEP * sightings["direction"][first]
-            ids = sightings["id"][first]
+            velocity += CREEP * shot_samples["direction"][first]
+            ids = shot_samples["id"][first]
             return BallisticArcs(ids, frame[first], frame[last], position[first], velocity, bend, size[first])
         begins[middle[off]] = True
 
 
-def add_passing(
+def add_arc_instancer(
     bake: BakeContext, name: str, model: Any, arcs: BallisticArcs, collection: Collection
 ) -> None:
     """`model` is a collection. Each frame looks at just the arcs from the oldest that shows to the newest."""
@@ -77,7 +77,7 @@ def add_passing(
     oldest = np.searchsorted(np.maximum.accumulate(columns["last"]), frames)
     count = np.maximum(np.searchsorted(columns["first"], frames, side="right") - oldest, 0)
     tree = NodeBuilder(f"{name} Record (baked)", bake.mark)
-    _play(
+    _build_playback(
         tree,
         LookupTable(tree, tree.group.name, columns, bake.mark),
         clock(tree, bake.frames[0], len(frames)),
@@ -87,7 +87,7 @@ def add_passing(
     add_instancer(windows.name, windows, groups, collection, bake.mark)
 
 
-def _play(tree: NodeBuilder, record: LookupTable, time: Any) -> None:
+def _build_playback(tree: NodeBuilder, record: LookupTable, time: Any) -> None:
     frame = tree.math("ROUND", time)
     oldest, count = (look_up(tree, tree.geometry, column, "INT", frame) for column in ("oldest", "count"))
     row = tree.math("ADD", oldest, tree.out("GeometryNodeInputIndex"))

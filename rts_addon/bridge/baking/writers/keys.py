@@ -12,7 +12,7 @@ from ...blender.hierarchy import ancestors
 from ...blender.versions import HAS_SLOTS, new_action
 from ...rig.sampling import CONSTANT, LINEAR
 from ...stage.stage import Mark
-from ..sampling.key_reduction import ReducedKeys, sparse
+from ..sampling.key_reduction import ReducedKeys, reduce_keys
 
 Curves = Mapping[tuple[str, int], ReducedKeys]  # by data path and index
 
@@ -47,7 +47,7 @@ def vector_keys(
     path: str, frames: Floats, values: Floats, tolerance: float, jumps: Bools | None = None
 ) -> dict[tuple[str, int], ReducedKeys]:
     """`values` is [S, C], and `jumps` is [S]."""
-    found = sparse(frames, values, tolerance, None if jumps is None else jumps[:, None])
+    found = reduce_keys(frames, values, tolerance, None if jumps is None else jumps[:, None])
     return {(path, index): keys for index, keys in enumerate(found)}
 
 
@@ -67,25 +67,25 @@ class KeyWriter:
         self.name, self._mark = name, mark
         self._action: Any = None
         self._fcurves: dict[Any, Any] = {}  # by data-block
-        self._unseen: set[Any] = set()  # at the start
+        self._hidden_at_start: set[Any] = set()  # at the start
 
     def key(self, block: ID, curves: Curves) -> None:
         if curves and block not in self._fcurves:
             self._fcurves[block] = self._slot_for(block) if HAS_SLOTS else self._action_for(block)
         add_curves(self._fcurves.get(block), curves)
         if any(path.endswith("scale") and not keys.values[0] for (path, _), keys in curves.items()):
-            self._unseen.add(block)
+            self._hidden_at_start.add(block)
 
     def include(self, block: ID, frames: Floats) -> None:
         """Have glTF's exporter sample it. That turns the NLA off meanwhile, and this key turns it back on."""
         ends = ReducedKeys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
         self.key(block, {("animation_data.use_nla", 0): ends})
 
-    def include_the_unseen(self, objects: Iterable[Object], frames: Floats) -> None:
+    def include_children_of_hidden(self, objects: Iterable[Object], frames: Floats) -> None:
         """The exporter reads an object without keys once, which fails while its parent has no size."""
         for obj in objects:
             has_keys = obj.animation_data and obj.animation_data.action
-            if not has_keys and not self._unseen.isdisjoint(ancestors(obj)):
+            if not has_keys and not self._hidden_at_start.isdisjoint(ancestors(obj)):
                 self.include(obj, frames)
 
     def _slot_for(self, block: ID) -> Any:

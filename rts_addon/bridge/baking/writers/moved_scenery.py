@@ -44,11 +44,11 @@ def move_scenery(
 
 
 def _key_places(
-    bake: BakeContext, carrier: Object, riders: list[Object], track: list[tuple[float, Matrix | None]]
+    bake: BakeContext, carrier: Object, children: list[Object], track: list[tuple[float, Matrix | None]]
 ) -> None:
     """While the object is absent, the empty has no size and waits at the nearest place that it had."""
-    film, times = bake.film, [time for time, _ in track]
-    entry = np.maximum(np.searchsorted(times, film.frames / film.fps + DT / 2, side="right") - 1, 0)
+    samples, times = bake.samples, [time for time, _ in track]
+    entry = np.maximum(np.searchsorted(times, samples.frames / samples.fps + DT / 2, side="right") - 1, 0)
     last, places = next((matrix for _, matrix in track if matrix), Matrix()), []
     for _, matrix in track:
         location, rotation, scale = (last := matrix or last).decompose()
@@ -58,4 +58,4 @@ def _key_places(
         setattr(carrier, path, values[0, index].tolist())
         bake.motion.key(carrier, vector_keys(path, bake.frames, values[:, index], TOLERANCE, every))
     if (absent := np.abs(values[:, 2]).max(axis=1) == 0).any():
-        bake.put_out_lights(riders, absent)
+        bake.switch_lights_off(children, absent)

@@ -20,7 +20,7 @@ from ....core.base.schema import label_of
 from ...rig.puppet import Puppet
 from ...stage.stage import Mark
 from ..sampling.clip_runs import ClipRun, runs_of, time_keys
-from ..sampling.key_reduction import ReducedKeys, sparse
+from ..sampling.key_reduction import ReducedKeys, reduce_keys
 from .keys import action_of, fill
 from .strip_actions import StripAction, StripActions, Target, only_slot
 
@@ -94,7 +94,9 @@ class NlaWriter:
     def _write(self, block: ID, target: Target, playing: dict[_Strip, StripAction | None]) -> None:
         sources, animation = self._sources, block.animation_data_create()
         animation.use_nla = True
-        self._underlay(block, [source for strip, source in playing.items() if source or not strip.upper])
+        self._add_rest_track(
+            block, [source for strip, source in playing.items() if source or not strip.upper]
+        )
 
         def place(strip: _Strip) -> tuple[Any, ...]:
             """A clip that keys less goes lower, where it lets nothing through."""
@@ -117,15 +119,17 @@ class NlaWriter:
                 self._predict(result, strip, source, influence)
         self._correct(block, target, result)
 
-    def _underlay(self, block: ID, playing: list[StripAction | None]) -> None:
+    def _add_rest_track(self, block: ID, playing: list[StripAction | None]) -> None:
         sources = self._sources
         keyed: Any = np.array([source.keyed if source else sources.moved & False for source in playing])
         placing = {path: value for source in playing if source for path, value in source.placing.items()}
         if placing:
-            _take_on(block, placing)
+            _adopt_transform(block, placing)
         if all(source and len(source.placing) == len(placing) for source in playing):
             placing = {}
-        if rest := sources.rest(block, sources.whole_turns(keyed.any(axis=0)) & ~keyed.all(axis=0), placing):
+        if rest := sources.rest(
+            block, sources.whole_quaternions(keyed.any(axis=0)) & ~keyed.all(axis=0), placing
+        ):
             track = _new_track(block.animation_data, "At Rest")
             self._new_strip(track, rest, only_slot(rest), slice(0, len(self._frames)))
 
@@ -137,7 +141,7 @@ class NlaWriter:
         _control(made, "time", self._times[run])
         if influence.min() < 1 - INFLUENCE_TOLERANCE:
             frames = self._frames[strip.samples]
-            _control(made, "influence", sparse(frames, influence[:, None], INFLUENCE_TOLERANCE)[0])
+            _control(made, "influence", reduce_keys(frames, influence[:, None], INFLUENCE_TOLERANCE)[0])
 
     def _new_strip(
         self, track: Any, action: Action, slot: Any, samples: slice, span: Any = None, cycles: float = 1
@@ -176,8 +180,8 @@ class NlaWriter:
         samples = np.concatenate([np.arange(span.start, span.stop) for span in spans])
         poses, jumps = self._poses(samples), np.diff(samples, prepend=0)[:, None] > 1
         channels.make_continuous(poses)
-        columns: Bools = sources.whole_turns(wrong.any(axis=0))
-        curves = sources.sparse_columns(self._frames[samples], poses, columns, jumps)
+        columns: Bools = sources.whole_quaternions(wrong.any(axis=0))
+        curves = sources.reduce_columns(self._frames[samples], poses, columns, jumps)
         action = action_of(f"{block.name} Fades", block, curves, self._mark)
         track = _new_track(block.animation_data, "Fades")
         for span in spans:
@@ -195,7 +199,7 @@ class NlaWriter:
         return spans
 
 
-def _take_on(obj: Object, placing: dict[tuple[str, int], float]) -> None:
+def _adopt_transform(obj: Object, placing: dict[tuple[str, int], float]) -> None:
     """Give a top object the transform that its actions key, and leave it where it is all the same."""
     before = obj.matrix_parent_inverse @ obj.matrix_basis
     for (path, index), value in placing.items():

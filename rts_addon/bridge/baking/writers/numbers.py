@@ -38,26 +38,26 @@ def add_numbers(bake: BakeContext, numbers: list[Number], collection: Collection
         return obj
 
     shown = filter(None, (_appearance(bake, number) for number in numbers))
-    bake.stage(shown, make, 0.01 * float(np.median(bake.film.height)))
+    bake.key_pooled(shown, make, 0.01 * float(np.median(bake.samples.height)))
     return facing.constraints.new("COPY_ROTATION")
 
 
 def _appearance(bake: BakeContext, number: Number) -> Appearance | None:
-    film = bake.film
-    row = film.world.units.row[number.unit]
-    ends = np.array([number.born, number.born + LIFETIME]) * film.fps - 1e-4
-    samples = np.arange(*np.searchsorted(film.frames, ends))
-    if not len(samples):
+    samples = bake.samples
+    row = samples.world.units.row[number.unit]
+    ends = np.array([number.born, number.born + LIFETIME]) * samples.fps - 1e-4
+    indices = np.arange(*np.searchsorted(samples.frames, ends))
+    if not len(indices):
         return None
-    times, height = (film.frames[samples] / film.fps).tolist(), film.height[row]
+    times, height = (samples.frames[indices] / samples.fps).tolist(), samples.height[row]
     above = [(0, 0, height * (ABOVE + RISE * number.risen(time))) for time in times]
-    ways, column = film.way(row)
+    trajectories, column = samples.trajectories_of(row)
     values = {
-        "location": ways.at(film.frames[samples], column) + above,
+        "location": trajectories.at(samples.frames[indices], column) + above,
         "color": np.array([(*_COLOURS[number.kind], number.opacity(time)) for time in times]),
-        "scale": np.full((len(samples), 3), SIZE * height * number.size),
+        "scale": np.full((len(indices), 3), SIZE * height * number.size),
     }
-    return Appearance((number.text, number.kind, number.lane), samples, values)
+    return Appearance((number.text, number.kind, number.lane), indices, values)
 
 
 def _material(bake: BakeContext, kind: str) -> Any:

@@ -28,21 +28,21 @@ _STRIP_SETTINGS = (
 )
 
 
-def change_sites(
+def add_changed_sites(
     bake: BakeContext, scan: SceneScan, objects: dict[str, Object], collection: Collection
 ) -> None:
     """`objects` are the authored Job Factories, by id."""
-    film = bake.film
+    samples = bake.samples
     gone: dict[Any, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
-    for name in (name for name in film.risen | film.emptied if name in objects):
-        obj, rises = objects[name], name in film.risen
+    for name in (name for name in samples.risen | samples.emptied if name in objects):
+        obj, rises = objects[name], name in samples.risen
         if isinstance(obj, ScatteredEntity):
-            gone[obj.stand.scatterer][obj] = ALWAYS if rises else bake.frames[film.emptied[name]]
+            gone[obj.stand.scatterer][obj] = ALWAYS if rises else bake.frames[samples.emptied[name]]
         if rises or not isinstance(obj, ScatteredEntity):
             _copy(bake, scan, name, obj, collection)
-    for scatterer, things in gone.items():
+    for scatterer, entities in gone.items():
         stand_in = StandIn(scan.scatter, scatterer, collection, bake.mark, "baked")
-        stand_in.take_away(things)
+        stand_in.take_away(entities)
         bake.replacements.substitutes[scatterer] += stand_in.objects
         inherit_ray_visibility(stand_in.objects[0], scatterer)
         for path, hidden in keyed_hidden(scatterer, bake.frames).items():
@@ -50,13 +50,13 @@ def change_sites(
 
 
 def _copy(bake: BakeContext, scan: SceneScan, name: str, obj: Object, collection: Collection) -> None:
-    film = bake.film
-    foot = film.foot_of(name)
-    if name in film.risen and len(shape := scan.solids.triangles(obj)):
+    samples = bake.samples
+    foot = samples.foot_of(name)
+    if name in samples.risen and len(shape := scan.solids.triangles(obj)):
         foot[2] = shape[..., 2].min()
     puppet = copy_scenery(bake, scan, name, obj, foot.tolist(), collection)
-    there = np.arange(len(film.frames)) < film.emptied.get(name, len(film.frames))
-    risen = film.risen.get(name, 1.0) * there
+    there = np.arange(len(samples.frames)) < samples.emptied.get(name, len(samples.frames))
+    risen = samples.risen.get(name, 1.0) * there
     bake.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
 
 
@@ -64,22 +64,22 @@ def copy_scenery(
     bake: BakeContext, scan: SceneScan, name: str, obj: Object, pivot: Any, collection: Collection
 ) -> Puppet:
     """A copy of a tagged object or a scattered thing, in its place. Its root stands at the pivot."""
-    is_thing = isinstance(obj, ScatteredEntity)
-    parts = obj.parts() if is_thing else parts_in_take(scan, obj)
+    is_scattered = isinstance(obj, ScatteredEntity)
+    parts = obj.parts() if is_scattered else parts_in_take(scan, obj)
     scene_unit = SceneUnit(obj, parts, measure_at_rest(parts))
     puppet = bake.copy(scene_unit, name, Matrix.Translation(pivot), collection)
-    if is_thing:
+    if is_scattered:
         bake.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
     else:
         bake.replace(scene_unit, puppet)
         bake.scenery[obj] = scene_unit, puppet
     playing = set()  # the channels that the part's own animation controls
     for index, (part, copy) in enumerate(zip(parts, puppet.objects, strict=True)):
-        _play_along(shape_keys_of(copy), shape_keys_of(part.obj))
+        _copy_animation(shape_keys_of(copy), shape_keys_of(part.obj))
         if _has_action(part.obj):
             if part.is_root:
                 _restore_transform(copy, part, pivot)
-            _play_along(copy, part.obj)
+            _copy_animation(copy, part.obj)
             playing |= {(index, path, 0) for path in PATHS}
     bake.copy_keyed_visibility(scene_unit, puppet, playing)
     return puppet
@@ -99,7 +99,7 @@ def _restore_transform(copy: Any, part: Part, pivot: Any) -> None:
     copy.matrix_parent_inverse = to_pivot @ part.matrix @ part.obj.matrix_basis.inverted_safe()
 
 
-def _play_along(copy: Any, original: Any) -> None:
+def _copy_animation(copy: Any, original: Any) -> None:
     """A mill's sails turn, and a tree sways, by the scene's timeline."""
     if not _has_action(original):
         return

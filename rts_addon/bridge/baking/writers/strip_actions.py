@@ -17,7 +17,7 @@ from ...scene.scene_scan import SceneUnit
 from ...stage.stage import Mark
 from ...storage.wiring import wired_clips
 from ..sampling.clip_runs import ClipKey
-from ..sampling.key_reduction import sparse, steady
+from ..sampling.key_reduction import constant_key, reduce_keys
 from .keys import TURN_TOLERANCE, Curves, action_of, add_curves
 
 Target = tuple[int, bool]  # a part, and whether its shape keys are meant
@@ -47,7 +47,7 @@ class StripActions:
         self.switches = self._where(lambda part, path: (part, path) in self.channels.switches)
         self._on_top = self._where(lambda part, path: self._parts[part].is_root and path in TRANSFORM)
         spread = clip_table.spread
-        self.moved = self.whole_turns(spread > 1e-6)
+        self.moved = self.whole_quaternions(spread > 1e-6)
         self.tolerance = 1e-3 * np.maximum(spread, 1e-2)  # [C]
         self.tolerance[self.channels.quaternions] = TURN_TOLERANCE / 2
         self.tolerance[self.channels.eulers] = TURN_TOLERANCE
@@ -71,7 +71,7 @@ class StripActions:
                 values[path, index] = value
         key = block.id_type, *values.items()
         if values and key not in self._rests:
-            curves = {path: steady(0, value) for path, value in values.items()}
+            curves = {path: constant_key(0, value) for path, value in values.items()}
             self._rests[key] = action_of("At Rest", block, curves, self._mark)
         return self._rests.get(key)
 
@@ -79,12 +79,12 @@ class StripActions:
         _, path, index = self._channels[column]
         return path.removeprefix(SHAPES), index
 
-    def sparse_columns(self, frames: Floats, poses: Floats, columns: Bools, jumps: Any = False) -> Curves:
+    def reduce_columns(self, frames: Floats, poses: Floats, columns: Bools, jumps: Any = False) -> Curves:
         steps = np.broadcast_to(self.switches[columns] | jumps, (len(frames), columns.sum()))
-        found = sparse(frames, poses[:, columns], self.tolerance[columns], steps)
+        found = reduce_keys(frames, poses[:, columns], self.tolerance[columns], steps)
         return dict(zip(map(self.path_of, np.flatnonzero(columns).tolist()), found, strict=True))
 
-    def whole_turns(self, columns: Bools) -> Bools:
+    def whole_quaternions(self, columns: Bools) -> Bools:
         """With all of each quaternion that these have a part of."""
         quaternions, whole = self.channels.quaternions, columns.copy()
         whole[quaternions] = columns[quaternions].any(axis=1, keepdims=True)
@@ -113,26 +113,28 @@ class StripActions:
         keyed = np.zeros(len(mine), bool)
         keyed[[column[channel] for channel in curves if channel in column and channel not in on_top]] = True
         # Where the game shows other values than the action has, they are keyed anew.
-        anew = mine & self._on_top & self.whole_turns((table != self.channels.rest).any(axis=0))
+        rekeyed = mine & self._on_top & self.whole_quaternions((table != self.channels.rest).any(axis=0))
         for channel, curve in curves.items() if clip in self.clip_table.travelling else ():
             if channel[1].endswith("location") and channel in column and channel not in on_top:
-                anew[column[channel]] = abs(curve.evaluate(end) - table[-1, column[channel]]) > 1e-5
+                rekeyed[column[channel]] = abs(curve.evaluate(end) - table[-1, column[channel]]) > 1e-5
         if upper:
             mask = mine & self.clip_table.upper & self.moved
-            keyed, anew = keyed & mask, (anew | ~keyed) & mask
-        action, slot, fcurves = _home_of(next(iter(curves.values()))) if curves else (None, None, [])
+            keyed, rekeyed = keyed & mask, (rekeyed | ~keyed) & mask
+        action, slot, fcurves = (
+            _action_and_slot_of(next(iter(curves.values()))) if curves else (None, None, [])
+        )
         strays = any(curve.data_path.startswith(("rts.", "data.")) for curve in fcurves)
-        if not (upper or strays or anew.any() or (on_top and (mine & self._on_top).any())):
+        if not (upper or strays or rekeyed.any() or (on_top and (mine & self._on_top).any())):
             placing = {channel[1:]: curve.evaluate(start) for channel, curve in on_top.items()}
             return StripAction(action, slot, keyed, placing) if curves else None
-        if not (keyed | anew).any():
+        if not (keyed | rekeyed).any():
             return None
         name = f"{self._action(clip).name} ({'upper body' if upper else 'in place'})"
-        kept = set(map(self.path_of, np.flatnonzero(keyed & ~anew).tolist()))
-        action, slot, fcurves = _cut_down(name, action, slot, kept, "KEY" if target[1] else "OBJECT")
-        if anew.any():
-            add_curves(fcurves, self.sparse_columns(start + progress * max(end - start, 0.1), table, anew))
-        return StripAction(self._mark(action), slot, keyed | anew, {})
+        kept = set(map(self.path_of, np.flatnonzero(keyed & ~rekeyed).tolist()))
+        action, slot, fcurves = _filtered_copy(name, action, slot, kept, "KEY" if target[1] else "OBJECT")
+        if rekeyed.any():
+            add_curves(fcurves, self.reduce_columns(start + progress * max(end - start, 0.1), table, rekeyed))
+        return StripAction(self._mark(action), slot, keyed | rekeyed, {})
 
 
 def only_slot(action: Action) -> Any:
@@ -147,7 +149,7 @@ def _bags(action: Action) -> list[Any]:
     return [bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
-def _home_of(curve: Any) -> tuple[Any, Any, Any]:
+def _action_and_slot_of(curve: Any) -> tuple[Any, Any, Any]:
     """Its action and slot, and all the curves in that."""
     action = curve.id_data
     if not HAS_SLOTS:
@@ -156,7 +158,7 @@ def _home_of(curve: Any) -> tuple[Any, Any, Any]:
     return action, bag.slot, bag.fcurves
 
 
-def _cut_down(
+def _filtered_copy(
     name: str, action: Action, slot: Any, kept: set[tuple[str, int]], kind: str
 ) -> tuple[Any, Any, Any]:
     """A copy that has only these curves, with their keys and handles as the animator left them."""

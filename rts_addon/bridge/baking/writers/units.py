@@ -12,7 +12,7 @@ from ...rig.clip_table import ClipTable
 from ...rig.puppet import Puppet
 from ...scene.scenario_builder import ScenarioBuilder
 from ...scene.scene_scan import SceneScan, SceneUnit, team_of
-from ..sampling.key_reduction import sparse
+from ..sampling.key_reduction import reduce_keys
 from .context import BakeContext, body_of, inherit_ray_visibility
 from .keyed_visibility import keyed_hidden
 from .keys import PLACE_TOLERANCE, TURN_TOLERANCE, size_keys, vector_keys
@@ -35,10 +35,10 @@ class UnitWriter:
 
     def write(self, as_strips: bool) -> Generator[float, None, None]:
         """Yields the share that is done."""
-        bake, film = self._bake, self._bake.film
-        count = len(film.armies) + len(film.rigs)
-        for done, army in enumerate(film.armies, 1):
-            obj = army.write(film.height, bake.frames[0], self._collection, bake.mark)
+        bake, samples = self._bake, self._bake.samples
+        count = len(samples.armies) + len(samples.rigs)
+        for done, army in enumerate(samples.armies, 1):
+            obj = army.write(samples.height, bake.frames[0], self._collection, bake.mark)
             scene_unit = self.scene_unit(army.rows.start)
             obj.color, body = object_colour(scene_unit), body_of(scene_unit)
             bake.replacements.substitutes |= {part.obj: [] for part in scene_unit.parts if not part.instanced}
@@ -48,26 +48,26 @@ class UnitWriter:
             for path, hidden in keyed_hidden(body, bake.frames).items():
                 bake.hide(obj, path, hidden)
             yield done / count
-        for done, row in enumerate(film.rigs.tolist(), len(film.armies) + 1):
+        for done, row in enumerate(samples.rigs.tolist(), len(samples.armies) + 1):
             self._add_rig(row, as_strips)
             yield done / count
 
     def add_targets(self, followed: set[Any]) -> None:
         """Give pointers at an instanced army a target: an unseen rig that goes its first member's way."""
-        for row in (army.rows.start for army in self._bake.film.armies):
+        for row in (army.rows.start for army in self._bake.samples.armies):
             scene_unit = self.scene_unit(row)
             if not followed.isdisjoint(part.obj for part in scene_unit.parts):
                 name, frame = (
-                    self._bake.film.world.units.ids[row],
+                    self._bake.samples.world.units.ids[row],
                     scene_unit.size.frame(scene_unit.unit_type),
                 )
                 puppet = self._bake.copy(scene_unit, f"{name} Target", frame, self._collection)
                 for obj in (obj for obj in puppet.objects if obj.type != "CAMERA"):
                     obj.hide_viewport = obj.hide_render = True
                 self.move(puppet.root, row)
-                self._lead_pointers(scene_unit, puppet)
+                self._register_targets(scene_unit, puppet)
 
-    def _lead_pointers(self, scene_unit: SceneUnit, puppet: Puppet) -> None:
+    def _register_targets(self, scene_unit: SceneUnit, puppet: Puppet) -> None:
         """Of an army's members, the first is the one that is followed."""
         for part, copy in zip(scene_unit.parts, puppet.objects, strict=True):
             if not part.instanced:
@@ -78,25 +78,31 @@ class UnitWriter:
 
     def move(self, obj: Object, row: int) -> None:
         """Have it stand and face as this unit does, and be as large."""
-        bake, film = self._bake, self._bake.film
-        ways, column = film.way(row)
-        frames = bake.frames[0] + ways.frames
-        position, heading, leapt = ways.position[:, column], ways.heading[:, column], ways.leapt[:, column]
+        bake, samples = self._bake, self._bake.samples
+        trajectories, column = samples.trajectories_of(row)
+        frames = bake.frames[0] + trajectories.frames
+        position, heading, teleported = (
+            trajectories.position[:, column],
+            trajectories.heading[:, column],
+            trajectories.teleported[:, column],
+        )
         obj.location, obj.rotation_euler = position[0].tolist(), (0, 0, float(heading[0]))
         obj.scale = (float(self._builder.member_table.size[row]),) * 3
-        curves = vector_keys("location", frames, position, PLACE_TOLERANCE * film.height[row], leapt)
-        (curves["rotation_euler", 2],) = sparse(frames, heading[:, None], TURN_TOLERANCE, leapt[:, None])
+        curves = vector_keys("location", frames, position, PLACE_TOLERANCE * samples.height[row], teleported)
+        (curves["rotation_euler", 2],) = reduce_keys(
+            frames, heading[:, None], TURN_TOLERANCE, teleported[:, None]
+        )
         bake.motion.key(obj, curves)
 
     def _add_rig(self, row: int, as_strips: bool) -> None:
         bake, scene_unit = self._bake, self.scene_unit(row)
-        name, (layers, shown) = bake.film.world.units.ids[row], bake.film.performance(row)
+        name, (layers, shown) = bake.samples.world.units.ids[row], bake.samples.animation_of(row)
         puppet = bake.copy(scene_unit, name, scene_unit.size.frame(scene_unit.unit_type), self._collection)
         self.puppets[row], puppet.root["rts_unit"] = puppet, name
         paint(puppet.objects, team_of(scene_unit.obj))
         self.move(puppet.root, row)
         bake.replace(scene_unit, puppet)
-        self._lead_pointers(scene_unit, puppet)
+        self._register_targets(scene_unit, puppet)
         clip_table = self._builder.clip_tables[self._builder.id_of(scene_unit.obj)]
         if clip_table not in self._sources:
             self._sources[clip_table] = StripActions(clip_table, scene_unit, bake.mark)
@@ -126,6 +132,6 @@ class UnitWriter:
             channels.make_continuous(poses)
             poses = np.where(sources.switches, np.round(poses), poses)
             for target, its_own in sources.columns.items():
-                if (keyed := sources.whole_turns(left) & its_own).any():
-                    curves = sources.sparse_columns(bake.frames, poses, keyed)
+                if (keyed := sources.whole_quaternions(left) & its_own).any():
+                    curves = sources.reduce_columns(bake.frames, poses, keyed)
                     bake.motion.key(block_of(puppet, target), curves)

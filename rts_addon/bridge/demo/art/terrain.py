@@ -20,7 +20,7 @@ FAR = 1e3
 class DemoTerrain:
     size: Spot  # of the part that is played on, round the origin
     hills: tuple[tuple[Spot, float, float], ...] = ()  # top, rise and reach
-    depleted_sites: tuple[tuple[Spot, float], ...] = ()  # middle and radius
+    clearings: tuple[tuple[Spot, float], ...] = ()  # middle and radius
     ponds: tuple[tuple[Spot, float], ...] = ()
     roads: tuple[Line, ...] = ()
     streams: tuple[Line, ...] = ()
@@ -32,7 +32,7 @@ class DemoTerrain:
         swell = 0.3 * np.sin(0.3 * x + 1.0) * np.cos(0.27 * y) + 0.12 * np.sin(0.35 * x + 0.5 * y)
         for top, rise, reach in self.hills:
             swell += rise * np.exp(-((np.abs(points - complex(*top)) / reach) ** 2))
-        swell *= _eased(_to_discs(points, self.depleted_sites) / 5 + 0.4)
+        swell *= _eased(_to_discs(points, self.clearings) / 5 + 0.4)
         rolling = 1 + 0.5 * np.sin(0.16 * x) * np.sin(0.13 * y + 1)
         uplands = 0.13 * np.maximum(self.to_edge(points), 0) * rolling * _eased(y / self.size[1] + 0.7)
         ashore = self.to_water(points)
@@ -56,7 +56,7 @@ class DemoTerrain:
     def to_sand(self, points: Points) -> Floats:
         to_road = self.to_road(points)
         trodden = np.minimum(
-            to_road + 0.4 * _ragged(points), _to_discs(points, self.depleted_sites) + _ragged(points)
+            to_road + 0.4 * _ragged(points), _to_discs(points, self.clearings) + _ragged(points)
         )
         return np.minimum(trodden, self.to_water(points) - BEACH)
 

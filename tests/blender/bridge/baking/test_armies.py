@@ -10,8 +10,8 @@ import pytest
 from bl_ext.user_default.rts_preview.bridge.armies.team_colours import linear_colour
 from bl_ext.user_default.rts_preview.bridge.baking.bake import Bake
 from bl_ext.user_default.rts_preview.bridge.baking.sampling.army_samples import ArmySamples
-from bl_ext.user_default.rts_preview.bridge.baking.sampling.bake_samples import SIGHTING
-from bl_ext.user_default.rts_preview.bridge.baking.writers.instanced_props import flying
+from bl_ext.user_default.rts_preview.bridge.baking.sampling.bake_samples import SHOT_SAMPLE
+from bl_ext.user_default.rts_preview.bridge.baking.writers.instanced_props import fit_flight_arcs
 from bl_ext.user_default.rts_preview.bridge.playback.unit_camera import UnitCamera
 from bl_ext.user_default.rts_preview.bridge.stage.node_builder import NodeBuilder
 from bl_ext.user_default.rts_preview.bridge.stage.stage import mark_throwaway
@@ -191,9 +191,9 @@ def test_between_frames_members_go_straight_never_spin_and_keep_their_pose_and_a
 def test_rows_past_what_a_float_can_count_are_found():
     army("Host", 2)
     count, frames = 4001, 4300
-    film = ArmySamples("Long", "blue", slice(0, count), play().proxies.troops[0].poses, frames)
-    film.ways.position[-1, :, 0] = np.arange(count)
-    film.write(np.ones(count), 1, bpy.context.scene.collection, mark_throwaway)
+    samples = ArmySamples("Long", "blue", slice(0, count), play().proxies.troops[0].poses, frames)
+    samples.trajectories.position[-1, :, 0] = np.arange(count)
+    samples.write(np.ones(count), 1, bpy.context.scene.collection, mark_throwaway)
     go_to(frames - 1)
     instances = bpy.context.evaluated_depsgraph_get().object_instances
     seen = [each.matrix_world[0][3] for each in instances if each.parent and "Long" in each.parent.name]
@@ -230,11 +230,11 @@ def test_the_shots_chunks_and_stumps_of_armies_are_instances_where_the_play_has_
 
 def test_arcs_pass_close_to_any_flight_and_a_plain_one_is_a_single_arc():
     random, lengths = np.random.default_rng(0), [1, 2, 3, 4, 40, 40]
-    seen = np.zeros(sum(lengths), SIGHTING)
+    seen = np.zeros(sum(lengths), SHOT_SAMPLE)
     seen["id"], frame = np.repeat(range(6), lengths), np.concatenate([np.arange(n) + n for n in lengths])
     seen["position"] = random.normal(size=(len(seen), 3)).cumsum(axis=0)
     seen["position"][-40:] = np.column_stack([frame, 0 * frame, (frame - 60) ** 2 / 50])[-40:]
-    arcs = flying(seen, frame, np.ones(len(seen)), 0.01)
+    arcs = fit_flight_arcs(seen, frame, np.ones(len(seen)), 0.01)
     arc = np.repeat(np.arange(len(arcs.id)), arcs.last - arcs.first + 1)
     age = (frame - arcs.first[arc])[:, None]
     found = arcs.position[arc] + age * (arcs.velocity[arc] + age * arcs.bend[arc])

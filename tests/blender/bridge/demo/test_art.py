@@ -18,8 +18,8 @@ def level():
     return LevelBuilder(bpy.context.scene, DemoTerrain((8, 8), surroundings=0))
 
 
-def enlist(level, name):
-    return level.enlist(getattr(unit_kinds, name), "blue", [(0, 0)], facing=0)[0]
+def add_units(level, name):
+    return level.add_units(getattr(unit_kinds, name), "blue", [(0, 0)], facing=0)[0]
 
 
 def play(rig, action):
@@ -39,7 +39,7 @@ def test_every_state_has_a_clip(level):
 
 @pytest.mark.parametrize("name", ["WORKER", "SOLDIER", "ARCHER", "HEALER", "ELDER", "RAIDER", "OGRE"])
 def test_its_clips_move_a_character_and_only_death_does_not_loop(level, name):
-    rig = enlist(level, name)
+    rig = add_units(level, name)
     for state, action in wired_actions(rig.rts.unit_type).items():
         track = play(rig, action)
         assert np.ptp(track, axis=0).max() > 0.05, state
@@ -61,7 +61,7 @@ def test_the_caravans_wheels_roll_without_slipping(level):
 
 @pytest.mark.parametrize("state", SPEEDS)
 def test_a_planted_foot_moves_backwards_at_the_speed_of_the_gait(level, state):
-    track = play(enlist(level, "SOLDIER"), level.actions[state])
+    track = play(add_units(level, "SOLDIER"), level.actions[state])
     on_ground = track[..., 2] < 0.002
     planted = on_ground[1:] & on_ground[:-1]
     velocities = np.diff(track, axis=0)[planted] * bpy.context.scene.render.fps
