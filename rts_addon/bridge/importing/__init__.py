@@ -1,6 +1,5 @@
 """A scenario, as a scene of its own or as a take for the objects that are there. The reverse of `reader`."""
 
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -8,7 +7,8 @@ from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.editing.level_patch import RecordKey
-from ...core.scenario.orders import Edit, Target, Use
+from ...core.scenario.order_kind import RuleField
+from ...core.scenario.orders import Edit, units_of, with_fields
 from ...core.scenario.scenario import Scenario
 from ..blender.hierarchy import UNIT_ROLES, role_of
 from ..blender.members import Members, split_id
@@ -67,9 +67,8 @@ def home_of(scenario: Scenario, current: Any) -> Any:
 
 def _named(scenario: Scenario) -> set[str]:
     """The units and Job Factories that its orders name."""
-    names = {name for order in scenario.orders for name in getattr(order, "units", ())}
-    names |= {order.target for order in scenario.orders if isinstance(order, Target)}
-    names |= {order.on for order in scenario.orders if isinstance(order, Use) and order.on}
+    commands = [order for order in scenario.orders if not isinstance(order, Edit)]
+    names = {name for order in commands for name in (*units_of(order), *order.KIND.entities(order))}
     return names & {*(unit.id for unit in scenario.units), *(factory.id for factory in scenario.factories)}
 
 
@@ -112,10 +111,9 @@ def _add_take(
         if index in edits:
             take_edits.append(take, edits[index])
         elif not isinstance(order, Edit):
-            keys: dict[str, Any] = {
-                f: key_of(getattr(order, f)) for f in takes.RULE_FIELDS if hasattr(order, f)
-            }
-            takes.write_order(take, replace(order, **keys), objects, members)
+            rules = {field.name: getattr(order, field.name) for field in order.KIND.fields_of(RuleField)}
+            keys = {name: key_of(rule) for name, rule in rules.items() if rule}
+            takes.write_order(take, with_fields(order, keys), objects, members)
 
 
 def _noted(scene: Scene, notes: list[str]) -> list[str]:

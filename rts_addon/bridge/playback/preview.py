@@ -28,6 +28,7 @@ from ..scene.scenario_builder import ScenarioBuilder, same_level
 from ..scene.scene_scan import SceneScan
 from ..stage import stage
 from ..takes import takes, undo_log
+from ..takes.order_storage import as_stored
 from ..takes.recording import Recording
 from .notifications import Notifications
 from .proxy_signature import ProxySignature
@@ -116,7 +117,7 @@ class Preview:
     def give(self, command: Command) -> None:
         """It goes into a take at once, so that an export, an autosave or a crash has it."""
         self.take_in_edits()  # the order may depend on them, and its undo step has to hold them
-        given: Any = self.timeline.give(takes.as_stored(command))
+        given: Any = self.timeline.give(as_stored(command))
         self.given.append(given)
         self.notifications.forgive(self.timeline)
         with self._undo_step("RTS Order"):

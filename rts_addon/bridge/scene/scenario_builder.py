@@ -19,7 +19,8 @@ from ...core.movement.common.settings import MovementSettings
 from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from ...core.scenario.entities import Factory, Store, Unit, UnitType
-from ...core.scenario.orders import Command, Edit, LevelEdit
+from ...core.scenario.order_kind import RuleField
+from ...core.scenario.orders import Command, Edit, LevelEdit, with_fields
 from ...core.scenario.perception import PerceptionSettings
 from ...core.scenario.scenario import FORMAT, Scenario
 from ..blender.members import member_ids
@@ -150,12 +151,14 @@ class ScenarioBuilder:
 
     def named_now(self, scene: Scene, command: Command) -> Command:
         """With the present name of its ability, topic or formation, which the play knows by its first."""
-        for field, kind in takes.RULE_FIELDS.items():
-            for entry in getattr(scene.rts, kind) if hasattr(command, field) else ():
-                if self.names.rule_keys.get((kind, entry.uid)) == getattr(command, field):
-                    renamed: dict[str, Any] = {field: key_of(entry.name)}
-                    return replace(command, **renamed)
-        return command
+        keys = {
+            field.name: key_of(entry.name)
+            for field in command.KIND.fields_of(RuleField)
+            for entry in getattr(scene.rts, field.table)
+            if (key := getattr(command, field.name))
+            and self.names.rule_keys.get((field.table, entry.uid)) == key
+        }
+        return with_fields(command, keys)
 
     def _misfits(self) -> Iterator[Problem]:
         for problem in self.history.problems:

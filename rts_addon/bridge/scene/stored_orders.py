@@ -1,59 +1,77 @@
-"""A take's orders as the user reads and edits them."""
+"""Describes, edits and checks the stored orders of a take, for the Orders panel and the scene check.
+
+Nothing here names a kind of order. It all follows from the declarations in `core/scenario/orders.py`.
+"""
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 
-from bpy.types import Scene
+from bpy.types import Object, Scene
 
 from ...core.base.clock import to_ticks
 from ...core.base.problem import Problem
-from ...core.base.schema import Point, label_of
+from ...core.base.schema import label_of
 from ...core.base.spelling import name_key
-from ...core.scenario.rules.abilities import AT_A_POINT, ON_A_UNIT
+from ...core.scenario.order_kind import (
+    ChoiceField,
+    EntityField,
+    OrderField,
+    OrderPoint,
+    PointField,
+    RuleField,
+    TeamField,
+)
 from ..blender.hierarchy import role_of
 from ..blender.members import from_runs, member_id
-from ..protocols import OrderProperties, TakeProperties
+from ..protocols import OrderProperties, ReferenceProperties, TakeProperties
 from ..storage.army import army_of
-from ..storage.rule_names import NOUNS
 from ..storage.scene_rules import SceneRules
-from ..takes import take_edits, takes
+from ..takes import order_points, take_edits, takes
+from ..takes.order_storage import kind_of, names_a_chunk, read_field
 from ..takes.take_edits import EDIT
 from .scene_scan import SceneScan, team_of
 
-RULES = {"ABILITY": "abilities", "RESEARCH": "research"}  # the list that each kind's subject is from
-MARCHES = ("MOVE", "PATROL")
-WITHOUT_UNITS = ("RESEARCH", EDIT)
-QUEUEABLE = (*MARCHES, "TARGET", "CHUNK", "RESUME")
+AimField = PointField | EntityField
 
 
-def chosen_order(scene: Scene) -> Any:
+def chosen_order(scene: Scene) -> OrderProperties | None:
+    """Return the active order in the current take's list."""
     take = takes.current_take(scene)
     return take.orders[take.order_index] if take and 0 <= take.order_index < len(take.orders) else None
 
 
-def in_turn(take: TakeProperties) -> list[int]:
-    """The orders' indices, as they are given."""
+def indices_by_time(take: TakeProperties) -> list[int]:
+    """Return the indices of the take's orders, in the sequence in which they are given."""
     ticks = [to_ticks(order.time) for order in take.orders]
     return sorted(range(len(ticks)), key=ticks.__getitem__)
 
 
-def take_to_add_to(scene: Scene, time: float) -> Any:
-    """The current one, or a new one. With an order in it, No Orders becomes a take like any other."""
+def add_order(scene: Scene, identifier: str, time: float) -> OrderProperties:
+    """Add a blank order of this kind to the current take, or to a new one, and make it the active order.
+
+    With an order in it, the take No Orders becomes a take like any other.
+    """
     take = takes.current_take(scene) or takes.new_take(scene)
     if take.name == takes.NO_ORDERS and not take.orders:
         take.name = takes.unused_name(scene)
-        take.duration *= take.duration > time + takes.SECONDS_AFTER_LAST_ORDER
+        if take.duration <= time + takes.SECONDS_AFTER_LAST_ORDER:
+            take.duration = 0
     take.order_index = len(take.orders)
     takes.edits.note()
-    return take
+    order = take.orders.add()
+    order.kind, order.time = identifier, time
+    return order
 
 
-def name_of(reference: Any) -> str:
-    return str(reference.obj.name if reference.obj else reference.name)
+def name_of(reference: ReferenceProperties) -> str:
+    return reference.obj.name if reference.obj else reference.name
 
 
-def headcount(order: OrderProperties) -> int:
-    def count(entry: Any) -> int:
+def unit_count(order: OrderProperties) -> int:
+    """Return how many units get the order. Each member of an army counts."""
+
+    def count(entry: ReferenceProperties) -> int:
         army = army_of(entry.obj) if entry.obj and role_of(entry.obj) == "UNIT" else None
         if not army:
             return 1
@@ -63,80 +81,92 @@ def headcount(order: OrderProperties) -> int:
     return sum(map(count, order.units))
 
 
-def _first_of(reference: Any) -> str:
+def recipients_text(take: TakeProperties, order: OrderProperties) -> str:
+    """Return who gets the order, such as "Pike#7 +5" or "Team blue". For an edit, it is what was edited."""
+    if order.kind == EDIT:
+        return take_edits.name_of(take.edited[order.edited_index])
+    if (kind := kind_of(order)) and not kind.has_units:
+        teams = kind.fields_of(TeamField)
+        return f"Team {getattr(order, teams[0].stored)}" if teams else kind.label
+    if not order.units:
+        return "Nobody"
+    first, others = _first_id(order.units[0]), unit_count(order) - 1
+    return f"{first} +{others:,}" if others > 0 else first
+
+
+def action_text(order: OrderProperties) -> str:
+    """Return what the order does, such as "then move to 3, 4"."""
+    if not (kind := kind_of(order)):
+        return order.subject if order.kind == EDIT else "unknown order"
+    texts = {name: _field_text(order, field) for name, field in kind.fields.items()}
+    summary = kind.summary(SimpleNamespace(**texts))
+    return f"then {summary}" if texts.get("queue") else summary
+
+
+def _field_text(order: OrderProperties, field: OrderField) -> Any:
+    """Return a field's value as `OrderKind.summary` takes it."""
+    match field:
+        case PointField():
+            return order_points.as_text(order_points.read(order, field))
+        case EntityField():
+            return _first_id(order.target)
+        case RuleField() | ChoiceField():
+            return label_of(getattr(order, field.stored))
+    return read_field(order, field)
+
+
+def _first_id(reference: ReferenceProperties) -> str:
+    """Return the id of the first member that a reference means, or else its object's name."""
     runs = from_runs(reference.members)
     return member_id(name_of(reference), runs[0][0]) if runs and runs[0] else name_of(reference)
 
 
-def whom(take: TakeProperties, order: OrderProperties) -> str:
-    if order.kind == EDIT:
-        return take_edits.name_of(take.edited[order.edited_index])
-    if order.kind == "RESEARCH":
-        return f"Team {order.team}"
-    if not order.units:
-        return "Nobody"
-    others = headcount(order) - 1
-    return _first_of(order.units[0]) + f" +{others:,}" * (others > 0)
+def point_field(order: OrderProperties) -> PointField | None:
+    kind = kind_of(order)
+    return next(iter(kind.fields_of(PointField)), None) if kind else None
 
 
-def what(order: OrderProperties) -> str:
-    kind, target, subject = order.kind, _first_of(order.target), label_of(order.subject)
-    places = [
-        f"{x:.3g}, {y:.3g}" if max(abs(x), abs(y)) < 999 else f"{x:.0f}, {y:.0f}" for x, y in points_of(order)
-    ]
-    words = {
-        "MOVE": f"{'attack-move' if order.attack else 'move'} to {''.join(places)}",
-        "PATROL": f"patrol to {' > '.join(places)}",
-        "STANCE": f"{subject} stance",
-        "ABILITY": subject + (f" on {target}" if target else f" at {places[0]}" if places else ""),
-        "RESEARCH": f"{'cancel' if order.cancel else 'research'} {subject}",
-        "TARGET": f"target {target}",
-        "CHUNK": f"target {target}",
-        EDIT: order.subject,
-    }.get(kind, kind.lower())
-    return f"then {words}" if order.queue and kind in QUEUEABLE else str(words)
+def points_of(order: OrderProperties) -> tuple[OrderPoint, ...]:
+    return order_points.read(order, field) if (field := point_field(order)) else ()
 
 
-def points_of(order: OrderProperties) -> list[Point]:
-    if order.kind == "MOVE":
-        return [order.point[:]]
-    return [entry.point[:] for entry in order.points] if order.kind in ("PATROL", "ABILITY") else []
+def set_point(order: OrderProperties, point: OrderPoint, index: int = 0) -> None:
+    """Move one of the order's points. An index past the last adds one."""
+    if not (field := point_field(order)):
+        raise Problem("", "This order has no point", "Choose one that has, such as a move")
+    order_points.write(order, field, index, point)
 
 
-def aims_at(order: OrderProperties, book: SceneRules) -> str:
-    """`object`, `point`, or nothing."""
-    if order.kind == "ABILITY":
-        ability = book.rules.abilities.get(order.subject)
-        target = ability and ability.target
-        if target in AT_A_POINT and (order.points or not order.target.name):
-            return "point"
-        return "object" if target in (*ON_A_UNIT, *AT_A_POINT) else ""
-    return "point" if order.kind in MARCHES else "object" if order.kind in ("TARGET", "CHUNK") else ""
+def aim_fields(order: OrderProperties, rules: SceneRules) -> list[AimField]:
+    """Return the point and entity fields that the order uses. Its subject may decide which those are."""
+    if not (kind := kind_of(order)):
+        return []
+    fields = {name: field for name, field in kind.fields.items() if isinstance(field, AimField)}
+    if not kind.aims:
+        return list(fields.values())
+    alternatives = [fields[name] for name in kind.aims(order.subject, rules.rules)]
+    return ([field for field in alternatives if _is_set(order, field)] or alternatives)[:1]
 
 
-def aim(order: OrderProperties, point: Point, index: int = 0) -> None:
-    if order.kind == "MOVE":
-        order.point = point
-    else:
-        (order.points[index] if index < len(order.points) else order.points.add()).point = point
+def _is_set(order: OrderProperties, field: AimField) -> bool:
+    return bool(order_points.read(order, field) if isinstance(field, PointField) else name_of(order.target))
 
 
-def fit_aim(order: OrderProperties, point: Point) -> None:
-    """Give it a point if it needs one, and take away the aim that it no longer needs."""
-    wanted = aims_at(order, SceneRules(order.id_data))
-    if wanted != "object":
+def fit_aim(order: OrderProperties, point: OrderPoint) -> None:
+    """Give a new or changed order this point if it needs one, and clear the aim that it does not need."""
+    used = {field.stored for field in aim_fields(order, SceneRules(order.id_data))}
+    if "target" not in used:
         order.target.name, order.target.obj = "", None
-    if wanted != "point":
+    if "points" not in used:
         order.points.clear()
-    elif order.kind == "MOVE" or not order.points:
-        aim(order, point)
+    if "point" in used or ("points" in used and not order.points):
+        set_point(order, point)
 
 
-def hand_over(take: TakeProperties, old: str, new: Any) -> None:
-    """Every mention of the unit or target that is listed as `old` means `new`."""
-    if role_of(new) == "FACTORY" and any(
-        name_of(entry) == old for order in take.orders for entry in order.units
-    ):
+def hand_over(take: TakeProperties, old: str, new: Object) -> None:
+    """Point every reference to the unit or target that is listed as `old` at the object `new`."""
+    is_ordered = any(name_of(entry) == old for order in take.orders for entry in order.units)
+    if is_ordered and role_of(new) == "FACTORY":
         raise Problem(
             new.name, "is no unit, and so takes no orders", f"Click a unit to take the place of {old}"
         )
@@ -144,54 +174,69 @@ def hand_over(take: TakeProperties, old: str, new: Any) -> None:
         entry for order in take.orders for entry in (*order.units, order.target) if name_of(entry) == old
     ]
     for entry in entries:
-        entry.obj, entry.members = new, entry.members  # a new object by itself would mean all its members
+        members = entry.members
+        entry.obj = new
+        entry.members = members  # setting the object clears them, which would mean all of its members
 
 
 def faults(scan: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
-    """By the order's index: why it, or part of it, is skipped."""
+    """Return, by the index of each faulty order, the reasons why all or part of it is skipped."""
     units = set(scan.with_role("UNIT"))
     teams = set(map(team_of, (*units, *scan.playing_as("STORE")))) | set(scan.rulebook.stock())
     targets = units | set(scan.playing_as("FACTORY"))
     removed = take_edits.removed_names(take)
-    found = {
-        index: [
-            *(each for each in _lost(scan, take, order, units, targets) if each.subject not in removed),
-            *_unplayable(take, order, scan.rulebook, teams),
-        ]
-        for index, order in enumerate(take.orders)
-    }
-    return {index: problems for index, problems in found.items() if problems}
-
-
-def _lost(
-    scan: SceneScan, take: TakeProperties, order: OrderProperties, units: set[Any], targets: set[Any]
-) -> Iterator[Problem]:
-    lost = [name_of(entry) for entry in order.units if entry.obj not in units]
-    target = scan.scatter.thing(order.target.obj, _first_of(order.target)) or order.target.obj
-    is_aimed = order.target.obj or (order.target.name and order.kind != "CHUNK")
-    if is_aimed and target not in (units if order.kind == "ABILITY" else targets):
-        lost.append(_first_of(order.target) if target in scan.scatter.stands else name_of(order.target))
-    for name in lost:
+    found = {}
+    for index, order in enumerate(take.orders):
+        lost = [name for name in _lost_names(scan, order, units, targets) if name not in removed]
         fault = f"{take.name} has orders for it, but it is gone, hidden or untagged, so they are skipped"
-        yield Problem(name, fault, "Bring it back, or hand them to another under Takes")
+        problems = [
+            Problem(name, fault, "Bring it back, or hand them to another under Takes") for name in lost
+        ]
+        for fault, outcome in _field_faults(order, scan.rulebook, teams):
+            problems.append(
+                Problem("", f"An order of {take.name} {fault}, so it {outcome}", "Mend it under Takes")
+            )
+        if problems:
+            found[index] = problems
+    return found
 
 
-def _unplayable(
-    take: TakeProperties, order: OrderProperties, book: SceneRules, teams: set[str]
-) -> Iterator[Problem]:
-    def problem(fault: str, outcome: str = "is skipped") -> Problem:
-        return Problem("", f"An order of {take.name} {fault}, so it {outcome}", "Mend it under Takes")
+def _lost_names(
+    scan: SceneScan, order: OrderProperties, units: set[Object], targets: set[Object]
+) -> Iterator[str]:
+    """Yield the names of the order's units and target that no longer take part in the game."""
+    yield from (name_of(entry) for entry in order.units if entry.obj not in units)
+    if not name_of(order.target) or names_a_chunk(order):
+        return
+    kind = kind_of(order)
+    units_only = kind and any(field.units_only for field in kind.fields_of(EntityField))
+    target = scan.scatter.thing(order.target.obj, _first_id(order.target)) or order.target.obj
+    if target not in (units if units_only else targets):
+        yield _first_id(order.target) if target in scan.scatter.stands else name_of(order.target)
 
-    wanted = aims_at(order, book)
-    if (kind := RULES.get(order.kind)) and book.resolve(kind, order.subject) != order.subject:
-        yield problem(f"names the {NOUNS[kind].lower()} {label_of(order.subject)!r}, which is not here")
-    if order.kind in MARCHES and order.formation not in book.rules.formations:
-        yield problem(
-            f"names the formation {label_of(order.formation)!r}, which is not here", "uses a square"
-        )
-    if order.kind == "RESEARCH" and name_key(order.team) not in set(map(name_key, teams)):
-        yield problem(f"names the team {order.team!r}, which is not here")
-    if order.kind not in WITHOUT_UNITS and not order.units:
-        yield problem("has no units")
-    if (wanted == "object" and not name_of(order.target)) or (wanted == "point" and not points_of(order)):
-        yield problem("has no target")
+
+def _field_faults(order: OrderProperties, rules: SceneRules, teams: set[str]) -> Iterator[tuple[str, str]]:
+    """Yield what is wrong with the order's own fields, each with what becomes of the order."""
+    skipped = "is skipped"
+    if not (kind := kind_of(order)):
+        if order.kind != EDIT:
+            yield "is of a kind that only a newer version knows", skipped
+        return
+    for rule in kind.fields_of(RuleField):
+        if (key := read_field(order, rule)) is None:
+            continue
+        fault = f"names the {rule.label.lower()} {label_of(key)!r}, which is not here"
+        if rule.table == "formations":
+            if key not in rules.rules.formations:
+                yield fault, "uses a square"
+        elif rules.resolve(rule.table, key) != key:
+            yield fault, skipped
+    for field in kind.fields_of(TeamField):
+        team = read_field(order, field)
+        if team is not None and name_key(team) not in set(map(name_key, teams)):
+            yield f"names the team {team!r}, which is not here", skipped
+    if kind.has_units and not order.units:
+        yield "has no units", skipped
+    needed = (aim for aim in aim_fields(order, rules) if kind.aims or not aim.optional)
+    if not all(_is_set(order, aim) for aim in needed):
+        yield "has no target", skipped

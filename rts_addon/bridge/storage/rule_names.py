@@ -13,17 +13,13 @@ from bpy.types import Scene
 
 from ...core.base.schema import label_of
 from ...core.base.spelling import NameIndex, tidy
+from ...core.scenario.order_kind import RuleField
+from ...core.scenario.orders import ORDER_KINDS
 from ..blender.hierarchy import role_of
 from ..protocols import TagProperties
 
 # The scene's lists, and what one of their entries is called.
 NOUNS = {"job_types": "Job Type", "abilities": "Ability", "formations": "Formation", "research": "Topic"}
-# Which field of which orders holds such a rule's key.
-_IN_TAKES = {
-    "abilities": ("subject", ("ABILITY",)),
-    "research": ("subject", ("RESEARCH",)),
-    "formations": ("formation", ("MOVE", "PATROL")),
-}
 OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
 
 
@@ -98,10 +94,16 @@ def follow_rename(scene: Scene, kind: str, old: str, new: str) -> None:
     for tagged in (*objects, *collections) if kind == "job_types" else ():
         if role_of(tagged) == "FACTORY" and same_rule(job_of(tagged.rts), old):
             set_job(tagged.rts, new)
-    field, order_kinds = _IN_TAKES.get(kind, ("", ()))
-    for order in (order for take in scene.rts.takes for order in take.orders if order.kind in order_kinds):
-        if same_rule(getattr(order, field), old):
-            setattr(order, field, key_of(new))
+    fields = [
+        (order_kind.identifier, field.stored)
+        for order_kind in ORDER_KINDS
+        for field in order_kind.fields_of(RuleField)
+        if field.table == kind
+    ]
+    for order in (order for take in scene.rts.takes for order in take.orders):
+        for identifier, stored in fields:
+            if order.kind == identifier and same_rule(getattr(order, stored), old):
+                setattr(order, stored, key_of(new))
 
 
 def changeable(scene: Scene, kind: str, name: str) -> tuple[list[Any], list[Any]]:

@@ -6,43 +6,28 @@ A take replays against the scene as it is now, but for the edits that were made 
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Scene
 
 from ...core.base.clock import DT, to_ticks
 from ...core.base.problem import Problem
-from ...core.scenario.name_check import CHUNK_ID
-from ...core.scenario.orders import (
-    Command,
-    Edit,
-    Move,
-    Order,
-    Patrol,
-    Research,
-    Resume,
-    Stance,
-    Stop,
-    Target,
-    Use,
-)
+from ...core.scenario.order_kind import RuleField
+from ...core.scenario.orders import Command, Edit, Order, with_fields
 from ...core.scenario.rule_registry import Rules
-from ...core.scenario.rules.skills import STANCES
 from ...core.scenario.scenario import Scenario
 from ..blender.change_tracker import changes
-from ..blender.members import Members, named, references, split_id
-from ..protocols import OrderProperties, TakeProperties
+from ..blender.members import Members, named
+from ..protocols import TakeProperties
+from . import order_storage
 from .take_edits import EDIT, forget_unused
 
 FILE_FORMAT = 4  # of everything that the add-on stores in a .blend
 SECONDS_AFTER_LAST_ORDER = 20  # that a take without a length of its own runs on
 NO_ORDERS = "No Orders"  # the name of the one take that stands for the last play without orders
-RULE_FIELDS = {"ability": "abilities", "research": "research", "formation": "formations"}  # of commands
-_CHUNK = CHUNK_ID.format("")
 
 
 class _Edits:
@@ -115,7 +100,7 @@ def length_of(take: TakeProperties) -> float:
 
 def stored_time(tick: int) -> float:
     """The time that a take holds for an order of this tick."""
-    return float(_single(tick * DT))
+    return float(order_storage.to_single(tick * DT))
 
 
 def unused_name(scene: Scene, wanted: str = "") -> str:
@@ -174,54 +159,12 @@ def release_deleted() -> None:
     bpy.data.batch_remove({obj for obj in released if not obj.users})
 
 
-def set_units(order: OrderProperties, units: Iterable[tuple[Any, str]]) -> None:
-    """Each is an object, and which of its members are meant."""
-    order.units.clear()
-    for obj, runs in units:
-        entry = order.units.add()
-        entry.name, entry.obj, entry.members = obj.name_full, obj, runs
-
-
 @edits.writing()
 def write_order(
     take: TakeProperties, command: Command, object_of: dict[str, Any], members: Members | None = None
 ) -> None:
-    """Append it, less any unit that is gone."""
-    aim = command.target if isinstance(command, Target) else command.on if isinstance(command, Use) else None
-    on_chunk = isinstance(command, Target) and aim not in object_of and command.target.startswith(_CHUNK)
-    if aim is not None and aim not in object_of and not on_chunk:
-        return
-    order = take.orders.add()
-    order.time, order.kind = command.time, "CHUNK" if on_chunk else command.KEY.upper()
-    order.queue = getattr(command, "queue", False)
-    set_units(order, references(getattr(command, "units", ()), object_of, members or {}))
-    if aim is not None:
-        order.target.name, order.target.obj = aim, object_of.get(aim)
-        owner, number = split_id(aim)
-        if aim in (members or {}).get(owner, ()):
-            order.target.members = number
-    if isinstance(command, Move):
-        order.point, order.formation, order.attack = command.move, command.formation, command.attack
-        order.speed, order.width = command.speed or 0, command.width or 0
-        order.use_facing, order.facing = command.facing is not None, command.facing or 0
-    elif isinstance(command, Patrol):
-        order.formation = command.formation
-        for point in command.patrol:
-            order.points.add().point = point
-    elif isinstance(command, Stance):
-        order.subject = command.stance
-    elif isinstance(command, Use):
-        order.subject = command.ability
-        if command.at:
-            order.points.add().point = command.at
-    elif isinstance(command, Research):
-        order.subject, order.team, order.cancel = command.research, command.team, command.cancel
-
-
-def as_stored(command: Command) -> Command:
-    """A take stores single floats. Playing the same ones now makes its replay the same, bit for bit."""
-    keys = [key for key in ("move", "facing", "width", "speed", "patrol", "at") if hasattr(command, key)]
-    return replace(command, **{key: _single(getattr(command, key)) for key in keys})
+    """Append an order to a take, without counting that as an edit by the user."""
+    order_storage.append(take, command, object_of, members or {})
 
 
 def read_orders(
@@ -231,56 +174,50 @@ def read_orders(
 
     `edits` has what each order of the kind EDIT does, by its index.
     """
+    orders = _resolved_orders(take, scenario, ids, edits)
+    names = scenario.names()
+    formations = set(Rules().learn(scenario).formations)
+    problems: list[Problem] = []
+    accepted: dict[int, Order] = {}
+    # They are checked by time, since an order may name what an earlier edit has added.
+    for index, order in sorted(enumerate(orders), key=lambda entry: to_ticks(entry[1].time)):
+        if isinstance(order, Edit):
+            formations.update(order.edit.formations)
+        else:
+            order = _with_known_formation(order, formations, problems)
+        try:
+            names.admit(order, "")
+            accepted[index] = order
+        except Problem as problem:
+            problems.append(Problem("", problem.fault, "That order is skipped"))
+    return tuple(accepted[index] for index in sorted(accepted)), problems
+
+
+def _resolved_orders(
+    take: TakeProperties, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
+) -> list[Order]:
+    """Return the take's orders with ids in place of objects, less those that lack units or a target."""
     units = {unit.id for unit in scenario.units}
     added = (factory for each in edits.values() for edit in each for factory in edit.edit.factories)
     targets = units | {factory.id for factory in (*scenario.factories, *added)}
-    orders: list[Order | None] = []
+    orders: list[Order] = []
     for index, order in enumerate(take.orders):
         target = next(iter(ids.of([order.target], targets)), None)
-        orders += (
-            edits[index] if order.kind == EDIT else [_command(order, ids.of(order.units, units), target)]
-        )
-    names, formations, problems = scenario.names(), set(Rules().learn(scenario).formations), []
-    timed = [(to_ticks(order.time), index, order) for index, order in enumerate(orders) if order]
-    for _, index, order in sorted(timed):  # an order may name what an earlier edit has brought
-        formations |= order.edit.formations.keys() if isinstance(order, Edit) else set()
-        if isinstance(order, Move | Patrol) and order.formation not in formations:
-            problems.append(
-                Problem("", f"there is no formation {order.formation!r}", "They stand in a square")
-            )
-            orders[index] = order = replace(order, formation="square")
-        try:
-            names.admit(order, "")
-        except Problem as problem:
-            problems.append(Problem("", problem.fault, "That order is skipped"))
-            orders[index] = None
-    return tuple(filter(None, orders)), problems
+        if order.kind == EDIT:
+            orders += edits[index]
+        elif command := order_storage.to_command(order, ids.of(order.units, units), target):
+            orders.append(command)
+    return orders
 
 
-def _command(order: OrderProperties, units: tuple[str, ...], target: str | None) -> Command | None:
-    kind, time, queue = order.kind, order.time, order.queue
-    points = tuple(entry.point[:] for entry in order.points)
-    if kind == "RESEARCH":
-        return Research(order.subject, order.team, time, order.cancel)
-    if not units:
-        return None
-    if kind == "MOVE":
-        facing = order.facing if order.use_facing else None
-        speed, width = (max(value, 1e-4) if value else None for value in (order.speed, order.width))
-        return Move(units, order.point[:], time, queue, speed, order.formation, facing, width, order.attack)
-    if kind == "PATROL" and points:
-        return Patrol(units, points, time, queue, order.formation)
-    if kind == "STOP":
-        return Stop(units, time=time)
-    if kind == "RESUME":
-        return Resume(units, time=time, queue=queue)
-    if kind == "STANCE" and order.subject in STANCES:
-        return Stance(units, order.subject, time)
-    if kind == "ABILITY" and (target or not order.target.name):
-        return Use(units, order.subject, points[0] if points else None, target, time)
-    if kind == "CHUNK" and not order.target.obj:
-        return Target(units, order.target.name, time, queue)
-    return Target(units, target, time, queue) if kind in ("TARGET", "CHUNK") and target else None
+def _with_known_formation(command: Command, formations: set[str], problems: list[Problem]) -> Command:
+    """Replace a formation that has been deleted by the square, and add a problem that says so."""
+    for field in command.KIND.fields_of(RuleField):
+        name = getattr(command, field.name)
+        if field.table == "formations" and name is not None and name not in formations:
+            problems.append(Problem("", f"there is no formation {name!r}", "They stand in a square"))
+            command = with_fields(command, {field.name: "square"})
+    return command
 
 
 def _copy_group(source: Any, copy: Any) -> None:
@@ -295,9 +232,3 @@ def _copy_group(source: Any, copy: Any) -> None:
             _copy_group(getattr(source, key), getattr(copy, key))
         else:
             setattr(copy, key, getattr(source, key))
-
-
-def _single(value: Any) -> Any:
-    if isinstance(value, tuple | list):
-        return tuple(map(_single, value))
-    return None if value is None else float(np.float32(value))

@@ -62,6 +62,12 @@ def encode(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
+def split_annotation(hint: Any) -> tuple[Any, Range]:
+    """Return the type inside an `Annotated`, and its `Range`. Other metadata is not the schema's concern."""
+    kind, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+    return kind, next((note for note in notes if isinstance(note, Range)), Range())
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The remedy for a word that is not among the known ones."""
     known = list(known)
@@ -120,11 +126,10 @@ def _within(key: str, name: str) -> str:
 
 @functools.cache
 def _reader(kind: Any) -> Reader:
+    kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Annotated:
-        return _number_reader(*arguments)
     if kind in (int, float):
-        return _number_reader(kind, Range())
+        return _number_reader(kind, allowed)
     if kind in (str, bool):
         return _plain_reader(kind, "text" if kind is str else "true or false")
     if origin is Literal:

@@ -6,11 +6,11 @@ It holds the keys, types, ranges and defaults. It cannot tell whether an id exis
 import dataclasses
 import json
 import types
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ..base.schema import Range, encode
+from ..base.schema import encode, split_annotation
 from .scenario import FORMAT, Scenario
 
 Schema = dict[str, Any]
@@ -47,11 +47,11 @@ def as_text(value: Any, depth: int = 0, last: bool = False) -> str:
 
 
 def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
+    kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
-    if origin is Annotated or kind in (int, float):
-        number, allowed = arguments or (kind, Range())
+    if kind in (int, float):
         return {
-            "type": "integer" if number is int else "number",
+            "type": "integer" if kind is int else "number",
             "minimum": allowed.low,
             "maximum": allowed.high,
         }

@@ -1,7 +1,6 @@
 """Checks that whatever a scenario or an order names exists."""
 
 import copy
-import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 from operator import attrgetter
@@ -9,18 +8,28 @@ from typing import Any
 
 from ..base.problem import Problem
 from ..base.schema import require_known
-from .orders import Edit, LevelEdit, Move, Order, Patrol, Research, Target, Use
+from .order_kind import (
+    ChoiceField,
+    EntityField,
+    FlagField,
+    NumberField,
+    OrderField,
+    PointField,
+    RuleField,
+    TeamField,
+    UnitsField,
+    is_chunk_id,
+)
+from .orders import Command, Edit, LevelEdit, Order
 from .respelling import Speller
 from .rule_registry import Rules
 from .rules import job_types
-from .rules.abilities import AT_A_POINT, ON_A_UNIT
 from .rules.job_tasks import RESERVED_NAMES
 from .rules.research import Topic, require_tree
 
-CHUNK_ID = "chunk:{}"  # of the loose chunks that are dropped during play, from 1
 OFFERED_BY_UNITS = (job_types.REPAIRED, *job_types.ESCORTS)
 
-_CHUNK = re.compile(CHUNK_ID.format(r"[1-9]\d*"))
+_NAMELESS = (PointField, NumberField, FlagField, ChoiceField)  # the schema checks these in full
 
 
 class NameChecker:
@@ -60,32 +69,45 @@ class NameChecker:
         if isinstance(order, Edit):
             self._admit_changes(order.edit, f"{key}.edit.")
             return
-        if isinstance(order, Research):
-            require_known(f"{key}.research", order.research, self._topics, "topic")
-            require_known(f"{key}.team", order.team, self._teams, "team")
+        for name, field in order.KIND.fields.items():
+            if not isinstance(field, _NAMELESS) and (value := getattr(order, name)) is not None:
+                self._check_field(field, value, f"{key}.{name}")
+        if order.KIND.aims:
+            self._check_aim(order, key)
+
+    def _check_field(self, field: OrderField, value: Any, key: str) -> None:
+        match field:
+            case UnitsField():
+                _require_all(key, value, self._units, "unit")
+            case EntityField(units_only=True):
+                require_known(key, value, self._units, "unit")
+            case EntityField():
+                if not is_chunk_id(value):
+                    self._require(key, value, self._factories, "Job Factory or unit")
+            case TeamField():
+                require_known(key, value, self._teams, "team")
+            case RuleField():
+                known = self._topics if field.table == "research" else getattr(self._rules, field.table)
+                require_known(key, value, known, field.label.lower())
+            case _:
+                raise NotImplementedError(f"a {type(field).__name__} has no name check")
+
+    def _check_aim(self, order: Command, key: str) -> None:
+        """Refuse an order that lacks the point or the unit that its subject needs."""
+        kind = order.KIND
+        assert kind.aims and kind.subject
+        subject = getattr(order, kind.subject.name)
+        aims = kind.aims(subject, self._rules)
+        if not aims or any(getattr(order, name) is not None for name in aims):
             return
-        _require_all(f"{key}.units", order.units, self._units, "unit")
-        if isinstance(order, Target) and not _CHUNK.fullmatch(order.target):
-            self._require(f"{key}.target", order.target, self._factories, "Job Factory or unit")
-        elif isinstance(order, Move | Patrol):
-            require_known(f"{key}.formation", order.formation, self._rules.formations, "formation")
-        elif isinstance(order, Use):
-            self._admit_use(order, key)
+        if isinstance(kind.fields[aims[0]], PointField):
+            raise Problem(f"{key}.{aims[0]}", f"{subject} is used at a point", "Give it as [x, y]")
+        raise Problem(f"{key}.{aims[0]}", f"{subject} is used on a unit", "Give its id")
 
     def _require(self, key: str, name: str, others: dict[str, None], what: str) -> None:
         """It has to be a unit, or one of these others."""
         if name not in self._units and name not in others:
             require_known(key, name, [*self._units, *others], what)
-
-    def _admit_use(self, order: Use, key: str) -> None:
-        require_known(f"{key}.ability", order.ability, self._rules.abilities, "ability")
-        target = self._rules.abilities[order.ability].target
-        if order.on is not None:
-            require_known(f"{key}.on", order.on, self._units, "unit")
-        elif target in ON_A_UNIT:
-            raise Problem(f"{key}.on", f"{order.ability} is used on a unit", "Give its id")
-        elif target in AT_A_POINT and order.at is None:
-            raise Problem(f"{key}.at", f"{order.ability} is used at a point", "Give it as [x, y]")
 
     def _admit_changes(self, changes: LevelEdit, prefix: str) -> None:
         """Nothing is learnt from changes that are refused."""

@@ -1,56 +1,110 @@
-"""Orders: the only way to affect a running world. `KEY` tells them apart in JSON."""
+"""Orders, which are the only way to affect a running world. Each kind is declared here, as one class.
 
-from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+The dataclass is the JSON schema, in which the field named by `KEY` tells the kinds apart. `KIND` and the
+fields' annotations (see `order_kind.py`) tell the rest of the add-on how to check, store and show it.
+
+To add a kind, write its class, list it in the unions at the end of this file, and give it a handler in
+`systems/orders/dispatch.py`. Files store the kinds' numbers and the fields' names, so those never change.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, Point, Positive
+from ..base.schema import Count, NotNegative, Positive
 from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle
 from .entities import DEFAULT_TEAM, Factory, Store, Unit, UnitType
+from .order_kind import (
+    ChoiceField,
+    EntityField,
+    FlagField,
+    NumberField,
+    OrderKind,
+    OrderPoint,
+    PointField,
+    RuleField,
+    TeamField,
+    UnitsField,
+    checked_kinds,
+)
 from .perception import PerceptionSettings
-from .rules.abilities import Ability
+from .rule_registry import Rules
+from .rules.abilities import AT_A_POINT, ON_A_UNIT, Ability
 from .rules.job_types import JobType
 from .rules.research import Topic
-from .rules.skills import StanceName
+from .rules.skills import STANCE_DESCRIPTIONS, StanceName
+
+# The fields that several kinds have.
+UnitIds = Annotated[tuple[str, ...], UnitsField()]
+Queue = Annotated[bool, FlagField("Queue", "Carry it out after the orders that they have, as with Shift")]
+Formation = Annotated[str, RuleField("formations", "Formation", "How they stand", stored_as="formation")]
 
 
 @dataclass(frozen=True)
 class Move:
+    """Sends units to a point, where they stop in formation."""
+
     KEY: ClassVar = "move"
-    units: tuple[str, ...]
-    move: Point
+    KIND: ClassVar = OrderKind(
+        0, "Move", "Go to a point", lambda text: f"{'attack-move' if text.attack else 'move'} to {text.move}"
+    )
+    units: UnitIds
+    move: Annotated[OrderPoint, PointField()]
     time: NotNegative = 0.0
-    queue: bool = False
-    speed: Positive | None = None
-    formation: str = "square"
-    facing: float | None = None  # radians; the way it came in if left out
-    width: Positive | None = None
-    attack: bool = False  # an attack-move: they fight what they meet, and then go on
+    queue: Queue = False
+    speed: Annotated[
+        Positive | None, NumberField("Speed", "At 0, that of the slowest of them", "VELOCITY")
+    ] = None
+    formation: Formation = "square"
+    facing: Annotated[  # radians
+        float | None,
+        NumberField(
+            "Facing",
+            "From +X towards +Y",
+            "ROTATION",
+            checkbox_description="Face a given way, and not the way that they came in",
+        ),
+    ] = None
+    width: Annotated[Positive | None, NumberField("Width", "At 0, the formation's own", "LENGTH")] = None
+    attack: Annotated[bool, FlagField("Attack", "Fight what they meet on the way")] = False
 
 
 @dataclass(frozen=True)
 class Target:
-    """What a right click on a Job Factory or a unit means."""
+    """Sends units to the job that a Job Factory or a unit offers, as a right click on it does."""
 
     KEY: ClassVar = "target"
-    units: tuple[str, ...]
-    target: str
+    KIND: ClassVar = OrderKind(
+        1,
+        "Target",
+        "What a right click on a Job Factory or a unit means",
+        lambda text: f"target {text.target}",
+    )
+    units: UnitIds
+    target: Annotated[str, EntityField()]
     time: NotNegative = 0.0
-    queue: bool = False
+    queue: Queue = False
 
 
 @dataclass(frozen=True)
 class Patrol:
-    """From where they stand through these points and back, for ever, fighting what they meet."""
+    """Sends units from where they stand through these points and back, for ever, fighting what they meet."""
 
     KEY: ClassVar = "patrol"
-    units: tuple[str, ...]
-    patrol: tuple[Point, ...]
+    KIND: ClassVar = OrderKind(
+        3,
+        "Patrol",
+        "Go through some points and back, for ever",
+        lambda text: f"patrol to {text.patrol}",
+        marker="escort",
+    )
+    units: UnitIds
+    patrol: Annotated[tuple[OrderPoint, ...], PointField(many=True)]
     time: NotNegative = 0.0
-    queue: bool = False  # for units on patrol, it adds the points to their round
-    formation: str = "square"
+    queue: Queue = False  # for units on patrol, it adds the points to their round
+    formation: Formation = "square"
 
     def __post_init__(self) -> None:
         if not self.patrol:
@@ -59,55 +113,90 @@ class Patrol:
 
 @dataclass(frozen=True)
 class Stop:
+    """Cancels the units' current and queued orders."""
+
     KEY: ClassVar = "stop"
-    units: tuple[str, ...]
+    KIND: ClassVar = OrderKind(2, "Stop", "Drop all orders", lambda _: "stop")
+    units: UnitIds
     stop: Literal[True] = True
     time: NotNegative = 0.0
 
 
 @dataclass(frozen=True)
 class Resume:
-    """Back on to their routes."""
+    """Sends units back on to their routes."""
 
     KEY: ClassVar = "resume"
-    units: tuple[str, ...]
+    KIND: ClassVar = OrderKind(4, "Resume", "Go back on to the route", lambda _: "resume")
+    units: UnitIds
     resume: Literal[True] = True
     time: NotNegative = 0.0
-    queue: bool = False
+    queue: Queue = False
 
 
 @dataclass(frozen=True)
 class Stance:
+    """Changes what units do about enemies by themselves."""
+
     KEY: ClassVar = "stance"
-    units: tuple[str, ...]
-    stance: StanceName
+    KIND: ClassVar = OrderKind(
+        5, "Stance", "Change what they do about enemies by themselves", lambda text: f"{text.stance} stance"
+    )
+    units: UnitIds
+    stance: Annotated[
+        StanceName,
+        ChoiceField("Stance", "What they do about enemies by themselves", STANCE_DESCRIPTIONS, "hold"),
+    ]
     time: NotNegative = 0.0
+
+
+def _ability_aims(key: str, rules: Rules) -> tuple[str, ...]:
+    """An ability for a point or an area may also be used on a unit, where that unit stands."""
+    target = rules.abilities[key].target if key in rules.abilities else None
+    if target in AT_A_POINT:
+        return "at", "on"
+    return ("on",) if target in ON_A_UNIT else ()
+
+
+def _ability_summary(text: Any) -> str:
+    if text.on:
+        return f"{text.ability} on {text.on}"
+    return f"{text.ability} at {text.at}" if text.at else text.ability
 
 
 @dataclass(frozen=True)
 class Use:
-    """Of the units that have the ability ready, the nearest uses it."""
+    """Uses an ability. Of the units that have it ready, the nearest does so."""
 
     KEY: ClassVar = "ability"
-    units: tuple[str, ...]
-    ability: str
-    at: Point | None = None  # for a point or an area
-    on: str | None = None  # a unit
+    KIND: ClassVar = OrderKind(6, "Ability", "Use an ability", _ability_summary, aims=_ability_aims)
+    units: UnitIds
+    ability: Annotated[str, RuleField("abilities", "Ability", "What they use")]
+    at: Annotated[OrderPoint | None, PointField()] = None  # for a point or an area
+    on: Annotated[str | None, EntityField(units_only=True)] = None
     time: NotNegative = 0.0
 
 
 @dataclass(frozen=True)
 class Research:
+    """Starts or cancels a team's research of a topic."""
+
     KEY: ClassVar = "research"
-    research: str
-    team: str = DEFAULT_TEAM
+    KIND: ClassVar = OrderKind(
+        7,
+        "Research",
+        "Start or cancel a topic",
+        lambda text: f"{'cancel' if text.cancel else 'research'} {text.research}",
+    )
+    research: Annotated[str, RuleField("research", "Topic", "What is researched")]
+    team: Annotated[str, TeamField("Team", "Who researches it")] = DEFAULT_TEAM
     time: NotNegative = 0.0
-    cancel: bool = False  # which gives the cost back
+    cancel: Annotated[bool, FlagField("Cancel", "Cancel the topic, and get the cost back")] = False
 
 
 @dataclass(frozen=True)
 class LevelEdit:
-    """Parts of the scenario, in their new form. A unit keeps its place, and none can be added."""
+    """Holds the new form of each part of the level that changes. Units cannot be moved or added."""
 
     movement: MovementSettings | None = None
     navigation: NavigationSettings | None = None
@@ -131,11 +220,25 @@ class LevelEdit:
 
 @dataclass(frozen=True)
 class Edit:
+    """Changes the level during play."""
+
     KEY: ClassVar = "edit"
     edit: LevelEdit
     time: NotNegative = 0.0
 
 
-Queueable = Move | Target | Patrol | Resume
-Command = Queueable | Stop | Stance | Use | Research
-Order = Command | Edit
+Queueable = Move | Target | Patrol | Resume  # the kinds that have the field `queue`
+Command = Queueable | Stop | Stance | Use | Research  # what a player can order
+Order = Command | Edit  # an Edit has no KIND, since a take stores it as patches
+
+ORDER_KINDS = checked_kinds(get_args(Command))
+
+
+def units_of(order: Order) -> tuple[str, ...]:
+    """Return the ids of the units that get an order. Some kinds have none."""
+    return getattr(order, "units", ())
+
+
+def with_fields(order: Command, values: dict[str, Any]) -> Command:
+    """Return a copy of the order with these values, for code that finds the fields through its `KIND`."""
+    return replace(order, **values) if values else order

@@ -15,7 +15,8 @@ from ..base.schema import LARGEST
 from ..base.spelling import NameIndex, name_key, tidy
 from .animation.states import USUAL_STATES
 from .entities import Factory, Store, Unit, UnitType
-from .orders import Edit, LevelEdit, Move, Order, Patrol, Research, Target, Use
+from .order_kind import EntityField, OrderKind, RuleField, TeamField
+from .orders import ORDER_KINDS, Edit, LevelEdit, Order, units_of, with_fields
 from .rule_registry import TABLES, Rules
 from .rules.abilities import Ability
 from .rules.job_types import DERIVED, GATHER, JobType
@@ -24,6 +25,15 @@ from .rules.skills import Skill
 
 T = TypeVar("T")
 Rename = Callable[[str, str], str]  # from a kind of name, and a name, to its new spelling
+
+
+def _name_fields_of(kind: OrderKind) -> dict[str, str]:
+    return {
+        **{field.name: field.table for field in kind.fields_of(RuleField)},
+        **{field.name: "teams" for field in kind.fields_of(TeamField)},
+        **{field.name: "units" if field.units_only else "ids" for field in kind.fields_of(EntityField)},
+    }
+
 
 NESTED = "records"  # as a field's kind: it holds records that have names of their own
 # By record, the kind of name that each field holds: alone, in a tuple, or as the keys of amounts.
@@ -39,11 +49,7 @@ NAME_FIELDS: dict[type, dict[str, str]] = {
     Ability: {"state": "states"},
     Topic: {"children": "research", "cost": "resources", "unlocks": "abilities", "upgrades": NESTED},
     Upgrade: {"unit_types": "unit_types"},
-    Move: {"formation": "formations"},
-    Patrol: {"formation": "formations"},
-    Target: {"target": "ids"},
-    Use: {"ability": "abilities", "on": "units"},
-    Research: {"research": "research", "team": "teams"},
+    **{kind.order_class: _name_fields_of(kind) for kind in ORDER_KINDS},
     Edit: {"edit": NESTED},
     LevelEdit: dict.fromkeys(("units", "stores", "factories", "unit_types", "job_types", "abilities"), NESTED)
     | {"research": NESTED, "stock": "teams", "remove": "ids"},
@@ -152,8 +158,8 @@ class Speller:
         if isinstance(order, Edit):
             order = Edit(self._with_unit_ids(order.edit), order.time)
             self._define(order.edit)
-        elif not isinstance(order, Research) and not all(map(self.unit_ids.__contains__, order.units)):
-            order = replace(order, units=tuple(map(self._defined["units"].resolve, order.units)))
+        elif not all(map(self.unit_ids.__contains__, units := units_of(order))):
+            order = with_fields(order, {"units": tuple(map(self._defined["units"].resolve, units))})
         return renamed(order, self.spell)
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ...bridge.playback.pick_trace import job_label
 from ...core.base.schema import label_of
-from ...core.scenario.orders import Command, Move, Patrol, Target, Use
+from ...core.scenario.orders import Command, Move, Target, Use, units_of
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import Ability
 from ...core.world import World
@@ -35,19 +35,19 @@ class OrderMarker:
 
 
 def markers_of(world: World, order: Command) -> Iterator[OrderMarker]:
-    if not isinstance(order, Move | Patrol | Target | Use):
+    """Yield an order's markers. Unless its kind has a look of its own, they follow from its declaration."""
+    points, entities = order.KIND.points(order), order.KIND.entities(order)
+    if not (points or entities):
         return
-    radius = float(world.units.radius[world.units.rows(order.units)].max(initial=0))
+    radius = float(world.units.radius[world.units.rows(units_of(order))].max(initial=0))
     if isinstance(order, Move):
         kind, label = ("attack", "Attack-move") if order.attack else ("move", "")
         yield OrderMarker(kind, order.move, radius, label)
-    elif isinstance(order, Patrol):
-        yield from (OrderMarker("escort", point, radius, "Patrol") for point in order.patrol)
     elif isinstance(order, Target):
         job = next(iter(world.jobs_at(order.target, order.units)), None)
         kind, label = (_tone_of_job(world, job), job_label(world, job)) if job else ("move", "")
         yield _marker_on(world, order.target, kind, radius, label)
-    else:
+    elif isinstance(order, Use):
         ability = world.rules.abilities[order.ability]
         kind, label = tone_of(ability), label_of(order.ability, ability)
         if order.on:
@@ -56,6 +56,10 @@ def markers_of(world: World, order: Command) -> Iterator[OrderMarker]:
             yield OrderMarker(
                 kind, order.at, ability.area_for(radius) / 2 if ability.target == "area" else radius, label
             )
+    else:
+        kind, label = order.KIND.marker, order.KIND.label
+        yield from (OrderMarker(kind, point, radius, label) for point in points)
+        yield from (_marker_on(world, name, kind, radius, label) for name in entities)
 
 
 def tone_of(ability: Ability) -> str:

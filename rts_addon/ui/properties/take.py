@@ -1,7 +1,10 @@
-"""Takes, as they are stored in a scene."""
+"""The property groups in which a scene stores its takes and their orders.
 
-from collections.abc import Callable
-from typing import Any
+The properties for the orders' own fields are generated from the declarations in `core/scenario/orders.py`.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, assert_never
 
 import bpy
 from bpy.props import (
@@ -17,90 +20,139 @@ from bpy.props import (
 from bpy.types import Context
 
 from ...bridge.blender.hierarchy import UNIT_ROLES, role_of
-from ...bridge.protocols import OrderProperties
+from ...bridge.protocols import OrderProperties, ReferenceProperties
 from ...bridge.scene import stored_orders
 from ...bridge.storage.rule_names import key_of
 from ...bridge.storage.scene_rules import SceneRules
-from ...bridge.takes import takes
+from ...bridge.takes import order_points, takes
+from ...bridge.takes.order_storage import KIND_ITEMS, kind_of
 from ...core.base.schema import LARGEST, label_of
+from ...core.scenario.order_kind import (
+    SUBJECT,
+    ChoiceField,
+    EntityField,
+    FlagField,
+    NumberField,
+    OrderField,
+    PointField,
+    RuleField,
+    TeamField,
+    UnitsField,
+)
+from ...core.scenario.orders import ORDER_KINDS
 from ..common.redraw import redraw_viewports
 from . import searches
 from .bake import BakeSettings
-from .live_property import setting
-from .unit_type import STANCES
+from .live_property import numbered, setting
 
-KINDS = [
-    ("MOVE", "Move", "Go to a point", 0),
-    ("TARGET", "Target", "What a right click on a Job Factory or a unit means", 1),
-    ("STOP", "Stop", "Drop all orders", 2),
-    ("PATROL", "Patrol", "Go through some points and back, for ever", 3),
-    ("RESUME", "Resume", "Go back on to the route", 4),
-    ("STANCE", "Stance", "Change what they do about enemies by themselves", 5),
-    ("ABILITY", "Ability", "Use an ability", 6),
-    ("RESEARCH", "Research", "Start or cancel a topic", 7),
-    ("CHUNK", "Gather", "A target that was dropped during play, and so has a name but no object", 8),
-    ("EDIT", "Edit", "A change that was made to the scene during play", 9),
-]
-_STANCE_NAMES = [item[0].lower() for item in STANCES]
-# For a field that shows another in a friendlier form.
+# The options of a property that is not saved, since it only shows a stored one in a friendlier form.
 _UNSTORED: dict[str, Any] = {"options": {"SKIP_SAVE"}, "override": set()}
 
 
-def _edited(_owner: Any, _context: Context) -> None:
+def _edited(_owner: object, _context: Context) -> None:
     if not takes.edits.ours:
         takes.edits.note()
         redraw_viewports()
 
 
-def _field(kind: Callable[..., Any], name: str, description: str, **more: Any) -> Any:
-    return setting(kind, name, description, **{"update": _edited} | more)
+def _editable(make: Callable[..., Any], name: str, description: str, **more: Any) -> Any:
+    """Declare a property whose change counts as an edit of the take."""
+    return setting(make, name, description, **{"update": _edited} | more)
 
 
 def _point(description: str) -> Any:
-    return _field(
-        FloatVectorProperty, "Point", description, size=2, min=-LARGEST, max=LARGEST, subtype="TRANSLATION"
-    )
+    limits = {"size": len(order_points.AXES), "min": -LARGEST, "max": LARGEST}
+    return _editable(FloatVectorProperty, "Point", description, subtype="TRANSLATION", **limits)
 
 
-def _remember_name(reference: Any, context: Context) -> None:
+def _remember_name(reference: ReferenceProperties, context: Context) -> None:
     if not takes.edits.ours:
         reference.name = reference.obj.name_full if reference.obj else ""
         reference.members = ""
     _edited(reference, context)
 
 
-def _rule_name(name: str, description: str, field: str, kind: str) -> Any:
-    """An order stores a rule's key, and the user knows its name."""
+def _rule_label(field: RuleField) -> Any:
+    """Declare the search field for a rule. An order stores the rule's key, and the user knows its label."""
 
     def write(order: OrderProperties, text: str) -> None:
-        setattr(order, field, SceneRules(order.id_data).resolve(kind, text) or key_of(text))
-        if order.kind == "ABILITY":
-            stored_orders.fit_aim(order, order.id_data.cursor.location[:2])
+        setattr(order, field.stored, SceneRules(order.id_data).resolve(field.table, text) or key_of(text))
+        if (kind := kind_of(order)) and kind.aims:
+            stored_orders.fit_aim(order, order_points.point_at(order.id_data.cursor.location))
 
-    return _field(
+    return _editable(
         StringProperty,
-        name,
-        description,
-        get=lambda order: label_of(getattr(order, field)),
+        field.label,
+        field.description,
+        get=lambda order: label_of(getattr(order, field.stored)),
         set=write,
-        search=lambda order, _context, _text: SceneRules(order.id_data).labels(kind),
+        search=lambda order, _context, _text: SceneRules(order.id_data).labels(field.table),
         search_options=set(),
         **_UNSTORED,
     )
 
 
-def _get_stance(order: OrderProperties) -> int:
-    return _STANCE_NAMES.index(order.subject) if order.subject in _STANCE_NAMES else 0
+def _choice_menu(field: ChoiceField) -> Any:
+    """Declare the menu for a choice, which an order stores as a word."""
+
+    def read(order: OrderProperties) -> int:
+        word = getattr(order, field.stored)
+        return field.words.index(word) if word in field.words else 0
+
+    def write(order: OrderProperties, index: int) -> None:
+        setattr(order, field.stored, field.words[index])
+
+    items = numbered(*((word.upper(), label_of(word), tooltip) for word, tooltip in field.choices))
+    return _editable(
+        EnumProperty, field.label, field.description, items=items, get=read, set=write, **_UNSTORED
+    )
 
 
-def _set_stance(order: OrderProperties, index: int) -> None:
-    order.subject = _STANCE_NAMES[index]
+def _number(field: NumberField) -> Any:
+    low = min(field.limits.low, 0) if field.optional else field.limits.low  # 0 may stand for None
+    values = {"min": low, "max": field.limits.high, "default": field.default or max(low, 0)}
+    if field.whole:
+        whole = {key: int(value) for key, value in values.items()}
+        return _editable(IntProperty, field.label, field.description, **whole)
+    unit = {"subtype": "ANGLE"} if field.unit == "ROTATION" else {"unit": field.unit}
+    return _editable(FloatProperty, field.label, field.description, **values, **unit)
+
+
+def _properties_of(field: OrderField) -> Iterator[tuple[str, Any]]:
+    """Yield the names and declarations of the properties that a field needs beyond those of `RTSOrder`."""
+    match field:
+        case UnitsField() | PointField() | EntityField():
+            pass
+        case RuleField() | ChoiceField():
+            if field.stored != SUBJECT:
+                yield field.stored, StringProperty(default=field.default or "", update=_edited)
+            if isinstance(field, RuleField):
+                yield field.shown, _rule_label(field)
+            else:
+                yield field.shown, _choice_menu(field)
+        case TeamField():
+            yield (
+                field.stored,
+                _editable(StringProperty, field.label, field.description, search=searches.teams),
+            )
+        case NumberField():
+            yield field.stored, _number(field)
+            if field.checkbox:
+                yield (
+                    field.checkbox,
+                    _editable(BoolProperty, f"Own {field.label}", field.checkbox_description),
+                )
+        case FlagField():
+            default = bool(field.default)
+            yield field.stored, _editable(BoolProperty, field.label, field.description, default=default)
+        case _:
+            assert_never(field)
 
 
 class RTSReference(bpy.types.PropertyGroup):
-    """Its name is what the object was called, for when it is gone."""
+    """A pointer to a unit or a target. Its `name` keeps the object's name, for when that is deleted."""
 
-    obj: _field(
+    obj: _editable(
         PointerProperty,
         "Target",
         "A Job Factory or a unit",
@@ -125,7 +177,7 @@ class RTSEditStep(bpy.types.PropertyGroup):
 
 
 class RTSEditedRecord(bpy.types.PropertyGroup):
-    """Something that a take's edits change or name. Its name is what it was called, for when it is gone."""
+    """An object, unit type or rule that a take's edits change or name. Its `name` outlasts a deletion."""
 
     section: StringProperty(description="The part of the scenario that it is in")
     obj: PointerProperty(type=bpy.types.Object)
@@ -140,7 +192,9 @@ class RTSEditedRecord(bpy.types.PropertyGroup):
 
 
 class RTSOrder(bpy.types.PropertyGroup):
-    time: _field(
+    """A stored order of any kind. These properties are shared, and the fields' own are added below."""
+
+    time: _editable(
         FloatProperty,
         "Time",
         "When it is given, from the take's start",
@@ -149,42 +203,23 @@ class RTSOrder(bpy.types.PropertyGroup):
         step=10,
         unit="TIME_ABSOLUTE",
     )
-    kind: EnumProperty(items=KINDS)
+    kind: EnumProperty(items=KIND_ITEMS)
     units: CollectionProperty(type=RTSReference)
-    queue: _field(BoolProperty, "Queue", "Carry it out after the orders that they have, as with Shift")
     target: PointerProperty(type=RTSReference)
     point: _point("Where they go, as X and Y")
-    speed: _field(
-        FloatProperty, "Speed", "At 0, that of the slowest of them", min=0, max=LARGEST, unit="VELOCITY"
-    )
-    formation: StringProperty(default="square", update=_edited)
-    use_facing: _field(BoolProperty, "Own Facing", "Face a given way, and not the way that they came in")
-    facing: _field(FloatProperty, "Facing", "From +X towards +Y", min=-LARGEST, max=LARGEST, subtype="ANGLE")
-    width: _field(FloatProperty, "Width", "At 0, the formation's own", min=0, max=LARGEST, unit="LENGTH")
-    attack: _field(BoolProperty, "Attack", "Fight what they meet on the way")
     points: CollectionProperty(type=RTSPoint, description="Of a patrol, or the one where an ability is used")
     subject: StringProperty(description="The key of the stance, the ability or the topic", update=_edited)
-    team: _field(StringProperty, "Team", "Who researches it", search=searches.teams)
-    cancel: _field(BoolProperty, "Cancel", "Cancel the topic, and get the cost back")
     steps: CollectionProperty(type=RTSEditStep, description="Of an edit. A drag has one for each tick")
     edited_index: IntProperty(description="The edited record under whose name an edit is listed")
 
-    formation_name: _rule_name("Formation", "How they stand", "formation", "formations")
-    ability_name: _rule_name("Ability", "What they use", "subject", "abilities")
-    topic_name: _rule_name("Topic", "What is researched", "subject", "research")
-    stance: _field(
-        EnumProperty,
-        "Stance",
-        "What they do about enemies by themselves",
-        items=STANCES,
-        get=_get_stance,
-        set=_set_stance,
-        **_UNSTORED,
-    )
+
+RTSOrder.__annotations__.update(
+    entry for kind in ORDER_KINDS for field in kind.fields.values() for entry in _properties_of(field)
+)
 
 
 class RTSTake(BakeSettings, bpy.types.PropertyGroup):
-    duration: _field(
+    duration: _editable(
         FloatProperty,
         "Length",
         "How long it lasts. If an order comes later, it runs on past that one",

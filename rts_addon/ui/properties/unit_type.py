@@ -16,7 +16,7 @@ from bpy.types import Context
 
 from ...bridge.authoring.tagging import UNIT_TYPE
 from ...core.scenario.entities import UnitType
-from ...core.scenario.rules.skills import Skill
+from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS, Skill
 from .animation import AnimationSettings
 from .entries import RTSAbilityName, RTSBlowEffect, RTSJobChoice, RTSOffer, RTSSkill
 from .live_property import JOBS, amount, entries, length, numbered, seconds, setting
@@ -32,12 +32,7 @@ FIGURES = {
 ATTACKS = numbered(
     ("MELEE", "Melee", "It strikes what it touches"), ("RANGED", "Ranged", "It shoots projectiles")
 )
-STANCES = numbered(
-    ("AGGRESSIVE", "Aggressive", "It attacks and chases the enemies that it sees"),
-    ("DEFENSIVE", "Defensive", "It fights near its post, and goes back to it"),
-    ("HOLD", "Hold", "It attacks what it can reach without moving"),
-    ("PASSIVE", "Passive", "It attacks only when it is ordered to"),
-)
+STANCES = numbered(*((name.upper(), name.title(), description) for name, description in STANCE_DESCRIPTIONS))
 
 
 def figure(key: str, **more: Any) -> Any:

@@ -4,27 +4,27 @@ from itertools import chain
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Scene
+from bpy.types import Context, Event, Object, Scene
 
 from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from ...bridge.blender.members import named, references
 from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...bridge.scene.scene_scan import team_of
-from ...bridge.storage.rule_names import NOUNS
 from ...bridge.storage.scene_rules import SceneRules
-from ...bridge.takes import takes
+from ...bridge.takes import order_points, takes
+from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER, set_units
 from ...bridge.takes.take_edits import EDIT, has_edits
 from ...core.base.problem import Problem
 from ...core.base.schema import suggest
 from ...core.scenario.entities import DEFAULT_TEAM
-from ...core.scenario.rules.skills import STANCES
+from ...core.scenario.order_kind import ChoiceField, EntityField, OrderKind, OrderPoint, RuleField, TeamField
+from ...core.scenario.orders import Move
 from ..common.operator import ReportingOperator, needs, selection
 from ..common.redraw import redraw_viewports
 from ..play import session
 from ..play.panel_subject import selected_units
 from ..play.polls import is_editable
-from ..properties.take import KINDS
 
 _FAR = 10**6
 
@@ -37,8 +37,17 @@ def _time() -> Any:
 
 def _point(name: str) -> Any:
     return FloatVectorProperty(
-        name=name, description="Where they go, as X and Y", size=2, min=-_FAR, max=_FAR, subtype="TRANSLATION"
+        name=name,
+        description="Where they go, as X and Y",
+        size=len(order_points.AXES),
+        min=-_FAR,
+        max=_FAR,
+        subtype="TRANSLATION",
     )
+
+
+def _cursor_point(context: Context) -> OrderPoint:
+    return order_points.point_at(context.scene.cursor.location)
 
 
 def _ordered(context: Context) -> list[tuple[Any, str]]:
@@ -72,14 +81,15 @@ class RTS_OT_add_move(ReportingOperator):
 
     def invoke(self, context: Context, _event: Event) -> Any:
         if not self.properties.is_property_set("target", ghost=False):
-            self.target = context.scene.cursor.location[:2]
+            self.target = _cursor_point(context)
         return self.execute(context)
 
     def run(self, context: Context) -> None:
-        order = stored_orders.take_to_add_to(context.scene, self.time).orders.add()
-        order.kind, order.time, order.point, order.speed = "MOVE", self.time, self.target, self.speed
+        order = stored_orders.add_order(context.scene, Move.KIND.identifier, self.time)
+        stored_orders.set_point(order, order_points.point_at(self.target))
+        order.speed = self.speed
         order.formation = context.window_manager.rts.formation
-        takes.set_units(order, _ordered(context))
+        set_units(order, _ordered(context))
 
 
 class RTS_OT_add_order(ReportingOperator):
@@ -89,7 +99,7 @@ class RTS_OT_add_order(ReportingOperator):
     bl_label = "Add Order"
     bl_options = {"UNDO"}
 
-    kind: EnumProperty(name="Kind", items=[item for item in KINDS if item[0] not in ("CHUNK", EDIT)])
+    kind: EnumProperty(name="Kind", items=COMMAND_ITEMS)
     time: _time()
     point: _point("Point")
     target: StringProperty(name="Target", description="An object's name", options={"SKIP_SAVE"})
@@ -100,17 +110,20 @@ class RTS_OT_add_order(ReportingOperator):
         return is_editable(cls, context)
 
     def run(self, context: Context) -> None:
-        scene, units = context.scene, selected_units(context)
-        if not units and self.kind != "RESEARCH":
+        scene, units, kind = context.scene, selected_units(context), KIND_BY_IDENTIFIER[self.kind]
+        if kind.has_units and not units:
             raise Problem("", "No unit is selected", "Select those that get the order")
-        subject, target, time = self._subject(scene, units), self._target(context), self._start_time(scene)
-        order = stored_orders.take_to_add_to(scene, time).orders.add()
-        order.kind, order.time, order.subject, order.target.obj = self.kind, time, subject, target
-        if self.kind == "RESEARCH":
-            order.team = team_of(units[0]) if units else DEFAULT_TEAM
-        else:
-            takes.set_units(order, _ordered(context))
-        stored_orders.fit_aim(order, (self.point if self._has("point") else scene.cursor.location)[:2])
+        # These may raise a Problem, so they come before the take is changed.
+        names = self._names(kind, scene, units)
+        target = self._target(kind, context)
+        order = stored_orders.add_order(scene, self.kind, self._start_time(scene))
+        order.target.obj = target
+        for stored, name in names.items():
+            setattr(order, stored, name)
+        if kind.has_units:
+            set_units(order, _ordered(context))
+        point = order_points.point_at(self.point) if self._has("point") else _cursor_point(context)
+        stored_orders.fit_aim(order, point)
 
     def _has(self, name: str) -> bool:
         return bool(self.properties.is_property_set(name, ghost=False))
@@ -123,29 +136,51 @@ class RTS_OT_add_order(ReportingOperator):
             return session.current.preview.world.time
         return chosen.time + 1 if (chosen := stored_orders.chosen_order(scene)) else 0
 
-    def _target(self, context: Context) -> Any:
+    def _target(self, kind: OrderKind, context: Context) -> Object | None:
+        """Return the named target, or else a selected Job Factory if the kind can be aimed at one."""
         if not self.target:
-            owners = filter(None, map(owner_of, selection(context) if self.kind == "TARGET" else ()))
+            if all(field.units_only for field in kind.fields_of(EntityField)):
+                return None
+            owners = filter(None, map(owner_of, selection(context)))
             return next((obj for obj in owners if role_of(obj) == "FACTORY"), None)
         fit = {obj.name: obj for obj in context.scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
         if self.target not in fit:
             raise Problem(self.target, "is no unit or Job Factory of this scene", suggest(self.target, fit))
         return fit[self.target]
 
-    def _subject(self, scene: Scene, units: list[Any]) -> str:
-        if self.kind == "STANCE":
-            if (stance := self.subject.lower() or "hold") not in STANCES:
-                raise Problem("", f"There is no stance {self.subject!r}", suggest(stance, STANCES))
-            return stance
-        if not (kind := stored_orders.RULES.get(self.kind)):
-            return ""
-        book, types = SceneRules(scene), filter(None, (obj.rts.unit_type for obj in units))
-        own = [entry.name for each in types for entry in each.abilities] if self.kind == "ABILITY" else []
-        names = [self.subject] if self.subject else [*own, *book.labels(kind)]
-        if not (key := next(filter(None, (book.resolve(kind, name) for name in names)), None)):
-            fault = f"This scene has no {NOUNS[kind].lower()} {self.subject and repr(self.subject)}"
-            raise Problem("", fault.strip(), suggest(self.subject, book.labels(kind)))
-        return key
+    def _names(self, kind: OrderKind, scene: Scene, units: list[Object]) -> dict[str, str]:
+        """Return the new order's team, choices and rules, by stored property."""
+        names = {}
+        for field in kind.fields.values():
+            typed = self.subject if field is kind.subject else ""
+            if isinstance(field, TeamField):
+                names[field.stored] = team_of(units[0]) if units else DEFAULT_TEAM
+            elif isinstance(field, ChoiceField):
+                names[field.stored] = _choice(field, typed)
+            elif isinstance(field, RuleField) and (typed or not field.optional):
+                names[field.stored] = _rule_key(field, typed or field.default, scene, units)
+        return names
+
+
+def _choice(field: ChoiceField, typed: str) -> str:
+    word = typed.lower() or field.initial
+    if word not in field.words:
+        raise Problem("", f"There is no {field.label.lower()} {typed!r}", suggest(word, field.words))
+    return word
+
+
+def _rule_key(field: RuleField, typed: str | None, scene: Scene, units: list[Object]) -> str:
+    """Return the key of the named rule. With no name it is the first one, and the units' abilities lead."""
+    rules = SceneRules(scene)
+    candidates = [typed] if typed else rules.labels(field.table)
+    if not typed and field.table == "abilities":
+        unit_types = filter(None, (obj.rts.unit_type for obj in units))
+        candidates = [entry.name for each in unit_types for entry in each.abilities] + candidates
+    for name in candidates:
+        if key := rules.resolve(field.table, name):
+            return key
+    fault = f"This scene has no {field.label.lower()}" + (f" {typed!r}" if typed else "")
+    raise Problem("", fault, suggest(typed or "", rules.labels(field.table)))
 
 
 class OnChosenOrder(ReportingOperator):
@@ -205,7 +240,7 @@ class RTS_OT_assign_order(OnChosenOrder):
     def edit(self, context: Context, order: OrderProperties) -> None:
         if not (units := _ordered(context)):
             raise Problem("", "No unit is selected", "Select those that get the order")
-        takes.set_units(order, units)
+        set_units(order, units)
 
 
 class RTS_OT_select_ordered(OnChosenOrder):
@@ -239,7 +274,7 @@ class RTS_OT_aim_order(OnChosenOrder):
     index: IntProperty(name="Point", description="Of a patrol", min=0, options={"SKIP_SAVE"})
 
     def edit(self, context: Context, order: OrderProperties) -> None:
-        stored_orders.aim(order, context.scene.cursor.location[:2], self.index)
+        stored_orders.set_point(order, _cursor_point(context), self.index)
 
 
 class RTS_OT_add_waypoint(OnChosenOrder):
@@ -249,7 +284,7 @@ class RTS_OT_add_waypoint(OnChosenOrder):
     bl_label = "Add Point"
 
     def edit(self, context: Context, order: OrderProperties) -> None:
-        order.points.add().point = context.scene.cursor.location[:2]
+        stored_orders.set_point(order, _cursor_point(context), len(order.points))
 
 
 class RTS_OT_remove_waypoint(OnChosenOrder):

@@ -1,6 +1,6 @@
 """The current take's orders, and the chosen one's settings."""
 
-from typing import Any
+from typing import Any, assert_never
 
 import bpy
 from bpy.types import Context, UILayout
@@ -11,13 +11,28 @@ from ...bridge.protocols import OrderProperties, TakeProperties
 from ...bridge.scene import stored_orders
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.storage.scene_rules import SceneRules
+from ...bridge.takes import order_points
+from ...bridge.takes.order_storage import kind_of
 from ...bridge.takes.take_edits import EDIT, has_edits
 from ...bridge.takes.takes import current_take
 from ...core.base.problem import Problem
+from ...core.scenario.order_kind import (
+    ChoiceField,
+    EntityField,
+    FlagField,
+    NumberField,
+    OrderField,
+    OrderKind,
+    PointField,
+    RuleField,
+    TeamField,
+    UnitsField,
+)
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
 
 FAULTS_LISTED = 3
+_OPTION_SEQUENCE = (TeamField, RuleField, ChoiceField, NumberField, FlagField)  # from the top of the panel
 _last: dict[str, Any] = file_cache({})
 
 
@@ -30,7 +45,7 @@ def _faults(context: Context) -> dict[int, list[Problem]]:
 
 
 def _words(take: TakeProperties, order: OrderProperties) -> str:
-    return f"{stored_orders.whom(take, order)}: {stored_orders.what(order)}"
+    return f"{stored_orders.recipients_text(take, order)}: {stored_orders.action_text(order)}"
 
 
 class RTS_UL_orders(bpy.types.UIList):
@@ -55,7 +70,7 @@ class RTS_UL_orders(bpy.types.UIList):
     def filter_items(self, _context: Context, take: TakeProperties, _name: Any) -> Any:
         """By time. The filter looks at the words, and at every unit's name."""
         places, wanted = [0] * len(take.orders), self.filter_name.casefold()
-        for place, index in enumerate(stored_orders.in_turn(take)):
+        for place, index in enumerate(stored_orders.indices_by_time(take)):
             places[index] = place
         texts = (
             " ".join([_words(take, order), *map(stored_orders.name_of, order.units)]) for order in take.orders
@@ -91,25 +106,67 @@ class RTS_PT_orders(SidebarPanel):
                 paragraph(context, box, f"{problem.fault}.")
         column = layout.column()
         column.prop(order, "time")
-        if order.kind not in stored_orders.WITHOUT_UNITS:
-            count = stored_orders.headcount(order)
-            row = _labelled(column, f"{count:,} Unit{'s' * (count != 1)}")
+        if kind := kind_of(order):
+            _draw_fields(column, order, kind)
+
+
+def _draw_fields(layout: UILayout, order: OrderProperties, kind: OrderKind) -> None:
+    """Draw the order's fields: who gets it, what it is about, where it is aimed, and then its options."""
+    leading: list[OrderField] = [*kind.fields_of(UnitsField)]
+    if kind.subject:
+        leading.append(kind.subject)
+    leading += stored_orders.aim_fields(order, SceneRules(order.id_data))
+    options = [
+        field
+        for field in kind.fields.values()
+        if field not in leading and not isinstance(field, stored_orders.AimField)
+    ]
+    options.sort(key=lambda field: (field.name == "queue", _OPTION_SEQUENCE.index(type(field))))
+    for field in (*leading, *options):
+        _draw_field(layout, order, field)
+
+
+def _draw_field(layout: UILayout, order: OrderProperties, field: OrderField) -> None:
+    match field:
+        case UnitsField():
+            count = stored_orders.unit_count(order)
+            row = _labelled_row(layout, "1 Unit" if count == 1 else f"{count:,} Units")
             row.operator("rts.assign_order")
             row.operator("rts.select_ordered")
-        for name in _SUBJECTS.get(order.kind, ()):
-            column.prop(order, name)
-        _aim(column, order)
-        _manner(column, order)
+        case PointField():
+            _draw_points(layout, order, field)
+        case EntityField():
+            layout.prop(order.target, "obj")
+        case RuleField() | ChoiceField():
+            layout.prop(order, field.shown)
+        case NumberField(checkbox=str(checkbox)):
+            row = layout.row(heading=field.label)
+            row.prop(order, checkbox, text="")
+            row = row.row()
+            row.active = getattr(order, checkbox)
+            row.prop(order, field.stored, text="")
+        case NumberField() | TeamField() | FlagField():
+            layout.prop(order, field.stored)
+        case _:
+            assert_never(field)
 
 
-_SUBJECTS = {
-    "STANCE": ("stance",),
-    "ABILITY": ("ability_name",),
-    "RESEARCH": ("topic_name", "team", "cancel"),
-}
+def _draw_points(layout: UILayout, order: OrderProperties, field: PointField) -> None:
+    holders = order_points.holders(order, field)
+    for index, holder in enumerate(holders):
+        row = layout.row(align=True)
+        row.use_property_split = False
+        for axis, label in enumerate(order_points.AXES):
+            row.prop(holder, "point", index=axis, text=label)
+        row.operator("rts.aim_order", text="", icon="CURSOR").index = index
+        if field.many and len(holders) > 1:
+            row.operator("rts.remove_waypoint", text="", icon="X").index = index
+    if field.many or not holders:
+        layout.operator("rts.add_waypoint", icon="ADD")
 
 
-def _labelled(layout: UILayout, text: str, factor: float = 0.4) -> Any:
+def _labelled_row(layout: UILayout, text: str, factor: float = 0.4) -> UILayout:
+    """Return a row for buttons, with a label that lines up with those of split properties."""
     split = layout.split(factor=factor)
     left = split.row()
     left.alignment = "RIGHT"
@@ -117,40 +174,6 @@ def _labelled(layout: UILayout, text: str, factor: float = 0.4) -> Any:
     row = split.row(align=True)
     row.use_property_split = False
     return row
-
-
-def _aim(layout: UILayout, order: OrderProperties) -> None:
-    wanted = stored_orders.aims_at(order, SceneRules(order.id_data))
-    if wanted == "object":
-        layout.prop(order.target, "obj")
-    elif wanted == "point":
-        is_patrol = order.kind == "PATROL"
-        for index, owner in enumerate([order] if order.kind == "MOVE" else order.points):
-            row = layout.row(align=True)
-            row.use_property_split = False
-            row.prop(owner, "point", index=0, text="X")
-            row.prop(owner, "point", index=1, text="Y")
-            row.operator("rts.aim_order", text="", icon="CURSOR").index = index
-            if is_patrol and len(order.points) > 1:
-                row.operator("rts.remove_waypoint", text="", icon="X").index = index
-        if is_patrol or not stored_orders.points_of(order):
-            layout.operator("rts.add_waypoint", icon="ADD")
-
-
-def _manner(layout: UILayout, order: OrderProperties) -> None:
-    if order.kind in stored_orders.MARCHES:
-        layout.prop(order, "formation_name")
-    if order.kind == "MOVE":
-        layout.prop(order, "speed")
-        layout.prop(order, "width")
-        row = layout.row(heading="Facing")
-        row.prop(order, "use_facing", text="")
-        row = row.row()
-        row.active = order.use_facing
-        row.prop(order, "facing", text="")
-        layout.prop(order, "attack")
-    if order.kind in stored_orders.QUEUEABLE:
-        layout.prop(order, "queue")
 
 
 CLASSES = (RTS_UL_orders, RTS_PT_orders)

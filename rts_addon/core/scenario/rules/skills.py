@@ -9,6 +9,12 @@ from .effects import CASTER_KINDS, EFFECT_KINDS, Effect, require_blow_effects
 StanceName = Literal["aggressive", "defensive", "hold", "passive"]
 
 STANCES: tuple[StanceName, ...] = get_args(StanceName)
+STANCE_DESCRIPTIONS = (  # files store a stance by its position here
+    ("aggressive", "It attacks and chases the enemies that it sees"),
+    ("defensive", "It fights near its post, and goes back to it"),
+    ("hold", "It attacks what it can reach without moving"),
+    ("passive", "It attacks only when it is ordered to"),
+)
 EFFECT_KEYS = {name: kind.fields for name, kind in EFFECT_KINDS.items()}
 ONLY_IN_ABILITIES = tuple(CASTER_KINDS)
 

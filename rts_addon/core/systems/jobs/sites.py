@@ -11,7 +11,7 @@ from ...base.geometry2d import Points
 from ...navigation.geometry.level import Obstacle
 from ...navigation.navigator import Navigator
 from ...scenario.entities import Factory, Store
-from ...scenario.name_check import CHUNK_ID
+from ...scenario.order_kind import CHUNK_ID
 from ...scenario.rules.job_types import BUILT, GATHER, REPAIRED, YIELDS, JobType
 from ...state.stock import Cost, Stock
 from ..approach.targets import StaticTarget

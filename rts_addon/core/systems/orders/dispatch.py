@@ -165,7 +165,7 @@ class OrderDispatcher:
         busy = self._units.doing(BUSY) | self._crowd.travelling | self._units.fighting
         for row in np.flatnonzero(self._queue.has_orders & ~busy)[:QUEUED_PER_TICK].tolist():
             order = self._queue.pop(row)
-            if not (isinstance(order, Target) and self.offers.is_gone(order.target)):
+            if not any(map(self.offers.is_gone, order.KIND.entities(order))):
                 ORDER_HANDLERS[type(order)].start(self, np.array([row]), order)
 
     # The handlers. `rows` are the order's living units.

@@ -7,7 +7,11 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.armies.pose_cache import cache
-from bl_ext.user_default.rts_preview.bridge.scene.stored_orders import headcount, what, whom
+from bl_ext.user_default.rts_preview.bridge.scene.stored_orders import (
+    action_text,
+    recipients_text,
+    unit_count,
+)
 from bl_ext.user_default.rts_preview.core import Move, Target, World
 from bl_ext.user_default.rts_preview.core.scenario.files import save_scenario
 
@@ -175,11 +179,14 @@ def test_an_order_to_some_members_is_kept_in_their_order_and_follows_a_rename(tm
     rts.import_scenario(filepath=str(tmp_path / "some.json"), into="TAKE")
     assert exported(tmp_path).orders == orders
     move, target = bpy.context.scene.rts.takes[1].orders
-    assert (whom(move), what(target)) == ("Pike#7 +5", "target Bow#3")
+    assert (recipients_text(bpy.context.scene.rts.takes[1], move), action_text(target)) == (
+        "Pike#7 +5",
+        "target Bow#3",
+    )
     bpy.data.objects["Pike"].name = "Spear"
     bpy.data.objects["Spear"].rts.army.count = 9
     assert exported(tmp_path).orders[0].units == ("Spear#7", "Spear#8", "Spear#2", "Bow#24")
-    assert headcount(move) == 4
+    assert unit_count(move) == 4
 
 
 def test_a_file_of_format_3_opens_with_its_armies_scatter_tagged_collection_and_bake(tmp_path):

@@ -20,8 +20,11 @@ def take():
 
 
 def listed():
-    orders = (take().orders[index] for index in stored_orders.in_turn(take()))
-    return [f"{o.time:.0f} {stored_orders.whom(take(), o)}: {stored_orders.what(o)}" for o in orders]
+    orders = (take().orders[index] for index in stored_orders.indices_by_time(take()))
+    return [
+        f"{o.time:.0f} {stored_orders.recipients_text(take(), o)}: {stored_orders.action_text(o)}"
+        for o in orders
+    ]
 
 
 def x_after(seconds, name="Hero"):

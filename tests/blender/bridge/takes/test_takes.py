@@ -7,9 +7,9 @@ import sys
 import bpy
 import pytest
 from bl_ext.user_default.rts_preview.bridge.scene import stored_orders
+from bl_ext.user_default.rts_preview.bridge.takes.order_storage import COMMAND_ITEMS, KIND_ITEMS
 from bl_ext.user_default.rts_preview.core import Move, Patrol, Research, Resume, Stance, Stop, Target, Use
 from bl_ext.user_default.rts_preview.ui.play import session
-from bl_ext.user_default.rts_preview.ui.properties.take import KINDS
 
 from build import ROOT
 from tests.blender.support.directing import direct, rigged_village
@@ -38,7 +38,7 @@ def takes():
 
 
 def words(take):
-    return [stored_orders.what(take.orders[index]) for index in stored_orders.in_turn(take)]
+    return [stored_orders.action_text(take.orders[index]) for index in stored_orders.indices_by_time(take)]
 
 
 def replayed(ticks):
@@ -196,7 +196,7 @@ def test_every_kind_of_order_is_added_retimed_retargeted_and_removed_without_pla
     settings, objects = rigged_village(), bpy.data.objects
     bpy.context.scene.cursor.location = 1, 2, 0
     select(objects["Archer"], objects["Tree"])
-    for kind, *_ in KINDS[:-2]:
+    for kind in ("MOVE", "TARGET", "STOP", "PATROL", "RESUME", "STANCE", "ABILITY", "RESEARCH"):
         rts.add_order(kind=kind)
     take, archer = takes()[0], ("Archer",)
     assert exported(tmp_path).orders == (
@@ -243,6 +243,21 @@ def test_every_kind_of_order_is_added_retimed_retargeted_and_removed_without_pla
     assert len(takes()[0].orders) == 8
 
 
+def test_every_declared_kind_is_listed_exported_imported_and_replayed(tmp_path):
+    rigged_village()
+    select(bpy.data.objects["Archer"], bpy.data.objects["Tree"])
+    for kind, *_ in COMMAND_ITEMS:
+        rts.add_order(kind=kind)
+    orders, listed = exported(tmp_path).orders, words(takes()[0])
+    assert [order.KIND.identifier for order in orders] == [kind for kind, *_ in COMMAND_ITEMS]
+    assert len(set(listed)) == len(orders)
+    ending = play(30 * len(orders)).world.state_hash()
+    rts.stop()
+    rts.import_scenario(filepath=str(tmp_path / "exported.json"), into="TAKE")
+    assert (exported(tmp_path).orders, words(takes()[1])) == (orders, listed)
+    assert play(30 * len(orders)).world.state_hash() == ending
+
+
 def test_a_deleted_unit_is_a_problem_leaves_the_file_and_can_be_replaced(walker, tmp_path):
     heir = tag("UNIT", box("Heir", 3))
     walker.name = "Renamed"
@@ -279,7 +294,7 @@ def test_an_exported_take_gives_the_same_hash_outside_blender(tmp_path):
     preview.give(Target(("Archer",), "Raider"))
     rts.step(ticks=200)
     rts.stop()
-    assert {order.kind for order in takes()[1].orders} == {kind for kind, *_ in KINDS[:-1]}
+    assert {order.kind for order in takes()[1].orders} == {kind for kind, _, _, n in KIND_ITEMS if n <= 8}
     assert exported(tmp_path).unit_types["Feller"].clips["chop"].hit == 7 / 24
     command = [sys.executable, "-m", "rts_addon.cli", "run", str(tmp_path / "exported.json")]
     summary = json.loads(subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout)
