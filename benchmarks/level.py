@@ -21,7 +21,7 @@ from benchmarks.support.add_on import play, run_and_exit
 from benchmarks.support.command import BenchmarkParser, print_header, print_row, seconds_taken
 from benchmarks.support.data import find_data
 from benchmarks.support.models import KNIGHT_FILE, PROP_FILES
-from rts_addon.bridge.playback.preview import Preview
+from rts_addon.bridge.playback.game_preview import GamePreview
 from rts_addon.bridge.playback.raycaster import Ray, Raycaster
 from rts_addon.ui.common import scene_summary
 from rts_addon.ui.play import session
@@ -58,11 +58,11 @@ def open_level(data: Path | None, options: Namespace, roughness: float, army: in
     _CONTEXT.view_layer.update()
 
 
-def right_click(preview: Preview, x: float, y: float) -> None:
+def right_click(preview: GamePreview, x: float, y: float) -> None:
     Raycaster(preview, Ray(Vector((x, y, 10)), Vector((0, 1, -1)).normalized())).order()
 
 
-def change_separation(preview: Preview) -> None:
+def change_separation(preview: GamePreview) -> None:
     _CONTEXT.scene.rts.movement.separation_strength += 0.1
     assert preview.take_in_edits()
 
@@ -79,8 +79,7 @@ def measure() -> list[str]:
     first = seconds_taken(play)
     _OPS.rts.stop()
     again = seconds_taken(play)
-    assert session.current
-    preview = session.current.preview
+    preview = session.required_game().preview
     preview.selected[:KNIGHTS] = True
     points = np.random.default_rng(0).uniform(-20, 10, (CLICKS, 2))
     clicks = [seconds_taken(partial(right_click, preview, x, y)) for x, y in points]

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import bpy
 
 import rts_addon
-from rts_addon.bridge.playback.preview import Preview
+from rts_addon.bridge.playback.game_preview import GamePreview
 from rts_addon.ui.play import session
 
 _OPS: Any = bpy.ops  # whose stubs lack the add-on's operators
@@ -36,14 +36,12 @@ def run_and_exit(parts: Iterable[Callable[[], bool | None]]) -> NoReturn:
     os._exit(status)
 
 
-def play() -> Preview:
+def play() -> GamePreview:
     """Press Play, and return the running preview."""
     _OPS.rts.play()
-    assert session.current
-    return session.current.preview
+    return session.required_game().preview
 
 
 def play_frame() -> None:
     """Do the work of one frame of the running play: a tick, the scene's update and the depsgraph."""
-    assert session.current
-    session.current.step(1)
+    session.required_game().step(1)

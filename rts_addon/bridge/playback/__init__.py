@@ -1,1 +1,1 @@
-"""A running play or audition: the world, the proxies that show it, and picking. Start at `preview.py`."""
+"""A running game or audition: its world, the proxies that show it, and picking. Start at `preview.py`."""

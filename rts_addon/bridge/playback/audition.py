@@ -1,61 +1,71 @@
-"""Audition: one rig on the spot, driven by buttons in place of orders."""
+"""The preview of one rig on the spot, which buttons drive through its states in place of orders."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
-from bpy.types import ViewLayer
+import numpy as np
+from bpy.types import Action, ViewLayer
 
 from ...core.animation.audition_driver import AuditionDriver
 from ...core.base.clock import DT
-from ...core.world import RenderState
-from ..protocols import TakeProperties
+from ...core.editing.level_history import EditStep
+from ...core.world import World
+from ..armies.level_of_detail import viewer_of
+from ..blender.change_tracker import changes
 from ..rig.hit_marker import frame_at
 from ..scene.scene_scan import SceneScan
 from ..storage.wiring import has_a_hit, states_of, wired_clips
+from .edit_watcher import EditWatcher
 from .preview import Preview
+from .staged_scene import StagedScene
+from .unit_proxies import ALL_RIGS
 
 
 @dataclass(frozen=True)
 class ShownClip:
-    action: Any
+    """The action and the frame that an audition shows, for Mark Hit Here."""
+
+    action: Action
     frame: int
     has_a_hit: bool
 
 
 class Audition(Preview):
-    """The survey has one actor. Its world stands idle, and is there to take in edits."""
+    """Plays one unit's state machines through an `AuditionDriver`, always on a real rig.
 
-    takes_orders = False
+    Its world stands idle, and is there to take in edits of the unit type. Nothing is recorded.
+    """
 
-    def __init__(self, scan: SceneScan, view_layer: ViewLayer, take: TakeProperties) -> None:
+    def __init__(self, scan: SceneScan, view_layer: ViewLayer) -> None:
+        """The scan has to have a single unit. Of an army, only the tagged unit itself plays."""
         (scene_unit,) = scan.scene_units
+        scan.scene_units = [replace(scene_unit, army=None)]
+        super().__init__(scan, view_layer, take=None)
         self.uid: int = scene_unit.obj.session_uid
+        self.travelled = 0.0  # how far the ground has gone by, at the render state
         self._feet = scene_unit.size.feet
-        self.travelled = 0.0  # by the moment that is shown
-        self._driver: AuditionDriver | None = None
-        super().__init__(scan, view_layer, take)
+        self._world = World(self._builder.scenario)
+        self.driver = AuditionDriver(self._world.units)
+        self._watcher = EditWatcher(scan, _ignore_notice)
+        self.staged = StagedScene(scan, self._builder, self._world, view_layer, _ignore_notice, ALL_RIGS)
+        self.show()
+        self._watcher.catch_up()
 
     @property
-    def driver(self) -> AuditionDriver:
-        self._driver = self._driver or AuditionDriver(self.world.units)
-        return self._driver
+    def world(self) -> World:
+        return self._world
 
-    def showing(self) -> ShownClip | None:
-        """The action that is on top, or is fading in."""
-        unit: Any = next(iter(self.objects_by_id().values()), None)
-        clips, layers = wired_clips(unit and unit.rts.unit_type), self.render_state.layers[0]
+    def shown_clip(self) -> ShownClip | None:
+        """Return the action that is on top, or is fading in."""
+        unit = self.objects_by_uid().get(self.uid)
+        if not (unit and (unit_type := unit.rts.unit_type)):
+            return None
+        clips, layers = wired_clips(unit_type), self.render_state.layers[0]
         mix = layers.upper if layers.upper.weight[0] else layers
         name, variant = layers.names[mix.clip[0]], mix.variant[0]
         if mix.clip[0] < 0 or variant >= len(clips.get(name, ())):
             return None
-        action, state = clips[name][variant].action, states_of(unit.rts.unit_type)[name]
+        action, state = clips[name][variant].action, states_of(unit_type)[name]
         return ShownClip(action, frame_at(action, float(mix.progress[0])), has_a_hit(state))
-
-    def give(self, command: Any) -> None:
-        super().notify("An audition takes no orders. Use the buttons under Audition")
-
-    def notify(self, text: str, like: str = "") -> None:
-        """The level and the other units take no part, so nothing about them is news."""
 
     def take_in_edits(self) -> bool:
         if edited := super().take_in_edits():
@@ -63,13 +73,25 @@ class Audition(Preview):
         return edited
 
     def advance(self, ticks: int) -> None:
-        self.world.step()
-        self.driver.follow(self.world.units)
+        self._world.step()  # which applies a pending edit
+        self.driver.follow(self._world.units)
         for _ in range(ticks):
             self.driver.advance()
 
-    def _render_state(self, lag: float) -> RenderState:
-        render_state, driver = self.world.render_state(), self.driver
-        render_state.position[0] = self._feet
+    def show(self, lag: float = 0.0) -> None:
+        view_layer, world, driver = self.view_layer, self._world, self.driver
+        self.render_state = replace(world.render_state(), layers=driver.layers(max(driver.tick - lag, 0)))
+        self.render_state.position[0] = self._feet
         self.travelled = driver.travelled - driver.speed * lag * DT
-        return replace(render_state, layers=driver.layers(max(driver.tick - lag, 0)))
+        with changes.ignoring():
+            self.proxies.show(self.render_state, world, viewer_of(self.scene.camera), np.zeros(1, bool))
+            self.staged.show_scenery(self.render_state, world.time, view_layer, self.objects_by_id())
+            view_layer.update()
+
+    def _apply_edit(self, step: EditStep) -> None:
+        if order := self._builder.edit_order(step):
+            self._world.give(order)
+
+
+def _ignore_notice(text: str, like: str = "") -> None:
+    """The level and the other units take no part in an audition, so notices about them are dropped."""

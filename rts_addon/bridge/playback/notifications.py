@@ -1,90 +1,103 @@
-"""What a preview tells the player: damage numbers, notices, news, and each unit's complaint."""
+"""What a game tells the player: damage numbers, notices, news, and each unit's last problem.
+
+A tick of a battle has thousands of events, and a frame may draw thousands of units' problems. So events are
+filtered by `of_kind` before any loop, and the units' problems are kept in arrays.
+"""
 
 from collections import Counter, deque
-from itertools import compress, repeat
-from operator import attrgetter
 
 import numpy as np
 
 from ...core.base.arrays import Ints
 from ...core.base.clock import DT, to_ticks
-from ...core.base.events import Event, of_kind
+from ...core.base.events import Event, Kind, of_kind
+from ...core.scenario.orders import Edit, Research
 from ...core.state.units import Units
 from ...core.timeline import Timeline
 from ...core.view.damage_numbers import Numbers
 from ...core.world import World
 
-KEPT = 4
+KEPT = 4  # notices, and as many items of news
 READING = 2.0  # seconds of game time for which no unit's problem pushes a notice away
-
-_subject, _detail, _tick = map(attrgetter, ("subject", "detail", "tick"))
+_GOOD_NEWS: tuple[Kind, ...] = "researched", "built", "repaired"
+_NO_PROBLEM = -1
 
 
 class Notifications:
-    """A tick may have thousands of events, so none of this loops over them in Python."""
+    """Turns a game's events into the messages that the HUD and the unit labels draw."""
 
-    def __init__(self) -> None:
+    def __init__(self, units: Units) -> None:
         self.numbers = Numbers()
         self.notices: deque[tuple[float, str]] = deque(maxlen=KEPT)  # game time, text
         self.news: deque[tuple[float, str]] = deque(maxlen=KEPT)  # likewise, of what has gone well
-        self.complaints: dict[str, Event] = {}  # by unit: its last problem, until it has a new order
-        self.faults: deque[str] = deque(maxlen=KEPT)  # those of the complaints that have had a notice
-        self._table: tuple[Ints, Ints, np.ndarray] | None = None
-        self._forgiven = 0  # the tick up to which orders have been gone through
+        self.announced_problems: deque[str] = deque(maxlen=KEPT)  # the texts that last had a notice
+        # By row: each unit's last problem, until it has a new order.
+        self._problem_tick = np.full(len(units), _NO_PROBLEM)
+        self._problem_text = np.full(len(units), "", object)
+        self._orders_seen = 0  # the tick up to which `clear_ordered` has gone through the orders
 
     @classmethod
     def after_seek(cls, timeline: Timeline) -> "Notifications":
-        notifications, world = cls(), timeline.world
+        """Rebuild them from the events of the last ticks, which the timeline keeps."""
+        world = timeline.world
+        notifications = cls(world.units)
         for tick, events in enumerate(timeline.recent, world.tick - len(timeline.recent) + 1):
-            notifications.take_note(world, tick, events)
+            notifications.add_events(world, tick, events)
         return notifications
 
-    def take_note(self, world: World, tick: int, events: list[Event]) -> None:
+    def add_events(self, world: World, tick: int, events: list[Event]) -> None:
         self.numbers.step(tick, events)
-        told = of_kind(events, "researched", "built", "repaired", "problem")
-        for event in of_kind(told, "researched", "built", "repaired")[-KEPT:]:
-            if event.kind == "researched":
-                label = world.research(event.subject)[event.detail].label
-                self.news.append((tick * DT, f"Team {event.subject} has researched {label}"))
-            else:
-                self.news.append((tick * DT, f"{event.subject} is {event.kind}"))
-        if problems := of_kind(told, "problem"):
-            self._complain(world.units, tick * DT, problems)
+        notable = of_kind(events, *_GOOD_NEWS, "problem")
+        for event in of_kind(notable, *_GOOD_NEWS)[-KEPT:]:
+            self.news.append((tick * DT, _news_text(world, event)))
+        if problems := of_kind(notable, "problem"):
+            self._store_problems(world.units, problems)
+            self._announce_problems(tick * DT, problems)
 
     def notify(self, time: float, text: str, like: str) -> None:
-        """It takes the place of an earlier one that ends in the same words."""
+        """Add a notice. It replaces an earlier one that ends in `like`, or else in the same text."""
         others = [notice for notice in self.notices if not notice[1].endswith(like or text)]
         self.notices = deque([*others, (time, text)], KEPT)
 
-    def complaints_by_row(self, units: Units) -> tuple[Ints, Ints, np.ndarray]:
-        """Their rows, ticks and words."""
-        if not self._table:
-            events = self.complaints.values()
-            self._table = (
-                np.fromiter(map(units.row.__getitem__, self.complaints), int),
-                np.fromiter(map(_tick, events), int),
-                np.array(list(map(_detail, events)), object),
-            )
-        return self._table
+    def unit_problems(self) -> tuple[Ints, Ints, np.ndarray]:
+        """Return the rows of the units that have a problem, and the ticks and texts of those."""
+        rows = np.flatnonzero(self._problem_tick != _NO_PROBLEM)
+        return rows, self._problem_tick[rows], self._problem_text[rows]
 
-    def forgive(self, timeline: Timeline) -> None:
-        """A new order ends a unit's complaint."""
-        since, self._forgiven = self._forgiven, timeline.world.tick
-        for order in timeline.orders_between(since, self._forgiven) if self.complaints else ():
-            events = list(filter(None, map(self.complaints.get, getattr(order, "units", ()))))
-            earlier = compress(map(_subject, events), map(to_ticks(order.time).__ge__, map(_tick, events)))
-            if list(map(self.complaints.pop, earlier, repeat(None))):
-                self._table = None
+    def clear_ordered(self, timeline: Timeline) -> None:
+        """Drop the problems of the units that have had an order since."""
+        world = timeline.world
+        since, self._orders_seen = self._orders_seen, world.tick
+        if (self._problem_tick == _NO_PROBLEM).all():
+            return
+        for order in timeline.orders_between(since, world.tick):
+            if not isinstance(order, Edit | Research):
+                rows = world.units.rows(order.units)
+                outdated = rows[self._problem_tick[rows] <= to_ticks(order.time)]
+                self._problem_tick[outdated] = _NO_PROBLEM
 
-    def _complain(self, units: Units, time: float, problems: list[Event]) -> None:
+    def _store_problems(self, units: Units, problems: list[Event]) -> None:
+        of_units = [event for event in problems if event.subject in units.row]  # a team has problems too
+        rows = [units.row[event.subject] for event in of_units]
+        self._problem_tick[rows] = [event.tick for event in of_units]
+        self._problem_text[rows] = [event.detail for event in of_units]
+
+    def _announce_problems(self, time: float, problems: list[Event]) -> None:
         """Fifty units with one problem make one notice, and the commonest problems come first."""
-        of_units = list(compress(problems, map(units.row.__contains__, map(_subject, problems))))
-        self.complaints.update(zip(map(_subject, of_units), of_units, strict=True))
-        self._table = None
-        faults = list(map(_detail, problems))
-        for fault, count in Counter(faults).most_common()[:KEPT]:
-            unread = [text for when, text in self.notices if time - when < READING]
-            if len(unread) < KEPT and not any(text.endswith(fault) for text in unread):
-                others = f" and {count - 1:,} more" if count > 1 else ""
-                self.notify(time, f"{problems[faults.index(fault)].subject}{others}: {fault}", like=fault)
-                self.faults = deque([*(other for other in self.faults if other != fault), fault], KEPT)
+        texts = [event.detail for event in problems]
+        for text, count in Counter(texts).most_common(KEPT):
+            unread = [notice for when, notice in self.notices if time - when < READING]
+            if len(unread) >= KEPT or any(notice.endswith(text) for notice in unread):
+                continue
+            first = problems[texts.index(text)].subject
+            others = f" and {count - 1:,} more" if count > 1 else ""
+            self.notify(time, f"{first}{others}: {text}", like=text)
+            if text in self.announced_problems:
+                self.announced_problems.remove(text)
+            self.announced_problems.append(text)
+
+
+def _news_text(world: World, event: Event) -> str:
+    if event.kind == "researched":
+        return f"Team {event.subject} has researched {world.research(event.subject)[event.detail].label}"
+    return f"{event.subject} is {event.kind}"

@@ -10,7 +10,7 @@ from ...core.scenario.rules import job_types
 from ...core.view import picking
 from ...core.view.picking import Hit, Layer, PickReason
 from ...core.world import World
-from .preview import Preview
+from .game_preview import GamePreview
 from .raycaster import Ray, Raycaster, ground_point
 
 
@@ -32,7 +32,7 @@ def job_label(world: World, job: str) -> str:
     return label_of(job, world.rules.job_types.get(job))
 
 
-def of_left_click(preview: Preview, probe: Raycaster, row: int | None) -> PickTrace:
+def of_left_click(preview: GamePreview, probe: Raycaster, row: int | None) -> PickTrace:
     """Explain a left click that picked the unit in `row`, or no unit."""
     name = None if row is None else preview.world.units.ids[row]
 
@@ -48,7 +48,7 @@ def of_left_click(preview: Preview, probe: Raycaster, row: int | None) -> PickTr
     return _build_trace(preview, probe, findings, f"Left click: {outcome}")
 
 
-def of_right_click(preview: Preview, probe: Raycaster, found: str | Point | None) -> PickTrace:
+def of_right_click(preview: GamePreview, probe: Raycaster, found: str | Point | None) -> PickTrace:
     """Explain a right click that found a job target, a point to move to, or nothing."""
     world, names = preview.world, preview.selected_ids
 
@@ -69,7 +69,9 @@ def of_right_click(preview: Preview, probe: Raycaster, found: str | Point | None
     return _build_trace(preview, probe, findings, f"Right click: {outcome}")
 
 
-def _build_trace(preview: Preview, probe: Raycaster, findings: list[PickReason], outcome: str) -> PickTrace:
+def _build_trace(
+    preview: GamePreview, probe: Raycaster, findings: list[PickReason], outcome: str
+) -> PickTrace:
     findings = [
         replace(each, why=f"{each.why}. It is a scattered {source}")
         if (source := probe.sources.get(each.hit.id))

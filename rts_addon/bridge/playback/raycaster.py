@@ -19,7 +19,7 @@ from ..blender.surface import Surface, passes_near, shows_itself, surface_of
 from ..scatter.classification import BatchRole
 from ..scene.scene_scan import SceneScan
 from ..storage.click_layers import click_layer
-from .preview import Preview
+from .game_preview import GamePreview
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
 CHUNK_REACH = 1.2  # of its size, since it is a small thing to aim at
@@ -36,7 +36,7 @@ class Ray:
 class Raycaster:
     """One ray, cast through the scene."""
 
-    def __init__(self, preview: Preview, ray: Ray, thorough: bool = False) -> None:
+    def __init__(self, preview: GamePreview, ray: Ray, thorough: bool = False) -> None:
         """A thorough one also finds what it ignores, for the inspector."""
         self._preview, self.ray = preview, ray
         self.scenery: list[tuple[float, Any]] = []  # distance, and the object that is not a unit
@@ -161,7 +161,7 @@ class Raycaster:
         return Hit(distance, layer, "unit", self._preview.world.units.ids[row], (x, y))
 
 
-def unit_near(preview: Preview, ray: Ray, tolerance: Floats, length: float = FAR) -> int | None:
+def unit_near(preview: GamePreview, ray: Ray, tolerance: Floats, length: float = FAR) -> int | None:
     """The selectable unit that the ray comes nearest to, within `tolerance` [N]. It looks at no mesh."""
     units = preview.world.units
     gap = _gaps(preview, ray, length)[0] - units.radius
@@ -170,7 +170,7 @@ def unit_near(preview: Preview, ray: Ray, tolerance: Floats, length: float = FAR
     return next((row for row in rows if _layer_of(preview, units.ids[row]) is not Layer.IGNORE), None)
 
 
-def selectable(preview: Preview) -> Bools:
+def selectable(preview: GamePreview) -> Bools:
     """The members of an army are in a run of rows, and have their tagged unit's layer."""
     units, row = preview.world.units, 0
     found = units.alive.copy()
@@ -184,7 +184,7 @@ def selectable(preview: Preview) -> Bools:
     return found
 
 
-def ground_point(preview: Preview, ray: Ray) -> Point | None:
+def ground_point(preview: GamePreview, ray: Ray) -> Point | None:
     """Where the ray meets the game's ground, which is there even without a landscape, and beyond its rim."""
     if ray.direction.z > -1e-3:
         return None
@@ -202,12 +202,12 @@ def ground_point(preview: Preview, ray: Ray) -> Point | None:
     return x, y
 
 
-def _layer_of(preview: Preview, name: str) -> Layer:
+def _layer_of(preview: GamePreview, name: str) -> Layer:
     obj = preview.objects_by_id().get(name)
     return click_layer(obj) if obj else Layer.IGNORE
 
 
-def _gaps(preview: Preview, ray: Ray, length: float) -> tuple[Floats, Floats]:
+def _gaps(preview: GamePreview, ray: Ray, length: float) -> tuple[Floats, Floats]:
     """To each unit's axis, which is cut short so that the capsule round it is as tall as the unit."""
     cap = np.minimum(SOLID_SHARE * preview.world.units.radius, preview.proxies.height / 2)
     feet = preview.render_state.position + cap[:, None] * (0, 0, 1)

@@ -10,7 +10,7 @@ from mathutils import Euler, Quaternion, Vector
 from ..blender.change_tracker import changes
 from ..rig.puppet import Puppet
 from ..stage.stage import mark_throwaway
-from .preview import Preview
+from .game_preview import GamePreview
 
 EYE_HEIGHT = 0.95  # share of its height
 GLANCE_DOWN = math.radians(10)
@@ -26,7 +26,7 @@ class CameraView:
 
 
 class UnitCamera:
-    def __init__(self, preview: Preview) -> None:
+    def __init__(self, preview: GamePreview) -> None:
         self._preview = preview
         self._mounts: dict[Puppet, tuple[Any, Any] | None] = {}  # by puppet: a camera, and what follows it
 
@@ -60,6 +60,6 @@ class UnitCamera:
             follower = mark_throwaway(bpy.data.objects.new(f"{camera.name} View", None))
             follower.empty_display_size = 1e-4
             follower.constraints.new("COPY_TRANSFORMS").target = camera
-            preview.collection.objects.link(follower)
+            preview.staged.collection.objects.link(follower)
             preview.view_layer.update()
         return camera, follower

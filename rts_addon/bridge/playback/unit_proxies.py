@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 import numpy as np
@@ -31,6 +32,16 @@ DETAIL_WAITS = "Detail has changed. The next Play takes that in"
 _PLACED = (bpy.types.Object, bpy.types.Camera, bpy.types.Light)
 
 
+class DetailSetting(NamedTuple):
+    """The level of detail: which units are real rigs, and how many an army may borrow."""
+
+    mode: str  # AUTO, RIGS or INSTANCES
+    budget: int
+
+
+ALL_RIGS = DetailSetting("RIGS", 0)
+
+
 class UnitProxies:
     """A unit has a puppet of its own, or belongs to a troop."""
 
@@ -41,10 +52,10 @@ class UnitProxies:
         units: Units,
         collection: Collection,
         notify: Callable[[str], None],
-        is_a_game: bool,
+        detail: DetailSetting | None = None,
     ) -> None:
-        """What is no game has real rigs, whatever the scene's detail."""
-        self._is_a_game = is_a_game
+        """`detail` overrides the scene's own level of detail."""
+        self._fixed_detail = detail
         self.height = builder.member_table.height
         self._roll, self._collection, self._notify = builder.member_table, collection, notify
         self._ids = [builder.id_of(scene_unit.obj) for scene_unit in scan.scene_units]
@@ -56,10 +67,10 @@ class UnitProxies:
         self._followed: set[int] = set()  # rows
         self._troops: dict[tuple[int, ...], InstanceBatch] = {}  # by the indices of their actors
         self._host = RigPool((), self.height, 0)
-        self._setting, self._tick = ("", 0), -CUT
+        self._setting, self._tick = DetailSetting("", 0), -CUT
         self._painted: tuple[list[str], Ints] | None = None  # the teams, and each unit's
         self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
-        self.learn(scan, builder)
+        self.update(scan, builder)
         self._recast(units)
         self._lead_followers(units)
 
@@ -93,7 +104,7 @@ class UnitProxies:
                     self._clickable[1][copy.session_uid] = row, original
         return self._clickable[1]
 
-    def learn(self, scan: SceneScan, builder: ScenarioBuilder) -> None:
+    def update(self, scan: SceneScan, builder: ScenarioBuilder) -> None:
         """Take in changed wiring, actions, meshes and detail. An actor that is missing plays on as it was."""
         present = {builder.id_of(scene_unit.obj): scene_unit for scene_unit in scan.scene_units}
         self._scene_units = {
@@ -103,7 +114,7 @@ class UnitProxies:
         }
         self._clip_tables = [builder.clip_tables[name] for name in self._ids]
         detail = scan.scene.rts.detail
-        self._wanted: tuple[str, int] = (detail.mode, detail.budget) if self._is_a_game else ("RIGS", 0)
+        self._wanted = self._fixed_detail or DetailSetting(detail.mode, detail.budget)
         self._types: list[UnitType] | None = None
         self._scene = scan.scene
 
@@ -117,7 +128,7 @@ class UnitProxies:
     ) -> None:
         """The `needed` row is a real rig whatever the detail."""
         units = world.units
-        if self._types != list(units.types):  # an edit reaches the world a tick after `learn`
+        if self._types != list(units.types):  # an edit reaches the world a tick after `update`
             try:
                 self._recast(units)
             except Problem as problem:
@@ -175,14 +186,14 @@ class UnitProxies:
         elif setting != self._setting:
             self._notify(DETAIL_WAITS)
             setting = self._setting
-        troops = self._raise_troops(groups, units, forced=setting[0] == "INSTANCES")
+        troops = self._raise_troops(groups, units, forced=setting.mode == "INSTANCES")
         if (troops, setting) == (self._troops, self._setting):
             return
         self._host.take_all_back()
         for troop in set(self.troops).difference(troops.values()):
             troop.disband()
         self._troops, self._setting, self._tick, self._painted = troops, setting, -CUT, None
-        self._host = RigPool(troops.values(), self.height, setting[1] if setting[0] == "AUTO" else 0)
+        self._host = RigPool(troops.values(), self.height, setting.budget if setting.mode == "AUTO" else 0)
         self._hire(np.flatnonzero(~self.instanced).tolist(), units)
 
     def _raise_troops(

@@ -6,7 +6,6 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, UILayout
 
-from ...bridge.playback.audition import Audition
 from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.rig.spare_rigs import hide, spare_rigs
@@ -93,7 +92,7 @@ class RTS_OT_audition(bpy.types.Operator):
         if not scan.scene_units:
             raise Problem(unit.name, "is hidden", "Unhide it first")
         with session.guard(self):
-            session.start(context, scan, None, kind=Audition)
+            session.start_audition(context, scan)
             modal_operator.begin(window)
 
 
@@ -149,7 +148,7 @@ def _transport(context: Context, layout: UILayout) -> None:
     row.prop(context.window_manager.rts, "speed")
     row.prop(context.window_manager.rts_animation, "pace")
     text, is_marked = "Mark Hit Here", False
-    if running and paused and (showing := running.showing()) and showing.has_a_hit:
+    if running and paused and (showing := running.shown_clip()) and showing.has_a_hit:
         is_marked = bool(marker := hit_marker(showing.action)) and marker.frame == showing.frame
         text = f"{'Hits' if is_marked else 'Mark Hit'} at Frame {showing.frame}"
     column.operator("rts.mark_hit_here", text=text, icon="PMARKER_ACT", depress=is_marked)

@@ -95,12 +95,12 @@ class RTS_OT_mark_hit_here(AnimationEdit):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        showing = (running := audition()) and running.showing()
+        showing = (running := audition()) and running.shown_clip()
         why_not = "Audition an attack, a skill or a job, and pause where it lands"
         return super().poll(context) and needs(cls, showing and showing.has_a_hit, why_not)
 
     def edit(self, _unit_type: UnitTypeProperties) -> None:
-        if (running := audition()) and (showing := running.showing()):
+        if (running := audition()) and (showing := running.shown_clip()):
             mark_hit(showing.action, showing.frame)
 
 

@@ -41,8 +41,8 @@ class RTSAnimationView(bpy.types.PropertyGroup):
 
 
 def audition() -> Audition | None:
-    preview = session.current and session.current.preview
-    return preview if isinstance(preview, Audition) else None
+    running = session.audition()
+    return running.preview if running else None
 
 
 def graph_switch() -> str:
@@ -58,9 +58,8 @@ def reading() -> AnimatorStatus | None:
     """The machines of the unit on audition, or of the first that is selected in the game."""
     if running := audition():
         return running.driver.reading(0, running.driver.tick)
-    if session.current and (row := session.current.first_selected) is not None:
-        world = session.current.preview.world
-        return world.animator_status(row)
+    if (game := session.game()) and (row := game.first_selected) is not None:
+        return game.preview.world.animator_status(row)
     return None
 
 

@@ -10,6 +10,7 @@ from bpy.types import Context
 
 from ...bridge.stage import stage
 from ..play import session
+from ..play.base_session import Session
 
 GAP = 0.05  # seconds; Blender tries a pending autosave every 0.01
 
@@ -29,7 +30,7 @@ def forget() -> None:
             bpy.app.timers.unregister(resume)
 
 
-def step_aside(window_address: int, running: session.Session, take_control: Callable[[Any], None]) -> None:
+def step_aside(window_address: int, running: Session, take_control: Callable[[Any], None]) -> None:
     def resume() -> None:
         _waiting.clear()
         manager: Any = bpy.context.window_manager

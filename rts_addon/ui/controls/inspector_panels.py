@@ -23,7 +23,7 @@ class _Inspector(SidebarPanel):
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
-        return session.is_game()
+        return bool(session.game())
 
     def draw_header(self, context: Context) -> None:
         layout: Any = own_layout(self.layout)
@@ -36,8 +36,8 @@ class RTS_PT_unit_inspector(_Inspector):
     overlay = "unit"
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        assert session.current
-        world, row = session.current.preview.world, session.current.first_selected
+        running = session.required_game()
+        world, row = running.preview.world, running.first_selected
         if row is None:
             paragraph(context, layout, "Select a unit, to see what it plans and what it sees.")
             return
@@ -76,10 +76,10 @@ class RTS_PT_click_inspector(_Inspector):
     overlay = "click"
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        assert session.current
+        running = session.required_game()
         if not context.scene.rts.overlays.click:
             paragraph(context, layout, "Tick the box above, and then click in the game.")
-        elif not (trace := session.current.trace):
+        elif not (trace := running.trace):
             paragraph(context, layout, "Click in the game. Orbit afterwards, to see the ray from the side.")
         else:
             paragraph(context, layout, trace.outcome)

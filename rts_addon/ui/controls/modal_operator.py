@@ -7,15 +7,13 @@ import bpy
 from bpy.types import Context, Event, Window
 
 from ...core.base.problem import Problem
-from .. import hands_free
 from ..common.viewport import Pixel, viewports
-from ..hands_free import command_line, gaze
-from ..play import buttons, session, status_hints
-from ..play.pointer import Pointer
-from . import autosave, keyboard
+from ..play import session, status_hints
+from . import autosave
+from .input_handlers import AuditionInput, GameInput, InputHandler
 
 FRAME = 1 / 60
-AT_WORK = 0.5  # seconds after the last input
+BUSY_SECONDS = 0.5  # for so long after the last input, the user counts as busy
 
 _timers: list[Any] = []
 
@@ -28,10 +26,13 @@ class RTS_OT_control(bpy.types.Operator):
     bl_options = {"INTERNAL"}
 
     def invoke(self, context: Context, _event: Event) -> Any:
+        if auditioning := session.audition():
+            self._input: InputHandler = AuditionInput(auditioning, self)
+        elif game := session.game():
+            self._input = GameInput(game)
         if not session.current:
             return {"CANCELLED"}
         self._session = session.current
-        self._pointer = Pointer(self._session)
         self._began = self._last_input = self._last_motion = time.monotonic()
         self._pixel: Pixel = 0, 0
         self._hints: list[status_hints.Hint] = []
@@ -66,37 +67,19 @@ class RTS_OT_control(bpy.types.Operator):
             return False
         if event.type == "TIMER":
             self._run_frame(context, (event.mouse_x, event.mouse_y))
-            hands_free.run_frame(self._session, (event.mouse_x, event.mouse_y), self._pointer)
             return False
         if event.value == "PRESS":
             self._last_input = time.monotonic()
-        if event.type == "WINDOW_DEACTIVATE":  # the button's release will go to another window
-            self._pointer.leave()
-            self._session.camera.held.clear()
-        if event.type == "ESC" and event.value == "PRESS" and self._pointer.busy:
-            self._pointer.cancel()
-            return True
-        taken = command_line.handle(self._session, context, event) or self._pointer.handle(context, event)
-        if event.type in ("MOUSEMOVE", "WINDOW_DEACTIVATE"):
-            gaze.note_pointer(self._session)
-        return taken or keyboard.handle(self._session, context, event)
+        return self._input.handle(context, event)
 
     def _run_frame(self, context: Context, pixel: Pixel) -> None:
-        running, views = self._session, viewports(context.window)
-        if running.space not in (view.space.as_pointer() for view in views):
-            running.space = max(
-                views, key=lambda view: view.region.width * view.region.height
-            ).space.as_pointer()
-        self._pointer.run_frame(context)
-        if pixel != self._pixel or running.camera.held:  # a timer's event tells of an orbit too
+        if pixel != self._pixel or self._input.moves_view:  # a timer's event tells of an orbit too
             self._pixel, self._last_motion = pixel, time.monotonic()
-        at_work = time.monotonic() - max(self._last_motion, self._last_input) < AT_WORK
-        running.run_frame(context.window_manager.rts, self._pointer.edge, at_work)
-        buttons.follow_selection(running)
-        aiming = running.armed != session.SELECT
-        if self._hints != (now := status_hints.hints(aiming, running.preview.takes_orders)):
-            self._hints = now
-            status_hints.show(context, aiming, running.preview.takes_orders)
+        user_is_busy = time.monotonic() - max(self._last_motion, self._last_input) < BUSY_SECONDS
+        self._input.run_frame(context, pixel, user_is_busy)
+        if session.current is self._session and self._hints != (hints := self._input.hints()):
+            self._hints = hints
+            status_hints.show(context, hints)
 
     def _is_on_stage(self, context: Context) -> bool:
         preview = self._session.preview
@@ -104,8 +87,7 @@ class RTS_OT_control(bpy.types.Operator):
         return same_scene and context.mode in session.PLAYABLE_MODES and bool(viewports(context.window))
 
     def _autosave_is_due(self, context: Context) -> bool:
-        busy = self._pointer.busy or self._session.camera.held
-        return not busy and autosave.is_due(context, self._began, self._last_input)
+        return not self._input.is_held and autosave.is_due(context, self._began, self._last_input)
 
     def _remove_timer(self, context: Context) -> None:
         if self._timer in _timers:

@@ -52,7 +52,7 @@ class RTS_OT_play(bpy.types.Operator):
             return {"CANCELLED"}
         with session.guard(self):
             take = current_take(context.scene) if self.replay else None
-            session.start(context, scan, take).paused |= self.paused
+            session.start_game(context, scan, take).paused |= self.paused
             modal_operator.begin(window)
         return {"FINISHED"} if session.current else {"CANCELLED"}
 
@@ -123,14 +123,12 @@ class RTS_OT_seek(bpy.types.Operator):
         return f"Pause, and go to {f'{properties.seconds:.1f} s' if properties.seconds else 'the start'}"
 
     def invoke(self, context: Context, _event: Event) -> Any:
-        assert session.current
-        session.current.wind_to(to_ticks(self.seconds))
+        session.required_game().request_seek(to_ticks(self.seconds))
         return {"FINISHED"}
 
     def execute(self, context: Context) -> Any:
         """A script wants to be there when this returns."""
-        running, manager = session.current, context.window_manager
-        assert running
+        running, manager = session.required_game(), context.window_manager
 
         def show_progress() -> bool:
             if running.preview.world.tick % TICK_RATE == 0:
@@ -156,10 +154,10 @@ class RTS_OT_take_over(bpy.types.Operator):
         return is_a_game(cls)
 
     def execute(self, context: Context) -> Any:
-        assert session.current
+        running = session.required_game()
         with session.guard(self):
-            session.current.take_over()
-            session.current.preview.notify(f"Taken over, as {current_take(context.scene).name}")
+            running.take_over()
+            running.preview.notify(f"Taken over, as {current_take(context.scene).name}")
         return {"FINISHED"} if session.current else {"CANCELLED"}
 
 

@@ -7,6 +7,7 @@ from ...core.base.clock import DT
 from ..common import scene_summary
 from ..common.panel import SidebarPanel, paragraph, without_subject
 from ..play import camera, session
+from ..play.game_session import GameSession
 
 PROBLEMS_LISTED = 6
 
@@ -31,8 +32,8 @@ class RTS_PT_main(SidebarPanel):
             layout.operator(
                 "rts.show_scene", text=f"Back to {source.name}", icon="BACK"
             ).uid = source.session_uid
-        elif session.current and session.current.preview.takes_orders:
-            self._playing(context, layout, session.current)
+        elif running := session.game():
+            self._playing(context, layout, running)
         else:
             self._stopped(context, layout)
 
@@ -68,7 +69,7 @@ class RTS_PT_main(SidebarPanel):
         if len(view.problems) > PROBLEMS_LISTED:
             layout.label(text=f"And {len(view.problems) - PROBLEMS_LISTED} more problems", icon="ERROR")
 
-    def _playing(self, context: Context, layout: UILayout, running: session.Session) -> None:
+    def _playing(self, context: Context, layout: UILayout, running: GameSession) -> None:
         row = layout.row(align=True)
         row.scale_y = 1.5
         row.operator("rts.stop", icon="SNAP_FACE")
@@ -98,7 +99,7 @@ class RTS_PT_main(SidebarPanel):
             column.label(text=line, translate=False)
 
 
-def _transport(context: Context, layout: UILayout, running: session.Session) -> None:
+def _transport(context: Context, layout: UILayout, running: GameSession) -> None:
     playback, length = context.window_manager.rts, running.preview.recording.length * DT
     column = layout.column(align=True)
     column.use_property_split = False
@@ -110,8 +111,8 @@ def _transport(context: Context, layout: UILayout, running: session.Session) -> 
     row.operator("rts.step", text="", icon="FRAME_PREV").ticks = -1
     row.operator("rts.step", text="", icon="FRAME_NEXT").ticks = 1
     row.operator("rts.seek", text="", icon="FF").seconds = length
-    if running.sought and running.sought > running.preview.world.tick:
-        row.progress(factor=running.preview.world.tick / running.sought, text="Winding")
+    if running.seek_target and running.seek_target > running.preview.world.tick:
+        row.progress(factor=running.preview.world.tick / running.seek_target, text="Winding")
     else:
         row.operator("rts.take_over", icon="REC")
 

@@ -6,7 +6,7 @@ from typing import Any
 from bpy.props import BoolProperty, StringProperty
 from bpy.types import Context
 
-from ...bridge.playback.preview import Preview
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.storage.rule_names import key_of
 from ...core.base.problem import Problem
 from ...core.base.schema import find_known, label_of
@@ -19,7 +19,7 @@ from ..play import session
 from ..play.polls import is_a_game
 
 
-def waiting_orders(preview: Preview, team: str) -> dict[str, bool]:
+def waiting_orders(preview: GamePreview, team: str) -> dict[str, bool]:
     """By topic, whether it is to be cancelled in the next tick, which in a pause is a long way off."""
     recent = takewhile(lambda order: order.time == preview.world.time, reversed(preview.given))
     orders = [order for order in recent if isinstance(order, Research) and order.team == team]
@@ -66,9 +66,9 @@ class RTS_OT_research(ReportingOperator):
         return "Cancel it, and get the cost back" if properties.cancel else "Pay for it, and start it"
 
     def run(self, _context: Context) -> None:
-        assert session.current
-        preview = session.current.preview
-        team = NameDict(preview.world.stock).spelling_of(self.team or session.current.team)
+        running = session.required_game()
+        preview = running.preview
+        team = NameDict(preview.world.stock).spelling_of(self.team or running.team)
         topics = list(preview.world.research(team))
         topic = find_known("topic", key_of(self.topic), topics, "topic")
         starts = not self.cancel and topic not in waiting_orders(preview, team)

@@ -21,18 +21,18 @@ class RTS_PT_studies(SidebarPanel):
 
     @classmethod
     def poll(cls, _context: Context) -> bool:
-        running = session.current
-        return bool(running and running.preview.takes_orders and running.preview.world.research(running.team))
+        running = session.game()
+        return bool(running and running.preview.world.research(running.team))
 
     def draw_header_preset(self, _context: Context) -> None:
-        if session.current:
-            world, team = session.current.preview.world, session.current.team
+        if running := session.game():
+            world, team = running.preview.world, running.team
             ready = sum(not world.research_refusal(team, name) for name in world.research(team))
             own_layout(self.layout).label(text=f"{team}: {ready} available  ", translate=False)
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        assert session.current
-        preview, team = session.current.preview, session.current.team
+        game = session.required_game()
+        preview, team = game.preview, game.team
         waiting = waiting_orders(preview, team)
         for study in sorted(preview.world.research(team).values(), key=lambda study: _ORDER[study.status]):
             box = layout.box().column(align=True)

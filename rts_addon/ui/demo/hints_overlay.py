@@ -18,10 +18,8 @@ BELOW_VIEW_TEXT, BELOW_STATISTICS = 58, 160
 
 def lines(scene: Scene) -> list[str]:
     """The hints to show now, with each `{action}` replaced by its key."""
-    running = session.current
-    if not (shows_a_demo(scene) and scene.rts.demo.show_hints) or (
-        running and not running.preview.takes_orders
-    ):
+    running = session.game()
+    if not (shows_a_demo(scene) and scene.rts.demo.show_hints) or session.audition():
         return []
     due = hints_at(scene, running.preview.world.time if running else BEFORE_PLAY)
     return [re.sub(r"\{(\w+)\}", lambda action: f"[{_key(action[1])}]", text) for text in due]

@@ -13,7 +13,7 @@ class RTS_PT_demos(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return shows_a_demo(context.scene) or not (session.is_game() or context.scene.rts.baked_from)
+        return shows_a_demo(context.scene) or not (session.game() or context.scene.rts.baked_from)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         layout.use_property_split = False

@@ -8,15 +8,15 @@ from bpy.props import StringProperty
 from ..common.redraw import redraw_viewports
 from ..common.translation import CONTEXT
 from ..play import buttons, camera
+from ..play.game_session import GameSession
 from ..play.pointer import Pointer
-from ..play.session import Session
 from . import gaze, gaze_buttons, operators, panel, pointing, voice
 from .state import state_of
 
 CLASSES = (*operators.CLASSES, *panel.CLASSES)
 
 
-def run_frame(running: Session, pixel: tuple[int, int], mouse: Pointer) -> None:
+def run_frame(running: GameSession, pixel: tuple[int, int], mouse: Pointer) -> None:
     """`pixel` is where the window has the pointer."""
     state, view = state_of(running), camera.SECTION.values()
     state.panning = bool(mouse.edge) and view.use and view.use_edges

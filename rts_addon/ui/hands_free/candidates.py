@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...bridge.playback.preview import Preview
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.storage.click_layers import click_layer
 from ...core.base.arrays import Floats
 from ...core.scenario.rules.abilities import ON_A_UNIT
@@ -16,7 +16,7 @@ from ...core.view.dwell import BUTTON, REST, Candidates
 from ...core.view.picking import Layer
 from ..common.viewport import Viewport
 from ..play import bar_layout, buttons, clicks
-from ..play.session import SELECT, Session
+from ..play.game_session import SELECT, GameSession
 
 UNIT, FACTORY = "unit", "factory"
 REST_BUTTON = "gaze:rest"
@@ -34,7 +34,7 @@ class FactoryCandidates:
     shapes: Floats = field(default_factory=lambda: np.zeros((0, 5)))  # [F, 5]: foot, radius and height
     _listed: float = -math.inf
 
-    def refresh(self, preview: Preview) -> None:
+    def refresh(self, preview: GamePreview) -> None:
         if time.monotonic() - self._listed < FRESH:
             return
         objects = preview.objects_by_id()
@@ -45,7 +45,9 @@ class FactoryCandidates:
         self.shapes = np.column_stack([feet, [site.radius for site in sites], heights])
 
 
-def gather(running: Session, viewport: Viewport, factories: FactoryCandidates, near: Floats) -> Candidates:
+def gather(
+    running: GameSession, viewport: Viewport, factories: FactoryCandidates, near: Floats
+) -> Candidates:
     """The buttons, and of what a dwell could now act on, that which is nearest to the pixels [K, 2]."""
     preview, units, armed = running.preview, running.preview.world.units, clicks.armed_ability(running)
     corner = np.array([viewport.region.x, viewport.region.y])
@@ -67,7 +69,7 @@ def gather(running: Session, viewport: Viewport, factories: FactoryCandidates, n
 
 
 def _nearest(
-    preview: Preview, viewport: Viewport, kind: str, ids: Sequence[str], shapes: Floats, near: Floats
+    preview: GamePreview, viewport: Viewport, kind: str, ids: Sequence[str], shapes: Floats, near: Floats
 ) -> Iterator[Entry]:
     middles = shapes[:, :3].copy()
     middles[:, 2] += shapes[:, 4] / 2

@@ -7,7 +7,7 @@ from bpy.types import Context, Event
 
 from ..common.redraw import redraw_viewports
 from ..common.viewport import viewport_under
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import sentences
 from .state import CommandLine, Reply, state_of
 
@@ -18,12 +18,12 @@ _NOT_KEYS = ("MOUSE", "TRACKPAD", "NDOF", "TIMER", "WINDOW", "PEN", "ERASER")
 history: deque[str] = deque(maxlen=50)  # the latest first; it outlasts a preview
 
 
-def begin(running: Session) -> None:
+def begin(running: GameSession) -> None:
     state_of(running).line = CommandLine()
     redraw_viewports(sidebar=False)
 
 
-def enter(running: Session, text: str) -> Reply:
+def enter(running: GameSession, text: str) -> Reply:
     """Any typed order, wherever it was typed."""
     if text in history:
         history.remove(text)
@@ -32,7 +32,7 @@ def enter(running: Session, text: str) -> Reply:
     return sentences.obey(running, text)
 
 
-def handle(running: Session, context: Context, event: Event) -> bool:
+def handle(running: GameSession, context: Context, event: Event) -> bool:
     """While it is open every key is its own, or a G would grab the scenery."""
     state = state_of(running)
     if not (line := state.line) or event.value != "PRESS":

@@ -10,26 +10,26 @@ from ...core.view.dwell import BLINK, BUTTON, GROUND, REST, GazeSample
 from ..common.redraw import redraw_viewports
 from ..common.viewport import Pixel, Viewport
 from ..play import buttons, clicks, orders
-from ..play.session import SELECT, Session
+from ..play.game_session import SELECT, GameSession
 from . import candidates, pointing
 from .settings import GAZE
 from .state import Place, state_of
 
 
-def is_on(running: Session) -> bool:
-    return bool(GAZE.values().use) and running.preview.takes_orders
+def is_on() -> bool:
+    return bool(GAZE.values().use)
 
 
-def note_pointer(running: Session) -> None:
+def note_pointer(running: GameSession) -> None:
     """After it has moved. All that follows the pointer then follows the smoothed gaze."""
     state_of(running).pointer = running.pointer
     _steady_pointer(running)
 
 
-def run_frame(running: Session, pointer: Place | None) -> None:
+def run_frame(running: GameSession, pointer: Place | None) -> None:
     state, now, settings = state_of(running), time.monotonic(), GAZE.values()
     before = state.gaze
-    if pointer and is_on(running) and (viewport := pointing.viewport_at(pointer[0])):
+    if pointer and is_on() and (viewport := pointing.viewport_at(pointer[0])):
         preferences: Any = bpy.context.preferences
         dwell, resting = state.dwell, state.dwell.resting
         dwell.seconds, dwell.reach = settings.seconds, settings.reach * preferences.system.ui_scale
@@ -47,7 +47,7 @@ def run_frame(running: Session, pointer: Place | None) -> None:
         redraw_viewports(sidebar=False)
 
 
-def would_act(running: Session, gaze: GazeSample) -> bool:
+def would_act(running: GameSession, gaze: GazeSample) -> bool:
     """While an order is being typed, or the view is being pushed, the eyes only point."""
     state = state_of(running)
     if state.line or (state.panning and gaze.kind not in (BUTTON, REST)):
@@ -55,7 +55,7 @@ def would_act(running: Session, gaze: GazeSample) -> bool:
     return gaze.kind != GROUND or bool(running.preview.selected.any())
 
 
-def _steady_pointer(running: Session) -> None:
+def _steady_pointer(running: GameSession) -> None:
     state = state_of(running)
     if gaze := state.gaze:
         running.pointer = (
@@ -64,7 +64,7 @@ def _steady_pointer(running: Session) -> None:
         )
 
 
-def _act(running: Session, viewport: Viewport, gaze: GazeSample) -> None:
+def _act(running: GameSession, viewport: Viewport, gaze: GazeSample) -> None:
     state, preview, pixel = state_of(running), running.preview, _pixel(gaze.point)
     if gaze.kind in (BUTTON, REST):
         buttons.press(running, str(gaze.id))
@@ -83,7 +83,7 @@ def _act(running: Session, viewport: Viewport, gaze: GazeSample) -> None:
     state.ordering = False
 
 
-def _is_target(running: Session, name: str, row: int | None) -> bool:
+def _is_target(running: GameSession, name: str, row: int | None) -> bool:
     """A friend is there to be selected, even one that could be followed."""
     preview, world = running.preview, running.preview.world
     friend = row is not None and world.units.team[row] in world.units.team[preview.selected]

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..play import clicks, game_speed
 from ..play.buttons import FIXED_ROW, Button
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import gaze, pointing, voice
 from .candidates import REST_BUTTON
 from .state import state_of
 
 
-def provide(running: Session) -> Iterator[Button]:
+def provide(running: GameSession) -> Iterator[Button]:
     """Always the same ones, so that none moves under the eyes."""
-    if not gaze.is_on(running):
+    if not gaze.is_on():
         return
     state, button = state_of(running), partial(Button, section=FIXED_ROW, disarms=False)
     nobody = "" if running.preview.selected.any() else "No unit is selected"
@@ -42,23 +42,23 @@ def provide(running: Session) -> Iterator[Button]:
     yield button("Listen", "gaze:listen", voice.toggle, glyph="listen", tip=tip, lit=bool(voice.status()))
 
 
-def _rest(running: Session, _data: None) -> None:
+def _rest(running: GameSession, _data: None) -> None:
     state_of(running).dwell.resting ^= True
 
 
-def _add(running: Session, _data: None) -> None:
+def _add(running: GameSession, _data: None) -> None:
     state_of(running).adding ^= True
 
 
-def _order(running: Session, _data: None) -> None:
+def _order(running: GameSession, _data: None) -> None:
     state_of(running).ordering ^= True
 
 
-def _deselect(running: Session, _data: None) -> None:
+def _deselect(running: GameSession, _data: None) -> None:
     running.preview.selected = np.zeros_like(running.preview.selected)
 
 
-def _alike(running: Session, _data: None) -> None:
+def _alike(running: GameSession, _data: None) -> None:
     if running.pointer and (viewport := pointing.viewport_at(running.pointer[0])):
         rows = np.flatnonzero(running.preview.selected)
         for row in rows[np.unique(running.preview.world.units.type[rows], return_index=True)[1]].tolist():

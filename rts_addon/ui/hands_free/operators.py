@@ -26,17 +26,19 @@ class RTS_OT_command(bpy.types.Operator):
         return is_playing(cls)
 
     def invoke(self, context: Context, _event: Event) -> Any:
-        assert session.current
-        if self.text:
+        running = session.game()
+        if self.text or not running:
             return self.execute(context)
-        command_line.begin(session.current)
+        command_line.begin(running)
         return {"FINISHED"}
 
     def execute(self, _context: Context) -> Any:
         """A refusal is an answer and no error, so a script gets CANCELLED and no exception."""
-        assert session.current
+        if not (running := session.game()):
+            self.report({"WARNING"}, "An audition takes no orders")
+            return {"CANCELLED"}
         with session.guard(self):
-            reply = command_line.enter(session.current, self.text)
+            reply = command_line.enter(running, self.text)
             self.report({"WARNING" if reply.refused else "INFO"}, reply.answer)
             return {"CANCELLED"} if reply.refused else {"FINISHED"}
         return {"CANCELLED"}
@@ -58,8 +60,7 @@ class RTS_OT_listen(bpy.types.Operator):
         return f"{cls.__doc__}. {download_note()}"
 
     def execute(self, _context: Context) -> Any:
-        assert session.current
-        voice.toggle(session.current)
+        voice.toggle(session.required_game())
         return {"CANCELLED"} if voice.failure else {"FINISHED"}
 
 

@@ -18,7 +18,7 @@ def get_order(_manager: Any) -> str:
 
 
 def set_order(_manager: Any, text: str) -> None:
-    if session.current and text.strip():
+    if session.game() and text.strip():
         bpy.ops.rts.command(text=text)  # type: ignore[attr-defined]
 
 
@@ -33,7 +33,7 @@ class RTS_PT_hands_free(SidebarPanel):
             layout.label(text=f"{status}  ", icon="REC")
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        running, gaze = session.current, settings.GAZE.values()
+        running, gaze = session.game(), settings.GAZE.values()
         row = layout.row()
         row.enabled = bool(running)
         example = "select all workers" if running else "Play, then type an order"

@@ -6,13 +6,13 @@ from typing import Any
 
 import bpy
 
-from ...bridge.playback.preview import Preview
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.playback.raycaster import Raycaster, ground_point, unit_near
 from ...core.base.schema import Point
 from ...core.view import dwell, picking
 from ..common.viewport import Viewport, viewports
 from ..play import clicks
-from ..play.session import Session
+from ..play.game_session import GameSession
 from .state import PointedAt, state_of
 
 STILL, REST = 12, 0.25  # within this many pixels for this many seconds, the pointer has rested
@@ -24,7 +24,7 @@ def viewport_at(region: int) -> Viewport | None:
     return next((view for view in views if view.region.as_pointer() == region), None)
 
 
-def watch(running: Session) -> None:
+def watch(running: GameSession) -> None:
     """On its way to the sidebar the pointer crosses the scene, so it is the last rest that counts."""
     state, now, preferences = state_of(running), time.monotonic(), bpy.context.preferences
     if not (running.pointer and preferences):
@@ -39,12 +39,12 @@ def watch(running: Session) -> None:
         state.rested = _under_pointer(running) or state.rested
 
 
-def spot(running: Session) -> PointedAt | None:
+def spot(running: GameSession) -> PointedAt | None:
     state = state_of(running)
     return _under_pointer(running) or state.rested or state.passed
 
 
-def meaning(preview: Preview, at: PointedAt | None) -> tuple[Point | None, list[str]]:
+def meaning(preview: GamePreview, at: PointedAt | None) -> tuple[Point | None, list[str]]:
     """The ground there, and the names of the things there, the likeliest first."""
     if not at:
         return None, []
@@ -59,7 +59,7 @@ def meaning(preview: Preview, at: PointedAt | None) -> tuple[Point | None, list[
     return point, list(dict.fromkeys(filter(None, [at.snapped, *things, at.unit, *others, *scenery])))
 
 
-def _under_pointer(running: Session) -> PointedAt | None:
+def _under_pointer(running: GameSession) -> PointedAt | None:
     if not running.pointer or not (viewport := viewport_at(running.pointer[0])):
         return None
     pixel, gaze = running.pointer[1], state_of(running).gaze

@@ -9,13 +9,13 @@ from mathutils import Vector
 
 from ...bridge.blender.hierarchy import is_authored, owner_of, role_of
 from ...bridge.blender.visibility import Visibility
-from ...bridge.playback.preview import Preview
+from ...bridge.playback.game_preview import GamePreview
 from ...core.base.problem import Problem
 from ...core.base.schema import Point
 from ...core.language import Interpretation, Situation, understand
 from ..common.redraw import redraw_viewports
 from ..play import game_speed, orders
-from ..play.session import SELECT, Session
+from ..play.game_session import SELECT, GameSession
 from . import pointing
 from .state import PointedAt, Reply, state_of
 
@@ -23,12 +23,9 @@ MOST_POINTED = 4
 _NO_PLACES = ("UNIT", "CARAVAN", "LANDSCAPE")
 
 
-def obey(running: Session, text: str, spoken: bool = False, at: PointedAt | None = None) -> Reply:
+def obey(running: GameSession, text: str, spoken: bool = False, at: PointedAt | None = None) -> Reply:
     """`at` is where the pointer was as it was said, if that is some time ago."""
-    preview = running.preview
     try:
-        if not preview.takes_orders:
-            raise Problem("", "An audition takes no orders")
         understood = _understand(running, text, spoken, at or pointing.spot(running))
         _carry_out(running, understood)
         reply = Reply(text, understood.sentence, refused=False)
@@ -39,7 +36,7 @@ def obey(running: Session, text: str, spoken: bool = False, at: PointedAt | None
     return reply
 
 
-def situation_of(running: Session) -> Situation:
+def situation_of(running: GameSession) -> Situation:
     preview, ids = running.preview, running.preview.world.units.ids
     groups = {number: list(compress(ids, members.tolist())) for number, members in running.groups.items()}
     team = running.team if preview.world.sites.stores else None  # without one, its guess is no better
@@ -48,7 +45,7 @@ def situation_of(running: Session) -> Situation:
     )
 
 
-def _understand(running: Session, text: str, spoken: bool, at: PointedAt | None) -> Interpretation:
+def _understand(running: GameSession, text: str, spoken: bool, at: PointedAt | None) -> Interpretation:
     """ "That" is the first thing under the pointer that makes sense: a tree, or the unit behind it."""
     point, names = pointing.meaning(running.preview, at)
     situation, problems = replace(situation_of(running), point=point), []
@@ -60,7 +57,7 @@ def _understand(running: Session, text: str, spoken: bool, at: PointedAt | None)
     raise problems[0]
 
 
-def _carry_out(running: Session, understood: Interpretation) -> None:
+def _carry_out(running: GameSession, understood: Interpretation) -> None:
     preview = running.preview
     for order in understood.orders:
         orders.give(running, order)
@@ -77,7 +74,7 @@ def _carry_out(running: Session, understood: Interpretation) -> None:
         running.arm(SELECT)
 
 
-def _places(preview: Preview) -> dict[str, Point]:
+def _places(preview: GamePreview) -> dict[str, Point]:
     """Whatever stands in the scene can be gone to, tagged or not. An empty makes a waypoint."""
     visibility, places = Visibility(preview.view_layer), {}
     for obj in preview.scene.objects:

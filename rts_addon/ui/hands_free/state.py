@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from ...bridge.playback.raycaster import Ray
 from ...core.view.dwell import Dwell, GazeSample
 from ..common.viewport import Pixel
-from ..play.session import Session
+from ..play.game_session import GameSession
 from .candidates import FactoryCandidates
 
 REPLY_SECONDS = 6
@@ -65,10 +65,10 @@ class HandsFreeState:
     ordering: bool = False  # the next dwell on a unit is a right click
 
 
-_states: WeakKeyDictionary[Session, HandsFreeState] = WeakKeyDictionary()
+_states: WeakKeyDictionary[GameSession, HandsFreeState] = WeakKeyDictionary()
 
 
-def state_of(running: Session) -> HandsFreeState:
+def state_of(running: GameSession) -> HandsFreeState:
     if running not in _states:
         _states[running] = HandsFreeState()
     return _states[running]

@@ -10,7 +10,7 @@ from ...bridge.playback.listener import REMEDY, Listener, listen_command
 from ...core.base.problem import Problem
 from ...core.language import hint_for
 from ..common.redraw import redraw_viewports
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import pointing, sentences
 from .settings import VOICE
 from .state import PointedAt, Reply, state_of
@@ -22,7 +22,7 @@ LOOK_BACK = 0.6  # seconds; the recogniser learns that a sentence is over from t
 @dataclass
 class _VoiceState:
     listener: Listener
-    running: Session
+    running: GameSession
     status: str = LOADING
     trail: deque[tuple[float, PointedAt | None]] = field(default_factory=deque)  # of the pointer
     meant: PointedAt | None = None  # by the sentence that is being recognised
@@ -37,14 +37,14 @@ def status() -> str:
     return _ear.status if _ear else ""
 
 
-def toggle(running: Session, _data: None = None) -> None:
+def toggle(running: GameSession, _data: None = None) -> None:
     if _ear:
         stop()
     else:
         _start(running)
 
 
-def run_frame(running: Session) -> None:
+def run_frame(running: GameSession) -> None:
     if not (ear := _ear) or ear.running is not running:
         return
     listener, now, utterances = ear.listener, time.monotonic(), ear.listener.utterances
@@ -71,7 +71,7 @@ def run_frame(running: Session) -> None:
         redraw_viewports()
 
 
-def _start(running: Session) -> None:
+def _start(running: GameSession) -> None:
     global _ear, failure
     stop()
     settings, failure = VOICE.values(), ""
@@ -87,7 +87,7 @@ def _start(running: Session) -> None:
     redraw_viewports()
 
 
-def _fail(running: Session, problem: Problem) -> None:
+def _fail(running: GameSession, problem: Problem) -> None:
     global failure
     stop()
     failure = str(problem)

@@ -13,9 +13,10 @@ from .draw_handlers import DrawHandlers
 
 def _draw(authoring: Callable[..., None], playing: Callable[..., None], context: Context) -> None:
     viewport, settings = Viewport(context.area, context.region), context.scene.rts
-    if session.current:
-        playing(context, viewport, session.current)
-    elif settings.overlays.roles and context.space_data.overlay.show_overlays and not settings.baked_from:
+    shows_roles = settings.overlays.roles and context.space_data.overlay.show_overlays
+    if running := session.game():
+        playing(context, viewport, running)
+    elif shows_roles and not session.current and not settings.baked_from:
         authoring(context, viewport)
 
 

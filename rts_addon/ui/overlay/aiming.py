@@ -11,8 +11,8 @@ from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
 from ..common.viewport import Viewport
 from ..play import buttons, clicks
 from ..play.bar_layout import BarLayout
+from ..play.game_session import SELECT, GameSession
 from ..play.order_markers import tone_of
-from ..play.session import SELECT, Session
 from . import icons, primitives
 from .ground_draw import MARKER_COLOURS, GroundDraw
 
@@ -29,7 +29,7 @@ class _Aim:
     refusal: str = ""
 
 
-def draw_ground(running: Session, viewport: Viewport, ground_draw: GroundDraw) -> None:
+def draw_ground(running: GameSession, viewport: Viewport, ground_draw: GroundDraw) -> None:
     if running.armed == SELECT or not running.preview.selected.any():
         return
     preview, aim, colour = running.preview, _current_aim(running, viewport), _armed_colour(running)
@@ -38,7 +38,7 @@ def draw_ground(running: Session, viewport: Viewport, ground_draw: GroundDraw) -
         _draw_ability_range(running, *armed, aim, ground_draw)
     elif running.armed == buttons.PATROL:
         points = np.array(
-            [position[preview.selected].mean(axis=0), *running.trail, *filter(None, [aim.point])]
+            [position[preview.selected].mean(axis=0), *running.patrol_points, *filter(None, [aim.point])]
         )
         ground_draw.draw(
             ground_draw.subdivide_for_terrain(np.stack([points[:-1], points[1:]], axis=1)), colour, 2
@@ -54,7 +54,7 @@ def draw_ground(running: Session, viewport: Viewport, ground_draw: GroundDraw) -
         ground_draw.disc(aim.point, units.radius[preview.selected].max(), colour)
 
 
-def draw_cursor(running: Session, viewport: Viewport, bar: BarLayout, scale: float) -> None:
+def draw_cursor(running: GameSession, viewport: Viewport, bar: BarLayout, scale: float) -> None:
     button = next((button for button, _ in bar.places if button.identifier == running.armed != SELECT), None)
     if not button or not (pixel := running.pointer_in(viewport)) or bar.covers(viewport.local(pixel)):
         return
@@ -76,14 +76,14 @@ def draw_cursor(running: Session, viewport: Viewport, bar: BarLayout, scale: flo
     primitives.text(words, left + 26 * scale, bottom + 7 * scale, 12 * scale, align=0)
 
 
-def _armed_colour(running: Session) -> primitives.Colour:
+def _armed_colour(running: GameSession) -> primitives.Colour:
     armed = clicks.armed_ability(running)
     return MARKER_COLOURS[
         tone_of(armed[1]) if armed else "escort" if running.armed == buttons.PATROL else "attack"
     ]
 
 
-def _current_aim(running: Session, viewport: Viewport) -> _Aim:
+def _current_aim(running: GameSession, viewport: Viewport) -> _Aim:
     if not (pixel := running.pointer_in(viewport)):
         return _Aim()
     preview, ray, armed = running.preview, viewport.ray(pixel), clicks.armed_ability(running)
@@ -96,7 +96,7 @@ def _current_aim(running: Session, viewport: Viewport) -> _Aim:
 
 
 def _draw_ability_range(
-    running: Session, name: str, ability: Ability, aim: _Aim, ground_draw: GroundDraw
+    running: GameSession, name: str, ability: Ability, aim: _Aim, ground_draw: GroundDraw
 ) -> None:
     """Draw an ability's range and area for its caster, the nearest of the units that are ready soonest."""
     preview, colour = running.preview, _armed_colour(running)

@@ -11,7 +11,7 @@ from mathutils import Vector
 
 from ...bridge.blender.members import from_runs, member_id
 from ...bridge.blender.visibility import Visibility
-from ...bridge.playback.preview import Preview
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...core.base.arrays import Bools, Floats
@@ -54,7 +54,7 @@ def draw_authored(
     _draw(context, viewport, order, spots_of, height_at)
 
 
-def draw_playing(context: Context, viewport: Viewport, preview: Preview) -> None:
+def draw_playing(context: Context, viewport: Viewport, preview: GamePreview) -> None:
     if not (order := _shown(context)):
         return
     world = preview.world

@@ -38,7 +38,7 @@ class DrawHandlers:
                 if self._failed_at != changes.revision:
                     draw(context)
             elif not running.failure and context.scene == running.preview.scene:
-                with running.meter.timing("overlay"):
+                with running.profiler.timing("overlay"):
                     draw(context)
         except Exception as error:
             if not running:

@@ -9,7 +9,7 @@ from ...core.view.dwell import GROUND, REST
 from ..common.viewport import Viewport
 from ..hands_free import gaze, voice
 from ..hands_free.state import CommandLine, Reply, state_of
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import primitives
 from .ground_draw import MARKER_COLOURS
 
@@ -19,7 +19,7 @@ PROMPT = "Type an order. Up recalls one, Esc closes"
 _DIM: primitives.Colour = (0.68, 0.7, 0.75, 1)
 
 
-def statuses(running: Session) -> list[tuple[primitives.Colour, str]]:
+def statuses(running: GameSession) -> list[tuple[primitives.Colour, str]]:
     """The voice and gaze status lines for the top of the viewport, each a dot's colour and a text."""
     shown = []
     if voice.status() == voice.LOADING:
@@ -27,12 +27,12 @@ def statuses(running: Session) -> list[tuple[primitives.Colour, str]]:
         shown.append((primitives.WARNING, f"Voice: Loading{download}"))
     elif voice.status():
         shown.append((MARKER_COLOURS["attack"], voice.status()))
-    if gaze.is_on(running) and state_of(running).dwell.resting:
+    if gaze.is_on() and state_of(running).dwell.resting:
         shown.append((_DIM, "Gaze at rest"))
     return shown
 
 
-def draw_command_line(running: Session, viewport: Viewport, bottom: float, scale: float) -> float:
+def draw_command_line(running: GameSession, viewport: Viewport, bottom: float, scale: float) -> float:
     """Draw the command line and the reply upwards from `bottom`, and return the top of what was drawn."""
     state, (left, _, right, _) = state_of(running), viewport.uncovered()
     centre, max_width = (left + right) / 2, min(MAX_WIDTH * scale, 0.94 * (right - left))
@@ -43,7 +43,7 @@ def draw_command_line(running: Session, viewport: Viewport, bottom: float, scale
     return bottom
 
 
-def draw_gaze(running: Session, viewport: Viewport, scale: float) -> None:
+def draw_gaze(running: GameSession, viewport: Viewport, scale: float) -> None:
     state = state_of(running)
     if not (look := state.gaze) or state.gaze_region != viewport.region.as_pointer():
         return

@@ -6,7 +6,7 @@ from bpy.types import Context
 from ...bridge.props.models import resource_colour
 from ..common.viewport import Viewport
 from ..play.bar_layout import lay_out
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import aiming, bar, hands_free, inspectors, primitives, readout, unit_labels
 from .ground_draw import MARKER_COLOURS
 
@@ -18,7 +18,7 @@ NOTICE_SECONDS = 6
 RowItem = tuple[primitives.Colour | None, str]  # the colour of an optional dot, and text
 
 
-def draw(context: Context, viewport: Viewport, running: Session) -> None:
+def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
     unit_labels.draw(overlays, running, viewport, scale)
     _draw_marker_labels(running, viewport, scale)
@@ -28,7 +28,7 @@ def draw(context: Context, viewport: Viewport, running: Session) -> None:
         _draw_selection_box(np.min(running.box[1:], axis=0), np.max(running.box[1:], axis=0), scale)
     buttons, pointer = lay_out(running, viewport), running.pointer_in(viewport)
     _draw_status_rows(running, viewport, context.window_manager.rts.speed, scale)
-    if overlays.readout and running.preview.takes_orders:
+    if overlays.readout:
         readout.draw(running, viewport, buttons, scale)
     words_top = hands_free.draw_command_line(running, viewport, buttons.top, scale)
     if not (pointer and buttons.button_at(viewport.local(pointer))):  # a tooltip takes their place
@@ -38,7 +38,7 @@ def draw(context: Context, viewport: Viewport, running: Session) -> None:
     hands_free.draw_gaze(running, viewport, scale)
 
 
-def _draw_marker_labels(running: Session, viewport: Viewport, scale: float) -> None:
+def _draw_marker_labels(running: GameSession, viewport: Viewport, scale: float) -> None:
     for marker in filter(lambda marker: marker.label, running.markers):
         ((x, y),), in_view = viewport.project(running.preview.world.on_ground(np.array([marker.position])))
         if in_view[0]:
@@ -54,7 +54,7 @@ def _draw_selection_box(low: np.ndarray, high: np.ndarray, scale: float) -> None
     )
 
 
-def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale: float) -> None:
+def _draw_status_rows(running: GameSession, viewport: Viewport, speed: float, scale: float) -> None:
     """Draw the status rows at the top: the stock, the clock, warnings, research and news."""
     preview, world = running.preview, running.preview.world
     left, _, right, top = viewport.uncovered()
@@ -64,11 +64,11 @@ def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale:
     pace = "Paused" if running.paused else f"{speed:.3g}x" if speed != 1 else ""
     clock = f"{int(world.time // 60)}:{int(world.time % 60):02}  {pace}".strip()
     rows: list[tuple[list[RowItem], primitives.Colour | None, float]] = [
-        (items, flag, 0) for items, flag in _stock_rows(running) if preview.takes_orders
+        (items, flag, 0) for items, flag in _stock_rows(running)
     ]
     rows = rows or [([], None, 0)]
     rows[0][0].append((None, clock))
-    if (real := running.meter.slowed_to) is not None and not running.paused:
+    if (real := running.profiler.slowed_to) is not None and not running.paused:
         rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], primitives.WARNING, 0))
     rows += [([status], None, 0) for status in hands_free.statuses(running)]
     studies = world.research(running.team).values()
@@ -86,7 +86,7 @@ def _draw_status_rows(running: Session, viewport: Viewport, speed: float, scale:
         _draw_row(items, centre, top - (index + 1.2) * LINE_HEIGHT * scale, room, scale, flag, filled)
 
 
-def _draw_notices(running: Session, viewport: Viewport, bar_top: float, scale: float) -> None:
+def _draw_notices(running: GameSession, viewport: Viewport, bar_top: float, scale: float) -> None:
     preview, (left, _, right, _) = running.preview, viewport.uncovered()
     centre, room = (left + right) / 2, right - left
     notices = [
@@ -103,7 +103,7 @@ def _draw_notices(running: Session, viewport: Viewport, bar_top: float, scale: f
         )
 
 
-def _stock_rows(running: Session) -> list[tuple[list[RowItem], primitives.Colour]]:
+def _stock_rows(running: GameSession) -> list[tuple[list[RowItem], primitives.Colour]]:
     """A row for each team that has a store or owns anything, listing every resource of the level."""
     world = running.preview.world
     owners = {store.team for store in world.sites.stores.values()}

@@ -3,12 +3,12 @@
 import gpu
 import numpy as np
 
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.playback.pick_trace import PickTrace
-from ...bridge.playback.preview import Preview
 from ...bridge.protocols import OverlayProperties
 from ...core.view.picking import PickReason
 from ..common.viewport import Viewport
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import primitives
 from .ground_draw import MARKER_COLOURS, GroundDraw
 
@@ -21,7 +21,9 @@ _RESULT_COLOURS: dict[str, primitives.Colour] = {
 _RAY: primitives.Colour = (1, 0.4, 0.95, 1)
 
 
-def draw_scene(overlays: OverlayProperties, running: Session, ground_draw: GroundDraw, scale: float) -> None:
+def draw_scene(
+    overlays: OverlayProperties, running: GameSession, ground_draw: GroundDraw, scale: float
+) -> None:
     if overlays.unit and (row := running.first_selected) is not None:
         _draw_vision(running.preview, row, ground_draw)
     if overlays.click and running.trace:
@@ -60,7 +62,7 @@ def _colour(finding: PickReason) -> primitives.Colour:
     return MARKER_COLOURS["move"] if finding.won else _RESULT_COLOURS[finding.fate]
 
 
-def _draw_vision(preview: Preview, row: int, ground_draw: GroundDraw) -> None:
+def _draw_vision(preview: GamePreview, row: int, ground_draw: GroundDraw) -> None:
     world, position = preview.world, preview.render_state.position[:, :2]
     unit = world.inspect(world.units.ids[row])
     ground_draw.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..common.viewport import Viewport
 from ..play.bar_layout import BarLayout
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import primitives
 
 # In pixels at an interface scale of 1.
@@ -17,8 +17,8 @@ _PARTS: dict[str, tuple[str, primitives.Colour]] = {
 }
 
 
-def draw(running: Session, viewport: Viewport, bar: BarLayout, scale: float) -> None:
-    if not (reading := running.meter.reading):
+def draw(running: GameSession, viewport: Viewport, bar: BarLayout, scale: float) -> None:
+    if not (reading := running.profiler.reading):
         return
     frame, counts = sum(reading.seconds.values()), _counts(running)
     rows = [(f"{1 / frame:.{0 if frame < 0.1 else 1}f} fps", frame, primitives.WHITE)]
@@ -44,7 +44,7 @@ def draw(running: Session, viewport: Viewport, bar: BarLayout, scale: float) -> 
     primitives.text(counts, left, bottom + padding, size, align=0)
 
 
-def _counts(running: Session) -> str:
+def _counts(running: GameSession) -> str:
     preview = running.preview
     rigs = preview.proxies.rigs
     instances = np.count_nonzero(preview.proxies.instanced & preview.render_state.shown)

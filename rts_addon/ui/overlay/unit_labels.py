@@ -7,15 +7,15 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.playback.notifications import Notifications
-from ...bridge.playback.preview import Preview
 from ...bridge.protocols import OverlayProperties
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT
 from ...core.view import decluttering
 from ...core.view.number_filter import NumberFilter, ScreenView
 from ..common.viewport import Viewport
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import icons, primitives
 
 # Sizes are in pixels at an interface scale of 1.
@@ -38,7 +38,7 @@ _NUMBER_COLOURS: dict[str, primitives.Colour] = {
 _filters: WeakKeyDictionary[Notifications, dict[int, tuple[NumberFilter, float, Any]]] = WeakKeyDictionary()
 
 
-def draw(overlays: OverlayProperties, running: Session, viewport: Viewport, scale: float) -> None:
+def draw(overlays: OverlayProperties, running: GameSession, viewport: Viewport, scale: float) -> None:
     preview = running.preview
     if overlays.health:
         _draw_health_bars(preview, viewport, scale)
@@ -49,7 +49,7 @@ def draw(overlays: OverlayProperties, running: Session, viewport: Viewport, scal
         _draw_numbers(running, viewport, badged, scale)
 
 
-def _heads(preview: Preview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
+def _heads(preview: GamePreview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bools, Floats]:
     """For these units: the pixel above each head, whether it is in view, and the unit's width in pixels."""
     heads = preview.render_state.position.take(rows, axis=0)
     heads[:, 2] += 1.12 * preview.proxies.height[rows]
@@ -57,7 +57,7 @@ def _heads(preview: Preview, viewport: Viewport, rows: Ints) -> tuple[Floats, Bo
     return pixels, in_view, 2.4 * preview.world.units.radius[rows] * zoom
 
 
-def _favoured(preview: Preview, most_selected: int = MAX_FAVOURED) -> Bools:
+def _favoured(preview: GamePreview, most_selected: int = MAX_FAVOURED) -> Bools:
     """The units that keep their labels at any distance: the selected and those in no army, if few."""
     alone, selected = ~preview.member_table.spawned, preview.selected
     favoured = alone if np.count_nonzero(alone) <= MAX_FAVOURED else np.zeros_like(alone)
@@ -70,7 +70,7 @@ def _legible(favoured: Bools, in_view: Bools, widths: Floats, smallest: float, m
     return np.append(large[decluttering.greatest(widths[large], most)], np.flatnonzero(in_view & favoured))
 
 
-def _draw_health_bars(preview: Preview, viewport: Viewport, scale: float) -> None:
+def _draw_health_bars(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     """Draw health bars. In a large selection only the wounded have one, and in a crowd it fits its unit."""
     units, favoured = preview.world.units, _favoured(preview)
     rows = np.flatnonzero(units.alive & ((favoured & preview.selected) | (units.health < units.full_health)))
@@ -84,7 +84,7 @@ def _draw_health_bars(preview: Preview, viewport: Viewport, scale: float) -> Non
     _draw_bars(pixels[chosen], width, units.health[rows] / units.full_health[rows], colours, scale)
 
 
-def _draw_build_progress(preview: Preview, viewport: Viewport, scale: float) -> None:
+def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     for name, progress in preview.props.effect_state.buildings().items():
         if progress and (ghost := preview.props.ghosts.get(name)):
             pixels, in_view = viewport.project(np.array([ghost.top]))
@@ -101,7 +101,7 @@ def _draw_bars(pixels: Floats, width: Floats, fraction: Floats, colours: Any, sc
     primitives.rectangles(low, low + size * np.column_stack([fraction, np.ones(len(fraction))]), colours)
 
 
-def _draw_badges(preview: Preview, viewport: Viewport, scale: float) -> Ints:
+def _draw_badges(preview: GamePreview, viewport: Viewport, scale: float) -> Ints:
     """Draw a row of status and problem icons over each unit. Returns the rows of the units that got any."""
     troubled = np.zeros(len(preview.selected), bool)
     troubled[_recent_problems(preview, BADGE_SECONDS)[0]] = True
@@ -124,22 +124,22 @@ def _draw_badges(preview: Preview, viewport: Viewport, scale: float) -> Ints:
     return rows
 
 
-def _recent_problems(preview: Preview, seconds: float) -> tuple[Ints, np.ndarray]:
+def _recent_problems(preview: GamePreview, seconds: float) -> tuple[Ints, np.ndarray]:
     """The rows and messages of the living units that reported a problem in the last `seconds`."""
     world = preview.world
-    rows, ticks, words = preview.notifications.complaints_by_row(world.units)
+    rows, ticks, words = preview.notifications.unit_problems()
     recent = (world.time - ticks * DT < seconds) & world.units.alive[rows]
     return rows[recent], words[recent]
 
 
-def _draw_problems(preview: Preview, viewport: Viewport, scale: float) -> None:
+def _draw_problems(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     """Draw each problem's message once, however many units report it, and never over another."""
     rows, faults = _recent_problems(preview, MESSAGE_SECONDS)
     if not len(rows):
         return
     pixels, in_view, _ = _heads(preview, viewport, rows)
     placed: list[tuple[float, float, float, float]] = []
-    for words in preview.notifications.faults:
+    for words in preview.notifications.announced_problems:
         if not (saying := in_view & (faults == words)).any():
             continue
         lines = textwrap.wrap(words[:1].upper() + words[1:], 34)
@@ -159,7 +159,7 @@ def _draw_problems(preview: Preview, viewport: Viewport, scale: float) -> None:
                 )
 
 
-def _number_filter(running: Session, viewport: Viewport) -> NumberFilter:
+def _number_filter(running: GameSession, viewport: Viewport) -> NumberFilter:
     """This view's filter. It restarts after a zoom, which would pile sums up, or a pan while paused."""
     preview, view, address = running.preview, viewport.region.data, viewport.region.as_pointer()
     filters = _filters.setdefault(preview.notifications, {})
@@ -173,7 +173,7 @@ def _number_filter(running: Session, viewport: Viewport) -> NumberFilter:
     return number_filter
 
 
-def _draw_numbers(running: Session, viewport: Viewport, badged: Ints, scale: float) -> None:
+def _draw_numbers(running: GameSession, viewport: Viewport, badged: Ints, scale: float) -> None:
     preview = running.preview
     if not len(preview.notifications.numbers):
         return

@@ -7,11 +7,11 @@ import gpu
 import numpy as np
 from bpy.types import Context
 
-from ...bridge.playback.preview import Preview
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.protocols import OverlayProperties
 from ...core.view import decluttering
 from ..common.viewport import Viewport
-from ..play.session import Session
+from ..play.game_session import GameSession
 from . import aiming, chosen_order, inspectors, primitives
 from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
 
@@ -19,12 +19,12 @@ VECTOR_SECONDS = 0.5
 TRAIL_LENGTH = 0.9  # how long a shot's trail is, in heights of the shooter
 MAX_TRAILS, MIN_TRAIL_PIXELS = 1000, 3  # only the nearest are drawn, and none shorter in pixels
 _GHOST = np.array([0.45, 0.78, 1])
-_navmesh_cache: WeakKeyDictionary[Session, tuple[Any, primitives.Lines]] = (
+_navmesh_cache: WeakKeyDictionary[GameSession, tuple[Any, primitives.Lines]] = (
     WeakKeyDictionary()
 )  # with a cache key
 
 
-def draw(context: Context, viewport: Viewport, running: Session) -> None:
+def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     preview, overlays = running.preview, context.scene.rts.overlays
     scale = context.preferences.system.ui_scale
     ground_draw = GroundDraw(preview.world, viewport, scale)
@@ -40,13 +40,13 @@ def draw(context: Context, viewport: Viewport, running: Session) -> None:
         radii = marker.radius * (1 + (1 - marker.age) ** 2) * np.array([1.2, 0.6])
         colour = primitives.faded(MARKER_COLOURS[marker.kind], 1 - marker.age**3)
         ground_draw.draw(primitives.circles([marker.position] * 2, radii), colour, 3)
-    if running.paused and preview.takes_orders:
+    if running.paused:
         chosen_order.draw_playing(context, viewport, preview)
     aiming.draw_ground(running, viewport, ground_draw)
     inspectors.draw_scene(overlays, running, ground_draw, scale)
 
 
-def _draw_selection(running: Session, ground_draw: GroundDraw) -> None:
+def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
     preview, units = running.preview, running.preview.world.units
     if not len(rows := np.flatnonzero(preview.selected)):
         return
@@ -61,7 +61,7 @@ def _draw_selection(running: Session, ground_draw: GroundDraw) -> None:
         ground_draw.footprints(running.planned_slots, radii, MARKER_COLOURS["move"]).draw(2)
 
 
-def _draw_ghosts(preview: Preview, viewport: Viewport) -> None:
+def _draw_ghosts(preview: GamePreview, viewport: Viewport) -> None:
     """Draw translucent building ghosts. Faces turned from the view are darker, which shows their form."""
     towards = np.array(viewport.region.data.view_matrix)[2, :3]
     for ghost in preview.props.ghosts.values():
@@ -69,7 +69,7 @@ def _draw_ghosts(preview: Preview, viewport: Viewport) -> None:
         primitives.fans(ghost.triangles, np.column_stack([np.outer(light, _GHOST), np.full(len(light), 0.3)]))
 
 
-def _draw_trails(preview: Preview, viewport: Viewport, scale: float) -> None:
+def _draw_trails(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     """Draw a trail behind each projectile, since an arrow is too thin to follow from an RTS camera."""
     flights = preview.props.flights
     if not len(flights.source):
@@ -83,7 +83,7 @@ def _draw_trails(preview: Preview, viewport: Viewport, scale: float) -> None:
     primitives.lines(trails, np.tile([(1, 1, 0.9, 0.8), (1, 1, 0.9, 0)], (len(shown), 1)), 2 * scale)
 
 
-def _navmesh_lines(running: Session, ground_draw: GroundDraw) -> primitives.Lines:
+def _navmesh_lines(running: GameSession, ground_draw: GroundDraw) -> primitives.Lines:
     """The navigation mesh's edges, cached until the mesh changes."""
     world = running.preview.world
     key = world.navmesh_stamp()
@@ -95,7 +95,7 @@ def _navmesh_lines(running: Session, ground_draw: GroundDraw) -> primitives.Line
     return _navmesh_cache[running][1]
 
 
-def _draw_movement(overlays: OverlayProperties, running: Session, ground_draw: GroundDraw) -> None:
+def _draw_movement(overlays: OverlayProperties, running: GameSession, ground_draw: GroundDraw) -> None:
     """Draw the movement debug overlays: paths, formation slots, steering and separation."""
     if not (overlays.paths or overlays.slots or overlays.separation or overlays.steering):
         return

@@ -9,7 +9,7 @@ import bpy
 from ..common.viewport import Pixel, Viewport
 from . import buttons
 from .buttons import Button
-from .session import Session
+from .game_session import GameSession
 
 # In pixels at an interface scale of 1.
 HEIGHT, WIDTHS, LETTER = 48, (48, 92), 5.4
@@ -51,12 +51,12 @@ class BarLayout:
         return any(tray.grown(GAP * self.scale).contains(pixel) for tray in self.trays)
 
 
-def rectangles(running: Session, viewport: Viewport) -> dict[str, Rect]:
+def rectangles(running: GameSession, viewport: Viewport) -> dict[str, Rect]:
     """By the buttons' identifiers."""
     return {button.identifier: rect for button, rect in lay_out(running, viewport).places}
 
 
-def lay_out(running: Session, viewport: Viewport) -> BarLayout:
+def lay_out(running: GameSession, viewport: Viewport) -> BarLayout:
     """Centred rows, from the bottom up."""
     preferences: Any = bpy.context.preferences
     left, bottom, right, top = viewport.uncovered()

@@ -13,7 +13,7 @@ from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.skills import STANCES, Effect
 from ..common.redraw import redraw_viewports
 from . import control_groups, key_bindings, orders
-from .session import SELECT, Session
+from .game_session import SELECT, GameSession
 
 ATTACK_MOVE, PATROL = "attack_move", "patrol"
 ABILITY = "ability:"  # and its name make a button's identifier
@@ -38,7 +38,7 @@ _AIMS = {
 class Button:
     name: str
     identifier: str
-    callback: Callable[[Session, Any], object]  # takes the data
+    callback: Callable[[GameSession, Any], object]  # takes the data
     data: Any = None
     section: str = "orders"  # those of one section stand together
     glyph: str = ""  # one of the overlay's, or a few letters
@@ -51,19 +51,15 @@ class Button:
     disarms: bool = True  # pressing it cancels what is armed
 
 
-def current(running: Session) -> list[Button]:
-    return (
-        [button for provider in PROVIDERS for button in provider(running)]
-        if running.preview.takes_orders
-        else []
-    )
+def current(running: GameSession) -> list[Button]:
+    return [button for provider in PROVIDERS for button in provider(running)]
 
 
-def find(running: Session, identifier: str) -> Button | None:
+def find(running: GameSession, identifier: str) -> Button | None:
     return next((button for button in current(running) if button.identifier == identifier), None)
 
 
-def press(running: Session, identifier: str) -> bool:
+def press(running: GameSession, identifier: str) -> bool:
     """False if it is not on the bar, or is grey; a notice then says why it is."""
     if not (button := find(running, identifier)):
         return False
@@ -77,13 +73,13 @@ def press(running: Session, identifier: str) -> bool:
     return not button.refusal
 
 
-def follow_selection(running: Session) -> None:
+def follow_selection(running: GameSession) -> None:
     """What is armed leaves with the last unit that has it."""
     if running.armed != SELECT and not find(running, running.armed):
         running.arm(SELECT)
 
 
-def _orders(running: Session) -> Iterator[Button]:
+def _orders(running: GameSession) -> Iterator[Button]:
     units, rows = running.preview.world.units, np.flatnonzero(running.preview.selected)
     if not len(rows):
         return
@@ -94,7 +90,9 @@ def _orders(running: Session) -> Iterator[Button]:
         (PATROL, "Patrol", "Go to a point and back, fighting what is met. Shift adds more points", rooted),
     ):
         lit, key = running.armed == identifier, key_bindings.key_of(identifier)
-        yield Button(name, identifier, Session.arm, identifier, "orders", identifier, tip, key, lit, refusal)
+        yield Button(
+            name, identifier, GameSession.arm, identifier, "orders", identifier, tip, key, lit, refusal
+        )
     yield Button(
         "Halt",
         "halt",
@@ -104,7 +102,7 @@ def _orders(running: Session) -> Iterator[Button]:
         tip="Stop, and drop all orders",
         key=key_bindings.key_of("halt"),
     )
-    if any(units.authored[row].route for row in running.spokesmen):
+    if any(units.authored[row].route for row in running.selected_per_object):
         tip = "Go back on to the route"
         yield Button(
             "Resume", "resume", _give, Resume, glyph="resume", tip=tip, key=key_bindings.key_of("resume")
@@ -120,7 +118,7 @@ def _orders(running: Session) -> Iterator[Button]:
     )
 
 
-def _stances(running: Session) -> Iterator[Button]:
+def _stances(running: GameSession) -> Iterator[Button]:
     held = _stances_held(running)
     for name in STANCES if held else ():
         key = (
@@ -134,7 +132,7 @@ def _stances(running: Session) -> Iterator[Button]:
         )
 
 
-def _stances_held(running: Session) -> list[Any]:
+def _stances_held(running: GameSession) -> list[Any]:
     """With what was ordered since the last tick, so that the buttons answer while the game is paused."""
     preview = running.preview
     units, last = preview.world.units, preview.given[-1] if preview.given else None
@@ -143,7 +141,7 @@ def _stances_held(running: Session) -> list[Any]:
     return [STANCES[index] for index in np.flatnonzero(np.bincount(units.stance[preview.selected]))]
 
 
-def _abilities(running: Session) -> Iterator[Button]:
+def _abilities(running: GameSession) -> Iterator[Button]:
     preview, known = running.preview, running.preview.world.rules.abilities
     reports = preview.world.ability_reports(np.flatnonzero(preview.selected))
     abilities = {report.name: known[report.name] for report in reports}
@@ -175,7 +173,7 @@ def _abilities(running: Session) -> Iterator[Button]:
         )
 
 
-def _groups(running: Session) -> Iterator[Button]:
+def _groups(running: GameSession) -> Iterator[Button]:
     for action, number in key_bindings.GROUPS.items():
         if number in running.groups and (members := control_groups.members(running, number)).any():
             yield Button(
@@ -191,31 +189,31 @@ def _groups(running: Session) -> Iterator[Button]:
             )
 
 
-PROVIDERS: list[Callable[[Session], Iterable[Button]]] = [_orders, _stances, _abilities, _groups]
+PROVIDERS: list[Callable[[GameSession], Iterable[Button]]] = [_orders, _stances, _abilities, _groups]
 
 
-def _give(running: Session, kind: type[Stop | Resume]) -> None:
+def _give(running: GameSession, kind: type[Stop | Resume]) -> None:
     running.preview.give(kind(running.preview.selected_ids))
 
 
-def _take_stance(running: Session, stance: Any) -> None:
+def _take_stance(running: GameSession, stance: Any) -> None:
     running.preview.give(Stance(running.preview.selected_ids, stance))
 
 
-def next_formation(running: Session, _data: None = None) -> None:
+def next_formation(running: GameSession, _data: None = None) -> None:
     names = list(running.preview.world.rules.formations)
     manager: Any = bpy.context.window_manager
     manager.rts.formation = names[(names.index(orders.formation()) + 1) % len(names)]
 
 
-def _use(running: Session, name: str) -> None:
+def _use(running: GameSession, name: str) -> None:
     if running.preview.world.rules.abilities[name].target == "self":
         orders.use(running, name)
     else:
         running.arm(ABILITY + name)
 
 
-def _switch_back(running: Session, name: str) -> None:
+def _switch_back(running: GameSession, name: str) -> None:
     """The view returns at once, even in a pause."""
     preview, world = running.preview, running.preview.world
     preview.looking_through = None

@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, FloatProperty
 from bpy.types import SpaceView3D, UILayout
 from mathutils import Euler, Vector
 
-from ...bridge.playback.preview import Preview
+from ...bridge.playback.game_preview import GamePreview
 from ...bridge.playback.raycaster import Ray, ground_point
 from ...bridge.playback.unit_camera import UnitCamera
 from ...bridge.protocols import PlaybackProperties
@@ -62,21 +62,21 @@ SECTION = Section("camera", "Camera", RTSCameraSettings, _draw)
 
 
 class PlayCamera:
-    def __init__(self, preview: Preview) -> None:
+    def __init__(self, preview: GamePreview) -> None:
         self._preview, self._eyes = preview, UnitCamera(preview)
         self.held: dict[str, str] = {}  # by key: the pan or zoom that it is held down for
         self._users_views: dict[int, SavedView] = {}  # by the address of the space
         self._overhead: set[int] = set()  # the spaces that the RTS camera has taken over
         self._before_switch: SavedView | None = None
 
-    def switched(self) -> int | None:
+    def switched_space(self) -> int | None:
         """The address of the space that looks through a unit."""
         return self._before_switch.address if self._before_switch else None
 
     def look_through(self, space: SpaceView3D) -> None:
         """Call after every change of the game. It starts, follows and ends what Switch Camera asks for."""
         name = self._preview.looking_through
-        if self._before_switch and not (name and self.switched() == space.as_pointer()):
+        if self._before_switch and not (name and self.switched_space() == space.as_pointer()):
             self._before_switch.restore()
             self._before_switch = None
         if not name:

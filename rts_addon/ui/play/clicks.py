@@ -14,12 +14,12 @@ from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
 from ..common.viewport import Pixel, Viewport
 from . import bar_layout, buttons, orders
-from .session import SELECT, Session
+from .game_session import SELECT, GameSession
 
 NEAR_MISS = 8  # pixels
 
 
-def left_click(running: Session, viewport: Viewport, pixel: Pixel, shift: bool = False) -> int | None:
+def left_click(running: GameSession, viewport: Viewport, pixel: Pixel, shift: bool = False) -> int | None:
     """Presses a button, aims what is armed, or selects. Returns the row that it picked to select."""
     shown = bar_layout.lay_out(running, viewport)
     if shown.covers(viewport.local(pixel)):
@@ -35,7 +35,7 @@ def left_click(running: Session, viewport: Viewport, pixel: Pixel, shift: bool =
     return row
 
 
-def right_click(running: Session, viewport: Viewport, pixel: Pixel, queue: bool = False) -> None:
+def right_click(running: GameSession, viewport: Viewport, pixel: Pixel, queue: bool = False) -> None:
     """Cancels what is armed, or gives the selection a job or a move."""
     if running.armed != SELECT or on_bar(running, viewport, pixel):
         running.arm(SELECT)
@@ -50,16 +50,16 @@ def right_click(running: Session, viewport: Viewport, pixel: Pixel, queue: bool 
         orders.move(running, found, queue)
 
 
-def on_bar(running: Session, viewport: Viewport, pixel: Pixel) -> bool:
+def on_bar(running: GameSession, viewport: Viewport, pixel: Pixel) -> bool:
     return bar_layout.lay_out(running, viewport).covers(viewport.local(pixel))
 
 
-def armed_ability(running: Session) -> tuple[str, Ability] | None:
+def armed_ability(running: GameSession) -> tuple[str, Ability] | None:
     name = running.armed.removeprefix(buttons.ABILITY)
     return (name, running.preview.world.rules.abilities[name]) if name != running.armed else None
 
 
-def tolerance(running: Session, viewport: Viewport) -> Floats:
+def tolerance(running: GameSession, viewport: Viewport) -> Floats:
     """[N]: how far off each unit a click may be."""
     preferences: Any = bpy.context.preferences
     return (
@@ -67,7 +67,7 @@ def tolerance(running: Session, viewport: Viewport) -> Floats:
     )
 
 
-def select(running: Session, chosen: Bools, extend: bool = False) -> None:
+def select(running: GameSession, chosen: Bools, extend: bool = False) -> None:
     """With `extend` they are added, or taken out if all of them are in already."""
     selected = running.preview.selected
     if extend:
@@ -75,7 +75,7 @@ def select(running: Session, chosen: Bools, extend: bool = False) -> None:
     running.preview.selected = chosen
 
 
-def select_alike(running: Session, viewport: Viewport, row: int, extend: bool = False) -> None:
+def select_alike(running: GameSession, viewport: Viewport, row: int, extend: bool = False) -> None:
     preview, units = running.preview, running.preview.world.units
     alike = (units.type == units.type[row]) & (units.team == units.team[row])
     in_view = viewport.project(preview.render_state.position)[1] & selectable(preview)
@@ -83,7 +83,7 @@ def select_alike(running: Session, viewport: Viewport, row: int, extend: bool = 
 
 
 def select_box(
-    running: Session, viewport: Viewport, corner: Pixel, opposite: Pixel, extend: bool = False
+    running: GameSession, viewport: Viewport, corner: Pixel, opposite: Pixel, extend: bool = False
 ) -> None:
     """Of one team, so that a box drawn over a fight takes only one side."""
     preview, team = running.preview, running.preview.world.units.team
@@ -100,7 +100,7 @@ def select_box(
     select(running, inside & (team == np.bincount(side).argmax()) if len(side) else commanded, extend)
 
 
-def select_scenery(running: Session, viewport: Viewport, pixel: Pixel) -> None:
+def select_scenery(running: GameSession, viewport: Viewport, pixel: Pixel) -> None:
     """Blender's own selection, so that the user can drag an obstacle with G."""
     objects, probe = running.preview.view_layer.objects, Raycaster(running.preview, viewport.ray(pixel))
     running.preview.selected[:] = False
@@ -111,7 +111,7 @@ def select_scenery(running: Session, viewport: Viewport, pixel: Pixel) -> None:
         objects.active.select_set(True)
 
 
-def move_along(running: Session, viewport: Viewport, left: Pixel, right: Pixel) -> Move | None:
+def move_along(running: GameSession, viewport: Viewport, left: Pixel, right: Pixel) -> Move | None:
     """A drag draws the formation's front, from its left end to its right."""
     names = running.preview.selected_ids
     start, end = (ground_point(running.preview, viewport.ray(pixel)) for pixel in (left, right))
@@ -126,15 +126,15 @@ def move_along(running: Session, viewport: Viewport, left: Pixel, right: Pixel) 
     )
 
 
-def _inspecting(running: Session) -> bool:
+def _inspecting(running: GameSession) -> bool:
     return bool(running.preview.scene.rts.overlays.click)
 
 
-def _probe(running: Session, viewport: Viewport, pixel: Pixel) -> Raycaster:
+def _probe(running: GameSession, viewport: Viewport, pixel: Pixel) -> Raycaster:
     return Raycaster(running.preview, viewport.ray(pixel), thorough=_inspecting(running))
 
 
-def _pick(running: Session, viewport: Viewport, pixel: Pixel) -> int | None:
+def _pick(running: GameSession, viewport: Viewport, pixel: Pixel) -> int | None:
     probe = _probe(running, viewport, pixel)
     row = probe.unit(tolerance(running, viewport))
     if _inspecting(running):
@@ -142,7 +142,7 @@ def _pick(running: Session, viewport: Viewport, pixel: Pixel) -> int | None:
     return row
 
 
-def aim(running: Session, viewport: Viewport, pixel: Pixel, shift: bool, row: int | None = None) -> None:
+def aim(running: GameSession, viewport: Viewport, pixel: Pixel, shift: bool, row: int | None = None) -> None:
     """At `row`, if given. After a miss it stays armed. With Shift, so do attack-move and patrol."""
     preview, armed = running.preview, armed_ability(running)
     on_a_unit = bool(armed and armed[1].target in ON_A_UNIT)
@@ -159,7 +159,7 @@ def aim(running: Session, viewport: Viewport, pixel: Pixel, shift: bool, row: in
         preview.notify("Click a unit" if on_a_unit else "Click the ground")
         return
     elif running.armed == buttons.PATROL:
-        orders.patrol(running, point, shift or bool(running.trail))
+        orders.patrol(running, point, shift or bool(running.patrol_points))
     else:
         orders.move(running, point, shift, attack=True)
     if armed or not shift:

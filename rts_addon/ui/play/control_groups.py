@@ -8,19 +8,19 @@ import numpy as np
 
 from ...core.base.arrays import Bools
 from ..common.saved_view import space_at
-from .session import Session
+from .game_session import GameSession
 
 
-def members(running: Session, number: int) -> Bools:
+def members(running: GameSession, number: int) -> Bools:
     alive = running.preview.world.units.alive
     return alive & running.groups.get(number, np.zeros(len(alive), bool))
 
 
-def assign(running: Session, number: int, add: bool = False) -> None:
+def assign(running: GameSession, number: int, add: bool = False) -> None:
     running.groups[number] = running.preview.selected | (members(running, number) & add)
 
 
-def recall(running: Session, number: int) -> None:
+def recall(running: GameSession, number: int) -> None:
     """A second time in quick succession, it centres the view on them."""
     if not (chosen := members(running, number)).any():
         return

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .session import Session
+from .base_session import Session
 
 SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8)
 _TICKS = {"step": 1, "step_back": -1}

@@ -6,8 +6,8 @@ import numpy as np
 from ...core.base.problem import Problem
 from ...core.base.schema import Point
 from ...core.scenario.orders import Command, Move, Patrol, Target, Use
+from .game_session import GameSession
 from .order_markers import markers_of
-from .session import Session
 
 
 def formation() -> str:
@@ -15,29 +15,29 @@ def formation() -> str:
     return bpy.context.window_manager.rts.formation
 
 
-def give(running: Session, order: Command) -> None:
+def give(running: GameSession, order: Command) -> None:
     markers = list(markers_of(running.preview.world, order))
     running.preview.give(order)
     running.markers += markers
 
 
-def move(running: Session, point: Point, queue: bool = False, attack: bool = False) -> None:
+def move(running: GameSession, point: Point, queue: bool = False, attack: bool = False) -> None:
     give(
         running, Move(running.preview.selected_ids, point, queue=queue, formation=formation(), attack=attack)
     )
 
 
-def patrol(running: Session, point: Point, queue: bool = False) -> None:
+def patrol(running: GameSession, point: Point, queue: bool = False) -> None:
     give(running, Patrol(running.preview.selected_ids, (point,), queue=queue, formation=formation()))
-    running.trail.append(point)
+    running.patrol_points.append(point)
 
 
-def target(running: Session, name: str, queue: bool = False) -> None:
+def target(running: GameSession, name: str, queue: bool = False) -> None:
     """What a right click on that Job Factory or unit means."""
     give(running, Target(running.preview.selected_ids, name, queue=queue))
 
 
-def use(running: Session, name: str, at: Point | None = None, on: str | None = None) -> bool:
+def use(running: GameSession, name: str, at: Point | None = None, on: str | None = None) -> bool:
     """False, with a notice that says why, if none of the selection can."""
     preview, world = running.preview, running.preview.world
     row = None if on is None else world.units.row[on]

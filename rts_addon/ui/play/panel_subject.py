@@ -10,7 +10,7 @@ from . import session
 
 def subject(context: Context) -> Any:
     """The first unit selected in the game, or else the active object or what that is part of."""
-    if (running := session.current) and (row := running.first_selected) is not None:
+    if (running := session.game()) and (row := running.first_selected) is not None:
         found = running.preview.objects_by_id().get(running.preview.world.units.ids[row])
         if found:
             return found
@@ -20,9 +20,8 @@ def subject(context: Context) -> Any:
 
 def subject_is_selected(context: Context) -> bool:
     """Whether the panels are about Blender's selection, and not the game's."""
-    return bool(context.view_layer.objects.selected) and not (
-        session.current and session.current.preview.selected.any()
-    )
+    running = session.game()
+    return bool(context.view_layer.objects.selected) and not (running and running.preview.selected.any())
 
 
 def chosen_objects(context: Context) -> list[Any]:
@@ -38,7 +37,7 @@ def subject_unit(context: Context) -> Any:
 
 def selected_units(context: Context) -> list[Any]:
     """Each tagged object once, however many of its army are selected."""
-    if (running := session.current) and (rows := running.spokesmen):
+    if (running := session.game()) and (rows := running.selected_per_object):
         objects, ids = running.preview.objects_by_id(), running.preview.world.units.ids
         return [objects[ids[row]] for row in rows if ids[row] in objects]
     owners = dict.fromkeys(map(owner_of, context.view_layer.objects.selected))

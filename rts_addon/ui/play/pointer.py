@@ -9,8 +9,8 @@ from bpy.types import Context, Event
 from ..common.redraw import redraw_viewports
 from ..common.viewport import Pixel, Viewport, viewport_under, viewports
 from . import clicks, orders
+from .game_session import SELECT, GameSession
 from .key_bindings import holds_ctrl
-from .session import SELECT, Session
 
 DRAG = {"LEFTMOUSE": 6, "RIGHTMOUSE": 20}  # pixels; an order is often given with the hand still moving
 EDGE_BAND, EDGE_DELAY = 24, 0.2  # pixels, and seconds: passing through on the way to the sidebar pans nothing
@@ -32,7 +32,7 @@ class _Press:
 
 
 class Pointer:
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: GameSession) -> None:
         self._session = session
         self._press: _Press | None = None
         self._last_click: tuple[int | None, float] = None, 0.0  # the unit's row, and when

@@ -15,7 +15,7 @@ def is_playing(operator: Any) -> bool:
 
 def is_a_game(operator: Any) -> bool:
     why_not = "An audition has no take and takes no orders"
-    return is_playing(operator) and needs(operator, session.is_game(), why_not)
+    return is_playing(operator) and needs(operator, session.game(), why_not)
 
 
 def in_playable_mode(operator: Any, context: Context) -> bool:

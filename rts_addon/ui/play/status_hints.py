@@ -10,39 +10,45 @@ from . import camera, key_bindings
 
 Hint = tuple[tuple[str, ...], str]  # icons or keys, and what they do
 
+_PAUSE, _SPEED, _STOP = (("pause",), "Pause"), (("faster", "slower"), "Speed"), (("stop",), "Stop")
 _ICON_OF_KEY = {"SPACE": "EVENT_SPACEKEY", "RET": "EVENT_RETURN"}
 _WIDE_ICONS = {"EVENT_SPACEKEY": 3.5, "EVENT_ESC": 1.5}  # from 4.3 on, they spill over the label
 
 
-def hints(aiming: bool, takes_orders: bool = True) -> list[Hint]:
+def game_hints(aiming: bool) -> list[Hint]:
+    """`aiming` says that a button is armed, and waits for its target."""
     if aiming:
         return [
             (("MOUSE_LMB",), "Confirm"),
             (("EVENT_SHIFT",), "Queue / More Points"),
             (("MOUSE_RMB", "ESC"), "Cancel"),
         ]
-    bound = [(("pause",), "Pause"), (("step_back", "step")[not takes_orders :], "Step")]
-    bound += [(("faster", "slower"), "Speed")]
-    if takes_orders:
-        bound = [(("halt",), "Halt"), *bound, (("type",), "Type")]
-    if camera.SECTION.values().use:
-        bound += [(("pan_up", "pan_left", "pan_down", "pan_right"), "Pan"), (("follow",), "Follow")]
-    by_keys = [
-        (tuple(map(key_bindings.key_of, actions)), label) for actions, label in (*bound, (("stop",), "Stop"))
-    ]
     by_mouse: list[Hint] = [
         (("MOUSE_LMB",), "Select"),
         (("MOUSE_RMB",), "Move / Job"),
         (("MOUSE_RMB_DRAG",), "Facing"),
         (("EVENT_SHIFT",), "Add / Queue"),
     ]
-    return by_mouse * takes_orders + [hint for hint in by_keys if key_bindings.NONE not in hint[0]]
+    actions: list[Hint] = [(("halt",), "Halt"), _PAUSE, (("step_back", "step"), "Step"), _SPEED]
+    actions.append((("type",), "Type"))
+    if camera.SECTION.values().use:
+        actions += [(("pan_up", "pan_left", "pan_down", "pan_right"), "Pan"), (("follow",), "Follow")]
+    return by_mouse + _with_keys([*actions, _STOP])
 
 
-def show(context: Context, aiming: bool = False, takes_orders: bool = True) -> None:
+def audition_hints() -> list[Hint]:
+    return _with_keys([_PAUSE, (("step",), "Step"), _SPEED, _STOP])
+
+
+def _with_keys(hints: list[Hint]) -> list[Hint]:
+    """Replace the actions by their keys, and drop the hints of actions that have none."""
+    by_keys = [(tuple(map(key_bindings.key_of, actions)), label) for actions, label in hints]
+    return [(keys, label) for keys, label in by_keys if key_bindings.NONE not in keys]
+
+
+def show(context: Context, hints: list[Hint]) -> None:
     if context.workspace and not bpy.app.background:
-        shown = hints(aiming, takes_orders)
-        context.workspace.status_text_set(lambda header, _context: _draw(own_layout(header.layout), shown))
+        context.workspace.status_text_set(lambda header, _context: _draw(own_layout(header.layout), hints))
 
 
 def hide() -> None:

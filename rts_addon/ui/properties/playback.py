@@ -35,16 +35,18 @@ def _set_formation(playback: PlaybackProperties, index: int) -> None:
 
 
 def _length() -> int:
-    return max(session.current.preview.recording.length, session.current.tick, 1) if session.current else 1
+    running = session.game()
+    return max(running.preview.recording.length, running.tick, 1) if running else 1
 
 
 def _get_time(_playback: PlaybackProperties) -> float:
-    return session.current.tick * DT if session.current else 0
+    running = session.game()
+    return running.tick * DT if running else 0
 
 
 def _set_time(_playback: PlaybackProperties, seconds: float) -> None:
-    if session.current and session.current.preview.takes_orders:
-        session.current.wind_to(to_ticks(seconds))
+    if running := session.game():
+        running.request_seek(to_ticks(seconds))
 
 
 def _get_share(playback: PlaybackProperties) -> float:

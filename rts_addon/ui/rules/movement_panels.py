@@ -18,7 +18,7 @@ class _Movement(SidebarPanel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return super().poll(context) and session.is_game() == (cls is RTS_PT_tuning)
+        return super().poll(context) and bool(session.game()) == (cls is RTS_PT_tuning)
 
     def fill(self, context: Context, layout: UILayout) -> None:
         settings = context.scene.rts

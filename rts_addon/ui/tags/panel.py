@@ -55,9 +55,9 @@ class RTS_PT_tags(SidebarPanel):
     def fill(self, context: Context, layout: UILayout) -> None:
         obj = subject(context)
         role = role_of(obj) if obj else ""
-        if not session.is_game() or subject_is_selected(context):  # during play the room is needed
+        if not session.game() or subject_is_selected(context):  # during play the room is needed
             self._roles(layout, obj, role)
-        if not session.is_game() and scene_summary.view(context).markings:  # or else it is under Play
+        if not session.game() and scene_summary.view(context).markings:  # or else it is under Play
             layout.separator(factor=0.3)
             layout.operator("rts.set_up_scene", icon="SHADERFX")
         if obj:

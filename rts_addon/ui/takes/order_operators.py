@@ -52,7 +52,8 @@ def _cursor_point(context: Context) -> OrderPoint:
 
 def _ordered(context: Context) -> list[tuple[Any, str]]:
     """The selected units, as an order names them."""
-    preview = session.current and session.current.preview
+    running = session.game()
+    preview = running.preview if running else None
     if preview and preview.selected.any():
         return references(preview.selected_ids, preview.objects_by_id(), preview.members)
     return [(obj, "") for obj in selected_units(context)]
@@ -251,11 +252,11 @@ class RTS_OT_select_ordered(OnChosenOrder):
 
     def run(self, context: Context) -> None:
         entries = [entry for entry in stored_orders.chosen_order(context.scene).units if entry.obj]
-        if session.current:
-            preview = session.current.preview
+        if running := session.game():
+            preview = running.preview
             owners = ((preview.id_by_uid.get(entry.obj.session_uid, ""), entry.members) for entry in entries)
             names = chain.from_iterable(named(owner, runs, preview.members) for owner, runs in owners)
-            preview.selected = session.current.living(names)
+            preview.selected = running.living(names)
             redraw_viewports()
             return
         wanted = {entry.obj for entry in entries}

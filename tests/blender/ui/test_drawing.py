@@ -63,7 +63,7 @@ def test_every_icon_exists():
     used = {role[3] for role in ROLES} | {
         status_hints.icon_of(key)
         for aiming in (True, False)
-        for pressed, _ in status_hints.hints(aiming)
+        for pressed, _ in status_hints.game_hints(aiming)
         for key in pressed
     }
     for path in Path(ui.__file__).parent.rglob("*.py"):

@@ -20,10 +20,10 @@ def test_a_skill_is_added_with_its_state_and_hits_at_the_frame_marked_in_an_audi
     bpy.ops.rts.add_skill(name="Cleave", action="Overhead", damage=40)
     audition(unit, "idle", 5)
     assert not bpy.ops.rts.mark_hit_here.poll()
-    showing = audition(unit, "Cleave", 46).showing()
+    showing = audition(unit, "Cleave", 46).shown_clip()
     assert showing.action.name == "Overhead" and showing.frame == pytest.approx(36, abs=1)
     bpy.ops.rts.mark_hit_here()
-    assert audition(unit, "Cleave", 2).showing().frame < 3  # a second press starts it again
+    assert audition(unit, "Cleave", 2).shown_clip().frame < 3  # a second press starts it again
     bpy.ops.rts.stop()
     (kind,) = exported(tmp_path).unit_types.values()
     assert [(skill.state, skill.damage) for skill in kind.skills] == [("Cleave", 40)]

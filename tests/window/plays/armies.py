@@ -4,7 +4,7 @@ from collections import Counter
 
 import bpy
 import numpy as np
-from bl_ext.user_default.rts_preview.bridge.playback.preview import Preview
+from bl_ext.user_default.rts_preview.bridge.playback.game_preview import GamePreview
 from bl_ext.user_default.rts_preview.core import Effect
 from bl_ext.user_default.rts_preview.ui.common import scene_summary
 from bl_ext.user_default.rts_preview.ui.common.redraw import redraw_viewports
@@ -56,7 +56,7 @@ def play_a_battle_of_armies(user):
     assert user.preview.given[-1].attack and len(user.preview.given[-1].units) == 400
     yield from user.until(lambda: len(user.preview.notifications.numbers) > 40, "the battle", game_seconds=30)
     yield from user.shot("armies-battle")
-    assert user.running.meter.reading.seconds["overlay"] > 0
+    assert user.running.profiler.reading.seconds["overlay"] > 0
 
     user.running.paused, user.window.scene.rts.takes[-1].order_index = True, 0
     assert (yield from lines_in_a_frame("chosen_order._outline"))
@@ -135,7 +135,7 @@ def play_the_roles_of_a_forest(user):
 
 def lines_in_a_frame(witness, frames=4):
     """The tick and the posing have tests of their own."""
-    with lines_run(apart_from=[Preview.advance, Preview.show]) as counts:
+    with lines_run(apart_from=[GamePreview.advance, GamePreview.show]) as counts:
         for _ in range(frames):
             redraw_viewports()
             yield

@@ -13,7 +13,7 @@ def slide(user, start, by):
         yield from user.move(end := (start[0] + by * share // 6, start[1]))
     user.send("LEFTMOUSE", "RELEASE", end)
     yield from user.wait()
-    while user.running.sought is not None:
+    while user.running.seek_target is not None:
         yield
 
 

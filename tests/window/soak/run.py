@@ -9,7 +9,14 @@ import bpy
 from bl_ext.user_default.rts_preview.core.view.frame_pacing import LONGEST_FRAME, FramePacer
 from bl_ext.user_default.rts_preview.ui.common.viewport import Viewport
 from bl_ext.user_default.rts_preview.ui.controls import modal_operator
-from bl_ext.user_default.rts_preview.ui.play import camera, control_groups, pointer, session
+from bl_ext.user_default.rts_preview.ui.play import (
+    base_session,
+    camera,
+    control_groups,
+    game_session,
+    pointer,
+    session,
+)
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from tests.blender.support.making import select
@@ -23,7 +30,7 @@ class StepClock:
 
     def __init__(self):
         self._now = float(round(time.monotonic()) + 10**6)
-        session.time = pointer.time = control_groups.time = self
+        base_session.time = game_session.time = pointer.time = control_groups.time = self
         FramePacer.__init__ = partialmethod(FramePacer.__init__, clock=self.monotonic)
 
     def monotonic(self):
@@ -33,7 +40,8 @@ class StepClock:
         """By the longest frame. Waits until a running game has played it."""
         self._now += LONGEST_FRAME
         for _ in range(600):
-            if not (running := session.current) or (running._clock == self._now and running.sought is None):
+            running, game = session.current, session.game()
+            if not running or (running._clock == self._now and not (game and game.seek_target is not None)):
                 return
             yield
         raise AssertionError("the game no longer runs")
@@ -52,7 +60,7 @@ class Soak:
         yield from self.operate(bpy.ops.ed.undo_push, message="Authored")
         for self.steps in range(1, steps + 1):
             yield from self._clock.advance()
-            in_a_game = self.user.playing and self.user.preview.takes_orders
+            in_a_game = session.game()
             weights = ALWAYS | (IN_A_GAME if in_a_game else IN_AN_AUDITION if self.user.playing else STOPPED)
             (step,) = self.chance.choices(list(weights), list(weights.values()))
             print(
@@ -63,7 +71,7 @@ class Soak:
             was_playing = self.user.playing
             yield from step(self)
             assert not session.last_error, session.last_error
-            self.orders.update(self.user.preview.given if self.user.playing else ())
+            self.orders.update(self.user.preview.given if session.game() else ())
             if not self.user.playing and (was_playing or step in (undo, redo, revert)):
                 yield from self.check()
         yield from self.operate(bpy.ops.rts.stop)

@@ -23,7 +23,7 @@ def preview():
 
 def complain(preview, tick, count, fault=lambda number: "is stuck"):
     events = [Event(tick, "problem", f"Knight#{number}", detail=fault(number)) for number in range(count)]
-    preview.notifications.take_note(preview.world, tick, events)
+    preview.notifications.add_events(preview.world, tick, events)
     return [text for _, text in preview.notifications.notices]
 
 
@@ -48,9 +48,9 @@ def test_an_order_forgives_its_units_alone_and_no_python_runs_for_each(preview):
         preview.timeline.give(Stop(preview.members["Knight"][1:count]))
         with lines_run(apart_from=[Event.__init__]) as lines:
             complain(preview, 0, count, str)
-            assert len(preview.notifications.complaints_by_row(units)[0]) == count
-            preview.notifications.forgive(preview.timeline)
-            assert preview.notifications.complaints_by_row(units)[0].tolist() == [units.row["Knight#0"]]
+            assert len(preview.notifications.unit_problems()[0]) == count
+            preview.notifications.clear_ordered(preview.timeline)
+            assert preview.notifications.unit_problems()[0].tolist() == [units.row["Knight#0"]]
         counts.append(lines)
     assert grown(*counts, by=20) == {}
 

@@ -135,7 +135,8 @@ def test_a_problem_stays_on_its_unit_until_the_next_order(peon):
     tag("FACTORY", box("Hut", 0, 3), job="BUILD")
     preview = play()
     preview.give(Target(("Peon",), "Hut"))
-    until(lambda: preview.notifications.complaints)
-    assert "wood" in preview.notifications.complaints["Peon"].detail
+    until(lambda: preview.notifications.unit_problems()[0].size)
+    (row,), _, (text,) = preview.notifications.unit_problems()
+    assert preview.world.units.ids[row] == "Peon" and "wood" in text
     preview.give(Stop(("Peon",)))
-    assert not preview.notifications.complaints
+    assert not preview.notifications.unit_problems()[0].size

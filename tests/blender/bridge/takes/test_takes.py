@@ -66,7 +66,7 @@ def on_show():
             for when, text in (*preview.notifications.news, *preview.notifications.notices)
             if preview.world.time - when < 4
         ],
-        preview.notifications.complaints,
+        [column.tolist() for column in preview.notifications.unit_problems()],
         preview.props.ghosts.keys() & {"Hut"},
         running.trace,
         preview.world.state_hash(),

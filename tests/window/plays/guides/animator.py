@@ -67,7 +67,7 @@ def audition(user, action):
 
     yield from user.push("rts.audition", state="cleave")
     yield from step_until(user, lambda: reading().progress.get("cleave", 0) > 0.55)
-    frame = user.preview.showing().frame
+    frame = user.preview.shown_clip().frame
     yield from user.push("rts.mark_hit_here")
     assert [(marker.name, marker.frame) for marker in action.pose_markers] == [("hit", frame)]
     yield from user.shot("animator-4-hit-marked")

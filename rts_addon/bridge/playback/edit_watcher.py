@@ -1,0 +1,80 @@
+"""Notices what the user edits in the scene during a preview, and reads it as an edit of the level."""
+
+from collections.abc import Callable
+
+from bpy.types import ViewLayer
+
+from ...core.editing.level_history import EditStep
+from ..blender.change_tracker import changes
+from ..props.moved_scenery import keep_if_deleted
+from ..scene.scenario_builder import ScenarioBuilder
+from ..scene.scene_scan import SceneScan
+from .proxy_signature import ProxySignature
+from .staged_scene import StagedScene
+
+UNIT_WAITS = "is new or has changed. The next Play takes that in"
+
+
+class EditWatcher:
+    """Polls the change tracker, and tells the user of the edits that a running world cannot follow."""
+
+    def __init__(self, scan: SceneScan, notify: Callable[..., None]) -> None:
+        """`notify` takes the arguments of `GamePreview.notify`."""
+        self._scene, self._notify = scan.scene, notify
+        self._landscape, self._seed = scan.landscape_stamp(), scan.scene.rts.seed
+        self._seen = changes.revision
+
+    def catch_up(self) -> None:
+        """Count every change so far as read."""
+        self._seen = changes.revision
+
+    def poll(
+        self,
+        builder: ScenarioBuilder,
+        staged: StagedScene,
+        view_layer: ViewLayer,
+        tick: int,
+        apply: Callable[[EditStep], None],
+    ) -> bool:
+        """Pass what has changed to `apply`, and update the stage. Returns False if nothing has changed."""
+        view_layer.update()
+        if self._seen == changes.revision:
+            return False
+        if changes.only_tuned_since(self._seen):
+            _deliver(builder.read_tuning(self._scene, tick), apply)
+        else:
+            scan = staged.props.scan_again(view_layer)
+            left_out = self._leave_out_changed_units(scan, builder, staged.signature)
+            _deliver(builder.read_edit(scan, left_out, tick), apply)
+            staged.update(scan, builder)
+            keep_if_deleted(scan, view_layer)
+            self._report_deferred(scan)
+        self.catch_up()
+        return True
+
+    def _leave_out_changed_units(
+        self, scan: SceneScan, builder: ScenarioBuilder, signature: ProxySignature
+    ) -> set[str]:
+        """Take the units that are new or no longer match their proxies out of the scan. Returns their ids."""
+        changed = [unit for unit in scan.scene_units if not signature.has(unit)]
+        changed_armies = [unit for unit in scan.scene_units if not signature.has_army_of(unit)]
+        scan.scene_units = [unit for unit in scan.scene_units if signature.has(unit)]
+        for unit in changed + changed_armies:
+            self._notify(f"{unit.obj.name} {UNIT_WAITS}", like=UNIT_WAITS)
+        return {builder.id_of(unit.obj) for unit in changed}
+
+    def _report_deferred(self, scan: SceneScan) -> None:
+        if self._landscape != (landscape := scan.landscape_stamp()):
+            self._landscape = landscape
+            self._notify("The landscape has changed. The next Play takes that in")
+        if self._seed != self._scene.rts.seed:
+            self._seed = self._scene.rts.seed
+            self._notify("The seed has changed. The next Play takes that in")
+
+
+def _deliver(step: EditStep | None, apply: Callable[[EditStep], None]) -> None:
+    if not step:
+        return
+    if step.problem:
+        raise step.problem
+    apply(step)

@@ -1,0 +1,237 @@
+"""The preview of a game: it takes the player's orders, records them in a take, and can seek."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+from bpy.types import Object, ViewLayer
+
+from ...core.base.arrays import Bools
+from ...core.base.clock import DT, to_ticks
+from ...core.base.events import of_kind
+from ...core.editing.level_history import EditStep
+from ...core.scenario.orders import Command, Edit, Order
+from ...core.timeline import Timeline, short_lived
+from ...core.world import World
+from ..armies.level_of_detail import Viewer, viewer_of
+from ..blender.change_tracker import changes
+from ..checks.scene_check import NO_UNITS
+from ..protocols import TakeProperties
+from ..scene.scenario_builder import ScenarioBuilder, same_level
+from ..scene.scene_scan import SceneScan
+from ..stage import stage
+from ..takes import takes
+from ..takes.order_storage import as_stored
+from ..takes.recording import Recording
+from .edit_watcher import EditWatcher
+from .notifications import Notifications
+from .object_index import ObjectIndex
+from .preview import Preview
+from .selection import UnitSelection
+from .staged_scene import StagedScene
+from .take_recorder import TakeRecorder
+
+RESTARTED = "The scene has changed, so the take was played again from its start"
+
+
+class GamePreview(Preview):
+    """A game of the whole scene, on a `Timeline`, with the player's selection and notifications."""
+
+    def __init__(self, scan: SceneScan, view_layer: ViewLayer, take: TakeProperties | None) -> None:
+        """With a take, its orders are replayed."""
+        super().__init__(scan, view_layer, take)
+        scenario = self._builder.scenario
+        self.timeline = Timeline(replace(scenario, orders=_on_exact_ticks(scenario.orders)))
+        self.recording = Recording.begin(self.scene, take, scenario.duration)
+        self.recorder = TakeRecorder(self.recording, self._write_orders)
+        self.notifications = Notifications(self.world.units)
+        self.given: list[Command] = []  # by the player, as opposed to the take
+        self.looking_through: str | None = None  # the unit whose camera the view is switched to
+        self.viewer: Viewer | None = None  # for the level of detail. None stands for the scene's camera
+        self.needs_seek = False  # the edits that are yet to come have changed, and a seek reads them again
+        self._needs_reload = False  # the scene has been edited since it was last read whole
+        self._restarted = False  # a reload has replaced the timeline, and the seek has not yet said so
+        self._order_edits = takes.edits.count
+        self._watcher = EditWatcher(scan, self.notify)
+        self._set_stage(scan, view_layer)
+        self._report_refusals()
+        self.show()
+        self._watcher.catch_up()
+
+    @property
+    def world(self) -> World:
+        return self.timeline.world
+
+    @property
+    def selected(self) -> Bools:
+        """[N]: the player's selection."""
+        return self._selection.mask
+
+    @selected.setter
+    def selected(self, mask: Bools) -> None:
+        self._selection.mask = mask
+
+    @property
+    def selected_ids(self) -> tuple[str, ...]:
+        return self._selection.ids
+
+    @property
+    def orders_are_edited(self) -> bool:
+        """Whether the user has edited the take's orders. What shows is then out of date until a seek."""
+        return self._order_edits != takes.edits.count
+
+    def give(self, command: Command) -> None:
+        """Give an order. It goes into a take at once, so that an export, an autosave or a crash has it."""
+        self.take_in_edits()  # the order may depend on them, and its undo step has to hold them
+        given = cast(Command, self.timeline.give(as_stored(command)))
+        self.given.append(given)
+        self.notifications.clear_ordered(self.timeline)
+        self.recorder.record_order(self.view_layer, self.world.tick, given, self.timeline.orders)
+
+    def take_over(self) -> None:
+        """Go on in a new take, without the orders that were yet to come."""
+        self.take_in_edits()
+        tick, steps = self.world.tick, self._builder.history.steps
+        self.timeline.take_over()
+        self.given = [order for order in self.given if to_ticks(order.time) < tick]
+        self.recorder.take_over(self.view_layer, tick, self.timeline.orders)
+        if steps and steps[-1].tick >= tick:  # the take now has those edits at this tick
+            self._needs_reload = self.needs_seek = True
+
+    def advance(self, ticks: int) -> None:
+        for _ in range(ticks):
+            tick = self.world.tick
+            if any(isinstance(order, Edit) for order in self.timeline.orders_between(tick, tick)):
+                self.props.effect_state.expect_edit()
+            self.timeline.step()
+            self.props.effect_state.step()
+            self.notifications.add_events(self.world, self.world.tick, self.world.events)
+            if of_kind(self.world.events, "camera"):
+                self.looking_through = self.world.camera
+        self._after_playing()
+
+    def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
+        """Go to a tick as a replay of the take would reach it, or towards it for as long as `goes_on`."""
+        self.take_in_edits()
+        if self._needs_reload:
+            self._reload()
+        with short_lived():
+            self.timeline.approach(tick)
+            while self.world.tick < min(tick, self.timeline.end) and goes_on():
+                self.timeline.step()
+        while self.world.tick < tick and goes_on():
+            self.timeline.step()
+        self.props.set_world(self.world)
+        self.notifications = Notifications.after_seek(self.timeline)
+        self.looking_through = self.world.camera
+        self._after_playing()
+        if self._restarted:
+            self._restarted = self.world.tick < tick
+            self._report_refusals()
+            self.notify(RESTARTED)
+
+    def show(self, lag: float = 0.0) -> None:
+        view_layer, world = self.view_layer, self.world
+        self.render_state = world.render_state(lag)
+        viewer = Viewer(*map(np.array, self.viewer)) if self.viewer else viewer_of(self.scene.camera)
+        camera_row = world.units.row.get(self.looking_through or "")
+        with changes.ignoring():
+            self.proxies.show(self.render_state, world, viewer, self.selected, camera_row)
+            self.staged.show_scenery(self.render_state, world.time, view_layer, self.objects_by_id())
+            view_layer.update()
+
+    def notify(self, text: str, like: str = "") -> None:
+        """Show a notice in the viewport. It replaces an earlier one that ends in `like`."""
+        self.notifications.notify(self.world.time, text, like)
+
+    def end_take(self) -> bool:
+        """Finish the recording. Returns False if the play has left the scene's takes as they were."""
+        return self.recording.end(self.world.tick)
+
+    def take_in_edits(self) -> bool:
+        self.recorder.ensure_marked(self.view_layer)
+        if edited := super().take_in_edits():
+            self.recorder.mark(self.view_layer)
+            self._needs_reload = True
+        return edited
+
+    def _apply_edit(self, step: EditStep) -> None:
+        if order := self._builder.edit_order(step):
+            self.timeline.give(order)
+        self.needs_seek |= step is not self._builder.history.steps[-1]
+        packed = self._builder.pack(step, self.recording.take)
+        self.recorder.record_edit(self.view_layer, packed, self.timeline.orders)
+
+    def _set_stage(self, scan: SceneScan, view_layer: ViewLayer) -> None:
+        self.staged = StagedScene(scan, self._builder, self.world, view_layer, self.notify)
+        self._selection = UnitSelection(self.world.units.ids)
+        self.recorder.mark(view_layer)
+
+    def _reload(self) -> None:
+        """Read the scene and the take again, so that this play is what a replay would be."""
+        if self.given:
+            self.recorder.restore_deleted_take(self.world.tick, self.timeline.orders)
+        view_layer, objects = self.view_layer, self.objects_by_id()
+        scan = SceneScan.now(self.scene, view_layer)
+        if not scan.scene_units:
+            raise NO_UNITS
+        tagged_ids = set(self.selected_ids).intersection(self.id_by_uid.values())
+        selected_objects = {objects.get(name) for name in tagged_ids}
+        self._builder = ScenarioBuilder(scan, self.recording.take, self._builder)
+        self._objects = ObjectIndex(self.scene, self._builder)
+        self._reload_timeline()
+        with changes.ignoring():
+            if not self.staged.signature.matches(scan, self.member_table):
+                self._replace_stage(scan, selected_objects)
+            else:
+                self.staged.update(scan, self._builder)
+                if self._restarted:
+                    self.staged.restart_props(self.world, scan, view_layer)
+                    self._selection = UnitSelection(self.world.units.ids, self.selected)
+            view_layer.update()
+        self._watcher.catch_up()
+        self._order_edits = takes.edits.count
+        self._needs_reload = self.needs_seek = False
+
+    def _reload_timeline(self) -> None:
+        """Keep the timeline and its checkpoints if only the orders have changed."""
+        scenario = self._builder.scenario
+        orders = _on_exact_ticks(scenario.orders)
+        if self.orders_are_edited:
+            self.recording.reach_for(scenario.duration)
+        if same_level(scenario, self.world.scenario):
+            self.timeline.rewrite(orders)
+        else:
+            self.timeline = Timeline(replace(scenario, orders=orders))
+            self._restarted = True
+
+    def _replace_stage(self, scan: SceneScan, selected_objects: set[Object | None]) -> None:
+        """The selection carries over by id, and by object for a unit that was renamed or became an army."""
+        view_layer, selected_ids = self.view_layer, self.selected_ids
+        stage.sweep()
+        swept = SceneScan.now(self.scene, view_layer)
+        self._builder.add_removed_units(swept)
+        self._set_stage(swept, view_layer)
+        by_object = np.array([unit.obj in selected_objects for unit in scan.scene_units])
+        self.selected = by_object[self.member_table.scene_unit] | np.isin(self.world.units.ids, selected_ids)
+
+    def _write_orders(self, orders: Iterable[Order]) -> None:
+        take, objects = self.recording.take, self.objects_by_id()
+        for order in orders:
+            if not isinstance(order, Edit):
+                takes.write_order(take, self._builder.named_now(self.scene, order), objects, self.members)
+
+    def _report_refusals(self) -> None:
+        for refusal in self._builder.refusals:
+            self.notify(refusal)
+
+    def _after_playing(self) -> None:
+        self.selected &= self.world.units.alive
+        self.recording.played_to(self.world.tick)
+        self.notifications.clear_ordered(self.timeline)
+
+
+def _on_exact_ticks(orders: Iterable[Order]) -> tuple[Order, ...]:
+    """Restore the times that the orders had when they were given, which a take holds only as float32."""
+    return tuple(replace(order, time=to_ticks(order.time) * DT) for order in orders)

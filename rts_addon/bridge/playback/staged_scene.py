@@ -1,0 +1,71 @@
+"""Replaces the authored objects by temporary ones for the length of a preview, and poses those."""
+
+from collections.abc import Callable
+
+from bpy.types import Object, ViewLayer
+
+from ...core.world import RenderState, World
+from ..blender.hierarchy import BAKED
+from ..props.moved_scenery import MovedScenery, keep_if_deleted
+from ..props.props import Props
+from ..scatter.depsgraph_walk import has_nodes
+from ..scene.scenario_builder import ScenarioBuilder
+from ..scene.scene_scan import SceneScan
+from ..stage import stage
+from .proxy_signature import ProxySignature
+from .unit_proxies import DetailSetting, UnitProxies
+
+
+class StagedScene:
+    """All that a preview puts on the stage: the units' proxies, the props, and scenery that a take moves."""
+
+    def __init__(
+        self,
+        scan: SceneScan,
+        builder: ScenarioBuilder,
+        world: World,
+        view_layer: ViewLayer,
+        notify: Callable[[str], None],
+        detail: DetailSetting | None = None,
+    ) -> None:
+        """`detail` overrides the scene's own level of detail."""
+        self._builder = builder
+        self.signature = ProxySignature(scan, builder.member_table)
+        self.collection = stage.set_stage(scan.scene, view_layer)
+        self.proxies = UnitProxies(scan, builder, world.units, self.collection, notify, detail)
+        self.props = Props(world, scan, self.collection)
+        self._moved = MovedScenery(self.collection)
+        self._moved.set_placements(builder.placements())
+        keep_if_deleted(scan, view_layer)
+        _hide_originals(scan, view_layer)
+
+    def update(self, scan: SceneScan, builder: ScenarioBuilder) -> None:
+        """Follow an edit of the scene that leaves the signature as it is."""
+        self._builder = builder
+        self.proxies.update(scan, builder)
+        self._moved.set_placements(builder.placements())
+
+    def restart_props(self, world: World, scan: SceneScan, view_layer: ViewLayer) -> None:
+        """Create the props again, for a world that was built from a changed level."""
+        self.props.clear(view_layer)
+        self.props = Props(world, scan, self.collection)
+
+    def show_scenery(
+        self, render_state: RenderState, time: float, view_layer: ViewLayer, objects: dict[str, Object]
+    ) -> None:
+        """Pose all but the units. `objects` are the authored ones, by entity id."""
+        self.props.show(render_state, self.proxies.height, view_layer, objects)
+        names = self._builder.names
+        gone = {names.source_of(("factories", name)).object_uid for name in self.props.out_of_sight}
+        self._moved.show(time, self.props.scan, view_layer, gone)
+
+
+def _hide_originals(scan: SceneScan, view_layer: ViewLayer) -> None:
+    """Hide the units that the proxies replace, and the scene's bakes."""
+    bakes = [collection for collection in scan.scene.collection.children_recursive if BAKED in collection]
+    # Were only their collection hidden, Blender would still list their instances at each redraw.
+    instancers = [obj for bake in bakes for obj in bake.objects if has_nodes(obj)]
+    originals = [part.obj for unit in scan.scene_units for part in unit.parts if not part.instanced]
+    stage.hide(view_layer, [*originals, *instancers], bakes)
+    for obj in scan.scatter.kinds.keys() & set(view_layer.objects.selected):
+        obj.select_set(False, view_layer=view_layer)  # or every tree would have an outline
