@@ -42,12 +42,13 @@ def test_a_flood_of_problems_leaves_each_notice_time_to_be_read(preview):
     assert complain(preview, to_ticks(READING) + 1, 1)[-1] == "Knight#0: is stuck"
 
 
-def test_an_order_forgives_its_units_alone_and_no_python_runs_for_each(preview):
+def test_an_order_clears_the_problems_of_its_units_alone_and_no_python_runs_for_each(preview):
     counts, units = [], preview.world.units
     for count in (100, 2000):
         preview.timeline.give(Stop(preview.members["Knight"][1:count]))
-        with lines_run(apart_from=[Event.__init__]) as lines:
-            complain(preview, 0, count, str)
+        complain(preview, 0, count, str)
+        with lines_run() as lines:
+            preview.notifications.add_events(preview.world, 1, [Event(1, "shot", "Hero")] * count)
             assert len(preview.notifications.unit_problems()[0]) == count
             preview.notifications.clear_ordered(preview.timeline)
             assert preview.notifications.unit_problems()[0].tolist() == [units.row["Knight#0"]]
