@@ -27,11 +27,17 @@ def test_what_runs_is_the_installed_zip(archive):
     assert installed.read_bytes() == zipfile.ZipFile(archive).read("__init__.py")
 
 
+def own_handlers():
+    functions = (function for name in handlers() for function in getattr(bpy.app.handlers, name))
+    return [function for function in functions if function.__module__.startswith(MODULE)]
+
+
 def test_disabling_takes_everything_away_and_enabling_brings_it_back():
-    enabled = handlers()
+    enabled, own = handlers(), len(own_handlers())
     bpy.ops.preferences.addon_disable(module=MODULE)
     assert not hasattr(bpy.types.Object, "rts") and not hasattr(bpy.types, "RTS_PT_main")
-    assert sum(handlers().values()) == sum(enabled.values()) - 8
+    assert own and not own_handlers()
+    assert sum(handlers().values()) == sum(enabled.values()) - own
     bpy.ops.preferences.addon_enable(module=MODULE)
     assert handlers() == enabled
     assert bpy.ops.rts.add_demo() == {"FINISHED"}
