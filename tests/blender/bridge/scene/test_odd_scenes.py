@@ -158,7 +158,8 @@ def test_no_unit_stays_hidden_anywhere(edit):
         ] * len(scene.view_layers)
 
 
-def test_a_unit_plays_on_when_its_parts_change_and_a_deleted_one_leaves_the_file():
+@pytest.mark.parametrize("remove", ["remove_take", "apply_edits"])
+def test_a_unit_plays_on_when_its_parts_change_and_a_deleted_one_leaves_the_file(remove, tmp_path):
     character, hat = rig(), box("Hat")
     hat.parent = character
     tag("UNIT", character, box("Crate", 5))
@@ -168,6 +169,15 @@ def test_a_unit_plays_on_when_its_parts_change_and_a_deleted_one_leaves_the_file
     bpy.ops.rts.step(ticks=2)
     assert (preview.world.unit("Rig").health, preview.world.unit("Crate").health) == (100, 0)
     bpy.ops.rts.stop()
+
+    def save_and_reopen():
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
+
+    save_and_reopen()
+    assert "Crate" in bpy.data.objects and "Crate" not in bpy.context.scene.objects  # for the replay
+    assert getattr(bpy.ops.rts, remove)() == {"FINISHED"}
+    save_and_reopen()
     assert "Crate" not in bpy.data.objects
 
 
