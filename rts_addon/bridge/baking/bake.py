@@ -45,7 +45,7 @@ class Bake:
         if not scene.is_editable:
             remedy = "Bake in the file that it comes from, or append the scene"
             raise Problem("Bake", f"the scene {scene.name} is linked from a library", remedy)
-        self.report: list[str] = []  # what was kept of the previous bake, once this one is done
+        self.report: list[str] = []  # once it is done: what was kept of the last bake, and any warnings
         self._scene, self._scan = scene, SceneScan.now(scene, view_layer)
         if not self._scan.scene_units:
             raise NO_UNITS
@@ -108,6 +108,7 @@ class Bake:
                 raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
             take = current_take(scene) or new_take(scene)
             self.report = draft.adopt(take, bake.replacements, followers, cuts, frames)
+            self.report += units.warnings
             take.bake[MOTION] = bake.motion.name
             note_format(scene)
             if facing:

@@ -15,6 +15,7 @@ from ..blender.hierarchy import BAKED
 from ..blender.references import local_copy
 from ..blender.rna_walk import layout_of, plain, walk
 from ..storage.fingerprint import Checksum
+from .shared_actions import share_action
 
 IS_A_GROUP = bpy.app.version >= (5, 0, 0)
 
@@ -47,6 +48,7 @@ def copy(source: Any, baked: Any, is_new: bool) -> None:
     elif tree and not is_new:
         baked.use_nodes = True
         _rebuild(tree, baked.node_tree)
+        share_action(tree, baked.node_tree)
         baked.use_nodes = source.use_nodes
     for node in tree_of(baked).nodes if tree else ():
         if getattr(node, "scene", None) == source:

@@ -17,6 +17,7 @@ from ..blender.rna_walk import layout_of, plain, walk
 from ..blender.versions import curves_by_slot
 from ..rig.actions import players
 from . import compositor
+from .shared_actions import active_action, share_action
 from .writers.cameras import TimelineMarker, made_markers
 
 RECORD = "rts_settings"  # the custom property of a baked scene that holds what the last bake wrote
@@ -63,6 +64,7 @@ class SceneSettings:
         self._point("camera", targets.get(source.camera, source.camera))
         self._update_markers(markers)
         self._update_view_layers(source)
+        self._update_action(source)
         self._update_fields(source, targets)
         if follows_compositor:
             compositor.copy(source, scene, self._is_new)
@@ -151,6 +153,12 @@ class SceneSettings:
             if len(layers) > 1 and all(self._is_as_written(_key(path), *field) for path, field in fields):
                 layers.remove(layer)
         self._notes["layers"] = source.view_layers.keys()
+
+    def _update_action(self, source: Scene) -> None:
+        """Play the authored scene's keys on its settings, unless the baked scene has an action of its own."""
+        if active_action(self._scene) in (self._pointers.get("action"), active_action(source)):
+            share_action(source, self._scene)
+            self._point("action", active_action(source))
 
     def _update_fields(self, source: Any, targets: Mapping[Any, Any]) -> None:
         wanted = {key: getattr(*field) for key, field in _fields(source, None, targets.get).items()}
@@ -254,4 +262,6 @@ def _outline(scene: Scene) -> list[Any]:
     editor = scene.sequence_editor
     strips = editor and len(editor.strips if hasattr(editor, "strips") else editor.sequences)
     own = [name for name, value in scene.items() if not hasattr(value, "keys")]
-    return [scene.name, strips or 0, len(_animated_paths(scene)), sorted(own), scene.use_fake_user]
+    source = scene.rts.baked_from
+    animated = _animated_paths(scene) - (_animated_paths(source) if source else set())
+    return [scene.name, strips or 0, len(animated), sorted(own), scene.use_fake_user]

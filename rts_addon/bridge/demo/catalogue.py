@@ -9,7 +9,7 @@ from bpy.types import Scene
 
 from ..baking.scene_settings import SceneSettings
 from ..storage import fingerprint
-from . import battle, caravan, drill
+from . import battle, caravan, drill, game_settings
 from .hints import Hint, store_hints
 
 
@@ -49,5 +49,7 @@ def fill(scene: Scene, demo: Demo) -> None:
     scene.rts.demo.is_demo, scene.rts.overlays.roles = True, False
     store_hints(scene, demo.hints)
     demo.build(scene)
-    fingerprint.stamp(block for block in bpy.data.user_map().keys() - before if block.id_type != "KEY")
+    made = [block for block in bpy.data.user_map().keys() - before if block.id_type != "KEY"]
+    fingerprint.stamp(made)
+    game_settings.stamp([scene, *made])
     SceneSettings(scene, None, is_new=True).record()

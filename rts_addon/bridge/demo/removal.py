@@ -14,11 +14,12 @@ from ..blender.hierarchy import ancestors
 from ..stage.stage import remove
 from ..storage import fingerprint
 from ..storage.kept_work import INTERFACE, KEPT, listed, reachable, set_aside, switch_off, uses_by_user
+from . import game_settings
 
 
 def remove_demo(scene: Scene, home: Scene) -> list[str]:
     """Kept objects go to `home`. Returns lines for a report, on what was kept and where."""
-    is_set_up = SceneSettings(scene, None).has_users_changes()
+    is_set_up = SceneSettings(scene, None).has_users_changes() or game_settings.is_edited(scene)
     report = [line for take in scene.rts.takes for line in remove_bake(scene, take)]
     scenes: Any = bpy.data.scenes
     for baked in (each for each in scenes if each.rts.baked_from == scene):
@@ -35,6 +36,7 @@ def remove_demo(scene: Scene, home: Scene) -> list[str]:
     changed = fingerprint.edited(
         (each for each in own if each.id_type not in ("KEY", "COLLECTION")), users_of
     )
+    changed |= set(filter(game_settings.is_edited, own))
     objects = _objects_to_keep(changed, own)
     roots = {*changed, *objects, *_settings_of(scene, uses)} if is_set_up else changed | objects
     kept = reachable(roots, lambda block: uses[block] & own)

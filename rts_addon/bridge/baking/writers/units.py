@@ -32,6 +32,7 @@ class UnitWriter:
         )
         self._sources: dict[ClipTable, StripActions] = {}
         self.puppets: dict[int, Puppet] = {}  # by row
+        self.warnings: list[str] = []  # lines for the report
 
     def write(self, as_strips: bool) -> Generator[float, None, None]:
         """Yields the share that is done."""
@@ -45,6 +46,8 @@ class UnitWriter:
             bake.replacements.substitutes[body].append(obj)
             inherit_ray_visibility(obj, body)
             obj.pass_index, obj.lightgroup = body.pass_index, body.lightgroup
+            if any(part.obj.type == "LIGHT" and part.rendered for part in scene_unit.parts):
+                self.warnings.append(f"Instances of {army.name} have no lights: set Armies to Real Rigs")
             for path, hidden in keyed_hidden(body, bake.frames).items():
                 bake.hide(obj, path, hidden)
             yield done / count

@@ -1,4 +1,4 @@
-"""A collection's tag reaches the things in it, now and later, and never an object's own."""
+"""A collection's tag reaches the objects in it, now and later, and never an object's own."""
 
 import bpy
 import pytest

@@ -138,17 +138,17 @@ def test_the_demo_without_names_gets_its_units_trees_and_ground_back():
 
 
 def test_shapes_tell_where_names_do_not():
-    things = {plane("a"): "LANDSCAPE", rig(): "UNIT", box("b", 5, 5, (8, 8, 2.5)): "OBSTACLE"}
-    things[box("c", -5, 0, (0.2, 0.2, 0.3))] = "IGNORE"
-    things[trunk := box("d", -9, 0, (0.3, 0.3, 2))] = "CHOP_WOOD"
+    expected = {plane("a"): "LANDSCAPE", rig(): "UNIT", box("b", 5, 5, (8, 8, 2.5)): "OBSTACLE"}
+    expected[box("c", -5, 0, (0.2, 0.2, 0.3))] = "IGNORE"
+    expected[trunk := box("d", -9, 0, (0.3, 0.3, 2))] = "CHOP_WOOD"
     crown = box("e", -9, 0, (2, 2, 2), z=2)
     crown.parent, crown.matrix_parent_inverse = trunk, trunk.matrix_world.inverted()
-    things[box("plateau", 15, -15, (12, 12, 1))] = "LANDSCAPE"
-    things[box("on it", 15, -15, z=1)] = "OBSTACLE"
+    expected[box("plateau", 15, -15, (12, 12, 1))] = "LANDSCAPE"
+    expected[box("on it", 15, -15, z=1)] = "OBSTACLE"
     box("cloud", z=30)
     bpy.ops.mesh.primitive_uv_sphere_add(radius=200)
     forget_names()
-    assert set_up() == {obj.name: role for obj, role in things.items()}
+    assert set_up() == {obj.name: role for obj, role in expected.items()}
 
 
 def test_parents_collections_and_meshes_name_what_is_below_them():

@@ -26,10 +26,10 @@ from tests.blender.support.rigging import biped, gait, held, prop, vertices
 from tests.snapshot import differences, snapshot
 
 
-def army(name, count, x=0, y=0, team="blue", **figures):
+def army(name, count, x=0, y=0, team="blue", **stats):
     top = tag("UNIT", box(name, x, y))
     bpy.ops.rts.new_unit_type()
-    fill(top.rts.unit_type, **figures)
+    fill(top.rts.unit_type, **stats)
     top.rts.team = team
     return spawn(top, count, mode="INSTANCES")
 
@@ -47,10 +47,10 @@ def walkers(count):
     return spawn(top, count, mode="INSTANCES")
 
 
-def battle(count=12, **figures):
+def battle(count=12, **stats):
     """Within 8 seconds some of the pikes have died and gone."""
     ground(200)
-    army("Bows", count, y=7, attack="RANGED", range=14, damage=60, cooldown=0.5, **figures)
+    army("Bows", count, y=7, attack="RANGED", range=14, damage=60, cooldown=0.5, **stats)
     army("Pikes", count, y=-7, team="red")
     return script(Move(("Pikes",), (0, 7), attack=True))
 
@@ -463,3 +463,14 @@ def test_gltf_leaves_instanced_armies_out_and_keeps_the_rest(tmp_path):
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.glb"))
     assert {name for name, _ in meshes()} == {"Ground", "Scout (baked):Scout"}
+
+
+def test_the_report_says_how_to_bake_an_armys_lights(capfd):
+    top = army("Guard", 2)
+    bpy.ops.object.light_add()
+    bpy.context.object.parent = top
+    take = script()
+    for take.bake_armies, lights in (("INSTANCES", 0), ("RIGS", 2)):
+        bpy.ops.rts.bake(seconds=0.1)
+        assert sum(obj.type == "LIGHT" for obj in take.baked_scene.objects) == lights
+        assert ("set Armies to Real Rigs" in capfd.readouterr().out) == (not lights)

@@ -185,3 +185,15 @@ def test_a_demo_that_was_only_played_and_baked_goes_without_a_trace(tmp_path):
     reload(tmp_path)
     bpy.ops.rts.remove_demo()
     assert not differences(before)
+
+
+def test_removing_a_demo_keeps_edited_tags_unit_types_and_rules(tmp_path):
+    bpy.ops.rts.add_demo()
+    bpy.data.objects["Oak"].rts.amount = 999
+    bpy.data.objects["Archer"].rts.unit_type.health = 77
+    bpy.context.scene.rts.research[0].name = "Alchemy"
+    bpy.ops.rts.remove_demo()
+    reload(tmp_path)
+    assert bpy.data.objects["Oak"].rts.amount == 999 and bpy.data.node_groups["Archer"].health == 77
+    assert bpy.data.scenes["RTS Demo (kept)"].rts.research[0].name == "Alchemy"
+    assert "Soldier" not in bpy.data.objects and "Soldier" not in bpy.data.node_groups

@@ -229,3 +229,23 @@ def test_a_linked_scene_is_refused(hero, tmp_path):
     bpy.context.window.scene = wanted.scenes[0]
     with pytest.raises(RuntimeError, match="linked from a library"):
         bpy.ops.rts.bake(seconds=1)
+
+
+def test_keys_that_the_scene_and_its_compositor_get_after_a_bake_play_in_the_next(hero):
+    scene = bpy.context.scene
+    bpy.ops.rts.bake(seconds=1)
+    node = add_compositor(scene).nodes.new("CompositorNodeExposure")
+    for frame, value in ((1, 0), (20, 2)):
+        scene.view_settings.exposure = node.inputs[1].default_value = value
+        scene.keyframe_insert("view_settings.exposure", frame=frame)
+        node.inputs[1].keyframe_insert("default_value", frame=frame)
+    bpy.ops.rts.bake(seconds=1)
+    baked_scene = bpy.context.window.scene = take().baked_scene
+    for frame, value in ((20, 2), (1, 0)):
+        baked_scene.frame_set(frame)
+        evaluated = baked_scene.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        assert evaluated.view_settings.exposure == value
+        assert tree_of(evaluated).nodes[node.name].inputs[1].default_value == value
+    bpy.context.window.scene = scene
+    bpy.ops.rts.remove_bake()
+    assert bpy.data.scenes.keys() == ["Scene"]
