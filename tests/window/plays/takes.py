@@ -3,6 +3,9 @@
 import os
 
 import bpy
+from bl_ext.user_default.rts_preview.bridge.takes.order_storage import COMMAND_ITEMS
+
+from tests.blender.support.making import rule, select
 
 
 def slide(user, start, by):
@@ -62,3 +65,21 @@ def play_an_order_is_unsaved_work_and_ctrl_z_takes_back_one_thing(user):
     yield from user.push("rts.apply_edits")
     yield from user.key("Z", ctrl=True)
     yield from user.shot("takes-edit")
+
+
+def play_the_panel_and_the_overlay_show_every_kind_of_order(user):
+    """A kind whose fields cannot be drawn leaves a traceback, which fails the play."""
+    yield from user.add_level()
+    yield from user.open_sidebar()
+    yield from user.operate(bpy.ops.rts.new_take)
+    yield from user.open_panel("Orders")
+    with user.in_viewport():
+        rule("RESEARCH", "Lore")
+    select(bpy.data.objects["Raider"])
+    user.window.scene.cursor.location = 3, 4, 0
+    yield from user.operate(bpy.ops.rts.add_order, kind="MOVE")
+    yield from user.find("use_facing")
+    for kind, *_ in COMMAND_ITEMS:
+        yield from user.operate(bpy.ops.rts.add_order, kind=kind)
+        yield from user.shot(f"takes-order-{kind.lower()}")
+    assert len(user.window.scene.rts.takes[-1].orders) == 1 + len(COMMAND_ITEMS)
