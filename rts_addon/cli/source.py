@@ -107,7 +107,7 @@ class ScenarioSource:
 def _mentions(scenario: Scenario) -> set[tuple[str, str]]:
     """The kinds and names of what a scenario refers to, also through the presets that it uses."""
     found = names_in([scenario.level(), *scenario.orders])
-    unit_types = Rules().learn(scenario).unit_types
+    unit_types = Rules().extend(scenario).unit_types
     return found | names_in(each for name, each in unit_types.items() if ("unit_types", name) in found)
 
 

@@ -43,7 +43,7 @@ class Game:
 
     def __init__(self, scenario: Scenario) -> None:
         self.journal = log = EventLog()
-        self.rules = rules = Rules().learn(scenario)
+        self.rules = rules = Rules().extend(scenario)
         self.units = units = Units(scenario.units, rules.unit_types)
         if scenario.jitter:
             units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
@@ -162,11 +162,11 @@ class Game:
             self._update_worker_traffic()
         self.last_heading[:] = units.heading
         self.crowd.step()
-        self.dispatch.marshal.end_finished_moves()
+        self.dispatch.move_orders.end_finished_moves()
 
     def _apply_edit(self, changes: LevelEdit) -> None:
         """Bring the running game in line with an edit of its scenario."""
-        self.rules.learn(changes)
+        self.rules.extend(changes)
         for name in changes.remove:
             if name in self.units.row:
                 self.health.remove(self.units.row[name])

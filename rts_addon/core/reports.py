@@ -133,7 +133,7 @@ def count_resources(game: Game) -> dict[str, dict[str, int]]:
     }
 
 
-def sum_up(game: Game, most: int = 8) -> str:
+def summarize(game: Game, most: int = 8) -> str:
     """Describe in one line what the first few units are doing, the latest problems, and the stock."""
     ids = game.units.ids
     doing = [

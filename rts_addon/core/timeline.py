@@ -115,11 +115,11 @@ class Timeline:
 
     def seek(self, tick: int) -> None:
         """Go to a tick, playing it first if need be."""
-        self.approach(tick)
+        self.seek_checkpoint(tick)
         while self.world.tick < tick:
             self.step()
 
-    def approach(self, tick: int) -> None:
+    def seek_checkpoint(self, tick: int) -> None:
         """Go as near to a tick as can be without playing, and not past it."""
         tick = max(tick, 0)
         point = self._checkpoints[bisect_right(self._checkpoints, tick, key=lambda point: point.tick) - 1]
@@ -184,7 +184,7 @@ class Timeline:
 
 
 @contextmanager
-def short_lived() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """For a seek in what has been played, whose world the next seek discards.
 
     Left on, the garbage collector would take each such world for a lasting one, and every few seeks go

@@ -100,7 +100,7 @@ class World:
         while not condition():
             if self.tick >= last:
                 raise Problem(
-                    "run_until", f"it did not happen within {within:g} s. {reports.sum_up(self.game)}"
+                    "run_until", f"it did not happen within {within:g} s. {reports.summarize(self.game)}"
                 )
             self.step()
             events += self.events
@@ -218,7 +218,7 @@ class World:
     def plan_slots(self, move: Move) -> Floats:
         """[units, 2]: where each would stand after that move."""
         with self.navigator.aside():
-            return self.game.dispatch.marshal.plan_slots(self.units.rows(move.units), move)
+            return self.game.dispatch.move_orders.plan_slots(self.units.rows(move.units), move)
 
     def crowd_debug_view(self) -> CrowdDebugView:
         """Return the paths, formation slots and steering vectors that the debug overlays draw."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from rts_addon.core import Move, Stop, World
-from rts_addon.core.timeline import SPACING, Timeline, short_lived
+from rts_addon.core.timeline import SPACING, Timeline, gc_paused
 from tests.core.chaos import NAMES, busy_world, random_order
 from tests.core.scenes import dummy, spot, squad, unit, world_of
 
@@ -62,7 +62,7 @@ def test_a_seek_plays_only_from_the_last_copy_and_has_the_recent_events():
     timeline.seek(100)
     events = list(timeline.recent)
     timeline.seek(300)
-    timeline.approach(100)
+    timeline.seek_checkpoint(100)
     assert timeline.world.tick == 100 - 100 % SPACING
     timeline.seek(100)
     assert list(timeline.recent) == events and any(events)
@@ -80,7 +80,7 @@ def test_the_copies_stay_within_their_memory():
 def test_a_copy_that_is_dropped_is_freed_at_once_and_not_left_to_the_garbage_collector():
     timeline = Timeline(busy_world().scenario)
     timeline.seek(3 * SPACING)
-    with short_lived():
+    with gc_paused():
         units = weakref.ref(timeline.world.units)
         timeline.seek(1)
         assert units() is None

@@ -13,7 +13,7 @@ import numpy as np
 from ...core.animation.layers import ClipBlend, Layers
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT, TICK_RATE
-from ...core.scenario.animation.states import State, stand_in
+from ...core.scenario.animation.states import State, fallback_state
 from ...core.scenario.entities import UnitType
 from ..rig.clip_table import REST, ClipTable
 
@@ -131,7 +131,7 @@ class PoseIndex:
     def _clips_of(self, kind: UnitType, wanted: Callable[[State], bool]) -> list[int]:
         """The numbers of those that show for the wanted states."""
         states = kind.all_states()
-        shown = {stand_in(name, kind.clips, states) for name, state in states.items() if wanted(state)}
+        shown = {fallback_state(name, kind.clips, states) for name, state in states.items() if wanted(state)}
         return [number for (name, _), number in self._clip_table.numbers.items() if name in shown]
 
     def _steps_of(self, number: int, columns: Any = slice(None)) -> int:

@@ -13,7 +13,7 @@ from ...core.base.schema import label_of, suggest
 from ...core.base.spelling import NameIndex, tidy
 from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.presets import read_preset
-from ...core.scenario.rules.job_tasks import recipe_for
+from ...core.scenario.rules.job_tasks import planning_domain
 from ...core.scenario.rules.job_types import JobType
 from ..scene.scene_scan import SceneScan, SceneUnit, figures_of
 from ..storage import from_properties, to_properties
@@ -88,7 +88,7 @@ def save(scan: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list
     named += [
         ("job_types", key)
         for job in jobs
-        for key in [*recipe_for(job, scene_rules.rules.job_types).kinds][1:]
+        for key in [*planning_domain(job, scene_rules.rules.job_types).kinds][1:]
     ]
     unsaved = []
     for of, key in dict.fromkeys(named):
@@ -166,5 +166,5 @@ def _prerequisite_jobs(scene_rules: SceneRules, jobs: dict[str, JobType]) -> dic
             job = read_preset(path, "job_types")
             if key_of(stem) not in (*known, *from_properties.RESERVED_JOBS) and job.result not in results:
                 spare[key_of(stem)] = job
-    chained = (key for job in jobs for key in recipe_for(job, known | spare).kinds)
+    chained = (key for job in jobs for key in planning_domain(job, known | spare).kinds)
     return {("job_types", key): spare[key] for key in chained if key in spare}

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Scene
 
 from ...core.base.problem import Problem
-from ...core.scenario.animation.states import stand_in
+from ...core.scenario.animation.states import fallback_state
 from ..armies import pose_cache, pose_index
 from ..protocols import TakeProperties, UnitTypeProperties
 from ..scene.clip_reader import props_of
@@ -131,7 +131,7 @@ def _pose_count(unit_type: UnitTypeProperties, render: Any) -> int:
     clips, states = wired_clips(unit_type), machines_of(unit_type).all_states()
 
     def wired(names: Iterable[str]) -> list[str]:
-        shown = {stand_in(name, clips, states) for name in names}
+        shown = {fallback_state(name, clips, states) for name in names}
         return [name for name in clips if name in shown]
 
     shoots = unit_type and unit_type.attack != "MELEE"

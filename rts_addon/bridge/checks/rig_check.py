@@ -10,7 +10,7 @@ from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of
 from ...core.scenario.animation.clips import AnimationSpec
-from ...core.scenario.animation.states import State, stand_in
+from ...core.scenario.animation.states import State, fallback_state
 from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from ..rig.actions import curves_of, players
 from ..rig.props import part_like
@@ -201,7 +201,7 @@ def _of_missing(scene_unit: SceneUnit, animation: AnimationSpec) -> Iterator[Pro
     for name in state_names(scene_unit.unit_type):
         if name not in animation.clips:
             by_stand_in.setdefault(
-                None if name == "death" else stand_in(name, animation.clips, states), []
+                None if name == "death" else fallback_state(name, animation.clips, states), []
             ).append(name)
     for shown, missing in by_stand_in.items():
         instead = (

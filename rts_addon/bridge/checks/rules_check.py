@@ -11,7 +11,7 @@ from ...core.base.spelling import name_key
 from ...core.scenario.entities import UnitType
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.job_planner import Vector
-from ...core.scenario.rules.job_tasks import recipe_for, unplannable
+from ...core.scenario.rules.job_tasks import planning_domain, unplannable
 from ..scatter.entities import tag_holder
 from ..scene.scene_scan import SceneScan, team_of
 from ..storage.rule_names import job_of
@@ -41,7 +41,7 @@ def planning_problem(book: SceneRules, key: str) -> Problem | None:
 
 
 def job_vector(book: SceneRules, key: str) -> Vector:
-    return recipe_for(key, book.rules.job_types).usual_vector or ()
+    return planning_domain(key, book.rules.job_types).usual_vector or ()
 
 
 def _of_factories(scan: SceneScan, book: SceneRules, kinds: dict[Any, UnitType]) -> Iterator[Problem]:
@@ -58,7 +58,7 @@ def _of_factories(scan: SceneScan, book: SceneRules, kinds: dict[Any, UnitType])
     for name, key in keys.items():
         if not key or book.rules.job_types[key].result in job_types.ESCORTS or not scan.scene_units:
             continue
-        recipe, first = recipe_for(key, book.rules.job_types), by_job[name][0].name
+        recipe, first = planning_domain(key, book.rules.job_types), by_job[name][0].name
         takers = {each for each, kind in kinds.items() if kind.jobs is None or key in kind.jobs}
         teams = {
             _team_key(scene_unit.obj) for scene_unit in scan.scene_units if scene_unit.unit_type in takers
@@ -95,7 +95,7 @@ def _needs_store(kinds: Any) -> bool:
 def _leads_up(key: str, given: set[str], book: SceneRules) -> bool:
     """A unit does what leads up to its job, whether or not it takes that on its own."""
     return key != job_types.GATHER and any(
-        key in recipe_for(job, book.rules.job_types).kinds for job in given - {key}
+        key in planning_domain(job, book.rules.job_types).kinds for job in given - {key}
     )
 
 

@@ -36,7 +36,7 @@ _SCENERY = ("obstacles", "factories", "stores")
 
 def with_later_scenery(scenario: Scenario) -> Scenario:
     """Without orders, and with the scenery that its edits add, so that each piece gets an object."""
-    level, jobs = level_of(scenario), Rules().learn(scenario).job_types
+    level, jobs = level_of(scenario), Rules().extend(scenario).job_types
     taken = {name for section in ENTITIES for name in level[section]}
     added: dict[str, Any] = {section: getattr(scenario, section) for section in _SCENERY}
     for _, changes in _edits(scenario):

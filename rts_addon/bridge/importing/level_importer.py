@@ -48,7 +48,7 @@ class LevelImporter:
     def __init__(self, scene: Scene, scenario: Scenario, split: set[str]) -> None:
         """The members of the `split` armies get an object each."""
         self._scene, self._scenario = scene, scenario
-        self._rules, self._land = Rules().learn(scenario), Heightfield(scenario.terrain)
+        self._rules, self._land = Rules().extend(scenario), Heightfield(scenario.terrain)
         self._meshes = placeholders.PlaceholderMeshes()
         self._collections: dict[str, Any] = {}
         self._unit_types: dict[UnitVariant, Any] = {}
@@ -230,7 +230,7 @@ def _as_started(scenario: Scenario) -> list[Unit]:
     """A scene has no jitter, so its units stand where that puts them."""
     if not scenario.jitter:
         return list(scenario.units)
-    units = Units(scenario.units, Rules().learn(scenario).unit_types)
+    units = Units(scenario.units, Rules().extend(scenario).unit_types)
     units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
     places = zip(scenario.units, units.position.tolist(), strict=True)
     return [replace(unit, position=(x, y)) for unit, (x, y) in places]

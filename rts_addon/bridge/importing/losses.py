@@ -55,7 +55,7 @@ def of_level(
 
 def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str], Any]:
     """By noun and name: all that it says of a thing, with the defaults filled in."""
-    rules, kinds = Rules().learn(scenario), dict[UnitVariant, Any]()
+    rules, kinds = Rules().extend(scenario), dict[UnitVariant, Any]()
     found: dict[tuple[str, str], Any] = {
         ("the", key): encode(getattr(scenario, key))
         for key in ("seed", "movement", "navigation", "perception")

@@ -12,7 +12,7 @@ from ...core.base.clock import DT, to_ticks
 from ...core.base.events import of_kind
 from ...core.editing.level_history import EditStep
 from ...core.scenario.orders import Command, Edit, Order
-from ...core.timeline import Timeline, short_lived
+from ...core.timeline import Timeline, gc_paused
 from ...core.world import World
 from ..armies.level_of_detail import Viewer, viewer_of
 from ..blender.change_tracker import changes
@@ -116,8 +116,8 @@ class GamePreview(Preview):
         self.take_in_edits()
         if self._needs_reload:
             self._reload()
-        with short_lived():
-            self.timeline.approach(tick)
+        with gc_paused():
+            self.timeline.seek_checkpoint(tick)
             while self.world.tick < min(tick, self.timeline.end) and goes_on():
                 self.timeline.step()
         while self.world.tick < tick and goes_on():
@@ -199,7 +199,7 @@ class GamePreview(Preview):
         scenario = self._builder.scenario
         orders = _on_exact_ticks(scenario.orders)
         if self.orders_are_edited:
-            self.recording.reach_for(scenario.duration)
+            self.recording.set_planned_length(scenario.duration)
         if same_level(scenario, self.world.scenario):
             self.timeline.rewrite(orders)
         else:

@@ -86,7 +86,7 @@ class ArmySpawner:
     @cached_property
     def _ground(self) -> FreeGround:
         level, scene_units = self._level, self._scan.scene_units
-        sites = ground_taken(level.factories, level.stores, Rules().learn(level).job_types)
+        sites = ground_taken(level.factories, level.stores, Rules().extend(level).job_types)
         radii = np.array(list(map(self._radius, level.units)))
         assert level.navigation
         ground = FreeGround(self._land, (*level.obstacles, *sites.values()), level.navigation, radii.min())
@@ -106,7 +106,7 @@ class ArmySpawner:
             return _Members(ids, places, kept[:, 2], kept[:, 3])
         if army.placing == "FORMATION":
             centre = complex(*unit.position)
-            places = spawn_placement.draw_up(army.slots(radius), centre, unit.heading, radius, ground)
+            places = spawn_placement.place_formation(army.slots(radius), centre, unit.heading, radius, ground)
         else:
             places = _scattered(
                 self._scan, scene_unit, army, radius, lambda points: ground.fits(points, radius)

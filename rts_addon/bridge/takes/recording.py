@@ -42,7 +42,7 @@ class Recording:
     def played_to(self, tick: int) -> None:
         self.reached = self.furthest[self.serial] = max(self.reached, tick)
 
-    def reach_for(self, duration: float) -> None:
+    def set_planned_length(self, duration: float) -> None:
         """The take has been edited, and now lasts this long."""
         if self.take and not self.is_ours:
             self.planned = to_ticks(duration)

@@ -176,7 +176,7 @@ def read_orders(
     """
     orders = _resolved_orders(take, scenario, ids, edits)
     names = scenario.names()
-    formations = set(Rules().learn(scenario).formations)
+    formations = set(Rules().extend(scenario).formations)
     problems: list[Problem] = []
     accepted: dict[int, Order] = {}
     # They are checked by time, since an order may name what an earlier edit has added.

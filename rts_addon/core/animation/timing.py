@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Ints
 from ..base.clock import DT, to_ticks
 from ..scenario.animation.clips import AnimationSpec, Clip
-from ..scenario.animation.states import Playback, State, stand_in
+from ..scenario.animation.states import Playback, State, fallback_state
 
 WALK_SHARE = 0.45  # of natural speed, for a walk clip of unknown speed beside a run clip
 ONCE, STROKE, GAIT, LOOP = range(4)
@@ -64,7 +64,7 @@ class ClipTiming:
 
     def _fill(self, row: int, state: State, states: Mapping[str, State], clips: Mapping[str, Clip]) -> None:
         at = row, self._column[state.name]
-        shown = stand_in(state.name, clips, states) or state.name
+        shown = fallback_state(state.name, clips, states) or state.name
         # Idle only stands in for the look. Its length says nothing about how long a swing takes.
         idle_fallback = shown == "idle" and state.name != "idle"
         choices = (Clip(state.length) if idle_fallback else clips.get(shown, Clip(state.length))).choices

@@ -111,7 +111,7 @@ class NameChecker:
 
     def _admit_changes(self, changes: LevelEdit, prefix: str) -> None:
         """Nothing is learnt from changes that are refused."""
-        rules = Rules(*map(copy.copy, vars(self._rules).values())).learn(changes)
+        rules = Rules(*map(copy.copy, vars(self._rules).values())).extend(changes)
         for name in changes.remove:
             self._require(f"{prefix}remove", name, self._sites, "id")
         _require_all(f"{prefix}units", map(attrgetter("id"), changes.units), self._units, "unit")

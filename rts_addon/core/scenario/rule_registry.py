@@ -34,7 +34,7 @@ class Rules:
         default_factory=lambda: {shape: FormationType(shape) for shape in FORMATIONS} | shipped("formations")
     )
 
-    def learn(self, tables: RuleTables) -> "Rules":
+    def extend(self, tables: RuleTables) -> "Rules":
         self.unit_types.update(tables.unit_types)
         self.job_types.update(tables.job_types)
         self.abilities.update(tables.abilities)

@@ -60,7 +60,9 @@ def formation_slots(count: int, shape: str, room: float, files: int = 0) -> Poin
     return slots - middle
 
 
-def draw_up(slots: Points, centre: complex, heading: float, radius: float, ground: FreeGround) -> Points:
+def place_formation(
+    slots: Points, centre: complex, heading: float, radius: float, ground: FreeGround
+) -> Points:
     """Place a formation, and mark its ground as taken.
 
     Members whose slots are blocked stand in rings round it. Returns fewer points if the map is too small.

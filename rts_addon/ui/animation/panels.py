@@ -9,7 +9,7 @@ from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.storage.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
 from ...core.base.schema import label_of
-from ...core.scenario.animation.states import MACHINES, USUAL_STATES, State, stand_in
+from ...core.scenario.animation.states import MACHINES, USUAL_STATES, State, fallback_state
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
@@ -27,7 +27,7 @@ def _work_out_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> N
     for wire in wires(unit_type):
         name = wire.name
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
-        shown = None if name == "death" else stand_in(name, wired, states)
+        shown = None if name == "death" else fallback_state(name, wired, states)
         placeholder = "Variants" if shown == name else f"Uses {label_of(shown)}" if shown else "None"
         _rows[name] = "PLAY" if now and now.active[-1] == name else icon, placeholder
 

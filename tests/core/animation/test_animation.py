@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rts_addon.core import Effect, Move, Stop, Target
-from rts_addon.core.scenario.animation.states import STATE_INDEX, STATES, stand_in
+from rts_addon.core.scenario.animation.states import STATE_INDEX, STATES, fallback_state
 from tests.core.scenes import CAMP, factory, of_kind, run, run_until, unit, world_of
 
 CLIPS = {state.name: {"length": 1} for state in STATES} | {
@@ -23,11 +23,11 @@ def weights(world, lag=0):
 
 
 def test_a_state_without_a_clip_borrows_one():
-    assert stand_in("mine", {"attack", "idle"}) == "attack"
-    assert stand_in("run", {"walk"}) == "walk"
-    assert stand_in("walk", {"run"}) == "run"
-    assert all(stand_in(state.name, {"idle"}) == "idle" for state in STATES)
-    assert all(stand_in(state.name, ()) is None for state in STATES)
+    assert fallback_state("mine", {"attack", "idle"}) == "attack"
+    assert fallback_state("run", {"walk"}) == "walk"
+    assert fallback_state("walk", {"run"}) == "run"
+    assert all(fallback_state(state.name, {"idle"}) == "idle" for state in STATES)
+    assert all(fallback_state(state.name, ()) is None for state in STATES)
 
 
 @pytest.mark.parametrize(("speed", "state", "cycles"), [(0.8, "walk", 0.8), (2.4, "run", 1.6)])

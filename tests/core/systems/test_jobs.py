@@ -10,7 +10,7 @@ from rts_addon.core import Move, Target
 from rts_addon.core.scenario.orders import Edit, LevelEdit
 from rts_addon.core.scenario.rules import job_types
 from rts_addon.core.scenario.rules.job_planner import Task, plan
-from rts_addon.core.scenario.rules.job_tasks import afforded, recipe_for
+from rts_addon.core.scenario.rules.job_tasks import afforded, planning_domain
 from tests.core.scenes import CAMP, factory, of_kind, problems, run, run_until, spot, squad, unit, world_of
 
 
@@ -18,7 +18,7 @@ def vector(*facts):
     given = frozenset({job_types.STORE_KNOWN, afforded("chop_wood"), afforded("gather"), *facts})
     return [
         step.task.name
-        for step in plan(job_types.STORED, given, recipe_for("chop_wood", job_types.JOB_TYPES).tasks)
+        for step in plan(job_types.STORED, given, planning_domain("chop_wood", job_types.JOB_TYPES).tasks)
     ]
 
 

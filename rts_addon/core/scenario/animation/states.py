@@ -102,7 +102,9 @@ TRANSITIONS = (
 )
 
 
-def stand_in(name: str, wired: Container[str], states: Mapping[str, State] = USUAL_STATES) -> str | None:
+def fallback_state(
+    name: str, wired: Container[str], states: Mapping[str, State] = USUAL_STATES
+) -> str | None:
     """Follow the fallbacks to the wired state whose clip shows for this one.
 
     Returns None if not even idle is wired.

@@ -69,7 +69,7 @@ class PlanningDomain:
         return f"{needs}, which cannot hold at the time: its needs undo each other, or go in a circle"
 
 
-def recipe_for(name: str, job_types: Mapping[str, JobType]) -> PlanningDomain:
+def planning_domain(name: str, job_types: Mapping[str, JobType]) -> PlanningDomain:
     """Build a job's planning domain, with every job type that brings about a fact that it needs."""
     offered = job_types[name]
     kinds = {name: offered}
@@ -104,7 +104,7 @@ def recipe_for(name: str, job_types: Mapping[str, JobType]) -> PlanningDomain:
 
 def unplannable(name: str, job_types: Mapping[str, JobType]) -> Problem | None:
     """Return the problem that keeps this job from being planned even with a store and stock, if any."""
-    recipe = recipe_for(name, job_types)
+    recipe = planning_domain(name, job_types)
     if name == GATHER or recipe.usual_vector is not None:
         return None
     return Problem(label_of(name, job_types[name]), recipe.explain(recipe.usual_facts))

@@ -14,7 +14,7 @@ from ...base.arrays import Bools, Ints
 from ...base.events import EventLog
 from ...movement.crowd import Crowd
 from ...scenario.rules.job_planner import Vector, dead_end, plan
-from ...scenario.rules.job_tasks import APPROACH, CARRY, CARRY_PACE, PlanningDomain, recipe_for
+from ...scenario.rules.job_tasks import APPROACH, CARRY, CARRY_PACE, PlanningDomain, planning_domain
 from ...scenario.rules.job_types import (
     AT_TARGET,
     CHUNK_READY,
@@ -80,7 +80,7 @@ class JobSystem:
         One that has this very job goes on, so a second click does not restart a swing.
         """
         if name not in self._recipes:
-            self._recipes[name] = recipe_for(name, self._job_types)
+            self._recipes[name] = planning_domain(name, self._job_types)
         recipe, fresh = self._recipes[name], []
         for row in rows.tolist():
             if not ((job := self.jobs.get(row)) and job.target == target and job.recipe is recipe):
@@ -103,7 +103,7 @@ class JobSystem:
         """Make every walking worker plan again, because the level or the rules were edited."""
         self._sensor.refresh()
         self._approach.walking &= ~self._units.doing(Activity.WORK)
-        self._recipes = {name: recipe_for(name, self._job_types) for name in self._recipes}
+        self._recipes = {name: planning_domain(name, self._job_types) for name in self._recipes}
         for row, job in list(self.jobs.items()):
             recipe = self._recipes[job.recipe.name]
             job.unreachable = ()

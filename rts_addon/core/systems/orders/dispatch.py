@@ -76,10 +76,18 @@ class OrderDispatcher:
         self._abilities, self._research = abilities, research
         self.edits: list[LevelEdit] = []  # for the game to apply, since an edit reaches every system
         self.offers = JobOffers(units, sites, rules, job_system, combat, escorts)
-        self.marshal = MoveOrders(units, rules, crowd, log)
-        self._attack_moves = AttackMoves(units, crowd, self.marshal)
+        self.move_orders = MoveOrders(units, rules, crowd, log)
+        self._attack_moves = AttackMoves(units, crowd, self.move_orders)
         self._routes = RouteFollower(units, crowd, log)
-        self._systems = self.marshal, job_system, combat, escorts, abilities, self._attack_moves, self._routes
+        self._systems = (
+            self.move_orders,
+            job_system,
+            combat,
+            escorts,
+            abilities,
+            self._attack_moves,
+            self._routes,
+        )
 
     def execute(self, order: Order) -> None:
         """Start an order or queue it. One whose units are all dead does nothing."""
@@ -106,7 +114,7 @@ class OrderDispatcher:
         rows = rows[self._units.alive[rows]]
         self.cancel_all(rows)
         self._units.activity[rows] = Activity.MOVE
-        self.marshal.march_each(rows, map(moves.__getitem__, rows.tolist()))
+        self.move_orders.march_each(rows, map(moves.__getitem__, rows.tolist()))
 
     def cancel_all(self, rows: Ints) -> None:
         """Cancel these units' current and queued orders."""
@@ -139,7 +147,7 @@ class OrderDispatcher:
 
     def step(self) -> None:
         """Start queued orders, and steer the units that are on routes, attack-moves and patrols."""
-        self.marshal.report_stranded(broken_off=self._stopped_to_fight())
+        self.move_orders.report_stranded(broken_off=self._stopped_to_fight())
         if self._queue:
             self._start_queued()
         self._routes.step()
@@ -179,7 +187,7 @@ class OrderDispatcher:
 
     def _march(self, rows: Ints, order: Move) -> None:
         self._units.activity[rows] = Activity.MOVE
-        self.marshal.march(rows, order)
+        self.move_orders.march(rows, order)
 
     def _patrol(self, rows: Ints, order: Patrol) -> None:
         self._cancel(rows)
@@ -231,7 +239,7 @@ class OrderDispatcher:
         staying = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
         if len(others := rows[~np.isin(rows, staying)]):
             self._move(others, Move((), (x, y)))
-            self.marshal.suppress_warning(others)  # the target stands on that very point
+            self.move_orders.suppress_warning(others)  # the target stands on that very point
 
     def _warn_if_no_job(self, rows: Ints, order: Target) -> None:
         if fault := self.offers.why_only_walks(rows, order.target):
@@ -253,7 +261,7 @@ class OrderDispatcher:
             self._move(rows, replace(order, queue=False))
         else:
             # They will come free one by one, so each is told its formation slot now.
-            slots = self.marshal.plan_slots(rows, order).tolist()
+            slots = self.move_orders.plan_slots(rows, order).tolist()
             for row, (x, y) in zip(rows.tolist(), slots, strict=True):
                 self._queue.push(
                     row, Move((), (x, y), speed=order.speed, facing=order.facing, attack=order.attack)
