@@ -10,6 +10,7 @@ from ...core.base.schema import encode, label_of
 from ...core.scenario.entities import Unit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
+from ...core.scenario.rules.stats import UNIT_STATS
 from ...core.scenario.scenario import Scenario
 from ..storage.rule_names import key_of
 from .unit_types import UnitVariant
@@ -92,7 +93,8 @@ def _plain_type(breed: UnitVariant, rules: Rules) -> dict[str, Any]:
             is_gait = states[name].playback == "gait"
             choice["speed"] = choice.get("speed", 0) * breed.scale * is_gait
     if not kind.range:
-        plain |= {"projectile_speed": None, "fires_on_the_move": False}
+        plain |= {name: stat.default for name, stat in UNIT_STATS.items() if stat.section == "ranged"}
+        plain["fires_on_the_move"] = False
     work = (key for key, job in rules.job_types.items() if job.result not in job_types.ESCORTS)
     jobs = {key_of(job): True for job in work if kind.jobs is None or job in kind.jobs}
     return plain | {

@@ -5,8 +5,9 @@ from typing import Any
 
 from ...core.base.schema import encode, label_of
 from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES
-from ...core.scenario.entities import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
+from ...core.scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ...core.scenario.rule_registry import Rules
+from ...core.scenario.rules.stats import SIZE_STATS
 from ..authoring.preset_scale import HEIGHT
 from ..authoring.tagging import new_unit_type
 from ..rig.size import ModelSize
@@ -16,7 +17,7 @@ from ..storage import imported_values, to_properties, wiring
 from ..storage.scene_rules import SceneRules
 from . import placeholders
 
-OWN_FIGURES = ("radius", "speed", "health", "vision", "damage", "range", "offers")
+OWN_FIGURES = (*PER_UNIT_STATS, "offers")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class UnitVariant:
     @property
     def height(self) -> float:
         """An exported unit's scale is its height."""
-        radius = self.figures[0]
+        radius = self.figures[OWN_FIGURES.index("radius")]
         return (
             self.scale if self.scale != 1 and self.scale > radius / 4 else float(f"{2 * HEIGHT * radius:.4g}")
         )
@@ -59,7 +60,7 @@ def make_unit_type(
     authored = new_unit_type(name)
     authored.forward = imported_values.FORWARD
     to_properties.store_unit_type(authored, kind, book)
-    for key in ("radius", "speed", "vision", "range"):  # what follows from the size goes on doing so
+    for key in SIZE_STATS:  # what follows from the size goes on doing so
         setattr(authored, key, 0)
         if figures_of(size, authored)[key] != getattr(kind, key):
             setattr(authored, key, getattr(kind, key))

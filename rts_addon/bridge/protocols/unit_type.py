@@ -77,7 +77,10 @@ class JobChoiceProperties(GroupBase):
 
 
 class UnitTypeProperties(NodeTreeBase):
-    """The stats and the animation that units of one kind share, stored as a node tree without nodes."""
+    """The stats and the animation that units of one kind share, stored as a node tree without nodes.
+
+    It has a property for each of `UNIT_STATS`. Only those that code reads by name need a line here.
+    """
 
     file_format: int
     radius: float

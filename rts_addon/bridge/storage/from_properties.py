@@ -1,5 +1,6 @@
 """What the panels store, as the core's records. Only `rulebook` knows whether the names in them exist."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ...core.base.problem import Problem
@@ -8,9 +9,11 @@ from ...core.movement.formations.shapes import FormationType
 from ...core.scenario.entities import FactoryType
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import Ability
+from ...core.scenario.rules.effects import EFFECT_KINDS, Effect
 from ...core.scenario.rules.job_tasks import RESERVED_NAMES
 from ...core.scenario.rules.job_types import JobType
-from ...core.scenario.rules.skills import EFFECT_KEYS, Effect, Skill
+from ...core.scenario.rules.skills import Skill
+from ...core.scenario.rules.stats import UNIT_STATS, Quantity
 from ..protocols import TagProperties, UnitTypeProperties
 from .rule_names import job_of, key_of, words
 from .wiring import state_meant
@@ -30,6 +33,30 @@ def length(value: float) -> float | None:
     return max(typed(value), LEAST_LENGTH) if value else None
 
 
+# Amounts and counts are read as they are stored.
+_STAT_READERS: dict[Quantity, Callable[[float], float]] = {
+    "length": typed,
+    "velocity": typed,
+    "seconds": typed,
+    "amount": float,
+    "count": int,
+}
+
+
+def stats(unit_type: UnitTypeProperties) -> dict[str, Any]:
+    """Return its stats by name, without those that can follow from a unit's size."""
+    found: dict[str, Any] = {}
+    for name, stat in UNIT_STATS.items():
+        if stat.from_size or (stat.section == "ranged" and unit_type.attack != "RANGED"):
+            continue
+        value = _STAT_READERS[stat.quantity](getattr(unit_type, name))
+        if stat.default is not None:
+            found[name] = value
+        elif value:  # at 0 it is left to the game
+            found[name] = max(value, LEAST_LENGTH)
+    return found
+
+
 def label(entry: Any, key: str) -> str:
     return "" if label_of(key) == entry.name else entry.name
 
@@ -45,7 +72,7 @@ def cost(entries: Any) -> dict[str, int]:
 def effects(entries: Any) -> tuple[Effect, ...]:
     kinds = ((entry.kind.lower(), entry) for entry in entries)
     return tuple(
-        Effect(kind, **{key: typed(getattr(entry, key)) for key in EFFECT_KEYS[kind]})
+        Effect(kind, **{key: typed(getattr(entry, key)) for key in EFFECT_KINDS[kind].fields})
         for kind, entry in kinds
     )
 

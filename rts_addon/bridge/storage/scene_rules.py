@@ -103,16 +103,11 @@ class SceneRules:
 
     def unit_type(self, authored: Any, subject: str) -> UnitType:
         """But for its animation, and the figures that may follow from a unit's size."""
-        is_ranged = authored.attack == "RANGED"
         return UnitType(
-            health=authored.health,
-            damage=authored.damage,
-            capacity=authored.capacity,
+            **from_properties.stats(authored),
             jobs=self.jobs_of(authored),
             skills=from_properties.skills(authored),
-            projectile_speed=from_properties.length(authored.projectile_speed) if is_ranged else None,
-            fires_on_the_move=is_ranged and authored.fires_on_the_move,
-            cooldown=from_properties.typed(authored.cooldown),
+            fires_on_the_move=authored.attack == "RANGED" and authored.fires_on_the_move,
             effects=from_properties.effects(authored.effects),
             stance=authored.stance.lower(),
             abilities=self._all("abilities", authored.abilities, subject, "has"),

@@ -1,7 +1,7 @@
 """The core's records, written into what the panels show. The reverse of `specs`."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, get_args
 
 from bpy.types import Scene
 
@@ -9,9 +9,11 @@ from ...core.base.schema import label_of
 from ...core.movement.formations.shapes import FormationType
 from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.rules.abilities import Ability
+from ...core.scenario.rules.effects import Effect, EffectField
 from ...core.scenario.rules.job_types import AT_TARGET, GATHER, JobType
 from ...core.scenario.rules.research import Topic
-from ...core.scenario.rules.skills import Effect, Skill
+from ...core.scenario.rules.skills import Skill
+from ...core.scenario.rules.stats import UNIT_STATS
 from ..protocols import RuleProperties, TagProperties, UnitTypeProperties
 from .rule_names import (
     NOUNS,
@@ -87,8 +89,7 @@ def store_skills(unit_type: UnitTypeProperties, skills: Iterable[Skill]) -> None
 
 def store_unit_type(authored: Any, kind: UnitType, book: SceneRules) -> None:
     """All but its animation."""
-    _copy(kind, authored, "radius", "speed", "vision", "health", "damage", "capacity", "range", "cooldown")
-    _copy(kind, authored, "projectile_speed", "fires_on_the_move")
+    _copy(kind, authored, *UNIT_STATS, "fires_on_the_move")
     authored.can_move, authored.stance = bool(kind.speed), kind.stance.upper()
     authored.attack = "RANGED" if kind.range else "MELEE"
     choose_jobs(authored, book, kind.jobs)
@@ -180,4 +181,4 @@ def _store_effects(entries: Any, effects: Iterable[Effect]) -> None:
     for effect in effects:
         entry = entries.add()
         entry.kind = effect.kind.upper()
-        _copy(effect, entry, "amount", "seconds", "factor")
+        _copy(effect, entry, *get_args(EffectField))

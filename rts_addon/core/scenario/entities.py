@@ -1,6 +1,6 @@
 """The units, unit types, Job Factories and stores of a scenario."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Annotated
 
 from ..base.problem import Problem
@@ -8,28 +8,20 @@ from ..base.schema import Count, NotNegative, Point, Positive, Range
 from .animation.clips import AnimationSpec
 from .rules.effects import Effect, require_blow_effects
 from .rules.skills import Skill, StanceName
+from .rules.stats import UNIT_STATS, AtLeastOne, UnitStats
 
 DEFAULT_TEAM = "blue"
 VISION_IN_RADII, VISION_IN_RANGES = 16, 1.25  # by default a unit sees the further of these
 
-AtLeastOne = Annotated[int, Range(1)]
-
 
 @dataclass(frozen=True)
-class UnitType(AnimationSpec):
-    radius: Positive = 0.5
-    speed: NotNegative = 3.0
-    health: Positive = 100.0
-    vision: NotNegative | None = None  # follows the radius if left out
-    damage: NotNegative = 10.0
-    capacity: AtLeastOne = 15
+class UnitType(UnitStats, AnimationSpec):
+    """What the units of one kind share: their stats, their animation, and the jobs and skills they have."""
+
     jobs: tuple[str, ...] | None = None  # the work that it takes; all if left out. Any unit can escort
     skills: tuple[Skill, ...] = ()
     caravan_range: Positive | None = None  # makes it a Caravan, which the navigation mesh surrounds
-    range: NotNegative = 0.0  # how far it shoots, from its centre to the enemy's rim; 0 is melee
-    projectile_speed: Positive | None = None  # follows the range if left out
     fires_on_the_move: bool = False
-    cooldown: NotNegative = 0.0  # the least seconds from the start of one attack to the next
     effects: tuple[Effect, ...] = ()  # of each attack, besides its damage
     stance: StanceName = "aggressive"
     abilities: tuple[str, ...] = ()
@@ -42,7 +34,7 @@ class UnitType(AnimationSpec):
 
 @dataclass(frozen=True)
 class Unit:
-    """A figure that is left out comes from the unit's type."""
+    """One unit, as it starts. A stat or a setting that is left out comes from its type."""
 
     id: str
     position: Point
@@ -59,16 +51,20 @@ class Unit:
     stance: StanceName | None = None
     offers: tuple[str, ...] | None = None
     health_share: Annotated[float, Range(0.001, 1)] | None = None  # with which it starts
-    route: tuple[Point, ...] | None = None  # it rolls along this; round and round, if the ends meet
+    route: tuple[Point, ...] | None = None  # it follows this by itself; in a loop, if the ends meet
 
     def __post_init__(self) -> None:
         if self.route is not None and len(set(self.route)) < 2:
             raise Problem("route", "needs at least two different points")
 
 
+# The stats for which a single unit may have a value of its own.
+PER_UNIT_STATS = tuple(each.name for each in fields(Unit) if each.name in UNIT_STATS)
+
+
 @dataclass(frozen=True)
 class FactoryType:
-    """A preset: what a Job Factory is like, wherever it stands."""
+    """A Job Factory preset: the keys of a `Factory` that do not depend on where it stands."""
 
     job: str
     radius: Positive | None = None
@@ -82,6 +78,8 @@ class FactoryType:
 
 @dataclass(frozen=True)
 class Factory:
+    """A Job Factory: a place, such as a tree or a building site, that gives its job to units sent there."""
+
     id: str
     job: str
     position: Point
@@ -96,6 +94,8 @@ class Factory:
 
 @dataclass(frozen=True)
 class Store:
+    """A drop-off point, to which a team's units deliver resources."""
+
     id: str
     position: Point
     radius: Positive = 1.0

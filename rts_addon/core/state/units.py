@@ -11,9 +11,10 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import to_points
 from ..movement.common.bodies import Bodies
-from ..scenario.entities import VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
+from ..scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ..scenario.rules.research import Upgrade
 from ..scenario.rules.skills import STANCES
+from ..scenario.rules.stats import UNIT_STATS, UPGRADABLE_STATS
 from .activity import Activity
 from .statuses import Statuses
 
@@ -36,14 +37,18 @@ class Units:
         # Stats and settings. All are [N].
         self.type = np.zeros(count, int)  # index into `types` and `type_names`
         self.team = np.zeros(count, int)  # index into `teams`
-        self.radius = np.zeros(count)
-        self.speed = np.zeros(count)
-        self.full_health = np.ones(count)
-        self.vision = np.zeros(count)
-        self.damage = np.zeros(count)
-        self.range = np.zeros(count)
-        self.cooldown = np.zeros(count)  # seconds
-        self.capacity = np.ones(count, int)
+        self.stats = {  # with research applied. The arrays are updated in place, so they can be kept
+            name: np.ones(count, int if stat.quantity == "count" else float)
+            for name, stat in UNIT_STATS.items()
+        }
+        self.radius = self.stats["radius"]
+        self.speed = self.stats["speed"]
+        self.full_health = self.stats["health"]
+        self.vision = self.stats["vision"]
+        self.damage = self.stats["damage"]
+        self.range = self.stats["range"]
+        self.cooldown = self.stats["cooldown"]  # seconds
+        self.capacity = self.stats["capacity"]
         self.scale = np.ones(count)
         self.caravan = np.zeros(count, bool)
         self.stance = np.zeros(count, int)  # index into STANCES
@@ -113,7 +118,8 @@ class Units:
     def offers(self, row: int) -> tuple[str, ...]:
         """Return the jobs that the unit offers to its friends, in the order in which a click tries them."""
         own = self.authored[row].offers
-        return (*(self.type_of(row).offers if own is None else own), *("caravan",) * int(self.caravan[row]))
+        offers = self.type_of(row).offers if own is None else own
+        return (*offers, "caravan") if self.caravan[row] else offers
 
     def doing(self, activities: Activity, rows: Ints | slice = slice(None)) -> Bools:
         """Whether each unit, or each of these rows, has one of these activities."""
@@ -158,6 +164,18 @@ class Units:
                 self.health[row] = self.full_health[row] * (unit.health_share or 1)
             revised[row] = unit
         self.authored = tuple(revised)
+        self._index_types_and_teams()
+        self.scale[:] = [unit.scale for unit in self.authored]
+        self.caravan[:] = self.type_stat("caravan_range") > 0
+        self._base = self._base_stats()
+        self._compute_stats()
+        self._revise_stances()
+
+    def type_stat(self, name: str) -> Floats:
+        """[N]: a stat of each unit's type, or NaN where the type has none."""
+        return np.array([getattr(unit_type, name) for unit_type in self.types], float)[self.type]
+
+    def _index_types_and_teams(self) -> None:
         self.type_names = list(dict.fromkeys([None, *(unit.type for unit in self.authored)]))
         self.types = [UnitType() if name is None else self._registry[name] for name in self.type_names]
         self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in self.authored)]))
@@ -165,52 +183,50 @@ class Units:
         team_index = {name: index for index, name in enumerate(self.teams)}
         self.type[:] = [type_index[unit.type] for unit in self.authored]
         self.team[:] = [team_index[unit.team] for unit in self.authored]
-        self.scale[:] = [unit.scale for unit in self.authored]
-        self.caravan[:] = self.type_stat("caravan_range") > 0
-        self.radius[:] = self._stat("radius")
-        self._base = {name: self._stat(name) for name in ("speed", "health", "damage", "vision", "range")}
-        self._base |= {name: self.type_stat(name) for name in ("cooldown", "capacity")}
-        usual_vision = np.maximum(VISION_IN_RADII * self.radius, VISION_IN_RANGES * self._base["range"])
-        np.copyto(self._base["vision"], usual_vision, where=np.isnan(self._base["vision"]))
-        self._compute_stats()
+
+    def _revise_stances(self) -> None:
+        """Take in the authored stances that have changed. Any other unit keeps the one it was ordered."""
         stances = zip(self.authored, self.type.tolist(), strict=True)
         authored = np.array([STANCES.index(u.stance or self.types[kind].stance) for u, kind in stances], int)
-        np.copyto(self.stance, authored, where=authored != self._authored_stance)  # an ordered stance stays
+        np.copyto(self.stance, authored, where=authored != self._authored_stance)
         self._authored_stance = authored
 
-    def type_stat(self, name: str) -> Floats:
-        """[N]: a stat of each unit's type, or NaN where the type has none."""
-        return np.array([getattr(unit_type, name) for unit_type in self.types], float)[self.type]
+    def _base_stats(self) -> dict[str, Floats]:
+        """Return every stat before research. One that is left out is NaN, except for vision."""
+        base = {name: self._own_stat(name) for name in UNIT_STATS}
+        usual_vision = np.maximum(VISION_IN_RADII * base["radius"], VISION_IN_RANGES * base["range"])
+        np.copyto(base["vision"], usual_vision, where=np.isnan(base["vision"]))
+        return base
 
-    def _stat(self, name: str) -> Floats:
+    def _own_stat(self, name: str) -> Floats:
         """[N]: each unit's own value of a stat, or else its type's."""
-        given = list(map(attrgetter(name), self.authored))
+        given = list(map(attrgetter(name), self.authored)) if name in PER_UNIT_STATS else []
         if given.count(None) == len(given):
             return self.type_stat(name)
         own = np.array(given, float)
         return np.where(np.isnan(own), self.type_stat(name), own)
 
     def _compute_stats(self) -> None:
-        """Apply the upgrades to the base stats.
-
-        The wounded keep their share of health. Research neither arms the unarmed nor makes a tower move.
-        """
+        """Apply the upgrades to the base stats. The wounded keep their share of health."""
         stats = {name: values.copy() for name, values in self._base.items()}
         for team, upgrade in self._upgrades:
-            values = stats[upgrade.figure]
-            named = np.array(
-                [not upgrade.unit_types or name in upgrade.unit_types for name in self.type_names]
-            )
-            chosen = named[self.type] & np.array([name == team for name in self.teams], bool)[self.team]
-            if upgrade.figure in ("speed", "damage", "range"):
-                chosen &= self._base[upgrade.figure] > 0
+            values, chosen = stats[upgrade.figure], self._upgraded_by(team, upgrade)
             values[chosen] = np.maximum(values[chosen] * upgrade.factor + upgrade.add, 0)
         saw_its_range = self._base["vision"] >= self._base["range"]
         np.maximum(stats["vision"], stats["range"], out=stats["vision"], where=saw_its_range)
-        for name in ("speed", "damage", "vision", "range", "cooldown"):
-            getattr(self, name)[:] = stats[name]
-        self.capacity[:] = np.maximum(np.rint(stats["capacity"]), 1)
-        full_health = np.maximum(stats["health"], 1e-4)
-        whole = self.health == self.full_health  # and stays so exactly, whatever the rounding
-        self.health[:] = np.where(whole, full_health, self.health * (full_health / self.full_health))
-        self.full_health[:] = full_health
+        old_full_health = self.full_health.copy()
+        for name, stat in UNIT_STATS.items():
+            values = np.rint(stats[name]) if stat.quantity == "count" else stats[name]
+            self.stats[name][:] = np.maximum(values, stat.lowest)
+        unhurt = self.health == old_full_health  # and stays so exactly, whatever the rounding
+        growth = self.full_health / old_full_health
+        self.health[:] = np.where(unhurt, self.full_health, self.health * growth)
+
+    def _upgraded_by(self, team: str, upgrade: Upgrade) -> Bools:
+        """[N]: the units that get an upgrade which this team has researched."""
+        of_type = np.array([not upgrade.unit_types or name in upgrade.unit_types for name in self.type_names])
+        of_team = np.array([name == team for name in self.teams], bool)
+        chosen = of_type[self.type] & of_team[self.team]
+        if UPGRADABLE_STATS[upgrade.figure].keeps_zero:
+            chosen &= self._base[upgrade.figure] > 0
+        return chosen

@@ -5,7 +5,7 @@ from typing import Any
 
 from bpy.types import UILayout
 
-from ...core.scenario.rules.skills import EFFECT_KEYS
+from ...core.scenario.rules.effects import EFFECT_KINDS, StatusKind
 
 
 def entry_button(layout: UILayout, operator: str, owner: Any, key: str, **look: Any) -> Any:
@@ -60,8 +60,9 @@ def short_list(
 
 def effect_list(layout: UILayout, owner: Any) -> None:
     def figures(column: UILayout, effect: Any) -> None:
-        for key in EFFECT_KEYS[effect.kind.lower()]:
-            is_rate = key == "amount" and effect.kind == "DAMAGE_OVER_TIME"
+        kind = EFFECT_KINDS[effect.kind.lower()]
+        for key in kind.fields:
+            is_rate = isinstance(kind, StatusKind) and kind.pulse and key == kind.strength
             column.prop(effect, key, **{"text": "Each Second"} if is_rate else {})
 
     short_list(layout, owner, "effects", lambda row, effect: row.prop(effect, "kind", text=""), figures)

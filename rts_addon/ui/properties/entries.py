@@ -6,20 +6,12 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ...core.scenario.entities import DEFAULT_TEAM
-from ...core.scenario.rules.skills import ONLY_IN_ABILITIES, Effect, Skill
+from ...core.scenario.rules.effects import CASTER_KINDS, EFFECT_KINDS, Effect
+from ...core.scenario.rules.skills import Skill
 from . import searches
-from .live_property import amount, entries, length, numbered, seconds, setting
+from .live_property import amount, entries, length, seconds, setting
 
-EFFECTS = numbered(
-    ("DAMAGE", "Damage", "Take health away at once"),
-    ("HEAL", "Heal", "Give health back at once"),
-    ("STUN", "Stun", "Keep it from moving and acting for a while"),
-    ("SLOW", "Slow", "Lower its speed for a while"),
-    ("DAMAGE_OVER_TIME", "Damage over Time", "Take health away each second, for a while"),
-    ("TELEPORT", "Teleport", "Put the user at the target"),
-    ("SWITCH_CAMERA", "Switch Camera", "Look through the unit's camera"),
-    ("SWITCH_BACK", "Switch Back", "Return to the view from before Switch Camera"),
-)
+EFFECTS = [(name.upper(), kind.label, kind.description, kind.number) for name, kind in EFFECT_KINDS.items()]
 
 
 def named(name: str, description: str, search: Any, **more: Any) -> Any:
@@ -63,7 +55,7 @@ class RTSBlowEffect(_EffectFields, bpy.types.PropertyGroup):
         EnumProperty,
         "Effect",
         "What it does to the victim",
-        items=[item for item in EFFECTS if item[0].lower() not in ONLY_IN_ABILITIES],
+        items=[item for item in EFFECTS if item[0].lower() not in CASTER_KINDS],
         default="SLOW",
     )
 

@@ -37,12 +37,12 @@ def amount(name: str, description: str, default: float, soft_max: float, **more:
     return setting(FloatProperty, name, description, default=default, **limits | more)
 
 
-def seconds(name: str, description: str, default: float) -> Any:
-    return amount(name, description, default, 60, unit="TIME_ABSOLUTE", precision=3)
+def seconds(name: str, description: str, default: float, **more: Any) -> Any:
+    return amount(name, description, default, 60, unit="TIME_ABSOLUTE", precision=3, **more)
 
 
 def length(name: str, description: str, unit: str = "LENGTH", **more: Any) -> Any:
-    return setting(FloatProperty, name, description, min=0, max=LARGEST / 100, unit=unit, **more)
+    return setting(FloatProperty, name, description, unit=unit, **{"min": 0, "max": LARGEST / 100} | more)
 
 
 def entries(kind: type, name: str, description: str) -> Any:

@@ -23,6 +23,7 @@ from ...core.movement.common.settings import MovementSettings
 from ...core.movement.formations.shapes import FORMATIONS
 from ...core.scenario.rules.job_types import AT_TARGET, LOADED, JobType
 from ...core.scenario.rules.research import Topic
+from ...core.scenario.rules.stats import UNIT_STATS, UPGRADABLE_STATS
 from . import searches
 from .entries import RTSAbilityName, RTSCost, RTSEffect, named
 from .live_property import amount, entries, length, note_edit, numbered, seconds, setting
@@ -42,15 +43,10 @@ AFFECTED = numbered(
 )
 HOTKEYS = numbered(("NONE", "None", "Only its button"), *((key, key, "") for key in string.ascii_uppercase))
 SHAPES = numbered(*((shape.upper(), shape.title(), f"Stand in a {shape}") for shape in FORMATIONS))
-UPGRADED = numbered(
-    ("SPEED", "Speed", "The natural speed"),
-    ("HEALTH", "Health", "The full health"),
-    ("DAMAGE", "Damage", "Of each attack"),
-    ("VISION", "Vision", "How far a unit sees"),
-    ("RANGE", "Range", "How far a ranged unit shoots"),
-    ("COOLDOWN", "Cooldown", "The time between attacks"),
-    ("CAPACITY", "Capacity", "How much a unit carries"),
-)
+UPGRADED = [
+    (name.upper(), UNIT_STATS[name].label, upgrade.description, upgrade.number)
+    for name, upgrade in UPGRADABLE_STATS.items()
+]
 
 
 def _renamed(rule: RuleProperties, context: Context) -> None:

@@ -11,12 +11,14 @@ from ...bridge.scene.routes import ROUTE_TYPES
 from ...bridge.scene.scene_scan import figures_of
 from ...bridge.storage.rule_names import OWN_JOB
 from ...core.scenario.entities import DEFAULT_TEAM, Factory
+from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
 from ..common import scene_summary
 from . import searches
 from .army import RTSArmy
 from .entries import RTSCost, named
 from .live_property import JOBS, entries, length, numbered, setting
-from .unit_type import STANCES, figure
+from .stats import stat_property
+from .unit_type import STANCES
 
 ROLES = [
     ("NONE", "None", "Takes no part in the game", "X", 0),
@@ -59,10 +61,16 @@ def _effective(key: str) -> Any:
         if tag.unit_type and tag.unit_type.is_editable:
             setattr(tag.unit_type, key, value)
 
-    return figure(key, get=read, set=write, override=set())
+    return stat_property(UNIT_STATS[key], get=read, set=write, override=set())
 
 
-class RTSTag(bpy.types.PropertyGroup):
+class _EffectiveStats:
+    __annotations__ = {f"unit_{name}": _effective(name) for name in SIZE_STATS}
+
+
+class RTSTag(_EffectiveStats, bpy.types.PropertyGroup):
+    """`Object.rts`: an object's role in the game, and the settings of that role"""
+
     role: setting(EnumProperty, "Role", "Its part in the game", items=ROLES)
     click_layer: setting(EnumProperty, "Click Layer", "What it does to a click", items=CLICK_LAYERS)
     per_instance: setting(
@@ -145,11 +153,6 @@ class RTSTag(bpy.types.PropertyGroup):
     )
     from_collection: setting(StringProperty, "From Collection", "What its collection last gave it, as JSON")
     army: PointerProperty(type=RTSArmy, override={"LIBRARY_OVERRIDABLE"})
-
-    unit_radius: _effective("radius")
-    unit_speed: _effective("speed")
-    unit_vision: _effective("vision")
-    unit_range: _effective("range")
 
 
 CLASSES = (RTSTag,)

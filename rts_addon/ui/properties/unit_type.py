@@ -3,8 +3,6 @@
 A node tree is the only kind of data-block that an add-on can define. This one has no nodes.
 """
 
-from typing import Any
-
 import bpy
 from bpy.props import (
     BoolProperty,
@@ -15,32 +13,20 @@ from bpy.props import (
 from bpy.types import Context
 
 from ...bridge.authoring.tagging import UNIT_TYPE
-from ...core.scenario.entities import UnitType
 from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS, Skill
 from .animation import AnimationSettings
 from .entries import RTSAbilityName, RTSBlowEffect, RTSJobChoice, RTSOffer, RTSSkill
-from .live_property import JOBS, amount, entries, length, numbered, seconds, setting
+from .live_property import JOBS, amount, entries, numbered, seconds, setting
+from .stats import StatSettings
 
-_USUAL, _SKILL = UnitType(), Skill()
-_FROM_SIZE = ". At 0 it follows from each unit's size"
-FIGURES = {
-    "radius": ("Radius", "The room that a unit of this type takes up" + _FROM_SIZE, "LENGTH"),
-    "speed": ("Speed", "The natural speed of a unit of this type" + _FROM_SIZE, "VELOCITY"),
-    "vision": ("Vision", "How far a unit of this type sees enemies and work" + _FROM_SIZE, "LENGTH"),
-    "range": ("Range", "How far a unit of this type shoots" + _FROM_SIZE, "LENGTH"),
-}
+_SKILL = Skill()
 ATTACKS = numbered(
     ("MELEE", "Melee", "It strikes what it touches"), ("RANGED", "Ranged", "It shoots projectiles")
 )
 STANCES = numbered(*((name.upper(), name.title(), description) for name, description in STANCE_DESCRIPTIONS))
 
 
-def figure(key: str, **more: Any) -> Any:
-    name, description, unit = FIGURES[key]
-    return length(name, description, unit, **more)
-
-
-class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
+class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
     """The figures and the animation that units of one kind share"""
 
     bl_idname = UNIT_TYPE
@@ -48,20 +34,10 @@ class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
     bl_icon = "COMMUNITY"
 
     file_format: IntProperty(description="The version of what is stored here")
-    radius: figure("radius")
-    speed: figure("speed")
-    vision: figure("vision")
     can_move: setting(BoolProperty, "Can Move", "Turn off for a tower or a training dummy", default=True)
-    health: amount("Health", "The damage that kills it", _USUAL.health, 1000, min=0.001)
-    damage: amount("Damage", "Of each attack. At 0 it never fights", _USUAL.damage, 200)
     attack: setting(EnumProperty, "Attack", "How it fights", items=ATTACKS)
-    range: figure("range")
-    cooldown: seconds(
-        "Cooldown", "The least time from one attack to the next. At 0 the action sets the pace", 0
-    )
     stance: setting(EnumProperty, "Stance", "What it does about enemies by itself", items=STANCES)
     fires_on_the_move: setting(BoolProperty, "Fires on the Move", "It shoots without stopping")
-    projectile_speed: length("Shot Speed", "Of its projectiles. At 0 it follows from the range", "VELOCITY")
     effects: entries(RTSBlowEffect, "Effects", "What each attack does besides its damage")
     skills: entries(RTSSkill, "Action Skills", "Heavy blows that replace an attack whenever they are ready")
     skill_index: setting(IntProperty, "Action Skill", "The skill that is shown below")
@@ -74,9 +50,6 @@ class RTSUnitType(AnimationSettings, bpy.types.NodeTree):
     skill_cooldown: seconds("Cooldown", "The time until it is ready", _SKILL.cooldown)
     projectile: setting(
         PointerProperty, "Projectile", "What its shots look like, pointing along +X", type=bpy.types.Object
-    )
-    capacity: setting(
-        IntProperty, "Capacity", "How much it carries in one trip", default=_USUAL.capacity, min=1, max=10**6
     )
     jobs: setting(
         EnumProperty,

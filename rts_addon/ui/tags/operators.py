@@ -13,11 +13,12 @@ from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.storage.to_properties import store_cost
 from ...bridge.storage.wiring import add_missing_wires, wired_clips
 from ...core.base.problem import Problem
+from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
 from ..common.operator import ReportingOperator, needs, selection
 from ..common.translation import own_layout
 from ..play.panel_subject import chosen_objects, selected_units, subject, subject_unit
+from ..properties.stats import tooltip
 from ..properties.tag import CLICK_LAYERS, FACTORY_JOBS, ROLES
-from ..properties.unit_type import FIGURES
 
 _COPIED = (
     *("team", "unit_type", "click_layer", "radius", "stance", "health_share", "is_elder"),
@@ -154,7 +155,7 @@ class RTS_OT_fit_to_size(ReportingOperator):
     bl_label = "Fit to Size"
     bl_options = {"UNDO", "INTERNAL"}
 
-    figure: EnumProperty(items=[(key, *FIGURES[key][:2]) for key in FIGURES])
+    figure: EnumProperty(items=[(key, UNIT_STATS[key].label, tooltip(UNIT_STATS[key])) for key in SIZE_STATS])
 
     def run(self, context: Context) -> None:
         setattr(subject_unit(context).rts.unit_type, self.figure, 0)

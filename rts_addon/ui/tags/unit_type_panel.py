@@ -9,6 +9,7 @@ from ...bridge.protocols import TagProperties, UnitTypeProperties
 from ...bridge.storage.rule_names import find
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.schema import label_of
+from ...core.scenario.rules.stats import UNIT_STATS, StatSection
 from ..common.list_widgets import effect_list, entry_button, fields, short_list
 from ..common.panel import SidebarPanel
 from ..common.preset_menus import MENUS
@@ -16,11 +17,18 @@ from ..common.translation import own_layout
 from ..play.panel_subject import subject_unit
 
 
-def _figure(layout: UILayout, tag: TagProperties, key: str) -> None:
-    row = layout.row(align=True)
-    row.prop(tag, f"unit_{key}")
-    follows = not getattr(tag.unit_type, key)
-    row.operator("rts.fit_to_size", text="", icon="FULLSCREEN_EXIT", depress=follows).figure = key
+def _stat_fields(layout: UILayout, tag: TagProperties, section: StatSection) -> None:
+    """Draw the stats of one section. One that can follow from the unit's size gets a button for that."""
+    for name, stat in UNIT_STATS.items():
+        if stat.section != section:
+            continue
+        if stat.from_size:
+            row = layout.row(align=True)
+            row.prop(tag, f"unit_{name}")
+            follows = not getattr(tag.unit_type, name)
+            row.operator("rts.fit_to_size", text="", icon="FULLSCREEN_EXIT", depress=follows).figure = name
+        else:
+            layout.prop(tag.unit_type, name)
 
 
 class RTS_PT_unit_type(SidebarPanel):
@@ -41,10 +49,7 @@ class RTS_PT_unit_type(SidebarPanel):
             return
         column = layout.column()
         column.enabled = unit_type.is_editable
-        for key in ("radius", "speed", "vision"):
-            _figure(column, tag, key)
-        for key in ("health", "damage"):
-            column.prop(unit_type, key)
+        _stat_fields(column, tag, "main")
 
 
 class UnitTypePanel(SidebarPanel):
@@ -80,7 +85,9 @@ class RTS_PT_work(_UnitTypeSubPanel):
             takes, label = taken is None or key in taken, book.label("job_types", key)
             button = grid.operator("rts.take_job", text=label, depress=takes, translate=False)
             button.job, button.takes = label, not takes
-        fields(layout, unit_type, "capacity", "can_move")
+        column = layout.column()
+        _stat_fields(column, subject_unit(context).rts, "work")
+        column.prop(unit_type, "can_move")
         short_list(layout, unit_type, "offers")
 
 
@@ -88,11 +95,13 @@ class RTS_PT_combat(_UnitTypeSubPanel):
     bl_label = "Combat"
 
     def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
+        tag = subject_unit(context).rts
         column = fields(layout, unit_type, "attack")
         if unit_type.attack == "RANGED":
-            _figure(column, subject_unit(context).rts, "range")
-            fields(column, unit_type, "projectile", "projectile_speed", "fires_on_the_move")
-        fields(column, unit_type, "cooldown", "stance")
+            _stat_fields(column, tag, "ranged")
+            fields(column, unit_type, "projectile", "fires_on_the_move")
+        _stat_fields(column, tag, "combat")
+        column.prop(unit_type, "stance")
         effect_list(layout, unit_type)
 
 

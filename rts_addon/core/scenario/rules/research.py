@@ -3,19 +3,23 @@
 import graphlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from ...base.problem import Problem
 from ...base.schema import Count, NotNegative, Range, require_known
+from .stats import UPGRADABLE_STATS
 
-Figure = Literal["speed", "health", "damage", "vision", "range", "cooldown", "capacity"]
+if TYPE_CHECKING:  # a type checker cannot follow a Literal that is computed
+    UpgradableStatName = str
+else:
+    UpgradableStatName = Literal[tuple(UPGRADABLE_STATS)]
 
 
 @dataclass(frozen=True)
 class Upgrade:
     """A change to one unit stat, `figure`: it is multiplied by `factor`, and then `add` is added."""
 
-    figure: Figure
+    figure: UpgradableStatName
     factor: Annotated[float, Range(0, 100)] = 1.0
     add: float = 0.0
     unit_types: tuple[str, ...] = ()  # all if left out

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from ...base.schema import NotNegative
-from .effects import CASTER_KINDS, EFFECT_KINDS, Effect, require_blow_effects
+from .effects import Effect, require_blow_effects
 
 StanceName = Literal["aggressive", "defensive", "hold", "passive"]
 
@@ -15,8 +15,6 @@ STANCE_DESCRIPTIONS = (  # files store a stance by its position here
     ("hold", "It attacks what it can reach without moving"),
     ("passive", "It attacks only when it is ordered to"),
 )
-EFFECT_KEYS = {name: kind.fields for name, kind in EFFECT_KINDS.items()}
-ONLY_IN_ABILITIES = tuple(CASTER_KINDS)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,155 @@
+"""Unit stats: the numbers of a unit type. `UnitStats` declares each in one field.
+
+Everything else follows from that field: the scenario key and its limits, the array in `Units.stats`, the
+research upgrade, the Blender property and its place in the panels, preset scaling, export and import. To add
+a stat, add a field, and read `units.stats[name]` in the system that it affects.
+"""
+
+# ruff: noqa: RUF009  (`_stat` returns a `dataclasses.field`)
+
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
+
+from ...base.schema import NotNegative, Positive, Range
+
+# What a stat measures. That decides its Blender property, and whether presets scale it. A "count" is whole.
+Quantity = Literal["length", "velocity", "seconds", "amount", "count"]
+# Where the Unit Type panel shows it. A "ranged" stat counts only for a type that shoots.
+StatSection = Literal["main", "work", "combat", "ranged"]
+
+AtLeastOne = Annotated[int, Range(1)]
+
+
+class Upgradable(NamedTuple):
+    """Lets research change a stat. It is the stat's item in an upgrade's menu."""
+
+    number: int  # stored in .blend files: take the next free one, and never change it
+    description: str
+    keeps_zero: bool = False  # a unit whose base value is 0 stays at 0, so no tower starts to move
+
+
+@dataclass(frozen=True)
+class Stat:
+    """The declaration of one unit stat. `UNIT_STATS` holds one for each field of `UnitStats`."""
+
+    default: float | None  # None means that the game derives it from other stats. A panel shows that as 0
+    lowest: float  # from the field's annotation
+    label: str
+    description: str  # the tooltip
+    quantity: Quantity
+    section: StatSection
+    soft_max: float = 100  # the end of an amount's slider
+    from_size: bool = False  # at 0 in a panel, `bridge/rig/size.py` derives it from the unit's model
+    upgrade: Upgradable | None = None
+
+    @property
+    def is_spatial(self) -> bool:
+        """Whether it grows with the size of the scene."""
+        return self.quantity in ("length", "velocity")
+
+
+def _stat(default: float | None, label: str, description: str, **more: Any) -> Any:
+    """Return a dataclass field that carries the arguments of its `Stat`."""
+    return field(default=default, metadata={"label": label, "description": description, **more})
+
+
+@dataclass(frozen=True)
+class UnitStats:
+    """The numeric keys of a unit type. `UnitType` inherits them, and the panels list them in this order."""
+
+    radius: Positive = _stat(
+        0.5,
+        "Radius",
+        "The room that a unit of this type takes up",
+        quantity="length",
+        section="main",
+        from_size=True,
+    )
+    speed: NotNegative = _stat(
+        3.0,
+        "Speed",
+        "The natural speed of a unit of this type",
+        quantity="velocity",
+        section="main",
+        from_size=True,
+        upgrade=Upgradable(0, "The natural speed", keeps_zero=True),
+    )
+    vision: NotNegative | None = _stat(
+        None,  # follows the radius and the range
+        "Vision",
+        "How far a unit of this type sees enemies and work",
+        quantity="length",
+        section="main",
+        from_size=True,
+        upgrade=Upgradable(3, "How far a unit sees"),
+    )
+    health: Positive = _stat(
+        100.0,
+        "Health",
+        "The damage that kills it",
+        quantity="amount",
+        section="main",
+        soft_max=1000,
+        upgrade=Upgradable(1, "The full health"),
+    )
+    damage: NotNegative = _stat(
+        10.0,
+        "Damage",
+        "Of each attack. At 0 it never fights",
+        quantity="amount",
+        section="main",
+        soft_max=200,
+        upgrade=Upgradable(2, "Of each attack", keeps_zero=True),
+    )
+    capacity: AtLeastOne = _stat(
+        15,
+        "Capacity",
+        "How much it carries in one trip",
+        quantity="count",
+        section="work",
+        upgrade=Upgradable(6, "How much a unit carries"),
+    )
+    range: NotNegative = _stat(
+        0.0,  # melee. A range is measured from the unit's centre to its enemy's rim
+        "Range",
+        "How far a unit of this type shoots",
+        quantity="length",
+        section="ranged",
+        from_size=True,
+        upgrade=Upgradable(4, "How far a ranged unit shoots", keeps_zero=True),
+    )
+    projectile_speed: Positive | None = _stat(
+        None,
+        "Shot Speed",
+        "Of its projectiles. At 0 it follows from the range",
+        quantity="velocity",
+        section="ranged",
+    )
+    cooldown: NotNegative = _stat(
+        0.0,  # counted from the start of an attack
+        "Cooldown",
+        "The least time from one attack to the next. At 0 the action sets the pace",
+        quantity="seconds",
+        section="combat",
+        upgrade=Upgradable(5, "The time between attacks"),
+    )
+
+
+def _lowest(annotation: Any) -> float:
+    """Return the lower limit of an `Annotated[number, Range]`, which may be optional."""
+    first, second = get_args(annotation)
+    return second.low if isinstance(second, Range) else _lowest(first)
+
+
+_ANNOTATIONS = get_type_hints(UnitStats, include_extras=True)
+UNIT_STATS = {
+    each.name: Stat(getattr(UnitStats, each.name), _lowest(_ANNOTATIONS[each.name]), **each.metadata)
+    for each in fields(UnitStats)
+}
+UPGRADABLE_STATS = dict(
+    sorted(
+        ((name, stat.upgrade) for name, stat in UNIT_STATS.items() if stat.upgrade),
+        key=lambda item: item[1].number,
+    )
+)
+SIZE_STATS = tuple(name for name, stat in UNIT_STATS.items() if stat.from_size)

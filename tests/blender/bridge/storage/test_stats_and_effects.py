@@ -1,0 +1,68 @@
+"""Every declared unit stat and kind of effect reaches Blender's properties, export, import and presets."""
+
+from dataclasses import fields, replace
+from typing import get_args
+
+import bpy
+import pytest
+from bl_ext.user_default.rts_preview.bridge.authoring.preset_scale import scaled
+from bl_ext.user_default.rts_preview.core.scenario.entities import UnitType
+from bl_ext.user_default.rts_preview.core.scenario.rules.effects import EFFECT_KINDS, Effect
+from bl_ext.user_default.rts_preview.core.scenario.rules.stats import (
+    UNIT_STATS,
+    UPGRADABLE_STATS,
+    Quantity,
+    StatSection,
+)
+from bl_ext.user_default.rts_preview.core.state.units import Units
+
+from tests.blender.support.making import box, entry, exported, fill, ground, rule, tag
+
+VALUES = {name: index + 2 for index, name in enumerate(UNIT_STATS)}
+
+
+def exported_twice(folder):
+    """The scene's scenario, and that of the scene which is imported from it."""
+    first = exported(folder)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.rts.import_scenario(filepath=str(folder / "exported.json"))
+    return first, exported(folder)
+
+
+def test_every_number_of_a_unit_type_is_a_whole_declaration():
+    numbers = {each.name for each in fields(UnitType) if type(each.default) in (int, float)}
+    assert numbers <= UNIT_STATS.keys()
+    for stat in UNIT_STATS.values():
+        assert stat.quantity in get_args(Quantity) and stat.section in get_args(StatSection)
+        assert stat.label and stat.description and (stat.is_spatial or not stat.from_size)
+
+
+def test_upgrades_keep_the_numbers_that_files_store():
+    items = entry(rule("RESEARCH", "Drill").upgrades).bl_rna.properties["figure"].enum_items
+    stored = "SPEED HEALTH DAMAGE VISION RANGE COOLDOWN CAPACITY"
+    assert [items[name].value for name in stored.split()] == list(range(7))
+    assert len({item.value for item in items}) == len(UPGRADABLE_STATS)
+
+
+def test_every_stat_survives_export_and_import_and_reaches_the_game(tmp_path):
+    ground()
+    fill(tag("UNIT", box("A")).rts.unit_type, attack="RANGED", **VALUES)
+    for scenario in exported_twice(tmp_path):
+        stats = Units(scenario.units, scenario.unit_types).stats
+        assert {name: values[0] for name, values in stats.items()} == VALUES
+
+
+def test_a_preset_scales_exactly_the_spatial_stats():
+    doubled = {name: 2 * VALUES[name] for name, stat in UNIT_STATS.items() if stat.is_spatial}
+    assert scaled(UnitType(**VALUES), 2) == replace(UnitType(**VALUES), **doubled)
+
+
+@pytest.mark.parametrize("name", EFFECT_KINDS)
+def test_every_kind_of_effect_survives_export_and_import(name, tmp_path):
+    ground()
+    tag("UNIT", box("A"))
+    values = dict.fromkeys(EFFECT_KINDS[name].fields, 0.25)
+    effect = fill(rule("ABILITIES", "Trick").effects[0], kind=name.upper(), **values)
+    assert effect.bl_rna.properties["kind"].enum_items[effect.kind].value == EFFECT_KINDS[name].number
+    for scenario in exported_twice(tmp_path):
+        assert scenario.abilities["trick"].effects == (Effect(name, **values),)
