@@ -29,7 +29,7 @@ def army():
     add_move(unit, (0, -20))
     fill(bpy.context.scene.rts.detail, mode="INSTANCES")
     preview = play(30)
-    assert preview.proxies.troops
+    assert preview.proxies.batches
     return preview
 
 

@@ -34,19 +34,21 @@ def listen_command(program: str, model: str = "", device: str = "", hint: str = 
     words = [word.strip('"') for word in words]
     options = {"model": model, "device": device, "hint": hint}
     given = [f"--{name}={value}" for name, value in options.items() if value]
-    return [*words, *["listen"] * ("listen" not in words[1:]), "--watch-stdin", *given]
+    if "listen" not in words[1:]:
+        words.append("listen")
+    return [*words, "--watch-stdin", *given]
 
 
 class Listener:
-    """Listens from its making until `stop`, or until the program ends."""
+    """The speech recogniser, as a child process that runs until `stop` or until it ends by itself."""
 
     def __init__(self, command: list[str], offline: bool = False) -> None:
         """`offline` forbids it to download a model."""
         self.ready = False  # the model is loaded and the microphone is open
         self.busy = False  # it is recognising the last of its utterances
         self.utterances = 0
-        self._program, self._last_said = command[0], ""
-        self._heard, self._said = _Spool(), _Spool()
+        self._program, self._last_message = command[0], ""
+        self._stdout, self._stderr = _Spool(), _Spool()
         # Blender's own Python settings would lead another Python astray.
         variables = {key: value for key, value in os.environ.items() if key != "PYTHONHOME"}
         variables["PYTHONIOENCODING"] = "utf-8"  # as `_Spool` reads it, also for errors in starting up
@@ -55,8 +57,8 @@ class Listener:
             self._process: subprocess.Popen[bytes] | None = subprocess.Popen(
                 command,
                 stdin=subprocess.PIPE,  # which closes however we end, and so ends it
-                stdout=self._heard.inlet,
-                stderr=self._said.inlet,
+                stdout=self._stdout.writer,
+                stderr=self._stderr.writer,
                 env=variables,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
@@ -77,12 +79,13 @@ class Listener:
             return []
         status = self._process.poll()  # first, so that nothing written before its end is missed
         ended = status is not None
-        heard = self._heard.lines(ended)
-        for line in self._said.lines(ended):
+        heard = self._stdout.lines(ended)
+        for line in self._stderr.lines(ended):
             self.ready |= line == READY
             self.busy = line == BUSY or (self.busy and line != READY)
-            self.utterances += line == BUSY
-            self._last_said = "" if line in (READY, BUSY) else line
+            if line == BUSY:
+                self.utterances += 1
+            self._last_message = "" if line in (READY, BUSY) else line
         if ended and not heard:
             self.stop()
             if status:
@@ -100,13 +103,13 @@ class Listener:
                 process.kill()
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(GRACE)
-        self._heard.close()
-        self._said.close()
+        self._stdout.close()
+        self._stderr.close()
 
     def _failure(self, status: int) -> Problem:
-        if self._last_said.startswith("rts: "):  # it has named the remedy itself
-            return Problem("Voice", self._last_said.removeprefix("rts: ").rstrip("."))
-        last_words = f" ({self._last_said[:200]})" if self._last_said else ""
+        if self._last_message.startswith("rts: "):  # it has named the remedy itself
+            return Problem("Voice", self._last_message.removeprefix("rts: ").rstrip("."))
+        last_words = f" ({self._last_message[:200]})" if self._last_message else ""
         return Problem(self._program, f"ended with status {status}{last_words}", REMEDY)
 
 
@@ -117,17 +120,17 @@ class _Spool:
         descriptor, path = tempfile.mkstemp(prefix="rts-listen-")
         os.close(descriptor)
         flags = getattr(os, "O_TEMPORARY", 0) | getattr(os, "O_BINARY", 0)
-        self.inlet = os.fdopen(os.open(path, os.O_WRONLY | flags), "wb", buffering=0)
-        self._outlet = os.fdopen(os.open(path, os.O_RDONLY | flags), "rb", buffering=0)
+        self.writer = os.fdopen(os.open(path, os.O_WRONLY | flags), "wb", buffering=0)
+        self._reader = os.fdopen(os.open(path, os.O_RDONLY | flags), "rb", buffering=0)
         if sys.platform != "win32":
             Path(path).unlink()
         self._unfinished = b""
 
     def lines(self, ended: bool) -> list[str]:
-        text = self._unfinished + self._outlet.read() + b"\n" * ended
+        text = self._unfinished + self._reader.read() + (b"\n" if ended else b"")
         *whole, self._unfinished = text.split(b"\n")
         return [line for raw in whole if (line := raw.decode("utf-8", "replace").strip())]
 
     def close(self) -> None:
-        self.inlet.close()
-        self._outlet.close()
+        self.writer.close()
+        self._reader.close()

@@ -32,7 +32,7 @@ def job_label(world: World, job: str) -> str:
     return label_of(job, world.rules.job_types.get(job))
 
 
-def of_left_click(preview: GamePreview, probe: Raycaster, row: int | None) -> PickTrace:
+def of_left_click(preview: GamePreview, raycaster: Raycaster, row: int | None) -> PickTrace:
     """Explain a left click that picked the unit in `row`, or no unit."""
     name = None if row is None else preview.world.units.ids[row]
 
@@ -42,13 +42,13 @@ def of_left_click(preview: GamePreview, probe: Raycaster, row: int | None) -> Pi
         ends = hit.layer is Layer.BLOCK
         return ends, "It is the unit that ends the ray" if ends else "This unit lets the ray through"
 
-    findings = picking.explain(probe.hits, name, judge)
+    findings = picking.explain(raycaster.hits, name, judge)
     how = "" if any(finding.won for finding in findings) else ", by a near miss"
     outcome = f"picks {name}{how}" if name else "no unit there"
-    return _build_trace(preview, probe, findings, f"Left click: {outcome}")
+    return _build_trace(preview, raycaster, findings, f"Left click: {outcome}")
 
 
-def of_right_click(preview: GamePreview, probe: Raycaster, found: str | Point | None) -> PickTrace:
+def of_right_click(preview: GamePreview, raycaster: Raycaster, found: str | Point | None) -> PickTrace:
     """Explain a right click that found a job target, a point to move to, or nothing."""
     world, names = preview.world, preview.selected_ids
 
@@ -65,27 +65,27 @@ def of_right_click(preview: GamePreview, probe: Raycaster, found: str | Point | 
         outcome = f"{_job_labels(world, world.jobs_at(found, names))} at {found}"
     else:
         outcome = f"no job, so a move to ({found[0]:.1f}, {found[1]:.1f})" if found else "it met no ground"
-    findings = picking.explain(probe.hits, found if isinstance(found, str) else None, judge)
-    return _build_trace(preview, probe, findings, f"Right click: {outcome}")
+    findings = picking.explain(raycaster.hits, found if isinstance(found, str) else None, judge)
+    return _build_trace(preview, raycaster, findings, f"Right click: {outcome}")
 
 
 def _build_trace(
-    preview: GamePreview, probe: Raycaster, findings: list[PickReason], outcome: str
+    preview: GamePreview, raycaster: Raycaster, findings: list[PickReason], outcome: str
 ) -> PickTrace:
     findings = [
         replace(each, why=f"{each.why}. It is a scattered {source}")
-        if (source := probe.sources.get(each.hit.id))
+        if (source := raycaster.sources.get(each.hit.id))
         else each
         for each in findings
     ]
-    origin = np.array(probe.ray.origin)
-    if last := picking.ending(probe.met):
+    origin = np.array(raycaster.ray.origin)
+    if last := picking.ending(raycaster.met):
         length = last.distance
-    elif point := ground_point(preview, probe.ray):
+    elif point := ground_point(preview, raycaster.ray):
         length = float(np.linalg.norm(preview.world.on_ground(np.array([point]))[0] - origin))
     else:
         length = 2 * float(np.linalg.norm(preview.render_state.position - origin, axis=1).max())
-    return PickTrace(probe.ray, length, findings, outcome)
+    return PickTrace(raycaster.ray, length, findings, outcome)
 
 
 def _job_labels(world: World, jobs: list[str] | tuple[str, ...]) -> str:

@@ -1,8 +1,8 @@
-"""What a ray from the viewport meets in a running preview."""
+"""Ray picking in a running game: which units, Job Factories and scenery a ray from the viewport hits."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from bpy.types import Object, Scene
@@ -23,24 +23,29 @@ from .game_preview import GamePreview
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
 CHUNK_REACH = 1.2  # of its size, since it is a small thing to aim at
-MOST_LOOKED_AT, MOST_IGNORED = 400, 40  # instances near a ray, which may skim a whole meadow
+MAX_INSTANCES, MAX_IGNORED_INSTANCES = 400, 40  # instances near a ray, which may skim a whole meadow
 FAR = 1e9
 
 
 @dataclass(frozen=True)
 class Ray:
+    """A half-line in world space."""
+
     origin: Vector
     direction: Vector  # of length 1
 
 
 class Raycaster:
-    """One ray, cast through the scene."""
+    """Casts one ray through the scene, and collects its hits.
+
+    `hits` has all of them, and `met` those that count by the click layers, nearest first.
+    """
 
     def __init__(self, preview: GamePreview, ray: Ray, thorough: bool = False) -> None:
-        """A thorough one also finds what it ignores, for the inspector."""
+        """With `thorough` it also finds objects on the Ignore layer, for the click inspector."""
         self._preview, self.ray = preview, ray
-        self.scenery: list[tuple[float, Any]] = []  # distance, and the object that is not a unit
-        # By the id of each scattered thing that it met: what it is a copy of.
+        self.scenery: list[tuple[float, Object]] = []  # distance, and the object that is not a unit
+        # By the id of each scattered entity that it met: what it is a copy of.
         self.sources: dict[str, str] = {}
         self._arrays = np.array(ray.origin), np.array(ray.direction)
         self._scan = preview.props.scan
@@ -74,9 +79,9 @@ class Raycaster:
             if not original or THROWAWAY in original or not self._shows(obj, row):
                 continue
             layer = click_layer(original)
-            if (layer is Layer.IGNORE and not thorough) or (
-                distance := self._distance_to(obj, row is not None)
-            ) is None:
+            if layer is Layer.IGNORE and not thorough:
+                continue
+            if (distance := self._distance_to(obj, row is not None)) is None:
                 continue
             if row is not None:
                 yield self._unit_hit(row, distance, layer)
@@ -89,7 +94,7 @@ class Raycaster:
             return False
         if row is None:
             is_there = self._scan.visibility.is_drawn(obj) or preview.props.depleted_sites.stands_in_for(obj)
-        else:  # a puppet may be newer than the survey
+        else:  # a puppet may be newer than the scan
             is_there = not obj.hide_viewport
         return is_there and shows_itself(obj.evaluated_get(self._scan.depsgraph))
 
@@ -101,12 +106,12 @@ class Raycaster:
 
     def _instance_hits(self, thorough: bool) -> Iterator[Hit]:
         scatter, preview = self._scan.scatter, self._preview
-        met = list(scatter.clickable.met(*self._arrays, MOST_LOOKED_AT))
-        met += scatter.ignored.met(*self._arrays, MOST_IGNORED) if thorough else ()
+        met = list(scatter.clickable.met(*self._arrays, MAX_INSTANCES))
+        met += scatter.ignored.met(*self._arrays, MAX_IGNORED_INSTANCES) if thorough else ()
         for distance, kind, row in met:
             owner = owner_of(kind.scatterer) or kind.scatterer
-            if thing := scatter.thing_at(kind, row):
-                name = member_id(preview.id_by_uid.get(kind.scatterer.session_uid, ""), thing.number)
+            if entity := scatter.thing_at(kind, row):
+                name = member_id(preview.id_by_uid.get(kind.scatterer.session_uid, ""), entity.number)
                 if name not in preview.props.out_of_sight:
                     self.sources[name] = (
                         kind.tagged if kind.use is BatchRole.WHOLE else kind.source or kind.tagged
@@ -119,7 +124,7 @@ class Raycaster:
                 yield self._scenery_hit(distance, kind.layer, owner, kind.scatterer.name)
 
     def _scenery_hit(
-        self, distance: float, layer: Layer, owner: Any, label: str, name: str | None = None
+        self, distance: float, layer: Layer, owner: Object, label: str, name: str | None = None
     ) -> Hit:
         """`name` is its id, if that is not its owner's."""
         name = self._preview.id_by_uid.get(owner.session_uid, "") if name is None else name
@@ -152,7 +157,9 @@ class Raycaster:
                 hits.append(self._hit(reached, ghost.layer, "factory", name))
         return hits
 
-    def _hit(self, distance: float, layer: Layer, kind: Any, name: str) -> Hit:
+    def _hit(
+        self, distance: float, layer: Layer, kind: Literal["unit", "factory", "scenery"], name: str
+    ) -> Hit:
         point = self.ray.origin + distance * self.ray.direction
         return Hit(distance, layer, kind, name, (point.x, point.y))
 
@@ -171,7 +178,7 @@ def unit_near(preview: GamePreview, ray: Ray, tolerance: Floats, length: float =
 
 
 def selectable(preview: GamePreview) -> Bools:
-    """The members of an army are in a run of rows, and have their tagged unit's layer."""
+    """[N]: the living units that are not on the Ignore layer. An army's run of rows is tested once."""
     units, row = preview.world.units, 0
     found = units.alive.copy()
     while row < len(units):
@@ -208,15 +215,18 @@ def _layer_of(preview: GamePreview, name: str) -> Layer:
 
 
 def _gaps(preview: GamePreview, ray: Ray, length: float) -> tuple[Floats, Floats]:
-    """To each unit's axis, which is cut short so that the capsule round it is as tall as the unit."""
+    """Return the ray's distance from each unit's capsule axis, and how far along the ray that is.
+
+    The axis is cut short, so that the capsule is as tall as the unit.
+    """
     cap = np.minimum(SOLID_SHARE * preview.world.units.radius, preview.proxies.height / 2)
     feet = preview.render_state.position + cap[:, None] * (0, 0, 1)
     origin, direction = np.array(ray.origin), np.array(ray.direction)
     return picking.gaps_to_units(origin, direction, length, feet, preview.proxies.height - 2 * cap)
 
 
-def _objects_near(scene: Scene, origin: Floats, direction: Floats) -> list[Any]:
-    """Those whose bounding spheres the ray meets."""
+def _objects_near(scene: Scene, origin: Floats, direction: Floats) -> list[Object]:
+    """Return the objects whose bounding spheres the ray hits."""
     objects = scene.objects
     matrix, box = np.empty((len(objects), 4, 4), np.float32), np.empty((len(objects), 8, 3), np.float32)
     objects.foreach_get("matrix_world", matrix.ravel())
@@ -224,4 +234,5 @@ def _objects_near(scene: Scene, origin: Floats, direction: Floats) -> list[Any]:
     corners = box @ matrix[:, :3, :3] + matrix[:, None, 3, :3]  # Blender's matrices are stored by column
     low, high = corners.min(axis=1), corners.max(axis=1)
     near = passes_near(origin, direction, (low + high) / 2, np.linalg.norm(high - low, axis=1) / 2)
-    return list(map(objects[:].__getitem__, near.tolist()))
+    listed = objects[:]  # indexing the collection itself takes linear time
+    return [listed[index] for index in near.tolist()]

@@ -1,10 +1,10 @@
-"""What a unit sees, for Switch Camera."""
+"""Works out the view from a unit's eyes or from its own camera, for Switch Camera."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
+from bpy.types import Object
 from mathutils import Euler, Quaternion, Vector
 
 from ..blender.change_tracker import changes
@@ -19,6 +19,8 @@ FIELD_OF_VIEW = math.radians(80)
 
 @dataclass(frozen=True)
 class CameraView:
+    """The place, direction and field of view of a camera."""
+
     position: Vector
     rotation: Quaternion  # it looks along -Z, as a camera does
     angle: float  # of view, along the wider side
@@ -26,19 +28,23 @@ class CameraView:
 
 
 class UnitCamera:
+    """Finds each unit's view, and keeps track of the cameras in the puppets."""
+
     def __init__(self, preview: GamePreview) -> None:
         self._preview = preview
-        self._mounts: dict[Puppet, tuple[Any, Any] | None] = {}  # by puppet: a camera, and what follows it
+        self._mounts: dict[
+            Puppet, tuple[Object, Object] | None
+        ] = {}  # by puppet: a camera, and what follows it
 
-    def of(self, name: str) -> CameraView:
-        """Through the first camera in its hierarchy, or else from just ahead of its face."""
+    def view_of(self, name: str) -> CameraView:
+        """Return the view through the unit's first camera, or else from just ahead of its face."""
         preview = self._preview
         row = preview.world.units.row[name]
         height = float(preview.proxies.height[row])
         puppet = preview.proxies.puppets.get(row)
         if puppet and puppet not in self._mounts:
             self._mounts[puppet] = self._mount(puppet)
-        if mount := puppet and self._mounts[puppet]:
+        if puppet and (mount := self._mounts[puppet]):
             camera, follower = mount
             position, rotation, _ = follower.matrix_world.decompose()
             return CameraView(position, rotation, camera.data.angle, height)
@@ -49,8 +55,11 @@ class UnitCamera:
             Vector(preview.render_state.position[row]) + offset, rotation, FIELD_OF_VIEW, height
         )
 
-    def _mount(self, puppet: Puppet) -> tuple[Any, Any] | None:
-        """Its wires would lie across the view, and a hidden camera moves only while something follows it."""
+    def _mount(self, puppet: Puppet) -> tuple[Object, Object] | None:
+        """Hide the puppet's camera, whose wires would lie across the view, and add an empty that follows it.
+
+        Blender moves a hidden camera only while something depends on it.
+        """
         preview = self._preview
         camera = next((obj for obj in puppet.objects if obj.type == "CAMERA"), None)
         if not camera:

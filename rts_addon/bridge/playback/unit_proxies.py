@@ -1,4 +1,4 @@
-"""What stands for the units of a running preview, kept in step with the world."""
+"""The proxies that show the units of a running preview, kept in step with its world."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -43,7 +43,11 @@ ALL_RIGS = DetailSetting("RIGS", 0)
 
 
 class UnitProxies:
-    """A unit has a puppet of its own, or belongs to a troop."""
+    """Creates and poses what is drawn for each unit.
+
+    A unit either has a rig of its own, a `UnitProxy`, or is an instance in an `InstanceBatch`. The `RigPool`
+    lends real rigs to the instanced units that matter most.
+    """
 
     def __init__(
         self,
@@ -57,55 +61,54 @@ class UnitProxies:
         """`detail` overrides the scene's own level of detail."""
         self._fixed_detail = detail
         self.height = builder.member_table.height
-        self._roll, self._collection, self._notify = builder.member_table, collection, notify
+        self._members, self._collection, self._notify = builder.member_table, collection, notify
         self._ids = [builder.id_of(scene_unit.obj) for scene_unit in scan.scene_units]
-        self._armies = [
-            scene_unit.army for scene_unit in scan.scene_units
-        ]  # a change of these waits for the next Play
+        # A change of these waits for the next Play.
+        self._armies = [scene_unit.army for scene_unit in scan.scene_units]
         self._own: dict[int, UnitProxy] = {}  # by row
         self._anchors: dict[int, UnitProxy] = {}  # by row: unseen rigs of instanced units that are followed
         self._followed: set[int] = set()  # rows
-        self._troops: dict[tuple[int, ...], InstanceBatch] = {}  # by the indices of their actors
-        self._host = RigPool((), self.height, 0)
+        self._batches: dict[tuple[int, ...], InstanceBatch] = {}  # by the indices of their scene units
+        self._pool = RigPool((), self.height, 0)
         self._setting, self._tick = DetailSetting("", 0), -CUT
         self._painted: tuple[list[str], Ints] | None = None  # the teams, and each unit's
         self._clickable: tuple[dict[int, Puppet], dict[int, tuple[int, int]]] = {}, {}
         self.update(scan, builder)
-        self._recast(units)
-        self._lead_followers(units)
+        self._rebuild(units)
+        self._retarget_followers(units)
 
     @property
     def puppets(self) -> dict[int, Puppet]:
-        """By row, of the units that are real rigs now."""
-        return {row: proxy.puppet for row, proxy in self._own.items()} | self._host.lent
+        """The puppets of the units that are real rigs now, by row."""
+        return {row: proxy.puppet for row, proxy in self._own.items()} | self._pool.lent
 
     @property
     def rigs(self) -> int:
-        return len(self._own) + len(self._host.lent)
+        return len(self._own) + len(self._pool.lent)
 
     @property
     def instanced(self) -> Bools:
-        """[N]: who is no real rig now."""
-        return self._host.instanced
+        """[N]: the units that are instances now."""
+        return self._pool.instanced
 
     @property
-    def troops(self) -> list[InstanceBatch]:
-        return self._host.troops
+    def batches(self) -> list[InstanceBatch]:
+        return self._pool.troops
 
     @property
     def stands_for(self) -> dict[int, tuple[int, int]]:
-        """For clicks: a puppet's object -> its unit's row, and the object that it copies, as session_uids."""
+        """For picking: maps a puppet's object to its unit's row and the object it copies, by session_uid."""
         puppets = self.puppets
         if self._clickable[0] != puppets:
             self._clickable = puppets, {}
             for row, puppet in puppets.items():
-                originals = (self._own.get(row) or self._host.troop_of(row)).originals
+                originals = (self._own.get(row) or self._pool.troop_of(row)).originals
                 for copy, original in zip(puppet.objects, originals, strict=True):
                     self._clickable[1][copy.session_uid] = row, original
         return self._clickable[1]
 
     def update(self, scan: SceneScan, builder: ScenarioBuilder) -> None:
-        """Take in changed wiring, actions, meshes and detail. An actor that is missing plays on as it was."""
+        """Take in changed wiring, actions, meshes and detail. A unit that is missing plays on as it was."""
         present = {builder.id_of(scene_unit.obj): scene_unit for scene_unit in scan.scene_units}
         self._scene_units = {
             index: replace(present[name], army=self._armies[index])
@@ -126,22 +129,23 @@ class UnitProxies:
         selected: Bools,
         needed: int | None = None,
     ) -> None:
-        """The `needed` row is a real rig whatever the detail."""
+        """Pose every proxy. The `needed` row gets a real rig whatever the level of detail."""
         units = world.units
         if self._types != list(units.types):  # an edit reaches the world a tick after `update`
             try:
-                self._recast(units)
+                self._rebuild(units)
             except Problem as problem:
                 self._notify(str(problem))
-            self._lead_followers(units)
+            self._retarget_followers(units)
         if not self._painted or self._painted[0] != units.teams or (self._painted[1] != units.team).any():
             self._paint(render_state, units)
-        if (host := self._host).troops:
-            cut, self._tick = not 0 <= world.tick - self._tick < CUT, world.tick
-            for row in host.lend(render_state, viewer, units.alive, selected, needed, cut):
-                paint(host.lent[row].objects, units.team_of(row))
-            for troop in host.troops:
-                troop.show(render_state, host.instanced)
+        if (pool := self._pool).troops:
+            cut = not 0 <= world.tick - self._tick < CUT
+            self._tick = world.tick
+            for row in pool.lend(render_state, viewer, units.alive, selected, needed, cut):
+                paint(pool.lent[row].objects, units.team_of(row))
+            for batch in pool.troops:
+                batch.show(render_state, pool.instanced)
         self._pose(render_state)
 
     def _pose(self, render_state: RenderState) -> None:
@@ -165,61 +169,62 @@ class UnitProxies:
                 puppets[row].pose(clip_table.channels, pose)
 
     def _clip_table_of(self, row: int) -> ClipTable:
-        own: ClipTable = self._clip_tables[self._roll.scene_unit[row]]
-        return own if row in self._own else self._host.troop_of(row).clip_table
+        own: ClipTable = self._clip_tables[self._members.scene_unit[row]]
+        return own if row in self._own else self._pool.troop_of(row).clip_table
 
     def _paint(self, render_state: RenderState, units: Units) -> None:
         self._painted = list(units.teams), units.team.copy()
         for row, puppet in self.puppets.items():
             paint(puppet.objects, units.team_of(row))
         colours = np.array(list(map(linear_colour, units.teams)), np.float32)[units.team]
-        for troop in self.troops:
-            troop.dress(render_state, self.height, colours)
+        for batch in self.batches:
+            batch.dress(render_state, self.height, colours)
 
-    def _recast(self, units: Units) -> None:
-        """If that is refused, all stays as it was."""
+    def _rebuild(self, units: Units) -> None:
+        """Decide again which units are rigs and which instances. After a Problem, all stays as it was."""
         release()  # or new puppets would copy pointers to those that go
         self._types = list(units.types)
-        setting, groups = self._wanted, list(self._troops)
+        setting, groups = self._wanted, list(self._batches)
         if len(self._scene_units) == len(self._ids):
             groups = troops_of(list(self._scene_units.values()), self._clip_tables, *setting)
         elif setting != self._setting:
             self._notify(DETAIL_WAITS)
             setting = self._setting
-        troops = self._raise_troops(groups, units, forced=setting.mode == "INSTANCES")
-        if (troops, setting) == (self._troops, self._setting):
+        batches = self._create_batches(groups, units, forced=setting.mode == "INSTANCES")
+        if (batches, setting) == (self._batches, self._setting):
             return
-        self._host.take_all_back()
-        for troop in set(self.troops).difference(troops.values()):
-            troop.disband()
-        self._troops, self._setting, self._tick, self._painted = troops, setting, -CUT, None
-        self._host = RigPool(troops.values(), self.height, setting.budget if setting.mode == "AUTO" else 0)
-        self._hire(np.flatnonzero(~self.instanced).tolist(), units)
+        self._pool.take_all_back()
+        for batch in set(self.batches).difference(batches.values()):
+            batch.disband()
+        self._batches, self._setting = batches, setting
+        self._tick, self._painted = -CUT, None
+        self._pool = RigPool(batches.values(), self.height, setting.budget if setting.mode == "AUTO" else 0)
+        self._set_own_proxies(np.flatnonzero(~self.instanced).tolist(), units)
 
-    def _raise_troops(
+    def _create_batches(
         self, groups: Troops, units: Units, forced: bool
     ) -> dict[tuple[int, ...], InstanceBatch]:
-        troops: dict[tuple[int, ...], InstanceBatch] = {}
+        batches: dict[tuple[int, ...], InstanceBatch] = {}
         for group in groups:
-            known, scene_unit = self._troops.get(group), self._scene_units.get(group[0])
+            known, scene_unit = self._batches.get(group), self._scene_units.get(group[0])
             if scene_unit:
-                rows = np.flatnonzero(np.isin(self._roll.scene_unit, group))
-                recipe = BatchSpec(scene_unit, self._clip_tables[group[0]], units.type_of(rows[0]), rows)
+                rows = np.flatnonzero(np.isin(self._members.scene_unit, group))
+                spec = BatchSpec(scene_unit, self._clip_tables[group[0]], units.type_of(rows[0]), rows)
                 try:
-                    if not known or known.stamp != recipe.stamp():
-                        known = InstanceBatch(recipe, self._collection, len(groups))
+                    if not known or known.stamp != spec.stamp():
+                        known = InstanceBatch(spec, self._collection, len(groups))
                 except Problem:
                     if scene_unit.army or forced or known:  # others were placed by hand, and can do without
-                        for troop in set(troops.values()).difference(self.troops):
-                            troop.disband()
+                        for batch in set(batches.values()).difference(self.batches):
+                            batch.disband()
                         raise
             if known:
-                troops[group] = known
-        return troops
+                batches[group] = known
+        return batches
 
-    def _lead_followers(self, units: Units) -> None:
-        """Point all that points at a unit at its proxy. The first member stands for an army."""
-        scene, first_rows = self._scene, np.unique(self._roll.scene_unit, return_index=True)[1].tolist()
+    def _retarget_followers(self, units: Units) -> None:
+        """Point the constraints, parents and drivers that target a unit at its proxy, or an army's first."""
+        scene, first_rows = self._scene, np.unique(self._members.scene_unit, return_index=True)[1].tolist()
         parts = {
             part.obj: (first_rows[index], number)
             for index, scene_unit in self._scene_units.items()
@@ -238,29 +243,29 @@ class UnitProxies:
             for target in targets
             if isinstance(block, _PLACED)
         }
-        self._anchor(self._followed - own.keys(), units)
+        self._set_anchors(self._followed - own.keys(), units)
         own |= {row: anchor.puppet for row, anchor in self._anchors.items()}
         proxies = {obj: own[row].objects[number] for obj, (row, number) in parts.items() if row in own}
         for block in found:
             follow(block, proxies, originals)
 
-    def _anchor(self, rows: set[int], units: Units) -> None:
+    def _set_anchors(self, rows: set[int], units: Units) -> None:
         """An instance is no object. So give each of these a rig in no scene, which only its followers see."""
         gone = (block for row in self._anchors.keys() - rows for block in self._anchors.pop(row).made)
         TemporaryData(gone).remove_all()
         for row in rows - self._anchors.keys():
-            scene_unit, unseen = (
-                self._scene_units[self._roll.scene_unit[row]],
-                bpy.data.collections.new(units.ids[row]),
-            )
-            self._anchors[row] = UnitProxy(units.ids[row], scene_unit, self._roll.size[row], unseen)
+            scene_unit = self._scene_units[self._members.scene_unit[row]]
+            unseen = bpy.data.collections.new(units.ids[row])
+            self._anchors[row] = UnitProxy(units.ids[row], scene_unit, self._members.size[row], unseen)
             self._anchors[row].made.mark(unseen)
 
-    def _hire(self, rows: list[int], units: Units) -> None:
-        """Let these have puppets of their own, and no others."""
+    def _set_own_proxies(self, rows: list[int], units: Units) -> None:
+        """Give these units a rig of their own, and take it from all others."""
         gone = (block for row in self._own.keys() - set(rows) for block in self._own.pop(row).made)
         TemporaryData(gone).remove_all()
         for row in rows:
             if row not in self._own:
-                scene_unit = self._scene_units[self._roll.scene_unit[row]]
-                self._own[row] = UnitProxy(units.ids[row], scene_unit, self._roll.size[row], self._collection)
+                scene_unit = self._scene_units[self._members.scene_unit[row]]
+                self._own[row] = UnitProxy(
+                    units.ids[row], scene_unit, self._members.size[row], self._collection
+                )

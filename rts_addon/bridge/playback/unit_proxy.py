@@ -1,8 +1,6 @@
 """The throwaway rig that shows one unit during play."""
 
-from typing import Any
-
-from bpy.types import Collection
+from bpy.types import Collection, Object
 
 from ..armies.instance_batch import originals_of
 from ..rig.puppet import Puppet
@@ -19,19 +17,19 @@ class UnitProxy:
         self.puppet = Puppet(f"{name} (playing)", scene_unit.parts, frame, collection, self.made.mark)
         self.puppet.hide_bones()
         self.puppet.root.scale = (self._size,) * 3
-        self._hidden: dict[Any, tuple[bool, bool]] = {}  # with their flags from before
+        self._hidden: dict[Object, tuple[bool, bool]] = {}  # with their flags from before
         self._state = True, False
 
     def set_shown(self, shown: bool, keep_size: bool) -> None:
-        """Scale it to nothing, since hiding makes Blender rebuild its depsgraph. A seek brings the dead back.
+        """Show or hide it, by its scale, since a hide flag makes Blender rebuild its depsgraph.
 
-        Lamps shine at any scale, and are hidden. With `keep_size` all of it is, so that a camera or another
-        child of it does not collapse.
+        Lamps shine at any scale, and so get the flag. With `keep_size` all its objects do, so that a camera
+        or another child of it does not collapse. Nothing is deleted, because a seek brings the dead back.
         """
         if self._state == (shown, keep_size):
             return
         self._state = shown, keep_size
-        self.puppet.root.scale = (self._size * (shown or keep_size),) * 3
+        self.puppet.root.scale = (self._size if shown or keep_size else 0,) * 3
         for obj, flags in self._hidden.items():
             obj.hide_viewport, obj.hide_render = flags
         hidden = [obj for obj in self.puppet.objects if not shown and (keep_size or obj.type == "LIGHT")]

@@ -1,4 +1,4 @@
-"""The animator's tools."""
+"""The animator's tools: the editor of states and transitions, Audition, the state graph and Rig Check."""
 
 from typing import Any
 

@@ -1,10 +1,10 @@
-"""Audition: its operator and its buttons."""
+"""The Audition panel and its operators, which try states and transitions on one rig."""
 
 from typing import Any
 
 import bpy
 from bpy.props import IntProperty, StringProperty
-from bpy.types import Context, Event, UILayout
+from bpy.types import Context, Event, Object, UILayout
 
 from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import hit_marker
@@ -21,8 +21,8 @@ from ..controls import modal_operator
 from ..play import session
 from ..play.panel_subject import subject_unit
 from ..play.polls import in_playable_mode
-from .panels import OfUnitType
-from .view import active, audition, reading, subject_type
+from .panels import UnitTypeAnimationPanel
+from .view import active, animator_status, audition, subject_type
 
 
 class RTS_OT_audition(bpy.types.Operator):
@@ -56,7 +56,7 @@ class RTS_OT_audition(bpy.types.Operator):
     def execute(self, context: Context) -> Any:
         unit = subject_unit(context)
         try:
-            transition = self._checked(unit.rts.unit_type)
+            transition = self._validate(unit.rts.unit_type)
             if not (running := audition()) or running.uid != unit.session_uid:
                 self._start(context, unit)
             with session.guard(self):
@@ -76,7 +76,7 @@ class RTS_OT_audition(bpy.types.Operator):
         redraw_viewports()
         return {"FINISHED"}
 
-    def _checked(self, unit_type: UnitTypeProperties) -> Transition | None:
+    def _validate(self, unit_type: UnitTypeProperties) -> Transition | None:
         if self.transition < 0:
             require_known("Audition", self.state, states_of(unit_type), "state")
             return None
@@ -84,7 +84,7 @@ class RTS_OT_audition(bpy.types.Operator):
             raise Problem(unit_type.name, f"has no transition {self.transition}", "Choose one from its list")
         return read_transition(stored, states_of(unit_type))
 
-    def _start(self, context: Context, unit: Any) -> None:
+    def _start(self, context: Context, unit: Object) -> None:
         session.stop_as_undo_step()
         window = modal_operator.window_to_play_in(context)
         scan = SceneScan.now(context.scene, context.view_layer)
@@ -111,12 +111,12 @@ class RTS_OT_hide_spare_rigs(ReportingOperator):
         hide(spare_rigs(subject_unit(context), context.view_layer), context.view_layer)
 
 
-class RTS_PT_audition(OfUnitType):
+class RTS_PT_audition(UnitTypeAnimationPanel):
     bl_label = "Audition"
     bl_order = 24
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        unit_type, now = subject_type(context), reading() if audition() else None
+        unit_type, status = subject_type(context), animator_status() if audition() else None
         states, wired = states_of(unit_type), wired_clips(unit_type)
         for is_main in (True, False):
             grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
@@ -124,7 +124,7 @@ class RTS_PT_audition(OfUnitType):
                 if (state.machine == "main") == is_main:
                     cell = grid.row(align=True)
                     cell.active = name in wired
-                    lit = bool(now and name in now.active)
+                    lit = bool(status and name in status.active)
                     cell.operator(
                         "rts.audition", text=label_of(name), depress=lit, translate=False
                     ).state = name
@@ -137,7 +137,7 @@ class RTS_PT_audition(OfUnitType):
 
 
 def _transport(context: Context, layout: UILayout) -> None:
-    """It is there before an audition too, so that nothing jumps under the pointer."""
+    """Draw the playback controls, also before an audition, so that nothing jumps under the pointer."""
     running, column = audition(), layout.column(align=True)
     column.use_property_split, column.enabled = False, bool(running)
     paused, row = bool(running and session.current and session.current.paused), column.row(align=True)
@@ -148,9 +148,9 @@ def _transport(context: Context, layout: UILayout) -> None:
     row.prop(context.window_manager.rts, "speed")
     row.prop(context.window_manager.rts_animation, "pace")
     text, is_marked = "Mark Hit Here", False
-    if running and paused and (showing := running.shown_clip()) and showing.has_a_hit:
-        is_marked = bool(marker := hit_marker(showing.action)) and marker.frame == showing.frame
-        text = f"{'Hits' if is_marked else 'Mark Hit'} at Frame {showing.frame}"
+    if running and paused and (clip := running.shown_clip()) and clip.has_a_hit:
+        is_marked = bool(marker := hit_marker(clip.action)) and marker.frame == clip.frame
+        text = f"{'Hits' if is_marked else 'Mark Hit'} at Frame {clip.frame}"
     column.operator("rts.mark_hit_here", text=text, icon="PMARKER_ACT", depress=is_marked)
 
 

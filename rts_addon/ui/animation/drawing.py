@@ -1,4 +1,4 @@
-"""What the animator's tools draw over the viewport: the graph, and the ground under an audition."""
+"""The draw handlers of the animator's tools: the state graph, and the moving ground under an audition."""
 
 import gpu
 import numpy as np
@@ -7,7 +7,7 @@ from bpy.types import Context
 from ..overlay import primitives
 from ..overlay.draw_handlers import DrawHandlers
 from . import graph
-from .view import audition, graph_switch, reading, subject_type
+from .view import animator_status, audition, graph_switch, subject_type
 
 STRIPES = 9
 STRIPE_GAP = 0.25  # of the unit's height
@@ -15,7 +15,7 @@ STRIPE_GAP = 0.25  # of the unit's height
 
 def _graph(context: Context) -> None:
     if getattr(context.window_manager.rts_animation, graph_switch()) and (unit_type := subject_type(context)):
-        graph.draw(context, unit_type, reading())
+        graph.draw(context, unit_type, animator_status())
 
 
 def _treadmill(_context: Context) -> None:

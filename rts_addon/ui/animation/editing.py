@@ -1,4 +1,4 @@
-"""Adds and removes states, transitions, variants and props."""
+"""The operators that add and remove a unit type's states, transitions, variants and props."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...bridge.blender.change_tracker import changes
-from ...bridge.protocols import UnitTypeProperties
+from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.storage import wiring
 from ...core.base.problem import Problem
 from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES, Transition, on_request
@@ -18,7 +18,7 @@ from .view import active, subject_type
 
 
 class AnimationEdit(ReportingOperator):
-    """Subclasses write `edit`."""
+    """An undoable edit of the unit type that the panels are about. Subclasses write `edit`."""
 
     bl_options = {"UNDO", "INTERNAL"}
 
@@ -38,7 +38,7 @@ class AnimationEdit(ReportingOperator):
         raise NotImplementedError
 
 
-def chosen_state(unit_type: UnitTypeProperties) -> Any:
+def chosen_state(unit_type: UnitTypeProperties) -> WireProperties:
     if wire := active(unit_type.wiring, unit_type.wire_index):
         return wire
     raise Problem(unit_type.name, "no state is chosen", "Click one in the list")
@@ -161,9 +161,9 @@ class RTS_OT_use_action(AnimationEdit):
 
     @classmethod
     def description(cls, _context: Context, properties: Any) -> str:
-        return f"{'Add' if properties.as_variant else 'Use'} {properties.name} " + (
-            "as a variant" if properties.as_variant else "for this state"
-        )
+        if properties.as_variant:
+            return f"Add {properties.name} as a variant"
+        return f"Use {properties.name} for this state"
 
     def edit(self, unit_type: UnitTypeProperties) -> None:
         wire, action = chosen_state(unit_type), bpy.data.actions.get(self.name)

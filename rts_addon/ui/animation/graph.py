@@ -1,4 +1,4 @@
-"""The state machines as a picture, lit by what they are doing.
+"""Draws a unit type's state machines as a graph in the viewport, lit by what they are doing.
 
 Nearly all transitions start from any state, which a node editor would show as a fan of crossing links. Here
 each machine is a column of states: those transitions branch off a rail on the left, with their conditions,
@@ -6,10 +6,10 @@ and transitions between two states loop round on the right.
 """
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from bpy.types import Context
+from numpy.typing import ArrayLike
 
 from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import hit_share
@@ -21,7 +21,7 @@ from ..overlay import primitives
 from ..overlay.primitives import Colour
 
 # In pixels at an interface scale of 1.
-ROW, NODE_HEIGHT, NODE_WIDTH, LANE, PAD, LETTER = 21, 17, 92, 9, 8, 11
+ROW, NODE_HEIGHT, NODE_WIDTH, LANE, PAD, TEXT_SIZE = 21, 17, 92, 9, 8, 11
 RAIL, NODES = 18, 138  # from the left
 HEADROOM, FOOTROOM = 80, 70  # that Blender's own text and the game's take up
 
@@ -39,7 +39,7 @@ _Point = tuple[float, float]
 
 @dataclass
 class _Picture:
-    """From its top left corner, with y going down."""
+    """A display list of boxes, lines and text. Its origin is the top left corner, and y goes down."""
 
     boxes: list[tuple[_Point, _Point, Colour]] = field(default_factory=list)
     strokes: list[tuple[_Point, _Point, Colour]] = field(default_factory=list)
@@ -49,7 +49,7 @@ class _Picture:
     height: float = PAD
 
     def next_row(self) -> float:
-        """Returns the middle of it."""
+        """Add a row, and return the y of its middle."""
         self.height += ROW
         return self.height - ROW / 2
 
@@ -62,18 +62,18 @@ class _Picture:
         self.line(colour, (x + back, y - 3), (x, y), (x + back, y + 3))
 
 
-def draw(context: Context, unit_type: UnitTypeProperties, now: AnimatorStatus | None) -> None:
+def draw(context: Context, unit_type: UnitTypeProperties, status: AnimatorStatus | None) -> None:
     picture, states, wired = _Picture(), states_of(unit_type), wired_clips(unit_type)
     transitions = machines_of(unit_type).all_transitions(states)
     for machine in reversed(MACHINES):
         names = [name for name, state in states.items() if state.machine == machine]
         own = [t for t in transitions if (t.target or t.source) in names]
         title = MACHINES[machine] if machine == "main" else f"Urgent: {MACHINES[machine]}"
-        if now and now.active[-1] not in names and set(names) & set(now.active):
-            title += f", covered by {label_of(now.active[-1])}"
+        if status and status.active[-1] not in names and set(names) & set(status.active):
+            title += f", covered by {label_of(status.active[-1])}"
         picture.words.append((title, (PAD, picture.next_row()), primitives.WHITE, 0))
-        _machine(picture, names, own, set(wired), now, MAIN if machine == "main" else URGENT)
-    for name in now.weights.keys() & wired.keys() if now else ():
+        _machine(picture, names, own, set(wired), status, MAIN if machine == "main" else URGENT)
+    for name in status.weights.keys() & wired.keys() if status else ():
         if has_a_hit(states[name]):
             x, y = (
                 NODES + NODE_WIDTH * hit_share(unit_type.wiring[name]),
@@ -81,17 +81,19 @@ def draw(context: Context, unit_type: UnitTypeProperties, now: AnimatorStatus | 
             )
             picture.boxes.append(((x - 1.5, y - 4), (x + 1.5, y + 3), HIT))
     picture.words.append(("Arrows on the left: from any state", (PAD, picture.next_row() + 4), DIM, 0))
-    picture.words.append((_caption(now), (PAD, picture.next_row() + 2), primitives.WHITE if now else DIM, 0))
+    picture.words.append(
+        (_caption(status), (PAD, picture.next_row() + 2), primitives.WHITE if status else DIM, 0)
+    )
     picture.height += PAD
     _paint(context, picture)
 
 
-def _caption(now: AnimatorStatus | None) -> str:
-    if not now:
+def _caption(status: AnimatorStatus | None) -> str:
+    if not status:
         return "Audition, or select a unit in play"
-    if now.fade:
-        return f"Fading {label_of(now.fade[0])} > {label_of(now.fade[1])}  {now.fade[2]:.0%}"
-    return f"Showing {label_of(now.active[-1])}"
+    if status.fade:
+        return f"Fading {label_of(status.fade[0])} > {label_of(status.fade[1])}  {status.fade[2]:.0%}"
+    return f"Showing {label_of(status.active[-1])}"
 
 
 def _machine(
@@ -99,20 +101,22 @@ def _machine(
     names: list[str],
     transitions: list[Transition],
     wired: set[str],
-    now: AnimatorStatus | None,
+    status: AnimatorStatus | None,
     colour: Colour,
 ) -> None:
-    top, lit = picture.height - 3, now.led_in if now else ()
-    rows = {name: picture.next_row() for name in names + [EXIT] * any(not t.target for t in transitions)}
+    top, lit = picture.height - 3, status.led_in if status else ()
+    if any(not transition.target for transition in transitions):
+        names = [*names, EXIT]
+    rows = {name: picture.next_row() for name in names}
     picture.rows |= rows
     for name, y in rows.items():
-        _node(picture, name, y, name in wired, now, colour)
-        if ways := [t for t in transitions if t.source is None and t.target == name]:
-            taken = [t for t in ways if t in lit]
-            text = describe_conditions((taken or ways)[0]) + " or ..." * (len(ways) > 1)
+        _node(picture, name, y, name in wired, status, colour)
+        if entries := [t for t in transitions if t.source is None and t.target == name]:
+            taken = [t for t in entries if t in lit]
+            text = describe_conditions((taken or entries)[0]) + (" or ..." if len(entries) > 1 else "")
             tint = primitives.paler(colour) if taken else EDGE
             picture.arrow(tint, (RAIL, top), (RAIL, y + 6), (NODES - 1, y + 6))
-            picture.words.append((_cut(text, 22), (RAIL + 5, y - 2), tint if taken else DIM, 0))
+            picture.words.append((_shorten(text, 22), (RAIL + 5, y - 2), tint if taken else DIM, 0))
     for lane, transition in enumerate((t for t in transitions if t.source), 1):
         edge, out = NODES + NODE_WIDTH + 1, NODES + NODE_WIDTH + 4 + LANE * lane
         start, end = rows[transition.source or EXIT] + 4, rows[transition.target or EXIT] - 3
@@ -123,37 +127,37 @@ def _machine(
 
 
 def _node(
-    picture: _Picture, name: str, y: float, wired: bool, now: AnimatorStatus | None, colour: Colour
+    picture: _Picture, name: str, y: float, wired: bool, status: AnimatorStatus | None, colour: Colour
 ) -> None:
     left, right, top, bottom = NODES, NODES + NODE_WIDTH, y - NODE_HEIGHT / 2, y + NODE_HEIGHT / 2
     picture.boxes.append(((left, top), (right, bottom), NODE if wired else primitives.faded(NODE, 0.4)))
-    if now and (weight := now.weights.get(name)):
+    if status and (weight := status.weights.get(name)):
         picture.boxes.append(((left, top), (left + NODE_WIDTH * weight, bottom), colour))
         picture.boxes.append(
-            ((left, bottom - 2), (left + NODE_WIDTH * now.progress[name], bottom), primitives.WHITE)
+            ((left, bottom - 2), (left + NODE_WIDTH * status.progress[name], bottom), primitives.WHITE)
         )
-    is_active = bool(now and name in now.active)
+    is_active = bool(status and name in status.active)
     if is_active:
         picture.line(
             primitives.paler(colour), (left, top), (right, top), (right, bottom), (left, bottom), (left, top)
         )
     tint = primitives.WHITE if wired or is_active else DIM
-    picture.words.append((_cut(label_of(name or "exit"), 14), ((left + right) / 2, y), tint, 0.5))
+    picture.words.append((_shorten(label_of(name or "exit"), 14), ((left + right) / 2, y), tint, 0.5))
 
 
-def _cut(text: str, most: int) -> str:
+def _shorten(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
 def _paint(context: Context, picture: _Picture) -> None:
-    """At the left of the viewport, and smaller if it would not fit."""
+    """Draw the picture at the left of the viewport, smaller if it would not fit."""
     region, scale = context.region, context.preferences.system.ui_scale
     tools = next((other.width for other in context.area.regions if other.type == "TOOLS"), 0)
     room = region.height - (HEADROOM + FOOTROOM) * scale
     zoom = max(min(scale, room / picture.height), 0.5 * scale)
     corner = np.array([tools + PAD * scale, FOOTROOM * scale + min(picture.height * zoom, max(room, 0))])
 
-    def placed(points: Any) -> np.ndarray:
+    def placed(points: ArrayLike) -> np.ndarray:
         return corner + np.array(points) * (zoom, -zoom)
 
     starts, ends, colours = zip(((0, 0), (picture.width, picture.height), BACK), *picture.boxes, strict=True)
@@ -164,4 +168,4 @@ def _paint(context: Context, picture: _Picture) -> None:
         primitives.lines(segments, [stroke[2] for stroke in picture.strokes], 1.3 * zoom)
     for text, point, colour, align in picture.words:
         x, y = placed(point)
-        primitives.text(text, x, y - 0.36 * LETTER * zoom, LETTER * zoom, colour, align)
+        primitives.text(text, x, y - 0.36 * TEXT_SIZE * zoom, TEXT_SIZE * zoom, colour, align)

@@ -1,15 +1,16 @@
-"""Auto Wire and Rig Check."""
+"""The Auto Wire and Rig Check operators, which work on each unit type in the selection."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ...bridge.authoring.auto_wire import wire
 from ...bridge.authoring.tagging import give_unit_types, is_editable
 from ...bridge.blender.caches import file_cache
 from ...bridge.blender.change_tracker import changes
 from ...bridge.checks.rig_check import rig_check
+from ...bridge.protocols import UnitTypeProperties
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.storage.wiring import state_names, wired_actions
 from ...core.base.problem import Problem
@@ -20,15 +21,17 @@ from ..play.panel_subject import selected_units, subject_unit
 
 
 @dataclass(frozen=True)
-class Findings:
+class RigCheckResult:
+    """The problems that Rig Check found, and the change tracker's revision at that time."""
+
     revision: int
     problems: list[Problem]
 
 
-findings: dict[int, Findings] = file_cache({})  # the last of each unit type, by its session_uid
+last_results: dict[int, RigCheckResult] = file_cache({})  # the last of each unit type, by its session_uid
 
 
-def _one_of_each_type(context: Context) -> list[Any]:
+def _one_of_each_type(context: Context) -> list[Object]:
     units = selected_units(context) or list(filter(None, [subject_unit(context)]))
     return list({obj.rts.unit_type: obj for obj in reversed(units)}.values())
 
@@ -54,18 +57,21 @@ class RTS_OT_auto_wire(_OnUnits):
                     obj.name, "has no unit type that can be edited", "Make one in the Unit Type panel"
                 )
         for obj in units:
-            unit_type, wired = obj.rts.unit_type, wire(scan.scene_unit(obj))
-            actions = wired_actions(unit_type)
-            said = {
-                "wired": [f"{label_of(state)} to {actions[state].name}" for state in wired]
-                or ["nothing new"],
-                "unsure of": [label_of(state) for state in actions if unit_type.wiring[state].doubt],
-                "no action for": [
-                    label_of(state) for state in state_names(unit_type) if state not in actions
-                ],
-            }
-            parts = (f"{what} {', '.join(items)}" for what, items in said.items() if items)
-            self.report({"INFO"}, f"{unit_type.name}: {'; '.join(parts)}")
+            wired = wire(scan.scene_unit(obj))
+            if unit_type := obj.rts.unit_type:
+                self.report({"INFO"}, _wiring_report(unit_type, wired))
+
+
+def _wiring_report(unit_type: UnitTypeProperties, wired: Iterable[str]) -> str:
+    """Say which states Auto Wire has just wired, which are guesses, and which are left without an action."""
+    actions = wired_actions(unit_type)
+    groups = {
+        "wired": [f"{label_of(state)} to {actions[state].name}" for state in wired] or ["nothing new"],
+        "unsure of": [label_of(state) for state in actions if unit_type.wiring[state].doubt],
+        "no action for": [label_of(state) for state in state_names(unit_type) if state not in actions],
+    }
+    parts = (f"{heading} {', '.join(items)}" for heading, items in groups.items() if items)
+    return f"{unit_type.name}: {'; '.join(parts)}"
 
 
 class RTS_OT_rig_check(_OnUnits):
@@ -81,7 +87,7 @@ class RTS_OT_rig_check(_OnUnits):
             problems = rig_check(scan, scan.scene_unit(obj))
             if unit_type := obj.rts.unit_type:
                 context.view_layer.update()
-                findings[unit_type.session_uid] = Findings(changes.revision, problems)
+                last_results[unit_type.session_uid] = RigCheckResult(changes.revision, problems)
             for problem in problems:
                 self.report({"INFO"}, str(problem))
             self.report({"INFO"}, f"{obj.name}: {len(problems) or 'nothing'} to look at under Rig Check")

@@ -1,6 +1,4 @@
-"""A unit type's states, and the settings of one of them."""
-
-from typing import Any
+"""The Animation panel, which lists a unit type's states, and the State sub-panel with one's settings."""
 
 import bpy
 from bpy.types import Context, UILayout
@@ -13,23 +11,23 @@ from ...core.scenario.animation.states import MACHINES, USUAL_STATES, State, fal
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
-from .view import active, graph_switch, reading, subject_type
+from .view import active, animator_status, graph_switch, subject_type
 
-MOST_ROWS = 20
+MAX_ROWS = 20
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
 
 _rows: dict[str, tuple[str, str]] = {}  # by state: its icon, and what shows in place of an action
 
 
-def _work_out_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> None:
-    wired, now = wired_clips(unit_type), reading()
+def _cache_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> None:
+    wired, status = wired_clips(unit_type), animator_status()
     _rows.clear()
     for wire in wires(unit_type):
         name = wire.name
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
         shown = None if name == "death" else fallback_state(name, wired, states)
         placeholder = "Variants" if shown == name else f"Uses {label_of(shown)}" if shown else "None"
-        _rows[name] = "PLAY" if now and now.active[-1] == name else icon, placeholder
+        _rows[name] = "PLAY" if status and status.active[-1] == name else icon, placeholder
 
 
 class RTS_UL_states(bpy.types.UIList):
@@ -39,9 +37,9 @@ class RTS_UL_states(bpy.types.UIList):
         layout: UILayout,
         _unit_type: UnitTypeProperties,
         wire: WireProperties,
-        _icon: Any,
-        _owner: Any,
-        _active: Any,
+        _icon: int,
+        _owner: object,
+        _active: str,
         _index: int = 0,
         _flag: int = 0,
     ) -> None:
@@ -51,24 +49,30 @@ class RTS_UL_states(bpy.types.UIList):
             split.label(text=label_of(wire.name), icon=icon, translate=False)
             split.prop(wire, "action", text="", placeholder=placeholder)
 
-    def filter_items(self, _context: Context, unit_type: UnitTypeProperties, _name: Any) -> Any:
+    def filter_items(
+        self, _context: Context, unit_type: UnitTypeProperties, _name: str
+    ) -> tuple[list[int], list[int]]:
         """Blender asks this before it draws the rows, so what they share is worked out here."""
         states = states_of(unit_type)
-        _work_out_rows(unit_type, states)
+        _cache_rows(unit_type, states)
         place = {name: index for index, name in enumerate(states)}
         names = [wire.name for wire in unit_type.wiring]
         ranked = sorted(range(len(names)), key=lambda index: place.get(names[index], len(place)))
-        shown = [self.bitflag_filter_item * (self.filter_name.lower() in name.lower()) for name in names]
+        shown = [
+            self.bitflag_filter_item if self.filter_name.lower() in name.lower() else 0 for name in names
+        ]
         return shown, [ranked.index(index) for index in range(len(names))]
 
 
-class OfUnitType(SidebarPanel):
+class UnitTypeAnimationPanel(SidebarPanel):
+    """A panel that shows only while the subject is a unit with a type."""
+
     @classmethod
     def poll(cls, context: Context) -> bool:
         return super().poll(context) and bool(subject_type(context))
 
 
-class RTS_PT_animation(OfUnitType):
+class RTS_PT_animation(UnitTypeAnimationPanel):
     bl_label = "Animation"
     bl_order = 25
 
@@ -80,18 +84,18 @@ class RTS_PT_animation(OfUnitType):
         row.prop(context.window_manager.rts_animation, graph_switch(), icon="NODETREE")
         column = layout.column(align=True)
         column.use_property_split = False
-        rows = min(len(unit_type.wiring), MOST_ROWS)
+        rows = min(len(unit_type.wiring), MAX_ROWS)
         column.template_list("RTS_UL_states", "", unit_type, "wiring", unit_type, "wire_index", rows=rows)
         row = column.row(align=True)
         row.operator("rts.add_state", icon="ADD")
         row.operator("rts.add_skill", icon="SOLO_OFF")
         row.operator("rts.remove_state", text="", icon="REMOVE")
-        _doubts(context, layout, unit_type)
+        _draw_guesses(context, layout, unit_type)
         layout.prop(unit_type, "forward")
         layout.prop(unit_type, "upper_body", placeholder="Automatic")
 
 
-def _doubts(context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
+def _draw_guesses(context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
     wire = active(unit_type.wiring, unit_type.wire_index)
     if wire and wire.doubt and wire.action:
         box = layout.box().column(align=True)
@@ -117,14 +121,16 @@ def _other_actions(layout: UILayout, wire: WireProperties, heading: str = "") ->
         button.name, button.as_variant = name, True
 
 
-class AnimationPanel(OfUnitType):
+class AnimationSubPanel(UnitTypeAnimationPanel):
+    """A sub-panel of the Animation panel."""
+
     bl_parent_id = "RTS_PT_animation"
     bl_options = {"DEFAULT_CLOSED"}
 
 
-class RTS_PT_state(AnimationPanel):
+class RTS_PT_state(AnimationSubPanel):
     bl_label = "State"
-    bl_options: Any = set()
+    bl_options = set()
 
     def fill(self, context: Context, layout: UILayout) -> None:
         unit_type = subject_type(context)

@@ -1,20 +1,20 @@
-"""Rig Check's findings."""
+"""The Rig Check panel, which lists what the last check of the unit type found."""
 
 from bpy.types import Context, UILayout
 
 from ...bridge.blender.change_tracker import changes
 from ...core.base.schema import label_of
 from ..common.panel import paragraph, without_subject
-from .operators import findings
-from .panels import AnimationPanel
+from .operators import last_results
+from .panels import AnimationSubPanel
 from .view import subject_type
 
 
-class RTS_PT_rig_check(AnimationPanel):
+class RTS_PT_rig_check(AnimationSubPanel):
     bl_label = "Rig Check"
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        found = findings.get(subject_type(context).session_uid)
+        found = last_results.get(subject_type(context).session_uid)
         layout.operator("rts.rig_check", text="Check Again" if found else "Check Rig", icon="VIEWZOOM")
         if not found:
             return

@@ -1,4 +1,4 @@
-"""A skill of one's own in one step, and the marker for its hit."""
+"""The operators that add an Action Skill with its state in one step, and set the marker for a hit."""
 
 from typing import Any
 
@@ -18,8 +18,8 @@ from .editing import AnimationEdit, chosen_state
 from .view import audition
 
 
-def _actions(_operator: Any, _context: Context, _text: str) -> list[str]:
-    actions: Any = bpy.data.actions
+def _actions(_operator: object, _context: Context, _text: str) -> list[str]:
+    actions = bpy.data.actions
     return [action.name for action in actions]
 
 
@@ -53,7 +53,7 @@ class RTS_OT_add_skill(AnimationEdit):
         return context.window_manager.invoke_props_dialog(self, width=380, confirm_text="Add")
 
     def edit(self, unit_type: UnitTypeProperties) -> None:
-        actions: Any = bpy.data.actions
+        actions = bpy.data.actions
         if self.action and self.action not in actions:
             raise Problem(self.action, "is no action of this file", suggest(self.action, actions.keys()))
         known = (wire for wire in wiring.wires(unit_type) if key_of(wire.name) == key_of(self.name))
@@ -62,10 +62,8 @@ class RTS_OT_add_skill(AnimationEdit):
             wire.action = actions[self.action]
         skill = unit_type.skills.add()
         skill.state, skill.damage, skill.stun = wire.name, self.damage, self.stun
-        unit_type.wire_index, unit_type.skill_index = (
-            unit_type.wiring.find(wire.name),
-            len(unit_type.skills) - 1,
-        )
+        unit_type.wire_index = unit_type.wiring.find(wire.name)
+        unit_type.skill_index = len(unit_type.skills) - 1
 
 
 class RTS_OT_mark_hit(AnimationEdit):
@@ -95,13 +93,13 @@ class RTS_OT_mark_hit_here(AnimationEdit):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        showing = (running := audition()) and running.shown_clip()
+        clip = (running := audition()) and running.shown_clip()
         why_not = "Audition an attack, a skill or a job, and pause where it lands"
-        return super().poll(context) and needs(cls, showing and showing.has_a_hit, why_not)
+        return super().poll(context) and needs(cls, clip and clip.has_a_hit, why_not)
 
     def edit(self, _unit_type: UnitTypeProperties) -> None:
-        if (running := audition()) and (showing := running.shown_clip()):
-            mark_hit(showing.action, showing.frame)
+        if (running := audition()) and (clip := running.shown_clip()):
+            mark_hit(clip.action, clip.frame)
 
 
 CLASSES = (RTS_OT_add_skill, RTS_OT_mark_hit, RTS_OT_mark_hit_here)

@@ -1,15 +1,13 @@
-"""A unit type's transitions."""
-
-from typing import Any
+"""The Transitions sub-panel: the list of a unit type's transitions, and the settings of one."""
 
 import bpy
 from bpy.types import Context, UILayout
 
-from ...bridge.protocols import UnitTypeProperties
+from ...bridge.protocols import TransitionProperties, UnitTypeProperties
 from ...bridge.storage.wiring import broken_transitions, describe_conditions, describe_ends
 from ..common.panel import paragraph
 from ..common.translation import own_layout
-from .panels import AnimationPanel
+from .panels import AnimationSubPanel
 from .view import active, subject_type
 
 
@@ -19,10 +17,10 @@ class RTS_UL_transitions(bpy.types.UIList):
         _context: Context,
         layout: UILayout,
         unit_type: UnitTypeProperties,
-        stored: Any,
-        _icon: Any,
-        _owner: Any,
-        _active: Any,
+        stored: TransitionProperties,
+        _icon: int,
+        _owner: object,
+        _active: str,
         index: int = 0,
         _flag: int = 0,
     ) -> None:
@@ -34,14 +32,15 @@ class RTS_UL_transitions(bpy.types.UIList):
         conditions.active = False
         conditions.label(text=describe_conditions(stored), translate=False)
 
-    def filter_items(self, _context: Context, unit_type: UnitTypeProperties, _name: Any) -> Any:
+    def filter_items(
+        self, _context: Context, unit_type: UnitTypeProperties, _name: str
+    ) -> tuple[list[int], list[int]]:
         wanted = self.filter_name.lower()
-        return [
-            self.bitflag_filter_item * (wanted in describe_ends(t).lower()) for t in unit_type.transitions
-        ], []
+        matches = [wanted in describe_ends(transition).lower() for transition in unit_type.transitions]
+        return [self.bitflag_filter_item if match else 0 for match in matches], []
 
 
-class RTS_PT_transitions(AnimationPanel):
+class RTS_PT_transitions(AnimationSubPanel):
     bl_label = "Transitions"
 
     def fill(self, context: Context, layout: UILayout) -> None:
@@ -69,7 +68,7 @@ class RTS_PT_transitions(AnimationPanel):
             ).transition = unit_type.transition_index
 
 
-def _settings(layout: UILayout, stored: Any) -> None:
+def _settings(layout: UILayout, stored: TransitionProperties) -> None:
     column = layout.column(align=True)
     column.prop(stored, "source", placeholder="Any State")
     column.prop(stored, "target", placeholder="Exit")

@@ -1,30 +1,35 @@
-"""What the animator is looking at. None of it is saved."""
+"""What the animator's panels are about: the unit type, the audition, and view settings that no file keeps."""
 
-from typing import Any
+from typing import Any, TypeVar
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context
 
 from ...bridge.playback.audition import Audition
+from ...bridge.protocols import AnimationViewProperties, PropertyList
 from ...core.animation.animator import AnimatorStatus
 from ..common.redraw import redraw_viewports
 from ..play import session
 from ..play.panel_subject import subject_unit
 
+Item = TypeVar("Item")
+
 _GRAPH = "Draw the unit's state machines in the viewport. During play, what they do is lit up"
 
 
-def _redraw(_view: Any, _context: Context) -> None:
+def _redraw(_view: AnimationViewProperties, _context: Context) -> None:
     redraw_viewports()
 
 
-def _set_pace(view: Any, _context: Context) -> None:
+def _set_pace(view: AnimationViewProperties, _context: Context) -> None:
     if running := audition():
         running.driver.pace = view.pace
 
 
 class RTSAnimationView(bpy.types.PropertyGroup):
+    """The state graph's switches and the audition's pace, on the window manager."""
+
     show_graph: BoolProperty(name="Graph", description=_GRAPH, options=set(), update=_redraw)
     show_audition_graph: BoolProperty(
         name="Graph", description=_GRAPH, default=True, options=set(), update=_redraw
@@ -46,6 +51,7 @@ def audition() -> Audition | None:
 
 
 def graph_switch() -> str:
+    """Return the name of the property that shows the graph now. An audition has its own."""
     return "show_audition_graph" if audition() else "show_graph"
 
 
@@ -54,8 +60,8 @@ def subject_type(context: Context) -> Any:
     return unit.rts.unit_type if unit else None
 
 
-def reading() -> AnimatorStatus | None:
-    """The machines of the unit on audition, or of the first that is selected in the game."""
+def animator_status() -> AnimatorStatus | None:
+    """Return the animator status of the unit on audition, or of the first that is selected in the game."""
     if running := audition():
         return running.driver.reading(0, running.driver.tick)
     if (game := session.game()) and (row := game.first_selected) is not None:
@@ -63,7 +69,8 @@ def reading() -> AnimatorStatus | None:
     return None
 
 
-def active(items: Any, index: int) -> Any:
+def active(items: PropertyList[Item], index: int) -> Item | None:
+    """Return a list's active item, or None if the index is out of range."""
     return items[index] if 0 <= index < len(items) else None
 
 

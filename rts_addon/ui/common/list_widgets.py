@@ -1,36 +1,37 @@
-"""Short lists, drawn in place: a heading with a plus, and each entry with a minus."""
+"""Layout helpers for short lists that are drawn in place: a heading with a plus, and entries with a minus."""
 
 from collections.abc import Callable
 from typing import Any
 
-from bpy.types import UILayout
+from bpy.types import UILayout, bpy_struct
 
 from ...core.scenario.rules.effects import EFFECT_KINDS, StatusKind
 
 
-def entry_button(layout: UILayout, operator: str, owner: Any, key: str, **look: Any) -> Any:
+def entry_button(layout: UILayout, operator: str, owner: bpy_struct, key: str, **look: object) -> Any:
+    """Add a button for an operator that edits the owner's list `key`. Returns the operator's properties."""
     button = layout.operator(operator, **{"text": ""} | look)
     button.of, button.path = owner.id_data.id_type, owner.path_from_id(key)
     return button
 
 
-def heading(layout: UILayout, text: str) -> Any:
+def heading(layout: UILayout, text: str) -> UILayout:
     row = layout.row(align=True)
     row.label(text=text)
     return row
 
 
-def add_button(layout: UILayout, owner: Any, key: str) -> None:
+def add_button(layout: UILayout, owner: bpy_struct, key: str) -> None:
     described = owner.bl_rna.properties[key]
     button = entry_button(layout, "rts.add_entry", owner, key, icon="ADD", emboss=False)
     button.tip = f"Add an entry. {described.description}"
 
 
-def name_row(row: Any, entry: Any) -> None:
+def name_row(row: UILayout, entry: bpy_struct) -> None:
     row.prop(entry, "name", text="")
 
 
-def cost_row(row: Any, entry: Any) -> None:
+def cost_row(row: UILayout, entry: bpy_struct) -> None:
     split = row.split(factor=0.6, align=True)
     split.prop(entry, "name", text="")
     split.prop(entry, "amount", text="")
@@ -38,13 +39,13 @@ def cost_row(row: Any, entry: Any) -> None:
 
 def short_list(
     layout: UILayout,
-    owner: Any,
+    owner: bpy_struct,
     key: str,
-    draw_row: Callable[[Any, Any], None] = name_row,
-    draw_more: Callable[[Any, Any], None] | None = None,
+    draw_row: Callable[[UILayout, Any], None] = name_row,
+    draw_more: Callable[[UILayout, Any], None] | None = None,
     titled: bool = True,
 ) -> None:
-    """An entry with more than its row gets a box."""
+    """Draw the owner's collection `key`. With `draw_more`, each entry gets a box."""
     column = layout.column(align=not draw_more)
     column.use_property_split = False
     if titled:
@@ -58,25 +59,28 @@ def short_list(
             draw_more(holder, entry)
 
 
-def effect_list(layout: UILayout, owner: Any) -> None:
-    def figures(column: UILayout, effect: Any) -> None:
+def effect_list(layout: UILayout, owner: bpy_struct) -> None:
+    def draw_values(column: UILayout, effect: Any) -> None:
         kind = EFFECT_KINDS[effect.kind.lower()]
         for key in kind.fields:
             is_rate = isinstance(kind, StatusKind) and kind.pulse and key == kind.strength
-            column.prop(effect, key, **{"text": "Each Second"} if is_rate else {})
+            if is_rate:
+                column.prop(effect, key, text="Each Second")
+            else:
+                column.prop(effect, key)
 
-    short_list(layout, owner, "effects", lambda row, effect: row.prop(effect, "kind", text=""), figures)
+    short_list(layout, owner, "effects", lambda row, effect: row.prop(effect, "kind", text=""), draw_values)
 
 
-def menu_field(layout: UILayout, label: str) -> Any:
-    """Room for a menu, in line with the fields."""
+def menu_field(layout: UILayout, label: str) -> UILayout:
+    """Return a labelled place for a menu, in line with the property fields."""
     split = layout.split(factor=0.4)
     split.alignment = "RIGHT"
     split.label(text=label)
     return split
 
 
-def fields(layout: UILayout, owner: Any, *keys: str) -> Any:
+def fields(layout: UILayout, owner: bpy_struct, *keys: str) -> UILayout:
     column = layout.column()
     for key in keys:
         column.prop(owner, key)

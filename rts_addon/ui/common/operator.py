@@ -1,15 +1,15 @@
-"""Operators are thin: they check, call the bridge, and report."""
+"""The base class and helpers of operators, which are thin: they check, call the bridge, and report."""
 
 from typing import Any
 
 import bpy
-from bpy.types import Context
+from bpy.types import Context, Object, Operator
 
 from ...core.base.problem import Problem
 
 
 class ReportingOperator(bpy.types.Operator):
-    """Subclasses write `run`. A Problem becomes a report, never a traceback."""
+    """An operator that reports a Problem as an error, never as a traceback. Subclasses write `run`."""
 
     bl_options = {"REGISTER", "UNDO"}
 
@@ -25,12 +25,12 @@ class ReportingOperator(bpy.types.Operator):
         raise NotImplementedError
 
 
-def selection(context: Context) -> list[Any]:
+def selection(context: Context) -> list[Object]:
     return list(context.view_layer.objects.selected)
 
 
-def needs(operator: Any, condition: Any, why_not: str) -> bool:
-    """For `poll`: says why a button is grey."""
+def needs(operator: type[Operator], condition: object, why_not: str) -> bool:
+    """Return the condition for `poll`. If it fails, the grey button says `why_not`."""
     if not condition:
         operator.poll_message_set(why_not)
     return bool(condition)

@@ -1,7 +1,6 @@
-"""The sidebar tab."""
+"""The base class of the panels in the sidebar's RTS tab, and helpers for their text."""
 
 import textwrap
-from typing import Any
 
 import bpy
 from bpy.types import Context, UILayout
@@ -9,11 +8,11 @@ from bpy.types import Context, UILayout
 from ...core.base.problem import Problem
 from .translation import own_layout
 
-_LETTER = 6.4  # pixels, on average
+_LETTER_WIDTH = 6.4  # pixels, on average
 
 
 class SidebarPanel(bpy.types.Panel):
-    """Subclasses write `fill`."""
+    """A panel in the RTS tab, hidden in a baked scene. Subclasses write `fill`."""
 
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
@@ -24,7 +23,7 @@ class SidebarPanel(bpy.types.Panel):
         return not context.scene.rts.baked_from
 
     def draw(self, context: Context) -> None:
-        layout: Any = own_layout(self.layout)
+        layout = own_layout(self.layout)
         layout.use_property_split = True
         layout.use_property_decorate = False
         self.fill(context, layout)
@@ -34,14 +33,14 @@ class SidebarPanel(bpy.types.Panel):
 
 
 def without_subject(problem: Problem) -> str:
-    """For where a button or the panel itself names that."""
+    """Return a problem's text without its subject, for where a button or the panel names that."""
     return str(Problem("", problem.fault[0].upper() + problem.fault[1:], problem.remedy))
 
 
 def paragraph(context: Context, layout: UILayout, text: str) -> None:
-    """Labels do not wrap by themselves."""
+    """Draw text wrapped to the region's width, which labels do not do by themselves."""
     width = context.region.width / context.preferences.system.ui_scale - 60
     column = layout.column(align=True)
     column.scale_y = 0.8
-    for line in textwrap.wrap(text, max(12, int(width / _LETTER))):
+    for line in textwrap.wrap(text, max(12, int(width / _LETTER_WIDTH))):
         column.label(text=line, translate=False)

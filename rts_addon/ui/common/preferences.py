@@ -6,26 +6,32 @@ from typing import Any
 
 import bpy
 from bpy.props import PointerProperty
-from bpy.types import Context
+from bpy.types import AddonPreferences, Context, UILayout
 
 from .registration import register_classes, unregister_classes
 from .translation import own_layout
 
 ADDON = __name__.rsplit(".", 3)[0]
 
-_registered: list[Any] = []
+_registered: list[type] = []
 
 
 @dataclass(frozen=True)
 class Section:
+    """One collapsible part of the preferences: a property group, and the function that draws it."""
+
     name: str  # under which its settings are stored
     label: str
     settings: type[bpy.types.PropertyGroup]
-    draw: Callable[[Any, Any], None]  # takes a layout, and the settings
+    draw: Callable[[UILayout, Any], None]  # takes a layout, and the settings
 
     def values(self) -> Any:
-        """An add-on that was enabled for one run, as by `--addons`, has no preferences that are saved."""
-        context: Any = bpy.context
+        """Return its settings.
+
+        An add-on that was enabled for one run, as by `--addons`, has no saved preferences, and so keeps them
+        on the window manager.
+        """
+        context = bpy.context
         entry = context.preferences.addons.get(ADDON)
         return (
             getattr(entry.preferences, self.name)
@@ -39,7 +45,7 @@ def _unsaved(section: Section) -> str:
 
 
 def register(sections: tuple[Section, ...]) -> None:
-    def draw(self: Any, _context: Context) -> None:
+    def draw(self: AddonPreferences, _context: Context) -> None:
         for section in sections:
             header, body = own_layout(self.layout).panel(f"rts_{section.name}")
             header.label(text=section.label)

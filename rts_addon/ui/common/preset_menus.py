@@ -13,7 +13,7 @@ from .translation import own_layout
 
 
 class _Presets(PresetPanel):
-    """Laid out as `Menu.draw_preset` does, which would offer to remove the shipped ones too."""
+    """A preset menu. It is not `Menu.draw_preset`, which would offer to remove the shipped ones too."""
 
     kind: str
     layout: Any
@@ -36,7 +36,7 @@ class _Presets(PresetPanel):
         field.prop(context.window_manager, "preset_name", text="")
         self._button(row, "rts.save_preset", context.window_manager.preset_name, text="", icon="ADD")
 
-    def _button(self, layout: UILayout, operator: str, name: str, **look: Any) -> None:
+    def _button(self, layout: UILayout, operator: str, name: str, **look: object) -> None:
         button = layout.operator(operator, **look)
         button.kind, button.name = self.kind.upper(), name
 

@@ -1,3 +1,5 @@
+"""Asks Blender to redraw the 3D Viewports, since play changes nothing that it would notice."""
+
 import bpy
 
 

@@ -1,4 +1,4 @@
-"""A viewport's view, kept so that it can be given back."""
+"""Saves a viewport's view before the game moves it, so that it can be restored."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,17 +10,22 @@ _OF_VIEW = ("view_rotation", "view_location", "view_distance", "view_perspective
 _OF_SPACE = ("lens", "clip_start", "clip_end")
 
 
-def space_at(address: int) -> Any:
-    """None once it is closed. It keeps its address while its area is maximised or shows another editor."""
-    screens: Any = bpy.data.screens
+def space_at(address: int) -> SpaceView3D | None:
+    """Return the 3D Viewport with this address, or None once it is closed.
+
+    A space keeps its address while its area is maximised or shows another editor.
+    """
+    screens = bpy.data.screens
     spaces = (space for screen in screens for area in screen.areas for space in area.spaces)
     return next(
-        (space for space in spaces if space.as_pointer() == address and space.type == "VIEW_3D"), None
+        (space for space in spaces if space.as_pointer() == address and isinstance(space, SpaceView3D)), None
     )
 
 
 @dataclass(frozen=True)
 class SavedView:
+    """The view, lens and clipping of one 3D Viewport, without any reference to Blender's data."""
+
     address: int  # of its space, which Blender may free at any time
     of_view: dict[str, Any]
     of_space: dict[str, Any]

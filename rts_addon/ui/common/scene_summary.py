@@ -5,7 +5,6 @@ It holds no Blender data, so undo cannot invalidate it.
 
 import time
 from dataclasses import dataclass, field
-from typing import Any
 
 import bpy
 import numpy as np
@@ -20,7 +19,7 @@ from ...bridge.scatter.depsgraph_walk import may_scatter
 from ...bridge.scatter.entities import ScatteredEntity
 from ...bridge.scatter.sources import sources
 from ...bridge.scene.army_spawner import sketch
-from ...bridge.scene.scene_scan import SceneScan, team_of
+from ...bridge.scene.scene_scan import SceneScan, SceneUnit, team_of
 from ...bridge.storage.rule_names import job_of
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_pairs
@@ -29,12 +28,14 @@ from ...core.navigation.geometry.level import Obstacle
 from ...core.scenario.entities import Factory
 from .redraw import redraw_viewports
 
-PATIENCE = 6  # on a big level, spend at most one part in this many of the time on keeping up
+TIME_SHARE = 6  # on a big level, spend at most one part in this many of the time on keeping up
 HITCH = 0.04  # seconds that would be felt in sculpting or painting
 
 
 @dataclass(frozen=True)
 class RoleMarking:
+    """What the authoring overlay draws for one tagged object: its outline, label and route."""
+
     uid: int
     role: str
     label: str
@@ -45,7 +46,9 @@ class RoleMarking:
     heading: float | None = None
     route: tuple[tuple[float, float], ...] | None = None
     army: Floats | None = field(default=None, compare=False)  # [count, 3]: where its members will stand
-    member: tuple[int, str] | None = None  # of a scattered thing: its scatterer's session_uid, and its number
+    member: tuple[int, str] | None = (
+        None  # of a scattered entity: its scatterer's session_uid, and its number
+    )
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,14 @@ class SourceSummary:
 
     key: tuple[str, str | None]  # in `bpy.data.objects`
     count: int
-    use: str  # the name of a `Use`
+    use: str  # the name of a `BatchRole`
     tagged: str  # the name of the object whose tag it goes by
 
 
 @dataclass(frozen=True)
 class SceneSummary:
+    """The scene's problems, role markings, unit sizes and teams, as plain data."""
+
     problems: list[Problem]
     markings: list[RoleMarking] = field(default_factory=list)
     sizes: dict[int, ModelSize] = field(default_factory=dict)  # by session_uid
@@ -71,31 +76,34 @@ class SceneSummary:
 @dataclass
 class _CachedSummary:
     view: SceneSummary
-    key: tuple[Any, ...] = ()
+    key: tuple[object, ...] = ()
     revision: int = -1
     stale_until: float = 0.0
-    took: float = 0.0
+    seconds_taken: float = 0.0
 
 
-_kept = _CachedSummary(SceneSummary([]))
+_cache = _CachedSummary(SceneSummary([]))
 
 
 def view(context: Context) -> SceneSummary:
+    """Return the summary. On a big level it may lag behind the edits, so that editing stays smooth."""
     active = context.view_layer.objects.active
     key = context.scene.session_uid, context.view_layer.name, active and active.session_uid
-    if _kept.key == key and (_kept.revision == changes.revision or changes.only_tuned_since(_kept.revision)):
-        return _kept.view
+    if _cache.key == key and (
+        _cache.revision == changes.revision or changes.only_tuned_since(_cache.revision)
+    ):
+        return _cache.view
     started = time.monotonic()
-    if _kept.key == key and _kept.took > HITCH and context.mode not in ("OBJECT", "POSE"):
-        return _kept.view  # every stroke of a brush on a landscape would have its whole scatter read again
-    if _kept.key == key and started < _kept.stale_until and not bpy.app.background:
+    if _cache.key == key and _cache.seconds_taken > HITCH and context.mode not in ("OBJECT", "POSE"):
+        return _cache.view  # every stroke of a brush on a landscape would have its whole scatter read again
+    if _cache.key == key and started < _cache.stale_until and not bpy.app.background:
         if not bpy.app.timers.is_registered(redraw_viewports):
-            bpy.app.timers.register(redraw_viewports, first_interval=_kept.stale_until - started)
-        return _kept.view
-    _kept.view, _kept.key, _kept.revision = _look(context), key, changes.revision
-    _kept.took = time.monotonic() - started
-    _kept.stale_until = started + min(PATIENCE * _kept.took, 2)
-    return _kept.view
+            bpy.app.timers.register(redraw_viewports, first_interval=_cache.stale_until - started)
+        return _cache.view
+    _cache.view, _cache.key, _cache.revision = _summarise(context), key, changes.revision
+    _cache.seconds_taken = time.monotonic() - started
+    _cache.stale_until = started + min(TIME_SHARE * _cache.seconds_taken, 2)
+    return _cache.view
 
 
 def size_of(obj: Object) -> ModelSize | None:
@@ -103,12 +111,12 @@ def size_of(obj: Object) -> ModelSize | None:
 
 
 def forget() -> None:
-    _kept.key = ()
+    _cache.key = ()
     if bpy.app.timers.is_registered(redraw_viewports):
         bpy.app.timers.unregister(redraw_viewports)
 
 
-def _look(context: Context) -> SceneSummary:
+def _summarise(context: Context) -> SceneSummary:
     if context.scene.rts.baked_from:  # its scenery is tagged, but nothing is played there
         return SceneSummary([])
     active = context.view_layer.objects.active
@@ -116,27 +124,10 @@ def _look(context: Context) -> SceneSummary:
     if context.view_layer.depsgraph is None or (is_blank and not (active and may_scatter(active))):
         return SceneSummary([NO_UNITS])
     scan = SceneScan(context.scene, context.view_layer)
-    markings, routes, places = [], scan.routes(), _army_places(scan)
-    for scene_unit in scan.scene_units:
-        size, kind, team = scene_unit.size, scene_unit.unit_type, team_of(scene_unit.obj)
-        ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
-        label = kind.name if kind and scene_unit.obj.rts.role == "UNIT" else scene_unit.obj.rts.role.title()
-        label += " (Elder)" if scene_unit.obj.rts.is_elder else ""
-        label += f" x{scene_unit.army.count:,}" if scene_unit.army else ""
-        markings.append(
-            RoleMarking(
-                scene_unit.obj.session_uid,
-                "UNIT",
-                label,
-                size.feet[2],
-                ring,
-                ring.position,
-                team,
-                size.heading(kind),
-                routes.get(scene_unit.obj.rts.route),
-                places.get(scene_unit.obj),
-            )
-        )
+    routes, places = scan.routes(), _army_places(scan)
+    markings = [
+        _unit_marking(unit, routes.get(unit.obj.rts.route), places.get(unit.obj)) for unit in scan.scene_units
+    ]
     for obj, site in scan.sites().items():
         ring = Obstacle(site.position, radius=site.radius)
         if isinstance(site, Factory):
@@ -155,7 +146,7 @@ def _look(context: Context) -> SceneSummary:
     )
 
 
-def _scattered(scan: SceneScan, active: Any) -> list[SourceSummary] | None:
+def _scattered(scan: SceneScan, active: Object) -> list[SourceSummary] | None:
     if not (kinds := scan.scatter.kinds_of(scan.hierarchy.members(active))):
         return None
     return [
@@ -169,7 +160,7 @@ def _scattered(scan: SceneScan, active: Any) -> list[SourceSummary] | None:
     ]
 
 
-def _army_places(scan: SceneScan) -> dict[Any, Floats]:
+def _army_places(scan: SceneScan) -> dict[Object, Floats]:
     places = {
         scene_unit.obj: to_pairs(sketch(scan, scene_unit))
         for scene_unit in scan.scene_units
@@ -181,9 +172,23 @@ def _army_places(scan: SceneScan) -> dict[Any, Floats]:
     return {obj: np.column_stack([flat, land.height_at(flat)]) for obj, flat in places.items()}
 
 
+def _unit_marking(
+    scene_unit: SceneUnit, route: tuple[tuple[float, float], ...] | None, army: Floats | None
+) -> RoleMarking:
+    obj, size, kind = scene_unit.obj, scene_unit.size, scene_unit.unit_type
+    ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
+    label = kind.name if kind and obj.rts.role == "UNIT" else obj.rts.role.title()
+    label += " (Elder)" if obj.rts.is_elder else ""
+    label += f" x{scene_unit.army.count:,}" if scene_unit.army else ""
+    uid, heading = obj.session_uid, size.heading(kind)
+    return RoleMarking(
+        uid, "UNIT", label, size.feet[2], ring, ring.position, team_of(obj), heading, route, army
+    )
+
+
 def _marking(obj: Object, label: str, shape: Obstacle | None, team: str = "") -> RoleMarking:
     origin, role = obj.matrix_world.translation, obj.rts.role
-    position = shape.position if shape else origin[:2]
+    position = shape.position if shape else (origin.x, origin.y)
     if isinstance(obj, ScatteredEntity):
         member = obj.stand.scatterer.session_uid, str(obj.number)
         return RoleMarking(0, role, label, origin.z, shape, position, team, member=member)

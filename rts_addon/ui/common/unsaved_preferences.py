@@ -4,11 +4,9 @@ Blender keeps an `update` function, and so its module, until after Python has sh
 bpy, 4.2 crashes on exit, so this one imports nothing of it.
 """
 
-from typing import Any
-
 from bpy.types import Context
 
 
-def note_change(_owner: Any, context: Context) -> None:
+def note_change(_owner: object, context: Context) -> None:
     """For `update`: without it, Blender does not save a change inside a section."""
     context.preferences.is_dirty = True

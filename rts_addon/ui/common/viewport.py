@@ -1,10 +1,9 @@
-"""A 3D viewport: whether the pointer is on its scene, and how that maps to the world."""
+"""Wraps a 3D Viewport: hit tests against its sidebars and gizmos, and projection to and from the world."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from bpy.types import Context, Window
+from bpy.types import Area, Context, Preferences, Region, SpaceView3D, Window
 from bpy_extras import view3d_utils
 
 from ...bridge.playback.raycaster import Ray
@@ -18,20 +17,24 @@ _BUTTON, _BUTTONS = 30, 5  # the size and the most of the buttons below the navi
 
 @dataclass(frozen=True)
 class Viewport:
-    """Good for one event or one redraw: Blender frees a region without telling anyone."""
+    """The main region of a 3D Viewport.
 
-    area: Any
-    region: Any
+    It is good for one event or one redraw, since Blender frees a region without telling anyone.
+    """
+
+    area: Area
+    region: Region
 
     @property
-    def space(self) -> Any:
+    def space(self) -> SpaceView3D:
         return self.area.spaces.active
 
     def local(self, pixel: Pixel) -> Pixel:
+        """Convert a pixel of the window to one of the region."""
         return pixel[0] - self.region.x, pixel[1] - self.region.y
 
     def ray(self, pixel: Pixel) -> Ray:
-        """Through a pixel of the window."""
+        """Return the ray through a pixel of the window."""
         view, local = self.region.data, self.local(pixel)
         # An orthographic view starts half its clipping range away, too far for single floats to be exact.
         reach = None if view.is_perspective else 20 * view.view_distance
@@ -43,12 +46,12 @@ class Viewport:
         return self.locate(points)[:2]
 
     def locate(self, points: Floats, reach: Floats | None = None) -> tuple[Floats, Bools, Floats]:
-        """As `project`, with the pixels to a unit of length at each. `reach` is the radius of each."""
+        """As `project`, and also the pixels to a unit of length at each point. `reach` is their radii."""
         x, y, depth = self._clip(points)
         ahead = depth > 1e-9
         shrink = 1 / np.where(ahead, depth, 1)
         width, height = self.region.width / 2, self.region.height / 2
-        x, y, zoom = x * shrink * width, y * shrink * height, shrink * self._focus()
+        x, y, zoom = x * shrink * width, y * shrink * height, shrink * self._focal_length()
         margin = 0 if reach is None else reach * zoom
         in_view = ahead & (np.abs(x) <= width + margin) & (np.abs(y) <= height + margin)
         return np.array([x + width, y + height]).T, in_view, zoom
@@ -61,10 +64,10 @@ class Viewport:
 
     def pixel_size(self, points: Floats) -> Floats:
         """[N]: the length in the world that one pixel covers at each point."""
-        return np.abs(self._clip(points)[2]) / self._focus()
+        return np.abs(self._clip(points)[2]) / self._focal_length()
 
     def right(self) -> Floats:
-        """[3]: the screen's, in the world."""
+        """[3]: the screen's right, as a direction in the world."""
         return np.array(self.region.data.view_matrix[0][:3])
 
     def uncovered(self) -> tuple[int, int, int, int]:
@@ -85,7 +88,8 @@ class Viewport:
     def is_covered_at(self, pixel: Pixel) -> bool:
         return any(_contains(other, pixel) for other in self._overlapping())
 
-    def has_scene_at(self, pixel: Pixel, preferences: Any) -> bool:
+    def has_scene_at(self, pixel: Pixel, preferences: Preferences) -> bool:
+        """Whether the pixel is on the scene, and not on a sidebar, a border or the navigation gizmo."""
         (x, y), scale = self.local(pixel), preferences.system.ui_scale
         left, bottom, right, top = self.uncovered()
         if not (left + EDGE * scale <= x < right - EDGE * scale and bottom + EDGE * scale <= y < top):
@@ -100,7 +104,7 @@ class Viewport:
         on_buttons = x > right - (_BUTTON + 8) * scale and y > top - axes - _BUTTONS * _BUTTON * scale
         return not on_axes and not (on_buttons and view.show_navigate_ui)
 
-    def _overlapping(self) -> list[Any]:
+    def _overlapping(self) -> list[Region]:
         return [
             region
             for region in self.area.regions
@@ -112,7 +116,7 @@ class Viewport:
         matrix = np.array(self.region.data.perspective_matrix)[[0, 1, 3]]
         return matrix[:, :3] @ points.T + matrix[:, 3:]
 
-    def _focus(self) -> float:
+    def _focal_length(self) -> float:
         """The pixels to a unit of length at a depth of 1."""
         return self.region.data.window_matrix[0][0] * self.region.width / 2
 
@@ -129,5 +133,5 @@ def viewport_under(context: Context, pixel: Pixel) -> Viewport | None:
     )
 
 
-def _contains(region: Any, pixel: Pixel) -> bool:
+def _contains(region: Region, pixel: Pixel) -> bool:
     return 0 <= pixel[0] - region.x < region.width and 0 <= pixel[1] - region.y < region.height

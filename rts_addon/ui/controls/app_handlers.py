@@ -1,7 +1,5 @@
 """Ends a preview before Blender replaces or writes the file's data, and cleans up what comes back."""
 
-from typing import Any
-
 import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
@@ -20,7 +18,7 @@ from ..play import session
 
 @persistent
 @gate.changing()
-def _before_saving(*_: Any) -> None:
+def _before_saving(*_: object) -> None:
     session.stop_and_settle()
     takes.release_deleted()
     keep_overridden_tags()
@@ -28,12 +26,12 @@ def _before_saving(*_: Any) -> None:
 
 
 @persistent
-def _before_replacing(*_: Any) -> None:
+def _before_replacing(*_: object) -> None:
     session.stop()
 
 
 @persistent
-def _after_undo(*_: Any) -> None:
+def _after_undo(*_: object) -> None:
     undo_log.complete_takes()
     stage.sweep()
     propagate_tags()  # an undo step is taken before the update in which objects follow their collection
@@ -41,7 +39,7 @@ def _after_undo(*_: Any) -> None:
 
 
 @persistent
-def _after_loading(*_: Any) -> None:
+def _after_loading(*_: object) -> None:
     drop_stale_properties()
     stage.sweep()
     propagate_tags()
@@ -59,17 +57,17 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
 
 
 @persistent
-def _before_render_reads(*_: Any) -> None:
+def _before_render_reads(*_: object) -> None:
     gate.pass_through(Phase.READING)
 
 
 @persistent
-def _after_render_reads(*_: Any) -> None:
+def _after_render_reads(*_: object) -> None:
     gate.pass_through(Phase.SAMPLING)
 
 
 @persistent
-def _after_render(*_: Any) -> None:
+def _after_render(*_: object) -> None:
     gate.pass_through(Phase.OVER)
 
 

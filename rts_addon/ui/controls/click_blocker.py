@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.types import Context, Event
+from bpy.types import Context, Event, KeyMap, KeyMapItem
 
 from ..common.viewport import Viewport
 from ..play import session
 
-_keys: list[tuple[Any, Any]] = []
+_keys: list[tuple[KeyMap, KeyMapItem]] = []
 
 
 class RTS_OT_swallow_click(bpy.types.Operator):
@@ -28,7 +28,7 @@ class RTS_OT_swallow_click(bpy.types.Operator):
 
 
 def add_keymap() -> None:
-    manager: Any = bpy.context.window_manager
+    manager = bpy.context.window_manager
     if config := manager.keyconfigs.addon:
         for name in ("Object Mode", "Pose"):
             keymap = config.keymaps.new(name=name)

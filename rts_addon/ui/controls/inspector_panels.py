@@ -1,6 +1,4 @@
-"""The two inspectors: why a click did what it did, and why a unit does what it does."""
-
-from typing import Any
+"""The inspectors' panels, which explain a unit's plan and how the last click was resolved."""
 
 from bpy.types import Context, UILayout
 
@@ -16,7 +14,7 @@ _FATE_ICONS = {"ignored": "HIDE_ON", "passed": "FORWARD", "hit": "SNAP_FACE"}
 
 
 class _Inspector(SidebarPanel):
-    """The box in its header turns its overlay on."""
+    """An inspector's panel. The checkbox in its header turns its overlay on."""
 
     bl_options = {"DEFAULT_CLOSED"}
     overlay = ""
@@ -26,7 +24,7 @@ class _Inspector(SidebarPanel):
         return bool(session.game())
 
     def draw_header(self, context: Context) -> None:
-        layout: Any = own_layout(self.layout)
+        layout = own_layout(self.layout)
         layout.prop(context.scene.rts.overlays, self.overlay, text="")
 
 
@@ -59,7 +57,7 @@ class RTS_PT_unit_inspector(_Inspector):
             box.label(text=f"Last Failure, {world.time - problem.tick * DT:.0f} s ago", icon="ERROR")
             paragraph(context, box, f"{name}: {problem.detail}")
 
-    def _job_vector(self, context: Context, box: Any, unit: Inspection) -> None:
+    def _job_vector(self, context: Context, box: UILayout, unit: Inspection) -> None:
         box.label(
             text=f"Job Vector: {unit.target}" if unit.target else "No job",
             icon="LINENUMBERS_ON",
@@ -67,7 +65,7 @@ class RTS_PT_unit_inspector(_Inspector):
         )
         for index, step in enumerate(unit.steps):
             box.label(text=step.label, icon="DOT" if index else "PLAY", translate=False)
-            _aside(context, box, step.why)
+            _indented(context, box, step.why)
 
 
 class RTS_PT_click_inspector(_Inspector):
@@ -87,13 +85,13 @@ class RTS_PT_click_inspector(_Inspector):
             for number, finding in enumerate(trace.findings, 1):
                 icon = "CHECKMARK" if finding.won else _FATE_ICONS[finding.fate]
                 box.label(text=f"{number}. {finding.hit.id}: {finding.fate}", icon=icon, translate=False)
-                _aside(context, box, finding.why)
+                _indented(context, box, finding.why)
             if not trace.findings:
                 box.label(text="The ray met no object")
 
 
-def _aside(context: Context, layout: UILayout, text: str) -> None:
-    """Indented, under a label that has an icon."""
+def _indented(context: Context, layout: UILayout, text: str) -> None:
+    """Draw a paragraph under a label that has an icon."""
     row = layout.row()
     row.separator(factor=2)
     paragraph(context, row, text)

@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 import bpy
-from bpy.types import Context, Event, Window
+from bpy.types import Context, Event, Timer, Window
 
 from ...core.base.problem import Problem
 from ..common.viewport import Pixel, viewports
@@ -15,7 +15,7 @@ from .input_handlers import AuditionInput, GameInput, InputHandler
 FRAME = 1 / 60
 BUSY_SECONDS = 0.5  # for so long after the last input, the user counts as busy
 
-_timers: list[Any] = []
+_timers: list[Timer] = []
 
 
 class RTS_OT_control(bpy.types.Operator):
@@ -62,7 +62,7 @@ class RTS_OT_control(bpy.types.Operator):
     def _handle(self, context: Context, event: Event) -> bool:
         if self._session.failure:
             raise self._session.failure
-        if not self._is_on_stage(context):
+        if not self._can_go_on(context):
             session.stop_as_undo_step()
             return False
         if event.type == "TIMER":
@@ -81,7 +81,7 @@ class RTS_OT_control(bpy.types.Operator):
             self._hints = hints
             status_hints.show(context, hints)
 
-    def _is_on_stage(self, context: Context) -> bool:
+    def _can_go_on(self, context: Context) -> bool:
         preview = self._session.preview
         same_scene = context.scene == preview.scene and context.view_layer == preview.view_layer
         return same_scene and context.mode in session.PLAYABLE_MODES and bool(viewports(context.window))
@@ -95,8 +95,8 @@ class RTS_OT_control(bpy.types.Operator):
             context.window_manager.event_timer_remove(self._timer)
 
 
-def window_to_play_in(context: Context) -> Any:
-    """None in background mode."""
+def window_to_play_in(context: Context) -> Window | None:
+    """Return a window that shows the scene in a 3D Viewport, or None in background mode."""
     if bpy.app.background:
         return None
     for window in filter(None, (context.window, *context.window_manager.windows)):
@@ -105,7 +105,7 @@ def window_to_play_in(context: Context) -> Any:
     raise Problem("", "There is nowhere to play", "Open a 3D Viewport first")
 
 
-def begin(window: Window) -> None:
+def begin(window: Window | None) -> None:
     """Run the session that has just started, if there is a window."""
     if window:
         if window.screen.is_animation_playing:  # Space, which stops it, is now the game's
@@ -114,14 +114,14 @@ def begin(window: Window) -> None:
 
 
 def take_control(window: Window) -> None:
-    """Tied to the window alone, so that the user may split, join and maximise areas."""
+    """Start the modal operator, tied to the window alone, so that areas may be split and joined."""
     with bpy.context.temp_override(window=window, area=None, region=None):
         bpy.ops.rts.control("INVOKE_DEFAULT")  # type: ignore[attr-defined]
 
 
 def remove_timers() -> None:
-    """Unregistering a running operator gives it no chance to do this itself."""
-    manager: Any = bpy.context.window_manager
+    """Remove the timers on unregistering, which gives a running operator no chance to do it."""
+    manager = bpy.context.window_manager
     while _timers:
         manager.event_timer_remove(_timers.pop())
 

@@ -1,4 +1,4 @@
-"""Play, pause, step, seek, take over and stop."""
+"""The transport operators: play, pause, step, seek, take over and stop."""
 
 from typing import Any
 
@@ -127,7 +127,7 @@ class RTS_OT_seek(bpy.types.Operator):
         return {"FINISHED"}
 
     def execute(self, context: Context) -> Any:
-        """A script wants to be there when this returns."""
+        """Seek at once, since a script expects to be there when this returns."""
         running, manager = session.required_game(), context.window_manager
 
         def show_progress() -> bool:

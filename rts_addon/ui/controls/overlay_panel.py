@@ -1,4 +1,4 @@
-"""What is drawn over the viewport."""
+"""The Overlays panel, with a switch for each thing that is drawn over the viewport."""
 
 from bpy.types import Context, UILayout
 

@@ -1,4 +1,4 @@
-"""Play, and what stands in its way."""
+"""The main panel: Play and the scene's problems, or during a game its transport controls."""
 
 from bpy.types import Context, UILayout
 

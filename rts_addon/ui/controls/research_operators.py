@@ -1,4 +1,4 @@
-"""Starting and cancelling research during play."""
+"""The operator that starts and cancels research during a game, and descriptions of topics."""
 
 from itertools import takewhile
 from typing import Any
@@ -20,7 +20,7 @@ from ..play.polls import is_a_game
 
 
 def waiting_orders(preview: GamePreview, team: str) -> dict[str, bool]:
-    """By topic, whether it is to be cancelled in the next tick, which in a pause is a long way off."""
+    """Return the team's research orders that a pause has kept from running: by topic, whether it cancels."""
     recent = takewhile(lambda order: order.time == preview.world.time, reversed(preview.given))
     orders = [order for order in recent if isinstance(order, Research) and order.team == team]
     return {order.research: order.cancel for order in reversed(orders)}
@@ -39,9 +39,11 @@ def gains_of(topic: Topic) -> str:
 
 
 def _describe(upgrade: Upgrade) -> str:
-    change = [f"{upgrade.factor - 1:+.0%}"] * (upgrade.factor != 1) + [f"{upgrade.add:+g}"] * bool(
-        upgrade.add
-    )
+    change = []
+    if upgrade.factor != 1:
+        change.append(f"{upgrade.factor - 1:+.0%}")
+    if upgrade.add:
+        change.append(f"{upgrade.add:+g}")
     whose = f" for {' and '.join(upgrade.unit_types)}" if upgrade.unit_types else ""
     return f"{upgrade.figure} {' '.join(change)}{whose}"
 

@@ -1,6 +1,4 @@
-"""A team's research, during play."""
-
-from typing import Any
+"""The Research panel, in which the player starts and cancels a team's topics during a game."""
 
 from bpy.types import Context, UILayout
 
@@ -34,30 +32,30 @@ class RTS_PT_studies(SidebarPanel):
         game = session.required_game()
         preview, team = game.preview, game.team
         waiting = waiting_orders(preview, team)
-        for study in sorted(preview.world.research(team).values(), key=lambda study: _ORDER[study.status]):
+        for entry in sorted(preview.world.research(team).values(), key=lambda entry: _ORDER[entry.status]):
             box = layout.box().column(align=True)
-            running = not waiting[study.name] if study.name in waiting else study.status == "running"
+            running = not waiting[entry.name] if entry.name in waiting else entry.status == "running"
             refusal = (
-                "" if running or study.name in waiting else preview.world.research_refusal(team, study.name)
+                "" if running or entry.name in waiting else preview.world.research_refusal(team, entry.name)
             )
-            self._heading(box.row(align=True), study, team, running, refusal)
-            why = refusal.removeprefix(study.label).strip()
-            gains = gains_of(study.topic)
-            facts = gains if study.done else ": ".join(filter(None, (cost_of(study.topic), gains)))
-            for note in (facts, "" if study.done else why):
+            self._heading(box.row(align=True), entry, team, running, refusal)
+            why = refusal.removeprefix(entry.label).strip()
+            gains = gains_of(entry.topic)
+            facts = gains if entry.done else ": ".join(filter(None, (cost_of(entry.topic), gains)))
+            for note in (facts, "" if entry.done else why):
                 paragraph(context, box, note[:1].upper() + note[1:])
 
-    def _heading(self, row: Any, study: TopicProgress, team: str, running: bool, refusal: str) -> None:
-        if running and not study.done:
-            row.progress(factor=study.progress, text=f"{study.label} {study.progress:.0%}", translate=False)
+    def _heading(self, row: UILayout, entry: TopicProgress, team: str, running: bool, refusal: str) -> None:
+        if running and not entry.done:
+            row.progress(factor=entry.progress, text=f"{entry.label} {entry.progress:.0%}", translate=False)
             button = row.operator("rts.research", text="", icon="X")
-        elif study.status in ("locked", "done"):
-            row.label(text=study.label, icon=_ICONS[study.status], translate=False)
+        elif entry.status in ("locked", "done"):
+            row.label(text=entry.label, icon=_ICONS[entry.status], translate=False)
             return
         else:
             row.enabled = not refusal
-            button = row.operator("rts.research", text=study.label, icon="PLAY", translate=False)
-        button.topic, button.team, button.cancel = study.name, team, running
+            button = row.operator("rts.research", text=entry.label, icon="PLAY", translate=False)
+        button.topic, button.team, button.cancel = entry.name, team, running
 
 
 CLASSES = (RTS_PT_studies,)

@@ -1,4 +1,4 @@
-"""What the gaze can snap to, in pixels of the window."""
+"""Collects the buttons, units and Job Factories that the gaze can snap to, in pixels of the window."""
 
 import math
 import time
@@ -21,21 +21,21 @@ from ..play.game_session import SELECT, GameSession
 UNIT, FACTORY = "unit", "factory"
 REST_BUTTON = "gaze:rest"
 NEAREST = 12  # of a kind, to each point of interest; an army is left to numpy
-FRESH = 0.5  # seconds
+CACHE_SECONDS = 0.5  # seconds
 
 Entry = tuple[str, str, Floats, Floats]  # id, kind, centre, size
 
 
 @dataclass
 class FactoryCandidates:
-    """They stand still, so a forest is not gone through in every frame."""
+    """A cache of the Job Factories' shapes, so that a forest is not gone through in every frame."""
 
     ids: list[str] = field(default_factory=list)
     shapes: Floats = field(default_factory=lambda: np.zeros((0, 5)))  # [F, 5]: foot, radius and height
     _listed: float = -math.inf
 
     def refresh(self, preview: GamePreview) -> None:
-        if time.monotonic() - self._listed < FRESH:
+        if time.monotonic() - self._listed < CACHE_SECONDS:
             return
         objects = preview.objects_by_id()
         sites = [site for site in preview.world.sites.factories.values() if site.present]
@@ -48,7 +48,7 @@ class FactoryCandidates:
 def gather(
     running: GameSession, viewport: Viewport, factories: FactoryCandidates, near: Floats
 ) -> Candidates:
-    """The buttons, and of what a dwell could now act on, that which is nearest to the pixels [K, 2]."""
+    """Return the buttons, and the targets of a dwell that are nearest to the pixels `near` [K, 2]."""
     preview, units, armed = running.preview, running.preview.world.units, clicks.armed_ability(running)
     corner = np.array([viewport.region.x, viewport.region.y])
     entries: list[Entry] = [

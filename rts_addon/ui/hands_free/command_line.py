@@ -11,7 +11,7 @@ from ..play.game_session import GameSession
 from . import sentences
 from .state import CommandLine, Reply, state_of
 
-LONGEST = 300  # letters
+MAX_LENGTH = 300  # letters
 _ENTER = ("RET", "NUMPAD_ENTER")
 _NOT_KEYS = ("MOUSE", "TRACKPAD", "NDOF", "TIMER", "WINDOW", "PEN", "ERASER")
 
@@ -24,7 +24,7 @@ def begin(running: GameSession) -> None:
 
 
 def enter(running: GameSession, text: str) -> Reply:
-    """Any typed order, wherever it was typed."""
+    """Carry out a typed order, wherever it was typed, and add it to the history."""
     if text in history:
         history.remove(text)
     if text.strip():
@@ -33,7 +33,7 @@ def enter(running: GameSession, text: str) -> Reply:
 
 
 def handle(running: GameSession, context: Context, event: Event) -> bool:
-    """While it is open every key is its own, or a G would grab the scenery."""
+    """Edit the line. While it is open it takes every key, or a G would grab the scenery."""
     state = state_of(running)
     if not (line := state.line) or event.value != "PRESS":
         return False
@@ -73,5 +73,5 @@ def _edit(line: CommandLine, event: Event) -> None:
         line.before = text[:left]
     elif event.type == "DEL":
         line.after = text[right:]
-    elif event.unicode.isprintable() and not shortcut and len(text) < LONGEST:
+    elif event.unicode.isprintable() and not shortcut and len(text) < MAX_LENGTH:
         line.before += event.unicode

@@ -1,7 +1,6 @@
-"""Dwell mode: a look that lasts does what the fitting click would."""
+"""Dwell selection for eye trackers: a look that lasts does what the fitting click would."""
 
 import time
-from typing import Any
 
 import bpy
 import numpy as np
@@ -21,7 +20,7 @@ def is_on() -> bool:
 
 
 def note_pointer(running: GameSession) -> None:
-    """After it has moved. All that follows the pointer then follows the smoothed gaze."""
+    """Record that the pointer has moved, and replace it by the smoothed gaze for all that follows it."""
     state_of(running).pointer = running.pointer
     _steady_pointer(running)
 
@@ -30,7 +29,7 @@ def run_frame(running: GameSession, pointer: Place | None) -> None:
     state, now, settings = state_of(running), time.monotonic(), GAZE.values()
     before = state.gaze
     if pointer and is_on() and (viewport := pointing.viewport_at(pointer[0])):
-        preferences: Any = bpy.context.preferences
+        preferences = bpy.context.preferences
         dwell, resting = state.dwell, state.dwell.resting
         dwell.seconds, dwell.reach = settings.seconds, settings.reach * preferences.system.ui_scale
         near = np.array([pointer[1], before.point if before else pointer[1]], float)
@@ -48,7 +47,7 @@ def run_frame(running: GameSession, pointer: Place | None) -> None:
 
 
 def would_act(running: GameSession, gaze: GazeSample) -> bool:
-    """While an order is being typed, or the view is being pushed, the eyes only point."""
+    """Whether a dwell would do anything. While typing or panning, the eyes only point."""
     state = state_of(running)
     if state.line or (state.panning and gaze.kind not in (BUTTON, REST)):
         return False
@@ -84,7 +83,7 @@ def _act(running: GameSession, viewport: Viewport, gaze: GazeSample) -> None:
 
 
 def _is_target(running: GameSession, name: str, row: int | None) -> bool:
-    """A friend is there to be selected, even one that could be followed."""
+    """Whether a dwell gives an order. On a friend it selects, even if that one could be followed."""
     preview, world = running.preview, running.preview.world
     friend = row is not None and world.units.team[row] in world.units.team[preview.selected]
     if not preview.selected.any() or (friend and not state_of(running).ordering):

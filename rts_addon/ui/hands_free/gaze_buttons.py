@@ -14,7 +14,7 @@ from .state import state_of
 
 
 def provide(running: GameSession) -> Iterator[Button]:
-    """Always the same ones, so that none moves under the eyes."""
+    """Yield the gaze buttons. They are always the same ones, so that none moves under the eyes."""
     if not gaze.is_on():
         return
     state, button = state_of(running), partial(Button, section=FIXED_ROW, disarms=False)
@@ -43,15 +43,18 @@ def provide(running: GameSession) -> Iterator[Button]:
 
 
 def _rest(running: GameSession, _data: None) -> None:
-    state_of(running).dwell.resting ^= True
+    state = state_of(running)
+    state.dwell.resting = not state.dwell.resting
 
 
 def _add(running: GameSession, _data: None) -> None:
-    state_of(running).adding ^= True
+    state = state_of(running)
+    state.adding = not state.adding
 
 
 def _order(running: GameSession, _data: None) -> None:
-    state_of(running).ordering ^= True
+    state = state_of(running)
+    state.ordering = not state.ordering
 
 
 def _deselect(running: GameSession, _data: None) -> None:

@@ -1,4 +1,4 @@
-"""Giving a typed order, and turning the voice on and off."""
+"""The operators that give a typed order, and turn the voice on and off."""
 
 from typing import Any
 
@@ -56,7 +56,7 @@ class RTS_OT_listen(bpy.types.Operator):
         return is_a_game(cls) and needs(cls, not bpy.app.background, "Listening needs a window")
 
     @classmethod
-    def description(cls, _context: Context, _properties: Any) -> str:
+    def description(cls, _context: Context, _properties: object) -> str:
         return f"{cls.__doc__}. {download_note()}"
 
     def execute(self, _context: Context) -> Any:

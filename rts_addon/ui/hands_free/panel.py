@@ -1,9 +1,7 @@
-"""The Hands-free panel."""
-
-from typing import Any
+"""The Hands-free panel: the field for typed orders, the voice and gaze switches, and the last reply."""
 
 import bpy
-from bpy.types import Context, UILayout
+from bpy.types import Context, UILayout, WindowManager
 
 from ..common.panel import SidebarPanel, paragraph
 from ..common.preferences import ADDON
@@ -13,11 +11,11 @@ from . import settings, voice
 from .state import state_of
 
 
-def get_order(_manager: Any) -> str:
+def get_order(_manager: WindowManager) -> str:
     return ""
 
 
-def set_order(_manager: Any, text: str) -> None:
+def set_order(_manager: WindowManager, text: str) -> None:
     if session.game() and text.strip():
         bpy.ops.rts.command(text=text)  # type: ignore[attr-defined]
 
@@ -28,7 +26,7 @@ class RTS_PT_hands_free(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw_header_preset(self, _context: Context) -> None:
-        layout: Any = own_layout(self.layout)
+        layout = own_layout(self.layout)
         if status := voice.status():
             layout.label(text=f"{status}  ", icon="REC")
 

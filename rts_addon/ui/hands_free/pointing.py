@@ -1,8 +1,7 @@
-"""What "here", "there" and "that" mean."""
+"""Resolves "here", "there" and "that" in a sentence to what the pointer is on, or last rested on."""
 
 import math
 import time
-from typing import Any
 
 import bpy
 
@@ -15,48 +14,49 @@ from ..play import clicks
 from ..play.game_session import GameSession
 from .state import PointedAt, state_of
 
-STILL, REST = 12, 0.25  # within this many pixels for this many seconds, the pointer has rested
+REST_PIXELS, REST_SECONDS = 12, 0.25  # within this many pixels for this many seconds, the pointer has rested
 
 
 def viewport_at(region: int) -> Viewport | None:
-    manager: Any = bpy.context.window_manager
+    manager = bpy.context.window_manager
     views = (view for window in manager.windows for view in viewports(window))
     return next((view for view in views if view.region.as_pointer() == region), None)
 
 
 def watch(running: GameSession) -> None:
-    """On its way to the sidebar the pointer crosses the scene, so it is the last rest that counts."""
+    """Track where the pointer rests. It crosses the scene on its way to the sidebar, so rests count most."""
     state, now, preferences = state_of(running), time.monotonic(), bpy.context.preferences
     if not (running.pointer and preferences):
         state.still = state.still[0], math.inf
         return
     (anchor, since), pixel = state.still, running.pointer[1]
-    if math.dist(anchor, pixel) > STILL * preferences.system.ui_scale:
+    if math.dist(anchor, pixel) > REST_PIXELS * preferences.system.ui_scale:
         state.still = pixel, now
         state.passed = state.passed if state.rested else _under_pointer(running) or state.passed
-    elif now - since > REST:
+    elif now - since > REST_SECONDS:
         state.still = pixel, now
         state.rested = _under_pointer(running) or state.rested
 
 
 def spot(running: GameSession) -> PointedAt | None:
+    """Return what is under the pointer, or else where it last rested or passed."""
     state = state_of(running)
     return _under_pointer(running) or state.rested or state.passed
 
 
 def meaning(preview: GamePreview, at: PointedAt | None) -> tuple[Point | None, list[str]]:
-    """The ground there, and the names of the things there, the likeliest first."""
+    """Return the ground there, and the names of the entities and objects there, the likeliest first."""
     if not at:
         return None, []
-    probe = Raycaster(preview, at.ray)
-    last = picking.ending(probe.met)
+    raycaster = Raycaster(preview, at.ray)
+    last = picking.ending(raycaster.met)
     # A unit that has only since walked into the ray does not stand for the place.
     strayed = last and last.kind == "unit" and not at.unit
     point = last.ground if last and not strayed else ground_point(preview, at.ray)
-    things = [hit.id for hit in probe.met if hit.kind == "factory" or hit.id == at.unit]
-    others = [hit.id for hit in probe.met if hit.kind == "unit"]
-    scenery = [obj.name for _, obj in sorted(probe.scenery, key=lambda entry: entry[0])[:1]]
-    return point, list(dict.fromkeys(filter(None, [at.snapped, *things, at.unit, *others, *scenery])))
+    entities = [hit.id for hit in raycaster.met if hit.kind == "factory" or hit.id == at.unit]
+    others = [hit.id for hit in raycaster.met if hit.kind == "unit"]
+    scenery = [obj.name for _, obj in sorted(raycaster.scenery, key=lambda entry: entry[0])[:1]]
+    return point, list(dict.fromkeys(filter(None, [at.snapped, *entities, at.unit, *others, *scenery])))
 
 
 def _under_pointer(running: GameSession) -> PointedAt | None:

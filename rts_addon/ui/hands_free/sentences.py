@@ -1,10 +1,9 @@
 """Carries out a typed or spoken sentence, and says what came of it."""
 
 from dataclasses import replace
-from itertools import compress
-from typing import Any
 
 import bpy
+import numpy as np
 from mathutils import Vector
 
 from ...bridge.blender.hierarchy import is_authored, owner_of, role_of
@@ -19,12 +18,12 @@ from ..play.game_session import SELECT, GameSession
 from . import pointing
 from .state import PointedAt, Reply, state_of
 
-MOST_POINTED = 4
+MAX_POINTED = 4
 _NO_PLACES = ("UNIT", "CARAVAN", "LANDSCAPE")
 
 
 def obey(running: GameSession, text: str, spoken: bool = False, at: PointedAt | None = None) -> Reply:
-    """`at` is where the pointer was as it was said, if that is some time ago."""
+    """Carry out a sentence. `at` is where the pointer was as it was said, if that is some time ago."""
     try:
         understood = _understand(running, text, spoken, at or pointing.spot(running))
         _carry_out(running, understood)
@@ -38,7 +37,9 @@ def obey(running: GameSession, text: str, spoken: bool = False, at: PointedAt | 
 
 def situation_of(running: GameSession) -> Situation:
     preview, ids = running.preview, running.preview.world.units.ids
-    groups = {number: list(compress(ids, members.tolist())) for number, members in running.groups.items()}
+    groups = {
+        number: [ids[row] for row in np.flatnonzero(members)] for number, members in running.groups.items()
+    }
     team = running.team if preview.world.sites.stores else None  # without one, its guess is no better
     return Situation(
         preview.selected_ids, groups, scenery=_places(preview), formation=orders.formation(), team=team
@@ -46,10 +47,10 @@ def situation_of(running: GameSession) -> Situation:
 
 
 def _understand(running: GameSession, text: str, spoken: bool, at: PointedAt | None) -> Interpretation:
-    """ "That" is the first thing under the pointer that makes sense: a tree, or the unit behind it."""
+    """Interpret a sentence. "That" is the first name under the pointer with which it makes sense."""
     point, names = pointing.meaning(running.preview, at)
     situation, problems = replace(situation_of(running), point=point), []
-    for name in names[:MOST_POINTED] or [""]:
+    for name in names[:MAX_POINTED] or [""]:
         try:
             return understand(text, running.preview.world, replace(situation, pointed=name or None), spoken)
         except Problem as problem:
@@ -66,7 +67,7 @@ def _carry_out(running: GameSession, understood: Interpretation) -> None:
     for number, names in understood.groups.items():
         running.groups[number] = running.living(names)
     if understood.formation:
-        manager: Any = bpy.context.window_manager
+        manager = bpy.context.window_manager
         manager.rts.formation = understood.formation
     if understood.playback:
         game_speed.change(running, understood.playback)
@@ -75,7 +76,7 @@ def _carry_out(running: GameSession, understood: Interpretation) -> None:
 
 
 def _places(preview: GamePreview) -> dict[str, Point]:
-    """Whatever stands in the scene can be gone to, tagged or not. An empty makes a waypoint."""
+    """Return the scene's objects as places to go to, tagged or not. An empty makes a waypoint."""
     visibility, places = Visibility(preview.view_layer), {}
     for obj in preview.scene.objects:
         if obj.type in ("CAMERA", "LIGHT") or not is_authored(obj) or role_of(obj) in _NO_PLACES:

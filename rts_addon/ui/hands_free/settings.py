@@ -11,6 +11,8 @@ from ..common.unsaved_preferences import note_change
 
 
 class RTSVoiceSettings(bpy.types.PropertyGroup):
+    """The speech recogniser's section of the preferences."""
+
     program: StringProperty(
         name="Program",
         description="The rts program of the pip package with its voice extra: its path, or a command line",
@@ -32,6 +34,8 @@ class RTSVoiceSettings(bpy.types.PropertyGroup):
 
 
 class RTSGazeSettings(bpy.types.PropertyGroup):
+    """Dwell selection's section of the preferences."""
+
     use: BoolProperty(
         name="Gaze",
         description="During play, resting the pointer on something selects, orders or presses it. "

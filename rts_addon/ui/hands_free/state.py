@@ -1,4 +1,4 @@
-"""What hands-free control remembers of a preview. It goes when the preview does."""
+"""The state of hands-free control, which is kept for each game and goes with it."""
 
 import time
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ Place = tuple[int, Pixel]  # the address of a region, and a pixel of the window
 
 @dataclass(frozen=True)
 class PointedAt:
-    """What "there" and "that" mean."""
+    """A record of where the pointer was, which "there" and "that" refer to."""
 
     ray: Ray
     snapped: str | None = None  # the unit or Job Factory that the gaze holds
@@ -26,6 +26,8 @@ class PointedAt:
 
 @dataclass
 class Reply:
+    """A sentence, and the answer that it got."""
+
     said: str
     answer: str
     refused: bool
@@ -41,7 +43,7 @@ class Reply:
 class CommandLine:
     """The order that is being typed in the viewport."""
 
-    before: str = ""  # the caret
+    before: str = ""  # the text before the caret
     after: str = ""
     back: int = 0  # how far into the history
     draft: str = ""  # what was typed before going there
@@ -49,6 +51,8 @@ class CommandLine:
 
 @dataclass
 class HandsFreeState:
+    """All that typing, voice and gaze remember between frames."""
+
     reply: Reply | None = None
     line: CommandLine | None = None
     pointer: Place | None = None  # as it came, with a tracker's jitter

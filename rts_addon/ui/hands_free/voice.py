@@ -28,58 +28,58 @@ class _VoiceState:
     meant: PointedAt | None = None  # by the sentence that is being recognised
 
 
-_ear: _VoiceState | None = None
+_voice: _VoiceState | None = None
 failure = ""  # why it last stopped by itself
 
 
 def status() -> str:
-    """Empty while it is off."""
-    return _ear.status if _ear else ""
+    """Return what the recogniser is doing, or an empty string while it is off."""
+    return _voice.status if _voice else ""
 
 
 def toggle(running: GameSession, _data: None = None) -> None:
-    if _ear:
+    if _voice:
         stop()
     else:
         _start(running)
 
 
 def run_frame(running: GameSession) -> None:
-    if not (ear := _ear) or ear.running is not running:
+    if not (voice := _voice) or voice.running is not running:
         return
-    listener, now, utterances = ear.listener, time.monotonic(), ear.listener.utterances
-    ear.trail.append((now, pointing.spot(running)))
-    while ear.trail[0][0] < now - LOOK_BACK:
-        ear.trail.popleft()
+    listener, now, utterances = voice.listener, time.monotonic(), voice.listener.utterances
+    voice.trail.append((now, pointing.spot(running)))
+    while voice.trail[0][0] < now - LOOK_BACK:
+        voice.trail.popleft()
     try:
         heard = listener.poll()
     except Problem as problem:
         _fail(running, problem)
         return
     for text in heard:
-        sentences.obey(running, text, spoken=True, at=ear.meant)
-        ear.meant = None
+        sentences.obey(running, text, spoken=True, at=voice.meant)
+        voice.meant = None
     if listener.utterances != utterances:  # recognising takes seconds, and the eyes will not wait
-        ear.meant = ear.trail[0][1]
+        voice.meant = voice.trail[0][1]
     latest = RECOGNISING if listener.busy else LISTENING if listener.ready else LOADING
-    if not listener.running and ear.status == LOADING and not listener.utterances:
+    if not listener.running and voice.status == LOADING and not listener.utterances:
         _fail(running, Problem("Voice", "the program ended before it listened", REMEDY))
     elif not listener.running:
         stop()
-    elif ear.status != latest:
-        ear.status = latest
+    elif voice.status != latest:
+        voice.status = latest
         redraw_viewports()
 
 
 def _start(running: GameSession) -> None:
-    global _ear, failure
+    global _voice, failure
     stop()
     settings, failure = VOICE.values(), ""
     program, model = (bpy.path.abspath(path) for path in (settings.program, settings.model.strip()))
     hint = hint_for(running.preview.world, sentences.situation_of(running))
     try:
         command = listen_command(program, model, settings.device.strip(), hint)
-        _ear = _VoiceState(Listener(command, offline=not bpy.app.online_access), running)
+        _voice = _VoiceState(Listener(command, offline=not bpy.app.online_access), running)
     except Problem as problem:
         _fail(running, problem)
         return
@@ -96,8 +96,8 @@ def _fail(running: GameSession, problem: Problem) -> None:
 
 
 def stop() -> None:
-    global _ear
-    ear, _ear = _ear, None
-    if ear:
-        ear.listener.stop()
+    global _voice
+    voice, _voice = _voice, None
+    if voice:
+        voice.listener.stop()
         redraw_viewports()

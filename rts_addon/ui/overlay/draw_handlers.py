@@ -16,10 +16,10 @@ class DrawHandlers:
     A callback that fails is not retried on every redraw. During play, its time is profiled as "overlay".
     """
 
-    def __init__(self, **stages: Callable[[Any], None]) -> None:
+    def __init__(self, **stages: Callable[[bpy.types.Context], None]) -> None:
         """Each keyword is a draw stage, POST_VIEW or POST_PIXEL, with a function that takes the context."""
         self._stages = stages
-        self._handles: list[Any] = []
+        self._handles: list[object] = []
         self._failed_at = -1
 
     def add(self) -> None:
@@ -31,7 +31,7 @@ class DrawHandlers:
         while self._handles:
             bpy.types.SpaceView3D.draw_handler_remove(self._handles.pop(), "WINDOW")
 
-    def _guarded(self, draw: Callable[[Any], None]) -> None:
+    def _guarded(self, draw: Callable[[bpy.types.Context], None]) -> None:
         context, running = bpy.context, session.current
         try:
             if not running:

@@ -71,9 +71,9 @@ def _draw_status_rows(running: GameSession, viewport: Viewport, speed: float, sc
     if (real := running.profiler.slowed_to) is not None and not running.paused:
         rows.append(([(None, f"Slowed to {real:.2g}x: this machine cannot keep up")], primitives.WARNING, 0))
     rows += [([status], None, 0) for status in hands_free.statuses(running)]
-    studies = world.research(running.team).values()
+    topics = world.research(running.team).values()
     rows += [
-        ([(None, f"{s.label}  {s.progress:.0%}")], None, s.progress) for s in studies if s.status == "running"
+        ([(None, f"{s.label}  {s.progress:.0%}")], None, s.progress) for s in topics if s.status == "running"
     ]
     rows += [
         ([(None, text)], MARKER_COLOURS["move"], 0)

@@ -3,7 +3,7 @@
 Each call for lines or shapes draws a whole array of them in one batch.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 import blf
 import gpu
@@ -135,7 +135,9 @@ def _fill(triangles: Floats, colours: ArrayLike) -> None:
     _batch(shader, "TRIS", triangles, colours).draw(shader)
 
 
-def _batch(shader: Any, kind: Any, points: Floats, colours: ArrayLike) -> Any:
+def _batch(
+    shader: gpu.types.GPUShader, kind: Literal["LINES", "TRIS"], points: Floats, colours: ArrayLike
+) -> gpu.types.GPUBatch:
     given = points.reshape(-1, points.shape[-1])
     flat = np.zeros((len(given), 3), np.float32)  # doubles would silently draw garbage
     flat[:, : given.shape[1]] = given

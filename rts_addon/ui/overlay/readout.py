@@ -48,4 +48,4 @@ def _counts(running: GameSession) -> str:
     preview = running.preview
     rigs = preview.proxies.rigs
     instances = np.count_nonzero(preview.proxies.instanced & preview.render_state.shown)
-    return f"{rigs:,} rig{'s' * (rigs != 1)}, {instances:,} instance{'s' * int(instances != 1)}"
+    return f"{rigs:,} {'rig' if rigs == 1 else 'rigs'}, {instances:,} instance{'' if instances == 1 else 's'}"

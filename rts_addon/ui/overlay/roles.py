@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
@@ -35,7 +34,7 @@ class _RoleGeometry:
     """The overlay's geometry and labels, cached for one state of the scene. Arrays have a row per marking."""
 
     view: SceneSummary
-    by_uid: dict[Any, RoleMarking]  # a scattered entity is keyed by its `member`
+    by_uid: dict[object, RoleMarking]  # a scattered entity is keyed by its `member`
     grounds: list[str]  # the names of the landscape's meshes
     points: Floats  # [M, 3]
     uids: Ints

@@ -2,10 +2,11 @@
 
 import textwrap
 from functools import partial
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from mathutils import Vector
+from numpy.typing import ArrayLike
 
 from ...bridge.playback.game_preview import GamePreview
 from ...bridge.playback.notifications import Notifications
@@ -35,7 +36,9 @@ _NUMBER_COLOURS: dict[str, primitives.Colour] = {
     "resource": (1, 0.88, 0.4, 1),
 }
 # By the region's address, with its view's distance and centre when the filter began.
-_filters: WeakKeyDictionary[Notifications, dict[int, tuple[NumberFilter, float, Any]]] = WeakKeyDictionary()
+_filters: WeakKeyDictionary[Notifications, dict[int, tuple[NumberFilter, float, Vector]]] = (
+    WeakKeyDictionary()
+)
 
 
 def draw(overlays: OverlayProperties, running: GameSession, viewport: Viewport, scale: float) -> None:
@@ -93,7 +96,7 @@ def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float)
                 _draw_bars(above, width, np.array([progress]), icons.TINTS["problem"], scale)
 
 
-def _draw_bars(pixels: Floats, width: Floats, fraction: Floats, colours: Any, scale: float) -> None:
+def _draw_bars(pixels: Floats, width: Floats, fraction: Floats, colours: ArrayLike, scale: float) -> None:
     height = np.minimum(BAR_HEIGHT * scale, np.maximum(width / 4.5, 2))
     size = np.column_stack([width, height]).round()
     low = (pixels - size * (0.5, 0)).round()
@@ -134,13 +137,13 @@ def _recent_problems(preview: GamePreview, seconds: float) -> tuple[Ints, np.nda
 
 def _draw_problems(preview: GamePreview, viewport: Viewport, scale: float) -> None:
     """Draw each problem's message once, however many units report it, and never over another."""
-    rows, faults = _recent_problems(preview, MESSAGE_SECONDS)
+    rows, texts = _recent_problems(preview, MESSAGE_SECONDS)
     if not len(rows):
         return
     pixels, in_view, _ = _heads(preview, viewport, rows)
     placed: list[tuple[float, float, float, float]] = []
     for words in preview.notifications.announced_problems:
-        if not (saying := in_view & (faults == words)).any():
+        if not (saying := in_view & (texts == words)).any():
             continue
         lines = textwrap.wrap(words[:1].upper() + words[1:], 34)
         half = max(primitives.text_width(line, 11 * scale) for line in lines) / 2 + 7 * scale
@@ -177,11 +180,8 @@ def _draw_numbers(running: GameSession, viewport: Viewport, badged: Ints, scale:
     preview = running.preview
     if not len(preview.notifications.numbers):
         return
-    number_filter, row_of, now = (
-        _number_filter(running, viewport),
-        preview.world.units.row,
-        preview.world.time,
-    )
+    number_filter = _number_filter(running, viewport)
+    row_of, now = preview.world.units.row, preview.world.time
     locate, room = partial(_heads, preview, viewport), np.multiply(NUMBER_ROOM, scale)
     screen = ScreenView(locate, room, preview.selected, _favoured(preview, MAX_NUMBERED))
     if not (shown := number_filter.shown(now, screen)):

@@ -1,6 +1,5 @@
 """The world-space pass during play: selection rings, order markers, building ghosts, trails, debug lines."""
 
-from typing import Any
 from weakref import WeakKeyDictionary
 
 import gpu
@@ -19,9 +18,8 @@ VECTOR_SECONDS = 0.5
 TRAIL_LENGTH = 0.9  # how long a shot's trail is, in heights of the shooter
 MAX_TRAILS, MIN_TRAIL_PIXELS = 1000, 3  # only the nearest are drawn, and none shorter in pixels
 _GHOST = np.array([0.45, 0.78, 1])
-_navmesh_cache: WeakKeyDictionary[GameSession, tuple[Any, primitives.Lines]] = (
-    WeakKeyDictionary()
-)  # with a cache key
+# With the world's `navmesh_stamp` when the lines were built.
+_navmesh_cache: WeakKeyDictionary[GameSession, tuple[object, primitives.Lines]] = WeakKeyDictionary()
 
 
 def draw(context: Context, viewport: Viewport, running: GameSession) -> None:

@@ -1,8 +1,8 @@
-"""Where the bar's buttons lie in a viewport. All is in pixels of its region."""
+"""Lays out the command bar's buttons in a viewport. All is in pixels of its region."""
 
 import itertools
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 
@@ -12,12 +12,14 @@ from .buttons import Button
 from .game_session import GameSession
 
 # In pixels at an interface scale of 1.
-HEIGHT, WIDTHS, LETTER = 48, (48, 92), 5.4
+HEIGHT, WIDTHS, LETTER_WIDTH = 48, (48, 92), 5.4
 GAP, PADDING, MARGIN = 3, 4, 8
-MOST_OF_HEIGHT = 0.35  # in a small viewport it shrinks, to cover no more than this
+MAX_HEIGHT_SHARE = 0.35  # in a small viewport it shrinks, to cover no more than this
 
 
 class Rect(NamedTuple):
+    """An axis-aligned rectangle."""
+
     left: float
     bottom: float
     right: float
@@ -36,6 +38,8 @@ class Rect(NamedTuple):
 
 @dataclass(frozen=True)
 class BarLayout:
+    """The places of the bar's buttons, for drawing and for hit tests."""
+
     places: list[tuple[Button, Rect]]
     trays: list[Rect]  # behind each section
     scale: float
@@ -47,24 +51,24 @@ class BarLayout:
         )
 
     def covers(self, pixel: Pixel) -> bool:
-        """With the gaps between its trays, so that a near miss does not drop the selection."""
+        """Whether a pixel is on the bar or in its gaps, so that a near miss does not drop the selection."""
         return any(tray.grown(GAP * self.scale).contains(pixel) for tray in self.trays)
 
 
 def rectangles(running: GameSession, viewport: Viewport) -> dict[str, Rect]:
-    """By the buttons' identifiers."""
+    """Return each button's rectangle, by its identifier."""
     return {button.identifier: rect for button, rect in lay_out(running, viewport).places}
 
 
 def lay_out(running: GameSession, viewport: Viewport) -> BarLayout:
-    """Centred rows, from the bottom up."""
-    preferences: Any = bpy.context.preferences
+    """Place the buttons in centred rows, from the bottom up."""
+    preferences = bpy.context.preferences
     left, bottom, right, top = viewport.uncovered()
     shown, pitch = buttons.current(running), HEIGHT + 2 * PADDING + GAP
     for shrink in (1, 0.85, 0.7, 0.55):
         scale = shrink * (preferences.system.ui_scale or 1)
         rows = _rows(shown, (right - left) / scale - 2 * MARGIN)
-        if len(rows) * pitch * scale <= MOST_OF_HEIGHT * (top - bottom):
+        if len(rows) * pitch * scale <= MAX_HEIGHT_SHARE * (top - bottom):
             break
     places, trays = [], []
     for index, row in enumerate(rows):
@@ -83,10 +87,10 @@ def lay_out(running: GameSession, viewport: Viewport) -> BarLayout:
 
 
 def _width(button: Button) -> float:
-    """Some are fixed, so that nothing moves under the pointer as a name changes."""
+    """Return a button's width. Some are fixed, so that nothing moves under the pointer as a name changes."""
     fixed = button.identifier == "formation" or button.section == buttons.FIXED_ROW
     letters = 10 if fixed else len(button.name)
-    return min(max(letters * LETTER + 10, WIDTHS[0]), WIDTHS[1])
+    return min(max(letters * LETTER_WIDTH + 10, WIDTHS[0]), WIDTHS[1])
 
 
 def _row_width(row: list[list[Button]]) -> float:

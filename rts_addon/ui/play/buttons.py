@@ -36,6 +36,8 @@ _AIMS = {
 
 @dataclass(frozen=True)
 class Button:
+    """One button of the command bar: its look, its key, and what pressing it calls."""
+
     name: str
     identifier: str
     callback: Callable[[GameSession, Any], object]  # takes the data
@@ -52,6 +54,7 @@ class Button:
 
 
 def current(running: GameSession) -> list[Button]:
+    """Return the buttons for the present selection."""
     return [button for provider in PROVIDERS for button in provider(running)]
 
 
@@ -60,7 +63,7 @@ def find(running: GameSession, identifier: str) -> Button | None:
 
 
 def press(running: GameSession, identifier: str) -> bool:
-    """False if it is not on the bar, or is grey; a notice then says why it is."""
+    """Press a button. Returns False if it is not on the bar, or is grey, in which case a notice says why."""
     if not (button := find(running, identifier)):
         return False
     if button.refusal:
@@ -74,7 +77,7 @@ def press(running: GameSession, identifier: str) -> bool:
 
 
 def follow_selection(running: GameSession) -> None:
-    """What is armed leaves with the last unit that has it."""
+    """Disarm a button once no selected unit has it."""
     if running.armed != SELECT and not find(running, running.armed):
         running.arm(SELECT)
 
@@ -83,11 +86,11 @@ def _orders(running: GameSession) -> Iterator[Button]:
     units, rows = running.preview.world.units, np.flatnonzero(running.preview.selected)
     if not len(rows):
         return
-    rooted = "" if units.speed[rows].any() else "None of these units can move"
+    immobile = "" if units.speed[rows].any() else "None of these units can move"
     for identifier, name, tip, refusal in (
         (SELECT, "Select", "Click or drag to select units. It is current unless another is armed", ""),
-        (ATTACK_MOVE, "Attack", "Go to a point, and fight whatever is met on the way", rooted),
-        (PATROL, "Patrol", "Go to a point and back, fighting what is met. Shift adds more points", rooted),
+        (ATTACK_MOVE, "Attack", "Go to a point, and fight whatever is met on the way", immobile),
+        (PATROL, "Patrol", "Go to a point and back, fighting what is met. Shift adds more points", immobile),
     ):
         lit, key = running.armed == identifier, key_bindings.key_of(identifier)
         yield Button(
@@ -133,7 +136,7 @@ def _stances(running: GameSession) -> Iterator[Button]:
 
 
 def _stances_held(running: GameSession) -> list[Any]:
-    """With what was ordered since the last tick, so that the buttons answer while the game is paused."""
+    """Return the selection's stances, counting an order that a pause has kept from running."""
     preview = running.preview
     units, last = preview.world.units, preview.given[-1] if preview.given else None
     if isinstance(last, Stance) and last.time == preview.world.time and last.units == preview.selected_ids:
@@ -202,7 +205,7 @@ def _take_stance(running: GameSession, stance: Any) -> None:
 
 def next_formation(running: GameSession, _data: None = None) -> None:
     names = list(running.preview.world.rules.formations)
-    manager: Any = bpy.context.window_manager
+    manager = bpy.context.window_manager
     manager.rts.formation = names[(names.index(orders.formation()) + 1) % len(names)]
 
 
@@ -214,7 +217,7 @@ def _use(running: GameSession, name: str) -> None:
 
 
 def _switch_back(running: GameSession, name: str) -> None:
-    """The view returns at once, even in a pause."""
+    """Give the user's own view back at once, even in a pause."""
     preview, world = running.preview, running.preview.world
     preview.looking_through = None
     if world.camera and _only_switches_back(world.rules.abilities[name]):

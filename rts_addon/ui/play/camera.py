@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, FloatProperty
-from bpy.types import SpaceView3D, UILayout
+from bpy.types import RegionView3D, SpaceView3D, UILayout
 from mathutils import Euler, Vector
 
 from ...bridge.playback.game_preview import GamePreview
@@ -29,6 +29,8 @@ ZOOMS = {"zoom_in": -1, "zoom_out": 1}
 
 
 class RTSCameraSettings(bpy.types.PropertyGroup):
+    """The RTS camera's section of the preferences."""
+
     use: BoolProperty(
         name="RTS Camera",
         description="During play, look down on the game and pan it as in an RTS. Your view returns on Stop",
@@ -62,10 +64,15 @@ SECTION = Section("camera", "Camera", RTSCameraSettings, _draw)
 
 
 class PlayCamera:
+    """Drives the viewports' views during a game, and saves each before it first moves it.
+
+    Directions and points on the ground are complex numbers, x + yj.
+    """
+
     def __init__(self, preview: GamePreview) -> None:
-        self._preview, self._eyes = preview, UnitCamera(preview)
+        self._preview, self._unit_camera = preview, UnitCamera(preview)
         self.held: dict[str, str] = {}  # by key: the pan or zoom that it is held down for
-        self._users_views: dict[int, SavedView] = {}  # by the address of the space
+        self._saved_views: dict[int, SavedView] = {}  # by the address of the space
         self._overhead: set[int] = set()  # the spaces that the RTS camera has taken over
         self._before_switch: SavedView | None = None
 
@@ -82,17 +89,14 @@ class PlayCamera:
         if not name:
             return
         self._before_switch = self._before_switch or SavedView.of(space)
-        outlook, view = self._eyes.of(name), self._borrow(space)
-        view.view_perspective, view.view_rotation, view.view_distance = (
-            "PERSP",
-            outlook.rotation,
-            outlook.size,
-        )
-        view.view_location = outlook.position + outlook.rotation @ Vector((0, 0, -outlook.size))
-        lens = VIEWPORT_SENSOR / 2 / math.tan(outlook.angle / 2)
+        seen, view = self._unit_camera.view_of(name), self._take_view(space)
+        view.view_perspective = "PERSP"
+        view.view_rotation, view.view_distance = seen.rotation, seen.size
+        view.view_location = seen.position + seen.rotation @ Vector((0, 0, -seen.size))
+        lens = VIEWPORT_SENSOR / 2 / math.tan(seen.angle / 2)
         for key, value in (
             ("lens", min(lens, 250)),
-            ("clip_start", min(space.clip_start, outlook.size / 50)),
+            ("clip_start", min(space.clip_start, seen.size / 50)),
         ):
             if not math.isclose(getattr(space, key), value, rel_tol=1e-4):
                 setattr(space, key, value)
@@ -102,15 +106,18 @@ class PlayCamera:
         settings = SECTION.values()
         if not settings.use or self._before_switch:
             return
-        view = self._borrow(space)
+        view = self._take_view(space)
         if space.as_pointer() not in self._overhead or view.view_perspective == "CAMERA":
             self._overhead.add(space.as_pointer())
             self._look_down(view)
         if zoom := sum(ZOOMS.get(action, 0) for action in self.held.values()):
-            view.view_distance = self._within_reach(view.view_distance * ZOOM_RATE ** (zoom * seconds))
+            view.view_distance = self._clamp_distance(view.view_distance * ZOOM_RATE ** (zoom * seconds))
         _clip_to(space, view.view_distance)
         here = complex(*view.view_location.xy)
-        if push := sum(PANS.get(action, 0) for action in self.held.values()) or edge * settings.use_edges:
+        push = sum(PANS.get(action, 0) for action in self.held.values())
+        if not push and settings.use_edges:
+            push = edge
+        if push:
             if playback.follow:  # setting it redraws the whole window
                 playback.follow = False
             right = complex(*(view.view_rotation @ Vector((1, 0, 0))).xy)
@@ -123,24 +130,24 @@ class PlayCamera:
             self._aim(view, goal + (here - goal) * math.exp(-FOLLOW_RATE * seconds))
 
     def centre(self, space: SpaceView3D) -> None:
-        """On the selection."""
+        """Centre the view on the selection."""
         if not self._before_switch and (goal := self._middle_of_selection()) is not None:
-            view = self._borrow(space)
+            view = self._take_view(space)
             if view.view_perspective == "CAMERA":
                 self._look_down(view)
             self._aim(view, goal)
 
     def restore(self) -> None:
-        while self._users_views:
-            self._users_views.popitem()[1].restore()
+        while self._saved_views:
+            self._saved_views.popitem()[1].restore()
 
-    def _borrow(self, space: SpaceView3D) -> Any:
-        if space.as_pointer() not in self._users_views:
-            self._users_views[space.as_pointer()] = SavedView.of(space)
+    def _take_view(self, space: SpaceView3D) -> RegionView3D:
+        if space.as_pointer() not in self._saved_views:
+            self._saved_views[space.as_pointer()] = SavedView.of(space)
         return space.region_3d
 
-    def _look_down(self, view: Any) -> None:
-        """At the ground that was in the middle of the view, from the same side."""
+    def _look_down(self, view: RegionView3D) -> None:
+        """Look down on the ground that was in the middle of the view, from the same side."""
         view.update()
         eye, rotation, _ = view.view_matrix.inverted().decompose()
         point = ground_point(self._preview, Ray(eye, rotation @ Vector((0, 0, -1))))
@@ -148,15 +155,15 @@ class PlayCamera:
         view.view_perspective = "PERSP"
         view.view_rotation = Euler((TILT, 0, math.atan2(right.y, right.x))).to_quaternion()
         self._aim(view, complex(*(point or self._preview.render_state.position[:, :2].mean(axis=0))))
-        view.view_distance = self._within_reach((eye - view.view_location).length)
+        view.view_distance = self._clamp_distance((eye - view.view_location).length)
 
-    def _aim(self, view: Any, point: complex) -> None:
+    def _aim(self, view: RegionView3D, point: complex) -> None:
         world = self._preview.world
         bounds = world.scenario.terrain.bounds
         spot = np.array([[point.real, point.imag]])
         view.view_location = world.on_ground(np.clip(spot, *bounds) if bounds else spot)[0]
 
-    def _within_reach(self, distance: float) -> float:
+    def _clamp_distance(self, distance: float) -> float:
         nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.proxies.height))
         spread = math.hypot(*map(np.ptp, self._preview.render_state.position.T[:2]))
         return float(np.clip(distance, nearest, max(furthest, OVERVIEW * spread)))
@@ -167,7 +174,7 @@ class PlayCamera:
 
 
 def _clip_to(space: SpaceView3D, distance: float) -> None:
-    """Nothing is cut off, and depths stay apart. In steps, since each change redraws the whole window."""
+    """Fit the clipping range to the distance. It moves in steps, since each change redraws the window."""
     start, end = (share * distance for share in CLIPPING)
     if not start / 2 < space.clip_start < start * 2:
         space.clip_start = start

@@ -1,7 +1,6 @@
-"""What a click at a pixel of the window does. None of it needs an event, so anything may click."""
+"""Carries out clicks and drags at pixels of the window. It needs no event, so the gaze clicks here too."""
 
 import math
-from typing import Any
 
 import bpy
 import numpy as np
@@ -40,10 +39,10 @@ def right_click(running: GameSession, viewport: Viewport, pixel: Pixel, queue: b
     if running.armed != SELECT or on_bar(running, viewport, pixel):
         running.arm(SELECT)
         return
-    preview, probe = running.preview, _probe(running, viewport, pixel)
-    found = probe.order() if preview.selected.any() else None
+    preview, raycaster = running.preview, _cast_ray(running, viewport, pixel)
+    found = raycaster.order() if preview.selected.any() else None
     if _inspecting(running):
-        running.trace = pick_trace.of_right_click(preview, probe, found)
+        running.trace = pick_trace.of_right_click(preview, raycaster, found)
     if isinstance(found, str):
         orders.target(running, found, queue)
     elif found:
@@ -61,14 +60,14 @@ def armed_ability(running: GameSession) -> tuple[str, Ability] | None:
 
 def tolerance(running: GameSession, viewport: Viewport) -> Floats:
     """[N]: how far off each unit a click may be."""
-    preferences: Any = bpy.context.preferences
+    preferences = bpy.context.preferences
     return (
         NEAR_MISS * preferences.system.ui_scale * viewport.pixel_size(running.preview.render_state.position)
     )
 
 
 def select(running: GameSession, chosen: Bools, extend: bool = False) -> None:
-    """With `extend` they are added, or taken out if all of them are in already."""
+    """Select these units. With `extend`, add them, or take them out if all are in already."""
     selected = running.preview.selected
     if extend:
         chosen = selected & ~chosen if selected[chosen].all() else selected | chosen
@@ -76,16 +75,18 @@ def select(running: GameSession, chosen: Bools, extend: bool = False) -> None:
 
 
 def select_alike(running: GameSession, viewport: Viewport, row: int, extend: bool = False) -> None:
+    """Select the units in view that have this one's type and team."""
     preview, units = running.preview, running.preview.world.units
     alike = (units.type == units.type[row]) & (units.team == units.team[row])
     in_view = viewport.project(preview.render_state.position)[1] & selectable(preview)
-    preview.selected = (preview.selected & extend) | (alike & in_view)
+    chosen = alike & in_view
+    preview.selected = preview.selected | chosen if extend else chosen
 
 
 def select_box(
     running: GameSession, viewport: Viewport, corner: Pixel, opposite: Pixel, extend: bool = False
 ) -> None:
-    """Of one team, so that a box drawn over a fight takes only one side."""
+    """Select the units in a box. It takes one team, so that a box over a fight gets only one side."""
     preview, team = running.preview, running.preview.world.units.team
     low, high = np.sort([viewport.local(corner), viewport.local(opposite)], axis=0)
     inside = np.zeros(len(team), bool)
@@ -101,18 +102,18 @@ def select_box(
 
 
 def select_scenery(running: GameSession, viewport: Viewport, pixel: Pixel) -> None:
-    """Blender's own selection, so that the user can drag an obstacle with G."""
-    objects, probe = running.preview.view_layer.objects, Raycaster(running.preview, viewport.ray(pixel))
+    """Select an object with Blender's own selection, so that the user can drag an obstacle with G."""
+    objects, raycaster = running.preview.view_layer.objects, Raycaster(running.preview, viewport.ray(pixel))
     running.preview.selected[:] = False
     for obj in objects.selected[:]:
         obj.select_set(False)
-    if probe.scenery:
-        objects.active = min(probe.scenery, key=lambda entry: entry[0])[1]
+    if raycaster.scenery:
+        objects.active = min(raycaster.scenery, key=lambda entry: entry[0])[1]
         objects.active.select_set(True)
 
 
 def move_along(running: GameSession, viewport: Viewport, left: Pixel, right: Pixel) -> Move | None:
-    """A drag draws the formation's front, from its left end to its right."""
+    """Return the move that a right drag means. The drag draws the formation's front, from left to right."""
     names = running.preview.selected_ids
     start, end = (ground_point(running.preview, viewport.ray(pixel)) for pixel in (left, right))
     if not (names and start and end) or math.dist(start, end) < 1e-3:
@@ -130,20 +131,23 @@ def _inspecting(running: GameSession) -> bool:
     return bool(running.preview.scene.rts.overlays.click)
 
 
-def _probe(running: GameSession, viewport: Viewport, pixel: Pixel) -> Raycaster:
+def _cast_ray(running: GameSession, viewport: Viewport, pixel: Pixel) -> Raycaster:
     return Raycaster(running.preview, viewport.ray(pixel), thorough=_inspecting(running))
 
 
 def _pick(running: GameSession, viewport: Viewport, pixel: Pixel) -> int | None:
-    probe = _probe(running, viewport, pixel)
-    row = probe.unit(tolerance(running, viewport))
+    raycaster = _cast_ray(running, viewport, pixel)
+    row = raycaster.unit(tolerance(running, viewport))
     if _inspecting(running):
-        running.trace = pick_trace.of_left_click(running.preview, probe, row)
+        running.trace = pick_trace.of_left_click(running.preview, raycaster, row)
     return row
 
 
 def aim(running: GameSession, viewport: Viewport, pixel: Pixel, shift: bool, row: int | None = None) -> None:
-    """At `row`, if given. After a miss it stays armed. With Shift, so do attack-move and patrol."""
+    """Give the armed button its target: the unit in `row`, or else what is at the pixel.
+
+    After a miss it stays armed. With Shift, so do attack-move and patrol.
+    """
     preview, armed = running.preview, armed_ability(running)
     on_a_unit = bool(armed and armed[1].target in ON_A_UNIT)
     if row is None and (on_a_unit or running.armed == buttons.ATTACK_MOVE):

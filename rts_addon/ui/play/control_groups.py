@@ -1,7 +1,6 @@
-"""Control groups."""
+"""Control groups: selections that the player stores on the number keys and recalls."""
 
 import time
-from typing import Any
 
 import bpy
 import numpy as np
@@ -17,14 +16,15 @@ def members(running: GameSession, number: int) -> Bools:
 
 
 def assign(running: GameSession, number: int, add: bool = False) -> None:
-    running.groups[number] = running.preview.selected | (members(running, number) & add)
+    selected = running.preview.selected
+    running.groups[number] = selected | members(running, number) if add else selected.copy()
 
 
 def recall(running: GameSession, number: int) -> None:
-    """A second time in quick succession, it centres the view on them."""
+    """Select a group. A second time in quick succession, centre the view on it."""
     if not (chosen := members(running, number)).any():
         return
-    preferences: Any = bpy.context.preferences
+    preferences = bpy.context.preferences
     (last, when), now = running.last_recall, time.monotonic()
     running.preview.selected, running.last_recall = chosen, (number, now)
     twice = last == number and now - when < preferences.inputs.mouse_double_click_time / 1000

@@ -192,7 +192,7 @@ class GameSession(Session):
             self.seek(self.seek_target, lambda: time.monotonic() - self._clock < SEEK_FRAME)
         elif self._take_in_edits():
             self.step(0)
-        elif self._focus_changed and self.preview.proxies.troops:
+        elif self._focus_changed and self.preview.proxies.batches:
             self.preview.show(self._pacer.lag)
             redraw_viewports(sidebar=False)
         elif self.markers:

@@ -1,7 +1,5 @@
 """Pausing, stepping and the speed, for keys, buttons and sentences alike."""
 
-from typing import Any
-
 import bpy
 
 from .base_session import Session
@@ -11,12 +9,12 @@ _TICKS = {"step": 1, "step_back": -1}
 
 
 def toggle_pause(running: Session, _data: None = None) -> None:
-    running.paused ^= True
+    running.paused = not running.paused
 
 
 def change(running: Session, how: str) -> None:
     """`how` is pause, play, step, step_back, faster or slower."""
-    manager: Any = bpy.context.window_manager
+    manager = bpy.context.window_manager
     playback = manager.rts
     if how == "faster":
         playback.speed = next((speed for speed in SPEEDS if speed > playback.speed), playback.speed)

@@ -1,4 +1,4 @@
-"""Which key does what during play. Each can be rebound in the preferences."""
+"""The key bindings during play, and their section of the preferences, where each can be changed."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -79,7 +79,7 @@ def pressed_key(context: bpy.types.Context, event: bpy.types.Event) -> str:
         return "EQUAL"
     if event.unicode == ")" and not event.shift:
         return "MINUS"
-    preferences: Any = context.preferences
+    preferences = context.preferences
     return _EMULATED.get(event.type, event.type) if preferences.inputs.use_emulate_numpad else event.type
 
 
@@ -89,7 +89,7 @@ def holds_ctrl(event: bpy.types.Event) -> bool:
 
 
 def key_of(action: str) -> str:
-    """An event type, or NONE."""
+    """Return the event type that an action is bound to, or NONE."""
     key = getattr(SECTION.values(), action)
     return NONE if key in _NOT_KEYS else key or NONE
 
@@ -110,7 +110,7 @@ def ability_keys(abilities: Mapping[str, Ability]) -> dict[str, str]:
 
 
 def wanted_key(name: str, ability: Ability) -> str:
-    """The user's own choice, or else the scene's."""
+    """Return an ability's key: the user's own choice, or else the scene's."""
     action = f"ability_{name}"
     if action in _ABILITIES and key_of(action) != (_ABILITIES[action][1] or NONE):
         return key_of(action)
@@ -118,7 +118,7 @@ def wanted_key(name: str, ability: Ability) -> str:
 
 
 def key_name(key: str) -> str:
-    """As it is printed on the key."""
+    """Return the name that is printed on the key."""
     return "" if key == NONE else _EVENTS[key].description or _EVENTS[key].name
 
 

@@ -20,7 +20,7 @@ _MARKER_OF_RESULT = {
 
 @dataclass(frozen=True)
 class OrderMarker:
-    """Acknowledges an order, for a moment of real time."""
+    """A ring on the ground that acknowledges an order, and fades within a second of real time."""
 
     kind: str  # move, job, build, escort or attack
     position: tuple[float, float]

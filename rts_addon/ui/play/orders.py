@@ -11,7 +11,7 @@ from .order_markers import markers_of
 
 
 def formation() -> str:
-    """That of the next move."""
+    """Return the formation of the next move."""
     return bpy.context.window_manager.rts.formation
 
 
@@ -33,12 +33,12 @@ def patrol(running: GameSession, point: Point, queue: bool = False) -> None:
 
 
 def target(running: GameSession, name: str, queue: bool = False) -> None:
-    """What a right click on that Job Factory or unit means."""
+    """Give the order that a right click on that Job Factory or unit means."""
     give(running, Target(running.preview.selected_ids, name, queue=queue))
 
 
 def use(running: GameSession, name: str, at: Point | None = None, on: str | None = None) -> bool:
-    """False, with a notice that says why, if none of the selection can."""
+    """Use an ability. Returns False, with a notice that says why, if none of the selection can."""
     preview, world = running.preview, running.preview.world
     row = None if on is None else world.units.row[on]
     if refusal := world.ability_refusal(np.flatnonzero(preview.selected), name, row):

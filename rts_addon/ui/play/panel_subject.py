@@ -1,8 +1,8 @@
-"""The object that the panels are about."""
+"""Decides which objects the panels are about: the game's selection, or else Blender's."""
 
 from typing import Any
 
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from . import session
@@ -24,7 +24,7 @@ def subject_is_selected(context: Context) -> bool:
     return bool(context.view_layer.objects.selected) and not (running and running.preview.selected.any())
 
 
-def chosen_objects(context: Context) -> list[Any]:
+def chosen_objects(context: Context) -> list[Object]:
     return (
         list(context.view_layer.objects.selected) if subject_is_selected(context) else selected_units(context)
     )
@@ -35,7 +35,7 @@ def subject_unit(context: Context) -> Any:
     return obj if obj and role_of(obj) in UNIT_ROLES else None
 
 
-def selected_units(context: Context) -> list[Any]:
+def selected_units(context: Context) -> list[Object]:
     """Each tagged object once, however many of its army are selected."""
     if (running := session.game()) and (rows := running.selected_per_object):
         objects, ids = running.preview.objects_by_id(), running.preview.world.units.ids

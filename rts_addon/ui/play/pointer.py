@@ -14,7 +14,7 @@ from .key_bindings import holds_ctrl
 
 DRAG = {"LEFTMOUSE": 6, "RIGHTMOUSE": 20}  # pixels; an order is often given with the hand still moving
 EDGE_BAND, EDGE_DELAY = 24, 0.2  # pixels, and seconds: passing through on the way to the sidebar pans nothing
-PATIENCE = 3  # at most one part in this many of a drag goes on planning slots
+PLANNING_SHARE = 3  # at most one part in this many of a drag goes on planning slots
 
 
 @dataclass
@@ -32,6 +32,8 @@ class _Press:
 
 
 class Pointer:
+    """The mouse's state machine during a game: press, drag, release, double click and edge panning."""
+
     def __init__(self, session: GameSession) -> None:
         self._session = session
         self._press: _Press | None = None
@@ -44,7 +46,7 @@ class Pointer:
 
     @property
     def edge(self) -> complex:
-        """The way in which it pushes the RTS camera."""
+        """The direction in which the pointer pushes the RTS camera, as x + yj."""
         return self._edge[0] if not self.busy and time.monotonic() - self._edge[1] > EDGE_DELAY else 0
 
     def handle(self, context: Context, event: Event) -> bool:
@@ -84,7 +86,7 @@ class Pointer:
         redraw_viewports()
 
     def leave(self) -> None:
-        """It has gone to another window."""
+        """Forget the pointer, which has gone to another window."""
         self.cancel()
         self._edge, self._session.pointer = (0, 0.0), None
 
@@ -100,8 +102,10 @@ class Pointer:
             (x, y), (left, bottom, right, top) = viewport.local(pixel), viewport.uncovered()
             band = EDGE_BAND * context.preferences.system.ui_scale
             edge = complex((x > right - band) - (x < left + band), (y > top - band) - (y < bottom + band))
-            edge *= not (edge and clicks.on_bar(running, viewport, pixel))
-        self._edge = edge, self._edge[1] if self._edge[0] else time.monotonic()
+            if edge and clicks.on_bar(running, viewport, pixel):
+                edge = 0j
+        was_at_edge, since = self._edge
+        self._edge = edge, since if was_at_edge else time.monotonic()
 
     def _hover(self, context: Context, pixel: Pixel) -> None:
         running, viewport = self._session, viewport_under(context, pixel)
@@ -122,12 +126,12 @@ class Pointer:
         redraw_viewports(sidebar=False)
 
     def _plan_slots(self, viewport: Viewport, press: _Press) -> None:
-        """For an army that takes a while, so its slots follow the hand in steps."""
+        """Preview a right drag's formation. For an army that is slow, so its slots follow in steps."""
         if not press.unplanned or (began := time.monotonic()) < press.plans_at:
             return
         if move := clicks.move_along(self._session, viewport, press.pixel, press.unplanned):
             self._session.planned_slots = self._session.preview.world.plan_slots(move)
-        press.unplanned, press.plans_at = None, began + PATIENCE * (time.monotonic() - began)
+        press.unplanned, press.plans_at = None, began + PLANNING_SHARE * (time.monotonic() - began)
         redraw_viewports(sidebar=False)
 
     def _release(self, context: Context, viewport: Viewport, press: _Press, event: Event) -> None:
@@ -147,7 +151,7 @@ class Pointer:
             self._click(context, viewport, press.pixel, event.shift)
 
     def _click(self, context: Context, viewport: Viewport, pixel: Pixel, shift: bool) -> None:
-        """A modal operator is never told of a double click."""
+        """Click, and detect a double click, of which a modal operator is never told."""
         row, now = clicks.left_click(self._session, viewport, pixel, shift), time.monotonic()
         last_row, last_time = self._last_click
         double = (

@@ -1,4 +1,4 @@
-"""Key hints in the status bar."""
+"""Shows the mouse and key hints of a game or an audition in Blender's status bar."""
 
 from typing import Any
 
@@ -58,7 +58,7 @@ def hide() -> None:
 
 
 def icon_of(key: str) -> str | None:
-    """Which keys have one depends on Blender's version."""
+    """Return a key's icon, or None. Which keys have one depends on Blender's version."""
     icons: Any = bpy.types.UILayout.bl_rna.functions["label"].parameters["icon"].enum_items
     name = key if key.startswith(("MOUSE_", "EVENT_")) else _ICON_OF_KEY.get(key, f"EVENT_{key}")
     return name if name in icons else None

@@ -1,6 +1,4 @@
-"""How a play is shown and steered."""
-
-from typing import Any
+"""The property groups of playback: the overlays' switches, and the running game's speed and time."""
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
@@ -21,7 +19,7 @@ def _formations() -> list[str]:
     return list((session.current.preview.world.rules if session.current else Rules()).formations)
 
 
-def _formation_items(_owner: Any, _context: Context) -> list[tuple[str, str, str]]:
+def _formation_items(_owner: object, _context: Context) -> list[tuple[str, str, str]]:
     return [_items.setdefault(name, (name, label_of(name), "")) for name in _formations()]
 
 
@@ -58,6 +56,8 @@ def _set_share(playback: PlaybackProperties, share: float) -> None:
 
 
 class RTSOverlays(bpy.types.PropertyGroup):
+    """`Scene.rts.overlays`: a switch for each overlay."""
+
     roles: setting(BoolProperty, "Roles", "Show each object's role and radius while authoring", default=True)
     health: setting(
         BoolProperty, "Health Bars", "Show the health of selected and wounded units", default=True
@@ -86,7 +86,7 @@ class RTSOverlays(bpy.types.PropertyGroup):
 
 
 class RTSPlayback(bpy.types.PropertyGroup):
-    """No file keeps these."""
+    """`WindowManager.rts`: the transport and the next formation of the running game. No file keeps these."""
 
     speed: FloatProperty(
         name="Speed", description="How fast game time runs", default=1, min=0.05, max=16, soft_max=4

@@ -46,7 +46,7 @@ def spawn(top, count, **detail):
 def shapes():
     """By row: the vertices that are drawn for each unit, be it a real rig or an instance."""
     cast, found = session.current.preview.proxies, {}
-    troops = {troop.points.obj: troop for troop in cast.troops}
+    troops = {troop.points.obj: troop for troop in cast.batches}
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         owner = (instance.parent if instance.is_instance else instance.object).original
         if instance.object.type != "MESH" or not instance.object.data.polygons:
@@ -84,6 +84,6 @@ def worst_instance_error():
     preview = session.current.preview
     rigs, instances = as_shown("RIGS"), as_shown("INSTANCES")
     assert rigs.keys() == instances.keys() and not preview.proxies.rigs
-    troops, layers = preview.proxies.troops, preview.render_state.layers
+    troops, layers = preview.proxies.batches, preview.render_state.layers
     rows = [row for troop in troops for row in troop.rows[troop.poses.reels.agree(layers[troop.rows])]]
     return max(gap(rigs[row], instances[row]) / preview.proxies.height[row] for row in rows)

@@ -208,12 +208,12 @@ def test_switch_camera_rides_on_the_units_camera_and_the_way_back_is_always_ther
     preview = play()
     buttons.press(choose("Mage"), "ability:switch_camera")
     eyes = UnitCamera(preview)
-    assert eyes.of("Mage").rotation.to_euler()[:] == pytest.approx((1, 0, 0), abs=1e-4)
+    assert eyes.view_of("Mage").rotation.to_euler()[:] == pytest.approx((1, 0, 0), abs=1e-4)
     preview.give(Use(("Mage",), "teleport", at=(9, -9)))
     bpy.ops.rts.step(ticks=2)
     assert preview.looking_through == "Mage"
-    assert (eyes.of("Mage").position - Vector((9, -9, 5))).length < 1e-3
-    assert eyes.of("Peon").position[:] == pytest.approx((3, -0.5, 1.9), abs=0.11)  # from its face
+    assert (eyes.view_of("Mage").position - Vector((9, -9, 5))).length < 1e-3
+    assert eyes.view_of("Peon").position[:] == pytest.approx((3, -0.5, 1.9), abs=0.11)  # from its face
     assert buttons.press(choose(), "ability:switch_back") and not preview.looking_through and not bar()
     bpy.ops.rts.stop()
     assert not differences(authored)

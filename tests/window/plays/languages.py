@@ -33,5 +33,5 @@ def play_in_japanese(user):
     yield from user.look_at((0, 0, 0), 40)
     yield from user.operate(bpy.ops.rts.play)
     yield from user.click(user.pixel_of("Red#7", 0.9))
-    assert user.selected == {"Red#7"} and user.preview.proxies.troops
+    assert user.selected == {"Red#7"} and user.preview.proxies.batches
     yield from user.shot("playing-ja_JP")

@@ -255,7 +255,7 @@ def test_switch_camera_rides_on_any_members_own_camera(mode):
         preview.give(Use((f"Biped#{row}",), "switch_camera"))
         rts.step(ticks=2)
         assert preview.looking_through == f"Biped#{row}" and preview.proxies.rigs <= 2
-        assert eyes.of(f"Biped#{row}").position[:] == pytest.approx(
+        assert eyes.view_of(f"Biped#{row}").position[:] == pytest.approx(
             preview.render_state.position[row] + (0, 0, 5)
         )
 

@@ -144,7 +144,7 @@ def test_props_variants_and_a_load_carried_over_walking_legs():
     preview.give(Target(("Biped#0",), "Tree"))
     for _ in range(25):
         assert worst_instance_error() < 0.01
-        if preview.proxies.troops[0].poses.reels.agree(preview.render_state.layers)[0]:
+        if preview.proxies.batches[0].poses.reels.agree(preview.render_state.layers)[0]:
             seen.add((preview.world.unit("Biped#0").state, len(shapes()[0])))
         rts.step(ticks=12)
     assert {("idle", 40), ("chop", 48), ("carry", 48)} <= seen
@@ -183,7 +183,7 @@ def test_it_is_kept_between_plays_and_through_a_reload_and_shared_by_armies_in_o
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert sampled_by(play) == 0
-    pieces = [troop.poses.pieces[0] for troop in session.current.preview.proxies.troops]
+    pieces = [troop.poses.pieces[0] for troop in session.current.preview.proxies.batches]
     assert [piece.mesh.materials[:] for piece in pieces] == [[None], [bpy.data.materials["Red"]]]
 
 
@@ -232,10 +232,10 @@ def test_an_edit_refreshes_it(edit, playing):
 def test_an_edit_of_one_action_samples_that_alone_and_one_of_a_figure_nothing():
     character = spawn(walker(), 20)
     everything = sampled_by(play)
-    troops = session.current.preview.proxies.troops
+    troops = session.current.preview.proxies.batches
     character.rts.unit_type.damage += 1
     rts.step(ticks=2), rts.step()
-    assert session.current.preview.proxies.troops == troops
+    assert session.current.preview.proxies.batches == troops
     edit_action(character)
     assert 0 < sampled_by(rts.step) < everything / 2
 

@@ -191,7 +191,7 @@ def test_between_frames_members_go_straight_never_spin_and_keep_their_pose_and_a
 def test_rows_past_what_a_float_can_count_are_found():
     army("Host", 2)
     count, frames = 4001, 4300
-    samples = ArmySamples("Long", "blue", slice(0, count), play().proxies.troops[0].poses, frames)
+    samples = ArmySamples("Long", "blue", slice(0, count), play().proxies.batches[0].poses, frames)
     samples.trajectories.position[-1, :, 0] = np.arange(count)
     samples.write(np.ones(count), 1, bpy.context.scene.collection, mark_throwaway)
     go_to(frames - 1)

@@ -3,7 +3,7 @@
 import os
 
 import bpy
-from bl_ext.user_default.rts_preview.ui.animation.view import reading
+from bl_ext.user_default.rts_preview.ui.animation.view import animator_status
 
 from tests.snapshot import differences, snapshot
 
@@ -56,7 +56,7 @@ def step_until(user, condition):
             return (yield from user.wait())
         with user.in_viewport():
             bpy.ops.rts.step(ticks=1)
-    raise AssertionError(reading())
+    raise AssertionError(animator_status())
 
 
 def audition(user, action):
@@ -66,7 +66,7 @@ def audition(user, action):
     assert user.running.paused and (yield from user.find("rts.audition", state="walk")) == walk
 
     yield from user.push("rts.audition", state="cleave")
-    yield from step_until(user, lambda: reading().progress.get("cleave", 0) > 0.55)
+    yield from step_until(user, lambda: animator_status().progress.get("cleave", 0) > 0.55)
     frame = user.preview.shown_clip().frame
     yield from user.push("rts.mark_hit_here")
     assert [(marker.name, marker.frame) for marker in action.pose_markers] == [("hit", frame)]
@@ -74,7 +74,11 @@ def audition(user, action):
 
     yield from user.push("rts.audition", state="stunned")
     yield from user.key("RIGHT_ARROW")
-    assert user.running.paused and reading().fade[:2] == ("cleave", "stunned") and reading().weights["cleave"]
+    assert (
+        user.running.paused
+        and animator_status().fade[:2] == ("cleave", "stunned")
+        and animator_status().weights["cleave"]
+    )
     yield from user.shot("animator-5-stunned-in-mid-swing")
     yield from user.key("ESC")
     yield from user.find("rts.mark_hit")
