@@ -35,6 +35,12 @@ def play_an_audition_lights_the_graph_and_takes_in_an_edited_action(user):
     picture = yield from user.shot("1-walk")
     assert lit(picture, graph.MAIN) > 300 and lit(picture, graph.URGENT) < 100
 
+    for button in ("LEFTMOUSE", "RIGHTMOUSE"):  # they would select a puppet, or open a menu
+        yield from user.click(user.pixel(user.preview.render_state.position[0] + (0, 0, 1)), button)
+    assert layer.objects.active == unit
+    yield from user.key("SPACE")
+    assert user.running.paused
+
     yield from user.open_panel("Transitions")
     with user.in_viewport():
         for state, ticks in (("chop", 12), ("stunned", 2)):
