@@ -279,7 +279,7 @@ def test_a_cut_to_a_member_looks_from_where_the_play_does(kind, has_camera):
     orders = Move(("Pikes",), (9, 3)), Use(("Pikes#2",), "switch_camera", time=0.5)
     take = script(*orders, bake_cameras=True, bake_armies=kind)
     bpy.context.scene.rts.detail.mode = "RIGS"
-    ((_, outlook),) = [(frame, UnitCamera(preview).of("Pikes#2")) for frame, preview in moments([36])]
+    ((_, outlook),) = [(frame, UnitCamera(preview).view_of("Pikes#2")) for frame, preview in moments([36])]
     bpy.ops.rts.bake(seconds=2)
     show_bake(take)
     go_to(36)
