@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-LARGE_BYTES = 4096  # bytes, from which an array is worth comparing with an earlier copy
+LARGE_BYTES = 4096  # the size from which an array is worth comparing with an earlier copy
 
 _IMMUTABLE = frozenset({int, float, complex, bool, str, bytes, type(None), slice, frozenset, FunctionType})
 
@@ -41,7 +41,7 @@ class Cloner:
         self._shared_types: set[Any] = set(_IMMUTABLE)  # those of the types met so far that are not copied
         self._copied: set[type] = set()
         self._self_copying: set[type] = set()  # those of them that have a quicker `__copy__`
-        self._copies = {id(original): stand_in for original, stand_in in substitutes}
+        self._copies = {id(original): substitute for original, substitute in substitutes}
         self._earlier = earlier or {}
 
     def clone(self, value: Any) -> Any:

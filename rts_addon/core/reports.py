@@ -141,11 +141,15 @@ def summarize(game: Game, most: int = 8) -> str:
         for row, name in enumerate(ids[:most])
     ]
     problems = sorted(game.journal.last_problem.values(), key=lambda event: -event.tick)[:most]
-    said = [f"At {event.tick * DT:.1f} s, {event.subject}: {event.detail}" for event in problems]
-    said += [f"{label_of(name, job)} {job.doubt}" for name, job in game.rules.job_types.items() if job.doubt]
+    remarks = [f"At {event.tick * DT:.1f} s, {event.subject}: {event.detail}" for event in problems]
+    remarks += [
+        f"{label_of(name, job)} {job.doubt}" for name, job in game.rules.job_types.items() if job.doubt
+    ]
     if stock := {team: dict(amounts) for team, amounts in game.stock.by_team.items() if amounts}:
-        said.append(f"The stock is {stock}")
-    return ". ".join([", ".join(doing + ["and so on"] * (len(ids) > most)) or "There are no units", *said])
+        remarks.append(f"The stock is {stock}")
+    if len(ids) > most:
+        doing.append("and so on")
+    return ". ".join([", ".join(doing) or "There are no units", *remarks])
 
 
 def _job_of(game: Game, row: int) -> tuple[Destination | None, Vector]:
@@ -153,7 +157,8 @@ def _job_of(game: Game, row: int) -> tuple[Destination | None, Vector]:
     if game.units.fighting[row]:
         rows, enemy = np.array([row]), int(game.combat.enemy[row])
         there = game.units.stroking[row] or game.combat.in_reach(rows, np.array([enemy]))[0]
-        return enemy, plan(job_types.DEFEATED, frozenset([job_types.AT_TARGET] * bool(there)), FIGHTING) or ()
+        facts = frozenset([job_types.AT_TARGET] if there else [])
+        return enemy, plan(job_types.DEFEATED, facts, FIGHTING) or ()
     if job := game.job_system.jobs.get(row):
         return job.target, job.vector
     if group := game.escorts.group_of.get(row):

@@ -1,6 +1,7 @@
-"""A play that can be wound back and forth.
+"""Lets a play be wound back and forth, by checkpoints and deterministic replay.
 
-It keeps a copy of the world every so often, and plays on from the last one before the moment asked for.
+The timeline keeps a copy of the world every so often. A seek restores the last checkpoint before the wanted
+tick, and plays on from there.
 """
 
 import gc
@@ -9,6 +10,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -27,37 +29,34 @@ from .scenario.rules.job_tasks import PlanningDomain
 from .scenario.scenario import Scenario
 from .world import World
 
-MEMORY = 256 * 2**20  # bytes; past this, every other copy goes
+MEMORY = 256 * 2**20  # bytes; past this, every other checkpoint is dropped
 RECENT = to_ticks(6)  # ticks whose events are at hand after a seek, for what is still on show
-SPACING = 32  # ticks between copies, at the least
+SPACING = 32  # ticks between checkpoints, at the least
 EVENT_SIZE = 200  # bytes
 # A large level or workforce is copied less often, so that copying stays a small share of playing.
-OBJECTS_A_TICK = 200
+OBJECTS_PER_TICK = 200
 
-_SHARED = (
-    Scenario,
-    Heightfield,
-    Region,
-    WallIndex,
-    PlanningDomain,
-    Step,
-    MoveRequest,
-)  # none of these ever changes
+# Objects of these types never change, so checkpoints share them.
+_SHARED = (Scenario, Heightfield, Region, WallIndex, PlanningDomain, Step, MoveRequest)
 
 
 @dataclass(frozen=True, eq=False)
 class _Checkpoint:
+    """A snapshot of the world, with the sizes that count towards the memory limit."""
+
     tick: int
     world: World
     recent: tuple[list[Event], ...]
     size: int
-    large: dict[int, np.ndarray]  # as `Cloner` has them
+    large: dict[int, np.ndarray]  # the large arrays, as in `Cloner.large`
     own_size: int  # of those, and of the recent events, that the checkpoint before does not share
     mesh: NavMesh  # shared with the checkpoint before, if it has not changed since
     mesh_size: int
 
 
 class Timeline:
+    """Plays a scenario, keeps its orders, and seeks to any tick. A seek may replace `world`."""
+
     def __init__(self, scenario: Scenario, memory: int = MEMORY) -> None:
         self.world = World(scenario)  # a seek replaces it
         self.orders: list[Order] = sorted(scenario.orders, key=_tick_of)  # those of the past and the future
@@ -66,25 +65,26 @@ class Timeline:
         self._memory, self._spacing = memory, SPACING
         self._checkpoints: list[_Checkpoint] = []
         self._next_checkpoint = 0
-        self._mesh_source: tuple[NavMesh, int, NavMesh] | None = (
-            None  # the live mesh, its changes, and its twin
-        )
-        self._keep()
+        # The live navmesh, its count of changes when it was copied, and that copy.
+        self._mesh_source: tuple[NavMesh, int, NavMesh] | None = None
+        self._save_checkpoint()
 
     @property
     def memory_used(self) -> int:
-        meshes = {id(point.mesh): point.mesh_size for point in self._checkpoints}
-        return sum(point.size + point.own_size for point in self._checkpoints) + sum(meshes.values())
+        meshes = {id(checkpoint.mesh): checkpoint.mesh_size for checkpoint in self._checkpoints}
+        return sum(checkpoint.size + checkpoint.own_size for checkpoint in self._checkpoints) + sum(
+            meshes.values()
+        )
 
     def step(self) -> None:
         self.world.step()
         self.recent.append(self.world.events)
         self.end = max(self.end, self.world.tick)
         if self.world.tick >= self._next_checkpoint:
-            self._keep()
+            self._save_checkpoint()
 
     def give(self, order: Order) -> Order:
-        """As `World.give`. Later orders stay, but what came of them is forgotten."""
+        """Give an order, as `World.give` does. Later orders stay, but later checkpoints are dropped."""
         timed = self.world.give(order)
         self.orders.insert(bisect_right(self.orders, self.world.tick, key=_tick_of), timed)
         self._forget_after(self.world.tick)
@@ -101,17 +101,17 @@ class Timeline:
         self.seek(now)
 
     def rewrite(self, orders: Iterable[Order]) -> None:
-        """As `revise`, but if the past changes, the world stays at the last copy that still holds."""
-        old, self.orders = self.orders, sorted(orders, key=_tick_of)
-        same = next(
-            (n for n, pair in enumerate(zip(old, self.orders, strict=False)) if pair[0] != pair[1]), None
-        )
-        same = min(len(old), len(self.orders)) if same is None else same
-        if differing := [*old[same : same + 1], *self.orders[same : same + 1]]:
-            self._forget_after(first := min(map(_tick_of, differing)))
-            if first < self.world.tick:
-                self._restore(self._checkpoints[-1])
-            self.world.expect(self.orders)
+        """Replace the orders without replaying. If the past changes, go back to the last valid checkpoint."""
+        old = self.orders
+        self.orders = sorted(orders, key=_tick_of)
+        differences = (pair for pair in zip_longest(old, self.orders) if pair[0] != pair[1])
+        if not (pair := next(differences, None)):
+            return
+        first_changed = min(_tick_of(order) for order in pair if order)
+        self._forget_after(first_changed)
+        if first_changed < self.world.tick:
+            self._restore(self._checkpoints[-1])
+        self.world.expect(self.orders)
 
     def seek(self, tick: int) -> None:
         """Go to a tick, playing it first if need be."""
@@ -120,75 +120,90 @@ class Timeline:
             self.step()
 
     def seek_checkpoint(self, tick: int) -> None:
-        """Go as near to a tick as can be without playing, and not past it."""
+        """Restore the last checkpoint at or before a tick, unless the world is already nearer to it."""
         tick = max(tick, 0)
-        point = self._checkpoints[bisect_right(self._checkpoints, tick, key=lambda point: point.tick) - 1]
-        if not point.tick <= self.world.tick <= tick:
-            self._restore(point)
+        checkpoint = self._checkpoints[
+            bisect_right(self._checkpoints, tick, key=lambda checkpoint: checkpoint.tick) - 1
+        ]
+        if not checkpoint.tick <= self.world.tick <= tick:
+            self._restore(checkpoint)
 
     def orders_between(self, first: int, last: int) -> list[Order]:
-        """Those of these two ticks, and of all between."""
+        """Return the orders from the tick `first` to the tick `last`, both included."""
         start, stop = (bisect_right(self.orders, tick, key=_tick_of) for tick in (first - 1, last))
         return self.orders[start:stop]
 
-    def _keep(self) -> None:
+    def _save_checkpoint(self) -> None:
+        """Add a checkpoint of the present tick, and thin out the others if they take too much memory."""
         world, live = self.world, self.world.navigator.mesh
-        mesh_copier = Cloner()
-        if twin := self._twin_of(live):
-            mesh_size = next(point.mesh_size for point in self._checkpoints if point.mesh is twin)
+        mesh_cloner = Cloner()
+        if saved_mesh := self._saved_copy_of(live):
+            mesh_size = next(
+                checkpoint.mesh_size for checkpoint in self._checkpoints if checkpoint.mesh is saved_mesh
+            )
         else:
-            twin, mesh_size = mesh_copier.clone(live), mesh_copier.size
-            self._mesh_source = live, live.changes, twin
+            saved_mesh, mesh_size = mesh_cloner.clone(live), mesh_cloner.size
+            self._mesh_source = live, live.changes, saved_mesh
         caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
-        copier = Cloner(_SHARED, [(live, twin), *caches, *_lasting(world)], self._last_large())
-        kept, recent = copier.clone(world), tuple(self.recent)
-        self._add(_Checkpoint(world.tick, kept, recent, copier.size, copier.large, 0, twin, mesh_size))
+        cloner = Cloner(_SHARED, [(live, saved_mesh), *caches, *_constant_tables(world)], self._last_large())
+        kept, recent = cloner.clone(world), tuple(self.recent)
+        self._add(_Checkpoint(world.tick, kept, recent, cloner.size, cloner.large, 0, saved_mesh, mesh_size))
         self._next_checkpoint = world.tick + max(
-            self._spacing, (copier.objects + mesh_copier.objects) // OBJECTS_A_TICK
+            self._spacing, (cloner.objects + mesh_cloner.objects) // OBJECTS_PER_TICK
         )
+        self._thin_out()
+
+    def _thin_out(self) -> None:
+        """Drop every other checkpoint, and double the spacing, until they fit in the memory limit."""
         while self.memory_used > self._memory and len(self._checkpoints) > 1:
             thinned, self._checkpoints = self._checkpoints[::2], []
-            for point in thinned:
-                self._add(point)
+            for checkpoint in thinned:
+                self._add(checkpoint)
             self._spacing *= 2
 
-    def _add(self, point: _Checkpoint) -> None:
-        since = point.tick - self._checkpoints[-1].tick if self._checkpoints else RECENT
+    def _add(self, checkpoint: _Checkpoint) -> None:
+        since = checkpoint.tick - self._checkpoints[-1].tick if self._checkpoints else RECENT
         before = self._last_large()
-        size = sum(array.nbytes for key, array in point.large.items() if before.get(key) is not array)
-        size += EVENT_SIZE * sum(map(len, point.recent[-since:]))
-        self._checkpoints.append(replace(point, own_size=size))
+        size = sum(array.nbytes for key, array in checkpoint.large.items() if before.get(key) is not array)
+        size += EVENT_SIZE * sum(map(len, checkpoint.recent[-since:]))
+        self._checkpoints.append(replace(checkpoint, own_size=size))
 
     def _last_large(self) -> dict[int, np.ndarray]:
         return self._checkpoints[-1].large if self._checkpoints else {}
 
-    def _twin_of(self, live: NavMesh) -> NavMesh | None:
+    def _saved_copy_of(self, live: NavMesh) -> NavMesh | None:
+        """Return the checkpoints' copy of the live navmesh, if they have one that is still up to date."""
         if not self._mesh_source or self._mesh_source[:2] != (live, live.changes):
             return None
-        return next((point.mesh for point in self._checkpoints if point.mesh is self._mesh_source[2]), None)
+        return next(
+            (checkpoint.mesh for checkpoint in self._checkpoints if checkpoint.mesh is self._mesh_source[2]),
+            None,
+        )
 
-    def _restore(self, point: _Checkpoint) -> None:
+    def _restore(self, checkpoint: _Checkpoint) -> None:
         live = self.world.navigator.mesh
-        if self._twin_of(live) is not point.mesh:
-            live = Cloner().clone(point.mesh)
-            self._mesh_source = live, live.changes, point.mesh
-        self.world = Cloner(_SHARED, [(point.mesh, live), *_lasting(point.world)]).clone(point.world)
-        self.recent = deque(point.recent, RECENT)
+        if self._saved_copy_of(live) is not checkpoint.mesh:
+            live = Cloner().clone(checkpoint.mesh)
+            self._mesh_source = live, live.changes, checkpoint.mesh
+        self.world = Cloner(_SHARED, [(checkpoint.mesh, live), *_constant_tables(checkpoint.world)]).clone(
+            checkpoint.world
+        )
+        self.recent = deque(checkpoint.recent, RECENT)
         self.world.expect(self.orders)
 
     def _forget_after(self, tick: int) -> None:
         if self._checkpoints[-1].tick > tick:
-            self._checkpoints = [point for point in self._checkpoints if point.tick <= tick]
+            self._checkpoints = [checkpoint for checkpoint in self._checkpoints if checkpoint.tick <= tick]
             self._next_checkpoint = self._checkpoints[-1].tick + self._spacing
         self.end = min(self.end, tick)
 
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """For a seek in what has been played, whose world the next seek discards.
+    """Turn the garbage collector off, for a seek whose world the next seek discards.
 
-    Left on, the garbage collector would take each such world for a lasting one, and every few seeks go
-    through all of the copies, which takes longer than a seek.
+    Left on, it would promote each such world to its oldest generation, and every few seeks scan all of the
+    checkpoints, which takes longer than a seek.
     """
     was_on = gc.isenabled()
     gc.disable()
@@ -199,8 +214,8 @@ def gc_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _lasting(world: World) -> list[tuple[Any, Any]]:
-    """Substitutes that leave alone the long tables which nothing writes to."""
+def _constant_tables(world: World) -> list[tuple[Any, Any]]:
+    """Return `Cloner` substitutes that share the long tables to which nothing writes."""
     return [(table, table) for table in (world.units.ids, world.units.row, world.units.authored)]
 
 

@@ -1,4 +1,4 @@
-"""A world from typed pieces, for a test."""
+"""`build_world`, which makes a `World` from Python objects, for tests and scripts."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -25,7 +25,10 @@ def build_world(
     presets: AnyPath | None = None,
     **keys: Any,
 ) -> World:
-    """On flat ground of this width about the origin. `keys` are other keys of a scenario, as in its JSON."""
+    """Return a world with these entities, on flat ground that is `size` wide and centred on the origin.
+
+    `keys` are any other keys of a scenario, in their JSON form.
+    """
     data: dict[str, Any] = {name: [] for name in _LISTS.values()}
     for piece in pieces:
         if type(piece) not in _LISTS:

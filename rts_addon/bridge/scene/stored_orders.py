@@ -210,7 +210,8 @@ def _lost_names(
         return
     kind = kind_of(order)
     units_only = kind and any(field.units_only for field in kind.fields_of(EntityField))
-    target = scan.scatter.thing(order.target.obj, _first_id(order.target)) or order.target.obj
+    obj = order.target.obj
+    target = obj and (scan.scatter.thing(obj, _first_id(order.target)) or obj)
     if target not in (units if units_only else targets):
         yield _first_id(order.target) if target in scan.scatter.stands else name_of(order.target)
 

@@ -1,11 +1,10 @@
 """Gives a scene's objects, unit types and rules the names that they have in a scenario."""
 
-from typing import Any
-
 import bpy
 
 from ...core.editing.level_patch import RecordKey
 from ..blender.members import member_id, split_id
+from ..protocols import EditedRecordProperties
 from ..storage.rule_names import NOUNS
 from ..storage.scene_rules import Keys
 from .take_edits import RecordSource
@@ -14,7 +13,7 @@ _DELETED = 0  # in the place of a session_uid
 
 
 class RecordNames:
-    """Each thing keeps its first name for a whole play, so renaming it does not make it another thing."""
+    """Maps data-blocks to scenario names. Each keeps its first name for a whole play, even if renamed."""
 
     def __init__(self) -> None:
         self.id_by_uid: dict[int, str] = {}  # of objects, by session_uid
@@ -35,7 +34,7 @@ class RecordNames:
         self.id_by_uid[obj.session_uid], self._uid_by_id[name] = name, obj.session_uid
 
     def type_name(self, unit_type: bpy.types.ID | None, caravan: bpy.types.Object | None) -> str:
-        """A Caravan gets a unit type to itself, since its range is its own."""
+        """Return a unit type's name. A Caravan gets a unit type to itself, since its range is its own."""
         uid = unit_type.session_uid if unit_type else 0
         if uid not in self._type_names:
             name = unit_type.name_full if unit_type else "Unit"
@@ -47,19 +46,22 @@ class RecordNames:
         return name
 
     def source_of(self, key: RecordKey) -> RecordSource:
+        """Return the object, unit type or rule that a record was read from."""
         section, name = key
         if section == "unit_types":
             return self._type_sources.get(name, RecordSource())
         if section in NOUNS:
             uids = (uid for (kind, uid), known in self.rule_keys.items() if (kind, known) == key)
             return RecordSource(rule_uid=next(uids, 0))
-        if section == "stock" or name in self._uid_by_id:
-            return RecordSource(0 if section == "stock" else self._uid_by_id[name])
+        if section == "stock":
+            return RecordSource()
+        if name in self._uid_by_id:
+            return RecordSource(self._uid_by_id[name])
         owner, number = split_id(name)
         return RecordSource(self._uid_by_id.get(owner, 0), number)
 
-    def key_of(self, row: Any) -> RecordKey:
-        """The present name of a row in a take's table of edited records. It reverses `source_of`."""
+    def key_of(self, row: EditedRecordProperties) -> RecordKey:
+        """Return the present name of a row in a take's table of edited records. It reverses `source_of`."""
         section, name = row.section, row.name
         if section == "unit_types":
             name = self.type_name(row.unit_type, row.obj) if row.unit_type else name

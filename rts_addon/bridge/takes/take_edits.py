@@ -18,7 +18,7 @@ from ...core.base.schema import label_of
 from ...core.editing.level_history import Baseline, EditStep
 from ...core.editing.level_patch import PRESENT, Fields, RecordKey, map_references
 from ..blender.members import member_id
-from ..protocols import OrderProperties, TakeProperties
+from ..protocols import EditedRecordProperties, EditStepProperties, OrderProperties, TakeProperties
 
 EDIT = "EDIT"  # the kind of order
 PLACEMENTS = "placements"  # the level's section with the world matrix of each piece of scenery
@@ -30,17 +30,17 @@ Placements = dict[bpy.types.Object, list[tuple[float, Matrix | None]]]  # from e
 
 @dataclass(frozen=True)
 class RecordSource:
-    """What in the file a record was read from. It holds no data-block, and so outlasts an undo."""
+    """Identifies what in the file a record was read from. It holds no data-block, so it survives undo."""
 
     object_uid: int = 0
-    member: str = ""  # the number of a scattered thing
+    member: str = ""  # the number of a scattered entity
     unit_type_uid: int = 0
     rule_uid: int = 0
 
 
 @dataclass(frozen=True)
 class PackedStep:
-    """One patch in the form that a take stores, ready to be appended to it."""
+    """Holds one patch in the form that a take stores, ready to be appended to it."""
 
     tick: int
     patch: dict[int, Fields]  # by row of the take's table
@@ -54,8 +54,9 @@ def pack(
     keys: list[RecordKey],
     source_of: Callable[[RecordKey], RecordSource],
 ) -> PackedStep:
-    """`keys` names the rows that the take's table has. New ones are added to it."""
-    row_of, known = {key: row for row, key in enumerate(keys)}, len(keys)
+    """Convert a step to its stored form. `keys` names the rows of the take's table, and gets any new ones."""
+    row_of = {key: row for row, key in enumerate(keys)}
+    known = len(keys)
 
     def row(section: str, name: str) -> int:
         if (section, name) not in row_of:
@@ -88,7 +89,7 @@ def append(take: TakeProperties, step: PackedStep) -> None:
 def read(
     take: TakeProperties, keys: list[RecordKey]
 ) -> tuple[dict[RecordKey, Baseline], dict[int, list[EditStep]]]:
-    """The take's baselines, and its steps by the index of their order. `keys` names its table's rows."""
+    """Return the take's baselines, and its steps by their order's index. `keys` names its table's rows."""
 
     def name(_section: str, row: int) -> str:
         return keys[row][1]
@@ -110,7 +111,7 @@ def read(
 
 
 def placements(tracks: dict[str, list[tuple[int, Fields]]], id_by_uid: dict[int, str]) -> Placements:
-    """The tracks of the section PLACEMENTS, for the objects that the file still has."""
+    """Convert the tracks of the section PLACEMENTS to matrices, for the objects that the file still has."""
     named = ((obj, id_by_uid.get(obj.session_uid)) for obj in bpy.data.objects) if tracks else ()
     return {
         obj: [
@@ -126,13 +127,13 @@ def has_edits(take: TakeProperties) -> bool:
 
 
 def forget_unused(take: TakeProperties) -> None:
-    """Once a take has no edits left, let go of what their table keeps in the file."""
+    """Clear the table of a take that has no edits left, so that it keeps no objects in the file."""
     if not has_edits(take):
         take.edited.clear()
 
 
 def bring_forward(take: TakeProperties, tick: int) -> None:
-    """Let the edits that come after this tick act at it."""
+    """Move the edits that come after this tick to it."""
     for order in (order for order in take.orders if order.kind == EDIT):
         start = min(to_ticks(order.time), tick)
         order.time = start * DT
@@ -141,13 +142,13 @@ def bring_forward(take: TakeProperties, tick: int) -> None:
 
 
 def removed_names(take: TakeProperties) -> set[str]:
-    """The things that the take plays with, although an edit of its own has taken them from the scene."""
+    """Return the names of what the take starts with, but one of its edits has removed from the scene."""
     rows = (row for row in take.edited if row.baseline and json.loads(row.baseline)["removed"] is not None)
     return {name for row in rows for name in (row.name, name_of(row))}
 
 
-def name_of(row: Any) -> str:
-    """What the user calls the record in a row of the take's table."""
+def name_of(row: EditedRecordProperties) -> str:
+    """Return the display name of the record in a row of the take's table."""
     if row.obj and row.member:
         return member_id(row.obj.name, row.member)
     block = row.unit_type or row.obj
@@ -163,16 +164,21 @@ def _map_baseline(section: str, baseline: Baseline, rename: Callable[[str, Any],
 
 
 def _add_rows(take: TakeProperties, rows: list[tuple[RecordKey, RecordSource]]) -> None:
-    blocks = (
-        {block.session_uid: block for block in (*bpy.data.objects, *bpy.data.node_groups)} if rows else {}
-    )
+    if not rows:
+        return
+    objects = {obj.session_uid: obj for obj in bpy.data.objects}
+    unit_types: dict[int, Any] = {tree.session_uid: tree for tree in bpy.data.node_groups}
     for (section, name), source in rows:
         row = take.edited.add()
-        row.section, row.name, row.member, row.rule_uid = section, name, source.member, source.rule_uid
-        row.obj, row.unit_type = blocks.get(source.object_uid), blocks.get(source.unit_type_uid)
+        row.section = section
+        row.name = name
+        row.member = source.member
+        row.rule_uid = source.rule_uid
+        row.obj = objects.get(source.object_uid)
+        row.unit_type = unit_types.get(source.unit_type_uid)
 
 
-def _keep_removed(row: Any) -> None:
+def _keep_removed(row: EditedRecordProperties) -> None:
     """Keep a removed object's children in the file too. A unit needs an object even if a script erases it."""
     row.children.clear()
     for child in row.obj.children_recursive if row.obj else ():
@@ -186,7 +192,7 @@ def _patches(order: OrderProperties) -> Iterator[tuple[int, dict[int, Fields]]]:
         yield to_ticks(order.time) + step.delay, _parse(step)
 
 
-def _parse(step: Any) -> dict[int, Fields]:
+def _parse(step: EditStepProperties) -> dict[int, Fields]:
     return {int(row): fields for row, fields in json.loads(step.patch).items()}
 
 
@@ -200,13 +206,13 @@ def _continues(take: TakeProperties, order: OrderProperties, step: PackedStep) -
 
 
 def _gesture(take: TakeProperties, patch: dict[int, Fields]) -> set[tuple[int, str]]:
-    """The rows and fields that the user has touched. What follows from moving an object is left out."""
+    """Return the rows and fields that the user touched, less those that follow from moving an object."""
     fields = {(row, field) for row in patch for field in patch[row]}
     return {entry for entry in fields if take.edited[entry[0]].section == PLACEMENTS} or fields
 
 
 def _summary(take: TakeProperties, patch: dict[int, Fields]) -> tuple[int, str]:
-    """The row that a patch is mainly about, and a few words on what it does."""
+    """Return the row that a patch is mainly about, and a few words on what it does."""
     section = {row: take.edited[row].section for row in patch}
     rows = [row for row in patch if section[row] == PLACEMENTS]
     rows = rows or [row for row in patch if section[row] != OPEN_GROUND] or list(patch)
@@ -221,4 +227,4 @@ def _summary(take: TakeProperties, patch: dict[int, Fields]) -> tuple[int, str]:
             + (f" {value:.4g}" if type(value) in (int, float) else "")
             for field, value in fields.items()
         )
-    return rows[0], words + f", and {len(rows) - 1:,} more" * (len(rows) > 1)
+    return rows[0], f"{words}, and {len(rows) - 1:,} more" if len(rows) > 1 else words

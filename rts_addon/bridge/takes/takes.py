@@ -1,17 +1,16 @@
-"""Takes: timed orders, stored in the scene.
+"""Creates, copies, writes and reads takes, which are the recorded plays that a scene stores.
 
 A take replays against the scene as it is now, but for the edits that were made while it was played
 (`take_edits.py`). Orders point at objects, so they follow a rename.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Object, PropertyGroup, Scene
 
 from ...core.base.clock import DT, to_ticks
 from ...core.base.problem import Problem
@@ -21,77 +20,92 @@ from ...core.scenario.rule_registry import Rules
 from ...core.scenario.scenario import Scenario
 from ..blender.change_tracker import changes
 from ..blender.members import Members, named
-from ..protocols import TakeProperties
+from ..protocols import OrderProperties, ReferenceProperties, TakeProperties
 from . import order_storage
 from .take_edits import EDIT, forget_unused
 
 FILE_FORMAT = 4  # of everything that the add-on stores in a .blend
-SECONDS_AFTER_LAST_ORDER = 20  # that a take without a length of its own runs on
+SECONDS_AFTER_LAST_ORDER = 20  # how long a take with no length of its own runs on
 NO_ORDERS = "No Orders"  # the name of the one take that stands for the last play without orders
 
 
-class _Edits:
-    """Counts the user's edits of orders, which a running preview has to follow."""
+class _EditCounter:
+    """Counts the user's edits of stored orders, so that a running preview can follow them."""
 
     def __init__(self) -> None:
-        self.count, self.ours = 0, False
+        self.count = 0
+        self.is_writing = False
 
     def note(self) -> None:
-        if not self.ours:
+        if not self.is_writing:
             self.count += 1
             changes.note_edit()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        were_ours, self.ours = self.ours, True
+        """Mark the changes made inside as the add-on's own, which do not count as edits."""
+        was_writing, self.is_writing = self.is_writing, True
         try:
             yield
         finally:
-            self.ours = were_ours
+            self.is_writing = was_writing
 
 
-edits = _Edits()
+edits = _EditCounter()
 
 
 @dataclass(frozen=True)
 class SceneIds:
-    """Finds the ids that an order's references mean."""
+    """Resolves an order's object references to the ids that they have in the scenario."""
 
     id_by_uid: dict[int, str]
     members: Members
     removed: set[str]  # the names of what was deleted during the take, and still plays in it
 
-    def of(self, references: Iterable[Any], among: set[str]) -> tuple[str, ...]:
+    def of(self, references: Iterable[ReferenceProperties], among: set[str]) -> tuple[str, ...]:
+        """Return the ids that these references mean, less any that are not in `among`."""
         names = (name for each in references for name in named(self._owner(each), each.members, self.members))
         return tuple(name for name in names if name in among)
 
-    def _owner(self, reference: Any) -> str:
+    def _owner(self, reference: ReferenceProperties) -> str:
         if reference.obj:
             return self.id_by_uid.get(reference.obj.session_uid, "")
         return str(reference.name) if reference.name in self.removed else ""
 
 
 def note_format(scene: Scene) -> None:
+    """Record that the scene holds data of this version's file format."""
     scene.rts.file_format = max(scene.rts.file_format, FILE_FORMAT)
 
 
-def current_take(scene: Scene) -> Any:
+def current_take(scene: Scene) -> TakeProperties | None:
     takes, index = scene.rts.takes, scene.rts.take_index
     return takes[index] if 0 <= index < len(takes) else None
 
 
-def take_with(scene: Scene, serial: int | None) -> Any:
-    """Adding or removing a take moves the others in memory, so what has to keep one keeps its serial."""
+def require_take(scene: Scene) -> TakeProperties:
+    """Return the current take, or raise a Problem if there is none."""
+    if not (take := current_take(scene)):
+        raise Problem(scene.name, "has no take", "Play it, or add one under Takes")
+    return take
+
+
+def take_with(scene: Scene, serial: int | None) -> TakeProperties | None:
+    """Return the take with this serial number.
+
+    Adding or removing a take moves the others in memory, so code that has to keep one keeps its serial.
+    """
     return next((take for take in scene.rts.takes if take.serial == serial), None)
 
 
 def serial_of(take: TakeProperties) -> int:
+    """Return the take's serial number, which it is given on first use."""
     take.serial = take.serial or 1 + max(other.serial for other in take.id_data.rts.takes)
     return int(take.serial)
 
 
-def length_of(take: TakeProperties) -> float:
-    """In seconds. A take whose orders go on past its Length runs on after the last of them."""
+def length_of(take: TakeProperties | None) -> float:
+    """Return a take's length in seconds. If orders come after its Length, it runs on past the last."""
     orders = take.orders if take else ()
     if take and take.duration > max((order.time for order in orders if order.kind != EDIT), default=0):
         return float(take.duration)
@@ -99,7 +113,7 @@ def length_of(take: TakeProperties) -> float:
 
 
 def stored_time(tick: int) -> float:
-    """The time that a take holds for an order of this tick."""
+    """Return the time that a take holds for an order of this tick."""
     return float(order_storage.to_single(tick * DT))
 
 
@@ -110,19 +124,20 @@ def unused_name(scene: Scene, wanted: str = "") -> str:
     return next(name for name in names if name not in scene.rts.takes)
 
 
-def new_take(scene: Scene, name: str = "") -> Any:
-    name, take = unused_name(scene, name), scene.rts.takes.add()
+def new_take(scene: Scene, name: str = "") -> TakeProperties:
+    name = unused_name(scene, name)
+    take = scene.rts.takes.add()
     take.name = name
     scene.rts.take_index = len(scene.rts.takes) - 1
     note_format(scene)
     return take
 
 
-def copy_take(take: TakeProperties, name: str = "") -> Any:
-    """Its orders, length and settings, as the current take. The bake stays with the original."""
+def copy_take(take: TakeProperties, name: str = "") -> TakeProperties:
+    """Copy a take's orders, length and settings to a new current take. The bake stays with the original."""
     scene, serial = take.id_data, serial_of(take)
     copy = new_take(scene, name)
-    take = take_with(scene, serial)
+    take = next(each for each in scene.rts.takes if each.serial == serial)  # it may have moved in memory
     for key in ("duration", "bake_poses", "bake_armies", "bake_seconds", "bake_numbers", "bake_cameras"):
         setattr(copy, key, getattr(take, key))
     with edits.writing():
@@ -133,21 +148,22 @@ def copy_take(take: TakeProperties, name: str = "") -> Any:
     return copy
 
 
-def remove_orders(take: TakeProperties, doomed: Callable[[int, Any], bool]) -> None:
-    """Those for whose index and order this holds."""
-    for index in reversed([index for index, order in enumerate(take.orders) if doomed(index, order)]):
+def remove_orders(take: TakeProperties, should_remove: Callable[[int, OrderProperties], bool]) -> None:
+    """Remove each order for which `should_remove(index, order)` holds."""
+    for index in reversed([index for index, order in enumerate(take.orders) if should_remove(index, order)]):
         take.orders.remove(index)
     take.order_index = min(take.order_index, len(take.orders) - 1)
     forget_unused(take)
 
 
 def release_deleted() -> None:
-    """Let go of the objects that only orders keep in the file. The orders keep their names.
+    """Purge the deleted objects that only orders keep in the file. The orders keep their names.
 
     A linked object stays: it is in no collection either while a library is missing.
     """
-    scenes: Any = bpy.data.scenes
-    placed = {obj for holder in (*bpy.data.collections, *scenes) for obj in holder.objects}
+    scenes = list(bpy.data.scenes)
+    placed = {obj for collection in bpy.data.collections for obj in collection.objects}
+    placed |= {obj for scene in scenes for obj in scene.objects}
     released = set()
     with edits.writing():
         for order in (order for scene in scenes for take in scene.rts.takes for order in take.orders):
@@ -161,7 +177,7 @@ def release_deleted() -> None:
 
 @edits.writing()
 def write_order(
-    take: TakeProperties, command: Command, object_of: dict[str, Any], members: Members | None = None
+    take: TakeProperties, command: Command, object_of: Mapping[str, Object], members: Members | None = None
 ) -> None:
     """Append an order to a take, without counting that as an edit by the user."""
     order_storage.append(take, command, object_of, members or {})
@@ -170,7 +186,7 @@ def write_order(
 def read_orders(
     take: TakeProperties, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
 ) -> tuple[tuple[Order, ...], list[Problem]]:
-    """The orders that still make sense, and why others do not. The panel lists missing objects.
+    """Return the take's playable orders, and the problems of the others. The panel lists missing objects.
 
     `edits` has what each order of the kind EDIT does, by its index.
     """
@@ -220,7 +236,8 @@ def _with_known_formation(command: Command, formations: set[str], problems: list
     return command
 
 
-def _copy_group(source: Any, copy: Any) -> None:
+def _copy_group(source: PropertyGroup, copy: PropertyGroup) -> None:
+    """Copy every saved property of one property group to another, recursively."""
     for prop in source.bl_rna.properties:
         key = prop.identifier
         if key == "rna_type" or prop.is_skip_save:  # which only shows a stored one in another form

@@ -40,13 +40,19 @@ def is_marked(view_layer: bpy.types.ViewLayer) -> bool:
 
 
 def note_edit(view_layer: bpy.types.ViewLayer, recording: Recording, edit: PackedStep) -> None:
-    """Call this before the recording gets the edit, which any step with the present marker already shows."""
+    """Log an edit under the present marker. Call this before the recording gets the edit.
+
+    Any undo step with that marker already shows the edit in its scene.
+    """
     if entry := _entries.get(view_layer[NOTE].get(_MARKER)):
         entry.recording, entry.edit = replace(recording), edit
 
 
 def complete_takes() -> None:
-    """Call this after an undo or a redo, before the play's traces are swept from the file."""
+    """Add the missing edit and length to each take, after an undo or a redo.
+
+    Call this before the play's traces are removed from the file.
+    """
     for scene in bpy.data.scenes:
         for view_layer in (layer for layer in scene.view_layers if NOTE in layer):
             entry = _entries.get(view_layer[NOTE].get(_MARKER))

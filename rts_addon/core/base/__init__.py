@@ -1,1 +1,1 @@
-"""What every other folder builds on: array types, the tick, 2D geometry, errors, events and JSON."""
+"""The basics that every other folder uses: array types, the tick, 2D geometry, errors, events and JSON."""

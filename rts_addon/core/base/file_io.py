@@ -1,4 +1,4 @@
-"""JSON as people save it, and files that are written whole or not at all."""
+"""Reads JSON files with helpful errors, and writes files atomically."""
 
 import itertools
 import json
@@ -21,6 +21,7 @@ _BLEND_MAGIC = (b"BLENDER", b"\x28\xb5\x2f\xfd")  # plain, and compressed with Z
 
 
 def read_json(path: AnyPath) -> Any:
+    """Parse a JSON file. Any failure, including a repeated key, raises a Problem that names the cause."""
     try:
         with Path(path).open("rb") as file:
             content = file.read(LARGEST_FILE + 1) if os.fstat(file.fileno()).st_size <= LARGEST_FILE else None
@@ -45,7 +46,7 @@ def read_json(path: AnyPath) -> Any:
 
 
 def json_files(folder: Path, within: str = "") -> list[Path]:
-    """The JSON files of a folder, or of its subfolders that match the glob `within`.
+    """Return the JSON files of a folder, or of its subfolders that match the glob `within`.
 
     The `._NAME.json` files that macOS leaves on shared drives and in zips hold no JSON, and are skipped.
     """
@@ -87,13 +88,14 @@ def whole_files(paths: Sequence[AnyPath]) -> Iterator[list[BinaryIO]]:
         if isinstance(error, OSError) and paths:
             raise Problem(at_fault, f"cannot be written ({error.strerror})") from None
         raise
-    if faults := [fault for pair in zip(drafts, paths, strict=True) if (fault := _put_in_place(*pair))]:
+    results = [_put_in_place(draft, path) for draft, path in zip(drafts, paths, strict=True)]
+    if faults := [fault for fault in results if fault]:
         others = "".join(f". {fault.subject}: {fault.fault}" for fault in faults[1:])
         raise Problem(faults[0].subject, faults[0].fault + others, faults[0].remedy)
 
 
 def free_name(pattern: Callable[[int], Path]) -> Path:
-    """The first of the paths for 1, 2, 3 and so on at which nothing exists."""
+    """Return the first of the paths for 1, 2, 3 and so on at which nothing exists."""
     return next(path for path in map(pattern, itertools.count(1)) if not os.path.lexists(path))
 
 
@@ -124,7 +126,7 @@ def _put_in_place(draft: Path, path: AnyPath) -> Problem | None:
 
 
 def _remedy_for(error: json.JSONDecodeError) -> str:
-    """For what other languages allow, and JSON does not."""
+    """Return a hint for syntax that other languages allow and JSON does not."""
     before, rest = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
     if rest.startswith(("//", "/*", "#")):
         return "JSON has no comments"

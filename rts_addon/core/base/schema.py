@@ -1,4 +1,4 @@
-"""Frozen dataclasses to and from JSON values.
+"""Converts frozen dataclasses to and from JSON values, and validates them on the way in.
 
 A dataclass is its own schema: annotations give the types and ranges, defaults say what is optional, and
 `__post_init__` holds the rules that span fields. Every refusal names the key, as in `units[3].radius`.
@@ -22,7 +22,7 @@ from .spelling import NameIndex
 
 LARGEST = 1e7  # no number in a scenario is further from zero
 
-_HALF_A_PAIR = re.compile("[\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _PLAIN = frozenset({str, int, float, bool})
 
 T = TypeVar("T")
@@ -31,6 +31,8 @@ Reader = Callable[[Any, str], Any]
 
 @dataclasses.dataclass(frozen=True)
 class Range:
+    """The inclusive limits of a number, for use in an `Annotated` type."""
+
     low: float = -LARGEST
     high: float = LARGEST
 
@@ -42,11 +44,12 @@ Point = tuple[float, float]
 
 
 def decode(kind: type[T], value: Any, key: str = "") -> T:
+    """Build a value of this type from JSON. `key` is the prefix of the key that a Problem names."""
     return _reader(kind)(value, key)  # type: ignore[arg-type]
 
 
 def encode(value: Any) -> Any:
-    """The JSON form. Only `None` is left out, so a file keeps its meaning if a default changes."""
+    """Return the JSON form. Only `None` is left out, so a file keeps its meaning if a default changes."""
     kind: Any = type(value)
     if kind in _PLAIN:
         return value
@@ -69,7 +72,7 @@ def split_annotation(hint: Any) -> tuple[Any, Range]:
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The remedy for a word that is not among the known ones."""
+    """Return the remedy for an unknown word: the nearest known one, or else a list of them."""
     known = list(known)
     folded = {name.casefold(): name for name in reversed(known)}
     if close := difflib.get_close_matches(word.casefold(), folded, n=1):
@@ -89,7 +92,7 @@ def require_known(key: str, name: str, known: Collection[str], what: str) -> Non
 
 
 def find_known(key: str, name: str, known: Collection[str], what: str) -> str:
-    """The known name that this one is a spelling of. An unknown or ambiguous one raises a Problem."""
+    """Return the known name that this one spells. An unknown or ambiguous one raises a Problem."""
     meant = NameIndex(known).resolve(str(name))
     require_known(key, meant, known, what)
     return meant
@@ -99,9 +102,9 @@ def _look_alike(names: list[str]) -> bool:
     return len({unicodedata.normalize("NFC", name) for name in names}) < len(names)
 
 
-def label_of(name: str, thing: Any = None) -> str:
-    """What the interface calls a job type, an ability or a topic."""
-    return getattr(thing, "label", "") or (name.replace("_", " ").title() if name.islower() else name)
+def label_of(name: str, rule: object = None) -> str:
+    """Return the display name of a rule: its own label if it has one, or else its key in title case."""
+    return getattr(rule, "label", "") or (name.replace("_", " ").title() if name.islower() else name)
 
 
 @functools.cache
@@ -126,6 +129,7 @@ def _within(key: str, name: str) -> str:
 
 @functools.cache
 def _reader(kind: Any) -> Reader:
+    """Return the function that validates and converts a JSON value of this type."""
     kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (int, float):
@@ -172,8 +176,8 @@ def _plain_reader(kind: type, wanted: str) -> Reader:
 
 
 def _require_text(text: Any, key: str) -> None:
-    """JSON can spell half of a surrogate pair, which no file or terminal can hold."""
-    if not isinstance(text, str) or (not text.isascii() and _HALF_A_PAIR.search(text)):
+    """Refuse half of a surrogate pair, which JSON can spell but no file or terminal can hold."""
+    if not isinstance(text, str) or (not text.isascii() and _SURROGATE.search(text)):
         raise Problem(key, f"{text!a} is not Unicode text")
 
 
@@ -193,7 +197,7 @@ def _union_reader(kinds: tuple[Any, ...]) -> Reader:
     if type(None) in kinds:
         inner = _reader(next(kind for kind in kinds if kind is not type(None)))
         return lambda value, key: None if value is None else inner(value, key)
-    by_key = {kind.KEY: _reader(kind) for kind in kinds}  # each record is told by a key of its own
+    by_key = {kind.KEY: _reader(kind) for kind in kinds}  # a tagged union: each has a key of its own
     fields = {field.name for kind in kinds for field in dataclasses.fields(kind)}
 
     def read(value: Any, key: str) -> Any:
@@ -216,12 +220,11 @@ def _list_reader(kinds: tuple[Any, ...]) -> Reader:
         if not isinstance(value, list | tuple):
             raise _wrong(key, value, "a list")
         if length not in (None, len(value)):
-            remedy = "Give x and y: the height is the ground's" * (
-                kinds == (float, float) and len(value) == 3
-            )
+            has_height = kinds == (float, float) and len(value) == 3
+            remedy = "Give x and y: the height is the ground's" if has_height else ""
             raise Problem(key, f"expected {length} items, found {len(value)}", remedy)
         if kinds[0] is str and set(map(type, value)) == {str} and "".join(value).isascii():
-            return tuple(value)  # the ids of an army
+            return tuple(value)  # a fast path for the ids of an army
         return tuple(item(entry, f"{key}[{index}]") for index, entry in enumerate(value))
 
     return read
@@ -241,7 +244,7 @@ def _table_reader(kind: Any) -> Reader:
 
 
 def _read_matrix(value: Any, key: str) -> np.ndarray:
-    """Rows of numbers; null becomes NaN."""
+    """Read rows of numbers into an array, in which null becomes NaN."""
     fault = Problem(key, "expected rows of equal length that hold numbers or null")
     if not isinstance(value, list) or not all(isinstance(row, list) for row in value):
         raise fault
@@ -255,6 +258,7 @@ def _read_matrix(value: Any, key: str) -> np.ndarray:
 
 
 def refuse_unknown(value: dict[str, Any], known: Iterable[str], key: str) -> None:
+    """Raise a Problem for the first key of a JSON object that is not among the known ones."""
     for name in value:
         if name not in known:
             raise Problem(_within(key, name), "unknown key", suggest(name, sorted(known)))

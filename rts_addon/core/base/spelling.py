@@ -16,12 +16,12 @@ _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))  # these come a
 
 
 def tidy(name: str) -> str:
-    """The name with composed accents, single spaces between its words, and none around it."""
+    """Return the name with composed accents, single spaces between its words, and none around it."""
     return " ".join(unicodedata.normalize("NFC", name.translate(_INVISIBLE)).split())
 
 
 def name_key(name: str) -> str:
-    """The key of a team, a resource or a fact."""
+    """Return the comparison key of a team, a resource or a fact."""
     if not name.isascii():
         folded = unicodedata.normalize("NFKD", name.translate(_INVISIBLE)).casefold()
         name = unicodedata.normalize("NFKC", folded)
@@ -29,7 +29,7 @@ def name_key(name: str) -> str:
 
 
 def reference_key(name: str) -> str:
-    """The key of a reference to something defined. It ignores underscores, so "Chop Wood" finds chop_wood."""
+    """Return the comparison key of a reference. It ignores underscores, so "Chop Wood" finds chop_wood."""
     return name_key(name).replace("_", "")
 
 
@@ -47,7 +47,7 @@ class NameIndex:
         return [typed] if typed in self.names else self._by_key.get(reference_key(typed), [])
 
     def resolve(self, typed: str) -> str:
-        """The name that is meant. An unknown or ambiguous one comes back as it is."""
+        """Return the name that is meant. An unknown or ambiguous one comes back as it is."""
         found = self.matches(typed)
         return found[0] if len(found) == 1 else typed
 
@@ -63,7 +63,7 @@ class NameDict(dict[str, T]):
     """A small table by team or resource, in which any spelling of a name finds its entry."""
 
     def spelling_of(self, name: Any) -> Any:
-        """The table's own spelling of this name, or the name itself if it has no entry."""
+        """Return the table's own spelling of this name, or the name itself if it has no entry."""
         if super().__contains__(name) or not isinstance(name, str):
             return name
         key = name_key(name)

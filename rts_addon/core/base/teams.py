@@ -1,4 +1,4 @@
-"""Each team's colour, the same in the viewport and in a picture."""
+"""Team colours, which the viewport and the command line's pictures share."""
 
 import colorsys
 import zlib
@@ -16,6 +16,7 @@ TEAM_COLOURS = {
 
 
 def team_colour(team: str) -> tuple[float, float, float]:
+    """Return a team's RGB colour: the one that it is named after, or else a hue hashed from its name."""
     key = name_key(team)
     hue = zlib.crc32(key.encode()) % 360 / 360
     return TEAM_COLOURS.get(key, colorsys.hsv_to_rgb(hue, 0.65, 1))

@@ -1,4 +1,4 @@
-"""How a level changes during a take, rebuilt from the scene as it is now and the take's patches.
+"""Rebuilds how a level changes during a take, from the scene as it is now and the take's patches.
 
 An edit made during play stays in the scene, so the scene holds the value from after it. The take therefore
 keeps a baseline for each edited field: its value at the start, and the value that the scene was left with.
@@ -6,7 +6,7 @@ While the scene still has that value, a replay starts from the baseline. Once th
 with the game stopped, the new value acts from the start. Fields that no patch touches come from the scene.
 """
 
-from bisect import bisect_right
+from bisect import insort_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -33,7 +33,7 @@ from .level_patch import (
 
 @dataclass
 class Baseline:
-    """What a take remembers of one edited record, to rebuild it as it was at the start."""
+    """Holds what a take needs to rebuild one edited record as it was at the start."""
 
     start: Fields = field(default_factory=dict)  # the edited fields at the take's start
     scene: Fields = field(default_factory=dict)  # and as the scene had them after the last edit
@@ -43,7 +43,7 @@ class Baseline:
 
 @dataclass(eq=False)
 class EditStep:
-    """One patch at its tick, and what it means for the running game."""
+    """Holds one patch with its tick, and the `LevelEdit` that applies it to the running game."""
 
     tick: int
     patch: Patch
@@ -52,14 +52,15 @@ class EditStep:
 
 
 class LevelHistory:
-    """The level at a take's start, and the steps by which it changes."""
+    """Computes the level at a take's start, and the steps by which it changes from there."""
 
     def __init__(
         self, scene: Level, baselines: dict[RecordKey, Baseline], steps: Iterable[EditStep] = ()
     ) -> None:
-        self.scene, self.baselines = scene, baselines
+        self.scene = scene  # the level as it was last read from the scene
+        self.baselines = baselines
         self.steps = sorted(steps, key=lambda step: step.tick)
-        self.problems: list[Problem] = []  # with the start. Each step has its own
+        self.problems: list[Problem] = []  # those of the start. Each step has its own
         self._shipped = vars(Rules())
         self._initial: dict[RecordKey, Fields] = {}  # of the records that are patched, with PRESENT
         self._latest: dict[RecordKey, Fields] = {}  # the same, after the last step
@@ -85,14 +86,16 @@ class LevelHistory:
         patch: Patch = {}
         for section, records in scene.items():
             old = self.scene[section]
-            for name in old | records if old != records else ():
+            if old == records:
+                continue
+            for name in old | records:
                 if old.get(name) != records.get(name) and (fields := self._diff((section, name), records)):
                     patch[section, name] = fields
         self.scene = scene
         if not patch:
             return None
-        step, index = EditStep(tick, patch), bisect_right(self.steps, tick, key=lambda step: step.tick)
-        self.steps.insert(index, step)
+        step = EditStep(tick, patch)
+        insort_right(self.steps, step, key=lambda step: step.tick)
         if step is self.steps[-1]:
             self._apply(step)
         else:
@@ -100,7 +103,7 @@ class LevelHistory:
         return step
 
     def tracks(self, section: str) -> dict[str, list[tuple[int, Fields]]]:
-        """For each edited record of a section: its fields from each tick on, beginning with the start."""
+        """Return, for each edited record of a section, its fields at the start and after each edit."""
         tracks = {name: [(0, fields)] for (kind, name), fields in self._initial.items() if kind == section}
         for step in self.steps:
             for (kind, name), fields in step.patch.items():
@@ -110,7 +113,8 @@ class LevelHistory:
 
     def _rewind(self, key: RecordKey, edited: set[str]) -> None:
         """Give a record of `start` the values that its edited fields began with."""
-        (section, name), baseline = key, self.baselines.get(key, Baseline())
+        section, name = key
+        baseline = self.baselines.get(key, Baseline())
         record = self.scene.get(section, {}).get(name)
         if record is None and baseline.removed is None:
             return  # it was deleted with the game stopped, and its patches are skipped
@@ -143,7 +147,7 @@ class LevelHistory:
             self.start[section] = {name: records[name] for name in names}
 
     def _pruned(self, key: RecordKey, fields: Fields) -> Fields:
-        """Without the names of rules and unit types that have been deleted since."""
+        """Return the fields without their references to rules and unit types that have been deleted."""
 
         def if_known(section: str, name: str) -> str | None:
             is_kept = (baseline := self.baselines.get((section, name))) and baseline.removed is not None
@@ -153,8 +157,9 @@ class LevelHistory:
         return map_references(key[0], fields, if_known)
 
     def _diff(self, key: RecordKey, records: dict[str, object]) -> Fields:
-        """The patch of one record that differs from the last reading. It updates the record's baseline."""
-        (section, name), baseline = key, self.baselines.setdefault(key, Baseline())
+        """Return the patch of a record that differs from the last reading, and update its baseline."""
+        section, name = key
+        baseline = self.baselines.setdefault(key, Baseline())
         old, new = self.scene[section].get(name), records.get(name)
         if old is None and baseline.removed is None and section != "unit_types":
             old = self._shipped.get(section, {}).get(name)  # whose place the new one takes
@@ -192,6 +197,7 @@ class LevelHistory:
             step.changes, step.problem = None, problem
 
     def _changes(self, patched: dict[RecordKey, Fields]) -> LevelEdit | None:
+        """Return the edit that gives the game these patched records, or None if none concerns it."""
         level: Level = {}
         removed = []
         for key, fields in patched.items():

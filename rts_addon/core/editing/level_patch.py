@@ -1,8 +1,8 @@
-"""Field-by-field differences between two states of a level.
+"""Patches, which are the field-by-field differences between two states of a level.
 
-An `Edit` order carries whole records, so replaying a stored one would also put back every field that the
-user has changed since. A patch holds only the fields that changed, as JSON values, and so can be laid over
-a level that has moved on.
+An `Edit` order carries whole records, so replaying a stored one would also put back every field that the user
+has changed since. A patch holds only the fields that changed, as JSON values, and so can be laid over a level
+that has moved on.
 """
 
 from collections.abc import Callable
@@ -46,14 +46,14 @@ _REFERENCES = {
 
 
 def level_of(source: LevelEdit | Scenario) -> Level:
-    """The records of a scenario or of an edit. A setting is one record, with an empty name."""
+    """Return the records of a scenario or of an edit. A setting is one record, with an empty name."""
     level: Level = {key: {"": value} if (value := getattr(source, key)) else {} for key in SETTINGS}
     level |= {key: dict(getattr(source, key) or {}) for key in (*TABLES, *WHOLE_TABLES)}
     return level | {key: {each.id: each for each in getattr(source, key) if each.id} for key in ENTITIES}
 
 
 def changes_of(level: Level, remove: tuple[str, ...] = ()) -> LevelEdit:
-    """The reverse of `level_of`. Sections may be missing."""
+    """Convert records back to an edit, as the reverse of `level_of`. Sections may be missing."""
     parts: dict[str, Any] = {key: level[key][""] for key in SETTINGS if level.get(key)}
     parts |= {key: level[key] for key in (*TABLES, *WHOLE_TABLES) if key in level}
     parts |= {key: tuple(level[key].values()) for key in ENTITIES if key in level}
@@ -61,19 +61,20 @@ def changes_of(level: Level, remove: tuple[str, ...] = ()) -> LevelEdit:
 
 
 def fields_of(section: str, record: Any) -> Fields:
-    """A record as flat JSON fields, without its id."""
+    """Return a record as flat JSON fields, without its id."""
     fields = {
         field: value for field, value in encode(record).items() if section not in ENTITIES or field != "id"
     }
     if section == "obstacles":
         return {_SHAPE: fields}
-    for table in _NESTED if section == "unit_types" else ():
-        fields |= {f"{table}/{name}": value for name, value in fields.pop(table, {}).items()}
+    if section == "unit_types":
+        for table in _NESTED:
+            fields |= {f"{table}/{name}": value for name, value in fields.pop(table, {}).items()}
     return fields
 
 
 def record_of(key: RecordKey, fields: Fields) -> Any:
-    """The reverse of `fields_of`. Fields that do not fit together raise a Problem."""
+    """Build a record from its flat fields. Fields that do not fit together raise a Problem."""
     section, name = key
     values = {field: value for field, value in fields.items() if field != PRESENT and value is not None}
     if section not in _CLASSES:
@@ -87,7 +88,7 @@ def record_of(key: RecordKey, fields: Fields) -> Any:
 
 
 def changed_fields(old: Fields, new: Fields) -> Fields:
-    """The new values of the fields that differ."""
+    """Return the new values of the fields that differ."""
     return {field: new.get(field) for field in old | new if old.get(field) != new.get(field)}
 
 

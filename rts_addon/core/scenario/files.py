@@ -22,7 +22,7 @@ def save_scenario(scenario: Scenario, path: AnyPath) -> None:
 
 
 def _layout(scenario: dict[str, Any]) -> str:
-    """A line for each unit, order and so on, which reads and diffs well."""
+    """Format a scenario with one line for each unit, order and so on, which reads and diffs well."""
 
     def text(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False, allow_nan=False)

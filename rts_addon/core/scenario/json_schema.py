@@ -1,4 +1,4 @@
-"""The JSON Schema of a scenario, made from the dataclasses that read one.
+"""Generates the JSON Schema of a scenario from the dataclasses that read one.
 
 It holds the keys, types, ranges and defaults. It cannot tell whether an id exists; `rts check` does.
 """
@@ -34,19 +34,20 @@ def scenario_schema() -> Schema:
     return head | root | {"$defs": dict(sorted(records.items()))}
 
 
-def as_text(value: Any, depth: int = 0, last: bool = False) -> str:
-    """JSON with a line for each key of a record."""
+def as_text(value: Any, depth: int = 0, one_line_each: bool = False) -> str:
+    """Format a schema as JSON, with one line for each property of a record."""
     if not isinstance(value, dict):
         return json.dumps(value)
     lines = [
         f"{'  ' * (depth + 1)}{json.dumps(key)}: "
-        + (json.dumps(item) if last else as_text(item, depth + 1, key == "properties"))
+        + (json.dumps(item) if one_line_each else as_text(item, depth + 1, key == "properties"))
         for key, item in value.items()
     ]
     return "{\n" + ",\n".join(lines) + f"\n{'  ' * depth}}}"
 
 
 def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
+    """Return the schema of a type, and add the dataclasses that it refers to to `records`."""
     kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (int, float):
@@ -74,10 +75,12 @@ def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
 
 
 def _record(kind: Any, records: dict[str, Schema]) -> Schema:
-    hints, properties, required = get_type_hints(kind, include_extras=True), {}, []
+    hints = get_type_hints(kind, include_extras=True)
+    properties, required = {}, []
     for field in dataclasses.fields(kind):
         properties[field.name] = _describe(hints[field.name], records)
-        if field.name == getattr(kind, "KEY", None) or field.default is field.default_factory:
+        has_no_default = field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
+        if has_no_default or field.name == getattr(kind, "KEY", None):
             required.append(field.name)
         elif field.default not in (None, dataclasses.MISSING):
             properties[field.name]["default"] = encode(field.default)

@@ -1,6 +1,5 @@
-"""Checks that whatever a scenario or an order names exists."""
+"""Checks that every id, team and rule that a scenario or an order refers to exists."""
 
-import copy
 from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 from operator import attrgetter
@@ -22,7 +21,7 @@ from .order_kind import (
 )
 from .orders import Command, Edit, LevelEdit, Order
 from .respelling import Speller
-from .rule_registry import Rules
+from .rule_registry import TABLES, Rules
 from .rules import job_types
 from .rules.job_tasks import RESERVED_NAMES
 from .rules.research import Topic, require_tree
@@ -33,10 +32,10 @@ _NAMELESS = (PointField, NumberField, FlagField, ChoiceField)  # the schema chec
 
 
 class NameChecker:
-    """The names that one play knows. It respells and checks the level, and then each order."""
+    """Validates the references of a level and then of each order, and tracks the names that edits add."""
 
     def __init__(self, start: LevelEdit, orders: Sequence[Order]) -> None:
-        """The orders are only looked at for their spellings. Each still has to be admitted."""
+        """The orders are read only for their spellings. Each still has to be passed to `admit`."""
         self.speller = Speller(start, orders)
         start = self.speller.level
         self._sites: dict[str, None] = {}  # all but the units
@@ -46,10 +45,12 @@ class NameChecker:
         self._topics: dict[str, Topic] = {}
         used: set[str] = set()
         for key in ("units", "factories", "stores", "obstacles"):
-            for index, piece in enumerate(getattr(start, key)):
-                if piece.id in used:
-                    raise Problem(f"{key}[{index}].id", f"{piece.id!r} is used twice", "Give each its own id")
-                used.add(piece.id)
+            for index, entity in enumerate(getattr(start, key)):
+                if entity.id in used:
+                    raise Problem(
+                        f"{key}[{index}].id", f"{entity.id!r} is used twice", "Give each its own id"
+                    )
+                used.add(entity.id)
         self._admit_changes(start, "")
 
     @property
@@ -57,7 +58,7 @@ class NameChecker:
         return self.speller.unit_ids
 
     def admit(self, order: Order, key: str) -> Order:
-        """Return the order in the play's spellings, and learn the names that it brings.
+        """Return the order in the play's spellings, and register any names that it defines.
 
         An order that names something unknown or ambiguous raises a Problem.
         """
@@ -105,18 +106,18 @@ class NameChecker:
         raise Problem(f"{key}.{aims[0]}", f"{subject} is used on a unit", "Give its id")
 
     def _require(self, key: str, name: str, others: dict[str, None], what: str) -> None:
-        """It has to be a unit, or one of these others."""
+        """Refuse a name that is neither a unit's id nor among `others`."""
         if name not in self._units and name not in others:
             require_known(key, name, [*self._units, *others], what)
 
     def _admit_changes(self, changes: LevelEdit, prefix: str) -> None:
-        """Nothing is learnt from changes that are refused."""
-        rules = Rules(*map(copy.copy, vars(self._rules).values())).extend(changes)
+        """Check a level or an edit, and register its names. A refused one registers nothing."""
+        rules = Rules(**{table: dict(getattr(self._rules, table)) for table in TABLES}).extend(changes)
         for name in changes.remove:
             self._require(f"{prefix}remove", name, self._sites, "id")
         _require_all(f"{prefix}units", map(attrgetter("id"), changes.units), self._units, "unit")
         _check_tables(changes, rules, prefix)
-        _check_pieces(changes, rules, prefix)
+        _check_entities(changes, rules, prefix)
         sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles)
         if taken := [site.id for site in sites if site.id in self._units]:
             raise Problem(prefix.rstrip("."), f"{taken[0]!r} is the id of a unit", "Give each its own id")
@@ -130,7 +131,7 @@ class NameChecker:
 
 
 def _require_all(key: str, names: Iterable[str], known: Collection[str], what: str) -> None:
-    for name in filterfalse(known.__contains__, names):
+    for name in filterfalse(known.__contains__, names):  # no Python runs for each member of an army
         require_known(key, name, known, what)
 
 
@@ -151,7 +152,7 @@ def _check_tables(changes: LevelEdit, rules: Rules, prefix: str) -> None:
             _require_all(f"{key}.upgrades", upgrade.unit_types, rules.unit_types, "unit type")
 
 
-def _check_pieces(changes: LevelEdit, rules: Rules, prefix: str) -> None:
+def _check_entities(changes: LevelEdit, rules: Rules, prefix: str) -> None:
     for index, unit in enumerate(changes.units):
         if unit.type is not None and unit.type not in rules.unit_types:
             require_known(f"{prefix}units[{index}].type", unit.type, rules.unit_types, "unit type")

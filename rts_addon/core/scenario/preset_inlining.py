@@ -13,7 +13,7 @@ from .rule_registry import TABLES
 
 
 def with_presets(data: dict[str, Any], folder: Path | None) -> dict[str, Any]:
-    """A copy. What is malformed is left for the decoder to name."""
+    """Return a copy with the presets inlined. Malformed values are left for the decoder to report."""
     own = folder if folder and folder.is_dir() else None
     data = _with_factory_types(data, own, "")
     if isinstance(data.get("research"), str):
@@ -38,6 +38,7 @@ def _preset(kind: str, name: str, folder: Path | None, key: str) -> Any:
 
 
 def _with_factory_types(data: dict[str, Any], folder: Path | None, prefix: str) -> dict[str, Any]:
+    """Return a copy in which each Job Factory's `type` is replaced by the keys of that preset."""
     if not isinstance(data.get("factories"), list):
         return dict(data)
     factories = list(data["factories"])
@@ -51,10 +52,13 @@ def _with_factory_types(data: dict[str, Any], folder: Path | None, prefix: str) 
 
 
 def _add_own_presets(data: dict[str, Any], folder: Path) -> None:
-    """Only those that are named are read, so a broken one harms only the scenarios that use it."""
+    """Add the folder's presets that the scenario names, directly or through another preset.
+
+    Only those have to be readable, so a broken one harms only the scenarios that use it.
+    """
     tables = {kind: dict(data.get(kind, {})) for kind in TABLES}
     unread = {(kind, name): path for kind in TABLES for name, path in preset_files(folder, kind).items()}
-    words = set(_words(data))
+    words = set(_strings(data))
     keys = set(map(reference_key, words))
 
     def is_wanted(kind: str, name: str) -> bool:
@@ -65,7 +69,7 @@ def _add_own_presets(data: dict[str, Any], folder: Path) -> None:
     while named := [entry for entry in unread if is_wanted(*entry)]:
         for kind, name in named:
             tables[kind][name] = encode(read_preset(unread.pop((kind, name)), kind))
-            words.update(found := set(_words(tables[kind][name])))
+            words.update(found := set(_strings(tables[kind][name])))
             keys.update(map(reference_key, found))
     for (kind, name), path in unread.items():
         # The planner may chain a job type that nothing names.
@@ -75,7 +79,8 @@ def _add_own_presets(data: dict[str, Any], folder: Path) -> None:
     data.update(tables)
 
 
-def _words(value: Any) -> Iterator[str]:
+def _strings(value: Any) -> Iterator[str]:
+    """Yield every string value in some JSON, at any depth."""
     pending = [value]
     while pending:
         if isinstance(value := pending.pop(), str):

@@ -1,4 +1,4 @@
-"""Presets: versioned JSON files, a folder for each kind, each known by the name of its file."""
+"""Reads and writes presets: versioned JSON files, in a folder for each kind, known by their file names."""
 
 import functools
 import json
@@ -34,7 +34,7 @@ SHIPPED = _PACKAGE / "presets" if (_PACKAGE / "presets").is_dir() else _PACKAGE.
 
 
 def preset_files(folder: Path, kind: str) -> dict[str, Path]:
-    """By preset name, with composed accents: macOS may store a file name decomposed."""
+    """Return a kind's files by preset name, with composed accents, since macOS may decompose them."""
     return {unicodedata.normalize("NFC", path.stem): path for path in json_files(folder / kind)}
 
 
@@ -43,17 +43,18 @@ def presets_beside(scenario: AnyPath) -> Path:
 
 
 def misplaced(folder: Path) -> list[Path]:
-    """The files in a folder of presets that are never read."""
+    """Return the files in a presets folder that are never read, as they are in no kind's subfolder."""
     return [path for path in json_files(folder) + json_files(folder, "*/") if path.parent.name not in KINDS]
 
 
 @functools.cache
 def shipped(kind: str) -> dict[str, Any]:
+    """Return the presets of a kind that come with the add-on. The table is shared, so do not change it."""
     return {name: read_preset(path, kind) for name, path in preset_files(SHIPPED, kind).items()}
 
 
 def read_preset(path: AnyPath, kind: str) -> Any:
-    """A Problem names the file, and the key in it that is at fault."""
+    """Read and validate a preset. A Problem names the file, and the key in it that is at fault."""
     key, record = KINDS[kind]
     try:
         data = read_json(path)

@@ -63,7 +63,7 @@ _NAME_COMBINATION: dict[type, Callable[[Any], object]] = {
 
 
 def renamed(record: T, rename: Rename) -> T:
-    """The record with `rename` applied to each name in it. It is the same object if no name changes."""
+    """Return the record with `rename` applied to each name in it, or the same object if none changes."""
     changed = {}
     for field, kind in NAME_FIELDS.get(type(record), {}).items():
         if old := getattr(record, field):
@@ -74,7 +74,7 @@ def renamed(record: T, rename: Rename) -> T:
 
 
 def names_in(records: Iterable[Any]) -> set[tuple[str, str]]:
-    """The kind and the spelling of every name that these records mention."""
+    """Return the kind and the spelling of every name that these records mention."""
     found = set()
 
     def note(kind: str, name: str) -> str:
@@ -86,37 +86,38 @@ def names_in(records: Iterable[Any]) -> set[tuple[str, str]]:
     return found
 
 
-def _renamed_records(held: Any, rename: Rename) -> Any:
-    if not isinstance(held, tuple | dict):
-        return renamed(held, rename)
-    old = tuple(held.values()) if isinstance(held, dict) else held
+def _renamed_records(value: Any, rename: Rename) -> Any:
+    if not isinstance(value, tuple | dict):
+        return renamed(value, rename)
+    old = tuple(value.values()) if isinstance(value, dict) else value
     if combination := _NAME_COMBINATION.get(type(old[0])):
         samples = dict(zip(map(combination, old), old, strict=True)).values()
         if all(renamed(record, rename) is record for record in samples):
-            return held
+            return value
     new = tuple(renamed(record, rename) for record in old)
     if all(map(is_, new, old)):
-        return held
-    return dict(zip(held, new, strict=True)) if isinstance(held, dict) else new
+        return value
+    return dict(zip(value, new, strict=True)) if isinstance(value, dict) else new
 
 
-def _renamed_names(held: Any, kind: str, rename: Rename) -> Any:
+def _renamed_names(value: Any, kind: str, rename: Rename) -> Any:
     new: Any
-    if isinstance(held, str):
-        new = rename(kind, held)
-    elif not isinstance(held, dict):
-        new = tuple([rename(kind, name) for name in held])
+    if isinstance(value, str):
+        new = rename(kind, value)
+    elif not isinstance(value, dict):
+        new = tuple([rename(kind, name) for name in value])
     elif kind == "teams":
         amounts: dict[str, list[tuple[str, int]]] = {}
-        for team, stock in held.items():
+        for team, stock in value.items():
             amounts.setdefault(rename(kind, team), []).extend(stock.items())
         new = {team: _totals(entries, rename) for team, entries in amounts.items()}
     else:
-        new = _totals(held.items(), rename)
-    return held if new == held else new
+        new = _totals(value.items(), rename)
+    return value if new == value else new
 
 
 def _totals(amounts: Iterable[tuple[str, int]], rename: Rename) -> dict[str, int]:
+    """Sum the amounts by respelled resource, so that two spellings of one are merged."""
     totals: dict[str, int] = {}
     for typed, amount in amounts:
         resource = rename("resources", typed)
@@ -125,7 +126,7 @@ def _totals(amounts: Iterable[tuple[str, int]], rename: Rename) -> dict[str, int
 
 
 def _states_of(unit_type: UnitType) -> list[str]:
-    """The states that its clips and machines mention, whose spelling therefore has to stay."""
+    """Return the states that a type's clips and transitions mention, whose spelling has to stay."""
     ends = [end for each in unit_type.transitions or () for end in (each.source, each.target)]
     fallbacks = [keys.fallback for keys in unit_type.states.values()]
     return [name for name in (*unit_type.states, *unit_type.clips, *ends, *fallbacks) if name]
@@ -155,6 +156,7 @@ class Speller:
         self.level = renamed(self._with_overrides(level, orders), self.spell)
 
     def respell(self, order: Order) -> Order:
+        """Return the order in the play's spellings. An edit's new definitions are registered first."""
         if isinstance(order, Edit):
             order = Edit(self._with_unit_ids(order.edit), order.time)
             self._define(order.edit)
@@ -167,7 +169,7 @@ class Speller:
         return self._defined["units"].names
 
     def spell(self, kind: str, name: str) -> str:
-        """The play's spelling of this name. A scenario's own rules come before the built-in ones."""
+        """Return the play's spelling of a name. A scenario's own rules come before the built-in ones."""
         if kind in self._merged:
             return self._merged[kind].setdefault(name_key(name), name)
         if kind == "ids":
@@ -195,33 +197,37 @@ class Speller:
                 self._defined[kind] = NameIndex(dict.fromkeys([*known, *names]))
 
     def _built_in_resources(self, levels: list[LevelEdit]) -> list[str]:
-        """What the Job Factories yield and cost through built-in job types, whose spelling cannot change."""
+        """Return the resources that the level uses through built-in job types, whose spelling is fixed."""
         job_types, found = Rules().job_types, []
         factories = (factory for level in levels for factory in level.factories)
         for job, own_yield, own_cost in {(f.job, bool(f.resource), f.cost is not None) for f in factories}:
             if (job := self.spell("job_types", job)) in job_types and job not in levels[0].job_types:
-                found += [] if own_yield else [job_types[job].resource or ""]
-                found += [] if own_cost else job_types[job].cost
+                if not own_yield:
+                    found.append(job_types[job].resource or "")
+                if not own_cost:
+                    found.extend(job_types[job].cost)
         return found
 
     def _with_overrides(self, level: LevelEdit, orders: Sequence[Order]) -> LevelEdit:
         """Let an own rule "Worker" replace the built-in "worker", unless something uses its own spelling."""
-        twins = [
-            (kind, name, twin)
+        overrides = [
+            (kind, name, built_in)
             for kind in TABLES
             for name in getattr(level, kind)
-            if (twin := "_".join(name.casefold().split())) in self._built_in[kind].names
-            if twin != GATHER and twin not in getattr(level, kind)
+            if (built_in := "_".join(name.casefold().split())) in self._built_in[kind].names
+            if built_in != GATHER and built_in not in getattr(level, kind)
         ]
-        mentioned = names_in([level, *orders]) if twins else set()
-        for kind, name, twin in twins:
-            if (kind, twin) in mentioned and (kind, name) not in mentioned:
-                table = {twin if key == name else key: rule for key, rule in getattr(level, kind).items()}
-                level, self._defined[kind] = replace(level, **{kind: table}), NameIndex(table)  # type: ignore[arg-type]
+        mentioned = names_in([level, *orders]) if overrides else set()
+        for kind, name, built_in in overrides:
+            if (kind, built_in) in mentioned and (kind, name) not in mentioned:
+                table = {built_in if key == name else key: rule for key, rule in getattr(level, kind).items()}
+                section: dict[str, Any] = {kind: table}
+                level = replace(level, **section)
+                self._defined[kind] = NameIndex(table)
         return level
 
     def _with_unit_ids(self, changes: LevelEdit) -> LevelEdit:
-        """An edit cannot add a unit, so its units' ids are references."""
+        """Respell the ids of an edit's units. An edit cannot add a unit, so they are references."""
         ids = [self.spell("units", unit.id) for unit in changes.units]
         pairs = zip(changes.units, ids, strict=True)
         return replace(changes, units=tuple(u if u.id == name else replace(u, id=name) for u, name in pairs))

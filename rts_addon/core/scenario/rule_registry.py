@@ -1,4 +1,4 @@
-"""The registries of a play: its own entries, over what is built in and the presets that ship."""
+"""The rule tables of a play: the scenario's own rules, on top of the built-in and shipped ones."""
 
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -13,7 +13,7 @@ TABLES = ("unit_types", "job_types", "abilities", "formations")
 
 
 class RuleTables(Protocol):
-    """A scenario, or changes to one."""
+    """Anything that has the four rule tables: a `Scenario` or a `LevelEdit`."""
 
     @property
     def unit_types(self) -> dict[str, UnitType]: ...
@@ -27,6 +27,8 @@ class RuleTables(Protocol):
 
 @dataclass
 class Rules:
+    """Holds a play's unit types, job types, abilities and formations, by key."""
+
     unit_types: dict[str, UnitType] = field(default_factory=lambda: dict(shipped("unit_types")))
     job_types: dict[str, JobType] = field(default_factory=lambda: JOB_TYPES | shipped("job_types"))
     abilities: dict[str, Ability] = field(default_factory=lambda: dict(shipped("abilities")))
@@ -35,6 +37,7 @@ class Rules:
     )
 
     def extend(self, tables: RuleTables) -> "Rules":
+        """Add these rules in place, replacing any of the same key. Returns self."""
         self.unit_types.update(tables.unit_types)
         self.job_types.update(tables.job_types)
         self.abilities.update(tables.abilities)

@@ -1,4 +1,4 @@
-"""A scenario: all that decides the outcome of a play."""
+"""`Scenario`, the validated data that decides the outcome of a play, and its JSON parser."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -30,6 +30,8 @@ _LEVEL_KEYS = (*TABLES, "research", "stock", "units", "factories", "stores")
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
+    """Holds all that decides the outcome of a play: the level, the rules, the settings and the orders."""
+
     format: Annotated[int, Range(1, FORMAT)]
     terrain: Terrain
     units: tuple[Unit, ...]
@@ -58,11 +60,11 @@ class Scenario:
         object.__setattr__(self, "orders", orders)
 
     def names(self) -> NameChecker:
-        """A new index of all that the level and its orders name, against which further orders are checked."""
+        """Return a new checker that knows the level's and the orders' names, for checking further orders."""
         return self._admit_all()[0]
 
     def level(self) -> LevelEdit:
-        """The pieces and rules that have or hold names, as the edit that would make them."""
+        """Return the entities and rules that have or hold names, as the edit that would create them."""
         named = tuple(obstacle for obstacle in self.obstacles if obstacle.id is not None)
         return LevelEdit(**{key: getattr(self, key) for key in _LEVEL_KEYS}, obstacles=named)
 
@@ -76,7 +78,7 @@ class Scenario:
 def parse_scenario(
     data: Any, job_types: Mapping[str, JobType] | None = None, presets: AnyPath | None = None
 ) -> Scenario:
-    """A scenario from its JSON form, or a Problem that names the key at fault.
+    """Build a scenario from its JSON form, or raise a Problem that names the key at fault.
 
     It may also name the given job types, and the presets in the given folder.
     """

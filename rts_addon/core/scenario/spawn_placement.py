@@ -54,7 +54,7 @@ class FreeGround:
 
 
 def formation_slots(count: int, shape: str, room: float, files: int = 0) -> Points:
-    """A formation's slots, centred on the origin and facing +x, with the front rank first."""
+    """Return a formation's slots, centred on the origin and facing +x, with the front rank first."""
     slots = FORMATIONS[shape](np.zeros(count, complex), np.full(count, room), files * room or None)
     middle = complex(slots.real.min() + slots.real.max(), slots.imag.min() + slots.imag.max()) / 2
     return slots - middle
@@ -82,13 +82,14 @@ def place_formation(
         cells = _rings(rings, more) * spacing
         in_line = complex(slots[0].real % spacing, slots[0].imag % spacing)  # with the ranks and files
         places = centre + turn * (cells + in_line)
-        spare, rings = np.concatenate([spare, places[ground.fits(places, radius)][:lacking]]), more
+        spare = np.concatenate([spare, places[ground.fits(places, radius)][:lacking]])
+        rings = more
     ground.occupy(spare, radius)
     return np.concatenate([placed, spare])
 
 
 def rectangle(centre: complex, heading: float, width: float, depth: float) -> Floats:
-    """A rotated rectangle, as two triangles [2, 3, 2]."""
+    """Return a rotated rectangle as two triangles [2, 3, 2]."""
     corners = centre + cmath.rect(0.5, heading) * (
         depth * np.array([1, -1, -1, 1]) + 1j * width * np.array([1, 1, -1, -1])
     )
@@ -98,7 +99,7 @@ def rectangle(centre: complex, heading: float, width: float, depth: float) -> Fl
 def scatter(
     count: int, triangles: Floats, radius: float, seed: list[int], fits: Fits | None = None
 ) -> Points:
-    """Random points on triangles [T, 3, 2] at which no two units overlap, by jittered grid sampling.
+    """Pick random points on triangles [T, 3, 2] at which no two units overlap, by jittered grid sampling.
 
     Returns fewer than `count` if there is no room for all.
     """
@@ -110,7 +111,8 @@ def scatter(
         chosen = chosen[:0]
         for start in range(0, len(places), batch := 2 * count + 1000):
             some = places[start : start + batch]
-            some = some + (spacing - TIGHT_SPACING) * radius * (random.random((len(some), 2)) - 0.5) @ (1, 1j)
+            jitter = (spacing - TIGHT_SPACING) * radius * (random.random((len(some), 2)) - 0.5)
+            some = some + jitter @ (1, 1j)  # from pairs to complex points
             chosen = np.concatenate([chosen, some[fits(some)] if fits else some])
             if len(chosen) >= count:
                 return chosen[:count]
@@ -118,7 +120,7 @@ def scatter(
 
 
 def _rings(first: int, last: int) -> Points:
-    """The cells of square rings `first` to `last - 1` round the origin, the inner ones first."""
+    """Return the cells of square rings `first` to `last - 1` round the origin, the inner ones first."""
     steps = np.arange(1 - last, last)
     cells = (steps[:, None] + 1j * steps).ravel()
     ring = np.maximum(np.abs(cells.real), np.abs(cells.imag))
@@ -127,7 +129,7 @@ def _rings(first: int, last: int) -> Points:
 
 
 def _lattice_points(triangles: Floats, spacing: float) -> Points:
-    """The points of a lattice that lie on the triangles."""
+    """Return the points of a square lattice that lie on the triangles."""
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
     spacing = max(
         spacing,

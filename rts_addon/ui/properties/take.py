@@ -50,7 +50,7 @@ _UNSTORED: dict[str, Any] = {"options": {"SKIP_SAVE"}, "override": set()}
 
 
 def _edited(_owner: object, _context: Context) -> None:
-    if not takes.edits.ours:
+    if not takes.edits.is_writing:
         takes.edits.note()
         redraw_viewports()
 
@@ -66,7 +66,7 @@ def _point(description: str) -> Any:
 
 
 def _remember_name(reference: ReferenceProperties, context: Context) -> None:
-    if not takes.edits.ours:
+    if not takes.edits.is_writing:
         reference.name = reference.obj.name_full if reference.obj else ""
         reference.members = ""
     _edited(reference, context)
@@ -181,7 +181,7 @@ class RTSEditedRecord(bpy.types.PropertyGroup):
 
     section: StringProperty(description="The part of the scenario that it is in")
     obj: PointerProperty(type=bpy.types.Object)
-    member: StringProperty(description="Its number, if it is one of the things that the object scatters")
+    member: StringProperty(description="Its number, if it is one of the entities that the object scatters")
     unit_type: PointerProperty(type=bpy.types.NodeTree)
     rule_uid: IntProperty(description="Of the scene's job type, ability, formation or topic")
     baseline: StringProperty(description="Its values at the take's start, as JSON")

@@ -1,4 +1,4 @@
-"""Adding, duplicating and deleting takes."""
+"""The operators that add, duplicate and delete takes."""
 
 from bpy.types import Context
 
@@ -10,6 +10,8 @@ from . import order_operators
 
 
 class OnCurrentTake(ReportingOperator):
+    """The base of the operators that need a current take in an editable scene."""
+
     bl_options = {"UNDO", "INTERNAL"}
 
     @classmethod
@@ -40,7 +42,7 @@ class RTS_OT_remove_take(OnCurrentTake):
 
     def run(self, context: Context) -> None:
         settings = context.scene.rts
-        if kept := remove_bake(context.scene, takes.current_take(context.scene)):
+        if kept := remove_bake(context.scene, takes.require_take(context.scene)):
             self.report({"INFO"}, ". ".join(kept))
         settings.takes.remove(settings.take_index)
         settings.take_index = min(settings.take_index, len(settings.takes) - 1)
@@ -53,7 +55,7 @@ class RTS_OT_duplicate_take(OnCurrentTake):
     bl_label = "Duplicate Take"
 
     def run(self, context: Context) -> None:
-        take = takes.current_take(context.scene)
+        take = takes.require_take(context.scene)
         takes.copy_take(take, f"{take.name} Copy")
 
 
@@ -64,7 +66,7 @@ class RTS_OT_dismiss_notes(OnCurrentTake):
     bl_label = "Dismiss"
 
     def run(self, context: Context) -> None:
-        takes.current_take(context.scene).notes = ""
+        takes.require_take(context.scene).notes = ""
 
 
 CLASSES = (

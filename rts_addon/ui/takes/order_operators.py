@@ -1,4 +1,4 @@
-"""Editing a take's orders without playing."""
+"""The operators that add, edit and remove a take's orders without playing them."""
 
 from itertools import chain
 from typing import Any
@@ -26,12 +26,12 @@ from ..play import session
 from ..play.panel_subject import selected_units
 from ..play.polls import is_editable
 
-_FAR = 10**6
+_LIMIT = 10**6
 
 
 def _time() -> Any:
     return FloatProperty(
-        name="Time", description="When the order is given", min=0, max=_FAR, unit="TIME_ABSOLUTE"
+        name="Time", description="When the order is given", min=0, max=_LIMIT, unit="TIME_ABSOLUTE"
     )
 
 
@@ -40,8 +40,8 @@ def _point(name: str) -> Any:
         name=name,
         description="Where they go, as X and Y",
         size=len(order_points.AXES),
-        min=-_FAR,
-        max=_FAR,
+        min=-_LIMIT,
+        max=_LIMIT,
         subtype="TRANSLATION",
     )
 
@@ -50,8 +50,8 @@ def _cursor_point(context: Context) -> OrderPoint:
     return order_points.point_at(context.scene.cursor.location)
 
 
-def _ordered(context: Context) -> list[tuple[Any, str]]:
-    """The selected units, as an order names them."""
+def _selected_references(context: Context) -> list[tuple[Object, str]]:
+    """Return the selected units as an order stores them: objects, each with the ranges of its members."""
     running = session.game()
     preview = running.preview if running else None
     if preview and preview.selected.any():
@@ -71,7 +71,7 @@ class RTS_OT_add_move(ReportingOperator):
         name="Speed",
         description="How fast they go. At 0, as fast as the slowest of them",
         min=0,
-        max=_FAR,
+        max=_LIMIT,
         unit="VELOCITY",
         options={"SKIP_SAVE"},
     )
@@ -90,7 +90,7 @@ class RTS_OT_add_move(ReportingOperator):
         stored_orders.set_point(order, order_points.point_at(self.target))
         order.speed = self.speed
         order.formation = context.window_manager.rts.formation
-        set_units(order, _ordered(context))
+        set_units(order, _selected_references(context))
 
 
 class RTS_OT_add_order(ReportingOperator):
@@ -122,16 +122,16 @@ class RTS_OT_add_order(ReportingOperator):
         for stored, name in names.items():
             setattr(order, stored, name)
         if kind.has_units:
-            set_units(order, _ordered(context))
-        point = order_points.point_at(self.point) if self._has("point") else _cursor_point(context)
+            set_units(order, _selected_references(context))
+        point = order_points.point_at(self.point) if self._is_given("point") else _cursor_point(context)
         stored_orders.fit_aim(order, point)
 
-    def _has(self, name: str) -> bool:
+    def _is_given(self, name: str) -> bool:
         return bool(self.properties.is_property_set(name, ghost=False))
 
     def _start_time(self, scene: Scene) -> float:
-        """Unless it is given: the moment that is playing, or a second after the chosen order."""
-        if self._has("time"):
+        """Return the given time, or else the preview's, or else a second after the chosen order."""
+        if self._is_given("time"):
             return float(self.time)
         if session.current:
             return session.current.preview.world.time
@@ -144,10 +144,14 @@ class RTS_OT_add_order(ReportingOperator):
                 return None
             owners = filter(None, map(owner_of, selection(context)))
             return next((obj for obj in owners if role_of(obj) == "FACTORY"), None)
-        fit = {obj.name: obj for obj in context.scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
-        if self.target not in fit:
-            raise Problem(self.target, "is no unit or Job Factory of this scene", suggest(self.target, fit))
-        return fit[self.target]
+        candidates = {
+            obj.name: obj for obj in context.scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")
+        }
+        if self.target not in candidates:
+            raise Problem(
+                self.target, "is no unit or Job Factory of this scene", suggest(self.target, candidates)
+            )
+        return candidates[self.target]
 
     def _names(self, kind: OrderKind, scene: Scene, units: list[Object]) -> dict[str, str]:
         """Return the new order's team, choices and rules, by stored property."""
@@ -185,7 +189,7 @@ def _rule_key(field: RuleField, typed: str | None, scene: Scene, units: list[Obj
 
 
 class OnChosenOrder(ReportingOperator):
-    """Subclasses write `edit`."""
+    """The base of the operators that change the active order in the list. Subclasses implement `edit`."""
 
     bl_options = {"UNDO", "INTERNAL"}
 
@@ -195,7 +199,8 @@ class OnChosenOrder(ReportingOperator):
         return is_editable(cls, context) and needs(cls, order, "Choose an order in the list first")
 
     def run(self, context: Context) -> None:
-        self.edit(context, stored_orders.chosen_order(context.scene))
+        if order := stored_orders.chosen_order(context.scene):
+            self.edit(context, order)
         takes.edits.note()
         redraw_viewports()
 
@@ -210,7 +215,7 @@ class RTS_OT_remove_order(OnChosenOrder):
     bl_label = "Remove Order"
 
     def edit(self, context: Context, _order: OrderProperties) -> None:
-        take = takes.current_take(context.scene)
+        take = takes.require_take(context.scene)
         takes.remove_orders(take, lambda index, _order: index == take.order_index)
 
 
@@ -227,7 +232,7 @@ class RTS_OT_apply_edits(ReportingOperator):
         return is_editable(cls, context) and needs(cls, take and has_edits(take), "The take has no edits")
 
     def run(self, context: Context) -> None:
-        takes.remove_orders(takes.current_take(context.scene), lambda _index, order: order.kind == EDIT)
+        takes.remove_orders(takes.require_take(context.scene), lambda _index, order: order.kind == EDIT)
         takes.edits.note()
         redraw_viewports()
 
@@ -239,7 +244,7 @@ class RTS_OT_assign_order(OnChosenOrder):
     bl_label = "Assign"
 
     def edit(self, context: Context, order: OrderProperties) -> None:
-        if not (units := _ordered(context)):
+        if not (units := _selected_references(context)):
             raise Problem("", "No unit is selected", "Select those that get the order")
         set_units(order, units)
 
@@ -251,15 +256,16 @@ class RTS_OT_select_ordered(OnChosenOrder):
     bl_label = "Select"
 
     def run(self, context: Context) -> None:
-        entries = [entry for entry in stored_orders.chosen_order(context.scene).units if entry.obj]
+        order = stored_orders.chosen_order(context.scene)
+        units = [(entry.obj, entry.members) for entry in order.units if entry.obj] if order else []
         if running := session.game():
             preview = running.preview
-            owners = ((preview.id_by_uid.get(entry.obj.session_uid, ""), entry.members) for entry in entries)
+            owners = ((preview.id_by_uid.get(obj.session_uid, ""), runs) for obj, runs in units)
             names = chain.from_iterable(named(owner, runs, preview.members) for owner, runs in owners)
             preview.selected = running.living(names)
             redraw_viewports()
             return
-        wanted = {entry.obj for entry in entries}
+        wanted = {obj for obj, _ in units}
         for obj in context.view_layer.objects:
             obj.select_set(obj in wanted)
             if obj in wanted:
@@ -310,11 +316,14 @@ class RTS_OT_hand_over(OnChosenOrder):
 
     def edit(self, context: Context, _order: OrderProperties) -> None:
         active = context.view_layer.objects.active
-        if not (heir := active and owner_of(active)) or role_of(heir) not in (*UNIT_ROLES, "FACTORY"):
+        if not (replacement := active and owner_of(active)) or role_of(replacement) not in (
+            *UNIT_ROLES,
+            "FACTORY",
+        ):
             raise Problem(
                 "", "The active object is no unit or Job Factory", "Click the one that takes its place"
             )
-        stored_orders.hand_over(takes.current_take(context.scene), self.name, heir)
+        stored_orders.hand_over(takes.require_take(context.scene), self.name, replacement)
 
 
 CLASSES = (

@@ -1,4 +1,4 @@
-"""The current take's orders, and the chosen one's settings."""
+"""The Orders panel: the list of the current take's orders, and the fields of the chosen one."""
 
 from typing import Any, assert_never
 
@@ -33,18 +33,20 @@ from ..common.translation import own_layout
 
 FAULTS_LISTED = 3
 _OPTION_SEQUENCE = (TeamField, RuleField, ChoiceField, NumberField, FlagField)  # from the top of the panel
-_last: dict[str, Any] = file_cache({})
+_fault_cache: dict[str, Any] = file_cache({})
 
 
-def _faults(context: Context) -> dict[int, list[Problem]]:
-    take = current_take(context.scene)
+def _faults(context: Context, take: TakeProperties) -> dict[int, list[Problem]]:
+    """Return the take's faults by order. They are cached, since every row of the list asks."""
     key = changes.revision, take.as_pointer(), len(take.orders)
-    if _last.get("key") != key:
-        _last.update(key=key, faults=stored_orders.faults(SceneScan(context.scene, context.view_layer), take))
-    return _last["faults"]
+    if _fault_cache.get("key") != key:
+        _fault_cache.update(
+            key=key, faults=stored_orders.faults(SceneScan(context.scene, context.view_layer), take)
+        )
+    return _fault_cache["faults"]
 
 
-def _words(take: TakeProperties, order: OrderProperties) -> str:
+def _order_text(take: TakeProperties, order: OrderProperties) -> str:
     return f"{stored_orders.recipients_text(take, order)}: {stored_orders.action_text(order)}"
 
 
@@ -55,29 +57,32 @@ class RTS_UL_orders(bpy.types.UIList):
         layout: UILayout,
         take: TakeProperties,
         order: OrderProperties,
-        _icon: Any,
-        _owner: Any,
-        _name: Any,
+        _icon: int,
+        _owner: TakeProperties,
+        _name: str,
         index: int,
     ) -> None:
         layout = own_layout(layout)
-        layout.alert = index in _faults(context)
+        layout.alert = index in _faults(context, take)
         icon = "GREASEPENCIL" if order.kind == EDIT else "NONE"
         split = layout.split(factor=0.17, align=True)
         split.label(text=f"{order.time:.1f}")
-        split.label(text=_words(take, order), translate=False, icon="ERROR" if layout.alert else icon)
+        split.label(text=_order_text(take, order), translate=False, icon="ERROR" if layout.alert else icon)
 
-    def filter_items(self, _context: Context, take: TakeProperties, _name: Any) -> Any:
-        """By time. The filter looks at the words, and at every unit's name."""
-        places, wanted = [0] * len(take.orders), self.filter_name.casefold()
-        for place, index in enumerate(stored_orders.indices_by_time(take)):
-            places[index] = place
-        texts = (
-            " ".join([_words(take, order), *map(stored_orders.name_of, order.units)]) for order in take.orders
-        )
-        return [
-            self.bitflag_filter_item * (wanted in text.casefold()) for text in texts
-        ] if wanted else [], places
+    def filter_items(
+        self, _context: Context, take: TakeProperties, _name: str
+    ) -> tuple[list[int], list[int]]:
+        """Sort the orders by time. The filter matches an order's text and the names of all its units."""
+        positions = [0] * len(take.orders)
+        for position, index in enumerate(stored_orders.indices_by_time(take)):
+            positions[index] = position
+        if not (wanted := self.filter_name.casefold()):
+            return [], positions
+        flags = []
+        for order in take.orders:
+            text = " ".join([_order_text(take, order), *map(stored_orders.name_of, order.units)])
+            flags.append(self.bitflag_filter_item if wanted in text.casefold() else 0)
+        return flags, positions
 
 
 class RTS_PT_orders(SidebarPanel):
@@ -94,10 +99,10 @@ class RTS_PT_orders(SidebarPanel):
         row.prop(overlays, "order", text="", icon="HIDE_OFF" if overlays.order else "HIDE_ON")
         if take and has_edits(take):
             layout.operator("rts.apply_edits", icon="REW")
-        if not (order := stored_orders.chosen_order(context.scene)):
+        if not (take and (order := stored_orders.chosen_order(context.scene))):
             return
-        paragraph(context, layout, _words(take, order))
-        for problem in _faults(context).get(take.order_index, [])[:FAULTS_LISTED]:
+        paragraph(context, layout, _order_text(take, order))
+        for problem in _faults(context, take).get(take.order_index, [])[:FAULTS_LISTED]:
             box = layout.box()
             if problem.subject:
                 paragraph(context, box, f"{problem.subject} is gone, hidden or untagged.")

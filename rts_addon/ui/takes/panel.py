@@ -1,11 +1,9 @@
-"""The scene's takes."""
-
-from typing import Any
+"""The Takes panel, which lists the scene's takes."""
 
 import bpy
 from bpy.types import Context, UILayout
 
-from ...bridge.protocols import TakeProperties
+from ...bridge.protocols import SceneProperties, TakeProperties
 from ...bridge.takes.takes import current_take
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
@@ -17,11 +15,11 @@ class RTS_UL_takes(bpy.types.UIList):
         self,
         _context: Context,
         layout: UILayout,
-        _data: Any,
+        _data: SceneProperties,
         take: TakeProperties,
-        _icon: Any,
-        _owner: Any,
-        _index_name: Any,
+        _icon: int,
+        _owner: SceneProperties,
+        _index_name: str,
     ) -> None:
         layout = own_layout(layout)
         layout.prop(take, "name", text="", emboss=False, icon="RENDER_ANIMATION" if take.bake else "REC")

@@ -1,11 +1,11 @@
-"""Exporting and importing scenarios."""
+"""The operators that export and import scenario files, and their entries in the File menu."""
 
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Event, Menu, Scene, Window
+from bpy.types import Context, Event, Menu, Scene, UIPopupMenu, Window
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...bridge import importing
@@ -73,7 +73,7 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
         window = context.window or context.window_manager.windows[0]
         home = self.into != "SCENE" and importing.home_of(scenario, context.scene)
         if self.into == "ASK" and home and not bpy.app.background:
-            _ask(context, str(path), home)
+            _ask_take_or_scene(context, str(path), home)
             return
         if self.into == "TAKE":
             require_editable([home or context.scene])
@@ -85,7 +85,7 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
             if context.mode != "OBJECT":
                 bpy.ops.object.mode_set(mode="OBJECT")
             scene, notes = importing.import_scene(scenario, path.stem)
-            _show(window, scene, scenario)
+            _show_scene(window, scene, scenario)
         for note in notes:
             self.report({"WARNING"}, note)
         if notes:
@@ -94,8 +94,10 @@ class RTS_OT_import_scenario(ReportingOperator, ImportHelper):
             self.report({"INFO"}, f"Imported {path.name}")
 
 
-def _ask(context: Context, filepath: str, home: Any) -> None:
-    def draw(menu: Menu, _context: Context) -> None:
+def _ask_take_or_scene(context: Context, filepath: str, home: Scene) -> None:
+    """Ask whether to import only the take, on to the scene that already has its units, or a new scene."""
+
+    def draw(menu: UIPopupMenu, _context: Context) -> None:
         own_layout(menu.layout).operator_context = "EXEC_DEFAULT"
         for into, text in (
             ("TAKE", "Import Only the Take, on to Them"),
@@ -107,15 +109,20 @@ def _ask(context: Context, filepath: str, home: Any) -> None:
     context.window_manager.popup_menu(draw, title=f"{home.name} has its units", icon="QUESTION")
 
 
-def _show(window: Window, scene: Scene, scenario: Scenario) -> None:
+def _show_scene(window: Window, scene: Scene, scenario: Scenario) -> None:
+    """Switch the window to an imported scene, and frame its terrain from the camera's direction."""
     window.scene = scene
     land = Heightfield(scenario.terrain)
     middle = (land.low + land.high) / 2
     for viewport in viewports(window):
         space = viewport.space
-        view, space.clip_end = space.region_3d, max(space.clip_end, 4 * land.extent)
-        view.view_perspective, view.view_rotation = "PERSP", scene.camera.rotation_euler.to_quaternion()
-        view.view_location, view.view_distance = (middle.real, middle.imag, 0), 1.2 * land.extent
+        space.clip_end = max(space.clip_end, 4 * land.extent)
+        view = space.region_3d
+        view.view_perspective = "PERSP"
+        if scene.camera:
+            view.view_rotation = scene.camera.rotation_euler.to_quaternion()
+        view.view_location = middle.real, middle.imag, 0
+        view.view_distance = 1.2 * land.extent
 
 
 def _import_entry(menu: Menu, _context: Context) -> None:

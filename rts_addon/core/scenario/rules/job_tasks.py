@@ -86,13 +86,13 @@ def planning_domain(name: str, job_types: Mapping[str, JobType]) -> PlanningDoma
         for other, kind in kinds.items()
         if other not in (name, GATHER) and AT_TARGET in kind.needs
     }
-    spots = (AT_TARGET, AT_STORE, *places.values())
+    positions = (AT_TARGET, AT_STORE, *places.values())
 
     def walk(task_name: str, label: str, spot: str, *needs: str) -> Task:
-        return Task(task_name, label, needs, (spot,), tuple(other for other in spots if other != spot))
+        return Task(task_name, label, needs, (spot,), tuple(other for other in positions if other != spot))
 
     tasks = (
-        *(_task(other, kind, places.get(other, AT_TARGET), spots) for other, kind in kinds.items()),
+        *(_task(other, kind, places.get(other, AT_TARGET), positions) for other, kind in kinds.items()),
         *(walk(APPROACH, "Approach", spot) for spot in (AT_TARGET, *places.values())),
         walk(CARRY, "Carry", AT_STORE, STORE_KNOWN),
         DELIVER,
@@ -104,10 +104,10 @@ def planning_domain(name: str, job_types: Mapping[str, JobType]) -> PlanningDoma
 
 def unplannable(name: str, job_types: Mapping[str, JobType]) -> Problem | None:
     """Return the problem that keeps this job from being planned even with a store and stock, if any."""
-    recipe = planning_domain(name, job_types)
-    if name == GATHER or recipe.usual_vector is not None:
+    domain = planning_domain(name, job_types)
+    if name == GATHER or domain.usual_vector is not None:
         return None
-    return Problem(label_of(name, job_types[name]), recipe.explain(recipe.usual_facts))
+    return Problem(label_of(name, job_types[name]), domain.explain(domain.usual_facts))
 
 
 def afforded(name: str) -> str:
@@ -115,10 +115,10 @@ def afforded(name: str) -> str:
     return f"{AFFORDED} for {name}"
 
 
-def _task(name: str, kind: JobType, place: str, spots: tuple[str, ...]) -> Task:
+def _task(name: str, kind: JobType, place: str, positions: tuple[str, ...]) -> Task:
     """Make a job type's task. Needs to be somewhere come last, since a walk undoes where the unit stood."""
     own = (place if need == AT_TARGET else need for need in kind.needs if need != AFFORDED)
     implied = (HANDS_FREE,) if kind.result in YIELDS else ()
-    needs = sorted(dict.fromkeys((afforded(name), *implied, *own)), key=lambda need: need in spots)
+    needs = sorted(dict.fromkeys((afforded(name), *implied, *own)), key=lambda need: need in positions)
     undoes = (HANDS_FREE, CHUNK_READY) if kind.result == LOADED else ()
     return Task(name, label_of(name, kind), tuple(needs), (kind.result,), (*undoes, *kind.uses_up))

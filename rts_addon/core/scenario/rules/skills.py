@@ -25,7 +25,7 @@ class Skill:
     stun: NotNegative = 1.5  # seconds
     cooldown: NotNegative = 6.0  # seconds
     state: str = "skill"
-    radius: NotNegative = 0.0  # it also strikes the enemies this near its victim
+    radius: NotNegative = 0.0  # it also hits the enemies this near its victim
     effects: tuple[Effect, ...] = ()
 
     def __post_init__(self) -> None:

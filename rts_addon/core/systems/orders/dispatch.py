@@ -79,7 +79,7 @@ class OrderDispatcher:
         self.move_orders = MoveOrders(units, rules, crowd, log)
         self._attack_moves = AttackMoves(units, crowd, self.move_orders)
         self._routes = RouteFollower(units, crowd, log)
-        self._systems = (
+        self._systems = (  # those in which an order can be under way
             self.move_orders,
             job_system,
             combat,
