@@ -1,1 +1,1 @@
-"""What sets a scene up: tagging, Auto Wire, presets and Set Up Scene."""
+"""Tools that set a scene up for play: tagging, Auto Wire, presets and Set Up Scene."""

@@ -1,6 +1,7 @@
-"""Auto Wire: a rig's actions matched to states, and its forward axis and size."""
+"""Auto Wire matches a rig's actions to animation states, and measures its forward axis and size."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -33,7 +34,7 @@ PLANTED = 0.4  # a clip whose feet slide less is taken for a gait
 
 @dataclass(frozen=True)
 class _Candidate:
-    action: Any
+    action: Action
     match: clip_names.NameMatch
     is_foreign: bool  # the unit does not hold it, and it was not imported with the unit
 
@@ -67,28 +68,30 @@ def wire(scene_unit: SceneUnit) -> list[str]:
     return [state for state in state_names(unit_type) if state in wired_clips(unit_type).keys() - before]
 
 
-def _words_by_action(scene_unit: SceneUnit) -> dict[Any, list[str]]:
-    """Less the rig's own name, which importers add, and which may well be `Death Knight`."""
+def _words_by_action(scene_unit: SceneUnit) -> dict[Action, list[str]]:
+    """Returns the words of each action's name, without the rig's own name.
+
+    Importers add that name, and it may well be `Death Knight`.
+    """
     tracks = own_actions(scene_unit.parts)
     rigs = [part.obj for part in scene_unit.parts if part.obj.type == "ARMATURE" or part.obj.animation_data]
     own_names = sorted({base_name(obj.name) for obj in (scene_unit.obj, *rigs)}, key=len, reverse=True)
     affix = "|".join(map(re.escape, own_names))
     suffix = "|".join(map(re.escape, default_names("Action")))
     found = {}
-    actions: Any = bpy.data.actions
-    for action in actions:
+    for action in bpy.data.actions:
         if BAKED not in action:
             name = re.sub(rf"^({affix})[_ :-]|_({affix})(\.\d+)?$", "", base_name(action.name))
             name_words = [clip_names.words_of(text) for text in (name, *tracks.get(action, ()))]
             is_default = re.fullmatch(rf"({affix})(\.\d+)?({suffix})", name)
-            found[action] = next(filter(None, name_words[bool(is_default) :]), [])
+            found[action] = next(filter(None, name_words[1:] if is_default else name_words), [])
     return found
 
 
 def _candidates(
-    scene_unit: SceneUnit, state: str, words: dict[Any, list[str]], fits: Any
+    scene_unit: SceneUnit, state: str, words: dict[Action, list[str]], fits: Callable[[Action], bool]
 ) -> list[_Candidate]:
-    """The best first."""
+    """Returns the actions that could play a state, the best first."""
     own = own_actions(scene_unit.parts)
     number = scene_unit.obj.name.removeprefix(base_name(scene_unit.obj.name))  # a second import's `.001`
     found = [
@@ -114,8 +117,9 @@ def _candidates(
 
 
 def _choose(wire: WireProperties, candidates: list[_Candidate]) -> None:
+    """Wire the best candidate, note any doubt about it, and offer the runners-up."""
     best = candidates[0] if candidates and not candidates[0].match.is_other else None
-    others = candidates[bool(best) :]
+    others = candidates[1:] if best else candidates
     if best:
         wire.action = best.action
         if best.match.is_hint:
@@ -135,12 +139,15 @@ def _track(scene_unit: SceneUnit, scratch_rig: ScratchRig, action: Action) -> Fl
 
 
 def _guess_from_motion(scene_unit: SceneUnit, scratch_rig: ScratchRig, actions: list[Action]) -> None:
-    """Every download from Mixamo is called `mixamo.com`, and a first action `ArmatureAction`."""
+    """Wire Idle, Walk and Run by how the actions move, where their names say nothing.
+
+    Every download from Mixamo is called `mixamo.com`, and a first action `ArmatureAction`.
+    """
     unit_type, render = scene_unit.unit_type, bpy.context.scene.render
     if {"idle", "walk", "run"} <= wired_clips(unit_type).keys():
         return
-    guesses: dict[str, Any] = {}
-    gaits: list[tuple[float, Any]] = []  # with their speeds in heights a second
+    guesses: dict[str, Action] = {}
+    gaits: list[tuple[float, Action]] = []  # with their speeds in heights a second
     for action in actions:
         track = _track(scene_unit, scratch_rig, action)
         seconds = (action.frame_range[1] - action.frame_range[0]) * render.fps_base / render.fps
@@ -169,13 +176,16 @@ def _guess_from_motion(scene_unit: SceneUnit, scratch_rig: ScratchRig, actions: 
 
 
 def _directions(unit_type: UnitTypeProperties) -> dict[str, tuple[float, float]]:
-    """Each axis, in the frame that the unit has now."""
+    """Returns the direction of each possible forward axis, in the unit's present frame."""
     turns = {axis: angle - FORWARD_ANGLES[unit_type.forward] for axis, angle in FORWARD_ANGLES.items()}
     return {axis: (np.cos(turn), np.sin(turn)) for axis, turn in turns.items()}
 
 
 def _find_forward(unit_type: UnitTypeProperties, gait: Floats, joints: dict[str, Floats]) -> None:
-    """From the planted foot, or since legs that merely swing look alike both ways, from left and right."""
+    """Set the forward axis from the motion of the planted foot.
+
+    Legs that merely swing look alike both ways, so then the left and right bones decide.
+    """
     if unit_type.is_property_set("forward"):
         return
     directions = _directions(unit_type)

@@ -1,8 +1,8 @@
-"""A collection's tag, handed down to the things in it.
+"""Propagates a collection's tag to the objects in it.
 
-It is written onto the objects, so that nothing that reads a scene needs to know of collections, and a linked
-collection comes with its things tagged. Each object notes what it was given: what differs from that is the
-user's own, and stays. Handing down again changes nothing, so it is simply done after every undo.
+The tag is written onto the objects, so that nothing that reads a scene needs to know of collections, and a
+linked collection comes with its objects tagged. Each object records what it inherited: what differs from that
+is the user's own, and stays. Propagation is idempotent, so it is simply repeated after every undo.
 """
 
 import json
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import bpy
-from bpy.types import ID, Collection, Depsgraph, Object, Scene
+from bpy.types import Collection, Depsgraph, Object, Scene
 
 from ...core.scenario.entities import DEFAULT_TEAM
 from ..blender.hierarchy import Hierarchy, armature_of, holder_of, is_authored, role_of
@@ -26,9 +26,8 @@ from .tagging import UNTAGGABLE_TYPES, is_a_group, is_editable, mark_scatterers
 _UNTAGGED = {"role": "NONE", "job": "", "team": DEFAULT_TEAM, "click_layer": "ROLE", "is_elder": False}
 
 
-def _tagged_collections() -> list[Any]:
-    collections: Any = bpy.data.collections
-    return [each for each in collections if _is_tagged(each)]
+def _tagged_collections() -> list[Collection]:
+    return [each for each in bpy.data.collections if _is_tagged(each)]
 
 
 def _is_tagged(collection: Collection) -> bool:
@@ -41,27 +40,26 @@ def follows_a_collection(obj: Object) -> bool:
     return bool(inherited := _inherited(obj)) and _same_role(_read(obj), inherited)
 
 
-def tagged_collection_of(obj: Object) -> Any:
-    """The innermost tagged collection that holds it, or None."""
+def tagged_collection_of(obj: Object) -> Collection | None:
+    """Returns the innermost tagged collection that holds the object, or None."""
     return next((each for each in _innermost_first() if each.all_objects.get(obj.name) == obj), None)
 
 
-def targets_by_collection() -> dict[Any, list[Any]]:
-    members: dict[Any, list[Any]] = {}
-    taken: set[Any] = set()
+def targets_by_collection() -> dict[Collection, list[Object]]:
+    members: dict[Collection, list[Object]] = {}
+    taken: set[Object] = set()
     for collection in _innermost_first():
         members[collection] = [obj for obj in collection.all_objects if obj not in taken]
         taken.update(members[collection])
     return {collection: _tag_targets(collection, objects) for collection, objects in members.items()}
 
 
-def propagate_tags() -> list[Any]:
-    """Brings every object of the file in line with its collections. Returns those whose role changed."""
-    wanted: dict[Any, dict[str, Any]] = {}
+def propagate_tags() -> list[Object]:
+    """Bring every object of the file in line with its collections. Returns those whose role changed."""
+    wanted: dict[Object, dict[str, Any]] = {}
     for collection, targets in targets_by_collection().items():
         wanted |= dict.fromkeys(targets, _read(collection))
-    objects: Any = bpy.data.objects
-    concerned = [obj for obj in objects if obj in wanted or _inherited(obj)]
+    concerned = [obj for obj in bpy.data.objects if obj in wanted or _inherited(obj)]
     before = {obj: role_of(obj) for obj in concerned if is_editable(obj) and is_authored(obj)}
     for obj in before:
         _inherit(obj, wanted.get(obj))
@@ -70,7 +68,7 @@ def propagate_tags() -> list[Any]:
 
 @dataclass
 class _LastPropagation:
-    """When the tags were last handed down after an update."""
+    """The state at the last propagation, by which an update can tell that nothing relevant changed."""
 
     tags: list[Any] = field(default_factory=list)
     places: dict[int, Any] = field(default_factory=dict)  # by an object's session_uid
@@ -80,9 +78,9 @@ _last = _LastPropagation()
 
 
 def propagate_after_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    """After an update. Most only move things, and have to stay cheap."""
+    """Propagate if a depsgraph update calls for it. Most only move objects, and have to stay cheap."""
     tags = [(each.session_uid, len(each.all_objects), _read(each)) for each in _tagged_collections()]
-    updated = (update.id.original for update in depsgraph.updates if update.id.id_type == "OBJECT")
+    updated = (update.id.original for update in depsgraph.updates if isinstance(update.id, Object))
     refiled = tags and any(_last.places.get(obj.session_uid) != _place(obj) for obj in updated)
     if tags == _last.tags and not refiled and not depsgraph.id_type_updated("COLLECTION"):
         return
@@ -96,15 +94,14 @@ def _place(obj: Object) -> tuple[Any, str]:
     return (holder := holder_of(obj)) and holder.session_uid, role_of(obj)
 
 
-def _innermost_first() -> list[Any]:
+def _innermost_first() -> list[Collection]:
     return sorted(_tagged_collections(), key=lambda each: (len(each.children_recursive), each.name_full))
 
 
-def _tag_targets(collection: Collection, objects: list[Object]) -> list[Any]:
-    """Top objects that have a shape, but for the empties that only group them."""
+def _tag_targets(collection: Collection, objects: list[Object]) -> list[Object]:
+    """Returns the top objects that have a shape, looking inside empties that only group others."""
     hierarchy, visibility, inside = Hierarchy(objects), InstanceVisibility(collection), set(objects)
-    rigs = (obj for obj in objects if obj.type == "ARMATURE" and obj.pose)
-    bone_shapes = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
+    bone_shapes = {bone.custom_shape for obj in objects if obj.pose for bone in obj.pose.bones}
     tops = [obj for obj in hierarchy.objects if holder_of(obj) not in inside and not armature_of(obj)]
     targets = []
     for obj in tops:
@@ -144,7 +141,7 @@ def _same_role(one: dict[str, Any], other: dict[str, Any]) -> bool:
 
 
 def _inherited(obj: Object) -> dict[str, Any]:
-    """Empty if it has no note, or one that makes no sense."""
+    """Returns the tag that the object inherited. It is empty if there is no valid record of one."""
     if obj.is_property_set("rts") and obj.rts.from_collection:
         with suppress(ValueError, TypeError, KeyError):
             note = json.loads(obj.rts.from_collection)
@@ -152,9 +149,10 @@ def _inherited(obj: Object) -> dict[str, Any]:
     return {}
 
 
-def _read(block: ID) -> dict[str, Any]:
+def _read(block: Object | Collection) -> dict[str, Any]:
     tag = block.rts
-    return {key: getattr(tag, key) for key in _UNTAGGED} | {"job": job_of(tag) * (tag.role == "FACTORY")}
+    job = job_of(tag) if tag.role == "FACTORY" else ""
+    return {key: getattr(tag, key) for key in _UNTAGGED} | {"job": job}
 
 
 def _write(tag: TagProperties, key: str, value: Any) -> None:

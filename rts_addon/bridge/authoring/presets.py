@@ -1,4 +1,4 @@
-"""Applying and saving presets, with the rules that they name."""
+"""Applies and saves presets, together with the rules that they name."""
 
 import math
 from contextlib import suppress
@@ -25,7 +25,10 @@ from .tagging import UNIT_ROLE_BY_JOB, require_editable, tag
 
 
 def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects: list[Object]) -> None:
-    """All is read and checked before anything is changed. Unit types and factories go to the objects."""
+    """Apply a preset: a unit type or a factory to the objects, and any other kind to the scene.
+
+    Everything is read and checked before anything is changed.
+    """
     scene, scale = scan.scene, scale_of_scene(scan)
     preset = read_preset(path, kind)
     wanted = _missing_rules(scan.rulebook, preset, path)
@@ -60,7 +63,7 @@ def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects
 
 
 def save(scan: SceneScan, kind: str, name: str, source: Any) -> tuple[Path, list[Problem]]:
-    """`source` is a unit, a Job Factory or a rule. The scene's rules that it names are saved with it.
+    """Save a unit, a Job Factory or a rule as a preset, with the scene's rules that it names.
 
     A rule is not saved over a preset of its name. Where the two differ, a Problem for it is returned.
     """
@@ -119,7 +122,7 @@ def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, scene_rules: Scene
 
 
 def _unit_type_preset(scene_unit: SceneUnit, scene_rules: SceneRules) -> UnitType:
-    """A figure that follows from the size is saved as what follows for a unit of the presets' height."""
+    """Build a unit's preset. Stats that follow from its size are saved for the presets' standard height."""
     authored, tag = scene_unit.unit_type, scene_unit.obj.rts
     stats: dict[str, Any] = figures_of(scene_unit.size, authored)
     stats["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
@@ -142,7 +145,7 @@ def _named_by(preset: Any) -> list[tuple[str, str]]:
 
 
 def _missing_rules(scene_rules: SceneRules, preset: Any, path: Path) -> dict[tuple[str, str], Any]:
-    """Those that it names and the scene lacks, from the user's presets."""
+    """Read the rules that a preset names and the scene lacks, from the user's presets."""
     found = {}
     for kind, name in _named_by(preset):
         if not scene_rules.resolve(kind, name):
@@ -158,7 +161,7 @@ def _missing_rules(scene_rules: SceneRules, preset: Any, path: Path) -> dict[tup
 
 
 def _prerequisite_jobs(scene_rules: SceneRules, jobs: dict[str, JobType]) -> dict[tuple[str, str], JobType]:
-    """The user's presets that bring about what these jobs need, and nothing in the scene does."""
+    """Returns the user's job presets that produce what these jobs need and nothing in the scene produces."""
     known = scene_rules.rules.job_types | jobs
     results, spare = {job.result for job in known.values()}, {}
     for stem, path in files("job_types").items() if jobs else ():

@@ -1,12 +1,13 @@
 """Gives objects their roles, and units their unit types."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object, Scene, ViewLayer
+from bpy.types import ID, Collection, Object, Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of
@@ -43,7 +44,7 @@ _GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
 
 @dataclass(frozen=True)
 class Tag:
-    """What to give. A field that is empty is left as it is."""
+    """The tag to give to objects or collections. A field that is empty leaves their value as it is."""
 
     role: str
     job: str = ""
@@ -60,7 +61,7 @@ def is_editable(block: ID) -> bool:
     return block.is_editable and not (block.override_library and block.override_library.is_system_override)
 
 
-def require_editable(objects: list[Object]) -> None:
+def require_editable(objects: Iterable[ID]) -> None:
     for obj in objects:
         if not is_editable(obj):
             remedy = "Make an editable override, or instance its collection"
@@ -69,8 +70,8 @@ def require_editable(objects: list[Object]) -> None:
             raise Problem(obj.name, "is linked from a library", remedy)
 
 
-def tag(scene: Scene, view_layer: ViewLayer, selected: list[Object], role: str, job: str) -> list[Any]:
-    """Returns the objects that got the role: of a selected character, only its top one does."""
+def tag(scene: Scene, view_layer: ViewLayer, selected: list[Object], role: str, job: str) -> list[Object]:
+    """Tag the selection, and return the objects that got the role: of a character, only its top one."""
     selected, wanted = [obj for obj in selected if is_authored(obj)], Tag(role, job)
     if role == "NONE":
         targets = list(dict.fromkeys(filter(None, map(owner_of, selected))))
@@ -84,8 +85,8 @@ def tag(scene: Scene, view_layer: ViewLayer, selected: list[Object], role: str, 
     return targets
 
 
-def apply_tag(scene: Scene, blocks: list[Any], tag: Tag) -> None:
-    """To objects or collections."""
+def apply_tag(scene: Scene, blocks: Sequence[Object | Collection], tag: Tag) -> None:
+    """Write a tag to objects or collections."""
     role = tag.stored_role
     living = tag.job if tag.job in UNIT_ROLE_BY_JOB and role in UNIT_ROLES else None
     own_job = find(scene.rts.job_types, tag.job)
@@ -106,13 +107,13 @@ def apply_tag(scene: Scene, blocks: list[Any], tag: Tag) -> None:
 
 
 def complete_tags(scene: Scene, view_layer: ViewLayer, objects: list[Object]) -> None:
-    """What follows from the roles that they have just got."""
+    """Add what newly tagged objects need in order to play: unit types, and Per Instance on scatterers."""
     give_unit_types(scene, view_layer, objects)
     mark_scatterers(SceneScan.now(scene, view_layer), objects)
 
 
 def mark_scatterers(scan: SceneScan, objects: list[Object]) -> None:
-    """A forest is many trees."""
+    """Set Per Instance on the objects that scatter many models, so that a forest counts as many trees."""
     for obj in objects:
         is_many = role_of(obj) in ("FACTORY", "OBSTACLE") and scan.holds_many(obj)
         if obj.rts.per_instance != is_many:
@@ -126,7 +127,7 @@ def new_unit_type(name: str) -> Any:
 
 
 def give_unit_types(scene: Scene, view_layer: ViewLayer, objects: list[Object]) -> None:
-    """Duplicates of one character share a type, also with those that were tagged earlier."""
+    """Give each unit without a type one. Duplicates of a character share it, also with earlier ones."""
     units = [obj for obj in objects if role_of(obj) in UNIT_ROLES and not obj.rts.unit_type]
     if not units:
         return
@@ -147,7 +148,7 @@ def give_unit_types(scene: Scene, view_layer: ViewLayer, objects: list[Object]) 
 
 
 def _model_signature(scene_unit: SceneUnit) -> tuple[Any, ...]:
-    """Equal for duplicates, whatever they and their parts are called."""
+    """Returns a key that is equal for duplicates, whatever they and their parts are called."""
     objects = [part.obj for part in scene_unit.parts]
     bones = sorted(name for obj in objects if obj.type == "ARMATURE" for name in obj.data.bones.keys())  # noqa: SIM118
     return (
@@ -168,7 +169,7 @@ def _name_for(scene_unit: SceneUnit) -> str:
     return name
 
 
-def _tag_targets(selected: list[Object], scan: SceneScan, as_units: bool) -> list[Any]:
+def _tag_targets(selected: list[Object], scan: SceneScan, as_units: bool) -> list[Object]:
     hierarchy = scan.hierarchy
     chosen = dict.fromkeys(_whole_character(obj) if as_units else obj for obj in selected)
     chosen = {obj: None for obj in chosen if obj.type not in UNTAGGABLE_TYPES}
@@ -183,8 +184,8 @@ def _tag_targets(selected: list[Object], scan: SceneScan, as_units: bool) -> lis
     return targets
 
 
-def _whole_character(obj: Object) -> Any:
-    """A click in the viewport selects a character's mesh or limb, but means all of it."""
+def _whole_character(obj: Object) -> Object:
+    """Returns a character's top object. A click selects only its mesh or a limb, but means all of it."""
     owner = owner_of(obj)
     if owner and owner.rts.role in UNIT_ROLES:
         return owner
@@ -194,14 +195,14 @@ def _whole_character(obj: Object) -> Any:
     return obj
 
 
-def _carrier(obj: Object) -> Any:
+def _carrier(obj: Object) -> Object | None:
     if armature_of(obj):
         return holder_of(obj) if armature_of(obj) not in ancestors(obj) else armature_of(obj)
     return obj.parent if obj.animation_data and obj.parent and obj.parent.animation_data else None
 
 
 def is_a_group(obj: Object, hierarchy: Hierarchy, visibility: Any) -> bool:
-    """An empty that only tidies up several things: rigs, or shapes that stand apart."""
+    """Whether the object is an empty that only groups several rigs, or shapes that stand apart."""
     children = hierarchy.children(obj)
     if obj.type != "EMPTY" or obj.animation_data or instanced_collection(obj) or len(children) < 2:
         return False
@@ -211,7 +212,7 @@ def is_a_group(obj: Object, hierarchy: Hierarchy, visibility: Any) -> bool:
 
 
 def stand_apart(branches: list[list[Part]]) -> bool:
-    """Seen from above, and by a sample of them."""
+    """Whether most pairs of branches do not overlap from above. Only the first 50 are tested."""
     corners = [np.concatenate(found) for found in islice(filter(None, map(ground_boxes, branches)), 50)]
     boxes = [(points.min(axis=0), points.max(axis=0)) for points in corners]
     pairs = list(combinations(boxes, 2))

@@ -1,1 +1,1 @@
-"""A take as ordinary animation. `samples`, `runs` and `sparse` make arrays, and know nothing of Blender."""
+"""Bakes a take to ordinary animation. Start at `bake`: `sampling` plays it, and `writers` makes the keys."""

@@ -1,11 +1,11 @@
-"""A bake, from the scene to its end, in steps between which it can be given up."""
+"""Runs a bake from start to end, as a generator, so that it can be cancelled between any two steps."""
 
 from collections.abc import Generator
 from contextlib import closing
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
-from bpy.types import Scene, ViewLayer
+from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.world import World
@@ -33,13 +33,18 @@ from .writers.props import PropWriter
 from .writers.sites import add_changed_sites
 from .writers.units import UnitWriter
 
-# Shares of the work.
+T = TypeVar("T")
+
+# Fractions of the progress bar.
 SAMPLING = 0.1  # the poses of armies
 WRITING = 0.4  # the keys, if every unit is a real rig
 
 
 class Bake:
-    """Making one changes nothing, and refuses at once what is past a limit."""
+    """One bake of a scene's current take.
+
+    Creating it changes nothing, and raises a Problem at once if the bake would be past a limit.
+    """
 
     def __init__(self, scene: Scene, view_layer: ViewLayer, seconds: float = 0) -> None:
         if not scene.is_editable:
@@ -54,7 +59,7 @@ class Bake:
         self.plan: BakeEstimate = BakeEstimator(self._scan).plan(scene, take, seconds)
 
     def steps(self) -> Generator[float, None, None]:
-        """Yields the share that is done.
+        """Do the bake, and yield the fraction that is done.
 
         If it is closed or fails, the file is as it was. Otherwise it replaces the current take's last bake.
         """
@@ -77,19 +82,12 @@ class Bake:
             fps = scene.render.fps / scene.render.fps_base
             samples = BakeSamples(world, height, armies, frames, fps, builder.scenario.orders)
             simulated = 1 - WRITING * len(samples.rigs) / len(height)
-            yield from _rescaled(SAMPLING * bool(armies), simulated, samples.simulate(number_samples))
+            yield from _rescaled(SAMPLING if armies else 0, simulated, samples.simulate(number_samples))
 
             bake = BakeContext(samples, scene, f"{name} Motion", draft.mark)
             units = UnitWriter(bake, scan, builder, draft.bake)
             yield from _rescaled(simulated, 1, units.write(strips))
-            placements = builder.placements()
-            objects = {builder.id_of(obj): obj for obj in (*placements, *scan.playing_as("FACTORY"))}
-            props = PropWriter(bake, scan, draft.bake)
-            props.add_shots(builder.member_table)
-            props.add_chunks(objects)
-            PropWriter(bake, scan, draft.scenery).add_stumps(objects)
-            add_changed_sites(bake, scan, objects, draft.scenery)
-            moving = move_scenery(bake, scan, placements, draft.scenery)
+            moving = _write_props_and_scenery(bake, scan, builder, draft)
             facing = (
                 add_numbers(bake, number_samples.numbers, draft.bake)
                 if number_samples and number_samples.numbers
@@ -118,6 +116,7 @@ class Bake:
     def _sample_armies(
         self, builder: ScenarioBuilder, world: World, mark: Mark
     ) -> Generator[float, None, list[ArmySamples]]:
+        """Cache the poses of each army, and return an empty record for each."""
         spawned = [
             (index, scene_unit) for index, scene_unit in enumerate(self._scan.scene_units) if scene_unit.army
         ]
@@ -134,8 +133,22 @@ class Bake:
         return armies
 
 
-def _rescaled(start: float, end: float, steps: Generator[float, None, Any]) -> Generator[float, None, Any]:
-    """One stage's steps, as shares of the whole."""
+def _write_props_and_scenery(
+    bake: BakeContext, scan: SceneScan, builder: ScenarioBuilder, draft: DraftBake
+) -> set[Object]:
+    """Write shots, chunks, stumps, changed sites and moved scenery. Returns the scenery that moves."""
+    placements = builder.placements()
+    objects = {builder.id_of(obj): obj for obj in (*placements, *scan.playing_as("FACTORY"))}
+    props = PropWriter(bake, scan, draft.bake)
+    props.add_shots(builder.member_table)
+    props.add_chunks(objects)
+    PropWriter(bake, scan, draft.scenery).add_stumps(objects)
+    add_changed_sites(bake, scan, objects, draft.scenery)
+    return move_scenery(bake, scan, placements, draft.scenery)
+
+
+def _rescaled(start: float, end: float, steps: Generator[float, None, T]) -> Generator[float, None, T]:
+    """Map one stage's progress into the range from `start` to `end`, and return the stage's result."""
     with closing(steps):
         try:
             while True:

@@ -39,25 +39,30 @@ ENABLED = "rts_enabled"  # on a bake: by visibility switch, the names of the obj
 
 
 class DraftBake:
-    """A bake in the making, in no scene. Unless a take adopts it, leaving the `with` takes all of it back."""
+    """Holds the data-blocks of an unfinished bake, outside any scene.
 
-    def __init__(self, scene: Scene, take: TakeProperties) -> None:
-        self._scene, self._previous = scene, PreviousBake(scene, take)
-        self.made: list[Any] = []
+    It is a context manager: unless a take adopts the draft, leaving the `with` deletes all of it.
+    """
+
+    def __init__(self, scene: Scene, take: TakeProperties | None) -> None:
+        self._scene = scene
+        self._previous = PreviousBake(scene, take)
+        self.made: list[ID] = []
         self._adopted: list[ID] = []
         self._previous.free_names()
         # For the objects that both scenes show, and for those that replace scenery in the baked scene.
-        self.bake, self.scenery = (self.mark(bpy.data.collections.new("Draft")) for _ in range(2))
+        self.bake: Collection = self.mark(bpy.data.collections.new("Draft"))
+        self.scenery: Collection = self.mark(bpy.data.collections.new("Draft"))
 
     def __enter__(self) -> "DraftBake":
         return self
 
-    def __exit__(self, *_: Any) -> None:
+    def __exit__(self, *_: object) -> None:
         remove(set(filter(exists, self.made)))
         self._previous.restore_names()
 
     def mark(self, block: ID) -> Any:
-        """The mark is its name, by which the next bake knows what succeeds it."""
+        """Register a new block. The mark holds its name, by which the next bake finds its successor."""
         block[BAKED] = block.name
         self.made.append(block)
         return block
@@ -67,7 +72,7 @@ class DraftBake:
         take: TakeProperties,
         replacements: Replacements,
         followers: Followers,
-        cuts: dict[int, Any],
+        cuts: dict[int, Object | None],
         frames: int,
     ) -> list[str]:
         """Make it the take's bake. `cuts` are from `add_cameras`. Returns lines for the report."""
@@ -77,14 +82,15 @@ class DraftBake:
         take.scenery = previous.scenery or new_collection(f"{take.name} Scenery")
         take.baked_scene = scene = previous.scene or _empty_copy(source, f"{take.name} Baked")
         if LINKED not in take.scenery:
-            _upgrade(source, take)
+            _upgrade(source, scene, take.bake, take.scenery)
         if take.scenery not in scene.collection.children_recursive:
             scene.collection.children.link(take.scenery)
         _hold(source, take.bake)
 
-        mirrors = CollectionMirrors(source, take, followers.collections)
+        mirrors = CollectionMirrors(source, take, take.scenery, followers.collections)
         replacements.targets |= mirrors.of
-        objects, copies = [*self.bake.objects, *self.scenery.objects], followers.copy(replacements, self.mark)
+        objects = [*self.bake.objects, *self.scenery.objects]
+        copies = followers.copy(replacements, self.mark)
         for obj in self.bake.objects:
             take.bake.objects.link(obj)
         self._adopted = [block for block in self.made if exists(block) and is_stamped(block)]
@@ -92,7 +98,7 @@ class DraftBake:
         last_range = previous.frame_range()
         report = previous.remove({obj[BAKED]: obj for obj in (*objects, *copies)}, f"{take.name} Kept")
         mirrors.fill(replacements, objects, copies)
-        _show_additions(take)
+        _show_additions(scene, take.bake, take.scenery)
         take.bake[ENABLED] = {path: json.dumps(_enabled(take.bake, path)) for path in PATHS}
         markers = wanted_markers(source, replacements.targets, cuts)
         settings = SceneSettings(scene, take.scenery, is_new=not previous.scene)
@@ -108,19 +114,22 @@ class DraftBake:
 
 def prepare_to_show(take: TakeProperties) -> None:
     """Bring the baked scene up to date with what the user has done to the bake in the authored scene."""
-    if not (take.bake and take.scenery and LINKED in take.scenery):
+    if not (take.baked_scene and take.bake and take.scenery and LINKED in take.scenery):
         return
-    _show_additions(take)
+    _show_additions(take.baked_scene, take.bake, take.scenery)
     # Shift with a collection's switch in the Outliner also sets each object's, which holds in all scenes.
     for path, names in take.bake.get(ENABLED, {}).items():
-        for name in () if _enabled(take.bake, path) else json.loads(names):
+        if _enabled(take.bake, path):
+            continue
+        for name in json.loads(names):
             if obj := take.bake.objects.get(name):
                 setattr(obj, path, False)
 
 
-def _show_additions(take: TakeProperties) -> None:
-    shown = {*take.baked_scene.objects, *take.baked_scene.collection.children_recursive}
-    add_links(take.scenery, [each for each in (*take.bake.objects, *take.bake.children) if each not in shown])
+def _show_additions(baked: Scene, bake: Collection, scenery: Collection) -> None:
+    """Link what the user has added to the bake's collection into the baked scene too."""
+    shown = {*baked.objects, *baked.collection.children_recursive}
+    add_links(scenery, [each for each in (*bake.objects, *bake.children) if each not in shown])
 
 
 def _enabled(bake: Collection, path: str) -> list[str]:
@@ -167,6 +176,7 @@ def remove_bake(scene: Scene, take: TakeProperties) -> list[str]:
 
 
 def _outside_users(blocks: set[ID], inside: set[Any]) -> set[ID]:
+    """Returns the users of these blocks, except for those `inside` and for interface data."""
     users = set().union(*bpy.data.user_map(subset=list(blocks)).values()) if blocks else set()
     return {user for user in users - inside if user.id_type not in INTERFACE}
 
@@ -192,7 +202,10 @@ def _holds(collection: Collection, bake: Collection | None) -> bool:
 
 
 def _hold(scene: Scene, bake: Collection) -> None:
-    """The render switch is on a parent, since the bake's own would also apply in the user's other scenes."""
+    """Put the bake under a parent collection that does not render.
+
+    The bake's own render switch would also apply in the user's other scenes.
+    """
     collections = scene.collection, *scene.collection.children_recursive
     if any(_holds(each, bake) for each in collections):
         return
@@ -206,7 +219,7 @@ def _hold(scene: Scene, bake: Collection) -> None:
 
 
 def _disown_shared(scene: Scene, take: TakeProperties, previous: PreviousBake) -> None:
-    """A copied scene lets go of the original's bake."""
+    """Unlink the bake that a copied scene still shares with the scene that it was copied from."""
     top = scene.collection
     if take.bake and not previous.bake:
         for child in [each for each in top.children if each == take.bake or _holds(each, take.bake)]:
@@ -215,18 +228,18 @@ def _disown_shared(scene: Scene, take: TakeProperties, previous: PreviousBake) -
         take.mirrors.clear()
 
 
-def _upgrade(source: Scene, take: TakeProperties) -> None:
-    """Earlier releases linked all scenery into one collection, and `take.bake` into the baked scene."""
-    top, scenery = take.baked_scene.collection, take.scenery
+def _upgrade(source: Scene, baked: Scene, bake: Collection, scenery: Collection) -> None:
+    """Convert an earlier release's bake, which linked all scenery and `take.bake` without mirrors."""
+    top = baked.collection
     scenery[LINKED] = {}
     add_links(scenery, set(scenery.objects).intersection(source.objects))
     drop_links(scenery)
-    if take.bake in top.children.values():
-        top.children.unlink(take.bake)
+    if bake in top.children.values():
+        top.children.unlink(bake)
 
 
-def _empty_copy(source: Any, name: str) -> Scene:
-    """With the source's view layers and render settings."""
+def _empty_copy(source: Scene, name: str) -> Scene:
+    """Create a scene with the source's view layers and render settings, but none of its objects."""
     scene = source.copy()
     scene.name = name
     scene.rts.takes.clear()

@@ -21,7 +21,7 @@ IS_A_GROUP = bpy.app.version >= (5, 0, 0)
 
 
 def tree_of(scene: Scene) -> Any:
-    return scene.compositing_node_group if IS_A_GROUP else scene.node_tree
+    return getattr(scene, "compositing_node_group" if IS_A_GROUP else "node_tree")
 
 
 def checksum(scene: Scene) -> int:
@@ -38,7 +38,7 @@ def is_as_copied(baked: Scene, source: Scene, recorded: int | None) -> bool:
 
 
 def copy(source: Any, baked: Any, is_new: bool) -> None:
-    """`is_new` says that the baked scene has just been copied from the source."""
+    """Replace the baked scene's compositor. `is_new` says that it has just been copied from the source."""
     tree = tree_of(source)
     if IS_A_GROUP:
         release(baked)
@@ -67,6 +67,7 @@ def release(baked: Any) -> None:
 
 
 def _rebuild(source: Any, tree: Any) -> None:
+    """Replace the nodes and links of `tree` by copies of the source's."""
     tree.nodes.clear()
     copies = {node: tree.nodes.new(node.bl_idname) for node in source.nodes}
     for node, copy in copies.items():
@@ -98,8 +99,8 @@ def _copy_settings(node: Any, copy: Any) -> None:
                         setattr(twin, name, getattr(struct, name))
 
 
-def _match_length(struct: Any, twin: Any) -> None:
-    """Of the points of a curve, or the stops of a colour ramp."""
+def _match_length(struct: bpy.types.bpy_struct, twin: Any) -> None:
+    """Give the twin as many curve points or colour ramp stops as the struct has."""
     if isinstance(struct, bpy.types.CurveMap):
         while len(twin.points) > len(struct.points):
             twin.points.remove(twin.points[1])

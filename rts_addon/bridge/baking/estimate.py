@@ -1,11 +1,10 @@
-"""How much a bake will add to the file, told before anything is played or sampled, and the limits on that."""
+"""Estimates how much a bake will add to the file before anything is played, and enforces the limits."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from bpy.types import Scene
+from bpy.types import RenderSettings, Scene
 
 from ...core.base.problem import Problem
 from ...core.scenario.animation.states import fallback_state
@@ -33,7 +32,7 @@ _STRIPS_A_SECOND, _KEYS_A_BONE_SECOND = 4_000, 3_500  # these vary with the take
 
 @dataclass(frozen=True)
 class _UnitCost:
-    """A tagged one."""
+    """The counts that decide how many bytes one tagged unit or army adds to a bake."""
 
     members: int  # 0 if it is no army
     objects: int
@@ -44,16 +43,19 @@ class _UnitCost:
 
 @dataclass(frozen=True)
 class BakeEstimate:
+    """The length and the expected size of a bake."""
+
     frames: int
     size: float  # bytes
 
     def __str__(self) -> str:
         megabytes = self.size / 1e6
-        return f"{self.frames:,} frames, about {megabytes:,.{int(megabytes < 10)}f} MB"
+        decimals = 1 if megabytes < 10 else 0
+        return f"{self.frames:,} frames, about {megabytes:,.{decimals}f} MB"
 
 
 class BakeEstimator:
-    """Weighs the bakes of a scene. It holds no Blender data, so a panel may keep it."""
+    """Estimates the bakes of one scene. It holds no Blender data, so a panel may keep it."""
 
     def __init__(self, scan: SceneScan) -> None:
         self._units = [_measure(scene_unit, scan) for scene_unit in scan.scene_units]
@@ -62,8 +64,8 @@ class BakeEstimator:
     def has_armies(self) -> bool:
         return any(unit.members for unit in self._units)
 
-    def plan(self, scene: Scene, take: TakeProperties, seconds: float = 0) -> BakeEstimate:
-        """At 0 seconds, as long as the take says. A Problem if it is past a limit."""
+    def plan(self, scene: Scene, take: TakeProperties | None, seconds: float = 0) -> BakeEstimate:
+        """Estimate a bake, or raise a Problem past a limit. At 0 seconds, the take gives the length."""
         seconds, fps = seconds or _length_of(take), scene.render.fps / scene.render.fps_base
         armies = [unit for unit in self._units if unit.members and as_instances(take)]
         rigs = [(unit, unit.members or 1) for unit in self._units if not unit.members or not armies]
@@ -85,22 +87,22 @@ class BakeEstimator:
         return BakeEstimate(frames, size)
 
 
-def as_instances(take: TakeProperties) -> bool:
+def as_instances(take: TakeProperties | None) -> bool:
     return not take or take.bake_armies == "INSTANCES"
 
 
-def as_strips(take: TakeProperties) -> bool:
+def as_strips(take: TakeProperties | None) -> bool:
     return not take or take.bake_poses == "STRIPS"
 
 
-def _length_of(take: TakeProperties) -> float:
+def _length_of(take: TakeProperties | None) -> float:
     return float(take.bake_seconds) if take and take.bake_seconds else length_of(take)
 
 
 def _require_few_keys(rigs: int, seconds: float, fps: float, first_frame: int) -> None:
     most = min(MAX_UNIT_FRAMES / max(rigs, 1) / max(fps, SLOWEST_RATE), (LAST_FRAME - first_frame) / fps)
     if seconds > most:
-        fault = f"{seconds:.0f} seconds of {rigs} unit{'s' * (rigs > 1)} are too long"
+        fault = f"{seconds:.0f} seconds of {rigs} {'units' if rigs > 1 else 'unit'} are too long"
         raise Problem("Bake", fault, _at_most(most))
 
 
@@ -126,8 +128,8 @@ def _measure(scene_unit: SceneUnit, scan: SceneScan) -> _UnitCost:
     )
 
 
-def _pose_count(unit_type: UnitTypeProperties, render: Any) -> int:
-    """What the pose cache will hold, as far as the wiring tells. To read the clips would stall a panel."""
+def _pose_count(unit_type: UnitTypeProperties, render: RenderSettings) -> int:
+    """Estimate the size of the pose cache from the wiring. Reading the clips would stall a panel."""
     clips, states = wired_clips(unit_type), machines_of(unit_type).all_states()
 
     def wired(names: Iterable[str]) -> list[str]:

@@ -50,7 +50,10 @@ class Followers:
         self.collections = [each for each in self._found - made if isinstance(each, Collection)]
 
     def copy(self, replacements: Replacements, mark: Mark) -> list[Object]:
-        """Adds the copies to `replacements`, which has the collections' mirrors. Returns the new objects."""
+        """Copy the followers, and return the new objects.
+
+        The copies are added to `replacements`, which must already have the collections' mirrors.
+        """
         targets, objects = replacements.targets, []
         blocks = sorted(self._found.difference(self.collections), key=lambda block: block.name_full)
         for block in (block for block in blocks if block not in self._made):
@@ -99,7 +102,7 @@ def _redirect(block: ID, targets: Mapping[Any, Any]) -> None:
 
 
 def _read_in_world_space(variable: Any, targets: Mapping[Any, Any]) -> None:
-    """A baked unit is moved by a parent, so its own location no longer says where it is."""
+    """Make a driver read a baked unit's world transform, since a parent is what moves it."""
     target = variable.targets[0]
     obj = target.id
     if not isinstance(obj, Object) or obj not in targets or obj.parent or not targets[obj].parent:
@@ -113,8 +116,8 @@ def _read_in_world_space(variable: Any, targets: Mapping[Any, Any]) -> None:
 
 
 def _resources(block: ID) -> Iterator[Reference]:
-    """The block's pointers to what `references` leaves out: data, materials, node groups and collections."""
-    holders = [block]
+    """Yield the pointers that `references` leaves out: to data, materials, node groups and collections."""
+    holders: list[bpy.types.bpy_struct] = [block]
     if isinstance(block, Object):
         holders += [block.light_linking, *block.modifiers, *block.particle_systems]
         holders += [slot for slot in block.material_slots if slot.link == "OBJECT"]
@@ -122,8 +125,9 @@ def _resources(block: ID) -> Iterator[Reference]:
             for value, assign in node_inputs(modifier):
                 if isinstance(value, ID) and not isinstance(value, Object):
                     yield Reference("input", value, assign)
-    for index, material in enumerate(getattr(block, "materials", ())):
-        yield Reference("material", material, partial(block.materials.__setitem__, index))
+    materials = getattr(block, "materials", [])
+    for index, material in enumerate(materials):
+        yield Reference("material", material, partial(materials.__setitem__, index))
     for node in getattr(getattr(block, "node_tree", None) or block, "nodes", ()):
         holders += [node, *(socket for socket in node.inputs if socket.type in ("COLLECTION", "MATERIAL"))]
     for holder in holders:

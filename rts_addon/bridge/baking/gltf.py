@@ -1,4 +1,4 @@
-"""Helps a bake through Blender's glTF exporter, whose defaults are made for a library of clips."""
+"""Adapts Blender's glTF exporter to a bake. Its defaults are made for a library of clips."""
 
 from typing import Any
 
@@ -17,26 +17,27 @@ SETTINGS = {
 
 
 class ExportExtension:
-    """It rearranges what a bake made, and nothing else. The exporter makes one for each export."""
+    """The glTF export hooks, which rearrange only what a bake made. Each export creates one."""
 
     def __init__(self) -> None:
-        self._scene: Any = bpy.context.scene
+        self._scene = bpy.context.scene
 
-    def gather_tree_filter_tag_hook(self, tree: Any, _settings: Any) -> None:
-        """A skin that is in two scenes would be exported twice, and bound wrongly the second time."""
+    def gather_tree_filter_tag_hook(self, tree: Any, _settings: object) -> None:
+        """Drop baked objects from other scenes: a second export of a skin would be bound wrongly."""
         if bpy.context.scene != self._scene:
             shown = {obj for obj in self._scene.objects if BAKED in obj}
             for node in tree.nodes.values():
                 if node.blender_object and node.blender_object.original in shown:
                     node.keep_tag = False
 
-    def gather_gltf_hook(self, _active: int, _scenes: Any, animations: list[Any], _settings: Any) -> None:
-        """An importer plays the first animation alone."""
-        scenes: Any = bpy.data.scenes
+    def gather_gltf_hook(
+        self, _active: int, _scenes: object, animations: list[Any], _settings: object
+    ) -> None:
+        """Join each bake's animations and put the current one first, since importers play only that."""
         home = self._scene.rts.baked_from or self._scene
         ranked = [
             (scene != home, take.baked_scene != self._scene, index != scene.rts.take_index, take.bake[MOTION])
-            for scene in scenes
+            for scene in bpy.data.scenes
             for index, take in enumerate(scene.rts.takes)
             if take.bake and MOTION in take.bake
         ]

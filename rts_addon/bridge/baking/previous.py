@@ -25,19 +25,21 @@ DISOWNED = ""  # the BAKED mark of what a bake made and has left to the user
 
 
 class PreviousBake:
-    """What there is of a take's last bake. Making one changes nothing."""
+    """Finds the data of a take's last bake, and which of it was edited. Creating it changes nothing."""
 
-    def __init__(self, scene: Scene, take: TakeProperties) -> None:
+    def __init__(self, scene: Scene, take: TakeProperties | None) -> None:
         self._home = scene
         self.bake, self.scenery, self.scene = _own_parts(scene, take)
-        self.mirrors = [entry.mirror for entry in take.mirrors if entry.mirror] if self.scenery else []
+        self.mirrors = (
+            [entry.mirror for entry in take.mirrors if entry.mirror] if take and self.scenery else []
+        )
         self.collections: set[Collection] = set(filter(None, (self.bake, self.scenery, *self.mirrors)))
         marked = {obj for each in self.collections for obj in each.objects if obj.get(BAKED)}
         # The mirrors also show what the user has put into the authored collections from any bake.
         marked -= scene_objects(scene).difference(self.bake.objects if self.bake else ())
         # A duplicate of a baked object has the same mark, but is the user's.
         ranked = sorted(marked, key=lambda obj: (not _is_duplicate(obj), -obj.session_uid))
-        self.objects: set[Any] = set({obj[BAKED]: obj for obj in ranked}.values())
+        self.objects: set[Object] = set({obj[BAKED]: obj for obj in ranked}.values())
         self._duplicates = marked - self.objects
         self.blocks: set[Any] = set()  # the objects, and all that the bake made for them
         self._edited: set[Any] = set()
@@ -61,7 +63,7 @@ class PreviousBake:
         self._edited = changed & self.objects
 
     def frame_range(self) -> list[int] | None:
-        """Its first and last frame, as far as the keys of its units and the clocks of its armies tell."""
+        """Returns the first and last frame, as far as the units' keys and the armies' clocks tell."""
         for obj in self.objects:
             if "rts_unit" in obj and obj.animation_data and obj.animation_data.action:
                 return [round(frame) for frame in obj.animation_data.action.frame_range]
@@ -71,7 +73,10 @@ class PreviousBake:
         return None
 
     def remove(self, successors: dict[str, Object], kept_name: str) -> list[str]:
-        """Pointers at an old object go on to the successor of its mark. Returns lines for the report."""
+        """Delete the unedited data, and return lines for the report.
+
+        Pointers at an old object are redirected to the successor that has the same mark.
+        """
         for obj in self._duplicates:
             obj[BAKED] = DISOWNED
         if not self.objects:
@@ -91,7 +96,7 @@ class PreviousBake:
         needed = {block for block in self.blocks if self._is_needed(block, users_of[block])}
 
         def needs(block: ID) -> set[ID]:
-            unit = units[self._top(block)] if block in self.objects else set()
+            unit = units[self._top(block)] if isinstance(block, Object) and block in self.objects else set()
             return uses[block] & self.blocks | unit
 
         staying = reachable(kept | needed, needs)
@@ -105,7 +110,8 @@ class PreviousBake:
     def _top(self, obj: Object) -> Object:
         return [obj, *(above for above in ancestors(obj) if above in self.objects)][-1]
 
-    def _remap_users(self, successor: dict[Object, Object], kept: set[Any]) -> None:
+    def _remap_users(self, successor: dict[Object, Object], kept: set[Object]) -> None:
+        """Redirect the user's pointers from the old baked objects to their successors."""
         users_of: Any = bpy.data.user_map(subset=list(successor)) if successor else {}
         handed = {
             obj: successor[obj]
@@ -126,7 +132,7 @@ class PreviousBake:
         listing = {"SCENE", "COLLECTION"} if block in self.objects else set()
         return bool(block.use_fake_user or outside - listing)
 
-    def _set_aside(self, objects: set[Object], tops: set[Any], name: str) -> str:
+    def _set_aside(self, objects: set[Object], tops: set[Object], name: str) -> str:
         for obj in objects:
             obj.name = self._names.get(obj, obj.name).replace("(baked)", "(kept)")
             for key in ("rts_unit", ARMY):  # scripts find the present bake by these
@@ -135,7 +141,7 @@ class PreviousBake:
         return f"Kept {listed(tops)} for your changes, in the switched-off collection '{collection.name}'"
 
     def free_names(self) -> None:
-        """So that the new bake gets the same names, by which its objects are matched with these."""
+        """Rename the old blocks, so that the new bake gets the same names and can be matched by them."""
         self._names = {block: block.name for block in self.blocks if block.id_type != "KEY"}
         for block in self._names:
             block.name = f"~{block.session_uid}"
@@ -154,7 +160,7 @@ def exists(block: ID) -> bool:
 
 
 def is_stamped(block: ID) -> bool:
-    """Actions and shape keys are part of the fingerprint of what uses them."""
+    """Whether it gets its own fingerprint. Actions and shape keys count in that of their users."""
     return block.id_type not in ("ACTION", "KEY", "COLLECTION")
 
 
@@ -163,25 +169,27 @@ def _is_duplicate(obj: Object) -> bool:
 
 
 def _is_key_of(block: ID, owner: ID) -> bool:
-    return bool(block.id_type == "KEY" and block.user == owner)
+    return isinstance(block, bpy.types.Key) and block.user == owner
 
 
 def _points_at(user: Any, obj: Object) -> bool:
-    """Blender lists a scene as a user of every object that it shows."""
+    """Whether a user really points at the object. Blender lists a scene as using all that it shows."""
     if user.id_type != "SCENE":
         return True
     own = user.camera, *(marker.camera for marker in user.timeline_markers), *user.collection.objects
     return obj in own or points_at(user, {obj})
 
 
-def _own_parts(scene: Scene, take: TakeProperties) -> tuple[Any, Any, Any]:
-    """The take of a copied scene starts out pointing at the original's bake, which is not its own."""
+def _own_parts(scene: Scene, take: TakeProperties | None) -> tuple[Any, Any, Any]:
+    """Returns the take's bake, scenery and baked scene, each None unless it belongs to this scene.
+
+    The take of a copied scene starts out pointing at the original's bake.
+    """
     if not take:
         return None, None, None
     if take.baked_scene and take.baked_scene.rts.baked_from == scene:
         return take.bake, take.scenery, take.baked_scene
-    scenes: Any = bpy.data.scenes
-    others = [other for home in scenes if home != scene for other in home.rts.takes]
+    others = [other for home in bpy.data.scenes if home != scene for other in home.rts.takes]
     shared = {part for other in others for part in (other.bake, other.scenery)}
     scenery = None if take.baked_scene or take.scenery in shared else take.scenery
     return None if take.bake in shared else take.bake, scenery, None

@@ -54,9 +54,12 @@ class SceneSettings:
         )
 
     def update(
-        self, source: Any, targets: Mapping[Any, Any], markers: list[TimelineMarker], frames: int
+        self, source: Scene, targets: Mapping[Any, Any], markers: list[TimelineMarker], frames: int
     ) -> list[str]:
-        """`targets` has the baked copies of authored blocks. Returns lines for the report."""
+        """Merge in the source's settings, and return lines for the report.
+
+        `targets` maps authored blocks to their baked copies.
+        """
         scene, notes = self._scene, self._notes
         follows_compositor = self._is_new or compositor.is_as_copied(scene, source, notes.get("compositor"))
         if not self.has_own_camera() and (self._is_recorded or not _is_users(scene.camera, source)):
@@ -101,7 +104,7 @@ class SceneSettings:
         self._scene[RECORD] = {"notes": notes, "pointers": self._pointers}
 
     def _point(self, key: str, block: ID | None) -> None:
-        """Pointers are recorded as pointers, which follow a rename."""
+        """Record a pointer as a pointer, so that it survives a rename."""
         self._pointers.pop(key, None)
         self._pointers |= {key: block} if block else {}
 
@@ -119,7 +122,7 @@ class SceneSettings:
         ]
 
     def _update_markers(self, wanted: list[TimelineMarker]) -> None:
-        """A marker that the user has moved or deleted in the baked scene does not come back."""
+        """Replace the last bake's markers. One that the user has moved or deleted does not come back."""
         markers, present = self._scene.timeline_markers, _markers(self._scene)
         recorded = self._recorded_markers()
         if not self._is_recorded:
@@ -137,7 +140,7 @@ class SceneSettings:
         for index, entry in enumerate(wanted):
             self._point(f"marker {index}", entry.camera)
 
-    def _update_view_layers(self, source: Any) -> None:
+    def _update_view_layers(self, source: Scene) -> None:
         layers, recorded = self._scene.view_layers, self._notes.get("layers", ())
         for authored in source.view_layers:
             if authored.name not in layers and authored.name not in recorded:
@@ -160,7 +163,7 @@ class SceneSettings:
             share_action(source, self._scene)
             self._point("action", active_action(source))
 
-    def _update_fields(self, source: Any, targets: Mapping[Any, Any]) -> None:
+    def _update_fields(self, source: Scene, targets: Mapping[Any, Any]) -> None:
         wanted = {key: getattr(*field) for key, field in _fields(source, None, targets.get).items()}
         wanted = {
             key: targets.get(each, each) if isinstance(each, ID) else each for key, each in wanted.items()
@@ -240,7 +243,7 @@ def _animated_paths(scene: Scene) -> set[str]:
 
 
 def _key(path: str) -> str:
-    """Short enough to name a custom property."""
+    """Returns a hash of the path that is short enough to name a custom property."""
     return str(zlib.crc32(path.encode()))
 
 
@@ -258,7 +261,7 @@ def _is_users(camera: Object | None, source: Scene) -> bool:
 
 
 def _outline(scene: Scene) -> list[Any]:
-    """What else a user may do to a scene: name it, cut it, animate it and give it properties."""
+    """Summarize what else a user may do to a scene: rename it, or add strips, keys and properties."""
     editor = scene.sequence_editor
     strips = editor and len(editor.strips if hasattr(editor, "strips") else editor.sequences)
     own = [name for name, value in scene.items() if not hasattr(value, "keys")]

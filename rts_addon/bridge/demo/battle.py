@@ -1,4 +1,4 @@
-"""The battle: each tagged unit stands for a regiment."""
+"""Builds the Battle demo, in which each tagged unit spawns a regiment."""
 
 from bpy.types import Scene
 
@@ -57,7 +57,7 @@ def build(scene: Scene) -> None:
 
 
 def _side(level: LevelBuilder, team: str, foot: unit_kinds.UnitKind, side: int) -> list[Command]:
-    """`side` is the sign of X where it stands."""
+    """Add one team's camp and regiments, and return their orders. `side` is the sign of their X."""
     tents = [(side * x, y) for x, y in ((41, 25), (46, 26), (51, 23), (52, 17))]
     level.place(buildings.tent(team.title()), "OBSTACLE", tents, turn=-30 * side)
     level.place(buildings.tower(team.title()), "OBSTACLE", [(side * 35, 28)])

@@ -1,4 +1,4 @@
-"""The Caravan's journey: from a village at work, over a bridge and past the raiders' camp."""
+"""Builds the Caravan demo: a journey from a village at work, over a bridge and past the raiders' camp."""
 
 from dataclasses import replace
 

@@ -1,8 +1,7 @@
-"""The demos, and how one is added to a file."""
+"""Lists the demos, and builds one into a scene."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 from bpy.types import Scene
@@ -15,10 +14,12 @@ from .hints import Hint, store_hints
 
 @dataclass(frozen=True)
 class Demo:
+    """One entry of the Demos panel: its texts, and the function that builds its level."""
+
     label: str
     scene_name: str
     description: str
-    build: Callable[[Any], None]
+    build: Callable[[Scene], None]
     hints: Sequence[Hint]
 
 

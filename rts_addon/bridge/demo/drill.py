@@ -1,4 +1,4 @@
-"""The formation drill: one company, through a gate, a colonnade and a bridge, in a new shape each time."""
+"""Builds the Drill demo: a company passes a gate, bridges and pillars, in a new formation each time."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""What grows only to be looked at: grass, flowers, reeds, and the woods round a level."""
+"""Generates a demo's decorative plants: grass, flowers, reeds, and the woods round the level."""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ def grass(terrain: DemoTerrain, random: Random) -> MeshBuilder:
 
 
 def woods(terrain: DemoTerrain, random: Random) -> MeshBuilder:
-    """Thickest at the level's edge, and low in front, where they would hide the game."""
+    """Generate woods that are thickest at the level's edge, and low in front so as not to hide the game."""
     model, size = MeshBuilder("Woods"), (terrain.facet / 1.2) ** 0.5
     points = _random_points(terrain, terrain.surroundings, 50 * TREES, random)
     beyond, in_front = terrain.to_edge(points), -points.imag - terrain.size[1] / 2
@@ -64,6 +64,7 @@ def _random_points(terrain: DemoTerrain, margin: float, count: int, random: Rand
 
 
 def _thin_out(points: Points, distance: float) -> Points:
+    """Drop each point that is within the distance of an earlier one (Poisson disc dart throwing)."""
     kept = np.ones(len(points), bool)
     for index in range(1, len(points)):
         kept[index] = np.abs(points[:index][kept[:index]] - points[index]).min() > distance

@@ -1,4 +1,4 @@
-"""A terrain as meshes: facets of meadow, cut along the edges of sand and water."""
+"""Turns a terrain into meshes: a jittered triangle grid, cut along the edges of sand and water."""
 
 from itertools import pairwise
 from random import Random
@@ -23,7 +23,7 @@ GROWTH, COARSEST = 1.15, 3  # of the facets beyond the edge, as factors
 
 
 def ground(terrain: DemoTerrain, random: Random) -> tuple[MeshBuilder, MeshBuilder]:
-    """What units walk on, and the rest: the water and the land beyond the edge."""
+    """Returns two meshes: what units walk on, and the water with the land beyond the edge."""
     noise = np.random.default_rng(random.getrandbits(32))
     points, faces = _grid(terrain, noise)
     points, faces = _cut(points, faces, terrain.to_sand(points), "sand")
@@ -39,20 +39,17 @@ def ground(terrain: DemoTerrain, random: Random) -> tuple[MeshBuilder, MeshBuild
     def part(name: str, chosen: list[int]) -> MeshBuilder:
         used = dict.fromkeys(corner for index in chosen for corner in faces[index][1])
         place = {corner: index for index, corner in enumerate(used)}
-        model, polygons = (
-            MeshBuilder(name),
-            [[place[corner] for corner in faces[index][1]] for index in chosen],
-        )
+        model = MeshBuilder(name)
+        polygons = [[place[corner] for corner in faces[index][1]] for index in chosen]
         model.add([colours[index] for index in chosen], vertices[list(used)].tolist(), polygons)
         return model
 
-    return part("Landscape", np.flatnonzero(walked).tolist()), part(
-        "Surroundings", np.flatnonzero(~walked).tolist()
-    )
+    landscape = part("Landscape", np.flatnonzero(walked).tolist())
+    return landscape, part("Surroundings", np.flatnonzero(~walked).tolist())
 
 
 def _grid(terrain: DemoTerrain, noise: np.random.Generator) -> tuple[Points, list[Face]]:
-    """Vertices are shaken off the grid, which would otherwise show in the facets."""
+    """Triangulate a grid with jittered vertices. A regular one would show in the facets."""
     (xs, x_room), (ys, y_room) = (_grid_lines(side, terrain) for side in terrain.size)
     x_jitter, y_jitter = noise.uniform(-0.24, 0.24, (2, len(ys), len(xs)))
     points = (xs + x_jitter * x_room + 1j * (ys[:, None] + y_jitter * y_room[:, None])).ravel()
@@ -64,12 +61,9 @@ def _grid(terrain: DemoTerrain, noise: np.random.Generator) -> tuple[Points, lis
 
 
 def _grid_lines(side: float, terrain: DemoTerrain) -> tuple[Floats, Floats]:
-    """Along one axis, and how much room there is round each. The edge has none, so that it stays straight."""
-    inner, beyond, step = (
-        np.linspace(-side / 2, side / 2, round(side / terrain.facet) + 1),
-        [0.0],
-        terrain.facet,
-    )
+    """Returns the lines along one axis, and the room to jitter each. The edge has none, to stay straight."""
+    inner = np.linspace(-side / 2, side / 2, round(side / terrain.facet) + 1)
+    beyond, step = [0.0], terrain.facet
     while beyond[-1] < terrain.surroundings:
         step = min(step * GROWTH, terrain.facet * COARSEST)
         beyond.append(beyond[-1] + step)
@@ -104,7 +98,7 @@ def _cut(points: Points, faces: list[Face], distance: Floats, cover: str) -> tup
 
 
 def _tones(terrain: DemoTerrain, points: Points, noise: np.random.Generator) -> list[int]:
-    """Lighter on hills and on their sunny sides, since Solid shading hardly shows a gentle slope."""
+    """Returns a shade for each point: lighter on hills and sunny sides, which Solid shading hardly shows."""
     height = terrain.height(points)
     sunny = height - terrain.height(points - (0.7 + 0.7j))
     drift = 0.45 * np.sin(0.4 * points.real + 2 * np.sin(0.27 * points.imag))

@@ -1,4 +1,4 @@
-"""A demo's hints. In one, `{halt}` stands for the key that the user has for that action."""
+"""Stores a demo's timed hints. In a hint, `{halt}` stands for the user's key for that action."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ def store_hints(scene: Scene, hints: Sequence[Hint]) -> None:
 
 
 def hints_at(scene: Scene, time: float) -> list[str]:
-    """The latest that are due. Those for before Play do not last into it."""
+    """Returns the latest hints that are due. Those for before Play do not last into it."""
     due = [hint for hint in scene.rts.demo.hints if min(time, 0) <= hint.time <= time]
     latest = max((hint.time for hint in due), default=None)
     return [hint.text for hint in due if hint.time == latest]

@@ -6,11 +6,10 @@ from random import Random
 from typing import Any
 
 import bpy
-from bpy.types import Action, Object, Scene
+from bpy.types import Action, Armature, Collection, Object, Scene
 
 from ...core.scenario.orders import Command
 from ..authoring.tagging import new_unit_type
-from ..protocols import TagProperties
 from ..storage.scene_rules import SceneRules
 from ..storage.to_properties import store_unit_type
 from ..storage.wiring import add_missing_wires
@@ -31,11 +30,13 @@ _COLLECTIONS = {"FACTORY": "Job Factories", "OBSTACLE": "Obstacles", "STORE": "S
 
 
 class LevelBuilder:
+    """Adds the ground, scenery, units and take of a demo to its scene. Spots are (x, y) on the terrain."""
+
     def __init__(self, scene: Scene, terrain: DemoTerrain) -> None:
         scene.render.fps, scene.render.fps_base = FPS, 1
         self.scene, self.terrain, self.random = scene, terrain, Random(SEED)
         self._palette = Palette()
-        self._collections: dict[str, Any] = {}
+        self._collections: dict[str, Collection] = {}
         self._unit_types: dict[str, Any] = {}
         self._armature = skeleton.build_armature(scene, "Character", skeleton.BONES)
         self.actions = character_actions(self._armature)
@@ -47,9 +48,9 @@ class LevelBuilder:
             self._add_model(greenery.woods(terrain, self.random), "Ground")
 
     def place(
-        self, model: MeshBuilder, role: str, spots: Sequence[Spot], turn: float = 0, **tag: TagProperties
-    ) -> list[Any]:
-        """Copies that share a mesh, turned by some degrees."""
+        self, model: MeshBuilder, role: str, spots: Sequence[Spot], turn: float = 0, **tag: Any
+    ) -> list[Object]:
+        """Add a tagged object at each spot. They share a mesh, and are turned by `turn` degrees."""
         mesh = model.to_mesh(self._palette)
         copies = [self._add(model.name, mesh, _COLLECTIONS.get(role, "Ground"), spot) for spot in spots]
         for copy in copies:
@@ -59,17 +60,17 @@ class LevelBuilder:
         return copies
 
     def scatter(
-        self, model: MeshBuilder, role: str, spots: Sequence[Spot], size: float = 1, **tag: TagProperties
-    ) -> list[Any]:
-        """Likewise, but each is turned and scaled at random."""
+        self, model: MeshBuilder, role: str, spots: Sequence[Spot], size: float = 1, **tag: Any
+    ) -> list[Object]:
+        """Add objects as `place` does, but turn and scale each at random."""
         copies = self.place(model, role, spots, **tag)
         for copy in copies:
             copy.rotation_euler.z = self.random.uniform(0, math.tau)
             copy.scale = (size * self.random.uniform(0.88, 1.12),) * 3
         return copies
 
-    def add_hidden(self, model: MeshBuilder) -> Any:
-        """For something to turn into, out of sight until then."""
+    def add_hidden(self, model: MeshBuilder) -> Object:
+        """Add a hidden model for something to turn into, such as a stump."""
         obj = self._add_model(model, "Spares")
         obj.hide_render = True
         self._hide(obj)
@@ -82,12 +83,12 @@ class LevelBuilder:
         for model, role in zip(buildings.bridge(), ("LANDSCAPE", "OBSTACLE"), strict=True):
             self.place(model, role, [spot])[0].location.z = WATER_LEVEL
 
-    def add_units(self, kind: UnitKind, team: str, spots: Sequence[Spot], facing: float) -> list[Any]:
-        """Rigs that share a mesh, and face so many degrees from +X towards +Y."""
+    def add_units(self, kind: UnitKind, team: str, spots: Sequence[Spot], facing: float) -> list[Object]:
+        """Add a rig at each spot. They share a mesh, and face `facing` degrees from +X towards +Y."""
         return self._rigs(kind, team, spots, facing, self._armature, self.actions)
 
     def caravan(self, team: str, route: Line) -> Any:
-        """At the start of its route."""
+        """Add a Caravan at the start of its route."""
         armature, points = skeleton.build_armature(self.scene, "Caravan", wagon.BONES), rounded(route)
         facing = math.degrees(math.atan2((ahead := points[1] - points[0]).imag, ahead.real))
         (rig,) = self._rigs(CARAVAN, team, route[:1], facing, armature, wagon.wagon_actions(armature))
@@ -104,15 +105,15 @@ class LevelBuilder:
         self._hide(rig.rts.route)
         return rig
 
-    def mount_camera(self, unit: Any, at: tuple[float, float, float], tilt: float) -> None:
-        """For Switch Camera. It looks ahead, `tilt` degrees up from straight down."""
+    def mount_camera(self, unit: Object, at: tuple[float, float, float], tilt: float) -> None:
+        """Give a unit a camera for Switch Camera. It looks ahead, `tilt` degrees up from straight down."""
         name = f"{unit.name} Camera"
         camera = self._add(name, bpy.data.cameras.new(name), f"{unit.rts.team.title()} Team")
         camera.data.lens, camera.data.display_size = 24, 0.01
         camera.parent, camera.location, camera.rotation_euler = unit, at, (math.radians(tilt), 0, math.pi)
 
     def frame_view(self, spot: Spot, span: float, turn: float = 0) -> None:
-        """Light the level, and have the camera show so much of it, turned by some degrees."""
+        """Light the level, and aim a camera that shows `span` metres at the spot, turned by some degrees."""
         collection = self._collection("Stage")
         add_camera_and_lighting(self.scene, collection, turn)
         aim(self.scene.camera, self.terrain.on_ground(spot), span)
@@ -120,7 +121,7 @@ class LevelBuilder:
             self._hide(obj)
 
     def finish(self, name: str, seconds: float, commands: Iterable[Command]) -> None:
-        """With a take of these orders."""
+        """Remove the unused actions, and add a take of these orders."""
         bpy.data.batch_remove([action for action in self.actions.values() if not action.users])
         take = takes.new_take(self.scene, name)
         take.duration = seconds
@@ -135,9 +136,9 @@ class LevelBuilder:
         team: str,
         spots: Sequence[Spot],
         facing: float,
-        armature: Any,
+        armature: Armature,
         actions: dict[str, Action],
-    ) -> list[Any]:
+    ) -> list[Object]:
         home = f"{team.title()} Team"
         model = kind.outfit(home)
         if model.name not in self._unit_types:
@@ -168,7 +169,7 @@ class LevelBuilder:
         layer.update()
         obj.hide_set(True, view_layer=layer)
 
-    def _add_model(self, model: MeshBuilder, collection: str) -> Any:
+    def _add_model(self, model: MeshBuilder, collection: str) -> Object:
         return self._add(model.name, model.to_mesh(self._palette), collection)
 
     def _add(self, name: str, data: Any, collection: str, spot: Spot | None = None) -> Any:
@@ -178,7 +179,7 @@ class LevelBuilder:
         self._collection(collection).objects.link(obj)
         return obj
 
-    def _collection(self, name: str) -> Any:
+    def _collection(self, name: str) -> Collection:
         if name not in self._collections:
             self._collections[name] = bpy.data.collections.new(
                 f"{self.scene.name.removeprefix('RTS ')} {name}"
@@ -187,12 +188,12 @@ class LevelBuilder:
         return self._collections[name]
 
 
-def ids(*groups: Sequence[Any]) -> tuple[str, ...]:
-    """What orders call these objects. A name that the file already had has got a number."""
+def ids(*groups: Sequence[Object]) -> tuple[str, ...]:
+    """Returns the ids by which orders name these objects. A name that the file already had has a number."""
     return tuple(obj.name for group in groups for obj in group)
 
 
 def ranks(middle: Spot, across: int, along: int, gap: float = 1.6) -> list[Spot]:
-    """A block of spots, so many along X by so many along Y."""
+    """Returns a grid of spots: `across` along X by `along` along Y."""
     x, y = middle[0] - gap * (across - 1) / 2, middle[1] - gap * (along - 1) / 2
     return [(x + gap * column, y + gap * row) for column in range(across) for row in range(along)]

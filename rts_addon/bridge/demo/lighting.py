@@ -1,9 +1,10 @@
-"""The sun, the sky and the camera."""
+"""Creates the sun, the sky and the camera of a generated level."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
-from bpy.types import Collection, Scene
+from bpy.types import Collection, Object, Scene, World
 from mathutils import Vector
 
 from ..blender.materials import set_shader_input
@@ -14,7 +15,7 @@ SKY_STRENGTH = 0.55
 
 
 def add_camera_and_lighting(scene: Scene, collection: Collection, turn: float = 0) -> None:
-    """The camera and the sun are turned by so many degrees."""
+    """Add a sky, a sun and a camera. The last two are turned about Z by `turn` degrees."""
     scene.world = _sky()
     scene.camera = _camera(turn)
     sun = _sun(turn)
@@ -22,25 +23,25 @@ def add_camera_and_lighting(scene: Scene, collection: Collection, turn: float = 
     collection.objects.link(sun)
     scene.display.light_direction = sun.matrix_basis.col[2].xzy * Vector((1, 1, -1))  # of Solid's shadows
     # Film-like view transforms would wash out the flat colours.
-    scene.view_settings.view_transform = "Standard"
+    scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]  # the stubs lack OCIO's names
 
 
-def aim(camera: Any, point: Any, span: float) -> None:
-    """To show the span, from bottom to top, at the point. That is its focus, which a viewport can read."""
+def aim(camera: Object, point: Sequence[float], span: float) -> None:
+    """Move the camera so that its view is `span` high at the point. Viewports read that as its focus."""
     camera.data.sensor_fit = "VERTICAL"
     distance = span * camera.data.lens / camera.data.sensor_height
     camera.location = Vector(point) + camera.rotation_euler.to_matrix() @ Vector((0, 0, distance))
     camera.data.dof.focus_distance = distance
 
 
-def _sky() -> Any:
+def _sky() -> World:
     world: Any = bpy.data.worlds.new("Sky")
     world.color = Vector(linear_colour("Sky")[:3]) * SKY_STRENGTH
     set_shader_input(world, "BACKGROUND", "Color", (*world.color, 1.0))
     return world
 
 
-def _sun(turn: float) -> Any:
+def _sun(turn: float) -> Object:
     light: Any = bpy.data.lights.new("Sun", "SUN")
     light.energy, light.color, light.angle = 1.55, (1.0, 0.92, 0.78), 0.06
     sun = bpy.data.objects.new("Sun", light)
@@ -48,7 +49,7 @@ def _sun(turn: float) -> Any:
     return sun
 
 
-def _camera(turn: float) -> Any:
+def _camera(turn: float) -> Object:
     lens = bpy.data.cameras.new("Camera")
     lens.lens = 30
     camera = bpy.data.objects.new("Camera", lens)

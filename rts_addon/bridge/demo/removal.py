@@ -3,8 +3,6 @@
 A data-block goes only if the demo made it, it is still as it was made, and nothing that stays uses it.
 """
 
-from typing import Any
-
 import bpy
 from bpy.types import ID, Object, Scene
 
@@ -18,11 +16,10 @@ from . import game_settings
 
 
 def remove_demo(scene: Scene, home: Scene) -> list[str]:
-    """Kept objects go to `home`. Returns lines for a report, on what was kept and where."""
+    """Remove a demo's scene, and move kept objects to `home`. Returns report lines on what is where."""
     is_set_up = SceneSettings(scene, None).has_users_changes() or game_settings.is_edited(scene)
     report = [line for take in scene.rts.takes for line in remove_bake(scene, take)]
-    scenes: Any = bpy.data.scenes
-    for baked in (each for each in scenes if each.rts.baked_from == scene):
+    for baked in (each for each in bpy.data.scenes if each.rts.baked_from == scene):
         baked.rts.demo.is_demo = False
     for collection in [each for each in scene.collection.children if KEPT in each]:
         switch_off(collection, home)
@@ -59,14 +56,14 @@ def remove_demo(scene: Scene, home: Scene) -> list[str]:
 
 
 def _objects_to_keep(changed: set[ID], own: set[ID]) -> set[Object]:
-    """The edited objects and those with edited geometry, each with its whole hierarchy."""
-    objects: set[Any] = {block for block in own if isinstance(block, Object)}
+    """Returns the edited objects and those with edited geometry, each with its whole hierarchy."""
+    objects = {block for block in own if isinstance(block, Object)}
     tops = {[obj, *ancestors(obj)][-1] for obj in objects if obj in changed or obj.data in changed}
     return {obj for obj in objects if [obj, *ancestors(obj)][-1] in tops}
 
 
 def _settings_of(scene: Scene, uses: dict[ID, set[ID]]) -> set[ID]:
-    """The blocks that a scene needs once it is empty, such as its world and its compositor."""
+    """Returns the blocks that a scene needs once it is empty, such as its world and its compositor."""
     return {block for block in uses[scene] if block.id_type not in ("OBJECT", "COLLECTION", "SCENE")}
 
 

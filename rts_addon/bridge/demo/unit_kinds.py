@@ -1,4 +1,4 @@
-"""The demos' kinds of unit: an outfit, and the figures of a shipped preset with some changes."""
+"""Defines the demos' kinds of unit, from the shipped presets."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -13,6 +13,8 @@ from .art.model import MeshBuilder
 
 @dataclass(frozen=True)
 class UnitKind:
+    """A kind of demo unit: the function that models it in a team's colour, its stats and its scale."""
+
     outfit: Callable[[str], MeshBuilder]
     stats: UnitType
     scale: float = 1.0
@@ -21,7 +23,7 @@ class UnitKind:
         return replace(self, stats=replace(self.stats, **stats))
 
     def unused_states(self) -> set[str]:
-        """Left without an action, since each clip adds to the time that Play takes to start."""
+        """Returns the states to leave without an action, since each clip slows the start of Play."""
         stats = self.stats
         used = {
             ("carry", "chop", "mine", "harvest", "gather", "build"): stats.jobs != (),

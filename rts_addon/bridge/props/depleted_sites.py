@@ -1,6 +1,4 @@
-"""Takes emptied and unbuilt Job Factories out of sight during play, and gives them back."""
-
-from typing import Any
+"""Hides emptied and unbuilt Job Factories during play, and restores them afterwards."""
 
 from bpy.types import Collection, Object, ViewLayer
 
@@ -11,7 +9,10 @@ from ..stage import stage
 
 
 class DepletedSites:
-    """An object is hidden. For a scattered thing its scatterer is, and a stand-in shows all the rest."""
+    """Tracks the Job Factories that a preview has hidden.
+
+    An instance cannot be hidden alone, so its scatterer is, and a stand-in shows the other instances.
+    """
 
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
@@ -21,15 +22,17 @@ class DepletedSites:
     def stands_in_for(self, obj: Object) -> bool:
         return obj.session_uid in self._stand_ins
 
-    def hide_only(self, entities: list[Any], scan: SceneScan, view_layer: ViewLayer) -> None:
-        """These objects and scattered things, and no others."""
-        # A stand-in stays when a seek brings its things back, since it is slow to make.
+    def hide_only(
+        self, entities: list[Object | ScatteredEntity], scan: SceneScan, view_layer: ViewLayer
+    ) -> None:
+        """Hide these objects and scattered entities, and show all others again."""
+        # A stand-in stays when a seek brings its entities back, since it is slow to make.
         stands = {stand.scatterer.session_uid: stand for stand in scan.scatter.stands.values()}
         for uid, stand_in in list(self._stand_ins.items()):
             if uid not in stands or stands[uid].grouping is not stand_in.grouping:
                 stage.remove(set(self._stand_ins.pop(uid).objects))
         gone: dict[int, dict[ScatteredEntity, float]] = {uid: {} for uid in self._stand_ins}
-        hidden: dict[int, Any] = {}
+        hidden: dict[int, Object] = {}
         for entity in entities:
             if isinstance(entity, ScatteredEntity):
                 gone.setdefault(entity.stand.scatterer.session_uid, {})[entity] = ALWAYS

@@ -1,4 +1,4 @@
-"""What the game has made or changed, as there is to show it at a moment. It knows nothing of Blender."""
+"""Derives the shots, chunks, emptied sites and rising buildings from a world, without using Blender."""
 
 import math
 import zlib
@@ -19,6 +19,8 @@ FULL_CHUNK = 15  # the amount at which a chunk is shown at its full size
 
 @dataclass(frozen=True, eq=False)
 class Flights:
+    """The shots that are in the air at one moment, in 3D."""
+
     id: Ints  # [P]
     source: Ints  # [P], rows
     position: Floats  # [P, 3]
@@ -28,6 +30,8 @@ class Flights:
 
 @dataclass(frozen=True)
 class Chunk:
+    """A dropped pile of a resource, as it is shown."""
+
     id: str
     resource: str
     position: tuple[float, float, float]
@@ -36,7 +40,7 @@ class Chunk:
 
 
 class EffectState:
-    """`step` follows every tick of the world."""
+    """Tracks what the game has created or changed, for previews and bakes. Call `step` after each tick."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -64,11 +68,11 @@ class EffectState:
             self._find_sites()
 
     def buildings(self) -> dict[str, float]:
-        """The unfinished ones, with how far they have risen, from 0 to 1."""
+        """Returns the progress of each unfinished building, from 0 to 1."""
         return {site.id: site.progress for site in self._sites if site.present}
 
     def chunk_amounts(self) -> list[tuple[str, int]]:
-        """With their ids. It tells cheaply whether `chunks` has changed."""
+        """Returns each chunk's id and amount, which tells cheaply whether `chunks` has changed."""
         return [(site.id, site.amount) for site in self._world.sites.chunks.values() if site.present]
 
     def chunks(self) -> list[Chunk]:
@@ -88,7 +92,7 @@ class EffectState:
         ]
 
     def flights(self, moment: RenderState, height: Floats) -> Flights:
-        """From the shooter's chest to the victim's, on a parabola. `height` [N] is each unit's."""
+        """Put the shots on parabolas from the shooter's chest to the victim's. `height` [N] is by unit."""
         shots, share = moment.shots, moment.shots.progress
         start = moment.position[shots.source, 2] + SHOT_FROM * height[shots.source]
         climb = moment.position[shots.victim, 2] + SHOT_TO * height[shots.victim] - start
@@ -104,7 +108,7 @@ class EffectState:
         )
 
     def statuses(self) -> dict[str, Bools]:
-        """By Status Effect, [N]: who is under it."""
+        """Returns, for each Status Effect, a mask [N] of the units that are under it."""
         units = self._world.units
         return {name: units.alive & (until > self._world.tick) for name, until in units.status_ends().items()}
 

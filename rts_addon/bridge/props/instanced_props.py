@@ -1,4 +1,4 @@
-"""Shots in flight, and chunks and stumps on the ground, as instances: thousands come and go."""
+"""Shows a preview's shots, chunks and stumps as instances, since thousands come and go."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -25,9 +25,9 @@ STUMP = ""  # which is no resource's name
 
 @dataclass(frozen=True, eq=False)
 class PropBatch:
-    """Things that look alike."""
+    """The transforms of all props that share one model."""
 
-    model: Any  # an object of the user's, or None for the plain one
+    model: Object | None  # the user's, or None for the plain one
     resource: str | None  # None for shots, and STUMP for stumps
     position: Floats  # [n, 3]
     heading: Floats
@@ -36,7 +36,7 @@ class PropBatch:
 
 
 class InstancedProps:
-    """One object for each look, however many there are of it."""
+    """Shows batches of props, with one instancer object for each look."""
 
     def __init__(self, collection: Collection) -> None:
         self._collection = collection
@@ -44,7 +44,7 @@ class InstancedProps:
         self._in_use: set[Hashable] = set()
 
     def show(self, batches: Iterable[PropBatch], scan: SceneScan) -> None:
-        """No two batches have the same look."""
+        """Show these batches and no others. Each must have a different look."""
         unused, self._in_use = self._in_use, set()
         for batch in batches:
             look = batch.model.session_uid if batch.model else None, batch.resource
@@ -65,21 +65,21 @@ class InstancedProps:
         )
 
 
-def add_model(models: PropModels, scan: SceneScan, model: Any, resource: str | None) -> Any:
-    """One of a batch's look."""
+def add_model(models: PropModels, scan: SceneScan, model: Object | None, resource: str | None) -> Object:
+    """Create one model: a copy of the user's, or else the plain arrow or heap."""
     if model:
         return models.copy(scan, model, standing=resource is not None)
     return models.arrow() if resource is None else models.heap(resource)
 
 
 def aim(direction: Floats) -> tuple[Floats, Floats]:
-    """The heading and the pitch that point +X these ways, [n, 3]."""
+    """Returns the heading and the pitch that point +X along these directions, [n, 3]."""
     x, y, z = direction.T
     return np.arctan2(y, x), -np.arctan2(z, np.hypot(x, y))
 
 
-def chunk_models(world: World, object_of: Callable[[str], Any]) -> dict[str, Any]:
-    """By resource: the first model that one of its Job Factories names."""
+def chunk_models(world: World, object_of: Callable[[str], Any]) -> dict[str, Object]:
+    """Returns, for each resource, the first chunk model that one of its Job Factories names."""
     return {
         site.resource: obj.rts.chunk_object
         for site in reversed(world.sites.factories.values())
@@ -91,7 +91,7 @@ def shot_batches(
     flights: Flights, units: Units, height: Floats, objects: dict[str, Object]
 ) -> list[PropBatch]:
     kinds = units.type[flights.source]
-    kinds_by_model: dict[Any, list[int]] = {}
+    kinds_by_model: dict[Object | None, list[int]] = {}
     for kind in np.flatnonzero(np.bincount(kinds)).tolist():
         shooter = objects.get(units.ids[flights.source[np.argmax(kinds == kind)]])
         model = shooter and shooter.rts.unit_type and shooter.rts.unit_type.projectile
@@ -104,7 +104,7 @@ def shot_batches(
     ]
 
 
-def chunk_batches(chunks: list[Chunk], model_of: Callable[[str], Any]) -> list[PropBatch]:
+def chunk_batches(chunks: list[Chunk], model_of: Callable[[str], Object | None]) -> list[PropBatch]:
     by_resource: dict[str, list[tuple[float, ...]]] = {}
     for chunk in chunks:
         by_resource.setdefault(chunk.resource, []).append((*chunk.position, chunk.heading, 0, chunk.size))
@@ -113,8 +113,8 @@ def chunk_batches(chunks: list[Chunk], model_of: Callable[[str], Any]) -> list[P
 
 
 def stump_batches(emptied: list[Any], feet: Floats) -> list[PropBatch]:
-    """For these objects and scattered things, which stood at `feet` [n, 3]."""
-    by_model: dict[Any, list[tuple[float, ...]]] = {}
+    """Returns what these objects and scattered entities leave behind at `feet` [n, 3]."""
+    by_model: dict[Object | None, list[tuple[float, ...]]] = {}
     for entity, foot in zip(emptied, feet.tolist(), strict=True):
         if model := entity.rts.leaves:
             turn, size = as_scattered(entity)

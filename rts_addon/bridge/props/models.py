@@ -1,16 +1,15 @@
-"""What stands for a shot, a chunk or a stump: a copy of the user's object, or a plain default."""
+"""Creates the models of shots, chunks and stumps: a copy of the user's object, or a plain default."""
 
 import colorsys
 import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 import bmesh
 import bpy
 import numpy as np
 from bpy.types import Collection, Mesh, Object
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..blender.hierarchy import Part
 from ..blender.materials import RGB, plain_material, to_linear
@@ -35,14 +34,14 @@ def resource_colour(resource: str) -> RGB:
 
 
 class PropModels:
-    """Each method adds one to the collection, and returns the object by which it is placed."""
+    """Creates prop models in one collection. Each method returns the object by which to place one."""
 
     def __init__(self, collection: Collection, mark: Mark, use: str = "playing") -> None:
         self._collection, self._mark, self._use = collection, mark, use
-        self._meshes: dict[Hashable, Any] = {}
+        self._meshes: dict[str, Mesh] = {}
 
-    def copy(self, scan: SceneScan, obj: Object, standing: bool) -> Any:
-        """As large and as turned as it is. It is held by its foot if it stands, and else by its origin."""
+    def copy(self, scan: SceneScan, obj: Object, standing: bool) -> Object:
+        """Copy an object with its scale and rotation. The pivot is its foot if it stands, else its origin."""
         parts = _parts(scan, obj)
         origin = parts[0].matrix.translation
         if standing and (shaped := [part for part in parts if part.shown and part.obj.type == "MESH"]):
@@ -51,16 +50,16 @@ class PropModels:
                 origin.z = points[:, 2].min()
         return self.copy_parts(parts, origin)
 
-    def copy_parts(self, parts: list[Part], pivot: Any) -> Any:
+    def copy_parts(self, parts: list[Part], pivot: Sequence[float] | Vector) -> Object:
         name = f"{parts[0].obj.name} ({self._use})"
         puppet = Puppet(name, parts, Matrix.Translation(pivot), self._collection, self._mark)
         puppet.hide_bones()
         return puppet.root
 
-    def arrow(self) -> Any:
-        """Of length 1, with its tip at the origin and pointing along +X."""
+    def arrow(self) -> Object:
+        """Create an arrow of length 1, with its tip at the origin and pointing along +X."""
 
-        def shape(mesh: Mesh) -> None:
+        def shape(mesh: bmesh.types.BMesh) -> None:
             for middle, length, back, front in (
                 (-0.1, 0.2, 0.07, 0),
                 (-0.58, 0.8, 0.022, 0.022),
@@ -73,10 +72,10 @@ class PropModels:
 
         return self._plain("Shot", _SHOT_COLOUR, shape)
 
-    def heap(self, resource: str) -> Any:
-        """Of radius 1: logs for wood, and lumps for anything else."""
+    def heap(self, resource: str) -> Object:
+        """Create a heap of radius 1: logs for wood, and lumps for anything else."""
 
-        def shape(mesh: Mesh) -> None:
+        def shape(mesh: bmesh.types.BMesh) -> None:
             for x, y, z in ((0.15, -0.4, 0.36), (-0.15, 0.4, 0.36), (0, 0, 0.98)):
                 place = Matrix.Translation((x, y, z))
                 if resource == "wood":
@@ -89,7 +88,7 @@ class PropModels:
 
         return self._plain(f"Chunk of {resource}", resource_colour(resource), shape)
 
-    def _plain(self, name: str, colour: RGB, shape: Callable[[Any], None]) -> Any:
+    def _plain(self, name: str, colour: RGB, shape: Callable[[bmesh.types.BMesh], None]) -> Object:
         name = f"{name} ({self._use})"
         if name not in self._meshes:
             self._meshes[name] = mesh = self._mark(bpy.data.meshes.new(name))
@@ -111,7 +110,7 @@ class _AllShown:
 
 
 def _parts(scan: SceneScan, obj: Object) -> list[Part]:
-    """A model that is only there to be copied is often hidden, or in no scene at all."""
+    """Returns a model's parts, even if it is hidden or in no scene, as a template often is."""
     parts = scan.hierarchy.parts(obj, scan.visibility)
     if any(part.shown and part.obj.type != "EMPTY" for part in parts):
         return parts

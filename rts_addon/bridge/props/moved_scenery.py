@@ -37,7 +37,7 @@ class MovedScenery:
         self._hidden: set[int] = set()
 
     def set_placements(self, placements: Placements) -> None:
-        """They hold objects, so they have to be set again after each edit of the scene."""
+        """Set each object's places over time. Call it again after each edit of the scene."""
         self._placements = placements
 
     def show(

@@ -1,4 +1,4 @@
-"""The throwaway objects that show a preview's shots, chunks, stumps and building sites."""
+"""Manages the temporary objects that show a preview's shots, chunks, stumps and building sites."""
 
 import math
 from dataclasses import dataclass
@@ -28,17 +28,19 @@ NOTHING = (0, 0, 0)  # the scale of what is out of use. Hiding it would make Ble
 
 @dataclass(frozen=True, eq=False)
 class Ghost:
-    """A building that is not finished."""
+    """An unfinished building: the outline that is drawn and picked, and the copy that rises in it."""
 
     triangles: Floats  # [T, 3, 3], as it will be
     normals: Floats  # [T, 3]
     top: tuple[float, float, float]
     surface: Surface
     layer: Layer
-    rising: Any  # the object that holds a copy of it by its foot
+    rising: Object  # the object that holds a copy of it by its foot
 
 
 class Props:
+    """Keeps a preview's shots, chunks, stumps and building sites in step with its world."""
+
     def __init__(self, world: World, scan: SceneScan, collection: Collection) -> None:
         self.effect_state = EffectState(world)
         self.chunks: list[Chunk] = []
@@ -58,20 +60,23 @@ class Props:
         return {*self._emptied, *self.ghosts}
 
     def set_world(self, world: World) -> None:
-        """Show this world from now on: another moment of the same level."""
-        self._world, self.effect_state, self.chunks, self._shown_amounts = world, EffectState(world), [], None
+        """Show this world from now on. It must be another moment of the same level, as after a seek."""
+        self._world = world
+        self.effect_state = EffectState(world)
+        self.chunks = []
+        self._shown_amounts = None
         for instances in (self._shots, self._chunk_instances):
             instances.show((), self.scan)
 
     def clear(self, view_layer: ViewLayer) -> None:
-        """Put everything out of sight, and give the user's objects back."""
+        """Hide all props, and restore the user's objects."""
         self.set_world(self._world)
         self._stumps.show((), self.scan)
         self._show_buildings({}, {})
         self.depleted_sites.restore(self.scan, view_layer)
 
     def scan_again(self, view_layer: ViewLayer) -> SceneScan:
-        """Take in an edit of the scene. A scatterer can only be read while it shows."""
+        """Rescan the scene after an edit. A scatterer can only be read while it shows."""
         scan = SceneScan.now(self.scan.scene, view_layer)
         if scan.scatter.outdated:
             with changes.ignoring():
@@ -82,7 +87,7 @@ class Props:
 
     def set_scan(self, scan: SceneScan) -> None:
         self.scan, self._is_outdated = scan, True
-        self._chunk_models: dict[str, Any] | None = None
+        self._chunk_models: dict[str, Object] | None = None
         self._shown_amounts = None
 
     def show(
@@ -98,9 +103,9 @@ class Props:
             self._hide_sites(view_layer, objects)
 
     def _entity_of(self, name: str, objects: dict[str, Object]) -> Any:
-        """The Job Factory's object or scattered thing, or None if the user has taken that away."""
+        """Returns the Job Factory's object or scattered entity, or None if the user has removed it."""
         obj = objects.get(name)
-        if entity := self.scan.scatter.thing(obj, name):
+        if obj and (entity := self.scan.scatter.thing(obj, name)):
             return entity
         return obj if obj and role_of(obj) == "FACTORY" and obj not in self.scan.scatter.stood_for else None
 
@@ -118,7 +123,7 @@ class Props:
             batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))
             self._chunk_instances.show(batches, self.scan)
 
-    def _chunk_model(self, resource: str, objects: dict[str, Object]) -> Any:
+    def _chunk_model(self, resource: str, objects: dict[str, Object]) -> Object | None:
         if self._chunk_models is None:
             self._chunk_models = chunk_models(self._world, lambda name: self._entity_of(name, objects))
         return self._chunk_models.get(resource)
@@ -153,7 +158,7 @@ class Props:
         return Ghost(triangles, normals, top, Surface(points, corners), layer, rising)
 
     def _placeholder(self, site: FactorySite) -> Floats:
-        """A low pyramid, for a site that has no faces."""
+        """Returns the triangles of a low pyramid, for a site that has no faces."""
         rim = site.centre + site.radius * np.exp(1j * np.linspace(0, math.tau, 9))
         points = self._world.on_ground(np.column_stack([rim.real, rim.imag]))
         top = np.add(points[:-1].mean(axis=0), (0, 0, site.radius / 2))

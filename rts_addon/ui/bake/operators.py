@@ -1,8 +1,8 @@
-"""Baking a take."""
+"""The operators that bake a take, delete its bake and show the baked scene."""
 
 import time
 from contextlib import closing
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 from bpy.app.handlers import persistent
@@ -24,13 +24,16 @@ _ABORTING_HANDLERS = ("undo_pre", "redo_pre", "load_pre", "save_pre")
 
 
 class RunningBake:
-    """A bake that a window is showing the progress of."""
+    """Runs a bake in time slices for the modal operator, and shows its progress in the status bar."""
 
     current: "RunningBake | None" = None
 
     def __init__(self, context: Context, bake: Bake) -> None:
-        self.plan, self.steps, self.share = bake.plan, bake.steps(), 0.0
-        self.bake, self.was_aborted = bake, False
+        self.bake = bake
+        self.plan = bake.plan
+        self.steps = bake.steps()
+        self.share = 0.0
+        self.was_aborted = False
         self._manager, self._workspace = context.window_manager, context.workspace
         self._timer = self._manager.event_timer_add(0.01, window=context.window)
         for name in _ABORTING_HANDLERS:  # another window may do these
@@ -60,8 +63,8 @@ def _outcome(bake: Bake) -> str:
 
 
 @persistent
-def _abort(*_: Any) -> None:
-    """It leaves the handlers be, since Blender may be going through them."""
+def _abort(*_: object) -> None:
+    """Abort the running bake. The handlers stay registered, since Blender may be iterating over them."""
     if RunningBake.current:
         RunningBake.current.was_aborted = True
         RunningBake.current.steps.close()
@@ -112,7 +115,7 @@ class RTS_OT_bake(ReportingOperator):
         return {"RUNNING_MODAL"}
 
     def modal(self, _context: Context, event: Event) -> Any:
-        """It keeps every event to itself, so that the scene stays as the bake has read it."""
+        """Work on timer events, and swallow all others, so that the scene stays as the bake has read it."""
         baking = self._baking
         if event.type == "ESC" or baking.was_aborted:
             return self._end("INFO", "Bake cancelled. Nothing has changed")
@@ -140,7 +143,7 @@ class RTS_OT_bake(ReportingOperator):
         self.report({"INFO"}, f"Baking {bake.plan}")
         return bake
 
-    def _end(self, level: Any, text: str) -> set[str]:
+    def _end(self, level: Literal["INFO", "ERROR"], text: str) -> set[str]:
         self._baking.end()
         self.report({level}, text)
         return {"CANCELLED"}

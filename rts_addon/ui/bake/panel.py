@@ -1,4 +1,4 @@
-"""Baking the current take."""
+"""The Bake panel, with the current take's bake settings and size estimate."""
 
 from bpy.types import Context, UILayout
 

@@ -33,10 +33,8 @@ def draw(context: Context) -> None:
     x, size = left + MARGIN * scale, TEXT_SIZE * scale
     top -= round((BELOW_STATISTICS if overlay.show_stats else BELOW_VIEW_TEXT) * scale)
     for index, line in enumerate(shown):
-        words, y = (
-            primitives.fitted(line, size, right - x - 3 * MARGIN * scale),
-            top - (index + 1) * LINE * scale,
-        )
+        words = primitives.fitted(line, size, right - x - 3 * MARGIN * scale)
+        y = top - (index + 1) * LINE * scale
         width, height = primitives.text_width(words, size) + 24 * scale, (LINE - 3) * scale
         boxes = [(x, y, x + width, y + height), (x, y, x + 5 * scale, y + height)]
         primitives.plates(boxes, 4 * scale, [primitives.BACKDROP, primitives.GOLD])

@@ -1,4 +1,4 @@
-"""Adding a demo, going back from it, and removing it."""
+"""The operators that add a demo, go back from it, and remove it."""
 
 from typing import Any
 
@@ -16,16 +16,16 @@ DEMOS = [(key, demo.label, demo.description) for key, demo in catalogue.DEMOS.it
 
 
 def shows_a_demo(scene: Scene) -> bool:
-    """The scene of its bake is a copy of it."""
+    """Whether the scene is a demo. Its baked scene is a copy with the same flag, and does not count."""
     return bool(scene.rts.demo.is_demo and not scene.rts.baked_from)
 
 
-def way_back(scene: Scene) -> Any:
+def way_back(scene: Scene) -> Scene | None:
     others = (other for other in bpy.data.scenes if scene not in (other, other.rts.baked_from))
     return scene.rts.demo.home or next(others, None)
 
 
-def _window(context: Context) -> Any:
+def _window(context: Context) -> Window:
     return context.window or context.window_manager.windows[0]
 
 
@@ -55,7 +55,7 @@ class RTS_OT_add_demo(ReportingOperator):
         session.stop()
         window, demo = _window(context), catalogue.DEMOS[self.demo]
         before = window.scene
-        scene: Any = bpy.data.scenes.new(demo.scene_name)
+        scene = bpy.data.scenes.new(demo.scene_name)
         window.scene = scene
         catalogue.fill(scene, demo)
         new, old = scene.rts.demo, before.rts.demo
@@ -94,7 +94,8 @@ class RTS_OT_remove_demo(_InADemo):
         return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
 
     def run(self, context: Context) -> None:
-        scene = (window := _window(context)).scene
+        window = _window(context)
+        scene = window.scene
         _leave(window)
         if kept := remove_demo(scene, window.scene):
             self.report({"INFO"}, ". ".join(kept))

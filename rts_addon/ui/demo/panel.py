@@ -1,4 +1,4 @@
-"""The demos, and the way back from one."""
+"""The Demos panel, which adds a demo and leads back from one."""
 
 from bpy.types import Context, UILayout
 

@@ -1,4 +1,4 @@
-"""How the viewports show a demo. What they showed before is kept in its scene, and so outlasts a save."""
+"""Sets the viewports up for a demo. Their earlier settings are stored in its scene, to outlast a save."""
 
 import json
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 import bpy
-from bpy.types import SpaceView3D, Window
+from bpy.types import Area, Object, Screen, SpaceView3D, Window
 from mathutils import Vector
 
 from ..common.viewport import Viewport
@@ -25,24 +25,25 @@ GAME_LOOK = {
 }
 
 
-def frame(window: Window, camera: Any) -> str:
-    """Show what the camera does, clear of the sidebar. Like the next, it returns what `restore` needs."""
+def frame(window: Window, camera: Object) -> str:
+    """Show what the camera does, clear of the sidebar. Returns the old settings, for `restore`."""
     return _change(window, partial(_view_like, camera))
 
 
 def give_game_look(window: Window) -> str:
+    """Switch on shadows, and switch off outlines. Returns the old settings, for `restore`."""
     return _change(window, lambda _viewport: GAME_LOOK)
 
 
 def restore(kept: str) -> None:
-    """Also where the user has gone on to another workspace."""
+    """Put the old settings back, even if the user has gone on to another workspace."""
     for name, settings in json.loads(kept or "{}").items():
         if screen := bpy.data.screens.get(name):
             for area, values in zip(_areas(screen), settings, strict=False):
                 _write(area.spaces.active, values)
 
 
-def _view_like(camera: Any, viewport: Viewport) -> dict[str, Any]:
+def _view_like(camera: Object, viewport: Viewport) -> dict[str, Any]:
     rotation, lens, region = camera.rotation_euler.to_quaternion(), camera.data, viewport.region
     left, _, right, top = viewport.uncovered()
     room = max(min((right - left) / WIDER, top), region.height / 2, 1)
@@ -67,7 +68,7 @@ def _change(window: Window, values_for: Callable[[Viewport], dict[str, Any]]) ->
     return json.dumps({window.screen.name: before}, default=tuple)
 
 
-def _areas(screen: Any) -> list[Any]:
+def _areas(screen: Screen) -> list[Area]:
     return [area for area in screen.areas if area.type == "VIEW_3D"]
 
 

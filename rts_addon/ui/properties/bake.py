@@ -1,4 +1,4 @@
-"""A take's bake, as it is stored."""
+"""The properties that store a take's bake and its settings."""
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty
@@ -23,7 +23,7 @@ class RTSMirror(bpy.types.PropertyGroup):
 
 
 class BakeSettings:
-    """Mixed into the take."""
+    """The bake's settings and results, as a mixin of the take's property group."""
 
     bake: PointerProperty(type=bpy.types.Collection)
     scenery: PointerProperty(type=bpy.types.Collection)

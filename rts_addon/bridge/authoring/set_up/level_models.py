@@ -48,12 +48,12 @@ class MeshShape:
 class LevelModel:
     """Something that would get one tag, such as a house or a character, with its world-space measurements."""
 
-    obj: Any
+    obj: Object
     parts: list[Part]
     shapes: list[MeshShape]
     collections: list[str]  # the nearest first
     instance_count: int = 0  # how many instances there are of it
-    scatterers: frozenset[Any] = frozenset()
+    scatterers: frozenset[Object] = frozenset()
 
     @cached_property
     def box(self) -> Floats:
@@ -115,7 +115,7 @@ class ModelFinder:
         self._collections_of = _collections_by_object(scan.scene)
         rigs = (obj for obj in self._hierarchy.objects if obj.type == "ARMATURE" and obj.pose)
         self._helpers = {bone.custom_shape for rig in rigs for bone in rig.pose.bones} | scan.models
-        self._wholes: set[Any] = set()  # collection instances that are one model
+        self._wholes: set[Object] = set()  # collection instances that are one model
 
     def models(self) -> list[LevelModel]:
         inside = set(self._hierarchy.objects)
@@ -124,7 +124,7 @@ class ModelFinder:
         found = {model.obj: model for top in tops for model in self._models_under(top)}
         return list((found | self._scattered_models()).values())
 
-    def _models_under(self, top: Any) -> list[LevelModel]:
+    def _models_under(self, top: Object) -> list[LevelModel]:
         """The models in this object's subtree: one for all of it, or several if it only groups others."""
         if top in self._helpers:
             return []
@@ -144,7 +144,7 @@ class ModelFinder:
         is_wrapper = len(children) == 1 and len(below) > 1  # as importers put round a whole level
         return below if is_folder or is_wrapper or _holds_others(below) else [whole]
 
-    def _model(self, top: Any, parts: list[Part]) -> LevelModel | None:
+    def _model(self, top: Object, parts: list[Part]) -> LevelModel | None:
         shown = [part for part in parts if part.shown and part.obj not in self._helpers]
         shapes = [
             _object_shape(part.obj.evaluated_get(self._scan.depsgraph), part.matrix)
@@ -153,12 +153,12 @@ class ModelFinder:
         ]
         return LevelModel(top, parts, shapes, self._collections_of.get(top, [])) if shapes else None
 
-    def _scattered_models(self) -> dict[Any, LevelModel]:
+    def _scattered_models(self) -> dict[Object, LevelModel]:
         """The scattered models by source object, each measured at its first instance.
 
         Sources are often hidden or in no scene.
         """
-        pieces: dict[Any, list[ClassifiedBatch]] = defaultdict(list)
+        pieces: dict[Object, list[ClassifiedBatch]] = defaultdict(list)
         for scatterer, kinds in self._scan.scatter.all_kinds.items():
             if not (scatterer in self._wholes and instanced_collection(scatterer)):
                 for kind in filter(lambda kind: len(kind.batch.surface.corners), kinds):
@@ -186,7 +186,7 @@ class ModelFinder:
         return obj.type in SHAPED_TYPES and not is_a_wire and self._scan.scatter.has_faces(obj)
 
 
-def _object_shape(evaluated: Any, matrix: Matrix) -> MeshShape:
+def _object_shape(evaluated: Object, matrix: Matrix) -> MeshShape:
     count = len(evaluated.data.vertices) if evaluated.type == "MESH" else 0
     corners = transformed(np.array(evaluated.bound_box), matrix)
     return MeshShape(corners, count, lambda: Surface(*mesh_of(evaluated)).triangles(np.array(matrix)))
@@ -216,12 +216,12 @@ def _holds_several(collection: Collection) -> bool:
     return stand_apart([hierarchy.parts(top, visibility) for top in tops])
 
 
-def _collections_by_object(scene: Scene) -> dict[Any, list[str]]:
+def _collections_by_object(scene: Scene) -> dict[Object, list[str]]:
     """Each object's collection names, nearest first.
 
     `Object.users_collection` would search the whole file on every use.
     """
-    found: dict[Any, list[str]] = {}
+    found: dict[Object, list[str]] = {}
     queue = [(collection, [collection.name]) for collection in scene.collection.children]
     for collection, names in queue:
         queue += [(child, [child.name, *names]) for child in collection.children]

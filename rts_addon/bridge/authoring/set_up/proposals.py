@@ -3,9 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
 
-from bpy.types import Scene, ViewLayer
+from bpy.types import Object, Scene, ViewLayer
 
 from ...blender.hierarchy import base_name, owner_of, role_of
 from ...scene.scene_scan import SceneScan
@@ -41,7 +40,7 @@ _TAGS = {
 class Proposal:
     """One row of the Set Up Scene dialog: similar objects, the tag proposed for them, and the reason."""
 
-    objects: list[Any]
+    objects: list[Object]
     label: str
     count: int  # with the instances of those that are scattered
     reason: str
@@ -64,7 +63,7 @@ def propose(scene: Scene, view_layer: ViewLayer) -> list[Proposal]:
     ]
 
 
-def accept(scene: Scene, view_layer: ViewLayer, proposals: list[tuple[list[Any], Tag]]) -> None:
+def accept(scene: Scene, view_layer: ViewLayer, proposals: list[tuple[list[Object], Tag]]) -> None:
     """Give each group of objects its tag, and add what those tags need in order to play."""
     for objects, tag in proposals:
         apply_tag(scene, objects, tag)

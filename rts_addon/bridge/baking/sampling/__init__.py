@@ -1,1 +1,1 @@
-"""The first half of a bake: plays the take, and keeps what there is to see in arrays."""
+"""The first half of a bake: plays the take, and records everything visible in arrays."""

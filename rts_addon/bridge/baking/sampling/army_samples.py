@@ -1,9 +1,7 @@
-"""An army as instances: each member's place and pose at each frame, and the nodes that play that record."""
-
-from typing import Any
+"""Records each army member's transform and pose at each frame, and builds the nodes that play them back."""
 
 import numpy as np
-from bpy.types import Collection
+from bpy.types import Collection, NodeSocket, NodeTree, Object
 
 from ....core.base.arrays import Floats
 from ....core.world import RenderState
@@ -18,20 +16,23 @@ from .trajectories import Trajectories
 ARMY = "rts_army"  # on its object: the id of the army
 MEMBER = "member"  # on each instance: the number in the unit's id
 TELEPORTED = "leapt"
-# Nodes reckon in floats, which hold every multiple of this up to 134 million, but every number only up to 16.
+# Nodes compute in floats, which hold every multiple of this up to 134 million, but every number only up to 16.
 ALIGNMENT = 8
 
 
 def frame_bytes(count: int, has_props: bool) -> int:
-    """What one frame of an army adds to the file: position, heading, pose, leap and props."""
-    return _aligned(count) * (12 + 4 + 4 + 1 + 4 * has_props)
+    """Returns the bytes that one frame of an army adds: position, heading, pose, teleport flag and props."""
+    return _aligned(count) * (12 + 4 + 4 + 1 + (4 if has_props else 0))
 
 
 class ArmySamples:
-    """The members of one army, who have these rows in the world."""
+    """The per-frame record of one instanced army, whose members have the given rows in the world."""
 
     def __init__(self, name: str, team: str, rows: slice, poses: CachedPoses, frame_count: int) -> None:
-        self.name, self.rows, self._team, self._poses = name, rows, team, poses
+        self.name = name
+        self.rows = rows
+        self._team = team
+        self._poses = poses
         self._count = rows.stop - rows.start
         self._shape = frame_count, _aligned(self._count)
         self.trajectories = Trajectories(np.arange(frame_count, dtype=float), self._count)
@@ -46,8 +47,8 @@ class ArmySamples:
         if PROPS in self._picks:
             self._picks[PROPS][frame] = picks.props
 
-    def write(self, height: Floats, first_frame: float, collection: Collection, mark: Mark) -> Any:
-        """Returns its object, whose mesh has a vertex for each member. `height` is by the world's row."""
+    def write(self, height: Floats, first_frame: float, collection: Collection, mark: Mark) -> Object:
+        """Create the army's object, with a vertex for each member. `height` is by the world's row."""
         name, numbers = f"{self.name} (baked)", np.arange(self._count)
         members = {
             POSITION: self.trajectories.position[0],
@@ -64,8 +65,8 @@ class ArmySamples:
         obj[ARMY] = self.name
         return obj
 
-    def _playback_group(self, first_frame: float, mark: Mark) -> Any:
-        """Places lie on straight lines between frames. All else is as at the nearest frame."""
+    def _playback_group(self, first_frame: float, mark: Mark) -> NodeTree:
+        """Build the Record group. It interpolates transforms, and takes poses from the nearest frame."""
         tree, trajectories = NodeBuilder(name := f"{self.name} Record (baked)", mark), self.trajectories
         columns = {
             POSITION: trajectories.position,
@@ -95,16 +96,17 @@ class ArmySamples:
         }
         return tree.finish(store(tree, tree.geometry, values))
 
-    def _row(self, tree: NodeBuilder, frame: Any) -> Any:
-        """Each member's row at a frame. Before Blender 4.3 only Accumulate Field adds whole numbers."""
+    def _row(self, tree: NodeBuilder, frame: NodeSocket) -> NodeSocket:
+        """Returns each member's row at a frame. Before Blender 4.3 only Accumulate Field adds integers."""
         first = tree.math("MULTIPLY", frame, self._shape[1])
         steps = {"Switch": tree.out("GeometryNodeInputIndex"), "False": first, "True": 1}
         step = tree.out("GeometryNodeSwitch", steps, input_type="INT")
         return tree.add("GeometryNodeAccumulateField", {"Value": step}, data_type="INT").outputs["Leading"]
 
     def _flattened(self, array: np.ndarray) -> np.ndarray:
+        """Pad each frame to the alignment, and lay the frames end to end."""
         if spare := self._shape[1] - self._count:
-            array = np.pad(array, [(0, spare * (axis == 1)) for axis in range(array.ndim)])
+            array = np.pad(array, [(0, spare if axis == 1 else 0) for axis in range(array.ndim)])
         return array.reshape(-1, *array.shape[2:])
 
 

@@ -1,4 +1,4 @@
-"""Plays a take, and keeps all that there is to see of it in arrays.
+"""Plays a take, and records everything visible in arrays.
 
 Real rigs are sampled at every frame and at every tick, so that their keys are also right between frames.
 Armies keep only their place and pose, at whole frames.
@@ -32,15 +32,23 @@ SHOT_SAMPLE = np.dtype(
 
 @dataclass
 class ChunkSpan:
-    """Of a chunk, for as long as it looks the same."""
+    """The range of samples for which a chunk lies unchanged."""
 
     chunk: Chunk
     first: int  # sample
     last: int
 
 
+def _empty_blend(shape: tuple[int, int]) -> ClipBlend:
+    dtypes = np.int16, np.int16, np.float32, np.float32
+    return ClipBlend(*(np.zeros((*shape, DEPTH), dtype) for dtype in dtypes))
+
+
 class BakeSamples:
-    """Plays a world, and holds what each sample shows. It is empty until `simulate` has run."""
+    """Steps a world through a take, and holds what each sample shows.
+
+    It is empty until `simulate` has run. Times are sample indices, and `height` is by the world's row.
+    """
 
     def __init__(
         self,
@@ -51,7 +59,10 @@ class BakeSamples:
         fps: float,
         orders: Sequence[Order],
     ) -> None:
-        self.world, self.height, self.armies, self.fps = world, height, armies, fps
+        self.world = world
+        self.height = height
+        self.armies = armies
+        self.fps = fps
         self.instanced = np.zeros(len(height), bool)
         for army in armies:
             self.instanced[army.rows] = True
@@ -64,11 +75,10 @@ class BakeSamples:
         self.risen: dict[str, Floats] = {}  # by building: [S], from 0 to 1
         self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
         shape = len(self.frames), len(self.rigs)
-        self._trajectories, self._shown = Trajectories(self.frames, len(self.rigs)), np.empty(shape, bool)
-        kinds = np.int16, np.int16, np.float32, np.float32
-        self._body, self._upper = (
-            ClipBlend(*(np.zeros((*shape, DEPTH), kind) for kind in kinds)) for _ in "12"
-        )
+        self._trajectories = Trajectories(self.frames, len(self.rigs))
+        self._shown = np.empty(shape, bool)
+        self._body = _empty_blend(shape)
+        self._upper = _empty_blend(shape)
         self._props = np.empty((*shape, 2), np.int16)
         self._effect_state = EffectState(world)
         edits = (round(order.time * TICK_RATE) for order in orders if isinstance(order, Edit))
@@ -78,7 +88,7 @@ class BakeSamples:
         self._amounts: list[tuple[str, int]] = []  # of those, to tell cheaply that none has changed
 
     def simulate(self, number_samples: NumberSamples | None) -> Generator[float, None, None]:
-        """Yields the share that is done."""
+        """Play the take and record each sample. Yields the fraction that is done."""
         world = self.world
         for sample, frame in enumerate(self.frames.tolist()):
             tick = round(frame * TICK_RATE / self.fps, 6)
@@ -88,28 +98,29 @@ class BakeSamples:
                     number_samples.step(world)
             moment = world.render_state(lag=world.tick - tick)
             self._record_rigs(sample, moment)
-            for army in self.armies if frame % 1 == 0 else ():
-                army.record(int(frame), moment)
+            if frame % 1 == 0:
+                for army in self.armies:
+                    army.record(int(frame), moment)
             self._record_shots(sample, moment)
             self._record_chunks(sample)
             self._record_sites(sample)
             yield (sample + 1) / len(self.frames)
 
     def trajectories_of(self, row: int) -> tuple[Trajectories, int]:
-        """The ways that this unit's is among, and its column there."""
+        """Returns the trajectories that hold this unit, and its column in them."""
         for army in self.armies:
             if army.rows.start <= row < army.rows.stop:
                 return army.trajectories, row - army.rows.start
         return self._trajectories, int(np.searchsorted(self.rigs, row))
 
     def animation_of(self, row: int) -> tuple[Layers, Bools]:
-        """[S]: a real rig's layers, and whether it shows."""
+        """Returns a real rig's animation layers and whether it shows, each [S]."""
         _, column = self.trajectories_of(row)
         layers = Layers(*self._body.arrays, self._upper, self._props, self.world.clip_names)
         return layers[:, column], self._shown[:, column]
 
     def shots(self) -> np.ndarray:
-        """Every SIGHTING, by shot and then by time."""
+        """Returns every SHOT_SAMPLE, sorted by shot and then by time."""
         found = np.concatenate(self._shot_samples)
         return found[np.argsort(found["id"], kind="stable")]
 
@@ -143,10 +154,8 @@ class BakeSamples:
 
     def _record_shots(self, sample: int, moment: RenderState) -> None:
         if len(moment.shots.id):
-            flights, seen = (
-                self._effect_state.flights(moment, self.height),
-                np.empty(len(moment.shots.id), SHOT_SAMPLE),
-            )
+            flights = self._effect_state.flights(moment, self.height)
+            seen = np.empty(len(moment.shots.id), SHOT_SAMPLE)
             seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
             seen["position"], seen["direction"] = flights.position, flights.direction
             self._shot_samples.append(
@@ -156,7 +165,9 @@ class BakeSamples:
     def _record_chunks(self, sample: int) -> None:
         amounts = self._effect_state.chunk_amounts()
         if amounts != self._amounts:
-            earlier, self._open_spans, self._amounts = self._open_spans, {}, amounts
+            earlier = self._open_spans
+            self._open_spans = {}
+            self._amounts = amounts
             for chunk in self._effect_state.chunks():
                 if chunk not in earlier:
                     self.chunk_spans.append(ChunkSpan(chunk, sample, len(self.frames) - 1))

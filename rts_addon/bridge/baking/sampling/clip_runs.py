@@ -1,4 +1,4 @@
-"""One unit's layers as runs: the stretches for which a clip plays without a break. Each makes a strip."""
+"""Splits a unit's sampled animation layers into runs of one clip. Each run becomes an NLA strip."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -18,6 +18,8 @@ ClipKey = tuple[str, int]  # a state, and which of its clips
 
 @dataclass(frozen=True, eq=False)
 class ClipRun:
+    """A range of samples in which one clip plays without a break, with its progress and blend weight."""
+
     clip: ClipKey
     first: int  # sample
     progress: Floats  # [n]
@@ -34,6 +36,8 @@ class ClipRun:
 
 @dataclass(eq=False)
 class _OpenRun:
+    """A run that is still being collected, piece by piece."""
+
     clip: ClipKey
     first: int
     progress: list[Floats] = field(default_factory=list)
@@ -41,7 +45,7 @@ class _OpenRun:
 
 
 def runs_of(mix: ClipBlend, names: tuple[str, ...]) -> list[ClipRun]:
-    """`mix` is [S, DEPTH]. Layers change places at every fade, so they are told apart by their progress."""
+    """Find the runs in `mix`, [S, DEPTH]. Layers swap places at each fade, so progress tells them apart."""
     clip = np.where(mix.weight > 0, mix.clip, -1)
     differs = ((clip[1:] != clip[:-1]) | (mix.variant[1:] != mix.variant[:-1])).any(axis=1)
     breaks = np.flatnonzero(differs | (mix.weight[1:, 0] < mix.weight[:-1, 0])) + 1
@@ -74,8 +78,9 @@ def runs_of(mix: ClipBlend, names: tuple[str, ...]) -> list[ClipRun]:
 
 
 def time_keys(run: ClipRun, frames: Floats, start: float, end: float) -> ReducedKeys:
-    """The frame of the action, over the run. Blender's own cyclic time takes every action to start at 0."""
-    frames, progress = frames[run.samples], run.progress * (end > start)
+    """Returns a run's Strip Time keys. Blender's own cyclic time takes every action to start at 0."""
+    frames = frames[run.samples]
+    progress = run.progress if end > start else np.zeros_like(run.progress)
     after = np.flatnonzero(np.diff(progress) < -1e-6) + 1
     left, gap = 1 - progress[after - 1], frames[after] - frames[after - 1]
     stride, short = left + progress[after], np.minimum(WRAP, gap / 4)
@@ -91,7 +96,7 @@ def time_keys(run: ClipRun, frames: Floats, start: float, end: float) -> Reduced
 
 
 def _pieces(mix: ClipBlend, start: int, stop: int, names: tuple[str, ...]) -> list[_OpenRun]:
-    """Two layers that show the same, as gaits do, are one piece."""
+    """Returns a piece for each layer. Two layers that show the same, as gaits do, are merged."""
     pieces: list[_OpenRun] = []
     for layer in np.flatnonzero(mix.weight[start]).tolist():
         clip = names[mix.clip[start, layer]], int(mix.variant[start, layer])

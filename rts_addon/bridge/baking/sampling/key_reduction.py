@@ -1,4 +1,4 @@
-"""The few keys whose straight lines pass close to every sample."""
+"""Reduces sampled curves to the few linear keys that stay within a tolerance (Douglas-Peucker)."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ BISECT_AFTER = 12  # rounds. A curve that repeats would otherwise lose just one 
 
 @dataclass(frozen=True, eq=False)
 class ReducedKeys:
-    """All are [K]."""
+    """The keyframes of one F-curve, as arrays of shape [K]."""
 
     frames: Floats
     values: Floats
@@ -22,7 +22,10 @@ class ReducedKeys:
 def reduce_keys(
     frames: Floats, values: Floats, tolerance: ArrayLike, jumps: Bools | None = None
 ) -> list[ReducedKeys]:
-    """For each column of `values` [S, C]. `jumps`, [S, 1] or [S, C], marks the samples to step to."""
+    """Returns keys for each column of `values` [S, C].
+
+    `jumps`, [S, 1] or [S, C], marks the samples that are reached by a step, without interpolation.
+    """
     count, width = values.shape
     holds = np.zeros((width, count), bool)
     if jumps is not None:
@@ -40,7 +43,7 @@ def constant_key(frame: float, value: float) -> ReducedKeys:
 
 
 def _split(along: Floats, values: Floats, kept: Bools) -> None:
-    """Douglas and Peucker's method, on all stretches at once, until none is off by more than 1."""
+    """Mark more samples in `kept`, by Douglas-Peucker on all segments at once, until no error exceeds 1."""
     places, rounds = np.arange(len(along)), 0
     while True:
         x, y, is_key = along[places], values[places], kept[places]

@@ -1,4 +1,4 @@
-"""Arrays that a .blend file keeps, and that Geometry Nodes looks rows up in.
+"""Stores arrays in a .blend file so that Geometry Nodes can look up their rows.
 
 They are the attributes of a mesh of loose vertices, on an object in no scene. Nothing draws that or evaluates
 it again, and Sample Index reads just the rows that it is asked for, so a frame costs the same in a bake of
@@ -10,7 +10,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Mesh
+from bpy.types import Collection, Mesh, NodeSocket, NodeTree, Object
 
 from ...stage.node_builder import NodeBuilder
 from ...stage.stage import Mark
@@ -27,19 +27,21 @@ _LAYOUTS: dict[tuple[str, tuple[int, ...]], tuple[str, str, type]] = {
 
 
 class LookupTable:
+    """A table of named columns, from which one node group reads rows."""
+
     def __init__(self, tree: NodeBuilder, name: str, columns: Mapping[str, np.ndarray], mark: Mark) -> None:
         self._tree, self._mesh = tree, table(name, columns, mark)
         self._geometry = tree.geometry_of(mark(bpy.data.objects.new(name, self._mesh)))
 
-    def at(self, column: str, row: Any) -> Any:
+    def at(self, column: str, row: NodeSocket) -> NodeSocket:
         return look_up(self._tree, self._geometry, column, self.type_of(column), row)
 
     def type_of(self, column: str) -> str:
         return str(self._mesh.attributes[column].data_type)
 
 
-def table(name: str, columns: Mapping[str, np.ndarray], mark: Mark) -> Any:
-    """A mesh with a vertex for each row."""
+def table(name: str, columns: Mapping[str, np.ndarray], mark: Mark) -> Mesh:
+    """Create a mesh with a vertex for each row and an attribute for each column."""
     mesh = mark(bpy.data.meshes.new(name))
     mesh.vertices.add(len(next(iter(columns.values()))))
     if selection := mesh.attributes.get(".select_vert"):
@@ -51,13 +53,13 @@ def table(name: str, columns: Mapping[str, np.ndarray], mark: Mark) -> Any:
     return mesh
 
 
-def look_up(tree: NodeBuilder, geometry: Any, column: str, kind: str, row: Any) -> Any:
+def look_up(tree: NodeBuilder, geometry: NodeSocket, column: str, kind: str, row: NodeSocket) -> NodeSocket:
     inputs = {"Geometry": geometry, "Value": tree.attribute(column, kind), "Index": row}
     return tree.out("GeometryNodeSampleIndex", inputs, data_type=kind, domain="POINT")
 
 
-def clock(tree: NodeBuilder, first_frame: float, frame_count: int) -> Any:
-    """The frames since the bake's first, with their fraction. Before and after the bake it stands still."""
+def clock(tree: NodeBuilder, first_frame: float, frame_count: int) -> NodeSocket:
+    """Add nodes for the fractional frames since the bake's first, clamped to the bake's length."""
     frame = tree.add("GeometryNodeInputSceneTime").outputs["Frame"]
     since = tree.math("SUBTRACT", frame, first_frame)
     since.node.label = "Since the First Frame"
@@ -65,7 +67,7 @@ def clock(tree: NodeBuilder, first_frame: float, frame_count: int) -> Any:
 
 
 def clock_range(group: Any) -> list[int] | None:
-    """The first and the last frame of the `clock` in a node group, if it has one."""
+    """Returns the first and the last frame of the `clock` in a node group, if it has one."""
     for link in group.links:
         if link.from_node.type == "MATH" and link.from_node.label and link.to_node.type == "CLAMP":
             first = round(link.from_node.inputs[1].default_value)
@@ -73,23 +75,23 @@ def clock_range(group: Any) -> list[int] | None:
     return None
 
 
-def store(tree: NodeBuilder, points: Any, values: Mapping[str, tuple[str, Any]]) -> Any:
-    """`values` has a type and a field, by attribute."""
+def store(tree: NodeBuilder, points: NodeSocket, values: Mapping[str, tuple[str, NodeSocket]]) -> NodeSocket:
+    """Add nodes that store attributes on the points. `values` has a type and a field for each name."""
     for name, (kind, value) in values.items():
         inputs = {"Geometry": points, "Name": name, "Value": value}
         points = tree.out("GeometryNodeStoreNamedAttribute", inputs, data_type=kind, domain="POINT")
     return points
 
 
-def add_scaled(tree: NodeBuilder, base: Any, step: Any, factor: Any) -> Any:
-    """Of two vectors and a number."""
+def add_scaled(tree: NodeBuilder, base: NodeSocket, step: NodeSocket, factor: NodeSocket) -> NodeSocket:
+    """Add a node for the vector `base + step * factor`."""
     return tree.out("ShaderNodeVectorMath", {0: step, 1: factor, 2: base}, operation="MULTIPLY_ADD")
 
 
 def add_instancer(
-    name: str, mesh: Mesh, groups: Mapping[str, Any], collection: Collection, mark: Mark
-) -> Any:
-    """An object with a modifier for each of these groups."""
+    name: str, mesh: Mesh, groups: Mapping[str, NodeTree], collection: Collection, mark: Mark
+) -> Object:
+    """Create an object with a Geometry Nodes modifier for each of these groups."""
     obj = mark(bpy.data.objects.new(name, mesh))
     for label, group in groups.items():
         obj.modifiers.new(label, "NODES").node_group = group

@@ -1,10 +1,10 @@
-"""The damage numbers that are baked: all of a hand-placed unit's, and a readable few of the armies'."""
+"""Chooses the damage numbers to bake: all of a hand-placed unit's, and a readable few of the armies'."""
 
 import math
 from itertools import compress
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 
 from ....core.base.arrays import Bools, Floats, Ints
 from ....core.base.clock import DT
@@ -17,16 +17,21 @@ SIZE = 0.3  # of a number, in heights of its unit
 BURST = 16  # numbers over members of armies, at once. After those, there is one more for each tick
 FEW = 50  # members. The numbers of more than these have to keep clear of each other
 CLEAR = 1.5  # by so many of their sizes
-_OUT_OF_VIEW = 1e6  # what is, counts as so much further away
+_OUT_OF_VIEW = 1e6  # a unit outside the camera's view counts as so many times further away
 
 
 class NumberSamples:
-    """`height` and `spawned` are by row. Without a camera, it looks from above."""
+    """Collects the damage numbers tick by tick, and thins out those over army members.
 
-    def __init__(self, height: Floats, spawned: Bools, camera: Any) -> None:
+    `height` and `spawned` are by row. Without a perspective camera, overlap is judged from above.
+    """
+
+    def __init__(self, height: Floats, spawned: Bools, camera: Object | None) -> None:
         self.numbers: list[Number] = []
-        self._spawned, self._floating, self._allowed = spawned, Numbers(), BURST
-        self._clearance = CLEAR * SIZE * height * (spawned.sum() > FEW)
+        self._spawned = spawned
+        self._floating = Numbers()
+        self._allowed = BURST
+        self._clearance = CLEAR * SIZE * height if spawned.sum() > FEW else np.zeros_like(height)
         self._taken = np.zeros((0, 3))  # the place in the picture of each that floats, and when it was born
         self._random = np.random.default_rng(0)
         # Into the camera's space, and its picture's half width.
@@ -49,7 +54,7 @@ class NumberSamples:
             )
 
     def _choose(self, world: World, rows: Ints) -> list[int]:
-        """Places in `rows`. What is near the camera and in its view has the best chance."""
+        """Returns the indices into `rows` that get a number, favouring those near the camera and in view."""
         spots, depth, remoteness = self._project(world.on_ground(world.units.position[rows]))
         self._taken = self._taken[self._taken[:, 2] > world.time - LIFETIME]
         chosen: list[int] = []
@@ -62,7 +67,7 @@ class NumberSamples:
         return chosen
 
     def _project(self, points: Floats) -> tuple[Floats, Floats, Floats]:
-        """Their places in the picture [n, 2], their depths, and how remote they count as."""
+        """Returns the points' screen positions [n, 2], their depths, and how remote they count as."""
         if not self._view:
             return points[:, :2], np.ones(len(points)), np.ones(len(points))
         seen = transformed(points, self._view[0])

@@ -1,4 +1,4 @@
-"""Where some units stand and face over a film."""
+"""Holds the sampled positions and headings of a group of units."""
 
 import math
 
@@ -8,7 +8,7 @@ from ....core.base.arrays import Floats
 
 
 class Trajectories:
-    """Arrays are [sample, unit, ...]."""
+    """The positions and headings of some units over a bake, in arrays of shape [sample, unit, ...]."""
 
     def __init__(self, frames: Floats, count: int) -> None:
         self.frames = frames  # [S], from 0
@@ -21,5 +21,5 @@ class Trajectories:
         self.position[sample], self.heading[sample] = position, heading + turns * math.tau
 
     def at(self, frames: Floats, column: int) -> Floats:
-        """[n, 3]: one unit's position at these frames."""
+        """Returns one unit's interpolated position at these frames, [n, 3]."""
         return np.column_stack([np.interp(frames, self.frames, axis) for axis in self.position[:, column].T])

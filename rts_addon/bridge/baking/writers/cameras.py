@@ -1,11 +1,11 @@
-"""Switch Camera, as camera markers in the scene that shows the bake."""
+"""Writes each use of Switch Camera as a camera marker for the baked scene."""
 
 import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import bpy
-from bpy.types import Collection
+from bpy.types import Camera, Collection, Object, Scene
 
 from ...playback.unit_camera import EYE_HEIGHT, FIELD_OF_VIEW, GLANCE_DOWN
 from ...scene.scene_scan import SceneUnit
@@ -20,20 +20,22 @@ class TimelineMarker(NamedTuple):
 
     name: str
     frame: int
-    camera: Any
+    camera: Object | None
 
 
-def add_cameras(bake: BakeContext, units: UnitWriter, collection: Collection) -> dict[int, Any]:
-    """By the scene's frame: the camera to cut to, or None for the scene's own."""
+def add_cameras(bake: BakeContext, units: UnitWriter, collection: Collection) -> dict[int, Object | None]:
+    """Create the units' cameras. Returns, by frame, the camera to cut to, or None for the scene's own."""
     samples = bake.samples
     names = dict.fromkeys(filter(None, samples.cuts.values()))
     cameras = {name: _camera(bake, units, name, collection) for name in names}
     cuts = {0: None} | samples.cuts if cameras else {}
-    return {int(bake.frames[0]) + frame: name and cameras[name] for frame, name in cuts.items()}
+    return {int(bake.frames[0]) + frame: cameras[name] if name else None for frame, name in cuts.items()}
 
 
-def wanted_markers(source: Any, targets: Mapping[Any, Any], cuts: dict[int, Any]) -> list[TimelineMarker]:
-    """The authored scene's markers and the cuts. While a unit's camera is in use, no other marker cuts."""
+def wanted_markers(
+    source: Scene, targets: Mapping[Any, Any], cuts: dict[int, Object | None]
+) -> list[TimelineMarker]:
+    """Merge the authored markers with the cuts. While a unit's camera is in use, no other marker cuts."""
     own = sorted(source.timeline_markers, key=lambda marker: marker.frame)
     markers = []
     for marker in own:
@@ -51,13 +53,13 @@ def wanted_markers(source: Any, targets: Mapping[Any, Any], cuts: dict[int, Any]
 
 
 def made_markers(present: list[TimelineMarker], wanted: list[TimelineMarker]) -> list[TimelineMarker]:
-    """Those of a baked scene that a bake made, where it has no record of them."""
+    """Guess which markers a bake made, in a baked scene that has no record of them."""
     places = {(marker.name, marker.frame) for marker in wanted}
     return [each for each in present if each.name.startswith(MARKER) or (each.name, each.frame) in places]
 
 
-def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collection) -> Any:
-    """An instance has no objects, so its camera rides on an empty that goes the same way."""
+def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collection) -> Object:
+    """Returns a unit's camera. An instance has no objects, so an empty with its motion carries one."""
     row = bake.samples.world.units.row[name]
     scene_unit, puppet = units.scene_unit(row), units.puppets.get(row)
     own = next((index for index, part in enumerate(scene_unit.parts) if part.obj.type == "CAMERA"), None)
@@ -80,7 +82,7 @@ def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collect
     return camera
 
 
-def _lens(bake: BakeContext, name: str, scene_unit: SceneUnit, own: int | None) -> Any:
+def _lens(bake: BakeContext, name: str, scene_unit: SceneUnit, own: int | None) -> Camera:
     if own is not None:
         return scene_unit.parts[own].obj.data
     lens, height = bake.mark(bpy.data.cameras.new(f"{name} Eyes (baked)")), scene_unit.size.height

@@ -37,7 +37,7 @@ def is_mirrored(collection: Collection) -> bool:
 
 
 def scene_collections(scene: Scene) -> list[Collection]:
-    """The authored collections below the scene's own, parents first."""
+    """Returns the authored collections below the scene's own, parents first."""
     found = [scene.collection]
     seen: set[Collection] = set()
     for collection in found:
@@ -47,7 +47,7 @@ def scene_collections(scene: Scene) -> list[Collection]:
 
 
 def scene_objects(scene: Scene) -> set[Object]:
-    """Those in the authored collections, which leaves out bakes and what was kept of them."""
+    """Returns the objects in the authored collections, without bakes and what was kept of them."""
     return {obj for collection in (scene.collection, *scene_collections(scene)) for obj in collection.objects}
 
 
@@ -57,18 +57,23 @@ def new_collection(name: str) -> Collection:
     return collection
 
 
-def users_additions(mirror: Any) -> list[Any]:
-    """The objects and collections in it that no bake has linked there."""
+def users_additions(mirror: Collection) -> list[Any]:
+    """Returns the objects and collections in a mirror that no bake has linked there."""
     linked = set(mirror[LINKED].values()) if LINKED in mirror else set()
     return [each for each in (*mirror.objects, *mirror.children) if each not in linked]
 
 
 class CollectionMirrors:
-    """The mirrors of one take. `take.scenery` is that of the scene's own collection."""
+    """The mirrors of one take. `top` is the mirror of the scene's own collection."""
 
-    def __init__(self, scene: Scene, take: TakeProperties, others: Iterable[Collection]) -> None:
+    def __init__(
+        self, scene: Scene, take: TakeProperties, top: Collection, others: Iterable[Collection]
+    ) -> None:
         """`others` are collections outside the scene that need a mirror too, as for light linking."""
-        self._scene, self._take, self._in_scene = scene, take, dict.fromkeys(scene_collections(scene))
+        self._scene = scene
+        self._take = take
+        self._top = top
+        self._in_scene = dict.fromkeys(scene_collections(scene))
         known = {entry.source: entry.mirror for entry in take.mirrors if entry.source and entry.mirror}
         self.of: dict[Collection, Collection] = {}
         for source in dict.fromkeys([*self._in_scene, *others]):
@@ -79,8 +84,8 @@ class CollectionMirrors:
         self._stale = {entry.mirror for entry in take.mirrors if entry.mirror} - set(self.of.values())
 
     def fill(self, replacements: Replacements, made: Iterable[Object], followers: Iterable[Object]) -> None:
-        """Of the objects that the bake has `made`, those that belong to no authored one go into the top."""
-        top = self._take.scenery
+        """Refill every mirror. Baked objects that belong to no authored one go into the top collection."""
+        top = self._top
         contents = {top: self._members(self._scene.collection, replacements, True)}
         for source, mirror in self.of.items():
             contents[mirror] = self._members(source, replacements, source in self._in_scene)
@@ -89,10 +94,8 @@ class CollectionMirrors:
         for obj in unlinked:  # only pointers lead to it, and they would not keep it in the file
             obj.hide_viewport = obj.hide_render = True
         contents[top] |= dict.fromkeys(obj for obj in (*made, *unlinked) if obj not in shown)
-        for mirror in (
-            *contents,
-            *self._stale,
-        ):  # all first, since a child may have become its parent's parent
+        # Unlink everywhere first, since a child may have become its parent's parent.
+        for mirror in (*contents, *self._stale):
             drop_links(mirror, contents.get(mirror, ()))
         for mirror, members in contents.items():
             add_links(mirror, members)
@@ -104,10 +107,10 @@ class CollectionMirrors:
             entry.source, entry.mirror = pair
         add_links(top, [mirror for mirror in kept if users_additions(mirror)])
         if unused := self._stale - kept:
-            remove(unused)
+            remove({*unused})
 
-    def _members(self, source: Any, replacements: Replacements, in_scene: bool) -> dict[Any, Any]:
-        """The mirror's objects and children, each with its state in light linking."""
+    def _members(self, source: Collection, replacements: Replacements, in_scene: bool) -> dict[Any, Any]:
+        """Returns the objects and children that the source's mirror needs, each with its light linking state."""
         members: dict[Any, Any] = {}
         for obj, entry in zip(source.objects, source.collection_objects, strict=True):
             shown = replacements.substitutes.get(obj, [] if THROWAWAY in obj else [obj])
@@ -119,7 +122,7 @@ class CollectionMirrors:
         return members
 
 
-def drop_links(mirror: Any, staying: Container[Any] = ()) -> None:
+def drop_links(mirror: Collection, staying: Container[Any] = ()) -> None:
     """Unlink what the last bake has linked into a mirror, and begin a new record."""
     linked = set(mirror[LINKED].values()) if LINKED in mirror else set()
     for holder in (mirror.objects, mirror.children):
@@ -128,14 +131,14 @@ def drop_links(mirror: Any, staying: Container[Any] = ()) -> None:
     mirror[LINKED] = {}
 
 
-def _set_link_states(mirror: Any, members: dict[Any, Any]) -> None:
+def _set_link_states(mirror: Collection, members: dict[Any, Any]) -> None:
     entries = (*mirror.collection_objects, *mirror.collection_children)
     for member, entry in zip((*mirror.objects, *mirror.children), entries, strict=True):
         if (state := members.get(member)) and entry.light_linking.link_state != state:
             entry.light_linking.link_state = state
 
 
-def add_links(mirror: Any, members: Iterable[Any]) -> None:
+def add_links(mirror: Collection, members: Iterable[Any]) -> None:
     """Link objects and collections into a mirror, on the bake's behalf."""
     present, record = {*mirror.objects, *mirror.children}, mirror[LINKED]
     for number, member in enumerate(members, len(record)):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Collection, Object, Scene
+from mathutils import Matrix
 
 from ....core.base.arrays import Bools, Floats, Ints
 from ...blender.hierarchy import Part, instanced_collection
@@ -25,7 +26,7 @@ _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shado
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
-    """Of something that comes and goes. Between its samples it moves in straight lines."""
+    """One period in which a short-lived object, such as a shot, shows. Its keys are linear."""
 
     look: Hashable
     samples: Ints  # [n]
@@ -36,7 +37,9 @@ class BakeContext:
     """The state that all writers of one bake share: its frames, its keys, and what replaces what."""
 
     def __init__(self, samples: BakeSamples, scene: Scene, name: str, mark: Mark) -> None:
-        self.samples, self.frames, self.mark = samples, samples.frames + scene.frame_start, mark
+        self.samples = samples
+        self.frames = samples.frames + scene.frame_start
+        self.mark = mark
         self.frame_count = int(samples.frames[-1]) + 1
         self.motion = KeyWriter(name, mark)
         self.replacements = Replacements()
@@ -44,14 +47,15 @@ class BakeContext:
         self._layers = [Visibility(view_layer) for view_layer in scene.view_layers]
         self._hidden: dict[tuple[Object, str], Bools] = {}  # by object and data path, [S]
 
-    def copy(self, scene_unit: SceneUnit, name: str, frame: Any, collection: Collection) -> Puppet:
+    def copy(self, scene_unit: SceneUnit, name: str, frame: Matrix, collection: Collection) -> Puppet:
+        """Create a baked copy of a unit's objects, with its root at `frame`."""
         puppet = Puppet(f"{name} (baked)", scene_unit.parts, frame, collection, self.mark)
         puppet.unshare()
         puppet.root.matrix_basis, puppet.root.empty_display_size = frame, scene_unit.size.fitting_radius
         return puppet
 
     def replace(self, scene_unit: SceneUnit, puppet: Puppet) -> None:
-        """Have the puppet's objects take the places of the actor's in the baked scene."""
+        """Have the puppet's objects take the places of the authored unit's in the baked scene."""
         own = [part.obj for part in scene_unit.parts if not part.instanced]
         solid = [obj for obj in own if obj.type != "EMPTY"] or own
         if not any(layer.shows(obj) for layer in self._layers for obj in solid):
@@ -72,7 +76,7 @@ class BakeContext:
     def copy_keyed_visibility(
         self, scene_unit: SceneUnit, puppet: Puppet, clips: Container[Channel] = ()
     ) -> None:
-        """From the scene's timeline, except for the channels that the unit's clips control."""
+        """Hide the copies as the originals are keyed, except on channels that the clips control."""
         for index, (part, copy) in enumerate(zip(scene_unit.parts, puppet.objects, strict=True)):
             instancer = _instancer_of(part, scene_unit) if part.instanced else None
             for obj in filter(None, (part.obj, instancer)):
@@ -81,11 +85,11 @@ class BakeContext:
                         self.hide(copy, path, hidden)
 
     def hide(self, obj: Object, path: str, hidden: Bools) -> None:
-        """At these samples, besides any at which it is hidden already. `key_visibility` writes the keys."""
+        """Add samples at which the object is hidden. `key_visibility` writes the keys."""
         self._hidden[obj, path] = hidden | self._hidden.get((obj, path), False)
 
     def switch_lights_off(self, objects: Iterable[Object], gone: Bools) -> None:
-        """A light would shine on at any size."""
+        """Hide the lights among these objects while they are `gone`: scale does not dim a light."""
         for light in (obj for obj in objects if obj.type == "LIGHT"):
             for path in PATHS:
                 if not getattr(light, path) or (light, path) in self._hidden:
@@ -97,24 +101,22 @@ class BakeContext:
             self.motion.key(obj, vector_keys(path, self.frames, hidden[:, None].astype(float), 0.1, every))
 
     def resize(self, puppet: Puppet, size: Floats) -> None:
-        """`size` is [S, 3]."""
+        """Key the scale of a puppet's root. `size` is [S, 3], and 0 while it is gone."""
         self.motion.key(puppet.root, size_keys(self.frames, size))
         self.switch_lights_off(puppet.objects, size[:, 0] == 0)
 
     def key_pooled(
-        self, appearances: Iterable[Appearance], make: Callable[[Any], Any], tolerance: float
+        self, appearances: Iterable[Appearance], make: Callable[[Any], Object], tolerance: float
     ) -> None:
-        """An object that is out of use plays the next appearance of its look."""
+        """Key the appearances on a pool of objects for each look. `make` is called when none is free."""
         pools: dict[Hashable, list[list[Appearance]]] = defaultdict(list)
         for appearance in sorted(appearances, key=lambda appearance: appearance.samples[0]):
             pool = pools[appearance.look]
             # Two frames of rest, or a render's motion blur would draw it from one place to the next.
             since = self.frames[appearance.samples[0]] - 2
-            if not (
-                free := next(
-                    (schedule for schedule in pool if self.frames[schedule[-1].samples[-1]] < since), []
-                )
-            ):
+            free = next((each for each in pool if self.frames[each[-1].samples[-1]] < since), None)
+            if free is None:
+                free = []
                 pool.append(free)
             free.append(appearance)
         for look, pool in pools.items():
@@ -138,14 +140,14 @@ class BakeContext:
 
 
 def body_of(scene_unit: SceneUnit) -> Object:
-    """The part that decides in which collections and view layers the unit as a whole is."""
+    """Returns the part that decides in which collections and view layers the unit as a whole is."""
     own = [part for part in scene_unit.parts if not part.instanced] or scene_unit.parts
     solid = [part for part in own if part.obj.type == "MESH" or instanced_collection(part.obj)]
     return max(solid or own, key=lambda part: part.shown + part.rendered).obj
 
 
 def inherit_ray_visibility(obj: Object, source: Object) -> None:
-    """As an instance does from its instancer."""
+    """Apply the source's ray visibility, holdout and shadow catcher, as an instancer does to an instance."""
     for name in (f"visible_{ray}" for ray in _RAYS):
         setattr(obj, name, getattr(obj, name) and getattr(source, name))
     obj.is_holdout |= source.is_holdout
@@ -153,7 +155,7 @@ def inherit_ray_visibility(obj: Object, source: Object) -> None:
 
 
 def _instancer_of(part: Part, scene_unit: SceneUnit) -> Object | None:
-    """The object in the scene through which an instanced part shows."""
+    """Returns the object in the scene through which an instanced part shows."""
     instancers = [
         each.obj for each in scene_unit.parts if not each.instanced and instanced_collection(each.obj)
     ]

@@ -1,13 +1,12 @@
-"""Things that come and go, as instances: the shots and chunks of armies.
+"""Writes the shots, chunks and stumps of armies as Geometry Nodes instances.
 
 Each is kept as a few arcs, and not frame by frame, so that a hail of arrows adds little to the file.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from bpy.types import Collection
+from bpy.types import Collection, NodeSocket
 
 from ....core.base.arrays import Floats, Ints
 from ...armies.instancing import HEADING, PITCH, SIZE, model_group
@@ -24,15 +23,18 @@ from ..sampling.lookup_table import (
 )
 from .context import BakeContext
 
-CREEP = 1e-12  # a thing faces the way that it moves, so one that lies still moves this much in a frame
+CREEP = 1e-12  # a prop faces the way that it moves, so one that lies still moves this much in a frame
 
 
 @dataclass(frozen=True, eq=False)
 class BallisticArcs:
-    """All are [A, ...]. At t frames after its first, a thing is at position + t * (velocity + t * bend)."""
+    """Parabolic pieces of the paths of many props, in arrays of shape [A, ...].
+
+    At t frames after its first, a prop is at position + t * (velocity + t * bend).
+    """
 
     id: Ints
-    first: Ints  # frames of the film
+    first: Ints  # frames since the bake's first
     last: Ints
     position: Floats
     velocity: Floats
@@ -41,12 +43,13 @@ class BallisticArcs:
 
 
 def resting_arcs(first: Ints, last: Ints, position: Floats, heading: Floats, size: Floats) -> BallisticArcs:
+    """Returns arcs for props that lie still."""
     ahead = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(len(heading))])
     return BallisticArcs(np.arange(len(first)), first, last, position, CREEP * ahead, 0 * ahead, size)
 
 
 def fit_flight_arcs(shot_samples: np.ndarray, frame: Ints, size: Floats, tolerance: float) -> BallisticArcs:
-    """A flight is halved until a parabola through each part's ends and middle passes close to all of it."""
+    """Fit parabolas to sampled shots, by halving each flight until every piece is within the tolerance."""
     position = shot_samples["position"]
     begins = np.diff(shot_samples["id"], prepend=-1) != 0
     while True:
@@ -69,9 +72,12 @@ def fit_flight_arcs(shot_samples: np.ndarray, frame: Ints, size: Floats, toleran
 
 
 def add_arc_instancer(
-    bake: BakeContext, name: str, model: Any, arcs: BallisticArcs, collection: Collection
+    bake: BakeContext, name: str, model: Collection, arcs: BallisticArcs, collection: Collection
 ) -> None:
-    """`model` is a collection. Each frame looks at just the arcs from the oldest that shows to the newest."""
+    """Create an object that instances `model` along the arcs.
+
+    Each frame reads only the arcs from the oldest that shows to the newest.
+    """
     order, frames = np.argsort(arcs.first, kind="stable"), np.arange(bake.frame_count)
     columns = {key: values[order] for key, values in vars(arcs).items()}
     oldest = np.searchsorted(np.maximum.accumulate(columns["last"]), frames)
@@ -87,7 +93,7 @@ def add_arc_instancer(
     add_instancer(windows.name, windows, groups, collection, bake.mark)
 
 
-def _build_playback(tree: NodeBuilder, record: LookupTable, time: Any) -> None:
+def _build_playback(tree: NodeBuilder, record: LookupTable, time: NodeSocket) -> None:
     frame = tree.math("ROUND", time)
     oldest, count = (look_up(tree, tree.geometry, column, "INT", frame) for column in ("oldest", "count"))
     row = tree.math("ADD", oldest, tree.out("GeometryNodeInputIndex"))

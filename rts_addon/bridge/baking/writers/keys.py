@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Object
+from bpy.types import ID, Action, FCurve, Object
 
 from ....core.base.arrays import Bools, Floats
 from ...blender.hierarchy import ancestors
@@ -21,7 +21,7 @@ PLACE_TOLERANCE = 1e-3  # of a unit's height
 TURN_TOLERANCE = 1.5e-3  # radians
 
 
-def fill(curve: Any, keys: ReducedKeys) -> None:
+def fill(curve: FCurve, keys: ReducedKeys) -> None:
     points = curve.keyframe_points
     points.clear()
     points.add(len(keys.frames))
@@ -35,7 +35,7 @@ def add_curves(fcurves: Any, curves: Curves) -> None:
         fill(fcurves.new(path, index=index), keys)
 
 
-def action_of(name: str, block: ID, curves: Curves, mark: Mark) -> Any:
+def action_of(name: str, block: ID, curves: Curves, mark: Mark) -> Action:
     action, fcurves = new_action(name, block.name, block.id_type)
     if not HAS_SLOTS:
         action.id_root = block.id_type
@@ -46,19 +46,22 @@ def action_of(name: str, block: ID, curves: Curves, mark: Mark) -> Any:
 def vector_keys(
     path: str, frames: Floats, values: Floats, tolerance: float, jumps: Bools | None = None
 ) -> dict[tuple[str, int], ReducedKeys]:
-    """`values` is [S, C], and `jumps` is [S]."""
+    """Returns reduced keys for each component of a property. `values` is [S, C], and `jumps` is [S]."""
     found = reduce_keys(frames, values, tolerance, None if jumps is None else jumps[:, None])
     return {(path, index): keys for index, keys in enumerate(found)}
 
 
 def size_keys(frames: Floats, size: Floats, path: str = "scale") -> dict[tuple[str, int], ReducedKeys]:
-    """`size` [S, 3] is 0 for what is gone: scale, unlike visibility, reaches children and every format."""
+    """Returns scale keys for `size` [S, 3], which is 0 for what is gone.
+
+    Scale, unlike visibility, reaches children and every export format.
+    """
     there = np.abs(size).max(axis=1) > 0
     return vector_keys(path, frames, size, 1e-3, np.diff(there, prepend=there[0]))
 
 
 class KeyWriter:
-    """All keys of a bake that are on no strip.
+    """Writes all keys of a bake that are on no NLA strip, into one action where Blender has slots.
 
     glTF's default export makes one animation of one action, or before slots, of the tracks of one name.
     """
@@ -66,8 +69,8 @@ class KeyWriter:
     def __init__(self, name: str, mark: Mark) -> None:
         self.name, self._mark = name, mark
         self._action: Any = None
-        self._fcurves: dict[Any, Any] = {}  # by data-block
-        self._hidden_at_start: set[Any] = set()  # at the start
+        self._fcurves: dict[ID, Any] = {}
+        self._hidden_at_start: set[ID] = set()  # at the start
 
     def key(self, block: ID, curves: Curves) -> None:
         if curves and block not in self._fcurves:
@@ -82,7 +85,10 @@ class KeyWriter:
         self.key(block, {("animation_data.use_nla", 0): ends})
 
     def include_children_of_hidden(self, objects: Iterable[Object], frames: Floats) -> None:
-        """The exporter reads an object without keys once, which fails while its parent has no size."""
+        """Include the children of objects that start at scale 0.
+
+        The exporter reads an object without keys just once, which fails while its parent has no size.
+        """
         for obj in objects:
             has_keys = obj.animation_data and obj.animation_data.action
             if not has_keys and not self._hidden_at_start.isdisjoint(ancestors(obj)):

@@ -18,11 +18,11 @@ TOLERANCE = 1e-5
 def move_scenery(
     bake: BakeContext, scan: SceneScan, placements: Placements, collection: Collection
 ) -> set[Object]:
-    """Each copy rides on an empty that has the object's place. Returns the objects whose copies to follow."""
+    """Parent a copy of each moved object to a keyed empty. Returns the objects whose copies to follow."""
     replacements = bake.replacements
     followed: dict[Object, Object] = {}
     for obj, track in placements.items():
-        # A site that empties or rises has a copy already, and a scatterer that loses things has stand-ins.
+        # A site that empties or rises has a copy already, and a scatterer that loses instances has stand-ins.
         if obj not in bake.scenery and obj not in replacements.substitutes:
             copy_scenery(bake, scan, obj.name, obj, obj.matrix_world.translation, collection)
         if obj in bake.scenery:
@@ -46,13 +46,14 @@ def move_scenery(
 def _key_places(
     bake: BakeContext, carrier: Object, children: list[Object], track: list[tuple[float, Matrix | None]]
 ) -> None:
-    """While the object is absent, the empty has no size and waits at the nearest place that it had."""
+    """Key the empty. While the object is absent, it has scale 0 and waits at the nearest place."""
     samples, times = bake.samples, [time for time, _ in track]
     entry = np.maximum(np.searchsorted(times, samples.frames / samples.fps + DT / 2, side="right") - 1, 0)
     last, places = next((matrix for _, matrix in track if matrix), Matrix()), []
     for _, matrix in track:
-        location, rotation, scale = (last := matrix or last).decompose()
-        places.append([location, rotation.to_euler(), scale * (matrix is not None)])
+        last = matrix or last
+        location, rotation, scale = last.decompose()
+        places.append([location, rotation.to_euler(), scale if matrix else (0, 0, 0)])
     values, every = np.array(places)[entry], np.ones(len(entry), bool)
     for index, path in enumerate(("location", "rotation_euler", "scale")):
         setattr(carrier, path, values[0, index].tolist())

@@ -1,4 +1,4 @@
-"""A unit's poses as NLA strips, on a track for each state.
+"""Writes a unit's poses as NLA strips, on a track for each state.
 
 A strip of weight w, over strips that weigh W together, needs the influence w / (w + W). That gives the game's
 blend, but for three things: the NLA lets through what a strip does not key, takes a quaternion's sign as it
@@ -9,10 +9,10 @@ strip on top keys those channels for the length of that fade.
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
-from bpy.types import ID, Action, Object
+from bpy.types import ID, Action, NlaStrip, NlaTrack, Object
 
 from ....core.animation.layers import Layers
 from ....core.base.arrays import Bools, Floats, Ints
@@ -30,23 +30,26 @@ CORRECTED_FROM = 2  # tolerances of a channel
 
 @dataclass(frozen=True, eq=False)
 class _Strip:
+    """A planned NLA strip: a clip run, and where it goes."""
+
     run: ClipRun
     upper: bool
     lane: int  # above 0 where a clip overlaps itself
     samples: slice  # from a whole frame before its run to one after
 
-    def padded(self, values: Floats, mode: Any) -> Floats:
+    def padded(self, values: Floats, mode: Literal["constant", "edge"]) -> Floats:
         run = self.run.samples
         return np.pad(values, (run.start - self.samples.start, self.samples.stop - run.stop), mode)
 
 
-def block_of(puppet: Puppet, target: Target) -> Any:
+def block_of(puppet: Puppet, target: Target) -> ID:
+    """Returns the data-block that a target's strips go on: a part's object, or its shape keys."""
     obj = puppet.objects[target[0]]
     return obj.data.shape_keys if target[1] else obj
 
 
 class NlaWriter:
-    """`frames` [S] are the scene's, and `layers` are one unit's, [S, ...]."""
+    """Writes one unit's NLA tracks. `frames` [S] are the scene's, and `layers` are [S, ...]."""
 
     def __init__(self, sources: StripActions, frames: Floats, layers: Layers, mark: Mark) -> None:
         self._sources, self._frames, self._mark = sources, frames, mark
@@ -57,14 +60,15 @@ class NlaWriter:
             *self._lay_out(runs_of(layers.upper, layers.names), upper=True),
         ]
         self._times: dict[ClipRun, ReducedKeys] = {}
-        depth = (self._cover > 0) * (self._cover < 1 - 1e-6) * 1
+        depth = ((self._cover > 0) & (self._cover < 1 - 1e-6)).astype(int)  # how many strips blend
         for strip in self._strips:
-            depth[strip.samples] += not strip.upper
+            if not strip.upper:
+                depth[strip.samples] += 1
         self._layers, self._fading = layers, np.flatnonzero(depth > 1)
         self._wanted = self._poses(self._fading)
 
-    def write(self, puppet: Puppet) -> list[Any]:
-        """Returns the data-blocks that it has given strips."""
+    def write(self, puppet: Puppet) -> list[ID]:
+        """Create the tracks and strips. Returns the data-blocks that got any."""
         playing = [self._sources.of(strip.run.clip, strip.upper) for strip in self._strips]
         targets = sorted({target for by_target in playing for target in by_target})
         for target in targets:
@@ -83,6 +87,7 @@ class NlaWriter:
         return strips
 
     def _around(self, first: int, last: int) -> slice:
+        """Returns the samples from the whole frame before `first` to the one after `last`."""
         whole = self._whole
         before, after = bisect_left(whole, first) - 1, bisect_right(whole, last)
         return slice(whole[max(before, 0)], whole[min(after, len(whole) - 1)] + 1)
@@ -99,7 +104,7 @@ class NlaWriter:
         )
 
         def place(strip: _Strip) -> tuple[Any, ...]:
-            """A clip that keys less goes lower, where it lets nothing through."""
+            """Returns the track's sort key. A clip that keys less goes lower, and lets nothing through."""
             source, (state, variant) = playing[strip], strip.run.clip
             keyed = int((source.keyed & sources.moved).sum()) if source else -1
             return strip.upper, keyed, state != "idle", state, variant, strip.lane
@@ -120,10 +125,11 @@ class NlaWriter:
         self._correct(block, target, result)
 
     def _add_rest_track(self, block: ID, playing: list[StripAction | None]) -> None:
+        """Add a bottom track that holds the rest values of channels that only some clips key."""
         sources = self._sources
         keyed: Any = np.array([source.keyed if source else sources.moved & False for source in playing])
         placing = {path: value for source in playing if source for path, value in source.placing.items()}
-        if placing:
+        if placing and isinstance(block, Object):
             _adopt_transform(block, placing)
         if all(source and len(source.placing) == len(placing) for source in playing):
             placing = {}
@@ -133,7 +139,7 @@ class NlaWriter:
             track = _new_track(block.animation_data, "At Rest")
             self._new_strip(track, rest, only_slot(rest), slice(0, len(self._frames)))
 
-    def _add(self, track: Any, strip: _Strip, source: StripAction, influence: Floats) -> None:
+    def _add(self, track: NlaTrack, strip: _Strip, source: StripAction, influence: Floats) -> None:
         run, span = strip.run, self._sources.frame_range(strip.run.clip)
         made = self._new_strip(track, source.action, source.slot, strip.samples, span, run.cycles)
         if run not in self._times:
@@ -144,11 +150,18 @@ class NlaWriter:
             _control(made, "influence", reduce_keys(frames, influence[:, None], INFLUENCE_TOLERANCE)[0])
 
     def _new_strip(
-        self, track: Any, action: Action, slot: Any, samples: slice, span: Any = None, cycles: float = 1
-    ) -> Any:
-        """Those at the ends reach beyond them, for motion blur and for a longer scene."""
+        self,
+        track: NlaTrack,
+        action: Action,
+        slot: Any,
+        samples: slice,
+        span: tuple[float, float] | None = None,
+        cycles: float = 1,
+    ) -> NlaStrip:
+        """Add a strip. Those at the ends extrapolate, for motion blur and for a longer scene."""
         at_start, at_end = samples.start == 0, samples.stop == len(self._frames)
-        strip = track.strips.new(action.name, int(self._frames[samples.start]) - at_start, action)
+        first_frame = int(self._frames[samples.start]) - (1 if at_start else 0)
+        strip = track.strips.new(action.name, first_frame, action)
         strip.name, strip.use_sync_length, strip.select = action.name, False, False
         if slot:
             strip.action_slot = slot
@@ -161,6 +174,7 @@ class NlaWriter:
         return strip
 
     def _predict(self, result: Floats, strip: _Strip, source: StripAction, influence: Floats) -> None:
+        """Blend a strip into `result` as the NLA will, at the samples that are in a fade."""
         rows = slice(*np.searchsorted(self._fading, (strip.samples.start, strip.samples.stop)))
         inside = self._fading[rows] - strip.samples.start
         progress = strip.padded(strip.run.progress, "edge")[inside]
@@ -168,6 +182,7 @@ class NlaWriter:
         result[rows] += (values - result[rows]) * (influence[inside, None] * source.keyed)
 
     def _correct(self, block: ID, target: Target, result: Floats) -> None:
+        """Add a Fades track for the channels on which the NLA's result differs from the game's."""
         sources, channels = self._sources, self._sources.channels
         channels.normalise(result)
         channels.align(result, self._wanted)
@@ -200,7 +215,7 @@ class NlaWriter:
 
 
 def _adopt_transform(obj: Object, placing: dict[tuple[str, int], float]) -> None:
-    """Give a top object the transform that its actions key, and leave it where it is all the same."""
+    """Give a top object the transform that its actions key, and offset that in its parent inverse."""
     before = obj.matrix_parent_inverse @ obj.matrix_basis
     for (path, index), value in placing.items():
         if hasattr(obj, path):
@@ -209,16 +224,16 @@ def _adopt_transform(obj: Object, placing: dict[tuple[str, int], float]) -> None
 
 
 def _track_name(strip: _Strip) -> str:
-    return label_of(strip.run.clip[0]) + " (upper body)" * strip.upper
+    return label_of(strip.run.clip[0]) + (" (upper body)" if strip.upper else "")
 
 
-def _new_track(animation: Any, name: str) -> Any:
+def _new_track(animation: Any, name: str) -> NlaTrack:
     tracks = animation.nla_tracks
     track = tracks.new(prev=tracks[-1]) if tracks else tracks.new()
     track.name, track.select = name, False
     return track
 
 
-def _control(strip: Any, what: str, keys: ReducedKeys) -> None:
+def _control(strip: NlaStrip, what: str, keys: ReducedKeys) -> None:
     setattr(strip, f"use_animated_{what}", True)
     fill(strip.fcurves.find("strip_time" if what == "time" else what), keys)

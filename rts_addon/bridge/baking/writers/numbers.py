@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection
+from bpy.types import Collection, Material, Object
 
 from ....core.view.damage_numbers import LIFETIME, Number
 from ..sampling.number_samples import SIZE
@@ -17,15 +17,17 @@ LANE = 1.4  # in sizes of the text
 _COLOURS = {"damage": (1, 0.04, 0.02), "healing": (0.1, 1, 0.1), "resource": (1, 0.75, 0.13)}
 
 
-def add_numbers(bake: BakeContext, numbers: list[Number], collection: Collection) -> Any:
-    """Returns the constraint whose target they all face, for the camera to be put in."""
+def add_numbers(
+    bake: BakeContext, numbers: list[Number], collection: Collection
+) -> bpy.types.CopyRotationConstraint:
+    """Create the numbers. Returns the constraint that turns them, whose target must be set to the camera."""
     facing = bake.mark(bpy.data.objects.new("Numbers (baked)", None))
     facing.rotation_euler.x, facing.empty_display_size = math.pi / 2, 1e-4
     collection.objects.link(facing)
     materials = {kind: _material(bake, kind) for kind in sorted({n.kind for n in numbers})}
     texts: dict[Any, Any] = {}
 
-    def make(look: tuple[str, Any, int]) -> Any:
+    def make(look: tuple[str, str, int]) -> Object:
         words, kind, lane = look
         if look not in texts:
             texts[look] = text = bake.mark(bpy.data.curves.new(f"{words} (baked)", "FONT"))
@@ -60,8 +62,8 @@ def _appearance(bake: BakeContext, number: Number) -> Appearance | None:
     return Appearance((number.text, number.kind, number.lane), indices, values)
 
 
-def _material(bake: BakeContext, kind: str) -> Any:
-    """It glows, and fades with its object's alpha."""
+def _material(bake: BakeContext, kind: str) -> Material:
+    """Create an emissive material that fades with its object's alpha."""
     material = bake.mark(bpy.data.materials.new(f"{kind.title()} Number (baked)"))
     material.diffuse_color = colour = (*_COLOURS[kind], 1)
     if not material.node_tree:

@@ -1,15 +1,15 @@
-"""Writes what the game makes: shots, chunks and stumps.
+"""Writes the props that the game creates: shots, chunks and stumps.
 
-They are a few objects that are used again and again, or instances where armies make thousands.
+They are pooled objects, or instances where armies make thousands.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Collection, Object
+from numpy.typing import ArrayLike
 
 from ....core.base.arrays import Floats, Ints
 from ...props.instanced_props import ARROW_LENGTH, STUMP, add_model, aim, chunk_models
@@ -23,13 +23,15 @@ from .keys import PLACE_TOLERANCE
 
 ARC_TOLERANCE = 0.01  # of a unit's height
 
-_Look = tuple[Any, str | None]  # a model of the user's or None, and a resource, as `add_model` takes them
-_RestingProp = tuple[
-    float, ...
-]  # of one that lies: its first and last sample, its position, heading and size
+_Look = tuple[
+    Object | None, str | None
+]  # a model of the user's or None, and a resource, as `add_model` takes them
+_RestingProp = tuple[float, ...]  # its first and last sample, its position, heading and size
 
 
 class PropWriter:
+    """Writes the shots, chunks and stumps of a bake into one collection."""
+
     def __init__(self, bake: BakeContext, scan: SceneScan, collection: Collection) -> None:
         self._bake, self._samples, self._scan, self._collection = bake, bake.samples, scan, collection
         self._models = PropModels(collection, bake.mark, "baked")
@@ -69,7 +71,7 @@ class PropWriter:
 
     def add_stumps(self, objects: dict[str, Object]) -> None:
         samples, resting = self._samples, defaultdict[_Look, list[_RestingProp]](list)
-        sites: dict[_Look, Any] = {}  # the first that leaves each
+        sites: dict[_Look, Object] = {}  # the first that leaves each
         for name, sample in samples.emptied.items():
             if (obj := objects.get(name)) and (model := obj.rts.leaves):
                 stump = sample, len(samples.frames) - 1, *samples.foot_of(name), *as_scattered(obj)
@@ -82,7 +84,7 @@ class PropWriter:
             self._add_resting({look: resting[look]})
             self._link_beside(site, before)
 
-    def _link_beside(self, authored: Any, before: set[Any]) -> None:
+    def _link_beside(self, authored: Object, before: set[Object]) -> None:
         """Have the objects that were added since `before` join this one's collections and view layers."""
         added = [obj for obj in self._collection.objects if obj not in before]
         self._bake.replacements.companions[authored] += added
@@ -118,7 +120,7 @@ def _flight(look: _Look, shot_samples: np.ndarray, size: float) -> Appearance:
     return _appearance(look, shot_samples["sample"], shot_samples["position"], turn, size)
 
 
-def _appearance(look: _Look, samples: Ints, position: Any, turn: Any, size: float) -> Appearance:
+def _appearance(look: _Look, samples: Ints, position: ArrayLike, turn: ArrayLike, size: float) -> Appearance:
     values = {"location": position, "rotation_euler": turn, "scale": size}
     each: dict[str, Floats] = {
         path: np.broadcast_to(value, (len(samples), 3)) for path, value in values.items()

@@ -2,11 +2,12 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from bpy.types import ID, Collection, Object
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...blender.hierarchy import Part
 from ...blender.versions import HAS_SLOTS
@@ -31,9 +32,9 @@ _STRIP_SETTINGS = (
 def add_changed_sites(
     bake: BakeContext, scan: SceneScan, objects: dict[str, Object], collection: Collection
 ) -> None:
-    """`objects` are the authored Job Factories, by id."""
+    """Key copies of the sites that empty or rise. `objects` are the authored Job Factories, by id."""
     samples = bake.samples
-    gone: dict[Any, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
+    gone: dict[Object, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
     for name in (name for name in samples.risen | samples.emptied if name in objects):
         obj, rises = objects[name], name in samples.risen
         if isinstance(obj, ScatteredEntity):
@@ -61,14 +62,18 @@ def _copy(bake: BakeContext, scan: SceneScan, name: str, obj: Object, collection
 
 
 def copy_scenery(
-    bake: BakeContext, scan: SceneScan, name: str, obj: Object, pivot: Any, collection: Collection
+    bake: BakeContext,
+    scan: SceneScan,
+    name: str,
+    obj: Object,
+    pivot: Sequence[float] | Vector,
+    collection: Collection,
 ) -> Puppet:
-    """A copy of a tagged object or a scattered thing, in its place. Its root stands at the pivot."""
-    is_scattered = isinstance(obj, ScatteredEntity)
-    parts = obj.parts() if is_scattered else parts_in_take(scan, obj)
+    """Create a copy that replaces a tagged object or a scattered entity. Its root stands at the pivot."""
+    parts = obj.parts() if isinstance(obj, ScatteredEntity) else parts_in_take(scan, obj)
     scene_unit = SceneUnit(obj, parts, measure_at_rest(parts))
     puppet = bake.copy(scene_unit, name, Matrix.Translation(pivot), collection)
-    if is_scattered:
+    if isinstance(obj, ScatteredEntity):
         bake.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
     else:
         bake.replace(scene_unit, puppet)
@@ -89,8 +94,8 @@ def _has_action(block: ID) -> bool:
     return bool(block and players(block))
 
 
-def _restore_transform(copy: Any, part: Part, pivot: Any) -> None:
-    """A puppet clears its top object's transform, but this one's own keys are going to set it."""
+def _restore_transform(copy: Object, part: Part, pivot: Sequence[float] | Vector) -> None:
+    """Restore the transform that a puppet clears on its top object, since its own keys will set it."""
     copy.rotation_mode = part.obj.rotation_mode
     deltas = (f"delta_{name}" for name in ROOT_ATTRIBUTES)
     for name in (*ROOT_ATTRIBUTES, *deltas):
@@ -100,7 +105,7 @@ def _restore_transform(copy: Any, part: Part, pivot: Any) -> None:
 
 
 def _copy_animation(copy: Any, original: Any) -> None:
-    """A mill's sails turn, and a tree sways, by the scene's timeline."""
+    """Give the copy the original's action and strips, so that a mill's sails still turn."""
     if not _has_action(original):
         return
     animation, tracks = copy.animation_data_create(), {}

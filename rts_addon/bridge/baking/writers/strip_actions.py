@@ -1,6 +1,7 @@
-"""What a baked rig's strips play: the user's own actions, or a copy where one cannot play as it is."""
+"""Chooses the actions for a baked rig's strips: the user's own, or a copy where one cannot play as it is."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,14 +26,16 @@ Target = tuple[int, bool]  # a part, and whether its shape keys are meant
 
 @dataclass(frozen=True, eq=False)
 class StripAction:
-    action: Any
+    """The action and slot that a strip plays on one data-block, and the channels that it keys."""
+
+    action: Action
     slot: Any
     keyed: Bools  # [C]: the columns that it plays
     placing: dict[tuple[str, int], float]  # its keys on a top object's transform, which hold still
 
 
 class StripActions:
-    """For all units of one repertoire."""
+    """Finds or creates the strips' actions, and caches them for all units of one clip table."""
 
     def __init__(self, clip_table: ClipTable, scene_unit: SceneUnit, mark: Mark) -> None:
         self.clip_table, self.channels = clip_table, clip_table.channels
@@ -56,13 +59,13 @@ class StripActions:
         return self._action(clip).frame_range[:]
 
     def of(self, clip: ClipKey, upper: bool) -> dict[Target, StripAction]:
-        """`upper` asks for the upper body alone."""
+        """Returns what each target plays for a clip. `upper` asks for the upper body alone."""
         if (clip, upper) not in self._found:
             self._found[clip, upper] = self._find(clip, upper) if clip[0] in self._wired else {}
         return self._found[clip, upper]
 
-    def rest(self, block: ID, columns: Bools, placing: dict[tuple[str, int], float]) -> Any:
-        """The action that holds those of these that the NLA would otherwise set to their type's default."""
+    def rest(self, block: ID, columns: Bools, placing: dict[tuple[str, int], float]) -> Action | None:
+        """Returns an action with the rest values of the columns that the NLA would reset, or None."""
         values = dict(placing)
         for column in np.flatnonzero(columns).tolist():
             (path, index), value = self.path_of(column), float(self.channels.rest[column])
@@ -79,21 +82,23 @@ class StripActions:
         _, path, index = self._channels[column]
         return path.removeprefix(SHAPES), index
 
-    def reduce_columns(self, frames: Floats, poses: Floats, columns: Bools, jumps: Any = False) -> Curves:
+    def reduce_columns(
+        self, frames: Floats, poses: Floats, columns: Bools, jumps: Bools | bool = False
+    ) -> Curves:
         steps = np.broadcast_to(self.switches[columns] | jumps, (len(frames), columns.sum()))
         found = reduce_keys(frames, poses[:, columns], self.tolerance[columns], steps)
         return dict(zip(map(self.path_of, np.flatnonzero(columns).tolist()), found, strict=True))
 
     def whole_quaternions(self, columns: Bools) -> Bools:
-        """With all of each quaternion that these have a part of."""
+        """Extend a mask of columns to all four components of each quaternion that it touches."""
         quaternions, whole = self.channels.quaternions, columns.copy()
         whole[quaternions] = columns[quaternions].any(axis=1, keepdims=True)
         return whole
 
-    def _where(self, holds: Any) -> Bools:
+    def _where(self, holds: Callable[[int, str], bool]) -> Bools:
         return np.array([holds(part, path) for part, path, _ in self._channels], bool)
 
-    def _action(self, clip: ClipKey) -> Any:
+    def _action(self, clip: ClipKey) -> Action:
         choices = self._wired[clip[0]]
         return choices[clip[1] if clip[1] < len(choices) else 0].action
 
@@ -150,7 +155,7 @@ def _bags(action: Action) -> list[Any]:
 
 
 def _action_and_slot_of(curve: Any) -> tuple[Any, Any, Any]:
-    """Its action and slot, and all the curves in that."""
+    """Returns the curve's action and slot, and all the curves in that slot."""
     action = curve.id_data
     if not HAS_SLOTS:
         return action, None, action.fcurves
@@ -159,9 +164,9 @@ def _action_and_slot_of(curve: Any) -> tuple[Any, Any, Any]:
 
 
 def _filtered_copy(
-    name: str, action: Action, slot: Any, kept: set[tuple[str, int]], kind: str
+    name: str, action: Action | None, slot: Any, kept: set[tuple[str, int]], kind: str
 ) -> tuple[Any, Any, Any]:
-    """A copy that has only these curves, with their keys and handles as the animator left them."""
+    """Copy an action with only the `kept` curves, whose keys and handles stay as the animator left them."""
     if not action:
         copy, fcurves = new_action(name, name, kind)
         return copy, only_slot(copy), fcurves

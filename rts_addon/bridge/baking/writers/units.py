@@ -1,7 +1,6 @@
 """Writes the baked copies of the units."""
 
 from collections.abc import Generator
-from typing import Any
 
 import numpy as np
 from bpy.types import Collection, Object
@@ -21,21 +20,21 @@ from .strip_actions import StripActions
 
 
 class UnitWriter:
+    """Creates and keys a copy of each real rig, and an instancer for each army."""
+
     def __init__(
         self, bake: BakeContext, scan: SceneScan, builder: ScenarioBuilder, collection: Collection
     ) -> None:
-        self._bake, self._scene_units, self._builder, self._collection = (
-            bake,
-            scan.scene_units,
-            builder,
-            collection,
-        )
+        self._bake = bake
+        self._scene_units = scan.scene_units
+        self._builder = builder
+        self._collection = collection
         self._sources: dict[ClipTable, StripActions] = {}
         self.puppets: dict[int, Puppet] = {}  # by row
         self.warnings: list[str] = []  # lines for the report
 
     def write(self, as_strips: bool) -> Generator[float, None, None]:
-        """Yields the share that is done."""
+        """Write every unit. Yields the fraction that is done."""
         bake, samples = self._bake, self._bake.samples
         count = len(samples.armies) + len(samples.rigs)
         for done, army in enumerate(samples.armies, 1):
@@ -55,15 +54,13 @@ class UnitWriter:
             self._add_rig(row, as_strips)
             yield done / count
 
-    def add_targets(self, followed: set[Any]) -> None:
-        """Give pointers at an instanced army a target: an unseen rig that goes its first member's way."""
+    def add_targets(self, followed: set[Object]) -> None:
+        """Give pointers at an instanced army a target: a hidden rig that moves as its first member does."""
         for row in (army.rows.start for army in self._bake.samples.armies):
             scene_unit = self.scene_unit(row)
             if not followed.isdisjoint(part.obj for part in scene_unit.parts):
-                name, frame = (
-                    self._bake.samples.world.units.ids[row],
-                    scene_unit.size.frame(scene_unit.unit_type),
-                )
+                name = self._bake.samples.world.units.ids[row]
+                frame = scene_unit.size.frame(scene_unit.unit_type)
                 puppet = self._bake.copy(scene_unit, f"{name} Target", frame, self._collection)
                 for obj in (obj for obj in puppet.objects if obj.type != "CAMERA"):
                     obj.hide_viewport = obj.hide_render = True
@@ -71,7 +68,7 @@ class UnitWriter:
                 self._register_targets(scene_unit, puppet)
 
     def _register_targets(self, scene_unit: SceneUnit, puppet: Puppet) -> None:
-        """Of an army's members, the first is the one that is followed."""
+        """Make the puppet the target of pointers at the unit. For an army, the first member wins."""
         for part, copy in zip(scene_unit.parts, puppet.objects, strict=True):
             if not part.instanced:
                 self._bake.replacements.targets.setdefault(part.obj, copy)
@@ -80,7 +77,7 @@ class UnitWriter:
         return self._scene_units[self._builder.member_table.scene_unit[row]]
 
     def move(self, obj: Object, row: int) -> None:
-        """Have it stand and face as this unit does, and be as large."""
+        """Key the object with this unit's position and heading, and give it the unit's scale."""
         bake, samples = self._bake, self._bake.samples
         trajectories, column = samples.trajectories_of(row)
         frames = bake.frames[0] + trajectories.frames
@@ -124,7 +121,7 @@ class UnitWriter:
             self._key_poses(puppet, sources, layers, as_strips)
 
     def _key_poses(self, puppet: Puppet, sources: StripActions, layers: Layers, as_strips: bool) -> None:
-        """The props, and where there are no strips, all else."""
+        """Key the scale of the props, and without strips every other channel too."""
         bake, channels, poses = self._bake, sources.channels, sources.clip_table.poses(layers)
         left = (np.abs(poses - channels.rest) > 1e-5).any(axis=0) & (not as_strips)
         for part, columns in channels.props.items():

@@ -1,8 +1,10 @@
-"""Clips written out as actions, with a key on every frame."""
+"""Writes the generated clips as actions, with a key on every frame."""
 
 from typing import Any
 
 import numpy as np
+from bpy.types import Action, Armature, FCurve
+from mathutils import Quaternion
 
 from ...blender.versions import new_action
 from ...rig.sampling import LINEAR
@@ -12,8 +14,8 @@ from .pose import solve, to_armature_axes
 Channels = dict[tuple[str, str], list[Any]]  # by bone and property: a value for each frame
 
 
-def character_actions(armature: Any) -> dict[str, Any]:
-    """By animation state. Each fits every character."""
+def character_actions(armature: Armature) -> dict[str, Action]:
+    """Create an action for each animation state. Each fits every character."""
     actions = {}
     for state, clip in all_clips().items():
         actions[state] = keyed_action(state.title(), armature, _channels(clip, armature))
@@ -22,7 +24,7 @@ def character_actions(armature: Any) -> dict[str, Any]:
     return actions
 
 
-def keyed_action(name: str, armature: Any, channels: Channels) -> Any:
+def keyed_action(name: str, armature: Armature, channels: Channels) -> Action:
     action, curves = new_action(name, armature.name)
     for (bone, channel), values in channels.items():
         for index, column in enumerate(np.array(values).T):
@@ -30,8 +32,8 @@ def keyed_action(name: str, armature: Any, channels: Channels) -> Any:
     return action
 
 
-def _channels(clip: DemoClip, armature: Any) -> Channels:
-    """Every clip keys the same ones, so none inherits from the one before."""
+def _channels(clip: DemoClip, armature: Armature) -> Channels:
+    """Solve a clip's poses. Every clip keys the same channels, so none inherits from the one before."""
     rests = {bone.name: bone.matrix_local.to_quaternion() for bone in armature.bones}
     solved = [solve(pose) for pose in clip.poses]
     channels: Channels = {
@@ -45,9 +47,9 @@ def _channels(clip: DemoClip, armature: Any) -> Channels:
     return channels
 
 
-def _continuous(rotations: list[Any]) -> list[Any]:
-    """q and -q are one rotation, but a curve from one to the other passes through nonsense."""
-    previous = (1, 0, 0, 0)
+def _continuous(rotations: list[Quaternion]) -> list[Quaternion]:
+    """Flip quaternions to their neighbour's sign: q and -q are one rotation, but do not interpolate."""
+    previous = Quaternion()
     for rotation in rotations:
         if rotation.dot(previous) < 0:
             rotation.negate()
@@ -55,7 +57,7 @@ def _continuous(rotations: list[Any]) -> list[Any]:
     return rotations
 
 
-def _fill(curve: Any, values: Any) -> None:
+def _fill(curve: FCurve, values: np.ndarray) -> None:
     keys = curve.keyframe_points
     keys.add(len(values))
     keys.foreach_set("co", np.column_stack((np.arange(len(values)), values)).astype(np.float32).ravel())

@@ -1,4 +1,4 @@
-"""What people have put up. Like the props, each reaches below its origin."""
+"""Models the demos' buildings. Each reaches below its origin, to sit well on a slope."""
 
 import math
 from random import Random
@@ -115,7 +115,7 @@ def pillar() -> MeshBuilder:
 
 
 def wall(terrain: DemoTerrain, corner: Spot, arms: tuple[Spot, ...], random: Random) -> MeshBuilder:
-    """Dry stone that follows the ground from its origin, the corner, to a post at the end of each arm."""
+    """Model a stone wall that follows the ground from the corner to a post at the end of each arm."""
     model, origin = MeshBuilder("Wall"), Vector(terrain.on_ground(corner))
 
     def foot(x: float, y: float) -> Vector:
@@ -137,7 +137,7 @@ def wall(terrain: DemoTerrain, corner: Spot, arms: tuple[Spot, ...], random: Ran
 
 
 def bridge() -> tuple[MeshBuilder, MeshBuilder]:
-    """Along X, with its origin on the water: the deck, which is ground, and the rails."""
+    """Model a bridge along X, with its origin on the water. Returns the walkable deck and the rails."""
     deck, rails = MeshBuilder("Bridge"), MeshBuilder("Bridge Rails")
     shares = [2 * plank / PLANKS - 1 for plank in range(PLANKS + 1)]
     arch = [(share * BRIDGE_LENGTH / 2, 0.95 - 0.47 * share**2) for share in shares]

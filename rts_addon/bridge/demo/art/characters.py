@@ -1,4 +1,4 @@
-"""The characters: one body in several outfits, in rigid parts. `team` names the colour of their cloth."""
+"""Models the characters: one body of rigid parts in several outfits. `team` names their cloth's colour."""
 
 from mathutils import Matrix
 
@@ -105,7 +105,7 @@ def elder(team: str) -> MeshBuilder:
 
 
 def ogre(team: str) -> MeshBuilder:
-    """Of the others' height: its object is scaled."""
+    """Model an ogre as tall as the other characters. Its object is scaled up."""
     model = _body("Ogre", tunic="Skin", sleeves="Skin", trousers=team)
     _shoulder_pads(model, team)
     with model.bound_to("hips"):
@@ -179,7 +179,7 @@ def _leg(model: MeshBuilder, side: str, trousers: str) -> None:
 
 
 def _limb(model: MeshBuilder, name: str, colour: str, radii: tuple[float, float]) -> None:
-    """A little longer than its bone, so that a bent joint shows no gap."""
+    """Add a limb a little longer than its bone, so that a bent joint shows no gap."""
     bone = BONES[name]
     with model.bound_to(name):
         model.rod(colour, bone.head - bone.span * 0.12, bone.tail + bone.span * 0.08, radii)

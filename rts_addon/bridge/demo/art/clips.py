@@ -1,4 +1,4 @@
-"""What the characters act out: key poses, eased into one pose a frame."""
+"""Defines the characters' clips as key poses, which are eased into one pose a frame."""
 
 import math
 from collections.abc import Callable
@@ -13,6 +13,8 @@ from .skeleton import LOAD_GROWTH
 
 @dataclass(frozen=True)
 class DemoClip:
+    """A generated animation clip, with the frame at which its blow lands."""
+
     poses: list[Pose]  # one a frame; a loop ends with its first
     hit_frame: int | None = None
 
@@ -30,6 +32,8 @@ def slow_down(share: float) -> float:
 
 
 class KeyPose(NamedTuple):
+    """A pose at a frame of a clip, and the easing that leads to it."""
+
     frame: int
     pose: Pose
     ease: Callable[[float], float] = smooth  # on the way to this key

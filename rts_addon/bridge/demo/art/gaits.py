@@ -1,4 +1,4 @@
-"""Walk, Carry and Run. They are computed, so that a planted foot moves at exactly the gait's speed."""
+"""Generates the Walk, Carry and Run cycles, so that a planted foot moves at exactly the gait's speed."""
 
 import math
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ FPS = 24
 
 @dataclass(frozen=True)
 class Gait:
+    """The parameters of a procedural walk or run cycle."""
+
     speed: float  # metres a second
     frames: int  # of one cycle, which is two steps
     planted_frames: int  # of each foot
@@ -65,7 +67,7 @@ def run() -> list[Pose]:
 
 
 def _cycle(gait: Gait) -> list[tuple[Pose, float]]:
-    """Per frame, the legs and hips, and the swing: 1 as the left foot lands, -1 as the right does."""
+    """Returns each frame's legs and hips, and its swing: 1 as the left foot lands, -1 as the right does."""
     cycle = []
     for frame in range(gait.frames + 1):
         swing = math.cos(math.tau * frame / gait.frames)

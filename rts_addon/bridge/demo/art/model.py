@@ -1,4 +1,4 @@
-"""Low-poly modelling: coloured solids, collected into one flat-shaded mesh."""
+"""Builds low-poly meshes from coloured primitives."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -8,6 +8,7 @@ from typing import Any
 
 import bmesh
 import bpy
+from bpy.types import Mesh
 from mathutils import Euler, Matrix, Vector
 
 from .palette import Palette
@@ -20,6 +21,8 @@ def placement(at: Point = (0, 0, 0), degrees: Point = (0, 0, 0)) -> Matrix:
 
 
 class MeshBuilder:
+    """Collects coloured primitives and their bone weights into one flat-shaded mesh."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.vertices: list[Vector] = []
@@ -92,7 +95,7 @@ class MeshBuilder:
         self.add(colour, points, [[vertex.index for vertex in face.verts] for face in ball.faces])
         ball.free()
 
-    def to_mesh(self, palette: Palette) -> Any:
+    def to_mesh(self, palette: Palette) -> Mesh:
         mesh: Any = bpy.data.meshes.new(self.name)
         mesh.from_pydata(self.vertices, [], self.faces)
         colours = list(dict.fromkeys(self.face_colours))

@@ -1,8 +1,9 @@
-"""The demo's colours, as materials that look alike in Solid view, EEVEE and Cycles."""
+"""Defines the demos' colours, as materials that look alike in Solid view, EEVEE and Cycles."""
 
 from typing import Any
 
 import bpy
+from bpy.types import Material
 
 from ...armies.team_colours import TEAM_COLOUR
 from ...blender.materials import set_shader_input, to_linear
@@ -60,10 +61,10 @@ def linear_colour(name: str) -> tuple[float, ...]:
     return to_linear((red, green, blue))
 
 
-class Palette(dict[str, Any]):
+class Palette(dict[str, Material]):
     """One level's materials by colour name, each made on first use."""
 
-    def __missing__(self, name: str) -> Any:
+    def __missing__(self, name: str) -> Material:
         material: Any = bpy.data.materials.new(name)
         if not material.node_tree:
             material.use_nodes = True

@@ -1,4 +1,4 @@
-"""A pose in an animator's terms, and the bone rotations that bring it about.
+"""Turns a pose in an animator's terms into bone rotations, by analytic two-bone IK.
 
 Hands and feet are placed, and the limbs are solved to reach them. Keying joint angles instead would let
 planted feet drift whenever the hips move.
@@ -18,7 +18,10 @@ SECOND_GRIP = -0.14  # metres along the handle from the right hand to the left
 
 
 class Pose(NamedTuple):
-    """Places are (left, forward, up) in metres; turns are (bow, tilt left, turn left) in degrees."""
+    """A character's pose, given by the turns of its body and the IK targets of its hands and feet.
+
+    Places are (left, forward, up) in metres. Turns are (bow, tilt left, turn left) in degrees.
+    """
 
     shift: Triple = (0, 0, -0.015)  # of the hips, from rest
     hips: Triple = (0, 0, 0)
@@ -51,7 +54,7 @@ def to_armature_axes(place: Triple) -> Vector:
 
 
 def solve(pose: Pose) -> dict[str, Quaternion]:
-    """Each bone's turn away from rest, relative to its parent, about the armature's axes."""
+    """Returns each bone's rotation from rest, relative to its parent, about the armature's axes."""
     turns = {"hips": _turn(pose.hips), "chest": _turn(pose.chest), "head": _turn(pose.head)}
     turns["load"] = Quaternion()
     turns |= _leg("L", pose, pose.left_foot, pose.left_toe)
@@ -94,8 +97,8 @@ def _arms(pose: Pose) -> dict[str, Quaternion]:
     return turns | {"tool": right_forearm.inverted() @ tool @ _about(X, TOOL_PITCH - 90)}
 
 
-def _reach(upper_name: str, lower_name: str, target: Any, hinge: Any) -> tuple[Quaternion, Quaternion]:
-    """How far two bones turn from rest to end at the target, bending at a joint whose axis is near hinge."""
+def _reach(upper_name: str, lower_name: str, target: Vector, hinge: Vector) -> tuple[Quaternion, Quaternion]:
+    """Solve two-bone IK. Returns both bones' rotations from rest, for a joint whose axis is near `hinge`."""
     upper, lower = BONES[upper_name], BONES[lower_name]
     first, second = upper.span.length, lower.span.length
     towards = (target - upper.head).normalized()
@@ -110,7 +113,7 @@ def _reach(upper_name: str, lower_name: str, target: Any, hinge: Any) -> tuple[Q
     )
 
 
-def _frame(direction: Any, hinge: Any) -> Quaternion:
+def _frame(direction: Vector, hinge: Vector) -> Quaternion:
     along = direction.normalized()
     across = hinge.cross(along).normalized()
     return Matrix((along.cross(across), along, across)).transposed().to_quaternion()

@@ -1,4 +1,4 @@
-"""Trees, resources and rocks. Each reaches below its origin, to sit well on a slope."""
+"""Models trees, resources and rocks. Each reaches below its origin, to sit well on a slope."""
 
 from random import Random
 

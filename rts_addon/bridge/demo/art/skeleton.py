@@ -1,10 +1,10 @@
-"""The one skeleton that all characters share. It faces -Y, so its left is +X."""
+"""Defines the skeleton that all characters share. It faces -Y, so its left is +X."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.types import Scene
+from bpy.types import Armature, Scene
 from mathutils import Vector
 
 SIDES = {"L": 1, "R": -1}  # the sign of X
@@ -15,6 +15,8 @@ TOOL_PITCH = 45.0  # degrees above the horizontal, at rest
 
 @dataclass(frozen=True)
 class BoneSpec:
+    """A bone's parent and its rest position, in armature space."""
+
     parent: str | None
     head: Vector
     tail: Vector
@@ -58,8 +60,8 @@ def _bones() -> dict[str, BoneSpec]:
 BONES = _bones()  # parents come before their children
 
 
-def build_armature(scene: Scene, name: str, bones: dict[str, BoneSpec]) -> Any:
-    """Bones can only be made in Edit mode, which needs an object: a temporary one in this scene."""
+def build_armature(scene: Scene, name: str, bones: dict[str, BoneSpec]) -> Armature:
+    """Create an armature. Bones need Edit mode, so a temporary object is added to this scene."""
     armature: Any = bpy.data.armatures.new(name)
     armature.display_type = "STICK"  # thin enough to stay inside the body
     holder = bpy.data.objects.new(name, armature)
@@ -79,7 +81,7 @@ def build_armature(scene: Scene, name: str, bones: dict[str, BoneSpec]) -> Any:
     return armature
 
 
-def _add_bones(armature: Any, bones: dict[str, BoneSpec]) -> None:
+def _add_bones(armature: Armature, bones: dict[str, BoneSpec]) -> None:
     for name, bone in bones.items():
         made = armature.edit_bones.new(name)
         made.head, made.tail = bone.head, bone.tail

@@ -1,4 +1,4 @@
-"""The lie of the land, in metres. The camera looks along +Y, so what is tall stands at the back."""
+"""Defines a demo's terrain, in metres. The camera looks along +Y, so what is tall stands at the back."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,8 @@ FAR = 1e3
 
 @dataclass(frozen=True)
 class DemoTerrain:
+    """An analytic height field, with signed distances to its roads, water and edge."""
+
     size: Spot  # of the part that is played on, round the origin
     hills: tuple[tuple[Spot, float, float], ...] = ()  # top, rise and reach
     clearings: tuple[tuple[Spot, float], ...] = ()  # middle and radius
@@ -43,7 +45,7 @@ class DemoTerrain:
         return *spot, float(self.height(to_points([spot]))[0])
 
     def to_edge(self, points: Points) -> Floats:
-        """Like those below, a rough distance that is negative inside."""
+        """Returns a rough distance that is negative inside, as the other `to_` methods do."""
         return np.maximum(np.abs(points.real) - self.size[0] / 2, np.abs(points.imag) - self.size[1] / 2)
 
     def to_water(self, points: Points) -> Floats:
@@ -62,7 +64,7 @@ class DemoTerrain:
 
 
 def rounded(line: Line) -> Points:
-    """With its corners cut, twice."""
+    """Smooth a polyline by two rounds of Chaikin's corner cutting."""
     points = to_points(line)
     for _ in range(2):
         cuts = points[:-1, None] + np.diff(points)[:, None] * (0.25, 0.75)

@@ -1,8 +1,8 @@
-"""The Caravan: an ox and a covered wagon, on one rig that faces -Y."""
+"""Models and animates the Caravan: an ox and a covered wagon, on one rig that faces -Y."""
 
 import math
-from typing import Any
 
+from bpy.types import Action, Armature
 from mathutils import Vector
 
 from .actions import Channels, keyed_action
@@ -51,7 +51,7 @@ def wagon(team: str) -> MeshBuilder:
     return model
 
 
-def wagon_actions(armature: Any) -> dict[str, Any]:
+def wagon_actions(armature: Armature) -> dict[str, Action]:
     return {
         state: keyed_action(f"Caravan {state.title()}", armature, _channels(rolling))
         for state, rolling in (("idle", False), ("walk", True))
@@ -59,7 +59,7 @@ def wagon_actions(armature: Any) -> dict[str, Any]:
 
 
 def _channels(rolling: bool) -> Channels:
-    """Quaternions have a period of two turns, so the wheels are keyed in angles."""
+    """Key Euler angles, since a wheel's quaternion would repeat only after two turns."""
     swing = math.asin(SPEED * FRAMES / FPS / STRIDES / 4 / _HIP) * rolling
     channels: Channels = {}
     for frame in range(FRAMES + 1):
