@@ -150,7 +150,7 @@ def _inherited(obj: Object) -> dict[str, Any]:
 
 
 def _read(block: Object | Collection) -> dict[str, Any]:
-    tag = block.rts
+    tag: Any = block.rts  # a collection's has only the fields that are read here
     job = job_of(tag) if tag.role == "FACTORY" else ""
     return {key: getattr(tag, key) for key in _UNTAGGED} | {"job": job}
 

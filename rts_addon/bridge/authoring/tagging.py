@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ID, Collection, Object, Scene, ViewLayer
+from bpy.types import ID, Object, Scene, ViewLayer
 
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of
@@ -85,7 +85,7 @@ def tag(scene: Scene, view_layer: ViewLayer, selected: list[Object], role: str, 
     return targets
 
 
-def apply_tag(scene: Scene, blocks: Sequence[Object | Collection], tag: Tag) -> None:
+def apply_tag(scene: Scene, blocks: Sequence[Any], tag: Tag) -> None:
     """Write a tag to objects or collections."""
     role = tag.stored_role
     living = tag.job if tag.job in UNIT_ROLE_BY_JOB and role in UNIT_ROLES else None

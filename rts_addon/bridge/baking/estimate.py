@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from bpy.types import RenderSettings, Scene
 
@@ -95,7 +96,7 @@ def as_strips(take: TakeProperties | None) -> bool:
     return not take or take.bake_poses == "STRIPS"
 
 
-def _length_of(take: TakeProperties | None) -> float:
+def _length_of(take: Any) -> float:
     return float(take.bake_seconds) if take and take.bake_seconds else length_of(take)
 
 

@@ -37,7 +37,7 @@ class SceneSettings:
         record = scene.get(RECORD)
         self._is_recorded = record is not None and not is_new  # earlier releases kept no record
         self._notes: dict[str, Any] = json.loads(record["notes"]) if self._is_recorded else {}
-        self._pointers: dict[str, ID] = dict(record["pointers"]) if self._is_recorded else {}
+        self._pointers: dict[str, Any] = dict(record["pointers"]) if self._is_recorded else {}
         self._values: dict[str, int] = self._notes.get("values", {})
 
     def has_users_changes(self) -> bool:

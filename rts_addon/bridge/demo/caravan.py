@@ -1,6 +1,7 @@
 """Builds the Caravan demo: a journey from a village at work, over a bridge and past the raiders' camp."""
 
 from dataclasses import replace
+from typing import Any
 
 from bpy.types import Scene
 
@@ -55,7 +56,7 @@ def _village(level: LevelBuilder) -> list[Command]:
     level.place(buildings.supplies(), "OBSTACLE", [(-12.6, 8.0), (11.0, 9.2)], turn=20)
     level.place(buildings.field(random), "OBSTACLE", [(-10, -11.3)], turn=8)
     level.scatter(props.rock(random), "OBSTACLE", [(-21, -2), (-19, -11), (10.5, -9), (21, 1), (8.5, 12)])
-    timber = {"job": "CHOP_WOOD", "amount": 45, "leaves": stump}
+    timber: dict[str, Any] = {"job": "CHOP_WOOD", "amount": 45, "leaves": stump}
     oaks = [(-6, 6.5), (-2.5, 9.5), (-20, 5), (20.5, -1.8)]
     trees = level.scatter(props.oak(random), "FACTORY", oaks, **timber)
     level.scatter(props.oak(random, "Autumn"), "FACTORY", [(-7.5, 11), (9.5, 13.5), (-21.5, 12)], **timber)

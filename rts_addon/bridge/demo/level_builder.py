@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 import bpy
-from bpy.types import Action, Armature, Collection, Object, Scene
+from bpy.types import ID, Action, Armature, Collection, Object, Scene
 
 from ...core.scenario.orders import Command
 from ..authoring.tagging import new_unit_type
@@ -87,12 +87,13 @@ class LevelBuilder:
         """Add a rig at each spot. They share a mesh, and face `facing` degrees from +X towards +Y."""
         return self._rigs(kind, team, spots, facing, self._armature, self.actions)
 
-    def caravan(self, team: str, route: Line) -> Any:
+    def caravan(self, team: str, route: Line) -> Object:
         """Add a Caravan at the start of its route."""
         armature, points = skeleton.build_armature(self.scene, "Caravan", wagon.BONES), rounded(route)
         facing = math.degrees(math.atan2((ahead := points[1] - points[0]).imag, ahead.real))
         (rig,) = self._rigs(CARAVAN, team, route[:1], facing, armature, wagon.wagon_actions(armature))
         self.scene.view_layers[0].update()  # gives it a pose
+        assert rig.pose and rig.rts.unit_type
         for bone in rig.pose.bones:
             bone.rotation_mode = "XYZ"
         rig.rts.unit_type.wiring["walk"].stride_speed = wagon.SPEED
@@ -115,8 +116,8 @@ class LevelBuilder:
     def frame_view(self, spot: Spot, span: float, turn: float = 0) -> None:
         """Light the level, and aim a camera that shows `span` metres at the spot, turned by some degrees."""
         collection = self._collection("Stage")
-        add_camera_and_lighting(self.scene, collection, turn)
-        aim(self.scene.camera, self.terrain.on_ground(spot), span)
+        camera = add_camera_and_lighting(self.scene, collection, turn)
+        aim(camera, self.terrain.on_ground(spot), span)
         for obj in collection.objects:  # their wires would lie across the game
             self._hide(obj)
 
@@ -172,7 +173,7 @@ class LevelBuilder:
     def _add_model(self, model: MeshBuilder, collection: str) -> Object:
         return self._add(model.name, model.to_mesh(self._palette), collection)
 
-    def _add(self, name: str, data: Any, collection: str, spot: Spot | None = None) -> Any:
+    def _add(self, name: str, data: ID, collection: str, spot: Spot | None = None) -> Object:
         obj = bpy.data.objects.new(name, data)
         if spot:
             obj.location = self.terrain.on_ground(spot)

@@ -14,16 +14,18 @@ from .art.palette import linear_colour
 SKY_STRENGTH = 0.55
 
 
-def add_camera_and_lighting(scene: Scene, collection: Collection, turn: float = 0) -> None:
-    """Add a sky, a sun and a camera. The last two are turned about Z by `turn` degrees."""
+def add_camera_and_lighting(scene: Scene, collection: Collection, turn: float = 0) -> Object:
+    """Add a sky, and a sun and a camera that are turned by `turn` degrees. Returns the camera."""
     scene.world = _sky()
-    scene.camera = _camera(turn)
+    scene.camera = camera = _camera(turn)
     sun = _sun(turn)
-    collection.objects.link(scene.camera)
+    collection.objects.link(camera)
     collection.objects.link(sun)
-    scene.display.light_direction = sun.matrix_basis.col[2].xzy * Vector((1, 1, -1))  # of Solid's shadows
+    towards_sun = sun.matrix_basis.to_3x3().transposed()[2]
+    scene.display.light_direction = towards_sun.xzy * Vector((1, 1, -1))  # of Solid's shadows
     # Film-like view transforms would wash out the flat colours.
     scene.view_settings.view_transform = "Standard"  # type: ignore[assignment]  # the stubs lack OCIO's names
+    return camera
 
 
 def aim(camera: Object, point: Sequence[float], span: float) -> None:

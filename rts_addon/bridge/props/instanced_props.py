@@ -94,7 +94,7 @@ def shot_batches(
     kinds_by_model: dict[Object | None, list[int]] = {}
     for kind in np.flatnonzero(np.bincount(kinds)).tolist():
         shooter = objects.get(units.ids[flights.source[np.argmax(kinds == kind)]])
-        model = shooter and shooter.rts.unit_type and shooter.rts.unit_type.projectile
+        model = shooter.rts.unit_type.projectile if shooter and shooter.rts.unit_type else None
         kinds_by_model.setdefault(model, []).append(kind)
     columns = *aim(flights.direction), ARROW_LENGTH * height[flights.source]
     chosen = {model: np.isin(kinds, of_model) for model, of_model in kinds_by_model.items()}

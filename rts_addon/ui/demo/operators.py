@@ -59,7 +59,8 @@ class RTS_OT_add_demo(ReportingOperator):
         window.scene = scene
         catalogue.fill(scene, demo)
         new, old = scene.rts.demo, before.rts.demo
-        new.home, new.kept_view = before, viewport_setup.frame(window, scene.camera)
+        new.home = before
+        new.kept_view = viewport_setup.frame(window, scene.camera) if scene.camera else ""
         if old.is_demo:  # the way back still leads to the user's own scene
             new.home, new.kept_view, new.kept_look = old.home, old.kept_view or new.kept_view, old.kept_look
             old.kept_view = old.kept_look = ""

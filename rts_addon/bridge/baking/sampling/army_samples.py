@@ -16,7 +16,7 @@ from .trajectories import Trajectories
 ARMY = "rts_army"  # on its object: the id of the army
 MEMBER = "member"  # on each instance: the number in the unit's id
 TELEPORTED = "leapt"
-# Nodes compute in floats, which hold every multiple of this up to 134 million, but every number only up to 16.
+# Nodes compute in floats. Those hold each integer up to 16 million, and each multiple of this up to 134.
 ALIGNMENT = 8
 
 

@@ -110,24 +110,25 @@ class CollectionMirrors:
             remove({*unused})
 
     def _members(self, source: Collection, replacements: Replacements, in_scene: bool) -> dict[Any, Any]:
-        """Returns the objects and children that the source's mirror needs, each with its light linking state."""
+        """Returns the objects and children for the source's mirror, each with its light linking state."""
         members: dict[Any, Any] = {}
         for obj, entry in zip(source.objects, source.collection_objects, strict=True):
             shown = replacements.substitutes.get(obj, [] if THROWAWAY in obj else [obj])
             companions = replacements.companions.get(obj, []) if in_scene else []
             members |= dict.fromkeys([*shown, *companions], entry.light_linking.link_state)
-        for child, entry in zip(source.children, source.collection_children, strict=True):
+        for child, child_entry in zip(source.children, source.collection_children, strict=True):
             if child in self.of or not in_scene:
-                members[self.of.get(child, child)] = entry.light_linking.link_state
+                members[self.of.get(child, child)] = child_entry.light_linking.link_state
         return members
 
 
 def drop_links(mirror: Collection, staying: Container[Any] = ()) -> None:
     """Unlink what the last bake has linked into a mirror, and begin a new record."""
     linked = set(mirror[LINKED].values()) if LINKED in mirror else set()
-    for holder in (mirror.objects, mirror.children):
-        for member in [each for each in holder if each in linked and each not in staying]:
-            holder.unlink(member)
+    for obj in [each for each in mirror.objects if each in linked and each not in staying]:
+        mirror.objects.unlink(obj)
+    for child in [each for each in mirror.children if each in linked and each not in staying]:
+        mirror.children.unlink(child)
     mirror[LINKED] = {}
 
 

@@ -236,4 +236,5 @@ def _new_track(animation: Any, name: str) -> NlaTrack:
 
 def _control(strip: NlaStrip, what: str, keys: ReducedKeys) -> None:
     setattr(strip, f"use_animated_{what}", True)
-    fill(strip.fcurves.find("strip_time" if what == "time" else what), keys)
+    path = "strip_time" if what == "time" else what
+    fill(next(curve for curve in strip.fcurves if curve.data_path == path), keys)

@@ -24,7 +24,9 @@ def add_numbers(
     facing = bake.mark(bpy.data.objects.new("Numbers (baked)", None))
     facing.rotation_euler.x, facing.empty_display_size = math.pi / 2, 1e-4
     collection.objects.link(facing)
-    materials = {kind: _material(bake, kind) for kind in sorted({n.kind for n in numbers})}
+    materials: dict[str, Material] = {
+        kind: _material(bake, kind) for kind in sorted({n.kind for n in numbers})
+    }
     texts: dict[Any, Any] = {}
 
     def make(look: tuple[str, str, int]) -> Object:

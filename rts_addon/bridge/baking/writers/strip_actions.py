@@ -56,7 +56,8 @@ class StripActions:
         self.tolerance[self.channels.eulers] = TURN_TOLERANCE
 
     def frame_range(self, clip: ClipKey) -> tuple[float, float]:
-        return self._action(clip).frame_range[:]
+        start, end = self._action(clip).frame_range
+        return start, end
 
     def of(self, clip: ClipKey, upper: bool) -> dict[Target, StripAction]:
         """Returns what each target plays for a clip. `upper` asks for the upper body alone."""
@@ -131,7 +132,7 @@ class StripActions:
         strays = any(curve.data_path.startswith(("rts.", "data.")) for curve in fcurves)
         if not (upper or strays or rekeyed.any() or (on_top and (mine & self._on_top).any())):
             placing = {channel[1:]: curve.evaluate(start) for channel, curve in on_top.items()}
-            return StripAction(action, slot, keyed, placing) if curves else None
+            return StripAction(action, slot, keyed, placing) if action else None
         if not (keyed | rekeyed).any():
             return None
         name = f"{self._action(clip).name} ({'upper body' if upper else 'in place'})"

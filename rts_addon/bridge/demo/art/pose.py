@@ -5,7 +5,7 @@ planted feet drift whenever the hips move.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from mathutils import Matrix, Quaternion, Vector
 
@@ -104,9 +104,9 @@ def _reach(upper_name: str, lower_name: str, target: Vector, hinge: Vector) -> t
     towards = (target - upper.head).normalized()
     distance = min((target - upper.head).length, (first + second) * 0.999)
     along = (first**2 - second**2 + distance**2) / (2 * distance)
-    bend = hinge.cross(towards).normalized()
+    bend = _normal(hinge, towards)
     joint = towards * along + bend * math.sqrt(max(first**2 - along**2, 0))
-    axis = towards.cross(bend)
+    axis = _normal(towards, bend)
     return (
         _frame(joint, axis) @ _frame(upper.span, hinge).inverted(),
         _frame(towards * distance - joint, axis) @ _frame(lower.span, hinge).inverted(),
@@ -115,5 +115,10 @@ def _reach(upper_name: str, lower_name: str, target: Vector, hinge: Vector) -> t
 
 def _frame(direction: Vector, hinge: Vector) -> Quaternion:
     along = direction.normalized()
-    across = hinge.cross(along).normalized()
-    return Matrix((along.cross(across), along, across)).transposed().to_quaternion()
+    across = _normal(hinge, along)
+    rows = _normal(along, across), along, across
+    return Matrix([tuple(row) for row in rows]).transposed().to_quaternion()
+
+
+def _normal(first: Vector, second: Vector) -> Vector:
+    return cast(Vector, first.cross(second)).normalized()  # only 2D vectors give a number
