@@ -21,12 +21,14 @@ class ChangeTracker:
     @property
     def revision(self) -> int:
         """Grows with every change."""
-        for uid, (action, last) in self._watched.items():
-            if (look := _unreported(action)) != last:
-                self._watched[uid] = action, look
-                self.note_edit()
-                self._touched[uid] = self._revision
+        self._poll_actions()
         return self._revision
+
+    @property
+    def edit_revision(self) -> int:
+        """A counter that grows with every change but that of a movement setting."""
+        self._poll_actions()
+        return self._other
 
     def watch(self, action: Action) -> None:
         """Blender tells nobody when a pose marker moves."""
@@ -82,6 +84,13 @@ class ChangeTracker:
             yield
         finally:
             self._deaf = was_deaf
+
+    def _poll_actions(self) -> None:
+        for uid, (action, last) in self._watched.items():
+            if (state := _unreported(action)) != last:
+                self._watched[uid] = action, state
+                self.note_edit()
+                self._touched[uid] = self._revision
 
 
 def _unreported(action: Action) -> Any:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +14,8 @@ from .visibility import InstanceVisibility, Visibility
 UNIT_ROLES = ("UNIT", "CARAVAN")
 THROWAWAY = "rts_throwaway"  # the custom property that marks what must not outlive a preview
 BAKED = "rts_baked"  # and the one that marks what a bake made
+
+RigSignature = tuple[Hashable, ...]
 
 
 def is_authored(obj: Object) -> bool:
@@ -147,7 +149,7 @@ def owner_of(obj: Object) -> Any:
     return None if obj in seen else obj
 
 
-def rig_signature(parts: list[Part]) -> tuple[Any, ...]:
+def rig_signature(parts: list[Part]) -> RigSignature:
     """Equal for duplicates of one character that have the same things to key, and so can share clips."""
     return tuple(
         (

@@ -9,7 +9,7 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ...core.base.arrays import Floats, Ints
-from .caches import file_cache
+from .caches import Cache, file_cache
 from .change_tracker import changes
 from .meshes import mesh_of, transformed
 
@@ -17,7 +17,7 @@ RUN_LENGTH = 64  # triangles that share a bounding box
 MIN_CACHED_FACES = 10_000  # a mesh with fewer faces is quick to read again
 MAX_CACHED = 64
 
-_cache: dict[int, tuple[Any, "Surface"]] = file_cache({})  # by session_uid, with a stamp
+_cache: Cache[int, "Surface"] = file_cache(Cache(MAX_CACHED))  # by session_uid
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,16 +108,14 @@ def surface_of(obj: Object, depsgraph: Depsgraph) -> Surface:
     evaluated = obj.evaluated_get(depsgraph)
     if evaluated.type != "MESH" or len(evaluated.data.polygons) < MIN_CACHED_FACES:
         return Surface(*mesh_of(evaluated))
-    stamp = changes.shape_stamp(obj), depsgraph.as_pointer(), depsgraph.scene.frame_current
-    known, surface = _cache.pop(obj.session_uid, (None, None))
-    if not surface or known != stamp:
-        fresh = Surface(*mesh_of(evaluated))
+
+    def read() -> Surface:
+        old, new = _cache.peek(obj.session_uid), Surface(*mesh_of(evaluated))
         # Blender reports a new shape whenever a modifier has run, as it does for a change of the grass on it.
-        surface = surface if surface and surface.digest == fresh.digest else fresh
-    _cache[obj.session_uid] = stamp, surface
-    if len(_cache) > MAX_CACHED:
-        del _cache[next(iter(_cache))]
-    return surface
+        return old if old and old.digest == new.digest else new
+
+    stamp = changes.shape_stamp(obj), depsgraph.as_pointer(), depsgraph.scene.frame_current
+    return _cache.get(obj.session_uid, stamp, read)
 
 
 def shows_itself(evaluated: Any) -> bool:

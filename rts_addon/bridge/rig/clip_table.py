@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.animation.layers import ClipBlend, Layers
 from ...core.base.arrays import Bools, Floats, Ints
+from ..blender.caches import Cache
 from ..blender.hierarchy import Part
 from .channels import Channels
 from .root_motion import relative_to_home, take_out_travel
@@ -51,7 +52,7 @@ class ClipTable:
         self._table, self._places = np.concatenate(tables), np.concatenate(places)  # [S, C] and [S]
         self.channels.note_poses(self._table)
         self.spread = np.abs(self._table - self.channels.rest).max(axis=0)  # [C]: how far from rest at most
-        self._legend: tuple[tuple[str, ...], Ints, Bools] | None = None
+        self._legend: Cache[None, tuple[Ints, Bools]] = Cache()
 
     def clip_poses(self, state: str, variant: int, progress: Floats) -> Floats:
         """[n, C]: one clip alone, with every prop showing."""
@@ -94,12 +95,13 @@ class ClipTable:
 
     def legend(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
         """[state, variant]: each clip's number. [state, prop]: whether it shows."""
-        if not self._legend or self._legend[0] != names:
-            variants = range(max((variant for _, variant in self.numbers), default=0) + 1)
-            numbers = [[self._number_of(name, variant) for variant in variants] for name in names]
-            shows = [[part in self._props.get(name, ()) for part in self.channels.props] for name in names]
-            self._legend = names, np.array(numbers), np.array(shows, bool)
-        return self._legend[1:]
+        return self._legend.get(None, names, lambda: self._build_legend(names))
+
+    def _build_legend(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
+        variants = range(max((variant for _, variant in self.numbers), default=0) + 1)
+        numbers = [[self._number_of(name, variant) for variant in variants] for name in names]
+        shows = [[part in self._props.get(name, ()) for part in self.channels.props] for name in names]
+        return np.array(numbers), np.array(shows, bool)
 
     def _blend(self, mix: ClipBlend, numbers: Ints) -> Floats:
         number = numbers[mix.clip, np.minimum(mix.variant, numbers.shape[1] - 1)]

@@ -13,6 +13,8 @@ from mathutils.kdtree import KDTree
 
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.geometry2d import Points, to_points
+from ...core.navigation.geometry.level import Obstacle
+from ..blender.caches import Cache
 from ..blender.hierarchy import instanced_collection
 from .depsgraph_walk import DEEPEST, PAST_THE_END, ScatterBatch, has_nodes
 
@@ -58,7 +60,7 @@ class Grouping:
     numbers: list[int]
     pieces: list[list[tuple[int, int]]]  # for each entity, lowest piece first
     thing_of: Sequence[Ints]  # each instance's entity, by `PieceBatch` and row
-    worked_out: dict[Any, Any] = field(default_factory=dict)  # results that callers derive from it
+    shapes: Cache[str, list[Obstacle | None]] = field(default_factory=Cache)  # by the way of measuring
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,12 +15,13 @@ import numpy as np
 from bpy.types import Collection, Depsgraph, Object
 from mathutils import Matrix
 
-from ..blender.caches import file_cache
+from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import Hierarchy, instanced_collection
 from ..blender.surface import Surfaces
 from ..blender.visibility import InstanceVisibility, Visibility
 from .depsgraph_walk import DEEPEST, PAST_THE_END, ScatterBatch, has_nodes, may_scatter, walk
+from .grouping import Grouping
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +29,10 @@ class Instances:
     """The instance batches of one scatterer. It holds no Blender data, so it is safe to cache."""
 
     batches: list[ScatterBatch]
-    worked_out: dict[Any, Any] = field(default_factory=dict)  # results that callers derive from it
+    grouping: Cache[None, Grouping | None] = field(default_factory=Cache)
 
 
-# By the scatterer's session_uid: a stamp, and its instances.
-_cache: dict[int, tuple[Any, Instances]] = file_cache({})
+_cache: Cache[int, Instances] = file_cache(Cache())  # by the scatterer's session_uid
 
 
 class InstanceReader:
@@ -58,18 +58,18 @@ class InstanceReader:
         for obj in stale:
             if obj not in unseen:
                 instances = Instances(found[obj] if obj in walked else self._collection_batches(obj))
-                _cache[obj.session_uid] = self._stamp(obj, instances), instances
-        for uid in _cache.keys() - self.objects.keys() if stale else ():
-            del _cache[uid]
-        return {obj: _cache[obj.session_uid][1] for obj in scatterers if obj.session_uid in _cache}
+                _cache.put(obj.session_uid, self._stamp(obj, instances), instances)
+        if stale:
+            _cache.keep_only(self.objects)
+        return {obj: _cache[obj.session_uid] for obj in scatterers if obj.session_uid in _cache}
 
     def contents(self, collection: Collection) -> list[Any]:
         """The visible objects of a collection, and of the collections that it instances."""
         return self._content(collection)[0]
 
     def _is_current(self, obj: Object) -> bool:
-        known = _cache.get(obj.session_uid)
-        return bool(known and known[0] == self._stamp(obj, known[1]))
+        known = _cache.peek(obj.session_uid)
+        return known is not None and _cache.is_current(obj.session_uid, self._stamp(obj, known))
 
     def _stamp(self, obj: Object, instances: Instances) -> tuple[Any, ...]:
         collection = instanced_collection(obj)
@@ -84,7 +84,7 @@ class InstanceReader:
             collection and self._content(collection)[1],
             changes.stamp(child for top in children for child in self._hierarchy.members(top)),
             all(uid in self.objects for uid in sources)
-            and changes.stamp(map(self.objects.get, sorted(sources))),
+            and changes.stamp(self.objects[uid] for uid in sorted(sources)),
         )
 
     def _content(self, collection: Collection) -> tuple[list[Any], Any]:

@@ -139,16 +139,12 @@ class ScatterIndex:
         return any(map(self.has_faces, filter(self.visibility.shows, self._hierarchy.members(landscape))))
 
     def _group(self, scatterer: Object, kinds: list[ClassifiedBatch]) -> Grouping | None:
-        worked_out = self._instances[scatterer].worked_out
-        parts = [(kind.tagged.rts.role, job_of(kind.tagged.rts)) for kind in kinds]
-        key = (
-            *((kind.batch, kind.use, kind.tagged.session_uid, kind.depth) for kind in kinds),
-            *map(parts.index, parts),
+        tags = [(kind.tagged.rts.role, job_of(kind.tagged.rts)) for kind in kinds]
+        parts = [tags.index(tag) for tag in tags]
+        stamp = [(kind.batch, kind.use, kind.tagged.session_uid, kind.depth) for kind in kinds], parts
+        return self._instances[scatterer].grouping.get(
+            None, stamp, lambda: group(list(map(self._pieces, kinds, parts)))
         )
-        if key not in worked_out:
-            worked_out.clear()
-            worked_out[key] = group(list(map(self._pieces, kinds, map(parts.index, parts))))
-        return worked_out[key]
 
     def _pieces(self, kind: ClassifiedBatch, part: int) -> Pieces:
         tag, anchor = kind.tagged.session_uid, None

@@ -11,17 +11,17 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action
+from bpy.types import Action, FCurve
 
-from ..blender.caches import file_cache
+from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.versions import HAS_SLOTS, curves_by_slot
 from ..rig.sampling import BEZIER
 from .clip_reader import ClipReader
 from .scene_scan import SceneScan
 
-# At most one entry: the units' change stamp, the actions' digest and the reader.
-_kept: list[tuple[Any, Any, ClipReader]] = file_cache([])
+# The last play's reader, with the digest of the actions that it has sampled.
+_last: Cache[None, tuple[ClipReader, list[object] | None]] = file_cache(Cache())
 
 
 @contextmanager
@@ -34,17 +34,18 @@ def clip_reader(scan: SceneScan) -> Iterator[ClipReader]:
         actions.keys(),
         scan.scene.frame_current,
     )
-    known, digest, reader = _kept.pop() if _kept else (None, None, ClipReader())
-    sampled = reader.actions if known == stamp else []
+    reader, digest = _last[None] if _last.is_current(None, stamp) else (ClipReader(), None)
+    _last.clear()  # a reader is not kept if the reading fails
+    sampled = reader.actions
     if not sampled or digest is None or digest != _digest(sampled):
         reader, sampled = ClipReader(), []
     yield reader
-    _kept.append((stamp, digest if reader.actions == sampled else _digest(reader.actions), reader))
+    _last.put(None, stamp, (reader, digest if reader.actions == sampled else _digest(reader.actions)))
 
 
-def _digest(actions: list[Action]) -> list[Any] | None:
+def _digest(actions: list[Action]) -> list[object] | None:
     """A fingerprint of the actions, or None if a curve depends on more than its keyframes."""
-    found: list[Any] = []
+    found: list[object] = []
     for action in actions:
         found.append(action.frame_range[:])
         for slot, curves in (
@@ -59,7 +60,7 @@ def _digest(actions: list[Action]) -> list[Any] | None:
     return found
 
 
-def _keyframe_checksum(curve: Any) -> int | None:
+def _keyframe_checksum(curve: FCurve) -> int | None:
     """A CRC of the curve's keyframes, or None if it has none, or has modifiers or easing."""
     keys = curve.keyframe_points
     kinds, coordinates = np.empty(len(keys), np.int32), np.empty(2 * len(keys), np.float32)

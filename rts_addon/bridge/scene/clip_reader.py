@@ -1,14 +1,15 @@
 """A unit type's wiring, as the game and the puppets need it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from bpy.types import Action
 
 from ...core.scenario.animation.clips import AnimationSpec, Clip, StateKeys, Variant
+from ..blender.caches import Cache
 from ..blender.change_tracker import changes
-from ..blender.hierarchy import rig_signature
+from ..blender.hierarchy import RigSignature, rig_signature
 from ..rig import stride
 from ..rig.clip_table import ClipTable
 from ..rig.hit_marker import hit_marker
@@ -17,6 +18,8 @@ from ..rig.sampling import ActionSamples, sample
 from ..rig.scratch_rig import fitting_room
 from ..storage.wiring import machines_of, wired_clips, wires
 from .scene_scan import SceneScan, SceneUnit
+
+_RigAndType = tuple[RigSignature, int | None]  # the unit type by its session_uid
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +37,29 @@ class _RigClips:
     in_place: frozenset[str]
 
 
+@dataclass
+class _RevisionMemo:
+    """What has been read since the scene last changed."""
+
+    clips: dict[_RigAndType, _RigClips] = field(default_factory=dict)
+    signatures: dict[tuple[int, ...], RigSignature] = field(
+        default_factory=dict
+    )  # by the parts' session_uids
+
+
 class ClipReader:
     """Samples and measures each action once for each rig, and again when it has been edited."""
 
     def __init__(self) -> None:
-        self._revision = -1
-        self._readings: dict[Any, _RigClips] = {}  # of this revision, by rig and unit type
-        self._rigs: dict[tuple[int, ...], Any] = {}  # this revision's signatures, by the parts' session_uids
-        self._samples: dict[Any, tuple[Any, ActionSamples]] = {}  # by rig and action, with a stamp
-        self._clip_tables: dict[Any, tuple[Any, ClipTable]] = {}  # by rig and unit type, with what it is of
+        self._memo: Cache[None, _RevisionMemo] = Cache()
+        self._samples: Cache[tuple[RigSignature, int], ActionSamples] = Cache()  # by rig and action
+        self._clip_tables: Cache[_RigAndType, ClipTable] = Cache()
         self._gaits: dict[Any, _GaitMeasure] = {}
 
     @property
     def actions(self) -> list[Any]:
         """All that it has sampled."""
-        return list(dict.fromkeys(action for _, each in self._samples.values() for action in each.sources))
+        return list(dict.fromkeys(action for each in self._samples.values() for action in each.sources))
 
     def clip_table(self, scene_unit: SceneUnit) -> ClipTable:
         return self._read(scene_unit).clip_table
@@ -85,15 +96,14 @@ class ClipReader:
         return {"clips": clips, "states": states, "transitions": reading.machines.transitions}
 
     def _read(self, scene_unit: SceneUnit) -> _RigClips:
-        if self._revision != (revision := changes.revision):
-            self._revision, self._readings, self._rigs = revision, {}, {}
+        memo = self._memo.get(None, changes.revision, _RevisionMemo)
         objects = tuple(part.obj.session_uid for part in scene_unit.parts)
-        if objects not in self._rigs:
-            self._rigs[objects] = rig_signature(scene_unit.parts)
-        unit_type, rig = scene_unit.unit_type, self._rigs[objects]
-        key = rig, unit_type and unit_type.session_uid
-        if key in self._readings:
-            return self._readings[key]
+        if objects not in memo.signatures:
+            memo.signatures[objects] = rig_signature(scene_unit.parts)
+        unit_type, rig = scene_unit.unit_type, memo.signatures[objects]
+        key = rig, unit_type.session_uid if unit_type else None
+        if key in memo.clips:
+            return memo.clips[key]
         machines = machines_of(unit_type)
         states = machines.all_states()
         samples = {
@@ -107,23 +117,22 @@ class ClipReader:
             or (wire.root_motion == "AUTO" and states[wire.name].playback == "gait")
         )
         made_of = samples, in_place, props_of(scene_unit), unit_type.upper_body if unit_type else ""
-        if key not in self._clip_tables or self._clip_tables[key][0] != made_of:
-            self._clip_tables[key] = made_of, ClipTable(scene_unit.parts, scene_unit.size.height, *made_of)
-        self._readings[key] = _RigClips(self._clip_tables[key][1], machines, samples, in_place)
-        return self._readings[key]
+        table = self._clip_tables.get(
+            key, made_of, lambda: ClipTable(scene_unit.parts, scene_unit.size.height, *made_of)
+        )
+        memo.clips[key] = _RigClips(table, machines, samples, in_place)
+        return memo.clips[key]
 
-    def _sample(self, action: Action, scene_unit: SceneUnit, rig: Any) -> ActionSamples:
+    def _sample(self, action: Action, scene_unit: SceneUnit, rig: RigSignature) -> ActionSamples:
         key = rig, action.session_uid
-        if key in self._samples:
-            stamp, old = self._samples[key]
-            if stamp == _stamp(old):
-                return old
+        old = self._samples.peek(key)
+        if old and self._samples.is_current(key, _stamp(old)):
+            return old
         new = sample(action, scene_unit.parts)
-        if key in self._samples:
+        if old:
             self._gaits = {of: gait for of, gait in self._gaits.items() if of[0] is not old}
         changes.watch(action)
-        self._samples[key] = _stamp(new), new
-        return new
+        return self._samples.put(key, _stamp(new), new)
 
     def _measure(self, scene_unit: SceneUnit, reading: _RigClips) -> dict[tuple[str, int], _GaitMeasure]:
         states = reading.machines.all_states()

@@ -6,8 +6,9 @@ stretched to fit.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_points
 from ...core.navigation.geometry.contours import area
 from ...core.navigation.geometry.level import Obstacle
-from ..blender.caches import file_cache
+from ..blender.caches import Cache, file_cache
 from ..blender.surface import Surface
 from . import collision_shapes
 
@@ -25,7 +26,7 @@ MIN_DISC_FILL = 0.75  # a footprint that fills this much of its bounding disc be
 SMALL_RADIUS = 0.25  # in unit heights: a footprint up to this radius always becomes a disc
 MAX_CACHED = 4096
 
-_measured: dict[Any, Obstacle | None] = file_cache({})
+_measured: Cache[Hashable, Obstacle | None] = file_cache(Cache(MAX_CACHED))  # the key says all: no stamp
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,16 +59,12 @@ def _shapes(instances: list[ModelInstance], unit_height: float, outlined: bool) 
     alike = defaultdict(list)
     for index, (instance, pose) in enumerate(zip(instances, poses, strict=True)):
         alike[_model_key(instance), pose.tobytes(), unit_height, outlined].append(index)
-    if len(_measured) > MAX_CACHED:
-        _measured.clear()
     shapes: list[Obstacle | None] = [None] * len(instances)
     for key, indices in alike.items():
-        if key not in _measured:
-            _measured[key] = _measure(instances[indices[0]], poses[indices[0]], unit_height, outlined)
-        if model := _measured[key]:
-            for index, shape in zip(
-                indices, _placed(model, stretch[indices], matrix[indices, :2, 3]), strict=True
-            ):
+        measure = partial(_measure, instances[indices[0]], poses[indices[0]], unit_height, outlined)
+        if model := _measured.get(key, None, measure):
+            placed = _placed(model, stretch[indices], matrix[indices, :2, 3])
+            for index, shape in zip(indices, placed, strict=True):
                 shapes[index] = shape
     return shapes
 

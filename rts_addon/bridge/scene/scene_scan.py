@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from statistics import median
 from typing import Any
 
@@ -15,7 +15,7 @@ from ...core.navigation.geometry.level import Obstacle, Terrain
 from ...core.navigation.geometry.terrain_sampling import sample_terrain
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
 from ...core.view.picking import Layer
-from ..blender.caches import file_cache
+from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from ..blender.meshes import placement
@@ -38,8 +38,8 @@ OPEN_GROUND = 100  # unit heights of flat ground round everything, where there i
 RANGE_IN_VISIONS = 0.75
 SITE_JOBS = ("BUILD", "REPAIR")
 
-_routes: dict[int, tuple[Any, Any]] = file_cache({})  # by session_uid, with a stamp
-_last_terrain: dict[str, Any] = file_cache({})
+_routes: Cache[int, tuple[Point, ...] | None] = file_cache(Cache())  # by session_uid
+_terrain: Cache[None, tuple[Terrain, Heightfield]] = file_cache(Cache())
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class SceneScan:
     """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
 
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
-        self.scene, self.depsgraph, self._revision = scene, view_layer.depsgraph, changes.revision
+        self.scene, self.depsgraph, self._revision = scene, view_layer.depsgraph, changes.edit_revision
         self.visibility = Visibility(view_layer)
         self.hierarchy = Hierarchy(scene.objects)
         self.hidden: list[Any] = []
@@ -90,7 +90,7 @@ class SceneScan:
 
     @property
     def is_current(self) -> bool:
-        return self._revision == changes.revision or changes.only_tuned_since(self._revision)
+        return self._revision == changes.edit_revision
 
     def with_role(self, role: str) -> list[Any]:
         return self._by_role.get(role, [])
@@ -124,13 +124,13 @@ class SceneScan:
     def routes(self) -> dict[Any, tuple[Point, ...] | None]:
         """By the curves that units name. None for one that has no length, or was deleted."""
         curves = {scene_unit.obj.rts.route for scene_unit in self.scene_units} - {None}
-        kept = {}
-        for curve in curves.intersection(self.hierarchy.objects):
-            stamp, known = (changes.stamp([curve]), placement(curve)), _routes.get(curve.session_uid)
-            kept[curve] = known if known and known[0] == stamp else (stamp, route_of(curve, self.depsgraph))
-        _routes.clear()
-        _routes.update({curve.session_uid: entry for curve, entry in kept.items()})
-        return dict.fromkeys(curves) | {curve: entry[1] for curve, entry in kept.items()}
+        routes = dict.fromkeys(curves)
+        present = curves.intersection(self.hierarchy.objects)
+        for curve in present:
+            stamp = changes.stamp([curve]), placement(curve)
+            routes[curve] = _routes.get(curve.session_uid, stamp, partial(route_of, curve, self.depsgraph))
+        _routes.keep_only(curve.session_uid for curve in present)
+        return routes
 
     def sites(self) -> dict[Any, Factory | Store]:
         """The Job Factories and stores, by their objects or scattered things, whose names are the ids."""
@@ -163,15 +163,22 @@ class SceneScan:
         finest = min((scene_unit.size.fitting_radius for scene_unit in self.scene_units), default=0.5) / 2
         imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_piece else None
         stamp = self.landscape_stamp(), finest, imported
-        if _last_terrain.get("stamp") != stamp:
-            if terrain := self._imported_piece and imported_values.recall(self._imported_piece, Terrain):
-                _last_terrain.update(stamp=stamp, found=(terrain, Heightfield(terrain)))
-                return _last_terrain["found"]
-            triangles = triangles_of(self._ground)
-            has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
-            terrain = sample_terrain(triangles, finest) if has_area else self._open_ground()
-            _last_terrain.update(stamp=stamp if has_area else None, found=(terrain, Heightfield(terrain)))
-        return _last_terrain["found"]
+        if _terrain.is_current(None, stamp):
+            return _terrain[None]
+        terrain = self._landscape_terrain(finest)
+        if terrain is None:  # open ground depends on where everything stands, which the stamp does not cover
+            _terrain.clear()
+            terrain = self._open_ground()
+            return terrain, Heightfield(terrain)
+        return _terrain.put(None, stamp, (terrain, Heightfield(terrain)))
+
+    def _landscape_terrain(self, finest: float) -> Terrain | None:
+        """Sample the landscape, or recall the terrain that it was imported from. None if it has no area."""
+        if self._imported_piece and (terrain := imported_values.recall(self._imported_piece, Terrain)):
+            return terrain
+        triangles = triangles_of(self._ground)
+        has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
+        return sample_terrain(triangles, finest) if has_area else None
 
     def landscape_stamp(self) -> list[Any]:
         """By its shape alone, since Blender reports a new landscape whenever the scatter on it changes."""

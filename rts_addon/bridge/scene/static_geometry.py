@@ -17,7 +17,7 @@ from ...core.base.arrays import Floats
 from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import Obstacle
 from ...core.view.picking import Layer
-from ..blender.caches import file_cache
+from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import Hierarchy, instanced_collection, role_of
 from ..blender.surface import Surface, Surfaces, shows_itself
@@ -35,8 +35,8 @@ MAX_EXACT_DUPLICATES = 100  # and up to this many duplicates of one obstacle
 Placed = tuple[Surface, Floats]  # a mesh and its world matrices [n, 4, 4]
 Shapes = dict[Any, Obstacle | None]  # by object or scattered entity
 _Measure = Callable[[list[Any]], Iterable[Obstacle | None]]
-# By cache name and session_uid: a change stamp, and the shape.
-_known: dict[str, dict[int, tuple[Any, Obstacle | None]]] = file_cache({})
+# A cache of shapes by session_uid for each way of measuring.
+_object_caches: dict[str, Cache[int, Obstacle | None]] = file_cache({})
 
 
 class StaticGeometry:
@@ -154,13 +154,13 @@ class StaticGeometry:
 
     def _object_shapes(self, use: str, objects: list[Object], measure: _Measure, *given: Any) -> Shapes:
         """The objects' shapes from the cache named `use`, measuring those that are stale."""
-        known, stamps = _known.get(use, {}), {obj: (self._stamp(obj), given) for obj in objects}
-        stale = [obj for obj in objects if known.get(obj.session_uid, (None,))[0] != stamps[obj]]
-        known |= {
-            obj.session_uid: (stamps[obj], shape) for obj, shape in zip(stale, measure(stale), strict=True)
-        }
-        _known[use] = {obj.session_uid: known[obj.session_uid] for obj in objects}
-        return {obj: known[obj.session_uid][1] for obj in objects}
+        cache = _object_caches.setdefault(use, Cache())
+        stamps = {obj: (self._stamp(obj), given) for obj in objects}
+        stale = [obj for obj in objects if not cache.is_current(obj.session_uid, stamps[obj])]
+        for obj, shape in zip(stale, measure(stale), strict=True):
+            cache.put(obj.session_uid, stamps[obj], shape)
+        cache.keep_only(obj.session_uid for obj in objects)
+        return {obj: cache[obj.session_uid] for obj in objects}
 
 
 def triangles_of(placed: Iterable[Placed]) -> Floats:
@@ -171,16 +171,13 @@ def triangles_of(placed: Iterable[Placed]) -> Floats:
 
 def _entity_shapes(use: str, entities: list[ScatteredEntity], measure: _Measure, *given: Any) -> Shapes:
     """The entities' shapes, cached on each scatterer's grouping so that they expire with it."""
-    stands = [
-        (stand.grouping.worked_out, list(own))
-        for stand, own in groupby(entities, lambda entity: entity.stand)
-    ]
-    stamped = [(known, own, (given, [entity.index for entity in own])) for known, own in stands]
-    stale = [entry for entry in stamped if entry[0].get(use, (None,))[0] != entry[2]]
+    groups = [(stand.grouping.shapes, list(own)) for stand, own in groupby(entities, lambda each: each.stand)]
+    stamped = [(cache, own, (given, [entity.index for entity in own])) for cache, own in groups]
+    stale = [(cache, own, stamp) for cache, own, stamp in stamped if not cache.is_current(use, stamp)]
     shapes = iter(measure([entity for _, own, _ in stale for entity in own]))
-    for known, own, stamp in stale:
-        known[use] = stamp, [next(shapes) for _ in own]
-    return {entity: shape for known, own in stands for entity, shape in zip(own, known[use][1], strict=True)}
+    for cache, own, stamp in stale:
+        cache.put(use, stamp, [next(shapes) for _ in own])
+    return {entity: shape for cache, own in groups for entity, shape in zip(own, cache[use], strict=True)}
 
 
 def _disc(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:

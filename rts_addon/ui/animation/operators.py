@@ -1,13 +1,12 @@
 """The Auto Wire and Rig Check operators, which work on each unit type in the selection."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from bpy.types import Context, Object
 
 from ...bridge.authoring.auto_wire import wire
 from ...bridge.authoring.tagging import give_unit_types, is_editable
-from ...bridge.blender.caches import file_cache
+from ...bridge.blender.caches import Cache, file_cache
 from ...bridge.blender.change_tracker import changes
 from ...bridge.checks.rig_check import rig_check
 from ...bridge.protocols import UnitTypeProperties
@@ -19,16 +18,8 @@ from ..common.operator import ReportingOperator, needs
 from ..common.redraw import redraw_viewports
 from ..play.panel_subject import selected_units, subject_unit
 
-
-@dataclass(frozen=True)
-class RigCheckResult:
-    """The problems that Rig Check found, and the change tracker's revision at that time."""
-
-    revision: int
-    problems: list[Problem]
-
-
-last_results: dict[int, RigCheckResult] = file_cache({})  # the last of each unit type, by its session_uid
+# The last Rig Check of each unit type, by its session_uid.
+last_results: Cache[int, list[Problem]] = file_cache(Cache())
 
 
 def _one_of_each_type(context: Context) -> list[Object]:
@@ -87,7 +78,7 @@ class RTS_OT_rig_check(_OnUnits):
             problems = rig_check(scan, scan.scene_unit(obj))
             if unit_type := obj.rts.unit_type:
                 context.view_layer.update()
-                last_results[unit_type.session_uid] = RigCheckResult(changes.revision, problems)
+                last_results.put(unit_type.session_uid, changes.revision, problems)
             for problem in problems:
                 self.report({"INFO"}, str(problem))
             self.report({"INFO"}, f"{obj.name}: {len(problems) or 'nothing'} to look at under Rig Check")

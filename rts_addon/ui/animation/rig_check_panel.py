@@ -14,19 +14,21 @@ class RTS_PT_rig_check(AnimationSubPanel):
     bl_label = "Rig Check"
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        found = last_results.get(subject_type(context).session_uid)
-        layout.operator("rts.rig_check", text="Check Again" if found else "Check Rig", icon="VIEWZOOM")
-        if not found:
+        uid = subject_type(context).session_uid
+        layout.operator(
+            "rts.rig_check", text="Check Again" if uid in last_results else "Check Rig", icon="VIEWZOOM"
+        )
+        if uid not in last_results:
             return
         column = layout.column()
-        column.active = found.revision == changes.revision  # dimmed once anything has changed
-        for problem in found.problems:
+        column.active = last_results.is_current(uid, changes.revision)  # dimmed once anything has changed
+        for problem in last_results[uid]:
             box = column.box()
             if problem.subject:
                 button = box.operator("rts.choose_state", text=label_of(problem.subject), icon="ERROR")
                 button.name = problem.subject
             paragraph(context, box, without_subject(problem))
-        if not found.problems:
+        if not last_results[uid]:
             column.label(text="Nothing to put right", icon="CHECKMARK")
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from bpy.types import Context, Object
 
 from ...bridge.baking.estimate import BakeEstimator
+from ...bridge.blender.caches import Cache
 from ...bridge.blender.change_tracker import changes
 from ...bridge.blender.hierarchy import role_of
 from ...bridge.checks.scene_check import NO_UNITS, find_problems
@@ -61,7 +62,7 @@ class SourceSummary:
     tagged: str  # the name of the object whose tag it goes by
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # it is the stamp of what is drawn from it
 class SceneSummary:
     """The scene's problems, role markings, unit sizes and teams, as plain data."""
 
@@ -73,37 +74,33 @@ class SceneSummary:
     scattered: list[SourceSummary] | None = None  # None if the active object has no instances
 
 
-@dataclass
+@dataclass(frozen=True)
 class _CachedSummary:
     view: SceneSummary
-    key: tuple[object, ...] = ()
-    revision: int = -1
-    stale_until: float = 0.0
-    seconds_taken: float = 0.0
+    took: float  # seconds
+    stale_until: float  # the time until which it is shown even if the scene has changed
 
 
-_cache = _CachedSummary(SceneSummary([]))
+_cache: Cache[tuple[object, ...], _CachedSummary] = Cache(limit=1)
 
 
 def view(context: Context) -> SceneSummary:
     """Return the summary. On a big level it may lag behind the edits, so that editing stays smooth."""
     active = context.view_layer.objects.active
     key = context.scene.session_uid, context.view_layer.name, active and active.session_uid
-    if _cache.key == key and (
-        _cache.revision == changes.revision or changes.only_tuned_since(_cache.revision)
-    ):
-        return _cache.view
-    started = time.monotonic()
-    if _cache.key == key and _cache.seconds_taken > HITCH and context.mode not in ("OBJECT", "POSE"):
-        return _cache.view  # every stroke of a brush on a landscape would have its whole scatter read again
-    if _cache.key == key and started < _cache.stale_until and not bpy.app.background:
+    if _cache.is_current(key, changes.edit_revision):
+        return _cache[key].view
+    started, stale = time.monotonic(), _cache.peek(key)
+    if stale and stale.took > HITCH and context.mode not in ("OBJECT", "POSE"):
+        return stale.view  # every stroke of a brush on a landscape would have its whole scatter read again
+    if stale and started < stale.stale_until and not bpy.app.background:
         if not bpy.app.timers.is_registered(redraw_viewports):
-            bpy.app.timers.register(redraw_viewports, first_interval=_cache.stale_until - started)
-        return _cache.view
-    _cache.view, _cache.key, _cache.revision = _summarise(context), key, changes.revision
-    _cache.seconds_taken = time.monotonic() - started
-    _cache.stale_until = started + min(TIME_SHARE * _cache.seconds_taken, 2)
-    return _cache.view
+            bpy.app.timers.register(redraw_viewports, first_interval=stale.stale_until - started)
+        return stale.view
+    summary = _summarise(context)
+    took = time.monotonic() - started
+    _cache.put(key, changes.edit_revision, _CachedSummary(summary, took, started + min(TIME_SHARE * took, 2)))
+    return summary
 
 
 def size_of(obj: Object) -> ModelSize | None:
@@ -111,7 +108,7 @@ def size_of(obj: Object) -> ModelSize | None:
 
 
 def forget() -> None:
-    _cache.key = ()
+    _cache.clear()
     if bpy.app.timers.is_registered(redraw_viewports):
         bpy.app.timers.unregister(redraw_viewports)
 

@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Context
 
+from ...bridge.blender.caches import Cache
 from ...bridge.blender.hierarchy import role_of
 from ...core.base.arrays import Floats, Ints
 from ...core.base.geometry2d import Points, spread, to_pairs, to_points
@@ -47,7 +48,7 @@ class _RoleGeometry:
     colours: Floats
 
 
-_cached: list[_RoleGeometry] = []
+_cached: Cache[None, _RoleGeometry] = Cache()
 
 
 def draw_outlines(context: Context, viewport: Viewport) -> None:
@@ -92,9 +93,7 @@ def _colour(marking: RoleMarking) -> primitives.Colour:
 
 def _geometry(context: Context) -> _RoleGeometry:
     view = scene_summary.view(context)
-    if not _cached or _cached[0].view is not view:
-        _cached[:] = [_build_geometry(context.scene, view)]
-    return _cached[0]
+    return _cached.get(None, view, lambda: _build_geometry(context.scene, view))
 
 
 def _build_geometry(scene: bpy.types.Scene, view: SceneSummary) -> _RoleGeometry:

@@ -6,6 +6,7 @@ import gpu
 import numpy as np
 from bpy.types import Context
 
+from ...bridge.blender.caches import Cache
 from ...bridge.playback.game_preview import GamePreview
 from ...bridge.protocols import OverlayProperties
 from ...core.view import decluttering
@@ -18,8 +19,7 @@ VECTOR_SECONDS = 0.5
 TRAIL_LENGTH = 0.9  # how long a shot's trail is, in heights of the shooter
 MAX_TRAILS, MIN_TRAIL_PIXELS = 1000, 3  # only the nearest are drawn, and none shorter in pixels
 _GHOST = np.array([0.45, 0.78, 1])
-# With the world's `navmesh_stamp` when the lines were built.
-_navmesh_cache: WeakKeyDictionary[GameSession, tuple[object, primitives.Lines]] = WeakKeyDictionary()
+_navmesh_caches: WeakKeyDictionary[GameSession, Cache[None, primitives.Lines]] = WeakKeyDictionary()
 
 
 def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
@@ -84,13 +84,12 @@ def _draw_trails(preview: GamePreview, viewport: Viewport, scale: float) -> None
 def _navmesh_lines(running: GameSession, ground_draw: GroundDraw) -> primitives.Lines:
     """The navigation mesh's edges, cached until the mesh changes."""
     world = running.preview.world
-    key = world.navmesh_stamp()
-    if running not in _navmesh_cache or _navmesh_cache[running][0] != key:
-        segments = ground_draw.drape(
-            ground_draw.subdivide_for_terrain(world.navmesh_edges(), MAX_STATIC_SEGMENTS)
-        )
-        _navmesh_cache[running] = key, primitives.Lines(segments, (0.1, 0.9, 1, 0.55))
-    return _navmesh_cache[running][1]
+
+    def build() -> primitives.Lines:
+        edges = ground_draw.subdivide_for_terrain(world.navmesh_edges(), MAX_STATIC_SEGMENTS)
+        return primitives.Lines(ground_draw.drape(edges), (0.1, 0.9, 1, 0.55))
+
+    return _navmesh_caches.setdefault(running, Cache()).get(None, world.navmesh_stamp(), build)
 
 
 def _draw_movement(overlays: OverlayProperties, running: GameSession, ground_draw: GroundDraw) -> None:

@@ -1,11 +1,11 @@
 """The Orders panel: the list of the current take's orders, and the fields of the chosen one."""
 
-from typing import Any, assert_never
+from typing import assert_never
 
 import bpy
 from bpy.types import Context, UILayout
 
-from ...bridge.blender.caches import file_cache
+from ...bridge.blender.caches import Cache, file_cache
 from ...bridge.blender.change_tracker import changes
 from ...bridge.protocols import OrderProperties, TakeProperties
 from ...bridge.scene import stored_orders
@@ -33,17 +33,15 @@ from ..common.translation import own_layout
 
 FAULTS_LISTED = 3
 _OPTION_SEQUENCE = (TeamField, RuleField, ChoiceField, NumberField, FlagField)  # from the top of the panel
-_fault_cache: dict[str, Any] = file_cache({})
+_fault_cache: Cache[None, dict[int, list[Problem]]] = file_cache(Cache())
 
 
 def _faults(context: Context, take: TakeProperties) -> dict[int, list[Problem]]:
     """Return the take's faults by order. They are cached, since every row of the list asks."""
-    key = changes.revision, take.as_pointer(), len(take.orders)
-    if _fault_cache.get("key") != key:
-        _fault_cache.update(
-            key=key, faults=stored_orders.faults(SceneScan(context.scene, context.view_layer), take)
-        )
-    return _fault_cache["faults"]
+    stamp = changes.revision, take.as_pointer(), len(take.orders)
+    return _fault_cache.get(
+        None, stamp, lambda: stored_orders.faults(SceneScan(context.scene, context.view_layer), take)
+    )
 
 
 def _order_text(take: TakeProperties, order: OrderProperties) -> str:
