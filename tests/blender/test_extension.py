@@ -48,7 +48,10 @@ def test_what_was_measured_of_a_level_is_let_go(how):
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=101, y_subdivisions=101, size=50)
     bpy.ops.rts.tag(role="LANDSCAPE")
     scan = SceneScan.now(bpy.context.scene, bpy.context.view_layer)
-    kept = [weakref.ref(scan.terrain()[1]), weakref.ref(scan.solids.placed(bpy.context.object)[0][0])]
+    kept = [
+        weakref.ref(scan.terrain()[1]),
+        weakref.ref(scan.static_geometry.placed(bpy.context.object)[0][0]),
+    ]
     del scan
     gc.collect()
     assert all(each() for each in kept)

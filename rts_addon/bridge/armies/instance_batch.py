@@ -38,14 +38,14 @@ class BatchSpec:
 
 
 class InstanceBatch:
-    def __init__(self, recipe: BatchSpec, collection: Collection, among: int) -> None:
+    def __init__(self, spec: BatchSpec, collection: Collection, batch_count: int) -> None:
         """It is one `among` so many troops, which share the pose cache."""
-        scene_unit, rows = recipe.scene_unit, recipe.rows
+        scene_unit, rows = spec.scene_unit, spec.rows
         self.scene_unit, self.clip_table, self.rows, self.stamp = (
             scene_unit,
-            recipe.clip_table,
+            spec.clip_table,
             rows,
-            recipe.stamp(),
+            spec.stamp(),
         )
         self.originals = originals_of(scene_unit)
         self.spare: list[Puppet] = []
@@ -54,7 +54,7 @@ class InstanceBatch:
         self._puppets: dict[Puppet, TemporaryData] = {}
         # An army's rows are all in a run, and a slice of them copies nothing.
         self._index = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
-        self.poses = poses_of(scene_unit, self.clip_table, recipe.kind, self._made.mark, among)
+        self.poses = poses_of(scene_unit, self.clip_table, spec.kind, self._made.mark, batch_count)
         group = pose_group(self._name, self.poses, self._made.mark)
         self.points = InstancePoints(self._name, group, collection, self._made.mark)
         self.points.obj.color = object_colour(scene_unit)
@@ -62,7 +62,7 @@ class InstanceBatch:
             part.rendered for part in scene_unit.parts if part.obj.type in SHAPED_TYPES
         )
 
-    def stock(self, count: int) -> None:
+    def resize_pool(self, count: int) -> None:
         """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph.
 
         None is lent meanwhile. A surplus goes, since Blender draws a spare one too.
@@ -80,27 +80,28 @@ class InstanceBatch:
             for obj in puppet.objects:  # an instance has no lamp, and one that came and went would show
                 obj.hide_viewport |= obj.type in ("CAMERA", "LIGHT")
                 obj.hide_render |= obj.type == "LIGHT"
-            self.take_back(puppet)
+            self.release(puppet)
             self._puppets[puppet] = made
 
-    def disband(self) -> None:
+    def remove(self) -> None:
         TemporaryData(block for made in (self._made, *self._puppets.values()) for block in made).remove_all()
 
-    def take_back(self, puppet: Puppet) -> None:
+    def release(self, puppet: Puppet) -> None:
         puppet.root.scale = 0, 0, 0
         self.spare.append(puppet)
 
-    def dress(self, moment: RenderState, height: Floats, colour: Floats) -> None:
+    def write_constants(self, render_state: RenderState, height: Floats, colour: Floats) -> None:
         """Write what does not change from frame to frame. The arrays are of all units."""
         index = self._index
-        self.points.write(moment.position[index], {SIZE: height[index], TEAM_COLOUR: colour[index]})
+        self.points.write(render_state.position[index], {SIZE: height[index], TEAM_COLOUR: colour[index]})
 
-    def show(self, moment: RenderState, instanced: Bools) -> None:
+    def show(self, render_state: RenderState, instanced: Bools) -> None:
         index = self._index
-        picks = self.poses.pick(moment.layers[index])
-        pose = np.where(instanced[index] & moment.shown[index], picks.pose, HIDDEN)
+        picks = self.poses.pick(render_state.layers[index])
+        pose = np.where(instanced[index] & render_state.shown[index], picks.pose, HIDDEN)
         self.points.write(
-            moment.position[index], {POSE: pose, PROPS: picks.props, HEADING: moment.heading[index]}
+            render_state.position[index],
+            {POSE: pose, PROPS: picks.props, HEADING: render_state.heading[index]},
         )
 
 

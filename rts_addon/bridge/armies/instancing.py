@@ -23,7 +23,7 @@ PROPS = "props"  # a bit for each prop that shows
 HEADING, PITCH = "heading", "pitch"  # radians about Z, and then nose down
 SIZE = "size"
 HIDDEN = -1
-PIECE_IDS = 500_000  # between the ids of a unit's pieces. Blender would part equal ones by chance
+GROUP_ID_STRIDE = 500_000  # between the ids of a unit's pieces. Blender would part equal ones by chance
 
 _TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others are floats
 
@@ -57,8 +57,8 @@ def pose_group(name: str, poses: CachedPoses, mark: Mark) -> Any:
     tree = NodeBuilder(name, mark)
     shown = tree.math("GREATER_THAN", tree.attribute(POSE), HIDDEN + 0.5)
     found = []
-    for index, piece in enumerate(poses.pieces):
-        chosen, points, (in_viewport, in_renders, prop) = shown, tree.geometry, piece.showing
+    for index, group in enumerate(poses.groups):
+        chosen, points, (in_viewport, in_renders, prop) = shown, tree.geometry, group.visibility
         if prop is not None:
             shifted = tree.math("FLOOR", tree.math("DIVIDE", tree.attribute(PROPS), 1 << prop))
             chosen = tree.math("MULTIPLY", shown, tree.math("MODULO", shifted, 2))
@@ -66,9 +66,9 @@ def pose_group(name: str, poses: CachedPoses, mark: Mark) -> Any:
             is_seen = tree.math("COMPARE", tree.out("GeometryNodeIsViewport"), float(in_viewport), 0.5)
             chosen = tree.math("MULTIPLY", chosen, is_seen)
         if index:
-            own_id = tree.math("ADD", tree.out("GeometryNodeInputID"), index * PIECE_IDS)
+            own_id = tree.math("ADD", tree.out("GeometryNodeInputID"), index * GROUP_ID_STRIDE)
             points = tree.out("GeometryNodeSetID", {"Geometry": points, "ID": own_id})
-        library = tree.geometry_of(_library(piece, len(poses.reels), mark))
+        library = tree.geometry_of(_library(group, len(poses.index), mark))
         picking = {"Selection": chosen, "Pick Instance": True, "Instance Index": tree.attribute(POSE, "INT")}
         found.append(_on_points(tree, {"Points": points, "Instance": library, **picking}))
     return tree.finish(tree.join(*found))
@@ -87,9 +87,9 @@ def _on_points(tree: NodeBuilder, inputs: dict[str, Any]) -> Any:
     return tree.out("GeometryNodeInstanceOnPoints", placing | inputs)
 
 
-def _library(piece: MeshGroup, count: int, mark: Mark) -> Any:
+def _library(group: MeshGroup, count: int, mark: Mark) -> Any:
     """An object whose geometry is an instance of the piece for each pose."""
-    tree = NodeBuilder(piece.points.name, mark)
+    tree = NodeBuilder(group.points.name, mark)
     start, end = tree.add("GeometryNodeRepeatInput"), tree.add("GeometryNodeRepeatOutput")
     start.pair_with_output(end)
     end.repeat_items.clear()  # Blender names the default item in the user's language
@@ -97,11 +97,11 @@ def _library(piece: MeshGroup, count: int, mark: Mark) -> Any:
     end.repeat_items.new("INT", "First")
     tree.feed(start, {"Iterations": count})
     first = start.outputs["First"]
-    points = tree.geometry_of(mark(bpy.data.objects.new(piece.points.name, piece.points)))
+    points = tree.geometry_of(mark(bpy.data.objects.new(group.points.name, group.points)))
     index = tree.math("ADD", first, tree.out("GeometryNodeInputIndex"))
     sampling = {"Geometry": points, "Value": tree.out("GeometryNodeInputPosition"), "Index": index}
     position = tree.out("GeometryNodeSampleIndex", sampling, data_type="FLOAT_VECTOR", domain="POINT")
     posed = tree.out("GeometryNodeSetPosition", {"Geometry": tree.geometry, "Position": position})
     so_far = tree.join(start.outputs["Geometry"], tree.out("GeometryNodeGeometryToInstance", {0: posed}))
-    tree.feed(end, {"Geometry": so_far, "First": tree.math("ADD", first, len(piece.mesh.vertices))})
-    return with_nodes(piece.mesh.name, piece.mesh, tree.finish(end.outputs["Geometry"]), mark)
+    tree.feed(end, {"Geometry": so_far, "First": tree.math("ADD", first, len(group.mesh.vertices))})
+    return with_nodes(group.mesh.name, group.mesh, tree.finish(end.outputs["Geometry"]), mark)

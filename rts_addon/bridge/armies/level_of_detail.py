@@ -19,10 +19,12 @@ USUAL_BUDGET = 12
 MOST_RIGS = 1000  # that armies can be made to show
 MOST_PLACED = 150  # up to so many units that were placed by hand are all real rigs
 FEWEST_ALIKE = 20  # beyond that, so many of them have to look alike to be worth a pose cache
-LOYALTY = 0.9  # a unit that has a rig counts as so much nearer
-ASIDE = 3.0  # and one at right angles to the line of sight as further, by so many times its distance
+HYSTERESIS = 0.9  # a unit that has a rig counts as so much nearer
+OFF_AXIS_PENALTY = (
+    3.0  # and one at right angles to the line of sight as further, by so many times its distance
+)
 
-Troops = list[tuple[int, ...]]  # of each, the actors that look alike, by their index
+UnitGroups = list[tuple[int, ...]]  # of each, the actors that look alike, by their index
 
 
 class Viewer(NamedTuple):
@@ -35,12 +37,12 @@ def viewer_of(camera: Any) -> Viewer:
     return Viewer(matrix[:3, 3], -matrix[:3, 2])
 
 
-def troops_of(
+def instanced_groups(
     scene_units: Sequence[SceneUnit], clip_tables: Sequence[Hashable], mode: str, budget: int
-) -> Troops:
+) -> UnitGroups:
     """Those that share the budget. Every other actor's units are always real rigs."""
     _require_few_rigs(scene_units, mode)
-    armies: Troops = [(index,) for index, scene_unit in enumerate(scene_units) if scene_unit.army]
+    armies: UnitGroups = [(index,) for index, scene_unit in enumerate(scene_units) if scene_unit.army]
     placed = {index: scene_unit for index, scene_unit in enumerate(scene_units) if not scene_unit.army}
     if mode == "INSTANCES":
         return armies + _alike(placed, clip_tables)
@@ -76,8 +78,8 @@ def _require_few_rigs(scene_units: Sequence[SceneUnit], mode: str) -> None:
         )
 
 
-def deserving(
-    position: Floats, viewer: Viewer, able: Bools, selected: Bools, held: Ints, budget: int
+def rig_priority(
+    position: Floats, viewer: Viewer, eligible: Bools, selected: Bools, held: Ints, budget: int
 ) -> Ints:
     """The rows that should be real rigs, the most deserving first. `held` are those that are.
 
@@ -85,11 +87,11 @@ def deserving(
     """
     offset = position - viewer.position
     distance = np.sqrt(np.einsum("ij,ij->i", offset, offset))
-    distance += ASIDE * (distance - offset @ (viewer.direction / np.linalg.norm(viewer.direction)))
-    distance[held] *= LOYALTY
-    chosen = np.flatnonzero(able & selected)
+    distance += OFF_AXIS_PENALTY * (distance - offset @ (viewer.direction / np.linalg.norm(viewer.direction)))
+    distance[held] *= HYSTERESIS
+    chosen = np.flatnonzero(eligible & selected)
     first = _nearest(chosen, distance, budget if len(chosen) <= budget else budget // 2)
-    others = able.copy()
+    others = eligible.copy()
     others[first] = False
     return np.concatenate([first, _nearest(np.flatnonzero(others), distance, budget - len(first))])
 
@@ -104,19 +106,19 @@ def _spawned(scene_units: Sequence[SceneUnit]) -> int:
     return sum(scene_unit.army.count for scene_unit in scene_units if scene_unit.army)
 
 
-def _alike(scene_units: Mapping[int, SceneUnit], clip_tables: Sequence[Hashable]) -> Troops:
+def _alike(scene_units: Mapping[int, SceneUnit], clip_tables: Sequence[Hashable]) -> UnitGroups:
     shapes: dict[Any, int] = {}  # by mesh: a digest, since Duplicate gives each unit a mesh of its own
     groups: dict[Hashable, list[int]] = {}
     for index, scene_unit in scene_units.items():
         into_unit = (
             np.array(scene_unit.size.frame(scene_unit.unit_type).inverted())[:3] / scene_unit.size.height
         )
-        look = tuple(_look(part, into_unit, shapes) for part in scene_unit.parts)
-        groups.setdefault((clip_tables[index], look), []).append(index)
+        appearance = tuple(_appearance(part, into_unit, shapes) for part in scene_unit.parts)
+        groups.setdefault((clip_tables[index], appearance), []).append(index)
     return list(map(tuple, groups.values()))
 
 
-def _look(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashable:
+def _appearance(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashable:
     obj = part.obj
     if obj.type == "MESH" and obj.data not in shapes:
         shapes[obj.data] = _digest(obj.data)

@@ -23,7 +23,7 @@ from ..scene.scene_scan import SceneUnit
 from ..stage.stage import Mark
 from ..storage.wiring import wired_clips
 from .pose_index import FEWEST_STEPS, PoseIndex, PosePicks
-from .pose_sampler import MeshVisibility, PoseSampler, sitting
+from .pose_sampler import MeshVisibility, PoseSampler, open_sampler
 
 MEGABYTE = 1 << 20
 MEMORY = 256 * MEGABYTE  # of the whole cache
@@ -38,7 +38,7 @@ VERTEX_BYTES = 12
 class MeshGroup:
     """The meshes that are seen together: the body, or a prop that only some states show."""
 
-    showing: MeshVisibility
+    visibility: MeshVisibility
     mesh: Any  # at rest
     points: Any  # a mesh of loose vertices: those of `mesh` in one pose after the other
 
@@ -47,68 +47,70 @@ class MeshGroup:
 class CachedPoses:
     """A rig in all its cached poses, 1 tall, standing at the origin and facing +X."""
 
-    reels: PoseIndex
-    pieces: list[MeshGroup]
+    index: PoseIndex
+    groups: list[MeshGroup]
 
     def pick(self, layers: Layers) -> PosePicks:
-        return self.reels.pick(layers)
+        return self.index.pick(layers)
 
 
 @dataclass(frozen=True, eq=False)
 class _CacheEntry:
     digest: bytes  # of the channel values
-    witness: Floats  # [2, V, 3]: at rest, and strained
+    probe: Floats  # [2, V, 3]: at rest, and strained
     shapes: Floats  # [P, V, 3]
 
     @property
     def nbytes(self) -> int:
-        return int(self.witness.nbytes + self.shapes.nbytes)
+        return int(self.probe.nbytes + self.shapes.nbytes)
 
 
 class PoseCache:
     def __init__(self, limit: int = MEMORY) -> None:
         self.limit = limit
         self.sampled = 0  # poses, ever
-        self._recordings: list[_CacheEntry] = []  # the last used last
+        self._entries: list[_CacheEntry] = []  # the last used last
 
     @property
     def nbytes(self) -> int:
-        return sum(recording.nbytes for recording in self._recordings)
+        return sum(entry.nbytes for entry in self._entries)
 
     def clear(self) -> None:
-        self._recordings = []
+        self._entries = []
 
-    def shapes(self, sampler: PoseSampler, reels: PoseIndex, rest: Floats) -> Generator[float, None, Floats]:
+    def shapes(
+        self, sampler: PoseSampler, pose_index: PoseIndex, rest: Floats
+    ) -> Generator[float, None, Floats]:
         """Returns [P, V, 3], and yields how far it has come after each pose that it has to sample."""
         found: list[Floats] = []
-        at_rest, total = sampler.shape(), len(reels)
-        for reel in reels.reels:
-            values, done = reels.values(reel), sum(map(len, found))
+        at_rest, total = sampler.shape(), len(pose_index)
+        for sequence in pose_index.sequences:
+            values, done = pose_index.values(sequence), sum(map(len, found))
             strained = np.take_along_axis(values, np.abs(values - rest).argmax(axis=0)[None], axis=0)[0]
-            witness = np.stack([at_rest, sampler.shape(strained)])
+            probe = np.stack([at_rest, sampler.shape(strained)])
             digest = hashlib.sha256(values.round(4).tobytes()).digest()
-            if not (recording := self._take_out(digest, witness)):
-                recording = _CacheEntry(digest, witness, np.empty((len(values), *at_rest.shape), np.float32))
+            if not (entry := self._pop_match(digest, probe)):
+                entry = _CacheEntry(digest, probe, np.empty((len(values), *at_rest.shape), np.float32))
                 for index, pose in enumerate(values):
-                    recording.shapes[index] = sampler.shape(pose)
+                    entry.shapes[index] = sampler.shape(pose)
                     self.sampled += 1
                     yield (done + index + 1) / total
-            self._keep(recording)
-            found.append(recording.shapes)
+            self._store(entry)
+            found.append(entry.shapes)
         return np.concatenate(found)
 
-    def _take_out(self, digest: bytes, witness: Floats) -> _CacheEntry | None:
-        for known in self._recordings:
-            same_clip = known.digest == digest and known.witness.shape == witness.shape
-            if same_clip and np.abs(known.witness - witness).max(initial=0) < ALIKE:
-                self._recordings.remove(known)
+    def _pop_match(self, digest: bytes, probe: Floats) -> _CacheEntry | None:
+        for known in self._entries:
+            same_clip = known.digest == digest and known.probe.shape == probe.shape
+            if same_clip and np.abs(known.probe - probe).max(initial=0) < ALIKE:
+                self._entries.remove(known)
                 return known
         return None
 
-    def _keep(self, recording: _CacheEntry) -> None:
-        self._recordings.append(recording)
+    def _store(self, entry: _CacheEntry) -> None:
+        self._entries.append(entry)
         while self.nbytes > self.limit:
-            del self._recordings[0]
+            del self._entries[0]
 
 
 cache = PoseCache()
@@ -124,17 +126,17 @@ def sampling(
 ) -> Generator[float, None, CachedPoses]:
     """Yields how far it has come. All that it makes goes through `mark`. So many `rigs` share the memory."""
     name, channels = scene_unit.obj.name, clip_table.channels
-    with sitting(scene_unit, channels, to_render) as sampler:
-        reels = plan(name, sampler.count, clip_table, kind, rigs)
-        shapes = yield from cache.shapes(sampler, reels, channels.rest)
-        at_rest, pieces = sampler.shape(), []
-        for showing, joined in sampler.joined().items():
+    with open_sampler(scene_unit, channels, to_render) as sampler:
+        pose_index = plan(name, sampler.count, clip_table, kind, rigs)
+        shapes = yield from cache.shapes(sampler, pose_index, channels.rest)
+        at_rest, groups = sampler.shape(), []
+        for visibility, joined in sampler.joined().items():
             mesh, points = (mark(bpy.data.meshes.new(f"{name} {part}")) for part in ("Shape", "Poses"))
             joined.write(mesh, at_rest[joined.vertices])
             points.vertices.add(len(shapes) * len(mesh.vertices))
             points.attributes["position"].data.foreach_set("vector", shapes.take(joined.vertices, 1).ravel())
-            pieces.append(MeshGroup(showing, mesh, points))
-    return CachedPoses(reels, pieces)
+            groups.append(MeshGroup(visibility, mesh, points))
+    return CachedPoses(pose_index, groups)
 
 
 def poses_of(
@@ -160,9 +162,9 @@ def plan(name: str, vertices: int, clip_table: ClipTable, kind: UnitType, rigs: 
     if (props := len(clip_table.channels.props)) > MOST_PROPS:
         fault = f"its states show {props} props, and an army's can show {MOST_PROPS}"
         raise Problem(name, fault, "Parent those that show together to one Empty, and name that as the prop")
-    reels = PoseIndex(clip_table, kind, min(MOST_POSES, room_for(rigs) // max(vertices, 1)))
-    _require_room(name, vertices, len(reels), room_for(rigs))
-    return reels
+    pose_index = PoseIndex(clip_table, kind, min(MOST_POSES, room_for(rigs) // max(vertices, 1)))
+    _require_room(name, vertices, len(pose_index), room_for(rigs))
+    return pose_index
 
 
 def vertex_count(scene_unit: SceneUnit, depsgraph: Depsgraph, to_render: bool = False) -> int:

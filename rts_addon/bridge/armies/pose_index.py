@@ -57,39 +57,39 @@ class PoseIndex:
             choices = kind.clips[state].choices if state in kind.clips else ()
             self._seconds[number] = choices[variant].length if variant < len(choices) else 1
         self._gaits = self._clips_of(kind, lambda state: state.playback == "gait" and not state.upper_body)
-        self.reels = full = [*self._single_clips(), *self._grids(kind)]
+        self.sequences = full = [*self._single_clips(), *self._grids(kind)]
         share = 1.0
         while len(self) > most_poses and share > 1 / MOST_STEPS:
             share *= THINNING
-            self.reels = [reel.thinned(share) for reel in full]
-        self._steps = np.array([reel.steps for reel in self.reels])
-        self._first = np.cumsum([0, *map(len, self.reels)])
+            self.sequences = [sequence.thinned(share) for sequence in full]
+        self._steps = np.array([sequence.steps for sequence in self.sequences])
+        self._first = np.cumsum([0, *map(len, self.sequences)])
         clips = np.arange(len(self._seconds))
-        self._reel_of = np.repeat(clips[:, None], len(clips), axis=1)  # [body, upper]
-        for index, reel in enumerate(self.reels):
-            self._reel_of[reel.body, reel.upper] = index
+        self._sequence_of = np.repeat(clips[:, None], len(clips), axis=1)  # [body, upper]
+        for index, sequence in enumerate(self.sequences):
+            self._sequence_of[sequence.body, sequence.upper] = index
 
     def __len__(self) -> int:
-        return sum(map(len, self.reels))
+        return sum(map(len, self.sequences))
 
-    def values(self, reel: PoseSequence) -> Floats:
+    def values(self, sequence: PoseSequence) -> Floats:
         """[len(reel), C]: its poses as the repertoire's channels, with every prop showing."""
         body, upper = (
             self._clip_table.at(np.full(steps, number), np.linspace(0, 1, steps))
-            for number, steps in zip((reel.body, reel.upper), reel.steps, strict=True)
+            for number, steps in zip((sequence.body, sequence.upper), sequence.steps, strict=True)
         )
-        if reel.upper == REST:
+        if sequence.upper == REST:
             return body
         under, over = np.repeat(body, len(upper), axis=0), np.tile(upper, (len(body), 1))
         return self._clip_table.covered(under, over, np.ones(len(under)))
 
     def pick(self, layers: Layers) -> PosePicks:
         numbers, shows = self._clip_table.legend(layers.names)
-        reel, progress = _heaviest(layers, numbers)  # a single clip's reel has its number
-        pose = self._first[reel] + _step(progress, self._steps[reel, 0])
+        sequence, progress = _heaviest(layers, numbers)  # a single clip's reel has its number
+        pose = self._first[sequence] + _step(progress, self._steps[sequence, 0])
         if len(rows := _covered(layers)):
             upper, its_progress = _heaviest(layers[rows].upper, numbers)
-            grid = self._reel_of[reel[rows], upper]
+            grid = self._sequence_of[sequence[rows], upper]
             down, across = self._steps[grid].T
             pose[rows] = (
                 self._first[grid] + _step(progress[rows], down) * across + _step(its_progress, across)
@@ -104,7 +104,7 @@ class PoseIndex:
         upper, its_progress = _heaviest(layers.upper, numbers)
         cover = layers.upper.weight.max(axis=1)
         bare = layers.upper.weight.sum(axis=1) < 1 - SETTLED
-        steps = self._steps[self._reel_of[body, np.where(bare, REST, upper)]]
+        steps = self._steps[self._sequence_of[body, np.where(bare, REST, upper)]]
         near = layers.weight.max(axis=1) > SETTLED
         for number, share, count in ((body, progress, steps[:, 0]), (upper, its_progress, steps[:, 1])):
             off = np.abs(share * (count - 1) - _step(share, count)) / np.maximum(count - 1, 1)

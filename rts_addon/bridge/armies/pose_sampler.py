@@ -13,7 +13,7 @@ from ...core.base.problem import Problem
 from ..blender.hierarchy import Part
 from ..blender.meshes import SHAPED_TYPES, vertices
 from ..rig.channels import Channels
-from ..rig.scratch_rig import ScratchRig, fitting_room
+from ..rig.scratch_rig import ScratchRig, open_scratch_rig
 from ..scene.scene_scan import SceneUnit
 from .joined_mesh import JoinedMesh
 
@@ -33,14 +33,14 @@ class MeshVisibility(NamedTuple):
 class PoseSampler:
     """Its vertices are those of all its meshes in a row, in the unit's frame, as if it were 1 tall."""
 
-    def __init__(self, room: ScratchRig, scene_unit: SceneUnit, channels: Channels, to_render: bool) -> None:
-        self._puppet, self._view_layer = room.puppet, room.view_layer
+    def __init__(self, rig: ScratchRig, scene_unit: SceneUnit, channels: Channels, to_render: bool) -> None:
+        self._puppet, self._view_layer = rig.puppet, rig.view_layer
         self._scene_unit, self._channels = scene_unit, channels
         self._part_of = {obj: index for index, obj in enumerate(self._puppet.objects)}
-        self._showings = _showings(scene_unit.parts, channels, to_render)
-        for obj, showing in zip(self._puppet.objects, self._showings, strict=True):
-            _hold_faces(obj)
-            obj.hide_viewport &= not (showing.in_renders and obj.type in SHAPED_TYPES)
+        self._visibilities = _visibilities(scene_unit.parts, channels, to_render)
+        for obj, visibility in zip(self._puppet.objects, self._visibilities, strict=True):
+            _fix_topology(obj)
+            obj.hide_viewport &= not (visibility.in_renders and obj.type in SHAPED_TYPES)
         self._at_rest = channels.rest.copy()
         self._at_rest[[c for (_, path, _), c in channels.column.items() if path == "hide_viewport"]] = 0
         self._puppet.pose(channels, self._at_rest)
@@ -71,11 +71,11 @@ class PoseSampler:
         self._puppet.pose(self._channels, self._at_rest)
         found: dict[MeshVisibility, JoinedMesh] = {}
         for key, obj, matrix in self._meshes():
-            found.setdefault(self._showings[key[0]], JoinedMesh()).add(obj, matrix, self._spans[key])
+            found.setdefault(self._visibilities[key[0]], JoinedMesh()).add(obj, matrix, self._spans[key])
         order = sorted(
             found, key=lambda each: (each.prop is not None, not each.in_viewport, not each.in_renders)
         )
-        return {showing: found[showing] for showing in order}
+        return {visibility: found[visibility] for visibility in order}
 
     def _meshes(self) -> Iterator[tuple[_Key, Any, Floats]]:
         """As Blender draws them: curves are meshes by now, and so is what a part scatters."""
@@ -86,23 +86,25 @@ class PoseSampler:
             if obj.type != "MESH" or not instance.show_self or not obj.data.vertices:
                 continue
             part = self._part_of.get(owner.original)
-            if part is not None and (self._showings[part].in_viewport or self._showings[part].in_renders):
+            if part is not None and (
+                self._visibilities[part].in_viewport or self._visibilities[part].in_renders
+            ):
                 key = part, instance.persistent_id[:] if instance.is_instance else ()
                 yield key, obj, np.array(instance.matrix_world, np.float32) / self._scene_unit.size.height
 
 
 @contextmanager
-def sitting(scene_unit: SceneUnit, channels: Channels, to_render: bool) -> Iterator[PoseSampler]:
+def open_sampler(scene_unit: SceneUnit, channels: Channels, to_render: bool) -> Iterator[PoseSampler]:
     """`to_render` takes in what only renders show, and leaves the scene's Simplify out."""
-    with fitting_room(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
+    with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as rig:
         scene: Any = bpy.context.scene
-        render = room.view_layer.id_data.render
+        render = rig.view_layer.id_data.render
         render.simplify_subdivision = scene.render.simplify_subdivision
         render.use_simplify = scene.render.use_simplify and not to_render
-        yield PoseSampler(room, scene_unit, channels, to_render)
+        yield PoseSampler(rig, scene_unit, channels, to_render)
 
 
-def _showings(parts: list[Part], channels: Channels, to_render: bool) -> list[MeshVisibility]:
+def _visibilities(parts: list[Part], channels: Channels, to_render: bool) -> list[MeshVisibility]:
     """By part. A unit that is all wire, or has nothing that renders, would be an army that nobody sees."""
     shaped, props = [part for part in parts if part.obj.type in SHAPED_TYPES], list(channels.props)
     has_solids = any(part.shown and _is_solid(part) for part in shaped)
@@ -132,7 +134,7 @@ def _lineage(parts: list[Part], index: int | None) -> Iterator[int]:
         index = parts[index].parent
 
 
-def _hold_faces(obj: Object) -> None:
+def _fix_topology(obj: Object) -> None:
     """Keep its modifiers from making other faces in each pose."""
     kinds = [modifier.type for modifier in obj.modifiers]
     if "ARMATURE" not in kinds:

@@ -11,26 +11,26 @@ from ...core.base.arrays import Bools, Floats
 from ...core.world import RenderState
 from ..rig.puppet import Puppet
 from .instance_batch import InstanceBatch
-from .level_of_detail import Viewer, deserving
+from .level_of_detail import Viewer, rig_priority
 
 
 class RigPool:
-    def __init__(self, troops: Iterable[InstanceBatch], height: Floats, budget: int) -> None:
-        self.troops, self._height, self._budget = list(troops), height, budget
-        self.lent: dict[int, Puppet] = {}  # by row
-        self._troop = np.full(len(height), -1)  # [N], index into `troops`
-        for index, troop in enumerate(self.troops):
-            self._troop[troop.rows] = index
-            troop.stock(budget + 1)  # one is kept for a unit that is looked through
-        self._belongs = self._troop >= 0
+    def __init__(self, batches: Iterable[InstanceBatch], height: Floats, budget: int) -> None:
+        self.batches, self._height, self._budget = list(batches), height, budget
+        self.assigned: dict[int, Puppet] = {}  # by row
+        self._batch_index = np.full(len(height), -1)  # [N], index into `troops`
+        for index, batch in enumerate(self.batches):
+            self._batch_index[batch.rows] = index
+            batch.resize_pool(budget + 1)  # one is kept for a unit that is looked through
+        self._belongs = self._batch_index >= 0
         self.instanced = self._belongs.copy()  # [N]
 
-    def troop_of(self, row: int) -> InstanceBatch:
-        return self.troops[int(self._troop[row])]
+    def batch_of(self, row: int) -> InstanceBatch:
+        return self.batches[int(self._batch_index[row])]
 
-    def lend(
+    def assign(
         self,
-        moment: RenderState,
+        render_state: RenderState,
         viewer: Viewer,
         alive: Bools,
         selected: Bools,
@@ -38,38 +38,40 @@ class RigPool:
         cut: bool,
     ) -> list[int]:
         """Returns the rows that got a puppet. A `needed` one does not wait, nor does any after a `cut`."""
-        held = np.array(list(self.lent), int)
-        able = self._belongs & alive & moment.shown
-        wanted = deserving(moment.position, viewer, able, selected, held, self._budget).tolist()
-        if needed is not None and able[needed]:
+        held = np.array(list(self.assigned), int)
+        eligible = self._belongs & alive & render_state.shown
+        wanted = rig_priority(render_state.position, viewer, eligible, selected, held, self._budget).tolist()
+        if needed is not None and eligible[needed]:
             wanted = list(dict.fromkeys([needed, *wanted]))[: max(self._budget, 1)]
-        changing = list(self.lent.keys() ^ set(wanted))
-        ready = set(changing if cut else self._ready(moment, changing))
-        for row in ready.intersection(self.lent).difference(wanted):
-            self._take_back(row)
-        got = []
+        changing = list(self.assigned.keys() ^ set(wanted))
+        ready = set(changing if cut else self._ready(render_state, changing))
+        for row in ready.intersection(self.assigned).difference(wanted):
+            self._release(row)
+        newly_assigned = []
         for row in wanted:
-            has_room = len(self.lent) < self._budget or row == needed
+            has_room = len(self.assigned) < self._budget or row == needed
             is_ready = row in ready or row == needed
-            if is_ready and row not in self.lent and has_room and (spare := self.troop_of(row).spare):
-                self.lent[row], self.instanced[row] = spare.pop(), False
-                self.lent[row].root.scale = (
-                    self._height[row] / self.troop_of(row).scene_unit.size.height,
+            if is_ready and row not in self.assigned and has_room and (spare := self.batch_of(row).spare):
+                self.assigned[row], self.instanced[row] = spare.pop(), False
+                self.assigned[row].root.scale = (
+                    self._height[row] / self.batch_of(row).scene_unit.size.height,
                 ) * 3
-                got.append(row)
-        return got
+                newly_assigned.append(row)
+        return newly_assigned
 
-    def take_all_back(self) -> None:
-        for row in list(self.lent):
-            self._take_back(row)
+    def release_all(self) -> None:
+        for row in list(self.assigned):
+            self._release(row)
 
-    def _ready(self, moment: RenderState, rows: list[int]) -> list[int]:
+    def _ready(self, render_state: RenderState, rows: list[int]) -> list[int]:
         found = []
-        for troop in {self.troop_of(row) for row in rows}:
-            own = np.array([row for row in rows if self.troop_of(row) is troop])
-            found += own[troop.poses.reels.agree(moment.layers[own]) | ~moment.shown[own]].tolist()
+        for batch in {self.batch_of(row) for row in rows}:
+            own = np.array([row for row in rows if self.batch_of(row) is batch])
+            found += own[
+                batch.poses.index.agree(render_state.layers[own]) | ~render_state.shown[own]
+            ].tolist()
         return found
 
-    def _take_back(self, row: int) -> None:
-        self.troop_of(row).take_back(self.lent.pop(row))
+    def _release(self, row: int) -> None:
+        self.batch_of(row).release(self.assigned.pop(row))
         self.instanced[row] = True

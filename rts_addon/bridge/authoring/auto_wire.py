@@ -18,7 +18,7 @@ from ..rig import clip_names
 from ..rig.actions import fit, own_actions
 from ..rig.clip_table import ClipTable
 from ..rig.sampling import sample
-from ..rig.scratch_rig import ScratchRig, fitting_room
+from ..rig.scratch_rig import ScratchRig, open_scratch_rig
 from ..rig.size import FORWARD_ANGLES, measure_at_rest, posed_size
 from ..rig.stride import legs_are_still, stride
 from ..scene.scene_scan import SceneUnit
@@ -57,7 +57,7 @@ def wire(scene_unit: SceneUnit) -> list[str]:
     ]
     if taken or nameless:
         at_rest = measure_at_rest(scene_unit.parts)
-        with fitting_room(scene_unit.parts, at_rest.frame(unit_type)) as scratch_rig:
+        with open_scratch_rig(scene_unit.parts, at_rest.frame(unit_type)) as scratch_rig:
             _guess_from_motion(scene_unit, scratch_rig, nameless[:NAMELESS_TRIED])
             wired = wired_actions(unit_type)
             if reference := next((state for state in ("walk", "run", "idle") if state in wired), None):

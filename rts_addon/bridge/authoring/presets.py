@@ -15,7 +15,7 @@ from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.presets import read_preset
 from ...core.scenario.rules.job_tasks import planning_domain
 from ...core.scenario.rules.job_types import JobType
-from ..scene.scene_scan import SceneScan, SceneUnit, figures_of
+from ..scene.scene_scan import SceneScan, SceneUnit, stats_of
 from ..storage import from_properties, to_properties
 from ..storage.preset_files import file_stem, files, holds, is_file_name, own_file, unlabelled, write
 from ..storage.rule_names import NOUNS, key_of, unit_types_in
@@ -31,9 +31,9 @@ def apply(scan: SceneScan, view_layer: ViewLayer, kind: str, path: Path, objects
     """
     scene, scale = scan.scene, scale_of_scene(scan)
     preset = read_preset(path, kind)
-    wanted = _missing_rules(scan.rulebook, preset, path)
+    wanted = _missing_rules(scan.rules, preset, path)
     jobs = {key: rule for (of, key), rule in wanted.items() if of == "job_types"}
-    wanted |= _prerequisite_jobs(scan.rulebook, {key_of(path.stem): preset} if kind == "job_types" else jobs)
+    wanted |= _prerequisite_jobs(scan.rules, {key_of(path.stem): preset} if kind == "job_types" else jobs)
     if kind == "job_types" and key_of(path.stem) in from_properties.RESERVED_JOBS:
         raise Problem(str(path), "the game needs this name", "Rename the file")
     if kind == "unit_types":
@@ -124,7 +124,7 @@ def _apply_unit_type(scene_unit: SceneUnit, preset: UnitType, scene_rules: Scene
 def _unit_type_preset(scene_unit: SceneUnit, scene_rules: SceneRules) -> UnitType:
     """Build a unit's preset. Stats that follow from its size are saved for the presets' standard height."""
     authored, tag = scene_unit.unit_type, scene_unit.obj.rts
-    stats: dict[str, Any] = figures_of(scene_unit.size, authored)
+    stats: dict[str, Any] = stats_of(scene_unit.size, authored)
     stats["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
     preset = scaled(
         replace(scene_rules.unit_type(authored, scene_unit.obj.name), **stats), 1 / scale_of(scene_unit.size)

@@ -138,7 +138,7 @@ def _write_props_and_scenery(
 ) -> set[Object]:
     """Write shots, chunks, stumps, changed sites and moved scenery. Returns the scenery that moves."""
     placements = builder.placements()
-    objects = {builder.id_of(obj): obj for obj in (*placements, *scan.playing_as("FACTORY"))}
+    objects = {builder.id_of(obj): obj for obj in (*placements, *scan.entities_with_role("FACTORY"))}
     props = PropWriter(bake, scan, draft.bake)
     props.add_shots(builder.member_table)
     props.add_chunks(objects)

@@ -24,10 +24,10 @@ class Visibility:
 
     def __init__(self, view_layer: ViewLayer) -> None:
         self._view_layer = view_layer
-        self.stood_in_for = set(noted(view_layer, "objects"))
+        self.hidden_by_play = set(noted(view_layer, "objects"))
 
     def shows(self, obj: Object) -> bool:
-        return not obj.hide_viewport if obj in self.stood_in_for else self.is_drawn(obj)
+        return not obj.hide_viewport if obj in self.hidden_by_play else self.is_drawn(obj)
 
     def is_drawn(self, obj: Object) -> bool:
         """Like `shows`, but false for an object that a preview hides."""

@@ -15,7 +15,7 @@ from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from ..rig.actions import curves_of, players
 from ..rig.props import part_like
 from ..rig.puppet import outside_targets
-from ..rig.scratch_rig import fitting_room
+from ..rig.scratch_rig import open_scratch_rig
 from ..rig.stride import slide_at
 from ..rig.upper_body import joint_names
 from ..scene.clip_reader import ClipReader
@@ -61,11 +61,11 @@ def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
     clip_table, animation = reader.clip_table(scene_unit), AnimationSpec(**reader.animation(scan, scene_unit))
     states, render = animation.all_states(), scan.scene.render
     speed = (
-        scene_unit.size.figures(scene_unit.unit_type)["speed"]
+        scene_unit.size.stats(scene_unit.unit_type)["speed"]
         / scene_unit.size.height
         * scene_unit.unit_type.can_move
     )
-    with fitting_room(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
+    with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
         for name, clips in wired_clips(scene_unit.unit_type).items():
             for variant, (entry, clip) in enumerate(zip(clips, animation.clips[name].choices, strict=True)):
                 if not curves_of(entry.action, scene_unit.parts):

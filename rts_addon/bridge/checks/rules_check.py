@@ -85,7 +85,7 @@ def _team_key(obj: bpy.types.Object) -> str:
 
 def _tags(scan: SceneScan, role: str) -> list[Any]:
     """The objects that have the role, or lend it to scattered things."""
-    return list(dict.fromkeys(map(tag_holder, scan.playing_as(role))))
+    return list(dict.fromkeys(map(tag_holder, scan.entities_with_role(role))))
 
 
 def _needs_store(kinds: Any) -> bool:

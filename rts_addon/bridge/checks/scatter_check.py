@@ -17,13 +17,13 @@ def scatter_problems(scan: SceneScan) -> Iterator[Problem]:
     for obj in scan.scatter.too_many:
         fault = f"scatters more than {MAX_ENTITIES:,} things that have a role, so none of them takes part"
         yield Problem(obj.name, fault, "Set its grass to Ignore, under Tags > Scattered")
-    for obj, kinds in scan.scatter.kinds.items():
+    for obj, kinds in scan.scatter.batches.items():
         owners = (owner_of(kind.source) for kind in kinds if kind.source and not kind.tagged)
         if unit := next((each for each in owners if each and each.rts.role in UNIT_ROLES), None):
             remedy = "Tag the instance itself" if instanced_collection(obj) else "Spawn an army of it"
             yield Problem(obj.name, f"instances the unit {unit.name}, whose tag does not count there", remedy)
     switched_off = filter(_has_disabled_nodes, scan.with_role("FACTORY"))
-    for obj in dict.fromkeys([*scan.scatter.kinds, *switched_off]):
+    for obj in dict.fromkeys([*scan.scatter.batches, *switched_off]):
         if not instanced_collection(obj) and (problem := _merged_scatter_problem(scan, obj)):
             yield problem
 
@@ -32,7 +32,7 @@ def _merged_scatter_problem(scan: SceneScan, scatterer: Object) -> Problem | Non
     """The problem, if any, with a scatter that the game takes for one object or for ground."""
     if not (owner := owner_of(scatterer)):
         return None
-    tag, has_instances = owner.rts, bool(scan.scatter.kinds.get(scatterer))
+    tag, has_instances = owner.rts, bool(scan.scatter.batches.get(scatterer))
     if tag.role == "LANDSCAPE" and not has_instances and _realizes_a_scatter(scatterer):
         fault = "realizes what it scatters, so units take that for ground"
         return Problem(scatterer.name, fault, "Leave out Realize Instances, unless it is ground")

@@ -59,7 +59,7 @@ def _of_level(scan: SceneScan) -> Iterator[Problem]:
         yield Problem(name, f"the navigation mesh follows only {caravans[0]}", "Keep one Caravan")
     yield from reach_problems(scan)
     yield from scatter_problems(scan)
-    in_nodes = NodeUsers(scan.scatter.kinds)
+    in_nodes = NodeUsers(scan.scatter.batches)
     for obj in scan.hidden:
         if obj not in scan.models and obj not in scan.scatter.templates:
             yield _of_hidden(obj, in_nodes)
@@ -69,7 +69,8 @@ def _no_landscape(scan: SceneScan) -> Problem:
     """A click on a scattered tree selects the ground that it stands on, and so the tag goes there."""
     scatter = scan.scatter
     if ground := next(
-        (obj for obj in scatter.kinds if obj in scatter.stood_for and scatter.has_faces(obj)), None
+        (obj for obj in scatter.batches if obj in scatter.replaced_by_instances and scatter.has_faces(obj)),
+        None,
     ):
         remedy = "If it is the ground, tag it as Landscape, and what grows on it under Tags > Scattered"
         return Problem(ground.name, "is not the landscape, and there is none", remedy)

@@ -12,7 +12,7 @@ from ..authoring.preset_scale import HEIGHT
 from ..authoring.tagging import new_unit_type
 from ..rig.size import ModelSize
 from ..scene.scenario_builder import FOLLOW
-from ..scene.scene_scan import figures_of
+from ..scene.scene_scan import stats_of
 from ..storage import imported_values, to_properties, wiring
 from ..storage.scene_rules import SceneRules
 from . import placeholders
@@ -62,7 +62,7 @@ def make_unit_type(
     to_properties.store_unit_type(authored, kind, book)
     for key in SIZE_STATS:  # what follows from the size goes on doing so
         setattr(authored, key, 0)
-        if figures_of(size, authored)[key] != getattr(kind, key):
+        if stats_of(size, authored)[key] != getattr(kind, key):
             setattr(authored, key, getattr(kind, key))
     _store_machines(authored, kind)
     for state, clip in kind.clips.items():

@@ -106,18 +106,18 @@ class Raycaster:
 
     def _instance_hits(self, thorough: bool) -> Iterator[Hit]:
         scatter, preview = self._scan.scatter, self._preview
-        met = list(scatter.clickable.met(*self._arrays, MAX_INSTANCES))
-        met += scatter.ignored.met(*self._arrays, MAX_IGNORED_INSTANCES) if thorough else ()
+        met = list(scatter.clickable.hits(*self._arrays, MAX_INSTANCES))
+        met += scatter.ignored.hits(*self._arrays, MAX_IGNORED_INSTANCES) if thorough else ()
         for distance, kind, row in met:
             owner = owner_of(kind.scatterer) or kind.scatterer
-            if entity := scatter.thing_at(kind, row):
+            if entity := scatter.entity_at(kind, row):
                 name = member_id(preview.id_by_uid.get(kind.scatterer.session_uid, ""), entity.number)
                 if name not in preview.props.out_of_sight:
                     self.sources[name] = (
-                        kind.tagged if kind.use is BatchRole.WHOLE else kind.source or kind.tagged
+                        kind.tagged if kind.role is BatchRole.WHOLE else kind.source or kind.tagged
                     ).name
                     yield self._scenery_hit(distance, kind.layer, kind.scatterer, name, name)
-            elif kind.use is not BatchRole.PART:
+            elif kind.role is not BatchRole.PART:
                 name = f"{kind.source.name} on {kind.scatterer.name}" if kind.source else kind.scatterer.name
                 yield self._scenery_hit(distance, kind.layer, kind.scatterer, name, "")
             elif preview.id_by_uid.get(owner.session_uid) not in preview.props.out_of_sight:

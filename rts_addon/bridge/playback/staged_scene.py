@@ -67,5 +67,5 @@ def _hide_originals(scan: SceneScan, view_layer: ViewLayer) -> None:
     instancers = [obj for bake in bakes for obj in bake.objects if has_nodes(obj)]
     originals = [part.obj for unit in scan.scene_units for part in unit.parts if not part.instanced]
     stage.hide(view_layer, [*originals, *instancers], bakes)
-    for obj in scan.scatter.kinds.keys() & set(view_layer.objects.selected):
+    for obj in scan.scatter.batches.keys() & set(view_layer.objects.selected):
         obj.select_set(False, view_layer=view_layer)  # or every tree would have an outline

@@ -15,7 +15,7 @@ from ...core.scenario.entities import UnitType
 from ...core.state.units import Units
 from ...core.world import RenderState, World
 from ..armies.instance_batch import BatchSpec, InstanceBatch
-from ..armies.level_of_detail import Troops, Viewer, troops_of
+from ..armies.level_of_detail import UnitGroups, Viewer, instanced_groups
 from ..armies.rig_pool import RigPool
 from ..armies.team_colours import linear_colour, paint
 from ..rig.clip_table import ClipTable
@@ -80,11 +80,11 @@ class UnitProxies:
     @property
     def puppets(self) -> dict[int, Puppet]:
         """The puppets of the units that are real rigs now, by row."""
-        return {row: proxy.puppet for row, proxy in self._own.items()} | self._pool.lent
+        return {row: proxy.puppet for row, proxy in self._own.items()} | self._pool.assigned
 
     @property
     def rigs(self) -> int:
-        return len(self._own) + len(self._pool.lent)
+        return len(self._own) + len(self._pool.assigned)
 
     @property
     def instanced(self) -> Bools:
@@ -93,7 +93,7 @@ class UnitProxies:
 
     @property
     def batches(self) -> list[InstanceBatch]:
-        return self._pool.troops
+        return self._pool.batches
 
     @property
     def stands_for(self) -> dict[int, tuple[int, int]]:
@@ -102,7 +102,7 @@ class UnitProxies:
         if self._clickable[0] != puppets:
             self._clickable = puppets, {}
             for row, puppet in puppets.items():
-                originals = (self._own.get(row) or self._pool.troop_of(row)).originals
+                originals = (self._own.get(row) or self._pool.batch_of(row)).originals
                 for copy, original in zip(puppet.objects, originals, strict=True):
                     self._clickable[1][copy.session_uid] = row, original
         return self._clickable[1]
@@ -139,12 +139,12 @@ class UnitProxies:
             self._retarget_followers(units)
         if not self._painted or self._painted[0] != units.teams or (self._painted[1] != units.team).any():
             self._paint(render_state, units)
-        if (pool := self._pool).troops:
+        if (pool := self._pool).batches:
             cut = not 0 <= world.tick - self._tick < CUT
             self._tick = world.tick
-            for row in pool.lend(render_state, viewer, units.alive, selected, needed, cut):
-                paint(pool.lent[row].objects, units.team_of(row))
-            for batch in pool.troops:
+            for row in pool.assign(render_state, viewer, units.alive, selected, needed, cut):
+                paint(pool.assigned[row].objects, units.team_of(row))
+            for batch in pool.batches:
                 batch.show(render_state, pool.instanced)
         self._pose(render_state)
 
@@ -170,7 +170,7 @@ class UnitProxies:
 
     def _clip_table_of(self, row: int) -> ClipTable:
         own: ClipTable = self._clip_tables[self._members.scene_unit[row]]
-        return own if row in self._own else self._pool.troop_of(row).clip_table
+        return own if row in self._own else self._pool.batch_of(row).clip_table
 
     def _paint(self, render_state: RenderState, units: Units) -> None:
         self._painted = list(units.teams), units.team.copy()
@@ -178,7 +178,7 @@ class UnitProxies:
             paint(puppet.objects, units.team_of(row))
         colours = np.array(list(map(linear_colour, units.teams)), np.float32)[units.team]
         for batch in self.batches:
-            batch.dress(render_state, self.height, colours)
+            batch.write_constants(render_state, self.height, colours)
 
     def _rebuild(self, units: Units) -> None:
         """Decide again which units are rigs and which instances. After a Problem, all stays as it was."""
@@ -186,23 +186,23 @@ class UnitProxies:
         self._types = list(units.types)
         setting, groups = self._wanted, list(self._batches)
         if len(self._scene_units) == len(self._ids):
-            groups = troops_of(list(self._scene_units.values()), self._clip_tables, *setting)
+            groups = instanced_groups(list(self._scene_units.values()), self._clip_tables, *setting)
         elif setting != self._setting:
             self._notify(DETAIL_WAITS)
             setting = self._setting
         batches = self._create_batches(groups, units, forced=setting.mode == "INSTANCES")
         if (batches, setting) == (self._batches, self._setting):
             return
-        self._pool.take_all_back()
+        self._pool.release_all()
         for batch in set(self.batches).difference(batches.values()):
-            batch.disband()
+            batch.remove()
         self._batches, self._setting = batches, setting
         self._tick, self._painted = -CUT, None
         self._pool = RigPool(batches.values(), self.height, setting.budget if setting.mode == "AUTO" else 0)
         self._set_own_proxies(np.flatnonzero(~self.instanced).tolist(), units)
 
     def _create_batches(
-        self, groups: Troops, units: Units, forced: bool
+        self, groups: UnitGroups, units: Units, forced: bool
     ) -> dict[tuple[int, ...], InstanceBatch]:
         batches: dict[tuple[int, ...], InstanceBatch] = {}
         for group in groups:
@@ -216,7 +216,7 @@ class UnitProxies:
                 except Problem:
                     if scene_unit.army or forced or known:  # others were placed by hand, and can do without
                         for batch in set(batches.values()).difference(self.batches):
-                            batch.disband()
+                            batch.remove()
                         raise
             if known:
                 batches[group] = known

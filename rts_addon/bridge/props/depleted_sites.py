@@ -27,7 +27,7 @@ class DepletedSites:
     ) -> None:
         """Hide these objects and scattered entities, and show all others again."""
         # A stand-in stays when a seek brings its entities back, since it is slow to make.
-        stands = {stand.scatterer.session_uid: stand for stand in scan.scatter.stands.values()}
+        stands = {stand.scatterer.session_uid: stand for stand in scan.scatter.by_scatterer.values()}
         for uid, stand_in in list(self._stand_ins.items()):
             if uid not in stands or stands[uid].grouping is not stand_in.grouping:
                 stage.remove(set(self._stand_ins.pop(uid).objects))
@@ -35,7 +35,7 @@ class DepletedSites:
         hidden: dict[int, Object] = {}
         for entity in entities:
             if isinstance(entity, ScatteredEntity):
-                gone.setdefault(entity.stand.scatterer.session_uid, {})[entity] = ALWAYS
+                gone.setdefault(entity.owner.scatterer.session_uid, {})[entity] = ALWAYS
             else:
                 hidden |= {member.session_uid: member for member in scan.hierarchy.members(entity)}
         for uid, its_own in gone.items():
@@ -44,7 +44,7 @@ class DepletedSites:
                 self._stand_ins[uid] = StandIn(
                     scan.scatter, scatterer, self._collection, stage.mark_throwaway
                 )
-            self._stand_ins[uid].take_away(its_own)
+            self._stand_ins[uid].hide_entities(its_own)
         if back := self._hidden - hidden.keys():
             stage.unhide(view_layer, (obj for obj in scan.hierarchy.objects if obj.session_uid in back))
         stage.hide(view_layer, (obj for uid, obj in hidden.items() if uid not in self._hidden))

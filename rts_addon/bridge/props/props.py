@@ -105,9 +105,13 @@ class Props:
     def _entity_of(self, name: str, objects: dict[str, Object]) -> Any:
         """Returns the Job Factory's object or scattered entity, or None if the user has removed it."""
         obj = objects.get(name)
-        if obj and (entity := self.scan.scatter.thing(obj, name)):
+        if obj and (entity := self.scan.scatter.entity(obj, name)):
             return entity
-        return obj if obj and role_of(obj) == "FACTORY" and obj not in self.scan.scatter.stood_for else None
+        return (
+            obj
+            if obj and role_of(obj) == "FACTORY" and obj not in self.scan.scatter.replaced_by_instances
+            else None
+        )
 
     def _hide_sites(self, view_layer: ViewLayer, objects: dict[str, Object]) -> None:
         found = {name: self._entity_of(name, objects) for name in (*self._emptied, *self.ghosts)}
@@ -143,7 +147,7 @@ class Props:
 
     def _ghost(self, site: FactorySite, obj: Object) -> Ghost:
         scan = self.scan
-        triangles = scan.solids.triangles(obj)
+        triangles = scan.static_geometry.triangles(obj)
         if not len(triangles):
             triangles = self._placeholder(site)
         points = triangles.reshape(-1, 3)

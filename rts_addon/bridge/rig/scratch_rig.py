@@ -63,7 +63,7 @@ class ScratchRig:
 
 
 @contextmanager
-def fitting_room(parts: list[Part], frame: Matrix) -> Iterator[ScratchRig]:
+def open_scratch_rig(parts: list[Part], frame: Matrix) -> Iterator[ScratchRig]:
     made = TemporaryData()
     scene = made.mark(bpy.data.scenes.new("RTS Fitting Room"))
     with changes.ignoring():

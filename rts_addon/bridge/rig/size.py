@@ -29,7 +29,7 @@ class ModelSize:
     height: float
     fitting_radius: float
 
-    def figures(self, unit_type: UnitTypeProperties) -> dict[str, float]:
+    def stats(self, unit_type: UnitTypeProperties) -> dict[str, float]:
         """Radius, speed and vision: the unit type's own values, or this size's defaults where they are 0."""
         radius = getattr(unit_type, "radius", 0) or self.fitting_radius
         natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)

@@ -62,40 +62,42 @@ def walk(depsgraph: Depsgraph, scatterers: set[Object]) -> dict[Any, list[Scatte
     found: dict[Any, list[ScatterBatch]] = {obj: [] for obj in scatterers}
     if not scatterers:
         return found
-    looks, rows_of, matrix, path = _sort(depsgraph, scatterers)
+    keys, rows_of, matrix, path = _collect_instances(depsgraph, scatterers)
     depth = (path != PAST_THE_END).sum(axis=1)
-    sources = list(map(_SourceFinder(depsgraph).of, looks))
+    sources = list(map(_SourceFinder(depsgraph).of, keys))
     holder, scatterer = np.full(len(path), -1), np.zeros(len(path), np.int64)
-    for index, (look, source, rows) in enumerate(zip(looks, sources, rows_of, strict=True)):
-        scatterer[rows] = look.scatterer.session_uid
-        if source and (may_scatter(source) or (look.is_object and source.type != "MESH")):
+    for index, (key, source, rows) in enumerate(zip(keys, sources, rows_of, strict=True)):
+        scatterer[rows] = key.scatterer.session_uid
+        if source and (may_scatter(source) or (key.is_object and source.type != "MESH")):
             holder[rows] = index
-            depth[rows] -= not look.is_object  # a copied mesh lies beside the instances that came with it
+            depth[rows] -= not key.is_object  # a copied mesh lies beside the instances that came with it
     holders = _holders(holder, np.column_stack([scatterer, path]), depth)
-    for look, source, rows in zip(looks, sources, rows_of, strict=True):
-        if not look.surface:
+    for key, source, rows in zip(keys, sources, rows_of, strict=True):
+        if not key.surface:
             continue
         is_like = bool(source) and (
-            look.is_object or surface_of(source, depsgraph).digest == look.surface.digest
+            key.is_object or surface_of(source, depsgraph).digest == key.surface.digest
         )
-        for way, alike in _by_way(np.column_stack([holders[rows], depth[rows]]), rows):
-            chain = [(sources[index], level) for level, index in enumerate(way[:-1]) if index >= 0]
-            chain += [(source, way[-1])] if source else []
+        for nesting, alike in _by_nesting(np.column_stack([holders[rows], depth[rows]]), rows):
+            chain = [(sources[index], level) for level, index in enumerate(nesting[:-1]) if index >= 0]
+            chain += [(source, nesting[-1])] if source else []
             uids, depths = tuple(obj.session_uid for obj, _ in chain), tuple(level for _, level in chain)
             places = alike, path[alike], matrix[alike]
             batch = ScatterBatch(
-                uids, depths, look.surface, bool(source), look.is_object, is_like, look.names[1], *places
+                uids, depths, key.surface, bool(source), key.is_object, is_like, key.names[1], *places
             )
-            found[look.scatterer].append(batch)
+            found[key.scatterer].append(batch)
     return found
 
 
-def _sort(depsgraph: Depsgraph, scatterers: set[Object]) -> tuple[list[_BatchKey], list[Ints], Floats, Ints]:
+def _collect_instances(
+    depsgraph: Depsgraph, scatterers: set[Object]
+) -> tuple[list[_BatchKey], list[Ints], Floats, Ints]:
     """The looks, the rows that have each, and the matrix and the path of every row.
 
     Blender leaks its list of instances if that is left halfway, as `foreach_get` on all of them does.
     """
-    waiting, looks, rows_of = set(scatterers), [], []
+    waiting, keys, rows_of = set(scatterers), [], []
     matrices, ids, matrix, lasting_id = (
         array("f"),
         array("i"),
@@ -115,7 +117,7 @@ def _sort(depsgraph: Depsgraph, scatterers: set[Object]) -> tuple[list[_BatchKey
             obj = instance.object
             if (rows := known.get(key := (obj.original, obj.data))) is None:
                 rows = known[key] = []
-                looks.append(_look(depsgraph, scatterer, instance))
+                keys.append(_batch_key(depsgraph, scatterer, instance))
                 rows_of.append(rows)
             rows.append(row)
             row += 1
@@ -125,10 +127,10 @@ def _sort(depsgraph: Depsgraph, scatterers: set[Object]) -> tuple[list[_BatchKey
             ids += lasting_id
     deque(every, 0)  # the rest, such as armies, goes by without Python
     places = np.array(matrices, np.float32).reshape(-1, 4, 4).transpose(0, 2, 1)
-    return looks, list(map(np.array, rows_of)), places, _outermost_first(np.array(ids).reshape(-1, DEEPEST))
+    return keys, list(map(np.array, rows_of)), places, _outermost_first(np.array(ids).reshape(-1, DEEPEST))
 
 
-def _look(depsgraph: Depsgraph, scatterer: Object, instance: Any) -> _BatchKey:
+def _batch_key(depsgraph: Depsgraph, scatterer: Object, instance: Any) -> _BatchKey:
     obj = instance.object
     is_object = obj.original != scatterer and obj.data == obj.original.evaluated_get(depsgraph).data
     surface = Surface(*mesh_of(obj)) if obj.type in ("MESH", "LIGHT") and instance.show_self else None
@@ -167,13 +169,13 @@ def _holders(holder: Ints, address: Ints, depth: Ints) -> Ints:
     return holders
 
 
-def _by_way(ways: Ints, rows: Ints) -> list[tuple[list[int], Ints]]:
+def _by_nesting(nestings: Ints, rows: Ints) -> list[tuple[list[int], Ints]]:
     """Each different one of `ways` [n, k], and the rows that have it."""
     found = []
     while len(rows):
-        same = (ways == ways[0]).all(axis=1)
-        found.append((ways[0].tolist(), rows[same]))
-        ways, rows = ways[~same], rows[~same]
+        same = (nestings == nestings[0]).all(axis=1)
+        found.append((nestings[0].tolist(), rows[same]))
+        nestings, rows = nestings[~same], rows[~same]
     return found
 
 
@@ -183,16 +185,16 @@ class _SourceFinder:
     def __init__(self, depsgraph: Depsgraph) -> None:
         self._depsgraph, self._nodes = depsgraph, NodeUsers()
 
-    def of(self, look: _BatchKey) -> Any:
-        if look.is_object or not look.surface:
-            return look.obj if look.is_object else None
-        likeness = {obj: self._likeness(obj, look) for obj in self._nodes.named_by(look.obj)}
+    def of(self, key: _BatchKey) -> Any:
+        if key.is_object or not key.surface:
+            return key.obj if key.is_object else None
+        likeness = {obj: self._likeness(obj, key) for obj in self._nodes.named_by(key.obj)}
         best = max(likeness, key=likeness.__getitem__, default=None)
         return best if best and likeness[best] else None
 
-    def _likeness(self, obj: Object, look: _BatchKey) -> int:
-        assert look.surface
+    def _likeness(self, obj: Object, key: _BatchKey) -> int:
+        assert key.surface
         mesh = obj.evaluated_get(self._depsgraph).data
-        same_size = obj.type == "MESH" and len(mesh.vertices) == len(look.surface.points)
-        same_name = look.names[0] in (obj.data.name, mesh.name) and (same_size or look.names[0] != UNNAMED)
+        same_size = obj.type == "MESH" and len(mesh.vertices) == len(key.surface.points)
+        same_name = key.names[0] in (obj.data.name, mesh.name) and (same_size or key.names[0] != UNNAMED)
         return 2 * same_name + same_size

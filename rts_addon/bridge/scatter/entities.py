@@ -22,13 +22,13 @@ class ScatteredEntity:
     It has a tagged object's `name`, `name_full`, `rts` and `matrix_world`, so most code can take either.
     """
 
-    stand: "ScattererEntities"
+    owner: "ScattererEntities"
     index: int
     tagged: Any  # the object whose tag it has
 
     @property
     def number(self) -> int:
-        return self.stand.grouping.numbers[self.index]
+        return self.owner.grouping.numbers[self.index]
 
     @property
     def rts(self) -> Any:
@@ -36,15 +36,17 @@ class ScatteredEntity:
 
     @property
     def name_full(self) -> str:
-        return member_id(self.stand.name, self.number)
+        return member_id(self.owner.name, self.number)
 
     name = name_full
 
     @property
     def pieces(self) -> list[tuple[ClassifiedBatch, Floats]]:
         """The batch and the world matrix of each of its instances, lowest first."""
-        kinds = self.stand.kinds
-        return [(kinds[k], kinds[k].batch.matrix[row]) for k, row in self.stand.grouping.pieces[self.index]]
+        batches = self.owner.batches
+        return [
+            (batches[k], batches[k].batch.matrix[row]) for k, row in self.owner.grouping.pieces[self.index]
+        ]
 
     @property
     def matrix_world(self) -> Matrix:
@@ -53,8 +55,8 @@ class ScatteredEntity:
     def parts(self) -> list[Part]:
         """The parts from which to build a copy. A mesh made by nodes has no object to copy, and is hidden."""
         parts = []
-        for kind, matrix in self.pieces:
-            obj, shown = kind.source or kind.scatterer, bool(kind.source)
+        for classified, matrix in self.pieces:
+            obj, shown = classified.source or classified.scatterer, bool(classified.source)
             to_world = Matrix(matrix.tolist()) @ obj.matrix_world.inverted_safe()
             parts.append(Part(obj, to_world, None, is_root=True, instanced=True, shown=shown, rendered=shown))
         return parts
@@ -63,15 +65,20 @@ class ScatteredEntity:
 class ScattererEntities:
     """All the entities of one scatterer."""
 
-    def __init__(self, scatterer: Object, kinds: list[ClassifiedBatch], grouping: Grouping) -> None:
-        self.scatterer, self.name, self.kinds, self.grouping = scatterer, scatterer.name_full, kinds, grouping
-        self.things = [
-            ScatteredEntity(self, n, kinds[pieces[0][0]].tagged) for n, pieces in enumerate(grouping.pieces)
+    def __init__(self, scatterer: Object, batches: list[ClassifiedBatch], grouping: Grouping) -> None:
+        self.scatterer, self.name, self.batches, self.grouping = (
+            scatterer,
+            scatterer.name_full,
+            batches,
+            grouping,
+        )
+        self.entities = [
+            ScatteredEntity(self, n, batches[pieces[0][0]].tagged) for n, pieces in enumerate(grouping.pieces)
         ]
 
     @cached_property
     def by_number(self) -> dict[int, ScatteredEntity]:
-        return dict(zip(self.grouping.numbers, self.things, strict=True))
+        return dict(zip(self.grouping.numbers, self.entities, strict=True))
 
 
 def tag_holder(entity: Any) -> Any:

@@ -54,12 +54,12 @@ class Pieces:
 class Grouping:
     """The entities of one scatterer: the stable number and the pieces of each.
 
-    A piece is a pair: the index of a `PieceBatch`, and a row of that batch.
+    A piece is a pair: the index of a `Pieces`, and a row of that batch.
     """
 
     numbers: list[int]
     pieces: list[list[tuple[int, int]]]  # for each entity, lowest piece first
-    thing_of: Sequence[Ints]  # each instance's entity, by `PieceBatch` and row
+    entity_of: Sequence[Ints]  # each instance's entity, by `Pieces` and row
     shapes: Cache[str, list[Obstacle | None]] = field(default_factory=Cache)  # by the way of measuring
 
 
@@ -67,7 +67,7 @@ class Grouping:
 class _PieceTable:
     """All pieces, in Blender's order. Each array is [n]."""
 
-    kind: Ints
+    batch_index: Ints
     row: Ints
     path: Ints  # [n, DEEPEST]
     tag: Ints
@@ -82,11 +82,11 @@ class _PieceTable:
     bottom: Floats
 
 
-def group(kinds: list[Pieces]) -> Grouping | None:
+def group(batches: list[Pieces]) -> Grouping | None:
     """Group the instances into entities. Returns None if there would be more than MAX_ENTITIES."""
-    if len(kinds) == 1 and len(path := kinds[0].batch.path) == 1:  # a level may have thousands of such
+    if len(batches) == 1 and len(path := batches[0].batch.path) == 1:  # a level may have thousands of such
         return Grouping(_stable_numbers(path.tolist()), [[(0, 0)]], [np.zeros(1, np.intp)])
-    rows = _piece_table(kinds)
+    rows = _piece_table(batches)
     first = _first_by_path(rows)
     if np.count_nonzero(first == np.arange(len(first))) > MAX_ENTITIES:
         return None
@@ -95,21 +95,21 @@ def group(kinds: list[Pieces]) -> Grouping | None:
     entity = leads.searchsorted(first)
     pieces: list[list[tuple[int, int]]] = [[] for _ in leads]
     upwards = rows.bottom.argsort(kind="stable")
-    for index, kind, row in zip(
-        *(each[upwards].tolist() for each in (entity, rows.kind, rows.row)), strict=True
+    for index, batch_index, row in zip(
+        *(each[upwards].tolist() for each in (entity, rows.batch_index, rows.row)), strict=True
     ):
-        pieces[index].append((kind, row))
-    by_kind = entity[np.lexsort((rows.row, rows.kind))]
-    thing_of = np.split(by_kind, np.cumsum([len(kind.batch.order) for kind in kinds])[:-1])
-    return Grouping(_stable_numbers(rows.path[leads].tolist()), pieces, thing_of)
+        pieces[index].append((batch_index, row))
+    by_batch = entity[np.lexsort((rows.row, rows.batch_index))]
+    entity_of = np.split(by_batch, np.cumsum([len(each.batch.order) for each in batches])[:-1])
+    return Grouping(_stable_numbers(rows.path[leads].tolist()), pieces, entity_of)
 
 
-def _piece_table(kinds: list[Pieces]) -> _PieceTable:
+def _piece_table(batches: list[Pieces]) -> _PieceTable:
     columns = []
-    for index, kind in enumerate(kinds):
-        batch, (middle, half) = kind.batch, kind.batch.boxes
+    for index, pieces in enumerate(batches):
+        batch, (middle, half) = pieces.batch, pieces.batch.boxes
         count, width = len(batch.order), 2 * half[:, :2].max(axis=1)
-        anchor = batch.matrix[:, :2] @ (*(kind.anchor or (0, 0, 0)), 1)
+        anchor = batch.matrix[:, :2] @ (*(pieces.anchor or (0, 0, 0)), 1)
         columns.append(
             (
                 np.full(count, index),
@@ -117,16 +117,16 @@ def _piece_table(kinds: list[Pieces]) -> _PieceTable:
                 batch.path,
                 *(
                     np.full(count, value)
-                    for value in (kind.tag, kind.part, kind.depth, kind.splits, kind.loose)
+                    for value in (pieces.tag, pieces.part, pieces.depth, pieces.splits, pieces.loose)
                 ),
-                to_points(anchor if kind.anchor else middle[:, :2]),
+                to_points(anchor if pieces.anchor else middle[:, :2]),
                 to_points(anchor),
                 width,
                 np.minimum(width, 4 * half[:, 2]),
                 middle[:, 2] - half[:, 2],
             )
         )
-    order = np.concatenate([kind.batch.order for kind in kinds]).argsort()
+    order = np.concatenate([pieces.batch.order for pieces in batches]).argsort()
     return _PieceTable(*(np.concatenate(column)[order] for column in zip(*columns, strict=True)))
 
 
@@ -157,7 +157,7 @@ def _merge_stacked(rows: _PieceTable, first: Ints) -> Ints:
     joins = np.arange(len(first))
     for part in set(rows.part[leads].tolist()):
         alike = leads[rows.part[leads] == part]
-        for one, other in _stacked_pairs(rows, alike) if np.ptp(rows.kind[alike]) else ():
+        for one, other in _stacked_pairs(rows, alike) if np.ptp(rows.batch_index[alike]) else ():
             joins[other] = one
     least = np.arange(len(first))
     np.minimum.at(least, joins, np.arange(len(first)))
@@ -176,7 +176,7 @@ def _stacked_pairs(rows: _PieceTable, leads: Ints) -> Iterator[tuple[int, int]]:
         taken.add(lead)
         spot, width = rows.middle[lead], rows.width[lead]
         for _, other, _ in tree.find_range((spot.real, spot.imag, 0), STACK_OFFSET * width):
-            if other in taken or rows.kind[other] == rows.kind[lead]:
+            if other in taken or rows.batch_index[other] == rows.batch_index[lead]:
                 continue
             if rows.tag[other] != rows.tag[lead]:
                 belongs = abs(rows.bottom[other] - rows.bottom[lead]) > STACK_OFFSET * width

@@ -52,7 +52,7 @@ class InstanceReader:
     def read(self, scatterers: list[Object]) -> dict[Any, Instances]:
         stale = [obj for obj in scatterers if not self._is_current(obj)]
         walked = {obj for obj in stale if not self._is_plain_collection(obj)}
-        unseen = walked & self._visibility.stood_in_for
+        unseen = walked & self._visibility.hidden_by_play
         self.outdated |= {obj for obj in unseen if obj.session_uid in _cache}
         found = walk(self._depsgraph, walked - unseen)
         for obj in stale:

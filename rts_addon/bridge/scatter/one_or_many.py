@@ -24,19 +24,19 @@ STACK_STEP = 0.35  # of the taller one's height: a piece that starts so much hig
 MAX_SAMPLES = 200  # entities whose neighbours are tested
 
 
-def are_many(kinds: list[ClassifiedBatch], own_faces: Floats, is_used_up: bool) -> bool:
+def are_many(batches: list[ClassifiedBatch], own_faces: Floats, is_used_up: bool) -> bool:
     """Whether the instances are separate entities.
 
     `own_faces` [T, 3, 3] is the scatterer's own visible geometry. `is_used_up` says that jobs consume the
     instances, so that a row of them is not taken for a fence.
     """
-    kinds = [kind for kind in kinds if len(kind.batch.surface.corners)]
-    if not kinds:
+    batches = [classified for classified in batches if len(classified.batch.surface.corners)]
+    if not batches:
         return False
-    is_procedural = not any(instanced_collection(kind.scatterer) for kind in kinds)
+    is_procedural = not any(instanced_collection(classified.scatterer) for classified in batches)
     if is_procedural and is_a_sheet(own_faces):
         return True
-    if (boxes := _lowest_boxes(kinds)) is not None and len(own_faces):
+    if (boxes := _lowest_boxes(batches)) is not None and len(own_faces):
         body = np.ptp(own_faces.reshape(-1, 3), axis=0).max()
         if is_procedural and np.median(2 * boxes[1].max(axis=1)) < DETAIL_SIZE * body:
             return False
@@ -51,14 +51,14 @@ def is_a_sheet(triangles: Floats) -> bool:
     return bool(over > SHEET_FRACTION * (np.linalg.norm(normals, axis=1).sum() - under))
 
 
-def _lowest_boxes(kinds: list[ClassifiedBatch]) -> tuple[Floats, Floats, Floats] | None:
+def _lowest_boxes(batches: list[ClassifiedBatch]) -> tuple[Floats, Floats, Floats] | None:
     """Measure each entity's lowest piece: its centre and half size [n, 3], and its relative base width [n].
 
     Returns None if there are too many entities.
     """
     found = []
-    for scatterer, own in groupby(kinds, lambda kind: kind.scatterer):
-        pieces = [Pieces.held_by(scatterer, kind.batch) for kind in own]
+    for scatterer, own in groupby(batches, lambda classified: classified.scatterer):
+        pieces = [Pieces.held_by(scatterer, classified.batch) for classified in own]
         if not (grouping := group(pieces)):
             return None
         which, rows = np.array([lowest for lowest, *_ in grouping.pieces]).T

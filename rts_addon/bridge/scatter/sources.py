@@ -13,19 +13,19 @@ class ScatterSource:
 
     obj: Any
     count: int
-    kind: ClassifiedBatch  # of its first instances
+    first: ClassifiedBatch  # of its first instances
 
 
-def sources(kinds: list[ClassifiedBatch]) -> list[ScatterSource]:
+def sources(batches: list[ClassifiedBatch]) -> list[ScatterSource]:
     """The instanced objects, sorted by name. One that belongs to a tagged object is listed as that object."""
     firsts: dict[Any, ClassifiedBatch] = {}
     counts: dict[Any, dict[Any, int]] = {}  # and by piece, since a trunk and its crown are one tree
-    for kind in kinds:
-        if kind.source and len(kind.batch.surface.corners):
-            owner = kind.tagged if kind.use is BatchRole.WHOLE else owner_of(kind.source)
-            obj = owner if owner and owner != owner_of(kind.scatterer) else kind.source
-            firsts.setdefault(obj, kind)
+    for classified in batches:
+        if classified.source and len(classified.batch.surface.corners):
+            owner = classified.tagged if classified.role is BatchRole.WHOLE else owner_of(classified.source)
+            obj = owner if owner and owner != owner_of(classified.scatterer) else classified.source
+            firsts.setdefault(obj, classified)
             by_piece = counts.setdefault(obj, {})
-            by_piece[kind.source] = by_piece.get(kind.source, 0) + len(kind.batch.order)
-    found = (ScatterSource(obj, min(counts[obj].values()), kind) for obj, kind in firsts.items())
+            by_piece[classified.source] = by_piece.get(classified.source, 0) + len(classified.batch.order)
+    found = (ScatterSource(obj, min(counts[obj].values()), classified) for obj, classified in firsts.items())
     return sorted(found, key=lambda source: source.obj.name)

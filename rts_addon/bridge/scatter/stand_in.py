@@ -25,7 +25,7 @@ from .scatter_index import ScatterIndex
 
 ALWAYS, NEVER = -1e9, 1e9  # frames from which a thing is gone
 NEAR = 1e-5  # of the scatter's width: what single floats make of one place
-_KIND, _PLACE, _GONE_FROM, _SOUGHT = "rts_kind", "rts_place", "rts_gone_from", "rts_sought"
+_BATCH, _PLACE, _GONE_FROM, _SOUGHT = "rts_kind", "rts_place", "rts_gone_from", "rts_sought"
 
 
 class StandIn:
@@ -40,11 +40,16 @@ class StandIn:
         use: str = "playing",
     ) -> None:
         self._mark, self._name = mark, f"{scatterer.name} ({use})"
-        self._kinds, stand = scatter.kinds[scatterer], scatter.stands[scatterer]
-        self.grouping = stand.grouping
-        thing_of = dict(zip(stand.kinds, stand.grouping.thing_of, strict=True))
-        batches = [kind.batch for kind in self._kinds]
-        self._thing = np.concatenate([thing_of.get(k, np.full(len(k.batch.order), -1)) for k in self._kinds])
+        self._batches, owner = scatter.batches[scatterer], scatter.by_scatterer[scatterer]
+        self.grouping = owner.grouping
+        entity_of = dict(zip(owner.batches, owner.grouping.entity_of, strict=True))
+        batches = [classified.batch for classified in self._batches]
+        self._entity = np.concatenate(
+            [
+                entity_of.get(classified, np.full(len(classified.batch.order), -1))
+                for classified in self._batches
+            ]
+        )
         self._top = np.concatenate([batch.path[:, 0] for batch in batches])
         self._order = np.concatenate([batch.order for batch in batches])
         places = np.array(scatterer.matrix_world.inverted_safe()) @ np.concatenate(
@@ -64,12 +69,12 @@ class StandIn:
             obj.hide_render = not scatter.visibility.renders(scatterer)
             collection.objects.link(obj)
 
-    def take_away(self, gone: Mapping[ScatteredEntity, float]) -> None:
+    def hide_entities(self, gone: Mapping[ScatteredEntity, float]) -> None:
         """Each from its frame on. All others are there."""
         # The last is for what is no thing.
-        by_thing = np.full(len(self.grouping.numbers) + 1, NEVER, np.float32)
-        by_thing[[thing.index for thing in gone]] = list(gone.values())
-        if np.array_equal(gone_from := by_thing[self._thing], self._gone_from):
+        by_entity = np.full(len(self.grouping.numbers) + 1, NEVER, np.float32)
+        by_entity[[entity.index for entity in gone]] = list(gone.values())
+        if np.array_equal(gone_from := by_entity[self._entity], self._gone_from):
             return
         self._gone_from = gone_from
         self._mesh.attributes[_GONE_FROM].data.foreach_set("value", gone_from)
@@ -82,11 +87,11 @@ class StandIn:
         firsts: dict[int, int] = {}
         for row in going[self._order[going].argsort()].tolist():
             firsts.setdefault(int(self._top[row]), row)
-        things = np.flatnonzero(self._thing >= 0)
-        tops, origins = self._top[things], self._origin[things].T.copy()
+        entities = np.flatnonzero(self._entity >= 0)
+        tops, origins = self._top[entities], self._origin[entities].T.copy()
         for top, row in firsts.items():
             on_the_spot = np.abs(origins - self._origin[row, :, None]).max(axis=0) <= self._near
-            if (gone_from[things[on_the_spot | (tops == top)]] != gone_from[row]).any():
+            if (gone_from[entities[on_the_spot | (tops == top)]] != gone_from[row]).any():
                 return sought
         sought[list(firsts.values())] = self._has_only_nodes
         return sought
@@ -95,9 +100,9 @@ class StandIn:
         mesh = self._mark(bpy.data.meshes.new(self._name))
         mesh.vertices.add(len(places))
         mesh.vertices.foreach_set("co", np.ascontiguousarray(self._origin, np.float32).ravel())
-        counts = [len(kind.batch.order) for kind in self._kinds]
+        counts = [len(each.batch.order) for each in self._batches]
         for name, kind, values in (
-            (_KIND, "INT", np.arange(len(counts), dtype=np.int32).repeat(counts)),
+            (_BATCH, "INT", np.arange(len(counts), dtype=np.int32).repeat(counts)),
             (_PLACE, "FLOAT4X4", np.ascontiguousarray(places.transpose(0, 2, 1), np.float32).ravel()),
             (_GONE_FROM, "FLOAT", self._gone_from),
             (_SOUGHT, "BOOLEAN", np.zeros(len(places), bool)),
@@ -108,9 +113,9 @@ class StandIn:
     def _nodes(self, scatterer: Object) -> Any:
         tree = NodeBuilder(f"{self._name} Instances", self._mark)
         frame = tree.math("ADD", tree.add("GeometryNodeInputSceneTime").outputs["Frame"], 1e-3)
-        anew = self._anew(tree, tree.math("LESS_THAN", frame, tree.attribute(_GONE_FROM)))
+        reinstanced = self._reinstanced(tree, tree.math("LESS_THAN", frame, tree.attribute(_GONE_FROM)))
         if not self._has_only_nodes:
-            return tree.finish(anew)
+            return tree.finish(reinstanced)
         own = tree.add("GeometryNodeSeparateComponents", {0: tree.geometry_of(scatterer)}).outputs[
             "Instances"
         ]
@@ -147,42 +152,42 @@ class StandIn:
         return tree.finish(
             tree.out(
                 "GeometryNodeSwitch",
-                {"Switch": all_found, "False": anew, "True": rest},
+                {"Switch": all_found, "False": reinstanced, "True": rest},
                 input_type="GEOMETRY",
             )
         )
 
-    def _anew(self, tree: NodeBuilder, is_there: Any) -> Any:
-        models = tree.join(*(self._model(tree, kind) for kind in self._kinds))
+    def _reinstanced(self, tree: NodeBuilder, is_there: Any) -> Any:
+        models = tree.join(*(self._model(tree, classified) for classified in self._batches))
         inputs = {"Points": tree.geometry, "Selection": is_there, "Instance": models, "Pick Instance": True}
         placed = tree.out(
-            "GeometryNodeInstanceOnPoints", inputs | {"Instance Index": tree.attribute(_KIND, "INT")}
+            "GeometryNodeInstanceOnPoints", inputs | {"Instance Index": tree.attribute(_BATCH, "INT")}
         )
         return tree.out(
             "GeometryNodeSetInstanceTransform", {0: placed, "Transform": tree.attribute(_PLACE, "FLOAT4X4")}
         )
 
-    def _model(self, tree: NodeBuilder, kind: ClassifiedBatch) -> Any:
+    def _model(self, tree: NodeBuilder, classified: ClassifiedBatch) -> Any:
         """One instance: of the source itself, unless that would bring instances along or be left out."""
-        is_plain = kind.batch.is_object and not may_scatter(kind.source)
+        is_plain = classified.batch.is_object and not may_scatter(classified.source)
         # Blender shows the child of a vertex instancer through that instancer alone.
         is_free = is_plain and all(
-            above.instance_type not in ("VERTS", "FACES") for above in ancestors(kind.source)
+            above.instance_type not in ("VERTS", "FACES") for above in ancestors(classified.source)
         )
-        obj = kind.source if is_free else self._copy_of_mesh(kind)
+        obj = classified.source if is_free else self._copy_of_mesh(classified)
         return tree.add("GeometryNodeObjectInfo", {"Object": obj, "As Instance": True}).outputs["Geometry"]
 
-    def _copy_of_mesh(self, kind: ClassifiedBatch) -> Any:
+    def _copy_of_mesh(self, classified: ClassifiedBatch) -> Any:
         """From its source if it is still like that, and else bare of all but a material."""
-        surface, name = kind.batch.surface, f"{self._name} Model"
-        if kind.batch.is_like_source:
+        surface, name = classified.batch.surface, f"{self._name} Model"
+        if classified.batch.is_like_source:
             return with_nodes(
-                name, self._mark(bpy.data.meshes.new(name)), self._faces_of(kind.source), self._mark
+                name, self._mark(bpy.data.meshes.new(name)), self._faces_of(classified.source), self._mark
             )
         mesh = self._mark(bpy.data.meshes.new(name))
         mesh.from_pydata(surface.points.tolist(), [], surface.corners.tolist())
         mesh.materials.append(
-            next((m for m in bpy.data.materials if m.name_full == kind.batch.material), None)
+            next((m for m in bpy.data.materials if m.name_full == classified.batch.material), None)
         )
         return self._mark(bpy.data.objects.new(name, mesh))
 

@@ -145,7 +145,7 @@ def require_few_enough(scan: SceneScan) -> None:
         raise Problem(largest, fault, f"Lower the armies' Counts by {total - MOST_IN_SCENE:,} in all")
 
 
-def sketch(scan: SceneScan, scene_unit: SceneUnit) -> Points:
+def draft_positions(scan: SceneScan, scene_unit: SceneUnit) -> Points:
     """Where its army would stand if nothing were in the way. Quick enough for an overlay."""
     assert scene_unit.army
     if (kept := imported_values.recall_members(scene_unit.obj, 1)) is not None:
@@ -164,12 +164,12 @@ def army_problems(scan: SceneScan) -> list[Problem]:
     except Problem as problem:
         return [problem]
     scattered = [(a, a.army) for a in scan.scene_units if a.army and a.army.placing != "FORMATION"]
-    room = [(scene_unit, army, len(sketch(scan, scene_unit))) for scene_unit, army in scattered]
+    room = [(scene_unit, army, len(draft_positions(scan, scene_unit))) for scene_unit, army in scattered]
     return [_no_room(scene_unit, army, held) for scene_unit, army, held in room if held < army.count]
 
 
 def _radius(scene_unit: SceneUnit) -> float:
-    return scene_unit.size.figures(scene_unit.unit_type)["radius"]
+    return scene_unit.size.stats(scene_unit.unit_type)["radius"]
 
 
 def _seed(scan: SceneScan, army: Army) -> list[int]:

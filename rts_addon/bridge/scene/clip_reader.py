@@ -15,7 +15,7 @@ from ..rig.clip_table import ClipTable
 from ..rig.hit_marker import hit_marker
 from ..rig.props import part_like
 from ..rig.sampling import ActionSamples, sample
-from ..rig.scratch_rig import fitting_room
+from ..rig.scratch_rig import open_scratch_rig
 from ..storage.wiring import machines_of, wired_clips, wires
 from .scene_scan import SceneScan, SceneUnit
 
@@ -143,7 +143,7 @@ class ClipReader:
             if states[state].playback == "gait"
         }
         if new := {key: clip for clip, key in keys.items() if key not in self._gaits}:
-            with fitting_room(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
+            with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
                 for key, clip in new.items():
                     track = room.track(reading.clip_table, *clip)
                     still = stride.legs_are_still(track)

@@ -28,7 +28,7 @@ from ..blender.meshes import placement
 from ..protocols import TakeProperties
 from ..rig.clip_table import ClipTable
 from ..rig.size import measure
-from ..scatter.classification import THING_ROLES
+from ..scatter.classification import ENTITY_ROLES
 from ..scatter.entities import ScatteredEntity
 from ..storage import from_properties, imported_values
 from ..storage.army import army_of
@@ -42,7 +42,7 @@ from .army_spawner import ArmySpawner
 from .clip_cache import clip_reader
 from .clip_reader import ClipReader
 from .removed_objects import parts_in_take
-from .scene_scan import SceneScan, SceneUnit, figures_of, team_of
+from .scene_scan import SceneScan, SceneUnit, stats_of, team_of
 
 FOLLOW = "follow"
 CARAVAN_RANGE_IN_HEIGHTS = 12
@@ -146,7 +146,7 @@ class ScenarioBuilder:
     def id_of(self, obj: Object) -> str:
         """Of an object, or of a scattered thing."""
         if isinstance(obj, ScatteredEntity):
-            return self.members[self.id_of(obj.stand.scatterer)][obj.index]
+            return self.members[self.id_of(obj.owner.scatterer)][obj.index]
         return self.names.object_id(obj)
 
     def named_now(self, scene: Scene, command: Command) -> Command:
@@ -185,7 +185,7 @@ class ScenarioBuilder:
 
     def _read(self, scan: SceneScan) -> Level:
         """All that an edit can change."""
-        scenery = (obj for role in THING_ROLES for obj in scan.with_role(role))
+        scenery = (obj for role in ENTITY_ROLES for obj in scan.with_role(role))
         return level_of(self._read_game(scan, SceneRules(scan.scene, self.names.rule_keys))) | {
             PLACEMENTS: self._placements(scenery),
             OPEN_GROUND: {} if scan.has_landscape else {"": encode(scan.terrain()[0])},
@@ -208,7 +208,7 @@ class ScenarioBuilder:
             units.append(self._unit(book, scene_unit, type_name, unit_types[type_name], route))
         for name in self.members.keys() - {unit.id for unit in units} - self._playing:
             del self.members[name]
-        for scatterer, stand in scan.scatter.stands.items():
+        for scatterer, stand in scan.scatter.by_scatterer.items():
             self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
         job_named = cache(partial(book.resolve, "job_types"))
         sites = [_playable(site, self.id_of(obj), job_named) for obj, site in scan.sites().items()]
@@ -285,7 +285,7 @@ def same_level(one: Scenario, other: Scenario) -> bool:
 
 
 def _figures(scene_unit: SceneUnit) -> dict[str, Any]:
-    figures = figures_of(scene_unit.size, scene_unit.unit_type)
+    figures = stats_of(scene_unit.size, scene_unit.unit_type)
     return figures | {"speed": 0.0} if scene_unit.unit_type and not scene_unit.unit_type.can_move else figures
 
 

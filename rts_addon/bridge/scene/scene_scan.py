@@ -22,7 +22,7 @@ from ..blender.meshes import placement
 from ..blender.visibility import Visibility
 from ..protocols import UnitTypeProperties
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, ModelSize, measure, measure_at_rest
-from ..scatter.classification import THING_ROLES
+from ..scatter.classification import ENTITY_ROLES
 from ..scatter.entities import ScatteredEntity, tag_holder
 from ..scatter.one_or_many import are_many
 from ..scatter.scatter_index import ScatterIndex
@@ -71,8 +71,10 @@ class SceneScan:
         untagged = (model for model in self.models if role_of(model) == "NONE")
         extras = {member for model in untagged for member in self.hierarchy.members(model)}
         self.scatter = ScatterIndex(self.depsgraph, self.hierarchy, self.visibility, extras)
-        self.solids = StaticGeometry(self.depsgraph, self.hierarchy, self.visibility, self.scatter, extras)
-        for obj in (obj for obj in tagged if obj not in self.scatter.stood_for):
+        self.static_geometry = StaticGeometry(
+            self.depsgraph, self.hierarchy, self.visibility, self.scatter, extras
+        )
+        for obj in (obj for obj in tagged if obj not in self.scatter.replaced_by_instances):
             members = self.hierarchy.members(obj)
             role = "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role
             solid = [member for member in members if member.type != "EMPTY"] or members
@@ -95,16 +97,16 @@ class SceneScan:
     def with_role(self, role: str) -> list[Any]:
         return self._by_role.get(role, [])
 
-    def playing_as(self, role: str) -> list[Any]:
+    def entities_with_role(self, role: str) -> list[Any]:
         """The objects that have the role, and the scattered things."""
-        return [*self.with_role(role), *self.scatter.things(role)]
+        return [*self.with_role(role), *self.scatter.entities(role)]
 
     def holds_many(self, obj: Object) -> bool:
         """Whether it looks like a wood, and not like one thing."""
-        kinds = self.scatter.kinds_of(self.hierarchy.members(obj))
+        kinds = self.scatter.batches_of(self.hierarchy.members(obj))
         kinds = [kind for kind in kinds if not kind.source or own_layer(kind.source) is not Layer.IGNORE]
         is_used_up = role_of(obj) == "FACTORY" and obj.rts.job not in SITE_JOBS
-        return bool(kinds) and are_many(kinds, triangles_of(self.solids.own_faces(obj)), is_used_up)
+        return bool(kinds) and are_many(kinds, triangles_of(self.static_geometry.own_faces(obj)), is_used_up)
 
     def parts(self, obj: Object) -> list[Part]:
         return obj.parts() if isinstance(obj, ScatteredEntity) else self.hierarchy.parts(obj, self.visibility)
@@ -118,7 +120,7 @@ class SceneScan:
         return SceneUnit(obj, parts, size, army_of(obj) if role_of(obj) == "UNIT" else None)
 
     @cached_property
-    def rulebook(self) -> SceneRules:
+    def rules(self) -> SceneRules:
         return SceneRules(self.scene)
 
     def routes(self) -> dict[Any, tuple[Point, ...] | None]:
@@ -139,7 +141,9 @@ class SceneScan:
     @cached_property
     def _sites(self) -> dict[Any, Factory | Store]:
         objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
-        discs = self.solids.discs(objects, self.scatter.things("FACTORY", "STORE"), self.unit_height)
+        discs = self.static_geometry.discs(
+            objects, self.scatter.entities("FACTORY", "STORE"), self.unit_height
+        )
         maker = cache(_site_maker)
         return {
             obj: maker(tag_holder(obj))(obj.name_full, disc.position, disc.radius)
@@ -148,8 +152,8 @@ class SceneScan:
 
     def obstacles(self, land: Heightfield | None = None) -> Shapes:
         """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
-        objects, things = self.with_role("OBSTACLE"), self.scatter.things("OBSTACLE")
-        shapes = self.solids.footprints(objects, things, self.unit_height, land)
+        objects, things = self.with_role("OBSTACLE"), self.scatter.entities("OBSTACLE")
+        shapes = self.static_geometry.footprints(objects, things, self.unit_height, land)
         for obj in shapes:
             if radius := obj.rts.radius:
                 shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=radius)
@@ -157,7 +161,7 @@ class SceneScan:
 
     @property
     def has_landscape(self) -> bool:
-        return bool(self.with_role("LANDSCAPE") or self.solids.scattered_ground)
+        return bool(self.with_role("LANDSCAPE") or self.static_geometry.scattered_ground)
 
     def terrain(self) -> tuple[Terrain, Heightfield]:
         finest = min((scene_unit.size.fitting_radius for scene_unit in self.scene_units), default=0.5) / 2
@@ -186,8 +190,8 @@ class SceneScan:
 
     @cached_property
     def _ground(self) -> list[Placed]:
-        own = [placed for obj in self.with_role("LANDSCAPE") for placed in self.solids.placed(obj)]
-        return own + self.solids.scattered_ground
+        own = [placed for obj in self.with_role("LANDSCAPE") for placed in self.static_geometry.placed(obj)]
+        return own + self.static_geometry.scattered_ground
 
     @cached_property
     def _imported_piece(self) -> Any:
@@ -197,8 +201,8 @@ class SceneScan:
     def _open_ground(self) -> Terrain:
         things = [
             obj.matrix_world.translation[:2]
-            for role in (*self._by_role, *THING_ROLES)
-            for obj in self.playing_as(role)
+            for role in (*self._by_role, *ENTITY_ROLES)
+            for obj in self.entities_with_role(role)
         ]
         points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
         margin += max((_extent(scene_unit) for scene_unit in self.scene_units), default=0)
@@ -212,9 +216,9 @@ def team_of(obj: Object) -> str:
     return obj.rts.team.strip() or DEFAULT_TEAM
 
 
-def figures_of(size: ModelSize, unit_type: UnitTypeProperties) -> dict[str, float]:
+def stats_of(size: ModelSize, unit_type: UnitTypeProperties) -> dict[str, float]:
     """With the range, which is 0 for melee."""
-    figures = size.figures(unit_type)
+    figures = size.stats(unit_type)
     if not unit_type or unit_type.attack == "MELEE":
         return figures | {"range": 0.0}
     return figures | {"range": from_properties.typed(unit_type.range or RANGE_IN_VISIONS * figures["vision"])}
@@ -224,9 +228,7 @@ def _extent(scene_unit: SceneUnit) -> float:
     """How far from it its army may stand."""
     if not scene_unit.army:
         return 0
-    return scene_unit.army.extent(
-        scene_unit.size.figures(scene_unit.unit_type)["radius"], scene_unit.size.feet
-    )
+    return scene_unit.army.extent(scene_unit.size.stats(scene_unit.unit_type)["radius"], scene_unit.size.feet)
 
 
 def _models_of(obj: Object) -> list[Any]:

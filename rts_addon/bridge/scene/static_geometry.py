@@ -60,8 +60,8 @@ class StaticGeometry:
     def placed(self, obj: Object) -> list[Placed]:
         """The object's meshes and their matrices, with modifiers and the instances that are part of it."""
         if isinstance(obj, ScatteredEntity):
-            return [(kind.batch.surface, matrix[None]) for kind, matrix in obj.pieces]
-        parts = (kind.batch for member in self._members(obj) for kind in self._parts(member))
+            return [(classified.batch.surface, matrix[None]) for classified, matrix in obj.pieces]
+        parts = (classified.batch for member in self._members(obj) for classified in self._parts(member))
         return self.own_faces(obj) + [
             (each.surface, each.matrix) for each in parts if len(each.surface.corners)
         ]
@@ -79,8 +79,12 @@ class StaticGeometry:
     @cached_property
     def scattered_ground(self) -> list[Placed]:
         """The instanced meshes that count as landscape."""
-        kinds = (kind for kinds in self._scatter.kinds.values() for kind in kinds)
-        return [(kind.batch.surface, kind.batch.matrix) for kind in kinds if kind.use is BatchRole.GROUND]
+        batches = (classified for batches in self._scatter.batches.values() for classified in batches)
+        return [
+            (classified.batch.surface, classified.batch.matrix)
+            for classified in batches
+            if classified.role is BatchRole.GROUND
+        ]
 
     def discs(
         self, objects: list[Object], entities: list[ScatteredEntity], unit_height: float
@@ -124,12 +128,12 @@ class StaticGeometry:
         common = {
             obj: None for obj, model in models.items() if model and counts[model] > MAX_EXACT_DUPLICATES
         }
-        use, rare = "footprints" if land else "sketches", [obj for obj in objects if obj not in common]
-        shapes = self._object_shapes(use, rare, exactly, unit_height, land)
+        cache_name, rare = "footprints" if land else "sketches", [obj for obj in objects if obj not in common]
+        shapes = self._object_shapes(cache_name, rare, exactly, unit_height, land)
         shapes |= self._object_shapes("duplicates", list(common), approximately, unit_height)
         shapes = {obj: shapes[obj] for obj in objects}
         if len(entities) <= MAX_EXACT_ENTITIES:
-            return shapes | _entity_shapes(use, entities, exactly, unit_height, land)
+            return shapes | _entity_shapes(cache_name, entities, exactly, unit_height, land)
         return shapes | _entity_shapes("duplicates", entities, approximately, unit_height)
 
     def _members(self, obj: Object) -> list[Any]:
@@ -137,11 +141,15 @@ class StaticGeometry:
         return list(filter(self._visibility.shows, members))
 
     def _parts(self, member: Any) -> list[ClassifiedBatch]:
-        return [kind for kind in self._scatter.kinds.get(member, ()) if kind.use is BatchRole.PART]
+        return [
+            classified
+            for classified in self._scatter.batches.get(member, ())
+            if classified.role is BatchRole.PART
+        ]
 
     def _model_instance(self, obj: Object) -> instance_footprints.ModelInstance:
         if isinstance(obj, ScatteredEntity):
-            pieces = [(kind.batch.surface, matrix) for kind, matrix in obj.pieces]
+            pieces = [(classified.batch.surface, matrix) for classified, matrix in obj.pieces]
             return instance_footprints.ModelInstance(pieces[0][1], pieces)
         pieces = [(surface, matrix) for surface, places in self.placed(obj) for matrix in places]
         return instance_footprints.ModelInstance(np.array(obj.matrix_world), pieces)
@@ -149,12 +157,14 @@ class StaticGeometry:
     def _stamp(self, obj: Object) -> tuple[Any, ...]:
         """A value that stays equal for as long as the object's triangles do."""
         members = self._members(obj)
-        batches = [kind.batch for member in members for kind in self._parts(member)]
+        batches = [classified.batch for member in members for classified in self._parts(member)]
         return changes.stamp(members), obj.matrix_world.copy(), batches
 
-    def _object_shapes(self, use: str, objects: list[Object], measure: _Measure, *given: Any) -> Shapes:
+    def _object_shapes(
+        self, cache_name: str, objects: list[Object], measure: _Measure, *given: Any
+    ) -> Shapes:
         """The objects' shapes from the cache named `use`, measuring those that are stale."""
-        cache = _object_caches.setdefault(use, Cache())
+        cache = _object_caches.setdefault(cache_name, Cache())
         stamps = {obj: (self._stamp(obj), given) for obj in objects}
         stale = [obj for obj in objects if not cache.is_current(obj.session_uid, stamps[obj])]
         for obj, shape in zip(stale, measure(stale), strict=True):
@@ -169,15 +179,19 @@ def triangles_of(placed: Iterable[Placed]) -> Floats:
     return found[0] if len(found) == 1 else np.concatenate([np.zeros((0, 3, 3)), *found])
 
 
-def _entity_shapes(use: str, entities: list[ScatteredEntity], measure: _Measure, *given: Any) -> Shapes:
+def _entity_shapes(
+    cache_name: str, entities: list[ScatteredEntity], measure: _Measure, *given: Any
+) -> Shapes:
     """The entities' shapes, cached on each scatterer's grouping so that they expire with it."""
-    groups = [(stand.grouping.shapes, list(own)) for stand, own in groupby(entities, lambda each: each.stand)]
+    groups = [(owner.grouping.shapes, list(own)) for owner, own in groupby(entities, lambda each: each.owner)]
     stamped = [(cache, own, (given, [entity.index for entity in own])) for cache, own in groups]
-    stale = [(cache, own, stamp) for cache, own, stamp in stamped if not cache.is_current(use, stamp)]
+    stale = [(cache, own, stamp) for cache, own, stamp in stamped if not cache.is_current(cache_name, stamp)]
     shapes = iter(measure([entity for _, own, _ in stale for entity in own]))
     for cache, own, stamp in stale:
-        cache.put(use, stamp, [next(shapes) for _ in own])
-    return {entity: shape for cache, own in groups for entity, shape in zip(own, cache[use], strict=True)}
+        cache.put(cache_name, stamp, [next(shapes) for _ in own])
+    return {
+        entity: shape for cache, own in groups for entity, shape in zip(own, cache[cache_name], strict=True)
+    }
 
 
 def _disc(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:

@@ -182,8 +182,8 @@ def hand_over(take: TakeProperties, old: str, new: Object) -> None:
 def faults(scan: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
     """Return, by the index of each faulty order, the reasons why all or part of it is skipped."""
     units = set(scan.with_role("UNIT"))
-    teams = set(map(team_of, (*units, *scan.playing_as("STORE")))) | set(scan.rulebook.stock())
-    targets = units | set(scan.playing_as("FACTORY"))
+    teams = set(map(team_of, (*units, *scan.entities_with_role("STORE")))) | set(scan.rules.stock())
+    targets = units | set(scan.entities_with_role("FACTORY"))
     removed = take_edits.removed_names(take)
     found = {}
     for index, order in enumerate(take.orders):
@@ -192,7 +192,7 @@ def faults(scan: SceneScan, take: TakeProperties) -> dict[int, list[Problem]]:
         problems = [
             Problem(name, fault, "Bring it back, or hand them to another under Takes") for name in lost
         ]
-        for fault, outcome in _field_faults(order, scan.rulebook, teams):
+        for fault, outcome in _field_faults(order, scan.rules, teams):
             problems.append(
                 Problem("", f"An order of {take.name} {fault}, so it {outcome}", "Mend it under Takes")
             )
@@ -211,9 +211,9 @@ def _lost_names(
     kind = kind_of(order)
     units_only = kind and any(field.units_only for field in kind.fields_of(EntityField))
     obj = order.target.obj
-    target = obj and (scan.scatter.thing(obj, _first_id(order.target)) or obj)
+    target = obj and (scan.scatter.entity(obj, _first_id(order.target)) or obj)
     if target not in (units if units_only else targets):
-        yield _first_id(order.target) if target in scan.scatter.stands else name_of(order.target)
+        yield _first_id(order.target) if target in scan.scatter.by_scatterer else name_of(order.target)
 
 
 def _field_faults(order: OrderProperties, rules: SceneRules, teams: set[str]) -> Iterator[tuple[str, str]]:

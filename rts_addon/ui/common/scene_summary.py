@@ -19,7 +19,7 @@ from ...bridge.rig.size import ModelSize
 from ...bridge.scatter.depsgraph_walk import may_scatter
 from ...bridge.scatter.entities import ScatteredEntity
 from ...bridge.scatter.sources import sources
-from ...bridge.scene.army_spawner import sketch
+from ...bridge.scene.army_spawner import draft_positions
 from ...bridge.scene.scene_scan import SceneScan, SceneUnit, team_of
 from ...bridge.storage.rule_names import job_of
 from ...core.base.arrays import Floats
@@ -144,14 +144,14 @@ def _summarise(context: Context) -> SceneSummary:
 
 
 def _scattered(scan: SceneScan, active: Object) -> list[SourceSummary] | None:
-    if not (kinds := scan.scatter.kinds_of(scan.hierarchy.members(active))):
+    if not (kinds := scan.scatter.batches_of(scan.hierarchy.members(active))):
         return None
     return [
         SourceSummary(
             (each.obj.name, each.obj.library and each.obj.library.filepath),
             each.count,
-            each.kind.use.name,
-            each.kind.tagged.name if each.kind.tagged else "",
+            each.first.role.name,
+            each.first.tagged.name if each.first.tagged else "",
         )
         for each in sources(kinds)
     ]
@@ -159,7 +159,7 @@ def _scattered(scan: SceneScan, active: Object) -> list[SourceSummary] | None:
 
 def _army_places(scan: SceneScan) -> dict[Object, Floats]:
     places = {
-        scene_unit.obj: to_pairs(sketch(scan, scene_unit))
+        scene_unit.obj: to_pairs(draft_positions(scan, scene_unit))
         for scene_unit in scan.scene_units
         if scene_unit.army
     }
@@ -173,7 +173,7 @@ def _unit_marking(
     scene_unit: SceneUnit, route: tuple[tuple[float, float], ...] | None, army: Floats | None
 ) -> RoleMarking:
     obj, size, kind = scene_unit.obj, scene_unit.size, scene_unit.unit_type
-    ring = Obstacle(size.feet[:2], radius=size.figures(kind)["radius"])
+    ring = Obstacle(size.feet[:2], radius=size.stats(kind)["radius"])
     label = kind.name if kind and obj.rts.role == "UNIT" else obj.rts.role.title()
     label += " (Elder)" if obj.rts.is_elder else ""
     label += f" x{scene_unit.army.count:,}" if scene_unit.army else ""
@@ -187,6 +187,6 @@ def _marking(obj: Object, label: str, shape: Obstacle | None, team: str = "") ->
     origin, role = obj.matrix_world.translation, obj.rts.role
     position = shape.position if shape else (origin.x, origin.y)
     if isinstance(obj, ScatteredEntity):
-        member = obj.stand.scatterer.session_uid, str(obj.number)
+        member = obj.owner.scatterer.session_uid, str(obj.number)
         return RoleMarking(0, role, label, origin.z, shape, position, team, member=member)
     return RoleMarking(obj.session_uid, role, label, origin.z, shape, position, team)

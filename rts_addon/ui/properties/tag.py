@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, Po
 from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.protocols import TagProperties
 from ...bridge.scene.routes import ROUTE_TYPES
-from ...bridge.scene.scene_scan import figures_of
+from ...bridge.scene.scene_scan import stats_of
 from ...bridge.storage.rule_names import OWN_JOB
 from ...core.scenario.entities import DEFAULT_TEAM, Factory
 from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
@@ -55,7 +55,7 @@ def _effective(key: str) -> Any:
 
     def read(tag: TagProperties) -> float:
         size = scene_summary.size_of(tag.id_data)
-        return figures_of(size, tag.unit_type)[key] if size else getattr(tag.unit_type, key, 0.0)
+        return stats_of(size, tag.unit_type)[key] if size else getattr(tag.unit_type, key, 0.0)
 
     def write(tag: TagProperties, value: float) -> None:
         if tag.unit_type and tag.unit_type.is_editable:

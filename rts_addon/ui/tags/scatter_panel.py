@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...bridge.blender.hierarchy import role_of
-from ...bridge.scatter.classification import THING_ROLES
+from ...bridge.scatter.classification import ENTITY_ROLES
 from ..common import scene_summary
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel, paragraph
@@ -33,7 +33,7 @@ class RTS_PT_scattered(SidebarPanel):
         return subject_is_selected(context) and scene_summary.view(context).scattered is not None
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        if (obj := subject(context)) and role_of(obj) in THING_ROLES:
+        if (obj := subject(context)) and role_of(obj) in ENTITY_ROLES:
             column = layout.column()
             column.enabled, column.use_property_split = obj.is_editable, False
             column.prop(obj.rts, "per_instance")

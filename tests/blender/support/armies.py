@@ -85,5 +85,5 @@ def worst_instance_error():
     rigs, instances = as_shown("RIGS"), as_shown("INSTANCES")
     assert rigs.keys() == instances.keys() and not preview.proxies.rigs
     troops, layers = preview.proxies.batches, preview.render_state.layers
-    rows = [row for troop in troops for row in troop.rows[troop.poses.reels.agree(layers[troop.rows])]]
+    rows = [row for troop in troops for row in troop.rows[troop.poses.index.agree(layers[troop.rows])]]
     return max(gap(rigs[row], instances[row]) / preview.proxies.height[row] for row in rows)

@@ -159,7 +159,7 @@ class ModelFinder:
         Sources are often hidden or in no scene.
         """
         pieces: dict[Object, list[ClassifiedBatch]] = defaultdict(list)
-        for scatterer, kinds in self._scan.scatter.all_kinds.items():
+        for scatterer, kinds in self._scan.scatter.all_batches.items():
             if not (scatterer in self._wholes and instanced_collection(scatterer)):
                 for kind in filter(lambda kind: len(kind.batch.surface.corners), kinds):
                     # What the nodes make themselves can only be tagged on the scatterer.

@@ -37,7 +37,7 @@ class ArmySamples:
         self._shape = frame_count, _aligned(self._count)
         self.trajectories = Trajectories(np.arange(frame_count, dtype=float), self._count)
         self._picks = {POSE: np.zeros((frame_count, self._count), np.int16)}
-        if any(piece.showing.prop is not None for piece in poses.pieces):
+        if any(piece.visibility.prop is not None for piece in poses.groups):
             self._picks[PROPS] = np.zeros((frame_count, self._count), np.int32)
 
     def record(self, frame: int, moment: RenderState) -> None:

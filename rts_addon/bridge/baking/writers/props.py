@@ -77,7 +77,7 @@ class PropWriter:
                 stump = sample, len(samples.frames) - 1, *samples.foot_of(name), *as_scattered(obj)
                 resting[model, STUMP].append(stump)
                 sites.setdefault(
-                    (model, STUMP), obj.stand.scatterer if isinstance(obj, ScatteredEntity) else obj
+                    (model, STUMP), obj.owner.scatterer if isinstance(obj, ScatteredEntity) else obj
                 )
         for look, site in sites.items():
             before = set(self._collection.objects)

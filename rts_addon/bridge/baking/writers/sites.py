@@ -38,12 +38,12 @@ def add_changed_sites(
     for name in (name for name in samples.risen | samples.emptied if name in objects):
         obj, rises = objects[name], name in samples.risen
         if isinstance(obj, ScatteredEntity):
-            gone[obj.stand.scatterer][obj] = ALWAYS if rises else bake.frames[samples.emptied[name]]
+            gone[obj.owner.scatterer][obj] = ALWAYS if rises else bake.frames[samples.emptied[name]]
         if rises or not isinstance(obj, ScatteredEntity):
             _copy(bake, scan, name, obj, collection)
     for scatterer, entities in gone.items():
         stand_in = StandIn(scan.scatter, scatterer, collection, bake.mark, "baked")
-        stand_in.take_away(entities)
+        stand_in.hide_entities(entities)
         bake.replacements.substitutes[scatterer] += stand_in.objects
         inherit_ray_visibility(stand_in.objects[0], scatterer)
         for path, hidden in keyed_hidden(scatterer, bake.frames).items():
@@ -53,7 +53,7 @@ def add_changed_sites(
 def _copy(bake: BakeContext, scan: SceneScan, name: str, obj: Object, collection: Collection) -> None:
     samples = bake.samples
     foot = samples.foot_of(name)
-    if name in samples.risen and len(shape := scan.solids.triangles(obj)):
+    if name in samples.risen and len(shape := scan.static_geometry.triangles(obj)):
         foot[2] = shape[..., 2].min()
     puppet = copy_scenery(bake, scan, name, obj, foot.tolist(), collection)
     there = np.arange(len(samples.frames)) < samples.emptied.get(name, len(samples.frames))
@@ -74,7 +74,7 @@ def copy_scenery(
     scene_unit = SceneUnit(obj, parts, measure_at_rest(parts))
     puppet = bake.copy(scene_unit, name, Matrix.Translation(pivot), collection)
     if isinstance(obj, ScatteredEntity):
-        bake.replacements.companions[obj.stand.scatterer] += [puppet.root, *puppet.objects]
+        bake.replacements.companions[obj.owner.scatterer] += [puppet.root, *puppet.objects]
     else:
         bake.replace(scene_unit, puppet)
         bake.scenery[obj] = scene_unit, puppet

@@ -144,7 +144,7 @@ def test_props_variants_and_a_load_carried_over_walking_legs():
     preview.give(Target(("Biped#0",), "Tree"))
     for _ in range(25):
         assert worst_instance_error() < 0.01
-        if preview.proxies.batches[0].poses.reels.agree(preview.render_state.layers)[0]:
+        if preview.proxies.batches[0].poses.index.agree(preview.render_state.layers)[0]:
             seen.add((preview.world.unit("Biped#0").state, len(shapes()[0])))
         rts.step(ticks=12)
     assert {("idle", 40), ("chop", 48), ("carry", 48)} <= seen
@@ -183,7 +183,7 @@ def test_it_is_kept_between_plays_and_through_a_reload_and_shared_by_armies_in_o
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert sampled_by(play) == 0
-    pieces = [troop.poses.pieces[0] for troop in session.current.preview.proxies.batches]
+    pieces = [troop.poses.groups[0] for troop in session.current.preview.proxies.batches]
     assert [piece.mesh.materials[:] for piece in pieces] == [[None], [bpy.data.materials["Red"]]]
 
 
