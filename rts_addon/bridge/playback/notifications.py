@@ -11,7 +11,8 @@ import numpy as np
 from ...core.base.arrays import Ints
 from ...core.base.clock import DT, to_ticks
 from ...core.base.events import Event, Kind, of_kind
-from ...core.scenario.orders import Edit, Research
+from ...core.base.schema import label_of
+from ...core.scenario.orders import units_of
 from ...core.state.units import Units
 from ...core.timeline import Timeline
 from ...core.view.damage_numbers import Numbers
@@ -71,8 +72,8 @@ class Notifications:
         if (self._problem_tick == _NO_PROBLEM).all():
             return
         for order in timeline.orders_between(since, world.tick):
-            if not isinstance(order, Edit | Research):
-                rows = world.units.rows(order.units)
+            if ids := units_of(order):
+                rows = world.units.rows(ids)
                 outdated = rows[self._problem_tick[rows] <= to_ticks(order.time)]
                 self._problem_tick[outdated] = _NO_PROBLEM
 
@@ -99,5 +100,6 @@ class Notifications:
 
 def _news_text(world: World, event: Event) -> str:
     if event.kind == "researched":
-        return f"Team {event.subject} has researched {world.research(event.subject)[event.detail].label}"
+        topic = world.research(event.subject).get(event.detail)  # an edit may have removed it since
+        return f"Team {event.subject} has researched {label_of(event.detail, topic)}"
     return f"{event.subject} is {event.kind}"

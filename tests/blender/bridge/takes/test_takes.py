@@ -284,6 +284,19 @@ def test_orders_are_stored_under_the_names_that_rules_got_during_play(walker, tm
     assert (use.ability, research.research, move.formation) == ("zap_two", "lore_two", "pairs_two")
 
 
+def test_a_seek_tells_of_research_whose_topic_has_since_been_removed(walker):
+    rule("RESEARCH", "Lore", time=1)
+    preview = play(1)
+    preview.give(Research("lore"))
+    rts.step(ticks=45)
+    bpy.context.scene.rts.research.clear()
+    walker.rts.unit_type.speed += 1  # an edit, with which the preview reads the scene again
+    rts.step(ticks=15)
+    rts.seek(seconds=1.8)
+    assert not preview.world.research("blue")
+    assert [text for _, text in preview.notifications.news] == ["Team blue has researched Lore"]
+
+
 def test_an_exported_take_gives_the_same_hash_outside_blender(tmp_path):
     rigged_village()
     preview = direct()
