@@ -117,7 +117,7 @@ def _add_take(
 
 
 def _noted(scene: Scene, notes: list[str]) -> list[str]:
-    takes.current_take(scene).notes = "\n".join(notes)
+    takes.require_take(scene).notes = "\n".join(notes)
     return notes
 
 

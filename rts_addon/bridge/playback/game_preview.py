@@ -217,7 +217,7 @@ class GamePreview(Preview):
         self.selected = by_object[self.member_table.scene_unit] | np.isin(self.world.units.ids, selected_ids)
 
     def _write_orders(self, orders: Iterable[Order]) -> None:
-        take, objects = self.recording.take, self.objects_by_id()
+        take, objects = self.recording.open_take, self.objects_by_id()
         for order in orders:
             if not isinstance(order, Edit):
                 takes.write_order(take, self._builder.named_now(self.scene, order), objects, self.members)

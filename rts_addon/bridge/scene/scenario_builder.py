@@ -52,7 +52,7 @@ class ScenarioBuilder:
     """One reading of a scene: the scenario that it plays with a take, and the ids of its objects."""
 
     def __init__(
-        self, scan: SceneScan, take: TakeProperties = None, earlier: "ScenarioBuilder | None" = None
+        self, scan: SceneScan, take: TakeProperties | None = None, earlier: "ScenarioBuilder | None" = None
     ) -> None:
         """An earlier reader of this scene lends the clips that it has sampled."""
         self.names = RecordNames()
@@ -134,7 +134,7 @@ class ScenarioBuilder:
         units, remove = self._muster.units(changes.units), self._muster.ids(changes.remove)
         return Edit(replace(changes, units=units, remove=remove), takes.stored_time(step.tick))
 
-    def pack(self, step: EditStep, take: TakeProperties) -> PackedStep:
+    def pack(self, step: EditStep, take: TakeProperties | None) -> PackedStep:
         """A step for the take that this reading began with, or for a copy of it. It may be deleted by now."""
         del self._rows[len(take.edited) if take else 0 :]
         return take_edits.pack(step, self.history.baselines, self._rows, self.names.source_of)

@@ -156,7 +156,7 @@ class RTS_OT_remove_bake(OnCurrentTake):
     bl_label = "Delete Bake"
 
     def run(self, context: Context) -> None:
-        if kept := remove_bake(context.scene, takes.current_take(context.scene)):
+        if kept := remove_bake(context.scene, takes.require_take(context.scene)):
             self.report({"INFO"}, ". ".join(kept))
 
 

@@ -8,7 +8,7 @@ from bpy.types import Context, Event
 
 from ...bridge.checks.scene_check import LINKED_SCENE, NO_UNITS, is_linked
 from ...bridge.scene.scene_scan import SceneScan
-from ...bridge.takes.takes import current_take
+from ...bridge.takes.takes import current_take, require_take
 from ...core.base.clock import TICK_RATE, to_ticks
 from ...core.base.problem import Problem
 from ..common.redraw import redraw_viewports
@@ -157,7 +157,7 @@ class RTS_OT_take_over(bpy.types.Operator):
         running = session.required_game()
         with session.guard(self):
             running.take_over()
-            running.preview.notify(f"Taken over, as {current_take(context.scene).name}")
+            running.preview.notify(f"Taken over, as {require_take(context.scene).name}")
         return {"FINISHED"} if session.current else {"CANCELLED"}
 
 
