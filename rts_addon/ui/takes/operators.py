@@ -6,7 +6,7 @@ from ...bridge.baking.baked_scene import remove_bake
 from ...bridge.takes import takes
 from ..common.operator import ReportingOperator, needs
 from ..play.polls import is_editable
-from . import order_operators
+from . import add_order, order_operators
 
 
 class OnCurrentTake(ReportingOperator):
@@ -74,5 +74,6 @@ CLASSES = (
     RTS_OT_remove_take,
     RTS_OT_duplicate_take,
     RTS_OT_dismiss_notes,
+    *add_order.CLASSES,
     *order_operators.CLASSES,
 )

@@ -1,0 +1,187 @@
+"""The operators that add an order to the current take without playing it."""
+
+from typing import Any
+
+from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
+from bpy.types import Context, Event, Object, Scene
+
+from ...bridge.blender.hierarchy import UNIT_ROLES, owner_of, role_of
+from ...bridge.blender.members import references
+from ...bridge.scene import stored_orders
+from ...bridge.scene.scene_scan import team_of
+from ...bridge.storage.scene_rules import SceneRules
+from ...bridge.takes import order_points
+from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER, set_units
+from ...core.base.problem import Problem
+from ...core.base.schema import suggest
+from ...core.scenario.entities import DEFAULT_TEAM
+from ...core.scenario.order_kind import ChoiceField, EntityField, OrderKind, OrderPoint, RuleField, TeamField
+from ...core.scenario.orders import Move
+from ..common.operator import ReportingOperator, needs, selection
+from ..play import session
+from ..play.panel_subject import selected_units
+from ..play.polls import is_editable
+
+_LIMIT = 10**6
+
+
+def _time() -> Any:
+    return FloatProperty(
+        name="Time", description="When the order is given", min=0, max=_LIMIT, unit="TIME_ABSOLUTE"
+    )
+
+
+def _point(name: str) -> Any:
+    return FloatVectorProperty(
+        name=name,
+        description="Where they go, as X and Y",
+        size=len(order_points.AXES),
+        min=-_LIMIT,
+        max=_LIMIT,
+        subtype="TRANSLATION",
+    )
+
+
+def cursor_point(context: Context) -> OrderPoint:
+    return order_points.point_at(context.scene.cursor.location)
+
+
+def selected_references(context: Context) -> list[tuple[Object, str]]:
+    """Return the selected units as an order stores them: objects, each with the ranges of its members."""
+    running = session.game()
+    preview = running.preview if running else None
+    if preview and preview.selected.any():
+        return references(preview.selected_ids, preview.objects_by_id(), preview.members)
+    return [(obj, "") for obj in selected_units(context)]
+
+
+class RTS_OT_add_move(ReportingOperator):
+    """Add a move of the selected units to the current take. The target starts at the 3D cursor"""
+
+    bl_idname = "rts.add_move"
+    bl_label = "Add Move"
+
+    time: _time()
+    target: _point("Target")
+    speed: FloatProperty(
+        name="Speed",
+        description="How fast they go. At 0, as fast as the slowest of them",
+        min=0,
+        max=_LIMIT,
+        unit="VELOCITY",
+        options={"SKIP_SAVE"},
+    )
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_editable(cls, context) and needs(cls, selected_units(context), "Select some units first")
+
+    def invoke(self, context: Context, _event: Event) -> Any:
+        if not self.properties.is_property_set("target", ghost=False):
+            self.target = cursor_point(context)
+        return self.execute(context)
+
+    def run(self, context: Context) -> None:
+        order = stored_orders.add_order(context.scene, Move.KIND.identifier, self.time)
+        stored_orders.set_point(order, order_points.point_at(self.target))
+        order.speed = self.speed
+        order.formation = context.window_manager.rts.formation
+        set_units(order, selected_references(context))
+
+
+class RTS_OT_add_order(ReportingOperator):
+    """Add an order for the selected units, aimed at the 3D cursor or at a selected Job Factory"""
+
+    bl_idname = "rts.add_order"
+    bl_label = "Add Order"
+    bl_options = {"UNDO"}
+
+    kind: EnumProperty(name="Kind", items=COMMAND_ITEMS)
+    time: _time()
+    point: _point("Point")
+    target: StringProperty(name="Target", description="An object's name", options={"SKIP_SAVE"})
+    subject: StringProperty(name="Subject", description="The stance, ability or topic", options={"SKIP_SAVE"})
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_editable(cls, context)
+
+    def run(self, context: Context) -> None:
+        scene, units, kind = context.scene, selected_units(context), KIND_BY_IDENTIFIER[self.kind]
+        if kind.has_units and not units:
+            raise Problem("", "No unit is selected", "Select those that get the order")
+        # These may raise a Problem, so they come before the take is changed.
+        names = self._names(kind, scene, units)
+        target = self._target(kind, context)
+        order = stored_orders.add_order(scene, self.kind, self._start_time(scene))
+        order.target.obj = target
+        for stored, name in names.items():
+            setattr(order, stored, name)
+        if kind.has_units:
+            set_units(order, selected_references(context))
+        point = order_points.point_at(self.point) if self._is_given("point") else cursor_point(context)
+        stored_orders.fit_aim(order, point)
+
+    def _is_given(self, name: str) -> bool:
+        return bool(self.properties.is_property_set(name, ghost=False))
+
+    def _start_time(self, scene: Scene) -> float:
+        """Return the given time, or else the preview's, or else a second after the chosen order."""
+        if self._is_given("time"):
+            return float(self.time)
+        if session.current:
+            return session.current.preview.world.time
+        return chosen.time + 1 if (chosen := stored_orders.chosen_order(scene)) else 0
+
+    def _target(self, kind: OrderKind, context: Context) -> Object | None:
+        """Return the named target, or else a selected Job Factory if the kind can be aimed at one."""
+        if not self.target:
+            if all(field.units_only for field in kind.fields_of(EntityField)):
+                return None
+            owners = filter(None, map(owner_of, selection(context)))
+            return next((obj for obj in owners if role_of(obj) == "FACTORY"), None)
+        candidates = {
+            obj.name: obj for obj in context.scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")
+        }
+        if self.target not in candidates:
+            raise Problem(
+                self.target, "is no unit or Job Factory of this scene", suggest(self.target, candidates)
+            )
+        return candidates[self.target]
+
+    def _names(self, kind: OrderKind, scene: Scene, units: list[Object]) -> dict[str, str]:
+        """Return the new order's team, choices and rules, by stored property."""
+        names = {}
+        for field in kind.fields.values():
+            typed = self.subject if field is kind.subject else ""
+            if isinstance(field, TeamField):
+                names[field.stored] = team_of(units[0]) if units else DEFAULT_TEAM
+            elif isinstance(field, ChoiceField):
+                names[field.stored] = _choice(field, typed)
+            elif isinstance(field, RuleField) and (typed or not field.optional):
+                names[field.stored] = _rule_key(field, typed or field.default, scene, units)
+        return names
+
+
+def _choice(field: ChoiceField, typed: str) -> str:
+    word = typed.lower() or field.initial
+    if word not in field.words:
+        raise Problem("", f"There is no {field.label.lower()} {typed!r}", suggest(word, field.words))
+    return word
+
+
+def _rule_key(field: RuleField, typed: str | None, scene: Scene, units: list[Object]) -> str:
+    """Return the key of the named rule. With no name it is the first one, and the units' abilities lead."""
+    rules = SceneRules(scene)
+    candidates = [typed] if typed else rules.labels(field.table)
+    if not typed and field.table == "abilities":
+        unit_types = filter(None, (obj.rts.unit_type for obj in units))
+        candidates = [entry.name for each in unit_types for entry in each.abilities] + candidates
+    for name in candidates:
+        if key := rules.resolve(field.table, name):
+            return key
+    fault = f"This scene has no {field.label.lower()}" + (f" {typed!r}" if typed else "")
+    raise Problem("", fault, suggest(typed or "", rules.labels(field.table)))
+
+
+CLASSES = (RTS_OT_add_move, RTS_OT_add_order)
