@@ -104,8 +104,8 @@ def play_no_python_runs_for_each_unit_in_a_frame(user):
         yield from user.key("R")
         yield from user.move(user.pixel((0, -10, 0)))
         assert user.running.armed == "ability:heal_area"
-        playing = yield from lines_in_a_frame("ground._draw_selection")
-        assert all(any(part in name for name in playing) for part in ("panels.inspectors", "candidates"))
+        playing = yield from lines_in_a_frame("world_pass._draw_selection")
+        assert all(any(part in name for name in playing) for part in ("inspector_panels", "candidates"))
         counts.append(authoring + playing)
         yield from user.shot(f"armies-overlays-{count}")
         yield from user.operate(bpy.ops.rts.stop)
