@@ -91,11 +91,11 @@ class EffectState:
             for site, point in zip(sites, points, strict=True)
         ]
 
-    def flights(self, moment: RenderState, height: Floats) -> Flights:
+    def flights(self, render_state: RenderState, height: Floats) -> Flights:
         """Put the shots on parabolas from the shooter's chest to the victim's. `height` [N] is by unit."""
-        shots, share = moment.shots, moment.shots.progress
-        start = moment.position[shots.source, 2] + SHOT_FROM * height[shots.source]
-        climb = moment.position[shots.victim, 2] + SHOT_TO * height[shots.victim] - start
+        shots, share = render_state.shots, render_state.shots.progress
+        start = render_state.position[shots.source, 2] + SHOT_FROM * height[shots.source]
+        climb = render_state.position[shots.victim, 2] + SHOT_TO * height[shots.victim] - start
         bulge = 4 * ARC * shots.length
         slope = (climb + bulge * (1 - 2 * share)) / np.maximum(shots.length, 1e-9)
         direction = np.column_stack([shots.direction, slope])

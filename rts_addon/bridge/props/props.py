@@ -91,9 +91,9 @@ class Props:
         self._shown_amounts = None
 
     def show(
-        self, moment: RenderState, height: Floats, view_layer: ViewLayer, objects: dict[str, Object]
+        self, render_state: RenderState, height: Floats, view_layer: ViewLayer, objects: dict[str, Object]
     ) -> None:
-        self.flights = self.effect_state.flights(moment, height)
+        self.flights = self.effect_state.flights(render_state, height)
         self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.scan)
         self._show_chunks(objects)
         unbuilt = set(self.ghosts)

@@ -40,10 +40,10 @@ class ArmySamples:
         if any(piece.visibility.prop is not None for piece in poses.groups):
             self._picks[PROPS] = np.zeros((frame_count, self._count), np.int32)
 
-    def record(self, frame: int, moment: RenderState) -> None:
-        picks = self._poses.pick(moment.layers[self.rows])
-        self.trajectories.record(frame, moment.position[self.rows], moment.heading[self.rows])
-        self._picks[POSE][frame] = np.where(moment.shown[self.rows], picks.pose, HIDDEN)
+    def record(self, frame: int, render_state: RenderState) -> None:
+        picks = self._poses.pick(render_state.layers[self.rows])
+        self.trajectories.record(frame, render_state.position[self.rows], render_state.heading[self.rows])
+        self._picks[POSE][frame] = np.where(render_state.shown[self.rows], picks.pose, HIDDEN)
         if PROPS in self._picks:
             self._picks[PROPS][frame] = picks.props
 

@@ -96,12 +96,12 @@ class BakeSamples:
                 self._step(sample)
                 if number_samples:
                     number_samples.step(world)
-            moment = world.render_state(lag=world.tick - tick)
-            self._record_rigs(sample, moment)
+            render_state = world.render_state(lag=world.tick - tick)
+            self._record_rigs(sample, render_state)
             if frame % 1 == 0:
                 for army in self.armies:
-                    army.record(int(frame), moment)
-            self._record_shots(sample, moment)
+                    army.record(int(frame), render_state)
+            self._record_shots(sample, render_state)
             self._record_chunks(sample)
             self._record_sites(sample)
             yield (sample + 1) / len(self.frames)
@@ -143,19 +143,19 @@ class BakeSamples:
         if of_kind(world.events, "camera"):
             self.cuts[math.ceil(self.frames[sample])] = world.camera
 
-    def _record_rigs(self, sample: int, moment: RenderState) -> None:
+    def _record_rigs(self, sample: int, render_state: RenderState) -> None:
         rows = self.rigs
-        layers = moment.layers[rows]
-        self._trajectories.record(sample, moment.position[rows], moment.heading[rows])
-        self._shown[sample], self._props[sample] = moment.shown[rows], layers.props
+        layers = render_state.layers[rows]
+        self._trajectories.record(sample, render_state.position[rows], render_state.heading[rows])
+        self._shown[sample], self._props[sample] = render_state.shown[rows], layers.props
         for whole, now in ((self._body, layers), (self._upper, layers.upper)):
             for array, values in zip(whole.arrays, now.arrays, strict=True):
                 array[sample] = values
 
-    def _record_shots(self, sample: int, moment: RenderState) -> None:
-        if len(moment.shots.id):
-            flights = self._effect_state.flights(moment, self.height)
-            seen = np.empty(len(moment.shots.id), SHOT_SAMPLE)
+    def _record_shots(self, sample: int, render_state: RenderState) -> None:
+        if len(render_state.shots.id):
+            flights = self._effect_state.flights(render_state, self.height)
+            seen = np.empty(len(render_state.shots.id), SHOT_SAMPLE)
             seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
             seen["position"], seen["direction"] = flights.position, flights.direction
             self._shot_samples.append(
