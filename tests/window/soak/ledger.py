@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import bpy
 from bl_ext.user_default.rts_preview.bridge.blender.hierarchy import BAKED, THROWAWAY
+from bl_ext.user_default.rts_preview.bridge.blender.render_mask import _MARK
 from bl_ext.user_default.rts_preview.bridge.blender.visibility import NOTE
 
 from tests.snapshot import KINDS, of_object
@@ -38,6 +39,8 @@ class Ledger:
                 expected.pop(key, None)
             elif aspect == "hidden":  # a play hides objects, and no edit here does
                 expected.setdefault(key, (False, False, False))
+            elif aspect == "keys":  # a play marks what it hides, and the mark has to be gone afterwards
+                expected[key] = [each for each in after[key] if each != _MARK]
             elif before.get(key) != after[key]:
                 expected[key] = after[key]
         self._blocks |= _blocks() - blocks
