@@ -115,11 +115,11 @@ def play_a_setting_typed_in_the_sidebar_takes_effect_and_undo_brings_no_puppet_b
     yield from user.operate(bpy.ops.view3d.view_all)
     yield from user.operate(bpy.ops.ed.undo_push, message="Later")
     speeds = []
-    for _ in range(2):
+    for _ in range(3):  # to Stop's step, to the edit's, and to before the play
         yield from user.key("Z", ctrl=True)
         speeds.append(round(bpy.data.node_groups["Raider"].speed, 1))
         assert not differences(authored)
-    assert speeds == [1, 2.8]
+    assert speeds == [1, 1, 2.8]
 
 
 def play_an_obstacle_is_dragged_with_blenders_own_tools(user):
