@@ -29,7 +29,7 @@ class ModelSize:
     height: float
     fitting_radius: float
 
-    def stats(self, unit_type: UnitTypeProperties) -> dict[str, float]:
+    def stats(self, unit_type: UnitTypeProperties | None) -> dict[str, float]:
         """Radius, speed and vision: the unit type's own values, or this size's defaults where they are 0."""
         radius = getattr(unit_type, "radius", 0) or self.fitting_radius
         natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)
@@ -41,11 +41,11 @@ class ModelSize:
             "vision": getattr(unit_type, "vision", 0) or sight,
         }
 
-    def heading(self, unit_type: UnitTypeProperties) -> float:
+    def heading(self, unit_type: UnitTypeProperties | None) -> float:
         """The direction in which the unit faces, in radians from +X."""
         return self.yaw + FORWARD_ANGLES[unit_type.forward if unit_type else "-Y"]
 
-    def frame(self, unit_type: UnitTypeProperties) -> Matrix:
+    def frame(self, unit_type: UnitTypeProperties | None) -> Matrix:
         """The unit's local frame as a world matrix: at its feet, with +X ahead."""
         return Matrix.Translation(self.feet) @ Matrix.Rotation(self.heading(unit_type), 4, "Z")
 

@@ -1,4 +1,4 @@
-"""Turns the tagged units that stand for armies into their members."""
+"""Expands each tagged unit that is an army into its members, placed in formation or scattered."""
 
 import math
 from dataclasses import dataclass, replace
@@ -26,12 +26,12 @@ from .scene_scan import SceneScan, SceneUnit
 
 @dataclass(frozen=True, eq=False)
 class MemberTable:
-    """By the world's row. All are [N]."""
+    """Maps each unit of the world to the scene unit that it comes from. Every array is [N], by row."""
 
-    scene_unit: Ints  # index into the survey's actors
-    size: Floats  # a factor on the size of that actor's model
+    scene_unit: Ints  # index into `SceneScan.scene_units`
+    size: Floats  # a factor on the size of that scene unit's model
     height: Floats
-    spawned: Bools
+    spawned: Bools  # it is a member of an army
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,10 @@ class _Members:
 
 
 class ArmySpawner:
-    """`level` has one unit for each actor, in their order."""
+    """Places the members of all armies on free ground, and substitutes them for their tagged units.
+
+    `level` has one unit for each scene unit, in the same order.
+    """
 
     def __init__(self, scan: SceneScan, level: LevelEdit, land: Heightfield) -> None:
         require_few_enough(scan)
@@ -55,22 +58,24 @@ class ArmySpawner:
         }
         self.members = {name: army.ids for name, army in self._armies.items()}
         self._require_own_names()
-        armies = self._armies
-        sizes = [armies[unit.id].scales / unit.scale if unit.id in armies else [1.0] for unit in level.units]
-        scene_unit, size = np.arange(len(sizes)).repeat(list(map(len, sizes))), np.concatenate([[], *sizes])
-        self.member_table = MemberTable(
-            scene_unit,
-            size,
-            np.array([each.size.height for each in scan.scene_units])[scene_unit] * size,
-            np.array([bool(each.army) for each in scan.scene_units], bool)[scene_unit],
-        )
+        self.member_table = self._member_table()
 
     def units(self, tagged: tuple[Unit, ...]) -> tuple[Unit, ...]:
-        """Those that these stand for."""
+        """Return these units, with each army replaced by its members."""
         return tuple(member for unit in tagged for member in self._members_of(unit))
 
     def ids(self, tagged: tuple[str, ...]) -> tuple[str, ...]:
+        """Return these ids, with each army's replaced by those of its members."""
         return tuple(member for name in tagged for member in self.members.get(name, (name,)))
+
+    def _member_table(self) -> MemberTable:
+        armies, scene_units = self._armies, self._scan.scene_units
+        sizes = [armies[u.id].scales / u.scale if u.id in armies else [1.0] for u in self._level.units]
+        index = np.arange(len(sizes)).repeat([len(each) for each in sizes])
+        size = np.concatenate([[], *sizes])
+        height = np.array([each.size.height for each in scene_units])[index] * size
+        spawned = np.array([bool(each.army) for each in scene_units], bool)[index]
+        return MemberTable(index, size, height, spawned)
 
     def _members_of(self, unit: Unit) -> list[Unit]:
         if not (army := self._armies.get(unit.id)):
@@ -95,15 +100,15 @@ class ArmySpawner:
         return ground
 
     def _radius(self, unit: Unit) -> float:
-        """At the take's start. The scene may have a later one."""
+        """The unit's radius at the start of the take, which an edit may have changed in the scene."""
         return unit.radius or self._level.unit_types[str(unit.type)].radius
 
     def _place(self, scene_unit: SceneUnit, army: Army, unit: Unit) -> _Members:
         ground, radius = self._ground, self._radius(unit)
         ids = member_ids(unit.id, range(army.count))
-        if (kept := imported_values.recall_members(scene_unit.obj, unit.scale)) is not None:
-            ground.occupy(places := to_points(kept[:, :2]), radius)
-            return _Members(ids, places, kept[:, 2], kept[:, 3])
+        if (imported := imported_values.recall_members(scene_unit.obj, unit.scale)) is not None:
+            ground.occupy(places := to_points(imported[:, :2]), radius)
+            return _Members(ids, places, imported[:, 2], imported[:, 3])
         if army.placing == "FORMATION":
             centre = complex(*unit.position)
             places = spawn_placement.place_formation(army.slots(radius), centre, unit.heading, radius, ground)
@@ -115,23 +120,25 @@ class ArmySpawner:
         if len(places) < army.count:
             raise _no_room(scene_unit, army, len(places))
         size, turn = np.random.default_rng([*_seed(self._scan, army), 1]).uniform(-1, 1, (army.count, 2)).T
+        max_turn = 0 if army.placing == "FORMATION" else math.pi
         return _Members(
             ids,
             np.round(places, 5 - math.floor(math.log10(radius))),  # which keeps an exported scenario short
-            unit.heading + np.round(turn * math.pi * (army.placing != "FORMATION"), 3),
+            unit.heading + np.round(turn * max_turn, 3),
             unit.scale * np.round(1 + size * army.size_variation, 3),
         )
 
     def _require_own_names(self) -> None:
         level = self._level
-        pieces: list[Any] = [*level.units, *level.factories, *level.stores, *level.obstacles]
-        for piece in pieces:
-            owner = split_id(piece.id or "")[0]
-            if piece.id in self.members.get(owner, ()):
-                raise Problem(piece.id, f"has the name of a member of the army {owner}", "Rename it")
+        entities: list[Any] = [*level.units, *level.factories, *level.stores, *level.obstacles]
+        for entity in entities:
+            owner = split_id(entity.id or "")[0]
+            if entity.id in self.members.get(owner, ()):
+                raise Problem(entity.id, f"has the name of a member of the army {owner}", "Rename it")
 
 
 def require_few_enough(scan: SceneScan) -> None:
+    """Raise a `Problem` if an army, or the whole scene, has more units than the limit."""
     counts = {
         scene_unit.obj.name: scene_unit.army.count if scene_unit.army else 1
         for scene_unit in scan.scene_units
@@ -146,10 +153,10 @@ def require_few_enough(scan: SceneScan) -> None:
 
 
 def draft_positions(scan: SceneScan, scene_unit: SceneUnit) -> Points:
-    """Where its army would stand if nothing were in the way. Quick enough for an overlay."""
+    """Return where an army would stand if nothing were in the way. It is quick enough for an overlay."""
     assert scene_unit.army
-    if (kept := imported_values.recall_members(scene_unit.obj, 1)) is not None:
-        return to_points(kept[:, :2])
+    if (imported := imported_values.recall_members(scene_unit.obj, 1)) is not None:
+        return to_points(imported[:, :2])
     army = replace(scene_unit.army, count=min(scene_unit.army.count, MOST_IN_ARMY))
     if army.placing != "FORMATION":
         return _scattered(scan, scene_unit, army, _radius(scene_unit))
@@ -158,7 +165,7 @@ def draft_positions(scan: SceneScan, scene_unit: SceneUnit) -> Points:
 
 
 def army_problems(scan: SceneScan) -> list[Problem]:
-    """What would stop a play, as far as that shows without the ground."""
+    """Return the armies' problems that would stop a play, as far as they show without the terrain."""
     try:
         require_few_enough(scan)
     except Problem as problem:
@@ -197,6 +204,9 @@ def _scattered(
 def _no_room(scene_unit: SceneUnit, army: Army, held: int) -> Problem:
     if army.placing == "MESH" and not army.mesh:
         return Problem(scene_unit.obj.name, "its army has no mesh to stand on", "Choose one under Army")
-    where = {"FORMATION": "the landscape", "AREA": "its area"}.get(army.placing) or army.mesh.name
+    if army.placing == "MESH":
+        where = army.mesh.name
+    else:
+        where = "the landscape" if army.placing == "FORMATION" else "its area"
     fault = f"the free ground of {where} holds {held:,} of its army of {army.count:,}"
     return Problem(scene_unit.obj.name, fault, f"Lower its Count, or enlarge {where}")

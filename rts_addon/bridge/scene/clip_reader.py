@@ -1,4 +1,7 @@
-"""A unit type's wiring, as the game and the puppets need it."""
+"""Reads the actions that a unit type has wired to its states.
+
+The game gets each clip's length, hit time and stride speed, and the proxies get a `ClipTable` of poses.
+"""
 
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +13,7 @@ from ...core.scenario.animation.clips import AnimationSpec, Clip, StateKeys, Var
 from ..blender.caches import Cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import RigSignature, rig_signature
+from ..protocols import ClipProperties
 from ..rig import stride
 from ..rig.clip_table import ClipTable
 from ..rig.hit_marker import hit_marker
@@ -24,7 +28,7 @@ _RigAndType = tuple[RigSignature, int | None]  # the unit type by its session_ui
 
 @dataclass(frozen=True, eq=False)
 class _GaitMeasure:
-    cycle: float | None  # the ground that it covers, in heights of the unit
+    cycle: float | None  # the distance that one cycle covers, in unit heights
     swing: np.ndarray
     legs_are_still: bool
 
@@ -48,17 +52,19 @@ class _RevisionMemo:
 
 
 class ClipReader:
-    """Samples and measures each action once for each rig, and again when it has been edited."""
+    """Samples and measures the wired actions: once for each rig, and again after an edit."""
 
     def __init__(self) -> None:
         self._memo: Cache[None, _RevisionMemo] = Cache()
         self._samples: Cache[tuple[RigSignature, int], ActionSamples] = Cache()  # by rig and action
         self._clip_tables: Cache[_RigAndType, ClipTable] = Cache()
-        self._gaits: dict[Any, _GaitMeasure] = {}
+        self._gaits: dict[
+            tuple[ActionSamples, bool, str], _GaitMeasure
+        ] = {}  # by clip, in place, and Forward
 
     @property
-    def actions(self) -> list[Any]:
-        """All that it has sampled."""
+    def actions(self) -> list[Action]:
+        """The actions that have been sampled."""
         return list(dict.fromkeys(action for each in self._samples.values() for action in each.sources))
 
     def clip_table(self, scene_unit: SceneUnit) -> ClipTable:
@@ -66,18 +72,19 @@ class ClipReader:
 
     def animation(self, scan: SceneScan, scene_unit: SceneUnit) -> dict[str, Any]:
         """The fields of `AnimationSpec` for this unit's type."""
-        reading, unit_type, render = self._read(scene_unit), scene_unit.unit_type, scan.scene.render
-        gaits, states = self._measure(scene_unit, reading), dict(reading.machines.states)
+        rig_clips, unit_type, render = self._read(scene_unit), scene_unit.unit_type, scan.scene.render
+        gaits, states = self._measure(scene_unit, rig_clips), dict(rig_clips.machines.states)
         lead = gaits.get(("walk", 0)) or gaits.get(("run", 0))
         clips = {}
         for state, wired in wired_clips(unit_type).items():
             wire, choices = unit_type.wiring[state], []
             for variant, entry in enumerate(wired):
-                clip = _timed(entry, render.fps / render.fps_base, 1 if (state, 0) in gaits else wire.rate)
+                clip = _timing(entry, render.fps / render.fps_base, 1 if (state, 0) in gaits else wire.rate)
                 if gait := gaits.get((state, variant)):
                     # A unit's scale is its height, so stride speeds are in heights a second.
                     measured = gait.cycle and clip.length and gait.cycle / clip.length
-                    speed = (not variant and wire.stride_speed / scene_unit.size.height) or measured
+                    typed = wire.stride_speed / scene_unit.size.height if variant == 0 else 0
+                    speed = typed or measured
                     phase = stride.phase(gait.swing, (lead or gait).swing)
                     clip = replace(
                         clip, speed=max(float(f"{speed:.4g}"), 1e-4) if speed else None, phase=phase
@@ -85,15 +92,10 @@ class ClipReader:
                 choices.append(clip)
             clips[state] = Clip(**vars(choices[0]), variants=tuple(choices[1:]))
             gait = gaits.get((state, 0))
-            if (
-                gait
-                and gait.legs_are_still
-                and wire.body != "WHOLE"
-                and lead not in (None, gait)
-                and state != "run"
-            ):
+            can_overlay = wire.body != "WHOLE" and state != "run" and lead not in (None, gait)
+            if gait and gait.legs_are_still and can_overlay:  # such as a Carry: play it over the walk
                 states[state] = replace(states.get(state, StateKeys()), playback="loop", upper_body=True)
-        return {"clips": clips, "states": states, "transitions": reading.machines.transitions}
+        return {"clips": clips, "states": states, "transitions": rig_clips.machines.transitions}
 
     def _read(self, scene_unit: SceneUnit) -> _RigClips:
         memo = self._memo.get(None, changes.revision, _RevisionMemo)
@@ -116,9 +118,9 @@ class ClipReader:
             if wire.root_motion == "REMOVE"
             or (wire.root_motion == "AUTO" and states[wire.name].playback == "gait")
         )
-        made_of = samples, in_place, props_of(scene_unit), unit_type.upper_body if unit_type else ""
+        inputs = samples, in_place, props_of(scene_unit), unit_type.upper_body if unit_type else ""
         table = self._clip_tables.get(
-            key, made_of, lambda: ClipTable(scene_unit.parts, scene_unit.size.height, *made_of)
+            key, inputs, lambda: ClipTable(scene_unit.parts, scene_unit.size.height, *inputs)
         )
         memo.clips[key] = _RigClips(table, machines, samples, in_place)
         return memo.clips[key]
@@ -134,18 +136,18 @@ class ClipReader:
         changes.watch(action)
         return self._samples.put(key, _stamp(new), new)
 
-    def _measure(self, scene_unit: SceneUnit, reading: _RigClips) -> dict[tuple[str, int], _GaitMeasure]:
-        states = reading.machines.all_states()
+    def _measure(self, scene_unit: SceneUnit, rig_clips: _RigClips) -> dict[tuple[str, int], _GaitMeasure]:
+        states = rig_clips.machines.all_states()
         keys = {
-            (state, variant): (samples, state in reading.in_place, scene_unit.unit_type.forward)
-            for state, clips in reading.samples.items()
+            (state, variant): (samples, state in rig_clips.in_place, scene_unit.unit_type.forward)
+            for state, clips in rig_clips.samples.items()
             for variant, samples in enumerate(clips)
             if states[state].playback == "gait"
         }
         if new := {key: clip for clip, key in keys.items() if key not in self._gaits}:
-            with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
+            with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as rig:
                 for key, clip in new.items():
-                    track = room.track(reading.clip_table, *clip)
+                    track = rig.track(rig_clips.clip_table, *clip)
                     still = stride.legs_are_still(track)
                     found = None if still else stride.stride(track)
                     cycle = found.length / scene_unit.size.height if found else None
@@ -154,7 +156,7 @@ class ClipReader:
 
 
 def props_of(scene_unit: SceneUnit) -> dict[str, frozenset[int]]:
-    """By state, as indices of the unit's parts."""
+    """Return the props that each state shows, as indices of the unit's parts."""
     found = {
         wire.name: {part_like(prop.obj, scene_unit.parts) for prop in wire.props if prop.obj}
         for wire in wires(scene_unit.unit_type)
@@ -162,13 +164,16 @@ def props_of(scene_unit: SceneUnit) -> dict[str, frozenset[int]]:
     return {state: frozenset(part for part in parts if part) for state, parts in found.items() if parts}
 
 
-def _timed(entry: Any, fps: float, rate: float) -> Variant:
-    (start, end), hit = entry.action.frame_range, hit_marker(entry.action)
+def _timing(entry: ClipProperties, fps: float, rate: float) -> Variant:
+    """Return a wired clip's length and hit time in seconds, and its weight."""
+    assert entry.action
+    start, end = entry.action.frame_range
+    hit = hit_marker(entry.action)
     seconds = None if hit is None else max(0, min(hit.frame, end) - start) / fps / rate
     return Variant((end - start) / fps / rate, seconds, weight=round(entry.weight, 4))
 
 
-def _stamp(samples: ActionSamples) -> Any:
+def _stamp(samples: ActionSamples) -> object:
     try:
         return changes.stamp(samples.sources)
     except ReferenceError:  # one of a clip's several actions was deleted

@@ -48,7 +48,8 @@ def without_faces(obj: Object) -> Obstacle:
     """A disc for an object with no faces, from an empty's display size or else its dimensions."""
     drawn = obj.empty_display_size * max(obj.matrix_world.to_scale()[:2])
     radius = float(drawn if obj.type == "EMPTY" else max(obj.dimensions.xy) / 2)
-    return Obstacle(obj.matrix_world.translation[:2], radius=max(radius, 1e-3))
+    x, y, _ = obj.matrix_world.translation
+    return Obstacle((x, y), radius=max(radius, 1e-3))
 
 
 def _base_height(origin: Sequence[float], points: Floats) -> float:

@@ -83,15 +83,11 @@ def _standard_poses(axes: Floats) -> Floats:
 
 def _arrangement(instance: ModelInstance) -> Floats:
     """The pieces' matrices [pieces, 4, 4], in the instance's own space."""
-    return (
-        np.round(
-            np.linalg.pinv(instance.matrix) @ np.array([place for _, place in instance.pieces], float), 3
-        )
-        + 0.0
-    )
+    local = np.linalg.pinv(instance.matrix) @ np.array([place for _, place in instance.pieces], float)
+    return np.round(local, 3) + 0.0  # which turns -0.0 into 0.0, so that equal matrices have equal bytes
 
 
-def _model_key(instance: ModelInstance) -> tuple[Any, ...]:
+def _model_key(instance: ModelInstance) -> Hashable:
     """A cache key that is equal for instances with the same meshes in the same arrangement."""
     is_plain = all(place is instance.matrix for _, place in instance.pieces)
     return *(surface.digest for surface, _ in instance.pieces), is_plain or _arrangement(instance).tobytes()

@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from bpy.types import Depsgraph, Mesh, Object
+from bpy.types import Depsgraph, Mesh, Object, Spline
 from mathutils.geometry import interpolate_bezier
 
 from ...core.base.arrays import Floats
@@ -26,7 +25,7 @@ def route_of(obj: Object, depsgraph: Depsgraph) -> tuple[Point, ...] | None:
     return tuple(map(tuple, line.tolist())) if len(line) > 1 else None
 
 
-def _polylines(evaluated: Any, depsgraph: Depsgraph) -> list[Floats]:
+def _polylines(evaluated: Object, depsgraph: Depsgraph) -> list[Floats]:
     if evaluated.type == "CURVES":
         curves = [[point.position for point in curve.points] for curve in evaluated.data.curves]
         return [np.array(points) for points in curves if points]
@@ -65,11 +64,13 @@ def _edge_chains(mesh: Mesh) -> list[Floats]:
     return chains
 
 
-def _sample_spline(spline: Any) -> Floats:
+def _sample_spline(spline: Spline) -> Floats:
     """A Bezier, NURBS or poly spline as a polyline, at the spline's own resolution."""
     cyclic, steps = spline.use_cyclic_u, spline.resolution_u
     if spline.type == "BEZIER":
-        knots = [*spline.bezier_points, *spline.bezier_points[: int(cyclic)]]
+        knots = list(spline.bezier_points)
+        if cyclic:
+            knots.append(knots[0])
         pieces = (
             interpolate_bezier(a.co, a.handle_right, b.handle_left, b.co, steps + 1)[:-1]
             for a, b in pairwise(knots)
@@ -80,7 +81,7 @@ def _sample_spline(spline: Any) -> Floats:
     return np.vstack([line, line[:1]]) if cyclic else line
 
 
-def _sample_nurbs(points: Floats, spline: Any) -> Floats:
+def _sample_nurbs(points: Floats, spline: Spline) -> Floats:
     """Sample a NURBS spline from its weighted control points [N, 4], by the Cox-de Boor recursion."""
     cyclic, degree = spline.use_cyclic_u, min(spline.order_u, len(points)) - 1
     points = np.vstack([points, points[:degree]]) if cyclic else points

@@ -1,4 +1,4 @@
-"""Turns a tagged scene and a take into a Scenario, and later edits of the scene into patches."""
+"""Builds a `Scenario` from a tagged scene and a take, and turns later edits of the scene into patches."""
 
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +25,7 @@ from ...core.scenario.perception import PerceptionSettings
 from ...core.scenario.scenario import FORMAT, Scenario
 from ..blender.members import member_ids
 from ..blender.meshes import placement
-from ..protocols import TakeProperties
+from ..protocols import MovementProperties, TakeProperties
 from ..rig.clip_table import ClipTable
 from ..rig.size import measure
 from ..scatter.classification import ENTITY_ROLES
@@ -37,7 +37,6 @@ from ..storage.scene_rules import SceneRules
 from ..takes import take_edits, takes
 from ..takes.record_names import RecordNames
 from ..takes.take_edits import OPEN_GROUND, PLACEMENTS, PackedStep, Placements
-from ..takes.takes import SECONDS_AFTER_LAST_ORDER  # noqa: F401
 from .army_spawner import ArmySpawner
 from .clip_cache import clip_reader
 from .clip_reader import ClipReader
@@ -49,12 +48,12 @@ CARAVAN_RANGE_IN_HEIGHTS = 12
 
 
 class ScenarioBuilder:
-    """One reading of a scene: the scenario that it plays with a take, and the ids of its objects."""
+    """Builds the scenario that a scene plays with a take, and keeps the ids of the scene's objects."""
 
     def __init__(
         self, scan: SceneScan, take: TakeProperties | None = None, earlier: "ScenarioBuilder | None" = None
     ) -> None:
-        """An earlier reader of this scene lends the clips that it has sampled."""
+        """An `earlier` builder of the same scene shares the clips that it has sampled."""
         self.names = RecordNames()
         self.id_by_uid = self.names.id_by_uid
         self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
@@ -65,25 +64,25 @@ class ScenarioBuilder:
             self._clips: ClipReader = clips
             level = self._read(scan)
         self._present = {obj.session_uid for obj in scan.hierarchy.objects}
-        self._rows = [self.names.key_of(row) for row in take.edited] if take else []
-        baselines, steps = take_edits.read(take, self._rows) if take else ({}, {})
+        self._edited_keys = [self.names.key_of(row) for row in take.edited] if take else []
+        baselines, steps = take_edits.read(take, self._edited_keys) if take else ({}, {})
         self.history = LevelHistory(level, baselines, (step for each in steps.values() for step in each))
         start = changes_of(self.history.start)
         self._playing = {unit.id for unit in start.units}
         if (ground := self.history.start[OPEN_GROUND]) != level[OPEN_GROUND]:
             self._land = Heightfield(terrain := decode(Terrain, ground[""]))
-        rows = zip(self._rows, take.edited if take else (), strict=True)
+        rows = zip(self._edited_keys, take.edited if take else (), strict=True)
         self._removed = {name: row.obj or row.stand_in for (_, name), row in rows if row.stand_in}
         self.add_removed_units(scan)
-        self._muster = ArmySpawner(scan, start, self._land)
-        self.member_table = self._muster.member_table
-        self.members.update(self._muster.members)
+        self._spawner = ArmySpawner(scan, start, self._land)
+        self.member_table = self._spawner.member_table
+        self.members.update(self._spawner.members)
         parts: dict[str, Any] = {key: value for key, value in vars(start).items() if key != "remove"}
-        parts["units"] = self._muster.units(start.units)
+        parts["units"] = self._spawner.units(start.units)
         try:
             scenario = Scenario(FORMAT, terrain, seed=scan.scene.rts.seed, **parts)
         except Problem as problem:
-            if not steps:
+            if not take or not steps:
                 raise
             fault = f"the values from before its edits no longer fit the scene ({problem.fault})"
             raise Problem(take.name, fault, "Press Apply Edits from Start, under Takes") from None
@@ -92,21 +91,22 @@ class ScenarioBuilder:
         orders, problems = takes.read_orders(take, scenario, ids, edits) if take else ((), [])
         self.scenario = replace(scenario, orders=orders, duration=takes.length_of(take))
         # What the take names and the scene no longer has, and the edits that no longer fit.
-        self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in (*problems, *self._misfits())))
+        refused = (*problems, *self._misfits())
+        self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in refused)) if take else []
 
     def add_removed_units(self, scan: SceneScan) -> None:
-        """Put the units that the take's edits remove back among a survey's, since they play until then."""
+        """Add to the scan the units that the take's edits remove, since they play until then."""
         for index, name in enumerate(self.history.start["units"]):
             if name not in self.history.scene["units"]:
-                self.names.assign(obj := self._removed[name], name)
+                obj = self._removed[name]
+                self.names.assign(obj, name)
                 parts = parts_in_take(scan, obj)
-                scan.scene_units.insert(
-                    index, scene_unit := SceneUnit(obj, parts, measure(parts), army_of(obj))
-                )
+                scene_unit = SceneUnit(obj, parts, measure(parts), army_of(obj))
+                scan.scene_units.insert(index, scene_unit)
                 self.clip_tables[name] = self._clips.clip_table(scene_unit)
 
     def read_edit(self, scan: SceneScan, frozen: set[str], tick: int) -> EditStep | None:
-        """What differs from the last reading. The frozen units play on as they were, and new ones wait."""
+        """Record what differs from the last scan. `frozen` units stay as they were, and new ones wait."""
         old, new = self.history.scene, self._read(scan)
         kept = {name: unit for name, unit in old["units"].items() if name in frozen}
         new["units"] = {name: unit for name, unit in new["units"].items() if name in self._playing} | kept
@@ -122,35 +122,35 @@ class ScenarioBuilder:
         return self.history.record(tick, new)
 
     def read_tuning(self, scene: Scene, tick: int) -> EditStep | None:
-        """As `read_edit`, when only the movement settings may differ."""
+        """Like `read_edit`, but quicker, for when only the movement settings may differ."""
         return self.history.record(
             tick, self.history.scene | {"movement": {"": _movement(scene.rts.movement)}}
         )
 
     def edit_order(self, step: EditStep) -> Edit | None:
-        """The order that does this step, with the members of armies in place of their tagged units."""
+        """Return the order that applies this step, with armies expanded into their members."""
         if not (changes := step.changes):
             return None
-        units, remove = self._muster.units(changes.units), self._muster.ids(changes.remove)
+        units, remove = self._spawner.units(changes.units), self._spawner.ids(changes.remove)
         return Edit(replace(changes, units=units, remove=remove), takes.stored_time(step.tick))
 
     def pack(self, step: EditStep, take: TakeProperties | None) -> PackedStep:
-        """A step for the take that this reading began with, or for a copy of it. It may be deleted by now."""
-        del self._rows[len(take.edited) if take else 0 :]
-        return take_edits.pack(step, self.history.baselines, self._rows, self.names.source_of)
+        """Serialize a step for this builder's take, or a copy of it. The take may have been deleted since."""
+        del self._edited_keys[len(take.edited) if take else 0 :]
+        return take_edits.pack(step, self.history.baselines, self._edited_keys, self.names.source_of)
 
     def placements(self) -> Placements:
-        """Where the scenery stands that is moved, added or removed during the take."""
+        """Return the transforms of the scenery that is moved, added or removed during the take."""
         return take_edits.placements(self.history.tracks(PLACEMENTS), self.id_by_uid)
 
     def id_of(self, obj: Object) -> str:
-        """Of an object, or of a scattered thing."""
+        """Return the game id of an object or a scattered entity."""
         if isinstance(obj, ScatteredEntity):
             return self.members[self.id_of(obj.owner.scatterer)][obj.index]
         return self.names.object_id(obj)
 
     def named_now(self, scene: Scene, command: Command) -> Command:
-        """With the present name of its ability, topic or formation, which the play knows by its first."""
+        """Return the command with the present names of its rules, which may have been renamed in play."""
         keys = {
             field.name: key_of(entry.name)
             for field in command.KIND.fields_of(RuleField)
@@ -161,6 +161,7 @@ class ScenarioBuilder:
         return with_fields(command, keys)
 
     def _misfits(self) -> Iterator[Problem]:
+        """Yield a problem for each recorded edit that no longer applies to the scene."""
         for problem in self.history.problems:
             yield Problem(
                 problem.subject, f"its earlier value no longer fits ({problem.fault})", "It starts as it is"
@@ -171,7 +172,7 @@ class ScenarioBuilder:
             )
 
     def _keep_placements(self, scan: SceneScan, old: Level, new: Level) -> None:
-        """An object that only gains or loses its tag is not added to the picture, nor removed from it."""
+        """Keep an object that only gains or loses its tag from counting as added or removed."""
         for name in new[PLACEMENTS].keys() - old[PLACEMENTS]:
             is_back = (PLACEMENTS, name) in self.history.baselines
             if self.names.source_of((PLACEMENTS, name)).object_uid in self._present and not is_back:
@@ -184,14 +185,14 @@ class ScenarioBuilder:
         return {self.id_of(obj): {"matrix": list(map(list, placement(obj)))} for obj in objects}
 
     def _read(self, scan: SceneScan) -> Level:
-        """All that an edit can change."""
+        """Read everything that an edit can change."""
         scenery = (obj for role in ENTITY_ROLES for obj in scan.with_role(role))
         return level_of(self._read_game(scan, SceneRules(scan.scene, self.names.rule_keys))) | {
             PLACEMENTS: self._placements(scenery),
             OPEN_GROUND: {} if scan.has_landscape else {"": encode(scan.terrain()[0])},
         }
 
-    def _read_game(self, scan: SceneScan, book: SceneRules) -> LevelEdit:
+    def _read_game(self, scan: SceneScan, rules: SceneRules) -> LevelEdit:
         settings, routes = scan.scene.rts, scan.routes()
         unit_types: dict[str, UnitType] = {}
         playing_as: dict[Any, dict[str, None]] = {}
@@ -201,16 +202,16 @@ class ScenarioBuilder:
                 scene_unit.unit_type, scene_unit.obj if scene_unit.obj.rts.role == "CARAVAN" else None
             )
             if type_name not in unit_types:
-                unit_types[type_name] = self._unit_type(scan, book, scene_unit)
+                unit_types[type_name] = self._unit_type(scan, rules, scene_unit)
             if scene_unit.unit_type:
                 playing_as.setdefault(scene_unit.unit_type, {})[type_name] = None
             route = routes.get(scene_unit.obj.rts.route)
-            units.append(self._unit(book, scene_unit, type_name, unit_types[type_name], route))
+            units.append(self._unit(rules, scene_unit, type_name, unit_types[type_name], route))
         for name in self.members.keys() - {unit.id for unit in units} - self._playing:
             del self.members[name]
         for scatterer, stand in scan.scatter.by_scatterer.items():
             self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
-        job_named = cache(partial(book.resolve, "job_types"))
+        job_named = cache(partial(rules.resolve, "job_types"))
         sites = [_playable(site, self.id_of(obj), job_named) for obj, site in scan.sites().items()]
         shapes = scan.obstacles(self._land).items()
         sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
@@ -221,31 +222,31 @@ class ScenarioBuilder:
             ),
             perception=PerceptionSettings(settings.obstacles_block_sight),
             unit_types=unit_types,
-            job_types=book.job_types,
-            abilities=book.abilities,
-            formations=book.formations,
-            research=book.research(playing_as),
-            stock=book.stock(),
+            job_types=rules.job_types,
+            abilities=rules.abilities,
+            formations=rules.formations,
+            research=rules.research(playing_as),
+            stock=rules.stock(),
             units=tuple(units),
             obstacles=tuple(site for site in sites if isinstance(site, Obstacle)),
             factories=tuple(site for site in sites if isinstance(site, Factory)),
             stores=tuple(site for site in sites if isinstance(site, Store)),
         )
 
-    def _unit_type(self, scan: SceneScan, book: SceneRules, scene_unit: SceneUnit) -> UnitType:
+    def _unit_type(self, scan: SceneScan, rules: SceneRules, scene_unit: SceneUnit) -> UnitType:
         tag = scene_unit.obj.rts
         shared = (
-            book.unit_type(scene_unit.unit_type, scene_unit.obj.name) if scene_unit.unit_type else UnitType()
+            rules.unit_type(scene_unit.unit_type, scene_unit.obj.name) if scene_unit.unit_type else UnitType()
         )
-        more: dict[str, Any] = _figures(scene_unit) | self._clips.animation(scan, scene_unit)
+        measured: dict[str, Any] = _stats(scene_unit) | self._clips.animation(scan, scene_unit)
         if tag.role == "CARAVAN":
             usual = CARAVAN_RANGE_IN_HEIGHTS * scan.unit_height
-            more["caravan_range"] = from_properties.length(tag.navigation_range or usual)
-        return replace(shared, **more)
+            measured["caravan_range"] = from_properties.length(tag.navigation_range or usual)
+        return replace(shared, **measured)
 
     def _unit(
         self,
-        book: SceneRules,
+        rules: SceneRules,
         scene_unit: SceneUnit,
         type_name: str,
         kind: UnitType,
@@ -253,9 +254,11 @@ class ScenarioBuilder:
     ) -> Unit:
         name, tag, size = self.id_of(scene_unit.obj), scene_unit.obj.rts, scene_unit.size
         self.clip_tables[name] = self._clips.clip_table(scene_unit)
-        own: Any = {key: value for key, value in _figures(scene_unit).items() if value != getattr(kind, key)}
+        overrides: dict[str, Any] = {
+            key: value for key, value in _stats(scene_unit).items() if value != getattr(kind, key)
+        }
         if tag.is_elder and FOLLOW not in kind.offers:
-            own["offers"] = (*kind.offers, *book.offerable([FOLLOW], name))
+            overrides["offers"] = (*kind.offers, *rules.offerable([FOLLOW], name))
         start = imported_values.StartPose(size.feet[:2], size.heading(scene_unit.unit_type))
         if scene_unit.unit_type and scene_unit.unit_type.forward == imported_values.FORWARD:
             start = imported_values.recall(scene_unit.obj, imported_values.StartPose) or start
@@ -269,7 +272,7 @@ class ScenarioBuilder:
             stance=None if tag.stance == "TYPE" else tag.stance.lower(),
             health_share=from_properties.typed(tag.health_share) if tag.health_share < 1 else None,
             route=route,
-            **own,
+            **overrides,
         )
 
 
@@ -280,19 +283,19 @@ def same_level(one: Scenario, other: Scenario) -> bool:
     ):
         return False
     first, second = (dict(vars(scenario.terrain)) for scenario in (one, other))
-    heights = (np.array(terrain.pop("heights"), float) for terrain in (first, second))
-    return np.array_equal(next(heights), next(heights), equal_nan=True) and first == second
+    heights, other_heights = (np.array(terrain.pop("heights"), float) for terrain in (first, second))
+    return np.array_equal(heights, other_heights, equal_nan=True) and first == second
 
 
-def _figures(scene_unit: SceneUnit) -> dict[str, Any]:
-    figures = stats_of(scene_unit.size, scene_unit.unit_type)
-    return figures | {"speed": 0.0} if scene_unit.unit_type and not scene_unit.unit_type.can_move else figures
+def _stats(scene_unit: SceneUnit) -> dict[str, Any]:
+    stats = stats_of(scene_unit.size, scene_unit.unit_type)
+    return stats | {"speed": 0.0} if scene_unit.unit_type and not scene_unit.unit_type.can_move else stats
 
 
 def _playable(
     site: Factory | Store, name: str, job_named: Callable[[str], str | None]
 ) -> Factory | Store | Obstacle:
-    """A Job Factory without a job type still stands in the way."""
+    """Give a site its id and job. A Job Factory without a job type becomes a plain obstacle."""
     if isinstance(site, Store):
         return replace(site, id=name)
     if not (job := job_named(site.job)):
@@ -300,7 +303,7 @@ def _playable(
     return site if (site.id, site.job) == (name, job) else replace(site, id=name, job=job)
 
 
-def _movement(authored: Any) -> MovementSettings:
+def _movement(authored: MovementProperties) -> MovementSettings:
     values: dict[str, Any] = {"steering": authored.steering.lower()}
     for field in dataclasses.fields(MovementSettings):
         for allowed in getattr(field.type, "__metadata__", ()):

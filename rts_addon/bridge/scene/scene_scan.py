@@ -1,4 +1,4 @@
-"""Finds the tagged things in a scene, and measures them."""
+"""Finds a scene's tagged objects and scattered entities, and measures their sizes, shapes and terrain."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -44,7 +44,7 @@ _terrain: Cache[None, tuple[Terrain, Heightfield]] = file_cache(Cache())
 
 @dataclass(frozen=True)
 class SceneUnit:
-    """A unit in the scene."""
+    """A tagged unit as it is in the scene: its top object, its parts, its size and its army settings."""
 
     obj: Any
     parts: list[Part]
@@ -57,17 +57,21 @@ class SceneUnit:
 
 
 class SceneScan:
-    """One look at a scene. It holds Blender's objects, so it must not be kept across an undo."""
+    """An index of one state of a scene, by role, from which scenarios, checks and overlays are built.
+
+    It holds Blender's objects, so it must not be kept across an undo.
+    """
 
     def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
-        self.scene, self.depsgraph, self._revision = scene, view_layer.depsgraph, changes.edit_revision
+        self.scene, self.depsgraph = scene, view_layer.depsgraph
+        self._revision = changes.edit_revision
         self.visibility = Visibility(view_layer)
         self.hierarchy = Hierarchy(scene.objects)
-        self.hidden: list[Any] = []
+        self.hidden: list[Object] = []  # tagged, but left out of the game
         self._by_role: dict[str, list[Any]] = {}
         tagged = sorted(self.hierarchy.tagged(), key=imported_values.rank)
         self.models = {model for obj in tagged for model in _models_of(obj)}
-        # A stump, chunk, projectile or route is no part of the thing under which it is filed.
+        # A stump, chunk, projectile or route is no part of the object that it is parented to.
         untagged = (model for model in self.models if role_of(model) == "NONE")
         extras = {member for model in untagged for member in self.hierarchy.members(model)}
         self.scatter = ScatterIndex(self.depsgraph, self.hierarchy, self.visibility, extras)
@@ -77,8 +81,8 @@ class SceneScan:
         for obj in (obj for obj in tagged if obj not in self.scatter.replaced_by_instances):
             members = self.hierarchy.members(obj)
             role = "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role
-            solid = [member for member in members if member.type != "EMPTY"] or members
-            shown = any(map(self.visibility.shows, solid))
+            shaped = [member for member in members if member.type != "EMPTY"] or members
+            shown = any(map(self.visibility.shows, shaped))
             (self._by_role.setdefault(role, []) if shown else self.hidden).append(obj)
         self.scene_units = [self.scene_unit(obj) for obj in self.with_role("UNIT")]
         heights = [scene_unit.size.height for scene_unit in self.scene_units] or [HEIGHT_WITHOUT_GEOMETRY]
@@ -86,27 +90,31 @@ class SceneScan:
 
     @classmethod
     def now(cls, scene: Scene, view_layer: ViewLayer) -> "SceneScan":
-        """With pending changes evaluated first, which drawing code must not ask for."""
+        """Evaluate pending changes, and then scan. Drawing code must not call this."""
         evaluate_as_authored(view_layer)
         return cls(scene, view_layer)
 
     @property
     def is_current(self) -> bool:
+        """Whether the scene is unchanged since the scan, but for its movement settings."""
         return self._revision == changes.edit_revision
 
     def with_role(self, role: str) -> list[Any]:
+        """Return the visible objects that have the role. UNIT includes Caravans."""
         return self._by_role.get(role, [])
 
     def entities_with_role(self, role: str) -> list[Any]:
-        """The objects that have the role, and the scattered things."""
+        """Return the objects and the scattered entities that have the role."""
         return [*self.with_role(role), *self.scatter.entities(role)]
 
     def holds_many(self, obj: Object) -> bool:
-        """Whether it looks like a wood, and not like one thing."""
-        kinds = self.scatter.batches_of(self.hierarchy.members(obj))
-        kinds = [kind for kind in kinds if not kind.source or own_layer(kind.source) is not Layer.IGNORE]
+        """Whether the object's instances look like many entities, such as a forest, and not like one."""
+        batches = self.scatter.batches_of(self.hierarchy.members(obj))
+        batches = [each for each in batches if not each.source or own_layer(each.source) is not Layer.IGNORE]
         is_used_up = role_of(obj) == "FACTORY" and obj.rts.job not in SITE_JOBS
-        return bool(kinds) and are_many(kinds, triangles_of(self.static_geometry.own_faces(obj)), is_used_up)
+        return bool(batches) and are_many(
+            batches, triangles_of(self.static_geometry.own_faces(obj)), is_used_up
+        )
 
     def parts(self, obj: Object) -> list[Part]:
         return obj.parts() if isinstance(obj, ScatteredEntity) else self.hierarchy.parts(obj, self.visibility)
@@ -124,7 +132,7 @@ class SceneScan:
         return SceneRules(self.scene)
 
     def routes(self) -> dict[Any, tuple[Point, ...] | None]:
-        """By the curves that units name. None for one that has no length, or was deleted."""
+        """Return the polyline of each unit's route object, or None if that has no length or was deleted."""
         curves = {scene_unit.obj.rts.route for scene_unit in self.scene_units} - {None}
         routes = dict.fromkeys(curves)
         present = curves.intersection(self.hierarchy.objects)
@@ -135,7 +143,7 @@ class SceneScan:
         return routes
 
     def sites(self) -> dict[Any, Factory | Store]:
-        """The Job Factories and stores, by their objects or scattered things, whose names are the ids."""
+        """Return the Job Factories and stores by object or scattered entity, with names as their ids."""
         return self._sites
 
     @cached_property
@@ -144,14 +152,17 @@ class SceneScan:
         discs = self.static_geometry.discs(
             objects, self.scatter.entities("FACTORY", "STORE"), self.unit_height
         )
-        maker = cache(_site_maker)
+        constructor = cache(_site_constructor)
         return {
-            obj: maker(tag_holder(obj))(obj.name_full, disc.position, disc.radius)
+            obj: constructor(tag_holder(obj))(obj.name_full, disc.position, disc.radius)
             for obj, disc in discs.items()
         }
 
     def obstacles(self, land: Heightfield | None = None) -> Shapes:
-        """None for one that is in no unit's way. Without the land they are a sketch, which is quicker."""
+        """Return each obstacle's footprint, or None for one that is in no unit's way.
+
+        Without `land` the ground is taken to be level, which is rougher but quicker.
+        """
         objects, things = self.with_role("OBSTACLE"), self.scatter.entities("OBSTACLE")
         shapes = self.static_geometry.footprints(objects, things, self.unit_height, land)
         for obj in shapes:
@@ -164,8 +175,9 @@ class SceneScan:
         return bool(self.with_role("LANDSCAPE") or self.static_geometry.scattered_ground)
 
     def terrain(self) -> tuple[Terrain, Heightfield]:
+        """Return the terrain and its heightfield: the sampled landscape, or else flat open ground."""
         finest = min((scene_unit.size.fitting_radius for scene_unit in self.scene_units), default=0.5) / 2
-        imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_piece else None
+        imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_landscape else None
         stamp = self.landscape_stamp(), finest, imported
         if _terrain.is_current(None, stamp):
             return _terrain[None]
@@ -178,14 +190,19 @@ class SceneScan:
 
     def _landscape_terrain(self, finest: float) -> Terrain | None:
         """Sample the landscape, or recall the terrain that it was imported from. None if it has no area."""
-        if self._imported_piece and (terrain := imported_values.recall(self._imported_piece, Terrain)):
+        if self._imported_landscape and (
+            terrain := imported_values.recall(self._imported_landscape, Terrain)
+        ):
             return terrain
         triangles = triangles_of(self._ground)
         has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
         return sample_terrain(triangles, finest) if has_area else None
 
-    def landscape_stamp(self) -> list[Any]:
-        """By its shape alone, since Blender reports a new landscape whenever the scatter on it changes."""
+    def landscape_stamp(self) -> object:
+        """Return a stamp of the landscape's geometry.
+
+        The change tracker will not do: Blender reports a new landscape whenever the scatter on it changes.
+        """
         return [(surface.digest, places.tobytes()) for surface, places in self._ground]
 
     @cached_property
@@ -194,17 +211,19 @@ class SceneScan:
         return own + self.static_geometry.scattered_ground
 
     @cached_property
-    def _imported_piece(self) -> Any:
+    def _imported_landscape(self) -> Object | None:
+        """The landscape's object, if it is a single one that was imported from a scenario."""
         pieces = [member for obj in self.with_role("LANDSCAPE") for member in self.hierarchy.members(obj)]
         return pieces[0] if len(pieces) == 1 and imported_values.is_imported(pieces[0]) else None
 
     def _open_ground(self) -> Terrain:
-        things = [
+        """Return a flat terrain with a wide margin round everything."""
+        positions = [
             obj.matrix_world.translation[:2]
             for role in (*self._by_role, *ENTITY_ROLES)
             for obj in self.entities_with_role(role)
         ]
-        points, margin = np.array(things or [(0, 0)]), OPEN_GROUND * self.unit_height
+        points, margin = np.array(positions or [(0, 0)]), OPEN_GROUND * self.unit_height
         margin += max((_extent(scene_unit) for scene_unit in self.scene_units), default=0)
         low, high = np.round([points.min(axis=0) - margin, points.max(axis=0) + margin], 2).tolist()
         terrain = Terrain(bounds=(tuple(low), tuple(high)))
@@ -216,35 +235,36 @@ def team_of(obj: Object) -> str:
     return obj.rts.team.strip() or DEFAULT_TEAM
 
 
-def stats_of(size: ModelSize, unit_type: UnitTypeProperties) -> dict[str, float]:
-    """With the range, which is 0 for melee."""
-    figures = size.stats(unit_type)
+def stats_of(size: ModelSize, unit_type: UnitTypeProperties | None) -> dict[str, float]:
+    """Return a unit's radius, speed, vision and attack range, which is 0 for melee."""
+    stats = size.stats(unit_type)
     if not unit_type or unit_type.attack == "MELEE":
-        return figures | {"range": 0.0}
-    return figures | {"range": from_properties.typed(unit_type.range or RANGE_IN_VISIONS * figures["vision"])}
+        return stats | {"range": 0.0}
+    return stats | {"range": from_properties.typed(unit_type.range or RANGE_IN_VISIONS * stats["vision"])}
 
 
 def _extent(scene_unit: SceneUnit) -> float:
-    """How far from it its army may stand."""
+    """Return how far from the tagged unit a member of its army may stand."""
     if not scene_unit.army:
         return 0
     return scene_unit.army.extent(scene_unit.size.stats(scene_unit.unit_type)["radius"], scene_unit.size.feet)
 
 
-def _models_of(obj: Object) -> list[Any]:
+def _models_of(obj: Object) -> list[Object]:
+    """Return the objects that a tag refers to: its stump, chunk, route or projectile."""
     tag = obj.rts
     named = [tag.leaves, tag.chunk_object] if tag.role == "FACTORY" else []
     if tag.role in UNIT_ROLES:
-        named = [tag.route, tag.unit_type and tag.unit_type.projectile]
+        named = [tag.route, tag.unit_type.projectile if tag.unit_type else None]
     return [model for model in named if model and model != obj]
 
 
-def _site_maker(obj: Object) -> Callable[[str, Point, float], Factory | Store]:
-    """From an id, and a measured centre and radius. It reads the tag once for a whole forest."""
+def _site_constructor(obj: Object) -> Callable[[str, Point, float], Factory | Store]:
+    """Return a function from an id, a centre and a radius to a site. A forest's tag is read only once."""
     own = obj.rts.radius
     if obj.rts.role == "STORE":
         return lambda name, centre, radius: Store(name, centre, max(own or radius, 1e-3), team_of(obj))
-    figures = {key: value for key, value in vars(from_properties.factory(obj.rts)).items() if key != "radius"}
+    stats = {key: value for key, value in vars(from_properties.factory(obj.rts)).items() if key != "radius"}
     return lambda name, centre, radius: Factory(
-        name, position=centre, radius=max(own or radius, 1e-3), **figures
+        name, position=centre, radius=max(own or radius, 1e-3), **stats
     )

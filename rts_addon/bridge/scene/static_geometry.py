@@ -48,7 +48,7 @@ class StaticGeometry:
         hierarchy: Hierarchy,
         visibility: Visibility,
         scatter: ScatterIndex,
-        extras: Container[Any],
+        extras: Container[Object],
     ) -> None:
         self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
         self._scatter, self._extras, self._surfaces = scatter, extras, Surfaces(depsgraph)
@@ -136,11 +136,11 @@ class StaticGeometry:
             return shapes | _entity_shapes(cache_name, entities, exactly, unit_height, land)
         return shapes | _entity_shapes("duplicates", entities, approximately, unit_height)
 
-    def _members(self, obj: Object) -> list[Any]:
+    def _members(self, obj: Object) -> list[Object]:
         members = (member for member in self._hierarchy.members(obj) if member not in self._extras)
         return list(filter(self._visibility.shows, members))
 
-    def _parts(self, member: Any) -> list[ClassifiedBatch]:
+    def _parts(self, member: Object) -> list[ClassifiedBatch]:
         return [
             classified
             for classified in self._scatter.batches.get(member, ())
@@ -154,18 +154,18 @@ class StaticGeometry:
         pieces = [(surface, matrix) for surface, places in self.placed(obj) for matrix in places]
         return instance_footprints.ModelInstance(np.array(obj.matrix_world), pieces)
 
-    def _stamp(self, obj: Object) -> tuple[Any, ...]:
+    def _stamp(self, obj: Object) -> object:
         """A value that stays equal for as long as the object's triangles do."""
         members = self._members(obj)
         batches = [classified.batch for member in members for classified in self._parts(member)]
         return changes.stamp(members), obj.matrix_world.copy(), batches
 
     def _object_shapes(
-        self, cache_name: str, objects: list[Object], measure: _Measure, *given: Any
+        self, cache_name: str, objects: list[Object], measure: _Measure, *inputs: object
     ) -> Shapes:
-        """The objects' shapes from the cache named `use`, measuring those that are stale."""
+        """The objects' shapes from the cache of that name, measuring those that are stale."""
         cache = _object_caches.setdefault(cache_name, Cache())
-        stamps = {obj: (self._stamp(obj), given) for obj in objects}
+        stamps = {obj: (self._stamp(obj), inputs) for obj in objects}
         stale = [obj for obj in objects if not cache.is_current(obj.session_uid, stamps[obj])]
         for obj, shape in zip(stale, measure(stale), strict=True):
             cache.put(obj.session_uid, stamps[obj], shape)
@@ -180,11 +180,11 @@ def triangles_of(placed: Iterable[Placed]) -> Floats:
 
 
 def _entity_shapes(
-    cache_name: str, entities: list[ScatteredEntity], measure: _Measure, *given: Any
+    cache_name: str, entities: list[ScatteredEntity], measure: _Measure, *inputs: object
 ) -> Shapes:
     """The entities' shapes, cached on each scatterer's grouping so that they expire with it."""
     groups = [(owner.grouping.shapes, list(own)) for owner, own in groupby(entities, lambda each: each.owner)]
-    stamped = [(cache, own, (given, [entity.index for entity in own])) for cache, own in groups]
+    stamped = [(cache, own, (inputs, [entity.index for entity in own])) for cache, own in groups]
     stale = [(cache, own, stamp) for cache, own, stamp in stamped if not cache.is_current(cache_name, stamp)]
     shapes = iter(measure([entity for _, own, _ in stale for entity in own]))
     for cache, own, stamp in stale:
