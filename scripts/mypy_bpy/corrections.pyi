@@ -73,6 +73,9 @@ class DepsgraphUpdate:
 class DepsgraphObjectInstance:
     object: Object
 
+class FCurve:
+    driver: Driver  # of the curves in `AnimData.drivers`, where alone it is read
+
 class Camera:
     dof: CameraDOFSettings
 

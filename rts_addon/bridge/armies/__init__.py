@@ -1,1 +1,1 @@
-"""Armies: many units that one tagged unit stands for."""
+"""Draws armies: most units as Geometry Nodes instances of cached poses, and the nearest as real rigs."""

@@ -1,4 +1,4 @@
-"""Units that look alike: instances of one rig's cached poses, and a few puppets that they take turns with."""
+"""Draws units that look alike as instances of one rig's cached poses, with a pool of real rigs to share."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -22,7 +22,7 @@ from .team_colours import TEAM_COLOUR, object_colour
 
 @dataclass(frozen=True, eq=False)
 class BatchSpec:
-    """What a troop is made from."""
+    """The inputs from which an `InstanceBatch` is built."""
 
     scene_unit: SceneUnit  # whose looks they all have
     clip_table: ClipTable
@@ -30,7 +30,7 @@ class BatchSpec:
     rows: Ints
 
     def stamp(self) -> tuple[Any, ...]:
-        """Equal for as long as the troop would be."""
+        """Return a value that stays equal for as long as the batch need not be rebuilt."""
         parts, kind = self.scene_unit.parts, self.kind
         looks = changes.stamp(part.obj for part in parts), [(part.shown, part.rendered) for part in parts]
         forward = self.scene_unit.unit_type and self.scene_unit.unit_type.forward
@@ -38,15 +38,13 @@ class BatchSpec:
 
 
 class InstanceBatch:
+    """One point cloud of instances for a group of like units, and the spare puppets of their rig."""
+
     def __init__(self, spec: BatchSpec, collection: Collection, batch_count: int) -> None:
-        """It is one `among` so many troops, which share the pose cache."""
+        """`batch_count` is the number of batches that share the pose cache's memory."""
         scene_unit, rows = spec.scene_unit, spec.rows
-        self.scene_unit, self.clip_table, self.rows, self.stamp = (
-            scene_unit,
-            spec.clip_table,
-            rows,
-            spec.stamp(),
-        )
+        self.scene_unit, self.clip_table, self.rows = scene_unit, spec.clip_table, rows
+        self.stamp = spec.stamp()
         self.originals = originals_of(scene_unit)
         self.spare: list[Puppet] = []
         self._made = TemporaryData()
@@ -63,9 +61,10 @@ class InstanceBatch:
         )
 
     def resize_pool(self, count: int) -> None:
-        """Have so many puppets, since to add one in mid-play would have Blender rebuild its depsgraph.
+        """Create or delete puppets until there are `count`. None may be assigned to a unit meanwhile.
 
-        None is lent meanwhile. A surplus goes, since Blender draws a spare one too.
+        Adding one in mid-play would have Blender rebuild its depsgraph. A surplus goes, since Blender draws a
+        spare one too.
         """
         TemporaryData(
             block for puppet in self.spare[count:] for block in self._puppets.pop(puppet)
@@ -87,6 +86,7 @@ class InstanceBatch:
         TemporaryData(block for made in (self._made, *self._puppets.values()) for block in made).remove_all()
 
     def release(self, puppet: Puppet) -> None:
+        """Take a puppet back as a spare, and hide it by scaling it to nothing."""
         puppet.root.scale = 0, 0, 0
         self.spare.append(puppet)
 
@@ -106,5 +106,5 @@ class InstanceBatch:
 
 
 def originals_of(scene_unit: SceneUnit) -> list[int]:
-    """For each part, the session_uid of the object in the scene that a click on it means."""
+    """Return, for each part, the session_uid of the scene's object that a click on it selects."""
     return [(scene_unit.obj if part.instanced else part.obj).session_uid for part in scene_unit.parts]

@@ -1,7 +1,7 @@
-"""Points that Geometry Nodes turns into instances, each in one of a rig's cached poses.
+"""Builds the points and node groups that instance a rig's cached poses through Geometry Nodes.
 
-The poses are made by nodes too, once, from one mesh and a list of positions. They share its faces and
-cost the file two meshes, where an object for each would slow every rebuild of the depsgraph.
+The poses are made by nodes too, once, from one mesh and a list of positions. They share its faces and cost
+the file two meshes, where an object for each would slow every rebuild of the depsgraph.
 """
 
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection
+from bpy.types import Collection, NodeSocket, NodeTree, Object
 
 from ...core.base.arrays import Floats
 from ..stage.node_builder import NodeBuilder, with_nodes
@@ -23,21 +23,21 @@ PROPS = "props"  # a bit for each prop that shows
 HEADING, PITCH = "heading", "pitch"  # radians about Z, and then nose down
 SIZE = "size"
 HIDDEN = -1
-GROUP_ID_STRIDE = 500_000  # between the ids of a unit's pieces. Blender would part equal ones by chance
+GROUP_ID_STRIDE = 500_000  # between the ids of a unit's mesh groups. Blender randomizes equal ones
 
 _TYPES = {POSE: "INT", PROPS: "INT", TEAM_COLOUR: "FLOAT_COLOR"}  # the others are floats
 
 
 class InstancePoints:
-    """An object that shows as many instances as it was last given."""
+    """An object with one vertex for each instance, whose attributes the node group reads."""
 
-    def __init__(self, name: str, group: Any, collection: Collection, mark: Mark) -> None:
+    def __init__(self, name: str, group: NodeTree, collection: Collection, mark: Mark) -> None:
         self._mesh = mark(bpy.data.meshes.new(name))
         self.obj = with_nodes(name, self._mesh, group, mark)
         collection.objects.link(self.obj)
 
     def write(self, position: Floats, attributes: Mapping[str, Any]) -> None:
-        """While the number of points stays the same, an attribute that is left out stays too."""
+        """Set the points. While their number stays the same, an attribute left out keeps its values."""
         mesh = self._mesh
         if len(mesh.vertices) != len(position):
             mesh.clear_geometry()
@@ -52,13 +52,14 @@ class InstancePoints:
         mesh.update_tag()
 
 
-def pose_group(name: str, poses: CachedPoses, mark: Mark) -> Any:
+def pose_group(name: str, poses: CachedPoses, mark: Mark) -> NodeTree:
     """A node group that turns points into units."""
     tree = NodeBuilder(name, mark)
     shown = tree.math("GREATER_THAN", tree.attribute(POSE), HIDDEN + 0.5)
     found = []
     for index, group in enumerate(poses.groups):
-        chosen, points, (in_viewport, in_renders, prop) = shown, tree.geometry, group.visibility
+        chosen, points = shown, tree.geometry
+        in_viewport, in_renders, prop = group.visibility
         if prop is not None:
             shifted = tree.math("FLOOR", tree.math("DIVIDE", tree.attribute(PROPS), 1 << prop))
             chosen = tree.math("MULTIPLY", shown, tree.math("MODULO", shifted, 2))
@@ -74,21 +75,21 @@ def pose_group(name: str, poses: CachedPoses, mark: Mark) -> Any:
     return tree.finish(tree.join(*found))
 
 
-def model_group(name: str, model: Any, mark: Mark) -> Any:
+def model_group(name: str, model: Collection, mark: Mark) -> NodeTree:
     """A node group that puts a collection on each point."""
     tree = NodeBuilder(name, mark)
     instance = tree.out("GeometryNodeCollectionInfo", {"Collection": model})
     return tree.finish(_on_points(tree, {"Instance": instance}))
 
 
-def _on_points(tree: NodeBuilder, inputs: dict[str, Any]) -> Any:
+def _on_points(tree: NodeBuilder, inputs: dict[str, Any]) -> NodeSocket:
     turn = tree.out("ShaderNodeCombineXYZ", {"Y": tree.attribute(PITCH), "Z": tree.attribute(HEADING)})
     placing = {"Points": tree.geometry, "Rotation": turn, "Scale": tree.attribute(SIZE)}
     return tree.out("GeometryNodeInstanceOnPoints", placing | inputs)
 
 
-def _library(group: MeshGroup, count: int, mark: Mark) -> Any:
-    """An object whose geometry is an instance of the piece for each pose."""
+def _library(group: MeshGroup, count: int, mark: Mark) -> Object:
+    """Create an object whose geometry is one instance of the mesh group for each pose."""
     tree = NodeBuilder(group.points.name, mark)
     start, end = tree.add("GeometryNodeRepeatInput"), tree.add("GeometryNodeRepeatOutput")
     start.pair_with_output(end)

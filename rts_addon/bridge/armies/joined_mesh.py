@@ -4,11 +4,10 @@ The Join Geometry node would do, but before Blender 4.4 it drops the custom norm
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import bmesh
 import numpy as np
-from bpy.types import Mesh, Object
+from bpy.types import Material, Mesh, Object
 
 from ...core.base.arrays import Floats, Ints
 from ..blender.meshes import read_all
@@ -16,7 +15,7 @@ from ..blender.meshes import read_all
 
 @dataclass(frozen=True)
 class _Member:
-    """Where one mesh lies in the joined one, and what it calls the layers that a material reads unasked."""
+    """Where one mesh lies in the joined one, and the names of its default UV map and colour attribute."""
 
     spans: dict[str, slice]  # by domain
     uv: str
@@ -25,9 +24,11 @@ class _Member:
 
 
 class JoinedMesh:
+    """Accumulates evaluated meshes into one, keeping their materials, UV maps, colours and normals."""
+
     def __init__(self) -> None:
-        self.materials: list[Any] = []
-        self._draft = bmesh.new()
+        self.materials: list[Material | None] = []
+        self._bmesh = bmesh.new()
         self._members: list[_Member] = []
         self._vertices: list[Ints] = []
         self._slots: list[Ints] = []  # by face
@@ -37,16 +38,16 @@ class JoinedMesh:
 
     @property
     def vertices(self) -> Ints:
-        """Which of the sitter's vertices it is made of."""
+        """The indices of its vertices among those of the `PoseSampler`."""
         return np.concatenate(self._vertices)
 
     def add(self, obj: Object, matrix: Floats, span: slice) -> None:
-        """The object is an evaluated one."""
-        mesh, draft = obj.data, self._draft
-        first_vertex, first_face = len(draft.verts), len(draft.faces)
-        draft.from_mesh(mesh)
+        """Append an evaluated object's mesh, whose vertices are `span` of the sampler's."""
+        mesh, joined = obj.data, self._bmesh
+        first_vertex, first_face = len(joined.verts), len(joined.faces)
+        joined.from_mesh(mesh)
         if np.linalg.det(matrix[:3, :3]) < 0:  # Blender turns a mirrored object's faces round as it draws
-            bmesh.ops.reverse_faces(draft, faces=list(draft.faces)[first_face:])
+            bmesh.ops.reverse_faces(joined, faces=list(joined.faces)[first_face:])
         self._vertices.append(np.arange(span.start, span.stop))
 
         own = [slot.material and slot.material.original for slot in obj.material_slots] or [None]
@@ -61,16 +62,16 @@ class JoinedMesh:
         corners = slice(self._corners, self._corners + len(mesh.loops))
         self._corners = corners.stop
         uv = next((layer.name for layer in mesh.uv_layers if layer.active_render), "")
-        spans = {"POINT": slice(first_vertex, len(draft.verts)), "CORNER": corners}
+        spans = {"POINT": slice(first_vertex, len(joined.verts)), "CORNER": corners}
         layers = frozenset(mesh.attributes.keys())
         self._members.append(_Member(spans, uv, mesh.attributes.default_color_name, layers))
 
     def write(self, mesh: Mesh, points: Floats) -> None:
-        """Into an empty mesh. `points` [V, 3] are its vertices in the pose in which it was added."""
-        if weights := self._draft.verts.layers.deform.active:
-            self._draft.verts.layers.deform.remove(weights)
-        self._draft.to_mesh(mesh)
-        self._draft.free()
+        """Write into an empty mesh. `points` [V, 3] are its vertices in the pose in which they were added."""
+        if weights := self._bmesh.verts.layers.deform.active:
+            self._bmesh.verts.layers.deform.remove(weights)
+        self._bmesh.to_mesh(mesh)
+        self._bmesh.free()
         mesh.vertices.foreach_set("co", points.ravel())
         for material in self.materials:
             mesh.materials.append(material)
@@ -85,7 +86,7 @@ class JoinedMesh:
             self._write_normals(mesh)
 
     def _gather(self, mesh: Mesh, names: list[str], field: str, width: int) -> str:
-        """Have one layer hold what each member kept under a name of its own. Returns its name."""
+        """Merge the layers that the members have under different names into one, and return its name."""
         if not (common := next((name for name in names if name in mesh.attributes), "")):
             return ""
         target = mesh.attributes[common]
@@ -99,13 +100,13 @@ class JoinedMesh:
         return common
 
     def _write_normals(self, mesh: Mesh) -> None:
-        """They are kept relative to the faces, and so follow every pose."""
+        """Write the custom normals. They are stored relative to the faces, and so follow every pose."""
         if mixed := mesh.attributes.get("custom_normal"):
             mesh.attributes.remove(mixed)
         normals = np.empty((len(mesh.loops), 3), np.float32)
         normals[_by_face_and_vertex(mesh)] = np.concatenate(self._normals)
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
-        mesh.normals_split_custom_set(normals)
+        mesh.normals_split_custom_set(normals.tolist())
 
 
 def _by_face_and_vertex(mesh: Mesh) -> Ints:

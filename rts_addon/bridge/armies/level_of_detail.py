@@ -1,4 +1,4 @@
-"""Which units are real rigs, and which are instances."""
+"""Chooses the level of detail: which units are shown as real rigs, and which as instances."""
 
 import zlib
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from bpy.types import Mesh
+from bpy.types import Mesh, Object
 
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.problem import Problem
@@ -24,15 +24,17 @@ OFF_AXIS_PENALTY = (
     3.0  # and one at right angles to the line of sight as further, by so many times its distance
 )
 
-UnitGroups = list[tuple[int, ...]]  # of each, the actors that look alike, by their index
+UnitGroups = list[tuple[int, ...]]  # the indices of the scene units that look alike
 
 
 class Viewer(NamedTuple):
+    """The position and the view direction from which detail is judged."""
+
     position: Any  # 3 numbers each
     direction: Any
 
 
-def viewer_of(camera: Any) -> Viewer:
+def viewer_of(camera: Object | None) -> Viewer:
     matrix = np.array(camera.matrix_world if camera else np.eye(4))
     return Viewer(matrix[:3, 3], -matrix[:3, 2])
 
@@ -40,7 +42,7 @@ def viewer_of(camera: Any) -> Viewer:
 def instanced_groups(
     scene_units: Sequence[SceneUnit], clip_tables: Sequence[Hashable], mode: str, budget: int
 ) -> UnitGroups:
-    """Those that share the budget. Every other actor's units are always real rigs."""
+    """Return the groups that are instanced and share the rig budget. All other units are real rigs."""
     _require_few_rigs(scene_units, mode)
     armies: UnitGroups = [(index,) for index, scene_unit in enumerate(scene_units) if scene_unit.army]
     placed = {index: scene_unit for index, scene_unit in enumerate(scene_units) if not scene_unit.army}
@@ -54,7 +56,7 @@ def instanced_groups(
 
 
 def detail_problems(scan: SceneScan) -> Iterator[Problem]:
-    """What would stop a play, as far as that shows at once."""
+    """Yield the detail problems that would stop a play, as far as they show without sampling."""
     detail, scene_units = scan.scene.rts.detail, scan.scene_units
     checks = [partial(_require_few_rigs, scene_units, detail.mode)]
     if detail.mode == "INSTANCES" or (detail.mode == "AUTO" and _spawned(scene_units) > detail.budget):
@@ -81,7 +83,7 @@ def _require_few_rigs(scene_units: Sequence[SceneUnit], mode: str) -> None:
 def rig_priority(
     position: Floats, viewer: Viewer, eligible: Bools, selected: Bools, held: Ints, budget: int
 ) -> Ints:
-    """The rows that should be real rigs, the most deserving first. `held` are those that are.
+    """Return the rows that should be real rigs, the most important first. `held` are those that are.
 
     A selection that is larger than the budget gets half of it, or it would starve what is right in front.
     """
@@ -107,7 +109,8 @@ def _spawned(scene_units: Sequence[SceneUnit]) -> int:
 
 
 def _alike(scene_units: Mapping[int, SceneUnit], clip_tables: Sequence[Hashable]) -> UnitGroups:
-    shapes: dict[Any, int] = {}  # by mesh: a digest, since Duplicate gives each unit a mesh of its own
+    """Group the scene units that share their clips and look the same."""
+    shapes: dict[Mesh, int] = {}  # by mesh: a digest, since Duplicate gives each unit a mesh of its own
     groups: dict[Hashable, list[int]] = {}
     for index, scene_unit in scene_units.items():
         into_unit = (
@@ -118,7 +121,7 @@ def _alike(scene_units: Mapping[int, SceneUnit], clip_tables: Sequence[Hashable]
     return list(map(tuple, groups.values()))
 
 
-def _appearance(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashable:
+def _appearance(part: Part, into_unit: Floats, shapes: dict[Mesh, int]) -> Hashable:
     obj = part.obj
     if obj.type == "MESH" and obj.data not in shapes:
         shapes[obj.data] = _digest(obj.data)
@@ -134,7 +137,7 @@ def _appearance(part: Part, into_unit: Floats, shapes: dict[Any, int]) -> Hashab
 
 
 def _digest(mesh: Mesh) -> int:
-    """Variants of one model differ in shape, in their cell of an atlas, in paint, or in a shape key."""
+    """Return a checksum of what tells variants of a model apart: shape, UVs, colours and shape keys."""
     keys = mesh.shape_keys.key_blocks if mesh.shape_keys else ()
     arrays = [vertices(mesh), np.array([key.value for key in keys])]
     for layer, field, width in (

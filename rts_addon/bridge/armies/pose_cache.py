@@ -1,18 +1,18 @@
-"""Each rig's clips as deformed vertices, sampled once and kept between plays, outside the user's file.
+"""Caches each rig's clips as deformed vertices, between plays and outside the user's file.
 
-Nothing has to report an edit. A reel is known by its channel values, and by what the mesh looks like at rest
-and in one pose that strains every channel which the reel moves. So it is found again after an undo, and by
-any army of the same shape, but not once a weight, a constraint or a modifier makes a difference to it.
+The cache is content-addressed, so no edit has to be reported. A pose sequence is identified by its channel
+values and by two probe shapes: the mesh at rest, and with every channel at its extreme. So it is found again
+after an undo, and by any army of the same shape, but not once a weight, a constraint or a modifier changes
+it.
 """
 
 import hashlib
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Depsgraph
+from bpy.types import Depsgraph, Mesh
 
 from ...core.animation.layers import Layers
 from ...core.base.arrays import Floats
@@ -29,7 +29,7 @@ MEGABYTE = 1 << 20
 MEMORY = 256 * MEGABYTE  # of the whole cache
 MEMORY_OF_ONE = 64 * MEGABYTE  # of one rig in it
 MOST_POSES = 800  # of one rig: Geometry Nodes compares each with every other in each frame
-MOST_PROPS = 24  # the bits that a float holds, with which the nodes reckon
+MOST_PROPS = 24  # the nodes compute with floats, which hold so many bits
 ALIKE = 2e-4  # in heights
 VERTEX_BYTES = 12
 
@@ -39,8 +39,8 @@ class MeshGroup:
     """The meshes that are seen together: the body, or a prop that only some states show."""
 
     visibility: MeshVisibility
-    mesh: Any  # at rest
-    points: Any  # a mesh of loose vertices: those of `mesh` in one pose after the other
+    mesh: Mesh  # at rest
+    points: Mesh  # a mesh of loose vertices: those of `mesh` in one pose after the other
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class CachedPoses:
 @dataclass(frozen=True, eq=False)
 class _CacheEntry:
     digest: bytes  # of the channel values
-    probe: Floats  # [2, V, 3]: at rest, and strained
+    probe: Floats  # [2, V, 3]: at rest, and with every channel at its extreme
     shapes: Floats  # [P, V, 3]
 
     @property
@@ -66,6 +66,8 @@ class _CacheEntry:
 
 
 class PoseCache:
+    """A least-recently-used cache of sampled pose sequences, limited in bytes."""
+
     def __init__(self, limit: int = MEMORY) -> None:
         self.limit = limit
         self.sampled = 0  # poses, ever
@@ -81,13 +83,13 @@ class PoseCache:
     def shapes(
         self, sampler: PoseSampler, pose_index: PoseIndex, rest: Floats
     ) -> Generator[float, None, Floats]:
-        """Returns [P, V, 3], and yields how far it has come after each pose that it has to sample."""
+        """Return the vertices [P, V, 3] of all poses, yielding the progress after each that is sampled."""
         found: list[Floats] = []
         at_rest, total = sampler.shape(), len(pose_index)
         for sequence in pose_index.sequences:
             values, done = pose_index.values(sequence), sum(map(len, found))
-            strained = np.take_along_axis(values, np.abs(values - rest).argmax(axis=0)[None], axis=0)[0]
-            probe = np.stack([at_rest, sampler.shape(strained)])
+            extreme = np.take_along_axis(values, np.abs(values - rest).argmax(axis=0)[None], axis=0)[0]
+            probe = np.stack([at_rest, sampler.shape(extreme)])
             digest = hashlib.sha256(values.round(4).tobytes()).digest()
             if not (entry := self._pop_match(digest, probe)):
                 entry = _CacheEntry(digest, probe, np.empty((len(values), *at_rest.shape), np.float32))
@@ -124,7 +126,10 @@ def sampling(
     rigs: int = 1,
     to_render: bool = False,
 ) -> Generator[float, None, CachedPoses]:
-    """Yields how far it has come. All that it makes goes through `mark`. So many `rigs` share the memory."""
+    """Build a rig's cached poses, yielding the progress from 0 to 1.
+
+    Every new data-block goes through `mark`. `rigs` is the number of rigs that share the memory.
+    """
     name, channels = scene_unit.obj.name, clip_table.channels
     with open_sampler(scene_unit, channels, to_render) as sampler:
         pose_index = plan(name, sampler.count, clip_table, kind, rigs)
@@ -142,8 +147,8 @@ def sampling(
 def poses_of(
     scene_unit: SceneUnit, clip_table: ClipTable, kind: UnitType, mark: Mark, rigs: int = 1
 ) -> CachedPoses:
-    """With the progress on the pointer."""
-    manager: Any = bpy.context.window_manager
+    """Run `sampling` to its end, with its progress on the mouse pointer."""
+    manager = bpy.context.window_manager
     steps = sampling(scene_unit, clip_table, kind, mark, rigs)
     manager.progress_begin(0, 1)
     try:
@@ -158,7 +163,7 @@ def poses_of(
 
 
 def plan(name: str, vertices: int, clip_table: ClipTable, kind: UnitType, rigs: int = 1) -> PoseIndex:
-    """The poses that fit the memory, at VERTEX_BYTES for each vertex of each. It samples nothing."""
+    """Choose the poses that fit the memory, at VERTEX_BYTES for each vertex of each. Nothing is sampled."""
     if (props := len(clip_table.channels.props)) > MOST_PROPS:
         fault = f"its states show {props} props, and an army's can show {MOST_PROPS}"
         raise Problem(name, fault, "Parent those that show together to one Empty, and name that as the prop")
@@ -168,13 +173,13 @@ def plan(name: str, vertices: int, clip_table: ClipTable, kind: UnitType, rigs: 
 
 
 def vertex_count(scene_unit: SceneUnit, depsgraph: Depsgraph, to_render: bool = False) -> int:
-    """Of its meshes as they are in the scene, for a `plan` that changes nothing in the file."""
+    """Count a unit's vertices as they are in the scene, for a `plan` that changes nothing in the file."""
     seen = (part.obj for part in scene_unit.parts if part.shown or (to_render and part.rendered))
     return sum(len(obj.evaluated_get(depsgraph).data.vertices) for obj in seen if obj.type == "MESH")
 
 
 def require_light_enough(scene_unit: SceneUnit, depsgraph: Depsgraph) -> None:
-    """As far as that shows before its clips are read, which for a heavy mesh takes long too."""
+    """Raise a `Problem` for a mesh that is plainly too heavy, before the slow reading of its clips."""
     ranges = [
         clip.action.frame_range for clips in wired_clips(scene_unit.unit_type).values() for clip in clips
     ]
@@ -183,7 +188,7 @@ def require_light_enough(scene_unit: SceneUnit, depsgraph: Depsgraph) -> None:
 
 
 def room_for(rigs: int) -> int:
-    """In posed vertices, for one of so many rigs."""
+    """Return how many posed vertices one rig may have, if so many rigs share the cache."""
     return min(MEMORY_OF_ONE, cache.limit // rigs) // VERTEX_BYTES
 
 

@@ -1,12 +1,8 @@
-"""Which poses of a rig are cached, and which of them is nearest to what a unit shows.
-
-A reel is one clip at even steps, or a grid of a gait's steps by those of a clip that is laid over it.
-"""
+"""Chooses the poses of a rig that are cached, and finds the nearest to what each unit shows."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -27,7 +23,9 @@ SETTLED = 0.999  # the weight from which a fade counts as over
 
 @dataclass(frozen=True)
 class PoseSequence:
-    body: int  # a clip's number in the repertoire
+    """One clip at even steps, or a grid of a gait's steps by those of an upper-body clip over it."""
+
+    body: int  # a clip's number in the clip table
     upper: int  # REST if nothing is laid over it
     steps: tuple[int, int]  # of each
 
@@ -42,15 +40,17 @@ class PoseSequence:
 
 @dataclass(frozen=True, eq=False)
 class PosePicks:
-    """All are [n]."""
+    """The cached pose and the visible props of each of n units."""
 
     pose: Ints
-    props: Ints  # a bit for each of the repertoire's props that shows
+    props: Ints  # a bit for each of the clip table's props that shows
 
 
 class PoseIndex:
+    """Numbers the cached poses of one rig, and maps animation layers to those numbers."""
+
     def __init__(self, clip_table: ClipTable, kind: UnitType, most_poses: int) -> None:
-        """It is thinned towards `most_poses`, but no further than a clip can still be made out."""
+        """The steps are reduced towards `most_poses`, but no further than a clip stays recognizable."""
         self._clip_table = clip_table
         self._seconds = np.zeros(len(clip_table.numbers) + 1)  # by clip
         for (state, variant), number in clip_table.numbers.items():
@@ -73,7 +73,7 @@ class PoseIndex:
         return sum(map(len, self.sequences))
 
     def values(self, sequence: PoseSequence) -> Floats:
-        """[len(reel), C]: its poses as the repertoire's channels, with every prop showing."""
+        """Return the sequence's poses [n, C] as channel values, with every prop showing."""
         body, upper = (
             self._clip_table.at(np.full(steps, number), np.linspace(0, 1, steps))
             for number, steps in zip((sequence.body, sequence.upper), sequence.steps, strict=True)
@@ -85,7 +85,7 @@ class PoseIndex:
 
     def pick(self, layers: Layers) -> PosePicks:
         numbers, shows = self._clip_table.legend(layers.names)
-        sequence, progress = _heaviest(layers, numbers)  # a single clip's reel has its number
+        sequence, progress = _heaviest(layers, numbers)  # a single clip's sequence has its number
         pose = self._first[sequence] + _step(progress, self._steps[sequence, 0])
         if len(rows := _covered(layers)):
             upper, its_progress = _heaviest(layers[rows].upper, numbers)
@@ -98,7 +98,7 @@ class PoseIndex:
         return PosePicks(pose, bits[layers.props[:, 0]] | bits[layers.props[:, 1]])
 
     def agree(self, layers: Layers) -> Bools:
-        """Whose pick is in no fade, and within half a tick of what a real rig shows."""
+        """For each unit, whether it is in no fade and its cached pose is within half a tick of its own."""
         numbers, _ = self._clip_table.legend(layers.names)
         body, progress = _heaviest(layers, numbers)
         upper, its_progress = _heaviest(layers.upper, numbers)
@@ -129,12 +129,12 @@ class PoseIndex:
         return found
 
     def _clips_of(self, kind: UnitType, wanted: Callable[[State], bool]) -> list[int]:
-        """The numbers of those that show for the wanted states."""
+        """Return the numbers of the clips that show for the wanted states."""
         states = kind.all_states()
         shown = {fallback_state(name, kind.clips, states) for name, state in states.items() if wanted(state)}
         return [number for (name, _), number in self._clip_table.numbers.items() if name in shown]
 
-    def _steps_of(self, number: int, columns: Any = slice(None)) -> int:
+    def _steps_of(self, number: int, columns: Bools | slice = slice(None)) -> int:
         poses = self._clip_table.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
         if np.ptp(poses[:, columns], axis=0).max(initial=0) < STILL:
             return 1
@@ -142,7 +142,8 @@ class PoseIndex:
 
 
 def steps_for(seconds: float, is_gait: bool) -> int:
-    return int(np.clip(round(seconds * TICK_RATE) * (1 + is_gait) + 1, FEWEST_STEPS, MOST_STEPS))
+    per_tick = 2 if is_gait else 1
+    return int(np.clip(round(seconds * TICK_RATE) * per_tick + 1, FEWEST_STEPS, MOST_STEPS))
 
 
 def _heaviest(mix: ClipBlend, numbers: Ints) -> tuple[Ints, Floats]:

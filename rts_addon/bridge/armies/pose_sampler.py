@@ -1,12 +1,12 @@
-"""A puppet that is posed to have its deformed vertices taken down."""
+"""Poses a copy of a rig and reads its deformed vertices for the pose cache."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import MirrorModifier, Object, Scene
 
 from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
@@ -23,7 +23,7 @@ _Key = tuple[int, tuple[int, ...]]  # a part, and which of the meshes that it sh
 
 
 class MeshVisibility(NamedTuple):
-    """When a mesh is seen."""
+    """Says where a mesh is visible, and which prop switches it."""
 
     in_viewport: bool
     in_renders: bool
@@ -31,7 +31,7 @@ class MeshVisibility(NamedTuple):
 
 
 class PoseSampler:
-    """Its vertices are those of all its meshes in a row, in the unit's frame, as if it were 1 tall."""
+    """Reads the vertices of all of a rig's meshes as one array, in the unit's frame, scaled to height 1."""
 
     def __init__(self, rig: ScratchRig, scene_unit: SceneUnit, channels: Channels, to_render: bool) -> None:
         self._puppet, self._view_layer = rig.puppet, rig.view_layer
@@ -52,7 +52,7 @@ class PoseSampler:
             self.count += sizes[key]
 
     def shape(self, values: Floats | None = None) -> Floats:
-        """[V, 3], at rest if no pose is given. What a clip hides shrinks to a point."""
+        """Return the vertices [V, 3] in a pose, or else at rest. What a clip hides shrinks to a point."""
         self._puppet.pose(self._channels, self._at_rest if values is None else values)
         points = np.zeros((self.count, 3), np.float32)
         for key, obj, matrix in self._meshes():
@@ -67,7 +67,7 @@ class PoseSampler:
         return points
 
     def joined(self) -> dict[MeshVisibility, JoinedMesh]:
-        """At rest. The body comes first."""
+        """Return the meshes at rest, joined by their visibility. The body comes first."""
         self._puppet.pose(self._channels, self._at_rest)
         found: dict[MeshVisibility, JoinedMesh] = {}
         for key, obj, matrix in self._meshes():
@@ -77,13 +77,13 @@ class PoseSampler:
         )
         return {visibility: found[visibility] for visibility in order}
 
-    def _meshes(self) -> Iterator[tuple[_Key, Any, Floats]]:
-        """As Blender draws them: curves are meshes by now, and so is what a part scatters."""
+    def _meshes(self) -> Iterator[tuple[_Key, Object, Floats]]:
+        """Yield the meshes as Blender draws them, which includes curves and what a part scatters."""
         self._view_layer.update()
         for instance in self._view_layer.depsgraph.object_instances:
             obj = instance.object
             owner = instance.parent if instance.is_instance else obj
-            if obj.type != "MESH" or not instance.show_self or not obj.data.vertices:
+            if not owner or obj.type != "MESH" or not instance.show_self or not obj.data.vertices:
                 continue
             part = self._part_of.get(owner.original)
             if part is not None and (
@@ -95,17 +95,17 @@ class PoseSampler:
 
 @contextmanager
 def open_sampler(scene_unit: SceneUnit, channels: Channels, to_render: bool) -> Iterator[PoseSampler]:
-    """`to_render` takes in what only renders show, and leaves the scene's Simplify out."""
+    """Provide a sampler. `to_render` includes what only renders show, and ignores the scene's Simplify."""
     with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as rig:
-        scene: Any = bpy.context.scene
-        render = rig.view_layer.id_data.render
+        scene = bpy.context.scene
+        render = cast(Scene, rig.view_layer.id_data).render
         render.simplify_subdivision = scene.render.simplify_subdivision
         render.use_simplify = scene.render.use_simplify and not to_render
         yield PoseSampler(rig, scene_unit, channels, to_render)
 
 
 def _visibilities(parts: list[Part], channels: Channels, to_render: bool) -> list[MeshVisibility]:
-    """By part. A unit that is all wire, or has nothing that renders, would be an army that nobody sees."""
+    """Return each part's visibility. A unit that is all wire, or never renders, is shown all the same."""
     shaped, props = [part for part in parts if part.obj.type in SHAPED_TYPES], list(channels.props)
     has_solids = any(part.shown and _is_solid(part) for part in shaped)
     renders = any(map(_renders, shaped))
@@ -135,13 +135,13 @@ def _lineage(parts: list[Part], index: int | None) -> Iterator[int]:
 
 
 def _fix_topology(obj: Object) -> None:
-    """Keep its modifiers from making other faces in each pose."""
+    """Keep the object's modifiers from making different faces in each pose."""
     kinds = [modifier.type for modifier in obj.modifiers]
     if "ARMATURE" not in kinds:
         return
     first = kinds.index("ARMATURE")
     for modifier in obj.modifiers[first:]:
-        if modifier.type == "MIRROR":
+        if isinstance(modifier, MirrorModifier):
             modifier.use_mirror_merge = False
     if (last := max((index for index, kind in enumerate(kinds) if kind in _RESHAPING), default=0)) > first:
         obj.modifiers.move(first, last)

@@ -1,4 +1,4 @@
-"""All troops of a play, and the lending of their puppets to the units that deserve one.
+"""Assigns a limited number of real rigs to the instanced units that matter most to the viewer.
 
 A unit changes between an instance and a real rig only at a moment when both look the same.
 """
@@ -15,10 +15,12 @@ from .level_of_detail import Viewer, rig_priority
 
 
 class RigPool:
+    """The instance batches of a play, and the record of which unit has which of their puppets."""
+
     def __init__(self, batches: Iterable[InstanceBatch], height: Floats, budget: int) -> None:
         self.batches, self._height, self._budget = list(batches), height, budget
         self.assigned: dict[int, Puppet] = {}  # by row
-        self._batch_index = np.full(len(height), -1)  # [N], index into `troops`
+        self._batch_index = np.full(len(height), -1)  # [N], index into `batches`
         for index, batch in enumerate(self.batches):
             self._batch_index[batch.rows] = index
             batch.resize_pool(budget + 1)  # one is kept for a unit that is looked through
@@ -37,7 +39,11 @@ class RigPool:
         needed: int | None,
         cut: bool,
     ) -> list[int]:
-        """Returns the rows that got a puppet. A `needed` one does not wait, nor does any after a `cut`."""
+        """Move the puppets to the units with the highest priority, and return the rows that got one.
+
+        A unit normally waits until its instance and its rig look the same. The `needed` one does not, nor
+        does any after a `cut`.
+        """
         held = np.array(list(self.assigned), int)
         eligible = self._belongs & alive & render_state.shown
         wanted = rig_priority(render_state.position, viewer, eligible, selected, held, self._budget).tolist()
@@ -52,10 +58,10 @@ class RigPool:
             has_room = len(self.assigned) < self._budget or row == needed
             is_ready = row in ready or row == needed
             if is_ready and row not in self.assigned and has_room and (spare := self.batch_of(row).spare):
-                self.assigned[row], self.instanced[row] = spare.pop(), False
-                self.assigned[row].root.scale = (
-                    self._height[row] / self.batch_of(row).scene_unit.size.height,
-                ) * 3
+                puppet = self.assigned[row] = spare.pop()
+                scale = self._height[row] / self.batch_of(row).scene_unit.size.height
+                puppet.root.scale = scale, scale, scale
+                self.instanced[row] = False
                 newly_assigned.append(row)
         return newly_assigned
 

@@ -1,4 +1,4 @@
-"""The team colour that materials read, with an Attribute node of type Instancer.
+"""Writes the team colour that materials read with an Attribute node of type Instancer.
 
 On an instance that node finds the point's attribute, and on any other object its custom property.
 """
@@ -20,7 +20,7 @@ def linear_colour(team: str) -> tuple[float, ...]:
 
 
 def object_colour(scene_unit: SceneUnit) -> Any:
-    """Of its largest mesh, since all its instances are one object."""
+    """Return the viewport colour of the unit's largest mesh, since all its instances are one object."""
     skins = [part.obj for part in scene_unit.parts if part.obj.type == "MESH"]
     return max(skins, key=lambda obj: len(obj.data.vertices), default=scene_unit.obj).color
 

@@ -196,8 +196,8 @@ def _whole_character(obj: Object) -> Object:
 
 
 def _carrier(obj: Object) -> Object | None:
-    if armature_of(obj):
-        return holder_of(obj) if armature_of(obj) not in ancestors(obj) else armature_of(obj)
+    if rig := armature_of(obj):
+        return rig if rig in ancestors(obj) else holder_of(obj)
     return obj.parent if obj.animation_data and obj.parent and obj.parent.animation_data else None
 
 

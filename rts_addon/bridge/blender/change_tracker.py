@@ -1,26 +1,30 @@
-"""Tells what the user has changed, so that reading a scene again costs only what is new."""
+"""Tracks which objects and actions the user has changed, so that caches expire only what is stale."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from bpy.types import Action, Depsgraph, Object
 
 
 class ChangeTracker:
+    """Counts edits in a revision number, and remembers the revision at which each object last changed.
+
+    It is fed by depsgraph updates and property callbacks. Edits that Blender does not report are polled.
+    """
+
     def __init__(self) -> None:
         self._revision = 0
-        self._floor = 0
+        self._floor = 0  # the revision of every block that has not changed since the last undo or load
         self._touched: dict[int, int] = {}  # the session_uid of an object or an action -> revision
-        self._reshaped: dict[int, int] = {}  # likewise, but for an object that has only moved
-        self._watched: dict[int, tuple[Any, Any]] = {}  # by session_uid: an action, and its last look
+        self._reshaped: dict[int, int] = {}  # likewise, but only for changes of geometry
+        self._watched: dict[int, tuple[Action, object]] = {}  # by session_uid: an action, and its last state
         self._tuned = 0  # the revision of the last change to a movement setting
-        self._other = 0  # and of the last change that may have been more
-        self._deaf = False
+        self._edited = 0  # and of the last change that may have been more
+        self._is_ignoring = False
 
     @property
     def revision(self) -> int:
-        """Grows with every change."""
+        """A counter that grows with every change."""
         self._poll_actions()
         return self._revision
 
@@ -28,31 +32,32 @@ class ChangeTracker:
     def edit_revision(self) -> int:
         """A counter that grows with every change but that of a movement setting."""
         self._poll_actions()
-        return self._other
+        return self._edited
 
     def watch(self, action: Action) -> None:
-        """Blender tells nobody when a pose marker moves."""
+        """Poll the action's pose markers and frame range, whose changes Blender does not report."""
         self._watched.setdefault(action.session_uid, (action, _unreported(action)))
 
     def note_edit(self) -> None:
-        self._other = self._revision = self._revision + 1
+        self._edited = self._revision = self._revision + 1
 
     def note_tuning(self) -> None:
+        """Count a change of a movement setting."""
         self._tuned = self._revision = self._revision + 1
 
     def only_tuned_since(self, revision: int) -> bool:
-        """Then a large level need not be read again for each step of a slider."""
-        return self.revision > revision >= self._other
+        """Whether only movement settings have changed, so that the level need not be read again."""
+        return self.revision > revision >= self._edited
 
     def note_update(self, depsgraph: Depsgraph) -> None:
-        if self._deaf:
+        if self._is_ignoring:
             return
         # A slider is followed by an update of the scene alone. So is the hiding of an object.
         is_echo = self._tuned == self._revision and all(
             each.id.id_type == "SCENE" for each in depsgraph.updates
         )
         self._revision += 1
-        self._other = self._other if is_echo else self._revision
+        self._edited = self._edited if is_echo else self._revision
         for update in depsgraph.updates:
             altered = update.is_updated_geometry or update.is_updated_transform
             if update.id.id_type == "ACTION" or (update.id.id_type == "OBJECT" and altered):
@@ -61,29 +66,29 @@ class ChangeTracker:
                     self._reshaped[update.id.original.session_uid] = self._revision
 
     def note_everything(self) -> None:
-        """After undo or loading, anything may differ."""
+        """Expire every stamp, as is needed after an undo or after loading a file."""
         self.note_edit()
         self._floor = self._revision
         self._touched.clear()
         self._reshaped.clear()
         self._watched.clear()
 
-    def stamp(self, objects: Iterable[Object]) -> tuple[tuple[int, int], ...]:
-        """Equal for as long as none of these objects moves or changes shape. Or for actions: is edited."""
+    def stamp(self, objects: Iterable[Object | Action]) -> tuple[tuple[int, int], ...]:
+        """Return a value that stays equal until one of these objects or actions is moved or edited."""
         return tuple((obj.session_uid, self._touched.get(obj.session_uid, self._floor)) for obj in objects)
 
     def shape_stamp(self, obj: Object) -> int:
-        """Equal for as long as the object keeps its shape, wherever it is moved."""
+        """Return a value that stays equal until the object's geometry changes, wherever it is moved."""
         return self._reshaped.get(obj.session_uid, self._floor)
 
     @contextmanager
     def ignoring(self) -> Iterator[None]:
-        """For our own updates: puppets change in every frame, and that is no edit."""
-        was_deaf, self._deaf = self._deaf, True
+        """Ignore depsgraph updates meanwhile. Proxies change in every frame, and that is no edit."""
+        was_ignoring, self._is_ignoring = self._is_ignoring, True
         try:
             yield
         finally:
-            self._deaf = was_deaf
+            self._is_ignoring = was_ignoring
 
     def _poll_actions(self) -> None:
         for uid, (action, last) in self._watched.items():
@@ -93,7 +98,8 @@ class ChangeTracker:
                 self._touched[uid] = self._revision
 
 
-def _unreported(action: Action) -> Any:
+def _unreported(action: Action) -> object:
+    """Return the settings of an action that change without a depsgraph update."""
     try:
         markers = [(marker.name, marker.frame) for marker in action.pose_markers]
         return markers, action.use_frame_range, action.frame_start, action.frame_end

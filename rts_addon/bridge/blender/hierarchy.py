@@ -1,12 +1,12 @@
-"""Which objects make up a tagged thing."""
+"""Finds the objects that make up a tagged unit or piece of scenery, by parents, rigs and constraints."""
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from bpy.types import Object
+from bpy.types import ArmatureModifier, ChildOfConstraint, Collection, CopyTransformsConstraint, Object
 from mathutils import Matrix
 
 from .visibility import InstanceVisibility, Visibility
@@ -23,7 +23,7 @@ def is_authored(obj: Object) -> bool:
 
 
 def role_of(obj: Object) -> str:
-    """Merely reading `obj.rts` would add an empty tag to an object that has none."""
+    """Return the object's role, without the empty tag that merely reading `obj.rts` would add."""
     return obj.rts.role if obj.is_property_set("rts") else "NONE"
 
 
@@ -31,32 +31,34 @@ def base_name(name: str) -> str:
     return re.sub(r"\.\d{3,}$", "", name)
 
 
-def armature_of(obj: Object) -> Any:
-    """The armature that deforms it or holds it by a bone, or None."""
+def armature_of(obj: Object) -> Object | None:
+    """Return the armature that deforms the object or holds it by a bone, or None."""
     if obj.parent and obj.parent_type in ("BONE", "ARMATURE"):
         return obj.parent
-    return next((m.object for m in obj.modifiers if m.type == "ARMATURE" and m.object), None)
+    return next((m.object for m in obj.modifiers if isinstance(m, ArmatureModifier) and m.object), None)
 
 
-def ancestors(obj: Object) -> Iterator[Any]:
-    while obj := obj.parent:
-        yield obj
+def ancestors(obj: Object) -> Iterator[Object]:
+    parent = obj.parent
+    while parent:
+        yield parent
+        parent = parent.parent
 
 
-def instanced_collection(obj: Object) -> Any:
+def instanced_collection(obj: Object) -> Collection | None:
     return obj.instance_collection if obj.instance_type == "COLLECTION" else None
 
 
-def constraint_holder(obj: Object) -> Any:
-    """What carries it by a constraint in place of a parent, or None."""
+def constraint_holder(obj: Object) -> Object | None:
+    """Return the object that carries this one by a constraint in place of a parent, or None."""
     if obj.parent or obj.type in ("CAMERA", "ARMATURE"):
         return None
-    carrying = (c for c in obj.constraints if c.type in ("CHILD_OF", "COPY_TRANSFORMS") and c.enabled)
-    return next((constraint.target for constraint in carrying if constraint.target), None)
+    carrying = (c for c in obj.constraints if isinstance(c, ChildOfConstraint | CopyTransformsConstraint))
+    return next((each.target for each in carrying if each.enabled and each.target), None)
 
 
-def holder_of(obj: Object) -> Any:
-    """Its parent, as a rule. But a skin that is filed apart from its rig, as Maya does, goes with the rig."""
+def holder_of(obj: Object) -> Object | None:
+    """Return the object's parent, as a rule. A skin outside its rig's hierarchy (Maya) goes with the rig."""
     rig = armature_of(obj)
     if rig and rig != obj.parent and obj not in ancestors(rig):
         above = list(ancestors(obj))
@@ -67,7 +69,7 @@ def holder_of(obj: Object) -> Any:
 
 @dataclass(frozen=True)
 class Part:
-    """An object of a unit, which may live in a collection that the unit instances."""
+    """One object of a unit. It may be inside a collection that the unit instances."""
 
     obj: Any
     to_world: Matrix  # from the space of `obj.matrix_world`
@@ -83,29 +85,29 @@ class Part:
 
 
 class Hierarchy:
-    """Built once for a reading, because `Object.children` searches the whole file on every use."""
+    """An index from objects to their children, since `Object.children` searches the whole file each time."""
 
-    def __init__(self, objects: Any) -> None:
+    def __init__(self, objects: Iterable[Object]) -> None:
         self.objects = [obj for obj in objects if is_authored(obj)]
         self._children = defaultdict(list)
         for obj in sorted(self.objects, key=lambda obj: (base_name(obj.name), obj.name)):
             self._children[holder_of(obj)].append(obj)
 
-    def tagged(self) -> list[Any]:
+    def tagged(self) -> list[Object]:
         return sorted((obj for obj in self.objects if role_of(obj) != "NONE"), key=lambda obj: obj.name_full)
 
-    def children(self, obj: Object) -> list[Any]:
+    def children(self, obj: Object) -> list[Object]:
         return self._children.get(obj, [])
 
-    def members(self, top: Any) -> list[Any]:
-        """The object and all below it, but for branches that have a role of their own."""
+    def members(self, top: Object) -> list[Object]:
+        """Return the object and its descendants, without the branches that have a role of their own."""
         found = [top]
         for obj in found:
             found += [child for child in self.children(obj) if role_of(child) == "NONE" and child != top]
         return found
 
-    def parts(self, top: Any, visibility: Visibility) -> list[Part]:
-        """The members and what they instance, parents first, in an order that duplicates share."""
+    def parts(self, top: Object, visibility: Visibility) -> list[Part]:
+        """Return the members and what they instance, parents first, in an order that duplicates share."""
         parts = _as_parts(self.members(top), Matrix.Identity(4), 0, visibility)
         for part in parts:
             if (collection := instanced_collection(part.obj)) and part.shown:
@@ -114,7 +116,7 @@ class Hierarchy:
                 parts += _as_parts(inside, to_world, len(parts), InstanceVisibility(collection))
         return parts
 
-    def _parents_first(self) -> list[Any]:
+    def _parents_first(self) -> list[Object]:
         inside = set(self.objects)
         found = [obj for holder, objects in self._children.items() if holder not in inside for obj in objects]
         for obj in found:
@@ -130,7 +132,7 @@ def _as_parts(
         Part(
             obj,
             to_world,
-            parent=index.get(obj.parent),
+            parent=index.get(obj.parent) if obj.parent else None,
             is_root=index[obj] == first or (obj.parent or constraint_holder(obj)) not in index,
             instanced=first > 0,
             shown=visibility.shows(obj),
@@ -141,16 +143,19 @@ def _as_parts(
 
 
 def owner_of(obj: Object) -> Any:
-    """The tagged object that it belongs to, or None."""
+    """Return the tagged object that this one belongs to, or None."""
     seen = set()
-    while obj and role_of(obj) == "NONE" and obj not in seen:  # constraints can form a ring
+    while role_of(obj) == "NONE":
         seen.add(obj)
-        obj = holder_of(obj)
-    return None if obj in seen else obj
+        holder = holder_of(obj)
+        if not holder or holder in seen:  # constraints can form a ring
+            return None
+        obj = holder
+    return obj
 
 
 def rig_signature(parts: list[Part]) -> RigSignature:
-    """Equal for duplicates of one character that have the same things to key, and so can share clips."""
+    """Return a key that is equal for rigs with the same keyable properties, which can share clips."""
     return tuple(
         (
             base_name(part.obj.name) if index else "",
@@ -163,7 +168,7 @@ def rig_signature(parts: list[Part]) -> RigSignature:
 
 
 def _keyable(obj: Object) -> frozenset[tuple[Any, ...]]:
-    """What an F-curve can name on this object, and one of its duplicates may lack."""
+    """Return what an F-curve can name on this object, and one of its duplicates may lack."""
     shape_keys = obj.data.shape_keys if obj.type == "MESH" else None
     found: list[tuple[Any, ...]] = [("modifier", each.name, each.type) for each in obj.modifiers]
     found += [("shape key", key.name) for key in shape_keys.key_blocks] if shape_keys else []

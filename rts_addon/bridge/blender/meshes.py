@@ -1,18 +1,20 @@
-"""Blender's meshes and matrices as arrays."""
+"""Reads Blender's meshes and matrices into numpy arrays."""
 
 from typing import Any
 
 import numpy as np
 from bpy.types import Mesh, Object
 from mathutils import Matrix
+from numpy.typing import DTypeLike
 
 from ...core.base.arrays import Floats
 
 SHAPED_TYPES = ("MESH", "CURVE", "SURFACE", "META", "FONT")
 
 
-def read_all(items: Any, field: str, kind: Any, width: int = 1) -> Any:
-    values = np.empty(width * len(items), kind)
+def read_all(items: Any, field: str, dtype: DTypeLike, width: int = 1) -> Any:
+    """Read one field of every item of a bpy collection with `foreach_get`, as [n] or [n, width]."""
+    values = np.empty(width * len(items), dtype)
     items.foreach_get(field, values)
     return values.reshape(-1, width) if width > 1 else values
 
@@ -22,17 +24,22 @@ def vertices(mesh: Mesh) -> Floats:
 
 
 def triangle_corners(mesh: Mesh) -> np.ndarray:
-    """[T, 3]. Blender hands over stored arrays whole, but works out a triangle's `vertices` one at a time."""
+    """Return the vertex indices [T, 3] of the mesh's triangles.
+
+    Blender copies stored arrays whole, but computes a triangle's `vertices` one at a time.
+    """
     triangles, stored = mesh.loop_triangles, mesh.attributes.get(".corner_vert")
     if stored is None or len(stored.data) != len(mesh.loops):  # no faces, or in Edit Mode
         return read_all(triangles, "vertices", np.int32, 3)
     return read_all(stored.data, "value", np.int32)[read_all(triangles, "loops", np.uint32, 3)]
 
 
-def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
-    """Vertices [V, 3] in the object's space, and triangles [T, 3]."""
+def mesh_of(evaluated: Object) -> tuple[Floats, np.ndarray]:
+    """Return an evaluated object's vertices [V, 3] in its own space, and its triangles [T, 3]."""
     is_convertible = evaluated.type != "MESH" and evaluated.type in SHAPED_TYPES
-    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh() if is_convertible else None
+    mesh = evaluated.data if evaluated.type == "MESH" else None
+    if is_convertible:
+        mesh = evaluated.to_mesh()
     if mesh is None:
         return np.zeros((0, 3)), np.zeros((0, 3), np.int32)
     points, corners = vertices(mesh), triangle_corners(mesh)
@@ -41,8 +48,8 @@ def mesh_of(evaluated: Any) -> tuple[Floats, np.ndarray]:
     return points, corners
 
 
-def placement(obj: Object) -> Any:
-    """Its world matrix, which Blender does not work out for a disabled or excluded object."""
+def placement(obj: Object) -> Matrix:
+    """Return the object's world matrix, also if it is disabled or excluded and so is not evaluated."""
     if obj.constraints or obj.parent_type != "OBJECT":
         return obj.matrix_world.copy()
     basis = obj.matrix_basis.copy()

@@ -93,7 +93,7 @@ def retarget_copy(copy: Any, replacements: Mapping[Any, Any], mark: Callable[[An
 
 
 def local_copy(block: ID, name: str) -> Any:
-    """A plain copy of a library override is one too, and would neither take nor keep all changes."""
+    """Return a local copy. A plain copy of a library override is one too, and would not keep all changes."""
     copy = block.copy()
     if copy.override_library:
         copy = copy.make_local(clear_liboverride=True)

@@ -7,7 +7,7 @@ then goes wherever the changed flag goes: into undo steps, duplicates and recove
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, Collection, Object
+from bpy.types import Action, AnimDataDrivers, Collection, Object
 
 from .restore_notes import erase_note, write_note
 from .versions import HAS_SLOTS
@@ -18,16 +18,16 @@ _ALWAYS = "1"  # the expression of the driver that holds the flag on
 
 
 def hidden_in_renders(block: Object | Collection) -> bool:
-    """As the user has set it, whether or not it is masked."""
+    """Whether the user has disabled the block in renders, whether or not it is masked."""
     note = block.get(_MARK)
     return bool(block.hide_render and (note is None or note["hidden"]))
 
 
-def mask(block: ID) -> None:
+def mask(block: Object | Collection) -> None:
     if _MARK in block:
         return
-    note = {"hidden": block.hide_render}
-    if _is_animated(block):
+    note: dict[str, object] = {"hidden": block.hide_render}
+    if _is_animated(block) and block.animation_data:
         note["driver"] = _override_animation(block.animation_data.drivers)
     elif block.hide_render:
         return
@@ -35,7 +35,7 @@ def mask(block: ID) -> None:
     _set_flag(block, True)
 
 
-def unmask(block: ID) -> None:
+def unmask(block: Object | Collection) -> None:
     if _MARK not in block:
         return
     if "driver" in block[_MARK] and block.animation_data:
@@ -44,17 +44,18 @@ def unmask(block: ID) -> None:
     erase_note(block, _MARK)
 
 
-def masked() -> list[Any]:
-    return [block for block in (*bpy.data.objects, *bpy.data.collections) if _MARK in block]
+def masked() -> list[Object | Collection]:
+    blocks: list[Object | Collection] = [*bpy.data.objects, *bpy.data.collections]
+    return [block for block in blocks if _MARK in block]
 
 
-def _set_flag(block: ID, hidden: bool) -> None:
+def _set_flag(block: Object | Collection, hidden: bool) -> None:
     block.hide_render = hidden
     if getattr(block, "particle_systems", None):  # Blender drops its particles, and would not make them again
         block.update_tag(refresh={"DATA"})
 
 
-def _is_animated(block: ID) -> bool:
+def _is_animated(block: Object | Collection) -> bool:
     if not (animation := getattr(block, "animation_data", None)):
         return False
     actions = {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)}
@@ -69,7 +70,7 @@ def _curves_of(action: Action) -> list[Any]:
     return [bag.fcurves for layer in action.layers for strip in layer.strips for bag in strip.channelbags]
 
 
-def _override_animation(drivers: Any) -> dict[str, str]:
+def _override_animation(drivers: AnimDataDrivers) -> dict[str, str]:
     """A render evaluates keys and drivers afresh, so hold the flag on with a driver, which has the last word.
 
     Returns the settings of the user's own driver, if there is one. Muting a curve, or `driver_remove`, would
@@ -82,7 +83,7 @@ def _override_animation(drivers: Any) -> dict[str, str]:
     return settings
 
 
-def _restore_animation(drivers: Any, settings: Any) -> None:
+def _restore_animation(drivers: AnimDataDrivers, settings: Any) -> None:
     curve = drivers.find(_FLAG)
     if not curve or curve.driver.expression != _ALWAYS:  # the user has edited it
         return

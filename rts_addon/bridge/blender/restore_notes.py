@@ -13,7 +13,7 @@ from bpy.types import ID
 _BACKUPS = "rts_override_notes"
 
 
-def write_note(block: ID, key: str, value: Any) -> None:
+def write_note(block: ID, key: str, value: object) -> None:
     block[key] = value
     if block.override_library:
         scene: Any = next((scene for scene in bpy.data.scenes if scene.is_editable), bpy.data.scenes[0])

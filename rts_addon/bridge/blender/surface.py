@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Depsgraph, Object
+from mathutils import Matrix
 
 from ...core.base.arrays import Floats, Ints
 from .caches import Cache, file_cache
@@ -38,11 +39,13 @@ class Surface:
         """A checksum that is equal for equal meshes."""
         return len(self.corners), *(zlib.crc32(array.ravel().data) for array in (self.points, self.corners))
 
-    def triangles(self, matrix: Any) -> Floats:
+    def triangles(self, matrix: Matrix | Floats) -> Floats:
         """The triangles' corner positions [T, 3, 3], transformed by the matrix."""
         return transformed(self.points, matrix).take(self.corners, axis=0)
 
-    def distance(self, origin: Floats, direction: Floats, matrix: Any = None) -> float | None:
+    def distance(
+        self, origin: Floats, direction: Floats, matrix: Matrix | Floats | None = None
+    ) -> float | None:
         """Cast a ray, and return the distance to the first face in lengths of `direction`, or None.
 
         A slab test on the bounding boxes of runs of triangles finds the candidates. Building a BVH tree of
@@ -118,6 +121,6 @@ def surface_of(obj: Object, depsgraph: Depsgraph) -> Surface:
     return _cache.get(obj.session_uid, stamp, read)
 
 
-def shows_itself(evaluated: Any) -> bool:
+def shows_itself(evaluated: Object) -> bool:
     """Whether the object's own geometry is visible. An instancer may show only its instances."""
     return not evaluated.is_instancer or evaluated.show_instancer_for_viewport

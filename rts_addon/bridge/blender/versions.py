@@ -1,4 +1,4 @@
-"""What differs between Blender 4.2 and 5.2. From 4.4 on, an action keeps its curves in slots."""
+"""Hides the differences between Blender versions. From 4.4 on, an action keeps its curves in slots."""
 
 from collections.abc import Callable
 from functools import partial
@@ -29,7 +29,7 @@ def slot_name(user: Any) -> str:
 
 
 def keep_overridden_tags() -> None:
-    """Blender 5 loses a library override's tag unless the linked object has a tag to compare it with."""
+    """Give linked objects an empty tag. Without one to compare, Blender 5 loses an override's tag."""
     for obj in bpy.data.objects:
         if obj.override_library and obj.override_library.reference and obj.is_property_set("rts"):
             obj.override_library.reference.path_resolve("rts.role")  # reading it makes an empty one

@@ -16,6 +16,7 @@ NOTE = "rts_stage"  # on a view layer: what a preview has hidden there, and what
 
 
 def noted(view_layer: ViewLayer, key: str) -> list[Any]:
+    """Return the data-blocks that a play has listed under this key on the view layer."""
     return list(filter(None, view_layer[NOTE][key].values())) if NOTE in view_layer else []
 
 

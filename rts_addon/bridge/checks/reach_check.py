@@ -5,7 +5,6 @@ unreachable site during play.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -45,7 +44,7 @@ def _outside_all(boxes: list[Floats], points: Floats, margin: Floats) -> Bools:
     return (beyond > margin).all(axis=0)
 
 
-def _buried(shape: Obstacle, points: Points, depth: Floats) -> Iterator[Any]:
+def _buried(shape: Obstacle, points: Points, depth: Floats) -> Iterator[np.intp]:
     """The indices of the points that lie more than their `depth` inside the obstacle, by winding number."""
     points = points - complex(*shape.position)
     if shape.radius:

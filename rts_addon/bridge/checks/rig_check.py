@@ -1,7 +1,7 @@
-"""What is wrong with a unit's rig or its wiring."""
+"""Finds the problems of a unit's rig and wiring: quick ones for the Play panel, and all for Rig Check."""
 
+from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
 import numpy as np
@@ -29,7 +29,7 @@ SLOWEST, FASTEST = 0.5, 2.0  # times a gait's own speed
 
 
 def rig_problems(scene_unit: SceneUnit) -> Iterator[Problem]:
-    """What can be told without posing the rig, which the list under Play shows."""
+    """Yield the problems that show without posing the rig, which the list under Play shows."""
     name, unit_type = scene_unit.obj.name, scene_unit.unit_type
     for target in outside_targets(scene_unit.parts):
         if role_of(owner_of(target) or target) in UNIT_ROLES:  # the bones follow that unit's proxy
@@ -48,44 +48,45 @@ def rig_problems(scene_unit: SceneUnit) -> Iterator[Problem]:
             "Press Auto Wire, or choose one under Unit Type",
         )
         return
-    for fault, remedy in (*_of_switches(scene_unit), *_of_actions(scene_unit), *_of_machines(scene_unit)):
+    for fault, remedy in (
+        *_switch_faults(scene_unit),
+        *_action_faults(scene_unit),
+        *_machine_faults(scene_unit),
+    ):
         yield Problem(name, fault, remedy)
 
 
 def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
-    """All of it. The subject of a problem with one state is that state's name."""
+    """Return all problems, posing the rig to find them. One about a single state has that as its subject."""
     found = [Problem("", problem.fault, problem.remedy) for problem in rig_problems(scene_unit)]
     if not scene_unit.unit_type or not wired_clips(scene_unit.unit_type):
         return found
     reader = ClipReader()
     clip_table, animation = reader.clip_table(scene_unit), AnimationSpec(**reader.animation(scan, scene_unit))
     states, render = animation.all_states(), scan.scene.render
-    speed = (
-        scene_unit.size.stats(scene_unit.unit_type)["speed"]
-        / scene_unit.size.height
-        * scene_unit.unit_type.can_move
-    )
-    with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as room:
+    speed = scene_unit.size.stats(scene_unit.unit_type)["speed"] / scene_unit.size.height
+    speed = speed if scene_unit.unit_type.can_move else 0
+    with open_scratch_rig(scene_unit.parts, scene_unit.size.frame(scene_unit.unit_type)) as rig:
         for name, clips in wired_clips(scene_unit.unit_type).items():
             for variant, (entry, clip) in enumerate(zip(clips, animation.clips[name].choices, strict=True)):
                 if not curves_of(entry.action, scene_unit.parts):
                     continue
                 frames = min(max(round(clip.length * render.fps), 2), 48)
-                track = room.track(clip_table, name, variant, frames) / scene_unit.size.height
-                faults = list(_of_seam(track, states[name], entry.action.name))
+                track = rig.track(clip_table, name, variant, frames) / scene_unit.size.height
+                faults = list(_loop_faults(track, states[name], entry.action.name))
                 if states[name].playback == "gait" and not states[name].upper_body and speed:
-                    faults += _of_feet(track, clip.speed and clip.speed * clip.length, entry.action.name)
+                    faults += _foot_faults(track, clip.speed and clip.speed * clip.length, entry.action.name)
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
     return [
         *found,
-        *_of_materials(scene_unit),
-        *_of_pace(animation, speed, scene_unit.size.height),
-        *_of_missing(scene_unit, animation),
+        *_material_problems(scene_unit),
+        *_pace_problems(animation, speed, scene_unit.size.height),
+        *_missing_state_problems(scene_unit, animation),
     ]
 
 
-def _of_switches(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
-    """What keeps any action from showing, on Blender's timeline too."""
+def _switch_faults(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
+    """Yield the settings that keep any action from showing, on Blender's timeline too."""
     objects = [part.obj for part in scene_unit.parts] if wired_clips(scene_unit.unit_type) else []
     for obj in objects:
         if obj.type == "ARMATURE" and obj.data.pose_position == "REST":
@@ -97,7 +98,7 @@ def _of_switches(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
         yield fault, "Turn it on"
 
 
-def _of_actions(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
+def _action_faults(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
     for wire in wires(scene_unit.unit_type):
         for clip in (wire, *wire.variants):
             if clip.action_name and not clip.action:
@@ -115,7 +116,7 @@ def _of_actions(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
                 yield fault, "Wire one that was made for its bones"
 
 
-def _of_machines(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
+def _machine_faults(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
     unit_type, names = scene_unit.unit_type, state_names(scene_unit.unit_type)
     for index, problem in broken_transitions(unit_type).items():
         ends = describe_ends(unit_type.transitions[index])
@@ -141,8 +142,8 @@ def _of_machines(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
         )
 
 
-def _of_seam(track: Floats, state: State, action: str) -> Iterator[tuple[str, str]]:
-    """`track` is in heights, with a pose a frame."""
+def _loop_faults(track: Floats, state: State, action: str) -> Iterator[tuple[str, str]]:
+    """Yield a clip's drift or its pop at the loop. `track` is in unit heights, with a pose for each frame."""
     if len(track) < 3 or not track.shape[1] or state.name == "death":
         return
     gap = track[-1] - track[0]
@@ -158,7 +159,7 @@ def _of_seam(track: Floats, state: State, action: str) -> Iterator[tuple[str, st
         yield fault, "Copy its first pose to its last frame"
 
 
-def _of_feet(track: Floats, cycle: float | None, action: str) -> Iterator[tuple[str, str]]:
+def _foot_faults(track: Floats, cycle: float | None, action: str) -> Iterator[tuple[str, str]]:
     if not cycle:
         fault = f"no foot is planted in {action}, so its stride cannot be measured and the feet slide"
         yield fault, "Check Forward, or type the state's Stride Speed"
@@ -167,8 +168,8 @@ def _of_feet(track: Floats, cycle: float | None, action: str) -> Iterator[tuple[
         yield fault, "Move it back at an even rate while it is down, and leave Stride Speed at 0"
 
 
-def _of_pace(animation: AnimationSpec, speed: float, height: float) -> Iterator[Problem]:
-    """Speeds are in heights a second."""
+def _pace_problems(animation: AnimationSpec, speed: float, height: float) -> Iterator[Problem]:
+    """Yield a problem if the gait has to play too fast or too slowly. Speeds are in heights a second."""
     own = {
         name: found
         for name in ("walk", "run")
@@ -178,13 +179,13 @@ def _of_pace(animation: AnimationSpec, speed: float, height: float) -> Iterator[
         name = min(own, key=lambda name: abs(np.log(speed / own[name])))
         if not SLOWEST <= (rate := speed / own[name]) <= FASTEST:
             fault = f"to keep the feet planted at the unit's speed, it plays at {rate:.1f} times its own rate"
-            other = "or wire a Run" if rate > 1 and name == "walk" else "or lengthen the stride"
-            yield Problem(
-                name, fault, f"Set Speed to about {own[name] * height:.2g}" + f", {other}" * (rate > 1)
-            )
+            remedy = f"Set Speed to about {own[name] * height:.2g}"
+            if rate > 1:
+                remedy += ", or wire a Run" if name == "walk" else ", or lengthen the stride"
+            yield Problem(name, fault, remedy)
 
 
-def _of_materials(scene_unit: SceneUnit) -> Iterator[Problem]:
+def _material_problems(scene_unit: SceneUnit) -> Iterator[Problem]:
     materials = {slot.material for part in scene_unit.parts for slot in part.obj.material_slots} - {None}
     for material in sorted(materials, key=lambda each: each.name):
         if any(players(block) for block in (material, material.node_tree) if block):
@@ -196,20 +197,17 @@ def _of_materials(scene_unit: SceneUnit) -> Iterator[Problem]:
             )
 
 
-def _of_missing(scene_unit: SceneUnit, animation: AnimationSpec) -> Iterator[Problem]:
-    states, by_stand_in = animation.all_states(), dict[Any, list[str]]()
+def _missing_state_problems(scene_unit: SceneUnit, animation: AnimationSpec) -> Iterator[Problem]:
+    states = animation.all_states()
+    by_fallback: dict[str | None, list[str]] = defaultdict(list)
     for name in state_names(scene_unit.unit_type):
         if name not in animation.clips:
-            by_stand_in.setdefault(
-                None if name == "death" else fallback_state(name, animation.clips, states), []
-            ).append(name)
-    for shown, missing in by_stand_in.items():
-        instead = (
-            f"{label_of(shown)} shows"
-            if shown
-            else "the unit just vanishes"
-            if missing == ["death"]
-            else "it stands still"
-        )
+            fallback = None if name == "death" else fallback_state(name, animation.clips, states)
+            by_fallback[fallback].append(name)
+    for shown, missing in by_fallback.items():
+        if shown:
+            instead = f"{label_of(shown)} shows"
+        else:
+            instead = "the unit just vanishes" if missing == ["death"] else "it stands still"
         fault = f"there is no action for {', '.join(map(label_of, missing))}, so {instead}"
         yield Problem(missing[0] if len(missing) == 1 else "", fault, "Wire one if the unit needs it")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bpy.types import Object
+from bpy.types import NodesModifier, Object
 
 from ...core.base.problem import Problem
 from ..blender.hierarchy import UNIT_ROLES, instanced_collection, owner_of
@@ -17,8 +17,8 @@ def scatter_problems(scan: SceneScan) -> Iterator[Problem]:
     for obj in scan.scatter.too_many:
         fault = f"scatters more than {MAX_ENTITIES:,} things that have a role, so none of them takes part"
         yield Problem(obj.name, fault, "Set its grass to Ignore, under Tags > Scattered")
-    for obj, kinds in scan.scatter.batches.items():
-        owners = (owner_of(kind.source) for kind in kinds if kind.source and not kind.tagged)
+    for obj, batches in scan.scatter.batches.items():
+        owners = (owner_of(each.source) for each in batches if each.source and not each.tagged)
         if unit := next((each for each in owners if each and each.rts.role in UNIT_ROLES), None):
             remedy = "Tag the instance itself" if instanced_collection(obj) else "Spawn an army of it"
             yield Problem(obj.name, f"instances the unit {unit.name}, whose tag does not count there", remedy)
@@ -59,12 +59,12 @@ def _has_disabled_nodes(obj: Object) -> bool:
 
 def _realizes_a_scatter(obj: Object) -> bool:
     """Whether the object's node trees both distribute points and realize instances."""
-    modifiers = (each for each in obj.modifiers if each.type == "NODES" and each.show_viewport)
-    trees, kinds = [each.node_group for each in modifiers if each.node_group], set()
+    modifiers = (each for each in obj.modifiers if isinstance(each, NodesModifier) and each.show_viewport)
+    trees, node_types = [each.node_group for each in modifiers if each.node_group], set()
     for tree in trees:
         for node in tree.nodes:
             if not node.mute and any(socket.is_linked for socket in node.outputs):
-                kinds.add(node.bl_idname)
+                node_types.add(node.bl_idname)
                 if (inner := getattr(node, "node_tree", None)) and inner not in trees:
                     trees.append(inner)
-    return kinds >= _DISTRIBUTE_AND_REALIZE
+    return node_types >= _DISTRIBUTE_AND_REALIZE

@@ -1,4 +1,4 @@
-"""What the panel lists before Play. Only a lack of units, or of room for an army, stops a play."""
+"""Collects the problems that are listed before Play. Only a few, such as a lack of units, stop a play."""
 
 from collections.abc import Iterator
 
@@ -30,19 +30,19 @@ def is_linked(scene: Scene) -> bool:
 
 
 def find_problems(scan: SceneScan) -> list[Problem]:
-    """A problem's subject is an object's name, where one object is at fault."""
+    """Return the scene's problems. Where one object is at fault, its name is the subject."""
     by_type = {scene_unit.unit_type: scene_unit for scene_unit in reversed(scan.scene_units)}
     return [
-        *_of_level(scan),
+        *_level_problems(scan),
         *army_problems(scan),
         *detail_problems(scan),
         *(problem for scene_unit in by_type.values() for problem in rig_problems(scene_unit)),
         *game_problems(scan),
-        *_of_take(scan),
+        *_take_problems(scan),
     ]
 
 
-def _of_level(scan: SceneScan) -> Iterator[Problem]:
+def _level_problems(scan: SceneScan) -> Iterator[Problem]:
     if scan.scene.rts.file_format > FILE_FORMAT:
         yield Problem(
             "", "This scene comes from a newer RTS Preview, so parts may not play", "Update the add-on"
@@ -62,11 +62,11 @@ def _of_level(scan: SceneScan) -> Iterator[Problem]:
     in_nodes = NodeUsers(scan.scatter.batches)
     for obj in scan.hidden:
         if obj not in scan.models and obj not in scan.scatter.templates:
-            yield _of_hidden(obj, in_nodes)
+            yield _hidden_problem(obj, in_nodes)
 
 
 def _no_landscape(scan: SceneScan) -> Problem:
-    """A click on a scattered tree selects the ground that it stands on, and so the tag goes there."""
+    """Return the problem of a scene without landscape. A click on a scattered tree tags its ground."""
     scatter = scan.scatter
     if ground := next(
         (obj for obj in scatter.batches if obj in scatter.replaced_by_instances and scatter.has_faces(obj)),
@@ -77,14 +77,14 @@ def _no_landscape(scan: SceneScan) -> Problem:
     return Problem("", "There is no landscape, so the ground is flat", "Tag the ground as Landscape")
 
 
-def _of_hidden(obj: Object, in_nodes: NodeUsers) -> Problem:
+def _hidden_problem(obj: Object, in_nodes: NodeUsers) -> Problem:
     if user := in_nodes.first_of(obj):
         fault = f"takes no part, since the nodes of {user.name} make no instances of it that count"
         return Problem(obj.name, fault, "Leave out Realize Instances, or clear its role")
     return Problem(obj.name, "is hidden, so it takes no part", "Unhide it, or clear its role")
 
 
-def _of_take(scan: SceneScan) -> Iterator[Problem]:
+def _take_problems(scan: SceneScan) -> Iterator[Problem]:
     take = current_take(scan.scene)
     by_order = faults(scan, take).values() if take else ()
     return iter({str(problem): problem for problems in by_order for problem in problems}.values())

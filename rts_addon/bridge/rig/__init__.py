@@ -1,1 +1,1 @@
-"""What it takes to play actions on any rig: their curves, its channels, and measures of both."""
+"""Plays actions on any rig: it binds their curves, samples them into pose tables and measures the result."""

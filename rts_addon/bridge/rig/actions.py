@@ -1,4 +1,4 @@
-"""Which of an action's curves move which part of a unit.
+"""Binds an action's F-curves to the parts of a unit that they animate.
 
 Names cannot tell: a second rig's clips are called `Walk.001`, and slots keep the name of the object that they
 were made on. So bone curves go to the armature that has those bones, and shape key curves to the mesh that
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.types import ID, Action, Object
+from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, NlaTrack, Object
 
 from ..blender.default_names import is_default_track_name
 from ..blender.hierarchy import Part, base_name
@@ -46,26 +46,28 @@ def shape_keys_of(obj: Object) -> Any:
 
 
 def players(block: ID) -> list[tuple[Any, Any]]:
-    """What plays an action on this data-block, with its NLA track if it is a strip."""
+    """Return each NLA strip of the block with its track, and its animation data if that has an action."""
     animation = block.animation_data
     if not animation:
         return []
     strips = [(track, strip) for track in animation.nla_tracks for strip in track.strips]
-    return [(track, user) for track, user in [*strips, (None, animation)] if user.action]
+    users: list[tuple[NlaTrack | None, NlaStrip | AnimData]] = [*strips, (None, animation)]
+    return [(track, user) for track, user in users if user.action]
 
 
-def own_actions(parts: list[Part]) -> dict[Any, list[str]]:
-    """Those that the unit holds, each with the names of the NLA tracks that it is on."""
-    found: dict[Any, list[str]] = {}
+def own_actions(parts: list[Part]) -> dict[Action, list[str]]:
+    """Return the actions that the unit holds, each with the names of the NLA tracks that it is on."""
+    found: dict[Action, list[str]] = {}
     for target in _targets(parts):
         for track, user in players(target.block):
             found.setdefault(user.action, []).extend(filter(None, [_clip_name(track)]))
     return found
 
 
-def curves_of(action: Action, parts: list[Part]) -> dict[Channel, Any]:
+def curves_of(action: Action, parts: list[Part]) -> dict[Channel, FCurve]:
+    """Return the F-curves that play on the unit for this action, by channel."""
     targets = _targets(parts)
-    found = _exported_with(action, targets) | _as_the_unit_plays_it(action, targets)
+    found = _bound_by_fbx_name(action, targets) | _bound_by_tracks(action, targets)
     slots = {kind: curves_by_slot(action, kind) for kind in ("OBJECT", "KEY")}
     for target in targets:
         choices = slots[target.block.id_type]
@@ -76,9 +78,9 @@ def curves_of(action: Action, parts: list[Part]) -> dict[Channel, Any]:
     return _by_channel(found)
 
 
-def timeline_curves(parts: list[Part]) -> dict[Channel, Any]:
-    """What these key holds whatever frame the timeline is on, which is not a pose that the user chose."""
-    found: dict[_ActionTarget, list[Any]] = defaultdict(list)
+def timeline_curves(parts: list[Part]) -> dict[Channel, FCurve]:
+    """Return the curves that the timeline plays. Their present values are no pose that the user chose."""
+    found: dict[_ActionTarget, list[FCurve]] = defaultdict(list)
     for target in _targets(parts):
         for track, user in players(target.block):
             if track is None or (target.block.animation_data.use_nla and not (track.mute or user.mute)):
@@ -87,7 +89,7 @@ def timeline_curves(parts: list[Part]) -> dict[Channel, Any]:
 
 
 def fit(action: Action, parts: list[Part]) -> float:
-    """From 0 to 1: how well the action's channels suit this unit."""
+    """Rate from 0 to 1 how well the action's channels suit this unit."""
     moved, slots = curves_of(action, parts), curves_by_slot(action)
     keyed = {bone_of(curve.data_path) for curves in slots.values() for curve in curves} - {None}
     if not moved:
@@ -103,7 +105,8 @@ def fit(action: Action, parts: list[Part]) -> float:
         return 1
     if {part.obj.name for part in parts} & {*slots, action.name.partition("|")[0]}:
         return 1
-    return 0.8 * (not rigs and action.users <= action.use_fake_user)
+    is_unused = action.users <= int(action.use_fake_user)
+    return 0.8 if is_unused and not rigs else 0
 
 
 def _targets(parts: list[Part]) -> list[_ActionTarget]:
@@ -118,16 +121,16 @@ def _member_of(data_path: str) -> str | None:
     return bpy.utils.unescape_identifier(match[2]) if match else None
 
 
-def _clip_name(track: Any) -> str | None:
+def _clip_name(track: NlaTrack | None) -> str | None:
     return track.name if track and not is_default_track_name(track.name) else None
 
 
-def _played_by(user: Any, target: _ActionTarget) -> list[Any]:
+def _played_by(user: Any, target: _ActionTarget) -> list[FCurve]:
     return curves_by_slot(user.action, target.block.id_type).get(slot_name(user), [])
 
 
-def _as_the_unit_plays_it(action: Action, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
-    """Before slots, a clip for several objects was an action for each, on NLA tracks of one name."""
+def _bound_by_tracks(action: Action, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[FCurve]]:
+    """Bind by the unit's NLA. Before slots, a clip was an action for each object, on tracks of one name."""
     users = [(target, _clip_name(track), user) for target in targets for track, user in players(target.block)]
     own = [entry for entry in users if entry[2].action == action]
     tracks = {track for _, track, _ in own if track}
@@ -135,13 +138,13 @@ def _as_the_unit_plays_it(action: Action, targets: list[_ActionTarget]) -> dict[
     return {target: curves for target, _, user in playing if (curves := _played_by(user, target))}
 
 
-def _exported_with(action: Action, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[Any]]:
-    """FBX makes an action for each object and each set of shape keys, named `Object|Clip`."""
+def _bound_by_fbx_name(action: Action, targets: list[_ActionTarget]) -> dict[_ActionTarget, list[FCurve]]:
+    """Bind by name. FBX makes an action for each object and each set of shape keys, named `Object|Clip`."""
     owner, _, clip = action.name.partition("|")
     names = {target: base_name(target.block.name) for target in targets}
     if not clip or base_name(owner) not in names.values():
         return {}
-    found: dict[_ActionTarget, list[Any]] = {}
+    found: dict[_ActionTarget, list[FCurve]] = {}
     own = max(names, key=lambda target: (target.block.name == owner, names[target] == base_name(owner)))
     for target, name in names.items():
         other = bpy.data.actions.get(f"{target.block.name}|{clip}") or bpy.data.actions.get(f"{name}|{clip}")
@@ -151,7 +154,7 @@ def _exported_with(action: Action, targets: list[_ActionTarget]) -> dict[_Action
     return found
 
 
-def _best_slot(target: _ActionTarget, slots: dict[str, list[Any]]) -> str | None:
+def _best_slot(target: _ActionTarget, slots: dict[str, list[FCurve]]) -> str | None:
     members, name = target.members(), target.block.name
 
     def merit(slot: str) -> tuple[int, bool, bool]:
@@ -162,7 +165,7 @@ def _best_slot(target: _ActionTarget, slots: dict[str, list[Any]]) -> str | None
     return best if best is not None and any(merit(best)) else None
 
 
-def _by_channel(found: dict[_ActionTarget, list[Any]]) -> dict[Channel, Any]:
+def _by_channel(found: dict[_ActionTarget, list[FCurve]]) -> dict[Channel, FCurve]:
     return {
         (target.part, target.prefix + curve.data_path, curve.array_index): curve
         for target, curves in found.items()
@@ -171,7 +174,7 @@ def _by_channel(found: dict[_ActionTarget, list[Any]]) -> dict[Channel, Any]:
     }
 
 
-def _moves(curve: Any, block: ID) -> bool:
+def _moves(curve: FCurve, block: ID) -> bool:
     if curve.mute or curve.is_empty or (curve.group and curve.group.mute):
         return False
     if curve.data_path.startswith(("rts.", "data.")):  # a puppet has no tag, and shares the user's data

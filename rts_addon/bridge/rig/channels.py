@@ -1,4 +1,4 @@
-"""A rig's pose as one row of numbers: which property each column is, and its value when no clip keys it."""
+"""Lays a rig's pose out as one row of numbers, with a column for each animated channel."""
 
 import math
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import FCurve, Object
 
 from ...core.base.arrays import Floats, Ints
 from ..blender.hierarchy import Part
@@ -27,7 +27,7 @@ ROOT_ATTRIBUTES = ("location", "rotation_quaternion", "scale")
 
 @dataclass(frozen=True, eq=False)
 class ChannelBlock:
-    """Columns that one call writes: an attribute of a part's bones, or else one property."""
+    """The columns that one call writes: an attribute of all of a part's bones, or else one property."""
 
     part: int
     path: str
@@ -36,10 +36,12 @@ class ChannelBlock:
 
 
 class Channels:
+    """Maps a rig's channels to columns, and holds the rest value that each has when no clip keys it."""
+
     def __init__(self, parts: list[Part], keyed: Iterable[Channel], props: Iterable[int] = ()) -> None:
         self.column: dict[Channel, int] = {}
         self.blocks: list[ChannelBlock] = []
-        self.switches: set[tuple[int, str]] = set()  # by part and path: what has no in-between
+        self.switches: set[tuple[int, str]] = set()  # by part and path: what cannot be interpolated
         self._rest: list[float] = []
         paths = dict.fromkeys((part, path) for part, path, _ in keyed)
         timeline = timeline_curves(parts) if paths else {}
@@ -65,7 +67,7 @@ class Channels:
         self.props = {part: [self.column[part, path, i] for i in range(3)] for part, path in scales.items()}
 
     def note_poses(self, table: Floats) -> None:
-        """Given all poses [n, C] that there will be blends of, find the blocks that are written just once."""
+        """Find the blocks that vary among all poses [n, C]. The others need to be written only once."""
         varies = np.ptp(table, axis=0) > 1e-5
         varies[[column for columns in self.props.values() for column in columns]] = True
         self.changing = [block for block in self.blocks if varies[block.columns].any()]
@@ -76,26 +78,27 @@ class Channels:
         poses[:, self.quaternions] = rotations / np.maximum(lengths, 1e-9)[..., None]
 
     def align(self, poses: Floats, near: Floats) -> None:
-        """Of the spellings of one rotation, take the nearest, or a blend would swing the long way round."""
+        """Flip quaternions and wrap Euler angles towards `near`, so that a blend takes the short way."""
         quaternions, eulers = self.quaternions, self.eulers
-        poses[:, quaternions] *= _agreement(poses[:, quaternions], near[:, quaternions])
+        poses[:, quaternions] *= _hemisphere_sign(poses[:, quaternions], near[:, quaternions])
         poses[:, eulers] -= math.tau * np.round((poses[:, eulers] - near[:, eulers]) / math.tau)
 
     def make_continuous(self, poses: Floats) -> None:
-        """Spell each row's rotations as near as can be to those in the row before."""
+        """Flip quaternions and unwrap Euler angles, so that each row is nearest to the one before."""
         rotations = poses[:, self.quaternions]
-        poses[1:, self.quaternions] *= np.cumprod(_agreement(rotations[1:], rotations[:-1]), axis=0)
+        poses[1:, self.quaternions] *= np.cumprod(_hemisphere_sign(rotations[1:], rotations[:-1]), axis=0)
         poses[:, self.eulers] = np.unwrap(poses[:, self.eulers], axis=0)
 
     def _add_bones(self, part: int, obj: Object, attribute: str, bones: list[str]) -> None:
         first, width = len(self._rest), len(AT_REST[attribute])
+        assert obj.pose
         number = {name: index for index, name in enumerate(obj.pose.bones.keys())}
         for bone in bones:
             self._add(part, _bone_path(bone, attribute), AT_REST[attribute])
         places = np.array([number[bone] * width + index for bone in bones for index in range(width)])
         self.blocks.append(ChannelBlock(part, attribute, slice(first, len(self._rest)), places))
 
-    def _add_property(self, index: int, part: Part, path: str, timeline: dict[Channel, Any]) -> None:
+    def _add_property(self, index: int, part: Part, path: str, timeline: dict[Channel, FCurve]) -> None:
         value = AT_REST[path] if part.is_root and path in AT_REST else part.obj.path_resolve(path)
         values: list[Any] = list(value) if hasattr(value, "__len__") else [value]
         if not values or not all(isinstance(item, int | float) for item in values):  # an enum, for one
@@ -126,5 +129,5 @@ def _bone_path(bone: str, attribute: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{attribute}'
 
 
-def _agreement(first: Floats, second: Floats) -> Floats:
+def _hemisphere_sign(first: Floats, second: Floats) -> Floats:
     return np.where((first * second).sum(axis=-1, keepdims=True) < 0, np.float32(-1), np.float32(1))

@@ -1,4 +1,4 @@
-"""Which state an action's name stands for, in the conventions of Mixamo, KayKit, Quaternius and Kenney."""
+"""Matches action names to animation states, by the conventions of Mixamo, KayKit, Quaternius and Kenney."""
 
 import re
 from collections.abc import Collection
@@ -42,7 +42,7 @@ _NAMELESS = {"mixamo", "com", "layer", "base", "take", "armature", "rig", "scene
 
 @dataclass(frozen=True, order=True)
 class NameMatch:
-    """The lower, the better."""
+    """How well a name fits a state. Matches sort by their fields, and the lowest is the best."""
 
     is_other: bool  # too far off to be wired
     is_hint: bool
@@ -52,7 +52,7 @@ class NameMatch:
 
 
 def words_of(name: str) -> list[str]:
-    """Single letters, as in `Walking_A` or `1H`, only tell variants apart."""
+    """Split a name into lower-case words. Single letters, as in `Walking_A`, only tell variants apart."""
     name = re.sub(r"(?i)(?<=[a-z]{3})(cycle|loop)(?![a-z])", " ", name)  # `walkcycle`
     name = re.sub(r"(?i)(idle|walk|run)2(idle|walk|run)", r"\1 to \2", name)
     pieces = [re.findall(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+", piece) for piece in name.split("|")]
@@ -77,14 +77,16 @@ def match(state: str, words: list[str]) -> NameMatch | None:
         return None
     other = _OTHER.split()
     if state in (*GAITS, "idle"):
-        other += _NOT_A_GAIT.split() + ["left", "right"] * (state in ("walk", "run"))
+        other += _NOT_A_GAIT.split()
+    if state in ("walk", "run"):
+        other += ["left", "right"]
     second = {"idle", "jump", "rm", *WORDS["walk"][0], *WORDS["run"][0]}.difference(strong)
     is_mixed = bool(spellings & second) and not (state == "carry" and "walk" in named)
     return NameMatch(bool(spellings.intersection(other)), is_hint, is_mixed, word, len(words) - 1)
 
 
 def _match_own(state: str, words: list[str], spellings: set[str]) -> NameMatch | None:
-    """`Fishing` and `Fish_Loop` for a state `fish`."""
+    """Match a user's own state by its stem, such as `Fishing` and `Fish_Loop` for a state `fish`."""
     wanted = words_of(state)
     stems = [word.removesuffix("e") if len(word) > 3 else word for word in wanted]
     endings = "(e|s|es|.?ing|.?ed)?"
@@ -98,7 +100,7 @@ def _first(known: list[str], spellings: Collection[str]) -> int:
 
 
 def says_forward(name: str) -> bool:
-    """`Walk_F`, in a set whose `Walk_B` goes backward."""
+    """Whether the name marks a forward gait, such as `Walk_F` in a set whose `Walk_B` goes backward."""
     return bool(re.search(r"(?i)(?<![a-z])f(?![a-z])|fwd|forward", name))
 
 

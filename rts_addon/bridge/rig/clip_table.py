@@ -1,4 +1,4 @@
-"""A rig's wired actions, sampled into a table, and the blend of them that a unit shows.
+"""Holds a rig's sampled clips in one table of poses, and blends them into the pose that a unit shows.
 
 Blending rows in numpy and writing them with `foreach_set` costs less than Blender's own playback, needs no
 action or NLA track on a puppet, and is what a bake's strips are held to.
@@ -23,6 +23,8 @@ _SPACING = 2  # of clips along the table's one axis of progress
 
 
 class ClipTable:
+    """The poses [S, C] of all clips of one rig, with linear interpolation and layered blending."""
+
     def __init__(
         self,
         parts: list[Part],
@@ -55,21 +57,21 @@ class ClipTable:
         self._legend: Cache[None, tuple[Ints, Bools]] = Cache()
 
     def clip_poses(self, state: str, variant: int, progress: Floats) -> Floats:
-        """[n, C]: one clip alone, with every prop showing."""
+        """Return the poses [n, C] of one clip alone, with every prop showing."""
         return self.at(np.full(len(progress), self.numbers.get((state, variant), REST)), progress)
 
     def table(self, state: str, variant: int) -> tuple[Floats, Floats]:
-        """One clip's progress [S], and its poses [S, C] there."""
+        """Return one clip's sample positions [S], from 0 to 1, and its poses [S, C] there."""
         start = _SPACING * self._number_of(state, variant)
         rows = slice(*np.searchsorted(self._places, (start - 0.5, start + 1.5)))
         return self._places[rows] - start, self._table[rows]
 
     def as_keyed(self, state: str, variant: int, progress: Floats) -> Floats:
-        """[n, C]: one clip as its curves have it, with quaternions of any length."""
-        return self._between(np.full(len(progress), self._number_of(state, variant)), progress)
+        """Return the poses [n, C] of one clip as its curves have them, with quaternions not normalized."""
+        return self._interpolate(np.full(len(progress), self._number_of(state, variant)), progress)
 
     def poses(self, layers: Layers) -> Floats:
-        """[n, C] from the layers of n units or frames."""
+        """Blend the animation layers of n units or frames into poses [n, C]."""
         numbers, shows = self.legend(layers.names)
         poses = self._blend(layers, numbers)
         cover = layers.upper.weight.sum(axis=1)
@@ -80,7 +82,7 @@ class ClipTable:
         return poses
 
     def covered(self, under: Floats, over: Floats, cover: Floats) -> Floats:
-        """[n, C]: with `over` laid on the upper body, by the weights [n]. Both are changed."""
+        """Blend `over` on to the upper body of `under` [n, C] by the weights [n]. Both are modified."""
         self.channels.align(over, under)
         under += (over - under) * (cover[:, None] * self.upper)
         self.channels.normalise(under)
@@ -94,7 +96,7 @@ class ClipTable:
         return self.numbers.get((state, variant), self.numbers.get((state, 0), REST))
 
     def legend(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
-        """[state, variant]: each clip's number. [state, prop]: whether it shows."""
+        """Return the clip numbers [state, variant], and whether each prop shows [state, prop]."""
         return self._legend.get(None, names, lambda: self._build_legend(names))
 
     def _build_legend(self, names: tuple[str, ...]) -> tuple[Ints, Bools]:
@@ -123,12 +125,12 @@ class ClipTable:
         return poses
 
     def at(self, number: Ints, progress: Floats) -> Floats:
-        """[n, C]: each clip alone, by its number."""
-        poses = self._between(number, progress)
+        """Return the poses [n, C] of single clips, by their numbers."""
+        poses = self._interpolate(number, progress)
         self.channels.normalise(poses)
         return poses
 
-    def _between(self, number: Ints, progress: Floats) -> Floats:
+    def _interpolate(self, number: Ints, progress: Floats) -> Floats:
         place, places = _SPACING * number + progress, self._places
         row = np.minimum(np.searchsorted(places, place, side="right"), len(places) - 1) - 1
         share = (place - places[row]) / np.maximum(places[row + 1] - places[row], 1e-12)

@@ -1,8 +1,6 @@
-"""The pose marker that says where in an action the blow lands."""
+"""Reads and writes the pose marker that gives the frame of an action at which its hit lands."""
 
-from typing import Any
-
-from bpy.types import Action
+from bpy.types import Action, TimelineMarker
 
 from ...core.base.problem import Problem
 from ..blender.change_tracker import changes
@@ -11,7 +9,7 @@ from ..protocols import WireProperties
 NAME = "hit"
 
 
-def hit_marker(action: Action) -> Any:
+def hit_marker(action: Action) -> TimelineMarker | None:
     return next((marker for marker in action.pose_markers if marker.name.strip().lower() == NAME), None)
 
 
@@ -21,15 +19,15 @@ def frame_at(action: Action, share: float) -> int:
 
 
 def hit_share(wire: WireProperties) -> float:
-    """How far through the state's first action it lands."""
-    if not (marker := wire.action and hit_marker(wire.action)):
+    """Return the fraction of the state's first action at which the hit lands."""
+    if not wire.action or not (marker := hit_marker(wire.action)):
         return wire.hit
     start, end = wire.action.frame_range
     return min(max((marker.frame - start) / max(end - start, 1), 0), 1)
 
 
 def mark_hit(action: Action, frame: int | None) -> None:
-    """None takes the marker away."""
+    """Put the hit marker on this frame, or remove it for None."""
     if not action.is_editable:
         raise Problem(action.name, "is linked from a library", "Set the state's Hit Time instead")
     marker = hit_marker(action)

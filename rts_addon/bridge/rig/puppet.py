@@ -1,4 +1,4 @@
-"""A copy of a unit's objects that can be moved and posed without touching the user's own."""
+"""Copies a unit's objects into a puppet, which can be moved and posed without touching the originals."""
 
 from typing import Any
 
@@ -19,7 +19,10 @@ _TAG = "rts"
 
 
 class Puppet:
-    """`root` stands at the unit's feet with +X ahead. Meshes, materials and armatures stay shared."""
+    """A posable copy of a unit, used for proxies, bakes and measurements.
+
+    Its `root` stands at the unit's feet with +X ahead. Meshes, materials and armatures stay shared.
+    """
 
     def __init__(
         self, name: str, parts: list[Part], frame: Matrix, collection: Collection, mark: Mark
@@ -34,7 +37,7 @@ class Puppet:
         self._blocks: list[ChannelBlock] = []  # those of the channels that this rig has properties for
         self._changing: list[ChannelBlock] = []
         self._bones: dict[tuple[int, str], Floats] = {}  # by part and attribute: its value for every bone
-        self._unhidden: list[tuple[Any, bool, bool]] = []
+        self._unhidden: list[tuple[Object, bool, bool]] = []
         self._placed: tuple[list[float], float] | None = None
         for part, copy in zip(parts, self.objects, strict=True):
             unmask(copy)
@@ -48,7 +51,7 @@ class Puppet:
             collection.objects.link(copy)
 
     def hide_bones(self) -> None:
-        """As a game does."""
+        """Hide the armatures and empties in the viewport."""
         for obj in self.objects:
             obj.hide_viewport |= obj.type in ("ARMATURE", "EMPTY")
 
@@ -64,30 +67,31 @@ class Puppet:
             self.root.rotation_euler = 0, 0, heading
 
     def pose(self, channels: Channels, values: Floats) -> None:
+        """Write one row of channel values to the objects and bones."""
         if channels is self._channels:
             self._write(self._changing, values)
             return
         if self._channels:  # a channel that only the old clips keyed goes to rest
             self._write(self._blocks, self._channels.rest)
-        self._make_ready_for(channels)
+        self._bind(channels)
         self._write(self._blocks, values)
 
     def _write(self, blocks: list[ChannelBlock], values: Floats) -> None:
-        untold = set()  # neither foreach_set nor a custom property tells the depsgraph
+        to_tag = set()  # neither foreach_set nor a custom property tells the depsgraph
         for block in blocks:
             obj = self.objects[block.part]
             if block.places is not None:
                 bones = self._bones[block.part, block.path]
                 bones[block.places] = values[block.columns]
                 obj.pose.bones.foreach_set(block.path, bones)
-                untold.add(obj)
+                to_tag.add(obj)
             elif _set(obj, block.path, values[block.columns].tolist()) and block.path.endswith("]"):
-                untold.add(obj)
-        for obj in untold:
+                to_tag.add(obj)
+        for obj in to_tag:
             obj.update_tag(refresh={"OBJECT"})  # its data is shared, so a tag on that would reach every rig
 
-    def _make_ready_for(self, channels: Channels) -> None:
-        lacking = {block for block in channels.blocks if not _takes(self.objects[block.part], block)}
+    def _bind(self, channels: Channels) -> None:
+        lacking = {block for block in channels.blocks if not _has_property(self.objects[block.part], block)}
         self._channels = channels
         self._blocks = [block for block in channels.blocks if block not in lacking]
         self._changing = [block for block in channels.changing if block not in lacking]
@@ -114,14 +118,14 @@ class Puppet:
             if copy.data in own:
                 retarget(copy.data, self._copy_of)
 
-    def _own_mesh(self, copy: Any) -> None:
-        """Shape keys belong to the mesh, so a puppet that moves them cannot share it."""
+    def _own_mesh(self, copy: Object) -> None:
+        """Give the object a mesh of its own. Shape keys belong to the mesh, so it cannot be shared."""
         shared = copy.data
         copy.data = self._mark(local_copy(shared, copy.name))
         self._copy_of |= {shared: copy.data, shared.shape_keys: copy.data.shape_keys}
         _drop_actions(copy.data.shape_keys)
 
-    def _attach(self, copy: Any, part: Part, frame: Matrix) -> None:
+    def _attach(self, copy: Object, part: Part, frame: Matrix) -> None:
         if part.parent is not None:
             copy.parent = self.objects[part.parent]
             copy.matrix_parent_inverse = part.obj.matrix_parent_inverse  # setting the parent cleared it
@@ -139,7 +143,7 @@ class Puppet:
                 setattr(copy, name, copy.bl_rna.properties[name].default_array[:])
             if copy.animation_data:
                 copy.driver_remove(path)
-        copy.delta_scale = stretch
+        copy.delta_scale = stretch.tolist()
 
 
 def _stretch(obj: Object) -> Floats:
@@ -147,7 +151,7 @@ def _stretch(obj: Object) -> Floats:
     return scale / np.abs(scale).mean() if scale.all() else np.ones(3)
 
 
-def _strip(copy: Any) -> None:
+def _strip(copy: Object) -> None:
     """Take off the tag and the animation. Drivers stay, since they are part of the rig."""
     copy.property_unset(_TAG)
     if instanced_collection(copy):  # its objects are parts of their own
@@ -171,8 +175,8 @@ def _drop_actions(block: ID) -> None:
         block.animation_data_clear()
 
 
-def outside_targets(parts: list[Part]) -> list[Any]:
-    """What the unit's bones are constrained to, outside the unit."""
+def outside_targets(parts: list[Part]) -> list[Object]:
+    """Return the objects outside the unit that its bones are constrained to."""
     own = {part.obj for part in parts}
     constraints = [
         c for part in parts if part.obj.pose for bone in part.obj.pose.bones for c in bone.constraints
@@ -181,8 +185,8 @@ def outside_targets(parts: list[Part]) -> list[Any]:
     return [target for target in dict.fromkeys(targets) if target and target not in own]
 
 
-def _takes(obj: Object, block: ChannelBlock) -> bool:
-    """False if the object lacks the property, as after an edit in play. Blender ignores such a curve."""
+def _has_property(obj: Object, block: ChannelBlock) -> bool:
+    """Whether the object has the property, which an edit in play may remove. Blender ignores such a curve."""
     if block.places is not None:
         return True
     try:
@@ -195,7 +199,7 @@ def _takes(obj: Object, block: ChannelBlock) -> bool:
 
 
 def _set(obj: Object, path: str, values: list[float]) -> bool:
-    """False if it has that value already. Some properties, visibility for one, are dear to write."""
+    """Set a property, and return whether it changed. Some, such as visibility, are expensive to write."""
     current = obj.path_resolve(path)
     value: Any = values
     if hasattr(current, "__len__"):

@@ -1,4 +1,4 @@
-"""The game places a unit. What a clip says of where it stands, or how far it travels, is taken out."""
+"""Removes root motion from clips: where they stand and how far they travel, since the game places units."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +18,10 @@ _Keys = dict[tuple[str, int], Floats]  # by data path and index
 
 
 def take_out_travel(table: Floats, progress: Floats, locations: Ints) -> bool:
-    """In place, and at an even rate, so that the body's surge and sway stay. False if there is none.
+    """Subtract a clip's travel from `table` in place, and return whether there was any.
 
-    A cycle that merely lacks its last frame also ends off its start, but by little beside its swing.
+    It is taken out at an even rate, so that the body's surge and sway stay. A cycle that merely lacks its
+    last frame also ends off its start, but by little beside its swing.
     """
     paths = table[:, locations]  # [S, L, 3]
     drift, swing = paths[-1] - paths[0], np.ptp(paths, axis=0)
@@ -31,7 +32,10 @@ def take_out_travel(table: Floats, progress: Floats, locations: Ints) -> bool:
 
 
 def relative_to_home(clips: Sequence[ActionSamples], parts: list[Part], height: float) -> list[ActionSamples]:
-    """Keys on a unit's top object say where it stood when they were made. The first clip tells that home."""
+    """Make the keys on a unit's top object relative to its home, where it stood when they were made.
+
+    The first clip that keys a channel decides that home.
+    """
     found = [dict(clip.values) for clip in clips]
     for index, part in enumerate(parts):
         if not part.is_root:
@@ -49,7 +53,7 @@ def relative_to_home(clips: Sequence[ActionSamples], parts: list[Part], height: 
 
 
 def _home(obj: Object, keyed: list[_Keys]) -> dict[tuple[str, int], float]:
-    """Where the object is, if the clip passes through that. Otherwise it has been moved since."""
+    """Return the object's transform if the clip passes through it. If not, it was moved: use its keys."""
     home = {
         (path, i): v for path in TRANSFORM if hasattr(obj, path) for i, v in enumerate(getattr(obj, path))
     }

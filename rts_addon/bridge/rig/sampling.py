@@ -1,15 +1,15 @@
-"""An action's curves as samples, dense enough that straight lines between them are Blender's own curves.
+"""Samples an action's F-curves adaptively, so that linear interpolation reproduces Blender's own curves.
 
 An even grid would round off every corner that lies between two samples, and imported keys seldom lie on whole
 frames. So each curve is sampled at its keys, and between them for as long as it bends.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
-from bpy.types import Action
+from bpy.types import Action, FCurve, FCurveKeyframePoints
 
 from ...core.base.arrays import Floats
 from ..blender.hierarchy import Part
@@ -30,26 +30,28 @@ CONSTANT, LINEAR, BEZIER = (
 
 @dataclass(frozen=True, eq=False)
 class ActionSamples:
+    """The values of an action's channels on one rig, at sample positions that they all share."""
+
     progress: Floats  # [S], from 0 to 1
     values: dict[Channel, Floats]  # [S] each
-    sources: tuple[Any, ...]  # the actions that the curves are in
+    sources: tuple[Action, ...]  # the actions that the curves are in
 
 
 def sample(action: Action, parts: list[Part]) -> ActionSamples:
     start, end = action.frame_range
     end = max(end, start + STEP)
     curves = curves_of(action, parts)
-    traced = {channel: _trace(curve, start, end) for channel, curve in curves.items()}
+    traced = {channel: _sample_curve(curve, start, end) for channel, curve in curves.items()}
     frames = np.unique(np.concatenate([[start, end], *(times for times, _ in traced.values())]))
     if len(frames) > MOST_SAMPLES:
         frames = frames[np.linspace(0, len(frames) - 1, MOST_SAMPLES).round().astype(int)]
     values = {channel: np.interp(frames, *points).astype(np.float32) for channel, points in traced.items()}
-    sources = dict.fromkeys([action, *(curve.id_data for curve in curves.values())])
+    sources = dict.fromkeys([action, *(cast(Action, curve.id_data) for curve in curves.values())])
     return ActionSamples((frames - start) / (end - start), values, tuple(sources))
 
 
-def _trace(curve: Any, start: float, end: float) -> tuple[Floats, Floats]:
-    """Frames and values."""
+def _sample_curve(curve: FCurve, start: float, end: float) -> tuple[Floats, Floats]:
+    """Return the frames at which one curve has to be sampled, and its values there."""
     points = curve.keyframe_points
     frames, values = _read(points, "co")
     kinds = read_all(points, "interpolation", np.int32)
@@ -68,7 +70,9 @@ def _trace(curve: Any, start: float, end: float) -> tuple[Floats, Floats]:
     return _refine(curve, times)
 
 
-def _refine(curve: Any, times: Floats) -> tuple[Floats, Floats]:
+def _refine(curve: FCurve, times: Floats) -> tuple[Floats, Floats]:
+    """Bisect each interval until its midpoint is within the tolerance of a straight line."""
+
     def evaluate(frames: Floats) -> Floats:
         return np.array(list(map(curve.evaluate, frames.tolist())))
 
@@ -90,10 +94,10 @@ def _refine(curve: Any, times: Floats) -> tuple[Floats, Floats]:
     return times, values
 
 
-def _has_level_handles(points: Any, level: float) -> bool:
+def _has_level_handles(points: FCurveKeyframePoints, level: float) -> bool:
     return all((_read(points, side)[1] == level).all() for side in ("handle_left", "handle_right"))
 
 
-def _read(points: Any, attribute: str) -> tuple[Floats, Floats]:
+def _read(points: FCurveKeyframePoints, attribute: str) -> tuple[Floats, Floats]:
     pairs = read_all(points, attribute, np.float32, 2)
     return pairs[:, 0].astype(float), pairs[:, 1].astype(float)

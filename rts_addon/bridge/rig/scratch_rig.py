@@ -1,12 +1,11 @@
-"""A puppet in a scene of its own, on which clips are tried to see what they do to the mesh."""
+"""Poses a puppet in a temporary scene, to measure what clips do to its mesh."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import ViewLayer
+from bpy.types import Object, ViewLayer
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
@@ -22,13 +21,13 @@ MOST_POINTS = 20_000
 
 
 class ScratchRig:
-    """Points are in the unit's frame: on the ground between its feet, with +X ahead."""
+    """A puppet whose deformed vertices can be read, in the unit's frame: at its feet, with +X ahead."""
 
     def __init__(self, puppet: Puppet, view_layer: ViewLayer) -> None:
         self.puppet, self.view_layer = puppet, view_layer
 
     def track(self, clip_table: ClipTable, state: str, variant: int = 0, poses: int = POSES) -> Floats:
-        """[poses + 1, V, 3], from a clip's start to its end."""
+        """Return the vertex positions [poses + 1, V, 3] from a clip's start to its end."""
         props = [self.puppet.objects[part] for part in clip_table.channels.props]
         shapes = []
         for pose in clip_table.clip_poses(state, variant, np.linspace(0, 1, poses + 1)):
@@ -39,7 +38,7 @@ class ScratchRig:
         return np.array(shapes if steady else shapes[:1])
 
     def joints(self) -> dict[str, Floats]:
-        """Where each bone and object is in the last pose, by name."""
+        """Return the position of each bone and object in the last pose, by name."""
         found = {}
         for obj in self._evaluated():
             found[obj.name.rpartition(":")[2]] = np.array(obj.matrix_world.translation)
@@ -47,10 +46,10 @@ class ScratchRig:
                 found[bone.name] = np.array(obj.matrix_world @ bone.head)
         return found
 
-    def _evaluated(self) -> list[Any]:
+    def _evaluated(self) -> list[Object]:
         return [obj.evaluated_get(self.view_layer.depsgraph) for obj in self.puppet.objects]
 
-    def _points(self, left_out: list[Any]) -> Floats:
+    def _points(self, left_out: list[Object]) -> Floats:
         shown = [obj for obj in self._evaluated() if not obj.hide_viewport and obj.original not in left_out]
         found = [(vertices(obj.data), obj) for obj in shown if obj.type == "MESH"] or [
             (np.reshape([(*bone.head, *bone.tail) for bone in obj.pose.bones], (-1, 3)), obj)
@@ -64,12 +63,13 @@ class ScratchRig:
 
 @contextmanager
 def open_scratch_rig(parts: list[Part], frame: Matrix) -> Iterator[ScratchRig]:
+    """Provide a scratch rig of these parts, and delete it and its scene afterwards."""
     made = TemporaryData()
-    scene = made.mark(bpy.data.scenes.new("RTS Fitting Room"))
+    scene = made.mark(bpy.data.scenes.new("RTS Scratch"))
     with changes.ignoring():
         try:
             yield ScratchRig(
-                Puppet("Fitting", parts, frame, scene.collection, made.mark), scene.view_layers[0]
+                Puppet("Scratch", parts, frame, scene.collection, made.mark), scene.view_layers[0]
             )
         finally:
             made.remove_all()

@@ -1,9 +1,7 @@
-"""The rigs that come with a file of animations, and then stand inside the character that is to use them."""
-
-from typing import Any
+"""Finds and hides the rigs that an imported animation file leaves standing inside the character."""
 
 import bpy
-from bpy.types import ViewLayer
+from bpy.types import Object, ViewLayer
 
 from ..blender.hierarchy import Hierarchy, is_authored, owner_of
 from ..blender.visibility import Visibility
@@ -11,7 +9,7 @@ from ..blender.visibility import Visibility
 NEAR = 0.05  # of the spare rig's size
 
 
-def spare_rigs(unit: Any, view_layer: ViewLayer) -> list[Any]:
+def spare_rigs(unit: Object, view_layer: ViewLayer) -> list[Object]:
     if len(bpy.data.armatures) < 2:
         return []
     spot, visibility = unit.matrix_world.translation, Visibility(view_layer)
@@ -26,8 +24,8 @@ def spare_rigs(unit: Any, view_layer: ViewLayer) -> list[Any]:
     ]
 
 
-def hide(rigs: list[Any], view_layer: ViewLayer) -> None:
-    """Deleting them would lose, at the next save, each of their actions that is not wired."""
+def hide(rigs: list[Object], view_layer: ViewLayer) -> None:
+    """Hide the rigs. Deleting them would lose, at the next save, each of their actions that is not wired."""
     hierarchy = Hierarchy(view_layer.objects)
     for obj in (member for rig in rigs for member in hierarchy.members(rig)):
         obj.hide_set(True, view_layer=view_layer)

@@ -1,4 +1,4 @@
-"""What a gait does with its feet, from the track [pose, V, 3] of the vertices over one cycle."""
+"""Measures a gait's stride length, foot slide and phase from its vertex track [pose, V, 3] over one cycle."""
 
 from dataclasses import dataclass
 
@@ -13,12 +13,14 @@ STILL = 0.04  # of the height: legs that move less do not walk
 
 @dataclass(frozen=True)
 class Stride:
+    """The distance that one cycle of a gait covers, and how much its planted foot slides."""
+
     length: float  # of ground in one cycle
     slide: float  # of the planted foot at that length, as a share of the body's speed
 
 
 def stride(track: Floats, direction: tuple[float, float] = (1, 0)) -> Stride | None:
-    """The length that keeps the feet stillest. A median over poses leaves out touch-down and lift-off."""
+    """Find the length with the least foot slide. A median over poses ignores touch-down and lift-off."""
     steps = _steps_on_the_ground(track)
     if not steps:
         return None
@@ -44,7 +46,7 @@ def legs_are_still(track: Floats) -> bool:
 
 
 def swing(track: Floats) -> np.ndarray:
-    """[V], complex: how far each vertex of the legs swings to and fro in a cycle, and when."""
+    """Return the amplitude and phase [V] of each leg vertex's swing: its first Fourier coefficient."""
     if len(track) < 3 or not track.shape[1]:
         return np.zeros(0, complex)
     height = track[..., 2].mean(axis=0)
@@ -52,14 +54,14 @@ def swing(track: Floats) -> np.ndarray:
 
 
 def phase(own: np.ndarray, walk: np.ndarray) -> float:
-    """Where in a gait the legs are as at the start of the walk, from the `swing` of both."""
+    """Return the point of a gait at which the legs are as at the start of the walk, from both `swing`s."""
     if own.shape != walk.shape:
         return 0.0
     return round(float(np.angle(np.vdot(own, walk))) / (2 * np.pi), 3) % 1
 
 
 def _steps_on_the_ground(track: Floats) -> list[Floats]:
-    """For each pose with a foot down, the speeds [v, 2] of what touches the ground, a cycle."""
+    """For each pose with a foot down, return the velocities [v, 2] per cycle of the ground contacts."""
     if len(track) < 3 or not track.shape[1]:
         return []
     height = track[..., 2]

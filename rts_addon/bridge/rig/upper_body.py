@@ -1,4 +1,4 @@
-"""Which channels are the upper body's.
+"""Finds the channels that belong to a rig's upper body, as a mask for layered animation.
 
 A bone's name or its place in the hierarchy cannot tell: a control rig's hands hang from its root, and so do
 its feet. The lower body is whatever touches the ground, and all that has a say in where that is.
@@ -22,17 +22,15 @@ _Joint = tuple[Any, str]  # an object, and one of its bones or ""
 
 
 def upper_columns(channels: Channels, parts: list[Part], chosen: str = "") -> Bools:
-    """[C]. `chosen` names the bone or object at which the user has the upper body begin."""
+    """Return the mask [C]. `chosen` names the bone or object at which the user has the upper body begin."""
     heights = _heights(parts)
     tops = {joint for joint in heights if chosen and chosen == (joint[1] or joint[0].name)}
     if tops:
-        lower = {joint for joint in heights if tops.isdisjoint(_line_of(joint))}
+        lower = {joint for joint in heights if tops.isdisjoint(_with_ancestors(joint))}
     else:
         levels = [level for ends in heights.values() for level in ends] or [0]
         ankle = min(levels) + FEET_BELOW * (max(levels) - min(levels))
-        lower = _with_all_that_moves(
-            {joint for joint, ends in heights.items() if ends and min(ends) <= ankle}
-        )
+        lower = _with_dependencies({joint for joint, ends in heights.items() if ends and min(ends) <= ankle})
     joints = [(parts[part].obj, bone_of(path) or "", path) for part, path, _ in channels.column]
     return np.array([path.startswith(SHAPES) or (obj, bone) not in lower for obj, bone, path in joints], bool)
 
@@ -43,7 +41,7 @@ def joint_names(parts: list[Part]) -> list[str]:
 
 
 def _heights(parts: list[Part]) -> dict[_Joint, list[float]]:
-    """In the world, at rest: the ends of each bone, and the corners of each limb that is an object."""
+    """Return the world heights, at rest, of each bone's ends and of each rigid limb's corners."""
     found: dict[_Joint, list[float]] = {}
     for part in parts:
         obj, matrix = part.obj, part.matrix
@@ -67,13 +65,13 @@ def _joint(obj: Object, bone: str) -> _Joint:
     return obj, bone if obj.type == "ARMATURE" and bone in obj.data.bones else ""
 
 
-def _line_of(joint: _Joint | None) -> Iterator[_Joint]:
+def _with_ancestors(joint: _Joint | None) -> Iterator[_Joint]:
     while joint:
         yield joint
         joint = _parent(joint)
 
 
-def _with_all_that_moves(joints: set[_Joint]) -> set[_Joint]:
+def _with_dependencies(joints: set[_Joint]) -> set[_Joint]:
     waiting = list(joints)
     for joint in waiting:
         for mover in (_parent(joint), *_constrained_to(joint)):

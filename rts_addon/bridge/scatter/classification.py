@@ -3,9 +3,12 @@
 As a rule, the tag nearest to the instances' source object decides.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any
+
+from bpy.types import Object
 
 from ...core.view.picking import Layer
 from ..blender.hierarchy import instanced_collection, owner_of, role_of
@@ -27,10 +30,10 @@ class BatchRole(Enum):
 
 @dataclass(frozen=True, eq=False)
 class ClassifiedBatch:
-    """A batch of instances with its use in the game, its click layer and the tag that decided them."""
+    """A batch of instances with its role in the game, its click layer and the tag that decided them."""
 
     batch: ScatterBatch
-    scatterer: Any
+    scatterer: Object
     source: Any  # None where nodes made the mesh
     role: BatchRole
     layer: Layer
@@ -43,7 +46,12 @@ class ClassifiedBatch:
         return self.role in (BatchRole.WHOLE, BatchRole.SPLIT)
 
 
-def classify(batch: ScatterBatch, chain: list[Any], has_faces: Any, has_ground: Any) -> ClassifiedBatch:
+def classify(
+    batch: ScatterBatch,
+    chain: list[Any],
+    has_faces: Callable[[Object], bool],
+    has_ground: Callable[[Any], bool],
+) -> ClassifiedBatch:
     """Classify a batch by the tags along its instancing `chain`, which starts with the scatterer.
 
     `has_faces` tests whether an object has faces of its own, and `has_ground` whether a landscape has.
@@ -81,7 +89,7 @@ def classify(batch: ScatterBatch, chain: list[Any], has_faces: Any, has_ground: 
     )
 
 
-def _overrules(owner: Any, role: BatchRole, tagged: Any, holder: Any) -> bool:
+def _overrules(owner: Object, role: BatchRole, tagged: Any, holder: Any) -> bool:
     """Whether a tag deeper in the chain replaces the one found so far.
 
     A house stays one entity whatever its collection holds, and so does a tree whose leaves are instances.
@@ -93,7 +101,7 @@ def _overrules(owner: Any, role: BatchRole, tagged: Any, holder: Any) -> bool:
     return not instanced_collection(holder) and role_of(owner) != role_of(tagged)
 
 
-def _role_of_tag(owner: Any, level: int, is_source: bool) -> BatchRole:
+def _role_of_tag(owner: Object, level: int, is_source: bool) -> BatchRole:
     if owner.rts.role == "LANDSCAPE":
         return BatchRole.GROUND
     if owner.rts.per_instance and not is_source:

@@ -1,4 +1,4 @@
-"""One pass through the depsgraph's instances, which sorts them into batches of like ones."""
+"""Reads the depsgraph's instances in one pass, and sorts them into batches by mesh and nesting."""
 
 from array import array
 from collections import deque
@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from bpy.types import Depsgraph, Object
+from bpy.types import Depsgraph, DepsgraphObjectInstance, Object
 
 from ...core.base.arrays import Floats, Ints
 from ..blender.meshes import mesh_of
@@ -21,7 +21,7 @@ UNNAMED = "Mesh"  # what Blender calls a mesh that nodes have made
 
 @dataclass(frozen=True, eq=False)
 class ScatterBatch:
-    """The instances of one mesh that came into a scatterer by the same way."""
+    """The instances of one mesh that reach a scatterer through the same chain of nested scatterers."""
 
     chain: tuple[int, ...]  # session_uids: the nested scatterers, then the source if an object is
     depths: tuple[int, ...]  # for each of those: how much of a path names its instance
@@ -31,20 +31,20 @@ class ScatterBatch:
     is_like_source: bool  # no node has changed the mesh
     material: str  # the name of its first, if it has one
     order: Ints  # [n], among all of the scatterer's
-    path: Ints  # [n, DEEPEST]: Blender's lasting id of each level, the outermost first
+    path: Ints  # [n, DEEPEST]: Blender's persistent id of each level, the outermost first
     matrix: Floats  # [n, 4, 4], to the world
 
     @cached_property
     def boxes(self) -> tuple[Floats, Floats]:
-        """In the world: the middle [n, 3], and half the size [n, 3]."""
+        """The instances' world bounding boxes: their centres [n, 3] and half sizes [n, 3]."""
         (low, high), turn = self.surface.box, self.matrix[:, :3, :3]
         return turn @ ((low + high) / 2) + self.matrix[:, :3, 3], np.abs(turn) @ ((high - low) / 2)
 
 
 @dataclass(frozen=True)
 class _BatchKey:
-    scatterer: Any
-    obj: Any  # for a bare mesh, the object in whose nodes it was instanced
+    scatterer: Object
+    obj: Object  # for a bare mesh, the object in whose nodes it was instanced
     is_object: bool
     surface: Surface | None  # None for what does not show
     names: tuple[str, str]  # of the mesh and of its first material
@@ -58,8 +58,8 @@ def may_scatter(obj: Object) -> bool:
     return bool(obj.instance_type != "NONE" or (obj.modifiers and (obj.particle_systems or has_nodes(obj))))
 
 
-def walk(depsgraph: Depsgraph, scatterers: set[Object]) -> dict[Any, list[ScatterBatch]]:
-    found: dict[Any, list[ScatterBatch]] = {obj: [] for obj in scatterers}
+def walk(depsgraph: Depsgraph, scatterers: set[Object]) -> dict[Object, list[ScatterBatch]]:
+    found: dict[Object, list[ScatterBatch]] = {obj: [] for obj in scatterers}
     if not scatterers:
         return found
     keys, rows_of, matrix, path = _collect_instances(depsgraph, scatterers)
@@ -93,17 +93,14 @@ def walk(depsgraph: Depsgraph, scatterers: set[Object]) -> dict[Any, list[Scatte
 def _collect_instances(
     depsgraph: Depsgraph, scatterers: set[Object]
 ) -> tuple[list[_BatchKey], list[Ints], Floats, Ints]:
-    """The looks, the rows that have each, and the matrix and the path of every row.
+    """Return the batch keys, the rows that have each, and the matrix and the path of every row.
 
-    Blender leaks its list of instances if that is left halfway, as `foreach_get` on all of them does.
+    This is a hot loop. Blender leaks its list of instances if that is left halfway, as `foreach_get` on all
+    of them does.
     """
     waiting, keys, rows_of = set(scatterers), [], []
-    matrices, ids, matrix, lasting_id = (
-        array("f"),
-        array("i"),
-        array("f", [0] * 16),
-        array("i", [0] * DEEPEST),
-    )
+    matrices, ids = array("f"), array("i")
+    matrix, persistent_id = array("f", [0] * 16), array("i", [0] * DEEPEST)
     scatterer, row, every = None, 0, iter(depsgraph.object_instances)
     known: dict[Any, list[int]] = {}
     for instance in every:
@@ -122,15 +119,15 @@ def _collect_instances(
             rows.append(row)
             row += 1
             instance.path_resolve("matrix_world", False).foreach_get(matrix)  # far quicker than a Matrix
-            instance.persistent_id.foreach_get(lasting_id)
+            instance.persistent_id.foreach_get(persistent_id)
             matrices += matrix
-            ids += lasting_id
+            ids += persistent_id
     deque(every, 0)  # the rest, such as armies, goes by without Python
     places = np.array(matrices, np.float32).reshape(-1, 4, 4).transpose(0, 2, 1)
     return keys, list(map(np.array, rows_of)), places, _outermost_first(np.array(ids).reshape(-1, DEEPEST))
 
 
-def _batch_key(depsgraph: Depsgraph, scatterer: Object, instance: Any) -> _BatchKey:
+def _batch_key(depsgraph: Depsgraph, scatterer: Object, instance: DepsgraphObjectInstance) -> _BatchKey:
     obj = instance.object
     is_object = obj.original != scatterer and obj.data == obj.original.evaluated_get(depsgraph).data
     surface = Surface(*mesh_of(obj)) if obj.type in ("MESH", "LIGHT") and instance.show_self else None
@@ -170,7 +167,7 @@ def _holders(holder: Ints, address: Ints, depth: Ints) -> Ints:
 
 
 def _by_nesting(nestings: Ints, rows: Ints) -> list[tuple[list[int], Ints]]:
-    """Each different one of `ways` [n, k], and the rows that have it."""
+    """Return each distinct row of `nestings` [n, k], with the rows that have it."""
     found = []
     while len(rows):
         same = (nestings == nestings[0]).all(axis=1)
@@ -180,7 +177,7 @@ def _by_nesting(nestings: Ints, rows: Ints) -> list[tuple[list[int], Ints]]:
 
 
 class _SourceFinder:
-    """Object Info hands on a copy of a mesh, and Blender does not say whose. Its name and its size do."""
+    """Guesses which object a mesh from an Object Info node was copied from, by its name and size."""
 
     def __init__(self, depsgraph: Depsgraph) -> None:
         self._depsgraph, self._nodes = depsgraph, NodeUsers()
@@ -197,4 +194,4 @@ class _SourceFinder:
         mesh = obj.evaluated_get(self._depsgraph).data
         same_size = obj.type == "MESH" and len(mesh.vertices) == len(key.surface.points)
         same_name = key.names[0] in (obj.data.name, mesh.name) and (same_size or key.names[0] != UNNAMED)
-        return 2 * same_name + same_size
+        return (2 if same_name else 0) + (1 if same_size else 0)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from bpy.types import Object
 from mathutils import Matrix
@@ -10,6 +9,7 @@ from mathutils import Matrix
 from ...core.base.arrays import Floats
 from ..blender.hierarchy import Part
 from ..blender.members import member_id
+from ..protocols import TagProperties
 from ..rig.size import yaw_of
 from .classification import ClassifiedBatch
 from .grouping import Grouping
@@ -24,14 +24,14 @@ class ScatteredEntity:
 
     owner: "ScattererEntities"
     index: int
-    tagged: Any  # the object whose tag it has
+    tagged: Object  # the object whose tag it has
 
     @property
     def number(self) -> int:
         return self.owner.grouping.numbers[self.index]
 
     @property
-    def rts(self) -> Any:
+    def rts(self) -> TagProperties:
         return self.tagged.rts
 
     @property
@@ -81,12 +81,12 @@ class ScattererEntities:
         return dict(zip(self.grouping.numbers, self.entities, strict=True))
 
 
-def tag_holder(entity: Any) -> Any:
+def tag_holder(entity: Object | ScatteredEntity) -> Object:
     """The object whose tag applies: a scattered entity's tagged object, or else the object itself."""
     return entity.tagged if isinstance(entity, ScatteredEntity) else entity
 
 
-def as_scattered(entity: Any) -> tuple[float, float]:
+def as_scattered(entity: Object | ScatteredEntity) -> tuple[float, float]:
     """A scattered entity's yaw and scale relative to its source. An ordinary object gives 0 and 1."""
     if not isinstance(entity, ScatteredEntity):
         return 0, 1

@@ -6,9 +6,9 @@ cluster. A k-d tree then merges different meshes that stand on one spot.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
+from bpy.types import Object
 from mathutils.kdtree import KDTree
 
 from ...core.base.arrays import Bools, Floats, Ints
@@ -40,7 +40,7 @@ class Pieces:
 
     @classmethod
     def held_by(
-        cls, holder: Any, batch: ScatterBatch, tag: int = 0, part: int = 0, depth: int = 0
+        cls, holder: Object, batch: ScatterBatch, tag: int = 0, part: int = 0, depth: int = 0
     ) -> "Pieces":
         """Describe a batch whose `holder` scatters many entities.
 

@@ -40,16 +40,18 @@ class InstanceReader:
 
     def __init__(self, depsgraph: Depsgraph, hierarchy: Hierarchy, visibility: Visibility) -> None:
         self._depsgraph, self._hierarchy, self._visibility = depsgraph, hierarchy, visibility
-        self._contents: dict[Any, tuple[list[Any], Any]] = {}  # by collection: its objects, and their stamp
+        self._contents: dict[
+            Collection, tuple[list[Object], object]
+        ] = {}  # by collection: its objects, and their stamp
         self._surfaces = Surfaces(depsgraph)
-        self.outdated: set[Any] = set()  # scatterers that changed while a preview hides them: unreadable
+        self.outdated: set[Object] = set()  # scatterers that changed while a preview hides them: unreadable
 
     @cached_property
-    def objects(self) -> dict[int, Any]:
+    def objects(self) -> dict[int, Object]:
         """All objects in the file by session_uid, since a source need not be in any scene."""
         return {obj.session_uid: obj for obj in bpy.data.objects}
 
-    def read(self, scatterers: list[Object]) -> dict[Any, Instances]:
+    def read(self, scatterers: list[Object]) -> dict[Object, Instances]:
         stale = [obj for obj in scatterers if not self._is_current(obj)]
         walked = {obj for obj in stale if not self._is_plain_collection(obj)}
         unseen = walked & self._visibility.hidden_by_play
@@ -63,7 +65,7 @@ class InstanceReader:
             _cache.keep_only(self.objects)
         return {obj: _cache[obj.session_uid] for obj in scatterers if obj.session_uid in _cache}
 
-    def contents(self, collection: Collection) -> list[Any]:
+    def contents(self, collection: Collection) -> list[Object]:
         """The visible objects of a collection, and of the collections that it instances."""
         return self._content(collection)[0]
 
@@ -71,7 +73,7 @@ class InstanceReader:
         known = _cache.peek(obj.session_uid)
         return known is not None and _cache.is_current(obj.session_uid, self._stamp(obj, known))
 
-    def _stamp(self, obj: Object, instances: Instances) -> tuple[Any, ...]:
+    def _stamp(self, obj: Object, instances: Instances) -> object:
         collection = instanced_collection(obj)
         children = self._hierarchy.children(obj) if obj.instance_type in ("VERTS", "FACES") else ()
         sources = {uid for batch in instances.batches for uid in batch.chain}
@@ -87,7 +89,7 @@ class InstanceReader:
             and changes.stamp(self.objects[uid] for uid in sorted(sources)),
         )
 
-    def _content(self, collection: Collection) -> tuple[list[Any], Any]:
+    def _content(self, collection: Collection) -> tuple[list[Object], object]:
         if collection not in self._contents:
             self._contents[collection] = [], None  # in case it instances itself
             found = list(filter(InstanceVisibility(collection).shows, collection.all_objects))
@@ -118,8 +120,8 @@ class InstanceReader:
         return batches
 
     def _walk_collection(
-        self, holder: Any, place: Matrix, chain: tuple[Any, ...], path: tuple[int, ...]
-    ) -> Iterator[tuple[tuple[Any, ...], tuple[int, ...], Matrix]]:
+        self, holder: Any, place: Matrix, chain: tuple[Object, ...], path: tuple[int, ...]
+    ) -> Iterator[tuple[tuple[Object, ...], tuple[int, ...], Matrix]]:
         """Yield the object chain, path and world matrix of each instance in the holder's collection."""
         collection = holder.instance_collection
         place = place @ Matrix.Translation(-collection.instance_offset)

@@ -15,7 +15,7 @@ class NodeUsers:
     def __init__(self, scatterers: Iterable[Object] = ()) -> None:
         self._scatterers = scatterers
 
-    def named_by(self, scatterer: Object) -> list[Any]:
+    def named_by(self, scatterer: Object) -> list[Object]:
         """The objects with data that the scatterer refers to, directly or by node trees and collections."""
         found = [scatterer]
         for block in found:
@@ -23,12 +23,12 @@ class NodeUsers:
                 found += [used for used in self._uses[block] if used not in found]
         return [block for block in found[1:] if block.id_type == "OBJECT" and block.data]
 
-    def first_of(self, obj: Object) -> Any:
+    def first_of(self, obj: Object) -> Object | None:
         """The first of the scatterers that refers to the object, or None."""
         return self._first_users.get(obj)
 
     @cached_property
-    def _first_users(self) -> dict[Any, Any]:
+    def _first_users(self) -> dict[Object, Object]:
         with_nodes = [obj for obj in self._scatterers if any(each.type == "NODES" for each in obj.modifiers)]
         return {
             obj: user for user in reversed(with_nodes) for obj in self.named_by(user) if obj != user.parent

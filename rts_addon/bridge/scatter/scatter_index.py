@@ -1,8 +1,7 @@
-"""All that a scene scatters, and what it is to the game."""
+"""Indexes everything that a scene scatters, classified and grouped into game entities."""
 
 from collections.abc import Callable, Container
 from functools import cache, cached_property
-from typing import Any
 
 from bpy.types import Collection, Depsgraph, Object
 
@@ -22,10 +21,10 @@ from .raycast import InstanceRaycaster
 
 
 class ScatterIndex:
-    """Of one survey."""
+    """The classified batches and the entities of every scatterer, for one scene scan."""
 
     def __init__(
-        self, depsgraph: Depsgraph, hierarchy: Hierarchy, visibility: Visibility, extras: Container[Any]
+        self, depsgraph: Depsgraph, hierarchy: Hierarchy, visibility: Visibility, extras: Container[Object]
     ) -> None:
         self._depsgraph, self._hierarchy, self.visibility = depsgraph, hierarchy, visibility
         self._reader = InstanceReader(depsgraph, hierarchy, visibility)
@@ -34,13 +33,13 @@ class ScatterIndex:
             (obj for obj in shown if obj not in extras and role_of(owner_of(obj) or obj) not in UNIT_ROLES),
             key=lambda obj: obj.name_full,
         )
-        self.has_faces: Callable[[Any], bool] = cache(self._has_faces)
-        self._matters: Callable[[Any], bool] = cache(self._holds_tags)
-        self._instances: dict[Any, Instances] = {}
+        self.has_faces: Callable[[Object], bool] = cache(self._has_faces)
+        self._matters: Callable[[Collection], bool] = cache(self._holds_tags)
+        self._instances: dict[Object, Instances] = {}
         # Tufts of grass that are collection instances can be thousands of objects, and are read on demand.
         self.batches = self._read(list(filter(self._may_matter, self._scatterers)))
-        self.by_scatterer: dict[Any, ScattererEntities] = {}
-        self.too_many: list[Any] = []  # scatterers, whose things take no part
+        self.by_scatterer: dict[Object, ScattererEntities] = {}
+        self.too_many: list[Object] = []  # scatterers, whose entities take no part
         for obj, batches in self.batches.items():
             if batches := [classified for classified in batches if classified.makes_entities]:
                 if grouping := self._group(obj, batches):
@@ -49,17 +48,17 @@ class ScatterIndex:
                     self.too_many.append(obj)
 
     @property
-    def outdated(self) -> set[Any]:
-        """Scatterers that have changed while a preview stands in for them."""
+    def outdated(self) -> set[Object]:
+        """The scatterers that have changed while a play hides them, and so cannot be read."""
         return self._reader.outdated
 
     @cached_property
-    def all_batches(self) -> dict[Any, list[ClassifiedBatch]]:
+    def all_batches(self) -> dict[Object, list[ClassifiedBatch]]:
         return self.batches | self._read([obj for obj in self._scatterers if obj not in self.batches])
 
     @cached_property
-    def templates(self) -> set[Any]:
-        """The tagged objects that lend their tags to scattered things or ground."""
+    def templates(self) -> set[Object]:
+        """The tagged objects whose tags apply to scattered entities or ground."""
         batches = (classified for batches in self.batches.values() for classified in batches)
         return {
             classified.tagged
@@ -68,8 +67,8 @@ class ScatterIndex:
         }
 
     @cached_property
-    def replaced_by_instances(self) -> set[Any]:
-        """The tagged objects that are no things themselves: the forests, and what their vertices instance."""
+    def replaced_by_instances(self) -> set[Object]:
+        """The tagged objects that are no entities themselves: forests, and what their vertices instance."""
         owners = filter(None, (owner_of(obj) for obj, batches in self.batches.items() if batches))
         forests = {obj for obj in owners if obj.rts.per_instance and obj.rts.role in ENTITY_ROLES}
         instancers = (obj for obj in self.batches if obj.instance_type in ("VERTS", "FACES"))
@@ -93,7 +92,7 @@ class ScatterIndex:
         )
 
     def entity_at(self, classified: ClassifiedBatch, row: int) -> ScatteredEntity | None:
-        """The one that this instance is, or is a piece of."""
+        """Return the entity that this instance is, or is a piece of."""
         if not classified.makes_entities or not (owner := self.by_scatterer.get(classified.scatterer)):
             return None
         return owner.entities[owner.grouping.entity_of[owner.batches.index(classified)][row]]
@@ -109,17 +108,17 @@ class ScatterIndex:
         return [entity for owner in owners for entity in owner.entities if entity.tagged in tags]
 
     def entity(self, scatterer: Object, name: str) -> ScatteredEntity | None:
-        """By its id."""
+        """Return a scatterer's entity by its id."""
         owner, number = self.by_scatterer.get(scatterer), split_id(name)[1]
         return owner.by_number.get(int(number)) if owner and "#" in name and number.isdecimal() else None
 
     def batches_of(self, objects: list[Object]) -> list[ClassifiedBatch]:
-        """Of all that these scatter."""
+        """Return the batches of all that these objects scatter."""
         unread = set(objects).intersection(self._scatterers) - self.batches.keys()
         found = self.batches | self._read(list(unread))
         return [classified for obj in objects for classified in found.get(obj, ())]
 
-    def _read(self, scatterers: list[Object]) -> dict[Any, list[ClassifiedBatch]]:
+    def _read(self, scatterers: list[Object]) -> dict[Object, list[ClassifiedBatch]]:
         found = self._reader.read(scatterers)
         self._instances |= found
         by_uid, batches = self._reader.objects if found else {}, {}
@@ -149,7 +148,7 @@ class ScatterIndex:
             len(evaluated.data.polygons if obj.type == "MESH" else surface_of(obj, self._depsgraph).corners)
         )
 
-    def _has_ground(self, landscape: Any) -> bool:
+    def _has_ground(self, landscape: Object) -> bool:
         return any(map(self.has_faces, filter(self.visibility.shows, self._hierarchy.members(landscape))))
 
     def _group(self, scatterer: Object, batches: list[ClassifiedBatch]) -> Grouping | None:

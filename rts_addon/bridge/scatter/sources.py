@@ -1,7 +1,8 @@
 """Lists a scatter's source objects, which are what the user tags to give its instances a role."""
 
 from dataclasses import dataclass
-from typing import Any
+
+from bpy.types import Object
 
 from ..blender.hierarchy import owner_of
 from .classification import BatchRole, ClassifiedBatch
@@ -11,15 +12,15 @@ from .classification import BatchRole, ClassifiedBatch
 class ScatterSource:
     """An object that a scatterer instances, and how many times it does."""
 
-    obj: Any
+    obj: Object
     count: int
     first: ClassifiedBatch  # of its first instances
 
 
 def sources(batches: list[ClassifiedBatch]) -> list[ScatterSource]:
     """The instanced objects, sorted by name. One that belongs to a tagged object is listed as that object."""
-    firsts: dict[Any, ClassifiedBatch] = {}
-    counts: dict[Any, dict[Any, int]] = {}  # and by piece, since a trunk and its crown are one tree
+    firsts: dict[Object, ClassifiedBatch] = {}
+    counts: dict[Object, dict[Object, int]] = {}  # and by piece, since a trunk and its crown are one tree
     for classified in batches:
         if classified.source and len(classified.batch.surface.corners):
             owner = classified.tagged if classified.role is BatchRole.WHOLE else owner_of(classified.source)

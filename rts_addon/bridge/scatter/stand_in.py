@@ -1,16 +1,15 @@
-"""Shows all that a scatterer does, less the things that are gone, and leaves the scatterer as it is.
+"""Shows a scatterer's instances without the entities that are gone, and leaves the scatterer unchanged.
 
 Where it can, it deletes from the instances that the scatterer's own nodes make, which keeps their wind, their
 attributes and their density in a render. That cannot reach particles or nested instances. Then it instances
-everything anew, from what was read. The nodes choose, by whether they find the things where those were read.
+everything anew, from what was read. The nodes choose, by whether they find the entities where they were.
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Object
+from bpy.types import Collection, Mesh, NodeSocket, NodeTree, Object
 
 from ...core.base.arrays import Bools, Floats
 from ..blender.hierarchy import ancestors
@@ -23,13 +22,17 @@ from .depsgraph_walk import has_nodes, may_scatter
 from .entities import ScatteredEntity
 from .scatter_index import ScatterIndex
 
-ALWAYS, NEVER = -1e9, 1e9  # frames from which a thing is gone
+ALWAYS, NEVER = -1e9, 1e9  # frames from which an entity is gone
 NEAR = 1e-5  # of the scatter's width: what single floats make of one place
 _BATCH, _PLACE, _GONE_FROM, _SOUGHT = "rts_kind", "rts_place", "rts_gone_from", "rts_sought"
 
 
 class StandIn:
-    """Its own faces are an object apart, or a landscape would be sent to the GPU again for every tree."""
+    """The objects that replace a scatterer in a play or a bake, so that single entities can be hidden.
+
+    The scatterer's own faces are a separate object, or a landscape would be sent to the GPU again for every
+    tree.
+    """
 
     def __init__(
         self,
@@ -70,8 +73,8 @@ class StandIn:
             collection.objects.link(obj)
 
     def hide_entities(self, gone: Mapping[ScatteredEntity, float]) -> None:
-        """Each from its frame on. All others are there."""
-        # The last is for what is no thing.
+        """Hide each of these entities from its frame on, and show all others."""
+        # The last is for what is no entity.
         by_entity = np.full(len(self.grouping.numbers) + 1, NEVER, np.float32)
         by_entity[[entity.index for entity in gone]] = list(gone.values())
         if np.array_equal(gone_from := by_entity[self._entity], self._gone_from):
@@ -82,7 +85,7 @@ class StandIn:
         self._mesh.update()
 
     def _sought(self, gone_from: Floats) -> Bools:
-        """The first piece of each of the scatterer's own instances that goes, unless more would go."""
+        """Mark the first piece of each top-level instance to delete, or none if too much would go."""
         sought, going = np.zeros(len(gone_from), bool), np.flatnonzero(gone_from < NEVER)
         firsts: dict[int, int] = {}
         for row in going[self._order[going].argsort()].tolist():
@@ -96,7 +99,7 @@ class StandIn:
         sought[list(firsts.values())] = self._has_only_nodes
         return sought
 
-    def _points(self, places: Floats) -> Any:
+    def _points(self, places: Floats) -> Mesh:
         mesh = self._mark(bpy.data.meshes.new(self._name))
         mesh.vertices.add(len(places))
         mesh.vertices.foreach_set("co", np.ascontiguousarray(self._origin, np.float32).ravel())
@@ -110,7 +113,7 @@ class StandIn:
             mesh.attributes.new(name, kind, "POINT").data.foreach_set("value", values)
         return mesh
 
-    def _nodes(self, scatterer: Object) -> Any:
+    def _nodes(self, scatterer: Object) -> NodeTree:
         tree = NodeBuilder(f"{self._name} Instances", self._mark)
         frame = tree.math("ADD", tree.add("GeometryNodeInputSceneTime").outputs["Frame"], 1e-3)
         reinstanced = self._reinstanced(tree, tree.math("LESS_THAN", frame, tree.attribute(_GONE_FROM)))
@@ -128,7 +131,7 @@ class StandIn:
             tree.out("GeometryNodeInputPosition"),
         )
 
-        def of_nearest(value: Any, kind: str) -> Any:
+        def of_nearest(value: NodeSocket, kind: str) -> NodeSocket:
             return tree.out(
                 "GeometryNodeSampleIndex", {0: sought, "Value": value, "Index": nearest}, data_type=kind
             )
@@ -157,7 +160,7 @@ class StandIn:
             )
         )
 
-    def _reinstanced(self, tree: NodeBuilder, is_there: Any) -> Any:
+    def _reinstanced(self, tree: NodeBuilder, is_there: NodeSocket) -> NodeSocket:
         models = tree.join(*(self._model(tree, classified) for classified in self._batches))
         inputs = {"Points": tree.geometry, "Selection": is_there, "Instance": models, "Pick Instance": True}
         placed = tree.out(
@@ -167,8 +170,8 @@ class StandIn:
             "GeometryNodeSetInstanceTransform", {0: placed, "Transform": tree.attribute(_PLACE, "FLOAT4X4")}
         )
 
-    def _model(self, tree: NodeBuilder, classified: ClassifiedBatch) -> Any:
-        """One instance: of the source itself, unless that would bring instances along or be left out."""
+    def _model(self, tree: NodeBuilder, classified: ClassifiedBatch) -> NodeSocket:
+        """Instance the source, or a copy of its mesh if the source has instances or would not show."""
         is_plain = classified.batch.is_object and not may_scatter(classified.source)
         # Blender shows the child of a vertex instancer through that instancer alone.
         is_free = is_plain and all(
@@ -177,8 +180,8 @@ class StandIn:
         obj = classified.source if is_free else self._copy_of_mesh(classified)
         return tree.add("GeometryNodeObjectInfo", {"Object": obj, "As Instance": True}).outputs["Geometry"]
 
-    def _copy_of_mesh(self, classified: ClassifiedBatch) -> Any:
-        """From its source if it is still like that, and else bare of all but a material."""
+    def _copy_of_mesh(self, classified: ClassifiedBatch) -> Object:
+        """Create an object with the batch's mesh: from its source if unchanged, or else a bare one."""
         surface, name = classified.batch.surface, f"{self._name} Model"
         if classified.batch.is_like_source:
             return with_nodes(
@@ -191,14 +194,14 @@ class StandIn:
         )
         return self._mark(bpy.data.objects.new(name, mesh))
 
-    def _faces_of(self, obj: Object) -> Any:
+    def _faces_of(self, obj: Object) -> NodeTree:
         tree = NodeBuilder(f"{self._name} Faces", self._mark)
         return tree.finish(
             tree.out("GeometryNodeDeleteGeometry", {0: tree.geometry_of(obj)}, domain="INSTANCE")
         )
 
-    def _own_faces(self, scatterer: Object) -> Any:
-        """A copy, which keeps the materials and the settings that are the object's."""
+    def _own_faces(self, scatterer: Object) -> Object:
+        """Copy the scatterer without its instances, keeping its materials and object settings."""
         copy = self._mark(local_copy(scatterer, self._name))
         copy.property_unset("rts")
         unmask(copy)

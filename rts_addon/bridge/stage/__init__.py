@@ -1,1 +1,1 @@
-"""What a play does to the user's scene, and how that is taken back. Start at `stage.py`."""
+"""Changes the user's scene for a play, and restores it afterwards. Start at `stage.py`."""

@@ -1,7 +1,7 @@
-"""What a preview does to the user's scene, and how that is taken back.
+"""Swaps a scene's units for their proxies during a play, and restores the scene afterwards.
 
-Puppets live in one throwaway collection. The objects that they stand in for are hidden with the eye icon and
-masked from renders (`render_mask.py`), and what points at those points at the puppets (`followers.py`).
+Proxies live in one throwaway collection. The objects that they stand in for are hidden with the eye icon and
+masked from renders (`render_mask.py`), and what points at those points at the proxies (`followers.py`).
 Blender may push an undo step or copy the scene at any moment, so each changed block holds its own note of
 what to restore, and `sweep` needs nothing but the file: it also cleans what undo or recovery brings back.
 
@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import bpy
-from bpy.types import ID, Collection, Object, Scene, ViewLayer
+from bpy.types import ID, Collection, LayerCollection, Object, Scene, ViewLayer
 
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import BAKED, THROWAWAY
@@ -37,7 +37,7 @@ def mark_throwaway(block: ID) -> Any:
 
 
 class TemporaryData(list[Any]):
-    """Throwaway data that may have to go before the preview ends."""
+    """A list of throwaway data-blocks that can be removed together before the play ends."""
 
     def mark(self, block: ID) -> Any:
         self.append(block)
@@ -48,8 +48,8 @@ class TemporaryData(list[Any]):
         self.clear()
 
 
-def set_stage(scene: Scene, view_layer: ViewLayer) -> Any:
-    """Returns the collection for the puppets."""
+def set_stage(scene: Scene, view_layer: ViewLayer) -> Collection:
+    """Note the selection, and create the throwaway collection for the proxies."""
     _open_note(view_layer)
     collection = mark_throwaway(bpy.data.collections.new(COLLECTION_NAME))
     collection.hide_select = True
@@ -57,10 +57,12 @@ def set_stage(scene: Scene, view_layer: ViewLayer) -> Any:
     return collection
 
 
-def hide(view_layer: ViewLayer, objects: Iterable[Object] = (), collections: Iterable[Any] = ()) -> None:
+def hide(
+    view_layer: ViewLayer, objects: Iterable[Object] = (), collections: Iterable[Collection] = ()
+) -> None:
     """Take these out of the viewport and out of renders."""
     objects, collections = list(objects), set(collections)
-    _close_eyes(view_layer, objects, collections)
+    _hide_in_viewport(view_layer, objects, collections)
     for obj in objects:
         if BAKED not in obj:  # the baked scene shares it
             mask(obj)
@@ -73,7 +75,7 @@ def hide(view_layer: ViewLayer, objects: Iterable[Object] = (), collections: Ite
 
 
 def unhide(view_layer: ViewLayer, objects: Iterable[Object]) -> None:
-    """Give back those of these objects that `hide` took."""
+    """Show again those of these objects that `hide` has hidden."""
     taken, wanted = noted(view_layer, "objects"), set(objects)
     view_layer[NOTE]["objects"] = {}
     _note(view_layer, "objects", (obj for obj in taken if obj not in wanted))
@@ -84,8 +86,8 @@ def unhide(view_layer: ViewLayer, objects: Iterable[Object]) -> None:
 
 
 @gate.changing()
-def lift(view_layer: ViewLayer) -> Callable[[Any], None]:
-    """Show the scene as authored, for Blender to autosave. Returns what sets the stage again."""
+def lift(view_layer: ViewLayer) -> Callable[[ViewLayer], None]:
+    """Show the scene as authored, for Blender to autosave. Returns a function that hides it again."""
     objects, collections = noted(view_layer, "objects"), noted(view_layer, "collections")
     selected, active, unrendered = list(view_layer.objects.selected), view_layer.objects.active, masked()
     followers.evaluate_as_authored(view_layer)
@@ -96,17 +98,17 @@ def lift(view_layer: ViewLayer) -> Callable[[Any], None]:
         view_layer.update()
 
     @gate.changing()
-    def lower(view_layer: ViewLayer) -> None:
+    def hide_again(view_layer: ViewLayer) -> None:
         view_layer.update()
         with changes.ignoring():
             _open_note(view_layer)
-            _close_eyes(view_layer, objects, set(collections))
+            _hide_in_viewport(view_layer, objects, set(collections))
             for block in unrendered:
                 mask(block)
             _select(view_layer, selected, active)
             view_layer.update()
 
-    return lower
+    return hide_again
 
 
 @gate.changing()
@@ -145,8 +147,8 @@ def remove(blocks: set[ID]) -> None:
         view_layer.update()
 
 
-def rescue(collection: Collection, scenes: list[Any], doomed: set[Any]) -> None:
-    """Move what the user has put into a collection of ours to these scenes, before that collection goes."""
+def rescue(collection: Collection, scenes: list[Scene], doomed: set[Any]) -> None:
+    """Move what the user has put into an add-on's collection to these scenes, before it is deleted."""
     strays = [
         obj for obj in collection.objects if obj not in doomed and doomed.issuperset(obj.users_collection)
     ]
@@ -161,9 +163,10 @@ def _retire(blocks: set[ID]) -> None:
     for block in blocks:
         mark_throwaway(block)[THROWAWAY] = _RETIRED
     for holder in {*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)} - blocks:
-        for members in (holder.children, holder.objects):
-            for member in blocks.intersection(members):
-                members.unlink(member)
+        for child in [child for child in holder.children if child in blocks]:
+            holder.children.unlink(child)
+        for obj in [obj for obj in holder.objects if obj in blocks]:
+            holder.objects.unlink(obj)
     if not bpy.app.timers.is_registered(_remove_retired):
         bpy.app.timers.register(_remove_retired, first_interval=_RETRY)
 
@@ -180,7 +183,7 @@ def _all_blocks() -> Iterator[Any]:
         yield from getattr(bpy.data, kind)
 
 
-def _close_eyes(view_layer: ViewLayer, objects: list[Object], collections: set[Any]) -> None:
+def _hide_in_viewport(view_layer: ViewLayer, objects: list[Object], collections: set[Collection]) -> None:
     for obj in objects:
         if not obj.hide_get(view_layer=view_layer) and _is_in(view_layer, obj):
             _note(view_layer, "objects", [obj])
@@ -192,12 +195,12 @@ def _close_eyes(view_layer: ViewLayer, objects: list[Object], collections: set[A
 
 
 def _is_in(view_layer: ViewLayer, obj: Object) -> bool:
-    """Only an object that is out of sight costs a search."""
+    """Whether the object is in the view layer. Only a hidden one costs a search."""
     return bool(obj.visible_get(view_layer=view_layer) or view_layer.objects.get(obj.name) == obj)
 
 
 def _open_note(view_layer: ViewLayer) -> None:
-    """It points at the data-blocks, and so follows a rename, an undo, a copy of the scene and a file."""
+    """Start the view layer's restore note. It holds pointers, which survive renames, undo and copies."""
     view_layer[NOTE] = {"objects": {}, "collections": {}, "selected": {}, "active": {}}
     _note(view_layer, "selected", view_layer.objects.selected)
     _note(view_layer, "active", filter(None, [view_layer.objects.active]))
@@ -225,7 +228,7 @@ def _restore(view_layer: ViewLayer) -> None:
     remove({obj for obj in (*objects, *selected, *active) if not obj.users})
 
 
-def _select(view_layer: ViewLayer, selected: list[Object], active: Any) -> None:
+def _select(view_layer: ViewLayer, selected: list[Object], active: Object | None) -> None:
     if view_layer.objects.active and view_layer.objects.active.mode not in ("OBJECT", "POSE"):
         return  # the user has gone on to edit something, which has to stay active
     present, wanted = set(filter(None, view_layer.objects)), set(selected)
@@ -235,7 +238,7 @@ def _select(view_layer: ViewLayer, selected: list[Object], active: Any) -> None:
     view_layer.objects.active = active if active in present else None
 
 
-def _layer_collections(view_layer: ViewLayer) -> list[Any]:
+def _layer_collections(view_layer: ViewLayer) -> list[LayerCollection]:
     found = [view_layer.layer_collection]
     for entry in found:
         found += entry.children

@@ -149,7 +149,8 @@ def _transport(context: Context, layout: UILayout) -> None:
     row.prop(context.window_manager.rts_animation, "pace")
     text, is_marked = "Mark Hit Here", False
     if running and paused and (clip := running.shown_clip()) and clip.has_a_hit:
-        is_marked = bool(marker := hit_marker(clip.action)) and marker.frame == clip.frame
+        marker = hit_marker(clip.action)
+        is_marked = marker is not None and marker.frame == clip.frame
         text = f"{'Hits' if is_marked else 'Mark Hit'} at Frame {clip.frame}"
     column.operator("rts.mark_hit_here", text=text, icon="PMARKER_ACT", depress=is_marked)
 

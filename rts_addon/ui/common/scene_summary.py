@@ -148,7 +148,7 @@ def _scattered(scan: SceneScan, active: Object) -> list[SourceSummary] | None:
         return None
     return [
         SourceSummary(
-            (each.obj.name, each.obj.library and each.obj.library.filepath),
+            (each.obj.name, each.obj.library.filepath if each.obj.library else None),
             each.count,
             each.first.role.name,
             each.first.tagged.name if each.first.tagged else "",

@@ -45,19 +45,19 @@ def spawn(top, count, **detail):
 
 def shapes():
     """By row: the vertices that are drawn for each unit, be it a real rig or an instance."""
-    cast, found = session.current.preview.proxies, {}
-    troops = {troop.points.obj: troop for troop in cast.batches}
+    proxies, found = session.current.preview.proxies, {}
+    batches = {batch.points.obj: batch for batch in proxies.batches}
     for instance in bpy.context.evaluated_depsgraph_get().object_instances:
         owner = (instance.parent if instance.is_instance else instance.object).original
         if instance.object.type != "MESH" or not instance.object.data.polygons:
             continue
-        if owner in troops:
-            feet = session.current.preview.render_state.position[troops[owner].rows]
-            row = troops[owner].rows[
+        if owner in batches:
+            feet = session.current.preview.render_state.position[batches[owner].rows]
+            row = batches[owner].rows[
                 np.linalg.norm(feet - instance.matrix_world.translation, axis=1).argmin()
             ]
-        elif owner.session_uid in cast.stands_for and instance.matrix_world.median_scale > 1e-9:
-            row = cast.stands_for[owner.session_uid][0]
+        elif owner.session_uid in proxies.stands_for and instance.matrix_world.median_scale > 1e-9:
+            row = proxies.stands_for[owner.session_uid][0]
         else:
             continue
         found.setdefault(int(row), []).append(vertices_of(instance))
@@ -84,6 +84,6 @@ def worst_instance_error():
     preview = session.current.preview
     rigs, instances = as_shown("RIGS"), as_shown("INSTANCES")
     assert rigs.keys() == instances.keys() and not preview.proxies.rigs
-    troops, layers = preview.proxies.batches, preview.render_state.layers
-    rows = [row for troop in troops for row in troop.rows[troop.poses.index.agree(layers[troop.rows])]]
+    batches, layers = preview.proxies.batches, preview.render_state.layers
+    rows = [row for batch in batches for row in batch.rows[batch.poses.index.agree(layers[batch.rows])]]
     return max(gap(rigs[row], instances[row]) / preview.proxies.height[row] for row in rows)

@@ -113,8 +113,8 @@ class ModelFinder:
     def __init__(self, scan: SceneScan) -> None:
         self._scan, self._hierarchy = scan, scan.hierarchy
         self._collections_of = _collections_by_object(scan.scene)
-        rigs = (obj for obj in self._hierarchy.objects if obj.type == "ARMATURE" and obj.pose)
-        self._helpers = {bone.custom_shape for rig in rigs for bone in rig.pose.bones} | scan.models
+        poses = (obj.pose for obj in self._hierarchy.objects if obj.type == "ARMATURE" and obj.pose)
+        self._helpers = {bone.custom_shape for pose in poses for bone in pose.bones} | scan.models
         self._wholes: set[Object] = set()  # collection instances that are one model
 
     def models(self) -> list[LevelModel]:

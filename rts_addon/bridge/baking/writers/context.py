@@ -159,5 +159,9 @@ def _instancer_of(part: Part, scene_unit: SceneUnit) -> Object | None:
     instancers = [
         each.obj for each in scene_unit.parts if not each.instanced and instanced_collection(each.obj)
     ]
-    direct = (obj for obj in instancers if part.obj in instanced_collection(obj).all_objects.values())
+    direct = (
+        obj
+        for obj in instancers
+        if (inner := instanced_collection(obj)) and part.obj in inner.all_objects.values()
+    )
     return next(direct, instancers[0] if instancers else None)

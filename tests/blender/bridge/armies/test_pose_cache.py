@@ -183,7 +183,7 @@ def test_it_is_kept_between_plays_and_through_a_reload_and_shared_by_armies_in_o
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert sampled_by(play) == 0
-    pieces = [troop.poses.groups[0] for troop in session.current.preview.proxies.batches]
+    pieces = [batch.poses.groups[0] for batch in session.current.preview.proxies.batches]
     assert [piece.mesh.materials[:] for piece in pieces] == [[None], [bpy.data.materials["Red"]]]
 
 
@@ -232,10 +232,10 @@ def test_an_edit_refreshes_it(edit, playing):
 def test_an_edit_of_one_action_samples_that_alone_and_one_of_a_figure_nothing():
     character = spawn(walker(), 20)
     everything = sampled_by(play)
-    troops = session.current.preview.proxies.batches
+    batches = session.current.preview.proxies.batches
     character.rts.unit_type.damage += 1
     rts.step(ticks=2), rts.step()
-    assert session.current.preview.proxies.batches == troops
+    assert session.current.preview.proxies.batches == batches
     edit_action(character)
     assert 0 < sampled_by(rts.step) < everything / 2
 

@@ -88,7 +88,7 @@ def test_a_trunk_and_a_crown_that_are_tagged_apart_are_one_tree(way, tmp_path):
     if way == "set up":
         bpy.ops.rts.set_up_scene()
     assert places(exported(tmp_path).factories) == SPOTS
-    assert [len(thing.pieces) for thing in scan().scatter.entities("FACTORY")] == [2] * len(SPOTS)
+    assert [len(entity.pieces) for entity in scan().scatter.entities("FACTORY")] == [2] * len(SPOTS)
 
 
 def test_a_pond_is_one_thing_with_the_lilies_that_are_ignored(tmp_path):
