@@ -71,6 +71,7 @@ class LevelHistory:
         self.start: Level = {section: dict(records) for section, records in scene.items()}
         for key, names in edited.items():
             self._rewind(key, names)
+        self._drop_superseded()
         self._put_back_in_place()
         self._index = {
             section: {name: index for index, name in enumerate(records)}
@@ -134,6 +135,18 @@ class LevelHistory:
             self.start[section][name] = rewound
         else:
             self.start[section].pop(name, None)
+
+    def _drop_superseded(self) -> None:
+        """Leave out each removed entity whose id is another entity's from the start, and skip its patches.
+
+        That happens when scenery is tagged as a unit during play: the take records that the scenery goes, but
+        a new unit acts from the start.
+        """
+        sections = [section for section in ENTITIES if section in self.start]
+        kept = {name for section in sections for name in self.start[section].keys() & self.scene[section]}
+        for section in sections:
+            for name in (self.start[section].keys() - self.scene[section]) & kept:
+                del self.start[section][name], self._initial[section, name]
 
     def _put_back_in_place(self) -> None:
         """Move each record that the scene has lost from the end of its section to where it was."""
