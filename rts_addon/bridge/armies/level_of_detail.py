@@ -55,16 +55,18 @@ def instanced_groups(
     return armies + crowds if crowds or _spawned(scene_units) > budget else []
 
 
+def instanced_armies(scan: SceneScan) -> list[SceneUnit]:
+    """Return the scene's armies if its detail settings show them as instances, and otherwise none."""
+    detail, scene_units = scan.scene.rts.detail, scan.scene_units
+    if detail.mode == "INSTANCES" or (detail.mode == "AUTO" and _spawned(scene_units) > detail.budget):
+        return [scene_unit for scene_unit in scene_units if scene_unit.army]
+    return []
+
+
 def detail_problems(scan: SceneScan) -> Iterator[Problem]:
     """Yield the detail problems that would stop a play, as far as they show without sampling."""
-    detail, scene_units = scan.scene.rts.detail, scan.scene_units
-    checks = [partial(_require_few_rigs, scene_units, detail.mode)]
-    if detail.mode == "INSTANCES" or (detail.mode == "AUTO" and _spawned(scene_units) > detail.budget):
-        checks += [
-            partial(require_light_enough, scene_unit, scan.depsgraph)
-            for scene_unit in scene_units
-            if scene_unit.army
-        ]
+    checks = [partial(_require_few_rigs, scan.scene_units, scan.scene.rts.detail.mode)]
+    checks += [partial(require_light_enough, army, scan.depsgraph) for army in instanced_armies(scan)]
     for check in checks:
         try:
             check()

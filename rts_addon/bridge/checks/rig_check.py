@@ -12,7 +12,7 @@ from ...core.base.schema import label_of
 from ...core.scenario.animation.clips import AnimationSpec
 from ...core.scenario.animation.states import State, fallback_state
 from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of
-from ..rig.actions import curves_of, players
+from ..rig.actions import curves_of
 from ..rig.props import part_like
 from ..rig.puppet import outside_targets
 from ..rig.scratch_rig import open_scratch_rig
@@ -21,6 +21,7 @@ from ..rig.upper_body import joint_names
 from ..scene.clip_reader import ClipReader
 from ..scene.scene_scan import SceneScan, SceneUnit
 from ..storage.wiring import broken_transitions, describe_ends, machines_of, state_names, wired_clips, wires
+from .appearance_check import data_action_problems
 
 # Shares of the unit's height.
 POP, DRIFT = 0.02, 0.04
@@ -79,7 +80,7 @@ def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
     return [
         *found,
-        *_material_problems(scene_unit),
+        *data_action_problems(scene_unit),
         *_pace_problems(animation, speed, scene_unit.size.height),
         *_missing_state_problems(scene_unit, animation),
     ]
@@ -183,18 +184,6 @@ def _pace_problems(animation: AnimationSpec, speed: float, height: float) -> Ite
             if rate > 1:
                 remedy += ", or wire a Run" if name == "walk" else ", or lengthen the stride"
             yield Problem(name, fault, remedy)
-
-
-def _material_problems(scene_unit: SceneUnit) -> Iterator[Problem]:
-    materials = {slot.material for part in scene_unit.parts for slot in part.obj.material_slots} - {None}
-    for material in sorted(materials, key=lambda each: each.name):
-        if any(players(block) for block in (material, material.node_tree) if block):
-            fault = (
-                f"the material {material.name} has an action, which follows the timeline and not the states"
-            )
-            yield Problem(
-                "", fault, "Key a custom property of the mesh object, and read it with an Attribute node"
-            )
 
 
 def _missing_state_problems(scene_unit: SceneUnit, animation: AnimationSpec) -> Iterator[Problem]:

@@ -11,6 +11,7 @@ from ..scene.army_spawner import army_problems
 from ..scene.scene_scan import SceneScan
 from ..scene.stored_orders import faults
 from ..takes.takes import FILE_FORMAT, current_take
+from .appearance_check import army_appearance_problems
 from .reach_check import reach_problems
 from .rig_check import rig_problems
 from .rules_check import game_problems
@@ -36,6 +37,7 @@ def find_problems(scan: SceneScan) -> list[Problem]:
         *_level_problems(scan),
         *army_problems(scan),
         *detail_problems(scan),
+        *army_appearance_problems(scan),
         *(problem for scene_unit in by_type.values() for problem in rig_problems(scene_unit)),
         *game_problems(scan),
         *_take_problems(scan),
