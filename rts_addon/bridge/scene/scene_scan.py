@@ -163,8 +163,8 @@ class SceneScan:
 
         Without `land` the ground is taken to be level, which is rougher but quicker.
         """
-        objects, things = self.with_role("OBSTACLE"), self.scatter.entities("OBSTACLE")
-        shapes = self.static_geometry.footprints(objects, things, self.unit_height, land)
+        objects, entities = self.with_role("OBSTACLE"), self.scatter.entities("OBSTACLE")
+        shapes = self.static_geometry.footprints(objects, entities, self.unit_height, land)
         for obj in shapes:
             if radius := obj.rts.radius:
                 shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=radius)
