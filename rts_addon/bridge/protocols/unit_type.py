@@ -66,6 +66,7 @@ class SkillProperties(GroupBase):
     damage: float
     stun: float
     cooldown: float
+    is_unrounded: bool
     radius: float
     effects: PropertyList[EffectProperties]
 
@@ -99,10 +100,6 @@ class UnitTypeProperties(NodeTreeBase):
     effects: PropertyList[EffectProperties]
     skills: PropertyList[SkillProperties]
     skill_index: int
-    use_skill: bool
-    skill_damage: float
-    skill_stun: float
-    skill_cooldown: float
     abilities: PropertyList[NameProperties]
     offers: PropertyList[NameProperties]
     capacity: int

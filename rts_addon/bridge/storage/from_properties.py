@@ -14,7 +14,7 @@ from ...core.scenario.rules.job_tasks import RESERVED_NAMES
 from ...core.scenario.rules.job_types import JobType
 from ...core.scenario.rules.skills import Skill
 from ...core.scenario.rules.stats import UNIT_STATS, Quantity
-from ..protocols import TagProperties, UnitTypeProperties
+from ..protocols import SkillProperties, TagProperties, UnitTypeProperties
 from .rule_names import job_of, key_of, words
 from .wiring import state_meant
 
@@ -77,21 +77,16 @@ def effects(entries: Any) -> tuple[Effect, ...]:
     )
 
 
-def skills(unit_type: UnitTypeProperties) -> tuple[Skill, ...]:
-    """The single skill that `use_skill` turns on comes before those of the list."""
-    single = Skill(unit_type.skill_damage, unit_type.skill_stun, unit_type.skill_cooldown)
-    listed = (
-        Skill(
-            typed(skill.damage),
-            typed(skill.stun),
-            typed(skill.cooldown),
-            state=state_meant(skill) or Skill.state,
-            radius=typed(skill.radius),
-            effects=effects(skill.effects),
-        )
-        for skill in unit_type.skills
+def skill(entry: SkillProperties) -> Skill:
+    number = float if entry.is_unrounded else typed
+    return Skill(
+        number(entry.damage),
+        number(entry.stun),
+        number(entry.cooldown),
+        state=state_meant(entry) or Skill.state,
+        radius=typed(entry.radius),
+        effects=effects(entry.effects),
     )
-    return (single, *listed) if unit_type.use_skill else tuple(listed)
 
 
 def ability(entry: Any, key: str) -> Ability:

@@ -106,7 +106,7 @@ class SceneRules:
         return UnitType(
             **from_properties.stats(authored),
             jobs=self.jobs_of(authored),
-            skills=from_properties.skills(authored),
+            skills=tuple(map(from_properties.skill, authored.skills)),
             fires_on_the_move=authored.attack == "RANGED" and authored.fires_on_the_move,
             effects=from_properties.effects(authored.effects),
             stance=authored.stance.lower(),

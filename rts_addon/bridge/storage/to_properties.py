@@ -79,7 +79,7 @@ def store_cost(entries: Any, cost: Mapping[str, int]) -> None:
 
 
 def store_skills(unit_type: UnitTypeProperties, skills: Iterable[Skill]) -> None:
-    unit_type.use_skill, unit_type.skill_index = False, 0
+    unit_type.skill_index = 0
     unit_type.skills.clear()
     for skill in skills:
         entry = unit_type.skills.add()

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Object, Operator
 
+from ...bridge.migrations.unit_types import migrate_unit_types
 from ...core.base.problem import Problem
 
 
@@ -14,6 +15,7 @@ class ReportingOperator(bpy.types.Operator):
     bl_options = {"REGISTER", "UNDO"}
 
     def execute(self, context: Context) -> Any:
+        migrate_unit_types()  # a script may get here before any timer or handler has run
         try:
             self.run(context)
         except Problem as problem:

@@ -67,6 +67,7 @@ class RTSSkill(bpy.types.PropertyGroup):
     cooldown: seconds("Cooldown", "The time until it is ready again", Skill.cooldown)
     radius: length("Radius", "It also strikes the enemies this near its victim")
     effects: entries(RTSBlowEffect, "Effects", "What it does besides its damage")
+    is_unrounded: BoolProperty(description="Its damage and times play as stored, not rounded to six digits")
 
 
 class RTSAbilityName(bpy.types.PropertyGroup):

@@ -13,13 +13,12 @@ from bpy.props import (
 from bpy.types import Context
 
 from ...bridge.authoring.tagging import UNIT_TYPE
-from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS, Skill
+from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS
 from .animation import AnimationSettings
 from .entries import RTSAbilityName, RTSBlowEffect, RTSJobChoice, RTSOffer, RTSSkill
-from .live_property import JOBS, amount, entries, numbered, seconds, setting
+from .live_property import JOBS, entries, numbered, setting
 from .stats import StatSettings
 
-_SKILL = Skill()
 ATTACKS = numbered(
     ("MELEE", "Melee", "It strikes what it touches"), ("RANGED", "Ranged", "It shoots projectiles")
 )
@@ -44,10 +43,6 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
     abilities: entries(RTSAbilityName, "Abilities", "What the player can have it do")
     offers: entries(RTSOffer, "Offers", "The jobs that it gives to its friends, as an elder gives Follow")
     job_choices: entries(RTSJobChoice, "Other Jobs", "Whether it takes the jobs that Jobs does not list")
-    use_skill: setting(BoolProperty, "Heavy Blow", "Strike a heavy, stunning blow whenever it is ready")
-    skill_damage: amount("Damage", "Of the skill's blow", _SKILL.damage, 200)
-    skill_stun: seconds("Stun", "How long the victim is stunned", _SKILL.stun)
-    skill_cooldown: seconds("Cooldown", "The time until it is ready", _SKILL.cooldown)
     projectile: setting(
         PointerProperty, "Projectile", "What its shots look like, pointing along +X", type=bpy.types.Object
     )

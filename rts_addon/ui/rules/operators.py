@@ -8,7 +8,7 @@ from bpy.types import Context, Scene
 
 from ...bridge.authoring.tagging import require_editable
 from ...bridge.protocols import UnitTypeProperties
-from ...bridge.storage import from_properties, research_links, to_properties
+from ...bridge.storage import research_links, to_properties
 from ...bridge.storage.rule_names import NOUNS, find
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.problem import Problem
@@ -141,17 +141,6 @@ class RTS_OT_take_job(_UnitTypeEdit):
         to_properties.choose_jobs(unit_type, book, [*others, key] if self.takes else others)
 
 
-class RTS_OT_list_skill(_UnitTypeEdit):
-    """Move the heavy blow into the list of skills, where it can have a state, a splash and effects"""
-
-    bl_idname = "rts.list_skill"
-    bl_label = "Move into List"
-    bl_options = {"UNDO", "INTERNAL"}
-
-    def edit(self, unit_type: UnitTypeProperties, _context: Context) -> None:
-        to_properties.store_skills(unit_type, from_properties.skills(unit_type))
-
-
 class _Listed:
     of: EnumProperty(items=[(kind, kind.title(), "") for kind in ("SCENE", "OBJECT", "NODETREE")])
     path: StringProperty(description="Of the list, from the scene, the object in hand or its unit type")
@@ -222,7 +211,6 @@ CLASSES = (
     RTS_OT_link_topics,
     RTS_OT_unlink_topics,
     RTS_OT_take_job,
-    RTS_OT_list_skill,
     RTS_OT_add_entry,
     RTS_OT_remove_entry,
 )

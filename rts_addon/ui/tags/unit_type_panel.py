@@ -117,10 +117,6 @@ class RTS_PT_skill(_UnitTypeSubPanel):
     bl_label = "Action Skills"
 
     def details(self, _context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
-        if unit_type.use_skill:
-            box = layout.box()
-            fields(box, unit_type, "use_skill", "skill_damage", "skill_stun", "skill_cooldown")
-            box.operator("rts.list_skill")
         skills, index = unit_type.skills, unit_type.skill_index
         if not skills:
             entry_button(layout, "rts.add_entry", unit_type, "skills", text="New", icon="ADD")

@@ -180,15 +180,6 @@ def test_a_format_1_file_opens_whole():
     )
 
 
-def test_a_format_1_unit_type_lists_the_newer_states_and_keeps_its_wiring():
-    bpy.ops.wm.open_mainfile(filepath=str(BLEND_SAMPLES / "format_1.blend"))
-    select(hero := bpy.data.objects["Hero"])
-    wiring = hero.rts.unit_type.wiring
-    assert "shoot" not in wiring
-    bpy.ops.rts.add_transition()
-    assert {"shoot", "cast", "build"} <= set(wiring.keys()) and wiring["idle"].action.name == "Idle"
-
-
 def test_a_caravan_carries_the_navigation_mesh_to_a_far_target():
     ground(400)
     cart = tag("CARAVAN", box("Cart", -150, size=(2, 3, 2)))

@@ -281,17 +281,6 @@ def test_a_type_with_all_four_jobs_takes_new_ones_until_it_refuses_them(tmp_path
     assert exported(tmp_path).unit_types["A"].jobs == ("mine",)
 
 
-def test_the_single_skill_plays_first_and_moves_into_the_list_unchanged(tmp_path):
-    unit_type = fill(tag("UNIT", box("A")).rts.unit_type, use_skill=True, skill_damage=33)
-    bpy.ops.rts.add_entry(of="NODETREE", path="skills")
-    skills = exported(tmp_path).unit_types["A"].skills
-    bpy.ops.rts.list_skill()
-    assert (
-        skills == (Skill(33), Skill()) == exported(tmp_path).unit_types["A"].skills
-        and not unit_type.use_skill
-    )
-
-
 def test_the_fields_suggest_the_scenes_own_words():
     job = village().job_types["Angle"]
 

@@ -108,7 +108,6 @@ def test_a_linked_scene_is_exported_but_refuses_every_edit(tmp_path):
         (rts.link_topics, {"parent": "One", "child": "Two"}),
         (rts.unlink_topics, {"parent": "One", "child": "Two"}),
         (rts.take_job, {"job": "mine"}),
-        (rts.list_skill, {}),
         (rts.add_entry, {"of": "SCENE", "path": "rts.stock"}),
         (rts.remove_entry, {"of": "NODETREE", "path": "skills"}),
         (rts.apply_preset, {"kind": "UNIT_TYPES", "name": "archer"}),
