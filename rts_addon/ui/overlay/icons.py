@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_pairs
+from ...core.scenario.rules.effects import EFFECT_KINDS
 from . import primitives
 
 Strokes = list[list[complex]]
@@ -113,15 +114,9 @@ def _as_segments(strokes: Strokes) -> Floats:
 
 SEGMENTS = {name: _as_segments(strokes) for name, strokes in _STROKES.items()}  # [S, 2, 2]
 TINTS: dict[str, primitives.Colour] = {
-    "damage": (1, 0.45, 0.35, 1),
-    "heal": (0.45, 1, 0.5, 1),
-    "heal_area": (0.45, 1, 0.5, 1),
-    "stun": (1, 0.9, 0.3, 1),
-    "slow": (0.5, 0.85, 1, 1),
-    "damage_over_time": (0.75, 1, 0.25, 1),
-    "teleport": (0.8, 0.6, 1, 1),
-    "switch_camera": (0.55, 0.85, 1, 1),
-    "switch_back": (0.55, 0.85, 1, 1),
+    # Of two kinds that share an icon, the first gives it its tint.
+    **{kind.icon: (*kind.tint, 1) for kind in reversed(EFFECT_KINDS.values())},
+    "heal_area": (*EFFECT_KINDS["heal"].tint, 1),
     "problem": primitives.WARNING,
 }
 

@@ -13,6 +13,7 @@ from ...bridge.playback.notifications import Notifications
 from ...bridge.protocols import OverlayProperties
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT
+from ...core.scenario.rules.effects import STATUS_KINDS
 from ...core.view import decluttering
 from ...core.view.number_filter import NumberFilter, ScreenView
 from ..common.viewport import Viewport
@@ -123,7 +124,8 @@ def _draw_badges(preview: GamePreview, viewport: Viewport, scale: float) -> Ints
             )
             centres, width = pixels[has] + offsets * scale, 2.4 if name == "problem" else 1.3
             primitives.dots(centres, BADGE_RADIUS * scale, primitives.BACKDROP)
-            icons.draw(name, centres, (BADGE_RADIUS - 2.5) * scale, icons.TINTS[name], width * scale)
+            icon = name if name == "problem" else STATUS_KINDS[name].icon
+            icons.draw(icon, centres, (BADGE_RADIUS - 2.5) * scale, icons.TINTS[icon], width * scale)
     return rows
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.base.schema import label_of
 from ...core.scenario.orders import Resume, Stance, Stop, Use
 from ...core.scenario.rules.abilities import Ability
+from ...core.scenario.rules.effects import EFFECT_KINDS
 from ...core.scenario.rules.skills import STANCES, Effect
 from ..common.redraw import redraw_viewports
 from . import control_groups, key_bindings, orders
@@ -166,7 +167,7 @@ def _abilities(running: GameSession) -> Iterator[Button]:
             callback,
             name,
             "abilities",
-            "heal_area" if (effect, ability.target) == ("heal", "area") else effect,
+            "heal_area" if (effect, ability.target) == ("heal", "area") else EFFECT_KINDS[effect].icon,
             _describe(ability),
             key_of[name],
             running.armed == identifier,
@@ -229,17 +230,8 @@ def _only_switches_back(ability: Ability) -> bool:
 
 
 def _describe(ability: Ability) -> str:
-    words = {
-        "damage": "deals {amount:g} damage",
-        "heal": "heals {amount:g}",
-        "stun": "stuns for {seconds:g} s",
-        "slow": "slows to {factor:.0%} for {seconds:g} s",
-        "damage_over_time": "deals {amount:g} damage a second for {seconds:g} s",
-        "teleport": "teleports the unit",
-        "switch_camera": "looks through the unit's camera",
-        "switch_back": "gives your own view back",
-    }
-    sentences = [", ".join(words[effect.kind].format(**vars(effect)) for effect in ability.effects)]
+    summaries = (EFFECT_KINDS[effect.kind].summary.format(**vars(effect)) for effect in ability.effects)
+    sentences = [", ".join(summaries)]
     if aim := _AIMS[ability.target]:
         whom = (
             f", for the {ability.affects} in it"

@@ -9,6 +9,7 @@ from ...core.base.schema import label_of
 from ...core.scenario.orders import Command, Move, Target, Use, units_of
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import Ability
+from ...core.scenario.rules.effects import EFFECT_KINDS
 from ...core.world import World
 
 MARKER_SECONDS = 1.0
@@ -64,14 +65,10 @@ def markers_of(world: World, order: Command) -> Iterator[OrderMarker]:
 
 def tone_of(ability: Ability) -> str:
     """The kind of marker that suits it."""
-    kinds = {effect.kind for effect in ability.effects}
-    return (
-        "attack"
-        if kinds & {"damage", "damage_over_time", "stun", "slow"}
-        else "move"
-        if "heal" in kinds
-        else "escort"
-    )
+    intents = {EFFECT_KINDS[effect.kind].intent for effect in ability.effects}
+    if "harm" in intents:
+        return "attack"
+    return "move" if "help" in intents else "escort"
 
 
 def _tone_of_job(world: World, job: str) -> str:

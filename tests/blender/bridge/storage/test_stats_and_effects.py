@@ -15,6 +15,7 @@ from bl_ext.user_default.rts_preview.core.scenario.rules.stats import (
     StatSection,
 )
 from bl_ext.user_default.rts_preview.core.state.units import Units
+from bl_ext.user_default.rts_preview.ui.overlay import icons
 
 from tests.blender.support.making import box, entry, exported, fill, ground, rule, tag
 
@@ -50,6 +51,10 @@ def test_every_stat_survives_export_and_import_and_reaches_the_game(tmp_path):
     for scenario in exported_twice(tmp_path):
         stats = Units(scenario.units, scenario.unit_types).stats
         assert {name: values[0] for name, values in stats.items()} == VALUES
+
+
+def test_every_kind_of_effect_names_an_icon_that_the_overlay_has():
+    assert {kind.icon for kind in EFFECT_KINDS.values()} <= icons.SEGMENTS.keys()
 
 
 def test_a_preset_scales_exactly_the_spatial_stats():
