@@ -124,7 +124,10 @@ def register() -> None:
     _forget_scene()  # it may have changed while nothing was listening
     for name, handler in _HANDLERS.items():
         getattr(bpy.app.handlers, name).append(handler)
-    bpy.app.timers.register(_migrate)  # the open file cannot be read while an add-on registers
+    # The open file cannot be read while an add-on registers. In the background a timer never runs, and
+    # keeps the `bpy` module from exiting; there the first operator migrates.
+    if not bpy.app.background:
+        bpy.app.timers.register(_migrate)
 
 
 def unregister() -> None:

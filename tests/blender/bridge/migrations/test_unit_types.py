@@ -6,10 +6,10 @@ import pytest
 from bl_ext.user_default.rts_preview.core.scenario.animation.states import USUAL_STATES
 from bl_ext.user_default.rts_preview.core.scenario.rules.skills import Skill
 
-from tests.blender.conftest import MODULE
 from tests.blender.support.making import box, exported, ground, play, tag
 from tests.samples import BLEND_SAMPLES
 
+MODULE = "bl_ext.user_default.rts_preview"
 SAMPLE = str(BLEND_SAMPLES / "format_3_single_skill.blend")
 # What the release that saved it exports. The Ogre's skill has the defaults, and the Page's is switched off.
 SKILLS = {
