@@ -1,4 +1,4 @@
-"""A scenario, as a scene of its own or as a take for the objects that are there. The reverse of `reader`."""
+"""Imports a scenario, as a new scene or as a take for existing objects. It reverses `ScenarioBuilder`."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ _LIGHTING = ("worlds", "lights", "cameras")
 
 
 def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
-    """The new scene, and what could not be carried over. If this fails, the file is as it was."""
+    """Return a new scene, and notes on what it lacks. If this fails, the file is left as it was."""
     before = _blocks()
     try:
         scene: Any = bpy.data.scenes.new(name)
@@ -46,7 +46,7 @@ def import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLay
     """Add only its orders, as a take. Returns what could not be carried over."""
     scan = SceneScan.now(scene, view_layer)
     members = ScenarioBuilder(scan).members if scan.scene_units else {}
-    objects = _pieces_of(scene) | {obj.name_full: obj for obj in scene.objects if obj.name_full in members}
+    objects = _entities_of(scene) | {obj.name_full: obj for obj in scene.objects if obj.name_full in members}
     objects |= {
         member: objects[owner] for owner, ids in members.items() for member in ids if owner in objects
     }
@@ -59,7 +59,7 @@ def import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLay
 
 
 def home_of(scenario: Scenario, current: Any) -> Any:
-    """The scene that has all that its orders name, if there is one. The current one comes first."""
+    """Return a scene that has everything the scenario's orders name, if any. The current one comes first."""
     names, scenes = _named(scenario), (current, *bpy.data.scenes)
     authored = (scene for scene in scenes if scene.is_editable and not scene.rts.baked_from)
     return next((scene for scene in authored if names and _may_have(scene, names)), None)
@@ -73,19 +73,19 @@ def _named(scenario: Scenario) -> set[str]:
 
 
 def _may_have(scene: Scene, names: set[str]) -> bool:
-    """For a member it is enough that its object is there."""
-    owners = {split_id(name)[0] for name in names - _pieces_of(scene).keys()}
+    """Whether the scene has these entities. For an army's member it is enough that its object is there."""
+    owners = {split_id(name)[0] for name in names - _entities_of(scene).keys()}
     return owners <= {obj.name_full for obj in scene.objects}
 
 
-def _pieces_of(scene: Scene) -> dict[str, Any]:
+def _entities_of(scene: Scene) -> dict[str, Any]:
     return {obj.name_full: obj for obj in scene.objects if role_of(obj) in (*UNIT_ROLES, "FACTORY")}
 
 
 def _edits_of(
     scenario: Scenario, scan: SceneScan, names: dict[str, str], type_names: dict[str | None, list[str]]
 ) -> dict[int, PackedStep]:
-    """Its edits for a new take, by the indices of their orders."""
+    """Return the scenario's edits, packed for a new take, by the indices of their orders."""
     if not any(isinstance(order, Edit) for order in scenario.orders):
         return {}
     builder, rows = ScenarioBuilder(scan), list[RecordKey]()

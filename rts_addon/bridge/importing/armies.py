@@ -12,7 +12,7 @@ from ..storage.army import MOST_IN_ARMY
 
 
 def tagged_units(units: list[Unit], taken: set[str | None]) -> Iterator[tuple[Unit, list[Unit]]]:
-    """Each unit that gets an object, with the members that it stands for. `taken` has all ids."""
+    """Yield each unit that gets an object, with the members that it stands for. `taken` has all ids."""
     for owner, group in groupby(units, lambda unit: split_id(unit.id)[0]):
         members = list(group)
         if owner and owner not in taken and _are_an_army(owner, members):

@@ -29,13 +29,13 @@ from ..blender.members import split_id
 from ..scene.scenario_builder import ScenarioBuilder
 from ..storage.rule_names import NOUNS, key_of
 from ..takes.take_edits import PLACEMENTS
-from .unit_types import OWN_FIGURES
+from .unit_types import PER_UNIT_KEYS
 
 _SCENERY = ("obstacles", "factories", "stores")
 
 
 def with_later_scenery(scenario: Scenario) -> Scenario:
-    """Without orders, and with the scenery that its edits add, so that each piece gets an object."""
+    """Return the scenario without orders, and with the scenery that its edits add later."""
     level, jobs = level_of(scenario), Rules().extend(scenario).job_types
     taken = {name for section in ENTITIES for name in level[section]}
     added: dict[str, Any] = {section: getattr(scenario, section) for section in _SCENERY}
@@ -49,7 +49,7 @@ def with_later_scenery(scenario: Scenario) -> Scenario:
 
 
 def split_armies(scenario: Scenario) -> set[str]:
-    """The owners whose members an edit treats differently, and which therefore cannot be one object."""
+    """Return the armies whose members an edit treats differently, which cannot be one object."""
     sizes = Counter(split_id(unit.id)[0] for unit in scenario.units)
     split = set()
     for _, changes in _edits(scenario):
@@ -80,10 +80,10 @@ class EditImporter:
     ) -> None:
         self._builder, self._names, self._type_names = builder, names, type_names
         self._scene, self._start = builder.history.scene, level_of(scenario)
-        # A unit has no figures of its own in a scene. They went into a unit type that was made for it.
+        # A unit has no stats of its own in a scene. They went into a unit type that was made for it.
         self._folded: dict[str | None, Fields] = {}
         for unit in scenario.units if names else ():
-            own = {key: getattr(unit, key) for key in OWN_FIGURES if getattr(unit, key) is not None}
+            own = {key: getattr(unit, key) for key in PER_UNIT_KEYS if getattr(unit, key) is not None}
             self._folded.setdefault(self._scene["units"][self._id(unit.id, "units")].type, own)
         levels, level = {}, self._start
         for index, changes in _edits(scenario):
@@ -120,7 +120,7 @@ class EditImporter:
         return Baseline(start, scene, last, order.index(name) if name in order else 0)
 
     def _id(self, name: str, section: str) -> str:
-        """An army's members go by its tagged unit."""
+        """Return the scene's name for an id. An army's members go by its tagged unit."""
         name = self._names.get(name, name)
         owner = split_id(name)[0]
         return owner if section == "units" and owner in self._builder.members else name
@@ -150,7 +150,7 @@ class EditImporter:
         return found
 
     def _unit(self, level: Level, name: str, unit: Any) -> Any:
-        """It keeps its place, and the unit type that was made for it unless it is given another."""
+        """Translate an edited unit. It keeps its place, and its made type unless it is given another."""
         first, given = self._start["units"][name], level["units"][name]
         unit = replace(unit, position=first.position, heading=first.heading, scale=first.scale)
         in_scene = self._scene["units"].get(unit.id)
@@ -160,19 +160,19 @@ class EditImporter:
         unfolded = (key for key in self._folded.get(in_scene.type, ()) if getattr(unit, key) is None)
         return replace(unit, type=in_scene.type, **{key: getattr(kind, key) for key in unfolded})
 
-    def _matrix(self, piece: Any) -> Matrix:
+    def _matrix(self, entity: Any) -> Matrix:
         """Its object's world matrix, moved and turned from where the scene has it."""
         there = next(
-            self._scene[section][piece.id] for section in _SCENERY if piece.id in self._scene[section]
+            self._scene[section][entity.id] for section in _SCENERY if entity.id in self._scene[section]
         )
-        turn = Matrix.Rotation(getattr(piece, "angle", 0) - getattr(there, "angle", 0), 4, "Z")
-        to, back = (Matrix.Translation(Vector((*each.position, 0))) for each in (piece, there))
-        matrix = Matrix(self._scene[PLACEMENTS][piece.id]["matrix"])
+        turn = Matrix.Rotation(getattr(entity, "angle", 0) - getattr(there, "angle", 0), 4, "Z")
+        to, back = (Matrix.Translation(Vector((*each.position, 0))) for each in (entity, there))
+        matrix = Matrix(self._scene[PLACEMENTS][entity.id]["matrix"])
         return matrix if (to, turn) == (back, Matrix()) else to @ turn @ back.inverted() @ matrix
 
 
 def _edits(scenario: Scenario) -> list[tuple[int, LevelEdit]]:
-    """With the indices of their orders, as they are given."""
+    """Return the edits in the order of time, each with the index of its order."""
     timed = sorted(enumerate(scenario.orders), key=lambda entry: to_ticks(entry[1].time))
     return [(index, order.edit) for index, order in timed if isinstance(order, Edit)]
 

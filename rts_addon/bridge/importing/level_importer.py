@@ -45,6 +45,8 @@ _LARGEST_INTEGER = 2**31 - 1
 
 
 class LevelImporter:
+    """Builds a scenario's level in an empty scene: settings, rules and a tagged placeholder per entity."""
+
     def __init__(self, scene: Scene, scenario: Scenario, split: set[str]) -> None:
         """The members of the `split` armies get an object each."""
         self._scene, self._scenario = scene, scenario
@@ -55,18 +57,18 @@ class LevelImporter:
         self._made = 0
         self.objects: dict[str, Any] = {}  # by id
         self.members: dict[str, tuple[str, ...]] = {}  # by an army's id
-        pieces: list[Any] = [*scenario.units, *scenario.factories, *scenario.stores, *scenario.obstacles]
-        tagged = list(tagged_units(_as_started(scenario), {piece.id for piece in pieces} | split))
+        entities: list[Any] = [*scenario.units, *scenario.factories, *scenario.stores, *scenario.obstacles]
+        tagged = list(tagged_units(_as_started(scenario), {entity.id for entity in entities} | split))
         self._elders = {unit.id for unit, _ in tagged if is_elder(unit, self._rules)}
         plain = (replace(unit, offers=None) if unit.id in self._elders else unit for unit, _ in tagged)
-        breeds = [UnitVariant.of(unit, self._rules) for unit in plain]
-        self._height = float(np.median([breed.height for breed in breeds] or [HEIGHT]))
+        variants = [UnitVariant.of(unit, self._rules) for unit in plain]
+        self._height = float(np.median([variant.height for variant in variants] or [HEIGHT]))
         scene.render.fps = frame_rate(list(scenario.unit_types.values()))
         scene.frame_end = scene.frame_start + min(round(scenario.duration * scene.render.fps), 10**6)
         self._store_settings()
-        self._book = SceneRules(scene)
-        for (unit, members), breed in zip(tagged, breeds, strict=True):
-            self._add_unit(unit, breed)
+        self._scene_rules = SceneRules(scene)
+        for (unit, members), variant in zip(tagged, variants, strict=True):
+            self._add_unit(unit, variant)
             if members:
                 self._add_army(unit, members)
         for factory in scenario.factories:
@@ -81,17 +83,17 @@ class LevelImporter:
         self._add_lighting()
 
     def names(self) -> dict[str, str]:
-        """What each of the scenario's ids has become."""
+        """Return the scene's name for each of the scenario's ids."""
         names = {key: obj.name_full for key, obj in self.objects.items()}
         for owner, members in self.members.items():
             names |= zip(members, member_ids(names[owner], range(len(members))), strict=True)
         return names
 
     def type_names(self) -> dict[str | None, list[str]]:
-        """What each of the scenario's unit types has become."""
+        """Return the names of the unit types that were made for each of the scenario's."""
         names = defaultdict(list)
-        for breed, authored in self._unit_types.items():
-            names[breed.name].append(authored.name)
+        for variant, authored in self._unit_types.items():
+            names[variant.name].append(authored.name)
         return dict(names)
 
     def _store_settings(self) -> None:
@@ -121,31 +123,31 @@ class LevelImporter:
                 for each in topic.upgrades
             )
             topics[key] = replace(topic, label=_rule_name(key, topic), upgrades=upgrades)
-        to_properties.store_research(self._scene, topics, self._book)
+        to_properties.store_research(self._scene, topics, self._scene_rules)
 
-    def _add_unit(self, unit: Unit, breed: UnitVariant) -> None:
-        kind = breed.kind(self._rules)
+    def _add_unit(self, unit: Unit, variant: UnitVariant) -> None:
+        kind = variant.kind(self._rules)
         mesh = self._meshes.of(
-            unit.team, placeholders.pawn(kind.radius, breed.height), team_colour(unit.team)
+            unit.team, placeholders.pawn(kind.radius, variant.height), team_colour(unit.team)
         )
         obj = self._add("Units", unit.id, mesh, unit.position, unit.heading)
         self._keep(obj, unit.id, imported_values.StartPose(unit.position, unit.heading))
-        if breed not in self._unit_types:
+        if variant not in self._unit_types:
             name = (unit.type or "Unit").removesuffix(f" ({unit.id})")  # as a Caravan's is exported
-            fitting = max(kind.radius, RADIUS_PER_HEIGHT * breed.height)
-            size = ModelSize((0, 0, 0), 0, breed.height, float(f"{fitting:.2g}"))
+            fitting = max(kind.radius, RADIUS_PER_HEIGHT * variant.height)
+            size = ModelSize((0, 0, 0), 0, variant.height, float(f"{fitting:.2g}"))
             fps = self._scene.render.fps
-            self._unit_types[breed] = make_unit_type(name, breed, kind, size, self._book, fps)
+            self._unit_types[variant] = make_unit_type(name, variant, kind, size, self._scene_rules, fps)
         tag = obj.rts
         tag.role, tag.navigation_range = "CARAVAN" if kind.caravan_range else "UNIT", kind.caravan_range or 0
-        tag.unit_type, tag.team, tag.is_elder = self._unit_types[breed], unit.team, unit.id in self._elders
+        tag.unit_type, tag.team, tag.is_elder = self._unit_types[variant], unit.team, unit.id in self._elders
         tag.stance, tag.health_share = (unit.stance or "type").upper(), unit.health_share or 1
 
     def _add_army(self, unit: Unit, members: list[Unit]) -> None:
         obj = self.objects[unit.id]
         obj.rts.army.count = len(members)
-        figures = np.array([(*member.position, member.heading, member.scale) for member in members])
-        imported_values.keep_members(obj, unit.scale, figures)
+        poses = np.array([(*member.position, member.heading, member.scale) for member in members])
+        imported_values.keep_members(obj, unit.scale, poses)
         self.members[unit.id] = tuple(member.id for member in members)
         self.objects |= dict.fromkeys(self.members[unit.id], obj)
 
@@ -168,12 +170,12 @@ class LevelImporter:
             profile, colour = _TREE, LEAVES
         elif job.result not in (job_types.BUILT, job_types.REPAIRED):
             profile, colour = _HEAP, resource_colour(factory.resource or job.resource or factory.job)
-        figures = {field.name: getattr(factory, field.name) for field in dataclasses.fields(FactoryType)}
+        values = {field.name: getattr(factory, field.name) for field in dataclasses.fields(FactoryType)}
         tag = self._add_site("FACTORY", factory, profile, colour).rts
-        to_properties.store_factory(tag, replace(FactoryType(**figures), radius=None), self._book)
+        to_properties.store_factory(tag, replace(FactoryType(**values), radius=None), self._scene_rules)
 
     def _add_site(self, role: str, site: Factory | Store, profile: Any, colour: RGB) -> Any:
-        mesh = self._meshes.of(role.title(), placeholders.turned(site.radius, self._height, profile), colour)
+        mesh = self._meshes.of(role.title(), placeholders.lathed(site.radius, self._height, profile), colour)
         obj = self._add("Stores" if role == "STORE" else "Job Factories", site.id, mesh, site.position)
         obj.rts.role = role
         self._keep(obj, site.id, Obstacle(site.position, radius=site.radius))
@@ -202,6 +204,7 @@ class LevelImporter:
     def _add_lighting(self) -> None:
         add_camera_and_lighting(self._scene, self._scene.collection)
         camera, land = self._scene.camera, self._land
+        assert camera
         middle = (land.low + land.high) / 2
         back = camera.rotation_euler.to_matrix() @ Vector((0, 0, 1.5 * land.extent))
         camera.location = self._on_ground((middle.real, middle.imag)) + back
@@ -227,7 +230,7 @@ class LevelImporter:
 
 
 def _as_started(scenario: Scenario) -> list[Unit]:
-    """A scene has no jitter, so its units stand where that puts them."""
+    """Return the units at the positions that the jitter gives them, since a scene has no jitter."""
     if not scenario.jitter:
         return list(scenario.units)
     units = Units(scenario.units, Rules().extend(scenario).unit_types)
@@ -237,5 +240,5 @@ def _as_started(scenario: Scenario) -> list[Unit]:
 
 
 def _rule_name(key: str, record: Any) -> str:
-    """In a scene the key follows from the name."""
+    """Return a rule's name in the scene: its label, unless another key would follow from that."""
     return label_of(key, record if key_of(label_of(key, record)) == key_of(key) else None)

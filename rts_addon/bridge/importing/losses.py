@@ -1,4 +1,4 @@
-"""What an import could not carry over. The new scene is read back and compared, so no loss goes unsaid."""
+"""Reports what an import could not carry over, by reading the new scene back and comparing the scenarios."""
 
 import math
 from collections import defaultdict
@@ -22,11 +22,13 @@ _RULE_KEYS = ("job", "abilities", "offers", "children", "unlocks", "hotkey")
 
 
 def some(names: Sequence[str]) -> str:
+    """Return the first few names, and the count of the rest."""
     more = len(names) - NAMES_LISTED
     return ", ".join(names[:NAMES_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def of_orders(given: Scenario, found: Scenario) -> Iterator[str]:
+    """Yield a note for each way in which the take differs from the given orders."""
     if skipped := len(given.orders) - len(found.orders):
         yield f"Orders that name what the scene does not have, or change nothing, are skipped: {skipped}"
     if not math.isclose(given.duration, found.duration, rel_tol=NEAR):
@@ -36,7 +38,7 @@ def of_orders(given: Scenario, found: Scenario) -> Iterator[str]:
 def of_level(
     given: Scenario, found: Scenario, names: Mapping[str, str], type_names: Mapping[str | None, list[str]]
 ) -> Iterator[str]:
-    """`names` and `type_names` tell what its ids and unit types are called in the scene."""
+    """Yield a note for each difference. `names` and `type_names` map ids and unit types to the scene's."""
     if renamed := [f"{old} is {new}" for old, new in names.items() if old != new]:
         yield f"Blender has other names for some ids, which were taken or too long: {some(renamed)}"
     if split := [old or "Unit" for old, new in type_names.items() if len(new) > 1]:
@@ -51,11 +53,12 @@ def of_level(
         for key in dict.fromkeys(_differences(record, theirs.get((noun, name)), "")):
             owners[noun, key].append(name)
     for (noun, key), whose in owners.items():
-        yield f"Not carried over exactly: {f'{key} of ' * bool(key)}{noun} {some(whose)}"
+        what = f"{key} of {noun}" if key else noun
+        yield f"Not carried over exactly: {what} {some(whose)}"
 
 
 def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str], Any]:
-    """By noun and name: all that it says of a thing, with the defaults filled in."""
+    """Return every record as JSON values with the defaults filled in, by noun and name."""
     rules, kinds = Rules().extend(scenario), dict[UnitVariant, Any]()
     found: dict[tuple[str, str], Any] = {
         ("the", key): encode(getattr(scenario, key))
@@ -63,9 +66,9 @@ def _plain(scenario: Scenario, names: Mapping[str, str]) -> dict[tuple[str, str]
     }
     found["the", "stock"] = {team: stock for team, stock in scenario.stock.items() if stock}
     for unit in scenario.units:
-        if (breed := UnitVariant.of(unit, rules)) not in kinds:
-            kinds[breed] = _plain_type(breed, rules)
-        found["unit", names.get(unit.id, unit.id)] = kinds[breed] | _plain_unit(unit)
+        if (variant := UnitVariant.of(unit, rules)) not in kinds:
+            kinds[variant] = _plain_type(variant, rules)
+        found["unit", names.get(unit.id, unit.id)] = kinds[variant] | _plain_unit(unit)
     for site in scenario.factories:
         resource = site.resource or rules.job_types[site.job].resource
         found["Job Factory", names.get(site.id, site.id)] = encode(replace(site, id="", resource=resource))
@@ -85,13 +88,13 @@ def _plain_unit(unit: Unit) -> dict[str, Any]:
     return own | ({"stance": unit.stance} if unit.stance else {})
 
 
-def _plain_type(breed: UnitVariant, rules: Rules) -> dict[str, Any]:
-    kind = breed.kind(rules)
+def _plain_type(variant: UnitVariant, rules: Rules) -> dict[str, Any]:
+    kind = variant.kind(rules)
     plain, states = encode(kind), kind.all_states()
     for name, clip in plain["clips"].items():
         for choice in (clip, *clip["variants"]):
             is_gait = states[name].playback == "gait"
-            choice["speed"] = choice.get("speed", 0) * breed.scale * is_gait
+            choice["speed"] = choice.get("speed", 0) * variant.scale if is_gait else 0.0
     if not kind.range:
         plain |= {name: stat.default for name, stat in UNIT_STATS.items() if stat.section == "ranged"}
         plain["fires_on_the_move"] = False
@@ -105,7 +108,7 @@ def _plain_type(breed: UnitVariant, rules: Rules) -> dict[str, Any]:
 
 
 def _differences(ours: Any, theirs: Any, key: str) -> Iterator[str]:
-    """The keys under which they differ, without the places in lists."""
+    """Yield the dotted keys under which two JSON values differ, without list indices."""
     if isinstance(ours, dict) and isinstance(theirs, dict):
         for name in ours | theirs:
             step = "*" if key in ("clips", "states") else name

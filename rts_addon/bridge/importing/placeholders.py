@@ -1,4 +1,4 @@
-"""Plain meshes and actions for what a scenario gives only as figures."""
+"""Makes placeholder meshes and actions for an imported scenario, which holds only numbers."""
 
 import math
 import re
@@ -23,7 +23,7 @@ Shape = tuple[Floats, list[list[int]]]  # vertices [V, 3] and faces
 
 
 class PlaceholderMeshes:
-    """Equal things share a mesh."""
+    """Makes meshes and their materials, and shares them among equal entities."""
 
     def __init__(self) -> None:
         self._materials: dict[RGB, Any] = {}
@@ -43,23 +43,23 @@ class PlaceholderMeshes:
         return self._materials[colour]
 
 
-def turned(radius: float, height: float, profile: Sequence[tuple[float, float]]) -> Shape:
-    """Rings at these shares of the radius and the height."""
+def lathed(radius: float, height: float, profile: Sequence[tuple[float, float]]) -> Shape:
+    """Return a surface of revolution, whose profile is in shares of the radius and the height."""
     ring = np.exp(1j * np.arange(SIDES) * math.tau / SIDES)
     return _loft([(ring * radius * wide, height * high) for wide, high in profile])
 
 
 def pawn(radius: float, height: float) -> Shape:
-    """With a nose towards +X."""
-    body = turned(radius, height, [(1, 0), (0.9, 0.1), (0.4, 0.62), (0.6, 0.72), (0.6, 0.9), (0.25, 1)])
+    """Return a chess pawn with a nose towards +X."""
+    body = lathed(radius, height, [(1, 0), (0.9, 0.1), (0.4, 0.62), (0.6, 0.72), (0.6, 0.9), (0.25, 1)])
     nose = radius * np.array([0.3j, -0.3j, 0.95])
     return _joined([body, _loft([(nose, 0.76 * height), (nose, 0.86 * height)])])
 
 
 def block(obstacle: Obstacle, depth: float, height: float) -> Shape:
-    """Before it is turned by its angle."""
+    """Return an obstacle's extruded outline, before it is turned by its angle."""
     if obstacle.radius:
-        return turned(obstacle.radius, 1, [(1, -depth), (1, height)])
+        return lathed(obstacle.radius, 1, [(1, -depth), (1, height)])
     x, y = np.divide(obstacle.size or (0, 0), 2)
     outlines = obstacle.outlines or [((-x, -y), (x, -y), (x, y), (-x, y))]
     rings = (np.array(outline) @ (1, 1j) for outline in outlines)
@@ -67,7 +67,7 @@ def block(obstacle: Obstacle, depth: float, height: float) -> Shape:
 
 
 def ground(terrain: Terrain, land: Heightfield, wall_height: float) -> Shape:
-    """A grid's blocked cells are boxes, whose faces come after the one of the floor."""
+    """Return the terrain's mesh. A grid's blocked cells are boxes, whose faces come after the floor's."""
     heights = np.zeros((2, 2)) if terrain.heights is None else terrain.heights
     rows, columns = (np.linspace(0, 1, min(count, MOST_CELLS + 1)) for count in heights.shape)
     picks = (
@@ -89,7 +89,7 @@ def ground(terrain: Terrain, land: Heightfield, wall_height: float) -> Shape:
 
 
 def action(name: str, state: State, clip: Variant, fps: float) -> Any:
-    """It lasts and hits as the clip does. It leans into a walk or a blow, and falls over to die."""
+    """Make an action with the clip's length and hit. It leans to walk or strike, and falls to die."""
     made, curves = new_action(name, "Stand-in")
     hit = round((state.hit * clip.length if clip.hit is None else clip.hit) * fps, 4)
     start = math.ceil(hit) - hit  # a marker stands on a whole frame
@@ -109,7 +109,7 @@ def action(name: str, state: State, clip: Variant, fps: float) -> Any:
 
 
 def _walls(grid: Sequence[str]) -> list[tuple[int, int, int, int]]:
-    """Left, right, bottom and top. Runs of blocked cells that lie exactly on each other make one."""
+    """Merge a grid's blocked cells into rectangles, as left, right, bottom and top."""
     found, since = [], dict[tuple[int, int], int]()
     for row, cells in enumerate([*grid, ""]):
         runs = {run.span(): since.pop(run.span(), row) for run in re.finditer("#+", cells)}
@@ -119,7 +119,7 @@ def _walls(grid: Sequence[str]) -> list[tuple[int, int, int, int]]:
 
 
 def _loft(rings: Sequence[tuple[Any, float]]) -> Shape:
-    """A closed solid through rings of as many complex points each, at these heights."""
+    """Return a closed solid through rings of equally many complex points, each at its height."""
     count = len(rings[0][0])
     points = np.concatenate([np.column_stack([ring.real, ring.imag, np.full(count, z)]) for ring, z in rings])
     sides = [

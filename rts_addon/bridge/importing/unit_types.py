@@ -1,4 +1,4 @@
-"""A scenario's unit types, as data-blocks."""
+"""Makes the unit type data-blocks of an imported scenario."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,49 +17,52 @@ from ..storage import imported_values, to_properties, wiring
 from ..storage.scene_rules import SceneRules
 from . import placeholders
 
-OWN_FIGURES = (*PER_UNIT_STATS, "offers")
+PER_UNIT_KEYS = (*PER_UNIT_STATS, "offers")
 
 
 @dataclass(frozen=True)
 class UnitVariant:
-    """Units that play alike. In a scene a unit has no figures of its own, so each breed gets a unit type."""
+    """A scenario's unit type together with one unit's own values.
+
+    In a scene a unit has no stats of its own, so each variant becomes a unit type.
+    """
 
     name: str | None  # of the scenario's type
-    figures: tuple[Any, ...]
+    values: tuple[Any, ...]  # of `PER_UNIT_KEYS`
     scale: float
 
     @classmethod
     def of(cls, unit: Unit, rules: Rules) -> "UnitVariant":
         kind = _type_named(unit.type, rules)
-        own = (getattr(kind if getattr(unit, key) is None else unit, key) for key in OWN_FIGURES)
+        own = (getattr(kind if getattr(unit, key) is None else unit, key) for key in PER_UNIT_KEYS)
         return cls(unit.type, tuple(own), unit.scale)
 
     def kind(self, rules: Rules) -> UnitType:
-        kind = replace(_type_named(self.name, rules), **dict(zip(OWN_FIGURES, self.figures, strict=True)))
+        kind = replace(_type_named(self.name, rules), **dict(zip(PER_UNIT_KEYS, self.values, strict=True)))
         usual = max(VISION_IN_RADII * kind.radius, VISION_IN_RANGES * kind.range)
         return replace(kind, vision=usual) if kind.vision is None else kind
 
     @property
     def height(self) -> float:
-        """An exported unit's scale is its height."""
-        radius = self.figures[OWN_FIGURES.index("radius")]
+        """The placeholder's height. An exported unit's scale is its height; otherwise use the radius."""
+        radius = self.values[PER_UNIT_KEYS.index("radius")]
         return (
             self.scale if self.scale != 1 and self.scale > radius / 4 else float(f"{2 * HEIGHT * radius:.4g}")
         )
 
 
 def is_elder(unit: Unit, rules: Rules) -> bool:
-    """All that it offers beyond its type is Follow, which a tag can say."""
+    """Whether the unit offers just Follow beyond its type's offers, which a tag can store."""
     usual = _type_named(unit.type, rules).offers
     return FOLLOW not in usual and unit.offers == (*usual, FOLLOW)
 
 
 def make_unit_type(
-    name: str, breed: UnitVariant, kind: UnitType, size: ModelSize, book: SceneRules, fps: float
+    name: str, variant: UnitVariant, kind: UnitType, size: ModelSize, scene_rules: SceneRules, fps: float
 ) -> Any:
     authored = new_unit_type(name)
     authored.forward = imported_values.FORWARD
-    to_properties.store_unit_type(authored, kind, book)
+    to_properties.store_unit_type(authored, kind, scene_rules)
     for key in SIZE_STATS:  # what follows from the size goes on doing so
         setattr(authored, key, 0)
         if stats_of(size, authored)[key] != getattr(kind, key):
@@ -67,7 +70,7 @@ def make_unit_type(
     _store_machines(authored, kind)
     for state, clip in kind.clips.items():
         wire, played = authored.wiring[state], kind.all_states()[state]
-        wire.stride_speed = (clip.speed or 0) * breed.scale
+        wire.stride_speed = (clip.speed or 0) * variant.scale
         if played.playback == "gait" and not played.upper_body and state not in ("walk", "run"):
             wire.body = "WHOLE"  # or legs that stand still would be taken for a pose of the upper body
         for index, choice in enumerate(clip.choices):
@@ -78,7 +81,7 @@ def make_unit_type(
 
 
 def frame_rate(kinds: list[UnitType]) -> int:
-    """The one at which most clips last whole frames."""
+    """Return the frame rate at which most clips last a whole number of frames."""
     lengths = [choice.length for kind in kinds for clip in kind.clips.values() for choice in clip.choices]
     return max((24, 30, 25, 60), key=lambda fps: sum(round(length * fps, 4) % 1 == 0 for length in lengths))
 

@@ -1,8 +1,7 @@
-"""What a tag says of its army."""
+"""Reads the army settings of a tag into plain data. An army is many units under one tagged object."""
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from bpy.types import Object
@@ -17,27 +16,30 @@ ROOM_EACH = 4.5  # radii along the side of each unit's share of an area that has
 
 @dataclass(frozen=True)
 class Army:
+    """The size and the placing of the army that a tagged unit stands for."""
+
     count: int
     placing: str  # FORMATION, AREA or MESH
     shape: str
     files: int
     spacing: float  # a factor on a unit's width
     area: tuple[float, float]  # width and depth; 0 follows from the count
-    mesh: Any  # an object, or None
+    mesh: Object | None
     size_variation: float
     seed: int
 
     def slots(self, radius: float) -> Points:
+        """Return the members' places in the formation, relative to the tagged unit."""
         return formation_slots(
             min(self.count, MOST_IN_ARMY), self.shape, 2 * radius * self.spacing, self.files
         )
 
     def sides(self, radius: float) -> tuple[float, ...]:
-        """The width and depth of its area."""
+        """Return the width and depth of its area."""
         return tuple(side or ROOM_EACH * radius * (math.sqrt(self.count) + 1) for side in self.area)
 
     def extent(self, radius: float, feet: tuple[float, ...]) -> float:
-        """How far from the tagged unit a member may stand."""
+        """Return how far from the tagged unit a member may stand."""
         if self.placing == "FORMATION":
             return float(np.abs(self.slots(radius)).max())
         if self.placing == "AREA" or not self.mesh:
@@ -47,7 +49,7 @@ class Army:
 
 
 def army_of(obj: Object) -> Army | None:
-    """None for a unit that is only itself. A Caravan always is."""
+    """Return the object's army, or None for a single unit. A Caravan is always single."""
     tag = obj.rts
     if tag.role != "UNIT" or not tag.is_property_set("army") or not (army := tag.army).count:
         return None
@@ -57,7 +59,7 @@ def army_of(obj: Object) -> Army | None:
         army.shape.lower(),
         army.files,
         army.spacing,
-        army.area[:],
+        (army.area[0], army.area[1]),
         army.mesh,
         army.size_variation,
         army.seed,

@@ -42,7 +42,7 @@ def stamp(blocks: Iterable[ID]) -> None:
 
 
 def edited(blocks: Iterable[ID], users_of: Mapping[ID, set[ID]]) -> set[ID]:
-    """Those that differ from their stamp, or have none. `users_of` is `bpy.data.user_map()`."""
+    """Return the blocks that differ from their stamp, or have none. `users_of` is `bpy.data.user_map()`."""
     actions, among = _ActionCache(), set(blocks)
     in_file = {(block.id_type, block.name_full) for block in users_of}
 
@@ -73,7 +73,10 @@ class _ActionCache:
 
 
 class Checksum:
-    """Of one data-block. `uses` lists the blocks that it points at, which `value` knows only by position."""
+    """The CRC-32 of one data-block's content.
+
+    `uses` lists the blocks that it points at, which `value` knows only by their position in that list.
+    """
 
     def __init__(self, block: ID, actions: _ActionCache | None = None) -> None:
         self.value = 0
@@ -128,7 +131,7 @@ class Checksum:
         return found
 
     def _add_animation(self, block: ID) -> set[str | None]:
-        """Also notes which properties are animated. Returns the names of the bones that are."""
+        """Add the drivers and the NLA, and note which properties are animated. Returns the animated bones."""
         animation = getattr(block, "animation_data", None)
         if not animation:
             return set()

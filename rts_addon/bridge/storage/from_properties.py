@@ -1,6 +1,9 @@
-"""What the panels store, as the core's records. Only `rulebook` knows whether the names in them exist."""
+"""Converts stored properties into the core's records. `to_properties` does the reverse.
 
-from collections.abc import Callable
+The names that a record holds are not checked here. `SceneRules` does that.
+"""
+
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ...core.base.problem import Problem
@@ -14,7 +17,16 @@ from ...core.scenario.rules.job_tasks import RESERVED_NAMES
 from ...core.scenario.rules.job_types import JobType
 from ...core.scenario.rules.skills import Skill
 from ...core.scenario.rules.stats import UNIT_STATS, Quantity
-from ..protocols import SkillProperties, TagProperties, UnitTypeProperties
+from ..protocols import (
+    CostProperties,
+    EffectProperties,
+    JobTypeProperties,
+    NameProperties,
+    RuleProperties,
+    SkillProperties,
+    TagProperties,
+    UnitTypeProperties,
+)
 from .rule_names import job_of, key_of, words
 from .wiring import state_meant
 
@@ -24,12 +36,15 @@ RESERVED_JOBS = (*RESERVED_NAMES, job_types.GATHER)
 
 
 def typed(value: float) -> float:
-    """Blender's floats are single: 1.1 comes back a hair off, which may be beyond a limit."""
+    """Return the number as the user typed it, by rounding to six digits.
+
+    Blender stores 32-bit floats, so 1.1 comes back slightly off, which may be beyond a limit.
+    """
     return float(f"{value:.6g}")
 
 
 def length(value: float) -> float | None:
-    """None for 0, which leaves it to the game."""
+    """Return a stored length, or None for 0, which leaves it to the game."""
     return max(typed(value), LEAST_LENGTH) if value else None
 
 
@@ -57,11 +72,13 @@ def stats(unit_type: UnitTypeProperties) -> dict[str, Any]:
     return found
 
 
-def label(entry: Any, key: str) -> str:
+def label(entry: RuleProperties, key: str) -> str:
+    """Return a rule's label, or "" if it follows from its key."""
     return "" if label_of(key) == entry.name else entry.name
 
 
-def cost(entries: Any) -> dict[str, int]:
+def cost(entries: Iterable[CostProperties]) -> dict[str, int]:
+    """Return the amounts by resource. Entries for the same resource add up."""
     total: dict[str, int] = {}
     for entry in entries:
         if resource := words(entry.name):
@@ -69,7 +86,7 @@ def cost(entries: Any) -> dict[str, int]:
     return total
 
 
-def effects(entries: Any) -> tuple[Effect, ...]:
+def effects(entries: Iterable[EffectProperties]) -> tuple[Effect, ...]:
     kinds = ((entry.kind.lower(), entry) for entry in entries)
     return tuple(
         Effect(kind, **{key: typed(getattr(entry, key)) for key in EFFECT_KINDS[kind].fields})
@@ -105,7 +122,7 @@ def ability(entry: Any, key: str) -> Ability:
     )
 
 
-def job_type(entry: Any, key: str) -> JobType:
+def job_type(entry: JobTypeProperties, key: str) -> JobType:
     if key in RESERVED_JOBS:
         raise Problem("name", "the game needs this name", "Choose another")
     result = words(entry.result)
@@ -141,5 +158,5 @@ def factory(tag: TagProperties) -> FactoryType:
     )
 
 
-def _facts(entries: Any) -> tuple[str, ...]:
+def _facts(entries: Iterable[NameProperties]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (words(entry.name) for entry in entries))))

@@ -1,7 +1,7 @@
-"""An imported object remembers the exact figures that it stands for, until the user moves or reshapes it.
+"""Keeps a scenario's exact values on an imported object, until the user moves or reshapes that object.
 
-Measuring its mesh again would turn a disc into a polygon and a grid into steep banks, and single floats would
-shift every unit by a hair, which is enough to change how a battle ends.
+Measuring its mesh again would turn a disc into a polygon and a grid into steep banks, and 32-bit floats would
+shift every unit slightly, which is enough to change how a battle ends.
 """
 
 import json
@@ -26,22 +26,23 @@ Record = TypeVar("Record")
 
 @dataclass(frozen=True)
 class StartPose:
-    """Of a unit."""
+    """Where a unit starts, and the direction that it faces."""
 
     position: Point
     heading: float
 
 
 def keep(obj: Object, record: Any, rank: int = 0) -> None:
-    """`rank` is its place in the scenario, which breaks ties in the game."""
-    obj[_KEY] = {"form": _form(obj), "record": json.dumps(encode(record)), "rank": rank}
+    """Store a record on the object. `rank` is its place in the scenario, which breaks ties in the game."""
+    obj[_KEY] = {"form": _shape_stamp(obj), "record": json.dumps(encode(record)), "rank": rank}
 
 
 def recall(obj: Object, kind: type[Record]) -> Record | None:
+    """Return the stored record, or None if there is none or the object has been changed since."""
     kept = obj.get(_KEY)
     if not kept or obj.type != "MESH" or obj.parent or obj.modifiers or obj.constraints:
         return None
-    if obj.data.is_editmode or kept.get("form") != _form(obj):
+    if obj.data.is_editmode or kept.get("form") != _shape_stamp(obj):
         return None
     try:
         return decode(kind, json.loads(kept["record"]))
@@ -50,13 +51,14 @@ def recall(obj: Object, kind: type[Record]) -> Record | None:
 
 
 def keep_members(obj: Object, scale: float, members: Floats) -> None:
-    """Of a unit of this scale that has been kept, and stands for an army: [N, 4] x, y, heading and scale."""
-    obj[_KEY].update({"army": _army_form(obj), "scale": scale, "members": members.ravel().tolist()})
+    """Store an army's members, as [N, 4] x, y, heading and scale. Call `keep` on the object first."""
+    obj[_KEY].update({"army": _army_stamp(obj), "scale": scale, "members": members.ravel().tolist()})
 
 
 def recall_members(obj: Object, scale: float) -> Floats | None:
+    """Return the stored members at the object's present scale, or None if the army has been changed."""
     kept = obj.get(_KEY)
-    if not kept or kept.get("army") != _army_form(obj) or not recall(obj, StartPose):
+    if not kept or kept.get("army") != _army_stamp(obj) or not recall(obj, StartPose):
         return None
     return np.array(kept["members"], float).reshape(-1, 4) * (1, 1, 1, scale / kept["scale"])
 
@@ -69,12 +71,14 @@ def rank(obj: Object) -> float:
     return float(obj[_KEY].get("rank", math.inf)) if _KEY in obj else math.inf
 
 
-def _army_form(obj: Object) -> str:
+def _army_stamp(obj: Object) -> str:
+    """Return the army's settings as text, to tell later whether they have changed."""
     keys = ("count", "placing", "shape", "files", "spacing", "size_variation", "seed")
     return " ".join(str(getattr(obj.rts.army, key)) for key in keys)
 
 
-def _form(obj: Object) -> str:
+def _shape_stamp(obj: Object) -> str:
+    """Return a checksum of the object's transform and mesh."""
     placing = np.array([*obj.location, *obj.rotation_euler, *obj.rotation_quaternion, *obj.scale], "<f4")
     return (
         f"{len(obj.data.polygons)} {zlib.crc32(vertices(obj.data).tobytes(), zlib.crc32(placing.tobytes()))}"

@@ -1,4 +1,4 @@
-"""Keeps the user's work when the bake or the demo that it was done in goes, and says where it is."""
+"""Helpers that keep the user's own data when the bake or the demo that holds it is removed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -56,7 +56,7 @@ def reachable(start: Iterable[Any], neighbours: Callable[[Any], Iterable[Any]]) 
 
 
 def listed(blocks: Iterable[ID]) -> str:
-    """A few of their names, for a report."""
+    """Return a few of their names, for a report."""
     names = sorted(block.name for block in blocks)
     more = f" and {len(names) - LISTED} more" if len(names) > LISTED else ""
     return ", ".join(names[:LISTED]) + more

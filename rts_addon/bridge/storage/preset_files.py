@@ -1,4 +1,4 @@
-"""Where presets are kept."""
+"""Finds, writes and removes preset files: the shipped ones, and the user's in Blender's presets folder."""
 
 import re
 from contextlib import suppress
@@ -20,12 +20,12 @@ _NOT_IN_FILE_NAMES = r'[\\/:*?"<>|\x00-\x1f]'
 
 
 def user_folder() -> Path:
-    """It outlives the extension."""
+    """Return the folder of the user's presets, which survives uninstalling the extension."""
     return Path(bpy.utils.user_resource("SCRIPTS", path=f"presets/{SUBDIR}"))
 
 
 def files(kind: str) -> dict[str, Path]:
-    """By name. The user's own hide the shipped ones of the same name."""
+    """Return the preset files by name. The user's own hide the shipped ones of the same name."""
     return preset_files(SHIPPED, kind) | preset_files(user_folder(), kind)
 
 
@@ -59,7 +59,7 @@ def is_file_name(key: str) -> bool:
 
 
 def write(kind: str, stem: str, preset: Any) -> Path:
-    """Undo cannot restore a replaced preset, so that is kept as NAME.json1, NAME.json2 and so on."""
+    """Write a preset. Undo cannot restore one that it replaces, so that is kept as NAME.json1 and so on."""
     path = own_file(kind, stem) or user_folder() / kind / f"{stem}.json"
     decode(KINDS[kind][1], encode(preset), KINDS[kind][0])  # what could not be read again is not written
     try:
@@ -75,6 +75,7 @@ def write(kind: str, stem: str, preset: Any) -> Path:
 
 
 def holds(path: Path, kind: str, preset: Any) -> bool:
+    """Whether the file already holds this preset."""
     with suppress(Problem):
         return bool(unlabelled(read_preset(path, kind)) == unlabelled(preset))
     return False

@@ -1,26 +1,26 @@
-"""The links of the research tree."""
+"""Reads, adds and lays out the links between research topics, which form a directed acyclic graph."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from ...core.base.problem import Problem
 from ...core.base.schema import suggest
 from ...core.base.spelling import NameIndex
+from ..protocols import PropertyList, TopicProperties
 from .rule_names import find, find_same, key_of
 
 Links = Mapping[str, Iterable[str]]  # a topic's children
 
 
-def links_of(topics: Any) -> dict[str, list[str]]:
-    """By the topics' own names, less the links that lead nowhere."""
+def links_of(topics: PropertyList[TopicProperties]) -> dict[str, list[str]]:
+    """Return each topic's children, by the topics' own names. Links to missing topics are left out."""
     names = {key_of(topic.name): topic.name for topic in topics}
     meant = NameIndex(names).resolve
     keys = {each.name: dict.fromkeys(meant(key_of(child.name)) for child in each.children) for each in topics}
     return {name: [names[key] for key in children if key in names] for name, children in keys.items()}
 
 
-def way_down(links: Links, start: str, goal: str) -> list[str] | None:
-    """The topics from one to the other, both included."""
+def path_between(links: Links, start: str, goal: str) -> list[str] | None:
+    """Return the shortest path between two topics, both included, by breadth-first search; or None."""
     ways = [[start]]
     seen = {start}
     for way in ways:
@@ -33,27 +33,30 @@ def way_down(links: Links, start: str, goal: str) -> list[str] | None:
 
 
 def cycle_problem(way: list[str]) -> Problem:
-    """Of the link from the way's end back to its start."""
+    """Return the Problem of a link from the end of this path back to its start."""
     fault = f"cannot lead to {way[0]}, since that makes a cycle: {' > '.join([*way, way[0]])}"
     return Problem(f"Topic {way[-1]}", fault, "Remove one of those links")
 
 
-def topic_named(topics: Any, name: str) -> Any:
+def topic_named(topics: PropertyList[TopicProperties], name: str) -> TopicProperties:
     if not (topic := find(topics, name)):
         raise Problem("", f"There is no topic {name!r}", suggest(name, topics.keys()))
     return topic
 
 
-def link(topics: Any, parent_name: str, child_name: str) -> None:
+def link(topics: PropertyList[TopicProperties], parent_name: str, child_name: str) -> None:
     parent, child = topic_named(topics, parent_name), topic_named(topics, child_name)
-    if way := way_down(links_of(topics), child.name, parent.name):
+    if way := path_between(links_of(topics), child.name, parent.name):
         raise cycle_problem(way)
     if not find_same(parent.children, child.name):
         parent.children.add().name = child.name
 
 
 def outline(links: dict[str, list[str]]) -> dict[str, tuple[int, list[str]]]:
-    """Each topic once, in reading order, under its deepest parent: its depth, and its other parents."""
+    """Lay the graph out as a tree, with each topic under its deepest parent.
+
+    Returns the topics in reading order, each with its depth and its other parents.
+    """
     parents: dict[str, list[str]] = {name: [] for name in links}
     for name, children in links.items():
         for child in children:

@@ -1,7 +1,7 @@
-"""The scene's own job types, abilities, formations and topics ("rules"), and what refers to them by name.
+"""Looks up the scene's own rules by name, and updates the references to one when it is renamed.
 
-"Heal Unit" in a panel is `heal_unit` in a scenario and `HEAL_UNIT` for `rts.tag`. A rule that has the name of
-a shipped one takes its place.
+A rule is a job type, an ability, a formation or a research topic. "Heal Unit" in a panel is `heal_unit` in a
+scenario and `HEAL_UNIT` for `rts.tag`. A rule that has the name of a shipped one takes its place.
 """
 
 import itertools
@@ -16,7 +16,7 @@ from ...core.base.spelling import NameIndex, tidy
 from ...core.scenario.order_kind import RuleField
 from ...core.scenario.orders import ORDER_KINDS
 from ..blender.hierarchy import role_of
-from ..protocols import TagProperties
+from ..protocols import CollectionTagProperties
 
 # The scene's lists, and what one of their entries is called.
 NOUNS = {"job_types": "Job Type", "abilities": "Ability", "formations": "Formation", "research": "Topic"}
@@ -24,7 +24,7 @@ OWN_JOB = "OWN"  # as a tag's job: `own_job` names it
 
 
 def key_of(name: str) -> str:
-    """A rule's name in a scenario and in takes. Files store it, so it cannot change."""
+    """Return a rule's key in scenarios and takes. Files store the result, so this cannot change."""
     return "_".join(name.casefold().split())
 
 
@@ -33,7 +33,7 @@ def same_rule(name: str, other: str) -> bool:
 
 
 def words(text: str) -> str:
-    """A resource or a fact, however it was typed."""
+    """Return the name of a resource or a fact in its normal spelling."""
     return tidy(text).lower()
 
 
@@ -52,16 +52,17 @@ def find_same(entries: Any, name: str) -> Any:
 
 
 def unused(name: str, keys: Iterable[str]) -> str:
+    """Return the name, with a number after it if its key is taken."""
     taken = set(map(tidy, keys))
     names = itertools.chain([name], (f"{name} {number}" for number in itertools.count(2)))
     return next(candidate for candidate in names if key_of(tidy(candidate)) not in taken)
 
 
-def job_of(tag: TagProperties) -> str:
+def job_of(tag: CollectionTagProperties) -> str:
     return tag.own_job if tag.job == OWN_JOB else label_of(tag.job.lower())
 
 
-def set_job(tag: TagProperties, name: str) -> None:
+def set_job(tag: CollectionTagProperties, name: str) -> None:
     identifier = key_of(name).upper()
     if identifier != OWN_JOB and identifier in tag.bl_rna.properties["job"].enum_items:
         tag.job = identifier
@@ -84,8 +85,8 @@ def references(scene: Scene, kind: str, owners: list[Any]) -> Iterator[Any]:
 
 
 def follow_rename(scene: Scene, kind: str, old: str, new: str) -> None:
-    """What cannot be changed goes by the rule's `former_names` instead."""
-    objects, unit_types = changeable(scene, kind, old)
+    """Update the references to a renamed rule. Read-only ones find it through its `former_names`."""
+    objects, unit_types = editable_users(scene, kind, old)
     for entries in references(scene, kind, unit_types):
         for entry in entries:
             if same_rule(entry.name, old):
@@ -106,8 +107,11 @@ def follow_rename(scene: Scene, kind: str, old: str, new: str) -> None:
                 setattr(order, stored, key_of(new))
 
 
-def changeable(scene: Scene, kind: str, name: str) -> tuple[list[Any], list[Any]]:
-    """Its objects and unit types, but for those that are linked, or serve another scene with such a rule."""
+def editable_users(scene: Scene, kind: str, name: str) -> tuple[list[Any], list[Any]]:
+    """Return the scene's objects and unit types whose references to this rule may be changed.
+
+    That leaves out the linked ones, and those shared with another scene that has a rule of this name.
+    """
     scenes: Any = bpy.data.scenes
     others = [other for other in scenes if other != scene and find(getattr(other.rts, kind), name)]
     shared = {each for other in others for each in (*other.objects, *unit_types_in(other))}

@@ -1,8 +1,8 @@
-"""A scene's rules, checked. What is at fault is left out and named in `problems`, so that the rest plays."""
+"""Reads and checks a scene's rules. A faulty one is left out and reported, so that the rest still plays."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from bpy.types import Scene
 
@@ -14,8 +14,10 @@ from ...core.scenario.name_check import OFFERED_BY_UNITS
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.research import Topic, Upgrade
+from ...core.scenario.rules.skills import StanceName
+from ..protocols import NameProperties, RuleProperties, UnitTypeProperties
 from . import from_properties
-from .research_links import cycle_problem, way_down
+from .research_links import cycle_problem, path_between
 from .rule_names import NOUNS, find, key_of
 
 FLAGGED_JOBS = ("harvest", "chop_wood", "mine", "gather")  # those of `unit_type.jobs`
@@ -30,6 +32,11 @@ Keys = dict[tuple[str, int], str]  # by kind and uid
 
 
 class SceneRules:
+    """A scene's own rules laid over the shipped ones. It resolves names, and collects `problems`.
+
+    A `kind` is the name of one of the scene's lists, as in `NOUNS`.
+    """
+
     def __init__(self, scene: Scene, keys: Keys | None = None) -> None:
         """`keys` is kept for a whole play, so that renaming a rule does not make it another one."""
         self._settings, self._keys = scene.rts, {} if keys is None else keys
@@ -47,7 +54,7 @@ class SceneRules:
             getattr(self.rules, kind).update(getattr(self, kind))
 
     def resolve(self, kind: str, name: str) -> str | None:
-        """The key of the rule that this name means. None if there is none, or it is left out."""
+        """Return the key of the rule that this name means, or None if there is none or it is faulty."""
         wanted, known = key_of(name), self._known(kind)
         if key := self._named[kind].get(wanted):
             return key if key in known else None
@@ -63,7 +70,7 @@ class SceneRules:
         return meant.pop() if len(meant) == 1 and meant <= set(known) else None
 
     def require(self, kind: str, name: str, subject: str, verb: str) -> str | None:
-        """As `resolve`, and a name that means nothing is a problem."""
+        """Like `resolve`, but report an unknown name in `problems`."""
         key = self.resolve(kind, name)
         if key is None and key_of(name) not in self._named[kind]:  # or else that one has its own problem
             fault = f"{verb} the {NOUNS[kind].lower()} {name!r}, which this scene does not have"
@@ -77,44 +84,48 @@ class SceneRules:
         return [self.label(kind, key) for key in dict.fromkeys([*self._entries[kind], *self._known(kind)])]
 
     def record(self, kind: str, entry: Any, key: str = "") -> Any:
-        """A job type, an ability or a formation, or else a Problem that names it."""
+        """Convert a job type, an ability or a formation, or raise a Problem that names it."""
         try:
             return _READERS[kind](entry, key or key_of(entry.name))
         except Problem as problem:
             remedy = problem.remedy or f"Change its {label_of(problem.subject)}"
             raise Problem(f"{NOUNS[kind]} {entry.name}", problem.fault, remedy) from None
 
-    def fault_of(self, kind: str, entry: Any) -> Problem | None:
-        """Why this rule is left out."""
+    def problem_of(self, kind: str, entry: RuleProperties) -> Problem | None:
+        """Return the problem for which this rule is left out, if any."""
         subject = f"{NOUNS[kind]} {entry.name}" if entry.uid else ""
         return next((problem for problem in self.problems if problem.subject == subject), None)
 
     def work(self) -> list[str]:
-        """The jobs that a unit type may take or refuse. Any unit can escort."""
+        """Return the jobs that a unit type may take or refuse. Any unit can escort."""
         return [key for key, kind in self.rules.job_types.items() if kind.result not in job_types.ESCORTS]
 
-    def jobs_of(self, authored: Any) -> tuple[str, ...] | None:
-        """None for all. A job without a choice of its own is taken by a type that takes all flagged ones."""
+    def jobs_of(self, authored: UnitTypeProperties) -> tuple[str, ...] | None:
+        """Return the jobs that a unit type takes, or None for all.
+
+        A job for which it stores no choice is taken if it takes all of `FLAGGED_JOBS`.
+        """
         flagged = {job.lower() for job in authored.jobs}
         chosen = {self.resolve("job_types", choice.name): choice.takes for choice in authored.job_choices}
         usual, work = len(flagged) == len(FLAGGED_JOBS), self.work()
         taken = [key for key in work if (key in flagged if key in FLAGGED_JOBS else chosen.get(key, usual))]
         return None if taken == work else tuple(sorted(taken))
 
-    def unit_type(self, authored: Any, subject: str) -> UnitType:
-        """But for its animation, and the figures that may follow from a unit's size."""
+    def unit_type(self, authored: UnitTypeProperties, subject: str) -> UnitType:
+        """Convert a unit type, without its animation and the stats that may follow from its size."""
         return UnitType(
             **from_properties.stats(authored),
             jobs=self.jobs_of(authored),
             skills=tuple(map(from_properties.skill, authored.skills)),
             fires_on_the_move=authored.attack == "RANGED" and authored.fires_on_the_move,
             effects=from_properties.effects(authored.effects),
-            stance=authored.stance.lower(),
+            stance=cast(StanceName, authored.stance.lower()),
             abilities=self._all("abilities", authored.abilities, subject, "has"),
             offers=self.offerable(self._all("job_types", authored.offers, subject, "offers"), subject),
         )
 
     def offerable(self, jobs: Iterable[str], subject: str) -> tuple[str, ...]:
+        """Return those of the jobs that a unit can offer, and report the others."""
         fit = {key: self.rules.job_types[key].result in OFFERED_BY_UNITS for key in jobs}
         for key in (key for key in fit if not fit[key]):
             fault = f"offers {self.label('job_types', key)}, but a unit can only be escorted or repaired"
@@ -128,13 +139,13 @@ class SceneRules:
         return {team: from_properties.cost(entries) for team, entries in by_team.items()}
 
     def research(self, playing_as: Mapping[Any, Collection[str]]) -> dict[str, Topic]:
-        """`playing_as` gives the scenario's names for each unit type in the scene."""
+        """Convert the topics. `playing_as` gives the scenario's names for each stored unit type."""
         topics: dict[str, Topic] = {}
         links: dict[str, list[str]] = {}
         for key, entry in self._entries["research"].items():
             subject, children = f"Topic {entry.name}", links.setdefault(key, [])
             for child in self._all("research", entry.children, subject, "leads to"):
-                if way := way_down(links, child, key):
+                if way := path_between(links, child, key):
                     self.problems.append(cycle_problem([self.label("research", each) for each in way]))
                 else:
                     children.append(child)
@@ -166,7 +177,7 @@ class SceneRules:
     def _known(self, kind: str) -> Collection[str]:
         return self._entries[kind] if kind == "research" else getattr(self.rules, kind)
 
-    def _all(self, kind: str, entries: Any, subject: str, verb: str) -> tuple[str, ...]:
+    def _all(self, kind: str, entries: Iterable[NameProperties], subject: str, verb: str) -> tuple[str, ...]:
         keys = (self.require(kind, entry.name, subject, verb) for entry in entries if entry.name.strip())
         return tuple(dict.fromkeys(filter(None, keys)))
 

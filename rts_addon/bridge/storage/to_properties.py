@@ -1,7 +1,7 @@
-"""The core's records, written into what the panels show. The reverse of `specs`."""
+"""Writes the core's records into the stored properties. `from_properties` does the reverse."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, get_args
+from typing import Any, assert_never, get_args
 
 from bpy.types import Scene
 
@@ -14,10 +14,18 @@ from ...core.scenario.rules.job_types import AT_TARGET, GATHER, JobType
 from ...core.scenario.rules.research import Topic
 from ...core.scenario.rules.skills import Skill
 from ...core.scenario.rules.stats import UNIT_STATS
-from ..protocols import RuleProperties, TagProperties, UnitTypeProperties
+from ..protocols import (
+    CostProperties,
+    EffectProperties,
+    NameProperties,
+    PropertyList,
+    RuleProperties,
+    TagProperties,
+    UnitTypeProperties,
+)
 from .rule_names import (
     NOUNS,
-    changeable,
+    editable_users,
     find,
     find_same,
     key_of,
@@ -31,7 +39,7 @@ from .scene_rules import FLAGGED_JOBS, SceneRules
 
 
 def add_rule(scene: Scene, kind: str, name: str = "") -> Any:
-    """One that works as it is."""
+    """Add a rule to the scene's list of that kind, with defaults that play as they are, and select it."""
     rules = getattr(scene.rts, kind)
     rule = rules.add()
     rule.name = name.strip() or NOUNS[kind]
@@ -44,34 +52,41 @@ def add_rule(scene: Scene, kind: str, name: str = "") -> Any:
 
 
 def remove_rule(scene: Scene, kind: str, rule: RuleProperties) -> None:
-    """What names it forgets it, unless a shipped one takes its place. A Job Factory becomes a problem."""
+    """Remove a rule, and the list entries that name it unless a shipped rule takes its place.
+
+    A Job Factory keeps the name, and is then reported as a problem.
+    """
     rules, name = getattr(scene.rts, kind), rule.name
     index = list(rules).index(rule)
     rules.remove(index)
     setattr(scene.rts, f"{kind}_index", max(0, min(index, len(rules) - 1)))
     if not SceneRules(scene).resolve(kind, name):
-        for entries in references(scene, kind, changeable(scene, kind, name)[1]):
+        for entries in references(scene, kind, editable_users(scene, kind, name)[1]):
             remove_named(entries, name)
 
 
-def remove_named(entries: Any, name: str) -> None:
+def remove_named(entries: PropertyList[NameProperties], name: str) -> None:
     for index in reversed(range(len(entries))):
         if same_rule(entries[index].name, name):
             entries.remove(index)
 
 
-def choose_jobs(unit_type: UnitTypeProperties, book: SceneRules, jobs: Iterable[str] | None) -> None:
-    """None for all, and also for the job types that are yet to be made."""
-    taken = set(book.work()) if jobs is None else {book.resolve("job_types", job) or job for job in jobs}
+def choose_jobs(unit_type: UnitTypeProperties, scene_rules: SceneRules, jobs: Iterable[str] | None) -> None:
+    """Store which jobs a unit type takes. None means all, including job types that are added later."""
+    taken = (
+        set(scene_rules.work())
+        if jobs is None
+        else {scene_rules.resolve("job_types", job) or job for job in jobs}
+    )
     unit_type.jobs = {job.upper() for job in FLAGGED_JOBS if job in taken}
     unit_type.job_choices.clear()
-    for key in dict.fromkeys([*book.work(), *sorted(taken)]):
+    for key in dict.fromkeys([*scene_rules.work(), *sorted(taken)]):
         if key not in FLAGGED_JOBS and (key in taken) != taken.issuperset(FLAGGED_JOBS):
             choice = unit_type.job_choices.add()
-            choice.name, choice.takes = book.label("job_types", key), key in taken
+            choice.name, choice.takes = scene_rules.label("job_types", key), key in taken
 
 
-def store_cost(entries: Any, cost: Mapping[str, int]) -> None:
+def store_cost(entries: PropertyList[CostProperties], cost: Mapping[str, int]) -> None:
     entries.clear()
     for resource, amount in cost.items():
         entry = entries.add()
@@ -87,20 +102,20 @@ def store_skills(unit_type: UnitTypeProperties, skills: Iterable[Skill]) -> None
         _store_effects(entry.effects, skill.effects)
 
 
-def store_unit_type(authored: Any, kind: UnitType, book: SceneRules) -> None:
-    """All but its animation."""
+def store_unit_type(authored: UnitTypeProperties, kind: UnitType, scene_rules: SceneRules) -> None:
+    """Write all of a unit type but its animation."""
     _copy(kind, authored, *UNIT_STATS, "fires_on_the_move")
     authored.can_move, authored.stance = bool(kind.speed), kind.stance.upper()
     authored.attack = "RANGED" if kind.range else "MELEE"
-    choose_jobs(authored, book, kind.jobs)
+    choose_jobs(authored, scene_rules, kind.jobs)
     store_skills(authored, kind.skills)
     _store_effects(authored.effects, kind.effects)
-    _store_names(authored.abilities, (book.label("abilities", key) for key in kind.abilities))
-    _store_names(authored.offers, (book.label("job_types", key) for key in kind.offers))
+    _store_names(authored.abilities, (scene_rules.label("abilities", key) for key in kind.abilities))
+    _store_names(authored.offers, (scene_rules.label("job_types", key) for key in kind.offers))
 
 
-def store_factory(tag: TagProperties, kind: FactoryType, book: SceneRules) -> None:
-    set_job(tag, book.label("job_types", kind.job))
+def store_factory(tag: TagProperties, kind: FactoryType, scene_rules: SceneRules) -> None:
+    set_job(tag, scene_rules.label("job_types", kind.job))
     _copy(kind, tag, "radius", "amount", "per_stroke", "places", "drops_chunks")
     tag.use_cost, tag.resource_name = kind.cost is not None, kind.resource or ""
     store_cost(tag.cost, kind.cost or {})
@@ -113,7 +128,7 @@ def store_factory(tag: TagProperties, kind: FactoryType, book: SceneRules) -> No
 
 
 def store_rule(scene: Scene, kind: str, name: str, record: Ability | JobType | FormationType) -> None:
-    """In the place of the scene's rule of that name, or as a new one."""
+    """Overwrite the scene's rule of that name, or add a new one."""
     rules = getattr(scene.rts, kind)
     rule = find_same(rules, name) or add_rule(scene, kind, name)
     setattr(scene.rts, f"{kind}_index", list(rules).index(rule))
@@ -128,17 +143,17 @@ def store_rule(scene: Scene, kind: str, name: str, record: Ability | JobType | F
         _store_names(rule.needs, record.needs)
         _store_names(rule.uses_up, record.uses_up)
         store_cost(rule.cost, record.cost)
-    else:
-        rule.shape, rule.files, rule.use_spacing = (
-            record.shape.upper(),
-            record.files or 0,
-            bool(record.spacing),
-        )
+    elif isinstance(record, FormationType):
+        rule.shape = record.shape.upper()
+        rule.files = record.files or 0
+        rule.use_spacing = bool(record.spacing)
         rule.spacing = record.spacing or rule.spacing
+    else:
+        assert_never(record)
 
 
-def store_research(scene: Scene, topics: Mapping[str, Topic], book: SceneRules) -> None:
-    """Topics of the same names are rewritten, and the scene's others stay, with the links to them."""
+def store_research(scene: Scene, topics: Mapping[str, Topic], scene_rules: SceneRules) -> None:
+    """Overwrite or add these topics. The scene's other topics stay, and so do the links to them."""
     names: dict[str, str] = {}
     for key, topic in topics.items():
         names[key] = unused(
@@ -151,7 +166,7 @@ def store_research(scene: Scene, topics: Mapping[str, Topic], book: SceneRules) 
         store_cost(rule.cost, topic.cost)
         others = [child.name for child in rule.children if key_of(child.name) not in rewritten]
         _store_names(rule.children, [*map(names.__getitem__, topic.children), *others])
-        _store_names(rule.unlocks, (book.label("abilities", each) for each in topic.unlocks))
+        _store_names(rule.unlocks, (scene_rules.label("abilities", each) for each in topic.unlocks))
         rule.upgrades.clear()
         for upgrade in topic.upgrades:
             entry = rule.upgrades.add()
@@ -163,20 +178,20 @@ def store_research(scene: Scene, topics: Mapping[str, Topic], book: SceneRules) 
     scene.rts.research_index = 0
 
 
-def _copy(record: Any, owner: Any, *keys: str) -> None:
-    """What the core leaves out is 0 in a panel."""
+def _copy(record: object, owner: object, *keys: str) -> None:
+    """Copy fields to the properties of the same names. None is stored as 0."""
     for key in keys:
         value = getattr(record, key)
         setattr(owner, key, 0 if value is None else value)
 
 
-def _store_names(entries: Any, names: Iterable[str]) -> None:
+def _store_names(entries: PropertyList[NameProperties], names: Iterable[str]) -> None:
     entries.clear()
     for name in names:
         entries.add().name = name
 
 
-def _store_effects(entries: Any, effects: Iterable[Effect]) -> None:
+def _store_effects(entries: PropertyList[EffectProperties], effects: Iterable[Effect]) -> None:
     entries.clear()
     for effect in effects:
         entry = entries.add()

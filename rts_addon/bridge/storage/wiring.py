@@ -1,8 +1,11 @@
-"""A unit type's states, transitions and wiring, between how Blender stores them and the core's data."""
+"""Converts a unit type's animation states and transitions between stored properties and the core's data.
+
+A wire is the stored entry of one state, with the actions that it plays.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import bpy
 
@@ -16,12 +19,14 @@ from ...core.scenario.animation.states import (
     STATES,
     TRANSITIONS,
     USUAL_STATES,
+    Machine,
+    Playback,
     State,
     Transition,
     on_request,
 )
 from ..blender.change_tracker import changes
-from ..protocols import UnitTypeProperties, WireProperties
+from ..protocols import TransitionProperties, UnitTypeProperties, WireProperties
 from .rule_names import same_rule, unit_types_in
 
 USUAL_HIT = State.hit
@@ -37,7 +42,7 @@ def state_names(unit_type: UnitTypeProperties) -> list[str]:
 
 
 def state_meant(entry: Any) -> str:
-    """By a skill, a job type or an ability, however it was typed: the panels show `mine` as Mine."""
+    """Return the state that a skill, a job type or an ability names, in any spelling."""
     typed, owner = entry.state.strip(), entry.id_data
     if not typed or typed in LISTED:
         return typed
@@ -51,7 +56,7 @@ def wires(unit_type: UnitTypeProperties) -> list[Any]:
 
 
 def wired_clips(unit_type: UnitTypeProperties) -> dict[str, list[Any]]:
-    """By state: its wire and its variants, as far as they have an action. Each has a `weight` too."""
+    """Return, by state, its wire and its variants, as far as they have an action."""
     found = {wire.name: [clip for clip in (wire, *wire.variants) if clip.action] for wire in wires(unit_type)}
     return {state: clips for state, clips in found.items() if clips}
 
@@ -61,7 +66,7 @@ def wired_actions(unit_type: UnitTypeProperties) -> dict[str, Any]:
 
 
 def add_missing_wires(unit_type: UnitTypeProperties) -> None:
-    """Give it the usual states, and their transitions. Those that the user has removed stay away."""
+    """Add the usual states that it lacks, with their transitions. Removed transitions stay removed."""
     new = [state.name for state in STATES if state.name not in unit_type.wiring]
     for name in new:
         unit_type.wiring.add().name = name
@@ -73,7 +78,7 @@ def add_missing_wires(unit_type: UnitTypeProperties) -> None:
         unit_type.wire_index = unit_type.wiring.find("idle")
 
 
-def add_state(unit_type: UnitTypeProperties, name: str, machine: str) -> Any:
+def add_state(unit_type: UnitTypeProperties, name: str, machine: str) -> WireProperties:
     add_missing_wires(unit_type)
     name = _free_name(unit_type, name)
     wire = unit_type.wiring.add()
@@ -98,7 +103,10 @@ def remove_state(unit_type: UnitTypeProperties, name: str) -> None:
 
 
 def rename_state(unit_type: UnitTypeProperties, old: str, new: str) -> None:
-    """All that names it follows; a scene's rules once none of its unit types has the old name any more."""
+    """Rename a state and the references to it.
+
+    A scene's rules follow only once none of its unit types has a state of the old name.
+    """
     if new.strip() == old:
         return
     new = _free_name(unit_type, new, but=old)
@@ -125,20 +133,17 @@ def rename_state(unit_type: UnitTypeProperties, old: str, new: str) -> None:
 def store_transition(unit_type: UnitTypeProperties, transition: Transition) -> None:
     stored = unit_type.transitions.add()
     stored.source, stored.target = transition.source or "", transition.target or ""
-    stored.when, stored.unless = (
-        {name.upper() for name in names} for names in (transition.when, transition.unless)
-    )
-    stored.priority, stored.fade, stored.interruptible = (
-        transition.priority,
-        transition.fade,
-        transition.interruptible,
-    )
+    stored.when = {name.upper() for name in transition.when}
+    stored.unless = {name.upper() for name in transition.unless}
+    stored.priority = transition.priority
+    stored.fade = transition.fade
+    stored.interruptible = transition.interruptible
     if transition.exit_time is not None:
         stored.use_exit_time, stored.exit_time = True, transition.exit_time
 
 
-def read_transition(stored: Any, states: dict[str, State]) -> Transition:
-    """Or a Problem, if it cannot work."""
+def read_transition(stored: TransitionProperties, states: dict[str, State]) -> Transition:
+    """Convert a stored transition, or raise a Problem if it cannot work."""
     when, unless = (
         tuple(c for c in CONDITIONS if c.upper() in flags) for flags in (stored.when, stored.unless)
     )
@@ -161,14 +166,14 @@ def describe_ends(transition: Any) -> str:
 
 
 def describe_conditions(transition: Any) -> str:
-    """Of a transition in either form."""
+    """Return the conditions of a stored or a core transition, in words."""
     when, unless = ({name.lower() for name in names} for names in (transition.when, transition.unless))
     words = [name if name in when else f"not {name}" for name in CONDITIONS if name in when | unless]
     return ", ".join(words) or "otherwise"
 
 
 def states_of(unit_type: UnitTypeProperties) -> dict[str, State]:
-    """As the panel and the graph list them: by machine, and the usual ones first."""
+    """Return the states in the order of the panel and the graph: by machine, the usual ones first."""
     states = AnimationSpec(states=_own_states(unit_type)).all_states()
     names = sorted(state_names(unit_type), key=lambda name: list(MACHINES).index(states[name].machine))
     return {name: states[name] for name in names}
@@ -179,7 +184,7 @@ def has_a_hit(state: State) -> bool:
 
 
 def machines_of(unit_type: UnitTypeProperties) -> AnimationSpec:
-    """Without clips, and with only what differs from the usual. A transition that cannot work is left out."""
+    """Return the states and transitions that differ from the usual, without clips or broken ones."""
     machines = AnimationSpec(states=_own_states(unit_type))
     if not unit_type or not unit_type.has_transitions:
         return machines
@@ -213,8 +218,8 @@ def _own_states(unit_type: UnitTypeProperties) -> dict[str, StateKeys]:
 
 def _state_keys(wire: WireProperties, names: list[str]) -> StateKeys:
     return StateKeys(
-        machine=None if wire.name in USUAL_STATES else wire.machine.lower(),
-        playback=None if wire.playback == "USUAL" else wire.playback.lower(),
+        machine=None if wire.name in USUAL_STATES else cast(Machine, wire.machine.lower()),
+        playback=None if wire.playback == "USUAL" else cast(Playback, wire.playback.lower()),
         fallback=wire.fallback if wire.fallback in names else None,
         hit=None if wire.hit == USUAL_HIT else round(wire.hit, 4),
         upper_body=None if wire.body == "AUTO" else wire.body == "UPPER",

@@ -1,4 +1,4 @@
-"""What the add-on stores in a .blend. Names and enum numbers are a file format: add, and never change."""
+"""Registers what the add-on stores in a .blend. Names and enum numbers are a file format: only add."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""A unit type's animation, as it is stored."""
+"""The property groups of a unit type's animation: states, their actions and props, and transitions."""
 
 from contextlib import suppress
 from typing import Any
@@ -92,10 +92,12 @@ class _ClipFields:
 
 
 class RTSVariant(_ClipFields, bpy.types.PropertyGroup):
-    pass
+    """Another action that a state may play"""
 
 
 class RTSProp(bpy.types.PropertyGroup):
+    """A part of the unit, such as a tool, that shows only in certain states"""
+
     obj: setting(
         PointerProperty,
         "Prop",
@@ -106,7 +108,7 @@ class RTSProp(bpy.types.PropertyGroup):
 
 
 class RTSWire(_ClipFields, bpy.types.PropertyGroup):
-    """A state. Its name is the state's."""
+    """An animation state and the action wired to it. Its name is the state's"""
 
     title: setting(
         StringProperty,
@@ -168,6 +170,8 @@ class RTSWire(_ClipFields, bpy.types.PropertyGroup):
 
 
 class RTSTransition(bpy.types.PropertyGroup):
+    """A transition between two animation states, with its conditions and its cross-fade"""
+
     source: _state("From", "The state that it leaves. If empty, any state of its machine")
     target: _state("To", "The state that it leads to. If empty, it ends the urgent state")
     when: _conditions("When", "All of these have to be true")
@@ -209,7 +213,7 @@ class RTSTransition(bpy.types.PropertyGroup):
 
 
 class AnimationSettings:
-    """Mixed into the unit type."""
+    """The mix-in that gives the unit type its animation properties."""
 
     forward: setting(
         EnumProperty,

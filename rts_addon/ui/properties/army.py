@@ -1,4 +1,4 @@
-"""The army that a tagged unit stands for."""
+"""The property group of the army that a tagged unit stands for."""
 
 import bpy
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
@@ -18,6 +18,8 @@ PLACINGS = numbered(
 
 
 class RTSArmy(bpy.types.PropertyGroup):
+    """The size and the placing of an army"""
+
     count: setting(
         IntProperty,
         "Count",

@@ -1,4 +1,4 @@
-"""What a demo's scene holds besides its level."""
+"""The property groups of a demo scene."""
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
@@ -7,11 +7,15 @@ from .live_property import setting
 
 
 class RTSHint(bpy.types.PropertyGroup):
+    """A line of text that a demo shows from a given game time on"""
+
     time: FloatProperty(description="From when it shows, in the game's seconds. If negative, before Play")
     text: StringProperty()
 
 
 class RTSDemo(bpy.types.PropertyGroup):
+    """A demo scene's hints, and the view to restore when the demo is removed"""
+
     is_demo: BoolProperty()
     hints: CollectionProperty(type=RTSHint)
     show_hints: setting(BoolProperty, "Hints", "Show what to try, in the viewport", default=True)

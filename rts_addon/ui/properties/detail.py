@@ -1,4 +1,4 @@
-"""Which units a preview shows as real rigs."""
+"""The property group of a scene's level of detail."""
 
 import bpy
 from bpy.props import EnumProperty, IntProperty
@@ -18,6 +18,8 @@ MODES = numbered(
 
 
 class RTSDetail(bpy.types.PropertyGroup):
+    """Which units a preview shows as real rigs, and which as instances"""
+
     mode: setting(EnumProperty, "Show As", "What stands for the units in a play", items=MODES)
     budget: setting(
         IntProperty,

@@ -1,4 +1,4 @@
-"""The entries of the small lists that tags, unit types and rules hold."""
+"""The property groups of the entries in the small lists that tags, unit types and rules hold."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ EFFECTS = [(name.upper(), kind.label, kind.description, kind.number) for name, k
 
 
 def named(name: str, description: str, search: Any, **more: Any) -> Any:
-    """Free text, with suggestions."""
+    """Return a text property whose search suggests values but accepts any."""
     return setting(StringProperty, name, description, search=search, search_options={"SUGGESTION"}, **more)
 
 
@@ -25,10 +25,12 @@ class _Amount:
 
 
 class RTSCost(_Amount, bpy.types.PropertyGroup):
-    pass
+    """An amount of one resource"""
 
 
 class RTSStock(_Amount, bpy.types.PropertyGroup):
+    """An amount of a resource that a team starts with"""
+
     team: named("Team", "The team that starts with it", searches.teams, default=DEFAULT_TEAM)
 
 
@@ -47,10 +49,14 @@ class _EffectFields:
 
 
 class RTSEffect(_EffectFields, bpy.types.PropertyGroup):
+    """One effect of an ability"""
+
     kind: setting(EnumProperty, "Effect", "What it does to its target", items=EFFECTS)
 
 
 class RTSBlowEffect(_EffectFields, bpy.types.PropertyGroup):
+    """One effect of an attack or an Action Skill"""
+
     kind: setting(
         EnumProperty,
         "Effect",
@@ -61,6 +67,8 @@ class RTSBlowEffect(_EffectFields, bpy.types.PropertyGroup):
 
 
 class RTSSkill(bpy.types.PropertyGroup):
+    """An Action Skill: a heavy blow that replaces an attack whenever it is ready"""
+
     state: named("State", "The animation state that shows it", searches.states, default=Skill.state)
     damage: amount("Damage", "Of the skill's blow", Skill.damage, 200)
     stun: seconds("Stun", "How long the victim is stunned", Skill.stun)
@@ -71,14 +79,20 @@ class RTSSkill(bpy.types.PropertyGroup):
 
 
 class RTSAbilityName(bpy.types.PropertyGroup):
+    """A reference to an ability"""
+
     name: named("Ability", "A shipped ability, or one of this scene's", searches.abilities)
 
 
 class RTSOffer(bpy.types.PropertyGroup):
+    """A job that a unit gives to its friends"""
+
     name: named("Job", "What a friend does when it is sent to this unit", searches.offers)
 
 
 class RTSJobChoice(bpy.types.PropertyGroup):
+    """Whether a unit type takes one job"""
+
     name: setting(StringProperty, "Job", "Build, Repair or a job type of this scene")
     takes: setting(BoolProperty, "Takes", "Whether it takes this job", default=True)
 

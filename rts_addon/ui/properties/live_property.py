@@ -1,4 +1,4 @@
-"""A property that a running preview takes in at once."""
+"""Helpers that declare properties whose edits a running preview takes in at once."""
 
 from collections.abc import Callable
 from typing import Any
@@ -28,6 +28,7 @@ def note_edit(_owner: Any, _context: Context) -> None:
 
 
 def setting(kind: Callable[..., Any], name: str, description: str, **more: Any) -> Any:
+    """Return a property that cannot be animated, can be overridden, and reports its edits."""
     defaults = {"options": set(), "override": {"LIBRARY_OVERRIDABLE"}, "update": note_edit}
     return kind(name=name, description=description, **defaults | more)
 
@@ -46,11 +47,11 @@ def length(name: str, description: str, unit: str = "LENGTH", **more: Any) -> An
 
 
 def entries(kind: type, name: str, description: str) -> Any:
-    """A list has no update of its own, so what adds or removes an entry calls `note_edit`."""
+    """Return a list property. It has no update callback, so whatever adds or removes calls `note_edit`."""
     override: Any = {"LIBRARY_OVERRIDABLE", "USE_INSERTION", "NO_PROPERTY_NAME"}
     return CollectionProperty(type=kind, name=name, description=description, override=override)
 
 
 def numbered(*items: tuple[str, str, str]) -> list[tuple[str, str, str, int]]:
-    """Enum items. Files store their places, so a new one goes at the end."""
+    """Number enum items by their position. Files store the numbers, so a new item goes at the end."""
     return [(*item, number) for number, item in enumerate(items)]

@@ -1,4 +1,4 @@
-"""A scene's own job types, abilities, formations and research topics."""
+"""The property groups of a scene's own job types, abilities, formations and research topics."""
 
 import string
 from typing import Any, ClassVar
@@ -50,7 +50,7 @@ UPGRADED = [
 
 
 def _renamed(rule: RuleProperties, context: Context) -> None:
-    """Keeps the names in a list apart, and lets all that refers to this rule follow it."""
+    """Keep a rule's name unique in its list, and update the references to it."""
     if rule.uid and rule.name == rule.known_as:
         return
     scene, old = rule.id_data, rule.known_as
@@ -67,6 +67,8 @@ def _renamed(rule: RuleProperties, context: Context) -> None:
 
 
 class RTSName(bpy.types.PropertyGroup):
+    """A reference by name"""
+
     name: setting(StringProperty, "Name", "What it refers to")
 
 
@@ -80,18 +82,24 @@ class _Rule:
 
 
 class RTSNeed(bpy.types.PropertyGroup):
+    """A fact that has to hold before a job's work starts"""
+
     name: named(
         "Need", "A fact of the game, or the result of another job type", searches.needs, default=AT_TARGET
     )
 
 
 class RTSUsedUp(bpy.types.PropertyGroup):
+    """A fact that no longer holds after a job's work"""
+
     name: named(
         "Fact", "The result of another job type, which no longer holds afterwards", searches.remembered
     )
 
 
 class RTSJobType(_Rule, bpy.types.PropertyGroup):
+    """A job type: what it needs, what it brings about and what it costs"""
+
     KIND = "job_types"
 
     result: named(
@@ -119,6 +127,8 @@ class RTSJobType(_Rule, bpy.types.PropertyGroup):
 
 
 class RTSAbility(_Rule, bpy.types.PropertyGroup):
+    """An ability that the player can have a unit use"""
+
     KIND = "abilities"
 
     target: setting(EnumProperty, "Target", "What it is used on", items=TARGETS, default="ENEMY")
@@ -135,6 +145,8 @@ class RTSAbility(_Rule, bpy.types.PropertyGroup):
 
 
 class RTSFormation(_Rule, bpy.types.PropertyGroup):
+    """A formation's shape and spacing"""
+
     KIND = "formations"
 
     shape: setting(EnumProperty, "Shape", "How the units stand", items=SHAPES)
@@ -156,7 +168,7 @@ def _remember_unit_type(choice: Any, context: Context) -> None:
 
 
 class RTSUpgraded(bpy.types.PropertyGroup):
-    """Its name stands in for a unit type that was deleted, or that a preset named."""
+    """A unit type that gets an upgrade. The name stands in for one that is deleted or not yet there"""
 
     unit_type: setting(
         PointerProperty,
@@ -169,19 +181,23 @@ class RTSUpgraded(bpy.types.PropertyGroup):
 
 
 class RTSUpgrade(bpy.types.PropertyGroup):
-    figure: setting(EnumProperty, "Figure", "What it changes", items=UPGRADED, default="DAMAGE")
-    factor: setting(FloatProperty, "Factor", "The figure is multiplied by this", default=1, min=0, max=100)
+    """A change that a research topic makes to one unit stat"""
+
+    figure: setting(EnumProperty, "Stat", "What it changes", items=UPGRADED, default="DAMAGE")
+    factor: setting(FloatProperty, "Factor", "The stat is multiplied by this", default=1, min=0, max=100)
     add: setting(FloatProperty, "Add", "And then this is added", min=-(10**6), max=10**6, step=10)
     unit_types: entries(RTSUpgraded, "Only For", "The unit types that get it. Without any, all do")
 
 
 class RTSTopic(_Rule, bpy.types.PropertyGroup):
+    """A topic of the research tree"""
+
     KIND = "research"
 
     children: entries(RTSName, "Leads To", "The topics that need this one")
     cost: entries(RTSCost, "Cost", "Paid from the team's stock at the start")
     time: seconds("Time", "How long it takes", Topic.time)
-    upgrades: entries(RTSUpgrade, "Upgrades", "The figures that it changes for the team")
+    upgrades: entries(RTSUpgrade, "Upgrades", "The stats that it changes for the team")
     unlocks: entries(RTSAbilityName, "Unlocks", "The abilities that the team cannot use until then")
 
 

@@ -1,4 +1,4 @@
-"""A scene's settings."""
+"""The property groups of a scene's settings."""
 
 import math
 from typing import Any, get_type_hints
@@ -36,7 +36,7 @@ def _note_tuning(_owner: Any, _context: Context) -> None:
 
 
 def _movement(key: str, name: str, description: str) -> Any:
-    """With the limits and the default that the game declares."""
+    """Return the property of a movement setting, with the limits and the default that the core declares."""
     (allowed,) = get_type_hints(MovementSettings, include_extras=True)[key].__metadata__
     default = getattr(MovementSettings, key)
     return setting(
@@ -51,6 +51,8 @@ def _movement(key: str, name: str, description: str) -> Any:
 
 
 class RTSMovement(bpy.types.PropertyGroup):
+    """The scene's steering model and its tuning"""
+
     steering: setting(EnumProperty, "Steering", "How units get past each other", items=STEERING)
     separation_distance: _movement(
         "separation_distance", "Separation", "The distance that a unit keeps, as a factor on its radius"
@@ -73,6 +75,8 @@ class RTSMovement(bpy.types.PropertyGroup):
 
 
 class RTSScene(bpy.types.PropertyGroup):
+    """The scene's settings, rules and takes"""
+
     file_format: IntProperty(description="The version of what is stored here")
     seed: setting(IntProperty, "Seed", "Varies what is left to chance, from the next Play on", min=0)
     movement: PointerProperty(type=RTSMovement)

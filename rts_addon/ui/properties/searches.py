@@ -1,4 +1,4 @@
-"""What the text fields suggest."""
+"""The search callbacks of text properties. Each returns the values that its field suggests."""
 
 from typing import Any
 
@@ -45,9 +45,9 @@ def jobs(_owner: Any, context: Context, _text: str) -> list[str]:
 
 
 def offers(_owner: Any, context: Context, _text: str) -> list[str]:
-    book = SceneRules(context.scene)
-    kinds = book.rules.job_types.items()
-    return [book.label("job_types", key) for key, kind in kinds if kind.result in OFFERED_BY_UNITS]
+    scene_rules = SceneRules(context.scene)
+    kinds = scene_rules.rules.job_types.items()
+    return [scene_rules.label("job_types", key) for key, kind in kinds if kind.result in OFFERED_BY_UNITS]
 
 
 def results(_owner: Any, context: Context, _text: str) -> list[tuple[str, str]]:

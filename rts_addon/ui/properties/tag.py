@@ -1,4 +1,4 @@
-"""An object's part in the game."""
+"""The property group of an object's tag, which gives the object its role in the game."""
 
 from typing import Any
 
@@ -51,7 +51,7 @@ FACTORY_JOBS = [
 
 
 def _effective(key: str) -> Any:
-    """Shows the figure that this unit plays with, even where that follows from its size. Edits the type."""
+    """Return a property that shows the stat this unit plays with, even if derived, and edits its type."""
 
     def read(tag: TagProperties) -> float:
         size = scene_summary.size_of(tag.id_data)
@@ -82,7 +82,7 @@ class RTSTag(_EffectiveStats, bpy.types.PropertyGroup):
     unit_type: setting(
         PointerProperty,
         "Unit Type",
-        "The figures and the animation that it shares with its kind",
+        "The stats and the animation that it shares with its kind",
         type=bpy.types.NodeTree,
         poll=lambda _tag, tree: tree.bl_idname == UNIT_TYPE,
     )

@@ -1,4 +1,4 @@
-"""A unit type is a data-block, so that units share it and it travels with them when they are appended.
+"""The unit type. It is a data-block, so that units share it and it travels with them when they are appended.
 
 A node tree is the only kind of data-block that an add-on can define. This one has no nodes.
 """
@@ -26,7 +26,7 @@ STANCES = numbered(*((name.upper(), name.title(), description) for name, descrip
 
 
 class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
-    """The figures and the animation that units of one kind share"""
+    """The stats and the animation that units of one kind share"""
 
     bl_idname = UNIT_TYPE
     bl_label = "RTS Unit Type"

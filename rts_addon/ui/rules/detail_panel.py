@@ -1,4 +1,4 @@
-"""Real rigs or instances."""
+"""The Detail panel, which chooses between real rigs and instances."""
 
 from bpy.types import Context, UILayout
 

@@ -1,4 +1,4 @@
-"""The scene's movement and navigation."""
+"""The Movement panel, with the scene's steering and navigation settings. It moves up during play."""
 
 from bpy.types import Context, UILayout
 

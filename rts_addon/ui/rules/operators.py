@@ -1,4 +1,4 @@
-"""Adding, removing and linking the scene's rules, and the entries of their lists."""
+"""The operators that add, remove and link the scene's rules, and edit the entries of small lists."""
 
 from contextlib import suppress
 from typing import Any
@@ -21,13 +21,13 @@ KINDS = [(kind.upper(), noun, "") for kind, noun in NOUNS.items()]
 
 
 def chosen_rule(scene: Scene, kind: str) -> Any:
-    """The one that its list shows, or None."""
+    """Return the active rule of the scene's list of that kind, or None."""
     rules, index = getattr(scene.rts, kind), getattr(scene.rts, f"{kind}_index")
     return rules[index] if 0 <= index < len(rules) else None
 
 
 class _RuleEdit(ReportingOperator):
-    """Subclasses write `edit`."""
+    """An operator that edits the data-block which `owner` returns. Subclasses implement `edit`."""
 
     bl_options = {"UNDO"}
 
@@ -133,12 +133,12 @@ class RTS_OT_take_job(_UnitTypeEdit):
     takes: BoolProperty(name="Takes", description="Whether they take it", default=True, options={"SKIP_SAVE"})
 
     def edit(self, unit_type: UnitTypeProperties, context: Context) -> None:
-        book = SceneRules(context.scene)
-        if (key := book.resolve("job_types", self.job)) not in book.work():
-            raise Problem("", f"There is no work called {self.job!r}", suggest(self.job, book.work()))
-        taken = book.jobs_of(unit_type)
-        others = [job for job in (book.work() if taken is None else taken) if job != key]
-        to_properties.choose_jobs(unit_type, book, [*others, key] if self.takes else others)
+        scene_rules = SceneRules(context.scene)
+        if (key := scene_rules.resolve("job_types", self.job)) not in scene_rules.work():
+            raise Problem("", f"There is no work called {self.job!r}", suggest(self.job, scene_rules.work()))
+        taken = scene_rules.jobs_of(unit_type)
+        others = [job for job in (scene_rules.work() if taken is None else taken) if job != key]
+        to_properties.choose_jobs(unit_type, scene_rules, [*others, key] if self.takes else others)
 
 
 class _Listed:

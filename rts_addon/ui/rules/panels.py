@@ -1,4 +1,4 @@
-"""The scene's own job types, abilities and formations, and what its teams start with."""
+"""The Game Rules panel, with the scene's own job types, abilities and formations, and its starting stock."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...bridge.checks.rules_check import job_vector, planning_problem
-from ...bridge.protocols import RuleProperties
+from ...bridge.protocols import AbilityProperties, FormationProperties, JobTypeProperties, RuleProperties
 from ...bridge.storage.rule_names import key_of, words
 from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.problem import Problem
@@ -43,12 +43,12 @@ class RTS_UL_rules(bpy.types.UIList):
     ) -> None:
         layout = own_layout(layout)
         layout.prop(rule, "name", text="", emboss=False)
-        if getattr(rule, "hotkey", "NONE") != "NONE":
-            layout.label(icon=f"EVENT_{rule.hotkey}")
+        if (hotkey := getattr(rule, "hotkey", "NONE")) != "NONE":
+            layout.label(icon=f"EVENT_{hotkey}")
 
 
 class RulePanel(SidebarPanel):
-    """A list of the scene's, with the chosen rule below it. Subclasses write `details`."""
+    """A panel that lists one kind of rule, with the active one below. Subclasses implement `details`."""
 
     bl_parent_id = "RTS_PT_rules"
     bl_options = {"DEFAULT_CLOSED"}
@@ -74,11 +74,12 @@ class RulePanel(SidebarPanel):
         if rule := chosen_rule(context.scene, kind):
             self.details(context, layout, rule)
 
-    def details(self, context: Context, layout: UILayout, rule: RuleProperties) -> None:
+    def details(self, context: Context, layout: UILayout, rule: Any) -> None:
+        """Draw the active rule, whose class depends on `kind`."""
         raise NotImplementedError
 
 
-def complain(context: Context, layout: UILayout, problem: Problem) -> None:
+def problem_box(context: Context, layout: UILayout, problem: Problem) -> None:
     box = layout.box()
     box.alert = True
     paragraph(context, box, without_subject(problem))
@@ -89,7 +90,7 @@ class RTS_PT_job_types(RulePanel):
     kind = "job_types"
     hint = "Give a job its needs and its result, and the planner chains it."
 
-    def details(self, context: Context, layout: UILayout, job: Any) -> None:
+    def details(self, context: Context, layout: UILayout, job: JobTypeProperties) -> None:
         result = words(job.result)
         column = layout.column(align=True)
         column.use_property_split = False
@@ -97,25 +98,23 @@ class RTS_PT_job_types(RulePanel):
         column.prop(job, "result", text="")
         short_list(layout, job, "needs")
         self._vector(context, layout, job)
-        yields, mends = (
-            ["resource"] * (result in job_types.YIELDS),
-            ["mends"] * (result == job_types.REPAIRED),
-        )
         if result not in job_types.ESCORTS:
+            yields = ["resource"] if result in job_types.YIELDS else []
+            mends = ["mends"] if result == job_types.REPAIRED else []
             fields(layout, job, *yields, *mends, "state", "pace")
             short_list(layout, job, "cost", cost_row)
         if job.uses_up or any(words(need.name) not in job_types.DERIVED for need in job.needs):
             short_list(layout, job, "uses_up")
 
-    def _vector(self, context: Context, layout: UILayout, job: Any) -> None:
-        book, key = SceneRules(context.scene), key_of(job.name)
-        if problem := book.fault_of(self.kind, job) or planning_problem(book, key):
-            complain(context, layout, problem)
+    def _vector(self, context: Context, layout: UILayout, job: JobTypeProperties) -> None:
+        scene_rules, key = SceneRules(context.scene), key_of(job.name)
+        if problem := scene_rules.problem_of(self.kind, job) or planning_problem(scene_rules, key):
+            problem_box(context, layout, problem)
             return
         column = layout.box().column(align=True)
         column.scale_y = 0.8
         column.label(text="Job Vector", icon="CHECKMARK")
-        for number, step in enumerate(job_vector(book, key), 1):
+        for number, step in enumerate(job_vector(scene_rules, key), 1):
             column.label(text=f"{number}. {step.task.label}", translate=False)
             reason = column.row()
             reason.active = False
@@ -127,11 +126,13 @@ class RTS_PT_abilities(RulePanel):
     kind = "abilities"
     hint = "Any unit type can have the shipped abilities. Compose your own here."
 
-    def details(self, context: Context, layout: UILayout, ability: Any) -> None:
-        fields(layout, ability, "target", *("affects", "radius") * (ability.target == "AREA"))
+    def details(self, context: Context, layout: UILayout, ability: AbilityProperties) -> None:
+        column = fields(layout, ability, "target")
+        if ability.target == "AREA":
+            fields(column, ability, "affects", "radius")
         effect_list(layout, ability)
-        if problem := SceneRules(context.scene).fault_of(self.kind, ability):
-            complain(context, layout, problem)
+        if problem := SceneRules(context.scene).problem_of(self.kind, ability):
+            problem_box(context, layout, problem)
         column = fields(layout, ability, "hotkey")
         if action := key_bindings.action_of(ability.hotkey):
             paragraph(
@@ -139,7 +140,9 @@ class RTS_PT_abilities(RulePanel):
                 column,
                 f"{ability.hotkey} is the key for {label_of(action)}, so it gets a spare one.",
             )
-        fields(column, ability, "cooldown", *["range"] * (ability.target != "SELF"))
+        column.prop(ability, "cooldown")
+        if ability.target != "SELF":
+            column.prop(ability, "range")
         column.prop(ability, "state", placeholder="None")
         column.prop(ability, "everyone")
 
@@ -149,7 +152,7 @@ class RTS_PT_formations(RulePanel):
     kind = "formations"
     hint = "Your own join the shipped formations during play."
 
-    def details(self, _context: Context, layout: UILayout, formation: Any) -> None:
+    def details(self, _context: Context, layout: UILayout, formation: FormationProperties) -> None:
         column = fields(layout, formation, "shape", "files")
         row = column.row(align=True, heading="Spacing")
         row.prop(formation, "use_spacing", text="")
@@ -164,7 +167,7 @@ class RTS_PT_stock(SidebarPanel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        def draw_row(row: Any, entry: Any) -> None:
+        def draw_row(row: UILayout, entry: Any) -> None:
             split = row.split(factor=0.3, align=True)
             split.prop(entry, "team", text="")
             cost_row(split, entry)

@@ -1,4 +1,4 @@
-"""Applying, saving and removing presets."""
+"""The operators that apply, save and remove presets."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -72,7 +72,7 @@ class RTS_OT_apply_preset(_Preset, ReportingOperator):
 
 
 def _factory_of(obj: Object) -> Any:
-    """A click selects a tree's crown, but means the tree."""
+    """Return the Job Factory that an object is part of, such as a crown's tree, or else the object."""
     owner = owner_of(obj)
     return owner if owner and owner.rts.role == "FACTORY" else obj
 

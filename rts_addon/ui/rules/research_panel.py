@@ -1,12 +1,12 @@
-"""The research tree."""
+"""The Research Tree panel, which shows the topics as an indented list and edits their links and upgrades."""
 
 from typing import Any
 
 import bpy
-from bpy.types import Context, Menu, UILayout
+from bpy.types import Context, UILayout
 
-from ...bridge.protocols import TopicProperties
-from ...bridge.storage.research_links import links_of, outline, way_down
+from ...bridge.protocols import TopicProperties, UpgradeProperties
+from ...bridge.storage.research_links import links_of, outline, path_between
 from ...bridge.storage.rule_names import find
 from ..common.list_widgets import cost_row, fields, heading, short_list
 from ..common.translation import own_layout
@@ -65,7 +65,7 @@ class _LinkMenu(bpy.types.Menu):
         for other in links:
             parent, child = (topic.name, other) if self.downward else (other, topic.name)
             if other != topic.name and child not in links[parent]:
-                icon = "ERROR" if way_down(links, child, parent) else "BLANK1"
+                icon = "ERROR" if path_between(links, child, parent) else "BLANK1"
                 button = layout.operator("rts.link_topics", text=other, icon=icon, translate=False)
                 button.parent, button.child = parent, child
 
@@ -101,7 +101,7 @@ class RTS_PT_research_tree(RulePanel):
         short_list(layout, topic, "unlocks")
 
 
-def _links(layout: UILayout, menu: Menu, links: list[tuple[str, str]]) -> None:
+def _links(layout: UILayout, menu: type[_LinkMenu], links: list[tuple[str, str]]) -> None:
     column = layout.column(align=True)
     add = heading(column, menu.bl_label).row()
     add.emboss = "NONE"
@@ -113,7 +113,7 @@ def _links(layout: UILayout, menu: Menu, links: list[tuple[str, str]]) -> None:
         button.parent, button.child = parent, child
 
 
-def _upgrade(column: UILayout, upgrade: Any) -> None:
+def _upgrade(column: UILayout, upgrade: UpgradeProperties) -> None:
     column.prop(upgrade, "factor")
     column.prop(upgrade, "add")
     short_list(

@@ -1,4 +1,4 @@
-"""Spawning an army."""
+"""The Spawn Army operator, which makes a tagged unit stand for many."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The army that a unit stands for."""
+"""The Army panel, with the count and the placing of the selected unit's army."""
 
 from bpy.types import Context, UILayout
 

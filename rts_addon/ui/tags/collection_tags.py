@@ -1,4 +1,4 @@
-"""Tagging a collection, from the sidebar and the Outliner."""
+"""The operator, menu and panel that tag a collection, from the sidebar and the Outliner."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ from .operators import job_items
 
 
 def _chosen(context: Context) -> list[Any]:
-    """Those that are selected in the Outliner, or else the active one."""
+    """Return the collections that are selected in the Outliner, or else the active one."""
     in_outliner = context.area and context.area.type == "OUTLINER"
     selected = [each for each in context.selected_ids if each.id_type == "COLLECTION"] if in_outliner else []
     return selected or [each for each in [context.collection] if each and not each.is_embedded_data]

@@ -1,4 +1,4 @@
-"""Tagging."""
+"""The operators that tag objects, copy tags and give units their unit types."""
 
 from typing import Any
 
@@ -35,11 +35,11 @@ _job_items: dict[str, tuple[str, str, str, int]] = {}
 
 
 def job_items(_operator: Any, context: Context) -> list[tuple[str, str, str, int]]:
-    """The seven of the game, Build and Repair, and then the other job types."""
+    """Return a Job Factory's jobs as enum items: the built-in ones, then the scene's other job types."""
     items = {item[0]: item for item in (*FACTORY_JOBS, *LIVING_JOBS)}
-    book = SceneRules((context or bpy.context).scene)
-    for key in book.rules.job_types:
-        label = book.label("job_types", key)
+    scene_rules = SceneRules((context or bpy.context).scene)
+    for key in scene_rules.rules.job_types:
+        label = scene_rules.label("job_types", key)
         item = (key.upper(), label, f"It gives the job {label}", 512 + len(_job_items))
         items.setdefault(item[0], _job_items.setdefault(label, item))
     return list(items.values())
@@ -149,7 +149,7 @@ class RTS_OT_new_unit_type(ReportingOperator):
 
 
 class RTS_OT_fit_to_size(ReportingOperator):
-    """Let this figure follow from each unit's size again"""
+    """Let this stat follow from each unit's size again"""
 
     bl_idname = "rts.fit_to_size"
     bl_label = "Fit to Size"

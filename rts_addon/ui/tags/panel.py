@@ -1,4 +1,4 @@
-"""Roles and click layers."""
+"""The Tags panel, with the role buttons and the settings of the selected object's role."""
 
 from typing import Any
 
@@ -111,15 +111,16 @@ def role_fields(context: Context, layout: UILayout, obj: Object) -> None:
 
 
 def _factory(context: Context, layout: UILayout, tag: TagProperties) -> None:
-    """Only what its job type makes use of."""
-    book = SceneRules(context.scene)
-    if not (key := book.resolve("job_types", job_of(tag))):
+    """Draw those of a Job Factory's settings that its job type uses."""
+    scene_rules = SceneRules(context.scene)
+    if not (key := scene_rules.resolve("job_types", job_of(tag))):
         layout.alert = True
         layout.prop(tag, "own_job" if tag.job == OWN_JOB else "job")
         return
-    kind = book.rules.job_types[key]
+    kind = scene_rules.rules.job_types[key]
     if key == job_types.GATHER:
-        fields(layout, tag, "resource", *["resource_name"] * (tag.resource == "OTHER"), "amount", "radius")
+        own_name = ["resource_name"] if tag.resource == "OTHER" else []
+        fields(layout, tag, "resource", *own_name, "amount", "radius")
         return
     if kind.result in job_types.YIELDS:
         layout.prop(tag, "resource_name", placeholder=kind.resource)
@@ -127,7 +128,9 @@ def _factory(context: Context, layout: UILayout, tag: TagProperties) -> None:
     layout.prop(tag, "amount", text="Work" if is_work else "Amount")
     fields(layout, tag, "per_stroke", "places", "radius", "leaves")
     if kind.result == job_types.CHUNK_READY:
-        fields(layout, tag, "drops_chunks", *["chunk_object"] * tag.drops_chunks)
+        column = fields(layout, tag, "drops_chunks")
+        if tag.drops_chunks:
+            column.prop(tag, "chunk_object")
     layout.prop(tag, "use_cost")
     if tag.use_cost:
         short_list(layout, tag, "cost", cost_row)
@@ -149,7 +152,8 @@ class RTS_PT_this_unit(SidebarPanel):
     def fill(self, context: Context, layout: UILayout) -> None:
         unit = subject_unit(context)
         layout.enabled = unit.is_editable
-        fields(layout, unit.rts, "health_share", "stance", *["route"] * (unit.rts.role == "UNIT"), "is_elder")
+        route = ["route"] if unit.rts.role == "UNIT" else []
+        fields(layout, unit.rts, "health_share", "stance", *route, "is_elder")
 
 
 CLASSES = (RTS_MT_other_jobs, RTS_PT_tags, RTS_PT_this_unit)

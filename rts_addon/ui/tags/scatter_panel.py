@@ -1,4 +1,4 @@
-"""What the active object scatters. Its sources are often hidden, so they are tagged here."""
+"""The Scattered panel lists what the active object instances. Sources are often hidden, so it tags them."""
 
 from typing import Any
 
@@ -51,7 +51,8 @@ class RTS_PT_scattered(SidebarPanel):
 def _of_source(context: Context, layout: UILayout, source: Any, note: str) -> None:
     layout.enabled = source.is_editable
     tag = source.rts
-    fields(layout, tag, "role", *["job"] * (tag.role == "FACTORY"), "click_layer")
+    job = ["job"] if tag.role == "FACTORY" else []
+    fields(layout, tag, "role", *job, "click_layer")
     role_fields(context, layout, source)
     if note:
         paragraph(context, layout, note)

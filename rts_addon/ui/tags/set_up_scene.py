@@ -1,4 +1,4 @@
-"""Set Up Scene: a list of proposed tags, to accept or change."""
+"""The Set Up Scene operator, whose dialog lists proposed tags to accept or change."""
 
 from typing import Any
 
@@ -31,6 +31,8 @@ def _reset_layer(row: Any, _context: Context) -> None:
 
 
 class RTSProposal(bpy.types.PropertyGroup):
+    """One row of the dialog: a group of objects, and the tag that is proposed for them"""
+
     use: BoolProperty(
         name="Accept", description="Tag these things. Unticked, they stay as they are", default=True
     )
@@ -57,7 +59,8 @@ class RTSProposal(bpy.types.PropertyGroup):
         job = self.job if self.role == "FACTORY" else ""
         has_team = self.role in TEAM_ROLES or job in UNIT_ROLE_BY_JOB
         by_role = self.role != "NONE" and self.layer == self.usual_layer()  # and then it follows a later role
-        return Tag(self.role, job, self.team * has_team, "" if by_role else self.layer, self.resource)
+        team = self.team if has_team else ""
+        return Tag(self.role, job, team, "" if by_role else self.layer, self.resource)
 
 
 def _cells(layout: UILayout) -> list[Any]:
@@ -76,9 +79,8 @@ class RTS_UL_proposals(bpy.types.UIList):
         layout = own_layout(layout)
         things, reason, role, detail, layer = _cells(layout)
         things.prop(row, "use", text="")
-        things.label(
-            text=f"{row.count:,} \N{MULTIPLICATION SIGN} " * (row.count > 1) + row.name, translate=False
-        )
+        count = f"{row.count:,} \N{MULTIPLICATION SIGN} " if row.count > 1 else ""
+        things.label(text=count + row.name, translate=False)
         reason.label(text=row.reason, translate=False)
         role.prop(row, "role", text="")
         if row.role == "FACTORY":

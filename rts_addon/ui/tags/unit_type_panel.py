@@ -1,4 +1,4 @@
-"""The unit type of the unit in hand."""
+"""The Unit Type panel and its sub-panels, which edit the selected unit's type."""
 
 from typing import Any
 
@@ -53,6 +53,8 @@ class RTS_PT_unit_type(SidebarPanel):
 
 
 class UnitTypePanel(SidebarPanel):
+    """The base of the Unit Type panel's sub-panels, which show only for a unit that has a type."""
+
     bl_parent_id = "RTS_PT_unit_type"
 
     @classmethod
@@ -61,7 +63,7 @@ class UnitTypePanel(SidebarPanel):
 
 
 class _UnitTypeSubPanel(UnitTypePanel):
-    """Subclasses write `details`."""
+    """A sub-panel that is disabled for a linked unit type. Subclasses implement `details`."""
 
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -78,11 +80,11 @@ class RTS_PT_work(_UnitTypeSubPanel):
     bl_label = "Work"
 
     def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
-        book = SceneRules(context.scene)
-        taken = book.jobs_of(unit_type)
+        scene_rules = SceneRules(context.scene)
+        taken = scene_rules.jobs_of(unit_type)
         grid = layout.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
-        for key in book.work():
-            takes, label = taken is None or key in taken, book.label("job_types", key)
+        for key in scene_rules.work():
+            takes, label = taken is None or key in taken, scene_rules.label("job_types", key)
             button = grid.operator("rts.take_job", text=label, depress=takes, translate=False)
             button.job, button.takes = label, not takes
         column = layout.column()
@@ -148,11 +150,11 @@ class RTS_PT_unit_abilities(_UnitTypeSubPanel):
     bl_label = "Abilities"
 
     def details(self, context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
-        book = SceneRules(context.scene)
+        scene_rules = SceneRules(context.scene)
 
         def draw_row(row: Any, entry: Any) -> None:
-            key = book.resolve("abilities", entry.name)
-            hotkey = key and book.rules.abilities[key].hotkey.upper()
+            key = scene_rules.resolve("abilities", entry.name)
+            hotkey = key and scene_rules.rules.abilities[key].hotkey.upper()
             row.alert = not key
             row.prop(entry, "name", text="", icon=f"EVENT_{hotkey}" if hotkey else "BLANK1")
 
