@@ -92,9 +92,10 @@ def follow_rename(scene: Scene, kind: str, old: str, new: str) -> None:
             if same_rule(entry.name, old):
                 entry.name = new
     collections = [each for each in scene.collection.children_recursive if each.is_editable]
-    for tagged in (*objects, *collections) if kind == "job_types" else ():
-        if role_of(tagged) == "FACTORY" and same_rule(job_of(tagged.rts), old):
-            set_job(tagged.rts, new)
+    if kind == "job_types":
+        for tag in (each.rts for each in (*objects, *collections) if each.is_property_set("rts")):
+            if tag.role == "FACTORY" and same_rule(job_of(tag), old):
+                set_job(tag, new)
     fields = [
         (order_kind.identifier, field.stored)
         for order_kind in ORDER_KINDS

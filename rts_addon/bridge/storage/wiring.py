@@ -51,11 +51,11 @@ def state_meant(entry: Any) -> str:
     return next(iter(NameIndex(dict.fromkeys(names)).matches(typed)), typed)
 
 
-def wires(unit_type: UnitTypeProperties) -> list[Any]:
+def wires(unit_type: UnitTypeProperties | None) -> list[Any]:
     return [wire for wire in unit_type.wiring if wire.name] if unit_type else []
 
 
-def wired_clips(unit_type: UnitTypeProperties) -> dict[str, list[Any]]:
+def wired_clips(unit_type: UnitTypeProperties | None) -> dict[str, list[Any]]:
     """Return, by state, its wire and its variants, as far as they have an action."""
     found = {wire.name: [clip for clip in (wire, *wire.variants) if clip.action] for wire in wires(unit_type)}
     return {state: clips for state, clips in found.items() if clips}
