@@ -1,3 +1,5 @@
+"""Runs the `rts` command as `python -m rts_addon.cli`."""
+
 import sys
 
 from .main import main

@@ -66,7 +66,10 @@ def _record_events(world: World, _ticks: int, _path: str, file: BinaryIO) -> Ite
 @contextmanager
 def _record_trace(world: World, ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
     def record() -> None:
-        position[world.tick], heading[world.tick] = world.on_ground(world.units.position), world.units.heading
+        position[world.tick], heading[world.tick] = (
+            np.column_stack([world.units.position, world.units.z]),
+            world.units.heading,
+        )
 
     count = len(world.units)
     if (size := (ticks + 1) * count * 4 * 8) > MAX_TRACE_BYTES:

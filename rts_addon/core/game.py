@@ -50,7 +50,12 @@ class Game:
         obstacles = {each.id or f"\0{index}": each for index, each in enumerate(scenario.obstacles)}
         obstacles |= ground_taken(scenario.factories, scenario.stores, rules.job_types)
         self.navigator = navigator = Navigator(
-            scenario.terrain, obstacles, scenario.navigation, units.radius, rolls=bool(units.caravan.any())
+            scenario.terrain,
+            obstacles,
+            scenario.navigation,
+            units.radius,
+            units.height,
+            rolls=bool(units.caravan.any()),
         )
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
         self.animator = animator = Animator(units, np.random.default_rng(scenario.seed))
@@ -86,7 +91,7 @@ class Game:
             log,
         )
         self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
-        self.last_heading = units.heading.copy()  # before the last tick, for interpolation
+        self.last_heading, self.last_z = units.heading.copy(), units.z.copy()  # a tick ago, for interpolation
         self._find_caravan()
         self._centre_navmesh_on_caravan()
 
@@ -160,7 +165,7 @@ class Game:
         self._update_queue_groups()
         if self.job_system.jobs or self.escorts.group_of or units.haul_direction.any():
             self._update_worker_traffic()
-        self.last_heading[:] = units.heading
+        self.last_heading[:], self.last_z[:] = units.heading, units.z
         self.crowd.step()
         self.dispatch.move_orders.end_finished_moves()
 
@@ -175,8 +180,6 @@ class Game:
         self._remove_dead_units()
         if changes.movement:
             self.crowd.settings = changes.movement
-        if changes.navigation:
-            self.navigator.retune(changes.navigation)
         if changes.perception:
             self.perception.settings = changes.perception
         if changes.research is not None:
@@ -186,6 +189,7 @@ class Game:
             rerouted = [row for row, route in rows if route != self.units.authored[row].route]
             self.units.revise(changes.units)
             self.dispatch.reroute(np.array(rerouted, int))
+        self.navigator.revise(changes.terrain, changes.navigation, self.units.height)
         if changes.stock is not None:
             self.stock.restart(changes.stock)
         for obstacle in changes.obstacles:

@@ -74,7 +74,7 @@ def report_unit(game: Game, row: int) -> UnitReport:
     units = game.units
     x, y = units.position[row].tolist()
     return UnitReport(
-        position=(x, y, float(game.navigator.height_at(units.position[row : row + 1])[0])),
+        position=(x, y, units.z.item(row)),
         heading=float(units.heading[row]),
         health=float(units.health[row]),
         state=game.animator.state_name(row),

@@ -19,8 +19,10 @@ from .base.clock import to_ticks
 from .base.events import Event
 from .cloning import Cloner
 from .movement.common.move_request import MoveRequest
-from .navigation.geometry.heightfield import Heightfield
-from .navigation.geometry.wall_index import WallIndex
+from .navigation.geometry.level import Terrain
+from .navigation.geometry.wall_index import FloorMask, WallIndex
+from .navigation.ground.heightfield import Heightfield
+from .navigation.ground.mesh_ground import MeshGround
 from .navigation.navmesh.mesh import NavMesh
 from .navigation.pathfinding.reachability import Region
 from .scenario.orders import Order
@@ -37,7 +39,18 @@ EVENT_SIZE = 200  # bytes
 OBJECTS_PER_TICK = 200
 
 # Objects of these types never change, so checkpoints share them.
-_SHARED = (Scenario, Heightfield, Region, WallIndex, PlanningDomain, Step, MoveRequest)
+_SHARED = (
+    Scenario,
+    Terrain,
+    Heightfield,
+    MeshGround,
+    FloorMask,
+    Region,
+    WallIndex,
+    PlanningDomain,
+    Step,
+    MoveRequest,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +63,7 @@ class _Checkpoint:
     size: int
     large: dict[int, np.ndarray]  # the large arrays, as in `Cloner.large`
     own_size: int  # of those, and of the recent events, that the checkpoint before does not share
-    mesh: NavMesh  # shared with the checkpoint before, if it has not changed since
+    meshes: list[NavMesh]  # shared with the checkpoint before, if none has changed since
     mesh_size: int
 
 
@@ -65,13 +78,13 @@ class Timeline:
         self._memory, self._spacing = memory, SPACING
         self._checkpoints: list[_Checkpoint] = []
         self._next_checkpoint = 0
-        # The live navmesh, its count of changes when it was copied, and that copy.
-        self._mesh_source: tuple[NavMesh, int, NavMesh] | None = None
+        # The live navmeshes with their counts of changes when they were copied, and those copies.
+        self._mesh_source: tuple[list[tuple[NavMesh, int]], list[NavMesh]] | None = None
         self._save_checkpoint()
 
     @property
     def memory_used(self) -> int:
-        meshes = {id(checkpoint.mesh): checkpoint.mesh_size for checkpoint in self._checkpoints}
+        meshes = {id(checkpoint.meshes): checkpoint.mesh_size for checkpoint in self._checkpoints}
         return sum(checkpoint.size + checkpoint.own_size for checkpoint in self._checkpoints) + sum(
             meshes.values()
         )
@@ -135,19 +148,21 @@ class Timeline:
 
     def _save_checkpoint(self) -> None:
         """Add a checkpoint of the present tick, and thin out the others if they take too much memory."""
-        world, live = self.world, self.world.navigator.mesh
+        world, live = self.world, self.world.navigator.meshes
         mesh_cloner = Cloner()
-        if saved_mesh := self._saved_copy_of(live):
+        if saved := self._saved_copy_of(live):
             mesh_size = next(
-                checkpoint.mesh_size for checkpoint in self._checkpoints if checkpoint.mesh is saved_mesh
+                checkpoint.mesh_size for checkpoint in self._checkpoints if checkpoint.meshes is saved
             )
         else:
-            saved_mesh, mesh_size = mesh_cloner.clone(live), mesh_cloner.size
-            self._mesh_source = live, live.changes, saved_mesh
+            saved, mesh_size = mesh_cloner.clone(live), mesh_cloner.size
+            self._mesh_source = _stamp(live), saved
         caches: list[tuple[Any, Any]] = [(cache, None) for cache in world.navigator.caches()]
-        cloner = Cloner(_SHARED, [(live, saved_mesh), *caches, *_constant_tables(world)], self._last_large())
+        cloner = Cloner(
+            _SHARED, [*zip(live, saved, strict=True), *caches, *_constant_tables(world)], self._last_large()
+        )
         kept, recent = cloner.clone(world), tuple(self.recent)
-        self._add(_Checkpoint(world.tick, kept, recent, cloner.size, cloner.large, 0, saved_mesh, mesh_size))
+        self._add(_Checkpoint(world.tick, kept, recent, cloner.size, cloner.large, 0, saved, mesh_size))
         self._next_checkpoint = world.tick + max(
             self._spacing, (cloner.objects + mesh_cloner.objects) // OBJECTS_PER_TICK
         )
@@ -171,23 +186,27 @@ class Timeline:
     def _last_large(self) -> dict[int, np.ndarray]:
         return self._checkpoints[-1].large if self._checkpoints else {}
 
-    def _saved_copy_of(self, live: NavMesh) -> NavMesh | None:
-        """Return the checkpoints' copy of the live navmesh, if they have one that is still up to date."""
-        if not self._mesh_source or self._mesh_source[:2] != (live, live.changes):
+    def _saved_copy_of(self, live: list[NavMesh]) -> list[NavMesh] | None:
+        """Return the checkpoints' copy of the live navmeshes, if they have one that is still up to date."""
+        if not self._mesh_source or self._mesh_source[0] != _stamp(live):
             return None
         return next(
-            (checkpoint.mesh for checkpoint in self._checkpoints if checkpoint.mesh is self._mesh_source[2]),
+            (
+                checkpoint.meshes
+                for checkpoint in self._checkpoints
+                if checkpoint.meshes is self._mesh_source[1]
+            ),
             None,
         )
 
     def _restore(self, checkpoint: _Checkpoint) -> None:
-        live = self.world.navigator.mesh
-        if self._saved_copy_of(live) is not checkpoint.mesh:
-            live = Cloner().clone(checkpoint.mesh)
-            self._mesh_source = live, live.changes, checkpoint.mesh
-        self.world = Cloner(_SHARED, [(checkpoint.mesh, live), *_constant_tables(checkpoint.world)]).clone(
-            checkpoint.world
-        )
+        live = self.world.navigator.meshes
+        if self._saved_copy_of(live) is not checkpoint.meshes:
+            live = Cloner().clone(checkpoint.meshes)
+            self._mesh_source = _stamp(live), checkpoint.meshes
+        self.world = Cloner(
+            _SHARED, [*zip(checkpoint.meshes, live, strict=True), *_constant_tables(checkpoint.world)]
+        ).clone(checkpoint.world)
         self.recent = deque(checkpoint.recent, RECENT)
         self.world.expect(self.orders)
 
@@ -212,6 +231,10 @@ def gc_paused() -> Iterator[None]:
     finally:
         if was_on:
             gc.enable()
+
+
+def _stamp(meshes: list[NavMesh]) -> list[tuple[NavMesh, int]]:
+    return [(mesh, mesh.changes) for mesh in meshes]
 
 
 def _constant_tables(world: World) -> list[tuple[Any, Any]]:

@@ -19,7 +19,7 @@ from .animation.animator import AnimatorStatus, Layers
 from .base.arrays import Bools, Floats, Ints
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
-from .base.geometry2d import wrapped
+from .base.geometry2d import to_pairs, wrapped
 from .base.problem import Problem
 from .base.schema import decode, encode, find_known, require_known
 from .base.spelling import NameDict
@@ -203,12 +203,17 @@ class World:
     def resources(self) -> dict[str, dict[str, int]]:
         return NameDict(reports.count_resources(self.game))
 
-    def find_path(self, start: ArrayLike, goal: ArrayLike, radius: float = 0.5) -> Floats:
-        """Corners [K, 2], both ends included. An unreachable goal gives the nearest reachable point."""
-        if not np.isfinite(start).all() or not np.isfinite(goal).all() or not radius >= 0:
-            raise Problem("find_path", "needs two finite points, and a radius of 0 or more")
+    def find_path(self, start: ArrayLike, goal: ArrayLike, radius: float = 0.5, height: float = 0) -> Floats:
+        """Return the quickest path's corners, ends included: [K, 3] if a point has a z, else [K, 2].
+
+        An unreachable goal gives the nearest reachable point. The least `height` is the shortest unit's.
+        """
+        ends = [np.asarray(point, float) for point in (start, goal)]
+        if not all(end.shape in ((2,), (3,)) and np.isfinite(end).all() for end in ends) or not radius >= 0:
+            raise Problem("find_path", "needs two finite points of 2 or 3 numbers, and a radius of 0 or more")
         with self.navigator.aside():
-            return self.navigator.find_path(np.asarray(start, float), np.asarray(goal, float), radius).corners
+            path = self.navigator.find_path(ends[0], ends[1], radius, height)
+        return self.on_ground(path.corners, path.z) if max(map(len, ends)) == 3 else path.corners
 
     def jobs_at(self, target: str, names: tuple[str, ...]) -> list[str]:
         """The valid jobs that this Job Factory or unit has for any of the named units."""
@@ -216,7 +221,7 @@ class World:
         return [] if found is None else list(self.game.dispatch.offers.jobs_at(self.units.rows(names), found))
 
     def plan_slots(self, move: Move) -> Floats:
-        """[units, 2]: where each would stand after that move."""
+        """[units, 3]: where each would stand after that move."""
         with self.navigator.aside():
             return self.game.dispatch.move_orders.plan_slots(self.units.rows(move.units), move)
 
@@ -225,8 +230,15 @@ class World:
         return self.movement.debug_view()
 
     def navmesh_edges(self) -> Floats:
-        """[E, 2, 2]: the edges of the navigation mesh that lie on open ground."""
-        return self.navigator.mesh_lines()
+        """[E, 2, 3]: the edges of the shortest unit's navigation meshes that lie on open ground."""
+        stack, found = self.navigator.layers_for(0), []
+        for layer in stack.layers:
+            lines = layer.open_lines()
+            # An end lies on a wall, where it is unclear which floor is meant.
+            inner = lines + 0.02 * (lines[:, ::-1] - lines)
+            z = stack.floor_heights(layer.number, inner.ravel()).reshape(-1, 2, 1)
+            found.append(np.concatenate([to_pairs(lines), z], axis=2))
+        return np.concatenate(found)
 
     def navmesh_stamp(self) -> object:
         """Return a cache key for `navmesh_edges`. While a Caravan moves, it changes every ten ticks."""
@@ -236,13 +248,13 @@ class World:
         """[N, 2] -> [N]: whether each point is on open ground."""
         return self.navigator.fits(points, 0)
 
-    def height_at(self, points: Floats) -> Floats:
-        """[N, 2] -> [N]: the height of the ground."""
-        return self.navigator.height_at(points)
+    def height_at(self, points: Floats, z: Floats | float = math.nan) -> Floats:
+        """[N, 2] -> [N]: the height of the floor that is nearest to `z`, or for NaN of the highest."""
+        return self.navigator.height_at(points, z)
 
-    def on_ground(self, points: Floats) -> Floats:
-        """[N, 2] -> [N, 3]: the points with the height of the ground."""
-        return np.column_stack([points, self.height_at(points)])
+    def on_ground(self, points: Floats, z: Floats | float = math.nan) -> Floats:
+        """[N, 2] -> [N, 3]: the points with that height."""
+        return np.column_stack([points, self.height_at(points, z)])
 
     def render_state(self, lag: float = 0.0) -> RenderState:
         """Interpolate the state of `lag` ticks ago, from 0 to 1, so that any frame rate looks smooth."""
@@ -250,7 +262,9 @@ class World:
         lag = min(lag, self.tick)
         turned = wrapped(units.heading - self.game.last_heading)
         return RenderState(
-            position=self.on_ground(units.position - units.velocity * (lag * DT)),
+            position=np.column_stack(
+                [units.position - units.velocity * (lag * DT), units.z - (units.z - self.game.last_z) * lag]
+            ),
             heading=units.heading - turned * lag,
             shown=units.shown_until > self.tick,
             layers=self.animator.layers(self.tick - lag),

@@ -100,11 +100,27 @@ def test_the_navigation_mesh_rolls_on_with_the_caravan():
         terrain={"bounds": [[-200, -200], [200, 200]]},
         obstacles=[{"position": [x, 1], "radius": 2} for x in range(-140, 0, 20)],
     )
-    assert world.navigator.mesh_lines()[..., 0].max() < -80
+    assert world.navmesh_edges()[..., 0].max() < -80
     world.give(Move(("cart",), (10, 0)))
     assert not of_kind(run(world, 30), "problem")
     assert world.unit("cart").position[0] == pytest.approx(10, abs=0.3)
-    assert world.navigator.mesh_lines()[..., 0].min() > -60
+    assert world.navmesh_edges()[..., 0].min() > -60
+
+
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_unit_beyond_the_caravans_range_walks_unless_that_is_strict(strict):
+    world = world_of(
+        unit("cart", -40, type="cart"),
+        unit("scout", 33),
+        unit_types={"cart": {"caravan_range": 24}},
+        terrain={"bounds": [[-60, -60], [60, 60]]},
+        obstacles=[{"position": [36, 5], "size": [6, 1]}],
+        navigation={"strict_range": strict},
+    )
+    world.give(Move(("scout",), (36, 12)))
+    said = [event.detail for event in of_kind(run(world, 10), "problem")]
+    assert world.unit("scout").position[:2] == pytest.approx((33, 0) if strict else (36, 12))
+    assert ["beyond the Caravan's range" in each for each in said] == [True] * strict
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ def test_a_wait_in_vain_says_why(world, words):
     [
         (lambda: World("take.json"), "load_scenario"),
         (lambda: apiary().give({"units": ["ada"], "target": "hive"}), "a dict is no order"),
-        (lambda: apiary().give(Move(("ada",), apiary().unit("ada").position)), "Give x and y"),
+        (lambda: apiary().give(Move(("ada",), (1, 2, 3, 4))), "expected 2 or 3 items"),
         (lambda: build_world(HONEY), "by keyword"),
         (lambda: build_world(job_types=[HONEY]), "job_types: expected an object"),
         (lambda: build_world(orders=Target(("ada",), "hive")), "orders: expected a list"),

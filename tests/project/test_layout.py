@@ -34,7 +34,7 @@ MAY_LOCK = PACKAGE / "bridge/stage/render_gate.py"
 # A folder imports only from those before it. "." stands for the parent's own files.
 ORDER = {
     "core": "base navigation movement scenario editing state animation systems . language view",
-    "core/navigation": "geometry navmesh pathfinding .",
+    "core/navigation": "geometry ground navmesh pathfinding layers .",
     "core/movement": "common paths formations steering .",
     "core/scenario": "rules animation .",
     "core/systems": "approach combat research jobs abilities orders .",

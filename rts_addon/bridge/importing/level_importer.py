@@ -10,10 +10,11 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Vector
 
+from ...core.base.geometry2d import to_points
 from ...core.base.schema import Point, label_of
 from ...core.base.teams import team_colour
-from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.ground.ground import ground_for
 from ...core.scenario.entities import Factory, FactoryType, Store, Unit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
@@ -50,7 +51,10 @@ class LevelImporter:
     def __init__(self, scene: Scene, scenario: Scenario, split: set[str]) -> None:
         """The members of the `split` armies get an object each."""
         self._scene, self._scenario = scene, scenario
-        self._rules, self._land = Rules().extend(scenario), Heightfield(scenario.terrain)
+        self._rules, self._land = (
+            Rules().extend(scenario),
+            ground_for(scenario.terrain, scenario.navigation, np.zeros(0), np.zeros(0)),
+        )
         self._meshes = placeholders.PlaceholderMeshes()
         self._collections: dict[str, Any] = {}
         self._unit_types: dict[UnitVariant, Any] = {}
@@ -159,7 +163,9 @@ class LevelImporter:
             spline.use_cyclic_u = len(points) > 3 and np.array_equal(points[0], points[-1])
             points = points[:-1] if spline.use_cyclic_u else points
             spline.points.add(len(points) - 1)
-            weighted = np.column_stack([points, self._land.height_at(points), np.ones(len(points))])
+            weighted = np.column_stack(
+                [points, self._land.height_at(to_points(points)), np.ones(len(points))]
+            )
             spline.points.foreach_set("co", weighted.ravel())
             self.objects[unit.id].rts.route = self._add("Routes", curve.name, curve)
 
@@ -226,7 +232,7 @@ class LevelImporter:
             self.objects[name] = obj
 
     def _on_ground(self, point: Point) -> Vector:
-        return Vector((*point, float(self._land.height_at(np.array([point], float))[0])))
+        return Vector((*point, float(self._land.height_at(to_points(np.array([point], float)))[0])))
 
 
 def _as_started(scenario: Scenario) -> list[Unit]:

@@ -9,8 +9,8 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Floats
-from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import Obstacle, Terrain
+from ...core.navigation.ground.ground import Ground
 from ...core.scenario.animation.clips import Variant
 from ...core.scenario.animation.states import State
 from ..blender.materials import RGB, plain_material
@@ -66,7 +66,7 @@ def block(obstacle: Obstacle, depth: float, height: float) -> Shape:
     return _joined(_loft([(ring, -depth), (ring, height)]) for ring in rings)
 
 
-def ground(terrain: Terrain, land: Heightfield, wall_height: float) -> Shape:
+def ground(terrain: Terrain, land: Ground, wall_height: float) -> Shape:
     """Return the terrain's mesh. A grid's blocked cells are boxes, whose faces come after the floor's."""
     heights = np.zeros((2, 2)) if terrain.heights is None else terrain.heights
     rows, columns = (np.linspace(0, 1, min(count, MOST_CELLS + 1)) for count in heights.shape)

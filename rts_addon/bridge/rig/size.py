@@ -30,13 +30,14 @@ class ModelSize:
     fitting_radius: float
 
     def stats(self, unit_type: UnitTypeProperties | None) -> dict[str, float]:
-        """Radius, speed and vision: the unit type's own values, or this size's defaults where they are 0."""
+        """Radius, height, speed and vision: the unit type's own, or this size's where they are 0."""
         radius = getattr(unit_type, "radius", 0) or self.fitting_radius
         natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)
         reach = unit_type.range if unit_type and unit_type.attack == "RANGED" else 0
         sight = max(_two_digits(VISION_IN_RADII * radius), VISION_IN_RANGES * reach)
         return {
             "radius": max(radius, 1e-3),
+            "height": getattr(unit_type, "height", 0) or float(f"{self.height:.4g}"),
             "speed": getattr(unit_type, "speed", 0) or _two_digits(natural),
             "vision": getattr(unit_type, "vision", 0) or sight,
         }

@@ -10,7 +10,7 @@ import numpy as np
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.geometry2d import Points, to_pairs, to_points
 from ...core.base.problem import Problem
-from ...core.navigation.geometry.heightfield import Heightfield
+from ...core.navigation.ground.ground import Ground
 from ...core.scenario import spawn_placement
 from ...core.scenario.entities import Unit
 from ...core.scenario.orders import LevelEdit
@@ -48,7 +48,7 @@ class ArmySpawner:
     `level` has one unit for each scene unit, in the same order.
     """
 
-    def __init__(self, scan: SceneScan, level: LevelEdit, land: Heightfield) -> None:
+    def __init__(self, scan: SceneScan, level: LevelEdit, land: Ground) -> None:
         require_few_enough(scan)
         self._scan, self._level, self._land = scan, level, land
         self._armies = {
@@ -94,7 +94,7 @@ class ArmySpawner:
         sites = ground_taken(level.factories, level.stores, Rules().extend(level).job_types)
         radii = np.array(list(map(self._radius, level.units)))
         assert level.navigation
-        ground = FreeGround(self._land, (*level.obstacles, *sites.values()), level.navigation, radii.min())
+        ground = FreeGround(self._land, (*level.obstacles, *sites.values()), radii.min())
         alone = [index for index, scene_unit in enumerate(scene_units) if not scene_unit.army]
         ground.occupy(to_points([level.units[index].position for index in alone]), radii[alone])
         return ground

@@ -6,9 +6,10 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.base.arrays import Floats
+from ...core.base.geometry2d import to_points
 from ...core.navigation.geometry.footprint import footprint
-from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.ground.ground import Ground
 
 # Fractions of a unit's height. What is lower is stepped over, and what is higher is walked under.
 ANKLE, WAIST, HEAD = 0.05, 0.4, 0.9
@@ -28,7 +29,7 @@ def disc(origin: Sequence[float], triangles: Floats, unit_height: float) -> Obst
 
 
 def obstacle(
-    origin: Sequence[float], triangles: Floats, unit_height: float, land: Heightfield | None
+    origin: Sequence[float], triangles: Floats, unit_height: float, land: Ground | None
 ) -> Obstacle | None:
     """The outline of the geometry between a unit's ankle and head, or None if there is none.
 
@@ -36,7 +37,7 @@ def obstacle(
     """
     x, y, _ = origin
     points = triangles.reshape(-1, 3).copy()
-    points[:, 2] -= land.height_at(points[:, :2]) if land else _base_height(origin, points)
+    points[:, 2] -= land.height_at(to_points(points[:, :2])) if land else _base_height(origin, points)
     points[:, :2] -= x, y
     # Something flat that was tagged all the same, such as a pond, is meant to block.
     low = min(ANKLE * unit_height, points[:, 2].max() - ANKLE * unit_height)

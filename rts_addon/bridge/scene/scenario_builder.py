@@ -16,7 +16,6 @@ from ...core.base.schema import Point, Range, decode, encode
 from ...core.editing.level_history import EditStep, LevelHistory
 from ...core.editing.level_patch import Level, changes_of, level_of
 from ...core.movement.common.settings import MovementSettings
-from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from ...core.scenario.entities import Factory, Store, Unit, UnitType
 from ...core.scenario.order_kind import RuleField
@@ -70,14 +69,16 @@ class ScenarioBuilder:
         start = changes_of(self.history.start)
         self._playing = {unit.id for unit in start.units}
         if (ground := self.history.start[OPEN_GROUND]) != level[OPEN_GROUND]:
-            self._land = Heightfield(terrain := decode(Terrain, ground[""]))
+            self._land = scan.ground_of(terrain := decode(Terrain, ground[""]))
         rows = zip(self._edited_keys, take.edited if take else (), strict=True)
         self._removed = {name: row.obj or row.stand_in for (_, name), row in rows if row.stand_in}
         self.add_removed_units(scan)
         self._spawner = ArmySpawner(scan, start, self._land)
         self.member_table = self._spawner.member_table
         self.members.update(self._spawner.members)
-        parts: dict[str, Any] = {key: value for key, value in vars(start).items() if key != "remove"}
+        parts: dict[str, Any] = {
+            key: value for key, value in vars(start).items() if key not in ("remove", "terrain")
+        }
         parts["units"] = self._spawner.units(start.units)
         try:
             scenario = Scenario(FORMAT, terrain, seed=scan.scene.rts.seed, **parts)
@@ -264,7 +265,7 @@ class ScenarioBuilder:
             start = imported_values.recall(scene_unit.obj, imported_values.StartPose) or start
         return Unit(
             name,
-            start.position,
+            (*start.position, round(size.feet[2], 4)) if self._land.layers > 1 else start.position,
             type_name,
             team_of(scene_unit.obj),
             start.heading,

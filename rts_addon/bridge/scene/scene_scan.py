@@ -10,15 +10,14 @@ import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.schema import Point
-from ...core.navigation.geometry.heightfield import Heightfield
-from ...core.navigation.geometry.level import Obstacle, Terrain
-from ...core.navigation.geometry.terrain_sampling import sample_terrain
+from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain, TerrainMesh
+from ...core.navigation.ground.ground import Ground, ground_for
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
-from ..blender.meshes import placement
+from ..blender.meshes import placement, transformed
 from ..blender.visibility import Visibility
 from ..protocols import UnitTypeProperties
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, ModelSize, measure, measure_at_rest
@@ -39,7 +38,7 @@ RANGE_IN_VISIONS = 0.75
 SITE_JOBS = ("BUILD", "REPAIR")
 
 _routes: Cache[int, tuple[Point, ...] | None] = file_cache(Cache())  # by session_uid
-_terrain: Cache[None, tuple[Terrain, Heightfield]] = file_cache(Cache())
+_terrain: Cache[None, tuple[Terrain, Ground]] = file_cache(Cache())
 
 
 @dataclass(frozen=True)
@@ -158,7 +157,7 @@ class SceneScan:
             for obj, disc in discs.items()
         }
 
-    def obstacles(self, land: Heightfield | None = None) -> Shapes:
+    def obstacles(self, land: Ground | None = None) -> Shapes:
         """Return each obstacle's footprint, or None for one that is in no unit's way.
 
         Without `land` the ground is taken to be level, which is rougher but quicker.
@@ -174,8 +173,8 @@ class SceneScan:
     def has_landscape(self) -> bool:
         return bool(self.with_role("LANDSCAPE") or self.static_geometry.scattered_ground)
 
-    def terrain(self) -> tuple[Terrain, Heightfield]:
-        """Return the terrain and its heightfield: the sampled landscape, or else flat open ground."""
+    def terrain(self) -> tuple[Terrain, Ground]:
+        """Return the terrain and its ground: the landscape, or else flat open ground."""
         finest = min((scene_unit.size.fitting_radius for scene_unit in self.scene_units), default=0.5) / 2
         imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_landscape else None
         stamp = self.landscape_stamp(), finest, imported
@@ -185,8 +184,8 @@ class SceneScan:
         if terrain is None:  # open ground depends on where everything stands, which the stamp does not cover
             _terrain.clear()
             terrain = self._open_ground()
-            return terrain, Heightfield(terrain)
-        return _terrain.put(None, stamp, (terrain, Heightfield(terrain)))
+            return terrain, self.ground_of(terrain)
+        return _terrain.put(None, stamp, (terrain, self.ground_of(terrain)))
 
     def _landscape_terrain(self, finest: float) -> Terrain | None:
         """Sample the landscape, or recall the terrain that it was imported from. None if it has no area."""
@@ -194,9 +193,28 @@ class SceneScan:
             terrain := imported_values.recall(self._imported_landscape, Terrain)
         ):
             return terrain
-        triangles = triangles_of(self._ground)
-        has_area = len(triangles) and min(np.ptp(triangles[..., 0]), np.ptp(triangles[..., 1])) > finest
-        return sample_terrain(triangles, finest) if has_area else None
+        parts = [
+            (transformed(surface.points, matrix), surface.corners, matrix)
+            for surface, places in self._ground
+            for matrix in places
+        ]
+        if not parts:
+            return None
+        firsts = np.cumsum([0, *(len(points) for points, _, _ in parts)])
+        vertices = np.concatenate([points for points, _, _ in parts])
+        triangles = np.concatenate(
+            [
+                first + (corners[:, ::-1] if np.linalg.det(matrix) < 0 else corners)
+                for first, (_, corners, matrix) in zip(firsts, parts, strict=False)
+            ]
+        )
+        has_area = min(np.ptp(vertices[:, 0]), np.ptp(vertices[:, 1])) > finest
+        return Terrain(mesh=TerrainMesh(vertices, triangles)) if has_area else None
+
+    def ground_of(self, terrain: Terrain) -> Ground:
+        stats = [each.size.stats(each.unit_type) for each in self.scene_units]
+        radii, heights = (np.array([each[name] for each in stats]) for name in ("radius", "height"))
+        return ground_for(terrain, NavigationSettings(), radii, heights)
 
     def landscape_stamp(self) -> object:
         """Return a stamp of the landscape's geometry.

@@ -14,8 +14,8 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ...core.base.arrays import Floats
-from ...core.navigation.geometry.heightfield import Heightfield
 from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.ground.ground import Ground
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
@@ -106,7 +106,7 @@ class StaticGeometry:
         objects: list[Object],
         entities: list[ScatteredEntity],
         unit_height: float,
-        land: Heightfield | None,
+        land: Ground | None,
     ) -> Shapes:
         """The obstacle that each object and entity makes, or None if it is in no unit's way.
 
@@ -202,9 +202,7 @@ def _disc(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:
     return collision_shapes.disc(obj.matrix_world.translation[:], triangles, unit_height)
 
 
-def _footprint(
-    obj: Object, triangles: Floats, unit_height: float, land: Heightfield | None
-) -> Obstacle | None:
+def _footprint(obj: Object, triangles: Floats, unit_height: float, land: Ground | None) -> Obstacle | None:
     if known := _imported_shape(obj, triangles):
         return known
     if not len(triangles):

@@ -11,13 +11,12 @@ from bpy.types import Object, Scene
 
 from ...core.base.clock import to_ticks
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
+from ...core.base.schema import Place, label_of
 from ...core.base.spelling import name_key
 from ...core.scenario.order_kind import (
     ChoiceField,
     EntityField,
     OrderField,
-    OrderPoint,
     PointField,
     RuleField,
     TeamField,
@@ -126,11 +125,11 @@ def point_field(order: OrderProperties) -> PointField | None:
     return next(iter(kind.fields_of(PointField)), None) if kind else None
 
 
-def points_of(order: OrderProperties) -> tuple[OrderPoint, ...]:
+def points_of(order: OrderProperties) -> tuple[Place, ...]:
     return order_points.read(order, field) if (field := point_field(order)) else ()
 
 
-def set_point(order: OrderProperties, point: OrderPoint, index: int = 0) -> None:
+def set_point(order: OrderProperties, point: Place, index: int = 0) -> None:
     """Move one of the order's points. An index past the last adds one."""
     if not (field := point_field(order)):
         raise Problem("", "This order has no point", "Choose one that has, such as a move")
@@ -152,7 +151,7 @@ def _is_set(order: OrderProperties, field: AimField) -> bool:
     return bool(order_points.read(order, field) if isinstance(field, PointField) else name_of(order.target))
 
 
-def fit_aim(order: OrderProperties, point: OrderPoint) -> None:
+def fit_aim(order: OrderProperties, point: Place) -> None:
     """Give a new or changed order this point if it needs one, and clear the aim that it does not need."""
     used = {field.stored for field in aim_fields(order, SceneRules(order.id_data))}
     if "target" not in used:

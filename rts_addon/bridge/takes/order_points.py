@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 
 from mathutils import Vector
 
-from ...core.scenario.order_kind import OrderPoint, PointField
+from ...core.base.schema import Place
+from ...core.scenario.order_kind import PointField
 from ..protocols import OrderProperties, PointProperties
 
 AXES = ("X", "Y")  # of a stored point
@@ -16,7 +17,7 @@ AXES = ("X", "Y")  # of a stored point
 PointHolder = OrderProperties | PointProperties  # each has the property `point`
 
 
-def point_at(location: Vector | Sequence[float]) -> OrderPoint:
+def point_at(location: Vector | Sequence[float]) -> Place:
     """Return the order's point for a location in the scene, such as the 3D cursor's."""
     return location[0], location[1]
 
@@ -26,11 +27,11 @@ def holders(order: OrderProperties, field: PointField) -> list[PointHolder]:
     return [order] if field.stored == "point" else list(order.points)
 
 
-def read(order: OrderProperties, field: PointField) -> tuple[OrderPoint, ...]:
+def read(order: OrderProperties, field: PointField) -> tuple[Place, ...]:
     return tuple(point_at(holder.point) for holder in holders(order, field))
 
 
-def write(order: OrderProperties, field: PointField, index: int, point: OrderPoint) -> None:
+def write(order: OrderProperties, field: PointField, index: int, point: Place) -> None:
     """Set one of the field's points. An index past the last adds a point, if the field has a list."""
     if field.stored == "point":
         order.point = point
@@ -40,10 +41,10 @@ def write(order: OrderProperties, field: PointField, index: int, point: OrderPoi
         order.points.add().point = point
 
 
-def as_text(points: Iterable[OrderPoint]) -> str:
+def as_text(points: Iterable[Place]) -> str:
     """Return points as the order list shows them, such as "1, 2 > 7.5, 8"."""
 
-    def coordinates(point: OrderPoint) -> str:
+    def coordinates(point: Place) -> str:
         style = ".3g" if max(map(abs, point)) < 999 else ".0f"
         return ", ".join(format(value, style) for value in point)
 

@@ -4,6 +4,7 @@ A dataclass is its own schema: annotations give the types and ranges, defaults s
 `__post_init__` holds the rules that span fields. Every refusal names the key, as in `units[3].radius`.
 """
 
+import base64
 import dataclasses
 import difflib
 import functools
@@ -12,7 +13,8 @@ import math
 import re
 import types
 import unicodedata
-from collections.abc import Callable, Collection, Iterable
+import zlib
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -21,6 +23,8 @@ from .problem import Problem
 from .spelling import NameIndex
 
 LARGEST = 1e7  # no number in a scenario is further from zero
+
+LONGEST_LISTED = 3000  # numbers; a larger `Packed` array is written as text
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PLAIN = frozenset({str, int, float, bool})
@@ -37,10 +41,31 @@ class Range:
     high: float = LARGEST
 
 
+@dataclasses.dataclass(frozen=True)
+class Length:
+    """The least and the greatest length of a list, for use in an `Annotated` type."""
+
+    least: int
+    most: int
+
+
+@dataclasses.dataclass(frozen=True)
+class Packed:
+    """The form of a large array, for use in an `Annotated` type.
+
+    In JSON it is a list of rows, or else text: its bytes, row by row, compressed by zlib, in Base64.
+    """
+
+    dtype: str
+    columns: int  # with 1, a row is a plain number
+    most_rows: int
+
+
 Positive = Annotated[float, Range(1e-4)]
 NotNegative = Annotated[float, Range(0)]
 Count = Annotated[int, Range(0)]
 Point = tuple[float, float]
+Place = Annotated[tuple[float, ...], Length(2, 3)]  # x, y, and perhaps a z that means the nearest floor
 
 
 def decode(kind: type[T], value: Any, key: str = "") -> T:
@@ -60,6 +85,9 @@ def encode(value: Any) -> Any:
         return {name: encode(item) for name, item in value.items()}
     if isinstance(value, tuple | list):
         return list(value if _PLAIN.issuperset(map(type, value)) else map(encode, value))
+    if isinstance(value, np.ndarray) and value.itemsize == 4:
+        is_short = value.size <= LONGEST_LISTED
+        return value.tolist() if is_short else base64.b64encode(zlib.compress(value.tobytes(), 1)).decode()
     if isinstance(value, np.ndarray):
         return np.where(np.isnan(value), None, value).tolist() if value.ndim == 2 else value.tolist()  # type: ignore[call-overload]
     return value.item() if isinstance(value, np.generic) else value
@@ -69,6 +97,17 @@ def split_annotation(hint: Any) -> tuple[Any, Range]:
     """Return the type inside an `Annotated`, and its `Range`. Other metadata is not the schema's concern."""
     kind, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
     return kind, next((note for note in notes if isinstance(note, Range)), Range())
+
+
+def note_of(hint: Any, kind: type[T]) -> T | None:
+    """Return the metadata of this class that an `Annotated` type carries, if any."""
+    notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
+    return next((note for note in notes if isinstance(note, kind)), None)
+
+
+def z_of(place: Sequence[float]) -> float:
+    """Return a `Place`'s z, or NaN if it names no floor."""
+    return place[2] if len(place) > 2 else math.nan
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
@@ -130,6 +169,9 @@ def _within(key: str, name: str) -> str:
 @functools.cache
 def _reader(kind: Any) -> Reader:
     """Return the function that validates and converts a JSON value of this type."""
+    if packed := note_of(kind, Packed):
+        return functools.partial(_read_packed, packed)
+    length = note_of(kind, Length)
     kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (int, float):
@@ -141,7 +183,7 @@ def _reader(kind: Any) -> Reader:
     if origin in (Union, types.UnionType):
         return _union_reader(arguments)
     if origin is tuple:
-        return _list_reader(arguments)
+        return _list_reader(arguments, length)
     if origin is dict:
         return _table_reader(arguments[1])
     if kind is np.ndarray:
@@ -212,17 +254,16 @@ def _union_reader(kinds: tuple[Any, ...]) -> Reader:
     return read
 
 
-def _list_reader(kinds: tuple[Any, ...]) -> Reader:
+def _list_reader(kinds: tuple[Any, ...], length: Length | None) -> Reader:
     item = _reader(kinds[0])
-    length = None if kinds[-1] is Ellipsis else len(kinds)
+    length = length if kinds[-1] is Ellipsis else Length(len(kinds), len(kinds))
 
     def read(value: Any, key: str) -> Any:
         if not isinstance(value, list | tuple):
             raise _wrong(key, value, "a list")
-        if length not in (None, len(value)):
-            has_height = kinds == (float, float) and len(value) == 3
-            remedy = "Give x and y: the height is the ground's" if has_height else ""
-            raise Problem(key, f"expected {length} items, found {len(value)}", remedy)
+        if length and not length.least <= len(value) <= length.most:
+            expected = " or ".join(map(str, range(length.least, length.most + 1)))
+            raise Problem(key, f"expected {expected} items, found {len(value)}")
         if kinds[0] is str and set(map(type, value)) == {str} and "".join(value).isascii():
             return tuple(value)  # a fast path for the ids of an army
         return tuple(item(entry, f"{key}[{index}]") for index, entry in enumerate(value))
@@ -255,6 +296,28 @@ def _read_matrix(value: Any, key: str) -> np.ndarray:
     if not all(entry is None or abs(entry) <= LARGEST for row in value for entry in row):
         raise Problem(key, f"holds NaN or a number beyond {LARGEST:.10g}")
     return np.array(value, float)
+
+
+def _read_packed(form: Packed, value: Any, key: str) -> np.ndarray:
+    shape, size = (
+        (-1,) if form.columns == 1 else (-1, form.columns),
+        form.columns * np.dtype(form.dtype).itemsize,
+    )
+    if isinstance(value, str):
+        try:
+            unpacker = zlib.decompressobj()
+            data = unpacker.decompress(base64.b64decode(value, validate=True), size * form.most_rows + 1)
+        except (ValueError, zlib.error):
+            raise Problem(key, "is text, but not Base64 of data that zlib has compressed") from None
+        if not unpacker.eof or len(data) % size:
+            raise Problem(key, f"is cut short, or has more than {form.most_rows:,} rows")
+        return np.frombuffer(data, form.dtype).reshape(shape)
+    rows = [[entry] for entry in value] if form.columns == 1 and isinstance(value, list) else value
+    array = _read_matrix(rows, key)
+    is_whole = np.dtype(form.dtype).kind == "i"
+    if array.shape[1] != form.columns or np.isnan(array).any() or (is_whole and (array % 1).any()):
+        raise Problem(key, f"expected {form.columns} {'whole ' if is_whole else ''}numbers in each row")
+    return array.astype(form.dtype).reshape(shape)
 
 
 def refuse_unknown(value: dict[str, Any], known: Iterable[str], key: str) -> None:

@@ -1,15 +1,16 @@
 """The crowd: the game's single entry point to movement, like Detour's dtCrowd."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
 from ..base.geometry2d import Points, to_pairs, to_points
+from ..base.schema import Place, z_of
 from ..navigation.navigator import Navigator
 from .common.agent_state import AgentState
 from .common.bodies import Bodies
 from .common.move_request import MoveRequest
+from .common.navigator_queries import corners_of
 from .common.settings import MovementSettings
 from .common.vectors import to_point
 from .debug import CrowdDebugView, remaining_paths
@@ -56,11 +57,12 @@ class Crowd:
         self._known_settings = settings
         self._walls_version = self._paths_version = navigator.version, navigator.walls_added
         self._next_reroute = 0
+        self._take_new_ground()
 
     def march(
         self,
         rows: Ints,
-        target: ArrayLike,
+        target: Place,
         *,
         formation: str = "square",
         facing: float | None = None,
@@ -74,7 +76,7 @@ class Crowd:
         With `queue`, units that are already on a group move go there afterwards, and the others at once.
         """
         self._group_moves.request(
-            rows, MoveRequest(to_point(target), formation, facing, width, speed, spacing), queue
+            rows, MoveRequest(to_point(target), formation, facing, width, speed, spacing, z_of(target)), queue
         )
         self._at_rest = False
 
@@ -86,23 +88,26 @@ class Crowd:
     def plan_slots(
         self,
         rows: Ints,
-        target: ArrayLike,
+        target: Place,
         *,
         formation: str = "square",
         facing: float | None = None,
         width: float | None = None,
         spacing: float | None = None,
     ) -> Floats:
-        """Return where each unit would stand after that group move, as [rows, 2]. Changes nothing."""
-        order = MoveRequest(to_point(target), formation, facing, width, spacing=spacing)
-        slots = to_points(self.bodies.position).copy()
+        """Return where each unit would stand after that group move, as [rows, 3]. Changes nothing."""
+        order = MoveRequest(to_point(target), formation, facing, width, spacing=spacing, z=z_of(target))
+        slots = corners_of(to_points(self.bodies.position), self.bodies.z)
         able = self._agents.filter_can_walk(rows)
         if len(able):
             slots[able] = self._group_moves.preview_slots(able, order, self.settings)
-        return to_pairs(slots[rows])
+        points = to_pairs(slots["point"][rows])
+        return np.column_stack([points, self.navigator.height_at(points, slots["z"][rows])])
 
-    def approach(self, rows: Ints, points: Floats, pace: Floats | float = 1.0) -> None:
-        """Send each unit to its own point, [rows, 2], for a job or a fight.
+    def approach(
+        self, rows: Ints, points: Floats, pace: Floats | float = 1.0, z: Floats | float = np.nan
+    ) -> None:
+        """Send each unit to its own point, [rows, 2], on the floor nearest to `z`, for a job or a fight.
 
         `pace` scales its natural speed.
         """
@@ -112,7 +117,7 @@ class Crowd:
         self._group_moves.cancel(rows)
         agents.reset_for_order(rows, at_work=True)
         agents.scale_pace(rows, pace)
-        agents.start_walking(rows, to_points(points)[able])
+        agents.start_walking(rows, to_points(points)[able], np.broadcast_to(z, len(able))[able])
         self._follower.request(rows)
         self._at_rest = False
 
@@ -171,7 +176,7 @@ class Crowd:
         rows = np.flatnonzero(agents.travelling)
         return CrowdDebugView(
             paths=remaining_paths(agents, self._follower, self._group_moves),
-            slots=to_pairs(agents.goal[rows]),
+            slots=np.column_stack([to_pairs(agents.goal[rows]), agents.goal_z[rows]]),
             slot_radii=self.bodies.radius[rows],
             separation=to_pairs(self._separation.copy()),
             steering=to_pairs(self._steering.copy()),
@@ -203,6 +208,7 @@ class Crowd:
         """Put units at new positions. Idle ones adopt the spot, and walking ones search for a new path."""
         agents = self._agents
         agents.position[rows] = points
+        self._stand_on_ground(rows)
         idle = rows[~agents.travelling[rows]]
         self._group_moves.cancel(idle)
         self._follower.drop(idle)
@@ -214,6 +220,8 @@ class Crowd:
     def _sync_with_navigator(self) -> None:
         """Invalidate cached wall distances and paths if the walkable ground has changed."""
         version = self.navigator.version, self.navigator.walls_added
+        if self.navigator.ground is not self._ground:
+            self._take_new_ground()
         if version != self._walls_version:
             self._walls.invalidate(only_removed=version[1] == self._walls_version[1])
             self._walls_version, self._at_rest = version, False
@@ -221,6 +229,17 @@ class Crowd:
             self._follower.on_ground_changed(only_removed=version[1] == self._paths_version[1])
             self._paths_version, self._next_reroute = version, self._tick + REROUTE_TICKS
             self._group_moves.request_replan()
+
+    def _take_new_ground(self) -> None:
+        self._ground = ground = self.navigator.ground
+        self._agents.is_level, self._agents.has_floors = ground.is_level, self.navigator.has_floors
+        self._stand_on_ground(np.arange(self._agents.count))
+
+    def _stand_on_ground(self, rows: Ints) -> None:
+        """Put units on the floor that is nearest to their z, and give them its speed factor."""
+        z, speeds = self._ground.stand_at(self._agents.position[rows], self.bodies.z[rows])
+        self.bodies.z[rows] = z
+        self._agents.set_ground_speed(rows, speeds)
 
     def _update_paths(self) -> None:
         budget = SearchBudget(self.navigator)
@@ -248,6 +267,8 @@ class Crowd:
         agents.position += velocity * DT
         self.bodies.position[:] = to_pairs(agents.position)
         self.bodies.velocity[:] = to_pairs(velocity)
+        if (self._ground.has_speeds or not agents.is_level) and len(moved := velocity.nonzero()[0]):
+            self._stand_on_ground(moved)
 
     def _handle_arrivals(self, pairs: NeighbourPairs) -> None:
         """End finished walks, send displaced units back, and detect when the whole crowd is at rest."""
@@ -258,7 +279,7 @@ class Crowd:
         self._follower.drop(arrived)
         self._group_moves.on_arrival(arrived)
         if len(returning := self._arrival.units_to_return(pairs, self.settings)):
-            agents.start_walking(returning, agents.goal[returning])
+            agents.start_walking(returning, agents.goal[returning], self.bodies.z[returning])
             self._follower.request(returning)
         busy = self._group_moves.busy or self._facing.busy or self._arrival.busy
         self._at_rest = not (busy or agents.walking.any() or agents.velocity.any())

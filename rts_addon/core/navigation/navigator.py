@@ -1,39 +1,44 @@
 """The navigator: the game's single entry point to navigation, like Detour's dtNavMeshQuery.
 
-Paths come from the navigation mesh, which catches up with changes in `step`. The queries inherited from
-`WallQueries` use the walls themselves, and see every change at once.
+It keeps a stack of layers for each height of unit that meets different walls. The meshes catch up with
+changes in `step`. The queries inherited from `LevelQueries` use the walls, and see every change at once.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from itertools import count
+from math import nan
+from typing import TypeVar
 
 import numpy as np
 
 from ..base.arrays import Bools, Floats
-from ..base.geometry2d import Points, to_pairs, to_points, unit
+from ..base.geometry2d import Points, to_pairs, to_points
 from .geometry.level import NavigationSettings, Obstacle, Terrain
-from .geometry.walls import LANDSCAPE, Walls, obstacle_walls
+from .geometry.walls import LANDSCAPE
+from .ground.ground import HEIGHT_IN_RADII, ground_for, height_classes, smallest_radius
+from .layers.layer_stack import LayerStack
+from .layers.nav_layer import NavLayer, UnitSizes
+from .layers.obstacle_layers import footprints_of, walls_by_layer
+from .layers.route_finder import LayeredPath, RouteFinder
+from .layers.route_graph import Spot
+from .layers.wall_queries import MIN_RADIUS
+from .layers.waypoints import Waypoints, find_waypoints
+from .level_queries import Each, LevelQueries
 from .navmesh.mesh import NavMesh
-from .navmesh.tile_cache import TileCache
+from .path_result import PathResult, path_of
 from .pathfinding.disc_bypass import bypass_discs
-from .pathfinding.pathfinder import Pathfinder
-from .wall_queries import MIN_RADIUS, WallQueries
 
-TILE_RADII, MAX_TILES = 24, 96  # minimum tile side in unit radii; maximum tiles a side
 QUERY_WORK = 100  # what any path costs before its search begins, in mesh edges
+WORK_PER_SITE = 20  # that is added to the mesh on demand
+KEPT_WAYPOINTS = 16  # radii
+NEARLY = 0.98  # a straight walk at this share of the top speed cannot be beaten
+
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class PathResult:
-    """The result of a path query, which may end short of the goal."""
-
-    corners: Floats  # [K, 2], both ends included
-    complete: bool  # if not, the last corner is the nearest reachable point
-
-
-class Navigator(WallQueries):
-    """Owns a level's walls and navigation mesh, and answers path, clearance and visibility queries."""
+class Navigator(LevelQueries):
+    """Owns a level's walls and navigation meshes, and answers path, clearance and visibility queries."""
 
     def __init__(
         self,
@@ -41,167 +46,284 @@ class Navigator(WallQueries):
         obstacles: Mapping[str, Obstacle],
         settings: NavigationSettings,
         radii: Floats,
+        heights: Floats | None = None,
         rolls: bool = False,
     ) -> None:
-        """With `follows_caravan`, the mesh is not built until `cover` says where."""
-        super().__init__(terrain, obstacles, settings, radii)
+        """The units' `radii` set the resolution. A mesh that `rolls` is built once `cover` says where."""
         self.version = 0  # grows whenever what is walkable has changed
         self.walls_added = 0  # grows whenever a change adds walls
-        self._largest = float(np.max(radii, initial=self._smallest))
+        self._terrain, self._settings, self._rolls = terrain, settings, rolls
+        smallest = smallest_radius(terrain, radii)
+        self._sizes = UnitSizes(smallest, float(np.max(radii, initial=smallest)))
+        self._heights = self._classes_of(HEIGHT_IN_RADII * np.asarray(radii) if heights is None else heights)
+        self._owners = {name: number for number, name in enumerate(obstacles, LANDSCAPE + 1)}
+        self._obstacles = {number: obstacles[name] for name, number in self._owners.items()}
         self._last_owner = LANDSCAPE + len(obstacles)
-        self._disc: tuple[complex, float] | None = None  # the centre and radius that the mesh covers
-        self._pathfinder, self._external_pathfinder, self._in_game = Pathfinder(), Pathfinder(), True
-        self._tiles = TileCache(
-            self._grid_of(TILE_RADII, MAX_TILES), min(self._smallest, self._heightfield.grid_cell)
-        )
-        self._tiles.add(self._walls)
-        if not rolls:
-            self._tiles.build()
-        self._lines: tuple[tuple[int, int], Floats] | None = None
+        self._disc: tuple[complex, float] | None = None  # the Caravan's range
+        self._in_game = True
+        self._waypoints: dict[tuple[float, float], tuple[object, Waypoints]] | None = None  # with a stamp
+        self._build()
 
     @property
     def work_done(self) -> int:
         """A running count of the mesh edges that searches have visited."""
-        return self._pathfinder.work
+        return sum(layer.pathfinder.work for layer in self._layers)
 
     @property
-    def mesh(self) -> NavMesh:
-        return self._tiles.mesh
+    def meshes(self) -> list[NavMesh]:
+        return [layer.mesh for layer in self._layers]
 
     def caches(self) -> list[object]:
         """Return the data that is rebuilt on demand, which a copy of the world may replace with None."""
-        return [cache for cache in (self._index, self._sight_index, self._lines) if cache]
+        own = [] if self._waypoints is None else [self._waypoints]
+        return [*own, *(cache for layer in self._layers for cache in layer.caches())]
 
     @contextmanager
     def aside(self) -> Iterator[None]:
         """Run queries from outside the game, such as the interface's, without affecting the simulation."""
-        pathfinder = self._pathfinder
-        self._pathfinder, self._in_game = self._external_pathfinder, False
+        self._swap_pathfinders()
         try:
             yield
         finally:
-            self._pathfinder, self._in_game = pathfinder, True
+            self._swap_pathfinders()
 
-    def covers(self, point: complex) -> bool:
-        """Whether the mesh covers the point. Only a mesh that follows a Caravan leaves any out."""
-        return bool(self._covered(np.array([point]), 0)[0])
+    def layers_for(self, height: float) -> LayerStack:
+        """Return the layers on which a unit of this height walks."""
+        return self._stacks[int(self._stack_number(height))]
+
+    def in_range(self, points: Points, radius: Each = 0) -> Bools:
+        """Whether units may walk at each point. Only a Caravan's strict range leaves any out."""
+        if self._disc and self._settings.strict_range:
+            return self._layers[0].tiles.in_disc(points, radius)
+        return np.ones(len(points), bool)
 
     def place(self, name: str, obstacle: Obstacle) -> None:
         """Add an obstacle, or replace the one of that name."""
         if name not in self._owners:
             self._last_owner = self._owners[name] = self._last_owner + 1
-        self._replace(self._owners[name], obstacle_walls(obstacle, self._owners[name]))
+        self._obstacles[self._owners[name]] = obstacle
+        if len(self._heights) > 1 and any(each.clearance for each in footprints_of(obstacle)):
+            self._rebuild_if(not np.array_equal(self._group_heights(), self._stack_of_height))
+        self._replace(self._owners[name])
 
     def remove(self, name: str) -> None:
         if name in self._owners:
-            self._replace(self._owners.pop(name), self._walls[:0])
+            del self._obstacles[self._owners[name]]
+            self._replace(self._owners.pop(name))
 
-    def retune(self, settings: NavigationSettings) -> None:
-        """Rebuild the terrain's walls for a new slope limit or step height."""
-        self._settings = settings
-        self._replace(LANDSCAPE, self._terrain_walls())
+    def revise(
+        self,
+        terrain: Terrain | None = None,
+        settings: NavigationSettings | None = None,
+        heights: Floats | None = None,
+    ) -> None:
+        """Take in a new terrain, new settings or new heights of the units. Each is kept if left out."""
+        before = self.ground
+        self._terrain, self._settings = terrain or self._terrain, settings or self._settings
+        if heights is not None:
+            self._heights = self._classes_of(heights)
+        self._find_ground()
+        self._rebuild_if(
+            self.ground is not before or not np.array_equal(self._group_heights(), self._stack_of_height)
+        )
 
     def cover(self, centre: Floats, radius: float) -> None:
         """Limit the mesh to a disc. The first call rebuilds it at once; later ones leave that to `step`."""
-        first, self._disc = self._disc is None, (complex(*centre[:2]), radius)
-        self._tiles.cover(self._disc[0], radius + 3 * self._largest)
-        if first:
-            self._tiles.rebuild_covered()
-            self.version += 1
+        self._disc = complex(*centre[:2]), radius
+        self.version += max([layer.cover(*self._disc) for layer in self._layers])
 
     def step(self) -> None:
         """Rebuild a few tiles. `version` grows when the last is done, which makes units replan."""
-        behind = bool(self._tiles.dirty)
-        self._tiles.step()
-        self.version += behind and not self._tiles.dirty
+        for layer in self._layers:
+            behind = bool(layer.tiles.dirty)
+            layer.tiles.step()
+            self.version += behind and not layer.tiles.dirty
 
-    def reachable(self, start: Floats, points: Floats, radius: float) -> Bools:
+    def is_best_straight(
+        self, starts: Points, ends: Points, radius: Floats, z: Each, height: Each, end_z: Each
+    ) -> Bools:
+        """Whether each straight walk is possible, and so quick that no search could do better."""
+        best = self.in_sight(to_pairs(starts), to_pairs(ends), radius, z, height, end_z)
+        if self._disc and self._settings.strict_range:
+            best &= self.in_range(starts, radius) & self.in_range(ends, radius)
+        if self.ground.has_speeds:
+            maps = [self.ground.speed_map(layer) for layer in range(self.ground.layers)]
+            distance, top_speed = np.abs(ends - starts), max(each.top_speed for each in maps if each)
+            is_short = distance < 8 * radius
+            best &= is_short | (self.walking_times(starts, ends, z) * NEARLY * top_speed <= distance)
+        return best
+
+    def find_path(self, start: Floats, goal: Floats, radius: float, height: float = 0) -> PathResult:
+        """Find the quickest path for a unit, to the goal or else the nearest reachable point.
+
+        Both points are [2] or [3]. Without a z, the start is on the highest floor and the goal on the one
+        that is quickest to walk to. A start that is blocked first takes the nearest way out.
+        """
+        stack, radius = self.layers_for(height), max(float(radius), self._sizes.smallest * MIN_RADIUS)
+        (origin, z), (wanted, goal_z) = self._located(start, True), self._located(goal, False)
+        stack.layers[0].pathfinder.work += QUERY_WORK
+        ends = np.array([origin, wanted])
+        if not self.in_range(ends[:1], radius)[0]:
+            route = LayeredPath(
+                [Spot(int(stack.holding(ends[:1], np.array([z])).argmax()), origin)] * 2, False
+            )
+        elif (
+            not self.has_floors
+            and self.is_best_straight(ends[:1], ends[1:], np.array([radius]), z, height, goal_z)[0]
+        ):
+            route = LayeredPath([Spot(0, origin), Spot(0, wanted)], True)
+        else:
+            route = self._with_mesh(
+                stack,
+                radius,
+                (origin, z),
+                (wanted, goal_z),
+                lambda finder: finder.route(origin, z, wanted, goal_z),
+                lambda route: route.arrives,
+            )
+        complete = route.arrives and abs(route.spots[-1].point - wanted) <= radius * MIN_RADIUS
+        return path_of(route, stack, radius, complete)
+
+    def reachable(
+        self, start: Floats, points: Floats, radius: float, z: Each = nan, height: float = 0
+    ) -> Bools:
         """Return [N]: whether a path from `start` to each point would be complete."""
-        places, index = to_points(points), self._wall_index()
-        radius = max(radius, self._smallest * MIN_RADIUS)
-        found = index.fits(places, self._radii(radius, len(places))) & self._covered(places, radius)
-        if found.any():
-            origin = self._path_onto_mesh(complex(*start[:2]), radius)[-1]
-            found[found] = self._pathfinder.connected(self._tiles.mesh, index, origin, places[found], radius)
+        places, radius = to_points(points), max(radius, self._sizes.smallest * MIN_RADIUS)
+        heights, origin = np.broadcast_to(z, len(places)), self._located(start, True)
+        free = self.fits(points, radius, z, height) & self.in_range(places, radius)
+        if free.any() and self.in_range(np.array([origin[0]]), radius)[0]:
+            furthest = int(np.argmax(np.abs(places - origin[0]) * free))
+            return free & self._with_mesh(
+                self.layers_for(height),
+                radius,
+                origin,
+                (places.item(furthest), heights.item(furthest)),
+                lambda finder: finder.reachable(*origin, places, heights),
+                lambda found: bool(found[free].all()),
+            )
+        return np.zeros(len(places), bool)
+
+    def bypass_discs(
+        self, starts: Points, goals: Points, radius: Floats, height: Floats
+    ) -> dict[int, Points]:
+        """Find, without the mesh, the paths that only have to pass a few discs. See `disc_bypass.py`.
+
+        It finds none where a road or another floor could matter.
+        """
+        if self._only and not self.ground.has_speeds and not (self._disc and self._settings.strict_range):
+            return bypass_discs(self._only.wall_index(), starts, goals, radius)
+        found: dict[int, Points] = {}
+        plain = self.ground.is_plain_between(starts, goals) & self.in_range(starts) & self.in_range(goals)
+        for stack, rows, (*query, chosen) in self._by_stack(height, starts, goals, radius, plain):
+            paths = bypass_discs(stack.layers[0].wall_index(), *(values[chosen] for values in query))
+            found |= {rows[chosen].item(row): corners for row, corners in paths.items()}
         return found
 
-    def find_path(self, start: Floats, goal: Floats, radius: float) -> PathResult:
-        """Find a short path for a unit of this radius, to the goal or else the nearest reachable point.
+    def _with_mesh(
+        self,
+        stack: LayerStack,
+        radius: float,
+        start: tuple[complex, float],
+        goal: tuple[complex, float],
+        query: Callable[[RouteFinder], T],
+        succeeded: Callable[[T], bool],
+    ) -> T:
+        """Run a query. Beyond a Caravan's range it gets a band of mesh, widened until that will do."""
+        if not self._disc or self._settings.strict_range:
+            return query(self._finder(stack, radius))
+        inside = stack.layers[0].tiles.in_disc(np.array([start[0], goal[0]]), radius).all()
+        for attempt in count(0 if inside else 1):
+            can_grow = True
+            if attempt:
+                stack = stack if self._in_game else stack.scratch_copy()
+                for layer in stack.layers:
+                    before = layer.mesh.changes
+                    can_grow = layer.tiles.cover_band(start[0], goal[0], 2**attempt)
+                    layer.pathfinder.work += WORK_PER_SITE * (layer.mesh.changes - before)
+            finder = self._finder(stack, radius)
+            found = query(finder)
+            if (
+                succeeded(found)
+                or not can_grow
+                or not all(finder.is_fenced_in(*end) for end in (start, goal))
+            ):
+                break
+        return found
 
-        A start that is blocked or off the mesh first takes the nearest way on to it.
-        """
-        origin, wanted = complex(*start[:2]), complex(*goal[:2])
-        radius = max(float(radius), self._smallest * MIN_RADIUS)
-        self._pathfinder.work += QUERY_WORK
-        if self._covered(np.array([wanted]), radius)[0] and self._is_straight_walk(origin, wanted, radius):
-            return PathResult(to_pairs([origin, wanted]), True)
-        ends = np.array([origin, wanted])  # usually both are free, which one query shows
-        fine = (self._wall_index().fits(ends, self._radii(radius, 2)) & self._covered(ends, radius)).all()
-        if fine and (found := self._pathfinder.find_corners(self._tiles.mesh, origin, wanted, radius)):
-            return PathResult(to_pairs(found), True)
-        *corners, entry = self._path_onto_mesh(origin, radius)
-        corners += self._path_or_nearest(entry, wanted, radius)
-        return PathResult(to_pairs(corners), abs(corners[-1] - wanted) <= radius * MIN_RADIUS)
+    def _finder(self, stack: LayerStack, radius: float) -> RouteFinder:
+        def waypoints() -> Waypoints:
+            stamp = (
+                self.version,
+                [(layer.mesh, layer.mesh.changes, layer.tiles.coverings) for layer in stack.layers],
+            )
+            known, key = self._waypoints or {}, (stack.height, radius)
+            if key not in known or known[key][0] != stamp:
+                known = dict(list(known.items())[-KEPT_WAYPOINTS:]) | {
+                    key: (stamp, find_waypoints(stack, radius))
+                }
+            self._waypoints = known
+            return known[key][1]
 
-    def bypass_discs(self, starts: Points, goals: Points, radius: Floats) -> dict[int, Points]:
-        """Find, without the mesh, the paths that only have to pass a few discs. See `disc_bypass.py`."""
-        return bypass_discs(self._wall_index(), starts, goals, radius)
+        return RouteFinder(stack, radius, waypoints)
 
-    def mesh_lines(self) -> Floats:
-        """Return [E, 2, 2]: the mesh's edges that lie on open ground, less their parts inside discs."""
-        mesh = self._tiles.mesh
-        stamp = (self.version, mesh.changes)
-        if self._lines is None or self._lines[0] != stamp:
-            lines = mesh.lines()
-            self._lines = stamp, to_pairs(lines[self._on_open_ground(lines)])
-        return self._lines[1]
+    def _located(self, point: Floats, is_start: bool) -> tuple[complex, float]:
+        """Return a point in plan, and the height of the floor that it means."""
+        place, z = complex(point[0], point[1]), float(point[2]) if len(point) > 2 else nan
+        if self.has_floors and (is_start or not np.isnan(z)):
+            z = self.ground.height_at(np.array([place]), np.array([z])).item()
+        return place, z if self.has_floors else nan
 
-    def _on_open_ground(self, lines: Points) -> Bools:
-        middle, sideways = lines.mean(axis=1), unit(lines[:, 1] - lines[:, 0]) * (0.01j * self._smallest)
-        sides = np.concatenate([middle + sideways, middle - sideways])
-        walkable = self._wall_index().fits(sides, self._radii(0, len(sides))) & self._covered(sides, 0)
-        return walkable[: len(lines)] | walkable[len(lines) :]
+    def _classes_of(self, heights: Floats) -> Floats:
+        return np.array(height_classes(heights) or (HEIGHT_IN_RADII * self._sizes.smallest,))
 
-    def _path_or_nearest(self, start: complex, wanted: complex, radius: float) -> list[complex]:
-        mesh, pathfinder = self._tiles.mesh, self._pathfinder
-        goal = self._nearest_covered(wanted, radius)
-        if not self._wall_index().fits(np.array([start]), self._radii(radius, 1))[0]:
-            return [start, start]
-        if corners := pathfinder.find_corners(mesh, start, goal, radius):
-            return corners
-        goal = pathfinder.nearest_reachable(mesh, self._wall_index(), start, wanted, radius)
-        return pathfinder.find_corners(mesh, start, goal, radius) or [start, start]
+    def _find_ground(self) -> None:
+        self.ground = ground_for(
+            self._terrain, self._settings, np.array([self._sizes.smallest]), self._heights
+        )
 
-    def _path_onto_mesh(self, start: complex, radius: float) -> list[complex]:
-        """Return the corners from `start` to a point on the mesh where the unit fits."""
-        free = complex(self._nearest_free(np.array([start]), radius)[0])
-        corners = [start] if free == start else [start, free]
-        if self._covered(np.array([free]), radius)[0]:
-            return corners
-        entry = self._nearest_covered(free, radius)
-        if not self._in_game or self._is_straight_walk(free, entry, radius):
-            return [*corners, entry]
-        changes = self._tiles.mesh.changes
-        self._tiles.cover_detour(free, entry)
-        self._pathfinder.work += 20 * (self._tiles.mesh.changes - changes)
-        return corners
+    def _group_heights(self) -> np.ndarray:
+        """Return, for each height, the number of its stack. Heights that meet the same walls share one."""
+        footprints = (each for obstacle in self._obstacles.values() for each in footprints_of(obstacle))
+        clearances = np.array([each.clearance for each in footprints if each.clearance])
+        kinds = [
+            (self.ground.height_class(each), int((clearances < each).sum()))
+            for each in self._heights.tolist()
+        ]
+        return np.array([sorted(set(kinds)).index(kind) for kind in kinds])
 
-    def _nearest_covered(self, point: complex, radius: float) -> complex:
-        points = self._nearest_free(np.array([point]), radius)
-        if self._disc and not self._covered(points, radius)[0]:
-            centre, reach = self._disc
-            points = self._nearest_free(centre + unit(points - centre) * reach, radius)
-        return complex(points[0])
+    def _build(self) -> None:
+        self._find_ground()
+        self._stack_of_height, self._stacks = self._group_heights(), []
+        for height in self._heights[np.unique(self._stack_of_height, return_index=True)[1]].tolist():
+            by_layer = walls_by_layer(self._obstacles, self.ground, height, self._sizes.smallest)
+            layers = [
+                NavLayer(self.ground, number, height, walls, self._sizes, self._rolls or bool(self._disc))
+                for number, walls in enumerate(by_layer)
+            ]
+            self._stacks.append(LayerStack(self.ground, layers))
+        self._layers = [layer for stack in self._stacks for layer in stack.layers]
+        self._only = self._layers[0] if len(self._layers) == 1 else None
 
-    def _covered(self, points: Points, radius: float) -> Bools:
-        return self._tiles.in_disc(points, radius) if self._disc else np.ones(len(points), bool)
+    def _rebuild_if(self, needed: bool) -> None:
+        if needed:
+            self._build()
+            self.version, self.walls_added = self.version + 1, self.walls_added + 1
+            if self._disc:
+                for layer in self._layers:
+                    layer.cover(*self._disc)
 
-    def _replace(self, owner: int, walls: Walls) -> None:
-        owned = self._walls["owner"] == owner
-        if self._walls[owned].tobytes() == walls.tobytes():
-            return
-        self._walls, self._index = np.concatenate([self._walls[~owned], walls]), None
-        self._tiles.remove(owner)
-        self._tiles.add(walls)
-        self.walls_added += len(walls)
-        self.version += 1
+    def _replace(self, owner: int) -> None:
+        """Bring the layers in line with one obstacle, which may be gone."""
+        own = {owner: self._obstacles[owner]} if owner in self._obstacles else {}
+        changed = False
+        for stack in self._stacks:
+            by_layer = walls_by_layer(own, self.ground, stack.height, self._sizes.smallest)
+            for layer, walls in zip(stack.layers, by_layer, strict=True):
+                if layer.replace(owner, walls):
+                    changed, self.walls_added = True, self.walls_added + len(walls)
+        self.version += changed
+
+    def _swap_pathfinders(self) -> None:
+        self._in_game = not self._in_game
+        for layer in self._layers:
+            layer.pathfinder, layer.spare_pathfinder = layer.spare_pathfinder, layer.pathfinder

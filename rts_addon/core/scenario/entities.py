@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Annotated
 
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, Point, Positive, Range
+from ..base.schema import Count, NotNegative, Place, Positive, Range
 from .animation.clips import AnimationSpec
 from .rules.effects import Effect, require_blow_effects
 from .rules.skills import Skill, StanceName
@@ -37,7 +37,7 @@ class Unit:
     """One unit, as it starts. A stat or a setting that is left out comes from its type."""
 
     id: str
-    position: Point
+    position: Place
     type: str | None = None
     team: str = DEFAULT_TEAM
     heading: float = 0.0
@@ -51,10 +51,11 @@ class Unit:
     stance: StanceName | None = None
     offers: tuple[str, ...] | None = None
     health_share: Annotated[float, Range(0.001, 1)] | None = None  # with which it starts
-    route: tuple[Point, ...] | None = None  # it follows this by itself; in a loop, if the ends meet
+    route: tuple[Place, ...] | None = None  # it follows this by itself; in a loop, if the ends meet
+    height: Positive | None = None
 
     def __post_init__(self) -> None:
-        if self.route is not None and len(set(self.route)) < 2:
+        if self.route is not None and len({point[:2] for point in self.route}) < 2:
             raise Problem("route", "needs at least two different points")
 
 
@@ -82,7 +83,7 @@ class Factory:
 
     id: str
     job: str
-    position: Point
+    position: Place
     radius: Positive = 0.5
     amount: Count = FactoryType.amount  # of its resource, or of work
     per_stroke: AtLeastOne = FactoryType.per_stroke
@@ -97,6 +98,6 @@ class Store:
     """A drop-off point, to which a team's units deliver resources."""
 
     id: str
-    position: Point
+    position: Place
     radius: Positive = 1.0
     team: str = DEFAULT_TEAM

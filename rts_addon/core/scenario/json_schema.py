@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ..base.schema import encode, split_annotation
+from ..base.schema import Length, Packed, encode, note_of, split_annotation
 from .scenario import FORMAT, Scenario
 
 Schema = dict[str, Any]
@@ -48,6 +48,11 @@ def as_text(value: Any, depth: int = 0, one_line_each: bool = False) -> str:
 
 def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
     """Return the schema of a type, and add the dataclasses that it refers to to `records`."""
+    if packed := note_of(kind, Packed):
+        number: Schema = {"type": "integer" if "i" in packed.dtype else "number"}
+        row = {"type": "array", "items": number, "minItems": packed.columns, "maxItems": packed.columns}
+        return {"type": ["array", "string"], "items": number if packed.columns == 1 else row}
+    limits = note_of(kind, Length)
     kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (int, float):
@@ -63,7 +68,8 @@ def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
     if origin in (Union, types.UnionType):
         return {"anyOf": [_describe(each, records) for each in arguments]}
     if origin is tuple:
-        length = {} if arguments[-1] is Ellipsis else {"minItems": len(arguments), "maxItems": len(arguments)}
+        limits = limits if arguments[-1] is Ellipsis else Length(len(arguments), len(arguments))
+        length = {"minItems": limits.least, "maxItems": limits.most} if limits else {}
         return {"type": "array", "items": _describe(arguments[0], records), **length}
     if origin is dict:
         return {"type": "object", "additionalProperties": _describe(arguments[1], records)}

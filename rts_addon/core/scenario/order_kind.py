@@ -12,10 +12,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from ..base.schema import Point, Range, split_annotation
+from ..base.schema import Place, Range, split_annotation
 from .rule_registry import Rules
-
-OrderPoint = Point  # the type of every point in an order
 
 CHUNK_ID = "chunk:{}"  # of the loose chunks that are dropped during play, from 1
 # Takes store two enum items beside those of the kinds: a Target that is a loose chunk, and an Edit.
@@ -58,13 +56,13 @@ class PointField(_DeclaredField):
     def stored(self) -> str:
         return "points" if self.many or self.optional else "point"
 
-    def to_points(self, value: Any) -> tuple[OrderPoint, ...]:
+    def to_points(self, value: Any) -> tuple[Place, ...]:
         """Return the field's value as a tuple of points, which is empty for None."""
         if value is None:
             return ()
         return tuple(value) if self.many else (value,)
 
-    def from_points(self, points: tuple[OrderPoint, ...]) -> Any:
+    def from_points(self, points: tuple[Place, ...]) -> Any:
         """The reverse of `to_points`."""
         if not points:
             return None
@@ -209,7 +207,7 @@ class OrderKind:
     def fields_of(self, field_type: type[FieldType]) -> list[FieldType]:
         return [field for field in self.fields.values() if isinstance(field, field_type)]
 
-    def points(self, order: object) -> list[OrderPoint]:
+    def points(self, order: object) -> list[Place]:
         """Return the points at which an order of this kind is aimed."""
         fields = self.fields_of(PointField)
         return [point for field in fields for point in field.to_points(getattr(order, field.name))]

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, Positive
+from ..base.schema import Count, NotNegative, Place, Positive
 from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
-from ..navigation.geometry.level import NavigationSettings, Obstacle
+from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from .entities import DEFAULT_TEAM, Factory, Store, Unit, UnitType
 from .order_kind import (
     ChoiceField,
@@ -22,7 +22,6 @@ from .order_kind import (
     FlagField,
     NumberField,
     OrderKind,
-    OrderPoint,
     PointField,
     RuleField,
     TeamField,
@@ -51,7 +50,7 @@ class Move:
         0, "Move", "Go to a point", lambda text: f"{'attack-move' if text.attack else 'move'} to {text.move}"
     )
     units: UnitIds
-    move: Annotated[OrderPoint, PointField()]
+    move: Annotated[Place, PointField()]
     time: NotNegative = 0.0
     queue: Queue = False
     speed: Annotated[
@@ -101,7 +100,7 @@ class Patrol:
         marker="escort",
     )
     units: UnitIds
-    patrol: Annotated[tuple[OrderPoint, ...], PointField(many=True)]
+    patrol: Annotated[tuple[Place, ...], PointField(many=True)]
     time: NotNegative = 0.0
     queue: Queue = False  # for units on patrol, it adds the points to their round
     formation: Formation = "square"
@@ -172,7 +171,7 @@ class Use:
     KIND: ClassVar = OrderKind(6, "Ability", "Use an ability", _ability_summary, aims=_ability_aims)
     units: UnitIds
     ability: Annotated[str, RuleField("abilities", "Ability", "What they use")]
-    at: Annotated[OrderPoint | None, PointField()] = None  # for a point or an area
+    at: Annotated[Place | None, PointField()] = None  # for a point or an area
     on: Annotated[str | None, EntityField(units_only=True)] = None
     time: NotNegative = 0.0
 
@@ -212,6 +211,7 @@ class LevelEdit:
     factories: tuple[Factory, ...] = ()
     stores: tuple[Store, ...] = ()
     remove: tuple[str, ...] = ()  # ids; removed before the rest is applied
+    terrain: Terrain | None = None
 
     def __post_init__(self) -> None:
         if any(obstacle.id is None for obstacle in self.obstacles):

@@ -10,11 +10,11 @@ from ..base.arrays import Bools, Floats
 from ..base.geometry2d import Points
 from ..movement.formations.shapes import FORMATIONS
 from ..navigation.geometry.grid import Grid
-from ..navigation.geometry.heightfield import Heightfield
-from ..navigation.geometry.level import NavigationSettings, Obstacle
+from ..navigation.geometry.level import Obstacle
 from ..navigation.geometry.rasterization import topmost
 from ..navigation.geometry.wall_index import WallIndex
 from ..navigation.geometry.walls import LANDSCAPE, make_walls, obstacle_walls
+from ..navigation.ground.ground import Ground
 
 LOOSE_SPACING, TIGHT_SPACING = 2.9, 2.2  # grid spacings for a scattered army, in unit radii
 MAX_GRID_POINTS = 4_000_000  # a grid with more points than this gets a wider spacing
@@ -26,11 +26,9 @@ Fits = Callable[[Points], Bools]
 class FreeGround:
     """The ground on which a unit can spawn: the walkable area, less the units already placed."""
 
-    def __init__(
-        self, land: Heightfield, obstacles: Iterable[Obstacle], settings: NavigationSettings, smallest: float
-    ) -> None:
+    def __init__(self, land: Ground, obstacles: Iterable[Obstacle], smallest: float) -> None:
         self.bounds = land.low, land.high
-        self._walls = [land.walls(settings, smallest)]
+        self._walls = [land.outlines(land.layers - 1, 0).walls]
         self._walls += [obstacle_walls(obstacle, LANDSCAPE) for obstacle in obstacles]
         side = max(4 * smallest, land.extent / _CELLS)
         self._grid = Grid.over(land.low - side * (0.5 + 0.5j), land.high + side * (0.5 + 0.5j), side)

@@ -9,6 +9,8 @@ Cost = Mapping[str, int]
 
 
 class Stock:
+    """The amount of each resource that each team has, with paying and refunding."""
+
     def __init__(self, start: Mapping[str, Cost], journal: EventLog) -> None:
         self._start, self._journal = start, journal
         self.by_team = {team: dict(amounts) for team, amounts in start.items()}

@@ -10,7 +10,9 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import to_points
+from ..base.schema import z_of
 from ..movement.common.bodies import Bodies
+from ..navigation.ground.ground import HEIGHT_IN_RADII
 from ..scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ..scenario.rules.research import Upgrade
 from ..scenario.rules.skills import STANCES
@@ -42,6 +44,7 @@ class Units:
             for name, stat in UNIT_STATS.items()
         }
         self.radius = self.stats["radius"]
+        self.height = self.stats["height"]
         self.speed = self.stats["speed"]
         self.full_health = self.stats["health"]
         self.vision = self.stats["vision"]
@@ -56,7 +59,8 @@ class Units:
 
         # State.
         self.activity = np.zeros(count, np.uint16)  # an `Activity`: the order that it is carrying out
-        self.position = np.array([unit.position for unit in units], float).reshape(count, 2)
+        self.position = np.array([unit.position[:2] for unit in units], float).reshape(count, 2)
+        self.z = np.array([z_of(unit.position) for unit in units], float)  # movement puts it on the floor
         self.point = to_points(self.position)  # [N], complex: a view of the same memory
         self.velocity = np.zeros((count, 2))
         self.heading = np.array([unit.heading for unit in units], float)
@@ -86,9 +90,11 @@ class Units:
         self.revise(())
         self.bodies = Bodies(
             self.position,
+            self.z,
             self.velocity,
             self.heading,
             self.radius,
+            self.height,
             self.speed,
             self.team,
             self.alive,
@@ -192,10 +198,11 @@ class Units:
         self._authored_stance = authored
 
     def _base_stats(self) -> dict[str, Floats]:
-        """Return every stat before research. One that is left out is NaN, except for vision."""
+        """Return every stat before research. One that is left out is NaN, except for height and vision."""
         base = {name: self._own_stat(name) for name in UNIT_STATS}
         usual_vision = np.maximum(VISION_IN_RADII * base["radius"], VISION_IN_RANGES * base["range"])
         np.copyto(base["vision"], usual_vision, where=np.isnan(base["vision"]))
+        np.copyto(base["height"], HEIGHT_IN_RADII * base["radius"], where=np.isnan(base["height"]))
         return base
 
     def _own_stat(self, name: str) -> Floats:

@@ -23,7 +23,7 @@ from ...bridge.scene.army_spawner import draft_positions
 from ...bridge.scene.scene_scan import SceneScan, SceneUnit, team_of
 from ...bridge.storage.rule_names import job_of
 from ...core.base.arrays import Floats
-from ...core.base.geometry2d import to_pairs
+from ...core.base.geometry2d import to_pairs, to_points
 from ...core.base.problem import Problem
 from ...core.navigation.geometry.level import Obstacle
 from ...core.scenario.entities import Factory
@@ -166,7 +166,7 @@ def _army_places(scan: SceneScan) -> dict[Object, Floats]:
     if not places:
         return {}
     land = scan.terrain()[1]
-    return {obj: np.column_stack([flat, land.height_at(flat)]) for obj, flat in places.items()}
+    return {obj: np.column_stack([flat, land.height_at(to_points(flat))]) for obj, flat in places.items()}
 
 
 def _unit_marking(

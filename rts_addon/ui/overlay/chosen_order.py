@@ -15,8 +15,7 @@ from ...bridge.playback.game_preview import GamePreview
 from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...core.base.arrays import Bools, Floats
-from ...core.base.schema import Point
-from ...core.scenario.order_kind import OrderPoint
+from ...core.base.schema import Place, Point
 from ..common.scene_summary import RoleMarking
 from ..common.viewport import Viewport
 from . import primitives
@@ -125,7 +124,7 @@ def _draw(
 
 
 def _disc_at(
-    point: OrderPoint, height_at: Callable[[Point], float | None], level: float, radius: float
+    point: Place, height_at: Callable[[Point], float | None], level: float, radius: float
 ) -> tuple[float, float, float, float]:
     """Return the disc on the ground at an order's point, or at the height `level` where there is none."""
     x, y = point

@@ -86,7 +86,7 @@ def _navmesh_lines(running: GameSession, ground_draw: GroundDraw) -> primitives.
     world = running.preview.world
 
     def build() -> primitives.Lines:
-        edges = ground_draw.subdivide_for_terrain(world.navmesh_edges(), MAX_STATIC_SEGMENTS)
+        edges = ground_draw.subdivide_for_terrain(world.navmesh_edges()[..., :2], MAX_STATIC_SEGMENTS)
         return primitives.Lines(ground_draw.drape(edges), (0.1, 0.9, 1, 0.55))
 
     return _navmesh_caches.setdefault(running, Cache()).get(None, world.navmesh_stamp(), build)
@@ -100,10 +100,10 @@ def _draw_movement(overlays: OverlayProperties, running: GameSession, ground_dra
     view, position = world.crowd_debug_view(), running.preview.render_state.position[:, :2]
     if overlays.paths:
         ground_draw.draw(
-            ground_draw.subdivide_for_terrain(ground_draw.in_view(view.paths)), (1, 1, 1, 0.8), 1.5
+            ground_draw.subdivide_for_terrain(ground_draw.in_view(view.paths[..., :2])), (1, 1, 1, 0.8), 1.5
         )
     if overlays.slots:
-        ground_draw.footprints(view.slots, view.slot_radii, (0.6, 1, 0.6, 0.8)).draw(1.5)
+        ground_draw.footprints(view.slots[:, :2], view.slot_radii, (0.6, 1, 0.6, 0.8)).draw(1.5)
     gpu.state.depth_test_set("NONE")
     for shown, vectors, colour in (
         (overlays.steering, view.steering, (1, 0.9, 0.1, 1)),

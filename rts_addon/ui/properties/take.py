@@ -166,6 +166,8 @@ class RTSReference(bpy.types.PropertyGroup):
 
 
 class RTSPoint(bpy.types.PropertyGroup):
+    """One of the points of an order that has several."""
+
     point: _point("Where on the ground, as X and Y")
 
 
@@ -219,6 +221,8 @@ RTSOrder.__annotations__.update(
 
 
 class RTSTake(BakeSettings, bpy.types.PropertyGroup):
+    """A stored take: its orders, the edits made during it, and its bake."""
+
     duration: _editable(
         FloatProperty,
         "Length",

@@ -13,9 +13,9 @@ from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.takes import order_points
 from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER, set_units
 from ...core.base.problem import Problem
-from ...core.base.schema import suggest
+from ...core.base.schema import Place, suggest
 from ...core.scenario.entities import DEFAULT_TEAM
-from ...core.scenario.order_kind import ChoiceField, EntityField, OrderKind, OrderPoint, RuleField, TeamField
+from ...core.scenario.order_kind import ChoiceField, EntityField, OrderKind, RuleField, TeamField
 from ...core.scenario.orders import Move
 from ..common.operator import ReportingOperator, needs, selection
 from ..play import session
@@ -42,7 +42,7 @@ def _point(name: str) -> Any:
     )
 
 
-def cursor_point(context: Context) -> OrderPoint:
+def cursor_point(context: Context) -> Place:
     return order_points.point_at(context.scene.cursor.location)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Menu, Scene, UIPopupMenu, Window
 from bpy_extras.io_utils import ExportHelper, ImportHelper
@@ -14,7 +15,7 @@ from ...bridge.scene.scenario_builder import ScenarioBuilder
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.takes import takes
 from ...core.base.problem import Problem
-from ...core.navigation.geometry.heightfield import Heightfield
+from ...core.navigation.ground.ground import ground_for
 from ...core.scenario.files import load_scenario, save_scenario
 from ...core.scenario.scenario import Scenario
 from ..common.operator import ReportingOperator
@@ -112,7 +113,7 @@ def _ask_take_or_scene(context: Context, filepath: str, home: Scene) -> None:
 def _show_scene(window: Window, scene: Scene, scenario: Scenario) -> None:
     """Switch the window to an imported scene, and frame its terrain from the camera's direction."""
     window.scene = scene
-    land = Heightfield(scenario.terrain)
+    land = ground_for(scenario.terrain, scenario.navigation, np.zeros(0), np.zeros(0))
     middle = (land.low + land.high) / 2
     for viewport in viewports(window):
         space = viewport.space

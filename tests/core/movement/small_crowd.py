@@ -19,6 +19,8 @@ class Stage:
         self.all = np.arange(count)
         self.bodies = Bodies(
             position=self.position,
+            z=np.zeros(count),
+            height=4 * np.full(count, radius, float),
             velocity=np.zeros((count, 2)),
             heading=np.zeros(count),
             radius=np.full(count, radius, float),

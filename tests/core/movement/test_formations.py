@@ -35,7 +35,7 @@ def rank_sizes(slots):
 )
 def test_a_formation_has_its_ranks_about_the_target(formation, count, width, ranks):
     stage = Stage(scatter(count))
-    slots = stage.crowd.plan_slots(stage.all, (5, 3), formation=formation, facing=0, width=width)
+    slots = stage.crowd.plan_slots(stage.all, (5, 3), formation=formation, facing=0, width=width)[:, :2]
     assert rank_sizes(slots) == ranks
     assert slots.mean(axis=0) == pytest.approx([5, 3])
     assert distances(slots).min(axis=1) == pytest.approx(1.5, abs=0.2)
@@ -43,7 +43,7 @@ def test_a_formation_has_its_ranks_about_the_target(formation, count, width, ran
 
 def test_a_circle_is_round_and_evenly_spaced():
     stage = Stage(scatter(12))
-    slots = stage.crowd.plan_slots(stage.all, (0, 0), formation="circle")
+    slots = stage.crowd.plan_slots(stage.all, (0, 0), formation="circle")[:, :2]
     assert np.ptp(np.linalg.norm(slots, axis=1)) < 1e-9
     assert distances(slots).min(axis=1) == pytest.approx(1.5)
 
@@ -53,13 +53,13 @@ def test_a_circle_is_round_and_evenly_spaced():
 def test_mixed_sizes_fit_every_formation(formation, count):
     radius = np.random.default_rng(count).choice([0.3, 0.5, 0.55, 1, 2], count)
     stage = Stage(scatter(count) * 3, radius=radius, edge=400)
-    slots = stage.crowd.plan_slots(stage.all, (50, 0), formation=formation)
+    slots = stage.crowd.plan_slots(stage.all, (50, 0), formation=formation)[:, :2]
     assert (distances(slots) / (radius[:, None] + radius)).min() > 1.4
 
 
 def test_one_giant_does_not_spread_the_small():
     stage = Stage([*scatter(40), (-35, 0)], radius=[0.5] * 40 + [4])
-    slots = stage.crowd.plan_slots(stage.all, (10, 0))
+    slots = stage.crowd.plan_slots(stage.all, (10, 0))[:, :2]
     assert np.median(distances(slots).min(axis=1)) == pytest.approx(1.5)
 
 
@@ -76,7 +76,7 @@ def test_a_few_units_get_the_best_of_all_assignments(seed):
 def test_slots_are_assigned_by_least_squared_distance(count, excess):
     optimize = pytest.importorskip("scipy.optimize")
     stage = Stage(scatter(count, centre=(0, 0)))
-    slots = stage.crowd.plan_slots(stage.all, (0, 0), facing=0.5)
+    slots = stage.crowd.plan_slots(stage.all, (0, 0), facing=0.5)[:, :2]
     costs = ((stage.position[:, None] - slots) ** 2).sum(axis=2)
     assert costs.trace() <= costs[optimize.linear_sum_assignment(costs)].sum() * (1 + excess)
 
@@ -84,7 +84,7 @@ def test_slots_are_assigned_by_least_squared_distance(count, excess):
 def test_slots_avoid_rocks_standing_units_and_the_far_side_of_a_wall():
     obstacles = [Obstacle((12, 0), size=(0.2, 60)), Obstacle((7, 3), radius=1.5)]
     stage = Stage([*scatter(49), (9, -2)], obstacles)
-    slots = stage.crowd.plan_slots(stage.all[:49], (10, 0))
+    slots = stage.crowd.plan_slots(stage.all[:49], (10, 0))[:, :2]
     assert stage.navigator.clearance(slots, 1.0)[0].min() >= 0.5
     assert slots[:, 0].max() < 12
     assert distances(np.array([*slots, (9, -2)])).min() > 1
@@ -96,7 +96,7 @@ def test_a_group_ends_on_the_previewed_slots_and_the_preview_changes_nothing(for
     for previews in (True, False):
         stage = Stage(scatter(12, centre=(-8, 0)))
         if previews:
-            slots = stage.crowd.plan_slots(stage.all, (6, 2), formation=formation, facing=2.0)
+            slots = stage.crowd.plan_slots(stage.all, (6, 2), formation=formation, facing=2.0)[:, :2]
         stage.crowd.march(stage.all, (6, 2), formation=formation, facing=2.0)
         stage.settle(12)
         tracks.append(stage.track)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rts_addon.core.base.clock import DT
-from rts_addon.core.navigation.geometry.level import Obstacle
+from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle
 from tests.core.movement.small_crowd import Stage, block, pen, wall_with_gap
 
 MODELS = ("anticipate", "classic")
@@ -48,8 +48,8 @@ def test_a_crowd_of_none_takes_every_call():
     stage.crowd.halt(stage.all)
     stage.crowd.refresh()
     stage.step()
-    assert stage.crowd.plan_slots(stage.all, (1, 1)).shape == (0, 2)
-    assert stage.crowd.debug_view().paths.shape == (0, 2, 2)
+    assert stage.crowd.plan_slots(stage.all, (1, 1)).shape == (0, 3)
+    assert stage.crowd.debug_view().paths.shape == (0, 2, 3)
 
 
 def test_halt_stops_a_unit_at_once_and_drops_its_waypoints():
@@ -186,8 +186,9 @@ def test_an_unreachable_target_is_reported_and_the_next_order_clears_that(count)
 
 @pytest.mark.parametrize("rolls", [True, False])
 @pytest.mark.parametrize("count", [1, 4])
-def test_a_target_beyond_the_mesh_is_unreachable_only_if_the_mesh_never_gets_there(rolls, count):
+def test_a_target_beyond_a_strict_range_is_unreachable_only_if_that_never_gets_there(rolls, count):
     stage = Stage(block(count, (-70, 0)), [Obstacle((40, 0), radius=2)], speed=7.0, edge=100.0)
+    stage.navigator.revise(settings=NavigationSettings(strict_range=True))
     stage.navigator.cover(np.array([-70.0, 0]), 15)
     stage.crowd.march(stage.all, (50, 0))
     stage.step()
@@ -265,9 +266,9 @@ def test_the_debug_view_shows_what_is_left_of_paths_and_slots():
     stage.send(4, (10, 0))
     stage.run(1)
     view = stage.crowd.debug_view()
-    lengths = np.linalg.norm(view.paths[:, 1] - view.paths[:, 0], axis=1)
+    lengths = np.linalg.norm(view.paths[:, 1, :2] - view.paths[:, 0, :2], axis=1)
     assert 33 < lengths.sum() < 38
-    assert view.slots[:4].mean(axis=0) == pytest.approx([10, 9])
+    assert view.slots[:4, :2].mean(axis=0) == pytest.approx([10, 9])
     assert view.slot_radii.tolist() == [0.5] * 5
     assert view.steering == pytest.approx(stage.bodies.velocity, abs=0.1)
     stage.settle(8)

@@ -106,22 +106,23 @@ def test_a_large_change_is_spread_over_steps():
     navigator = field(half=60)
     for number, tree in enumerate(forest(400, 58)):
         navigator.place(str(number), tree)
-    version, counts = navigator.version, [len(navigator.mesh_lines())]
+    version, counts = navigator.version, [len(navigator.layers_for(0).layers[0].open_lines())]
     while navigator.version == version:
         navigator.step()
-        counts.append(len(navigator.mesh_lines()))
+        counts.append(len(navigator.layers_for(0).layers[0].open_lines()))
     assert counts[-1] > 1000
     assert max(np.diff(counts)) < counts[-1] / 4
 
 
-def test_the_mesh_rolls_on_with_the_caravan():
+def test_the_mesh_rolls_on_with_the_caravan_and_a_strict_range_ends_the_paths():
     trees = forest(500, 100)
     navigator = field(*trees, half=100)
+    navigator.revise(settings=NavigationSettings(strict_range=True))
     for x in np.arange(-60, 60, 0.5):
         navigator.cover(np.array([x, 0]), 20)
         navigator.step()
     settle(navigator)
-    from_caravan = abs(navigator.mesh_lines() @ [1, 1j] - 60)
+    from_caravan = abs(navigator.layers_for(0).layers[0].open_lines() - 60)
     assert 20 < from_caravan.max() < 45
     ahead, behind = navigator.nearest_walkable(np.array([[75.0, 5], [-60, 0]]), 0.5)
     assert navigator.find_path((50, -5), ahead, 0.5).complete
@@ -132,11 +133,30 @@ def test_the_mesh_rolls_on_with_the_caravan():
     assert navigator.reachable(ahead, np.array([path.corners[-1], behind]), 0.5).tolist() == [True, False]
 
 
-def test_no_path_goes_round_a_wall_by_way_of_uncovered_ground():
-    navigator = field(Obstacle((0, 0), size=(1, 150)), half=100)
-    assert navigator.find_path((-5, 0), (5, 0), 0.5).complete
+@pytest.mark.parametrize("strict", [False, True])
+def test_a_path_leaves_the_caravans_range_to_get_round_a_wall_unless_that_is_strict(strict):
+    wall = Obstacle((0, 0), size=(1, 150))
+    navigator = field(wall, half=100)
+    navigator.revise(settings=NavigationSettings(strict_range=strict))
     navigator.cover(np.zeros(2), 20)
-    assert not navigator.find_path((-5, 0), (5, 0), 0.5).complete
+    before = navigator.meshes[0].changes
+    with navigator.aside():
+        assert navigator.find_path((-5, 0), (5, 0), 0.5).complete != strict
+    assert navigator.meshes[0].changes == before
+    path = navigator.find_path((-5, 0), (5, 0), 0.5)
+    assert path.complete != strict and true_distance([wall], along(path), 100).min() > 0.499
+    assert navigator.reachable((-5, 0), np.array([[5.0, 0]]), 0.5).tolist() == [not strict]
+
+
+def test_a_unit_beyond_the_range_gets_its_path_and_the_extra_mesh_goes_again():
+    wall = Obstacle((70, 5), size=(6, 1))
+    navigator = field(wall, *forest(200, 50), half=100)
+    navigator.cover(np.zeros(2), 20)
+    sites = len(triangles(navigator.meshes[0]))
+    path = navigator.find_path((70, 0), (70, 12), 0.5)
+    assert path.complete and 12 < length(path) < 16
+    settle(navigator, 400)
+    assert len(triangles(navigator.meshes[0])) == pytest.approx(sites, rel=0.05)
 
 
 def test_a_unit_left_behind_walks_back_round_what_is_in_its_way():
@@ -153,7 +173,7 @@ def test_a_unit_left_behind_walks_back_round_what_is_in_its_way():
 
 def test_the_overlay_lines_stay_out_of_obstacles():
     obstacles = [Obstacle((5, 5), radius=3), Obstacle((-6, -4), size=(8, 5), angle=0.4)]
-    lines = field(*obstacles).mesh_lines() @ [1, 1j]
+    lines = field(*obstacles).layers_for(0).layers[0].open_lines()
     assert len(lines) > 30
     assert true_distance(obstacles, lines.mean(axis=1)).min() > -1e-6
 
@@ -170,9 +190,11 @@ def test_a_kept_mesh_plays_as_a_new_one_does_whatever_became_of_its_copies():
         for name in removed:
             navigator.remove(str(name))
             navigator.step()
-        return repr(vars(navigator.mesh)), navigator.find_path((-24, -24), (24, 24), 0.4).corners.tobytes()
+        return repr(vars(navigator.meshes[0])), navigator.find_path(
+            (-24, -24), (24, 24), 0.4
+        ).corners.tobytes()
 
-    mesh._built.cache_clear()
+    mesh._built.clear()
     fresh = played(range(40))
     assert played(range(30, 100)) != fresh
-    assert played(range(40)) == fresh and mesh._built.cache_info().misses == 1
+    assert played(range(40)) == fresh and len(mesh._built) == 1

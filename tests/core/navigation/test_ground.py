@@ -1,15 +1,10 @@
-"""Heights, clearance, sight lines and the survey of a landscape."""
-
-import json
+"""Heights, clearance, sight lines and the walls of a heightfield."""
 
 import numpy as np
 import pytest
 
-from rts_addon.core.base.problem import Problem
-from rts_addon.core.base.schema import encode
-from rts_addon.core.navigation.geometry.heightfield import Heightfield
 from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
-from rts_addon.core.navigation.geometry.terrain_sampling import sample_terrain
+from rts_addon.core.navigation.ground.heightfield import Heightfield
 from rts_addon.core.navigation.navigator import Navigator
 from tests.core.navigation.fields import HALF, clutter, field, true_distance
 
@@ -18,13 +13,6 @@ def landscape(height_of, samples=81, **settings):
     axis = np.linspace(-10, 10, samples)
     terrain = Terrain(((-10, -10), (10, 10)), height_of(*np.meshgrid(axis, axis)))
     return Navigator(terrain, {}, NavigationSettings(**settings), np.array([0.5]))
-
-
-def sheet(xs, ys, height_of):
-    x, y = np.meshgrid(xs, ys)
-    points = np.stack([x, y, height_of(x, y)], axis=-1)
-    a, b, c, d = points[:-1, :-1], points[:-1, 1:], points[1:, 1:], points[1:, :-1]
-    return np.concatenate([np.stack(corners, axis=2).reshape(-1, 3, 3) for corners in ((a, b, c), (a, c, d))])
 
 
 def crosses(navigator):
@@ -113,61 +101,17 @@ def test_a_cliff_in_fine_cells_is_not_a_flight_of_small_steps():
 def test_retuning_opens_a_slope():
     navigator = landscape(lambda x, y: np.clip(x, -1, 1) * 2)
     assert not crosses(navigator)
-    navigator.retune(NavigationSettings(slope_limit=1.3))
+    navigator.revise(settings=NavigationSettings(slope_limit=1.3))
     assert navigator.clearance(np.zeros((1, 2)), 1.0)[0][0] == 1
     assert crosses(navigator)
-
-
-def test_two_huge_flat_triangles_are_plain_bounds():
-    terrain = sample_terrain(sheet([-750, 750], [-500, 600], lambda x, y: 0 * x), 0.25)
-    assert encode(terrain) == {"bounds": [[-750, -500], [750, 600]]}
-
-
-def test_a_raised_plain_keeps_its_height_in_little_json():
-    terrain = sample_terrain(sheet([0, 90], [0, 70], lambda x, y: 0 * x + 4), 0.25)
-    assert terrain.heights.tolist() == [[4, 4], [4, 4]]
-
-
-def test_a_survey_follows_the_hills_to_the_rim_in_short_numbers():
-    def hills(x, y):
-        return 3 * np.sin(x / 9) * np.cos(y / 7)
-
-    xs, ys = np.linspace(-100.3, 100.1, 181, dtype=np.float32), np.linspace(7.7, 130, 140, dtype=np.float32)
-    terrain = sample_terrain(sheet(xs, ys, hills), 0.1)
-    rows, columns = terrain.heights.shape
-    x, y = np.meshgrid(np.linspace(xs[0], xs[-1], columns), np.linspace(ys[0], ys[-1], rows))
-    assert columns == 513
-    assert np.abs(terrain.heights - hills(x, y)).max() < 0.03
-    assert len(json.dumps(encode(terrain))) < 8 * terrain.heights.size
-
-
-def test_a_survey_takes_the_topmost_surface_and_leaves_holes():
-    def level(height):
-        return lambda x, y: 0 * x + height
-
-    parts = [
-        sheet([0, 4], [0, 10], level(0)),
-        sheet([7, 10], [0, 10], level(0)),
-        sheet([1, 2], [0, 10], level(2)),
-    ]
-    terrain = sample_terrain(np.concatenate(parts), 1.0)
-    np.testing.assert_array_equal(terrain.heights[5], [0, 2, 2, 0, 0, np.nan, np.nan, 0, 0, 0, 0])
-
-
-@pytest.mark.parametrize(
-    "triangles", [[], [[[0, 0, 0], [1, 0, 0], [1, 0, 1]]], [[[0, 0, 0], [1, 1, 0], [1, 1, 1]]]]
-)
-def test_a_landscape_with_nothing_to_stand_on_is_a_problem(triangles):
-    with pytest.raises(Problem, match="no faces to walk on"):
-        sample_terrain(np.array(triangles, float), 0.5)
 
 
 def test_on_speckled_ground_bumps_are_stepped_over_unless_a_step_height_is_set():
     heights = np.random.default_rng(0).normal(0, 0.06, (257, 257))
     heights[:, 200:] += 2
     terrain = Terrain(((0, 0), (30, 30)), heights)
-    assert len(Heightfield(terrain).walls(NavigationSettings(step_height=0.1), 0.1)) > 20_000
+    assert len(Heightfield(terrain, NavigationSettings(step_height=0.1), 0.1).outlines(0, 1).walls) > 20_000
     navigator = Navigator(terrain, {}, NavigationSettings(), np.array([0.1]))
-    assert len(navigator.mesh.position) < 9000
+    assert len(navigator.meshes[0].position) < 9000
     assert navigator.find_path((2, 2), (20, 28), 0.1).complete
     assert not navigator.find_path((2, 2), (28, 28), 0.1).complete

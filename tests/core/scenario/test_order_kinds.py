@@ -6,20 +6,19 @@ from typing import Annotated, get_args
 import pytest
 
 import rts_addon.core
-from rts_addon.core.base.schema import Count, Positive
+from rts_addon.core.base.schema import Count, Place, Positive
 from rts_addon.core.scenario import orders
 from rts_addon.core.scenario.order_kind import (
     FlagField,
     NumberField,
     OrderKind,
-    OrderPoint,
     PointField,
     checked_kinds,
 )
 from rts_addon.core.scenario.orders import ORDER_KINDS, Command, Queueable
 from rts_addon.core.scenario.rules.skills import STANCE_DESCRIPTIONS, STANCES
 
-POINT = Annotated[OrderPoint, PointField()]
+POINT = Annotated[Place, PointField()]
 
 
 def declare(number=99, **fields):

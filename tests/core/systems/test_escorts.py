@@ -72,9 +72,10 @@ def test_a_route_that_is_given_during_play_is_taken():
 
 def test_the_navigation_mesh_rolls_on_with_the_caravan():
     world = caravan(unit("small", -30, 5), terrain={"bounds": [[-60, -60], [60, 60]]})
-    assert world.navigator.covers(-40 - 5j) and not world.navigator.covers(10 + 35j)
+    tiles, places = world.navigator.layers_for(0).layers[0].tiles, np.array([-40 - 5j, 10 + 35j])
+    assert tiles.covers(places, 0).tolist() == [True, False]
     run(world, 34)
-    assert world.navigator.covers(10 + 35j) and not world.navigator.covers(-40 - 5j)
+    assert tiles.covers(places, 0).tolist() == [False, True]
 
 
 @pytest.mark.parametrize("speed", [3, 1.6])

@@ -55,7 +55,9 @@ class NumberSamples:
 
     def _choose(self, world: World, rows: Ints) -> list[int]:
         """Returns the indices into `rows` that get a number, favouring those near the camera and in view."""
-        spots, depth, remoteness = self._project(world.on_ground(world.units.position[rows]))
+        spots, depth, remoteness = self._project(
+            np.column_stack([world.units.position[rows], world.units.z[rows]])
+        )
         self._taken = self._taken[self._taken[:, 2] > world.time - LIFETIME]
         chosen: list[int] = []
         for index in np.argsort(remoteness * self._random.random(len(rows)))[: 2 * BURST].tolist():

@@ -18,7 +18,7 @@ class PathStatus(IntEnum):
     """Whether a path reaches its target, and if not, why."""
 
     COMPLETE = 0
-    OFF_MESH = 1  # the mesh round a Caravan does not cover the target, though it may yet roll there
+    OFF_MESH = 1  # the target is beyond a Caravan's strict range, though that may yet roll there
     UNREACHABLE = 2
 
 
@@ -34,12 +34,17 @@ class AgentState:
         self.movable = np.zeros(count, bool)  # can walk and be pushed in this tick
         self.all_yield = False  # every solid unit is movable, and all are on one team
         self.has_leaders = False
+        self.is_level = True  # all ground is at one height
+        self.has_floors = False  # some of it lies above other ground
 
         self.target = self.position.copy()  # the spot that it was sent to
         self.goal = self.position.copy()  # where it will stand: the target, or the nearest it can get
         self.steer_target = self.position.copy()  # the point that it walks straight at
+        # The floors that those three are on. NaN means any.
+        self.target_z, self.goal_z, self.steer_z = (np.full(count, np.nan) for _ in range(3))
         self.distance_beyond = np.zeros(count)  # the path's length after the steering target
-        self.pace = np.array(bodies.speed, float)  # the ordered speed
+        self.pace = np.array(bodies.speed, float)  # the ordered speed, times the ground's speed factor
+        self._ordered_pace, self._ground_speed = self.pace.copy(), np.ones(count)
         self._pace_factor = np.ones(count)  # pace over natural speed; NaN for an absolute pace
         self.throttle = np.ones(count)  # factor on the pace that keeps it in its rank
         self.facing = np.full(count, np.nan)  # the heading to take when standing, if any
@@ -87,35 +92,55 @@ class AgentState:
     def scale_pace(self, rows: Ints, factor: Floats | float) -> None:
         """Set the pace as a factor on the natural speed, which it then follows."""
         self._pace_factor[rows] = factor
-        self.pace[rows] = self.bodies.speed[rows] * factor
+        self._order_pace(rows, self.bodies.speed[rows] * factor)
         self.throttle[rows] = 1
 
     def set_pace(self, rows: Ints, speed: Floats | float) -> None:
         """Set the pace to an absolute speed."""
         self._pace_factor[rows] = np.nan
-        self.pace[rows] = speed
+        self._order_pace(rows, speed)
 
     def refresh_pace(self) -> None:
         """Recompute the paces that follow the natural speed."""
-        np.copyto(self.pace, self.bodies.speed * self._pace_factor, where=~np.isnan(self._pace_factor))
+        rows = np.flatnonzero(~np.isnan(self._pace_factor))
+        self._order_pace(rows, self.bodies.speed[rows] * self._pace_factor[rows])
 
-    def start_walking(self, rows: Ints, goals: Points | complex) -> None:
+    def set_ground_speed(self, rows: Ints, factor: Floats) -> None:
+        """Set the speed factor of the road or mud that these units stand on."""
+        self._ground_speed[rows] = factor
+        self.pace[rows] = self._ordered_pace[rows] * factor
+
+    def _order_pace(self, rows: Ints, speed: Floats | float) -> None:
+        self._ordered_pace[rows] = speed
+        self.pace[rows] = speed * self._ground_speed[rows]
+
+    def distance_to_goal(self) -> Floats:
+        """Return [N], in radii. It is infinite for a unit that is over or under its goal."""
+        distance = length(self.goal - self.position) / self.bodies.radius
+        if self.has_floors:
+            rise = np.abs(self.goal_z - self.bodies.z)
+            distance[rise > np.maximum(self.bodies.height / 2, 2 * distance * self.bodies.radius)] = np.inf
+        return distance
+
+    def start_walking(self, rows: Ints, goals: Points | complex, z: Floats | float) -> None:
         self.target[rows] = self.goal[rows] = goals
+        self.target_z[rows] = self.goal_z[rows] = z
         self.walking[rows] = True
         self.best_remaining[rows] = np.inf
         self.stall_time[rows] = 0
 
-    def redirect(self, rows: Ints, goals: Points) -> None:
+    def redirect(self, rows: Ints, goals: Points, z: Floats) -> None:
         """Like `start_walking`, but units that were already stalled keep their stall timer."""
         stall_time, best_remaining = self.stall_time[rows] * self.walking[rows], self.best_remaining[rows]
         stuck = stall_time > 0
-        self.start_walking(rows, goals)
+        self.start_walking(rows, goals, z)
         self.stall_time[rows[stuck]] = stall_time[stuck]
         self.best_remaining[rows[stuck]] = best_remaining[stuck]
 
     def stop(self, rows: Ints) -> None:
         """Stop walking, and make the current position the goal."""
         self.goal[rows] = self.steer_target[rows] = self.position[rows]
+        self.goal_z[rows] = self.steer_z[rows] = np.nan
         self.distance_beyond[rows] = 0
         self.walking[rows] = False
 

@@ -2,7 +2,33 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from ...base.arrays import Bools, Floats, Ints
+
+# Two units are on different floors if one stands above this share of the other's height,
+OVERHEAD = 0.9
+STEEPEST_CONTACT = 0.7  # and further up than this share of their radii, since wide ones may meet on a slope
+
+
+@dataclass(frozen=True, eq=False)
+class Cylinders:
+    """The collision shapes of some units, each standing at a height. Every array is [N]."""
+
+    radius: Floats
+    height: Floats
+    z: Floats  # means the nearest floor; NaN means any
+
+    def __getitem__(self, chosen: Ints | Bools) -> "Cylinders":
+        return Cylinders(self.radius[chosen], self.height[chosen], self.z[chosen])
+
+    def at(self, z: Floats | float) -> "Cylinders":
+        """Return the same shapes on other floors."""
+        return Cylinders(self.radius, self.height, np.full(len(self.radius), z))
+
+    @classmethod
+    def alike(cls, count: int, radius: float, height: float, z: Floats | float) -> "Cylinders":
+        return cls(np.full(count, radius), np.full(count, height), np.full(count, z))
 
 
 @dataclass(frozen=True, eq=False)
@@ -10,9 +36,11 @@ class Bodies:
     """The per-unit arrays that movement reads and updates. The game writes them in place, between ticks."""
 
     position: Floats  # [N, 2]
+    z: Floats  # [N], the height of the floor that it stands on
     velocity: Floats  # [N, 2], per second: how the unit really moved in the last tick
     heading: Floats  # [N], radians from +X towards +Y
     radius: Floats  # [N]
+    height: Floats  # [N], the headroom that it needs
     speed: Floats  # [N], natural speed; a unit with 0 is immovable
     team: Ints  # [N]
     solid: Bools  # [N]; false for the dead, which neither move nor block
@@ -23,3 +51,13 @@ class Bodies:
     pass_through: Ints  # [N]; 1 passes through friends hauling the other way, 2 through all workers
     queue_group: Ints  # [N]; the id of the fight or crowded work site that it is heading for; else 0
     queue_head: Bools  # [N]; it can get no closer, so the others of its queue group wait behind it
+
+    def cylinders(self, rows: Ints) -> Cylinders:
+        return Cylinders(self.radius[rows], self.height[rows], self.z[rows])
+
+    def on_one_floor(self, first: Ints, second: Ints) -> Bools:
+        """Whether each two units stand level enough to touch, if they are near enough in plan."""
+        rise = self.z[second] - self.z[first]
+        lower_height = self.height[np.where(rise > 0, first, second)]
+        slope = STEEPEST_CONTACT * (self.radius[first] + self.radius[second])
+        return np.abs(rise) <= np.maximum(OVERHEAD * lower_height, slope)

@@ -1,6 +1,7 @@
 """The parameters of a move request, as movement receives them from the game."""
 
 from dataclasses import dataclass, replace
+from math import nan
 
 from .settings import MovementSettings
 
@@ -15,6 +16,7 @@ class MoveRequest:
     width: float | None = None
     speed: float | None = None  # by default the slowest member's
     spacing: float | None = None  # by default the scene's
+    z: float = nan  # of the target's floor; by default the one that is quickest to walk to
 
     def apply_spacing(self, settings: MovementSettings) -> MovementSettings:
         """Return the settings with this request's formation spacing, if it has one."""

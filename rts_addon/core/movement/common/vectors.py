@@ -5,18 +5,18 @@ rotates a vector, and `vector * axis.conj()` splits it into its parts along and 
 """
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points
+from ...base.schema import Place
 
 TINY = 1e-30  # keeps a divisor from zero
 FAST_COMPLEX_ABS = np.lib.NumpyVersion(np.__version__) >= "1.25.0"  # older ones are 5 times slower than sqrt
 FAST_UFUNC_AT = FAST_COMPLEX_ABS  # and their `ufunc.at` is 30 times slower than now
 
 
-def to_point(xy: ArrayLike) -> complex:
-    return complex(*np.asarray(xy, float).tolist())
+def to_point(place: Place) -> complex:
+    return complex(place[0], place[1])
 
 
 def length(vectors: Points) -> Floats:

@@ -11,8 +11,9 @@ from ...base.clock import DT
 from ...base.geometry2d import Points, dot
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
+from ..common.bodies import Cylinders
 from ..common.move_request import MoveRequest
-from ..common.navigator_queries import can_walk_straight
+from ..common.navigator_queries import CORNER, Corners, FoundPath, can_walk_straight, corners_of
 from ..common.settings import MovementSettings
 from ..common.vectors import length
 from ..paths.path_follower import PathFollower
@@ -45,7 +46,7 @@ class FormationGroup:
         navigator: Navigator,
         rows: Ints,
         order: MoveRequest,
-        corners: Points,
+        path: FoundPath,
         settings: MovementSettings,
     ) -> None:
         self._agents, self._follower, self._navigator = agents, follower, navigator
@@ -53,18 +54,18 @@ class FormationGroup:
         self.closing_in = False  # the front is near the slots, and they are final
         self._slot_width = slot_width = slot_widths(agents.bodies.radius[rows], settings)
         self._spacing = spacing(settings)
-        self._end = complex(corners[-1])
+        corners, (self._end, self._end_z) = path.points, path.end
         self._front = final_direction(order, corners, slot_width, agents.bodies.heading[rows])
         if len(corners) < 2:
             corners = self._end - self._front * slot_width.min() * np.array([0.01, 0])
         self._path = GroupPath(
-            corners, turn_length=max(formation_side(slot_width), LOOK_AHEAD * slot_width.max())
+            corners, max(formation_side(slot_width), LOOK_AHEAD * slot_width.max()), path.profile
         )
         self._offset = self._initial_offsets()  # real: ahead of the centre; imaginary: the lane
         self._path.measure_width(
             navigator,
             np.abs(self._offset.imag).max(),
-            agents.bodies.radius[rows].min(),
+            (agents.bodies.radius[rows].min(), agents.bodies.height[rows].max()),
             WIDTH_SAMPLE_STEP * slot_width.max(),
         )
         reach = length(agents.position[rows] - corners[0])
@@ -76,7 +77,7 @@ class FormationGroup:
         follower.drop(rows)
         agents.final_facing[rows] = np.angle(self._front)
         agents.steer_target[rows] = agents.position[rows]
-        agents.start_walking(rows, self._end + self._front * self._offset)  # until the slots are placed
+        agents.start_walking(rows, self._end + self._front * self._offset, self._end_z)  # until it has slots
         self._placing_update = int(len(rows) > LARGE_GROUP)
 
     def keep_members(self, kept: Bools) -> None:
@@ -91,24 +92,34 @@ class FormationGroup:
         left = length(agents.goal[self.rows] - agents.position[self.rows]) * agents.walking[self.rows]
         return bool(np.median(left / self._slot_width) < 1)
 
-    def path_ahead(self) -> Points:
+    def path_ahead(self) -> Corners:
         """Return the corners of the path from the middle of the group onwards."""
         if self._released.all():
-            return np.zeros(0, complex)
-        station = np.array([np.median(self._station[~self._released])])
-        corners = self._path.corners[self._path.stations > station]
-        return np.append(self._path.centre(station), corners)
+            return np.zeros(0, CORNER)
+        path, station = self._path, np.array([np.median(self._station[~self._released])])
+        ahead = path.stations > station
+        points = np.append(path.centre(station), path.corners[ahead])
+        return corners_of(points, path.floor_z(np.append(station, path.stations[ahead])))
 
-    def path_is_still_good(self, fresh: Points) -> bool:
-        """Whether the current path is still clear, and about as short as a freshly found one."""
-        ahead = self.path_ahead()
-        radius = np.full(len(ahead[1:]), self._agents.bodies.radius[self.rows].max())
-        saving = length(np.diff(ahead)).sum() - length(np.diff(fresh)).sum()
-        as_good = (
-            abs(fresh[-1] - self._end) < self._slot_width.min()
-            and saving < LOOK_AHEAD * self._slot_width.max()
+    def path_is_still_good(self, fresh: FoundPath) -> bool:
+        """Whether the current path is still clear, and about as quick as a freshly found one."""
+        ahead, bodies = self.path_ahead(), self._agents.bodies
+        points, z = ahead["point"], ahead["z"]
+        largest = Cylinders.alike(
+            len(z[1:]), bodies.radius[self.rows].max(), bodies.height[self.rows].max(), z[:-1]
         )
-        return bool(as_good and can_walk_straight(self._navigator, ahead[:-1], ahead[1:], radius).all())
+        old, new = (
+            self._navigator.walking_times(each["point"][:-1], each["point"][1:], each["z"][:-1]).sum()
+            for each in (ahead, fresh.corners)
+        )
+        as_good = (
+            abs(fresh.points[-1] - self._end) < self._slot_width.min()
+            and not abs(fresh.corners["z"][-1] - self._end_z) > self._slot_width.min()
+            and old - new < LOOK_AHEAD * self._slot_width.max()
+        )
+        return bool(
+            as_good and can_walk_straight(self._navigator, points[:-1], points[1:], largest, z[1:]).all()
+        )
 
     def is_spaced_for(self, settings: MovementSettings) -> bool:
         return spacing(settings) == self._spacing
@@ -151,8 +162,9 @@ class FormationGroup:
         return offsets[assign_slots(position * forward.conjugate(), offsets, self._slot_width)]
 
     def _place_slots(self) -> None:
-        placer = SlotPlacer(self._agents, self._navigator, self.rows, self._end, self._front)
-        self._agents.start_walking(self.rows, placer.place(self.order, self._slot_width))
+        placer = SlotPlacer(self._agents, self._navigator, self.rows, (self._end, self._end_z), self._front)
+        slots = placer.place(self.order, self._slot_width)
+        self._agents.start_walking(self.rows, slots["point"], slots["z"])
         self._follower.request(self.rows[self._follower.independent[self.rows]])
 
     def _look_ahead_width(self) -> Floats:
@@ -199,7 +211,8 @@ class FormationGroup:
                 self._navigator,
                 agents.position[rows[near]],
                 agents.goal[rows[near]],
-                agents.bodies.radius[rows[near]],
+                agents.bodies.cylinders(rows[near]),
+                agents.goal_z[rows[near]],
             )
             leaving |= np.minimum(to_go, path.length - self._station) < self._slot_width
         self._make_independent(rows[leaving & ~self._released])
@@ -219,7 +232,7 @@ class FormationGroup:
             return
         query = LaneQuery(
             agents.position[self.rows],
-            agents.bodies.radius[self.rows],
+            agents.bodies.cylinders(self.rows),
             self._look_ahead_width(),
             self._station,
             lane,
@@ -239,6 +252,7 @@ class FormationGroup:
         members, rows = members[led], self.rows[members[led]]
         self._follower.drop(rows)
         agents.steer_target[rows], self._target_station[members] = targets.point[led], targets.station[led]
+        agents.steer_z[rows] = self._path.floor_z(targets.station[led])
         agents.distance_beyond[rows] = np.maximum(
             self._path.length + self._offset.real[members] - targets.station[led], self._slot_width[members]
         )
@@ -263,5 +277,5 @@ class FormationGroup:
             agents.position[rows], agents.goal[rows], self._slot_width[members], SWAP_ROUNDS, SWAP_MARGIN
         )
         moved = chosen != np.arange(len(rows))
-        agents.redirect(rows[moved], agents.goal[rows[chosen[moved]]])
+        agents.redirect(rows[moved], agents.goal[rows[chosen[moved]]], agents.goal_z[rows[chosen[moved]]])
         self._follower.request(rows[moved & (self._follower.independent[rows] | self._released[members])])

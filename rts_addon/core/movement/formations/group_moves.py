@@ -5,11 +5,12 @@ from collections import deque
 import numpy as np
 
 from ...base.arrays import Bools, Ints
-from ...base.geometry2d import Points, to_pairs
+from ...base.geometry2d import to_pairs
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
+from ..common.bodies import Cylinders
 from ..common.move_request import MoveRequest
-from ..common.navigator_queries import can_walk_straight, find_path
+from ..common.navigator_queries import Corners, FoundPath, find_path, heights_after
 from ..common.settings import MovementSettings
 from ..paths.path_follower import PathFollower
 from ..paths.search_budget import SearchBudget
@@ -67,15 +68,15 @@ class GroupMoves:
         self._agents.throttle[rows] = 1
         self._agents.final_facing[rows] = np.nan
 
-    def preview_slots(self, rows: Ints, order: MoveRequest, settings: MovementSettings) -> Points:
+    def preview_slots(self, rows: Ints, order: MoveRequest, settings: MovementSettings) -> Corners:
         """Return the slot that each unit would get, without moving any."""
         agents = self._agents
-        corners, _ = self._find_path(rows, order.target)
+        path = self._find_path(rows, order)
         if len(rows) == 1:
-            return corners[-1:]
+            return path.corners[-1:]
         slot_width = slot_widths(agents.bodies.radius[rows], order.apply_spacing(settings))
-        front = final_direction(order, corners, slot_width, agents.bodies.heading[rows])
-        return SlotPlacer(agents, self._navigator, rows, complex(corners[-1]), front).place(order, slot_width)
+        front = final_direction(order, path.points, slot_width, agents.bodies.heading[rows])
+        return SlotPlacer(agents, self._navigator, rows, path.end, front).place(order, slot_width)
 
     def request_replan(self) -> None:
         """Have every group check its path again, because the ground or the settings have changed."""
@@ -115,9 +116,9 @@ class GroupMoves:
         spaced_alike = group.is_spaced_for(group.order.apply_spacing(settings))
         if group.closing_in and spaced_alike:
             return  # from here each member finds its own way
-        corners, path_status = self._find_path(group.rows, group.order.target)
-        if not (spaced_alike and group.path_is_still_good(corners)):
-            self._create_group(group_id, group.rows, group.order, corners, path_status, settings)
+        path = self._find_path(group.rows, group.order)
+        if not (spaced_alike and group.path_is_still_good(path)):
+            self._create_group(group_id, group.rows, group.order, path, settings)
 
     def on_arrival(self, arrived: Ints) -> None:
         """Give arrived units their final facing, and start the next waypoint of those that are ready."""
@@ -174,7 +175,8 @@ class GroupMoves:
         agents.final_facing[rows] = np.array([order.facing for order in orders], float)
         speed = np.array([order.speed or 0 for order in orders])
         agents.set_pace(rows[speed > 0], speed[speed > 0])
-        agents.start_walking(rows, np.array([order.target for order in orders]))
+        targets, z = np.array([order.target for order in orders]), np.array([order.z for order in orders])
+        agents.start_walking(rows, targets, z)
         self._follower.request(rows)
 
     def _begin(self, rows: Ints, order: MoveRequest) -> None:
@@ -198,52 +200,57 @@ class GroupMoves:
         if len(rows) < 2:
             self._begin(rows, order)
             return
-        corners, path_status = self._find_path(rows, order.target)
-        together = np.ones(len(rows), bool)
-        if path_status == PathStatus.UNREACHABLE:
-            together = self._blocked_members(rows, order, corners)
+        if not (
+            in_range := self._navigator.in_range(
+                self._agents.position[rows], self._agents.bodies.radius[rows]
+            )
+        ).all():
+            self._singles.update(dict.fromkeys(rows[~in_range].tolist(), order))
+            self._begin(rows[in_range], order)
+            return
+        path, together = self._find_path(rows, order), np.ones(len(rows), bool)
+        if path.status == PathStatus.UNREACHABLE:
+            together = self._blocked_members(rows, order, path)
         if together.all():
-            self._create_group(group_id, rows, order, corners, path_status, settings)
+            self._create_group(group_id, rows, order, path, settings)
         else:
             self._begin(rows[together], order)
             self._begin(rows[~together], order)
 
-    def _blocked_members(self, rows: Ints, order: MoveRequest, corners: Points) -> Bools:
+    def _blocked_members(self, rows: Ints, order: MoveRequest, path: FoundPath) -> Bools:
         """Mark the members to which an incomplete path applies.
 
         Smaller units may get further, and so may those outside the enclosure that the path starts in.
         """
-        position, radius = self._agents.position[rows], self._agents.bodies.radius[rows]
-        large = radius * SIZE_CLASS_RATIO >= radius.max()
+        position, units = self._agents.position[rows], self._agents.bodies.cylinders(rows)
+        large = units.radius * SIZE_CLASS_RATIO >= units.radius.max()
+        if large.all():
+            large = units.height == units.height.max()
         if not large.all():
-            end = self._find_path(rows[~large], order.target)[0][-1]
-            if abs(end - corners[-1]) > SPLIT_GAIN * radius.max():
+            end = self._find_path(rows[~large], order).points[-1]
+            if abs(end - path.points[-1]) > SPLIT_GAIN * units.radius.max():
                 return large
-        start = self._navigator.nearest_walkable(to_pairs(corners[:1]), float(radius.min()))[0]
-        spots = self._navigator.nearest_walkable(to_pairs(position), float(radius.min()))
-        inside = self._navigator.reachable(start, spots, float(radius.min()))
+        radius, height, z = float(units.radius.min()), float(units.height.min()), path.corners["z"][0]
+        start = self._navigator.nearest_walkable(to_pairs(path.points[:1]), radius, z, height)[0]
+        spots = self._navigator.nearest_walkable(to_pairs(position), radius, units.z, height)
+        inside = self._navigator.reachable(np.append(start, z), spots, radius, units.z, height)
         return inside if inside.any() else ~inside
 
     def _create_group(
-        self,
-        group_id: int,
-        rows: Ints,
-        order: MoveRequest,
-        corners: Points,
-        path_status: PathStatus,
-        settings: MovementSettings,
+        self, group_id: int, rows: Ints, order: MoveRequest, path: FoundPath, settings: MovementSettings
     ) -> None:
-        self._agents.group_path_status[rows] = path_status
-        self._agents.set_path_status(rows, path_status)
+        self._agents.group_path_status[rows] = path.status
+        self._agents.set_path_status(rows, path.status)
         self.groups[group_id] = FormationGroup(
-            self._agents, self._follower, self._navigator, rows, order, corners, order.apply_spacing(settings)
+            self._agents, self._follower, self._navigator, rows, order, path, order.apply_spacing(settings)
         )
 
-    def _find_path(self, rows: Ints, target: complex) -> tuple[Points, PathStatus]:
+    def _find_path(self, rows: Ints, order: MoveRequest) -> FoundPath:
         """Find a path for the largest member, from the group's centre or else the member nearest to it."""
-        position, radius = self._agents.position[rows], self._agents.bodies.radius[rows]
-        middle = position.mean(keepdims=True)
-        member = position[[np.abs(position - middle).argmin()]]
-        reaches_middle = can_walk_straight(self._navigator, member, middle, radius.max(keepdims=True))[0]
-        start = middle if reaches_middle else member
-        return find_path(self._navigator, start[0], target, float(radius.max()))
+        position, units = self._agents.position[rows], self._agents.bodies.cylinders(rows)
+        size, middle = (float(units.radius.max()), float(units.height.max())), position.mean(keepdims=True)
+        nearest = np.abs(position - middle).argmin()
+        largest = Cylinders.alike(1, *size, units.z[nearest])
+        z = heights_after(self._navigator, position[[nearest]], middle, largest).item()
+        start = (position.item(nearest), units.z.item(nearest)) if np.isnan(z) else (middle.item(), z)
+        return find_path(self._navigator, start, (order.target, order.z), *size)

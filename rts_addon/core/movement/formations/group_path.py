@@ -9,20 +9,26 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.geometry2d import Points
 from ...navigation.navigator import Navigator
+from ..common.bodies import Cylinders
 from ..common.navigator_queries import can_walk_straight
 from ..common.vectors import normalize_or_zero
 
 PROBE_WIDTHS = np.array([2, 1.3, 0.7, 0.35, 0.12])  # tried on each side, in half widths of the formation
 MAX_WIDTH_SAMPLES = 120  # stations at which the width is measured
+SLOWER = 1.15  # ground that takes this much longer to cross than the path's own counts as no room
+ONE_FLOOR = np.array([[0], [np.nan]])
 
 
 class GroupPath:
     """A polyline that converts between world points and (station, lane), and knows its free width."""
 
-    def __init__(self, corners: Points, turn_length: float) -> None:
-        """`corners` has two or more points, no two in a row equal. Lanes turn over `turn_length`."""
+    def __init__(self, corners: Points, turn_length: float, profile: Floats = ONE_FLOOR) -> None:
+        """`corners` has two or more points, no two in a row equal. Lanes turn over `turn_length`.
+
+        `profile` [2, P] has stations, and the height of the floor at each.
+        """
         legs = np.diff(corners)
-        self.corners = corners
+        self.corners, self._profile = corners, profile
         self.stations = np.concatenate([[0], np.abs(legs).cumsum()])
         self.length = float(self.stations[-1])
         self._directions = normalize_or_zero(legs)
@@ -34,6 +40,10 @@ class GroupPath:
     def centre(self, station: Floats) -> Points:
         leg = self.stations[1:-1].searchsorted(station)
         return self.corners[leg] + self._directions[leg] * (station - self.stations[leg])
+
+    def floor_z(self, station: Floats) -> Floats:
+        """Return the height of the path's floor at each station. It is NaN on a level with one floor."""
+        return np.interp(station, self._profile[0], self._profile[1])
 
     def forward(self, station: Floats) -> Points:
         """Return the unit direction of the path at each station, smoothed round corners."""
@@ -62,18 +72,27 @@ class GroupPath:
         miss = np.where(first <= last, np.abs(local - station), np.inf)
         return station[np.arange(len(points)), miss.argmin(axis=1)]
 
-    def measure_width(self, navigator: Navigator, half_width: float, radius: float, step: float) -> None:
-        """Sample the free width on both sides. Obstacles shorter than a few steps are left to steering."""
-        self._half_width = max(half_width, radius)
+    def measure_width(
+        self, navigator: Navigator, half_width: float, size: tuple[float, float], step: float
+    ) -> None:
+        """Sample the free width on both sides, for a unit of this radius and height.
+
+        Obstacles shorter than a few steps are left to steering.
+        """
+        self._half_width = max(half_width, size[0])
         self._sample_stations = np.linspace(
             0, self.length, int(np.clip(self.length / step, 2, MAX_WIDTH_SAMPLES))
         )
         centre, left = self.centre(self._sample_stations), 1j * self.forward(self._sample_stations)
         starts, sideways = np.tile(centre, 2), np.concatenate([left, -left])
+        probes = Cylinders.alike(len(starts), *size, np.tile(self.floor_z(self._sample_stations), 2))
         free, rows = np.zeros(len(starts)), np.arange(len(starts))
         for width in self._half_width * PROBE_WIDTHS:
             ends = starts[rows] + sideways[rows] * width
-            clear = can_walk_straight(navigator, starts[rows], ends, np.full(len(rows), radius))
+            clear = can_walk_straight(navigator, starts[rows], ends, probes[rows])
+            if navigator.ground.has_speeds:  # the ranks keep to a road, and out of mud
+                speed = navigator.ground.stand_at(starts[rows], probes.z[rows])[1]
+                clear &= navigator.walking_times(starts[rows], ends, probes.z[rows]) * speed < SLOWER * width
             free[rows[clear]] = width
             rows = rows[~clear]
         free_widths = free.reshape(2, -1)

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.geometry2d import Points, dot
+from ...base.geometry2d import Points, dot, to_pairs
 from ...navigation.navigator import Navigator
+from ..common.bodies import Cylinders
 from ..common.navigator_queries import can_walk_straight
 from ..common.vectors import length
 from .group_path import GroupPath
@@ -28,7 +29,7 @@ class LaneQuery:
     """The state of the members that need a steering target. Every array is [M]."""
 
     position: Points
-    radius: Floats
+    units: Cylinders
     slot_width: Floats  # at least the group's mean, so that small units look as far ahead as the rest
     station: Floats
     lane: Floats  # the one it is in
@@ -119,15 +120,24 @@ def _are_usable(
     navigator: Navigator, path: GroupPath, query: LaneQuery, points: Points, stations: Floats
 ) -> Bools:
     """Whether each member can walk straight to its point, and from there to the path or further ahead."""
-    usable = can_walk_straight(navigator, query.position, points, query.radius)
-    rows = np.flatnonzero(usable)
+    z = path.floor_z(stations)
+    usable = can_walk_straight(navigator, query.position, points, query.units, z)
+    rows, there = np.flatnonzero(usable), query.units.at(z)
     centre = path.centre(stations[rows])
-    cut_off = ~can_walk_straight(navigator, points[rows], centre, query.radius[rows])
+    cut_off = ~can_walk_straight(navigator, points[rows], centre, there[rows], z[rows])
     rows, centre = rows[cut_off], centre[cut_off]
+    if navigator.has_floors and len(rows):  # the ground beside a ramp leads nowhere, however open it is
+        is_level = (
+            np.abs(navigator.height_at(to_pairs(points[rows]), z[rows]) - z[rows]) < there.height[rows] / 3
+        )
+        usable[rows[~is_level]] = False
+        rows, centre = rows[is_level], centre[is_level]
     lane = dot(points[rows] - centre, 1j * path.forward(stations[rows]))
     onward = np.tile(stations[rows] + DEAD_END_DEPTH * query.slot_width[rows], len(DEAD_END_LANES))
     lanes = (lane + DEAD_END_LANES[:, None] * query.slot_width[rows]).ravel()
     each = np.tile(rows, len(DEAD_END_LANES))
-    clear_ahead = can_walk_straight(navigator, points[each], path.place(onward, lanes), query.radius[each])
+    clear_ahead = can_walk_straight(
+        navigator, points[each], path.place(onward, lanes), there[each], path.floor_z(onward)
+    )
     usable[rows] = clear_ahead.reshape(len(DEAD_END_LANES), -1).any(axis=0)
     return usable

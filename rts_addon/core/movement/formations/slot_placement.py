@@ -9,9 +9,10 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, to_pairs
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
+from ..common.bodies import Cylinders
 from ..common.broad_phase import pairs_between
 from ..common.move_request import MoveRequest
-from ..common.navigator_queries import can_walk_straight
+from ..common.navigator_queries import Corners, corners_of, heights_after
 from ..common.settings import MovementSettings
 from ..common.vectors import length
 from .group_path import GroupPath
@@ -70,22 +71,34 @@ class SlotPlacer:
     """Fits one group's formation to the ground round its target, moving the slots that are blocked."""
 
     def __init__(
-        self, agents: AgentState, navigator: Navigator, rows: Ints, centre: complex, front: complex
+        self,
+        agents: AgentState,
+        navigator: Navigator,
+        rows: Ints,
+        centre: tuple[complex, float],
+        front: complex,
     ) -> None:
-        self._navigator, self._centre, self._front = navigator, centre, front
+        """`centre` is a point and its z."""
+        self._navigator, (self._centre, self._z), self._front = navigator, centre, front
+        self._height = float(agents.bodies.height[rows].max())
         self._position, self._radius = agents.position[rows], agents.bodies.radius[rows]
         others = agents.bodies.solid.copy()
         others[rows] = False
+        if navigator.has_floors:
+            rise = np.abs(np.where(np.isnan(agents.goal_z), agents.bodies.z, agents.goal_z) - self._z)
+            others &= rise < self._height
         self._occupied, self._occupied_radius = agents.goal[others], agents.bodies.radius[others]
 
-    def place(self, order: MoveRequest, slot_width: Floats) -> Points:
+    def place(self, order: MoveRequest, slot_width: Floats) -> Corners:
         """Return the slot of each unit."""
         slots = self._centre + self._front * local_slots(order, self._position, slot_width, self._front)
         extent = float(np.abs(slots - self._centre).max() + slot_width.max())
         good = self._usable(slots, self._radius, extent)
         for size in sorted(set(slot_width[~good].tolist()), reverse=True):
             self._move_to_spares(slots, good, slot_width, size, extent)
-        return slots[assign_slots(self._position, slots, slot_width)]
+        z = self._heights_by_path(slots, self._radius, extent) if self._navigator.has_floors else np.nan
+        slots_on_floors = corners_of(slots, np.where(np.isnan(z), self._z, z))
+        return slots_on_floors[assign_slots(self._position, slots, slot_width)]
 
     def _move_to_spares(
         self, slots: Points, good: Bools, slot_width: Floats, size: float, extent: float
@@ -122,27 +135,33 @@ class SlotPlacer:
         usable = _clear_of(
             points, MARGIN * radius, self._occupied[near], MARGIN * self._occupied_radius[near]
         )
-        usable &= self._navigator.in_sight(to_pairs(points), to_pairs(points), radius)  # a disc fits there
-        usable[usable] = self._near_centre_by_path(points[usable], radius[usable], extent)
+        pairs = to_pairs(points)
+        usable &= self._navigator.in_sight(pairs, pairs, radius, height=self._height)  # a disc fits there
+        usable[usable] = ~np.isnan(self._heights_by_path(points[usable], radius[usable], extent))
         return usable
 
-    def _near_centre_by_path(self, points: Points, radius: Floats, extent: float) -> Bools:
-        """Whether each point is at most one turn from the centre: behind a rock, but not behind a wall."""
-        seen = self._straight_from_centre(points, radius)
-        if seen.all():
-            return seen
+    def _heights_by_path(self, points: Points, radius: Floats, extent: float) -> Floats:
+        """Return the z of each point that is at most one turn from the centre, and else NaN.
+
+        Such a point may be behind a rock, but not behind a wall or below a ledge.
+        """
+        z = self._heights_from(np.full(len(points), self._centre), self._z, points, radius)
+        if not len(hidden := np.flatnonzero(np.isnan(z))):
+            return z
         probes = self._centre + self._front * extent * PROBES
-        probes = probes[self._straight_from_centre(probes, np.full(len(probes), radius.min()))]
-        hidden = np.flatnonzero(~seen)
+        starts, least = np.full(len(probes), self._centre), np.full(len(probes), radius.min())
+        probe_z = self._heights_from(starts, self._z, probes, least)
+        probes, probe_z = probes[~np.isnan(probe_z)], probe_z[~np.isnan(probe_z)]
         by_distance = np.argsort(length(probes[:, None] - points[hidden]), axis=0, kind="stable")
         for nearest in by_distance[:PROBES_PER_POINT]:
-            left = ~seen[hidden]
-            rows = hidden[left]
-            seen[rows] = can_walk_straight(self._navigator, probes[nearest[left]], points[rows], radius[rows])
-        return seen
+            left = np.isnan(z[hidden])
+            rows, probe = hidden[left], nearest[left]
+            z[rows] = self._heights_from(probes[probe], probe_z[probe], points[rows], radius[rows])
+        return z
 
-    def _straight_from_centre(self, points: Points, radius: Floats) -> Bools:
-        return can_walk_straight(self._navigator, np.full(len(points), self._centre), points, radius)
+    def _heights_from(self, starts: Points, z: Floats | float, ends: Points, radius: Floats) -> Floats:
+        units = Cylinders(radius, np.full(len(radius), self._height), np.full(len(radius), z))
+        return heights_after(self._navigator, starts, ends, units)
 
 
 def _clear_of(points: Points, reach: Floats, others: Points, other_reach: Floats) -> Bools:

@@ -7,17 +7,18 @@ line to the search. Searches wait in a queue for the tick's budget.
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
-from ..common.navigator_queries import SWEEP_RADIUS, can_walk_straight, find_path
+from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of, find_path
 from .path_cache import REUSE_RADIUS, PathCache
 from .search_budget import SearchBudget
 
 SHORTCUT_TICKS = 4  # between tries to cut the next corner
 CORNER_REACHED = 0.3  # radii
+SHORTCUT_SLACK = 1.01  # on roads and mud, a corner is cut unless that is slower by this factor
 INDIRECT_RATIO = 1.3  # a worker's path this much longer than the straight line may gain from a removed wall
 STUCK_TIME = 0.25  # seconds of stalling; before that, a worker behind a tree may well slide round it
 # Workers request paths constantly, so they have their own budget: a fixed amount of work per tick plus an
@@ -41,9 +42,9 @@ class PathFollower:
         self._job_checks = JOB_CHECKS + int(JOB_CHECKS_PER_UNIT * agents.count)
         self._next_in_turn = 0  # a row
         self._cache = PathCache(navigator)
-        self._corners: dict[int, Points] = {}  # by row, the corners after the steering target
+        self._corners: dict[int, Corners] = {}  # by row, the corners after the steering target
         self._has_corners = np.zeros(agents.count, bool)
-        self._next_corner = np.zeros(agents.count, complex)
+        self._next_corner = np.zeros(agents.count, CORNER)
 
     def request(self, rows: Ints) -> None:
         """Request a path to each unit's target. It follows its current path until the new one is found."""
@@ -71,9 +72,9 @@ class PathFollower:
         self._unchecked |= affected
         self._stale |= affected
 
-    def corners(self, row: int) -> Points:
+    def corners(self, row: int) -> Corners:
         """Return the corners of a unit's path after its steering target."""
-        return self._corners[row] if self._has_corners[row] else np.zeros(0, complex)
+        return self._corners[row] if self._has_corners[row] else np.zeros(0, CORNER)
 
     def step(self, tick: int, budget: SearchBudget) -> None:
         self._check_requests()
@@ -83,9 +84,10 @@ class PathFollower:
         if tick % (2 * SHORTCUT_TICKS) == 0:
             self._replan_blocked()
 
-    def _can_walk_to(self, rows: Ints, points: Points) -> Bools:
+    def _can_walk_to(self, rows: Ints, points: Points, z: Floats) -> Bools:
+        agents = self._agents
         return can_walk_straight(
-            self._navigator, self._agents.position[rows], points, self._agents.bodies.radius[rows]
+            self._navigator, agents.position[rows], points, agents.bodies.cylinders(rows), z
         )
 
     def _check_requests(self) -> None:
@@ -100,7 +102,10 @@ class PathFollower:
             )
             rows = np.delete(rows, rows.searchsorted(later))
         self._unchecked[rows] = False
-        clear = self._can_walk_to(rows, agents.target[rows])
+        units, ends = agents.bodies.cylinders(rows), (agents.position[rows], agents.target[rows])
+        clear = self._navigator.is_best_straight(
+            *ends, units.radius * SWEEP_RADIUS, units.z, units.height, agents.target_z[rows]
+        )
         self._head_straight(
             rows[clear | ~self._has_corners[rows] & (agents.path_status[rows] == PathStatus.COMPLETE)]
         )
@@ -130,21 +135,28 @@ class PathFollower:
     def _head_straight(self, rows: Ints) -> None:
         agents = self._agents
         agents.steer_target[rows] = agents.goal[rows] = agents.target[rows]
+        agents.steer_z[rows] = agents.goal_z[rows] = agents.target_z[rows]
         agents.distance_beyond[rows] = 0
         self._has_corners[rows] = False
 
     def _extend_paths(self, rows: Ints) -> Ints:
         """Extend by a straight leg the paths whose target has moved a little. Return the other rows."""
         agents = self._agents
-        radius = agents.bodies.radius[rows]
-        ends = np.array(
-            [self.corners(row)[-1] if self._has_corners[row] else np.nan for row in rows.tolist()], complex
+        ends = corners_of(np.full(len(rows), np.nan))
+        for index in np.flatnonzero(self._has_corners[rows]).tolist():
+            ends[index] = self._corners[rows[index]][-1]
+        units, target = (
+            agents.bodies.cylinders(rows).at(ends["z"]),
+            corners_of(agents.target[rows], agents.target_z[rows]),
         )
-        kept = ~self._stale[rows] & (np.abs(ends - agents.target[rows]) < REUSE_RADIUS * radius)
-        kept[kept] = can_walk_straight(self._navigator, ends[kept], agents.target[rows[kept]], radius[kept])
-        for row in rows[kept].tolist():
+        kept = ~self._stale[rows] & (np.abs(ends["point"] - target["point"]) < REUSE_RADIUS * units.radius)
+        kept[kept] = can_walk_straight(
+            self._navigator, ends["point"][kept], target["point"][kept], units[kept], target["z"][kept]
+        )
+        steer = corners_of(agents.steer_target[rows], agents.steer_z[rows])
+        for index, row in zip(kept.nonzero()[0].tolist(), rows[kept].tolist(), strict=True):
             self._set_corners(
-                row, np.array([agents.steer_target[row], *self._corners[row], agents.target[row]])
+                row, np.concatenate([steer[index : index + 1], self._corners[row], target[index : index + 1]])
             )
         return rows[~kept]
 
@@ -154,15 +166,22 @@ class PathFollower:
         if not len(rows):
             return rows
         query = agents.position[rows], agents.target[rows], agents.bodies.radius[rows] * SWEEP_RADIUS
-        return self._accept_paths(rows, self._navigator.bypass_discs(*query), is_new_target)
+        found = self._navigator.bypass_discs(*query, agents.bodies.height[rows])
+        return self._accept_paths(
+            rows, {index: corners_of(path) for index, path in found.items()}, is_new_target
+        )
 
     def _try_cache(self, rows: Ints) -> Ints:
         """Reuse cached paths. Return the rows that none serves."""
         agents = self._agents
-        found = self._cache.find(agents.position[rows], agents.target[rows], agents.bodies.radius[rows])
+        found = self._cache.find(
+            agents.position[rows],
+            corners_of(agents.target[rows], agents.target_z[rows]),
+            agents.bodies.cylinders(rows),
+        )
         return self._accept_paths(rows, found, is_new_target=True)
 
-    def _accept_paths(self, rows: Ints, found: dict[int, Points], is_new_target: bool) -> Ints:
+    def _accept_paths(self, rows: Ints, found: dict[int, Corners], is_new_target: bool) -> Ints:
         """Accept the paths in `found`, keyed by index into `rows`. Return the other rows."""
         for index, corners in found.items():
             row = int(rows[index])
@@ -204,23 +223,27 @@ class PathFollower:
         agents = self._agents
         if not (self.independent[row] and agents.walking[row]):
             return
-        radius = float(agents.bodies.radius[row])
-        corners, path_status = find_path(self._navigator, agents.position[row], agents.target[row], radius)
-        if agents.at_work[row] and path_status == PathStatus.COMPLETE:
-            self._cache.add(corners, radius)
-        self._accept_path(row, corners[1:] if len(corners) > 1 else corners, path_status, is_new_target)
+        size = agents.bodies.radius.item(row), agents.bodies.height.item(row)
+        start = agents.position.item(row), agents.bodies.z.item(row)
+        path = find_path(self._navigator, start, (agents.target.item(row), agents.target_z.item(row)), *size)
+        if agents.at_work[row] and path.status == PathStatus.COMPLETE:
+            self._cache.add(path.corners, *size)
+        self._accept_path(
+            row, path.corners[1:] if len(path.corners) > 1 else path.corners, path.status, is_new_target
+        )
 
-    def _accept_path(self, row: int, corners: Points, path_status: PathStatus, is_new_target: bool) -> None:
+    def _accept_path(self, row: int, corners: Corners, path_status: PathStatus, is_new_target: bool) -> None:
         agents, remaining_before = self._agents, self._remaining_distance(row)
-        agents.goal[row] = corners[-1]
+        agents.goal[row], agents.goal_z[row] = corners.item(-1)
         agents.set_path_status(np.array([row]), path_status)
         self._set_corners(row, corners)
         # A longer path round a new wall does not count as lost progress; being pushed off the old one does.
         agents.best_remaining[row] += (self._remaining_distance(row) - remaining_before) * is_new_target
 
-    def _set_corners(self, row: int, corners: Points) -> None:
-        self._agents.steer_target[row] = corners[0]
-        self._agents.distance_beyond[row] = np.abs(corners[1:] - corners[:-1]).sum()
+    def _set_corners(self, row: int, corners: Corners) -> None:
+        agents, points = self._agents, corners["point"]
+        agents.steer_target[row], agents.steer_z[row] = corners.item(0)
+        agents.distance_beyond[row] = np.abs(points[1:] - points[:-1]).sum()
         self._has_corners[row] = len(corners) > 1
         self._corners[row] = rest = corners[1:]
         rest.flags.writeable = False  # so that copies of the world share it
@@ -233,25 +256,42 @@ class PathFollower:
         while len(rows):
             near = np.maximum(CORNER_REACHED * agents.bodies.radius[rows], agents.pace[rows] * DT)
             past = np.abs(agents.steer_target[rows] - agents.position[rows]) < near
+            if agents.has_floors:
+                past &= ~(
+                    np.abs(agents.steer_z[rows] - agents.bodies.z[rows]) > agents.bodies.height[rows] / 2
+                )
             past |= agents.steer_target_blocked[rows]
             agents.steer_target_blocked[rows] = False
             if tick % SHORTCUT_TICKS == 0:  # workers have many short legs, and gain less by it
                 looks = ~agents.at_work[rows] | (tick % (3 * SHORTCUT_TICKS) == 0)
-                past[looks] |= self._can_walk_to(rows[looks], self._next_corner[rows[looks]])
+                past[looks] |= self._can_cut_corner(rows[looks])
             for row in rows[past].tolist():
                 self._set_corners(row, self._corners[row])
             rows = rows[past & self._has_corners[rows]]
+
+    def _can_cut_corner(self, rows: Ints) -> Bools:
+        """Whether each unit can walk straight to the corner after its steering target, and lose no time."""
+        agents, after = self._agents, self._next_corner[rows]
+        can = self._can_walk_to(rows, after["point"], after["z"])
+        if self._navigator.ground.has_speeds and can.any():
+            here, corner, z = agents.position[rows], agents.steer_target[rows], agents.bodies.z[rows]
+            times = self._navigator.walking_times
+            by_corner = times(here, corner, z) + times(corner, after["point"], agents.steer_z[rows])
+            can &= times(here, after["point"], z) <= by_corner * SHORTCUT_SLACK
+        return can
 
     def _replan_blocked(self) -> None:
         """Request a new path for units that were pushed until a wall hides their steering target."""
         agents = self._agents
         into_wall = dot(agents.steer_target - agents.position, agents.wall_normal) < 0
+        if agents.has_floors:  # it may have been pushed off a ramp, and be walking under its path
+            into_wall |= np.abs(agents.steer_z - agents.bodies.z) > agents.bodies.height / 2
         into_wall &= ~agents.at_work | (agents.stall_time > STUCK_TIME)
         rows = np.flatnonzero(
             into_wall & self.independent & agents.walking & ~agents.queueing & (agents.bypass_angle == 0)
         )
         rows = np.delete(rows, rows.searchsorted(self._deferred(rows)))
-        rows = rows[~self._can_walk_to(rows, agents.steer_target[rows])]
+        rows = rows[~self._can_walk_to(rows, agents.steer_target[rows], agents.steer_z[rows])]
         for row in rows[~agents.at_work[rows]].tolist():
             self._move_queue.setdefault(row, False)
         for row in self._try_bypass(rows[agents.at_work[rows]], is_new_target=False).tolist():

@@ -44,7 +44,7 @@ class ArrivalMonitor:
         """Stop the units that have arrived, find their goal occupied or are stuck. Return their rows."""
         agents = self._agents
         active = agents.walking & agents.movable
-        to_goal = length(agents.goal - agents.position) / agents.bodies.radius
+        to_goal = agents.distance_to_goal()
         done = active & (to_goal < ARRIVED)
         if tick % STUCK_CHECK_TICKS == 1:  # usually a planning tick, so the pairs are already computed
             pairs = self._neighbours.in_steering_range()
@@ -123,6 +123,9 @@ class ArrivalMonitor:
         nearer = length(other_position - target) < length(agents.position[own] - target)
         same_goal = length(agents.goal[own] - spot) < min_distance
         same_target = length(agents.target[other] - target) < min_distance
+        if agents.has_floors:
+            here = ~(np.abs(agents.goal_z[own] - agents.bodies.z[other]) > agents.bodies.height[other])
+            same_goal &= here
         # An idle friend gives up its spot to a unit that has work there.
         team = agents.bodies.team
         evicts = (

@@ -81,6 +81,9 @@ class NeighbourList:
         if np.count_nonzero(agents.bodies.pass_through):
             kept = (~pass_through_each_other(agents, first, second)).nonzero()[0]
             list_index, first, second = list_index[kept], first[kept], second[kept]
+        if not agents.is_level:
+            kept = agents.bodies.on_one_floor(first, second).nonzero()[0]
+            list_index, first, second = list_index[kept], first[kept], second[kept]
         distance = distance[list_index]
         normal = _normals(first, second, offset[list_index], distance)
         return NeighbourPairs(first, second, normal, distance, self._contact_distance[list_index], list_index)
@@ -97,7 +100,8 @@ class NeighbourList:
         first, second, distance = overlapping_pairs(agents.position[solid], far[solid])
         if len(solid) < agents.count:
             first, second = solid[first], solid[second]
-        self.first, self.second = first, second
+        level = slice(None) if agents.is_level else agents.bodies.on_one_floor(first, second)
+        self.first, self.second = first[level], second[level]
         kept = (distance < 2 * near.max(initial=0)).nonzero()[0]  # a cheap first filter, with no gather
         first, second = first[kept], second[kept]
         kept = (distance[kept] < near[first] + near[second]).nonzero()[0]

@@ -96,20 +96,26 @@ class WallCollider:
         agents = self._agents
         rows = rows[length(velocity[rows]) * DT > EMBEDDED_DISTANCE * agents.bodies.radius[rows]]
         if len(rows):
-            start, radius = agents.position[rows], agents.bodies.radius[rows]
+            start, units = agents.position[rows], agents.bodies.cylinders(rows)
+            radius, end = units.radius, start + velocity[rows] * DT
             clear = self._navigator.in_sight(
-                to_pairs(start), to_pairs(start + velocity[rows] * DT), radius / 2
+                to_pairs(start), to_pairs(end), radius / 2, units.z, units.height
             )
             velocity[rows[~clear]] = clamp_length(velocity[rows[~clear]], radius[~clear] / (2 * DT))
 
     def _depenetrate(self, velocity: Points) -> None:
         """Send embedded units towards the nearest walkable point."""
         agents, rows = self._agents, self.embedded
-        start = agents.position[rows]
-        exits = to_points(self._navigator.nearest_walkable(to_pairs(start), agents.bodies.radius[rows]))
+        start, units = agents.position[rows], agents.bodies.cylinders(rows)
+        exits = to_points(
+            self._navigator.nearest_walkable(to_pairs(start), units.radius, units.z, units.height)
+        )
         velocity[rows] = clamp_length((exits - start) / DT, agents.pace[rows])
 
     def _measure(self, rows: Ints, points: Points, query_range: float = QUERY_RANGE) -> None:
-        reach = query_range * self._agents.bodies.radius[rows] + 2 * DT * self._agents.pace[rows]
-        self._distance[rows], normal = self._navigator.clearance(to_pairs(points), reach)
+        units = self._agents.bodies.cylinders(rows)
+        reach = query_range * units.radius + 2 * DT * self._agents.pace[rows]
+        self._distance[rows], normal = self._navigator.clearance(
+            to_pairs(points), reach, units.z, units.height
+        )
         self._queried_at[rows], self._normal[rows] = points, to_points(normal)

@@ -1,12 +1,13 @@
 """A uniform grid over the map, used by the wall index and by the navigation mesh's tiles."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
-from ...base.geometry2d import Points, spread, to_pairs
+from ...base.arrays import Bools, Floats, Ints
+from ...base.geometry2d import Points, cut, spread, to_pairs
 
 Boxes = tuple[Ints, Ints, Ints, Ints]  # the first and last column, then the first and last row
 
@@ -37,6 +38,9 @@ class Grid:
         """Return the low corner of each cell."""
         return self.low + (cells % self.columns + 1j * (cells // self.columns)) * self.side
 
+    def centres(self, cells: Ints) -> Points:
+        return self.corner(cells) + self.side * (0.5 + 0.5j)
+
     def boxes(self, start: Points, end: Points, margin: Floats | float) -> Boxes:
         """Return the range of cells under each segment's bounding box, grown by the margin."""
         low = high = start - self.low
@@ -63,3 +67,38 @@ class Grid:
         box, number = spread(width * (top - bottom + 1))
         row, column = np.divmod(number, width[box])
         return box, (bottom[box] + row) * self.columns + left[box] + column
+
+    def cells_along(self, start: Points, end: Points, margin: float) -> tuple[Ints, Ints]:
+        """Return pairs of a segment and a cell that it runs through or near. A pair may repeat."""
+        line, start, end = cut(start, end, (np.abs(end - start) // self.side).astype(np.intp) + 1)
+        piece, cell = self.cells_in(self.boxes(start, end, margin))
+        return line[piece], cell
+
+    def sample(
+        self, value_at: Callable[[Points], np.ndarray], start: Points, end: Points
+    ) -> tuple[np.ndarray, Bools]:
+        """Return a function's value at each cell's centre, and which cells one of these segments touches.
+
+        The value may change only at the segments, so a run of untouched cells in a row is sampled once.
+        """
+        touched = np.zeros(self.rows * self.columns, bool)
+        touched[self.cells_along(start, end, 0)[1]] = True
+        sampled = touched | np.roll(touched, 1)
+        sampled[:: self.columns] = True
+        return value_at(self.centres(np.flatnonzero(sampled)))[np.cumsum(sampled) - 1], touched
+
+    def sums(self, cells: Bools) -> Ints:
+        """Return the summed-area table of a mask of cells, for `any_summed`."""
+        mask = cells.reshape(self.rows, self.columns)
+        return np.pad(mask.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
+
+    @staticmethod
+    def any_summed(sums: Ints, boxes: Boxes) -> Bools:
+        """Whether each box holds a cell of the mask."""
+        left, right, bottom, top = boxes
+        right, top = right + 1, top + 1
+        return sums[top, right] - sums[top, left] > sums[bottom, right] - sums[bottom, left]
+
+    def any_in(self, cells: Bools, low: Points, high: Points) -> Bools:
+        """Whether the box between each two corners holds a cell of the mask."""
+        return self.any_summed(self.sums(cells), self.boxes(low, high, 0))

@@ -1,28 +1,78 @@
 """The scenario's description of a level: its terrain, its obstacles and the navigation settings."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Annotated
 
 import numpy as np
 
 from ...base.problem import Problem
-from ...base.schema import LARGEST, NotNegative, Point, Positive, Range
+from ...base.schema import LARGEST, NotNegative, Packed, Place, Point, Positive, Range
 
 MAX_CELLS = 4096
+MAX_TRIANGLES = 4_000_000
+MAX_SPEED_FACTOR = 10
+
+
+@dataclass(frozen=True, eq=False)
+class TerrainMesh:
+    """Ground as any soup of triangles, which may lie above each other and face either way."""
+
+    vertices: Annotated[np.ndarray, Packed("<f4", 3, 3 * MAX_TRIANGLES)]
+    triangles: Annotated[np.ndarray, Packed("<i4", 3, MAX_TRIANGLES)]  # indices into `vertices`
+    speeds: Annotated[np.ndarray, Packed("<f4", 1, MAX_TRIANGLES)] | None = None  # by triangle; 0 is no-go
+
+    def __post_init__(self) -> None:
+        for name, dtype in (("vertices", "<f4"), ("triangles", "<i4"), ("speeds", "<f4")):
+            if getattr(self, name) is not None:
+                array = np.array(getattr(self, name), dtype)
+                array.flags.writeable = False
+                object.__setattr__(self, name, array)
+        if len(self.triangles) > MAX_TRIANGLES:
+            remedy = "Decimate it, or leave detail that nobody walks on untagged"
+            raise Problem("triangles", f"{len(self.triangles):,} are more than {MAX_TRIANGLES:,}", remedy)
+        if not len(self.triangles) or self.triangles.min() < 0 or self.triangles.max() >= len(self.vertices):
+            raise Problem("triangles", "needs at least one, and each has to name three of the vertices")
+        if not (np.abs(self.vertices) <= LARGEST).all():
+            raise Problem("vertices", f"holds NaN or a number beyond {LARGEST:.10g}")
+        if not all(np.ptp(self.vertices[:, axis][self.triangles]) for axis in (0, 1)):
+            raise Problem("triangles", "has no faces to walk on", "Give it a face that looks upwards")
+        if self.speeds is not None and len(self.speeds) != len(self.triangles):
+            raise Problem("speeds", f"needs {len(self.triangles)} numbers, one for each triangle")
+        if self.speeds is not None and not ((self.speeds >= 0) & (self.speeds <= MAX_SPEED_FACTOR)).all():
+            raise Problem("speeds", f"needs factors from 0 to {MAX_SPEED_FACTOR}")
 
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
-    """The ground: either `bounds`, flat unless it has `heights`, or a `grid` in which `#` is blocked."""
+    """The ground: a `mesh`, or `bounds`, flat unless they have `heights`, or a `grid` where `#` blocks."""
 
     bounds: tuple[Point, Point] | None = None  # the low and the high corner
     heights: np.ndarray | None = None  # [rows (y), columns (x)] from corner to corner; NaN is a hole
     grid: tuple[str, ...] | None = None
     cell: Positive | None = None  # the side of a grid cell; 1 if left out
+    mesh: TerrainMesh | None = None
+
+    @cached_property
+    def corners(self) -> tuple[complex, complex]:
+        """The low and the high corner of the map."""
+        if self.mesh:
+            x, y = self.mesh.vertices[:, 0], self.mesh.vertices[:, 1]
+            return complex(x.min(), y.min()), complex(x.max(), y.max())
+        if self.bounds:
+            return complex(*self.bounds[0]), complex(*self.bounds[1])
+        rows = self.grid or ()
+        return 0j, complex(len(rows[0]), len(rows)) * (self.cell or 1.0)
+
+    @property
+    def extent(self) -> float:
+        """The longer side of the map."""
+        size = self.corners[1] - self.corners[0]
+        return max(size.real, size.imag)
 
     def __post_init__(self) -> None:
-        if (self.bounds is None) == (self.grid is None):
-            raise Problem("", "needs exactly one of the keys bounds, grid")
+        if sum(form is not None for form in (self.bounds, self.grid, self.mesh)) != 1:
+            raise Problem("", "needs exactly one of the keys bounds, grid, mesh")
         if self.bounds and not all(low < high for low, high in zip(*self.bounds, strict=True)):
             raise Problem("bounds", "the first corner must be below the second in both x and y")
         if self.heights is not None and (self.bounds is None or min(self.heights.shape) < 2):
@@ -37,15 +87,20 @@ class Terrain:
 
 
 @dataclass(frozen=True)
-class Obstacle:
-    """A disc (`radius`), a box (`size`) or any footprint (`outlines`), turned by `angle` about `position`."""
+class Footprint:
+    """A disc (`radius`), a box (`size`) or polygons (`outlines`), turned by `angle` about `position`.
 
-    position: Point
+    It blocks the floors between the heights `floors`, or else the one that `position` names, or else all.
+    """
+
+    position: Place
     radius: Positive | None = None
     size: tuple[Positive, Positive] | None = None
     outlines: tuple[tuple[Point, ...], ...] | None = None  # simple polygons, relative to `position`
     angle: float = 0.0
-    id: str | None = None
+    _: KW_ONLY
+    floors: tuple[float, float] | None = None
+    clearance: NotNegative | None = None  # units no taller than this pass under it
 
     def __post_init__(self) -> None:
         if sum(shape is not None for shape in (self.radius, self.size, self.outlines)) != 1:
@@ -55,8 +110,17 @@ class Obstacle:
 
 
 @dataclass(frozen=True)
+class Obstacle(Footprint):
+    """Something in the way: a footprint, and further `parts` such as a lintel or an upper storey."""
+
+    id: str | None = None
+    parts: tuple[Footprint, ...] | None = None
+
+
+@dataclass(frozen=True)
 class NavigationSettings:
     """The limits that decide which terrain can be walked on."""
 
     slope_limit: Annotated[float, Range(0, 1.57)] = 0.785  # radians
     step_height: NotNegative | None = None  # follows the smallest unit's radius if left out
+    strict_range: bool = False  # a unit beyond the Caravan's range gets no path, and stays

@@ -3,9 +3,12 @@
 Walls are cut into short pieces and listed in a uniform grid. Each cell also stores the winding number of one
 anchor point in it, so an inside test needs only that cell's pieces, however large the solid is. A summed-area
 table of the occupied cells answers queries in open ground without looking at any wall.
+
+The walls of a mesh terrain form no closed outlines. What lies beyond them is told by a `FloorMask`.
 """
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -19,12 +22,29 @@ OVERLAP_TOLERANCE = 1e-6  # the share of its radius by which a disc may overlap 
 MAX_BATCH_PAIRS = 300_000  # about how many pairs of a query and a piece are held in memory
 
 
+class FloorMask:
+    """Tells the points that have no floor. It asks the terrain only in cells where a wall of its own runs."""
+
+    def __init__(self, has_floor: Callable[[Points], Bools], walls: Walls, grid: Grid) -> None:
+        self._has_floor = has_floor
+        at_centre, self._mixed = grid.sample(has_floor, walls["start"], walls["end"])
+        self.void: Bools = ~at_centre & ~self._mixed  # [cells]
+
+    def lacks_floor(self, points: Points, cell: Ints) -> Bools:
+        lacks = self.void[cell]
+        if len(rows := self._mixed[cell].nonzero()[0]):
+            lacks[rows] = ~self._has_floor(points[rows])
+        return lacks
+
+
 class WallIndex:
     """An immutable index of one set of walls. It is built anew when they change."""
 
-    def __init__(self, walls: Walls, grid: Grid, bounds: tuple[complex, complex]) -> None:
+    def __init__(
+        self, walls: Walls, grid: Grid, bounds: tuple[complex, complex], floor: FloorMask | None = None
+    ) -> None:
         """`bounds` is the map's low and high corner, and `grid` reaches a little beyond it."""
-        self.grid, self.bounds = grid, bounds
+        self.grid, self.bounds, self._floor = grid, bounds, floor
         counts = np.minimum(np.abs(walls["end"] - walls["start"]) // grid.side + 1, 4096).astype(np.intp)
         self.walls = walls
         self.wall, self.start, self.end = cut(walls["start"], walls["end"], counts)  # [pieces]
@@ -34,13 +54,15 @@ class WallIndex:
         per_cell = np.bincount(cell, minlength=grid.rows * grid.columns)
         self._cell_start = np.concatenate(([0], np.cumsum(per_cell)))  # [cells + 1], into `_cell_pieces`
         self._straight = self.start != self.end  # [pieces]; the others are discs, which need less work
-        self._has_straight = np.bincount(cell[self._straight[piece]], minlength=len(per_cell)) > 0  # [cells]
+        self._closed = self._straight & walls["closed"][self.wall]  # [pieces]
+        self._has_outline = np.bincount(cell[self._closed[piece]], minlength=len(per_cell)) > 0  # [cells]
         self._winding = self._anchor_windings()  # [cells]
         inner = np.pad(np.ones((grid.rows, grid.columns), bool)[1:-1, 1:-1], 1)[: grid.rows, : grid.columns]
         # [cells]: wholly inside a polygon, or wholly outside.
-        self._uniform = inner.ravel() & ~self._has_straight
-        occupied = ((per_cell > 0) | (self._winding != 0)).reshape(grid.rows, grid.columns)
-        self._occupied_sums = np.pad(occupied.cumsum(0, np.int32).cumsum(1, np.int32), ((1, 0), (1, 0)))
+        self._uniform = inner.ravel() & ~self._has_outline
+        self._occupied_sums = grid.sums(
+            (per_cell > 0) | (self._winding != 0) | (floor.void if floor else False)
+        )
         # The mean over the cells that have any.
         self._pieces_per_cell = len(piece) / max(1, int(np.count_nonzero(per_cell)))
         self._near_cells: dict[int, Bools] = {}
@@ -77,14 +99,18 @@ class WallIndex:
         return box[strip], self._cell_pieces[first[strip] + number]
 
     def inside_polygon(self, points: Points) -> Bools:
-        """Whether each point is inside a polygonal solid or off the map. Discs do not count."""
+        """Whether each point is inside a polygonal solid or off the ground. Discs do not count."""
         cell = self.grid.cell(points)
+        inside = self._inside_outline(points, cell)
+        return inside | self._floor.lacks_floor(points, cell) if self._floor else inside
+
+    def _inside_outline(self, points: Points, cell: Ints) -> Bools:
         winding = self._winding[cell]
         if self._uniform[cell].all():
             return winding != 0
         offset = (points - self.grid.low) / self.grid.side
         beyond = (np.minimum(offset.real, offset.imag) < 0) | (offset.real > self.grid.columns)
-        if len(rows := np.flatnonzero(self._has_straight[cell])):
+        if len(rows := np.flatnonzero(self._has_outline[cell])):
             winding[rows] += self._windings_from_anchor(points[rows], cell[rows])
         return beyond | (offset.imag > self.grid.rows) | (winding != 0)
 
@@ -97,7 +123,7 @@ class WallIndex:
         start, end, point = self.start[piece] - anchor, self.end[piece] - anchor, points[row] - anchor
         point_left = cross(end - start, point - start) > 0
         crossed = (cross(point, start) > 0) != (cross(point, end) > 0)
-        crossed &= point_left != (cross(start, end) > 0)
+        crossed &= (point_left != (cross(start, end) > 0)) & self._closed[piece]
         return np.bincount(row, crossed * (2 * point_left - 1), len(points)).astype(np.intp)
 
     def nearest_wall(self, points: Points, reach: Floats) -> tuple[Floats, Points]:
@@ -154,7 +180,9 @@ class WallIndex:
 
     def _candidate_batches(self, starts: Points, ends: Points, radius: Floats) -> list[Ints]:
         """Return, in batches, the lines whose bounding box holds an occupied cell."""
-        rows = np.flatnonzero(self._any_occupied(self.grid.boxes(starts, ends, radius)))
+        rows = np.flatnonzero(
+            self.grid.any_summed(self._occupied_sums, self.grid.boxes(starts, ends, radius))
+        )
         return self.batches(rows, radius[rows], np.abs(ends[rows] - starts[rows]))
 
     def _hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:
@@ -179,17 +207,12 @@ class WallIndex:
             self._near_cells[cells] = (strips[:, width:] > strips[:, :-width]).ravel()
         return self._near_cells[cells]
 
-    def _any_occupied(self, boxes: Boxes) -> Bools:
-        left, right, bottom, top = boxes
-        sums, right, top = self._occupied_sums, right + 1, top + 1
-        return sums[top, right] - sums[top, left] > sums[bottom, right] - sums[bottom, left]
-
     def _anchor_windings(self) -> Ints:
         """Return each anchor's winding number, counted along its row from the solid round the map."""
         grid = self.grid
         start, end = ((points - grid.low) / grid.side - ANCHOR for points in (self.start, self.end))
         start_row, end_row = (np.clip(np.ceil(p.imag), 0, grid.rows).astype(np.intp) for p in (start, end))
-        piece, number = spread(np.abs(end_row - start_row))
+        piece, number = spread(np.abs(end_row - start_row) * self._closed)
         row = np.minimum(start_row, end_row)[piece] + number
         start, along = start[piece], (end - start)[piece]
         x = start.real + (row - start.imag) * along.real / along.imag

@@ -7,28 +7,36 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Bools, Ints
 from ...base.geometry2d import Points, cross, to_points
-from .level import Obstacle
+from .level import Footprint
 
-# Either a straight piece of a closed outline, with the solid on its left and no radius, or a disc, whose
-# start is its end. `owner` numbers the obstacle.
-WALL = np.dtype([("start", complex), ("end", complex), ("radius", float), ("owner", np.int64)])
+# Either a straight piece of an outline, with the solid on its left and no radius, or a disc, whose start is
+# its end. `owner` numbers the obstacle. Only the pieces of `closed` outlines say what is inside a solid.
+WALL = np.dtype(
+    [("start", complex), ("end", complex), ("radius", float), ("owner", np.int64), ("closed", bool)],
+    align=True,
+)
 Walls = NDArray[np.void]
 
 LANDSCAPE = 0  # the owner of the walls that the terrain makes
 
 
-def make_walls(start: Points, end: Points, owner: int = LANDSCAPE) -> Walls:
+def make_walls(start: Points, end: Points, owner: int | Ints = LANDSCAPE, closed: bool = True) -> Walls:
     """Return straight walls from each start to its end, with the solid on their left."""
     walls = np.zeros(len(start), WALL)
-    walls["start"], walls["end"], walls["owner"] = start, end, owner
+    walls["start"], walls["end"], walls["owner"], walls["closed"] = start, end, owner, closed
     return walls
 
 
-def obstacle_walls(obstacle: Obstacle, owner: int) -> Walls:
-    """Return an obstacle's walls in world space: one disc, or the anticlockwise edges of its outlines."""
-    centre = complex(*obstacle.position)
+def rim_walls(low: complex, high: complex) -> Walls:
+    """Return the four walls round a rectangular map."""
+    return cell_walls(np.ones((1, 1), bool), low, high - low)
+
+
+def obstacle_walls(obstacle: Footprint, owner: int) -> Walls:
+    """Return a footprint's walls in world space: one disc, or the anticlockwise edges of its outlines."""
+    centre = complex(*obstacle.position[:2])
     if obstacle.radius is not None:
-        return np.array([(centre, centre, obstacle.radius, owner)], WALL)
+        return np.array([(centre, centre, obstacle.radius, owner, True)], WALL)
     rings = [to_points(outline) for outline in obstacle.outlines or ()]
     if obstacle.size is not None:
         half = complex(*obstacle.size) / 2

@@ -7,7 +7,6 @@ edge. A disc is one site, with Steiner points on its rim where a wide gap to a s
 """
 
 import copy
-from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -20,6 +19,7 @@ Wall = tuple[complex, complex, float]  # start, end, radius; see geometry/walls.
 
 SEARCH_DEPTH = 3  # how many triangles deep the corners that face a wall are sought
 BYTES_PER_SITE = 1000
+CACHED_BYTES = 40 * 2**20  # of the meshes that are kept for the next play
 GOLDEN = 0.6180339887498949
 
 
@@ -214,11 +214,14 @@ class NavMesh(Triangulation):
 
 def build_mesh(walls: tuple[Wall, ...], unit_radius: float) -> NavMesh:
     """Return a copy of a cached mesh. Levels are replayed often, and copying is a hundred times faster."""
-    return copy.copy(_built(walls, unit_radius))
+    key = walls, unit_radius
+    if (mesh := _built.pop(key, None)) is None:
+        mesh = NavMesh(unit_radius)
+        mesh.update_walls(list(walls), [])
+    while _built and sum(each.nbytes for each in (mesh, *_built.values())) > CACHED_BYTES:
+        del _built[next(iter(_built))]
+    _built[key] = mesh
+    return copy.copy(mesh)
 
 
-@lru_cache(maxsize=2)
-def _built(walls: tuple[Wall, ...], unit_radius: float) -> NavMesh:
-    mesh = NavMesh(unit_radius)
-    mesh.update_walls(list(walls), [])
-    return mesh
+_built: dict[tuple[tuple[Wall, ...], float], NavMesh] = {}  # the least recently used first

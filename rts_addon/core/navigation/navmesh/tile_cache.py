@@ -5,19 +5,20 @@ triangulation, so there are no seams for a path to catch on. A fence of extra wa
 tiles, so that no path leads through ground that the mesh does not know.
 """
 
+import copy
 import sys
 from typing import Any
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, cut, nearest_on
 from ..geometry.grid import Grid
 from ..geometry.walls import Walls
 from .mesh import NavMesh, Wall, build_mesh
 
 SITES_PER_STEP = 48  # no further tile is begun in a step that has added or removed this many
-DETOUR_STEPS = 300  # how long tiles stay covered for a unit that is finding its way back
+BAND_STEPS = 300  # how long tiles stay covered for a unit beyond the Caravan's range
 
 
 class _ShallowDict(dict[Any, Any]):
@@ -32,16 +33,18 @@ class _ShallowDict(dict[Any, Any]):
 class TileCache:
     """Tracks which walls touch each tile and which tiles are covered, and rebuilds the dirty ones."""
 
-    def __init__(self, grid: Grid, unit_radius: float) -> None:
+    def __init__(self, grid: Grid, unit_radius: float, wanted: Bools) -> None:
+        """Only the `wanted` tiles are ever covered."""
         self.grid = grid
+        self.coverings = 0  # grows whenever other tiles are covered
         self.mesh = NavMesh(unit_radius)
         self.dirty: dict[int, None] = {}  # tiles in the order that they will be rebuilt
         self._unit_radius = unit_radius
         count = grid.rows * grid.columns
         self._centres = grid.corner(np.arange(count)) + grid.side * (0.5 + 0.5j)  # [tiles]
         self._in_disc: Bools = np.ones(count, bool)
-        self._covered: Bools = self._in_disc
-        self._detour_ends = np.zeros(count, np.int64)  # [tiles]: the step until which each is kept
+        self._coverable = self._covered = wanted
+        self._band_ends = np.zeros(count, np.int64)  # [tiles]: the step until which each is kept
         self._steps = self._next_expiry = 0
         self._wanted: dict[int, dict[int, list[Wall]]] = _ShallowDict()  # by tile, then by owner
         self._tiles_of: dict[int, list[int]] = _ShallowDict()  # by owner
@@ -83,17 +86,38 @@ class TileCache:
             self._in_disc = in_disc
             self._update_coverage()
 
-    def cover_detour(self, start: complex, end: complex) -> None:
-        """Build a band of tiles along a line at once, and keep it covered for a while."""
-        band = np.abs(nearest_on(start, end, self._centres) - self._centres) < 2 * self.grid.side
-        self._detour_ends[band] = self._steps + DETOUR_STEPS
+    def cover_band(self, start: complex, end: complex, half_width: int) -> bool:
+        """Build the tiles within so many of a line at once, and keep them for a while.
+
+        Returns False if that takes in all tiles, so that no wider band could add any.
+        """
+        band = np.abs(nearest_on(start, end, self._centres) - self._centres) < half_width * self.grid.side
+        self._band_ends[band] = self._steps + BAND_STEPS
         self._update_coverage()
         self.flush()
+        return not band.all()
 
-    def in_disc(self, points: Points, radius: float) -> Bools:
+    def in_disc(self, points: Points, radius: Floats | float) -> Bools:
         """Whether a unit at each point stands wholly on the tiles that `cover` asked for."""
-        corners = points[:, None] + radius * np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])
-        return np.logical_and.reduce(self._in_disc[self.grid.cell(corners)], axis=1)
+        return np.logical_and.reduce(self._in_disc[self._tiles_under(points, radius)])
+
+    def covers(self, points: Points, radius: float) -> Bools:
+        """Whether a unit at each point stands wholly on covered tiles."""
+        if self._covered.all():
+            return np.ones(len(points), bool)
+        return np.logical_and.reduce(self._covered[self._tiles_under(points, radius)])
+
+    def on_fence(self, points: Points) -> bool:
+        """Whether any of the points touches a tile that is not covered, but could be."""
+        return bool((self._coverable & ~self._covered)[self._tiles_under(points, self._unit_radius)].any())
+
+    def copy(self) -> "TileCache":
+        twin = copy.copy(self)
+        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        return twin
+
+    def _tiles_under(self, points: Points, radius: Floats | float) -> Ints:
+        return self.grid.cell(points + radius * np.array([[1 + 1j], [1 - 1j], [-1 + 1j], [-1 - 1j]]))
 
     def step(self) -> None:
         """Rebuild dirty tiles, in order, until this step's budget is spent."""
@@ -109,7 +133,9 @@ class TileCache:
         self._rebuild(list(self.dirty))
 
     def build(self) -> None:
-        """Build the dirty tiles into a new mesh."""
+        """Build the covered tiles into a new mesh, those with walls first."""
+        if not self._covered.all():  # the others may hold a fence
+            self.dirty |= dict.fromkeys(np.flatnonzero(self._covered).tolist())
         self._built, self._use_count = _ShallowDict(), _ShallowDict()
         self.mesh = build_mesh(tuple(self._diff_walls(list(self.dirty))[0]), self._unit_radius)
 
@@ -124,11 +150,12 @@ class TileCache:
 
     def _update_coverage(self) -> None:
         """Mark the tiles that join or leave the cover, and their neighbours, whose fence moves."""
-        kept = self._detour_ends > self._steps
-        self._next_expiry = int(self._detour_ends[kept].min()) if kept.any() else 0
-        covered, before = self._in_disc | kept, self._covered
+        kept = self._band_ends > self._steps
+        self._next_expiry = int(self._band_ends[kept].min()) if kept.any() else 0
+        covered, before = (self._in_disc | kept) & self._coverable, self._covered
         self._covered = covered
         changed: Ints = np.flatnonzero(covered != before)
+        self.coverings += bool(len(changed))
         for tile in changed[np.argsort(~covered[changed], kind="stable")].tolist():
             self.dirty[tile] = None
             for neighbour, _ in self._neighbours(tile):

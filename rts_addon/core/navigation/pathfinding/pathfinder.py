@@ -11,7 +11,7 @@ from .astar import find_corridor
 from .reachability import Region
 from .string_pulling import pull_string
 
-CACHED_REGIONS = 16
+CACHED_REGIONS = 64
 BATCH = 256
 MAX_SEEDS = 12  # blocked boundary points whose surroundings are searched
 
@@ -40,7 +40,7 @@ class Pathfinder:
         self, mesh: NavMesh, index: WallIndex, start: complex, goal: complex, radius: float
     ) -> complex:
         """Return the point nearest to an unreachable goal that the unit can get to."""
-        region = self._region(mesh, start, radius)
+        region = self.region(mesh, start, radius)
         places = region.boundary_points(mesh, goal)
         self.work += len(places)
         radii, best = np.full(BATCH, radius), start
@@ -67,17 +67,19 @@ class Pathfinder:
     ) -> Bools:
         """Whether each point is reachable from `start`. Neighbouring points in the open share one lookup."""
         _, first, group = np.unique(index.open_runs(points, radius), return_index=True, return_inverse=True)
-        return np.array(self._region(mesh, start, radius).contains(mesh, points[first]), bool)[group]
+        return np.array(self.region(mesh, start, radius).contains(mesh, points[first]), bool)[group]
 
     def _cached_region(self, mesh: NavMesh, start: complex, radius: float) -> Region | None:
         if mesh is not self._mesh or mesh.changes != self._changes:
             self._mesh, self._changes, self._regions = mesh, mesh.changes, []
+        first = mesh.locate(start) if self._regions else None
         for known_radius, region in self._regions:
-            if known_radius == radius and mesh.locate(start) in region.triangles:
+            if known_radius == radius and first in region.triangles:
                 return region
         return None
 
-    def _region(self, mesh: NavMesh, start: complex, radius: float) -> Region:
+    def region(self, mesh: NavMesh, start: complex, radius: float) -> Region:
+        """Return the triangles that the unit can reach from a free point."""
         region = self._cached_region(mesh, start, radius)
         if region is None:
             region = Region(mesh, mesh.locate(start), radius)

@@ -28,6 +28,9 @@ class Region:
     def contains(self, mesh: NavMesh, points: Points) -> list[bool]:
         return [mesh.locate(point) in self.triangles for point in points.tolist()]
 
+    def boundary_sites(self, mesh: NavMesh) -> Points:
+        return np.array([mesh.position[site] for site, _ in self._boundary], complex)
+
     def boundary_points(self, mesh: NavMesh, goal: complex) -> Points:
         """Return points where a unit might stand at the boundary, nearest to the goal first.
 

@@ -65,6 +65,14 @@ class UnitStats:
         section="main",
         from_size=True,
     )
+    height: Positive | None = _stat(
+        None,  # follows the radius
+        "Height",
+        "The headroom that a unit of this type needs",
+        quantity="length",
+        section="main",
+        from_size=True,
+    )
     speed: NotNegative = _stat(
         3.0,
         "Speed",

@@ -88,7 +88,7 @@ class AbilitySystem:
             return
         aim: Destination | None = on if ability.target != "self" else None
         if ability.target in AT_A_POINT and order.at:
-            aim = StaticTarget("that point", complex(*order.at), 0)
+            aim = StaticTarget("that point", complex(*order.at[:2]), 0)
         if not ability.everyone:  # the nearest uses it, but one that is not casting comes first
             distance = np.abs(units.point[able] - self._approach.locate(aim)[0]) if aim is not None else able
             able = able[np.lexsort((distance, units.doing(Activity.CAST, able)))[:1]]

@@ -1,5 +1,7 @@
 """Puts into words why a unit cannot go on with its job, for the problem event that the user sees."""
 
+import numpy as np
+
 from ...navigation.navigator import Navigator
 from ...scenario.rules import job_types
 from ...scenario.rules.job_planner import Facts
@@ -39,5 +41,7 @@ class JobExplainer:
             name, point = self._units.ids[destination], self._units.point.item(destination)
         else:
             name, point = destination.id, destination.centre
-        beyond = "" if self._navigator.covers(point) else ", which is beyond the Caravan's range"
+        beyond = (
+            "" if self._navigator.in_range(np.array([point]))[0] else ", which is beyond the Caravan's range"
+        )
         return f"cannot reach {name}{beyond}"

@@ -176,7 +176,7 @@ class SiteRegistry:
         site = self.factories.setdefault(piece.id, _new_site(piece, self._job_types))
         site.amount = 0 if site.finished else max(0, site.amount + piece.amount - site.spec.amount)
         site.spec, site.kind = piece, self._job_types[piece.job]
-        site.centre, site.radius, site.places = complex(*piece.position), piece.radius, piece.places
+        site.centre, site.radius, site.places = complex(*piece.position[:2]), piece.radius, piece.places
         site.present = not site.finished
         if site.present:
             self._open(site)
@@ -219,9 +219,9 @@ class SiteRegistry:
 
 
 def _new_site(spec: Factory, job_types: Mapping[str, JobType]) -> FactorySite:
-    centre, kind = complex(*spec.position), job_types[spec.job]
+    centre, kind = complex(*spec.position[:2]), job_types[spec.job]
     return FactorySite(spec.id, centre, spec.radius, spec.places, spec=spec, kind=kind, amount=spec.amount)
 
 
 def _new_store(store: Store) -> StoreSite:
-    return StoreSite(store.id, complex(*store.position), store.radius, team=store.team)
+    return StoreSite(store.id, complex(*store.position[:2]), store.radius, team=store.team)

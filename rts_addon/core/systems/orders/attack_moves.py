@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...base.arrays import Ints
-from ...base.schema import Point
+from ...base.schema import Place
 from ...movement.crowd import Crowd
 from ...scenario.orders import Move, Patrol
 from ...state.activity import ATTACK_MOVING, Activity
@@ -22,7 +22,7 @@ class _AttackMove:
     """The route of one group that is on an attack-move or a patrol."""
 
     move: Move  # the leg under way
-    waypoints: list[Point]  # of a patrol, starting with the end of that leg; empty for an attack-move
+    waypoints: list[Place]  # of a patrol, starting with the end of that leg; empty for an attack-move
     regrouped_at: int = -REGROUP_TICKS
 
 
@@ -43,7 +43,8 @@ class AttackMoves:
             self._units.activity[rows] = Activity.ATTACK_MOVE
         else:
             x, y = self._units.position[rows].mean(axis=0).tolist()
-            group = _AttackMove(Move((), order.patrol[0], formation=order.formation), [*order.patrol, (x, y)])
+            home = x, y, float(np.median(self._units.z[rows]))
+            group = _AttackMove(Move((), order.patrol[0], formation=order.formation), [*order.patrol, home])
             self._units.activity[rows] = Activity.PATROL
         self._last_id += 1
         self._groups[self._last_id] = group

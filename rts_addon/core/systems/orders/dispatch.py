@@ -262,9 +262,9 @@ class OrderDispatcher:
         else:
             # They will come free one by one, so each is told its formation slot now.
             slots = self.move_orders.plan_slots(rows, order).tolist()
-            for row, (x, y) in zip(rows.tolist(), slots, strict=True):
+            for row, slot in zip(rows.tolist(), slots, strict=True):
                 self._queue.push(
-                    row, Move((), (x, y), speed=order.speed, facing=order.facing, attack=order.attack)
+                    row, Move((), tuple(slot), speed=order.speed, facing=order.facing, attack=order.attack)
                 )
 
     def _enqueue_patrol(self, rows: Ints, order: Patrol) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.events import EventLog
+from ...base.schema import z_of
 from ...movement.common.move_request import MoveRequest
 from ...movement.crowd import Crowd
 from ...movement.formations.slot_placement import spacing
@@ -14,6 +15,9 @@ from ...scenario.orders import Move
 from ...scenario.rule_registry import Rules
 from ...state.activity import Activity
 from ...state.units import Units
+
+CANNOT_REACH = "cannot reach that point, and goes as near as it can"
+OUT_OF_RANGE = "stays, since it is beyond the Caravan's range and Strict Range is on"
 
 
 class MoveOrders:
@@ -35,11 +39,12 @@ class MoveOrders:
         self._warn_if_stranded[rows] = True
         for row, move in zip(rows.tolist(), moves, strict=True):
             self._crowd.march_alone(
-                row, MoveRequest(complex(*move.move), facing=move.facing, speed=move.speed)
+                row,
+                MoveRequest(complex(*move.move[:2]), facing=move.facing, speed=move.speed, z=z_of(move.move)),
             )
 
     def plan_slots(self, rows: Ints, move: Move) -> Floats:
-        """Return where each unit would stand after that move, [rows, 2]."""
+        """Return where each unit would stand after that move, [rows, 3]."""
         return self._crowd.plan_slots(rows, move.move, **self._formation_options(rows, move))
 
     def cancel(self, rows: Ints) -> None:
@@ -61,10 +66,9 @@ class MoveOrders:
         self._warn_if_stranded &= ~broken_off
         stranded = np.flatnonzero(self._warn_if_stranded & self._crowd.stranded)
         self._warn_if_stranded[stranded] = False
-        for row in stranded.tolist():
-            self._log.report_problem(
-                self._units.ids[row], "cannot reach that point, and goes as near as it can"
-            )
+        in_range = self._crowd.navigator.in_range(self._units.point[stranded], self._units.radius[stranded])
+        for row, is_in_range in zip(stranded.tolist(), in_range.tolist(), strict=True):
+            self._log.report_problem(self._units.ids[row], CANNOT_REACH if is_in_range else OUT_OF_RANGE)
 
     def _formation_options(self, rows: Ints, move: Move) -> dict[str, Any]:
         formation, width = self._rules.formations[move.formation], move.width

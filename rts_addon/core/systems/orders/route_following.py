@@ -5,7 +5,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.events import EventLog
 from ...base.geometry2d import Points, nearest_on, to_pairs, to_points
-from ...base.schema import Point
+from ...base.schema import Place, z_of
 from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...state.activity import Activity
@@ -22,13 +22,17 @@ PAIRS_AT_ONCE = 200_000  # of a unit and a leg of its route, which bounds the me
 class _Route:
     """A polyline whose points are looked up by their distance along it. It loops if its ends meet."""
 
-    def __init__(self, route: tuple[Point, ...]) -> None:
-        self._points = to_points(route)
+    def __init__(self, route: tuple[Place, ...]) -> None:
+        self._points = to_points([point[:2] for point in route])
+        self._z = np.array([z_of(point) for point in route])
         self._along = np.append(0, np.abs(np.diff(self._points)).cumsum())  # the length up to each point
         self.length, self.loops = self._along[-1], route[0] == route[-1]
 
     def at(self, lengths: Floats) -> Points:
         return np.interp(lengths % self.length if self.loops else lengths, self._along, self._points)
+
+    def z_at(self, lengths: Floats) -> Floats:
+        return np.interp(lengths % self.length if self.loops else lengths, self._along, self._z)
 
     def locate(self, points: Points) -> Floats:
         """Return the distance along the route of the nearest point to each of these."""
@@ -59,7 +63,7 @@ class RouteFollower:
         alike: dict[int, list[int]] = {}  # an army shares one
         for row in rows.tolist():
             alike.setdefault(id(self._units.authored[row].route), []).append(row)
-        by_route: dict[tuple[Point, ...], list[int]] = {}
+        by_route: dict[tuple[Place, ...], list[int]] = {}
         for members in alike.values():
             by_route.setdefault(self._units.authored[members[0]].route or (), []).extend(members)
         for points, members in by_route.items():
@@ -108,27 +112,30 @@ class RouteFollower:
         patient = stalls < STALL_LIMIT * MAX_SKIPS
         travelled += ahead * (patient & (stalls % STALL_LIMIT == STALL_LIMIT - 1))
         goal = travelled + ahead
-        if len(blocked := np.flatnonzero(~self._are_free(rows, route.at(goal)))):
+        if len(blocked := np.flatnonzero(~self._are_free(rows, route, goal))):
             further = goal[blocked, None] + ahead[blocked, None] * np.arange(MAX_SKIPS - 1)
-            free = self._are_free(rows[blocked].repeat(MAX_SKIPS - 1), route.at(further.ravel()))
+            free = self._are_free(rows[blocked].repeat(MAX_SKIPS - 1), route, further.ravel())
             goal[blocked] += ahead[blocked] * free.reshape(further.shape).argmax(axis=1)
         self._travelled[rows] = goal - ahead
         # A unit that gets no new goal walks as far as it can, and then gives up.
         led = patient & ~(self._under_way[rows] & crowd.stranded[rows])
-        crowd.approach(rows[led], to_pairs(route.at(goal[led])))
+        crowd.approach(rows[led], to_pairs(route.at(goal[led])), z=route.z_at(goal[led]))
         self._under_way[rows] = True
         if not route.loops:
             self.cancel(rows[goal >= route.length])
 
-    def _are_free(self, rows: Ints, points: Points) -> Bools:
-        """Return whether each point is free of obstacles, and of units that will not make way."""
-        units = self._units
+    def _are_free(self, rows: Ints, route: _Route, lengths: Floats) -> Bools:
+        """Whether each point of the route is free of obstacles, and of units that will not make way."""
+        units, points, z = self._units, route.at(lengths), route.z_at(lengths)
         firm = units.rooted | (units.speed == 0)
         others = np.flatnonzero(units.alive & (firm | (to_points(units.velocity) == 0)))
-        free = self._crowd.navigator.fits(to_pairs(points), units.radius[rows])
+        free = self._crowd.navigator.fits(to_pairs(points), units.radius[rows], z, units.height[rows])
         index, other = pairs_between(
             points, CLEARANCE * units.radius[rows], units.point[others], CLEARANCE * units.radius[others]
         )
         own, other = rows[index], others[other]
-        free[index[(own != other) & (firm[other] | (units.team[own] != units.team[other]))]] = False
+        is_level = ~(np.abs(units.z[other] - z[index]) > units.height[own])
+        free[index[(own != other) & is_level & (firm[other] | (units.team[own] != units.team[other]))]] = (
+            False
+        )
         return free

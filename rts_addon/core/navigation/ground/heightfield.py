@@ -1,55 +1,78 @@
-"""The terrain as a heightfield: its height at any point, and walls round the cells that are not walkable."""
+"""The ground of a terrain given as `bounds`, `heights` or a `grid`. It has one floor, and no roads."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from ...base.arrays import Bools, Floats
-from .level import NavigationSettings, Terrain
-from .walls import Walls, cell_walls
+from ...base.geometry2d import Points, spread
+from ..geometry.level import NavigationSettings, Terrain
+from ..geometry.walls import Walls, cell_walls
+from .outlines import Outlines, Seams
 
 MAX_WALLS = 8000  # with more walls than this, the default step height is raised
 HIGHER_STEPS = (1.5, 2, 3, 4)  # in unit radii
 
 
 class Heightfield:
-    """Answers height queries on a scenario's `Terrain`, and turns its steep or missing cells into walls."""
+    """Answers the questions of `Ground` by bilinear interpolation, and walls off steep or missing cells."""
 
-    def __init__(self, terrain: Terrain) -> None:
-        self._terrain = terrain
-        if terrain.bounds is not None:
-            self.low, self.high = (complex(*corner) for corner in terrain.bounds)
-        else:
-            rows = terrain.grid or ()
-            self.low, self.high = 0j, complex(len(rows[0]), len(rows)) * (terrain.cell or 1.0)
-        self.extent = max((self.high - self.low).real, (self.high - self.low).imag)
+    layers = 1
+    has_speeds = False
+
+    def __init__(self, terrain: Terrain, settings: NavigationSettings, radius: float) -> None:
+        """`radius` is the smallest unit's, which is the default step height."""
+        self._terrain, self._settings, self._radius = terrain, settings, radius
+        self.low, self.high = terrain.corners
+        self.extent = terrain.extent
         self.grid_cell = math.inf if terrain.grid is None else terrain.cell or 1.0
+        self.step_height = radius if settings.step_height is None else settings.step_height
         self._heights = np.zeros((2, 2)) if terrain.heights is None else _fill_holes(terrain.heights)
-        self._flat = bool(np.ptp(self._heights) == 0)
+        self.is_level = bool(np.ptp(self._heights) == 0)
 
-    def height_at(self, points: Floats) -> Floats:
-        """Return the bilinearly interpolated height at each point [N, 2].
-
-        Beyond the bounds it is the rim's.
-        """
+    def height_at(self, points: Points, z: Floats | None = None) -> Floats:
+        """Beyond the bounds, the height is the rim's."""
         heights = self._heights
-        if self._flat:
+        if self.is_level:
             return np.full(len(points), heights[0, 0])
         rows, columns = heights.shape
         cell = self._cell_size(rows - 1, columns - 1)
-        x = np.clip((points[:, 0] - self.low.real) / cell.real, 0, columns - 1)
-        y = np.clip((points[:, 1] - self.low.imag) / cell.imag, 0, rows - 1)
+        x = np.clip((points.real - self.low.real) / cell.real, 0, columns - 1)
+        y = np.clip((points.imag - self.low.imag) / cell.imag, 0, rows - 1)
         column, row = np.minimum(x.astype(np.intp), columns - 2), np.minimum(y.astype(np.intp), rows - 2)
         x, y, corner = x - column, y - row, row * columns + column
         below = heights.take(corner) * (1 - x) + heights.take(corner + 1) * x
         above = heights.take(corner + columns) * (1 - x) + heights.take(corner + columns + 1) * x
         return below * (1 - y) + above * y
 
-    def walls(self, settings: NavigationSettings, smallest: float) -> Walls:
-        """Return the walls round the map, its blocked cells, its holes and its steep ground.
+    def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
+        return self.height_at(points), np.ones(len(points))
 
-        `smallest` is the smallest unit's radius, which is the default step height.
-        """
+    def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:
+        """Samples each line about once a cell. A grid's blocked cells are walls, and are left to those."""
+        cell = self._cell_size(*(side - 1 for side in self._heights.shape))
+        counts = (np.hypot(*(ends - starts)[:, :2].T) // min(cell.real, cell.imag)).astype(np.intp) + 1
+        line, number = spread(counts)
+        x, y, z = (starts[line] + (ends - starts)[line] * ((number + 0.5) / counts[line])[:, None]).T
+        return np.bincount(line[z < self.height_at(x + 1j * y)], minlength=len(starts)) > 0
+
+    def is_plain_between(self, starts: Points, ends: Points) -> Bools:
+        return np.ones(len(starts), bool)
+
+    def height_class(self, height: float) -> int:
+        return 0
+
+    def speed_map(self, layer: int) -> None:
+        return None
+
+    def outlines(self, layer: int, height: float) -> Outlines:
+        return Outlines(self._walls, Seams(np.zeros(0, complex), np.zeros(0, complex), np.zeros(0)))
+
+    @cached_property
+    def _walls(self) -> Walls:
+        """The walls round the map, its blocked cells, its holes and its steep ground."""
+        settings, smallest = self._settings, self._radius
         if self._terrain.grid is not None:
             letters = "".join(self._terrain.grid).encode("ascii", "replace")
             cells = np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1)

@@ -1,0 +1,198 @@
+"""The ground of a terrain that is a triangle soup: floors above floors, stairs, walls, roads and mud.
+
+The triangles are classified first. The tiles in which a wall can be are rasterized into spans, which are
+filtered into floors, sorted into layers and outlined. Heights always come from the triangles themselves.
+"""
+
+import math
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.geometry2d import Points, least_of_each
+from ..geometry.grid import Grid
+from ..geometry.level import NavigationSettings, TerrainMesh
+from ..geometry.walls import rim_walls
+from . import tile_selection
+from .edges import boundary, edges_of, joined
+from .floors import FloorFinder, Floors
+from .layering import Layering
+from .outlines import Outlines, OutlineTracer
+from .spans import CELLS_PER_RADIUS, TILE, SpanRaster
+from .speed_map import SpeedMap
+from .surfaces import FaceClassifier, FaceKind
+from .triangle_index import TriangleIndex
+
+COARSE_RADII, COARSE_CELLS = 4, 256  # the grid of zones: minimum cell side; maximum cells a side
+LATTICE_OFFSET = complex(0.3183098862, 0.2718281828)  # in cells, so that no authored edge lies on a tie
+
+
+@lru_cache(maxsize=2)
+def _index_of(mesh: TerrainMesh, radius: float) -> TriangleIndex:
+    return TriangleIndex(mesh.vertices, mesh.triangles, radius / CELLS_PER_RADIUS / 2)
+
+
+class MeshGround:
+    """Answers the questions of `Ground` for a mesh. The walls are traced when they are first asked for."""
+
+    grid_cell = math.inf
+
+    def __init__(
+        self, mesh: TerrainMesh, settings: NavigationSettings, radius: float, heights: tuple[float, ...]
+    ) -> None:
+        """`radius` is the smallest unit's, and `heights` are the units' own, sorted."""
+        self._radius, self._heights, self.least_height = radius, heights, heights[0]
+        self.index = index = _index_of(mesh, radius)
+        self.low = complex(index.low.real.min(), index.low.imag.min())
+        self.high = complex(index.high.real.max(), index.high.imag.max())
+        self.extent = max((self.high - self.low).real, (self.high - self.low).imag)
+        speeds = np.ones(len(index.area), np.float32) if mesh.speeds is None else mesh.speeds
+        self.surfaces = surfaces = FaceClassifier(index, speeds, settings, radius)
+        self.step_height = surfaces.step
+        self._finder = FloorFinder(surfaces, radius, heights[0])
+        walkable = surfaces.kind == FaceKind.WALKABLE
+        tops = index.highest[walkable & ~index.upright]
+        self._usual_z = float(np.median(tops[:: len(tops) // 1000 + 1])) if len(tops) else 0.0
+        self.is_level = bool((tops == self._usual_z).all() and not index.gradient[walkable].any())
+        self.has_speeds = bool((speeds[walkable] != 1).any())
+        self._outlines: dict[tuple[int, int], Outlines] = {}
+        self._speed_maps: dict[int, SpeedMap] = {}
+
+    def floors_at(self, points: Points) -> Floors:
+        """Return the floors over and under each point, for the shortest unit."""
+        return self._finder.at(points)
+
+    def height_at(self, points: Points, z: Floats | None = None) -> Floats:
+        return self.stand_at(points, z)[0]
+
+    def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
+        heights, speeds = np.full(len(points), self._usual_z), np.ones(len(points))
+        if self.is_level and not self.has_speeds:
+            return heights, speeds
+        wanted = np.full(len(points), np.nan) if z is None else z
+        floors = self._finder.at(points)
+        floors = floors[self._nearest(floors.column, floors.z, wanted)]
+        if len(floors.z) < len(points):  # on a cliff, in a wall, or over a hole
+            rows = np.delete(np.arange(len(points)), floors.column)
+            heights[rows] = np.where(np.isnan(wanted[rows]), self._usual_z, wanted[rows])
+            hits = self.index.columns(points[rows])
+            best = self._nearest(hits.row, hits.z, wanted[rows])
+            heights[rows[hits.row[best]]] = hits.z[best]
+        heights[floors.column], speeds[floors.column] = floors.z, self.surfaces.speeds[floors.triangle]
+        return heights, speeds
+
+    def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:
+        return self.index.crosses(starts, ends)
+
+    @property
+    def layering(self) -> Layering:
+        return self._traced[0]
+
+    @property
+    def layers(self) -> int:
+        return self.layering.count
+
+    def is_plain_between(self, starts: Points, ends: Points) -> Bools:
+        reach = np.abs(ends - starts) / 2
+        plain = ~self.layering.near_zone(starts, ends, reach)
+        if self.has_speeds:
+            grid = self.layering.grid
+            plain &= ~grid.any_summed(self._border_sums, grid.boxes(starts, ends, 2 * reach))
+        return plain
+
+    @cached_property
+    def _border_sums(self) -> Ints:
+        grid = self.layering.grid
+        cells = grid.cells_along(*self._speed_borders, 0)[1]
+        return grid.sums(np.bincount(cells, minlength=grid.rows * grid.columns) > 0)
+
+    def height_class(self, height: float) -> int:
+        return self._traced[2].closed_ways(height)
+
+    def outlines(self, layer: int, height: float) -> Outlines:
+        layering, raster, tracer = self._traced
+        key = layer, self.height_class(height)
+        if key not in self._outlines:
+            held = layering.holding(raster.centres(raster.floors.column), raster.floors, layer)
+            found = tracer.trace(held, height)
+            walls = np.concatenate([rim_walls(self.low, self.high), found.walls])
+            self._outlines[key] = Outlines(walls, found.seams)
+        return self._outlines[key]
+
+    def layer_floors(self, points: Points, layer: int, height: float = 0.0) -> Floors:
+        """Return the layer's floor at each point that has one with this much headroom."""
+        floors = self._finder.at(points)
+        held = self.layering.holding(points[floors.column], floors, layer)
+        return floors[np.flatnonzero(held & self._finder.has_headroom(floors.ceiling - floors.z, height))]
+
+    def layer_heights(self, points: Points, layer: int, height: float = 0.0) -> Floats:
+        """Return the height of the layer's floor at each point, or NaN."""
+        z, floors = np.full(len(points), np.nan), self.layer_floors(points, layer, height)
+        z[floors.column] = floors.z
+        return z
+
+    def layers_holding(self, points: Points, z: Floats) -> Bools:
+        """Return [layers, N]: those that hold the floor nearest to each z. For NaN, or no floor, all do."""
+        held = np.ones((self.layers, len(points)), bool)
+        rows = np.flatnonzero(~np.isnan(z) & self.layering.in_zone[self.layering.grid.cell(points)])
+        if len(rows):
+            floors = self._finder.at(points[rows])
+            best = self._nearest(floors.column, floors.z, z[rows])
+            holding = self.layering.holding(points[rows[floors.column]], floors)
+            held[:, rows[floors.column[best]]] = holding[:, best]
+        return held
+
+    def speed_map(self, layer: int) -> SpeedMap | None:
+        if self.has_speeds and layer not in self._speed_maps:
+
+            def speed_at(points: Points) -> Floats:
+                speeds, floors = np.ones(len(points)), self.layer_floors(points, layer)
+                speeds[floors.column] = self.surfaces.speeds[floors.triangle]
+                return speeds
+
+            walls = self.outlines(layer, self._heights[0]).walls
+            lines = walls["start"], walls["end"]
+            self._speed_maps[layer] = SpeedMap(speed_at, self._speed_borders, lines, self._radius)
+        return self._speed_maps.get(layer)
+
+    @cached_property
+    def _speed_borders(self) -> tuple[Points, Points]:
+        index, speeds = self.index, self.surfaces.speeds
+        walkable = self.surfaces.kind == FaceKind.WALKABLE
+        groups = (
+            np.flatnonzero(walkable & (speeds == each)) for each in set(np.unique(speeds[walkable])) - {1}
+        )
+        start, end = index.plan[np.hstack([boundary(index, edges_of(index, group)) for group in groups])]
+        return start, end
+
+    @cached_property
+    def _traced(self) -> tuple[Layering, SpanRaster, OutlineTracer]:
+        surfaces, bounds = self.surfaces, (self.low, self.high)
+        side = max(COARSE_RADII * self._radius, self.extent / COARSE_CELLS)
+        coarse, tiles = Grid.over(*bounds, side), self._tile_grid()
+        overlapped, suspect = tile_selection.overlapped_cells(surfaces, coarse)
+        contours = tile_selection.gap_contours(surfaces, coarse, suspect, (surfaces.step, *self._heights))
+        raster = SpanRaster(tiles, self._finder)
+        raster.add(
+            tile_selection.tiles_along(tiles, joined(tile_selection.edge_lines(surfaces, bounds), contours))
+        )
+        centres = coarse.centres(np.flatnonzero(overlapped))
+        between = self._finder.at(centres)
+        samples = [(raster.centres(raster.floors.column), raster.floors), (centres[between.column], between)]
+        layering = Layering(coarse, samples, self._heights[-1])
+        if layering.count > 1:
+            raster.add(tile_selection.tiles_along(tiles, layering.cut_contours(surfaces)))
+        return layering, raster, OutlineTracer(raster, bounds)
+
+    def _tile_grid(self) -> Grid:
+        """The tiles are aligned to the world's origin, so a backdrop that is added moves no cell."""
+        side = TILE * self._radius / CELLS_PER_RADIUS
+        low = complex(math.floor(self.low.real / side) - 2, math.floor(self.low.imag / side) - 2) * side
+        return Grid.over(low + LATTICE_OFFSET * side / TILE, self.high + side * (2 + 2j), side)
+
+    @staticmethod
+    def _nearest(row: Ints, z: Floats, wanted: Floats) -> Ints:
+        """Return, for each row, the index of the z nearest to the wanted one, or for NaN of the highest."""
+        target = wanted[row]
+        return least_of_each(row, np.where(np.isnan(target), -z, np.abs(z - target)))

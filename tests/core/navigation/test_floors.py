@@ -1,0 +1,146 @@
+"""Paths, crowds and obstacles on floors that lie above each other."""
+
+import json
+
+import numpy as np
+import pytest
+
+from rts_addon.core import Move, Obstacle
+from rts_addon.core.navigation.geometry.level import Footprint, NavigationSettings
+from rts_addon.core.timeline import Timeline
+from tests.core.navigation.soups import (
+    RADIUS,
+    bridge,
+    length,
+    navigator_of,
+    quad,
+    send,
+    spiral,
+    terrain_of,
+    turned,
+    walker,
+    world_on,
+)
+from tests.shared_data import shared_file
+
+
+def company(count, x, y):
+    return [walker(f"u{n}", (x - 1.2 * (n // 8), y + 1.2 * (n % 8 - 3.5), 0)) for n in range(count)]
+
+
+def test_a_point_names_its_floor_and_one_without_z_takes_the_defaults():
+    world = world_on(terrain_of(*bridge()), walker("low", (0, 0, 1)), walker("top", (0, 0)))
+    assert [world.unit(name).position[2] for name in ("low", "top")] == [0, 3]
+    assert world.find_path((0, -9), (0, 0), RADIUS).tolist() == [[0, -9], [0, 0]]
+    assert world.find_path((-9, 0, 3), (0, 0), RADIUS)[-1].tolist() == [0, 0, 3]
+    up = world.find_path((0, 0, 0), (0, 0, 3), RADIUS)
+    assert up[[0, -1], 2].tolist() == [0, 3] and 25 < length(up) < 30
+
+
+@pytest.mark.parametrize("angle", [0, 0.5, 2])
+def test_a_unit_walks_from_under_a_bridge_on_to_it_and_back(angle):
+    world = world_on(terrain_of(*(turned(part, angle) for part in bridge())), walker("ada", (0, 0, 0)))
+    for goal in ((0, 0, 3), (0, 0, 0)):
+        track = send(world, ["ada"], goal)[:, 0]
+        assert track[-1] == pytest.approx(goal, abs=1e-3) and length(track) < 31
+        assert np.abs(np.diff(track[:, 2])).max() < RADIUS + 0.1
+
+
+def test_units_over_and_under_each_other_take_no_notice():
+    units = walker("over", (-5, 0, 3)), walker("under", (0, -5, 0))
+    world = world_on(terrain_of(*bridge(8)), *units)
+    world.give(Move(("over",), (5, 0, 3)))
+    aside = 0
+    world.give(Move(("under",), (0, 5, 0)))
+    for _ in range(150):
+        world.step()
+        aside = max(aside, abs(world.unit("over").position[1]), abs(world.unit("under").position[0]))
+    assert aside == 0 and world.unit("under").position == pytest.approx((0, 5, 0))
+
+
+@pytest.mark.parametrize("goal", [(0, 0, 3), (0, 0, 0), (22, 0, 0)])
+def test_a_company_forms_up_on_the_floor_that_it_is_sent_to(goal):
+    units = company(32, -20, 9)
+    world = world_on(terrain_of(*bridge(8)), *units)
+    ends = send(world, [unit.id for unit in units], goal)[-1]
+    assert np.abs(ends[:, 2] - goal[2]).max() < 0.1 and np.hypot(*(ends - goal)[:, :2].T).max() < 6
+
+
+def test_a_spiral_stair_is_climbed_turn_by_turn():
+    world = world_on(terrain_of(quad(-9, 9, -9, 9), spiral()), walker("ada", (7, -3, 0)))
+    for z in (9, 3, 6):
+        track = send(world, ["ada"], (2.5, 0, z))[:, 0]
+        assert track[-1] == pytest.approx((2.5, 0, z), abs=0.01)
+        assert np.abs(np.diff(track[:, 2])).max() < RADIUS + 0.01
+    assert length(track) < 2 * np.pi * 2
+
+
+def test_a_floor_that_nothing_leads_to_is_approached_from_below():
+    navigator = navigator_of(quad(-20, 20, -20, 20), quad(-3, 3, -3, 3, 4))
+    found = navigator.find_path((-9, 0, 0), (1, 1, 4), RADIUS)
+    assert not found.complete and (*found.corners[-1], found.z[-1]) == pytest.approx((1, 1, 0))
+    assert navigator.reachable((-9, 0, 0), [(1, 1), (1, 1)], RADIUS, np.array([0, 4])).tolist() == [
+        True,
+        False,
+    ]
+
+
+def test_an_obstacle_blocks_only_its_own_floor():
+    over, under = ([(-5, 0)], [(5, 0)], RADIUS, 3), ([(0, -5)], [(0, 5)], RADIUS, 0)
+    navigator = navigator_of(*bridge())
+    for position, clear in (((0, 0, 0), [True, False]), ((0, 0, 3), [False, True]), ((0, 0), [False, False])):
+        navigator.place("crate", Obstacle(position, size=(1, 1)))
+        assert [navigator.in_sight(*walk)[0] for walk in (over, under)] == clear
+
+
+def test_a_fence_that_runs_under_a_bridge_has_no_gap_and_leaves_the_deck_free():
+    navigator = navigator_of(*bridge(), obstacles=[Obstacle((0, 0, 0), size=(0.2, 60))])
+    found = navigator.find_path((-3, 9, 0), (3, 9, 0), RADIUS)
+    assert found.complete and found.profile[1].max() == 3
+
+
+def test_a_part_with_clearance_blocks_only_taller_units():
+    lintel = Footprint((0, 0), size=(1, 3), clearance=2.4)
+    gate = Obstacle((0, 11), size=(1, 19), parts=(Footprint((0, -11), size=(1, 19)), lintel))
+    navigator = navigator_of(quad(-20, 20, -20, 20), obstacles=[gate], heights=(1.8, 4))
+    assert [navigator.find_path((-5, 0), (5, 0), RADIUS, each).complete for each in (1.8, 4)] == [True, False]
+
+
+def test_a_seek_gives_the_same_world_on_floors():
+    units = company(8, -20, 9)
+    orders = (Move(tuple(unit.id for unit in units), (0, 0, 3)), Move(("u0",), (0, 0, 0), time=6))
+    timeline = Timeline(world_on(terrain_of(*bridge()), *units, orders=orders).scenario)
+    timeline.seek(300)
+    straight = timeline.world.state_hash()
+    timeline.seek(70)
+    timeline.world.find_path((0, 0, 0), (0, 0, 3))
+    timeline.seek(300)
+    assert timeline.world.state_hash() == straight
+
+
+def read_obj(path, scale):
+    """The triangles, in Blender's axes."""
+    rows = [line.split() for line in path.read_text().splitlines() if line.strip()]
+    x, y, z = scale * np.array([row[1:4] for row in rows if row[0] == "v"], float).T
+    faces = [[int(entry.split("/")[0]) - 1 for entry in row[1:]] for row in rows if row[0] == "f"]
+    return np.column_stack([x, -z, y])[[(f[0], f[n], f[n + 1]) for f in faces for n in range(1, len(f) - 1)]]
+
+
+@pytest.mark.parametrize("name", ["godot_level", "recast_nav_test", "jupedsim_office_rooms"])
+def test_public_levels_are_walked_as_recast_does(name):
+    case = json.loads(shared_file(f"data/levels/{name}.json").read_text())
+    terrain, size = (
+        terrain_of(read_obj(shared_file(f"data/levels/{name}.obj"), case["scale"])),
+        case["recast"],
+    )
+    ratios = []
+    for pair in case["pairs"]:
+        unit = walker(
+            "ada", pair["start"], radius=size["radius"], height=size["height"], speed=10 * size["radius"]
+        )
+        world = world_on(terrain, unit, navigation=NavigationSettings(step_height=size["climb"]))
+        track = send(world, ["ada"], pair["goal"])[:, 0]
+        assert np.hypot(*(track[-1] - pair["goal"])[:2]) < 1.7 * size["radius"], pair
+        assert abs(track[-1, 2] - pair["goal"][2]) < 1, pair
+        ratios.append(length(track) / pair["length"])
+    assert np.sort(ratios)[-2] <= 1.1, np.round(ratios, 2)
