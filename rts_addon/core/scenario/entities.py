@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Annotated
 
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, Place, Positive, Range
+from ..base.schema import Count, NotNegative, Place, Point, Positive, Range
 from .animation.clips import AnimationSpec
 from .rules.effects import Effect, require_blow_effects
 from .rules.skills import Skill, StanceName
@@ -12,6 +12,8 @@ from .rules.stats import UNIT_STATS, AtLeastOne, UnitStats
 
 DEFAULT_TEAM = "blue"
 VISION_IN_RADII, VISION_IN_RANGES = 16, 1.25  # by default a unit sees the further of these
+
+Outlines = tuple[tuple[Point, ...], ...]  # simple polygons, relative to a position
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,10 @@ class Factory:
     places: AtLeastOne | None = None  # how many work at it at once; as many as fit if left out
     drops_chunks: bool = False  # what is cut falls as loose chunks, which anyone may gather
     cost: dict[str, Count] | None = None  # the job's own if left out
+    outlines: Outlines | None = None  # its footprint, which `radius` then only bounds; a disc if left out
+
+    def __post_init__(self) -> None:
+        _require_polygons(self.outlines)
 
 
 @dataclass(frozen=True)
@@ -101,3 +107,12 @@ class Store:
     position: Place
     radius: Positive = 1.0
     team: str = DEFAULT_TEAM
+    outlines: Outlines | None = None  # as a Job Factory's
+
+    def __post_init__(self) -> None:
+        _require_polygons(self.outlines)
+
+
+def _require_polygons(outlines: Outlines | None) -> None:
+    if outlines is not None and min((len(set(outline)) for outline in outlines), default=0) < 3:
+        raise Problem("outlines", "needs at least one outline, and each needs at least 3 different points")
