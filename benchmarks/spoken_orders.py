@@ -76,7 +76,8 @@ def _describe_units(ids: tuple[str, ...]) -> str:
 
 
 def _describe_order(order: object, situation: Situation) -> str:
-    places = {point: name for name, point in situation.scenery.items()} | {POINTER: "pointer"}
+    places: dict[tuple[float, ...], str] = {point: name for name, point in situation.scenery.items()}
+    places[POINTER] = "pointer"
     match order:
         case Research():
             return f"{'cancel' if order.cancel else 'research'} {order.research}"

@@ -69,7 +69,7 @@ class Bake:
         name, strips, instances = take.name if take else "Take", as_strips(take), as_instances(take)
         with_cameras = take and take.bake_cameras
         shown = take and take.baked_scene
-        viewer = shown and SceneSettings(shown, take.scenery).has_own_camera() and shown.camera
+        viewer = take and shown and SceneSettings(shown, take.scenery).has_own_camera() and shown.camera
         builder = ScenarioBuilder(scan, take)
         world, height = World(builder.scenario), builder.member_table.height
         number_samples = (
@@ -107,6 +107,7 @@ class Bake:
             take = current_take(scene) or new_take(scene)
             self.report = draft.adopt(take, bake.replacements, followers, cuts, frames)
             self.report += units.warnings
+            assert take.bake and take.baked_scene  # `adopt` has made them
             take.bake[MOTION] = bake.motion.name
             note_format(scene)
             if facing:

@@ -151,13 +151,13 @@ class Props:
         if not len(triangles):
             triangles = self._placeholder(site)
         points = triangles.reshape(-1, 3)
-        foot = (*site.spec.position, points[:, 2].min())
+        foot = (site.centre.real, site.centre.imag, points[:, 2].min())
         rising = self._models.copy_parts(scan.parts(obj), foot)
         rising.location = foot
         corners = np.arange(len(points)).reshape(-1, 3)
         normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
-        top = (*site.spec.position, points[:, 2].max())
+        top = (site.centre.real, site.centre.imag, points[:, 2].max())
         layer = obj.pieces[0][0].layer if isinstance(obj, ScatteredEntity) else click_layer(obj)
         return Ghost(triangles, normals, top, Surface(points, corners), layer, rising)
 

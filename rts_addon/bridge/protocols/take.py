@@ -21,9 +21,11 @@ class ReferenceProperties(GroupBase):
 
 
 class PointProperties(GroupBase):
-    """A point on the ground, as X and Y."""
+    """A point on the ground, as X and Y, and perhaps the height of its floor."""
 
     point: Sequence[float]
+    use_height: bool
+    height: float
 
 
 class EditStepProperties(GroupBase):
@@ -56,6 +58,8 @@ class OrderProperties(GroupBase):
     queue: bool
     target: ReferenceProperties
     point: Sequence[float]
+    use_height: bool
+    height: float
     speed: float
     formation: str
     use_facing: bool

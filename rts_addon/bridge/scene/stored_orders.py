@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
-from bpy.types import Object, Scene
+from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.clock import to_ticks
 from ...core.base.problem import Problem
 from ...core.base.schema import Place, label_of
 from ...core.base.spelling import name_key
+from ...core.navigation.ground.places import place_under
 from ...core.scenario.order_kind import (
     ChoiceField,
     EntityField,
@@ -127,6 +128,15 @@ def point_field(order: OrderProperties) -> PointField | None:
 
 def points_of(order: OrderProperties) -> tuple[Place, ...]:
     return order_points.read(order, field) if (field := point_field(order)) else ()
+
+
+def cursor_place(scene: Scene, view_layer: ViewLayer) -> Place:
+    """Return the place of the 3D cursor. Where floors overlap, it names the one that the cursor is on."""
+    location = scene.cursor.location[:]
+    try:
+        return place_under(SceneScan(scene, view_layer).terrain()[1], location)
+    except Problem:  # the scene check reports what is wrong with the landscape
+        return location[:2]
 
 
 def set_point(order: OrderProperties, point: Place, index: int = 0) -> None:

@@ -1,25 +1,18 @@
 """Converts the points of orders between the game's form and the stored one, and shows them as text.
 
-Only this module knows how many coordinates a stored point has. A kind with exactly one point keeps it in the
-order's own `point`, and any other keeps its points in the collection `points`.
+A stored point is `point`, with X and Y, and a `height` that counts if `use_height` is set. A kind with
+exactly one point keeps these in the order itself, and any other keeps its points in the collection `points`.
 """
 
-from collections.abc import Iterable, Sequence
-
-from mathutils import Vector
+from collections.abc import Iterable
 
 from ...core.base.schema import Place
 from ...core.scenario.order_kind import PointField
 from ..protocols import OrderProperties, PointProperties
 
-AXES = ("X", "Y")  # of a stored point
+AXES = ("X", "Y")  # of the property `point`
 
-PointHolder = OrderProperties | PointProperties  # each has the property `point`
-
-
-def point_at(location: Vector | Sequence[float]) -> Place:
-    """Return the order's point for a location in the scene, such as the 3D cursor's."""
-    return location[0], location[1]
+PointHolder = OrderProperties | PointProperties  # each has `point`, `use_height` and `height`
 
 
 def holders(order: OrderProperties, field: PointField) -> list[PointHolder]:
@@ -28,17 +21,20 @@ def holders(order: OrderProperties, field: PointField) -> list[PointHolder]:
 
 
 def read(order: OrderProperties, field: PointField) -> tuple[Place, ...]:
-    return tuple(point_at(holder.point) for holder in holders(order, field))
+    return tuple(
+        (*holder.point, holder.height) if holder.use_height else tuple(holder.point)
+        for holder in holders(order, field)
+    )
 
 
 def write(order: OrderProperties, field: PointField, index: int, point: Place) -> None:
     """Set one of the field's points. An index past the last adds a point, if the field has a list."""
-    if field.stored == "point":
-        order.point = point
-    elif index < len(order.points):
-        order.points[index].point = point
-    else:
-        order.points.add().point = point
+    holder: PointHolder = order
+    if field.stored == "points":
+        holder = order.points[index] if index < len(order.points) else order.points.add()
+    holder.point, holder.use_height = point[:2], len(point) > 2
+    if holder.use_height:
+        holder.height = point[2]
 
 
 def as_text(points: Iterable[Place]) -> str:

@@ -65,6 +65,16 @@ def _point(description: str) -> Any:
     return _editable(FloatVectorProperty, "Point", description, subtype="TRANSLATION", **limits)
 
 
+def _use_height() -> Any:
+    description = "Aim at one floor, where several lie above each other. If off, it is the quickest to reach"
+    return _editable(BoolProperty, "Own Floor", description)
+
+
+def _height() -> Any:
+    description = "The point is on the floor that is nearest to this height"
+    return _editable(FloatProperty, "Height", description, unit="LENGTH", min=-LARGEST, max=LARGEST)
+
+
 def _remember_name(reference: ReferenceProperties, context: Context) -> None:
     if not takes.edits.is_writing:
         reference.name = reference.obj.name_full if reference.obj else ""
@@ -78,7 +88,7 @@ def _rule_label(field: RuleField) -> Any:
     def write(order: OrderProperties, text: str) -> None:
         setattr(order, field.stored, SceneRules(order.id_data).resolve(field.table, text) or key_of(text))
         if (kind := kind_of(order)) and kind.aims:
-            stored_orders.fit_aim(order, order_points.point_at(order.id_data.cursor.location))
+            stored_orders.fit_aim(order, stored_orders.cursor_place(order.id_data, bpy.context.view_layer))
 
     return _editable(
         StringProperty,
@@ -169,6 +179,8 @@ class RTSPoint(bpy.types.PropertyGroup):
     """One of the points of an order that has several."""
 
     point: _point("Where on the ground, as X and Y")
+    use_height: _use_height()
+    height: _height()
 
 
 class RTSEditStep(bpy.types.PropertyGroup):
@@ -209,6 +221,8 @@ class RTSOrder(bpy.types.PropertyGroup):
     units: CollectionProperty(type=RTSReference)
     target: PointerProperty(type=RTSReference)
     point: _point("Where they go, as X and Y")
+    use_height: _use_height()
+    height: _height()
     points: CollectionProperty(type=RTSPoint, description="Of a patrol, or the one where an ability is used")
     subject: StringProperty(description="The key of the stance, the ability or the topic", update=_edited)
     steps: CollectionProperty(type=RTSEditStep, description="Of an edit. A drag has one for each tick")

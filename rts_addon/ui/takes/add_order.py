@@ -1,5 +1,6 @@
 """The operators that add an order to the current take without playing it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bpy.props import EnumProperty, FloatProperty, FloatVectorProperty, StringProperty
@@ -42,8 +43,28 @@ def _point(name: str) -> Any:
     )
 
 
+def _height() -> Any:
+    return FloatProperty(
+        name="Height",
+        description="They go to the floor that is nearest to this height. If left out, to the quickest one",
+        min=-_LIMIT,
+        max=_LIMIT,
+        unit="LENGTH",
+        options={"SKIP_SAVE"},
+    )
+
+
+def _is_given(operator: ReportingOperator, name: str) -> bool:
+    return bool(operator.properties.is_property_set(name, ghost=False))
+
+
+def _with_height(operator: "RTS_OT_add_move | RTS_OT_add_order", point: Sequence[float]) -> Place:
+    """Return the point with the operator's height, if that was given."""
+    return (point[0], point[1], operator.height) if _is_given(operator, "height") else tuple(point)
+
+
 def cursor_point(context: Context) -> Place:
-    return order_points.point_at(context.scene.cursor.location)
+    return stored_orders.cursor_place(context.scene, context.view_layer)
 
 
 def selected_references(context: Context) -> list[tuple[Object, str]]:
@@ -63,6 +84,7 @@ class RTS_OT_add_move(ReportingOperator):
 
     time: _time()
     target: _point("Target")
+    height: _height()
     speed: FloatProperty(
         name="Speed",
         description="How fast they go. At 0, as fast as the slowest of them",
@@ -77,13 +99,16 @@ class RTS_OT_add_move(ReportingOperator):
         return is_editable(cls, context) and needs(cls, selected_units(context), "Select some units first")
 
     def invoke(self, context: Context, _event: Event) -> Any:
-        if not self.properties.is_property_set("target", ghost=False):
-            self.target = cursor_point(context)
+        if not _is_given(self, "target"):
+            place = _with_height(self, cursor_point(context))
+            self.target = place[:2]
+            if len(place) > 2:
+                self.height = place[2]
         return self.execute(context)
 
     def run(self, context: Context) -> None:
         order = stored_orders.add_order(context.scene, Move.KIND.identifier, self.time)
-        stored_orders.set_point(order, order_points.point_at(self.target))
+        stored_orders.set_point(order, _with_height(self, self.target))
         order.speed = self.speed
         order.formation = context.window_manager.rts.formation
         set_units(order, selected_references(context))
@@ -99,6 +124,7 @@ class RTS_OT_add_order(ReportingOperator):
     kind: EnumProperty(name="Kind", items=COMMAND_ITEMS)
     time: _time()
     point: _point("Point")
+    height: _height()
     target: StringProperty(name="Target", description="An object's name", options={"SKIP_SAVE"})
     subject: StringProperty(name="Subject", description="The stance, ability or topic", options={"SKIP_SAVE"})
 
@@ -119,15 +145,12 @@ class RTS_OT_add_order(ReportingOperator):
             setattr(order, stored, name)
         if kind.has_units:
             set_units(order, selected_references(context))
-        point = order_points.point_at(self.point) if self._is_given("point") else cursor_point(context)
-        stored_orders.fit_aim(order, point)
-
-    def _is_given(self, name: str) -> bool:
-        return bool(self.properties.is_property_set(name, ghost=False))
+        point = self.point if _is_given(self, "point") else cursor_point(context)
+        stored_orders.fit_aim(order, _with_height(self, point))
 
     def _start_time(self, scene: Scene) -> float:
         """Return the given time, or else the preview's, or else a second after the chosen order."""
-        if self._is_given("time"):
+        if _is_given(self, "time"):
             return float(self.time)
         if session.current:
             return session.current.preview.world.time

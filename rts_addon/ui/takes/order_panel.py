@@ -164,6 +164,11 @@ def _draw_points(layout: UILayout, order: OrderProperties, field: PointField) ->
         row.operator("rts.aim_order", text="", icon="CURSOR").index = index
         if field.many and len(holders) > 1:
             row.operator("rts.remove_waypoint", text="", icon="X").index = index
+        row = layout.row(heading="Floor")
+        row.prop(holder, "use_height", text="")
+        row = row.row()
+        row.active = holder.use_height
+        row.prop(holder, "height", text="")
     if field.many or not holders:
         layout.operator("rts.add_waypoint", icon="ADD")
 
