@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...animation.animator import Animator
-from ...base.arrays import Ints
+from ...base.arrays import Floats, Ints
 from ...base.clock import DT, to_ticks
 from ...base.events import EventLog
 from ...base.geometry2d import to_pairs
-from ...base.schema import label_of
+from ...base.schema import Place, label_of, z_of
 from ...movement.crowd import Crowd
 from ...scenario.orders import Use
 from ...scenario.rules.abilities import AT_A_POINT, ON_A_UNIT, Ability
@@ -19,7 +19,7 @@ from ...scenario.rules.effects import CASTER_KINDS
 from ...state.activity import Activity
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
-from ..approach.targets import REACH, Destination, StaticTarget
+from ..approach.targets import CLIMB_FACTOR, REACH, Destination, StaticTarget
 from ..combat.health import HealthSystem, PendingHit
 from ..research.research_state import ResearchState
 
@@ -88,9 +88,11 @@ class AbilitySystem:
             return
         aim: Destination | None = on if ability.target != "self" else None
         if ability.target in AT_A_POINT and order.at:
-            aim = StaticTarget("that point", complex(*order.at[:2]), 0)
+            aim = StaticTarget(
+                "that point", complex(*order.at[:2]), 0, z=self._floor_at(order.at, able.item(0))
+            )
         if not ability.everyone:  # the nearest uses it, but one that is not casting comes first
-            distance = np.abs(units.point[able] - self._approach.locate(aim)[0]) if aim is not None else able
+            distance = able if aim is None else self._distances(able, aim, CLIMB_FACTOR)
             able = able[np.lexsort((distance, units.doing(Activity.CAST, able)))[:1]]
         casts = {}
         for row in able.tolist():
@@ -157,8 +159,32 @@ class AbilitySystem:
     def _reach(self, row: int, cast: AbilityCast) -> float:
         return max(cast.ability.range or np.inf, REACH * self._units.radius.item(row))
 
+    def _floor_at(self, place: Place, row: int) -> float:
+        """Return the height of the floor that is aimed at. Without a z, it is the quickest to walk to."""
+        units, navigator, z = self._units, self._crowd.navigator, z_of(place)
+        if np.isnan(z) and navigator.has_floors:
+            start, size = np.append(units.position[row], units.z[row]), (units.radius[row], units.height[row])
+            z = navigator.find_path(start, np.array(place[:2]), *size).z[-1]
+        return navigator.height_at(np.array([place[:2]]), z).item()
+
+    def _distances(self, rows: Ints, aim: Destination, climb: float = 1) -> Floats:
+        """Return the distances to the aim's centre. Height counts where floors lie above each other."""
+        units, reach = self._units, self._approach.reach
+        rise = (units.z[rows] - reach.floor_of(aim)) * self._crowd.navigator.has_floors
+        return np.hypot(np.abs(units.point[rows] - reach.locate(aim)[0]), climb * rise)
+
     def _in_range(self, row: int, cast: AbilityCast) -> bool:
-        return self._approach.gap(row, cast.aim) <= self._reach(row, cast)
+        """Whether it is near enough. Within a limited range, effects on a unit also need a clear line."""
+        units, aim, reach = self._units, cast.aim, self._reach(row, cast)
+        if aim == row or not cast.ability.range:
+            return True
+        if self._distances(np.array([row]), aim).item() - self._approach.locate(aim)[1] > reach:
+            return False
+        if not isinstance(aim, int) or all(effect.kind in CASTER_KINDS for effect in cast.ability.effects):
+            return True
+        return self._crowd.navigator.has_line_of_sight(
+            units.position[row], units.position[aim], *units.z[[row, aim]], *units.height[[row, aim]]
+        ).item()
 
     def _advance(self, row: int, cast: AbilityCast | None) -> bool:
         """Walk into range or begin the stroke.
@@ -205,19 +231,26 @@ class AbilitySystem:
         units, ability = self._units, cast.ability
         if ability.target != "area":
             return [cast.aim if isinstance(cast.aim, int) and ability.target != "point" else row]
-        distance = np.abs(units.point - self._approach.locate(cast.aim)[0])
+        distance = self._distances(np.arange(len(units)), cast.aim)
         inside = units.alive & (distance <= ability.area_for(units.radius[row]))
+        if self._crowd.navigator.has_floors:  # a ceiling shelters those beyond it
+            centre, z = self._approach.locate(cast.aim)[0], self._approach.reach.floor_of(cast.aim)
+            chests = np.column_stack([units.position, units.z + units.height / 2])[inside]
+            burst = np.tile([centre.real, centre.imag, z + units.height[row] / 2], (len(chests), 1))
+            inside[inside] = ~self._crowd.navigator.ground.blocks_sight(burst, chests)
         if ability.affects != "all":
             inside &= (units.team == units.team[row]) == (ability.affects == "friends")
         return np.flatnonzero(inside).tolist()
 
     def teleport(self, row: int, aim: Destination) -> None:
-        """Put the user on the walkable point nearest to its aim."""
-        units = self._units
-        (goal, rim), radius = self._approach.locate(aim), units.radius[row]
-        if rim and aim != row:  # beside that unit, and not on it
-            goal += cmath.rect(rim + 1.2 * radius, cmath.phase(units.point[row] - goal))
-        units.position[row] = self._crowd.navigator.nearest_walkable(to_pairs([goal]), radius)[0]
+        """Put the user on the walkable point nearest to its aim, on the floor that it aimed at."""
+        units, navigator = self._units, self._crowd.navigator
+        (goal, rim), z = self._approach.locate(aim), self._approach.reach.floor_of(aim)
+        if rim and aim != row:  # beside that unit, and neither on it nor beyond a wall or an edge
+            points, usable = self._approach.reach.probe(row, [aim], by_path=False)
+            goal = min(points[usable].tolist(), key=lambda point: abs(point - units.point[row]), default=goal)
+        landing = navigator.nearest_walkable(to_pairs([goal]), units.radius[row], z, units.height[row])
+        units.position[row], units.z[row] = landing[0], navigator.height_at(landing, z)[0]
         units.velocity[row] = 0
         self.teleported.append(row)
 

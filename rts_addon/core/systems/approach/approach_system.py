@@ -1,11 +1,8 @@
 """Walks units up to a site or another unit and gives each an approach slot, for jobs, combat and abilities.
 
 A unit heads for the near side of its destination. Close by, it claims a slot on a ring round it, or waits on
-a wider ring. A slot is taken to be reachable until the unit's own path search says otherwise, since asking
-beforehand would cost more than the rest of the tick.
+a wider ring. It has arrived once it is in reach, on the same floor, with no wall between.
 """
-
-import cmath
 
 import numpy as np
 
@@ -14,16 +11,8 @@ from ...base.geometry2d import Points, dot, to_pairs, to_points
 from ...movement.crowd import Crowd
 from ...navigation.navigator import Navigator
 from ...state.units import NOBODY, Units
-from .slots import (
-    ALL_SECTORS,
-    PROBE_DIRECTIONS,
-    ApproachSlots,
-    angle_of,
-    half_arc,
-    nearest_sector,
-    sector_of,
-    sectors_without,
-)
+from .reach import ReachTest
+from .slot_chooser import Placement, SlotChooser
 from .stuck_detector import StuckDetector
 from .targets import CLAIM_GAP, REACH, SLOT_GAP, WAITING_GAP, Destination, StaticTarget
 
@@ -46,13 +35,17 @@ class ApproachSystem:
         self.failed = np.zeros(count, bool)  # there is no way there
         self.surrounded = np.zeros(count, bool)  # a target unit round which no slot is left
         self.destination: dict[int, Destination] = {}
-        self._slots: dict[Destination, ApproachSlots] = {}
+        self.reach = ReachTest(units, navigator)
+        self.chooser = SlotChooser(units, navigator, self.reach)
         self._queue_groups = 0  # how many have been numbered
         self._queue_group = np.zeros(count, np.int32)  # that of its destination
         self._target_unit = np.full(count, NOBODY)  # the unit walked to, if it is one
         self._centre = np.zeros(count, complex)  # of the destination, when the goal was last chosen
         self._reserved_slot = np.full(count, np.nan, complex)  # where slots are limited in number
         self._rim = np.zeros(count)  # the destination's radius
+        self._outlined = np.zeros(count, bool)  # the destination is not a disc
+        self._z = np.zeros(count)  # of the destination, when the goal was last chosen
+        self._touched_from = np.full(count, np.nan, complex)  # where it last had nothing between it and that
         self._reach = np.zeros(count)  # the gap to that rim at which it is there
         self._pace = np.ones(count)
         self._claims = np.zeros(count, bool)  # it needs a slot of its own
@@ -61,23 +54,30 @@ class ApproachSystem:
         self.stuck_detector = StuckDetector(units)
         self._holdups = np.zeros(count, int)  # on this approach; each makes it wait longer
         self._review_at = np.zeros(count, int)
-        self._barred: dict[int, int] = {}  # the sectors that it has found no way to
 
     def locate(self, destination: Destination) -> tuple[complex, float]:
-        """Return the destination's centre and radius."""
-        if isinstance(destination, int):
-            return self._units.point.item(destination), self._units.radius.item(destination)
-        return destination.centre, destination.radius
+        """Return the destination's centre and bounding radius."""
+        return self.reach.locate(destination)
 
     def gap(self, row: int, destination: Destination) -> float:
-        """Return the distance from the unit's centre to the destination's rim."""
-        centre, rim = self.locate(destination)
-        return abs(centre - self._units.point.item(row)) - rim
+        """Return the distance in plan from the unit's centre to the destination's rim."""
+        return self.reach.nearest(self._units.point.item(row), destination)[1]
 
-    def has_room(self, row: int, spot: StaticTarget) -> bool:
-        if not spot.places or not (slots := self._slots.get(spot)):
+    def can_touch(self, rows: Ints, others: Ints) -> Bools:
+        """Whether each two units stand on one floor with no wall between. Distance is not looked at."""
+        return self.reach.can_touch(rows, others)
+
+    def is_at(self, row: int, destination: Destination, reach: float, claims: bool = False) -> bool:
+        """Whether the unit is within `reach` of the rim and can touch it. With `claims`, from outside."""
+        units, gap = self._units, self.gap(row, destination)
+        if gap > reach * (1 + 1e-9) or (claims and gap < 0):
+            return False
+        if self.destination.get(row) == destination and self._touched_from[row] == units.point[row]:
             return True
-        return row in slots.working.holders or len(slots.working.holders) < spot.places
+        rows = np.array([row])
+        return self.reach.can_touch_from(
+            units.point[rows], units.bodies.cylinders(rows), [destination]
+        ).item()
 
     def send(
         self, row: int, destination: Destination, reach: float, pace: float = 1, claims: bool = True
@@ -88,18 +88,14 @@ class ApproachSystem:
         self._centre[row], self._rim[row] = self.locate(destination)
         self._reach[row], self._pace[row], self._claims[row] = reach, pace, claims
         self.walking[row] = self._needs_goal[row] = True
-        self._reserved_slot[row] = np.nan
+        self._reserved_slot[row], self._z[row] = np.nan, self.reach.floor_of(destination)
 
     def stand_at(self, row: int, destination: Destination, claims: bool = True) -> None:
         """End the walk, and hold the slot in which the unit stands."""
         if self.destination.get(row) != destination:
             self._set_destination(row, destination)
-        slots = self._slots[destination]
-        if claims and (self.walking[row] or row not in slots.working.holders):
-            (centre, rim), radius = self.locate(destination), self._units.radius.item(row)
-            sector = sector_of(cmath.phase(self._units.point.item(row) - centre))
-            slots.waiting.holders.pop(row, None)
-            slots.working.hold(row, sector, half_arc(radius, rim + SLOT_GAP * radius))
+        if claims and (self.walking[row] or row not in self.chooser.slots[destination].working.holders):
+            self.chooser.hold_nearest(row, destination)
         self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
 
     def drop(self, row: int) -> None:
@@ -107,30 +103,31 @@ class ApproachSystem:
         self.walking[row] = self.waiting[row] = self.held_up[row] = self.failed[row] = False
         if (destination := self.destination.pop(row, None)) is None:
             return
-        slots = self._slots[destination]
-        del slots.approaching[row]
-        self._barred.pop(row, None)
-        slots.waiting.holders.pop(row, None)
-        if slots.working.holders.pop(row, None):
+        slots = self.chooser.slots[destination]
+        if self.chooser.leave(row, destination):
             if isinstance(destination, int):
                 self.surrounded[destination] = False
             first = next((other for other in slots.approaching if self.waiting[other]), None)
             if first is not None:  # the unit that has waited longest gets the slot
                 self._needs_goal[first], self.waiting[first] = True, False
-        if not slots.approaching:
-            del self._slots[destination]
 
     def invalidate(self, spot: StaticTarget) -> None:
         """End the walks to a target that has gone or changed, so that those units plan again."""
-        if slots := self._slots.get(spot):
+        if slots := self.chooser.slots.get(spot):
             self.walking[list(slots.approaching)] = False
 
     def finished(self, rows: Ints) -> Ints:
         """Return those of the rows that have arrived, have failed, or are not approaching anything."""
-        point = self._units.point[rows]
-        there = np.abs(self._centres(rows) - point) - self._rim[rows] <= self._reach[rows]
-        on_the_way = np.abs(point - self._reserved_slot[rows]) > self._units.radius[rows]  # false for NaN
+        units, point, gap = self._units, self._units.point[rows], self._gaps(rows)
+        there = self.walking[rows] & (gap <= self._reach[rows])
+        there &= (gap >= 0) | ~self._claims[rows] | (self._target_unit[rows] != NOBODY)
+        on_the_way = np.abs(point - self._reserved_slot[rows]) > units.radius[rows]  # false for NaN
         there &= ~self.waiting[rows] & ~(on_the_way & self._crowd.travelling[rows])
+        if len(near := rows[there]):
+            targets = [self.destination[row] for row in near.tolist()]
+            there[there] = self.reach.can_touch_from(point[there], units.bodies.cylinders(near), targets)
+            fixed = there & (self._target_unit[rows] == NOBODY)
+            self._touched_from[rows[fixed]] = point[fixed]
         return rows[there | self.failed[rows] | ~self.walking[rows]]
 
     def detours(self, among: Bools) -> list[tuple[int, float]]:
@@ -155,7 +152,7 @@ class ApproachSystem:
             return
         units, crowd = self._units, self._crowd
         centre, radius, fresh = self._centres(rows), units.radius[rows], self._needs_goal[rows]
-        gap = np.abs(centre - units.point[rows]) - self._rim[rows]
+        gap = self._gaps(rows)
         target_moved = np.abs(centre - self._centre[rows]) > np.maximum((REACH - SLOT_GAP) * radius, gap / 4)
         waits, stopped = self.waiting[rows] | self.held_up[rows], ~crowd.travelling[rows]
         reviews = (
@@ -164,9 +161,9 @@ class ApproachSystem:
         # Its path falls short. A unit that acts from afar walks on all the same, as it may get near enough.
         lost = crowd.stranded[rows] & ~fresh & ~waits & (stopped | (self._reach[rows] < WAITING_GAP * radius))
         for row in rows[lost & (reviews | ~stopped)].tolist():
-            self._bar_unreachable_sectors(row)
+            self.failed[row] = not self.chooser.bar_unreachable_sectors(row, self.destination[row])
         due = fresh | (lost & ~stopped) | (reviews & (target_moved | stopped | waits))
-        due |= self._far[rows] & (gap < CLAIM_GAP * radius) & ~waits
+        due |= self._far[rows] & self._may_claim(rows, gap) & ~waits
         self._review_at[rows[reviews]] = tick + REVIEW_TICKS
         due &= ~self._stop_stuck_fighters(rows, ~waits & ~lost & ~crowd.in_reserve[rows], tick)
         self.failed[rows[due & (units.speed[rows] == 0)]] = True
@@ -197,92 +194,77 @@ class ApproachSystem:
     def _set_destination(self, row: int, destination: Destination) -> None:
         self.drop(row)
         self.destination[row], self._holdups[row] = destination, 0
-        if destination not in self._slots:
-            self._slots[destination] = ApproachSlots()
-        slots = self._slots[destination]
-        slots.approaching[row], self._queue_group[row] = None, slots.queue_group
+        self._queue_group[row] = self.chooser.join(row, destination).queue_group
+        self._outlined[row] = not isinstance(destination, int) and destination.outline is not None
+        self._touched_from[row] = np.nan
         self._target_unit[row] = destination if isinstance(destination, int) else NOBODY
 
     def _centres(self, rows: Ints) -> Points:
         target_unit = self._target_unit[rows]
         return np.where(target_unit == NOBODY, self._centre[rows], self._units.point[target_unit])
 
+    def _floors(self, rows: Ints) -> Floats:
+        target_unit = self._target_unit[rows]
+        return np.where(target_unit == NOBODY, self._z[rows], self._units.z[target_unit])
+
+    def _gaps(self, rows: Ints) -> Floats:
+        """Return the distance in plan from each unit's centre to its destination's rim."""
+        points = self._units.point[rows]
+        gaps = np.abs(self._centres(rows) - points) - self._rim[rows]
+        by_target: dict[Destination, list[int]] = {}
+        for index in np.flatnonzero(self._outlined[rows] & self.walking[rows]).tolist():
+            by_target.setdefault(self.destination[rows.item(index)], []).append(index)
+        for target, chosen in by_target.items():
+            if not isinstance(target, int) and target.outline:
+                gaps[chosen] = target.outline.nearest(points[chosen])[1]
+        return gaps
+
+    def _is_level_with(self, rows: Ints, z: Floats, run: Floats) -> Bools:
+        """Whether a slope of this length could lead from each height to that of the unit's destination."""
+        return ~(np.abs(self._floors(rows) - z) > self._units.height[rows] / 2 + np.maximum(run, 0) / 2)
+
+    def _may_claim(self, rows: Ints, gaps: Floats) -> Bools:
+        near = gaps < CLAIM_GAP * self._units.radius[rows]
+        if self._navigator.has_floors:
+            near &= self._is_level_with(rows, self._units.z[rows], self._rim[rows] + gaps / 2)
+        return near
+
     def _choose_goals(self, rows: Ints) -> None:
         units = self._units
         self._needs_goal[rows] = self.held_up[rows] = False
-        self._centre[rows] = centre = self._centres(rows)
-        radius = units.radius[rows]
-        self._far[rows] = self._claims[rows] & (
-            np.abs(centre - units.point[rows]) - self._rim[rows] >= CLAIM_GAP * radius
-        )
+        self._centre[rows], z = self._centres(rows), self._floors(rows)
+        self._far[rows] = self._claims[rows] & ~self._may_claim(rows, self._gaps(rows))
         goal = np.array([self._choose_slot(row) for row in rows.tolist()])
-        for index in np.flatnonzero(~self._navigator.fits(to_pairs(goal), radius) & ~self.waiting[rows]):
-            self._bar_walled_sectors(int(rows[index]))
-            goal[index] = self._choose_slot(int(rows[index]))
-        settled = self.waiting[rows] & (np.abs(goal - units.point[rows]) < 2 * radius)
+        targets = [self.destination[row] for row in rows.tolist()]
+        for index in np.flatnonzero(~self.reach.can_work_from(goal, rows, targets) & ~self.waiting[rows]):
+            self.chooser.bar_walled_sectors(rows.item(index), targets[index])
+            goal[index] = self._choose_slot(rows.item(index))
+        settled = np.abs(goal - units.point[rows]) < 2 * units.radius[rows]
+        if self._navigator.has_floors:  # the wider ring may reach over the edge of the floor
+            floors = self._navigator.height_at(to_pairs(goal), z)
+            settled |= ~self._is_level_with(rows, floors, np.abs(goal - self._centre[rows]))
         goal += self._lead_offsets(rows)
-        going = ~settled & ~self.failed[rows]
-        self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]])
+        going = ~(settled & self.waiting[rows]) & ~self.failed[rows]
+        self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]], z[going])
 
     def _choose_slot(self, row: int) -> complex:
-        """Return the unit's goal: a working slot, or else a waiting slot, or else where it stands."""
-        destination = self.destination[row]
-        slots, point = self._slots[destination], self._units.point.item(row)
-        centre, rim, radius = self._centre.item(row), self._rim.item(row), self._units.radius.item(row)
-        wanted, ring = sector_of(cmath.phase(point - centre)), rim + SLOT_GAP * radius
-        version, barred = slots.walled.get(radius, (None, 0))
-        barred = barred * (version == self._navigator.version) | self._barred.get(row, 0)
-        slots.working.holders.pop(row, None)
-        slots.waiting.holders.pop(row, None)
-        self.waiting[row], self._reserved_slot[row] = False, np.nan
-        if barred == ALL_SECTORS:
-            self.failed[row] = self._reach[row] < WAITING_GAP * radius
-            return centre
-        if self._far[row] or not self._claims[row]:
-            return centre + cmath.rect(ring, angle_of(nearest_sector(ALL_SECTORS & ~barred, wanted) or 0))
-        places = None if isinstance(destination, int) else destination.places
-        if (sector := slots.working.find(wanted, half := half_arc(radius, ring), barred, places)) is not None:
-            slots.working.hold(row, sector, half)
-            if places:
-                self._reserved_slot[row] = centre + cmath.rect(ring, angle_of(sector))
-            return centre + cmath.rect(ring, angle_of(sector))
-        if self._reach[row] > REACH * radius:  # at a store nobody stays, so it need not wait for a slot
-            return centre + cmath.rect(ring, angle_of(nearest_sector(ALL_SECTORS & ~barred, wanted) or 0))
-        self.waiting[row] = True
+        """Return the unit's goal, and note whether it has to wait or has failed."""
+        destination, radius = self.destination[row], self._units.radius.item(row)
+        claims = self._claims.item(row) and not self._far.item(row)
+        waits = self._reach.item(row) <= REACH * radius  # at a store nobody stays, so none waits for a slot
+        goal, placement = self.chooser.choose(row, destination, claims, waits)
+        self.waiting[row] = placement in (Placement.WAITING, Placement.QUEUE)
+        self.failed[row] = placement is Placement.NOWHERE and self._reach[row] < WAITING_GAP * radius
+        self._reserved_slot[row] = np.nan
         if isinstance(destination, int):
-            self.surrounded[destination] = True
-        ring = rim + WAITING_GAP * radius
-        # With room to spare, so that others can get through to the inner ring and back.
-        if (sector := slots.waiting.find(wanted, half := half_arc(1.5 * radius, ring), barred)) is None:
-            if not slots.queue_group and not self._units.fighting[row]:
-                self._queue_groups += 1
-                self._queue_group[list(slots.approaching)] = slots.queue_group = self._queue_groups
-            return point
-        slots.waiting.hold(row, sector, half)
-        return centre + cmath.rect(ring, angle_of(sector))
-
-    def _ring_points(self, row: int) -> Floats:
-        return to_pairs(
-            self._centre[row] + PROBE_DIRECTIONS * (self._rim[row] + SLOT_GAP * self._units.radius[row])
-        )
-
-    def _bar_walled_sectors(self, row: int) -> None:
-        radius, destination = self._units.radius.item(row), self.destination[row]
-        walled, version = self._slots[destination].walled, self._navigator.version
-        if walled.get(radius, (None, 0))[0] == version:
-            return
-        barred = sectors_without(self._navigator.fits(self._ring_points(row), radius))
-        if isinstance(destination, int):  # it may be somewhere else in a moment
-            self._barred[row] = barred
-        else:
-            walled[radius] = version, barred
-
-    def _bar_unreachable_sectors(self, row: int) -> None:
-        units = self._units
-        self._centre[row] = self.locate(self.destination[row])[0]
-        open_ways = self._navigator.reachable(units.position[row], self._ring_points(row), units.radius[row])
-        self._barred[row] = sectors_without(open_ways)
-        self.failed[row] = not open_ways.any()
+            self.surrounded[destination] |= self.waiting[row]
+        elif destination.places and placement is Placement.SLOT:
+            self._reserved_slot[row] = goal
+        slots = self.chooser.slots[destination]
+        if placement is Placement.QUEUE and not slots.queue_group and not self._units.fighting[row]:
+            self._queue_groups += 1
+            self._queue_group[list(slots.approaching)] = slots.queue_group = self._queue_groups
+        return goal
 
     def _lead_offsets(self, rows: Ints) -> Points:
         """Aim ahead of a target that flees, or the unit would keep stopping where the target was."""

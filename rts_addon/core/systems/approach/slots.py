@@ -1,15 +1,18 @@
 """Approach slots: the places on a ring round a target, which units claim so that they surround it.
 
-The ring is cut into sectors, and a set of sectors is a bit mask in one Python integer. Units of any radius
-can then share a ring, and finding a gap takes a few bit operations.
+A ring is a circle, or the offset contour of a polygon. It is cut into sectors of equal length, and a set of
+sectors is a bit mask in one Python integer. Units of any radius can then share a ring, and finding a gap
+takes a few bit operations.
 """
 
+import cmath
 import math
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ...base.arrays import Bools
+from ...base.geometry2d import Points
 
 SECTORS = 192
 ALL_SECTORS = (1 << SECTORS) - 1
@@ -18,17 +21,48 @@ SECTORS_PER_PROBE = 4  # a ring is tested against the walls at one point in this
 PROBE_DIRECTIONS = np.exp(1j * np.arange(0, SECTORS, SECTORS_PER_PROBE) * math.tau / SECTORS)
 
 
-def sector_of(angle: float) -> int:
-    return round(angle * SECTORS / math.tau) % SECTORS
+@dataclass
+class CircleRing:
+    """The ring round a unit or a round site."""
+
+    centre: complex
+    radius: float
+
+    def sector_near(self, point: complex) -> int:
+        return round(cmath.phase(point - self.centre) * SECTORS / math.tau) % SECTORS
+
+    def point(self, sector: int) -> complex:
+        return self.centre + cmath.rect(self.radius, sector * math.tau / SECTORS)
+
+    def half_width(self, unit_radius: float) -> int:
+        """Return how many sectors a unit covers to each side of its own."""
+        return int(math.asin(min(SLOT_MARGIN * unit_radius / self.radius, 1)) * SECTORS / math.tau)
+
+    def probes(self) -> Points:
+        return self.centre + PROBE_DIRECTIONS * self.radius
 
 
-def angle_of(sector: int) -> float:
-    return sector * math.tau / SECTORS
+@dataclass
+class ContourRing:
+    """The ring round a site that has outlines, with the same methods."""
+
+    points: Points  # one for each sector
+    spacing: float
+
+    def sector_near(self, point: complex) -> int:
+        return int(np.abs(self.points - point).argmin())
+
+    def point(self, sector: int) -> complex:
+        return self.points.item(sector)
+
+    def half_width(self, unit_radius: float) -> int:
+        return math.ceil(SLOT_MARGIN * unit_radius / self.spacing - 0.5)
+
+    def probes(self) -> Points:
+        return self.points[::SECTORS_PER_PROBE]
 
 
-def half_arc(unit_radius: float, ring_radius: float) -> int:
-    """Return how many sectors a unit covers to each side of its own."""
-    return int(math.asin(min(SLOT_MARGIN * unit_radius / ring_radius, 1)) * SECTORS / math.tau)
+Ring = CircleRing | ContourRing
 
 
 def nearest_sector(allowed: int, wanted: int) -> int | None:
@@ -41,7 +75,7 @@ def nearest_sector(allowed: int, wanted: int) -> int | None:
 
 
 def sectors_without(good: Bools) -> int:
-    """Return the mask of all sectors but those whose probe, in `PROBE_DIRECTIONS`, was good."""
+    """Return the mask of all sectors but those whose probe was good."""
     return ALL_SECTORS & ~sum(1 << SECTORS_PER_PROBE * index for index in np.flatnonzero(good).tolist())
 
 
@@ -78,8 +112,9 @@ class ApproachSlots:
     working: SlotRing = field(default_factory=SlotRing)
     waiting: SlotRing = field(default_factory=SlotRing)
     approaching: dict[int, None] = field(default_factory=dict)  # rows, in the order in which they came
-    # By unit radius: the navigator's version, and the sectors that walls bar.
-    walled: dict[float, tuple[int, int]] = field(default_factory=dict)
+    room: int | None = None  # how many were working when a unit last found no slot
+    # By a unit's radius and height: the navigator's version, and the sectors that walls bar.
+    walled: dict[tuple[float, float], tuple[int, int]] = field(default_factory=dict)
 
 
 def _rotate(sectors: int, by: int) -> int:

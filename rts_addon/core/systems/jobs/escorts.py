@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, cross, to_pairs, to_points, unit
 from ...movement.crowd import Crowd
 from ...scenario.rules import job_types
@@ -41,7 +41,7 @@ class EscortGroup:
     members: dict[int, None] = field(default_factory=dict)
     rows: Ints | None = None  # the members in the order of their slots; None until slots are next assigned
     moving: bool = False
-    trail: deque[complex] = field(default_factory=deque)  # where the leader has been, the latest first
+    trail: deque[tuple[complex, float]] = field(default_factory=deque)  # its points and z, the latest first
 
 
 class EscortSystem:
@@ -124,56 +124,88 @@ class EscortSystem:
         front = cmath.rect(1, units.heading[leader]) if isinstance(leader, int) else 1 + 0j
         rows = np.array(list(group.members)) if group.rows is None else group.rows
         size = float(units.radius[rows].max())
+        z = self._approach.reach.floor_of(leader)
         if group.result == job_types.TRAILING:
-            slots = self._trail_slots(
-                group, rows, centre, rim + size * (LEADER_MARGIN + 1), size, abs(velocity)
-            )
+            margin = rim + size * (LEADER_MARGIN + 1)
+            slots, in_file, floors = self._trail_slots(group, rows, (centre, z), margin, size, abs(velocity))
+            cut_off = self._are_cut_off(rows, in_file, slots, floors, 2j * size * unit(slots - in_file))
         else:
-            offsets = _flank_slots(len(rows), rim + size * LEADER_MARGIN, size)
-            slots = centre + front * offsets + velocity * AHEAD_SECONDS
+            margin, floors = rim + size * LEADER_MARGIN, np.full(len(rows), z)
+            slots = centre + front * _flank_slots(len(rows), margin, size) + velocity * AHEAD_SECONDS
+            cut_off = self._are_cut_off(rows, np.full(len(rows), centre), slots, floors, 2 * size * front)
+            in_file = centre - front * (margin + (cut_off.cumsum() - 1) * SPACING * size)
+        slots = np.where(cut_off & isinstance(leader, int), in_file, slots)
         if group.rows is None:
             rows = group.rows = _assign_slots(rows, units.point[rows], slots, centre, front, group.result)
         self._aim[rows[units.fighting[rows] | group.moving]] = np.nan
         group.moving = velocity != 0
         if isinstance(leader, int) and units.caravan[leader]:
             there = np.abs(units.point[rows] - centre) <= np.abs(slots - centre) + size
-            for row in rows[there & (units.load[rows] > 0)].tolist():
+            loaded = rows[there & (units.load[rows] > 0)]
+            for row in loaded[self._approach.can_touch(loaded, np.full(len(loaded), leader))].tolist():
                 self._deliver(row)
         free = ~units.fighting[rows] & (units.speed[rows] > 0)
         facing = (
             np.angle(centre - slots) if group.result == job_types.TRAILING else np.angle(slots * 0 + front)
         )
-        self._send(rows[free], slots[free], facing[free], group.moving)
+        self._send(rows[free], slots[free], floors[free], facing[free], group.moving)
+
+    def _are_cut_off(
+        self, rows: Ints, bases: Points, slots: Points, z: Floats, along: Points | complex
+    ) -> Bools:
+        """Whether each slot is on another floor than its base in the leader's track, or behind a wall.
+
+        A tree is no wall: it does not also block the lines that are shifted by `along` to either side.
+        """
+        navigator, height = self._crowd.navigator, np.tile(self._units.height[rows], 3)
+        starts, ends = (to_pairs(np.concatenate([at, at + along, at - along])) for at in (bases, slots))
+        z = np.tile(z, 3)
+        blocked = ~navigator.in_sight(starts, ends, 0, z, height).reshape(3, -1)
+        cut_off = blocked.all(axis=0)
+        if navigator.has_floors:
+            cut_off |= blocked[0] & (np.abs(navigator.height_at(ends, z) - z) > height / 2)[: len(rows)]
+        return cut_off
 
     def _trail_slots(
-        self, group: EscortGroup, rows: Ints, centre: complex, margin: float, size: float, speed: float
-    ) -> Points:
-        """Record the leader's position as a breadcrumb, and return slots in ranks along that trail."""
+        self,
+        group: EscortGroup,
+        rows: Ints,
+        leader: tuple[complex, float],
+        margin: float,
+        size: float,
+        speed: float,
+    ) -> tuple[Points, Points, Floats]:
+        """Record the leader's point and z as a breadcrumb, and return slots in ranks along that trail.
+
+        With each slot go the point of the trail that is beside it, and that point's z.
+        """
+        centre, z = leader
         files = max(min(len(rows), 2), math.ceil(math.sqrt(len(rows) / LONGEST_FILE)))
         rank, file = np.divmod(np.arange(len(rows)), files)
         back = margin + rank * SPACING * size
         trail = group.trail
         if not trail:
-            trail.append(
-                centre + complex(unit(self._units.point[rows].mean(keepdims=True) - centre)[0]) * size
-            )
-        if abs(centre - trail[0]) > 4 * SPACING * size + speed:  # it has teleported
+            towards_group = unit(self._units.point[rows].mean(keepdims=True) - centre).item()
+            trail.append((centre + towards_group * size, z))
+        if abs(centre - trail[0][0]) > 4 * SPACING * size + speed:  # it has teleported
             trail.clear()
-            return self._trail_slots(group, rows, centre, margin, size, speed)
-        if abs(centre - trail[0]) > 2 * size:
-            trail.appendleft(centre)
+            return self._trail_slots(group, rows, leader, margin, size, speed)
+        if abs(centre - trail[0][0]) > 2 * size:
+            trail.appendleft(leader)
         while len(trail) > back[-1] / size + 4:
             trail.pop()
-        line = np.array([centre, *trail])
-        line = line[np.append(True, np.diff(line) != 0)]
+        line, heights = map(np.array, zip(leader, *trail, strict=True))
+        distinct = np.append(True, np.diff(line) != 0)
+        line, heights = line[distinct], heights[distinct]
         backwards = unit(line[-1:] - line[max(len(line) - 3, 0)])
         line = np.append(line, line[-1] + backwards * (back[-1] + 2 * size))  # long enough for the last rank
         along = np.append(0, np.abs(np.diff(line)).cumsum())
         back = back - speed * AHEAD_SECONDS  # which may reach past the leader, where the line stops it
         middle, before, behind = (np.interp(back + shift, along, line) for shift in (0, -2 * size, 2 * size))
-        return middle + 1j * unit(before - behind) * (file - (files - 1) / 2) * SPACING * size
+        aside = 1j * unit(before - behind) * (file - (files - 1) / 2) * SPACING * size
+        return middle + aside, middle, np.interp(back, along[:-1], heights)
 
-    def _send(self, rows: Ints, slots: Points, facing: Floats, moving: bool) -> None:
+    def _send(self, rows: Ints, slots: Points, z: Floats, facing: Floats, moving: bool) -> None:
         """Give new goals to the units whose slots have moved, and turn those that stand in theirs."""
         units, crowd = self._units, self._crowd
         new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
@@ -185,9 +217,11 @@ class EscortSystem:
         )
         if len(rows := rows[new]):
             self._aim[rows] = slots[new]
-            goals = crowd.navigator.nearest_walkable(to_pairs(slots[new]), units.radius[rows])
+            goals = crowd.navigator.nearest_walkable(
+                to_pairs(slots[new]), units.radius[rows], z[new], units.height[rows]
+            )
             pace = np.abs(to_points(goals) - units.point[rows]) / AHEAD_SECONDS / units.speed[rows]
-            crowd.approach(rows, goals, np.clip(pace, 0.02 if moving else SLOWEST_WALK, 1))
+            crowd.approach(rows, goals, np.clip(pace, 0.02 if moving else SLOWEST_WALK, 1), z[new])
 
 
 def _flank_slots(count: int, margin: float, size: float) -> Points:

@@ -105,8 +105,11 @@ class FactSensor:
         return job_types.HANDS_FREE if job.filling else job_types.LOADED
 
     def _is_at(self, row: int, fact: str, spot: Destination) -> bool:
-        near = self._approach.gap(row, spot) <= self.reach(row, fact) * (1 + 1e-9)
-        return near and (isinstance(spot, int) or self._approach.has_room(row, spot))
+        if isinstance(spot, int):
+            return self._approach.is_at(row, spot, self.reach(row, fact))
+        claims = not (isinstance(spot, FactorySite) and spot.loose)
+        has_room = self._approach.chooser.has_room(row, spot)
+        return has_room and self._approach.is_at(row, spot, self.reach(row, fact), claims)
 
     def _nearest_store(self, row: int, team: str, job: Job) -> Destination | None:
         """Return the team's nearest store or Caravan that is not unreachable, counting known detours."""

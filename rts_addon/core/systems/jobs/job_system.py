@@ -101,6 +101,7 @@ class JobSystem:
 
     def replan_all(self) -> None:
         """Make every walking worker plan again, because the level or the rules were edited."""
+        self._sites.put_on_floors()
         self._sensor.refresh()
         self._approach.walking &= ~self._units.doing(Activity.WORK)
         self._recipes = {name: planning_domain(name, self._job_types) for name in self._recipes}
@@ -265,7 +266,7 @@ class JobSystem:
         else:
             self._approach.stand_at(row, job.spots[fact])
             spot = job.chunk if job.chunk and task.name == GATHER else job.spots[fact]
-            heading = cmath.phase(self._approach.locate(spot)[0] - point)
+            heading = cmath.phase(self._approach.reach.nearest(point, spot)[0] - point)
         self._strokes.setdefault(job.recipe.kinds[task.name].state, []).append((row, heading))
 
     def _flush_decisions(self, tick: int) -> None:

@@ -73,7 +73,11 @@ class WorkResults:
         if units.load[row]:
             radius = CHUNK_RADIUS * units.radius.item(row)
             self._sites.drop_chunk(
-                units.point.item(row), radius, units.load_resource[row], int(units.load[row])
+                units.point.item(row),
+                units.z.item(row),
+                radius,
+                units.load_resource[row],
+                int(units.load[row]),
             )
             units.load[row] = 0
 
@@ -112,7 +116,9 @@ class WorkResults:
         radius = self._units.radius.item(row)
         angle = self._units.heading.item(row) + cmath.pi * (0.5 + len(self._sites.chunks) * SCATTER % 1)
         point = self._units.point.item(row) + cmath.rect(CHUNK_ASIDE * radius, angle)
-        chunk = self._sites.drop_chunk(point, CHUNK_RADIUS * radius, resource, amount)
+        chunk = self._sites.drop_chunk(
+            point, self._units.z.item(row), CHUNK_RADIUS * radius, resource, amount
+        )
         chunk.attended = True
         return chunk
 

@@ -7,13 +7,15 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.events import EventLog, Kind
-from ...base.geometry2d import Points
+from ...base.geometry2d import Points, to_pairs
+from ...base.schema import z_of
 from ...navigation.geometry.level import Obstacle
 from ...navigation.navigator import Navigator
 from ...scenario.entities import Factory, Store
 from ...scenario.order_kind import CHUNK_ID
 from ...scenario.rules.job_types import BUILT, GATHER, REPAIRED, YIELDS, JobType
 from ...state.stock import Cost, Stock
+from ..approach.outline import Outline
 from ..approach.targets import StaticTarget
 
 CLEARING_TICKS = 15  # the least between two batches of obstacles that are cleared
@@ -69,13 +71,18 @@ class StoreSite(StaticTarget):
     team: str
 
 
+def obstacle_of(piece: Factory | Store) -> Obstacle:
+    """Return the ground that a Job Factory or a store takes up: its outlines, or else its disc."""
+    return Obstacle(piece.position, None if piece.outlines else piece.radius, outlines=piece.outlines)
+
+
 def ground_taken(
     factories: Iterable[Factory], stores: Iterable[Store], job_types: Mapping[str, JobType]
 ) -> dict[str, Obstacle]:
     """Return, by id, the obstacles that Job Factories and stores make when a play starts."""
     solid = [spec for spec in factories if _new_site(spec, job_types).is_obstacle]
     pieces: list[Factory | Store] = [*solid, *stores]
-    return {piece.id: Obstacle(piece.position, radius=piece.radius) for piece in pieces}
+    return {piece.id: obstacle_of(piece) for piece in pieces}
 
 
 class SiteRegistry:
@@ -105,6 +112,15 @@ class SiteRegistry:
         self._search_arrays: dict[str, tuple[list[FactorySite], Points, Floats]] = {}
         for site in self.factories.values():
             self._open(site)
+        self.put_on_floors()
+
+    def put_on_floors(self) -> None:
+        """Set each site that has a z to the height of the floor nearest to it."""
+        sites = [site for site in (*self.factories.values(), *self.stores.values()) if not np.isnan(site.z)]
+        if sites:
+            points, z = to_pairs([site.centre for site in sites]), np.array([site.z for site in sites])
+            for site, floor in zip(sites, self._navigator.height_at(points, z).tolist(), strict=True):
+                site.z = floor
 
     def nearest(
         self,
@@ -129,12 +145,13 @@ class SiteRegistry:
         useful = (s for s in by_gap if s.present and s.amount and not s.attended and s not in unreachable)
         return next((s for s in useful if s.spec.job == job and resource in (None, s.resource)), None)
 
-    def drop_chunk(self, point: complex, radius: float, resource: str, amount: int) -> FactorySite:
+    def drop_chunk(self, point: complex, z: float, radius: float, resource: str, amount: int) -> FactorySite:
         """Create a loose chunk on the ground, which any unit may gather."""
         self._chunks_dropped += 1
         while (name := CHUNK_ID.format(self._chunks_dropped)) in self.factories:
             self._chunks_dropped += 1
-        spec = Factory(name, GATHER, (point.real, point.imag), radius, amount, resource=resource)
+        place = (point.real, point.imag, z) if self._navigator.has_floors else (point.real, point.imag)
+        spec = Factory(name, GATHER, place, radius, amount, resource=resource)
         self.factories[name] = self.chunks[name] = chunk = _new_site(spec, self._job_types)
         chunk.dropped = True
         self._open(chunk)
@@ -171,12 +188,13 @@ class SiteRegistry:
         self._withdraw(piece.id)
         if isinstance(piece, Store):
             self.stores[piece.id] = _new_store(piece)
-            self._navigator.place(piece.id, Obstacle(piece.position, radius=piece.radius))
+            self._navigator.place(piece.id, obstacle_of(piece))
             return
         site = self.factories.setdefault(piece.id, _new_site(piece, self._job_types))
         site.amount = 0 if site.finished else max(0, site.amount + piece.amount - site.spec.amount)
         site.spec, site.kind = piece, self._job_types[piece.job]
         site.centre, site.radius, site.places = complex(*piece.position[:2]), piece.radius, piece.places
+        site.z, site.outline = z_of(piece.position), _outline_of(piece)
         site.present = not site.finished
         if site.present:
             self._open(site)
@@ -213,15 +231,22 @@ class SiteRegistry:
 
     def _update_obstacle(self, site: FactorySite) -> None:
         if site.is_obstacle:
-            self._navigator.place(site.id, Obstacle(site.spec.position, radius=site.radius))
+            self._navigator.place(site.id, obstacle_of(site.spec))
         else:
             self._navigator.remove(site.id)
 
 
 def _new_site(spec: Factory, job_types: Mapping[str, JobType]) -> FactorySite:
     centre, kind = complex(*spec.position[:2]), job_types[spec.job]
-    return FactorySite(spec.id, centre, spec.radius, spec.places, spec=spec, kind=kind, amount=spec.amount)
+    site = FactorySite(spec.id, centre, spec.radius, spec.places, spec=spec, kind=kind, amount=spec.amount)
+    site.z, site.outline = z_of(spec.position), _outline_of(spec)
+    return site
 
 
 def _new_store(store: Store) -> StoreSite:
-    return StoreSite(store.id, complex(*store.position[:2]), store.radius, team=store.team)
+    centre, z = complex(*store.position[:2]), z_of(store.position)
+    return StoreSite(store.id, centre, store.radius, z=z, outline=_outline_of(store), team=store.team)
+
+
+def _outline_of(piece: Factory | Store) -> Outline | None:
+    return Outline(obstacle_of(piece)) if piece.outlines else None

@@ -37,7 +37,7 @@ from ..abilities.ability_system import AbilitySystem
 from ..combat.combat_system import CombatSystem
 from ..jobs.escorts import EscortSystem
 from ..jobs.job_system import JobSystem
-from ..jobs.sites import FactorySite, SiteRegistry
+from ..jobs.sites import SiteRegistry
 from ..research.research_state import ResearchState
 from .attack_moves import AttackMoves
 from .job_offers import JobOffers
@@ -235,10 +235,9 @@ class OrderDispatcher:
         if sum(map(len, jobs.values())) == len(rows):
             return
         # With no valid job there, a right click is a move.
-        x, y = target.spec.position if isinstance(target, FactorySite) else self._units.position[target]
         staying = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
         if len(others := rows[~np.isin(rows, staying)]):
-            self._move(others, Move((), (x, y)))
+            self._move(others, Move((), self.offers.place_of(target)))
             self.move_orders.suppress_warning(others)  # the target stands on that very point
 
     def _warn_if_no_job(self, rows: Ints, order: Target) -> None:

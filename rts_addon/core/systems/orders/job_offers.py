@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Bools, Ints
-from ...base.schema import label_of
+from ...base.schema import Place, label_of
 from ...scenario.rule_registry import Rules
 from ...scenario.rules import job_types
 from ...state.units import Units
@@ -31,6 +31,13 @@ class JobOffers:
     def find(self, name: str) -> FactorySite | int | None:
         """Return the Job Factory with this id, or the row of the unit that has it."""
         return self._units.row[name] if name in self._units.row else self._sites.factories.get(name)
+
+    def place_of(self, target: FactorySite | int) -> Place:
+        """Return where the target stands, with its floor if it has one."""
+        if isinstance(target, FactorySite):
+            return target.spec.position
+        point = self._units.point.item(target)
+        return point.real, point.imag, self._units.z.item(target)
 
     def is_gone(self, name: str) -> bool:
         """Whether the target with this id is dead, used up or removed."""

@@ -1,0 +1,116 @@
+"""Gives each approaching unit a place to stand: a working slot, or else a waiting slot.
+
+A slot is taken to be usable until a test of that slot or the unit's own path search says otherwise, since
+probing every ring beforehand would cost more than the rest of the tick.
+"""
+
+from enum import Enum, auto
+
+from ...navigation.navigator import Navigator
+from ...state.units import Units
+from .reach import ReachTest
+from .slots import ALL_SECTORS, SECTORS, ApproachSlots, nearest_sector, sectors_without
+from .targets import SLOT_GAP, WAITING_GAP, Destination, StaticTarget
+
+
+class Placement(Enum):
+    """What kind of place a unit was given."""
+
+    SLOT = auto()  # its own, to work or fight in
+    NEAR_SIDE = auto()  # a point of the ring that it does not hold
+    WAITING = auto()  # a slot on the wider ring
+    QUEUE = auto()  # where it stands, since the wider ring is full too
+    NOWHERE = auto()  # every slot is walled off
+
+
+class SlotChooser:
+    """Keeps the slots round every destination that some unit approaches."""
+
+    def __init__(self, units: Units, navigator: Navigator, reach: ReachTest) -> None:
+        self._units, self._navigator, self._reach = units, navigator, reach
+        self.slots: dict[Destination, ApproachSlots] = {}
+        self._barred: dict[int, int] = {}  # by row: the sectors that it has found no way to
+
+    def join(self, row: int, destination: Destination) -> ApproachSlots:
+        if destination not in self.slots:
+            self.slots[destination] = ApproachSlots()
+        self.slots[destination].approaching[row] = None
+        return self.slots[destination]
+
+    def leave(self, row: int, destination: Destination) -> bool:
+        """Free what the unit holds, and return whether that was a working slot."""
+        slots = self.slots[destination]
+        del slots.approaching[row]
+        if not slots.approaching:
+            del self.slots[destination]
+        self._barred.pop(row, None)
+        slots.waiting.holders.pop(row, None)
+        return slots.working.holders.pop(row, None) is not None
+
+    def has_room(self, row: int, spot: StaticTarget) -> bool:
+        """Whether the limit on its places lets the unit work there now."""
+        if not spot.places or not (slots := self.slots.get(spot)):
+            return True
+        return row in slots.working.holders or len(slots.working.holders) < spot.places
+
+    def demand(self, row: int, spot: StaticTarget) -> tuple[int, int]:
+        """Return how many others work at the spot or are on their way, and how many can work there."""
+        radius = self._units.radius.item(row)
+        room = SECTORS // (2 * self._reach.ring(spot, SLOT_GAP * radius).half_width(radius) + 1)
+        room = min(room, spot.places or room)
+        if not (slots := self.slots.get(spot)):
+            return 0, room
+        return len(slots.approaching) - (row in slots.approaching), min(room, slots.room or room)
+
+    def hold_nearest(self, row: int, destination: Destination) -> None:
+        """Hold the slot in which the unit stands."""
+        slots, radius = self.slots[destination], self._units.radius.item(row)
+        ring = self._reach.ring(destination, SLOT_GAP * radius)
+        slots.waiting.holders.pop(row, None)
+        slots.working.hold(row, ring.sector_near(self._units.point.item(row)), ring.half_width(radius))
+
+    def choose(
+        self, row: int, destination: Destination, claims: bool, waits: bool
+    ) -> tuple[complex, Placement]:
+        """Return the unit's goal. One that `claims` a slot and finds none either `waits` or crowds in."""
+        slots, point, radius = self.slots[destination], self._units.point.item(row), self._size(row)[0]
+        version, barred = slots.walled.get(self._size(row), (None, 0))
+        barred = barred * (version == self._navigator.version) | self._barred.get(row, 0)
+        slots.working.holders.pop(row, None)
+        slots.waiting.holders.pop(row, None)
+        if barred == ALL_SECTORS:
+            return self._reach.locate(destination)[0], Placement.NOWHERE
+        ring = self._reach.ring(destination, SLOT_GAP * radius)
+        wanted, half = ring.sector_near(point), ring.half_width(radius)
+        places = None if isinstance(destination, int) else destination.places
+        if claims and (sector := slots.working.find(wanted, half, barred, places)) is not None:
+            slots.working.hold(row, sector, half)
+            return ring.point(sector), Placement.SLOT
+        if not (claims and waits):
+            return ring.point(nearest_sector(ALL_SECTORS & ~barred, wanted) or 0), Placement.NEAR_SIDE
+        slots.room = len(slots.working.holders)
+        ring = self._reach.ring(destination, WAITING_GAP * radius)
+        half = ring.half_width(1.5 * radius)  # with room to spare, so that others get through and back
+        if (sector := slots.waiting.find(ring.sector_near(point), half, barred)) is None:
+            return point, Placement.QUEUE
+        slots.waiting.hold(row, sector, half)
+        return ring.point(sector), Placement.WAITING
+
+    def bar_walled_sectors(self, row: int, destination: Destination) -> None:
+        """Rule out the slots that are in a wall, behind one, or on another floor."""
+        walled, version = self.slots[destination].walled, self._navigator.version
+        if walled.get(self._size(row), (None, 0))[0] == version:
+            return
+        barred = sectors_without(self._reach.probe(row, [destination], by_path=False)[1][0])
+        if isinstance(destination, int):  # it may be somewhere else in a moment
+            self._barred[row] = barred
+        else:
+            walled[self._size(row)] = version, barred
+
+    def bar_unreachable_sectors(self, row: int, destination: Destination) -> bool:
+        """Rule out the slots to which the unit has no path. Returns whether any is left."""
+        self._barred[row] = sectors_without(self._reach.probe(row, [destination], by_path=True)[1][0])
+        return self._barred[row] != ALL_SECTORS
+
+    def _size(self, row: int) -> tuple[float, float]:
+        return self._units.radius.item(row), self._units.height.item(row)
