@@ -39,6 +39,8 @@ class RTSProposal(bpy.types.PropertyGroup):
     objects: StringProperty(description="Their session_uids")
     count: IntProperty()
     reason: StringProperty()
+    is_skipped: BoolProperty(description="No tag is proposed for them")
+    can_be_tagged: BoolProperty(default=True)
     role: EnumProperty(name="Role", description="Their part in the game", items=ROLES, update=_reset_layer)
     job: EnumProperty(
         name="Job", description="The job that they give", items=job_items, default=2, update=_reset_layer
@@ -78,10 +80,17 @@ class RTS_UL_proposals(bpy.types.UIList):
     ) -> None:
         layout = own_layout(layout)
         things, reason, role, detail, layer = _cells(layout)
-        things.prop(row, "use", text="")
+        if row.can_be_tagged:
+            things.prop(row, "use", text="")
+        else:
+            things.label(text="", icon="BLANK1")
         count = f"{row.count:,} \N{MULTIPLICATION SIGN} " if row.count > 1 else ""
         things.label(text=count + row.name, translate=False)
         reason.label(text=row.reason, translate=False)
+        if row.is_skipped and not row.use:
+            role.label(text="Skipped")
+            reason.active = role.active = False
+            return
         role.prop(row, "role", text="")
         if row.role == "FACTORY":
             detail.prop(row, "job", text="")
@@ -111,7 +120,7 @@ class RTS_OT_set_up_scene(ReportingOperator):
 
     def invoke(self, context: Context, _event: Event) -> Any:
         self._propose(context)
-        if not self.rows:
+        if not any(row.can_be_tagged for row in self.rows):
             return self.execute(context)
         return context.window_manager.invoke_props_dialog(self, width=WIDTH, confirm_text="Accept")
 
@@ -130,7 +139,10 @@ class RTS_OT_set_up_scene(ReportingOperator):
     def execute(self, context: Context) -> Any:
         if not self.rows:
             self._propose(context)
-        if not self.rows:
+        for row in self.rows:
+            if row.is_skipped and not row.use:
+                self.report({"INFO"}, f"Skipped {row.name}: {row.reason}")
+        if all(row.is_skipped and not row.use for row in self.rows):
             self.report({"INFO"}, str(NOTHING_FOUND))
             return {"CANCELLED"}
         return super().execute(context)
@@ -147,13 +159,20 @@ class RTS_OT_set_up_scene(ReportingOperator):
         self.report({"INFO"}, f"Tagged {sum(row.count for row in ticked):,}, with {units:,} as units")
 
     def _propose(self, context: Context) -> None:
-        for proposal in propose(context.scene, context.view_layer):
+        proposals, skipped = propose(context.scene, context.view_layer)
+        for proposal in proposals:
             row, tag = self.rows.add(), proposal.tag
             row.name, row.count, row.reason = proposal.label, proposal.count, proposal.reason
             row.objects = " ".join(str(obj.session_uid) for obj in proposal.objects)
             row.role, row.team, row.resource = tag.role, tag.team, tag.resource
             if tag.job:
                 row.job = tag.job
+        for group in sorted(skipped, key=lambda group: not group.can_be_tagged):
+            row = self.rows.add()
+            row.name, row.count, row.reason = group.label, len(group.objects), group.reason
+            row.use, row.is_skipped, row.can_be_tagged = False, True, group.can_be_tagged
+            if group.can_be_tagged:
+                row.objects, row.role = " ".join(str(obj.session_uid) for obj in group.objects), "LANDSCAPE"
 
 
 CLASSES = (RTSProposal, RTS_UL_proposals, RTS_OT_set_up_scene)

@@ -15,8 +15,10 @@ from ..tagging import ENEMY_TEAM
 # The keywords of each kind. Those after the bar are weak: they may just as well say what something else is
 # made of or where it stands, as in `Wall_Wood`.
 _WORDS = {
-    "ground": "landscape terrain ground floor heightmap heightfield bridge ramp stairs"
-    " | land island hill tile hex map meadow",
+    "ground": "landscape terrain ground floor heightmap heightfield bridge drawbridge footbridge ramp stair"
+    " staircase stairway stairwell walkway catwalk boardwalk gangway rampart balcony terrace platform pier"
+    " jetty pavement sidewalk plaza courtyard causeway viaduct overpass"
+    " | land island hill tile hex map meadow road path street trail step deck dock mud",
     "grass": "tuft flower weed fern clover reed pebble groundcover undergrowth mushroom daisy"
     " | grass plant foliage leaf moss",
     "tree": "tree pine oak birch spruce fir conifer willow maple beech cedar poplar aspen elm palm"
@@ -31,17 +33,17 @@ _WORDS = {
     "store": "store storage storehouse warehouse depot stockpile granary silo sawmill lumbermill townhall"
     " towncenter towncentre commandcenter headquarters hq dropoff | camp base mill castle keep",
     "house": "house home hut cottage cabin barn tent shed | building",
-    "water": "lake pond river sea ocean lava | water",
+    "water": "lake pond river sea ocean lava moat | water stream canal",
     "obstacle": "obstacle blocker rock boulder cliff mountain wall fence palisade barricade barrier gate"
     " tower ruin pillar column statue monument crate barrel well fountain hedge stump lamp lantern post sign"
     " banner flag cart wagon church temple tavern barracks blacksmith market windmill watermill"
-    " rail railing campfire | stone",
+    " rail railing campfire portcullis door | stone",
     "caravan": "caravan |",
     "elder": "elder |",
     "unit": "unit character worker villager peasant miner farmer woodcutter lumberjack builder soldier knight"
     " warrior archer mage wizard healer barbarian rogue ranger spearman swordsman scout hero orc goblin troll"
     " ogre golem zombie monster creature raider bandit drone | enemy player npc guard tank giant",
-    "backdrop": "sky skybox skydome cloud fog backdrop background sun moon decal | road path street trail",
+    "backdrop": "sky skybox skydome cloud fog backdrop background sun moon decal horizon |",
     "helper": "ucx ubx usp ucp wgt collider collision trigger navmesh gizmo helper cutter metarig |",
 }
 _KINDS = {
@@ -50,6 +52,10 @@ _KINDS = {
     for is_weak, half in enumerate(halves.split("|"))
     for word in half.split()
 }
+# The obstacles that may have a way up or in.
+STRUCTURES = frozenset(
+    "wall gate tower ruin church temple tavern barracks market cliff mountain monument stone".split()  # noqa: SIM905
+)
 _COLOURS = tuple(TEAM_COLOURS)  # "Team 1" is the first
 _SIDES = dict.fromkeys(("enemy", "hostile", "foe", "raider", "bandit"), ENEMY_TEAM)
 _SIDES |= dict.fromkeys(("ally", "allied", "friendly"), DEFAULT_TEAM)

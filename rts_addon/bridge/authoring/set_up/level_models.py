@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Collection, Object, Scene
 from mathutils import Matrix
+from mathutils.bvhtree import BVHTree
 
 from ....core.base.arrays import Floats
 from ...blender.hierarchy import (
@@ -32,6 +33,7 @@ from ...scene.scene_scan import SceneScan
 from ..tagging import UNTAGGABLE_TYPES, is_a_group, stand_apart
 
 FLAT_RATIO = 0.35  # a flat model's greatest height, as a fraction of its narrower side
+BLOCK_VERTICES = 100
 GROUND_AREA_RATIO = 20  # a parent with this many times its children's area is the ground under them
 
 
@@ -90,6 +92,16 @@ class LevelModel:
         return np.concatenate([shape.triangles() for shape in self.shapes])
 
     @cached_property
+    def bvh(self) -> BVHTree:
+        corners = self.triangles().reshape(-1, 3)
+        return BVHTree.FromPolygons(corners.tolist(), np.arange(len(corners)).reshape(-1, 3).tolist())
+
+    @property
+    def is_a_block(self) -> bool:
+        """Whether it has no more vertices than a bevelled box."""
+        return sum(self.mesh_signature) <= BLOCK_VERTICES
+
+    @cached_property
     def is_a_sheet(self) -> bool:
         return is_a_sheet(self.triangles())
 
@@ -114,7 +126,8 @@ class ModelFinder:
         self._scan, self._hierarchy = scan, scan.hierarchy
         self._collections_of = _collections_by_object(scan.scene)
         poses = (obj.pose for obj in self._hierarchy.objects if obj.type == "ARMATURE" and obj.pose)
-        self._helpers = {bone.custom_shape for pose in poses for bone in pose.bones} | scan.models
+        shapes = (bone.custom_shape for pose in poses for bone in pose.bones)
+        self.helpers = {*filter(None, shapes), *scan.models}
         self._wholes: set[Object] = set()  # collection instances that are one model
 
     def models(self) -> list[LevelModel]:
@@ -126,7 +139,7 @@ class ModelFinder:
 
     def _models_under(self, top: Object) -> list[LevelModel]:
         """The models in this object's subtree: one for all of it, or several if it only groups others."""
-        if top in self._helpers:
+        if top in self.helpers:
             return []
         children = [child for child in self._hierarchy.children(top) if role_of(child) == "NONE"]
         whole = self._model(top, self._hierarchy.parts(top, self._scan.visibility))
@@ -145,7 +158,7 @@ class ModelFinder:
         return below if is_folder or is_wrapper or _holds_others(below) else [whole]
 
     def _model(self, top: Object, parts: list[Part]) -> LevelModel | None:
-        shown = [part for part in parts if part.shown and part.obj not in self._helpers]
+        shown = [part for part in parts if part.shown and part.obj not in self.helpers]
         shapes = [
             _object_shape(part.obj.evaluated_get(self._scan.depsgraph), part.matrix)
             for part in shown

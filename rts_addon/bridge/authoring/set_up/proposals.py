@@ -6,10 +6,12 @@ from itertools import chain
 
 from bpy.types import Object, Scene, ViewLayer
 
-from ...blender.hierarchy import base_name, owner_of, role_of
+from ...blender.hierarchy import ancestors, base_name, owner_of, role_of
+from ...blender.meshes import SHAPED_TYPES
 from ...scene.scene_scan import SceneScan
 from ..tagging import TEAM_ROLES, Tag, apply_tag, complete_tags, is_editable
-from .classifier import LIVING_KINDS, Guess, guess
+from .classifier import guess
+from .guesses import LIVING_KINDS, SKIPPED_KINDS, Guess
 from .keywords import team_in
 from .level_models import LevelModel, ModelFinder
 
@@ -47,11 +49,31 @@ class Proposal:
     tag: Tag
 
 
-def propose(scene: Scene, view_layer: ViewLayer) -> list[Proposal]:
-    """Propose tags for the scene's untagged objects, without changing anything."""
-    guesses = guess(ModelFinder(SceneScan.now(scene, view_layer)).models())
+@dataclass(frozen=True)
+class Skipped:
+    """The visible objects that get no tag for one reason."""
+
+    objects: list[Object]
+    label: str
+    reason: str
+    can_be_tagged: bool  # it is only a guess that they need none
+
+
+def propose(scene: Scene, view_layer: ViewLayer) -> tuple[list[Proposal], list[Skipped]]:
+    """Propose tags for the scene's untagged objects, without changing anything.
+
+    Every visible mesh belongs to an object of a proposal, or else is listed as skipped.
+    """
+    scan = SceneScan.now(scene, view_layer)
+    finder = ModelFinder(scan)
+    guesses = {model: found for model, found in guess(finder.models()).items() if _is_undecided(model)}
+    wanted = {model: found for model, found in guesses.items() if found.kind not in SKIPPED_KINDS}
+    return _proposals(wanted), _skipped(scan, finder.helpers, guesses)
+
+
+def _proposals(guesses: dict[LevelModel, Guess]) -> list[Proposal]:
     alike: dict[tuple[Guess, str], list[LevelModel]] = defaultdict(list)
-    for model in sorted(filter(_is_undecided, guesses), key=lambda model: model.obj.name_full):
+    for model in sorted(guesses, key=lambda model: model.obj.name_full):
         found = guesses[model]
         has_team = found.kind in LIVING_KINDS or _TAGS[found.kind].role in TEAM_ROLES
         alike[found, team_in(model.own_names() + model.names_above()) if has_team else ""].append(model)
@@ -61,6 +83,33 @@ def propose(scene: Scene, view_layer: ViewLayer) -> list[Proposal]:
         for (found, team), models in sorted(alike.items(), key=lambda item: order.index(item[0][0].kind))
         for row in ([models] if found.by_name else _rows_by_mesh(models))
     ]
+
+
+def _skipped(scan: SceneScan, helpers: set[Object], guesses: dict[LevelModel, Guess]) -> list[Skipped]:
+    groups: dict[tuple[str, bool], list[Object]] = defaultdict(list)
+    for model, found in guesses.items():
+        if found.kind in SKIPPED_KINDS:
+            groups[found.reason, True].append(model.obj)
+    listed = {part.obj for model in guesses for part in model.parts}
+    for obj in scan.hierarchy.objects:
+        if obj.type in SHAPED_TYPES and obj not in listed and scan.visibility.shows(obj):
+            groups[_why_left_alone(scan, obj, helpers), False].append(obj)
+    return [Skipped(objects, _label(objects), *key) for key, objects in groups.items()]
+
+
+def _why_left_alone(scan: SceneScan, obj: Object, helpers: set[Object]) -> str:
+    lineage = [obj, *ancestors(obj)]
+    if owner_of(obj):
+        return "Has a role already"
+    if any(map(_is_decided, lineage)):
+        return "Is set to have no role"
+    if not all(map(is_editable, lineage)):
+        return "Is linked from a library"
+    if helpers.intersection(lineage):
+        return "Is a bone shape, or a model that a tag uses"
+    if obj in scan.scatter.all_batches:
+        return "Scatters other objects"
+    return "Is an unrendered wireframe" if scan.scatter.has_faces(obj) else "Has no faces"
 
 
 def accept(scene: Scene, view_layer: ViewLayer, proposals: list[tuple[list[Object], Tag]]) -> None:
@@ -76,8 +125,12 @@ def _is_undecided(model: LevelModel) -> bool:
     The user's decisions stay: a role, a click layer, or being left out of a tagged collection.
     """
     obj = model.obj
-    is_decided = obj.is_property_set("rts") and (obj.rts.click_layer != "ROLE" or obj.rts.from_collection)
-    return is_editable(obj) and not is_decided and role_of(owner_of(obj) or obj) in ("NONE", "LANDSCAPE")
+    is_free = role_of(obj) == "NONE" and role_of(owner_of(obj) or obj) in ("NONE", "LANDSCAPE")
+    return is_free and is_editable(obj) and not _is_decided(obj)
+
+
+def _is_decided(obj: Object) -> bool:
+    return obj.is_property_set("rts") and bool(obj.rts.click_layer != "ROLE" or obj.rts.from_collection)
 
 
 def _rows_by_mesh(models: list[LevelModel]) -> list[list[LevelModel]]:
@@ -90,12 +143,17 @@ def _rows_by_mesh(models: list[LevelModel]) -> list[list[LevelModel]]:
     return [*common, list(chain(*rare))] if rare else common
 
 
+def _label(objects: list[Object]) -> str:
+    names = Counter(base_name(obj.name) for obj in objects)
+    label = objects[0].name if len(objects) == 1 else ", ".join(name for name, _ in names.most_common(4))
+    return f"{label}, ..." if len(names) > 4 else label
+
+
 def _proposal(models: list[LevelModel], found: Guess, team: str) -> Proposal:
-    names = Counter(base_name(model.obj.name) for model in models)
-    label = models[0].obj.name if len(models) == 1 else ", ".join(name for name, _ in names.most_common(4))
+    objects = [model.obj for model in models]
     return Proposal(
-        [model.obj for model in models],
-        f"{label}, ..." if len(names) > 4 else label,
+        objects,
+        _label(objects),
         sum(model.instance_count or 1 for model in models),
         f"{found.reason}, scattered" if any(model.instance_count for model in models) else found.reason,
         replace(_TAGS[found.kind], team=team),

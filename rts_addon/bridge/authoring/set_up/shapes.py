@@ -1,8 +1,14 @@
 """Geometric tests that help to classify a model whose name says nothing."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
+from ....core.base.arrays import Floats
 from .level_models import LevelModel
+
+UP, DOWN = (0, 0, 1), (0, 0, -1)
+LEVEL_NORMAL = 0.98  # the least z of a level face's normal
 
 
 def rests_on(crown: LevelModel, trunk: LevelModel) -> bool:
@@ -24,10 +30,36 @@ def coverage(model: LevelModel) -> float:
 
 def _projected_areas(model: LevelModel) -> tuple[float, float]:
     """The areas, seen from above, of the faces that look up and of those that look down."""
-    first, second, third = model.triangles()[..., :2].transpose(1, 0, 2)
-    one, other = second - first, third - first
-    areas = (one[:, 0] * other[:, 1] - one[:, 1] * other[:, 0]) / 2
+    areas = upward_areas(model.triangles())
     return float(areas[areas > 0].sum()), float(-areas[areas < 0].sum())
+
+
+def upward_areas(triangles: Floats) -> Floats:
+    """Each triangle's area as seen from above, which is negative if it looks down."""
+    return _area_vectors(triangles)[:, 2]
+
+
+def _area_vectors(triangles: Floats) -> Floats:
+    return np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]) / 2
+
+
+def level_area(model: LevelModel) -> float:
+    """The area of the model's level faces: of those that look up, or down if that is more."""
+    vectors = _area_vectors(model.triangles())
+    areas = vectors[np.abs(vectors[:, 2]) > LEVEL_NORMAL * np.linalg.norm(vectors, axis=1), 2]
+    return float(max(areas[areas > 0].sum(), -areas[areas < 0].sum()))
+
+
+def floors_at(model: LevelModel, x: float, y: float, low: float, high: float) -> Iterator[float]:
+    """The heights, from `high` down to `low`, of the model's top face at a point and of its other floors."""
+    is_first, skin = True, 1e-3 * (high - low) + 1e-5 * max(abs(low), abs(high))
+    while high > low:
+        place, normal, _, _ = model.bvh.ray_cast((x, y, high), DOWN, high - low)
+        if place is None or normal is None:
+            return
+        if is_first or normal.z > 0:
+            yield place.z
+        is_first, high = False, place.z - skin
 
 
 def typical_height(model: LevelModel, cell: float) -> float:

@@ -24,7 +24,7 @@ def copy(obj, x, y, collection=None):
 
 
 def proposals():
-    return propose(bpy.context.scene, bpy.context.view_layer)
+    return propose(bpy.context.scene, bpy.context.view_layer)[0]
 
 
 def told(obj):
@@ -61,7 +61,7 @@ def forget_names():
         ("GroundCover", "grass"),
         ("MineralChunk", "loose minerals"),
         ("UCX_Tree_01", "helper"),
-        ("Street", "backdrop"),
+        ("Street", "ground"),
         *(
             (name, None)
             for name in ("Determine", "Ambush", "Catalog", "Restore", "Rocket", "Spine", "Community")
