@@ -11,10 +11,12 @@ import numpy as np
 
 from .animation.animator import Animator
 from .base.events import EventLog
+from .movement.common.bodies import EVERYONE, FRIENDS
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
 from .scenario.orders import LevelEdit, Move, Order
 from .scenario.rule_registry import Rules
+from .scenario.rules.skills import STANCES
 from .scenario.scenario import Scenario
 from .state.activity import ATTACK_MOVING, Activity
 from .state.order_queue import OrderQueue
@@ -162,9 +164,7 @@ class Game:
         units, tick = self.units, self.journal.tick
         units.rooted[:] = (units.stroking & ~self.combat.firing_on_move) | units.incapacitated(tick)
         units.speed_factor[:] = units.statuses.factor("speed", tick) * self.escorts.leader_speed_factor
-        self._update_queue_groups()
-        if self.job_system.jobs or self.escorts.group_of or units.haul_direction.any():
-            self._update_worker_traffic()
+        self._set_crowd_rules()
         self.last_heading[:], self.last_z[:] = units.heading, units.z
         self.crowd.step()
         self.dispatch.move_orders.end_finished_moves()
@@ -229,19 +229,8 @@ class Game:
             self.dispatch.cancel_all(rows)
             self.crowd.retire(rows)
 
-    def _update_queue_groups(self) -> None:
-        """Give all fighting units of a team one queue group. Negative ids keep them apart from work sites."""
+    def _set_crowd_rules(self) -> None:
+        """Say who queues, and who stands firm. Leaders get their priority from the escort system."""
         units = self.units
-        self.approach.update_queue_groups()
-        if np.count_nonzero(units.fighting):
-            np.copyto(units.queue_group, -1 - units.team, where=units.fighting | units.doing(ATTACK_MOVING))
-
-    def _update_worker_traffic(self) -> None:
-        """Mark which workers and escorts carry a load, and which may squeeze past other workers."""
-        units = self.units
-        working, escorting = units.doing(Activity.WORK), units.doing(Activity.ESCORT) & ~units.fighting
-        units.haul_direction[:] = np.where(units.load > 0, 1, -1) * (working | escorting)
-        under_way = (working & self.approach.walking) | escorting
-        queueing = units.queue_group > 0  # without squeezing, carriers would never get out through the queue
-        stuck = self.approach.stuck_detector.pass_through(self.journal.tick)
-        units.pass_through[:] = np.maximum(stuck, queueing) * under_way
+        units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | self.approach.in_line()
+        units.yields_to[:] = np.where(units.stance == STANCES.index("hold"), FRIENDS, EVERYONE)

@@ -8,7 +8,7 @@ from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
 from ..navigation.navigator import Navigator
 from .common.agent_state import AgentState
-from .common.bodies import Bodies
+from .common.bodies import EVERYONE, Bodies
 from .common.move_request import MoveRequest
 from .common.navigator_queries import corners_of
 from .common.settings import MovementSettings
@@ -25,6 +25,7 @@ from .steering.facing import FacingController
 from .steering.neighbour_list import NeighbourList
 from .steering.pairs import NeighbourPairs
 from .steering.separation import separation
+from .steering.stuck_detector import JAMMED_AFTER, StuckDetector
 from .steering.wall_collision import WallCollider
 
 REROUTE_TICKS = 10  # the minimum between two rounds of replanning, for ground that changes constantly
@@ -41,8 +42,8 @@ class Crowd:
         self._agents = agents = AgentState(bodies)
         self.travelling = agents.travelling  # [N], has a goal that it has neither reached nor given up
         self.stranded = agents.stranded  # [N], its last goal was unreachable; set after the search
-        self.in_reserve = agents.queueing  # [N], waiting its turn behind others of its queue group
-        self.open_ahead = agents.clear_ahead  # [N], a queue head that no longer has a unit ahead
+        self.in_reserve = agents.queueing  # [N], waiting its turn behind friends that `wait`
+        self.open_ahead = agents.clear_ahead  # [N], told to `wait`, and no longer has a unit ahead
         self._follower = PathFollower(agents, navigator)
         self._group_moves = GroupMoves(agents, self._follower, navigator)
         self._neighbours = NeighbourList(agents)
@@ -51,6 +52,7 @@ class Crowd:
         self._contacts = ContactSolver(agents, self._walls, self._neighbours)
         self._facing = FacingController(agents)
         self._arrival = ArrivalMonitor(agents, self._neighbours)
+        self._stuck = StuckDetector(agents, self._neighbours)
         self._separation = self._steering = np.zeros(agents.count, complex)  # velocities of the last tick
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside
@@ -131,8 +133,18 @@ class Crowd:
         agents.scale_pace(rows, 1.0)
         agents.target[rows] = agents.position[rows]
         agents.travelling[rows] = agents.clear_ahead[rows] = agents.queueing[rows] = False
-        agents.facing[rows] = np.nan
+        agents.queue_head[rows], agents.jam_time[rows], agents.facing[rows] = False, 0, np.nan
         self._at_rest = False
+
+    def wait(self, rows: Ints, headings: Floats) -> None:
+        """Stop units that can get no closer to what they face. `patient` friends queue behind them."""
+        self.halt(rows, at_work=True)
+        self.face(rows, headings)
+        self._agents.queue_head[rows] = True
+
+    def jammed(self, rows: Ints) -> Bools:
+        """Whether each unit has been trying to walk for a moment, and has hardly left the spot."""
+        return self._agents.jam_time[rows] >= JAMMED_AFTER
 
     def face(self, rows: Ints, headings: Floats | float) -> None:
         """Turn the units to these headings once they are standing or rooted."""
@@ -189,10 +201,15 @@ class Crowd:
         if np.count_nonzero(movable != agents.movable):
             agents.movable = movable
             self._at_rest = False
-        agents.has_leaders = bool(bodies.leading.any())
-        agents.all_yield = not agents.has_leaders and bool(
-            (movable == bodies.solid).all() and (bodies.team == bodies.team[:1]).all()
+        agents.has_priorities = bool(bodies.priority.any())
+        agents.all_yield = (
+            not agents.has_priorities
+            and bool((movable == bodies.solid).all() and (bodies.team == bodies.team[:1]).all())
+            and bodies.yields_to.min(initial=EVERYONE) == EVERYONE
         )
+        all_collide = bool(bodies.collides_with.min(initial=EVERYONE) == EVERYONE)
+        self._at_rest &= all_collide == agents.all_collide  # units may have been left inside each other
+        agents.all_collide = all_collide
         position = to_points(bodies.position)
         if len(moved := np.flatnonzero(position != agents.position)):
             self._relocate(moved, position[moved])
@@ -275,7 +292,7 @@ class Crowd:
         agents, embedded = self._agents, self._walls.embedded
         if len(escaping := embedded[agents.velocity[embedded] != 0]):
             self._relocate(escaping, agents.position[escaping])
-        arrived = self._arrival.end_walks(self._tick)
+        arrived = self._arrival.end_walks(self._stuck.update(self._tick))
         self._follower.drop(arrived)
         self._group_moves.on_arrival(arrived)
         if len(returning := self._arrival.units_to_return(pairs, self.settings)):

@@ -11,7 +11,7 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import to_points
 from ..base.schema import z_of
-from ..movement.common.bodies import Bodies
+from ..movement.common.bodies import EVERYONE, Bodies
 from ..navigation.ground.ground import HEIGHT_IN_RADII
 from ..scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ..scenario.rules.research import Upgrade
@@ -66,14 +66,13 @@ class Units:
         self.heading = np.array([unit.heading for unit in units], float)
         self.health = np.array([unit.health_share or 1 for unit in units], float)
         self.alive = np.ones(count, bool)
-        # The next seven are written for movement, and `Bodies` describes them.
+        # The next six are written for movement, and `Bodies` describes them.
         self.rooted = np.zeros(count, bool)
         self.speed_factor = np.ones(count)
-        self.leading = np.zeros(count, bool)
-        self.haul_direction = np.zeros(count, np.int8)
-        self.pass_through = np.zeros(count, np.int8)
-        self.queue_group = np.zeros(count, np.int32)
-        self.queue_head = np.zeros(count, bool)
+        self.priority = np.zeros(count, np.int8)
+        self.collides_with = np.full(count, EVERYONE, np.int8)
+        self.yields_to = np.full(count, EVERYONE, np.int8)
+        self.patient = np.zeros(count, bool)
 
         self.load = np.zeros(count, int)  # the amount that it carries
         self.load_resource = [""] * count
@@ -100,11 +99,10 @@ class Units:
             self.alive,
             self.rooted,
             self.speed_factor,
-            self.leading,
-            self.haul_direction,
-            self.pass_through,
-            self.queue_group,
-            self.queue_head,
+            self.priority,
+            self.collides_with,
+            self.yields_to,
+            self.patient,
         )
 
     def __len__(self) -> int:

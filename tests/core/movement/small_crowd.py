@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from rts_addon.core.base.clock import to_ticks
-from rts_addon.core.movement.common.bodies import Bodies
+from rts_addon.core.movement.common.bodies import EVERYONE, Bodies
 from rts_addon.core.movement.common.settings import MovementSettings
 from rts_addon.core.movement.crowd import Crowd
 from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
@@ -28,12 +28,11 @@ class Stage:
             team=np.full(count, team),
             solid=np.ones(count, bool),
             rooted=np.zeros(count, bool),
-            haul_direction=np.zeros(count, int),
-            pass_through=np.zeros(count, int),
-            queue_group=np.zeros(count, int),
-            queue_head=np.zeros(count, bool),
             speed_factor=np.ones(count),
-            leading=np.zeros(count, bool),
+            priority=np.zeros(count, int),
+            collides_with=np.full(count, EVERYONE),
+            yields_to=np.full(count, EVERYONE),
+            patient=np.zeros(count, bool),
         )
         terrain = Terrain(bounds=((-edge, -edge), (edge, edge)))
         named = {str(number): obstacle for number, obstacle in enumerate(obstacles)}

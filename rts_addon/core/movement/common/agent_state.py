@@ -33,7 +33,8 @@ class AgentState:
         self.velocity = np.zeros(count, complex)
         self.movable = np.zeros(count, bool)  # can walk and be pushed in this tick
         self.all_yield = False  # every solid unit is movable, and all are on one team
-        self.has_leaders = False
+        self.has_priorities = False  # some units have a higher one than others
+        self.all_collide = True  # no collision mask leaves anybody out
         self.is_level = True  # all ground is at one height
         self.has_floors = False  # some of it lies above other ground
 
@@ -53,7 +54,8 @@ class AgentState:
         self.walking = np.zeros(count, bool)  # under orders, or on its way back after making room
         self.travelling = np.zeros(count, bool)  # under orders
         self.displaced = np.zeros(count, bool)  # idle, and away from its spot
-        self.queueing = np.zeros(count, bool)  # walking, but waiting its turn in a queue group
+        self.queueing = np.zeros(count, bool)  # walking, but waiting its turn behind a queue head
+        self.queue_head = np.zeros(count, bool)  # told to wait, until its next order
         self.clear_ahead = np.zeros(count, bool)  # a queue head that no longer has a unit ahead
         self.stranded = np.zeros(count, bool)  # its last goal was unreachable
         self.path_status = np.zeros(count, np.int8)  # the `PathStatus` of its own path
@@ -68,6 +70,7 @@ class AgentState:
         self.jostle_distance = np.zeros(count)
         self.best_remaining = np.full(count, np.inf)  # the shortest that its remaining path has been
         self.stall_time = np.zeros(count)  # seconds since that last shrank
+        self.jam_time = np.zeros(count)  # seconds for which it has tried to walk and hardly left the spot
 
     def can_walk(self, rows: Ints) -> Bools:
         return self.bodies.solid[rows] & (self.bodies.speed[rows] > 0)
@@ -77,7 +80,7 @@ class AgentState:
 
     def reset_for_order(self, rows: Ints, *, at_work: bool) -> None:
         self.travelling[rows] = True
-        self.stranded[rows] = False
+        self.stranded[rows] = self.queue_head[rows] = False
         self.path_status[rows] = self.group_path_status[rows] = PathStatus.COMPLETE
         self.at_work[rows] = at_work
         self.jostle_distance[rows] = 0

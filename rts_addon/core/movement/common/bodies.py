@@ -10,6 +10,9 @@ from ...base.arrays import Bools, Floats, Ints
 OVERHEAD = 0.9
 STEEPEST_CONTACT = 0.7  # and further up than this share of their radii, since wide ones may meet on a slope
 
+FRIENDS, ENEMIES = 1, 2  # the bits of a mask: units of its own team, and of any other
+EVERYONE = FRIENDS | ENEMIES
+
 
 @dataclass(frozen=True, eq=False)
 class Cylinders:
@@ -46,14 +49,21 @@ class Bodies:
     solid: Bools  # [N]; false for the dead, which neither move nor block
     rooted: Bools  # [N]; true while working or stunned: it keeps its goal, but neither walks nor is pushed
     speed_factor: Floats  # [N], multiplies the ordered speed; below 1 while the unit is slowed
-    leading: Bools  # [N]; a leader or Caravan: its friends avoid it, and do not push it
-    haul_direction: Ints  # [N]; for a worker or escort, -1 when empty-handed and 1 when loaded; else 0
-    pass_through: Ints  # [N]; 1 passes through friends hauling the other way, 2 through all workers
-    queue_group: Ints  # [N]; the id of the fight or crowded work site that it is heading for; else 0
-    queue_head: Bools  # [N]; it can get no closer, so the others of its queue group wait behind it
+    priority: Ints  # [N], avoidance priority: friends with a lower one avoid it, and do not push it
+    collides_with: Ints  # [N], a collision mask. Two units touch only if each one's mask has the other
+    yields_to: Ints  # [N], a mask of those who may push it while it has no goal. Without them it stands firm
+    patient: Bools  # [N]; it queues behind friends that wait (`Crowd.wait`), and is slow to give up
 
     def cylinders(self, rows: Ints) -> Cylinders:
         return Cylinders(self.radius[rows], self.height[rows], self.z[rows])
+
+    def relation(self, first: Ints, second: Ints) -> Ints:
+        """Return FRIENDS or ENEMIES for each two units."""
+        return FRIENDS + (self.team[first] != self.team[second])
+
+    def collide(self, first: Ints, second: Ints) -> Bools:
+        """Whether the collision masks of each two units let them touch."""
+        return (self.collides_with[first] & self.collides_with[second] & self.relation(first, second)) != 0
 
     def on_one_floor(self, first: Ints, second: Ints) -> Bools:
         """Whether each two units stand level enough to touch, if they are near enough in plan."""

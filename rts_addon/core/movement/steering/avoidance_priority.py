@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ..common.agent_state import AgentState
+from ..common.bodies import ENEMIES
 from ..common.vectors import TINY
 
 
@@ -11,33 +12,21 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
     """Whether each unit in `rows` leaves all the avoiding to its counterpart in `against`."""
     if agents.all_yield:
         return np.zeros(len(rows), bool)
-    priority = ~agents.movable[rows]
-    if agents.has_leaders:
-        leading, team = agents.bodies.leading, agents.bodies.team
-        priority |= (
-            leading[rows] & ~leading[against] & agents.movable[against] & (team[rows] == team[against])
-        )
-    idle = (~agents.walking[rows]).nonzero()[0]
-    enemies = idle[agents.bodies.team[rows[idle]] != agents.bodies.team[against[idle]]]
-    if len(enemies):
-        own, other = rows[enemies], against[enemies]
-        # Of two standing enemies, the one that arrived last yields.
-        newcomer = agents.displaced | agents.at_work
-        priority[enemies] |= agents.walking[other] | (newcomer[other] & ~newcomer[own])
+    bodies, priority = agents.bodies, ~agents.movable[rows]
+    if agents.has_priorities:
+        outranks = bodies.priority[rows] > bodies.priority[against]
+        priority |= outranks & agents.movable[against] & (bodies.team[rows] == bodies.team[against])
+    idle = (~agents.travelling[rows]).nonzero()[0]
+    own, other = rows[idle], against[idle]
+    relation = bodies.relation(own, other)
+    firm = (bodies.yields_to[own] & relation) == 0
+    other_firm = ((bodies.yields_to[other] & relation) == 0) & ~agents.travelling[other]
+    # A standing unit blocks an enemy that walks. Of two standing enemies, the one that arrived last yields.
+    newcomer = agents.displaced | agents.at_work
+    blocks = (relation == ENEMIES) & ~agents.walking[own]
+    blocks &= agents.walking[other] | (newcomer[other] & ~newcomer[own])
+    priority[idle] = np.where(firm == other_firm, priority[idle] | blocks, firm | ~agents.movable[own])
     return priority
-
-
-def pass_through_each_other(agents: AgentState, first: Ints, second: Ints) -> Bools:
-    """Whether each pair ignores collisions.
-
-    Jammed workers do, or two-way traffic between trees would lock.
-    """
-    bodies = agents.bodies
-    friends = bodies.team[first] == bodies.team[second]
-    hauling = bodies.haul_direction[first] * bodies.haul_direction[second] * friends  # -1 if opposite ways
-    pass_through = np.maximum(bodies.pass_through[first], bodies.pass_through[second])
-    oncoming = (hauling < 0) & agents.movable[first] & agents.movable[second]
-    return (hauling != 0) & (pass_through + oncoming >= 2)
 
 
 def avoidance_shares(agents: AgentState, first: Ints, second: Ints) -> tuple[Floats, Floats]:

@@ -11,7 +11,7 @@ from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
 from ..common.vectors import TINY, length, normalize_or_zero
-from .avoidance_priority import has_priority, pass_through_each_other
+from .avoidance_priority import has_priority
 from .neighbour_list import NeighbourList
 
 DIRECTIONS = 64  # one bit each: the lowest points straight back, and the rest follow anticlockwise
@@ -80,8 +80,8 @@ class BlockerAvoidance:
         first, second = first[mixed], second[mixed]
         rows, others = np.where(active[first], first, second), np.where(active[first], second, first)
         firm = has_priority(self._agents, others, rows) & self._agents.bodies.solid[others]
-        if self._agents.bodies.pass_through.any():
-            firm &= ~pass_through_each_other(self._agents, rows, others)
+        if not self._agents.all_collide:
+            firm &= self._agents.bodies.collide(rows, others)
         kept = (firm & ~self._agents.queueing[rows]).nonzero()[0]
         return rows[kept], others[kept]
 

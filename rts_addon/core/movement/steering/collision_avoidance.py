@@ -40,10 +40,15 @@ def avoidance_velocities(
         )
         of_first, of_second = avoidance_shares(agents, one, other)
         applies = of_first * of_second > 0  # a unit that will not yield is left to blocker avoidance
-        if agents.has_leaders:
-            walking_leader = agents.bodies.leading & agents.walking
-            solid = agents.bodies.solid
-            applies |= (walking_leader[one] | walking_leader[other]) & solid[one] & solid[other]
+        if agents.has_priorities:  # unless it walks
+            ahead = np.where(of_first > 0, other, one)
+            applies |= (
+                (agents.walking & agents.movable)[ahead]
+                & agents.bodies.solid[one]
+                & agents.bodies.solid[other]
+            )
+        if not agents.all_collide:
+            applies &= agents.bodies.collide(one, other)
         step *= applies
         rows += [one, other]
         steps += [step * of_first, step * -of_second]

@@ -13,7 +13,6 @@ from ..common.agent_state import AgentState
 from ..common.broad_phase import overlapping_pairs
 from ..common.settings import MovementSettings
 from ..common.vectors import length
-from .avoidance_priority import pass_through_each_other
 from .pairs import NeighbourPairs
 
 REUSE_TICKS = 6  # how long a list should last at full pace
@@ -78,8 +77,8 @@ class NeighbourList:
         agents, (offset, distance) = self._agents, self._measured
         list_index = (distance < limit).nonzero()[0]
         first, second = self._near_first[list_index], self._near_second[list_index]
-        if np.count_nonzero(agents.bodies.pass_through):
-            kept = (~pass_through_each_other(agents, first, second)).nonzero()[0]
+        if not agents.all_collide:
+            kept = agents.bodies.collide(first, second).nonzero()[0]
             list_index, first, second = list_index[kept], first[kept], second[kept]
         if not agents.is_level:
             kept = agents.bodies.on_one_floor(first, second).nonzero()[0]

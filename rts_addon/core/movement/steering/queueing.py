@@ -1,6 +1,6 @@
 """Queueing: units behind a fight or a crowded work site wait, instead of running on the spot.
 
-A unit stops behind a member of its queue group that is a queue head or is already waiting, so the halt
+A patient unit stops behind a friend that was told to wait (a queue head) or is already queueing, so the halt
 spreads back along each file. It walks on when the ground ahead is clear.
 """
 
@@ -16,10 +16,11 @@ AHEAD = 0.6  # cosine of the angle within which a neighbour counts as ahead
 
 def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:
     """Set each unit's `queueing` and `clear_ahead`."""
-    queue_group, queue_head = agents.bodies.queue_group, agents.bodies.queue_head
+    patient, team = agents.bodies.patient, agents.bodies.team
+    queue_head = agents.queue_head & patient
     if not (queue_head.any() or agents.queueing.any()):
         return
-    can_queue = (queue_group != 0) & agents.walking & ~queue_head
+    can_queue = patient & agents.walking & ~queue_head
     stopped = queue_head | (agents.queueing & can_queue)
     heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
     heading[queue_head] = np.exp(1j * agents.bodies.heading[queue_head])
@@ -28,6 +29,6 @@ def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:
     agents.clear_ahead[own] = False
     # Two units that face each other do not both wait, and one right behind the front looks for a gap.
     is_ahead = queue_head[other] | (dot(heading[other], bearing * heading[own]) > 0)
-    waits = is_ahead & (stopped[own] | stopped[other]) & (queue_group[own] == queue_group[other])
+    waits = is_ahead & (stopped[own] | stopped[other]) & patient[other] & (team[own] == team[other])
     agents.queueing[own[waits]] = True
     agents.queueing &= can_queue

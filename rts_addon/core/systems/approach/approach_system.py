@@ -8,18 +8,19 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, dot, to_pairs, to_points
+from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...navigation.navigator import Navigator
 from ...state.units import NOBODY, Units
 from .reach import ReachTest
 from .slot_chooser import Placement, SlotChooser
-from .stuck_detector import StuckDetector
 from .targets import CLAIM_GAP, REACH, SLOT_GAP, WAITING_GAP, Destination, StaticTarget
 
 BATCH_TICKS = 3  # between updates; one navigator query for many units costs little more than one for few
 REVIEW_TICKS = 9  # between two reviews of a unit's goal
 WAIT_TICKS = 36  # added to that for a unit that waits
 MAX_BACKOFF = 3  # a unit that is held up again and again waits up to this many times as long
+CROWD_SIZE, CROWD_RADII = 7, 5.5  # a crowd is this many units within this many radii
 LEAD_SECONDS = 0.8  # how far ahead of a fleeing target a unit aims
 
 
@@ -37,8 +38,7 @@ class ApproachSystem:
         self.destination: dict[int, Destination] = {}
         self.reach = ReachTest(units, navigator)
         self.chooser = SlotChooser(units, navigator, self.reach)
-        self._queue_groups = 0  # how many have been numbered
-        self._queue_group = np.zeros(count, np.int32)  # that of its destination
+        self._overfull = np.zeros(count, bool)  # that of its destination
         self._target_unit = np.full(count, NOBODY)  # the unit walked to, if it is one
         self._centre = np.zeros(count, complex)  # of the destination, when the goal was last chosen
         self._reserved_slot = np.full(count, np.nan, complex)  # where slots are limited in number
@@ -51,7 +51,6 @@ class ApproachSystem:
         self._claims = np.zeros(count, bool)  # it needs a slot of its own
         self._far = np.zeros(count, bool)  # too far off to have claimed one
         self._needs_goal = np.zeros(count, bool)
-        self.stuck_detector = StuckDetector(units)
         self._holdups = np.zeros(count, int)  # on this approach; each makes it wait longer
         self._review_at = np.zeros(count, int)
 
@@ -138,11 +137,9 @@ class ApproachSystem:
         long = excess > straight / 2 + CLAIM_GAP * self._units.radius[rows]
         return list(zip(rows[long].tolist(), excess[long].tolist(), strict=True))
 
-    def update_queue_groups(self) -> None:
-        """Write `Units.queue_group` and `Units.queue_head`, by which movement lets units queue."""
-        units = self._units
-        np.multiply(self._queue_group, self.walking, out=units.queue_group)
-        np.logical_or(self.held_up, (units.queue_group > 0) & ~self._far, out=units.queue_head)
+    def in_line(self) -> Bools:
+        """[N]: the units that should queue, as their destination has no room even to wait round it."""
+        return self._overfull & self.walking & (self._far | self.waiting)
 
     def step(self, tick: int, at_once: bool) -> None:
         """Choose goals for units that are new, have come close or are stuck, or whose target has moved."""
@@ -174,11 +171,10 @@ class ApproachSystem:
     def _stop_stuck_fighters(self, rows: Ints, trying: Bools, tick: int) -> Bools:
         """Stop the ranks behind a fight from running on the spot. Returns which rows are stuck."""
         units = self._units
-        pace = units.speed[rows] * units.speed_factor[rows] * self._pace[rows]
-        stuck = self.stuck_detector.update(rows, trying, pace, tick) & units.fighting[rows]
+        stuck = self._crowd.jammed(rows) & trying & units.fighting[rows]
         if not stuck.any():
             return stuck
-        crowded = self.stuck_detector.in_crowd(rows[stuck], rows[units.fighting[rows]])
+        crowded = self._in_crowd(rows[stuck], rows[units.fighting[rows]])
         # In a skirmish, its slot is as good as taken, and another enemy may have one.
         shut_out = rows[stuck][~crowded & self._claims[rows[stuck]]]
         self.waiting[shut_out] = self.surrounded[self._target_unit[shut_out]] = True
@@ -187,14 +183,19 @@ class ApproachSystem:
             self.held_up[held], self._needs_goal[held] = True, False
             self._holdups[held] = np.minimum(self._holdups[held] + 1, MAX_BACKOFF)
             self._review_at[held] = tick + WAIT_TICKS * self._holdups[held] + held * 7 % WAIT_TICKS
-            self._crowd.halt(held, at_work=True)
-            self._crowd.face(held, np.angle(self._centres(held) - units.point[held]))
+            self._crowd.wait(held, np.angle(self._centres(held) - units.point[held]))
         return stuck
+
+    def _in_crowd(self, rows: Ints, among: Ints) -> Bools:
+        """Whether each of the rows has a crowd of the units in `among` round it."""
+        point, reach = self._units.point, self._units.radius * (CROWD_RADII / 2)
+        near, _ = pairs_between(point[rows], reach[rows], point[among], reach[among])
+        return np.bincount(near, minlength=len(rows)) >= CROWD_SIZE
 
     def _set_destination(self, row: int, destination: Destination) -> None:
         self.drop(row)
         self.destination[row], self._holdups[row] = destination, 0
-        self._queue_group[row] = self.chooser.join(row, destination).queue_group
+        self._overfull[row] = self.chooser.join(row, destination).overfull
         self._outlined[row] = not isinstance(destination, int) and destination.outline is not None
         self._touched_from[row] = np.nan
         self._target_unit[row] = destination if isinstance(destination, int) else NOBODY
@@ -244,7 +245,10 @@ class ApproachSystem:
             floors = self._navigator.height_at(to_pairs(goal), z)
             settled |= ~self._is_level_with(rows, floors, np.abs(goal - self._centre[rows]))
         goal += self._lead_offsets(rows)
-        going = ~(settled & self.waiting[rows]) & ~self.failed[rows]
+        settled &= self.waiting[rows]
+        if len(heads := rows[settled & self._overfull[rows]]):
+            self._crowd.wait(heads, np.angle(self._centre[heads] - units.point[heads]))
+        going = ~settled & ~self.failed[rows]
         self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]], z[going])
 
     def _choose_slot(self, row: int) -> complex:
@@ -261,9 +265,8 @@ class ApproachSystem:
         elif destination.places and placement is Placement.SLOT:
             self._reserved_slot[row] = goal
         slots = self.chooser.slots[destination]
-        if placement is Placement.QUEUE and not slots.queue_group and not self._units.fighting[row]:
-            self._queue_groups += 1
-            self._queue_group[list(slots.approaching)] = slots.queue_group = self._queue_groups
+        if placement is Placement.QUEUE and not slots.overfull and not self._units.fighting[row]:
+            self._overfull[list(slots.approaching)] = slots.overfull = True
         return goal
 
     def _lead_offsets(self, rows: Ints) -> Points:

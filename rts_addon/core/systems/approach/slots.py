@@ -108,7 +108,7 @@ class SlotRing:
 class ApproachSlots:
     """The two rings round one destination, and the units that are approaching it."""
 
-    queue_group: int = 0  # numbered once more units have come than can even wait round it
+    overfull: bool = False  # more units have come than can even wait round it
     working: SlotRing = field(default_factory=SlotRing)
     waiting: SlotRing = field(default_factory=SlotRing)
     approaching: dict[int, None] = field(default_factory=dict)  # rows, in the order in which they came

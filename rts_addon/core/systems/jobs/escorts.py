@@ -59,7 +59,6 @@ class EscortSystem:
         self.group_of: dict[int, EscortGroup] = {}
         self._groups: dict[tuple[Destination, str], EscortGroup] = {}
         self._aim = np.full(len(units), np.nan, complex)  # the goal that each was last given
-        self._tick = 0
         self.refresh()
 
     def assign(self, rows: Ints, leader: Destination, job: str, result: str) -> None:
@@ -92,12 +91,12 @@ class EscortSystem:
         return chain
 
     def refresh(self) -> None:
-        """Work out again which units lead, and how much each is slowed."""
+        """Work out again which units lead, and so have priority, and how much each is slowed."""
         units = self._units
-        units.leading[:], self.leader_speed_factor[:] = units.caravan, 1
+        units.priority[:], self.leader_speed_factor[:] = units.caravan, 1
         for group in self._groups.values():
             if isinstance(leader := group.leader, int):
-                units.leading[leader] = True
+                units.priority[leader] = 1
                 speeds = units.speed[list(group.members)]
                 if group.result == job_types.ALONGSIDE and units.speed[leader] and speeds.any():
                     self.leader_speed_factor[leader] = min(
@@ -106,7 +105,7 @@ class EscortSystem:
 
     def step(self, tick: int) -> None:
         """Renew the goals of the groups whose turn it is, and disband those whose leader is gone."""
-        self._tick, alive = tick, self._units.alive
+        alive = self._units.alive
         for turn, group in enumerate(list(self._groups.values())):
             leader = group.leader
             is_there = alive[leader] if isinstance(leader, int) else getattr(leader, "present", True)
@@ -211,10 +210,6 @@ class EscortSystem:
         new = ~(np.abs(slots - self._aim[rows]) < IN_PLACE * units.radius[rows])
         standing = ~new & ~crowd.travelling[rows]
         crowd.face(rows[standing], facing[standing])
-        behind = np.abs(slots - units.point[rows]) > 2 * SPACING * units.radius[rows]
-        self._approach.stuck_detector.update(
-            rows, behind, units.speed[rows] * units.speed_factor[rows], self._tick
-        )
         if len(rows := rows[new]):
             self._aim[rows] = slots[new]
             goals = crowd.navigator.nearest_walkable(
