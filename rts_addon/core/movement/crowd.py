@@ -48,7 +48,7 @@ class Crowd:
         self._group_moves = GroupMoves(agents, self._follower, navigator)
         self._neighbours = NeighbourList(agents)
         self._walls = WallCollider(agents, navigator)
-        self._anticipation = AnticipateSteering(agents, self._neighbours)
+        self._anticipation = AnticipateSteering(agents, self._neighbours, navigator)
         self._contacts = ContactSolver(agents, self._walls, self._neighbours)
         self._facing = FacingController(agents)
         self._arrival = ArrivalMonitor(agents, self._neighbours)
@@ -215,7 +215,7 @@ class Crowd:
             self._relocate(moved, position[moved])
         if self.settings is not self._known_settings:
             self._known_settings = self.settings
-            agents.jostle_distance[:] = agents.queueing[:] = 0
+            agents.jostle_distance[:] = agents.queueing[:] = agents.giving_way[:] = 0
             self._neighbours.invalidate()
             self._group_moves.request_replan()
             self._at_rest = False

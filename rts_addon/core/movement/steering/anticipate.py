@@ -11,6 +11,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.clock import DT
 from ...base.geometry2d import Points
+from ...navigation.navigator import Navigator
 from ..common.agent_state import ACCELERATION_TIME, AgentState
 from ..common.settings import MovementSettings
 from ..common.vectors import clamp_length, length
@@ -19,6 +20,7 @@ from .collision_avoidance import avoidance_velocities
 from .neighbour_list import NeighbourList
 from .pairs import NeighbourPairs
 from .queueing import update_queueing
+from .right_of_way import RightOfWay
 from .traffic import following_speed_share, keep_right_bias
 
 PLAN_DISTANCE = 0.65  # radii that the fastest unit walks between two plans
@@ -34,10 +36,11 @@ GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
 class AnticipateSteering:
     """Chooses each unit's velocity under the Anticipate model. Every array is [N]."""
 
-    def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
+    def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
         self._agents, self._neighbours = agents, neighbours
         self._blockers = BlockerAvoidance(agents, neighbours)
-        self._ticks_to_plan = 0
+        self._right_of_way = RightOfWay(agents, neighbours, navigator)
+        self._ticks_to_plan = self._interval = 0
         self._was_walking = np.zeros(agents.count, bool)
         self._planned_avoidance = np.zeros(agents.count, complex)  # velocity, from the last plan
         self._avoidance = np.zeros(agents.count, complex)  # the same, smoothed
@@ -54,6 +57,7 @@ class AnticipateSteering:
         if plans:
             pairs = self._neighbours.in_steering_range()
             update_queueing(agents, pairs)
+            self._right_of_way.update(self._interval)
         desired = agents.desired_velocity()
         if plans:
             self._plan(desired, pairs, settings)
@@ -63,6 +67,8 @@ class AnticipateSteering:
         steered = clamp_length(
             desired * self._rotation + self._avoidance, np.where(agents.walking, speed, agents.pace)
         )
+        if len(rows := agents.giving_way.nonzero()[0]):
+            steered[rows] = agents.making_room[rows] * agents.pace[rows] * agents.bodies.speed_factor[rows]
         if plans:
             self._speed_share = following_speed_share(agents, steered, pairs)
         steered = steered * self._speed_share + separation
@@ -87,9 +93,10 @@ class AnticipateSteering:
         radius = agents.bodies.radius
         radii_per_tick = (agents.pace / radius).max(initial=0, where=agents.walking) * DT
         interval = PLAN_DISTANCE / max(radii_per_tick, PLAN_DISTANCE / MAX_INTERVAL_TICKS)
-        self._ticks_to_plan = int(np.clip(interval + 0.01, 1, MAX_INTERVAL_TICKS))
+        self._ticks_to_plan = self._interval = int(np.clip(interval + 0.01, 1, MAX_INTERVAL_TICKS))
         self._blockers.choose(desired, settings.look_ahead)
         bias = keep_right_bias(agents, desired, pairs, self._right_bias) * (agents.bypass_angle == 0)
+        bias *= ~self._right_of_way.has_ticket
         self._right_bias += (bias - self._right_bias) * (1 - (1 - BIAS_SMOOTHING) ** self._ticks_to_plan)
         self._right_bias *= self._right_bias > NEGLIGIBLE
         # float32 sines are far faster.

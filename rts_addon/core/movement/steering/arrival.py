@@ -71,7 +71,7 @@ class ArrivalMonitor:
         self.busy = bool(agents.displaced.any())
         self._displaced_time = (self._displaced_time + DT) * agents.displaced
         due = (self._still_time > RETURN_DELAY) | (self._displaced_time > MAX_DISPLACED_TIME)
-        return np.flatnonzero(agents.displaced & (due | (away > RETURN_DISTANCE)))
+        return np.flatnonzero(agents.displaced & ~agents.giving_way & (due | (away > RETURN_DISTANCE)))
 
     def _give_up_crowded_spots(self, pairs: NeighbourPairs, settings: MovementSettings) -> None:
         """Let idle units whose spots are too close together stay wherever separation takes them."""

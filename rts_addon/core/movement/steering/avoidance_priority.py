@@ -7,6 +7,8 @@ from ..common.agent_state import AgentState
 from ..common.bodies import ENEMIES
 from ..common.vectors import TINY
 
+GIVING_WAY = 3.0  # a unit that gives way does so many times more of the avoiding
+
 
 def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
     """Whether each unit in `rows` leaves all the avoiding to its counterpart in `against`."""
@@ -31,7 +33,7 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
 
 def avoidance_shares(agents: AgentState, first: Ints, second: Ints) -> tuple[Floats, Floats]:
     """Return each side's share of the avoiding. Small, fast units do more. Both are 0 if neither yields."""
-    agility = agents.pace / agents.bodies.radius
+    agility = agents.pace / agents.bodies.radius * (1 + GIVING_WAY * agents.giving_way)
     of_first = agility[first] * ~has_priority(agents, first, second)
     of_second = agility[second] * ~has_priority(agents, second, first)
     scale = 1 / (of_first + of_second + TINY)

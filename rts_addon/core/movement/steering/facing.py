@@ -59,7 +59,9 @@ class FacingController:
         walks = agents.walking & agents.movable
         steps_out = agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)
         follows = np.where(
-            walks, far & ~agents.queueing & (speed > WALKING_TURN_SPEED * agents.pace), steps_out
+            walks,
+            (far & ~agents.queueing | agents.giving_way) & (speed > WALKING_TURN_SPEED * agents.pace),
+            steps_out,
         )
         # A unit that only makes room will face the same way afterwards.
         np.copyto(agents.facing, heading, where=follows & ~agents.travelling & np.isnan(agents.facing))

@@ -62,5 +62,6 @@ class StuckDetector:
         if len(bypassing := agents.bypass_angle.nonzero()[0]):
             near = agents.distance_to_goal()[bypassing] < NEAR_GOAL
             rate[bypassing] = np.where(near, BLOCKED_STALL_RATE, 1)
+        rate[agents.giving_way] = TRAFFIC_STALL_RATE**2
         agents.stall_time += active * rate * (CHECK_TICKS * DT)
         agents.stall_time *= ~(gained | agents.queueing)

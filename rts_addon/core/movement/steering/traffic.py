@@ -21,7 +21,7 @@ GOAL_FADE = 10.0  # radii from its goal within which a unit causes no bias, and 
 def following_speed_share(agents: AgentState, velocity: Points, pairs: NeighbourPairs) -> Floats:
     """Return the share of its velocity that each unit can keep without running into the one ahead."""
     speed = length(velocity) + TINY
-    heading = velocity * (agents.walking / speed)
+    heading = velocity * ((agents.walking | agents.giving_way) / speed)
     own, other, bearing, pair = pairs.ahead(heading, 0)
     spacing = (pairs.distance / pairs.contact_distance)[pair]
     in_line = (bearing.real > AHEAD) & (np.abs(bearing.imag) * spacing < IN_LINE)

@@ -1,0 +1,171 @@
+"""Right of way: settles who goes first where units cannot sidestep, by priority inheritance (as in PIBT).
+
+A unit that is jammed at a wall takes a ticket, and the earliest ticket goes first. Whoever stands or walks
+against it leaves its line: aside if there is room, and else back along the passage. Those behind such a unit
+give way to the same winner. Units that follow the winner share its ticket, so a gap for one passes a whole
+convoy at a time, like a one-lane bridge.
+"""
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.clock import DT
+from ...base.geometry2d import Points, dot
+from ...navigation.navigator import Navigator
+from ..common.agent_state import AgentState
+from ..common.navigator_queries import can_walk_straight
+from ..common.vectors import length, normalize_or_zero
+from .avoidance_priority import has_priority
+from .collision_avoidance import MARGIN
+from .neighbour_list import NeighbourList
+from .stuck_detector import JAMMED_AFTER
+from .traffic import AHEAD, OPPOSED
+
+# Times are in seconds.
+TICKET_TIME = 1.5  # for which a ticket outlasts its last use
+FUTILE_AFTER = 4.0  # a ticket that leaves its holder jammed for this long is handed back
+WAIT_TIME = 0.7  # for which a unit waits once it is out of the way, as more of the convoy may follow
+CLOSE = 1.5  # factor on the contact distance within which a unit that gives way passes that on
+
+
+class RightOfWay:
+    """Keeps each unit's ticket, and sets `giving_way` and `making_room`. Every array is [N]."""
+
+    def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
+        self._agents, self._neighbours, self._navigator = agents, neighbours, navigator
+        self._now = 0.0
+        self._ticket = np.full(agents.count, np.inf)  # when it, or the head of its convoy, was jammed
+        self._expires = np.zeros(agents.count)
+        self._winner = np.zeros(agents.count, np.intp)  # the row to which it gives way, if it does
+        self._waits_until = np.zeros(agents.count)
+        self.has_ticket = np.zeros(agents.count, bool)
+
+    def update(self, ticks: int) -> None:
+        """Hand out tickets, pass them on, and steer those who give way. `ticks` have gone by."""
+        agents = self._agents
+        self._now += ticks * DT
+        jammed = agents.jam_time >= JAMMED_AFTER
+        if not (jammed | self.has_ticket | agents.giving_way).any():
+            return
+        self._renew_tickets(jammed)
+        agents.giving_way &= (self._waits_until > self._now) & agents.movable & self.has_ticket[self._winner]
+        if self.has_ticket.any():
+            heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
+            own, other = self._pairs_from(self.has_ticket | agents.giving_way)
+            self._join_convoys(own, other, heading, jammed)
+            self._challenge(own, other, heading, jammed)
+            self._pass_on(own, other, heading)
+            self._make_room(heading)
+
+    def _pairs_from(self, chosen: Bools) -> tuple[Ints, Ints]:
+        """Return each chosen unit with each neighbour that it can touch."""
+        bodies, first, second = self._agents.bodies, self._neighbours.first, self._neighbours.second
+        one, two = chosen[first].nonzero()[0], chosen[second].nonzero()[0]
+        own, other = np.concatenate([first[one], second[two]]), np.concatenate([second[one], first[two]])
+        kept = self._agents.movable[own] & self._agents.movable[other] & bodies.collide(own, other)
+        return own[kept], other[kept]
+
+    def _renew_tickets(self, jammed: Bools) -> None:
+        """Take back old tickets and issue new ones. Of those that come at once, the nearest goes first."""
+        agents = self._agents
+        futile = (agents.jam_time > FUTILE_AFTER) & (self._ticket < self._now - FUTILE_AFTER)
+        self._ticket[(self._expires < self._now) | futile | ~agents.travelling] = np.inf
+        cornered = (
+            (agents.wall_normal != 0) | (agents.bypass_angle != 0) | (agents.jam_time > FUTILE_AFTER / 2)
+        )
+        claims = jammed & cornered & agents.travelling & ~(agents.bodies.patient & agents.at_work)
+        new = np.flatnonzero(claims & np.isinf(self._ticket) & ~agents.giving_way)
+        new = new[np.argsort(length(agents.steer_target[new] - agents.position[new]), kind="stable")]
+        self._ticket[new] = self._now + np.linspace(0, DT, len(new), endpoint=False)
+        self._expires[claims] = self._now + TICKET_TIME
+        self.has_ticket = self._ticket < np.inf
+
+    def _join_convoys(self, leader: Ints, follower: Ints, heading: Points, jammed: Bools) -> None:
+        """Let each unit share the ticket of one that moves ahead of it and goes its way."""
+        agents = self._agents
+        joins = (self.has_ticket & ~jammed & ~agents.giving_way)[leader] & agents.travelling[follower]
+        leader, follower = leader[joins], follower[joins]
+        ahead = normalize_or_zero(agents.position[leader] - agents.position[follower])
+        joins = (dot(ahead, heading[follower]) > AHEAD) & (dot(heading[leader], heading[follower]) > 0)
+        joins &= self._bound_alike(leader, follower) & (self._ticket[leader] <= self._ticket[follower])
+        np.minimum.at(self._ticket, follower[joins], self._ticket[leader[joins]])
+        np.maximum.at(self._expires, follower[joins], self._expires[leader[joins]])
+        self.has_ticket = self._ticket < np.inf
+
+    def _bound_alike(self, first: Ints, second: Ints) -> Bools:
+        to_goal = self._agents.goal - self._agents.position
+        return dot(to_goal[first], to_goal[second]) > 0
+
+    def _challenge(self, own: Ints, other: Ints, heading: Points, jammed: Bools) -> None:
+        """Make the units give way that stand or walk against one with an earlier ticket."""
+        agents, bodies = self._agents, self._agents.bodies
+        blocks = ~agents.giving_way[own] & self._in_line(own, other, heading)
+        own, other = own[blocks], other[blocks]
+        offset = agents.position[other] - agents.position[own]
+        oncoming = (dot(heading[own], heading[other]) < OPPOSED) & ~self._bound_alike(own, other)
+        wedged = jammed[own] & jammed[other] & (dot(heading[other], offset) < 0)
+        wedged &= length(offset) < MARGIN * (bodies.radius[own] + bodies.radius[other])
+        blocks = oncoming | wedged | ~agents.travelling[other] | agents.queueing[other]
+        blocks &= ~has_priority(agents, other, own)
+        # On one ticket, the unit that is further from its goal gives way.
+        left = length(agents.goal - agents.position)
+        blocks &= (self._ticket[own] != self._ticket[other]) | (left[own] < left[other])
+        self._yield(other[blocks], own[blocks], np.full(blocks.sum(), self._now + WAIT_TIME))
+        self._expires[own[blocks]] = self._now + TICKET_TIME
+
+    def _pass_on(self, own: Ints, other: Ints, heading: Points) -> None:
+        """Have those give way too who are where a unit is making room, or are walking up behind it."""
+        agents, radius = self._agents, self._agents.bodies.radius
+        kept = agents.giving_way[own] & (other != self._winner[own])
+        own, other = own[kept], other[kept]
+        offset, winner = agents.position[other] - agents.position[own], self._winner[own]
+        close = length(offset) < CLOSE * (radius[own] + radius[other])
+        away = normalize_or_zero(offset)
+        pushed = dot(away, agents.making_room[own]) > AHEAD
+        behind = (dot(away, heading[other]) < -AHEAD) & ~agents.giving_way[other]
+        chosen = close & (pushed | behind) & ~(self._bound_alike(winner, other) & agents.travelling[other])
+        chosen &= ~has_priority(agents, other, own) & (self._ticket[winner] < self._ticket[other])
+        self._yield(
+            other[chosen],
+            winner[chosen],
+            np.where(pushed, self._now + WAIT_TIME, self._waits_until[own])[chosen],
+        )
+
+    def _yield(self, rows: Ints, winners: Ints, until: Floats) -> None:
+        """Let each unit give way to the earliest of its winners, unless it has an earlier ticket itself."""
+        agents, bodies, ticket = self._agents, self._agents.bodies, self._ticket
+        wins = (ticket[winners] <= ticket[rows]) | has_priority(agents, winners, rows)
+        wins &= ~agents.giving_way[rows] | (ticket[winners] <= ticket[self._winner[rows]])
+        # Nobody jumps a queue that it belongs in, or has the right of way over an enemy in a fight.
+        waiting = (agents.queueing | agents.queue_head)[rows] & bodies.patient[winners]
+        wins &= ~waiting & ~(bodies.patient[rows] & (bodies.team[rows] != bodies.team[winners]))
+        rows, winners, until = rows[wins], winners[wins], until[wins]
+        order = np.lexsort((length(agents.position[rows] - agents.position[winners]), ticket[winners]))
+        best = order[np.unique(rows[order], return_index=True)[1]]
+        rows = rows[best]
+        self._winner[rows], agents.giving_way[rows] = winners[best], True
+        self._waits_until[rows] = np.maximum(self._waits_until[rows], until[best])
+
+    def _in_line(self, winners: Ints, rows: Ints, heading: Points) -> Bools:
+        """Whether each unit stands on the ground that its winner is about to walk over."""
+        agents, radius = self._agents, self._agents.bodies.radius
+        local = (agents.position[rows] - agents.position[winners]) * heading[winners].conj()
+        touch = radius[rows] + radius[winners]
+        reach = length(agents.goal[winners] - agents.position[winners]) + touch
+        return (local.real > 0) & (local.real < reach) & (np.abs(local.imag) < touch)
+
+    def _make_room(self, heading: Points) -> None:
+        """Send those in a winner's line aside, or away from it where a wall leaves no room. The rest wait."""
+        agents, bodies = self._agents, self._agents.bodies
+        rows = np.flatnonzero(agents.giving_way)
+        agents.making_room[:] = 0
+        rows = rows[self._in_line(self._winner[rows], rows, heading)]
+        winners, position, wall = self._winner[rows], agents.position[rows], agents.wall_normal[rows]
+        offset, left = position - agents.position[winners], 1j * heading[winners]
+        aside = left * np.copysign(1, dot(offset, left))
+        way_out = aside * (MARGIN * (bodies.radius[rows] + bodies.radius[winners]) - dot(offset, aside))
+        has_room = can_walk_straight(self._navigator, position, position + way_out, bodies.cylinders(rows))
+        away = normalize_or_zero(offset)
+        along_wall = 1j * wall * np.copysign(1, dot(1j * wall, away))
+        back = np.where(dot(away, wall) < 0, along_wall, away)
+        agents.making_room[rows] = np.where(has_room, normalize_or_zero(aside + away / 2), back)
