@@ -10,7 +10,7 @@ from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of
 from ...core.scenario.animation.clips import AnimationSpec
-from ...core.scenario.animation.states import State, fallback_state
+from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS, OPTIONAL_STATES, State, fallback_state
 from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of
 from ..rig.actions import curves_of
 from ..rig.props import part_like
@@ -76,7 +76,8 @@ def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
                 track = rig.track(clip_table, name, variant, frames) / scene_unit.size.height
                 faults = list(_loop_faults(track, states[name], entry.action.name))
                 if states[name].playback == "gait" and not states[name].upper_body and speed:
-                    faults += _foot_faults(track, clip.speed and clip.speed * clip.length, entry.action.name)
+                    cycle = clip.speed and clip.speed * clip.length
+                    faults += _foot_faults(track, cycle, name, entry.action.name)
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
     return [
         *found,
@@ -160,11 +161,11 @@ def _loop_faults(track: Floats, state: State, action: str) -> Iterator[tuple[str
         yield fault, "Copy its first pose to its last frame"
 
 
-def _foot_faults(track: Floats, cycle: float | None, action: str) -> Iterator[tuple[str, str]]:
+def _foot_faults(track: Floats, cycle: float | None, state: str, action: str) -> Iterator[tuple[str, str]]:
     if not cycle:
         fault = f"no foot is planted in {action}, so its stride cannot be measured and the feet slide"
         yield fault, "Check Forward, or type the state's Stride Speed"
-    elif (slide := slide_at(track, cycle)) > MUCH_SLIDE:
+    elif (slide := slide_at(track, cycle, GAIT_DIRECTIONS.get(state, FORWARD))) > MUCH_SLIDE:
         fault = f"the planted foot in {action} slides at {slide:.0%} of the unit's speed"
         yield fault, "Move it back at an even rate while it is down, and leave Stride Speed at 0"
 
@@ -190,7 +191,7 @@ def _missing_state_problems(scene_unit: SceneUnit, animation: AnimationSpec) -> 
     states = animation.all_states()
     by_fallback: dict[str | None, list[str]] = defaultdict(list)
     for name in state_names(scene_unit.unit_type):
-        if name not in animation.clips:
+        if name not in animation.clips and name not in OPTIONAL_STATES:
             fallback = None if name == "death" else fallback_state(name, animation.clips, states)
             by_fallback[fallback].append(name)
     for shown, missing in by_fallback.items():

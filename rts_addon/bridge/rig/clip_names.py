@@ -27,6 +27,15 @@ _WORDS = {
     "idle": "idle idling | survey stand standing breathing breathe wait hover",
 }
 WORDS = {state: tuple(half.split() for half in words.split("|")) for state, words in _WORDS.items()}
+# The optional states. A name needs a word of each group, and none of those after the bar.
+_STEPS = "walk walking run running jog jogging move moving step stepping"
+_FOOTWORK = {
+    "turn_left": f"turn turning rotate pivot, left | {_STEPS}",
+    "turn_right": f"turn turning rotate pivot, right | {_STEPS}",
+    "walk_back": f"{_STEPS} backpedal, back backward backwards bwd bck reverse backpedal | turn left right",
+    "strafe_left": f"{_STEPS} strafe strafing sidestep, left | turn back backward backwards bwd",
+    "strafe_right": f"{_STEPS} strafe strafing sidestep, right | turn back backward backwards bwd",
+}
 GAITS = ("walk", "run", "carry")
 
 # Words that make a clip another activity, or only a piece of this one.
@@ -63,6 +72,8 @@ def words_of(name: str) -> list[str]:
 
 def match(state: str, words: list[str]) -> NameMatch | None:
     spellings = {*words, *map("".join, pairwise(words))}
+    if state in _FOOTWORK:
+        return _match_footwork(state, words, spellings)
     if state not in WORDS:
         return _match_own(state, words, spellings)
     if spellings & _AILING and spellings & {"idle", *WORDS["walk"][0], *WORDS["run"][0]}:
@@ -83,6 +94,19 @@ def match(state: str, words: list[str]) -> NameMatch | None:
     second = {"idle", "jump", "rm", *WORDS["walk"][0], *WORDS["run"][0]}.difference(strong)
     is_mixed = bool(spellings & second) and not (state == "carry" and "walk" in named)
     return NameMatch(bool(spellings.intersection(other)), is_hint, is_mixed, word, len(words) - 1)
+
+
+def _match_footwork(state: str, words: list[str], spellings: set[str]) -> NameMatch | None:
+    """Match a turn, a walk backwards or a strafe, such as `Left Turn` or `Running_Strafe_Left`."""
+    needed, barred = _FOOTWORK[state].split("|")
+    groups = [group.split() for group in needed.split(",")]
+    if spellings.intersection(barred.split()) or not all(map(spellings.intersection, groups)):
+        return None
+    activities = (strong for name, (strong, _) in WORDS.items() if name not in ("walk", "run", "idle"))
+    other = {*_OTHER.split(), "jump", "jumping", *(word for strong in activities for word in strong)}
+    return NameMatch(
+        bool(spellings & other - {"turn"}), False, False, _first(groups[0], spellings), len(words) - 2
+    )
 
 
 def _match_own(state: str, words: list[str], spellings: set[str]) -> NameMatch | None:

@@ -32,9 +32,9 @@ def stride(track: Floats, direction: tuple[float, float] = (1, 0)) -> Stride | N
     return Stride(float(lengths[best]), float(slides[best])) if slides[best] < HOPELESS_SLIDE else None
 
 
-def slide_at(track: Floats, length: float) -> float:
+def slide_at(track: Floats, length: float, direction: tuple[float, float] = (1, 0)) -> float:
     steps = _steps_on_the_ground(track)
-    return float(_slides(steps, np.array([length]), (1, 0))[0]) if steps else 1.0
+    return float(_slides(steps, np.array([length]), direction)[0]) if steps else 1.0
 
 
 def legs_are_still(track: Floats) -> bool:

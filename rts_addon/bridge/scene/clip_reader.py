@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Action
 
 from ...core.scenario.animation.clips import AnimationSpec, Clip, StateKeys, Variant
+from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS
 from ..blender.caches import Cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import RigSignature, rig_signature
@@ -58,9 +59,8 @@ class ClipReader:
         self._memo: Cache[None, _RevisionMemo] = Cache()
         self._samples: Cache[tuple[RigSignature, int], ActionSamples] = Cache()  # by rig and action
         self._clip_tables: Cache[_RigAndType, ClipTable] = Cache()
-        self._gaits: dict[
-            tuple[ActionSamples, bool, str], _GaitMeasure
-        ] = {}  # by clip, in place, and Forward
+        # By clip, whether it is in place, Forward, and the way that it travels.
+        self._gaits: dict[tuple[ActionSamples, bool, str, tuple[float, float]], _GaitMeasure] = {}
 
     @property
     def actions(self) -> list[Action]:
@@ -138,8 +138,14 @@ class ClipReader:
 
     def _measure(self, scene_unit: SceneUnit, rig_clips: _RigClips) -> dict[tuple[str, int], _GaitMeasure]:
         states = rig_clips.machines.all_states()
+        forward = scene_unit.unit_type.forward if scene_unit.unit_type else ""
         keys = {
-            (state, variant): (samples, state in rig_clips.in_place, scene_unit.unit_type.forward)
+            (state, variant): (
+                samples,
+                state in rig_clips.in_place,
+                forward,
+                GAIT_DIRECTIONS.get(state, FORWARD),
+            )
             for state, clips in rig_clips.samples.items()
             for variant, samples in enumerate(clips)
             if states[state].playback == "gait"
@@ -149,7 +155,7 @@ class ClipReader:
                 for key, clip in new.items():
                     track = rig.track(rig_clips.clip_table, *clip)
                     still = stride.legs_are_still(track)
-                    found = None if still else stride.stride(track)
+                    found = None if still else stride.stride(track, key[-1])
                     cycle = found.length / scene_unit.size.height if found else None
                     self._gaits[key] = _GaitMeasure(cycle, stride.swing(track), still)
         return {clip: self._gaits[key] for clip, key in keys.items()}

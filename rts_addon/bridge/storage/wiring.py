@@ -16,6 +16,7 @@ from ...core.scenario.animation.clips import AnimationSpec, StateKeys, check_end
 from ...core.scenario.animation.conditions import CONDITIONS
 from ...core.scenario.animation.states import (
     MACHINES,
+    OPTIONAL_STATES,
     STATES,
     TRANSITIONS,
     USUAL_STATES,
@@ -32,13 +33,16 @@ from .rule_names import same_rule, unit_types_in
 USUAL_HIT = State.hit
 LISTED = (
     *("idle", "walk", "run", "carry", "chop", "mine", "harvest", "gather", "build", "attack", "shoot"),
+    *OPTIONAL_STATES,
     *("skill", "cast", "hit", "stunned", "death"),
 )
 
 
 def state_names(unit_type: UnitTypeProperties) -> list[str]:
     """The states that a skill or a job type can name: the usual ones, then the user's own."""
-    return list(dict.fromkeys([*LISTED, *(wire.name for wire in wires(unit_type))]))
+    stored = [wire.name for wire in wires(unit_type)]
+    usual = [name for name in LISTED if name in stored or name not in OPTIONAL_STATES]
+    return list(dict.fromkeys([*usual, *stored]))
 
 
 def state_meant(entry: Any) -> str:
@@ -66,7 +70,12 @@ def wired_actions(unit_type: UnitTypeProperties) -> dict[str, Any]:
 
 
 def add_missing_wires(unit_type: UnitTypeProperties) -> None:
-    """Add the usual states that it lacks, with their transitions. Removed transitions stay removed."""
+    """Add the usual states that it lacks, with their transitions. Removed transitions stay removed.
+
+    A library override cannot add to its lists. It gets the new states once its library is saved with them.
+    """
+    if unit_type.override_library:
+        return
     new = [state.name for state in STATES if state.name not in unit_type.wiring]
     for name in new:
         unit_type.wiring.add().name = name
@@ -169,7 +178,7 @@ def describe_conditions(transition: Any) -> str:
     """Return the conditions of a stored or a core transition, in words."""
     when, unless = ({name.lower() for name in names} for names in (transition.when, transition.unless))
     words = [name if name in when else f"not {name}" for name in CONDITIONS if name in when | unless]
-    return ", ".join(words) or "otherwise"
+    return ", ".join(words).replace("_", " ") or "otherwise"
 
 
 def states_of(unit_type: UnitTypeProperties) -> dict[str, State]:

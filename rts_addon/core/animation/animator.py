@@ -13,9 +13,10 @@ from ..base.clock import to_ticks
 from ..base.geometry2d import to_points
 from ..movement.common.vectors import length
 from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
-from ..scenario.animation.states import STATE_INDEX, STATES, Transition
+from ..scenario.animation.states import GAIT_DIRECTIONS, OPTIONAL_STATES, STATE_INDEX, STATES, Transition
 from ..scenario.rules.effects import STATUS_KINDS
 from ..state.units import Units
+from .footwork import FOOTWORK_BITS, FootworkSensor
 from .gaits import RUN, WALK, GaitTracker
 from .layers import DEPTH, NOTHING, ClipBlend, CrossFader, Layers
 from .state_machines import StateMachines
@@ -49,6 +50,7 @@ class Animator:
         self._phase = random.random(count)  # a random offset, so that a crowd does not move in unison
         self._machines = StateMachines(units, self._phase, random)
         self._gaits = GaitTracker(units, self._phase)
+        self._footwork = FootworkSensor(units)
         self._body, self._upper = CrossFader(count, _IDLE), CrossFader(count, NOTHING)
         self._loaded = np.zeros(count, bool)
         self._uses_upper = False
@@ -168,17 +170,20 @@ class Animator:
             "flinching": units.flinching_until > tick,
             "dead": ~units.alive,
         }
+        if (self._rules.watched_facts & FOOTWORK_BITS).any():
+            self._footwork.sense(speed, gaits.moving, tick)
+            holds |= self._footwork.holds
         for status, under_it in units.statuses.running(tick).items():
             if condition := STATUS_KINDS[status].condition:
                 holds[condition.name] = under_it
-        facts = np.zeros(len(units), np.uint16)
+        facts = np.zeros(len(units), np.uint32)
         for name, held in holds.items():
             if np.count_nonzero(held):
-                facts |= held.astype(np.uint16) * BIT[name]
+                facts |= held.astype(np.uint32) * BIT[name]
         return speed, self._requested_state_bits() | facts
 
     def _requested_state_bits(self) -> Ints:
-        return (self._stroke + 1) * self._units.stroking << STROKE_SHIFT
+        return (self._stroke + 1).astype(np.int64) * self._units.stroking << STROKE_SHIFT
 
     def _start_fades(self, rows: Ints, tick: int) -> None:
         """Fade these units to the state of their top machine, on the whole body or the upper body."""
@@ -212,11 +217,15 @@ class Animator:
         return np.where(ticks > 0, ticks, DEFAULT_FADE_TICKS)
 
     def _lower_body(self, rows: Ints) -> tuple[Ints, Ints]:
-        """Return the state and variant for the legs under an upper-body state: Main's gait, walk or run."""
+        """Return the state and variant of the legs under an upper-body state: Main's gait, or another."""
         timing, kind, main = self._timing, self._units.type[rows], self._machines.state[rows, MAIN]
         has_legs = ~(timing.upper_body[kind, main] | timing.borrows_gait[kind, main])
         own = has_legs & (timing.playback[kind, main] == GAIT)
-        gait = np.where(own, main, np.where(self._gaits.running[rows], RUN, WALK))
+        suited = np.where(self._gaits.running[rows], RUN, WALK)
+        for name in GAIT_DIRECTIONS:
+            goes_that_way = self._footwork.holds[OPTIONAL_STATES[name]][rows]
+            suited[goes_that_way & timing.wired[kind, STATE_INDEX[name]]] = STATE_INDEX[name]
+        gait = np.where(own, main, suited)
         variant = np.where(own, self._machines.variant[rows, MAIN], 0)
         return gait, np.where(gait == self._body.state[rows, 0], self._body.variant[rows, 0], variant)
 

@@ -9,7 +9,7 @@ from ..base.clock import DT, to_ticks
 from ..base.problem import Problem
 from ..base.schema import label_of, require_known
 from ..scenario.animation.conditions import BIT, bits
-from ..scenario.animation.states import State, Transition
+from ..scenario.animation.states import FORWARD, GAIT_DIRECTIONS, OPTIONAL_STATES, State, Transition
 from ..state.units import Units
 from .animator import Animator
 from .gaits import RUN, WALK
@@ -18,6 +18,7 @@ from .timing import GAIT
 URGENT_SECONDS = 1.5  # of an urgent state that would loop for ever
 DWELL_SECONDS = 1.0  # in the state that a transition starts from
 _ROW = np.array([0])
+_WAYS_OF_MOVING = bits(("running", *(OPTIONAL_STATES[name] for name in GAIT_DIRECTIONS)))
 _COPIED = ("types", "type", "radius", "speed", "scale")
 
 
@@ -39,6 +40,11 @@ class AuditionDriver(Animator):
         self._urgent_until = np.inf
         self._route: list[Transition] = []  # those that are yet to be triggered
         self._next_leg_at = 0
+
+    @property
+    def direction(self) -> tuple[float, float]:
+        """The way in which the showing gait travels: ahead, and to the left."""
+        return GAIT_DIRECTIONS.get(self.names[self._body.state[0, 0]], FORWARD)
 
     def follow(self, units: Units) -> None:
         """Take in any changed stats and types of the units that it was made from."""
@@ -92,10 +98,10 @@ class AuditionDriver(Animator):
         facts = bits(self._main.when) if self._main else 0
         if urgent := self._urgent:
             if not (urgent.target and self._states()[urgent.target].upper_body):  # a game roots the unit
-                facts &= ~(BIT["moving"] | BIT["running"])
+                facts &= ~(BIT["moving"] | _WAYS_OF_MOVING)
             facts = facts & ~bits(urgent.unless) | bits(urgent.when)
         facts &= ~BIT["asked"]
-        facts |= BIT["moving"] * bool(facts & BIT["running"]) | BIT["working"] * int(self._units.stroking[0])
+        facts |= BIT["moving"] * bool(facts & _WAYS_OF_MOVING) | BIT["working"] * int(self._units.stroking[0])
         self._gaits.moving[:], self._gaits.running[:] = facts & BIT["moving"], facts & BIT["running"]
         self._loaded[:] = facts & BIT["loaded"]
         gait, variant = self._body.state[0, 0], self._body.variant[0, 0]
@@ -110,6 +116,8 @@ class AuditionDriver(Animator):
 
     def _route_to(self, name: str, seen: set[str]) -> list[Transition]:
         """Return a chain of transitions that ends in this state, preferring one from any state."""
+        if name in OPTIONAL_STATES and not self.has_clip(0, name):
+            raise Problem(label_of(name), "is passed over while it has no action", "Give it one")
         transitions = self._units.type_of(0).all_transitions(self._states())
         ways_in = [t for t in transitions if t.target == name and t.source not in seen]
         if not ways_in:

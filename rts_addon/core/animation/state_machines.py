@@ -32,7 +32,7 @@ class StateMachines:
         self.stroke_variant = np.zeros(count, int)
         self.stroke_began = np.zeros(count, int)
         self.stroke_is_new = np.zeros(count, bool)  # its clip starts over, even if it is showing
-        self._facts = np.zeros(count, int)
+        self._facts = np.zeros(count, np.int64)
         self._wake_at = np.zeros(count, int)  # the tick at which to evaluate it although no fact has changed
 
     def refresh(self, timing: ClipTiming, rules: TransitionTable) -> None:

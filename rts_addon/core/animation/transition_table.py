@@ -13,7 +13,7 @@ from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import to_ticks
 from ..scenario.animation.clips import AnimationSpec
 from ..scenario.animation.conditions import BIT, CONDITION_BITS, bits
-from ..scenario.animation.states import MACHINES, STATE_INDEX, Transition
+from ..scenario.animation.states import MACHINES, OPTIONAL_STATES, STATE_INDEX, Transition
 
 MAIN, SKILLS, STATUS = range(3)
 # Where each machine starts. An Urgent machine rests in a column of its own, at the tables' end.
@@ -56,11 +56,11 @@ class TransitionTable:
         self.has_timed_rules = bool(self._exit_time.any() or self.lock.any() or not self._from_any.all())
 
         # [machine]: the bits of the facts whose change makes it evaluate its transitions again
-        self.watched_facts = np.zeros(3, int)
+        self.watched_facts = np.zeros(3, np.int64)
         np.bitwise_or.at(
             self.watched_facts, self.machine, np.bitwise_or.reduce(self._tested[self._options], axis=2)
         )
-        self.watched_facts |= np.where(self.watched_facts & BIT["asked"], -1 << STROKE_SHIFT, 0)
+        self.watched_facts |= np.where(self.watched_facts & BIT["asked"], np.int64(-1 << STROKE_SHIFT), 0)
 
     def choose(
         self, kind: Ints, state: Ints, led_in: Ints, facts: Ints, played: Floats
@@ -94,7 +94,9 @@ class TransitionTable:
         """
         states, order = unit_type.all_states(names), list(MACHINES)
         self.machine[row, : len(names)] = [order.index(states[name].machine) for name in names]
-        transitions = sorted(unit_type.all_transitions(names), key=lambda t: (-t.priority, t.source is None))
+        passed_over = OPTIONAL_STATES.keys() - unit_type.clips.keys()
+        transitions = [t for t in unit_type.all_transitions(names) if t.target not in passed_over]
+        transitions.sort(key=lambda t: (-t.priority, t.source is None))
         by_machine: list[list[tuple[int, Transition]]] = [[], [], []]
         for transition in transitions:
             machine = order.index(states[transition.target or transition.source or ""].machine)

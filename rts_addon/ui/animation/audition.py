@@ -13,7 +13,7 @@ from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.storage.wiring import read_transition, states_of, wired_clips
 from ...core.base.problem import Problem
 from ...core.base.schema import label_of, require_known
-from ...core.scenario.animation.states import Transition
+from ...core.scenario.animation.states import OPTIONAL_STATES, Transition
 from ..common.operator import ReportingOperator, needs
 from ..common.panel import paragraph
 from ..common.redraw import redraw_viewports
@@ -121,7 +121,7 @@ class RTS_PT_audition(UnitTypeAnimationPanel):
         for is_main in (True, False):
             grid = layout.grid_flow(row_major=True, columns=3, even_columns=True, align=True)
             for name, state in states.items():
-                if (state.machine == "main") == is_main:
+                if (state.machine == "main") == is_main and (name in wired or name not in OPTIONAL_STATES):
                     cell = grid.row(align=True)
                     cell.active = name in wired
                     lit = bool(status and name in status.active)

@@ -23,6 +23,7 @@ def _treadmill(_context: Context) -> None:
     if not (running := audition()):
         return
     height, heading = float(running.proxies.height[0]), float(running.render_state.heading[0])
+    heading += np.angle(complex(*running.driver.direction))
     ahead, left = (np.array([np.cos(turn), np.sin(turn), 0]) for turn in (heading, heading + np.pi / 2))
     places = (np.arange(STRIPES) - running.travelled / (STRIPE_GAP * height)) % STRIPES - STRIPES / 2
     middles = (

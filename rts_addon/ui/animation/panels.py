@@ -7,13 +7,13 @@ from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.storage.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
 from ...core.base.schema import label_of
-from ...core.scenario.animation.states import MACHINES, USUAL_STATES, State, fallback_state
+from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, USUAL_STATES, State, fallback_state
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
 from .view import active, animator_status, graph_switch, subject_type
 
-MAX_ROWS = 20
+MAX_ROWS = 24
 MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART"}
 
 _rows: dict[str, tuple[str, str]] = {}  # by state: its icon, and what shows in place of an action
@@ -27,6 +27,8 @@ def _cache_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> None
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
         shown = None if name == "death" else fallback_state(name, wired, states)
         placeholder = "Variants" if shown == name else f"Uses {label_of(shown)}" if shown else "None"
+        if name in OPTIONAL_STATES and shown != name:
+            placeholder = "Optional"
         _rows[name] = "PLAY" if status and status.active[-1] == name else icon, placeholder
 
 

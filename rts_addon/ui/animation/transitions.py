@@ -5,6 +5,7 @@ from bpy.types import Context, UILayout
 
 from ...bridge.protocols import TransitionProperties, UnitTypeProperties
 from ...bridge.storage.wiring import broken_transitions, describe_conditions, describe_ends
+from ...core.base.schema import label_of
 from ..common.panel import paragraph
 from ..common.translation import own_layout
 from .panels import AnimationSubPanel
@@ -77,7 +78,8 @@ def _settings(layout: UILayout, stored: TransitionProperties) -> None:
         split = column.split(factor=0.4, align=True)
         split.alignment = "RIGHT"
         split.label(text=f"{key.title()} ")
-        split.prop_menu_enum(stored, key, text=", ".join(sorted(getattr(stored, key))).title() or none)
+        chosen = ", ".join(label_of(name.lower()) for name in sorted(getattr(stored, key)))
+        split.prop_menu_enum(stored, key, text=chosen or none)
     column = layout.column()
     column.prop(stored, "priority")
     column.prop(stored, "fade")

@@ -20,6 +20,7 @@ from ...bridge.blender.hierarchy import is_authored
 from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.storage.wiring import USUAL_HIT, rename_state, state_names
 from ...core.base.problem import Problem
+from ...core.base.schema import label_of
 from ...core.scenario.animation.conditions import BIT, CONDITIONS
 from ...core.scenario.animation.states import MACHINES, USUAL_STATES, Transition
 from .live_property import note_edit, numbered, setting
@@ -32,7 +33,7 @@ _ABOUT_MACHINES = {
 MACHINE_ITEMS = [
     (key.upper(), name, _ABOUT_MACHINES[key], n) for n, (key, name) in enumerate(MACHINES.items())
 ]
-_CONDITION_ITEMS = [(name.upper(), name.title(), about, BIT[name]) for name, about in CONDITIONS.items()]
+_CONDITION_ITEMS = [(name.upper(), label_of(name), about, BIT[name]) for name, about in CONDITIONS.items()]
 
 
 def _remember_action(clip: Any, context: Context) -> None:

@@ -199,7 +199,7 @@ def test_a_hit_on_the_last_frame_lands_once_a_swing_through_a_long_fade():
 @pytest.mark.parametrize(
     ("keys", "said"),
     [
-        ({"more": [{"target": "wlak"}]}, r"transitions\[16\].target: there is no state 'wlak'"),
+        ({"more": [{"target": "wlak"}]}, r"transitions\[21\].target: there is no state 'wlak'"),
         ({"more": [{"target": "walk", "when": ["hungry"]}]}, "there is no condition 'hungry'"),
         ({"more": [{"source": "walk", "target": "death"}]}, "from Main into Status Effects"),
         ({"more": [{"source": "walk"}]}, "Main machine has no exit"),

@@ -9,6 +9,7 @@ from ...base.schema import NotNegative, Positive, require_known
 from ...base.spelling import NameIndex
 from .states import (
     MACHINES,
+    OPTIONAL_STATES,
     TRANSITIONS,
     USUAL_STATES,
     Machine,
@@ -75,7 +76,8 @@ class AnimationSpec:
                 raise Problem("clips", f"there is no state {name!r}", remedy)
         states = self.all_states()
         for name, keys in self.states.items():
-            if name in USUAL_STATES and keys.machine not in (None, USUAL_STATES[name].machine):
+            is_fixed = name in USUAL_STATES and name not in OPTIONAL_STATES
+            if is_fixed and keys.machine not in (None, USUAL_STATES[name].machine):
                 raise Problem(f"states.{name}.machine", "a usual state stays in its machine", "Add a state")
             if keys.fallback is not None:
                 require_known(f"states.{name}.fallback", keys.fallback, states, "state")

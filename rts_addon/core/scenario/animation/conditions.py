@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from ..rules.effects import STATUS_KINDS
 
 WOUNDED_BELOW = 0.5  # share of full health
-CONDITION_BITS = 15  # how many bits the facts have for conditions
+CONDITION_BITS = 28  # how many bits the facts have for conditions
 
 # Name, bit and description. Files store the bits, so a new condition takes a free one.
 _ROWS = [
@@ -22,6 +22,11 @@ _ROWS = [
     ("wounded", 6, "It has less than half of its health"),
     ("flinching", 7, "It has just been hit"),
     ("dead", 11, "It is dead"),
+    ("turning_left", 20, "It turns to its left, more or less on the spot"),
+    ("turning_right", 21, "It turns to its right, more or less on the spot"),
+    ("backing", 22, "It moves backwards"),
+    ("strafing_left", 23, "It moves sideways, to its left"),
+    ("strafing_right", 24, "It moves sideways, to its right"),
     *(kind.condition for kind in STATUS_KINDS.values() if kind.condition),
 ]
 CONDITIONS = {name: description for name, _, description in sorted(_ROWS, key=lambda row: row[1])}

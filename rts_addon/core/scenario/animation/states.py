@@ -82,9 +82,25 @@ STATES = (
     State("shoot", fallback="attack", upper_body=True),
     skill_state("cast"),
     State("build", fallback="chop"),
+    State("turn_left", playback="loop", fallback="idle"),
+    State("turn_right", playback="loop", fallback="idle"),
+    State("walk_back", playback="gait", fallback="walk"),
+    State("strafe_left", playback="gait", fallback="walk"),
+    State("strafe_right", playback="gait", fallback="walk"),
 )
 STATE_INDEX = {state.name: index for index, state in enumerate(STATES)}
 USUAL_STATES = {state.name: state for state in STATES}
+# The states that are passed over while they have no clip, each with the condition that usually leads to it.
+OPTIONAL_STATES = {
+    "turn_left": "turning_left",
+    "turn_right": "turning_right",
+    "walk_back": "backing",
+    "strafe_left": "strafing_left",
+    "strafe_right": "strafing_right",
+}
+FORWARD = 1.0, 0.0
+# The way in which a gait travels, ahead and to the left, if that is not FORWARD.
+GAIT_DIRECTIONS = {"walk_back": (-1.0, 0.0), "strafe_left": (0.0, 1.0), "strafe_right": (0.0, -1.0)}
 
 TRANSITIONS = (
     Transition(None, "idle", fade=0.23),
@@ -99,6 +115,7 @@ TRANSITIONS = (
     Transition(None, "hit", ("flinching",), priority=70, fade=0.07),
     Transition(None, "stunned", ("stunned",), priority=80, fade=0.1),
     Transition(None, "death", ("dead",), priority=90, fade=0.1),
+    *(Transition(None, state, (when,), priority=22, fade=0.13) for state, when in OPTIONAL_STATES.items()),
 )
 
 

@@ -8,6 +8,7 @@ from bl_ext.user_default.rts_preview.bridge.demo import unit_kinds
 from bl_ext.user_default.rts_preview.bridge.demo.art.terrain import DemoTerrain
 from bl_ext.user_default.rts_preview.bridge.demo.level_builder import LevelBuilder
 from bl_ext.user_default.rts_preview.bridge.storage.wiring import LISTED, wired_actions
+from bl_ext.user_default.rts_preview.core.scenario.animation.states import OPTIONAL_STATES
 
 SPEEDS = {"walk": 1.3, "carry": 1.5, "run": 3.0}
 STRIKES = ("chop", "mine", "harvest", "gather", "build", "attack", "shoot", "skill", "cast")
@@ -34,7 +35,7 @@ def play(rig, action):
 
 
 def test_every_state_has_a_clip(level):
-    assert set(level.actions) == set(LISTED)
+    assert set(level.actions) == set(LISTED).difference(OPTIONAL_STATES)
 
 
 @pytest.mark.parametrize("name", ["WORKER", "SOLDIER", "ARCHER", "HEALER", "ELDER", "RAIDER", "OGRE"])

@@ -11,6 +11,7 @@ from bl_ext.user_default.rts_preview.bridge.checks.rig_check import rig_check
 from bl_ext.user_default.rts_preview.bridge.scene.scene_scan import SceneScan
 from bl_ext.user_default.rts_preview.bridge.storage.wiring import state_names, wired_actions
 from bl_ext.user_default.rts_preview.core import Target, World, load_scenario
+from bl_ext.user_default.rts_preview.core.scenario.animation.states import OPTIONAL_STATES
 
 from tests.blender.support.making import (
     action,
@@ -39,9 +40,9 @@ from tests.snapshot import differences, snapshot
 
 # The names in a file. Those with a colon are to be wired to the state before it, and the others to none.
 CONVENTIONS = {
-    "mixamo": "idle:Breathing Idle, walk:Standard Walk, Walking Backwards, Start Walking, run:Fast Run, "
-    "attack:Sword And Shield Slash, hit:Hit Reaction, death:Standing React Death Backward, Standing Jump, "
-    "gather:Picking Up, shoot:Shooting Arrow, Left Strafe Walking",
+    "mixamo": "idle:Breathing Idle, walk:Standard Walk, walk_back:Walking Backwards, Start Walking, "
+    "run:Fast Run, attack:Sword And Shield Slash, hit:Hit Reaction, death:Standing React Death Backward, "
+    "Standing Jump, gather:Picking Up, shoot:Shooting Arrow, strafe_left:Left Strafe Walking",
     "quaternius": "idle:Idle_Loop, Crouch_Idle_Loop, walk:Walk_Loop, Walk_Formal_Loop, run:Jog_Fwd_Loop, "
     "Sprint_Loop, carry:Walk_Carry_Loop, Run_Carry, chop:TreeChopping_Loop, harvest:Farm_Harvest, "
     "hit:HitRecieve, death:Death01, attack:Sword_Attack, Sword_Attack_RM, shoot:Pistol_Shoot, "
@@ -49,7 +50,7 @@ CONVENTIONS = {
     "kaykit": "Jump_Idle, Fishing_Bite, Fishing_Cast, Lockpicking, Chop, chop:Chopping, mine:Pickaxing, "
     "build:Hammering, Death_A_Pose, Block_Hit, cast:Spellcast_Raise, carry:Holding_A",
     "fbx": "walk:Armature|Walk, idle:Armature|Pickaxe_Idle|BaseLayer, run:Death Knight|Run",
-    "sets": "Walk_B, walk:Walk_F, Walk_L, Run_Bck, run:Run_Fwd, Wounded Walk, Hurt_Idle, "
+    "sets": "Walk_B, walk:Walk_F, Walk_L, walk_back:Run_Bck, run:Run_Fwd, Wounded Walk, Hurt_Idle, "
     "idle:Idle, attack:Punching",
     "joined": "walk:walkcycle, idle:IDLELOOP, Walk2Run, chop:CutTree",
     "by hand": "walk:walk_loop, idle:IDLE, run:Run.001, stunned:Biped_Dizzy, attack:attack-melee-right",
@@ -284,6 +285,8 @@ def test_audition_tries_states_and_transitions_on_one_rig_and_leaves_no_trace():
     character, unit_type = with_a_fidget()
     unit_type.wiring["death"].action = held("Fall", value=-1)
     tag("UNIT", box("Foe", 1.2)).rts.team = "red"
+    for state in OPTIONAL_STATES:
+        unit_type.wiring[state].action = gait(state)
     select(character)
     authored = snapshot()
     for state in state_names(unit_type):

@@ -1,0 +1,48 @@
+"""Tells from each unit's motion whether it turns on the spot, backs or strafes."""
+
+import numpy as np
+
+from ..base.arrays import Bools, Floats
+from ..base.clock import DT
+from ..base.geometry2d import to_points, wrapped
+from ..scenario.animation.conditions import bits
+from ..scenario.animation.states import OPTIONAL_STATES
+from ..state.units import Units
+
+CONDITIONS = tuple(OPTIONAL_STATES.values())
+FOOTWORK_BITS = bits(CONDITIONS)
+STARTS_TURNING, STOPS_TURNING = 1.0, 0.2  # radians a second
+ON_THE_SPOT = 0.3  # share of its natural speed below which a unit that turns is not walking a curve
+SIDEWAYS, BACKWARDS = np.radians(55), np.radians(125)  # between the heading and the velocity
+HYSTERESIS = np.radians(10)
+
+
+class FootworkSensor:
+    """Derives the conditions of the optional states, with hysteresis. At most one holds for a unit."""
+
+    def __init__(self, units: Units) -> None:
+        self._units = units
+        self._heading, self._tick = units.heading.copy(), 0
+        self.holds: dict[str, Bools] = {name: np.zeros(len(units), bool) for name in CONDITIONS}
+
+    def sense(self, speed: Floats, moving: Bools, tick: int) -> None:
+        units, held = self._units, self.holds
+        rate = wrapped(units.heading - self._heading) / (max(tick - self._tick, 1) * DT)
+        self._heading[:], self._tick = units.heading, tick
+        on_the_spot = speed <= ON_THE_SPOT * units.speed
+        left, right = (
+            on_the_spot & (sign * rate > np.where(held[name], STOPS_TURNING, STARTS_TURNING))
+            for sign, name in ((1, "turning_left"), (-1, "turning_right"))
+        )
+        course = wrapped(np.angle(to_points(units.velocity)) - units.heading)
+        off, steps = np.abs(course), moving & ~left & ~right
+        backing = steps & (off > BACKWARDS - HYSTERESIS * held["backing"])
+        strafed = held["strafing_left"] | held["strafing_right"]
+        strafing = steps & ~backing & (off > SIDEWAYS - HYSTERESIS * strafed)
+        self.holds = {
+            "turning_left": left,
+            "turning_right": right,
+            "backing": backing,
+            "strafing_left": strafing & (course > 0),
+            "strafing_right": strafing & (course < 0),
+        }
