@@ -26,7 +26,15 @@ from .play import camera, key_bindings, session
 from .rules import detail_panel, movement_panels, preset_operators, research_panel
 from .rules import operators as rule_operators
 from .rules import panels as rule_panels
-from .tags import army_operators, army_panel, collection_tags, scatter_panel, set_up_scene, unit_type_panel
+from .tags import (
+    army_operators,
+    army_panel,
+    collection_tags,
+    ground_panel,
+    scatter_panel,
+    set_up_scene,
+    unit_type_panel,
+)
 from .tags import operators as tag_operators
 from .tags import panel as tag_panel
 from .takes import operators as take_operators
@@ -59,6 +67,7 @@ _MODULES = (
     demo_panel,
     preset_menus,
     tag_panel,
+    ground_panel,
     scatter_panel,
     army_panel,
     unit_type_panel,

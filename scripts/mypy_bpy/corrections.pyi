@@ -27,6 +27,9 @@ class ID:
 class Collection:
     rts: typing.Any
 
+class Material:
+    rts: typing.Any
+
 class Scene:
     rts: typing.Any
     collection: Collection

@@ -20,6 +20,7 @@ CORRECTIONS = Path(__file__).with_name("corrections.pyi")
 # The stubs cannot import the add-on, so corrections.pyi only declares these, and they get their types here.
 REGISTERED = {
     "bpy.types.Object.rts": "tag.TagProperties",
+    "bpy.types.Material.rts": "tag.GroundProperties",
     "bpy.types.Collection.rts": "tag.CollectionTagProperties",
     "bpy.types.Scene.rts": "scene.SceneProperties",
     "bpy.types.WindowManager.rts": "window_manager.PlaybackProperties",

@@ -48,6 +48,23 @@ def mesh_of(evaluated: Object) -> tuple[Floats, np.ndarray]:
     return points, corners
 
 
+def material_slots(evaluated: Object) -> np.ndarray | None:
+    """Return the material slot [T] of each triangle of `mesh_of`, or None if all have the first."""
+    if len(evaluated.material_slots) < 2 or evaluated.type not in SHAPED_TYPES:
+        return None
+    mesh = evaluated.data if evaluated.type == "MESH" else evaluated.to_mesh()
+    slots = read_all(mesh.loop_triangles, "material_index", np.int32) if mesh else None
+    if evaluated.type != "MESH":
+        evaluated.to_mesh_clear()
+    return slots
+
+
+def material_uids(evaluated: Object) -> tuple[int, ...]:
+    """Return the session_uid of the material in each slot, or 0 for an empty slot."""
+    materials = (slot.material for slot in evaluated.material_slots)
+    return tuple(material.original.session_uid if material else 0 for material in materials)
+
+
 def placement(obj: Object) -> Matrix:
     """Return the object's world matrix, also if it is disabled or excluded and so is not evaluated."""
     if obj.constraints or obj.parent_type != "OBJECT":

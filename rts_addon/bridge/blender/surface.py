@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ...core.base.arrays import Floats, Ints
 from .caches import Cache, file_cache
 from .change_tracker import changes
-from .meshes import mesh_of, transformed
+from .meshes import material_slots, mesh_of, transformed
 
 RUN_LENGTH = 64  # triangles that share a bounding box
 MIN_CACHED_FACES = 10_000  # a mesh with fewer faces is quick to read again
@@ -27,6 +27,12 @@ class Surface:
 
     points: Floats  # [V, 3]
     corners: Ints  # [T, 3]
+    slots: Ints | None = None  # [T]: each triangle's material slot; None if all have the first
+
+    @classmethod
+    def read(cls, evaluated: Object) -> "Surface":
+        """Read an evaluated object's mesh, with its material slots."""
+        return cls(*mesh_of(evaluated), material_slots(evaluated))
 
     @cached_property
     def box(self) -> Floats:
@@ -38,6 +44,11 @@ class Surface:
     def digest(self) -> tuple[int, ...]:
         """A checksum that is equal for equal meshes."""
         return len(self.corners), *(zlib.crc32(array.ravel().data) for array in (self.points, self.corners))
+
+    @cached_property
+    def slot_digest(self) -> int:
+        """A checksum that is equal for equal assignments of materials."""
+        return 0 if self.slots is None else zlib.crc32(self.slots.data)
 
     def triangles(self, matrix: Matrix | Floats) -> Floats:
         """The triangles' corner positions [T, 3, 3], transformed by the matrix."""
@@ -110,12 +121,12 @@ def surface_of(obj: Object, depsgraph: Depsgraph) -> Surface:
     """The object's own mesh, with modifiers and without instances. Large meshes are cached."""
     evaluated = obj.evaluated_get(depsgraph)
     if evaluated.type != "MESH" or len(evaluated.data.polygons) < MIN_CACHED_FACES:
-        return Surface(*mesh_of(evaluated))
+        return Surface.read(evaluated)
 
     def read() -> Surface:
-        old, new = _cache.peek(obj.session_uid), Surface(*mesh_of(evaluated))
+        old, new = _cache.peek(obj.session_uid), Surface.read(evaluated)
         # Blender reports a new shape whenever a modifier has run, as it does for a change of the grass on it.
-        return old if old and old.digest == new.digest else new
+        return old if old and (old.digest, old.slot_digest) == (new.digest, new.slot_digest) else new
 
     stamp = changes.shape_stamp(obj), depsgraph.as_pointer(), depsgraph.scene.frame_current
     return _cache.get(obj.session_uid, stamp, read)

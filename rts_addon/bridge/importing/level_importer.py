@@ -108,6 +108,7 @@ class LevelImporter:
         settings.slope_limit = scenario.navigation.slope_limit
         step = scenario.navigation.step_height
         settings.step_height = 0 if step is None else max(step, 1e-6)
+        settings.strict_range = scenario.navigation.strict_range
         settings.obstacles_block_sight = scenario.perception.obstacles_block_sight
         for team, stock in scenario.stock.items():
             for resource, amount in stock.items():

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...core.base.schema import encode, label_of
+from ...core.navigation.ground.ground import HEIGHT_IN_RADII
 from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES
 from ...core.scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ...core.scenario.rule_registry import Rules
@@ -40,7 +41,8 @@ class UnitVariant:
     def kind(self, rules: Rules) -> UnitType:
         kind = replace(_type_named(self.name, rules), **dict(zip(PER_UNIT_KEYS, self.values, strict=True)))
         usual = max(VISION_IN_RADII * kind.radius, VISION_IN_RANGES * kind.range)
-        return replace(kind, vision=usual) if kind.vision is None else kind
+        vision = usual if kind.vision is None else kind.vision
+        return replace(kind, vision=vision, height=kind.height or HEIGHT_IN_RADII * kind.radius)
 
     @property
     def height(self) -> float:

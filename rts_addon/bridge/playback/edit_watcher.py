@@ -21,7 +21,7 @@ class EditWatcher:
     def __init__(self, scan: SceneScan, notify: Callable[..., None]) -> None:
         """`notify` takes the arguments of `GamePreview.notify`."""
         self._scene, self._notify = scan.scene, notify
-        self._landscape, self._seed = scan.landscape_stamp(), scan.scene.rts.seed
+        self._landscape, self._seed = scan.landscape.stamp, scan.scene.rts.seed
         self._seen = changes.revision
 
     def catch_up(self) -> None:
@@ -64,7 +64,7 @@ class EditWatcher:
         return {builder.id_of(unit.obj) for unit in changed}
 
     def _report_deferred(self, scan: SceneScan) -> None:
-        if self._landscape != (landscape := scan.landscape_stamp()):
+        if self._landscape != (landscape := scan.landscape.stamp):
             self._landscape = landscape
             self._notify("The landscape has changed. The next Play takes that in")
         if self._seed != self._scene.rts.seed:

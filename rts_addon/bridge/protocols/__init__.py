@@ -25,7 +25,7 @@ from .scene import (
     OverlayProperties,
     SceneProperties,
 )
-from .tag import ArmyProperties, CollectionTagProperties, TagProperties
+from .tag import ArmyProperties, CollectionTagProperties, GroundProperties, TagProperties
 from .take import (
     EditedRecordProperties,
     EditStepProperties,
@@ -59,6 +59,7 @@ __all__ = [
     "EditedRecordProperties",
     "EffectProperties",
     "FormationProperties",
+    "GroundProperties",
     "HeldObjectProperties",
     "HintProperties",
     "JobChoiceProperties",

@@ -82,6 +82,7 @@ class SceneProperties(GroupBase):
     movement: MovementProperties
     slope_limit: float
     step_height: float
+    strict_range: bool
     obstacles_block_sight: bool
     stock: PropertyList[StockProperties]
     job_types: PropertyList[JobTypeProperties]

@@ -38,7 +38,14 @@ class CollectionTagProperties(GroupBase):
     is_elder: bool
 
 
-class TagProperties(CollectionTagProperties):
+class GroundProperties(GroupBase):
+    """`Material.rts`, and part of an object's tag: the kind of ground that it is."""
+
+    ground: str
+    speed_factor: float
+
+
+class TagProperties(CollectionTagProperties, GroundProperties):
     """`Object.rts`: an object's role in the game, and the settings of that role."""
 
     id_data: Object

@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Depsgraph, DepsgraphObjectInstance, Object
 
 from ...core.base.arrays import Floats, Ints
-from ..blender.meshes import mesh_of
+from ..blender.meshes import material_uids
 from ..blender.surface import Surface, surface_of
 from .node_users import NodeUsers
 
@@ -33,6 +33,7 @@ class ScatterBatch:
     order: Ints  # [n], among all of the scatterer's
     path: Ints  # [n, DEEPEST]: Blender's persistent id of each level, the outermost first
     matrix: Floats  # [n, 4, 4], to the world
+    materials: tuple[int, ...] = ()  # a session_uid for each slot
 
     @cached_property
     def boxes(self) -> tuple[Floats, Floats]:
@@ -48,6 +49,7 @@ class _BatchKey:
     is_object: bool
     surface: Surface | None  # None for what does not show
     names: tuple[str, str]  # of the mesh and of its first material
+    materials: tuple[int, ...] = ()
 
 
 def has_nodes(obj: Object) -> bool:
@@ -82,7 +84,7 @@ def walk(depsgraph: Depsgraph, scatterers: set[Object]) -> dict[Object, list[Sca
             chain = [(sources[index], level) for level, index in enumerate(nesting[:-1]) if index >= 0]
             chain += [(source, nesting[-1])] if source else []
             uids, depths = tuple(obj.session_uid for obj, _ in chain), tuple(level for _, level in chain)
-            places = alike, path[alike], matrix[alike]
+            places = alike, path[alike], matrix[alike], key.materials
             batch = ScatterBatch(
                 uids, depths, key.surface, bool(source), key.is_object, is_like, key.names[1], *places
             )
@@ -130,7 +132,7 @@ def _collect_instances(
 def _batch_key(depsgraph: Depsgraph, scatterer: Object, instance: DepsgraphObjectInstance) -> _BatchKey:
     obj = instance.object
     is_object = obj.original != scatterer and obj.data == obj.original.evaluated_get(depsgraph).data
-    surface = Surface(*mesh_of(obj)) if obj.type in ("MESH", "LIGHT") and instance.show_self else None
+    surface = Surface.read(obj) if obj.type in ("MESH", "LIGHT") and instance.show_self else None
     if obj.type != "MESH" or not surface:
         return _BatchKey(scatterer, obj.original, is_object, surface, ("", ""))
     material = next((each.name_full for each in obj.data.materials if each), "")
@@ -140,6 +142,7 @@ def _batch_key(depsgraph: Depsgraph, scatterer: Object, instance: DepsgraphObjec
         is_object,
         surface if len(surface.corners) else None,
         (obj.data.name, material),
+        material_uids(obj),
     )
 
 

@@ -18,6 +18,7 @@ from mathutils import Matrix
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import Hierarchy, instanced_collection
+from ..blender.meshes import material_uids
 from ..blender.surface import Surfaces
 from ..blender.visibility import InstanceVisibility, Visibility
 from .depsgraph_walk import DEEPEST, PAST_THE_END, ScatterBatch, has_nodes, may_scatter, walk
@@ -112,7 +113,8 @@ class InstanceReader:
             found[chain].append((order, path + (PAST_THE_END,) * (DEEPEST - len(path)), np.array(matrix)))
         batches = []
         for chain, rows in found.items():
-            places = map(np.array, zip(*rows, strict=True))
+            orders, paths, matrices = map(np.array, zip(*rows, strict=True))
+            places = orders, paths, matrices, material_uids(chain[-1].evaluated_get(self._depsgraph))
             uids, depths = tuple(obj.session_uid for obj in chain), tuple(range(1, len(chain) + 1))
             batches.append(
                 ScatterBatch(uids, depths, self._surfaces.of(chain[-1]), True, True, True, "", *places)

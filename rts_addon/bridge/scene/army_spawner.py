@@ -204,7 +204,7 @@ def _scattered(
 def _no_room(scene_unit: SceneUnit, army: Army, held: int) -> Problem:
     if army.placing == "MESH" and not army.mesh:
         return Problem(scene_unit.obj.name, "its army has no mesh to stand on", "Choose one under Army")
-    if army.placing == "MESH":
+    if army.placing == "MESH" and army.mesh:
         where = army.mesh.name
     else:
         where = "the landscape" if army.placing == "FORMATION" else "its area"

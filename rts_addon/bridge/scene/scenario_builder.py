@@ -16,7 +16,7 @@ from ...core.base.schema import Point, Range, decode, encode
 from ...core.editing.level_history import EditStep, LevelHistory
 from ...core.editing.level_patch import Level, changes_of, level_of
 from ...core.movement.common.settings import MovementSettings
-from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
+from ...core.navigation.geometry.level import Obstacle, Terrain
 from ...core.scenario.entities import Factory, Store, Unit, UnitType
 from ...core.scenario.order_kind import RuleField
 from ...core.scenario.orders import Command, Edit, LevelEdit, with_fields
@@ -218,9 +218,7 @@ class ScenarioBuilder:
         sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
         return LevelEdit(
             movement=_movement(settings.movement),
-            navigation=NavigationSettings(
-                min(settings.slope_limit, 1.57), from_properties.length(settings.step_height)
-            ),
+            navigation=scan.navigation,
             perception=PerceptionSettings(settings.obstacles_block_sight),
             unit_types=unit_types,
             job_types=rules.job_types,
@@ -283,9 +281,18 @@ def same_level(one: Scenario, other: Scenario) -> bool:
         vars(one)[key] != vars(other)[key] for key in vars(one).keys() - {"terrain", "orders", "duration"}
     ):
         return False
-    first, second = (dict(vars(scenario.terrain)) for scenario in (one, other))
-    heights, other_heights = (np.array(terrain.pop("heights"), float) for terrain in (first, second))
-    return np.array_equal(heights, other_heights, equal_nan=True) and first == second
+    return one.terrain is other.terrain or _same_values(one.terrain, other.terrain)
+
+
+def _same_values(one: Any, other: Any) -> bool:
+    """Compare two dataclasses that may hold arrays, field by field."""
+    if isinstance(one, np.ndarray) and isinstance(other, np.ndarray):
+        return np.array_equal(one, other, equal_nan=True)
+    if type(one) is not type(other):
+        return False
+    if not dataclasses.is_dataclass(one):
+        return bool(one == other)
+    return all(_same_values(getattr(one, f.name), getattr(other, f.name)) for f in dataclasses.fields(one))
 
 
 def _stats(scene_unit: SceneUnit) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """Finds a scene's tagged objects and scattered entities, and measures their sizes, shapes and terrain."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from statistics import median
 from typing import Any
@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ...core.base.arrays import Floats
 from ...core.base.schema import Point
-from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain, TerrainMesh
+from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from ...core.navigation.ground.ground import Ground, ground_for
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
-from ..blender.meshes import placement, transformed
+from ..blender.meshes import placement
 from ..blender.visibility import Visibility
 from ..protocols import UnitTypeProperties
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, ModelSize, measure, measure_at_rest
@@ -30,15 +31,15 @@ from ..storage import from_properties, imported_values
 from ..storage.army import Army, army_of
 from ..storage.click_layers import own_layer
 from ..storage.scene_rules import SceneRules
+from .landscape import Landscape, open_ground
 from .routes import route_of
-from .static_geometry import Placed, Shapes, StaticGeometry, triangles_of
+from .static_geometry import Shapes, StaticGeometry, triangles_of
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
 RANGE_IN_VISIONS = 0.75
 SITE_JOBS = ("BUILD", "REPAIR")
 
 _routes: Cache[int, tuple[Point, ...] | None] = file_cache(Cache())  # by session_uid
-_terrain: Cache[None, tuple[Terrain, Ground]] = file_cache(Cache())
 
 
 @dataclass(frozen=True)
@@ -173,66 +174,32 @@ class SceneScan:
     def has_landscape(self) -> bool:
         return bool(self.with_role("LANDSCAPE") or self.static_geometry.scattered_ground)
 
+    @cached_property
+    def navigation(self) -> NavigationSettings:
+        settings = self.scene.rts
+        step_height = from_properties.length(settings.step_height)
+        return NavigationSettings(min(settings.slope_limit, 1.57), step_height, settings.strict_range)
+
+    @cached_property
+    def landscape(self) -> Landscape:
+        objects = self.with_role("LANDSCAPE")
+        members = [member for obj in objects for member in self.hierarchy.members(obj)]
+        is_imported = len(members) == 1 and imported_values.is_imported(members[0])
+        return Landscape(self.static_geometry.landscape_pieces(objects), members[0] if is_imported else None)
+
     def terrain(self) -> tuple[Terrain, Ground]:
         """Return the terrain and its ground: the landscape, or else flat open ground."""
-        finest = min((scene_unit.size.fitting_radius for scene_unit in self.scene_units), default=0.5) / 2
-        imported = changes.stamp(self.with_role("LANDSCAPE")) if self._imported_landscape else None
-        stamp = self.landscape_stamp(), finest, imported
-        if _terrain.is_current(None, stamp):
-            return _terrain[None]
-        terrain = self._landscape_terrain(finest)
-        if terrain is None:  # open ground depends on where everything stands, which the stamp does not cover
-            _terrain.clear()
-            terrain = self._open_ground()
-            return terrain, self.ground_of(terrain)
-        return _terrain.put(None, stamp, (terrain, self.ground_of(terrain)))
-
-    def _landscape_terrain(self, finest: float) -> Terrain | None:
-        """Sample the landscape, or recall the terrain that it was imported from. None if it has no area."""
-        if self._imported_landscape and (
-            terrain := imported_values.recall(self._imported_landscape, Terrain)
-        ):
-            return terrain
-        parts = [
-            (transformed(surface.points, matrix), surface.corners, matrix)
-            for surface, places in self._ground
-            for matrix in places
-        ]
-        if not parts:
-            return None
-        firsts = np.cumsum([0, *(len(points) for points, _, _ in parts)])
-        vertices = np.concatenate([points for points, _, _ in parts])
-        triangles = np.concatenate(
-            [
-                first + (corners[:, ::-1] if np.linalg.det(matrix) < 0 else corners)
-                for first, (_, corners, matrix) in zip(firsts, parts, strict=False)
-            ]
-        )
-        has_area = min(np.ptp(vertices[:, 0]), np.ptp(vertices[:, 1])) > finest
-        return Terrain(mesh=TerrainMesh(vertices, triangles)) if has_area else None
+        terrain = self.landscape.terrain() or self._open_ground()
+        return terrain, self.ground_of(terrain)
 
     def ground_of(self, terrain: Terrain) -> Ground:
+        """Return the very ground that a world of this scene gets, so that it is built only once."""
+        return ground_for(terrain, self.navigation, *self.unit_sizes())
+
+    def unit_sizes(self) -> tuple[Floats, Floats]:
+        """Return the radius and the height with which each scene unit plays."""
         stats = [each.size.stats(each.unit_type) for each in self.scene_units]
-        radii, heights = (np.array([each[name] for each in stats]) for name in ("radius", "height"))
-        return ground_for(terrain, NavigationSettings(), radii, heights)
-
-    def landscape_stamp(self) -> object:
-        """Return a stamp of the landscape's geometry.
-
-        The change tracker will not do: Blender reports a new landscape whenever the scatter on it changes.
-        """
-        return [(surface.digest, places.tobytes()) for surface, places in self._ground]
-
-    @cached_property
-    def _ground(self) -> list[Placed]:
-        own = [placed for obj in self.with_role("LANDSCAPE") for placed in self.static_geometry.placed(obj)]
-        return own + self.static_geometry.scattered_ground
-
-    @cached_property
-    def _imported_landscape(self) -> Object | None:
-        """The landscape's object, if it is a single one that was imported from a scenario."""
-        pieces = [member for obj in self.with_role("LANDSCAPE") for member in self.hierarchy.members(obj)]
-        return pieces[0] if len(pieces) == 1 and imported_values.is_imported(pieces[0]) else None
+        return np.array([each["radius"] for each in stats]), np.array([each["height"] for each in stats])
 
     def _open_ground(self) -> Terrain:
         """Return a flat terrain with a wide margin round everything."""
@@ -241,12 +208,9 @@ class SceneScan:
             for role in (*self._by_role, *ENTITY_ROLES)
             for obj in self.entities_with_role(role)
         ]
-        points, margin = np.array(positions or [(0, 0)]), OPEN_GROUND * self.unit_height
-        margin += max((_extent(scene_unit) for scene_unit in self.scene_units), default=0)
-        low, high = np.round([points.min(axis=0) - margin, points.max(axis=0) + margin], 2).tolist()
-        terrain = Terrain(bounds=(tuple(low), tuple(high)))
+        margin = OPEN_GROUND * self.unit_height + max(map(_extent, self.scene_units), default=0)
         level = round(min((scene_unit.size.feet[2] for scene_unit in self.scene_units), default=0), 4)
-        return replace(terrain, heights=np.full((2, 2), level)) if level else terrain
+        return open_ground(positions, margin, level)
 
 
 def team_of(obj: Object) -> str:

@@ -5,7 +5,7 @@ exactly, by `collision_shapes`. Many instances of one model are approximated, by
 """
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -20,6 +20,7 @@ from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import Hierarchy, instanced_collection, role_of
+from ..blender.meshes import material_uids
 from ..blender.surface import Surface, Surfaces, shows_itself
 from ..blender.visibility import Visibility
 from ..scatter.classification import BatchRole, ClassifiedBatch
@@ -28,6 +29,7 @@ from ..scatter.scatter_index import ScatterIndex
 from ..storage import imported_values
 from ..storage.click_layers import click_layer
 from . import collision_shapes, instance_footprints
+from .landscape import LandscapePiece
 
 MAX_EXACT_ENTITIES = 16  # up to this many scattered entities are each measured exactly
 MAX_EXACT_DUPLICATES = 100  # and up to this many duplicates of one obstacle
@@ -68,23 +70,32 @@ class StaticGeometry:
 
     def own_faces(self, obj: Object) -> list[Placed]:
         """The meshes of the object and of the objects that belong to it, without instances."""
-        found = []
-        for member in self._members(obj):
-            is_grass = role_of(obj) == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
-            evaluated = member.evaluated_get(self._depsgraph)
-            if not is_grass and shows_itself(evaluated):
-                found.append((self._surfaces.of(member), np.array([evaluated.matrix_world])))
-        return [(surface, places) for surface, places in found if len(surface.corners)]
+        return [(surface, np.array([each.matrix_world])) for each, surface in self._own_meshes(obj)]
+
+    def landscape_pieces(self, objects: list[Object]) -> list[LandscapePiece]:
+        """The meshes of these landscape objects, and the instanced meshes that count as landscape."""
+        pieces = [
+            LandscapePiece(obj, surface, np.array([each.matrix_world]), material_uids(each))
+            for obj in objects
+            for each, surface in self._own_meshes(obj)
+        ]
+        parts = [
+            (obj, each.batch)
+            for obj in objects
+            for member in self._members(obj)
+            for each in self._parts(member)
+        ]
+        return pieces + [
+            LandscapePiece(tagged, batch.surface, batch.matrix, batch.materials)
+            for tagged, batch in (*parts, *((each.tagged, each.batch) for each in self.scattered_ground))
+            if len(batch.surface.corners)
+        ]
 
     @cached_property
-    def scattered_ground(self) -> list[Placed]:
-        """The instanced meshes that count as landscape."""
+    def scattered_ground(self) -> list[ClassifiedBatch]:
+        """The batches of instances that count as landscape."""
         batches = (classified for batches in self._scatter.batches.values() for classified in batches)
-        return [
-            (classified.batch.surface, classified.batch.matrix)
-            for classified in batches
-            if classified.role is BatchRole.GROUND
-        ]
+        return [classified for classified in batches if classified.role is BatchRole.GROUND]
 
     def discs(
         self, objects: list[Object], entities: list[ScatteredEntity], unit_height: float
@@ -135,6 +146,14 @@ class StaticGeometry:
         if len(entities) <= MAX_EXACT_ENTITIES:
             return shapes | _entity_shapes(cache_name, entities, exactly, unit_height, land)
         return shapes | _entity_shapes("duplicates", entities, approximately, unit_height)
+
+    def _own_meshes(self, obj: Object) -> Iterator[tuple[Object, Surface]]:
+        """Yield each evaluated member that has faces of its own, with those."""
+        for member in self._members(obj):
+            is_grass = role_of(obj) == "LANDSCAPE" and member != obj and click_layer(member) is Layer.IGNORE
+            evaluated = member.evaluated_get(self._depsgraph)
+            if not is_grass and shows_itself(evaluated) and len((own := self._surfaces.of(member)).corners):
+                yield evaluated, own
 
     def _members(self, obj: Object) -> list[Object]:
         members = (member for member in self._hierarchy.members(obj) if member not in self._extras)

@@ -14,6 +14,7 @@ from . import (
     demo,
     detail,
     entries,
+    ground,
     playback,
     rules,
     scene,
@@ -28,6 +29,7 @@ _CLASSES = (
     *rules.CLASSES,
     *unit_type.CLASSES,
     *army.CLASSES,
+    *ground.CLASSES,
     *tag.CLASSES,
     *collection_tag.CLASSES,
     *bake.CLASSES,
@@ -40,6 +42,7 @@ _CLASSES = (
 _OWNERS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.Object, tag.RTSTag),
     (bpy.types.Collection, collection_tag.RTSCollectionTag),
+    (bpy.types.Material, ground.RTSGround),
     (bpy.types.Scene, scene.RTSScene),
     (bpy.types.WindowManager, playback.RTSPlayback),
 )

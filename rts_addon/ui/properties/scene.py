@@ -92,10 +92,15 @@ class RTSScene(bpy.types.PropertyGroup):
     step_height: setting(
         FloatProperty,
         "Step Height",
-        "The highest ledge that units step up. At 0 it follows from the smallest unit",
+        "The highest ledge or threshold that units step up. At 0 it follows from the smallest unit",
         min=0,
         max=10**5,
         unit="LENGTH",
+    )
+    strict_range: setting(
+        BoolProperty,
+        "Strict Range",
+        "A unit beyond the Caravan's range gets no path: it stays where it is, and says why",
     )
     obstacles_block_sight: setting(
         BoolProperty,

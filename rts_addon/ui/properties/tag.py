@@ -16,6 +16,7 @@ from ..common import scene_summary
 from . import searches
 from .army import RTSArmy
 from .entries import RTSCost, named
+from .ground import GroundSettings
 from .live_property import JOBS, entries, length, numbered, setting
 from .stats import stat_property
 from .unit_type import STANCES
@@ -68,7 +69,7 @@ class _EffectiveStats:
     __annotations__ = {f"unit_{name}": _effective(name) for name in SIZE_STATS}
 
 
-class RTSTag(_EffectiveStats, bpy.types.PropertyGroup):
+class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
     """`Object.rts`: an object's role in the game, and the settings of that role"""
 
     role: setting(EnumProperty, "Role", "Its part in the game", items=ROLES)

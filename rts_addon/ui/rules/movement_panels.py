@@ -27,7 +27,7 @@ class _Movement(SidebarPanel):
             layout, movement, "separation_distance", "separation_strength", "formation_spacing", "turn_rate"
         )
         fields(layout, movement, "steering", *_OF_STEERING[movement.steering])
-        fields(layout, settings, "slope_limit", "step_height", "seed")
+        fields(layout, settings, "slope_limit", "step_height", "strict_range", "seed")
 
 
 class RTS_PT_movement(_Movement):

@@ -23,7 +23,7 @@ from ..properties.tag import CLICK_LAYERS, FACTORY_JOBS, ROLES
 _COPIED = (
     *("team", "unit_type", "click_layer", "radius", "stance", "health_share", "is_elder"),
     *("job", "own_job", "resource", "resource_name", "amount", "per_stroke", "places"),
-    *("drops_chunks", "chunk_object", "leaves", "use_cost"),
+    *("drops_chunks", "chunk_object", "leaves", "use_cost", "ground", "speed_factor"),
 )
 LIVING_JOBS = [
     ("FOLLOW", "Elder", "A unit that its friends follow when they are sent to it", 64),

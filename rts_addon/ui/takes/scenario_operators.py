@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Menu, Scene, UIPopupMenu, Window
 from bpy_extras.io_utils import ExportHelper, ImportHelper
@@ -15,7 +14,6 @@ from ...bridge.scene.scenario_builder import ScenarioBuilder
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.takes import takes
 from ...core.base.problem import Problem
-from ...core.navigation.ground.ground import ground_for
 from ...core.scenario.files import load_scenario, save_scenario
 from ...core.scenario.scenario import Scenario
 from ..common.operator import ReportingOperator
@@ -113,17 +111,16 @@ def _ask_take_or_scene(context: Context, filepath: str, home: Scene) -> None:
 def _show_scene(window: Window, scene: Scene, scenario: Scenario) -> None:
     """Switch the window to an imported scene, and frame its terrain from the camera's direction."""
     window.scene = scene
-    land = ground_for(scenario.terrain, scenario.navigation, np.zeros(0), np.zeros(0))
-    middle = (land.low + land.high) / 2
+    middle, extent = sum(scenario.terrain.corners) / 2, scenario.terrain.extent
     for viewport in viewports(window):
         space = viewport.space
-        space.clip_end = max(space.clip_end, 4 * land.extent)
+        space.clip_end = max(space.clip_end, 4 * extent)
         view = space.region_3d
         view.view_perspective = "PERSP"
         if scene.camera:
             view.view_rotation = scene.camera.rotation_euler.to_quaternion()
         view.view_location = middle.real, middle.imag, 0
-        view.view_distance = 1.2 * land.extent
+        view.view_distance = 1.2 * extent
 
 
 def _import_entry(menu: Menu, _context: Context) -> None:

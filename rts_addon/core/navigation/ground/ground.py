@@ -10,7 +10,7 @@ from ...base.arrays import Bools, Floats
 from ...base.geometry2d import Points
 from ..geometry.level import NavigationSettings, Terrain
 from .heightfield import Heightfield
-from .mesh_ground import MeshGround
+from .mesh_ground import MeshGround, index_of
 from .outlines import Outlines
 from .speed_map import SpeedMap
 
@@ -63,6 +63,12 @@ def ground_for(terrain: Terrain, settings: NavigationSettings, radii: Floats, he
     radius = smallest_radius(terrain, radii)
     classes = (height_classes(heights) if terrain.mesh else ()) or (HEIGHT_IN_RADII * radius,)
     return _ground(terrain, replace(settings, strict_range=False), radius, classes)
+
+
+def forget_grounds() -> None:
+    """Free the grounds that `ground_for` has kept."""
+    _ground.cache_clear()
+    index_of.cache_clear()
 
 
 def smallest_radius(terrain: Terrain, radii: Floats) -> float:

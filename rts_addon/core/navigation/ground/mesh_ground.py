@@ -29,7 +29,8 @@ LATTICE_OFFSET = complex(0.3183098862, 0.2718281828)  # in cells, so that no aut
 
 
 @lru_cache(maxsize=2)
-def _index_of(mesh: TerrainMesh, radius: float) -> TriangleIndex:
+def index_of(mesh: TerrainMesh, radius: float) -> TriangleIndex:
+    """Return the mesh's index, which outlives a change of the slope limit or the step height."""
     return TriangleIndex(mesh.vertices, mesh.triangles, radius / CELLS_PER_RADIUS / 2)
 
 
@@ -43,7 +44,7 @@ class MeshGround:
     ) -> None:
         """`radius` is the smallest unit's, and `heights` are the units' own, sorted."""
         self._radius, self._heights, self.least_height = radius, heights, heights[0]
-        self.index = index = _index_of(mesh, radius)
+        self.index = index = index_of(mesh, radius)
         self.low = complex(index.low.real.min(), index.low.imag.min())
         self.high = complex(index.high.real.max(), index.high.imag.max())
         self.extent = max((self.high - self.low).real, (self.high - self.low).imag)

@@ -13,7 +13,7 @@ from ..geometry.free_point import nearest_free_point
 from ..geometry.grid import Grid
 from ..geometry.wall_index import FloorMask, WallIndex
 from ..geometry.walls import LANDSCAPE, Walls, rim_walls
-from ..ground.ground import Ground
+from ..ground.ground import Ground, forget_grounds
 from ..ground.mesh_ground import MeshGround
 
 CELL_RADII, MAX_CELLS = 4, 256  # the wall index: minimum cell side in unit radii; maximum cells a side
@@ -85,6 +85,12 @@ class WallQueries:
         side = max(min_radii * self._smallest, self._ground.extent / max_cells)
         margin = side * (0.5 + 0.5j)
         return Grid.over(self._ground.low - margin, self._ground.high + margin, side)
+
+
+def forget_terrains() -> None:
+    """Free all that navigation has kept of the terrains that were played."""
+    _floor_mask.cache_clear()
+    forget_grounds()
 
 
 @lru_cache(maxsize=8)

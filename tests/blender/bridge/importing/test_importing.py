@@ -75,7 +75,7 @@ def test_an_imported_scene_is_scrubbed_edited_and_baked(tmp_path):
     found = exported(tmp_path)
     assert found.obstacles[1].position == (11, 7) and found.units[0].position[1] == 3
     assert np.ptp(found.obstacles[1].outlines[0], axis=0) == pytest.approx((2.14, 4.12), abs=0.1)
-    assert found.terrain.bounds[1] == (32, 12)
+    assert found.terrain.corners[1] == 32 + 12j
     bpy.ops.rts.bake(seconds=1)
     assert baked("u10")
 

@@ -12,6 +12,7 @@ SCALARS = {"BOOLEAN": bool, "INT": int, "FLOAT": float, "STRING": str, "ENUM": s
 ROOTS = [
     (bpy.types.Object, "rts", protocols.TagProperties),
     (bpy.types.Collection, "rts", protocols.CollectionTagProperties),
+    (bpy.types.Material, "rts", protocols.GroundProperties),
     (bpy.types.Scene, "rts", protocols.SceneProperties),
     (bpy.types.WindowManager, "rts", protocols.PlaybackProperties),
     (bpy.types.WindowManager, "rts_animation", protocols.AnimationViewProperties),

@@ -246,8 +246,8 @@ def test_scattered_tiles_that_are_tagged_as_landscape_are_the_ground(tmp_path):
     tile.rts.role = "LANDSCAPE"
     library("Tiles", tile)
     by_nodes(points("Map", [(0, 0), (10, 0)]), tile)
-    terrain = exported(tmp_path).terrain
-    assert terrain.bounds == ((-5, -5), (15, 5)) and (terrain.heights == 1).all()
+    vertices = exported(tmp_path).terrain.mesh.vertices
+    assert (vertices.min(axis=0).tolist(), vertices.max(axis=0).tolist()) == ([-5, -5, 0], [15, 5, 1])
     assert not [problem for problem in problems() if "landscape" in problem or "Tile" in problem]
 
 
@@ -290,7 +290,7 @@ def test_a_later_play_is_the_first_bit_for_bit(meadow, worker, tmp_path):
     assert played() == first
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "level.blend"))
-    mesh._built.cache_clear()
+    mesh._built.clear()
     instance_footprints._measured.clear()
     assert played() == first
 
