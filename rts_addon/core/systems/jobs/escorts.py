@@ -160,7 +160,7 @@ class EscortSystem:
         starts, ends = (to_pairs(np.concatenate([at, at + along, at - along])) for at in (bases, slots))
         z = np.tile(z, 3)
         blocked = ~navigator.in_sight(starts, ends, 0, z, height).reshape(3, -1)
-        cut_off = blocked.all(axis=0)
+        cut_off = blocked[0] & blocked[1] & blocked[2]
         if navigator.has_floors:
             cut_off |= blocked[0] & (np.abs(navigator.height_at(ends, z) - z) > height / 2)[: len(rows)]
         return cut_off

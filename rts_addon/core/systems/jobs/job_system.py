@@ -15,30 +15,24 @@ from ...base.events import EventLog
 from ...movement.crowd import Crowd
 from ...scenario.rules.job_planner import Vector, dead_end, plan
 from ...scenario.rules.job_tasks import APPROACH, CARRY, CARRY_PACE, PlanningDomain, planning_domain
-from ...scenario.rules.job_types import (
-    AT_TARGET,
-    CHUNK_READY,
-    DERIVED,
-    GATHER,
-    LOADED,
-    STORE_KNOWN,
-    STORED,
-    JobType,
-)
+from ...scenario.rules.job_types import AT_TARGET, CHUNK_READY, GATHER, LOADED, STORE_KNOWN, STORED, JobType
 from ...state.activity import Activity
 from ...state.order_queue import OrderQueue
 from ...state.stock import Stock
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
 from ..combat.health import HealthSystem
+from .building_clearance import BuildingClearance
 from .explanations import JobExplainer
-from .job import FactSensor, Job
+from .fact_sensor import FactSensor
+from .job import Job
 from .results import WorkResults
+from .retargeting import Retargeting
+from .site_choice import SiteChooser
 from .sites import FactorySite, SiteRegistry
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
 PLANS_PER_TICK, PLANS_PER_UNIT = 100, 0.005
-DETOUR_CHECK_TICKS = 8
 
 
 class JobSystem:
@@ -60,8 +54,11 @@ class JobSystem:
         self._units, self._sites, self._job_types, self._approach = units, sites, job_types, approach
         self._crowd, self._animator, self._health = crowd, animator, health
         self._explainer = JobExplainer(units, stock, crowd.navigator)
-        self._queue, self._log = queue, log
-        self._sensor = FactSensor(units, sites, approach, stock)
+        self._log = log
+        self._chooser = SiteChooser(units, sites, approach, crowd.navigator)
+        self._sensor = FactSensor(units, self._chooser, approach, stock)
+        self._retargeting = Retargeting(units, queue, approach, self._chooser, self._sensor)
+        self._clearance = BuildingClearance(units, sites, crowd)
         self.results = WorkResults(units, sites, stock, health, self._sensor, log)
         self._recipes: dict[str, PlanningDomain] = {}
         self.jobs: dict[int, Job] = {}  # by row
@@ -83,9 +80,12 @@ class JobSystem:
             self._recipes[name] = planning_domain(name, self._job_types)
         recipe, fresh = self._recipes[name], []
         for row in rows.tolist():
-            if not ((job := self.jobs.get(row)) and job.target == target and job.recipe is recipe):
+            job = self.jobs.get(row)
+            if job and job.recipe is recipe and self._is_on_it(row, job, target):
+                job.ordered = job.anchor = target
+            else:
                 self._cancel(row)
-                self.jobs[row] = Job(target, recipe)
+                self.jobs[row] = Job(target, recipe, ordered=target, anchor=target)
                 if remembered := self._sensor.remembered.get(row):
                     remembered.discard(recipe.wanted)
                 fresh.append(row)
@@ -102,12 +102,12 @@ class JobSystem:
     def replan_all(self) -> None:
         """Make every walking worker plan again, because the level or the rules were edited."""
         self._sites.put_on_floors()
-        self._sensor.refresh()
+        self._chooser.refresh()
         self._approach.walking &= ~self._units.doing(Activity.WORK)
         self._recipes = {name: planning_domain(name, self._job_types) for name in self._recipes}
         for row, job in list(self.jobs.items()):
             recipe = self._recipes[job.recipe.name]
-            job.unreachable = ()
+            job.unreachable.clear()
             if isinstance(job.target, FactorySite) and job.target.spec.job != recipe.name:
                 self.cancel(np.array([row]))
                 self._crowd.halt(np.array([row]))
@@ -126,21 +126,21 @@ class JobSystem:
             units.end_strokes(working, tick)
             for site in self._sites.closed:
                 approach.invalidate(site)
-            if tick % DETOUR_CHECK_TICKS == 0:
-                self._note_detours(working)
+            self._retargeting.review(self.jobs, working, tick)
             free = working & ~units.stroking & ~units.incapacitated(tick)
             for row in self._within_plan_budget(approach.finished(np.flatnonzero(free)), tick).tolist():
                 if not (units.stroke_ends[row] == tick and self._continue_cutting(row, self.jobs[row])):
                     self._advance(row, self.jobs[row])
             self._flush_decisions(tick)
         self._sites.closed.clear()
+        self._clearance.step(self._log.tick)
 
-    def _note_detours(self, working: Bools) -> None:
-        """Let carriers plan again whose path is a long detour, since another store may be the nearer walk."""
-        approach = self._approach
-        for row, excess in approach.detours(working & (self._units.load > 0)):
-            if self._sensor.note_detour(self.jobs[row], approach.destination[row], excess):
-                approach.walking[row] = False
+    def _is_on_it(self, row: int, job: Job, target: FactorySite | int) -> bool:
+        """Whether the unit works at this target, or was sent to it before and has had to take another."""
+        if job.target == target or job.ordered != target or isinstance(target, int):
+            return job.target == target
+        others, room = self._approach.chooser.demand(row, target)
+        return others >= room or bool(self._units.stroking[row])
 
     def _within_plan_budget(self, rows: Ints, tick: int) -> Ints:
         """Return the rows that plan now: all that have just ended a stroke, and the longest waiting."""
@@ -170,9 +170,13 @@ class JobSystem:
 
     def _advance(self, row: int, job: Job) -> None:
         """Plan, and start the first step that takes time. With no plan, the job ends."""
-        if self._approach.failed[row] and not self._try_elsewhere(row, job):
-            self._finish(row)
-            return
+        if self._approach.failed[row]:
+            destination = self._approach.destination[row]
+            self._approach.drop(row)
+            self.results.return_cut(job)
+            self._chooser.note_unreachable(row, job, destination, self._log.tick)
+        if job.unreachable and job.target in self._sites.depleted:
+            return  # the tree that is about to go may be what shuts off the others
         while vector := self._plan(row, job):
             job.vector, step = vector, vector[0]
             if step.task.name in (APPROACH, CARRY):
@@ -205,49 +209,23 @@ class JobSystem:
         return vector
 
     def _find_work(self, row: int, job: Job) -> bool:
-        """Return whether anything is left to do, here or at the next Job Factory of the kind in sight."""
+        """Return whether anything is left to do. It is a problem if the unit could reach none of it."""
         site = job.target
         if isinstance(site, int):
-            return self._health.is_wounded(site)
-        if (job.chunk and not job.chunk.present) or (job.cut and not site.present):
-            self.results.return_cut(job)
-        if job.cut or job.chunk or (site.present and site.amount and site not in job.unreachable):
-            return True
-        holds = self._sensor.carries_job_resource(row, job)
-        if holds and not job.filling:
-            return True
-        if following := self._next_site(row, job, site):
-            job.target, job.chosen = following, False
+            found = self._health.is_wounded(site) and site not in job.unreachable
         else:
-            job.filling = False
-        return holds or following is not None
-
-    def _next_site(self, row: int, job: Job, site: FactorySite) -> FactorySite | None:
-        """Return the next Job Factory of the kind in sight.
-
-        A unit with queued orders does not look for one.
-        """
-        if self._queue.has_orders[row] or job.recipe.wanted not in DERIVED:
-            return None
-        vision = self._units.vision.item(row)
-        return self._sites.nearest(site.spec.job, site.centre, vision, job.unreachable, site.resource)
+            if (job.chunk and not job.chunk.present) or (job.cut and not site.present):
+                self.results.return_cut(job)
+            found = self._retargeting.find_work(row, job, site)
+        if not found and job.anchor == job.ordered and job.ordered in job.unreachable:
+            self._report_problem(row, self._explainer.no_path(job.ordered))
+        return found
 
     def _leaves_chunks(self, row: int, job: Job) -> bool:
         """Whether the unit only cuts and leaves the carrying to others, because it cannot gather."""
         site = job.target
         drops = isinstance(site, FactorySite) and site.spec.drops_chunks and site.kind.result == CHUNK_READY
         return drops and not (job.cut or self._units.load[row] or self.can_take(row, GATHER))
-
-    def _try_elsewhere(self, row: int, job: Job) -> bool:
-        """Rule out a destination that has no path. Returns False if it was the ordered target itself."""
-        destination = self._approach.destination[row]
-        self._approach.drop(row)
-        if destination == job.target and job.chosen:
-            self._report_problem(row, self._explainer.no_path(destination))
-            return False
-        self.results.return_cut(job)
-        job.unreachable += (destination,)
-        return True
 
     def _walk(self, row: int, job: Job, fact: str) -> None:
         spot = job.spots[fact]
@@ -260,7 +238,7 @@ class JobSystem:
     def _begin_stroke(self, row: int, job: Job) -> None:
         task, point = job.vector[0].task, self._units.point.item(row)
         fact = next((need for need in task.needs if need in job.spots), None)
-        heading = self._units.heading.item(row)
+        heading, job.anchor = self._units.heading.item(row), job.target
         if fact is None:
             self._approach.drop(row)
         else:

@@ -11,7 +11,8 @@ from ...scenario.rules.job_tasks import DELIVER, UNLOAD
 from ...state.stock import Stock
 from ...state.units import Units
 from ..combat.health import HealthSystem
-from .job import FactSensor, Job
+from .fact_sensor import FactSensor
+from .job import Job
 from .sites import FactorySite, SiteRegistry
 
 CHUNK_RADIUS = 0.5  # in radii of the unit that drops it

@@ -1,13 +1,12 @@
 """Job Factories and stores during play: what is left in each, and which of them block the way."""
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Floats
 from ...base.events import EventLog, Kind
-from ...base.geometry2d import Points, to_pairs
+from ...base.geometry2d import to_pairs
 from ...base.schema import z_of
 from ...navigation.geometry.level import Obstacle
 from ...navigation.navigator import Navigator
@@ -17,6 +16,7 @@ from ...scenario.rules.job_types import BUILT, GATHER, REPAIRED, YIELDS, JobType
 from ...state.stock import Cost, Stock
 from ..approach.outline import Outline
 from ..approach.targets import StaticTarget
+from .site_group import MAX_CLUSTER, SiteGroup
 
 CLEARING_TICKS = 15  # the least between two batches of obstacles that are cleared
 
@@ -86,7 +86,7 @@ def ground_taken(
 
 
 class SiteRegistry:
-    """Holds all Job Factories and stores, finds the nearest, and keeps their obstacles in the navigator."""
+    """Holds all Job Factories and stores, groups them, and keeps their obstacles in the navigator."""
 
     def __init__(
         self,
@@ -101,49 +101,57 @@ class SiteRegistry:
         self.factories = {spec.id: _new_site(spec, job_types) for spec in factories}
         self.stores = {store.id: _new_store(store) for store in stores}
         self.chunks: dict[str, FactorySite] = {}  # those of `factories` that were dropped
-        self.closed: list[
-            FactorySite
-        ] = []  # those that stopped offering their job; the job system clears this
+        self.closed: list[FactorySite] = []  # no longer offering their job; the job system clears this
         self._chunks_dropped = 0
-        self._depleted: list[FactorySite] = []
+        self.depleted: list[FactorySite] = []  # emptied, and still in the way
         self._next_clearing = 0
         self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
-        # By job: a cache of the offering sites with their centres and radii. Some may have closed since.
-        self._search_arrays: dict[str, tuple[list[FactorySite], Points, Floats]] = {}
+        # Caches: by job; by job, then a site and the widest gap in its wood; by team.
+        self._groups: dict[str, SiteGroup[FactorySite]] = {}
+        self._woods: dict[str, dict[tuple[FactorySite, float], SiteGroup[FactorySite]]] = {}
+        self._store_groups: dict[str, SiteGroup[StoreSite]] = {}
+        self.rising: dict[FactorySite, int] = {}  # built, and not yet an obstacle; with the tick since when
         for site in self.factories.values():
             self._open(site)
         self.put_on_floors()
 
     def put_on_floors(self) -> None:
         """Set each site that has a z to the height of the floor nearest to it."""
+        self._groups, self._woods, self._store_groups = {}, {}, {}
         sites = [site for site in (*self.factories.values(), *self.stores.values()) if not np.isnan(site.z)]
         if sites:
             points, z = to_pairs([site.centre for site in sites]), np.array([site.z for site in sites])
             for site, floor in zip(sites, self._navigator.height_at(points, z).tolist(), strict=True):
                 site.z = floor
 
-    def nearest(
-        self,
-        job: str,
-        point: complex,
-        within: float,
-        unreachable: Container[object],
-        resource: str | None = None,
-    ) -> FactorySite | None:
-        """Return the nearest Job Factory with this job that has something left and is not `unreachable`."""
-        if job not in self._search_arrays:
-            sites = list(self._offering.get(job, ()))
-            self._search_arrays[job] = (
-                sites,
-                np.array([s.centre for s in sites]),
-                np.array([s.radius for s in sites]),
-            )
-        sites, centres, radii = self._search_arrays[job]
-        gaps = np.abs(centres - point) - radii
-        near = np.flatnonzero(gaps <= within)
-        by_gap = map(sites.__getitem__, near[np.argsort(gaps[near], kind="stable")].tolist())
-        useful = (s for s in by_gap if s.present and s.amount and not s.attended and s not in unreachable)
-        return next((s for s in useful if s.spec.job == job and resource in (None, s.resource)), None)
+    def offering(self, job: str) -> SiteGroup[FactorySite]:
+        """Return the Job Factories that offer this job."""
+        if job not in self._groups:
+            self._groups[job] = SiteGroup(list(self._offering.get(job, ())), self._navigator.has_floors)
+        return self._groups[job]
+
+    def stores_of(self, team: str) -> SiteGroup[StoreSite]:
+        if team not in self._store_groups:
+            stores = [store for store in self.stores.values() if store.team == team]
+            self._store_groups[team] = SiteGroup(stores, self._navigator.has_floors)
+        return self._store_groups[team]
+
+    def woods_round(self, site: FactorySite, link: float) -> Iterator[SiteGroup[FactorySite]]:
+        """Yield the site's wood: those with its job and resource that are joined by gaps of at most `link`.
+
+        A wood is kept as its trees fall, so that a clearing does not split it. If it was cut out of a larger
+        forest, a fresh one follows for the caller who found nothing in it.
+        """
+        woods = self._woods.setdefault(site.spec.job, {})
+        if wood := woods.get((site, link)):
+            yield wood
+            if len(wood.sites) < MAX_CLUSTER // 2:
+                return
+        alike = [each for each in self._offering.get(site.spec.job, ()) if each.resource == site.resource]
+        wood = SiteGroup(alike, self._navigator.has_floors).cluster_round(site, link)
+        inner = wood.sites if len(wood.sites) < MAX_CLUSTER // 2 else wood.sites[: MAX_CLUSTER // 4]
+        woods.update(((member, link), wood) for member in (site, *inner))
+        yield wood
 
     def drop_chunk(self, point: complex, z: float, radius: float, resource: str, amount: int) -> FactorySite:
         """Create a loose chunk on the ground, which any unit may gather."""
@@ -164,21 +172,28 @@ class SiteRegistry:
             return
         site.finished, site.paid = True, None
         self._close(site)
-        if site.is_obstacle:
+        if site.kind.result == BUILT:
+            self.rising[site] = self._log.tick
+        elif site.is_obstacle:
             self._update_obstacle(site)
         elif not site.loose:
-            self._depleted.append(site)
+            self.depleted.append(site)
         if site.dropped:
             del self.factories[site.id], self.chunks[site.id]
         self._log.note(_FINISH_EVENTS.get(site.kind.result, "emptied"), site.id)
 
+    def raise_building(self, site: FactorySite) -> None:
+        """Make one of the `rising` buildings an obstacle."""
+        del self.rising[site]
+        self._update_obstacle(site)
+
     def clear_depleted_obstacles(self) -> None:
         """Remove emptied Job Factories' obstacles in batches, which costs less than one by one."""
-        if self._depleted and self._log.tick >= self._next_clearing:
-            for site in self._depleted:
+        if self.depleted and self._log.tick >= self._next_clearing:
+            for site in self.depleted:
                 if site.id not in self.stores and not site.is_obstacle:  # an edit may have come in between
                     self._navigator.remove(site.id)
-            self._depleted, self._next_clearing = [], self._log.tick + CLEARING_TICKS
+            self.depleted, self._next_clearing = [], self._log.tick + CLEARING_TICKS
 
     def place(self, piece: Factory | Store) -> None:
         """Add or replace a Job Factory or store for an edit.
@@ -217,12 +232,15 @@ class SiteRegistry:
 
     def _withdraw(self, name: str) -> None:
         self.stores.pop(name, None)
+        self._store_groups = {}
+        self.rising = {site: tick for site, tick in self.rising.items() if site.id != name}
         if name in self.factories and self.factories[name].present:
             self._close(self.factories[name])
 
     def _open(self, site: FactorySite) -> None:
         self._offering.setdefault(site.spec.job, {})[site] = None
-        self._search_arrays.pop(site.spec.job, None)
+        self._groups.pop(site.spec.job, None)
+        self._woods.pop(site.spec.job, None)
 
     def _close(self, site: FactorySite) -> None:
         site.present = False

@@ -1,0 +1,75 @@
+"""Moves workers on from one Job Factory to the next as these fill, empty or turn out to be cut off."""
+
+import numpy as np
+
+from ...base.arrays import Bools
+from ...scenario.rules.job_types import AT_TARGET, DERIVED, YIELDS
+from ...state.order_queue import OrderQueue
+from ...state.units import Units
+from ..approach.approach_system import ApproachSystem
+from .fact_sensor import FactSensor
+from .job import Job
+from .site_choice import SiteChooser
+from .sites import FactorySite
+
+REVIEW_TICKS = 8  # between two looks at the workers' paths
+WAITING_REVIEWS = 4  # a waiting worker looks for a free place at one in so many of those
+
+
+class Retargeting:
+    """Decides when a worker looks for another Job Factory. `SiteChooser` decides which."""
+
+    def __init__(
+        self,
+        units: Units,
+        queue: OrderQueue,
+        approach: ApproachSystem,
+        chooser: SiteChooser,
+        sensor: FactSensor,
+    ) -> None:
+        self._units, self._queue, self._approach = units, queue, approach
+        self._chooser, self._sensor = chooser, sensor
+
+    def review(self, jobs: dict[int, Job], working: Bools, tick: int) -> None:
+        """End the walks of those who can do better, so that they plan again."""
+        approach = self._approach
+        self._chooser.step(tick)
+        if tick % REVIEW_TICKS:
+            return
+        for row, excess in approach.detours(working):
+            if self._chooser.note_detour(row, jobs[row], approach.destination[row], excess, tick):
+                approach.walking[row] = False
+        rows = np.flatnonzero(working & approach.waiting)
+        for row in rows[(rows + tick // REVIEW_TICKS) % WAITING_REVIEWS == 0].tolist():
+            if self._spreads(row, job := jobs[row]) and self._chooser.factory(row, job) is not job.target:
+                approach.walking[row] = False
+
+    def find_work(self, row: int, job: Job, site: FactorySite) -> bool:
+        """Return whether anything is left to do, at the job's target or at another that then becomes it."""
+        holds = self._sensor.carries_job_resource(row, job)
+        if job.cut or job.chunk or (holds and not job.filling):
+            job.forget_unreachable_factories()
+            return True
+        if not (site.present and site.amount):
+            job.forget_unreachable_factories()
+        elif site not in job.unreachable:
+            if self._spreads(row, job) and not self._sensor.is_at(row, AT_TARGET, site):
+                job.target = self._chooser.factory(row, job) or site
+            return True
+        elif site is job.ordered and not self._spreads(row, job):
+            return False
+        if self._moves_on(row, job) and (following := self._chooser.factory(row, job)):
+            job.target = following
+            return True
+        job.filling = False
+        return holds
+
+    def _moves_on(self, row: int, job: Job) -> bool:
+        """Whether it looks for the next of the kind when one is done. With queued orders it does not."""
+        return not self._queue.has_orders[row] and job.recipe.wanted in DERIVED
+
+    def _spreads(self, row: int, job: Job) -> bool:
+        """Whether any site of the wood will do. One tree is as good as another, and a building is not."""
+        site = job.target
+        yields = isinstance(site, FactorySite) and site.kind.result in YIELDS
+        return yields and not (job.cut or job.chunk) and self._moves_on(row, job)
