@@ -27,6 +27,7 @@ from .layers.waypoints import Waypoints, find_waypoints
 from .level_queries import Each, LevelQueries
 from .navmesh.mesh import NavMesh
 from .path_result import PathResult, path_of
+from .pathfinding.cell_search import CellSearch
 from .pathfinding.disc_bypass import bypass_discs
 
 QUERY_WORK = 100  # what any path costs before its search begins, in mesh edges
@@ -172,6 +173,8 @@ class Navigator(LevelQueries):
             and self.is_best_straight(ends[:1], ends[1:], np.array([radius]), z, height, goal_z)[0]
         ):
             route = LayeredPath([Spot(0, origin), Spot(0, wanted)], True)
+        elif not stack.layers[0].has_mesh:
+            route = self._path_by_cells(stack.layers[0], ends, radius)
         else:
             route = self._with_mesh(
                 stack,
@@ -191,6 +194,11 @@ class Navigator(LevelQueries):
         places, radius = to_points(points), max(radius, self._sizes.smallest * MIN_RADIUS)
         heights, origin = np.broadcast_to(z, len(places)), self._located(start, True)
         free = self.fits(points, radius, z, height) & self.in_range(places, radius)
+        if not (layer := self.layers_for(height).layers[0]).has_mesh:
+            entry = layer.nearest_free(np.array([origin[0]]), radius).item()
+            found, work = self._cell_search(layer, radius).reachable(entry, places)
+            layer.pathfinder.work += work
+            return free & found
         if free.any() and self.in_range(np.array([origin[0]]), radius)[0]:
             furthest = int(np.argmax(np.abs(places - origin[0]) * free))
             return free & self._with_mesh(
@@ -218,6 +226,17 @@ class Navigator(LevelQueries):
             paths = bypass_discs(stack.layers[0].wall_index(), *(values[chosen] for values in query))
             found |= {rows[chosen].item(row): corners for row, corners in paths.items()}
         return found
+
+    def _cell_search(self, layer: NavLayer, radius: float) -> CellSearch:
+        return CellSearch(self._terrain.free_cells, self.ground.grid_cell, layer.wall_index(), radius)
+
+    def _path_by_cells(self, layer: NavLayer, ends: Points, radius: float) -> LayeredPath:
+        corners, arrives, work = self._cell_search(layer, radius).path(
+            *layer.nearest_free(ends, radius).tolist()
+        )
+        layer.pathfinder.work += work
+        lead_in = [] if corners[0] == ends[0] else [ends.item(0)]
+        return LayeredPath([Spot(0, corner) for corner in lead_in + corners], arrives)
 
     def _with_mesh(
         self,

@@ -1,6 +1,7 @@
 """Registers classes with Blender. Every class goes through here, to get the add-on's translation context."""
 
 import inspect
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,11 @@ _PACKAGE = __name__.rsplit(".", 2)[0]
 
 
 def register_classes(classes: Sequence[Any]) -> None:
+    modules = [module for name, module in sys.modules.items() if name.startswith(_PACKAGE)]
     for cls in classes:
+        # Blender 4.2 leaks the properties' callbacks, and so their modules' references to bpy. At exit Python
+        # clears only the modules that are still alive, and unless it does, the 4.2 wheel crashes.
+        cls.modules_kept_alive = modules
         cls.bl_translation_context = CONTEXT
         for declaration in declared_properties(cls).values():
             declaration.keywords["translation_context"] = CONTEXT  # an enum's items take it too

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from benchmarks.paths import measure, read_map
+from rts_addon.core import Problem
 from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
+from rts_addon.core.navigation.layers import nav_layer
 from rts_addon.core.navigation.navigator import Navigator
 from tests.core.navigation.fields import HALF, along, clutter, field, flood, length, pair, pen, true_distance
 from tests.shared_data import shared_file
@@ -143,3 +145,32 @@ def test_a_path_winds_through_an_orchard_that_it_only_just_fits():
     path = navigator.find_path((-47, -46), (47, 40), 0.5)
     assert path.complete
     assert navigator.in_sight(path.corners[:-1], path.corners[1:], 0.499).all()
+
+
+def serpentine(side):
+    """One corridor that runs up and down through the whole grid."""
+    blocked = np.zeros((side, side), bool)
+    blocked[:, 1::2] = True
+    blocked[-1, 1::4] = blocked[0, 3::4] = False
+    return tuple("".join("#" if cell else "." for cell in row) for row in blocked.tolist())
+
+
+@pytest.mark.parametrize("by_cells", [False, True])
+def test_a_path_of_many_turns_is_tight_with_a_mesh_and_nearly_so_by_cells(by_cells, monkeypatch):
+    if by_cells:
+        monkeypatch.setattr(nav_layer, "MAX_GRID_WALLS", 0)
+    navigator = Navigator(Terrain(grid=serpentine(61)), {}, NavigationSettings(), np.array([0.4]))
+    path = navigator.find_path((0.5, 0.5), (60.5, 60.5), 0.4)
+    assert path.complete and length(path) == pytest.approx(31 * 60 + 60, rel=0.02)
+    assert navigator.in_sight(path.corners[:-1], path.corners[1:], 0.399).all()
+    navigator.place("fence", Obstacle((30.5, 20), size=(1, 0.05)))
+    for _ in range(5):
+        navigator.step()
+    cut = navigator.find_path((0.5, 0.5), (60.5, 60.5), 0.4)
+    assert not cut.complete and cut.corners[-1] == pytest.approx((30.5, 60.5), abs=0.2)
+    assert navigator.reachable((0.5, 0.5), np.array([(2.5, 9), (40.5, 9)]), 0.4).tolist() == [True, False]
+
+
+def test_a_grid_with_too_many_corners_is_refused():
+    with pytest.raises(Problem, match="the limit is 700,000"):
+        Terrain(grid=("#." * 1024, ".." * 1024) * 1024)

@@ -6,10 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
+from ...base.arrays import Bools
 from ...base.problem import Problem
 from ...base.schema import LARGEST, NotNegative, Packed, Place, Point, Positive, Range
 
 MAX_CELLS = 4096
+MAX_GRID_CORNERS = 700_000
 MAX_TRIANGLES = 4_000_000
 MAX_SPEED_FACTOR = 10
 
@@ -64,6 +66,13 @@ class Terrain:
         rows = self.grid or ()
         return 0j, complex(len(rows[0]), len(rows)) * (self.cell or 1.0)
 
+    @cached_property
+    def free_cells(self) -> Bools:
+        """[rows, columns]: the cells of a `grid` that are not blocked."""
+        rows = self.grid or ()
+        letters = np.frombuffer("".join(rows).encode("ascii", "replace"), np.uint8)
+        return letters.reshape(len(rows), -1) != ord("#")
+
     @property
     def extent(self) -> float:
         """The longer side of the map."""
@@ -84,6 +93,15 @@ class Terrain:
             raise Problem("cell", f"makes the map wider than {LARGEST:,.0f}")
         if self.grid is not None and (len({len(row) for row in self.grid}) != 1 or not self.grid[0]):
             raise Problem("grid", "needs rows of one length, and at least one cell")
+        if self.grid is not None and (corners := _corners(self.free_cells)) > MAX_GRID_CORNERS:
+            fault = f"its walls have {corners:,} corners, and the limit is {MAX_GRID_CORNERS:,}"
+            raise Problem("grid", fault, "Use a smaller part of it")
+
+
+def _corners(free: Bools) -> int:
+    """Count the lattice points at which the outline of the free cells turns."""
+    cells = np.pad(free, 1).view(np.int8)
+    return int(np.count_nonzero(np.diff(np.diff(cells, axis=0), axis=1)))
 
 
 @dataclass(frozen=True)

@@ -74,9 +74,7 @@ class Heightfield:
         """The walls round the map, its blocked cells, its holes and its steep ground."""
         settings, smallest = self._settings, self._radius
         if self._terrain.grid is not None:
-            letters = "".join(self._terrain.grid).encode("ascii", "replace")
-            cells = np.frombuffer(letters, np.uint8).reshape(len(self._terrain.grid), -1)
-            return self._outline(cells != ord("#"))
+            return self._outline(self._terrain.free_cells)
         if self._terrain.heights is None:
             return self._outline(np.ones((1, 1), bool))
         banks = self._banks(self._terrain.heights, settings.slope_limit)

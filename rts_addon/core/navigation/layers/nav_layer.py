@@ -11,6 +11,7 @@ import numpy as np
 
 from ...base.arrays import Bools
 from ...base.geometry2d import Points, unit
+from ...base.problem import Problem
 from ..geometry.walls import Walls
 from ..ground.ground import Ground
 from ..ground.mesh_ground import MeshGround
@@ -21,6 +22,8 @@ from ..pathfinding.reachability import Region
 from .wall_queries import WallQueries
 
 TILE_RADII, MAX_TILES = 24, 96  # minimum tile side in unit radii; maximum tiles a side
+MAX_WALLS = 200_000  # in one layer, of the terrain and the obstacles together
+MAX_GRID_WALLS = 60_000  # a `grid` with more gets no mesh, and is searched by its cells
 MARGIN_RADII = 3  # of the largest unit: how far the mesh reaches beyond what it has to cover
 
 
@@ -45,11 +48,16 @@ class NavLayer(WallQueries):
         self.pathfinder, self.spare_pathfinder = Pathfinder(), Pathfinder()
         grid = self._grid_of(TILE_RADII, MAX_TILES)
         wanted = np.ones(grid.rows * grid.columns, bool)
+        self.has_mesh = len(self._walls) <= (MAX_WALLS if np.isinf(ground.grid_cell) else MAX_GRID_WALLS)
+        if not self.has_mesh and np.isinf(ground.grid_cell):
+            fault = f"it has {len(self._walls):,} walls, and the limit is {MAX_WALLS:,}"
+            raise Problem("level", fault, "Raise Step Height or Slope Limit, or tag less of it")
         if number and isinstance(ground, MeshGround):
             centres = grid.centres(np.arange(len(wanted)))
             wanted = ground.layering.near_zone(centres, centres, grid.side / 2 + self._margin)
         self.tiles = TileCache(grid, min(sizes.smallest, ground.grid_cell), wanted)
-        self.tiles.add(self._walls)
+        if self.has_mesh:
+            self.tiles.add(self._walls)
         if not rolls:
             self.tiles.build()
 

@@ -7,17 +7,20 @@ off, until it runs along common tangents. Arcs become a few corners just outside
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 
+from ...base.arrays import Ints
 from ...base.geometry2d import cross
 from ..navmesh.mesh import NavMesh
 from .astar import Portal
 
 LEFT, RIGHT = 1, -1
 BULGE = 0.1  # in unit radii: how far the corners of an arc may stand off it
+LEGS_AT_ONCE = 48
 BASE_ROUNDS = 40  # a path settles in a handful
 
 
@@ -213,25 +216,41 @@ class _CorridorSites:
         end = np.array([pin.tangent_point(pin.heading) for pin in pins[1:]])
         backwards = np.exp(-1j * np.array([pin.heading for pin in pins[1:]]))
         first, last = np.array([pin.portals for pin in pins]).T
-        seen = (self._centre - start[:, None]) * backwards[:, None]  # [legs, sites]: ahead, and to the left
-        share = seen.real / (np.abs(end - start)[:, None] + self._tolerance)
+        tail, head = np.array([pin.funnel_leg for pin in pins[1:]]).T
+        legs = start, end, backwards, tail, head, first[:-1], last[1:]
+        if len(start) <= LEGS_AT_ONCE:
+            return self._intruding(legs, np.arange(len(self._site)))
+        caught = []
+        for at in range(0, len(start), LEGS_AT_ONCE):  # or a long path would cost the square of its length
+            some = [each[at : at + LEGS_AT_ONCE] for each in legs]
+            corners = np.concatenate([each[at : at + LEGS_AT_ONCE] for each in (start, end, tail, head)])
+            middle = corners.mean()
+            near = np.abs(self._centre - middle) < np.abs(corners - middle).max() + self._radius
+            caught += [(at + leg, pin) for leg, pin in self._intruding(some, np.flatnonzero(near))]
+        return caught
+
+    def _intruding(self, legs: Sequence[np.ndarray], rows: Ints) -> list[tuple[int, Pin]]:
+        """The same, for some legs and the sites of these rows."""
+        start, end, backwards, tail, head, first, last = (each[:, None] for each in legs)
+        centres, radii, sides = self._centre[rows], self._radius[rows], self._side[rows]
+        seen = (centres - start) * backwards  # [legs, sites]: ahead, and to the left
+        share = seen.real / (np.abs(end - start) + self._tolerance)
         beside = (share > 0) & (share < 1)
-        own = (self._last >= first[:-1, None]) & (self._first <= last[1:, None])
+        own = (self._last[rows] >= first) & (self._first[rows] <= last)
         # A site between the funnel's leg and this one has been swept over, and is in the way however far off
         # it is.
-        tail, head = np.array([pin.funnel_leg for pin in pins[1:]]).T[..., None]
-        proper = own & (cross(head - tail, self._centre - tail) * self._side >= 0)
-        depth = self._radius - np.where(proper, seen.imag * self._side, np.abs(seen.imag))
+        proper = own & (cross(head - tail, centres - tail) * sides >= 0)
+        depth = radii - np.where(proper, seen.imag * sides, np.abs(seen.imag))
         cuts = beside & (depth > self._tolerance)
         # The corridor says on which side its own sites belong, so they are settled first.
         cuts &= own | ~(cuts & own).any(axis=1, keepdims=True)
         caught = []
         for leg in np.flatnonzero(cuts.any(axis=1)).tolist():
             # Of a row of equals the middle one is taken, which halves the leg.
-            row = np.argmax(np.where(cuts[leg], depth[leg] * (1 + share[leg] * (1 - share[leg])), 0))
-            side = self._side[row] if own[leg, row] else math.copysign(1, seen[leg, row].imag)
-            centre, radius = complex(self._centre[row]), float(side * self._radius[row])
-            caught.append((leg, Pin(int(self._site[row]), centre, radius, (first[leg], last[leg + 1]))))
+            at = np.argmax(np.where(cuts[leg], depth[leg] * (1 + share[leg] * (1 - share[leg])), 0))
+            side = sides[at] if own[leg, at] else math.copysign(1, seen[leg, at].imag)
+            site, portals = int(self._site[rows[at]]), (first.item(leg), last.item(leg))
+            caught.append((leg, Pin(site, complex(centres[at]), float(side * radii[at]), portals)))
         return caught
 
     def pin_protrusions(self, pins: list[Pin]) -> list[Pin]:
