@@ -16,7 +16,7 @@ from ...core.base.arrays import Floats, Ints
 from ...core.base.problem import Problem
 from ...core.base.schema import LARGEST, Point
 from ...core.navigation.geometry.level import MAX_TRIANGLES, Terrain, TerrainMesh
-from ...core.navigation.layers.wall_queries import forget_terrains
+from ...core.navigation.geometry.level_cache import forget_levels
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
 from ..blender.surface import Surface
@@ -32,7 +32,7 @@ class _TerrainCache(Cache[str, Terrain | None]):
 
     def clear(self) -> None:
         super().clear()
-        forget_terrains()
+        forget_levels()
 
 
 _terrains = file_cache(_TerrainCache())

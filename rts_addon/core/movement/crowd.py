@@ -285,7 +285,8 @@ class Crowd:
         self.bodies.position[:] = to_pairs(agents.position)
         self.bodies.velocity[:] = to_pairs(velocity)
         if (self._ground.has_speeds or not agents.is_level) and len(moved := velocity.nonzero()[0]):
-            self._stand_on_ground(moved)
+            self.bodies.z[moved], speeds = self._ground.step_to(agents.position[moved], self.bodies.z[moved])
+            agents.set_ground_speed(moved, speeds)
 
     def _handle_arrivals(self, pairs: NeighbourPairs) -> None:
         """End finished walks, send displaced units back, and detect when the whole crowd is at rest."""

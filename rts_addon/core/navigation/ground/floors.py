@@ -51,8 +51,8 @@ class FloorFinder:
         self._base = float(index.lowest.min()) - 2 * radius
         relief = float(index.highest.max()) - self._base + surfaces.step + radius * surfaces.max_slope
         self.quantum = max(radius / QUANTA_PER_RADIUS, relief / 2 ** (HEIGHT_BITS - 1))
-        self._bias = np.where(surfaces.kind == FaceKind.UNDERSIDE, UNDERSIDE_BIAS, 0).astype(np.int8)
-        self._bias[(surfaces.speeds != 1) & (surfaces.kind <= FaceKind.NO_GO)] = SPEED_BIAS
+        self.bias = np.where(surfaces.kind == FaceKind.UNDERSIDE, UNDERSIDE_BIAS, 0).astype(np.int8)
+        self.bias[(surfaces.speeds != 1) & (surfaces.kind <= FaceKind.NO_GO)] = SPEED_BIAS
 
     def keys(self, column: Ints, z: Floats) -> Ints:
         """Return integers that sort by column and then by height."""
@@ -75,7 +75,7 @@ class FloorFinder:
         A walkable span is a floor unless another lies on it within a step, or anything hangs below the
         unit's head. `rank` stands in for `high` in deciding which span lies on which.
         """
-        keys = self.keys(column, high if rank is None else rank) + self._bias[triangle]
+        keys = self.keys(column, high if rank is None else rank) + self.bias[triangle]
         order = np.argsort(keys, kind="stable")
         keys, kind = keys[order], self.surfaces.kind[triangle[order]]
         covers = np.flatnonzero(kind != FaceKind.STEEP)

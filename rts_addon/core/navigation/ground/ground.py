@@ -1,7 +1,6 @@
 """`Ground`, the interface to a scenario's terrain, and the function that makes one for a set of units."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -9,8 +8,9 @@ import numpy as np
 from ...base.arrays import Bools, Floats
 from ...base.geometry2d import Points
 from ..geometry.level import NavigationSettings, Terrain
+from ..geometry.level_cache import level_cache
 from .heightfield import Heightfield
-from .mesh_ground import MeshGround, index_of
+from .mesh_ground import MeshGround
 from .outlines import Outlines
 from .speed_map import SpeedMap
 
@@ -42,6 +42,9 @@ class Ground(Protocol):
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         """Return the same heights, and the speed factors of those floors."""
 
+    def step_to(self, points: Points, z: Floats) -> tuple[Floats, Floats]:
+        """Return the same more quickly, for units that have just taken a step from these heights."""
+
     def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:
         """Whether the terrain lies between each two points [N, 3]."""
 
@@ -65,12 +68,6 @@ def ground_for(terrain: Terrain, settings: NavigationSettings, radii: Floats, he
     return _ground(terrain, replace(settings, strict_range=False), radius, classes)
 
 
-def forget_grounds() -> None:
-    """Free the grounds that `ground_for` has kept."""
-    _ground.cache_clear()
-    index_of.cache_clear()
-
-
 def smallest_radius(terrain: Terrain, radii: Floats) -> float:
     """Return the radius that sets the resolution of navigation."""
     return float(np.min(radii)) if len(radii) else min(DEFAULT_RADIUS, terrain.extent / 50)
@@ -88,7 +85,7 @@ def height_classes(heights: Floats) -> tuple[float, ...]:
     return tuple(classes)
 
 
-@lru_cache(maxsize=2)
+@level_cache(2)
 def _ground(
     terrain: Terrain, settings: NavigationSettings, radius: float, heights: tuple[float, ...]
 ) -> Ground:

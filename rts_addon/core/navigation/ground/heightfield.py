@@ -49,6 +49,9 @@ class Heightfield:
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         return self.height_at(points), np.ones(len(points))
 
+    def step_to(self, points: Points, z: Floats) -> tuple[Floats, Floats]:
+        return self.stand_at(points)
+
     def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:
         """Samples each line about once a cell. A grid's blocked cells are walls, and are left to those."""
         cell = self._cell_size(*(side - 1 for side in self._heights.shape))

@@ -5,7 +5,7 @@ filtered into floors, sorted into layers and outlined. Heights always come from 
 """
 
 import math
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, least_of_each
 from ..geometry.grid import Grid
 from ..geometry.level import NavigationSettings, TerrainMesh
+from ..geometry.level_cache import level_cache
 from ..geometry.walls import rim_walls
 from . import tile_selection
 from .edges import boundary, edges_of, joined
@@ -28,9 +29,8 @@ COARSE_RADII, COARSE_CELLS = 4, 256  # the grid of zones: minimum cell side; max
 LATTICE_OFFSET = complex(0.3183098862, 0.2718281828)  # in cells, so that no authored edge lies on a tie
 
 
-@lru_cache(maxsize=2)
-def index_of(mesh: TerrainMesh, radius: float) -> TriangleIndex:
-    """Return the mesh's index, which outlives a change of the slope limit or the step height."""
+@level_cache(2)
+def _index_of(mesh: TerrainMesh, radius: float) -> TriangleIndex:
     return TriangleIndex(mesh.vertices, mesh.triangles, radius / CELLS_PER_RADIUS / 2)
 
 
@@ -44,7 +44,7 @@ class MeshGround:
     ) -> None:
         """`radius` is the smallest unit's, and `heights` are the units' own, sorted."""
         self._radius, self._heights, self.least_height = radius, heights, heights[0]
-        self.index = index = index_of(mesh, radius)
+        self.index = index = _index_of(mesh, radius)
         self.low = complex(index.low.real.min(), index.low.imag.min())
         self.high = complex(index.high.real.max(), index.high.imag.max())
         self.extent = max((self.high - self.low).real, (self.high - self.low).imag)
@@ -82,6 +82,22 @@ class MeshGround:
             heights[rows[hits.row[best]]] = hits.z[best]
         heights[floors.column], speeds[floors.column] = floors.z, self.surfaces.speeds[floors.triangle]
         return heights, speeds
+
+    def step_to(self, points: Points, z: Floats) -> tuple[Floats, Floats]:
+        """The walls keep a unit where it has headroom, so the highest walkable face within a step will do."""
+        row, triangle = self.index.pierced(points)
+        heights = self.index.plane_height(triangle, points[row])
+        within = (np.abs(heights - z[row]) <= self.step_height) & (
+            self.surfaces.kind[triangle] == FaceKind.WALKABLE
+        )
+        row, triangle, heights = row[within], triangle[within], heights[within]
+        best = least_of_each(row, -self._finder.keys(row, heights) - self._finder.bias[triangle])
+        found, speeds = z.copy(), np.ones(len(points))
+        found[row[best]], speeds[row[best]] = heights[best], self.surfaces.speeds[triangle[best]]
+        if len(best) < len(points):  # over a crack, or on a step
+            rows = np.delete(np.arange(len(points)), row[best])
+            found[rows], speeds[rows] = self.stand_at(points[rows], z[rows])
+        return found, speeds
 
     def blocks_sight(self, starts: Floats, ends: Floats) -> Bools:
         return self.index.crosses(starts, ends)

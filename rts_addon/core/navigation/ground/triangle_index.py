@@ -5,6 +5,7 @@ backdrop of two triangles and a statue of a million cost no more together than t
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -92,6 +93,32 @@ class TriangleIndex:
         entry, number = spread(self._starts[self._keys.searchsorted(last, "right")] - start)
         return query[entry], self._listed[start[entry] + number].astype(np.intp)
 
+    def _listed_at(self, points: Points) -> tuple[Ints, Ints]:
+        """Return pairs of a point and a triangle that is listed in its cell of some grid."""
+        grid = np.arange(len(self._side))
+        column, row = self._cell(points[:, None], grid)
+        keys = (self._first_key + row * self._columns + column).ravel()
+        at = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
+        start = self._starts[at]
+        entry, number = spread((self._starts[at + 1] - start) * (self._keys[at] == keys))
+        return entry // len(grid), self._listed[start[entry] + number].astype(np.intp)
+
+    def pierced(self, points: Points) -> tuple[Ints, Ints]:
+        """Return pairs of a point and a triangle right over or under it. It is quicker than `columns`."""
+        row, triangle = self._listed_at(points)
+        origin, first, second = self._barycentric.take(triangle, axis=0).T
+        offset = points[row] - origin
+        u, v = (offset * first).real, (offset * second).real
+        inside = ((np.minimum(u, v) >= 0) & (u + v <= 1)).nonzero()[0]
+        return row[inside], triangle[inside]
+
+    @cached_property
+    def _barycentric(self) -> Points:
+        """[T, 3]: each triangle's first corner, and the two factors that give a point's coordinates in it."""
+        a, b, c = self.plan[self.corners]
+        scale = 1j * np.where(self.upright, np.nan, 0.5 / np.maximum(self.area, 1e-30))
+        return np.stack([a, (c - a).conj() * scale, (a - b).conj() * scale], axis=1).astype(np.complex64)
+
     def in_boxes(self, low: Points, high: Points) -> tuple[Ints, Ints]:
         """Return the distinct pairs of a small box and a triangle whose grown bounding box meets it."""
         grids = len(self._side)
@@ -114,10 +141,7 @@ class TriangleIndex:
             return ColumnHits(
                 *map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True))
             )
-        grid = np.arange(len(self._side))
-        column, row = self._cell(points[:, None], grid)
-        keys = (self._first_key + row * self._columns + column).ravel()
-        row, triangle = self._listed_between(np.arange(len(keys)) // len(grid), keys, keys)
+        row, triangle = self._listed_at(points)
         below, above = points[row] - self.low[triangle], self.high[triangle] - points[row]
         inside = np.minimum(np.minimum(below.real, below.imag), np.minimum(above.real, above.imag))
         kept = ((inside >= -self.margin) & ~self.upright[triangle]).nonzero()[0]

@@ -3,17 +3,16 @@
 They are answered from the walls and not from the navigation mesh, so they see every change at once.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from ...base.arrays import Bools, Floats
 from ...base.geometry2d import Points, unit
 from ..geometry.free_point import nearest_free_point
 from ..geometry.grid import Grid
+from ..geometry.level_cache import level_cache
 from ..geometry.wall_index import FloorMask, WallIndex
 from ..geometry.walls import LANDSCAPE, Walls, rim_walls
-from ..ground.ground import Ground, forget_grounds
+from ..ground.ground import Ground
 from ..ground.mesh_ground import MeshGround
 
 CELL_RADII, MAX_CELLS = 4, 256  # the wall index: minimum cell side in unit radii; maximum cells a side
@@ -87,13 +86,7 @@ class WallQueries:
         return Grid.over(self._ground.low - margin, self._ground.high + margin, side)
 
 
-def forget_terrains() -> None:
-    """Free all that navigation has kept of the terrains that were played."""
-    _floor_mask.cache_clear()
-    forget_grounds()
-
-
-@lru_cache(maxsize=8)
+@level_cache(8)
 def _floor_mask(ground: Ground, layer: int, height: float, grid: Grid) -> FloorMask | None:
     """Return what tells where a layer of a mesh has no floor. Other terrains' walls tell that themselves."""
     if not isinstance(ground, MeshGround):

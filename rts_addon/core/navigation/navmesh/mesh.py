@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...base.geometry2d import Points, unit
+from ..geometry.level_cache import on_forgetting
 from .steiner_points import WIDTH_ERROR, missing_steiner_points, surroundings
 from .triangulation import FRAME_SITES, Triangulation, copied_values
 
@@ -225,3 +226,4 @@ def build_mesh(walls: tuple[Wall, ...], unit_radius: float) -> NavMesh:
 
 
 _built: dict[tuple[tuple[Wall, ...], float], NavMesh] = {}  # the least recently used first
+on_forgetting(_built.clear)
