@@ -47,6 +47,7 @@ class Game:
         self.journal = log = EventLog()
         self.rules = rules = Rules().extend(scenario)
         self.units = units = Units(scenario.units, rules.unit_types)
+        units.lot[:] = units.draw(np.random.default_rng([scenario.seed, 2]))
         if scenario.jitter:
             units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
         obstacles = {each.id or f"\0{index}": each for index, each in enumerate(scenario.obstacles)}
@@ -68,8 +69,8 @@ class Game:
         )
         self.studies = ResearchState(scenario.research, units, stock, log)
         self.health = health = HealthSystem(units, animator, log)
-        self.weapons = WeaponSystem(units, animator, health, log)
         self.approach = approach = ApproachSystem(units, crowd, navigator)
+        self.weapons = WeaponSystem(units, approach.reach, animator, health, log)
         queue = OrderQueue(len(units))
         self.job_system = JobSystem(
             units, queue, sites, rules.job_types, approach, crowd, animator, health, stock, log
@@ -152,12 +153,12 @@ class Game:
         self.combat.step(self.dispatch.auto_attacking, self.dispatch.may_fire_on_move)
 
     def _resolve_hits(self) -> None:
-        """Apply the tick's hits, remove those who died, and let the survivors hit back."""
+        """Apply the tick's hits, remove those who died, and let the victims and their friends answer."""
         hits = self.health.resolve_hits()
         self._remove_dead_units()
         if hits:
             sources, victims = np.array([(hit.source, hit.victim) for hit in hits]).T
-            self.combat.retaliate(victims, sources, self.dispatch.auto_attacking())
+            self.combat.raise_alarm(victims, sources)
 
     def _update_movement(self) -> None:
         """Tell movement what the other systems have decided (see `Bodies`), and move the units."""

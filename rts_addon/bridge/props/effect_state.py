@@ -94,15 +94,15 @@ class EffectState:
     def flights(self, render_state: RenderState, height: Floats) -> Flights:
         """Put the shots on parabolas from the shooter's chest to the victim's. `height` [N] is by unit."""
         shots, share = render_state.shots, render_state.shots.progress
-        start = render_state.position[shots.source, 2] + SHOT_FROM * height[shots.source]
-        climb = render_state.position[shots.victim, 2] + SHOT_TO * height[shots.victim] - start
-        bulge = 4 * ARC * shots.length
-        slope = (climb + bulge * (1 - 2 * share)) / np.maximum(shots.length, 1e-9)
-        direction = np.column_stack([shots.direction, slope])
+        start = SHOT_FROM * height[shots.source]  # above the shot's `z`
+        climb = SHOT_TO * height[shots.victim] - start
+        bulge = 4 * ARC * shots.length * np.hypot(*shots.direction[:, :2].T)
+        direction = shots.direction.copy()
+        direction[:, 2] += (climb + bulge * (1 - 2 * share)) / np.maximum(shots.length, 1e-9)
         return Flights(
             shots.id,
             shots.source,
-            np.column_stack([shots.position, start + share * (climb + bulge * (1 - share))]),
+            np.column_stack([shots.position, shots.z + start + share * (climb + bulge * (1 - share))]),
             direction / np.maximum(np.linalg.norm(direction, axis=1, keepdims=True), 1e-9),
             share * shots.length,
         )

@@ -47,7 +47,7 @@ class Animator:
         self.names = [state.name for state in STATES]  # of all unit types' states. It only grows
         self.state = np.full(count, _IDLE)  # [N], index into `names`
         self._stroke = np.full(count, -1)  # the state of its last stroke
-        self._phase = random.random(count)  # a random offset, so that a crowd does not move in unison
+        self._phase = units.draw(random)  # a random offset, so that a crowd does not move in unison
         self._machines = StateMachines(units, self._phase, random)
         self._gaits = GaitTracker(units, self._phase)
         self._footwork = FootworkSensor(units)

@@ -1,5 +1,7 @@
 """Perception: which units a unit sees, and its nearest visible enemy. Nothing is stored between queries."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
@@ -8,11 +10,14 @@ from ..navigation.navigator import Navigator
 from ..scenario.perception import PerceptionSettings
 from .units import NOBODY, Units
 
-SIGHT_TRIES = 3  # where obstacles block sight, so many of the nearest enemies are tried one by one, then all
+SINGLE_TRIES = 2  # so many of the nearest candidates are tested one by one, and then all the rest at once
 NEAR_PASS_RANGE = 6.0  # radii; in a fight some enemy is this near, so those further off need no measuring
 MANY_PAIRS = 12_000  # with fewer candidate pairs, the near pass is skipped
 SHUNNED_PENALTY = 3.0  # factor on the distance
+TIE = 1e-9  # in radii; distances that differ by less are told apart by the units' lots
 _COLUMNS = np.array([-1, 0, 1], np.int64) << 32
+
+PairTest = Callable[[Ints, Ints], Bools]  # takes the rows of seekers, and of a candidate for each
 
 
 class Perception:
@@ -39,30 +44,58 @@ class Perception:
         """
         if not (self.settings.obstacles_block_sight and len(rows)):
             return np.ones(len(rows), bool)
-        return self._navigator.has_line_of_sight(self._units.position[rows], self._units.position[others])
+        return self.visible_from(self._units.position[rows], self._units.z[rows], rows, others)
+
+    def visible_from(self, points: Floats, z: Floats, rows: Ints, others: Ints) -> Bools:
+        """Whether no obstacle or landscape would hide its counterpart from each unit, at these points."""
+        units = self._units
+        return self._navigator.has_line_of_sight(
+            points, units.position[others], z, units.z[others], units.height[rows], units.height[others]
+        )
 
     def nearest_enemies(
-        self, rows: Ints, within: Floats | float = np.inf, shunned: Bools | None = None
+        self,
+        rows: Ints,
+        within: Floats | float = np.inf,
+        shunned: Bools | None = None,
+        accept: PairTest | None = None,
     ) -> Ints:
-        """Return the nearest enemy that each unit sees, or NOBODY.
+        """Return the nearest enemy that each unit sees and that passes the test `accept`, or NOBODY.
 
         Those marked `shunned` count as further off.
         """
+
+        def test(seekers: Ints, others: Ints) -> Bools:
+            passed = accept(seekers, others) if accept else np.ones(len(seekers), bool)
+            passed[passed] = self.unobstructed(seekers[passed], others[passed])
+            return passed
+
         units, found = self._units, np.full(len(rows), NOBODY)
         reach = np.minimum(units.vision[rows], within)
         for team in np.flatnonzero(np.bincount(units.team[rows])):
             among = np.flatnonzero(units.team[rows] == team)
-            enemies = np.flatnonzero(units.alive & (units.team != team))
-            if len(enemies):
-                found[among] = self._nearest(rows[among], enemies, reach[among], shunned)
+            if len(enemies := np.flatnonzero(units.alive & (units.team != team))):
+                found[among] = self._nearest(rows[among], enemies, reach[among], shunned, test)
         return found
 
-    def _nearest(self, seekers: Ints, others: Ints, reach: Floats, shunned: Bools | None) -> Ints:
-        """Return the nearest of the others that each seeker sees within its reach, or NOBODY.
+    def nearest_friends(self, rows: Ints, friends: Ints) -> Ints:
+        """Return the nearest of these units that is on its team and in sight, itself included, or NOBODY."""
+        units, found = self._units, np.full(len(rows), NOBODY)
+        for team in np.unique(units.team[friends]):
+            if len(among := np.flatnonzero(units.team[rows] == team)):
+                own = friends[units.team[friends] == team]
+                reach = np.maximum(units.vision, units.radius)[rows[among]]
+                found[among] = self._nearest(rows[among], own, reach, None, self.unobstructed)
+        return found
+
+    def _nearest(
+        self, seekers: Ints, others: Ints, reach: Floats, shunned: Bools | None, test: PairTest
+    ) -> Ints:
+        """Return the nearest of the others within each seeker's reach that passes the test, or NOBODY.
 
         Candidates come from a sorted spatial hash with cells as wide as the longest reach, so distant armies
         cost nothing. It is not `pairs_between`, because the hash counts the candidates before it measures
-        any, and a dense fight is then searched at short range first. Its cell order also breaks ties.
+        any, and a dense fight is then searched at short range first.
         """
         units = self._units
         side = reach.max() + units.radius[others].max()
@@ -80,7 +113,7 @@ class Perception:
         found = np.full(len(seekers), NOBODY)
         close = np.minimum(reach, NEAR_PASS_RANGE * units.radius[seekers])
         if counts.sum() > MANY_PAIRS and close.max() < reach.max() / 2:
-            found = self._nearest(seekers, others, close, shunned)
+            found = self._nearest(seekers, others, close, shunned, test)
             counts *= ((found == NOBODY) & (close < reach)).repeat(len(_COLUMNS))
         asked, nth = spread(counts)
         seeker, other = asked // len(_COLUMNS), others[first[asked] + nth]
@@ -91,21 +124,26 @@ class Perception:
         seeker, other, distance = seeker[near], other[near], distance[near]
         if shunned is not None:
             distance = distance * np.where(shunned[other], SHUNNED_PENALTY, 1)
-        self._pick_visible(found, seekers, seeker, other, distance)
+        distance += TIE * units.radius[other] * units.lot[other]
+        _pick_nearest(found, seekers, seeker, other, distance, test)
         return found
 
-    def _pick_visible(self, found: Ints, seekers: Ints, seeker: Ints, other: Ints, distance: Floats) -> None:
-        """Write into `found` each seeker's nearest candidate that no obstacle hides.
 
-        The candidates are `other` at `distance`, each for the seeker whose index is in the sorted `seeker`.
-        """
-        for attempt in range(SIGHT_TRIES + 1):
-            tried = least_of_each(seeker, distance) if attempt < SIGHT_TRIES else np.arange(len(seeker))
-            seen = tried[self.unobstructed(seekers[seeker[tried]], other[tried])]
-            seen = seen[least_of_each(seeker[seen], distance[seen])] if attempt == SIGHT_TRIES else seen
-            found[seeker[seen]] = other[seen]
-            if len(seen) == len(tried):
-                break
-            left = found[seeker] == NOBODY
-            left[tried] = False
-            seeker, other, distance = seeker[left], other[left], distance[left]
+def _pick_nearest(
+    found: Ints, seekers: Ints, seeker: Ints, other: Ints, distance: Floats, test: PairTest
+) -> None:
+    """Write into `found` each seeker's nearest candidate that passes the test.
+
+    The candidates are `other` at `distance`, each for the seeker whose index is in the sorted `seeker`.
+    """
+    for attempt in range(SINGLE_TRIES + 1):
+        if not len(seeker):
+            break
+        tried = least_of_each(seeker, distance) if attempt < SINGLE_TRIES else np.arange(len(seeker))
+        passed = tried[test(seekers[seeker[tried]], other[tried])]
+        if attempt == SINGLE_TRIES:
+            passed = passed[least_of_each(seeker[passed], distance[passed])]
+        found[seeker[passed]] = other[passed]
+        left = found[seeker] == NOBODY
+        left[tried] = False
+        seeker, other, distance = seeker[left], other[left], distance[left]

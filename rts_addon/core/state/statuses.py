@@ -1,15 +1,29 @@
 """The timers and strengths of the Status Effects that units are under.
 
 There is one set of arrays for each `StatusKind` in `EFFECT_KINDS`, so a new kind needs no change here.
+
+Effects of one kind do not stack. At any moment the strongest that is still running holds, and a weaker one
+that lasts longer takes over when it ends.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Bools, Floats
 from ..base.clock import TICK_RATE, to_ticks
 from ..scenario.rules.effects import STATUS_KINDS, Effect, ScaledStat
+
+PULSE_DIGITS = 10  # a pulse is rounded, since a sum over ticks is not exact
+
+
+class _Dose(NamedTuple):
+    """One application of a Status Effect to a unit."""
+
+    strength: float
+    until: int  # the tick at which it is over
+    source: int  # the row of the unit that caused it
 
 
 class Statuses:
@@ -20,32 +34,38 @@ class Statuses:
         # Read only: `start` is the way to set it.
         self.until = {name: np.zeros(count, int) for name in STATUS_KINDS}  # the tick at which it is over
         self._last_end = dict.fromkeys(STATUS_KINDS, 0)  # of any unit, so an unused kind costs nothing
-        self._strength = {name: np.ones(count) for name, kind in STATUS_KINDS.items() if kind.strength}
+        # By row, the doses that hold now or will: each is weaker than the one before, and ends later.
+        self._doses: dict[str, dict[int, list[_Dose]]] = {name: {} for name in STATUS_KINDS}
+        self._strength = {name: np.ones(count) for name in STATUS_KINDS}  # of the first dose
+        self._weakens_at = {name: np.full(count, -1) for name in STATUS_KINDS}  # the end of the first dose
         pulsing = [name for name, kind in STATUS_KINDS.items() if kind.pulse]
         self._pulsed_at = {name: np.zeros(count, int) for name in pulsing}  # the tick of the last pulse
-        self._source = {name: np.zeros(count, int) for name in pulsing}  # the row of the unit that caused it
+        self._accrued = {name: np.zeros(count) for name in pulsing}  # its strength in each tick since, summed
         self._incapacitating = [name for name, kind in STATUS_KINDS.items() if kind.incapacitates]
 
     def start(self, row: int, effect: Effect, source: int, tick: int) -> None:
         """Put a unit under a status, or renew the one that it is under."""
         name, kind = effect.kind, STATUS_KINDS[effect.kind]
-        until = self.until[name]
-        running = until[row] > tick
-        until[row] = max(until[row], tick + to_ticks(effect.seconds))
-        self._last_end[name] = max(self._last_end[name], until.item(row))
-        if kind.strength:
-            strength, new = self._strength[name], getattr(effect, kind.strength)
-            strength[row] = kind.stronger(new, strength[row]) if running else new
-        if kind.pulse:
-            self._source[name][row] = source
-            if not running:
-                self._pulsed_at[name][row] = tick
+        new = _Dose(
+            getattr(effect, kind.strength) if kind.strength else 1.0, tick + to_ticks(effect.seconds), source
+        )
+        running = [dose for dose in self._doses[name].get(row, ()) if dose.until > tick]
+        if kind.pulse and not running:
+            self._pulsed_at[name][row], self._accrued[name][row] = tick, 0
+        doses: list[_Dose] = []
+        for dose in sorted([new, *running], key=lambda dose: -dose.until):
+            if not doses or kind.stronger(dose.strength, doses[0].strength) != doses[0].strength:
+                doses = [dose, *(later for later in doses if later.until > dose.until)]
+        self._set_doses(name, row, doses)
+        self.until[name][row] = doses[-1].until
+        self._last_end[name] = max(self._last_end[name], doses[-1].until)
 
     def end_on_death(self, row: int) -> None:
         """End a dead unit's statuses. One that incapacitates changes nothing now, and is left to run out."""
         for name, until in self.until.items():
             if name not in self._incapacitating:
                 until[row] = 0
+                self._set_doses(name, row, [])
 
     def running(self, tick: int) -> dict[str, Bools]:
         """Return, by kind, the units that are under it. Kinds whose time is up for all units are left out."""
@@ -67,19 +87,31 @@ class Statuses:
                 product = product * np.where(self.until[name] > tick, self._strength[name], 1)
         return product
 
-    def take_pulses(self, alive: Bools, tick: int) -> Iterator[tuple[str, int, float, int]]:
-        """Yield each pulse that is due: its kind, victim, strength times seconds, and source.
+    def step(self, tick: int) -> Iterator[tuple[str, int, float, int]]:
+        """End the doses whose time is up, and yield each pulse that is due.
 
-        A status pulses once a second, so that its damage numbers can be read, and for the rest when it ends.
+        A pulse is its kind, victim, strength times seconds, and source. A status pulses once a second, so
+        that its damage numbers can be read, and for the rest when a dose ends.
         """
-        for name, pulsed_at in self._pulsed_at.items():
-            if self._last_end[name] < tick:
+        for name, last_end in self._last_end.items():
+            if last_end < tick:
                 continue
-            until = self.until[name]
-            rows = np.flatnonzero(until >= tick)
-            elapsed = tick - pulsed_at[rows]
-            due = alive[rows] & ((elapsed >= TICK_RATE) | (until[rows] == tick))
-            for row, ticks in zip(rows[due].tolist(), elapsed[due].tolist(), strict=True):
-                pulsed_at[row] = tick
-                strength = self._strength[name].item(row) if name in self._strength else 1.0
-                yield name, row, strength * ticks / TICK_RATE, self._source[name].item(row)
+            doses, weakens_at = self._doses[name], self._weakens_at[name]
+            if name in self._pulsed_at:
+                pulsed_at, accrued = self._pulsed_at[name], self._accrued[name]
+                rows = np.flatnonzero(weakens_at >= tick)
+                accrued[rows] += self._strength[name][rows]
+                for row in rows[(tick - pulsed_at[rows] >= TICK_RATE) | (weakens_at[rows] == tick)].tolist():
+                    amount = round(accrued.item(row) / TICK_RATE, PULSE_DIGITS)
+                    pulsed_at[row], accrued[row] = tick, 0
+                    yield name, row, amount, doses[row][0].source
+            for row in np.flatnonzero(weakens_at == tick).tolist():
+                self._set_doses(name, row, doses[row][1:])
+
+    def _set_doses(self, name: str, row: int, doses: list[_Dose]) -> None:
+        if doses:
+            self._doses[name][row] = doses
+            self._strength[name][row], self._weakens_at[name][row] = doses[0].strength, doses[0].until
+        else:
+            self._doses[name].pop(row, None)
+            self._weakens_at[name][row] = -1

@@ -53,6 +53,9 @@ class Units:
         self.cooldown = self.stats["cooldown"]  # seconds
         self.capacity = self.stats["capacity"]
         self.scale = np.ones(count)
+        self.lot = np.zeros(
+            count
+        )  # from 0 to 1, by the seed. It breaks ties and staggers, which a row must not
         self.caravan = np.zeros(count, bool)
         self.stance = np.zeros(count, int)  # index into STANCES
         self._authored_stance = np.full(count, -1)
@@ -149,9 +152,20 @@ class Units:
         """Clear `stroking` for those of these units whose stroke is over."""
         self.stroking &= ~among | (self.stroke_ends > tick)
 
+    def draw(self, random: np.random.Generator) -> Floats:
+        """[N]: a random number from 0 to 1 for each unit. They are dealt by id, whatever the rows' order."""
+        numbers = np.empty(len(self))
+        numbers[sorted(range(len(self)), key=self.ids.__getitem__)] = random.random(len(self))
+        return numbers
+
+    def in_turn(self, among: Bools) -> Ints:
+        """Return the rows of these units by their lots, for work in which it matters who comes first."""
+        rows = among.nonzero()[0]
+        return rows[self.lot[rows].argsort(kind="stable")]
+
     def scatter(self, radii: float, random: np.random.Generator) -> None:
         """Move each mobile unit to a random point within so many of its radii."""
-        share, turn = random.random((2, len(self)))
+        share, turn = self.draw(random), self.draw(random)
         self.point += radii * self.radius * (self.speed > 0) * np.sqrt(share) * np.exp(2j * np.pi * turn)
 
     def upgrade(self, team: str, upgrades: Iterable[Upgrade]) -> None:

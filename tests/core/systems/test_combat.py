@@ -101,8 +101,9 @@ def test_the_nearest_enemy_agrees_with_looking_at_everyone():
     distance = np.linalg.norm(units.position[:, None] - units.position, axis=2)
     distance = np.maximum(distance - 0.5, 0)
     distance[(units.team[:, None] == units.team) | (distance >= units.vision[:, None])] = np.inf
-    expected = np.where(np.isinf(distance).all(axis=1), -1, distance.argmin(axis=1))
-    assert (world.game.perception.nearest_enemies(np.arange(300)) == expected).all()
+    found = world.game.perception.nearest_enemies(np.arange(300))
+    assert ((found == -1) == np.isinf(distance).all(axis=1)).all()
+    assert (distance[np.arange(300), found] == distance.min(axis=1)).all()
 
 
 def test_two_hits_in_one_tick_are_two_numbers_that_rise_fade_and_go():

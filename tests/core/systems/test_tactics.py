@@ -91,7 +91,8 @@ def lured(stance):
 
 
 def test_stances():
-    assert lured("aggressive")[1] > 30
+    furthest, last, struck = lured("aggressive")
+    assert 15 < furthest < 22 and last < 0.3 and struck
     furthest, last, struck = lured("defensive")
     assert 2 < furthest < 6 and last < 0.3 and struck
     assert lured("hold") == (0, 0, True)
@@ -173,6 +174,19 @@ def test_damage_over_time_comes_once_a_second_and_can_kill():
     assert [event.detail for event in of_kind(run(world, 5), "death")] == ["a"]
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_strong_short_effect_does_not_lend_its_strength_to_a_weak_long_one(step):
+    burns = [{"kind": "damage_over_time", "amount": a, "seconds": s} for a, s in ((1, 4), (20, 1.5))]
+    slows = [{"kind": "slow", "factor": f, "seconds": s} for f, s in ((0.8, 4), (0.2, 1.5))]
+    world = struck_once(*(burns + slows)[::step])
+    run(world, 1)
+    assert (world.units.speed_factor[1], world.unit("dummy").health) == (0.2, 79)
+    run(world, 1)
+    assert world.units.speed_factor[1] == 0.8
+    run(world, 3)
+    assert (world.units.speed_factor[1], world.unit("dummy").health) == (1, 99 - 30 - 2.5)
+
+
 def test_a_stunned_unit_stands_and_then_goes_on():
     world = struck_once({"kind": "stun", "seconds": 2})
     world.give(Move(("dummy",), (9, 0)))
@@ -207,9 +221,11 @@ def test_a_unit_sees_what_it_can_reach(own, enemy):
     assert of_kind(run(world_of(unit("a", stance="hold", **own), enemy), 3), "health")
 
 
-def test_a_defensive_unit_is_not_drawn_out_by_an_archer_beyond_its_leash():
-    world = world_of(unit("a", stance="defensive"), unit("bow", 8, team="red", type="archer"))
-    assert of_kind(run(world, 4), "health") and spot(world, "a") == 0
+def test_a_defensive_unit_answers_an_archer_but_is_not_drawn_after_it():
+    world = world_of(unit("a", stance="defensive"), unit("bow", 8, team="red", type="archer", speed=4))
+    run_until(world, lambda: spot(world, "a").real > 2, seconds=4)
+    world.give(Move(("bow",), (35, 0)))
+    run_until(world, lambda: abs(spot(world, "a")) < 0.1, seconds=5)
 
 
 def test_in_a_skirmish_nobody_stands_and_waits():

@@ -65,7 +65,7 @@ class InstantKind(EffectKind):
 
 @dataclass(frozen=True, kw_only=True)
 class StatusKind(EffectKind):
-    """A Status Effect. It does not stack: the stronger of two holds, until the later of their ends."""
+    """A Status Effect. It does not stack: of those that are running, the strongest holds."""
 
     strength: EffectField | None = None  # the field that says how strong it is
     stronger: Callable[[float, float], float] = max  # picks the stronger of two strengths

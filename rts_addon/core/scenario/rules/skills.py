@@ -10,7 +10,7 @@ StanceName = Literal["aggressive", "defensive", "hold", "passive"]
 
 STANCES: tuple[StanceName, ...] = get_args(StanceName)
 STANCE_DESCRIPTIONS = (  # files store a stance by its position here
-    ("aggressive", "It attacks and chases the enemies that it sees"),
+    ("aggressive", "It attacks the enemies that it sees, and chases them a good way"),
     ("defensive", "It fights near its post, and goes back to it"),
     ("hold", "It attacks what it can reach without moving"),
     ("passive", "It attacks only when it is ordered to"),

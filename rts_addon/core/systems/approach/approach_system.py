@@ -162,16 +162,18 @@ class ApproachSystem:
         due = fresh | (lost & ~stopped) | (reviews & (target_moved | stopped | waits))
         due |= self._far[rows] & self._may_claim(rows, gap) & ~waits
         self._review_at[rows[reviews]] = tick + REVIEW_TICKS
-        due &= ~self._stop_stuck_fighters(rows, ~waits & ~lost & ~crowd.in_reserve[rows], tick)
+        ended_short = reviews & stopped & ~fresh & ~target_moved  # others stand in the way to its slot
+        stuck = (crowd.jammed(rows) | ended_short) & ~waits & ~lost & ~crowd.in_reserve[rows]
+        due &= ~self._stop_stuck_fighters(rows, stuck, tick)
         self.failed[rows[due & (units.speed[rows] == 0)]] = True
         if len(rows := rows[due & ~self.failed[rows]]):
-            self._choose_goals(rows)
+            self._choose_goals(rows[np.lexsort((units.lot[rows], self._gaps(rows)))])  # the nearest first
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * self.waiting[rows]
 
-    def _stop_stuck_fighters(self, rows: Ints, trying: Bools, tick: int) -> Bools:
+    def _stop_stuck_fighters(self, rows: Ints, stuck: Bools, tick: int) -> Bools:
         """Stop the ranks behind a fight from running on the spot. Returns which rows are stuck."""
         units = self._units
-        stuck = self._crowd.jammed(rows) & trying & units.fighting[rows]
+        stuck = stuck & units.fighting[rows]
         if not stuck.any():
             return stuck
         crowded = self._in_crowd(rows[stuck], rows[units.fighting[rows]])
@@ -182,7 +184,7 @@ class ApproachSystem:
         if len(held := rows[stuck][crowded]):
             self.held_up[held], self._needs_goal[held] = True, False
             self._holdups[held] = np.minimum(self._holdups[held] + 1, MAX_BACKOFF)
-            self._review_at[held] = tick + WAIT_TICKS * self._holdups[held] + held * 7 % WAIT_TICKS
+            self._review_at[held] = tick + WAIT_TICKS * self._holdups[held] + units.lot[held] * WAIT_TICKS
             self._crowd.wait(held, np.angle(self._centres(held) - units.point[held]))
         return stuck
 

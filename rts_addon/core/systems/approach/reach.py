@@ -8,9 +8,10 @@ from ...movement.common.bodies import OVERHEAD, Cylinders
 from ...navigation.navigator import Navigator
 from ...state.units import Units
 from .slots import SECTORS, CircleRing, ContourRing, Ring
-from .targets import SLOT_GAP, Destination
+from .targets import SLOT_GAP, Destination, StaticTarget
 
 SHORT_OF_RIM = 0.1  # radii by which a line to a site stops short, since the site is an obstacle itself
+STRUCTURE_MARGIN = 0.25  # in the other unit's radii; a wall this near a structure's rim is its own
 
 
 class ReachTest:
@@ -43,25 +44,29 @@ class ReachTest:
         centre, rim = self.locate(destination)
         return CircleRing(centre, rim + gap)
 
-    def can_touch(self, rows: Ints, others: Ints) -> Bools:
-        """Whether each two units stand on one floor with no wall between. Distance is not looked at."""
+    def can_touch(self, rows: Ints, others: Ints, width: Floats | float = 0.0) -> Bools:
+        """Whether open floor joins each two units in a straight line, with this clearance to either side.
+
+        So no wall, ledge or ceiling parts them. Distance is not looked at.
+        """
         units = self._units
-        ends, bodies = units.point[others], units.bodies.cylinders(rows)
-        return self._is_open(units.point[rows], bodies, ends, ends, units.z[others], units.height[others])
+        if not len(rows):
+            return np.zeros(0, bool)
+        starts = self._line_ends(rows, units.point[others], STRUCTURE_MARGIN * units.radius[others] + width)
+        return self._is_joined(starts, units.bodies.cylinders(rows), others, width)
 
     def can_touch_from(self, points: Points, bodies: Cylinders, destinations: list[Destination]) -> Bools:
         """The same test for units that would stand at these points, each with a destination of any kind."""
-        ends, centres = np.zeros((2, len(points)), complex)
-        z, heights, gaps = np.zeros(len(points)), bodies.height.copy(), np.full(len(points), np.inf)
-        for index, (point, each) in enumerate(zip(points.tolist(), destinations, strict=True)):
-            (ends[index], gap), z[index] = self.nearest(point, each), self.floor_of(each)
-            centres[index] = self.locate(each)[0]
-            if isinstance(each, int):
-                heights[index] = self._units.height[each]
-            else:
-                gaps[index] = gap
-        length = np.clip(gaps - SHORT_OF_RIM * bodies.radius, 0, np.abs(ends - points))
-        return self._is_open(points, bodies, points + unit(ends - points) * length, centres, z, heights)
+        good, is_unit = (
+            np.zeros(len(points), bool),
+            np.array([isinstance(d, int) for d in destinations], bool),
+        )
+        if is_unit.any():
+            others = np.array([each for each in destinations if isinstance(each, int)])
+            good[is_unit] = self._is_joined(points[is_unit], bodies[is_unit], others, 0.0)
+        if len(sites := [each for each in destinations if not isinstance(each, int)]):
+            good[~is_unit] = self._touches_sites(points[~is_unit], bodies[~is_unit], sites)
+        return good
 
     def can_work_from(self, points: Points, rows: Ints, destinations: list[Destination]) -> Bools:
         """Whether each unit fits at its point, on its destination's floor, and could touch it from there."""
@@ -91,18 +96,36 @@ class ReachTest:
             )
         return points, good.reshape(points.shape)
 
-    def _is_open(
-        self, points: Points, bodies: Cylinders, ends: Points, centres: Points, z: Floats, heights: Floats
-    ) -> Bools:
-        """Test lines from units to targets. A line stops at its end, and `z` is the floor at the centre."""
+    def _is_joined(self, points: Points, bodies: Cylinders, others: Ints, width: Floats | float) -> Bools:
+        units = self._units
+        ends = self._line_ends(others, points, STRUCTURE_MARGIN * bodies.radius + width)
+        height = np.minimum(bodies.height, units.height[others])
+        return self._navigator.in_sight(
+            to_pairs(points), to_pairs(ends), width, bodies.z, height, units.z[others]
+        )
+
+    def _line_ends(self, rows: Ints, towards: Points, margin: Floats) -> Points:
+        """Return each unit's centre, or the rim of a structure that stands in a wall, as a tower may."""
+        units, ends = self._units, self._units.point[rows]
+        if (walled := units.speed[rows] == 0).any():
+            fixed = rows[walled]
+            walled[walled] = ~self._navigator.fits(
+                units.position[fixed], 0, units.z[fixed], units.height[fixed]
+            )
+            ends += walled * (units.radius[rows] + margin) * unit(towards - ends)
+        return ends
+
+    def _touches_sites(self, points: Points, bodies: Cylinders, sites: list[StaticTarget]) -> Bools:
+        """Test the lines from units to the rims of sites."""
         navigator = self._navigator
-        if not len(points):
-            return np.zeros(0, bool)
+        rims, gaps = map(np.array, zip(*map(self.nearest, points.tolist(), sites), strict=True))
+        centres, z = np.array([site.centre for site in sites]), np.array([site.z for site in sites])
+        length = np.clip(gaps - SHORT_OF_RIM * bodies.radius, 0, np.abs(rims - points))
+        ends, overhead = points + unit(rims - points) * length, OVERHEAD * bodies.height
         floors = navigator.height_at(to_pairs(ends), np.where(np.isnan(z), bodies.z, z))
-        overhead = OVERHEAD * np.where(floors > bodies.z, bodies.height, heights)
-        level = np.abs(floors - bodies.z) <= np.maximum(overhead, np.abs(ends - points))  # or on a slope
+        level = np.abs(floors - bodies.z) <= np.maximum(overhead, length)  # or on a slope
         if navigator.has_floors:  # the rim of a site may jut out over the edge of its floor
             level &= ~(np.abs(z - bodies.z) > np.maximum(overhead, np.abs(centres - points)))
         return level & navigator.has_line_of_sight(
-            to_pairs(points), to_pairs(ends), bodies.z, floors, bodies.height, heights
+            to_pairs(points), to_pairs(ends), bodies.z, floors, bodies.height, bodies.height
         )

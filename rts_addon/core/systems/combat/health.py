@@ -28,6 +28,12 @@ class PendingHit(NamedTuple):
     stun: float = 0.0  # seconds
     effects: tuple[Effect, ...] = ()
 
+    @property
+    def harms(self) -> bool:
+        return bool(self.damage or self.stun) or any(
+            EFFECT_KINDS[effect.kind].intent == "harm" for effect in self.effects
+        )
+
 
 class HealthSystem:
     """Changes units' health and statuses, and logs an event for each change."""
@@ -42,17 +48,21 @@ class HealthSystem:
         self._hits += hits
 
     def resolve_hits(self) -> list[PendingHit]:
-        """Apply the statuses' pulses and then the queued hits. Returns those hits."""
+        """Apply the statuses' pulses and then the queued hits, and return the hits that enemies made.
+
+        Help comes before harm, and otherwise the sources' lots give the order.
+        """
         units = self._units
-        for name, row, amount, source in units.statuses.take_pulses(units.alive, self._log.tick):
+        for name, row, amount, source in units.statuses.step(self._log.tick):
             pulse = STATUS_KINDS[name].pulse
             assert pulse
             pulse(self, row, amount, source)
         hits, self._hits = self._hits, []
+        hits.sort(key=lambda hit: (hit.harms, units.lot.item(hit.source)))
         for hit in hits:
             if units.alive[hit.victim]:
                 self._resolve(hit)
-        return hits
+        return [hit for hit in hits if hit.harms and units.team[hit.source] != units.team[hit.victim]]
 
     def is_wounded(self, row: int) -> bool:
         return bool(0 < self._units.health[row] < self._units.full_health[row])

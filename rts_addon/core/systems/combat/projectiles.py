@@ -6,7 +6,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT
-from ...base.geometry2d import to_pairs, unit
+from ...base.geometry2d import to_pairs
 from ...state.units import Units
 
 _PROJECTILE = np.dtype(
@@ -18,7 +18,9 @@ _PROJECTILE = np.dtype(
         ("speed", float),
         ("flown", float),
         ("point", complex),
+        ("z", float),  # from the shooter's floor to the victim's
         ("stride", complex),  # of the last tick
+        ("climb", float),  # likewise
     ]
 )
 NO_SKILL = -1
@@ -32,7 +34,8 @@ class ProjectileSnapshot:
     source: Ints  # rows
     victim: Ints
     position: Floats  # [P, 2]
-    direction: Floats  # [P, 2], of length 1
+    z: Floats  # on the straight line from where the shooter's feet were to the victim's feet
+    direction: Floats  # [P, 3], of length 1, along that line
     progress: Floats  # from 0 to 1, for the arc
     length: Floats  # of the whole flight
 
@@ -49,7 +52,7 @@ class Projectiles:
         new = np.zeros(len(sources), _PROJECTILE)
         new["id"] = self._fired + np.arange(len(sources))
         new["source"], new["victim"], new["skill"], new["speed"] = sources, victims, skills, speeds
-        new["point"] = self._units.point[sources]
+        new["point"], new["z"] = self._units.point[sources], self._units.z[sources]
         self._fired += len(sources)
         self._in_flight = np.concatenate([self._in_flight, new])
 
@@ -59,11 +62,14 @@ class Projectiles:
         if not len(flights):
             return []
         offset = self._units.point[flights["victim"]] - flights["point"]
+        rise = self._units.z[flights["victim"]] - flights["z"]
+        left = np.hypot(np.abs(offset), rise)
         # No victim outruns its shot.
         stride = np.maximum(flights["speed"], 1.5 * self._units.speed[flights["victim"]]) * DT
-        there = np.abs(offset) <= stride
-        flights["stride"] = unit(offset) * stride
+        there, share = left <= stride, stride / np.maximum(left, stride)
+        flights["stride"], flights["climb"] = offset * share, rise * share
         flights["point"] += flights["stride"]
+        flights["z"] += flights["climb"]
         flights["flown"] += stride
         self._in_flight = flights[~there]
         return flights[["source", "victim", "skill"]][there].tolist()
@@ -72,15 +78,19 @@ class Projectiles:
         """Return the projectiles as they were `lag` ticks ago, which is at most 1."""
         flights = self._in_flight
         point = flights["point"] - flights["stride"] * lag
-        flown = flights["flown"] - np.abs(flights["stride"]) * lag
+        z = flights["z"] - flights["climb"] * lag
+        flown = flights["flown"] - np.hypot(np.abs(flights["stride"]), flights["climb"]) * lag
         offset = self._units.point[flights["victim"]] - point
-        length = flown + np.abs(offset)
+        rise = self._units.z[flights["victim"]] - z
+        left = np.hypot(np.abs(offset), rise)
+        length = flown + left
         return ProjectileSnapshot(
             flights["id"].copy(),
             flights["source"].copy(),
             flights["victim"].copy(),
             to_pairs(point),
-            to_pairs(unit(offset)),
+            z,
+            np.column_stack([to_pairs(offset + (left == 0)), rise]) / (left + (left == 0))[:, None],
             flown / np.maximum(length, 1e-12),
             length,
         )

@@ -7,6 +7,7 @@ from ...base.arrays import Ints
 from ...base.clock import TICK_RATE, to_ticks
 from ...base.events import EventLog
 from ...state.units import Units
+from ..approach.reach import ReachTest
 from .health import HealthSystem, PendingHit
 from .projectiles import NO_SKILL, Projectiles
 
@@ -17,8 +18,11 @@ STAGGER_FROM = 8  # units that engage in the same tick
 class WeaponSystem:
     """Starts attack strokes, and turns those that land into hits or projectiles."""
 
-    def __init__(self, units: Units, animator: Animator, health: HealthSystem, log: EventLog) -> None:
+    def __init__(
+        self, units: Units, touch: ReachTest, animator: Animator, health: HealthSystem, log: EventLog
+    ) -> None:
         self._units, self._animator, self._health, self._log = units, animator, health, log
+        self._touch = touch
         self.projectiles = Projectiles(units)
         self.ready_at = np.zeros(len(units), int)  # [N], the tick from which it may attack again
         self._skill = np.full(len(units), NO_SKILL)  # [N], of the stroke under way
@@ -89,7 +93,9 @@ class WeaponSystem:
         skill, victims = unit_type.skills[index], [victim]
         if skill.radius:
             near = np.abs(units.point - units.point[victim]) <= skill.radius
-            victims = np.flatnonzero(near & units.alive & (units.team != units.team[row])).tolist()
+            others = np.flatnonzero(near & units.alive & (units.team != units.team[row]))
+            exposed = self._touch.can_touch(np.full(len(others), victim), others)
+            victims = others[exposed | (others == victim)].tolist()
         self._health.queue_hits(
             PendingHit(row, each, skill.damage, skill.stun, skill.effects) for each in victims
         )

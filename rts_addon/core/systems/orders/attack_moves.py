@@ -1,16 +1,21 @@
-"""Attack-moves and patrols: group moves whose members break off to fight, and go on afterwards."""
+"""Attack-moves and patrols: group moves whose members break off to fight, and go on afterwards.
+
+A group's unarmed members break off with the others, and `Support` steers them. That goes for a group that
+attacks one enemy too.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...base.arrays import Ints
+from ...base.arrays import Bools, Ints
 from ...base.schema import Place
 from ...movement.crowd import Crowd
 from ...scenario.orders import Move, Patrol
 from ...state.activity import ATTACK_MOVING, Activity
 from ...state.units import Units
 from .move_orders import MoveOrders
+from .support import Support
 
 NONE = -1
 UPDATE_TICKS = 6  # between two looks at who can go on
@@ -21,7 +26,7 @@ REGROUP_TICKS = 24  # those who come free within this time go on together
 class _AttackMove:
     """The route of one group that is on an attack-move or a patrol."""
 
-    move: Move  # the leg under way
+    move: Move | None  # the leg under way; None for a group that attacks one enemy
     waypoints: list[Place]  # of a patrol, starting with the end of that leg; empty for an attack-move
     regrouped_at: int = -REGROUP_TICKS
 
@@ -31,6 +36,7 @@ class AttackMoves:
 
     def __init__(self, units: Units, crowd: Crowd, moves: MoveOrders) -> None:
         self._units, self._crowd, self._march = units, crowd, moves.march
+        self._support = Support(units, crowd)
         self._groups: dict[int, _AttackMove] = {}
         self._last_id = 0
         self._group_of = np.full(len(units), NONE)  # [N], a key of `_groups`
@@ -39,17 +45,21 @@ class AttackMoves:
     def begin(self, rows: Ints, order: Move | Patrol) -> None:
         """Start an attack-move or a patrol. A patrol's round ends where the group stands now."""
         if isinstance(order, Move):
-            group = _AttackMove(order, [])
+            move, waypoints = order, []
             self._units.activity[rows] = Activity.ATTACK_MOVE
         else:
             x, y = self._units.position[rows].mean(axis=0).tolist()
             home = x, y, float(np.median(self._units.z[rows]))
-            group = _AttackMove(Move((), order.patrol[0], formation=order.formation), [*order.patrol, home])
+            move, waypoints = Move((), order.patrol[0], formation=order.formation), [*order.patrol, home]
             self._units.activity[rows] = Activity.PATROL
-        self._last_id += 1
-        self._groups[self._last_id] = group
-        self._group_of[rows], self._broke_off[rows] = self._last_id, False
-        self._march(rows, group.move)
+        self._add(rows, _AttackMove(move, waypoints))
+        self._march(rows, move)
+
+    def accompany(self, unarmed: Ints, attackers: Ints) -> None:
+        """Let unarmed units stay with those who attack one enemy, for as long as any of them does."""
+        self._add(np.concatenate([unarmed, attackers]), _AttackMove(None, []))
+        self._units.activity[unarmed], self._broke_off[unarmed] = Activity.ATTACK_MOVE, True
+        self._crowd.halt(unarmed)
 
     def extend(self, rows: Ints, order: Patrol) -> bool:
         """Add waypoints to these units' patrol. Returns False if they are not all on the same one."""
@@ -74,19 +84,46 @@ class AttackMoves:
         rows = np.flatnonzero(self._units.doing(ATTACK_MOVING))
         group_ids = self._group_of[rows]
         self._groups = {group_id: self._groups[group_id] for group_id in np.unique(group_ids).tolist()}
-        freed = self._broke_off[rows] & ~fighting[rows]
+        supporting = self._support_fighters(rows, group_ids)
+        self._broke_off[rows[supporting]] = True
+        freed = self._broke_off[rows] & ~fighting[rows] & ~supporting
         busy = self._broke_off[rows] | self._crowd.travelling[rows]
         for group_id in np.unique(group_ids[freed]).tolist():
             group = self._groups[group_id]
-            if tick - group.regrouped_at >= REGROUP_TICKS:
-                group.regrouped_at, members = tick, rows[freed & (group_ids == group_id)]
+            members = rows[freed & (group_ids == group_id)]
+            if not group.move:
                 self._broke_off[members] = False
+                self._crowd.halt(members)
+            elif tick - group.regrouped_at >= REGROUP_TICKS:
+                group.regrouped_at, self._broke_off[members] = tick, False
                 self._march(members, group.move)
         for group_id in sorted(self._groups.keys() - np.unique(group_ids[busy]).tolist()):
-            if (group := self._groups[group_id]).waypoints:
+            if (group := self._groups[group_id]).move and group.waypoints:
                 group.waypoints.append(group.waypoints.pop(0))
                 group.move = replace(group.move, move=group.waypoints[0])
                 self._march(rows[group_ids == group_id], group.move)
         for group_id in np.unique(group_ids[~busy]).tolist():
             if not self._groups[group_id].waypoints:
                 self.cancel(rows[~busy & (group_ids == group_id)])
+
+    def _add(self, rows: Ints, group: _AttackMove) -> None:
+        self._last_id += 1
+        self._groups[self._last_id] = group
+        self._group_of[rows], self._broke_off[rows] = self._last_id, False
+
+    def _support_fighters(self, rows: Ints, group_ids: Ints) -> Bools:
+        """Steer the unarmed whose group fights, or who would lead it into danger. Returns which rows."""
+        units = self._units
+        unarmed, supporting = (units.damage[rows] == 0) & (units.speed[rows] > 0), np.zeros(len(rows), bool)
+        for group_id in np.unique(group_ids[unarmed]).tolist():
+            armed = (self._group_of == group_id) & (units.damage > 0)
+            fighters = np.flatnonzero(armed & units.doing(ATTACK_MOVING | Activity.ATTACK))
+            members = np.flatnonzero(unarmed & (group_ids == group_id))
+            if not units.fighting[fighters].any():
+                if not self._crowd.travelling[fighters].any():
+                    continue
+                members = members[self._support.exposed(rows[members], fighters)]
+            if len(members):
+                self._support.steer(rows[members], fighters)
+                supporting[members] = True
+        return supporting

@@ -236,7 +236,12 @@ class OrderDispatcher:
             return
         # With no valid job there, a right click is a move.
         staying = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
-        if len(others := rows[~np.isin(rows, staying)]):
+        others = rows[~np.isin(rows, staying)]
+        if job_types.ATTACK in jobs and len(unarmed := others[self._units.damage[others] == 0]):
+            self._cancel(unarmed)
+            self._attack_moves.accompany(unarmed, jobs[job_types.ATTACK])
+            others = np.setdiff1d(others, unarmed)
+        if len(others):
             self._move(others, Move((), self.offers.place_of(target)))
             self.move_orders.suppress_warning(others)  # the target stands on that very point
 
