@@ -11,7 +11,7 @@ import numpy as np
 
 from .animation.animator import Animator
 from .base.events import EventLog
-from .movement.common.bodies import EVERYONE, FRIENDS
+from .movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
 from .scenario.orders import LevelEdit, Move, Order
@@ -93,6 +93,7 @@ class Game:
             self.studies,
             log,
         )
+        self._walks_through_friends = units.type_stat("walks_through_friends") > 0
         self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
         self.last_heading, self.last_z = units.heading.copy(), units.z.copy()  # a tick ago, for interpolation
         self._find_caravan()
@@ -205,6 +206,7 @@ class Game:
         self._find_caravan()
 
     def _refresh_stats(self) -> None:
+        self._walks_through_friends = self.units.type_stat("walks_through_friends") > 0
         for system in (self.animator, self.crowd, self.combat, self.escorts):
             system.refresh()
 
@@ -231,7 +233,9 @@ class Game:
             self.crowd.retire(rows)
 
     def _set_crowd_rules(self) -> None:
-        """Say who queues, and who stands firm. Leaders get their priority from the escort system."""
+        """Say who queues, stands firm or walks through friends. The escort system sets the priorities."""
         units = self.units
         units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | self.approach.in_line()
+        ghosts = self._walks_through_friends & units.doing(Activity.WORK) & ~units.fighting
+        units.collides_with[:] = np.where(ghosts, ENEMIES, EVERYONE)
         units.yields_to[:] = np.where(units.stance == STANCES.index("hold"), FRIENDS, EVERYONE)

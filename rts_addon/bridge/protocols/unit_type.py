@@ -95,6 +95,7 @@ class UnitTypeProperties(NodeTreeBase):
     cooldown: float
     stance: str
     fires_on_the_move: bool
+    walks_through_friends: bool
     projectile_speed: float
     projectile: Object | None
     effects: PropertyList[EffectProperties]

@@ -104,7 +104,7 @@ def store_skills(unit_type: UnitTypeProperties, skills: Iterable[Skill]) -> None
 
 def store_unit_type(authored: UnitTypeProperties, kind: UnitType, scene_rules: SceneRules) -> None:
     """Write all of a unit type but its animation."""
-    _copy(kind, authored, *UNIT_STATS, "fires_on_the_move")
+    _copy(kind, authored, *UNIT_STATS, "fires_on_the_move", "walks_through_friends")
     authored.can_move, authored.stance = bool(kind.speed), kind.stance.upper()
     authored.attack = "RANGED" if kind.range else "MELEE"
     choose_jobs(authored, scene_rules, kind.jobs)

@@ -28,6 +28,7 @@ class UnitType(UnitStats, AnimationSpec):
     stance: StanceName = "aggressive"
     abilities: tuple[str, ...] = ()
     offers: tuple[str, ...] = ()  # the jobs that it gives to its friends, as an elder gives follow
+    walks_through_friends: bool = False  # while it works, so that workers never jam
 
     def __post_init__(self) -> None:
         super().__post_init__()

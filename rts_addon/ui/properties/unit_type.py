@@ -37,6 +37,9 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
     attack: setting(EnumProperty, "Attack", "How it fights", items=ATTACKS)
     stance: setting(EnumProperty, "Stance", "What it does about enemies by itself", items=STANCES)
     fires_on_the_move: setting(BoolProperty, "Fires on the Move", "It shoots without stopping")
+    walks_through_friends: setting(
+        BoolProperty, "Walks Through Friends", "While it works, it does not collide with its own team"
+    )
     effects: entries(RTSBlowEffect, "Effects", "What each attack does besides its damage")
     skills: entries(RTSSkill, "Action Skills", "Heavy blows that replace an attack whenever they are ready")
     skill_index: setting(IntProperty, "Action Skill", "The skill that is shown below")

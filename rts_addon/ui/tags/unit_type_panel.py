@@ -90,6 +90,7 @@ class RTS_PT_work(_UnitTypeSubPanel):
         column = layout.column()
         _stat_fields(column, subject_unit(context).rts, "work")
         column.prop(unit_type, "can_move")
+        column.prop(unit_type, "walks_through_friends")
         short_list(layout, unit_type, "offers")
 
 

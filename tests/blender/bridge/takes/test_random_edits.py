@@ -47,7 +47,7 @@ OF_A_SCENE = {*RULES, "stock", "obstacles_block_sight", *(f"{kind}_index" for ki
 OF_A_UNIT_TYPE = {
     *("radius", "speed", "vision", "can_move", "health", "damage", "attack", "range", "cooldown", "stance"),
     *("fires_on_the_move", "projectile", "projectile_speed", "effects", "skills", "abilities", "offers"),
-    *("capacity", "jobs"),
+    *("capacity", "jobs", "walks_through_friends"),
 }
 
 
