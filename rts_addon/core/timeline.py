@@ -7,7 +7,7 @@ tick, and plays on from there.
 import gc
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -103,9 +103,9 @@ class Timeline:
         self._forget_after(self.world.tick)
         return timed
 
-    def take_over(self) -> None:
-        """Drop the orders that are yet to come."""
-        self.revise(order for order in self.orders if _tick_of(order) < self.world.tick)
+    def take_over(self, stays: Callable[[Order], bool] = lambda _order: False) -> None:
+        """Drop the orders that are yet to come, but for those that `stays` accepts."""
+        self.revise(order for order in self.orders if _tick_of(order) < self.world.tick or stays(order))
 
     def revise(self, orders: Iterable[Order]) -> None:
         """Play on as if these had been the orders all along. They have to be valid for the scenario."""

@@ -38,7 +38,7 @@ ORDER = {
     "core/movement": "common paths formations steering .",
     "core/scenario": "rules animation .",
     "core/systems": "approach combat research jobs abilities orders .",
-    "bridge": "protocols blender stage rig storage takes scatter scene armies checks authoring props "
+    "bridge": "protocols blender stage keyed rig storage takes scatter scene armies checks authoring props "
     "playback baking demo importing migrations .",
     "bridge/authoring": ". set_up",
     "bridge/baking": "sampling writers .",

@@ -11,6 +11,7 @@ from ...core.base.problem import Problem
 from ...core.world import World
 from ..armies import pose_cache
 from ..checks.scene_check import NO_UNITS
+from ..keyed.start import at_start
 from ..scene.army_spawner import require_few_enough
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan, team_of
@@ -51,7 +52,8 @@ class Bake:
             remedy = "Bake in the file that it comes from, or append the scene"
             raise Problem("Bake", f"the scene {scene.name} is linked from a library", remedy)
         self.report: list[str] = []  # once it is done: what was kept of the last bake, and any warnings
-        self._scene, self._scan = scene, SceneScan.now(scene, view_layer)
+        with at_start(scene, view_layer):
+            self._scene, self._scan = scene, SceneScan.now(scene, view_layer)
         if not self._scan.scene_units:
             raise NO_UNITS
         require_few_enough(self._scan)
@@ -63,6 +65,10 @@ class Bake:
 
         If it is closed or fails, the file is as it was. Otherwise it replaces the current take's last bake.
         """
+        with at_start(self._scene, self._scan.view_layer):
+            yield from self._steps()
+
+    def _steps(self) -> Generator[float, None, None]:
         scene, scan, frames = self._scene, self._scan, self.plan.frames
         take, current = current_take(scene), _take_identity(scene)
         # An edit of the list of takes moves them in memory, so this one is not read after the first step.
@@ -106,7 +112,7 @@ class Bake:
                 raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
             take = current_take(scene) or new_take(scene)
             self.report = draft.adopt(take, bake.replacements, followers, cuts, frames)
-            self.report += units.warnings
+            self.report += [*units.warnings, *builder.keyed.notes]
             assert take.bake and take.baked_scene  # `adopt` has made them
             take.bake[MOTION] = bake.motion.name
             note_format(scene)

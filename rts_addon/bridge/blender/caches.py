@@ -4,7 +4,8 @@ A stamp is any value that is cheap to compute and differs whenever the result wo
 `change_tracker.py`. A module's global cache is passed to `file_cache` if it has to go with the file.
 """
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 Key = TypeVar("Key", bound=Hashable)
@@ -66,6 +67,20 @@ def file_cache(empty: _Store) -> _Store:
     """Have a module's global emptied when the file closes or the add-on is disabled, and return it."""
     _file_caches.append(empty)
     return empty
+
+
+@contextmanager
+def caches_set_aside() -> Iterator[None]:
+    """Work with empty file caches, for a state of the scene that no stamp tells from the usual one."""
+    stores = [cache._entries if isinstance(cache, Cache) else cache for cache in _file_caches]
+    kept = [dict(store) for store in stores]
+    clear_file_caches()
+    try:
+        yield
+    finally:
+        for store, entries in zip(stores, kept, strict=True):
+            store.clear()
+            store.update(entries)
 
 
 def clear_file_caches() -> None:

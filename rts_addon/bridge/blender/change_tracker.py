@@ -65,6 +65,11 @@ class ChangeTracker:
                 if update.is_updated_geometry:
                     self._reshaped[update.id.original.session_uid] = self._revision
 
+    def expire(self, objects: Iterable[Object]) -> None:
+        """Expire the stamps of objects that a change of frame has moved, which Blender does not report."""
+        self._revision += 1
+        self._touched |= dict.fromkeys((obj.session_uid for obj in objects), self._revision)
+
     def note_everything(self) -> None:
         """Expire every stamp, as is needed after an undo or after loading a file."""
         self.note_edit()

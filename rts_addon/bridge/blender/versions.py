@@ -1,6 +1,6 @@
 """Hides the differences between Blender versions. From 4.4 on, an action keeps its curves in slots."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,17 @@ def curves_by_slot(action: Action, id_type: str = "OBJECT") -> dict[str, list[An
 def slot_name(user: Any) -> str:
     """The key into `curves_by_slot` that an NLA strip or an object's animation data plays."""
     return user.action_slot.name_display if HAS_SLOTS and user.action_slot else ""
+
+
+def animated_curves(block: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """The block's animation data and each of its unmuted NLA strips, with the F-curves that it plays."""
+    animation = block.animation_data
+    tracks = [track for track in animation.nla_tracks if not track.mute] if animation.use_nla else []
+    users = [animation, *(strip for track in tracks for strip in track.strips if not strip.mute)]
+    for user in users:
+        users += getattr(user, "strips", ())  # of a meta strip
+        if user.action:
+            yield user, curves_by_slot(user.action, block.id_type).get(slot_name(user), [])
 
 
 def keep_overridden_tags() -> None:

@@ -1,5 +1,7 @@
 """Imports a scenario, as a new scene or as a take for existing objects. It reverses `ScenarioBuilder`."""
 
+from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 import bpy
@@ -12,6 +14,7 @@ from ...core.scenario.orders import Edit, units_of, with_fields
 from ...core.scenario.scenario import Scenario
 from ..blender.hierarchy import UNIT_ROLES, role_of
 from ..blender.members import Members, split_id
+from ..keyed.start import at_start
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan
 from ..storage.rule_names import key_of
@@ -44,8 +47,19 @@ def import_scene(scenario: Scenario, name: str) -> tuple[Any, list[str]]:
 
 def import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLayer) -> list[str]:
     """Add only its orders, as a take. Returns what could not be carried over."""
+    with at_start(scene, view_layer):
+        return _import_take(scenario, name, scene, view_layer)
+
+
+def _import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLayer) -> list[str]:
+    """The edits that the scene's own keys make are left out."""
     scan = SceneScan.now(scene, view_layer)
-    members = ScenarioBuilder(scan).members if scan.scene_units else {}
+    members: Members = {}
+    keyed: list[Edit] = []
+    if scan.scene_units:
+        builder = ScenarioBuilder(scan)
+        members, keyed = builder.members, builder.keyed.orders
+        scenario = replace(scenario, orders=tuple(filterfalse(builder.keyed.covers, scenario.orders)))
     objects = _entities_of(scene) | {obj.name_full: obj for obj in scene.objects if obj.name_full in members}
     objects |= {
         member: objects[owner] for owner, ids in members.items() for member in ids if owner in objects
@@ -53,9 +67,8 @@ def import_take(scenario: Scenario, name: str, scene: Scene, view_layer: ViewLay
     if missing := _named(scenario) - objects.keys():
         raise Problem(losses.some(sorted(missing)), "not in this scene", "Import it as a new scene")
     _add_take(scene, scenario, name, objects, members, _edits_of(scenario, scan, {}, {}))
-    return _noted(
-        scene, list(losses.of_orders(scenario, ScenarioBuilder(scan, takes.current_take(scene)).scenario))
-    )
+    found = ScenarioBuilder(scan, takes.current_take(scene)).scenario
+    return _noted(scene, list(losses.of_orders(replace(scenario, orders=(*keyed, *scenario.orders)), found)))
 
 
 def home_of(scenario: Scenario, current: Any) -> Any:

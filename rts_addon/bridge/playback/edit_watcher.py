@@ -6,12 +6,14 @@ from bpy.types import ViewLayer
 
 from ...core.editing.level_history import EditStep
 from ..blender.change_tracker import changes
+from ..keyed.start import at_start
 from ..props.moved_scenery import keep_if_deleted
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan
 from .proxy_signature import ProxySignature
 from .staged_scene import StagedScene
 
+KEYED_WAITS = "Keyed scenery has changed. The next Play or seek takes that in"
 UNIT_WAITS = "is new or has changed. The next Play takes that in"
 
 
@@ -43,12 +45,15 @@ class EditWatcher:
         if changes.only_tuned_since(self._seen):
             _deliver(builder.read_tuning(self._scene, tick), apply)
         else:
-            scan = staged.props.scan_again(view_layer)
-            left_out = self._leave_out_changed_units(scan, builder, staged.signature)
-            _deliver(builder.read_edit(scan, left_out, tick), apply)
-            staged.update(scan, builder)
-            keep_if_deleted(scan, view_layer)
-            self._report_deferred(scan)
+            with at_start(self._scene, view_layer):
+                scan = staged.props.scan_again(view_layer)
+                left_out = self._leave_out_changed_units(scan, builder, staged.signature)
+                _deliver(builder.read_edit(scan, left_out, tick), apply)
+                staged.update(scan, builder)
+                keep_if_deleted(scan, view_layer)
+                self._report_deferred(scan)
+            if builder.keyed.is_outdated:
+                self._notify(KEYED_WAITS, like=KEYED_WAITS)
         self.catch_up()
         return True
 

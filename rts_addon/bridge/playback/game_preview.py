@@ -17,10 +17,11 @@ from ...core.world import World
 from ..armies.level_of_detail import Viewer, viewer_of
 from ..blender.change_tracker import changes
 from ..checks.scene_check import NO_UNITS
+from ..keyed.start import at_start
 from ..protocols import TakeProperties
 from ..scene.scenario_builder import ScenarioBuilder, same_level
 from ..scene.scene_scan import SceneScan
-from ..stage import stage
+from ..stage import playhead, stage
 from ..takes import takes
 from ..takes.order_storage import as_stored
 from ..takes.recording import Recording
@@ -93,7 +94,7 @@ class GamePreview(Preview):
         """Go on in a new take, without the orders that were yet to come."""
         self.take_in_edits()
         tick, steps = self.world.tick, self._builder.history.steps
-        self.timeline.take_over()
+        self.timeline.take_over(stays=self._builder.keyed.covers)
         self.given = [order for order in self.given if to_ticks(order.time) < tick]
         self.recorder.take_over(self.view_layer, tick, self.timeline.orders)
         if steps and steps[-1].tick >= tick:  # the take now has those edits at this tick
@@ -115,7 +116,9 @@ class GamePreview(Preview):
         """Go to a tick as a replay of the take would reach it, or towards it for as long as `goes_on`."""
         self.take_in_edits()
         if self._needs_reload:
-            self._reload()
+            with at_start(self.scene, self.view_layer):
+                self._reload()
+            self._watcher.catch_up()
         with gc_paused():
             self.timeline.seek_checkpoint(tick)
             while self.world.tick < min(tick, self.timeline.end) and goes_on():
@@ -136,10 +139,16 @@ class GamePreview(Preview):
         self.render_state = world.render_state(lag)
         viewer = Viewer(*map(np.array, self.viewer)) if self.viewer else viewer_of(self.scene.camera)
         camera_row = world.units.row.get(self.looking_through or "")
+        self.show_keyed_scenery(lag)
         with changes.ignoring():
             self.proxies.show(self.render_state, world, viewer, self.selected, camera_row)
             self.staged.show_scenery(self.render_state, world.time, view_layer, self.objects_by_id())
             view_layer.update()
+
+    def show_keyed_scenery(self, lag: float = 0.0) -> None:
+        """Move the playhead to the game's time. A scene without keyed scenery keeps its frame."""
+        if (frame := self._builder.keyed.frame_at((self.world.tick - lag) * DT)) is not None:
+            playhead.move(self.view_layer, frame)
 
     def notify(self, text: str, like: str = "") -> None:
         """Show a notice in the viewport. It replaces an earlier one that ends in `like`."""
@@ -190,7 +199,6 @@ class GamePreview(Preview):
                     self.staged.restart_props(self.world, scan, view_layer)
                     self._selection = UnitSelection(self.world.units.ids, self.selected)
             view_layer.update()
-        self._watcher.catch_up()
         self._order_edits = takes.edits.count
         self._needs_reload = self.needs_seek = False
 
@@ -210,9 +218,10 @@ class GamePreview(Preview):
         """The selection carries over by id, and by object for a unit that was renamed or became an army."""
         view_layer, selected_ids = self.view_layer, self.selected_ids
         stage.sweep()
-        swept = SceneScan.now(self.scene, view_layer)
-        self._builder.add_removed_units(swept)
-        self._set_stage(swept, view_layer)
+        with at_start(self.scene, view_layer):
+            swept = SceneScan.now(self.scene, view_layer)
+            self._builder.add_removed_units(swept)
+            self._set_stage(swept, view_layer)
         by_object = np.array([unit.obj in selected_objects for unit in scan.scene_units])
         self.selected = by_object[self.member_table.scene_unit] | np.isin(self.world.units.ids, selected_ids)
 

@@ -39,6 +39,7 @@ from ..takes.take_edits import OPEN_GROUND, PLACEMENTS, PackedStep, Placements
 from .army_spawner import ArmySpawner
 from .clip_cache import clip_reader
 from .clip_reader import ClipReader
+from .keyed_scenery import KeyedScenery, Scenery
 from .removed_objects import parts_in_take
 from .scene_scan import SceneScan, SceneUnit, stats_of, team_of
 
@@ -52,7 +53,7 @@ class ScenarioBuilder:
     def __init__(
         self, scan: SceneScan, take: TakeProperties | None = None, earlier: "ScenarioBuilder | None" = None
     ) -> None:
-        """An `earlier` builder of the same scene shares the clips that it has sampled."""
+        """Scan and build within `at_start`. An `earlier` builder of the scene shares its sampled clips."""
         self.names = RecordNames()
         self.id_by_uid = self.names.id_by_uid
         self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
@@ -89,11 +90,14 @@ class ScenarioBuilder:
             raise Problem(take.name, fault, "Press Apply Edits from Start, under Takes") from None
         edits = {index: list(filter(None, map(self.edit_order, each))) for index, each in steps.items()}
         ids = takes.SceneIds(self.id_by_uid, self.members, take_edits.removed_names(take) if take else set())
-        orders, problems = takes.read_orders(take, scenario, ids, edits) if take else ((), [])
+        self.keyed = self._read_keys(scan)
+        keyed = tuple(self.keyed.orders)
+        orders, problems = takes.read_orders(take, scenario, ids, edits, keyed) if take else (keyed, [])
         self.scenario = replace(scenario, orders=orders, duration=takes.length_of(take))
         # What the take names and the scene no longer has, and the edits that no longer fit.
         refused = (*problems, *self._misfits())
         self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in refused)) if take else []
+        self.refusals += self.keyed.notes
 
     def add_removed_units(self, scan: SceneScan) -> None:
         """Add to the scan the units that the take's edits remove, since they play until then."""
@@ -120,6 +124,7 @@ class ScenarioBuilder:
         }
         new[OPEN_GROUND] = new[OPEN_GROUND] if new[OPEN_GROUND] and old[OPEN_GROUND] else old[OPEN_GROUND]
         self._keep_placements(scan, old, new)
+        self.keyed.leave_out_changes(old, new)
         return self.history.record(tick, new)
 
     def read_tuning(self, scene: Scene, tick: int) -> EditStep | None:
@@ -142,7 +147,9 @@ class ScenarioBuilder:
 
     def placements(self) -> Placements:
         """Return the transforms of the scenery that is moved, added or removed during the take."""
-        return take_edits.placements(self.history.tracks(PLACEMENTS), self.id_by_uid)
+        tracks = self.history.tracks(PLACEMENTS)
+        unkeyed = {name: track for name, track in tracks.items() if not self.keyed.controls(name)}
+        return take_edits.placements(unkeyed, self.id_by_uid)
 
     def id_of(self, obj: Object) -> str:
         """Return the game id of an object or a scattered entity."""
@@ -160,6 +167,13 @@ class ScenarioBuilder:
             and self.names.rule_keys.get((field.table, entry.uid)) == key
         }
         return with_fields(command, keys)
+
+    def _read_keys(self, scan: SceneScan) -> KeyedScenery:
+        members = dict(self.members)  # a scatterer may have others at another frame
+        rules = cache(lambda: SceneRules(scan.scene, self.names.rule_keys))
+        keyed = KeyedScenery(scan, lambda part: self._scenery(part, rules()), self.id_of)
+        self.members.update(members)
+        return keyed
 
     def _misfits(self) -> Iterator[Problem]:
         """Yield a problem for each recorded edit that no longer applies to the scene."""
@@ -210,12 +224,7 @@ class ScenarioBuilder:
             units.append(self._unit(rules, scene_unit, type_name, unit_types[type_name], route))
         for name in self.members.keys() - {unit.id for unit in units} - self._playing:
             del self.members[name]
-        for scatterer, stand in scan.scatter.by_scatterer.items():
-            self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
-        job_named = cache(partial(rules.resolve, "job_types"))
-        sites = [_playable(site, self.id_of(obj), job_named) for obj, site in scan.sites().items()]
-        shapes = scan.obstacles(self._land).items()
-        sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
+        sites = self._scenery(scan, rules)
         return LevelEdit(
             movement=_movement(settings.movement),
             navigation=scan.navigation,
@@ -231,6 +240,15 @@ class ScenarioBuilder:
             factories=tuple(site for site in sites if isinstance(site, Factory)),
             stores=tuple(site for site in sites if isinstance(site, Store)),
         )
+
+    def _scenery(self, scan: SceneScan, rules: SceneRules) -> list[Scenery]:
+        for scatterer, stand in scan.scatter.by_scatterer.items():
+            self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
+        job_named = cache(partial(rules.resolve, "job_types"))
+        sites = [_playable(site, self.id_of(obj), job_named) for obj, site in scan.sites().items()]
+        shapes = scan.obstacles(self._land).items()
+        sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
+        return sites
 
     def _unit_type(self, scan: SceneScan, rules: SceneRules, scene_unit: SceneUnit) -> UnitType:
         tag = scene_unit.obj.rts

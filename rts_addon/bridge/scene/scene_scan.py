@@ -62,11 +62,12 @@ class SceneScan:
     It holds Blender's objects, so it must not be kept across an undo.
     """
 
-    def __init__(self, scene: Scene, view_layer: ViewLayer) -> None:
+    def __init__(self, scene: Scene, view_layer: ViewLayer, objects: list[Object] | None = None) -> None:
+        """With `objects`, the rest of the scene is left out."""
         self.scene, self.depsgraph = scene, view_layer.depsgraph
         self._revision = changes.edit_revision
         self.visibility = Visibility(view_layer)
-        self.hierarchy = Hierarchy(scene.objects)
+        self.hierarchy = Hierarchy(scene.objects if objects is None else objects)
         self.hidden: list[Object] = []  # tagged, but left out of the game
         self._by_role: dict[str, list[Any]] = {}
         tagged = sorted(self.hierarchy.tagged(), key=imported_values.rank)
@@ -93,6 +94,16 @@ class SceneScan:
         """Evaluate pending changes, and then scan. Drawing code must not call this."""
         evaluate_as_authored(view_layer)
         return cls(scene, view_layer)
+
+    def of_only(self, obj: Object) -> "SceneScan":
+        """Scan one piece of scenery as it is now, for the units of this scan."""
+        part = SceneScan(self.scene, self.view_layer, self.hierarchy.members(obj))
+        part.scene_units, part.unit_height = self.scene_units, self.unit_height
+        return part
+
+    @property
+    def view_layer(self) -> Any:
+        return self.depsgraph.view_layer
 
     @property
     def is_current(self) -> bool:

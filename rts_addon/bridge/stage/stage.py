@@ -20,7 +20,7 @@ from ..blender.hierarchy import BAKED, THROWAWAY
 from ..blender.render_mask import mask, masked, unmask
 from ..blender.restore_notes import recover_notes
 from ..blender.visibility import NOTE, noted
-from . import followers
+from . import followers, playhead
 from .render_gate import gate, is_rendering
 
 COLLECTION_NAME = "RTS Preview (playing)"
@@ -90,6 +90,8 @@ def lift(view_layer: ViewLayer) -> Callable[[ViewLayer], None]:
     """Show the scene as authored, for Blender to autosave. Returns a function that hides it again."""
     objects, collections = noted(view_layer, "objects"), noted(view_layer, "collections")
     selected, active, unrendered = list(view_layer.objects.selected), view_layer.objects.active, masked()
+    frame = playhead.moved_to(view_layer)
+    playhead.release(view_layer)
     followers.evaluate_as_authored(view_layer)
     with changes.ignoring():
         for block in unrendered:
@@ -107,6 +109,8 @@ def lift(view_layer: ViewLayer) -> Callable[[ViewLayer], None]:
                 mask(block)
             _select(view_layer, selected, active)
             view_layer.update()
+        if frame is not None:
+            playhead.move(view_layer, frame)
 
     return hide_again
 
@@ -126,6 +130,8 @@ def sweep() -> None:
         for collection in doomed.intersection(scene.collection.children_recursive):
             rescue(collection, [scene], doomed)
     remove(doomed)
+    for view_layer in [layer for scene in scenes for layer in scene.view_layers]:
+        playhead.release(view_layer)
 
 
 @gate.changing()

@@ -184,13 +184,17 @@ def write_order(
 
 
 def read_orders(
-    take: TakeProperties, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
+    take: TakeProperties,
+    scenario: Scenario,
+    ids: SceneIds,
+    edits: dict[int, list[Edit]],
+    keyed: tuple[Edit, ...],
 ) -> tuple[tuple[Order, ...], list[Problem]]:
     """Return the take's playable orders, and the problems of the others. The panel lists missing objects.
 
-    `edits` has what each order of the kind EDIT does, by its index.
+    `edits` has what each order of the kind EDIT does, by its index. The scene's `keyed` edits come first.
     """
-    orders = _resolved_orders(take, scenario, ids, edits)
+    orders = _resolved_orders(take, scenario, ids, edits, keyed)
     names = scenario.names()
     formations = set(Rules().extend(scenario).formations)
     problems: list[Problem] = []
@@ -210,13 +214,17 @@ def read_orders(
 
 
 def _resolved_orders(
-    take: TakeProperties, scenario: Scenario, ids: SceneIds, edits: dict[int, list[Edit]]
+    take: TakeProperties,
+    scenario: Scenario,
+    ids: SceneIds,
+    edits: dict[int, list[Edit]],
+    keyed: tuple[Edit, ...],
 ) -> list[Order]:
     """Return the take's orders with ids in place of objects, less those that lack units or a target."""
     units = {unit.id for unit in scenario.units}
-    added = (factory for each in edits.values() for edit in each for factory in edit.edit.factories)
+    added = (factory for each in (keyed, *edits.values()) for edit in each for factory in edit.edit.factories)
     targets = units | {factory.id for factory in (*scenario.factories, *added)}
-    orders: list[Order] = []
+    orders: list[Order] = list(keyed)
     for index, order in enumerate(take.orders):
         target = next(iter(ids.of([order.target], targets)), None)
         if order.kind == EDIT:

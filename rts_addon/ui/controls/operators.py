@@ -7,12 +7,14 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty
 from bpy.types import Context, Event
 
 from ...bridge.checks.scene_check import LINKED_SCENE, NO_UNITS, is_linked
+from ...bridge.keyed.start import at_start
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.takes.takes import current_take, require_take
 from ...core.base.clock import TICK_RATE, to_ticks
 from ...core.base.problem import Problem
 from ..common.redraw import redraw_viewports
 from ..play import game_speed, session
+from ..play.game_session import GameSession
 from ..play.polls import in_playable_mode, is_a_game, is_playing
 from . import modal_operator
 
@@ -41,6 +43,13 @@ class RTS_OT_play(bpy.types.Operator):
 
     def execute(self, context: Context) -> Any:
         session.stop_and_settle()
+        with at_start(context.scene, context.view_layer):
+            result = self._start(context)
+        if isinstance(session.current, GameSession):
+            session.current.preview.show_keyed_scenery()
+        return result
+
+    def _start(self, context: Context) -> Any:
         scan = SceneScan.now(context.scene, context.view_layer)
         if is_linked(context.scene) or not scan.scene_units:
             self.report({"WARNING"}, str(LINKED_SCENE if is_linked(context.scene) else NO_UNITS))

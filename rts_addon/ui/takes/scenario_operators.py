@@ -10,6 +10,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...bridge import importing
 from ...bridge.authoring.tagging import require_editable
+from ...bridge.keyed.start import at_start
 from ...bridge.scene.scenario_builder import ScenarioBuilder
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.takes import takes
@@ -42,9 +43,9 @@ class RTS_OT_export_scenario(ReportingOperator, ExportHelper):
     def run(self, context: Context) -> None:
         if not self.filepath:
             raise Problem("filepath", "is empty", "Name the file to write")
-        builder = ScenarioBuilder(
-            SceneScan.now(context.scene, context.view_layer), takes.current_take(context.scene)
-        )
+        with at_start(context.scene, context.view_layer):
+            scan = SceneScan.now(context.scene, context.view_layer)
+            builder = ScenarioBuilder(scan, takes.current_take(context.scene))
         save_scenario(builder.scenario, bpy.path.abspath(self.filepath))
         self.report({"INFO"}, f"Wrote {bpy.path.basename(self.filepath)}")
 
