@@ -10,6 +10,8 @@ from .terrain import DemoTerrain, Spot
 
 STONE_LENGTH, STONE_HEIGHT = 0.8, 0.4
 BRIDGE_LENGTH, BRIDGE_WIDTH, PLANKS = 8.0, 5.8, 14
+WALKWAY_HEIGHT, WALKWAY_WIDTH, GATE_WIDTH, GATE_HEIGHT = 3.0, 3.6, 4.8, 2.5
+PIER_LENGTH, STAIR_RISE, STAIR_TREAD = 2.4, 0.15, 0.28
 _CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 
 
@@ -133,6 +135,30 @@ def wall(terrain: DemoTerrain, corner: Spot, arms: tuple[Spot, ...], random: Ran
         with model.placed(placement(foot(x, y))):
             model.box("Stone Dark", (0, 0, 0.55), (0.9, 0.9, 1.5), taper=0.9)
             model.box("Stone", (0, 0, 1.42), (1.0, 1.0, 0.24), taper=0.75)
+    return model
+
+
+def gatehouse(team: str) -> MeshBuilder:
+    """Model a gate across X with a walkway over it. Stairs lead down from that towards +Y."""
+    model, top, width = MeshBuilder("Gatehouse"), WALKWAY_HEIGHT, WALKWAY_WIDTH
+    half, depth = GATE_WIDTH / 2 + PIER_LENGTH, 1.0
+
+    def pier(colour: str, y: float, length: float, height: float) -> None:
+        model.box(colour, (0, y, (height - depth) / 2), (width, length, height + depth))
+
+    model.box("Wood", (0, 0, (top + GATE_HEIGHT) / 2), (width, GATE_WIDTH, top - GATE_HEIGHT))
+    for step in range(1, round(top / STAIR_RISE) + 3):  # the last ones are in the ground
+        y = half + (step - 0.5) * STAIR_TREAD
+        pier(("Stone", "Stone Dark")[step % 2], y, STAIR_TREAD, top - step * STAIR_RISE)
+    model.box("Stone Dark", (0, 0.15 - half, top + 0.3), (width - 0.6, 0.3, 0.6))
+    for side in (-1, 1):
+        pier("Stone", side * (half - PIER_LENGTH / 2), PIER_LENGTH, top)
+        x = side * (width / 2 - 0.15)
+        model.box("Stone Dark", (x, 0, top + 0.2), (0.3, 2 * half, 0.4))
+        for merlon in range(-4, 5):
+            model.box("Stone", (x, merlon * (half - 0.3) / 4, top + 0.6), (0.3, 0.6, 0.4))
+        for y in (PIER_LENGTH / 2 - half, half - PIER_LENGTH / 2):
+            model.box(team, (side * width / 2, y, top - 0.9), (0.08, 0.9, 1.4))
     return model
 
 

@@ -84,12 +84,19 @@ def test_the_drill_forms_each_formation_before_the_next_order(tmp_path):
     bpy.ops.rts.add_demo(demo="DRILL")
     assert problems() == []
     world = exported(tmp_path)
-    orders = world.scenario.orders
+    (climb,) = (order for order in world.scenario.orders if len(order.move) == 3)
+    orders = [order for order in world.scenario.orders if order is not climb]
     assert {order.formation for order in orders} >= {"square", "line", "column", "wedge", "circle"}
     for order, end in zip(orders, [*(order.time for order in orders[1:]), take().duration], strict=True):
         assert not world.run(end - world.time).of("problem")
-        assert math.dist(world.render_state().position[:, :2].mean(axis=0), order.move) < 1.5, order.formation
-        assert np.mean(world.units.velocity.any(axis=1)) < 0.2, order.formation
+        rows = [world.units.row[name] for name in order.units]
+        assert math.dist(world.render_state().position[rows, :2].mean(axis=0), order.move) < 1.5, (
+            order.formation
+        )
+        assert np.mean(world.units.velocity[rows].any(axis=1)) < 0.2, order.formation
+        if order is orders[-2]:  # the archers are up before the soldiers pass under them
+            heights = world.units.z[[world.units.row[name] for name in climb.units]]
+            assert heights == pytest.approx(climb.move[2], abs=0.05)
 
 
 def test_the_battle_is_of_spawned_armies_that_soon_shoot_and_fall(tmp_path):
