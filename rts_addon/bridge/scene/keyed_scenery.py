@@ -148,7 +148,7 @@ class KeyedScenery:
             return self._scan.terrain()[0]
         with caches_set_aside():
             scan = SceneScan(self._scan.scene, self._scan.view_layer)
-            return scan.terrain()[0]
+            return scan.landscape.terrain() or scan.terrain()[0]
 
     def _time_of(self, frame: int) -> float:
         scene = self._scan.scene
