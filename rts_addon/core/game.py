@@ -117,7 +117,7 @@ class Game:
         self._resolve_hits()
         self.approach.step(tick, at_once=has_orders)
         self._update_movement()
-        self.animator.step(tick)
+        self._update_animation()
 
     def _execute_orders(self) -> None:
         """Execute orders in the order given. Where thousands come in one tick, the rest wait for the next."""
@@ -170,6 +170,11 @@ class Game:
         self.last_heading[:], self.last_z[:] = units.heading, units.z
         self.crowd.step()
         self.dispatch.move_orders.end_finished_moves()
+
+    def _update_animation(self) -> None:
+        self.animator.step(self.journal.tick)
+        for row, name in self.animator.passed_markers:
+            self.journal.note("marker", self.units.ids[row], detail=name)
 
     def _apply_edit(self, changes: LevelEdit) -> None:
         """Bring the running game in line with an edit of its scenario."""

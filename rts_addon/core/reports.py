@@ -58,6 +58,7 @@ class Inspection:
     status: dict[str, float]  # the seconds left of each Status Effect
     carrying: str  # the resource, if any
     last_problem: Event | None
+    markers: tuple[Event, ...]  # the last few pose markers that it has passed, the latest first
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,9 @@ def inspect_unit(game: Game, row: int) -> Inspection:
         status={name: float(until[row] - tick) * DT for name, until in ends.items() if until[row] > tick},
         carrying=units.load_resource[row] if units.load[row] else "",
         last_problem=game.journal.last_problem.get(units.ids[row]),
+        markers=tuple(
+            Event(at, "marker", units.ids[row], detail=name) for name, at in game.animator.recent_markers(row)
+        ),
     )
 
 

@@ -34,7 +34,8 @@ class BatchSpec:
         parts, kind = self.scene_unit.parts, self.kind
         looks = changes.stamp(part.obj for part in parts), [(part.shown, part.rendered) for part in parts]
         forward = self.scene_unit.unit_type and self.scene_unit.unit_type.forward
-        return self.clip_table, kind.clips, kind.states, kind.range > 0, looks, forward
+        mixes = kind.range > 0, kind.fires_on_the_move, kind.blend_gaits, kind.transitions
+        return self.clip_table, kind.clips, kind.states, mixes, looks, forward
 
 
 class InstanceBatch:

@@ -9,6 +9,7 @@ import numpy as np
 from ...core.animation.layers import ClipBlend, Layers
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT, TICK_RATE
+from ...core.scenario.animation.clips import BLENDED_GAITS
 from ...core.scenario.animation.states import State, fallback_state
 from ...core.scenario.entities import UnitType
 from ..rig.clip_table import REST, ClipTable
@@ -18,6 +19,8 @@ FEWEST_STEPS = 8
 GRID_STEPS, FEWEST_GRID_STEPS = (16, 8), (6, 3)  # of the legs, and of the upper body
 THINNING = 0.85
 STILL = 1e-4
+MIX_LEVELS = 4  # the mix of walk and run is cached at whole quarters
+MOST_MIX_STEPS = 32
 SETTLED = 0.999  # the weight from which a fade counts as over
 
 
@@ -25,7 +28,7 @@ SETTLED = 0.999  # the weight from which a fade counts as over
 class PoseSequence:
     """One clip at even steps, or a grid of a gait's steps by those of an upper-body clip over it."""
 
-    body: int  # a clip's number in the clip table
+    body: int  # a clip's number in the clip table. The mixes of walk and run follow the last
     upper: int  # REST if nothing is laid over it
     steps: tuple[int, int]  # of each
 
@@ -57,6 +60,13 @@ class PoseIndex:
             choices = kind.clips[state].choices if state in kind.clips else ()
             self._seconds[number] = choices[variant].length if variant < len(choices) else 1
         self._gaits = self._clips_of(kind, lambda state: state.playback == "gait" and not state.upper_body)
+        self._idles = self._clips_of(kind, lambda state: state.name == "idle")
+        self._walk, self._run = (clip_table.numbers.get((gait, 0), REST) for gait in BLENDED_GAITS)
+        self._mixes = range(len(self._seconds), len(self._seconds) + (MIX_LEVELS - 1) * kind.has_gait_blend())
+        if self._mixes:
+            self._run_lead = kind.clips["run"].phase - kind.clips["walk"].phase
+            # They have fewer steps than a clip, so `agree` would hardly ever hold if it knew their length.
+            self._seconds = np.pad(self._seconds, (0, len(self._mixes)))
         self.sequences = full = [*self._single_clips(), *self._grids(kind)]
         share = 1.0
         while len(self) > most_poses and share > 1 / MOST_STEPS:
@@ -75,7 +85,7 @@ class PoseIndex:
     def values(self, sequence: PoseSequence) -> Floats:
         """Return the sequence's poses [n, C] as channel values, with every prop showing."""
         body, upper = (
-            self._clip_table.at(np.full(steps, number), np.linspace(0, 1, steps))
+            self._poses(number, steps)
             for number, steps in zip((sequence.body, sequence.upper), sequence.steps, strict=True)
         )
         if sequence.upper == REST:
@@ -85,7 +95,13 @@ class PoseIndex:
 
     def pick(self, layers: Layers) -> PosePicks:
         numbers, shows = self._clip_table.legend(layers.names)
-        sequence, progress = _heaviest(layers, numbers)  # a single clip's sequence has its number
+        sequence, progress, _ = self._body(layers, numbers)  # a single clip's sequence has its number
+        if (
+            layers.additive
+        ):  # a cached pose cannot be added to, but the clip itself will do for one who stands
+            reacts = (layers.additive.weight[:, 0] > 0.5) & np.isin(sequence, self._idles)
+            reaction, played = _heaviest(layers.additive, numbers)
+            sequence, progress = np.where(reacts, reaction, sequence), np.where(reacts, played, progress)
         pose = self._first[sequence] + _step(progress, self._steps[sequence, 0])
         if len(rows := _covered(layers)):
             upper, its_progress = _heaviest(layers[rows].upper, numbers)
@@ -100,16 +116,47 @@ class PoseIndex:
     def agree(self, layers: Layers) -> Bools:
         """For each unit, whether it is in no fade and its cached pose is within half a tick of its own."""
         numbers, _ = self._clip_table.legend(layers.names)
-        body, progress = _heaviest(layers, numbers)
+        body, progress, of_mix = self._body(layers, numbers)
         upper, its_progress = _heaviest(layers.upper, numbers)
         cover = layers.upper.weight.max(axis=1)
         bare = layers.upper.weight.sum(axis=1) < 1 - SETTLED
         steps = self._steps[self._sequence_of[body, np.where(bare, REST, upper)]]
-        near = layers.weight.max(axis=1) > SETTLED
+        near = np.maximum(layers.weight.max(axis=1), of_mix) > SETTLED
+        if layers.additive:
+            near &= ~layers.additive.weight.any(axis=1)
         for number, share, count in ((body, progress, steps[:, 0]), (upper, its_progress, steps[:, 1])):
             off = np.abs(share * (count - 1) - _step(share, count)) / np.maximum(count - 1, 1)
             near &= off * self._seconds[number] <= 0.51 * DT
         return near & (bare | (cover > SETTLED))
+
+    def _body(self, layers: Layers, numbers: Ints) -> tuple[Ints, Floats, Floats]:
+        """Return the nearest clip or mix of gaits, its progress, and the weight of two gaits that mix."""
+        (body, progress), of_mix = _heaviest(layers, numbers), np.zeros(len(layers.weight))
+        rows = np.flatnonzero(layers.weight[:, -1])
+        if not (self._mixes and len(rows)):
+            return body, progress, of_mix
+        clip, weight = layers.clip[rows], layers.weight[rows]
+        walk, run = (weight * (clip == layers.names.index(gait)) for gait in BLENDED_GAITS)
+        of_mix[rows] = total = walk.sum(axis=1) + run.sum(axis=1)
+        level = np.rint(MIX_LEVELS * run.sum(axis=1) / total).astype(int)
+        is_cached = (total > 0.5) & (level % MIX_LEVELS > 0)
+        is_cached &= ~(layers.variant[rows] * (walk + run)).any(axis=1)  # only the first variants are
+        rows = rows[is_cached]
+        body[rows] = self._mixes.start + level[is_cached] - 1
+        progress[rows] = layers.progress[rows, walk[is_cached].argmax(axis=1)]
+        return body, progress, of_mix
+
+    def _poses(self, number: int, steps: int) -> Floats:
+        """Return a clip or a mix of gaits at even steps."""
+        table, progress = self._clip_table, np.linspace(0, 1, steps)
+        if number not in self._mixes:
+            return table.at(np.full(steps, number), progress)
+        walk = table.at(np.full(steps, self._walk), progress)
+        run = table.at(np.full(steps, self._run), (progress + self._run_lead) % 1)
+        table.channels.align(run, walk)
+        walk += (run - walk) * (self._mixes.index(number) + 1) / MIX_LEVELS
+        table.channels.normalise(walk)
+        return walk
 
     def _single_clips(self) -> list[PoseSequence]:
         return [
@@ -119,11 +166,13 @@ class PoseIndex:
     def _grids(self, kind: UnitType) -> list[PoseSequence]:
         shoots = kind.range > 0
         masked = self._clips_of(kind, lambda state: state.upper_body and (shoots or state.name != "shoot"))
-        idle = self._clips_of(kind, lambda state: state.name == "idle")  # which is never laid over a gait
+        stands_for = (
+            [] if kind.fires_on_the_move else self._clips_of(kind, lambda state: state.name == "shoot")
+        )
         found = []
-        for upper in sorted(set(masked) - set(idle)):
+        for upper in sorted(set(masked) - set(self._idles)):  # Idle is never laid over a gait
             across = min(self._steps_of(upper, self._clip_table.upper > 0), GRID_STEPS[1])
-            for body in self._gaits:
+            for body in self._gaits if upper in stands_for else (*self._gaits, *self._mixes):
                 down = min(self._steps_of(body), GRID_STEPS[0] if across > 1 else MOST_STEPS)
                 found += [PoseSequence(body, upper, (down, across))] if body != upper else []
         return found
@@ -135,7 +184,9 @@ class PoseIndex:
         return [number for (name, _), number in self._clip_table.numbers.items() if name in shown]
 
     def _steps_of(self, number: int, columns: Bools | slice = slice(None)) -> int:
-        poses = self._clip_table.at(np.full(MOST_STEPS, number), np.linspace(0, 1, MOST_STEPS))
+        if number in self._mixes:
+            return min(max(self._steps_of(self._walk), self._steps_of(self._run)), MOST_MIX_STEPS)
+        poses = self._poses(number, MOST_STEPS)
         if np.ptp(poses[:, columns], axis=0).max(initial=0) < STILL:
             return 1
         return steps_for(self._seconds[number], number in self._gaits)

@@ -111,8 +111,9 @@ class Bake:
             if _take_identity(scene) != current:
                 raise Problem("Bake", "the takes were changed meanwhile", "Bake again")
             take = current_take(scene) or new_take(scene)
-            self.report = draft.adopt(take, bake.replacements, followers, cuts, frames)
-            self.report += [*units.warnings, *builder.keyed.notes]
+            events = samples.pose_markers.named(int(bake.frames[0]))
+            self.report = draft.adopt(take, bake.replacements, followers, cuts, frames, events)
+            self.report += [*units.warnings, *samples.pose_markers.warnings, *builder.keyed.notes]
             assert take.bake and take.baked_scene  # `adopt` has made them
             take.bake[MOTION] = bake.motion.name
             note_format(scene)

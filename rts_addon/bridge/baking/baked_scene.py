@@ -21,7 +21,7 @@ from . import compositor, gltf
 from .followers import Followers
 from .previous import PreviousBake, exists, is_stamped
 from .scene_settings import RECORD, SceneSettings
-from .writers.cameras import wanted_markers
+from .writers.cameras import TimelineMarker, wanted_markers
 from .writers.collection_mirrors import (
     LINKED,
     CollectionMirrors,
@@ -74,8 +74,12 @@ class DraftBake:
         followers: Followers,
         cuts: dict[int, Object | None],
         frames: int,
+        events: list[tuple[str, int]],
     ) -> list[str]:
-        """Make it the take's bake. `cuts` are from `add_cameras`. Returns lines for the report."""
+        """Make it the take's bake, and return lines for the report.
+
+        `cuts` are from `add_cameras`, and `events` are the names and frames of more timeline markers.
+        """
         source, previous = self._scene, self._previous
         _disown_shared(source, take, previous)
         take.bake = previous.bake or new_collection(f"{take.name} Bake")
@@ -101,6 +105,7 @@ class DraftBake:
         _show_additions(scene, take.bake, take.scenery)
         take.bake[ENABLED] = {path: json.dumps(_enabled(take.bake, path)) for path in PATHS}
         markers = wanted_markers(source, replacements.targets, cuts)
+        markers += [TimelineMarker(name, frame, None) for name, frame in events]
         settings = SceneSettings(scene, take.scenery, is_new=not previous.scene)
         settings.assume_range(last_range)
         report += settings.update(source, replacements.targets, markers, frames)

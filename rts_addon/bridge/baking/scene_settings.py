@@ -124,17 +124,17 @@ class SceneSettings:
     def _update_markers(self, wanted: list[TimelineMarker]) -> None:
         """Replace the last bake's markers. One that the user has moved or deleted does not come back."""
         markers, present = self._scene.timeline_markers, _markers(self._scene)
-        recorded = self._recorded_markers()
+        recorded = set(self._recorded_markers())
         if not self._is_recorded:
-            recorded = present if self._is_new else made_markers(present, wanted)
+            recorded = set(present if self._is_new else made_markers(present, wanted))
         for marker, entry in list(zip(markers, present, strict=True)):
             if entry in recorded:
                 markers.remove(marker)
-        own = set(present).difference(recorded)
+        own, removed_by_user = set(present) - recorded, recorded.difference(present)
         for entry in wanted:
-            was_removed_by_user = entry in recorded and entry not in present
-            if not was_removed_by_user and entry not in own:
-                markers.new(entry.name, frame=entry.frame).camera = entry.camera
+            if entry not in removed_by_user and entry not in own:
+                marker = markers.new(entry.name, frame=entry.frame)
+                marker.camera, marker.select = entry.camera, False
         self._notes["markers"] = [(entry.name, entry.frame) for entry in wanted]
         self._pointers = {key: each for key, each in self._pointers.items() if not key.startswith("marker")}
         for index, entry in enumerate(wanted):

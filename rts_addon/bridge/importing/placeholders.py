@@ -105,6 +105,9 @@ def action(name: str, state: State, clip: Variant, fps: float) -> Any:
     made.use_frame_range, made.frame_range = True, (start, end)
     if clip.hit is not None:
         made.pose_markers.new("hit").frame = math.ceil(hit)
+    for marker in clip.markers:
+        frame = round(start + marker.time * fps)
+        made.pose_markers.new(marker.name).frame = max(min(frame, math.floor(end)), math.ceil(start))
     return made
 
 

@@ -101,6 +101,9 @@ def _store_machines(authored: Any, kind: UnitType) -> None:
         wire.playback = given.get("playback", wire.playback).upper()
         wire.fallback, wire.hit = given.get("fallback", wire.fallback), given.get("hit", wire.hit)
         wire.body = "AUTO" if keys.upper_body is None else "UPPER" if keys.upper_body else "WHOLE"
+        if keys.additive:
+            wire.body = "ADDITIVE"
+    authored.blend_gaits = kind.blend_gaits
     if (transitions := kind.all_transitions(states)) != TRANSITIONS:
         authored.transitions.clear()
         for transition in transitions:

@@ -60,7 +60,7 @@ class Audition(Preview):
         if not (unit and (unit_type := unit.rts.unit_type)):
             return None
         clips, layers = wired_clips(unit_type), self.render_state.layers[0]
-        mix = layers.upper if layers.upper.weight[0] else layers
+        mix = next((over for over in (layers.additive, layers.upper) if over and over.weight[0]), layers)
         name, variant = layers.names[mix.clip[0]], mix.variant[0]
         if mix.clip[0] < 0 or variant >= len(clips.get(name, ())):
             return None

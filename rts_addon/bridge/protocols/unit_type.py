@@ -96,6 +96,8 @@ class UnitTypeProperties(NodeTreeBase):
     stance: str
     fires_on_the_move: bool
     walks_through_friends: bool
+    use_stagger: bool
+    stagger: float
     projectile_speed: float
     projectile: Object | None
     effects: PropertyList[EffectProperties]
@@ -108,6 +110,7 @@ class UnitTypeProperties(NodeTreeBase):
     job_choices: PropertyList[JobChoiceProperties]
     forward: str
     upper_body: str
+    blend_gaits: bool
     posed_size: Sequence[float]
     wiring: PropertyList[WireProperties]
     wire_index: int

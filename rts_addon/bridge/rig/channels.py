@@ -83,6 +83,16 @@ class Channels:
         poses[:, quaternions] *= _hemisphere_sign(poses[:, quaternions], near[:, quaternions])
         poses[:, eulers] -= math.tau * np.round((poses[:, eulers] - near[:, eulers]) / math.tau)
 
+    def with_change(self, poses: Floats, before: Floats, after: Floats, share: Floats) -> Floats:
+        """Blend additively: return `poses` [n, C] plus a share [n] of the change from before to after."""
+        self.align(after, before)
+        after = before + (after - before) * share[:, None].astype(np.float32)
+        changed, columns = poses + (after - before), self.quaternions
+        turn = quaternion_product(before[:, columns] * (1, -1, -1, -1), after[:, columns])
+        changed[:, columns] = quaternion_product(poses[:, columns], turn)
+        self.normalise(changed)
+        return changed
+
     def make_continuous(self, poses: Floats) -> None:
         """Flip quaternions and unwrap Euler angles, so that each row is nearest to the one before."""
         rotations = poses[:, self.quaternions]
@@ -127,6 +137,12 @@ class Channels:
 
 def _bone_path(bone: str, attribute: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{attribute}'
+
+
+def quaternion_product(first: Floats, second: Floats) -> Floats:
+    """Return the Hamilton products of quaternions [..., 4]."""
+    (a, u), (b, v) = ((each[..., :1], each[..., 1:]) for each in (first, second))
+    return np.concatenate([a * b - (u * v).sum(axis=-1, keepdims=True), a * v + b * u + np.cross(u, v)], -1)
 
 
 def _hemisphere_sign(first: Floats, second: Floats) -> Floats:

@@ -77,6 +77,8 @@ class ClipTable:
         cover = layers.upper.weight.sum(axis=1)
         if len(rows := np.flatnonzero(cover)):
             poses[rows] = self.covered(poses[rows], self._blend(layers[rows].upper, numbers), cover[rows])
+        if layers.additive:
+            self._add(poses, layers.additive, numbers)
         if self.channels.props:
             poses[:, self._prop_columns] *= shows[layers.props, :, None].any(axis=1)
         return poses
@@ -104,6 +106,14 @@ class ClipTable:
         numbers = [[self._number_of(name, variant) for variant in variants] for name in names]
         shows = [[part in self._props.get(name, ()) for part in self.channels.props] for name in names]
         return np.array(numbers), np.array(shows, bool)
+
+    def _add(self, poses: Floats, mix: ClipBlend, numbers: Ints) -> None:
+        """Add to `poses` how far each additive clip has moved from its first frame."""
+        for layer in np.flatnonzero(mix.weight.any(axis=0)).tolist():
+            at = np.flatnonzero(mix.weight[:, layer]), layer
+            number = numbers[mix.clip[at], np.minimum(mix.variant[at], numbers.shape[1] - 1)]
+            first, now = self.at(number, np.zeros(len(number))), self.at(number, mix.progress[at])
+            poses[at[0]] = self.channels.with_change(poses[at[0]], first, now, mix.weight[at])
 
     def _blend(self, mix: ClipBlend, numbers: Ints) -> Floats:
         number = numbers[mix.clip, np.minimum(mix.variant, numbers.shape[1] - 1)]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Action
 
-from ...core.scenario.animation.clips import AnimationSpec, Clip, StateKeys, Variant
+from ...core.scenario.animation.clips import AnimationSpec, Clip, PoseMarker, StateKeys, Variant
 from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS
 from ..blender.caches import Cache
 from ..blender.change_tracker import changes
@@ -95,7 +95,12 @@ class ClipReader:
             can_overlay = wire.body != "WHOLE" and state != "run" and lead not in (None, gait)
             if gait and gait.legs_are_still and can_overlay:  # such as a Carry: play it over the walk
                 states[state] = replace(states.get(state, StateKeys()), playback="loop", upper_body=True)
-        return {"clips": clips, "states": states, "transitions": rig_clips.machines.transitions}
+        return {
+            "clips": clips,
+            "states": states,
+            "transitions": rig_clips.machines.transitions,
+            "blend_gaits": not unit_type or unit_type.blend_gaits,
+        }
 
     def _read(self, scene_unit: SceneUnit) -> _RigClips:
         memo = self._memo.get(None, changes.revision, _RevisionMemo)
@@ -171,12 +176,17 @@ def props_of(scene_unit: SceneUnit) -> dict[str, frozenset[int]]:
 
 
 def _timing(entry: ClipProperties, fps: float, rate: float) -> Variant:
-    """Return a wired clip's length and hit time in seconds, and its weight."""
+    """Return a wired clip's length, hit time and other pose markers in seconds, and its weight."""
     assert entry.action
     start, end = entry.action.frame_range
     hit = hit_marker(entry.action)
     seconds = None if hit is None else max(0, min(hit.frame, end) - start) / fps / rate
-    return Variant((end - start) / fps / rate, seconds, weight=round(entry.weight, 4))
+    markers = tuple(
+        PoseMarker(marker.name, (marker.frame - start) / fps / rate)
+        for marker in sorted(entry.action.pose_markers, key=lambda marker: marker.frame)
+        if marker != hit and start <= marker.frame <= end
+    )
+    return Variant((end - start) / fps / rate, seconds, weight=round(entry.weight, 4), markers=markers)
 
 
 def _stamp(samples: ActionSamples) -> object:

@@ -119,6 +119,7 @@ class SceneRules:
             skills=tuple(map(from_properties.skill, authored.skills)),
             fires_on_the_move=authored.attack == "RANGED" and authored.fires_on_the_move,
             walks_through_friends=authored.walks_through_friends,
+            stagger=round(authored.stagger, 4) if authored.use_stagger else None,
             effects=from_properties.effects(authored.effects),
             stance=cast(StanceName, authored.stance.lower()),
             abilities=self._all("abilities", authored.abilities, subject, "has"),

@@ -106,6 +106,9 @@ def store_unit_type(authored: UnitTypeProperties, kind: UnitType, scene_rules: S
     """Write all of a unit type but its animation."""
     _copy(kind, authored, *UNIT_STATS, "fires_on_the_move", "walks_through_friends")
     authored.can_move, authored.stance = bool(kind.speed), kind.stance.upper()
+    authored.use_stagger = kind.stagger is not None
+    if kind.stagger is not None:
+        authored.stagger = kind.stagger
     authored.attack = "RANGED" if kind.range else "MELEE"
     choose_jobs(authored, scene_rules, kind.jobs)
     store_skills(authored, kind.skills)

@@ -231,7 +231,8 @@ def _state_keys(wire: WireProperties, names: list[str]) -> StateKeys:
         playback=None if wire.playback == "USUAL" else cast(Playback, wire.playback.lower()),
         fallback=wire.fallback if wire.fallback in names else None,
         hit=None if wire.hit == USUAL_HIT else round(wire.hit, 4),
-        upper_body=None if wire.body == "AUTO" else wire.body == "UPPER",
+        upper_body=None if wire.body in ("AUTO", "ADDITIVE") else wire.body == "UPPER",
+        additive=wire.body == "ADDITIVE" or None,
     )
 
 

@@ -9,18 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
-from ..base.clock import to_ticks
+from ..base.clock import DT, to_ticks
 from ..base.geometry2d import to_points
 from ..movement.common.vectors import length
 from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
 from ..scenario.animation.states import GAIT_DIRECTIONS, OPTIONAL_STATES, STATE_INDEX, STATES, Transition
 from ..scenario.rules.effects import STATUS_KINDS
 from ..state.units import Units
+from .clip_player import ClipPlayer
 from .footwork import FOOTWORK_BITS, FootworkSensor
 from .gaits import RUN, WALK, GaitTracker
-from .layers import DEPTH, NOTHING, ClipBlend, CrossFader, Layers
+from .layers import FADE_DEPTH, NOTHING, ClipBlend, CrossFader, Layers
+from .markers import MarkerTracker
 from .state_machines import StateMachines
-from .timing import GAIT, IDLE_FALLBACK, ONCE, STROKE, ClipTiming
+from .timing import GAIT, STROKE, ClipTiming
 from .transition_table import MAIN, STROKE_SHIFT, TransitionTable
 
 DEFAULT_FADE_TICKS = to_ticks(0.2)
@@ -36,6 +38,7 @@ class AnimatorStatus:
     weights: dict[str, float]  # by state, of the whole body or the upper body
     progress: dict[str, float]
     fade: tuple[str, str, float] | None  # from, to, and how far it has come
+    markers: tuple[tuple[str, float], ...]  # the last pose markers passed, and how many seconds ago
 
 
 class Animator:
@@ -52,8 +55,12 @@ class Animator:
         self._gaits = GaitTracker(units, self._phase)
         self._footwork = FootworkSensor(units)
         self._body, self._upper = CrossFader(count, _IDLE), CrossFader(count, NOTHING)
+        self._additive = CrossFader(count, NOTHING)
+        self._shown = self.state.copy()  # as `state`, but for an additive state, which covers nothing
+        self._markers = MarkerTracker(units, self._gaits)
+        self.passed_markers: list[tuple[int, str]] = []  # in the last tick: a row, and a pose marker's name
         self._loaded = np.zeros(count, bool)
-        self._uses_upper = False
+        self._uses_upper = self._uses_additive = False
         self.refresh()
         self._body.variant[:, 0] = self._machines.variant[:, MAIN]
         self._body.began[:, 0] = self._machines.began[:, MAIN]
@@ -66,7 +73,10 @@ class Animator:
         self._timing, self._rules = ClipTiming(types, self.names), TransitionTable(types, self.names)
         self._machines.refresh(self._timing, self._rules)
         self._gaits.refresh(self._timing)
-        for fader in (self._body, self._upper):
+        self._markers.refresh(self._timing)
+        self._player = ClipPlayer(self._units, self._timing, self._gaits, self._phase)
+        self._uses_additive |= bool(self._timing.additive.any())
+        for fader in (self._body, self._upper, self._additive):
             fader.variant[fader.variant >= self._timing.length.shape[2]] = 0
 
     def begin_stroke(self, rows: Ints, state: str, tick: int) -> None:
@@ -109,23 +119,33 @@ class Animator:
     def has_clip(self, row: int, state: str) -> bool:
         return state in self._units.type_of(row).clips
 
+    def is_overlay(self, row: int, state: str) -> bool:
+        """Whether the unit can walk on under this state."""
+        at = self._units.type[row], self._index_of(state)
+        return bool(self._timing.additive[at] or self._timing.upper_body[at])
+
+    def recent_markers(self, row: int) -> tuple[tuple[str, int], ...]:
+        """Return the names and ticks of the last pose markers that a unit has passed, the latest first."""
+        return self._markers.recent(row)
+
     def step(self, tick: int) -> None:
         """Run the state machines for one tick, and advance the gaits."""
         speed, facts = self._read_facts(tick)
         if len(rows := self._machines.step(facts, tick)):
             self._start_fades(rows, tick)
         self._gaits.advance(speed, self._body.faded(slice(None), tick))
+        faders = (self._body, *[self._upper] * self._uses_upper, *[self._additive] * self._uses_additive)
+        self.passed_markers = self._markers.step(faders, tick)
 
     def layers(self, tick: float) -> Layers:
         """Return the layers at the current tick, or at any moment since the one before it."""
-        everyone = np.arange(len(self._units))
-        body = self._mix(self._body, everyone, tick)
-        upper = (
-            self._mix(self._upper, everyone, tick) if self._uses_upper else ClipBlend.nothing(len(everyone))
-        )
+        everyone, mix = np.arange(len(self._units)), self._player.mix
+        body = mix(self._body, everyone, tick)
+        upper = mix(self._upper, everyone, tick) if self._uses_upper else ClipBlend.nothing(len(everyone))
+        additive = mix(self._additive, everyone, tick) if self._uses_additive else None
         # A standing unit keeps its load in its hands, and one in an urgent state keeps its Main state's tool.
-        props = np.stack([self.state, np.where(self._loaded, _CARRY, self._machines.state[:, MAIN])], axis=1)
-        return Layers(*body.arrays, upper, props, tuple(self.names))
+        props = np.stack([self._shown, np.where(self._loaded, _CARRY, self._machines.state[:, MAIN])], axis=1)
+        return Layers(*body.arrays, upper, props, tuple(self.names), additive)
 
     def reading(self, row: int, tick: float) -> AnimatorStatus:
         """Describe one unit's machines and blend at that moment."""
@@ -133,9 +153,9 @@ class Animator:
         weights: dict[str, float] = {}
         progress: dict[str, float] = {}
         fade = None
-        for fader in (self._upper, self._body):
-            mix, sums = self._mix(fader, rows, tick), dict[str, float]()
-            names = [self.names[state] for state in fader.state[row]]
+        for fader in (self._additive, self._upper, self._body):
+            mix, sums = self._player.mix(fader, rows, tick), dict[str, float]()
+            names = [self.names[state] for state in (*fader.state[row], mix.clip[0, FADE_DEPTH])]
             for name, weight, share in zip(names, mix.weight[0].tolist(), mix.progress[0], strict=True):
                 if weight:
                     sums[name] = sums.get(name, 0) + weight
@@ -146,7 +166,8 @@ class Animator:
         active = machines.state[row] >= 0
         led_in = filter(None, (self._rules.transitions[rule] for rule in machines.rule[row, active]))
         states = tuple(self.names[state] for state in machines.state[row, active])
-        return AnimatorStatus(states, tuple(led_in), weights, progress, fade)
+        markers = tuple((name, (tick - at) * DT) for name, at in self.recent_markers(row))
+        return AnimatorStatus(states, tuple(led_in), weights, progress, fade, markers)
 
     def _index_of(self, state: str) -> int:
         if state not in self._index:
@@ -167,7 +188,7 @@ class Animator:
             "working": units.stroking,
             "fighting": units.fighting,
             "wounded": units.health < WOUNDED_BELOW * units.full_health,
-            "flinching": units.flinching_until > tick,
+            "flinching": np.maximum(units.flinching_until, units.reacting_until) > tick,
             "dead": ~units.alive,
         }
         if (self._rules.watched_facts & FOOTWORK_BITS).any():
@@ -188,24 +209,45 @@ class Animator:
     def _start_fades(self, rows: Ints, tick: int) -> None:
         """Fade these units to the state of their top machine, on the whole body or the upper body."""
         timing, machines, kind = self._timing, self._machines, self._units.type[rows]
-        at = rows, machines.top(rows)
+        top = machines.top(rows)
+        ticks = self._fade_ticks(rows, top)
+        self.state[rows] = machines.state[rows, top]
+        if self._uses_additive:
+            top, ticks = self._start_additive(rows, top, ticks, tick)
+        at = rows, top
         state, variant, began = machines.state[at], machines.variant[at], machines.began[at]
-        ticks = self._fade_ticks(rows, at[1])
-        self.state[rows] = state
+        self._shown[rows] = state
 
         masked, borrows = timing.upper_body[kind, state], timing.borrows_gait[kind, state]
         if self._uses_upper or masked.any():
             self._uses_upper = True
             over = masked & ~borrows & (timing.clip[kind, state] != _IDLE)
             upper_state = np.where(over, state, NOTHING)
-            self._fade(self._upper, rows, upper_state, variant * over, began * over, ticks, tick)
+            self._upper.show(rows, upper_state, variant * over, began * over, ticks, tick)
         if len(walks := np.flatnonzero(borrows | (masked & self._gaits.moving[rows]))):
             state[walks], variant[walks] = self._lower_body(rows[walks])
+        if len(mixed := np.flatnonzero(self._gaits.in_mix(rows, state))):
+            is_new = ~self._gaits.in_mix(rows[mixed], self._body.state[rows[mixed], 0])
+            variant[mixed] = self._gaits.join_mix(rows[mixed], state[mixed], variant[mixed], is_new)
         is_gait = timing.playback[kind, state] == GAIT
         was_gait = timing.playback[kind, self._body.state[rows, 0]] == GAIT
-        changed = self._fade(self._body, rows, state, variant, began * ~is_gait, ticks, tick)
+        changed = self._body.show(rows, state, variant, began * ~is_gait, ticks, tick)
         if len(new := changed[is_gait[changed]]):
             self._gaits.change(rows[new], state[new], variant[new], was_gait[new])
+
+    def _start_additive(self, rows: Ints, top: Ints, ticks: Ints, tick: int) -> tuple[Ints, Ints]:
+        """Fade additive states in or out. Returns the machines that show under them, and their fades."""
+        timing, machines, kind = self._timing, self._machines, self._units.type[rows]
+        state, variant, began = (
+            machines.state[rows, top],
+            machines.variant[rows, top],
+            machines.began[rows, top],
+        )
+        adds = timing.additive[kind, state] & (timing.clip[kind, state] != _IDLE)
+        self._additive.show(rows, np.where(adds, state, NOTHING), variant * adds, began * adds, ticks, tick)
+        under = machines.top(rows, timing.additive[kind[:, None], machines.state[rows]])
+        its_fade = self._rules.fade[machines.rule[rows, under]]
+        return under, np.where((under != top) & (its_fade > 0), its_fade, ticks)
 
     def _fade_ticks(self, rows: Ints, top: Ints) -> Ints:
         """Return each fade's length. Where an urgent state ends by an exit transition, that sets it."""
@@ -228,53 +270,3 @@ class Animator:
         gait = np.where(own, main, suited)
         variant = np.where(own, self._machines.variant[rows, MAIN], 0)
         return gait, np.where(gait == self._body.state[rows, 0], self._body.variant[rows, 0], variant)
-
-    @staticmethod
-    def _fade(
-        fader: CrossFader, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int
-    ) -> Ints:
-        """Start a fade for the units that are to show something new. Returns their indices in `rows`."""
-        new = np.flatnonzero(
-            (state != fader.state[rows, 0])
-            | (variant != fader.variant[rows, 0])
-            | (began != fader.began[rows, 0])
-        )
-        if len(new):
-            fader.fade_to(rows[new], state[new], variant[new], began[new], ticks[new], tick)
-        return new
-
-    def _mix(self, fader: CrossFader, rows: Ints, tick: float) -> ClipBlend:
-        """Evaluate a fader's layers.
-
-        Older ones are worked out only while they show, which is for few units.
-        """
-        mix, faded = ClipBlend.empty(len(rows)), fader.faded(rows, tick)
-        fading = np.flatnonzero(faded < 1)
-        weights = fader.weights(rows[fading], tick)
-        index, layer = np.nonzero(weights[:, 1:])
-        for at, depth, weight in (
-            (np.arange(len(rows)), 0, faded),
-            (fading[index], layer + 1, weights[index, layer + 1]),
-        ):
-            state, variant, began = fader.layer(rows[at], depth)
-            clip, progress = self._progress(rows[at], np.maximum(state, 0), variant, began, tick)
-            cells = at * DEPTH + depth
-            columns = clip, variant, progress, weight * (state != NOTHING)
-            for table, values in zip(mix.arrays, columns, strict=True):
-                table.ravel()[cells] = values
-        return mix
-
-    def _progress(
-        self, rows: Ints, state: Ints, variant: Ints, began: Floats, tick: float
-    ) -> tuple[Ints, Floats]:
-        """Return the clip that shows, and how far it has played, from 0 to 1."""
-        timing = self._timing
-        cell = timing.cell(self._units.type[rows], state, variant)
-        mode, span = timing.mode.take(cell), timing.span.take(cell)
-        played = (tick - began) / span
-        if len(idling := np.flatnonzero(mode == IDLE_FALLBACK)):
-            played[idling] = tick / span[idling] + self._phase[rows[idling]]
-        np.copyto(played, self._gaits.strides(tick)[rows] + timing.phase.take(cell), where=mode == GAIT)
-        np.maximum(played, 0, out=played, where=mode <= STROKE)
-        progress = np.where(mode == ONCE, np.minimum(played, 1), played - np.floor(played))
-        return timing.clip.take(cell // timing.length.shape[2]), progress

@@ -97,7 +97,7 @@ class AuditionDriver(Animator):
     def _read_facts(self, tick: int) -> tuple[Floats, Ints]:
         facts = bits(self._main.when) if self._main else 0
         if urgent := self._urgent:
-            if not (urgent.target and self._states()[urgent.target].upper_body):  # a game roots the unit
+            if not (urgent.target and self.is_overlay(0, urgent.target)):  # a game roots the unit
                 facts &= ~(BIT["moving"] | _WAYS_OF_MOVING)
             facts = facts & ~bits(urgent.unless) | bits(urgent.when)
         facts &= ~BIT["asked"]

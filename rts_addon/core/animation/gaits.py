@@ -1,11 +1,12 @@
-"""Locomotion: chooses between walk and run by speed, and advances the stride by the distance covered.
+"""Locomotion: mixes walk and run by speed, and advances the stride by the distance covered.
 
-A gait clip is driven by distance and not by time, so that the feet do not slide.
+A gait clip is driven by distance and not by time, so that the feet do not slide. Walk and run form a
+one-dimensional blend space: both play at one phase, and a stride is as long as their strides' weighted mean.
 """
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
 from ..scenario.animation.states import STATE_INDEX
 from ..state.units import Units
@@ -15,6 +16,11 @@ STARTS_MOVING, STOPS_MOVING = 0.1, 0.03  # radii a second
 HYSTERESIS = 1.1  # factor by which the speed has to pass the threshold between walk and run
 GAIT_TICKS = 3  # walk and run change only this often, since many changes cost little more than one
 FASTEST_WALK, SLOWEST_RUN = 1.3, 0.87  # factors on the clips' own speeds, where those are close
+# A clip that plays a little fast or slow keeps its feet planted better than a mix does. So each shows alone
+# for this share of the way from its own speed to the other's, on a logarithmic scale.
+UNMIXED = 0.2
+LEAST_RUN = 1.1  # factor on the walk's speed below which a run is too alike to mix by speed
+BLEND_RATE = DT / 0.2  # the most that the run's share changes in a tick
 WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
 
 
@@ -30,16 +36,46 @@ class GaitTracker:
         self.moving = np.zeros(count, bool)
         self.running = np.zeros(count, bool)
         self._strides = phase.copy()
-        self._last_stride = np.zeros(count)
+        self._earlier_strides = phase.copy()  # before the current tick
         self._gait, self._variant = np.full(count, WALK), np.zeros(count, int)
+        self.run_share = np.zeros(count)  # the run's weight in the mix of walk and run
+        self._last_run_share = np.zeros(count)
+        self.mixed_variants = np.zeros((count, 2), int)  # of the walk and the run in that mix
+        self._is_mixed, self._was_mixed = np.zeros((2, count), bool)  # the newest gait, and the one before
 
     def refresh(self, timing: ClipTiming) -> None:
         self._timing, everyone = timing, np.arange(len(self._units))
         walk, run = (self.natural_speed(everyone, gait) for gait in (WALK, RUN))
         self._run_from = np.maximum(np.sqrt(walk * run), np.minimum(FASTEST_WALK * walk, SLOWEST_RUN * run))
-        self._variant[self._variant >= timing.length.shape[2]] = 0
-        self._cycle = self._cycle_of(everyone)  # the ground that one cycle of the newest gait covers
+        for variants in (self._variant, self.mixed_variants):
+            variants[variants >= timing.length.shape[2]] = 0
+        # The ground that one cycle of the newest gait covers.
+        self._cycle = self._cycle_of(everyone, self._gait, self._variant)
         self._old_cycle = self._cycle.copy()
+
+        self.blends = timing.has_gait_blend[self._units.type] & (run > LEAST_RUN * walk)
+        margin = (run / walk) ** UNMIXED
+        self._mix_from = walk * margin
+        self._mix_range = np.where(self.blends, run / margin - self._mix_from, np.inf)
+        self._mixed_cycles = np.zeros((2, len(everyone)))
+        self._measure_mix(everyone)
+        self._is_mixed, self._was_mixed = self.in_mix(everyone, self._gait), self._was_mixed & self.blends
+
+    def in_mix(self, rows: Ints, state: Ints) -> Bools:
+        """Whether each of these units shows this state as a mix of walk and run."""
+        return self.blends[rows] & ((state == WALK) | (state == RUN))
+
+    def join_mix(self, rows: Ints, gait: Ints, variant: Ints, is_new: Bools) -> Ints:
+        """Return the variants with which these gaits show. A unit keeps both until it leaves the mix."""
+        side, new = (gait == RUN).astype(int), rows[is_new]
+        if len(new) and self._timing.length.shape[2] > 1:
+            # The stride count serves as chance, so that the game's random numbers are not used up.
+            kind, chance = self._units.type[new], self._strides[new] * 1009 % 1
+            for column, each in enumerate((WALK, RUN)):
+                self.mixed_variants[new, column] = self._timing.variant_at(kind, each, chance)
+            self.mixed_variants[new, side[is_new]] = variant[is_new]
+            self._measure_mix(new)
+        return self.mixed_variants[rows, side]
 
     def natural_speed(self, rows: Ints, gait: Ints | int, variant: Ints | int = 0) -> Floats:
         """Return the ground speed of each unit's clip for this gait: as measured, or else estimated."""
@@ -61,20 +97,41 @@ class GaitTracker:
     def change(self, rows: Ints, gait: Ints, variant: Ints, from_a_gait: Ints) -> None:
         """Switch to a new gait clip. Coming from another gait, the stride length is blended over the fade."""
         self._gait[rows], self._variant[rows] = gait, variant
-        cycle = self._cycle_of(rows)
+        cycle, is_mixed = self._cycle_of(rows, gait, variant), self.in_mix(rows, gait)
         self._old_cycle[rows] = np.where(from_a_gait, self._cycle[rows], cycle)
-        self._cycle[rows] = cycle
+        self._was_mixed[rows] = np.where(from_a_gait, self._is_mixed[rows], is_mixed)
+        self._cycle[rows], self._is_mixed[rows] = cycle, is_mixed
 
     def advance(self, speed: Floats, faded: Floats) -> None:
         """Count this tick's strides. A blend of two gaits takes strides of the blended length."""
-        self._last_stride = speed * DT / (self._old_cycle + (self._cycle - self._old_cycle) * faded)
-        self._strides += self._last_stride
+        if self.blends.any():
+            wanted = np.clip((speed - self._mix_from) / self._mix_range, 0, 1)
+            last = self._last_run_share = self.run_share
+            self.run_share = np.minimum(np.maximum(wanted, last - BLEND_RATE), last + BLEND_RATE)
+            walk, run = self._mixed_cycles
+            mixed = walk + (run - walk) * self.run_share
+            np.copyto(self._cycle, mixed, where=self._is_mixed)
+            np.copyto(self._old_cycle, mixed, where=self._was_mixed)
+        cycle = self._old_cycle + (self._cycle - self._old_cycle) * faded
+        self._earlier_strides, self._strides = self._strides, self._strides + speed * DT / cycle
+
+    def run_share_at(self, rows: Ints, tick: float) -> Floats:
+        """Return the run's share at the current tick, or at any moment since the one before it."""
+        now = self.run_share[rows]
+        return now + (self._last_run_share[rows] - now) * (np.ceil(tick) - tick)
+
+    def stride_span(self, rows: Ints) -> tuple[Floats, Floats]:
+        """Return the count of strides before and after the current tick."""
+        return self._earlier_strides[rows], self._strides[rows]
 
     def strides(self, tick: float) -> Floats:
         """Return the count of strides at the current tick, or at any moment since the one before it."""
-        return self._strides - self._last_stride * (np.ceil(tick) - tick)
+        return self._strides + (self._earlier_strides - self._strides) * (np.ceil(tick) - tick)
 
-    def _cycle_of(self, rows: Ints) -> Floats:
-        gait, variant = self._gait[rows], self._variant[rows]
+    def _measure_mix(self, rows: Ints) -> None:
+        for side, gait in enumerate((WALK, RUN)):
+            self._mixed_cycles[side, rows] = self._cycle_of(rows, gait, self.mixed_variants[rows, side])
+
+    def _cycle_of(self, rows: Ints, gait: Ints | int, variant: Ints) -> Floats:
         length = self._timing.length[self._units.type[rows], gait, variant]
         return self.natural_speed(rows, gait, variant) * length

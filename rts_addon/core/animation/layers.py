@@ -12,7 +12,8 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 
-DEPTH = 4
+FADE_DEPTH = 4  # layers that a cross-fade keeps
+DEPTH = FADE_DEPTH + 1  # the last is for the second gait, where walk and run mix
 NOTHING = -1  # in the place of a state
 
 
@@ -49,34 +50,47 @@ class Layers(ClipBlend):
     upper: ClipBlend  # over the upper body alone. What its weights leave of 1 shows the whole body's mix
     props: Ints  # [..., 2]: the states whose props show
     names: tuple[str, ...]  # of the states, by the numbers used here
+    additive: ClipBlend | None = None  # how far these have moved since their start is added to the pose
 
     def __getitem__(self, index: Any) -> "Layers":
         clip, variant, progress, weight = (array[index] for array in self.arrays)
         upper = ClipBlend(*(array[index] for array in self.upper.arrays))
-        return Layers(clip, variant, progress, weight, upper, self.props[index], self.names)
+        additive = self.additive and ClipBlend(*(array[index] for array in self.additive.arrays))
+        return Layers(clip, variant, progress, weight, upper, self.props[index], self.names, additive)
 
 
 class CrossFader:
     """Holds each unit's last few layers, and the timing of the fade into the newest."""
 
     def __init__(self, count: int, state: int) -> None:
-        # [N, DEPTH]
-        self.state = np.full((count, DEPTH), state, np.int16)
-        self.variant = np.zeros((count, DEPTH), np.int16)
-        self.began = np.zeros((count, DEPTH))  # the tick at which the clip was at its start
-        self._frozen = np.zeros((count, DEPTH))  # the weights when the newest layer began to fade in
+        # [N, FADE_DEPTH]
+        self.state = np.full((count, FADE_DEPTH), state, np.int16)
+        self.variant = np.zeros((count, FADE_DEPTH), np.int16)
+        self.began = np.zeros((count, FADE_DEPTH))  # the tick at which the clip was at its start
+        self._frozen = np.zeros((count, FADE_DEPTH))  # the weights when the newest layer began to fade in
         self._frozen[:, 0] = 1
         self._fade_began = np.full(count, -1)
         self._fade_ticks = np.ones(count, int)
 
-    def fade_to(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> None:
+    def show(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> Ints:
+        """Start a fade for the units that are to show something new. Returns their indices in `rows`."""
+        new = np.flatnonzero(
+            (state != self.state[rows, 0])
+            | (variant != self.variant[rows, 0])
+            | (began != self.began[rows, 0])
+        )
+        if len(new):
+            self._push(rows[new], state[new], variant[new], began[new], ticks[new], tick)
+        return new
+
+    def _push(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> None:
         """Push a new layer. The weakest old one is dropped, and the others keep their relative weights."""
         weights = self.weights(rows, tick - 1)
-        kept = np.argsort(-weights, axis=1, kind="stable")[:, : DEPTH - 1]
+        kept = np.argsort(-weights, axis=1, kind="stable")[:, : FADE_DEPTH - 1]
         weights = weights[np.arange(len(rows))[:, None], kept]
         self._frozen[rows, 0] = 0
         self._frozen[rows, 1:] = weights / weights.sum(axis=1, keepdims=True)
-        kept += DEPTH * rows[:, None]
+        kept += FADE_DEPTH * rows[:, None]
         for table, newest in ((self.state, state), (self.variant, variant), (self.began, began)):
             table[rows, 1:] = table.take(kept)
             table[rows, 0] = newest
@@ -84,7 +98,7 @@ class CrossFader:
 
     def layer(self, rows: Ints, depth: Ints | int) -> tuple[Ints, Ints, Floats]:
         """Return the state, variant and `began` of one layer of each unit."""
-        cells = rows * DEPTH + depth
+        cells = rows * FADE_DEPTH + depth
         return self.state.take(cells), self.variant.take(cells), self.began.take(cells)
 
     def faded(self, rows: Ints | slice, tick: float) -> Floats:

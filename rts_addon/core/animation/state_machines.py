@@ -6,7 +6,7 @@ a timer runs out, so a unit for which nothing changes costs next to nothing.
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import TICK_RATE
 from ..state.units import Units
 from .timing import LOOP, ClipTiming
@@ -32,7 +32,7 @@ class StateMachines:
         self.stroke_variant = np.zeros(count, int)
         self.stroke_began = np.zeros(count, int)
         self.stroke_is_new = np.zeros(count, bool)  # its clip starts over, even if it is showing
-        self._facts = np.zeros(count, np.int64)
+        self._facts: Ints = np.zeros(count, np.int64)
         self._wake_at = np.zeros(count, int)  # the tick at which to evaluate it although no fact has changed
 
     def refresh(self, timing: ClipTiming, rules: TransitionTable) -> None:
@@ -50,10 +50,12 @@ class StateMachines:
             everyone = np.arange(len(self._units))
             self._enter(everyone, np.full(len(everyone), MAIN), self.state[:, MAIN], 0)
 
-    def top(self, rows: Ints) -> Ints:
-        """Return for each unit the machine that shows: the highest that is active."""
-        state = self.state[rows]
-        return np.where(state[:, STATUS] >= 0, STATUS, SKILLS * (state[:, SKILLS] >= 0))
+    def top(self, rows: Ints, passing_over: Bools | None = None) -> Ints:
+        """Return for each unit the highest machine that is active, but for those marked [rows, machine]."""
+        active = self.state[rows] >= 0
+        if passing_over is not None:
+            active &= ~passing_over
+        return np.where(active[:, STATUS], STATUS, SKILLS * active[:, SKILLS])
 
     def step(self, facts: Ints, tick: int) -> Ints:
         """Evaluate the machines whose facts have changed or whose timer is up. Returns those units' rows."""

@@ -5,9 +5,9 @@ from typing import get_args
 
 import numpy as np
 
-from ..base.arrays import Ints
+from ..base.arrays import Floats, Ints
 from ..base.clock import DT, to_ticks
-from ..scenario.animation.clips import AnimationSpec, Clip
+from ..scenario.animation.clips import AnimationSpec, Clip, PoseMarker
 from ..scenario.animation.states import Playback, State, fallback_state
 
 WALK_SHARE = 0.45  # of natural speed, for a walk clip of unknown speed beside a run clip
@@ -27,6 +27,7 @@ class ClipTiming:
         self.clip = np.zeros(shape, int)  # the state whose clip shows; itself if there is none
         self.playback = np.zeros(shape, int)
         self.upper_body = np.zeros(shape, bool)
+        self.additive = np.zeros(shape, bool)
         self.borrows_gait = np.zeros(shape, bool)  # it shows the walk or the run, whichever suits the speed
         self.choices = np.ones(shape, int)
         self.speed_share = np.ones(shape)  # of natural speed, in place of an unknown stride speed
@@ -39,6 +40,9 @@ class ClipTiming:
         self.stride_speed = np.zeros(shape)  # a second, at scale 1; 0 if unknown
         self.phase = np.zeros(shape)
         self._cumulative_chance = np.ones(shape)  # the chance of this variant or an earlier one
+
+        self.markers: dict[tuple[int, ...], tuple[PoseMarker, ...]] = {}  # by cell, where there are any
+        self.has_gait_blend = np.array([kind.has_gait_blend() for kind in unit_types])  # [unit type]
 
         for row, unit_type in enumerate(unit_types):
             states = unit_type.all_states(names)
@@ -60,7 +64,11 @@ class ClipTiming:
         """Draw a random variant for each unit, by the variants' weights."""
         if self._cumulative_chance.shape[2] == 1:
             return np.zeros(len(kind), int)
-        return (random.random(len(kind))[:, None] >= self._cumulative_chance[kind, state]).sum(axis=1)
+        return self.variant_at(kind, state, random.random(len(kind)))
+
+    def variant_at(self, kind: Ints, state: Ints | int, chance: Floats) -> Ints:
+        """Return the variant that each of these numbers from 0 to 1 draws."""
+        return (chance[:, None] >= self._cumulative_chance[kind, state]).sum(axis=1)
 
     def _fill(self, row: int, state: State, states: Mapping[str, State], clips: Mapping[str, Clip]) -> None:
         at = row, self._column[state.name]
@@ -72,6 +80,7 @@ class ClipTiming:
         self.clip[at] = self._column[shown]
         self.playback[at] = _PLAYBACKS.index(state.playback)
         self.upper_body[at] = state.upper_body
+        self.additive[at] = state.additive and state.machine != "main"
         self.borrows_gait[at] = (
             state.playback == "gait"
             and state.name not in ("walk", "run", *clips)
@@ -91,6 +100,8 @@ class ClipTiming:
             self.length[cell] = max(clip.length, DT)
             self.stride_speed[cell] = clip.speed or 0
             self.phase[cell] = clip.phase
+            if clip.markers:
+                self.markers[cell] = clip.markers
             if index < len(choices) - 1:
                 so_far += clip.weight
                 self._cumulative_chance[cell] = so_far / total

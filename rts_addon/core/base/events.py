@@ -24,6 +24,7 @@ Kind = Literal[
     "built",
     "repaired",
     "researched",
+    "marker",
     "problem",
 ]
 

@@ -24,6 +24,7 @@ class UnitType(UnitStats, AnimationSpec):
     skills: tuple[Skill, ...] = ()
     caravan_range: Positive | None = None  # makes it a Caravan, which the navigation mesh surrounds
     fires_on_the_move: bool = False
+    stagger: NotNegative | None = None  # seconds for which a hit stops it; its hit clip's length if left out
     effects: tuple[Effect, ...] = ()  # of each attack, besides its damage
     stance: StanceName = "aggressive"
     abilities: tuple[str, ...] = ()

@@ -87,6 +87,7 @@ class Units:
         self.stroke_lands = np.zeros(count, int)
         self.stroke_ends = np.zeros(count, int)
         self.flinching_until = np.zeros(count, int)
+        self.reacting_until = np.zeros(count, int)  # a hit reaction may show for longer than it staggers
         self.shown_until = np.full(count, np.iinfo(np.int32).max)  # a corpse lies for a while
 
         self.revise(())

@@ -33,6 +33,7 @@ MAIN: Colour = (0.2, 0.62, 0.3, 1)
 URGENT: Colour = (0.85, 0.4, 0.1, 1)
 HIT: Colour = (1, 0.9, 0.2, 1)
 EXIT = ""
+EVENT_SECONDS = 0.25  # for which the caption names a pose marker that was passed
 
 _Point = tuple[float, float]
 
@@ -82,15 +83,21 @@ def draw(context: Context, unit_type: UnitTypeProperties, status: AnimatorStatus
             picture.boxes.append(((x - 1.5, y - 4), (x + 1.5, y + 3), HIT))
     picture.words.append(("Arrows on the left: from any state", (PAD, picture.next_row() + 4), DIM, 0))
     picture.words.append(
-        (_caption(status), (PAD, picture.next_row() + 2), primitives.WHITE if status else DIM, 0)
+        (caption(status), (PAD, picture.next_row() + 2), primitives.WHITE if status else DIM, 0)
     )
     picture.height += PAD
     _paint(context, picture)
 
 
-def _caption(status: AnimatorStatus | None) -> str:
+def caption(status: AnimatorStatus | None) -> str:
+    """Say in a few words what the machines are doing."""
     if not status:
         return "Audition, or select a unit in play"
+    events = [name for name, ago in status.markers if ago < EVENT_SECONDS]
+    return "   ".join([_showing(status), *events[:1]])
+
+
+def _showing(status: AnimatorStatus) -> str:
     if status.fade:
         return f"Fading {label_of(status.fade[0])} > {label_of(status.fade[1])}  {status.fade[2]:.0%}"
     return f"Showing {label_of(status.active[-1])}"

@@ -9,7 +9,7 @@ from ...bridge.storage.wiring import has_a_hit, state_meant, states_of, wired_cl
 from ...core.base.schema import label_of
 from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, USUAL_STATES, State, fallback_state
 from ..common.list_widgets import fields
-from ..common.panel import SidebarPanel, paragraph
+from ..common.panel import SidebarPanel, optional_value, paragraph
 from ..common.translation import own_layout
 from .view import active, animator_status, graph_switch, subject_type
 
@@ -95,6 +95,7 @@ class RTS_PT_animation(UnitTypeAnimationPanel):
         _draw_guesses(context, layout, unit_type)
         layout.prop(unit_type, "forward")
         layout.prop(unit_type, "upper_body", placeholder="Automatic")
+        layout.prop(unit_type, "blend_gaits")
 
 
 def _draw_guesses(context: Context, layout: UILayout, unit_type: UnitTypeProperties) -> None:
@@ -148,10 +149,17 @@ class RTS_PT_state(AnimationSubPanel):
         if state.machine == "skills" and wire.name != "cast":
             _skill(context, layout, unit_type, wire.name)
         _timing(layout.column(), wire, state)
+        if wire.name == "hit":
+            optional_value(layout, unit_type, "stagger")
+        elif wire.name == "death":
+            layout.prop(unit_type, "corpse_time")
         column = layout.column()
         for key in ("playback", "body", "root_motion"):
             column.prop(wire, key)
         column.prop(wire, "fallback", placeholder=label_of(state.fallback or "none"))
+        if state.additive and state.machine == "main":
+            paragraph(context, layout, "Only an urgent state can be additive, so this one plays as it is.")
+        _events(context, layout, wire)
         _variants(layout.column(align=True), wire)
         _props(layout.column(align=True), wire)
         if not (wire.doubt and wire.action):
@@ -182,6 +190,13 @@ def _timing(layout: UILayout, wire: WireProperties, state: State) -> None:
             row.prop(wire, "hit")
         row.operator("rts.mark_hit", text="", icon="X" if marker else "PMARKER_ACT").remove = bool(marker)
     layout.prop(wire, "rate")
+
+
+def _events(context: Context, layout: UILayout, wire: WireProperties) -> None:
+    actions = [clip.action for clip in (wire, *wire.variants) if clip.action]
+    markers = [marker for action in actions for marker in action.pose_markers if marker != hit_marker(action)]
+    if markers:
+        paragraph(context, layout, f"Events: {', '.join(dict.fromkeys(marker.name for marker in markers))}")
 
 
 def _variants(layout: UILayout, wire: WireProperties) -> None:

@@ -6,7 +6,7 @@ from bpy.types import Context, UILayout
 from ...bridge.protocols import TransitionProperties, UnitTypeProperties
 from ...bridge.storage.wiring import broken_transitions, describe_conditions, describe_ends
 from ...core.base.schema import label_of
-from ..common.panel import paragraph
+from ..common.panel import optional_value, paragraph
 from ..common.translation import own_layout
 from .panels import AnimationSubPanel
 from .view import active, subject_type
@@ -83,11 +83,7 @@ def _settings(layout: UILayout, stored: TransitionProperties) -> None:
     column = layout.column()
     column.prop(stored, "priority")
     column.prop(stored, "fade")
-    row = column.row(heading="Exit Time")
-    row.prop(stored, "use_exit_time", text="")
-    amount = row.row()
-    amount.active = stored.use_exit_time
-    amount.prop(stored, "exit_time", text="")
+    optional_value(column, stored, "exit_time")
     column.prop(stored, "interruptible")
 
 

@@ -37,6 +37,15 @@ def without_subject(problem: Problem) -> str:
     return str(Problem("", problem.fault[0].upper() + problem.fault[1:], problem.remedy))
 
 
+def optional_value(layout: UILayout, owner: bpy.types.bpy_struct, name: str) -> None:
+    """Draw a property in one row with the checkbox `use_NAME` that turns it on."""
+    row = layout.row(heading=owner.bl_rna.properties[name].name)
+    row.prop(owner, f"use_{name}", text="")
+    value = row.row()
+    value.active = getattr(owner, f"use_{name}")
+    value.prop(owner, name, text="")
+
+
 def paragraph(context: Context, layout: UILayout, text: str) -> None:
     """Draw text wrapped to the region's width, which labels do not do by themselves."""
     width = context.region.width / context.preferences.system.ui_scale - 60

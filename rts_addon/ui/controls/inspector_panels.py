@@ -52,6 +52,11 @@ class RTS_PT_unit_inspector(_Inspector):
         for heading, seen in (("Enemies", unit.enemies), ("Friends", unit.friends)):
             more = f" and {len(seen) - NAMES_LISTED:,} more" if len(seen) > NAMES_LISTED else ""
             paragraph(context, box, f"{heading}: {', '.join(seen[:NAMES_LISTED]) or 'none'}{more}")
+        if unit.markers:
+            box = layout.box().column(align=True)
+            box.label(text="Animation Events", icon="PMARKER_ACT")
+            for event in unit.markers:
+                box.label(text=f"{event.detail}, {world.time - event.tick * DT:.1f} s ago", translate=False)
         if problem := unit.last_problem:
             box = layout.box().column(align=True)
             box.label(text=f"Last Failure, {world.time - problem.tick * DT:.0f} s ago", icon="ERROR")

@@ -23,7 +23,7 @@ from ...core.base.problem import Problem
 from ...core.base.schema import label_of
 from ...core.scenario.animation.conditions import BIT, CONDITIONS
 from ...core.scenario.animation.states import MACHINES, USUAL_STATES, Transition
-from .live_property import note_edit, numbered, setting
+from .live_property import note_edit, numbered, seconds, setting
 
 _ABOUT_MACHINES = {
     "main": "Shows unless an urgent state covers it",
@@ -137,6 +137,7 @@ class RTSWire(_ClipFields, bpy.types.PropertyGroup):
         ("AUTO", "Automatic", "The upper body for Shoot, and for a Carry whose legs stand still"),
         ("WHOLE", "Whole Body", "The action moves the legs too"),
         ("UPPER", "Upper Body", "The legs go on walking or running under it"),
+        ("ADDITIVE", "Additive", "For an urgent state: its motion is added to whatever the unit is doing"),
     )
     root_motion: _choice(
         "Root Motion",
@@ -230,6 +231,16 @@ class AnimationSettings:
         "The bone at which the upper body begins. If empty, it is all that has no say in where the feet are",
         search=_joints,
     )
+    blend_gaits: setting(
+        BoolProperty,
+        "Blend Walk and Run",
+        "Between the speeds of the two actions, show a mix of them. If off, show the nearer",
+        default=True,
+    )
+    use_stagger: setting(
+        BoolProperty, "Stagger", "Set how long a hit stops the unit. If off, for the length of its Hit action"
+    )
+    stagger: seconds("Stagger", "How long a hit stops the unit. At 0 it interrupts nothing", 0.35)
     posed_size: FloatVectorProperty(description="Height, radius and soles' level, if the rest pose misleads")
     wiring: CollectionProperty(type=RTSWire)
     wire_index: IntProperty(name="State", description="The state whose settings show below")

@@ -11,7 +11,7 @@ from ...bridge.storage.scene_rules import SceneRules
 from ...core.base.schema import label_of
 from ...core.scenario.rules.stats import UNIT_STATS, StatSection
 from ..common.list_widgets import effect_list, entry_button, fields, short_list
-from ..common.panel import SidebarPanel
+from ..common.panel import SidebarPanel, optional_value
 from ..common.preset_menus import MENUS
 from ..common.translation import own_layout
 from ..play.panel_subject import subject_unit
@@ -104,6 +104,7 @@ class RTS_PT_combat(_UnitTypeSubPanel):
             _stat_fields(column, tag, "ranged")
             fields(column, unit_type, "projectile", "fires_on_the_move")
         _stat_fields(column, tag, "combat")
+        optional_value(column, unit_type, "stagger")
         column.prop(unit_type, "stance")
         effect_list(layout, unit_type)
 

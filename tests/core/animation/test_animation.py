@@ -30,7 +30,7 @@ def test_a_state_without_a_clip_borrows_one():
     assert all(fallback_state(state.name, ()) is None for state in STATES)
 
 
-@pytest.mark.parametrize(("speed", "state", "cycles"), [(0.8, "walk", 0.8), (2.4, "run", 1.6)])
+@pytest.mark.parametrize(("speed", "state", "cycles"), [(0.8, "walk", 0.8), (2.7, "run", 1.8)])
 def test_the_gait_and_its_rate_follow_the_real_speed(speed, state, cycles):
     world = rigged()
     world.give(Move(("a",), (30, 0), speed=speed))

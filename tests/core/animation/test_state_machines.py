@@ -172,7 +172,7 @@ def test_walk_and_run_blend_in_phase_and_units_start_at_different_ones():
         world.step()
     layers = world.render_state().layers
     assert set(body(world)) == {"walk", "run"}
-    assert (layers.progress[0, 0] - layers.progress[0, 1]) % 1 == pytest.approx(0.25)
+    assert (layers.progress[0, 0] - layers.progress[0, -1]) % 1 == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(("speed", "legs"), [(1, "walk"), (3, "run")])

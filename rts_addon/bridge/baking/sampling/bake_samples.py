@@ -18,6 +18,7 @@ from ....core.scenario.orders import Edit, Order
 from ....core.world import RenderState, World
 from ...props.effect_state import Chunk, EffectState
 from .army_samples import ArmySamples
+from .marker_samples import MarkerSamples
 from .number_samples import NumberSamples
 from .trajectories import Trajectories
 
@@ -74,11 +75,13 @@ class BakeSamples:
         self.emptied: dict[str, int] = {}  # by Job Factory: the first sample without it
         self.risen: dict[str, Floats] = {}  # by building: [S], from 0 to 1
         self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
+        self.pose_markers = MarkerSamples(world.units.row, self.instanced)
         shape = len(self.frames), len(self.rigs)
         self._trajectories = Trajectories(self.frames, len(self.rigs))
         self._shown = np.empty(shape, bool)
         self._body = _empty_blend(shape)
         self._upper = _empty_blend(shape)
+        self._additive: ClipBlend | None = None  # until a unit type has an additive state
         self._props = np.empty((*shape, 2), np.int16)
         self._effect_state = EffectState(world)
         edits = (round(order.time * TICK_RATE) for order in orders if isinstance(order, Edit))
@@ -116,7 +119,7 @@ class BakeSamples:
     def animation_of(self, row: int) -> tuple[Layers, Bools]:
         """Returns a real rig's animation layers and whether it shows, each [S]."""
         _, column = self.trajectories_of(row)
-        layers = Layers(*self._body.arrays, self._upper, self._props, self.world.clip_names)
+        layers = Layers(*self._body.arrays, self._upper, self._props, self.world.clip_names, self._additive)
         return layers[:, column], self._shown[:, column]
 
     def shots(self) -> np.ndarray:
@@ -140,6 +143,7 @@ class BakeSamples:
         for army in self.armies:
             army.trajectories.teleported[math.ceil(self.frames[sample])] |= teleported[army.rows]
         self._effect_state.step()
+        self.pose_markers.record(round(world.time * self.fps), of_kind(world.events, "marker"))
         if of_kind(world.events, "camera"):
             self.cuts[math.ceil(self.frames[sample])] = world.camera
 
@@ -148,7 +152,11 @@ class BakeSamples:
         layers = render_state.layers[rows]
         self._trajectories.record(sample, render_state.position[rows], render_state.heading[rows])
         self._shown[sample], self._props[sample] = render_state.shown[rows], layers.props
-        for whole, now in ((self._body, layers), (self._upper, layers.upper)):
+        blends = [(self._body, layers), (self._upper, layers.upper)]
+        if layers.additive:
+            self._additive = self._additive or _empty_blend((len(self.frames), len(rows)))
+            blends.append((self._additive, layers.additive))
+        for whole, now in blends:
             for array, values in zip(whole.arrays, now.arrays, strict=True):
                 array[sample] = values
 

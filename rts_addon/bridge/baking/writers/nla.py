@@ -3,7 +3,7 @@
 A strip of weight w, over strips that weigh W together, needs the influence w / (w + W). That gives the game's
 blend, but for three things: the NLA lets through what a strip does not key, takes a quaternion's sign as it
 comes, and blends switches. So its result is worked out here, and where it would differ from the game's, a
-strip on top keys those channels for the length of that fade.
+strip on top keys those channels for the length of that fade. An additive state is keyed in the same way.
 """
 
 from bisect import bisect_left, bisect_right
@@ -64,13 +64,19 @@ class NlaWriter:
         for strip in self._strips:
             if not strip.upper:
                 depth[strip.samples] += 1
-        self._layers, self._fading = layers, np.flatnonzero(depth > 1)
+        self._added = layers.additive.weight.any(axis=1) if layers.additive else np.zeros(len(frames), bool)
+        self._layers, self._fading = layers, np.flatnonzero((depth > 1) | self._added)
         self._wanted = self._poses(self._fading)
 
     def write(self, puppet: Puppet) -> list[ID]:
         """Create the tracks and strips. Returns the data-blocks that got any."""
         playing = [self._sources.of(strip.run.clip, strip.upper) for strip in self._strips]
-        targets = sorted({target for by_target in playing for target in by_target})
+        moved = [target for target, own in self._sources.columns.items() if (own & self._sources.moved).any()]
+        targets = sorted(
+            {target for by_target in playing for target in by_target}.union(
+                moved if self._added.any() else ()
+            )
+        )
         for target in targets:
             sources = [by_target.get(target) for by_target in playing]
             self._write(block_of(puppet, target), target, dict(zip(self._strips, sources, strict=True)))

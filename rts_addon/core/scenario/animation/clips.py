@@ -21,6 +21,16 @@ from .states import (
     skill_state,
 )
 
+BLENDED_GAITS = "walk", "run"
+
+
+@dataclass(frozen=True)
+class PoseMarker:
+    """A named moment of a clip, such as a footstep. The game logs an event whenever a unit passes it."""
+
+    name: str
+    time: NotNegative  # seconds from the clip's start
+
 
 @dataclass(frozen=True)
 class Variant:
@@ -31,6 +41,13 @@ class Variant:
     speed: Positive | None = None  # the ground speed at which the feet stay planted
     phase: Share = 0.0  # where in a gait the feet are as at the start of the walk
     weight: Positive = 1.0  # its chance among the state's clips
+    markers: tuple[PoseMarker, ...] = ()
+
+    def __post_init__(self) -> None:
+        for index, marker in enumerate(self.markers):
+            if marker.time > self.length:
+                fault = f"{marker.name!r} comes after the clip's end"
+                raise Problem(f"markers[{index}].time", fault, f"Give at most {self.length:g} seconds")
 
 
 @dataclass(frozen=True)
@@ -54,6 +71,7 @@ class StateKeys:
     length: NotNegative | None = None
     hit: Share | None = None
     upper_body: bool | None = None
+    additive: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +81,7 @@ class AnimationSpec:
     clips: dict[str, Clip] = field(default_factory=dict)  # by state
     states: dict[str, StateKeys] = field(default_factory=dict)
     transitions: tuple[Transition, ...] | None = None  # the usual ones if left out
+    blend_gaits: bool = True  # between the speeds of the walk and the run, a unit shows a mix of the two
 
     def __post_init__(self) -> None:
         declared = {*USUAL_STATES, *self.states, *self._skill_states()}
@@ -103,6 +122,19 @@ class AnimationSpec:
         given = TRANSITIONS if self.transitions is None else self.transitions
         reached = {*USUAL_STATES, *(transition.target for transition in given)}
         return (*given, *(on_request(name) for name in states if name not in reached))
+
+    def has_gait_blend(self) -> bool:
+        """Whether walk and run mix by speed. They do only where nothing but speed chooses between them."""
+        states = self.all_states()
+        ways_in = [each for each in self.all_transitions(states) if each.target in BLENDED_GAITS]
+        return (
+            self.blend_gaits
+            and all(name in self.clips and states[name].playback == "gait" for name in BLENDED_GAITS)
+            and not any(states[name].upper_body for name in BLENDED_GAITS)
+            and {each.target for each in ways_in} == set(BLENDED_GAITS)
+            and all({*each.when, *each.unless} <= {"moving", "running"} for each in ways_in)
+            and all("running" in each.when for each in ways_in if each.target == "run")
+        )
 
     def _skill_states(self) -> list[str]:
         return [skill.state for skill in getattr(self, "skills", ())]  # a key of the unit type

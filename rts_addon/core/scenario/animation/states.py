@@ -30,6 +30,7 @@ class State:
     length: float = 1.0  # seconds, when no clip says
     hit: float = 0.5  # where in a clip without a hit of its own the hit lands
     upper_body: bool = False  # on the move, the legs go on walking under it
+    additive: bool = False  # of an urgent state: its motion is added to what it would otherwise cover
 
 
 @dataclass(frozen=True)

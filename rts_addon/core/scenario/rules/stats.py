@@ -141,6 +141,13 @@ class UnitStats:
         section="combat",
         upgrade=Upgradable(5, "The time between attacks"),
     )
+    corpse_time: NotNegative = _stat(
+        3.0,
+        "Corpse Time",
+        "How long its corpse lies once the Death action has played",
+        quantity="seconds",
+        section="combat",
+    )
 
 
 def _lowest(annotation: Any) -> float:

@@ -15,7 +15,6 @@ from ...base.events import EventLog
 from ...scenario.rules.effects import EFFECT_KINDS, STATUS_KINDS, Effect, InstantKind, StatusKind
 from ...state.units import Units
 
-CORPSE_SECONDS = 3.0  # for which a corpse is shown after its death clip
 POISE_SWINGS = 2  # after a flinch a unit shrugs off hits for this many swings, or it could never hit back
 
 
@@ -77,7 +76,8 @@ class HealthSystem:
         self._log.note("health", units.ids[row], -lost, units.ids[source])
         if lost == health:
             self._kill(row)
-            corpse_ticks = to_ticks(CORPSE_SECONDS) + self._animator.ticks_of(row, "death")
+            lies_for = to_ticks(units.stats["corpse_time"].item(row))
+            corpse_ticks = self._animator.ticks_of(row, "death") + lies_for
             units.shown_until[row] = self._log.tick + corpse_ticks * self._animator.has_clip(row, "death")
             self._log.note("death", units.ids[row], detail=units.ids[source])
 
@@ -128,8 +128,15 @@ class HealthSystem:
         self._log.note("status", self._units.ids[row], effect.seconds, effect.kind)
 
     def _flinch(self, row: int) -> None:
-        units = self._units
-        units.flinching_until[row] = end = self._log.tick + self._animator.ticks_of(row, "hit")
+        """Stagger a unit. A reaction that leaves the legs alone plays to its end, however short that is."""
+        units, tick = self._units, self._log.tick
+        reaction, seconds = self._animator.ticks_of(row, "hit"), units.type_of(row).stagger
+        stagger = reaction if seconds is None else to_ticks(seconds)
+        units.flinching_until[row] = end = tick + stagger
+        units.reacting_until[row] = tick + reaction * self._animator.is_overlay(row, "hit")
+        if not stagger:
+            self._poised_until[row] = tick + reaction + 1
+            return
         swing = self._animator.ticks_of(row, "shoot" if units.range[row] else "attack")
         self._poised_until[row] = end + POISE_SWINGS * swing + 1
         self._interrupt(row)
