@@ -24,6 +24,7 @@ from .weapons import WeaponSystem
 
 SCAN_TICKS, SCAN_BATCHES = 12, 4  # each unit scans for enemies once in so many ticks, in one of the batches
 FOLLOW_THROUGH = 3.0  # radii beyond its reach at which a swing still lands on a target that backs off
+STEP_REVIEW_TICKS = 4  # between two looks at whether shooters have stepped up far enough
 VANTAGES_PER_TICK = 2  # shooters that may search for a place to fire from; the others wait their turn
 
 _PASSIVE = STANCES.index("passive")
@@ -211,6 +212,8 @@ class CombatSystem:
 
     def _close_in(self, rows: Ints, tick: int) -> None:
         """Send the units that are out of reach towards their enemies, and let the others stop and attack."""
+        if tick % STEP_REVIEW_TICKS == 0 and len(stepping := rows[self._positions.stepping_up[rows]]):
+            self._positions.end_needless_steps(stepping, self.enemy[stepping], self._advancing())
         if not len(rows := rows[~self._positions.moving(rows, tick)]):
             return
         units, approach, enemies = self._units, self._approach, self.enemy[rows]
@@ -219,7 +222,7 @@ class CombatSystem:
             approach.send(
                 row, self.enemy.item(row), self._reach.length.item(row), claims=not units.range[row]
             )
-        if len(stepping := self._step_up(rows[in_reach & ~firing], rows[~in_reach], tick)):
+        if len(stepping := self._step_up(rows[in_reach & ~firing], tick)):
             in_reach &= ~np.isin(rows, stepping)
         arriving = rows[in_reach & ~firing & ~self._engaged[rows]]
         for row in arriving.tolist():
@@ -235,7 +238,7 @@ class CombatSystem:
             self._weapons.begin_attack(ready)
             self._has_moved[ready] = False
 
-    def _step_up(self, rows: Ints, closing: Ints, tick: int) -> Ints:
+    def _step_up(self, rows: Ints, tick: int) -> Ints:
         """Let the shooters among the rows make room for those behind, once a shot. Returns who goes."""
         units = self._units
         if not len(rows := rows[(units.range[rows] > 0) & ~self._has_moved[rows]]):
@@ -243,9 +246,15 @@ class CombatSystem:
         self._has_moved[rows] = True
         ordered = units.doing(Activity.ATTACK, rows) & (units.speed[rows] > 0)
         rows = rows[ordered | self._leash.may_chase(rows)]
-        advancing = units.doing(ATTACK_MOVING) & ~units.fighting & self._crowd.travelling
-        advancing[closing] = True
-        stepping = self._positions.step_up(rows, self.enemy[rows], advancing, tick)
+        stepping = self._positions.step_up(rows, self.enemy[rows], self._advancing(), tick)
         for row in stepping.tolist():
             self._approach.drop(row)
         return stepping
+
+    def _advancing(self) -> Bools:
+        """[N]: the units that are out of reach of their enemies, or on an attack-move with none yet."""
+        units = self._units
+        advancing = units.doing(ATTACK_MOVING) & self._crowd.travelling
+        rows = np.flatnonzero(units.fighting)
+        advancing[rows] = self._reach.gaps(rows, self.enemy[rows]) > self._reach.length[rows]
+        return advancing

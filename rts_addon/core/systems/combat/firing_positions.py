@@ -19,6 +19,7 @@ MARGIN = 2.0  # by which the last of the file gets within range
 NEAREST = 0.25  # share of its range within which it does not step up
 ALONG_THE_MARCH = 0.6  # cosine of the angle to the enemy within which it steps on the way it was going
 PATIENCE = 1.5  # factor on the time that a walk should take, after which it fires from where it is
+STEP_PAUSE = 7 * TICK_RATE  # from one step up to the next, so that a block does not creep
 VANTAGES = np.outer([0.95, 0.75, 0.55, 0.35], np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # in ranges
 
 
@@ -28,13 +29,15 @@ class FiringPositions:
     def __init__(self, units: Units, crowd: Crowd, perception: Perception, reach: WeaponReach) -> None:
         self._units, self._crowd, self._perception, self._reach = units, crowd, perception, reach
         self._moving_until = np.zeros(len(units), int)  # [N], a tick
+        self._may_step_at = np.zeros(len(units), int)  # likewise
+        self.stepping_up = np.zeros(len(units), bool)  # [N], its last walk was for its file's sake
 
     def moving(self, rows: Ints, tick: int) -> Bools:
         """Whether each unit is still on such a walk."""
         return (self._moving_until[rows] > tick) & self._crowd.travelling[rows]
 
     def cancel(self, rows: Ints) -> None:
-        self._moving_until[rows] = 0
+        self._moving_until[rows], self.stepping_up[rows] = 0, False
 
     def step_up(self, rows: Ints, enemies: Ints, advancing: Bools, tick: int) -> Ints:
         """Send shooters forward until the last of their file is within range too. Returns those who go.
@@ -42,15 +45,10 @@ class FiringPositions:
         `advancing` [N] marks the units that are still on their way to a fight.
         """
         units, navigator = self._units, self._crowd.navigator
-        shooters = units.alive & (units.range > 0) & (units.speed > 0)
-        if not (shooters & advancing).any():
-            return rows[:0]
-        point, radius, velocity = units.point[rows], units.radius[rows], to_points(units.velocity)[rows]
-        to_enemy, gaps = unit(units.point[enemies] - point), self._reach.gaps(rows, enemies)
-        marching = dot(velocity, to_enemy) > ALONG_THE_MARCH * np.maximum(np.abs(velocity), units.speed[rows])
-        forward = np.where(marching, unit(velocity), to_enemy)
-        shortfall = self._shortfalls(rows, gaps, forward, np.flatnonzero(shooters), advancing)
-        steps = np.minimum(shortfall / dot(forward, to_enemy), gaps - NEAREST * units.range[rows])
+        rested = self._may_step_at[rows] <= tick
+        rows, enemies = rows[rested], enemies[rested]
+        point, radius = units.point[rows], units.radius[rows]
+        forward, steps = self._steps(rows, enemies, advancing)
         if not len(going := np.flatnonzero(steps > radius)):
             return rows[:0]
         rows, enemies, steps = rows[going], enemies[going], steps[going]
@@ -62,7 +60,13 @@ class FiringPositions:
         if self._perception.settings.obstacles_block_sight and good.any():
             good[good] = self._perception.visible_from(goals[good], z[good], rows[good], enemies[good])
         self._send(rows[good], goals[good], z[good], steps[good], tick)
+        self.stepping_up[rows[good]], self._may_step_at[rows[good]] = True, tick + STEP_PAUSE
         return rows[good]
+
+    def end_needless_steps(self, rows: Ints, enemies: Ints, advancing: Bools) -> None:
+        """Stop those whose way is blocked, and those whose file is in range since the enemy has come nearer."""
+        blocked = self._crowd.in_reserve[rows] | self._crowd.jammed(rows)
+        self.cancel(rows[blocked | (self._steps(rows, enemies, advancing)[1] <= 0)])
 
     def seek_vantage(self, row: int, enemy: int, tick: int) -> bool:
         """Send a shooter to the nearest point from which it could hit an enemy that it cannot walk up to.
@@ -85,6 +89,19 @@ class FiringPositions:
         corners = navigator.find_path(start, np.append(points[best], z[best]), radius, height).corners
         self._send(np.array([row]), points[best], z[best], np.abs(np.diff(to_points(corners))).sum(), tick)
         return True
+
+    def _steps(self, rows: Ints, enemies: Ints, advancing: Bools) -> tuple[Points, Floats]:
+        """Return the direction in which each unit would step up, and how far it has to."""
+        units = self._units
+        shooters = units.alive & (units.range > 0) & (units.speed > 0)
+        to_enemy, gaps = unit(units.point[enemies] - units.point[rows]), self._reach.gaps(rows, enemies)
+        if not (len(rows) and (shooters & advancing).any()):
+            return to_enemy, np.zeros(len(rows))
+        velocity = to_points(units.velocity)[rows]
+        marching = dot(velocity, to_enemy) > ALONG_THE_MARCH * np.maximum(np.abs(velocity), units.speed[rows])
+        forward = np.where(marching, unit(velocity), to_enemy)
+        shortfall = self._shortfalls(rows, gaps, forward, np.flatnonzero(shooters), advancing)
+        return forward, np.minimum(shortfall / dot(forward, to_enemy), gaps - NEAREST * units.range[rows])
 
     def _shortfalls(
         self, rows: Ints, gaps: Floats, forward: Points, shooters: Ints, advancing: Bools
@@ -111,5 +128,6 @@ class FiringPositions:
     def _send(self, rows: Ints, goals: Floats, z: Floats, distance: Floats, tick: int) -> None:
         units = self._units
         self._crowd.approach(rows, goals, z=z)
+        self.stepping_up[rows] = False
         seconds = (distance + MARGIN * units.radius[rows]) / units.speed[rows]
         self._moving_until[rows] = tick + PATIENCE * seconds * TICK_RATE
