@@ -44,6 +44,34 @@ def test_the_unarmed_stay_with_their_group_out_of_range_and_go_on_with_it(by_tar
     assert by_target or abs(spot(world, "healer") - 8) < 4
 
 
+@pytest.mark.parametrize("by_target", [True, False])
+def test_the_unarmed_keep_out_of_range_on_a_queued_order_too(by_target):
+    names, archers = squad(3, -20, type="archer")
+    world = world_of(*archers, unit("healer", -22, type="healer"), dummy(0, damage=5, range=5, health=1e4))
+    everyone = (*names, "healer")
+    world.give(Move(everyone, (-16, 0), attack=True))
+    world.give(
+        Target(everyone, "dummy", queue=True)
+        if by_target
+        else Move(everyone, (0, 0), attack=True, queue=True)
+    )
+    assert "healer" not in {event.detail for event in of_kind(run(world, 10), "shot")}
+    assert 5 < abs(spot(world, "healer")) < 15
+
+
+@pytest.mark.parametrize("steering", ["anticipate", "classic"])
+def test_a_line_on_hold_is_not_shoved_by_enemies(steering):
+    guards = [
+        unit(f"g{n}", 0, 1.2 * n - 1.2, team="red", stance="hold", damage=0.1, health=1e4) for n in range(3)
+    ]
+    names, soldiers = squad(12, -3)
+    world = world_of(*guards, *soldiers, obstacles=LANE, movement={"steering": steering})
+    world.give(Move(names[:6], (9, 0), attack=True))
+    world.give(Move(names[6:], (9, 0)))
+    run(world, 5)
+    assert np.abs(world.units.point[:3] - [-1.2j, 0, 1.2j]).max() < 0.01
+
+
 @pytest.mark.parametrize("order", [Move(("a",), (20, 0), attack=True), Patrol(("a",), ((20, 0),))])
 def test_a_chase_ends_at_the_leash_and_the_order_is_taken_up_again(order):
     world = world_of(unit("a", vision=5), unit("bait", 3, 3, team="red", damage=0))

@@ -45,7 +45,7 @@ class CombatSystem:
         count = len(units)
         self._units, self._approach = units, approach
         self._crowd, self._weapons, self._log = crowd, weapons, log
-        self._reach = reach = WeaponReach(units, approach.reach, perception)
+        self._reach = reach = WeaponReach(units, crowd.navigator, approach.reach, perception)
         self._leash = Leash(units, crowd, reach)
         self._selector = TargetSelector(units, crowd.navigator, perception, reach, self._leash)
         self._positions = FiringPositions(units, crowd, perception, reach)
@@ -236,6 +236,7 @@ class CombatSystem:
             self._crowd.face(rows[stands], np.angle(units.point[enemies[stands]] - units.point[rows[stands]]))
         if len(ready := rows[in_reach & (self._weapons.ready_at[rows] <= tick)]):
             self._weapons.begin_attack(ready)
+            self._reach.remember(ready, self.enemy[ready])
             self._has_moved[ready] = False
 
     def _step_up(self, rows: Ints, tick: int) -> Ints:

@@ -109,6 +109,8 @@ class TargetSelector:
         victims = np.flatnonzero(self.under_fire(slice(None), tick))
         attackers = self._attacker[victims]
         victims = victims[units.alive[attackers] & (units.team[attackers] != units.team[victims])]
+        if not len(victims):
+            return np.full(len(rows), NOBODY)
         friends = self._perception.nearest_friends(rows, victims)
         return np.where(friends == NOBODY, NOBODY, self._attacker[friends])
 

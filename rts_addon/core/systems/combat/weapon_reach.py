@@ -3,18 +3,24 @@
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...navigation.navigator import Navigator
 from ...state.perception import Perception
 from ...state.units import Units
 from ..approach.reach import ReachTest
 from ..approach.targets import REACH
 
+UNMOVED = 0.2  # in the attacker's radii; while two units have moved less in all, no wall has come between
+
 
 class WeaponReach:
     """Answers which enemies are within a unit's reach. Distances are in plan, from centre to enemy's rim."""
 
-    def __init__(self, units: Units, touch: ReachTest, perception: Perception) -> None:
+    def __init__(self, units: Units, navigator: Navigator, touch: ReachTest, perception: Perception) -> None:
         self._units, self._perception = units, perception
-        self.touch = touch
+        self._navigator, self.touch = navigator, touch
+        # Where each unit and its enemy last had no wall between them, who that was, and the level's version.
+        self._open_line = np.full((2, len(units)), np.nan, complex)
+        self._open_to, self._open_version = np.zeros((2, len(units)), int)
         self.refresh()
 
     def refresh(self) -> None:
@@ -27,8 +33,24 @@ class WeaponReach:
     def covers(self, rows: Ints, enemies: Ints, slack: Floats | float = 0.0) -> Bools:
         """Whether each unit can hit its enemy. A shot needs a line of sight, and a blow open floor."""
         units = self._units
-        near, shoots = self.gaps(rows, enemies) <= self.length[rows] + slack, units.range[rows] > 0
-        shots, blows = np.flatnonzero(near & shoots), np.flatnonzero(near & ~shoots)
+        if not (near := self.gaps(rows, enemies) <= self.length[rows] + slack).any():
+            return near
+        shoots = units.range[rows] > 0
+        shots, blows = (near & shoots).nonzero()[0], (near & ~shoots).nonzero()[0]
         near[shots] = self._perception.unobstructed(rows[shots], enemies[shots])
-        near[blows] = self.touch.can_touch(rows[blows], enemies[blows])
+        if len(blows := blows[~self._is_still_open(rows[blows], enemies[blows])]):
+            near[blows] = self.touch.can_touch(rows[blows], enemies[blows])
         return near
+
+    def remember(self, rows: Ints, enemies: Ints) -> None:
+        """Note that these units have just been found to cover their enemies, which spares the next tests."""
+        new = ~self._is_still_open(rows, enemies)
+        rows, enemies = rows[new], enemies[new]
+        self._open_line[:, rows] = self._units.point[rows], self._units.point[enemies]
+        self._open_version[rows], self._open_to[rows] = self._navigator.version, enemies
+
+    def _is_still_open(self, rows: Ints, enemies: Ints) -> Bools:
+        point, (own, other) = self._units.point, self._open_line[:, rows]
+        moved = np.abs(point[rows] - own) + np.abs(point[enemies] - other)
+        same = (self._open_version[rows] == self._navigator.version) & (self._open_to[rows] == enemies)
+        return same & (moved < UNMOVED * self._units.radius[rows])

@@ -11,7 +11,7 @@ import numpy as np
 from ...base.arrays import Bools, Ints
 from ...base.schema import Place
 from ...movement.crowd import Crowd
-from ...scenario.orders import Move, Patrol
+from ...scenario.orders import Move, Patrol, Target
 from ...state.activity import ATTACK_MOVING, Activity
 from ...state.units import Units
 from .move_orders import MoveOrders
@@ -28,6 +28,7 @@ class _AttackMove:
 
     move: Move | None  # the leg under way; None for a group that attacks one enemy
     waypoints: list[Place]  # of a patrol, starting with the end of that leg; empty for an attack-move
+    fighters: Ints | None = None  # for a group of the unarmed alone: the others who were given its order
     regrouped_at: int = -REGROUP_TICKS
 
 
@@ -52,12 +53,12 @@ class AttackMoves:
             home = x, y, float(np.median(self._units.z[rows]))
             move, waypoints = Move((), order.patrol[0], formation=order.formation), [*order.patrol, home]
             self._units.activity[rows] = Activity.PATROL
-        self._add(rows, _AttackMove(move, waypoints))
+        self._add(rows, _AttackMove(move, waypoints, self._fighters_with(rows, order)))
         self._march(rows, move)
 
-    def accompany(self, unarmed: Ints, attackers: Ints) -> None:
-        """Let unarmed units stay with those who attack one enemy, for as long as any of them does."""
-        self._add(np.concatenate([unarmed, attackers]), _AttackMove(None, []))
+    def accompany(self, unarmed: Ints, order: Target) -> None:
+        """Let unarmed units stay with the others of an order to attack, while any of those attacks."""
+        self._add(unarmed, _AttackMove(None, [], self._fighters_with(unarmed, order)))
         self._units.activity[unarmed], self._broke_off[unarmed] = Activity.ATTACK_MOVE, True
         self._crowd.halt(unarmed)
 
@@ -111,13 +112,22 @@ class AttackMoves:
         self._groups[self._last_id] = group
         self._group_of[rows], self._broke_off[rows] = self._last_id, False
 
+    def _fighters_with(self, rows: Ints, order: Move | Patrol | Target) -> Ints | None:
+        """Return the order's armed units, unless the rows have some. A queued order starts unit by unit."""
+        if self._units.damage[rows].any():
+            return None
+        named = self._units.rows(order.units)
+        return named[self._units.damage[named] > 0]
+
     def _support_fighters(self, rows: Ints, group_ids: Ints) -> Bools:
         """Steer the unarmed whose group fights, or who would lead it into danger. Returns which rows."""
         units = self._units
         unarmed, supporting = (units.damage[rows] == 0) & (units.speed[rows] > 0), np.zeros(len(rows), bool)
         for group_id in np.unique(group_ids[unarmed]).tolist():
-            armed = (self._group_of == group_id) & (units.damage > 0)
-            fighters = np.flatnonzero(armed & units.doing(ATTACK_MOVING | Activity.ATTACK))
+            if (fighters := self._groups[group_id].fighters) is None:
+                fighters = rows[(group_ids == group_id) & (units.damage[rows] > 0)]
+            if not len(fighters := fighters[units.doing(ATTACK_MOVING | Activity.ATTACK, fighters)]):
+                continue
             members = np.flatnonzero(unarmed & (group_ids == group_id))
             if not units.fighting[fighters].any():
                 if not self._crowd.travelling[fighters].any():

@@ -237,9 +237,14 @@ class OrderDispatcher:
         # With no valid job there, a right click is a move.
         staying = np.concatenate([[target] if isinstance(target, int) else [], *jobs.values()])
         others = rows[~np.isin(rows, staying)]
-        if job_types.ATTACK in jobs and len(unarmed := others[self._units.damage[others] == 0]):
+        unarmed = others[self._units.damage[others] == 0]
+        if (
+            len(unarmed)
+            and isinstance(target, int)
+            and self._combat.can_attack(self._units.rows(order.units), target).any()
+        ):
             self._cancel(unarmed)
-            self._attack_moves.accompany(unarmed, jobs[job_types.ATTACK])
+            self._attack_moves.accompany(unarmed, order)
             others = np.setdiff1d(others, unarmed)
         if len(others):
             self._move(others, Move((), self.offers.place_of(target)))
@@ -268,7 +273,10 @@ class OrderDispatcher:
             slots = self.move_orders.plan_slots(rows, order).tolist()
             for row, slot in zip(rows.tolist(), slots, strict=True):
                 self._queue.push(
-                    row, Move((), tuple(slot), speed=order.speed, facing=order.facing, attack=order.attack)
+                    row,
+                    Move(
+                        order.units, tuple(slot), speed=order.speed, facing=order.facing, attack=order.attack
+                    ),
                 )
 
     def _enqueue_patrol(self, rows: Ints, order: Patrol) -> None:

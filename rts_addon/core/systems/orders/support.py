@@ -14,6 +14,7 @@ CAUTION = 2.0  # that it keeps beyond an enemy's reach
 WARNING = 3.0  # further out, where it stops walking up
 WARNING_SECONDS = 0.4  # of its own walk, added to that, since it does not look in every tick
 NEAR, FAR = 5.0, 9.0  # from the nearest fighter: where it stops following, and where it starts
+MAX_PAIRS = 100_000  # with more pairs of an unarmed unit and a fighter, they follow a sample of the fighters
 
 
 class Support:
@@ -34,6 +35,8 @@ class Support:
         """Send each unit out of danger, or else after the nearest fighter, or else let it stand."""
         units, crowd = self._units, self._crowd
         point, radius = units.point[rows], units.radius[rows]
+        if len(rows) * len(fighters) > MAX_PAIRS:
+            fighters = fighters[units.lot[fighters].argsort()[: MAX_PAIRS // len(rows) + 1]]
         leader = fighters[np.abs(units.point[fighters] - point[:, None]).argmin(axis=1)]
         apart = np.abs(units.point[leader] - point) - units.radius[leader]
         apart += np.abs(units.z[leader] - units.z[rows])
