@@ -16,11 +16,14 @@ def tagged_units(units: list[Unit], taken: set[str | None]) -> Iterator[tuple[Un
     for owner, group in groupby(units, lambda unit: split_id(unit.id)[0]):
         members = list(group)
         if owner and owner not in taken and _are_an_army(owner, members):
-            x, y = np.mean([unit.position for unit in members], axis=0).tolist()
+            x, y = np.mean([unit.position[:2] for unit in members], axis=0).tolist()
             scales = [unit.scale for unit in members]
             # Coarse, so that armies share a unit type.
             scale = float(f"{(min(scales) + max(scales)) / 2:.2g}")
-            yield replace(members[0], id=owner, position=(x, y), scale=scale), members
+            yield (
+                replace(members[0], id=owner, position=(x, y, *members[0].position[2:]), scale=scale),
+                members,
+            )
         else:
             yield from ((unit, []) for unit in members)
 

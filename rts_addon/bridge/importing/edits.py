@@ -166,7 +166,7 @@ class EditImporter:
             self._scene[section][entity.id] for section in _SCENERY if entity.id in self._scene[section]
         )
         turn = Matrix.Rotation(getattr(entity, "angle", 0) - getattr(there, "angle", 0), 4, "Z")
-        to, back = (Matrix.Translation(Vector((*each.position, 0))) for each in (entity, there))
+        to, back = (Matrix.Translation(Vector((*each.position[:2], 0))) for each in (entity, there))
         matrix = Matrix(self._scene[PLACEMENTS][entity.id]["matrix"])
         return matrix if (to, turn) == (back, Matrix()) else to @ turn @ back.inverted() @ matrix
 

@@ -10,11 +10,12 @@ import numpy as np
 from bpy.types import Object, Scene
 from mathutils import Vector
 
-from ...core.base.geometry2d import to_points
-from ...core.base.schema import Point, label_of
+from ...core.base.geometry2d import to_pairs, to_points
+from ...core.base.schema import Place, label_of, z_of
 from ...core.base.teams import team_colour
-from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.geometry.level import Footprint, Obstacle
 from ...core.navigation.ground.ground import ground_for
+from ...core.navigation.layers.obstacle_layers import footprints_of
 from ...core.scenario.entities import Factory, FactoryType, Store, Unit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
@@ -32,10 +33,9 @@ from ..storage.scene_rules import SceneRules
 from ..takes.takes import FILE_FORMAT
 from . import placeholders
 from .armies import tagged_units
+from .terrain import STONE, landscape_mesh
 from .unit_types import UnitVariant, frame_rate, is_elder, make_unit_type
 
-GRASS: RGB = 0.45, 0.6, 0.36
-STONE: RGB = 0.55, 0.55, 0.57
 LEAVES: RGB = 0.2, 0.48, 0.25
 TIMBER: RGB = 0.85, 0.78, 0.62
 # Rings, as shares of the radius and of a unit's height.
@@ -51,10 +51,9 @@ class LevelImporter:
     def __init__(self, scene: Scene, scenario: Scenario, split: set[str]) -> None:
         """The members of the `split` armies get an object each."""
         self._scene, self._scenario = scene, scenario
-        self._rules, self._land = (
-            Rules().extend(scenario),
-            ground_for(scenario.terrain, scenario.navigation, np.zeros(0), np.zeros(0)),
-        )
+        self._rules = Rules().extend(scenario)
+        units = Units(scenario.units, self._rules.unit_types)
+        self._land = ground_for(scenario.terrain, scenario.navigation, units.radius, units.height)
         self._meshes = placeholders.PlaceholderMeshes()
         self._collections: dict[str, Any] = {}
         self._unit_types: dict[UnitVariant, Any] = {}
@@ -151,24 +150,27 @@ class LevelImporter:
     def _add_army(self, unit: Unit, members: list[Unit]) -> None:
         obj = self.objects[unit.id]
         obj.rts.army.count = len(members)
-        poses = np.array([(*member.position, member.heading, member.scale) for member in members])
+        poses = np.array(
+            [(*each.position[:2], each.heading, each.scale, z_of(each.position)) for each in members]
+        )
         imported_values.keep_members(obj, unit.scale, poses)
         self.members[unit.id] = tuple(member.id for member in members)
         self.objects |= dict.fromkeys(self.members[unit.id], obj)
 
     def _add_routes(self, units: list[Unit]) -> None:
         for unit in units:
-            points = np.array(unit.route)
+            places = unit.route or ()
+            flat, z = to_points([place[:2] for place in places]), np.array(list(map(z_of, places)))
+            points = np.column_stack([to_pairs(flat), np.where(np.isnan(z), self._land.height_at(flat), z)])
             curve: Any = bpy.data.curves.new(f"{unit.id} Route", "CURVE")
             curve.dimensions, spline = "3D", curve.splines.new("POLY")
             spline.use_cyclic_u = len(points) > 3 and np.array_equal(points[0], points[-1])
             points = points[:-1] if spline.use_cyclic_u else points
             spline.points.add(len(points) - 1)
-            weighted = np.column_stack(
-                [points, self._land.height_at(to_points(points)), np.ones(len(points))]
-            )
-            spline.points.foreach_set("co", weighted.ravel())
-            self.objects[unit.id].rts.route = self._add("Routes", curve.name, curve)
+            spline.points.foreach_set("co", np.column_stack([points, np.ones(len(points))]).ravel())
+            self.objects[unit.id].rts.route = route = self._add("Routes", curve.name, curve)
+            if self._land.layers > 1 and np.isnan(z).all():
+                imported_values.mark_as_plan(route)
 
     def _add_factory(self, factory: Factory) -> None:
         job = self._rules.job_types[factory.job]
@@ -182,31 +184,35 @@ class LevelImporter:
         to_properties.store_factory(tag, replace(FactoryType(**values), radius=None), self._scene_rules)
 
     def _add_site(self, role: str, site: Factory | Store, profile: Any, colour: RGB) -> Any:
-        mesh = self._meshes.of(role.title(), placeholders.lathed(site.radius, self._height, profile), colour)
+        shape, parts = placeholders.lathed(site.radius, self._height, profile), None
+        if site.outlines:
+            shape = placeholders.prism(site.outlines, self._height * profile[-1][1])
+            parts = (Footprint(site.position, outlines=site.outlines),)
+        mesh = self._meshes.of(role.title(), shape, colour)
         obj = self._add("Stores" if role == "STORE" else "Job Factories", site.id, mesh, site.position)
         obj.rts.role = role
-        self._keep(obj, site.id, Obstacle(site.position, radius=site.radius))
+        self._keep(obj, site.id, Obstacle(site.position, radius=site.radius, parts=parts))
         return obj
 
     def _add_obstacle(self, obstacle: Obstacle) -> None:
-        mesh = self._meshes.of(
-            "Obstacle", placeholders.block(obstacle, self._height / 4, self._height), STONE
-        )
-        obj = self._add(
-            "Obstacles", obstacle.id or f"Obstacle {self._made}", mesh, obstacle.position, obstacle.angle
-        )
+        places = [
+            self._on_ground((*each.position[:2], sum(each.floors) / 2) if each.floors else each.position)
+            for each in footprints_of(obstacle)
+        ]
+        shape = placeholders.block(obstacle, [place.z - places[0].z for place in places], self._height)
+        name, mesh = obstacle.id or f"Obstacle {self._made}", self._meshes.of("Obstacle", shape, STONE)
+        obj = self._add("Obstacles", name, mesh, places[0][:], obstacle.angle)
         obj.rts.role = "OBSTACLE"
         self._keep(obj, obstacle.id, replace(obstacle, id=None))
 
     def _add_landscape(self) -> None:
         terrain = self._scenario.terrain
-        mesh = self._meshes.of("Landscape", placeholders.ground(terrain, self._land, self._height), GRASS)
-        if terrain.grid:
-            mesh.materials.append(self._meshes.material("Obstacle", STONE))
-            mesh.polygons.foreach_set("material_index", np.arange(len(mesh.polygons)).clip(0, 1).tolist())
-        obj = self._add("Landscape", "Landscape", mesh)
+        obj = self._add(
+            "Landscape", "Landscape", landscape_mesh(terrain, self._land, self._height, self._meshes)
+        )
         obj.rts.role = "LANDSCAPE"
-        self._keep(obj, None, terrain)
+        if not terrain.mesh:
+            self._keep(obj, None, terrain)
 
     def _add_lighting(self) -> None:
         add_camera_and_lighting(self._scene, self._scene.collection)
@@ -217,7 +223,7 @@ class LevelImporter:
         camera.location = self._on_ground((middle.real, middle.imag)) + back
         camera.data.clip_start, camera.data.clip_end = land.extent / 500, 10 * land.extent
 
-    def _add(self, group: str, name: str, data: Any, position: Point | None = None, angle: float = 0) -> Any:
+    def _add(self, group: str, name: str, data: Any, position: Place | None = None, angle: float = 0) -> Any:
         if group not in self._collections:
             self._collections[group] = bpy.data.collections.new(group)
             self._scene.collection.children.link(self._collections[group])
@@ -232,8 +238,9 @@ class LevelImporter:
         if name is not None:
             self.objects[name] = obj
 
-    def _on_ground(self, point: Point) -> Vector:
-        return Vector((*point, float(self._land.height_at(to_points(np.array([point], float)))[0])))
+    def _on_ground(self, place: Place) -> Vector:
+        z = self._land.height_at(to_points([place[:2]]), np.array([z_of(place)]))
+        return Vector((*place[:2], z.item()))
 
 
 def _as_started(scenario: Scenario) -> list[Unit]:
@@ -243,7 +250,7 @@ def _as_started(scenario: Scenario) -> list[Unit]:
     units = Units(scenario.units, Rules().extend(scenario).unit_types)
     units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
     places = zip(scenario.units, units.position.tolist(), strict=True)
-    return [replace(unit, position=(x, y)) for unit, (x, y) in places]
+    return [replace(unit, position=(x, y, *unit.position[2:])) for unit, (x, y) in places]
 
 
 def _rule_name(key: str, record: Any) -> str:

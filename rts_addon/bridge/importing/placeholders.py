@@ -1,5 +1,6 @@
 """Makes placeholder meshes and actions for an imported scenario, which holds only numbers."""
 
+import cmath
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -9,8 +10,11 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Floats
-from ...core.navigation.geometry.level import Obstacle, Terrain
+from ...core.base.geometry2d import Points, to_points
+from ...core.navigation.geometry.footprint import Polygons
+from ...core.navigation.geometry.level import Footprint, Obstacle, Terrain, TerrainMesh
 from ...core.navigation.ground.ground import Ground
+from ...core.navigation.layers.obstacle_layers import footprints_of
 from ...core.scenario.animation.clips import Variant
 from ...core.scenario.animation.states import State
 from ..blender.materials import RGB, plain_material
@@ -56,14 +60,29 @@ def pawn(radius: float, height: float) -> Shape:
     return _joined([body, _loft([(nose, 0.76 * height), (nose, 0.86 * height)])])
 
 
-def block(obstacle: Obstacle, depth: float, height: float) -> Shape:
-    """Return an obstacle's extruded outline, before it is turned by its angle."""
-    if obstacle.radius:
-        return lathed(obstacle.radius, 1, [(1, -depth), (1, height)])
-    x, y = np.divide(obstacle.size or (0, 0), 2)
-    outlines = obstacle.outlines or [((-x, -y), (x, -y), (x, y), (-x, y))]
-    rings = (np.array(outline) @ (1, 1j) for outline in outlines)
-    return _joined(_loft([(ring, -depth), (ring, height)]) for ring in rings)
+def block(obstacle: Obstacle, bases: Sequence[float], height: float) -> Shape:
+    """Return an obstacle's extruded footprints, in its own space. `bases` has each one's floor height."""
+    solids = []
+    for each, base in zip(footprints_of(obstacle), bases, strict=True):
+        low = base + (each.clearance or -height / 4)
+        high = max(base + height, low + height / 4)
+        offset = complex(*each.position[:2]) - complex(*obstacle.position[:2])
+        for ring in _rings(each):
+            ring = ring * cmath.rect(1, each.angle - obstacle.angle) + offset * cmath.rect(1, -obstacle.angle)
+            solids.append(_loft([(ring, low), (ring, high)]))
+    return _joined(solids)
+
+
+def prism(outlines: Polygons, height: float) -> Shape:
+    """Return extruded outlines."""
+    return _joined(_loft([(ring, 0), (ring, height)]) for ring in map(to_points, outlines))
+
+
+def soup(terrain: TerrainMesh) -> tuple[Shape, Floats]:
+    """Return a terrain's own triangles and their speeds, but for those that name a vertex twice."""
+    kept = (terrain.triangles != np.roll(terrain.triangles, 1, axis=1)).all(axis=1)
+    speeds = np.ones(len(kept)) if terrain.speeds is None else terrain.speeds
+    return (terrain.vertices, terrain.triangles[kept].tolist()), speeds[kept]
 
 
 def ground(terrain: Terrain, land: Ground, wall_height: float) -> Shape:
@@ -109,6 +128,14 @@ def action(name: str, state: State, clip: Variant, fps: float) -> Any:
         frame = round(start + marker.time * fps)
         made.pose_markers.new(marker.name).frame = max(min(frame, math.floor(end)), math.ceil(start))
     return made
+
+
+def _rings(shape: Footprint) -> list[Points]:
+    """Return a footprint's polygons, before it is turned by its angle."""
+    if shape.radius:
+        return [shape.radius * np.exp(1j * np.arange(SIDES) * math.tau / SIDES)]
+    x, y = np.divide(shape.size or (0, 0), 2)
+    return list(map(to_points, shape.outlines or [((-x, -y), (x, -y), (x, y), (-x, y))]))
 
 
 def _walls(grid: Sequence[str]) -> list[tuple[int, int, int, int]]:

@@ -10,12 +10,15 @@ import numpy as np
 from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.geometry2d import Points, to_pairs, to_points
 from ...core.base.problem import Problem
-from ...core.navigation.ground.ground import Ground
+from ...core.base.schema import z_of
+from ...core.navigation.geometry.level import Terrain
+from ...core.navigation.ground.ground import HEIGHT_IN_RADII
+from ...core.navigation.navigator import Navigator
 from ...core.scenario import spawn_placement
 from ...core.scenario.entities import Unit
 from ...core.scenario.orders import LevelEdit
 from ...core.scenario.rule_registry import Rules
-from ...core.scenario.spawn_placement import FreeGround
+from ...core.scenario.spawn_placement import FreeGround, SpawnFloor
 from ...core.systems.jobs.sites import ground_taken
 from ..blender.members import member_ids, split_id
 from ..blender.meshes import mesh_of, placement, transformed
@@ -38,6 +41,7 @@ class MemberTable:
 class _Members:
     ids: tuple[str, ...]
     places: Points
+    z: Floats  # NaN where no floor has to be named
     headings: Floats
     scales: Floats
 
@@ -48,9 +52,9 @@ class ArmySpawner:
     `level` has one unit for each scene unit, in the same order.
     """
 
-    def __init__(self, scan: SceneScan, level: LevelEdit, land: Ground) -> None:
+    def __init__(self, scan: SceneScan, level: LevelEdit, terrain: Terrain) -> None:
         require_few_enough(scan)
-        self._scan, self._level, self._land = scan, level, land
+        self._scan, self._level, self._terrain = scan, level, terrain
         self._armies = {
             unit.id: self._place(scene_unit, scene_unit.army, unit)
             for scene_unit, unit in zip(scan.scene_units, level.units, strict=True)
@@ -82,51 +86,71 @@ class ArmySpawner:
             return [unit]
         own = ("id", "position", "heading", "scale")
         shared = {key: value for key, value in vars(unit).items() if key not in own}
-        columns = to_pairs(army.places), army.headings, army.scales
+        columns = to_pairs(army.places), army.z, army.headings, army.scales
         return [
-            Unit(name, (x, y), heading=heading, scale=scale, **shared)
-            for name, (x, y), heading, scale in zip(army.ids, *(c.tolist() for c in columns), strict=True)
+            Unit(name, (x, y) if math.isnan(z) else (x, y, z), heading=heading, scale=scale, **shared)
+            for name, (x, y), z, heading, scale in zip(army.ids, *(c.tolist() for c in columns), strict=True)
         ]
 
     @cached_property
     def _ground(self) -> FreeGround:
         level, scene_units = self._level, self._scan.scene_units
         sites = ground_taken(level.factories, level.stores, Rules().extend(level).job_types)
-        radii = np.array(list(map(self._radius, level.units)))
+        radii, heights = np.array(list(map(self._size, level.units))).T
         assert level.navigation
-        ground = FreeGround(self._land, (*level.obstacles, *sites.values()), radii.min())
+        obstacles = {str(each.id): each for each in level.obstacles} | sites
+        # A mesh that rolls is not built, and the walls alone tell where a unit fits.
+        ground = FreeGround(Navigator(self._terrain, obstacles, level.navigation, radii, heights, rolls=True))
         alone = [index for index, scene_unit in enumerate(scene_units) if not scene_unit.army]
-        ground.occupy(to_points([level.units[index].position for index in alone]), radii[alone])
+        places = [level.units[index].position for index in alone]
+        ground.occupy(
+            to_points([each[:2] for each in places]), radii[alone], np.array(list(map(z_of, places)))
+        )
         return ground
 
-    def _radius(self, unit: Unit) -> float:
-        """The unit's radius at the start of the take, which an edit may have changed in the scene."""
-        return unit.radius or self._level.unit_types[str(unit.type)].radius
+    def _size(self, unit: Unit) -> tuple[float, float]:
+        """The unit's radius and height at the start of the take, which an edit may have changed since."""
+        kind = self._level.unit_types[str(unit.type)]
+        radius = unit.radius or kind.radius
+        return radius, unit.height or kind.height or HEIGHT_IN_RADII * radius
 
     def _place(self, scene_unit: SceneUnit, army: Army, unit: Unit) -> _Members:
-        ground, radius = self._ground, self._radius(unit)
+        ground, radius = self._ground, self._size(unit)[0]
         ids = member_ids(unit.id, range(army.count))
         if (imported := imported_values.recall_members(scene_unit.obj, unit.scale)) is not None:
-            ground.occupy(places := to_points(imported[:, :2]), radius)
-            return _Members(ids, places, imported[:, 2], imported[:, 3])
-        if army.placing == "FORMATION":
-            centre = complex(*unit.position)
-            places = spawn_placement.place_formation(army.slots(radius), centre, unit.heading, radius, ground)
-        else:
-            places = _scattered(
-                self._scan, scene_unit, army, radius, lambda points: ground.fits(points, radius)
-            )
-            ground.occupy(places, radius)
-        if len(places) < army.count:
-            raise _no_room(scene_unit, army, len(places))
+            ground.occupy(places := to_points(imported[:, :2]), radius, imported[:, 4])
+            return _Members(ids, places, imported[:, 4], imported[:, 2], imported[:, 3])
+        places, z = self._free_places(scene_unit, army, unit)
+        ground.occupy(places, radius, z)
         size, turn = np.random.default_rng([*_seed(self._scan, army), 1]).uniform(-1, 1, (army.count, 2)).T
         max_turn = 0 if army.placing == "FORMATION" else math.pi
+        digits = 5 - math.floor(math.log10(radius))  # which keep an exported scenario short
         return _Members(
             ids,
-            np.round(places, 5 - math.floor(math.log10(radius))),  # which keeps an exported scenario short
+            np.round(places, digits),
+            np.round(z, digits - 2),
             unit.heading + np.round(turn * max_turn, 3),
             unit.scale * np.round(1 + size * army.size_variation, 3),
         )
+
+    def _free_places(self, scene_unit: SceneUnit, army: Army, unit: Unit) -> tuple[Points, Floats]:
+        """Return where the members stand, and their z. They keep to their original's floor if it holds all.
+
+        If not, they spread over ledges too. Where floors overlap, only a chosen mesh takes them to another.
+        """
+        has_floors = self._ground.navigator.has_floors
+        for keeps_to_floor in (True, False):
+            floor = SpawnFloor(self._ground, unit.position, *self._size(unit), keeps_to_floor)
+            if army.placing == "FORMATION":
+                slots, centre = army.slots(floor.radius), complex(*unit.position[:2])
+                places = spawn_placement.place_formation(slots, centre, unit.heading, floor)
+            else:
+                places = _scattered(self._scan, scene_unit, army, floor.radius, floor.fits)
+            if len(places) == army.count:
+                return places, floor.heights(places) if has_floors else np.full(len(places), np.nan)
+            if has_floors and len(places) and army.placing != "MESH":
+                raise _no_room(scene_unit, army, len(places), "its floor")
+        raise _no_room(scene_unit, army, len(places))
 
     def _require_own_names(self) -> None:
         level = self._level
@@ -201,12 +225,12 @@ def _scattered(
     return spawn_placement.scatter(army.count, triangles, radius, _seed(scan, army), fits)
 
 
-def _no_room(scene_unit: SceneUnit, army: Army, held: int) -> Problem:
+def _no_room(scene_unit: SceneUnit, army: Army, held: int, ground: str = "the landscape") -> Problem:
     if army.placing == "MESH" and not army.mesh:
         return Problem(scene_unit.obj.name, "its army has no mesh to stand on", "Choose one under Army")
     if army.placing == "MESH" and army.mesh:
         where = army.mesh.name
     else:
-        where = "the landscape" if army.placing == "FORMATION" else "its area"
+        where = ground if army.placing == "FORMATION" else "its area"
     fault = f"the free ground of {where} holds {held:,} of its army of {army.count:,}"
     return Problem(scene_unit.obj.name, fault, f"Lower its Count, or enlarge {where}")

@@ -16,10 +16,12 @@ import numpy as np
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_points
 from ...core.navigation.geometry.contours import area
-from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.geometry.level import Footprint, Obstacle
+from ...core.navigation.layers.obstacle_layers import footprints_of
 from ..blender.caches import Cache, file_cache
 from ..blender.surface import Surface
 from . import collision_shapes
+from .collision_shapes import UnitBuild
 
 SIZE_STEPS, TILT_STEPS = 4, 2  # quantization steps per doubling of scale, and per unit of an axis
 MIN_DISC_FILL = 0.75  # a footprint that fills this much of its bounding disc becomes that disc
@@ -37,20 +39,23 @@ class ModelInstance:
     pieces: Sequence[tuple[Surface, Floats]]
 
 
-def discs(instances: list[ModelInstance], unit_height: float) -> list[Any]:
-    """For each instance, the disc that a unit walks up to."""
-    return _shapes(instances, unit_height, outlined=False)
+def sites(instances: list[ModelInstance], unit_height: float) -> list[Any]:
+    """For each instance, the shape that it has as a Job Factory or a store."""
+    return _shapes(instances, unit_height, None)
 
 
-def footprints(instances: list[ModelInstance], unit_height: float) -> list[Obstacle | None]:
+def footprints(instances: list[ModelInstance], build: UnitBuild) -> list[Obstacle | None]:
     """For each instance, the obstacle that it makes, assuming level ground at its base.
 
     A tilted instance gets a disc, which costs far less than an outline.
     """
-    return _shapes(instances, unit_height, outlined=True)
+    return _shapes(instances, build.usual_height, build)
 
 
-def _shapes(instances: list[ModelInstance], unit_height: float, outlined: bool) -> list[Obstacle | None]:
+def _shapes(
+    instances: list[ModelInstance], unit_height: float, build: UnitBuild | None
+) -> list[Obstacle | None]:
+    """The shapes of obstacles, or without a `build` those of sites."""
     if not instances:
         return []
     matrix = np.array([instance.matrix for instance in instances], float)
@@ -58,10 +63,10 @@ def _shapes(instances: list[ModelInstance], unit_height: float, outlined: bool) 
     stretch = (matrix[:, :3, :3] @ np.linalg.pinv(poses))[:, :2, :2]
     alike = defaultdict(list)
     for index, (instance, pose) in enumerate(zip(instances, poses, strict=True)):
-        alike[_model_key(instance), pose.tobytes(), unit_height, outlined].append(index)
+        alike[_model_key(instance), pose.tobytes(), unit_height, build].append(index)
     shapes: list[Obstacle | None] = [None] * len(instances)
     for key, indices in alike.items():
-        measure = partial(_measure, instances[indices[0]], poses[indices[0]], unit_height, outlined)
+        measure = partial(_measure, instances[indices[0]], poses[indices[0]], unit_height, build)
         if model := _measured.get(key, None, measure):
             placed = _placed(model, stretch[indices], matrix[indices, :2, 3])
             for index, shape in zip(indices, placed, strict=True):
@@ -93,39 +98,60 @@ def _model_key(instance: ModelInstance) -> Hashable:
     return *(surface.digest for surface, _ in instance.pieces), is_plain or _arrangement(instance).tobytes()
 
 
-def _measure(instance: ModelInstance, pose: Floats, unit_height: float, outlined: bool) -> Obstacle | None:
+def _measure(
+    instance: ModelInstance, pose: Floats, unit_height: float, build: UnitBuild | None
+) -> Obstacle | None:
     if not instance.pieces:
         return None
     matrix = np.eye(4)
     matrix[:3, :3] = pose
     placed = zip(instance.pieces, matrix @ _arrangement(instance), strict=True)
     triangles = np.concatenate([surface.triangles(place) for (surface, _), place in placed])
-    if not outlined or np.count_nonzero(pose[2]) > 1:
+    if np.count_nonzero(pose[2]) > 1:
         return collision_shapes.disc((0, 0, 0), triangles, unit_height)
-    if not (shape := collision_shapes.obstacle((0, 0, 0), triangles, unit_height, None)):
-        return None
+    if not build:
+        return collision_shapes.site((0, 0, 0), triangles, unit_height)
+    shape = collision_shapes.obstacle((0, 0, 0), triangles, build, None)
+    return shape and collision_shapes.joined(
+        [_simplified(each, unit_height) for each in footprints_of(shape)]
+    )
+
+
+def _simplified(shape: Footprint, unit_height: float) -> Footprint:
+    """The footprint, as a disc if it is small or round."""
     loops = list(map(to_points, shape.outlines or ()))
     corners = np.concatenate(loops)
     middle = complex(corners.real.min() + corners.real.max(), corners.imag.min() + corners.imag.max()) / 2
     radius = float(np.abs(corners - middle).max())
     if radius > SMALL_RADIUS * unit_height and sum(map(area, loops)) < MIN_DISC_FILL * np.pi * radius**2:
         return shape
-    return Obstacle((middle.real, middle.imag), radius=radius)
+    return Footprint((middle.real, middle.imag), radius=radius, clearance=shape.clearance)
 
 
 def _placed(model: Obstacle, stretch: Floats, origin: Floats) -> list[Obstacle]:
     """Transform a measured shape to each instance, by `stretch` [n, 2, 2] and then `origin` [n, 2]."""
+    first, *others = (_placed_footprints(each, stretch, origin) for each in footprints_of(model))
+    return [
+        Obstacle(**own, parts=tuple(Footprint(**part) for part in parts) or None)
+        for own, *parts in zip(first, *others, strict=True)
+    ]
+
+
+def _placed_footprints(model: Footprint, stretch: Floats, origin: Floats) -> list[dict[str, Any]]:
+    """The fields of one footprint at each instance."""
     places = map(tuple, np.round(origin + (stretch * model.position).sum(axis=2), 5).tolist())
+    shapes: list[Any]
     if model.radius:
         radii = np.round(model.radius * np.linalg.norm(stretch, axis=1).max(axis=1), 5)
-        return [
-            Obstacle(at, radius=max(radius, 1e-3)) for at, radius in zip(places, radii.tolist(), strict=True)
+        key, shapes = "radius", np.maximum(radii, 1e-3).tolist()
+    else:
+        loops = [
+            np.round((stretch[:, None] * np.array(loop)[:, None]).sum(axis=3), 5).tolist()
+            for loop in model.outlines or ()
         ]
-    loops = [
-        np.round((stretch[:, None] * np.array(loop)[:, None]).sum(axis=3), 5).tolist()
-        for loop in model.outlines or ()
-    ]
+        key = "outlines"
+        shapes = [tuple(tuple(map(tuple, loop)) for loop in own) for own in zip(*loops, strict=True)]
     return [
-        Obstacle(at, outlines=tuple(tuple(map(tuple, loop)) for loop in own))
-        for at, own in zip(places, zip(*loops, strict=True), strict=True)
+        {"position": at, key: shape, "clearance": model.clearance}
+        for at, shape in zip(places, shapes, strict=True)
     ]

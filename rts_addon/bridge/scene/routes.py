@@ -1,4 +1,4 @@
-"""Reads a Caravan's route, as a polyline on the ground, from a curve object or a mesh of edges."""
+"""Reads a Caravan's route, as a polyline, from a curve object or a mesh of edges."""
 
 from collections import defaultdict
 from itertools import pairwise
@@ -8,20 +8,20 @@ from bpy.types import Depsgraph, Mesh, Object, Spline
 from mathutils.geometry import interpolate_bezier
 
 from ...core.base.arrays import Floats
-from ...core.base.schema import Point
+from ...core.base.schema import Place
 from ..blender.meshes import placement, transformed, vertices
 
 ROUTE_TYPES = ("CURVE", "CURVES", "MESH")
 
 
-def route_of(obj: Object, depsgraph: Depsgraph) -> tuple[Point, ...] | None:
-    """The object's longest polyline in world XY, or None if that has no length. A cyclic one is closed."""
+def route_of(obj: Object, depsgraph: Depsgraph) -> tuple[Place, ...] | None:
+    """The object's longest polyline in world space, or None if that has no length. A cyclic one is closed."""
     evaluated = obj.evaluated_get(depsgraph)
-    lines = [transformed(line, placement(obj))[:, :2] for line in _polylines(evaluated, depsgraph)]
+    lines = [transformed(line, placement(obj)) for line in _polylines(evaluated, depsgraph)]
     if not lines:
         return None
-    line = max(lines, key=lambda points: np.hypot(*np.diff(points, axis=0).T).sum()).round(4)
-    line = line[np.append(True, np.diff(line, axis=0).any(axis=1))]
+    line = max(lines, key=lambda points: np.hypot(*np.diff(points[:, :2], axis=0).T).sum()).round(4)
+    line = line[np.append(True, np.diff(line[:, :2], axis=0).any(axis=1))]
     return tuple(map(tuple, line.tolist())) if len(line) > 1 else None
 
 

@@ -12,7 +12,7 @@ from bpy.types import Object, Scene
 
 from ...core.base.clock import DT
 from ...core.base.problem import Problem
-from ...core.base.schema import Point, Range, decode, encode
+from ...core.base.schema import Place, Range, decode, encode
 from ...core.editing.level_history import EditStep, LevelHistory
 from ...core.editing.level_patch import Level, changes_of, level_of
 from ...core.movement.common.settings import MovementSettings
@@ -74,7 +74,7 @@ class ScenarioBuilder:
         rows = zip(self._edited_keys, take.edited if take else (), strict=True)
         self._removed = {name: row.obj or row.stand_in for (_, name), row in rows if row.stand_in}
         self.add_removed_units(scan)
-        self._spawner = ArmySpawner(scan, start, self._land)
+        self._spawner = ArmySpawner(scan, start, terrain)
         self.member_table = self._spawner.member_table
         self.members.update(self._spawner.members)
         parts: dict[str, Any] = {
@@ -208,7 +208,7 @@ class ScenarioBuilder:
         }
 
     def _read_game(self, scan: SceneScan, rules: SceneRules) -> LevelEdit:
-        settings, routes = scan.scene.rts, scan.routes()
+        settings, routes = scan.scene.rts, scan.routes(self._land.layers > 1)
         unit_types: dict[str, UnitType] = {}
         playing_as: dict[Any, dict[str, None]] = {}
         units = []
@@ -245,7 +245,10 @@ class ScenarioBuilder:
         for scatterer, stand in scan.scatter.by_scatterer.items():
             self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
         job_named = cache(partial(rules.resolve, "job_types"))
-        sites = [_playable(site, self.id_of(obj), job_named) for obj, site in scan.sites().items()]
+        sites = [
+            _playable(site, self.id_of(obj), job_named)
+            for obj, site in scan.sites(self._land.layers > 1).items()
+        ]
         shapes = scan.obstacles(self._land).items()
         sites += [replace(shape, id=self.id_of(obj)) for obj, shape in shapes if shape]
         return sites
@@ -267,7 +270,7 @@ class ScenarioBuilder:
         scene_unit: SceneUnit,
         type_name: str,
         kind: UnitType,
-        route: tuple[Point, ...] | None,
+        route: tuple[Place, ...] | None,
     ) -> Unit:
         name, tag, size = self.id_of(scene_unit.obj), scene_unit.obj.rts, scene_unit.size
         self.clip_tables[name] = self._clips.clip_table(scene_unit)
@@ -276,12 +279,13 @@ class ScenarioBuilder:
         }
         if tag.is_elder and FOLLOW not in kind.offers:
             overrides["offers"] = (*kind.offers, *rules.offerable([FOLLOW], name))
-        start = imported_values.StartPose(size.feet[:2], size.heading(scene_unit.unit_type))
+        z = (round(size.feet[2], 4),) if self._land.layers > 1 else ()
+        start = imported_values.StartPose((*size.feet[:2], *z), size.heading(scene_unit.unit_type))
         if scene_unit.unit_type and scene_unit.unit_type.forward == imported_values.FORWARD:
             start = imported_values.recall(scene_unit.obj, imported_values.StartPose) or start
         return Unit(
             name,
-            (*start.position, round(size.feet[2], 4)) if self._land.layers > 1 else start.position,
+            start.position,
             type_name,
             team_of(scene_unit.obj),
             start.heading,
@@ -325,7 +329,9 @@ def _playable(
     if isinstance(site, Store):
         return replace(site, id=name)
     if not (job := job_named(site.job)):
-        return Obstacle(site.position, radius=site.radius, id=name)
+        return Obstacle(
+            site.position, None if site.outlines else site.radius, outlines=site.outlines, id=name
+        )
     return site if (site.id, site.job) == (name, job) else replace(site, id=name, job=job)
 
 

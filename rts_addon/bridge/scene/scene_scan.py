@@ -1,7 +1,7 @@
 """Finds a scene's tagged objects and scattered entities, and measures their sizes, shapes and terrain."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from statistics import median
 from typing import Any
@@ -10,9 +10,9 @@ import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.arrays import Floats
-from ...core.base.schema import Point
+from ...core.base.schema import Place
 from ...core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
-from ...core.navigation.ground.ground import Ground, ground_for
+from ...core.navigation.ground.ground import Ground, ground_for, height_classes
 from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
@@ -21,7 +21,7 @@ from ..blender.hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
 from ..blender.meshes import placement
 from ..blender.visibility import Visibility
 from ..protocols import UnitTypeProperties
-from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, ModelSize, measure, measure_at_rest
+from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, RADIUS_PER_HEIGHT, ModelSize, measure, measure_at_rest
 from ..scatter.classification import ENTITY_ROLES
 from ..scatter.entities import ScatteredEntity, tag_holder
 from ..scatter.one_or_many import are_many
@@ -31,6 +31,7 @@ from ..storage import from_properties, imported_values
 from ..storage.army import Army, army_of
 from ..storage.click_layers import own_layer
 from ..storage.scene_rules import SceneRules
+from .collision_shapes import UnitBuild, site_outlines
 from .landscape import Landscape, open_ground
 from .routes import route_of
 from .static_geometry import Shapes, StaticGeometry, triangles_of
@@ -39,7 +40,7 @@ OPEN_GROUND = 100  # unit heights of flat ground round everything, where there i
 RANGE_IN_VISIONS = 0.75
 SITE_JOBS = ("BUILD", "REPAIR")
 
-_routes: Cache[int, tuple[Point, ...] | None] = file_cache(Cache())  # by session_uid
+_routes: Cache[int, tuple[Place, ...] | None] = file_cache(Cache())  # by session_uid
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,12 @@ class SceneScan:
         self.scene_units = [self.scene_unit(obj) for obj in self.with_role("UNIT")]
         heights = [scene_unit.size.height for scene_unit in self.scene_units] or [HEIGHT_WITHOUT_GEOMETRY]
         self.unit_height = float(f"{median(heights):.2g}")
+        radii, headrooms = self.unit_sizes()
+        self.unit_build = UnitBuild(
+            self.unit_height,
+            height_classes(headrooms) or (self.unit_height,),
+            self.navigation.step_height or float(min(radii, default=RADIUS_PER_HEIGHT * self.unit_height)),
+        )
 
     @classmethod
     def now(cls, scene: Scene, view_layer: ViewLayer) -> "SceneScan":
@@ -142,32 +149,38 @@ class SceneScan:
     def rules(self) -> SceneRules:
         return SceneRules(self.scene)
 
-    def routes(self) -> dict[Any, tuple[Point, ...] | None]:
+    def routes(self, with_z: bool = False) -> dict[Any, tuple[Place, ...] | None]:
         """Return the polyline of each unit's route object, or None if that has no length or was deleted."""
         curves = {scene_unit.obj.rts.route for scene_unit in self.scene_units} - {None}
         routes = dict.fromkeys(curves)
         present = curves.intersection(self.hierarchy.objects)
         for curve in present:
             stamp = changes.stamp([curve]), placement(curve)
-            routes[curve] = _routes.get(curve.session_uid, stamp, partial(route_of, curve, self.depsgraph))
+            line = _routes.get(curve.session_uid, stamp, partial(route_of, curve, self.depsgraph))
+            has_z = with_z and not imported_values.is_plan(curve)
+            routes[curve] = line if has_z or not line else tuple(point[:2] for point in line)
         _routes.keep_only(curve.session_uid for curve in present)
         return routes
 
-    def sites(self) -> dict[Any, Factory | Store]:
+    def sites(self, with_z: bool = False) -> dict[Any, Factory | Store]:
         """Return the Job Factories and stores by object or scattered entity, with names as their ids."""
-        return self._sites
+        if not with_z:
+            return self._sites
+        return {
+            obj: site
+            if not isinstance(obj, ScatteredEntity) and imported_values.recall(obj, Obstacle)
+            else replace(site, position=(*site.position, self.static_geometry.height_range(obj)[0]))
+            for obj, site in self._sites.items()
+        }
 
     @cached_property
     def _sites(self) -> dict[Any, Factory | Store]:
         objects = [*self.with_role("FACTORY"), *self.with_role("STORE")]
-        discs = self.static_geometry.discs(
+        shapes = self.static_geometry.sites(
             objects, self.scatter.entities("FACTORY", "STORE"), self.unit_height
         )
         constructor = cache(_site_constructor)
-        return {
-            obj: constructor(tag_holder(obj))(obj.name_full, disc.position, disc.radius)
-            for obj, disc in discs.items()
-        }
+        return {obj: constructor(tag_holder(obj))(obj.name_full, shape) for obj, shape in shapes.items()}
 
     def obstacles(self, land: Ground | None = None) -> Shapes:
         """Return each obstacle's footprint, or None for one that is in no unit's way.
@@ -175,10 +188,11 @@ class SceneScan:
         Without `land` the ground is taken to be level, which is rougher but quicker.
         """
         objects, entities = self.with_role("OBSTACLE"), self.scatter.entities("OBSTACLE")
-        shapes = self.static_geometry.footprints(objects, entities, self.unit_height, land)
+        shapes = self.static_geometry.footprints(objects, entities, self.unit_build, land)
         for obj in shapes:
             if radius := obj.rts.radius:
-                shapes[obj] = Obstacle(obj.matrix_world.translation[:2], radius=radius)
+                z = self.static_geometry.height_range(obj)[:1] if land and land.layers > 1 else ()
+                shapes[obj] = Obstacle((*obj.matrix_world.translation[:2], *z), radius=radius)
         return shapes
 
     @property
@@ -252,12 +266,15 @@ def _models_of(obj: Object) -> list[Object]:
     return [model for model in named if model and model != obj]
 
 
-def _site_constructor(obj: Object) -> Callable[[str, Point, float], Factory | Store]:
-    """Return a function from an id, a centre and a radius to a site. A forest's tag is read only once."""
+def _site_constructor(obj: Object) -> Callable[[str, Obstacle], Factory | Store]:
+    """Return a function from an id and a measured shape to a site. A forest's tag is read only once."""
     own = obj.rts.radius
-    if obj.rts.role == "STORE":
-        return lambda name, centre, radius: Store(name, centre, max(own or radius, 1e-3), team_of(obj))
-    stats = {key: value for key, value in vars(from_properties.factory(obj.rts)).items() if key != "radius"}
-    return lambda name, centre, radius: Factory(
-        name, position=centre, radius=max(own or radius, 1e-3), **stats
+    make: Callable[..., Factory | Store] = partial(Store, team=team_of(obj))
+    if obj.rts.role != "STORE":
+        make = partial(Factory, **vars(from_properties.factory(obj.rts)))
+    return lambda name, shape: make(
+        name,
+        position=shape.position,
+        radius=max(own or shape.radius or 0, 1e-3),
+        outlines=None if own else site_outlines(shape),
     )

@@ -14,8 +14,10 @@ import numpy as np
 from bpy.types import Depsgraph, Object
 
 from ...core.base.arrays import Floats
+from ...core.base.geometry2d import to_points
 from ...core.navigation.geometry.level import Obstacle
 from ...core.navigation.ground.ground import Ground
+from ...core.navigation.ground.mesh_ground import MeshGround
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
@@ -29,6 +31,7 @@ from ..scatter.scatter_index import ScatterIndex
 from ..storage import imported_values
 from ..storage.click_layers import click_layer
 from . import collision_shapes, instance_footprints
+from .collision_shapes import UnitBuild
 from .landscape import LandscapePiece
 
 MAX_EXACT_ENTITIES = 16  # up to this many scattered entities are each measured exactly
@@ -42,7 +45,7 @@ _object_caches: dict[str, Cache[int, Obstacle | None]] = file_cache({})
 
 
 class StaticGeometry:
-    """Gives one scene scan the triangles, approach discs and obstacle footprints of static objects."""
+    """Gives one scene scan the triangles, site shapes and obstacle footprints of static objects."""
 
     def __init__(
         self,
@@ -97,26 +100,26 @@ class StaticGeometry:
         batches = (classified for batches in self._scatter.batches.values() for classified in batches)
         return [classified for classified in batches if classified.role is BatchRole.GROUND]
 
-    def discs(
+    def sites(
         self, objects: list[Object], entities: list[ScatteredEntity], unit_height: float
     ) -> dict[Any, Any]:
-        """For each object and entity, the disc that a unit walks up to."""
+        """For each object and entity, the shape that a unit walks up to. See `collision_shapes.site`."""
 
         def exactly(some: list[Any]) -> Iterable[Obstacle]:
-            return (_disc(obj, self.triangles(obj), unit_height) for obj in some)
+            return (_site(obj, self.triangles(obj), unit_height) for obj in some)
 
         def approximately(some: list[Any]) -> Iterable[Obstacle]:
-            return instance_footprints.discs(list(map(self._model_instance, some)), unit_height)
+            return instance_footprints.sites(list(map(self._model_instance, some)), unit_height)
 
         few = len(entities) <= MAX_EXACT_ENTITIES
-        shapes = self._object_shapes("discs", objects, exactly, unit_height)
-        return shapes | _entity_shapes("discs", entities, exactly if few else approximately, unit_height, few)
+        shapes = self._object_shapes("sites", objects, exactly, unit_height)
+        return shapes | _entity_shapes("sites", entities, exactly if few else approximately, unit_height, few)
 
     def footprints(
         self,
         objects: list[Object],
         entities: list[ScatteredEntity],
-        unit_height: float,
+        build: UnitBuild,
         land: Ground | None,
     ) -> Shapes:
         """The obstacle that each object and entity makes, or None if it is in no unit's way.
@@ -124,11 +127,22 @@ class StaticGeometry:
         Without `land` the ground is taken to be level, which is rougher but quicker.
         """
 
+        stacked = land if isinstance(land, MeshGround) and land.layers > 1 else None
+
         def exactly(some: list[Any]) -> Iterable[Obstacle | None]:
-            return (_footprint(obj, self.triangles(obj), unit_height, land) for obj in some)
+            return (_footprint(obj, self.triangles(obj), build, land) for obj in some)
 
         def approximately(some: list[Any]) -> Iterable[Obstacle | None]:
-            return instance_footprints.footprints(list(map(self._model_instance, some)), unit_height)
+            shapes = instance_footprints.footprints(list(map(self._model_instance, some)), build)
+            if not stacked:
+                return shapes
+            bases, crosses = self._floors_of(some, stacked)
+            return (
+                _footprint(obj, self.triangles(obj), build, land)
+                if is_on_two
+                else shape and collision_shapes.on_floor(shape, base)
+                for obj, shape, base, is_on_two in zip(some, shapes, bases, crosses, strict=True)
+            )
 
         models = {
             obj: instanced_collection(obj) or obj.data
@@ -140,12 +154,33 @@ class StaticGeometry:
             obj: None for obj, model in models.items() if model and counts[model] > MAX_EXACT_DUPLICATES
         }
         cache_name, rare = "footprints" if land else "sketches", [obj for obj in objects if obj not in common]
-        shapes = self._object_shapes(cache_name, rare, exactly, unit_height, land)
-        shapes |= self._object_shapes("duplicates", list(common), approximately, unit_height)
+        rough_name = "duplicates on floors" if stacked else "duplicates"
+        shapes = self._object_shapes(cache_name, rare, exactly, build, land)
+        shapes |= self._object_shapes(rough_name, list(common), approximately, build, stacked)
         shapes = {obj: shapes[obj] for obj in objects}
         if len(entities) <= MAX_EXACT_ENTITIES:
-            return shapes | _entity_shapes(cache_name, entities, exactly, unit_height, land)
-        return shapes | _entity_shapes("duplicates", entities, approximately, unit_height)
+            return shapes | _entity_shapes(cache_name, entities, exactly, build, land)
+        return shapes | _entity_shapes(rough_name, entities, approximately, build, stacked)
+
+    def height_range(self, obj: Object) -> tuple[float, float]:
+        """The heights of the base and the top of an object or a scattered entity, by its bounding boxes."""
+        origin, lows, highs = obj.matrix_world.translation.z, [], []
+        for surface, places in self.placed(obj):
+            ends = places[:, None, 2, :3] * surface.box  # [n, 2, 3]: what each axis adds to the height
+            lows.append((ends.min(axis=1).sum(axis=1) + places[:, 2, 3]).min())
+            highs.append((ends.max(axis=1).sum(axis=1) + places[:, 2, 3]).max())
+        low, high = min(lows, default=origin), max(highs, default=origin)
+        if not np.isfinite(high - low):
+            low = high = origin
+        return round(collision_shapes.base_height(origin, low, high), 4), float(high)
+
+    def _floors_of(self, objects: list[Object], land: MeshGround) -> tuple[list[float], list[bool]]:
+        """The height of each object's base, and whether it rises through another floor."""
+        base, top = np.array(list(map(self.height_range, objects))).reshape(-1, 2).T
+        floors = land.floors_at(to_points([obj.matrix_world.translation[:2] for obj in objects]))
+        rises = (floors.z > base[floors.column] + land.least_height / 2) & (floors.z < top[floors.column])
+        crossed = floors.column[rises & ~floors.is_lowest()]
+        return base.tolist(), (np.bincount(crossed, minlength=len(objects)) > 0).tolist()
 
     def _own_meshes(self, obj: Object) -> Iterator[tuple[Object, Surface]]:
         """Yield each evaluated member that has faces of its own, with those."""
@@ -213,20 +248,22 @@ def _entity_shapes(
     }
 
 
-def _disc(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:
+def _site(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:
     if (known := _imported_shape(obj, triangles)) and known.radius:
         return known
     if not len(triangles):
         return collision_shapes.without_faces(obj)
-    return collision_shapes.disc(obj.matrix_world.translation[:], triangles, unit_height)
+    return collision_shapes.site(obj.matrix_world.translation[:], triangles, unit_height)
 
 
-def _footprint(obj: Object, triangles: Floats, unit_height: float, land: Ground | None) -> Obstacle | None:
+def _footprint(obj: Object, triangles: Floats, build: UnitBuild, land: Ground | None) -> Obstacle | None:
     if known := _imported_shape(obj, triangles):
         return known
-    if not len(triangles):
-        return collision_shapes.without_faces(obj)
-    return collision_shapes.obstacle(obj.matrix_world.translation[:], triangles, unit_height, land)
+    origin = obj.matrix_world.translation[:]
+    if len(triangles):
+        return collision_shapes.obstacle(origin, triangles, build, land)
+    shape = collision_shapes.without_faces(obj)
+    return collision_shapes.on_floor(shape, origin[2]) if land and land.layers > 1 else shape
 
 
 def _imported_shape(obj: Object, triangles: Floats) -> Obstacle | None:

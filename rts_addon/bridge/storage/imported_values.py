@@ -15,11 +15,11 @@ from bpy.types import Object
 
 from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
-from ...core.base.schema import Point, decode, encode
+from ...core.base.schema import Place, decode, encode
 from ..blender.meshes import vertices
 
 FORWARD = "X"  # of an imported unit
-_KEY = "rts_imported"
+_KEY, _PLAN_KEY = "rts_imported", "rts_imported_without_z"
 
 Record = TypeVar("Record")
 
@@ -28,7 +28,7 @@ Record = TypeVar("Record")
 class StartPose:
     """Where a unit starts, and the direction that it faces."""
 
-    position: Point
+    position: Place
     heading: float
 
 
@@ -51,8 +51,10 @@ def recall(obj: Object, kind: type[Record]) -> Record | None:
 
 
 def keep_members(obj: Object, scale: float, members: Floats) -> None:
-    """Store an army's members, as [N, 4] x, y, heading and scale. Call `keep` on the object first."""
-    obj[_KEY].update({"army": _army_stamp(obj), "scale": scale, "members": members.ravel().tolist()})
+    """Store an army's members, as [N, 5] x, y, heading, scale and z or NaN. Call `keep` first."""
+    obj[_KEY].update({"army": _army_stamp(obj), "scale": scale, "members": members[:, :4].ravel().tolist()})
+    if not np.isnan(members[:, 4]).all():
+        obj[_KEY]["floors"] = members[:, 4].tolist()
 
 
 def recall_members(obj: Object, scale: float) -> Floats | None:
@@ -60,7 +62,17 @@ def recall_members(obj: Object, scale: float) -> Floats | None:
     kept = obj.get(_KEY)
     if not kept or kept.get("army") != _army_stamp(obj) or not recall(obj, StartPose):
         return None
-    return np.array(kept["members"], float).reshape(-1, 4) * (1, 1, 1, scale / kept["scale"])
+    poses = np.array(kept["members"], float).reshape(-1, 4) * (1, 1, 1, scale / kept["scale"])
+    return np.column_stack([poses, kept.get("floors") or np.full(len(poses), np.nan)])
+
+
+def mark_as_plan(route: Object) -> None:
+    """Note that a route's points name no floors, though its curve lies on the highest."""
+    route[_PLAN_KEY] = True
+
+
+def is_plan(route: Object) -> bool:
+    return _PLAN_KEY in route
 
 
 def is_imported(obj: Object) -> bool:

@@ -2,19 +2,21 @@
 
 import cmath
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
 from ..base.arrays import Bools, Floats
-from ..base.geometry2d import Points
+from ..base.geometry2d import Points, to_pairs
+from ..base.schema import Place, z_of
 from ..movement.formations.shapes import FORMATIONS
 from ..navigation.geometry.grid import Grid
-from ..navigation.geometry.level import Obstacle
 from ..navigation.geometry.rasterization import topmost
 from ..navigation.geometry.wall_index import WallIndex
-from ..navigation.geometry.walls import LANDSCAPE, make_walls, obstacle_walls
-from ..navigation.ground.ground import Ground
+from ..navigation.geometry.walls import WALL, Walls, make_walls, rim_walls
+from ..navigation.ground.mesh_ground import MeshGround
+from ..navigation.ground.storeys import follow_floor, inside_solids
+from ..navigation.navigator import Navigator
 
 LOOSE_SPACING, TIGHT_SPACING = 2.9, 2.2  # grid spacings for a scattered army, in unit radii
 MAX_GRID_POINTS = 4_000_000  # a grid with more points than this gets a wider spacing
@@ -26,29 +28,69 @@ Fits = Callable[[Points], Bools]
 class FreeGround:
     """The ground on which a unit can spawn: the walkable area, less the units already placed."""
 
-    def __init__(self, land: Ground, obstacles: Iterable[Obstacle], smallest: float) -> None:
-        self.bounds = land.low, land.high
-        self._walls = [land.outlines(land.layers - 1, 0).walls]
-        self._walls += [obstacle_walls(obstacle, LANDSCAPE) for obstacle in obstacles]
-        side = max(4 * smallest, land.extent / _CELLS)
+    def __init__(self, navigator: Navigator) -> None:
+        self.navigator = navigator
+        self.discs, self.floors = np.zeros(0, WALL), np.zeros(0)  # of the units; NaN for the highest floor
+
+    def occupy(self, points: Points, radius: Floats | float, z: Floats) -> None:
+        """Mark discs at these points, on the floors nearest to z, as taken."""
+        self.discs = np.concatenate([self.discs, _discs(points, radius)])
+        self.floors = np.concatenate([self.floors, z])
+
+
+class SpawnFloor:
+    """The free ground as one army finds it: the floor that its original stands on, for units of its size."""
+
+    def __init__(
+        self, ground: FreeGround, origin: Place, radius: float, height: float, keeps_to_it: bool
+    ) -> None:
+        """Unless it `keeps_to_it`, the floor nearest in height will do where its own has ended."""
+        self._navigator, self._height, self.radius = ground.navigator, height, radius
+        self._land = land = ground.navigator.ground
+        self.bounds, self._keeps_to_it = (land.low, land.high), keeps_to_it
+        self._origin = complex(*origin[:2])
+        self._z = land.height_at(np.array([self._origin]), np.array([z_of(origin)])).item()
+        discs, centres = ground.discs, ground.discs["start"]
+        if land.layers > 1:
+            discs = discs[np.abs(land.height_at(centres, ground.floors) - self.heights(centres)) < radius]
+        side = max(4 * radius, land.extent / _CELLS)
         self._grid = Grid.over(land.low - side * (0.5 + 0.5j), land.high + side * (0.5 + 0.5j), side)
-        self._blocked: WallIndex | None = None
+        self._walls = [rim_walls(*self.bounds), discs]
+        self._taken: WallIndex | None = None
 
-    def occupy(self, points: Points, radius: Floats | float) -> None:
-        """Mark discs at these points as taken."""
-        discs = make_walls(points, points)
-        discs["radius"] = radius
-        self._walls.append(discs)
-        self._blocked = None
+    def occupy(self, points: Points) -> None:
+        """Keep this army's later members off these points."""
+        self._walls.append(_discs(points, self.radius))
+        self._taken = None
 
-    def fits(self, points: Points, radius: float) -> Bools:
-        """Whether a unit of this radius can stand at each point."""
-        self._blocked = self._blocked or WallIndex(np.concatenate(self._walls), self._grid, self.bounds)
+    def heights(self, points: Points) -> Floats:
+        """Return the height at which a member would stand at each point."""
+        return self._land.height_at(points, self._follow(points)[0])
+
+    def reaches(self, points: Points) -> bool:
+        """Whether the army's floor goes on as far as any of these points."""
+        return not self._keeps_to_it or bool(self._follow(points)[1].any())
+
+    def fits(self, points: Points) -> Bools:
+        """Whether a member can stand at each point."""
+        self._taken = self._taken or WallIndex(np.concatenate(self._walls), self._grid, self.bounds)
         low, high = self.bounds
         fits = (low.real < points.real) & (points.real < high.real)
         fits &= (low.imag < points.imag) & (points.imag < high.imag)
-        fits[fits] = self._blocked.fits(points[fits], np.full(int(fits.sum()), radius))
+        fits[fits] = self._taken.fits(points[fits], np.full(int(fits.sum()), self.radius))
+        z, is_own = self._follow(points[fits])
+        free = self._navigator.fits(to_pairs(points[fits]), self.radius, z, self._height)
+        if isinstance(self._land, MeshGround):
+            chests = np.column_stack([to_pairs(points[fits]), z + self._height / 2])
+            eye = np.array([self._origin.real, self._origin.imag, self._z + self._height / 2])
+            free &= ~inside_solids(self._land, chests, eye)
+        fits[fits] = free & is_own if self._keeps_to_it else free
         return fits
+
+    def _follow(self, points: Points) -> tuple[Floats, Bools]:
+        if isinstance(self._land, MeshGround) and not self._land.is_level:
+            return follow_floor(self._land, self._origin, self._z, points, 2 * self.radius)
+        return np.full(len(points), self._z), np.ones(len(points), bool)
 
 
 def formation_slots(count: int, shape: str, room: float, files: int = 0) -> Points:
@@ -58,17 +100,16 @@ def formation_slots(count: int, shape: str, room: float, files: int = 0) -> Poin
     return slots - middle
 
 
-def place_formation(
-    slots: Points, centre: complex, heading: float, radius: float, ground: FreeGround
-) -> Points:
-    """Place a formation, and mark its ground as taken.
+def place_formation(slots: Points, centre: complex, heading: float, ground: SpawnFloor) -> Points:
+    """Place a formation. Members whose slots are blocked stand in rings round it.
 
-    Members whose slots are blocked stand in rings round it. Returns fewer points if the map is too small.
+    Returns fewer points if the floor is too small.
     """
+    radius = ground.radius
     turn = cmath.rect(1, heading)
     places = centre + turn * slots
-    placed = places[ground.fits(places, radius)]
-    ground.occupy(placed, radius)
+    placed = places[ground.fits(places)]
+    ground.occupy(placed)
     spacing = abs(slots[1] - slots[0]) if len(slots) > 1 else LOOSE_SPACING * radius
     spacing = max(spacing, TIGHT_SPACING * radius)
     furthest = abs(ground.bounds[1] - ground.bounds[0]) + abs(ground.bounds[0] - centre)
@@ -80,9 +121,10 @@ def place_formation(
         cells = _rings(rings, more) * spacing
         in_line = complex(slots[0].real % spacing, slots[0].imag % spacing)  # with the ranks and files
         places = centre + turn * (cells + in_line)
-        spare = np.concatenate([spare, places[ground.fits(places, radius)][:lacking]])
+        if not (fits := ground.fits(places)).any() and not ground.reaches(places):
+            break
+        spare = np.concatenate([spare, places[fits][:lacking]])
         rings = more
-    ground.occupy(spare, radius)
     return np.concatenate([placed, spare])
 
 
@@ -115,6 +157,12 @@ def scatter(
             if len(chosen) >= count:
                 return chosen[:count]
     return chosen
+
+
+def _discs(points: Points, radius: Floats | float) -> Walls:
+    discs = make_walls(points, points)
+    discs["radius"] = radius
+    return discs
 
 
 def _rings(first: int, last: int) -> Points:

@@ -6,14 +6,19 @@ the real geometry, so that a box comes out as the box and not as a staircase.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...base.arrays import Bools, Floats
-from ...base.geometry2d import Points, cut, to_points
+from ...base.geometry2d import Points, cut, to_pairs, to_points
 from ...base.schema import Point
 from .contours import area, cells_within, fill_diagonal_gaps, is_simple, simplify, split_at_holes, trace
+from .grid import Grid
+from .level import Footprint
 from .rasterization import topmost
+from .wall_index import WallIndex
+from .walls import LANDSCAPE, obstacle_walls, rim_walls
 
 MIN_CELLS, MAX_CELLS = 64, 500_000  # along the longer side; in all
 CELLS_PER_HEIGHT = 24  # the slab is about as tall as a unit, so this keeps open the gaps that one fits
@@ -23,9 +28,12 @@ SNAP = 3.6  # in cells: how far a corner may be snapped
 SNAP_MARGINS = (0.03, 0.3, 1)  # shares of a snap to stop short by, so that thin parts keep some thickness
 MIN_HOLE_AREA = 64  # in cells: a smaller hole is filled
 ROOFED = 0.9  # a hole with this share of it under a roof is the inside of a solid
+HEAD_SLACK = 1e-3  # of a unit's height, so that it passes under a lintel of just that height
+
+Polygons = tuple[tuple[Point, ...], ...]
 
 
-def footprint(triangles: Floats, low: float, high: float) -> tuple[tuple[Point, ...], ...]:
+def footprint(triangles: Floats, low: float, high: float) -> Polygons:
     """Return simple polygons that cover the parts of `triangles` [T, 3, 3] between two heights."""
     corners = np.asarray(triangles, float).reshape(-1, 3, 3)
     corners = corners[np.isfinite(corners).all(axis=(1, 2)) & (corners[..., 2].max(axis=1) > low)]
@@ -47,6 +55,42 @@ def footprint(triangles: Floats, low: float, high: float) -> tuple[tuple[Point, 
     targets = _deduplicate(vertices), drawn[np.isfinite(drawn)]
     loops = [origin + cell * _fit_outline(loop, *targets) for loop in split_at_holes(mask)]
     return tuple(tuple(zip(loop.real.tolist(), loop.imag.tolist(), strict=True)) for loop in loops)
+
+
+def footprints_by_height(
+    triangles: Floats, low: float, heights: Sequence[float]
+) -> list[tuple[float | None, Polygons]]:
+    """Return what blocks the shortest unit, and then the footprint at each height at which it grows.
+
+    `heights` are the units', sorted. With each footprint comes the height up to which units pass under it.
+    """
+    found: list[tuple[float | None, Polygons]] = []
+    for shorter, height in zip((None, *heights), heights, strict=False):
+        head = height * (1 - HEAD_SLACK)
+        if found and shorter and not _sticks_out(triangles, shorter * (1 - HEAD_SLACK), head, found[-1][1]):
+            continue
+        if (outlines := footprint(triangles, low, head)) and not (found and outlines == found[-1][1]):
+            found.append((shorter, outlines))
+    return found
+
+
+def _sticks_out(triangles: Floats, low: float, high: float, outlines: Polygons) -> bool:
+    """Whether the geometry between two heights reaches clearly beyond the outlines."""
+    corners = triangles[(triangles[..., 2].max(axis=1) > low) & (triangles[..., 2].min(axis=1) < high)]
+    if not len(corners):
+        return False
+    start, end = _edges_between(to_points(corners[..., :2]).reshape(-1, 3), corners[..., 2], low, high)
+    walls = obstacle_walls(Footprint((0, 0), outlines=outlines), LANDSCAPE + 1)
+    pairs = to_pairs(np.concatenate([start, end, walls["start"]]))
+    size = np.ptp(pairs, axis=0)
+    margin = 2 * max(high / CELLS_PER_HEIGHT, math.sqrt(size.prod() / MAX_CELLS))  # an outline's own error
+    lengths = np.abs(end - start)
+    counts = (lengths // max(2 * margin, lengths.sum() / MAX_CELLS)).astype(np.intp) + 1
+    points = np.concatenate([cut(start, end, counts)[1], end])
+    bounds = complex(*pairs.min(axis=0) - 2 * margin), complex(*pairs.max(axis=0) + 2 * margin)
+    grid = Grid.over(*bounds, max(4 * margin, size.max() / MIN_CELLS))
+    index = WallIndex(np.concatenate([rim_walls(*bounds), walls]), grid, bounds)
+    return bool(index.fits(points, np.full(len(points), margin)).any())
 
 
 def _edges_between(flat: Points, z: Floats, low: float, high: float) -> tuple[Points, Points]:
