@@ -40,6 +40,14 @@ class Event:
     detail: str = ""
 
 
+@dataclass(frozen=True, kw_only=True)
+class LocatedProblem(Event):
+    """A problem that has its cause at some place in the level, which the viewport marks."""
+
+    position: tuple[float, float, float]
+    label: str  # the cause, in a word or two
+
+
 def of_kind(events: Sequence[Event], *kinds: Kind) -> list[Event]:
     """Return the events of these kinds. It runs no Python for each, as a tick of a battle has hundreds."""
     return list(compress(events, map(kinds.__contains__, map(attrgetter("kind"), events))))
@@ -77,4 +85,13 @@ class EventLog:
     def report_problem(self, subject: str, fault: str) -> None:
         """Log a problem event, and remember it as the subject's latest."""
         self.note("problem", subject, detail=fault)
+        self.last_problem[subject] = self.events[-1]
+
+    def report_problem_at(
+        self, subject: str, fault: str, position: tuple[float, float, float], label: str
+    ) -> None:
+        """The same, for a problem that has a place."""
+        self.events.append(
+            LocatedProblem(self.tick, "problem", subject, 0, fault, position=position, label=label)
+        )
         self.last_problem[subject] = self.events[-1]

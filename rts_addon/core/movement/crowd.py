@@ -46,6 +46,7 @@ class Crowd:
         self.open_ahead = agents.clear_ahead  # [N], told to `wait`, and no longer has a unit ahead
         self._follower = PathFollower(agents, navigator)
         self._group_moves = GroupMoves(agents, self._follower, navigator)
+        self.ordered = self._group_moves.ordered  # [N, 3], where its current move order sends it
         self._neighbours = NeighbourList(agents)
         self._walls = WallCollider(agents, navigator)
         self._anticipation = AnticipateSteering(agents, self._neighbours, navigator)

@@ -62,6 +62,10 @@ class Navigator(PathQueries):
             self._rebuild_if(not np.array_equal(self._group_heights(), self._stack_of_height))
         self._replace(self._owners[name])
 
+    def obstacle_of(self, owner: int) -> Obstacle:
+        """Return the obstacle that a wall's `owner` stands for."""
+        return self._obstacles[owner]
+
     def remove(self, name: str) -> None:
         if name in self._owners:
             del self._obstacles[self._owners[name]]

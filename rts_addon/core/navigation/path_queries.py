@@ -175,7 +175,7 @@ class PathQueries(LevelQueries):
     ) -> T:
         """Run a query. Beyond a Caravan's range it gets a band of mesh, widened until that will do."""
         if not self._disc or self._settings.strict_range:
-            return query(self._finder(stack, radius))
+            return query(self.route_finder(stack, radius))
         inside = stack.layers[0].tiles.in_disc(np.array([start[0], goal[0]]), radius).all()
         for attempt in count(0 if inside else 1):
             can_grow = True
@@ -185,7 +185,7 @@ class PathQueries(LevelQueries):
                     before = layer.mesh.changes
                     can_grow = layer.tiles.cover_band(start[0], goal[0], 2**attempt)
                     layer.pathfinder.work += WORK_PER_SITE * (layer.mesh.changes - before)
-            finder = self._finder(stack, radius)
+            finder = self.route_finder(stack, radius)
             found = query(finder)
             if (
                 succeeded(found)
@@ -195,7 +195,9 @@ class PathQueries(LevelQueries):
                 break
         return found
 
-    def _finder(self, stack: LayerStack, radius: float) -> RouteFinder:
+    def route_finder(self, stack: LayerStack, radius: float) -> RouteFinder:
+        """Return a finder of routes and islands on the meshes as they are now."""
+
         def waypoints() -> Waypoints:
             stamp = (
                 self.version,

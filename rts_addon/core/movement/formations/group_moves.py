@@ -32,6 +32,7 @@ class GroupMoves:
     def __init__(self, agents: AgentState, follower: PathFollower, navigator: Navigator) -> None:
         self._agents, self._follower, self._navigator = agents, follower, navigator
         self.groups: dict[int, FormationGroup] = {}
+        self.ordered = np.zeros((agents.count, 3))  # [N, 3], the target of its current move; z may be NaN
         self._last_id = 0
         self._group_of = np.full(agents.count, NO_GROUP)  # [N], a key of `groups`, or of one still forming
         self._forming: deque[tuple[int, Ints, MoveRequest]] = deque()
@@ -176,6 +177,7 @@ class GroupMoves:
         speed = np.array([order.speed or 0 for order in orders])
         agents.set_pace(rows[speed > 0], speed[speed > 0])
         targets, z = np.array([order.target for order in orders]), np.array([order.z for order in orders])
+        self.ordered[rows] = np.column_stack([targets.real, targets.imag, z])
         agents.start_walking(rows, targets, z)
         self._follower.request(rows)
 
@@ -184,6 +186,7 @@ class GroupMoves:
             self._singles[int(rows[0])] = order
         elif len(rows):
             self._last_id += 1
+            self.ordered[rows] = order.target.real, order.target.imag, order.z
             self._assign_to_group(rows, self._last_id)
             self._agents.stop(rows)
             self._forming.append((self._last_id, rows, order))

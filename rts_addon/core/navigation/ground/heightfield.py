@@ -46,6 +46,16 @@ class Heightfield:
         above = heights.take(corner + columns) * (1 - x) + heights.take(corner + columns + 1) * x
         return below * (1 - y) + above * y
 
+    def has_ground(self, points: Points) -> Bools:
+        """Whether each point is within the bounds, and not over a hole."""
+        size = self.high - self.low
+        x, y = (points.real - self.low.real) / size.real, (points.imag - self.low.imag) / size.imag
+        found = (np.minimum(x, y) >= 0) & (np.maximum(x, y) <= 1)
+        if (heights := self._terrain.heights) is not None:
+            row, column = (np.array([y[found], x[found]]).T * np.subtract(heights.shape, 1)).round().T
+            found[found] = np.isfinite(heights[row.astype(np.intp), column.astype(np.intp)])
+        return found
+
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         return self.height_at(points), np.ones(len(points))
 

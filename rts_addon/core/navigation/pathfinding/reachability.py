@@ -14,13 +14,13 @@ class Region:
         self.triangles = {first}
         self._radius = radius
         # Edges that cannot be crossed, with the region on their left.
-        self._boundary: list[tuple[int, int]] = []
+        self.boundary: list[tuple[int, int]] = []
         width, pending = mesh.width_needed(radius), [first]
         while pending:
             a, b, c = pending.pop()
             for right, left in ((a, b), (b, c), (c, a)):
                 if not mesh.is_open(left, right, width):
-                    self._boundary.append((right, left))
+                    self.boundary.append((right, left))
                 elif (beyond := canonical(left, right, mesh.fan[left][right])) not in self.triangles:
                     self.triangles.add(beyond)
                     pending.append(beyond)
@@ -29,14 +29,14 @@ class Region:
         return [mesh.locate(point) in self.triangles for point in points.tolist()]
 
     def boundary_sites(self, mesh: NavMesh) -> Points:
-        return np.array([mesh.position[site] for site, _ in self._boundary], complex)
+        return np.array([mesh.position[site] for site, _ in self.boundary], complex)
 
     def boundary_points(self, mesh: NavMesh, goal: complex) -> Points:
         """Return points where a unit might stand at the boundary, nearest to the goal first.
 
         Some are blocked.
         """
-        sites = np.array(self._boundary, np.intp).reshape(-1, 2).T
+        sites = np.array(self.boundary, np.intp).reshape(-1, 2).T
         start, end = np.array(mesh.position)[sites]
         near, far = np.array(mesh.radius)[sites] + self._radius
         way, length = unit(end - start), np.abs(end - start)

@@ -15,6 +15,7 @@ from ...scenario.rules.skills import STANCES
 from ...state.activity import ATTACK_MOVING, Activity
 from ...state.perception import Perception
 from ...state.units import NOBODY, Units
+from ...state.unreachable import UnreachableReporter
 from ..approach.approach_system import ApproachSystem
 from .firing_positions import FiringPositions
 from .leash import Leash
@@ -49,6 +50,7 @@ class CombatSystem:
         self._leash = Leash(units, crowd, reach)
         self._selector = TargetSelector(units, crowd.navigator, perception, reach, self._leash)
         self._positions = FiringPositions(units, crowd, perception, reach)
+        self._unreachable = UnreachableReporter(units, crowd.navigator, log)
         self.enemy = np.full(count, NOBODY)  # the row of its target
         self.firing_on_move = np.zeros(count, bool)  # it shoots without leaving its move
         self._engaged = np.zeros(count, bool)  # it stands at its enemy
@@ -170,7 +172,8 @@ class CombatSystem:
             gives_up[index] = not self._positions.seek_vantage(row, self.enemy.item(row), tick)
         self._selector.note_no_way(rows[gives_up], tick)
         for row in rows[gives_up & units.doing(Activity.ATTACK, rows)].tolist():
-            self._log.report_problem(units.ids[row], f"cannot reach {units.ids[self.enemy[row]]}")
+            enemy = self.enemy.item(row)
+            self._unreachable.report_unit(row, f"cannot reach {units.ids[enemy]}", enemy)
         return gives_up
 
     def _due_to_scan(self, free: Bools, tick: int) -> Ints:

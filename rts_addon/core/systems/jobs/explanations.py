@@ -10,7 +10,6 @@ from ...state.stock import Stock
 from ...state.units import Units
 from ..approach.targets import Destination
 from .job import Job
-from .sites import FactorySite
 
 
 class JobExplainer:
@@ -24,8 +23,6 @@ class JobExplainer:
         team, recipe = self._units.team_of(row), job.recipe
         label = {task.name: task.label for task in recipe.tasks}
         if lacking == job_types.STORE_KNOWN:
-            if stores := [spot for spot in job.unreachable if not isinstance(spot, FactorySite)]:
-                return min(map(self.no_path, stores))
             return f"team {team} has no store to deliver to. Tag an object as its Store"
         if lacking in recipe.elsewhere:
             other = label[recipe.elsewhere[lacking]]

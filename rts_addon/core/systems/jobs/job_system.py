@@ -20,7 +20,9 @@ from ...state.activity import Activity
 from ...state.order_queue import OrderQueue
 from ...state.stock import Stock
 from ...state.units import Units
+from ...state.unreachable import UnreachableReporter
 from ..approach.approach_system import ApproachSystem
+from ..approach.targets import Destination
 from ..combat.health import HealthSystem
 from .building_clearance import BuildingClearance
 from .explanations import JobExplainer
@@ -53,6 +55,7 @@ class JobSystem:
     ) -> None:
         self._units, self._sites, self._job_types, self._approach = units, sites, job_types, approach
         self._crowd, self._animator, self._health = crowd, animator, health
+        self._unreachable = UnreachableReporter(units, crowd.navigator, log)
         self._explainer = JobExplainer(units, stock, crowd.navigator)
         self._log = log
         self._chooser = SiteChooser(units, sites, approach, crowd.navigator)
@@ -205,7 +208,11 @@ class JobSystem:
             vector = plan(LOADED, facts, tasks) or None
         if vector is None:
             _, lacking = dead_end(wanted, facts, tasks)
-            self._report_problem(row, self._explainer.no_plan(row, job, facts, lacking))
+            stores = [spot for spot in job.unreachable if not isinstance(spot, FactorySite)]
+            if lacking == STORE_KNOWN and stores:
+                self._report_no_path(row, min(stores, key=self._explainer.no_path))
+            else:
+                self._report_problem(row, self._explainer.no_plan(row, job, facts, lacking))
         return vector
 
     def _find_work(self, row: int, job: Job) -> bool:
@@ -218,7 +225,7 @@ class JobSystem:
                 self.results.return_cut(job)
             found = self._retargeting.find_work(row, job, site)
         if not found and job.anchor == job.ordered and job.ordered in job.unreachable:
-            self._report_problem(row, self._explainer.no_path(job.ordered))
+            self._report_no_path(row, job.ordered)
         return found
 
     def _leaves_chunks(self, row: int, job: Job) -> bool:
@@ -267,6 +274,16 @@ class JobSystem:
             self.results.return_cut(job)
             self._approach.drop(row)
             self._units.stroking[row], self._units.activity[row] = False, Activity.IDLE
+
+    def _report_no_path(self, row: int, destination: Destination) -> None:
+        fault = self._explainer.no_path(destination)
+        if isinstance(destination, int):
+            self._unreachable.report_unit(row, fault, destination)
+        else:
+            centre = destination.centre
+            self._unreachable.report(
+                row, fault, (centre.real, centre.imag, destination.z), destination.radius
+            )
 
     def _report_problem(self, row: int, fault: str) -> None:
         self._log.report_problem(self._units.ids[row], fault)

@@ -15,6 +15,7 @@ from ...scenario.orders import Move
 from ...scenario.rule_registry import Rules
 from ...state.activity import Activity
 from ...state.units import Units
+from ...state.unreachable import UnreachableReporter
 
 CANNOT_REACH = "cannot reach that point, and goes as near as it can"
 OUT_OF_RANGE = "stays, since it is beyond the Caravan's range and Strict Range is on"
@@ -25,6 +26,7 @@ class MoveOrders:
 
     def __init__(self, units: Units, rules: Rules, crowd: Crowd, log: EventLog) -> None:
         self._units, self._rules, self._crowd, self._log = units, rules, crowd, log
+        self._unreachable = UnreachableReporter(units, crowd.navigator, log)
         self._warn_if_stranded = np.zeros(len(units), bool)  # [N]; cleared once the warning is given
 
     def march(self, rows: Ints, move: Move) -> None:
@@ -68,7 +70,10 @@ class MoveOrders:
         self._warn_if_stranded[stranded] = False
         in_range = self._crowd.navigator.in_range(self._units.point[stranded], self._units.radius[stranded])
         for row, is_in_range in zip(stranded.tolist(), in_range.tolist(), strict=True):
-            self._log.report_problem(self._units.ids[row], CANNOT_REACH if is_in_range else OUT_OF_RANGE)
+            if is_in_range:
+                self._unreachable.report(row, CANNOT_REACH, tuple(self._crowd.ordered[row].tolist()))
+            else:
+                self._log.report_problem(self._units.ids[row], OUT_OF_RANGE)
 
     def _formation_options(self, rows: Ints, move: Move) -> dict[str, Any]:
         formation, width = self._rules.formations[move.formation], move.width
