@@ -4,6 +4,7 @@ import base64
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO
 from xml.sax.saxutils import escape
@@ -20,6 +21,7 @@ SIDE = 900  # pixels, of the longer side
 MAX_POINTS = 400_000  # of all tracks together
 MAX_NAMES = 60
 MARGIN = 0.12
+DASH = 4  # pixels
 GROUND, BLOCKED, FACTORY = (232, 236, 220), (104, 108, 112), (196, 150, 40)
 
 _NOT_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
@@ -32,20 +34,27 @@ def record_picture(world: World, ticks: int, path: str, file: BinaryIO) -> Itera
     def record() -> None:
         if world.tick % every == 0 or world.tick == ticks:
             tracks.append(world.units.point.copy())
+            heights.append(world.units.z.copy())
 
     if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):
         raise Problem(path, "is neither a .png nor an .svg", "End the picture's name in one of those")
     tracks, every = [world.units.point.copy()], max(3, ticks * len(world.units) // MAX_POINTS)
+    heights = [world.units.z.copy()]
     yield record
-    sheet = _MapPicture(world, np.array(tracks))
+    sheet = _MapPicture(world, np.array(tracks), np.array(heights))
     file.write(sheet.as_png() if suffix == ".png" else sheet.as_svg())
 
 
 class _MapPicture:
-    """A top view of the ground as it is at the end, framed round all units, tracks and sites."""
+    """A top view of the ground as it is at the end, framed round all units, tracks and sites.
 
-    def __init__(self, world: World, tracks: Points) -> None:
+    It shows the highest floor. A track that runs under it is dashed.
+    """
+
+    def __init__(self, world: World, tracks: Points, heights: Floats) -> None:
         self._world = world
+        top = world.height_at(to_pairs(tracks.ravel())).reshape(tracks.shape)
+        self._is_under = top - heights > world.units.height / 2  # [samples, N]
         sites = [*world.sites.factories.values(), *world.sites.stores.values()]
         everything = np.concatenate(
             [tracks.ravel(), [site.centre for site in sites], [] if tracks.size else [0]]
@@ -67,6 +76,10 @@ class _MapPicture:
         image, units = self._ground(), self._world.units
         start, end = self._tracks[:-1].ravel(), self._tracks[1:].ravel()
         segment, points, _ = cut(start, end, (2 * np.abs(end - start)).astype(int) + 1)
+        lengths = np.abs(np.diff(self._tracks, axis=0))
+        along = (lengths.cumsum(axis=0) - lengths).ravel()[segment] + np.abs(points - start[segment])
+        is_drawn = ~self._is_under[1:].ravel()[segment] | (along % (2 * DASH) < DASH)
+        segment, points = segment[is_drawn], points[is_drawn]
         image[points.imag.astype(int), points.real.astype(int)] = self._colours[segment % max(len(units), 1)]
         for row in range(len(units)):
             self._disc(image, self._tracks[-1, row], units.radius[row], self._colours[row], units.alive[row])
@@ -79,11 +92,9 @@ class _MapPicture:
         lines.append(f'<image {size} href="data:image/png;base64,{ground}"/>')
         for row, track in enumerate(self._tracks.T):
             colour = "#{:02x}{:02x}{:02x}".format(*self._colours[row].astype(int))
-            moved = track[np.append(True, np.diff(track) != 0)].tolist()
-            points = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in moved)
             lines.append(
                 f'<g stroke="{colour}" fill="none"><title>{_xml_text(units.ids[row])}</title>'
-                f'<polyline points="{points}" opacity="0.6"/><circle cx="{track[-1].real:.1f}" '
+                f'{"".join(self._polylines(row))}<circle cx="{track[-1].real:.1f}" '
                 f'cy="{track[-1].imag:.1f}" r="{max(units.radius[row] * self._scale, 1.5):.1f}" '
                 f'fill="{colour if units.alive[row] else "none"}"/></g>'
             )
@@ -95,6 +106,16 @@ class _MapPicture:
                 )
         return "\n".join([*lines, "</svg>\n"]).encode()
 
+    def _polylines(self, row: int) -> Iterator[str]:
+        """Yield a unit's track as SVG, in stretches that are all in the open or all under a floor."""
+        track, is_under = self._tracks[:, row], self._is_under[:, row]
+        for first, last in pairwise([0, *(np.flatnonzero(np.diff(is_under)) + 1), len(track)]):
+            stretch = track[max(first - 1, 0) : last]
+            moved = stretch[np.append(True, np.diff(stretch) != 0)].tolist()
+            points = " ".join(f"{point.real:.1f},{point.imag:.1f}" for point in moved)
+            dashes = f' stroke-dasharray="{DASH}"' if is_under[first] else ""
+            yield f'<polyline points="{points}" opacity="0.6"{dashes}/>'
+
     def _pixels(self, points: Points | complex) -> Points:
         return np.conj(points - self._corner) * self._scale
 
@@ -104,7 +125,7 @@ class _MapPicture:
         points = to_pairs((columns - 1j * rows).ravel() / self._scale + self._corner)
         heights = self._world.height_at(points).reshape(rows.shape)
         light = np.clip(1 + 0.35 * self._scale * sum(np.gradient(heights)), 0.6, 1.08)
-        free = self._world.is_walkable(points).reshape(*rows.shape, 1)
+        free = self._world.navigator.fits(points, 0, heights.ravel()).reshape(*rows.shape, 1)
         image = np.where(free, GROUND, BLOCKED) * light[..., None]
         for site, colour in self._sites:
             self._disc(image, self._pixels(site.centre), site.radius, colour, getattr(site, "present", True))

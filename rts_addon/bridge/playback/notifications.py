@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.base.arrays import Ints
 from ...core.base.clock import DT, to_ticks
-from ...core.base.events import Event, Kind, of_kind
+from ...core.base.events import Event, Kind, LocatedProblem, of_kind
 from ...core.base.schema import label_of
 from ...core.scenario.orders import units_of
 from ...core.state.units import Units
@@ -32,6 +32,7 @@ class Notifications:
         self.notices: deque[tuple[float, str]] = deque(maxlen=KEPT)  # game time, text
         self.news: deque[tuple[float, str]] = deque(maxlen=KEPT)  # likewise, of what has gone well
         self.announced_problems: deque[str] = deque(maxlen=KEPT)  # the texts that last had a notice
+        self.located: dict[object, LocatedProblem] = {}  # the latest problems that have a place, by that
         # By row: each unit's last problem, until it has a new order.
         self._problem_tick = np.full(len(units), _NO_PROBLEM)
         self._problem_text = np.full(len(units), "", object)
@@ -54,6 +55,9 @@ class Notifications:
         if problems := of_kind(notable, "problem"):
             self._store_problems(world.units, problems)
             self._announce_problems(tick * DT, problems)
+            placed = {each.position: each for each in problems if isinstance(each, LocatedProblem)}
+            earlier = [entry for entry in self.located.items() if entry[0] not in placed]
+            self.located = dict([*earlier, *placed.items()][-KEPT:])
 
     def notify(self, time: float, text: str, like: str) -> None:
         """Add a notice. It replaces an earlier one that ends in `like`, or else in the same text."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.base.arrays import Floats
-from ...core.base.schema import Point, label_of
+from ...core.base.schema import Place, label_of
 from ...core.scenario.rules import job_types
 from ...core.view import picking
 from ...core.view.picking import Hit, Layer, PickReason
 from ...core.world import World
 from .game_preview import GamePreview
-from .raycaster import Ray, Raycaster, ground_point
+from .raycaster import Ray, Raycaster, ground_location
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ def of_left_click(preview: GamePreview, raycaster: Raycaster, row: int | None) -
     return _build_trace(preview, raycaster, findings, f"Left click: {outcome}")
 
 
-def of_right_click(preview: GamePreview, raycaster: Raycaster, found: str | Point | None) -> PickTrace:
+def of_right_click(preview: GamePreview, raycaster: Raycaster, found: str | Place | None) -> PickTrace:
     """Explain a right click that found a job target, a point to move to, or nothing."""
     world, names = preview.world, preview.selected_ids
 
@@ -64,7 +64,8 @@ def of_right_click(preview: GamePreview, raycaster: Raycaster, found: str | Poin
     elif isinstance(found, str):
         outcome = f"{_job_labels(world, world.jobs_at(found, names))} at {found}"
     else:
-        outcome = f"no job, so a move to ({found[0]:.1f}, {found[1]:.1f})" if found else "it met no ground"
+        place = ", ".join(f"{value:.1f}" for value in found or ())
+        outcome = f"no job, so a move to ({place})" if found else "it met no ground"
     findings = picking.explain(raycaster.hits, found if isinstance(found, str) else None, judge)
     return _build_trace(preview, raycaster, findings, f"Right click: {outcome}")
 
@@ -81,8 +82,8 @@ def _build_trace(
     origin = np.array(raycaster.ray.origin)
     if last := picking.ending(raycaster.met):
         length = last.distance
-    elif point := ground_point(preview, raycaster.ray):
-        length = float(np.linalg.norm(preview.world.on_ground(np.array([point]))[0] - origin))
+    elif location := ground_location(preview, raycaster.ray):
+        length = float(np.linalg.norm(location - origin))
     else:
         length = 2 * float(np.linalg.norm(preview.render_state.position - origin, axis=1).max())
     return PickTrace(raycaster.ray, length, findings, outcome)

@@ -9,10 +9,10 @@ from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ...core.base.arrays import Bools, Floats
-from ...core.base.schema import Point
+from ...core.base.schema import Place
 from ...core.view import picking
 from ...core.view.picking import Hit, Layer
-from ..blender.hierarchy import THROWAWAY, owner_of
+from ..blender.hierarchy import THROWAWAY, owner_of, role_of
 from ..blender.members import member_id, split_id
 from ..blender.meshes import SHAPED_TYPES, mesh_of
 from ..blender.surface import Surface, passes_near, shows_itself, surface_of
@@ -24,6 +24,7 @@ from .game_preview import GamePreview
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
 CHUNK_REACH = 1.2  # of its size, since it is a small thing to aim at
 MAX_INSTANCES, MAX_IGNORED_INSTANCES = 400, 40  # instances near a ray, which may skim a whole meadow
+ON_FLOOR = 0.05  # of the smallest radius: a hit this near to a floor is on it
 FAR = 1e9
 
 
@@ -41,9 +42,12 @@ class Raycaster:
     `hits` has all of them, and `met` those that count by the click layers, nearest first.
     """
 
-    def __init__(self, preview: GamePreview, ray: Ray, thorough: bool = False) -> None:
-        """With `thorough` it also finds objects on the Ignore layer, for the click inspector."""
-        self._preview, self.ray = preview, ray
+    def __init__(self, preview: GamePreview, ray: Ray, thorough: bool = False, units: bool = True) -> None:
+        """With `thorough` it also finds objects on the Ignore layer, for the click inspector.
+
+        Without `units` it finds only scenery and Job Factories, which is quick enough for every frame.
+        """
+        self._preview, self.ray, self._with_units = preview, ray, units
         self.scenery: list[tuple[float, Object]] = []  # distance, and the object that is not a unit
         # By the id of each scattered entity that it met: what it is a copy of.
         self.sources: dict[str, str] = {}
@@ -52,7 +56,7 @@ class Raycaster:
         if not self._scan.is_current:  # it may hold what has been deleted since
             self._scan = SceneScan(preview.scene, preview.view_layer)
         surfaces = [*self._object_hits(thorough), *self._instance_hits(thorough)]
-        self.hits = [*surfaces, *self._body_hits(), *self._prop_hits()]
+        self.hits = [*surfaces, *self._body_hits(), *self._prop_hits()] if units else surfaces
         self.met = picking.trace(self.hits)
 
     def unit(self, tolerance: Floats) -> int | None:
@@ -63,18 +67,33 @@ class Raycaster:
         last = picking.ending(self.met)
         return unit_near(self._preview, self.ray, tolerance, last.distance if last else FAR)
 
-    def order(self) -> str | Point | None:
+    def order(self) -> str | Place | None:
         """What a right click targets, or where it moves to."""
         preview = self._preview
         found = picking.right_click(
             self.met, lambda name: bool(preview.world.jobs_at(name, preview.selected_ids))
         )
-        return ground_point(preview, self.ray) if found is None else found
+        if found is None:
+            return ground_point(preview, self.ray)
+        return found if isinstance(found, str) else place_at(preview, self.ray, found)
+
+    def floor_hit(self) -> Place | None:
+        """Where the ray first meets the landscape or a floor of the game, passing all that stands on them."""
+        land = {distance for distance, owner in self.scenery if role_of(owner) == "LANDSCAPE"}
+        world = self._preview.world
+        for hit in sorted(self.hits, key=lambda hit: hit.distance):
+            if hit.layer is Layer.BLOCK:
+                rise = hit.ground[2] - world.height_at(np.array([hit.ground[:2]]), hit.ground[2])[0]
+                if hit.distance in land or abs(rise) < ON_FLOOR * world.units.radius.min():
+                    return hit.ground
+        return None
 
     def _object_hits(self, thorough: bool) -> Iterator[Hit]:
         preview = self._preview
         for obj in _objects_near(preview.scene, *self._arrays):
             row, original_uid = preview.proxies.stands_for.get(obj.session_uid, (None, obj.session_uid))
+            if row is not None and not self._with_units:
+                continue
             original = preview.objects_by_uid().get(original_uid)
             if not original or THROWAWAY in original or not self._shows(obj, row):
                 continue
@@ -161,11 +180,11 @@ class Raycaster:
         self, distance: float, layer: Layer, kind: Literal["unit", "factory", "scenery"], name: str
     ) -> Hit:
         point = self.ray.origin + distance * self.ray.direction
-        return Hit(distance, layer, kind, name, (point.x, point.y))
+        return Hit(distance, layer, kind, name, point[:])
 
     def _unit_hit(self, row: int, distance: float, layer: Layer) -> Hit:
-        x, y = self._preview.render_state.position[row, :2].tolist()
-        return Hit(distance, layer, "unit", self._preview.world.units.ids[row], (x, y))
+        feet = tuple(self._preview.render_state.position[row].tolist())
+        return Hit(distance, layer, "unit", self._preview.world.units.ids[row], feet)
 
 
 def unit_near(preview: GamePreview, ray: Ray, tolerance: Floats, length: float = FAR) -> int | None:
@@ -191,8 +210,26 @@ def selectable(preview: GamePreview) -> Bools:
     return found
 
 
-def ground_point(preview: GamePreview, ray: Ray) -> Point | None:
-    """Where the ray meets the game's ground, which is there even without a landscape, and beyond its rim."""
+def place_at(preview: GamePreview, ray: Ray, location: Place) -> Place:
+    """Return the place to which a ray that ends at this location sends the selection."""
+    radii = preview.world.units.radius
+    radius = float(radii[preview.selected].max(initial=radii.min()))
+    return picking.place_of_hit(preview.world.navigator, np.array(location), np.array(ray.direction), radius)
+
+
+def ground_point(preview: GamePreview, ray: Ray) -> Place | None:
+    """The place at which the ray meets the ground, as an order takes it."""
+    location = ground_location(preview, ray)
+    return location and place_at(preview, ray, location)
+
+
+def ground_location(preview: GamePreview, ray: Ray) -> Place | None:
+    """Where the ray meets the game's ground, which is there even without a landscape, and beyond its rim.
+
+    Where floors overlap, the scene and its click layers decide, so a roof that lets clicks through is passed.
+    """
+    if preview.world.navigator.has_floors and (hit := Raycaster(preview, ray, units=False).floor_hit()):
+        return hit
     if ray.direction.z > -1e-3:
         return None
     origin, direction = np.array(ray.origin), np.array(ray.direction)
@@ -205,8 +242,7 @@ def ground_point(preview: GamePreview, ray: Ray) -> Point | None:
         if not len(below) or not below[0]:
             return None
         near, far = along[below[0] - 1], along[below[0]]
-    x, y, _ = (origin + far * direction).tolist()
-    return x, y
+    return tuple((origin + far * direction).tolist())
 
 
 def _layer_of(preview: GamePreview, name: str) -> Layer:

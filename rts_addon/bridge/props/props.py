@@ -9,6 +9,7 @@ from bpy.types import Collection, Object, ViewLayer
 
 from ...core.base.arrays import Floats
 from ...core.systems.jobs.sites import FactorySite
+from ...core.view.draping import on_floors
 from ...core.view.picking import Layer
 from ...core.world import RenderState, World
 from ..blender.change_tracker import changes
@@ -117,7 +118,7 @@ class Props:
         found = {name: self._entity_of(name, objects) for name in (*self._emptied, *self.ghosts)}
         self.depleted_sites.hide_only(list(filter(None, found.values())), self.scan, view_layer)
         emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
-        feet = self._world.on_ground(np.array([sites[name].spec.position for name in emptied]).reshape(-1, 2))
+        feet = on_floors(self._world.navigator, (sites[name].spec.position for name in emptied))
         self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.scan)
 
     def _show_chunks(self, objects: dict[str, Object]) -> None:
@@ -164,6 +165,6 @@ class Props:
     def _placeholder(self, site: FactorySite) -> Floats:
         """Returns the triangles of a low pyramid, for a site that has no faces."""
         rim = site.centre + site.radius * np.exp(1j * np.linspace(0, math.tau, 9))
-        points = self._world.on_ground(np.column_stack([rim.real, rim.imag]))
+        points = self._world.on_ground(np.column_stack([rim.real, rim.imag]), site.z)
         top = np.add(points[:-1].mean(axis=0), (0, 0, site.radius / 2))
         return np.stack([points[:-1], points[1:], np.tile(top, (8, 1))], axis=1)

@@ -35,6 +35,7 @@ class OverlayProperties(GroupBase):
     """The switches of the viewport overlays."""
 
     roles: bool
+    walkable: bool
     health: bool
     numbers: bool
     readout: bool

@@ -246,7 +246,7 @@ class ScenarioBuilder:
             self.members[self.id_of(scatterer)] = member_ids(self.id_of(scatterer), stand.grouping.numbers)
         job_named = cache(partial(rules.resolve, "job_types"))
         sites = [
-            _playable(site, self.id_of(obj), job_named)
+            playable_site(site, self.id_of(obj), job_named)
             for obj, site in scan.sites(self._land.layers > 1).items()
         ]
         shapes = scan.obstacles(self._land).items()
@@ -322,7 +322,7 @@ def _stats(scene_unit: SceneUnit) -> dict[str, Any]:
     return stats | {"speed": 0.0} if scene_unit.unit_type and not scene_unit.unit_type.can_move else stats
 
 
-def _playable(
+def playable_site(
     site: Factory | Store, name: str, job_named: Callable[[str], str | None]
 ) -> Factory | Store | Obstacle:
     """Give a site its id and job. A Job Factory without a job type becomes a plain obstacle."""

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from ..base.arrays import Bools
-from ..base.schema import Point
+from ..base.schema import Place, z_of
 from ..world import World
 from .phrases import NICKNAMES
 from .words import name_words
@@ -21,7 +21,7 @@ class EntityIndex:
     Entities that share a name stem and a type are one kind, so an army costs one entry in the vocabulary.
     """
 
-    def __init__(self, world: World, scenery: Mapping[str, Point]) -> None:
+    def __init__(self, world: World, scenery: Mapping[str, Place]) -> None:
         units, stores = world.units, list(world.sites.stores.values())
         factories = [site for site in world.sites.factories.values() if site.present]
         spots = [*factories, *stores]
@@ -35,6 +35,9 @@ class EntityIndex:
         sort = np.repeat(range(4), [len(units), len(factories), len(stores), len(places)])
         self.is_unit, self.is_factory, self.is_store = sort == 0, sort == 1, sort == 2
         self.point = np.concatenate([units.point, [spot.centre for spot in spots], list(places.values())])
+        self.z = np.concatenate(  # NaN where no floor is named
+            [units.z, [spot.z for spot in spots], [z_of(scenery[name]) for name in places]]
+        )
         self.radius = np.concatenate([units.radius, [spot.radius for spot in spots], np.zeros(len(places))])
         self.present = self.of_units(units.alive) | ~self.is_unit
         self.teams = list(dict.fromkeys([*units.teams, *(store.team for store in stores)]))

@@ -9,7 +9,8 @@ import numpy as np
 
 from ..base.arrays import Ints
 from ..base.problem import Problem
-from ..base.schema import Point, label_of
+from ..base.schema import Place, label_of
+from ..navigation.ground.places import place_on
 from ..scenario.orders import Command, Move, Patrol, Queueable, Research, Resume, Stance, Stop, Target, Use
 from ..scenario.rules.abilities import AT_A_POINT, ON_A_UNIT
 from ..scenario.rules.job_types import YIELDS
@@ -118,9 +119,9 @@ class OrderBuilder:
         enemy = self._targets.enemy(item)
         enemies = matching & entities.is_unit & (entities.team == entities.team[enemy])
         if item.plural and not item.pointing and min(len(self._rows), enemies.sum()) >= MASS_ATTACK_SIZE:
-            return self._give_move(
-                parts, entities.point[enemies].mean(), f"attack-move on {item.said}", attack=True
-            )
+            middle, z = entities.point[enemies].mean(), float(np.median(entities.z[enemies]))
+            place = place_on(self._world.navigator.ground, middle, z)
+            return self._give_move(parts, place, f"attack-move on {item.said}", attack=True)
         return self._target(enemy, "attack")
 
     def _work(self, parts: Parts) -> str:
@@ -132,10 +133,8 @@ class OrderBuilder:
     def _patrol(self, parts: Parts) -> str:
         items = [_object_of(parts, "there"), *(noun_phrases(parts["other"]) if "other" in parts else ())]
         points, names = zip(*map(self._targets.place, items), strict=True)
-        order = Patrol(
-            self._ids, tuple(map(_to_point, points)), queue=self._queue, formation=self._formation_in(parts)
-        )
-        self._give(order, points[-1])
+        order = Patrol(self._ids, points, queue=self._queue, formation=self._formation_in(parts))
+        self._give(order, complex(*points[-1][:2]))
         return self._confirmation(f"patrol to {' and '.join(names)}")
 
     def _resume(self, _parts: Parts) -> str:
@@ -155,7 +154,9 @@ class OrderBuilder:
             self._orders[-1] = self._last = replace(self._last, formation=self._formation)
             return f"formation: {label_of(self._formation)}"
         facing = cmath.phase(np.exp(1j * self._world.units.heading[self._rows]).sum())
-        return self._give_move(parts, self._start, "form up", facing=facing)
+        z = float(np.median(self._entities.z[self._rows])) if self._reached is None else np.nan
+        place = place_on(self._world.navigator.ground, self._start, z)
+        return self._give_move(parts, place, "form up", facing=facing)
 
     def _hold(self, _parts: Parts) -> str:
         if not self._last:
@@ -183,8 +184,8 @@ class OrderBuilder:
             on = self._entities.ids[self._targets.unit(item, name)]
             aim = f" on {on}"
         elif spec.target in AT_A_POINT:
-            point, place = self._targets.place(_object_of(parts, "there"), beside=spec.target == "point")
-            at, aim = _to_point(point), f" at {place}"
+            at, place = self._targets.place(_object_of(parts, "there"), beside=spec.target == "point")
+            aim = f" at {place}"
         elif item.said:
             raise Problem(label, "it takes no target", "Name its user first")
         self._orders.append(Use(self._ids, name, at, on))
@@ -240,16 +241,14 @@ class OrderBuilder:
         return _unambiguous(parts.get("formation", [self._formation]), self._world.rules.formations)
 
     def _give_move(
-        self, parts: Parts, point: complex, words: str, attack: bool = False, facing: Any = None
+        self, parts: Parts, place: Place, words: str, attack: bool = False, facing: Any = None
     ) -> str:
+        point = complex(*place[:2])
         if "front" in parts:
-            facing = cmath.phase(
-                self._targets.place(noun_phrases(parts["front"])[0], beside=False)[0] - point
-            )
+            faced = self._targets.place(noun_phrases(parts["front"])[0], beside=False)[0]
+            facing = cmath.phase(complex(*faced[:2]) - point)
         shape = self._formation_in(parts)
-        self._give(
-            Move(self._ids, _to_point(point), 0, self._queue, None, shape, facing, attack=attack), point
-        )
+        self._give(Move(self._ids, place, 0, self._queue, None, shape, facing, attack=attack), point)
         return self._confirmation(
             f"{words} in {label_of(shape)} formation" if "formation" in parts else words
         )
@@ -293,7 +292,3 @@ def _unambiguous(names: Any, table: dict[str, Any]) -> str:
         labels = " or ".join(label_of(name, table[name]) for name in names)
         raise Problem("", f"That could be {labels}", "Say its whole name")
     return str(names[0])
-
-
-def _to_point(point: complex) -> Point:
-    return float(point.real), float(point.imag)

@@ -8,7 +8,9 @@ import numpy as np
 
 from ..base.arrays import Bools, Ints
 from ..base.problem import Problem
+from ..base.schema import Place
 from ..base.spelling import name_key
+from ..navigation.ground.places import place_on
 from ..scenario.entities import DEFAULT_TEAM
 from ..world import World
 from .entity_index import EntityIndex
@@ -93,6 +95,13 @@ class ReferenceResolver:
         teams = self._entities.teams
         usual = [team for team in teams if name_key(team) == DEFAULT_TEAM]
         return self._situation.team or next(iter(usual + teams), DEFAULT_TEAM)
+
+    def pointer_place(self, said: str) -> Place:
+        """As `pointer`, with the floor where that matters."""
+        if (place := self._situation.point) is not None:
+            return place
+        point = self.pointer(said)
+        return place_on(self._world.navigator.ground, point, self._entities.z.item(self.pointed or 0))
 
     def pointer(self, said: str) -> complex:
         """The ground point under the pointer. `said` is quoted in the Problem if there is none."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..base.schema import Point
+from ..base.schema import Place
 from ..scenario.orders import Command
 
 
@@ -13,9 +13,9 @@ class Situation:
 
     selection: Sequence[str] = ()
     groups: Mapping[int, Sequence[str]] = field(default_factory=dict)  # the control groups
-    point: Point | None = None  # the ground under the pointer
+    point: Place | None = None  # the ground under the pointer
     pointed: str | None = None  # the id or scenery name under the pointer
-    scenery: Mapping[str, Point] = field(default_factory=dict)  # further places, by name
+    scenery: Mapping[str, Place] = field(default_factory=dict)  # further places, by name
     formation: str = "square"  # for a move that names none
     team: str | None = None  # the speaker's team while nothing is selected
 

@@ -5,8 +5,10 @@ from contextlib import suppress
 import numpy as np
 
 from ..base.arrays import Ints
+from ..base.geometry2d import to_pairs
 from ..base.problem import Problem
-from ..base.schema import label_of
+from ..base.schema import Place, label_of
+from ..navigation.ground.places import place_on
 from ..scenario.rules import job_types
 from ..world import World
 from .entity_index import EntityIndex
@@ -23,14 +25,14 @@ class TargetResolver:
         self._rows, self._start = rows, start
         self._others = ~np.isin(np.arange(len(entities.ids)), rows)
 
-    def place(self, item: NounPhrase, beside: bool = True) -> tuple[complex, str]:
+    def place(self, item: NounPhrase, beside: bool = True) -> tuple[Place, str]:
         """Return the point to go to, and its name. With `beside`, the point is just outside an entity."""
         entities, references = self._entities, self._references
         if item.only_pointing and ("here" in item.traits or references.pointed is None):
             if item.said in ("it", "him", "her"):
                 raise Problem(f'"{item.said}"', "the pointer is on nothing", "Point at it, or name it")
-            point = references.pointer(item.said)
-            return point, f"({point.real:.1f}, {point.imag:.1f})"
+            place = references.pointer_place(item.said)
+            return place, f"({place[0]:.1f}, {place[1]:.1f})"
         candidates = (
             self._others.copy()
             if (references.matching(item) & self._others).any()
@@ -42,11 +44,20 @@ class TargetResolver:
             not item.names or not (references.matching(item) & ~entities.is_unit & ~entities.is_factory).any()
         )
         entity = references.entity(item, self._start, _always, candidates, "it cannot be gone to", any_kind)
-        point = complex(entities.point[entity])
-        if beside and entities.radius[entity] and (gap := abs(self._start - point)):
-            room = entities.radius[entity] + 1.5 * entities.radius[self._rows].max()
-            point += (self._start - point) * min(float(room) / gap, 1)
-        return point, entities.ids[entity]
+        point, z = complex(entities.point[entity]), entities.z.item(entity)
+        if beside and entities.radius[entity] and abs(self._start - point):
+            point = self._beside(point, z, entities.radius[entity] + 1.5 * entities.radius[self._rows].max())
+        return place_on(self._world.navigator.ground, point, z), entities.ids[entity]
+
+    def _beside(self, centre: complex, z: float, room: float) -> complex:
+        """Return the point this far from an entity that is nearest to the units, and still on its floor."""
+        way = (self._start - centre) * min(room / abs(self._start - centre), 1)
+        points = centre + way * np.exp(1j * np.pi / 4 * np.array([0, 1, -1, 2, -2, 3, -3, 4]))
+        navigator, radius = self._world.navigator, self._entities.radius[self._rows].max()
+        if not navigator.has_floors or np.isnan(z):
+            return complex(points[0])
+        is_level = np.abs(navigator.height_at(to_pairs(points), z) - z) <= room
+        return complex(points[(is_level & navigator.fits(to_pairs(points), radius, z)).argmax()])
 
     def enemy(self, item: NounPhrase) -> int:
         entities, units = self._entities, self._world.units

@@ -11,7 +11,9 @@ from typing import Literal
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.schema import Point
+from ..base.schema import Place
+from ..navigation.ground.places import floor_under, place_on
+from ..navigation.navigator import Navigator
 
 
 class Layer(Enum):
@@ -30,7 +32,7 @@ class Hit:
     layer: Layer
     kind: Literal["unit", "factory", "scenery"]
     id: str
-    ground: Point  # under a unit's feet, or else under the point that was hit
+    ground: Place  # a unit's feet, or else the point that was hit
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def left_click(traced: list[Hit]) -> str | None:
     return last.id if last and last.kind == "unit" else None
 
 
-def right_click(traced: list[Hit], has_job: Callable[[str], bool]) -> str | Point | None:
+def right_click(traced: list[Hit], has_job: Callable[[str], bool]) -> str | Place | None:
     """A right click's target: the id of the first hit with a valid job, or else the point to move to.
 
     Returns None if there is no job and nothing blocked the ray.
@@ -75,6 +77,23 @@ def right_click(traced: list[Hit], has_job: Callable[[str], bool]) -> str | Poin
             return hit.id
     last = ending(traced)
     return last.ground if last else None
+
+
+def place_of_hit(navigator: Navigator, location: Floats, direction: Floats, radius: float) -> Place:
+    """Return the place that a click means whose ray ends at `location`, for units of this radius.
+
+    It is on the floor at or below the hit, so a roof or a tree means the floor under it. The side of a
+    landscape's wall or cliff means its foot, on the side that the ray comes from.
+    """
+    ground, point = navigator.ground, complex(*location[:2])
+    z, nudge = floor_under(ground, location.tolist()), 0.05 * radius * direction
+    on_terrain = ground.blocks_sight((location - nudge)[None], (location + nudge)[None])[0]
+    if on_terrain and abs(z - location[2]) > 0.1 * radius and direction[:2].any():
+        before = location[:2] - 0.5 * radius * direction[:2] / np.hypot(*direction[:2])
+        z = floor_under(ground, (*before, location[2] - ground.step_height))
+        free = complex(*navigator.nearest_walkable(before[None], radius, z)[0])
+        point = free if abs(free - point) < 3 * radius else point
+    return place_on(ground, point, z)
 
 
 def explain(

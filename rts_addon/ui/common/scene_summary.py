@@ -20,13 +20,18 @@ from ...bridge.scatter.depsgraph_walk import may_scatter
 from ...bridge.scatter.entities import ScatteredEntity
 from ...bridge.scatter.sources import sources
 from ...bridge.scene.army_spawner import draft_positions
+from ...bridge.scene.navigation_level import navigation_level
 from ...bridge.scene.scene_scan import SceneScan, SceneUnit, team_of
 from ...bridge.storage.rule_names import job_of
 from ...core.base.arrays import Floats
-from ...core.base.geometry2d import to_pairs, to_points
+from ...core.base.geometry2d import to_pairs
 from ...core.base.problem import Problem
+from ...core.base.schema import Place, Point
 from ...core.navigation.geometry.level import Obstacle
+from ...core.navigation.ground.ground import Ground
+from ...core.navigation.walkable_surface import NavigationLevel
 from ...core.scenario.entities import Factory
+from ...core.systems.jobs.sites import obstacle_of
 from .redraw import redraw_viewports
 
 TIME_SHARE = 6  # on a big level, spend at most one part in this many of the time on keeping up
@@ -42,10 +47,11 @@ class RoleMarking:
     label: str
     height: float  # of its foot
     shape: Obstacle | None
-    position: tuple[float, float]
+    position: Point
     team: str = ""
     heading: float | None = None
-    route: tuple[tuple[float, float], ...] | None = None
+    route: tuple[Place, ...] | None = None
+    body: tuple[float, float] | None = None  # a unit's radius and height
     army: Floats | None = field(default=None, compare=False)  # [count, 3]: where its members will stand
     member: tuple[int, str] | None = (
         None  # of a scattered entity: its scatterer's session_uid, and its number
@@ -72,6 +78,8 @@ class SceneSummary:
     teams: frozenset[str] = frozenset()
     scales: BakeEstimator | None = None
     scattered: list[SourceSummary] | None = None  # None if the active object has no instances
+    ground: Ground | None = None
+    level: NavigationLevel | None = None  # only while the Walkable Ground overlay is on
 
 
 @dataclass(frozen=True)
@@ -87,7 +95,13 @@ _cache: Cache[tuple[object, ...], _CachedSummary] = Cache(limit=1)
 def view(context: Context) -> SceneSummary:
     """Return the summary. On a big level it may lag behind the edits, so that editing stays smooth."""
     active = context.view_layer.objects.active
-    key = context.scene.session_uid, context.view_layer.name, active and active.session_uid
+    scene = context.scene
+    key = (
+        scene.session_uid,
+        context.view_layer.name,
+        active and active.session_uid,
+        scene.rts.overlays.walkable,
+    )
     if _cache.is_current(key, changes.edit_revision):
         return _cache[key].view
     started, stale = time.monotonic(), _cache.peek(key)
@@ -121,17 +135,22 @@ def _summarise(context: Context) -> SceneSummary:
     if context.view_layer.depsgraph is None or (is_blank and not (active and may_scatter(active))):
         return SceneSummary([NO_UNITS])
     scan = SceneScan(context.scene, context.view_layer)
-    routes, places = scan.routes(), _army_places(scan)
+    try:
+        ground = scan.terrain()[1]
+        level = navigation_level(scan) if context.scene.rts.overlays.walkable and scan.scene_units else None
+    except Problem:  # it is among the scene's problems
+        ground, level = None, None
+    routes, places = scan.routes(), _army_places(scan, ground) if ground else {}
     markings = [
         _unit_marking(unit, routes.get(unit.obj.rts.route), places.get(unit.obj)) for unit in scan.scene_units
     ]
     for obj, site in scan.sites().items():
-        ring = Obstacle(site.position, radius=site.radius)
+        ring = obstacle_of(site)
         if isinstance(site, Factory):
             markings.append(_marking(obj, job_of(obj.rts) or "No Job", ring))
         else:
             markings.append(_marking(obj, "Store", ring, site.team))
-    markings += [_marking(obj, "Obstacle", shape) for obj, shape in scan.obstacles().items()]
+    markings += [_marking(obj, "Obstacle", shape) for obj, shape in scan.obstacles(ground).items()]
     markings += [_marking(obj, "Landscape", None) for obj in scan.with_role("LANDSCAPE")]
     return SceneSummary(
         find_problems(scan),
@@ -140,6 +159,8 @@ def _summarise(context: Context) -> SceneSummary:
         frozenset(marking.team for marking in markings if marking.team),
         BakeEstimator(scan) if scan.scene_units else None,
         _scattered(scan, active) if active else None,
+        ground,
+        level,
     )
 
 
@@ -157,36 +178,32 @@ def _scattered(scan: SceneScan, active: Object) -> list[SourceSummary] | None:
     ]
 
 
-def _army_places(scan: SceneScan) -> dict[Object, Floats]:
-    places = {
-        scene_unit.obj: to_pairs(draft_positions(scan, scene_unit))
-        for scene_unit in scan.scene_units
-        if scene_unit.army
-    }
-    if not places:
-        return {}
-    land = scan.terrain()[1]
-    return {obj: np.column_stack([flat, land.height_at(to_points(flat))]) for obj, flat in places.items()}
+def _army_places(scan: SceneScan, ground: Ground) -> dict[Object, Floats]:
+    places = {}
+    for scene_unit in scan.scene_units:
+        if scene_unit.army:
+            points = draft_positions(scan, scene_unit)
+            z = ground.height_at(points, np.full(len(points), scene_unit.size.feet[2]))
+            places[scene_unit.obj] = np.column_stack([to_pairs(points), z])
+    return places
 
 
-def _unit_marking(
-    scene_unit: SceneUnit, route: tuple[tuple[float, float], ...] | None, army: Floats | None
-) -> RoleMarking:
+def _unit_marking(scene_unit: SceneUnit, route: tuple[Place, ...] | None, army: Floats | None) -> RoleMarking:
     obj, size, kind = scene_unit.obj, scene_unit.size, scene_unit.unit_type
-    ring = Obstacle(size.feet[:2], radius=size.stats(kind)["radius"])
+    stats, (x, y, z) = size.stats(kind), size.feet
+    ring, body = Obstacle((x, y), radius=stats["radius"]), (stats["radius"], stats["height"])
     label = kind.name if kind and obj.rts.role == "UNIT" else obj.rts.role.title()
     label += " (Elder)" if obj.rts.is_elder else ""
     label += f" x{scene_unit.army.count:,}" if scene_unit.army else ""
     uid, heading = obj.session_uid, size.heading(kind)
-    return RoleMarking(
-        uid, "UNIT", label, size.feet[2], ring, ring.position, team_of(obj), heading, route, army
-    )
+    return RoleMarking(uid, "UNIT", label, z, ring, (x, y), team_of(obj), heading, route, body, army)
 
 
 def _marking(obj: Object, label: str, shape: Obstacle | None, team: str = "") -> RoleMarking:
     origin, role = obj.matrix_world.translation, obj.rts.role
-    position = shape.position if shape else (origin.x, origin.y)
+    place = shape.position if shape else (origin.x, origin.y)
+    position, height = (place[0], place[1]), place[2] if len(place) > 2 else origin.z
     if isinstance(obj, ScatteredEntity):
         member = obj.owner.scatterer.session_uid, str(obj.number)
-        return RoleMarking(0, role, label, origin.z, shape, position, team, member=member)
-    return RoleMarking(obj.session_uid, role, label, origin.z, shape, position, team)
+        return RoleMarking(0, role, label, height, shape, position, team, member=member)
+    return RoleMarking(obj.session_uid, role, label, height, shape, position, team)

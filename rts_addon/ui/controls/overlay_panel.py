@@ -5,7 +5,8 @@ from bpy.types import Context, UILayout
 from ..common.panel import SidebarPanel
 
 GROUPS = (
-    ("roles", "health", "numbers", "readout"),
+    ("roles", "walkable"),
+    ("health", "numbers", "readout"),
     ("click", "unit"),
     ("mesh", "paths", "slots", "separation", "steering"),
 )

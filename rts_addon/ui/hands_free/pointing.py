@@ -6,8 +6,8 @@ import time
 import bpy
 
 from ...bridge.playback.game_preview import GamePreview
-from ...bridge.playback.raycaster import Raycaster, ground_point, unit_near
-from ...core.base.schema import Point
+from ...bridge.playback.raycaster import Raycaster, ground_point, place_at, unit_near
+from ...core.base.schema import Place
 from ...core.view import dwell, picking
 from ..common.viewport import Viewport, viewports
 from ..play import clicks
@@ -44,7 +44,7 @@ def spot(running: GameSession) -> PointedAt | None:
     return _under_pointer(running) or state.rested or state.passed
 
 
-def meaning(preview: GamePreview, at: PointedAt | None) -> tuple[Point | None, list[str]]:
+def meaning(preview: GamePreview, at: PointedAt | None) -> tuple[Place | None, list[str]]:
     """Return the ground there, and the names of the entities and objects there, the likeliest first."""
     if not at:
         return None, []
@@ -52,7 +52,7 @@ def meaning(preview: GamePreview, at: PointedAt | None) -> tuple[Point | None, l
     last = picking.ending(raycaster.met)
     # A unit that has only since walked into the ray does not stand for the place.
     strayed = last and last.kind == "unit" and not at.unit
-    point = last.ground if last and not strayed else ground_point(preview, at.ray)
+    point = place_at(preview, at.ray, last.ground) if last and not strayed else ground_point(preview, at.ray)
     entities = [hit.id for hit in raycaster.met if hit.kind == "factory" or hit.id == at.unit]
     others = [hit.id for hit in raycaster.met if hit.kind == "unit"]
     scenery = [obj.name for _, obj in sorted(raycaster.scenery, key=lambda entry: entry[0])[:1]]

@@ -10,7 +10,7 @@ from ...bridge.blender.hierarchy import is_authored, owner_of, role_of
 from ...bridge.blender.visibility import Visibility
 from ...bridge.playback.game_preview import GamePreview
 from ...core.base.problem import Problem
-from ...core.base.schema import Point
+from ...core.base.schema import Place
 from ...core.language import Interpretation, Situation, understand
 from ..common.redraw import redraw_viewports
 from ..play import game_speed, orders
@@ -75,7 +75,7 @@ def _carry_out(running: GameSession, understood: Interpretation) -> None:
         running.arm(SELECT)
 
 
-def _places(preview: GamePreview) -> dict[str, Point]:
+def _places(preview: GamePreview) -> dict[str, Place]:
     """Return the scene's objects as places to go to, tagged or not. An empty makes a waypoint."""
     visibility, places = Visibility(preview.view_layer), {}
     for obj in preview.scene.objects:
@@ -83,6 +83,8 @@ def _places(preview: GamePreview) -> dict[str, Point]:
             continue
         owner = owner_of(obj)
         if (owner in (None, obj) or role_of(owner) == "LANDSCAPE") and visibility.is_drawn(obj):
-            middle = obj.matrix_world @ ((Vector(obj.bound_box[0]) + Vector(obj.bound_box[6])) / 2)
-            places[obj.name] = middle.x, middle.y
+            corners = np.array([obj.matrix_world @ Vector(corner) for corner in obj.bound_box])
+            # A bridge means its deck, and anything else the floor that it stands on.
+            z = corners[:, 2].max() if owner and role_of(owner) == "LANDSCAPE" else corners[:, 2].min()
+            places[obj.name] = *corners[:, :2].mean(axis=0).tolist(), float(z)
     return places

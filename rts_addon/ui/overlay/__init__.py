@@ -7,22 +7,35 @@ from bpy.types import Context
 
 from ..common.viewport import Viewport
 from ..play import session
-from . import hud, roles, world_pass
+from . import hud, roles, walkable, world_pass
 from .draw_handlers import DrawHandlers
 
 
 def _draw(authoring: Callable[..., None], playing: Callable[..., None], context: Context) -> None:
-    viewport, settings = Viewport(context.area, context.region), context.scene.rts
-    shows_roles = settings.overlays.roles and context.space_data.overlay.show_overlays
+    viewport = Viewport(context.area, context.region)
     if running := session.game():
         playing(context, viewport, running)
-    elif shows_roles and not session.current and not settings.baked_from:
+    elif context.space_data.overlay.show_overlays and not (session.current or context.scene.rts.baked_from):
         authoring(context, viewport)
 
 
+def _draw_level(context: Context, viewport: Viewport) -> None:
+    if context.scene.rts.overlays.walkable:
+        walkable.draw_surface(context)
+    if context.scene.rts.overlays.roles:
+        roles.draw_outlines(context, viewport)
+
+
+def _draw_labels(context: Context, viewport: Viewport) -> None:
+    if context.scene.rts.overlays.walkable:
+        walkable.draw_caption(context, viewport)
+    if context.scene.rts.overlays.roles:
+        roles.draw_labels(context, viewport)
+
+
 _handlers = DrawHandlers(
-    POST_VIEW=partial(_draw, roles.draw_outlines, world_pass.draw),
-    POST_PIXEL=partial(_draw, roles.draw_labels, hud.draw),
+    POST_VIEW=partial(_draw, _draw_level, world_pass.draw),
+    POST_PIXEL=partial(_draw, _draw_labels, hud.draw),
 )
 
 
@@ -33,3 +46,4 @@ def register() -> None:
 def unregister() -> None:
     _handlers.remove()
     roles.forget()
+    walkable.forget()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...bridge.playback.raycaster import ground_point, unit_near
-from ...core.base.geometry2d import to_points
-from ...core.base.schema import Point
+from ...core.base.schema import Place
 from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
+from ...core.view.draping import on_floors
 from ..common.viewport import Viewport
 from ..play import buttons, clicks
 from ..play.bar_layout import BarLayout
@@ -24,7 +24,7 @@ _REFUSED: primitives.Colour = (0.75, 0.75, 0.75, 1)
 class _Aim:
     """The point or unit under the pointer, and the reason if it is not a valid target."""
 
-    point: Point | None = None
+    point: Place | None = None
     unit: int | None = None
     refusal: str = ""
 
@@ -33,25 +33,22 @@ def draw_ground(running: GameSession, viewport: Viewport, ground_draw: GroundDra
     if running.armed == SELECT or not running.preview.selected.any():
         return
     preview, aim, colour = running.preview, _current_aim(running, viewport), _armed_colour(running)
-    units, position = preview.world.units, preview.render_state.position[:, :2]
+    units, position = preview.world.units, preview.render_state.position
     if armed := clicks.armed_ability(running):
         _draw_ability_range(running, *armed, aim, ground_draw)
     elif running.armed == buttons.PATROL:
-        points = np.array(
-            [position[preview.selected].mean(axis=0), *running.patrol_points, *filter(None, [aim.point])]
-        )
-        ground_draw.draw(
-            ground_draw.subdivide_for_terrain(np.stack([points[:-1], points[1:]], axis=1)), colour, 2
-        )
-        ground_draw.draw(
-            primitives.circles(points[1:], 0.5 * units.radius[preview.selected].max()), colour, 2
-        )
+        stops = on_floors(preview.world.navigator, [*running.patrol_points, *filter(None, [aim.point])])
+        points = np.vstack([np.median(position[preview.selected], axis=0), stops])
+        ground_draw.walks(np.stack([points[:-1], points[1:]], axis=1), colour, 2)
+        ground_draw.circles(stops, 0.5 * units.radius[preview.selected].max(), colour, 2)
     if aim.unit is not None:
         ground_draw.disc(
             position[aim.unit], 1.5 * units.radius[aim.unit], _REFUSED if aim.refusal else colour
         )
     elif aim.point:
-        ground_draw.disc(aim.point, units.radius[preview.selected].max(), colour)
+        ground_draw.disc(
+            on_floors(preview.world.navigator, [aim.point])[0], units.radius[preview.selected].max(), colour
+        )
 
 
 def draw_cursor(running: GameSession, viewport: Viewport, bar: BarLayout, scale: float) -> None:
@@ -92,7 +89,7 @@ def _current_aim(running: GameSession, viewport: Viewport) -> _Aim:
     if (row := unit_near(preview, ray, clicks.tolerance(running, viewport))) is None:
         return _Aim()
     refusal = preview.world.ability_refusal(np.flatnonzero(preview.selected), armed[0], row)
-    return _Aim(tuple(preview.render_state.position[row, :2]), row, refusal)
+    return _Aim(tuple(preview.render_state.position[row]), row, refusal)
 
 
 def _draw_ability_range(
@@ -100,25 +97,22 @@ def _draw_ability_range(
 ) -> None:
     """Draw an ability's range and area for its caster, the nearest of the units that are ready soonest."""
     preview, colour = running.preview, _armed_colour(running)
-    units, position = preview.world.units, preview.render_state.position[:, :2]
+    units, position = preview.world.units, preview.render_state.position
     if not len(rows := preview.world.ability_owners(np.flatnonzero(preview.selected), name)):
         return
-    distance = np.abs(to_points(position) - complex(*(aim.point or position[rows[0]])))
+    aimed = on_floors(preview.world.navigator, [aim.point])[0] if aim.point else position[rows[0]]
+    distance = np.hypot(*(position - aimed)[:, :2].T)
     wait = preview.world.ability_waits(rows, name)
     ready = rows[wait == wait.min()]
     caster = ready[distance[ready].argmin()]
     if ability.range:
         ground_draw.disc(position[caster], ability.range, (1, 1, 1, 0.8), fill=0.02)
     if aim.point:
-        ground_draw.draw(
-            ground_draw.subdivide_for_terrain(np.array([[position[caster], aim.point]])),
-            primitives.faded(colour, 0.6),
-            1.5,
-        )
+        ground_draw.walks(np.array([[position[caster], aimed]]), primitives.faded(colour, 0.6), 1.5)
     if aim.point and ability.target == "area":
         radius = ability.area_for(units.radius[caster])
         inside = units.alive & (distance <= radius)
         if ability.affects != "all":
             inside &= (units.team == units.team[caster]) == (ability.affects == "friends")
-        ground_draw.disc(aim.point, radius, colour)
+        ground_draw.disc(aimed, radius, colour)
         ground_draw.footprints(position[inside], 1.45 * units.radius[inside], colour).draw(2.5)

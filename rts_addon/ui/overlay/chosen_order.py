@@ -7,19 +7,18 @@ from typing import Any
 import gpu
 import numpy as np
 from bpy.types import Context, Object
-from mathutils import Vector
 
 from ...bridge.blender.members import from_runs, member_id
-from ...bridge.blender.visibility import Visibility
 from ...bridge.playback.game_preview import GamePreview
 from ...bridge.protocols import OrderProperties
 from ...bridge.scene import stored_orders
 from ...core.base.arrays import Bools, Floats
-from ...core.base.schema import Place, Point
+from ...core.base.schema import Place, z_of
+from ...core.navigation.ground.ground import Ground
 from ..common.scene_summary import RoleMarking
 from ..common.viewport import Viewport
 from . import primitives
-from .ground_markers import GroundMarkers
+from .ground_draw import GroundMarkers
 
 COLOUR: primitives.Colour = (0.8, 0.65, 1, 1)
 MAX_RINGS = 40  # more units than this have one outline round them, and one line
@@ -29,32 +28,22 @@ _NONE: Discs = np.zeros((0, 4))
 
 
 def draw_authored(
-    context: Context, viewport: Viewport, markings: dict[Any, RoleMarking], grounds: list[str]
+    context: Context, viewport: Viewport, markings: dict[Any, RoleMarking], ground: Ground | None
 ) -> None:
-    """Draw the order over the scene while no game runs.
-
-    `markings` is keyed by `member` or else `uid`, and `grounds` has the names of the landscape's meshes.
-    """
+    """Draw the order over the scene while no game runs. `markings` is keyed by `member` or else `uid`."""
     if not (order := _shown_order(context)):
         return
 
     def discs_of(obj: Object, members: str) -> Discs:
         marking = markings.get((obj.session_uid, members)) or markings.get(obj.session_uid)
-        if not (marking and marking.shape and marking.shape.radius):
+        if not (marking and (shape := marking.shape) and (shape.radius or shape.outlines)):
             return _NONE
+        radius = shape.radius or max(np.hypot(*corner) for line in shape.outlines or () for corner in line)
         feet = [(*marking.position, marking.height)] if marking.army is None else marking.army
-        discs = np.column_stack([feet, np.full(len(feet), marking.shape.radius)])
+        discs = np.column_stack([feet, np.full(len(feet), radius)])
         return discs if marking.member else _members(discs, members)
 
-    def height_at(point: Point) -> float | None:
-        objects = filter(None, map(context.view_layer.objects.get, grounds))
-        visibility = Visibility(context.view_layer)
-        return max(
-            (z for obj in objects if visibility.shows(obj) and (z := _top_of(obj, point)) is not None),
-            default=None,
-        )
-
-    _draw(context, viewport, order, discs_of, height_at)
+    _draw(context, viewport, order, discs_of, ground)
 
 
 def draw_playing(context: Context, viewport: Viewport, preview: GamePreview) -> None:
@@ -62,9 +51,6 @@ def draw_playing(context: Context, viewport: Viewport, preview: GamePreview) -> 
     if not (order := _shown_order(context)):
         return
     world = preview.world
-
-    def height_at(point: Point) -> float:
-        return float(world.on_ground(np.array([point]))[0, 2])
 
     def discs_of(obj: Object, members: str) -> Discs:
         name = preview.id_by_uid.get(obj.session_uid, "")
@@ -75,9 +61,9 @@ def draw_playing(context: Context, viewport: Viewport, preview: GamePreview) -> 
             return _members(discs, members)
         if not (site := world.sites.factories.get(member_id(name, members) if members else name)):
             return _NONE
-        return np.array([(*site.spec.position, height_at(site.spec.position), site.radius)])
+        return np.array([_disc_at(site.spec.position, world.navigator.ground, site.radius)])
 
-    _draw(context, viewport, order, discs_of, height_at)
+    _draw(context, viewport, order, discs_of, world.navigator.ground)
 
 
 def _shown_order(context: Context) -> OrderProperties | None:
@@ -101,11 +87,11 @@ def _draw(
     viewport: Viewport,
     order: OrderProperties,
     discs_of: Callable[[Object, str], Discs],
-    height_at: Callable[[Point], float | None],
+    ground: Ground | None,
 ) -> None:
     starts = np.vstack([_NONE, *(discs_of(entry.obj, entry.members) for entry in order.units if entry.obj)])
-    _, _, level, radius = starts[0] if len(starts) else (0, 0, 0, 0.5)
-    aims = [_disc_at(point, height_at, level, radius) for point in stored_orders.points_of(order)]
+    radius = starts[0, 3] if len(starts) else 0.5
+    aims = [_disc_at(point, ground, radius) for point in stored_orders.points_of(order)]
     target = discs_of(order.target.obj, order.target.members)[:1] if order.target.obj else _NONE
     ends = np.vstack([_NONE, *aims, target])
     scale = context.preferences.system.ui_scale
@@ -123,13 +109,10 @@ def _draw(
         )
 
 
-def _disc_at(
-    point: Place, height_at: Callable[[Point], float | None], level: float, radius: float
-) -> tuple[float, float, float, float]:
-    """Return the disc on the ground at an order's point, or at the height `level` where there is none."""
-    x, y = point
-    height = height_at((x, y))
-    return x, y, level if height is None else height, radius
+def _disc_at(place: Place, ground: Ground | None, radius: float) -> tuple[float, float, float, float]:
+    """Return the disc at a place, on the floor that it names, or else on the highest."""
+    z = ground.height_at(np.array([complex(*place[:2])]), np.array([z_of(place)])).item() if ground else 0.0
+    return place[0], place[1], z, radius
 
 
 def _outline(discs: Discs) -> Floats:
@@ -139,13 +122,3 @@ def _outline(discs: Discs) -> Floats:
     outermost[:, :2] += 2 * outermost[:, 3:] * directions
     outermost[-1] = outermost[0]
     return outermost[:, :3]
-
-
-def _top_of(obj: Object, point: Point) -> float | None:
-    """Return the height at which a ray from above meets the object at this point, if it does."""
-    to_local = obj.matrix_world.inverted_safe()
-    above = 1 + max((obj.matrix_world @ Vector(corner)).z for corner in obj.bound_box)
-    hit, where, _, _ = obj.ray_cast(
-        to_local @ Vector((*point, above)), to_local.to_3x3() @ Vector((0, 0, -1))
-    )
-    return (obj.matrix_world @ where).z if hit else None

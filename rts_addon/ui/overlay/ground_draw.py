@@ -1,14 +1,17 @@
-"""Draws 2D lines, discs and rings on the ground, draped over the terrain's height."""
+"""Draws lines, discs and rings on the ground, each draped over the floor that its z names."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ...core.base.arrays import Floats
-from ...core.base.geometry2d import cut, to_pairs, to_points
+from ...core.base.geometry2d import to_pairs
+from ...core.view import decluttering, draping
 from ...core.world import World
 from ..common.viewport import Viewport
 from . import primitives
-from .ground_markers import GroundMarkers
 
 LIFT = 0.2  # in unit radii above the ground, which the game knows only to within a cell
 MAX_STATIC_SEGMENTS = 200_000  # for lines that are built once
@@ -21,48 +24,117 @@ MARKER_COLOURS: dict[str, primitives.Colour] = {  # by the kind of marker
     "attack": (1, 0.25, 0.2, 1),
 }
 _UNIT_CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 97))
+MAX_SMOOTH_RINGS = 150  # up to this many units all get smooth rings, however small they look
+MAX_RINGS, COARSE_SIDES = 500, 10  # with more, only the nearest get rings, with fewer sides
+# In pixels at an interface scale of 1.
+MIN_RING_RADIUS, DOT_SIZE, DOT_CELL = 5, 3, 5
+
+
+@dataclass(frozen=True, eq=False)
+class GroundMarkers:
+    """Markers under any number of units, for one view: rings for the near ones, and dots for the far ones."""
+
+    rings: Floats  # [R, S, 2, 3]
+    ring_colours: Floats  # [R, 4]
+    dots: Floats  # [P, 2, 3]
+    dot_colours: Floats  # [P, 4]
+    scale: float
+
+    @classmethod
+    def of(
+        cls,
+        viewport: Viewport,
+        feet: Floats,
+        radii: Floats,
+        colours: ArrayLike,
+        scale: float,
+        drape: Callable[[Floats, Floats], Floats] | None = None,
+    ) -> "GroundMarkers":
+        """Build markers at `feet` [N, 3], with one colour or N.
+
+        `drape` gives heights to the rings [R, K, 2] round some feet. Without it, each ring is level.
+        """
+        colours = np.broadcast_to(colours, (len(feet), 4))
+        pixels, in_view, zoom = viewport.locate(feet, reach=radii)
+        shown, sizes = np.flatnonzero(in_view), radii * zoom
+        ringed, dotted, sides = shown, shown[:0], primitives.SIDES
+        if len(shown) > MAX_SMOOTH_RINGS:
+            large = shown[sizes[shown] >= MIN_RING_RADIUS * scale]
+            ringed = large[decluttering.greatest(sizes[large], MAX_RINGS)]
+            sides = COARSE_SIDES if len(ringed) > MAX_SMOOTH_RINGS else sides
+            in_view[ringed] = False
+            rest = np.flatnonzero(in_view & (sizes < viewport.region.width))
+            dotted = rest[decluttering.one_a_cell(pixels.take(rest, axis=0), DOT_CELL * scale)]
+        flat = primitives.rims(feet[ringed, :2], radii[ringed], sides)
+        rims = (
+            drape(feet[ringed], flat)
+            if drape
+            else np.dstack([flat, feet[ringed, 2:].repeat(sides + 1, axis=1)])
+        )
+        half = np.outer(DOT_SIZE / 2 * scale / zoom[dotted], viewport.right())
+        middles = feet.take(dotted, axis=0)
+        dots = np.stack([middles - half, middles + half], axis=1)
+        return cls(primitives.joined(rims), colours[ringed], dots, colours[dotted], scale)
+
+    def draw_rings(self, width: float, opacity: float = 1) -> None:
+        primitives.lines(self.rings, self.ring_colours * (1, 1, 1, opacity), width * self.scale)
+
+    def draw_dots(self) -> None:
+        primitives.lines(self.dots, self.dot_colours, DOT_SIZE * self.scale)
+
+    def draw(self, width: float) -> None:
+        self.draw_rings(width)
+        self.draw_dots()
 
 
 class GroundDraw:
-    """Draws shapes given in ground coordinates into one viewport, for one frame."""
+    """Draws shapes on the ground into one viewport, for one frame. Points are [..., 3]; a z may be NaN."""
 
     def __init__(self, world: World, viewport: Viewport, scale: float) -> None:
         self._world, self._viewport, self._scale = world, viewport, scale
         radii = np.sort(world.units.radius[:: len(world.units) // 200 + 1])
         self._radius = float(radii[len(radii) // 2])  # about the median
+        self._lift = np.array([0, 0, LIFT * self._radius])
 
-    def footprints(self, centres: Floats, radii: Floats, colours: ArrayLike) -> GroundMarkers:
-        """Build rings at `centres`, which is [N, 2], or [N, 3] where the ground's height is known."""
-        feet = centres if centres.shape[1] == 3 else self.drape(centres)
-        return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, self.drape)
+    def footprints(self, feet: Floats, radii: Floats, colours: ArrayLike) -> GroundMarkers:
+        """Build rings round `feet`, whose heights have to be known."""
+        return GroundMarkers.of(self._viewport, feet, radii, colours, self._scale, self._rims)
+
+    def on_floors(self, points: Floats) -> Floats:
+        """Put points [N, 3] on the floors that are nearest to them."""
+        return self._world.on_ground(points[:, :2], points[:, 2])
 
     def in_view(self, segments: Floats) -> Floats:
-        """Cull segments [E, 2, 2] to the view, and subsample them evenly if too many remain."""
+        """Cull segments [E, 2, 3] to the view, and subsample them evenly if too many remain."""
         shown = np.flatnonzero(
-            self._viewport.may_show(self.drape(segments[:, 0]), self.drape(segments[:, 1]))
+            self._viewport.may_show(self.on_floors(segments[:, 0]), self.on_floors(segments[:, 1]))
         )
         step = 2 ** (len(shown) // MAX_FRAME_SEGMENTS).bit_length()
         return segments[shown[shown % step == 0]]  # by index, so that the same ones stay as the view moves
 
-    def draw(self, segments: Floats, colours: ArrayLike, width: float) -> None:
-        primitives.lines(self.drape(segments), colours, width * self._scale)
+    def draped(self, segments: Floats, most: int = 2 * MAX_FRAME_SEGMENTS) -> Floats:
+        """Return segments [E, 2, 3] in pieces that lie just above the ground."""
+        pieces = draping.lines_on_floors(self._world.navigator, segments, 2 * self._radius, most)
+        return pieces + self._lift
 
-    def disc(self, centre: ArrayLike, radius: float, colour: primitives.Colour, fill: float = 0.15) -> None:
-        rim = np.add(centre, to_pairs(radius * _UNIT_CIRCLE))
-        primitives.fans(self.drape(np.vstack([centre, rim])[None]), primitives.faded(colour, fill))
-        self.draw(np.stack([rim[:-1], rim[1:]], axis=1), colour, 2)
+    def walks(self, segments: Floats, colours: ArrayLike, width: float) -> None:
+        """Draw segments [E, 2, 3] along the ground."""
+        primitives.lines(self.draped(segments), colours, width * self._scale)
 
-    def drape(self, segments: Floats) -> Floats:
-        """Give 2D points a height just above the ground."""
-        points = self._world.on_ground(segments.reshape(-1, 2))
-        points[:, 2] += LIFT * self._radius
-        return points.reshape(*segments.shape[:-1], 3)
+    def lines(self, segments: Floats, colours: ArrayLike, width: float) -> None:
+        """Draw segments [E, 2, 3] straight through the air. Their heights have to be known."""
+        primitives.lines(segments + self._lift, colours, width * self._scale)
 
-    def subdivide_for_terrain(self, segments: Floats, most: int = 2 * MAX_FRAME_SEGMENTS) -> Floats:
-        """Subdivide segments [E, 2, 2] into pieces short enough to follow hills."""
-        if self._world.scenario.terrain.heights is None or not len(segments):
-            return segments
-        start, end = to_points(segments[:, 0]), to_points(segments[:, 1])
-        lengths = np.abs(end - start)
-        counts = (lengths / max(2 * self._radius, lengths.sum() / most)).astype(int) + 1
-        return to_pairs(np.stack(cut(start, end, counts)[1:], axis=1))
+    def circles(self, centres: Floats, radii: ArrayLike, colours: ArrayLike, width: float) -> None:
+        centres = self.on_floors(centres)
+        rims = self._rims(centres, primitives.rims(centres[:, :2], radii))
+        primitives.lines(primitives.joined(rims), colours, width * self._scale)
+
+    def disc(self, centre: Floats, radius: float, colour: primitives.Colour, fill: float = 0.15) -> None:
+        centres = self.on_floors(centre[None])
+        fan = self._rims(centres, (centre[:2] + to_pairs(np.append(0, radius * _UNIT_CIRCLE)))[None])
+        primitives.fans(fan, primitives.faded(colour, fill))
+        primitives.lines(primitives.joined(fan[:, 1:]), colour, 2 * self._scale)
+
+    def _rims(self, centres: Floats, rims: Floats) -> Floats:
+        return draping.rims_on_floors(self._world.navigator, centres, rims) + self._lift

@@ -22,6 +22,7 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     scale, overlays = context.preferences.system.ui_scale, context.scene.rts.overlays
     unit_labels.draw(overlays, running, viewport, scale)
     _draw_marker_labels(running, viewport, scale)
+    inspectors.draw_cut_labels(running.preview, viewport, scale)
     if overlays.click and running.trace:
         inspectors.draw_labels(running.trace, viewport, scale)
     if running.box and running.box[0] == viewport.region.as_pointer():
@@ -40,7 +41,7 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
 
 def _draw_marker_labels(running: GameSession, viewport: Viewport, scale: float) -> None:
     for marker in filter(lambda marker: marker.label, running.markers):
-        ((x, y),), in_view = viewport.project(running.preview.world.on_ground(np.array([marker.position])))
+        ((x, y),), in_view = viewport.project(np.array([marker.position]))
         if in_view[0]:
             colour = primitives.faded(primitives.paler(MARKER_COLOURS[marker.kind]), 1 - marker.age**3)
             primitives.text(marker.label, x, y - 28 * scale, TEXT_SIZE * scale, colour)

@@ -1,4 +1,6 @@
-"""Draws the click inspector's ray and hits, and the unit inspector's vision, neighbours and target."""
+"""Draws what explains the game: a click's ray, a unit's vision and target, and where a way is cut."""
+
+from collections.abc import Iterator
 
 import gpu
 import numpy as np
@@ -6,6 +8,9 @@ import numpy as np
 from ...bridge.playback.game_preview import GamePreview
 from ...bridge.playback.pick_trace import PickTrace
 from ...bridge.protocols import OverlayProperties
+from ...core.base.arrays import Floats
+from ...core.base.clock import DT
+from ...core.view.draping import on_floors
 from ...core.view.picking import PickReason
 from ..common.viewport import Viewport
 from ..play.game_session import GameSession
@@ -19,6 +24,9 @@ _RESULT_COLOURS: dict[str, primitives.Colour] = {
     "hit": (1, 0.45, 0.3, 1),
 }
 _RAY: primitives.Colour = (1, 0.4, 0.95, 1)
+CUT_SECONDS = 6  # of game time, which is as far back as a seek knows the events
+_CUT: primitives.Colour = (1, 0.3, 0.25, 1)
+_CROSS = 0.7 * np.array([[(-1, -1, 0), (1, 1, 0)], [(-1, 1, 0), (1, -1, 0)]])
 
 
 def draw_scene(
@@ -63,23 +71,45 @@ def _colour(finding: PickReason) -> primitives.Colour:
 
 
 def _draw_vision(preview: GamePreview, row: int, ground_draw: GroundDraw) -> None:
-    world, position = preview.world, preview.render_state.position[:, :2]
+    world, position = preview.world, preview.render_state.position
     unit = world.inspect(world.units.ids[row])
     ground_draw.disc(position[row], world.units.vision[row], (1, 1, 1, 0.9), fill=0)
     for names, tone in ((unit.friends, "escort"), (unit.enemies, "attack")):
         others = position[[world.units.row[name] for name in names[:MAX_SIGHT_LINES]]]
-        ground_draw.draw(
+        ground_draw.lines(
             np.stack([np.broadcast_to(position[row], others.shape), others], axis=1),
             MARKER_COLOURS[tone],
             1.5,
         )
     if site := world.sites.factories.get(unit.target or ""):
-        goal, radius = np.array(site.spec.position), site.radius
+        goal, radius = on_floors(world.navigator, [site.spec.position])[0], site.radius
     elif (other := world.units.row.get(unit.target or "")) is not None:
         goal, radius = position[other], world.units.radius[other]
     else:
         return
-    ground_draw.draw(
-        ground_draw.subdivide_for_terrain(np.array([[position[row], goal]])), MARKER_COLOURS["job"], 2.5
-    )
-    ground_draw.draw(primitives.circles(goal, 1.3 * radius), MARKER_COLOURS["job"], 2.5)
+    ground_draw.walks(np.array([[position[row], goal]]), MARKER_COLOURS["job"], 2.5)
+    ground_draw.circles(goal[None], 1.3 * radius, MARKER_COLOURS["job"], 2.5)
+
+
+def draw_cuts(preview: GamePreview, ground_draw: GroundDraw) -> None:
+    """Mark where the way of a unit that cannot reach its goal is cut."""
+    for position, radius, _, colour in _recent_cuts(preview):
+        ground_draw.circles(position[None], radius, colour, 3)
+        ground_draw.lines(position + radius * _CROSS, colour, 3)
+
+
+def draw_cut_labels(preview: GamePreview, viewport: Viewport, scale: float) -> None:
+    for position, _, label, colour in _recent_cuts(preview):
+        ((x, y),), in_view = viewport.project(position[None])
+        if in_view[0]:
+            primitives.text(label, x, y - 34 * scale, 14 * scale, primitives.paler(colour))
+
+
+def _recent_cuts(preview: GamePreview) -> Iterator[tuple[Floats, float, str, primitives.Colour]]:
+    """Yield each recent mark's position, radius, label and colour. It fades in its last second."""
+    world = preview.world
+    for problem in preview.notifications.located.values():
+        row, left = world.units.row.get(problem.subject), CUT_SECONDS - (world.tick - problem.tick) * DT
+        if left > 0 and row is not None:
+            colour = primitives.faded(_CUT, min(left, 1))
+            yield np.array(problem.position), 2 * world.units.radius.item(row), problem.label, colour

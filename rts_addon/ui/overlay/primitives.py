@@ -72,6 +72,20 @@ class Lines:
             self._batch.draw(self._shader)
 
 
+class Triangles:
+    """A batch of filled triangles that stays on the GPU."""
+
+    def __init__(self, corners: Floats, colours: ArrayLike) -> None:
+        """`corners` is [N, ..., 2 or 3], in threes, and there is one colour or N."""
+        self._shader = gpu.shader.from_builtin("SMOOTH_COLOR")
+        self._batch = _batch(self._shader, "TRIS", corners, colours) if corners.size else None
+
+    def draw(self) -> None:
+        if self._batch:
+            gpu.state.blend_set("ALPHA")
+            self._batch.draw(self._shader)
+
+
 def lines(segments: Floats, colours: ArrayLike, width: float) -> None:
     Lines(segments, colours).draw(width)
 
@@ -81,14 +95,14 @@ def rectangles(low: ArrayLike, high: ArrayLike, colours: ArrayLike) -> None:
     (left, bottom), (right, top) = np.reshape(low, (-1, 2)).T, np.reshape(high, (-1, 2)).T
     if len(left):
         x, y = [left, right, right, left, right, left], [bottom, bottom, top, bottom, top, top]
-        _fill(np.array([x, y]).T, colours)
+        Triangles(np.array([x, y]).T, colours).draw()
 
 
 def fans(points: Floats, colours: ArrayLike) -> None:
     """Fill polygons [N, K, 2 or 3], each as a triangle fan from its first point."""
     if points.size:
         corners = np.array([(0, corner - 1, corner) for corner in range(2, points.shape[1])])
-        _fill(points.take(corners.ravel(), axis=1), colours)
+        Triangles(points.take(corners.ravel(), axis=1), colours).draw()
 
 
 def plates(boxes: ArrayLike, rounding: float, colours: ArrayLike) -> None:
@@ -127,12 +141,6 @@ def text(words: str, x: float, y: float, size: float, colour: Colour = WHITE, al
     blf.shadow_offset(0, 0, 0)
     blf.draw(0, words)
     blf.disable(0, blf.SHADOW)
-
-
-def _fill(triangles: Floats, colours: ArrayLike) -> None:
-    shader = gpu.shader.from_builtin("SMOOTH_COLOR")
-    gpu.state.blend_set("ALPHA")
-    _batch(shader, "TRIS", triangles, colours).draw(shader)
 
 
 def _batch(

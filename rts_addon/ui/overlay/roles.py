@@ -3,25 +3,27 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import bpy
 import numpy as np
 from bpy.types import Context
 
 from ...bridge.blender.caches import Cache
-from ...bridge.blender.hierarchy import role_of
 from ...core.base.arrays import Floats, Ints
 from ...core.base.geometry2d import Points, spread, to_pairs, to_points
+from ...core.base.schema import z_of
+from ...core.navigation.geometry.level import Footprint
+from ...core.navigation.layers.obstacle_layers import footprints_of
 from ...core.view import decluttering
 from ..common import scene_summary
 from ..common.scene_summary import RoleMarking, SceneSummary
 from ..common.viewport import Viewport
-from . import chosen_order, primitives
-from .ground_markers import GroundMarkers
+from . import chosen_order, primitives, walkable
+from .ground_draw import GroundMarkers
 
 MAX_LABELS = 80
 MAX_ALIKE = 20  # more objects in view with one label count as a forest, and are labelled sparsely
 FOREST_SPACING = 260, 170  # pixels round each of a forest's labels
 ARROWS = 8  # on a route
+OPACITY, FAINT = 0.85, 0.3
 _COLOURS: dict[str, primitives.Colour] = {
     "FACTORY": (1, 0.8, 0.25, 1),
     "OBSTACLE": (0.9, 0.9, 0.9, 1),
@@ -36,7 +38,6 @@ class _RoleGeometry:
 
     view: SceneSummary
     by_uid: dict[object, RoleMarking]  # a scattered entity is keyed by its `member`
-    grounds: list[str]  # the names of the landscape's meshes
     points: Floats  # [M, 3]
     uids: Ints
     labels: list[str]
@@ -55,7 +56,7 @@ def draw_outlines(context: Context, viewport: Viewport) -> None:
     geometry, scale = _geometry(context), context.preferences.system.ui_scale
     GroundMarkers.of(viewport, geometry.feet, geometry.radii, geometry.colours, scale).draw(1.5)
     geometry.outlines.draw(1.5 * scale)
-    chosen_order.draw_authored(context, viewport, geometry.by_uid, geometry.grounds)
+    chosen_order.draw_authored(context, viewport, geometry.by_uid, geometry.view.ground)
 
 
 def draw_labels(context: Context, viewport: Viewport) -> None:
@@ -93,22 +94,21 @@ def _colour(marking: RoleMarking) -> primitives.Colour:
 
 def _geometry(context: Context) -> _RoleGeometry:
     view = scene_summary.view(context)
-    return _cached.get(None, view, lambda: _build_geometry(context.scene, view))
+    return _cached.get(None, view, lambda: _build_geometry(view, walkable.chosen_unit(context, view)))
 
 
-def _build_geometry(scene: bpy.types.Scene, view: SceneSummary) -> _RoleGeometry:
+def _build_geometry(view: SceneSummary, unit: RoleMarking | None) -> _RoleGeometry:
     markings = view.markings
     labels = {label: index for index, label in enumerate(dict.fromkeys(m.label for m in markings))}
     feet, radii, colours = _rings(markings)
     return _RoleGeometry(
         view=view,
         by_uid={marking.member or marking.uid: marking for marking in markings},
-        grounds=[obj.name for obj in scene.objects if obj.type == "MESH" and role_of(obj) == "LANDSCAPE"],
         points=np.array([(*marking.position, marking.height) for marking in markings]).reshape(-1, 3),
         uids=np.array([marking.uid for marking in markings], int),
         labels=list(labels),
         label=np.array([labels[marking.label] for marking in markings], int),
-        outlines=_outlines(markings),
+        outlines=_outlines(view, unit.body[1] if unit and unit.body else np.inf),
         feet=feet,
         radii=radii,
         colours=colours,
@@ -117,38 +117,69 @@ def _build_geometry(scene: bpy.types.Scene, view: SceneSummary) -> _RoleGeometry
 
 def _rings(markings: list[RoleMarking]) -> tuple[Floats, Floats, Floats]:
     """The positions, radii and colours of the rings of all round shapes and of every army member."""
-    round_ones = [(m, m.shape) for m in markings if m.shape and m.shape.radius]
-    feet = [[(*shape.position, m.height)] if m.army is None else m.army for m, shape in round_ones]
+    round_ones = [(m, m.shape) for m in markings if m.shape and _is_ring(m.shape)]
+    feet = [[(*m.position, m.height)] if m.army is None else m.army for m, _ in round_ones]
     counts = list(map(len, feet))
-    colours = np.array([primitives.faded(_colour(m), 0.85) for m, _ in round_ones], np.float32).reshape(-1, 4)
+    colours = np.array([primitives.faded(_colour(m), OPACITY) for m, _ in round_ones], np.float32).reshape(
+        -1, 4
+    )
     radii = np.array([shape.radius for _, shape in round_ones], float)
     return np.concatenate([np.zeros((0, 3)), *feet]), radii.repeat(counts), colours.repeat(counts, axis=0)
 
 
-def _outlines(markings: list[RoleMarking]) -> primitives.Lines:
-    segments, colours = [np.zeros((0, 2, 3))], [np.zeros((0, 4))]
-    for marking in markings:
-        for flat in _outline(marking):
-            segments.append(np.dstack([flat, np.full(flat.shape[:2], marking.height)]))
-            colours.append(np.tile(primitives.faded(_colour(marking), 0.85), (len(flat), 1)))
+def _is_ring(shape: Footprint) -> bool:
+    return bool(shape.radius) and not (shape.clearance or shape.floors)
+
+
+def _outlines(view: SceneSummary, unit_height: float) -> primitives.Lines:
+    segments: list[Floats] = [np.zeros((0, 2, 3))]
+    colours = [np.zeros((0, 4))]
+    for marking in view.markings:
+        for lines, opacity in (*_footprints(marking, unit_height), *_directions(marking, view)):
+            segments.append(lines)
+            colours.append(np.tile(primitives.faded(_colour(marking), opacity), (len(lines), 1)))
     return primitives.Lines(np.concatenate(segments), np.concatenate(colours))
 
 
-def _outline(marking: RoleMarking) -> Iterator[Floats]:
-    """A marking's segments [S, 2, 2], other than its ring: an outline, or a facing arrow and a route."""
-    if not (shape := marking.shape):
+def _footprints(marking: RoleMarking, unit_height: float) -> Iterator[tuple[Floats, float]]:
+    """Yield the segments [S, 2, 3] and the opacity of each footprint that the game gets, but for a ring.
+
+    A part that a unit of this height passes under is drawn faintly, up where it hangs.
+    """
+    for part in footprints_of(marking.shape) if marking.shape else ():
+        if part is marking.shape and _is_ring(part):
+            continue
+        z = np.nan_to_num(z_of(part.position), nan=np.clip(marking.height, *part.floors or (-np.inf, np.inf)))
+        overhead = part.clearance if part.clearance and part.clearance >= unit_height else 0
+        round_or_box = (
+            primitives.rims((0, 0), part.radius)[0] if part.radius else np.multiply(part.size or 0, _BOX)
+        )
+        for outline in part.outlines or [round_or_box]:
+            points = to_pairs(to_points(outline) * np.exp(1j * part.angle)) + part.position[:2]
+            lines = np.stack([points, np.roll(points, 1, axis=0)], axis=1)
+            yield _at_height(lines, z + overhead), FAINT if overhead else OPACITY
+
+
+def _directions(marking: RoleMarking, view: SceneSummary) -> Iterator[tuple[Floats, float]]:
+    """The same for a unit's facing arrow and its route."""
+    if not marking.body or marking.heading is None:
         return
-    if not shape.radius:
-        for outline in shape.outlines or [np.multiply(shape.size or 0, _BOX)]:
-            points = to_pairs(to_points(outline) * np.exp(1j * shape.angle)) + shape.position
-            yield np.stack([points, np.roll(points, 1, axis=0)], axis=1)
-        return
-    if marking.heading is not None:
-        angles = marking.heading + np.array([-0.5, 0, 0.5])
-        tip = shape.position + shape.radius * (np.array([np.cos(angles), np.sin(angles)]) * (1, 1.5, 1)).T
-        yield np.array([tip[:2], tip[1:]])
+    radius, angles = marking.body[0], marking.heading + np.array([-0.5, 0, 0.5])
+    tip = marking.position + radius * (np.array([np.cos(angles), np.sin(angles)]) * (1, 1.5, 1)).T
+    yield _at_height(np.array([tip[:2], tip[1:]]), marking.height), OPACITY
     if marking.route:
-        yield _route(to_points(marking.route), shape.radius)
+        route = to_points([place[:2] for place in marking.route])
+        lines = _at_height(_route(route, radius), marking.height)
+        if view.ground:  # each point is on the floor of the route's nearest corner
+            points = to_points(lines[..., :2].reshape(-1, 2))
+            z = np.nan_to_num([z_of(place) for place in marking.route], nan=marking.height)
+            nearest = np.abs(points[:, None] - route).argmin(axis=1)
+            lines[..., 2] = view.ground.height_at(points, z[nearest]).reshape(-1, 2)
+        yield lines, OPACITY
+
+
+def _at_height(flat: Floats, z: float) -> Floats:
+    return np.dstack([flat, np.full(flat.shape[:2], z)])
 
 
 def _route(route: Points, size: float) -> Floats:

@@ -37,7 +37,8 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
     for marker in running.markers:
         radii = marker.radius * (1 + (1 - marker.age) ** 2) * np.array([1.2, 0.6])
         colour = primitives.faded(MARKER_COLOURS[marker.kind], 1 - marker.age**3)
-        ground_draw.draw(primitives.circles([marker.position] * 2, radii), colour, 3)
+        ground_draw.circles(np.array([marker.position] * 2), radii, colour, 3)
+    inspectors.draw_cuts(preview, ground_draw)
     if running.paused:
         chosen_order.draw_playing(context, viewport, preview)
     aiming.draw_ground(running, viewport, ground_draw)
@@ -56,7 +57,9 @@ def _draw_selection(running: GameSession, ground_draw: GroundDraw) -> None:
     marks.draw_rings(2, opacity=0.3)  # faintly, also behind a tree
     marks.draw_dots()
     if running.planned_slots is not None and len(running.planned_slots) == len(rows):
-        ground_draw.footprints(running.planned_slots, radii, MARKER_COLOURS["move"]).draw(2)
+        ground_draw.footprints(
+            ground_draw.on_floors(running.planned_slots), radii, MARKER_COLOURS["move"]
+        ).draw(2)
 
 
 def _draw_ghosts(preview: GamePreview, viewport: Viewport) -> None:
@@ -86,8 +89,8 @@ def _navmesh_lines(running: GameSession, ground_draw: GroundDraw) -> primitives.
     world = running.preview.world
 
     def build() -> primitives.Lines:
-        edges = ground_draw.subdivide_for_terrain(world.navmesh_edges()[..., :2], MAX_STATIC_SEGMENTS)
-        return primitives.Lines(ground_draw.drape(edges), (0.1, 0.9, 1, 0.55))
+        edges = ground_draw.draped(world.navmesh_edges(), MAX_STATIC_SEGMENTS)
+        return primitives.Lines(edges, (0.1, 0.9, 1, 0.55))
 
     return _navmesh_caches.setdefault(running, Cache()).get(None, world.navmesh_stamp(), build)
 
@@ -97,13 +100,13 @@ def _draw_movement(overlays: OverlayProperties, running: GameSession, ground_dra
     if not (overlays.paths or overlays.slots or overlays.separation or overlays.steering):
         return
     world = running.preview.world
-    view, position = world.crowd_debug_view(), running.preview.render_state.position[:, :2]
+    view, position = world.crowd_debug_view(), running.preview.render_state.position
     if overlays.paths:
-        ground_draw.draw(
-            ground_draw.subdivide_for_terrain(ground_draw.in_view(view.paths[..., :2])), (1, 1, 1, 0.8), 1.5
-        )
+        ground_draw.walks(ground_draw.in_view(view.paths), (1, 1, 1, 0.8), 1.5)
     if overlays.slots:
-        ground_draw.footprints(view.slots[:, :2], view.slot_radii, (0.6, 1, 0.6, 0.8)).draw(1.5)
+        ground_draw.footprints(ground_draw.on_floors(view.slots), view.slot_radii, (0.6, 1, 0.6, 0.8)).draw(
+            1.5
+        )
     gpu.state.depth_test_set("NONE")
     for shown, vectors, colour in (
         (overlays.steering, view.steering, (1, 0.9, 0.1, 1)),
@@ -111,6 +114,8 @@ def _draw_movement(overlays: OverlayProperties, running: GameSession, ground_dra
     ):
         if shown:
             rows = np.flatnonzero(world.units.alive)
-            arrows = np.stack([position, position + VECTOR_SECONDS * vectors], axis=1).take(rows, axis=0)
-            ground_draw.draw(ground_draw.in_view(arrows), colour, 2)
+            tips = position + VECTOR_SECONDS * np.pad(vectors, ((0, 0), (0, 1)))
+            ground_draw.lines(
+                ground_draw.in_view(np.stack([position, tips], axis=1).take(rows, axis=0)), colour, 2
+            )
     gpu.state.depth_test_set("LESS_EQUAL")

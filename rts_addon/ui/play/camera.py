@@ -10,9 +10,10 @@ from bpy.types import RegionView3D, SpaceView3D, UILayout
 from mathutils import Euler, Vector
 
 from ...bridge.playback.game_preview import GamePreview
-from ...bridge.playback.raycaster import Ray, ground_point
+from ...bridge.playback.raycaster import Ray, ground_location
 from ...bridge.playback.unit_camera import UnitCamera
 from ...bridge.protocols import PlaybackProperties
+from ...core.base.geometry2d import to_pairs
 from ..common.preferences import Section
 from ..common.saved_view import SavedView
 from ..common.unsaved_preferences import note_change
@@ -127,7 +128,9 @@ class PlayCamera:
         elif (
             playback.follow and (goal := self._middle_of_selection()) is not None and abs(goal - here) > 1e-3
         ):
-            self._aim(view, goal + (here - goal) * math.exp(-FOLLOW_RATE * seconds))
+            self._aim(
+                view, goal + (here - goal) * math.exp(-FOLLOW_RATE * seconds), self._floor_of_selection()
+            )
 
     def centre(self, space: SpaceView3D) -> None:
         """Centre the view on the selection."""
@@ -135,7 +138,7 @@ class PlayCamera:
             view = self._take_view(space)
             if view.view_perspective == "CAMERA":
                 self._look_down(view)
-            self._aim(view, goal)
+            self._aim(view, goal, self._floor_of_selection())
 
     def restore(self) -> None:
         while self._saved_views:
@@ -150,18 +153,23 @@ class PlayCamera:
         """Look down on the ground that was in the middle of the view, from the same side."""
         view.update()
         eye, rotation, _ = view.view_matrix.inverted().decompose()
-        point = ground_point(self._preview, Ray(eye, rotation @ Vector((0, 0, -1))))
+        point = ground_location(self._preview, Ray(eye, rotation @ Vector((0, 0, -1))))
         right = rotation @ Vector((1, 0, 0))
         view.view_perspective = "PERSP"
         view.view_rotation = Euler((TILT, 0, math.atan2(right.y, right.x))).to_quaternion()
-        self._aim(view, complex(*(point or self._preview.render_state.position[:, :2].mean(axis=0))))
+        x, y, z = point or self._preview.render_state.position.mean(axis=0)
+        self._aim(view, complex(x, y), z)
         view.view_distance = self._clamp_distance((eye - view.view_location).length)
 
-    def _aim(self, view: RegionView3D, point: complex) -> None:
-        world = self._preview.world
-        bounds = world.scenario.terrain.bounds
-        spot = np.array([[point.real, point.imag]])
-        view.view_location = world.on_ground(np.clip(spot, *bounds) if bounds else spot)[0]
+    def _aim(self, view: RegionView3D, point: complex, z: float | None = None) -> None:
+        """Look at a point on the floor nearest to `z`. By default it keeps to the floor that it looks at."""
+        world, spot = self._preview.world, to_pairs([point])
+        if not (terrain := world.scenario.terrain).grid:
+            spot = np.clip(spot, *to_pairs(terrain.corners))
+        view.view_location = world.on_ground(spot, view.view_location.z if z is None else z)[0]
+
+    def _floor_of_selection(self) -> float:
+        return float(np.median(self._preview.render_state.position[self._preview.selected, 2]))
 
     def _clamp_distance(self, distance: float) -> float:
         nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.proxies.height))

@@ -6,8 +6,9 @@ import bpy
 import numpy as np
 
 from ...bridge.playback import pick_trace
-from ...bridge.playback.raycaster import Raycaster, ground_point, selectable
+from ...bridge.playback.raycaster import Raycaster, ground_location, ground_point, selectable
 from ...core.base.arrays import Bools, Floats
+from ...core.navigation.ground.places import floor_under, place_on
 from ...core.scenario.orders import Move
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
@@ -114,13 +115,23 @@ def select_scenery(running: GameSession, viewport: Viewport, pixel: Pixel) -> No
 
 def move_along(running: GameSession, viewport: Viewport, left: Pixel, right: Pixel) -> Move | None:
     """Return the move that a right drag means. The drag draws the formation's front, from left to right."""
-    names = running.preview.selected_ids
-    start, end = (ground_point(running.preview, viewport.ray(pixel)) for pixel in (left, right))
-    if not (names and start and end) or math.dist(start, end) < 1e-3:
+    preview, ray = running.preview, viewport.ray(right)
+    first, last = ground_location(preview, viewport.ray(left)), ground_location(preview, ray)
+    if not (preview.selected.any() and first and last):
+        return None
+    ground, drop = preview.world.navigator.ground, first[2] - last[2]
+    if ground.layers > 1 and drop > preview.proxies.height.min() and ray.origin.z > first[2]:
+        # It has slipped off a bridge or a walkway, and goes on at that height.
+        over = ray.origin + ray.direction * ((first[2] - ray.origin.z) / ray.direction.z)
+        middle = (first[0] + over.x) / 2, (first[1] + over.y) / 2, first[2]
+        if first[2] - floor_under(ground, middle) < ground.step_height:
+            last = over[:]
+    start, end = first[:2], last[:2]
+    if math.dist(start, end) < 1e-3:
         return None
     return Move(
-        names,
-        ((start[0] + end[0]) / 2, (start[1] + end[1]) / 2),
+        preview.selected_ids,
+        place_on(ground, (complex(*start) + complex(*end)) / 2, floor_under(ground, first)),
         formation=orders.formation(),
         facing=math.atan2(end[0] - start[0], start[1] - end[1]),
         width=math.dist(start, end),

@@ -16,7 +16,7 @@ from ...bridge.protocols import PlaybackProperties
 from ...bridge.stage.render_gate import gate
 from ...core.base.arrays import Bools, Floats
 from ...core.base.problem import Problem
-from ...core.base.schema import Point
+from ...core.base.schema import Place
 from ..common.redraw import redraw_viewports
 from ..common.saved_view import space_at
 from ..common.viewport import Pixel, Viewport
@@ -45,7 +45,7 @@ class GameSession(Session):
         self.box: tuple[int, Pixel, Pixel] | None = None  # a box selection's region, by address, and corners
         self.planned_slots: Floats | None = None  # [selected, 2], during a right drag
         self.armed = SELECT  # the identifier of the button whose target the next click gives
-        self.patrol_points: list[Point] = []  # given since Patrol was armed
+        self.patrol_points: list[Place] = []  # given since Patrol was armed
         self.pointer: tuple[int, Pixel] | None = None  # the address of its region, and the window's pixel
         self.space = 0  # the address of the 3D Viewport whose view the game may move
         self.groups: dict[int, Bools] = {}

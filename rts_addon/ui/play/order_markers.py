@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...bridge.playback.pick_trace import job_label
-from ...core.base.schema import label_of
+from ...core.base.schema import Place, label_of
 from ...core.scenario.orders import Command, Move, Target, Use, units_of
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.effects import EFFECT_KINDS
+from ...core.view.draping import on_floors
 from ...core.world import World
 
 MARKER_SECONDS = 1.0
@@ -24,7 +25,7 @@ class OrderMarker:
     """A ring on the ground that acknowledges an order, and fades within a second of real time."""
 
     kind: str  # move, job, build, escort or attack
-    position: tuple[float, float]
+    position: Place  # with the height of its floor
     radius: float
     label: str = ""
     born: float = field(default_factory=time.monotonic)
@@ -43,7 +44,7 @@ def markers_of(world: World, order: Command) -> Iterator[OrderMarker]:
     radius = float(world.units.radius[world.units.rows(units_of(order))].max(initial=0))
     if isinstance(order, Move):
         kind, label = ("attack", "Attack-move") if order.attack else ("move", "")
-        yield OrderMarker(kind, order.move, radius, label)
+        yield OrderMarker(kind, _on_floor(world, order.move), radius, label)
     elif isinstance(order, Target):
         job = next(iter(world.jobs_at(order.target, order.units)), None)
         kind, label = (_tone_of_job(world, job), job_label(world, job)) if job else ("move", "")
@@ -55,11 +56,14 @@ def markers_of(world: World, order: Command) -> Iterator[OrderMarker]:
             yield _marker_on(world, order.on, kind, radius, label)
         elif order.at:
             yield OrderMarker(
-                kind, order.at, ability.area_for(radius) / 2 if ability.target == "area" else radius, label
+                kind,
+                _on_floor(world, order.at),
+                ability.area_for(radius) / 2 if ability.target == "area" else radius,
+                label,
             )
     else:
         kind, label = order.KIND.marker, order.KIND.label
-        yield from (OrderMarker(kind, point, radius, label) for point in points)
+        yield from (OrderMarker(kind, _on_floor(world, point), radius, label) for point in points)
         yield from (_marker_on(world, name, kind, radius, label) for name in entities)
 
 
@@ -79,8 +83,14 @@ def _tone_of_job(world: World, job: str) -> str:
     )
 
 
+def _on_floor(world: World, place: Place) -> Place:
+    return tuple(on_floors(world.navigator, [place])[0].tolist())
+
+
 def _marker_on(world: World, name: str, kind: str, least_radius: float, label: str) -> OrderMarker:
     if site := world.sites.factories.get(name):
-        return OrderMarker(kind, site.spec.position, max(site.radius, least_radius), label)
+        return OrderMarker(kind, _on_floor(world, site.spec.position), max(site.radius, least_radius), label)
     row = world.units.row[name]
-    return OrderMarker(kind, tuple(world.units.position[row]), float(world.units.radius[row]), label)
+    return OrderMarker(
+        kind, (*world.units.position[row], world.units.z[row]), float(world.units.radius[row]), label
+    )

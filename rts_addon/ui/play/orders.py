@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from ...core.base.problem import Problem
-from ...core.base.schema import Point
+from ...core.base.schema import Place
 from ...core.scenario.orders import Command, Move, Patrol, Target, Use
 from .game_session import GameSession
 from .order_markers import markers_of
@@ -21,13 +21,13 @@ def give(running: GameSession, order: Command) -> None:
     running.markers += markers
 
 
-def move(running: GameSession, point: Point, queue: bool = False, attack: bool = False) -> None:
+def move(running: GameSession, point: Place, queue: bool = False, attack: bool = False) -> None:
     give(
         running, Move(running.preview.selected_ids, point, queue=queue, formation=formation(), attack=attack)
     )
 
 
-def patrol(running: GameSession, point: Point, queue: bool = False) -> None:
+def patrol(running: GameSession, point: Place, queue: bool = False) -> None:
     give(running, Patrol(running.preview.selected_ids, (point,), queue=queue, formation=formation()))
     running.patrol_points.append(point)
 
@@ -37,7 +37,7 @@ def target(running: GameSession, name: str, queue: bool = False) -> None:
     give(running, Target(running.preview.selected_ids, name, queue=queue))
 
 
-def use(running: GameSession, name: str, at: Point | None = None, on: str | None = None) -> bool:
+def use(running: GameSession, name: str, at: Place | None = None, on: str | None = None) -> bool:
     """Use an ability. Returns False, with a notice that says why, if none of the selection can."""
     preview, world = running.preview, running.preview.world
     row = None if on is None else world.units.row[on]

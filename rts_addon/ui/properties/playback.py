@@ -59,6 +59,11 @@ class RTSOverlays(bpy.types.PropertyGroup):
     """`Scene.rts.overlays`: a switch for each overlay."""
 
     roles: setting(BoolProperty, "Roles", "Show each object's role and radius while authoring", default=True)
+    walkable: setting(
+        BoolProperty,
+        "Walkable Ground",
+        "Before Play, fill the ground on which the active unit can stand, coloured by island and by speed",
+    )
     health: setting(
         BoolProperty, "Health Bars", "Show the health of selected and wounded units", default=True
     )

@@ -1,0 +1,154 @@
+"""The Walkable Ground overlay: fills the ground on which the chosen unit can stand, before Play.
+
+Each island has a hue of its own, roads are paler and mud is darker. The surface is built on a timer, a few
+milliseconds at a time, once the edits have come to rest. Until then the last one stays on show.
+"""
+
+import time
+from dataclasses import dataclass
+
+import bpy
+import gpu
+import numpy as np
+from bpy.types import Context
+
+from ...bridge.blender.hierarchy import owner_of
+from ...core.base.arrays import Floats
+from ...core.base.problem import Problem
+from ...core.navigation.navmesh.subdivision import edges_of
+from ...core.navigation.walkable_surface import NavigationLevel, WalkableSurface, Work, build_in_steps
+from ..common import scene_summary
+from ..common.redraw import redraw_viewports
+from ..common.scene_summary import RoleMarking, SceneSummary
+from ..common.viewport import Viewport
+from ..play import session
+from . import primitives
+
+REST, SLICE, PAUSE = 0.25, 0.03, 0.005  # seconds: after an edit, of work at a time, and between two of those
+LIFT = 0.25  # radii above the ground
+OPACITY = 0.45
+_ISLAND_COLOURS = np.array(
+    [(0.1, 0.75, 0.95), (1, 0.5, 0.1), (0.85, 0.3, 0.9), (1, 0.9, 0.15), (1, 0.25, 0.3), (0.4, 0.4, 1)]
+)
+
+Query = tuple[NavigationLevel, float, float]  # with the unit's radius and height
+
+
+@dataclass
+class _State:
+    """What the overlay is asked for, what it is building, and what it shows."""
+
+    unit: int | None = None  # the session_uid of the last unit that was active
+    scene: int | None = None
+    summary: SceneSummary | None = None
+    query: Query | None = None
+    work: Work[WalkableSurface] | None = None
+    starts_at: float = 0
+    surface: WalkableSurface | None = None
+    batches: tuple[primitives.Triangles, primitives.Lines] | None = None
+    fault: str = ""
+
+
+state = _State()
+
+
+def chosen_unit(context: Context, summary: SceneSummary) -> RoleMarking | None:
+    """Return the active unit, or else the last that was, so that a wall can be moved. At first it is any."""
+    units = {marking.uid: marking for marking in summary.markings if marking.body}
+    active = context.view_layer.objects.active
+    if active and (owner := owner_of(active)) and owner.session_uid in units:
+        state.unit = owner.session_uid
+    return units.get(state.unit or 0) or next(iter(units.values()), None)
+
+
+def draw_surface(context: Context) -> None:
+    _follow_scene(context)
+    if state.surface and state.query:
+        state.batches = state.batches or _batches(state.surface, LIFT * state.query[1])
+        gpu.state.depth_test_set("LESS_EQUAL")
+        state.batches[0].draw()
+        state.batches[1].draw(1.5 * context.preferences.system.ui_scale)
+        gpu.state.depth_test_set("NONE")
+
+
+def draw_caption(context: Context, viewport: Viewport) -> None:
+    scale, unit = context.preferences.system.ui_scale, chosen_unit(context, scene_summary.view(context))
+    if not (unit and state.query):
+        words = "Walkable Ground needs a unit, and a level that can be played"
+    elif state.work or not state.surface:
+        words = state.fault or f"Finding where {unit.label} can walk\N{HORIZONTAL ELLIPSIS}"
+    else:
+        count = state.surface.island_count
+        words = f"Walkable for {unit.label}: {count:,} island{'s' * (count != 1)}"
+        words += ". Paler is faster, darker is slower" * bool((state.surface.speed != 1).any())
+    left, bottom, right, _ = viewport.uncovered()
+    primitives.text(words, (left + right) / 2, bottom + 20 * scale, 13 * scale)
+
+
+def forget() -> None:
+    """Stop any building, and free the surface and its GPU batches."""
+    vars(state).update(vars(_State()))
+    if bpy.app.timers.is_registered(_build):
+        bpy.app.timers.unregister(_build)
+
+
+def _follow_scene(context: Context) -> None:
+    """Start again if the scene's edits have changed where the unit can walk."""
+    if state.scene != context.scene.session_uid:
+        forget()
+        state.scene = context.scene.session_uid
+    if (summary := scene_summary.view(context)) is not state.summary:
+        state.summary, unit = summary, chosen_unit(context, summary)
+        query = (summary.level, *unit.body) if summary.level and unit and unit.body else None
+        if query != state.query:
+            state.query, state.work, state.fault = query, build_in_steps(*query) if query else None, ""
+            state.starts_at = time.monotonic() + REST * bool(state.surface)
+    if state.work and not bpy.app.timers.is_registered(_build):
+        bpy.app.timers.register(_build)
+
+
+def _build() -> float | None:
+    """Do a slice of the work. It rests during a play, and the next drawing takes it up again."""
+    now, scene = time.monotonic(), bpy.context.scene
+    if not state.work or session.current or not (scene and scene.rts.overlays.walkable):
+        return None
+    if now < state.starts_at:
+        return state.starts_at - now
+    work, state.work = state.work, None
+    try:
+        while time.monotonic() < now + SLICE:
+            next(work)
+    except StopIteration as done:
+        state.surface, state.batches = done.value, None
+    except Problem as problem:
+        state.surface, state.batches, state.fault = None, None, str(problem)
+    else:
+        state.work = work
+        return PAUSE
+    redraw_viewports(sidebar=False)
+    return None
+
+
+def _batches(surface: WalkableSurface, lift: float) -> tuple[primitives.Triangles, primitives.Lines]:
+    """Return the fill and the outline."""
+    vertices, hues = surface.vertices + np.array([0, 0, lift]), _hues(surface)
+    fill = np.column_stack([_shaded(hues, surface.speed), np.full(len(hues), OPACITY)])
+    edges, edge = edges_of(surface.triangles)
+    triangle, corner = np.nonzero(np.bincount(edge.ravel())[edge] == 1)
+    outline = np.column_stack([hues[triangle], np.full(len(triangle), 0.9)])
+    return (
+        primitives.Triangles(vertices[surface.triangles], fill),
+        primitives.Lines(vertices[edges[edge[triangle, corner]]], outline),
+    )
+
+
+def _hues(surface: WalkableSurface) -> Floats:
+    """Return each triangle's colour by its island. The largest island shares its colour with no other."""
+    return _ISLAND_COLOURS[np.where(surface.island, 1 + (surface.island - 1) % (len(_ISLAND_COLOURS) - 1), 0)]
+
+
+def _shaded(hues: Floats, speed: Floats) -> Floats:
+    """Mix white into the colour of fast ground, and black into that of slow ground."""
+    octaves = np.log2(speed)[:, None]
+    share = np.where(octaves == 0, 0, np.clip(0.3 + 0.35 * np.abs(octaves), 0, 0.85))
+    return hues + share * ((octaves > 0) - hues)
