@@ -19,7 +19,7 @@ from .animation.animator import AnimatorStatus, Layers
 from .base.arrays import Bools, Floats, Ints
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
-from .base.geometry2d import to_pairs, wrapped
+from .base.geometry2d import inset, to_pairs, wrapped
 from .base.problem import Problem
 from .base.schema import decode, encode, find_known, require_known
 from .base.spelling import NameDict
@@ -235,7 +235,7 @@ class World:
         for layer in stack.layers:
             lines = layer.open_lines()
             # An end lies on a wall, where it is unclear which floor is meant.
-            inner = lines + 0.02 * (lines[:, ::-1] - lines)
+            inner = inset(lines, self.navigator.ground.step_height)
             z = stack.floor_heights(layer.number, inner.ravel()).reshape(-1, 2, 1)
             found.append(np.concatenate([to_pairs(lines), z], axis=2))
         return np.concatenate(found)

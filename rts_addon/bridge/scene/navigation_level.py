@@ -16,7 +16,10 @@ def navigation_level(scan: SceneScan) -> NavigationLevel:
     rules = SceneRules(scan.scene)
     job_named = cache(partial(rules.resolve, "job_types"))
     pieces = [
-        *(playable_site(site, f"site {n}", job_named) for n, site in enumerate(scan.sites().values())),
+        *(
+            playable_site(site, f"site {n}", job_named)
+            for n, site in enumerate(scan.sites(with_z=True).values())
+        ),
         *scan.obstacles(ground).values(),
     ]
     obstacles = {str(n): piece for n, piece in enumerate(pieces) if isinstance(piece, Obstacle)}

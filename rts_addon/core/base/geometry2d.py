@@ -72,6 +72,12 @@ def spread(counts: Ints) -> tuple[Ints, Ints]:
     return rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
 
 
+def inset(lines: Points, distance: float) -> Points:
+    """Return lines [N, 2] with each end moved inwards by this distance, or by a third of a short one."""
+    along = lines[:, ::-1] - lines
+    return lines + unit(along) * np.minimum(distance, np.abs(along) / 3)
+
+
 def cut(start: Points, end: Points, counts: Ints) -> tuple[Ints, Points, Points]:
     """Cut each segment into equal pieces. Return the segment, start and end of every piece."""
     rows, number = spread(counts)

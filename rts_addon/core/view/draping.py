@@ -4,12 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..base.arrays import Floats
-from ..base.geometry2d import cut, to_pairs, to_points
+from ..base.arrays import Floats, Ints
+from ..base.geometry2d import Points, cut, inset, to_pairs, to_points
 from ..base.schema import Place, z_of
+from ..navigation.layers.layer_stack import LayerStack
 from ..navigation.navigator import Navigator
-
-INSET = 0.02  # of a segment. Its very end may lie on a wall, where it is unclear which floor is meant
 
 
 def on_floors(navigator: Navigator, places: Iterable[Place]) -> Floats:
@@ -36,18 +35,23 @@ def lines_on_floors(navigator: Navigator, segments: Floats, spacing: float, most
     lengths = np.abs(end - start) * (not navigator.ground.is_level)
     line, first, last = cut(start, end, (lengths / max(spacing, lengths.sum() / most)).astype(int) + 1)
     points = np.stack([first, last], axis=1)
-    if not navigator.has_floors:
-        z = navigator.height_at(to_pairs(points.ravel()))
-        return np.dstack([to_pairs(points), z.reshape(-1, 2)])
-    # A straight walk lies in one layer, which says whether it goes up a ramp or under it.
-    stack, inset = navigator.layers_for(0), INSET * (end - start)
-    start, end = start + inset, end - inset
-    rank = stack.holding(start, segments[:, 0, 2]).astype(int) + stack.holding(end, segments[:, 1, 2])
-    for layer, own in zip(stack.layers, rank, strict=True):
-        rows = np.flatnonzero(own == 2)
-        own[rows] += layer.in_sight(start[rows], end[rows], 0)
-    layers, z = rank.argmax(axis=0)[line], np.zeros(points.shape)
-    inner = points + INSET * (points[:, ::-1] - points)
+    if navigator.ground.is_level:
+        return np.dstack([to_pairs(points), navigator.height_at(to_pairs(points.ravel())).reshape(-1, 2)])
+    stack, step = navigator.layers_for(0), navigator.ground.step_height
+    layers = _layers_of(stack, inset(np.column_stack([start, end]), step), segments[..., 2])[line]
+    samples = np.column_stack([points, points.mean(axis=1)])
+    z = np.zeros(samples.shape)
     for number in set(layers.tolist()):
-        z[layers == number] = stack.floor_heights(number, inner[layers == number].ravel()).reshape(-1, 2)
-    return np.dstack([to_pairs(points), z])
+        z[layers == number] = stack.floor_heights(number, samples[layers == number].ravel()).reshape(-1, 3)
+    # An end that lies on a wall may have got the height of its other side.
+    strays = np.abs(z[:, :2] - z[:, 2:]) > np.abs(last - first)[:, None] / 2 + step
+    return np.dstack([to_pairs(points), np.where(strays, z[:, 2:], z[:, :2])])
+
+
+def _layers_of(stack: LayerStack, lines: Points, z: Floats) -> Ints:
+    """Return the layer in which each line [N, 2] lies. That says whether it goes up a ramp or under it."""
+    rank = stack.holding(lines[:, 0], z[:, 0]).astype(int) + stack.holding(lines[:, 1], z[:, 1])
+    for layer, own in zip(stack.layers, rank, strict=True) if len(rank) > 1 else ():
+        rows = np.flatnonzero(own == 2)
+        own[rows] += layer.in_sight(lines[rows, 0], lines[rows, 1], 0)
+    return rank.argmax(axis=0)

@@ -144,7 +144,7 @@ def _summarise(context: Context) -> SceneSummary:
     markings = [
         _unit_marking(unit, routes.get(unit.obj.rts.route), places.get(unit.obj)) for unit in scan.scene_units
     ]
-    for obj, site in scan.sites().items():
+    for obj, site in scan.sites(with_z=True).items():
         ring = obstacle_of(site)
         if isinstance(site, Factory):
             markings.append(_marking(obj, job_of(obj.rts) or "No Job", ring))
