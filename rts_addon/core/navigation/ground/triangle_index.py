@@ -2,6 +2,9 @@
 
 It is a hierarchical hash grid. A triangle is listed in the grid whose cells are about its own size, so a
 backdrop of two triangles and a statue of a million cost no more together than they do apart.
+
+The many triangles of a large, even mesh are in a loose grid. Each is listed just once there, in the cell of
+its low corner, and a query also looks one cell back. That is several times quicker to build.
 """
 
 from dataclasses import dataclass
@@ -13,6 +16,8 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, cross, cut, nearest_on, spread, to_pairs
 
 LEVEL_RATIO = 4  # between the cell sizes of two grids
+MIN_LOOSE = 20_000  # triangles, from which those of the usual size get a loose grid
+LOOSE_SLACK = 1.1  # times the usual size: the largest triangle in it
 UPRIGHT_SLOPE = 1e3  # a steeper triangle counts as vertical, and no vertical ray hits it
 BATCH = 20_000  # queries whose candidates are held in memory at once
 
@@ -58,19 +63,30 @@ class TriangleIndex:
         extent = complex(self.high.real.max(), self.high.imag.max()) + grown - self._origin
         size = np.maximum(self.size, 4 * self.margin)
         usual = float(np.median(size[:: len(size) // 10_000 + 1]))
-        level = np.ceil(np.log(size / (2 * usual)) / np.log(LEVEL_RATIO)).astype(np.intp)
-        lowest = int(level.min())
-        used = np.bincount(level - lowest) > 0
-        self._side = usual * float(LEVEL_RATIO) ** (np.flatnonzero(used) + lowest)  # [grids]
-        self._columns = (extent.real // self._side).astype(np.int64) + 1
+        is_loose = (size > usual / 2) & (size <= usual * LOOSE_SLACK) & (len(size) >= MIN_LOOSE)
+        loose, others = np.flatnonzero(is_loose), np.flatnonzero(~is_loose)
+        level = np.ceil(np.log(size[others] / (2 * usual)) / np.log(LEVEL_RATIO)).astype(np.intp)
+        levels, grid = np.unique(level, return_inverse=True)
+        loose_sides = [usual * LOOSE_SLACK + 2.01 * self.margin] if len(loose) else []
+        self._side = np.concatenate([loose_sides, usual * float(LEVEL_RATIO) ** levels])  # [grids]
+        self._is_loose = (np.arange(len(self._side)) < len(loose_sides)).astype(np.int64)  # [grids]
+        self._columns = (extent.real // self._side).astype(np.int64) + 1 + self._is_loose
         self._rows = (extent.imag // self._side).astype(np.int64) + 1
         self._first_key = np.cumsum(self._rows * self._columns) - self._rows * self._columns
-        grid = (np.cumsum(used) - 1)[level - lowest]
-        row_of, first, last = self._key_ranges(self.low - grown, self.high + grown, grid)
+        # A point is looked up in its cell of each grid, and in the loose one also in the three before that.
+        before = np.array([-1, -self._columns[0], -self._columns[0] - 1])[: 3 * len(loose_sides)]
+        self._probed = np.concatenate([np.arange(len(self._side)), np.zeros_like(before)])
+        self._probe_key = np.concatenate([self._first_key, before])
+        boxes = self.low[others] - grown, self.high[others] + grown
+        row_of, first, last = self._key_ranges(*boxes, grid + len(loose_sides))
         entry, number = spread(last - first + 1)
-        keys = first[entry] + number
+        column, row = self._cell(self.low[loose] - grown, np.zeros(1, np.intp))
+        keys = np.concatenate([row * self._columns[0] + column, first[entry] + number])
         order = np.argsort(keys, kind="stable")
-        keys, self._listed = keys[order], row_of[entry[order]].astype(np.int32)
+        keys, self._listed = (
+            keys[order],
+            np.concatenate([loose, others[row_of[entry]]]).astype(np.int32)[order],
+        )
         starts = np.flatnonzero(np.diff(keys, prepend=-1))
         self._keys, self._starts = keys[starts], np.append(starts, len(keys))
 
@@ -83,6 +99,7 @@ class TriangleIndex:
     def _key_ranges(self, low: Points, high: Points, grid: Ints) -> tuple[Ints, Ints, Ints]:
         """Return, for each row of cells in each box, the box and the row's first and last key."""
         (left, bottom), (right, top) = self._cell(low, grid), self._cell(high, grid)
+        left, bottom = (np.maximum(first - self._is_loose[grid], 0) for first in (left, bottom))
         box, number = spread(top - bottom + 1)
         first = (self._first_key[grid] + bottom * self._columns[grid] + left)[box]
         first += number * self._columns[grid[box]]
@@ -95,9 +112,9 @@ class TriangleIndex:
 
     def _listed_at(self, points: Points) -> tuple[Ints, Ints]:
         """Return pairs of a point and a triangle that is listed in its cell of some grid."""
-        grid = np.arange(len(self._side))
+        grid = self._probed
         column, row = self._cell(points[:, None], grid)
-        keys = (self._first_key + row * self._columns + column).ravel()
+        keys = (self._probe_key + row * self._columns[grid] + column).ravel()
         at = np.minimum(self._keys.searchsorted(keys), len(self._keys) - 1)
         start = self._starts[at]
         entry, number = spread((self._starts[at + 1] - start) * (self._keys[at] == keys))
@@ -170,7 +187,7 @@ class TriangleIndex:
     def crosses(self, starts: Floats, ends: Floats) -> Bools:
         """Whether each segment, from [N, 3] to [N, 3], passes through a triangle (Möller-Trumbore)."""
         first, last = starts[:, 0] + 1j * starts[:, 1], ends[:, 0] + 1j * ends[:, 1]
-        counts = np.minimum(np.abs(last - first) // (4 * self._side[0]) + 1, 256).astype(np.intp)
+        counts = np.minimum(np.abs(last - first) // (4 * self._side.min()) + 1, 256).astype(np.intp)
         line, start, end = cut(first, last, counts)
         corners = to_pairs(start), to_pairs(end)
         low, high = (pick(*corners).view(complex)[:, 0] for pick in (np.minimum, np.maximum))
