@@ -20,6 +20,8 @@ from ...core.scenario.orders import LevelEdit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.spawn_placement import FreeGround, SpawnFloor
 from ...core.systems.jobs.sites import ground_taken
+from ..blender.caches import Cache, file_cache
+from ..blender.change_tracker import changes
 from ..blender.members import member_ids, split_id
 from ..blender.meshes import mesh_of, placement, transformed
 from ..storage import imported_values
@@ -46,6 +48,9 @@ class _Members:
     scales: Floats
 
 
+_last_placed: Cache[None, dict[str, _Members]] = file_cache(Cache())
+
+
 class ArmySpawner:
     """Places the members of all armies on free ground, and substitutes them for their tagged units.
 
@@ -55,11 +60,7 @@ class ArmySpawner:
     def __init__(self, scan: SceneScan, level: LevelEdit, terrain: Terrain) -> None:
         require_few_enough(scan)
         self._scan, self._level, self._terrain = scan, level, terrain
-        self._armies = {
-            unit.id: self._place(scene_unit, scene_unit.army, unit)
-            for scene_unit, unit in zip(scan.scene_units, level.units, strict=True)
-            if scene_unit.army
-        }
+        self._armies = _last_placed.get(None, self._stamp(), self._place_all)
         self.members = {name: army.ids for name, army in self._armies.items()}
         self._require_own_names()
         self.member_table = self._member_table()
@@ -71,6 +72,29 @@ class ArmySpawner:
     def ids(self, tagged: tuple[str, ...]) -> tuple[str, ...]:
         """Return these ids, with each army's replaced by those of its members."""
         return tuple(member for name in tagged for member in self.members.get(name, (name,)))
+
+    def _stamp(self) -> object:
+        """All that decides where the members stand, so that a second Play need not place them again."""
+        armies = [
+            (
+                replace(each.army, mesh=None),
+                each.size,
+                each.size.heading(each.unit_type),
+                each.army.placing == "MESH" and _mesh_triangles(self._scan, each.army).tobytes(),
+                imported_values.is_imported(each.obj) and changes.edit_revision,
+            )
+            if each.army
+            else None
+            for each in self._scan.scene_units
+        ]
+        return any(armies) and (self._terrain, self._level, self._scan.scene.rts.seed, armies)
+
+    def _place_all(self) -> dict[str, _Members]:
+        return {
+            unit.id: self._place(scene_unit, scene_unit.army, unit)
+            for scene_unit, unit in zip(self._scan.scene_units, self._level.units, strict=True)
+            if scene_unit.army
+        }
 
     def _member_table(self) -> MemberTable:
         armies, scene_units = self._armies, self._scan.scene_units
@@ -217,12 +241,17 @@ def _scattered(
     if army.placing == "AREA":
         centre, heading = complex(*scene_unit.size.feet[:2]), scene_unit.size.heading(scene_unit.unit_type)
         triangles = spawn_placement.rectangle(centre, heading, *army.sides(radius))
-    elif army.mesh:
-        points, corners = mesh_of(army.mesh.evaluated_get(scan.depsgraph))
-        triangles = transformed(points, placement(army.mesh))[:, :2][corners]
     else:
-        triangles = np.zeros((0, 3, 2))
+        triangles = _mesh_triangles(scan, army)
     return spawn_placement.scatter(army.count, triangles, radius, _seed(scan, army), fits)
+
+
+def _mesh_triangles(scan: SceneScan, army: Army) -> Floats:
+    """Return the triangles [T, 3, 2] of the mesh that the army stands on, seen from above."""
+    if not army.mesh:
+        return np.zeros((0, 3, 2))
+    points, corners = mesh_of(army.mesh.evaluated_get(scan.depsgraph))
+    return transformed(points, placement(army.mesh))[:, :2][corners]
 
 
 def _no_room(scene_unit: SceneUnit, army: Army, held: int, ground: str = "the landscape") -> Problem:

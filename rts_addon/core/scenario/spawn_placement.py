@@ -121,9 +121,10 @@ def place_formation(slots: Points, centre: complex, heading: float, ground: Spaw
         cells = _rings(rings, more) * spacing
         in_line = complex(slots[0].real % spacing, slots[0].imag % spacing)  # with the ranks and files
         places = centre + turn * (cells + in_line)
-        if not (fits := ground.fits(places)).any() and not ground.reaches(places):
+        found = _first_fitting(places, lacking, ground.fits)
+        if not len(found) and not ground.reaches(places):
             break
-        spare = np.concatenate([spare, places[fits][:lacking]])
+        spare = np.concatenate([spare, found])
         rings = more
     return np.concatenate([placed, spare])
 
@@ -157,6 +158,15 @@ def scatter(
             if len(chosen) >= count:
                 return chosen[:count]
     return chosen
+
+
+def _first_fitting(places: Points, count: int, fits: Fits) -> Points:
+    """Return the first `count` places that fit. Those after them are mostly not tested."""
+    found, start, batch = places[:0], 0, 2 * count + 1000
+    while len(found) < count and start < len(places):
+        some = places[start : start + batch]
+        found, start, batch = np.concatenate([found, some[fits(some)]]), start + batch, 2 * batch
+    return found[:count]
 
 
 def _discs(points: Points, radius: Floats | float) -> Walls:

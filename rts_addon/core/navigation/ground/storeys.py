@@ -11,7 +11,7 @@ from ...base.geometry2d import Points, cut, to_points
 from .mesh_ground import MeshGround
 
 MAX_SAMPLES = 4000  # of the floors along one object's edges
-MAX_RINGS = 128  # of the lattice over which a floor is followed
+MAX_RINGS = 48  # of the lattice over which a floor is followed
 STRIDE = 1.5  # lattice cells: the furthest between two samples that follow each other
 
 
@@ -75,7 +75,8 @@ def follow_floor(
     one that it had. The rays share their samples, which lie on a lattice of about this `spacing`.
     """
     start = _Walk(np.full(len(points), z), np.zeros(len(points)), np.zeros(len(points)))
-    (heights, _, _), is_there = _stride(start, *_floor_table(ground, points), ground.step_height, 0)
+    table = _floor_table(ground, points)
+    (heights, _, _), is_there = _stride(start, *table, ground.step_height, 0)
     rest = np.flatnonzero(~is_there)
     if not len(rest):
         return heights, is_there
@@ -91,7 +92,7 @@ def follow_floor(
         state[:, rows] = _stride(_Walk(*state[:, before]), levels[rows], slopes[rows], *climb)[0]
     order = np.argsort(cells := np.concatenate(rings))
     cell = order[cells[order].searchsorted(own)]
-    walk, is_there[rest] = _stride(_Walk(*state[:, cell]), *_floor_table(ground, points[rest]), *climb)
+    walk, is_there[rest] = _stride(_Walk(*state[:, cell]), table[0][rest], table[1][rest], *climb)
     heights[rest] = walk.z
     return heights, is_there
 
@@ -102,10 +103,11 @@ def inside_solids(ground: MeshGround, points: Floats, outside: Floats) -> Bools:
     More of the faces over such a point look up than down. That also holds under a roof of no thickness, so
     the point has to be hidden from one that is known to be `outside` too.
     """
-    hits = ground.index.columns(to_points(points[:, :2]))
-    over = (hits.z > points[hits.row, 2]) & (hits.miss == 0)
-    signs = np.where(ground.index.faces_down[hits.triangle[over]], -1, 1)
-    inside = np.bincount(hits.row[over], signs, minlength=len(points)) > 0
+    plan = to_points(points[:, :2])
+    row, triangle = ground.index.pierced(plan)
+    over = ground.index.plane_height(triangle, plan[row]) > points[row, 2]
+    signs = np.where(ground.index.faces_down[triangle[over]], -1, 1)
+    inside = np.bincount(row[over], signs, minlength=len(points)) > 0
     if inside.any():
         inside[inside] = ground.blocks_sight(np.tile(outside, (int(inside.sum()), 1)), points[inside])
     return inside

@@ -34,7 +34,8 @@ def walls_by_layer(
         for footprint in footprints_of(obstacle)
         if height > (footprint.clearance or 0)
     ]
-    walls = np.concatenate([np.zeros(0, WALL), *(own for _, own in blocking)])
+    # `np.concatenate` is slow for thousands of structured arrays, since it compares their types.
+    walls = np.frombuffer(bytearray().join(own.tobytes() for _, own in blocking), WALL)
     if not isinstance(ground, MeshGround) or ground.layers == 1 or not blocking:
         return [walls] * ground.layers
     shape = spread(np.array([len(own) for _, own in blocking]))[0]  # by wall
