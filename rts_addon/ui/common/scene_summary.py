@@ -137,10 +137,11 @@ def _summarise(context: Context) -> SceneSummary:
     scan = SceneScan(context.scene, context.view_layer)
     try:
         ground = scan.terrain()[1]
+        obstacles = scan.obstacles(ground)
         level = navigation_level(scan) if context.scene.rts.overlays.walkable and scan.scene_units else None
     except Problem:  # it is among the scene's problems
-        ground, level = None, None
-    routes, places = scan.routes(), _army_places(scan, ground) if ground else {}
+        ground, level, obstacles = None, None, scan.obstacles()
+    routes, places = scan.routes(with_z=True), _army_places(scan, ground) if ground else {}
     markings = [
         _unit_marking(unit, routes.get(unit.obj.rts.route), places.get(unit.obj)) for unit in scan.scene_units
     ]
@@ -150,7 +151,7 @@ def _summarise(context: Context) -> SceneSummary:
             markings.append(_marking(obj, job_of(obj.rts) or "No Job", ring))
         else:
             markings.append(_marking(obj, "Store", ring, site.team))
-    markings += [_marking(obj, "Obstacle", shape) for obj, shape in scan.obstacles(ground).items()]
+    markings += [_marking(obj, "Obstacle", shape) for obj, shape in obstacles.items()]
     markings += [_marking(obj, "Landscape", None) for obj in scan.with_role("LANDSCAPE")]
     return SceneSummary(
         find_problems(scan),

@@ -35,7 +35,7 @@ Query = tuple[NavigationLevel, float, float]  # with the unit's radius and heigh
 
 
 @dataclass
-class _State:
+class _WalkableState:
     """What the overlay is asked for, what it is building, and what it shows."""
 
     unit: int | None = None  # the session_uid of the last unit that was active
@@ -49,7 +49,7 @@ class _State:
     fault: str = ""
 
 
-state = _State()
+state = _WalkableState()
 
 
 def chosen_unit(context: Context, summary: SceneSummary) -> RoleMarking | None:
@@ -87,7 +87,7 @@ def draw_caption(context: Context, viewport: Viewport) -> None:
 
 def forget() -> None:
     """Stop any building, and free the surface and its GPU batches."""
-    vars(state).update(vars(_State()))
+    vars(state).update(vars(_WalkableState()))
     if bpy.app.timers.is_registered(_build):
         bpy.app.timers.unregister(_build)
 

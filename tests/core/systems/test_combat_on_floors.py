@@ -69,7 +69,8 @@ def test_units_at_the_top_and_the_foot_of_a_wall_do_not_strike_each_other(height
     assert not struck(run(world, 2))
     world.give(Target(("foot",), "top"))
     events = run(world, 3)
-    assert not struck(events) and problems(events) == ["cannot reach top"]
+    (problem,) = problems(events)
+    assert not struck(events) and problem.startswith("cannot reach top: the way is too steep")
 
 
 def test_an_enemy_on_a_wall_does_not_hide_one_on_the_ground():

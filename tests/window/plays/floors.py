@@ -21,6 +21,10 @@ def play_floors_are_shown_clicked_and_explained(user):
             bpy.data.objects.remove(obj)
         guard = gatehouse()
         tag("LANDSCAPE", tower := box("Tower", -9, -9, size=(4, 4, 2)))
+        posts = [box("Post", x, -6, size=(0.6, 0.6, 2.6)) for x in (-4.5, -1.5)]
+        select(*posts, box("Arch", -3, -6, size=(3.6, 0.6, 0.5), z=2.6))
+        bpy.ops.object.join()
+        tag("OBSTACLE", bpy.context.view_layer.objects.active)
         select(guard)
     overlays = user.window.scene.rts.overlays
     yield from user.look_at((0, -3, 1), 30, tilt=55)
@@ -47,7 +51,13 @@ def play_floors_are_shown_clicked_and_explained(user):
     yield from user.drag(user.pixel((-4, 0, WALKWAY)), user.pixel((4, 0, WALKWAY)), "RIGHTMOUSE")
     assert np.allclose(user.preview.timeline.orders[-1].move, (0, 0, WALKWAY), atol=0.3)
 
-    overlays.mesh = False
+    overlays.mesh, overlays.unit, overlays.slots, overlays.steering = False, True, True, True
+    yield from user.key("P")
+    yield from user.click(user.pixel((0, -1, 0)), shift=True)
+    assert np.allclose(user.preview.timeline.orders[-1].patrol, [(0, -1, 0)], atol=0.3)
+    yield from user.move(user.pixel((-6, 0, WALKWAY)))
+    yield from user.shot("floors-patrol")
+    yield from user.key("Q")
     yield from user.click(user.pixel((-9, -9, 2)), "RIGHTMOUSE")
     yield from user.operate(bpy.ops.rts.step, ticks=10)
     assert [problem.label for problem in user.preview.notifications.located.values()] == ["Too steep"]
