@@ -4,12 +4,16 @@ import json
 
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 from rts_addon.core import Move, Obstacle
 from rts_addon.core.navigation.geometry.level import Footprint, NavigationSettings
 from rts_addon.core.timeline import Timeline
 from tests.core.navigation.soups import (
     RADIUS,
+    box,
     bridge,
     length,
     navigator_of,
@@ -146,3 +150,44 @@ def test_public_levels_are_walked_as_recast_does(name):
         assert abs(track[-1, 2] - pair["goal"][2]) < 1, pair
         ratios.append(length(track) / pair["length"])
     assert np.sort(ratios)[-2] <= 1.1, np.round(ratios, 2)
+
+
+def scaffolding(rng):
+    """Decks that cross at several heights, each with a ramp or open stairs, and a beam overhead."""
+    parts = [quad(-14, 14, -14, 14)]
+    for number in range(5):
+        z, half, run = rng.choice([2.5, 3, 5]), rng.uniform(0.7, 2), rng.uniform(1.1, 2)
+        edges = np.linspace(-3 - run * z, -3, round(z / 0.25) + 1)
+        treads = [quad(x, x + 0.6, -half, half, 0.25 * (n + 1)) for n, x in enumerate(edges[:-1])]
+        way_up = treads if number % 2 else [quad(edges[0], -3, -half, half, 0, z)]
+        deck = [box(-3, 3, -2 * half, 2 * half, z - 0.3, z), box(0, 0.3, -5, 5, z + 2.2, z + 2.4), *way_up]
+        parts.append(
+            turned(np.concatenate(deck), rng.uniform(0, 6.3)) + np.array([*rng.uniform(-5, 5, 2), 0])
+        )
+    return parts
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_whatever_short_steps_connect_has_a_path_that_passes_through_nothing(seed):
+    rng = np.random.default_rng(seed)
+    navigator = navigator_of(*scaffolding(rng))
+    lattice = np.add.outer(np.arange(-13, 13, 0.7), 1j * np.arange(-13, 13, 0.7)).ravel()
+    floors = navigator.ground.floors_at(lattice)
+    spots = np.column_stack([lattice.real[floors.column], lattice.imag[floors.column], floors.z])
+    spots = spots[navigator.fits(spots[:, :2], 1.05 * RADIUS, spots[:, 2])]
+    a, b = KDTree(spots).query_pairs(1.2, output_type="ndarray").T
+    joined = navigator.in_sight(spots[a, :2], spots[b, :2], 1.05 * RADIUS, spots[a, 2], 0, spots[b, 2])
+    island = connected_components(
+        coo_array((joined[joined], (a[joined], b[joined])), (len(spots),) * 2), False
+    )[1]
+    spots = spots[island == np.bincount(island).argmax()]
+    assert spots[:, 2].max() >= 2.5
+    for start, goal in zip(rng.choice(spots, 6), rng.choice(spots[spots[:, 2] > 2], 6), strict=True):
+        path = navigator.find_path(start, goal, RADIUS)
+        (distance, z), stations = (
+            path.profile,
+            np.append(0, np.hypot(*np.diff(path.corners, axis=0).T).cumsum()),
+        )
+        chest = np.column_stack([*(np.interp(distance, stations, axis) for axis in path.corners.T), z + 1.3])
+        assert path.complete and z[-1] == pytest.approx(goal[2])
+        assert not navigator.ground.blocks_sight(chest[:-1], chest[1:]).any()

@@ -196,11 +196,15 @@ class MeshGround:
         )
         centres = coarse.centres(np.flatnonzero(overlapped))
         between = self._finder.at(centres)
-        samples = [(raster.centres(raster.floors.column), raster.floors), (centres[between.column], between)]
-        layering = Layering(coarse, samples, self._heights[-1])
-        if layering.count > 1:
+        tracer, rasterized = OutlineTracer(raster, bounds), len(raster.tiles)
+        samples = [
+            (raster.centres(raster.floors.column), raster.floors, tracer.roomy()),
+            (centres[between.column], between, ~np.isin(tiles.cell(centres), raster.tiles)[between.column]),
+        ]
+        layering = Layering(coarse, samples, self._heights)
+        if layering.count > 2:
             raster.add(tile_selection.tiles_along(tiles, layering.cut_contours(surfaces)))
-        return layering, raster, OutlineTracer(raster, bounds)
+        return layering, raster, tracer if len(raster.tiles) == rasterized else OutlineTracer(raster, bounds)
 
     def _tile_grid(self) -> Grid:
         """The tiles are aligned to the world's origin, so a backdrop that is added moves no cell."""

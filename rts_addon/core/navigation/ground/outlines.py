@@ -12,7 +12,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, least_of_each, nearest_on, spread
 from ..geometry.walls import Walls, make_walls
-from .spans import DIRECTIONS, UNKNOWN, SpanRaster
+from .spans import CELLS_PER_RADIUS, DIRECTIONS, UNKNOWN, SpanRaster
 from .surfaces import FaceKind
 from .tile_selection import rim_sides
 
@@ -61,6 +61,17 @@ class OutlineTracer:
     def closed_ways(self, height: float) -> int:
         """Count the links that are too low for this height. Heights with equal counts have equal walls."""
         return int(np.count_nonzero(~self._raster.finder.has_headroom(self._headroom, height)))
+
+    def roomy(self) -> Bools:
+        """Mark the floors that a unit could cover, and not sills or fences, by a morphological opening."""
+        marked = np.ones(self._link.shape[1] + 2, bool)  # the last two stand for UNKNOWN and NOTHING
+        marked[NOTHING] = False
+        for _ in range(CELLS_PER_RADIUS - 1):
+            marked[:UNKNOWN] &= marked[self._link].all(axis=0)
+        marked[UNKNOWN] = False
+        for _ in range(CELLS_PER_RADIUS * 3 // 2):
+            marked[:UNKNOWN] |= marked[self._link].any(axis=0)
+        return marked[:UNKNOWN]
 
     def trace(self, held: Bools, height: float) -> Outlines:
         """Return the outlines of the `held` floors, for a unit of this height."""

@@ -107,6 +107,8 @@ class LayerStack:
         held[0] = True
         if self._stacked and len(near := self._stacked.layering.near_zone(starts, ends, reach).nonzero()[0]):
             held[:, near] = self.holding(starts[near], z[near])
+            if len(self.layers) > 2:
+                held[:, near] &= self._stacked.layering.needed(starts[near], ends[near], reach[near])
             if end_z is not None:
                 held[:, near] &= self.holding(ends[near], end_z[near])
         for layer, asked in zip(self.layers, held, strict=True):

@@ -36,7 +36,7 @@ class UnitSizes:
 
 
 class NavLayer(WallQueries):
-    """Owns one layer's mesh. The first layer's covers the map, and the others' only where floors overlap."""
+    """Owns one layer's mesh. The first layer's covers the map, and the others' only where they are needed."""
 
     def __init__(
         self, ground: Ground, number: int, height: float, obstacles: Walls, sizes: UnitSizes, rolls: bool
@@ -54,7 +54,7 @@ class NavLayer(WallQueries):
             raise Problem("level", fault, "Raise Step Height or Slope Limit, or tag less of it")
         if number and isinstance(ground, MeshGround):
             centres = grid.centres(np.arange(len(wanted)))
-            wanted = ground.layering.near_zone(centres, centres, grid.side / 2 + self._margin)
+            wanted = ground.layering.needed(centres, centres, grid.side / 2 + self._margin)[number]
         self.tiles = TileCache(grid, min(sizes.smallest, ground.grid_cell), wanted)
         if self.has_mesh:
             self.tiles.add(self._walls)

@@ -72,6 +72,7 @@ class RouteFinder:
         """Return the nearest free point, in each layer that has it and whose mesh covers it."""
         points, heights, radius = np.array([point]), np.array([z]), self._radius
         held = list(compress(self._layers, self._stack.holding(points, heights)[:, 0]))
+        held = [layer for layer in held if layer.tiles.covers(points, radius)[0]] or held
         found: list[tuple[NavLayer, Points, Floats]]
         found = [(layer, points, np.zeros(1)) for layer in held if layer.fits(points, radius)[0]]
         if not found:

@@ -14,7 +14,7 @@ Cell = tuple[int, Triangle]  # a layer, and a triangle of its mesh
 
 SEAM_DISTANCE = 1.1  # radii from a seam to the link beside it
 THINNING = 1.5  # radii within which one link is enough
-MAX_SHIFT = 1.5  # radii by which a link is moved to fit
+PUSHES = 3  # of a link away from the nearest wall, until it fits
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +63,11 @@ def find_waypoints(stack: LayerStack, radius: float) -> Waypoints:
 def _beside_seams(stack: LayerStack, layer: NavLayer, radius: float) -> tuple[Points, Floats]:
     """Return free points just inside a layer's seams, and their heights."""
     seams = stack.ground.outlines(layer.number, stack.height).seams
-    wanted = seams.point + seams.inwards * (SEAM_DISTANCE * radius)
-    points = layer.nearest_free(wanted, radius)
-    near = np.abs(points - wanted) < MAX_SHIFT * radius
+    points, index = seams.point + seams.inwards * (SEAM_DISTANCE * radius), layer.wall_index()
+    for _ in range(PUSHES):
+        distance, away = index.nearest_wall(points, np.full(len(points), radius))
+        points = points + away * (radius - distance) * SEAM_DISTANCE
+    near = layer.tiles.covers(points, radius) & layer.fits(points, radius)
     points, z = points[near], stack.floor_heights(layer.number, points[near])
     same_floor = np.abs(z - seams.z[near]) < stack.height
     return points[same_floor], z[same_floor]
