@@ -261,7 +261,10 @@ class Crowd:
 
     def _update_paths(self) -> None:
         budget = SearchBudget(self.navigator)
-        self._group_moves.step(self.settings, budget)
+        if self._follower.roadblocks.update(self._tick):
+            self._follower.on_ground_changed(only_removed=False)
+            self._group_moves.request_replan()
+        self._group_moves.step(self._tick, self.settings, budget)
         self._follower.step(self._tick, budget)
 
     def _steer(self, pairs: NeighbourPairs) -> Points:

@@ -4,6 +4,7 @@ It keeps a stack of layers for each height of unit that meets different walls. T
 changes in `step`. Its queries are in `level_queries.py` and `path_queries.py`.
 """
 
+import copy
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -70,6 +71,20 @@ class Navigator(PathQueries):
         if name in self._owners:
             del self._obstacles[self._owners[name]]
             self._replace(self._owners.pop(name))
+
+    def with_obstacles(self, obstacles: list[Obstacle]) -> "Navigator":
+        """Return a copy that has these obstacles too. Its searches count as this one's work."""
+        twin = copy.copy(self)
+        twin._stacks, twin._waypoints = [stack.scratch_copy() for stack in self._stacks], None
+        twin._layers = [layer for stack in twin._stacks for layer in stack.layers]
+        twin._only, twin._obstacles = self._only and twin._layers[0], dict(self._obstacles)
+        for owner, obstacle in enumerate(obstacles, self._last_owner + 1):
+            twin._obstacles[owner] = obstacle
+            twin._replace(owner)
+        for layer, original in zip(twin._layers, self._layers, strict=True):
+            layer.tiles.flush()
+            layer.pathfinder = original.pathfinder
+        return twin
 
     def revise(
         self,

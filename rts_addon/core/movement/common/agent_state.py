@@ -12,6 +12,7 @@ from .vectors import TINY, length
 
 ACCELERATION_TIME = 0.2  # seconds from standing to full pace
 BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
+OVERSHOOT = 1.5  # radii past a corner within which it could stop; only a very fast unit brakes for that
 
 
 class PathStatus(IntEnum):
@@ -66,6 +67,7 @@ class AgentState:
         self.giving_way = np.zeros(count, bool)  # to a unit that has the right of way
         self.making_room = np.zeros(count, complex)  # unit vector along which it does so; zero while it waits
         self.bypass_angle = np.zeros(count)  # radians that it turns to pass units that will not yield
+        self.at_blocker = np.zeros(count, bool)  # it has reached such a unit
         # It has reached such a unit, which stands on its steering target.
         self.steer_target_blocked = np.zeros(count, bool)
         # Radii that it could have walked while separation pushed it, idle.
@@ -150,10 +152,11 @@ class AgentState:
         self.walking[rows] = False
 
     def desired_velocity(self) -> Points:
-        """Return the velocity straight at the steering target, braking in time to stop on the goal."""
+        """Return the velocity straight at the steering target, braking for a corner or for the goal."""
         offset = self.steer_target - self.position
         distance = length(offset)
-        braking = np.sqrt((2 * BRAKING / ACCELERATION_TIME) * self.pace * (distance + self.distance_beyond))
+        beyond = np.minimum(self.distance_beyond, OVERSHOOT * self.bodies.radius)
+        braking = np.sqrt((2 * BRAKING / ACCELERATION_TIME) * self.pace * (distance + beyond))
         speed = np.minimum(self.pace * self.throttle * self.bodies.speed_factor, braking)
         return offset * (
             (self.walking & self.movable & ~self.queueing) * speed / np.maximum(distance, speed * DT + TINY)

@@ -20,8 +20,11 @@ SIZE_RATIO = 2.5  # between the largest and the smallest disc that share strips
 BATCH = 1024  # discs whose candidates are tried at once, so that the arrays stay in the cache
 
 
-def overlapping_pairs(centre: Points, reach: Floats) -> Overlaps:
-    """Return, once each, the pairs whose distance is less than the sum of their reaches."""
+def overlapping_pairs(centre: Points, reach: Floats, most: int | None = None) -> Overlaps:
+    """Return, once each, the pairs whose distance is less than the sum of their reaches.
+
+    With `most`, a disc tries only so many of its size in each strip, which bounds the cost of a heap.
+    """
     if len(centre) <= BRUTE_FORCE_LIMIT:
         distance = length(centre[:, None] - centre)
         first, second = np.triu(distance < reach[:, None] + reach, 1).nonzero()
@@ -30,7 +33,7 @@ def overlapping_pairs(centre: Points, reach: Floats) -> Overlaps:
     classes = _size_classes(reach)
     for index, rows in enumerate(classes):
         strips = _StripIndex(centre, reach, rows, reach[rows].max())
-        found += strips.pairs_within()
+        found += strips.pairs_within(most or len(rows))
         for smaller in classes[index + 1 :]:
             found += strips.pairs_with(smaller, centre[smaller], reach[smaller])
     first, second, distance = (np.concatenate(parts) for parts in zip(*found, strict=True))
@@ -73,11 +76,12 @@ class _StripIndex:
         self._rows, self._keys = rows[order], keys[order]
         self._centre, self._reach = centre[self._rows], reach[self._rows]
 
-    def pairs_within(self) -> Iterator[Overlaps]:
+    def pairs_within(self, most: int) -> Iterator[Overlaps]:
         for start in range(0, len(self._rows), BATCH):
             part = slice(start, start + BATCH)
             low, high = self._candidate_ranges(self._keys[part], self._reach[part], (0, 1))
             low[0] = np.arange(start, start + low.shape[1]) + 1
+            high = np.minimum(high, low + most)
             yield self._test_candidates(self._rows[part], self._centre[part], self._reach[part], low, high)
 
     def pairs_with(self, rows: Ints, centre: Points, reach: Floats) -> Iterator[Overlaps]:

@@ -52,6 +52,7 @@ class FormationGroup:
         self._agents, self._follower, self._navigator = agents, follower, navigator
         self.rows, self.order = rows, order
         self.closing_in = False  # the front is near the slots, and they are final
+        self.sidestep = 0.0  # by which all lanes are shifted to the left, to pass another group
         self._slot_width = slot_width = slot_widths(agents.bodies.radius[rows], settings)
         self._spacing = spacing(settings)
         corners, (self._end, self._end_z) = path.points, path.end
@@ -92,6 +93,12 @@ class FormationGroup:
         left = length(agents.goal[self.rows] - agents.position[self.rows]) * agents.walking[self.rows]
         return bool(np.median(left / self._slot_width) < 1)
 
+    def footprint(self) -> tuple[complex, complex, complex]:
+        """Return its centre on the path, its direction, and its half depth and half width as one vector."""
+        station, margin = self._station.mean(keepdims=True), self._slot_width.max() / 2
+        half = complex(np.ptp(self._station) / 2 + margin, np.abs(self._offset.imag).max() + margin)
+        return self._path.centre(station).item(), self._path.forward(station).item(), half
+
     def path_ahead(self) -> Corners:
         """Return the corners of the path from the middle of the group onwards."""
         if self._released.all():
@@ -117,6 +124,8 @@ class FormationGroup:
             and not abs(fresh.corners["z"][-1] - self._end_z) > self._slot_width.min()
             and old - new < LOOK_AHEAD * self._slot_width.max()
         )
+        member = np.full(len(z[1:]), self.rows[0])
+        as_good &= not self._follower.roadblocks.cross(member, points[:-1], points[1:]).any()
         return bool(
             as_good and can_walk_straight(self._navigator, points[:-1], points[1:], largest, z[1:]).all()
         )
@@ -236,7 +245,7 @@ class FormationGroup:
             self._look_ahead_width(),
             self._station,
             lane,
-            self._offset.imag,
+            self._offset.imag + self.sidestep,
             agents.steer_target[self.rows],
             self._target_station,
         )

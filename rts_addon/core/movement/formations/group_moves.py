@@ -15,9 +15,11 @@ from ..common.settings import MovementSettings
 from ..paths.path_follower import PathFollower
 from ..paths.search_budget import SearchBudget
 from .group import FormationGroup
+from .passing import plan_passing
 from .slot_placement import SIZE_CLASS_RATIO, SlotPlacer, final_direction, slot_widths
 
 NO_GROUP = -1
+PASSING_TICKS = 8  # between two looks for groups that will meet head on
 WAYPOINT_RADIUS = 2.0  # radii from a waypoint at which a single unit turns to the next
 FORMING_WORK = 200  # the budget cost of laying out a group, plus 1 for each member
 SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off
@@ -72,7 +74,8 @@ class GroupMoves:
     def preview_slots(self, rows: Ints, order: MoveRequest, settings: MovementSettings) -> Corners:
         """Return the slot that each unit would get, without moving any."""
         agents = self._agents
-        path = self._find_path(rows, order)
+        start, size = self._start_and_size(rows)
+        path = find_path(self._navigator, start, (order.target, order.z), *size)
         if len(rows) == 1:
             return path.corners[-1:]
         slot_width = slot_widths(agents.bodies.radius[rows], order.apply_spacing(settings))
@@ -83,10 +86,12 @@ class GroupMoves:
         """Have every group check its path again, because the ground or the settings have changed."""
         self._stale.update(dict.fromkeys(self.groups))
 
-    def step(self, settings: MovementSettings, budget: SearchBudget) -> None:
+    def step(self, tick: int, settings: MovementSettings, budget: SearchBudget) -> None:
         self._start_singles()
         self._plan_within_budget(settings, budget)
         self._start_singles()
+        if tick % PASSING_TICKS == 0:
+            plan_passing(self._agents, list(self.groups.values()))
         for group_id, group in list(self.groups.items()):
             if group.count_down() and self._prune(group_id):
                 group.update()
@@ -249,11 +254,15 @@ class GroupMoves:
         )
 
     def _find_path(self, rows: Ints, order: MoveRequest) -> FoundPath:
-        """Find a path for the largest member, from the group's centre or else the member nearest to it."""
+        start, size = self._start_and_size(rows)
+        return self._follower.roadblocks.find_path(int(rows[0]), start, (order.target, order.z), size)
+
+    def _start_and_size(self, rows: Ints) -> tuple[tuple[complex, float], tuple[float, float]]:
+        """Return the group's centre, or else the member nearest to it, and the largest radius and height."""
         position, units = self._agents.position[rows], self._agents.bodies.cylinders(rows)
         size, middle = (float(units.radius.max()), float(units.height.max())), position.mean(keepdims=True)
         nearest = np.abs(position - middle).argmin()
         largest = Cylinders.alike(1, *size, units.z[nearest])
         z = heights_after(self._navigator, position[[nearest]], middle, largest).item()
         start = (position.item(nearest), units.z.item(nearest)) if np.isnan(z) else (middle.item(), z)
-        return find_path(self._navigator, start, (order.target, order.z), *size)
+        return start, size

@@ -1,8 +1,8 @@
 """Path requests and path following for units that no group leads, like Detour's path queue and corridor.
 
-A request is served by the cheapest source that works. For a unit at work those are the straight line, its
-current path extended, a disc bypass, the path cache, and last a mesh search. Other units go from the straight
-line to the search. Searches wait in a queue for the tick's budget.
+A request is served by the cheapest source that works. For a unit at work those are the straight line, a disc
+bypass, the path cache, and last a mesh search. Other units go from the straight line to the search. Searches
+wait in a queue for the tick's budget.
 """
 
 import numpy as np
@@ -12,8 +12,9 @@ from ...base.clock import DT
 from ...base.geometry2d import Points, dot
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
-from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of, find_path
-from .path_cache import REUSE_RADIUS, PathCache
+from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of
+from .path_cache import PathCache
+from .roadblocks import Roadblocks
 from .search_budget import SearchBudget
 
 SHORTCUT_TICKS = 4  # between tries to cut the next corner
@@ -32,9 +33,9 @@ class PathFollower:
 
     def __init__(self, agents: AgentState, navigator: Navigator) -> None:
         self._agents, self._navigator = agents, navigator
+        self.roadblocks = Roadblocks(agents, navigator)
         self.independent = np.zeros(agents.count, bool)  # follows its own path; no group leads it
         self._unchecked = np.zeros(agents.count, bool)  # its target or the ground has changed
-        self._stale = np.zeros(agents.count, bool)  # the ground has changed, so its path cannot be extended
         self._move_queue: dict[int, bool] = {}  # rows awaiting a search, in order: is the target new?
         self._job_queue: dict[int, bool] = {}  # the same for units at work
         self._job_work = JOB_WORK + JOB_WORK_PER_UNIT * agents.count
@@ -70,7 +71,6 @@ class PathFollower:
             affected &= ~(agents.at_work & direct & (agents.path_status == PathStatus.COMPLETE))
         self._cache.invalidate()
         self._unchecked |= affected
-        self._stale |= affected
 
     def corners(self, row: int) -> Corners:
         """Return the corners of a unit's path after its steering target."""
@@ -86,9 +86,9 @@ class PathFollower:
 
     def _can_walk_to(self, rows: Ints, points: Points, z: Floats) -> Bools:
         agents = self._agents
-        return can_walk_straight(
-            self._navigator, agents.position[rows], points, agents.bodies.cylinders(rows), z
-        )
+        starts, units = agents.position[rows], agents.bodies.cylinders(rows)
+        clear = can_walk_straight(self._navigator, starts, points, units, z)
+        return clear & ~self.roadblocks.cross(rows, starts, points)
 
     def _check_requests(self) -> None:
         """Serve the new requests that need no mesh search, and queue the others."""
@@ -106,6 +106,7 @@ class PathFollower:
         clear = self._navigator.is_best_straight(
             *ends, units.radius * SWEEP_RADIUS, units.z, units.height, agents.target_z[rows]
         )
+        clear &= ~self.roadblocks.cross(rows, *ends)
         self._head_straight(
             rows[clear | ~self._has_corners[rows] & (agents.path_status[rows] == PathStatus.COMPLETE)]
         )
@@ -117,11 +118,8 @@ class PathFollower:
         blocked = rows[~clear]
         self._move_queue.update(dict.fromkeys(blocked[~agents.at_work[blocked]].tolist(), True))
         if len(working := blocked[agents.at_work[blocked]]):
-            unserved = self._extend_paths(working)
-            unserved = self._try_bypass(unserved, is_new_target=True)
-            unserved = self._try_cache(unserved)
+            unserved = self._try_cache(self._try_bypass(working, is_new_target=True))
             self._job_queue.update(dict.fromkeys(unserved.tolist(), True))
-        self._stale[rows] = False
 
     def _deferred(self, rows: Ints) -> Ints:
         """Return the working units over this tick's limit of checks. They take turns, round-robin."""
@@ -138,27 +136,6 @@ class PathFollower:
         agents.steer_z[rows] = agents.goal_z[rows] = agents.target_z[rows]
         agents.distance_beyond[rows] = 0
         self._has_corners[rows] = False
-
-    def _extend_paths(self, rows: Ints) -> Ints:
-        """Extend by a straight leg the paths whose target has moved a little. Return the other rows."""
-        agents = self._agents
-        ends = corners_of(np.full(len(rows), np.nan))
-        for index in np.flatnonzero(self._has_corners[rows]).tolist():
-            ends[index] = self._corners[rows[index]][-1]
-        units, target = (
-            agents.bodies.cylinders(rows).at(ends["z"]),
-            corners_of(agents.target[rows], agents.target_z[rows]),
-        )
-        kept = ~self._stale[rows] & (np.abs(ends["point"] - target["point"]) < REUSE_RADIUS * units.radius)
-        kept[kept] = can_walk_straight(
-            self._navigator, ends["point"][kept], target["point"][kept], units[kept], target["z"][kept]
-        )
-        steer = corners_of(agents.steer_target[rows], agents.steer_z[rows])
-        for index, row in zip(kept.nonzero()[0].tolist(), rows[kept].tolist(), strict=True):
-            self._set_corners(
-                row, np.concatenate([steer[index : index + 1], self._corners[row], target[index : index + 1]])
-            )
-        return rows[~kept]
 
     def _try_bypass(self, rows: Ints, is_new_target: bool) -> Ints:
         """Find paths that only have to pass a few discs. Return the other rows."""
@@ -183,11 +160,17 @@ class PathFollower:
 
     def _accept_paths(self, rows: Ints, found: dict[int, Corners], is_new_target: bool) -> Ints:
         """Accept the paths in `found`, keyed by index into `rows`. Return the other rows."""
+        if self.roadblocks.exist:
+            found = {index: path for index, path in found.items() if self._is_open(rows[index], path)}
         for index, corners in found.items():
             row = int(rows[index])
             self._job_queue.pop(row, None)
             self._accept_path(row, corners, PathStatus.COMPLETE, is_new_target)
         return np.delete(rows, list(found))
+
+    def _is_open(self, row: int, corners: Corners) -> bool:
+        points = np.append(self._agents.position[row], corners["point"])
+        return not self.roadblocks.cross(np.full(len(corners), row), points[:-1], points[1:]).any()
 
     def _search_move_queue(self, budget: SearchBudget) -> None:
         while self._move_queue and not budget.spent:
@@ -225,7 +208,9 @@ class PathFollower:
             return
         size = agents.bodies.radius.item(row), agents.bodies.height.item(row)
         start = agents.position.item(row), agents.bodies.z.item(row)
-        path = find_path(self._navigator, start, (agents.target.item(row), agents.target_z.item(row)), *size)
+        path = self.roadblocks.find_path(
+            row, start, (agents.target.item(row), agents.target_z.item(row)), size
+        )
         if agents.at_work[row] and path.status == PathStatus.COMPLETE:
             self._cache.add(path.corners, *size)
         self._accept_path(
@@ -254,7 +239,8 @@ class PathFollower:
         agents = self._agents
         rows = np.flatnonzero(self._has_corners)
         while len(rows):
-            near = np.maximum(CORNER_REACHED * agents.bodies.radius[rows], agents.pace[rows] * DT)
+            radius = agents.bodies.radius[rows]
+            near = np.clip(agents.pace[rows] * DT, CORNER_REACHED * radius, radius)
             past = np.abs(agents.steer_target[rows] - agents.position[rows]) < near
             if agents.has_floors:
                 past &= ~(

@@ -35,9 +35,9 @@ class BlockerAvoidance:
         self._turned_at = agents.position.copy()  # [N]
 
     def choose(self, desired: Points, look_ahead: float) -> None:
-        """Set each unit's `bypass_angle` and `steer_target_blocked`."""
+        """Set each unit's `bypass_angle`, `at_blocker` and `steer_target_blocked`."""
         agents = self._agents
-        agents.bypass_angle[:], agents.steer_target_blocked[:] = 0, False
+        agents.bypass_angle[:] = agents.at_blocker[:] = agents.steer_target_blocked[:] = 0
         if agents.all_yield:
             return
         rows, others = self._blockers()
@@ -64,7 +64,8 @@ class BlockerAvoidance:
         recent = (
             length(agents.position[rows] - self._turned_at[rows]) < SIDE_MEMORY * agents.bodies.radius[rows]
         )
-        side = np.sign(self._last_turn[rows]) * recent
+        grazes = np.minimum(np.where(lefts, left, np.pi), np.where(rights, right, np.pi)) <= 2 * ANGLE_STEP
+        side = np.sign(self._last_turn[rows]) * (recent & ~grazes)
         goes_left = left - SIDE_BIAS * side + BLOCKED_COST * (lefts == 0) < right + BLOCKED_COST * (
             rights == 0
         )
@@ -89,9 +90,8 @@ class BlockerAvoidance:
         agents = self._agents
         touch, centre = agents.bodies.radius[rows] + agents.bodies.radius[others], agents.position[others]
         covered = length(agents.steer_target[rows] - centre) < MARGIN * touch
-        agents.steer_target_blocked[
-            rows[covered & (length(agents.position[rows] - centre) < ADJACENT * touch)]
-        ] = True
+        reached = length(agents.position[rows] - centre) < ADJACENT * touch
+        agents.at_blocker[rows[reached]] = agents.steer_target_blocked[rows[covered & reached]] = True
 
     def _blocked_sectors(
         self, rows: Ints, others: Ints, desired: Points, look_ahead: float

@@ -10,7 +10,7 @@ from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
-from ..common.broad_phase import overlapping_pairs
+from ..common.broad_phase import SIZE_RATIO, overlapping_pairs
 from ..common.settings import MovementSettings
 from ..common.vectors import length
 from .pairs import NeighbourPairs
@@ -96,7 +96,9 @@ class NeighbourList:
         near = radius * settings.separation_distance + self._skin
         far = np.maximum(near, radius * (1 + settings.look_ahead / 2))
         solid = agents.bodies.solid.nonzero()[0]
-        first, second, distance = overlapping_pairs(agents.position[solid], far[solid])
+        # More than this cannot stand in a strip's window without overlapping, even at the smallest size.
+        most = int(2.4 * (SIZE_RATIO * (far / radius).max(initial=1)) ** 2)
+        first, second, distance = overlapping_pairs(agents.position[solid], far[solid], most)
         if len(solid) < agents.count:
             first, second = solid[first], solid[second]
         level = slice(None) if agents.is_level else agents.bodies.on_one_floor(first, second)
