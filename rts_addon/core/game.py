@@ -35,6 +35,7 @@ from .systems.orders.dispatch import OrderDispatcher, is_single_move
 from .systems.research.research_state import ResearchState
 
 ORDERS_AT_ONCE = 500  # the most that are executed in a tick; a run of single-unit moves counts as one
+LEADER_PRIORITY = 2  # an empty-handed worker has 1, and everybody else 0
 
 
 class Game:
@@ -238,9 +239,12 @@ class Game:
             self.crowd.retire(rows)
 
     def _set_crowd_rules(self) -> None:
-        """Say who queues, stands firm or walks through friends. The escort system sets the priorities."""
+        """Say who has priority, queues, walks through friends or stands firm."""
         units = self.units
         units.patient[:] = units.fighting | units.doing(ATTACK_MOVING) | self.approach.in_line()
-        ghosts = self._walks_through_friends & units.doing(Activity.WORK) & ~units.fighting
-        units.collides_with[:] = np.where(ghosts, ENEMIES, EVERYONE)
+        working = units.doing(Activity.WORK) & ~units.fighting
+        # Those who leave a store go first, or those who bring loads would shut them in.
+        empty_handed = working & self.crowd.travelling & (units.load == 0) & ~units.patient
+        units.priority[:] = np.where(self.escorts.leading, LEADER_PRIORITY, empty_handed)
+        units.collides_with[:] = np.where(working & self._walks_through_friends, ENEMIES, EVERYONE)
         units.yields_to[:] = np.where(units.stance == STANCES.index("hold"), FRIENDS, EVERYONE)

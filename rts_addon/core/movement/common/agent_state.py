@@ -64,6 +64,7 @@ class AgentState:
         self.at_work = np.zeros(count, bool)  # its goal is a job's, so separation does not move it away
 
         self.wall_normal = np.zeros(count, complex)  # unit vector away from the wall that it touches, or zero
+        self.holds_passage = np.zeros(count, bool)  # its convoy is in a gap for one, where priority is void
         self.giving_way = np.zeros(count, bool)  # to a unit that has the right of way
         self.making_room = np.zeros(count, complex)  # unit vector along which it does so; zero while it waits
         self.bypass_angle = np.zeros(count)  # radians that it turns to pass units that will not yield

@@ -1,9 +1,9 @@
 """Anticipate, the default steering model: predictive local avoidance.
 
 It combines time-to-collision avoidance (`collision_avoidance.py`), bypassing of units that will not yield
-(`blocker_avoidance.py`), following and keeping right (`traffic.py`) and queueing (`queueing.py`). These are
-planned every one to three ticks and smoothed in between, which is cheaper and steadier than planning in every
-tick.
+(`blocker_avoidance.py`), following, keeping right and lanes (`traffic.py`), queueing (`queueing.py`) and the
+right of way (`right_of_way.py`). These are planned every one to three ticks and smoothed in between, which is
+cheaper and steadier than planning in every tick.
 """
 
 import numpy as np
@@ -21,7 +21,7 @@ from .neighbour_list import NeighbourList
 from .pairs import NeighbourPairs
 from .queueing import update_queueing
 from .right_of_way import RightOfWay
-from .traffic import following_speed_share, keep_right_bias
+from .traffic import following_speed_share, keep_right_bias, lane_turn
 
 PLAN_DISTANCE = 0.65  # radii that the fastest unit walks between two plans
 MAX_INTERVAL_TICKS = 3  # between two plans
@@ -45,6 +45,7 @@ class AnticipateSteering:
         self._planned_avoidance = np.zeros(agents.count, complex)  # velocity, from the last plan
         self._avoidance = np.zeros(agents.count, complex)  # the same, smoothed
         self._right_bias = np.zeros(agents.count)  # from 0 to 1, smoothed
+        self._lane = np.zeros(agents.count)  # radians that it turns towards its lane, smoothed
         self._speed_share: Floats = np.ones(agents.count)  # limited by the unit ahead
         self._rotation: Points = np.ones(agents.count, complex)  # applied to the desired velocity
 
@@ -83,7 +84,7 @@ class AnticipateSteering:
         self._was_walking = agents.walking.copy()
         if not len(stopped):
             return
-        agents.velocity[stopped] = self._right_bias[stopped] = 0
+        agents.velocity[stopped] = self._right_bias[stopped] = self._lane[stopped] = 0
         self._avoidance[stopped] = self._planned_avoidance[stopped] = 0
         self._rotation[stopped] = 1
 
@@ -99,8 +100,10 @@ class AnticipateSteering:
         bias *= ~self._right_of_way.has_ticket
         self._right_bias += (bias - self._right_bias) * (1 - (1 - BIAS_SMOOTHING) ** self._ticks_to_plan)
         self._right_bias *= self._right_bias > NEGLIGIBLE
+        lane = lane_turn(agents, self._neighbours, desired) * (agents.bypass_angle == 0)
+        self._lane += (lane * ~self._right_of_way.has_ticket - self._lane) * AVOIDANCE_SMOOTHING
         # float32 sines are far faster.
-        turn = (agents.bypass_angle - MAX_BIAS_ANGLE * self._right_bias).astype(np.float32)
+        turn = (agents.bypass_angle + self._lane - MAX_BIAS_ANGLE * self._right_bias).astype(np.float32)
         self._rotation.real, self._rotation.imag = np.cos(turn), np.sin(turn)
         avoidance = avoidance_velocities(
             agents, self._neighbours, desired * self._rotation, settings.look_ahead

@@ -17,6 +17,7 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
     bodies, priority = agents.bodies, ~agents.movable[rows]
     if agents.has_priorities:
         outranks = bodies.priority[rows] > bodies.priority[against]
+        outranks &= ~agents.holds_passage[against] & ~agents.giving_way[rows]
         priority |= outranks & agents.movable[against] & (bodies.team[rows] == bodies.team[against])
     idle = (~agents.travelling[rows]).nonzero()[0]
     own, other = rows[idle], against[idle]

@@ -22,6 +22,7 @@ RELAXATION = 1.8  # over-relaxation; above 2 the iterations diverge
 WARM_START = 0.9  # share of the last tick's impulse with which a contact starts
 OVERLAP_CORRECTION = 0.25  # share of an overlap that is undone per tick; much more makes a jam jitter
 MAX_PARTING_SPEED = 0.5  # for overlapping units, as a share of their pace
+CRUSHED = 0.1  # overlap at which two friends push each other alike, whatever their priorities
 NEGLIGIBLE = 0.004  # share of the pace; an idle unit that is pushed less stays where it is
 
 
@@ -52,7 +53,7 @@ class ContactSolver:
     def _iterate(self, velocity: Points, pairs: NeighbourPairs, impulse: Floats) -> tuple[Points, Floats]:
         """Run the solver from these starting impulses. Return the velocities and the final impulses."""
         agents, first, second = self._agents, pairs.first, pairs.second
-        of_first, of_second = avoidance_shares(agents, first, second)
+        of_first, of_second = self._shares(pairs)
         pace = agents.pace[first] * of_first + agents.pace[second] * of_second
         gap = pairs.distance - pairs.contact_distance
         allowed = np.maximum(np.maximum(gap, gap * OVERLAP_CORRECTION) * (1 / DT), -MAX_PARTING_SPEED * pace)
@@ -71,6 +72,18 @@ class ContactSolver:
             if iteration >= MIN_ITERATIONS and not np.count_nonzero(change > tolerated):
                 break
         return velocity, impulse
+
+    def _shares(self, pairs: NeighbourPairs) -> tuple[Floats, Floats]:
+        """Return each side's share of a correction. Priority fades with overlap, so it crushes nobody."""
+        agents, first, second = self._agents, pairs.first, pairs.second
+        of_first, of_second = avoidance_shares(agents, first, second)
+        if not agents.has_priorities:
+            return of_first, of_second
+        fade = np.clip((1 - pairs.distance / pairs.contact_distance) / CRUSHED, 0, 1)
+        fade *= agents.movable[first] & agents.movable[second]
+        fade *= agents.bodies.team[first] == agents.bodies.team[second]
+        shift = (of_second - of_first) * fade / 2
+        return of_first + shift, of_second - shift
 
     def _previous_impulses(self, pairs: NeighbourPairs) -> Floats:
         """Return the impulse that each pair had in the last tick, or 0 for a new contact."""

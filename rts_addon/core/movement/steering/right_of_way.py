@@ -52,6 +52,7 @@ class RightOfWay:
         if self.has_ticket.any():
             heading = normalize_or_zero(agents.steer_target - agents.position) * agents.walking
             own, other = self._pairs_from(self.has_ticket | agents.giving_way)
+            self._find_passages(heading)
             self._join_convoys(own, other, heading, jammed)
             self._challenge(own, other, heading, jammed)
             self._pass_on(own, other, heading)
@@ -79,6 +80,19 @@ class RightOfWay:
         self._ticket[new] = self._now + np.linspace(0, DT, len(new), endpoint=False)
         self._expires[claims] = self._now + TICKET_TIME
         self.has_ticket = self._ticket < np.inf
+        agents.holds_passage &= self.has_ticket & ~agents.giving_way
+
+    def _find_passages(self, heading: Points) -> None:
+        """Mark the ticket holders that have no room on either side, so that no priority turns them back."""
+        agents = self._agents
+        rows = np.flatnonzero(self.has_ticket & ~agents.holds_passage & ~agents.giving_way)
+        if agents.has_priorities and len(rows):
+            both, sides = np.tile(rows, 2), np.repeat([2j, -2j], len(rows))
+            start, units = agents.position[both], agents.bodies.cylinders(both)
+            room = can_walk_straight(
+                self._navigator, start, start + sides * heading[both] * units.radius, units
+            )
+            agents.holds_passage[rows] = ~room.reshape(2, -1).any(axis=0)
 
     def _join_convoys(self, leader: Ints, follower: Ints, heading: Points, jammed: Bools) -> None:
         """Let each unit share the ticket of one that moves ahead of it and goes its way."""
@@ -88,6 +102,7 @@ class RightOfWay:
         ahead = normalize_or_zero(agents.position[leader] - agents.position[follower])
         joins = (dot(ahead, heading[follower]) > AHEAD) & (dot(heading[leader], heading[follower]) > 0)
         joins &= self._bound_alike(leader, follower) & (self._ticket[leader] <= self._ticket[follower])
+        agents.holds_passage[follower[joins & agents.holds_passage[leader]]] = True
         np.minimum.at(self._ticket, follower[joins], self._ticket[leader[joins]])
         np.maximum.at(self._expires, follower[joins], self._expires[leader[joins]])
         self.has_ticket = self._ticket < np.inf
@@ -124,7 +139,7 @@ class RightOfWay:
         pushed = dot(away, agents.making_room[own]) > AHEAD
         behind = (dot(away, heading[other]) < -AHEAD) & ~agents.giving_way[other]
         chosen = close & (pushed | behind) & ~(self._bound_alike(winner, other) & agents.travelling[other])
-        chosen &= ~has_priority(agents, other, own) & (self._ticket[winner] < self._ticket[other])
+        chosen &= ~has_priority(agents, other, winner) & (self._ticket[winner] < self._ticket[other])
         self._yield(
             other[chosen],
             winner[chosen],

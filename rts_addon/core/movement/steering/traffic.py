@@ -1,11 +1,13 @@
-"""Steering rules for dense crowds, with no room to sidestep: slow for the unit ahead, and keep right."""
+"""Steering rules for dense crowds, with no room to sidestep: slow down, keep right, and form lanes."""
 
 import numpy as np
 
 from ...base.arrays import Floats
 from ...base.geometry2d import Points, dot
 from ..common.agent_state import AgentState
-from ..common.vectors import TINY, length
+from ..common.vectors import TINY, length, normalize_or_zero
+from .collision_avoidance import KEEP_RIGHT
+from .neighbour_list import NeighbourList
 from .pairs import NeighbourPairs
 
 AHEAD = 0.5  # cosine of the angle within which a neighbour is ahead
@@ -16,6 +18,7 @@ MAX_OVERLAP = 0.04  # overlap at which it stops pressing forward, so that no pre
 OPPOSED = -0.3  # cosine of the angle beyond which two headings are head on
 HELD_UP = 0.5  # share of its speed that a unit must lose to get the full bias
 GOAL_FADE = 10.0  # radii from its goal within which a unit causes no bias, and gets less of it
+MAX_LANE_TURN = 0.7  # radians
 
 
 def following_speed_share(agents: AgentState, velocity: Points, pairs: NeighbourPairs) -> Floats:
@@ -55,3 +58,28 @@ def keep_right_bias(agents: AgentState, desired: Points, pairs: NeighbourPairs, 
     bias = np.zeros(agents.count)
     np.maximum.at(bias, own[some], neighbour_bias[some])
     return bias * lost * np.minimum(goal_distance, 1)
+
+
+def lane_turn(agents: AgentState, neighbours: NeighbourList, desired: Points) -> Floats:
+    """Return the angle by which each unit at work turns towards a lane that goes its way.
+
+    Among oncoming traffic, it is drawn in behind those ahead who go its way, and away from those who do not.
+    """
+    commuting = agents.at_work & agents.walking & ~agents.bodies.patient
+    if np.count_nonzero(commuting) < 2:
+        return np.zeros(agents.count)
+    both = (commuting[neighbours.first] & commuting[neighbours.second]).nonzero()[0]
+    first, second = neighbours.first[both], neighbours.second[both]
+    own, other = np.concatenate([first, second]), np.concatenate([second, first])
+    radius, heading = agents.bodies.radius, normalize_or_zero(desired)
+    local = (
+        (agents.position[other] - agents.position[own]) * heading[own].conj() / (radius[own] + radius[other])
+    )
+    alike = dot(heading[own], heading[other])
+    oncoming = (alike < OPPOSED) & (agents.all_collide or agents.bodies.collide(own, other))
+    pull = alike * np.tanh(local.imag + KEEP_RIGHT * oncoming) * (local.real > 0) / (1 + length(local))
+    turn = np.bincount(own, pull * (oncoming | (alike > 0)), agents.count)
+    fade = np.minimum(length(agents.steer_target - agents.position) / (GOAL_FADE * radius), 1)
+    return (
+        np.clip(turn, -MAX_LANE_TURN, MAX_LANE_TURN) * fade * (np.bincount(own, oncoming, agents.count) > 0)
+    )

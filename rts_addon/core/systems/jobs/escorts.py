@@ -56,6 +56,7 @@ class EscortSystem:
         self.leader_speed_factor = np.ones(
             len(units)
         )  # a factor on each leader's speed, so that its escort keeps up
+        self.leading = np.zeros(len(units), bool)  # a Caravan, or a unit that others escort
         self.group_of: dict[int, EscortGroup] = {}
         self._groups: dict[tuple[Destination, str], EscortGroup] = {}
         self._aim = np.full(len(units), np.nan, complex)  # the goal that each was last given
@@ -91,12 +92,12 @@ class EscortSystem:
         return chain
 
     def refresh(self) -> None:
-        """Work out again which units lead, and so have priority, and how much each is slowed."""
+        """Work out again which units lead, and how much each is slowed."""
         units = self._units
-        units.priority[:], self.leader_speed_factor[:] = units.caravan, 1
+        self.leading[:], self.leader_speed_factor[:] = units.caravan, 1
         for group in self._groups.values():
             if isinstance(leader := group.leader, int):
-                units.priority[leader] = 1
+                self.leading[leader] = True
                 speeds = units.speed[list(group.members)]
                 if group.result == job_types.ALONGSIDE and units.speed[leader] and speeds.any():
                     self.leader_speed_factor[leader] = min(
