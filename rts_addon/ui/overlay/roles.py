@@ -11,6 +11,7 @@ from ...core.base.arrays import Floats, Ints
 from ...core.base.geometry2d import Points, spread, to_pairs, to_points
 from ...core.base.schema import z_of
 from ...core.navigation.geometry.level import Footprint
+from ...core.navigation.ground.ground import Ground
 from ...core.navigation.layers.obstacle_layers import footprints_of
 from ...core.view import decluttering
 from ..common import scene_summary
@@ -135,13 +136,15 @@ def _outlines(view: SceneSummary, unit_height: float) -> primitives.Lines:
     segments: list[Floats] = [np.zeros((0, 2, 3))]
     colours = [np.zeros((0, 4))]
     for marking in view.markings:
-        for lines, opacity in (*_footprints(marking, unit_height), *_directions(marking, view)):
+        for lines, opacity in (*_footprints(marking, unit_height, view.ground), *_directions(marking, view)):
             segments.append(lines)
             colours.append(np.tile(primitives.faded(_colour(marking), opacity), (len(lines), 1)))
     return primitives.Lines(np.concatenate(segments), np.concatenate(colours))
 
 
-def _footprints(marking: RoleMarking, unit_height: float) -> Iterator[tuple[Floats, float]]:
+def _footprints(
+    marking: RoleMarking, unit_height: float, ground: Ground | None
+) -> Iterator[tuple[Floats, float]]:
     """Yield the segments [S, 2, 3] and the opacity of each footprint that the game gets, but for a ring.
 
     A part that a unit of this height passes under is drawn faintly, up where it hangs.
@@ -150,6 +153,8 @@ def _footprints(marking: RoleMarking, unit_height: float) -> Iterator[tuple[Floa
         if part is marking.shape and _is_ring(part):
             continue
         z = np.nan_to_num(z_of(part.position), nan=np.clip(marking.height, *part.floors or (-np.inf, np.inf)))
+        if ground and not marking.member:  # an origin may be far above the floor, but not an instance's
+            z = ground.height_at(np.array([complex(*part.position[:2])]), np.array([z]))[0]
         overhead = part.clearance if part.clearance and part.clearance >= unit_height else 0
         round_or_box = (
             primitives.rims((0, 0), part.radius)[0] if part.radius else np.multiply(part.size or 0, _BOX)

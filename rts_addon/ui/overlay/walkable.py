@@ -15,7 +15,6 @@ from bpy.types import Context
 from ...bridge.blender.hierarchy import owner_of
 from ...core.base.arrays import Floats
 from ...core.base.problem import Problem
-from ...core.navigation.navmesh.subdivision import edges_of
 from ...core.navigation.walkable_surface import NavigationLevel, WalkableSurface, Work, build_in_steps
 from ..common import scene_summary
 from ..common.redraw import redraw_viewports
@@ -45,7 +44,7 @@ class _WalkableState:
     work: Work[WalkableSurface] | None = None
     starts_at: float = 0
     surface: WalkableSurface | None = None
-    batches: tuple[primitives.Triangles, primitives.Lines] | None = None
+    batch: primitives.Triangles | None = None
     fault: str = ""
 
 
@@ -64,10 +63,9 @@ def chosen_unit(context: Context, summary: SceneSummary) -> RoleMarking | None:
 def draw_surface(context: Context) -> None:
     _follow_scene(context)
     if state.surface and state.query:
-        state.batches = state.batches or _batches(state.surface, LIFT * state.query[1])
+        state.batch = state.batch or _batch(state.surface, LIFT * state.query[1])
         gpu.state.depth_test_set("LESS_EQUAL")
-        state.batches[0].draw()
-        state.batches[1].draw(1.5 * context.preferences.system.ui_scale)
+        state.batch.draw()
         gpu.state.depth_test_set("NONE")
 
 
@@ -86,7 +84,7 @@ def draw_caption(context: Context, viewport: Viewport) -> None:
 
 
 def forget() -> None:
-    """Stop any building, and free the surface and its GPU batches."""
+    """Stop any building, and free the surface and its GPU batch."""
     vars(state).update(vars(_WalkableState()))
     if bpy.app.timers.is_registered(_build):
         bpy.app.timers.unregister(_build)
@@ -119,9 +117,9 @@ def _build() -> float | None:
         while time.monotonic() < now + SLICE:
             next(work)
     except StopIteration as done:
-        state.surface, state.batches = done.value, None
+        state.surface, state.batch = done.value, None
     except Problem as problem:
-        state.surface, state.batches, state.fault = None, None, str(problem)
+        state.surface, state.batch, state.fault = None, None, str(problem)
     else:
         state.work = work
         return PAUSE
@@ -129,17 +127,10 @@ def _build() -> float | None:
     return None
 
 
-def _batches(surface: WalkableSurface, lift: float) -> tuple[primitives.Triangles, primitives.Lines]:
-    """Return the fill and the outline."""
-    vertices, hues = surface.vertices + np.array([0, 0, lift]), _hues(surface)
-    fill = np.column_stack([_shaded(hues, surface.speed), np.full(len(hues), OPACITY)])
-    edges, edge = edges_of(surface.triangles)
-    triangle, corner = np.nonzero(np.bincount(edge.ravel())[edge] == 1)
-    outline = np.column_stack([hues[triangle], np.full(len(triangle), 0.9)])
-    return (
-        primitives.Triangles(vertices[surface.triangles], fill),
-        primitives.Lines(vertices[edges[edge[triangle, corner]]], outline),
-    )
+def _batch(surface: WalkableSurface, lift: float) -> primitives.Triangles:
+    colours = _shaded(_hues(surface), surface.speed)
+    corners = surface.vertices[surface.triangles] + np.array([0, 0, lift])
+    return primitives.Triangles(corners, np.column_stack([colours, np.full(len(colours), OPACITY)]))
 
 
 def _hues(surface: WalkableSurface) -> Floats:
