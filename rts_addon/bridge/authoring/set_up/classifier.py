@@ -55,7 +55,7 @@ def _by_name(model: LevelModel) -> KeywordMatch | None:
     # A part called `Leaves` does not make the whole model grass.
     if found := own or sorted(chain(*of_parts), key=lambda each: (each.kind == "grass", each.is_weak)):
         # Without a rig, a `Knight Statue` and a `Statue_Knight` are both statues.
-        still = (each for each in found if each.kind not in LIVING_KINDS and not each.is_weak)
+        still = (each for each in found if each.kind not in (*LIVING_KINDS, "ground") and not each.is_weak)
         best = (
             next(still, found[0]) if found[0].kind in LIVING_KINDS and not _joint_names(model) else found[0]
         )
