@@ -5,14 +5,14 @@ from statistics import median, median_low
 
 import numpy as np
 
-from ....core.base.arrays import Bools
+from ....core.base.arrays import Bools, Floats
 from ...blender.hierarchy import role_of
 from ...rig.size import HEIGHT_WITHOUT_GEOMETRY
 from .guesses import HARVESTABLE_KINDS, LIVING_KINDS, SKIPPED_KINDS, Guess, KeywordMatch
 from .keywords import STRUCTURES
 from .level_models import LevelModel
 from .shapes import coverage, floors_at, has_a_trunk, is_open_below, level_area, typical_height
-from .walkways import walkways
+from .walkways import boxes_of, touching, walkways
 from .water import floods, is_level, looks_like_water, overlaps
 
 # In unit heights: the tallest grass, the narrowest ground, and the widest single plant.
@@ -146,6 +146,10 @@ class SceneryClassifier:
             not model.is_flat() and (self._grounds or not model.is_flat(HILLY_RATIO))
         ):
             return False
+        if under and is_level(model):  # it may fill a gap in that ground
+            x, y, z = model.triangles()[0].mean(axis=0)
+            floors = floors_at(under, x, y, under.box[0, 2] - self.unit_height, z + self.unit_height)
+            under = under if list(floors) else None
         low, high = model.box
         inside = self._within(model)
         lowest = high[2] - model.height / 4 if under else low[2]
@@ -158,6 +162,10 @@ class SceneryClassifier:
             is_ground = is_high and (on_top.any() or (model.is_a_sheet and is_open_below(model)))
         else:
             is_a_tile = any(np.isclose(ground.area, model.area, rtol=0.05) for ground in self._grounds[-50:])
+            is_a_tile |= is_level(model) and (
+                not len(self._feet)
+                or any(overlaps(model, each, model.width / 100) for each in self._grounds[-50:])
+            )
             is_ground = on_top.any() or is_a_tile or (is_wide and model.is_flat(0.1))
         return bool(is_ground) and coverage(model) >= MIN_GROUND_COVERAGE
 
@@ -173,7 +181,7 @@ class SceneryClassifier:
 
     def _by_shape(self, model: LevelModel) -> Guess:
         unit, ground = self.unit_height, self._ground_under(model)
-        if ground and model.box[0, 2] > ground.box[1, 2] + 2 * unit:
+        if ground and model.box[0, 2] > ground.box[1, 2] + 2 * unit and not self._is_attached(model):
             return Guess("backdrop", "Hangs in the air")
         towers = not self._grounds or model.height > CLUSTER_WIDTH * unit
         if (
@@ -198,6 +206,18 @@ class SceneryClassifier:
             if self._trunks[model.mesh_signature]:
                 return Guess("tree", "Has a trunk and a crown")
         return Guess("obstacle", "Stands in the way")
+
+    @cached_property
+    def _boxes(self) -> Floats:
+        return boxes_of(self._models)
+
+    def _is_attached(self, model: LevelModel) -> bool:
+        """Whether it touches something that reaches lower, as a roof does. A sky is round it instead."""
+        boxes = self._boxes[touching(model, self._boxes, self.unit_height)]
+        is_round_it = (boxes[:, 0] < model.box[0] - model.width).all(axis=1) & (
+            boxes[:, 1] > model.box[1] + model.width
+        ).all(axis=1)
+        return bool(((boxes[:, 0, 2] < model.box[0, 2] - self.unit_height / 4) & ~is_round_it).any())
 
     def _is_outside(self, model: LevelModel) -> bool:
         lands = (land for land in self._lands if land.area < model.area and not is_level(land))

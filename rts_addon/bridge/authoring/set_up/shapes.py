@@ -45,9 +45,14 @@ def _area_vectors(triangles: Floats) -> Floats:
 
 def level_area(model: LevelModel) -> float:
     """The area of the model's level faces: of those that look up, or down if that is more."""
-    vectors = _area_vectors(model.triangles())
-    areas = vectors[np.abs(vectors[:, 2]) > LEVEL_NORMAL * np.linalg.norm(vectors, axis=1), 2]
-    return float(max(areas[areas > 0].sum(), -areas[areas < 0].sum()))
+    triangles = model.triangles()
+    return max(gentle_area(triangles, LEVEL_NORMAL), gentle_area(triangles[:, ::-1], LEVEL_NORMAL))
+
+
+def gentle_area(triangles: Floats, least: float) -> float:
+    """The area, seen from above, of the triangles whose unit normals have at least this z."""
+    vectors = _area_vectors(triangles)
+    return float(vectors[vectors[:, 2] > least * np.linalg.norm(vectors, axis=1), 2].sum())
 
 
 def floors_at(model: LevelModel, x: float, y: float, low: float, high: float) -> Iterator[float]:

@@ -12,13 +12,14 @@ import numpy as np
 
 from ....core.base.arrays import Bools, Floats
 from .level_models import LevelModel
-from .shapes import DOWN, UP, floors_at, level_area
+from .shapes import DOWN, UP, floors_at, gentle_area, level_area
 
 # In unit heights: the side of a grid cell, the highest step, the lowest stair, and the lowest ceiling.
 CELL, STEP, MIN_RISE, HEADROOM = 0.25, 0.27, 0.03, 0.9
 MIN_FLOOR, MIN_ROOM = 0.6, 2.5  # the least area to walk on, and to walk in, in unit heights squared
 MIN_UPWARD = 0.7  # the z of a floor's normal
 MIN_STAIRS = 3
+LARGE = 3  # the narrower side, in unit heights
 MAX_STARTS = 4000  # cells round one model from which the probe sets out
 _NEIGHBOURS = ((1, 0), (-1, 0), (0, 1), (0, -1))
 
@@ -30,44 +31,55 @@ def walkways(
 ) -> dict[LevelModel, str]:
     """The candidates that can be walked on or in, each with the reason to show."""
     found = dict.fromkeys(_stairs(candidates, unit_height), "Is one of a flight of steps")
+    found |= {each: "Has ramps or storeys" for each in candidates if _has_storeys(each, unit_height)}
     grounds = [*grounds, *found]
     waiting = [each for each in candidates if each not in found and each.area >= MIN_FLOOR * unit_height**2]
-    boxes, fresh = _boxes(grounds), grounds
+    boxes, fresh = boxes_of(grounds), grounds
     while fresh and waiting:
-        fresh_boxes, reached = _boxes(fresh), {}
+        fresh_boxes, reached = boxes_of(fresh), {}
         for model in waiting:
-            if _touching(model, fresh_boxes, unit_height).any():
-                near = [grounds[index] for index in np.flatnonzero(_touching(model, boxes, unit_height))]
+            if touching(model, fresh_boxes, unit_height).any():
+                near = [grounds[index] for index in np.flatnonzero(touching(model, boxes, unit_height))]
                 if reason := _Probe(model, near, unit_height).explore():
                     reached[model] = reason
         found |= reached
         fresh, waiting = list(reached), [model for model in waiting if model not in reached]
         grounds += fresh
-        boxes = _boxes(grounds)
+        boxes = boxes_of(grounds)
     return found
 
 
-def _boxes(models: list[LevelModel]) -> Floats:
+def boxes_of(models: list[LevelModel]) -> Floats:
     return np.array([model.box for model in models]).reshape(-1, 2, 3)
 
 
-def _touching(model: LevelModel, boxes: Floats, unit_height: float) -> Bools:
+def touching(model: LevelModel, boxes: Floats, unit_height: float) -> Bools:
     """Which of these bounding boxes [N, 2, 3] are within a step of the model's."""
     gaps = np.maximum(boxes[:, 0] - model.box[1], model.box[0] - boxes[:, 1])
     return (gaps <= STEP * unit_height).all(axis=1)
+
+
+def _has_storeys(model: LevelModel, unit_height: float) -> bool:
+    """Whether a large model has floors between its base and its roof, however those are reached."""
+    if min(model.extent[:2]) < LARGE * unit_height:
+        return False
+    triangles = model.triangles()
+    heights = triangles[..., 2].mean(axis=1) - model.box[0, 2]
+    between = (heights > STEP * unit_height) & (heights < model.height / 2)
+    return gentle_area(triangles[between], MIN_UPWARD) > max(MIN_ROOM * unit_height**2, model.area / 20)
 
 
 def _stairs(models: list[LevelModel], unit_height: float) -> list[LevelModel]:
     """The models that are single steps: runs of flat-topped neighbours, each a little above the last."""
     treads = [each for each in models if each.width >= unit_height / 2 and each.is_a_block]
     treads.sort(key=lambda model: model.box[1, 2])
-    boxes, areas = _boxes(treads), np.array([model.area for model in treads])
+    boxes, areas = boxes_of(treads), np.array([model.area for model in treads])
     below, above = np.zeros((2, len(treads)), int)  # the longest run on each side of a tread
     links = []
     for index, model in enumerate(treads):
         rise = (model.box[1, 2] - boxes[:, 1, 2]) / unit_height
         fits = (rise >= MIN_RISE) & (rise <= STEP) & (areas < 3 * model.area) & (model.area < 3 * areas)
-        lower = np.flatnonzero(fits & _touching(model, boxes, unit_height / 2))
+        lower = np.flatnonzero(fits & touching(model, boxes, unit_height / 2))
         below[index] = below[lower].max(initial=-1) + 1
         links.append(lower)
     for index in reversed(range(len(treads))):

@@ -64,6 +64,14 @@ def test_a_public_level_in_one_mesh_is_landscape_without_a_unit(name, scale):
     assert list(survey().values()) == ["LANDSCAPE"]
 
 
+@pytest.mark.parametrize(("name", "scale"), [("godot_level", 2), ("jupedsim_office_rooms", 1)])
+def test_a_public_level_in_loose_pieces_is_landscape(name, scale):
+    bpy.ops.wm.obj_import(filepath=str(shared_file(f"data/levels/{name}.obj")), global_scale=scale)
+    bpy.ops.mesh.separate(type="LOOSE")
+    forget_names()
+    assert set(survey().values()) == {"LANDSCAPE"}
+
+
 def test_a_tall_level_in_one_mesh_is_landscape_but_a_sky_box_is_not():
     floors = [block((0, 12), (0, 12), (z - 0.3, z)) for z in (0, 4, 8, 12, 16)]
     level = solid("x", *floors, block((0, 1), (0, 1), (0, 16)))
