@@ -191,3 +191,9 @@ def test_whatever_short_steps_connect_has_a_path_that_passes_through_nothing(see
         chest = np.column_stack([*(np.interp(distance, stations, axis) for axis in path.corners.T), z + 1.3])
         assert path.complete and z[-1] == pytest.approx(goal[2])
         assert not navigator.ground.blocks_sight(chest[:-1], chest[1:]).any()
+
+
+def test_a_point_with_a_z_is_walkable_or_not_on_its_own_floor():
+    parts = quad(-9, 9, -9, 9), quad(-9, 9, -2, 2, 3)
+    world = world_on(terrain_of(*parts), walker("a", (5, 5, 0)), obstacles=(Obstacle((0, 0, 0), radius=1),))
+    assert world.is_walkable([(0, 0, 0), (0, 0, 3), (4, 0, 0)]).tolist() == [False, True, True]
