@@ -3,15 +3,17 @@
 import bpy
 import numpy as np
 from bl_ext.user_default.rts_preview.core.scenario.orders import Move
+from mathutils import Euler
 
 from tests.blender.support.castle import DECK, WALKWAY, block, castle, solid
 
 SIZE = 25
-# Where each company starts, and where it is sent: into the hall, into the yard, over the bridge, onto the gate.
+FROM_THE_ROAD = Euler((1.15, 0, -1.0)).to_quaternion()
+# Where each company starts, and where it is sent: into the hall, into the yard, onto the bridge, onto the gate.
 COMPANIES = {
     "First": ((-34, 0), (24, 0, 0)),
-    "Second": ((-44, 0), (8, -8, 0)),
-    "Third": ((-20, -30), (-20, 22, 0)),
+    "Second": ((-48, 0), (8, -8, 0)),
+    "Third": ((-20, -20), (-20, 0, DECK)),
     "Fourth": ((0, -37), (0, 0, WALKWAY)),
 }
 
@@ -44,6 +46,7 @@ def play_a_hundred_units_go_over_and_under(user):
         tag = bpy.data.objects[f"{name} Soldier"].rts
         tag.army.count, tag.unit_type.speed = SIZE, 4
     user.window.scene.frame_set(60)
+    user.area.spaces.active.show_region_ui = False
     yield from user.operate(bpy.ops.rts.play, paused=True)
     assert len(user.world.units) == 100 and not user.world.is_walkable((-3.2, 0, 0))
     yield from user.operate(bpy.ops.rts.step, ticks=45)
@@ -54,17 +57,17 @@ def play_a_hundred_units_go_over_and_under(user):
         user.preview.give(Move(members, goal))
 
     highest = np.zeros(100)
-    views = {6: ((-20, 0, 1), 38), 12: ((-3, -4, 2), 42), 32: ((2, 0, 0), 75)}
-    for second in range(1, 33):
+    views = {6: ((-20, 0, 1), 38), 12: ((-3, -4, 2), 42), 26: ((2, 0, 0), 75)}
+    for second in range(1, 27):
         user.preview.advance(30)
         highest = np.maximum(highest, user.world.units.z)
         if second in views:
             yield from user.operate(bpy.ops.rts.step, ticks=1)
-            yield from user.look_at(*views[second], tilt=58)
+            yield from user.look_at(*views[second])
+            user.area.spaces.active.region_3d.view_rotation = FROM_THE_ROAD
             yield from user.shot(f"castle-{second}")
     position = user.world.render_state().position
     assert highest[rows["First"] + rows["Second"]].max() < 0.1
-    assert np.median(highest[rows["Third"]]) > DECK - 0.1
     for name, (_, goal) in COMPANIES.items():
         assert np.linalg.norm(position[rows[name]] - goal, axis=1).max() < 8, name
         assert np.abs(position[rows[name], 2] - goal[2]).max() < 0.1, name

@@ -170,6 +170,13 @@ def test_importing_the_export_as_a_take_adds_no_edits(tmp_path):
     assert len(take.orders) == 1 and not take.notes and exported(tmp_path).orders == first.orders
 
 
+def test_a_scene_imported_from_the_export_plays_the_same(tmp_path):
+    gateway()
+    wanted = run(exported(tmp_path), 200).unit("Hero").position
+    bpy.ops.rts.import_scenario(filepath=str(tmp_path / "exported.json"), into="SCENE")
+    assert run(exported(tmp_path), 200).render_state().position[0, :2] == pytest.approx(wanted[:2], abs=0.01)
+
+
 def test_a_drawbridge_changes_the_terrain_only_as_it_leaves_and_lands(tmp_path):
     tag("LANDSCAPE", box("West", -8, size=(10, 10, 1), z=-1), box("East", 8, size=(10, 10, 1), z=-1))
     deck = tag("LANDSCAPE", box("Deck", size=(7, 4, 0.2), z=-0.19))
