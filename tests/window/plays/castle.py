@@ -70,6 +70,6 @@ def play_a_hundred_units_go_over_and_under(user):
     assert highest[rows["First"] + rows["Second"]].max() < 0.1
     for name, (_, goal) in COMPANIES.items():
         assert np.linalg.norm(position[rows[name]] - goal, axis=1).max() < 8, name
-        assert np.abs(position[rows[name], 2] - goal[2]).max() < 0.1, name
+        assert np.abs(position[rows[name], 2] - goal[2]).max() < 0.5, name  # a rank is on the ramp
     yield from user.operate(bpy.ops.rts.stop)
     assert user.window.scene.frame_current == 60

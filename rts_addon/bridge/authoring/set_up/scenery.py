@@ -167,7 +167,7 @@ class SceneryClassifier:
                 or any(overlaps(model, each, model.width / 100) for each in self._grounds[-50:])
             )
             is_ground = on_top.any() or is_a_tile or (is_wide and model.is_flat(0.1))
-        return bool(is_ground) and coverage(model) >= MIN_GROUND_COVERAGE
+        return bool(is_ground) and (is_level(model) or coverage(model) >= MIN_GROUND_COVERAGE)
 
     def _ground_under(self, model: LevelModel) -> LevelModel | None:
         """A much larger ground under the model's centre, if any. The grounds are in order of size."""

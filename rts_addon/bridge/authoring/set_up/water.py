@@ -45,8 +45,9 @@ def floods(sheet: LevelModel, ground: LevelModel, margin: float) -> bool:
     triangles = ground.triangles()
     areas, low, high = np.maximum(upward_areas(triangles), 0), triangles.min(axis=1), triangles.max(axis=1)
     inside = ((high[:, :2] > sheet.box[0, :2]) & (low[:, :2] < sheet.box[1, :2])).all(axis=1)
-    under, over = areas[inside & (low[:, 2] < z - margin)].sum(), areas[high[:, 2] > z].sum()
-    return bool(min(under, over) > MIN_SHORE * min(sheet.area, ground.area))
+    under, over = areas[inside & (low[:, 2] < z - margin)].sum(), areas[high[:, 2] > z + margin].sum()
+    flush = areas[inside & (low[:, 2] > z - margin / 10) & (high[:, 2] < z + margin / 10)].sum()  # a landing
+    return bool(min(under, over) > max(MIN_SHORE * min(sheet.area, ground.area), 10 * flush))
 
 
 def overlaps(one: LevelModel, other: LevelModel, margin: float = 0) -> bool:
