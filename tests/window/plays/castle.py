@@ -9,7 +9,7 @@ from tests.blender.support.castle import DECK, WALKWAY, block, castle, solid
 
 SIZE = 25
 FROM_THE_ROAD = Euler((1.15, 0, -1.0)).to_quaternion()
-# Where each company starts, and where it is sent: into the hall, into the yard, onto the bridge, onto the gate.
+# Where each company starts, and its goal: into the hall, into the yard, onto the bridge, onto the gate.
 COMPANIES = {
     "First": ((-34, 0), (24, 0, 0)),
     "Second": ((-48, 0), (8, -8, 0)),
