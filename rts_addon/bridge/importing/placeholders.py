@@ -133,7 +133,7 @@ def action(name: str, state: State, clip: Variant, fps: float) -> Any:
 def _rings(shape: Footprint) -> list[Points]:
     """Return a footprint's polygons, before it is turned by its angle."""
     if shape.radius:
-        return [shape.radius * np.exp(1j * np.arange(SIDES) * math.tau / SIDES)]
+        return [np.array([cmath.rect(shape.radius, side * math.tau / SIDES) for side in range(SIDES)])]
     x, y = np.divide(shape.size or (0, 0), 2)
     return list(map(to_points, shape.outlines or [((-x, -y), (x, -y), (x, y), (-x, y))]))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.geometry2d import Points, cut, to_points
+from ...base.geometry2d import Points, cut, to_pairs, to_points
 from .mesh_ground import MeshGround
 
 MAX_SAMPLES = 4000  # of the floors along one object's edges
@@ -81,7 +81,7 @@ def follow_floor(
     if not len(rest):
         return heights, is_there
     spacing = max(spacing, float(np.abs(points[rest] - origin).max()) / MAX_RINGS)
-    own = np.round((points[rest] - origin) / spacing)
+    own = _rounded((points[rest] - origin) / spacing)
     rings, parents = _rings_towards_origin(own)
     firsts = np.cumsum([0, *map(len, rings)])
     levels, slopes = _floor_table(ground, origin + spacing * np.concatenate(rings))
@@ -121,8 +121,12 @@ def _rings_towards_origin(cells: Points) -> tuple[list[Points], list[Ints]]:
         ring, index = np.unique(np.concatenate([inward, cells[ring_of == number]]), return_inverse=True)
         rings.append(ring)
         parents.append(index[: len(inward)])
-        inward = np.round(ring * (number - 1) / max(number, 1))
+        inward = _rounded(ring * (number - 1) / max(number, 1))
     return rings[::-1], [np.zeros(1, np.intp), *parents[:0:-1]]
+
+
+def _rounded(points: Points) -> Points:
+    return to_points(np.round(to_pairs(points)))
 
 
 def _floor_table(ground: MeshGround, points: Points) -> tuple[Floats, Floats]:
