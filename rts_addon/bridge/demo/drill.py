@@ -26,7 +26,7 @@ MANOEUVRES = (
     (9, "column", (17.0, -7.0), 0),
     (18, "circle", (17.5, 8.0), 180),
     (30, "square", (-0.5, 8.0), 180),
-    (39, "line", (-15.0, 8.0), 180),
+    (39, "line", (-15.0, 5.5), 180),
 )
 # Then the soldiers go on alone, while the archers climb to the walkway over the gate.
 PARTING = 48
