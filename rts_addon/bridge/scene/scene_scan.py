@@ -168,7 +168,7 @@ class SceneScan:
             return self._sites
         return {
             obj: site
-            if not isinstance(obj, ScatteredEntity) and imported_values.recall(obj, Obstacle)
+            if not isinstance(obj, ScatteredEntity) and imported_values.recall(obj, Obstacle) is not None
             else replace(site, position=(*site.position, self.static_geometry.height_range(obj)[0]))
             for obj, site in self._sites.items()
         }
