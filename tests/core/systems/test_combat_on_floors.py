@@ -87,6 +87,24 @@ def test_an_enemy_overhead_is_walked_round_to(ordered):
     assert world.unit("a").position[2] == pytest.approx(3)
 
 
+def test_a_squad_sent_at_an_enemy_on_a_wall_sets_off_for_the_ramp_at_once():
+    terrain = terrain_of(quad(-20, 20, -20, 20), box(0, 4, -12, 8, 0, 3), quad(4, 12, 4, 8, 3, 0))
+    soldiers = [walker(f"s{n}", (-2 - 1.2 * (n // 6), 1.2 * (n % 6) - 6, 0)) for n in range(18)]
+    world = world_on(terrain, *soldiers, target("top", (2, -3, 3)))
+    world.give(Target(tuple(each.id for each in soldiers), "top"))
+    before = world.units.point[:18].imag.copy()
+    run(world, 2.5)
+    assert (world.units.point[:18].imag > before + 2).all()
+    run_until(world, lambda: struck(world.events), seconds=15)
+
+
+def test_a_shooter_walks_into_range_and_not_round_to_its_enemy():
+    world = world_on(BRIDGE, walker("a", (0, -15, 0), range=9), target("deck", (0, 0, 3)))
+    world.give(Target(("a",), "deck"))
+    run_until(world, lambda: of_kind(world.events, "shot"), seconds=3)
+    assert abs(spot(world, "a").real) < 0.1
+
+
 def test_the_radius_of_a_skill_goes_down_a_slope_but_not_through_a_floor():
     brute = UnitType(skills=(Skill(damage=5, stun=0, cooldown=0, radius=6),), stance="hold")
     victims = target("deck", (5, 0, 3)), target("ramp", (10.5, 0, 1.3)), target("below", (5, 1, 0))

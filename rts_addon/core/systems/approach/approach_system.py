@@ -176,6 +176,10 @@ class ApproachSystem:
         stuck = stuck & units.fighting[rows]
         if not stuck.any():
             return stuck
+        # One that heads straight into a wall has yet to get its path, and would lose its turn by stopping.
+        asked = rows[stuck]
+        has_path = self._crowd.way_left(asked) > np.abs(self._centres(asked) - units.point[asked])
+        stuck[stuck] = has_path | self.can_touch(asked, self._target_unit[asked])
         crowded = self._in_crowd(rows[stuck], rows[units.fighting[rows]])
         # In a skirmish, its slot is as good as taken, and another enemy may have one.
         shut_out = rows[stuck][~crowded & self._claims[rows[stuck]]]

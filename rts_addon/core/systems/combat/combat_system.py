@@ -17,6 +17,7 @@ from ...state.perception import Perception
 from ...state.units import NOBODY, Units
 from ...state.unreachable import UnreachableReporter
 from ..approach.approach_system import ApproachSystem
+from .detours import Detours
 from .firing_positions import FiringPositions
 from .leash import Leash
 from .targeting import TargetSelector
@@ -51,6 +52,7 @@ class CombatSystem:
         self._selector = TargetSelector(units, crowd.navigator, perception, reach, self._leash)
         self._positions = FiringPositions(units, crowd, perception, reach)
         self._unreachable = UnreachableReporter(units, crowd.navigator, log)
+        self._detours = Detours(units, crowd, approach.reach)
         self.enemy = np.full(count, NOBODY)  # the row of its target
         self.firing_on_move = np.zeros(count, bool)  # it shoots without leaving its move
         self._engaged = np.zeros(count, bool)  # it stands at its enemy
@@ -75,6 +77,7 @@ class CombatSystem:
         self.cancel(fresh)
         self._crowd.halt(fresh)
         self._leash.release(rows)
+        self._detours.begin(fresh, np.full(len(fresh), enemy))
         self.enemy[rows], self._units.fighting[rows], self._units.activity[rows] = (
             enemy,
             True,
@@ -116,7 +119,8 @@ class CombatSystem:
         if len(rows := self._due_to_scan(free, tick)):
             picking = auto_attacking() | (self._leash.returning & (units.activity == Activity.IDLE))
             self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
-        self._close_in(units.in_turn(units.fighting & free), tick)
+        self._detours.step(self.enemy, tick)
+        self._close_in(units.in_turn(units.fighting & free & ~self._detours.under_way), tick)
         self._leash.step(tick)
 
     def _clear_enemy(self, rows: Ints) -> None:
@@ -125,7 +129,7 @@ class CombatSystem:
         self.enemy[rows] = NOBODY
         self._units.end(Activity.ATTACK, rows)
         self._positions.cancel(rows)
-        for flags in (self.firing_on_move, self._engaged, self._has_moved):
+        for flags in (self.firing_on_move, self._engaged, self._has_moved, self._detours.under_way):
             flags[rows] = False
         self._units.fighting[rows] = self._units.stroking[rows] = False
 
@@ -193,7 +197,8 @@ class CombatSystem:
         """
         units, approach = self._units, self._approach
         distracted = self._selector.under_fire(rows, tick) & (units.damage[self.enemy[rows]] == 0)
-        open_minded = (approach.walking[rows] | distracted) & ~units.doing(Activity.ATTACK, rows)
+        closing = approach.walking[rows] | self._detours.under_way[rows]
+        open_minded = (closing | distracted) & ~units.doing(Activity.ATTACK, rows)
         open_minded = (
             (open_minded & ~self.firing_on_move[rows]) | approach.waiting[rows] | approach.held_up[rows]
         )
@@ -202,7 +207,7 @@ class CombatSystem:
         on_the_move = ~picking[rows] & ~units.fighting[rows]
         mobile = self._leash.may_chase(rows) & ~on_the_move
         mobile &= ~approach.held_up[rows] & ~self._crowd.in_reserve[rows]
-        enemies, detours = self._selector.choose(rows, self.enemy[rows], mobile, approach.surrounded, tick)
+        enemies, furthest = self._selector.choose(rows, self.enemy[rows], mobile, approach.surrounded, tick)
         new = (enemies != NOBODY) & (enemies != self.enemy[rows])
         new &= ~(approach.waiting[rows] & approach.surrounded[enemies])
         if not new.any():
@@ -211,7 +216,9 @@ class CombatSystem:
         self.enemy[rows[new]], units.fighting[rows[new]] = enemies[new], True
         self.firing_on_move[rows[new]] = on_the_move[new]
         new &= ~on_the_move
-        self._leash.attach(rows[new], enemies[new], detours[new])
+        self._leash.attach(rows[new], enemies[new], furthest[new])
+        if (searched := furthest > 0).any():
+            self._detours.begin(rows[new & searched], enemies[new & searched])
 
     def _close_in(self, rows: Ints, tick: int) -> None:
         """Send the units that are out of reach towards their enemies, and let the others stop and attack."""
@@ -221,7 +228,11 @@ class CombatSystem:
             return
         units, approach, enemies = self._units, self._approach, self.enemy[rows]
         in_reach, firing = self._reach.covers(rows, enemies), self.firing_on_move[rows]
-        for row in rows[~in_reach & ~firing & ~approach.walking[rows]].tolist():
+        setting_out = rows[~in_reach & ~firing & ~approach.walking[rows]]
+        if len(shooters := setting_out[(units.range[setting_out] > 0) & (units.speed[setting_out] > 0)]):
+            going = self._positions.close_range(shooters, self.enemy[shooters], tick)
+            setting_out = setting_out[~np.isin(setting_out, going)]
+        for row in setting_out.tolist():
             approach.send(
                 row, self.enemy.item(row), self._reach.length.item(row), claims=not units.range[row]
             )

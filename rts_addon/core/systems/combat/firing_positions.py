@@ -44,27 +44,21 @@ class FiringPositions:
 
         `advancing` [N] marks the units that are still on their way to a fight.
         """
-        units, navigator = self._units, self._crowd.navigator
         rested = self._may_step_at[rows] <= tick
         rows, enemies = rows[rested], enemies[rested]
-        point, radius = units.point[rows], units.radius[rows]
-        forward, steps = self._steps(rows, enemies, advancing)
-        if not len(going := np.flatnonzero(steps > radius)):
-            return rows[:0]
-        rows, enemies, steps = rows[going], enemies[going], steps[going]
-        goals = to_pairs(point[going] + forward[going] * steps)
-        z = navigator.arrival_heights(
-            units.position[rows], goals, 0.9 * radius[going], units.z[rows], units.height[rows]
-        )
-        good = ~np.isnan(z)
-        if self._perception.settings.obstacles_block_sight and good.any():
-            good[good] = self._perception.visible_from(goals[good], z[good], rows[good], enemies[good])
-        self._send(rows[good], goals[good], z[good], steps[good], tick)
-        self.stepping_up[rows[good]], self._may_step_at[rows[good]] = True, tick + STEP_PAUSE
-        return rows[good]
+        rows = self._walk_straight(rows, enemies, *self._steps(rows, enemies, advancing), tick)
+        self.stepping_up[rows], self._may_step_at[rows] = True, tick + STEP_PAUSE
+        return rows
+
+    def close_range(self, rows: Ints, enemies: Ints, tick: int) -> Ints:
+        """Send shooters straight into range of enemies that are a detour away. Returns those who go."""
+        units, apart = self._units, ~self._reach.touch.can_touch(rows, enemies)
+        rows, enemies = rows[apart], enemies[apart]
+        steps = self._reach.gaps(rows, enemies) - units.range[rows] + MARGIN * units.radius[rows]
+        return self._walk_straight(rows, enemies, unit(units.point[enemies] - units.point[rows]), steps, tick)
 
     def end_needless_steps(self, rows: Ints, enemies: Ints, advancing: Bools) -> None:
-        """Stop those whose way is blocked, and those whose file is in range since the enemy has come nearer."""
+        """Stop those whose way is blocked, and those whose file is in range sooner than expected."""
         blocked = self._crowd.in_reserve[rows] | self._crowd.jammed(rows)
         self.cancel(rows[blocked | (self._steps(rows, enemies, advancing)[1] <= 0)])
 
@@ -89,6 +83,22 @@ class FiringPositions:
         corners = navigator.find_path(start, np.append(points[best], z[best]), radius, height).corners
         self._send(np.array([row]), points[best], z[best], np.abs(np.diff(to_points(corners))).sum(), tick)
         return True
+
+    def _walk_straight(self, rows: Ints, enemies: Ints, forward: Points, steps: Floats, tick: int) -> Ints:
+        """Send off those who can walk so far, and would then see their enemies. Returns their rows."""
+        units = self._units
+        if not len(going := np.flatnonzero(steps > units.radius[rows])):
+            return rows[:0]
+        rows, enemies, steps = rows[going], enemies[going], steps[going]
+        goals = to_pairs(units.point[rows] + forward[going] * steps)
+        z = self._crowd.navigator.arrival_heights(
+            units.position[rows], goals, 0.9 * units.radius[rows], units.z[rows], units.height[rows]
+        )
+        good = ~np.isnan(z)
+        if self._perception.settings.obstacles_block_sight and good.any():
+            good[good] = self._perception.visible_from(goals[good], z[good], rows[good], enemies[good])
+        self._send(rows[good], goals[good], z[good], steps[good], tick)
+        return rows[good]
 
     def _steps(self, rows: Ints, enemies: Ints, advancing: Bools) -> tuple[Points, Floats]:
         """Return the direction in which each unit would step up, and how far it has to."""

@@ -2,7 +2,7 @@
 
 It takes the nearest that it can hit or run straight at, which is cheap to test for thousands. With none, it
 answers an attack on itself or on a friend that it sees. Only then does it search for a path round walls or
-to another floor, and few units may do so in one tick.
+to another floor, within a budget, and those next to it share what it finds.
 """
 
 import numpy as np
@@ -18,7 +18,10 @@ from .leash import Leash
 from .weapon_reach import WeaponReach
 
 ALARM_TICKS = to_ticks(0.5)  # for which a hit is answered; longer than the time between two scans
-SEARCHES, SEARCHES_PER_UNIT = 3, 0.002  # units that may search for a path to an enemy in one scan
+# Searches have a budget for each tick, in mesh edges. What they do not use is saved for so many ticks.
+WORK, WORK_PER_UNIT, SAVED_TICKS = 40, 0.04, 40
+WORK_PER_SEARCH = 150  # besides its paths
+SHARED_WITHIN = 12.0  # radii from a unit that has found a way, within which its friends take that way too
 SEARCH_PAUSE = to_ticks(2)  # before a unit that has found no way searches again
 PATHS_PER_SEARCH = 2  # the nearest reachable enemies, of which one has to have a path within the leash
 WARY_TICKS = to_ticks(10)  # for which it then runs straight only where its whole body fits
@@ -37,6 +40,8 @@ class TargetSelector:
         count = len(units)
         self._units, self._navigator, self._perception = units, navigator, perception
         self._reach, self._leash = reach, leash
+        self._work = WORK + WORK_PER_UNIT * count
+        self._paid_until = -np.inf  # the tick whose budget pays for the last search
         self._attacker = np.full(count, NOBODY)  # who has hit it last
         # The ticks at which it was last hit, last hit somebody, and last found no way to an enemy.
         self._was_hit_at, self._has_hit_at, self._thwarted_at = np.full((3, count), _LONG_AGO)
@@ -90,13 +95,11 @@ class TargetSelector:
             if len(asking := asking[found[asking] != NOBODY]):
                 found[asking[~accept(rows[asking], found[asking])]] = NOBODY
         searching = free & (found == NOBODY) & (self._thwarted_at[rows] <= tick - SEARCH_PAUSE)
-        if searching.any() and any(len(seekers) for seekers, _ in walled_off):
+        if self._paid_until <= tick and searching.any() and any(len(each) for each, _ in walled_off):
             seekers, others = np.concatenate(walled_off, axis=1)
-            unseen = np.arange(len(seekers)) >= sum(len(each) for each, _ in walled_off[:seen])
-            for index in self._whose_turn(rows, searching & np.isin(rows, seekers)).tolist():
-                own = seekers == rows[index]
-                own[own] = unseen[own] | self._perception.unobstructed(seekers[own], others[own])
-                found[index], detour[index] = self._search(rows.item(index), np.unique(others[own]), tick)
+            heard = np.arange(len(seekers)) >= sum(len(each) for each, _ in walled_off[:seen])
+            asking = np.flatnonzero(searching & np.isin(rows, seekers))
+            found[asking], detour[asking] = self._search_in_turn(rows[asking], seekers, others, heard, tick)
         found[self._marches_into_range(rows, found) & (current == NOBODY)] = NOBODY
         return found, detour
 
@@ -122,15 +125,43 @@ class TargetSelector:
         out_of_range = self._reach.gaps(rows, enemies) > self._reach.length[rows]
         return closing & out_of_range & (units.range[rows] > 0) & units.doing(ATTACK_MOVING, rows)
 
-    def _whose_turn(self, rows: Ints, wanting: Bools) -> Ints:
-        """Return the indices of those who may search now: the ones whose last search is longest ago."""
-        asking = np.flatnonzero(wanting)
-        order = np.lexsort((self._units.lot[rows[asking]], self._thwarted_at[rows[asking]]))
-        return asking[order[: SEARCHES + int(SEARCHES_PER_UNIT * len(self._units))]]
+    def _search_in_turn(
+        self, rows: Ints, seekers: Ints, others: Ints, heard: Bools, tick: int
+    ) -> tuple[Ints, Floats]:
+        """Let units search while the budget lasts, first those whose last failure is longest ago.
+
+        `others` are the candidates of `seekers`. Each has to be in sight, unless it was `heard` attacking.
+        """
+        units, found, detour = self._units, np.full(len(rows), NOBODY), np.zeros(len(rows))
+        for index in np.lexsort((units.lot[rows], self._thwarted_at[rows])).tolist():
+            if self._paid_until > tick or found[index] != NOBODY:
+                continue
+            own = seekers == (row := rows.item(index))
+            own[own] = heard[own] | self._perception.unobstructed(seekers[own], others[own])
+            enemy, furthest = self._search(row, np.unique(others[own]), tick)
+            if enemy != NOBODY:
+                sharing = (found == NOBODY) & (self._may_follow(rows, row, enemy, tick) | (rows == row))
+                found[sharing] = enemy
+                detour[sharing] = furthest + np.abs(units.point[rows[sharing]] - units.point[row])
+        return found, detour
+
+    def _may_follow(self, rows: Ints, leader: int, enemy: int, tick: int) -> Bools:
+        """Whether the way that a friend has found to its enemy is good for each of these units too."""
+        units, enemies = self._units, np.full(len(rows), enemy)
+        good = np.abs(units.point[rows] - units.point[leader]) < SHARED_WITHIN * units.radius[rows]
+        for stat in units.team, units.stance, units.radius, units.height:
+            good &= stat[rows] == stat[leader]
+        good &= self._leash.allows(rows, enemies, self._is_aggressor(enemies, tick))
+        rows = rows[good]
+        good[good] = self._reach.touch.can_touch(
+            rows, np.full(len(rows), leader), WARY_WIDTH * units.radius[rows]
+        )
+        return good
 
     def _search(self, row: int, enemies: Ints, tick: int) -> tuple[int, float]:
         """Return the nearest of the enemies that has a path within the leash, and that path's furthest."""
         units, navigator, rows = self._units, self._navigator, np.full(len(enemies), row)
+        self._paid_until = max(self._paid_until, tick - SAVED_TICKS) + WORK_PER_SEARCH / self._work
         radius, height, z = units.radius.item(row), units.height.item(row), units.z[enemies]
         start = np.append(units.position[row], units.z[row])
         spots = navigator.nearest_walkable(units.position[enemies], radius, z, height)
@@ -142,7 +173,9 @@ class TargetSelector:
         post, length = self._leash.disc(rows, enemies, self._is_aggressor(enemies, tick))
         nearest = np.lexsort((units.lot[enemies], self._reach.gaps(rows, enemies)))
         for index in nearest[usable[nearest]][:PATHS_PER_SEARCH].tolist():
+            before = navigator.work_done
             path = navigator.find_path(start, np.append(spots[index], z[index]), radius, height)
+            self._paid_until += (navigator.work_done - before) / self._work
             furthest = float(np.abs(to_points(path.corners[:-1]) - post[index]).max(initial=0))
             if furthest <= length[index]:
                 return enemies.item(index), furthest

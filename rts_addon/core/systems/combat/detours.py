@@ -1,0 +1,45 @@
+"""Group moves towards enemies on other floors, or behind the walls of a level that has floors.
+
+A search across floors is expensive. If each attacker waited for its own, a squad would stand pressed against
+the wall for many seconds, so those who set out together share one path until they have a clear run.
+"""
+
+import numpy as np
+
+from ...base.arrays import Ints
+from ...movement.crowd import Crowd
+from ...state.units import Units
+from ..approach.reach import ReachTest
+
+REVIEW_TICKS = 6
+ENEMY_MOVED = 8.0  # in the attacker's radii; by then the group's path leads to the wrong place
+
+
+class Detours:
+    """Starts and ends those group moves. Arrays are [N]."""
+
+    def __init__(self, units: Units, crowd: Crowd, touch: ReachTest) -> None:
+        self._units, self._crowd, self._touch = units, crowd, touch
+        self.under_way = np.zeros(len(units), bool)
+        self._goal = np.zeros(len(units), complex)  # where its enemy stood
+
+    def begin(self, rows: Ints, enemies: Ints) -> None:
+        """Send off the melee units among these that cannot run straight at their new enemies."""
+        units = self._units
+        if not self._crowd.navigator.has_floors:
+            return
+        going = (units.range[rows] == 0) & ~self._touch.can_touch(rows, enemies)
+        rows, enemies = rows[going], enemies[going]
+        self.under_way[rows], self._goal[rows] = True, units.point[enemies]
+        for enemy in dict.fromkeys(enemies.tolist()):
+            x, y = units.position[enemy].tolist()
+            self._crowd.march(rows[enemies == enemy], (x, y, units.z.item(enemy)))
+
+    def step(self, enemy_of: Ints, tick: int) -> None:
+        """End the detours of those who can close in by themselves now, or have to."""
+        if tick % REVIEW_TICKS or not len(rows := np.flatnonzero(self.under_way)):
+            return
+        units, crowd, enemies = self._units, self._crowd, enemy_of[rows]
+        over = self._touch.can_touch(rows, enemies)
+        over |= np.abs(units.point[enemies] - self._goal[rows]) > ENEMY_MOVED * units.radius[rows]
+        self.under_way[rows[over | crowd.stranded[rows] | ~crowd.travelling[rows]]] = False
