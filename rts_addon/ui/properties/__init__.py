@@ -14,7 +14,6 @@ from . import (
     demo,
     detail,
     entries,
-    ground,
     playback,
     rules,
     scene,
@@ -29,7 +28,6 @@ _CLASSES = (
     *rules.CLASSES,
     *unit_type.CLASSES,
     *army.CLASSES,
-    *ground.CLASSES,
     *tag.CLASSES,
     *collection_tag.CLASSES,
     *bake.CLASSES,
@@ -42,7 +40,7 @@ _CLASSES = (
 _OWNERS: tuple[tuple[Any, Any], ...] = (
     (bpy.types.Object, tag.RTSTag),
     (bpy.types.Collection, collection_tag.RTSCollectionTag),
-    (bpy.types.Material, ground.RTSGround),
+    (bpy.types.Material, tag.RTSGround),
     (bpy.types.Scene, scene.RTSScene),
     (bpy.types.WindowManager, playback.RTSPlayback),
 )

@@ -1,4 +1,4 @@
-"""The property group of an object's tag, which gives the object its role in the game."""
+"""The property groups of an object's tag, which gives it its role, and of a material's kind of ground."""
 
 from typing import Any
 
@@ -7,16 +7,17 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, Po
 
 from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.protocols import TagProperties
+from ...bridge.scene.landscape import USUAL_SPEEDS
 from ...bridge.scene.routes import ROUTE_TYPES
 from ...bridge.scene.scene_scan import stats_of
 from ...bridge.storage.rule_names import OWN_JOB
+from ...core.navigation.geometry.level import MAX_SPEED_FACTOR
 from ...core.scenario.entities import DEFAULT_TEAM, Factory
 from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
 from ..common import scene_summary
 from . import searches
 from .army import RTSArmy
 from .entries import RTSCost, named
-from .ground import GroundSettings
 from .live_property import JOBS, entries, length, numbered, setting
 from .stats import stat_property
 from .unit_type import STANCES
@@ -44,6 +45,13 @@ CLICK_LAYERS = [
 RESOURCES = numbered(
     ("WOOD", "Wood", ""), ("FOOD", "Food", ""), ("MINERALS", "Minerals", ""), ("OTHER", "Other", "Any name")
 )
+GROUNDS = numbered(
+    ("DEFAULT", "Default", "A material is like the object that has it, and an object is plain"),
+    ("PLAIN", "Plain", "Units walk on it at their own speed"),
+    ("ROAD", "Road", "Units walk faster on it, and make a detour to use it"),
+    ("MUD", "Mud", "Units walk slower on it, and go round if that is quicker"),
+    ("NO_GO", "No-Go", "Units never walk on it"),
+)
 FACTORY_JOBS = [
     *JOBS,
     ("BUILD", "Build", "Pay for it and build it. Until then it is in nobody's way", 16),
@@ -67,6 +75,30 @@ def _effective(key: str) -> Any:
 
 class _EffectiveStats:
     __annotations__ = {f"unit_{name}": _effective(name) for name in SIZE_STATS}
+
+
+class GroundSettings:
+    """The properties that an object's tag and a material share."""
+
+    ground: setting(
+        EnumProperty,
+        "Ground",
+        "What kind of ground it is, as part of the landscape. A material's wins over its object's",
+        items=GROUNDS,
+    )
+    speed_factor: setting(
+        FloatProperty,
+        "Speed Factor",
+        "Multiplies the speed of the units on it. "
+        f"At 0 it is {USUAL_SPEEDS['ROAD']:g} for a road and {USUAL_SPEEDS['MUD']:g} for mud",
+        min=0,
+        max=MAX_SPEED_FACTOR,
+        soft_max=3,
+    )
+
+
+class RTSGround(GroundSettings, bpy.types.PropertyGroup):
+    """`Material.rts`: the kind of ground that the landscape's faces with this material are"""
 
 
 class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
@@ -156,4 +188,7 @@ class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
     army: PointerProperty(type=RTSArmy, override={"LIBRARY_OVERRIDABLE"})
 
 
-CLASSES = (RTSTag,)
+CLASSES = (
+    RTSGround,
+    RTSTag,
+)
