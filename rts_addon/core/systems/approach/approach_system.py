@@ -21,6 +21,7 @@ REVIEW_TICKS = 9  # between two reviews of a unit's goal
 WAIT_TICKS = 36  # added to that for a unit that waits
 MAX_BACKOFF = 3  # a unit that is held up again and again waits up to this many times as long
 CROWD_SIZE, CROWD_RADII = 7, 5.5  # a crowd is this many units within this many radii
+WAYPOINT_RADII = 8.0  # a waypoint is passed at this distance, so that a crowd does not converge on it
 LEAD_SECONDS = 0.8  # how far ahead of a fleeing target a unit aims
 
 
@@ -47,6 +48,7 @@ class ApproachSystem:
         self._z = np.zeros(count)  # of the destination, when the goal was last chosen
         self._touched_from = np.full(count, np.nan, complex)  # where it last had nothing between it and that
         self._reach = np.zeros(count)  # the gap to that rim at which it is there
+        self._waypoint = np.full(count, np.nan, complex)  # which it passes first
         self._pace = np.ones(count)
         self._claims = np.zeros(count, bool)  # it needs a slot of its own
         self._far = np.zeros(count, bool)  # too far off to have claimed one
@@ -88,6 +90,15 @@ class ApproachSystem:
         self._reach[row], self._pace[row], self._claims[row] = reach, pace, claims
         self.walking[row] = self._needs_goal[row] = True
         self._reserved_slot[row], self._z[row] = np.nan, self.reach.floor_of(destination)
+
+    def pass_by(self, row: int, waypoint: complex) -> None:
+        """Let a unit that has just been sent go by way of this point, on its own floor."""
+        self._waypoint[row] = waypoint
+
+    def widen_reach(self, rows: Ints, reach: Floats) -> None:
+        """Let these walks end further off, and without a slot."""
+        self._needs_goal[rows] |= self._claims[rows] & ~self._far[rows]
+        self._reach[rows], self._claims[rows], self._far[rows] = reach, False, False
 
     def stand_at(self, row: int, destination: Destination, claims: bool = True) -> None:
         """End the walk, and hold the slot in which the unit stands."""
@@ -132,6 +143,7 @@ class ApproachSystem:
     def detours(self, among: Bools) -> list[tuple[int, float]]:
         """Return the units whose path to a static target is a long detour, each with the extra length."""
         rows = np.flatnonzero(among & self.walking & ~self._needs_goal & (self._target_unit == NOBODY))
+        rows = rows[np.isnan(self._waypoint[rows])]
         straight = np.abs(self._centre[rows] - self._units.point[rows])
         excess = self._crowd.way_left(rows) - straight
         long = excess > straight / 2 + CLAIM_GAP * self._units.radius[rows]
@@ -148,6 +160,7 @@ class ApproachSystem:
         if not len(rows := np.flatnonzero(self.walking & ~self.failed)):
             return
         units, crowd = self._units, self._crowd
+        self._pass_waypoints(rows[~np.isnan(self._waypoint[rows])])
         centre, radius, fresh = self._centres(rows), units.radius[rows], self._needs_goal[rows]
         gap = self._gaps(rows)
         target_moved = np.abs(centre - self._centre[rows]) > np.maximum((REACH - SLOT_GAP) * radius, gap / 4)
@@ -169,6 +182,13 @@ class ApproachSystem:
         if len(rows := rows[due & ~self.failed[rows]]):
             self._choose_goals(rows[np.lexsort((units.lot[rows], self._gaps(rows)))])  # the nearest first
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * self.waiting[rows]
+
+    def _pass_waypoints(self, rows: Ints) -> None:
+        near = (
+            np.abs(self._waypoint[rows] - self._units.point[rows]) < WAYPOINT_RADII * self._units.radius[rows]
+        )
+        given_up = ~self._needs_goal[rows] & ~self._crowd.travelling[rows]
+        self._waypoint[rows[near | given_up]], self._needs_goal[rows[near | given_up]] = np.nan, True
 
     def _stop_stuck_fighters(self, rows: Ints, stuck: Bools, tick: int) -> Bools:
         """Stop the ranks behind a fight from running on the spot. Returns which rows are stuck."""
@@ -203,7 +223,7 @@ class ApproachSystem:
         self.destination[row], self._holdups[row] = destination, 0
         self._overfull[row] = self.chooser.join(row, destination).overfull
         self._outlined[row] = not isinstance(destination, int) and destination.outline is not None
-        self._touched_from[row] = np.nan
+        self._touched_from[row] = self._waypoint[row] = np.nan
         self._target_unit[row] = destination if isinstance(destination, int) else NOBODY
 
     def _centres(self, rows: Ints) -> Points:
@@ -231,7 +251,7 @@ class ApproachSystem:
         return ~(np.abs(self._floors(rows) - z) > self._units.height[rows] / 2 + np.maximum(run, 0) / 2)
 
     def _may_claim(self, rows: Ints, gaps: Floats) -> Bools:
-        near = gaps < CLAIM_GAP * self._units.radius[rows]
+        near = (gaps < CLAIM_GAP * self._units.radius[rows]) & np.isnan(self._waypoint[rows])
         if self._navigator.has_floors:
             near &= self._is_level_with(rows, self._units.z[rows], self._rim[rows] + gaps / 2)
         return near
@@ -254,6 +274,8 @@ class ApproachSystem:
         settled &= self.waiting[rows]
         if len(heads := rows[settled & self._overfull[rows]]):
             self._crowd.wait(heads, np.angle(self._centre[heads] - units.point[heads]))
+        passing = ~np.isnan(self._waypoint[rows])
+        goal[passing], z[passing] = self._waypoint[rows[passing]], units.z[rows[passing]]
         going = ~settled & ~self.failed[rows]
         self._crowd.approach(rows[going], to_pairs(goal[going]), self._pace[rows[going]], z[going])
 

@@ -10,15 +10,22 @@ from ..approach.targets import REACH, Destination
 from .job import Job
 from .site_choice import SiteChooser
 from .sites import FactorySite
-
-STORE_REACH = 2.6  # radii from a store's rim; a load is handed over from further off than work is done
+from .store_traffic import StoreTraffic
 
 
 class FactSensor:
     """Derives the facts that are true of a unit and its job now, as input for the planner."""
 
-    def __init__(self, units: Units, chooser: SiteChooser, approach: ApproachSystem, stock: Stock) -> None:
+    def __init__(
+        self,
+        units: Units,
+        chooser: SiteChooser,
+        approach: ApproachSystem,
+        traffic: StoreTraffic,
+        stock: Stock,
+    ) -> None:
         self._units, self._chooser, self._approach, self._stock = units, chooser, approach, stock
+        self._traffic = traffic
         self.remembered: dict[int, set[str]] = {}  # by row: the results of user-defined job types
 
     def facts(self, row: int, job: Job) -> Facts:
@@ -43,9 +50,11 @@ class FactSensor:
                 facts.add(job_types.CHUNK_READY)
         return frozenset(facts)
 
-    def reach(self, row: int, fact: str) -> float:
+    def reach(self, row: int, fact: str, spot: Destination) -> float:
         """Return the distance from a place's rim within which the unit counts as being there."""
-        return (STORE_REACH if fact == job_types.AT_STORE else REACH) * self._units.radius.item(row)
+        if fact == job_types.AT_STORE:
+            return self._traffic.reach(row, spot)
+        return REACH * self._units.radius.item(row)
 
     def carries_job_resource(self, row: int, job: Job) -> bool:
         """Whether the unit's load is the resource that its job yields."""
@@ -63,7 +72,7 @@ class FactSensor:
     def is_at(self, row: int, fact: str, spot: Destination) -> bool:
         """Whether the unit can work at the spot, or deliver to it, from where it stands."""
         if isinstance(spot, int):
-            return self._approach.is_at(row, spot, self.reach(row, fact))
+            return self._approach.is_at(row, spot, self.reach(row, fact, spot))
         claims = not (isinstance(spot, FactorySite) and spot.loose)
         has_room = self._approach.chooser.has_room(row, spot)
-        return has_room and self._approach.is_at(row, spot, self.reach(row, fact), claims)
+        return has_room and self._approach.is_at(row, spot, self.reach(row, fact, spot), claims)

@@ -32,6 +32,7 @@ from .results import WorkResults
 from .retargeting import Retargeting
 from .site_choice import SiteChooser
 from .sites import FactorySite, SiteRegistry
+from .store_traffic import StoreTraffic
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
 PLANS_PER_TICK, PLANS_PER_UNIT = 100, 0.005
@@ -59,7 +60,8 @@ class JobSystem:
         self._explainer = JobExplainer(units, stock, crowd.navigator)
         self._log = log
         self._chooser = SiteChooser(units, sites, approach, crowd.navigator)
-        self._sensor = FactSensor(units, self._chooser, approach, stock)
+        self._traffic = StoreTraffic(units, sites, approach, crowd.navigator)
+        self._sensor = FactSensor(units, self._chooser, approach, self._traffic, stock)
         self._retargeting = Retargeting(units, queue, approach, self._chooser, self._sensor)
         self._clearance = BuildingClearance(units, sites, crowd)
         self.results = WorkResults(units, sites, stock, health, self._sensor, log)
@@ -130,6 +132,7 @@ class JobSystem:
             for site in self._sites.closed:
                 approach.invalidate(site)
             self._retargeting.review(self.jobs, working, tick)
+            self._traffic.step(tick)
             free = working & ~units.stroking & ~units.incapacitated(tick)
             for row in self._within_plan_budget(approach.finished(np.flatnonzero(free)), tick).tolist():
                 if not (units.stroke_ends[row] == tick and self._continue_cutting(row, self.jobs[row])):
@@ -166,7 +169,7 @@ class JobSystem:
         cut = job.chunk.amount if job.chunk else job.cut
         if not (site.present and site.amount and 0 < cut < self._units.capacity[row]) or site.cost:
             return False
-        if self._approach.gap(row, site) > self._sensor.reach(row, AT_TARGET):
+        if self._approach.gap(row, site) > self._sensor.reach(row, AT_TARGET, site):
             return False
         self._begin_stroke(row, job)
         return True
@@ -240,7 +243,10 @@ class JobSystem:
         pace = job.recipe.kinds[job.recipe.name].pace
         if self._units.load[row]:
             pace = 1.0 if isinstance(spot, int) else CARRY_PACE  # it has to catch up with a Caravan
-        self._approach.send(row, spot, self._sensor.reach(row, fact), pace, needs_place)
+        way_out = None if self._units.load[row] else self._traffic.way_out(row)
+        self._approach.send(row, spot, self._sensor.reach(row, fact, spot), pace, needs_place)
+        if way_out is not None:
+            self._approach.pass_by(row, way_out)
 
     def _begin_stroke(self, row: int, job: Job) -> None:
         task, point = job.vector[0].task, self._units.point.item(row)

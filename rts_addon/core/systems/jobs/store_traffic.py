@@ -1,0 +1,76 @@
+"""One-way traffic at a busy store: carriers come in at the front, and leave by the back.
+
+Workers who turn round at the store run into those behind them. Above about two loads a second, the carriers
+close round the store and nobody gets out. Walking on past it keeps the whole crowd there moving one way, and
+the two streams cross further out, where there is room.
+"""
+
+import cmath
+
+import numpy as np
+
+from ...base.geometry2d import cross, to_pairs, unit
+from ...navigation.navigator import Navigator
+from ...state.units import Units
+from ..approach.approach_system import ApproachSystem
+from ..approach.targets import SLOT_GAP, Destination
+from .sites import SiteRegistry, StoreSite
+
+# In the worker's radii, from the store's rim.
+STORE_REACH = 2.6  # a load is handed over from further off than work is done
+BUSY_REACH = 4.5  # and at a busy store, from the second rank too
+WATCHED_GAP = 24.0  # carriers within this count towards being busy
+EXIT_GAPS = (20.0, 10.0)  # of the point by which a worker leaves; the first that is in the open
+
+EXIT_ANGLE = 2.5  # radians round the store, from where the carriers come to that point
+BUSY_SHARE = 1.2  # a store is busy with this many carriers near for each that fits round it
+ONE_SIDED = 0.5  # the least mean resultant length of their bearings at which the store has a back
+CHECK_TICKS = 6
+
+
+class StoreTraffic:
+    """Finds the stores that are busy, and the way out of each."""
+
+    def __init__(
+        self, units: Units, sites: SiteRegistry, approach: ApproachSystem, navigator: Navigator
+    ) -> None:
+        self._units, self._sites, self._approach, self._navigator = units, sites, approach, navigator
+        self._busy: dict[Destination, complex] = {}  # with the mean direction from it to its carriers
+
+    def step(self, tick: int) -> None:
+        if tick % CHECK_TICKS:
+            return
+        units, chooser, self._busy = self._units, self._approach.chooser, {}
+        for store in self._sites.stores.values():
+            if not (slots := chooser.slots.get(store)):
+                continue
+            others, room = chooser.demand(next(iter(slots.approaching)), store)
+            if others < BUSY_SHARE * room:
+                continue
+            rows = np.array(list(slots.approaching))
+            rows = rows[
+                np.abs(units.point[rows] - store.centre) < store.radius + WATCHED_GAP * units.radius[rows]
+            ]
+            if len(rows) > BUSY_SHARE * room:
+                self._busy[store] = complex(unit(units.point[rows] - store.centre).mean())
+                self._approach.widen_reach(rows, BUSY_REACH * units.radius[rows])
+
+    def reach(self, row: int, store: Destination) -> float:
+        """Return the distance from the store's rim within which the unit hands in its load."""
+        return (BUSY_REACH if store in self._busy else STORE_REACH) * self._units.radius.item(row)
+
+    def way_out(self, row: int) -> complex | None:
+        """Return the point by which the unit should leave, if it has just delivered to a busy store."""
+        units, reach, store = self._units, self._approach.reach, self._approach.destination.get(row)
+        if not isinstance(store, StoreSite) or abs(front := self._busy.get(store, 0j)) < ONE_SIDED:
+            return None
+        side = 1 if cross(front, units.point.item(row) - store.centre) > 0 else -1
+        radius, z = units.radius.item(row), units.z.item(row)
+        far = store.centre + cmath.rect(
+            store.radius + EXIT_GAPS[0] * radius, cmath.phase(front) + side * EXIT_ANGLE
+        )
+        rings = [reach.ring(store, gap * radius) for gap in (SLOT_GAP, *EXIT_GAPS)]
+        start, *exits = (ring.point(ring.sector_near(far)) for ring in rings)
+        starts = to_pairs([start] * len(exits))
+        clear = self._navigator.in_sight(starts, to_pairs(exits), radius, z, units.height.item(row))
+        return exits[clear.argmax()] if clear.any() else None
