@@ -131,3 +131,19 @@ def test_those_whom_a_building_would_shut_in_walk_out_first(walls, idler):
     world.give(Move(("inside", "outside", "idler"), (8, 4)))
     run(world, 5)
     assert all(math.dist(each, (8, 4)) < 3 for each in world.units.position)
+
+
+def test_those_who_deliver_to_a_busy_store_leave_by_the_back_and_all_loads_arrive():
+    places = [(f"{n}", 9 + n // 8 * 1.6, n % 8 * 1.6 - 5.6) for n in range(48)]
+    chunks = [factory(f"c{name}", "gather", x, y, amount=15, radius=0.2) for name, x, y in places]
+    spare = factory("heap", "gather", 21, 0, amount=3000)
+    workers = [unit(f"w{name}", x, y) for name, x, y in places]
+    world = world_of(*workers, factories=[*chunks, spare], stores=[{"id": "s", "position": [0, 0]}])
+    for name, _, _ in places:
+        world.give(Target((f"w{name}",), f"c{name}"))
+    delivered, went_behind = set(), np.zeros(len(workers), bool)
+    while len(delivered) < len(workers):
+        delivered |= {event.subject for event in world.run(0.5).of("delivered")}
+        went_behind |= world.units.position[:, 0] < -4
+        assert world.time < 30
+    assert went_behind.sum() >= 10 and sum(world.resources()["wood"].values()) == 48 * 15 + 3000

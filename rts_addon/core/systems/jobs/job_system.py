@@ -68,7 +68,7 @@ class JobSystem:
         self._recipes: dict[str, PlanningDomain] = {}
         self.jobs: dict[int, Job] = {}  # by row
         self._strokes: dict[str, list[tuple[int, float]]] = {}  # to begin in this tick: rows and headings
-        self._finished: list[int] = []
+        self._stopping: list[int] = []
         self._planned_at = np.zeros(len(units), int)  # the tick
 
     def can_take(self, rows: Ints | int, job: str) -> Bools:
@@ -86,7 +86,7 @@ class JobSystem:
         recipe, fresh = self._recipes[name], []
         for row in rows.tolist():
             job = self.jobs.get(row)
-            if job and job.recipe is recipe and self._is_on_it(row, job, target):
+            if job and job.recipe is recipe and self._retargeting.is_on_it(row, job, target):
                 job.ordered = job.anchor = target
             else:
                 self._cancel(row)
@@ -95,7 +95,7 @@ class JobSystem:
                     remembered.discard(recipe.wanted)
                 fresh.append(row)
         self._crowd.halt(np.array(fresh, int))
-        self._units.activity[fresh] = Activity.WORK
+        self._units.activity[fresh], self._traffic.held_until[fresh] = Activity.WORK, 0
 
     def cancel(self, rows: Ints) -> None:
         """Cancel these units' jobs. A load stays in hand, unless the unit is dead."""
@@ -133,20 +133,13 @@ class JobSystem:
                 approach.invalidate(site)
             self._retargeting.review(self.jobs, working, tick)
             self._traffic.step(tick)
-            free = working & ~units.stroking & ~units.incapacitated(tick)
+            free = working & ~units.stroking & ~units.incapacitated(tick) & (self._traffic.held_until <= tick)
             for row in self._within_plan_budget(approach.finished(np.flatnonzero(free)), tick).tolist():
                 if not (units.stroke_ends[row] == tick and self._continue_cutting(row, self.jobs[row])):
                     self._advance(row, self.jobs[row])
             self._flush_decisions(tick)
         self._sites.closed.clear()
         self._clearance.step(self._log.tick)
-
-    def _is_on_it(self, row: int, job: Job, target: FactorySite | int) -> bool:
-        """Whether the unit works at this target, or was sent to it before and has had to take another."""
-        if job.target == target or job.ordered != target or isinstance(target, int):
-            return job.target == target
-        others, room = self._approach.chooser.demand(row, target)
-        return others >= room or bool(self._units.stroking[row])
 
     def _within_plan_budget(self, rows: Ints, tick: int) -> Ints:
         """Return the rows that plan now: all that have just ended a stroke, and the longest waiting."""
@@ -239,6 +232,10 @@ class JobSystem:
 
     def _walk(self, row: int, job: Job, fact: str) -> None:
         spot = job.spots[fact]
+        if self._traffic.holds_back(row, spot, self._log.tick):
+            self._approach.drop(row)
+            self._stopping.append(row)
+            return
         needs_place = not (isinstance(spot, FactorySite) and spot.loose)
         pace = job.recipe.kinds[job.recipe.name].pace
         if self._units.load[row]:
@@ -262,18 +259,18 @@ class JobSystem:
 
     def _flush_decisions(self, tick: int) -> None:
         """Pass on to movement and animation, in bulk, what the units have decided one by one."""
-        if standing := [*self._finished, *(row for begun in self._strokes.values() for row, _ in begun)]:
+        if standing := [*self._stopping, *(row for begun in self._strokes.values() for row, _ in begun)]:
             rows = np.array(standing)
-            self._crowd.halt(rows, at_work=self._units.doing(Activity.WORK, rows))
+            self._crowd.halt(rows, at_work=~np.isin(rows, self._stopping))
         for state, begun in self._strokes.items():
             rows, headings = map(np.array, zip(*begun, strict=True))
             self._crowd.face(rows, headings)
             self._animator.begin_stroke(rows, state, tick)
-        self._strokes, self._finished = {}, []
+        self._strokes, self._stopping = {}, []
 
     def _finish(self, row: int) -> None:
         self._cancel(row)
-        self._finished.append(row)
+        self._stopping.append(row)
 
     def _cancel(self, row: int) -> None:
         if job := self.jobs.pop(row, None):

@@ -44,6 +44,13 @@ class Retargeting:
             if self._spreads(row, job := jobs[row]) and self._chooser.factory(row, job) is not job.target:
                 approach.walking[row] = False
 
+    def is_on_it(self, row: int, job: Job, target: FactorySite | int) -> bool:
+        """Whether the unit works at this target, or was sent to it before and has had to take another."""
+        if job.target == target or job.ordered != target or isinstance(target, int):
+            return job.target == target
+        others, room = self._approach.chooser.demand(row, target)
+        return others >= room or bool(self._units.stroking[row])
+
     def find_work(self, row: int, job: Job, site: FactorySite) -> bool:
         """Return whether anything is left to do, at the job's target or at another that then becomes it."""
         holds = self._sensor.carries_job_resource(row, job)

@@ -2,7 +2,8 @@
 
 Workers who turn round at the store run into those behind them. Above about two loads a second, the carriers
 close round the store and nobody gets out. Walking on past it keeps the whole crowd there moving one way, and
-the two streams cross further out, where there is room.
+the two streams cross further out, where there is room. So that no crush builds up, a carrier waits at its
+tree while the road ahead of it is full (ramp metering).
 """
 
 import cmath
@@ -21,11 +22,12 @@ STORE_REACH = 2.6  # a load is handed over from further off than work is done
 BUSY_REACH = 4.5  # and at a busy store, from the second rank too
 WATCHED_GAP = 24.0  # carriers within this count towards being busy
 EXIT_GAPS = (20.0, 10.0)  # of the point by which a worker leaves; the first that is in the open
+ROAD_SPACING = 12.0  # the road is full with as many carriers on each such stretch as fit round the store
 
 EXIT_ANGLE = 2.5  # radians round the store, from where the carriers come to that point
 BUSY_SHARE = 1.2  # a store is busy with this many carriers near for each that fits round it
 ONE_SIDED = 0.5  # the least mean resultant length of their bearings at which the store has a back
-CHECK_TICKS = 6
+CHECK_TICKS, HOLD_TICKS = 6, 30
 
 
 class StoreTraffic:
@@ -36,6 +38,7 @@ class StoreTraffic:
     ) -> None:
         self._units, self._sites, self._approach, self._navigator = units, sites, approach, navigator
         self._busy: dict[Destination, complex] = {}  # with the mean direction from it to its carriers
+        self.held_until = np.zeros(len(units), int)  # [N], the tick at which a waiting carrier asks again
 
     def step(self, tick: int) -> None:
         if tick % CHECK_TICKS:
@@ -58,6 +61,21 @@ class StoreTraffic:
     def reach(self, row: int, store: Destination) -> float:
         """Return the distance from the store's rim within which the unit hands in its load."""
         return (BUSY_REACH if store in self._busy else STORE_REACH) * self._units.radius.item(row)
+
+    def holds_back(self, row: int, store: Destination, tick: int) -> bool:
+        """Whether a carrier has to wait before it sets out, because too many are ahead of it."""
+        units, approach = self._units, self._approach
+        slots = approach.chooser.slots.get(store)
+        if not isinstance(store, StoreSite) or not slots or row in slots.approaching:
+            return False
+        others, room = approach.chooser.demand(row, store)
+        most = room * (1 + approach.gap(row, store) / (ROAD_SPACING * units.radius.item(row)))
+        if others < most:
+            return False
+        distances = np.abs(units.point[[row, *slots.approaching]] - store.centre)
+        if full := bool(np.count_nonzero(distances < distances[0]) >= most):
+            self.held_until[row] = tick + HOLD_TICKS + row % HOLD_TICKS
+        return full
 
     def way_out(self, row: int) -> complex | None:
         """Return the point by which the unit should leave, if it has just delivered to a busy store."""
