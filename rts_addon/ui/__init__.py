@@ -1,7 +1,7 @@
 """The interface: property groups, operators, panels and overlays. This module registers them."""
 
 from ..bridge.armies import pose_cache
-from . import animation, hands_free, overlay, properties
+from . import animation, clips, hands_free, overlay, properties
 from .bake import operators as bake_operators
 from .bake import panel as bake_panel
 from .common import preferences, preset_menus
@@ -85,6 +85,7 @@ def register() -> None:
     properties.register()
     register_classes(_CLASSES)
     collection_tags.register()
+    clips.register()
     animation.register()
     hands_free.register()
     click_blocker.add_keymap()
@@ -106,6 +107,7 @@ def unregister() -> None:
     app_handlers.unregister()
     scenario_operators.remove_from_menus()
     animation.unregister()
+    clips.unregister()
     collection_tags.unregister()
     unregister_classes(_CLASSES)
     properties.unregister()

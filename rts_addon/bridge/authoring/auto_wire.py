@@ -1,35 +1,36 @@
-"""Auto Wire matches a rig's actions to animation states, and measures its forward axis and size."""
+"""Auto Wire matches a rig's actions to animation states, by their names and by how they move.
 
-import re
-from collections.abc import Callable
+It also measures what follows from the clips: the forward axis, the size and a speed that suits the gait.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Action
 
-from ...core.base.arrays import Floats
-from ..blender.default_names import default_names
-from ..blender.hierarchy import BAKED, base_name
-from ..protocols import UnitTypeProperties, WireProperties
+from ..blender.hierarchy import base_name
+from ..retarget.retargeter import scene_fps
 from ..rig import clip_names
-from ..rig.actions import fit, own_actions
 from ..rig.clip_table import ClipTable
 from ..rig.sampling import sample
-from ..rig.scratch_rig import ScratchRig, open_scratch_rig
-from ..rig.size import FORWARD_ANGLES, measure_at_rest, posed_size
-from ..rig.stride import legs_are_still, stride
+from ..rig.scratch_rig import ScratchRig, joints_of, open_scratch_rig
+from ..rig.size import FORWARD_ANGLES, SPEED_PER_HEIGHT, measure_at_rest, posed_size
 from ..scene.scene_scan import SceneUnit
-from ..storage.wiring import add_missing_wires, state_names, wired_actions, wired_clips
+from ..storage.wiring import add_missing_wires, state_names, wired_actions, wired_clips, wires
+from . import motion_guesses
+from .clip_motion import ClipMotion
+from .clip_pool import ClipPool
+from .forward import facing
 
-GOOD_FIT = 0.8
 OTHERS_OFFERED = 5
-NAMELESS_TRIED = 8
-RUNS_FROM = 1.3  # heights a second
-CLEARLY_FASTER = 1.25
-PLANTED = 0.4  # a clip whose feet slide less is taken for a gait
+GAIT_POSES, OTHER_POSES = 24, 6
+SLOWEST, FASTEST = 0.15, 15  # heights a second: a gait that measures beyond these sets no speed
+BY_MOTION = "Guessed from how it moves, since its name does not say"
 
 
 @dataclass(frozen=True)
@@ -39,166 +40,201 @@ class _Candidate:
     is_foreign: bool  # the unit does not hold it, and it was not imported with the unit
 
 
-def wire(scene_unit: SceneUnit) -> list[str]:
-    """Wire the unit type's states that have no action. Returns those that got one."""
+def wire(scene_unit: SceneUnit, reconsider: bool = False, is_new: bool = False) -> list[str]:
+    """Wire the unit type's states that have no action, and return those that got one.
+
+    With `reconsider`, earlier guesses that the user has not confirmed count as empty. `is_new` says that its
+    gaits have only just been wired, so that its speed is still to be set. Every action that is passed over
+    gets a line in the unit type's `clip_notes`.
+    """
     unit_type = scene_unit.unit_type
     add_missing_wires(unit_type)
+    for each in wires(unit_type) if reconsider else ():
+        if each.doubt and not each.variants:
+            each.action = None
     before = set(wired_clips(unit_type))
-    fits = cache(lambda action: fit(action, scene_unit.parts) >= GOOD_FIT)
-    words = _words_by_action(scene_unit)
-    for state in state_names(unit_type):
-        if state not in before:
-            _choose(unit_type.wiring[state], _candidates(scene_unit, state, words, fits))
-    taken = set(wired_actions(unit_type).values())
-    nameless = [
-        action
-        for action, name_words in words.items()
-        if not name_words and action not in taken and fits(action)
-    ]
-    if taken or nameless:
-        at_rest = measure_at_rest(scene_unit.parts)
-        with open_scratch_rig(scene_unit.parts, at_rest.frame(unit_type)) as scratch_rig:
-            _guess_from_motion(scene_unit, scratch_rig, nameless[:NAMELESS_TRIED])
-            wired = wired_actions(unit_type)
-            if reference := next((state for state in ("walk", "run", "idle") if state in wired), None):
-                track = _track(scene_unit, scratch_rig, wired[reference])
-                if track.shape[1]:
-                    unit_type.posed_size = posed_size(track[0], at_rest)
-                _find_forward(unit_type, track if reference != "idle" else track[:0], scratch_rig.joints())
+    with ExitStack() as stack:
+        _AutoWire(scene_unit, stack).run(sets_speed=is_new or not before & {"walk", "run"})
     return [state for state in state_names(unit_type) if state in wired_clips(unit_type).keys() - before]
 
 
-def _words_by_action(scene_unit: SceneUnit) -> dict[Action, list[str]]:
-    """Returns the words of each action's name, without the rig's own name.
+class _AutoWire:
+    """One run of Auto Wire. Motion is measured in the frame that the unit had at its start."""
 
-    Importers add that name, and it may well be `Death Knight`.
-    """
-    tracks = own_actions(scene_unit.parts)
-    rigs = [part.obj for part in scene_unit.parts if part.obj.type == "ARMATURE" or part.obj.animation_data]
-    own_names = sorted({base_name(obj.name) for obj in (scene_unit.obj, *rigs)}, key=len, reverse=True)
-    affix = "|".join(map(re.escape, own_names))
-    suffix = "|".join(map(re.escape, default_names("Action")))
-    found = {}
-    for action in bpy.data.actions:
-        if BAKED not in action:
-            name = re.sub(rf"^({affix})[_ :-]|_({affix})(\.\d+)?$", "", base_name(action.name))
-            name_words = [clip_names.words_of(text) for text in (name, *tracks.get(action, ()))]
-            is_default = re.fullmatch(rf"({affix})(\.\d+)?({suffix})", name)
-            found[action] = next(filter(None, name_words[1:] if is_default else name_words), [])
-    return found
+    def __init__(self, scene_unit: SceneUnit, stack: ExitStack) -> None:
+        self._unit, self._type, self._stack = scene_unit, scene_unit.unit_type, stack
+        self._at_rest = measure_at_rest(scene_unit.parts)
+        self._frame, self._first_forward = self._at_rest.frame(self._type), self._type.forward
+        self._pool = ClipPool(scene_unit)
+        self._motions: dict[tuple[Action, int], ClipMotion] = {}
+        self._makeshift: set[str] = set()  # the states whose action is named right but moves wrongly
+        self._ahead = 0  # which of the frame's directions
 
+    def run(self, sets_speed: bool) -> None:
+        for clip in (clip for clips in wired_clips(self._type).values() for clip in clips):
+            if (copy := self._pool.playable(clip.action)) and copy != clip.action:
+                clip.action = copy
+        empty = [state for state in state_names(self._type) if self._is_open(state)]
+        for state in empty:
+            if state not in motion_guesses.FOOTWORK:
+                self._wire_by_name(state)
+        self._find_forward()
+        for state in empty:
+            if state in motion_guesses.FOOTWORK:
+                self._wire_by_name(state)
+        self._wire_by_motion()
+        self._find_forward()
+        self._measure(sets_speed)
+        self._note_the_rest()
 
-def _candidates(
-    scene_unit: SceneUnit, state: str, words: dict[Action, list[str]], fits: Callable[[Action], bool]
-) -> list[_Candidate]:
-    """Returns the actions that could play a state, the best first."""
-    own = own_actions(scene_unit.parts)
-    number = scene_unit.obj.name.removeprefix(base_name(scene_unit.obj.name))  # a second import's `.001`
-    found = [
-        _Candidate(action, match, action not in own)
-        for action, name_words in words.items()
-        if (match := clip_names.match(state, name_words)) and fits(action)
-    ]
-
-    def rank(candidate: _Candidate) -> tuple[Any, ...]:
-        action, match = candidate.action, candidate.match
-        is_a_pose = action.frame_range[0] == action.frame_range[1]
-        other_import = action.name != base_name(action.name) + number
-        doubts = match.is_other, is_a_pose, match.is_hint, match.is_mixed
-        ahead = state in clip_names.GAITS and clip_names.says_forward(action.name)
-        return doubts, candidate.is_foreign, match, not ahead, other_import, action.name
-
-    by_clip: dict[Any, _Candidate] = {}  # a clip may be an action for each of several objects
-    for candidate in sorted(found, key=rank):
-        by_clip.setdefault(
-            tuple(own.get(candidate.action, ())) or base_name(candidate.action.name), candidate
+    def _is_open(self, state: str) -> bool:
+        return state in self._type.wiring and (
+            state not in wired_clips(self._type) or state in self._makeshift
         )
-    return list(by_clip.values())
 
+    def _gaits(self) -> list[Action]:
+        wired = wired_actions(self._type)
+        return [wired[state] for state in ("walk", "run") if state in wired]
 
-def _choose(wire: WireProperties, candidates: list[_Candidate]) -> None:
-    """Wire the best candidate, note any doubt about it, and offer the runners-up."""
-    best = candidates[0] if candidates and not candidates[0].match.is_other else None
-    others = candidates[1:] if best else candidates
-    if best:
-        wire.action = best.action
-        if best.match.is_hint:
-            wire.doubt = "Its name only hints at this state"
-        elif best.match.is_mixed:
-            wire.doubt = "Its name says that it does something else too"
-        elif any((other.match, other.is_foreign) == (best.match, best.is_foreign) for other in others):
-            wire.doubt = "Another action fits as well"
-    wire.others = "\n".join(other.action.name for other in others[:OTHERS_OFFERED])
+    @cached_property
+    def _scratch_rig(self) -> ScratchRig:
+        return self._stack.enter_context(open_scratch_rig(self._unit.parts, self._frame))
 
+    def _motion(self, action: Action, poses: int = GAIT_POSES) -> ClipMotion:
+        if (action, poses) not in self._motions:
+            parts, height = self._unit.parts, self._unit.size.height
+            table = ClipTable(parts, height, {"clip": [sample(action, parts)]}, in_place=["clip"])
+            start, end = action.frame_range
+            track = self._scratch_rig.track(table, "clip", poses=poses)
+            self._motions[action, poses] = ClipMotion(track, (end - start) / scene_fps(), height)
+        return self._motions[action, poses]
 
-def _track(scene_unit: SceneUnit, scratch_rig: ScratchRig, action: Action) -> Floats:
-    clips = {"walk": [sample(action, scene_unit.parts)]}
-    return scratch_rig.track(
-        ClipTable(scene_unit.parts, scene_unit.size.height, clips, in_place=["walk"]), "walk", poses=24
-    )
+    def _wire_by_name(self, state: str) -> None:
+        """Wire the best named candidate whose motion suits, note any doubt, and offer the runners-up."""
+        candidates, stored = self._candidates(state), self._type.wiring[state]
+        best: tuple[_Candidate, Action, str] | None = None
+        for candidate, action, flaw in self._tried(state, candidates):
+            if not best or not flaw:
+                best = candidate, action, flaw
+            if not flaw:
+                break
+        others = [each for each in candidates if not (best and each is best[0])]
+        others = [each for each in others if each.action not in self._pool.reasons]
+        if best:
+            chosen, stored.action, flaw = best
+            stored.doubt = flaw.capitalize() or _doubt_of_name(chosen, others)
+            self._makeshift.update([state] if flaw else [])
+        offered = [each.action.name for each in others if self._pool.plays_as_it_is(each.action)]
+        stored.others = "\n".join(offered[:OTHERS_OFFERED])
 
+    def _tried(self, state: str, candidates: list[_Candidate]) -> Iterator[tuple[_Candidate, Action, str]]:
+        """Yield the candidates that can play the state, each with its playable action and any flaw."""
+        poses = GAIT_POSES if state in motion_guesses.CYCLES else OTHER_POSES
+        for candidate in candidates:
+            if candidate.match.is_other or not (action := self._pool.playable(candidate.action)):
+                continue
+            motion = self._motion(action, poses)
+            if motion.is_underground and state != "death" and not self._pool.is_made_for_it(candidate.action):
+                self._pool.reasons[candidate.action] = "it only partly fits, and would play under the ground"
+            elif objection := motion_guesses.objection(state, motion, self._ahead):
+                self._pool.reasons[candidate.action] = objection
+            else:
+                yield candidate, action, motion_guesses.flaw(state, motion)
 
-def _guess_from_motion(scene_unit: SceneUnit, scratch_rig: ScratchRig, actions: list[Action]) -> None:
-    """Wire Idle, Walk and Run by how the actions move, where their names say nothing.
-
-    Every download from Mixamo is called `mixamo.com`, and a first action `ArmatureAction`.
-    """
-    unit_type, render = scene_unit.unit_type, bpy.context.scene.render
-    if {"idle", "walk", "run"} <= wired_clips(unit_type).keys():
-        return
-    guesses: dict[str, Action] = {}
-    gaits: list[tuple[float, Action]] = []  # with their speeds in heights a second
-    for action in actions:
-        track = _track(scene_unit, scratch_rig, action)
-        seconds = (action.frame_range[1] - action.frame_range[0]) * render.fps_base / render.fps
-        if not seconds:
-            continue
-        strides = [found for way in _directions(unit_type).values() if (found := stride(track, way))]
-        best = min(strides, key=lambda found: found.slide, default=None)
-        if legs_are_still(track):
-            if np.ptp(track, axis=0).max() < 0.15 * scene_unit.size.height:
-                guesses.setdefault("idle", action)
-        elif best and best.slide < PLANTED:
-            gaits.append((best.length / seconds / scene_unit.size.height, action))
-    speeds = [speed for speed, _ in gaits] or [0.0]
-    slowest, fastest = min(speeds), max(speeds)
-    # For its height, a fox walks as fast as a man runs.
-    all_seem_runs = slowest > RUNS_FROM and fastest > CLEARLY_FASTER * slowest
-    runs_from = (
-        (slowest + fastest) / 2 if all_seem_runs and "walk" not in wired_clips(unit_type) else RUNS_FROM
-    )
-    for speed, action in gaits:
-        guesses.setdefault("run" if speed > runs_from else "walk", action)
-    for state, action in guesses.items():
-        if state not in wired_clips(unit_type):
-            unit_type.wiring[state].action = action
-            unit_type.wiring[state].doubt = "Guessed from how it moves, since its name says nothing"
-
-
-def _directions(unit_type: UnitTypeProperties) -> dict[str, tuple[float, float]]:
-    """Returns the direction of each possible forward axis, in the unit's present frame."""
-    turns = {axis: angle - FORWARD_ANGLES[unit_type.forward] for axis, angle in FORWARD_ANGLES.items()}
-    return {axis: (np.cos(turn), np.sin(turn)) for axis, turn in turns.items()}
-
-
-def _find_forward(unit_type: UnitTypeProperties, gait: Floats, joints: dict[str, Floats]) -> None:
-    """Set the forward axis from the motion of the planted foot.
-
-    Legs that merely swing look alike both ways, so then the left and right bones decide.
-    """
-    if unit_type.is_property_set("forward"):
-        return
-    directions = _directions(unit_type)
-    slides = {axis: found.slide if (found := stride(gait, way)) else 1.0 for axis, way in directions.items()}
-    best, second = sorted(slides, key=lambda axis: slides[axis])[:2]
-    if slides[best] > 0.6 * slides[second]:
-        sides = [
-            [at[:2] for name, at in joints.items() if clip_names.side_of(name) == side] for side in (1, -1)
+    def _candidates(self, state: str) -> list[_Candidate]:
+        """Returns the actions that are named like a state, the best first."""
+        pool, name = self._pool, self._unit.obj.name
+        number = name.removeprefix(base_name(name))  # a second import's `.001`
+        found = [
+            _Candidate(action, match, action not in pool.own)
+            for action, words in pool.words.items()
+            if (match := clip_names.match(state, words))
         ]
-        if all(sides):
-            left = np.median(sides[0], axis=0) - np.median(sides[1], axis=0)
-            best = max(directions, key=lambda axis: np.dot(directions[axis], (left[1], -left[0])))
-        elif slides[best] > 0.6 * slides[unit_type.forward]:
+
+        def rank(candidate: _Candidate) -> tuple[Any, ...]:
+            action, match = candidate.action, candidate.match
+            other_import = action.name != base_name(action.name) + number
+            doubts = match.is_other, match.is_hint, match.is_mixed
+            ahead = state in clip_names.GAITS and clip_names.says_forward(action.name)
+            origin = candidate.is_foreign, not pool.plays_as_it_is(action)
+            return doubts, origin, match, not ahead, other_import, action.name
+
+        by_clip: dict[Any, _Candidate] = {}  # a clip may be an action for each of several objects
+        for candidate in sorted(found, key=rank):
+            tracks = tuple(pool.tracks.get(candidate.action, ()))
+            by_clip.setdefault(tracks or base_name(candidate.action.name), candidate)
+        return list(by_clip.values())
+
+    def _wire_by_motion(self) -> None:
+        """Fill the open states from the actions that are left. Mixamo calls each of them `mixamo.com`."""
+        wanted = {state for state in motion_guesses.GUESSED if self._is_open(state)}
+        taken, clips = set(wired_actions(self._type).values()), {}
+        for original, words in self._pool.words.items():
+            if motion_guesses.is_worth_a_look(words, wanted) and (action := self._pool.playable(original)):
+                is_sunken = self._motion(action).is_underground and not self._pool.is_made_for_it(original)
+                if action not in taken and not is_sunken:
+                    clips[action] = motion_guesses.UnwiredClip(words, self._motion(action))
+        if not self._gaits() and not self._type.is_property_set("forward"):
+            self._ahead = motion_guesses.likeliest_ahead(clips.values(), self._ahead)
+        known = {
+            state: self._motion(action)
+            for state, action in wired_actions(self._type).items()
+            if state in ("walk", "run")
+        }
+        for state, action in motion_guesses.guesses(clips, wanted, known, self._ahead).items():
+            self._type.wiring[state].action = action
+            self._type.wiring[state].doubt = BY_MOTION
+        wired = wired_actions(self._type)
+        if "idle" not in wired and "walk" in wired and clip_names.is_unfooted(wired["walk"].name):
+            self._type.wiring["idle"].action = wired["walk"]
+            self._type.wiring["idle"].doubt = "A flyer or a swimmer keeps moving on the spot"
+
+    def _find_forward(self) -> None:
+        """Note which way is ahead. The user's own setting stays."""
+        if self._type.is_property_set("forward"):
             return
-    if best != unit_type.forward:
-        unit_type.forward = best
+        gait = next(iter(self._gaits()), None)
+        if posed := gait or wired_actions(self._type).get("idle"):
+            self._motions.pop((posed, 1), None)
+            self._motion(posed, 1)  # its clips may turn it
+        joints = self._scratch_rig.joints() if posed else joints_of(self._unit.parts, self._frame)
+        is_footed = gait and not clip_names.is_unfooted(gait.name)
+        ahead = facing(gait and self._motion(gait), bool(is_footed), joints, self._unit.size.height)
+        self._ahead = self._ahead if ahead is None else ahead
+
+    def _measure(self, sets_speed: bool) -> None:
+        unit_type, gaits = self._type, self._gaits()
+        if self._ahead:
+            angle = FORWARD_ANGLES[self._first_forward] + self._ahead * math.pi / 2
+            unit_type.forward = max(FORWARD_ANGLES, key=lambda axis: math.cos(FORWARD_ANGLES[axis] - angle))
+        reference = next(iter(gaits), wired_actions(unit_type).get("idle"))
+        if reference and (track := self._motion(reference).track).size:
+            unit_type.posed_size = posed_size(track[0], self._at_rest)
+        height = self._at_rest.height * (unit_type.posed_size[0] or 1)
+        footed = [
+            self._motion(gait) for gait in gaits if sets_speed and not clip_names.is_unfooted(gait.name)
+        ]
+        speeds = [motion.speed(self._ahead) * motion.height / height for motion in footed]
+        if speeds := [speed for speed in speeds if SLOWEST < speed < FASTEST]:
+            unit_type.gait_speed = min(speeds, key=lambda speed: abs(np.log(speed / SPEED_PER_HEIGHT)))
+
+    def _note_the_rest(self) -> None:
+        pool = self._pool
+        wired = {clip.action for clips in wired_clips(self._type).values() for clip in clips}
+        reasons = {action: motion_guesses.why_unused(words) for action, words in pool.words.items()}
+        for (action, _), motion in self._motions.items():
+            if action in reasons and motion.is_pose:
+                reasons[action] = "it is a pose"
+        used = wired | pool.settle(wired)
+        lines = [f"{a.name}: {reason}." for a, reason in (reasons | pool.reasons).items() if a not in used]
+        self._type.clip_notes = "\n".join(lines)
+
+
+def _doubt_of_name(best: _Candidate, others: list[_Candidate]) -> str:
+    if best.match.is_hint:
+        return "Its name only hints at this state"
+    if best.match.is_mixed:
+        return "Its name says that it does something else too"
+    if any((other.match, other.is_foreign) == (best.match, best.is_foreign) for other in others):
+        return "Another action fits as well"
+    return ""

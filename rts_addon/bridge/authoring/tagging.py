@@ -1,5 +1,6 @@
 """Gives objects their roles, and units their unit types."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice
@@ -27,10 +28,12 @@ from ..blender.hierarchy import (
     owner_of,
     role_of,
 )
+from ..blender.meshes import vertices
 from ..rig.size import ground_boxes
 from ..scene.scene_scan import SceneScan, SceneUnit, team_of
 from ..storage.rule_names import find, set_job
 from ..takes.takes import FILE_FORMAT, note_format
+from .assemblies import assemblies, attach
 from .auto_wire import wire
 
 UNIT_TYPE = "RTSUnitType"
@@ -40,6 +43,7 @@ UNIT_ROLE_BY_JOB = {"FOLLOW": "UNIT", "ATTACK": "UNIT", "CARAVAN": "CARAVAN"}
 TEAM_ROLES = (*UNIT_ROLES, "STORE")
 UNTAGGABLE_TYPES = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 _GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
+_GENERIC_MESHES = ("body", "mesh", "skin", "cube", "plane", "sphere", "cylinder", "object", "geo")
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,8 @@ def tag(scene: Scene, view_layer: ViewLayer, selected: list[Object], role: str, 
     else:
         targets = _tag_targets(selected, SceneScan.now(scene, view_layer), wanted.stored_role in UNIT_ROLES)
     require_editable(targets)
+    if wanted.stored_role in UNIT_ROLES:
+        targets = _join_parts(targets, SceneScan.now(scene, view_layer))
     apply_tag(scene, targets, wanted)
     for obj in targets if role != "NONE" else ():
         obj.rts.from_collection = ""  # it is the object's own now, even if its collection says the same
@@ -132,30 +138,37 @@ def give_unit_types(scene: Scene, view_layer: ViewLayer, objects: list[Object]) 
     if not units:
         return
     scan = SceneScan.now(scene, view_layer)
-    known = {
-        _model_signature(scene_unit): scene_unit.unit_type
-        for scene_unit in scan.scene_units
-        if scene_unit.unit_type
-    }
+    known = {key: each.unit_type for each in scan.scene_units if each.unit_type for key in _model_keys(each)}
     for scene_unit in map(scan.scene_unit, units):
-        if (signature := _model_signature(scene_unit)) in known:
-            scene_unit.obj.rts.unit_type = known[signature]
+        keys = _model_keys(scene_unit)
+        if shared := next((known[key] for key in keys if key in known), None):
+            scene_unit.obj.rts.unit_type = shared
             continue
-        known[signature] = scene_unit.obj.rts.unit_type = new_unit_type(_name_for(scene_unit))
+        unit_type = scene_unit.obj.rts.unit_type = new_unit_type(_name_for(scene_unit))
+        known |= dict.fromkeys(keys, unit_type)
         if scene_unit.obj.rts.role == "CARAVAN":
-            known[signature].damage, known[signature].jobs = 0, set()
+            unit_type.damage, unit_type.jobs = 0, set()
         wire(scene_unit)
 
 
-def _model_signature(scene_unit: SceneUnit) -> tuple[Any, ...]:
-    """Returns a key that is equal for duplicates, whatever they and their parts are called."""
+def _model_keys(scene_unit: SceneUnit) -> list[tuple[Any, ...]]:
+    """Returns two keys, one of which is equal for duplicates, whatever they and their parts are called.
+
+    The first is for those that share their meshes, and the second for those with meshes of the same shape.
+    """
     objects = [part.obj for part in scene_unit.parts]
     bones = sorted(name for obj in objects if obj.type == "ARMATURE" for name in obj.data.bones.keys())  # noqa: SIM118
-    return (
-        scene_unit.obj.rts.role,
-        *bones,
-        *sorted(len(obj.data.vertices) for obj in objects if obj.type == "MESH"),
-    )
+    meshes = [obj for obj in objects if obj.type == "MESH" and obj.data.vertices]
+    return [
+        (scene_unit.obj.rts.role, *bones, *sorted(map(describe, meshes)))
+        for describe in (lambda obj: obj.data.session_uid, _shape_of)
+    ]
+
+
+def _shape_of(obj: Object) -> tuple[float, ...]:
+    """A mesh's vertex count and its proportions, which scaling the whole object leaves alone."""
+    extents = np.ptp(vertices(obj.data), axis=0) * np.abs(obj.scale)
+    return len(obj.data.vertices), *np.round(extents / (extents.max() or 1), 2).tolist()
 
 
 def _name_for(scene_unit: SceneUnit) -> str:
@@ -165,7 +178,10 @@ def _name_for(scene_unit: SceneUnit) -> str:
     ]
     generic = (*_GENERIC_NAMES, *map(str.lower, default_names("Armature", "Empty")))
     if skinned and name.lower().endswith(generic):
-        return base_name(skinned[0].name).split("_")[0] or name
+        own = re.sub(rf"(?i)[_ .-]*({'|'.join(map(re.escape, generic))})$", "", name)
+        largest = max(skinned, key=lambda obj: len(obj.data.vertices))
+        mesh = base_name(largest.name).split("_")[0]
+        return own if own and mesh.lower() in _GENERIC_MESHES else mesh or name
     return name
 
 
@@ -182,6 +198,16 @@ def _tag_targets(selected: list[Object], scan: SceneScan, as_units: bool) -> lis
         else:
             targets.append(obj)
     return targets
+
+
+def _join_parts(targets: list[Object], scan: SceneScan) -> list[Object]:
+    """Parent the loose parts of each model to its body, and return the bodies. A unit stays one."""
+    attached = set()
+    for body, *others in assemblies([scan.hierarchy.parts(obj, scan.visibility) for obj in targets]):
+        for part in (targets[index] for index in others if role_of(targets[index]) == "NONE"):
+            attach(part, targets[body])
+            attached.add(part)
+    return [obj for obj in targets if obj not in attached]
 
 
 def _whole_character(obj: Object) -> Object:
@@ -207,8 +233,8 @@ def is_a_group(obj: Object, hierarchy: Hierarchy, visibility: Any) -> bool:
     if obj.type != "EMPTY" or obj.animation_data or instanced_collection(obj) or len(children) < 2:
         return False
     branches = [hierarchy.parts(child, visibility) for child in children]
-    rigs = sum(any(part.obj.type == "ARMATURE" for part in parts) for parts in branches)
-    return rigs > 1 or stand_apart(branches)
+    rigged = [parts for parts in branches if any(part.obj.type == "ARMATURE" for part in parts)]
+    return (len(rigged) > 1 and len(assemblies(rigged)) > 1) or stand_apart(branches)
 
 
 def stand_apart(branches: list[list[Part]]) -> bool:

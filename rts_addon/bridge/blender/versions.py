@@ -23,6 +23,14 @@ def curves_by_slot(action: Action, id_type: str = "OBJECT") -> dict[str, list[An
     }
 
 
+def remove_curves(action: Any, is_unwanted: Callable[[Any], bool]) -> None:
+    strips = [strip for layer in action.layers for strip in layer.strips] if HAS_SLOTS else []
+    holders = [bag for strip in strips for bag in strip.channelbags] if HAS_SLOTS else [action]
+    for holder in holders:
+        for curve in list(filter(is_unwanted, holder.fcurves)):
+            holder.fcurves.remove(curve)
+
+
 def slot_name(user: Any) -> str:
     """The key into `curves_by_slot` that an NLA strip or an object's animation data plays."""
     return user.action_slot.name_display if HAS_SLOTS and user.action_slot else ""

@@ -12,7 +12,8 @@ from ...core.base.schema import label_of
 from ...core.scenario.animation.clips import AnimationSpec
 from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS, OPTIONAL_STATES, State, fallback_state
 from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of
-from ..rig.actions import curves_of
+from ..rig.actions import GOOD_FIT, curves_of, fit, keyed_bones
+from ..rig.clip_names import is_unfooted
 from ..rig.props import part_like
 from ..rig.puppet import outside_targets
 from ..rig.scratch_rig import open_scratch_rig
@@ -75,7 +76,8 @@ def rig_check(scan: SceneScan, scene_unit: SceneUnit) -> list[Problem]:
                 frames = min(max(round(clip.length * render.fps), 2), 48)
                 track = rig.track(clip_table, name, variant, frames) / scene_unit.size.height
                 faults = list(_loop_faults(track, states[name], entry.action.name))
-                if states[name].playback == "gait" and not states[name].upper_body and speed:
+                is_footed = not states[name].upper_body and not is_unfooted(entry.action.name)
+                if states[name].playback == "gait" and is_footed and speed:
                     cycle = clip.speed and clip.speed * clip.length
                     faults += _foot_faults(track, cycle, name, entry.action.name)
                 found += [Problem(name, fault, remedy) for fault, remedy in faults]
@@ -111,7 +113,11 @@ def _action_faults(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
         yield "has no actions wired, so it moves without animation", "Wire some under Animation"
     for state, clips in wired.items():
         for clip in clips:
-            if not curves_of(clip.action, scene_unit.parts):
+            if rating := fit(clip.action, scene_unit.parts):
+                if rating < GOOD_FIT and keyed_bones(clip.action):
+                    fault = f"{clip.action.name}, wired to {label_of(state)}, only partly fits this rig"
+                    yield fault, "Press Auto Wire to retarget it, or bring its file in with Import Clips"
+            elif not curves_of(clip.action, scene_unit.parts):
                 fault = (
                     f"the action {clip.action.name}, wired to {label_of(state)}, moves nothing on this rig"
                 )

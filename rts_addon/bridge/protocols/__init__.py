@@ -36,8 +36,11 @@ from .take import (
     TakeProperties,
 )
 from .unit_type import (
+    BoneMapProperties,
+    BonePairProperties,
     ClipProperties,
     HeldObjectProperties,
+    ImportedClipProperties,
     JobChoiceProperties,
     SkillProperties,
     TransitionProperties,
@@ -50,6 +53,8 @@ __all__ = [
     "AbilityProperties",
     "AnimationViewProperties",
     "ArmyProperties",
+    "BoneMapProperties",
+    "BonePairProperties",
     "ClipProperties",
     "CollectionTagProperties",
     "CostProperties",
@@ -62,6 +67,7 @@ __all__ = [
     "GroundProperties",
     "HeldObjectProperties",
     "HintProperties",
+    "ImportedClipProperties",
     "JobChoiceProperties",
     "JobTypeProperties",
     "MirrorProperties",

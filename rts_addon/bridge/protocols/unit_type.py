@@ -77,6 +77,31 @@ class JobChoiceProperties(GroupBase):
     takes: bool
 
 
+class ImportedClipProperties(GroupBase):
+    """An action that was imported or retargeted for a unit type, under the name that it came with."""
+
+    action: Action | None
+    origin: str
+    checksum: str
+
+
+class BonePairProperties(GroupBase):
+    """A row of a bone map: a bone of another skeleton, and the unit's bone that follows it."""
+
+    role: str
+    source: str
+    target: str
+
+
+class BoneMapProperties(GroupBase):
+    """How the bones of one other skeleton correspond to a unit type's."""
+
+    source_bones: str
+    origins: str
+    rows: PropertyList[BonePairProperties]
+    row_index: int
+
+
 class UnitTypeProperties(NodeTreeBase):
     """The stats and the animation that units of one kind share, stored as a node tree without nodes.
 
@@ -112,6 +137,11 @@ class UnitTypeProperties(NodeTreeBase):
     upper_body: str
     blend_gaits: bool
     posed_size: Sequence[float]
+    gait_speed: float
+    clips: PropertyList[ImportedClipProperties]
+    clip_notes: str
+    bone_maps: PropertyList[BoneMapProperties]
+    bone_map_index: int
     wiring: PropertyList[WireProperties]
     wire_index: int
     transitions: PropertyList[TransitionProperties]

@@ -2,7 +2,7 @@
 
 Names cannot tell: a second rig's clips are called `Walk.001`, and slots keep the name of the object that they
 were made on. So bone curves go to the armature that has those bones, and shape key curves to the mesh that
-has those keys.
+has those keys. A prefix such as `mixamorig1:` makes no difference to a bone's name.
 """
 
 import re
@@ -14,11 +14,14 @@ import bpy
 from bpy.types import ID, Action, AnimData, FCurve, NlaStrip, NlaTrack, Object
 
 from ..blender.default_names import is_default_track_name
-from ..blender.hierarchy import Part, base_name
+from ..blender.hierarchy import BAKED, Part, base_name
 from ..blender.versions import curves_by_slot, slot_name
+from . import clip_names
 
+GOOD_FIT = 0.8  # an action that `fit` rates lower is not played as it is
 SHAPES = "data.shape_keys."  # leads from an object to what a shape key action is about
 _MEMBER = re.compile(r'(pose\.bones|key_blocks)\["((?:[^"\\]|\\.)*)"\]')
+_PREFIX = re.compile(r"^(.*[:|]|mixamorig\d*_?)")
 
 Channel = tuple[int, str, int]  # part, data path from its object, array index
 
@@ -39,6 +42,16 @@ class _ActionTarget:
 
 def bone_of(data_path: str) -> str | None:
     return _member_of(data_path) if data_path.startswith("pose") else None
+
+
+def path_for_bone(data_path: str, bone: str) -> str:
+    """The same property's path on another bone."""
+    return _MEMBER.sub(lambda _: f'pose.bones["{bpy.utils.escape_identifier(bone)}"]', data_path, count=1)
+
+
+def keyed_bones(action: Action) -> set[str]:
+    paths = {curve.data_path for curves in curves_by_slot(action).values() for curve in curves}
+    return set(filter(None, map(bone_of, paths)))
 
 
 def shape_keys_of(obj: Object) -> Any:
@@ -69,10 +82,16 @@ def curves_of(action: Action, parts: list[Part]) -> dict[Channel, FCurve]:
     targets = _targets(parts)
     found = _bound_by_fbx_name(action, targets) | _bound_by_tracks(action, targets)
     slots = {kind: curves_by_slot(action, kind) for kind in ("OBJECT", "KEY")}
+    rigs = [target for target in targets if target.block.id_type == "OBJECT" and target.members()]
     for target in targets:
         choices = slots[target.block.id_type]
         if target not in found and (slot := _best_slot(target, choices)) is not None:
-            found[target] = choices[slot]
+            # A rider and its mount may both have a `Head`.
+            shares = {rig: _shared(rig, choices[slot]) for rig in rigs if target in rigs and len(rigs) > 1}
+            if not shares or shares[target] == max(shares.values()):
+                found[target] = choices[slot]
+    if len(rigs) > 1 and any(rig in found for rig in rigs):
+        found |= {rig: curves for rig in rigs if rig not in found and (curves := _companion(action, rig))}
     if not any(found.values()) and len(slots["OBJECT"]) == 1:
         found[targets[0]] = next(iter(slots["OBJECT"].values()))
     return _by_channel(found)
@@ -91,12 +110,14 @@ def timeline_curves(parts: list[Part]) -> dict[Channel, FCurve]:
 def fit(action: Action, parts: list[Part]) -> float:
     """Rate from 0 to 1 how well the action's channels suit this unit."""
     moved, slots = curves_of(action, parts), curves_by_slot(action)
-    keyed = {bone_of(curve.data_path) for curves in slots.values() for curve in curves} - {None}
+    keyed = keyed_bones(action)
     if not moved:
         return 0
     rigs = [part.obj for part in parts if part.obj.type == "ARMATURE"]
     if keyed:
-        shared = len(keyed & {bone_of(path) for _, path, _ in moved})
+        shared = len(
+            keyed & {bone_of(curve.data_path) for curve in moved.values() if curve.id_data == action}
+        )
         # A clip may also come from a richer version of the skeleton, with helper bones that this one lacks.
         covered = shared / max(1, sum(len(rig.data.bones) for rig in rigs))
         return max(shared / len(keyed), min(covered, 2 * shared / len(keyed)))
@@ -155,32 +176,56 @@ def _bound_by_fbx_name(action: Action, targets: list[_ActionTarget]) -> dict[_Ac
 
 
 def _best_slot(target: _ActionTarget, slots: dict[str, list[FCurve]]) -> str | None:
-    members, name = target.members(), target.block.name
+    name = target.block.name
 
     def merit(slot: str) -> tuple[int, bool, bool]:
-        keyed = {_member_of(curve.data_path) for curve in slots[slot]} if members else set()
-        return len(keyed & members), slot == name, base_name(slot) == base_name(name)
+        return _shared(target, slots[slot]), slot == name, base_name(slot) == base_name(name)
 
     best = max(slots, key=merit, default=None)
     return best if best is not None and any(merit(best)) else None
 
 
+def _shared(target: _ActionTarget, curves: list[FCurve]) -> int:
+    """How many of the target's bones or shape keys the curves are for."""
+    members = {_PREFIX.sub("", name) for name in target.members()}
+    paths = {curve.data_path for curve in curves} if members else set()
+    return len(members & {_PREFIX.sub("", _member_of(path) or "") for path in paths})
+
+
+def _companion(action: Action, rig: _ActionTarget) -> list[FCurve]:
+    """A second rig's curves for the same state, such as `Rider_Walk` for `Horse_Walk`, or else its idle."""
+    words = clip_names.words_of(action.name)
+    for state in filter(None, (clip_names.state_of(words), "idle")):
+        named = {other: clip_names.words_of(other.name) for other in bpy.data.actions if BAKED not in other}
+        fitting = [other for other in named if clip_names.state_of(named[other]) == state and other != action]
+        for other in sorted(fitting, key=lambda other: len(set(words) ^ set(named[other]))):
+            for curves in curves_by_slot(other).values():
+                if _shared(rig, curves) >= GOOD_FIT * max(1, len(keyed_bones(other))):
+                    return curves
+    return []
+
+
 def _by_channel(found: dict[_ActionTarget, list[FCurve]]) -> dict[Channel, FCurve]:
-    return {
-        (target.part, target.prefix + curve.data_path, curve.array_index): curve
-        for target, curves in found.items()
-        for curve in curves
-        if _moves(curve, target.block)
-    }
+    channels = {}
+    for target, curves in found.items():
+        members = target.members()
+        bare = {_PREFIX.sub("", name): name for name in members}
+        for curve in curves:
+            path = curve.data_path
+            if (bone := bone_of(path)) and bone not in members and (own := bare.get(_PREFIX.sub("", bone))):
+                path = path_for_bone(path, own)
+            if _moves(curve, path, target.block):
+                channels[target.part, target.prefix + path, curve.array_index] = curve
+    return channels
 
 
-def _moves(curve: FCurve, block: ID) -> bool:
+def _moves(curve: FCurve, path: str, block: ID) -> bool:
     if curve.mute or curve.is_empty or (curve.group and curve.group.mute):
         return False
     if curve.data_path.startswith(("rts.", "data.")):  # a puppet has no tag, and shares the user's data
         return False
     try:
-        block.path_resolve(curve.data_path)
+        block.path_resolve(path)
     except ValueError:
         return False
     return True

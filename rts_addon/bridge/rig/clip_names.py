@@ -39,14 +39,38 @@ _FOOTWORK = {
 GAITS = ("walk", "run", "carry")
 
 # Words that make a clip another activity, or only a piece of this one.
-_OTHER = "pose tpose fishing sit sitting lie lying swim swimming crouch crouching crouched crawl climb"
+_OTHER = "pose tpose fishing sit sitting lie lying prone swim swimming crouch crouching crouched crawl climb"
 _OTHER += " block start stop enter exit to turn reload aim aiming dodge roll standup getup"
 _NOT_A_GAIT = (
     "back backward backwards bwd bck strafe strafing sideways circle stairs jump jumping fall falling"
 )
+# The gaits of what does not walk, the likeliest first. One of them is wired if there is no walk and no run.
+_OTHER_GAITS = (
+    "drive driving ahead",
+    "swim swimming slither slithering crawl crawling flight glide gliding flap",
+    "hop hopping jump jumping leap bounce",
+)
+_UNFOOTED = {"fly", "flying", "flight", "hover", "glide", "gliding", "flap", "swim", "swimming", "slither"}
+_BACKWARD = {"back", "backward", "backwards", "bwd", "bck", "reverse"}
+_SIDEWAYS = {*_BACKWARD, "strafe", "strafing", "left", "right"}
 _AILING = {"hurt", "wounded", "damaged"}  # beside a gait or an idle, they say how it is done
 _PLAIN = {"loop", "cycle", "anim", "animation", "action", "fwd", "forward", "inplace", "in", "place", "ip"}
-_NAMELESS = {"mixamo", "com", "layer", "base", "take", "armature", "rig", "scene", "unreal", "clip", "track"}
+_NAMELESS = {
+    "mixamo",
+    "com",
+    "layer",
+    "base",
+    "take",
+    "armature",
+    "rig",
+    "scene",
+    "unreal",
+    "clip",
+    "track",
+    "motion",
+    "default",
+    "metarig",
+}
 
 
 @dataclass(frozen=True, order=True)
@@ -64,7 +88,7 @@ def words_of(name: str) -> list[str]:
     """Split a name into lower-case words. Single letters, as in `Walking_A`, only tell variants apart."""
     name = re.sub(r"(?i)(?<=[a-z]{3})(cycle|loop)(?![a-z])", " ", name)  # `walkcycle`
     name = re.sub(r"(?i)(idle|walk|run)2(idle|walk|run)", r"\1 to \2", name)
-    pieces = [re.findall(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+", piece) for piece in name.split("|")]
+    pieces = [re.findall(r"[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+", piece) for piece in re.split("[|@]", name)]
     lowered = [[word.lower() for word in piece if len(word) > 1] for piece in pieces]
     # The first of `Armature|Walk|BaseLayer` is the rig's name.
     return [word for piece in lowered[1:] or lowered for word in piece if word not in _PLAIN | _NAMELESS]
@@ -121,6 +145,42 @@ def _match_own(state: str, words: list[str], spellings: set[str]) -> NameMatch |
 
 def _first(known: list[str], spellings: Collection[str]) -> int:
     return next(index for index, word in enumerate(known) if word in spellings)
+
+
+def state_of(words: list[str]) -> str | None:
+    """The usual state that a name says outright, or None."""
+    spellings = {*words, *map("".join, pairwise(words))}
+    return next((state for state, (strong, _) in WORDS.items() if spellings.intersection(strong)), None)
+
+
+def is_another_activity(words: list[str]) -> bool:
+    other = {*_OTHER.split(), *_NOT_A_GAIT.split()} - _SIDEWAYS - {"turn"}
+    return bool(other.intersection([*words, *map("".join, pairwise(words))]))
+
+
+def says_backward(words: list[str]) -> bool:
+    return bool(_BACKWARD.intersection(words))
+
+
+def says_sideways(words: list[str]) -> bool:
+    return bool(_SIDEWAYS.intersection(words))
+
+
+def gait_rank(words: list[str]) -> int | None:
+    """How surely a name is the gait of something that does not walk: 0 at best, and None if it is not."""
+    ranks = (rank for rank, known in enumerate(_OTHER_GAITS) if set(words).intersection(known.split()))
+    rest = [word for word in words if word not in " ".join(_OTHER_GAITS).split()]
+    is_plain = not (state_of(words) or says_sideways(words) or is_another_activity(rest))
+    return next(ranks, None) if is_plain else None
+
+
+def is_a_leap(words: list[str]) -> bool:
+    return gait_rank(words) == len(_OTHER_GAITS) - 1
+
+
+def is_unfooted(name: str) -> bool:
+    """Whether an action is named as flying or swimming, so that its lowest point is no planted foot."""
+    return bool(_UNFOOTED.intersection(words_of(name)))
 
 
 def says_forward(name: str) -> bool:

@@ -9,6 +9,7 @@ from mathutils import Euler, Quaternion, Vector
 
 from ...core.base.arrays import Floats, Ints
 from ..blender.hierarchy import Part
+from .actions import Channel
 from .channels import AT_REST, ROOT_ATTRIBUTES, TRANSFORM
 from .sampling import ActionSamples
 
@@ -38,6 +39,9 @@ def relative_to_home(clips: Sequence[ActionSamples], parts: list[Part], height: 
     """
     found = [dict(clip.values) for clip in clips]
     for index, part in enumerate(parts):
+        if part.obj.type == "ARMATURE":
+            for values in found:
+                _keep_size(part, index, values)
         if not part.is_root:
             continue
         keyed = [
@@ -50,6 +54,29 @@ def relative_to_home(clips: Sequence[ActionSamples], parts: list[Part], height: 
                 motion = _motion(part, home, keys, len(clip.progress), height)
                 values.update({(index, *key): curve for key, curve in motion.items()})
     return [replace(clip, values=values) for clip, values in zip(clips, found, strict=True)]
+
+
+def _keep_size(part: Part, index: int, values: dict[Channel, Floats]) -> None:
+    """Rebase a clip that holds an armature at another scale than its own.
+
+    An animation file keys the transform that its own armature had. In the character's file that may belong to
+    a parent, as the hundredth of an Unreal mannequin does.
+    """
+    scales = [values.get((index, "scale", axis)) for axis in range(3)]
+    if any(curve is None or not curve[0] or np.ptp(curve) > 1e-3 * abs(curve[0]) for curve in scales):
+        return
+    ratio = np.divide(part.obj.scale, [values[index, "scale", axis][0] for axis in range(3)])
+    if np.allclose(ratio, 1, atol=1e-3):
+        return
+    for axis in range(3):
+        values[index, "scale", axis] = values[index, "scale", axis] * np.float32(ratio[axis])
+        if (path := values.get((index, "location", axis))) is not None:
+            values[index, "location", axis] = part.obj.location[axis] + (path - path[0]) * np.float32(
+                ratio.mean()
+            )
+    for key, curve in values.items():
+        if key[0] == index and key[1].startswith("rotation_") and not part.is_root and np.ptp(curve) < 1e-4:
+            values[key] = np.full_like(curve, getattr(part.obj, key[1])[key[2]])
 
 
 def _home(obj: Object, keyed: list[_Keys]) -> dict[tuple[str, int], float]:

@@ -1,6 +1,7 @@
 """Poses a puppet in a temporary scene, to measure what clips do to its mesh."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import bpy
@@ -18,6 +19,7 @@ from .puppet import Puppet
 
 POSES = 48
 MOST_POINTS = 20_000
+_HOLDING = re.compile("(?i)hand|palm|wrist|weapon|tool|prop")
 
 
 class ScratchRig:
@@ -29,6 +31,7 @@ class ScratchRig:
     def track(self, clip_table: ClipTable, state: str, variant: int = 0, poses: int = POSES) -> Floats:
         """Return the vertex positions [poses + 1, V, 3] from a clip's start to its end."""
         props = [self.puppet.objects[part] for part in clip_table.channels.props]
+        props += _held_objects(self.puppet.objects)
         shapes = []
         for pose in clip_table.clip_poses(state, variant, np.linspace(0, 1, poses + 1)):
             self.puppet.pose(clip_table.channels, pose)
@@ -39,12 +42,7 @@ class ScratchRig:
 
     def joints(self) -> dict[str, Floats]:
         """Return the position of each bone and object in the last pose, by name."""
-        found = {}
-        for obj in self._evaluated():
-            found[obj.name.rpartition(":")[2]] = np.array(obj.matrix_world.translation)
-            for bone in obj.pose.bones if obj.pose else ():
-                found[bone.name] = np.array(obj.matrix_world @ bone.head)
-        return found
+        return _joints((obj, obj.matrix_world) for obj in self._evaluated())
 
     def _evaluated(self) -> list[Object]:
         return [obj.evaluated_get(self.view_layer.depsgraph) for obj in self.puppet.objects]
@@ -59,6 +57,28 @@ class ScratchRig:
         thinning = sum(len(points) for points, _ in found) // MOST_POINTS + 1
         in_frame = (transformed(points[::thinning], obj.matrix_world) for points, obj in found)
         return np.concatenate([np.zeros((0, 3)), *in_frame])
+
+
+def _held_objects(objects: list[Object]) -> list[Object]:
+    """The rigid things that a skinned character holds. A sword that trails on the ground is no foot."""
+    if not any(obj.type == "MESH" and obj.parent_type != "BONE" for obj in objects):
+        return []
+    return [obj for obj in objects if obj.parent_type == "BONE" and _HOLDING.search(obj.parent_bone)]
+
+
+def joints_of(parts: list[Part], frame: Matrix) -> dict[str, Floats]:
+    """Return the position of each bone and object as it stands in the scene, by name, in a unit's frame."""
+    return _joints((part.obj, frame.inverted() @ part.matrix) for part in parts)
+
+
+def _joints(placed: Iterable[tuple[Object, Matrix]]) -> dict[str, Floats]:
+    found = {}
+    for obj, matrix in placed:
+        middle = np.mean(obj.bound_box, axis=0, keepdims=True)  # an import may leave all origins in one spot
+        found[obj.name.rpartition(":")[2]] = transformed(middle, matrix)[0]
+        for bone in obj.pose.bones if obj.pose else ():
+            found[bone.name] = np.array(matrix @ bone.head)
+    return found
 
 
 @contextmanager

@@ -33,6 +33,8 @@ class ModelSize:
         """Radius, height, speed and vision: the unit type's own, or this size's where they are 0."""
         radius = getattr(unit_type, "radius", 0) or self.fitting_radius
         natural = SPEED_PER_HEIGHT * max(self.height, 2 * self.fitting_radius)
+        if unit_type and unit_type.gait_speed:
+            natural = unit_type.gait_speed * self.height
         reach = unit_type.range if unit_type and unit_type.attack == "RANGED" else 0
         sight = max(_two_digits(VISION_IN_RADII * radius), VISION_IN_RANGES * reach)
         return {

@@ -15,7 +15,7 @@ from ..blender.caches import Cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import RigSignature, rig_signature
 from ..protocols import ClipProperties
-from ..rig import stride
+from ..rig import clip_names, stride
 from ..rig.clip_table import ClipTable
 from ..rig.hit_marker import hit_marker
 from ..rig.props import part_like
@@ -160,7 +160,8 @@ class ClipReader:
                 for key, clip in new.items():
                     track = rig.track(rig_clips.clip_table, *clip)
                     still = stride.legs_are_still(track)
-                    found = None if still else stride.stride(track, key[-1])
+                    is_unfooted = clip_names.is_unfooted(key[0].sources[0].name)
+                    found = None if still or is_unfooted else stride.stride(track, key[-1])
                     cycle = found.length / scene_unit.size.height if found else None
                     self._gaits[key] = _GaitMeasure(cycle, stride.swing(track), still)
         return {clip: self._gaits[key] for clip, key in keys.items()}

@@ -3,7 +3,15 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ...core.scenario.entities import DEFAULT_TEAM
 from ...core.scenario.rules.effects import CASTER_KINDS, EFFECT_KINDS, Effect
@@ -97,4 +105,43 @@ class RTSJobChoice(bpy.types.PropertyGroup):
     takes: setting(BoolProperty, "Takes", "Whether it takes this job", default=True)
 
 
-CLASSES = (RTSCost, RTSStock, RTSEffect, RTSBlowEffect, RTSSkill, RTSAbilityName, RTSOffer, RTSJobChoice)
+class RTSImportedClip(bpy.types.PropertyGroup):
+    """An action that was imported or retargeted for a unit type, under the name that it came with"""
+
+    action: PointerProperty(type=bpy.types.Action)
+    origin: StringProperty(description="The file, unit type or rig that it came from")
+    checksum: StringProperty(description="Of its keys when it came, which tells whether it has been edited")
+
+
+class RTSBonePair(bpy.types.PropertyGroup):
+    """A bone of another skeleton, and the unit's bone that follows it"""
+
+    role: StringProperty(description="Its part in a humanoid, if it has one")
+    source: named("Source", "The bone of the clips' skeleton", searches.source_bones)
+    target: named("Target", "The unit's bone that follows it", searches.own_bones)
+
+
+class RTSBoneMap(bpy.types.PropertyGroup):
+    """How the bones of one other skeleton correspond to a unit type's"""
+
+    source_bones: StringProperty(description="The other skeleton's bones, one on each line")
+    origins: StringProperty(description="Where its clips came from, one place on each line")
+    rows: CollectionProperty(type=RTSBonePair)
+    row_index: IntProperty(
+        name="Bone Pair", description="A bone of the clips, and the unit's that follows it"
+    )
+
+
+CLASSES = (
+    RTSImportedClip,
+    RTSBonePair,
+    RTSBoneMap,
+    RTSCost,
+    RTSStock,
+    RTSEffect,
+    RTSBlowEffect,
+    RTSSkill,
+    RTSAbilityName,
+    RTSOffer,
+    RTSJobChoice,
+)

@@ -67,3 +67,15 @@ def remembered(_owner: Any, context: Context, _text: str) -> list[tuple[str, str
         for fact, job in facts.items()
         if fact and fact not in job_types.DERIVED
     ]
+
+
+def source_bones(pair: Any, _context: Context, _text: str) -> list[str]:
+    bone_map = pair.id_data.path_resolve(pair.path_from_id().rpartition(".")[0])
+    return bone_map.source_bones.splitlines()
+
+
+def own_bones(pair: Any, context: Context, _text: str) -> list[str]:
+    units = (obj for obj in context.scene.objects if role_of(obj) != "NONE")
+    top = next((obj for obj in units if obj.rts.unit_type == pair.id_data), None)
+    objects = [top, *top.children_recursive] if top else []
+    return [bone.name for obj in objects if obj.pose for bone in obj.pose.bones]

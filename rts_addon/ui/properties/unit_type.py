@@ -6,16 +6,27 @@ A node tree is the only kind of data-block that an add-on can define. This one h
 import bpy
 from bpy.props import (
     BoolProperty,
+    CollectionProperty,
     EnumProperty,
+    FloatProperty,
     IntProperty,
     PointerProperty,
+    StringProperty,
 )
 from bpy.types import Context
 
 from ...bridge.authoring.tagging import UNIT_TYPE
 from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS
 from .animation import AnimationSettings
-from .entries import RTSAbilityName, RTSBlowEffect, RTSJobChoice, RTSOffer, RTSSkill
+from .entries import (
+    RTSAbilityName,
+    RTSBlowEffect,
+    RTSBoneMap,
+    RTSImportedClip,
+    RTSJobChoice,
+    RTSOffer,
+    RTSSkill,
+)
 from .live_property import JOBS, entries, numbered, setting
 from .stats import StatSettings
 
@@ -57,6 +68,11 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
         options={"ENUM_FLAG"},
         default={job[0] for job in JOBS},
     )
+    gait_speed: FloatProperty(description="The speed of its gait in heights a second, for when Speed is 0")
+    clips: CollectionProperty(type=RTSImportedClip)
+    clip_notes: StringProperty(description="Why Auto Wire passed over each action, one on each line")
+    bone_maps: CollectionProperty(type=RTSBoneMap)
+    bone_map_index: IntProperty(name="Skeleton", description="The skeleton whose bone map shows below")
 
     @classmethod
     def poll(cls, _context: Context) -> bool:

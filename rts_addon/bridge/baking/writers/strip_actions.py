@@ -123,6 +123,13 @@ class StripActions:
         for channel, curve in curves.items() if clip in self.clip_table.travelling else ():
             if channel[1].endswith("location") and channel in column and channel not in on_top:
                 rekeyed[column[channel]] = abs(curve.evaluate(end) - table[-1, column[channel]]) > 1e-5
+        for channel, curve in curves.items():  # keyed for a bone with another prefix, or at another scale
+            if channel in column and channel not in on_top:
+                is_rebased = (
+                    channel[1] in TRANSFORM and abs(curve.evaluate(start) - table[0, column[channel]]) > 1e-4
+                )
+                rekeyed[column[channel]] |= is_rebased or not channel[1].endswith(curve.data_path)
+        rekeyed = self.whole_quaternions(rekeyed)
         if upper:
             mask = mine & self.clip_table.upper & self.moved
             keyed, rekeyed = keyed & mask, (rekeyed | ~keyed) & mask

@@ -19,20 +19,21 @@ def search_for(user, text, pixel):
 
 def wire(user):
     bpy.data.batch_remove(list(bpy.data.objects))
-    for name in FILES:
-        path = f"{os.environ['PLAY_DATA']}/rigs/kaykit_{name}.glb"
-        yield from user.operate(bpy.ops.import_scene.gltf, filepath=path)
+    files = [{"name": f"kaykit_{name}.glb"} for name in FILES]
+    yield from user.operate(
+        bpy.ops.rts.import_clips, directory=f"{os.environ['PLAY_DATA']}/rigs", files=files
+    )
     yield from user.look_at((0, 0, 1.2), 7, 75)
     yield from user.open_sidebar()
-    yield from user.push("rts.tag", role="UNIT")
     yield from user.shot("animator-1-tagged")
     for label in ("Tags", "Unit Type"):
         yield from user.close_panel(label)
     yield from user.shot("animator-2-wired")
-    yield from user.push("rts.hide_spare_rigs")
     (unit,) = (obj for obj in user.window.view_layer.objects if obj.type == "ARMATURE" and obj.visible_get())
     unit_type = unit.rts.unit_type
-    assert unit_type.name == "Barbarian" and unit_type.wiring["mine"].action.name.startswith("Pickaxing")
+    assert unit_type.name == "kaykit_barbarian" and unit_type.wiring["mine"].action.name.startswith(
+        "Pickaxing"
+    )
     unit_type.wiring["stunned"].action = next(a for a in bpy.data.actions if a.name.startswith("Hit_B"))
     return unit
 
