@@ -126,6 +126,7 @@ def test_walk_and_run_are_measured_and_put_the_same_foot_down_together():
 def worker():
     gait("Walk"), held("Idle", value=0), held("Chop", value=-0.3), held("Holding", value=0.7)
     character, unit_type = unit()
+    unit_type.speed = 2.5
     for state, name in (("chop", "Axe"), ("carry", "Log")):
         unit_type.wiring[state].props.add().obj = prop(name, character)
     bpy.data.objects["Log"].hide_viewport = True
@@ -321,14 +322,15 @@ def test_rig_check_lists_each_fault_with_its_remedy():
     action("Attack", {bone("root", "location", 1): [(0, 0), (24, -1)]})
     character, unit_type = unit()
     unit_type.wiring["mine"].action = action("Flap", {bone("wing", "location", 0): [(0, 1)]})
-    unit_type.wiring["run"].action = held("Glide")
+    unit_type.wiring["run"].action = held("Skate")
+    unit_type.speed = 2.5
     unit_type.wiring["chop"].props.add().obj = box("Stray", 5, size=(3, 3, 3))
     said = checked(character)
     for wanted in (
         "Idle pops when it loops: its ends are 25% of the unit's height apart. Copy",
         "Attack drifts by 50% of the unit's height, and then snaps back. Set",
         "Flap, wired to Mine, moves nothing on this rig. Wire",
-        "no foot is planted in Glide",
+        "no foot is planted in Skate",
         "times its own rate. Set Speed to about 0.4",
         "Stray, a prop of Chop, is not part of it",
     ):
