@@ -174,7 +174,8 @@ def import_character(scene: Scene, view_layer: ViewLayer, paths: Iterable[Path])
         except Problem:
             continue  # it is named when its clips are read
         if model:
-            for obj in view_layer.objects:
+            view_layer.update()
+            for obj in list(view_layer.objects):
                 obj.select_set(obj in model)
             units = tag(scene, view_layer, model, "UNIT", "")
             unit = view_layer.objects.active = units[0]

@@ -64,12 +64,11 @@ class RTS_UL_bone_pairs(bpy.types.UIList):
         _index: int = 0,
         _flag: int = 0,
     ) -> None:
-        split = own_layout(layout).split(factor=0.3, align=True)
-        split.alert = pair.role in NEEDED_ROLES and not (pair.source and pair.target)
-        split.label(text=role_label(pair.role), translate=False)
-        row = split.row(align=True)
-        row.prop(pair, "source", text="")
-        row.prop(pair, "target", text="")
+        row = own_layout(layout).row()
+        row.alert = pair.role in NEEDED_ROLES and not (pair.source and pair.target)
+        row.active = row.alert or bool(pair.source and pair.target)
+        for name in (pair.source, pair.target):
+            row.label(text=name.rpartition(":")[2] or f"({role_label(pair.role) or 'none'})", translate=False)
 
 
 class RTS_PT_clips(SidebarPanel):
@@ -124,12 +123,16 @@ class RTS_PT_bone_map(_ClipsSubPanel):
                 "bone_map_index",
                 rows=min(count, 4),
             )
-        split = layout.split(factor=0.3)
-        split.label()
-        row = split.row()
+        row = layout.row()
         for heading in (stored.name, unit_type.name):
             row.label(text=heading, translate=False)
         layout.template_list("RTS_UL_bone_pairs", "", stored, "rows", stored, "row_index", rows=10)
+        if 0 <= stored.row_index < len(stored.rows):
+            pair, column = stored.rows[stored.row_index], layout.column()
+            column.use_property_split = True
+            column.label(text=role_label(pair.role) or "Another Bone", icon="BONE_DATA", translate=False)
+            column.prop(pair, "source")
+            column.prop(pair, "target")
         row = layout.row(align=True)
         row.operator("rts.add_bone_pair", icon="ADD")
         row.menu("RTS_MT_bone_map_presets")

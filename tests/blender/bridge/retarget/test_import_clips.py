@@ -86,7 +86,7 @@ def test_without_a_unit_the_character_comes_too_and_its_own_clips_keep_their_key
     assert (
         unit.rts.unit_type.name == "Knight" and unit.location[:] == (3, 4, 0) and len(bpy.data.objects) == 2
     )
-    assert not len(unit.rts.unit_type.bone_maps)
+    assert not len(unit.rts.unit_type.bone_maps) and len(bpy.context.selected_objects) == 2
     assert error_of(unit, wired_actions(unit.rts.unit_type)["attack"], wanted, "mixamo") < 1
 
 

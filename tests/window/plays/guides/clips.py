@@ -47,6 +47,7 @@ def play_a_character_goes_from_its_files_to_a_fight_on_a_hill(user):
     assert unit_type.name == "Man" and unit_type.wiring["hit"].action.name.startswith("Hit_A")
     yield from user.operate(bpy.ops.object.duplicate_move, TRANSFORM_OT_translate={"value": (7, 0, 0)})
     clicks.append("placing the copy")
+    assert user.window.view_layer.objects.active.children
     yield from user.fill_in("team", "red")
     yield from user.push("rts.play")
     assert len(clicks) <= MOST_CLICKS
