@@ -30,7 +30,7 @@ MOST_TRIED = 48
 
 
 @dataclass(frozen=True, eq=False)
-class _Surface:
+class _RestingPoints:
     """The paths of the points on which a body can rest."""
 
     paths: Floats  # [F, V, 3]
@@ -62,10 +62,10 @@ def place_body(
     """Shift the `moved` bones of `posed` in place. `scale` takes the source's lengths to the target's."""
     if not mine.roles and not (len(theirs.skeleton.skin) and len(mine.skeleton.skin)):
         return
-    model = _surface(theirs, source)
+    model = _resting_points(theirs, source)
     length = theirs.leg_length if theirs.roles else theirs.skeleton.size / 2
     ground = _ground(model, length, is_capture)
-    own = _surface(mine, posed)
+    own = _resting_points(mine, posed)
     floor = own.rest_level
     rise = floor + scale * np.maximum(model.lowest - ground, 0) - own.lowest
     if not mine.roles:
@@ -86,13 +86,13 @@ def place_body(
     )
     for side, clearance in enumerate(clearances):
         _level_foot(mine, posed, side, floor + clearance, loops)
-    own = _surface(mine, posed)
+    own = _resting_points(mine, posed)
     posed.heads[:, moved, 2] += np.maximum(floor - SINKS * scale * length - own.lowest, 0)[:, None]
     steps = np.array([_contact_steps(sole, scale * length) for sole in own.soles]) - scale * ground_step
     posed.heads[:, moved, :2] -= _slipped(steps, planted, loops)[:, None]
 
 
-def _ground(model: _Surface, length: float, is_capture: bool) -> float:
+def _ground(model: _RestingPoints, length: float, is_capture: bool) -> float:
     """The source's ground level: that of its soles at rest, unless the clip was made on another."""
     usual = float(np.quantile(model.lowest, 0.2))
     if is_capture or model.lowest.max() < model.rest_level - AIRBORNE * length:
@@ -102,7 +102,7 @@ def _ground(model: _Surface, length: float, is_capture: bool) -> float:
     return model.rest_level if is_flying and stood_at_origin else max(usual, model.rest_level)
 
 
-def _surface(figure: Figure, motion: SkeletonMotion) -> _Surface:
+def _resting_points(figure: Figure, motion: SkeletonMotion) -> _RestingPoints:
     """Arms, capes and weapons are left out, or a long sword would lift its bearer off the ground."""
     skeleton, roles = figure.skeleton, figure.roles
     feet = [skeleton.below(roles[f"foot.{side}"]) for side in SIDES if roles]
@@ -112,17 +112,17 @@ def _surface(figure: Figure, motion: SkeletonMotion) -> _Surface:
     if len(owners) and all(foot.any() for foot in on_feet):
         kept = np.any([*on_feet, np.isin(owners, trunk)], axis=0) | (not roles)
         paths = motion.deform(skeleton, skeleton.skin[kept], skeleton.weights[kept])
-        return _Surface(paths, [foot[kept] for foot in on_feet], float(skeleton.skin[kept, 2].min()))
+        return _RestingPoints(paths, [foot[kept] for foot in on_feet], float(skeleton.skin[kept, 2].min()))
     # Without a mesh, the soles are flat under the joints of the feet.
     joints = [bone for foot in feet for bone in foot]
     lowest = skeleton.heads[joints, 2].min()
     level = 0.0 if 0 <= lowest < 2 * AIRBORNE * figure.leg_length else float(lowest)
     soles = [motion.carry(skeleton, bone, np.array([[*skeleton.heads[bone, :2], level]])) for bone in joints]
     paths = np.concatenate([*soles, motion.heads[:, trunk] - UP * THICKNESS * figure.leg_length], axis=1)
-    return _Surface(paths, [np.isin(joints + trunk, foot) for foot in feet], level)
+    return _RestingPoints(paths, [np.isin(joints + trunk, foot) for foot in feet], level)
 
 
-def _planted(model: _Surface, ground: float, length: float) -> tuple[Floats, Floats]:
+def _planted(model: _RestingPoints, ground: float, length: float) -> tuple[Floats, Floats]:
     """Return how much each foot bears the body [2, F - 1], and how the ground moves [2] in a frame.
 
     Height alone does not tell, since a swinging toe often drags. A planted foot is low and moves with the
@@ -169,7 +169,7 @@ def _level_foot(figure: Figure, posed: SkeletonMotion, side: int, floor: Floats,
     skeleton = figure.skeleton
     foot = figure.roles[f"foot.{SIDES[side]}"]
     ankle, tilted = posed.heads[:, [foot]], posed.turns[:, foot] @ UP
-    sole = _surface(figure, posed).soles[side] - ankle
+    sole = _resting_points(figure, posed).soles[side] - ankle
     turns = [shortest_arc(tilted, tilted + share * (UP - tilted)) for share in LEVELLING]
     heights = np.array([(sole @ turn[:, 2, :, None]).min(axis=(1, 2)) for turn in turns]) + ankle[:, 0, 2]
     depths = np.maximum(floor - SINKS * figure.leg_length / 2 - heights, 0)

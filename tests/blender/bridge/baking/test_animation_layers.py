@@ -67,10 +67,10 @@ def test_a_bake_matches_the_play_through_a_mix_and_an_additive_hit(poses):
 
 
 def test_a_strafe_is_measured_sideways():
-    sideways = gait("Sidle")
+    wiring, sideways = runner().rts.unit_type.wiring, gait("Sidle")
     for curve in next(iter(curves_by_slot(sideways).values())):
         curve.array_index = 0 if curve.array_index == 1 else 2
-    runner().rts.unit_type.wiring["strafe_right"].action = sideways
+    wiring["strafe_right"].action = sideways
     units = play().world.units
     assert units.type_of(0).clips["strafe_right"].speed * units.scale[0] == pytest.approx(1.2, rel=0.03)
 
