@@ -1,7 +1,7 @@
 """The interface: property groups, operators, panels and overlays. This module registers them."""
 
 from ..bridge.armies import pose_cache
-from . import animation, clips, hands_free, overlay, properties
+from . import animation, clips, hands_free, node_editor, overlay, properties
 from .bake import operators as bake_operators
 from .bake import panel as bake_panel
 from .common import preferences, preset_menus
@@ -87,6 +87,7 @@ def register() -> None:
     collection_tags.register()
     clips.register()
     animation.register()
+    node_editor.register()
     hands_free.register()
     click_blocker.add_keymap()
     scenario_operators.add_to_menus()
@@ -106,6 +107,7 @@ def unregister() -> None:
     overlay.unregister()
     app_handlers.unregister()
     scenario_operators.remove_from_menus()
+    node_editor.unregister()
     animation.unregister()
     clips.unregister()
     collection_tags.unregister()

@@ -38,12 +38,13 @@ ORDER = {
     "core/movement": "common paths formations steering .",
     "core/scenario": "rules animation .",
     "core/systems": "approach combat research jobs abilities orders .",
-    "bridge": "protocols blender stage keyed rig storage retarget takes scatter scene armies checks "
+    "bridge": "protocols blender stage keyed rig storage graph retarget takes scatter scene armies checks "
     "authoring props playback baking demo importing migrations .",
     "bridge/authoring": ". set_up",
     "bridge/baking": "sampling writers .",
     "bridge/demo": "art .",
-    "ui": "common play properties hands_free overlay controls tags rules clips animation takes bake demo .",
+    "ui": "common play properties hands_free overlay controls tags rules clips animation node_editor "
+    "takes bake demo .",
     "cli": "listen .",
 }
 MOST_FILES = 16

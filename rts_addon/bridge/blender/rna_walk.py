@@ -31,6 +31,7 @@ _IGNORED_BY_TYPE = {
     "ShapeKey": {"data", "points"},
     "Key": {"user", "reference_key"},
     "NodeTree": {"links", "interface", "view_center"},
+    "RTSUnitType": {"nodes"},  # they only show its lists
     "Node": {"inputs", "outputs", "internal_links", "location", "location_absolute", "width", "height"},
     "ViewLayer": {"objects", "layer_collection", "name"},
     "RenderSettings": {"bake", "stereo_views"},

@@ -103,7 +103,7 @@ class BoneMapProperties(GroupBase):
 
 
 class UnitTypeProperties(NodeTreeBase):
-    """The stats and the animation that units of one kind share, stored as a node tree without nodes.
+    """The stats and the animation that units of one kind share, stored as a node tree.
 
     It has a property for each of `UNIT_STATS`. Only those that code reads by name need a line here.
     """
@@ -147,3 +147,4 @@ class UnitTypeProperties(NodeTreeBase):
     transitions: PropertyList[TransitionProperties]
     transition_index: int
     has_transitions: bool
+    graph_checksum: str

@@ -105,7 +105,7 @@ class Checksum:
         self._add(*getattr(block, "materials", ()))
         if isinstance(block, Object):
             self._add_object(block, animated_bones)
-        elif isinstance(block, NodeTree):
+        elif isinstance(block, NodeTree) and "nodes" in layout_of(block).collections:
             self._add_sockets(block)
         for bone in getattr(block, "bones", ()):
             self._add(plain(bone.matrix_local), bone.length)

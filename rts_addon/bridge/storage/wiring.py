@@ -130,12 +130,13 @@ def rename_state(unit_type: UnitTypeProperties, old: str, new: str) -> None:
         if same_rule(entry.state, old):
             entry.state = new
     for items, key in (
+        (unit_type.nodes, "state"),
         (unit_type.transitions, "source"),
         (unit_type.transitions, "target"),
         (unit_type.wiring, "fallback"),
     ):
         for item in items:
-            if getattr(item, key) == old:
+            if getattr(item, key, None) == old:
                 setattr(item, key, new)
 
 

@@ -22,7 +22,7 @@ from ..play import session
 from ..play.panel_subject import subject_unit
 from ..play.polls import in_playable_mode
 from .panels import UnitTypeAnimationPanel
-from .view import active, animator_status, audition, subject_type
+from .view import active, animator_status, audition, selected_type, subject_type
 
 
 class RTS_OT_audition(bpy.types.Operator):
@@ -43,7 +43,9 @@ class RTS_OT_audition(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return in_playable_mode(cls, context) and needs(cls, subject_type(context), "Select a unit first")
+        unit_type = selected_type(context)
+        is_selected = unit_type and unit_type == subject_type(context)
+        return in_playable_mode(cls, context) and needs(cls, is_selected, "Select a unit first")
 
     def invoke(self, context: Context, _event: Event) -> Any:
         """A paused swing stays paused, so that it can be stunned at any frame. One tick shows the press."""

@@ -7,6 +7,7 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
 from ...bridge.blender.change_tracker import changes
+from ...bridge.graph.sync import sync_if_shown
 from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.storage import wiring
 from ...core.base.problem import Problem
@@ -31,6 +32,7 @@ class AnimationEdit(ReportingOperator):
         unit_type = subject_type(context)
         wiring.add_missing_wires(unit_type)
         self.edit(unit_type)
+        sync_if_shown(unit_type)
         changes.note_edit()
         redraw_viewports()
 

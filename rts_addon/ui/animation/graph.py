@@ -1,8 +1,8 @@
 """Draws a unit type's state machines as a graph in the viewport, lit by what they are doing.
 
-Nearly all transitions start from any state, which a node editor would show as a fan of crossing links. Here
-each machine is a column of states: those transitions branch off a rail on the left, with their conditions,
-and transitions between two states loop round on the right.
+It is a compact readout beside the rig, while `ui/node_editor` is for editing. Each machine is a column of
+states. Transitions from any state branch off a rail on the left, with their conditions, and those between two
+states loop round on the right.
 """
 
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from ...bridge.rig.hit_marker import hit_share
 from ...bridge.storage.wiring import describe_conditions, has_a_hit, machines_of, states_of, wired_clips
 from ...core.animation.animator import AnimatorStatus
 from ...core.base.schema import label_of
-from ...core.scenario.animation.states import MACHINES, Transition
+from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, Transition
 from ..overlay import primitives
 from ..overlay.primitives import Colour
 
@@ -66,9 +66,12 @@ class _Picture:
 def draw(context: Context, unit_type: UnitTypeProperties, status: AnimatorStatus | None) -> None:
     picture, states, wired = _Picture(), states_of(unit_type), wired_clips(unit_type)
     transitions = machines_of(unit_type).all_transitions(states)
+    unused = OPTIONAL_STATES.keys() - wired.keys()
     for machine in reversed(MACHINES):
-        names = [name for name, state in states.items() if state.machine == machine]
-        own = [t for t in transitions if (t.target or t.source) in names]
+        names = [name for name, state in states.items() if state.machine == machine and name not in unused]
+        own = [
+            t for t in transitions if (t.target or t.source) in names and not {t.source, t.target} & unused
+        ]
         title = MACHINES[machine] if machine == "main" else f"Urgent: {MACHINES[machine]}"
         if status and status.active[-1] not in names and set(names) & set(status.active):
             title += f", covered by {label_of(status.active[-1])}"

@@ -19,17 +19,23 @@ MACHINE_ICONS = {"main": "ARMATURE_DATA", "skills": "SOLO_OFF", "status": "HEART
 _rows: dict[str, tuple[str, str]] = {}  # by state: its icon, and what shows in place of an action
 
 
+def action_placeholders(unit_type: UnitTypeProperties, states: dict[str, State]) -> dict[str, str]:
+    """Return, by state, what its field says while it has no action."""
+    wired, found = wired_clips(unit_type), {}
+    for name in states:
+        shown = None if name == "death" else fallback_state(name, wired, states)
+        instead = "Optional" if name in OPTIONAL_STATES else f"Uses {label_of(shown)}" if shown else "None"
+        found[name] = "Variants" if shown == name else instead
+    return found
+
+
 def _cache_rows(unit_type: UnitTypeProperties, states: dict[str, State]) -> None:
-    wired, status = wired_clips(unit_type), animator_status()
+    placeholders, status = action_placeholders(unit_type, states), animator_status()
     _rows.clear()
     for wire in wires(unit_type):
         name = wire.name
         icon = "QUESTION" if wire.doubt and wire.action else MACHINE_ICONS[states[name].machine]
-        shown = None if name == "death" else fallback_state(name, wired, states)
-        placeholder = "Variants" if shown == name else f"Uses {label_of(shown)}" if shown else "None"
-        if name in OPTIONAL_STATES and shown != name:
-            placeholder = "Optional"
-        _rows[name] = "PLAY" if status and status.active[-1] == name else icon, placeholder
+        _rows[name] = "PLAY" if status and status.active[-1] == name else icon, placeholders[name]
 
 
 class RTS_UL_states(bpy.types.UIList):
@@ -83,7 +89,8 @@ class RTS_PT_animation(UnitTypeAnimationPanel):
         row = layout.row(align=True)
         row.use_property_split = False
         row.operator("rts.auto_wire", icon="LINKED")
-        row.prop(context.window_manager.rts_animation, graph_switch(), icon="NODETREE")
+        row.prop(context.window_manager.rts_animation, graph_switch(), icon="OVERLAY")
+        row.operator("rts.edit_graph", text="Nodes", icon="NODETREE")
         column = layout.column(align=True)
         column.use_property_split = False
         rows = min(len(unit_type.wiring), MAX_ROWS)
@@ -136,34 +143,39 @@ class RTS_PT_state(AnimationSubPanel):
     bl_options = set()
 
     def fill(self, context: Context, layout: UILayout) -> None:
-        unit_type = subject_type(context)
-        wire = active(unit_type.wiring, unit_type.wire_index)
-        if not wire or not (state := states_of(unit_type).get(wire.name)):
-            layout.label(text="Click a state in the list")
-            return
-        if wire.name in USUAL_STATES:
-            layout.label(text=f"{label_of(wire.name)}, in {MACHINES[state.machine]}", translate=False)
-        else:
-            layout.prop(wire, "title")
-            layout.prop(wire, "machine")
-        if state.machine == "skills" and wire.name != "cast":
-            _skill(context, layout, unit_type, wire.name)
-        _timing(layout.column(), wire, state)
-        if wire.name == "hit":
-            optional_value(layout, unit_type, "stagger")
-        elif wire.name == "death":
-            layout.prop(unit_type, "corpse_time")
-        column = layout.column()
-        for key in ("playback", "body", "root_motion"):
-            column.prop(wire, key)
-        column.prop(wire, "fallback", placeholder=label_of(state.fallback or "none"))
-        if state.additive and state.machine == "main":
-            paragraph(context, layout, "Only an urgent state can be additive, so this one plays as it is.")
-        _events(context, layout, wire)
-        _variants(layout.column(align=True), wire)
-        _props(layout.column(align=True), wire)
-        if not (wire.doubt and wire.action):
-            _other_actions(layout.column(align=True), wire, "These fit too")
+        draw_state(context, layout)
+
+
+def draw_state(context: Context, layout: UILayout) -> None:
+    """Draw the settings of the chosen state."""
+    unit_type = subject_type(context)
+    wire = active(unit_type.wiring, unit_type.wire_index)
+    if not wire or not (state := states_of(unit_type).get(wire.name)):
+        layout.label(text="Click a state in the list")
+        return
+    if wire.name in USUAL_STATES:
+        layout.label(text=f"{label_of(wire.name)}, in {MACHINES[state.machine]}", translate=False)
+    else:
+        layout.prop(wire, "title")
+        layout.prop(wire, "machine")
+    if state.machine == "skills" and wire.name != "cast":
+        _skill(context, layout, unit_type, wire.name)
+    _timing(layout.column(), wire, state)
+    if wire.name == "hit":
+        optional_value(layout, unit_type, "stagger")
+    elif wire.name == "death":
+        layout.prop(unit_type, "corpse_time")
+    column = layout.column()
+    for key in ("playback", "body", "root_motion"):
+        column.prop(wire, key)
+    column.prop(wire, "fallback", placeholder=label_of(state.fallback or "none"))
+    if state.additive and state.machine == "main":
+        paragraph(context, layout, "Only an urgent state can be additive, so this one plays as it is.")
+    _events(context, layout, wire)
+    _variants(layout.column(align=True), wire)
+    _props(layout.column(align=True), wire)
+    if not (wire.doubt and wire.action):
+        _other_actions(layout.column(align=True), wire, "These fit too")
 
 
 def _skill(context: Context, layout: UILayout, unit_type: UnitTypeProperties, state: str) -> None:

@@ -58,15 +58,19 @@ class RTS_PT_transitions(AnimationSubPanel):
         row.operator("rts.add_transition", icon="ADD")
         row.operator("rts.remove_transition", text="", icon="REMOVE")
         row.operator("rts.reset_transitions", text="", icon="LOOP_BACK")
-        if stored := active(unit_type.transitions, unit_type.transition_index):
-            if problem := broken_transitions(unit_type).get(unit_type.transition_index):
-                box = layout.box()
-                box.alert = True
-                paragraph(context, box, f"Skipped: {problem.fault}. {problem.remedy}.")
-            _settings(layout, stored)
-            layout.operator(
-                "rts.audition", text="Try It", icon="PLAY"
-            ).transition = unit_type.transition_index
+        draw_transition(context, layout)
+
+
+def draw_transition(context: Context, layout: UILayout) -> None:
+    """Draw the settings of the chosen transition."""
+    unit_type = subject_type(context)
+    if stored := active(unit_type.transitions, unit_type.transition_index):
+        if problem := broken_transitions(unit_type).get(unit_type.transition_index):
+            box = layout.box()
+            box.alert = True
+            paragraph(context, box, f"Skipped: {problem.fault}. {problem.remedy}.")
+        _settings(layout, stored)
+        layout.operator("rts.audition", text="Try It", icon="PLAY").transition = unit_type.transition_index
 
 
 def _settings(layout: UILayout, stored: TransitionProperties) -> None:

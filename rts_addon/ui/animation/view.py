@@ -6,6 +6,7 @@ import bpy
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context
 
+from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.playback.audition import Audition
 from ...bridge.protocols import AnimationViewProperties, PropertyList
 from ...core.animation.animator import AnimatorStatus
@@ -56,6 +57,16 @@ def graph_switch() -> str:
 
 
 def subject_type(context: Context) -> Any:
+    """Return the unit type that a Node Editor shows, and elsewhere the selected unit's."""
+    return edited_type(context) or selected_type(context)
+
+
+def edited_type(context: Context) -> Any:
+    tree = getattr(context.space_data, "edit_tree", None)
+    return tree if tree and tree.bl_idname == UNIT_TYPE else None
+
+
+def selected_type(context: Context) -> Any:
     unit = subject_unit(context)
     return unit.rts.unit_type if unit else None
 

@@ -1,4 +1,4 @@
-"""Registers draw handlers on every 3D Viewport, with error handling and timing."""
+"""Registers draw handlers on every editor of one kind, with error handling and timing."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,20 +16,21 @@ class DrawHandlers:
     A callback that fails is not retried on every redraw. During play, its time is profiled as "overlay".
     """
 
-    def __init__(self, **stages: Callable[[bpy.types.Context], None]) -> None:
+    def __init__(
+        self, space: Any = bpy.types.SpaceView3D, **stages: Callable[[bpy.types.Context], None]
+    ) -> None:
         """Each keyword is a draw stage, POST_VIEW or POST_PIXEL, with a function that takes the context."""
-        self._stages = stages
+        self._space, self._stages = space, stages
         self._handles: list[object] = []
         self._failed_at = -1
 
     def add(self) -> None:
-        space: Any = bpy.types.SpaceView3D
         for stage, draw in self._stages.items():
-            self._handles.append(space.draw_handler_add(self._guarded, (draw,), "WINDOW", stage))
+            self._handles.append(self._space.draw_handler_add(self._guarded, (draw,), "WINDOW", stage))
 
     def remove(self) -> None:
         while self._handles:
-            bpy.types.SpaceView3D.draw_handler_remove(self._handles.pop(), "WINDOW")
+            self._space.draw_handler_remove(self._handles.pop(), "WINDOW")
 
     def _guarded(self, draw: Callable[[bpy.types.Context], None]) -> None:
         context, running = bpy.context, session.current

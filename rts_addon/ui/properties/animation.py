@@ -17,6 +17,7 @@ from bpy.props import (
 from bpy.types import Context
 
 from ...bridge.blender.hierarchy import is_authored
+from ...bridge.graph.sync import follow_list, sync_if_shown
 from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.storage.wiring import USUAL_HIT, rename_state, state_names
 from ...core.base.problem import Problem
@@ -43,6 +44,15 @@ def _remember_action(clip: Any, context: Context) -> None:
     note_edit(clip, context)
 
 
+def _update_graph(entry: Any, context: Context) -> None:
+    sync_if_shown(entry.id_data)
+    note_edit(entry, context)
+
+
+def _choose_node(unit_type: UnitTypeProperties, _context: Context) -> None:
+    follow_list(unit_type)
+
+
 def _rename(wire: WireProperties, name: str) -> None:
     with suppress(Problem):  # as in Blender's own lists, a name that will not do leaves the old one
         if wire.name not in USUAL_STATES:
@@ -53,7 +63,9 @@ def _state(name: str, description: str) -> Any:
     def search(owner: Any, _context: Context, _text: str) -> list[str]:
         return state_names(owner.id_data)
 
-    return setting(StringProperty, name, description, search=search, search_options=set())
+    return setting(
+        StringProperty, name, description, search=search, search_options=set(), update=_update_graph
+    )
 
 
 def _choice(name: str, description: str, *items: tuple[str, str, str]) -> Any:
@@ -117,11 +129,18 @@ class RTSWire(_ClipFields, bpy.types.PropertyGroup):
         "What jobs, skills and transitions call this state",
         get=lambda wire: wire.name,
         set=_rename,
+        update=_update_graph,
         override=set(),
     )
     variants: CollectionProperty(type=RTSVariant)
     props: CollectionProperty(type=RTSProp)
-    machine: setting(EnumProperty, "Machine", "The machine that the state is part of", items=MACHINE_ITEMS)
+    machine: setting(
+        EnumProperty,
+        "Machine",
+        "The machine that the state is part of",
+        items=MACHINE_ITEMS,
+        update=_update_graph,
+    )
     playback: _choice(
         "Playback",
         "How the action advances",
@@ -243,10 +262,15 @@ class AnimationSettings:
     stagger: seconds("Stagger", "How long a hit stops the unit. At 0 it interrupts nothing", 0.35)
     posed_size: FloatVectorProperty(description="Height, radius and soles' level, if the rest pose misleads")
     wiring: CollectionProperty(type=RTSWire)
-    wire_index: IntProperty(name="State", description="The state whose settings show below")
+    wire_index: IntProperty(
+        name="State", description="The state whose settings show below", update=_choose_node
+    )
     transitions: CollectionProperty(type=RTSTransition)
     transition_index: IntProperty(name="Transition", description="The transition whose settings show below")
     has_transitions: BoolProperty(description="Until the list has been filled, the usual transitions apply")
+    graph_checksum: StringProperty(
+        description="Of the lists from which its nodes were written, if it has any"
+    )
 
 
 CLASSES = (RTSVariant, RTSProp, RTSWire, RTSTransition)

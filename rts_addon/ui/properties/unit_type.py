@@ -1,7 +1,9 @@
 """The unit type. It is a data-block, so that units share it and it travels with them when they are appended.
 
-A node tree is the only kind of data-block that an add-on can define. This one has no nodes.
+A node tree is the only kind of data-block that an add-on can define. Its nodes show its state machines.
 """
+
+from typing import Any, cast
 
 import bpy
 from bpy.props import (
@@ -13,10 +15,12 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context
+from bpy.types import Context, SpaceNodeEditor
 
 from ...bridge.authoring.tagging import UNIT_TYPE
+from ...bridge.graph.sync import sync_at
 from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS
+from ..play.panel_subject import subject_unit
 from .animation import AnimationSettings
 from .entries import (
     RTSAbilityName,
@@ -42,6 +46,7 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
     bl_idname = UNIT_TYPE
     bl_label = "RTS Unit Type"
     bl_icon = "COMMUNITY"
+    bl_use_group_interface = False
 
     file_format: IntProperty(description="The version of what is stored here")
     can_move: setting(BoolProperty, "Can Move", "Turn off for a tower or a training dummy", default=True)
@@ -75,8 +80,18 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
     bone_map_index: IntProperty(name="Skeleton", description="The skeleton whose bone map shows below")
 
     @classmethod
-    def poll(cls, _context: Context) -> bool:
-        return False  # keeps it out of the list of node editors
+    def get_from_context(cls, context: Context) -> tuple[Any, Any, Any]:
+        """The Node Editor shows the selected unit's type. Without a unit it keeps what it has."""
+        unit, space = subject_unit(context), cast(SpaceNodeEditor, context.space_data)
+        return (unit and unit.rts.unit_type) or space.node_tree, None, None
+
+    def update(self) -> None:
+        """Blender calls this after each edit of the nodes or links.
+
+        Once the add-on has been enabled again, `self` may still be of the RNA type that was freed, and
+        reading any attribute of it would crash. So only its address is taken.
+        """
+        sync_at(bpy.types.bpy_struct.as_pointer(self))
 
 
 CLASSES = (RTSUnitType,)
