@@ -37,7 +37,8 @@ def write_graph(unit_type: UnitTypeProperties) -> None:
 
     ways_in: dict[Any, list[_WayIn]] = defaultdict(list)  # by node
     for index, stored in enumerate(unit_type.transitions):
-        source, target = by_state.get(stored.source), by_state.get(stored.target)
+        source: Any = by_state.get(stored.source)
+        target = by_state.get(stored.target)
         if stored.source == stored.target or (stored.source and not source) or (stored.target and not target):
             continue  # it has no ends to draw, and the list shows it in red
         end = target or exits.get(source.column, exits["status"])

@@ -11,10 +11,11 @@ import numpy as np
 
 from ...core.animation.layers import ClipBlend, Layers
 from ...core.base.arrays import Bools, Floats, Ints
+from ...core.scenario.animation.states import TURNS
 from ..blender.caches import Cache
 from ..blender.hierarchy import Part
 from .channels import Channels
-from .root_motion import relative_to_home, take_out_travel
+from .root_motion import relative_to_home, take_out_travel, take_out_turn
 from .sampling import ActionSamples
 from .upper_body import upper_columns
 
@@ -42,6 +43,7 @@ class ClipTable:
         shown = sorted({part for of_state in self._props.values() for part in of_state})
         self.channels = Channels(parts, (channel for clip in sampled for channel in clip.values), shown)
         self.travelling: set[tuple[str, int]] = set()  # the clips whose root motion has been taken out
+        self.unturned: dict[tuple[str, int], Bools] = {}  # by clip, the columns [C] that have lost a turn
         self.upper = upper_columns(self.channels, parts, upper_body)
         self.numbers = {key: number for number, key in enumerate(keys, 1)}
         tables, places = [np.tile(self.channels.rest, (2, 1))], [np.array([0.0, 1.0])]
@@ -49,6 +51,8 @@ class ClipTable:
             table = self._tabulate(clip)
             if key[0] in in_place and take_out_travel(table, clip.progress, self.channels.locations):
                 self.travelling.add(key)
+            if key[0] in in_place and key[0] in TURNS:
+                self.unturned[key] = take_out_turn(table, clip.progress, self.channels)
             tables.append(table)
             places.append(_SPACING * self.numbers[key] + clip.progress)
         self._table, self._places = np.concatenate(tables), np.concatenate(places)  # [S, C] and [S]

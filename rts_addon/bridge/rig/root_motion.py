@@ -7,13 +7,14 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Euler, Quaternion, Vector
 
-from ...core.base.arrays import Floats, Ints
+from ...core.base.arrays import Bools, Floats, Ints
 from ..blender.hierarchy import Part
 from .actions import Channel
-from .channels import AT_REST, ROOT_ATTRIBUTES, TRANSFORM
+from .channels import AT_REST, ROOT_ATTRIBUTES, TRANSFORM, Channels, quaternion_product
 from .sampling import ActionSamples
 
 ONE_WAY = 0.5  # a curve travels if it ends this share of its range from where it began
+LEAST_TURN = np.radians(25)
 
 _Keys = dict[tuple[str, int], Floats]  # by data path and index
 
@@ -30,6 +31,30 @@ def take_out_travel(table: Floats, progress: Floats, locations: Ints) -> bool:
     travels = (np.abs(drift) > np.maximum(ONE_WAY * swing, least)).any(axis=1)
     table[:, locations[travels]] -= (progress[:, None, None] * drift[travels]).astype(np.float32)
     return bool(travels.any())
+
+
+def take_out_turn(table: Floats, progress: Floats, channels: Channels) -> Bools:
+    """Undo in place each rotation that ends far from where it began. Returns the columns [C] that changed.
+
+    The game turns the unit, so a clip that also turns its hips would turn twice, and then snap back. A
+    quaternion loses its twist about the axis of that turn (swing-twist decomposition).
+    """
+    changed = np.zeros(table.shape[1], bool)
+    rotations = table[:, channels.quaternions]  # [S, Q, 4]
+    since_start = quaternion_product(rotations, rotations[:1] * (1, -1, -1, -1))
+    sine = np.linalg.norm(since_start[-1, :, 1:], axis=1)
+    turns = sine > np.sin(LEAST_TURN / 2)
+    axis, columns = since_start[-1, turns, 1:] / sine[turns, None], channels.quaternions[turns]
+    half = np.arctan2((since_start[:, turns, 1:] * axis).sum(axis=2), since_start[:, turns, 0])[..., None]
+    untwist = np.concatenate([np.cos(half), -np.sin(half) * axis], axis=2)
+    table[:, columns] = quaternion_product(untwist, rotations[:, turns])
+    changed[columns] = True
+
+    drift = table[-1, channels.eulers] - table[0, channels.eulers]
+    turns = np.abs(drift) > LEAST_TURN
+    table[:, channels.eulers[turns]] -= progress[:, None] * drift[turns]
+    changed[channels.eulers[turns]] = True
+    return changed
 
 
 def relative_to_home(clips: Sequence[ActionSamples], parts: list[Part], height: float) -> list[ActionSamples]:

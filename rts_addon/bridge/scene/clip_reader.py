@@ -10,7 +10,7 @@ import numpy as np
 from bpy.types import Action
 
 from ...core.scenario.animation.clips import AnimationSpec, Clip, PoseMarker, StateKeys, Variant
-from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS
+from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS, TURNS
 from ..blender.caches import Cache
 from ..blender.change_tracker import changes
 from ..blender.hierarchy import RigSignature, rig_signature
@@ -121,7 +121,7 @@ class ClipReader:
             wire.name
             for wire in wires(unit_type)
             if wire.root_motion == "REMOVE"
-            or (wire.root_motion == "AUTO" and states[wire.name].playback == "gait")
+            or (wire.root_motion == "AUTO" and (states[wire.name].playback == "gait" or wire.name in TURNS))
         )
         inputs = samples, in_place, props_of(scene_unit), unit_type.upper_body if unit_type else ""
         table = self._clip_tables.get(

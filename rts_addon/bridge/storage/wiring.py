@@ -227,8 +227,12 @@ def _own_states(unit_type: UnitTypeProperties) -> dict[str, StateKeys]:
 
 
 def _state_keys(wire: WireProperties, names: list[str]) -> StateKeys:
+    # An older file may have a state of the user's under the name of an optional one.
+    is_usual = wire.name in USUAL_STATES and not (
+        wire.name in OPTIONAL_STATES and wire.is_property_set("machine")
+    )
     return StateKeys(
-        machine=None if wire.name in USUAL_STATES else cast(Machine, wire.machine.lower()),
+        machine=None if is_usual else cast(Machine, wire.machine.lower()),
         playback=None if wire.playback == "USUAL" else cast(Playback, wire.playback.lower()),
         fallback=wire.fallback if wire.fallback in names else None,
         hit=None if wire.hit == USUAL_HIT else round(wire.hit, 4),

@@ -116,7 +116,7 @@ class AuditionDriver(Animator):
 
     def _route_to(self, name: str, seen: set[str]) -> list[Transition]:
         """Return a chain of transitions that ends in this state, preferring one from any state."""
-        if name in OPTIONAL_STATES and not self.has_clip(0, name):
+        if name in self._units.type_of(0).passed_over():
             raise Problem(label_of(name), "is passed over while it has no action", "Give it one")
         transitions = self._units.type_of(0).all_transitions(self._states())
         ways_in = [t for t in transitions if t.target == name and t.source not in seen]

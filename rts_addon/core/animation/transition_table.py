@@ -13,7 +13,7 @@ from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import to_ticks
 from ..scenario.animation.clips import AnimationSpec
 from ..scenario.animation.conditions import BIT, CONDITION_BITS, bits
-from ..scenario.animation.states import MACHINES, OPTIONAL_STATES, STATE_INDEX, Transition
+from ..scenario.animation.states import MACHINES, STATE_INDEX, Transition
 
 MAIN, SKILLS, STATUS = range(3)
 # Where each machine starts. An Urgent machine rests in a column of its own, at the tables' end.
@@ -94,7 +94,7 @@ class TransitionTable:
         """
         states, order = unit_type.all_states(names), list(MACHINES)
         self.machine[row, : len(names)] = [order.index(states[name].machine) for name in names]
-        passed_over = OPTIONAL_STATES.keys() - unit_type.clips.keys()
+        passed_over = unit_type.passed_over()
         transitions = [t for t in unit_type.all_transitions(names) if t.target not in passed_over]
         transitions.sort(key=lambda t: (-t.priority, t.source is None))
         by_machine: list[list[tuple[int, Transition]]] = [[], [], []]

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.props import IntProperty, StringProperty
-from bpy.types import Context, Node, NodeTree, UILayout
+from bpy.types import Context, Node, UILayout
 
 from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.graph.from_lists import SPARE
@@ -49,7 +49,7 @@ class RTSTransitionSocket(bpy.types.NodeSocket):
         button = row.operator("rts.choose_transition", text=text, depress=is_chosen, translate=False)
         button.index = self.transition
 
-    def draw_color(self, _context: Context, node: Node) -> Colour:
+    def draw_color(self, _context: Context, node: Node) -> Any:
         """A link takes the colours of its sockets, so this lights the transition that was taken."""
         view = view_of(self.id_data)
         if self.transition in view.broken:
@@ -59,7 +59,7 @@ class RTSTransitionSocket(bpy.types.NodeSocket):
         return EDGE if self.is_output or self.transition != SPARE else faded(EDGE, 0.3)
 
     @classmethod
-    def draw_color_simple(cls) -> Colour:
+    def draw_color_simple(cls) -> Any:
         return EDGE
 
 
@@ -67,8 +67,8 @@ class _GraphNode:
     column: StringProperty(description="The column of the graph that it was placed in")
 
     @classmethod
-    def poll(cls, tree: NodeTree) -> bool:
-        return tree.bl_idname == UNIT_TYPE
+    def poll(cls, node_tree: Any) -> bool:
+        return node_tree.bl_idname == UNIT_TYPE
 
 
 class RTSStateNode(_GraphNode, bpy.types.Node):

@@ -100,8 +100,9 @@ def _graph_area(context: Context) -> Area | None:
 def _split(context: Context) -> Area | None:
     """Split the context's area, and return the new half."""
     before = set(context.screen.areas)
-    if not context.screen.show_fullscreen and bpy.ops.screen.area_split.poll():
-        bpy.ops.screen.area_split(direction="VERTICAL", factor=GRAPH_SHARE)
+    split: Any = bpy.ops.screen.area_split
+    if not context.screen.show_fullscreen and split.poll():
+        split(direction="VERTICAL", factor=GRAPH_SHARE)
     return next((area for area in context.screen.areas if area not in before), None)
 
 

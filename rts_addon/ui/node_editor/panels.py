@@ -16,7 +16,7 @@ _ADD_MENU: Any = bpy.types.NODE_MT_add
 
 
 class _GraphPanel(SidebarPanel):
-    bl_space_type = "NODE_EDITOR"
+    bl_space_type = "NODE_EDITOR"  # type: ignore[assignment]
 
     @classmethod
     def poll(cls, context: Context) -> bool:

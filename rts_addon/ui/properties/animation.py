@@ -161,7 +161,7 @@ class RTSWire(_ClipFields, bpy.types.PropertyGroup):
     root_motion: _choice(
         "Root Motion",
         "What becomes of the action's own travel. The action itself is never changed",
-        ("AUTO", "Automatic", "Taken out of gaits, and kept elsewhere"),
+        ("AUTO", "Automatic", "Taken out of gaits and turns, and kept elsewhere"),
         ("REMOVE", "Remove", "The action ends where it began"),
         ("KEEP", "Keep", "The action plays as it is"),
     )

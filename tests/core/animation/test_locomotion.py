@@ -7,7 +7,7 @@ from rts_addon.core import Move, Problem
 from rts_addon.core.animation.audition_driver import AuditionDriver
 from rts_addon.core.base.clock import DT
 from rts_addon.core.scenario.animation.states import OPTIONAL_STATES
-from tests.core.animation.test_state_machines import CLIPS, body, rigged, spells
+from tests.core.animation.test_state_machines import CLIPS, DUMMY, body, rigged, spells
 from tests.core.scenes import run, unit, world_of
 
 
@@ -71,6 +71,17 @@ def test_an_optional_state_shows_for_its_motion_only_if_it_has_a_clip(state):
     assert body(world) == {state: 1} and body(bare) == {"idle" if turn_rate else "walk": 1}
     with pytest.raises(Problem, match="has no action"):
         AuditionDriver(bare.units).try_state(state)
+
+
+@pytest.mark.parametrize("name", ["Turn Left", "turn_left"])
+def test_a_skill_state_of_the_users_that_is_named_like_an_optional_one_still_plays(name):
+    kind = {
+        "clips": {name: {"length": 2}},
+        "states": {name: {"machine": "skills"}},
+        "skills": [{"state": name, "cooldown": 1}],
+    }
+    world = world_of(unit("a", type="rig"), DUMMY, unit_types={"rig": kind})
+    assert (name, 60) in spells(world, 4)
 
 
 def test_an_about_face_begins_with_a_turn_and_ends_up_where_it_would_without_one():

@@ -130,6 +130,7 @@ class StripActions:
                 )
                 rekeyed[column[channel]] |= is_rebased or not channel[1].endswith(curve.data_path)
         rekeyed = self.whole_quaternions(rekeyed)
+        rekeyed |= mine & self.clip_table.unturned.get(clip, False)
         if upper:
             mask = mine & self.clip_table.upper & self.moved
             keyed, rekeyed = keyed & mask, (rekeyed | ~keyed) & mask

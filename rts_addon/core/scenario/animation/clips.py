@@ -90,7 +90,9 @@ class AnimationSpec:
         clips = {name if meant(name) in given else meant(name): clip for name, clip in given.items()}
         object.__setattr__(self, "clips", clips)
         for name in self.clips.keys() - declared:  # a job type may name it, so only a misspelling is refused
-            if near := difflib.get_close_matches(name.lower(), declared, n=1, cutoff=0.75):
+            if near := difflib.get_close_matches(
+                name.lower(), declared - OPTIONAL_STATES.keys(), n=1, cutoff=0.75
+            ):
                 remedy = f"The nearest is {near[0]!r}. A state of your own goes under states"
                 raise Problem("clips", f"there is no state {name!r}", remedy)
         states = self.all_states()
@@ -105,7 +107,7 @@ class AnimationSpec:
 
     def all_states(self, asked: Iterable[str] = ()) -> dict[str, State]:
         """Return the built-in states, the user's, and one for every other name that the game may ask for."""
-        skills, found = self._skill_states(), dict(USUAL_STATES)
+        skills, found = self._skill_states(), self._usual_states()
         for name in (*self.states, *skills, *self.clips, *asked):
             if name not in found:
                 keys = self.states.get(name, StateKeys())
@@ -119,8 +121,10 @@ class AnimationSpec:
 
     def all_transitions(self, states: Iterable[str]) -> tuple[Transition, ...]:
         """Return the transitions. A user's state that none leads to gets one, so it shows when asked for."""
-        given = TRANSITIONS if self.transitions is None else self.transitions
-        reached = {*USUAL_STATES, *(transition.target for transition in given)}
+        usual, given = self._usual_states(), self.transitions
+        if given is None:
+            given = tuple(transition for transition in TRANSITIONS if transition.target in usual)
+        reached = {*usual, *(transition.target for transition in given)}
         return (*given, *(on_request(name) for name in states if name not in reached))
 
     def has_gait_blend(self) -> bool:
@@ -135,6 +139,15 @@ class AnimationSpec:
             and all({*each.when, *each.unless} <= {"moving", "running"} for each in ways_in)
             and all("running" in each.when for each in ways_in if each.target == "run")
         )
+
+    def passed_over(self) -> set[str]:
+        """Return the optional states that have no clip, and so are never entered."""
+        return (OPTIONAL_STATES.keys() & self._usual_states().keys()) - self.clips.keys()
+
+    def _usual_states(self) -> dict[str, State]:
+        """A state that is given a machine is the user's own, even under the name of an optional one."""
+        own = {name for name, keys in self.states.items() if keys.machine and name in OPTIONAL_STATES}
+        return {name: state for name, state in USUAL_STATES.items() if name not in own}
 
     def _skill_states(self) -> list[str]:
         return [skill.state for skill in getattr(self, "skills", ())]  # a key of the unit type

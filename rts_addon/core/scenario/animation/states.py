@@ -99,6 +99,7 @@ OPTIONAL_STATES = {
     "strafe_left": "strafing_left",
     "strafe_right": "strafing_right",
 }
+TURNS = "turn_left", "turn_right"
 FORWARD = 1.0, 0.0
 # The way in which a gait travels, ahead and to the left, if that is not FORWARD.
 GAIT_DIRECTIONS = {"walk_back": (-1.0, 0.0), "strafe_left": (0.0, 1.0), "strafe_right": (0.0, -1.0)}

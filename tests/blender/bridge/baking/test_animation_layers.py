@@ -75,6 +75,20 @@ def test_a_strafe_is_measured_sideways():
     assert units.type_of(0).clips["strafe_right"].speed * units.scale[0] == pytest.approx(1.2, rel=0.03)
 
 
+def test_a_turn_loses_its_own_rotation_in_the_play_and_the_bake():
+    character, steps = runner(), {bone("foot.L", "location", 2): [(0, 0), (12, 0.2), (24, 0)]}
+    character.rts.unit_type.wiring["turn_left"].action = action(
+        "Pivot", turning("hips", (0.2, 0.5, 1.8)) | steps
+    )
+    audition(character, "turn_left", 10)
+    for _ in range(3):
+        bpy.ops.rts.step(ticks=9)
+        assert posed(character, "hips").rotation_quaternion.to_euler().z == pytest.approx(0.2, abs=1e-3)
+    bpy.ops.rts.stop()
+    script(Move(("Biped",), (1, 20), time=0.1))
+    assert_matches(["Biped"], range(24), "turn_left")
+
+
 def test_pose_markers_become_timeline_markers_and_a_new_bake_replaces_them(monkeypatch):
     character = runner()
     character.rts.unit_type.wiring["walk"].action.pose_markers.new("step").frame = 6
