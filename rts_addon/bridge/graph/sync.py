@@ -16,6 +16,7 @@ from ..protocols import UnitTypeProperties
 from ..storage.wiring import add_missing_wires
 from . import nodes
 from .from_lists import write_graph
+from .shelving import restore_places
 from .to_lists import read_graph
 
 _syncing: set[int] = set()  # by session_uid. Each step of a sync calls back into this module
@@ -38,6 +39,8 @@ def sync(unit_type: UnitTypeProperties) -> None:
             read_graph(unit_type)
         add_missing_wires(unit_type)
         write_graph(unit_type)
+        if unit_type.graph_places:
+            restore_places(unit_type)
         if unit_type.graph_checksum != (after := _checksum(unit_type)):
             unit_type.graph_checksum = after
         if after != before:

@@ -148,3 +148,4 @@ class UnitTypeProperties(NodeTreeBase):
     transition_index: int
     has_transitions: bool
     graph_checksum: str
+    graph_places: str

@@ -1,5 +1,6 @@
 """The state machines in Blender's Node Editor: its nodes, its sidebar, and its lighting during play."""
 
+from ...bridge.graph.shelving import shelve_graphs
 from ...bridge.graph.sync import note_node_types
 from ..common.registration import register_classes, unregister_classes
 from . import graph_view, lighting, node_types, operators, panels
@@ -19,4 +20,5 @@ def unregister() -> None:
     graph_view.forget()
     panels.remove_from_menus()
     note_node_types(are_registered=False)
+    shelve_graphs()
     unregister_classes(_CLASSES)

@@ -268,6 +268,7 @@ class AnimationSettings:
     transitions: CollectionProperty(type=RTSTransition)
     transition_index: IntProperty(name="Transition", description="The transition whose settings show below")
     has_transitions: BoolProperty(description="Until the list has been filled, the usual transitions apply")
+    graph_places: StringProperty(description="Where its nodes were when the add-on was turned off, as JSON")
     graph_checksum: StringProperty(
         description="Of the lists from which its nodes were written, if it has any"
     )

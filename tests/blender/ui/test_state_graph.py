@@ -149,7 +149,8 @@ def test_a_graph_is_appended_and_linked_with_its_unit_type(kind, tmp_path, is_li
 
 def test_nothing_is_lost_while_the_add_on_is_off(kind, tmp_path):
     link(kind, "idle", node(kind, "yawn"))
-    name, before = kind.name, listed(kind)
+    name, before, node(kind, "yawn").location = kind.name, listed(kind), (5, 6)
+    bpy.context.view_layer.update()
     for is_saved in (False, True):
         bpy.ops.preferences.addon_disable(module=ADD_ON)
         if is_saved:
@@ -158,6 +159,7 @@ def test_nothing_is_lost_while_the_add_on_is_off(kind, tmp_path):
         bpy.ops.preferences.addon_enable(module=ADD_ON)
         sync.sync(bpy.data.node_groups[name])
         assert listed(bpy.data.node_groups[name]) == before
+        assert node(bpy.data.node_groups[name], "yawn").location[:] == (5, 6)
         assert_in_step(bpy.data.node_groups[name])
 
 

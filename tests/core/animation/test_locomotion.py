@@ -81,7 +81,7 @@ def test_a_skill_state_of_the_users_that_is_named_like_an_optional_one_still_pla
         "skills": [{"state": name, "cooldown": 1}],
     }
     world = world_of(unit("a", type="rig"), DUMMY, unit_types={"rig": kind})
-    assert (name, 60) in spells(world, 4)
+    assert spells(world, 2) == [("attack", 30), (name, 30)]
 
 
 def test_an_about_face_begins_with_a_turn_and_ends_up_where_it_would_without_one():
