@@ -7,8 +7,8 @@ from ..base.clock import DT
 from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
 from ..navigation.navigator import Navigator
-from .common.agent_state import AgentState
-from .common.bodies import EVERYONE, Bodies
+from .common.agent_state import JAMMED_AFTER, AgentState
+from .common.bodies import Bodies
 from .common.move_request import MoveRequest
 from .common.navigator_queries import corners_of
 from .common.settings import MovementSettings
@@ -25,7 +25,7 @@ from .steering.facing import FacingController
 from .steering.neighbour_list import NeighbourList
 from .steering.pairs import NeighbourPairs
 from .steering.separation import separation
-from .steering.stuck_detector import JAMMED_AFTER, StuckDetector
+from .steering.stuck_detector import StuckDetector
 from .steering.wall_collision import WallCollider
 
 REROUTE_TICKS = 10  # the minimum between two rounds of replanning, for ground that changes constantly
@@ -198,19 +198,7 @@ class Crowd:
     def _sync_with_game(self) -> None:
         """Pick up what the game changed between ticks: rooting, teleports, settings and obstacles."""
         agents, bodies = self._agents, self.bodies
-        movable = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
-        if np.count_nonzero(movable != agents.movable):
-            agents.movable = movable
-            self._at_rest = False
-        agents.has_priorities = bool(bodies.priority.any())
-        agents.all_yield = (
-            not agents.has_priorities
-            and bool((movable == bodies.solid).all() and (bodies.team == bodies.team[:1]).all())
-            and bodies.yields_to.min(initial=EVERYONE) == EVERYONE
-        )
-        all_collide = bool(bodies.collides_with.min(initial=EVERYONE) == EVERYONE)
-        self._at_rest &= all_collide == agents.all_collide  # units may have been left inside each other
-        agents.all_collide = all_collide
+        self._at_rest &= not agents.read_rules()
         position = to_points(bodies.position)
         if len(moved := np.flatnonzero(position != agents.position)):
             self._relocate(moved, position[moved])

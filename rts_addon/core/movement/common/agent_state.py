@@ -7,12 +7,13 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_points
-from .bodies import Bodies
+from .bodies import EVERYONE, FRIENDS, Bodies
 from .vectors import TINY, length
 
 ACCELERATION_TIME = 0.2  # seconds from standing to full pace
 BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
 OVERSHOOT = 1.5  # radii past a corner within which it could stop; only a very fast unit brakes for that
+JAMMED_AFTER = 0.6  # seconds without headway after which a unit counts as stuck
 
 
 class PathStatus(IntEnum):
@@ -76,6 +77,19 @@ class AgentState:
         self.best_remaining = np.full(count, np.inf)  # the shortest that its remaining path has been
         self.stall_time = np.zeros(count)  # seconds since that last shrank
         self.jam_time = np.zeros(count)  # seconds for which it has tried to walk and hardly left the spot
+
+    def read_rules(self) -> bool:
+        """Take in what the game has written to the bodies. Return whether a crowd at rest may now move."""
+        bodies, was_movable, all_collided = self.bodies, self.movable, self.all_collide
+        self.movable = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
+        self.has_priorities = bool(bodies.priority.any())
+        self.all_collide = bool(bodies.collides_with.min(initial=EVERYONE) == EVERYONE)
+        self.all_yield = not self.has_priorities and bool(
+            (self.movable == bodies.solid).all()
+            and (bodies.team == bodies.team[:1]).all()
+            and (bodies.yields_to & FRIENDS).all()
+        )
+        return self.all_collide != all_collided or bool(np.count_nonzero(self.movable != was_movable))
 
     def can_walk(self, rows: Ints) -> Bools:
         return self.bodies.solid[rows] & (self.bodies.speed[rows] > 0)

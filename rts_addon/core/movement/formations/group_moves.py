@@ -14,12 +14,11 @@ from ..common.navigator_queries import Corners, FoundPath, find_path, heights_af
 from ..common.settings import MovementSettings
 from ..paths.path_follower import PathFollower
 from ..paths.search_budget import SearchBudget
-from .group import FormationGroup
+from .group import MAX_INTERVAL_TICKS, FormationGroup
 from .passing import plan_passing
 from .slot_placement import SIZE_CLASS_RATIO, SlotPlacer, final_direction, slot_widths
 
 NO_GROUP = -1
-PASSING_TICKS = 8  # between two looks for groups that will meet head on
 WAYPOINT_RADIUS = 2.0  # radii from a waypoint at which a single unit turns to the next
 FORMING_WORK = 200  # the budget cost of laying out a group, plus 1 for each member
 SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off
@@ -90,7 +89,7 @@ class GroupMoves:
         self._start_singles()
         self._plan_within_budget(settings, budget)
         self._start_singles()
-        if tick % PASSING_TICKS == 0:
+        if tick % MAX_INTERVAL_TICKS == 0:
             plan_passing(self._agents, list(self.groups.values()))
         for group_id, group in list(self.groups.items()):
             if group.count_down() and self._prune(group_id):

@@ -1,8 +1,8 @@
 """Roadblocks: rows of units that stand firm across a team's way, which its paths then go round.
 
 The navigation mesh knows no units, since they move and a team walks through its own. Steering gets a walker
-round a few. When it stalls at some all the same, they are put into a copy of the mesh, and if that has another
-way, the team's searches use the copy until one of those units leaves.
+round a few. When it stalls at some all the same, they are put into a copy of the mesh, and if that has
+another way, the team's searches use the copy until one of those units leaves.
 """
 
 from dataclasses import dataclass
@@ -13,14 +13,13 @@ from ...base.arrays import Bools, Ints
 from ...base.geometry2d import Points, nearest_on
 from ...navigation.geometry.level import Obstacle
 from ...navigation.navigator import Navigator
-from ..common.agent_state import AgentState, PathStatus
+from ..common.agent_state import JAMMED_AFTER, AgentState, PathStatus
+from ..common.avoidance_priority import has_priority
 from ..common.broad_phase import pairs_between
 from ..common.navigator_queries import SWEEP_RADIUS, FoundPath, find_path
 from ..common.vectors import length
-from ..steering.avoidance_priority import has_priority
 
 CHECK_TICKS = 15
-STALLED = 1.0  # seconds without progress after which a walker looks for what shuts its way
 RETRY_TICKS = 90  # after looking in vain
 MAX_UNITS = 96  # in all of a team's roadblocks
 
@@ -56,7 +55,7 @@ class Roadblocks:
             moved = length(agents.position[block.rows] - block.points) > bodies.radius[block.rows]
             if (moved | ~bodies.solid[block.rows]).any():
                 del self._of_team[team]
-        stalled = np.flatnonzero(agents.travelling & agents.at_blocker & (agents.stall_time > STALLED))
+        stalled = np.flatnonzero(agents.travelling & agents.at_blocker & (agents.stall_time > JAMMED_AFTER))
         for team in np.unique(bodies.team[stalled]).tolist():
             if tick >= self._retry_at.get(team, 0):
                 rows = stalled[bodies.team[stalled] == team]

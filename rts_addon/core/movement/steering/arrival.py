@@ -47,7 +47,8 @@ class ArrivalMonitor:
             radius_time = agents.bodies.radius / np.maximum(agents.pace, TINY)
             held_up = agents.stall_time > BRIEF_WAIT + radius_time
             done |= active & held_up & (to_goal < CLOSE_ENOUGH)
-            taken = self._spot_taken(pairs, active, settled=~active | held_up | (to_goal < GOAL_CLAIMED))
+            settled = ~active | (to_goal < np.where(held_up, NEAR_GOAL, GOAL_CLAIMED))
+            taken = self._spot_taken(pairs, active, settled)
             # A queued unit that is still far from its goal keeps waiting.
             taken &= ~agents.bodies.patient | (to_goal < NEAR_GOAL)
             stops = active & ~done & (gives_up | taken)

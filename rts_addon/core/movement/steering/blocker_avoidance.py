@@ -10,8 +10,8 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
+from ..common.avoidance_priority import has_priority
 from ..common.vectors import TINY, length, normalize_or_zero
-from .avoidance_priority import has_priority
 from .neighbour_list import NeighbourList
 
 DIRECTIONS = 64  # one bit each: the lowest points straight back, and the rest follow anticlockwise

@@ -9,8 +9,8 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points, dot
 from ..common.agent_state import AgentState
+from ..common.avoidance_priority import avoidance_shares
 from ..common.vectors import length, sum_by_row
-from .avoidance_priority import avoidance_shares
 from .neighbour_list import NeighbourList
 
 BATCH = 8192  # pairs handled at once, so that the arrays stay in the cache

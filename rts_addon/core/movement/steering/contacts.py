@@ -10,8 +10,8 @@ from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
+from ..common.avoidance_priority import avoidance_shares
 from ..common.vectors import TINY, clamp_length, length
-from .avoidance_priority import avoidance_shares
 from .neighbour_list import MAX_SPEED_FACTOR, NeighbourList
 from .pairs import NeighbourPairs, PairForces
 from .wall_collision import WallCollider

@@ -12,20 +12,19 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
 from ...navigation.navigator import Navigator
-from ..common.agent_state import AgentState
+from ..common.agent_state import JAMMED_AFTER, AgentState
+from ..common.avoidance_priority import has_priority
 from ..common.navigator_queries import can_walk_straight
 from ..common.vectors import length, normalize_or_zero
-from .avoidance_priority import has_priority
+from .blocker_avoidance import ADJACENT
 from .collision_avoidance import MARGIN
 from .neighbour_list import NeighbourList
-from .stuck_detector import JAMMED_AFTER
 from .traffic import AHEAD, OPPOSED
 
 # Times are in seconds.
 TICKET_TIME = 1.5  # for which a ticket outlasts its last use
 FUTILE_AFTER = 4.0  # a ticket that leaves its holder jammed for this long is handed back
 WAIT_TIME = 0.7  # for which a unit waits once it is out of the way, as more of the convoy may follow
-CLOSE = 1.5  # factor on the contact distance within which a unit that gives way passes that on
 
 
 class RightOfWay:
@@ -134,7 +133,7 @@ class RightOfWay:
         kept = agents.giving_way[own] & (other != self._winner[own])
         own, other = own[kept], other[kept]
         offset, winner = agents.position[other] - agents.position[own], self._winner[own]
-        close = length(offset) < CLOSE * (radius[own] + radius[other])
+        close = length(offset) < ADJACENT * (radius[own] + radius[other])
         away = normalize_or_zero(offset)
         pushed = dot(away, agents.making_room[own]) > AHEAD
         behind = (dot(away, heading[other]) < -AHEAD) & ~agents.giving_way[other]

@@ -8,9 +8,9 @@ import numpy as np
 from ...base.clock import DT
 from ...base.geometry2d import Points
 from ..common.agent_state import AgentState
+from ..common.avoidance_priority import has_priority
 from ..common.settings import MovementSettings
 from ..common.vectors import length
-from .avoidance_priority import has_priority
 from .pairs import NeighbourPairs, PairForces
 
 FADE_DISTANCE = 3.0  # radii from its goal within which a unit accepts closer neighbours

@@ -9,14 +9,13 @@ import numpy as np
 
 from ...base.arrays import Bools
 from ...base.clock import DT
-from ..common.agent_state import AgentState
+from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
 
 # Lengths are in radii, times in seconds.
 CHECK_TICKS = 3
-JAMMED_AFTER = 0.6
-JAM_SPEED = 0.35  # a unit is jammed that covers less than this share of what it could in that time
+JAM_SPEED = 0.35  # a unit is jammed that covers less than this share of what it could in `JAMMED_AFTER`
 MIN_PROGRESS = 0.25  # a smaller gain along the path does not reset the stall timer
 TIMEOUT_DISTANCE = 150.0  # a stalled unit gives up after the time that it needs to walk this far
 TIMEOUT_LIMITS = (10.0, 40.0)

@@ -78,7 +78,7 @@ def lane_turn(agents: AgentState, neighbours: NeighbourList, desired: Points) ->
     alike = dot(heading[own], heading[other])
     oncoming = (alike < OPPOSED) & (agents.all_collide or agents.bodies.collide(own, other))
     pull = alike * np.tanh(local.imag + KEEP_RIGHT * oncoming) * (local.real > 0) / (1 + length(local))
-    turn = np.bincount(own, pull * (oncoming | (alike > 0)), agents.count)
+    turn = np.bincount(own, pull * (oncoming | (alike > 0)), agents.count).astype(float)
     fade = np.minimum(length(agents.steer_target - agents.position) / (GOAL_FADE * radius), 1)
     return (
         np.clip(turn, -MAX_LANE_TURN, MAX_LANE_TURN) * fade * (np.bincount(own, oncoming, agents.count) > 0)

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ..common.agent_state import AgentState
-from ..common.bodies import ENEMIES
-from ..common.vectors import TINY
+from .agent_state import AgentState
+from .bodies import ENEMIES
+from .vectors import TINY
 
 GIVING_WAY = 3.0  # a unit that gives way does so many times more of the avoiding
 
