@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rts_addon.core import Move, Target
+from rts_addon.core.cloning import Cloner
 from rts_addon.core.movement.common.bodies import ENEMIES, FRIENDS
 from rts_addon.core.movement.common.broad_phase import overlapping_pairs
 from rts_addon.core.navigation.geometry.level import Obstacle
@@ -52,7 +53,7 @@ def test_a_door_shut_by_units_sends_walkers_to_the_next_until_it_opens(guards, t
     for rows in [stage.all[:4]] if together else stage.all[:4, None]:
         stage.crowd.march(rows, (7, 0))
     stage.settle(18)
-    assert np.linalg.norm(stage.position[:4] - (7, 0), axis=1).max() < 2.5
+    assert np.linalg.norm(stage.position[:4] - (7, 0), axis=1).max() < 4  # at most a file of four
     assert stage.position[4:].tolist() == [[0, -0.5], [0, 0.5]]
     stage.bodies.solid[4:] = False
     stage.crowd.retire(stage.all[4:])
@@ -132,3 +133,16 @@ def test_a_rush_on_a_store_does_not_shut_in_those_who_have_delivered():
 def test_the_pairs_of_a_heap_are_bounded():
     first, second, _ = overlapping_pairs(np.zeros(1000, complex), np.ones(1000), most=10)
     assert len(first) <= 10_000 and len(np.union1d(first, second)) == 1000
+
+
+def test_a_copy_of_a_world_with_a_roadblock_plays_on_alike():
+    walls = [{"position": [0, y], "size": [1, size]} for y, size in ((-21, 40), (5, 8), (32, 40))]
+    towers = [unit(f"tower{y}", 0, y - 0.5, speed=0) for y in (0, 1)]
+    world = world_of(unit("a", -3), *towers, obstacles=walls)
+    world.give(Move(("a",), (5, 0)))
+    run(world, 4)
+    twin = Cloner().clone(world)
+    for each in world, twin:
+        run(each, 7)
+    assert twin.units.position.tolist() == world.units.position.tolist()
+    assert twin.units.position[0] == pytest.approx([5, 0], abs=0.01)
