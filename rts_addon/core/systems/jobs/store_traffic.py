@@ -22,10 +22,10 @@ STORE_REACH = 2.6  # a load is handed over from further off than work is done
 BUSY_REACH = 4.5  # and at a busy store, from the second rank too
 WATCHED_GAP = 24.0  # carriers within this count towards being busy
 EXIT_GAPS = (20.0, 10.0)  # of the point by which a worker leaves; the first that is in the open
-ROAD_SPACING = 12.0  # the road is full with as many carriers on each such stretch as fit round the store
+ROAD_SPACING = 9.0  # the road is full with as many carriers on each such stretch as fit round the store
 
-EXIT_ANGLE = 2.5  # radians round the store, from where the carriers come to that point
-BUSY_SHARE = 1.2  # a store is busy with this many carriers near for each that fits round it
+EXIT_ANGLE = 2.4  # radians round the store, from where the carriers come to that point
+BUSY_SHARE = 1.7  # a store is busy with this many carriers near for each that fits round it
 ONE_SIDED = 0.5  # the least mean resultant length of their bearings at which the store has a back
 CHECK_TICKS, HOLD_TICKS = 6, 30
 
