@@ -74,6 +74,7 @@ def panels():
     """The tab's panels by class name. The first call registers them again, with the means to be found."""
     found = [getattr(bpy.types, name) for name in bpy.types.__dir__() if name.startswith("RTS_PT")]
     found = [panel for panel in found if getattr(panel, "bl_region_type", "") == "UI"]
+    found = [panel for panel in found if panel.bl_space_type == "VIEW_3D"]
     for panel in reversed(found):
         bpy.utils.unregister_class(panel)
     watched = [(panel, panel.draw, getattr(panel, "draw_header_preset", None)) for panel in found]
