@@ -106,6 +106,8 @@ def _with_torso(skeleton: Skeleton, limbs: dict[str, int]) -> dict[str, int]:
     while hips in skeleton.driven and skeleton.parents[hips] >= 0:
         hips = skeleton.parents[hips]
     while (above := skeleton.parents[hips]) >= 0 and skeleton.distance(above, hips) < 0.15 * leg:
+        if above in skeleton.driven:
+            break
         hips = above
     roles = {"hips": hips, **limbs, **_back(skeleton, hips, skeleton.common_ancestor(*arms))}
     head = central_bone(skeleton, "head")

@@ -20,7 +20,7 @@ from tests.blender.support.humanoids import (
     worst_angle,
 )
 from tests.blender.support.making import action, bone, problems, rig, select, tag
-from tests.blender.support.rigging import slide_of
+from tests.blender.support.rigging import biped, gait, slide_of
 
 
 def hero(convention="unreal"):
@@ -150,3 +150,19 @@ def test_a_humanoid_without_clips_borrows_the_demos_and_walks_with_planted_feet(
     )
     assert "hit" in unit_type.wiring["attack"].action.pose_markers and unit_type.gait_speed
     assert slide_of(unit, 1.5) < 0.08
+
+
+def test_a_creature_takes_a_clip_from_a_larger_one_of_its_kind_with_other_bone_names():
+    gait("Walk")
+    lender = tag("UNIT", biped("Giant"))
+    unit = biped("Imp")
+    for number, each in enumerate(list(unit.data.bones)):
+        each.name = f"joint{number}"
+    unit.scale, unit.location.x = (0.5,) * 3, 4
+    tag("UNIT", unit)
+    bpy.ops.rts.borrow_clips(unit_type=lender.rts.unit_type.name)
+    theirs, mine = (
+        played_back(each, wired_actions(each.rts.unit_type)["walk"], [(each.data.bones[0].name, None)])[1]
+        for each in (lender, unit)
+    )
+    assert mine - (4, 0, 0) == pytest.approx(theirs / 2, abs=0.01)

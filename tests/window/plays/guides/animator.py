@@ -26,7 +26,7 @@ def wire(user):
     yield from user.look_at((0, 0, 1.2), 7, 75)
     yield from user.open_sidebar()
     yield from user.shot("animator-1-tagged")
-    for label in ("Tags", "Unit Type"):
+    for label in ("Tags", "Clips", "Unit Type"):
         yield from user.close_panel(label)
     yield from user.shot("animator-2-wired")
     (unit,) = (obj for obj in user.window.view_layer.objects if obj.type == "ARMATURE" and obj.visible_get())
