@@ -68,9 +68,12 @@ class _AutoWire:
         self._pool = ClipPool(scene_unit)
         self._motions: dict[tuple[Action, int], ClipMotion] = {}
         self._makeshift: set[str] = set()  # the states whose action is named right but moves wrongly
+        self._finds_forward = not self._type.is_property_set("forward")
         self._ahead = 0  # which of the frame's directions
 
     def run(self, sets_speed: bool) -> None:
+        if sets_speed and self._type.found_forward == self._type.forward:  # found before there was a gait
+            self._finds_forward = True
         for clip in (clip for clips in wired_clips(self._type).values() for clip in clips):
             if (copy := self._pool.playable(clip.action)) and copy != clip.action:
                 clip.action = copy
@@ -174,7 +177,7 @@ class _AutoWire:
                 is_sunken = self._motion(action).is_underground and not self._pool.is_made_for_it(original)
                 if action not in taken and not is_sunken:
                     clips[action] = motion_guesses.UnwiredClip(words, self._motion(action))
-        if not self._gaits() and not self._type.is_property_set("forward"):
+        if not self._gaits() and self._finds_forward:
             self._ahead = motion_guesses.likeliest_ahead(clips.values(), self._ahead)
         known = {
             state: self._motion(action)
@@ -191,15 +194,15 @@ class _AutoWire:
 
     def _find_forward(self) -> None:
         """Note which way is ahead. The user's own setting stays."""
-        if self._type.is_property_set("forward"):
+        if not self._finds_forward:
             return
         gait = next(iter(self._gaits()), None)
-        if posed := gait or wired_actions(self._type).get("idle"):
-            self._motions.pop((posed, 1), None)
-            self._motion(posed, 1)  # its clips may turn it
-        joints = self._scratch_rig.joints() if posed else joints_of(self._unit.parts, self._frame)
+        if gait:  # which may turn the model. Any other clip may be a stance with one shoulder ahead
+            self._motions.pop((gait, 1), None)
+            self._motion(gait, 1)
+        joints = self._scratch_rig.joints() if gait else joints_of(self._unit.parts, self._frame)
         is_footed = gait and not clip_names.is_unfooted(gait.name)
-        ahead = facing(gait and self._motion(gait), bool(is_footed), joints, self._unit.size.height)
+        ahead = facing(self._motion(gait) if gait else None, bool(is_footed), joints, self._unit.size.height)
         self._ahead = self._ahead if ahead is None else ahead
 
     def _measure(self, sets_speed: bool) -> None:
@@ -207,6 +210,7 @@ class _AutoWire:
         if self._ahead:
             angle = FORWARD_ANGLES[self._first_forward] + self._ahead * math.pi / 2
             unit_type.forward = max(FORWARD_ANGLES, key=lambda axis: math.cos(FORWARD_ANGLES[axis] - angle))
+            unit_type.found_forward = unit_type.forward
         reference = next(iter(gaits), wired_actions(unit_type).get("idle"))
         if reference and (track := self._motion(reference).track).size:
             unit_type.posed_size = posed_size(track[0], self._at_rest)

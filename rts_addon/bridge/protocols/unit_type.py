@@ -138,6 +138,7 @@ class UnitTypeProperties(NodeTreeBase):
     blend_gaits: bool
     posed_size: Sequence[float]
     gait_speed: float
+    found_forward: str
     clips: PropertyList[ImportedClipProperties]
     clip_notes: str
     bone_maps: PropertyList[BoneMapProperties]

@@ -75,11 +75,11 @@ class ArmatureRig:
     def twin_names(self, other: "ArmatureRig") -> dict[str, str] | None:
         """The other rig's name for each bone of this one, if both rest alike and so can share actions."""
         theirs = dict(zip(plain_names(other.names), other._bones, strict=True))
-        pairs = [
+        named = [
             (bone, other.obj.data.bones.get(bone.name) or theirs.get(words))
             for bone, words in zip(self._bones, plain_names(self.names), strict=True)
         ]
-        pairs = [(bone, twin) for bone, twin in pairs if twin]
+        pairs = [(bone, twin) for bone, twin in named if twin]
         names = {bone.name: twin.name for bone, twin in pairs}
         if len(pairs) < max(0.8 * min(len(self.names), len(other.names)), 1):
             return None

@@ -60,7 +60,7 @@ def transfer(
     sources = {mine: theirs for _, theirs, mine in filled}
     theirs = Figure(source, {role: bone for role, bone, _ in filled if role})
     mine = Figure(target, {role: bone for role, _, bone in filled if role})
-    raised = np.eye(3)
+    raised: Floats = np.eye(3)
     if mine.roles:
         mine, raised = stand_up(mine)
         theirs, motion = face_alike(theirs, motion, mine, is_capture)
@@ -93,7 +93,8 @@ class _Poser:
         self._posed = SkeletonMotion(
             np.tile(np.eye(3), (frames, bones, 1, 1)), np.tile(mine.skeleton.heads, (frames, 1, 1))
         )
-        self._swings = {-1: np.eye(3)}  # by bone: the rotation from its rest pose to its source's
+        # By bone: the rotation from its rest pose to its source's.
+        self._swings: dict[int, Floats] = {-1: np.eye(3)}
 
     def motion(self) -> SkeletonMotion:
         for bone in sorted(range(len(self._carriers)), key=lambda bone: len(self._chain(bone))):

@@ -27,7 +27,8 @@ def map_for(
     stored = unit_type.bone_maps.add()
     stored.name, stored.source_bones = label, bones
     fitting = (rows for rows in _readable_presets() if fits(rows, source.names, target.names))
-    store_rows(stored, next(fitting, None) or propose(source, target))
+    preset = next(fitting, [])
+    store_rows(stored, preset or propose(source, target))
     unit_type.bone_map_index = len(unit_type.bone_maps) - 1
     return stored
 

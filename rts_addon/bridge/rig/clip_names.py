@@ -14,8 +14,8 @@ _WORDS = {
     "cast": "spellcast cast spellcasting casting | spell magic summon",
     "shoot": "shoot shooting shot firing | fire ranged bow arrow throw",
     "skill": "skill special ability ultimate | spin whirlwind roar",
-    "attack": "attack attacking atk slash punch bite strike stab slashing punching biting stabbing"
-    " | melee swing slice kick kicking headbutt sword",
+    "attack": "attack attacking atk slash punch bite strike stab slashing punching biting stabbing jab"
+    " | melee swing slice kick kicking headbutt sword uppercut hook boxing combo thrust",
     "chop": "chopping chop woodcutting woodcut | lumber axe cutting cuttree",
     "mine": "mining pickaxing mine | pickaxe digging dig",
     "build": "building build hammering constructing construct | hammer repair fixing sawing working work",

@@ -11,7 +11,7 @@ from mathutils import Matrix
 
 from ...core.base.arrays import Floats
 from ..blender.change_tracker import changes
-from ..blender.hierarchy import Part
+from ..blender.hierarchy import Part, armature_of
 from ..blender.meshes import transformed, vertices
 from ..stage.stage import TemporaryData
 from .clip_table import ClipTable
@@ -42,7 +42,7 @@ class ScratchRig:
 
     def joints(self) -> dict[str, Floats]:
         """Return the position of each bone and object in the last pose, by name."""
-        return _joints((obj, obj.matrix_world) for obj in self._evaluated())
+        return _joints(((obj, obj.matrix_world) for obj in self._evaluated()), at_rest=False)
 
     def _evaluated(self) -> list[Object]:
         return [obj.evaluated_get(self.view_layer.depsgraph) for obj in self.puppet.objects]
@@ -67,17 +67,18 @@ def _held_objects(objects: list[Object]) -> list[Object]:
 
 
 def joints_of(parts: list[Part], frame: Matrix) -> dict[str, Floats]:
-    """Return the position of each bone and object as it stands in the scene, by name, in a unit's frame."""
-    return _joints((part.obj, frame.inverted() @ part.matrix) for part in parts)
+    """Return the position of each bone and object at rest, by name, in a unit's frame."""
+    return _joints(((part.obj, frame.inverted() @ part.matrix) for part in parts), at_rest=True)
 
 
-def _joints(placed: Iterable[tuple[Object, Matrix]]) -> dict[str, Floats]:
+def _joints(placed: Iterable[tuple[Object, Matrix]], at_rest: bool) -> dict[str, Floats]:
     found = {}
     for obj, matrix in placed:
         middle = np.mean(obj.bound_box, axis=0, keepdims=True)  # an import may leave all origins in one spot
-        found[obj.name.rpartition(":")[2]] = transformed(middle, matrix)[0]
+        if not (at_rest and armature_of(obj)):
+            found[obj.name.rpartition(":")[2]] = transformed(middle, matrix)[0]
         for bone in obj.pose.bones if obj.pose else ():
-            found[bone.name] = np.array(matrix @ bone.head)
+            found[bone.name] = np.array(matrix @ (bone.bone.head_local if at_rest else bone.head))
     return found
 
 

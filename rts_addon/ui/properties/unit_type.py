@@ -74,6 +74,7 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
         default={job[0] for job in JOBS},
     )
     gait_speed: FloatProperty(description="The speed of its gait in heights a second, for when Speed is 0")
+    found_forward: StringProperty(description="The Forward that Auto Wire set, and may set again")
     clips: CollectionProperty(type=RTSImportedClip)
     clip_notes: StringProperty(description="Why Auto Wire passed over each action, one on each line")
     bone_maps: CollectionProperty(type=RTSBoneMap)

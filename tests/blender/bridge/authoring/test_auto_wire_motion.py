@@ -124,3 +124,17 @@ def test_a_rider_and_its_mount_are_one_unit_and_play_one_state():
     audition(mount, "walk", 20)
     horse, man = (obj.pose.bones for obj in puppet("Horse").objects if obj.pose)
     assert man["rider_hand"].location.z == pytest.approx(0.4) and horse["foot.L"].location.length > 0.01
+
+
+def test_forward_is_not_taken_from_a_stance_and_a_later_gait_corrects_it():
+    rig = biped()
+    rig.pose.bones["hips"].rotation_quaternion = 1, 0, 0, 1
+    assert tag("UNIT", rig).rts.unit_type.forward == "-Y"
+    twin = biped("Twin")
+    twin.data.bones["foot.L"].name, twin.data.bones["foot.R"].name = "toe.R", "toe.L"
+    unit_type = tag("UNIT", twin).rts.unit_type
+    assert unit_type.forward == "Y"
+    for curve in next(iter(curves_by_slot(gait("Walk")).values())):
+        curve.data_path = curve.data_path.replace("foot", "toe")
+    bpy.ops.rts.auto_wire()
+    assert unit_type.forward == "-Y"
