@@ -30,6 +30,7 @@ def village():
         bow,
         cooldown=1.5,
         fires_on_the_move=True,
+        walks_through_friends=True,
         stance="HOLD",
         projectile=box("Arrow", 40, size=(1, 0.1, 0.1)),
     )

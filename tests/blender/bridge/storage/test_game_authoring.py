@@ -60,6 +60,7 @@ def test_every_setting_reaches_the_scenario(source, tmp_path):
     }
     bow = scenario.unit_types["Bowman"]
     assert (bow.range, bow.projectile_speed, bow.cooldown, bow.fires_on_the_move) == (6, 11, 1.5, True)
+    assert bow.walks_through_friends == (source == "panels")  # the sample does not store it
     assert (bow.stance, bow.jobs, bow.offers, bow.abilities) == (
         "hold",
         ("build",),
