@@ -120,6 +120,6 @@ def _position_assertions(worlds: list[World]) -> Iterator[str]:
             decimals = 3 - math.floor(math.log10(units.radius[row]))  # a thousandth of a radius, or finer
             x, y, near = (round(float(n), decimals) for n in (*units.position[row], 3 * units.radius[row]))
             yield f"math.dist(world.unit({name!r}).position[:2], ({x}, {y})) < {near}"
-            if worlds[0].navigator.has_floors and np.ptp([world.units.z[row] for world in worlds]) < near / 3:
+            if worlds[0].ground.has_floors and np.ptp([world.units.z[row] for world in worlds]) < near / 3:
                 z = round(units.z.item(row), decimals)
                 yield f"abs(world.unit({name!r}).position[2] - {z}) < {near}"

@@ -19,11 +19,12 @@ from .animation.animator import AnimatorStatus, Layers
 from .base.arrays import Bools, Floats, Ints
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
-from .base.geometry2d import inset, to_pairs, wrapped
+from .base.geometry2d import wrapped
 from .base.problem import Problem
 from .base.schema import decode, encode, find_known, require_known
 from .base.spelling import NameDict
 from .game import Game
+from .ground_queries import GroundQueries
 from .movement.debug import CrowdDebugView
 from .scenario.orders import Move, Order
 from .scenario.scenario import Scenario
@@ -158,6 +159,11 @@ class World:
         """The names that the clip indices of a render state's layers refer to."""
         return tuple(self.animator.names)
 
+    @property
+    def ground(self) -> GroundQueries:
+        """The queries about the level's floors that drawing and picking need."""
+        return GroundQueries(self.navigator)
+
     def unit(self, name: str) -> reports.UnitReport:
         return reports.report_unit(self.game, self._row(name))
 
@@ -229,25 +235,14 @@ class World:
         """Return the paths, formation slots and steering vectors that the debug overlays draw."""
         return self.movement.debug_view()
 
-    def navmesh_edges(self) -> Floats:
-        """[E, 2, 3]: the edges of the shortest unit's navigation meshes that lie on open ground."""
-        stack, found = self.navigator.layers_for(0), []
-        for layer in stack.layers:
-            lines = layer.open_lines()
-            # An end lies on a wall, where it is unclear which floor is meant.
-            inner = inset(lines, self.navigator.ground.step_height)
-            z = stack.floor_heights(layer.number, inner.ravel()).reshape(-1, 2, 1)
-            found.append(np.concatenate([to_pairs(lines), z], axis=2))
-        return np.concatenate(found)
-
     def navmesh_stamp(self) -> object:
-        """Return a cache key for `navmesh_edges`. While a Caravan moves, it changes every ten ticks."""
+        """Return a cache key for `ground.navmesh_edges`. A moving Caravan changes it every ten ticks."""
         return self.navigator, self.navigator.version, self.tick // 10 if self.game.caravan else 0
 
     def is_walkable(self, points: Floats) -> Bools:
         """[N, 2] or [N, 3] -> [N]: whether each point is on open ground. A z means the nearest floor."""
         places = np.atleast_2d(np.asarray(points, float))
-        return self.navigator.fits(places[:, :2], 0, places[:, 2] if places.shape[1] == 3 else math.nan)
+        return self.ground.is_open(places[:, :2], places[:, 2] if places.shape[1] == 3 else math.nan)
 
     def height_at(self, points: Floats, z: Floats | float = math.nan) -> Floats:
         """[N, 2] -> [N]: the height of the floor that is nearest to `z`, or for NaN of the highest."""

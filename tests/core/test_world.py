@@ -100,11 +100,11 @@ def test_the_navigation_mesh_rolls_on_with_the_caravan():
         terrain={"bounds": [[-200, -200], [200, 200]]},
         obstacles=[{"position": [x, 1], "radius": 2} for x in range(-140, 0, 20)],
     )
-    assert world.navmesh_edges()[..., 0].max() < -80
+    assert world.ground.navmesh_edges()[..., 0].max() < -80
     world.give(Move(("cart",), (10, 0)))
     assert not of_kind(run(world, 30), "problem")
     assert world.unit("cart").position[0] == pytest.approx(10, abs=0.3)
-    assert world.navmesh_edges()[..., 0].min() > -60
+    assert world.ground.navmesh_edges()[..., 0].min() > -60
 
 
 @pytest.mark.parametrize("strict", [False, True])

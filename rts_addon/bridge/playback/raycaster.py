@@ -214,7 +214,7 @@ def place_at(preview: GamePreview, ray: Ray, location: Place) -> Place:
     """Return the place to which a ray that ends at this location sends the selection."""
     radii = preview.world.units.radius
     radius = float(radii[preview.selected].max(initial=radii.min()))
-    return picking.place_of_hit(preview.world.navigator, np.array(location), np.array(ray.direction), radius)
+    return preview.world.ground.place_of_hit(np.array(location), np.array(ray.direction), radius)
 
 
 def ground_point(preview: GamePreview, ray: Ray) -> Place | None:
@@ -228,7 +228,7 @@ def ground_location(preview: GamePreview, ray: Ray) -> Place | None:
 
     Where floors overlap, the scene and its click layers decide, so a roof that lets clicks through is passed.
     """
-    if preview.world.navigator.has_floors and (hit := Raycaster(preview, ray, units=False).floor_hit()):
+    if preview.world.ground.has_floors and (hit := Raycaster(preview, ray, units=False).floor_hit()):
         return hit
     if ray.direction.z > -1e-3:
         return None

@@ -10,7 +10,6 @@ from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.events import of_kind
 from ...core.scenario.rules import job_types
 from ...core.systems.jobs.sites import FactorySite
-from ...core.view.draping import on_floors
 from ...core.world import RenderState, World
 
 ARC = 0.16  # how high a shot flies, as a share of how far
@@ -80,7 +79,7 @@ class EffectState:
         sites = [site for site in self._world.sites.chunks.values() if site.present]
         if not sites:
             return []
-        points = on_floors(self._world.navigator, (site.spec.position for site in sites)).tolist()
+        points = self._world.ground.on_floors((site.spec.position for site in sites)).tolist()
         return [
             Chunk(
                 site.id,

@@ -12,8 +12,6 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.schema import Place
-from ..navigation.ground.places import floor_under, place_on
-from ..navigation.navigator import Navigator
 
 
 class Layer(Enum):
@@ -77,23 +75,6 @@ def right_click(traced: list[Hit], has_job: Callable[[str], bool]) -> str | Plac
             return hit.id
     last = ending(traced)
     return last.ground if last else None
-
-
-def place_of_hit(navigator: Navigator, location: Floats, direction: Floats, radius: float) -> Place:
-    """Return the place that a click means whose ray ends at `location`, for units of this radius.
-
-    It is on the floor at or below the hit, so a roof or a tree means the floor under it. The side of a
-    landscape's wall or cliff means its foot, on the side that the ray comes from.
-    """
-    ground, point = navigator.ground, complex(*location[:2])
-    z, nudge = floor_under(ground, location.tolist()), 0.05 * radius * direction
-    on_terrain = ground.blocks_sight((location - nudge)[None], (location + nudge)[None])[0]
-    if on_terrain and abs(z - location[2]) > 0.1 * radius and direction[:2].any():
-        before = location[:2] - 0.5 * radius * direction[:2] / np.hypot(*direction[:2])
-        z = floor_under(ground, (*before, location[2] - ground.step_height))
-        free = complex(*navigator.nearest_walkable(before[None], radius, z)[0])
-        point = free if abs(free - point) < 3 * radius else point
-    return place_on(ground, point, z)
 
 
 def explain(

@@ -12,7 +12,6 @@ from ...bridge.storage.click_layers import click_layer
 from ...core.base.arrays import Floats
 from ...core.scenario.rules.abilities import ON_A_UNIT
 from ...core.view import decluttering
-from ...core.view.draping import on_floors
 from ...core.view.dwell import BUTTON, REST, Candidates
 from ...core.view.picking import Layer
 from ..common.viewport import Viewport
@@ -40,7 +39,7 @@ class FactoryCandidates:
             return
         objects = preview.objects_by_id()
         sites = [site for site in preview.world.sites.factories.values() if site.present]
-        feet = on_floors(preview.world.navigator, (site.spec.position for site in sites))
+        feet = preview.world.ground.on_floors((site.spec.position for site in sites))
         heights = [objects[site.id].dimensions.z if site.id in objects else 0 for site in sites]
         self.ids, self._listed = [site.id for site in sites], time.monotonic()
         self.shapes = np.column_stack([feet, [site.radius for site in sites], heights])

@@ -7,7 +7,6 @@ import numpy as np
 from ...bridge.playback.raycaster import ground_point, unit_near
 from ...core.base.schema import Place
 from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
-from ...core.view.draping import on_floors
 from ..common.viewport import Viewport
 from ..play import buttons, clicks
 from ..play.bar_layout import BarLayout
@@ -37,7 +36,7 @@ def draw_ground(running: GameSession, viewport: Viewport, ground_draw: GroundDra
     if armed := clicks.armed_ability(running):
         _draw_ability_range(running, *armed, aim, ground_draw)
     elif running.armed == buttons.PATROL:
-        stops = on_floors(preview.world.navigator, [*running.patrol_points, *filter(None, [aim.point])])
+        stops = preview.world.ground.on_floors([*running.patrol_points, *filter(None, [aim.point])])
         points = np.vstack([np.median(position[preview.selected], axis=0), stops])
         ground_draw.walks(np.stack([points[:-1], points[1:]], axis=1), colour, 2)
         ground_draw.circles(stops, 0.5 * units.radius[preview.selected].max(), colour, 2)
@@ -47,7 +46,7 @@ def draw_ground(running: GameSession, viewport: Viewport, ground_draw: GroundDra
         )
     elif aim.point:
         ground_draw.disc(
-            on_floors(preview.world.navigator, [aim.point])[0], units.radius[preview.selected].max(), colour
+            preview.world.ground.on_floors([aim.point])[0], units.radius[preview.selected].max(), colour
         )
 
 
@@ -100,7 +99,7 @@ def _draw_ability_range(
     units, position = preview.world.units, preview.render_state.position
     if not len(rows := preview.world.ability_owners(np.flatnonzero(preview.selected), name)):
         return
-    aimed = on_floors(preview.world.navigator, [aim.point])[0] if aim.point else position[rows[0]]
+    aimed = preview.world.ground.on_floors([aim.point])[0] if aim.point else position[rows[0]]
     distance = np.hypot(*(position - aimed)[:, :2].T)
     wait = preview.world.ability_waits(rows, name)
     ready = rows[wait == wait.min()]

@@ -61,9 +61,9 @@ def draw_playing(context: Context, viewport: Viewport, preview: GamePreview) -> 
             return _members(discs, members)
         if not (site := world.sites.factories.get(member_id(name, members) if members else name)):
             return _NONE
-        return np.array([_disc_at(site.spec.position, world.navigator.ground, site.radius)])
+        return np.array([_disc_at(site.spec.position, world.ground.surface, site.radius)])
 
-    _draw(context, viewport, order, discs_of, world.navigator.ground)
+    _draw(context, viewport, order, discs_of, world.ground.surface)
 
 
 def _shown_order(context: Context) -> OrderProperties | None:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_pairs
-from ...core.view import decluttering, draping
+from ...core.view import decluttering
 from ...core.world import World
 from ..common.viewport import Viewport
 from . import primitives
@@ -114,7 +114,7 @@ class GroundDraw:
 
     def draped(self, segments: Floats, most: int = 2 * MAX_FRAME_SEGMENTS) -> Floats:
         """Return segments [E, 2, 3] in pieces that lie just above the ground."""
-        pieces = draping.lines_on_floors(self._world.navigator, segments, 2 * self._radius, most)
+        pieces = self._world.ground.lines_on_floors(segments, 2 * self._radius, most)
         return pieces + self._lift
 
     def walks(self, segments: Floats, colours: ArrayLike, width: float) -> None:
@@ -137,4 +137,4 @@ class GroundDraw:
         primitives.lines(primitives.joined(fan[:, 1:]), colour, 2 * self._scale)
 
     def _rims(self, centres: Floats, rims: Floats) -> Floats:
-        return draping.rims_on_floors(self._world.navigator, centres, rims) + self._lift
+        return self._world.ground.rims_on_floors(centres, rims) + self._lift

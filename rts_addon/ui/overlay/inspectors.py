@@ -10,7 +10,6 @@ from ...bridge.playback.pick_trace import PickTrace
 from ...bridge.protocols import OverlayProperties
 from ...core.base.arrays import Floats
 from ...core.base.clock import DT
-from ...core.view.draping import on_floors
 from ...core.view.picking import PickReason
 from ..common.viewport import Viewport
 from ..play.game_session import GameSession
@@ -82,7 +81,7 @@ def _draw_vision(preview: GamePreview, row: int, ground_draw: GroundDraw) -> Non
             1.5,
         )
     if site := world.sites.factories.get(unit.target or ""):
-        goal, radius = on_floors(world.navigator, [site.spec.position])[0], site.radius
+        goal, radius = world.ground.on_floors([site.spec.position])[0], site.radius
     elif (other := world.units.row.get(unit.target or "")) is not None:
         goal, radius = position[other], world.units.radius[other]
     else:

@@ -89,7 +89,7 @@ def _navmesh_lines(running: GameSession, ground_draw: GroundDraw) -> primitives.
     world = running.preview.world
 
     def build() -> primitives.Lines:
-        edges = ground_draw.draped(world.navmesh_edges(), MAX_STATIC_SEGMENTS)
+        edges = ground_draw.draped(world.ground.navmesh_edges(), MAX_STATIC_SEGMENTS)
         return primitives.Lines(edges, (0.1, 0.9, 1, 0.55))
 
     return _navmesh_caches.setdefault(running, Cache()).get(None, world.navmesh_stamp(), build)

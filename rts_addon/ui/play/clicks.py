@@ -119,7 +119,7 @@ def move_along(running: GameSession, viewport: Viewport, left: Pixel, right: Pix
     first, last = ground_location(preview, viewport.ray(left)), ground_location(preview, ray)
     if not (preview.selected.any() and first and last):
         return None
-    ground, drop = preview.world.navigator.ground, first[2] - last[2]
+    ground, drop = preview.world.ground.surface, first[2] - last[2]
     if ground.layers > 1 and drop > preview.proxies.height.min() and ray.origin.z > first[2]:
         # It has slipped off a bridge or a walkway, and goes on at that height.
         over = ray.origin + ray.direction * ((first[2] - ray.origin.z) / ray.direction.z)

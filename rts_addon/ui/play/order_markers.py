@@ -10,7 +10,6 @@ from ...core.scenario.orders import Command, Move, Target, Use, units_of
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.effects import EFFECT_KINDS
-from ...core.view.draping import on_floors
 from ...core.world import World
 
 MARKER_SECONDS = 1.0
@@ -84,7 +83,7 @@ def _tone_of_job(world: World, job: str) -> str:
 
 
 def _on_floor(world: World, place: Place) -> Place:
-    return tuple(on_floors(world.navigator, [place])[0].tolist())
+    return tuple(world.ground.on_floors([place])[0].tolist())
 
 
 def _marker_on(world: World, name: str, kind: str, least_radius: float, label: str) -> OrderMarker:

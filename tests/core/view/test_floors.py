@@ -7,9 +7,8 @@ import pytest
 
 from rts_addon.cli.picture import record_picture
 from rts_addon.core import Move
+from rts_addon.core.ground_queries import GroundQueries
 from rts_addon.core.language import Situation, understand
-from rts_addon.core.view import draping
-from rts_addon.core.view.picking import place_of_hit
 from tests.core.navigation.soups import RADIUS, box, bridge, navigator_of, terrain_of, walker, world_on
 
 LEVEL = *bridge(), box(10, 20, 10, 12, 0, 4)
@@ -27,17 +26,19 @@ LEVEL = *bridge(), box(10, 20, 10, 12, 0, 4)
     ],
 )
 def test_a_hit_means_the_floor_at_or_below_it(hit, place):
-    found = place_of_hit(navigator_of(*LEVEL), np.array(hit, float), np.array([0, 0.6, -0.8]), RADIUS)
+    found = GroundQueries(navigator_of(*LEVEL)).place_of_hit(
+        np.array(hit, float), np.array([0, 0.6, -0.8]), RADIUS
+    )
     assert found == pytest.approx(place, abs=0.15)
 
 
 def test_lines_and_rings_keep_to_their_floors():
-    navigator = navigator_of(*LEVEL)
-    up = draping.lines_on_floors(navigator, np.array([[(-20, 0, 0), (0, 0, 3.0)]]), 1, 100).reshape(-1, 3)
+    ground = GroundQueries(navigator_of(*LEVEL))
+    up = ground.lines_on_floors(np.array([[(-20, 0, 0), (0, 0, 3.0)]]), 1, 100).reshape(-1, 3)
     assert up[:, 2] == pytest.approx(np.interp(up[:, 0], (-14, -6), (0, 3)), abs=0.1)
-    assert not draping.lines_on_floors(navigator, np.array([[(0, -9, 0), (0, 9, 0.0)]]), 1, 100)[..., 2].any()
+    assert not ground.lines_on_floors(np.array([[(0, -9, 0), (0, 9, 0.0)]]), 1, 100)[..., 2].any()
     over_the_edge = np.array([[(0, 1), (0, 2.5)]])
-    assert draping.rims_on_floors(navigator, np.array([(0, 1.8, 3)]), over_the_edge)[0, :, 2].tolist() == [
+    assert ground.rims_on_floors(np.array([(0, 1.8, 3)]), over_the_edge)[0, :, 2].tolist() == [
         3,
         3,
     ]

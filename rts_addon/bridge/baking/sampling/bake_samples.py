@@ -15,7 +15,6 @@ from ....core.base.arrays import Bools, Floats, Ints
 from ....core.base.clock import DT, TICK_RATE
 from ....core.base.events import of_kind
 from ....core.scenario.orders import Edit, Order
-from ....core.view.draping import on_floors
 from ....core.world import RenderState, World
 from ...props.effect_state import Chunk, EffectState
 from .army_samples import ArmySamples
@@ -129,9 +128,7 @@ class BakeSamples:
         return found[np.argsort(found["id"], kind="stable")]
 
     def foot_of(self, factory: str) -> Floats:
-        place: Floats = on_floors(self.world.navigator, [self.world.sites.factories[factory].spec.position])[
-            0
-        ]
+        place: Floats = self.world.ground.on_floors([self.world.sites.factories[factory].spec.position])[0]
         return place
 
     def _step(self, sample: int) -> None:
