@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core import Problem, World, parse_scenario
 from ..core.base.clock import to_ticks
 from ..core.base.file_io import json_files, read_json
-from ..core.base.schema import label_of
+from ..core.base.known_names import label_of
 from ..core.scenario.orders import Edit, Target
 from ..core.scenario.presets import KINDS, presets_beside, read_preset
 from ..core.scenario.rules.job_tasks import unplannable

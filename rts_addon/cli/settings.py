@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ..core import Problem
-from ..core.base.schema import require_known, suggest
+from ..core.base.known_names import require_known, suggest
 from ..core.base.spelling import NameIndex
 
 MAX_VALUES = 10_000

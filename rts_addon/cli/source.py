@@ -8,7 +8,8 @@ from typing import Any
 
 from ..core import Problem, parse_scenario
 from ..core.base.file_io import read_json
-from ..core.base.schema import encode, suggest
+from ..core.base.known_names import suggest
+from ..core.base.schema import encode
 from ..core.base.spelling import NameDict, NameIndex, reference_key
 from ..core.scenario.entities import FactoryType
 from ..core.scenario.presets import preset_files, presets_beside, read_preset

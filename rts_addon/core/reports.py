@@ -7,7 +7,7 @@ import numpy as np
 
 from .base.clock import DT
 from .base.events import Event
-from .base.schema import label_of
+from .base.known_names import label_of
 from .game import Game
 from .scenario.rules import job_types
 from .scenario.rules.job_planner import Step, Task, Vector, plan

@@ -20,8 +20,9 @@ from .base.arrays import Bools, Floats, Ints
 from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
 from .base.geometry2d import wrapped
+from .base.known_names import find_known, require_known
 from .base.problem import Problem
-from .base.schema import decode, encode, find_known, require_known
+from .base.schema import decode, encode
 from .base.spelling import NameDict
 from .game import Game
 from .ground_queries import GroundQueries

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ..rig import clip_names
 from .clip_motion import ClipMotion
 

@@ -8,8 +8,8 @@ from typing import Any
 
 from bpy.types import Object, ViewLayer
 
+from ...core.base.known_names import label_of, suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of, suggest
 from ...core.base.spelling import NameIndex, tidy
 from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.presets import read_preset

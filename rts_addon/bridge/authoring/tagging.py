@@ -10,8 +10,8 @@ import bpy
 import numpy as np
 from bpy.types import ID, Object, Scene, ViewLayer
 
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.base.spelling import name_key
 from ...core.scenario.entities import DEFAULT_TEAM
 from ..blender.default_names import default_names

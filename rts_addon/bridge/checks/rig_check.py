@@ -7,8 +7,8 @@ import bpy
 import numpy as np
 
 from ...core.base.arrays import Floats
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.scenario.animation.clips import AnimationSpec
 from ...core.scenario.animation.states import FORWARD, GAIT_DIRECTIONS, OPTIONAL_STATES, State, fallback_state
 from ..blender.hierarchy import UNIT_ROLES, owner_of, role_of

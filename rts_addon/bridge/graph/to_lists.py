@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import count
 from typing import Any
 
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES, Transition, on_request
 from ..protocols import UnitTypeProperties
 from ..storage import wiring

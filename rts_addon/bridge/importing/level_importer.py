@@ -11,7 +11,8 @@ from bpy.types import Object, Scene
 from mathutils import Vector
 
 from ...core.base.geometry2d import to_pairs, to_points
-from ...core.base.schema import Place, label_of, z_of
+from ...core.base.known_names import label_of
+from ...core.base.schema import Place, z_of
 from ...core.base.teams import team_colour
 from ...core.navigation.geometry.level import Footprint, Obstacle
 from ...core.navigation.ground.ground import ground_for

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...core.base.schema import encode, label_of
+from ...core.base.known_names import label_of
+from ...core.base.schema import encode
 from ...core.scenario.entities import Unit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...core.base.schema import encode, label_of
+from ...core.base.known_names import label_of
+from ...core.base.schema import encode
 from ...core.navigation.ground.ground import HEIGHT_IN_RADII
 from ...core.scenario.animation.states import TRANSITIONS, USUAL_STATES
 from ...core.scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.base.arrays import Ints
 from ...core.base.clock import DT, to_ticks
 from ...core.base.events import Event, Kind, LocatedProblem, of_kind
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.orders import units_of
 from ...core.state.units import Units
 from ...core.timeline import Timeline

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...core.base.arrays import Floats
-from ...core.base.schema import Place, label_of
+from ...core.base.known_names import label_of
+from ...core.base.schema import Place
 from ...core.scenario.rules import job_types
 from ...core.view import picking
 from ...core.view.picking import Hit, Layer, PickReason

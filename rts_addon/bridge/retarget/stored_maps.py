@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...core.base.file_io import free_name, read_json, whole_file
+from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import suggest
 from ..protocols import BoneMapProperties, UnitTypeProperties
 from ..storage.preset_files import file_stem, user_folder
 from .bone_map import ROLES, propose

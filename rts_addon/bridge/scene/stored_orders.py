@@ -10,8 +10,9 @@ from typing import Any
 from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.clock import to_ticks
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import Place, label_of
+from ...core.base.schema import Place
 from ...core.base.spelling import name_key
 from ...core.navigation.ground.places import place_under
 from ...core.scenario.order_kind import (

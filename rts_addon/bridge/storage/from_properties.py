@@ -6,8 +6,8 @@ The names that a record holds are not checked here. `SceneRules` does that.
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.movement.formations.shapes import FormationType
 from ...core.scenario.entities import FactoryType
 from ...core.scenario.rules import job_types

@@ -9,8 +9,9 @@ from typing import Any
 import bpy
 
 from ...core.base.file_io import free_name, whole_file
+from ...core.base.known_names import find_known, suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import decode, encode, find_known, suggest
+from ...core.base.schema import decode, encode
 from ...core.base.spelling import NameIndex, tidy
 from ...core.scenario.presets import KINDS, SHIPPED, preset_files, read_preset, write_preset
 from .rule_names import key_of, same_rule

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import suggest
 from ...core.base.spelling import NameIndex
 from ..protocols import PropertyList, TopicProperties
 from .rule_names import find, find_same, key_of

@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.base.spelling import NameIndex, tidy
 from ...core.scenario.order_kind import RuleField
 from ...core.scenario.orders import ORDER_KINDS

@@ -6,8 +6,8 @@ from typing import Any, cast
 
 from bpy.types import Scene
 
+from ...core.base.known_names import label_of, suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of, suggest
 from ...core.base.spelling import NameDict, NameIndex
 from ...core.scenario.entities import DEFAULT_TEAM, UnitType
 from ...core.scenario.name_check import OFFERED_BY_UNITS

@@ -5,7 +5,7 @@ from typing import Any, assert_never, get_args
 
 from bpy.types import Scene
 
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.movement.formations.shapes import FormationType
 from ...core.scenario.entities import FactoryType, UnitType
 from ...core.scenario.rules.abilities import Ability

@@ -9,8 +9,8 @@ from typing import Any, cast
 
 import bpy
 
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.base.spelling import NameIndex
 from ...core.scenario.animation.clips import AnimationSpec, StateKeys, check_ends
 from ...core.scenario.animation.conditions import CONDITIONS

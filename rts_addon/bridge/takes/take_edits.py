@@ -14,7 +14,7 @@ import bpy
 from mathutils import Matrix
 
 from ...core.base.clock import DT, to_ticks
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.editing.level_history import Baseline, EditStep
 from ...core.editing.level_patch import PRESENT, Fields, RecordKey, map_references
 from ..blender.members import member_id

@@ -6,8 +6,8 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.clock import DT, to_ticks
+from ..base.known_names import label_of, require_known
 from ..base.problem import Problem
-from ..base.schema import label_of, require_known
 from ..scenario.animation.conditions import BIT, bits
 from ..scenario.animation.states import FORWARD, GAIT_DIRECTIONS, OPTIONAL_STATES, State, Transition
 from ..state.units import Units

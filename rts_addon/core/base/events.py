@@ -6,7 +6,7 @@ from itertools import compress
 from operator import attrgetter
 from typing import Literal, get_args
 
-from .schema import require_known
+from .known_names import require_known
 
 Kind = Literal[
     "health",

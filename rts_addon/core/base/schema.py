@@ -6,19 +6,17 @@ A dataclass is its own schema: annotations give the types and ranges, defaults s
 
 import base64
 import dataclasses
-import difflib
 import functools
-import json
 import math
 import re
 import types
-import unicodedata
 import zlib
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
+from .known_names import quoted, suggest
 from .problem import Problem
 from .spelling import NameIndex
 
@@ -110,56 +108,13 @@ def z_of(place: Sequence[float]) -> float:
     return place[2] if len(place) > 2 else math.nan
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
-    """Return the remedy for an unknown word: the nearest known one, or else a list of them."""
-    known = list(known)
-    folded = {name.casefold(): name for name in reversed(known)}
-    if close := difflib.get_close_matches(word.casefold(), folded, n=1):
-        return f"The nearest is {_show(folded[close[0]])}"
-    if not known:
-        return "There are none to choose from"
-    return "Use one of " + ", ".join(map(_show, known[:12])) + (" and so on" if len(known) > 12 else "")
-
-
-def require_known(key: str, name: str, known: Collection[str], what: str) -> None:
-    """Refuse a name that is not exactly one of the known ones."""
-    if name not in known:
-        if isinstance(name, str) and len(alike := NameIndex(known).matches(name)) > 1:
-            fault = f"{name!r} could be {' or '.join(map(ascii if _look_alike(alike) else repr, alike))}"
-            raise Problem(key, fault, "Spell it exactly as the one that you mean")
-        raise Problem(key, f"there is no {what} {name!r}", suggest(str(name), known))
-
-
-def find_known(key: str, name: str, known: Collection[str], what: str) -> str:
-    """Return the known name that this one spells. An unknown or ambiguous one raises a Problem."""
-    meant = NameIndex(known).resolve(str(name))
-    require_known(key, meant, known, what)
-    return meant
-
-
-def _look_alike(names: list[str]) -> bool:
-    return len({unicodedata.normalize("NFC", name) for name in names}) < len(names)
-
-
-def label_of(name: str, rule: object = None) -> str:
-    """Return the display name of a rule: its own label if it has one, or else its key in title case."""
-    return getattr(rule, "label", "") or (name.replace("_", " ").title() if name.islower() else name)
-
-
 @functools.cache
 def _field_names(kind: Any) -> tuple[str, ...]:
     return tuple(field.name for field in dataclasses.fields(kind))
 
 
-def _show(value: Any) -> str:
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "an object"
-    text = json.dumps(value, ensure_ascii=False, default=repr)
-    return text if len(text) <= 40 else text[:37] + "..."
-
-
 def _wrong(key: str, value: Any, wanted: str) -> Problem:
-    return Problem(key, f"expected {wanted}, found {_show(value)}")
+    return Problem(key, f"expected {wanted}, found {quoted(value)}")
 
 
 def _within(key: str, name: str) -> str:
@@ -229,7 +184,7 @@ def _choice_reader(choices: tuple[Any, ...]) -> Reader:
     def read(value: Any, key: str) -> Any:
         value = words.resolve(value) if isinstance(value, str) else value
         if value not in choices:
-            raise Problem(key, f"{_show(value)} is not known", suggest(str(value), map(str, choices)))
+            raise Problem(key, f"{quoted(value)} is not known", suggest(str(value), map(str, choices)))
         return value
 
     return read

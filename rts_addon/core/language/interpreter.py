@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from dataclasses import replace
 
+from ..base.known_names import label_of
 from ..base.problem import Problem
-from ..base.schema import label_of
 from ..world import World
 from .entity_index import EntityIndex
 from .grammar import Parse, SentenceParser

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ..base.schema import label_of
+from ..base.known_names import label_of
 from ..world import World
 from . import phrases
 from .entity_index import EntityIndex

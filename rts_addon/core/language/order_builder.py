@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Ints
+from ..base.known_names import label_of
 from ..base.problem import Problem
-from ..base.schema import Place, label_of
+from ..base.schema import Place
 from ..navigation.ground.places import place_on
 from ..scenario.orders import Command, Move, Patrol, Queueable, Research, Resume, Stance, Stop, Target, Use
 from ..scenario.rules.abilities import AT_A_POINT, ON_A_UNIT

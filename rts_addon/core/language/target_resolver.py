@@ -6,8 +6,9 @@ import numpy as np
 
 from ..base.arrays import Ints
 from ..base.geometry2d import to_pairs
+from ..base.known_names import label_of
 from ..base.problem import Problem
-from ..base.schema import Place, label_of
+from ..base.schema import Place
 from ..navigation.ground.places import place_on
 from ..scenario.rules import job_types
 from ..world import World

@@ -5,8 +5,8 @@ from itertools import filterfalse
 from operator import attrgetter
 from typing import Any
 
+from ..base.known_names import require_known
 from ..base.problem import Problem
-from ..base.schema import require_known
 from .order_kind import (
     ChoiceField,
     EntityField,

@@ -5,8 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ..base.known_names import find_known
 from ..base.problem import Problem
-from ..base.schema import encode, find_known
+from ..base.schema import encode
 from ..base.spelling import NameIndex, reference_key
 from .presets import preset_files, read_preset, shipped
 from .rule_registry import TABLES

@@ -11,8 +11,8 @@ from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.rig.spare_rigs import hide, spare_rigs
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.storage.wiring import read_transition, states_of, wired_clips
+from ...core.base.known_names import label_of, require_known
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of, require_known
 from ...core.scenario.animation.states import OPTIONAL_STATES, Transition
 from ..common.operator import ReportingOperator, needs
 from ..common.panel import paragraph

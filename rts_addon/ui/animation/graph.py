@@ -15,7 +15,7 @@ from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import hit_share
 from ...bridge.storage.wiring import describe_conditions, has_a_hit, machines_of, states_of, wired_clips
 from ...core.animation.animator import AnimatorStatus
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, Transition
 from ..overlay import primitives
 from ..overlay.primitives import Colour

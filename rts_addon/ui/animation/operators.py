@@ -12,8 +12,8 @@ from ...bridge.checks.rig_check import rig_check
 from ...bridge.protocols import UnitTypeProperties
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.storage.wiring import state_names, wired_actions
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ..common.operator import ReportingOperator, needs
 from ..common.redraw import redraw_viewports
 from ..play.panel_subject import selected_units, subject_unit

@@ -6,7 +6,7 @@ from bpy.types import Context, UILayout
 from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.rig.hit_marker import hit_marker
 from ...bridge.storage.wiring import has_a_hit, state_meant, states_of, wired_clips, wires
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, USUAL_STATES, State, fallback_state
 from ..common.list_widgets import fields
 from ..common.panel import SidebarPanel, optional_value, paragraph

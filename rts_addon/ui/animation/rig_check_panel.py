@@ -3,7 +3,7 @@
 from bpy.types import Context, UILayout
 
 from ...bridge.blender.change_tracker import changes
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ..common.panel import paragraph, without_subject
 from .operators import last_results
 from .panels import AnimationSubPanel

@@ -10,8 +10,9 @@ from ...bridge.protocols import UnitTypeProperties
 from ...bridge.rig.hit_marker import frame_at, mark_hit
 from ...bridge.storage import wiring
 from ...bridge.storage.rule_names import key_of
+from ...core.base.known_names import label_of, suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import LARGEST, label_of, suggest
+from ...core.base.schema import LARGEST
 from ...core.scenario.rules.skills import Skill
 from ..common.operator import needs
 from .editing import AnimationEdit, chosen_state

@@ -5,7 +5,7 @@ from bpy.types import Context, UILayout
 
 from ...bridge.protocols import TransitionProperties, UnitTypeProperties
 from ...bridge.storage.wiring import broken_transitions, describe_conditions, describe_ends
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ..common.panel import optional_value, paragraph
 from ..common.translation import own_layout
 from .panels import AnimationSubPanel

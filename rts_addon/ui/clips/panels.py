@@ -10,7 +10,7 @@ from ...bridge.retarget import stored_maps
 from ...bridge.retarget.bone_map import NEEDED_ROLES, role_label
 from ...bridge.storage.rule_names import unit_types_in
 from ...bridge.storage.wiring import wired_clips
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
 from ..play import session

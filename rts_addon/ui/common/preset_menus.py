@@ -7,7 +7,7 @@ from bl_ui.utils import PresetPanel
 from bpy.types import Context, UILayout
 
 from ...bridge.storage import preset_files
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.presets import KINDS
 from .translation import own_layout
 

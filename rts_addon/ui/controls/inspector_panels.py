@@ -3,7 +3,7 @@
 from bpy.types import Context, UILayout
 
 from ...core.base.clock import DT
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.reports import Inspection
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout

@@ -8,8 +8,8 @@ from bpy.types import Context
 
 from ...bridge.playback.game_preview import GamePreview
 from ...bridge.storage.rule_names import key_of
+from ...core.base.known_names import find_known, label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import find_known, label_of
 from ...core.base.spelling import NameDict
 from ...core.scenario.orders import Research
 from ...core.scenario.rules.research import Topic, Upgrade

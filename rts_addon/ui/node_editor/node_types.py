@@ -10,7 +10,7 @@ from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.graph.from_lists import SPARE
 from ...bridge.graph.nodes import ALIAS_NODE, ANY_NODE, COLUMNS, EXIT_NODE, SOCKET, STATE_NODE
 from ...bridge.storage.wiring import describe_conditions
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ..animation.graph import EDGE, MAIN, URGENT
 from ..animation.view import active
 from ..common.translation import own_layout

@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.orders import Resume, Stance, Stop, Use
 from ...core.scenario.rules.abilities import Ability
 from ...core.scenario.rules.effects import EFFECT_KINDS

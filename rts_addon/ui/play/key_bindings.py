@@ -7,7 +7,7 @@ import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, UILayout
 
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.presets import shipped
 from ...core.scenario.rules.abilities import Ability
 from ..common.operator import ReportingOperator

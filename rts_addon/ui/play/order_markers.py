@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...bridge.playback.pick_trace import job_label
-from ...core.base.schema import Place, label_of
+from ...core.base.known_names import label_of
+from ...core.base.schema import Place
 from ...core.scenario.orders import Command, Move, Target, Use, units_of
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.abilities import Ability

@@ -20,8 +20,8 @@ from ...bridge.blender.hierarchy import is_authored
 from ...bridge.graph.sync import follow_list, sync_if_shown
 from ...bridge.protocols import UnitTypeProperties, WireProperties
 from ...bridge.storage.wiring import USUAL_HIT, rename_state, state_names
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.scenario.animation.conditions import BIT, CONDITIONS
 from ...core.scenario.animation.states import MACHINES, USUAL_STATES, Transition
 from .live_property import note_edit, numbered, seconds, setting

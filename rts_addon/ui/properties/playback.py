@@ -6,7 +6,7 @@ from bpy.types import Context
 
 from ...bridge.protocols import PlaybackProperties
 from ...core.base.clock import DT, to_ticks
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.rule_registry import Rules
 from ..play import session
 from .live_property import setting

@@ -26,7 +26,8 @@ from ...bridge.storage.rule_names import key_of
 from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.takes import order_points, takes
 from ...bridge.takes.order_storage import KIND_ITEMS, kind_of
-from ...core.base.schema import LARGEST, label_of
+from ...core.base.known_names import label_of
+from ...core.base.schema import LARGEST
 from ...core.scenario.order_kind import (
     SUBJECT,
     ChoiceField,

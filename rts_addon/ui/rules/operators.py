@@ -11,8 +11,8 @@ from ...bridge.protocols import UnitTypeProperties
 from ...bridge.storage import research_links, to_properties
 from ...bridge.storage.rule_names import NOUNS, find
 from ...bridge.storage.scene_rules import SceneRules
+from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import suggest
 from ..common.operator import ReportingOperator, needs
 from ..play.panel_subject import subject, subject_unit
 from ..properties.live_property import note_edit

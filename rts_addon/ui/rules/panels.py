@@ -9,8 +9,8 @@ from ...bridge.checks.rules_check import job_vector, planning_problem
 from ...bridge.protocols import AbilityProperties, FormationProperties, JobTypeProperties, RuleProperties
 from ...bridge.storage.rule_names import key_of, words
 from ...bridge.storage.scene_rules import SceneRules
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.scenario.rules import job_types
 from ..common.list_widgets import add_button, cost_row, effect_list, fields, heading, short_list
 from ..common.panel import SidebarPanel, paragraph, without_subject

@@ -14,8 +14,8 @@ from ...bridge.blender.hierarchy import owner_of, role_of
 from ...bridge.scene.scene_scan import SceneScan
 from ...bridge.storage import preset_files
 from ...bridge.storage.rule_names import NOUNS
+from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
-from ...core.base.schema import label_of
 from ...core.scenario.presets import KINDS
 from ..common.operator import ReportingOperator, selection
 from ..play.panel_subject import selected_units, subject, subject_unit

@@ -8,7 +8,7 @@ from bpy.types import Context, UILayout
 from ...bridge.protocols import TagProperties, UnitTypeProperties
 from ...bridge.storage.rule_names import find
 from ...bridge.storage.scene_rules import SceneRules
-from ...core.base.schema import label_of
+from ...core.base.known_names import label_of
 from ...core.scenario.rules.stats import UNIT_STATS, StatSection
 from ..common.list_widgets import effect_list, entry_button, fields, short_list
 from ..common.panel import SidebarPanel, optional_value

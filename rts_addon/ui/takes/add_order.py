@@ -13,8 +13,9 @@ from ...bridge.scene.scene_scan import team_of
 from ...bridge.storage.scene_rules import SceneRules
 from ...bridge.takes import order_points
 from ...bridge.takes.order_storage import COMMAND_ITEMS, KIND_BY_IDENTIFIER, set_units
+from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
-from ...core.base.schema import Place, suggest
+from ...core.base.schema import Place
 from ...core.scenario.entities import DEFAULT_TEAM
 from ...core.scenario.order_kind import ChoiceField, EntityField, OrderKind, RuleField, TeamField
 from ...core.scenario.orders import Move

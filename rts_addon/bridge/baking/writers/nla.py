@@ -16,7 +16,7 @@ from bpy.types import ID, Action, NlaStrip, NlaTrack, Object
 
 from ....core.animation.layers import Layers
 from ....core.base.arrays import Bools, Floats, Ints
-from ....core.base.schema import label_of
+from ....core.base.known_names import label_of
 from ...rig.puppet import Puppet
 from ...stage.stage import Mark
 from ..sampling.clip_runs import ClipRun, runs_of, time_keys

@@ -14,7 +14,8 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points
-from ...base.schema import Range, require_known
+from ...base.known_names import require_known
+from ...base.schema import Range
 
 Formation = Callable[[Points, Floats, float | None], Points]
 

@@ -4,8 +4,9 @@ import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from ...base.known_names import require_known
 from ...base.problem import Problem
-from ...base.schema import NotNegative, Positive, require_known
+from ...base.schema import NotNegative, Positive
 from ...base.spelling import NameIndex
 from .states import (
     MACHINES,

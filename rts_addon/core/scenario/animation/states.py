@@ -4,8 +4,9 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from ...base.known_names import require_known
 from ...base.problem import Problem
-from ...base.schema import Count, NotNegative, Range, require_known
+from ...base.schema import Count, NotNegative, Range
 from .conditions import CONDITIONS
 
 Machine = Literal["main", "skills", "status"]

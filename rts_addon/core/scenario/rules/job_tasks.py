@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from ...base.known_names import label_of, suggest
 from ...base.problem import Problem
-from ...base.schema import label_of, suggest
 from .job_planner import Facts, Task, Vector, dead_end, plan
 from .job_types import (
     AFFORDED,

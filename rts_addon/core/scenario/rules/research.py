@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from ...base.known_names import require_known
 from ...base.problem import Problem
-from ...base.schema import Count, NotNegative, Range, require_known
+from ...base.schema import Count, NotNegative, Range
 from .stats import UPGRADABLE_STATS
 
 if TYPE_CHECKING:  # a type checker cannot follow a Literal that is computed

@@ -11,7 +11,8 @@ from ...base.arrays import Floats, Ints
 from ...base.clock import DT, to_ticks
 from ...base.events import EventLog
 from ...base.geometry2d import to_pairs
-from ...base.schema import Place, label_of, z_of
+from ...base.known_names import label_of
+from ...base.schema import Place, z_of
 from ...movement.crowd import Crowd
 from ...scenario.orders import Use
 from ...scenario.rules.abilities import AT_A_POINT, ON_A_UNIT, Ability

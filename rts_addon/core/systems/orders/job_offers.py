@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...base.arrays import Bools, Ints
-from ...base.schema import Place, label_of
+from ...base.known_names import label_of
+from ...base.schema import Place
 from ...scenario.rule_registry import Rules
 from ...scenario.rules import job_types
 from ...state.units import Units

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ...base.clock import to_ticks
 from ...base.events import EventLog
-from ...base.schema import label_of
+from ...base.known_names import label_of
 from ...scenario.orders import Research
 from ...scenario.rules.research import Topic
 from ...state.stock import Cost, Stock
