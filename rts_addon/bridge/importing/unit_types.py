@@ -13,7 +13,7 @@ from ...core.scenario.rules.stats import SIZE_STATS
 from ..authoring.preset_scale import HEIGHT
 from ..authoring.tagging import new_unit_type
 from ..rig.size import ModelSize
-from ..scene.scenario_builder import FOLLOW
+from ..scene.level_reader import FOLLOW
 from ..scene.scene_scan import stats_of
 from ..storage import imported_values, to_properties, wiring
 from ..storage.scene_rules import SceneRules

@@ -7,7 +7,7 @@ from ...core.navigation.walkable_surface import NavigationLevel
 from ...core.scenario.entities import Factory, Store
 from ...core.systems.jobs.sites import ground_taken
 from ..storage.scene_rules import SceneRules
-from .scenario_builder import playable_site
+from .level_reader import playable_site
 from .scene_scan import SceneScan
 
 
