@@ -30,7 +30,7 @@ class GroundQueries:
         return self._navigator.has_floors
 
     def is_open(self, points: Floats, z: Floats | float, height: Floats | float = 0) -> Bools:
-        """[N, 2] -> [N]: whether each point is on open ground with this headroom, on the floor nearest `z`."""
+        """[N, 2] -> [N]: whether each point is open ground with this headroom, on the floor nearest `z`."""
         return self._navigator.fits(points, 0, z, height)
 
     def on_floors(self, places: Iterable[Place]) -> Floats:
@@ -50,7 +50,7 @@ class GroundQueries:
         return np.dstack([rims, np.where(np.abs(z - level) > reach, level, z)])
 
     def lines_on_floors(self, segments: Floats, spacing: float, most: int) -> Floats:
-        """Cut segments [E, 2, 3] into about `most` pieces at most, which follow the ground. A z may be NaN."""
+        """Cut segments [E, 2, 3] into up to about `most` pieces that follow the ground. A z may be NaN."""
         start, end = to_points(segments[:, 0, :2]), to_points(segments[:, 1, :2])
         lengths = np.abs(end - start) * (not self.surface.is_level)
         line, first, last = cut(start, end, (lengths / max(spacing, lengths.sum() / most)).astype(int) + 1)

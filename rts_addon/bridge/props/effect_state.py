@@ -79,7 +79,7 @@ class EffectState:
         sites = [site for site in self._world.sites.chunks.values() if site.present]
         if not sites:
             return []
-        points = self._world.ground.on_floors((site.spec.position for site in sites)).tolist()
+        points = self._world.ground.on_floors(site.spec.position for site in sites).tolist()
         return [
             Chunk(
                 site.id,

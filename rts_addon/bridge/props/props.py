@@ -117,7 +117,7 @@ class Props:
         found = {name: self._entity_of(name, objects) for name in (*self._emptied, *self.ghosts)}
         self.depleted_sites.hide_only(list(filter(None, found.values())), self.scan, view_layer)
         emptied, sites = list(filter(found.get, self._emptied)), self._world.sites.factories
-        feet = self._world.ground.on_floors((sites[name].spec.position for name in emptied))
+        feet = self._world.ground.on_floors(sites[name].spec.position for name in emptied)
         self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.scan)
 
     def _show_chunks(self, objects: dict[str, Object]) -> None:

@@ -39,7 +39,7 @@ class FactoryCandidates:
             return
         objects = preview.objects_by_id()
         sites = [site for site in preview.world.sites.factories.values() if site.present]
-        feet = preview.world.ground.on_floors((site.spec.position for site in sites))
+        feet = preview.world.ground.on_floors(site.spec.position for site in sites)
         heights = [objects[site.id].dimensions.z if site.id in objects else 0 for site in sites]
         self.ids, self._listed = [site.id for site in sites], time.monotonic()
         self.shapes = np.column_stack([feet, [site.radius for site in sites], heights])
