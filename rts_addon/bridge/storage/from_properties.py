@@ -55,6 +55,7 @@ _STAT_READERS: dict[Quantity, Callable[[float], float]] = {
     "seconds": typed,
     "amount": float,
     "count": int,
+    "share": typed,
 }
 
 

@@ -237,7 +237,7 @@ class Units:
         old_full_health = self.full_health.copy()
         for name, stat in UNIT_STATS.items():
             values = np.rint(stats[name]) if stat.quantity == "count" else stats[name]
-            self.stats[name][:] = np.maximum(values, stat.lowest)
+            self.stats[name][:] = np.clip(values, stat.lowest, stat.highest)
         unhurt = self.health == old_full_health  # and stays so exactly, whatever the rounding
         growth = self.full_health / old_full_health
         self.health[:] = np.where(unhurt, self.full_health, self.health * growth)

@@ -14,10 +14,10 @@ from bpy.props import (
 )
 
 from ...core.scenario.entities import DEFAULT_TEAM
-from ...core.scenario.rules.effects import CASTER_KINDS, EFFECT_KINDS, Effect
+from ...core.scenario.rules.effects import CASTER_KINDS, EFFECT_KINDS, FACTOR_LIMITS, Effect, FactorRange
 from ...core.scenario.rules.skills import Skill
 from . import searches
-from .live_property import amount, entries, length, seconds, setting
+from .live_property import amount, entries, length, note_edit, seconds, setting
 
 EFFECTS = [(name.upper(), kind.label, kind.description, kind.number) for name, kind in EFFECT_KINDS.items()]
 
@@ -42,16 +42,24 @@ class RTSStock(_Amount, bpy.types.PropertyGroup):
     team: named("Team", "The team that starts with it", searches.teams, default=DEFAULT_TEAM)
 
 
+def _kind_changed(effect: Any, context: bpy.types.Context) -> None:
+    """Reset a factor that the new kind does not allow, since all kinds share the property."""
+    low, high, default = EFFECT_KINDS[effect.kind.lower()].factor
+    if not low <= round(effect.factor, 6) <= high:
+        effect.factor = default
+    note_edit(effect, context)
+
+
 class _EffectFields:
     amount: amount("Amount", "Of health; each second, for damage over time", Effect.amount, 200)
     seconds: seconds("Duration", "How long it lasts", Effect.seconds)
     factor: setting(
         FloatProperty,
         "Speed",
-        "The share that is left",
-        default=Effect.factor,
-        min=0.05,
-        max=1,
+        "Multiplies the victim's speed",
+        default=FactorRange().default,
+        min=FACTOR_LIMITS.low,
+        max=FACTOR_LIMITS.high,
         subtype="FACTOR",
     )
 
@@ -59,7 +67,7 @@ class _EffectFields:
 class RTSEffect(_EffectFields, bpy.types.PropertyGroup):
     """One effect of an ability"""
 
-    kind: setting(EnumProperty, "Effect", "What it does to its target", items=EFFECTS)
+    kind: setting(EnumProperty, "Effect", "What it does to its target", items=EFFECTS, update=_kind_changed)
 
 
 class RTSBlowEffect(_EffectFields, bpy.types.PropertyGroup):
@@ -71,6 +79,7 @@ class RTSBlowEffect(_EffectFields, bpy.types.PropertyGroup):
         "What it does to the victim",
         items=[item for item in EFFECTS if item[0].lower() not in CASTER_KINDS],
         default="SLOW",
+        update=_kind_changed,
     )
 
 

@@ -1,5 +1,6 @@
 """Makes the Blender property of each unit stat from its declaration in `core/scenario/rules/stats.py`."""
 
+import math
 from typing import Any, assert_never
 
 from bpy.props import IntProperty
@@ -21,6 +22,8 @@ def stat_property(stat: Stat, **more: Any) -> Any:
     else:
         default, lowest = stat.default, stat.lowest and max(stat.lowest, LEAST_POSITIVE)
     label, description = stat.label, tooltip(stat)
+    if math.isfinite(stat.highest):
+        more["max"] = int(stat.highest) if stat.quantity == "count" else stat.highest
     match stat.quantity:
         case "length" | "velocity":
             return length(label, description, stat.quantity.upper(), default=default, min=lowest, **more)
@@ -30,7 +33,10 @@ def stat_property(stat: Stat, **more: Any) -> Any:
             return amount(label, description, default, stat.soft_max, min=lowest, **more)
         case "count":
             limits = {"default": int(default), "min": int(lowest), "max": 10**6}
-            return setting(IntProperty, label, description, **limits, **more)
+            return setting(IntProperty, label, description, **limits | more)
+        case "share":
+            slider = {"min": lowest, "max": 1, "precision": 2, "subtype": "FACTOR"}
+            return amount(label, description, default, 1, **slider | more)
         case unhandled:
             assert_never(unhandled)
 

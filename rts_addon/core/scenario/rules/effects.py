@@ -42,6 +42,14 @@ class StatusCondition(NamedTuple):
     description: str
 
 
+class FactorRange(NamedTuple):
+    """The inclusive limits and the default of an effect's `factor`."""
+
+    low: float = 0.05
+    high: float = 1
+    default: float = 0.5
+
+
 @dataclass(frozen=True, kw_only=True)
 class EffectKind:
     """What every kind of effect declares."""
@@ -51,8 +59,9 @@ class EffectKind:
     description: str  # the tooltip of the kind
     summary: str  # for the tooltip of an ability; a format string over the effect's fields
     fields: tuple[EffectField, ...] = ()  # those of `Effect` that it reads
+    factor: FactorRange = FactorRange()  # noqa: RUF009  (it is immutable)
     intent: Literal["harm", "help", "neutral"]  # chooses the colour of an ability's marker
-    icon: str  # one of the overlay's icons, for an ability's button and for the badge over a unit
+    icon: str  # a key of `_STROKES` in ui/overlay/icons.py, for an ability's button and a unit's badge
     tint: tuple[float, float, float]  # of that icon
 
 
@@ -178,6 +187,11 @@ EFFECT_KINDS: dict[str, EffectKind] = {
 }
 STATUS_KINDS = {name: kind for name, kind in EFFECT_KINDS.items() if isinstance(kind, StatusKind)}
 CASTER_KINDS = {name: kind for name, kind in EFFECT_KINDS.items() if isinstance(kind, CasterKind)}
+# What any kind allows. `Effect` narrows it to its own kind's range.
+FACTOR_LIMITS = Range(
+    min(kind.factor.low for kind in EFFECT_KINDS.values()),
+    max(kind.factor.high for kind in EFFECT_KINDS.values()),
+)
 
 if TYPE_CHECKING:  # a type checker cannot follow a Literal that is computed
     EffectName = str
@@ -192,7 +206,15 @@ class Effect:
     kind: EffectName
     amount: NotNegative = 20.0  # of health; each second, for damage over time
     seconds: NotNegative = 3.0
-    factor: Annotated[float, Range(0.05, 1)] = 0.5  # on the speed of a slowed unit
+    factor: Annotated[float, FACTOR_LIMITS] | None = None  # on a stat; its kind's default if left out
+
+    def __post_init__(self) -> None:
+        kind = EFFECT_KINDS.get(self.kind)  # `decode` refuses an unknown one, or resolves its spelling
+        low, high, default = kind.factor if kind else FactorRange()
+        if self.factor is None:
+            object.__setattr__(self, "factor", default)
+        elif not low <= self.factor <= high:
+            raise Problem("factor", f"expected a number from {low:g} to {high:g}, found {self.factor:g}")
 
 
 def require_blow_effects(effects: tuple[Effect, ...]) -> None:

@@ -7,21 +7,24 @@ a stat, add a field, and read `units.stats[name]` in the system that it affects.
 
 # ruff: noqa: RUF009  (`_stat` returns a `dataclasses.field`)
 
+import math
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, Literal, NamedTuple, get_args, get_type_hints
 
-from ...base.schema import NotNegative, Positive, Range
+from ...base.schema import LARGEST, NotNegative, Positive, Range
 
-# What a stat measures. That decides its Blender property, and whether presets scale it. A "count" is whole.
-Quantity = Literal["length", "velocity", "seconds", "amount", "count"]
+# What a stat measures. That decides its Blender property, and whether presets scale it. A "count" is whole,
+# and a "share" runs from 0 to 1.
+Quantity = Literal["length", "velocity", "seconds", "amount", "count", "share"]
 # Where the Unit Type panel shows it. A "ranged" stat counts only for a type that shoots.
 StatSection = Literal["main", "work", "combat", "ranged"]
 
 AtLeastOne = Annotated[int, Range(1)]
+Share = Annotated[float, Range(0, 1)]
 
 
 class Upgradable(NamedTuple):
-    """Lets research change a stat. It is the stat's item in an upgrade's menu."""
+    """Marks a stat as one that research can change, and gives its item in an upgrade's menu of stats."""
 
     number: int  # stored in .blend files: take the next free one, and never change it
     description: str
@@ -34,6 +37,7 @@ class Stat:
 
     default: float | None  # None means that the game derives it from other stats. A panel shows that as 0
     lowest: float  # from the field's annotation
+    highest: float  # likewise, and infinite if that sets none
     label: str
     description: str  # the tooltip
     quantity: Quantity
@@ -150,15 +154,17 @@ class UnitStats:
     )
 
 
-def _lowest(annotation: Any) -> float:
-    """Return the lower limit of an `Annotated[number, Range]`, which may be optional."""
+def _limits(annotation: Any) -> tuple[float, float]:
+    """Return the lower and upper limit of an `Annotated[number, Range]`, which may be optional."""
     first, second = get_args(annotation)
-    return second.low if isinstance(second, Range) else _lowest(first)
+    if not isinstance(second, Range):
+        return _limits(first)
+    return second.low, second.high if second.high < LARGEST else math.inf
 
 
 _ANNOTATIONS = get_type_hints(UnitStats, include_extras=True)
 UNIT_STATS = {
-    each.name: Stat(getattr(UnitStats, each.name), _lowest(_ANNOTATIONS[each.name]), **each.metadata)
+    each.name: Stat(getattr(UnitStats, each.name), *_limits(_ANNOTATIONS[each.name]), **each.metadata)
     for each in fields(UnitStats)
 }
 UPGRADABLE_STATS = dict(
