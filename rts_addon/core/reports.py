@@ -13,15 +13,8 @@ from .scenario.rules import job_types
 from .scenario.rules.job_planner import Step, Task, Vector, plan
 from .scenario.rules.job_tasks import FIGHTING
 from .scenario.rules.skills import STANCES
-from .state.activity import Activity
+from .state.activity import ACTIVITY_LABELS, Activity
 from .systems.approach.targets import Destination
-
-# The activities that are described by their own name. The others are described by their job or ability.
-_ACTIVITY_LABELS = {
-    Activity.ATTACK_MOVE: "Attack-move",
-    Activity.PATROL: "Patrol",
-    Activity.ROUTE: "On its route",
-}
 
 
 @dataclass(frozen=True)
@@ -181,6 +174,6 @@ def _describe_activity(game: Game, row: int, vector: Vector) -> str:
     if cast := game.casting.casts.get(row):
         return label_of(cast.name, cast.ability)
     activity = Activity(game.units.activity.item(row))
-    if activity in _ACTIVITY_LABELS:
-        return _ACTIVITY_LABELS[activity]
+    if activity in ACTIVITY_LABELS:
+        return ACTIVITY_LABELS[activity]
     return "Move" if game.crowd.travelling[row] else "Idle"

@@ -22,6 +22,12 @@ class Activity(IntFlag):
     ATTACK = 128  # it was ordered to attack one enemy, and does so whatever its stance
 
 
+# What the interface calls these. The others are described by their job or ability, or as Move or Idle.
+ACTIVITY_LABELS = {
+    Activity.ATTACK_MOVE: "Attack-move",
+    Activity.PATROL: "Patrol",
+    Activity.ROUTE: "On its route",
+}
 # Everything but a plain move, which lasts only as long as the walk. A queued order waits for these to end.
 BUSY = ~Activity.MOVE
 # Group moves whose members break off to fight.
