@@ -1,4 +1,4 @@
-"""Joins a unit's meshes into one, since each mesh of each instance costs the viewport a visit.
+"""Joins a unit's meshes into one, since the viewport's cost grows with meshes times instances.
 
 The Join Geometry node would do, but before Blender 4.4 it drops the custom normals of imported models.
 """

@@ -26,7 +26,7 @@ SETTLED = 0.999  # the weight from which a fade counts as over
 
 @dataclass(frozen=True)
 class PoseSequence:
-    """One clip at even steps, or a grid of a gait's steps by those of an upper-body clip over it."""
+    """The cached poses of one clip at even intervals, or of each pairing of a gait and an upper-body clip."""
 
     body: int  # a clip's number in the clip table. The mixes of walk and run follow the last
     upper: int  # REST if nothing is laid over it

@@ -1,4 +1,4 @@
-"""Makes whatever points at a unit follow its baked copy, and leaves the authored data as it is.
+"""Copies the data-blocks that refer to units, such as a tracking camera, to refer to the baked units.
 
 A follower is a data-block that leads to a unit by a chain of pointers: a camera that tracks it, that camera's
 child, a light whose linking collection holds it, a node group that reads it. The followers are found by a
@@ -24,7 +24,7 @@ _CHANNELS = {"location": "LOC", "rotation_euler": "ROT"}  # a driver's data path
 
 
 class Followers:
-    """The followers in one scene. Finding them changes nothing."""
+    """Finds the data-blocks of a scene that refer to units. Nothing changes until `copy` is called."""
 
     def __init__(self, scene: Scene, moving: set[Object], replaced: set[Object], made: set[ID]) -> None:
         """Pointers follow the `moving` objects. Other `replaced` ones only pass on their light linking."""

@@ -1,4 +1,4 @@
-"""Removes a take's previous bake, but for whatever the user has made of it.
+"""Removes a take's previous bake, and keeps whatever the user has edited or added.
 
 An object that is as the bake left it goes. One that was edited is kept with the rest of its unit, where it
 does not render. Duplicates and other additions stay where they are, with all the data that they use.

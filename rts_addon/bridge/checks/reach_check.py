@@ -39,7 +39,10 @@ def reach_problems(scan: SceneScan) -> list[Problem]:
 
 
 class _ReachCheck:
-    """Job Factories and stores block nothing here: a tree deep in a wood is reached by felling the others."""
+    """Finds the units that stand off the ground, and the sites that no unit can reach.
+
+    Job Factories and stores block nothing here: a tree deep in a forest is reached by felling the others.
+    """
 
     def __init__(self, scan: SceneScan) -> None:
         self._scan, (self._radii, self._heights) = scan, scan.unit_sizes()

@@ -104,9 +104,9 @@ class GamePreview(Preview):
         for _ in range(ticks):
             tick = self.world.tick
             if any(isinstance(order, Edit) for order in self.timeline.orders_between(tick, tick)):
-                self.props.effect_state.expect_edit()
+                self.props.prop_state.expect_edit()
             self.timeline.step()
-            self.props.effect_state.step()
+            self.props.prop_state.step()
             self.notifications.add_events(self.world, self.world.tick, self.world.events)
             if of_kind(self.world.events, "camera"):
                 self.looking_through = self.world.camera

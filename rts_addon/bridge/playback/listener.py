@@ -114,7 +114,7 @@ class Listener:
 
 
 class _Spool:
-    """A file that another process writes and we read, each at a position of its own."""
+    """A temporary file that serves as a non-blocking pipe: the child process appends, and we read lines."""
 
     def __init__(self) -> None:
         descriptor, path = tempfile.mkstemp(prefix="rts-listen-")

@@ -15,8 +15,8 @@ from ..armies.instancing import HEADING, PITCH, SIZE, InstancePoints, model_grou
 from ..scatter.entities import as_scattered
 from ..scene.scene_scan import SceneScan
 from ..stage.stage import mark_throwaway
-from .effect_state import Chunk, Flights
 from .models import PropModels
+from .prop_state import Chunk, Flights
 
 ARROW_LENGTH = 0.5  # as a share of the shooter's height
 

@@ -19,9 +19,9 @@ from ..scene.scene_scan import SceneScan
 from ..stage import stage
 from ..storage.click_layers import click_layer
 from .depleted_sites import DepletedSites
-from .effect_state import Chunk, EffectState
 from .instanced_props import InstancedProps, chunk_batches, chunk_models, shot_batches, stump_batches
 from .models import PropModels
+from .prop_state import Chunk, PropState
 
 NOTHING = (0, 0, 0)  # the scale of what is out of use. Hiding it would make Blender rebuild its depsgraph
 
@@ -42,7 +42,7 @@ class Props:
     """Keeps a preview's shots, chunks, stumps and building sites in step with its world."""
 
     def __init__(self, world: World, scan: SceneScan, collection: Collection) -> None:
-        self.effect_state = EffectState(world)
+        self.prop_state = PropState(world)
         self.chunks: list[Chunk] = []
         self.ghosts: dict[str, Ghost] = {}  # by id
         self._world, self._models = world, PropModels(collection, stage.mark_throwaway)
@@ -62,7 +62,7 @@ class Props:
     def set_world(self, world: World) -> None:
         """Show this world from now on. It must be another moment of the same level, as after a seek."""
         self._world = world
-        self.effect_state = EffectState(world)
+        self.prop_state = PropState(world)
         self.chunks = []
         self._shown_amounts = None
         for instances in (self._shots, self._chunk_instances):
@@ -93,13 +93,13 @@ class Props:
     def show(
         self, render_state: RenderState, height: Floats, view_layer: ViewLayer, objects: dict[str, Object]
     ) -> None:
-        self.flights = self.effect_state.flights(render_state, height)
+        self.flights = self.prop_state.flights(render_state, height)
         self._shots.show(shot_batches(self.flights, self._world.units, height, objects), self.scan)
         self._show_chunks(objects)
         unbuilt = set(self.ghosts)
-        self._show_buildings(self.effect_state.buildings(), objects)
-        if self._is_outdated or self._emptied != self.effect_state.emptied or unbuilt != self.ghosts.keys():
-            self._emptied, self._is_outdated = list(self.effect_state.emptied), False
+        self._show_buildings(self.prop_state.buildings(), objects)
+        if self._is_outdated or self._emptied != self.prop_state.emptied or unbuilt != self.ghosts.keys():
+            self._emptied, self._is_outdated = list(self.prop_state.emptied), False
             self._hide_sites(view_layer, objects)
 
     def _entity_of(self, name: str, objects: dict[str, Object]) -> Any:
@@ -121,9 +121,9 @@ class Props:
         self._stumps.show(stump_batches([found[name] for name in emptied], feet), self.scan)
 
     def _show_chunks(self, objects: dict[str, Object]) -> None:
-        amounts = self.effect_state.chunk_amounts()
+        amounts = self.prop_state.chunk_amounts()
         if amounts != self._shown_amounts:
-            self._shown_amounts, self.chunks = amounts, self.effect_state.chunks()
+            self._shown_amounts, self.chunks = amounts, self.prop_state.chunks()
             batches = chunk_batches(self.chunks, lambda resource: self._chunk_model(resource, objects))
             self._chunk_instances.show(batches, self.scan)
 

@@ -23,7 +23,7 @@ _DIRECTIONS = np.exp(2j * np.pi * np.arange(32) / 32)
 
 @dataclass(frozen=True)
 class UnitBuild:
-    """What decides which parts of an obstacle are in the way of a scene's units."""
+    """The heights of a scene's units and their step height, which decide what parts of an obstacle block."""
 
     usual_height: float
     heights: tuple[float, ...]  # the distinct ones, sorted

@@ -28,7 +28,7 @@ ADJUSTABLE = ("ROAD", "MUD")  # the kinds that take a Speed Factor
 
 
 class _TerrainCache(Cache[str, Terrain | None]):
-    """Takes the core's data about the terrains with it when the file closes."""
+    """A cache of terrains. Clearing it also frees the navigation data that the core keeps for them."""
 
     def clear(self) -> None:
         super().clear()

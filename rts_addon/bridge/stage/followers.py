@@ -1,4 +1,4 @@
-"""Points whatever points at a unit at its proxy during play, and back again.
+"""Redirects references to a unit, such as a camera's target, to its proxy during play, and restores them.
 
 A follower is a data-block with such a pointer: a camera that tracks a unit, a child of it, another unit's
 proxy, a material with a driver. The pointer itself is changed, since a copy of the follower would not be

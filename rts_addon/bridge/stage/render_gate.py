@@ -15,7 +15,7 @@ import bpy
 
 
 class Phase(Enum):
-    """What a render does after a handler. The value is how many seconds a change waits for the next one."""
+    """The phase that a render is in. The value is how many seconds a change waits for the phase to end."""
 
     READING = 60
     SAMPLING = 2

@@ -75,7 +75,7 @@ class Recording:
         The scene already shows the edits that were yet to come, so those act from here.
         """
         copied = self._branch(tick)
-        take_edits.bring_forward(self.open_take, tick)
+        take_edits.clamp_edit_times(self.open_take, tick)
         takes.remove_orders(self.open_take, lambda _index, order: _is_command_from(tick, order))
         self.inherited = self.planned = 0
         return copied

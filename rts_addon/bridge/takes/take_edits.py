@@ -1,8 +1,8 @@
 """Stores the edits that were made during play in a take, and reads them back.
 
 An order of the kind EDIT holds one or more patches (`level_patch.py`) as JSON: a drag is one order with
-a patch for each tick. The JSON names nothing. It refers by index to the take's table `edited`, whose rows
-point at the object, unit type or rule, so that an edit follows a rename as other orders do.
+a patch for each tick. The JSON holds indices instead of names. They refer to the take's table `edited`, whose
+rows point at the object, unit type or rule, so that an edit follows a rename as other orders do.
 """
 
 import json
@@ -132,7 +132,7 @@ def forget_unused(take: TakeProperties) -> None:
         take.edited.clear()
 
 
-def bring_forward(take: TakeProperties, tick: int) -> None:
+def clamp_edit_times(take: TakeProperties, tick: int) -> None:
     """Move the edits that come after this tick to it."""
     for order in (order for order in take.orders if order.kind == EDIT):
         start = min(to_ticks(order.time), tick)

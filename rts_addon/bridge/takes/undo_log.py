@@ -1,4 +1,4 @@
-"""Completes a take after Blender has undone or redone its way to a step that was pushed during play.
+"""Keeps a take in step with the scene when the user undoes or redoes an edit that was made during play.
 
 Blender pushes the undo step of an edit before the preview has seen that edit. So the step holds the changed
 scene, and a take that lacks the change. The take's length is missing too, since that is written when the play

@@ -57,7 +57,7 @@ class Lexicon:
 
     def __init__(self, world: World, entities: EntityIndex) -> None:
         self._entries: dict[str, dict[str, list[Any]]] = {}  # by letters and kind, the values
-        self._spaced: set[str] = set()
+        self._phrases: set[str] = set()
         for kind, listed in phrases.FIXED.items():
             self._learn(kind, None, listed)
         for kind, table in (("playback", phrases.PLAYBACK), ("stance", phrases.STANCES)):
@@ -77,13 +77,18 @@ class Lexicon:
         self._names = entities.vocabulary()
         for word in self._names:
             self._entries.setdefault(word, {})["name"] = [word]
-        self._known = {word for phrase in self._spaced for word in phrase.split()} | {*NUMBERS, *SCALES}
+        self._phrase_words = {word for phrase in self._phrases for word in phrase.split()} | {
+            *NUMBERS,
+            *SCALES,
+        }
 
-    def knows(self, word: str) -> bool:
-        return word in self._spaced or word in NUMBERS or word.isdecimal() or singular(word) in self._names
+    def _stands_alone(self, word: str) -> bool:
+        """Whether the word is a whole phrase, a number or a name."""
+        return word in self._phrases or word in NUMBERS or word.isdecimal() or singular(word) in self._names
 
     def is_unknown(self, word: str) -> bool:
-        return word not in self._known and not self.knows(word)
+        """Whether the word means nothing alone, and is no part of a longer phrase either."""
+        return word not in self._phrase_words and not self._stands_alone(word)
 
     def read(self, words: list[str]) -> list[list[Token]]:
         """Return the lattice: for each word, the tokens that start there."""
@@ -93,7 +98,7 @@ class Lexicon:
             for end in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
                 part = words[start:end]
                 found = list(self._exact_matches(part))
-                unknown = {word for word in part if not self.knows(word)}
+                unknown = {word for word in part if not self._stands_alone(word)}
                 if len(part) <= 3 and unknown and not unknown & phrases.NEGATIONS:
                     near = self._fuzzy_matches("".join(part), joined=len(part) - 1)
                     if unknown <= phrases.EVERYDAY:  # at most the end of a name: "heal or" for "healer"
@@ -107,7 +112,7 @@ class Lexicon:
 
     def _learn(self, kind: str, value: Any, listed: Iterable[str]) -> None:
         for words in filter(None, map(words_of, listed)):
-            self._spaced.add(" ".join(words))
+            self._phrases.add(" ".join(words))
             values = self._entries.setdefault("".join(words), {}).setdefault(kind, [])
             values += [value] * (value not in values)
 
@@ -129,7 +134,7 @@ class Lexicon:
                 yield "number", number, cost
             letters = "".join(str(NUMBERS.get(word, word)) for word in words)  # "armour two"
             for spelling in {"".join(words), letters}:
-                spaced = " ".join(words) in self._spaced or len(words) == 1
+                spaced = " ".join(words) in self._phrases or len(words) == 1
                 if spaced or (len(spelling) > 4 and not phrases.NEGATIONS.intersection(words)):
                     yield from self._entry(spelling, cost + VARIANT_COST * (not spaced))
         letters = "".join(part)

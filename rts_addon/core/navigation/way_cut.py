@@ -1,4 +1,4 @@
-"""Explains a goal that cannot be reached: where the way to it is cut, and why.
+"""Diagnoses an unreachable goal: finds where the path to it is blocked, and by what.
 
 The nearest reachable point does not tell, since it lies at whichever wall is nearest while the gate that is
 too low may be on the far side. So the query is first tried again with a thin unit. Failing that, short probes
@@ -37,7 +37,7 @@ class Reason(Enum):
 
 @dataclass(frozen=True)
 class WayCut:
-    """The place at which the way to a goal is cut, and the reason."""
+    """The diagnosis of an unreachable goal: where the path to it is blocked, and why."""
 
     reason: Reason
     position: tuple[float, float, float]

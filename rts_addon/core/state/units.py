@@ -53,9 +53,8 @@ class Units:
         self.cooldown = self.stats["cooldown"]  # seconds
         self.capacity = self.stats["capacity"]
         self.scale = np.ones(count)
-        self.lot = np.zeros(
-            count
-        )  # from 0 to 1, by the seed. It breaks ties and staggers, which a row must not
+        # A seeded random number from 0 to 1. It breaks ties and spreads timers, so that the row never does.
+        self.lot = np.zeros(count)
         self.caravan = np.zeros(count, bool)
         self.stance = np.zeros(count, int)  # index into STANCES
         self._authored_stance = np.full(count, -1)

@@ -17,7 +17,7 @@ SAME_GOAL = 4  # radii by which a goal may have moved
 
 
 class UnreachableReporter:
-    """Words "cannot reach" problems. The units of one order share a diagnosis, if they are of one size."""
+    """Logs "cannot reach" problems. The units of one order share a diagnosis, if they are of one size."""
 
     def __init__(self, units: Units, navigator: Navigator, log: EventLog) -> None:
         self._units, self._navigator, self._log = units, navigator, log

@@ -108,7 +108,7 @@ def _stock_rows(running: GameSession) -> list[tuple[list[RowItem], primitives.Co
     """A row for each team that has a store or owns anything, listing every resource of the level."""
     world = running.preview.world
     owners = {store.team for store in world.sites.stores.values()}
-    nothing = dict.fromkeys(running.preview.props.effect_state.resources, 0)
+    nothing = dict.fromkeys(running.preview.props.prop_state.resources, 0)
     return [
         (
             [

@@ -89,7 +89,7 @@ def _draw_health_bars(preview: GamePreview, viewport: Viewport, scale: float) ->
 
 
 def _draw_build_progress(preview: GamePreview, viewport: Viewport, scale: float) -> None:
-    for name, progress in preview.props.effect_state.buildings().items():
+    for name, progress in preview.props.prop_state.buildings().items():
         if progress and (ghost := preview.props.ghosts.get(name)):
             pixels, in_view = viewport.project(np.array([ghost.top]))
             if in_view[0]:
@@ -109,7 +109,7 @@ def _draw_badges(preview: GamePreview, viewport: Viewport, scale: float) -> Ints
     """Draw a row of status and problem icons over each unit. Returns the rows of the units that got any."""
     troubled = np.zeros(len(preview.selected), bool)
     troubled[_recent_problems(preview, BADGE_SECONDS)[0]] = True
-    badges = preview.props.effect_state.statuses() | {"problem": troubled}
+    badges = preview.props.prop_state.statuses() | {"problem": troubled}
     if not len(rows := np.flatnonzero(np.any(list(badges.values()), axis=0))):
         return rows
     pixels, in_view, widths = _heads(preview, viewport, rows)

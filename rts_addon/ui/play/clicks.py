@@ -1,4 +1,4 @@
-"""Carries out clicks and drags at pixels of the window. It needs no event, so the gaze clicks here too."""
+"""Carries out clicks and drags. It takes pixels instead of events, so mouse and eye tracking share it."""
 
 import math
 
@@ -113,7 +113,7 @@ def select_scenery(running: GameSession, viewport: Viewport, pixel: Pixel) -> No
         objects.active.select_set(True)
 
 
-def move_along(running: GameSession, viewport: Viewport, left: Pixel, right: Pixel) -> Move | None:
+def move_from_drag(running: GameSession, viewport: Viewport, left: Pixel, right: Pixel) -> Move | None:
     """Return the move that a right drag means. The drag draws the formation's front, from left to right."""
     preview, ray = running.preview, viewport.ray(right)
     first, last = ground_location(preview, viewport.ray(left)), ground_location(preview, ray)

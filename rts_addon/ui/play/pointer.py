@@ -129,7 +129,7 @@ class Pointer:
         """Preview a right drag's formation. For an army that is slow, so its slots follow in steps."""
         if not press.unplanned or (began := time.monotonic()) < press.plans_at:
             return
-        if move := clicks.move_along(self._session, viewport, press.pixel, press.unplanned):
+        if move := clicks.move_from_drag(self._session, viewport, press.pixel, press.unplanned):
             self._session.planned_slots = self._session.preview.world.plan_slots(move)
         press.unplanned, press.plans_at = None, began + PLANNING_SHARE * (time.monotonic() - began)
         redraw_viewports(sidebar=False)
@@ -139,7 +139,7 @@ class Pointer:
         if press.on_bar and not all(clicks.on_bar(running, viewport, each) for each in (press.pixel, pixel)):
             return  # the hand has left the bar, or the bar has left with its units
         if press.button == "RIGHTMOUSE":
-            if press.dragged and (move := clicks.move_along(running, viewport, press.pixel, pixel)):
+            if press.dragged and (move := clicks.move_from_drag(running, viewport, press.pixel, pixel)):
                 orders.give(running, replace(move, queue=event.shift))
             else:
                 clicks.right_click(running, viewport, press.pixel, event.shift)

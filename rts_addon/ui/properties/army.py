@@ -69,7 +69,7 @@ class RTSArmy(bpy.types.PropertyGroup):
         max=0.5,
         subtype="FACTOR",
     )
-    seed: setting(IntProperty, "Seed", "Another gives other places and sizes", min=0)
+    seed: setting(IntProperty, "Seed", "Random seed for positions and sizes", min=0)
 
 
 CLASSES = (RTSArmy,)

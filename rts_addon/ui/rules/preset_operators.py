@@ -72,7 +72,7 @@ class RTS_OT_apply_preset(_Preset, ReportingOperator):
 
 
 def _factory_of(obj: Object) -> Any:
-    """Return the Job Factory that an object is part of, such as a crown's tree, or else the object."""
+    """Return the object's Job Factory, such as the tree that a canopy mesh belongs to, or else the object."""
     owner = owner_of(obj)
     return owner if owner and owner.rts.role == "FACTORY" else obj
 

@@ -52,7 +52,7 @@ class RTS_OT_remove_order(OnChosenOrder):
 
 
 class RTS_OT_apply_edits(ReportingOperator):
-    """Remove the edits that were made during play from the take, so the scene's values act from its start"""
+    """Remove recorded edits, so the scene's current values apply from the start"""
 
     bl_idname = "rts.apply_edits"
     bl_label = "Apply Edits from Start"
@@ -139,7 +139,7 @@ class RTS_OT_remove_waypoint(OnChosenOrder):
 
 
 class RTS_OT_hand_over(OnChosenOrder):
-    """Put the active unit or Job Factory in this one's place, in all of the take's orders"""
+    """Replace this unit or Job Factory with the active object in all of the take's orders"""
 
     bl_idname = "rts.hand_over"
     bl_label = "Replace with Active"

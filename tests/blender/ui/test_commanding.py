@@ -113,7 +113,7 @@ def test_orders_and_what_they_bring_about_are_no_edits_that_need_a_survey(villag
     preview.give(Target(("Peon",), "Tree"))
     for _ in range(12):
         bpy.ops.rts.step(ticks=10)
-    assert preview.props.effect_state.emptied == ["Tree"] and changes.revision == revision
+    assert preview.props.prop_state.emptied == ["Tree"] and changes.revision == revision
 
 
 def test_the_formation_goes_through_the_presets_and_the_scenes_own(village):

@@ -181,7 +181,7 @@ def play_research_the_inspectors_and_what_the_game_makes(user):
     yield from user.click(user.pixel(np.add(objects["Tree"].location, (0, 0, 1))), "RIGHTMOUSE")
     assert [finding.hit.id for finding in user.running.trace.findings if finding.won] == ["Tree"]
     yield from step(user, 170)
-    assert user.preview.props.chunks and 0 < user.preview.props.effect_state.buildings()["New Hut"] < 1
+    assert user.preview.props.chunks and 0 < user.preview.props.prop_state.buildings()["New Hut"] < 1
     ray = (255, 102, 242)
     head_on = len(screen.where((yield from user.shot("building")), ray))
     yield from user.drag((400, 400), (520, 400), "MIDDLEMOUSE")

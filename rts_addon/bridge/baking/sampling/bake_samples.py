@@ -16,7 +16,7 @@ from ....core.base.clock import DT, TICK_RATE
 from ....core.base.events import of_kind
 from ....core.scenario.orders import Edit, Order
 from ....core.world import RenderState, World
-from ...props.effect_state import Chunk, EffectState
+from ...props.prop_state import Chunk, PropState
 from .army_samples import ArmySamples
 from .marker_samples import MarkerSamples
 from .number_samples import NumberSamples
@@ -83,7 +83,7 @@ class BakeSamples:
         self._upper = _empty_blend(shape)
         self._additive: ClipBlend | None = None  # until a unit type has an additive state
         self._props = np.empty((*shape, 2), np.int16)
-        self._effect_state = EffectState(world)
+        self._prop_state = PropState(world)
         edits = (round(order.time * TICK_RATE) for order in orders if isinstance(order, Edit))
         self._edit_ticks = {tick + rounding for tick in edits for rounding in (-1, 0, 1)}
         self._shot_samples = [np.zeros(0, SHOT_SAMPLE)]
@@ -135,14 +135,14 @@ class BakeSamples:
         world, units = self.world, self.world.units
         before = units.position.copy()
         if world.tick in self._edit_ticks:
-            self._effect_state.expect_edit()
+            self._prop_state.expect_edit()
         world.step()
         unexplained = units.position - before - units.velocity * DT
         teleported = np.hypot(*unexplained.T) > TELEPORT_DISTANCE * units.radius
         self._trajectories.teleported[sample] |= teleported[self.rigs]
         for army in self.armies:
             army.trajectories.teleported[math.ceil(self.frames[sample])] |= teleported[army.rows]
-        self._effect_state.step()
+        self._prop_state.step()
         self.pose_markers.record(round(world.time * self.fps), of_kind(world.events, "marker"))
         if of_kind(world.events, "camera"):
             self.cuts[math.ceil(self.frames[sample])] = world.camera
@@ -162,7 +162,7 @@ class BakeSamples:
 
     def _record_shots(self, sample: int, render_state: RenderState) -> None:
         if len(render_state.shots.id):
-            flights = self._effect_state.flights(render_state, self.height)
+            flights = self._prop_state.flights(render_state, self.height)
             seen = np.empty(len(render_state.shots.id), SHOT_SAMPLE)
             seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
             seen["position"], seen["direction"] = flights.position, flights.direction
@@ -171,12 +171,12 @@ class BakeSamples:
             )
 
     def _record_chunks(self, sample: int) -> None:
-        amounts = self._effect_state.chunk_amounts()
+        amounts = self._prop_state.chunk_amounts()
         if amounts != self._amounts:
             earlier = self._open_spans
             self._open_spans = {}
             self._amounts = amounts
-            for chunk in self._effect_state.chunks():
+            for chunk in self._prop_state.chunks():
                 if chunk not in earlier:
                     self.chunk_spans.append(ChunkSpan(chunk, sample, len(self.frames) - 1))
                 self._open_spans[chunk] = earlier.pop(chunk, self.chunk_spans[-1])
@@ -184,9 +184,9 @@ class BakeSamples:
                 span.last = sample - 1
 
     def _record_sites(self, sample: int) -> None:
-        for name in self._effect_state.emptied[len(self.emptied) :]:
+        for name in self._prop_state.emptied[len(self.emptied) :]:
             self.emptied.setdefault(name, sample)
-        for name, progress in self._effect_state.buildings().items():
+        for name, progress in self._prop_state.buildings().items():
             if name not in self.risen:
                 self.risen[name] = (np.arange(len(self.frames)) >= sample) * 1.0  # an edit may add it
             self.risen[name][sample] = progress

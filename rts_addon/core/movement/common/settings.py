@@ -1,4 +1,4 @@
-"""The scene-wide settings of movement. None is an absolute length, so they suit units of any size."""
+"""The scene-wide settings of movement. All lengths are relative to the unit's size."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal

@@ -23,7 +23,7 @@ MAX_BATCH_PAIRS = 300_000  # about how many pairs of a query and a piece are hel
 
 
 class FloorMask:
-    """Tells the points that have no floor. It asks the terrain only in cells where a wall of its own runs."""
+    """Tests which points have no floor beneath them. Only cells that a wall crosses ask the terrain."""
 
     def __init__(self, has_floor: Callable[[Points], Bools], walls: Walls, grid: Grid) -> None:
         self._has_floor = has_floor

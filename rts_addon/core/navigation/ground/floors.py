@@ -43,7 +43,7 @@ class Floors:
 
 
 class FloorFinder:
-    """Applies the rule for the shortest unit. Taller ones compare their height with a floor's ceiling."""
+    """Finds floors with enough headroom for the shortest unit. Taller units check each floor's ceiling."""
 
     def __init__(self, surfaces: FaceClassifier, radius: float, height: float) -> None:
         index = surfaces.index

@@ -1,7 +1,8 @@
 """All layers for one height of unit, and the wall queries across them.
 
-A layer has every real wall of the floors that it holds, and some more where those floors leave it. So
-what is possible in any layer that holds a unit's floor is really possible, and a query takes the best answer.
+A layer has every real wall of the floors that it holds, plus artificial walls where a floor continues in
+another layer. So what is possible in any layer that holds a unit's floor is really possible, and a query
+takes the best answer.
 """
 
 import copy
@@ -17,7 +18,7 @@ from .nav_layer import NavLayer
 
 
 class LayerStack:
-    """Answers queries about points that each have a z, which means the nearest floor, or NaN for any."""
+    """Runs wall queries on the layers that hold each point's floor: the nearest to its z, or any for NaN."""
 
     def __init__(self, ground: Ground, layers: list[NavLayer]) -> None:
         self.ground, self.layers, self.height = ground, layers, layers[0].height

@@ -3,6 +3,8 @@
 The funnel algorithm finds the sites at which the path of a point would bend. Each becomes a pin, a circle
 grown by the unit's radius. Pins are then added where the path cuts a circle and dropped where it has lifted
 off, until it runs along common tangents. Arcs become a few corners just outside their circle.
+
+A site is a vertex of the navigation mesh: a point or a disc.
 """
 
 import cmath
@@ -21,7 +23,7 @@ from .astar import Portal
 LEFT, RIGHT = 1, -1
 BULGE = 0.1  # in unit radii: how far the corners of an arc may stand off it
 LEGS_AT_ONCE = 48
-BASE_ROUNDS = 40  # a path settles in a handful
+BASE_ITERATION_LIMIT = 40  # longer corridors get more, though a path usually settles in a handful
 
 
 @dataclass(slots=True)
@@ -60,9 +62,9 @@ def _tighten(pins: list[Pin], sites: "_CorridorSites", portals: int) -> list[Pin
     Returns None if the pins keep displacing each other, as they can in a hairpin that the unit only just
     fits.
     """
-    for _ in range(BASE_ROUNDS + portals // 4):
+    for _ in range(BASE_ITERATION_LIMIT + portals // 4):
         pins = _drop_slack(pins)
-        if len(pins) > BASE_ROUNDS + 2 * portals:
+        if len(pins) > BASE_ITERATION_LIMIT + 2 * portals:
             break
         caught = sites.intruding(pins)
         if not caught:

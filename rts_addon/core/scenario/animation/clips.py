@@ -64,7 +64,7 @@ class Clip(Variant):
 
 @dataclass(frozen=True)
 class StateKeys:
-    """A user-defined state, or changes to a built-in one. What is left out stays as it is."""
+    """The JSON fields of a user-defined animation state, or those that override a built-in state's."""
 
     machine: Machine | None = None
     playback: Playback | None = None
@@ -77,7 +77,7 @@ class StateKeys:
 
 @dataclass(frozen=True)
 class AnimationSpec:
-    """The animation keys of a unit type. `UnitType` inherits them."""
+    """The animation settings of a unit type: its clips, states and transitions. `UnitType` inherits them."""
 
     clips: dict[str, Clip] = field(default_factory=dict)  # by state
     states: dict[str, StateKeys] = field(default_factory=dict)

@@ -2,6 +2,9 @@
 
 A unit fights either because it was ordered to (`Activity.ATTACK`), or by itself during another activity.
 `TargetSelector` then picks its enemy, and its `Leash` limits the chase. `WeaponSystem` makes the attacks.
+
+A unit's post is where it stood when it picked the fight. Where it matters who comes first, `Units.in_turn`
+sorts units by `Units.lot`, a seeded random number each, so that their order in the scenario favours nobody.
 """
 
 from collections.abc import Callable
@@ -137,9 +140,9 @@ class CombatSystem:
         units = self._units
         if len(rows := units.strokes_landing(units.fighting, tick)):
             enemies = self.enemy[rows]
-            lands, blows = units.alive[enemies], np.flatnonzero(units.range[rows] == 0)
-            slack = FOLLOW_THROUGH * units.radius[rows[blows]]
-            lands[blows] &= self._reach.covers(rows[blows], enemies[blows], slack)
+            lands, melee = units.alive[enemies], np.flatnonzero(units.range[rows] == 0)
+            slack = FOLLOW_THROUGH * units.radius[rows[melee]]
+            lands[melee] &= self._reach.covers(rows[melee], enemies[melee], slack)
             self._weapons.release(rows[lands], enemies[lands])
 
     def _drop_lost_enemies(self, rows: Ints, tick: int) -> None:
@@ -198,11 +201,11 @@ class CombatSystem:
         units, approach = self._units, self._approach
         distracted = self._selector.under_fire(rows, tick) & (units.damage[self.enemy[rows]] == 0)
         closing = approach.walking[rows] | self._detours.under_way[rows]
-        open_minded = (closing | distracted) & ~units.doing(Activity.ATTACK, rows)
-        open_minded = (
-            (open_minded & ~self.firing_on_move[rows]) | approach.waiting[rows] | approach.held_up[rows]
+        may_retarget = (closing | distracted) & ~units.doing(Activity.ATTACK, rows)
+        may_retarget = (
+            (may_retarget & ~self.firing_on_move[rows]) | approach.waiting[rows] | approach.held_up[rows]
         )
-        if not len(rows := rows[np.where(units.fighting[rows], open_minded, picking[rows] | firing[rows])]):
+        if not len(rows := rows[np.where(units.fighting[rows], may_retarget, picking[rows] | firing[rows])]):
             return
         on_the_move = ~picking[rows] & ~units.fighting[rows]
         mobile = self._leash.may_chase(rows) & ~on_the_move
@@ -245,7 +248,7 @@ class CombatSystem:
         if len(arriving):
             self._crowd.halt(arriving, at_work=True)
             self._positions.cancel(arriving)
-            self._weapons.stagger(arriving)
+            self._weapons.spread_first_attacks(arriving)
         if stands.any():
             self._crowd.face(rows[stands], np.angle(units.point[enemies[stands]] - units.point[rows[stands]]))
         if len(ready := rows[in_reach & (self._weapons.ready_at[rows] <= tick)]):

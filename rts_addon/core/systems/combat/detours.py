@@ -16,7 +16,7 @@ ENEMY_MOVED = 8.0  # in the attacker's radii; by then the group's path leads to 
 
 
 class Detours:
-    """Starts and ends those group moves. Arrays are [N]."""
+    """Sends attackers along one shared path to an enemy that they cannot walk straight to. Arrays are [N]."""
 
     def __init__(self, units: Units, crowd: Crowd, touch: ReachTest) -> None:
         self._units, self._crowd, self._touch = units, crowd, touch

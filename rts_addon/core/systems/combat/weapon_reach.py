@@ -36,10 +36,10 @@ class WeaponReach:
         if not (near := self.gaps(rows, enemies) <= self.length[rows] + slack).any():
             return near
         shoots = units.range[rows] > 0
-        shots, blows = (near & shoots).nonzero()[0], (near & ~shoots).nonzero()[0]
+        shots, melee = (near & shoots).nonzero()[0], (near & ~shoots).nonzero()[0]
         near[shots] = self._perception.unobstructed(rows[shots], enemies[shots])
-        if len(blows := blows[~self._is_still_open(rows[blows], enemies[blows])]):
-            near[blows] = self.touch.can_touch(rows[blows], enemies[blows])
+        if len(melee := melee[~self._is_still_open(rows[melee], enemies[melee])]):
+            near[melee] = self.touch.can_touch(rows[melee], enemies[melee])
         return near
 
     def remember(self, rows: Ints, enemies: Ints) -> None:

@@ -36,8 +36,8 @@ class WeaponSystem:
         speed = units.type_stat("projectile_speed")
         self._projectile_speed = np.where(np.isnan(speed), RANGES_PER_SECOND * units.range, speed)
 
-    def stagger(self, rows: Ints) -> None:
-        """Stagger the first attacks of many units that engage together, so they do not swing in unison."""
+    def spread_first_attacks(self, rows: Ints) -> None:
+        """Offset the first attacks of many units that engage together, so they do not swing in unison."""
         if len(rows) >= STAGGER_FROM:
             shoots = self._units.range[rows] > 0
             for state, members in (("attack", rows[~shoots]), ("shoot", rows[shoots])):

@@ -39,7 +39,7 @@ class Chunk:
     size: float  # its radius
 
 
-class EffectState:
+class PropState:
     """Tracks what the game has created or changed, for previews and bakes. Call `step` after each tick."""
 
     def __init__(self, world: World) -> None:
@@ -62,7 +62,7 @@ class EffectState:
     def step(self) -> None:
         factories = self._world.sites.factories
         gone = (event.subject for event in of_kind(self._world.events, "emptied"))
-        self.emptied += [name for name in gone if name in factories]  # a dropped chunk has left it
+        self.emptied += [name for name in gone if name in factories]  # emptied chunks are not listed
         if self._edited:
             self._edited = False
             self._find_sites()
