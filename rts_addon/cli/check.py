@@ -58,7 +58,7 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
             yield str(problem)
         if doubt := job_types[job].doubt:
             yield f"{label_of(job, job_types[job])} {doubt}"
-    blocked = ~world.ground.is_open(units.position, units.z, units.height)
+    blocked = ~world.ground.fits(units.position, 0, units.z, units.height)
     if names := [units.ids[row] for row in blocked.nonzero()[0]]:
         yield f"these start on blocked ground, and will be pushed out: {_abbreviated(names)}"
     late = [

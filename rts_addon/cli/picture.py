@@ -125,7 +125,7 @@ class _MapPicture:
         points = to_pairs((columns - 1j * rows).ravel() / self._scale + self._corner)
         heights = self._world.height_at(points).reshape(rows.shape)
         light = np.clip(1 + 0.35 * self._scale * sum(np.gradient(heights)), 0.6, 1.08)
-        free = self._world.ground.is_open(points, heights.ravel()).reshape(*rows.shape, 1)
+        free = self._world.ground.fits(points, 0, heights.ravel()).reshape(*rows.shape, 1)
         image = np.where(free, GROUND, BLOCKED) * light[..., None]
         for site, colour in self._sites:
             self._disc(image, self._pixels(site.centre), site.radius, colour, getattr(site, "present", True))

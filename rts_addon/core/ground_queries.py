@@ -29,9 +29,9 @@ class GroundQueries:
         """Whether the level has floors above floors."""
         return self._navigator.has_floors
 
-    def is_open(self, points: Floats, z: Floats | float, height: Floats | float = 0) -> Bools:
-        """[N, 2] -> [N]: whether each point is open ground with this headroom, on the floor nearest `z`."""
-        return self._navigator.fits(points, 0, z, height)
+    def fits(self, points: Floats, radius: float, z: Floats | float, height: Floats | float = 0) -> Bools:
+        """[N, 2] -> [N]: whether a unit of this size can stand at each point, on the floor nearest to `z`."""
+        return self._navigator.fits(points, radius, z, height)
 
     def on_floors(self, places: Iterable[Place]) -> Floats:
         """Return [N, 3]: each place on the floor that its z names, or without one on the highest."""

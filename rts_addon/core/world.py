@@ -243,7 +243,7 @@ class World:
     def is_walkable(self, points: Floats) -> Bools:
         """[N, 2] or [N, 3] -> [N]: whether each point is on open ground. A z means the nearest floor."""
         places = np.atleast_2d(np.asarray(points, float))
-        return self.ground.is_open(places[:, :2], places[:, 2] if places.shape[1] == 3 else math.nan)
+        return self.ground.fits(places[:, :2], 0, places[:, 2] if places.shape[1] == 3 else math.nan)
 
     def height_at(self, points: Floats, z: Floats | float = math.nan) -> Floats:
         """[N, 2] -> [N]: the height of the floor that is nearest to `z`, or for NaN of the highest."""

@@ -121,7 +121,7 @@ class OrderBuilder:
         enemies = matching & entities.is_unit & (entities.team == entities.team[enemy])
         if item.plural and not item.pointing and min(len(self._rows), enemies.sum()) >= MASS_ATTACK_SIZE:
             middle, z = entities.point[enemies].mean(), float(np.median(entities.z[enemies]))
-            place = place_on(self._world.navigator.ground, middle, z)
+            place = place_on(self._world.ground.surface, middle, z)
             return self._give_move(parts, place, f"attack-move on {item.said}", attack=True)
         return self._target(enemy, "attack")
 
@@ -156,7 +156,7 @@ class OrderBuilder:
             return f"formation: {label_of(self._formation)}"
         facing = cmath.phase(np.exp(1j * self._world.units.heading[self._rows]).sum())
         z = float(np.median(self._entities.z[self._rows])) if self._reached is None else np.nan
-        place = place_on(self._world.navigator.ground, self._start, z)
+        place = place_on(self._world.ground.surface, self._start, z)
         return self._give_move(parts, place, "form up", facing=facing)
 
     def _hold(self, _parts: Parts) -> str:

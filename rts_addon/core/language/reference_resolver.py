@@ -101,7 +101,7 @@ class ReferenceResolver:
         if (place := self._situation.point) is not None:
             return place
         point = self.pointer(said)
-        return place_on(self._world.navigator.ground, point, self._entities.z.item(self.pointed or 0))
+        return place_on(self._world.ground.surface, point, self._entities.z.item(self.pointed or 0))
 
     def pointer(self, said: str) -> complex:
         """The ground point under the pointer. `said` is quoted in the Problem if there is none."""

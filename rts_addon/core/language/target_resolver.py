@@ -48,17 +48,17 @@ class TargetResolver:
         point, z = complex(entities.point[entity]), entities.z.item(entity)
         if beside and entities.radius[entity] and abs(self._start - point):
             point = self._beside(point, z, entities.radius[entity] + 1.5 * entities.radius[self._rows].max())
-        return place_on(self._world.navigator.ground, point, z), entities.ids[entity]
+        return place_on(self._world.ground.surface, point, z), entities.ids[entity]
 
     def _beside(self, centre: complex, z: float, room: float) -> complex:
         """Return the point this far from an entity that is nearest to the units, and still on its floor."""
         way = (self._start - centre) * min(room / abs(self._start - centre), 1)
         points = centre + way * np.exp(1j * np.pi / 4 * np.array([0, 1, -1, 2, -2, 3, -3, 4]))
-        navigator, radius = self._world.navigator, self._entities.radius[self._rows].max()
-        if not navigator.has_floors or np.isnan(z):
+        ground, radius = self._world.ground, self._entities.radius[self._rows].max()
+        if not ground.has_floors or np.isnan(z):
             return complex(points[0])
-        is_level = np.abs(navigator.height_at(to_pairs(points), z) - z) <= room
-        return complex(points[(is_level & navigator.fits(to_pairs(points), radius, z)).argmax()])
+        is_level = np.abs(self._world.height_at(to_pairs(points), z) - z) <= room
+        return complex(points[(is_level & ground.fits(to_pairs(points), radius, z)).argmax()])
 
     def enemy(self, item: NounPhrase) -> int:
         entities, units = self._entities, self._world.units
