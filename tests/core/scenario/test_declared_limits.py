@@ -26,7 +26,7 @@ def test_research_stops_at_the_upper_limit_of_a_stat(monkeypatch):
     monkeypatch.setitem(UNIT_STATS, "speed", replace(UNIT_STATS["speed"], highest=4))
     scenario = {
         "format": 1,
-        "terrain": {"size": [20, 20]},
+        "terrain": {"bounds": [[-9, -9], [9, 9]]},
         "units": [{"id": "scout", "position": [0, 0], "team": "blue"}],
         "research": {"boots": {"time": 0, "upgrades": [{"figure": "speed", "factor": 2}]}},
         "orders": [{"research": "boots", "team": "blue"}],

@@ -16,10 +16,11 @@ from bl_ext.user_default.rts_preview.core.scenario.rules.stats import (
 )
 from bl_ext.user_default.rts_preview.core.state.units import Units
 from bl_ext.user_default.rts_preview.ui.overlay import icons
+from bl_ext.user_default.rts_preview.ui.properties.stats import stat_property
 
 from tests.blender.support.making import box, entry, exported, fill, ground, rule, tag
 
-VALUES = {name: index + 2 for index, name in enumerate(UNIT_STATS)}
+VALUES = {name: min(index + 2, stat.highest) for index, (name, stat) in enumerate(UNIT_STATS.items())}
 
 
 def exported_twice(folder):
@@ -53,6 +54,15 @@ def test_every_stat_survives_export_and_import_and_reaches_the_game(tmp_path):
         assert {name: values[0] for name, values in stats.items()} == VALUES
 
 
+def test_a_property_stops_at_the_upper_limit_of_its_stat():
+    def upper_limit(**declared):
+        return stat_property(replace(UNIT_STATS["damage"], **declared)).keywords["max"]
+
+    assert upper_limit(quantity="share") == 1
+    assert [upper_limit(quantity=quantity, highest=0.5) for quantity in ("share", "length")] == [0.5, 0.5]
+    assert upper_limit(quantity="count", highest=7) == 7
+
+
 def test_every_kind_of_effect_names_an_icon_that_the_overlay_has():
     assert {kind.icon for kind in EFFECT_KINDS.values()} <= icons.SEGMENTS.keys()
 
@@ -66,8 +76,9 @@ def test_a_preset_scales_exactly_the_spatial_stats():
 def test_every_kind_of_effect_survives_export_and_import(name, tmp_path):
     ground()
     tag("UNIT", box("A"))
-    values = dict.fromkeys(EFFECT_KINDS[name].fields, 0.25)
+    kind = EFFECT_KINDS[name]
+    values = {key: kind.factor.low if key == "factor" else 0.25 for key in kind.fields}
     effect = fill(rule("ABILITIES", "Trick").effects[0], kind=name.upper(), **values)
-    assert effect.bl_rna.properties["kind"].enum_items[effect.kind].value == EFFECT_KINDS[name].number
+    assert effect.bl_rna.properties["kind"].enum_items[effect.kind].value == kind.number
     for scenario in exported_twice(tmp_path):
         assert scenario.abilities["trick"].effects == (Effect(name, **values),)
