@@ -188,3 +188,15 @@ def test_a_faulty_mesh_is_named(keys, fault):
 def test_edges_too_long_to_trace_are_refused():
     with pytest.raises(Problem, match="more than 250,000 tiles"):
         navigator_of(turned(quad(-1e6, 1e6, -1e6, 1e6), 0.3))
+
+
+def test_a_flipped_floor_indoors_is_no_hole():
+    floors = quad(-9, -2, -9, 9), quad(-2, 2, -9, 9)[:, ::-1], quad(2, 9, -9, 9)
+    navigator = navigator_of(*floors, box(-9, 9, -9, 9, 3, 3.3))
+    assert navigator.find_path((-5, 0, 0), (5, 0, 0), RADIUS).complete
+
+
+def test_blocks_that_overlap_or_are_stacked_have_no_floor_inside():
+    blocks = box(-4, 4, -4, 4, 0, 3), box(-5, 5, -5, 5, 1, 4), box(-5, 5, -5, 5, 4, 5)
+    navigator = navigator_of(quad(-9, 9, -9, 9), *blocks)
+    assert navigator.ground.floors_at(np.array([1 + 2j])).z.tolist() == [5]

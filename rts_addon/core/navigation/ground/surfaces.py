@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.geometry2d import Points
+from ...base.geometry2d import Points, least_of_each
 from ..geometry.level import NavigationSettings
 from .edges import Edges, boundary, edges_of, welded
 from .triangle_index import TriangleIndex
@@ -17,6 +17,7 @@ HIGHER_STEPS = (1.5, 2, 3, 4)  # in unit radii
 BANK_ROUNDS = 8  # a bank is measured over so many edges up and down
 STEEP_EDGE = 0.7  # of the slope limit: the least that one side of a square on a steep slope has
 OPEN_SHARE = 0.1  # if more of the area that faces down is open to the sky, the normals are not trusted
+OFF_CENTRE = np.array([[0.3183], [0.3679], [0.3138]])  # barycentric weights of a point on no authored edge
 SLOPE_SLACK = 1e-4  # so that a ramp of exactly the limit is walkable, whatever the rounding
 
 
@@ -118,20 +119,27 @@ def _default_step(index: TriangleIndex, banks: Floats, radius: float) -> float:
 
 
 def _undersides(index: TriangleIndex, down: Ints) -> Ints:
-    """Return those of the triangles that face down which have a face over them that looks up.
+    """Return those of the triangles that face down which have the inside of a solid over them.
 
-    Flipped and double-sided floors are common, and any face of theirs may be walked on.
+    Flipped and double-sided floors are common, and any face of theirs may be walked on. Over an underside the
+    next face looks up, or more look up than down. Over a flipped floor indoors, they come in pairs.
     """
-    centre, z = centres_of(index, down)
-    hits = index.columns(centre)
+    corners = index.corners[:, down]
+    z = (index.z[corners] * OFF_CENTRE).sum(axis=0)
+    hits = index.columns((index.plan[corners] * OFF_CENTRE).sum(axis=0))
     rise, upwards = hits.z - z[hits.row], ~index.faces_down[hits.triangle] & (hits.miss == 0)
     level = np.abs(rise) <= index.margin * 1e-2
     alike = np.isclose(index.area[hits.triangle], index.area[down[hits.row]], rtol=1e-4, atol=0)
+    over = (rise > 0) & ~level & (hits.miss == 0)
 
-    def any_hit(chosen: Bools) -> Bools:
-        return np.bincount(hits.row[chosen], minlength=len(down)) > 0
+    def count(chosen: Bools | Ints) -> Ints:
+        return np.bincount(hits.row[chosen], minlength=len(down))
 
-    covered = any_hit(upwards & (rise > 0) & ~level)
-    if index.area[down[~covered]].sum() > OPEN_SHARE * index.area[down].sum():
+    tops = count(over & upwards)
+    if index.area[down[tops == 0]].sum() > OPEN_SHARE * index.area[down].sum():
         return down[:0]
-    return down[covered & ~any_hit(upwards & level & alike)]
+    above = np.flatnonzero(over)
+    # Where one solid stands on another, the lower one's top comes first.
+    following = above[least_of_each(hits.row[above], (rise - upwards * index.margin * 1e-2)[above])]
+    is_solid = (count(following[upwards[following]]) > 0) | (tops > count(over & ~upwards))
+    return down[is_solid & (count(upwards & level & alike) == 0)]
