@@ -11,6 +11,8 @@ import numpy as np
 from ..base.arrays import Bools, Floats
 from ..base.geometry2d import Points, to_pairs, to_points
 from .geometry.level import NavigationSettings, Terrain
+from .ground.mesh_ground import MeshGround
+from .ground.storeys import inside_solids
 from .layers.layer_stack import LayerStack
 from .layers.nav_layer import NavLayer, UnitSizes
 from .layers.route_finder import LayeredPath, RouteFinder
@@ -136,6 +138,20 @@ class PathQueries(LevelQueries):
                 lambda found: bool(found[free].all()),
             )
         return np.zeros(len(places), bool)
+
+    def landing(self, origin: Floats, goal: complex, z: float, radius: float, height: float) -> Floats:
+        """Return the free place [3] nearest to a goal, for a unit that is put there from `origin` [3].
+
+        It may be on an island, but not on the ground inside a wall or a rock that is sunk into the terrain.
+        For such a goal it is the nearest place that the unit could walk to.
+        """
+        point = self.nearest_walkable(to_pairs([goal]), radius, z, height)
+        place, chest = np.append(point, self.height_at(point, z)), np.array([0, 0, height / 2])
+        ground = self.ground
+        if isinstance(ground, MeshGround) and inside_solids(ground, (place + chest)[None], origin + chest)[0]:
+            path = self.find_path(origin, place, radius, height)
+            return np.append(path.corners[-1], self.height_at(path.corners[-1:], path.z[-1]))
+        return place
 
     def bypass_discs(
         self, starts: Points, goals: Points, radius: Floats, height: Floats

@@ -7,7 +7,7 @@ from rts_addon.core import Factory, Move, Store, Target, UnitType, Use
 from rts_addon.core.scenario.orders import Edit, LevelEdit
 from rts_addon.core.scenario.rules.abilities import Ability
 from rts_addon.core.scenario.rules.effects import Effect
-from tests.core.navigation.soups import bridge, terrain_of, walker, world_on
+from tests.core.navigation.soups import box, bridge, quad, terrain_of, walker, world_on
 
 BRIDGE = terrain_of(*bridge())
 ABILITIES = {
@@ -21,10 +21,10 @@ def floor_of(world, name):
     return round(world.unit(name).position[2])
 
 
-def with_mage(*others):
+def with_mage(*others, terrain=BRIDGE):
     types = {"mage": UnitType(abilities=tuple(ABILITIES))}
     return world_on(
-        BRIDGE, walker("mage", (0, 0, 0), type="mage"), *others, unit_types=types, abilities=ABILITIES
+        terrain, walker("mage", (0, 0, 0), type="mage"), *others, unit_types=types, abilities=ABILITIES
     )
 
 
@@ -98,3 +98,14 @@ def test_a_ceiling_shelters_from_an_area_effect():
     world = with_mage(walker("below", (2, 0, 0)), walker("above", (2, 0, 3)))
     world.give(Use(("mage",), "blast", at=(2, 1, 0)))
     assert {event.subject for event in world.run(0.2).of("health")} == {"mage", "below"}
+
+
+@pytest.mark.parametrize(
+    ("over", "x"),
+    [(box(4, 12, -5, 5, -2, 5), 3.55), (np.vstack([quad(4, 12, -5, 5, 5), box(4, 4.1, -5, 5, 0, 5)]), 6)],
+)
+def test_a_teleport_goes_under_a_roof_but_not_into_a_wall_that_is_sunk_into_a_slope(over, x):
+    world = with_mage(terrain=terrain_of(quad(-20, 20, -20, 20, -2, 2), over))
+    world.give(Use(("mage",), "blink", (6, 0, 0.6)))
+    world.run_until(lambda: world.unit("mage").position[0] > 1, 3)
+    assert world.unit("mage").position == pytest.approx((x, 0, x / 10), abs=0.05)

@@ -250,8 +250,9 @@ class AbilitySystem:
         if rim and aim != row:  # beside that unit, and neither on it nor beyond a wall or an edge
             points, usable = self._approach.reach.probe(row, [aim], by_path=False)
             goal = min(points[usable].tolist(), key=lambda point: abs(point - units.point[row]), default=goal)
-        landing = navigator.nearest_walkable(to_pairs([goal]), units.radius[row], z, units.height[row])
-        units.position[row], units.z[row] = landing[0], navigator.height_at(landing, z)[0]
+        origin = np.append(units.position[row], units.z[row])
+        landing = navigator.landing(origin, goal, z, units.radius.item(row), units.height.item(row))
+        units.position[row], units.z[row] = landing[:2], landing[2]
         units.velocity[row] = 0
         self.teleported.append(row)
 
