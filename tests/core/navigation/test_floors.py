@@ -197,3 +197,17 @@ def test_a_point_with_a_z_is_walkable_or_not_on_its_own_floor():
     parts = quad(-9, 9, -9, 9), quad(-9, 9, -2, 2, 3)
     world = world_on(terrain_of(*parts), walker("a", (5, 5, 0)), obstacles=(Obstacle((0, 0, 0), radius=1),))
     assert world.is_walkable([(0, 0, 0), (0, 0, 3), (4, 0, 0)]).tolist() == [False, True, True]
+
+
+def test_a_beam_between_two_storeys_stands_for_the_nearest_floor():
+    navigator = navigator_of(quad(-9, 9, -9, 9), quad(-5, 5, -5, 5, 7), box(-4, 4, -0.15, 0.15, 2.8, 3))
+    for ends in ([(-8, 0, 0), (0, 0, 3)], [(0, 0, 3), (-8, 0, 0)]):
+        found = navigator.find_path(*ends, RADIUS)
+        assert length(found.corners) == pytest.approx(8) and not found.z.any()
+
+
+def test_many_queries_are_answered_alike_at_once_and_a_few_at_a_time():
+    navigator, rng = navigator_of(*bridge()), np.random.default_rng(0)
+    points, z = rng.uniform((-15, -3), (15, 3), (12_000, 2)), rng.uniform(0, 3, 12_000)
+    by_batch = [navigator.fits(points[n::40], RADIUS, z[n::40]) for n in range(40)]
+    assert (np.transpose(by_batch).ravel() == navigator.fits(points, RADIUS, z)).all()

@@ -164,8 +164,9 @@ class WallIndex:
         """Whether a disc can move straight from each start to its end."""
         clear = np.ones(len(starts), bool)
         for rows in self._candidate_batches(starts, ends, radius):
-            clear[rows] = ~self.inside_polygon(starts[rows])
             clear[rows[self._hits(starts[rows], ends[rows], radius[rows])[0]]] = False
+            if len(unhit := rows[clear[rows]]):
+                clear[unhit] = ~self.inside_polygon(starts[unhit])
         return clear
 
     def swept_hits(self, starts: Points, ends: Points, radius: Floats) -> tuple[Ints, Ints]:

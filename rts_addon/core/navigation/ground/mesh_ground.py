@@ -16,6 +16,7 @@ from ..geometry.level import NavigationSettings, TerrainMesh
 from ..geometry.level_cache import level_cache
 from ..geometry.walls import rim_walls
 from . import tile_selection
+from .column_cache import ColumnCache
 from .edges import boundary, edges_of, joined
 from .floors import FloorFinder, Floors
 from .layering import Layering
@@ -58,6 +59,7 @@ class MeshGround:
         self.is_level = bool((tops == self._usual_z).all() and not index.gradient[walkable].any())
         self.has_speeds = bool((speeds[walkable] != 1).any())
         self._outlines: dict[tuple[int, int], Outlines] = {}
+        self._height_classes: dict[float, int] = {}
         self._speed_maps: dict[int, SpeedMap] = {}
 
     def floors_at(self, points: Points) -> Floors:
@@ -125,7 +127,9 @@ class MeshGround:
         return grid.sums(np.bincount(cells, minlength=grid.rows * grid.columns) > 0)
 
     def height_class(self, height: float) -> int:
-        return self._traced[2].closed_ways(height)
+        if height not in self._height_classes:
+            self._height_classes[height] = self._traced[2].closed_ways(height)
+        return self._height_classes[height]
 
     def outlines(self, layer: int, height: float) -> Outlines:
         layering, raster, tracer = self._traced
@@ -137,28 +141,44 @@ class MeshGround:
             self._outlines[key] = Outlines(walls, found.seams)
         return self._outlines[key]
 
-    def layer_floors(self, points: Points, layer: int, height: float = 0.0) -> Floors:
-        """Return the layer's floor at each point that has one with this much headroom."""
+    def layer_floors(self, points: Points, layer: int) -> Floors:
+        """Return the layer's floor at each point that has one."""
         floors = self._finder.at(points)
-        held = self.layering.holding(points[floors.column], floors, layer)
-        return floors[np.flatnonzero(held & self._finder.has_headroom(floors.ceiling - floors.z, height))]
+        return floors[np.flatnonzero(self.layering.holding(points[floors.column], floors, layer))]
 
-    def layer_heights(self, points: Points, layer: int, height: float = 0.0) -> Floats:
+    def layer_heights(self, points: Points, layer: int) -> Floats:
         """Return the height of the layer's floor at each point, or NaN."""
-        z, floors = np.full(len(points), np.nan), self.layer_floors(points, layer, height)
+        z, floors = np.full(len(points), np.nan), self.layer_floors(points, layer)
         z[floors.column] = floors.z
         return z
 
+    def has_floor(self, points: Points, layer: int, height: float) -> Bools:
+        """Whether the layer has a floor with this much headroom at each point."""
+        return self._finder.has_headroom(self._columns.at(points)[:, layer, 1], height)
+
     def layers_holding(self, points: Points, z: Floats) -> Bools:
-        """Return [layers, N]: those that hold the floor nearest to each z. For NaN, or no floor, all do."""
+        """Return [layers, N]: those that hold the floor nearest to each z. For NaN, or no floor, all do.
+
+        A sill or a beam between two storeys may be in no layer. It is passed over for the next nearest floor.
+        """
         held = np.ones((self.layers, len(points)), bool)
-        rows = np.flatnonzero(~np.isnan(z) & self.layering.in_zone[self.layering.grid.cell(points)])
+        rows = (~np.isnan(z) & self.layering.in_zone[self.layering.grid.cell(points)]).nonzero()[0]
         if len(rows):
-            floors = self._finder.at(points[rows])
-            best = self._nearest(floors.column, floors.z, z[rows])
-            holding = self.layering.holding(points[rows[floors.column]], floors)
-            held[:, rows[floors.column[best]]] = holding[:, best]
+            heights = self._columns.at(points[rows])[..., 0]
+            nearest = heights[np.arange(len(rows)), np.abs(heights - z[rows, None]).argmin(axis=1)]
+            held[:, rows] = heights.T == nearest
         return held
+
+    @cached_property
+    def _columns(self) -> ColumnCache:
+        return ColumnCache(self._find_columns, (self.layers, 2))
+
+    def _find_columns(self, points: Points) -> Floats:
+        """Return [N, layers, 2]: the height and the headroom of each layer's floor, or -inf."""
+        found, floors = np.full((len(points), self.layers, 2), -np.inf), self._finder.at(points)
+        layer, floor = self.layering.holding(points[floors.column], floors).nonzero()
+        found[floors.column[floor], layer] = np.array([floors.z, floors.ceiling - floors.z]).T[floor]
+        return found
 
     def speed_map(self, layer: int) -> SpeedMap | None:
         if self.has_speeds and layer not in self._speed_maps:

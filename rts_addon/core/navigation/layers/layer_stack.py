@@ -107,11 +107,13 @@ class LayerStack:
         held = np.zeros((len(self.layers), len(starts)), bool)
         held[0] = True
         if self._stacked and len(near := self._stacked.layering.near_zone(starts, ends, reach).nonzero()[0]):
-            held[:, near] = self.holding(starts[near], z[near])
+            if end_z is None:
+                held[:, near] = self.holding(starts[near], z[near])
+            else:
+                both = self.holding(np.append(starts[near], ends[near]), np.append(z[near], end_z[near]))
+                held[:, near] = both[:, : len(near)] & both[:, len(near) :]
             if len(self.layers) > 2:
                 held[:, near] &= self._stacked.layering.needed(starts[near], ends[near], reach[near])
-            if end_z is not None:
-                held[:, near] &= self.holding(ends[near], end_z[near])
         for layer, asked in zip(self.layers, held, strict=True):
             if len(rows := (asked & ~settled).nonzero()[0]):
                 yield layer, rows

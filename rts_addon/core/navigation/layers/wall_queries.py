@@ -94,7 +94,7 @@ def _floor_mask(ground: Ground, layer: int, height: float, grid: Grid) -> FloorM
     walls = ground.outlines(layer, height).walls
 
     def has_floor(points: Points) -> Bools:
-        return ~np.isnan(ground.layer_heights(points, layer, height))
+        return ground.has_floor(points, layer, height)
 
     is_all_floor = walls["closed"].all() and has_floor(np.array([(ground.low + ground.high) / 2]))[0]
     return None if is_all_floor else FloorMask(has_floor, walls, grid)
