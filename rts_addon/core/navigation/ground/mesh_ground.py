@@ -166,7 +166,7 @@ class MeshGround:
         if len(rows):
             heights = self._columns.at(points[rows])[..., 0]
             nearest = heights[np.arange(len(rows)), np.abs(heights - z[rows, None]).argmin(axis=1)]
-            held[:, rows] = heights.T == nearest
+            held[:, rows] = nearest == heights.T
         return held
 
     @cached_property

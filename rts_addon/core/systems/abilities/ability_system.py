@@ -10,7 +10,6 @@ from ...animation.animator import Animator
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT, to_ticks
 from ...base.events import EventLog
-from ...base.geometry2d import to_pairs
 from ...base.known_names import label_of
 from ...base.schema import Place, z_of
 from ...movement.crowd import Crowd
