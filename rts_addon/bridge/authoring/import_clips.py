@@ -179,8 +179,9 @@ def import_character(scene: Scene, view_layer: ViewLayer, paths: Iterable[Path])
                 obj.select_set(obj in model)
             units = tag(scene, view_layer, model, "UNIT", "")
             unit = view_layer.objects.active = units[0]
-            if len(units) == 1 and unit.rts.unit_type.users == 1 and not unlikely(path)[0]:
-                unit.rts.unit_type.name = path.stem
+            unit_type = unit.rts.unit_type
+            if unit_type and unit_type.users == len(units) == 1 and not unlikely(path)[0]:
+                unit_type.name = path.stem
             return unit, path
     raise Problem("", "No unit is selected, and none of the files has a character", "Select the unit first")
 
@@ -190,8 +191,10 @@ def _keep_model(file: LoadedFile, scene: Scene, view_layer: ViewLayer) -> list[O
     meshes = [obj for obj in model if obj.type == "MESH"]
     if not any(armature_of(obj) or obj.animation_data for obj in meshes):
         return []
+    active = view_layer.active_layer_collection
+    collection = active.collection if active and active.collection.is_editable else scene.collection
     for obj in model:
-        view_layer.active_layer_collection.collection.objects.link(obj)
+        collection.objects.link(obj)
         if not obj.parent:
             obj.location += scene.cursor.location
             if obj.animation_data:  # its keys would pull it back to the origin

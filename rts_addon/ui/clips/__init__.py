@@ -1,5 +1,7 @@
 """Getting clips in: Import Clips, Borrow Clips, and the bone maps that retargeting goes by."""
 
+from typing import Any
+
 import bpy
 from bpy.types import Context, Menu
 
@@ -8,6 +10,7 @@ from ..common.translation import own_layout
 from . import bone_maps, operators, panels
 
 _CLASSES = (*operators.CLASSES, *bone_maps.CLASSES, *panels.CLASSES)
+_IMPORT_MENU: Any = bpy.types.TOPBAR_MT_file_import
 
 
 def _import_entry(menu: Menu, _context: Context) -> None:
@@ -16,9 +19,9 @@ def _import_entry(menu: Menu, _context: Context) -> None:
 
 def register() -> None:
     register_classes(_CLASSES)
-    bpy.types.TOPBAR_MT_file_import.append(_import_entry)
+    _IMPORT_MENU.append(_import_entry)
 
 
 def unregister() -> None:
-    bpy.types.TOPBAR_MT_file_import.remove(_import_entry)
+    _IMPORT_MENU.remove(_import_entry)
     unregister_classes(_CLASSES)

@@ -108,8 +108,8 @@ class RTS_FH_clips(bpy.types.FileHandler):
     bl_file_extensions = ";".join(SUFFIXES)
 
     @classmethod
-    def poll_drop(cls, context: Context) -> bool:
-        return bool(context.area and context.area.type == "VIEW_3D")
+    def poll_drop(cls, context: Context | None) -> bool:
+        return bool(context and context.area and context.area.type == "VIEW_3D")
 
 
 class RTS_OT_borrow_clips(ClipOperator):
