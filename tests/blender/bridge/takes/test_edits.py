@@ -10,6 +10,7 @@ from bl_ext.user_default.rts_preview.ui.play import session
 
 from tests.blender.support.drawn import meshes
 from tests.blender.support.making import box, entry, exported, fill, ground, play, problems, rule, select, tag
+from tests.samples import BLEND_SAMPLES
 
 rts, data = bpy.ops.rts, bpy.data
 
@@ -322,3 +323,12 @@ def test_scenery_that_is_tagged_as_a_unit_during_play_is_one_from_the_start(hero
     assert rts.seek(seconds=0.5) == {"FINISHED"} and "Golem" in preview.world.units.row
     rts.stop()
     assert play(60).world.unit("Golem").health > 0
+
+
+def test_a_file_of_format_4_keeps_its_edit_its_floor_and_its_road(tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(BLEND_SAMPLES / "format_4.blend"))
+    assert bpy.context.scene.rts.file_format == 4
+    rts.export_scenario(filepath=str(tmp_path / "take.json"))
+    scenario = load_scenario(tmp_path / "take.json")
+    assert scenario.orders[0].move == (10, 0, 0) and set(scenario.terrain.mesh.speeds) == {1, 1.5}
+    assert x_after(2) == pytest.approx(2 + 4, abs=0.5)
