@@ -47,7 +47,7 @@ class SceneryClassifier:
         typical = (median if units else median_low)(heights or [HEIGHT_WITHOUT_GEOMETRY])
         human = min(max(HEIGHT_WITHOUT_GEOMETRY, typical / TALLEST_SCENERY), typical)
         self.unit_height = typical if units else human
-        self._models = models
+        self._models, self._units = models, units
         self._trunks: dict[tuple[int, ...], bool] = {}
 
     def classify(self, model: LevelModel, named: KeywordMatch | None) -> Guess:
@@ -89,7 +89,7 @@ class SceneryClassifier:
             return kind in ("obstacle", "grass", "tree", "backdrop") and found[model] not in _NO_STRUCTURES
 
         candidates = [model for model in found if model.instance_count <= 1 and may_be_one(model)]
-        reasons = walkways(candidates, self._grounds, self.unit_height)
+        reasons = walkways(candidates, self._grounds, self._units, self.unit_height)
         return {model: Guess("ground", reason) for model, reason in reasons.items()}
 
     def _as_water(self, model: LevelModel) -> Guess | None:

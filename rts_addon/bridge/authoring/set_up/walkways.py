@@ -5,6 +5,7 @@ So a probe of a unit's height flood-fills a grid by ray casts, from the known gr
 A model that it gets far enough on becomes ground in turn, so stairs lead to a wall, and that to a tower.
 """
 
+import math
 from collections import deque
 from collections.abc import Iterator
 
@@ -19,6 +20,7 @@ CELL, STEP, MIN_RISE, HEADROOM = 0.25, 0.27, 0.03, 0.9
 MIN_FLOOR, MIN_ROOM = 0.6, 2.5  # the least area to walk on, and to walk in, in unit heights squared
 MIN_UPWARD = 0.7  # the z of a floor's normal
 MIN_STAIRS = 3
+HIGH_STEP, MIN_HIGH_STAIRS = 0.75, 5  # a long flight may be for larger units, or for a raised Step Height
 LARGE = 3  # the narrower side, in unit heights
 MAX_STARTS = 4000  # cells round one model from which the probe sets out
 _NEIGHBOURS = ((1, 0), (-1, 0), (0, 1), (0, -1))
@@ -27,10 +29,14 @@ _Stand = tuple[int, int, float]  # a cell, and the height of a floor in it
 
 
 def walkways(
-    candidates: list[LevelModel], grounds: list[LevelModel], unit_height: float
+    candidates: list[LevelModel], grounds: list[LevelModel], units: list[LevelModel], unit_height: float
 ) -> dict[LevelModel, str]:
     """The candidates that can be walked on or in, each with the reason to show."""
-    found = dict.fromkeys(_stairs(candidates, unit_height), "Is one of a flight of steps")
+    low = [each for each in candidates if each.height <= unit_height]
+    steps = _stairs(candidates, unit_height, STEP, MIN_STAIRS)
+    steps += _stairs(low, unit_height, HIGH_STEP, MIN_HIGH_STAIRS)
+    found = dict.fromkeys(steps, "Is one of a flight of steps")
+    found |= dict.fromkeys(_stood_on(candidates, units, unit_height), "A unit stands on it")
     found |= {each: "Has ramps or storeys" for each in candidates if _has_storeys(each, unit_height)}
     grounds = [*grounds, *found]
     waiting = [each for each in candidates if each not in found and each.area >= MIN_FLOOR * unit_height**2]
@@ -69,7 +75,21 @@ def _has_storeys(model: LevelModel, unit_height: float) -> bool:
     return gentle_area(triangles[between], MIN_UPWARD) > max(MIN_ROOM * unit_height**2, model.area / 20)
 
 
-def _stairs(models: list[LevelModel], unit_height: float) -> list[LevelModel]:
+def _stood_on(models: list[LevelModel], units: list[LevelModel], unit_height: float) -> list[LevelModel]:
+    """The models with a floor at some unit's feet, well above their base, as a tower with archers has."""
+    feet, reach = boxes_of(units), STEP * unit_height
+    feet = np.column_stack([feet.mean(axis=1)[:, :2], feet[:, 0, 2]])
+
+    def bears_one(model: LevelModel) -> bool:
+        over = ((feet >= model.box[0] + (0, 0, reach)) & (feet <= model.box[1] + (0, 0, reach))).all(axis=1)
+        return any(
+            list(floors_at(model, x, y, z - reach / 2, z + reach / 2)) for x, y, z in feet[over].tolist()
+        )
+
+    return list(filter(bears_one, models))
+
+
+def _stairs(models: list[LevelModel], unit_height: float, highest: float, fewest: int) -> list[LevelModel]:
     """The models that are single steps: runs of flat-topped neighbours, each a little above the last."""
     treads = [each for each in models if each.width >= unit_height / 2 and each.is_a_block]
     treads.sort(key=lambda model: model.box[1, 2])
@@ -78,14 +98,14 @@ def _stairs(models: list[LevelModel], unit_height: float) -> list[LevelModel]:
     links = []
     for index, model in enumerate(treads):
         rise = (model.box[1, 2] - boxes[:, 1, 2]) / unit_height
-        fits = (rise >= MIN_RISE) & (rise <= STEP) & (areas < 3 * model.area) & (model.area < 3 * areas)
+        fits = (rise >= MIN_RISE) & (rise <= highest) & (areas < 3 * model.area) & (model.area < 3 * areas)
         lower = np.flatnonzero(fits & touching(model, boxes, unit_height / 2))
         below[index] = below[lower].max(initial=-1) + 1
         links.append(lower)
     for index in reversed(range(len(treads))):
         above[links[index]] = np.maximum(above[links[index]], above[index] + 1)
     runs = zip(treads, below + above + 1, strict=True)
-    return [model for model, run in runs if run >= MIN_STAIRS and level_area(model) > model.area / 4]
+    return [model for model, run in runs if run >= fewest and level_area(model) > model.area / 4]
 
 
 class _Probe:
@@ -139,13 +159,8 @@ class _Probe:
 
     def _step_to(self, here: _Stand, there: _Stand) -> tuple[_Stand, bool] | None:
         """Where a step to the next cell lands, and whether that is on the model. None if it is barred."""
-        heading = there[0] - here[0], there[1] - here[1], 0
-        if self._hits(self._point(here, self._step), heading, self._cell):
-            return None
-        origin = self._point(there, self._step)
-        casts = (
-            (each.bvh.ray_cast(origin, DOWN, 2 * self._step), each) for each in (self._model, *self._grounds)
-        )
+        origin, reach = self._point(there, self._step + self._cell), 2 * (self._step + self._cell)
+        casts = ((each.bvh.ray_cast(origin, DOWN, reach), each) for each in (self._model, *self._grounds))
         hits = [
             (far or 0, abs(normal.z), each is self._model) for (_, normal, _, far), each in casts if normal
         ]
@@ -153,7 +168,14 @@ class _Probe:
             return None
         drop, upward, _ = min(hits)
         stand = there[0], there[1], origin[2] - drop
-        if upward < MIN_UPWARD or self._hits(origin, UP, HEADROOM * self._height - drop):
+        rise = stand[2] - here[2]
+        # A ramp's own rise over the cell comes on top of the step at its lip.
+        if upward < MIN_UPWARD or abs(rise) > self._step + self._cell * math.tan(math.acos(min(upward, 1))):
+            return None
+        heading = there[0] - here[0], there[1] - here[1], 0
+        if self._hits(self._point(here, max(self._step, rise + self._step / 4)), heading, self._cell):
+            return None
+        if self._hits(origin, UP, HEADROOM * self._height - drop):
             return None
         return stand, any(is_own and distance <= drop + self._step / 100 for distance, _, is_own in hits)
 

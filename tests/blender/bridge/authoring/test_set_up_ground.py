@@ -109,3 +109,28 @@ def test_every_visible_mesh_has_a_row_or_a_reason():
     decided.rts.click_layer, hero.pose.bones["arm"].custom_shape = "IGNORE", shape
     box("Hidden", 18).hide_set(True)
     assert survey() == expected
+
+
+def test_a_steep_ramp_with_a_lip_is_ground_and_a_high_ledge_is_not():
+    sheet("x", 30, 0), box("Soldier", -10, size=(0.6, 0.6, 1.8))
+    ramp = solid("x", block((0, 3), (0, 4), (0, 0.42), rise=3.2))
+    ledge = solid("x", block((8, 11), (0, 4), (0, 0.8)))
+    found = survey()
+    assert (found[ramp], found[ledge]) == ("LANDSCAPE", "OBSTACLE")
+
+
+def test_a_tower_with_no_way_up_is_ground_if_a_unit_stands_on_it():
+    sheet("x", 30, 0), box("Archer", 0, size=(0.6, 0.6, 1.8), z=6)
+    manned, empty = (box("Tower", x, size=(3, 3, 6)) for x in (0, 8))
+    found = survey()
+    assert (found[manned], found[empty]) == ("LANDSCAPE", "OBSTACLE")
+
+
+def test_a_long_flight_of_high_steps_is_ground_and_a_pile_of_crates_is_not():
+    sheet("x", 30, 0), box("Soldier", -10, size=(0.6, 0.6, 1.8))
+    flight, pile = (
+        [box("x", x, 1.9 * n, size=(3, 2, 1.2), z=1.1 * n) for n in range(count)]
+        for x, count in ((0, 6), (9, 3))
+    )
+    found = survey()
+    assert {found[obj] for obj in flight} == {"LANDSCAPE"} and {found[obj] for obj in pile} == {"OBSTACLE"}
