@@ -83,7 +83,8 @@ class RTS_OT_tag(ReportingOperator):
         said = f"Tagged {len(tagged)} as {next(item[1] for item in items if item[0] == chosen)}"
         if wired := tagged and role_of(tagged[0]) in UNIT_ROLES and wired_clips(tagged[0].rts.unit_type):
             said += f". {len(wired)} states are wired: try them under Audition, further down"
-        if notes := tagged and role_of(tagged[0]) in UNIT_ROLES and tagged[0].rts.unit_type.clip_notes:
+        unit_type = tagged[0].rts.unit_type if tagged and role_of(tagged[0]) in UNIT_ROLES else None
+        if unit_type and (notes := unit_type.clip_notes):
             said += f". Clips > Not Wired says why {len(notes.splitlines())} more actions are not"
         self.report({"INFO"}, said)
 
