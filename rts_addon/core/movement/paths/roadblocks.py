@@ -26,7 +26,7 @@ MAX_UNITS = 96  # in all of a team's roadblocks
 
 @dataclass(eq=False)
 class Roadblock:
-    """The units that shut one team's ways, where they stood, and the level with them in it."""
+    """Standing units that block one team's paths, with a copy of the level that has them as obstacles."""
 
     rows: Ints
     points: Points

@@ -28,7 +28,7 @@ WAIT_TIME = 0.7  # for which a unit waits once it is out of the way, as more of 
 
 
 class RightOfWay:
-    """Keeps each unit's ticket, and sets `giving_way` and `making_room`. Every array is [N]."""
+    """Decides which units give way in a narrow passage, and steers them clear. Every array is [N]."""
 
     def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
         self._agents, self._neighbours, self._navigator = agents, neighbours, navigator

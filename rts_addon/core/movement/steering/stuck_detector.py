@@ -26,7 +26,7 @@ TRAFFIC_STALL_RATE = 0.25  # the stall timer runs slower among other walking uni
 
 
 class StuckDetector:
-    """Keeps each unit's `jam_time` and `stall_time`."""
+    """Measures how long each walking unit has been jammed on the spot, or stalled along its path."""
 
     def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
         self._agents, self._neighbours = agents, neighbours

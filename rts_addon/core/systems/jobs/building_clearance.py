@@ -39,7 +39,7 @@ class PocketMap:
 
 
 class BuildingClearance:
-    """Sends those whom a `rising` building would trap into the open, and raises it when they have left."""
+    """Moves out the units that a finished building would trap, and then makes it an obstacle."""
 
     def __init__(self, units: Units, sites: SiteRegistry, crowd: Crowd) -> None:
         self._units, self._sites, self._crowd, self._navigator = units, sites, crowd, crowd.navigator

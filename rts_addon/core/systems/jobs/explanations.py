@@ -13,7 +13,7 @@ from .job import Job
 
 
 class JobExplainer:
-    """Words the reasons for which planning or walking has failed."""
+    """Writes the message for a job whose planning or pathfinding has failed."""
 
     def __init__(self, units: Units, stock: Stock, navigator: Navigator) -> None:
         self._units, self._stock, self._navigator = units, stock, navigator

@@ -1,4 +1,4 @@
-"""Chooses where a worker goes: which Job Factory of a wood, and which store.
+"""Chooses where a worker goes: which Job Factory of a cluster, such as a tree of a forest, and which store.
 
 Each candidate costs the walk to it, and more if its places are taken. The walk is guessed from the straight
 line, since a path search for every candidate would cost more than the rest of the tick. Only when a worker's

@@ -1,4 +1,4 @@
-"""Sets of sites as arrays, for finding the nearest, and the clusters that count as one wood."""
+"""Sets of sites as arrays, for finding the nearest, and for grouping neighbours into clusters."""
 
 from collections.abc import Sequence
 from typing import Generic, TypeVar
