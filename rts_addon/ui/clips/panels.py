@@ -64,7 +64,8 @@ class RTS_UL_bone_pairs(bpy.types.UIList):
         _index: int = 0,
         _flag: int = 0,
     ) -> None:
-        row = own_layout(layout).row()
+        layout = own_layout(layout)
+        row = layout.row()
         row.alert = pair.role in NEEDED_ROLES and not (pair.source and pair.target)
         row.active = row.alert or bool(pair.source and pair.target)
         for name in (pair.source, pair.target):
