@@ -16,7 +16,7 @@ class Job:
     target: FactorySite | int  # a Job Factory, or the row of a friend that offers the job
     recipe: PlanningDomain
     ordered: FactorySite | int  # what was clicked, from which the target may have moved on
-    anchor: FactorySite | int  # where it last worked, or else what was clicked; its wood lies round this
+    anchor: FactorySite | int  # where it last worked, or else what was clicked; its cluster lies round this
     vector: Vector = ()  # what is left to do; the first step is under way
     cut: int = 0  # the amount that it has cut, which lies at its feet until it picks it up
     chunk: FactorySite | None = None  # takes the place of `cut` where the Job Factory drops chunks

@@ -76,7 +76,7 @@ class Retargeting:
         return not self._queue.has_orders[row] and job.recipe.wanted in DERIVED
 
     def _spreads(self, row: int, job: Job) -> bool:
-        """Whether any site of the wood will do. One tree is as good as another, and a building is not."""
+        """Whether any site of the cluster will do. One tree is as good as another, and a building is not."""
         site = job.target
         yields = isinstance(site, FactorySite) and site.kind.result in YIELDS
         return yields and not (job.cut or job.chunk) and self._moves_on(row, job)

@@ -56,7 +56,7 @@ class SiteChooser:
             self.refresh()
 
     def factory(self, row: int, job: Job) -> FactorySite | None:
-        """Return the best Job Factory of the job's wood. That is the ordered one while it has room."""
+        """Return the best Job Factory of the job's cluster. That is the ordered one while it has room."""
         site = job.target
         assert isinstance(site, FactorySite)
         if site is job.ordered and _is_open(site, job) and not self._crowding(row, site):
@@ -116,7 +116,7 @@ class SiteChooser:
             self._survey(row, job, tick)
 
     def _candidates(self, row: int, job: Job) -> Iterator[tuple[float, FactorySite]]:
-        """Yield the open sites of the job's wood with the least that each can cost, the cheapest first.
+        """Yield the open sites of the job's cluster with the least that each can cost, the cheapest first.
 
         If the ordered site cannot be reached, those count too that are no further from it than the unit is.
         """
@@ -127,7 +127,7 @@ class SiteChooser:
             links.append(
                 link * 2 ** math.ceil(math.log2(1 + self._approach.gap(row, anchor) / max(link, 1e-9)))
             )
-        for group in (group for each in links for group in self._sites.woods_round(anchor, each)):
+        for group in (group for each in links for group in self._sites.clusters_round(anchor, each)):
             costs = self._distances(row, group) + PULL * group.distances(anchor.centre, anchor.z)
             if first := next(found := _cheapest(group, costs, job), None):
                 yield first

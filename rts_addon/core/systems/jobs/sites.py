@@ -106,9 +106,9 @@ class SiteRegistry:
         self.depleted: list[FactorySite] = []  # emptied, and still in the way
         self._next_clearing = 0
         self._offering: dict[str, dict[FactorySite, None]] = {}  # by job
-        # Caches: by job; by job, then a site and the widest gap in its wood; by team.
+        # Caches: by job; by job, then a site and the widest gap in its cluster; by team.
         self._groups: dict[str, SiteGroup[FactorySite]] = {}
-        self._woods: dict[str, dict[tuple[FactorySite, float], SiteGroup[FactorySite]]] = {}
+        self._clusters: dict[str, dict[tuple[FactorySite, float], SiteGroup[FactorySite]]] = {}
         self._store_groups: dict[str, SiteGroup[StoreSite]] = {}
         self.rising: dict[FactorySite, int] = {}  # built, and not yet an obstacle; with the tick since when
         for site in self.factories.values():
@@ -117,7 +117,7 @@ class SiteRegistry:
 
     def put_on_floors(self) -> None:
         """Set each site that has a z to the height of the floor nearest to it."""
-        self._groups, self._woods, self._store_groups = {}, {}, {}
+        self._groups, self._clusters, self._store_groups = {}, {}, {}
         sites = [site for site in (*self.factories.values(), *self.stores.values()) if not np.isnan(site.z)]
         if sites:
             points, z = to_pairs([site.centre for site in sites]), np.array([site.z for site in sites])
@@ -136,22 +136,22 @@ class SiteRegistry:
             self._store_groups[team] = SiteGroup(stores, self._navigator.has_floors)
         return self._store_groups[team]
 
-    def woods_round(self, site: FactorySite, link: float) -> Iterator[SiteGroup[FactorySite]]:
-        """Yield the site's wood: those with its job and resource that are joined by gaps of at most `link`.
+    def clusters_round(self, site: FactorySite, link: float) -> Iterator[SiteGroup[FactorySite]]:
+        """Yield the site's cluster: those with its job and resource that gaps of at most `link` join.
 
-        A wood is kept as its trees fall, so that a clearing does not split it. If it was cut out of a larger
+        A cluster is kept as its trees fall, so a clearing does not split it. If it was cut out of a larger
         forest, a fresh one follows for the caller who found nothing in it.
         """
-        woods = self._woods.setdefault(site.spec.job, {})
-        if wood := woods.get((site, link)):
-            yield wood
-            if len(wood.sites) < MAX_CLUSTER // 2:
+        clusters = self._clusters.setdefault(site.spec.job, {})
+        if cluster := clusters.get((site, link)):
+            yield cluster
+            if len(cluster.sites) < MAX_CLUSTER // 2:
                 return
         alike = [each for each in self._offering.get(site.spec.job, ()) if each.resource == site.resource]
-        wood = SiteGroup(alike, self._navigator.has_floors).cluster_round(site, link)
-        inner = wood.sites if len(wood.sites) < MAX_CLUSTER // 2 else wood.sites[: MAX_CLUSTER // 4]
-        woods.update(((member, link), wood) for member in (site, *inner))
-        yield wood
+        cluster = SiteGroup(alike, self._navigator.has_floors).cluster_round(site, link)
+        inner = cluster.sites if len(cluster.sites) < MAX_CLUSTER // 2 else cluster.sites[: MAX_CLUSTER // 4]
+        clusters.update(((member, link), cluster) for member in (site, *inner))
+        yield cluster
 
     def drop_chunk(self, point: complex, z: float, radius: float, resource: str, amount: int) -> FactorySite:
         """Create a loose chunk on the ground, which any unit may gather."""
@@ -240,7 +240,7 @@ class SiteRegistry:
     def _open(self, site: FactorySite) -> None:
         self._offering.setdefault(site.spec.job, {})[site] = None
         self._groups.pop(site.spec.job, None)
-        self._woods.pop(site.spec.job, None)
+        self._clusters.pop(site.spec.job, None)
 
     def _close(self, site: FactorySite) -> None:
         site.present = False
