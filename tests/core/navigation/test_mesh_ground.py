@@ -8,7 +8,8 @@ import pytest
 
 from rts_addon.core import Problem
 from rts_addon.core.base.schema import decode, encode
-from rts_addon.core.navigation.geometry.level import Terrain
+from rts_addon.core.navigation.geometry.level import NavigationSettings, Terrain
+from rts_addon.core.navigation.ground.ground import ground_for
 from tests.core.navigation.soups import (
     RADIUS,
     box,
@@ -200,3 +201,14 @@ def test_blocks_that_overlap_or_are_stacked_have_no_floor_inside():
     blocks = box(-4, 4, -4, 4, 0, 3), box(-5, 5, -5, 5, 1, 4), box(-5, 5, -5, 5, 4, 5)
     navigator = navigator_of(quad(-9, 9, -9, 9), *blocks)
     assert navigator.ground.floors_at(np.array([1 + 2j])).z.tolist() == [5]
+
+
+def test_the_walls_do_not_depend_on_which_height_asks_first():
+    parts = quad(-9, 9, -9, 9), box(2, 4, -5, 5, 0, 6), box(1.99, 4, -5, 5, 2.5, 3)  # a wall with a cornice
+    heights, walls = np.array([1.8, 3.0]), []
+    for first in heights:
+        ground = ground_for(terrain_of(*parts), NavigationSettings(), np.array([RADIUS]), heights)
+        assert ground.height_class(1.8) == ground.height_class(3)
+        ground.outlines(0, first)
+        walls.append(ground.outlines(0, 1.8).walls)
+    assert np.array_equal(*walls)

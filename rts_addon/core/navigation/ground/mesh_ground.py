@@ -136,7 +136,9 @@ class MeshGround:
         key = layer, self.height_class(height)
         if key not in self._outlines:
             held = layering.holding(raster.centres(raster.floors.column), raster.floors, layer)
-            found = tracer.trace(held, height)
+            # Whoever asks first, the shortest of a class is traced, since the snapping depends on the height.
+            alike = (each for each in self._heights if self.height_class(each) == key[1])
+            found = tracer.trace(held, next(alike, height))
             walls = np.concatenate([rim_walls(self.low, self.high), found.walls])
             self._outlines[key] = Outlines(walls, found.seams)
         return self._outlines[key]
