@@ -6,7 +6,7 @@ place is an edge, so it is open just where the game is. That is subdivided until
 the distance to the walls, and then clipped where that distance is the radius.
 """
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -35,6 +35,7 @@ BISECTIONS = 7
 BATCH = 5000  # points that are sampled between two pauses
 
 _SAMPLE = np.dtype([("point", complex), ("room", float), ("z", float), ("speed", float)])
+_EdgeTest = Callable[[np.ndarray, np.ndarray, np.ndarray], Bools]  # of samples: starts, middles and ends
 
 T = TypeVar("T")
 Work = Generator[None, None, T]  # pauses now and then, so that a window can draw, and returns its result
@@ -134,6 +135,11 @@ def _areas(corners: Points) -> Floats:
     return cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) / 2
 
 
+def _changes_speed(start: np.ndarray, middle: np.ndarray, end: np.ndarray) -> Bools:
+    """Whether each edge crosses the rim of a road or of mud, and has its middle on the floor."""
+    return (middle["room"] >= 0) & ((start["speed"] != middle["speed"]) | (end["speed"] != middle["speed"]))
+
+
 class _LayerSurface:
     """Builds the part of the surface that one layer adds to those before it."""
 
@@ -161,12 +167,15 @@ class _LayerSurface:
         is_apart = np.abs(end - start) > site_radii[edges].sum(axis=1)
         added = self._add((yield from self._sample(np.where(is_apart, gaps, (start + end) / 2))))
         triangles, rows = subdivision.split(triangles[parents], added[edge])
-        triangles, parents = yield from self._refine(triangles, parents[rows])
+        triangles, parents = yield from self._refine(triangles, parents[rows], self._needs_split)
         triangles, rows = yield from self._clip(triangles)
+        parents = parents[rows]
+        if self._stack.ground.has_speeds:  # the outline's vertices may lie beyond a road's rim
+            triangles, parents = yield from self._refine(triangles, parents, _changes_speed)
         kept = _areas(self.samples["point"][triangles]) > 0
-        return triangles[kept], parents[rows[kept]]
+        return triangles[kept], parents[kept]
 
-    def _refine(self, triangles: Ints, parents: Ints) -> Work[tuple[Ints, Ints]]:
+    def _refine(self, triangles: Ints, parents: Ints, needs_split: _EdgeTest) -> Work[tuple[Ints, Ints]]:
         done: list[tuple[Ints, Ints]] = []
         for _ in range(MAX_ROUNDS):
             if not len(triangles) or len(triangles) + sum(len(each) for each, _ in done) > MAX_TRIANGLES:
@@ -175,7 +184,7 @@ class _LayerSurface:
             start, end = self.samples[edges.T]
             long = np.flatnonzero(np.abs(end["point"] - start["point"]) > SHORTEST_EDGE * self._radius)
             middle = yield from self._sample((start["point"][long] + end["point"][long]) / 2)
-            wanted = self._needs_split(start[long], middle, end[long])
+            wanted = needs_split(start[long], middle, end[long])
             added = np.full(len(edges), subdivision.NO_VERTEX)
             added[long[wanted]] = self._add(middle[wanted])
             stays = (added[edge] == subdivision.NO_VERTEX).all(axis=1)
@@ -198,11 +207,11 @@ class _LayerSurface:
         )
         on_floor, is_free = (room >= 0).all(axis=0), (room >= 0).any(axis=0)
         near_outline = is_free & (room.min(axis=0) < length / 8)
-        changes_speed = (start["speed"] != middle["speed"]) | (end["speed"] != middle["speed"])
         return (
             (length > self._longest)
+            | (on_floor & _changes_speed(start, middle, end))
             | (near_outline & (error("room") > OUTLINE_ERROR))
-            | (on_floor & (changes_speed | (error("z") > HEIGHT_ERROR)))
+            | (on_floor & (error("z") > HEIGHT_ERROR))
         )
 
     def _clip(self, triangles: Ints) -> Work[tuple[Ints, Ints]]:

@@ -58,3 +58,11 @@ def test_it_is_built_in_steps_with_the_speed_of_each_road():
         for point in ((2.1, 0.2), (4.4, 4.7), (2.1, -5.2), (-5, 5))
     ]
     assert speeds == [[2], [0.5], [1], []]
+
+
+def test_a_road_keeps_its_width_where_walls_are_near():
+    walls = box(-9, -1.9, -2, 2, 0, 4), box(1.9, 9, -2, 2, 0, 4)
+    navigator = navigator_of(quad(-9, 9, -9, 9), *walls, (quad(-1, 1, -9, 9, 0.01), 2))
+    surface = walkable_surface(navigator, RADIUS, HEIGHT)
+    for x, speed in ((-1.3, 1), (-0.75, 2), (0.75, 2), (1.3, 1)):
+        assert {surface.speed[covering(surface, (x, y))[0][0]] for y in np.arange(-3, 3, 0.13)} == {speed}
