@@ -3,10 +3,11 @@
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty
+from bpy.props import BoolProperty, EnumProperty
 from bpy.types import Context, Event, Scene, Window
 
 from ...bridge.demo import catalogue
+from ...bridge.demo.game_settings import users_takes
 from ...bridge.demo.removal import remove_demo
 from ..common.operator import ReportingOperator, needs
 from ..play import session
@@ -90,15 +91,31 @@ class RTS_OT_remove_demo(_InADemo):
     bl_idname = "rts.remove_demo"
     bl_label = "Remove Demo"
 
+    delete_takes: BoolProperty(
+        name="Delete My Takes",
+        description="Remove it with the takes that you have played or edited in it, which need its level",
+        options={"SKIP_SAVE"},
+    )
+
     def invoke(self, context: Context, event: Event) -> Any:
-        message = f"{context.scene.name} goes with its takes. What you have added or edited is kept."
+        if users_takes(context.scene):
+            return context.window_manager.invoke_props_dialog(self, confirm_text="Remove")
+        message = f"{context.scene.name} goes. What you have added or edited is kept."
         return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
+
+    def draw(self, context: Context) -> None:
+        assert self.layout
+        self.layout.label(text=f"{context.scene.name} stays while it has takes of yours.")
+        self.layout.prop(self, "delete_takes")
 
     def run(self, context: Context) -> None:
         window = _window(context)
         scene = window.scene
         _leave(window)
-        if kept := remove_demo(scene, window.scene):
+        if (takes := users_takes(scene)) and not self.delete_takes:
+            fault = f"Kept the scene '{scene.name}' for your take '{takes[-1].name}'"
+            self.report({"WARNING"}, f"{fault}. To remove both, tick Delete My Takes")
+        elif kept := remove_demo(scene, window.scene):
             self.report({"INFO"}, ". ".join(kept))
 
 

@@ -197,3 +197,17 @@ def test_removing_a_demo_keeps_edited_tags_unit_types_and_rules(tmp_path):
     assert bpy.data.objects["Oak"].rts.amount == 999 and bpy.data.node_groups["Archer"].health == 77
     assert bpy.data.scenes["RTS Demo (kept)"].rts.research[0].name == "Alchemy"
     assert "Soldier" not in bpy.data.objects and "Soldier" not in bpy.data.node_groups
+
+
+def test_a_demo_stays_for_the_users_takes_and_its_scene_for_the_users_settings():
+    bpy.ops.rts.add_demo(demo="DRILL")
+    scene = bpy.context.scene
+    scene.rts.seed, scene.rts.movement.turn_rate, count = 41, 2, len(scene.objects)
+    add_move(next(obj for obj in scene.objects if obj.rts.role == "UNIT"), (1, 2))
+    orders = len(scene.rts.takes[0].orders)
+    bpy.ops.rts.remove_demo()
+    assert bpy.context.scene != scene
+    assert (len(scene.objects), len(scene.rts.takes[0].orders)) == (count, orders)
+    bpy.context.window.scene = scene
+    bpy.ops.rts.remove_demo(delete_takes=True)
+    assert not bpy.data.objects and (scene.name, scene.rts.seed) == ("RTS Drill (kept)", 41)
