@@ -31,7 +31,7 @@ def migrate_unit_types() -> None:
         for unit_type in outdated:
             _list_single_skill(unit_type)
     for unit_type in unit_types:
-        if not USUAL_STATES.keys() <= set(unit_type.wiring.keys()):
+        if not unit_type.has_transitions or not USUAL_STATES.keys() <= set(unit_type.wiring.keys()):
             add_missing_wires(unit_type)
 
 

@@ -46,9 +46,6 @@ class RTS_PT_transitions(AnimationSubPanel):
 
     def fill(self, context: Context, layout: UILayout) -> None:
         unit_type = subject_type(context)
-        if not unit_type.has_transitions:
-            layout.operator("rts.reset_transitions", text="Edit the Usual Transitions")
-            return
         column = layout.column(align=True)
         column.use_property_split = False
         column.template_list(
