@@ -4,13 +4,13 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import FCurve, Object
 
 from ...core.base.arrays import Floats, Ints
+from ..blender.data_paths import read_numbers
 from ..blender.hierarchy import Part
 from .actions import SHAPES, Channel, bone_of, timeline_curves
 
@@ -71,6 +71,8 @@ class Channels:
         varies = np.ptp(table, axis=0) > 1e-5
         varies[[column for columns in self.props.values() for column in columns]] = True
         self.changing = [block for block in self.blocks if varies[block.columns].any()]
+        if any(block.path.endswith("rotation_mode") for block in self.changing):
+            self.changing = self.blocks  # Blender overwrites the rotation when its mode changes
 
     def normalise(self, poses: Floats) -> None:
         rotations = poses[:, self.quaternions]
@@ -109,9 +111,8 @@ class Channels:
         self.blocks.append(ChannelBlock(part, attribute, slice(first, len(self._rest)), places))
 
     def _add_property(self, index: int, part: Part, path: str, timeline: dict[Channel, FCurve]) -> None:
-        value = AT_REST[path] if part.is_root and path in AT_REST else part.obj.path_resolve(path)
-        values: list[Any] = list(value) if hasattr(value, "__len__") else [value]
-        if not values or not all(isinstance(item, int | float) for item in values):  # an enum, for one
+        values = list(AT_REST[path]) if part.is_root and path in AT_REST else read_numbers(part.obj, path)
+        if not values or (part.is_root and path == "rotation_mode"):  # a puppet's top turns by a quaternion
             return
         if not (part.is_root and path in AT_REST):
             if isinstance(values[0], int):

@@ -1,13 +1,12 @@
 """Copies a unit's objects into a puppet, which can be moved and posed without touching the originals."""
 
-from typing import Any
-
 import bpy
 import numpy as np
 from bpy.types import ID, Collection, Object
 from mathutils import Matrix
 
 from ...core.base.arrays import Floats
+from ..blender.data_paths import read_numbers, write_numbers
 from ..blender.hierarchy import Part, instanced_collection
 from ..blender.references import local_copy, retarget, retarget_copy
 from ..blender.render_mask import unmask
@@ -85,7 +84,7 @@ class Puppet:
                 bones[block.places] = values[block.columns]
                 obj.pose.bones.foreach_set(block.path, bones)
                 to_tag.add(obj)
-            elif _set(obj, block.path, values[block.columns].tolist()) and block.path.endswith("]"):
+            elif write_numbers(obj, block.path, values[block.columns].tolist()) and block.path.endswith("]"):
                 to_tag.add(obj)
         for obj in to_tag:
             obj.update_tag(refresh={"OBJECT"})  # its data is shared, so a tag on that would reach every rig
@@ -189,31 +188,4 @@ def _has_property(obj: Object, block: ChannelBlock) -> bool:
     """Whether the object has the property, which an edit in play may remove. Blender ignores such a curve."""
     if block.places is not None:
         return True
-    try:
-        value = obj.path_resolve(block.path)
-    except ValueError:
-        return False
-    values = list(value) if hasattr(value, "__len__") else [value]
-    width = block.columns.stop - block.columns.start
-    return len(values) == width and all(isinstance(item, int | float) for item in values)
-
-
-def _set(obj: Object, path: str, values: list[float]) -> bool:
-    """Set a property, and return whether it changed. Some, such as visibility, are expensive to write."""
-    current = obj.path_resolve(path)
-    value: Any = values
-    if hasattr(current, "__len__"):
-        current = list(current)
-        if not isinstance(current[0], float):
-            value = [type(current[0])(round(item)) for item in values]
-    else:
-        value = values[0] if isinstance(current, float) else type(current)(round(values[0]))
-    if value == current:
-        return False
-    if path.endswith('"]'):  # a custom property
-        holder, _, name = path[:-2].rpartition('["')
-        (obj.path_resolve(holder) if holder else obj)[bpy.utils.unescape_identifier(name)] = value
-    else:
-        holder, _, name = path.rpartition(".")
-        setattr(obj.path_resolve(holder) if holder else obj, name, value)
-    return True
+    return len(read_numbers(obj, block.path)) == block.columns.stop - block.columns.start
