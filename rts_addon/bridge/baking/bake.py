@@ -15,6 +15,7 @@ from ..keyed.start import at_start
 from ..scene.army_spawner import require_few_enough
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan, team_of
+from ..stage.render_gate import is_rendering
 from ..stage.stage import Mark
 from ..takes.takes import current_take, new_take, note_format
 from .baked_scene import DraftBake
@@ -51,6 +52,8 @@ class Bake:
         if not scene.is_editable:
             remedy = "Bake in the file that it comes from, or append the scene"
             raise Problem("Bake", f"the scene {scene.name} is linked from a library", remedy)
+        if is_rendering():
+            raise Problem("Bake", "a render is reading the scene", "Bake when it has ended")
         self.report: list[str] = []  # once it is done: what was kept of the last bake, and any warnings
         with at_start(scene, view_layer):
             self._scene, self._scan = scene, SceneScan.now(scene, view_layer)
@@ -151,7 +154,7 @@ def _write_props_and_scenery(
     props.add_shots(builder.member_table)
     props.add_chunks(objects)
     PropWriter(bake, scan, draft.scenery).add_stumps(objects)
-    add_changed_sites(bake, scan, objects, draft.scenery)
+    add_changed_sites(bake, scan, objects, builder.keyed.objects, draft.scenery)
     return move_scenery(bake, scan, placements, draft.scenery)
 
 

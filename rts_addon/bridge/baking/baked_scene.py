@@ -14,6 +14,7 @@ from bpy.types import ID, Collection, Object, Scene
 from ...core.base.problem import Problem
 from ..blender.hierarchy import BAKED
 from ..protocols import TakeProperties
+from ..stage import playhead
 from ..stage.stage import remove
 from ..storage import fingerprint
 from ..storage.kept_work import INTERFACE, listed, set_aside
@@ -247,6 +248,7 @@ def _empty_copy(source: Scene, name: str) -> Scene:
     """Create a scene with the source's view layers and render settings, but none of its objects."""
     scene = source.copy()
     scene.name = name
+    playhead.drop_notes(scene)
     scene.rts.takes.clear()
     scene.rts.baked_from, scene.use_fake_user = source, False
     for key in (RECORD, fingerprint.FINGERPRINT):

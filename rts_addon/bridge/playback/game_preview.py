@@ -22,6 +22,7 @@ from ..protocols import TakeProperties
 from ..scene.scenario_builder import ScenarioBuilder, same_level
 from ..scene.scene_scan import SceneScan
 from ..stage import playhead, stage
+from ..stage.render_gate import is_rendering
 from ..takes import takes
 from ..takes.order_storage import as_stored
 from ..takes.recording import Recording
@@ -147,7 +148,8 @@ class GamePreview(Preview):
 
     def show_keyed_scenery(self, lag: float = 0.0) -> None:
         """Move the playhead to the game's time. A scene without keyed scenery keeps its frame."""
-        if (frame := self._builder.keyed.frame_at((self.world.tick - lag) * DT)) is not None:
+        frame = self._builder.keyed.frame_at((self.world.tick - lag) * DT)
+        if frame is not None and not is_rendering():
             playhead.move(self.view_layer, frame)
 
     def notify(self, text: str, like: str = "") -> None:

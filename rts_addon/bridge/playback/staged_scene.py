@@ -12,6 +12,7 @@ from ..scatter.depsgraph_walk import has_nodes
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan
 from ..stage import stage
+from ..stage.instancers import fill_in_instances
 from .proxy_signature import ProxySignature
 from .unit_proxies import DetailSetting, UnitProxies
 
@@ -38,10 +39,13 @@ class StagedScene:
         self._moved.set_placements(builder.placements())
         keep_if_deleted(scan, view_layer)
         _hide_originals(scan, view_layer)
+        self._twins = stage.TemporaryData()
+        self._twins_are_for: set[int] | None = None  # the session_uids of the scenery that was hidden
 
     def update(self, scan: SceneScan, builder: ScenarioBuilder) -> None:
         """Follow an edit of the scene that leaves the signature as it is."""
         self._builder = builder
+        self._twins_are_for = None
         self.proxies.update(scan, builder)
         self._moved.set_placements(builder.placements())
 
@@ -58,11 +62,15 @@ class StagedScene:
         names = self._builder.names
         gone = {names.source_of(("factories", name)).object_uid for name in self.props.out_of_sight}
         self._moved.show(time, self.props.scan, view_layer, gone)
+        if self._twins_are_for != (hidden := gone | self._moved.hidden):
+            self._twins_are_for = hidden
+            self._twins.remove_all()
+            fill_in_instances(view_layer, self.collection, self._twins.mark)
 
 
 def _hide_originals(scan: SceneScan, view_layer: ViewLayer) -> None:
     """Hide the units that the proxies replace, and the scene's bakes."""
-    bakes = [collection for collection in scan.scene.collection.children_recursive if BAKED in collection]
+    bakes = [each for each in scan.scene.collection.children_recursive if BAKED in each]
     # Were only their collection hidden, Blender would still list their instances at each redraw.
     instancers = [obj for bake in bakes for obj in bake.objects if has_nodes(obj)]
     originals = [part.obj for unit in scan.scene_units for part in unit.parts if not part.instanced]

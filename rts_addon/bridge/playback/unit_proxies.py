@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Collection
+from bpy.types import ID, Collection
 
 from ...core.base.arrays import Bools, Ints
 from ...core.base.problem import Problem
@@ -28,6 +28,7 @@ from .unit_proxy import UnitProxy
 
 CUT = 10  # ticks between two frames, from which on the eye cannot follow a unit
 DETAIL_WAITS = "Detail has changed. The next Play takes that in"
+CANNOT_FOLLOW = "is linked, so it follows its unit only in a bake. Give it a library override"
 # Followers that need a unit's place even when it is an instance or dead. A material, for one, does without.
 _PLACED = (bpy.types.Object, bpy.types.Camera, bpy.types.Light)
 
@@ -68,6 +69,7 @@ class UnitProxies:
         self._own: dict[int, UnitProxy] = {}  # by row
         self._anchors: dict[int, UnitProxy] = {}  # by row: unseen rigs of instanced units that are followed
         self._followed: set[int] = set()  # rows
+        self._left_behind: set[ID] = set()  # the linked followers that the user has been told of
         self._batches: dict[tuple[int, ...], InstanceBatch] = {}  # by the indices of their scene units
         self._pool = RigPool((), self.height, 0)
         self._setting, self._tick = DetailSetting("", 0), -CUT
@@ -237,6 +239,11 @@ class UnitProxies:
         ignored = parts.keys() - {scene.camera, *(marker.camera for marker in scene.timeline_markers)}
         ignored |= {obj.data for copy, obj in originals.items() if copy.data != obj.data}
         found = find_followers(scene, set(parts), set(originals), ignored)
+        for block in [block for block in found if block.library]:  # it cannot point at anything local
+            del found[block]
+            if block not in self._left_behind:
+                self._left_behind.add(block)
+                self._notify(f"{block.name} {CANNOT_FOLLOW}")
         self._followed = {
             parts[originals.get(target, target)][0]
             for block, targets in found.items()

@@ -34,7 +34,7 @@ class MovedScenery:
         self._models = PropModels(collection, stage.mark_throwaway)
         self._placements: Placements = {}
         self._copies: dict[int, _Copy] = {}  # by the original's session_uid
-        self._hidden: set[int] = set()
+        self.hidden: set[int] = set()  # the originals' session_uids
 
     def set_placements(self, placements: Placements) -> None:
         """Set each object's places over time. Call it again after each edit of the scene."""
@@ -58,10 +58,10 @@ class MovedScenery:
         for uid, copy in self._copies.items():
             matrix = wanted[uid] @ copy.offset if uid in wanted else Matrix.Scale(0, 4)
             copy.root.matrix_basis = matrix
-        if back := self._hidden - hidden - out_of_sight:
+        if back := self.hidden - hidden - out_of_sight:
             tops = (obj for obj in scan.hierarchy.objects if obj.session_uid in back)
             stage.unhide(view_layer, (member for obj in tops for member in scan.hierarchy.members(obj)))
-        self._hidden = hidden
+        self.hidden = hidden
 
     def _copy(self, scan: SceneScan, obj: bpy.types.Object) -> _Copy:
         matrix = obj.matrix_world

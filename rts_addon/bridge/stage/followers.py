@@ -35,8 +35,7 @@ def find_followers(
 ) -> dict[ID, set[Object]]:
     """The blocks that point at any of the targets or proxies, each with those that it points at.
 
-    Bakes are left out, as is a proxy's object that points only at proxies. So is linked data, which Blender
-    does not let point at anything local.
+    Bakes are left out, as is a proxy's object that points only at proxies.
     """
     candidates = {block for block in _blocks() if not isinstance(block, Object)} | set(scene.objects)
     wanted = targets | proxies
@@ -47,7 +46,7 @@ def find_followers(
     found = {
         block: wanted.intersection(reference.target for reference in references(block))
         for block in (users & candidates) - ignored
-        if BAKED not in block and not block.library
+        if BAKED not in block
     }
     return {block: its_targets for block, its_targets in found.items() if its_targets}
 

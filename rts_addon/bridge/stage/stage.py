@@ -91,7 +91,7 @@ def lift(view_layer: ViewLayer) -> Callable[[ViewLayer], None]:
     objects, collections = noted(view_layer, "objects"), noted(view_layer, "collections")
     selected, active, unrendered = list(view_layer.objects.selected), view_layer.objects.active, masked()
     frame = playhead.moved_to(view_layer)
-    playhead.release(view_layer)
+    playhead.release_all()
     followers.evaluate_as_authored(view_layer)
     with changes.ignoring():
         for block in unrendered:
@@ -109,7 +109,7 @@ def lift(view_layer: ViewLayer) -> Callable[[ViewLayer], None]:
                 mask(block)
             _select(view_layer, selected, active)
             view_layer.update()
-        if frame is not None:
+        if frame is not None and not is_rendering():
             playhead.move(view_layer, frame)
 
     return hide_again
@@ -130,8 +130,7 @@ def sweep() -> None:
         for collection in doomed.intersection(scene.collection.children_recursive):
             rescue(collection, [scene], doomed)
     remove(doomed)
-    for view_layer in [layer for scene in scenes for layer in scene.view_layers]:
-        playhead.release(view_layer)
+    playhead.release_all()
 
 
 @gate.changing()

@@ -23,20 +23,27 @@ def play_ending_a_play_during_render_animation(user):
     scene.render.resolution_x, scene.render.resolution_y, scene.render.resolution_percentage = 64, 40, 100
     scene.cycles.samples, scene.cycles.use_denoising, scene.frame_end = 1, False, 6
     scene.camera.constraints.new("TRACK_TO").target = bpy.data.objects["Worker"]
+    oak = next(obj for obj in scene.objects if obj.rts.role == "FACTORY")
+    for frame in 1, 30:  # so that a play moves the playhead, which the render counts with
+        oak.keyframe_insert("location", frame=frame)
+        oak.location.z += 1
+    scene.frame_set(9)
     bpy.context.preferences.view.render_display_type = "NONE"
-    authored, may_finish = snapshot(), threading.Event()
+    authored, may_finish, rendered = snapshot(), threading.Event(), []
 
     def hold_the_last_frame(scene, _depsgraph):
         if scene.frame_current == scene.frame_end:
             may_finish.wait()
 
     bpy.app.handlers.frame_change_post.append(hold_the_last_frame)
+    bpy.app.handlers.render_write.append(lambda scene, _: rendered.append(scene.frame_current))
     for end in (
         bpy.ops.rts.stop,
         lambda: bpy.ops.wm.save_as_mainfile(filepath=folder + "/saved.blend"),
         lambda: bpy.ops.preferences.addon_disable(module=MODULE),
     ):
         may_finish.clear()
+        rendered.clear()
         yield from user.operate(bpy.ops.rts.play, paused=True)
         with user.in_viewport():
             bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
@@ -52,6 +59,7 @@ def play_ending_a_play_during_render_animation(user):
         yield from user.sleep(0.3)
         yield from user.wait()
         assert not differences(authored)
+        assert (rendered, scene.frame_current) == ([1, 2, 3, 4, 5, 6], 9)
     bpy.ops.preferences.addon_enable(module=MODULE)
 
 

@@ -88,6 +88,7 @@ class BakeSamples:
         self._edit_ticks = {tick + rounding for tick in edits for rounding in (-1, 0, 1)}
         self._shot_samples = [np.zeros(0, SHOT_SAMPLE)]
         self._open_spans: dict[Chunk, ChunkSpan] = {}
+        self._last_feet: dict[str, Floats] = {}  # by emptied Job Factory
         self._amounts: list[tuple[str, int]] = []  # of those, to tell cheaply that none has changed
 
     def simulate(self, number_samples: NumberSamples | None) -> Generator[float, None, None]:
@@ -128,6 +129,9 @@ class BakeSamples:
         return found[np.argsort(found["id"], kind="stable")]
 
     def foot_of(self, factory: str) -> Floats:
+        """Returns where a Job Factory stands, or where it stood when it was emptied."""
+        if factory in self._last_feet:
+            return self._last_feet[factory].copy()
         place: Floats = self.world.ground.on_floors([self.world.sites.factories[factory].spec.position])[0]
         return place
 
@@ -186,6 +190,7 @@ class BakeSamples:
     def _record_sites(self, sample: int) -> None:
         for name in self._prop_state.emptied[len(self.emptied) :]:
             self.emptied.setdefault(name, sample)
+            self._last_feet[name] = self.foot_of(name)
         for name, progress in self._prop_state.buildings().items():
             if name not in self.risen:
                 self.risen[name] = (np.arange(len(self.frames)) >= sample) * 1.0  # an edit may add it

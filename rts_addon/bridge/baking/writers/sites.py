@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import ID, Collection, Object
 from mathutils import Matrix, Vector
@@ -30,9 +31,12 @@ _STRIP_SETTINGS = (
 
 
 def add_changed_sites(
-    bake: BakeContext, scan: SceneScan, objects: dict[str, Object], collection: Collection
+    bake: BakeContext, scan: SceneScan, objects: dict[str, Object], keyed: set[Object], collection: Collection
 ) -> None:
-    """Key copies of the sites that empty or rise. `objects` are the authored Job Factories, by id."""
+    """Key copies of the sites that empty or rise. `objects` are the authored Job Factories, by id.
+
+    `keyed` is the scenery that the timeline moves.
+    """
     samples = bake.samples
     gone: dict[Object, dict[ScatteredEntity, float]] = defaultdict(dict)  # by scatterer: from which frame on
     for name in (name for name in samples.risen | samples.emptied if name in objects):
@@ -40,7 +44,7 @@ def add_changed_sites(
         if isinstance(obj, ScatteredEntity):
             gone[obj.owner.scatterer][obj] = ALWAYS if rises else bake.frames[samples.emptied[name]]
         if rises or not isinstance(obj, ScatteredEntity):
-            _copy(bake, scan, name, obj, collection)
+            _copy(bake, scan, name, obj, obj in keyed, collection)
     for scatterer, entities in gone.items():
         stand_in = StandIn(scan.scatter, scatterer, collection, bake.mark, "baked")
         stand_in.hide_entities(entities)
@@ -50,7 +54,9 @@ def add_changed_sites(
             bake.hide(stand_in.objects[0], path, hidden)
 
 
-def _copy(bake: BakeContext, scan: SceneScan, name: str, obj: Object, collection: Collection) -> None:
+def _copy(
+    bake: BakeContext, scan: SceneScan, name: str, obj: Object, is_keyed: bool, collection: Collection
+) -> None:
     samples = bake.samples
     foot = samples.foot_of(name)
     if name in samples.risen and len(shape := scan.static_geometry.triangles(obj)):
@@ -59,6 +65,32 @@ def _copy(bake: BakeContext, scan: SceneScan, name: str, obj: Object, collection
     there = np.arange(len(samples.frames)) < samples.emptied.get(name, len(samples.frames))
     risen = samples.risen.get(name, 1.0) * there
     bake.resize(puppet, np.column_stack([risen > 0, risen > 0, risen]))
+    if is_keyed and _is_carried(obj):
+        _carry_along(bake, puppet, obj, foot.tolist(), collection)
+
+
+def _is_carried(obj: Object) -> bool:
+    """Whether more than its own keys may move it. A copy has only those."""
+    return bool(obj.parent or obj.constraints or (obj.animation_data and obj.animation_data.drivers))
+
+
+def _carry_along(
+    bake: BakeContext, puppet: Puppet, obj: Object, pivot: Sequence[float], collection: Collection
+) -> None:
+    """Parent the copy to an empty that follows the original, and cancel the motion of its own keys."""
+    carrier = bake.mark(bpy.data.objects.new(f"{obj.name} Place (baked)", None))
+    carrier.empty_display_size = 1e-4
+    carrier.constraints.new("COPY_TRANSFORMS").target = obj
+    collection.objects.link(carrier)
+    puppet.root.parent = carrier
+    puppet.root.matrix_parent_inverse = obj.matrix_world.inverted_safe()
+    if _has_action(obj):
+        anchor = bake.mark(bpy.data.objects.new(f"{obj.name} Anchor (baked)", None))
+        anchor.empty_display_size, anchor.parent = 1e-4, puppet.root
+        anchor.matrix_parent_inverse = Matrix.Translation(-Vector(pivot)) @ obj.matrix_world
+        collection.objects.link(anchor)
+        top: Any = puppet.objects[0]
+        top.constraints.new("COPY_TRANSFORMS").target = anchor
 
 
 def copy_scenery(

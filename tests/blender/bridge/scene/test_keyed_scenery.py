@@ -8,7 +8,7 @@ from bl_ext.user_default.rts_preview.core.scenario.orders import Edit
 from bl_ext.user_default.rts_preview.core.world import World
 from bl_ext.user_default.rts_preview.ui.play import session
 
-from tests.blender.support.making import add_move, baked, box, empty, exported, ground, play, rig, tag
+from tests.blender.support.making import add_move, baked, box, empty, exported, ground, play, rig, select, tag
 from tests.snapshot import differences, snapshot
 
 
@@ -224,3 +224,55 @@ def test_a_level_without_keyed_scenery_never_changes_frame(tmp_path):
     finally:
         bpy.app.handlers.frame_change_pre.pop()
     assert not frames
+
+
+def test_changes_of_keyed_properties_that_are_made_during_play_stay():
+    gate = gateway()
+    lamp, kept = (key(empty(name), "scale", (1, 1), (50, 3), index=0) for name in ("Lamp", "Kept"))
+    hero = key(bpy.data.objects["Hero"], "scale", (1, 1), (50, 1.1), index=2)
+    bpy.context.scene.frame_set(1)
+    gate.location.z = 2.25
+    play(30)
+    gate.location.y, lamp.scale.x, kept.scale.x = 0.5, 9, 7
+    bpy.ops.rts.step(ticks=0)
+    assert lamp.scale.x == 9
+    lamp.keyframe_insert("scale", index=0)
+    bpy.ops.rts.step(ticks=30)
+    bpy.ops.rts.stop()
+    assert (gate.location[1:], lamp.scale.x, kept.scale.x, hero.scale.z) == ((0.5, 2.25), 1, 7, 1)
+
+
+def test_a_baked_scene_brings_no_stale_values_back(tmp_path):
+    gate, scene = gateway(), bpy.context.scene
+    gate.location.z = 2.25
+    bpy.ops.rts.bake(seconds=1)
+    assert gate.location.z == 2.25
+    gate.location.z = 3
+    scene.rts.takes[0].baked_scene.frame_current = 9
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "level.blend"))
+    assert (gate.location.z, scene.rts.takes[0].baked_scene.frame_current) == (3, 9)
+
+
+@pytest.mark.parametrize("has_own_keys", [False, True])
+def test_a_carried_job_factory_moves_in_the_bake_and_leaves_its_stump_where_it_went(has_own_keys):
+    ground()
+    hero, bush = tag("UNIT", box("Hero")), tag("FACTORY", box("Bush", 3))
+    bush.parent = key(empty("Cart"), "location", (1, 0), (13, 2), (240, 2), (260, 9), index=1)
+    if has_own_keys:
+        key(bush, "location", (1, 3), (13, 4), index=0)
+    bush.rts.amount, bush.rts.leaves = 1, box("Stump", 20, 20)
+    select(hero)
+    bpy.ops.rts.add_order(kind="TARGET", target="Bush", time=1)
+    bpy.ops.rts.bake(seconds=12)
+    bpy.context.window.scene = shown = bpy.context.scene.rts.takes[0].baked_scene
+
+    def places(name, frame):
+        shown.frame_set(frame)
+        meshes = (obj for obj in shown.objects if obj.type == "MESH" and name in obj.name)
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        matrices = (obj.evaluated_get(depsgraph).matrix_world for obj in meshes if obj.name != "Stump")
+        return [each.translation[:2] for each in matrices if each.determinant()]
+
+    there = [pytest.approx((3 + has_own_keys, 2), abs=0.01)]
+    assert places("Bush", 1) == [pytest.approx((3, 0), abs=0.01)] and places("Bush", 20) == there
+    assert places("Bush", 280) == [] and places("Stump", 280) == there

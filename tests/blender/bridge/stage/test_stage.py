@@ -273,6 +273,56 @@ def test_a_render_during_play_shows_a_unit_once(engine, switch, tmp_path):
     assert covered_columns(engine, tmp_path) == [0]
 
 
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_an_untagged_instance_of_a_units_collection_renders_whole_during_play(is_nested, tmp_path):
+    ground().hide_render = True
+    shown = new_collection("Cast", walker())
+    if is_nested:
+        inner = empty("Inner", instance_type="COLLECTION", instance_collection=shown)
+        shown = new_collection("Set", inner, in_scene=False)
+    empty("Statue", instance_type="COLLECTION", instance_collection=shown, location=(-3, 0, 0))
+    fill(camera(location=(3.5, 0, 20)).data, type="ORTHO", ortho_scale=16)
+    before = set(bpy.data.user_map())
+    play(200)
+    bpy.ops.rts.stop()
+    assert set(bpy.data.user_map()) == before
+    play(200)
+    assert covered_columns("CYCLES", tmp_path) == [-3, 8]
+
+
+def test_a_linked_follower_is_named(tmp_path):
+    hero = walker()
+    camera().constraints.new("TRACK_TO").target = hero
+    bpy.ops.wm.save_as_mainfile(filepath=(path := str(tmp_path / "cast.blend")))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(path, link=True) as (source, linked):
+        linked.objects = source.objects
+    for obj in linked.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    assert any(text.startswith("Camera is linked") for _, text in play().notifications.notices)
+
+
+@pytest.mark.parametrize("poses", ["STRIPS", "KEYS"])
+def test_curves_on_enum_properties_play_and_bake(poses):
+    arm, paths = 'pose.bones["arm"]', ('.constraints["Aim"].track_axis', '["hand"]', ".rotation_mode")
+    keys = [(1, 2), (25, 2)]
+    action("Idle", {(arm + path, 0): keys for path in (*paths, ".scale")})
+    hero = rig("Hero")
+    owner = hero.pose.bones["arm"]
+    owner.constraints.new("DAMPED_TRACK").name = "Aim"
+    owner["hand"] = 0
+    owner.id_properties_ui("hand").update(items=[(name, name, "") for name in "ABC"])
+    add_move(tag("UNIT", hero), (0, 0))
+    bpy.context.scene.rts.takes[0].bake_poses = poses
+    play(5)
+    wanted = ["TRACK_Z", "C", "XZY"]
+    assert [puppet("Hero").objects[0].path_resolve(arm + path) for path in paths] == wanted
+    bpy.ops.rts.bake(seconds=1)
+    bpy.context.scene.frame_set(9)
+    assert [baked("Hero").children[0].path_resolve(arm + path) for path in paths] == wanted
+    assert [hero.path_resolve(arm + path) for path in paths] == ["TRACK_Y", "A", "QUATERNION"]
+
+
 def test_a_render_during_play_leaves_out_bakes_and_emptied_job_factories(tmp_path):
     ground().hide_render = True
     hero, bush = tag("UNIT", box("Hero")), tag("FACTORY", box("Bush", 5))
@@ -281,11 +331,14 @@ def test_a_render_during_play_leaves_out_bakes_and_emptied_job_factories(tmp_pat
     bpy.ops.rts.add_order(kind="TARGET", target=bush.name)
     bpy.ops.rts.bake(seconds=1)
     fill(camera(location=(3.5, 0, 20)).data, type="ORTHO", ortho_scale=16)
+    empty(
+        "Hedge", instance_type="COLLECTION", instance_collection=new_collection("Bushes", bush)
+    ).location.x = 4
     preview = play(400)
     assert preview.props.out_of_sight == {"Bush"}
-    assert covered_columns("CYCLES", tmp_path) in ([3], [4], [3, 4])  # the unit, beside where the bush was
+    assert covered_columns("CYCLES", tmp_path) in ([3, 9], [4, 9], [3, 4, 9])  # the unit, and the hedge
     bpy.ops.rts.seek(seconds=0)
-    assert covered_columns("CYCLES", tmp_path) == [0, 5]
+    assert covered_columns("CYCLES", tmp_path) == [0, 5, 9]
 
 
 @pytest.mark.parametrize("kind", ["view", "collections"])
