@@ -5,6 +5,8 @@ from typing import Any
 import bpy
 
 from ..blender.hierarchy import BAKED
+from ..storage.kept_work import listed
+from .sampling.army_samples import ARMY
 from .writers.keys import MOTION
 
 # What File > Export > glTF starts out with in a scene that shows a bake: that scene alone, as one animation.
@@ -30,10 +32,13 @@ class ExportExtension:
                 if node.blender_object and node.blender_object.original in shown:
                     node.keep_tag = False
 
-    def gather_gltf_hook(
-        self, _active: int, _scenes: object, animations: list[Any], _settings: object
-    ) -> None:
+    def gather_gltf_hook(self, _active: int, _scenes: object, animations: list[Any], settings: Any) -> None:
         """Join each bake's animations and put the current one first, since importers play only that."""
+        if armies := [obj for obj in self._scene.objects if ARMY in obj]:
+            remedy = "Set Armies to Real Rigs, and bake again"
+            settings["log"].warning(
+                f"glTF cannot animate the instances of {listed(armies)}. {remedy}", popup=True
+            )
         home = self._scene.rts.baked_from or self._scene
         ranked = [
             (scene != home, take.baked_scene != self._scene, index != scene.rts.take_index, take.bake[MOTION])

@@ -452,7 +452,7 @@ def test_each_instance_carries_its_members_number_for_nodes_and_materials():
     assert sorted({number.value for number in numbers}) == alive and 0 < len(alive) < 12
 
 
-def test_gltf_leaves_instanced_armies_out_and_keeps_the_rest(tmp_path):
+def test_gltf_leaves_instanced_armies_out_and_keeps_the_rest(tmp_path, capfd):
     take = battle(3)
     tag("UNIT", box("Scout", 30, 9))
     bpy.ops.rts.bake(seconds=1)
@@ -460,6 +460,7 @@ def test_gltf_leaves_instanced_armies_out_and_keeps_the_rest(tmp_path):
     bpy.ops.export_scene.gltf(
         filepath=str(tmp_path / "a.glb"), **take.baked_scene["glTF2ExportSettings"].to_dict()
     )
+    assert "Set Armies to Real Rigs" in "".join(capfd.readouterr())
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "a.glb"))
     assert {name for name, _ in meshes()} == {"Ground", "Scout (baked):Scout"}
