@@ -10,6 +10,7 @@ from ...bridge.demo import catalogue
 from ...bridge.demo.game_settings import users_takes
 from ...bridge.demo.removal import remove_demo
 from ..common.operator import ReportingOperator, needs
+from ..common.translation import own_layout
 from ..play import session
 from . import viewport_setup
 
@@ -104,9 +105,9 @@ class RTS_OT_remove_demo(_InADemo):
         return context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Remove")
 
     def draw(self, context: Context) -> None:
-        assert self.layout
-        self.layout.label(text=f"{context.scene.name} stays while it has takes of yours.")
-        self.layout.prop(self, "delete_takes")
+        layout = own_layout(self.layout)
+        layout.label(text=f"{context.scene.name} stays while it has takes of yours.")
+        layout.prop(self, "delete_takes")
 
     def run(self, context: Context) -> None:
         window = _window(context)
