@@ -125,6 +125,8 @@ def _unit_type_preset(scene_unit: SceneUnit, scene_rules: SceneRules) -> UnitTyp
     """Build a unit's preset. Stats that follow from its size are saved for the presets' standard height."""
     authored, tag = scene_unit.unit_type, scene_unit.obj.rts
     stats: dict[str, Any] = stats_of(scene_unit.size, authored)
+    if not authored.height:  # it follows whichever model the preset is applied to
+        stats["height"] = None
     stats["caravan_range"] = from_properties.length(tag.navigation_range) if tag.role == "CARAVAN" else None
     preset = scaled(
         replace(scene_rules.unit_type(authored, scene_unit.obj.name), **stats), 1 / scale_of(scene_unit.size)

@@ -8,6 +8,7 @@ from typing import Any
 from bpy.types import RenderSettings, Scene
 
 from ...core.base.problem import Problem
+from ...core.scenario.animation.clips import BLENDED_GAITS
 from ...core.scenario.animation.states import fallback_state
 from ..armies import pose_cache, pose_index
 from ..protocols import TakeProperties, UnitTypeProperties
@@ -141,9 +142,16 @@ def _pose_count(unit_type: UnitTypeProperties, render: RenderSettings) -> int:
     gaits = wired(name for name, state in states.items() if state.playback == "gait" and not state.upper_body)
     masked = wired(name for name, state in states.items() if state.upper_body and (shoots or name != "shoot"))
     count = 1
+    steps: dict[str, int] = {}  # of each state's first clip
     for state, choices in clips.items():
         rate = render.fps / render.fps_base * (1 if state in gaits else unit_type.wiring[state].rate)
         for start, end in (choice.action.frame_range for choice in choices):
-            count += pose_index.steps_for((end - start) / rate, state in gaits)
+            own = pose_index.steps_for((end - start) / rate, state in gaits)
+            count += own
+            steps.setdefault(state, own)
+    mixes = 0
+    if all(gait in gaits for gait in BLENDED_GAITS) and unit_type.blend_gaits:
+        mixes = pose_index.MIX_LEVELS - 1
+        count += mixes * min(max(steps[gait] for gait in BLENDED_GAITS), pose_index.MOST_MIX_STEPS)
     legs, arms = (sum(len(clips[name]) for name in names if name != "idle") for names in (gaits, masked))
-    return count + legs * arms * math.prod(pose_index.GRID_STEPS)
+    return count + (legs + mixes) * arms * math.prod(pose_index.GRID_STEPS)

@@ -186,10 +186,10 @@ def test_a_caravan_carries_the_navigation_mesh_to_a_far_target():
     cart.rts.navigation_range, cart.rts.unit_type.speed = 15, 12
     add_move(cart, (50, 0))
     preview = play(1)
-    assert preview.world.navigator.mesh_lines()[..., 0].max() < -50
+    assert preview.world.ground.navmesh_edges()[..., 0].max() < -50
     bpy.ops.rts.step(ticks=600)
     assert (
         preview.world.unit("Cart").position[0] == pytest.approx(50, abs=0.1)
         and not preview.notifications.notices
     )
-    assert preview.world.navigator.mesh_lines()[..., 0].min() > -50
+    assert preview.world.ground.navmesh_edges()[..., 0].min() > -50

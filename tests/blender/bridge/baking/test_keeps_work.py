@@ -81,6 +81,8 @@ def test_watching_saving_and_editing_the_originals_is_no_edit_of_the_bake(tmp_pa
     village().bake_numbers = True
     add_move(walker, (3, -2))
     box("Pikes", 9, -9), bpy.ops.rts.tag(role="UNIT"), bpy.ops.rts.spawn(count=3)
+    reload(tmp_path)  # which drops the unit types that the set-up has left unused
+    walker = bpy.data.objects["A"]
     bpy.ops.rts.bake(seconds=7)
     before = counts()
     for scene in (take().baked_scene, bpy.context.scene):
