@@ -26,6 +26,7 @@ from . import primitives
 REST, SLICE, PAUSE = 0.25, 0.03, 0.005  # seconds: after an edit, of work at a time, and between two of those
 LIFT = 0.25  # radii above the ground
 OPACITY = 0.45
+MUD_COLOUR = (0.45, 0.15, 0.0)
 _ISLAND_COLOURS = np.array(
     [(0.1, 0.75, 0.95), (1, 0.5, 0.1), (0.85, 0.3, 0.9), (1, 0.9, 0.15), (1, 0.25, 0.3), (0.4, 0.4, 1)]
 )
@@ -139,7 +140,7 @@ def _hues(surface: WalkableSurface) -> Floats:
 
 
 def _shaded(hues: Floats, speed: Floats) -> Floats:
-    """Mix white into the colour of fast ground, and black into that of slow ground."""
+    """Mix white into the colour of fast ground, and brown into that of slow ground."""
     octaves = np.log2(speed)[:, None]
     share = np.where(octaves == 0, 0, np.clip(0.3 + 0.35 * np.abs(octaves), 0, 0.85))
-    return hues + share * ((octaves > 0) - hues)
+    return hues + share * (np.where(octaves > 0, 1, MUD_COLOUR) - hues)

@@ -3,7 +3,7 @@
 from bpy.types import Context, Material, Object, UILayout
 
 from ...bridge.blender.hierarchy import role_of
-from ...bridge.scene.landscape import ADJUSTABLE
+from ...bridge.scene.landscape import ADJUSTABLE, USUAL_SPEEDS
 from ..common.panel import SidebarPanel
 from ..play.panel_subject import subject
 
@@ -39,7 +39,8 @@ def _ground_fields(layout: UILayout, owner: Object | Material, label: str) -> No
     column.enabled = owner.is_editable
     column.prop(owner.rts, "ground", text=label, translate=isinstance(owner, Object))
     if owner.rts.ground in ADJUSTABLE:
-        column.prop(owner.rts, "speed_factor")
+        usual = "" if owner.rts.speed_factor else f" (Now {USUAL_SPEEDS[owner.rts.ground]:g})"
+        column.prop(owner.rts, "speed_factor", text=f"Speed Factor{usual}")
 
 
 CLASSES = (RTS_PT_ground,)

@@ -211,3 +211,9 @@ def test_many_queries_are_answered_alike_at_once_and_a_few_at_a_time():
     points, z = rng.uniform((-15, -3), (15, 3), (12_000, 2)), rng.uniform(0, 3, 12_000)
     by_batch = [navigator.fits(points[n::40], RADIUS, z[n::40]) for n in range(40)]
     assert (np.transpose(by_batch).ravel() == navigator.fits(points, RADIUS, z)).all()
+
+
+def test_men_go_under_a_bridge_that_stops_the_ogre_in_their_group():
+    units = *company(4, -1, -12), walker("ogre", (3, -14, 0), radius=1.0, height=4.0)
+    ends = send(world_on(terrain_of(*bridge(8)), *units), [unit.id for unit in units], (0, 0, 0))[-1]
+    assert np.abs(ends[:4]).max() < 1.5 and ends[4, 1] == pytest.approx(-5, abs=0.2)

@@ -21,7 +21,8 @@ from .slot_placement import SIZE_CLASS_RATIO, SlotPlacer, final_direction, slot_
 NO_GROUP = -1
 WAYPOINT_RADIUS = 2.0  # radii from a waypoint at which a single unit turns to the next
 FORMING_WORK = 200  # the budget cost of laying out a group, plus 1 for each member
-SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off
+SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get further to split off,
+ARRIVAL_GAIN = 1.5  # or this many, if they then arrive
 
 
 class GroupMoves:
@@ -234,8 +235,9 @@ class GroupMoves:
         if large.all():
             large = units.height == units.height.max()
         if not large.all():
-            end = self._find_path(rows[~large], order).points[-1]
-            if abs(end - path.points[-1]) > SPLIT_GAIN * units.radius.max():
+            theirs = self._find_path(rows[~large], order)
+            gain = ARRIVAL_GAIN if theirs.status == PathStatus.COMPLETE else SPLIT_GAIN
+            if abs(theirs.points[-1] - path.points[-1]) > gain * units.radius.max():
                 return large
         radius, height, z = float(units.radius.min()), float(units.height.min()), path.corners["z"][0]
         start = self._navigator.nearest_walkable(to_pairs(path.points[:1]), radius, z, height)[0]

@@ -103,6 +103,7 @@ class ArrivalMonitor:
         nearer = length(other_position - target) < length(agents.position[own] - target)
         same_goal = length(agents.goal[own] - spot) < min_distance
         same_target = length(agents.target[other] - target) < min_distance
+        same_target &= agents.stranded[own] | ~agents.stranded[other]  # a smaller unit may get further
         if agents.has_floors:
             here = ~(np.abs(agents.goal_z[own] - agents.bodies.z[other]) > agents.bodies.height[other])
             same_goal &= here
