@@ -14,7 +14,8 @@ MANIFEST = ROOT / "blender_manifest.toml"
 
 def contents() -> dict[str, Path]:
     """By name in the zip. Blender wants `__init__.py` beside the manifest, so the package is its root."""
-    modules = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*.py")}
+    sources = *PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.gd")
+    modules = {path.relative_to(PACKAGE).as_posix(): path for path in sources}
     extras = [MANIFEST, ROOT / "LICENSE", *(ROOT / "presets").rglob("*.json")]
     kept = {name: path for name, path in modules.items() if not name.startswith("cli/")}
     return kept | {path.relative_to(ROOT).as_posix(): path for path in extras}

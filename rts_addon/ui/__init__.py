@@ -21,6 +21,8 @@ from .controls import research_panel as team_research_panel
 from .demo import hints_overlay
 from .demo import operators as demo_operators
 from .demo import panel as demo_panel
+from .export import operators as export_operators
+from .export import panel as export_panel
 from .hands_free.settings import GAZE, VOICE
 from .play import camera, key_bindings, session
 from .rules import detail_panel, movement_panels, preset_operators, research_panel
@@ -56,6 +58,8 @@ _MODULES = (
     inspector_panels,
     take_panel,
     bake_panel,
+    export_operators,
+    export_panel,
     overlay_panel,
     hands_free,
     tag_operators,
@@ -91,6 +95,7 @@ def register() -> None:
     hands_free.register()
     click_blocker.add_keymap()
     scenario_operators.add_to_menus()
+    export_operators.add_to_menus()
     app_handlers.register()
     overlay.register()
     hints_overlay.handlers.add()
@@ -106,6 +111,7 @@ def unregister() -> None:
     hints_overlay.handlers.remove()
     overlay.unregister()
     app_handlers.unregister()
+    export_operators.remove_from_menus()
     scenario_operators.remove_from_menus()
     node_editor.unregister()
     animation.unregister()

@@ -39,12 +39,13 @@ ORDER = {
     "core/scenario": "rules animation .",
     "core/systems": "approach combat research jobs abilities orders .",
     "bridge": "protocols blender stage keyed rig storage graph retarget takes scatter scene armies checks "
-    "authoring props playback baking demo importing migrations .",
+    "authoring props playback baking demo importing exporting migrations .",
     "bridge/authoring": ". set_up",
     "bridge/baking": "sampling writers .",
+    "bridge/exporting": ". godot",
     "bridge/demo": "art .",
     "ui": "common play properties hands_free overlay controls tags rules clips animation node_editor "
-    "takes bake demo .",
+    "takes bake export demo .",
     "cli": "listen .",
 }
 MOST_FILES = 16

@@ -6,6 +6,7 @@ import bpy
 
 from ..blender.hierarchy import BAKED
 from ..storage.kept_work import listed
+from ..storage.tag_words import tag_properties
 from .sampling.army_samples import ARMY
 from .writers.keys import MOTION
 
@@ -19,7 +20,7 @@ SETTINGS = {
 
 
 class ExportExtension:
-    """The glTF export hooks, which rearrange only what a bake made. Each export creates one."""
+    """The glTF export hooks, which rearrange only what a bake made, and spell tags out. Each export creates one."""
 
     def __init__(self) -> None:
         self._scene = bpy.context.scene
@@ -31,6 +32,12 @@ class ExportExtension:
             for node in tree.nodes.values():
                 if node.blender_object and node.blender_object.original in shown:
                     node.keep_tag = False
+
+    def gather_node_hook(self, node: Any, source: object, settings: dict[str, Any]) -> None:
+        """Where custom properties are exported, put a tag's words in place of the numbers that it stores."""
+        if settings["gltf_extras"] and isinstance(source, bpy.types.Object):
+            others = {key: value for key, value in (node.extras or {}).items() if key != "rts"}
+            node.extras = tag_properties(source) | others or None
 
     def gather_gltf_hook(self, _active: int, _scenes: object, animations: list[Any], settings: Any) -> None:
         """Join each bake's animations and put the current one first, since importers play only that."""

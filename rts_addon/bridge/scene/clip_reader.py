@@ -187,7 +187,8 @@ def _timing(entry: ClipProperties, fps: float, rate: float) -> Variant:
         for marker in sorted(entry.action.pose_markers, key=lambda marker: marker.frame)
         if marker != hit and start <= marker.frame <= end
     )
-    return Variant((end - start) / fps / rate, seconds, weight=round(entry.weight, 4), markers=markers)
+    length, weight = (end - start) / fps / rate, round(entry.weight, 4)
+    return Variant(length, seconds, weight=weight, markers=markers, action=entry.action.name)
 
 
 def _stamp(samples: ActionSamples) -> object:

@@ -43,6 +43,7 @@ class Variant:
     phase: Share = 0.0  # where in a gait the feet are as at the start of the walk
     weight: Positive = 1.0  # its chance among the state's clips
     markers: tuple[PoseMarker, ...] = ()
+    action: str | None = field(default=None, compare=False)  # its name, for other programs
 
     def __post_init__(self) -> None:
         for index, marker in enumerate(self.markers):

@@ -1,0 +1,1 @@
+"""The operators and the panel that export to game engines."""
