@@ -21,7 +21,7 @@ def test_two_floors_odd_names_and_a_click(godot, tmp_path):
     guard = gatehouse()
     guard.name, guard.rts.team = 'Wächter "1/2" \\', 'blå "x"'
     tree = tag("FACTORY", box("木/Oak-col", -8, 12))
-    tree.rts.job = "CHOP"
+    tree.rts.job = "CHOP_WOOD"
     tag("OBSTACLE", box("Mill_wheel", 8, 12)).rts.click_layer = "IGNORE"
     box("Flower", 5, 15)
     world = World(exported(tmp_path))
@@ -35,8 +35,8 @@ def test_two_floors_odd_names_and_a_click(godot, tmp_path):
     nodes = answer["nodes"]
     assert nodes[guard.name]["position"] == pytest.approx((3, -7, 0), abs=0.1)
     assert {"units", "role_unit", 'team_blå "x"'} <= set(nodes[guard.name]["groups"])
-    assert set(nodes[tree.name]["groups"]) == {"role_factory", "job_chop"}
-    assert (nodes[tree.name]["job"], nodes[tree.name]["position"]) == ("chop", [-8, 12, 1])
+    assert set(nodes[tree.name]["groups"]) == {"role_factory", "job_chop_wood"}
+    assert (nodes[tree.name]["job"], nodes[tree.name]["position"]) == ("chop_wood", [-8, 12, 1])
     assert [nodes[name]["layers"] for name in ("Ground", tree.name, "Mill_wheel", "Flower")] == [[1], [2], [], []]
 
 

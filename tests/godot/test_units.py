@@ -58,6 +58,14 @@ class ScriptedAnimator(Animator):
         return np.array([self.speed]), self._requested_state_bits() | bits(self.conditions)
 
 
+def bones_of(rig):
+    objects = [obj.evaluated_get(rig.view_layer.depsgraph) for obj in rig.puppet.objects if obj.pose]
+    if not objects:  # its clips move objects
+        parts = (obj.evaluated_get(rig.view_layer.depsgraph) for obj in rig.puppet.objects)
+        return {obj.name.partition(":")[2]: np.array(obj.matrix_world)[:3, 3] for obj in parts}
+    return {each.name: np.array(obj.matrix_world @ each.head) for obj in objects for each in obj.pose.bones}
+
+
 def ours(top, script):
     """Returns the question for Godot, what each tick should show, the last pose's box, and the height."""
     scan = SceneScan(bpy.context.scene, bpy.context.view_layer, SceneScan.now(bpy.context.scene, bpy.context.view_layer).hierarchy.members(top))
@@ -77,7 +85,7 @@ def ours(top, script):
                 if tick > changed + FADE:
                     rig.puppet.pose(table.channels, table.poses(animator.layers(tick))[0])
                     rig.view_layer.update()
-                    joints = rig.joints()
+                    joints = bones_of(rig)
                 expected.append((states, joints))
         points = rig._points([rig.puppet.objects[part] for part in table.channels.props])
     box = points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
@@ -86,17 +94,14 @@ def ours(top, script):
 
 def assert_plays_alike(seen, expected, height):
     assert [tick["states"] for tick in seen] == [states for states, _ in expected]
-    errors = {
-        (number, *states): max(
-            np.linalg.norm(tick["bones"][SafeNames().new(name)] - place) / height
-            for name, place in joints.items()
-            if SafeNames().new(name) in tick["bones"]
-        )
-        for number, (tick, (states, joints)) in enumerate(zip(seen, expected, strict=True))
-        if joints
-    }
-    assert len(errors) > len(seen) / 4
-    assert not {key: round(error, 3) for key, error in errors.items() if error > 0.01}
+    compared, wrong = 0, {}
+    for number, (tick, (states, joints)) in enumerate(zip(seen, expected, strict=True)):
+        compared += bool(joints)
+        for name, place in (joints or {}).items():
+            if (error := np.linalg.norm(tick["bones"][SafeNames().new(name)] - place) / height) > 0.01:
+                wrong.setdefault(" ".join(states), f"{name} is off by {error:.3f} at tick {number}")
+    assert compared > len(seen) / 4
+    assert not wrong, str(wrong)
 
 
 def test_the_shared_rigs_go_through_our_states_and_poses(godot, tmp_path):

@@ -20,7 +20,7 @@ WELD = 0.005
 SEAM_WIDTH, SEAM_HEIGHT = 0.5, 1.5
 FLATNESS = 0.1
 LONGEST_SIDE = 16  # of a merged polygon's bounding box
-LEAST_WELD = 0.001  # in absolute units: engines compare vertices on a grid
+LEAST_WELD = 0.003  # in absolute units: engines compare vertices on a grid, and Godot's finest is 0.0025
 MOST_CORNERS = 12
 
 _Edge = tuple[int, int]

@@ -80,7 +80,7 @@ class TreeBuilder:
             "hit": clip.hit or float(timing.hit[0, column, 0] / timing.period[0, column, 0] * timing.length[0, column, 0]),
             "fade": next((t.fade for t in self._transitions if t.target == name), 0.2),
             "upper_body": self._states[name].upper_body,
-            "stride": self._stride(name) if is_gait and not is_mixed else 0.0,
+            "stride": self._stride(name) if is_gait and not is_mixed and name not in ("walk", "run") else 0.0,
         }
         if is_mixed:
             return self._walk_and_run(path)

@@ -38,7 +38,7 @@ run/main_scene="res://level.tscn"
 
 [navigation]
 
-3d/merge_rasterizer_cell_scale=0.001
+3d/merge_rasterizer_cell_scale=0.01
 
 [rendering]
 
@@ -48,7 +48,7 @@ renderer/rendering_method.mobile="gl_compatibility"
 _ALWAYS = [
     "Orders, takes, jobs, skills, abilities, effects, research, projectiles, formations and avoidance are not "
     f"played. `{SCRIPT}` only walks and attacks, and sets the conditions that follow from that.",
-    "A fade that is interrupted goes on from its newer clip alone. An urgent state fades in one frame later.",
+    "A fade that is interrupted goes on from its newer clip alone.",
     "A stroke that is asked for again while it shows plays on, and does not start over.",
     "The navigation mesh is the level's at the start. It has no ground speeds, and keyed scenery stands still.",
     "The lights and the world are replaced by a sun. Team colours are not painted.",

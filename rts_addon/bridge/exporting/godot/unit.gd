@@ -4,6 +4,7 @@ extends CharacterBody3D
 
 const BLOCK_LAYER := 1
 const MACHINES: Array[String] = ["Main", "Skills", "Status"]
+const CONDITIONS := []
 
 static var chosen: Node3D
 
@@ -12,11 +13,14 @@ static var chosen: Node3D
 
 # The conditions that the AnimationTree's transitions test.
 var asked := ""  ## The state that a job, an attack or a skill wants.
-#CONDITIONS
+#VARIABLES
 
 var seconds_in := {"Main": 0.0, "Skills": 0.0, "Status": 0.0}  ## For exit times.
 var phase := randf()  ## So that a crowd does not move in unison.
 var strides := phase
+var run_share := 0.0
+var last_conditions := []
+var was_moving := false
 var clock := 0.0
 var path := PackedVector3Array()
 var swing := 0.0
@@ -29,7 +33,7 @@ var swing := 0.0
 func _ready() -> void:
 	for machine in MACHINES:
 		var restart := func(_state: StringName) -> void: seconds_in[machine] = 0.0
-		tree.get("parameters/%s/playback" % machine).state_started.connect(restart)
+		_machine(machine).state_started.connect(restart)
 	if not is_instance_valid(chosen):
 		chosen = self
 
@@ -84,27 +88,38 @@ func take_damage(amount: float) -> void:
 ## Sets the tree's parameters from the conditions and the ground speed. Call it once a frame.
 func animate(delta: float, speed: float) -> void:
 	clock += delta
+	for machine in MACHINES:
+		seconds_in[machine] += delta
+		_machine(machine).next()  # lets a transition interrupt a fade
+	var conditions := CONDITIONS.map(get)
+	if conditions != last_conditions:
+		last_conditions = conditions
+		tree.advance(0.0)  # or the new state's clip would start a frame late
 	var shown := {}
 	for machine in MACHINES:
-		var machine_playback: AnimationNodeStateMachinePlayback = tree.get("parameters/%s/playback" % machine)
-		machine_playback.next()  # lets a transition interrupt a fade
-		seconds_in[machine] += delta
-		var state: Dictionary = playback.states.get(machine_playback.get_current_node(), {})
+		var state: Dictionary = playback.states.get(_machine(machine).get_current_node(), {})
 		shown = state if state else shown
 		if machine != "Main":
 			_fade("Skill" if machine == "Skills" else "Effect", not state.is_empty(), delta / maxf(state.get("fade", 0.2), delta))
 	_fade("Legs", moving and shown.get("upper_body", false), delta / 0.2)
-	var run_share := float(running)
 	if playback.mix_range > 0.0:
-		run_share = clampf((speed / scale.y - playback.mix_from) / playback.mix_range, 0.0, 1.0)
-	for parameter: String in playback.mixes if moving else []:
-		tree.set(parameter, move_toward(tree.get(parameter), run_share, delta / 0.2))
+		var wanted := clampf((speed / scale.y - playback.mix_from) / playback.mix_range, 0.0, 1.0)
+		run_share = move_toward(run_share, wanted, delta / 0.2)
+	elif moving:
+		run_share = move_toward(run_share, float(running), delta / 0.2 if was_moving else 1.0)
+	was_moving = moving
+	for parameter: String in playback.mixes:
+		tree.set(parameter, run_share)
 	var stride: float = shown.get("stride", 0.0)
 	strides += speed * delta / scale.y / (stride if stride else lerpf(playback.walk_stride, playback.run_stride, run_share))
 	for parameter: String in playback.gaits:
 		tree.set(parameter, fposmod(strides + playback.gaits[parameter].phase, 1.0) * playback.gaits[parameter].length)
 	for parameter: String in playback.loops:
 		tree.set(parameter, fposmod(clock + phase * playback.loops[parameter].length, playback.loops[parameter].length))
+
+
+func _machine(machine: String) -> AnimationNodeStateMachinePlayback:
+	return tree.get("parameters/%s/playback" % machine)
 
 
 func _fade(node: String, on: bool, step: float) -> void:

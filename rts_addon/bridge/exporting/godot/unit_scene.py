@@ -15,7 +15,7 @@ from ...scene.scene_scan import SceneUnit
 from .animation_tree import TreeBuilder
 from .clips import ClipLibrary
 from .model import UnitModel
-from .text_format import GodotFile, metadata, node_path, numbers, string_name
+from .text_format import GodotFile, literal, metadata, node_path, numbers, string_name
 
 SCRIPT = "unit.gd"
 BLOCK_LAYER, PASS_LAYER, UNIT_LAYER = 1, 2, 4  # bits of a collision layer
@@ -41,7 +41,8 @@ class ExportedType:
 def script_text() -> bytes:
     """Return the unit's script, with a variable for each condition."""
     lines = [f"var {name} := false  ## {words}." for name, words in CONDITIONS.items() if name != "asked"]
-    return Path(__file__).with_name(SCRIPT).read_text("utf-8").replace("#CONDITIONS", "\n".join(lines)).encode()
+    text = Path(__file__).with_name(SCRIPT).read_text("utf-8").replace("#VARIABLES", "\n".join(lines))
+    return text.replace("CONDITIONS := []", f"CONDITIONS := {literal(list(CONDITIONS))}").encode()
 
 
 def unit_files(unit: ExportedType) -> tuple[dict[str, bytes], list[str]]:
