@@ -28,7 +28,9 @@ INSTALL_SECONDS = 900
 def install_program(release: str, program: str = "Blender") -> str:
     """Install a Debian release's program with the tool in the data folder, and return its launcher."""
     if not (folder := os.environ.get("RTS_PREVIEW_DATA")):
-        raise Skip(f"needs Debian {release}'s {program}: set RTS_PREVIEW_DATA to the folder that holds tools/")
+        raise Skip(
+            f"needs Debian {release}'s {program}: set RTS_PREVIEW_DATA to the folder that holds tools/"
+        )
     tool = Path(folder) / "tools" / "debian-program"
     command = ["timeout", str(INSTALL_SECONDS), "bash", str(tool), release, program.lower()]
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
@@ -66,7 +68,9 @@ def godot() -> str:
         raise Skip(warning) from error
 
 
-def jobs(python: dict[str, Future[str]], stable: Future[str], unstable: Future[str], engine: Future[str]) -> list[Job]:
+def jobs(
+    python: dict[str, Future[str]], stable: Future[str], unstable: Future[str], engine: Future[str]
+) -> list[Job]:
     """The longest first. Each waits only for the environment and the Blender that it needs."""
 
     def command(group: str, *arguments: str) -> Callable[[], list[str]]:
@@ -95,7 +99,9 @@ def main() -> int:
     with ThreadPoolExecutor(1) as apt, ThreadPoolExecutor(1) as uv:
         groups = WHOLE_ON, "core", "voice", *SHORT_ON, "lint"
         python = {group: uv.submit(python_of, group) for group in groups}
-        return run_jobs(jobs(python, apt.submit(stable_blender), apt.submit(unstable_blender), apt.submit(godot)))
+        return run_jobs(
+            jobs(python, apt.submit(stable_blender), apt.submit(unstable_blender), apt.submit(godot))
+        )
 
 
 if __name__ == "__main__":

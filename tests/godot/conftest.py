@@ -16,7 +16,7 @@ SETTING = "RTS_PREVIEW_GODOT"
 
 @pytest.fixture
 def godot(tmp_path):
-    """Returns a function that runs one of the scripts here in the project at `tmp_path`, and gives its answer."""
+    """A function that runs one of the scripts here in the project at `tmp_path`, and returns its answer."""
     program = os.environ.get(SETTING) or shutil.which("godot")
     if not program:
         pytest.skip(f"needs Godot 4.6: put it on PATH, or set {SETTING}")

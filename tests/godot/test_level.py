@@ -31,13 +31,21 @@ def test_two_floors_odd_names_and_a_click(godot, tmp_path):
 
     for (start, goal), path in zip(pairs, answer["paths"], strict=True):
         assert path[-1] == pytest.approx(goal, abs=0.1)
-        assert 0.95 < length(path) / length(world.find_path(start, goal, world.units.radius[0])) < 1.1, (start, goal)
+        assert 0.95 < length(path) / length(world.find_path(start, goal, world.units.radius[0])) < 1.1, (
+            start,
+            goal,
+        )
     nodes = answer["nodes"]
     assert nodes[guard.name]["position"] == pytest.approx((3, -7, 0), abs=0.1)
     assert {"units", "role_unit", 'team_blå "x"'} <= set(nodes[guard.name]["groups"])
     assert set(nodes[tree.name]["groups"]) == {"role_factory", "job_chop_wood"}
     assert (nodes[tree.name]["job"], nodes[tree.name]["position"]) == ("chop_wood", [-8, 12, 1])
-    assert [nodes[name]["layers"] for name in ("Ground", tree.name, "Mill_wheel", "Flower")] == [[1], [2], [], []]
+    assert [nodes[name]["layers"] for name in ("Ground", tree.name, "Mill_wheel", "Flower")] == [
+        [1],
+        [2],
+        [],
+        [],
+    ]
 
 
 def test_the_demos_units_walk_up_to_each_other_and_fight(godot, tmp_path):
@@ -45,8 +53,10 @@ def test_the_demos_units_walk_up_to_each_other_and_fight(godot, tmp_path):
     world = World(exported(tmp_path))
     bpy.ops.rts.export_godot(directory=str(tmp_path))
     before = godot("level.gd", {})["nodes"]
-    assert set(world.ids) <= before.keys()
-    first = world.ids[0]
-    foe = next(name for name in world.ids if before[name]["team"] != before[first]["team"])
+    assert set(world.units.ids) <= before.keys()
+    first = world.units.ids[0]
+    foe = next(name for name in world.units.ids if before[name]["team"] != before[first]["team"])
     after = godot("level.gd", {"click": before[foe]["position"], "frames": 900})["nodes"]
-    assert sum(after[name]["health"] for name in world.ids) < sum(before[name]["health"] for name in world.ids)
+    assert sum(after[name]["health"] for name in world.units.ids) < sum(
+        before[name]["health"] for name in world.units.ids
+    )

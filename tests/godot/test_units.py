@@ -68,7 +68,11 @@ def bones_of(rig):
 
 def ours(top, script):
     """Returns the question for Godot, what each tick should show, the last pose's box, and the height."""
-    scan = SceneScan(bpy.context.scene, bpy.context.view_layer, SceneScan.now(bpy.context.scene, bpy.context.view_layer).hierarchy.members(top))
+    scan = SceneScan(
+        bpy.context.scene,
+        bpy.context.view_layer,
+        SceneScan.now(bpy.context.scene, bpy.context.view_layer).hierarchy.members(top),
+    )
     builder, (unit,) = ScenarioBuilder(scan), scan.scene_units
     animator = ScriptedAnimator(World(builder.scenario).units, np.random.default_rng(1))
     table, asks, expected, changed = builder.clip_tables[top.name], [], [], 0
@@ -138,8 +142,22 @@ def test_own_states_exit_times_masks_props_and_markers(godot, tmp_path):
     own.action, own.playback = held("Stretch", value=-0.4, frames=12), "ONCE"
     entry(kind.wiring["attack"].props, obj=axe)
     entry(kind.transitions, source="idle", target=own.name, when={"WOUNDED"}, priority=5, fade=0.1)
-    entry(kind.transitions, source=own.name, target="idle", unless={"WOUNDED"}, priority=6, use_exit_time=True, exit_time=2)
-    script = [(12, "", ""), (15, "wounded", ""), (30, "", ""), (30, "moving", ""), (25, "moving working", "shoot")]
+    entry(
+        kind.transitions,
+        source=own.name,
+        target="idle",
+        unless={"WOUNDED"},
+        priority=6,
+        use_exit_time=True,
+        exit_time=2,
+    )
+    script = [
+        (12, "", ""),
+        (15, "wounded", ""),
+        (30, "", ""),
+        (30, "moving", ""),
+        (25, "moving working", "shoot"),
+    ]
     script += [(20, "working", "attack"), (25, "moving running", ""), (12, "", "")]
     question, expected, _, height = ours(top, script)
     bpy.ops.rts.export_godot(directory=str(tmp_path))

@@ -20,7 +20,7 @@ SETTINGS = {
 
 
 class ExportExtension:
-    """The glTF export hooks, which rearrange only what a bake made, and spell tags out. Each export creates one."""
+    """The glTF export hooks, which rearrange only a bake, and spell tags out. Each export creates one."""
 
     def __init__(self) -> None:
         self._scene = bpy.context.scene

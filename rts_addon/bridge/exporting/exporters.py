@@ -32,7 +32,9 @@ def _run(exporter: str, scene: Scene, name: str, **settings: Any) -> bytes:
             return path.read_bytes()
         except (RuntimeError, OSError) as error:
             cause = str(error).strip().splitlines()[-1]
-            raise Problem("Export", f"Blender's exporter for the {_ADD_ONS[exporter]} failed ({cause})") from error
+            raise Problem(
+                "Export", f"Blender's exporter for the {_ADD_ONS[exporter]} failed ({cause})"
+            ) from error
 
 
 @contextmanager

@@ -40,7 +40,9 @@ def export_take(scene: Scene, view_layer: ViewLayer, path: Path) -> list[str]:
     if path.suffix.lower() not in SUFFIXES:
         raise Problem(path.name, "is neither a .glb nor an .fbx file", "End its name with one of the two")
     home = scene.rts.baked_from or scene
-    take = next((each for each in home.rts.takes if each.baked_scene == scene), None) or takes.require_take(home)
+    take = next((each for each in home.rts.takes if each.baked_scene == scene), None) or takes.require_take(
+        home
+    )
     with whole_file(path) as file:
         if take.baked_scene and not any("rts_army" in obj for obj in take.baked_scene.objects):
             prepare_to_show(take)

@@ -39,7 +39,9 @@ def polygon_mesh(surface: WalkableSurface, radius: float) -> PolygonMesh:
     if not len(surface.triangles):
         return PolygonMesh(np.zeros((0, 3)), [])
     vertices, triangles = _welded(*_stitched(surface, radius), max(WELD * radius, LEAST_WELD))
-    return PolygonMesh(vertices, [_from_best_corner(vertices, p) for p in _merged(vertices, triangles, radius)])
+    return PolygonMesh(
+        vertices, [_from_best_corner(vertices, p) for p in _merged(vertices, triangles, radius)]
+    )
 
 
 def _edges(polygon: Sequence[int]) -> list[_Edge]:
@@ -75,7 +77,9 @@ def _seams(surface: WalkableSurface, radius: float) -> Iterator[tuple[_Edge, _Ed
             origin, along = points[start[edge]], points[end[edge]] - points[start[edge]]
             length = max(abs(along), 1e-12)
             # In the edge's frame: along it in the real part, and to its left in the imaginary part.
-            head, tail = ((points[ends[others]] - origin) * along.conjugate() / length for ends in (end, start))
+            head, tail = (
+                (points[ends[others]] - origin) * along.conjugate() / length for ends in (end, start)
+            )
             low, high = np.maximum(head.real, 0), np.minimum(tail.real, length)
             faces = (high - low > 2 * WELD * radius) & (np.abs((tail - head).imag) < (tail - head).real)
             for at in np.flatnonzero(faces).tolist():

@@ -60,7 +60,7 @@ class RTS_OT_export_take(ReportingOperator, ExportHelper):
 
 
 class RTS_OT_export_godot(ReportingOperator):
-    """Write the level and its units as a Godot 4 project. Files that you have edited or made there are kept"""
+    """Write the level and its units as a Godot 4 project. Files that you have edited or made are kept"""
 
     bl_idname = "rts.export_godot"
     bl_label = "Export to Godot"
@@ -108,17 +108,20 @@ class RTS_OT_add_navigation_mesh(ReportingOperator):
         self.report({"INFO"}, f"Added {obj.name}, for a radius of {obj['agent_radius']:g}")
 
 
+_MENU: Any = bpy.types.TOPBAR_MT_file_export
+
+
 def _export_entries(menu: Menu, _context: Context) -> None:
     own_layout(menu.layout).operator("rts.export_take", text="RTS Take (.glb/.fbx)")
     own_layout(menu.layout).operator("rts.export_godot", text="RTS Godot Project")
 
 
 def add_to_menus() -> None:
-    bpy.types.TOPBAR_MT_file_export.append(_export_entries)
+    _MENU.append(_export_entries)
 
 
 def remove_from_menus() -> None:
-    bpy.types.TOPBAR_MT_file_export.remove(_export_entries)
+    _MENU.remove(_export_entries)
 
 
 CLASSES = (RTS_OT_export_take, RTS_OT_export_godot, RTS_OT_add_navigation_mesh)

@@ -1,8 +1,8 @@
 """Builds a unit type's AnimationTree.
 
-Its root is a blend tree in which Status covers Skills, which covers Main, and the legs may walk under them all.
-Each of the three is a state machine that runs on while it is covered. Gaits and loops have a TimeSeek node, by
-which the unit's script keeps them in step with the distance walked and gives each unit a phase of its own.
+Its root is a blend tree in which Status covers Skills, which covers Main, and the legs may walk under all.
+Each of the three is a state machine that runs on while it is covered. Gaits and loops have a TimeSeek node,
+by which the script keeps them in step with the distance walked and gives each unit a phase of its own.
 """
 
 import math
@@ -33,7 +33,9 @@ class TreeBuilder:
         self._states = {name: s for name, s in kind.all_states().items() if name not in kind.passed_over()}
         names = SafeNames(["Start", "End", RESTING])
         self._nodes = {state: names.new(state) for state in self._states}
-        self._transitions = [t for t in kind.all_transitions(self._states) if t.target in (None, *self._states)]
+        self._transitions = [
+            t for t in kind.all_transitions(self._states) if t.target in (None, *self._states)
+        ]
         self.playback: dict[str, Any] = {"states": {}, "gaits": {}, "loops": {}, "mixes": []} | self._gaits()
         self.root = self._root()
 
@@ -42,16 +44,25 @@ class TreeBuilder:
         masked = [name for name, state in self._states.items() if state.upper_body]
         legs = [node_path(path) for path in self._library.leg_tracks(masked)]
         nodes["Gait"] = self._walk_and_run("parameters/Gait")
-        nodes |= {name: self._file.resource("AnimationNodeBlend2", {"sync": True}) for name in ("Skill", "Effect")}
+        nodes |= {
+            name: self._file.resource("AnimationNodeBlend2", {"sync": True}) for name in ("Skill", "Effect")
+        }
         nodes["Legs"] = self._file.resource("AnimationNodeBlend2", {"filter_enabled": True, "filters": legs})
-        links = [("Skill", 0, "Main"), ("Skill", 1, "Skills"), ("Effect", 0, "Skill"), ("Effect", 1, "Status")]
+        links = [
+            ("Skill", 0, "Main"),
+            ("Skill", 1, "Skills"),
+            ("Effect", 0, "Skill"),
+            ("Effect", 1, "Status"),
+        ]
         return self._blend_tree(nodes, [*links, ("Legs", 0, "Effect"), ("Legs", 1, "Gait")])
 
     def _machine(self, machine: str) -> Verbatim:
         title = machine.title()
         states = [name for name, state in self._states.items() if state.machine == machine]
         names: dict[str | None, str] = {name: self._nodes[name] for name in states}
-        nodes = {self._nodes[name]: self._state(name, f"parameters/{title}/{self._nodes[name]}") for name in states}
+        nodes = {
+            self._nodes[name]: self._state(name, f"parameters/{title}/{self._nodes[name]}") for name in states
+        }
         if machine != "main":
             names[None], nodes[RESTING] = RESTING, self._animation(self._library.empty)
         lengths = {name: self._library.of_state[name].length for name in states}
@@ -60,9 +71,13 @@ class TreeBuilder:
         properties: dict[str, Any] = {}
         for index, (name, node) in enumerate(nodes.items()):
             angle, radius = math.tau * index / len(nodes), _RING * len(nodes) / 2
-            place = numbers("Vector2", (round(radius * (2 - math.cos(angle))), round(radius * math.sin(angle))))
+            place = numbers(
+                "Vector2", (round(radius * (2 - math.cos(angle))), round(radius * math.sin(angle)))
+            )
             properties |= {f"states/{name}/node": node, f"states/{name}/position": place}
-        properties["transitions"] = [item for each in (first, *transitions) for item in self._transition(each)]
+        properties["transitions"] = [
+            item for each in (first, *transitions) for item in self._transition(each)
+        ]
         return self._file.resource("AnimationNodeStateMachine", properties)
 
     def _transition(self, way: GodotTransition) -> tuple[str, str, Verbatim]:
@@ -71,13 +86,20 @@ class TreeBuilder:
         return way.source, way.target, self._file.resource("AnimationNodeStateMachineTransition", properties)
 
     def _state(self, name: str, path: str) -> Verbatim:
-        timing, column, clip = self._library.timing, self._library.states.index(name), self._library.of_state[name]
-        is_mixed = bool(timing.borrows_gait[0, column]) or (name in ("walk", "run") and self.playback["mix_range"] > 0)
+        timing, column, clip = (
+            self._library.timing,
+            self._library.states.index(name),
+            self._library.of_state[name],
+        )
+        is_mixed = bool(timing.borrows_gait[0, column]) or (
+            name in ("walk", "run") and self.playback["mix_range"] > 0
+        )
         is_gait = timing.mode[0, column, 0] == GAIT
         self.playback["states"][self._nodes[name]] = {
             "name": name,
             "length": float(timing.length[0, column, 0]) if clip.hit is None else clip.length,
-            "hit": clip.hit or float(timing.hit[0, column, 0] / timing.period[0, column, 0] * timing.length[0, column, 0]),
+            "hit": clip.hit
+            or float(timing.hit[0, column, 0] / timing.period[0, column, 0] * timing.length[0, column, 0]),
             "fade": next((t.fade for t in self._transitions if t.target == name), 0.2),
             "upper_body": self._states[name].upper_body,
             "stride": self._stride(name) if is_gait and not is_mixed and name not in ("walk", "run") else 0.0,
@@ -90,19 +112,29 @@ class TreeBuilder:
         return self._blend_tree(nodes, links)
 
     def _walk_and_run(self, path: str) -> Verbatim:
-        (walk, walk_links), (run, run_links) = (self._sought(name, path, name.title()) for name in ("walk", "run"))
+        (walk, walk_links), (run, run_links) = (
+            self._sought(name, path, name.title()) for name in ("walk", "run")
+        )
         self.playback["mixes"].append(f"{path}/Mix/blend_amount")
         nodes = walk | run | {"Mix": self._file.resource("AnimationNodeBlend2", {"sync": True})}
-        return self._blend_tree(nodes, [*walk_links, *run_links, ("Mix", 0, "WalkSeek"), ("Mix", 1, "RunSeek")])
+        return self._blend_tree(
+            nodes, [*walk_links, *run_links, ("Mix", 0, "WalkSeek"), ("Mix", 1, "RunSeek")]
+        )
 
     def _sought(self, state: str, path: str, label: str) -> tuple[dict[str, Verbatim], list[_Link]]:
         """Return a state's animation behind a TimeSeek node."""
-        timing, column, clip = self._library.timing, self._library.states.index(state), self._library.of_state[state]
+        timing, column, clip = (
+            self._library.timing,
+            self._library.states.index(state),
+            self._library.of_state[state],
+        )
         seeks = self.playback["loops" if timing.mode[0, column, 0] >= LOOP else "gaits"]
         phase = float(timing.phase[0, column, 0])
         seeks[f"{path}/{label}Seek/seek_request"] = {"length": clip.length, "phase": phase}
         seek = self._file.resource("AnimationNodeTimeSeek", {})
-        return {label: self._animation(self._library.names[clip]), f"{label}Seek": seek}, [(f"{label}Seek", 0, label)]
+        return {label: self._animation(self._library.names[clip]), f"{label}Seek": seek}, [
+            (f"{label}Seek", 0, label)
+        ]
 
     def _animation(self, name: str) -> Verbatim:
         return self._file.resource("AnimationNodeAnimation", {"animation": string_name(name)})

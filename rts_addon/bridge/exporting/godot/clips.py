@@ -20,7 +20,7 @@ _TRACKS = {"position_3d": slice(0, 3), "rotation_3d": slice(3, 7), "scale_3d": s
 
 @dataclass(frozen=True)
 class PlayedClip:
-    """One animation of the library: a clip with the length, the looping and the props that a state gives it."""
+    """One animation of the library: a clip with the length, looping and props that a state gives it."""
 
     state: str  # to which the clip is wired
     variant: int
@@ -68,7 +68,9 @@ class ClipLibrary:
         under = table.clip_poses(self.of_state["walk"].state, 0, progress)
         walk, is_leg = self._model.sample(under).joints, np.ones(len(self._model.joints), bool)
         for state in {self.of_state[state].state for state in masked}:
-            covered = table.covered(under.copy(), table.clip_poses(state, 0, progress), np.ones(len(progress)))
+            covered = table.covered(
+                under.copy(), table.clip_poses(state, 0, progress), np.ones(len(progress))
+            )
             is_leg &= np.abs(self._model.sample(covered).joints - walk).max(axis=(0, 2)) < 100 * STILL
         return [f"{SKELETON}:{self._model.joints[index].name}" for index in np.flatnonzero(is_leg)]
 
@@ -111,7 +113,11 @@ class ClipLibrary:
             shown |= {path: shows and shown.get(path, True) for path in self._model.meshes_under(part)}
         key = {"times": numbers("PackedFloat32Array", 0), "transitions": numbers("PackedFloat32Array", 1)}
         return [
-            {"type": "value", "path": node_path(f"{path}:visible"), "keys": key | {"update": 1, "values": [shows]}}
+            {
+                "type": "value",
+                "path": node_path(f"{path}:visible"),
+                "keys": key | {"update": 1, "values": [shows]},
+            }
             for path, shows in shown.items()
         ]
 
@@ -120,7 +126,9 @@ class ClipLibrary:
         found = [] if clip.hit is None else [("hit", clip.hit)]
         if wired := self._kind.clips.get(clip.state):
             source = wired.choices[clip.variant]
-            found += [(each.name, each.time * clip.length / max(source.length, DT)) for each in source.markers]
+            found += [
+                (each.name, each.time * clip.length / max(source.length, DT)) for each in source.markers
+            ]
         markers, names, last = [], set(), -1.0
         for name, time in sorted(found, key=lambda marker: marker[1]):
             numbered = (name, *(f"{name} {number}" for number in range(2, len(found) + 1)))
@@ -133,4 +141,8 @@ class ClipLibrary:
 def _track(kind: str, path: str, times: Floats, values: Floats) -> dict[str, Any]:
     keys = np.column_stack([times, np.ones(len(times)), values])
     is_still = np.ptp(values, axis=0).max() < STILL
-    return {"type": kind, "path": node_path(path), "keys": numbers("PackedFloat32Array", keys[:1] if is_still else keys)}
+    return {
+        "type": kind,
+        "path": node_path(path),
+        "keys": numbers("PackedFloat32Array", keys[:1] if is_still else keys),
+    }

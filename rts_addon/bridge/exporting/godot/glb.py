@@ -1,7 +1,7 @@
 """Edits a binary glTF file.
 
-Blender's exporter converts the meshes, skins and materials. The nodes are then laid out anew, so that the path
-of each in Godot is known beforehand, whatever the hierarchy was in Blender.
+Blender's exporter converts the meshes, skins and materials. The nodes are then laid out anew, so that the
+path of each in Godot is known beforehand, whatever the hierarchy was in Blender.
 """
 
 import json
@@ -45,7 +45,8 @@ class GlbFile:
         """Return the file with these nodes in place of the exporter's."""
         children = {child for node in nodes for child in node.get("children", ())}
         roots = [index for index in range(len(nodes)) if index not in children]
-        document = self.document | {"nodes": nodes, "scene": 0, "scenes": [{"name": name, "nodes": roots}]}
+        document = dict(self.document)
+        document.update(nodes=nodes, scene=0, scenes=[{"name": name, "nodes": roots}])
         for kind in ("meshes", "images"):  # Godot names files after images, and reads hints in meshes' names
             for index, each in enumerate(document.get(kind, ())):
                 each["name"] = f"{kind} {index}"

@@ -58,7 +58,9 @@ def level_text(
         properties = {"transform": transform(matrix), "team": unit.words["team"]}
         properties |= metadata({"id": unit.id, **unit.words})
         instance = file.external("PackedScene", unit.unit_type.scene_path)
-        file.node(names.new(unit.id), properties, parent="Units", groups=_groups(unit.words), instance=instance)
+        file.node(
+            names.new(unit.id), properties, parent="Units", groups=_groups(unit.words), instance=instance
+        )
     _add_view(file, scene, np.array([unit.position for unit in units]), body[1])
     return file.as_scene(editable="Scenery")
 
@@ -116,7 +118,7 @@ def _add_view(file: GodotFile, scene: Scene, units: Floats, height: float) -> No
     file.node("Camera3D", {"transform": view, **lens}, type="Camera3D", parent=".")
     sun = {
         "transform": transform(Y_UP @ np.array(Euler((0.7, 0, 0.6)).to_matrix().to_4x4())),
-        "light_energy": 0.7,
+        "light_energy": 0.35,
         "shadow_enabled": True,
         "directional_shadow_max_distance": 3 * distance,
     }
@@ -125,7 +127,7 @@ def _add_view(file: GodotFile, scene: Scene, units: Floats, height: float) -> No
         "background_mode": _FLAT_COLOUR,
         "background_color": numbers("Color", (0.55, 0.68, 0.8, 1)),
         "ambient_light_source": _AMBIENT_COLOUR,
-        "ambient_light_color": numbers("Color", (0.55, 0.57, 0.6, 1)),
+        "ambient_light_color": numbers("Color", (0.5, 0.52, 0.55, 1)),
     }
     environment = {"environment": file.resource("Environment", daylight)}
     file.node("WorldEnvironment", environment, type="WorldEnvironment", parent=".")

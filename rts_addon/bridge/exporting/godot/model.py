@@ -56,7 +56,7 @@ class UnitModel:
         self.joints: list[Joint] = []
         self._index: dict[tuple[int, str | None], int] = {}
         for part, obj in enumerate(self._objects):  # bones first, so that they keep their names
-            for bone in obj.pose.bones.keys() if obj.pose else ():  # noqa: SIM118
+            for bone in obj.pose.bones.keys() if obj.pose else ():
                 self._add_joint(part, bone)
         for part in range(len(self._objects)):
             self._add_joint(part, None)
@@ -71,7 +71,10 @@ class UnitModel:
 
     def sample(self, poses: Floats) -> JointPoses:
         """Evaluate rows of channel values with the rig's constraints and drivers."""
-        joints, shapes = np.zeros((len(poses), len(self.joints), 10)), np.zeros((len(poses), len(self.shapes)))
+        joints, shapes = (
+            np.zeros((len(poses), len(self.joints), 10)),
+            np.zeros((len(poses), len(self.shapes))),
+        )
         for row, pose in enumerate(poses.copy()):
             pose[self._hiding] = 0
             self._rig.puppet.pose(self._channels, pose)

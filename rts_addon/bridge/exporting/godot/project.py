@@ -46,11 +46,11 @@ renderer/rendering_method="gl_compatibility"
 renderer/rendering_method.mobile="gl_compatibility"
 """
 _ALWAYS = [
-    "Orders, takes, jobs, skills, abilities, effects, research, projectiles, formations and avoidance are not "
-    f"played. `{SCRIPT}` only walks and attacks, and sets the conditions that follow from that.",
+    "Orders, takes, jobs, skills, abilities, effects, research, projectiles, formations and avoidance are "
+    f"not played. `{SCRIPT}` only walks and attacks, and sets the conditions that follow from that.",
     "A fade that is interrupted goes on from its newer clip alone.",
     "A stroke that is asked for again while it shows plays on, and does not start over.",
-    "The navigation mesh is the level's at the start. It has no ground speeds, and keyed scenery stands still.",
+    "The navigation mesh is the level's at the start, without ground speeds. Keyed scenery stands still.",
     "The lights and the world are replaced by a sun. Team colours are not painted.",
 ]
 
@@ -75,7 +75,11 @@ def export_project(scan: SceneScan, root: Path) -> list[str]:
     kept = [path for path, content in files.items() if folder.is_users(path, content)]
     notes["Kept, since you have edited or made them. Delete one to have it written anew"] = kept
     notes["No longer exported. Delete them if nothing uses them"] = folder.left_over(files | {REPORT: b""})
-    sections = (f"\n## {title}\n\n" + "".join(f"- {line}\n" for line in lines) for title, lines in notes.items() if lines)
+    sections = (
+        f"\n## {title}\n\n" + "".join(f"- {line}\n" for line in lines)
+        for title, lines in notes.items()
+        if lines
+    )
     report = f"# What is different in Godot\n{''.join(sections)}".encode()
     kept = kept + [REPORT] * folder.is_users(REPORT, report)
     folder.write(files | {REPORT: report})
@@ -111,9 +115,13 @@ def _placed_units(scan: SceneScan, notes: list[str]) -> list[PlacedUnit]:
 def _level_losses(scan: SceneScan, scenery: SceneryModel, body: tuple[float, float]) -> list[str]:
     found = []
     if len(set(zip(*scan.unit_sizes(), strict=True))) > 1:
-        found.append(f"All units walk on the mesh for the usual radius, {body[0]:g}, and height, {body[1]:g}.")
+        found.append(
+            f"All units walk on the mesh for the usual radius, {body[0]:g}, and height, {body[1]:g}."
+        )
     if scenery.left_out:
-        found.append(f"{scenery.left_out:,} untagged instances past the first {MOST_DECORATIONS:,} are left out.")
+        found.append(
+            f"{scenery.left_out:,} untagged instances past the first {MOST_DECORATIONS:,} are left out."
+        )
     if names := ", ".join(sorted(scenery.plain_materials)):
         found.append(f"These materials have their viewport colour in place of their nodes: {names}.")
     return found

@@ -33,7 +33,10 @@ class ProjectFolder:
         if not (file.exists() or file.is_symlink()):
             return False
         try:
-            return file.is_symlink() or _checksum(file.read_bytes()) not in (self._written.get(path), _checksum(content))
+            return file.is_symlink() or _checksum(file.read_bytes()) not in (
+                self._written.get(path),
+                _checksum(content),
+            )
         except OSError:
             return True
 

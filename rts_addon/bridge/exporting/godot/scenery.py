@@ -95,16 +95,19 @@ class SceneryModel:
             is_visible, role = scan.visibility.renders(holder), role_of(tag_holder(owner))
             if role in UNIT_ROLES or (role == "NONE" and layer is Layer.IGNORE and not is_visible):
                 continue
-            if instance.is_instance and layer is Layer.IGNORE and role == "NONE":
-                if (decorations := decorations + 1) > MOST_DECORATIONS:
-                    continue
+            is_decoration = instance.is_instance and layer is Layer.IGNORE and role == "NONE"
+            decorations += is_decoration
+            if is_decoration and decorations > MOST_DECORATIONS:
+                continue
             if owner not in entities:
                 position = np.array(owner.matrix_world.translation)
                 entities[owner] = SceneryEntity(owner.name, tag_words(tag_holder(owner)), position)
             entities[owner].meshes.append(SceneryMesh(self._source(obj), matrix, layer, is_visible))
         self.left_out = max(decorations - MOST_DECORATIONS, 0)
         for obj in (obj for role in ("FACTORY", "STORE", "OBSTACLE") for obj in scan.with_role(role)):
-            entities.setdefault(obj, SceneryEntity(obj.name, tag_words(obj), np.array(obj.matrix_world.translation)))
+            entities.setdefault(
+                obj, SceneryEntity(obj.name, tag_words(obj), np.array(obj.matrix_world.translation))
+            )
         return sorted(entities.values(), key=lambda entity: entity.name)
 
     def _source(self, evaluated: Any) -> str:
@@ -123,7 +126,10 @@ class SceneryModel:
         nodes: list[dict[str, Any]] = []
         for entity in self.entities:
             entity.meshes = [mesh for mesh in entity.meshes if mesh.source in exported]
-            node: dict[str, Any] = {"name": entity.node, "translation": (Y_UP[:3, :3] @ entity.position).tolist()}
+            node: dict[str, Any] = {
+                "name": entity.node,
+                "translation": (Y_UP[:3, :3] @ entity.position).tolist(),
+            }
             nodes.append(node)
             for mesh in entity.meshes:
                 mesh.node, local = names.new(f"{entity.node} Mesh"), mesh.matrix.copy()

@@ -1,7 +1,7 @@
 """Translates a machine's transitions into Godot's, which have no "any state" and one for each pair of states.
 
 So each state gets a transition of its own to every target. What decides among ours beyond the priority (see
-`core/animation/transition_table.py`) is spelled out in the advance expression, over the unit script's variables.
+`core/animation/transition_table.py`) is spelled out in the advance expression, over the script's variables.
 """
 
 from collections.abc import Mapping
@@ -65,7 +65,9 @@ class MachineTranslator:
             found.append(self._transition(state, None, expression, len(options), DEFAULT_FADE_TICKS * DT))
         return found
 
-    def _transition(self, state: str | None, to: str | None, when: str, rank: int, fade: float) -> GodotTransition:
+    def _transition(
+        self, state: str | None, to: str | None, when: str, rank: int, fade: float
+    ) -> GodotTransition:
         return GodotTransition(self._nodes[state], self._nodes[to], when, rank, max(1, to_ticks(fade)) * DT)
 
     def _ready(self, rule: Transition, state: str | None, stronger: list[Transition]) -> str:
@@ -101,4 +103,6 @@ def _all(terms: list[str]) -> str:
 
 def _not(term: str) -> str:
     """Bracketed, since `not` binds more weakly in an Expression than one would think."""
-    return {"true": "false", "false": "true"}.get(term, f"(not {term})" if term.isidentifier() else f"(not ({term}))")
+    return {"true": "false", "false": "true"}.get(
+        term, f"(not {term})" if term.isidentifier() else f"(not ({term}))"
+    )

@@ -77,7 +77,9 @@ def unit_files(unit: ExportedType) -> tuple[dict[str, bytes], list[str]]:
         "advance_expression_base_node": node_path(".."),
         "anim_player": node_path("../AnimationPlayer"),
     }
-    file.node("AnimationTree", settings | metadata({"playback": tree.playback}), type="AnimationTree", parent=".")
+    file.node(
+        "AnimationTree", settings | metadata({"playback": tree.playback}), type="AnimationTree", parent="."
+    )
     return files | {unit.scene_path: file.as_scene()}, _losses(unit, model)
 
 

@@ -9,8 +9,18 @@ import numpy as np
 import pytest
 
 from tests.blender.support.gatehouse import WALKWAY, gatehouse
-from tests.blender.support.making import add_move, baked, box, exported, ground, rig, tag
-from tests.blender.support.making import action, bone, points
+from tests.blender.support.making import (
+    action,
+    add_move,
+    baked,
+    bone,
+    box,
+    exported,
+    ground,
+    points,
+    rig,
+    tag,
+)
 from tests.snapshot import differences, snapshot
 
 
