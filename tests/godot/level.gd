@@ -17,7 +17,7 @@ func _initialize() -> void:
 		answer.paths.append(Array(path).map(to_blender))
 	if question.has("click"):
 		var click := InputEventMouseButton.new()
-		click.button_index = MOUSE_BUTTON_LEFT
+		click.button_index = MOUSE_BUTTON_RIGHT
 		click.pressed = true
 		click.position = root.get_camera_3d().unproject_position(to_godot(question.click))
 		root.push_input(click, true)

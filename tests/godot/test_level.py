@@ -49,14 +49,15 @@ def test_two_floors_odd_names_and_a_click(godot, tmp_path):
 
 
 def test_the_demos_units_walk_up_to_each_other_and_fight(godot, tmp_path):
-    bpy.ops.rts.add_demo(demo="DRILL")
+    bpy.ops.rts.add_demo(demo="CARAVAN")
     world = World(exported(tmp_path))
     bpy.ops.rts.export_godot(directory=str(tmp_path))
     before = godot("level.gd", {})["nodes"]
     assert set(world.units.ids) <= before.keys()
-    first = world.units.ids[0]
-    foe = next(name for name in world.units.ids if before[name]["team"] != before[first]["team"])
-    after = godot("level.gd", {"click": before[foe]["position"], "frames": 900})["nodes"]
+    first = before[world.units.ids[0]]
+    foes = [before[name]["position"] for name in world.units.ids if before[name]["team"] != first["team"]]
+    nearest = min(foes, key=lambda place: length([place, first["position"]]))
+    after = godot("level.gd", {"click": nearest, "frames": 600})["nodes"]
     assert sum(after[name]["health"] for name in world.units.ids) < sum(
         before[name]["health"] for name in world.units.ids
     )

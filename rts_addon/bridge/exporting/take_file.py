@@ -18,6 +18,7 @@ from ..baking import gltf
 from ..baking.bake import Bake
 from ..baking.baked_scene import prepare_to_show, remove_bake
 from ..baking.estimate import MAX_MEMBERS_AS_RIGS
+from ..baking.sampling.army_samples import ARMY
 from ..blender.hierarchy import BAKED
 from ..scene.scene_scan import SceneScan
 from ..storage.tag_words import tag_properties
@@ -44,7 +45,7 @@ def export_take(scene: Scene, view_layer: ViewLayer, path: Path) -> list[str]:
         home
     )
     with whole_file(path) as file:
-        if take.baked_scene and not any("rts_army" in obj for obj in take.baked_scene.objects):
+        if take.baked_scene and not any(ARMY in obj for obj in take.baked_scene.objects):
             prepare_to_show(take)
             file.write(_exported(take.baked_scene, home, path))
             return []
