@@ -21,7 +21,7 @@ func _initialize() -> void:
 				unit.set(condition, tick.conditions[condition])
 			unit.animate(1.0 / 30, tick.speed)
 			tree.advance(1.0 / 30)
-			var seen := {"states": [], "bones": {}, "hidden": []}
+			var seen := {"states": [], "bones": {}, "hidden": [], "shapes": []}
 			for machine: String in unit.MACHINES:
 				var node: String = tree.get("parameters/%s/playback" % machine).get_current_node()
 				if node != "none":
@@ -29,7 +29,9 @@ func _initialize() -> void:
 			for bone in skeleton.get_bone_count():
 				var at := skeleton.global_transform * skeleton.get_bone_global_pose(bone).origin
 				seen.bones[skeleton.get_bone_name(bone)] = [-at.z, -at.x, at.y]
-			for mesh: Node3D in skeleton.get_children():
+			for mesh: MeshInstance3D in skeleton.get_children():
+				for shape in mesh.get_blend_shape_count():
+					seen.shapes.append(mesh.get_blend_shape_value(shape))
 				if not mesh.visible:
 					seen.hidden.append(mesh.name)
 			ticks.append(seen)

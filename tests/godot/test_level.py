@@ -9,6 +9,7 @@ from bl_ext.user_default.rts_preview.core import World
 
 from tests.blender.support.gatehouse import WALKWAY, gatehouse
 from tests.blender.support.making import box, exported, tag
+from tests.blender.support.scattering import by_nodes, library, pine, points
 
 PLACES = [(0, -10, 0), (0, 10, 0), (0, 0, 0), (0, 0, WALKWAY), (-10, 1, WALKWAY), (16, 14, 0), (-16, -15, 0)]
 
@@ -23,7 +24,8 @@ def test_two_floors_odd_names_and_a_click(godot, tmp_path):
     tree = tag("FACTORY", box("木/Oak-col", -8, 12))
     tree.rts.job = "CHOP_WOOD"
     tag("OBSTACLE", box("Mill_wheel", 8, 12)).rts.click_layer = "IGNORE"
-    box("Flower", 5, 15)
+    box("Flower", 5, 15).scale.x = -1
+    by_nodes(points("Wood", [(-17, 17), (-12, 17)]), library("Pines", tag("FACTORY", pine())))
     world = World(exported(tmp_path))
     bpy.ops.rts.export_godot(directory=str(tmp_path))
     pairs = list(itertools.permutations(PLACES, 2))
@@ -36,6 +38,7 @@ def test_two_floors_odd_names_and_a_click(godot, tmp_path):
             goal,
         )
     nodes = answer["nodes"]
+    assert [(nodes[f"Wood#{n}"]["role"], nodes[f"Wood#{n}"]["layers"]) for n in (0, 1)] == [("factory", [2])] * 2
     assert nodes[guard.name]["position"] == pytest.approx((3, -7, 0), abs=0.1)
     assert {"units", "role_unit", 'team_blå "x"'} <= set(nodes[guard.name]["groups"])
     assert set(nodes[tree.name]["groups"]) == {"role_factory", "job_chop_wood"}

@@ -128,7 +128,13 @@ def test_own_states_exit_times_masks_props_and_markers(godot, tmp_path):
     odd, top = 'Gähn "a/b"', biped()
     axe = prop("Axe", top)
     bpy.ops.mesh.primitive_cube_add(size=0.2, location=(0, 0, 1.9))
-    bpy.context.object.parent = top
+    head = bpy.context.object
+    head.parent = top
+    head.shape_key_add()
+    (grin := head.shape_key_add(name='Grin: "x"')).data[0].co.z += 0.1
+    driver = grin.driver_add("value").driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id, target.data_path = top, 'pose.bones["hand"].location[2]'
     held("Idle", value=0.1), gait("Walk", travel=True), gait("Run", step=1.2, frames=16, shift=0.5)
     swing = action("Attack", {bone("hand", "location", 2): [(0, 0), (12, 1), (24, 0)]})
     for name, frame in (("hit", 12), ('whoosh "ü"', 6), ('whoosh "ü"', 18)):
@@ -166,3 +172,4 @@ def test_own_states_exit_times_masks_props_and_markers(godot, tmp_path):
     assert_plays_alike(seen["ticks"], expected, height)
     assert [seen["ticks"][tick]["hidden"] for tick in (10, 130)] == [["Axe Mesh"], []]
     assert seen["markers"]["attack"] == pytest.approx({'whoosh "ü"': 0.25, "hit": 0.5, 'whoosh "ü" 2': 0.75})
+    assert [seen["ticks"][tick]["shapes"][0] for tick in (10, 105)] == pytest.approx([0.1, 0.8], abs=1e-3)

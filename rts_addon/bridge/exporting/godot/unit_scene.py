@@ -7,7 +7,7 @@ from ....core.base.schema import encode
 from ....core.scenario.animation.conditions import CONDITIONS
 from ....core.scenario.entities import UnitType
 from ....core.scenario.rules.stats import UNIT_STATS
-from ...rig.actions import SHAPES
+from ...rig.actions import SHAPES, shape_keys_of
 from ...rig.channels import TRANSFORM
 from ...rig.clip_table import ClipTable
 from ...rig.scratch_rig import open_scratch_rig
@@ -106,6 +106,11 @@ def _losses(unit: ExportedType, model: UnitModel) -> list[str]:
         ],
         "These animated properties count only as far as they move bones, objects or shape keys": [
             path for path in paths if path.rpartition(".")[2] not in TRANSFORM
+        ],
+        "These meshes lose their shape keys to their modifiers": [
+            unit.scene_unit.parts[part].obj.name
+            for part in model.meshes.keys() - {part for part, _ in model.shapes.values()}
+            if (keys := shape_keys_of(unit.scene_unit.parts[part].obj)) and len(keys.key_blocks) > 1
         ],
         "These lights and cameras are left out": [
             part.obj.name for part in unit.scene_unit.parts if part.obj.type in ("LIGHT", "CAMERA")
