@@ -38,7 +38,9 @@ def test_two_floors_odd_names_and_a_click(godot, tmp_path):
             goal,
         )
     nodes = answer["nodes"]
-    assert [(nodes[f"Wood#{n}"]["role"], nodes[f"Wood#{n}"]["layers"]) for n in (0, 1)] == [("factory", [2])] * 2
+    assert [(nodes[f"Wood#{n}"]["role"], nodes[f"Wood#{n}"]["layers"]) for n in (0, 1)] == [
+        ("factory", [2])
+    ] * 2
     assert nodes[guard.name]["position"] == pytest.approx((3, -7, 0), abs=0.1)
     assert {"units", "role_unit", 'team_blå "x"'} <= set(nodes[guard.name]["groups"])
     assert set(nodes[tree.name]["groups"]) == {"role_factory", "job_chop_wood"}

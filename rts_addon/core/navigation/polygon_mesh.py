@@ -66,13 +66,14 @@ def _components(triangles: list[list[int]], count: int) -> Ints:
 def _seams(surface: WalkableSurface, radius: float) -> Iterator[tuple[_Edge, _Edge, Floats]]:
     """Yield outline edges of two components that face each other, and the ends [2, 3] of what they share."""
     triangles, vertices = surface.triangles.tolist(), surface.vertices
-    island_of = {e: n for t, n in zip(triangles, surface.island.tolist(), strict=True) for e in _edges(t)}
-    outline = np.array([(*e, n) for e, n in island_of.items() if e[::-1] not in island_of])
-    start, end, island = outline.T
+    edges = dict.fromkeys(edge for triangle in triangles for edge in _edges(triangle))
+    start, end = np.array([edge for edge in edges if edge[::-1] not in edges]).T
     component, points = _components(triangles, len(vertices))[start], to_points(vertices[:, :2])
+    lower, upper = np.sort(vertices[[start, end]], axis=0)
     for first in np.unique(component).tolist():
         own = np.flatnonzero(component == first)
-        others = np.flatnonzero((component > first) & np.isin(island, island[own]))
+        box = vertices[start[own]].min(axis=0) - 2 * radius, vertices[start[own]].max(axis=0) + 2 * radius
+        others = np.flatnonzero((component > first) & ((upper > box[0]) & (lower < box[1])).all(axis=1))
         for edge in own.tolist() if len(others) else ():
             origin, along = points[start[edge]], points[end[edge]] - points[start[edge]]
             length = max(abs(along), 1e-12)

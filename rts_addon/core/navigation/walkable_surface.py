@@ -245,9 +245,10 @@ class _LayerSurface:
             free = batch["point"][rows]
             batch["z"][rows] = z = stack.floor_heights(layer.number, free)
             batch["speed"][rows] = stack.ground.stand_at(free, z)[1] if stack.ground.has_speeds else 1
-            # Layers overlap widely. A place belongs to the first in which the unit fits there.
+            # Layers overlap widely. A place belongs to the first whose mesh has room for the unit there.
             for earlier, held in zip(stack.layers[: layer.number], stack.holding(free, z), strict=False):
-                batch["room"][rows[held][self._room(earlier, free[held]) >= 0]] = -self._radius
+                is_taken = (self._room(earlier, free[held]) >= 0) & earlier.tiles.covers(free[held], 0)
+                batch["room"][rows[held][is_taken]] = -self._radius
         return samples
 
     def _room(self, layer: NavLayer, points: Points) -> Floats:

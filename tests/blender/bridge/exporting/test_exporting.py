@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.blender.support.gatehouse import WALKWAY, gatehouse
+from tests.blender.support.levels import boxes, walker
 from tests.blender.support.making import (
     action,
     add_move,
@@ -92,17 +93,30 @@ def test_blenders_own_gltf_export_and_the_scenario_have_words(tmp_path):
     assert kind.clips["walk"].action == "Walk"
 
 
-def test_the_navigation_mesh_of_two_floors_is_one_piece():
-    gatehouse()
+def area_joined_to_the_ground(z):
+    """Make the navigation mesh, and measure its faces at this height that shared edges lead to."""
     bpy.ops.rts.add_navigation_mesh()
     mesh = bmesh.new()
     mesh.from_mesh(bpy.data.objects["Navigation Mesh"].data)
+    assert all(len(edge.link_faces) <= 2 for edge in mesh.edges)
     reached = [max(mesh.faces, key=lambda face: face.calc_center_median().y)]
     for face in reached:
         reached += {other for edge in face.edges for other in edge.link_faces}.difference(reached)
-    assert all(len(edge.link_faces) <= 2 for edge in mesh.edges)
-    walkway = sum(face.calc_area() for face in reached if face.calc_center_median().z > WALKWAY - 0.01)
-    assert walkway == pytest.approx((24 - 0.9) * (4 - 0.9), rel=0.05)
+    return sum(face.calc_area() for face in reached if abs(face.calc_center_median().z - z) < 0.01)
+
+
+def test_the_navigation_mesh_of_two_floors_is_one_piece():
+    gatehouse()
+    assert area_joined_to_the_ground(WALKWAY) == pytest.approx((24 - 0.9) * (4 - 0.9), rel=0.05)
+
+
+def test_stairs_join_three_floors_where_a_layers_mesh_covers_only_a_part():
+    parts = [(-20, 20, -20, 20, -1, 0), (-15, 15, -4, 4, 3.7, 4), (-15, -5, -4, 4, 7.7, 8)]
+    parts += [(10, 14, -4.5 - step / 2, -4 - step / 2, 0, 3.75 - step / 4) for step in range(15)]
+    parts += [(-5 + step / 2, -4.5 + step / 2, 1, 4, 4, 7.75 - step / 4) for step in range(15)]
+    tag("LANDSCAPE", boxes("Level", *parts)).rotation_euler.z = 0.4
+    walker("Guard", 0, -15)
+    assert area_joined_to_the_ground(8) == pytest.approx((10 - 0.9) * (8 - 0.9), rel=0.05)
 
 
 def test_exporting_again_updates_its_own_files_and_keeps_the_users(tmp_path):
