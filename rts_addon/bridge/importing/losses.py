@@ -94,6 +94,7 @@ def _plain_type(variant: UnitVariant, rules: Rules) -> dict[str, Any]:
     plain, states = encode(kind), kind.all_states()
     for name, clip in plain["clips"].items():
         for choice in (clip, *clip["variants"]):
+            choice.pop("action", None)  # a stand-in has actions of its own
             is_gait = states[name].playback == "gait"
             choice["speed"] = choice.get("speed", 0) * variant.scale if is_gait else 0.0
     if not kind.range:
