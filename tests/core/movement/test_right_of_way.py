@@ -130,6 +130,15 @@ def test_a_rush_on_a_store_does_not_shut_in_those_who_have_delivered():
     assert min(nearest) > 0.85
 
 
+def test_a_crowd_does_not_walk_into_a_unit_that_it_has_pushed_between_two_rocks():
+    rocks = [Obstacle((0, side * 3.3), 3) for side in (-1, 1)]
+    stage = Stage([(-1.2, 0), *block(16, (-6, 0), gap=1.1)], rocks)
+    for _ in range(16):
+        stage.crowd.approach(stage.all[1:], np.tile((-1.2, 0), (16, 1)))
+        stage.run(0.3)
+    assert stage.worst_overlap() < 0.15
+
+
 def test_the_pairs_of_a_heap_are_bounded():
     first, second, _ = overlapping_pairs(np.zeros(1000, complex), np.ones(1000), most=10)
     assert len(first) <= 10_000 and len(np.union1d(first, second)) == 1000

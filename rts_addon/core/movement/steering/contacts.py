@@ -63,12 +63,12 @@ class ContactSolver:
         gain = np.minimum(RELAXATION / (load + TINY), pace > 0)
         forces = PairForces(pairs, of_first, of_second)
         along, tolerated = pairs.normal.conj(), TOLERANCE * pace
-        velocity = self._walls.slide(forces.add(impulse, velocity.copy()))
+        velocity = self._walls.resist(forces.add(impulse, velocity.copy()))
         for iteration in range(1, MAX_ITERATIONS + 1):
             excess = ((velocity[first] - velocity[second]) * along).real - allowed
             change = np.maximum(excess * gain, -impulse)
             impulse += change
-            self._walls.slide(forces.add(change, velocity))
+            self._walls.resist(forces.add(change, velocity))
             if iteration >= MIN_ITERATIONS and not np.count_nonzero(change > tolerated):
                 break
         return velocity, impulse

@@ -4,10 +4,10 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT
-from ...base.geometry2d import Points, to_pairs, to_points
+from ...base.geometry2d import Points, dot, to_pairs, to_points
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
-from ..common.vectors import clamp_length, length
+from ..common.vectors import clamp_length, length, normalize_or_zero
 
 # All in radii.
 QUERY_RANGE = 6.0  # a unit with no wall in this range need not query again until it has moved as far
@@ -16,6 +16,9 @@ TOUCH_DISTANCE = 1.1  # nearer than this, a wall counts as touched
 CORRECT_DISTANCE = 0.99  # nearer than this, a step is corrected
 EMBEDDED_DISTANCE = 0.96  # nearer than this, a step is refused, and a unit that is there already walks out
 CORRECTIONS = 2
+WEDGED_SHARE = 0.5  # a unit is wedged in a corner if a second wall leaves it less than this share of its step
+WEDGED_TICKS = 8  # for which that is remembered
+INTO_CORNER = 0.3  # cosine of the angle within which a velocity leads further in
 
 
 class WallCollider:
@@ -30,6 +33,9 @@ class WallCollider:
         self._near_normal: Points = np.zeros(0, complex)
         self._max_closing_speed: Floats = np.zeros(0)  # towards that wall
         self.embedded = np.zeros(0, np.intp)
+        self._corner = np.zeros(agents.count, complex)  # unit vector into the corner where it was last wedged
+        self._wedged_ticks = np.zeros(agents.count, int)  # that are left
+        self._wedged = np.zeros(0, np.intp)
 
     def invalidate(self, only_removed: bool) -> None:
         """Discard cached distances. If walls were only removed, units that were clear of them keep theirs."""
@@ -64,13 +70,31 @@ class WallCollider:
             velocity[self._near] = near - self._near_normal * inward
         return velocity
 
+    def resist(self, velocity: Points) -> Points:
+        """Like `slide`, but also stop the units that are pushed further into a corner.
+
+        The contact solver has to know that these cannot yield, or those behind would walk into them.
+        """
+        self.slide(velocity)
+        if len(rows := self._wedged):
+            pushed = velocity[rows]
+            velocity[rows[dot(pushed, self._corner[rows]) > INTO_CORNER * length(pushed)]] = 0
+        return velocity
+
     def confine(self, velocity: Points) -> Points:
         """Correct the steps against every wall, since in a corner the nearest is not the only one."""
         velocity = self.slide(velocity)
         rows = self._near[velocity[self._near] != 0]
+        if len(self._wedged):
+            self._wedged_ticks[self._wedged] -= 1
         if len(rows):
             self._prevent_tunnelling(rows, velocity)
+            wanted = velocity[rows]
             self._correct(rows, velocity)
+            if (wedged := length(velocity[rows]) < WEDGED_SHARE * length(wanted)).any():
+                self._corner[rows[wedged]] = normalize_or_zero((wanted - velocity[rows])[wedged])
+                self._wedged_ticks[rows[wedged]] = WEDGED_TICKS
+        self._wedged = self._wedged_ticks.nonzero()[0]
         if len(self.embedded):
             self._depenetrate(velocity)
         return velocity
