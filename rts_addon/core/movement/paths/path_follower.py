@@ -248,9 +248,8 @@ class PathFollower:
                 )
             past |= agents.steer_target_blocked[rows]
             agents.steer_target_blocked[rows] = False
-            if tick % SHORTCUT_TICKS == 0:  # workers have many short legs, and gain less by it
-                looks = ~agents.at_work[rows] | (tick % (3 * SHORTCUT_TICKS) == 0)
-                past[looks] |= self._can_cut_corner(rows[looks])
+            if tick % SHORTCUT_TICKS == 0:
+                past |= self._can_cut_corner(rows)
             for row in rows[past].tolist():
                 self._set_corners(row, self._corners[row])
             rows = rows[past & self._has_corners[rows]]

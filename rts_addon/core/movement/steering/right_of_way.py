@@ -85,7 +85,7 @@ class RightOfWay:
         """Mark the ticket holders that have no room on either side, so that no priority turns them back."""
         agents = self._agents
         rows = np.flatnonzero(self.has_ticket & ~agents.holds_passage & ~agents.giving_way)
-        if agents.has_priorities and len(rows):
+        if len(rows) and (agents.has_priorities or agents.at_work[rows].any()):
             both, sides = np.tile(rows, 2), np.repeat([2j, -2j], len(rows))
             start, units = agents.position[both], agents.bodies.cylinders(both)
             room = can_walk_straight(
@@ -128,9 +128,13 @@ class RightOfWay:
         self._expires[own[blocks]] = self._now + TICKET_TIME
 
     def _pass_on(self, own: Ints, other: Ints, heading: Points) -> None:
-        """Have those give way too who are where a unit is making room, or are walking up behind it."""
+        """Have those give way too who are where a unit is making room, or are walking up behind it.
+
+        For a winner at work, that holds only in a gap for one. Among trees it would stop half of the crowd.
+        """
         agents, radius = self._agents, self._agents.bodies.radius
         kept = agents.giving_way[own] & (other != self._winner[own])
+        kept &= (agents.holds_passage | ~agents.at_work)[self._winner[own]]
         own, other = own[kept], other[kept]
         offset, winner = agents.position[other] - agents.position[own], self._winner[own]
         close = length(offset) < ADJACENT * (radius[own] + radius[other])
