@@ -49,6 +49,7 @@ class ApproachSystem:
         self._touched_from = np.full(count, np.nan, complex)  # where it last had nothing between it and that
         self._reach = np.zeros(count)  # the gap to that rim at which it is there
         self._waypoint = np.full(count, np.nan, complex)  # which it passes first
+        self._next_waypoint = self._waypoint.copy()
         self._pace = np.ones(count)
         self._claims = np.zeros(count, bool)  # it needs a slot of its own
         self._far = np.zeros(count, bool)  # too far off to have claimed one
@@ -91,9 +92,9 @@ class ApproachSystem:
         self.walking[row] = self._needs_goal[row] = True
         self._reserved_slot[row], self._z[row] = np.nan, self.reach.floor_of(destination)
 
-    def pass_by(self, row: int, waypoint: complex) -> None:
-        """Let a unit that has just been sent go by way of this point, on its own floor."""
-        self._waypoint[row] = waypoint
+    def pass_by(self, row: int, first: complex, second: complex = np.nan) -> None:
+        """Let a unit that has just been sent go by way of one or two points, on its own floor."""
+        self._waypoint[row], self._next_waypoint[row] = first, second
 
     def widen_reach(self, rows: Ints, reach: Floats) -> None:
         """Let these walks end further off, and without a slot."""
@@ -184,11 +185,11 @@ class ApproachSystem:
             self._review_at[rows] = tick + REVIEW_TICKS + WAIT_TICKS * self.waiting[rows]
 
     def _pass_waypoints(self, rows: Ints) -> None:
-        near = (
-            np.abs(self._waypoint[rows] - self._units.point[rows]) < WAYPOINT_RADII * self._units.radius[rows]
-        )
+        radii = np.abs(self._waypoint[rows] - self._units.point[rows]) / self._units.radius[rows]
         given_up = ~self._needs_goal[rows] & ~self._crowd.travelling[rows]
-        self._waypoint[rows[near | given_up]], self._needs_goal[rows[near | given_up]] = np.nan, True
+        rows = rows[(radii < WAYPOINT_RADII) | given_up]
+        self._waypoint[rows] = self._next_waypoint[rows]
+        self._next_waypoint[rows], self._needs_goal[rows] = np.nan, True
 
     def _stop_stuck_fighters(self, rows: Ints, stuck: Bools, tick: int) -> Bools:
         """Stop the ranks behind a fight from running on the spot. Returns which rows are stuck."""

@@ -240,10 +240,10 @@ class JobSystem:
         pace = job.recipe.kinds[job.recipe.name].pace
         if self._units.load[row]:
             pace = 1.0 if isinstance(spot, int) else CARRY_PACE  # it has to catch up with a Caravan
-        way_out = None if self._units.load[row] else self._traffic.way_out(row)
+        way_out = [] if self._units.load[row] else self._traffic.way_out(row)
         self._approach.send(row, spot, self._sensor.reach(row, fact, spot), pace, needs_place)
-        if way_out is not None:
-            self._approach.pass_by(row, way_out)
+        if way_out:
+            self._approach.pass_by(row, *way_out)
 
     def _begin_stroke(self, row: int, job: Job) -> None:
         task, point = job.vector[0].task, self._units.point.item(row)

@@ -22,9 +22,10 @@ STORE_REACH = 2.6  # a load is handed over from further off than work is done
 BUSY_REACH = 4.5  # and at a busy store, from the second rank too
 WATCHED_GAP = 24.0  # carriers within this count towards being busy
 EXIT_GAPS = (20.0, 10.0)  # of the point by which a worker leaves; the first that is in the open
+RETURN_GAP = 22.5  # of the point beside the store by which it then goes back
 ROAD_SPACING = 9.0  # the road is full with as many carriers on each such stretch as fit round the store
 
-EXIT_ANGLE = 2.4  # radians round the store, from where the carriers come to that point
+EXIT_ANGLE, RETURN_ANGLE = 2.4, 1.6  # radians round the store, from where the carriers come to those points
 BUSY_SHARE = 1.7  # a store is busy with this many carriers near for each that fits round it
 ONE_SIDED = 0.5  # the least mean resultant length of their bearings at which the store has a back
 CHECK_TICKS, HOLD_TICKS = 6, 30
@@ -77,18 +78,26 @@ class StoreTraffic:
             self.held_until[row] = tick + HOLD_TICKS + row % HOLD_TICKS
         return full
 
-    def way_out(self, row: int) -> complex | None:
-        """Return the point by which the unit should leave, if it has just delivered to a busy store."""
-        units, reach, store = self._units, self._approach.reach, self._approach.destination.get(row)
+    def way_out(self, row: int) -> list[complex]:
+        """Return the points by which the unit should leave, if it has just delivered to a busy store.
+
+        The second makes a loop of it. A worker who turned straight back would meet those who follow it.
+        """
+        units, store = self._units, self._approach.destination.get(row)
         if not isinstance(store, StoreSite) or abs(front := self._busy.get(store, 0j)) < ONE_SIDED:
-            return None
+            return []
         side = 1 if cross(front, units.point.item(row) - store.centre) > 0 else -1
         radius, z = units.radius.item(row), units.z.item(row)
-        far = store.centre + cmath.rect(
-            store.radius + EXIT_GAPS[0] * radius, cmath.phase(front) + side * EXIT_ANGLE
-        )
-        rings = [reach.ring(store, gap * radius) for gap in (SLOT_GAP, *EXIT_GAPS)]
-        start, *exits = (ring.point(ring.sector_near(far)) for ring in rings)
-        starts = to_pairs([start] * len(exits))
-        clear = self._navigator.in_sight(starts, to_pairs(exits), radius, z, units.height.item(row))
-        return exits[clear.argmax()] if clear.any() else None
+
+        def point_at(gap: float, angle: float) -> complex:
+            ring = self._approach.reach.ring(store, gap * radius)
+            offset = cmath.rect(store.radius + RETURN_GAP * radius, cmath.phase(front) + side * angle)
+            return ring.point(ring.sector_near(store.centre + offset))
+
+        start, far, near = (point_at(gap, EXIT_ANGLE) for gap in (SLOT_GAP, *EXIT_GAPS))
+        beside = point_at(RETURN_GAP, RETURN_ANGLE)
+        legs = to_pairs([start, start, far]), to_pairs([far, near, beside])
+        to_far, to_near, onward = self._navigator.in_sight(*legs, radius, z, units.height.item(row))
+        if to_far:
+            return [far, beside] if onward else [far]
+        return [near] if to_near else []
