@@ -21,7 +21,7 @@ from ...state.order_queue import OrderQueue
 from ...state.stock import Stock
 from ...state.units import Units
 from ...state.unreachable import UnreachableReporter
-from ..approach.approach_system import ApproachSystem
+from ..approach.approach_system import BATCH_TICKS, ApproachSystem
 from ..approach.targets import Destination
 from ..combat.health import HealthSystem
 from .building_clearance import BuildingClearance
@@ -36,6 +36,7 @@ from .store_traffic import StoreTraffic
 
 # The budget of new plans per tick is the first, plus the second for each unit, so an army sets off gradually.
 PLANS_PER_TICK, PLANS_PER_UNIT = 100, 0.005
+BATCHED_FROM = 100  # workers; above it some arrive in every tick, so their wall tests are made in batches
 
 
 class JobSystem:
@@ -134,6 +135,8 @@ class JobSystem:
             self._retargeting.review(self.jobs, working, tick)
             self._traffic.step(tick)
             free = working & ~units.stroking & ~units.incapacitated(tick) & (self._traffic.held_until <= tick)
+            if tick % BATCH_TICKS and len(self.jobs) > BATCHED_FROM:  # they walk on until the next batch
+                free &= ~(approach.walking & self._crowd.travelling)
             for row in self._within_plan_budget(approach.finished(np.flatnonzero(free)), tick).tolist():
                 if not (units.stroke_ends[row] == tick and self._continue_cutting(row, self.jobs[row])):
                     self._advance(row, self.jobs[row])
