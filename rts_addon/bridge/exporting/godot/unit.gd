@@ -74,9 +74,15 @@ func _physics_process(delta: float) -> void:
 
 
 func walk_to(point: Vector3) -> void:
-	var map := get_world_3d().navigation_map
-	if NavigationServer3D.map_get_iteration_id(map) > 0:
-		path = NavigationServer3D.map_get_path(map, global_position, point, true).slice(1)
+	var query := NavigationPathQueryParameters3D.new()
+	var result := NavigationPathQueryResult3D.new()
+	query.map = get_world_3d().navigation_map
+	query.start_position = global_position
+	query.target_position = point
+	query.path_search_max_polygons = 0  # no limit: a level on uneven ground has more than the usual 4,096
+	if NavigationServer3D.map_get_iteration_id(query.map) > 0:
+		NavigationServer3D.query_path(query, result)
+		path = result.path.slice(1)
 
 
 func take_damage(amount: float) -> void:
