@@ -19,7 +19,8 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
         outranks = bodies.priority[rows] > bodies.priority[against]
         outranks &= ~agents.holds_passage[against] & ~agents.giving_way[rows]
         priority |= outranks & agents.movable[against] & (bodies.team[rows] == bodies.team[against])
-    idle = (~agents.travelling[rows]).nonzero()[0]
+    if not len(idle := (~agents.travelling[rows]).nonzero()[0]):
+        return priority
     own, other = rows[idle], against[idle]
     relation = bodies.relation(own, other)
     firm = (bodies.yields_to[own] & relation) == 0

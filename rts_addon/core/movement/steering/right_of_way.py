@@ -97,6 +97,8 @@ class RightOfWay:
         """Let each unit share the ticket of one that moves ahead of it and goes its way."""
         agents = self._agents
         joins = (self.has_ticket & ~jammed & ~agents.giving_way)[leader] & agents.travelling[follower]
+        if not joins.any():
+            return
         leader, follower = leader[joins], follower[joins]
         ahead = normalize_or_zero(agents.position[leader] - agents.position[follower])
         joins = (dot(ahead, heading[follower]) > AHEAD) & (dot(heading[leader], heading[follower]) > 0)
@@ -135,6 +137,8 @@ class RightOfWay:
         agents, radius = self._agents, self._agents.bodies.radius
         kept = agents.giving_way[own] & (other != self._winner[own])
         kept &= (agents.holds_passage | ~agents.at_work)[self._winner[own]]
+        if not kept.any():
+            return
         own, other = own[kept], other[kept]
         offset, winner = agents.position[other] - agents.position[own], self._winner[own]
         close = length(offset) < ADJACENT * (radius[own] + radius[other])
@@ -151,6 +155,8 @@ class RightOfWay:
 
     def _yield(self, rows: Ints, winners: Ints, until: Floats) -> None:
         """Let each unit give way to the earliest of its winners, unless it has an earlier ticket itself."""
+        if not len(rows):
+            return
         agents, bodies, ticket = self._agents, self._agents.bodies, self._ticket
         wins = (ticket[winners] <= ticket[rows]) | has_priority(agents, winners, rows)
         wins &= ~agents.giving_way[rows] | (ticket[winners] <= ticket[self._winner[rows]])
@@ -177,7 +183,8 @@ class RightOfWay:
         agents, bodies = self._agents, self._agents.bodies
         rows = np.flatnonzero(agents.giving_way)
         agents.making_room[:] = 0
-        rows = rows[self._in_line(self._winner[rows], rows, heading)]
+        if not len(rows := rows[self._in_line(self._winner[rows], rows, heading)]):
+            return
         winners, position, wall = self._winner[rows], agents.position[rows], agents.wall_normal[rows]
         offset, left = position - agents.position[winners], 1j * heading[winners]
         aside = left * np.copysign(1, dot(offset, left))
