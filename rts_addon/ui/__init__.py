@@ -1,10 +1,13 @@
 """The interface: property groups, operators, panels and overlays. This module registers them."""
 
+from importlib import import_module
+
 from ..bridge.armies import pose_cache
 from . import animation, clips, hands_free, node_editor, overlay, properties
 from .bake import operators as bake_operators
 from .bake import panel as bake_panel
 from .common import preferences, preset_menus
+from .common.edition import HAS_VOICE
 from .common.registration import register_classes, unregister_classes
 from .controls import (
     app_handlers,
@@ -23,7 +26,7 @@ from .demo import operators as demo_operators
 from .demo import panel as demo_panel
 from .export import operators as export_operators
 from .export import panel as export_panel
-from .hands_free.settings import GAZE, VOICE
+from .hands_free.settings import GAZE
 from .play import camera, key_bindings, session
 from .rules import detail_panel, movement_panels, preset_operators, research_panel
 from .rules import operators as rule_operators
@@ -80,7 +83,8 @@ _MODULES = (
     movement_panels,
     detail_panel,
 )
-_PREFERENCE_SECTIONS = (camera.SECTION, key_bindings.SECTION, VOICE, GAZE)
+_OPTIONAL = [import_module(".voice", __name__)] if HAS_VOICE else []
+_PREFERENCE_SECTIONS = (camera.SECTION, key_bindings.SECTION, *(part.SECTION for part in _OPTIONAL), GAZE)
 _CLASSES = tuple(cls for module in _MODULES for cls in module.CLASSES)
 
 
@@ -93,6 +97,8 @@ def register() -> None:
     animation.register()
     node_editor.register()
     hands_free.register()
+    for part in _OPTIONAL:
+        part.register()
     click_blocker.add_keymap()
     scenario_operators.add_to_menus()
     export_operators.add_to_menus()
@@ -102,6 +108,8 @@ def register() -> None:
 
 
 def unregister() -> None:
+    for part in _OPTIONAL:
+        part.unregister()
     hands_free.unregister()
     session.stop()
     pose_cache.cache.clear()

@@ -44,7 +44,7 @@ ORDER = {
     "bridge/baking": "sampling writers .",
     "bridge/exporting": ". godot",
     "bridge/demo": "art .",
-    "ui": "common play properties hands_free overlay controls tags rules clips animation node_editor "
+    "ui": "common play properties hands_free voice overlay controls tags rules clips animation node_editor "
     "takes bake export demo .",
     "cli": "listen .",
 }

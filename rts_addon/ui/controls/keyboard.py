@@ -5,7 +5,8 @@ from bpy.types import Context, Event
 from ...bridge.protocols import PlaybackProperties
 from ..common.redraw import redraw_viewports
 from ..common.viewport import Viewport, viewport_under
-from ..hands_free import command_line, voice
+from ..hands_free import command_line
+from ..hands_free.input_methods import INPUT_METHODS
 from ..play import buttons, camera, control_groups, game_speed, key_bindings, session
 from ..play.base_session import AuditionSession, Session
 from ..play.game_session import SELECT, GameSession
@@ -97,8 +98,8 @@ def _handle_action(
         buttons.next_formation(running)
     elif action == "type":
         command_line.begin(running)
-    elif action == "listen":
-        voice.toggle(running)
+    else:
+        next(method for method in INPUT_METHODS if method.action == action).toggle(running)
     return True
 
 

@@ -10,7 +10,8 @@ from ..common.translation import CONTEXT
 from ..play import buttons, camera
 from ..play.game_session import GameSession
 from ..play.pointer import Pointer
-from . import gaze, gaze_buttons, operators, panel, pointing, voice
+from . import gaze, gaze_buttons, operators, panel, pointing
+from .input_methods import INPUT_METHODS
 from .state import state_of
 
 CLASSES = (*operators.CLASSES, *panel.CLASSES)
@@ -24,7 +25,8 @@ def run_frame(running: GameSession, pixel: tuple[int, int], mouse: Pointer) -> N
     elsewhere = mouse.busy or (state.pointer is not None and state.pointer[1] != pixel)
     gaze.run_frame(running, None if elsewhere else state.pointer)
     pointing.watch(running)
-    voice.run_frame(running)
+    for method in INPUT_METHODS:
+        method.run_frame(running)
     if state.reply and state.reply.shown and state.reply.is_old:
         state.reply.shown = False
         redraw_viewports(sidebar=False)
@@ -43,6 +45,5 @@ def register() -> None:
 
 
 def unregister() -> None:
-    voice.stop()
     buttons.PROVIDERS.remove(gaze_buttons.provide)
     delattr(bpy.types.WindowManager, "rts_order")

@@ -8,8 +8,9 @@ import numpy as np
 from ..play import clicks, game_speed
 from ..play.buttons import FIXED_ROW, Button
 from ..play.game_session import GameSession
-from . import gaze, pointing, voice
+from . import gaze, pointing
 from .candidates import REST_BUTTON
+from .input_methods import INPUT_METHODS
 from .state import state_of
 
 
@@ -38,8 +39,8 @@ def provide(running: GameSession) -> Iterator[Button]:
     yield button("Follow", "gaze:order", _order, glyph="follow", tip=tip, lit=state.ordering, refusal=nobody)
     name, glyph = ("Play", "play") if paused else ("Pause", "pause")
     yield button(name, "gaze:pause", game_speed.toggle_pause, glyph=glyph, tip="Pause or resume", lit=paused)
-    tip = "Turn spoken orders on or off"
-    yield button("Listen", "gaze:listen", voice.toggle, glyph="listen", tip=tip, lit=bool(voice.status()))
+    for method in INPUT_METHODS:
+        yield method.gaze_button()
 
 
 def _rest(running: GameSession, _data: None) -> None:

@@ -1,4 +1,4 @@
-"""The operators that give a typed order, and turn the voice on and off."""
+"""The operator that gives a typed order."""
 
 from typing import Any
 
@@ -6,11 +6,9 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, Event
 
-from ..common.operator import needs
 from ..play import session
-from ..play.polls import is_a_game, is_playing
-from . import command_line, voice
-from .settings import download_note
+from ..play.polls import is_playing
+from . import command_line
 
 
 class RTS_OT_command(bpy.types.Operator):
@@ -44,24 +42,4 @@ class RTS_OT_command(bpy.types.Operator):
         return {"CANCELLED"}
 
 
-class RTS_OT_listen(bpy.types.Operator):
-    """Turn the microphone on or off for spoken orders. It goes off when the preview ends"""
-
-    bl_idname = "rts.listen"
-    bl_label = "Listen"
-    bl_options = {"INTERNAL"}
-
-    @classmethod
-    def poll(cls, _context: Context) -> bool:
-        return is_a_game(cls) and needs(cls, not bpy.app.background, "Listening needs a window")
-
-    @classmethod
-    def description(cls, _context: Context, _properties: object) -> str:
-        return f"{cls.__doc__}. {download_note()}"
-
-    def execute(self, _context: Context) -> Any:
-        voice.toggle(session.required_game())
-        return {"CANCELLED"} if voice.failure else {"FINISHED"}
-
-
-CLASSES = (RTS_OT_command, RTS_OT_listen)
+CLASSES = (RTS_OT_command,)

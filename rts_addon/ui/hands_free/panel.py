@@ -7,7 +7,8 @@ from ..common.panel import SidebarPanel, paragraph
 from ..common.preferences import ADDON
 from ..common.translation import own_layout
 from ..play import key_bindings, session
-from . import settings, voice
+from . import settings
+from .input_methods import INPUT_METHODS
 from .state import state_of
 
 
@@ -27,8 +28,9 @@ class RTS_PT_hands_free(SidebarPanel):
 
     def draw_header_preset(self, _context: Context) -> None:
         layout = own_layout(self.layout)
-        if status := voice.status():
-            layout.label(text=f"{status}  ", icon="REC")
+        for method in INPUT_METHODS:
+            if status := method.status():
+                layout.label(text=f"{status}  ", icon="REC")
 
     def fill(self, context: Context, layout: UILayout) -> None:
         running, gaze = session.game(), settings.GAZE.values()
@@ -38,17 +40,14 @@ class RTS_PT_hands_free(SidebarPanel):
         row.prop(context.window_manager, "rts_order", text="", icon="CONSOLE", placeholder=example)
         row = layout.row(align=True)
         row.use_property_split = False
-        row.operator(
-            "rts.listen", icon="REC" if voice.status() else "RADIOBUT_OFF", depress=bool(voice.status())
-        )
+        for method in INPUT_METHODS:
+            method.draw_switch(row)
         row.prop(gaze, "use", toggle=True, icon="HIDE_OFF")
         row.operator("preferences.addon_show", text="", icon="PREFERENCES").module = ADDON
         if gaze.use:
             settings.draw_dwell(layout, gaze)
-        if voice.status() == voice.LOADING:
-            paragraph(context, layout, f"Loading. {settings.download_note()}.")
-        elif voice.failure:
-            _box(context, layout, voice.failure, alert=True)
+        for method in INPUT_METHODS:
+            method.draw_notes(context, layout)
         if running and (reply := state_of(running).reply) and reply.said:
             _box(context, layout, f'"{reply.said}"', reply.answer, alert=reply.refused)
         else:

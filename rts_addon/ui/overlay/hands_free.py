@@ -2,12 +2,12 @@
 
 import textwrap
 
-import bpy
 import numpy as np
 
 from ...core.view.dwell import GROUND, REST
 from ..common.viewport import Viewport
-from ..hands_free import gaze, voice
+from ..hands_free import gaze
+from ..hands_free.input_methods import INPUT_METHODS
 from ..hands_free.state import CommandLine, Reply, state_of
 from ..play.game_session import GameSession
 from . import primitives
@@ -22,11 +22,9 @@ _DIM: primitives.Colour = (0.68, 0.7, 0.75, 1)
 def statuses(running: GameSession) -> list[tuple[primitives.Colour, str]]:
     """The voice and gaze status lines for the top of the viewport, each a dot's colour and a text."""
     shown = []
-    if voice.status() == voice.LOADING:
-        download = ". The first start downloads the model" if bpy.app.online_access else ""
-        shown.append((primitives.WARNING, f"Voice: Loading{download}"))
-    elif voice.status():
-        shown.append((MARKER_COLOURS["attack"], voice.status()))
+    for text, is_ready in (method.banner() for method in INPUT_METHODS):
+        if text:
+            shown.append((MARKER_COLOURS["attack"] if is_ready else primitives.WARNING, text))
     if gaze.is_on() and state_of(running).dwell.resting:
         shown.append((_DIM, "Gaze at rest"))
     return shown

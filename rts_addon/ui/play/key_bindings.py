@@ -10,6 +10,7 @@ from bpy.types import Context, UILayout
 from ...core.base.known_names import label_of
 from ...core.scenario.presets import shipped
 from ...core.scenario.rules.abilities import Ability
+from ..common.edition import HAS_VOICE
 from ..common.operator import ReportingOperator
 from ..common.preferences import Section
 from ..common.unsaved_preferences import note_change
@@ -51,7 +52,7 @@ ACTIONS: dict[str, dict[str, tuple[str, str]]] = {
         "follow": ("Follow", "O"),
     },
     "Control Groups": {action: (f"Group {number}", _DIGITS[number - 1]) for action, number in GROUPS.items()},
-    "Hands-free": {"type": ("Type an Order", "RET"), "listen": ("Listen", "")},
+    "Hands-free": {"type": ("Type an Order", "RET")} | ({"listen": ("Listen", "")} if HAS_VOICE else {}),
 }
 _ALL = {action: entry for actions in ACTIONS.values() for action, entry in actions.items()}
 _OWN = [action for action in _ALL if action not in _ABILITIES]

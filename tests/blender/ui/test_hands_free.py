@@ -10,8 +10,10 @@ import pytest
 from bl_ext.user_default.rts_preview.bridge.playback.raycaster import Ray
 from bl_ext.user_default.rts_preview.core import Move, Stop, Target
 from bl_ext.user_default.rts_preview.ui.common.preferences import ADDON
-from bl_ext.user_default.rts_preview.ui.hands_free import sentences, settings, state, voice
+from bl_ext.user_default.rts_preview.ui.hands_free import sentences, state
 from bl_ext.user_default.rts_preview.ui.play import session
+from bl_ext.user_default.rts_preview.ui.voice import listening
+from bl_ext.user_default.rts_preview.ui.voice.settings import VOICE
 from mathutils import Vector
 
 from tests.blender.support.making import box, ground, play, tag
@@ -33,8 +35,8 @@ def preview():
     bpy.context.scene.collection.objects.link(bridge := bpy.data.objects.new("Bridge", None))
     bridge.location = -4, -7, 0
     yield play()
-    voice.stop()
-    settings.VOICE.values().property_unset("program")
+    listening.stop()
+    VOICE.values().property_unset("program")
 
 
 def order(text):
@@ -128,15 +130,15 @@ def until(condition):
     limit = time.monotonic() + 60
     while not condition():
         assert time.monotonic() < limit
-        voice.run_frame(session.current)
+        listening.run_frame(session.current)
         time.sleep(0.01)
 
 
 @pytest.fixture
 def speaker(preview, tmp_path):
     speaker = Speaker(tmp_path)
-    settings.VOICE.values().program = speaker.program
-    voice.toggle(session.current)
+    VOICE.values().program = speaker.program
+    listening.toggle(session.current)
     until(speaker.started_with)
     return speaker
 
@@ -144,19 +146,19 @@ def speaker(preview, tmp_path):
 def test_what_the_program_hears_is_obeyed_until_it_is_turned_off(preview, speaker):
     _, offline, *arguments = speaker.started_with()
     assert offline == "1" and not bpy.app.online_access and "Goblin" in arguments[-1]
-    assert voice.status() == "Loading"
+    assert listening.status() == "Loading"
     for line in ("!ready", "The goblins attack the giant.", "Goblins, go to the bridge."):
         speaker.say(line)
     until(lambda: preview.given)
-    assert [type(given) for given in preview.given] == [Move] and voice.status() == "Listening"
-    voice.toggle(session.current)
-    assert not speaker.is_heard() and not voice.status()
+    assert [type(given) for given in preview.given] == [Move] and listening.status() == "Listening"
+    listening.toggle(session.current)
+    assert not speaker.is_heard() and not listening.status()
 
 
 def test_the_program_does_not_listen_through_a_bake(speaker):
     assert speaker.is_heard()
     bpy.ops.rts.bake(seconds=0.1)
-    assert not speaker.is_heard() and not voice.status()
+    assert not speaker.is_heard() and not listening.status()
 
 
 def test_the_program_ends_with_the_add_on(speaker):
@@ -168,12 +170,12 @@ def test_the_program_ends_with_the_add_on(speaker):
 
 def test_a_failing_or_missing_program_is_named_and_the_play_goes_on(speaker, tmp_path):
     speaker.say("!fail microphone: there is none. Plug one in.")
-    until(lambda: not voice.status())
-    assert "Plug one in" in reply() and reply() == voice.failure
-    settings.VOICE.values().program = shlex.join([sys.executable, "-c", "pass"])
-    voice.toggle(session.current)
-    until(lambda: not voice.status())
+    until(lambda: not listening.status())
+    assert "Plug one in" in reply() and reply() == listening.failure
+    VOICE.values().program = shlex.join([sys.executable, "-c", "pass"])
+    listening.toggle(session.current)
+    until(lambda: not listening.status())
     assert "ended before it listened" in reply()
-    settings.VOICE.values().program = str(tmp_path / "nowhere")
-    voice.toggle(session.current)
-    assert "nowhere: cannot be started" in reply() and "pip install" in reply() and not voice.status()
+    VOICE.values().program = str(tmp_path / "nowhere")
+    listening.toggle(session.current)
+    assert "nowhere: cannot be started" in reply() and "pip install" in reply() and not listening.status()

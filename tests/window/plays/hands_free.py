@@ -8,9 +8,11 @@ import time
 import bpy
 from bl_ext.user_default.rts_preview.bridge.authoring.tagging import new_unit_type
 from bl_ext.user_default.rts_preview.core import Move, Target, Use
-from bl_ext.user_default.rts_preview.ui.hands_free import settings, voice
+from bl_ext.user_default.rts_preview.ui.hands_free import settings
 from bl_ext.user_default.rts_preview.ui.hands_free.state import state_of
 from bl_ext.user_default.rts_preview.ui.play import camera
+from bl_ext.user_default.rts_preview.ui.voice import listening
+from bl_ext.user_default.rts_preview.ui.voice.settings import VOICE
 
 from tests.blender.support import making
 from tests.recogniser import Speaker
@@ -70,7 +72,7 @@ def stare(user, pixel, seconds):
 
 def listen(user):
     speaker = Speaker(tempfile.mkdtemp())
-    settings.VOICE.values().program = speaker.program
+    VOICE.values().program = speaker.program
     yield from user.operate(bpy.ops.rts.listen)
     yield from soon(speaker.started_with)
     return speaker
@@ -118,13 +120,13 @@ def play_orders_are_typed_and_spoken(user):
     yield from user.move(ground(user, -15, -7))
     yield from user.sleep(1)
     speaker.say("!busy")
-    yield from soon(lambda: voice.status() == "Recognising")
+    yield from soon(lambda: listening.status() == "Recognising")
     yield from user.move(here)  # the eyes have moved on by the time that the words come
     speaker.say("Go there.")
     yield from soon(lambda: moved_to(user, (-15, -7), 0.2))
     speaker.say("Attack the dragon.")
     speaker.say("!ready")
-    yield from soon(lambda: state.reply.refused and voice.status() == "Listening")
+    yield from soon(lambda: state.reply.refused and listening.status() == "Listening")
     yield from user.shot("voice_refused")
     yield from user.key("ESC")
     yield from soon(lambda: not speaker.is_heard())

@@ -10,10 +10,10 @@ from ...bridge.playback.listener import REMEDY, Listener, listen_command
 from ...core.base.problem import Problem
 from ...core.language import hint_for
 from ..common.redraw import redraw_viewports
+from ..hands_free import pointing, sentences
+from ..hands_free.state import PointedAt, Reply, state_of
 from ..play.game_session import GameSession
-from . import pointing, sentences
 from .settings import VOICE
-from .state import PointedAt, Reply, state_of
 
 LOADING, LISTENING, RECOGNISING = "Loading", "Listening", "Recognising"
 LOOK_BACK = 0.6  # seconds; the recogniser learns that a sentence is over from the pause after it
