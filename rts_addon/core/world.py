@@ -42,6 +42,8 @@ class RenderState:
     shown: Bools  # [N]
     layers: Layers
     shots: ProjectileSnapshot
+    altitude: Floats  # [N], how far a flyer's position is over the ground
+    aim: Floats  # [N, 2], a turret's yaw from the heading, positive to the left, and its pitch, positive up
 
 
 class _Amounts(NameDict[int]):
@@ -266,6 +268,8 @@ class World:
             shown=units.shown_until > self.tick,
             layers=self.animator.layers(self.tick - lag),
             shots=self.game.weapons.projectiles.shots(lag),
+            altitude=units.altitude.copy(),
+            aim=units.aim.copy(),
         )
 
     def state_hash(self) -> str:

@@ -113,6 +113,7 @@ class UnitTypeProperties(NodeTreeBase):
     speed: float
     vision: float
     can_move: bool
+    locomotion: str
     health: float
     damage: float
     attack: str

@@ -52,6 +52,9 @@ def length(value: float) -> float | None:
 _STAT_READERS: dict[Quantity, Callable[[float], float]] = {
     "length": typed,
     "velocity": typed,
+    "acceleration": typed,
+    "angle": typed,
+    "turn_rate": typed,
     "seconds": typed,
     "amount": float,
     "count": int,
@@ -69,7 +72,7 @@ def stats(unit_type: UnitTypeProperties) -> dict[str, Any]:
         if stat.default is not None:
             found[name] = value
         elif value:  # at 0 it is left to the game
-            found[name] = max(value, LEAST_LENGTH)
+            found[name] = max(value, LEAST_LENGTH, stat.lowest)
     return found
 
 

@@ -15,6 +15,7 @@ from ...core.scenario.rule_registry import Rules
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.research import Topic, Upgrade
 from ...core.scenario.rules.skills import StanceName
+from ...core.scenario.rules.stats import Locomotion
 from ..protocols import NameProperties, RuleProperties, UnitTypeProperties
 from . import from_properties
 from .research_links import cycle_problem, path_between
@@ -121,6 +122,7 @@ class SceneRules:
             walks_through_friends=authored.walks_through_friends,
             stagger=round(authored.stagger, 4) if authored.use_stagger else None,
             effects=from_properties.effects(authored.effects),
+            locomotion=cast(Locomotion, authored.locomotion.lower()),
             stance=cast(StanceName, authored.stance.lower()),
             abilities=self._all("abilities", authored.abilities, subject, "has"),
             offers=self.offerable(self._all("job_types", authored.offers, subject, "offers"), subject),

@@ -106,6 +106,7 @@ def store_unit_type(authored: UnitTypeProperties, kind: UnitType, scene_rules: S
     """Write all of a unit type but its animation."""
     _copy(kind, authored, *UNIT_STATS, "fires_on_the_move", "walks_through_friends")
     authored.can_move, authored.stance = bool(kind.speed), kind.stance.upper()
+    authored.locomotion = kind.locomotion.upper()
     authored.use_stagger = kind.stagger is not None
     if kind.stagger is not None:
         authored.stagger = kind.stagger

@@ -8,7 +8,7 @@ from ..base.schema import Count, NotNegative, Place, Point, Positive, Range
 from .animation.clips import AnimationSpec
 from .rules.effects import Effect, require_blow_effects
 from .rules.skills import Skill, StanceName
-from .rules.stats import UNIT_STATS, AtLeastOne, UnitStats
+from .rules.stats import UNIT_STATS, AtLeastOne, Locomotion, UnitStats
 
 DEFAULT_TEAM = "blue"
 VISION_IN_RADII, VISION_IN_RANGES = 16, 1.25  # by default a unit sees the further of these
@@ -30,6 +30,7 @@ class UnitType(UnitStats, AnimationSpec):
     abilities: tuple[str, ...] = ()
     offers: tuple[str, ...] = ()  # the jobs that it gives to its friends, as an elder gives follow
     walks_through_friends: bool = False  # while it works, so that workers never jam
+    locomotion: Locomotion = "legs"
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -66,6 +66,8 @@ class Units:
         self.point = to_points(self.position)  # [N], complex: a view of the same memory
         self.velocity = np.zeros((count, 2))
         self.heading = np.array([unit.heading for unit in units], float)
+        self.altitude = np.zeros(count)  # of a flyer, over `z`
+        self.aim = np.zeros((count, 2))  # a turret's yaw from the heading, and its pitch, in radians
         self.health = np.array([unit.health_share or 1 for unit in units], float)
         self.alive = np.ones(count, bool)
         # The next six are written for movement, and `Bodies` describes them.

@@ -25,8 +25,10 @@ def stat_property(stat: Stat, **more: Any) -> Any:
     if math.isfinite(stat.highest):
         more["max"] = int(stat.highest) if stat.quantity == "count" else stat.highest
     match stat.quantity:
-        case "length" | "velocity":
+        case "length" | "velocity" | "acceleration":
             return length(label, description, stat.quantity.upper(), default=default, min=lowest, **more)
+        case "angle" | "turn_rate":
+            return length(label, description, "ROTATION", default=default, min=lowest, step=100, **more)
         case "seconds":
             return seconds(label, description, default, min=lowest, **more)
         case "amount":

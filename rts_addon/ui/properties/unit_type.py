@@ -20,6 +20,7 @@ from bpy.types import Context, SpaceNodeEditor
 from ...bridge.authoring.tagging import UNIT_TYPE
 from ...bridge.graph.sync import sync_at
 from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS
+from ...core.scenario.rules.stats import LOCOMOTIONS
 from ..play.panel_subject import subject_unit
 from .animation import AnimationSettings
 from .entries import (
@@ -38,6 +39,7 @@ ATTACKS = numbered(
     ("MELEE", "Melee", "It strikes what it touches"), ("RANGED", "Ranged", "It shoots projectiles")
 )
 STANCES = numbered(*((name.upper(), name.title(), description) for name, description in STANCE_DESCRIPTIONS))
+LOCOMOTION_ITEMS = numbered(*((name.upper(), name.title(), text) for name, text in LOCOMOTIONS.items()))
 
 
 class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
@@ -50,6 +52,7 @@ class RTSUnitType(StatSettings, AnimationSettings, bpy.types.NodeTree):
 
     file_format: IntProperty(description="The version of what is stored here")
     can_move: setting(BoolProperty, "Can Move", "Turn off for a tower or a training dummy", default=True)
+    locomotion: setting(EnumProperty, "Locomotion", "How it gets about", items=LOCOMOTION_ITEMS)
     attack: setting(EnumProperty, "Attack", "How it fights", items=ATTACKS)
     stance: setting(EnumProperty, "Stance", "What it does about enemies by itself", items=STANCES)
     fires_on_the_move: setting(BoolProperty, "Fires on the Move", "It shoots without stopping")

@@ -23,9 +23,10 @@ class TerrainMesh:
     vertices: Annotated[np.ndarray, Packed("<f4", 3, 3 * MAX_TRIANGLES)]
     triangles: Annotated[np.ndarray, Packed("<i4", 3, MAX_TRIANGLES)]  # indices into `vertices`
     speeds: Annotated[np.ndarray, Packed("<f4", 1, MAX_TRIANGLES)] | None = None  # by triangle; 0 is no-go
+    water: Annotated[np.ndarray, Packed("<i4", 1, MAX_TRIANGLES)] | None = None  # by triangle; 1 is water
 
     def __post_init__(self) -> None:
-        for name, dtype in (("vertices", "<f4"), ("triangles", "<i4"), ("speeds", "<f4")):
+        for name, dtype in (("vertices", "<f4"), ("triangles", "<i4"), ("speeds", "<f4"), ("water", "<i4")):
             if getattr(self, name) is not None:
                 array = np.array(getattr(self, name), dtype)
                 array.flags.writeable = False
@@ -43,6 +44,8 @@ class TerrainMesh:
             raise Problem("speeds", f"needs {len(self.triangles)} numbers, one for each triangle")
         if self.speeds is not None and not ((self.speeds >= 0) & (self.speeds <= MAX_SPEED_FACTOR)).all():
             raise Problem("speeds", f"needs factors from 0 to {MAX_SPEED_FACTOR}")
+        if self.water is not None and (len(self.water) != len(self.triangles) or (self.water >> 1).any()):
+            raise Problem("water", f"needs a 0 or a 1 for each of the {len(self.triangles)} triangles")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,11 @@ class Terrain:
     grid: tuple[str, ...] | None = None
     cell: Positive | None = None  # the side of a grid cell; 1 if left out
     mesh: TerrainMesh | None = None
+    water: tuple[tuple[Point, ...], ...] | None = None  # simple polygons. A mesh marks its triangles instead
+
+    @cached_property
+    def has_water(self) -> bool:
+        return bool(self.water or (self.mesh and self.mesh.water is not None and self.mesh.water.any()))
 
     @cached_property
     def corners(self) -> tuple[complex, complex]:
@@ -82,6 +90,10 @@ class Terrain:
     def __post_init__(self) -> None:
         if sum(form is not None for form in (self.bounds, self.grid, self.mesh)) != 1:
             raise Problem("", "needs exactly one of the keys bounds, grid, mesh")
+        if self.water and self.mesh:
+            raise Problem("water", "polygons do not go with a mesh", "Mark its triangles in mesh.water")
+        if self.water and min(len(set(outline)) for outline in self.water) < 3:
+            raise Problem("water", "each outline needs at least 3 different points")
         if self.bounds and not all(low < high for low, high in zip(*self.bounds, strict=True)):
             raise Problem("bounds", "the first corner must be below the second in both x and y")
         if self.heights is not None and (self.bounds is None or min(self.heights.shape) < 2):

@@ -15,12 +15,24 @@ from ...base.schema import LARGEST, NotNegative, Positive, Range
 
 # What a stat measures. That decides its Blender property, and whether presets scale it. A "count" is whole,
 # and a "share" runs from 0 to 1.
-Quantity = Literal["length", "velocity", "seconds", "amount", "count", "share"]
+Quantity = Literal[
+    "length", "velocity", "acceleration", "angle", "turn_rate", "seconds", "amount", "count", "share"
+]
 # Where the Unit Type panel shows it. A "ranged" stat counts only for a type that shoots.
-StatSection = Literal["main", "work", "combat", "ranged"]
+StatSection = Literal["main", "work", "combat", "ranged", "body", "turret"]
 
 AtLeastOne = Annotated[int, Range(1)]
 Share = Annotated[float, Range(0, 1)]
+TurnRate = Annotated[float, Range(0.01, 100)]  # radians a second
+
+Locomotion = Literal["legs", "wheels", "tracks", "air", "water"]
+LOCOMOTIONS: dict[Locomotion, str] = {  # .blend files store the positions, so a new one goes at the end
+    "legs": "It walks, turns on the spot and can step aside",
+    "wheels": "It keeps a turning circle, and reverses where that is too wide",
+    "tracks": "It drives only along its length, and pivots on the spot",
+    "air": "It flies straight, over the ground and over obstacles. Melee cannot reach it",
+    "water": "It keeps to water, as a boat or a swimmer does",
+}
 
 
 class Upgradable(NamedTuple):
@@ -49,7 +61,7 @@ class Stat:
     @property
     def is_spatial(self) -> bool:
         """Whether it grows with the size of the scene."""
-        return self.quantity in ("length", "velocity")
+        return self.quantity in ("length", "velocity", "acceleration")
 
 
 def _stat(default: float | None, label: str, description: str, **more: Any) -> Any:
@@ -151,6 +163,62 @@ class UnitStats:
         "How long its corpse lies once the Death action has played",
         quantity="seconds",
         section="combat",
+    )
+    length: Positive | None = _stat(
+        None,  # a disc, as is any length of up to two radii
+        "Length",
+        "From nose to tail. Beyond twice the radius it makes the body a capsule. At 0 the body is a disc",
+        quantity="length",
+        section="body",
+    )
+    turn_rate: TurnRate | None = _stat(
+        None,
+        "Turn Rate",
+        "The fastest that its body turns, in a second. At 0 it follows from the length and the locomotion",
+        quantity="turn_rate",
+        section="body",
+    )
+    acceleration: Positive | None = _stat(
+        None,
+        "Acceleration",
+        "How quickly it gains and loses speed. At 0 it follows from the length and the locomotion",
+        quantity="acceleration",
+        section="body",
+    )
+    turning_radius: Positive | None = _stat(
+        None,
+        "Turning Radius",
+        "Of the tightest circle that it can drive. At 0 wheels take their length, and all else pivots",
+        quantity="length",
+        section="body",
+    )
+    altitude: Positive | None = _stat(
+        None,
+        "Altitude",
+        "How high it flies over the ground and over obstacles. At 0 it follows from the radius",
+        quantity="length",
+        section="body",
+    )
+    turret_turn_rate: TurnRate | None = _stat(
+        None,
+        "Turret Turn Rate",
+        "How far its turret, gun or head turns in a second. At 0 it has none, and the whole body aims",
+        quantity="turn_rate",
+        section="turret",
+    )
+    turret_arc: Annotated[float, Range(0.001, 3.1416)] | None = _stat(
+        None,
+        "Turret Arc",
+        "How far the turret turns to either side of straight ahead. At 0 it turns all the way round",
+        quantity="angle",
+        section="turret",
+    )
+    turret_elevation: Annotated[float, Range(0.001, 1.5708)] | None = _stat(
+        None,
+        "Turret Elevation",
+        "How far the gun tilts up or down. At 0 it has no limit",
+        quantity="angle",
+        section="turret",
     )
 
 
