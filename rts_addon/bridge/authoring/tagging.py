@@ -40,7 +40,7 @@ UNIT_TYPE = "RTSUnitType"
 ENEMY_TEAM = "red"
 # The Job Factories that are units, by their jobs.
 UNIT_ROLE_BY_JOB = {"FOLLOW": "UNIT", "ATTACK": "UNIT", "CARAVAN": "CARAVAN"}
-TEAM_ROLES = (*UNIT_ROLES, "STORE")
+TEAM_ROLES = (*UNIT_ROLES, "STORE", "BUILDING", "SPAWN_POINT")
 UNTAGGABLE_TYPES = ("CAMERA", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 _GENERIC_NAMES = ("armature", "rig", "root", "rootnode", "empty", "skeleton")
 _GENERIC_MESHES = ("body", "mesh", "skin", "cube", "plane", "sphere", "cylinder", "object", "geo")
@@ -138,7 +138,9 @@ def give_unit_types(scene: Scene, view_layer: ViewLayer, objects: list[Object]) 
     if not units:
         return
     scan = SceneScan.now(scene, view_layer)
-    known = {key: each.unit_type for each in scan.scene_units if each.unit_type for key in _model_keys(each)}
+    known = {
+        key: each.unit_type for each in scan.units_and_models if each.unit_type for key in _model_keys(each)
+    }
     for scene_unit in map(scan.scene_unit, units):
         keys = _model_keys(scene_unit)
         if shared := next((known[key] for key in keys if key in known), None):

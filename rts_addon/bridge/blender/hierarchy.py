@@ -9,9 +9,10 @@ from typing import Any
 from bpy.types import ArmatureModifier, ChildOfConstraint, Collection, CopyTransformsConstraint, Object
 from mathutils import Matrix
 
-from .visibility import InstanceVisibility, Visibility
+from .visibility import InstanceVisibility, Unhidden, Visibility
 
 UNIT_ROLES = ("UNIT", "CARAVAN")
+MARKER_ROLES = ("SPAWN_POINT", "AREA")  # these only mark a place, and do not show in a play
 THROWAWAY = "rts_throwaway"  # the custom property that marks what must not outlive a preview
 BAKED = "rts_baked"  # and the one that marks what a bake made
 
@@ -25,6 +26,11 @@ def is_authored(obj: Object) -> bool:
 def role_of(obj: Object) -> str:
     """Return the object's role, without the empty tag that merely reading `obj.rts` would add."""
     return obj.rts.role if obj.is_property_set("rts") else "NONE"
+
+
+def is_model(obj: Object) -> bool:
+    """Whether it is a unit or a building that is not in play, but the model of those that come into play."""
+    return role_of(obj) in ("UNIT", "BUILDING") and obj.rts.is_model
 
 
 def base_name(name: str) -> str:
@@ -106,7 +112,7 @@ class Hierarchy:
             found += [child for child in self.children(obj) if role_of(child) == "NONE" and child != top]
         return found
 
-    def parts(self, top: Object, visibility: Visibility) -> list[Part]:
+    def parts(self, top: Object, visibility: Visibility | Unhidden) -> list[Part]:
         """Return the members and what they instance, parents first, in an order that duplicates share."""
         parts = _as_parts(self.members(top), Matrix.Identity(4), 0, visibility)
         for part in parts:
@@ -125,7 +131,10 @@ class Hierarchy:
 
 
 def _as_parts(
-    objects: list[Object], to_world: Matrix, first: int, visibility: Visibility | InstanceVisibility
+    objects: list[Object],
+    to_world: Matrix,
+    first: int,
+    visibility: Visibility | InstanceVisibility | Unhidden,
 ) -> list[Part]:
     index = {obj: first + offset for offset, obj in enumerate(objects)}
     return [

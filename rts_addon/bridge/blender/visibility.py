@@ -66,6 +66,21 @@ class InstanceVisibility:
         return obj in self._rendered
 
 
+class Unhidden:
+    """The visibility of a model that the user has put out of sight: what renders, or else all of it."""
+
+    def __init__(self, objects: list[Object]) -> None:
+        rendered = {obj for obj in objects if not hidden_in_renders(obj)}
+        self._shown = (
+            rendered if any(obj.type not in ("EMPTY", "ARMATURE") for obj in rendered) else set(objects)
+        )
+
+    def shows(self, obj: Object) -> bool:
+        return obj in self._shown
+
+    renders = shows
+
+
 def _enabled(top: Collection, is_hidden: Callable[[Any], bool]) -> set[Object]:
     collections = [top]
     for collection in collections:

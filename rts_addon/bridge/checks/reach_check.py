@@ -45,7 +45,8 @@ class _ReachCheck:
     """
 
     def __init__(self, scan: SceneScan) -> None:
-        self._scan, (self._radii, self._heights) = scan, scan.unit_sizes()
+        self._scan, self._sizes = scan, scan.unit_sizes()
+        self._radii, self._heights = (each[: len(scan.scene_units)] for each in self._sizes)
         self._feet = np.array([scene_unit.size.feet for scene_unit in scan.scene_units])
         self._terrain = scan.terrain()[0]
         self._bare = self._navigator("bare", {}, has_mesh=False)
@@ -97,10 +98,8 @@ class _ReachCheck:
 
     def _navigator(self, key: str, obstacles: dict[str, Obstacle], has_mesh: bool) -> Navigator:
         given = self._terrain, obstacles, replace(self._scan.navigation, strict_range=False)
-        stamp = given, set(self._radii.tolist()), set(self._heights.tolist()), has_mesh
-        return _navigators.get(
-            key, stamp, lambda: Navigator(*given, self._radii, self._heights, not has_mesh)
-        )
+        stamp = given, [set(each.tolist()) for each in self._sizes], has_mesh
+        return _navigators.get(key, stamp, lambda: Navigator(*given, *self._sizes, not has_mesh))
 
     def _wall_count(self, obstacles: dict[str, Obstacle]) -> int:
         land, height = self._bare.ground, self._scan.unit_build.heights[0]

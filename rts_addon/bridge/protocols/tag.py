@@ -65,6 +65,8 @@ class TagProperties(CollectionTagProperties, GroundProperties):
     navigation_range: float
     route: Object | None
     health_share: float
+    is_model: bool
+    projectile: Object | None
     stance: str
     from_collection: str
     army: ArmyProperties

@@ -15,7 +15,8 @@ from ..blender.hierarchy import instanced_collection, owner_of, role_of
 from ..storage.click_layers import LAYER_OF_ROLE, chosen_layer, own_layer
 from .depsgraph_walk import ScatterBatch, may_scatter
 
-ENTITY_ROLES = ("FACTORY", "STORE", "OBSTACLE")
+ENTITY_ROLES = ("FACTORY", "STORE", "OBSTACLE")  # those that can be scattered
+SCENERY_ROLES = (*ENTITY_ROLES, "BUILDING")
 
 
 class BatchRole(Enum):

@@ -29,7 +29,7 @@ def clip_reader(scan: SceneScan) -> Iterator[ClipReader]:
     """Provide the clip reader for the start of a play: the last play's if still valid, or a new one."""
     actions: Any = bpy.data.actions
     stamp = (
-        [changes.stamp(part.obj for part in scene_unit.parts) for scene_unit in scan.scene_units],
+        [changes.stamp(part.obj for part in scene_unit.parts) for scene_unit in scan.units_and_models],
         changes.stamp(actions),
         actions.keys(),
         scan.scene.frame_current,

@@ -40,13 +40,13 @@ def disc(origin: Sequence[float], triangles: Floats, unit_height: float) -> Obst
     )
 
 
-def site(origin: Sequence[float], triangles: Floats, unit_height: float) -> Obstacle:
-    """The disc of a Job Factory or a store. Where that fits poorly, its one part is the real outline."""
+def site(origin: Sequence[float], triangles: Floats, unit_height: float, slack: float = POOR_FIT) -> Obstacle:
+    """The disc of a site. If it overshoots by over `slack` unit heights, its one part is the outline."""
     bound = disc(origin, triangles, unit_height)
     low, base, top = _low_part(origin, triangles, unit_height)
     hull = np.unique(to_points(low - bound.position))
     nearest_side = min((hull * direction).real.max() for direction in _DIRECTIONS)
-    if (bound.radius or 0) - nearest_side <= POOR_FIT * unit_height:
+    if (bound.radius or 0) - nearest_side <= slack * unit_height:
         return bound
     local = triangles - (*bound.position, base)
     if not (outlines := footprint(local, -ANKLE * unit_height, max(top - base, ANKLE * unit_height))):

@@ -16,11 +16,12 @@ from ...core.navigation.ground.ground import Ground
 from ...core.scenario.entities import Factory, Store, Unit, UnitType
 from ...core.scenario.orders import LevelEdit
 from ...core.scenario.perception import PerceptionSettings
+from ..blender.hierarchy import is_model, role_of
 from ..blender.members import member_ids
 from ..blender.meshes import placement
 from ..protocols import MovementProperties
 from ..rig.clip_table import ClipTable
-from ..scatter.classification import ENTITY_ROLES
+from ..scatter.classification import SCENERY_ROLES
 from ..scatter.entities import ScatteredEntity
 from ..storage import from_properties, imported_values
 from ..storage.scene_rules import SceneRules
@@ -46,7 +47,7 @@ class LevelReader:
 
     def read(self, scan: SceneScan) -> Level:
         """Read everything that an edit can change."""
-        scenery = (obj for role in ENTITY_ROLES for obj in scan.with_role(role))
+        scenery = (obj for role in SCENERY_ROLES for obj in scan.with_role(role))
         return level_of(self._read_game(scan, SceneRules(scan.scene, self.names.rule_keys))) | {
             PLACEMENTS: self.placements_of(scenery),
             OPEN_GROUND: {} if scan.has_landscape else {"": encode(scan.terrain()[0])},
@@ -66,6 +67,11 @@ class LevelReader:
             return self.members[self.id_of(obj.owner.scatterer)][obj.index]
         return self.names.object_id(obj)
 
+    def type_name_of(self, scene_unit: SceneUnit) -> str:
+        """Return the name that a unit's type has in the scenario."""
+        obj = scene_unit.obj
+        return self.names.type_name(scene_unit.unit_type, obj if role_of(obj) == "CARAVAN" else None)
+
     def placements_of(self, objects: Iterable[Object]) -> dict[str, Any]:
         """Return the transforms of these objects, by id."""
         return {self.id_of(obj): {"matrix": list(map(list, placement(obj)))} for obj in objects}
@@ -75,14 +81,15 @@ class LevelReader:
         unit_types: dict[str, UnitType] = {}
         playing_as: dict[Any, dict[str, None]] = {}
         units = []
-        for scene_unit in scan.scene_units:
-            type_name = self.names.type_name(
-                scene_unit.unit_type, scene_unit.obj if scene_unit.obj.rts.role == "CARAVAN" else None
-            )
+        for scene_unit in scan.units_and_models:
+            type_name = self.type_name_of(scene_unit)
             if type_name not in unit_types:
                 unit_types[type_name] = self._unit_type(scan, rules, scene_unit)
             if scene_unit.unit_type:
                 playing_as.setdefault(scene_unit.unit_type, {})[type_name] = None
+            self.clip_tables[self.id_of(scene_unit.obj)] = self.clips.clip_table(scene_unit)
+            if is_model(scene_unit.obj):
+                continue
             route = routes.get(scene_unit.obj.rts.route)
             units.append(self._unit(rules, scene_unit, type_name, unit_types[type_name], route))
         for name in self.members.keys() - {unit.id for unit in units} - self.playing:
@@ -136,7 +143,6 @@ class LevelReader:
         route: tuple[Place, ...] | None,
     ) -> Unit:
         name, tag, size = self.id_of(scene_unit.obj), scene_unit.obj.rts, scene_unit.size
-        self.clip_tables[name] = self.clips.clip_table(scene_unit)
         overrides: dict[str, Any] = {
             key: value for key, value in _stats(scene_unit).items() if value != getattr(kind, key)
         }

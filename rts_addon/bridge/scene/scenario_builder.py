@@ -15,6 +15,7 @@ from bpy.types import Object, Scene
 from ...core.base.clock import DT
 from ...core.base.problem import Problem
 from ...core.base.schema import decode
+from ...core.base.spelling import name_key
 from ...core.editing.level_history import EditStep, LevelHistory
 from ...core.editing.level_patch import Level, changes_of
 from ...core.navigation.geometry.level import Terrain
@@ -31,7 +32,7 @@ from .army_spawner import ArmySpawner
 from .clip_cache import clip_reader
 from .level_reader import LevelReader, read_movement
 from .removed_objects import parts_in_take
-from .scene_scan import SceneScan, SceneUnit
+from .scene_scan import SceneScan, SceneUnit, team_of
 
 
 class ScenarioBuilder:
@@ -140,6 +141,20 @@ class ScenarioBuilder:
     def id_of(self, obj: Object) -> str:
         """Return the game id of an object or a scattered entity."""
         return self._reader.id_of(obj)
+
+    def unit_model(self, scan: SceneScan, type_name: str, team: str) -> SceneUnit | None:
+        """Return what a trained or spawned unit looks like: one of its type, and if possible of its team."""
+        fitting = [
+            each
+            for each in (*scan.unit_models, *scan.scene_units)
+            if self._reader.type_name_of(each) == type_name
+        ]
+        return min(fitting, key=lambda each: name_key(team_of(each.obj)) != name_key(team), default=None)
+
+    def building_model(self, scan: SceneScan, name: str) -> Object | None:
+        """Return the object of the building with this id, or the model of the building type of this name."""
+        objects = (*scan.with_role("BUILDING"), *scan.building_types)
+        return next((obj for obj in objects if self.id_of(obj) == name), None)
 
     def named_now(self, scene: Scene, command: Command) -> Command:
         """Return the command with the present names of its rules, which may have been renamed in play."""

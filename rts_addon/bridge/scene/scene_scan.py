@@ -17,9 +17,9 @@ from ...core.scenario.entities import DEFAULT_TEAM, Factory, Store
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
-from ..blender.hierarchy import UNIT_ROLES, Hierarchy, Part, role_of
+from ..blender.hierarchy import MARKER_ROLES, UNIT_ROLES, Hierarchy, Part, is_model, role_of
 from ..blender.meshes import placement
-from ..blender.visibility import Visibility
+from ..blender.visibility import Unhidden, Visibility
 from ..protocols import UnitTypeProperties
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, RADIUS_PER_HEIGHT, ModelSize, measure, measure_at_rest
 from ..scatter.classification import ENTITY_ROLES
@@ -81,13 +81,19 @@ class SceneScan:
             self.depsgraph, self.hierarchy, self.visibility, self.scatter, extras
         )
         for obj in (obj for obj in tagged if obj not in self.scatter.replaced_by_instances):
-            members = self.hierarchy.members(obj)
             role = "UNIT" if obj.rts.role in UNIT_ROLES else obj.rts.role
-            shaped = [member for member in members if member.type != "EMPTY"] or members
-            shown = any(map(self.visibility.shows, shaped))
-            (self._by_role.setdefault(role, []) if shown else self.hidden).append(obj)
+            if is_model(obj):
+                self._by_role.setdefault(f"{role}_MODEL", []).append(obj)
+            elif role in MARKER_ROLES or self._shows(obj):
+                self._by_role.setdefault(role, []).append(obj)
+            else:
+                self.hidden.append(obj)
         self.scene_units = [self.scene_unit(obj) for obj in self.with_role("UNIT")]
-        heights = [scene_unit.size.height for scene_unit in self.scene_units] or [HEIGHT_WITHOUT_GEOMETRY]
+        self.unit_models = [self.scene_unit(obj) for obj in self.with_role("UNIT_MODEL")]
+        self.building_types = self.with_role("BUILDING_MODEL")
+        heights = [scene_unit.size.height for scene_unit in self.units_and_models] or [
+            HEIGHT_WITHOUT_GEOMETRY
+        ]
         self.unit_height = float(f"{median(heights):.2g}")
         radii, headrooms = self.unit_sizes()
         self.unit_build = UnitBuild(
@@ -106,6 +112,7 @@ class SceneScan:
         """Scan one piece of scenery as it is now, for the units of this scan."""
         part = SceneScan(self.scene, self.view_layer, self.hierarchy.members(obj))
         part.scene_units, part.unit_height = self.scene_units, self.unit_height
+        part.unit_models = self.unit_models
         return part
 
     @property
@@ -116,6 +123,16 @@ class SceneScan:
     def is_current(self) -> bool:
         """Whether the scene is unchanged since the scan, but for its movement settings."""
         return self._revision == changes.edit_revision
+
+    @property
+    def units_and_models(self) -> list[SceneUnit]:
+        return [*self.scene_units, *self.unit_models]
+
+    @property
+    def out_of_play(self) -> list[Object]:
+        """The tagged objects that a play does not show: models, spawn points and areas."""
+        roles = "UNIT_MODEL", "BUILDING_MODEL", *MARKER_ROLES
+        return [obj for role in roles for obj in self.with_role(role)]
 
     def with_role(self, role: str) -> list[Any]:
         """Return the visible objects that have the role. UNIT includes Caravans."""
@@ -135,7 +152,16 @@ class SceneScan:
         )
 
     def parts(self, obj: Object) -> list[Part]:
-        return obj.parts() if isinstance(obj, ScatteredEntity) else self.hierarchy.parts(obj, self.visibility)
+        if isinstance(obj, ScatteredEntity):
+            return obj.parts()
+        if is_model(obj) and not self._shows(obj):
+            return self.hierarchy.parts(obj, Unhidden(self.hierarchy.members(obj)))
+        return self.hierarchy.parts(obj, self.visibility)
+
+    def _shows(self, obj: Object) -> bool:
+        members = self.hierarchy.members(obj)
+        shaped = [member for member in members if member.type != "EMPTY"] or members
+        return any(map(self.visibility.shows, shaped))
 
     def scene_unit(self, obj: Object) -> SceneUnit:
         parts = self.parts(obj)
@@ -143,7 +169,7 @@ class SceneScan:
             return SceneUnit(obj, parts, measure_at_rest(parts))
         route = obj.rts.route if role_of(obj) in UNIT_ROLES else None
         size = measure([part for part in parts if part.obj != route or part.obj == obj])
-        return SceneUnit(obj, parts, size, army_of(obj) if role_of(obj) == "UNIT" else None)
+        return SceneUnit(obj, parts, size, None if is_model(obj) else army_of(obj))
 
     @cached_property
     def rules(self) -> SceneRules:
@@ -181,6 +207,16 @@ class SceneScan:
         )
         constructor = cache(_site_constructor)
         return {obj: constructor(tag_holder(obj))(obj.name_full, shape) for obj, shape in shapes.items()}
+
+    def building_shape(self, obj: Object) -> Obstacle:
+        """Return the footprint of a building or a building type, in the form of `collision_shapes.site`."""
+        return self._building_shapes[obj]
+
+    @cached_property
+    def _building_shapes(self) -> dict[Object, Obstacle]:
+        hidden = {obj: self.parts(obj) for obj in self.building_types if not self._shows(obj)}
+        objects = [*self.with_role("BUILDING"), *self.building_types]
+        return self.static_geometry.buildings(objects, hidden, self.unit_height)
 
     def obstacles(self, land: Ground | None = None) -> Shapes:
         """Return each obstacle's footprint, or None for one that is in no unit's way.
@@ -222,8 +258,8 @@ class SceneScan:
         return ground_for(terrain, self.navigation, *self.unit_sizes())
 
     def unit_sizes(self) -> tuple[Floats, Floats]:
-        """Return the radius and the height with which each scene unit plays."""
-        stats = [each.size.stats(each.unit_type) for each in self.scene_units]
+        """Return the radius and the height with which each scene unit plays, and then each model."""
+        stats = [each.size.stats(each.unit_type) for each in self.units_and_models]
         return np.array([each["radius"] for each in stats]), np.array([each["height"] for each in stats])
 
     def _open_ground(self) -> Terrain:
@@ -258,9 +294,11 @@ def _extent(scene_unit: SceneUnit) -> float:
 
 
 def _models_of(obj: Object) -> list[Object]:
-    """Return the objects that a tag refers to: its stump, chunk, route or projectile."""
+    """Return the objects that a tag refers to: its stump, rubble, chunk, route or projectile."""
     tag = obj.rts
     named = [tag.leaves, tag.chunk_object] if tag.role == "FACTORY" else []
+    if tag.role == "BUILDING":
+        named = [tag.leaves, tag.projectile]
     if tag.role in UNIT_ROLES:
         named = [tag.route, tag.unit_type.projectile if tag.unit_type else None]
     return [model for model in named if model and model != obj]

@@ -21,8 +21,8 @@ from ...core.navigation.ground.mesh_ground import MeshGround
 from ...core.view.picking import Layer
 from ..blender.caches import Cache, file_cache
 from ..blender.change_tracker import changes
-from ..blender.hierarchy import Hierarchy, instanced_collection, role_of
-from ..blender.meshes import material_uids
+from ..blender.hierarchy import Hierarchy, Part, instanced_collection, role_of
+from ..blender.meshes import SHAPED_TYPES, material_uids
 from ..blender.surface import Surface, Surfaces, shows_itself
 from ..blender.visibility import Visibility
 from ..scatter.classification import BatchRole, ClassifiedBatch
@@ -31,7 +31,7 @@ from ..scatter.scatter_index import ScatterIndex
 from ..storage import imported_values
 from ..storage.click_layers import click_layer
 from . import collision_shapes, instance_footprints
-from .collision_shapes import UnitBuild
+from .collision_shapes import POOR_FIT, UnitBuild
 from .landscape import LandscapePiece
 
 MAX_EXACT_ENTITIES = 16  # up to this many scattered entities are each measured exactly
@@ -114,6 +114,24 @@ class StaticGeometry:
         few = len(entities) <= MAX_EXACT_ENTITIES
         shapes = self._object_shapes("sites", objects, exactly, unit_height)
         return shapes | _entity_shapes("sites", entities, exactly if few else approximately, unit_height, few)
+
+    def buildings(
+        self, objects: list[Object], hidden: dict[Object, list[Part]], unit_height: float
+    ) -> dict[Any, Any]:
+        """The footprint of each building. `hidden` has the parts of the models that are out of sight."""
+
+        def measure(some: list[Any]) -> Iterable[Obstacle]:
+            return (_site(obj, self.triangles(obj), unit_height, 0) for obj in some)
+
+        shown = [obj for obj in objects if obj not in hidden]
+        return self._object_shapes("buildings", shown, measure, unit_height) | {
+            obj: _site(obj, self.triangles_of_parts(parts), unit_height, 0) for obj, parts in hidden.items()
+        }
+
+    def triangles_of_parts(self, parts: list[Part]) -> Floats:
+        """The world-space triangles [T, 3, 3] of these parts, whether or not the viewport shows them."""
+        shaped = (part for part in parts if part.shown and part.obj.type in SHAPED_TYPES)
+        return triangles_of((self._surfaces.of(part.obj), np.array([part.matrix])) for part in shaped)
 
     def footprints(
         self,
@@ -248,12 +266,12 @@ def _entity_shapes(
     }
 
 
-def _site(obj: Object, triangles: Floats, unit_height: float) -> Obstacle:
+def _site(obj: Object, triangles: Floats, unit_height: float, slack: float = POOR_FIT) -> Obstacle:
     if (known := _imported_shape(obj, triangles)) and known.radius:
         return known
     if not len(triangles):
         return collision_shapes.without_faces(obj)
-    return collision_shapes.site(obj.matrix_world.translation[:], triangles, unit_height)
+    return collision_shapes.site(obj.matrix_world.translation[:], triangles, unit_height, slack)
 
 
 def _footprint(obj: Object, triangles: Floats, build: UnitBuild, land: Ground | None) -> Obstacle | None:

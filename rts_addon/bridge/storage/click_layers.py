@@ -12,6 +12,9 @@ LAYER_OF_ROLE = {
     "FACTORY": Layer.PASS,
     "STORE": Layer.PASS,
     "OBSTACLE": Layer.PASS,
+    "BUILDING": Layer.PASS,
+    "SPAWN_POINT": Layer.IGNORE,
+    "AREA": Layer.IGNORE,
 }
 
 

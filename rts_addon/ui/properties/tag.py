@@ -30,6 +30,9 @@ ROLES = [
     ("STORE", "Store", "Where its team delivers resources", "HOME", 4),
     ("OBSTACLE", "Obstacle", "Units walk round its footprint", "MESH_CUBE", 5),
     ("CARAVAN", "Caravan", "A unit that carries the navigation mesh with it", "AUTO", 6),
+    ("BUILDING", "Building", "Can store, train and shoot, be attacked and be repaired", "MOD_BUILD", 7),
+    ("SPAWN_POINT", "Spawn Point", "Where units come into play", "OUTLINER_OB_FORCE_FIELD", 8),
+    ("AREA", "Area", "A stretch of ground that triggers watch", "SELECT_SET", 9),
 ]
 CLICK_LAYERS = [
     (
@@ -176,6 +179,14 @@ class RTSTag(_EffectiveStats, GroundSettings, bpy.types.PropertyGroup):
         min=0.001,
         max=1,
         subtype="FACTOR",
+    )
+    is_model: setting(
+        BoolProperty,
+        "Model Only",
+        "It is not in play, and may be hidden. It is the model of those that are trained, spawned or placed",
+    )
+    projectile: setting(
+        PointerProperty, "Projectile", "What its shots look like, pointing along +X", type=bpy.types.Object
     )
     is_elder: setting(BoolProperty, "Elder", "Friends that are sent to it follow it")
     stance: setting(
