@@ -59,6 +59,13 @@ class Packed:
     most_rows: int
 
 
+@dataclasses.dataclass(frozen=True)
+class Implied:
+    """The lists that the records of a union may leave out, for use in an `Annotated` type. They are empty."""
+
+    names: tuple[str, ...]
+
+
 Positive = Annotated[float, Range(1e-4)]
 NotNegative = Annotated[float, Range(0)]
 Count = Annotated[int, Range(0)]
@@ -126,7 +133,7 @@ def _reader(kind: Any) -> Reader:
     """Return the function that validates and converts a JSON value of this type."""
     if packed := note_of(kind, Packed):
         return functools.partial(_read_packed, packed)
-    length = note_of(kind, Length)
+    length, implied = note_of(kind, Length), note_of(kind, Implied)
     kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
     if kind in (int, float):
@@ -136,7 +143,7 @@ def _reader(kind: Any) -> Reader:
     if origin is Literal:
         return _choice_reader(arguments)
     if origin in (Union, types.UnionType):
-        return _union_reader(arguments)
+        return _union_reader(arguments, implied.names if implied else ())
     if origin is tuple:
         return _list_reader(arguments, length)
     if origin is dict:
@@ -190,11 +197,12 @@ def _choice_reader(choices: tuple[Any, ...]) -> Reader:
     return read
 
 
-def _union_reader(kinds: tuple[Any, ...]) -> Reader:
+def _union_reader(kinds: tuple[Any, ...], implied: tuple[str, ...]) -> Reader:
     if type(None) in kinds:
         inner = _reader(next(kind for kind in kinds if kind is not type(None)))
         return lambda value, key: None if value is None else inner(value, key)
     by_key = {kind.KEY: _reader(kind) for kind in kinds}  # a tagged union: each has a key of its own
+    empty = {kind.KEY: {name: () for name in implied if name in _field_names(kind)} for kind in kinds}
     fields = {field.name for kind in kinds for field in dataclasses.fields(kind)}
 
     def read(value: Any, key: str) -> Any:
@@ -204,7 +212,7 @@ def _union_reader(kinds: tuple[Any, ...]) -> Reader:
         present = [name for name in by_key if name in value]
         if len(present) != 1:
             raise Problem(key, "needs exactly one of the keys " + ", ".join(by_key))
-        return by_key[present[0]](value, key)
+        return by_key[present[0]](empty[present[0]] | value, key)
 
     return read
 

@@ -13,7 +13,7 @@ from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle
 from ..scenario.entities import Factory, Store, Unit, UnitType
-from ..scenario.orders import LevelEdit
+from ..scenario.orders import LevelEdit, Trigger
 from ..scenario.perception import PerceptionSettings
 from ..scenario.rules.abilities import Ability
 from ..scenario.rules.job_types import JobType
@@ -31,8 +31,8 @@ PRESENT = ""  # the pseudo-field that says whether the record is in the level
 SETTINGS = {"movement": MovementSettings, "navigation": NavigationSettings, "perception": PerceptionSettings}
 TABLES = {"unit_types": UnitType, "job_types": JobType, "abilities": Ability, "formations": FormationType}
 ENTITIES = {"units": Unit, "obstacles": Obstacle, "factories": Factory, "stores": Store}
-WHOLE_TABLES = ("research", "stock")  # an Edit replaces these as a whole
-_CLASSES: dict[str, type] = SETTINGS | TABLES | ENTITIES | {"research": Topic}
+WHOLE_TABLES = ("research", "stock", "triggers")  # an Edit replaces these as a whole
+_CLASSES: dict[str, type] = SETTINGS | TABLES | ENTITIES | {"research": Topic, "triggers": Trigger}
 
 _SHAPE = "shape"  # an obstacle's fields only make sense together, so they are patched as one
 _NESTED = ("clips", "states")  # tables of a unit type, whose entries are patched one by one

@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ..base.schema import Length, Packed, encode, note_of, split_annotation
+from ..base.schema import Implied, Length, Packed, encode, note_of, split_annotation
 from .scenario import FORMAT, Scenario
 
 Schema = dict[str, Any]
@@ -52,6 +52,8 @@ def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
         number: Schema = {"type": "integer" if "i" in packed.dtype else "number"}
         row = {"type": "array", "items": number, "minItems": packed.columns, "maxItems": packed.columns}
         return {"type": ["array", "string"], "items": number if packed.columns == 1 else row}
+    if implied := note_of(kind, Implied):
+        return {"anyOf": [_lenient(each, implied, records) for each in get_args(split_annotation(kind)[0])]}
     limits = note_of(kind, Length)
     kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
@@ -78,6 +80,16 @@ def _describe(kind: Any, records: dict[str, Schema]) -> Schema:
     if kind.__name__ not in records:
         records[kind.__name__] = _record(kind, records)
     return {"$ref": f"#/$defs/{kind.__name__}"}
+
+
+def _lenient(kind: Any, implied: Implied, records: dict[str, Schema]) -> Schema:
+    """Return the schema of a record that may leave out some keys, by reference to its usual one."""
+    home = _describe(kind, records)["$ref"]
+    record = records[kind.__name__]
+    return record | {
+        "properties": {name: {"$ref": f"{home}/properties/{name}"} for name in record["properties"]},
+        "required": [name for name in record["required"] if name not in implied.names],
+    }
 
 
 def _record(kind: Any, records: dict[str, Schema]) -> Schema:

@@ -28,7 +28,7 @@ def is_chunk_id(name: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _DeclaredField:
+class DeclaredField:
     """What every type of field has. `OrderKind.fields` fills these in from the order's dataclass."""
 
     name: str = ""
@@ -42,12 +42,12 @@ class _DeclaredField:
 
 
 @dataclass(frozen=True)
-class UnitsField(_DeclaredField):
+class UnitsField(DeclaredField):
     """The ids of the units that get the order. The field must be called `units`."""
 
 
 @dataclass(frozen=True)
-class PointField(_DeclaredField):
+class PointField(DeclaredField):
     """A point on the ground at which the order is aimed, or with `many`, a tuple of them."""
 
     many: bool = False
@@ -70,7 +70,7 @@ class PointField(_DeclaredField):
 
 
 @dataclass(frozen=True)
-class EntityField(_DeclaredField):
+class EntityField(DeclaredField):
     """The id of the unit, Job Factory or loose chunk at which the order is aimed."""
 
     units_only: bool = False
@@ -81,7 +81,7 @@ class EntityField(_DeclaredField):
 
 
 @dataclass(frozen=True)
-class TeamField(_DeclaredField):
+class TeamField(DeclaredField):
     """The name of a team."""
 
     label: str
@@ -89,10 +89,10 @@ class TeamField(_DeclaredField):
 
 
 @dataclass(frozen=True)
-class RuleField(_DeclaredField):
+class RuleField(DeclaredField):
     """The key of a rule. The panel shows the rule's label, through the property `shown`."""
 
-    table: Literal["job_types", "abilities", "formations", "research"]
+    table: Literal["job_types", "abilities", "formations", "research", "unit_types"]
     label: str
     description: str
     stored_as: str = SUBJECT
@@ -107,7 +107,7 @@ class RuleField(_DeclaredField):
 
 
 @dataclass(frozen=True)
-class ChoiceField(_DeclaredField):
+class ChoiceField(DeclaredField):
     """One of a fixed set of words. The panel shows it as a menu, through the property `shown`."""
 
     label: str
@@ -130,7 +130,7 @@ class ChoiceField(_DeclaredField):
 
 
 @dataclass(frozen=True)
-class NumberField(_DeclaredField):
+class NumberField(DeclaredField):
     """A number. If it is optional, a take stores None as 0 or, where 0 is a valid value, in a checkbox."""
 
     label: str
@@ -148,7 +148,7 @@ class NumberField(_DeclaredField):
 
 
 @dataclass(frozen=True)
-class FlagField(_DeclaredField):
+class FlagField(DeclaredField):
     """A boolean."""
 
     label: str
@@ -189,7 +189,7 @@ class OrderKind:
         """The declared fields by name. `time`, and a key that can only be true, need no declaration."""
         hints = get_type_hints(self.order_class, include_extras=True)
         return {
-            field.name: _complete(f"{self.order_class.__name__}.{field.name}", field, hints[field.name])
+            field.name: complete_field(f"{self.order_class.__name__}.{field.name}", field, hints[field.name])
             for field in dataclasses.fields(self.order_class)
             if field.name != "time" and hints[field.name] != Literal[True]
         }
@@ -247,10 +247,10 @@ def checked_kinds(order_classes: Iterable[Any]) -> tuple[OrderKind, ...]:
     return tuple(kinds)
 
 
-def _complete(where: str, field: dataclasses.Field[Any], hint: Any) -> OrderField:
+def complete_field(where: str, field: dataclasses.Field[Any], hint: Any) -> Any:
     """Return the declaration in a field's annotation, with all that the dataclass says of it filled in."""
     notes = get_args(hint)[1:] if get_origin(hint) is Annotated else ()
-    declared = next((note for note in notes if isinstance(note, OrderField)), None)
+    declared = next((note for note in notes if isinstance(note, DeclaredField)), None)
     if declared is None:
         raise TypeError(f"{where}: annotate it with one of the field types of order_kind.py")
     value_type = split_annotation(hint)[0]

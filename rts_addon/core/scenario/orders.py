@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, Place, Positive
+from ..base.schema import Count, Implied, NotNegative, Place, Positive
 from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
@@ -34,6 +34,17 @@ from .rules.abilities import AT_A_POINT, ON_A_UNIT, Ability
 from .rules.job_types import JobType
 from .rules.research import Topic
 from .rules.skills import STANCE_DESCRIPTIONS, StanceName
+from .rules.stats import AtLeastOne
+from .triggers import (
+    CommandField,
+    EndPlay,
+    OpenGate,
+    RecordField,
+    ShowMessage,
+    TriggerCondition,
+    TriggerPartKind,
+    UnitFilter,
+)
 
 # The fields that several kinds have.
 UnitIds = Annotated[tuple[str, ...], UnitsField()]
@@ -193,6 +204,37 @@ class Research:
     cancel: Annotated[bool, FlagField("Cancel", "Cancel the topic, and get the cost back")] = False
 
 
+Queueable = Move | Target | Patrol | Resume  # the kinds that have the field `queue`
+Command = Queueable | Stop | Stance | Use | Research  # what a player can order
+
+
+def _order_summary(action: "GiveOrder") -> str:
+    return action.order.KIND.label.lower() + (f": {action.to}" if action.to else "")
+
+
+@dataclass(frozen=True)
+class GiveOrder:
+    """Gives an order: to the units that `to` chooses, else to its own, else to those just spawned."""
+
+    KEY: ClassVar = "order"
+    KIND: ClassVar = TriggerPartKind(0, "Order", "Give an order, spawn or train", _order_summary)
+    order: Annotated[Command, CommandField(), Implied(("units",))]
+    to: Annotated[UnitFilter | None, RecordField("To", "Which units get the order", UnitFilter)] = None
+
+
+TriggerAction = GiveOrder | OpenGate | ShowMessage | EndPlay
+
+
+@dataclass(frozen=True)
+class Trigger:
+    """Carries out its actions, in order, when all of its conditions hold. See `triggers.py` for both."""
+
+    when: tuple[TriggerCondition, ...] = ()
+    then: tuple[TriggerAction, ...] = ()
+    every: NotNegative | None = None  # seconds after which it fires again, if its conditions hold
+    times: AtLeastOne | None = None  # the most that it fires; if left out, once, or with `every` for ever
+
+
 @dataclass(frozen=True)
 class LevelEdit:
     """Holds the new form of each part of the level that changes. Units cannot be moved or added."""
@@ -212,6 +254,7 @@ class LevelEdit:
     stores: tuple[Store, ...] = ()
     remove: tuple[str, ...] = ()  # ids; removed before the rest is applied
     terrain: Terrain | None = None
+    triggers: dict[str, Trigger] | None = None  # all of them; one that keeps its name keeps its past firings
 
     def __post_init__(self) -> None:
         if any(obstacle.id is None for obstacle in self.obstacles):
@@ -227,11 +270,11 @@ class Edit:
     time: NotNegative = 0.0
 
 
-Queueable = Move | Target | Patrol | Resume  # the kinds that have the field `queue`
-Command = Queueable | Stop | Stance | Use | Research  # what a player can order
 Order = Command | Edit  # an Edit has no KIND, since a take stores it as patches
 
 ORDER_KINDS = checked_kinds(get_args(Command))
+CONDITION_KINDS = tuple(part.KIND for part in get_args(TriggerCondition) if hasattr(part, "KIND"))
+ACTION_KINDS = tuple(part.KIND for part in get_args(TriggerAction))
 
 
 def units_of(order: Order) -> tuple[str, ...]:

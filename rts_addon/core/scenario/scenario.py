@@ -13,7 +13,7 @@ from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from .entities import Factory, Store, Unit, UnitType
 from .name_check import NameChecker
-from .orders import LevelEdit, Order
+from .orders import LevelEdit, Order, Trigger
 from .perception import PerceptionSettings
 from .preset_inlining import with_presets
 from .presets import KINDS, misplaced
@@ -25,7 +25,7 @@ from .rules.research import Topic
 FORMAT = 1
 MOST_UNITS = 500_000
 
-_LEVEL_KEYS = (*TABLES, "research", "stock", "units", "factories", "stores")
+_LEVEL_KEYS = (*TABLES, "research", "stock", "triggers", "units", "factories", "stores")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class Scenario:
     movement: MovementSettings = field(default_factory=MovementSettings)
     navigation: NavigationSettings = field(default_factory=NavigationSettings)
     perception: PerceptionSettings = field(default_factory=PerceptionSettings)
+    triggers: dict[str, Trigger] = field(default_factory=dict)
     orders: tuple[Order, ...] = ()
 
     def __post_init__(self) -> None:

@@ -27,7 +27,7 @@ def declare(number=99, **fields):
 
 
 def test_every_declared_kind_is_in_the_unions_and_in_the_public_api():
-    declared = {each for each in vars(orders).values() if isinstance(each, type) and hasattr(each, "KIND")}
+    declared = {each for each in vars(orders).values() if isinstance(getattr(each, "KIND", 0), OrderKind)}
     assert declared == set(get_args(Command))
     assert {each for each in declared if "queue" in each.KIND.fields} == set(get_args(Queueable))
     assert {each.__name__ for each in declared} <= set(rts_addon.core.__all__)
