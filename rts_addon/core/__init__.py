@@ -6,9 +6,10 @@ The names here are the public API; the modules behind them may change.
 from .base.events import Event, Events
 from .base.problem import Problem
 from .navigation.geometry.level import Obstacle
+from .scenario.buildings import Building, BuildingType
 from .scenario.entities import Factory, Store, Unit, UnitType
 from .scenario.files import load_scenario
-from .scenario.orders import Move, Patrol, Research, Resume, Stance, Stop, Target, Use
+from .scenario.orders import Build, Move, Patrol, Rally, Research, Resume, Stance, Stop, Target, Train, Use
 from .scenario.rules.effects import Effect
 from .scenario.rules.job_types import JobType
 from .scenario.rules.skills import Skill
@@ -17,6 +18,9 @@ from .world import World
 from .world_builder import build_world
 
 __all__ = [
+    "Build",
+    "Building",
+    "BuildingType",
     "Effect",
     "Event",
     "Events",
@@ -26,6 +30,7 @@ __all__ = [
     "Obstacle",
     "Patrol",
     "Problem",
+    "Rally",
     "Research",
     "Resume",
     "Skill",
@@ -33,6 +38,7 @@ __all__ = [
     "Stop",
     "Store",
     "Target",
+    "Train",
     "Unit",
     "UnitType",
     "Use",

@@ -7,17 +7,18 @@ from .base.file_io import AnyPath
 from .base.problem import Problem
 from .base.schema import encode
 from .navigation.geometry.level import Obstacle
+from .scenario.buildings import Building
 from .scenario.entities import Factory, Store, Unit, UnitType
 from .scenario.orders import Order
 from .scenario.rules.job_types import JobType
 from .scenario.scenario import FORMAT, parse_scenario
 from .world import World
 
-_LISTS = {Unit: "units", Factory: "factories", Store: "stores", Obstacle: "obstacles"}
+_LISTS = {Unit: "units", Factory: "factories", Store: "stores", Building: "buildings", Obstacle: "obstacles"}
 
 
 def build_world(
-    *pieces: Unit | Factory | Store | Obstacle,
+    *pieces: Unit | Factory | Store | Building | Obstacle,
     size: float = 100.0,
     orders: Iterable[Order] = (),
     unit_types: Mapping[str, UnitType] | None = None,
@@ -32,7 +33,9 @@ def build_world(
     data: dict[str, Any] = {name: [] for name in _LISTS.values()}
     for piece in pieces:
         if type(piece) not in _LISTS:
-            remedy = "Give each Unit, Factory, Store and Obstacle by itself, and the rest by keyword"
+            remedy = (
+                "Give each Unit, Factory, Store, Building and Obstacle by itself, and the rest by keyword"
+            )
             raise Problem("build_world", f"a {type(piece).__name__} is no piece", remedy)
         data[_LISTS[type(piece)]].append(piece)
     data |= {

@@ -161,7 +161,7 @@ class ScenarioBuilder:
         keys = {
             field.name: key_of(entry.name)
             for field in command.KIND.fields_of(RuleField)
-            for entry in getattr(scene.rts, field.table)
+            for entry in getattr(scene.rts, field.table, ())
             if (key := getattr(command, field.name))
             and self.names.rule_keys.get((field.table, entry.uid)) == key
         }

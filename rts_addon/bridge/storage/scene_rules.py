@@ -11,7 +11,7 @@ from ...core.base.problem import Problem
 from ...core.base.spelling import NameDict, NameIndex
 from ...core.scenario.entities import DEFAULT_TEAM, UnitType
 from ...core.scenario.name_check import OFFERED_BY_UNITS
-from ...core.scenario.rule_registry import Rules
+from ...core.scenario.rule_registry import TABLES, Rules
 from ...core.scenario.rules import job_types
 from ...core.scenario.rules.research import Topic, Upgrade
 from ...core.scenario.rules.skills import StanceName
@@ -43,7 +43,7 @@ class SceneRules:
         self._settings, self._keys = scene.rts, {} if keys is None else keys
         self.problems: list[Problem] = []
         self.rules = Rules()
-        self._entries = {kind: self._by_key(kind) for kind in NOUNS}
+        self._entries = {kind: self._by_key(kind) if kind in NOUNS else {} for kind in (*TABLES, *NOUNS)}
         self._named = {
             kind: {key_of(entry.name): key for key, entry in entries.items()}
             for kind, entries in self._entries.items()

@@ -14,9 +14,11 @@ from ...core.scenario.order_kind import (
     CHUNK_ID,
     CHUNK_NUMBER,
     EDIT_NUMBER,
+    BuildingField,
     ChoiceField,
     EntityField,
     FlagField,
+    NewIdField,
     NumberField,
     OrderField,
     OrderKind,
@@ -115,7 +117,7 @@ def read_field(
             return min(
                 max(number, field.limits.low), field.limits.high
             )  # a single float may fall just outside
-        case TeamField() | RuleField():
+        case TeamField() | RuleField() | BuildingField() | NewIdField():
             return getattr(order, field.stored) or (None if field.optional else "")
         case FlagField():
             return getattr(order, field.stored)
@@ -156,7 +158,7 @@ def _write_field(
             setattr(order, field.stored, value)
             if field.checkbox:
                 setattr(order, field.checkbox, True)
-        case TeamField() | RuleField() | ChoiceField() | FlagField():
+        case TeamField() | RuleField() | ChoiceField() | FlagField() | BuildingField() | NewIdField():
             setattr(order, field.stored, value)
         case _:
             assert_never(field)

@@ -199,8 +199,12 @@ def _choice_reader(choices: tuple[Any, ...]) -> Reader:
 
 def _union_reader(kinds: tuple[Any, ...], implied: tuple[str, ...]) -> Reader:
     if type(None) in kinds:
-        inner = _reader(next(kind for kind in kinds if kind is not type(None)))
+        given = tuple(kind for kind in kinds if kind is not type(None))
+        inner = _reader(given[0]) if len(given) == 1 else _union_reader(given)
         return lambda value, key: None if value is None else inner(value, key)
+    if str in kinds:  # a name, or one other kind of value
+        text, other = _reader(str), _reader(next(kind for kind in kinds if kind is not str))
+        return lambda value, key: (text if isinstance(value, str) else other)(value, key)
     by_key = {kind.KEY: _reader(kind) for kind in kinds}  # a tagged union: each has a key of its own
     empty = {kind.KEY: {name: () for name in implied if name in _field_names(kind)} for kind in kinds}
     fields = {field.name for kind in kinds for field in dataclasses.fields(kind)}

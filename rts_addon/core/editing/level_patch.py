@@ -12,6 +12,7 @@ from ..base.schema import decode, encode
 from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle
+from ..scenario.buildings import Building, BuildingType
 from ..scenario.entities import Factory, Store, Unit, UnitType
 from ..scenario.orders import LevelEdit, Trigger
 from ..scenario.perception import PerceptionSettings
@@ -29,8 +30,20 @@ PRESENT = ""  # the pseudo-field that says whether the record is in the level
 
 # The sections, with the class of their records. A record of any other section is a flat JSON object.
 SETTINGS = {"movement": MovementSettings, "navigation": NavigationSettings, "perception": PerceptionSettings}
-TABLES = {"unit_types": UnitType, "job_types": JobType, "abilities": Ability, "formations": FormationType}
-ENTITIES = {"units": Unit, "obstacles": Obstacle, "factories": Factory, "stores": Store}
+TABLES = {
+    "unit_types": UnitType,
+    "job_types": JobType,
+    "abilities": Ability,
+    "formations": FormationType,
+    "building_types": BuildingType,
+}
+ENTITIES = {
+    "units": Unit,
+    "obstacles": Obstacle,
+    "factories": Factory,
+    "stores": Store,
+    "buildings": Building,
+}
 WHOLE_TABLES = ("research", "stock", "triggers")  # an Edit replaces these as a whole
 _CLASSES: dict[str, type] = SETTINGS | TABLES | ENTITIES | {"research": Topic, "triggers": Trigger}
 
@@ -38,10 +51,11 @@ _SHAPE = "shape"  # an obstacle's fields only make sense together, so they are p
 _NESTED = ("clips", "states")  # tables of a unit type, whose entries are patched one by one
 # The fields that name other records, with the section that those are in.
 _REFERENCES = {
-    **dict.fromkeys(("type", "unit_types"), "unit_types"),
+    **dict.fromkeys(("type", "unit_types", "trains", "unlocks_units"), "unit_types"),
     **dict.fromkeys(("job", "jobs", "offers"), "job_types"),
     **dict.fromkeys(("abilities", "unlocks"), "abilities"),
-    "children": "research",
+    **dict.fromkeys(("children", "researches"), "research"),
+    "unlocks_buildings": "building_types",
 }
 
 
@@ -100,14 +114,15 @@ def map_references(section: str, fields: Fields, rename: Callable[[str, Any], An
     if section not in _CLASSES:
         return fields
     mapped = {}
+    references = _REFERENCES | {"type": "building_types"} if section == "buildings" else _REFERENCES
     for field, value in fields.items():
         if value is not None and field == "upgrades":
             mapped[field] = [map_references(section, upgrade, rename) for upgrade in value]
-        elif value is None or field not in _REFERENCES:
+        elif value is None or field not in references:
             mapped[field] = value
         elif isinstance(value, list):
-            names = (rename(_REFERENCES[field], name) for name in value)
+            names = (rename(references[field], name) for name in value)
             mapped[field] = [name for name in names if name is not None]
-        elif (name := rename(_REFERENCES[field], value)) is not None:
+        elif (name := rename(references[field], value)) is not None:
             mapped[field] = name
     return mapped

@@ -1,6 +1,6 @@
 """The units, unit types, Job Factories and stores of a scenario."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Annotated
 
 from ..base.problem import Problem
@@ -31,6 +31,7 @@ class UnitType(UnitStats, AnimationSpec):
     offers: tuple[str, ...] = ()  # the jobs that it gives to its friends, as an elder gives follow
     walks_through_friends: bool = False  # while it works, so that workers never jam
     locomotion: Locomotion = "legs"
+    cost: dict[str, Count] = field(default_factory=dict)  # paid when its training starts
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -99,7 +100,7 @@ class Factory:
     outlines: Outlines | None = None  # its footprint, which `radius` then only bounds; a disc if left out
 
     def __post_init__(self) -> None:
-        _require_polygons(self.outlines)
+        require_polygons(self.outlines)
 
 
 @dataclass(frozen=True)
@@ -113,9 +114,9 @@ class Store:
     outlines: Outlines | None = None  # as a Job Factory's
 
     def __post_init__(self) -> None:
-        _require_polygons(self.outlines)
+        require_polygons(self.outlines)
 
 
-def _require_polygons(outlines: Outlines | None) -> None:
+def require_polygons(outlines: Outlines | None) -> None:
     if outlines is not None and min((len(set(outline)) for outline in outlines), default=0) < 3:
         raise Problem("outlines", "needs at least one outline, and each needs at least 3 different points")

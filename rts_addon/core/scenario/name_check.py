@@ -7,10 +7,13 @@ from typing import Any
 
 from ..base.known_names import require_known
 from ..base.problem import Problem
+from .buildings import BuildingType, placed_type, trainer_of
 from .order_kind import (
+    BuildingField,
     ChoiceField,
     EntityField,
     FlagField,
+    NewIdField,
     NumberField,
     OrderField,
     PointField,
@@ -19,7 +22,7 @@ from .order_kind import (
     UnitsField,
     is_chunk_id,
 )
-from .orders import Command, Edit, LevelEdit, Order
+from .orders import Build, Command, Edit, LevelEdit, Order
 from .respelling import Speller
 from .rule_registry import TABLES, Rules
 from .rules import job_types
@@ -28,7 +31,7 @@ from .rules.research import Topic, require_tree
 
 OFFERED_BY_UNITS = (job_types.REPAIRED, *job_types.ESCORTS)
 
-_NAMELESS = (PointField, NumberField, FlagField, ChoiceField)  # the schema checks these in full
+_NAMELESS = (PointField, NumberField, FlagField, ChoiceField, NewIdField)  # the schema checks these in full
 
 
 class NameChecker:
@@ -40,11 +43,12 @@ class NameChecker:
         start = self.speller.level
         self._sites: dict[str, None] = {}  # all but the units
         self._factories: dict[str, None] = {}
+        self._buildings: dict[str, None] = {}
         self._teams: dict[str, None] = {}
         self._rules = Rules()
         self._topics: dict[str, Topic] = {}
         used: set[str] = set()
-        for key in ("units", "factories", "stores", "obstacles"):
+        for key in ("units", "factories", "stores", "obstacles", "buildings"):
             for index, entity in enumerate(getattr(start, key)):
                 if entity.id in used:
                     raise Problem(
@@ -75,16 +79,40 @@ class NameChecker:
                 self._check_field(field, value, f"{key}.{name}")
         if order.KIND.aims:
             self._check_aim(order, key)
+        if isinstance(order, Build) and order.id is not None:
+            self._admit_placed(order.id, f"{key}.id")
+
+    def _admit_placed(self, name: str, key: str) -> None:
+        """Register the id that a Build order gives. It may try again with the id of one that was refused."""
+        if name not in self._buildings and (name in self._sites or self._is_unit(name) or not name):
+            raise Problem(key, f"{name!r} is in use" if name else "is empty", "Give each its own id")
+        self._sites[name] = self._buildings[name] = None
+
+    def _is_building(self, name: str) -> bool:
+        """Whether a building has this id, or one that workers place may get it."""
+        return name in self._buildings or placed_type(name) in self._rules.building_types
+
+    def _is_unit(self, name: str) -> bool:
+        """Whether a unit has this id, or one that a building trains may get it."""
+        return name in self._units or self._is_building(trainer_of(name) or "")
+
+    def _require_target(self, key: str, name: str, others: Collection[str] = ()) -> None:
+        if not (is_chunk_id(name) or self._is_unit(name) or self._is_building(name) or name in others):
+            self._require(key, name, self._factories | self._buildings, "Job Factory or unit")
 
     def _check_field(self, field: OrderField, value: Any, key: str) -> None:
         match field:
             case UnitsField():
-                _require_all(key, value, self._units, "unit")
+                unknown = filterfalse(self._is_unit, filterfalse(self._units.__contains__, value))
+                _require_all(key, unknown, self._units, "unit")
             case EntityField(units_only=True):
-                require_known(key, value, self._units, "unit")
+                if not self._is_unit(value):
+                    require_known(key, value, self._units, "unit")
             case EntityField():
-                if not is_chunk_id(value):
-                    self._require(key, value, self._factories, "Job Factory or unit")
+                self._require_target(key, value)
+            case BuildingField():
+                if not self._is_building(value):
+                    require_known(key, value, self._buildings, "building")
             case TeamField():
                 require_known(key, value, self._teams, "team")
             case RuleField():
@@ -114,11 +142,17 @@ class NameChecker:
         """Check a level or an edit, and register its names. A refused one registers nothing."""
         rules = Rules(**{table: dict(getattr(self._rules, table)) for table in TABLES}).extend(changes)
         for name in changes.remove:
-            self._require(f"{prefix}remove", name, self._sites, "id")
+            if not (self._is_unit(name) or self._is_building(name)):
+                self._require(f"{prefix}remove", name, self._sites, "id")
         _require_all(f"{prefix}units", map(attrgetter("id"), changes.units), self._units, "unit")
         _check_tables(changes, rules, prefix)
         _check_entities(changes, rules, prefix)
-        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles)
+        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles, *changes.buildings)
+        _check_buildings(changes, rules, self._topics | (changes.research or {}), prefix)
+        for index, building in enumerate(changes.buildings):
+            if isinstance(building.rally, str):
+                added = set(map(attrgetter("id"), (*changes.factories, *changes.buildings)))
+                self._require_target(f"{prefix}buildings[{index}].rally", building.rally, added)
         if taken := [site.id for site in sites if site.id in self._units]:
             raise Problem(prefix.rstrip("."), f"{taken[0]!r} is the id of a unit", "Give each its own id")
         self._rules = rules
@@ -128,6 +162,8 @@ class NameChecker:
         self._teams.update(dict.fromkeys(changes.stock or ()))
         self._teams.update(dict.fromkeys(map(attrgetter("team"), changes.units)))
         self._teams.update(dict.fromkeys(store.team for store in changes.stores))
+        self._buildings.update(dict.fromkeys(building.id for building in changes.buildings))
+        self._teams.update(dict.fromkeys(building.team for building in changes.buildings))
 
 
 def _require_all(key: str, names: Iterable[str], known: Collection[str], what: str) -> None:
@@ -148,6 +184,10 @@ def _check_tables(changes: LevelEdit, rules: Rules, prefix: str) -> None:
     for name, topic in (changes.research or {}).items():
         key = f"{prefix}research.{name}"
         _require_all(f"{key}.unlocks", topic.unlocks, rules.abilities, "ability")
+        _require_all(f"{key}.unlocks_units", topic.unlocks_units, rules.unit_types, "unit type")
+        _require_all(
+            f"{key}.unlocks_buildings", topic.unlocks_buildings, rules.building_types, "building type"
+        )
         for upgrade in topic.upgrades:
             _require_all(f"{key}.upgrades", upgrade.unit_types, rules.unit_types, "unit type")
 
@@ -163,6 +203,18 @@ def _check_entities(changes: LevelEdit, rules: Rules, prefix: str) -> None:
         if factory.job == job_types.ATTACK:
             raise Problem(key, "only an enemy offers attack", "Make it a unit of another team, with speed 0")
         require_known(key, factory.job, rules.job_types, "job")
+
+
+def _check_buildings(changes: LevelEdit, rules: Rules, topics: Collection[str], prefix: str) -> None:
+    kinds = {f"{prefix}building_types.{name}": kind for name, kind in changes.building_types.items()}
+    for index, building in enumerate(changes.buildings):
+        key = f"{prefix}buildings[{index}]"
+        if building.type is not None:
+            require_known(f"{key}.type", building.type, rules.building_types, "building type")
+        kinds[key] = building.over(BuildingType())
+    for key, kind in kinds.items():
+        _require_all(f"{key}.trains", kind.trains, rules.unit_types, "unit type")
+        _require_all(f"{key}.researches", kind.researches, topics, "topic")
 
 
 def _check_offers(key: str, offers: tuple[str, ...], rules: Rules) -> None:

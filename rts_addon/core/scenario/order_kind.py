@@ -71,13 +71,33 @@ class PointField(DeclaredField):
 
 @dataclass(frozen=True)
 class EntityField(DeclaredField):
-    """The id of the unit, Job Factory or loose chunk at which the order is aimed."""
+    """The id of the unit, building, Job Factory or loose chunk at which the order is aimed."""
 
     units_only: bool = False
 
     @property
     def stored(self) -> str:
         return "target"
+
+
+@dataclass(frozen=True)
+class BuildingField(DeclaredField):
+    """The id of the building that gets the order."""
+
+    label: str = "Building"
+    description: str = "The building that gets the order"
+
+    @property
+    def stored(self) -> str:
+        return "building"
+
+
+@dataclass(frozen=True)
+class NewIdField(DeclaredField):
+    """The id that the order gives to what it creates."""
+
+    label: str = "Name"
+    description: str = "By which later orders know what this one creates"
 
 
 @dataclass(frozen=True)
@@ -92,7 +112,7 @@ class TeamField(DeclaredField):
 class RuleField(DeclaredField):
     """The key of a rule. The panel shows the rule's label, through the property `shown`."""
 
-    table: Literal["job_types", "abilities", "formations", "research", "unit_types"]
+    table: Literal["job_types", "abilities", "formations", "research", "unit_types", "building_types"]
     label: str
     description: str
     stored_as: str = SUBJECT
@@ -156,7 +176,16 @@ class FlagField(DeclaredField):
 
 
 OrderField = (
-    UnitsField | PointField | EntityField | TeamField | RuleField | ChoiceField | NumberField | FlagField
+    UnitsField
+    | PointField
+    | EntityField
+    | TeamField
+    | RuleField
+    | ChoiceField
+    | NumberField
+    | FlagField
+    | BuildingField
+    | NewIdField
 )
 FieldType = TypeVar("FieldType", bound=OrderField)
 
@@ -236,7 +265,7 @@ def checked_kinds(order_classes: Iterable[Any]) -> tuple[OrderKind, ...]:
         if len(kind.fields_of(PointField)) > 1:
             raise TypeError(f"{name}: it may have only one field of points, though that may hold many")
         for field in kind.fields.values():
-            is_shared = isinstance(field, PointField | EntityField) or field.stored == SUBJECT
+            is_shared = isinstance(field, PointField | EntityField | BuildingField) or field.stored == SUBJECT
             if not is_shared and settings.setdefault(field.stored, field) != field:
                 raise TypeError(f"{name}.{field.name}: another kind declares this property differently")
             if (

@@ -11,15 +11,18 @@ from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from ..base.problem import Problem
-from ..base.schema import Count, Implied, NotNegative, Place, Positive
+from ..base.schema import Count, Implied, NotNegative, Place, Positive, Range
 from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
+from .buildings import Building, BuildingType
 from .entities import DEFAULT_TEAM, Factory, Store, Unit, UnitType
 from .order_kind import (
+    BuildingField,
     ChoiceField,
     EntityField,
     FlagField,
+    NewIdField,
     NumberField,
     OrderKind,
     PointField,
@@ -46,10 +49,13 @@ from .triggers import (
     UnitFilter,
 )
 
+MOST_QUEUED = 1000  # units in one building's training queue
+
 # The fields that several kinds have.
 UnitIds = Annotated[tuple[str, ...], UnitsField()]
 Queue = Annotated[bool, FlagField("Queue", "Carry it out after the orders that they have, as with Shift")]
 Formation = Annotated[str, RuleField("formations", "Formation", "How they stand", stored_as="formation")]
+Cancel = Annotated[bool, FlagField("Cancel", "Cancel it, and get the cost back")]
 
 
 @dataclass(frozen=True)
@@ -201,11 +207,63 @@ class Research:
     research: Annotated[str, RuleField("research", "Topic", "What is researched")]
     team: Annotated[str, TeamField("Team", "Who researches it")] = DEFAULT_TEAM
     time: NotNegative = 0.0
-    cancel: Annotated[bool, FlagField("Cancel", "Cancel the topic, and get the cost back")] = False
+    cancel: Cancel = False
 
 
-Queueable = Move | Target | Patrol | Resume  # the kinds that have the field `queue`
-Command = Queueable | Stop | Stance | Use | Research  # what a player can order
+@dataclass(frozen=True)
+class Train:
+    """Adds units to a building's training queue, or with `cancel` takes the last of their type off it."""
+
+    KEY: ClassVar = "train"
+    KIND: ClassVar = OrderKind(
+        20,
+        "Train",
+        "Queue units at a building, or cancel them",
+        lambda text: f"{'cancel' if text.cancel else 'train'} {text.count} {text.train} at {text.building}",
+    )
+    train: Annotated[str, RuleField("unit_types", "Unit Type", "What they are")]
+    building: Annotated[str, BuildingField()]
+    count: Annotated[int, Range(1, MOST_QUEUED), NumberField("Count", "How many units")] = 1
+    time: NotNegative = 0.0
+    cancel: Cancel = False
+
+
+@dataclass(frozen=True)
+class Rally:
+    """Sets where a building's trained units go: to a point, or to a target. With neither, they stay."""
+
+    KEY: ClassVar = "rally"
+    KIND: ClassVar = OrderKind(
+        21,
+        "Rally",
+        "Set where a building's new units go",
+        lambda text: f"rally {text.rally} at {text.on or text.at or 'its door'}",
+    )
+    rally: Annotated[str, BuildingField()]
+    at: Annotated[Place | None, PointField()] = None
+    on: Annotated[str | None, EntityField()] = None  # which goes before `at`
+    time: NotNegative = 0.0
+
+
+@dataclass(frozen=True)
+class Build:
+    """Places a building, which the units' team pays for at once, and sends them to work on it."""
+
+    KEY: ClassVar = "build"
+    KIND: ClassVar = OrderKind(
+        22, "Build", "Place a building, and work on it", lambda text: f"build {text.build} at {text.at}"
+    )
+    units: UnitIds
+    build: Annotated[str, RuleField("building_types", "Building Type", "What they build")]
+    at: Annotated[Place, PointField()]
+    heading: Annotated[float, NumberField("Heading", "From +X towards +Y", "ROTATION")] = 0.0
+    id: Annotated[str | None, NewIdField()] = None  # TYPE:1, TYPE:2 and so on if left out
+    time: NotNegative = 0.0
+    queue: Queue = False  # it is still placed at once, and only the work waits
+
+
+Queueable = Move | Target | Patrol | Resume | Build  # the kinds that have the field `queue`
+Command = Queueable | Stop | Stance | Use | Research | Train | Rally  # what a player can order
 
 
 def _order_summary(action: "GiveOrder") -> str:
@@ -246,12 +304,14 @@ class LevelEdit:
     job_types: dict[str, JobType] = field(default_factory=dict)
     abilities: dict[str, Ability] = field(default_factory=dict)
     formations: dict[str, FormationType] = field(default_factory=dict)
+    building_types: dict[str, BuildingType] = field(default_factory=dict)
     research: dict[str, Topic] | None = None  # the whole tree; what a team has researched stays
     stock: dict[str, dict[str, Count]] | None = None  # the starting stock; teams get the difference
     units: tuple[Unit, ...] = ()
     obstacles: tuple[Obstacle, ...] = ()
     factories: tuple[Factory, ...] = ()
     stores: tuple[Store, ...] = ()
+    buildings: tuple[Building, ...] = ()
     remove: tuple[str, ...] = ()  # ids; removed before the rest is applied
     terrain: Terrain | None = None
     triggers: dict[str, Trigger] | None = None  # all of them; one that keeps its name keeps its past firings

@@ -12,6 +12,7 @@ from ..base.problem import Problem
 from ..base.schema import decode, encode, refuse_unknown
 from ..base.spelling import NameIndex
 from ..movement.formations.shapes import FormationType
+from .buildings import BuildingType
 from .entities import FactoryType, UnitType
 from .rules.abilities import Ability
 from .rules.job_types import JobType
@@ -26,6 +27,7 @@ KINDS: dict[str, tuple[str, Any]] = {
     "abilities": ("ability", Ability),
     "formations": ("formation", FormationType),
     "research": ("research", dict[str, Topic]),
+    "building_types": ("building_type", BuildingType),
 }
 
 _PACKAGE = Path(__file__).resolve().parents[2]

@@ -14,8 +14,9 @@ from typing import Any, TypeVar
 from ..base.schema import LARGEST
 from ..base.spelling import NameIndex, name_key, tidy
 from .animation.states import USUAL_STATES
+from .buildings import Building, BuildingType
 from .entities import Factory, Store, Unit, UnitType
-from .order_kind import EntityField, OrderKind, RuleField, TeamField
+from .order_kind import BuildingField, EntityField, OrderKind, RuleField, TeamField
 from .orders import ORDER_KINDS, Edit, LevelEdit, Order, units_of, with_fields
 from .rule_registry import TABLES, Rules
 from .rules.abilities import Ability
@@ -31,6 +32,7 @@ def _name_fields_of(kind: OrderKind) -> dict[str, str]:
     return {
         **{field.name: field.table for field in kind.fields_of(RuleField)},
         **{field.name: "teams" for field in kind.fields_of(TeamField)},
+        **{field.name: "ids" for field in kind.fields_of(BuildingField)},
         **{field.name: "units" if field.units_only else "ids" for field in kind.fields_of(EntityField)},
     }
 
@@ -42,17 +44,22 @@ NAME_FIELDS: dict[type, dict[str, str]] = {
     Unit: {"team": "teams", "type": "unit_types", "offers": "job_types"},
     Store: {"team": "teams"},
     Factory: {"job": "job_types", "resource": "resources", "cost": "resources"},
-    UnitType: {"jobs": "job_types", "offers": "job_types", "abilities": "abilities", "skills": NESTED},
+    UnitType: {"jobs": "job_types", "offers": "job_types", "abilities": "abilities", "skills": NESTED}
+    | {"cost": "resources"},
+    BuildingType: {"trains": "unit_types", "researches": "research", "cost": "resources"},
+    Building: {"team": "teams", "type": "building_types", "trains": "unit_types", "researches": "research"}
+    | {"rally": "ids"},
     Skill: {"state": "states"},
     JobType: dict.fromkeys(("result", "needs", "uses_up"), "facts")
     | {"resource": "resources", "cost": "resources", "state": "states"},
     Ability: {"state": "states"},
-    Topic: {"children": "research", "cost": "resources", "unlocks": "abilities", "upgrades": NESTED},
+    Topic: {"children": "research", "cost": "resources", "unlocks": "abilities", "upgrades": NESTED}
+    | {"unlocks_units": "unit_types", "unlocks_buildings": "building_types"},
     Upgrade: {"unit_types": "unit_types"},
     **{kind.order_class: _name_fields_of(kind) for kind in ORDER_KINDS},
     Edit: {"edit": NESTED},
     LevelEdit: dict.fromkeys(("units", "stores", "factories", "unit_types", "job_types", "abilities"), NESTED)
-    | {"research": NESTED, "stock": "teams", "remove": "ids"},
+    | {"building_types": NESTED, "buildings": NESTED, "research": NESTED, "stock": "teams", "remove": "ids"},
 }
 
 # An army or a forest has few combinations of names. These tell them apart, so that one of each can be tried.
@@ -105,7 +112,7 @@ def _renamed_names(value: Any, kind: str, rename: Rename) -> Any:
     if isinstance(value, str):
         new = rename(kind, value)
     elif not isinstance(value, dict):
-        new = tuple([rename(kind, name) for name in value])
+        new = tuple([rename(kind, name) if isinstance(name, str) else name for name in value])  # or a point
     elif kind == "teams":
         amounts: dict[str, list[tuple[str, int]]] = {}
         for team, stock in value.items():
@@ -144,7 +151,7 @@ class Speller:
         self._defined["states"] = NameIndex(USUAL_STATES)
         self._define(level)
         edits = [order.edit for order in orders if isinstance(order, Edit)]
-        teams = Counter(map(attrgetter("team"), (*level.units, *level.stores)))
+        teams = Counter(map(attrgetter("team"), (*level.units, *level.stores, *level.buildings)))
         preferred = {
             "teams": sorted(teams, key=lambda team: (team != tidy(team), -teams[team])),
             "resources": self._built_in_resources([level, *edits]),
@@ -186,7 +193,7 @@ class Speller:
         return own.resolve(name)
 
     def _define(self, changes: LevelEdit) -> None:
-        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles)
+        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles, *changes.buildings)
         unit_types = changes.unit_types.values()
         definitions = {kind: getattr(changes, kind) or {} for kind in (*TABLES, "research")}
         definitions["sites"] = dict.fromkeys(site.id for site in sites)

@@ -11,6 +11,7 @@ from ..base.schema import Count, NotNegative, Range, decode, encode
 from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
+from .buildings import Building, BuildingType
 from .entities import Factory, Store, Unit, UnitType
 from .name_check import NameChecker
 from .orders import LevelEdit, Order, Trigger
@@ -25,7 +26,7 @@ from .rules.research import Topic
 FORMAT = 1
 MOST_UNITS = 500_000
 
-_LEVEL_KEYS = (*TABLES, "research", "stock", "triggers", "units", "factories", "stores")
+_LEVEL_KEYS = (*TABLES, "research", "stock", "triggers", "units", "factories", "stores", "buildings")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +43,13 @@ class Scenario:
     job_types: dict[str, JobType] = field(default_factory=dict)
     abilities: dict[str, Ability] = field(default_factory=dict)
     formations: dict[str, FormationType] = field(default_factory=dict)
+    building_types: dict[str, BuildingType] = field(default_factory=dict)
     research: dict[str, Topic] = field(default_factory=dict)
     stock: dict[str, dict[str, Count]] = field(default_factory=dict)  # with which each team starts
     obstacles: tuple[Obstacle, ...] = ()
     factories: tuple[Factory, ...] = ()
     stores: tuple[Store, ...] = ()
+    buildings: tuple[Building, ...] = ()
     movement: MovementSettings = field(default_factory=MovementSettings)
     navigation: NavigationSettings = field(default_factory=NavigationSettings)
     perception: PerceptionSettings = field(default_factory=PerceptionSettings)

@@ -30,9 +30,11 @@ from ...core.base.known_names import label_of
 from ...core.base.schema import LARGEST
 from ...core.scenario.order_kind import (
     SUBJECT,
+    BuildingField,
     ChoiceField,
     EntityField,
     FlagField,
+    NewIdField,
     NumberField,
     OrderField,
     PointField,
@@ -146,6 +148,8 @@ def _properties_of(field: OrderField) -> Iterator[tuple[str, Any]]:
                 field.stored,
                 _editable(StringProperty, field.label, field.description, search=searches.teams),
             )
+        case BuildingField() | NewIdField():
+            yield field.stored, _editable(StringProperty, field.label, field.description)
         case NumberField():
             yield field.stored, _number(field)
             if field.checkbox:

@@ -17,9 +17,11 @@ from ...bridge.takes.take_edits import EDIT, has_edits
 from ...bridge.takes.takes import current_take
 from ...core.base.problem import Problem
 from ...core.scenario.order_kind import (
+    BuildingField,
     ChoiceField,
     EntityField,
     FlagField,
+    NewIdField,
     NumberField,
     OrderField,
     OrderKind,
@@ -32,7 +34,8 @@ from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
 
 FAULTS_LISTED = 3
-_OPTION_SEQUENCE = (TeamField, RuleField, ChoiceField, NumberField, FlagField)  # from the top of the panel
+# From the top of the panel.
+_OPTION_SEQUENCE = (BuildingField, NewIdField, TeamField, RuleField, ChoiceField, NumberField, FlagField)
 _fault_cache: Cache[None, dict[int, list[Problem]]] = file_cache(Cache())
 
 
@@ -148,7 +151,7 @@ def _draw_field(layout: UILayout, order: OrderProperties, field: OrderField) -> 
             row = row.row()
             row.active = getattr(order, checkbox)
             row.prop(order, field.stored, text="")
-        case NumberField() | TeamField() | FlagField():
+        case NumberField() | TeamField() | FlagField() | BuildingField() | NewIdField():
             layout.prop(order, field.stored)
         case _:
             assert_never(field)

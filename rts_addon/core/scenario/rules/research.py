@@ -36,6 +36,8 @@ class Topic:
     time: NotNegative = 10.0
     upgrades: tuple[Upgrade, ...] = ()
     unlocks: tuple[str, ...] = ()  # abilities, which no unit of the team can use until then
+    unlocks_units: tuple[str, ...] = ()  # unit types, which the team cannot train until then
+    unlocks_buildings: tuple[str, ...] = ()  # building types, likewise
 
 
 def require_tree(topics: Mapping[str, Topic], key: str = "research") -> None:

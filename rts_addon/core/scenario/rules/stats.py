@@ -133,6 +133,9 @@ class UnitStats:
         section="work",
         upgrade=Upgradable(6, "How much a unit carries"),
     )
+    train_time: NotNegative = _stat(
+        5.0, "Train Time", "How long a building takes to train one", quantity="seconds", section="work"
+    )
     range: NotNegative = _stat(
         0.0,  # melee. A range is measured from the unit's centre to its enemy's rim
         "Range",

@@ -14,17 +14,20 @@ from ...base.arrays import Bools, Ints
 from ...base.events import EventLog
 from ...movement.crowd import Crowd
 from ...scenario.orders import (
+    Build,
     Edit,
     LevelEdit,
     Move,
     Order,
     Patrol,
     Queueable,
+    Rally,
     Research,
     Resume,
     Stance,
     Stop,
     Target,
+    Train,
     Use,
 )
 from ...scenario.rule_registry import Rules
@@ -211,6 +214,9 @@ class OrderDispatcher:
     def _start_research(self, _rows: Ints, order: Research) -> None:
         self._research.execute(order)
 
+    def _refuse(self, _rows: Ints, order: Train | Rally | Build) -> None:
+        self._log.report_problem(order.KEY, "buildings take no orders yet")
+
     def _edit(self, _rows: Ints, order: Edit) -> None:
         self.edits.append(order.edit)
 
@@ -305,5 +311,6 @@ ORDER_HANDLERS: dict[type, OrderHandler] = {
     Stance: OrderHandler(OrderDispatcher._set_stance),
     Use: OrderHandler(OrderDispatcher._use_ability),
     Research: OrderHandler(OrderDispatcher._start_research),
+    **dict.fromkeys((Train, Rally, Build), OrderHandler(OrderDispatcher._refuse)),
     Edit: OrderHandler(OrderDispatcher._edit),
 }
