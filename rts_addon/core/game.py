@@ -10,6 +10,7 @@ from typing import cast
 import numpy as np
 
 from .animation.animator import Animator
+from .animation.posture import Posture
 from .base.events import EventLog
 from .movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
 from .movement.crowd import Crowd
@@ -63,6 +64,7 @@ class Game:
         )
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
         self.animator = animator = Animator(units, np.random.default_rng(scenario.seed))
+        self.posture = Posture(units, navigator)
         self.perception = Perception(units, navigator, scenario.perception)
         self.stock = stock = Stock(scenario.stock, log)
         self.sites = sites = SiteRegistry(
@@ -174,6 +176,7 @@ class Game:
 
     def _update_animation(self) -> None:
         self.animator.step(self.journal.tick)
+        self.posture.step(self.last_heading, self.last_z)
         for row, name in self.animator.passed_markers:
             self.journal.note("marker", self.units.ids[row], detail=name)
 
@@ -213,7 +216,7 @@ class Game:
 
     def _refresh_stats(self) -> None:
         self._walks_through_friends = self.units.type_stat("walks_through_friends") > 0
-        for system in (self.animator, self.crowd, self.combat, self.escorts):
+        for system in (self.animator, self.posture, self.crowd, self.combat, self.escorts):
             system.refresh()
 
     def _find_caravan(self) -> None:

@@ -44,6 +44,12 @@ class RenderState:
     shots: ProjectileSnapshot
     altitude: Floats  # [N], how far a flyer's position is over the ground
     aim: Floats  # [N, 2], a turret's yaw from the heading, positive to the left, and its pitch, positive up
+    tilt: Floats  # [N, 2], roll and pitch. With the heading they are XYZ Euler angles, for +X ahead
+    odometer: Floats  # [N, 2], how far a hull has driven, less its reversing, and turned to the left
+
+    def rotations(self, rows: Ints | list[int] | slice) -> Floats:
+        """[n, 3]: the XYZ Euler angles of these units."""
+        return np.column_stack([self.tilt[rows], self.heading[rows]])
 
 
 class _Amounts(NameDict[int]):
@@ -260,11 +266,16 @@ class World:
         units = self.units
         lag = min(lag, self.tick)
         turned = wrapped(units.heading - self.game.last_heading)
+        position = np.column_stack(
+            [units.position - units.velocity * (lag * DT), units.z - (units.z - self.game.last_z) * lag]
+        )
+        heading = units.heading - turned * lag
+        tilt = self.game.posture.settle(position, heading, self.tick, lag)
         return RenderState(
-            position=np.column_stack(
-                [units.position - units.velocity * (lag * DT), units.z - (units.z - self.game.last_z) * lag]
-            ),
-            heading=units.heading - turned * lag,
+            position=position,
+            heading=heading,
+            tilt=tilt,
+            odometer=self.game.posture.odometer(lag),
             shown=units.shown_until > self.tick,
             layers=self.animator.layers(self.tick - lag),
             shots=self.game.weapons.projectiles.shots(lag),

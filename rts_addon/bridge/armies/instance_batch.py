@@ -15,7 +15,7 @@ from ..rig.clip_table import ClipTable
 from ..rig.puppet import Puppet
 from ..scene.scene_scan import SceneUnit
 from ..stage.stage import TemporaryData
-from .instancing import HEADING, HIDDEN, POSE, PROPS, SIZE, InstancePoints, pose_group
+from .instancing import HEADING, HIDDEN, PITCH, POSE, PROPS, ROLL, SIZE, InstancePoints, pose_group
 from .pose_cache import poses_of
 from .team_colours import TEAM_COLOUR, object_colour
 
@@ -49,6 +49,7 @@ class InstanceBatch:
         self.originals = originals_of(scene_unit)
         self.spare: list[Puppet] = []
         self._made = TemporaryData()
+        self._has_tilted = False
         self._collection, self._name = collection, f"{scene_unit.obj.name} (playing)"
         self._puppets: dict[Puppet, TemporaryData] = {}
         # An army's rows are all in a run, and a slice of them copies nothing.
@@ -100,10 +101,12 @@ class InstanceBatch:
         index = self._index
         picks = self.poses.pick(render_state.layers[index])
         pose = np.where(instanced[index] & render_state.shown[index], picks.pose, HIDDEN)
-        self.points.write(
-            render_state.position[index],
-            {POSE: pose, PROPS: picks.props, HEADING: render_state.heading[index]},
-        )
+        attributes = {POSE: pose, PROPS: picks.props, HEADING: render_state.heading[index]}
+        tilt = render_state.tilt[index]
+        self._has_tilted = self._has_tilted or bool(tilt.any())
+        if self._has_tilted:
+            attributes |= {ROLL: tilt[:, 0], PITCH: tilt[:, 1]}
+        self.points.write(render_state.position[index], attributes)
 
 
 def originals_of(scene_unit: SceneUnit) -> list[int]:

@@ -20,7 +20,7 @@ from .team_colours import TEAM_COLOUR
 # The points' attributes. One that is left out is 0.
 POSE = "pose"  # HIDDEN, or the number of a pose
 PROPS = "props"  # a bit for each prop that shows
-HEADING, PITCH = "heading", "pitch"  # radians about Z, and then nose down
+HEADING, PITCH, ROLL = "heading", "pitch", "roll"  # radians: about Z, then nose down, then left side up
 SIZE = "size"
 HIDDEN = -1
 GROUP_ID_STRIDE = 500_000  # between the ids of a unit's mesh groups. Blender randomizes equal ones
@@ -83,7 +83,8 @@ def model_group(name: str, model: Collection, mark: Mark) -> NodeTree:
 
 
 def _on_points(tree: NodeBuilder, inputs: dict[str, Any]) -> NodeSocket:
-    turn = tree.out("ShaderNodeCombineXYZ", {"Y": tree.attribute(PITCH), "Z": tree.attribute(HEADING)})
+    angles = {"X": tree.attribute(ROLL), "Y": tree.attribute(PITCH), "Z": tree.attribute(HEADING)}
+    turn = tree.out("ShaderNodeCombineXYZ", angles)
     placing = {"Points": tree.geometry, "Rotation": turn, "Scale": tree.attribute(SIZE)}
     return tree.out("GeometryNodeInstanceOnPoints", placing | inputs)
 

@@ -81,8 +81,9 @@ class Audition(Preview):
     def show(self, lag: float = 0.0) -> None:
         view_layer, world, driver = self.view_layer, self._world, self.driver
         self.render_state = replace(world.render_state(), layers=driver.layers(max(driver.tick - lag, 0)))
-        self.render_state.position[0] = self._feet
         self.travelled = driver.travelled - driver.speed * lag * DT
+        self.render_state.position[0], self.render_state.tilt[0] = self._feet, 0
+        self.render_state.odometer[0, 0] = self.travelled
         with changes.ignoring():
             self.proxies.show(self.render_state, world, viewer_of(self.scene.camera), np.zeros(1, bool))
             self.staged.show_scenery(self.render_state, world.time, view_layer, self.objects_by_id())

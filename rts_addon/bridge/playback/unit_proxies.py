@@ -162,12 +162,13 @@ class UnitProxies:
             if render_state.shown[row]:
                 groups[self._clip_table_of(row)].append(row)
             elif row in self._followed:  # a seek may have skipped its last steps
-                puppets[row].place(render_state.position[row].tolist(), float(render_state.heading[row]))
+                rotation = render_state.rotations([row])[0]
+                puppets[row].place(render_state.position[row].tolist(), rotation.tolist())
         for clip_table, rows in groups.items():
-            places = render_state.position[rows].tolist(), render_state.heading[rows].tolist()
+            places = render_state.position[rows].tolist(), render_state.rotations(rows).tolist()
             poses = clip_table.poses(render_state.layers[np.array(rows)])
-            for row, position, heading, pose in zip(rows, *places, poses, strict=True):
-                puppets[row].place(position, heading)
+            for row, position, rotation, pose in zip(rows, *places, poses, strict=True):
+                puppets[row].place(position, rotation)
                 puppets[row].pose(clip_table.channels, pose)
 
     def _clip_table_of(self, row: int) -> ClipTable:

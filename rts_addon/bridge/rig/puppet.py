@@ -37,7 +37,7 @@ class Puppet:
         self._changing: list[ChannelBlock] = []
         self._bones: dict[tuple[int, str], Floats] = {}  # by part and attribute: its value for every bone
         self._unhidden: list[tuple[Object, bool, bool]] = []
-        self._placed: tuple[list[float], float] | None = None
+        self._placed: tuple[list[float], list[float]] | None = None
         for part, copy in zip(parts, self.objects, strict=True):
             unmask(copy)
             copy.hide_viewport, copy.hide_render = not part.shown, not part.rendered
@@ -59,11 +59,12 @@ class Puppet:
         for copy in self.objects:
             retarget_copy(copy, self._copy_of, self._mark)
 
-    def place(self, position: list[float], heading: float) -> None:
-        if self._placed != (position, heading):
-            self._placed = position, heading
+    def place(self, position: list[float], rotation: list[float]) -> None:
+        """Move the root. The rotation is roll, pitch and heading."""
+        if self._placed != (position, rotation):
+            self._placed = position, rotation
             self.root.location = position
-            self.root.rotation_euler = 0, 0, heading
+            self.root.rotation_euler = rotation
 
     def pose(self, channels: Channels, values: Floats) -> None:
         """Write one row of channel values to the objects and bones."""

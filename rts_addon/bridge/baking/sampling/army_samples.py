@@ -5,7 +5,7 @@ from bpy.types import Collection, NodeSocket, NodeTree, Object
 
 from ....core.base.arrays import Floats
 from ....core.world import RenderState
-from ...armies.instancing import HEADING, HIDDEN, POSE, PROPS, SIZE, pose_group
+from ...armies.instancing import HEADING, HIDDEN, PITCH, POSE, PROPS, ROLL, SIZE, pose_group
 from ...armies.pose_cache import CachedPoses
 from ...armies.team_colours import TEAM_COLOUR, linear_colour
 from ...stage.node_builder import NodeBuilder
@@ -42,7 +42,7 @@ class ArmySamples:
 
     def record(self, frame: int, render_state: RenderState) -> None:
         picks = self._poses.pick(render_state.layers[self.rows])
-        self.trajectories.record(frame, render_state.position[self.rows], render_state.heading[self.rows])
+        self.trajectories.record(frame, render_state, self.rows)
         self._picks[POSE][frame] = np.where(render_state.shown[self.rows], picks.pose, HIDDEN)
         if PROPS in self._picks:
             self._picks[PROPS][frame] = picks.props
@@ -68,9 +68,12 @@ class ArmySamples:
     def _playback_group(self, first_frame: float, mark: Mark) -> NodeTree:
         """Build the Record group. It interpolates transforms, and takes poses from the nearest frame."""
         tree, trajectories = NodeBuilder(name := f"{self.name} Record (baked)", mark), self.trajectories
+        angles = {HEADING: trajectories.heading}
+        if trajectories.tilt is not None:
+            angles |= {ROLL: trajectories.tilt[..., 0], PITCH: trajectories.tilt[..., 1]}
         columns = {
             POSITION: trajectories.position,
-            HEADING: trajectories.heading,
+            **angles,
             TELEPORTED: trajectories.teleported,
             **self._picks,
         }
@@ -84,14 +87,20 @@ class ArmySamples:
         share = tree.math("FRACT", time)
         stepping = {"Switch": record.at(TELEPORTED, after), "False": share, "True": tree.math("ROUND", share)}
         share = tree.out("GeometryNodeSwitch", stepping, input_type="FLOAT")
-        start, heading = record.at(POSITION, before), record.at(HEADING, before)
+        start = record.at(POSITION, before)
         step = tree.out(
             "ShaderNodeVectorMath", {0: record.at(POSITION, after), 1: start}, operation="SUBTRACT"
         )
-        turn = tree.math("SUBTRACT", record.at(HEADING, after), heading)
+
+        def angle(key: str) -> NodeSocket:
+            first = record.at(key, before)
+            return tree.math(
+                "MULTIPLY_ADD", tree.math("SUBTRACT", record.at(key, after), first), share, first
+            )
+
         values = {
             POSITION: ("FLOAT_VECTOR", add_scaled(tree, start, step, share)),
-            HEADING: ("FLOAT", tree.math("MULTIPLY_ADD", turn, share, heading)),
+            **{key: ("FLOAT", angle(key)) for key in angles},
             **{key: ("INT", record.at(key, nearest)) for key in self._picks},
         }
         return tree.finish(store(tree, tree.geometry, values))

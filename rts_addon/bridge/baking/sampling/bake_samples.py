@@ -154,7 +154,7 @@ class BakeSamples:
     def _record_rigs(self, sample: int, render_state: RenderState) -> None:
         rows = self.rigs
         layers = render_state.layers[rows]
-        self._trajectories.record(sample, render_state.position[rows], render_state.heading[rows])
+        self._trajectories.record(sample, render_state, rows)
         self._shown[sample], self._props[sample] = render_state.shown[rows], layers.props
         blends = [(self._body, layers), (self._upper, layers.upper)]
         if layers.additive:

@@ -11,7 +11,6 @@ from ...rig.clip_table import ClipTable
 from ...rig.puppet import Puppet
 from ...scene.scenario_builder import ScenarioBuilder
 from ...scene.scene_scan import SceneScan, SceneUnit, team_of
-from ..sampling.key_reduction import reduce_keys
 from .context import BakeContext, body_of, inherit_ray_visibility
 from .keyed_visibility import keyed_hidden
 from .keys import PLACE_TOLERANCE, TURN_TOLERANCE, size_keys, vector_keys
@@ -77,21 +76,20 @@ class UnitWriter:
         return self._scene_units[self._builder.member_table.scene_unit[row]]
 
     def move(self, obj: Object, row: int) -> None:
-        """Key the object with this unit's position and heading, and give it the unit's scale."""
+        """Key the object with this unit's position and rotation, and give it the unit's scale."""
         bake, samples = self._bake, self._bake.samples
         trajectories, column = samples.trajectories_of(row)
         frames = bake.frames[0] + trajectories.frames
-        position, heading, teleported = (
+        position, rotation, teleported = (
             trajectories.position[:, column],
-            trajectories.heading[:, column],
+            trajectories.rotations(column),
             trajectories.teleported[:, column],
         )
-        obj.location, obj.rotation_euler = position[0].tolist(), (0, 0, float(heading[0]))
+        obj.location, obj.rotation_euler = position[0].tolist(), rotation[0].tolist()
         obj.scale = (float(self._builder.member_table.size[row]),) * 3
         curves = vector_keys("location", frames, position, PLACE_TOLERANCE * samples.height[row], teleported)
-        (curves["rotation_euler", 2],) = reduce_keys(
-            frames, heading[:, None], TURN_TOLERANCE, teleported[:, None]
-        )
+        turns = vector_keys("rotation_euler", frames, rotation, TURN_TOLERANCE, teleported)
+        curves |= {key: keys for key, keys in turns.items() if key[1] == 2 or rotation[:, :2].any()}
         bake.motion.key(obj, curves)
 
     def _add_rig(self, row: int, as_strips: bool) -> None:
