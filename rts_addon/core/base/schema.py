@@ -200,7 +200,7 @@ def _choice_reader(choices: tuple[Any, ...]) -> Reader:
 def _union_reader(kinds: tuple[Any, ...], implied: tuple[str, ...]) -> Reader:
     if type(None) in kinds:
         given = tuple(kind for kind in kinds if kind is not type(None))
-        inner = _reader(given[0]) if len(given) == 1 else _union_reader(given)
+        inner = _reader(given[0]) if len(given) == 1 else _union_reader(given, implied)
         return lambda value, key: None if value is None else inner(value, key)
     if str in kinds:  # a name, or one other kind of value
         text, other = _reader(str), _reader(next(kind for kind in kinds if kind is not str))
