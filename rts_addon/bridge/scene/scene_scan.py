@@ -20,6 +20,10 @@ from ..blender.change_tracker import changes
 from ..blender.hierarchy import MARKER_ROLES, UNIT_ROLES, Hierarchy, Part, is_model, role_of
 from ..blender.meshes import placement
 from ..blender.visibility import Unhidden, Visibility
+from ..geometry.collision_shapes import UnitBuild, site_outlines
+from ..geometry.landscape import Landscape, open_ground
+from ..geometry.routes import route_of
+from ..geometry.static_geometry import Shapes, StaticGeometry, triangles_of
 from ..protocols import UnitTypeProperties
 from ..rig.size import HEIGHT_WITHOUT_GEOMETRY, RADIUS_PER_HEIGHT, ModelSize, measure, measure_at_rest
 from ..scatter.classification import ENTITY_ROLES
@@ -31,10 +35,6 @@ from ..storage import from_properties, imported_values
 from ..storage.army import Army, army_of
 from ..storage.click_layers import own_layer
 from ..storage.scene_rules import SceneRules
-from .collision_shapes import UnitBuild, site_outlines
-from .landscape import Landscape, open_ground
-from .routes import route_of
-from .static_geometry import Shapes, StaticGeometry, triangles_of
 
 OPEN_GROUND = 100  # unit heights of flat ground round everything, where there is no landscape
 RANGE_IN_VISIONS = 0.75

@@ -13,7 +13,6 @@ from . import (
     collection_tag,
     demo,
     detail,
-    entries,
     playback,
     rules,
     scene,
@@ -21,6 +20,7 @@ from . import (
     take,
     unit_type,
 )
+from .common import entries
 
 _CLASSES = (
     *animation.CLASSES,

@@ -24,7 +24,7 @@ from ...core.base.known_names import label_of
 from ...core.base.problem import Problem
 from ...core.scenario.animation.conditions import BIT, CONDITIONS
 from ...core.scenario.animation.states import MACHINES, USUAL_STATES, Transition
-from .live_property import note_edit, numbered, seconds, setting
+from .common.live_property import note_edit, numbered, seconds, setting
 
 _ABOUT_MACHINES = {
     "main": "Shows unless an urgent state covers it",

@@ -7,7 +7,7 @@ from ...bridge.storage.army import MOST_IN_ARMY
 from ...bridge.storage.from_properties import LEAST_SPACING
 from ...core.base.schema import LARGEST
 from ...core.movement.common.settings import MovementSettings
-from .live_property import numbered, setting
+from .common.live_property import numbered, setting
 from .rules import SHAPES
 
 PLACINGS = numbered(

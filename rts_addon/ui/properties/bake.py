@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, PointerProperty
 
-from .live_property import numbered
+from .common.live_property import numbered
 
 POSES = numbered(
     ("STRIPS", "NLA Strips", "Strips that play your own actions, so that an edit of one shows in the bake"),

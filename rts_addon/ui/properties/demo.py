@@ -3,7 +3,7 @@
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, FloatProperty, PointerProperty, StringProperty
 
-from .live_property import setting
+from .common.live_property import setting
 
 
 class RTSHint(bpy.types.PropertyGroup):

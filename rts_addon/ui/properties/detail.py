@@ -4,7 +4,7 @@ import bpy
 from bpy.props import EnumProperty, IntProperty
 
 from ...bridge.armies.level_of_detail import MOST_RIGS, USUAL_BUDGET
-from .live_property import numbered, setting
+from .common.live_property import numbered, setting
 
 MODES = numbered(
     (

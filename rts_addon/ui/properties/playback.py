@@ -9,7 +9,7 @@ from ...core.base.clock import DT, to_ticks
 from ...core.base.known_names import label_of
 from ...core.scenario.rule_registry import Rules
 from ..play import session
-from .live_property import setting
+from .common.live_property import setting
 
 # Blender keeps no hold on the strings of a list that is made on demand.
 _items: dict[str, tuple[str, str, str]] = {}

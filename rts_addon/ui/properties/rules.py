@@ -24,9 +24,9 @@ from ...core.movement.formations.shapes import FORMATIONS
 from ...core.scenario.rules.job_types import AT_TARGET, LOADED, JobType
 from ...core.scenario.rules.research import Topic
 from ...core.scenario.rules.stats import UNIT_STATS, UPGRADABLE_STATS
-from . import searches
-from .entries import RTSAbilityName, RTSCost, RTSEffect, named
-from .live_property import amount, entries, length, note_edit, numbered, seconds, setting
+from .common import searches
+from .common.entries import RTSAbilityName, RTSCost, RTSEffect, named
+from .common.live_property import amount, entries, length, note_edit, numbered, seconds, setting
 
 TARGETS = numbered(
     ("SELF", "Self", "It acts on its user at once"),

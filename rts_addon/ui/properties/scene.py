@@ -17,10 +17,10 @@ from bpy.types import Context
 from ...bridge.blender.change_tracker import changes
 from ...core.movement.common.settings import MovementSettings
 from ...core.navigation.geometry.level import NavigationSettings
+from .common.entries import RTSStock
+from .common.live_property import entries, setting
 from .demo import RTSDemo
 from .detail import RTSDetail
-from .entries import RTSStock
-from .live_property import entries, setting
 from .playback import RTSOverlays
 from .rules import RTSAbility, RTSFormation, RTSJobType, RTSTopic
 from .take import RTSTake

@@ -6,20 +6,20 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ...bridge.authoring.tagging import UNIT_TYPE
+from ...bridge.geometry.landscape import USUAL_SPEEDS
+from ...bridge.geometry.routes import ROUTE_TYPES
 from ...bridge.protocols import TagProperties
-from ...bridge.scene.landscape import USUAL_SPEEDS
-from ...bridge.scene.routes import ROUTE_TYPES
 from ...bridge.scene.scene_scan import stats_of
 from ...bridge.storage.rule_names import OWN_JOB
 from ...core.navigation.geometry.level import MAX_SPEED_FACTOR
 from ...core.scenario.entities import DEFAULT_TEAM, Factory
 from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
 from ..common import scene_summary
-from . import searches
 from .army import RTSArmy
-from .entries import RTSCost, named
-from .live_property import JOBS, entries, length, numbered, setting
-from .stats import stat_property
+from .common import searches
+from .common.entries import RTSCost, named
+from .common.live_property import JOBS, entries, length, numbered, setting
+from .common.stats import stat_property
 from .unit_type import STANCES
 
 ROLES = [

@@ -44,9 +44,9 @@ from ...core.scenario.order_kind import (
 )
 from ...core.scenario.orders import ORDER_KINDS
 from ..common.redraw import redraw_viewports
-from . import searches
 from .bake import BakeSettings
-from .live_property import numbered, setting
+from .common import searches
+from .common.live_property import numbered, setting
 
 # The options of a property that is not saved, since it only shows a stored one in a friendlier form.
 _UNSTORED: dict[str, Any] = {"options": {"SKIP_SAVE"}, "override": set()}

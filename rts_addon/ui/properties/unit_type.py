@@ -23,7 +23,7 @@ from ...core.scenario.rules.skills import STANCE_DESCRIPTIONS
 from ...core.scenario.rules.stats import LOCOMOTIONS
 from ..play.panel_subject import subject_unit
 from .animation import AnimationSettings
-from .entries import (
+from .common.entries import (
     RTSAbilityName,
     RTSBlowEffect,
     RTSBoneMap,
@@ -32,8 +32,8 @@ from .entries import (
     RTSOffer,
     RTSSkill,
 )
-from .live_property import JOBS, entries, numbered, setting
-from .stats import StatSettings
+from .common.live_property import JOBS, entries, numbered, setting
+from .common.stats import StatSettings
 
 ATTACKS = numbered(
     ("MELEE", "Melee", "It strikes what it touches"), ("RANGED", "Ranged", "It shoots projectiles")

@@ -15,7 +15,7 @@ from ...core.base.known_names import suggest
 from ...core.base.problem import Problem
 from ..common.operator import ReportingOperator, needs
 from ..play.panel_subject import subject, subject_unit
-from ..properties.live_property import note_edit
+from ..properties.common.live_property import note_edit
 
 KINDS = [(kind.upper(), noun, "") for kind, noun in NOUNS.items()]
 

@@ -19,7 +19,7 @@ from ...core.base.problem import Problem
 from ...core.scenario.presets import KINDS
 from ..common.operator import ReportingOperator, selection
 from ..play.panel_subject import selected_units, subject, subject_unit
-from ..properties.live_property import note_edit
+from ..properties.common.live_property import note_edit
 from .operators import chosen_rule
 
 

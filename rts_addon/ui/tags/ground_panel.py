@@ -3,7 +3,7 @@
 from bpy.types import Context, Material, Object, UILayout
 
 from ...bridge.blender.hierarchy import role_of
-from ...bridge.scene.landscape import ADJUSTABLE, USUAL_SPEEDS
+from ...bridge.geometry.landscape import ADJUSTABLE, USUAL_SPEEDS
 from ..common.panel import SidebarPanel
 from ..play.panel_subject import subject
 

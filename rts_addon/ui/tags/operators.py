@@ -17,7 +17,7 @@ from ...core.scenario.rules.stats import SIZE_STATS, UNIT_STATS
 from ..common.operator import ReportingOperator, needs, selection
 from ..common.translation import own_layout
 from ..play.panel_subject import chosen_objects, selected_units, subject, subject_unit
-from ..properties.stats import tooltip
+from ..properties.common.stats import tooltip
 from ..properties.tag import CLICK_LAYERS, FACTORY_JOBS, ROLES
 
 _COPIED = (

@@ -19,7 +19,7 @@ from ..common.preset_menus import MENUS
 from ..common.translation import own_layout
 from ..play import session
 from ..play.panel_subject import subject, subject_is_selected, subject_unit
-from ..properties.live_property import JOBS
+from ..properties.common.live_property import JOBS
 from ..properties.tag import CLICK_LAYERS, ROLES
 from .operators import RTS_OT_copy_tag, job_items
 

@@ -16,7 +16,7 @@ from ...core.view.picking import Layer
 from ..common.operator import ReportingOperator, needs
 from ..common.translation import own_layout
 from ..play import session
-from ..properties import searches
+from ..properties.common import searches
 from ..properties.tag import CLICK_LAYERS, ROLES
 from .operators import job_items
 

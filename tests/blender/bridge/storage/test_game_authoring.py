@@ -7,7 +7,7 @@ from bl_ext.user_default.rts_preview.core.scenario.rules.abilities import Abilit
 from bl_ext.user_default.rts_preview.core.scenario.rules.job_types import JobType
 from bl_ext.user_default.rts_preview.core.scenario.rules.research import Topic, Upgrade
 from bl_ext.user_default.rts_preview.core.scenario.rules.skills import Effect, Skill
-from bl_ext.user_default.rts_preview.ui.properties import searches
+from bl_ext.user_default.rts_preview.ui.properties.common import searches
 
 from tests.blender.support.making import box, curve, entry, exported, fill, ground, play, rule, select, tag
 from tests.blender.support.making import problems as all_problems

@@ -6,10 +6,10 @@ from typing import Any
 from bpy.props import CollectionProperty, FloatProperty
 from bpy.types import Context
 
-from ...bridge.blender.change_tracker import changes
-from ...core.base.known_names import label_of
-from ...core.base.schema import LARGEST
-from ..common.redraw import redraw_viewports
+from ....bridge.blender.change_tracker import changes
+from ....core.base.known_names import label_of
+from ....core.base.schema import LARGEST
+from ...common.redraw import redraw_viewports
 
 # Enum numbers are stored in files.
 JOBS = [

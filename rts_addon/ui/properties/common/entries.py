@@ -13,9 +13,9 @@ from bpy.props import (
     StringProperty,
 )
 
-from ...core.scenario.entities import DEFAULT_TEAM
-from ...core.scenario.rules.effects import CASTER_KINDS, EFFECT_KINDS, FACTOR_LIMITS, Effect, FactorRange
-from ...core.scenario.rules.skills import Skill
+from ....core.scenario.entities import DEFAULT_TEAM
+from ....core.scenario.rules.effects import CASTER_KINDS, EFFECT_KINDS, FACTOR_LIMITS, Effect, FactorRange
+from ....core.scenario.rules.skills import Skill
 from . import searches
 from .live_property import amount, entries, length, note_edit, seconds, setting
 

@@ -5,7 +5,7 @@ from typing import Any, assert_never
 
 from bpy.props import IntProperty
 
-from ...core.scenario.rules.stats import UNIT_STATS, Stat
+from ....core.scenario.rules.stats import UNIT_STATS, Stat
 from .live_property import amount, length, seconds, setting
 
 LEAST_POSITIVE = 0.001  # a field shows three decimals

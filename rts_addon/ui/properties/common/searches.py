@@ -4,16 +4,16 @@ from typing import Any
 
 from bpy.types import Context
 
-from ...bridge.authoring.tagging import ENEMY_TEAM
-from ...bridge.blender.hierarchy import role_of
-from ...bridge.storage.rule_names import unit_types_in, words
-from ...bridge.storage.scene_rules import SceneRules
-from ...bridge.storage.wiring import state_names
-from ...core.base.spelling import name_key
-from ...core.scenario.entities import DEFAULT_TEAM
-from ...core.scenario.name_check import OFFERED_BY_UNITS
-from ...core.scenario.rules import job_types
-from ..common import scene_summary
+from ....bridge.authoring.tagging import ENEMY_TEAM
+from ....bridge.blender.hierarchy import role_of
+from ....bridge.storage.rule_names import unit_types_in, words
+from ....bridge.storage.scene_rules import SceneRules
+from ....bridge.storage.wiring import state_names
+from ....core.base.spelling import name_key
+from ....core.scenario.entities import DEFAULT_TEAM
+from ....core.scenario.name_check import OFFERED_BY_UNITS
+from ....core.scenario.rules import job_types
+from ...common import scene_summary
 
 
 def teams(_owner: Any, context: Context, _text: str) -> list[str]:

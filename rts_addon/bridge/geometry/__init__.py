@@ -1,0 +1,1 @@
+"""Measures static objects: the landscape, footprints and routes."""
