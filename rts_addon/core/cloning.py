@@ -6,6 +6,7 @@ is.
 
 import copy
 import sys
+import weakref
 from collections import deque
 from collections.abc import Collection, Mapping
 from enum import Enum
@@ -63,6 +64,8 @@ class Cloner:
             return self._container(value)
         if kind is MethodType:
             return MethodType(value.__func__, self.clone(value.__self__))
+        if kind is weakref.ref:
+            return value if (referent := value()) is None else weakref.ref(self.clone(referent))
         if kind is np.ndarray or kind is np.random.Generator:
             duplicate = self._array(value) if kind is np.ndarray else copy.deepcopy(value)
             self._copies[id(value)] = duplicate

@@ -12,6 +12,7 @@ import numpy as np
 from .animation.animator import Animator
 from .animation.posture import Posture
 from .base.events import EventLog
+from .base.unit_table import UnitState, per_unit
 from .movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
@@ -39,17 +40,23 @@ ORDERS_AT_ONCE = 500  # the most that are executed in a tick; a run of single-un
 LEADER_PRIORITY = 2  # an empty-handed worker has 1, and everybody else 0
 
 
-class Game:
+class Game(UnitState):
     """Owns the state and the systems of one play.
 
     It is deterministic: the same orders give the same ticks.
     """
 
+    last_heading = per_unit(0.0)  # a tick ago, for interpolation
+    last_z = per_unit(0.0)
+    _walks_through_friends = per_unit(False)
+
     def __init__(self, scenario: Scenario) -> None:
         self.journal = log = EventLog()
         self.rules = rules = Rules().extend(scenario)
         self.units = units = Units(scenario.units, rules.unit_types)
-        units.lot[:] = units.draw(np.random.default_rng([scenario.seed, 2]))
+        units.table.attach(self)
+        self._lots, everyone = np.random.default_rng([scenario.seed, 2]), np.arange(len(units))
+        units.lot[:] = units.draw(self._lots, everyone)
         if scenario.jitter:
             units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
         obstacles = {each.id or f"\0{index}": each for index, each in enumerate(scenario.obstacles)}
@@ -74,7 +81,7 @@ class Game:
         self.health = health = HealthSystem(units, animator, log)
         self.approach = approach = ApproachSystem(units, crowd, navigator)
         self.weapons = WeaponSystem(units, approach.reach, animator, health, log)
-        queue = OrderQueue(len(units))
+        queue = OrderQueue(units.table)
         self.job_system = JobSystem(
             units, queue, sites, rules.job_types, approach, crowd, animator, health, stock, log
         )
@@ -98,7 +105,7 @@ class Game:
         )
         self._walks_through_friends = units.type_stat("walks_through_friends") > 0
         self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
-        self.last_heading, self.last_z = units.heading.copy(), units.z.copy()  # a tick ago, for interpolation
+        self.last_heading[:], self.last_z[:] = units.heading, units.z
         self._find_caravan()
         self._centre_navmesh_on_caravan()
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT, to_ticks
 from ..base.geometry2d import to_points
+from ..base.unit_table import UnitState, per_unit
 from ..movement.common.vectors import length
 from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
 from ..scenario.animation.states import GAIT_DIRECTIONS, OPTIONAL_STATES, STATE_INDEX, STATES, Transition
@@ -41,29 +42,42 @@ class AnimatorStatus:
     markers: tuple[tuple[str, float], ...]  # the last pose markers passed, and how many seconds ago
 
 
-class Animator:
+class Animator(UnitState):
     """Turns what is true of each unit into weighted clips, for the whole body and for the upper body."""
 
+    state = per_unit(_IDLE)  # [N], index into `names`
+    _stroke = per_unit(-1)  # the state of its last stroke
+    _phase = per_unit(0.0)  # a random offset, so that a crowd does not move in unison
+    _shown = per_unit(_IDLE)  # as `state`, but for an additive state, which covers nothing
+    _loaded = per_unit(False)
+
     def __init__(self, units: Units, random: np.random.Generator) -> None:
-        count = len(units)
+        units.table.attach(self)
         self._units, self._random = units, random
         self.names = [state.name for state in STATES]  # of all unit types' states. It only grows
-        self.state = np.full(count, _IDLE)  # [N], index into `names`
-        self._stroke = np.full(count, -1)  # the state of its last stroke
-        self._phase = units.draw(random)  # a random offset, so that a crowd does not move in unison
         self._machines = StateMachines(units, self._phase, random)
-        self._gaits = GaitTracker(units, self._phase)
+        self._gaits = GaitTracker(units)
         self._footwork = FootworkSensor(units)
-        self._body, self._upper = CrossFader(count, _IDLE), CrossFader(count, NOTHING)
-        self._additive = CrossFader(count, NOTHING)
-        self._shown = self.state.copy()  # as `state`, but for an additive state, which covers nothing
+        self._body, self._upper, self._additive = (CrossFader(units.table) for _ in range(3))
         self._markers = MarkerTracker(units, self._gaits)
         self.passed_markers: list[tuple[int, str]] = []  # in the last tick: a row, and a pose marker's name
-        self._loaded = np.zeros(count, bool)
         self._uses_upper = self._uses_additive = False
         self.refresh()
-        self._body.variant[:, 0] = self._machines.variant[:, MAIN]
-        self._body.began[:, 0] = self._machines.began[:, MAIN]
+        self.on_enter(np.arange(len(units)))
+
+    def on_grow(self) -> None:
+        self._player = ClipPlayer(self._units, self._timing, self._gaits, self._phase)
+
+    def on_enter(self, rows: Ints) -> None:
+        units, machines = self._units, self._machines
+        if len(units.types) != len(self._timing.length):
+            self.refresh()
+        self._phase[rows] = units.draw(self._random, rows)
+        self._gaits.start(rows, self._phase[rows])
+        machines.start(rows, int(units.entered_at[rows].max(initial=0)))
+        self._body.state[rows] = _IDLE
+        self._body.variant[rows, 0] = machines.variant[rows, MAIN]
+        self._body.began[rows, 0] = machines.began[rows, MAIN]
 
     def refresh(self) -> None:
         """Take in changed unit stats, clips or machines."""

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..base.arrays import Bools, Floats
+from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
 from ..base.geometry2d import to_points, wrapped
+from ..base.unit_table import UnitState, per_unit, per_unit_arrays
 from ..scenario.animation.conditions import bits
 from ..scenario.animation.states import OPTIONAL_STATES
 from ..state.units import Units
@@ -17,13 +18,20 @@ SIDEWAYS, BACKWARDS = np.radians(55), np.radians(125)  # between the heading and
 HYSTERESIS = np.radians(10)
 
 
-class FootworkSensor:
+class FootworkSensor(UnitState):
     """Derives the conditions of the optional states, with hysteresis. At most one holds for a unit."""
 
+    _heading = per_unit(0.0)
+    holds = per_unit_arrays(False, CONDITIONS)
+
     def __init__(self, units: Units) -> None:
+        units.table.attach(self)
         self._units = units
-        self._heading, self._tick = units.heading.copy(), 0
-        self.holds: dict[str, Bools] = {name: np.zeros(len(units), bool) for name in CONDITIONS}
+        self._tick = 0
+        self.on_enter(np.arange(len(units)))
+
+    def on_enter(self, rows: Ints) -> None:
+        self._heading[rows] = self._units.heading[rows]
 
     def sense(self, speed: Floats, moving: Bools, tick: int) -> None:
         units, held = self._units, self.holds

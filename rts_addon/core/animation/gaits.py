@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
+from ..base.unit_table import UnitState, per_unit
 from ..scenario.animation.states import STATE_INDEX
 from ..state.units import Units
 from .timing import ClipTiming
@@ -24,42 +25,45 @@ BLEND_RATE = DT / 0.2  # the most that the run's share changes in a tick
 WALK, RUN = STATE_INDEX["walk"], STATE_INDEX["run"]
 
 
-class GaitTracker:
+class GaitTracker(UnitState):
     """Tracks each unit's gait and stride.
 
     All of its gaits share one count of strides, and so blend in phase. Arrays are [N].
     """
 
-    def __init__(self, units: Units, phase: Floats) -> None:
-        count = len(units)
+    moving = per_unit(False)
+    running = per_unit(False)
+    _strides = per_unit(0.0)
+    _earlier_strides = per_unit(0.0)  # before the current tick
+    _gait = per_unit(WALK)
+    _variant = per_unit(0)
+    run_share = per_unit(0.0)  # the run's weight in the mix of walk and run
+    _last_run_share = per_unit(0.0)
+    mixed_variants = per_unit(0, shape=(2,))  # of the walk and the run in that mix
+    _is_mixed = per_unit(False)  # the newest gait
+    _was_mixed = per_unit(False)  # the one before
+    _cycle = per_unit(1.0)  # the ground that one cycle of the newest gait covers
+    _old_cycle = per_unit(1.0)
+    _mixed_cycles = per_unit(1.0, shape=(2,))  # of the walk and the run
+    blends = per_unit(False)  # whether it mixes those two
+    _run_from = per_unit(1.0)  # a speed
+    _mix_from = per_unit(1.0)
+    _mix_range = per_unit(np.inf)
+
+    def __init__(self, units: Units) -> None:
+        units.table.attach(self)
         self._units = units
-        self.moving = np.zeros(count, bool)
-        self.running = np.zeros(count, bool)
-        self._strides = phase.copy()
-        self._earlier_strides = phase.copy()  # before the current tick
-        self._gait, self._variant = np.full(count, WALK), np.zeros(count, int)
-        self.run_share = np.zeros(count)  # the run's weight in the mix of walk and run
-        self._last_run_share = np.zeros(count)
-        self.mixed_variants = np.zeros((count, 2), int)  # of the walk and the run in that mix
-        self._is_mixed, self._was_mixed = np.zeros((2, count), bool)  # the newest gait, and the one before
 
     def refresh(self, timing: ClipTiming) -> None:
-        self._timing, everyone = timing, np.arange(len(self._units))
-        walk, run = (self.natural_speed(everyone, gait) for gait in (WALK, RUN))
-        self._run_from = np.maximum(np.sqrt(walk * run), np.minimum(FASTEST_WALK * walk, SLOWEST_RUN * run))
+        self._timing = timing
         for variants in (self._variant, self.mixed_variants):
             variants[variants >= timing.length.shape[2]] = 0
-        # The ground that one cycle of the newest gait covers.
-        self._cycle = self._cycle_of(everyone, self._gait, self._variant)
-        self._old_cycle = self._cycle.copy()
+        self._measure(np.arange(len(self._units)))
 
-        self.blends = timing.has_gait_blend[self._units.type] & (run > LEAST_RUN * walk)
-        margin = (run / walk) ** UNMIXED
-        self._mix_from = walk * margin
-        self._mix_range = np.where(self.blends, run / margin - self._mix_from, np.inf)
-        self._mixed_cycles = np.zeros((2, len(everyone)))
-        self._measure_mix(everyone)
-        self._is_mixed, self._was_mixed = self.in_mix(everyone, self._gait), self._was_mixed & self.blends
+    def start(self, rows: Ints, phase: Floats) -> None:
+        """Set up units that come into play, each so far into a stride."""
+        self._strides[rows] = self._earlier_strides[rows] = phase
+        self._measure(rows)
 
     def in_mix(self, rows: Ints, state: Ints) -> Bools:
         """Whether each of these units shows this state as a mix of walk and run."""
@@ -108,7 +112,7 @@ class GaitTracker:
             wanted = np.clip((speed - self._mix_from) / self._mix_range, 0, 1)
             last = self._last_run_share = self.run_share
             self.run_share = np.minimum(np.maximum(wanted, last - BLEND_RATE), last + BLEND_RATE)
-            walk, run = self._mixed_cycles
+            walk, run = self._mixed_cycles.T
             mixed = walk + (run - walk) * self.run_share
             np.copyto(self._cycle, mixed, where=self._is_mixed)
             np.copyto(self._old_cycle, mixed, where=self._was_mixed)
@@ -128,9 +132,28 @@ class GaitTracker:
         """Return the count of strides at the current tick, or at any moment since the one before it."""
         return self._strides + (self._earlier_strides - self._strides) * (np.ceil(tick) - tick)
 
+    def _measure(self, rows: Ints) -> None:
+        """Work out these units' stride lengths, and the speeds at which they change gait."""
+        walk, run = (self.natural_speed(rows, gait) for gait in (WALK, RUN))
+        self._run_from[rows] = np.maximum(
+            np.sqrt(walk * run), np.minimum(FASTEST_WALK * walk, SLOWEST_RUN * run)
+        )
+        self._cycle[rows] = self._old_cycle[rows] = self._cycle_of(
+            rows, self._gait[rows], self._variant[rows]
+        )
+        self.blends[rows] = blends = self._timing.has_gait_blend[self._units.type[rows]] & (
+            run > LEAST_RUN * walk
+        )
+        margin = (run / walk) ** UNMIXED
+        self._mix_from[rows] = walk * margin
+        self._mix_range[rows] = np.where(blends, run / margin - walk * margin, np.inf)
+        self._measure_mix(rows)
+        self._is_mixed[rows] = self.in_mix(rows, self._gait[rows])
+        self._was_mixed[rows] &= blends
+
     def _measure_mix(self, rows: Ints) -> None:
         for side, gait in enumerate((WALK, RUN)):
-            self._mixed_cycles[side, rows] = self._cycle_of(rows, gait, self.mixed_variants[rows, side])
+            self._mixed_cycles[rows, side] = self._cycle_of(rows, gait, self.mixed_variants[rows, side])
 
     def _cycle_of(self, rows: Ints, gait: Ints | int, variant: Ints) -> Floats:
         length = self._timing.length[self._units.type[rows], gait, variant]

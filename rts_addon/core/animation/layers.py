@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.unit_table import UnitState, UnitTable, per_unit
 
 FADE_DEPTH = 4  # layers that a cross-fade keeps
 DEPTH = FADE_DEPTH + 1  # the last is for the second gait, where walk and run mix
@@ -59,18 +60,18 @@ class Layers(ClipBlend):
         return Layers(clip, variant, progress, weight, upper, self.props[index], self.names, additive)
 
 
-class CrossFader:
+class CrossFader(UnitState):
     """Holds each unit's last few layers, and the timing of the fade into the newest."""
 
-    def __init__(self, count: int, state: int) -> None:
-        # [N, FADE_DEPTH]
-        self.state = np.full((count, FADE_DEPTH), state, np.int16)
-        self.variant = np.zeros((count, FADE_DEPTH), np.int16)
-        self.began = np.zeros((count, FADE_DEPTH))  # the tick at which the clip was at its start
-        self._frozen = np.zeros((count, FADE_DEPTH))  # the weights when the newest layer began to fade in
-        self._frozen[:, 0] = 1
-        self._fade_began = np.full(count, -1)
-        self._fade_ticks = np.ones(count, int)
+    state = per_unit(NOTHING, np.int16, shape=(FADE_DEPTH,))
+    variant = per_unit(0, np.int16, shape=(FADE_DEPTH,))
+    began = per_unit(0.0, shape=(FADE_DEPTH,))  # the tick at which the clip was at its start
+    _frozen = per_unit(np.eye(FADE_DEPTH)[0])  # the weights when the newest layer began to fade in
+    _fade_began = per_unit(-1)
+    _fade_ticks = per_unit(1)
+
+    def __init__(self, table: UnitTable) -> None:
+        table.attach(self)
 
     def show(self, rows: Ints, state: Ints, variant: Ints, began: Floats, ticks: Ints, tick: int) -> Ints:
         """Start a fade for the units that are to show something new. Returns their indices in `rows`."""

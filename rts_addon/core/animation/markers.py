@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import Bools, Ints
+from ..base.unit_table import UnitState, per_unit
 from ..state.units import Units
 from .gaits import GaitTracker
 from .layers import NOTHING, CrossFader
@@ -17,13 +18,15 @@ REMEMBERED = 4  # markers of each unit, for the inspectors
 _ROUNDING = 1e-9  # so that a marker which lies on a tick is passed in that tick
 
 
-class MarkerTracker:
+class MarkerTracker(UnitState):
     """Compares the clips' progress with their markers, and remembers each unit's last few."""
 
+    _recent = per_unit(-1, np.int32, shape=(REMEMBERED, 2))  # a name's index, and the tick
+
     def __init__(self, units: Units, gaits: GaitTracker) -> None:
+        units.table.attach(self)
         self._units, self._gaits = units, gaits
         self._names: list[str] = []  # it only grows
-        self._recent = np.full((len(units), REMEMBERED, 2), -1, np.int32)  # a name's index, and the tick
 
     def refresh(self, timing: ClipTiming) -> None:
         self._timing = timing

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import TICK_RATE
+from ..base.unit_table import UnitState, per_unit
 from ..state.units import Units
 from .timing import LOOP, ClipTiming
 from .transition_table import MAIN, NO_RULE, SKILLS, START, STATUS, STROKE_SHIFT, TransitionTable
@@ -15,29 +16,29 @@ from .transition_table import MAIN, NO_RULE, SKILLS, START, STATUS, STROKE_SHIFT
 _NEVER = np.iinfo(np.int32).max
 
 
-class StateMachines:
+class StateMachines(UnitState):
     """The current state, clip variant and timers of each machine of each unit, as arrays."""
 
+    # [N, machine]
+    state = per_unit(START)  # below 0 while an Urgent machine rests
+    variant = per_unit(0, shape=(3,))
+    began = per_unit(0.0, shape=(3,))  # the tick at which its clip was at the start
+    rule = per_unit(0, shape=(3,))  # the rule by which it entered that state
+    _entered = per_unit(0.0, shape=(3,))  # as `began`, but a loop's next variant does not move it
+    _locked_until = per_unit(0, shape=(3,))
+    # [N]
+    stroke_variant = per_unit(0)
+    stroke_began = per_unit(0)
+    stroke_is_new = per_unit(False)  # its clip starts over, even if it is showing
+    _facts = per_unit(0, np.int64)
+    _wake_at = per_unit(0)  # the tick at which to evaluate it although no fact has changed
+
     def __init__(self, units: Units, phase: Floats, random: np.random.Generator) -> None:
-        count = len(units)
+        units.table.attach(self)
         self._units, self._phase, self._random = units, phase, random
-        # [N, machine]
-        self.state = np.tile(START, (count, 1))  # below 0 while an Urgent machine rests
-        self.variant = np.zeros((count, 3), int)
-        self.began = np.zeros((count, 3))  # the tick at which its clip was at the start
-        self.rule = np.zeros((count, 3), int)  # the rule by which it entered that state
-        self._entered = np.zeros((count, 3))  # as `began`, but a loop's next variant does not move it
-        self._locked_until = np.zeros((count, 3), int)
-        # [N]
-        self.stroke_variant = np.zeros(count, int)
-        self.stroke_began = np.zeros(count, int)
-        self.stroke_is_new = np.zeros(count, bool)  # its clip starts over, even if it is showing
-        self._facts: Ints = np.zeros(count, np.int64)
-        self._wake_at = np.zeros(count, int)  # the tick at which to evaluate it although no fact has changed
 
     def refresh(self, timing: ClipTiming, rules: TransitionTable) -> None:
         """Take in recompiled tables. A machine whose state no longer belongs to it starts again."""
-        is_first = not hasattr(self, "_timing")
         self._timing, self._rules = timing, rules
         self._has_varied_loops = bool(((timing.playback == LOOP) & (timing.choices > 1)).any())
         strayed = rules.machine[self._units.type[:, None], self.state] != np.arange(3)
@@ -46,9 +47,10 @@ class StateMachines:
             variants[variants >= timing.length.shape[2]] = 0
         self.rule[:] = NO_RULE
         self._wake_at[:] = 0
-        if is_first:
-            everyone = np.arange(len(self._units))
-            self._enter(everyone, np.full(len(everyone), MAIN), self.state[:, MAIN], 0)
+
+    def start(self, rows: Ints, tick: int) -> None:
+        """Enter the first state of the Main machine, for units that come into play."""
+        self._enter(rows, np.full(len(rows), MAIN), self.state[rows, MAIN], tick)
 
     def top(self, rows: Ints, passing_over: Bools | None = None) -> Ints:
         """Return for each unit the highest machine that is active, but for those marked [rows, machine]."""

@@ -6,6 +6,7 @@ from ..base.arrays import Bools, Floats, Ints
 from ..base.clock import DT
 from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
+from ..base.unit_table import UnitState, per_unit
 from ..navigation.navigator import Navigator
 from .common.agent_state import JAMMED_AFTER, AgentState
 from .common.bodies import Bodies
@@ -31,15 +32,19 @@ from .steering.wall_collision import WallCollider
 REROUTE_TICKS = 10  # the minimum between two rounds of replanning, for ground that changes constantly
 
 
-class Crowd:
+class Crowd(UnitState):
     """Takes move requests for units and advances all of them by one tick at a time.
 
     Throughout, `rows` are indices into the arrays of `Bodies`.
     """
 
+    _separation = per_unit(0j)  # the velocities of the last tick
+    _steering = per_unit(0j)
+
     def __init__(self, bodies: Bodies, navigator: Navigator, settings: MovementSettings) -> None:
         self.bodies, self.navigator, self.settings = bodies, navigator, settings
         self._agents = agents = AgentState(bodies)
+        agents.table.attach(self)
         self.travelling = agents.travelling  # [N], has a goal that it has neither reached nor given up
         self.stranded = agents.stranded  # [N], its last goal was unreachable; set after the search
         self.in_reserve = agents.queueing  # [N], waiting its turn behind friends that `wait`
@@ -54,13 +59,17 @@ class Crowd:
         self._facing = FacingController(agents)
         self._arrival = ArrivalMonitor(agents, self._neighbours)
         self._stuck = StuckDetector(agents, self._neighbours)
-        self._separation = self._steering = np.zeros(agents.count, complex)  # velocities of the last tick
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside
         self._known_settings = settings
         self._walls_version = self._paths_version = navigator.version, navigator.walls_added
         self._next_reroute = 0
         self._take_new_ground()
+
+    def on_enter(self, rows: Ints) -> None:
+        self._stand_on_ground(rows)
+        self._neighbours.invalidate()
+        self._at_rest = False
 
     def march(
         self,

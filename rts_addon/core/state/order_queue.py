@@ -2,22 +2,23 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ..base.arrays import Ints
+from ..base.unit_table import UnitState, UnitTable, by_row, per_unit
 from ..scenario.orders import Patrol, Queueable
 
 
-class OrderQueue:
+class OrderQueue(UnitState):
     """A first-in, first-out queue of orders for each unit.
 
     A plain move that follows a plain move does not come here. It becomes a waypoint of the group move, so
     that the group passes it together and without stopping.
     """
 
-    def __init__(self, count: int) -> None:
-        self.has_orders = np.zeros(count, bool)  # [N]
-        self._orders: dict[int, tuple[Queueable, ...]] = {}  # by row
+    has_orders = per_unit(False)  # [N]
+    _orders: dict[int, tuple[Queueable, ...]] = by_row()  # by row
+
+    def __init__(self, table: UnitTable) -> None:
+        table.attach(self)
 
     def __bool__(self) -> bool:
         return bool(self._orders)

@@ -13,9 +13,11 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats
 from ..base.clock import TICK_RATE, to_ticks
+from ..base.unit_table import UnitState, UnitTable, per_unit_arrays
 from ..scenario.rules.effects import STATUS_KINDS, Effect, ScaledStat
 
 PULSE_DIGITS = 10  # a pulse is rounded, since a sum over ticks is not exact
+_PULSING = [name for name, kind in STATUS_KINDS.items() if kind.pulse]
 
 
 class _Dose(NamedTuple):
@@ -26,22 +28,28 @@ class _Dose(NamedTuple):
     source: int  # the row of the unit that caused it
 
 
-class Statuses:
+class Statuses(UnitState):
     """The Status Effects of all units. Each table maps a kind's name to an array with a row for each unit."""
 
-    def __init__(self, count: int) -> None:
-        self._count = count
-        # Read only: `start` is the way to set it.
-        self.until = {name: np.zeros(count, int) for name in STATUS_KINDS}  # the tick at which it is over
+    # Read only: `start` is the way to set it.
+    until = per_unit_arrays(0, STATUS_KINDS)  # the tick at which it is over
+    _strength = per_unit_arrays(1.0, STATUS_KINDS)  # of the first dose
+    _weakens_at = per_unit_arrays(-1, STATUS_KINDS)  # the end of the first dose
+    _pulsed_at = per_unit_arrays(0, _PULSING)  # the tick of the last pulse
+    _accrued = per_unit_arrays(0.0, _PULSING)  # its strength in each tick since, summed
+
+    def __init__(self, table: UnitTable) -> None:
+        table.attach(self)
+        self._table = table
         self._last_end = dict.fromkeys(STATUS_KINDS, 0)  # of any unit, so an unused kind costs nothing
         # By row, the doses that hold now or will: each is weaker than the one before, and ends later.
         self._doses: dict[str, dict[int, list[_Dose]]] = {name: {} for name in STATUS_KINDS}
-        self._strength = {name: np.ones(count) for name in STATUS_KINDS}  # of the first dose
-        self._weakens_at = {name: np.full(count, -1) for name in STATUS_KINDS}  # the end of the first dose
-        pulsing = [name for name, kind in STATUS_KINDS.items() if kind.pulse]
-        self._pulsed_at = {name: np.zeros(count, int) for name in pulsing}  # the tick of the last pulse
-        self._accrued = {name: np.zeros(count) for name in pulsing}  # its strength in each tick since, summed
         self._incapacitating = [name for name, kind in STATUS_KINDS.items() if kind.incapacitates]
+
+    def referenced_rows(self) -> Iterator[int]:
+        for of_kind in self._doses.values():
+            for row, doses in of_kind.items():
+                yield from (row, *(dose.source for dose in doses))
 
     def start(self, row: int, effect: Effect, source: int, tick: int) -> None:
         """Put a unit under a status, or renew the one that it is under."""
@@ -73,7 +81,7 @@ class Statuses:
 
     def incapacitated(self, tick: int) -> Bools:
         """[N]: the units that are stunned, or under another status that incapacitates."""
-        found = np.zeros(self._count, bool)
+        found = np.zeros(self._table.count, bool)
         for name in self._incapacitating:
             if self._last_end[name] > tick:
                 found |= self.until[name] > tick

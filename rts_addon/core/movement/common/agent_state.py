@@ -7,6 +7,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_points
+from ...base.unit_table import UnitState, per_unit
 from .bodies import EVERYONE, FRIENDS, Bodies
 from .vectors import TINY, length
 
@@ -24,59 +25,72 @@ class PathStatus(IntEnum):
     UNREACHABLE = 2
 
 
-class AgentState:
+class AgentState(UnitState):
     """Each unit's goal, speed, path progress and steering state. Every array is [N]."""
 
+    position = per_unit(0j)
+    velocity = per_unit(0j)
+    movable = per_unit(False)  # can walk and be pushed in this tick
+
+    target = per_unit(0j)  # the spot that it was sent to
+    goal = per_unit(0j)  # where it will stand: the target, or the nearest it can get
+    steer_target = per_unit(0j)  # the point that it walks straight at
+    # The floors that those three are on. NaN means any.
+    target_z = per_unit(np.nan)
+    goal_z = per_unit(np.nan)
+    steer_z = per_unit(np.nan)
+    distance_beyond = per_unit(0.0)  # the path's length after the steering target
+    pace = per_unit(0.0)  # the ordered speed, times the ground's speed factor
+    _ordered_pace = per_unit(0.0)
+    _ground_speed = per_unit(1.0)
+    _pace_factor = per_unit(1.0)  # pace over natural speed; NaN for an absolute pace
+    throttle = per_unit(1.0)  # factor on the pace that keeps it in its rank
+    facing = per_unit(np.nan)  # the heading to take when standing, if any
+    final_facing = per_unit(np.nan)  # becomes `facing` when its group move ends
+
+    walking = per_unit(False)  # under orders, or on its way back after making room
+    travelling = per_unit(False)  # under orders
+    displaced = per_unit(False)  # idle, and away from its spot
+    queueing = per_unit(False)  # walking, but waiting its turn behind a queue head
+    queue_head = per_unit(False)  # told to wait, until its next order
+    clear_ahead = per_unit(False)  # a queue head that no longer has a unit ahead
+    stranded = per_unit(False)  # its last goal was unreachable
+    path_status = per_unit(0, np.int8)  # the `PathStatus` of its own path
+    group_path_status = per_unit(0, np.int8)  # that of its group's path
+    at_work = per_unit(False)  # its goal is a job's, so separation does not move it away
+
+    wall_normal = per_unit(0j)  # unit vector away from the wall that it touches, or zero
+    holds_passage = per_unit(False)  # its convoy is in a gap for one, where priority is void
+    giving_way = per_unit(False)  # to a unit that has the right of way
+    making_room = per_unit(0j)  # unit vector along which it does so; zero while it waits
+    bypass_angle = per_unit(0.0)  # radians that it turns to pass units that will not yield
+    at_blocker = per_unit(False)  # it has reached such a unit
+    # It has reached such a unit, which stands on its steering target.
+    steer_target_blocked = per_unit(False)
+    # Radii that it could have walked while separation pushed it, idle.
+    jostle_distance = per_unit(0.0)
+    best_remaining = per_unit(np.inf)  # the shortest that its remaining path has been
+    stall_time = per_unit(0.0)  # seconds since that last shrank
+    jam_time = per_unit(0.0)  # seconds for which it has tried to walk and hardly left the spot
+
     def __init__(self, bodies: Bodies) -> None:
-        count = len(bodies.radius)
-        self.bodies = bodies
-        self.count = count
-        self.position = to_points(bodies.position).copy()
-        self.velocity = np.zeros(count, complex)
-        self.movable = np.zeros(count, bool)  # can walk and be pushed in this tick
+        bodies.table.attach(self)
+        self.bodies, self.table = bodies, bodies.table
         self.all_yield = False  # every solid unit is movable, and all are on one team
         self.has_priorities = False  # some units have a higher one than others
         self.all_collide = True  # no collision mask leaves anybody out
         self.is_level = True  # all ground is at one height
         self.has_floors = False  # some of it lies above other ground
+        self.on_enter(np.arange(self.count))
 
-        self.target = self.position.copy()  # the spot that it was sent to
-        self.goal = self.position.copy()  # where it will stand: the target, or the nearest it can get
-        self.steer_target = self.position.copy()  # the point that it walks straight at
-        # The floors that those three are on. NaN means any.
-        self.target_z, self.goal_z, self.steer_z = (np.full(count, np.nan) for _ in range(3))
-        self.distance_beyond = np.zeros(count)  # the path's length after the steering target
-        self.pace = np.array(bodies.speed, float)  # the ordered speed, times the ground's speed factor
-        self._ordered_pace, self._ground_speed = self.pace.copy(), np.ones(count)
-        self._pace_factor = np.ones(count)  # pace over natural speed; NaN for an absolute pace
-        self.throttle = np.ones(count)  # factor on the pace that keeps it in its rank
-        self.facing = np.full(count, np.nan)  # the heading to take when standing, if any
-        self.final_facing = np.full(count, np.nan)  # becomes `facing` when its group move ends
+    @property
+    def count(self) -> int:
+        return self.table.count
 
-        self.walking = np.zeros(count, bool)  # under orders, or on its way back after making room
-        self.travelling = np.zeros(count, bool)  # under orders
-        self.displaced = np.zeros(count, bool)  # idle, and away from its spot
-        self.queueing = np.zeros(count, bool)  # walking, but waiting its turn behind a queue head
-        self.queue_head = np.zeros(count, bool)  # told to wait, until its next order
-        self.clear_ahead = np.zeros(count, bool)  # a queue head that no longer has a unit ahead
-        self.stranded = np.zeros(count, bool)  # its last goal was unreachable
-        self.path_status = np.zeros(count, np.int8)  # the `PathStatus` of its own path
-        self.group_path_status = np.zeros(count, np.int8)  # that of its group's path
-        self.at_work = np.zeros(count, bool)  # its goal is a job's, so separation does not move it away
-
-        self.wall_normal = np.zeros(count, complex)  # unit vector away from the wall that it touches, or zero
-        self.holds_passage = np.zeros(count, bool)  # its convoy is in a gap for one, where priority is void
-        self.giving_way = np.zeros(count, bool)  # to a unit that has the right of way
-        self.making_room = np.zeros(count, complex)  # unit vector along which it does so; zero while it waits
-        self.bypass_angle = np.zeros(count)  # radians that it turns to pass units that will not yield
-        self.at_blocker = np.zeros(count, bool)  # it has reached such a unit
-        # It has reached such a unit, which stands on its steering target.
-        self.steer_target_blocked = np.zeros(count, bool)
-        # Radii that it could have walked while separation pushed it, idle.
-        self.jostle_distance = np.zeros(count)
-        self.best_remaining = np.full(count, np.inf)  # the shortest that its remaining path has been
-        self.stall_time = np.zeros(count)  # seconds since that last shrank
-        self.jam_time = np.zeros(count)  # seconds for which it has tried to walk and hardly left the spot
+    def on_enter(self, rows: Ints) -> None:
+        for points in (self.position, self.target, self.goal, self.steer_target):
+            points[rows] = to_points(self.bodies.position)[rows]
+        self.pace[rows] = self._ordered_pace[rows] = self.bodies.speed[rows]
 
     def read_rules(self) -> bool:
         """Take in what the game has written to the bodies. Return whether a crowd at rest may now move."""

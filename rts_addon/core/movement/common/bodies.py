@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...base.unit_table import UnitState, UnitTable
 
 # Two units are on different floors if one stands above this share of the other's height,
 OVERHEAD = 0.9
@@ -35,7 +36,7 @@ class Cylinders:
 
 
 @dataclass(frozen=True, eq=False)
-class Bodies:
+class Bodies(UnitState):
     """The per-unit arrays that movement reads and updates. The game writes them in place, between ticks."""
 
     position: Floats  # [N, 2]
@@ -53,6 +54,10 @@ class Bodies:
     collides_with: Ints  # [N], a collision mask. Two units touch only if each one's mask has the other
     yields_to: Ints  # [N], a mask of those who may push it while it has no goal. Without them it stands firm
     patient: Bools  # [N]; it queues behind friends that wait (`Crowd.wait`), and is slow to give up
+    table: UnitTable  # to which movement attaches its own state
+
+    def __post_init__(self) -> None:
+        self.table.attach(self)  # so that the fields follow the game's arrays when those grow
 
     def cylinders(self, rows: Ints) -> Cylinders:
         return Cylinders(self.radius[rows], self.height[rows], self.z[rows])

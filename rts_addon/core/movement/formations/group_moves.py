@@ -6,6 +6,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Ints
 from ...base.geometry2d import to_pairs
+from ...base.unit_table import UnitState, by_row, per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
 from ..common.bodies import Cylinders
@@ -25,24 +26,26 @@ SPLIT_GAIN = 6.0  # radii of the largest member by which smaller ones must get f
 ARRIVAL_GAIN = 1.5  # or this many, if they then arrive
 
 
-class GroupMoves:
+class GroupMoves(UnitState):
     """Turns move requests into moving groups, within the search budget, and updates those groups.
 
     A request for a single unit makes no group: it goes straight to the `PathFollower`.
     """
 
+    ordered = per_unit(0.0, shape=(3,))  # [N, 3], the target of its current move; z may be NaN
+    _group_of = per_unit(NO_GROUP)  # [N], a key of `groups`, or of one still forming
+    _on_group_move = per_unit(False)  # [N], its last order was a move request
+    _waypoints: dict[int, tuple[MoveRequest, ...]] = by_row()  # by row
+    _has_waypoints = per_unit(False)  # [N], its entry in `_waypoints` is valid
+
     def __init__(self, agents: AgentState, follower: PathFollower, navigator: Navigator) -> None:
+        agents.table.attach(self)
         self._agents, self._follower, self._navigator = agents, follower, navigator
         self.groups: dict[int, FormationGroup] = {}
-        self.ordered = np.zeros((agents.count, 3))  # [N, 3], the target of its current move; z may be NaN
         self._last_id = 0
-        self._group_of = np.full(agents.count, NO_GROUP)  # [N], a key of `groups`, or of one still forming
         self._forming: deque[tuple[int, Ints, MoveRequest]] = deque()
         self._stale: dict[int, None] = {}  # groups that have yet to check their path, in order
         self._singles: dict[int, MoveRequest] = {}  # thousands may come in a tick, and are started together
-        self._on_group_move = np.zeros(agents.count, bool)  # [N], its last order was a move request
-        self._waypoints: dict[int, tuple[MoveRequest, ...]] = {}  # by row
-        self._has_waypoints = np.zeros(agents.count, bool)  # [N], its entry in `_waypoints` is valid
 
     def request(self, rows: Ints, order: MoveRequest, queue: bool) -> None:
         """Start a move. With `queue`, it becomes a waypoint for the units that are already on one."""

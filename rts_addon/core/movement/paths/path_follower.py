@@ -10,6 +10,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
+from ...base.unit_table import UnitState, by_row, per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
 from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of
@@ -28,24 +29,29 @@ JOB_WORK, JOB_WORK_PER_UNIT, JOB_CREDIT_TICKS = 30, 0.045, 100
 JOB_CHECKS, JOB_CHECKS_PER_UNIT = 100, 0.005  # workers' requests checked per tick
 
 
-class PathFollower:
+class PathFollower(UnitState):
     """Finds a path for each independent unit, and moves its steering target from corner to corner."""
 
+    independent = per_unit(False)  # follows its own path; no group leads it
+    _unchecked = per_unit(False)  # its target or the ground has changed
+    _move_queue: dict[int, bool] = by_row()  # rows awaiting a search, in order: is the target new?
+    _job_queue: dict[int, bool] = by_row()  # the same for units at work
+    _corners: dict[int, Corners] = by_row()  # by row, the corners after the steering target
+    _has_corners = per_unit(False)
+    _next_corner = per_unit(np.zeros((), CORNER))
+
     def __init__(self, agents: AgentState, navigator: Navigator) -> None:
+        agents.table.attach(self)
         self._agents, self._navigator = agents, navigator
         self.roadblocks = Roadblocks(agents, navigator)
-        self.independent = np.zeros(agents.count, bool)  # follows its own path; no group leads it
-        self._unchecked = np.zeros(agents.count, bool)  # its target or the ground has changed
-        self._move_queue: dict[int, bool] = {}  # rows awaiting a search, in order: is the target new?
-        self._job_queue: dict[int, bool] = {}  # the same for units at work
-        self._job_work = JOB_WORK + JOB_WORK_PER_UNIT * agents.count
+        self.on_grow()
         self._job_credit = JOB_CREDIT_TICKS * self._job_work
-        self._job_checks = JOB_CHECKS + int(JOB_CHECKS_PER_UNIT * agents.count)
         self._next_in_turn = 0  # a row
         self._cache = PathCache(navigator)
-        self._corners: dict[int, Corners] = {}  # by row, the corners after the steering target
-        self._has_corners = np.zeros(agents.count, bool)
-        self._next_corner = np.zeros(agents.count, CORNER)
+
+    def on_grow(self) -> None:
+        self._job_work = JOB_WORK + JOB_WORK_PER_UNIT * self._agents.count
+        self._job_checks = JOB_CHECKS + int(JOB_CHECKS_PER_UNIT * self._agents.count)
 
     def request(self, rows: Ints) -> None:
         """Request a path to each unit's target. It follows its current path until the new one is found."""

@@ -8,9 +8,9 @@ cheaper and steadier than planning in every tick.
 
 import numpy as np
 
-from ...base.arrays import Floats
 from ...base.clock import DT
 from ...base.geometry2d import Points
+from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import ACCELERATION_TIME, AgentState
 from ..common.settings import MovementSettings
@@ -33,21 +33,23 @@ NEGLIGIBLE = 0.01  # share of the maximum below which avoidance or bias is set t
 GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
 
 
-class AnticipateSteering:
+class AnticipateSteering(UnitState):
     """Chooses each unit's velocity under the Anticipate model. Every array is [N]."""
 
+    _was_walking = per_unit(False)
+    _planned_avoidance = per_unit(0j)  # velocity, from the last plan
+    _avoidance = per_unit(0j)  # the same, smoothed
+    _right_bias = per_unit(0.0)  # from 0 to 1, smoothed
+    _lane = per_unit(0.0)  # radians that it turns towards its lane, smoothed
+    _speed_share = per_unit(1.0)  # limited by the unit ahead
+    _rotation = per_unit(1 + 0j)  # applied to the desired velocity
+
     def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
+        agents.table.attach(self)
         self._agents, self._neighbours = agents, neighbours
         self._blockers = BlockerAvoidance(agents, neighbours)
         self._right_of_way = RightOfWay(agents, neighbours, navigator)
         self._ticks_to_plan = self._interval = 0
-        self._was_walking = np.zeros(agents.count, bool)
-        self._planned_avoidance = np.zeros(agents.count, complex)  # velocity, from the last plan
-        self._avoidance = np.zeros(agents.count, complex)  # the same, smoothed
-        self._right_bias = np.zeros(agents.count)  # from 0 to 1, smoothed
-        self._lane = np.zeros(agents.count)  # radians that it turns towards its lane, smoothed
-        self._speed_share: Floats = np.ones(agents.count)  # limited by the unit ahead
-        self._rotation: Points = np.ones(agents.count, complex)  # applied to the desired velocity
 
     def velocity(self, separation: Points, settings: MovementSettings) -> Points:
         """Return the velocity that each unit tries for in this tick. `separation` is a velocity too."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Ints
 from ...base.clock import DT
+from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
 from ..common.settings import MovementSettings
 from ..common.vectors import TINY, length
@@ -24,13 +25,15 @@ RETURN_DISTANCE = 4.0  # or at once when it is this far away,
 MAX_DISPLACED_TIME = 3.0  # or after being displaced for this long
 
 
-class ArrivalMonitor:
+class ArrivalMonitor(UnitState):
     """Ends walks at the goal or on a timeout, and sends back the idle units that were pushed aside."""
 
+    _still_time = per_unit(0.0)  # seconds
+    _displaced_time = per_unit(0.0)  # seconds
+
     def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
+        agents.table.attach(self)
         self._agents, self._neighbours = agents, neighbours
-        self._still_time = np.zeros(agents.count)  # seconds
-        self._displaced_time = np.zeros(agents.count)  # seconds
         self.busy = False  # some unit has yet to return
 
     def end_walks(self, gives_up: Bools | None) -> Ints:

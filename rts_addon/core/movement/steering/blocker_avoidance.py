@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points
+from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import has_priority
 from ..common.vectors import TINY, length, normalize_or_zero
@@ -26,13 +27,19 @@ BLOCKED_COST = 100.0  # costs more than any turn
 _ALL, _HALF, _ONE = np.uint64(2**DIRECTIONS - 1), np.uint64(DIRECTIONS // 2), np.uint64(1)
 
 
-class BlockerAvoidance:
+class BlockerAvoidance(UnitState):
     """Chooses the angle by which each walking unit turns to pass the blockers ahead of it."""
 
+    _last_turn = per_unit(0.0)  # [N]
+    _turned_at = per_unit(0j)  # [N]
+
     def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
+        agents.table.attach(self)
         self._agents, self._neighbours = agents, neighbours
-        self._last_turn = np.zeros(agents.count)  # [N]
-        self._turned_at = agents.position.copy()  # [N]
+        self.on_enter(np.arange(agents.count))
+
+    def on_enter(self, rows: Ints) -> None:
+        self._turned_at[rows] = self._agents.position[rows]
 
     def choose(self, desired: Points, look_ahead: float) -> None:
         """Set each unit's `bypass_angle`, `at_blocker` and `steer_target_blocked`."""

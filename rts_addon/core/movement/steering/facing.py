@@ -5,6 +5,7 @@ import numpy as np
 from ...base.arrays import Floats
 from ...base.clock import DT
 from ...base.geometry2d import Points, wrapped
+from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
 from ..common.settings import MovementSettings
 from ..common.vectors import TINY, length
@@ -23,13 +24,15 @@ ALIGNED = 1e-6  # radians
 NEARLY_THERE = 0.6  # radii from its goal within which a unit no longer turns towards it
 
 
-class FacingController:
+class FacingController(UnitState):
     """Eases each heading towards the smoothed velocity, with hysteresis so that units do not jitter."""
 
+    _course = per_unit(0j)  # the velocity that it tries for, smoothed
+    _hysteresis = per_unit(0.0)  # ticks left; the sign is the way it turned
+
     def __init__(self, agents: AgentState) -> None:
+        agents.table.attach(self)
         self._agents = agents
-        self._course = np.zeros(agents.count, complex)  # the velocity that it tries for, smoothed
-        self._hysteresis = np.zeros(agents.count)  # ticks left; the sign is the way it turned
         self.busy = False  # some unit is still turning
 
     def turn(self, velocity: Points, settings: MovementSettings) -> None:

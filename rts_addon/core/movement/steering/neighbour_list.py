@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points
+from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
 from ..common.broad_phase import SIZE_RATIO, overlapping_pairs
 from ..common.settings import MovementSettings
@@ -22,13 +23,15 @@ STEERING_MARGIN = 0.25  # how far steering looks beyond the separation distance,
 MIN_SKIN, MAX_SKIN = 0.5, 2.0  # radii; the maximum is in addition to one step
 
 
-class NeighbourList:
+class NeighbourList(UnitState):
     """Keeps the list of nearby pairs, and gives each tick's pairs to steering and the contact solver."""
 
+    _skin = per_unit(0.0)  # how far each may move before the lists are stale
+
     def __init__(self, agents: AgentState) -> None:
+        agents.table.attach(self)
         self._agents = agents
         self._built_at: Points | None = None
-        self._skin = np.zeros(agents.count)  # how far each may move before the lists are stale
         # With `second`, all pairs within the look-ahead distance. Some units may have died since.
         self.first: Ints = np.zeros(0, np.intp)
         self.second: Ints = self.first

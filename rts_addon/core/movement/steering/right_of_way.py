@@ -11,6 +11,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
+from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.avoidance_priority import has_priority
@@ -27,17 +28,19 @@ FUTILE_AFTER = 4.0  # a ticket that leaves its holder jammed for this long is ha
 WAIT_TIME = 0.7  # for which a unit waits once it is out of the way, as more of the convoy may follow
 
 
-class RightOfWay:
+class RightOfWay(UnitState):
     """Decides which units give way in a narrow passage, and steers them clear. Every array is [N]."""
 
+    _ticket = per_unit(np.inf)  # when it, or the head of its convoy, was jammed
+    _expires = per_unit(0.0)
+    _winner = per_unit(0, np.intp)  # the row to which it gives way, if it does
+    _waits_until = per_unit(0.0)
+    has_ticket = per_unit(False)
+
     def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
+        agents.table.attach(self)
         self._agents, self._neighbours, self._navigator = agents, neighbours, navigator
         self._now = 0.0
-        self._ticket = np.full(agents.count, np.inf)  # when it, or the head of its convoy, was jammed
-        self._expires = np.zeros(agents.count)
-        self._winner = np.zeros(agents.count, np.intp)  # the row to which it gives way, if it does
-        self._waits_until = np.zeros(agents.count)
-        self.has_ticket = np.zeros(agents.count, bool)
 
     def update(self, ticks: int) -> None:
         """Hand out tickets, pass them on, and steer those who give way. `ticks` have gone by."""

@@ -7,8 +7,9 @@ claims the right of way or is told to wait. A stalled one searches again, and in
 
 import numpy as np
 
-from ...base.arrays import Bools
+from ...base.arrays import Bools, Ints
 from ...base.clock import DT
+from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
@@ -25,12 +26,18 @@ NEAR_GOAL = 8.0  # that rate applies within this distance of the goal
 TRAFFIC_STALL_RATE = 0.25  # the stall timer runs slower among other walking units, since a jam clears
 
 
-class StuckDetector:
+class StuckDetector(UnitState):
     """Measures how long each walking unit has been jammed on the spot, or stalled along its path."""
 
+    _anchor = per_unit(0j)  # where each unit was when its jam timer began
+
     def __init__(self, agents: AgentState, neighbours: NeighbourList) -> None:
+        agents.table.attach(self)
         self._agents, self._neighbours = agents, neighbours
-        self._anchor = agents.position.copy()  # where each unit was when its jam timer began
+        self.on_enter(np.arange(agents.count))
+
+    def on_enter(self, rows: Ints) -> None:
+        self._anchor[rows] = self._agents.position[rows]
 
     def update(self, tick: int) -> Bools | None:
         """Advance the timers and return which units should give up, or None in a tick between two checks."""

@@ -5,6 +5,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot, to_pairs, to_points
+from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
 from ..common.vectors import clamp_length, length, normalize_or_zero
@@ -21,20 +22,22 @@ WEDGED_TICKS = 8  # for which that is remembered
 INTO_CORNER = 0.3  # cosine of the angle within which a velocity leads further in
 
 
-class WallCollider:
+class WallCollider(UnitState):
     """Caches each unit's distance to its nearest wall, and corrects velocities that would enter a wall."""
 
+    _queried_at = per_unit(np.nan, complex)
+    _distance = per_unit(0.0)  # from there to the nearest wall, negative inside
+    _normal = per_unit(0j)
+    _corner = per_unit(0j)  # unit vector into the corner where it was last wedged
+    _wedged_ticks = per_unit(0)  # that are left
+
     def __init__(self, agents: AgentState, navigator: Navigator) -> None:
+        agents.table.attach(self)
         self._agents, self._navigator = agents, navigator
-        self._queried_at = np.full(agents.count, np.nan, complex)
-        self._distance = np.zeros(agents.count)  # from there to the nearest wall, negative inside
-        self._normal = np.zeros(agents.count, complex)
         self._near = np.zeros(0, np.intp)  # rows that could reach a wall in this tick
         self._near_normal: Points = np.zeros(0, complex)
         self._max_closing_speed: Floats = np.zeros(0)  # towards that wall
         self.embedded = np.zeros(0, np.intp)
-        self._corner = np.zeros(agents.count, complex)  # unit vector into the corner where it was last wedged
-        self._wedged_ticks = np.zeros(agents.count, int)  # that are left
         self._wedged = np.zeros(0, np.intp)
 
     def invalidate(self, only_removed: bool) -> None:

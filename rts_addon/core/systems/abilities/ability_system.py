@@ -12,6 +12,7 @@ from ...base.clock import DT, to_ticks
 from ...base.events import EventLog
 from ...base.known_names import label_of
 from ...base.schema import Place, z_of
+from ...base.unit_table import UnitState, by_row, per_unit_arrays
 from ...movement.crowd import Crowd
 from ...scenario.orders import Use
 from ...scenario.rules.abilities import AT_A_POINT, ON_A_UNIT, Ability
@@ -35,8 +36,11 @@ class AbilityCast:
     aim: Destination
 
 
-class AbilitySystem:
+class AbilitySystem(UnitState):
     """Runs the casts of the units whose activity is CAST, and keeps every ability's cooldowns."""
+
+    casts: dict[int, AbilityCast] = by_row()  # by row: those that have yet to land
+    _ready_at = per_unit_arrays(0)  # by ability, the tick
 
     def __init__(
         self,
@@ -49,12 +53,14 @@ class AbilitySystem:
         health: HealthSystem,
         log: EventLog,
     ) -> None:
+        units.table.attach(self)
         self._units, self._abilities, self._research, self._approach = units, abilities, research, approach
         self._crowd, self._animator, self._health, self._log = crowd, animator, health, log
-        self.casts: dict[int, AbilityCast] = {}  # by row: those that have yet to land
         self.camera: int | None = None  # the unit that is looked through
         self.teleported: list[int] = []  # rows; the game ends their orders, and clears this
-        self._ready_at: dict[str, Ints] = {}  # by ability, [N] ticks
+
+    def referenced_rows(self) -> list[int]:
+        return [cast.aim for cast in self.casts.values() if isinstance(cast.aim, int)]
 
     def having(self, rows: Ints, name: str) -> Ints:
         """Return those of the rows whose type has this ability."""

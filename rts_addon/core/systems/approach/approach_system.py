@@ -8,6 +8,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, dot, to_pairs, to_points
+from ...base.unit_table import UnitState, by_row, per_unit
 from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...navigation.navigator import Navigator
@@ -25,37 +26,41 @@ WAYPOINT_RADII = 8.0  # a waypoint is passed at this distance, so that a crowd d
 LEAD_SECONDS = 0.8  # how far ahead of a fleeing target a unit aims
 
 
-class ApproachSystem:
+class ApproachSystem(UnitState):
     """Chooses and renews the movement goal of each unit that is approaching something. Arrays are [N]."""
 
+    walking = per_unit(False)
+    waiting = per_unit(False)  # walking, but there is no slot for it
+    held_up = per_unit(False)  # walking, but others are in its way
+    failed = per_unit(False)  # there is no way there
+    surrounded = per_unit(False)  # a target unit round which no slot is left
+    destination: dict[int, Destination] = by_row()
+    _overfull = per_unit(False)  # that of its destination
+    _target_unit = per_unit(NOBODY)  # the unit walked to, if it is one
+    _centre = per_unit(0j)  # of the destination, when the goal was last chosen
+    _reserved_slot = per_unit(np.nan, complex)  # where slots are limited in number
+    _rim = per_unit(0.0)  # the destination's radius
+    _outlined = per_unit(False)  # the destination is not a disc
+    _z = per_unit(0.0)  # of the destination, when the goal was last chosen
+    _touched_from = per_unit(np.nan, complex)  # where it last had nothing between it and that
+    _reach = per_unit(0.0)  # the gap to that rim at which it is there
+    _waypoint = per_unit(np.nan, complex)  # which it passes first
+    _next_waypoint = per_unit(np.nan, complex)
+    _pace = per_unit(1.0)
+    _claims = per_unit(False)  # it needs a slot of its own
+    _far = per_unit(False)  # too far off to have claimed one
+    _needs_goal = per_unit(False)
+    _holdups = per_unit(0)  # on this approach; each makes it wait longer
+    _review_at = per_unit(0)
+
     def __init__(self, units: Units, crowd: Crowd, navigator: Navigator) -> None:
-        count = len(units)
+        units.table.attach(self)
         self._units, self._crowd, self._navigator = units, crowd, navigator
-        self.walking = np.zeros(count, bool)
-        self.waiting = np.zeros(count, bool)  # walking, but there is no slot for it
-        self.held_up = np.zeros(count, bool)  # walking, but others are in its way
-        self.failed = np.zeros(count, bool)  # there is no way there
-        self.surrounded = np.zeros(count, bool)  # a target unit round which no slot is left
-        self.destination: dict[int, Destination] = {}
         self.reach = ReachTest(units, navigator)
         self.chooser = SlotChooser(units, navigator, self.reach)
-        self._overfull = np.zeros(count, bool)  # that of its destination
-        self._target_unit = np.full(count, NOBODY)  # the unit walked to, if it is one
-        self._centre = np.zeros(count, complex)  # of the destination, when the goal was last chosen
-        self._reserved_slot = np.full(count, np.nan, complex)  # where slots are limited in number
-        self._rim = np.zeros(count)  # the destination's radius
-        self._outlined = np.zeros(count, bool)  # the destination is not a disc
-        self._z = np.zeros(count)  # of the destination, when the goal was last chosen
-        self._touched_from = np.full(count, np.nan, complex)  # where it last had nothing between it and that
-        self._reach = np.zeros(count)  # the gap to that rim at which it is there
-        self._waypoint = np.full(count, np.nan, complex)  # which it passes first
-        self._next_waypoint = self._waypoint.copy()
-        self._pace = np.ones(count)
-        self._claims = np.zeros(count, bool)  # it needs a slot of its own
-        self._far = np.zeros(count, bool)  # too far off to have claimed one
-        self._needs_goal = np.zeros(count, bool)
-        self._holdups = np.zeros(count, int)  # on this approach; each makes it wait longer
-        self._review_at = np.zeros(count, int)
+
+    def referenced_rows(self) -> list[int]:
+        return [destination for destination in self.chooser.slots if isinstance(destination, int)]
 
     def locate(self, destination: Destination) -> tuple[complex, float]:
         """Return the destination's centre and bounding radius."""

@@ -6,6 +6,7 @@ probing every ring beforehand would cost more than the rest of the tick.
 
 from enum import Enum, auto
 
+from ...base.unit_table import UnitState, by_row
 from ...navigation.navigator import Navigator
 from ...state.units import Units
 from .reach import ReachTest
@@ -23,13 +24,15 @@ class Placement(Enum):
     NOWHERE = auto()  # every slot is walled off
 
 
-class SlotChooser:
+class SlotChooser(UnitState):
     """Keeps the slots round every destination that some unit approaches."""
 
+    _barred: dict[int, int] = by_row()  # by row: the sectors that it has found no way to
+
     def __init__(self, units: Units, navigator: Navigator, reach: ReachTest) -> None:
+        units.table.attach(self)
         self._units, self._navigator, self._reach = units, navigator, reach
         self.slots: dict[Destination, ApproachSlots] = {}
-        self._barred: dict[int, int] = {}  # by row: the sectors that it has found no way to
 
     def join(self, row: int, destination: Destination) -> ApproachSlots:
         if destination not in self.slots:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Ints
 from ...base.events import EventLog
+from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.rules.skills import STANCES
 from ...state.activity import ATTACK_MOVING, Activity
@@ -35,8 +36,15 @@ VANTAGES_PER_TICK = 2  # shooters that may search for a place to fire from; the 
 _PASSIVE = STANCES.index("passive")
 
 
-class CombatSystem:
+class CombatSystem(UnitState):
     """Keeps each unit's enemy, and brings the unit within reach of it. Arrays are [N]."""
+
+    enemy = per_unit(NOBODY)  # the row of its target
+    firing_on_move = per_unit(False)  # it shoots without leaving its move
+    _engaged = per_unit(False)  # it stands at its enemy
+    _has_moved = per_unit(False)  # it has had its chance of a better place since its last shot
+    _scans_next = per_unit(False)  # it has just lost its enemy or been hit, and scans at once
+    _fires_moving = per_unit(False)
 
     def __init__(
         self,
@@ -47,7 +55,7 @@ class CombatSystem:
         weapons: WeaponSystem,
         log: EventLog,
     ) -> None:
-        count = len(units)
+        units.table.attach(self)
         self._units, self._approach = units, approach
         self._crowd, self._weapons, self._log = crowd, weapons, log
         self._reach = reach = WeaponReach(units, crowd.navigator, approach.reach, perception)
@@ -56,12 +64,13 @@ class CombatSystem:
         self._positions = FiringPositions(units, crowd, perception, reach)
         self._unreachable = UnreachableReporter(units, crowd.navigator, log)
         self._detours = Detours(units, crowd, approach.reach)
-        self.enemy = np.full(count, NOBODY)  # the row of its target
-        self.firing_on_move = np.zeros(count, bool)  # it shoots without leaving its move
-        self._engaged = np.zeros(count, bool)  # it stands at its enemy
-        self._has_moved = np.zeros(count, bool)  # it has had its chance of a better place since its last shot
-        self._scans_next = np.zeros(count, bool)  # it has just lost its enemy or been hit, and scans at once
         self.refresh()
+
+    def on_enter(self, rows: Ints) -> None:
+        self.refresh()
+
+    def referenced_rows(self) -> list[int]:
+        return [*self.enemy[self._units.fighting].tolist(), *self._weapons.projectiles.referenced_rows()]
 
     def refresh(self) -> None:
         """Take in changed unit stats."""

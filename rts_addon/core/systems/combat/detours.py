@@ -7,6 +7,7 @@ the wall for many seconds, so those who set out together share one path until th
 import numpy as np
 
 from ...base.arrays import Ints
+from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...state.units import Units
 from ..approach.reach import ReachTest
@@ -15,13 +16,15 @@ REVIEW_TICKS = 6
 ENEMY_MOVED = 8.0  # in the attacker's radii; by then the group's path leads to the wrong place
 
 
-class Detours:
+class Detours(UnitState):
     """Sends attackers along one shared path to an enemy that they cannot walk straight to. Arrays are [N]."""
 
+    under_way = per_unit(False)
+    _goal = per_unit(0j)  # where its enemy stood
+
     def __init__(self, units: Units, crowd: Crowd, touch: ReachTest) -> None:
+        units.table.attach(self)
         self._units, self._crowd, self._touch = units, crowd, touch
-        self.under_way = np.zeros(len(units), bool)
-        self._goal = np.zeros(len(units), complex)  # where its enemy stood
 
     def begin(self, rows: Ints, enemies: Ints) -> None:
         """Send off the melee units among these that cannot run straight at their new enemies."""

@@ -5,6 +5,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import TICK_RATE
 from ...base.geometry2d import Points, dot, to_pairs, to_points, unit
+from ...base.unit_table import UnitState, per_unit
 from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...state.perception import Perception
@@ -23,14 +24,16 @@ STEP_PAUSE = 7 * TICK_RATE  # from one step up to the next, so that a block does
 VANTAGES = np.outer([0.95, 0.75, 0.55, 0.35], np.exp(2j * np.pi * np.arange(24) / 24)).ravel()  # in ranges
 
 
-class FiringPositions:
+class FiringPositions(UnitState):
     """Sends shooters on short walks to better places, during which they hold their fire."""
 
+    _moving_until = per_unit(0)  # [N], a tick
+    _may_step_at = per_unit(0)  # likewise
+    stepping_up = per_unit(False)  # [N], its last walk was for its file's sake
+
     def __init__(self, units: Units, crowd: Crowd, perception: Perception, reach: WeaponReach) -> None:
+        units.table.attach(self)
         self._units, self._crowd, self._perception, self._reach = units, crowd, perception, reach
-        self._moving_until = np.zeros(len(units), int)  # [N], a tick
-        self._may_step_at = np.zeros(len(units), int)  # likewise
-        self.stepping_up = np.zeros(len(units), bool)  # [N], its last walk was for its file's sake
 
     def moving(self, rows: Ints, tick: int) -> Bools:
         """Whether each unit is still on such a walk."""

@@ -7,11 +7,10 @@ unit's row gives it no edge in a duel. What each kind of effect does is declared
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-
 from ...animation.animator import Animator
 from ...base.clock import to_ticks
 from ...base.events import EventLog
+from ...base.unit_table import UnitState, per_unit
 from ...scenario.rules.effects import EFFECT_KINDS, STATUS_KINDS, Effect, InstantKind, StatusKind
 from ...state.units import Units
 
@@ -34,14 +33,16 @@ class PendingHit(NamedTuple):
         )
 
 
-class HealthSystem:
+class HealthSystem(UnitState):
     """Changes units' health and statuses, and logs an event for each change."""
 
+    _poised_until = per_unit(0)  # [N], the tick before which it does not flinch again
+
     def __init__(self, units: Units, animator: Animator, log: EventLog) -> None:
+        units.table.attach(self)
         self._units, self._animator, self._log = units, animator, log
         self._hits: list[PendingHit] = []
         self.newly_dead: list[int] = []  # rows; the game takes them out of the other systems, and clears this
-        self._poised_until = np.zeros(len(units), int)  # [N], the tick before which it does not flinch again
 
     def queue_hits(self, hits: Iterable[PendingHit]) -> None:
         self._hits += hits

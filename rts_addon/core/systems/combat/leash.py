@@ -9,6 +9,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import TICK_RATE
 from ...base.geometry2d import Points, to_pairs
+from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.rules.skills import STANCES
 from ...state.activity import Activity
@@ -23,19 +24,19 @@ _LEASH_OF_STANCE = np.array([LEASHES.get(stance, 0) for stance in STANCES])
 _DEFENSIVE = STANCES.index("defensive")
 
 
-class Leash:
+class Leash(UnitState):
     """Keeps each unit's post and leash, and sends idle units back to their posts. Arrays are [N]."""
 
+    _post = per_unit(np.nan, complex)
+    _post_z = per_unit(0.0)
+    _length = per_unit(0.0)  # for the chase under way
+    _recalled = per_unit(False)  # its leash has ended a chase
+    _kept_until = per_unit(0)  # for one that has an order: the tick until which the post holds
+    returning = per_unit(False)  # it has no order, and walks back to its post
+
     def __init__(self, units: Units, crowd: Crowd, reach: WeaponReach) -> None:
-        count = len(units)
+        units.table.attach(self)
         self._units, self._crowd, self._reach = units, crowd, reach
-        self._post, self._post_z = np.full(count, np.nan, complex), np.zeros(count)
-        self._length = np.zeros(count)  # for the chase under way
-        self._recalled = np.zeros(count, bool)  # its leash has ended a chase
-        self._kept_until = np.zeros(
-            count, int
-        )  # for one that has an order: the tick until which the post holds
-        self.returning = np.zeros(count, bool)  # it has no order, and walks back to its post
 
     def may_chase(self, rows: Ints) -> Bools:
         return (self._units.speed[rows] > 0) & (_LEASH_OF_STANCE[self._units.stance[rows]] > 0)

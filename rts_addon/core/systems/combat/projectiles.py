@@ -56,6 +56,10 @@ class Projectiles:
         self._fired += len(sources)
         self._in_flight = np.concatenate([self._in_flight, new])
 
+    def referenced_rows(self) -> list[int]:
+        """Return the rows of the units that have fired a projectile in flight, or are its victims."""
+        return [*self._in_flight["source"].tolist(), *self._in_flight["victim"].tolist()]
+
     def step(self) -> list[tuple[int, int, int]]:
         """Move the projectiles by one tick. Returns the source, victim and skill of each that arrives."""
         flights = self._in_flight

@@ -10,6 +10,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import to_ticks
 from ...base.geometry2d import dot, to_points, unit
+from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ...state.activity import ATTACK_MOVING
 from ...state.perception import Perception
@@ -31,20 +32,26 @@ CLOSING = 0.6  # cosine of the angle within which a march leads towards an enemy
 _LONG_AGO = -(10**6)
 
 
-class TargetSelector:
+class TargetSelector(UnitState):
     """Chooses enemies, and remembers who was hit by whom and who has found no way. Arrays are [N]."""
+
+    _attacker = per_unit(NOBODY)  # who has hit it last
+    # The ticks at which it was last hit, last hit somebody, and last found no way to an enemy.
+    _was_hit_at = per_unit(_LONG_AGO)
+    _has_hit_at = per_unit(_LONG_AGO)
+    _thwarted_at = per_unit(_LONG_AGO)
 
     def __init__(
         self, units: Units, navigator: Navigator, perception: Perception, reach: WeaponReach, leash: Leash
     ) -> None:
-        count = len(units)
+        units.table.attach(self)
         self._units, self._navigator, self._perception = units, navigator, perception
         self._reach, self._leash = reach, leash
-        self._work = WORK + WORK_PER_UNIT * count
+        self.on_grow()
         self._paid_until = -np.inf  # the tick whose budget pays for the last search
-        self._attacker = np.full(count, NOBODY)  # who has hit it last
-        # The ticks at which it was last hit, last hit somebody, and last found no way to an enemy.
-        self._was_hit_at, self._has_hit_at, self._thwarted_at = np.full((3, count), _LONG_AGO)
+
+    def on_grow(self) -> None:
+        self._work = WORK + WORK_PER_UNIT * len(self._units)
 
     def note_hits(self, victims: Ints, attackers: Ints, tick: int) -> None:
         self._attacker[victims], self._was_hit_at[victims], self._has_hit_at[attackers] = (

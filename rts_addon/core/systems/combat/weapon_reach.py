@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ...state.perception import Perception
 from ...state.units import Units
@@ -12,15 +13,19 @@ from ..approach.targets import REACH
 UNMOVED = 0.2  # in the attacker's radii; while two units have moved less in all, no wall has come between
 
 
-class WeaponReach:
+class WeaponReach(UnitState):
     """Answers which enemies are within a unit's reach. Distances are in plan, from centre to enemy's rim."""
 
+    # Where each unit and its enemy last had no wall between them, who that was, and the level's version.
+    _open_line = per_unit(np.nan, complex, shape=(2,))
+    _open_to = per_unit(0)
+    _open_version = per_unit(0)
+    length = per_unit(0.0)
+
     def __init__(self, units: Units, navigator: Navigator, touch: ReachTest, perception: Perception) -> None:
+        units.table.attach(self)
         self._units, self._perception = units, perception
         self._navigator, self.touch = navigator, touch
-        # Where each unit and its enemy last had no wall between them, who that was, and the level's version.
-        self._open_line = np.full((2, len(units)), np.nan, complex)
-        self._open_to, self._open_version = np.zeros((2, len(units)), int)
         self.refresh()
 
     def refresh(self) -> None:
@@ -46,11 +51,14 @@ class WeaponReach:
         """Note that these units have just been found to cover their enemies, which spares the next tests."""
         new = ~self._is_still_open(rows, enemies)
         rows, enemies = rows[new], enemies[new]
-        self._open_line[:, rows] = self._units.point[rows], self._units.point[enemies]
+        self._open_line[rows, 0], self._open_line[rows, 1] = (
+            self._units.point[rows],
+            self._units.point[enemies],
+        )
         self._open_version[rows], self._open_to[rows] = self._navigator.version, enemies
 
     def _is_still_open(self, rows: Ints, enemies: Ints) -> Bools:
-        point, (own, other) = self._units.point, self._open_line[:, rows]
+        point, (own, other) = self._units.point, self._open_line[rows].T
         moved = np.abs(point[rows] - own) + np.abs(point[enemies] - other)
         same = (self._open_version[rows] == self._navigator.version) & (self._open_to[rows] == enemies)
         return same & (moved < UNMOVED * self._units.radius[rows])

@@ -6,6 +6,7 @@ from ...animation.animator import Animator
 from ...base.arrays import Ints
 from ...base.clock import TICK_RATE, to_ticks
 from ...base.events import EventLog
+from ...base.unit_table import UnitState, by_row, per_unit
 from ...state.units import Units
 from ..approach.reach import ReachTest
 from .health import HealthSystem, PendingHit
@@ -15,18 +16,22 @@ RANGES_PER_SECOND = 2.0  # a projectile's speed, where the unit type gives none
 STAGGER_FROM = 8  # units that engage in the same tick
 
 
-class WeaponSystem:
+class WeaponSystem(UnitState):
     """Starts attack strokes, and turns those that land into hits or projectiles."""
+
+    ready_at = per_unit(0)  # [N], the tick from which it may attack again
+    _skill = per_unit(NO_SKILL)  # [N], of the stroke under way
+    _skill_used: dict[int, dict[int, int]] = by_row()  # the tick, by the index of the skill
+    _has_skills = per_unit(False)
+    _projectile_speed = per_unit(0.0)
 
     def __init__(
         self, units: Units, touch: ReachTest, animator: Animator, health: HealthSystem, log: EventLog
     ) -> None:
+        units.table.attach(self)
         self._units, self._animator, self._health, self._log = units, animator, health, log
         self._touch = touch
         self.projectiles = Projectiles(units)
-        self.ready_at = np.zeros(len(units), int)  # [N], the tick from which it may attack again
-        self._skill = np.full(len(units), NO_SKILL)  # [N], of the stroke under way
-        self._skill_used: dict[tuple[int, int], int] = {}  # (row, skill) -> tick
         self.refresh()
 
     def refresh(self) -> None:
@@ -52,7 +57,8 @@ class WeaponSystem:
         by_state: dict[str, list[int]] = {}
         for row in rows[self._has_skills[rows]].tolist():
             for index, skill in enumerate(units.type_of(row).skills):
-                if tick - self._skill_used.get((row, index), 0) >= to_ticks(skill.cooldown):
+                used_at = self._skill_used.get(row, {}).get(index, units.entered_at.item(row))
+                if tick - used_at >= to_ticks(skill.cooldown):
                     self._skill[row] = index
                     by_state.setdefault(skill.state, []).append(row)
                     break
@@ -74,7 +80,7 @@ class WeaponSystem:
         attacks = zip(rows.tolist(), victims.tolist(), skills.tolist(), shoots.tolist(), strict=True)
         for row, victim, skill, shot in attacks:
             if skill != NO_SKILL:
-                self._skill_used[row, skill] = self._log.tick
+                self._skill_used.setdefault(row, {})[skill] = self._log.tick
             if shot:
                 self._log.note("shot", units.ids[row], detail=units.ids[victim])
             else:

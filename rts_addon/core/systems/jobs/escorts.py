@@ -14,6 +14,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, cross, to_pairs, to_points, unit
+from ...base.unit_table import UnitState, by_row, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.rules import job_types
 from ...state.activity import Activity
@@ -44,23 +45,26 @@ class EscortGroup:
     trail: deque[tuple[complex, float]] = field(default_factory=deque)  # its points and z, the latest first
 
 
-class EscortSystem:
+class EscortSystem(UnitState):
     """Keeps escorts in their slots, and slows a leader down to the pace of those alongside it."""
+
+    leader_speed_factor = per_unit(1.0)  # a factor on each leader's speed, so that its escort keeps up
+    leading = per_unit(False)  # a Caravan, or a unit that others escort
+    group_of: dict[int, EscortGroup] = by_row()
+    _aim = per_unit(np.nan, complex)  # the goal that each was last given
 
     def __init__(
         self, units: Units, approach: ApproachSystem, crowd: Crowd, deliver: Callable[[int], None]
     ) -> None:
         """`deliver` hands in a unit's load, which an escort does when it reaches a Caravan."""
+        units.table.attach(self)
         self._deliver = deliver
         self._units, self._approach, self._crowd = units, approach, crowd
-        self.leader_speed_factor = np.ones(
-            len(units)
-        )  # a factor on each leader's speed, so that its escort keeps up
-        self.leading = np.zeros(len(units), bool)  # a Caravan, or a unit that others escort
-        self.group_of: dict[int, EscortGroup] = {}
         self._groups: dict[tuple[Destination, str], EscortGroup] = {}
-        self._aim = np.full(len(units), np.nan, complex)  # the goal that each was last given
         self.refresh()
+
+    def on_enter(self, rows: Ints) -> None:
+        self.leading[rows] = self._units.caravan[rows]
 
     def assign(self, rows: Ints, leader: Destination, job: str, result: str) -> None:
         """Add units to the leader's group for this job. `result` is TRAILING or ALONGSIDE."""

@@ -1,5 +1,6 @@
 """The sensor that derives the world state from which a worker plans (GOAP)."""
 
+from ...base.unit_table import UnitState, by_row
 from ...scenario.rules import job_types
 from ...scenario.rules.job_planner import Facts
 from ...scenario.rules.job_tasks import afforded
@@ -13,8 +14,10 @@ from .sites import FactorySite
 from .store_traffic import StoreTraffic
 
 
-class FactSensor:
+class FactSensor(UnitState):
     """Derives the facts that are true of a unit and its job now, as input for the planner."""
+
+    remembered: dict[int, set[str]] = by_row()  # by row: the results of user-defined job types
 
     def __init__(
         self,
@@ -24,9 +27,9 @@ class FactSensor:
         traffic: StoreTraffic,
         stock: Stock,
     ) -> None:
+        units.table.attach(self)
         self._units, self._chooser, self._approach, self._stock = units, chooser, approach, stock
         self._traffic = traffic
-        self.remembered: dict[int, set[str]] = {}  # by row: the results of user-defined job types
 
     def facts(self, row: int, job: Job) -> Facts:
         """Return what is true now. It also records in `job.spots` the places to which the facts refer."""
@@ -59,7 +62,7 @@ class FactSensor:
     def carries_job_resource(self, row: int, job: Job) -> bool:
         """Whether the unit's load is the resource that its job yields."""
         return bool(self._units.load[row]) and (
-            isinstance(job.target, FactorySite) and self._units.load_resource[row] == job.target.resource
+            isinstance(job.target, FactorySite) and self._units.load_resource.get(row) == job.target.resource
         )
 
     def _load_fact(self, row: int, job: Job) -> str:

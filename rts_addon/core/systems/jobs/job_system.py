@@ -5,13 +5,14 @@ what is true now, so a plan that the world has broken is never followed.
 """
 
 import cmath
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from ...animation.animator import Animator
 from ...base.arrays import Bools, Ints
 from ...base.events import EventLog
+from ...base.unit_table import UnitState, by_row, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.rules.job_planner import Vector, dead_end, plan
 from ...scenario.rules.job_tasks import APPROACH, CARRY, CARRY_PACE, PlanningDomain, planning_domain
@@ -39,8 +40,11 @@ PLANS_PER_TICK, PLANS_PER_UNIT = 100, 0.005
 BATCHED_FROM = 100  # workers; above it some arrive in every tick, so their wall tests are made in batches
 
 
-class JobSystem:
+class JobSystem(UnitState):
     """Carries out the job vectors of the units whose activity is WORK."""
+
+    jobs: dict[int, Job] = by_row()  # by row
+    _planned_at = per_unit(0)  # the tick
 
     def __init__(
         self,
@@ -55,6 +59,7 @@ class JobSystem:
         stock: Stock,
         log: EventLog,
     ) -> None:
+        units.table.attach(self)
         self._units, self._sites, self._job_types, self._approach = units, sites, job_types, approach
         self._crowd, self._animator, self._health = crowd, animator, health
         self._unreachable = UnreachableReporter(units, crowd.navigator, log)
@@ -67,10 +72,17 @@ class JobSystem:
         self._clearance = BuildingClearance(units, sites, crowd)
         self.results = WorkResults(units, sites, stock, health, self._sensor, log)
         self._recipes: dict[str, PlanningDomain] = {}
-        self.jobs: dict[int, Job] = {}  # by row
         self._strokes: dict[str, list[tuple[int, float]]] = {}  # to begin in this tick: rows and headings
         self._stopping: list[int] = []
-        self._planned_at = np.zeros(len(units), int)  # the tick
+
+    def on_enter(self, rows: Ints) -> None:
+        if self._units.caravan[rows].any():
+            self._chooser.refresh()
+
+    def referenced_rows(self) -> Iterator[int]:
+        for job in self.jobs.values():
+            places = job.target, job.ordered, job.anchor, *job.spots.values(), *job.unreachable
+            yield from (place for place in places if isinstance(place, int))
 
     def can_take(self, rows: Ints | int, job: str) -> Bools:
         """Return whether each unit's type may do this job."""

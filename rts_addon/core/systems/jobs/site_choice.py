@@ -86,7 +86,7 @@ class SiteChooser:
             zip(group.sites, self._distances(row, group).tolist(), strict=True)
         )
         for caravan in self._caravans:
-            if units.alive[caravan] and units.team[caravan] == units.team[row]:
+            if units.alive[caravan] and units.caravan[caravan] and units.team[caravan] == units.team[row]:
                 costs[caravan] = self._approach.gap(row, caravan)
         for store, excess in self._detours.get(job.target, {}).items():
             if store in costs:

@@ -11,6 +11,7 @@ import cmath
 import numpy as np
 
 from ...base.geometry2d import cross, to_pairs, unit
+from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
@@ -31,15 +32,17 @@ ONE_SIDED = 0.5  # the least mean resultant length of their bearings at which th
 CHECK_TICKS, HOLD_TICKS = 6, 30
 
 
-class StoreTraffic:
+class StoreTraffic(UnitState):
     """Finds the stores that are busy, and the way out of each."""
+
+    held_until = per_unit(0)  # [N], the tick at which a waiting carrier asks again
 
     def __init__(
         self, units: Units, sites: SiteRegistry, approach: ApproachSystem, navigator: Navigator
     ) -> None:
+        units.table.attach(self)
         self._units, self._sites, self._approach, self._navigator = units, sites, approach, navigator
         self._busy: dict[Destination, complex] = {}  # with the mean direction from it to its carriers
-        self.held_until = np.zeros(len(units), int)  # [N], the tick at which a waiting carrier asks again
 
     def step(self, tick: int) -> None:
         if tick % CHECK_TICKS:

@@ -4,12 +4,14 @@ A group's unarmed members break off with the others, and `Support` steers them. 
 attacks one enemy too.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...base.arrays import Bools, Ints
 from ...base.schema import Place
+from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.orders import Move, Patrol, Target
 from ...state.activity import ATTACK_MOVING, Activity
@@ -32,16 +34,23 @@ class _AttackMove:
     regrouped_at: int = -REGROUP_TICKS
 
 
-class AttackMoves:
+class AttackMoves(UnitState):
     """Sends units on again after a fight, and patrols on to their next waypoint."""
 
+    _group_of = per_unit(NONE)  # [N], a key of `_groups`
+    _broke_off = per_unit(False)  # [N], it has fought since it was last sent on
+
     def __init__(self, units: Units, crowd: Crowd, moves: MoveOrders) -> None:
+        units.table.attach(self)
         self._units, self._crowd, self._march = units, crowd, moves.march
         self._support = Support(units, crowd)
         self._groups: dict[int, _AttackMove] = {}
         self._last_id = 0
-        self._group_of = np.full(len(units), NONE)  # [N], a key of `_groups`
-        self._broke_off = np.zeros(len(units), bool)  # [N], it has fought since it was last sent on
+
+    def referenced_rows(self) -> Iterator[int]:
+        for group in self._groups.values():
+            if group.fighters is not None:
+                yield from group.fighters.tolist()
 
     def begin(self, rows: Ints, order: Move | Patrol) -> None:
         """Start an attack-move or a patrol. A patrol's round ends where the group stands now."""

@@ -8,6 +8,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.events import EventLog
 from ...base.schema import z_of
+from ...base.unit_table import UnitState, per_unit
 from ...movement.common.move_request import MoveRequest
 from ...movement.crowd import Crowd
 from ...movement.formations.slot_placement import spacing
@@ -21,13 +22,15 @@ CANNOT_REACH = "cannot reach that point, and goes as near as it can"
 OUT_OF_RANGE = "stays, since it is beyond the Caravan's range and Strict Range is on"
 
 
-class MoveOrders:
+class MoveOrders(UnitState):
     """The link between Move orders and movement, for plain moves and for the legs of attack-moves."""
 
+    _warn_if_stranded = per_unit(False)  # [N]; cleared once the warning is given
+
     def __init__(self, units: Units, rules: Rules, crowd: Crowd, log: EventLog) -> None:
+        units.table.attach(self)
         self._units, self._rules, self._crowd, self._log = units, rules, crowd, log
         self._unreachable = UnreachableReporter(units, crowd.navigator, log)
-        self._warn_if_stranded = np.zeros(len(units), bool)  # [N]; cleared once the warning is given
 
     def march(self, rows: Ints, move: Move) -> None:
         """Send units to the move's point as one group."""

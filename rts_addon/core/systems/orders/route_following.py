@@ -6,6 +6,7 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.events import EventLog
 from ...base.geometry2d import Points, nearest_on, to_pairs, to_points
 from ...base.schema import Place, z_of
+from ...base.unit_table import UnitState, per_unit
 from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...state.activity import Activity
@@ -44,19 +45,23 @@ class _Route:
         return np.concatenate(found)
 
 
-class RouteFollower:
+class RouteFollower(UnitState):
     """Steers the units whose activity is ROUTE, past whatever stands on the route. Arrays are [N]."""
 
+    _route_of = per_unit(0)  # a key of `_routes`
+    _travelled = per_unit(0.0)  # the distance along its route
+    _under_way = per_unit(False)
+    _stalls = per_unit(0)  # updates in a row at which it was all but standing
+
     def __init__(self, units: Units, crowd: Crowd, log: EventLog) -> None:
-        count = len(units)
+        units.table.attach(self)
         self._units, self._crowd, self._log = units, crowd, log
         self._routes: dict[int, _Route] = {}
         self._last_id = 0
-        self._route_of = np.zeros(count, int)  # a key of `_routes`
-        self._travelled = np.zeros(count)  # the distance along its route
-        self._under_way = np.zeros(count, bool)
-        self._stalls = np.zeros(count, int)  # updates in a row at which it was all but standing
-        self.resume(np.array([row for row, unit in enumerate(units.authored) if unit.route], int))
+        self.on_enter(np.arange(len(units)))
+
+    def on_enter(self, rows: Ints) -> None:
+        self.resume(np.array([row for row in rows.tolist() if self._units.authored[row].route], int))
 
     def resume(self, rows: Ints) -> None:
         """Put units on their authored routes, each at the nearest point."""
