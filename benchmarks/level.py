@@ -21,8 +21,8 @@ from benchmarks.support.add_on import play, run_and_exit
 from benchmarks.support.command import BenchmarkParser, print_header, print_row, seconds_taken
 from benchmarks.support.data import find_data
 from benchmarks.support.models import KNIGHT_FILE, PROP_FILES
+from rts_addon.bridge.picking.raycaster import Ray, Raycaster
 from rts_addon.bridge.playback.game_preview import GamePreview
-from rts_addon.bridge.playback.raycaster import Ray, Raycaster
 from rts_addon.ui.common import scene_summary
 from rts_addon.ui.play import session
 from tests import artist_level

@@ -39,14 +39,15 @@ ORDER = {
     "core/scenario": "rules animation .",
     "core/systems": "approach combat research jobs abilities orders .",
     "bridge": "protocols blender stage keyed rig storage graph retarget takes scatter geometry scene "
-    "armies checks authoring props playback baking demo importing exporting migrations .",
+    "armies checks authoring props playback picking baking demo importing exporting migrations .",
     "bridge/authoring": ". set_up",
     "bridge/baking": "sampling writers .",
     "bridge/exporting": ". godot",
     "bridge/demo": "art .",
-    "ui": "common play properties hands_free voice overlay controls tags rules clips animation node_editor "
-    "takes bake export demo .",
+    "ui": "common drawing play properties hands_free voice overlay controls tags rules clips animation "
+    "node_editor takes bake export demo .",
     "ui/properties": "common .",
+    "ui/play": ". mouse",
     "cli": "listen .",
 }
 MOST_FILES = 16

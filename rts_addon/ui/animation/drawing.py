@@ -4,7 +4,7 @@ import gpu
 import numpy as np
 from bpy.types import Context
 
-from ..overlay import primitives
+from ..drawing import primitives
 from ..overlay.draw_handlers import DrawHandlers
 from . import graph
 from .view import animator_status, audition, graph_switch, subject_type

@@ -17,8 +17,8 @@ from ...bridge.storage.wiring import describe_conditions, has_a_hit, machines_of
 from ...core.animation.animator import AnimatorStatus
 from ...core.base.known_names import label_of
 from ...core.scenario.animation.states import MACHINES, OPTIONAL_STATES, Transition
-from ..overlay import primitives
-from ..overlay.primitives import Colour
+from ..drawing import primitives
+from ..drawing.primitives import Colour
 
 # In pixels at an interface scale of 1.
 ROW, NODE_HEIGHT, NODE_WIDTH, LANE, PAD, TEXT_SIZE = 21, 17, 92, 9, 8, 11

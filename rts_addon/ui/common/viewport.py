@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Area, Context, Preferences, Region, SpaceView3D, Window
 from bpy_extras import view3d_utils
 
-from ...bridge.playback.raycaster import Ray
+from ...bridge.picking.raycaster import Ray
 from ...core.base.arrays import Bools, Floats
 
 Pixel = tuple[int, int]

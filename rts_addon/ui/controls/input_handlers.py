@@ -10,7 +10,7 @@ from ..hands_free import command_line, gaze
 from ..play import buttons, status_hints
 from ..play.base_session import AuditionSession
 from ..play.game_session import SELECT, GameSession
-from ..play.pointer import Pointer
+from ..play.mouse.pointer import Pointer
 from ..play.status_hints import Hint
 from . import keyboard
 

@@ -6,7 +6,7 @@ from bpy.types import Context, Scene
 
 from ...bridge.demo.hints import BEFORE_PLAY, hints_at
 from ..common.viewport import Viewport
-from ..overlay import primitives
+from ..drawing import primitives
 from ..overlay.draw_handlers import DrawHandlers
 from ..play import key_bindings, session
 from .operators import shows_a_demo

@@ -9,7 +9,7 @@ from ..common.redraw import redraw_viewports
 from ..common.translation import CONTEXT
 from ..play import buttons, camera
 from ..play.game_session import GameSession
-from ..play.pointer import Pointer
+from ..play.mouse.pointer import Pointer
 from . import gaze, gaze_buttons, operators, panel, pointing
 from .input_methods import INPUT_METHODS
 from .state import state_of

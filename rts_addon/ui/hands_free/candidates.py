@@ -15,8 +15,9 @@ from ...core.view import decluttering
 from ...core.view.dwell import BUTTON, REST, Candidates
 from ...core.view.picking import Layer
 from ..common.viewport import Viewport
-from ..play import bar_layout, buttons, clicks
+from ..play import bar_layout, buttons
 from ..play.game_session import SELECT, GameSession
+from ..play.mouse import clicks
 
 UNIT, FACTORY = "unit", "factory"
 REST_BUTTON = "gaze:rest"

@@ -8,8 +8,9 @@ import numpy as np
 from ...core.view.dwell import BLINK, BUTTON, GROUND, REST, GazeSample
 from ..common.redraw import redraw_viewports
 from ..common.viewport import Pixel, Viewport
-from ..play import buttons, clicks, orders
+from ..play import buttons, orders
 from ..play.game_session import SELECT, GameSession
+from ..play.mouse import clicks
 from . import candidates, pointing
 from .settings import GAZE
 from .state import Place, state_of

@@ -5,9 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ..play import clicks, game_speed
+from ..play import game_speed
 from ..play.buttons import FIXED_ROW, Button
 from ..play.game_session import GameSession
+from ..play.mouse import clicks
 from . import gaze, pointing
 from .candidates import REST_BUTTON
 from .input_methods import INPUT_METHODS

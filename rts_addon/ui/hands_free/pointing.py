@@ -5,13 +5,13 @@ import time
 
 import bpy
 
+from ...bridge.picking.raycaster import Raycaster, ground_point, place_at, unit_near
 from ...bridge.playback.game_preview import GamePreview
-from ...bridge.playback.raycaster import Raycaster, ground_point, place_at, unit_near
 from ...core.base.schema import Place
 from ...core.view import dwell, picking
 from ..common.viewport import Viewport, viewports
-from ..play import clicks
 from ..play.game_session import GameSession
+from ..play.mouse import clicks
 from .state import PointedAt, state_of
 
 REST_PIXELS, REST_SECONDS = 12, 0.25  # within this many pixels for this many seconds, the pointer has rested

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from ...bridge.playback.raycaster import Ray
+from ...bridge.picking.raycaster import Ray
 from ...core.view.dwell import Dwell, GazeSample
 from ..common.viewport import Pixel
 from ..play.game_session import GameSession

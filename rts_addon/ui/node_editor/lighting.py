@@ -9,7 +9,7 @@ from bpy.types import Context
 from ...bridge.graph.nodes import STATE_NODE, corner_of, originals
 from ..animation.graph import TEXT_SIZE, caption
 from ..animation.view import edited_type
-from ..overlay import primitives
+from ..drawing import primitives
 from ..overlay.draw_handlers import DrawHandlers
 from . import graph_view
 from .node_types import colour_of

@@ -14,7 +14,7 @@ from ...core.base.known_names import label_of
 from ..animation.graph import EDGE, MAIN, URGENT
 from ..animation.view import active
 from ..common.translation import own_layout
-from ..overlay.primitives import Colour, faded, paler
+from ..drawing.primitives import Colour, faded, paler
 from .graph_view import view_of
 
 BROKEN: Colour = (0.9, 0.15, 0.15, 1)

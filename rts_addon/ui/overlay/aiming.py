@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...bridge.playback.raycaster import ground_point, unit_near
+from ...bridge.picking.raycaster import ground_point, unit_near
 from ...core.base.schema import Place
 from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
 from ..common.viewport import Viewport
-from ..play import buttons, clicks
+from ..drawing import icons, primitives
+from ..play import buttons
 from ..play.bar_layout import BarLayout
 from ..play.game_session import SELECT, GameSession
+from ..play.mouse import clicks
 from ..play.order_markers import tone_of
-from . import icons, primitives
 from .ground_draw import MARKER_COLOURS, GroundDraw
 
 _CROSSHAIR_DIRECTIONS = ((1, 0), (-1, 0), (0, 1), (0, -1))

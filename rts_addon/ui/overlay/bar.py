@@ -6,10 +6,10 @@ import textwrap
 import numpy as np
 
 from ..common.viewport import Pixel, Viewport
+from ..drawing import icons, primitives
 from ..play import key_bindings
 from ..play.bar_layout import BarLayout, Rect
 from ..play.buttons import Button
-from . import icons, primitives
 
 _FACE, _HOVERED, _LIT = (0.17, 0.18, 0.22, 0.96), (0.27, 0.29, 0.35, 1), (0.2, 0.36, 0.6, 1)
 _TEXT: primitives.Colour = (0.92, 0.93, 0.96, 1)

@@ -17,7 +17,7 @@ from ...core.base.schema import Place, z_of
 from ...core.navigation.ground.ground import Ground
 from ..common.scene_summary import RoleMarking
 from ..common.viewport import Viewport
-from . import primitives
+from ..drawing import primitives
 from .ground_draw import GroundMarkers
 
 COLOUR: primitives.Colour = (0.8, 0.65, 1, 1)

@@ -11,7 +11,7 @@ from ...core.base.geometry2d import to_pairs
 from ...core.view import decluttering
 from ...core.world import World
 from ..common.viewport import Viewport
-from . import primitives
+from ..drawing import primitives
 
 LIFT = 0.2  # in unit radii above the ground, which the game knows only to within a cell
 MAX_STATIC_SEGMENTS = 200_000  # for lines that are built once

@@ -6,11 +6,11 @@ import numpy as np
 
 from ...core.view.dwell import GROUND, REST
 from ..common.viewport import Viewport
+from ..drawing import primitives
 from ..hands_free import gaze
 from ..hands_free.input_methods import INPUT_METHODS
 from ..hands_free.state import CommandLine, Reply, state_of
 from ..play.game_session import GameSession
-from . import primitives
 from .ground_draw import MARKER_COLOURS
 
 # Sizes are in pixels at an interface scale of 1.

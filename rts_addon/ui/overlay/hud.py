@@ -5,9 +5,10 @@ from bpy.types import Context
 
 from ...bridge.props.models import resource_colour
 from ..common.viewport import Viewport
+from ..drawing import primitives
 from ..play.bar_layout import lay_out
 from ..play.game_session import GameSession
-from . import aiming, bar, hands_free, inspectors, primitives, readout, unit_labels
+from . import aiming, bar, hands_free, inspectors, readout, unit_labels
 from .ground_draw import MARKER_COLOURS
 
 # Sizes are in pixels at an interface scale of 1.

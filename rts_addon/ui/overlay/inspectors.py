@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import gpu
 import numpy as np
 
+from ...bridge.picking.pick_trace import PickTrace
 from ...bridge.playback.game_preview import GamePreview
-from ...bridge.playback.pick_trace import PickTrace
 from ...bridge.protocols import OverlayProperties
 from ...core.base.arrays import Floats
 from ...core.base.clock import DT
 from ...core.view.picking import PickReason
 from ..common.viewport import Viewport
+from ..drawing import primitives
 from ..play.game_session import GameSession
-from . import primitives
 from .ground_draw import MARKER_COLOURS, GroundDraw
 
 MAX_SIGHT_LINES = 40  # lines go to this many of the nearest friends, and as many enemies

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..common.viewport import Viewport
+from ..drawing import primitives
 from ..play.bar_layout import BarLayout
 from ..play.game_session import GameSession
-from . import primitives
 
 # In pixels at an interface scale of 1.
 TEXT_SIZE, LINE_HEIGHT, PADDING, MARGIN, WIDTH, GAUGE_HEIGHT = 10, 13, 6, 8, 132, 4

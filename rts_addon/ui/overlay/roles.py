@@ -17,7 +17,8 @@ from ...core.view import decluttering
 from ..common import scene_summary
 from ..common.scene_summary import RoleMarking, SceneSummary
 from ..common.viewport import Viewport
-from . import chosen_order, primitives, walkable
+from ..drawing import primitives
+from . import chosen_order, walkable
 from .ground_draw import GroundMarkers
 
 MAX_LABELS = 80

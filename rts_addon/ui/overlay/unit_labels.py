@@ -17,8 +17,8 @@ from ...core.scenario.rules.effects import STATUS_KINDS
 from ...core.view import decluttering
 from ...core.view.number_filter import NumberFilter, ScreenView
 from ..common.viewport import Viewport
+from ..drawing import icons, primitives
 from ..play.game_session import GameSession
-from . import icons, primitives
 
 # Sizes are in pixels at an interface scale of 1.
 BAR_HEIGHT = 4

@@ -20,8 +20,8 @@ from ..common import scene_summary
 from ..common.redraw import redraw_viewports
 from ..common.scene_summary import RoleMarking, SceneSummary
 from ..common.viewport import Viewport
+from ..drawing import primitives
 from ..play import session
-from . import primitives
 
 REST, SLICE, PAUSE = 0.25, 0.03, 0.005  # seconds: after an edit, of work at a time, and between two of those
 LIFT = 0.25  # radii above the ground

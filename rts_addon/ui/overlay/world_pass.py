@@ -11,8 +11,9 @@ from ...bridge.playback.game_preview import GamePreview
 from ...bridge.protocols import OverlayProperties
 from ...core.view import decluttering
 from ..common.viewport import Viewport
+from ..drawing import primitives
 from ..play.game_session import GameSession
-from . import aiming, chosen_order, inspectors, primitives
+from . import aiming, chosen_order, inspectors
 from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
 
 VECTOR_SECONDS = 0.5

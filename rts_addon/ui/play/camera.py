@@ -9,8 +9,8 @@ from bpy.props import BoolProperty, FloatProperty
 from bpy.types import RegionView3D, SpaceView3D, UILayout
 from mathutils import Euler, Vector
 
+from ...bridge.picking.raycaster import Ray, ground_location
 from ...bridge.playback.game_preview import GamePreview
-from ...bridge.playback.raycaster import Ray, ground_location
 from ...bridge.playback.unit_camera import UnitCamera
 from ...bridge.protocols import PlaybackProperties
 from ...core.base.geometry2d import to_pairs

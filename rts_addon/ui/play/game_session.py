@@ -10,8 +10,8 @@ import numpy as np
 from bpy.types import SpaceView3D
 
 from ...bridge.armies.level_of_detail import Viewer
+from ...bridge.picking.pick_trace import PickTrace
 from ...bridge.playback.game_preview import GamePreview
-from ...bridge.playback.pick_trace import PickTrace
 from ...bridge.protocols import PlaybackProperties
 from ...bridge.stage.render_gate import gate
 from ...core.base.arrays import Bools, Floats

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...bridge.playback.pick_trace import job_label
+from ...bridge.picking.pick_trace import job_label
 from ...core.base.known_names import label_of
 from ...core.base.schema import Place
 from ...core.scenario.orders import Command, Move, Target, Use, units_of

@@ -10,7 +10,7 @@ import gpu
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview import ui
-from bl_ext.user_default.rts_preview.ui.overlay import primitives
+from bl_ext.user_default.rts_preview.ui.drawing import primitives
 from bl_ext.user_default.rts_preview.ui.play import status_hints
 from bl_ext.user_default.rts_preview.ui.properties.tag import ROLES
 from mathutils import Matrix

@@ -7,7 +7,7 @@ import time
 import bpy
 import numpy as np
 import pytest
-from bl_ext.user_default.rts_preview.bridge.playback.raycaster import Ray
+from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray
 from bl_ext.user_default.rts_preview.core import Move, Stop, Target
 from bl_ext.user_default.rts_preview.ui.common.preferences import ADDON
 from bl_ext.user_default.rts_preview.ui.hands_free import sentences, state

@@ -1,7 +1,7 @@
 """The demos, by their buttons."""
 
 import bpy
-from bl_ext.user_default.rts_preview.ui.overlay import primitives
+from bl_ext.user_default.rts_preview.ui.drawing import primitives
 
 from tests.window import screen
 

@@ -14,9 +14,9 @@ from bl_ext.user_default.rts_preview.ui.play import (
     camera,
     control_groups,
     game_session,
-    pointer,
     session,
 )
+from bl_ext.user_default.rts_preview.ui.play.mouse import pointer
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from tests.blender.support.making import select

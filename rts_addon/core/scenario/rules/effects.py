@@ -61,7 +61,7 @@ class EffectKind:
     fields: tuple[EffectField, ...] = ()  # those of `Effect` that it reads
     factor: FactorRange = FactorRange()  # noqa: RUF009  (it is immutable)
     intent: Literal["harm", "help", "neutral"]  # chooses the colour of an ability's marker
-    icon: str  # a key of `_STROKES` in ui/overlay/icons.py, for an ability's button and a unit's badge
+    icon: str  # a key of `_STROKES` in ui/drawing/icons.py, for an ability's button and a unit's badge
     tint: tuple[float, float, float]  # of that icon
 
 

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.armies.team_colours import TEAM_COLOUR
-from bl_ext.user_default.rts_preview.bridge.playback.raycaster import Ray, Raycaster
+from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray, Raycaster
 from bl_ext.user_default.rts_preview.bridge.playback.unit_camera import UnitCamera
 from bl_ext.user_default.rts_preview.core import Move, Use
 from bl_ext.user_default.rts_preview.core.base.teams import team_colour

@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 import pytest
-from bl_ext.user_default.rts_preview.bridge.playback import pick_trace
-from bl_ext.user_default.rts_preview.bridge.playback.raycaster import Ray, Raycaster
+from bl_ext.user_default.rts_preview.bridge.picking import pick_trace
+from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray, Raycaster
 from bl_ext.user_default.rts_preview.ui.play import session
 from mathutils import Vector
 

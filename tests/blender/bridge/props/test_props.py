@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from bl_ext.user_default.rts_preview.bridge.playback.raycaster import Ray, Raycaster
+from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray, Raycaster
 from bl_ext.user_default.rts_preview.core import Move, Stop, Target
 from bl_ext.user_default.rts_preview.ui.play import orders, session
 from mathutils import Vector

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.geometry import instance_footprints
-from bl_ext.user_default.rts_preview.bridge.playback.raycaster import Ray, Raycaster
+from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray, Raycaster
 from bl_ext.user_default.rts_preview.bridge.scatter import instances
 from bl_ext.user_default.rts_preview.bridge.scene.scene_scan import SceneScan
 from bl_ext.user_default.rts_preview.core.navigation.navmesh import mesh

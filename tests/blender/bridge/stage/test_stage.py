@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from bl_ext.user_default.rts_preview.bridge.blender.references import references
-from bl_ext.user_default.rts_preview.bridge.playback.raycaster import Ray, Raycaster
+from bl_ext.user_default.rts_preview.bridge.picking.raycaster import Ray, Raycaster
 from bl_ext.user_default.rts_preview.bridge.stage import stage
 from bl_ext.user_default.rts_preview.core import World
 from bl_ext.user_default.rts_preview.ui.play import session

@@ -15,7 +15,7 @@ from bl_ext.user_default.rts_preview.core.scenario.rules.stats import (
     StatSection,
 )
 from bl_ext.user_default.rts_preview.core.state.units import Units
-from bl_ext.user_default.rts_preview.ui.overlay import icons
+from bl_ext.user_default.rts_preview.ui.drawing import icons
 from bl_ext.user_default.rts_preview.ui.properties.common.stats import stat_property
 
 from tests.blender.support.making import box, entry, exported, fill, ground, rule, tag

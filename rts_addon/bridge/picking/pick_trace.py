@@ -11,7 +11,7 @@ from ...core.scenario.rules import job_types
 from ...core.view import picking
 from ...core.view.picking import Hit, Layer, PickReason
 from ...core.world import World
-from .game_preview import GamePreview
+from ..playback.game_preview import GamePreview
 from .raycaster import Ray, Raycaster, ground_location
 
 

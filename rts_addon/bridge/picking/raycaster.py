@@ -16,10 +16,10 @@ from ..blender.hierarchy import THROWAWAY, owner_of, role_of
 from ..blender.members import member_id, split_id
 from ..blender.meshes import SHAPED_TYPES, mesh_of
 from ..blender.surface import Surface, passes_near, shows_itself, surface_of
+from ..playback.game_preview import GamePreview
 from ..scatter.classification import BatchRole
 from ..scene.scene_scan import SceneScan
 from ..storage.click_layers import click_layer
-from .game_preview import GamePreview
 
 SOLID_SHARE = 0.6  # of a unit's radius counts as its body, so that no click slips between its legs
 CHUNK_REACH = 1.2  # of its size, since it is a small thing to aim at

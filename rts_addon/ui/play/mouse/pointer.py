@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 from bpy.types import Context, Event
 
-from ..common.redraw import redraw_viewports
-from ..common.viewport import Pixel, Viewport, viewport_under, viewports
-from . import clicks, orders
-from .game_session import SELECT, GameSession
-from .key_bindings import holds_ctrl
+from ...common.redraw import redraw_viewports
+from ...common.viewport import Pixel, Viewport, viewport_under, viewports
+from .. import orders
+from ..game_session import SELECT, GameSession
+from ..key_bindings import holds_ctrl
+from . import clicks
 
 DRAG = {"LEFTMOUSE": 6, "RIGHTMOUSE": 20}  # pixels; an order is often given with the hand still moving
 EDGE_BAND, EDGE_DELAY = 24, 0.2  # pixels, and seconds: passing through on the way to the sidebar pans nothing

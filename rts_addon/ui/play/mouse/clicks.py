@@ -5,16 +5,16 @@ import math
 import bpy
 import numpy as np
 
-from ...bridge.playback import pick_trace
-from ...bridge.playback.raycaster import Raycaster, ground_location, ground_point, selectable
-from ...core.base.arrays import Bools, Floats
-from ...core.navigation.ground.places import floor_under, place_on
-from ...core.scenario.orders import Move
-from ...core.scenario.rules import job_types
-from ...core.scenario.rules.abilities import ON_A_UNIT, Ability
-from ..common.viewport import Pixel, Viewport
-from . import bar_layout, buttons, orders
-from .game_session import SELECT, GameSession
+from ....bridge.picking import pick_trace
+from ....bridge.picking.raycaster import Raycaster, ground_location, ground_point, selectable
+from ....core.base.arrays import Bools, Floats
+from ....core.navigation.ground.places import floor_under, place_on
+from ....core.scenario.orders import Move
+from ....core.scenario.rules import job_types
+from ....core.scenario.rules.abilities import ON_A_UNIT, Ability
+from ...common.viewport import Pixel, Viewport
+from .. import bar_layout, buttons, orders
+from ..game_session import SELECT, GameSession
 
 NEAR_MISS = 8  # pixels
 

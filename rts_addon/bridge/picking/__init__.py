@@ -1,0 +1,1 @@
+"""Finds what a ray from the viewport hits in a running game, and explains why."""

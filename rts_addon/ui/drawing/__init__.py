@@ -1,0 +1,1 @@
+"""The means of drawing over a viewport: lines, shapes, text and icons."""

@@ -1,0 +1,1 @@
+"""What the mouse does during a game: clicks, drags and edge panning."""
