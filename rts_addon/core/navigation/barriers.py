@@ -150,7 +150,7 @@ class BarrierProbe:
         index = stack.layers[int(stack.holding(points[:1], np.array([z])).argmax())].wall_index()
         pieces = index.swept_hits(points[:1], points[-1:], np.array([0.9 * self._radius]))[1]
         walls = index.walls[index.wall[pieces]]
-        walls = walls[walls["owner"] != LANDSCAPE]
+        walls = walls[walls["owner"] > LANDSCAPE]
         if not len(walls):
             return None
         met = set(walls[["start", "end"]].tolist())

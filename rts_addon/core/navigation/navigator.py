@@ -2,23 +2,28 @@
 
 It keeps a stack of layers for each height of unit that meets different walls. The meshes catch up with
 changes in `step`. Its queries are in `level_queries.py` and `path_queries.py`.
+
+The game's navigator is that of the land. If some units swim or fly, it keeps a companion for each such medium
+up to date, and `within` and `among` pick the right one for a unit.
 """
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Floats
-from .geometry.level import NavigationSettings, Obstacle, Terrain
+from ..base.arrays import Floats, Ints
+from .geometry.level import Medium, NavigationSettings, Obstacle, Terrain
 from .geometry.walls import LANDSCAPE
 from .ground.ground import HEIGHT_IN_RADII, ground_for, height_classes, smallest_radius
 from .layers.layer_stack import LayerStack
 from .layers.nav_layer import NavLayer, UnitSizes
 from .layers.obstacle_layers import footprints_of, walls_by_layer
+from .media import MixedQueries
 from .navmesh.mesh import NavMesh
 from .path_queries import PathQueries
+from .skyline import Skyline
 
 
 class Navigator(PathQueries):
@@ -32,8 +37,12 @@ class Navigator(PathQueries):
         radii: Floats,
         heights: Floats | None = None,
         rolls: bool = False,
+        medium: Medium = Medium.LAND,
     ) -> None:
         """The units' `radii` set the resolution. A mesh that `rolls` is built once `cover` says where."""
+        self.medium = medium
+        self._companions: dict[int, Navigator] = {}  # by medium
+        self._skyline: Skyline | None = None  # built on demand
         self.version = 0  # grows whenever what is walkable has changed
         self.walls_added = 0  # grows whenever a change adds walls
         self._terrain, self._settings, self._rolls = terrain, settings, rolls
@@ -47,18 +56,55 @@ class Navigator(PathQueries):
 
     @property
     def meshes(self) -> list[NavMesh]:
-        return [layer.mesh for layer in self._layers]
+        return [layer.mesh for each in (self, *self._companions.values()) for layer in each._layers]
+
+    @property
+    def work_done(self) -> int:
+        return super().work_done + sum(each.work_done for each in self._companions.values())
+
+    @property
+    def has_water(self) -> bool:
+        return self._terrain.has_water
+
+    @property
+    def skyline(self) -> Skyline:
+        self._skyline = self._skyline or Skyline(self.ground, self._obstacles.values())
+        return self._skyline
+
+    def open_medium(self, medium: Medium) -> None:
+        """Build the companion for a medium, unless it exists. On a level without water, boats use the land."""
+        if medium not in (Medium.LAND, *self._companions) and (medium == Medium.AIR or self.has_water):
+            named = {name: self._obstacles[owner] for name, owner in self._owners.items()}
+            radii = np.array([self._sizes.smallest, self._sizes.largest])
+            obstacles = named if medium == Medium.WATER else {}
+            self._companions[medium] = Navigator(
+                self._terrain, obstacles, self._settings, radii, self._heights, medium=medium
+            )
+            self.version, self.walls_added = self.version + 1, self.walls_added + 1
+
+    def within(self, medium: int) -> "Navigator":
+        """Return the navigator for the units of one medium."""
+        return self._companions.get(medium, self)
+
+    def among(self, medium: Ints) -> "Navigator | MixedQueries":
+        """Return what answers a batch of queries, one for each of these units' media."""
+        if not self._companions or not medium.any():
+            return self
+        navigators = {each: self.within(each) for each in np.flatnonzero(np.bincount(medium)).tolist()}
+        return MixedQueries(navigators, medium) if len(navigators) > 1 else self.within(medium.item(0))
 
     def caches(self) -> list[object]:
         """Return the data that is rebuilt on demand, which a copy of the world may replace with None."""
-        own = [] if self._waypoints is None else [self._waypoints]
-        return [*own, *(cache for layer in self._layers for cache in layer.caches())]
+        own = [cache for cache in (self._waypoints, self._skyline) if cache is not None]
+        holders: list[NavLayer | Navigator] = [*self._layers, *self._companions.values()]
+        return [*own, *(cache for holder in holders for cache in holder.caches())]
 
     def place(self, name: str, obstacle: Obstacle) -> None:
         """Add an obstacle, or replace the one of that name."""
         if name not in self._owners:
             self._last_owner = self._owners[name] = self._last_owner + 1
-        self._obstacles[self._owners[name]] = obstacle
+        self._obstacles[self._owners[name]], self._skyline = obstacle, None
+        self._pass_on(lambda water: water.place(name, obstacle), Medium.WATER)
         if len(self._heights) > 1 and any(each.clearance for each in footprints_of(obstacle)):
             self._rebuild_if(not np.array_equal(self._group_heights(), self._stack_of_height))
         self._replace(self._owners[name])
@@ -69,12 +115,15 @@ class Navigator(PathQueries):
 
     def remove(self, name: str) -> None:
         if name in self._owners:
-            del self._obstacles[self._owners[name]]
+            if self._obstacles.pop(self._owners[name]).top is not None:
+                self._skyline = None
+            self._pass_on(lambda water: water.remove(name), Medium.WATER)
             self._replace(self._owners.pop(name))
 
     def with_obstacles(self, obstacles: list[Obstacle]) -> "Navigator":
         """Return a copy that has these obstacles too. Its searches count as this one's work."""
         twin = copy.copy(self)
+        twin._companions = {}
         twin._stacks, twin._waypoints = [stack.scratch_copy() for stack in self._stacks], None
         twin._layers = [layer for stack in twin._stacks for layer in stack.layers]
         twin._only, twin._obstacles = self._only and twin._layers[0], dict(self._obstacles)
@@ -103,6 +152,9 @@ class Navigator(PathQueries):
             self._heights, self._stack_of_height = classes, np.zeros(len(classes), np.intp)
             is_changed |= bool(self._terrain.mesh or len(self._clearances()))
         self._rebuild_if(is_changed)
+        if not self.has_water:
+            self._companions.pop(Medium.WATER, None)
+        self._pass_on(lambda other: other.revise(terrain, settings, heights), Medium.WATER, Medium.AIR)
 
     def cover(self, centre: Floats, radius: float) -> None:
         """Limit the mesh to a disc. The first call rebuilds it at once; later ones leave that to `step`."""
@@ -115,6 +167,20 @@ class Navigator(PathQueries):
             behind = bool(layer.tiles.dirty)
             layer.tiles.step()
             self.version += behind and not layer.tiles.dirty
+        self._pass_on(Navigator.step, Medium.WATER)
+
+    def _pass_on(self, change: "Callable[[Navigator], None]", *media: Medium) -> None:
+        """Make a change in the companions for these media, and count their new versions as this one's."""
+        for other in filter(None, map(self._companions.get, media)):
+            version, walls_added = other.version, other.walls_added
+            change(other)
+            self.version += other.version - version
+            self.walls_added += other.walls_added - walls_added
+
+    def _swap_pathfinders(self) -> None:
+        super()._swap_pathfinders()
+        for other in self._companions.values():
+            other._swap_pathfinders()
 
     def _classes_of(self, heights: Floats) -> Floats:
         return np.array(height_classes(heights) or (HEIGHT_IN_RADII * self._sizes.smallest,))
@@ -134,7 +200,8 @@ class Navigator(PathQueries):
 
     def _build(self) -> None:
         radii = np.array([self._sizes.smallest])
-        self.ground = ground_for(self._terrain, self._settings, radii, self._heights)
+        self.ground = ground_for(self._terrain, self._settings, radii, self._heights, self.medium)
+        self._skyline = None
         self._stack_of_height, self._stacks = self._group_heights(), []
         for height in self._heights[np.unique(self._stack_of_height, return_index=True)[1]].tolist():
             by_layer = walls_by_layer(self._obstacles, self.ground, height, self._sizes.smallest)

@@ -13,6 +13,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..base.geometry2d import Points, cut, to_pairs, to_points, unit
 from .barriers import Barrier, BarrierProbe, Probes
+from .geometry.level import Medium
 from .layers.route_finder import RouteFinder
 from .navigator import Navigator
 from .navmesh.triangulation import FRAME_SITES
@@ -22,6 +23,7 @@ THIN = 0.25  # of the unit's radius
 NEAR_ENOUGH = 2  # radii from a blocked goal, within which a unit has as good as arrived
 MAX_PATH_SAMPLES = 400
 MAX_PROBES, PROBE_SPACING = 256, (1.5, 4)  # along the border; their least and greatest spacing, in radii
+SHORE_PROBES = 1.5 * np.exp(2j * np.pi * np.arange(12) / 12)  # in radii
 
 
 class Reason(Enum):
@@ -33,6 +35,8 @@ class Reason(Enum):
     GAP = "Gap", "has a gap"
     NO_GO = "No-go ground", "crosses no-go ground"
     OBSTACLE = "Blocked", "is blocked"
+    WATER = "Water", "crosses water"
+    LAND = "Land", "leaves the water"
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,20 @@ class _CutFinder:
             straight_on = Probes(np.array([here]), np.array([stop]), unit(np.array([there - here])))
             found = self._barriers.ahead(straight_on)
         if not found:
-            return None
+            return self._shore((here.real, here.imag, stop))
         # Of barriers that are about alike, the nearest to where the unit stops is the one to show.
         mildest = min(found, key=lambda each: (each.size // (radius / 2), abs(each.point - here)))
-        return WayCut(Reason[mildest.kind], (mildest.point.real, mildest.point.imag, mildest.z))
+        place = mildest.point.real, mildest.point.imag, mildest.z
+        shore = None if mildest.kind in ("LOW", "OBSTACLE") else self._shore(place)
+        return shore or WayCut(Reason[mildest.kind], place)
+
+    def _shore(self, place: tuple[float, float, float]) -> WayCut | None:
+        """Blame the water, or for a boat the land, if that is next to this place."""
+        navigator = self._navigator
+        wet = navigator.ground.is_water(complex(*place[:2]) + self._radius * SHORE_PROBES)
+        if navigator.medium == Medium.WATER:
+            return None if wet.all() else WayCut(Reason.LAND, place)
+        return WayCut(Reason.WATER, place) if wet.any() else None
 
     def _narrows(self, start: Floats, thin: PathResult) -> WayCut:
         """Return the last point of a thin unit's path that the real unit can still get near."""

@@ -1,6 +1,7 @@
 """The scenario's description of a level: its terrain, its obstacles and the navigation settings."""
 
 from dataclasses import KW_ONLY, dataclass
+from enum import IntEnum
 from functools import cached_property
 from typing import Annotated
 
@@ -14,6 +15,14 @@ MAX_CELLS = 4096
 MAX_GRID_CORNERS = 700_000
 MAX_TRIANGLES = 4_000_000
 MAX_SPEED_FACTOR = 10
+
+
+class Medium(IntEnum):
+    """What a unit moves on or in. Each has its own walls and paths."""
+
+    LAND = 0
+    WATER = 1
+    AIR = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +154,7 @@ class Obstacle(Footprint):
 
     id: str | None = None
     parts: tuple[Footprint, ...] | None = None
+    top: float | None = None  # the z of its highest point, over which flyers keep their altitude
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ WALL = np.dtype(
 Walls = NDArray[np.void]
 
 LANDSCAPE = 0  # the owner of the walls that the terrain makes
+SHORE = -1  # the owner of those round a terrain's polygons of water, which hide nothing
 
 
 def make_walls(start: Points, end: Points, owner: int | Ints = LANDSCAPE, closed: bool = True) -> Walls:

@@ -8,14 +8,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points
 from .surfaces import FaceClassifier, FaceKind
 
 QUANTA_PER_RADIUS = 1024  # heights are compared as integers
 HEIGHT_BITS = 32  # the low bits of a key; the column is above them
 HEIGHT_MASK = (1 << HEIGHT_BITS) - 1
-SPEED_BIAS, UNDERSIDE_BIAS = 2, 4  # quanta, by which a road and a solid win over level ground at their place
+# Quanta, by which a road, water and a solid win over level ground at their place.
+SPEED_BIAS, WATER_BIAS, UNDERSIDE_BIAS = 2, 3, 4
 MISS_PENALTY = 3  # a triangle beside a point counts as lower, by this times the distance
 SLOPE_ALLOWANCE = 3  # margins of run over which a sloping floor's own rise is added to the step height
 
@@ -45,14 +46,17 @@ class Floors:
 class FloorFinder:
     """Finds floors with enough headroom for the shortest unit. Taller units check each floor's ceiling."""
 
-    def __init__(self, surfaces: FaceClassifier, radius: float, height: float) -> None:
+    def __init__(self, surfaces: FaceClassifier, radius: float, height: float, water: Bools | None) -> None:
+        """`water` marks the triangles of water, under which nothing is a floor."""
         index = surfaces.index
-        self.surfaces, self.height = surfaces, height
+        self.surfaces, self.height, self._water = surfaces, height, water
         self._base = float(index.lowest.min()) - 2 * radius
         relief = float(index.highest.max()) - self._base + surfaces.step + radius * surfaces.max_slope
         self.quantum = max(radius / QUANTA_PER_RADIUS, relief / 2 ** (HEIGHT_BITS - 1))
         self.bias = np.where(surfaces.kind == FaceKind.UNDERSIDE, UNDERSIDE_BIAS, 0).astype(np.int8)
         self.bias[(surfaces.speeds != 1) & (surfaces.kind <= FaceKind.NO_GO)] = SPEED_BIAS
+        if water is not None:
+            self.bias[water & (surfaces.kind <= FaceKind.NO_GO)] = WATER_BIAS
 
     def keys(self, column: Ints, z: Floats) -> Ints:
         """Return integers that sort by column and then by height."""
@@ -82,6 +86,8 @@ class FloorFinder:
         reach = keys[covers] + (self.climb(triangle[order[covers]]) / self.quantum).astype(np.int64)
         on_top = kind[covers] == FaceKind.WALKABLE
         on_top[:-1] &= keys[covers[1:]] > reach[:-1]
+        if self._water is not None:
+            on_top &= ~self._is_submerged(keys[covers], self._water[triangle[order[covers]]])
         spans, reach = order[covers[on_top]], reach[on_top]
         bottoms = np.append(self.keys(column[order], low[order]), np.iinfo(np.int64).max)
         overhead = np.minimum.accumulate(bottoms[::-1])[::-1][keys.searchsorted(reach, "right")]
@@ -89,6 +95,12 @@ class FloorFinder:
         ceiling[overhead >> HEIGHT_BITS != column[spans]] = np.inf
         floors = Floors(column[spans], high[spans], ceiling, triangle[spans])
         return floors[np.flatnonzero(self.has_headroom(ceiling - floors.z, self.height))], order
+
+    @staticmethod
+    def _is_submerged(keys: Ints, is_water: Bools) -> Bools:
+        """Whether each span has water above it in its column. The keys are sorted."""
+        surfaces = np.append(keys[is_water], np.iinfo(np.int64).max)
+        return surfaces[surfaces.searchsorted(keys, "right")] >> HEIGHT_BITS == keys >> HEIGHT_BITS
 
     def at(self, points: Points) -> Floors:
         """Return the floors over and under each point. A floor's column is its point's index."""

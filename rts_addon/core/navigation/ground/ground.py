@@ -6,9 +6,10 @@ from typing import Protocol
 import numpy as np
 
 from ...base.arrays import Bools, Floats
-from ...base.geometry2d import Points
-from ..geometry.level import NavigationSettings, Terrain
+from ...base.geometry2d import Points, to_pairs, to_points
+from ..geometry.level import Medium, NavigationSettings, Terrain, TerrainMesh
 from ..geometry.level_cache import level_cache
+from ..geometry.water import triangulate
 from .heightfield import Heightfield
 from .mesh_ground import MeshGround
 from .outlines import Outlines
@@ -39,6 +40,12 @@ class Ground(Protocol):
     def height_at(self, points: Points, z: Floats | None = None) -> Floats:
         """Return the height of the floor nearest to each z, or for NaN of the highest. It is finite."""
 
+    def top_at(self, points: Points) -> Floats:
+        """Return the height of the highest surface of any kind, which is what a flyer has to clear."""
+
+    def is_water(self, points: Points) -> Bools:
+        """Whether that surface is water."""
+
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         """Return the same heights, and the speed factors of those floors."""
 
@@ -61,11 +68,34 @@ class Ground(Protocol):
         """Return a layer's roads and mud, if the terrain has any."""
 
 
-def ground_for(terrain: Terrain, settings: NavigationSettings, radii: Floats, heights: Floats) -> Ground:
+def ground_for(
+    terrain: Terrain,
+    settings: NavigationSettings,
+    radii: Floats,
+    heights: Floats,
+    medium: Medium = Medium.LAND,
+) -> Ground:
     """Return the ground for units of these sizes. The last few are kept, since a level is played again."""
     radius = smallest_radius(terrain, radii)
     classes = (height_classes(heights) if terrain.mesh else ()) or (HEIGHT_IN_RADII * radius,)
-    return _ground(terrain, replace(settings, strict_range=False), radius, classes)
+    settings = replace(settings, strict_range=False)
+    if medium == Medium.LAND:
+        return _ground(terrain, settings, radius, classes)
+    return _ground_off_land(terrain, settings, radius, classes, medium)
+
+
+def water_surface(terrain: Terrain) -> TerrainMesh:
+    """Return a terrain's polygons of water as triangles. Each is level with the lowest of its corners."""
+    land = Heightfield(terrain, NavigationSettings(), DEFAULT_RADIUS)
+    vertices, triangles, count = [], [], 0
+    for outline in terrain.water or ():
+        corners = to_points(outline)
+        level = np.full(len(corners), land.height_at(corners).min())
+        vertices.append(np.column_stack([to_pairs(corners), level]))
+        triangles.append(triangulate(outline) + count)
+        count += len(corners)
+    faces = np.concatenate(triangles)
+    return TerrainMesh(np.concatenate(vertices), faces, water=np.ones(len(faces), int))
 
 
 def smallest_radius(terrain: Terrain, radii: Floats) -> float:
@@ -92,3 +122,13 @@ def _ground(
     if terrain.mesh:
         return MeshGround(terrain.mesh, settings, radius, heights)
     return Heightfield(terrain, settings, radius)
+
+
+@level_cache(4)
+def _ground_off_land(
+    terrain: Terrain, settings: NavigationSettings, radius: float, heights: tuple[float, ...], medium: Medium
+) -> Ground:
+    if medium == Medium.WATER:
+        return MeshGround(terrain.mesh or water_surface(terrain), settings, radius, heights, medium)
+    low, high = terrain.corners  # the air is open from one side of the map to the other
+    return Heightfield(Terrain(bounds=((low.real, low.imag), (high.real, high.imag))), settings, radius)

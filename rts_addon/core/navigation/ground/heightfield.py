@@ -9,6 +9,7 @@ from ...base.arrays import Bools, Floats
 from ...base.geometry2d import Points, spread
 from ..geometry.level import NavigationSettings, Terrain
 from ..geometry.walls import Walls, cell_walls
+from ..geometry.water import in_polygons, shore_walls
 from .outlines import Outlines, Seams
 
 MAX_WALLS = 8000  # with more walls than this, the default step height is raised
@@ -56,6 +57,12 @@ class Heightfield:
             found[found] = np.isfinite(heights[row.astype(np.intp), column.astype(np.intp)])
         return found
 
+    def top_at(self, points: Points) -> Floats:
+        return self.height_at(points)
+
+    def is_water(self, points: Points) -> Bools:
+        return in_polygons(self._terrain, points)
+
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         return self.height_at(points), np.ones(len(points))
 
@@ -80,7 +87,8 @@ class Heightfield:
         return None
 
     def outlines(self, layer: int, height: float) -> Outlines:
-        return Outlines(self._walls, Seams(np.zeros(0, complex), np.zeros(0, complex), np.zeros(0)))
+        walls = np.concatenate([self._walls, shore_walls(self._terrain)])
+        return Outlines(walls, Seams(np.zeros(0, complex), np.zeros(0, complex), np.zeros(0)))
 
     @cached_property
     def _walls(self) -> Walls:

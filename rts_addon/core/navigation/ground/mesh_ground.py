@@ -12,7 +12,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, least_of_each
 from ..geometry.grid import Grid
-from ..geometry.level import NavigationSettings, TerrainMesh
+from ..geometry.level import Medium, NavigationSettings, TerrainMesh
 from ..geometry.level_cache import level_cache
 from ..geometry.walls import rim_walls
 from . import tile_selection
@@ -41,18 +41,29 @@ class MeshGround:
     grid_cell = math.inf
 
     def __init__(
-        self, mesh: TerrainMesh, settings: NavigationSettings, radius: float, heights: tuple[float, ...]
+        self,
+        mesh: TerrainMesh,
+        settings: NavigationSettings,
+        radius: float,
+        heights: tuple[float, ...],
+        medium: Medium = Medium.LAND,
     ) -> None:
-        """`radius` is the smallest unit's, and `heights` are the units' own, sorted."""
+        """`radius` is the smallest unit's, and `heights` are the units' own, sorted.
+
+        The faces of the other `medium`, land or water, are no-go.
+        """
         self._radius, self._heights, self.least_height = radius, heights, heights[0]
         self.index = index = _index_of(mesh, radius)
         self.low = complex(index.low.real.min(), index.low.imag.min())
         self.high = complex(index.high.real.max(), index.high.imag.max())
         self.extent = max((self.high - self.low).real, (self.high - self.low).imag)
         speeds = np.ones(len(index.area), np.float32) if mesh.speeds is None else mesh.speeds
+        self._water = None if mesh.water is None else mesh.water > 0  # by triangle
+        if self._water is not None:
+            speeds = speeds * (self._water == (medium == Medium.WATER))
         self.surfaces = surfaces = FaceClassifier(index, speeds, settings, radius)
         self.step_height = surfaces.step
-        self._finder = FloorFinder(surfaces, radius, heights[0])
+        self._finder = FloorFinder(surfaces, radius, heights[0], self._water)
         walkable = surfaces.kind == FaceKind.WALKABLE
         tops = index.highest[walkable & ~index.upright]
         self._usual_z = float(np.median(tops[:: len(tops) // 1000 + 1])) if len(tops) else 0.0
@@ -68,6 +79,21 @@ class MeshGround:
 
     def height_at(self, points: Points, z: Floats | None = None) -> Floats:
         return self.stand_at(points, z)[0]
+
+    def top_at(self, points: Points) -> Floats:
+        top, hits = np.full(len(points), -np.inf), self.index.columns(points)
+        np.maximum.at(top, hits.row, hits.z)
+        return np.where(np.isinf(top), self._usual_z, top)
+
+    def is_water(self, points: Points) -> Bools:
+        found = np.zeros(len(points), bool)
+        if self._water is not None:
+            hits = self.index.columns(points)
+            highest = least_of_each(
+                hits.row, -hits.z - self._finder.bias[hits.triangle] * self._finder.quantum
+            )
+            found[hits.row[highest]] = self._water[hits.triangle[highest]]
+        return found
 
     def stand_at(self, points: Points, z: Floats | None = None) -> tuple[Floats, Floats]:
         heights, speeds = np.full(len(points), self._usual_z), np.ones(len(points))

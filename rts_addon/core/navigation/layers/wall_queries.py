@@ -11,7 +11,7 @@ from ..geometry.free_point import nearest_free_point
 from ..geometry.grid import Grid
 from ..geometry.level_cache import level_cache
 from ..geometry.wall_index import FloorMask, WallIndex
-from ..geometry.walls import LANDSCAPE, Walls, rim_walls
+from ..geometry.walls import LANDSCAPE, SHORE, Walls, rim_walls
 from ..ground.ground import Ground
 from ..ground.mesh_ground import MeshGround
 
@@ -58,7 +58,7 @@ class WallQueries:
     def no_obstacle_between(self, starts: Points, ends: Points) -> Bools:
         """Whether no obstacle or blocked cell of a grid lies between. Other walls do not count."""
         if not self._sight_index or self._sight_index[0] is not self.wall_index():
-            walls = self._walls
+            walls = self._walls[self._walls["owner"] != SHORE]
             if np.isinf(self._ground.grid_cell):
                 walls = np.concatenate([rim_walls(*self._bounds), walls[walls["owner"] != LANDSCAPE]])
             self._sight_index = self.wall_index(), WallIndex(walls, self._grid, self._bounds)
