@@ -16,6 +16,7 @@ from .controls import (
     inspector_panels,
     modal_operator,
     overlay_panel,
+    problems_panel,
     research_operators,
 )
 from .controls import operators as play_operators
@@ -57,6 +58,7 @@ _MODULES = (
     modal_operator,
     click_blocker,
     play_panel,
+    problems_panel,
     team_research_panel,
     inspector_panels,
     take_panel,

@@ -27,6 +27,7 @@ from .appearance_check import data_action_problems
 # Shares of the unit's height.
 POP, DRIFT = 0.02, 0.04
 MUCH_SLIDE = 0.35  # of the body's speed
+STATES_OF_A_TOWER = "idle", "attack", "death"  # a unit that cannot move needs no others
 SLOWEST, FASTEST = 0.5, 2.0  # times a gait's own speed
 
 
@@ -109,7 +110,7 @@ def _action_faults(scene_unit: SceneUnit) -> Iterator[tuple[str, str]]:
                 fault = f"the action {clip.action_name}, wired to {label_of(wire.name)}, was deleted"
                 yield fault, "Wire another under Animation"
     wired = wired_clips(scene_unit.unit_type)
-    if not wired:
+    if not wired and scene_unit.unit_type.can_move:
         yield "has no actions wired, so it moves without animation", "Wire some under Animation"
     for state, clips in wired.items():
         for clip in clips:
@@ -197,7 +198,8 @@ def _missing_state_problems(scene_unit: SceneUnit, animation: AnimationSpec) -> 
     states = animation.all_states()
     by_fallback: dict[str | None, list[str]] = defaultdict(list)
     for name in state_names(scene_unit.unit_type):
-        if name not in animation.clips and name not in OPTIONAL_STATES:
+        is_needed = scene_unit.unit_type.can_move or name in STATES_OF_A_TOWER
+        if name not in animation.clips and name not in OPTIONAL_STATES and is_needed:
             fallback = None if name == "death" else fallback_state(name, animation.clips, states)
             by_fallback[fallback].append(name)
     for shown, missing in by_fallback.items():

@@ -17,6 +17,7 @@ from .rig_check import rig_problems
 from .rules_check import game_problems
 from .scatter_check import scatter_problems
 
+LEVEL = "Level"
 NO_UNITS = Problem("", "There are no units", "Select a character and tag it as a Unit")
 LINKED_SCENE = Problem(
     "",
@@ -30,18 +31,16 @@ def is_linked(scene: Scene) -> bool:
     return bool(scene.library or scene.override_library)
 
 
-def find_problems(scan: SceneScan) -> list[Problem]:
-    """Return the scene's problems. Where one object is at fault, its name is the subject."""
+def find_problems(scan: SceneScan) -> dict[str, list[Problem]]:
+    """Return the scene's problems by heading. Where one object is at fault, its name is the subject."""
     by_type = {scene_unit.unit_type: scene_unit for scene_unit in reversed(scan.scene_units)}
-    return [
-        *_level_problems(scan),
-        *army_problems(scan),
-        *detail_problems(scan),
-        *army_appearance_problems(scan),
-        *(problem for scene_unit in by_type.values() for problem in rig_problems(scene_unit)),
-        *game_problems(scan),
-        *_take_problems(scan),
-    ]
+    return {
+        LEVEL: list(_level_problems(scan)),
+        "Armies": [*army_problems(scan), *detail_problems(scan), *army_appearance_problems(scan)],
+        "Animation": [problem for scene_unit in by_type.values() for problem in rig_problems(scene_unit)],
+        "Rules": list(game_problems(scan)),
+        "Take": list(_take_problems(scan)),
+    }
 
 
 def _level_problems(scan: SceneScan) -> Iterator[Problem]:

@@ -40,6 +40,8 @@ class OverlayProperties(GroupBase):
     numbers: bool
     readout: bool
     order: bool
+    tracks: bool
+    ghosts: bool
     mesh: bool
     paths: bool
     slots: bool
@@ -95,6 +97,7 @@ class SceneProperties(GroupBase):
     research: PropertyList[TopicProperties]
     research_index: int
     rules_made: int
+    dismissed_problems: str
     overlays: OverlayProperties
     detail: DetailProperties
     demo: DemoProperties

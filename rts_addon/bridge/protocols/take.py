@@ -94,6 +94,7 @@ class TakeProperties(GroupBase):
     edited: PropertyList[EditedRecordProperties]
     order_index: int
     serial: int
+    trial_name: str
     notes: str
     bake: Collection | None
     scenery: Collection | None

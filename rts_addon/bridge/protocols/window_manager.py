@@ -10,9 +10,9 @@ class PlaybackProperties(GroupBase):
 
     speed: float
     time: float
-    share: float
     formation: str
     formation_name: str
+    show_trials: bool
     follow: bool
 
 

@@ -110,6 +110,7 @@ class Recording:
             old.duration = self.length * DT
         take = takes.copy_take(old) if old else takes.new_take(self.scene)
         take.duration = 0  # until the play ends
+        take.trial_name = take.name
         self.serial = takes.serial_of(take)
         self.owns_take = True
         self.has_new_orders = False

@@ -46,3 +46,18 @@ def apart(pixels: Floats, sizes: ArrayLike, most: int, taken: Floats | None = No
         chosen.append(box := int(free.argmax()))
         free &= (np.abs(x - x[box]) >= width + width[box]) | (np.abs(y - y[box]) >= height + height[box])
     return chosen
+
+
+def lifts(boxes: Floats) -> Floats:
+    """[N]: how far to raise each box so that none overlaps another. The earlier ones keep their places.
+
+    `boxes` is [N, 4]: left, bottom, right and top.
+    """
+    left, bottom, right, top = boxes.T
+    shares_columns = (left[:, None] < right) & (left < right[:, None])
+    bottoms, heights = bottom.tolist(), (top - bottom).tolist()
+    for box in range(1, len(boxes)):
+        for other in sorted(shares_columns[box, :box].nonzero()[0].tolist(), key=bottoms.__getitem__):
+            if bottoms[other] - heights[box] < bottoms[box] < bottoms[other] + heights[other]:
+                bottoms[box] = bottoms[other] + heights[other]
+    return np.subtract(bottoms, bottom)

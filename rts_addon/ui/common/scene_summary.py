@@ -14,7 +14,7 @@ from ...bridge.baking.estimate import BakeEstimator
 from ...bridge.blender.caches import Cache
 from ...bridge.blender.change_tracker import changes
 from ...bridge.blender.hierarchy import role_of
-from ...bridge.checks.scene_check import NO_UNITS, find_problems
+from ...bridge.checks.scene_check import LEVEL, NO_UNITS, find_problems
 from ...bridge.rig.size import ModelSize
 from ...bridge.scatter.depsgraph_walk import may_scatter
 from ...bridge.scatter.entities import ScatteredEntity
@@ -72,7 +72,7 @@ class SourceSummary:
 class SceneSummary:
     """The scene's problems, role markings, unit sizes and teams, as plain data."""
 
-    problems: list[Problem]
+    problems: dict[str, list[Problem]]  # by heading
     markings: list[RoleMarking] = field(default_factory=list)
     sizes: dict[int, ModelSize] = field(default_factory=dict)  # by session_uid
     teams: frozenset[str] = frozenset()
@@ -129,11 +129,11 @@ def forget() -> None:
 
 def _summarise(context: Context) -> SceneSummary:
     if context.scene.rts.baked_from:  # its scenery is tagged, but nothing is played there
-        return SceneSummary([])
+        return SceneSummary({})
     active = context.view_layer.objects.active
     is_blank = all(role_of(obj) == "NONE" for obj in context.scene.objects)
     if context.view_layer.depsgraph is None or (is_blank and not (active and may_scatter(active))):
-        return SceneSummary([NO_UNITS])
+        return SceneSummary({LEVEL: [NO_UNITS]})
     scan = SceneScan(context.scene, context.view_layer)
     try:
         ground = scan.terrain()[1]

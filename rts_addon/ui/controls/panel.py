@@ -1,15 +1,15 @@
-"""The main panel: Play and the scene's problems, or during a game its transport controls."""
+"""The main panel: Play and Replay, or during a game its transport controls."""
 
 from bpy.types import Context, UILayout
 
+from ...bridge.checks.scene_check import NO_UNITS
 from ...bridge.takes.takes import current_take
 from ...core.base.clock import DT
 from ..common import scene_summary
-from ..common.panel import SidebarPanel, paragraph, without_subject
+from ..common.panel import SidebarPanel, paragraph
 from ..play import camera, session
 from ..play.game_session import GameSession
-
-PROBLEMS_LISTED = 6
+from ..properties.playback import time_slider
 
 
 class RTS_PT_main(SidebarPanel):
@@ -46,28 +46,22 @@ class RTS_PT_main(SidebarPanel):
         else:
             row.operator("rts.play", icon="PLAY").replay = False
         if take and (take.orders or take.duration) and not session.current:
-            row.operator("rts.play", text="Replay", icon="FILE_REFRESH").replay = True
+            row = layout.row(align=True)
+            replay = row.operator("rts.play", text=f"Replay {take.name}", icon="LOOP_BACK", translate=False)
+            replay.replay = True
             row.operator("rts.play", text="", icon="TIME").paused = True
         if session.last_error:
             box = layout.box()
             box.alert = True
             paragraph(context, box, session.last_error)
-        is_untagged = not view.markings and any(
-            obj.type == "MESH" or obj.is_instancer for obj in context.scene.objects
-        )
-        if is_untagged:
-            box = layout.box()
+        if view.markings:
+            return
+        box = layout.box()
+        if not any(obj.type == "MESH" or obj.is_instancer for obj in context.scene.objects):
+            paragraph(context, box, str(NO_UNITS))
+        else:
             paragraph(context, box, "Nothing is tagged yet. Start from a proposal, or tag by hand below.")
             box.operator("rts.set_up_scene", icon="SHADERFX")
-        for problem in () if is_untagged else view.problems[:PROBLEMS_LISTED]:
-            box = layout.box()
-            text = str(problem)
-            if problem.subject in context.view_layer.objects:
-                box.operator("rts.select_subject", text=problem.subject, icon="ERROR").name = problem.subject
-                text = without_subject(problem)
-            paragraph(context, box, text)
-        if len(view.problems) > PROBLEMS_LISTED:
-            layout.label(text=f"And {len(view.problems) - PROBLEMS_LISTED} more problems", icon="ERROR")
 
     def _playing(self, context: Context, layout: UILayout, running: GameSession) -> None:
         row = layout.row(align=True)
@@ -103,9 +97,8 @@ def _transport(context: Context, layout: UILayout, running: GameSession) -> None
     playback, length = context.window_manager.rts, running.preview.recording.length * DT
     column = layout.column(align=True)
     column.use_property_split = False
-    column.prop(
-        playback, "share", text=f"{playback.time:.1f} of {max(length, playback.time):.1f} s", slider=True
-    )
+    length = max(length, playback.time)
+    column.prop(playback, time_slider(length), text=_what_plays(running), slider=True, translate=False)
     row = column.row(align=True)
     row.operator("rts.seek", text="", icon="REW").seconds = 0
     row.operator("rts.step", text="", icon="FRAME_PREV").ticks = -1
@@ -115,6 +108,13 @@ def _transport(context: Context, layout: UILayout, running: GameSession) -> None
         row.progress(factor=running.preview.world.tick / running.seek_target, text="Winding")
     else:
         row.operator("rts.take_over", icon="REC")
+
+
+def _what_plays(running: GameSession) -> str:
+    recording = running.preview.recording
+    if not (take := recording.take):
+        return "New Game"
+    return f"{'Recording' if recording.owns_take else 'Replaying'} {take.name}"
 
 
 CLASSES = (RTS_PT_main,)

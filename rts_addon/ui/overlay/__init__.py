@@ -7,7 +7,7 @@ from bpy.types import Context
 
 from ..common.viewport import Viewport
 from ..play import session
-from . import hud, roles, walkable, world_pass
+from . import hud, reference, roles, walkable, world_pass
 from .draw_handlers import DrawHandlers
 
 
@@ -24,6 +24,7 @@ def _draw_level(context: Context, viewport: Viewport) -> None:
         walkable.draw_surface(context)
     if context.scene.rts.overlays.roles:
         roles.draw_outlines(context, viewport)
+    reference.draw_tracks(context)
 
 
 def _draw_labels(context: Context, viewport: Viewport) -> None:

@@ -22,8 +22,9 @@ from . import chosen_order, walkable
 from .ground_draw import GroundMarkers
 
 MAX_LABELS = 80
-MAX_ALIKE = 20  # more objects in view with one label count as a forest, and are labelled sparsely
-FOREST_SPACING = 260, 170  # pixels round each of a forest's labels
+MAX_SELECTED = 20  # of the selection, this many come first
+MAX_ALIKE = 3  # a label is repeated at most this often, however many trees or wall pieces have it
+ALIKE_SPACING = 420, 280  # pixels between a label and its repeats
 ARROWS = 8  # on a route
 OPACITY, FAINT = 0.85, 0.3
 _COLOURS: dict[str, primitives.Colour] = {
@@ -68,16 +69,16 @@ def draw_labels(context: Context, viewport: Viewport) -> None:
     shown = np.flatnonzero(in_view)
     shown = shown[np.lexsort((-zoom[shown], geometry.label[shown]))]
     counts = np.bincount(geometry.label[shown], minlength=len(geometry.labels))
-    uids = [obj.session_uid for obj in context.view_layer.objects.selected[:MAX_ALIKE]]
+    uids = [obj.session_uid for obj in context.view_layer.objects.selected[:MAX_SELECTED]]
     shown = shown[np.lexsort((spread(counts)[1], ~np.isin(geometry.uids[shown], uids)))]
     widths = np.array([primitives.text_width(label, 10 * scale) + 4 * scale for label in geometry.labels])
     sizes = np.column_stack([widths[geometry.label[shown]], np.full(len(shown), 12 * scale)])
     labelled = np.ones(len(shown), bool)
-    for label in np.flatnonzero(counts > MAX_ALIKE).tolist():  # label a forest only here and there
+    for label in np.flatnonzero(counts > 1).tolist():
         alike = np.flatnonzero(geometry.label[shown] == label)
         labelled[alike] = False
         labelled[
-            alike[decluttering.apart(pixels[shown[alike]], np.multiply(FOREST_SPACING, scale), MAX_ALIKE)]
+            alike[decluttering.apart(pixels[shown[alike]], np.multiply(ALIKE_SPACING, scale), MAX_ALIKE)]
         ] = True
     shown, sizes = shown[labelled], sizes[labelled]
     for index in shown[decluttering.apart(pixels[shown], sizes, MAX_LABELS)].tolist():

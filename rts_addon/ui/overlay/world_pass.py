@@ -13,7 +13,7 @@ from ...core.view import decluttering
 from ..common.viewport import Viewport
 from ..drawing import primitives
 from ..play.game_session import GameSession
-from . import aiming, chosen_order, inspectors
+from . import aiming, chosen_order, inspectors, reference
 from .ground_draw import MARKER_COLOURS, MAX_STATIC_SEGMENTS, GroundDraw
 
 VECTOR_SECONDS = 0.5
@@ -32,6 +32,7 @@ def draw(context: Context, viewport: Viewport, running: GameSession) -> None:
         _navmesh_lines(running, ground_draw).draw(scale)
     _draw_movement(overlays, running, ground_draw)
     _draw_ghosts(preview, viewport)
+    reference.draw_ghosts(context, preview.world.time)
     _draw_trails(preview, viewport, scale)
     _draw_selection(running, ground_draw)
     gpu.state.depth_test_set("NONE")

@@ -1,5 +1,7 @@
 """The property groups of playback: the overlays' switches, and the running game's speed and time."""
 
+from typing import Any
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context
@@ -10,6 +12,8 @@ from ...core.base.known_names import label_of
 from ...core.scenario.rule_registry import Rules
 from ..play import session
 from .common.live_property import setting
+
+SLIDER_ENDS = (5, 10, 15, 20, 30, 45, 60, 90, 120, 180, 240, 300, 450, 600, 900, 1200, 1800, 2700, 3600, 7200)
 
 # Blender keeps no hold on the strings of a list that is made on demand.
 _items: dict[str, tuple[str, str, str]] = {}
@@ -47,12 +51,27 @@ def _set_time(_playback: PlaybackProperties, seconds: float) -> None:
         running.request_seek(to_ticks(seconds))
 
 
-def _get_share(playback: PlaybackProperties) -> float:
-    return 100 * _get_time(playback) / (_length() * DT)
+def _scrub(playback: PlaybackProperties, seconds: float) -> None:
+    _set_time(playback, min(seconds, _length() * DT))
 
 
-def _set_share(playback: PlaybackProperties, share: float) -> None:
-    _set_time(playback, share / 100 * _length() * DT)
+def time_slider(length: float) -> str:
+    """Return the name of the slider that suits a play of so many seconds."""
+    return f"slider_{next((end for end in SLIDER_ENDS if end >= length), SLIDER_ENDS[-1])}"
+
+
+def _time_slider(end: int) -> Any:
+    return FloatProperty(
+        name="Time",
+        description="Drag to go to any moment of the take, or type its seconds",
+        min=0,
+        max=10**6,
+        soft_max=end,
+        precision=2,
+        unit="TIME_ABSOLUTE",
+        get=_get_time,
+        set=_scrub,
+    )
 
 
 class RTSOverlays(bpy.types.PropertyGroup):
@@ -75,6 +94,18 @@ class RTSOverlays(bpy.types.PropertyGroup):
         default=True,
     )
     order: setting(BoolProperty, "Chosen Order", "Show the order that is chosen in the list", default=True)
+    tracks: setting(
+        BoolProperty,
+        "Tracks",
+        "Draw where units went: white in the reference, and in their team's colour in the compared take",
+        default=True,
+    )
+    ghosts: setting(
+        BoolProperty,
+        "Ghosts",
+        "During play, show where the reference's units were at that time",
+        default=True,
+    )
     mesh: setting(BoolProperty, "Navigation Mesh", "Show where units can walk")
     paths: setting(BoolProperty, "Paths", "Show the way that each unit has left to go")
     slots: setting(BoolProperty, "Formation Slots", "Show where each unit is going to stand")
@@ -90,7 +121,13 @@ class RTSOverlays(bpy.types.PropertyGroup):
     )
 
 
-class RTSPlayback(bpy.types.PropertyGroup):
+# A slider's range is fixed when it is registered, so there is one for each of these lengths.
+_TimeSliders: Any = type(
+    "_TimeSliders", (), {"__annotations__": {time_slider(end): _time_slider(end) for end in SLIDER_ENDS}}
+)
+
+
+class RTSPlayback(_TimeSliders, bpy.types.PropertyGroup):
     """`WindowManager.rts`: the transport and the next formation of the running game. No file keeps these."""
 
     speed: FloatProperty(
@@ -106,16 +143,6 @@ class RTSPlayback(bpy.types.PropertyGroup):
         get=_get_time,
         set=_set_time,
     )
-    share: FloatProperty(
-        name="Scrub",
-        description="Drag to go to any moment of the take",
-        min=0,
-        max=100,
-        precision=0,
-        subtype="PERCENTAGE",
-        get=_get_share,
-        set=_set_share,
-    )
     formation: EnumProperty(
         name="Formation",
         description="The formation of the next move",
@@ -124,6 +151,10 @@ class RTSPlayback(bpy.types.PropertyGroup):
         set=_set_formation,
     )
     formation_name: StringProperty()
+    show_trials: BoolProperty(
+        name="Earlier Trials",
+        description="Also list older plays that were not named, pinned or baked",
+    )
     follow: BoolProperty(
         name="Follow", description="Keep the selection in the middle of the view, until you pan"
     )

@@ -11,6 +11,7 @@ from bpy.props import (
     FloatProperty,
     IntProperty,
     PointerProperty,
+    StringProperty,
 )
 from bpy.types import Context
 
@@ -117,6 +118,7 @@ class RTSScene(bpy.types.PropertyGroup):
     research: entries(RTSTopic, "Research", "The topics of the research tree")
     research_index: setting(IntProperty, "Topic", "The topic that is shown below")
     rules_made: IntProperty(description="The last uid that was given to an entry of those lists")
+    dismissed_problems: StringProperty(description="A checksum of each problem that the user has dismissed")
     overlays: PointerProperty(type=RTSOverlays)
     detail: PointerProperty(type=RTSDetail)
     demo: PointerProperty(type=RTSDemo)

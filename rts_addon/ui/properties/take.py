@@ -259,6 +259,7 @@ class RTSTake(BakeSettings, bpy.types.PropertyGroup):
         update=lambda _take, _context: redraw_viewports(),
     )
     serial: IntProperty(description="Tells a play which take it is in, whatever that is called")
+    trial_name: StringProperty(description="The name that a play gave it. It is a trial while it has that")
     notes: StringProperty(description="What its import could not carry over, one thing to a line")
 
 

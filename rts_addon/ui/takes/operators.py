@@ -1,9 +1,10 @@
 """The operators that add, duplicate and delete takes."""
 
+from bpy.props import IntProperty
 from bpy.types import Context
 
 from ...bridge.baking.baked_scene import remove_bake
-from ...bridge.takes import takes
+from ...bridge.takes import takes, trials
 from ..common.operator import ReportingOperator, needs
 from ..play.polls import is_editable
 from . import add_order, order_operators
@@ -59,6 +60,29 @@ class RTS_OT_duplicate_take(OnCurrentTake):
         takes.copy_take(take, f"{take.name} Copy")
 
 
+class RTS_OT_keep_take(OnCurrentTake):
+    """Keep this trial in the list. Naming or baking it does the same"""
+
+    bl_idname = "rts.keep_take"
+    bl_label = "Keep Take"
+
+    index: IntProperty(name="Take", description="Its place in the list", min=0, options={"SKIP_SAVE"})
+
+    def run(self, context: Context) -> None:
+        for take in context.scene.rts.takes[self.index : self.index + 1]:
+            take.trial_name = ""
+
+
+class RTS_OT_remove_trials(OnCurrentTake):
+    """Delete the earlier trials. The latest, and every take that you named, pinned or baked, stay"""
+
+    bl_idname = "rts.remove_trials"
+    bl_label = "Delete Earlier Trials"
+
+    def run(self, context: Context) -> None:
+        trials.remove_earlier_trials(context.scene)
+
+
 class RTS_OT_dismiss_notes(OnCurrentTake):
     """Forget what the import could not carry over"""
 
@@ -73,6 +97,8 @@ CLASSES = (
     RTS_OT_new_take,
     RTS_OT_remove_take,
     RTS_OT_duplicate_take,
+    RTS_OT_keep_take,
+    RTS_OT_remove_trials,
     RTS_OT_dismiss_notes,
     *add_order.CLASSES,
     *order_operators.CLASSES,

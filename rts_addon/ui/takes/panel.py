@@ -4,10 +4,11 @@ import bpy
 from bpy.types import Context, UILayout
 
 from ...bridge.protocols import SceneProperties, TakeProperties
+from ...bridge.takes import trials
 from ...bridge.takes.takes import current_take
 from ..common.panel import SidebarPanel, paragraph
 from ..common.translation import own_layout
-from . import order_panel
+from . import compare, order_panel
 
 
 class RTS_UL_takes(bpy.types.UIList):
@@ -20,12 +21,27 @@ class RTS_UL_takes(bpy.types.UIList):
         _icon: int,
         _owner: SceneProperties,
         _index_name: str,
+        index: int,
     ) -> None:
         layout = own_layout(layout)
         layout.prop(take, "name", text="", emboss=False, icon="RENDER_ANIMATION" if take.bake else "REC")
         count = layout.row()
         count.alignment = "RIGHT"
         count.label(text=f"{len(take.orders)} order{'' if len(take.orders) == 1 else 's'}")
+        if trials.is_trial(take):
+            count.operator("rts.keep_take", text="", icon="UNPINNED", emboss=False).index = index
+        else:
+            count.label(text="", icon="PINNED")
+
+    def filter_items(
+        self, context: Context, settings: SceneProperties, _name: str
+    ) -> tuple[list[int], list[int]]:
+        """Fold the earlier trials away, unless they are asked for or searched."""
+        wanted = self.filter_name.lower()
+        shows_all = wanted or context.window_manager.rts.show_trials
+        folded = set() if shows_all else set(trials.earlier_trials(settings.id_data))
+        shown = [wanted in take.name.lower() and n not in folded for n, take in enumerate(settings.takes)]
+        return [self.bitflag_filter_item * is_shown for is_shown in shown], []
 
 
 class RTS_PT_takes(SidebarPanel):
@@ -41,6 +57,11 @@ class RTS_PT_takes(SidebarPanel):
         column.operator("rts.new_take", text="", icon="ADD")
         column.operator("rts.remove_take", text="", icon="REMOVE")
         column.operator("rts.duplicate_take", text="", icon="DUPLICATE")
+        if earlier := len(trials.earlier_trials(context.scene)):
+            row, text = layout.row(align=True), f"{earlier} Earlier Trial{'' if earlier == 1 else 's'}"
+            row.use_property_split = False
+            row.prop(context.window_manager.rts, "show_trials", text=text, toggle=True)
+            row.operator("rts.remove_trials", text="", icon="TRASH")
         if take:
             layout.prop(take, "duration")
         else:
@@ -57,4 +78,4 @@ class RTS_PT_takes(SidebarPanel):
         row.operator("rts.export_scenario", text="Export", icon="EXPORT")
 
 
-CLASSES = (RTS_UL_takes, RTS_PT_takes, *order_panel.CLASSES)
+CLASSES = (RTS_UL_takes, RTS_PT_takes, *order_panel.CLASSES, *compare.CLASSES)

@@ -105,7 +105,7 @@ def baked(name):
 
 def problems():
     bpy.context.view_layer.update()
-    return [str(problem) for problem in scene_summary.view(bpy.context).problems]
+    return [str(problem) for each in scene_summary.view(bpy.context).problems.values() for problem in each]
 
 
 def points(objects):

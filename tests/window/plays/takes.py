@@ -4,6 +4,7 @@ import os
 
 import bpy
 from bl_ext.user_default.rts_preview.bridge.takes.order_storage import COMMAND_ITEMS
+from bl_ext.user_default.rts_preview.ui.properties.playback import time_slider
 
 from tests.blender.support.making import rule, select
 
@@ -28,7 +29,7 @@ def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     orders = len(takes[0].orders)
     yield from user.push("rts.play", paused=True)
     assert user.running.paused and user.world.tick == 0
-    x, y = yield from user.find("share")
+    x, y = yield from user.find(time_slider(user.preview.recording.length / 30))
     yield from slide(user, (x - 70, y), 120)
     far = user.world.tick
     assert far > 100
@@ -41,6 +42,16 @@ def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     yield from user.shot("takes-taken-over")
     yield from user.operate(bpy.ops.rts.stop)
     assert len(takes[0].orders) == orders > len(takes[1].orders)
+    user.window.scene.rts.take_index, takes[0].duration = 0, 8
+    yield from user.open_panel("Compare")
+    yield from user.push("rts.set_reference")
+    bpy.data.node_groups["Raider"].speed = 1
+    user.window.scene.rts.movement.formation_spacing *= 2
+    yield from user.push("rts.compare")
+    yield from user.shot("takes-compared")
+    yield from user.operate(bpy.ops.rts.play, paused=True)
+    yield from user.operate(bpy.ops.rts.seek, seconds=5)
+    yield from user.shot("takes-ghosts")
 
 
 def play_an_order_is_unsaved_work_and_ctrl_z_takes_back_one_thing(user):
