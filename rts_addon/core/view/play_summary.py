@@ -54,7 +54,9 @@ def summarize_play(
 
 def side_by_side(one: PlaySummary, other: PlaySummary) -> list[tuple[str, str, str]]:
     """Return each figure's label, with its value in both plays."""
-    labels = sorted(one.figures | other.figures, key=lambda label: (label != ARRIVAL, label))
+    labels = sorted(
+        one.figures | other.figures, key=lambda label: (label != ARRIVAL, label.endswith("Losses"), label)
+    )
     return [(label, _figure(one, label), _figure(other, label)) for label in labels]
 
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from functools import partial
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...core.base.arrays import Bools, Floats, Ints
 from ...core.base.clock import DT
 from ...core.scenario.rules.effects import STATUS_KINDS
 from ...core.view import decluttering
+from ...core.view.damage_numbers import Number
 from ...core.view.number_filter import NumberFilter, ScreenView
 from ..common.viewport import Viewport
 from ..drawing import icons, primitives
@@ -25,6 +27,7 @@ BAR_HEIGHT = 4
 BAR_WIDTHS = 18, 70
 NUMBER_SIZE, NUMBER_RISE, NUMBER_LANE = 20, 48, 33
 NUMBER_ROOM = 62, 70  # the space kept clear round a summed number
+NUMBER_MARGIN = 0.15  # round its text, in text sizes
 BADGE_RADIUS = 9
 SMALLEST_BAR, SMALLEST_BADGED = 7, 16  # how wide a unit in a crowd has to look
 MAX_BARS, MAX_BADGED = 400, 60
@@ -191,16 +194,46 @@ def _draw_numbers(running: GameSession, viewport: Viewport, badged: Ints, scale:
     rows = np.array([row_of[number.unit] for number in shown])
     pixels, in_view, _ = _heads(preview, viewport, rows)
     pixels[:, 1] += (rows[:, None] == badged).any(axis=1) * (2 * BADGE_RADIUS + 2) * scale
-    labels, boxes, tints = [], [], []
-    for number, row, (x, y), seen in zip(shown, rows, pixels.tolist(), in_view.tolist(), strict=True):
-        if seen:
-            x, y = x + number.lane * NUMBER_LANE * scale, y + (8 + NUMBER_RISE * number.risen(now)) * scale
-            size, opacity = round(NUMBER_SIZE * number.size * scale), number.opacity(now)
-            labels.append((number.text, x, y, size, primitives.faded(_NUMBER_COLOURS[number.kind], opacity)))
-            if preview.member_table.spawned[row]:  # an outline alone does not lift red off a red army
-                half = primitives.text_width(number.text, size) / 2 + 0.15 * size
-                boxes.append((x - half, y - 0.15 * size, x + half, y + 0.88 * size))
-                tints.append(primitives.faded(primitives.BACKDROP, opacity))
-    primitives.plates(boxes, 4 * scale, tints)
-    for label in labels:
-        primitives.text(*label)
+    units = preview.world.units
+    labels = [
+        _number_label(number, pixel, now, scale, units.team_of(row) == running.team, in_army)
+        for number, row, pixel, in_army, seen in zip(
+            shown, rows, pixels.tolist(), preview.member_table.spawned[rows], in_view, strict=True
+        )
+        if seen
+    ][::-1]  # a new number starts at the head, and pushes the older ones up
+    boxes = np.reshape([label.box for label in labels], (-1, 4))
+    boxes[:, 1::2] += decluttering.lifts(boxes)[:, None]
+    primitives.plates(boxes, 4 * scale, [label.plate for label in labels])
+    for label, (left, bottom, right, _) in zip(labels, boxes.tolist(), strict=True):
+        baseline = bottom + NUMBER_MARGIN * label.size
+        primitives.text(label.text, (left + right) / 2, baseline, label.size, label.colour)
+
+
+class _NumberLabel(NamedTuple):
+    """A floating number as it is drawn, before it is moved clear of the others."""
+
+    text: str
+    size: int
+    box: tuple[float, float, float, float]
+    colour: primitives.Colour
+    plate: primitives.Colour
+
+
+def _number_label(
+    number: Number, head: list[float], now: float, scale: float, is_ours: bool, in_army: bool
+) -> _NumberLabel:
+    """Our losses are white on red, with a minus. Those of others are red."""
+    text, colour = number.text, _NUMBER_COLOURS[number.kind]
+    # An outline alone does not lift red off a red army.
+    plate = primitives.faded(primitives.BACKDROP, in_army)
+    if is_ours and number.kind == "damage":
+        text, colour, plate = f"-{text}", primitives.WHITE, colour
+    size, opacity = round(NUMBER_SIZE * number.size * scale), number.opacity(now)
+    x, y = (
+        head[0] + number.lane * NUMBER_LANE * scale,
+        head[1] + (8 + NUMBER_RISE * number.risen(now)) * scale,
+    )
+    half = primitives.text_width(text, size) / 2 + NUMBER_MARGIN * size
+    box = x - half, y - NUMBER_MARGIN * size, x + half, y + 0.88 * size
+    return _NumberLabel(text, size, box, primitives.faded(colour, opacity), primitives.faded(plate, opacity))

@@ -42,16 +42,22 @@ def play_the_slider_winds_a_take_and_take_over_starts_a_new_one(user):
     yield from user.shot("takes-taken-over")
     yield from user.operate(bpy.ops.rts.stop)
     assert len(takes[0].orders) == orders > len(takes[1].orders)
-    user.window.scene.rts.take_index, takes[0].duration = 0, 8
+    user.window.scene.rts.take_index = 0
     yield from user.open_panel("Compare")
     yield from user.push("rts.set_reference")
-    bpy.data.node_groups["Raider"].speed = 1
     user.window.scene.rts.movement.formation_spacing *= 2
     yield from user.push("rts.compare")
     yield from user.shot("takes-compared")
     yield from user.operate(bpy.ops.rts.play, paused=True)
     yield from user.operate(bpy.ops.rts.seek, seconds=5)
     yield from user.shot("takes-ghosts")
+    user.window.scene.rts.overlays.ghosts = False
+    user.running.paused, bpy.context.window_manager.rts.speed = False, 16
+    fell = user.world.alive["red"] - 1
+    yield from user.until(lambda: user.world.alive["red"] <= fell, "a raider falls")
+    user.running.paused = True
+    yield from user.look_at((20, 12, 0), 18)
+    yield from user.shot("takes-numbers")
 
 
 def play_an_order_is_unsaved_work_and_ctrl_z_takes_back_one_thing(user):
