@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
-from ..base.geometry2d import least_of_each, spread
+from ..base.geometry2d import least_of_each, spread, to_pairs, to_points
 from ..navigation.navigator import Navigator
 from ..scenario.perception import PerceptionSettings
+from .footprints import nearest_points, off_footprints, to_footprints
 from .units import NOBODY, Units
 
 SINGLE_TRIES = 2  # so many of the nearest candidates are tested one by one, and then all the rest at once
@@ -29,7 +30,8 @@ class Perception:
     def seen_by(self, row: int) -> tuple[Ints, Ints]:
         """Return the friends and the enemies that a unit sees, the nearest first."""
         units = self._units
-        distance = np.maximum(np.abs(units.point - units.point[row]) - units.radius, 0)
+        distance, here = np.abs(units.point - units.point[row]) - units.radius, units.point[row]
+        distance = to_footprints(units, distance, np.full(len(units), here), np.arange(len(units))).clip(0)
         others = np.flatnonzero(units.alive & (distance < units.vision[row]) & units.alive[row])
         others = others[others != row]
         others = others[self.unobstructed(np.full(len(others), row), others)]
@@ -49,8 +51,10 @@ class Perception:
     def visible_from(self, points: Floats, z: Floats, rows: Ints, others: Ints) -> Bools:
         """Whether no obstacle or landscape would hide its counterpart from each unit, at these points."""
         units = self._units
+        starts = off_footprints(units, to_points(points).copy(), rows, units.point[others], 0.0)
+        ends = nearest_points(units, others, starts)
         return self._navigator.has_line_of_sight(
-            points, units.position[others], z, units.z[others], units.height[rows], units.height[others]
+            to_pairs(starts), to_pairs(ends), z, units.z[others], units.height[rows], units.height[others]
         )
 
     def nearest_enemies(
@@ -59,10 +63,11 @@ class Perception:
         within: Floats | float = np.inf,
         shunned: Bools | None = None,
         accept: PairTest | None = None,
+        buildings: bool = False,
     ) -> Ints:
         """Return the nearest enemy that each unit sees and that passes the test `accept`, or NOBODY.
 
-        Those marked `shunned` count as further off.
+        Those marked `shunned` count as further off. It looks either for units or for `buildings`.
         """
 
         def test(seekers: Ints, others: Ints) -> Bools:
@@ -72,9 +77,10 @@ class Perception:
 
         units, found = self._units, np.full(len(rows), NOBODY)
         reach = np.minimum(units.vision[rows], within)
+        candidates = units.alive & units.building if buildings else units.solid
         for team in np.flatnonzero(np.bincount(units.team[rows])):
             among = np.flatnonzero(units.team[rows] == team)
-            if len(enemies := np.flatnonzero(units.alive & (units.team != team))):
+            if len(enemies := np.flatnonzero(candidates & (units.team != team))):
                 found[among] = self._nearest(rows[among], enemies, reach[among], shunned, test)
         return found
 
@@ -117,9 +123,9 @@ class Perception:
             counts *= ((found == NOBODY) & (close < reach)).repeat(len(_COLUMNS))
         asked, nth = spread(counts)
         seeker, other = asked // len(_COLUMNS), others[first[asked] + nth]
-        distance = np.maximum(
-            np.abs(units.point[other] - units.point[seekers][seeker]) - units.radius[other], 0
-        )
+        eyes = units.point[seekers][seeker]
+        distance = to_footprints(units, np.abs(units.point[other] - eyes) - units.radius[other], eyes, other)
+        distance = np.maximum(distance, 0)
         near = np.flatnonzero(distance < reach[seeker])
         seeker, other, distance = seeker[near], other[near], distance[near]
         if shunned is not None:

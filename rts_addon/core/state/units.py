@@ -5,6 +5,7 @@ table grows as units come, so it may have vacant rows, which look like dead unit
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, compress, repeat
 from operator import attrgetter, is_not
 
@@ -15,6 +16,7 @@ from ..base.geometry2d import to_points
 from ..base.schema import z_of
 from ..base.unit_table import UnitState, UnitTable, by_row, per_unit, per_unit_arrays
 from ..movement.common.bodies import EVERYONE, Bodies
+from ..navigation.geometry.outline import Outline
 from ..navigation.ground.ground import HEIGHT_IN_RADII
 from ..scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
 from ..scenario.rules.research import Upgrade
@@ -30,6 +32,18 @@ _COUNTS = [name for name, stat in UNIT_STATS.items() if stat.quantity == "count"
 _FOR_EVER = np.iinfo(np.int32).max
 
 
+@dataclass(frozen=True, kw_only=True)
+class BuildingBody(Unit):
+    """What the table holds of a building, so that it has health, is a target and shoots as a unit does.
+
+    Its `radius` only bounds its outline. It is not solid, since the navigator has its footprint.
+    """
+
+    outline: Outline = field(compare=False)
+    cooldown: float
+    projectile_speed: float | None
+
+
 class Units(UnitState):
     """The table of units. It also works out their stats from their types, their own values and research."""
 
@@ -43,6 +57,8 @@ class Units(UnitState):
     # A seeded random number from 0 to 1. It breaks ties and spreads timers, so that the row never does.
     lot = per_unit(0.0)
     caravan = per_unit(False)
+    building = per_unit(False)  # the row is a building's, and no unit's
+    outlines: dict[int, Outline] = by_row()  # of the buildings
     stance = per_unit(0)  # index into STANCES
     _authored_stance = per_unit(-1)
 
@@ -56,6 +72,7 @@ class Units(UnitState):
     aim = per_unit(0.0, shape=(2,))  # a turret's yaw from the heading, and its pitch, in radians
     health = per_unit(0.0)
     alive = per_unit(False)
+    solid = per_unit(False)  # it is alive, and no building
     # The next six are written for movement, and `Bodies` describes them.
     rooted = per_unit(False)
     speed_factor = per_unit(1.0)
@@ -104,7 +121,7 @@ class Units(UnitState):
             self.height,
             self.speed,
             self.team,
-            self.alive,
+            self.solid,
             self.rooted,
             self.speed_factor,
             self.priority,
@@ -249,6 +266,12 @@ class Units(UnitState):
         self.caravan[:] = self.type_stat("caravan_range") > 0
         for name, values in self._base_stats(rows, units).items():
             self._base[name][rows] = values
+        for row, unit in zip(rows.tolist(), units, strict=True):
+            if isinstance(unit, BuildingBody):
+                self.building[row], self.outlines[row] = True, unit.outline
+                self._base["cooldown"][row] = unit.cooldown
+                self._base["projectile_speed"][row] = unit.projectile_speed or np.nan
+        self.solid[rows] = self.alive[rows] & ~self.building[rows]
         self._compute_stats()
         self._revise_stances(rows, units)
 
@@ -296,7 +319,7 @@ class Units(UnitState):
         """[N]: the units that get an upgrade which this team has researched."""
         of_type = np.array([not upgrade.unit_types or name in upgrade.unit_types for name in self.type_names])
         of_team = np.array([name == team for name in self.teams], bool)
-        chosen = of_type[self.type] & of_team[self.team]
+        chosen = of_type[self.type] & of_team[self.team] & ~self.building
         if UPGRADABLE_STATS[upgrade.figure].keeps_zero:
             chosen &= self._base[upgrade.figure] > 0
         return chosen

@@ -18,6 +18,7 @@ from ...scenario.orders import Use
 from ...scenario.rules.abilities import AT_A_POINT, ON_A_UNIT, Ability
 from ...scenario.rules.effects import CASTER_KINDS
 from ...state.activity import Activity
+from ...state.footprints import to_footprints
 from ...state.units import Units
 from ..approach.approach_system import ApproachSystem
 from ..approach.targets import CLIMB_FACTOR, REACH, Destination, StaticTarget
@@ -237,10 +238,13 @@ class AbilitySystem(UnitState):
         units, ability = self._units, cast.ability
         if ability.target != "area":
             return [cast.aim if isinstance(cast.aim, int) and ability.target != "point" else row]
-        distance = self._distances(np.arange(len(units)), cast.aim)
+        everyone, centre = np.arange(len(units)), self._approach.locate(cast.aim)[0]
+        distance = to_footprints(
+            units, self._distances(everyone, cast.aim), np.full(len(units), centre), everyone
+        )
         inside = units.alive & (distance <= ability.area_for(units.radius[row]))
         if self._crowd.navigator.has_floors:  # a ceiling shelters those beyond it
-            centre, z = self._approach.locate(cast.aim)[0], self._approach.reach.floor_of(cast.aim)
+            z = self._approach.reach.floor_of(cast.aim)
             chests = np.column_stack([units.position, units.z + units.height / 2])[inside]
             burst = np.tile([centre.real, centre.imag, z + units.height[row] / 2], (len(chests), 1))
             inside[inside] = ~self._crowd.navigator.ground.blocks_sight(burst, chests)

@@ -228,7 +228,7 @@ class ApproachSystem(UnitState):
         self.drop(row)
         self.destination[row], self._holdups[row] = destination, 0
         self._overfull[row] = self.chooser.join(row, destination).overfull
-        self._outlined[row] = not isinstance(destination, int) and destination.outline is not None
+        self._outlined[row] = self.reach.outline_of(destination) is not None
         self._touched_from[row] = self._waypoint[row] = np.nan
         self._target_unit[row] = destination if isinstance(destination, int) else NOBODY
 
@@ -248,8 +248,8 @@ class ApproachSystem(UnitState):
         for index in np.flatnonzero(self._outlined[rows] & self.walking[rows]).tolist():
             by_target.setdefault(self.destination[rows.item(index)], []).append(index)
         for target, chosen in by_target.items():
-            if not isinstance(target, int) and target.outline:
-                gaps[chosen] = target.outline.nearest(points[chosen])[1]
+            if outline := self.reach.outline_of(target):
+                gaps[chosen] = outline.nearest(points[chosen])[1]
         return gaps
 
     def _is_level_with(self, rows: Ints, z: Floats, run: Floats) -> Bools:

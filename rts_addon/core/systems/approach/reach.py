@@ -5,7 +5,9 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, to_pairs, unit
 from ...movement.common.bodies import OVERHEAD, Cylinders
+from ...navigation.geometry.outline import Outline
 from ...navigation.navigator import Navigator
+from ...state.footprints import off_footprints
 from ...state.units import Units
 from .slots import SECTORS, CircleRing, ContourRing, Ring
 from .targets import SLOT_GAP, Destination, StaticTarget
@@ -29,18 +31,22 @@ class ReachTest:
     def floor_of(self, destination: Destination) -> float:
         return self._units.z.item(destination) if isinstance(destination, int) else destination.z
 
+    def outline_of(self, destination: Destination) -> Outline | None:
+        """Return the destination's footprint, unless that is a disc."""
+        return self._units.outlines.get(destination) if isinstance(destination, int) else destination.outline
+
     def nearest(self, point: complex, destination: Destination) -> tuple[complex, float]:
         """Return the point that a unit here faces to work on the destination, and its distance to the rim."""
-        if not isinstance(destination, int) and destination.outline:
-            foot, gap = destination.outline.nearest(np.array([point]))
+        if outline := self.outline_of(destination):
+            foot, gap = outline.nearest(np.array([point]))
             return foot.item(), gap.item()
         centre, rim = self.locate(destination)
         return centre, abs(centre - point) - rim
 
     def ring(self, destination: Destination, gap: float) -> Ring:
         """Return the line that runs round the destination at this distance from its rim."""
-        if not isinstance(destination, int) and destination.outline:
-            return ContourRing(*destination.outline.contour(gap, SECTORS))
+        if outline := self.outline_of(destination):
+            return ContourRing(*outline.contour(gap, SECTORS))
         centre, rim = self.locate(destination)
         return CircleRing(centre, rim + gap)
 
@@ -113,7 +119,7 @@ class ReachTest:
                 units.position[fixed], 0, units.z[fixed], units.height[fixed]
             )
             ends += walled * (units.radius[rows] + margin) * unit(towards - ends)
-        return ends
+        return off_footprints(units, ends, rows, towards, margin)
 
     def _touches_sites(self, points: Points, bodies: Cylinders, sites: list[StaticTarget]) -> Bools:
         """Test the lines from units to the rims of sites."""

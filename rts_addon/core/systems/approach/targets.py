@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from math import nan
 
-from .outline import Outline
+from ...navigation.geometry.outline import Outline
 
 # All are measured from the rim of the destination to the unit's centre, in the unit's radii.
 SLOT_GAP = 1.4  # the ring of slots in which units stand to work or fight

@@ -17,6 +17,7 @@ from ...base.unit_table import UnitState, per_unit
 from ...movement.crowd import Crowd
 from ...scenario.rules.skills import STANCES
 from ...state.activity import ATTACK_MOVING, Activity
+from ...state.footprints import nearest_points
 from ...state.perception import Perception
 from ...state.units import NOBODY, Units
 from ...state.unreachable import UnreachableReporter
@@ -205,10 +206,11 @@ class CombatSystem(UnitState):
         """Scan for enemies.
 
         A unit that is still closing in takes a nearer one, one that finds no slot takes another, and one
-        that is hit while it attacks the unarmed takes an armed one.
+        that is hit while it attacks the unarmed takes an armed one. One at a building takes a unit.
         """
         units, approach = self._units, self._approach
         distracted = self._selector.under_fire(rows, tick) & (units.damage[self.enemy[rows]] == 0)
+        distracted |= units.building[self.enemy[rows]]
         closing = approach.walking[rows] | self._detours.under_way[rows]
         may_retarget = (closing | distracted) & ~units.doing(Activity.ATTACK, rows)
         may_retarget = (
@@ -259,7 +261,9 @@ class CombatSystem(UnitState):
             self._positions.cancel(arriving)
             self._weapons.spread_first_attacks(arriving)
         if stands.any():
-            self._crowd.face(rows[stands], np.angle(units.point[enemies[stands]] - units.point[rows[stands]]))
+            turning = stands & ~units.building[rows]
+            aims = nearest_points(units, enemies[turning], units.point[rows[turning]])
+            self._crowd.face(rows[turning], np.angle(aims - units.point[rows[turning]]))
         if len(ready := rows[in_reach & (self._weapons.ready_at[rows] <= tick)]):
             self._weapons.begin_attack(ready)
             self._reach.remember(ready, self.enemy[ready])

@@ -8,6 +8,7 @@ from ...base.geometry2d import Points, dot, to_pairs, to_points, unit
 from ...base.unit_table import UnitState, per_unit
 from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
+from ...state.footprints import nearest_points
 from ...state.perception import Perception
 from ...state.units import Units
 from .weapon_reach import WeaponReach
@@ -58,7 +59,7 @@ class FiringPositions(UnitState):
         units, apart = self._units, ~self._reach.touch.can_touch(rows, enemies)
         rows, enemies = rows[apart], enemies[apart]
         steps = self._reach.gaps(rows, enemies) - units.range[rows] + MARGIN * units.radius[rows]
-        return self._walk_straight(rows, enemies, unit(units.point[enemies] - units.point[rows]), steps, tick)
+        return self._walk_straight(rows, enemies, self._directions(rows, enemies), steps, tick)
 
     def end_needless_steps(self, rows: Ints, enemies: Ints, advancing: Bools) -> None:
         """Stop those whose way is blocked, and those whose file is in range sooner than expected."""
@@ -73,8 +74,9 @@ class FiringPositions(UnitState):
         units, navigator = self._units, self._crowd.navigator
         radius, height = units.radius.item(row), units.height.item(row)
         start = np.append(units.position[row], units.z[row])
-        turn = unit(units.point[[row]] - units.point[enemy])
-        points = to_pairs(units.point[enemy] + VANTAGES * turn * (units.range[row] + units.radius[enemy]))
+        aim = nearest_points(units, np.array([enemy]), units.point[[row]])
+        reach = units.range[row] + units.radius[enemy] * ~units.building[enemy]
+        points = to_pairs(aim + VANTAGES * unit(units.point[row] - aim) * reach)
         z = navigator.height_at(points, units.z[row])
         good = navigator.reachable(start, points, radius, z, height)
         if self._perception.settings.obstacles_block_sight:
@@ -86,6 +88,10 @@ class FiringPositions(UnitState):
         corners = navigator.find_path(start, np.append(points[best], z[best]), radius, height).corners
         self._send(np.array([row]), points[best], z[best], np.abs(np.diff(to_points(corners))).sum(), tick)
         return True
+
+    def _directions(self, rows: Ints, enemies: Ints) -> Points:
+        points = self._units.point[rows]
+        return unit(nearest_points(self._units, enemies, points) - points)
 
     def _walk_straight(self, rows: Ints, enemies: Ints, forward: Points, steps: Floats, tick: int) -> Ints:
         """Send off those who can walk so far, and would then see their enemies. Returns their rows."""
@@ -107,7 +113,7 @@ class FiringPositions(UnitState):
         """Return the direction in which each unit would step up, and how far it has to."""
         units = self._units
         shooters = units.alive & (units.range > 0) & (units.speed > 0)
-        to_enemy, gaps = unit(units.point[enemies] - units.point[rows]), self._reach.gaps(rows, enemies)
+        to_enemy, gaps = self._directions(rows, enemies), self._reach.gaps(rows, enemies)
         if not (len(rows) and (shooters & advancing).any()):
             return to_enemy, np.zeros(len(rows))
         velocity = to_points(units.velocity)[rows]

@@ -99,6 +99,11 @@ class HealthSystem(UnitState):
         """Apply one hit. A stun comes last and only to a survivor, which then does not also flinch."""
         units, row = self._units, hit.victim
         self.damage(row, hit.damage, hit.source)
+        if units.building[row]:  # it takes damage, and is neither healed, stunned nor staggered
+            for effect in hit.effects:
+                if isinstance(kind := EFFECT_KINDS[effect.kind], InstantKind) and kind.intent == "harm":
+                    kind.apply(self, row, effect, hit.source)
+            return
         hurt = hit.damage > 0
         stuns = {"stun": Effect("stun", seconds=hit.stun)} if hit.stun else {}  # the longest of each kind
         for effect in hit.effects:
@@ -149,7 +154,7 @@ class HealthSystem(UnitState):
 
     def _kill(self, row: int) -> None:
         units = self._units
-        units.alive[row] = units.stroking[row] = False
+        units.alive[row] = units.solid[row] = units.stroking[row] = False
         units.health[row] = 0
         units.statuses.end_on_death(row)
         self.newly_dead.append(row)

@@ -7,6 +7,7 @@ import numpy as np
 from ...base.arrays import Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import to_pairs
+from ...state.footprints import nearest_points
 from ...state.units import Units
 
 _PROJECTILE = np.dtype(
@@ -65,7 +66,7 @@ class Projectiles:
         flights = self._in_flight
         if not len(flights):
             return []
-        offset = self._units.point[flights["victim"]] - flights["point"]
+        offset = nearest_points(self._units, flights["victim"], flights["point"]) - flights["point"]
         rise = self._units.z[flights["victim"]] - flights["z"]
         left = np.hypot(np.abs(offset), rise)
         # No victim outruns its shot.
@@ -84,7 +85,7 @@ class Projectiles:
         point = flights["point"] - flights["stride"] * lag
         z = flights["z"] - flights["climb"] * lag
         flown = flights["flown"] - np.hypot(np.abs(flights["stride"]), flights["climb"]) * lag
-        offset = self._units.point[flights["victim"]] - point
+        offset = nearest_points(self._units, flights["victim"], point) - point
         rise = self._units.z[flights["victim"]] - z
         left = np.hypot(np.abs(offset), rise)
         length = flown + left

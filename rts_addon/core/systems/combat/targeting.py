@@ -2,7 +2,7 @@
 
 It takes the nearest that it can hit or run straight at, which is cheap to test for thousands. With none, it
 answers an attack on itself or on a friend that it sees. Only then does it search for a path round walls or
-to another floor, within a budget, and those next to it share what it finds.
+to another floor, within a budget, and those next to it share what it finds. Any unit goes before a building.
 """
 
 import numpy as np
@@ -93,14 +93,23 @@ class TargetSelector(UnitState):
             walled_off.append((seekers[chases & ~passed], others[chases & ~passed]))
             return passed
 
-        within = np.where(mobile, np.inf, self._reach.length[rows] * 1.01)
+        within = np.where(
+            mobile, np.inf, self._reach.length[rows] * 1.01 + units.radius[rows] * units.building[rows]
+        )
         found, detour = self._perception.nearest_enemies(rows, within, shunned, accept), np.zeros(len(rows))
         free = mobile & ((current == NOBODY) | (wants_armed[rows] & (units.damage[current] == 0)))
+        buildings = np.full(len(rows), NOBODY)
+        if units.outlines:
+            asking = np.flatnonzero((found == NOBODY) & ((current == NOBODY) | units.building[current]))
+            buildings[asking] = self._perception.nearest_enemies(
+                rows[asking], within[asking], shunned, accept, True
+            )
         seen = len(walled_off)
         if len(asking := np.flatnonzero(free & (found == NOBODY))):
             found[asking] = self._attackers_near(rows[asking], tick)
             if len(asking := asking[found[asking] != NOBODY]):
                 found[asking[~accept(rows[asking], found[asking])]] = NOBODY
+        found = np.where(found == NOBODY, buildings, found)
         searching = free & (found == NOBODY) & (self._thwarted_at[rows] <= tick - SEARCH_PAUSE)
         if self._paid_until <= tick and searching.any() and any(len(each) for each, _ in walled_off):
             seekers, others = np.concatenate(walled_off, axis=1)

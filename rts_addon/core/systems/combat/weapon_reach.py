@@ -5,6 +5,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
+from ...state.footprints import between_footprints
 from ...state.perception import Perception
 from ...state.units import Units
 from ..approach.reach import ReachTest
@@ -30,10 +31,13 @@ class WeaponReach(UnitState):
 
     def refresh(self) -> None:
         """Take in changed unit stats."""
-        self.length = np.maximum(self._units.range, REACH * self._units.radius)  # [N]
+        units = self._units
+        self.length = np.maximum(units.range, REACH * units.radius * ~units.building)  # [N]
 
     def gaps(self, rows: Ints, enemies: Ints) -> Floats:
-        return np.abs(self._units.point[enemies] - self._units.point[rows]) - self._units.radius[enemies]
+        units = self._units
+        gaps = np.abs(units.point[enemies] - units.point[rows]) - units.radius[enemies]
+        return between_footprints(units, gaps, rows, enemies)
 
     def covers(self, rows: Ints, enemies: Ints, slack: Floats | float = 0.0) -> Bools:
         """Whether each unit can hit its enemy. A shot needs a line of sight, and a blow open floor."""

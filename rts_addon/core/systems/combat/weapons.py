@@ -7,6 +7,7 @@ from ...base.arrays import Ints
 from ...base.clock import TICK_RATE, to_ticks
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, by_row, per_unit
+from ...state.footprints import nearest_points, to_footprints
 from ...state.units import Units
 from ..approach.reach import ReachTest
 from .health import HealthSystem, PendingHit
@@ -38,7 +39,7 @@ class WeaponSystem(UnitState):
         """Take in changed unit stats."""
         units = self._units
         self._has_skills = np.array([bool(unit_type.skills) for unit_type in units.types])[units.type]
-        speed = units.type_stat("projectile_speed")
+        speed = units.stats["projectile_speed"]
         self._projectile_speed = np.where(np.isnan(speed), RANGES_PER_SECOND * units.range, speed)
 
     def spread_first_attacks(self, rows: Ints) -> None:
@@ -98,7 +99,11 @@ class WeaponSystem(UnitState):
             return
         skill, victims = unit_type.skills[index], [victim]
         if skill.radius:
-            near = np.abs(units.point - units.point[victim]) <= skill.radius
+            struck = nearest_points(units, np.array([victim]), units.point[[row]]).repeat(len(units))
+            near = (
+                to_footprints(units, np.abs(units.point - struck), struck, np.arange(len(units)))
+                <= skill.radius
+            )
             others = np.flatnonzero(near & units.alive & (units.team != units.team[row]))
             exposed = self._touch.can_touch(np.full(len(others), victim), others)
             victims = others[exposed | (others == victim)].tolist()

@@ -9,12 +9,12 @@ from ...base.events import EventLog, Kind
 from ...base.geometry2d import to_pairs
 from ...base.schema import z_of
 from ...navigation.geometry.level import Obstacle
+from ...navigation.geometry.outline import Outline
 from ...navigation.navigator import Navigator
 from ...scenario.entities import Factory, Store
 from ...scenario.order_kind import CHUNK_ID
 from ...scenario.rules.job_types import BUILT, GATHER, REPAIRED, YIELDS, JobType
 from ...state.stock import Cost, Stock
-from ..approach.outline import Outline
 from ..approach.targets import StaticTarget
 from .site_group import MAX_CLUSTER, SiteGroup
 

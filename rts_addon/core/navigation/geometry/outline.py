@@ -4,8 +4,8 @@ import numpy as np
 
 from ...base.arrays import Floats
 from ...base.geometry2d import Points, cross, cut, nearest_on, spread, unit
-from ...navigation.geometry.level import Footprint
-from ...navigation.geometry.walls import obstacle_walls
+from .level import Footprint
+from .walls import obstacle_walls
 
 CONTOUR_SAMPLES = 768  # about as many are tried along an offset contour, of which some lie too near the rim
 
@@ -16,6 +16,8 @@ class Outline:
     def __init__(self, footprint: Footprint) -> None:
         walls = obstacle_walls(footprint, 0)
         self._start, self._end = walls["start"].copy(), walls["end"].copy()  # anticlockwise
+        self.centre = complex(*footprint.position[:2])
+        self.radius = float(np.abs(self._start - self.centre).max())  # of the disc that bounds it
         self._contours: dict[tuple[float, int], tuple[Points, float]] = {}
 
     def nearest(self, points: Points) -> tuple[Points, Floats]:
@@ -26,6 +28,15 @@ class Outline:
         upwards = (end.imag > column.imag).astype(int) - (start.imag > column.imag)
         winding = (upwards * (upwards * cross(end - start, column - start) > 0)).sum(axis=1)
         return foot, np.abs(foot - points) * np.where(winding, -1, 1)
+
+    def just_outside(self, points: Points, margin: Floats | float) -> Points:
+        """Return the point of the rim that is nearest to each point, moved outwards by a margin."""
+        foot, gap = self.nearest(points)
+        return foot + unit(points - foot) * np.sign(gap) * margin
+
+    def edges(self) -> tuple[Points, Points]:
+        """Return the start and the end of each edge. The inside is on its left."""
+        return self._start, self._end
 
     def contour(self, offset: float, count: int) -> tuple[Points, float]:
         """Return `count` evenly spread points at `offset` from the rim, in order, and their spacing."""
