@@ -5,6 +5,7 @@ The names here are the public API; the modules behind them may change.
 
 from .base.events import Event, Events
 from .base.problem import Problem
+from .movement.steering.model import SteeringModel
 from .navigation.geometry.level import Obstacle
 from .scenario.buildings import Building, BuildingType
 from .scenario.entities import Factory, Store, Unit, UnitType
@@ -35,6 +36,7 @@ __all__ = [
     "Resume",
     "Skill",
     "Stance",
+    "SteeringModel",
     "Stop",
     "Store",
     "Target",

@@ -70,6 +70,8 @@ class Game(UnitState):
             rolls=bool(units.caravan.any()),
         )
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
+        for name, model in scenario.extensions.steering_models.items():
+            crowd.add_steering_model(name, model)
         self.animator = animator = Animator(units, np.random.default_rng(scenario.seed))
         self.posture = Posture(units, navigator)
         self.perception = Perception(units, navigator, scenario.perception)

@@ -128,7 +128,8 @@ class World:
             raise Problem(
                 "give", f"a {type(order).__name__} is no order", "Give a Move, a Target or the like"
             )
-        timed = decode(type(order), encode(replace(order, time=self.time)), "order")
+        with self.scenario.extensions.admitted():
+            timed = decode(type(order), encode(replace(order, time=self.time)), "order")
         timed = self._names.admit(timed, "order")
         self._given.append(timed)
         return timed

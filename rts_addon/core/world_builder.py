@@ -10,6 +10,7 @@ from .navigation.geometry.level import Obstacle
 from .scenario.buildings import Building
 from .scenario.entities import Factory, Store, Unit, UnitType
 from .scenario.orders import Order
+from .scenario.rules.extensions import OwnConditions, OwnEffects, OwnSteering
 from .scenario.rules.job_types import JobType
 from .scenario.scenario import FORMAT, parse_scenario
 from .world import World
@@ -24,6 +25,9 @@ def build_world(
     unit_types: Mapping[str, UnitType] | None = None,
     job_types: Mapping[str, JobType] | None = None,
     presets: AnyPath | None = None,
+    effects: OwnEffects | None = None,
+    conditions: OwnConditions | None = None,
+    steering_models: OwnSteering | None = None,
     **keys: Any,
 ) -> World:
     """Return a world with these entities, on flat ground that is `size` wide and centred on the origin.
@@ -45,4 +49,11 @@ def build_world(
     }
     for key, table in (("unit_types", unit_types or {}), ("job_types", job_types or {})):
         data[key] = dict(table) if isinstance(table, Mapping) else table  # the reader names what is wrong
-    return World(parse_scenario(encode(data | keys), presets=presets))
+    scenario = parse_scenario(
+        encode(data | keys),
+        presets=presets,
+        effects=effects,
+        conditions=conditions,
+        steering_models=steering_models,
+    )
+    return World(scenario)

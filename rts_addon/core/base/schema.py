@@ -11,7 +11,9 @@ import math
 import re
 import types
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -28,6 +30,9 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _PLAIN = frozenset({str, int, float, bool})
 
 T = TypeVar("T")
+_FURTHER: ContextVar[Mapping[str, Mapping[str, Any]]] = ContextVar("further choices")
+NOT_IN_JSON = {"json": False}  # the metadata of a field that is neither read nor written
+
 Reader = Callable[[Any, str], Any]
 
 
@@ -66,6 +71,13 @@ class Implied:
     names: tuple[str, ...]
 
 
+@dataclasses.dataclass(frozen=True)
+class OpenChoice:
+    """Marks, in an `Annotated` type, a choice to which `further_choices` adds the names in this table."""
+
+    table: str
+
+
 Positive = Annotated[float, Range(1e-4)]
 NotNegative = Annotated[float, Range(0)]
 Count = Annotated[int, Range(0)]
@@ -98,6 +110,25 @@ def encode(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
+@contextmanager
+def further_choices(tables: Mapping[str, Mapping[str, Any]]) -> Iterator[None]:
+    """Within this context, each `OpenChoice` also accepts the keys of its table."""
+    token = _FURTHER.set(tables)
+    try:
+        yield
+    finally:
+        _FURTHER.reset(token)
+
+
+def further_in(table: str) -> Mapping[str, Any]:
+    """Return one table of the present `further_choices`."""
+    return _FURTHER.get({}).get(table, {})
+
+
+def json_fields(kind: Any) -> list[dataclasses.Field[Any]]:
+    return [field for field in dataclasses.fields(kind) if field.metadata.get("json", True)]
+
+
 def split_annotation(hint: Any) -> tuple[Any, Range]:
     """Return the type inside an `Annotated`, and its `Range`. Other metadata is not the schema's concern."""
     kind, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
@@ -117,7 +148,7 @@ def z_of(place: Sequence[float]) -> float:
 
 @functools.cache
 def _field_names(kind: Any) -> tuple[str, ...]:
-    return tuple(field.name for field in dataclasses.fields(kind))
+    return tuple(field.name for field in json_fields(kind))
 
 
 def _wrong(key: str, value: Any, wanted: str) -> Problem:
@@ -133,6 +164,8 @@ def _reader(kind: Any) -> Reader:
     """Return the function that validates and converts a JSON value of this type."""
     if packed := note_of(kind, Packed):
         return functools.partial(_read_packed, packed)
+    if choice := note_of(kind, OpenChoice):
+        return _open_choice_reader(get_args(split_annotation(kind)[0]), choice.table)
     length, implied = note_of(kind, Length), note_of(kind, Implied)
     kind, allowed = split_annotation(kind)
     origin, arguments = get_origin(kind), get_args(kind)
@@ -197,6 +230,17 @@ def _choice_reader(choices: tuple[Any, ...]) -> Reader:
     return read
 
 
+def _open_choice_reader(built_in: tuple[str, ...], table: str) -> Reader:
+    def read(value: Any, key: str) -> Any:
+        try:
+            return _choice_reader((*built_in, *further_in(table)))(value, key)
+        except Problem as problem:
+            remedy = f"{problem.remedy}. One of your own is passed in from Python, as {table}="
+            raise Problem(key, problem.fault, remedy) from None
+
+    return read
+
+
 def _union_reader(kinds: tuple[Any, ...], implied: tuple[str, ...]) -> Reader:
     if type(None) in kinds:
         given = tuple(kind for kind in kinds if kind is not type(None))
@@ -226,6 +270,8 @@ def _list_reader(kinds: tuple[Any, ...], length: Length | None) -> Reader:
     length = length if kinds[-1] is Ellipsis else Length(len(kinds), len(kinds))
 
     def read(value: Any, key: str) -> Any:
+        if isinstance(value, np.ndarray):
+            value = value.tolist()
         if not isinstance(value, list | tuple):
             raise _wrong(key, value, "a list")
         if length and not length.least <= len(value) <= length.most:
@@ -296,7 +342,7 @@ def refuse_unknown(value: dict[str, Any], known: Iterable[str], key: str) -> Non
 
 def _record_reader(kind: Any) -> Reader:
     hints = get_type_hints(kind, include_extras=True)
-    fields = dataclasses.fields(kind)
+    fields = json_fields(kind)
     readers = {field.name: _reader(hints[field.name]) for field in fields}
     absent = dataclasses.MISSING
     required = [field.name for field in fields if field.default is absent and field.default_factory is absent]

@@ -20,9 +20,10 @@ from .paths.path_follower import PathFollower
 from .paths.search_budget import SearchBudget
 from .steering.anticipate import AnticipateSteering
 from .steering.arrival import ArrivalMonitor
-from .steering.classic import classic_velocity
+from .steering.classic import ClassicSteering
 from .steering.contacts import ContactSolver
 from .steering.facing import FacingController
+from .steering.model import CheckedSteering, SteeringAgents, SteeringModel
 from .steering.neighbour_list import NeighbourList
 from .steering.pairs import NeighbourPairs
 from .steering.separation import separation
@@ -30,6 +31,10 @@ from .steering.stuck_detector import StuckDetector
 from .steering.wall_collision import WallCollider
 
 REROUTE_TICKS = 10  # the minimum between two rounds of replanning, for ground that changes constantly
+STEERING_MODELS: dict[str, type[SteeringModel]] = {
+    "anticipate": AnticipateSteering,
+    "classic": ClassicSteering,
+}
 
 
 class Crowd(UnitState):
@@ -54,7 +59,8 @@ class Crowd(UnitState):
         self.ordered = self._group_moves.ordered  # [N, 3], where its current move order sends it
         self._neighbours = NeighbourList(agents)
         self._walls = WallCollider(agents, navigator)
-        self._anticipation = AnticipateSteering(agents, self._neighbours, navigator)
+        self._view = SteeringAgents(agents, self._neighbours, navigator)
+        self._models = {name: model(self._view) for name, model in STEERING_MODELS.items()}
         self._contacts = ContactSolver(agents, self._walls, self._neighbours)
         self._facing = FacingController(agents)
         self._arrival = ArrivalMonitor(agents, self._neighbours)
@@ -160,6 +166,10 @@ class Crowd(UnitState):
         """Turn the units to these headings once they are standing or rooted."""
         self._agents.facing[rows] = headings
         self._at_rest = False
+
+    def add_steering_model(self, name: str, model: type[SteeringModel]) -> None:
+        """Let the settings choose a model of the calling program's."""
+        self._models[name] = CheckedSteering(self._view, name, model)
 
     def refresh(self) -> None:
         """Call this after changing the radius, speed or solidity of some bodies."""
@@ -267,15 +277,13 @@ class Crowd(UnitState):
     def _steer(self, pairs: NeighbourPairs) -> Points:
         """Return the velocities after separation, steering, turning and the contact solver."""
         agents, settings = self._agents, self.settings
-        push = separation(agents, pairs, settings)
-        self._separation = push * agents.pace
-        if settings.steering == "classic":
-            self._steering = classic_velocity(agents, push, settings) * agents.movable
-        else:
-            self._steering = self._anticipation.velocity(self._separation, settings) * agents.movable
+        model, view = self._models[settings.steering], self._view
+        view.settings, view.push = settings, separation(agents, pairs, settings)
+        self._separation = view.push * agents.pace
+        self._steering = to_points(model.velocity()) * agents.movable
         velocity = self._walls.slide(self._steering.copy())
         self._facing.turn(velocity, settings)
-        if settings.steering == "classic":
+        if not model.solves_contacts:
             return velocity
         return self._contacts.resolve(self._facing.limit_by_heading(velocity), pairs)
 

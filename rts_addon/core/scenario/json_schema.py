@@ -10,7 +10,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
-from ..base.schema import Implied, Length, Packed, encode, note_of, split_annotation
+from ..base.schema import Implied, Length, Packed, encode, json_fields, note_of, split_annotation
 from .scenario import FORMAT, Scenario
 
 Schema = dict[str, Any]
@@ -95,7 +95,7 @@ def _lenient(kind: Any, implied: Implied, records: dict[str, Schema]) -> Schema:
 def _record(kind: Any, records: dict[str, Schema]) -> Schema:
     hints = get_type_hints(kind, include_extras=True)
     properties, required = {}, []
-    for field in dataclasses.fields(kind):
+    for field in json_fields(kind):
         properties[field.name] = _describe(hints[field.name], records)
         has_no_default = field.default is dataclasses.MISSING and field.default_factory is dataclasses.MISSING
         if has_no_default or field.name == getattr(kind, "KEY", None):

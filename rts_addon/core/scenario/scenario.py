@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from ..base.file_io import AnyPath
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, Range, decode, encode
+from ..base.schema import NOT_IN_JSON, Count, NotNegative, Range, decode, encode
 from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
@@ -20,6 +20,7 @@ from .preset_inlining import with_presets
 from .presets import KINDS, misplaced
 from .rule_registry import TABLES
 from .rules.abilities import Ability
+from .rules.extensions import Extensions, OwnConditions, OwnEffects, OwnSteering
 from .rules.job_types import JobType
 from .rules.research import Topic
 
@@ -55,6 +56,7 @@ class Scenario:
     perception: PerceptionSettings = field(default_factory=PerceptionSettings)
     triggers: dict[str, Trigger] = field(default_factory=dict)
     orders: tuple[Order, ...] = ()
+    extensions: Extensions = field(default_factory=Extensions, metadata=NOT_IN_JSON)
 
     def __post_init__(self) -> None:
         """Check every name, and store it in the play's one spelling."""
@@ -80,11 +82,18 @@ class Scenario:
 
 
 def parse_scenario(
-    data: Any, job_types: Mapping[str, JobType] | None = None, presets: AnyPath | None = None
+    data: Any,
+    job_types: Mapping[str, JobType] | None = None,
+    presets: AnyPath | None = None,
+    *,
+    effects: OwnEffects | None = None,
+    conditions: OwnConditions | None = None,
+    steering_models: OwnSteering | None = None,
 ) -> Scenario:
     """Build a scenario from its JSON form, or raise a Problem that names the key at fault.
 
-    It may also name the given job types, and the presets in the given folder.
+    It may also name the given job types, effects, conditions and steering models, and the presets
+    in the given folder.
     """
     if not isinstance(data, dict):
         raise Problem("", "a scenario is a JSON object with the keys format, terrain and units")
@@ -99,11 +108,15 @@ def parse_scenario(
     if job_types and isinstance(data.get("job_types", {}), dict):
         data = data | {"job_types": data.get("job_types", {}) | encode(dict(job_types))}
     folder = Path(presets) if presets else None
+    extensions = Extensions(effects or {}, conditions or {}, steering_models or {})
     try:
-        return decode(Scenario, with_presets(data, folder))
+        with extensions.admitted():
+            scenario = decode(Scenario, with_presets(data, folder))
     except Problem as problem:
         for path in misplaced(folder) if folder else ():
             if repr(path.stem) in problem.fault:
                 remedy = f"Move {path} into its kind's folder in {folder}: {', '.join(KINDS)}"
                 raise Problem(problem.subject, problem.fault, remedy) from None
         raise
+    object.__setattr__(scenario, "extensions", extensions)  # `replace` would check every name again
+    return scenario

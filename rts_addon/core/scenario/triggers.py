@@ -15,7 +15,7 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal, get_type_hints
 
 from ..base.problem import Problem
-from ..base.schema import Count, NotNegative, Place, Positive
+from ..base.schema import Count, NotNegative, OpenChoice, Place, Positive
 from .entities import DEFAULT_TEAM
 from .order_kind import (
     DeclaredField,
@@ -241,7 +241,7 @@ class CustomCondition:
     """Holds while a function that the calling program has passed in under this name returns true."""
 
     KEY: ClassVar = "condition"  # it has no KIND, since Blender has no such functions to offer
-    condition: str
+    condition: Annotated[str, OpenChoice("conditions")]
     arguments: dict[str, float] = field(default_factory=dict)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from ...base.schema import Range
+from ...base.schema import OpenChoice, Range
 
 
 @dataclass(frozen=True)
@@ -11,7 +11,7 @@ class MovementSettings:
     """How units steer, keep apart and stand in formation."""
 
     # Anticipate avoids collisions before they happen; Classic pushes apart what already touches.
-    steering: Literal["anticipate", "classic"] = "anticipate"
+    steering: Annotated[Literal["anticipate", "classic"], OpenChoice("steering_models")] = "anticipate"
     # The distance that each unit keeps around its centre, as a factor on its radius.
     separation_distance: Annotated[float, Range(1, 3)] = 1.15
     # How hard units push apart when they are nearer than that, as a factor on their speed.

@@ -8,16 +8,16 @@ cheaper and steadier than planning in every tick.
 
 import numpy as np
 
+from ...base.arrays import Floats
 from ...base.clock import DT
-from ...base.geometry2d import Points
+from ...base.geometry2d import Points, to_pairs
 from ...base.unit_table import UnitState, per_unit
-from ...navigation.navigator import Navigator
-from ..common.agent_state import ACCELERATION_TIME, AgentState
+from ..common.agent_state import ACCELERATION_TIME
 from ..common.settings import MovementSettings
 from ..common.vectors import clamp_length, length
 from .blocker_avoidance import BlockerAvoidance
 from .collision_avoidance import avoidance_velocities
-from .neighbour_list import NeighbourList
+from .model import SteeringAgents, SteeringModel
 from .pairs import NeighbourPairs
 from .queueing import update_queueing
 from .right_of_way import RightOfWay
@@ -33,7 +33,7 @@ NEGLIGIBLE = 0.01  # share of the maximum below which avoidance or bias is set t
 GOAL_FOCUS = 2.0  # radii from the goal within which avoidance fades out
 
 
-class AnticipateSteering(UnitState):
+class AnticipateSteering(SteeringModel, UnitState):
     """Chooses each unit's velocity under the Anticipate model. Every array is [N]."""
 
     _was_walking = per_unit(False)
@@ -44,16 +44,17 @@ class AnticipateSteering(UnitState):
     _speed_share = per_unit(1.0)  # limited by the unit ahead
     _rotation = per_unit(1 + 0j)  # applied to the desired velocity
 
-    def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
+    def __init__(self, view: SteeringAgents) -> None:
+        super().__init__(view)
+        agents, neighbours, navigator = view.state, view.neighbour_list, view.navigator
         agents.table.attach(self)
         self._agents, self._neighbours = agents, neighbours
         self._blockers = BlockerAvoidance(agents, neighbours)
         self._right_of_way = RightOfWay(agents, neighbours, navigator)
         self._ticks_to_plan = self._interval = 0
 
-    def velocity(self, separation: Points, settings: MovementSettings) -> Points:
-        """Return the velocity that each unit tries for in this tick. `separation` is a velocity too."""
-        agents = self._agents
+    def velocity(self) -> Floats:
+        agents, settings = self._agents, self.agents.settings
         self._reset_stopped()
         self._ticks_to_plan -= 1
         plans = self._ticks_to_plan <= 0
@@ -74,10 +75,10 @@ class AnticipateSteering(UnitState):
             steered[rows] = agents.making_room[rows] * agents.pace[rows] * agents.bodies.speed_factor[rows]
         if plans:
             self._speed_share = following_speed_share(agents, steered, pairs)
-        steered = steered * self._speed_share + separation
+        steered = steered * self._speed_share + self.agents.push * agents.pace
         steered = clamp_length(steered, np.maximum(speed, agents.pace))
         max_change = np.maximum(agents.pace, agents.bodies.speed) * (DT / ACCELERATION_TIME)
-        return agents.velocity + clamp_length(steered - agents.velocity, max_change)
+        return to_pairs(agents.velocity + clamp_length(steered - agents.velocity, max_change))
 
     def _reset_stopped(self) -> None:
         """Clear the velocity and avoidance state of the units that have just stopped walking."""
