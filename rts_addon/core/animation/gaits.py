@@ -2,6 +2,7 @@
 
 A gait clip is driven by distance and not by time, so that the feet do not slide. Walk and run form a
 one-dimensional blend space: both play at one phase, and a stride is as long as their strides' weighted mean.
+A flyer has no foot to plant, so its gait plays at the clip's own rate at any speed.
 """
 
 import numpy as np
@@ -46,6 +47,7 @@ class GaitTracker(UnitState):
     _old_cycle = per_unit(1.0)
     _mixed_cycles = per_unit(1.0, shape=(2,))  # of the walk and the run
     blends = per_unit(False)  # whether it mixes those two
+    _flies = per_unit(False)
     _run_from = per_unit(1.0)  # a speed
     _mix_from = per_unit(1.0)
     _mix_range = per_unit(np.inf)
@@ -117,7 +119,12 @@ class GaitTracker(UnitState):
             np.copyto(self._cycle, mixed, where=self._is_mixed)
             np.copyto(self._old_cycle, mixed, where=self._was_mixed)
         cycle = self._old_cycle + (self._cycle - self._old_cycle) * faded
-        self._earlier_strides, self._strides = self._strides, self._strides + speed * DT / cycle
+        taken = speed * DT / cycle
+        if self._has_flyers:
+            rows = np.flatnonzero(self._flies)
+            seconds = self._timing.length[self._units.type[rows], self._gait[rows], self._variant[rows]]
+            taken[rows] = DT / seconds
+        self._earlier_strides, self._strides = self._strides, self._strides + taken
 
     def run_share_at(self, rows: Ints, tick: float) -> Floats:
         """Return the run's share at the current tick, or at any moment since the one before it."""
@@ -134,6 +141,9 @@ class GaitTracker(UnitState):
 
     def _measure(self, rows: Ints) -> None:
         """Work out these units' stride lengths, and the speeds at which they change gait."""
+        units = self._units
+        self._flies[rows] = np.array([kind.locomotion == "air" for kind in units.types])[units.type[rows]]
+        self._has_flyers = bool(self._flies.any())
         walk, run = (self.natural_speed(rows, gait) for gait in (WALK, RUN))
         self._run_from[rows] = np.maximum(
             np.sqrt(walk * run), np.minimum(FASTEST_WALK * walk, SLOWEST_RUN * run)

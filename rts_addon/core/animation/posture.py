@@ -11,6 +11,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.clock import DT
 from ..base.geometry2d import wrapped
+from ..base.unit_table import UnitState, per_unit
 from ..navigation.navigator import Navigator
 from ..state.units import Units
 from .ground_tilt import fit_to_ground, tilt_on
@@ -25,14 +26,19 @@ ROCKING = np.radians([1.5, 0.6])  # a boat's roll and pitch on the swell
 WAVE_SECONDS = np.array([2.6, 3.4, 2.9])  # of the heave, the roll and the pitch
 
 
-class Posture:
+class Posture(UnitState):
     """Works out the tilt and the height at which units are drawn. Discs on legs cost it nothing."""
+
+    # Each has a pair of values for now, and a pair for a tick ago.
+    _odometer = per_unit(0.0, shape=(2, 2))  # the signed distance driven, and the angle turned
+    _lean = per_unit(0.0, shape=(2, 2))  # roll and pitch
 
     def __init__(self, units: Units, navigator: Navigator) -> None:
         self._units, self._navigator = units, navigator
-        # [now or a tick ago, N, 2]
-        self._odometer = np.zeros((2, len(units), 2))  # the signed distance driven, and the angle turned
-        self._lean = np.zeros((2, len(units), 2))  # roll and pitch
+        units.table.attach(self)
+        self.refresh()
+
+    def on_enter(self, rows: Ints) -> None:
         self.refresh()
 
     def refresh(self) -> None:
@@ -60,19 +66,19 @@ class Posture:
         if len(rows := self._hulls):
             ahead, turn = self._motion(rows, last_heading)
             climb = np.minimum(np.abs(units.z[rows] - last_z[rows]), 2 * np.abs(ahead))  # not a teleport's
-            self._odometer[1, rows] = self._odometer[0, rows]
-            self._odometer[0, rows] += np.column_stack([np.copysign(np.hypot(ahead, climb), ahead), turn])
+            self._odometer[rows, 1] = self._odometer[rows, 0]
+            self._odometer[rows, 0] += np.column_stack([np.copysign(np.hypot(ahead, climb), ahead), turn])
         if len(rows := self._afloat):
             ahead, turn = self._motion(rows, last_heading)
             pace = np.clip(ahead / np.maximum(units.speed[rows] * DT, 1e-9), 0, 1) * units.alive[rows]
             flies = np.arange(len(rows)) < len(self._flyers)
             roll = -np.where(flies, BANK, HEEL) * pace * np.clip(turn / (FULL_BANK_RATE * DT), -1, 1)
-            lean = self._lean[1, rows] = self._lean[0, rows]
-            self._lean[0, rows] += EASING * (np.column_stack([roll, NOSE_DOWN * pace * flies]) - lean)
+            lean = self._lean[rows, 1] = self._lean[rows, 0]
+            self._lean[rows, 0] += EASING * (np.column_stack([roll, NOSE_DOWN * pace * flies]) - lean)
 
     def odometer(self, lag: float) -> Floats:
         """[N, 2]: how far each hull had driven, less its reversing, and turned left, `lag` ticks ago."""
-        return _between(self._odometer, lag) if len(self._hulls) else self._odometer[0].copy()
+        return _between(self._odometer, lag) if len(self._hulls) else self._odometer[:, 0].copy()
 
     def settle(self, position: Floats, heading: Floats, tick: int, lag: float) -> Floats:
         """Return the roll and pitch [N, 2] of `lag` ticks ago, and correct the z of `position` to suit."""
@@ -88,7 +94,7 @@ class Posture:
             tilt[rows] = tilt_on(slope)
         if len(rows := self._afloat):
             waves = np.sin(math.tau * ((tick - lag) * DT / WAVE_SECONDS + units.lot[rows, None]))
-            tilt[rows] = _between(self._lean[:, rows], lag)
+            tilt[rows] = _between(self._lean[rows], lag)
             tilt[self._boats] += ROCKING * waves[len(self._flyers) :, 1:]
             radius = units.radius[rows]
             heave = SWELL * radius
@@ -105,5 +111,5 @@ class Posture:
 
 
 def _between(values: Floats, lag: float) -> Floats:
-    now, before = values
+    now, before = values[:, 0], values[:, 1]
     return now + (before - now) * lag
