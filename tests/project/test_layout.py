@@ -38,7 +38,7 @@ ORDER = {
     "core/movement": "common paths formations steering .",
     "core/scenario": "rules animation .",
     "core/systems": "approach combat research jobs abilities orders .",
-    "bridge": "protocols blender stage keyed rig storage graph retarget takes scatter geometry scene "
+    "bridge": "protocols blender stage keyed rig posing storage graph retarget takes scatter geometry scene "
     "armies checks authoring props playback picking baking demo importing exporting migrations .",
     "bridge/authoring": ". set_up",
     "bridge/baking": "sampling writers .",

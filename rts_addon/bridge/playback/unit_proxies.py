@@ -18,6 +18,7 @@ from ..armies.instance_batch import BatchSpec, InstanceBatch
 from ..armies.level_of_detail import UnitGroups, Viewer, instanced_groups
 from ..armies.rig_pool import RigPool
 from ..armies.team_colours import linear_colour, paint
+from ..posing.offsets import PoseOffsets, with_offsets
 from ..rig.clip_table import ClipTable
 from ..rig.puppet import Puppet
 from ..scene.scenario_builder import ScenarioBuilder
@@ -167,9 +168,11 @@ class UnitProxies:
         for clip_table, rows in groups.items():
             places = render_state.position[rows].tolist(), render_state.rotations(rows).tolist()
             poses = clip_table.poses(render_state.layers[np.array(rows)])
+            offsets: list[PoseOffsets] = []
+            channels, poses = with_offsets(clip_table.channels, puppets[rows[0]], poses, offsets)
             for row, position, rotation, pose in zip(rows, *places, poses, strict=True):
                 puppets[row].place(position, rotation)
-                puppets[row].pose(clip_table.channels, pose)
+                puppets[row].pose(channels, pose)
 
     def _clip_table_of(self, row: int) -> ClipTable:
         own: ClipTable = self._clip_tables[self._members.scene_unit[row]]

@@ -1,8 +1,9 @@
 """Lays a rig's pose out as one row of numbers, with a column for each animated channel."""
 
+import copy
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import bpy
@@ -52,7 +53,7 @@ class Channels:
         by_attribute: dict[tuple[int, str], list[str]] = defaultdict(list)
         for part, path in paths | dict.fromkeys(scales.items()):
             attribute, bone = path.rpartition(".")[2], bone_of(path)
-            if bone is not None and attribute in AT_REST and path == _bone_path(bone, attribute):
+            if bone is not None and attribute in AT_REST and path == bone_path(bone, attribute):
                 by_attribute[part, attribute].append(bone)
             else:
                 self._add_property(part, parts[part], path, timeline)
@@ -60,11 +61,39 @@ class Channels:
             self._add_bones(part, parts[part].obj, attribute, bones)
 
         self.changing = self.blocks  # those that differ between one pose and another
-        self.rest = np.array(self._rest, np.float32)  # [C]
-        self.quaternions = self._columns_of("rotation_quaternion").reshape(-1, 4)  # [Q, 4]
-        self.locations = self._columns_of("location").reshape(-1, 3)
-        self.eulers = self._columns_of("rotation_euler")
+        self._index_columns()
         self.props = {part: [self.column[part, path, i] for i in range(3)] for part, path in scales.items()}
+
+    def widened(self, objects: Sequence[Object], needed: Iterable[tuple[int, str, str]]) -> "Channels":
+        """Return a copy that has and always writes these attributes, each a part, a bone or "", and a name.
+
+        Its first columns are the same. The new ones rest at the values that the `objects` have now.
+        """
+        wide = copy.copy(self)
+        wide.column, wide.blocks, wide._rest = dict(self.column), list(self.blocks), list(self._rest)
+        written, new_bones = [], defaultdict(list)
+        for part, bone, attribute in dict.fromkeys(needed):
+            path, first = bone_path(bone, attribute) if bone else attribute, len(wide._rest)
+            written.append((part, path, 0))
+            if (part, path, 0) in wide.column:
+                continue
+            if bone:
+                new_bones[part, attribute].append(bone)
+            else:
+                wide._add(part, path, read_numbers(objects[part], path))
+                wide.blocks.append(ChannelBlock(part, path, slice(first, len(wide._rest))))
+        for (part, attribute), bones in new_bones.items():
+            wide._add_bones(part, objects[part], attribute, bones)
+            values = [x for bone in bones for x in read_numbers(objects[part], bone_path(bone, attribute))]
+            wide._rest[-len(values) :] = values
+        columns = [wide.column[channel] for channel in written]
+        wide.changing = [
+            block
+            for block in wide.blocks
+            if block in self.changing or any(block.columns.start <= c < block.columns.stop for c in columns)
+        ]
+        wide._index_columns()
+        return wide
 
     def note_poses(self, table: Floats) -> None:
         """Find the blocks that vary among all poses [n, C]. The others need to be written only once."""
@@ -101,12 +130,18 @@ class Channels:
         poses[1:, self.quaternions] *= np.cumprod(_hemisphere_sign(rotations[1:], rotations[:-1]), axis=0)
         poses[:, self.eulers] = np.unwrap(poses[:, self.eulers], axis=0)
 
+    def _index_columns(self) -> None:
+        self.rest = np.array(self._rest, np.float32)  # [C]
+        self.quaternions = self._columns_of("rotation_quaternion").reshape(-1, 4)  # [Q, 4]
+        self.locations = self._columns_of("location").reshape(-1, 3)
+        self.eulers = self._columns_of("rotation_euler")
+
     def _add_bones(self, part: int, obj: Object, attribute: str, bones: list[str]) -> None:
         first, width = len(self._rest), len(AT_REST[attribute])
         assert obj.pose
         number = {name: index for index, name in enumerate(obj.pose.bones.keys())}
         for bone in bones:
-            self._add(part, _bone_path(bone, attribute), AT_REST[attribute])
+            self._add(part, bone_path(bone, attribute), AT_REST[attribute])
         places = np.array([number[bone] * width + index for bone in bones for index in range(width)])
         self.blocks.append(ChannelBlock(part, attribute, slice(first, len(self._rest)), places))
 
@@ -136,7 +171,7 @@ class Channels:
         )
 
 
-def _bone_path(bone: str, attribute: str) -> str:
+def bone_path(bone: str, attribute: str) -> str:
     return f'pose.bones["{bpy.utils.escape_identifier(bone)}"].{attribute}'
 
 

@@ -135,8 +135,7 @@ class Puppet:
         copy.constraints.clear()
         copy.parent_type = "OBJECT"
         copy.parent = self.root
-        stretch = _stretch(part.obj)  # stays with the object, or a clip that turns it would shear it
-        copy.matrix_parent_inverse = frame.inverted() @ part.matrix @ Matrix.Diagonal((*(1 / stretch), 1))
+        copy.matrix_parent_inverse, stretch = top_placement(part, frame)
         copy.rotation_mode = "QUATERNION"
         for path in ROOT_ATTRIBUTES:
             for name in (path, f"delta_{path}"):
@@ -146,9 +145,14 @@ class Puppet:
         copy.delta_scale = stretch.tolist()
 
 
-def _stretch(obj: Object) -> Floats:
-    scale = np.multiply(obj.scale, obj.delta_scale)
-    return scale / np.abs(scale).mean() if scale.all() else np.ones(3)
+def top_placement(part: Part, frame: Matrix) -> tuple[Matrix, Floats]:
+    """Split a top object's matrix in a unit's frame into a parent inverse and an uneven scale.
+
+    That scale stays with the object, or a clip that turns it would shear it.
+    """
+    scale = np.multiply(part.obj.scale, part.obj.delta_scale)
+    stretch = scale / np.abs(scale).mean() if scale.all() else np.ones(3)
+    return frame.inverted() @ part.matrix @ Matrix.Diagonal((*(1 / stretch), 1)), stretch
 
 
 def _strip(copy: Object) -> None:

@@ -71,6 +71,7 @@ class KeyWriter:
         self._action: Any = None
         self._fcurves: dict[ID, Any] = {}
         self._hidden_at_start: set[ID] = set()  # at the start
+        self._included: set[ID] = set()
 
     def key(self, block: ID, curves: Curves) -> None:
         if curves and block not in self._fcurves:
@@ -81,8 +82,10 @@ class KeyWriter:
 
     def include(self, block: ID, frames: Floats) -> None:
         """Have glTF's exporter sample it. That turns the NLA off meanwhile, and this key turns it back on."""
-        ends = ReducedKeys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
-        self.key(block, {("animation_data.use_nla", 0): ends})
+        if block not in self._included:
+            self._included.add(block)
+            ends = ReducedKeys(frames[[0, -1]], np.ones(2), np.ones(2, bool))
+            self.key(block, {("animation_data.use_nla", 0): ends})
 
     def include_children_of_hidden(self, objects: Iterable[Object], frames: Floats) -> None:
         """Include the children of objects that start at scale 0.

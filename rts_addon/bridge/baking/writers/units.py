@@ -6,7 +6,9 @@ import numpy as np
 from bpy.types import Collection, Object
 
 from ....core.animation.layers import Layers
+from ....core.base.arrays import Bools, Floats
 from ...armies.team_colours import object_colour, paint
+from ...posing.offsets import PoseOffsets
 from ...rig.clip_table import ClipTable
 from ...rig.puppet import Puppet
 from ...scene.scenario_builder import ScenarioBuilder
@@ -15,6 +17,7 @@ from .context import BakeContext, body_of, inherit_ray_visibility
 from .keyed_visibility import keyed_hidden
 from .keys import PLACE_TOLERANCE, TURN_TOLERANCE, size_keys, vector_keys
 from .nla import NlaWriter, block_of
+from .offset_layers import OffsetWriter
 from .strip_actions import StripActions
 
 
@@ -112,16 +115,36 @@ class UnitWriter:
         for index in sources.channels.props:  # the states say when a prop shows, wherever it is filed
             if not (scene_unit.parts[index].shown and scene_unit.parts[index].rendered):
                 bake.replacements.companions[body_of(scene_unit)].append(puppet.objects[index])
+        offsets: dict[str, PoseOffsets] = {}  # by the name of their track
+        self._animate(puppet, sources, layers, offsets, as_strips)
+
+    def _animate(
+        self,
+        puppet: Puppet,
+        sources: StripActions,
+        layers: Layers,
+        offsets: dict[str, PoseOffsets],
+        as_strips: bool,
+    ) -> None:
+        """Write the clips with the offsets above them, as strips or else as plain keys."""
+        bake, width = self._bake, len(sources.channels.rest)
+        needs_poses = offsets or sources.channels.props or not as_strips
+        poses = sources.clip_table.poses(layers if needs_poses else layers[:1])
+        writer = OffsetWriter(bake, puppet, sources.channels, offsets)
+        offset_poses, changed = writer.add_to(poses)
         if as_strips:
+            writer.write_rest(changed)
             for block in NlaWriter(sources, bake.frames, layers, bake.mark).write(puppet):
                 bake.motion.include(block, bake.frames)
-        if sources.channels.props or not as_strips:
-            self._key_poses(puppet, sources, layers, as_strips)
+            writer.write_tracks()
+        else:
+            writer.key(offset_poses, changed)
+        self._key_poses(puppet, sources, poses, ~changed[:width] & (not as_strips))
 
-    def _key_poses(self, puppet: Puppet, sources: StripActions, layers: Layers, as_strips: bool) -> None:
-        """Key the scale of the props, and without strips every other channel too."""
-        bake, channels, poses = self._bake, sources.channels, sources.clip_table.poses(layers)
-        left = (np.abs(poses - channels.rest) > 1e-5).any(axis=0) & (not as_strips)
+    def _key_poses(self, puppet: Puppet, sources: StripActions, poses: Floats, wanted: Bools) -> None:
+        """Key the scale of the props, and those of the `wanted` columns that leave their rest."""
+        bake, channels = self._bake, sources.channels
+        left = (np.abs(poses - channels.rest) > 1e-5).any(axis=0) & wanted
         for part, columns in channels.props.items():
             left[columns] = False
             path, _ = sources.path_of(columns[0])
