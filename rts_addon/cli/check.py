@@ -5,15 +5,17 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from ..core import Problem, World, parse_scenario
 from ..core.base.clock import to_ticks
 from ..core.base.file_io import json_files, read_json
 from ..core.base.known_names import label_of
-from ..core.scenario.orders import Edit, Target
+from ..core.scenario.orders import Edit, Spawn, Target
 from ..core.scenario.presets import KINDS, presets_beside, read_preset
 from ..core.scenario.rules.job_tasks import unplannable
 from ..core.scenario.rules.job_types import YIELDS
-from ..core.scenario.scenario import Scenario
+from ..core.scenario.scenario import MOST_UNITS, Scenario
 
 LISTED = 5  # names in one warning
 
@@ -61,6 +63,7 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
     blocked = ~world.ground.fits(units.position, 0, units.z, units.height)
     if names := [units.ids[row] for row in blocked.nonzero()[0]]:
         yield f"these start on blocked ground, and will be pushed out: {_abbreviated(names)}"
+    yield from _spawn_warnings(scenario, world)
     late = [
         f"orders[{n}]"
         for n, order in enumerate(scenario.orders)
@@ -80,9 +83,28 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
         if isinstance(order, Target) and (site := world.sites.factories.get(order.target))
         if site.kind.result in YIELDS
         for name in order.units
+        if name in units.row
     }
     for team in sorted(working - storing):
         yield f"team {team} is sent to work, and has no store to deliver to"
+
+
+def _spawn_warnings(scenario: Scenario, world: World) -> Iterator[str]:
+    spawns = {f"orders[{n}]": order for n, order in enumerate(scenario.orders) if isinstance(order, Spawn)}
+    counts = {key: order.count for key, order in spawns.items()}
+    counts |= {point.id: point.count for point in scenario.spawn_points}
+    if names := [name for name, count in counts.items() if count > MOST_UNITS]:
+        yield f"these pass the limit of {MOST_UNITS:,} units, and are refused: {_abbreviated(names)}"
+    places = {key: order.at for key, order in spawns.items() if order.at and not order.spawn_point}
+    places |= {point.id: point.position for point in scenario.spawn_points}
+    if names := [name for name, place in places.items() if not world.is_walkable(np.array(place))[0]]:
+        yield f"these spawn on blocked ground, so their units appear beside it: {_abbreviated(names)}"
+    named = dict.fromkeys(
+        [*(team for alliance in scenario.alliances for team in alliance), *scenario.neutral]
+    )
+    teams = scenario.names().teams
+    if names := [team for team in named if team not in teams]:
+        yield f"these teams are allied or neutral, and have nothing in the scenario: {_abbreviated(names)}"
 
 
 def _abbreviated(names: list[str]) -> str:

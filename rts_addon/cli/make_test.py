@@ -22,7 +22,7 @@ from .progress import progress
 
 NUDGES = (0, 1e-9, 1e-6, 1e-3)  # of a radius
 UNITS_NAMED = 12
-MILESTONES: tuple[Kind, ...] = ("death", "emptied", "built", "repaired", "researched")
+MILESTONES: tuple[Kind, ...] = ("spawn", "death", "emptied", "built", "repaired", "researched")
 
 _HEAD = '''"""How the scenario ends. Written by `rts make-test`: keep the lines that matter to you."""
 
@@ -83,10 +83,10 @@ def _nudged_plays(scenario: Scenario) -> list[tuple[World, Events]]:
 def _assertions(plays: list[tuple[World, Events]]) -> Iterator[str]:
     worlds = [world for world, _ in plays]
     for team in worlds[0].alive:
-        yield _range_assertion(f"world.alive[{team!r}]", [world.alive[team] for world in worlds])
+        yield _range_assertion(f"world.alive[{team!r}]", [world.alive.get(team, 0) for world in worlds])
     for team in worlds[0].stock:
-        for resource in sorted({name for world in worlds for name in world.stock[team]}):
-            amounts = [world.stock[team].get(resource, 0) for world in worlds]
+        for resource in sorted({name for world in worlds for name in world.stock.get(team, ())}):
+            amounts = [world.stock.get(team, {}).get(resource, 0) for world in worlds]
             yield _range_assertion(f"world.stock[{team!r}].get({resource!r}, 0)", amounts)
     for kind in MILESTONES:
         field = "detail" if kind == "researched" else "subject"
@@ -112,14 +112,16 @@ def _range_assertion(expression: str, values: list[int]) -> str:
 def _position_assertions(worlds: list[World]) -> Iterator[str]:
     """Assert the final place of each unit that survives and ends in about the same place in every play."""
     units = worlds[0].units
-    for row, name in enumerate(units.ids):
-        if all(
-            world.units.alive[row] and abs(world.units.point[row] - units.point[row]) < units.radius[row] / 2
-            for world in worlds
+    for name in worlds[0].ids:
+        row = units.row[name]
+        ends = [world.unit(name) for world in worlds if name in world.units.row]
+        if len(ends) == len(worlds) and all(
+            end.health and math.dist(end.position[:2], units.position[row]) < units.radius[row] / 2
+            for end in ends
         ):
             decimals = 3 - math.floor(math.log10(units.radius[row]))  # a thousandth of a radius, or finer
             x, y, near = (round(float(n), decimals) for n in (*units.position[row], 3 * units.radius[row]))
             yield f"math.dist(world.unit({name!r}).position[:2], ({x}, {y})) < {near}"
-            if worlds[0].ground.has_floors and np.ptp([world.units.z[row] for world in worlds]) < near / 3:
+            if worlds[0].ground.has_floors and np.ptp([end.position[2] for end in ends]) < near / 3:
                 z = round(units.z.item(row), decimals)
                 yield f"abs(world.unit({name!r}).position[2] - {z}) < {near}"

@@ -16,6 +16,7 @@ from ..core.base.arrays import Floats
 from ..core.base.geometry2d import Points, cut, to_pairs
 from ..core.base.teams import team_colour
 from .png import as_png
+from .tracks import TrackRecorder, Tracks
 
 SIDE = 900  # pixels, of the longer side
 MAX_POINTS = 400_000  # of all tracks together
@@ -32,16 +33,14 @@ def record_picture(world: World, ticks: int, path: str, file: BinaryIO) -> Itera
     """Yield a function that samples the positions after a tick, and write the picture on leaving."""
 
     def record() -> None:
-        if world.tick % every == 0 or world.tick == ticks:
-            tracks.append(world.units.point.copy())
-            heights.append(world.units.z.copy())
+        if world.tick % tracks.every == 0 or world.tick == ticks:
+            tracks.sample()
 
     if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):
         raise Problem(path, "is neither a .png nor an .svg", "End the picture's name in one of those")
-    tracks, every = [world.units.point.copy()], max(3, ticks * len(world.units) // MAX_POINTS)
-    heights = [world.units.z.copy()]
+    tracks = TrackRecorder(world, max(3, ticks * len(world.units) // MAX_POINTS), MAX_POINTS)
     yield record
-    sheet = _MapPicture(world, np.array(tracks), np.array(heights))
+    sheet = _MapPicture(world, tracks.finish())
     file.write(sheet.as_png() if suffix == ".png" else sheet.as_svg())
 
 
@@ -51,64 +50,65 @@ class _MapPicture:
     It shows the highest floor. A track that runs under it is dashed.
     """
 
-    def __init__(self, world: World, tracks: Points, heights: Floats) -> None:
-        self._world = world
-        top = world.height_at(to_pairs(tracks.ravel())).reshape(tracks.shape)
-        self._is_under = top - heights > world.units.height / 2  # [samples, N]
+    def __init__(self, world: World, tracks: Tracks) -> None:
+        self._world, self._tracks = world, tracks
+        top = world.height_at(to_pairs(tracks.points))
+        self._is_under = top - tracks.z > tracks.height[tracks.unit] / 2
         sites = [*world.sites.factories.values(), *world.sites.stores.values()]
         everything = np.concatenate(
-            [tracks.ravel(), [site.centre for site in sites], [] if tracks.size else [0]]
+            [tracks.points, [site.centre for site in sites], [] if tracks.ids else [0]]
         )
         low, high = (complex(*corner(to_pairs(everything), axis=0)) for corner in (np.min, np.max))
-        margin = (1 + 1j) * (MARGIN * abs(high - low) + 6 * world.units.radius.max(initial=0.5))
+        margin = (1 + 1j) * (MARGIN * abs(high - low) + 6 * tracks.radius.max(initial=0.5))
         self._corner, size = complex((low - margin).real, (high + margin).imag), high - low + 2 * margin
         self._scale = SIDE / max(size.real, size.imag)
         self._width, self._height = round(size.real * self._scale), round(size.imag * self._scale)
-        self._tracks = self._pixels(tracks)  # [samples, N]
-        team_colours = np.reshape([team_colour(team) for team in world.units.teams], (-1, 3))
-        self._colours = 215 * team_colours[world.units.team]  # [N, RGB]
+        self._points = self._pixels(tracks.points)
+        self._colours = 215 * np.reshape([team_colour(team) for team in tracks.teams], (-1, 3))  # [N, RGB]
         self._sites = [
             (site, np.multiply(team_colour(site.team), 150) if hasattr(site, "team") else FACTORY)
             for site in sites
         ]
 
     def as_png(self) -> bytes:
-        image, units = self._ground(), self._world.units
-        start, end = self._tracks[:-1].ravel(), self._tracks[1:].ravel()
-        segment, points, _ = cut(start, end, (2 * np.abs(end - start)).astype(int) + 1)
-        lengths = np.abs(np.diff(self._tracks, axis=0))
-        along = (lengths.cumsum(axis=0) - lengths).ravel()[segment] + np.abs(points - start[segment])
-        is_drawn = ~self._is_under[1:].ravel()[segment] | (along % (2 * DASH) < DASH)
+        image, tracks = self._ground(), self._tracks
+        steps = np.flatnonzero(np.diff(tracks.unit) == 0)
+        start, end = self._points[steps], self._points[steps + 1]
+        lengths = np.abs(end - start)
+        segment, points, _ = cut(start, end, (2 * lengths).astype(int) + 1)
+        along = (lengths.cumsum() - lengths)[segment] + np.abs(points - start[segment])
+        is_drawn = ~self._is_under[steps[segment] + 1] | (along % (2 * DASH) < DASH)
         segment, points = segment[is_drawn], points[is_drawn]
-        image[points.imag.astype(int), points.real.astype(int)] = self._colours[segment % max(len(units), 1)]
-        for row in range(len(units)):
-            self._disc(image, self._tracks[-1, row], units.radius[row], self._colours[row], units.alive[row])
+        image[points.imag.astype(int), points.real.astype(int)] = self._colours[tracks.unit[steps[segment]]]
+        for unit, last in enumerate(self._points[tracks.ends - 1]):
+            self._disc(image, last, tracks.radius[unit], self._colours[unit], tracks.alive[unit])
         return as_png(image)
 
     def as_svg(self) -> bytes:
-        units, ground = self._world.units, base64.b64encode(as_png(self._ground())).decode()
+        tracks, ground = self._tracks, base64.b64encode(as_png(self._ground())).decode()
         size = f'width="{self._width}" height="{self._height}"'
         lines = [f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="11">']
         lines.append(f'<image {size} href="data:image/png;base64,{ground}"/>')
-        for row, track in enumerate(self._tracks.T):
-            colour = "#{:02x}{:02x}{:02x}".format(*self._colours[row].astype(int))
+        for unit, (first, end) in enumerate(pairwise([0, *tracks.ends.tolist()])):
+            colour = "#{:02x}{:02x}{:02x}".format(*self._colours[unit].astype(int))
+            last, radius = self._points[end - 1], max(tracks.radius[unit] * self._scale, 1.5)
             lines.append(
-                f'<g stroke="{colour}" fill="none"><title>{_xml_text(units.ids[row])}</title>'
-                f'{"".join(self._polylines(row))}<circle cx="{track[-1].real:.1f}" '
-                f'cy="{track[-1].imag:.1f}" r="{max(units.radius[row] * self._scale, 1.5):.1f}" '
-                f'fill="{colour if units.alive[row] else "none"}"/></g>'
+                f'<g stroke="{colour}" fill="none"><title>{_xml_text(tracks.ids[unit])}</title>'
+                f'{"".join(self._polylines(slice(first, end)))}<circle cx="{last.real:.1f}" '
+                f'cy="{last.imag:.1f}" r="{radius:.1f}" '
+                f'fill="{colour if tracks.alive[unit] else "none"}"/></g>'
             )
         labels = [(self._pixels(site.centre), site.id) for site, _ in self._sites]
-        for group in (labels, list(zip(self._tracks[-1], units.ids, strict=True))):
+        for group in (labels, list(zip(self._points[tracks.ends - 1], tracks.ids, strict=True))):
             for point, name in group if len(group) <= MAX_NAMES else ():
                 lines.append(
                     f'<text x="{point.real + 6:.0f}" y="{point.imag - 6:.0f}">{_xml_text(name)}</text>'
                 )
         return "\n".join([*lines, "</svg>\n"]).encode()
 
-    def _polylines(self, row: int) -> Iterator[str]:
+    def _polylines(self, span: slice) -> Iterator[str]:
         """Yield a unit's track as SVG, in stretches that are all in the open or all under a floor."""
-        track, is_under = self._tracks[:, row], self._is_under[:, row]
+        track, is_under = self._points[span], self._is_under[span]
         for first, last in pairwise([0, *(np.flatnonzero(np.diff(is_under)) + 1), len(track)]):
             stretch = track[max(first - 1, 0) : last]
             moved = stretch[np.append(True, np.diff(stretch) != 0)].tolist()

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ..core import Problem, World
+from ..core.base.arrays import Floats, Ints
 from ..core.base.clock import DT
 from ..core.scenario.scenario import Scenario
 from .picture import record_picture
@@ -66,18 +67,27 @@ def _record_events(world: World, _ticks: int, _path: str, file: BinaryIO) -> Ite
 @contextmanager
 def _record_trace(world: World, ticks: int, _path: str, file: BinaryIO) -> Iterator[Recorder]:
     def record() -> None:
-        position[world.tick], heading[world.tick] = (
-            np.column_stack([world.units.position, world.units.z]),
-            world.units.heading,
-        )
+        if world.ids is not listed[0]:
+            listed[:] = (
+                world.ids,
+                np.array([columns.setdefault(name, len(columns)) for name in world.ids], int),
+            )
+        if (size := (ticks + 1) * len(columns) * 4 * 8) > MAX_TRACE_BYTES:
+            raise Problem("--trace", f"would take {size / 2**30:.0f} GB", "Run fewer ticks with --ticks")
+        samples.append((listed[1], world.positions, world.headings))
 
-    count = len(world.units)
-    if (size := (ticks + 1) * count * 4 * 8) > MAX_TRACE_BYTES:
-        raise Problem("--trace", f"would take {size / 2**30:.0f} GB", "Run fewer ticks with --ticks")
-    position, heading = np.empty((ticks + 1, count, 3)), np.empty((ticks + 1, count))
+    columns: dict[str, int] = {}  # of every unit that has come into play, by id
+    listed: list[Any] = [None, None]  # the latest `world.ids`, and their columns
+    samples: list[tuple[Ints, Floats, Floats]] = []
     record()
     yield record
-    np.savez(file, dt=DT, id=np.array(world.units.ids, str), position=position, heading=heading)
+    position, heading = np.empty((ticks + 1, len(columns), 3)), np.empty((ticks + 1, len(columns)))
+    while samples:  # each is freed as it is copied
+        present, *values = samples.pop()
+        for table, value in zip((position, heading), values, strict=True):
+            table[len(samples)] = np.nan
+            table[len(samples), present] = value
+    np.savez(file, dt=DT, id=np.array(list(columns), str), position=position, heading=heading)
 
 
 _RECORDERS = {"trace": _record_trace, "events": _record_events, "picture": record_picture}

@@ -8,9 +8,22 @@ from .base.problem import Problem
 from .movement.steering.model import SteeringModel
 from .navigation.geometry.level import Obstacle
 from .scenario.buildings import Building, BuildingType
-from .scenario.entities import Factory, Store, Unit, UnitType
+from .scenario.entities import Factory, SpawnPoint, Store, Unit, UnitType
 from .scenario.files import load_scenario
-from .scenario.orders import Build, Move, Patrol, Rally, Research, Resume, Stance, Stop, Target, Train, Use
+from .scenario.orders import (
+    Build,
+    Move,
+    Patrol,
+    Rally,
+    Research,
+    Resume,
+    Spawn,
+    Stance,
+    Stop,
+    Target,
+    Train,
+    Use,
+)
 from .scenario.rules.effects import Effect
 from .scenario.rules.job_types import JobType
 from .scenario.rules.skills import Skill
@@ -35,6 +48,8 @@ __all__ = [
     "Research",
     "Resume",
     "Skill",
+    "Spawn",
+    "SpawnPoint",
     "Stance",
     "SteeringModel",
     "Stop",

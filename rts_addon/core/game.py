@@ -11,11 +11,14 @@ import numpy as np
 
 from .animation.animator import Animator
 from .animation.posture import Posture
+from .base.arrays import Ints
 from .base.events import EventLog
+from .base.teams import TeamRelations
 from .base.unit_table import UnitState, per_unit
 from .movement.common.bodies import ENEMIES, EVERYONE, FRIENDS
 from .movement.crowd import Crowd
 from .navigation.navigator import Navigator
+from .scenario.entities import Unit
 from .scenario.orders import LevelEdit, Move, Order
 from .scenario.rule_registry import Rules
 from .scenario.rules.skills import STANCES
@@ -35,6 +38,7 @@ from .systems.jobs.job_system import JobSystem
 from .systems.jobs.sites import SiteRegistry, ground_taken
 from .systems.orders.dispatch import OrderDispatcher, is_single_move
 from .systems.research.research_state import ResearchState
+from .systems.spawning.spawner import Spawner
 
 ORDERS_AT_ONCE = 500  # the most that are executed in a tick; a run of single-unit moves counts as one
 LEADER_PRIORITY = 2  # an empty-handed worker has 1, and everybody else 0
@@ -53,10 +57,9 @@ class Game(UnitState):
     def __init__(self, scenario: Scenario) -> None:
         self.journal = log = EventLog()
         self.rules = rules = Rules().extend(scenario)
-        self.units = units = Units(scenario.units, rules.unit_types)
-        units.table.attach(self)
-        self._lots, everyone = np.random.default_rng([scenario.seed, 2]), np.arange(len(units))
-        units.lot[:] = units.draw(self._lots, everyone)
+        self.units = units = Units(
+            scenario.units, rules.unit_types, TeamRelations(scenario.alliances, scenario.neutral)
+        )
         if scenario.jitter:
             units.scatter(scenario.jitter, np.random.default_rng([scenario.seed, 1]))
         obstacles = {each.id or f"\0{index}": each for index, each in enumerate(scenario.obstacles)}
@@ -69,6 +72,7 @@ class Game(UnitState):
             units.height,
             rolls=bool(units.caravan.any()),
         )
+        self.spawner = Spawner(scenario, units, rules.unit_types, navigator, log)
         self.crowd = crowd = Crowd(units.bodies, navigator, scenario.movement)
         for name, model in scenario.extensions.steering_models.items():
             crowd.add_steering_model(name, model)
@@ -103,13 +107,19 @@ class Game(UnitState):
             self.escorts,
             self.casting,
             self.studies,
+            self.spawner,
             log,
         )
-        self._walks_through_friends = units.type_stat("walks_through_friends") > 0
         self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
-        self.last_heading[:], self.last_z[:] = units.heading, units.z
-        self._find_caravan()
+        units.table.attach(self)
+        self.on_enter(np.arange(len(units)))
         self._centre_navmesh_on_caravan()
+
+    def on_enter(self, rows: Ints) -> None:
+        units = self.units
+        self.last_heading[rows], self.last_z[rows] = units.heading[rows], units.z[rows]
+        self._walks_through_friends = units.type_stat("walks_through_friends") > 0
+        self._find_caravan()
 
     def step(self, orders: list[Order]) -> None:
         """Advance by one tick, in which these orders are given."""
@@ -118,6 +128,7 @@ class Game(UnitState):
         self._backlog += orders
         has_orders = bool(self._backlog)
 
+        self._spawn_waves()
         self._execute_orders()
         self._update_navigation()
         self._update_research()
@@ -130,6 +141,10 @@ class Game(UnitState):
         self.approach.step(tick, at_once=has_orders)
         self._update_movement()
         self._update_animation()
+
+    def _spawn_waves(self) -> None:
+        self.spawner.step()
+        self.dispatch.rally_new_units()
 
     def _execute_orders(self) -> None:
         """Execute orders in the order given. Where thousands come in one tick, the rest wait for the next."""
@@ -197,6 +212,7 @@ class Game(UnitState):
                 self.health.remove(self.units.row[name])
             else:
                 self.sites.remove(name)
+                self.spawner.remove_point(name)
         self._remove_dead_units()
         if changes.movement:
             self.crowd.settings = changes.movement
@@ -205,11 +221,13 @@ class Game(UnitState):
         if changes.research is not None:
             self.studies.revise(changes.research)
         if changes.units or changes.unit_types:
-            rows = [(self.units.row[unit.id], unit.route) for unit in changes.units]
-            rerouted = [row for row, route in rows if route != self.units.authored[row].route]
-            self.units.revise(changes.units)
-            self.dispatch.reroute(np.array(rerouted, int))
-        self.navigator.revise(changes.terrain, changes.navigation, self.units.height)
+            self._revise_units([unit for unit in changes.units if unit.id in self.units.row])
+        if changes.alliances is not None or changes.neutral is not None:
+            self.units.relations.revise(changes.alliances, changes.neutral, self.units.teams)
+            self.combat.cease_fire()
+            self.escorts.leave_strangers()
+        walkers = (self.units.serial >= 0) & ~self.units.building
+        self.navigator.revise(changes.terrain, changes.navigation, self.units.height[walkers])
         if changes.stock is not None:
             self.stock.restart(changes.stock)
         for obstacle in changes.obstacles:
@@ -219,9 +237,18 @@ class Game(UnitState):
             self.sites.place(factory)
         for store in changes.stores:
             self.sites.place(store)
+        for point in changes.spawn_points:
+            self.spawner.place_point(point)
+        self.spawner.add([unit for unit in changes.units if self.spawner.is_new(unit.id)])
         self._refresh_stats()
         self.job_system.replan_all()
         self._find_caravan()
+
+    def _revise_units(self, revised: list[Unit]) -> None:
+        rows = [(self.units.row[unit.id], unit.route) for unit in revised]
+        rerouted = [row for row, route in rows if route != self.units.authored[row].route]
+        self.units.revise(revised)
+        self.dispatch.reroute(np.array(rerouted, int))
 
     def _refresh_stats(self) -> None:
         self._walks_through_friends = self.units.type_stat("walks_through_friends") > 0

@@ -27,6 +27,8 @@ class UnitReport:
     state: str  # what its state machines show
     job_vector: tuple[str, ...]  # the step under way, then those that follow
     load: int
+    team: str
+    type: str | None
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,11 @@ class AbilityReport:
     refusal: str  # why none can use it now; empty if one can
 
 
+# The reports on a unit whose row has gone to another. Nothing is known of it but that it is dead.
+GONE = UnitReport((np.nan, np.nan, np.nan), np.nan, 0.0, "death", (), 0, "", None)
+GONE_INSPECTION = Inspection("Dead", None, (), (), (), "", {}, "", None, ())
+
+
 def report_unit(game: Game, row: int) -> UnitReport:
     units = game.units
     x, y = units.position[row].tolist()
@@ -74,6 +81,8 @@ def report_unit(game: Game, row: int) -> UnitReport:
         state=game.animator.state_name(row),
         job_vector=tuple(step.task.name for step in _job_of(game, row)[1]),
         load=int(units.load[row]),
+        team=units.team_of(row),
+        type=units.authored[row].type,
     )
 
 
@@ -132,10 +141,10 @@ def count_resources(game: Game) -> dict[str, dict[str, int]]:
 
 def summarize(game: Game, most: int = 8) -> str:
     """Describe in one line what the first few units are doing, the latest problems, and the stock."""
-    ids = game.units.ids
+    rows = game.units.in_play().tolist()
     doing = [
-        f"{name}: {_describe_activity(game, row, _job_of(game, row)[1])}"
-        for row, name in enumerate(ids[:most])
+        f"{game.units.ids[row]}: {_describe_activity(game, row, _job_of(game, row)[1])}"
+        for row in rows[:most]
     ]
     problems = sorted(game.journal.last_problem.values(), key=lambda event: -event.tick)[:most]
     remarks = [f"At {event.tick * DT:.1f} s, {event.subject}: {event.detail}" for event in problems]
@@ -144,7 +153,7 @@ def summarize(game: Game, most: int = 8) -> str:
     ]
     if stock := {team: dict(amounts) for team, amounts in game.stock.by_team.items() if amounts}:
         remarks.append(f"The stock is {stock}")
-    if len(ids) > most:
+    if len(rows) > most:
         doing.append("and so on")
     return ". ".join([", ".join(doing) or "There are no units", *remarks])
 

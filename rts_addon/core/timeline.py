@@ -25,6 +25,7 @@ from .navigation.ground.heightfield import Heightfield
 from .navigation.ground.mesh_ground import MeshGround
 from .navigation.navmesh.mesh import NavMesh
 from .navigation.pathfinding.reachability import Region
+from .scenario.name_check import NameChecker
 from .scenario.orders import Order
 from .scenario.rules.job_planner import Step
 from .scenario.rules.job_tasks import PlanningDomain
@@ -41,6 +42,7 @@ OBJECTS_PER_TICK = 200
 # Objects of these types never change, so checkpoints share them.
 _SHARED = (
     Scenario,
+    NameChecker,  # which only learns names, and has to keep those of orders that a seek plays again
     Terrain,
     Heightfield,
     MeshGround,
@@ -121,6 +123,9 @@ class Timeline:
         if not (pair := next(differences, None)):
             return
         first_changed = min(_tick_of(order) for order in pair if order)
+        self.world.learn_names(
+            self.orders_between(first_changed, _tick_of(self.orders[-1])) if self.orders else ()
+        )
         self._forget_after(first_changed)
         if first_changed < self.world.tick:
             self._restore(self._checkpoints[-1])

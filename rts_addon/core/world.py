@@ -8,6 +8,7 @@ import json
 import math
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -24,10 +25,12 @@ from .base.known_names import find_known, require_known
 from .base.problem import Problem
 from .base.schema import decode, encode
 from .base.spelling import NameDict
+from .base.teams import Relation
 from .game import Game
 from .ground_queries import GroundQueries
 from .movement.debug import CrowdDebugView
-from .scenario.orders import Move, Order
+from .roster import UnitArrays
+from .scenario.orders import Edit, Move, Order, Spawn
 from .scenario.scenario import Scenario
 from .systems.combat.projectiles import ProjectileSnapshot
 from .systems.research.research_state import TopicProgress
@@ -59,7 +62,18 @@ class _Amounts(NameDict[int]):
         return 0
 
 
-class World:
+class _Headcounts(NameDict[int]):
+    """The living units by team. A team whose first unit has yet to come counts as 0."""
+
+    def __init__(self, counts: Iterable[tuple[str, int]] = (), expected: Iterable[str] = ()) -> None:
+        super().__init__(counts)
+        self._expected = NameDict(dict.fromkeys(expected, 0))
+
+    def __missing__(self, team: str) -> int:
+        return self._expected[team]
+
+
+class World(UnitArrays):
     """One running game of a scenario. The same scenario and orders always give the same game.
 
     The queries that take `rows` are for the interface, whose selection may be a whole army. A row is a unit's
@@ -122,6 +136,15 @@ class World:
         self._timed = deque(sorted(coming, key=lambda order: to_ticks(order.time)))
         self._given = []
 
+    def learn_names(self, orders: Iterable[Order]) -> None:
+        """Let later orders name the units that these bring. They have to be valid for the scenario."""
+        for order in orders:
+            if isinstance(order, Spawn) or (
+                isinstance(order, Edit) and (order.edit.units or order.edit.spawn_points)
+            ):
+                with suppress(Problem):  # it may name something else that is new
+                    self._names.admit(order, "order")
+
     def give(self, order: Order) -> Order:
         """Give an order for the next tick. Returns it with its time, as a take would hold it."""
         if not isinstance(order, get_args(Order)):
@@ -156,7 +179,7 @@ class World:
     @property
     def alive(self) -> dict[str, int]:
         counts = np.bincount(self.units.team[self.units.alive], minlength=len(self.units.teams))
-        return NameDict(zip(self.units.teams, counts.tolist(), strict=True))
+        return _Headcounts(zip(self.units.teams, counts.tolist(), strict=True), self._names.teams)
 
     @property
     def camera(self) -> str | None:
@@ -175,10 +198,20 @@ class World:
         return GroundQueries(self.navigator)
 
     def unit(self, name: str) -> reports.UnitReport:
-        return reports.report_unit(self.game, self._row(name))
+        row = self._row(name)
+        return reports.GONE if row is None else reports.report_unit(self.game, row)
 
     def inspect(self, name: str) -> reports.Inspection:
-        return reports.inspect_unit(self.game, self._row(name))
+        row = self._row(name)
+        return reports.GONE_INSPECTION if row is None else reports.inspect_unit(self.game, row)
+
+    def relation(self, team: str, other: str) -> Relation:
+        """Return how two teams stand to each other now: "friend", "enemy" or "neutral"."""
+        known = NameDict(dict.fromkeys([*self.stock, *self._names.teams]))
+        one, other = (
+            find_known("team", known.spelling_of(each), list(known), "team") for each in (team, other)
+        )
+        return self.units.relations.between(one, other)
 
     def abilities(self, names: tuple[str, ...]) -> list[reports.AbilityReport]:
         """Those that any of the named units has."""
@@ -289,6 +322,7 @@ class World:
         units = self.units
         amounts = [(site.amount, site.cut) for site in self.sites.factories.values()]
         plain = [self.tick, self.stock, amounts, self.game.studies.started()]
+        plain += units.ids[len(self.scenario.units) :]
         digest = hashlib.sha256(json.dumps(plain, sort_keys=True).encode())
         for array in (
             units.position,
@@ -301,7 +335,12 @@ class World:
             digest.update(array.astype("<f8").tobytes())
         return digest.hexdigest()
 
-    def _row(self, name: str) -> int:
+    def _row(self, name: str) -> int | None:
+        """Return a unit's row, or None if it has been dead for so long that another unit has that."""
         name = self._names.speller.spell("units", str(name))
+        if self.game.spawner.is_gone(name):
+            return None
+        if name not in self.units.row and self._names.is_unit(name):
+            raise Problem("unit", f"{name!r} has not come into play yet", "See world.ids for those that have")
         require_known("unit", name, self.units.row, "unit")
         return self.units.row[name]

@@ -8,18 +8,25 @@ from .base.problem import Problem
 from .base.schema import encode
 from .navigation.geometry.level import Obstacle
 from .scenario.buildings import Building
-from .scenario.entities import Factory, Store, Unit, UnitType
+from .scenario.entities import Factory, SpawnPoint, Store, Unit, UnitType
 from .scenario.orders import Order
 from .scenario.rules.extensions import OwnConditions, OwnEffects, OwnSteering
 from .scenario.rules.job_types import JobType
 from .scenario.scenario import FORMAT, parse_scenario
 from .world import World
 
-_LISTS = {Unit: "units", Factory: "factories", Store: "stores", Building: "buildings", Obstacle: "obstacles"}
+_LISTS = {
+    Unit: "units",
+    Factory: "factories",
+    Store: "stores",
+    Building: "buildings",
+    Obstacle: "obstacles",
+    SpawnPoint: "spawn_points",
+}
 
 
 def build_world(
-    *pieces: Unit | Factory | Store | Building | Obstacle,
+    *pieces: Unit | Factory | Store | Building | Obstacle | SpawnPoint,
     size: float = 100.0,
     orders: Iterable[Order] = (),
     unit_types: Mapping[str, UnitType] | None = None,

@@ -244,7 +244,7 @@ def _field_faults(order: OrderProperties, rules: SceneRules, teams: set[str]) ->
             yield fault, skipped
     for field in kind.fields_of(TeamField):
         team = read_field(order, field)
-        if team is not None and name_key(team) not in set(map(name_key, teams)):
+        if team is not None and not field.may_be_new and name_key(team) not in set(map(name_key, teams)):
             yield f"names the team {team!r}, which is not here", skipped
     if kind.has_units and not order.units:
         yield "has no units", skipped

@@ -24,6 +24,7 @@ from ...core.scenario.order_kind import (
     OrderKind,
     PointField,
     RuleField,
+    SpawnPointField,
     TeamField,
     UnitsField,
 )
@@ -117,7 +118,7 @@ def read_field(
             return min(
                 max(number, field.limits.low), field.limits.high
             )  # a single float may fall just outside
-        case TeamField() | RuleField() | BuildingField() | NewIdField():
+        case TeamField() | RuleField() | BuildingField() | NewIdField() | SpawnPointField():
             return getattr(order, field.stored) or (None if field.optional else "")
         case FlagField():
             return getattr(order, field.stored)
@@ -158,7 +159,15 @@ def _write_field(
             setattr(order, field.stored, value)
             if field.checkbox:
                 setattr(order, field.checkbox, True)
-        case TeamField() | RuleField() | ChoiceField() | FlagField() | BuildingField() | NewIdField():
+        case (
+            TeamField()
+            | RuleField()
+            | ChoiceField()
+            | FlagField()
+            | BuildingField()
+            | NewIdField()
+            | SpawnPointField()
+        ):
             setattr(order, field.stored, value)
         case _:
             assert_never(field)

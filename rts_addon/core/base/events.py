@@ -26,6 +26,7 @@ Kind = Literal[
     "trained",
     "repaired",
     "researched",
+    "spawn",
     "marker",
     "problem",
 ]

@@ -13,7 +13,7 @@ from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle
 from ..scenario.buildings import Building, BuildingType
-from ..scenario.entities import Factory, Store, Unit, UnitType
+from ..scenario.entities import Factory, SpawnPoint, Store, Unit, UnitType
 from ..scenario.orders import LevelEdit, Trigger
 from ..scenario.perception import PerceptionSettings
 from ..scenario.rules.abilities import Ability
@@ -43,8 +43,10 @@ ENTITIES = {
     "factories": Factory,
     "stores": Store,
     "buildings": Building,
+    "spawn_points": SpawnPoint,
 }
-WHOLE_TABLES = ("research", "stock", "triggers")  # an Edit replaces these as a whole
+TEAM_LISTS = ("alliances", "neutral")  # each has one record with an empty name, or none if the list is empty
+WHOLE_TABLES = ("research", "stock", "triggers", *TEAM_LISTS)  # an Edit replaces these as a whole
 _CLASSES: dict[str, type] = SETTINGS | TABLES | ENTITIES | {"research": Topic, "triggers": Trigger}
 
 _SHAPE = "shape"  # an obstacle's fields only make sense together, so they are patched as one
@@ -62,7 +64,11 @@ _REFERENCES = {
 def level_of(source: LevelEdit | Scenario) -> Level:
     """Return the records of a scenario or of an edit. A setting is one record, with an empty name."""
     level: Level = {key: {"": value} if (value := getattr(source, key)) else {} for key in SETTINGS}
-    level |= {key: dict(getattr(source, key) or {}) for key in (*TABLES, *WHOLE_TABLES)}
+    level |= {
+        key: dict(getattr(source, key) or {}) for key in (*TABLES, *WHOLE_TABLES) if key not in TEAM_LISTS
+    }
+    for key in TEAM_LISTS:
+        level[key] = {"": {key: encode(teams)}} if (teams := getattr(source, key)) else {}
     return level | {key: {each.id: each for each in getattr(source, key) if each.id} for key in ENTITIES}
 
 
@@ -71,6 +77,8 @@ def changes_of(level: Level, remove: tuple[str, ...] = ()) -> LevelEdit:
     parts: dict[str, Any] = {key: level[key][""] for key in SETTINGS if level.get(key)}
     parts |= {key: level[key] for key in (*TABLES, *WHOLE_TABLES) if key in level}
     parts |= {key: tuple(level[key].values()) for key in ENTITIES if key in level}
+    for key in parts.keys() & TEAM_LISTS:
+        parts[key] = getattr(decode(LevelEdit, level[key].get("", {key: []})), key)
     return LevelEdit(**parts, remove=remove)
 
 

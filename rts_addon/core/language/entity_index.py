@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Bools
 from ..base.schema import Place, z_of
+from ..base.teams import Relation
 from ..world import World
 from .phrases import NICKNAMES
 from .words import name_words
@@ -42,7 +43,7 @@ class EntityIndex:
         self.present = self.of_units(units.alive) | ~self.is_unit
         self.teams = list(dict.fromkeys([*units.teams, *(store.team for store in stores)]))
         self.team = np.full(len(sort), -1)  # index into `teams`
-        self.team[self.is_unit] = units.team
+        self.team[self.is_unit] = np.where(units.serial < 0, -1, units.team)
         self.team[self.is_store] = [self.teams.index(store.team) for store in stores]
 
         # For each entity: its type or resource, and the job by which its nicknames are looked up.
@@ -65,7 +66,13 @@ class EntityIndex:
                 for nickname in (*NICKNAMES.get(job, [job]), *NICKNAMES.get(title, ())):
                     for word in name_words(nickname):
                         self._nicknamed.setdefault(word, []).append(kind)
-        self._caravans = self.of_units(units.caravan)
+        self._caravans, self._relations = self.of_units(units.caravan), units.relations
+
+    def related(self, relation: Relation, teams: Iterable[str]) -> Bools:
+        """Mask of the entities whose team stands so to any of these teams."""
+        teams = set(teams)
+        holds = [any(self._relations.between(own, team) == relation for team in teams) for own in self.teams]
+        return np.array([*holds, False])[self.team]
 
     def vocabulary(self) -> set[str]:
         teams = (word for team in self.teams for word in _spellings(team))

@@ -223,7 +223,7 @@ class ReferenceResolver:
         traits: dict[str, Callable[[], Bools]] = {
             "unit": lambda: entities.is_unit,
             "own": self.own,
-            "enemy": lambda: (entities.team >= 0) & ~self.own(),
+            "enemy": lambda: entities.related("enemy", [self.team]),
             "selected": lambda: np.isin(np.arange(len(found)), self.selection),
             "wounded": lambda: entities.of_units(units.health < units.full_health),
             "idle": lambda: entities.of_units(self._idle()),

@@ -4,11 +4,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..base.arrays import Ints
+from ..base.arrays import Bools, Ints
 from ..base.geometry2d import to_pairs
 from ..base.known_names import label_of
 from ..base.problem import Problem
 from ..base.schema import Place
+from ..base.teams import Relation
 from ..navigation.ground.places import place_on
 from ..scenario.rules import job_types
 from ..world import World
@@ -60,11 +61,19 @@ class TargetResolver:
         is_level = np.abs(self._world.height_at(to_pairs(points), z) - z) <= room
         return complex(points[(is_level & ground.fits(to_pairs(points), radius, z)).argmax()])
 
+    def _related(self, relation: Relation) -> Bools:
+        units = self._world.units
+        return self._entities.related(
+            relation, (units.teams[team] for team in np.unique(units.team[self._rows]))
+        )
+
     def enemy(self, item: NounPhrase) -> int:
         entities, units = self._entities, self._world.units
         if not (units.damage[self._rows] > 0).any():
             raise Problem("", "None of these units can attack")
-        candidates = entities.is_unit & ~np.isin(entities.team, units.team[self._rows])
+        candidates = entities.is_unit & ~self._related("friend")
+        if not (item.names or item.pointing):  # a neutral has to be singled out
+            candidates &= self._related("enemy")
         fault_if_none = "that is no enemy of theirs" if item.said else "There is no enemy"
         return self._references.entity(item, self._start, _always, candidates, fault_if_none)
 
@@ -98,9 +107,7 @@ class TargetResolver:
                 return None
             return next((job for job in world.jobs_at(name, sample) if job in wanted), None)
 
-        candidates = entities.is_factory | (
-            entities.is_unit & np.isin(entities.team, world.units.team[self._rows])
-        )
+        candidates = entities.is_factory | (entities.is_unit & self._related("friend"))
         if item.only_pointing and wanted <= {
             name for name in kinds if kinds[name].result in job_types.ESCORTS
         }:
@@ -118,7 +125,7 @@ class TargetResolver:
         if not item.said and self._references.pointed is None:
             raise Problem(label_of(ability, spec), "it is used on a unit", "Point at one, or name it")
         item = item if item.said else NounPhrase("that", traits={"that"})
-        friends = np.isin(entities.team, units.team[self._rows])
+        friends = self._related("friend")
         candidates = entities.is_unit & {"friend": friends, "enemy": ~friends}.get(spec.target, True)
         hurt = candidates & entities.of_units(units.health < units.full_health)
         heals = any(effect.kind == "heal" for effect in spec.effects)

@@ -46,6 +46,7 @@ class Navigator(PathQueries):
         self.version = 0  # grows whenever what is walkable has changed
         self.walls_added = 0  # grows whenever a change adds walls
         self._terrain, self._settings, self._rolls = terrain, settings, rolls
+        self._knows_units = len(radii) > 0
         smallest = smallest_radius(terrain, radii)
         self._sizes = UnitSizes(smallest, float(np.max(radii, initial=smallest)))
         self._heights = self._classes_of(HEIGHT_IN_RADII * np.asarray(radii) if heights is None else heights)
@@ -72,7 +73,7 @@ class Navigator(PathQueries):
         return self._skyline
 
     def open_medium(self, medium: Medium) -> None:
-        """Build the companion for a medium, unless it exists. On a level without water, boats use the land."""
+        """Build the companion for a medium, unless it exists. Without any water, boats use the land."""
         if medium not in (Medium.LAND, *self._companions) and (medium == Medium.AIR or self.has_water):
             named = {name: self._obstacles[owner] for name, owner in self._owners.items()}
             radii = np.array([self._sizes.smallest, self._sizes.largest])
@@ -155,6 +156,21 @@ class Navigator(PathQueries):
         if not self.has_water:
             self._companions.pop(Medium.WATER, None)
         self._pass_on(lambda other: other.revise(terrain, settings, heights), Medium.WATER, Medium.AIR)
+
+    def admit(self, radii: Floats, heights: Floats) -> None:
+        """Take in the sizes of units that come into play. One that is new may cause a rebuild."""
+        if not len(radii):
+            return
+        old = self._sizes
+        if self._knows_units:
+            radii, heights = np.append(radii, (old.smallest, old.largest)), np.append(heights, self._heights)
+        self._knows_units, self._sizes = True, UnitSizes(float(radii.min()), float(radii.max()))
+        self._pass_on(lambda other: other.admit(radii, heights), Medium.WATER, Medium.AIR)
+        layers = self._layers
+        self.revise(heights=heights)
+        # The largest radius only sets the margin round a mesh that does not cover the map.
+        lacks_margin = self._sizes.largest > old.largest and bool(self.has_floors or self._disc)
+        self._rebuild_if(self._layers is layers and (self._sizes.smallest != old.smallest or lacks_margin))
 
     def cover(self, centre: Floats, radius: float) -> None:
         """Limit the mesh to a disc. The first call rebuilds it at once; later ones leave that to `step`."""

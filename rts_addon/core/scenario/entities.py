@@ -1,5 +1,6 @@
 """The units, unit types, Job Factories and stores of a scenario."""
 
+import re
 from dataclasses import dataclass, field, fields
 from typing import Annotated
 
@@ -12,7 +13,11 @@ from .rules.stats import UNIT_STATS, AtLeastOne, Locomotion, UnitStats
 
 DEFAULT_TEAM = "blue"
 VISION_IN_RADII, VISION_IN_RANGES = 16, 1.25  # by default a unit sees the further of these
+MEMBER_ID = "{}#{}"  # of a spawned unit: the name of its series, and a count from 0
 
+_MEMBER = re.compile(r"(.+)#(0|[1-9][0-9]{0,17})", re.DOTALL)
+
+Alliances = tuple[tuple[str, ...], ...]  # each holds teams that are friends of each other
 Outlines = tuple[tuple[Point, ...], ...]  # simple polygons, relative to a position
 
 
@@ -31,6 +36,7 @@ class UnitType(UnitStats, AnimationSpec):
     offers: tuple[str, ...] = ()  # the jobs that it gives to its friends, as an elder gives follow
     walks_through_friends: bool = False  # while it works, so that workers never jam
     locomotion: Locomotion = "legs"
+    scale: Positive = 1.0  # the `Unit.scale` of those that are spawned or trained
     cost: dict[str, Count] = field(default_factory=dict)  # paid when its training starts
 
     def __post_init__(self) -> None:
@@ -115,6 +121,27 @@ class Store:
 
     def __post_init__(self) -> None:
         require_polygons(self.outlines)
+
+
+@dataclass(frozen=True)
+class SpawnPoint:
+    """A named place at which a team's units come into play: in timed waves, or when an order says so."""
+
+    id: str
+    position: Place
+    type: str | None = None
+    team: str = DEFAULT_TEAM
+    count: AtLeastOne = 1  # of each wave
+    time: NotNegative = 0.0  # of the first wave
+    interval: Positive = 10.0  # seconds from one wave to the next
+    waves: Count = 1  # with 0, only orders and triggers spawn here
+    rally: Place | None = None  # to which new units go, fighting what they meet
+    heading: float = 0.0
+
+
+def split_member_id(name: str) -> tuple[str, int] | None:
+    """Return the series and the number in an id of the form `MEMBER_ID`, or None for any other id."""
+    return (found[1], int(found[2])) if (found := _MEMBER.fullmatch(name)) else None
 
 
 def require_polygons(outlines: Outlines | None) -> None:

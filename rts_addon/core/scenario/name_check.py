@@ -1,5 +1,6 @@
 """Checks that every id, team and rule that a scenario or an order refers to exists."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
 from itertools import filterfalse
 from operator import attrgetter
@@ -8,6 +9,7 @@ from typing import Any
 from ..base.known_names import require_known
 from ..base.problem import Problem
 from .buildings import BuildingType, placed_type, trainer_of
+from .entities import DEFAULT_TEAM, MEMBER_ID, split_member_id
 from .order_kind import (
     BuildingField,
     ChoiceField,
@@ -18,11 +20,12 @@ from .order_kind import (
     OrderField,
     PointField,
     RuleField,
+    SpawnPointField,
     TeamField,
     UnitsField,
     is_chunk_id,
 )
-from .orders import Build, Command, Edit, LevelEdit, Order
+from .orders import Build, Command, Edit, GiveOrder, LevelEdit, Order, Spawn
 from .respelling import Speller
 from .rule_registry import TABLES, Rules
 from .rules import job_types
@@ -44,11 +47,13 @@ class NameChecker:
         self._sites: dict[str, None] = {}  # all but the units
         self._factories: dict[str, None] = {}
         self._buildings: dict[str, None] = {}
+        self._spawn_points: dict[str, None] = {}
+        self._spawned: dict[str, float] = {}  # by series, the most units that it may come to have
         self._teams: dict[str, None] = {}
         self._rules = Rules()
         self._topics: dict[str, Topic] = {}
         used: set[str] = set()
-        for key in ("units", "factories", "stores", "obstacles", "buildings"):
+        for key in ("units", "factories", "stores", "obstacles", "buildings", "spawn_points"):
             for index, entity in enumerate(getattr(start, key)):
                 if entity.id in used:
                     raise Problem(
@@ -60,6 +65,11 @@ class NameChecker:
     @property
     def _units(self) -> Collection[str]:
         return self.speller.unit_ids
+
+    @property
+    def teams(self) -> Collection[str]:
+        """The teams that are in play, or that may come."""
+        return self._teams
 
     def admit(self, order: Order, key: str) -> Order:
         """Return the order in the play's spellings, and register any names that it defines.
@@ -81,10 +91,32 @@ class NameChecker:
             self._check_aim(order, key)
         if isinstance(order, Build) and order.id is not None:
             self._admit_placed(order.id, f"{key}.id")
+        if isinstance(order, Spawn):
+            self._admit_spawn(order, key)
+
+    def _admit_spawn(self, order: Spawn, key: str) -> None:
+        """Register the ids and the team that a Spawn order brings."""
+        if order.at is None and order.spawn_point is None:
+            raise Problem(f"{key}.at", "is missing", "Give it as [x, y], or name a spawn_point")
+        if order.id is not None:
+            self._require_free_series(order.id, f"{key}.id")
+        self._extend_series(order.series, order.count if order.id else math.inf)
+        if order.team or not order.spawn_point:
+            self._teams[order.team or DEFAULT_TEAM] = None
+
+    def _require_free_series(self, series: str, key: str) -> None:
+        if not series:
+            raise Problem(key, "is empty", "Give it a name")
+        if series not in self._spawned and (first := MEMBER_ID.format(series, 0)) in self._units:
+            raise Problem(key, f"{first!r} is the id of another unit", "Give each its own id")
+
+    def _extend_series(self, series: str, count: float) -> None:
+        self._spawned[series] = self._spawned.get(series, 0) + count
+        self.speller.define_series(series)
 
     def _admit_placed(self, name: str, key: str) -> None:
         """Register the id that a Build order gives. It may try again with the id of one that was refused."""
-        if name not in self._buildings and (name in self._sites or self._is_unit(name) or not name):
+        if name not in self._buildings and (name in self._sites or self.is_unit(name) or not name):
             raise Problem(key, f"{name!r} is in use" if name else "is empty", "Give each its own id")
         self._sites[name] = self._buildings[name] = None
 
@@ -92,21 +124,23 @@ class NameChecker:
         """Whether a building has this id, or one that workers place may get it."""
         return name in self._buildings or placed_type(name) in self._rules.building_types
 
-    def _is_unit(self, name: str) -> bool:
-        """Whether a unit has this id, or one that a building trains may get it."""
+    def is_unit(self, name: str) -> bool:
+        """Whether a unit has this id, or one that is spawned or trained may get it."""
+        if (member := split_member_id(name)) and member[1] < self._spawned.get(member[0], 0):
+            return True
         return name in self._units or self._is_building(trainer_of(name) or "")
 
     def _require_target(self, key: str, name: str, others: Collection[str] = ()) -> None:
-        if not (is_chunk_id(name) or self._is_unit(name) or self._is_building(name) or name in others):
+        if not (is_chunk_id(name) or self.is_unit(name) or self._is_building(name) or name in others):
             self._require(key, name, self._factories | self._buildings, "Job Factory or unit")
 
     def _check_field(self, field: OrderField, value: Any, key: str) -> None:
         match field:
             case UnitsField():
-                unknown = filterfalse(self._is_unit, filterfalse(self._units.__contains__, value))
+                unknown = filterfalse(self.is_unit, filterfalse(self._units.__contains__, value))
                 _require_all(key, unknown, self._units, "unit")
             case EntityField(units_only=True):
-                if not self._is_unit(value):
+                if not self.is_unit(value):
                     require_known(key, value, self._units, "unit")
             case EntityField():
                 self._require_target(key, value)
@@ -114,7 +148,10 @@ class NameChecker:
                 if not self._is_building(value):
                     require_known(key, value, self._buildings, "building")
             case TeamField():
-                require_known(key, value, self._teams, "team")
+                if not field.may_be_new:
+                    require_known(key, value, self._teams, "team")
+            case SpawnPointField():
+                require_known(key, value, self._spawn_points, "spawn point")
             case RuleField():
                 known = self._topics if field.table == "research" else getattr(self._rules, field.table)
                 require_known(key, value, known, field.label.lower())
@@ -142,18 +179,24 @@ class NameChecker:
         """Check a level or an edit, and register its names. A refused one registers nothing."""
         rules = Rules(**{table: dict(getattr(self._rules, table)) for table in TABLES}).extend(changes)
         for name in changes.remove:
-            if not (self._is_unit(name) or self._is_building(name)):
+            if not (self.is_unit(name) or self._is_building(name)):
                 self._require(f"{prefix}remove", name, self._sites, "id")
-        _require_all(f"{prefix}units", map(attrgetter("id"), changes.units), self._units, "unit")
+        added = self._added_units(changes, prefix)
+        for index, point in enumerate(changes.spawn_points):
+            self._require_free_series(point.id, f"{prefix}spawn_points[{index}].id")
+            if point.type is not None:
+                require_known(
+                    f"{prefix}spawn_points[{index}].type", point.type, rules.unit_types, "unit type"
+                )
         _check_tables(changes, rules, prefix)
         _check_entities(changes, rules, prefix)
-        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles, *changes.buildings)
+        sites = changes.sites()
         _check_buildings(changes, rules, self._topics | (changes.research or {}), prefix)
         for index, building in enumerate(changes.buildings):
             if isinstance(building.rally, str):
-                added = set(map(attrgetter("id"), (*changes.factories, *changes.buildings)))
-                self._require_target(f"{prefix}buildings[{index}].rally", building.rally, added)
-        if taken := [site.id for site in sites if site.id in self._units]:
+                new_sites = set(map(attrgetter("id"), (*changes.factories, *changes.buildings)))
+                self._require_target(f"{prefix}buildings[{index}].rally", building.rally, new_sites)
+        if taken := [site.id for site in sites if site.id in self._units or site.id in added]:
             raise Problem(prefix.rstrip("."), f"{taken[0]!r} is the id of a unit", "Give each its own id")
         self._rules = rules
         self._topics = self._topics | (changes.research or {})
@@ -164,6 +207,29 @@ class NameChecker:
         self._teams.update(dict.fromkeys(store.team for store in changes.stores))
         self._buildings.update(dict.fromkeys(building.id for building in changes.buildings))
         self._teams.update(dict.fromkeys(building.team for building in changes.buildings))
+        self.speller.define_units(added)
+        self._admit_sources(changes)
+
+    def _added_units(self, changes: LevelEdit, prefix: str) -> Collection[str]:
+        """Return the ids of the units that an edit adds."""
+        added: dict[str, None] = {}
+        for name in filterfalse(self._units.__contains__, map(attrgetter("id"), changes.units)):
+            if not name or name in added or (name in self._sites and name not in changes.remove):
+                fault = f"the id {name!r} is in use" if name else "an id is empty"
+                raise Problem(f"{prefix}units", fault, "Give each its own id")
+            added[name] = None
+        return added
+
+    def _admit_sources(self, changes: LevelEdit) -> None:
+        """Register the ids and teams of the units that spawn points and triggers may bring."""
+        for point in changes.spawn_points:
+            self._spawn_points[point.id] = self._teams[point.team] = None
+            self._extend_series(point.id, math.inf)
+        for trigger in (changes.triggers or {}).values():
+            for action in trigger.then:
+                if isinstance(action, GiveOrder) and isinstance(order := action.order, Spawn):
+                    self._extend_series(order.series, math.inf)
+                    self._teams[self.speller.spell("teams", order.team or DEFAULT_TEAM)] = None
 
 
 def _require_all(key: str, names: Iterable[str], known: Collection[str], what: str) -> None:

@@ -93,6 +93,14 @@ class BuildingField(DeclaredField):
 
 
 @dataclass(frozen=True)
+class SpawnPointField(DeclaredField):
+    """The id of a spawn point."""
+
+    label: str = "Spawn Point"
+    description: str = "The spawn point at which they come into play, in place of a point on the ground"
+
+
+@dataclass(frozen=True)
 class NewIdField(DeclaredField):
     """The id that the order gives to what it creates."""
 
@@ -106,6 +114,7 @@ class TeamField(DeclaredField):
 
     label: str
     description: str
+    may_be_new: bool = False  # the order may bring the team into play
 
 
 @dataclass(frozen=True)
@@ -186,6 +195,7 @@ OrderField = (
     | FlagField
     | BuildingField
     | NewIdField
+    | SpawnPointField
 )
 FieldType = TypeVar("FieldType", bound=OrderField)
 
@@ -265,12 +275,15 @@ def checked_kinds(order_classes: Iterable[Any]) -> tuple[OrderKind, ...]:
         if len(kind.fields_of(PointField)) > 1:
             raise TypeError(f"{name}: it may have only one field of points, though that may hold many")
         for field in kind.fields.values():
+            # A team is stored as text, whatever an empty one means.
+            setting = TeamField(field.label, field.description) if isinstance(field, TeamField) else field
             is_shared = isinstance(field, PointField | EntityField | BuildingField) or field.stored == SUBJECT
-            if not is_shared and settings.setdefault(field.stored, field) != field:
+            if not is_shared and settings.setdefault(field.stored, setting) != setting:
                 raise TypeError(f"{name}.{field.name}: another kind declares this property differently")
+            unnamed = replace(field, name="")
             if (
                 isinstance(field, RuleField | ChoiceField)
-                and settings.setdefault(field.shown, field) != field
+                and settings.setdefault(field.shown, unnamed) != unnamed
             ):
                 raise TypeError(f"{name}.{field.name}: another kind declares {field.shown} differently")
     return tuple(kinds)

@@ -16,7 +16,7 @@ from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from .buildings import Building, BuildingType
-from .entities import DEFAULT_TEAM, Factory, Store, Unit, UnitType
+from .entities import DEFAULT_TEAM, Alliances, Factory, SpawnPoint, Store, Unit, UnitType
 from .order_kind import (
     BuildingField,
     ChoiceField,
@@ -27,6 +27,7 @@ from .order_kind import (
     OrderKind,
     PointField,
     RuleField,
+    SpawnPointField,
     TeamField,
     UnitsField,
     checked_kinds,
@@ -55,6 +56,9 @@ MOST_QUEUED = 1000  # units in one building's training queue
 UnitIds = Annotated[tuple[str, ...], UnitsField()]
 Queue = Annotated[bool, FlagField("Queue", "Carry it out after the orders that they have, as with Shift")]
 Formation = Annotated[str, RuleField("formations", "Formation", "How they stand", stored_as="formation")]
+UnitCount = Annotated[int, Range(1), NumberField("Count", "How many units")]
+UnitTypeName = Annotated[str, RuleField("unit_types", "Unit Type", "What they are")]
+Heading = Annotated[float, NumberField("Heading", "From +X towards +Y", "ROTATION")]
 Cancel = Annotated[bool, FlagField("Cancel", "Cancel it, and get the cost back")]
 
 
@@ -205,7 +209,7 @@ class Research:
         lambda text: f"{'cancel' if text.cancel else 'research'} {text.research}",
     )
     research: Annotated[str, RuleField("research", "Topic", "What is researched")]
-    team: Annotated[str, TeamField("Team", "Who researches it")] = DEFAULT_TEAM
+    team: Annotated[str, TeamField("Team", "Whose order it is")] = DEFAULT_TEAM
     time: NotNegative = 0.0
     cancel: Cancel = False
 
@@ -221,9 +225,9 @@ class Train:
         "Queue units at a building, or cancel them",
         lambda text: f"{'cancel' if text.cancel else 'train'} {text.count} {text.train} at {text.building}",
     )
-    train: Annotated[str, RuleField("unit_types", "Unit Type", "What they are")]
+    train: UnitTypeName
     building: Annotated[str, BuildingField()]
-    count: Annotated[int, Range(1, MOST_QUEUED), NumberField("Count", "How many units")] = 1
+    count: UnitCount = 1
     time: NotNegative = 0.0
     cancel: Cancel = False
 
@@ -256,14 +260,40 @@ class Build:
     units: UnitIds
     build: Annotated[str, RuleField("building_types", "Building Type", "What they build")]
     at: Annotated[Place, PointField()]
-    heading: Annotated[float, NumberField("Heading", "From +X towards +Y", "ROTATION")] = 0.0
+    heading: Heading = 0.0
     id: Annotated[str | None, NewIdField()] = None  # TYPE:1, TYPE:2 and so on if left out
     time: NotNegative = 0.0
     queue: Queue = False  # it is still placed at once, and only the work waits
 
 
+@dataclass(frozen=True)
+class Spawn:
+    """Brings new units into play, on free ground round a point or a spawn point."""
+
+    KEY: ClassVar = "spawn"
+    KIND: ClassVar = OrderKind(
+        10,
+        "Spawn",
+        "Bring new units into play",
+        lambda text: f"spawn {text.count} {text.spawn} at {text.spawn_point or text.at}",
+    )
+    spawn: UnitTypeName
+    at: Annotated[Place | None, PointField()] = None
+    id: Annotated[str | None, NewIdField()] = None  # its units are ID#0, ID#1 and so on
+    team: Annotated[str | None, TeamField("Team", "Whose order it is", may_be_new=True)] = None
+    count: UnitCount = 1
+    spawn_point: Annotated[str | None, SpawnPointField()] = None  # which goes before `at`
+    heading: Heading = 0.0
+    time: NotNegative = 0.0
+
+    @property
+    def series(self) -> str:
+        """The part of its units' ids before the number."""
+        return self.id or self.spawn_point or self.spawn
+
+
 Queueable = Move | Target | Patrol | Resume | Build  # the kinds that have the field `queue`
-Command = Queueable | Stop | Stance | Use | Research | Train | Rally  # what a player can order
+Command = Queueable | Stop | Stance | Use | Research | Train | Rally | Spawn  # what a player can order
 
 
 def _order_summary(action: "GiveOrder") -> str:
@@ -295,7 +325,7 @@ class Trigger:
 
 @dataclass(frozen=True)
 class LevelEdit:
-    """Holds the new form of each part of the level that changes. Units cannot be moved or added."""
+    """Holds the new form of each part of the level that changes. A unit with a new id is added."""
 
     movement: MovementSettings | None = None
     navigation: NavigationSettings | None = None
@@ -315,10 +345,17 @@ class LevelEdit:
     remove: tuple[str, ...] = ()  # ids; removed before the rest is applied
     terrain: Terrain | None = None
     triggers: dict[str, Trigger] | None = None  # all of them; one that keeps its name keeps its past firings
+    spawn_points: tuple[SpawnPoint, ...] = ()
+    alliances: Alliances | None = None  # all of them
+    neutral: tuple[str, ...] | None = None  # all neutral teams
 
     def __post_init__(self) -> None:
         if any(obstacle.id is None for obstacle in self.obstacles):
             raise Problem("obstacles", "an obstacle that is placed during play needs an id")
+
+    def sites(self) -> tuple[Any, ...]:
+        """Return all entities but the units."""
+        return *self.factories, *self.stores, *self.obstacles, *self.buildings, *self.spawn_points
 
 
 @dataclass(frozen=True)

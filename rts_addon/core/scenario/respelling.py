@@ -12,11 +12,11 @@ from operator import attrgetter, is_
 from typing import Any, TypeVar
 
 from ..base.schema import LARGEST
-from ..base.spelling import NameIndex, name_key, tidy
+from ..base.spelling import NameIndex, name_key, reference_key, tidy
 from .animation.states import USUAL_STATES
 from .buildings import Building, BuildingType
-from .entities import Factory, Store, Unit, UnitType
-from .order_kind import BuildingField, EntityField, OrderKind, RuleField, TeamField
+from .entities import MEMBER_ID, Factory, SpawnPoint, Store, Unit, UnitType, split_member_id
+from .order_kind import BuildingField, EntityField, OrderKind, RuleField, SpawnPointField, TeamField
 from .orders import ORDER_KINDS, Edit, LevelEdit, Order, units_of, with_fields
 from .rule_registry import TABLES, Rules
 from .rules.abilities import Ability
@@ -33,6 +33,7 @@ def _name_fields_of(kind: OrderKind) -> dict[str, str]:
         **{field.name: field.table for field in kind.fields_of(RuleField)},
         **{field.name: "teams" for field in kind.fields_of(TeamField)},
         **{field.name: "ids" for field in kind.fields_of(BuildingField)},
+        **{field.name: "sites" for field in kind.fields_of(SpawnPointField)},
         **{field.name: "units" if field.units_only else "ids" for field in kind.fields_of(EntityField)},
     }
 
@@ -43,6 +44,7 @@ NESTED = "records"  # as a field's kind: it holds records that have names of the
 NAME_FIELDS: dict[type, dict[str, str]] = {
     Unit: {"team": "teams", "type": "unit_types", "offers": "job_types"},
     Store: {"team": "teams"},
+    SpawnPoint: {"team": "teams", "type": "unit_types"},
     Factory: {"job": "job_types", "resource": "resources", "cost": "resources"},
     UnitType: {"jobs": "job_types", "offers": "job_types", "abilities": "abilities", "skills": NESTED}
     | {"cost": "resources"},
@@ -59,7 +61,8 @@ NAME_FIELDS: dict[type, dict[str, str]] = {
     **{kind.order_class: _name_fields_of(kind) for kind in ORDER_KINDS},
     Edit: {"edit": NESTED},
     LevelEdit: dict.fromkeys(("units", "stores", "factories", "unit_types", "job_types", "abilities"), NESTED)
-    | {"building_types": NESTED, "buildings": NESTED, "research": NESTED, "stock": "teams", "remove": "ids"},
+    | {"building_types": NESTED, "buildings": NESTED, "research": NESTED, "stock": "teams", "remove": "ids"}
+    | {"spawn_points": NESTED, "alliances": "teams", "neutral": "teams"},
 }
 
 # An army or a forest has few combinations of names. These tell them apart, so that one of each can be tried.
@@ -111,6 +114,8 @@ def _renamed_names(value: Any, kind: str, rename: Rename) -> Any:
     new: Any
     if isinstance(value, str):
         new = rename(kind, value)
+    elif isinstance(value, tuple) and value and isinstance(value[0], tuple):
+        new = tuple(_renamed_names(names, kind, rename) for names in value)
     elif not isinstance(value, dict):
         new = tuple([rename(kind, name) if isinstance(name, str) else name for name in value])  # or a point
     elif kind == "teams":
@@ -149,9 +154,12 @@ class Speller:
         self._defined = {kind: NameIndex({}) for kind in (*TABLES, "research", "sites")}
         self._defined["units"] = NameIndex(dict.fromkeys(map(attrgetter("id"), level.units)))
         self._defined["states"] = NameIndex(USUAL_STATES)
+        self._series: dict[str, str] = {}  # the names of spawned units without their numbers, by key
         self._define(level)
         edits = [order.edit for order in orders if isinstance(order, Edit)]
-        teams = Counter(map(attrgetter("team"), (*level.units, *level.stores, *level.buildings)))
+        teams = Counter(
+            map(attrgetter("team"), (*level.units, *level.stores, *level.buildings, *level.spawn_points))
+        )
         preferred = {
             "teams": sorted(teams, key=lambda team: (team != tidy(team), -teams[team])),
             "resources": self._built_in_resources([level, *edits]),
@@ -168,7 +176,7 @@ class Speller:
             order = Edit(self._with_unit_ids(order.edit), order.time)
             self._define(order.edit)
         elif not all(map(self.unit_ids.__contains__, units := units_of(order))):
-            order = with_fields(order, {"units": tuple(map(self._defined["units"].resolve, units))})
+            order = with_fields(order, {"units": tuple(self.spell("units", name) for name in units)})
         return renamed(order, self.spell)
 
     @property
@@ -184,7 +192,9 @@ class Speller:
             if name in units.names or name in sites.names:
                 return name
             found = units.matches(name) + sites.matches(name)
-            return found[0] if len(found) == 1 else name
+            return found[0] if len(found) == 1 else self._spell_member(name)
+        if kind == "units" and not self._defined[kind].matches(name):
+            return self._spell_member(name)
         own = self._defined[kind]
         if name in own.names:
             return name
@@ -192,8 +202,23 @@ class Speller:
             return self._built_in[kind].resolve(name)
         return own.resolve(name)
 
+    def define_series(self, series: str) -> None:
+        """Take in the name that spawned units have before their numbers."""
+        self._series[series] = series
+        self._series.setdefault(reference_key(series), series)
+
+    def define_units(self, names: Collection[str]) -> None:
+        if names:
+            self._defined["units"] = NameIndex(dict.fromkeys([*self.unit_ids, *names]))
+
+    def _spell_member(self, name: str) -> str:
+        if not (member := split_member_id(name)):
+            return name
+        series = self._series.get(member[0]) or self._series.get(reference_key(member[0]), member[0])
+        return MEMBER_ID.format(series, member[1])
+
     def _define(self, changes: LevelEdit) -> None:
-        sites: tuple[Any, ...] = (*changes.factories, *changes.stores, *changes.obstacles, *changes.buildings)
+        sites = changes.sites()
         unit_types = changes.unit_types.values()
         definitions = {kind: getattr(changes, kind) or {} for kind in (*TABLES, "research")}
         definitions["sites"] = dict.fromkeys(site.id for site in sites)
@@ -234,7 +259,7 @@ class Speller:
         return level
 
     def _with_unit_ids(self, changes: LevelEdit) -> LevelEdit:
-        """Respell the ids of an edit's units. An edit cannot add a unit, so they are references."""
+        """Respell the ids of an edit's units. One that spells no known id is that of a new unit."""
         ids = [self.spell("units", unit.id) for unit in changes.units]
         pairs = zip(changes.units, ids, strict=True)
         return replace(changes, units=tuple(u if u.id == name else replace(u, id=name) for u, name in pairs))

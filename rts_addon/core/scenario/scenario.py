@@ -12,7 +12,7 @@ from ..movement.common.settings import MovementSettings
 from ..movement.formations.shapes import FormationType
 from ..navigation.geometry.level import NavigationSettings, Obstacle, Terrain
 from .buildings import Building, BuildingType
-from .entities import Factory, Store, Unit, UnitType
+from .entities import Alliances, Factory, SpawnPoint, Store, Unit, UnitType
 from .name_check import NameChecker
 from .orders import LevelEdit, Order, Trigger
 from .perception import PerceptionSettings
@@ -27,7 +27,8 @@ from .rules.research import Topic
 FORMAT = 1
 MOST_UNITS = 500_000
 
-_LEVEL_KEYS = (*TABLES, "research", "stock", "triggers", "units", "factories", "stores", "buildings")
+_ENTITY_KEYS = ("units", "factories", "stores", "buildings", "spawn_points")
+_LEVEL_KEYS = (*TABLES, "research", "stock", "triggers", "alliances", "neutral", *_ENTITY_KEYS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +37,7 @@ class Scenario:
 
     format: Annotated[int, Range(1, FORMAT)]
     terrain: Terrain
-    units: tuple[Unit, ...]
+    units: tuple[Unit, ...] = ()
     seed: Annotated[int, Range(0, 2**64)] = 0
     jitter: Annotated[float, Range(0, 10)] = 0.0  # radii by which the seed moves each unit at the start
     duration: NotNegative = 60.0
@@ -51,6 +52,9 @@ class Scenario:
     factories: tuple[Factory, ...] = ()
     stores: tuple[Store, ...] = ()
     buildings: tuple[Building, ...] = ()
+    spawn_points: tuple[SpawnPoint, ...] = ()
+    alliances: Alliances = ()
+    neutral: tuple[str, ...] = ()  # the teams that neither start a fight nor are attacked unasked
     movement: MovementSettings = field(default_factory=MovementSettings)
     navigation: NavigationSettings = field(default_factory=NavigationSettings)
     perception: PerceptionSettings = field(default_factory=PerceptionSettings)

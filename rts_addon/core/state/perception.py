@@ -36,8 +36,7 @@ class Perception:
         others = others[others != row]
         others = others[self.unobstructed(np.full(len(others), row), others)]
         others = others[np.argsort(distance[others], kind="stable")]
-        friendly = units.team[others] == units.team[row]
-        return others[friendly], others[~friendly]
+        return others[units.friends(others, row)], others[units.hostile(others, row)]
 
     def unobstructed(self, rows: Ints, others: Ints) -> Bools:
         """Whether each unit has a line of sight to its counterpart.
@@ -78,18 +77,18 @@ class Perception:
         units, found = self._units, np.full(len(rows), NOBODY)
         reach = np.minimum(units.vision[rows], within)
         candidates = units.alive & units.building if buildings else units.solid
-        for team in np.flatnonzero(np.bincount(units.team[rows])):
+        for team in np.flatnonzero(np.bincount(units.team[rows])).tolist():
             among = np.flatnonzero(units.team[rows] == team)
-            if len(enemies := np.flatnonzero(candidates & (units.team != team))):
+            if len(enemies := np.flatnonzero(candidates & units.relations.hostile(units.team, team))):
                 found[among] = self._nearest(rows[among], enemies, reach[among], shunned, test)
         return found
 
     def nearest_friends(self, rows: Ints, friends: Ints) -> Ints:
-        """Return the nearest of these units that is on its team and in sight, itself included, or NOBODY."""
+        """Return the nearest of these units that is a friend and in sight, itself included, or NOBODY."""
         units, found = self._units, np.full(len(rows), NOBODY)
-        for team in np.unique(units.team[friends]):
-            if len(among := np.flatnonzero(units.team[rows] == team)):
-                own = friends[units.team[friends] == team]
+        for team in np.unique(units.team[rows]):
+            if len(own := friends[units.relations.friends(units.team[friends], team)]):
+                among = np.flatnonzero(units.team[rows] == team)
                 reach = np.maximum(units.vision, units.radius)[rows[among]]
                 found[among] = self._nearest(rows[among], own, reach, None, self.unobstructed)
         return found

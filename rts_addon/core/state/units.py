@@ -14,8 +14,9 @@ import numpy as np
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import to_points
 from ..base.schema import z_of
+from ..base.teams import TeamRelations
 from ..base.unit_table import UnitState, UnitTable, by_row, per_unit, per_unit_arrays
-from ..movement.common.bodies import EVERYONE, Bodies
+from ..movement.common.bodies import EVERYONE, Bodies, Rows
 from ..navigation.geometry.outline import Outline
 from ..navigation.ground.ground import HEIGHT_IN_RADII
 from ..scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
@@ -95,7 +96,9 @@ class Units(UnitState):
     entered_at = per_unit(0)
     serial = per_unit(-1)  # counts the units in the order in which they came into play
 
-    def __init__(self, units: Sequence[Unit], types: Mapping[str, UnitType]) -> None:
+    def __init__(
+        self, units: Sequence[Unit], types: Mapping[str, UnitType], relations: TeamRelations | None = None
+    ) -> None:
         """`types` is the play's registry, which `revise` reads again."""
         self.table = UnitTable(len(units))
         self.table.attach(self)
@@ -104,6 +107,7 @@ class Units(UnitState):
         self.row: dict[str, int] = {}
         self.authored = (VACANT,) * len(units)
         self.teams: list[str] = []
+        self.relations = relations or TeamRelations()
         self.type_names: list[str | None] = [None]  # it only grows
         self._entered = 0  # units that have come into play
         self._registry = types
@@ -128,6 +132,7 @@ class Units(UnitState):
             self.collides_with,
             self.yields_to,
             self.patient,
+            self.relations,
             self.table,
         )
 
@@ -187,6 +192,12 @@ class Units(UnitState):
 
     def team_of(self, row: int) -> str:
         return self.teams[self.team[row]]
+
+    def friends(self, first: Rows, second: Rows) -> Bools:
+        return self.bodies.friends(first, second)
+
+    def hostile(self, first: Rows, second: Rows) -> Bools:
+        return self.bodies.hostile(first, second)
 
     def offers(self, row: int) -> tuple[str, ...]:
         """Return the jobs that the unit offers to its friends, in the order in which a click tries them."""
@@ -279,6 +290,7 @@ class Units(UnitState):
         self.type_names = list(dict.fromkeys([*self.type_names, *(unit.type for unit in units)]))
         self.types = [UnitType() if name is None else self._registry[name] for name in self.type_names]
         self.teams = list(dict.fromkeys([*self.teams, *(unit.team for unit in units)]))
+        self.relations.number(self.teams)
         type_index = {name: index for index, name in enumerate(self.type_names)}
         team_index = {name: index for index, name in enumerate(self.teams)}
         self.type[rows] = [type_index[unit.type] for unit in units]

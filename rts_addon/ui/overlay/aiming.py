@@ -113,6 +113,6 @@ def _draw_ability_range(
         radius = ability.area_for(units.radius[caster])
         inside = units.alive & (distance <= radius)
         if ability.affects != "all":
-            inside &= (units.team == units.team[caster]) == (ability.affects == "friends")
+            inside &= (units.friends if ability.affects == "friends" else units.hostile)(slice(None), caster)
         ground_draw.disc(aimed, radius, colour)
         ground_draw.footprints(position[inside], 1.45 * units.radius[inside], colour).draw(2.5)

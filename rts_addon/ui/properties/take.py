@@ -39,6 +39,7 @@ from ...core.scenario.order_kind import (
     OrderField,
     PointField,
     RuleField,
+    SpawnPointField,
     TeamField,
     UnitsField,
 )
@@ -148,7 +149,7 @@ def _properties_of(field: OrderField) -> Iterator[tuple[str, Any]]:
                 field.stored,
                 _editable(StringProperty, field.label, field.description, search=searches.teams),
             )
-        case BuildingField() | NewIdField():
+        case BuildingField() | NewIdField() | SpawnPointField():
             yield field.stored, _editable(StringProperty, field.label, field.description)
         case NumberField():
             yield field.stored, _number(field)

@@ -27,6 +27,7 @@ from ...core.scenario.order_kind import (
     OrderKind,
     PointField,
     RuleField,
+    SpawnPointField,
     TeamField,
     UnitsField,
 )
@@ -35,7 +36,16 @@ from ..common.translation import own_layout
 
 FAULTS_LISTED = 3
 # From the top of the panel.
-_OPTION_SEQUENCE = (BuildingField, NewIdField, TeamField, RuleField, ChoiceField, NumberField, FlagField)
+_OPTION_SEQUENCE = (
+    BuildingField,
+    SpawnPointField,
+    NewIdField,
+    TeamField,
+    RuleField,
+    ChoiceField,
+    NumberField,
+    FlagField,
+)
 _fault_cache: Cache[None, dict[int, list[Problem]]] = file_cache(Cache())
 
 
@@ -151,7 +161,7 @@ def _draw_field(layout: UILayout, order: OrderProperties, field: OrderField) -> 
             row = row.row()
             row.active = getattr(order, checkbox)
             row.prop(order, field.stored, text="")
-        case NumberField() | TeamField() | FlagField() | BuildingField() | NewIdField():
+        case NumberField() | TeamField() | FlagField() | BuildingField() | NewIdField() | SpawnPointField():
             layout.prop(order, field.stored)
         case _:
             assert_never(field)

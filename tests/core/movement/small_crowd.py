@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rts_addon.core.base.clock import to_ticks
+from rts_addon.core.base.teams import TeamRelations
 from rts_addon.core.base.unit_table import UnitTable
 from rts_addon.core.movement.common.bodies import EVERYONE, Bodies
 from rts_addon.core.movement.common.settings import MovementSettings
@@ -34,6 +35,7 @@ class Stage:
             collides_with=np.full(count, EVERYONE),
             yields_to=np.full(count, EVERYONE),
             patient=np.zeros(count, bool),
+            relations=TeamRelations(),
             table=UnitTable(count),
         )
         terrain = Terrain(bounds=((-edge, -edge), (edge, edge)))

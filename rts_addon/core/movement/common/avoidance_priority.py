@@ -18,7 +18,7 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
     if agents.has_priorities:
         outranks = bodies.priority[rows] > bodies.priority[against]
         outranks &= ~agents.holds_passage[against] & ~agents.giving_way[rows]
-        priority |= outranks & agents.movable[against] & (bodies.team[rows] == bodies.team[against])
+        priority |= outranks & agents.movable[against] & bodies.friends(rows, against)
     if not len(idle := (~agents.travelling[rows]).nonzero()[0]):
         return priority
     own, other = rows[idle], against[idle]

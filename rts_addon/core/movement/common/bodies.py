@@ -5,14 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
+from ...base.teams import TeamRelations
 from ...base.unit_table import UnitState, UnitTable
 
 # Two units are on different floors if one stands above this share of the other's height,
 OVERHEAD = 0.9
 STEEPEST_CONTACT = 0.7  # and further up than this share of their radii, since wide ones may meet on a slope
 
-FRIENDS, ENEMIES = 1, 2  # the bits of a mask: units of its own team, and of any other
+FRIENDS, ENEMIES = 1, 2  # the bits of a mask: units of its own and allied teams, and all others
 EVERYONE = FRIENDS | ENEMIES
+
+Rows = Ints | int | slice
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +57,7 @@ class Bodies(UnitState):
     collides_with: Ints  # [N], a collision mask. Two units touch only if each one's mask has the other
     yields_to: Ints  # [N], a mask of those who may push it while it has no goal. Without them it stands firm
     patient: Bools  # [N]; it queues behind friends that wait (`Crowd.wait`), and is slow to give up
+    relations: TeamRelations
     table: UnitTable  # to which movement attaches its own state
 
     def __post_init__(self) -> None:
@@ -62,9 +66,17 @@ class Bodies(UnitState):
     def cylinders(self, rows: Ints) -> Cylinders:
         return Cylinders(self.radius[rows], self.height[rows], self.z[rows])
 
+    def friends(self, first: Rows, second: Rows) -> Bools:
+        """Whether each two units are of one team, or of allied ones."""
+        return self.relations.friends(self.team[first], self.team[second])
+
+    def hostile(self, first: Rows, second: Rows) -> Bools:
+        """Whether each two units are enemies. A neutral unit is neither an enemy nor a friend."""
+        return self.relations.hostile(self.team[first], self.team[second])
+
     def relation(self, first: Ints, second: Ints) -> Ints:
         """Return FRIENDS or ENEMIES for each two units."""
-        return FRIENDS + (self.team[first] != self.team[second])
+        return ENEMIES - self.friends(first, second)
 
     def collide(self, first: Ints, second: Ints) -> Bools:
         """Whether the collision masks of each two units let them touch."""

@@ -28,7 +28,7 @@ def plan_passing(agents: AgentState, groups: list[FormationGroup]) -> None:
     )
     one, other = np.array([group.rows[0] for group in groups])[[first, second]]
     bodies = agents.bodies
-    will_fight = (bodies.team[one] != bodies.team[other]) & (bodies.patient[one] | bodies.patient[other])
+    will_fight = bodies.hostile(one, other) & (bodies.patient[one] | bodies.patient[other])
     meet = (dot(forward[first], forward[second]) < HEAD_ON) & ~will_fight
     if agents.has_floors:
         meet &= bodies.on_one_floor(one, other)

@@ -91,7 +91,7 @@ class Roadblocks:
     def _heeds(self, rows: Ints, team: int) -> Bools:
         """Whether each unit goes round this team's roadblocks. One that is out to fight them does not."""
         bodies = self._agents.bodies
-        has_enemies = (bodies.team[self._of_team[team].rows] != team).any()
+        has_enemies = bodies.relations.hostile(bodies.team[self._of_team[team].rows], team).any()
         return (bodies.team[rows] == team) & ~(bodies.patient[rows] & has_enemies)
 
     def _look_round(self, row: int, team: int) -> bool:
@@ -113,7 +113,7 @@ class Roadblocks:
         """Return the firm units next to this one, and by flood fill all that leave it no gap beside them."""
         agents, bodies = self._agents, self._agents.bodies
         firm = np.flatnonzero(
-            bodies.solid & ~agents.walking & (~bodies.rooted | (bodies.team != bodies.team[row]))
+            bodies.solid & ~agents.walking & (~bodies.rooted | ~bodies.friends(slice(None), row))
         )
         walker = np.full(len(firm), row)
         kept = (
@@ -121,7 +121,7 @@ class Roadblocks:
             & bodies.collide(firm, walker)
             & bodies.on_one_floor(firm, walker)
         )
-        firm = firm[kept & ~(bodies.patient[row] & (bodies.team[firm] != bodies.team[row]))]
+        firm = firm[kept & ~(bodies.patient[row] & bodies.hostile(firm, row))]
         reach, found, fresh = bodies.radius + bodies.radius[row], np.zeros(len(firm), bool), np.array([row])
         while len(fresh) and len(firm) and found.sum() <= MAX_UNITS:
             near = pairs_between(agents.position[fresh], reach[fresh], agents.position[firm], reach[firm])[1]

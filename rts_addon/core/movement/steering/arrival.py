@@ -111,9 +111,11 @@ class ArrivalMonitor(UnitState):
             here = ~(np.abs(agents.goal_z[own] - agents.bodies.z[other]) > agents.bodies.height[other])
             same_goal &= here
         # An idle friend gives up its spot to a unit that has work there.
-        team = agents.bodies.team
         evicts = (
-            agents.at_work[own] & ~agents.at_work[other] & agents.movable[other] & (team[own] == team[other])
+            agents.at_work[own]
+            & ~agents.at_work[other]
+            & agents.movable[other]
+            & agents.bodies.friends(own, other)
         )
         taken[own[(same_goal & ~active[other] | (same_goal | same_target) & nearer) & ~evicts]] = True
         return taken

@@ -81,7 +81,7 @@ class ContactSolver:
             return of_first, of_second
         fade = np.clip((1 - pairs.distance / pairs.contact_distance) / CRUSHED, 0, 1)
         fade *= agents.movable[first] & agents.movable[second]
-        fade *= agents.bodies.team[first] == agents.bodies.team[second]
+        fade *= agents.bodies.friends(first, second)
         shift = (of_second - of_first) * fade / 2
         return of_first + shift, of_second - shift
 

@@ -7,9 +7,10 @@ turning and arrival are the crowd's work, whichever model steers.
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
-from ...base.geometry2d import Points, to_pairs, to_points
+from ...base.geometry2d import to_pairs, to_points
 from ...base.own_code import call_own
 from ...base.problem import Problem
+from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
 from ..common.settings import MovementSettings
@@ -19,17 +20,19 @@ from .neighbour_list import NeighbourList
 TOP_SPEED = 2.0  # times its pace; a model of the caller's cannot drive a unit faster
 
 
-class SteeringAgents:
+class SteeringAgents(UnitState):
     """What a steering model knows of the units in this tick. The arrays have a row for each, dead or alive.
 
     The properties return copies. The attributes are the crowd's own structures, and are not public.
     """
 
+    push = per_unit(0j)  # the separation, as a factor on the pace
+
     def __init__(self, state: AgentState, neighbour_list: NeighbourList, navigator: Navigator) -> None:
         self.state, self.neighbour_list, self.navigator = state, neighbour_list, navigator
         # The crowd sets these two before it asks the model.
         self.settings = MovementSettings()
-        self.push: Points = np.zeros(0, complex)  # the separation, as a factor on the pace
+        self.state.table.attach(self)
 
     @property
     def position(self) -> Floats:

@@ -16,7 +16,7 @@ AHEAD = 0.6  # cosine of the angle within which a neighbour counts as ahead
 
 def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:
     """Set each unit's `queueing` and `clear_ahead`."""
-    patient, team = agents.bodies.patient, agents.bodies.team
+    patient = agents.bodies.patient
     queue_head = agents.queue_head & patient
     if not (queue_head.any() or agents.queueing.any()):
         return
@@ -29,6 +29,6 @@ def update_queueing(agents: AgentState, pairs: NeighbourPairs) -> None:
     agents.clear_ahead[own] = False
     # Two units that face each other do not both wait, and one right behind the front looks for a gap.
     is_ahead = queue_head[other] | (dot(heading[other], bearing * heading[own]) > 0)
-    waits = is_ahead & (stopped[own] | stopped[other]) & patient[other] & (team[own] == team[other])
+    waits = is_ahead & (stopped[own] | stopped[other]) & patient[other] & agents.bodies.friends(own, other)
     agents.queueing[own[waits]] = True
     agents.queueing &= can_queue

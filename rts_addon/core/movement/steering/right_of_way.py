@@ -165,7 +165,7 @@ class RightOfWay(UnitState):
         wins &= ~agents.giving_way[rows] | (ticket[winners] <= ticket[self._winner[rows]])
         # Nobody jumps a queue that it belongs in, or has the right of way over an enemy in a fight.
         waiting = (agents.queueing | agents.queue_head)[rows] & bodies.patient[winners]
-        wins &= ~waiting & ~(bodies.patient[rows] & (bodies.team[rows] != bodies.team[winners]))
+        wins &= ~waiting & ~(bodies.patient[rows] & bodies.hostile(rows, winners))
         rows, winners, until = rows[wins], winners[wins], until[wins]
         order = np.lexsort((length(agents.position[rows] - agents.position[winners]), ticket[winners]))
         best = order[np.unique(rows[order], return_index=True)[1]]

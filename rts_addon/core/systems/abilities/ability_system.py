@@ -84,7 +84,10 @@ class AbilitySystem(UnitState):
         their orders alone.
         """
         units, ability = self._units, self._abilities[order.ability]
-        on = None if order.on is None else units.row[order.on]
+        on = None if order.on is None else units.row.get(order.on)
+        if order.on is not None and on is None:
+            self._log.report_problem(units.ids[rows[0]], f"{order.on} is dead, or has yet to come")
+            return
         able, refusal = self._eligible(rows, order.ability, on)
         lacks_unit = ability.target in ON_A_UNIT and on is None
         lacks_aim = ability.target != "self" and not (order.on or order.at)
@@ -152,7 +155,7 @@ class AbilitySystem(UnitState):
         if not len(rows := rows[np.array([not each for each in locks])[units.team[rows]]]):
             return rows, f"{label} needs the research {lock and lock.label}"
         if on is not None and ability.target in ("friend", "enemy"):
-            rows = rows[(units.team[rows] == units.team[on]) == (ability.target == "friend")]
+            rows = rows[units.friends(rows, on) == (ability.target == "friend")]
             if not len(rows):
                 return rows, f"{label} is for {'a friend' if ability.target == 'friend' else 'an enemy'}"
         if on is not None and not units.alive[on]:
@@ -249,7 +252,7 @@ class AbilitySystem(UnitState):
             burst = np.tile([centre.real, centre.imag, z + units.height[row] / 2], (len(chests), 1))
             inside[inside] = ~self._crowd.navigator.ground.blocks_sight(burst, chests)
         if ability.affects != "all":
-            inside &= (units.team == units.team[row]) == (ability.affects == "friends")
+            inside &= (units.friends if ability.affects == "friends" else units.hostile)(slice(None), row)
         return np.flatnonzero(inside).tolist()
 
     def teleport(self, row: int, aim: Destination) -> None:

@@ -71,7 +71,23 @@ class CombatSystem(UnitState):
         self.refresh()
 
     def referenced_rows(self) -> list[int]:
-        return [*self.enemy[self._units.fighting].tolist(), *self._weapons.projectiles.referenced_rows()]
+        enemies, attackers = self.enemy[self._units.fighting], self._selector.recent_attackers(self._log.tick)
+        return [*enemies.tolist(), *attackers.tolist(), *self._weapons.projectiles.referenced_rows()]
+
+    def cease_fire(self) -> None:
+        """End the fights between units that are no longer enemies, but for ordered attacks on neutrals."""
+        units = self._units
+
+        def may_go_on(rows: Ints, enemies: Ints) -> Bools:
+            ordered = units.doing(Activity.ATTACK, rows) & ~units.friends(rows, enemies)
+            return ordered | units.hostile(rows, enemies)
+
+        rows = np.flatnonzero(units.fighting)
+        rows = rows[~may_go_on(rows, self.enemy[rows])]
+        self._crowd.halt(rows[~self.firing_on_move[rows]])
+        self._clear_enemy(rows)
+        self._weapons.projectiles.keep(may_go_on)
+        self._selector.forget_hits()
 
     def refresh(self) -> None:
         """Take in changed unit stats."""
@@ -82,7 +98,7 @@ class CombatSystem(UnitState):
 
     def can_attack(self, rows: Ints, enemy: int) -> Bools:
         units = self._units
-        return (units.team[rows] != units.team[enemy]) & (units.damage[rows] > 0) & units.alive[enemy]
+        return ~units.friends(rows, enemy) & (units.damage[rows] > 0) & units.alive[enemy]
 
     def assign(self, rows: Ints, enemy: int) -> None:
         """Order units to attack an enemy. A second click on its enemy does not restart a unit's swing."""
@@ -161,7 +177,7 @@ class CombatSystem(UnitState):
             return
         units, enemies, firing = self._units, self.enemy[rows], self.firing_on_move[rows]
         ordered = units.doing(Activity.ATTACK, rows)
-        valid = units.alive[enemies] & (units.team[enemies] != units.team[rows]) & (units.damage[rows] > 0)
+        valid = units.alive[enemies] & ~units.friends(rows, enemies) & (units.damage[rows] > 0)
         valid &= ordered | (units.stance[rows] != _PASSIVE)
         keeps = ordered | (self._leash.holds(rows, enemies) & ~firing)
         if len(stays := np.flatnonzero(valid & ~keeps)):

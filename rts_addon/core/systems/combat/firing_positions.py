@@ -134,7 +134,7 @@ class FiringPositions(UnitState):
         row, other = rows[own], shooters[other]
         behind = (units.point[row] - units.point[other]) * forward[own].conj()
         in_file = (behind.real > 0) & (np.abs(behind.imag) < FILE_WIDTH * units.radius[row])
-        in_file &= units.team[other] == units.team[row]
+        in_file &= units.friends(other, row)
         in_file &= np.abs(units.z[other] - units.z[row]) < np.maximum(units.height[row], behind.real / 2)
         closed_up = np.bincount(own[in_file], minlength=len(rows)) * RANK_DEPTH * units.radius[rows]
         depth = np.minimum(behind.real, closed_up[own]) + MARGIN * units.radius[row]

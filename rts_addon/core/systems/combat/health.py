@@ -48,7 +48,7 @@ class HealthSystem(UnitState):
         self._hits += hits
 
     def resolve_hits(self) -> list[PendingHit]:
-        """Apply the statuses' pulses and then the queued hits, and return the hits that enemies made.
+        """Apply the statuses' pulses and then the queued hits, and return those that call for an answer.
 
         Help comes before harm, and otherwise the sources' lots give the order.
         """
@@ -62,7 +62,7 @@ class HealthSystem(UnitState):
         for hit in hits:
             if units.alive[hit.victim]:
                 self._resolve(hit)
-        return [hit for hit in hits if hit.harms and units.team[hit.source] != units.team[hit.victim]]
+        return [hit for hit in hits if hit.harms and not units.friends(hit.source, hit.victim)]
 
     def is_wounded(self, row: int) -> bool:
         return bool(0 < self._units.health[row] < self._units.full_health[row])
@@ -93,7 +93,7 @@ class HealthSystem(UnitState):
     def remove(self, row: int) -> None:
         """Take a unit out of the game for an edit, with no death event and no corpse."""
         self._kill(row)
-        self._units.shown_until[row] = 0
+        self._units.shown_until[row] = min(self._units.shown_until[row], self._log.tick)
 
     def _resolve(self, hit: PendingHit) -> None:
         """Apply one hit. A stun comes last and only to a survivor, which then does not also flinch."""

@@ -1,10 +1,11 @@
 """Homing projectiles. Each flies straight at its victim, never misses, and hits when it arrives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ...base.arrays import Floats, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import to_pairs
 from ...state.footprints import nearest_points
@@ -60,6 +61,10 @@ class Projectiles:
     def referenced_rows(self) -> list[int]:
         """Return the rows of the units that have fired a projectile in flight, or are its victims."""
         return [*self._in_flight["source"].tolist(), *self._in_flight["victim"].tolist()]
+
+    def keep(self, test: Callable[[Ints, Ints], Bools]) -> None:
+        """Drop the projectiles whose source and victim fail the test."""
+        self._in_flight = self._in_flight[test(self._in_flight["source"], self._in_flight["victim"])]
 
     def step(self) -> list[tuple[int, int, int]]:
         """Move the projectiles by one tick. Returns the source, victim and skill of each that arrives."""

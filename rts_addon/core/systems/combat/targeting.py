@@ -60,6 +60,13 @@ class TargetSelector(UnitState):
             tick,
         )
 
+    def forget_hits(self) -> None:
+        self._was_hit_at[:] = _LONG_AGO
+
+    def recent_attackers(self, tick: int) -> Ints:
+        """Return the rows of those whose hits may still be answered."""
+        return self._attacker[self.under_fire(slice(None), tick)]
+
     def note_no_way(self, rows: Ints, tick: int) -> None:
         self._thwarted_at[rows] = tick
 
@@ -127,7 +134,7 @@ class TargetSelector(UnitState):
         units = self._units
         victims = np.flatnonzero(self.under_fire(slice(None), tick))
         attackers = self._attacker[victims]
-        victims = victims[units.alive[attackers] & (units.team[attackers] != units.team[victims])]
+        victims = victims[units.alive[attackers] & ~units.friends(attackers, victims)]
         if not len(victims):
             return np.full(len(rows), NOBODY)
         friends = self._perception.nearest_friends(rows, victims)

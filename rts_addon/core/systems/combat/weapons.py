@@ -104,7 +104,9 @@ class WeaponSystem(UnitState):
                 to_footprints(units, np.abs(units.point - struck), struck, np.arange(len(units)))
                 <= skill.radius
             )
-            others = np.flatnonzero(near & units.alive & (units.team != units.team[row]))
+            opposed = units.hostile(slice(None), row)
+            opposed[victim] = not units.friends(victim, row)  # a neutral is hit only if it is the target
+            others = np.flatnonzero(near & units.alive & opposed)
             exposed = self._touch.can_touch(np.full(len(others), victim), others)
             victims = others[exposed | (others == victim)].tolist()
         self._health.queue_hits(

@@ -88,6 +88,14 @@ class EscortSystem(UnitState):
                 del self._groups[group.leader, group.job]
         self.refresh()
 
+    def leave_strangers(self) -> None:
+        """Stop the units whose leaders are no longer their friends."""
+        for group in list(self._groups.values()):
+            if isinstance(group.leader, int):
+                rows = np.array(list(group.members))
+                self._crowd.halt(rows := rows[~self._units.friends(rows, group.leader)])
+                self.cancel(rows)
+
     def leaders_of(self, row: int) -> list[int]:
         """Return the unit and its chain of leaders, none of which may be made to follow it."""
         chain = [row]

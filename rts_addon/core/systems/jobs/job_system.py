@@ -231,6 +231,7 @@ class JobSystem(UnitState):
         site = job.target
         if isinstance(site, int):
             found = self._health.is_wounded(site) and site not in job.unreachable
+            found &= bool(self._units.friends(row, site))
         else:
             if (job.chunk and not job.chunk.present) or (job.cut and not site.present):
                 self.results.return_cut(job)

@@ -24,6 +24,7 @@ from ...scenario.orders import (
     Rally,
     Research,
     Resume,
+    Spawn,
     Stance,
     Stop,
     Target,
@@ -42,6 +43,7 @@ from ..jobs.escorts import EscortSystem
 from ..jobs.job_system import JobSystem
 from ..jobs.sites import SiteRegistry
 from ..research.research_state import ResearchState
+from ..spawning.spawner import Spawner
 from .attack_moves import AttackMoves
 from .job_offers import JobOffers
 from .move_orders import MoveOrders
@@ -72,11 +74,12 @@ class OrderDispatcher:
         escorts: EscortSystem,
         abilities: AbilitySystem,
         research: ResearchState,
+        spawner: Spawner,
         log: EventLog,
     ) -> None:
         self._units, self._queue, self._rules, self._crowd, self._log = units, queue, rules, crowd, log
         self._job_system, self._combat, self._escorts = job_system, combat, escorts
-        self._abilities, self._research = abilities, research
+        self._abilities, self._research, self._spawner = abilities, research, spawner
         self.edits: list[LevelEdit] = []  # for the game to apply, since an edit reaches every system
         self.offers = JobOffers(units, sites, rules, job_system, combat, escorts)
         self.move_orders = MoveOrders(units, rules, crowd, log)
@@ -112,12 +115,18 @@ class OrderDispatcher:
 
     def execute_single_moves(self, orders: Sequence[Move]) -> None:
         """Do the same as `execute` for each of these moves of one unit, but in one batch."""
-        moves = {self._units.row[move.units[0]]: move for move in orders}
+        row_of = self._units.row
+        moves = {row_of[name]: move for move in orders if (name := move.units[0]) in row_of}
         rows = np.fromiter(moves, int)
         rows = rows[self._units.alive[rows]]
         self.cancel_all(rows)
         self._units.activity[rows] = Activity.MOVE
         self.move_orders.march_each(rows, map(moves.__getitem__, rows.tolist()))
+
+    def rally_new_units(self) -> None:
+        """Send the units that have just come from spawn points to their rally points."""
+        while self._spawner.rallies:
+            self.execute(self._spawner.rallies.pop(0))
 
     def cancel_all(self, rows: Ints) -> None:
         """Cancel these units' current and queued orders."""
@@ -217,6 +226,10 @@ class OrderDispatcher:
     def _refuse(self, _rows: Ints, order: Train | Rally | Build) -> None:
         self._log.report_problem(order.KEY, "buildings take no orders yet")
 
+    def _spawn(self, _rows: Ints, order: Spawn) -> None:
+        self._spawner.spawn(order)
+        self.rally_new_units()
+
     def _edit(self, _rows: Ints, order: Edit) -> None:
         self.edits.append(order.edit)
 
@@ -312,5 +325,6 @@ ORDER_HANDLERS: dict[type, OrderHandler] = {
     Use: OrderHandler(OrderDispatcher._use_ability),
     Research: OrderHandler(OrderDispatcher._start_research),
     **dict.fromkeys((Train, Rally, Build), OrderHandler(OrderDispatcher._refuse)),
+    Spawn: OrderHandler(OrderDispatcher._spawn),
     Edit: OrderHandler(OrderDispatcher._edit),
 }

@@ -54,7 +54,7 @@ class JobOffers:
         else:
             found[job_types.ATTACK] = rows[self._combat.can_attack(rows, target)]
             offered = units.offers(target) if units.alive[target] else ()
-            rows = rows[(units.team[rows] == units.team[target]) & (rows != target)]
+            rows = rows[units.friends(rows, target) & (rows != target)]
         for job in offered:
             able = self._can_take(rows, target, job)
             found[job] = np.append(found.get(job, rows[:0]), rows[able])

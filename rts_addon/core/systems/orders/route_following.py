@@ -140,7 +140,5 @@ class RouteFollower(UnitState):
         )
         own, other = rows[index], others[other]
         is_level = ~(np.abs(units.z[other] - z[index]) > units.height[own])
-        free[index[(own != other) & is_level & (firm[other] | (units.team[own] != units.team[other]))]] = (
-            False
-        )
+        free[index[(own != other) & is_level & (firm[other] | ~units.friends(own, other))]] = False
         return free

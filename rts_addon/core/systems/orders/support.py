@@ -59,7 +59,7 @@ class Support:
         units = self._units
         armed = np.flatnonzero(units.alive & (units.damage > 0))
         if not np.ptp(units.team[rows]):
-            armed = armed[units.team[armed] != units.team[rows[0]]]
+            armed = armed[units.hostile(armed, rows.item(0))]
         found, room = rows.copy(), np.full(len(rows), np.inf)
         if not len(armed):
             return found, room
@@ -68,9 +68,7 @@ class Support:
             units.point[rows], margin + 2 * self._warning(rows), units.point[armed], reach[armed]
         )
         row, enemy = rows[own], armed[enemy]
-        real = (units.team[row] != units.team[enemy]) & (
-            (units.range[enemy] > 0) | units.bodies.on_one_floor(row, enemy)
-        )
+        real = units.hostile(row, enemy) & ((units.range[enemy] > 0) | units.bodies.on_one_floor(row, enemy))
         order = np.flatnonzero(real)[np.argsort(own[real], kind="stable")]
         own, enemy = own[order], enemy[order]
         gaps = np.abs(units.point[enemy] - units.point[rows[own]]) - reach[enemy] - margin[own]

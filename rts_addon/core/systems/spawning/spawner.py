@@ -1,0 +1,186 @@
+"""Brings units into play: for Spawn orders, the waves of spawn points, edits and other systems."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import count as count_from
+from itertools import islice
+
+import numpy as np
+
+from ...base.arrays import Ints
+from ...base.clock import DT, to_ticks
+from ...base.events import EventLog
+from ...base.schema import Place
+from ...navigation.ground.ground import HEIGHT_IN_RADII
+from ...navigation.navigator import Navigator
+from ...scenario.entities import DEFAULT_TEAM, MEMBER_ID, SpawnPoint, Unit, UnitType, split_member_id
+from ...scenario.orders import Move, Spawn
+from ...scenario.scenario import MOST_UNITS, Scenario
+from ...scenario.spawn_placement import FreeGround
+from ...state.units import Units
+from .placement import free_places
+from .row_pool import RowPool
+
+_NO_ROWS = np.zeros(0, int)
+_NEVER = 2**62  # a tick
+
+
+class Spawner:
+    """Gives new units their ids, places and rows, and times the waves of the spawn points.
+
+    A series is the units whose ids differ only in their numbers. Its count is all that is kept of those whose
+    rows have gone to others.
+    """
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        units: Units,
+        types: Mapping[str, UnitType],
+        navigator: Navigator,
+        log: EventLog,
+    ) -> None:
+        self._units, self._types, self._navigator, self._log = units, types, navigator, log
+        self._pool, self._jitter = RowPool(units), scenario.jitter
+        self._lots = np.random.default_rng([scenario.seed, 2])
+        self._nudges = np.random.default_rng([scenario.seed, 3])
+        units.lot[:] = units.draw(self._lots, np.arange(len(units)))
+        self._issued: dict[str, int] = {}  # by series, the numbers that have been used
+        self._retired: set[str] = set()  # the ids, of no series, whose rows have gone to others
+        self.points: dict[str, SpawnPoint] = {}
+        self._next_wave: dict[str, int] = {}  # by spawn point, the number of ticks after which it is due
+        self.rallies: list[Move] = []  # for the dispatcher to execute, which clears this
+        for point in scenario.spawn_points:
+            self.place_point(point)
+
+    def is_gone(self, name: str) -> bool:
+        """Whether this id has been used, and no row holds it: its unit is long dead, or was refused."""
+        if name in self._units.row:
+            return False
+        member = split_member_id(name)
+        return name in self._retired or bool(member and member[1] < self._issued.get(member[0], 0))
+
+    def is_new(self, name: str) -> bool:
+        return name not in self._units.row and not self.is_gone(name)
+
+    def place_point(self, point: SpawnPoint) -> None:
+        """Add or change a spawn point. Waves whose times have passed do not come."""
+        self.points[point.id] = point
+        self._schedule(point, self._log.tick - (point.id not in self._next_wave))
+
+    def remove_point(self, name: str) -> None:
+        self.points.pop(name, None)
+        self._next_wave.pop(name, None)
+
+    def step(self) -> None:
+        """Spawn the waves that are due. A spawn point that passes the limit on units sends no more."""
+        tick = self._log.tick
+        for name in sorted(name for name, due in self._next_wave.items() if due < tick):
+            point = self.points[name]
+            self._schedule(point, tick)
+            if self._is_over_limit(point.count):
+                self._next_wave[name] = _NEVER
+            self._spawn_at(point, point.type, point.team, name, point.count, point.heading, name)
+
+    def spawn(self, order: Spawn, subject: str | None = None) -> Ints:
+        """Carry out a Spawn order, and return the new rows. A problem is reported about `subject`."""
+        subject = subject or order.series
+        point = self.points.get(order.spawn_point or "")
+        if order.spawn_point is None and order.at is not None:
+            point = SpawnPoint(order.series, order.at, team=DEFAULT_TEAM)
+        if point is None or order.spawn not in self._types:
+            self._skip_ids(order.series, order.count)
+            missing = f"unit type {order.spawn}" if point else f"spawn point {order.spawn_point}"
+            self._log.report_problem(subject, f"spawns nothing, since there is no {missing} now")
+            return _NO_ROWS
+        team, heading = order.team or point.team, order.heading or point.heading
+        return self._spawn_at(point, order.spawn, team, order.series, order.count, heading, subject)
+
+    def add(self, new: Sequence[Unit]) -> Ints:
+        """Put units into play exactly where they say, and return their rows. Their ids have to be new."""
+        units, log = self._units, self._log
+        if not new or self._refuses(len(new), new[0].id):
+            return _NO_ROWS
+        rows = self._pool.take(len(new), log.tick)
+        leaving = [name for row in rows.tolist() if (name := units.ids[row])]
+        units.occupy(rows, new, max(log.tick - 1, 0))
+        for name in leaving:
+            log.last_problem.pop(name, None)
+            if not self.is_gone(name):
+                self._retired.add(name)
+        units.lot[rows] = units.draw(self._lots, rows)
+        walkers = rows[~units.building[rows]]
+        self._navigator.admit(units.radius[walkers], units.height[walkers])
+        units.table.enter(rows)
+        for row in walkers.tolist():
+            log.note("spawn", units.ids[row], detail=units.authored[row].type or "")
+        return rows
+
+    def _spawn_at(
+        self,
+        point: SpawnPoint,
+        kind: str | None,
+        team: str,
+        series: str,
+        count: int,
+        heading: float,
+        subject: str,
+    ) -> Ints:
+        """Spawn as many as fit round the point, and send them to its rally point."""
+        if self._refuses(count, subject):
+            self._skip_ids(series, count)
+            return _NO_ROWS
+        unit_type = UnitType() if kind is None else self._types[kind]
+        places = self._places(unit_type, point.position, heading, count)
+        if len(places) < count:
+            self._log.report_problem(subject, f"has room for only {len(places):,} of {count:,} units")
+        ids = self._new_ids(series, len(places))
+        self._skip_ids(series, count - len(places))
+        pairs = zip(ids, places, strict=True)
+        rows = self.add([Unit(name, at, kind, team, heading, scale=unit_type.scale) for name, at in pairs])
+        if point.rally and len(rows):
+            self.rallies.append(Move(tuple(ids), point.rally, attack=bool(self._units.damage[rows].any())))
+        return rows
+
+    def _places(self, unit_type: UnitType, at: Place, heading: float, count: int) -> list[Place]:
+        units, radius = self._units, unit_type.radius
+        height = unit_type.height or HEIGHT_IN_RADII * radius
+        self._navigator.admit(np.array([radius]), np.array([height]))
+        ground, solid = FreeGround(self._navigator), units.solid
+        ground.occupy(units.point[solid], units.radius[solid], units.z[solid])
+        places = free_places(ground, at, heading, count, (radius, height))
+        if self._jitter:
+            share, turn = self._nudges.random((2, len(places)))
+            reach = self._jitter * radius * (unit_type.speed > 0) * np.sqrt(share)
+            places[:, :2] += (reach * [np.cos(math.tau * turn), np.sin(math.tau * turn)]).T
+        return list(map(tuple, places.tolist()))
+
+    def _new_ids(self, series: str, count: int) -> list[str]:
+        """Return the next ids of a series, passing over any that other units have or had."""
+        numbered = ((MEMBER_ID.format(series, n), n) for n in count_from(self._issued.get(series, 0)))
+        free = (each for each in numbered if each[0] not in self._units.row and each[0] not in self._retired)
+        taken = list(islice(free, count))
+        if taken:
+            self._issued[series] = taken[-1][1] + 1
+        return [name for name, _ in taken]
+
+    def _skip_ids(self, series: str, count: int) -> None:
+        """Use up the ids of units that do not come, so that later orders still name the right ones."""
+        self._issued[series] = self._issued.get(series, 0) + count
+
+    def _is_over_limit(self, count: int) -> bool:
+        return int(self._units.alive.sum()) + count > MOST_UNITS
+
+    def _refuses(self, count: int, subject: str) -> bool:
+        """Report it, and return True, if so many more units would pass the limit."""
+        if refuses := self._is_over_limit(count):
+            fault = f"is stopped, since {count:,} more would pass the limit of {MOST_UNITS:,} units"
+            self._log.report_problem(subject, fault)
+        return refuses
+
+    def _schedule(self, point: SpawnPoint, earliest: int) -> None:
+        """Note the first of the point's waves that is due after at least so many ticks."""
+        wave = max(math.floor(((earliest - 1) * DT - point.time) / point.interval), 0)
+        while (due := to_ticks(point.time + wave * point.interval)) < earliest:
+            wave += 1
+        self._next_wave[point.id] = due if wave < point.waves else _NEVER
