@@ -188,7 +188,8 @@ def read_movement(authored: MovementProperties) -> MovementSettings:
     values: dict[str, Any] = {"steering": authored.steering.lower()}
     for field in dataclasses.fields(MovementSettings):
         for allowed in getattr(field.type, "__metadata__", ()):
-            assert isinstance(allowed, Range)
+            if not isinstance(allowed, Range):
+                continue
             # Blender's floats are single: a limit such as 1.1 comes back as a hair beyond it.
             values[field.name] = min(max(round(getattr(authored, field.name), 6), allowed.low), allowed.high)
     return MovementSettings(**values)
