@@ -30,6 +30,8 @@ from .state.stock import Stock
 from .state.units import Units
 from .systems.abilities.ability_system import AbilitySystem
 from .systems.approach.approach_system import ApproachSystem
+from .systems.buildings.building_system import BuildingSystem
+from .systems.buildings.training import TrainingSystem
 from .systems.combat.combat_system import CombatSystem
 from .systems.combat.health import HealthSystem
 from .systems.combat.weapons import WeaponSystem
@@ -96,6 +98,9 @@ class Game(UnitState):
         self.casting = AbilitySystem(
             units, rules.abilities, self.studies, approach, crowd, animator, health, log
         )
+        economy = self.spawner, sites, navigator, stock, self.studies, log
+        self.buildings = BuildingSystem(rules.building_types, units, *economy)
+        self.training = TrainingSystem(rules, units, self.buildings, *economy)
         self.dispatch = OrderDispatcher(
             units,
             queue,
@@ -108,11 +113,14 @@ class Game(UnitState):
             self.casting,
             self.studies,
             self.spawner,
+            self.buildings,
+            self.training,
             log,
         )
         self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
         units.table.attach(self)
         self.on_enter(np.arange(len(units)))
+        self.buildings.revise(scenario.buildings)
         self._centre_navmesh_on_caravan()
 
     def on_enter(self, rows: Ints) -> None:
@@ -134,6 +142,7 @@ class Game(UnitState):
         self._update_research()
         self.dispatch.step()
         self._update_jobs()
+        self._update_buildings()
         self._update_abilities()
         self._update_combat()
         self.escorts.step(tick)
@@ -173,6 +182,15 @@ class Game(UnitState):
         self.job_system.step()
         self.sites.clear_depleted_obstacles()
 
+    def _update_buildings(self) -> None:
+        self.buildings.step()
+        for order in self.training.step():
+            self.dispatch.execute(order)
+        if self.buildings.changed:
+            self.buildings.changed = False
+            self._refresh_stats()
+            self.job_system.replan_all()
+
     def _update_abilities(self) -> None:
         self.casting.step()
         self._stop_teleported_units()
@@ -208,6 +226,7 @@ class Game(UnitState):
         """Bring the running game in line with an edit of its scenario."""
         self.rules.extend(changes)
         for name in changes.remove:
+            self.buildings.remove(name)
             if name in self.units.row:
                 self.health.remove(self.units.row[name])
             else:
@@ -239,6 +258,7 @@ class Game(UnitState):
             self.sites.place(store)
         for point in changes.spawn_points:
             self.spawner.place_point(point)
+        self.buildings.revise(changes.buildings)
         self.spawner.add([unit for unit in changes.units if self.spawner.is_new(unit.id)])
         self._refresh_stats()
         self.job_system.replan_all()
@@ -276,6 +296,7 @@ class Game(UnitState):
             rows, self.health.newly_dead = np.array(self.health.newly_dead), []
             self.dispatch.cancel_all(rows)
             self.crowd.retire(rows)
+            self.buildings.note_deaths(rows)
 
     def _set_crowd_rules(self) -> None:
         """Say who has priority, queues, walks through friends or stands firm."""

@@ -26,6 +26,7 @@ from .base.problem import Problem
 from .base.schema import decode, encode
 from .base.spelling import NameDict
 from .base.teams import Relation
+from .building_reports import BuildingQueries, building_digest
 from .game import Game
 from .ground_queries import GroundQueries
 from .movement.debug import CrowdDebugView
@@ -73,7 +74,7 @@ class _Headcounts(NameDict[int]):
         return self._expected[team]
 
 
-class World(UnitArrays):
+class World(UnitArrays, BuildingQueries):
     """One running game of a scenario. The same scenario and orders always give the same game.
 
     The queries that take `rows` are for the interface, whose selection may be a whole army. A row is a unit's
@@ -178,7 +179,7 @@ class World(UnitArrays):
 
     @property
     def alive(self) -> dict[str, int]:
-        counts = np.bincount(self.units.team[self.units.alive], minlength=len(self.units.teams))
+        counts = np.bincount(self.units.team[self.units.solid], minlength=len(self.units.teams))
         return _Headcounts(zip(self.units.teams, counts.tolist(), strict=True), self._names.teams)
 
     @property
@@ -323,6 +324,7 @@ class World(UnitArrays):
         amounts = [(site.amount, site.cut) for site in self.sites.factories.values()]
         plain = [self.tick, self.stock, amounts, self.game.studies.started()]
         plain += units.ids[len(self.scenario.units) :]
+        plain += building_digest(self.game)
         digest = hashlib.sha256(json.dumps(plain, sort_keys=True).encode())
         for array in (
             units.position,

@@ -15,6 +15,10 @@ def factory(name="oak", job="chop_wood", x=6, y=0, **more):
     return {"id": name, "job": job, "position": [x, y], "radius": 0.6, **more}
 
 
+def building(name="hall", x=0, y=0, **more):
+    return {"id": name, "position": [x, y], **({} if "outlines" in more else {"size": [5, 3]}), **more}
+
+
 def scenario(*units, **more):
     return {"format": 1, "terrain": {"bounds": [[-40, -40], [40, 40]]}, "units": list(units), **more}
 

@@ -17,14 +17,18 @@ _DIGITS = re.compile(r"\d{1,9}")
 
 
 class EntityIndex:
-    """The entities of a scene as arrays: units first, in their rows, then Job Factories, stores and scenery.
+    """The entities of a scene as arrays: the rows of the unit table, then Job Factories, stores and scenery.
 
     Entities that share a name stem and a type are one kind, so an army costs one entry in the vocabulary.
     """
 
     def __init__(self, world: World, scenery: Mapping[str, Place]) -> None:
-        units, stores = world.units, list(world.sites.stores.values())
-        factories = [site for site in world.sites.factories.values() if site.present]
+        units, buildings = (
+            world.units,
+            {world.units.row[name]: each for name, each in world.buildings.items()},
+        )
+        stores = [site for site in world.sites.stores.values() if site.id not in units.row]
+        factories = [site for site in world.sites.factories.values() if site.present and site.team is None]
         spots = [*factories, *stores]
         self.ids = [*units.ids, *(spot.id for spot in spots)]
         taken = set(self.ids) if scenery else set()
@@ -45,10 +49,15 @@ class EntityIndex:
         self.team = np.full(len(sort), -1)  # index into `teams`
         self.team[self.is_unit] = np.where(units.serial < 0, -1, units.team)
         self.team[self.is_store] = [self.teams.index(store.team) for store in stores]
+        self.is_building = self.of_units(units.building)  # `is_unit` holds for these too
+        self.is_store[[row for row, each in buildings.items() if each.id in world.sites.stores]] = True
+        rows = [(units.type_names[kind] or "", "") for kind in units.type.tolist()]
+        for row, each in buildings.items():
+            rows[row] = each.type or "", "store" if self.is_store[row] else units.offers(row)[0]
 
         # For each entity: its type or resource, and the job by which its nicknames are looked up.
         roles = chain(
-            ((units.type_names[kind] or "", "") for kind in units.type.tolist()),
+            rows,
             ((site.resource, site.spec.job) for site in factories),
             [("", "store")] * len(stores),
             [("", "")] * len(places),

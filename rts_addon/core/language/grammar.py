@@ -48,6 +48,7 @@ ORDER_FORMS = {  # any of these may follow the units that it addresses
         "ability who here",
         "ability who to what",
     ],
+    "construct": ["construct one building_type at"],
     "research": ["research topic"],
     "cancel": ["cancel research? topic research?", "cancel research"],
 }
@@ -58,6 +59,7 @@ CONTROL_FORMS = {
     "assign": ["assign who? into? group number", "group who into group? number"],
     "add_to_group": ["add who? into group number"],
     "playback": ["playback"],
+    "train": ["train one? trainee at?", "train number trainee at?"],
 }
 _PARTS = {
     "manner": ["into one? formation formation_word?"],

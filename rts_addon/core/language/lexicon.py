@@ -74,6 +74,13 @@ class Lexicon:
             self._learn("formation", name, [word for word in listed if word not in world.rules.formations])
         self._learn_titles("ability", world.rules.abilities)
         self._learn_titles("topic", world.research(entities.teams[0]) if entities.teams else {})
+        if buildings := world.buildings:
+            for kind, listed in phrases.BUILDING_VERBS.items():
+                self._learn(kind, None, listed)
+            self._learn_titles(
+                "trainee", {name: None for each in buildings for name in world.train_options(each)}
+            )
+            self._learn_titles("building_type", world.rules.building_types)
         self._names = entities.vocabulary()
         for word in self._names:
             self._entries.setdefault(word, {})["name"] = [word]
@@ -140,7 +147,7 @@ class Lexicon:
         letters = "".join(part)
         for other in {singular(letters), letters + "s"} - {letters}:
             for kind, value, _ in self._entry(other, 0):
-                if kind in ("formation", "topic") or (kind == "name" and other != letters + "s"):
+                if kind in ("formation", "topic", "trainee") or (kind == "name" and other != letters + "s"):
                     yield kind, value, VARIANT_COST * (len(part) > 1 or kind != "name")
 
     def _entry(self, letters: str, cost: float) -> Iterator[tuple[str, Any, float]]:

@@ -16,6 +16,7 @@ from ..scenario.orders import Command, Move, Patrol, Queueable, Research, Resume
 from ..scenario.rules.abilities import AT_A_POINT, ON_A_UNIT
 from ..scenario.rules.job_types import YIELDS
 from ..world import World
+from .building_orders import placing_order, training_order
 from .entity_index import EntityIndex
 from .grammar import CONTROL_FORMS, Clause
 from .reference_resolver import NounPhrase, ReferenceResolver, noun_phrases
@@ -191,6 +192,19 @@ class OrderBuilder:
             raise Problem(label, "it takes no target", "Name its user first")
         self._orders.append(Use(self._ids, name, at, on))
         return self._confirmation(f"use {label}{aim}")
+
+    def _train(self, parts: Parts) -> str:
+        name = _unambiguous(parts["trainee"], dict.fromkeys(parts["trainee"]))
+        order = training_order(self._world, self._entities, self._references, name, parts)
+        self._orders.append(order)
+        return f"{order.building}: train {order.count} {label_of(name)}"
+
+    def _construct(self, parts: Parts) -> str:
+        name = _unambiguous(parts["building_type"], self._world.rules.building_types)
+        at, place = self._targets.place(_object_of(parts, "there"), beside=False)
+        order = placing_order(self._world, self._rows, name, at, self._queue)
+        self._give(order, complex(*at[:2]))
+        return self._confirmation(f"build {label_of(name)} at {place}")
 
     def _research(self, parts: Parts) -> str:
         team = self._references.team

@@ -80,6 +80,11 @@ JOINING = _listed(
     "id like you to, i would like you to, lets, let us, go ahead and, kindly, for me, you, number, "
     "first, again, dot, only, your",
 )
+# These are words only in a scene that has buildings.
+BUILDING_VERBS = _listed(
+    train="train, recruit, produce, make, build",
+    construct="build, construct, place, erect, raise, put up",
+)
 FIXED = VERBS | DESCRIBING | JOINING
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")

@@ -174,7 +174,7 @@ class ReferenceResolver:
 
     def _units_of(self, item: NounPhrase, within: Ints | None) -> Ints:
         entities = self._entities
-        matching = self.matching(item, nicknames=False) & entities.is_unit
+        matching = self.matching(item, nicknames=False) & entities.is_unit & ~entities.is_building
         on_unit = self.pointed is not None and matching[self.pointed]
         if item.only_pointing and "those" in item.traits and not on_unit and len(self.selection):
             return self.selection
@@ -221,7 +221,7 @@ class ReferenceResolver:
         if item.group is not None:
             found &= entities.among(self.groups.get(item.group, ()))
         traits: dict[str, Callable[[], Bools]] = {
-            "unit": lambda: entities.is_unit,
+            "unit": lambda: entities.is_unit & ~entities.is_building,
             "own": self.own,
             "enemy": lambda: entities.related("enemy", [self.team]),
             "selected": lambda: np.isin(np.arange(len(found)), self.selection),

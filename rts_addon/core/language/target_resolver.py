@@ -126,7 +126,11 @@ class TargetResolver:
             raise Problem(label_of(ability, spec), "it is used on a unit", "Point at one, or name it")
         item = item if item.said else NounPhrase("that", traits={"that"})
         friends = self._related("friend")
-        candidates = entities.is_unit & {"friend": friends, "enemy": ~friends}.get(spec.target, True)
+        candidates = (
+            entities.is_unit
+            & ~entities.is_building
+            & {"friend": friends, "enemy": ~friends}.get(spec.target, True)
+        )
         hurt = candidates & entities.of_units(units.health < units.full_health)
         heals = any(effect.kind == "heal" for effect in spec.effects)
         matching, pointed = self._references.matching(item), self._references.pointed

@@ -10,20 +10,14 @@ from ..navigation.geometry.level import Obstacle
 from .entities import DEFAULT_TEAM, Outlines, require_polygons
 
 PLACED_ID = "{}:{}"  # of a building that a Build order gives no id: its type, and a count of those from 1
-TRAINED_ID = "{}#{}"  # of a trained unit: its building's id, and a count of that building's units from 0
 DEFAULT_SIZE = (4.0, 4.0)
 
-_PLACED, _TRAINED = re.compile(r"(.+):[1-9][0-9]*"), re.compile(r"(.+)#(?:0|[1-9][0-9]*)")
+_PLACED = re.compile(r"(.+):[1-9][0-9]*")
 
 
 def placed_type(name: str) -> str | None:
     """Return the building type in an id of the form `PLACED_ID`, or None for any other id."""
     return found[1] if (found := _PLACED.fullmatch(name)) else None
-
-
-def trainer_of(name: str) -> str | None:
-    """Return the building's id in an id of the form `TRAINED_ID`, or None for any other id."""
-    return found[1] if (found := _TRAINED.fullmatch(name)) else None
 
 
 def _require_footprint(size: Point | None, outlines: Outlines | None) -> None:

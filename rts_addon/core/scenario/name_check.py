@@ -8,7 +8,7 @@ from typing import Any
 
 from ..base.known_names import require_known
 from ..base.problem import Problem
-from .buildings import BuildingType, placed_type, trainer_of
+from .buildings import BuildingType, placed_type
 from .entities import DEFAULT_TEAM, MEMBER_ID, split_member_id
 from .order_kind import (
     BuildingField,
@@ -119,6 +119,7 @@ class NameChecker:
         if name not in self._buildings and (name in self._sites or self.is_unit(name) or not name):
             raise Problem(key, f"{name!r} is in use" if name else "is empty", "Give each its own id")
         self._sites[name] = self._buildings[name] = None
+        self.speller.define_building(name)
 
     def _is_building(self, name: str) -> bool:
         """Whether a building has this id, or one that workers place may get it."""
@@ -128,7 +129,7 @@ class NameChecker:
         """Whether a unit has this id, or one that is spawned or trained may get it."""
         if (member := split_member_id(name)) and member[1] < self._spawned.get(member[0], 0):
             return True
-        return name in self._units or self._is_building(trainer_of(name) or "")
+        return name in self._units or bool(member and self._is_building(member[0]))
 
     def _require_target(self, key: str, name: str, others: Collection[str] = ()) -> None:
         if not (is_chunk_id(name) or self.is_unit(name) or self._is_building(name) or name in others):

@@ -207,6 +207,12 @@ class Speller:
         self._series[series] = series
         self._series.setdefault(reference_key(series), series)
 
+    def define_building(self, name: str) -> None:
+        """Take in the id of a building, which is also the series of the units that it trains."""
+        self.define_series(name)
+        if name not in (known := self._defined["sites"].names):
+            self._defined["sites"] = NameIndex(dict.fromkeys([*known, name]))
+
     def define_units(self, names: Collection[str]) -> None:
         if names:
             self._defined["units"] = NameIndex(dict.fromkeys([*self.unit_ids, *names]))
@@ -227,6 +233,8 @@ class Speller:
             known = self._defined[kind].names
             if not all(map(known.__contains__, names)):
                 self._defined[kind] = NameIndex(dict.fromkeys([*known, *names]))
+        for building in changes.buildings:
+            self.define_building(building.id)
 
     def _built_in_resources(self, levels: list[LevelEdit]) -> list[str]:
         """Return the resources that the level uses through built-in job types, whose spelling is fixed."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.geometry2d import Points
 from ..navigation.geometry.outline import Outline
-from .units import Units
+from .units import NOBODY, Units
 
 OFF_THE_WALL = 1e-3  # of a building's radius: a line that ends this far out does not touch its own wall
 
@@ -18,7 +18,7 @@ OFF_THE_WALL = 1e-3  # of a building's radius: a line that ends this far out doe
 def _by_building(units: Units, rows: Ints) -> Iterator[tuple[Outline, Ints]]:
     """Yield the outline of each building among the rows, with its indices in them."""
     if units.outlines:
-        found = np.flatnonzero(units.building[rows])
+        found = np.flatnonzero(units.building[rows] & (rows != NOBODY))
         for row in set(rows[found].tolist()):
             yield units.outlines[row], found[rows[found] == row]
 

@@ -280,6 +280,7 @@ class Units(UnitState):
         for row, unit in zip(rows.tolist(), units, strict=True):
             if isinstance(unit, BuildingBody):
                 self.building[row], self.outlines[row] = True, unit.outline
+                self.shown_until[row] = 0  # it is drawn from its report, and not as a unit
                 self._base["cooldown"][row] = unit.cooldown
                 self._base["projectile_speed"][row] = unit.projectile_speed or np.nan
         self.solid[rows] = self.alive[rows] & ~self.building[rows]

@@ -212,6 +212,8 @@ class CombatSystem(UnitState):
     def _due_to_scan(self, free: Bools, tick: int) -> Ints:
         units, scans = self._units, self._scans_next & free
         self._scans_next &= ~free
+        if units.outlines:  # one that batters a building is never idle, so it looks round between strokes
+            scans |= free & units.fighting & units.building[self.enemy] & (units.stroke_ends == tick)
         if tick % (SCAN_TICKS // SCAN_BATCHES) == 1:
             scans |= free & (
                 (units.lot * SCAN_BATCHES).astype(int) == tick * SCAN_BATCHES // SCAN_TICKS % SCAN_BATCHES

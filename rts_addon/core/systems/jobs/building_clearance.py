@@ -1,4 +1,4 @@
-"""Lets a finished building become an obstacle only once it would shut nobody in.
+"""Lets a new building become an obstacle only once it would shut nobody in.
 
 The navigation mesh knows no obstacle before it is there. So the ground round the site is sampled on a grid
 and flood-filled twice, without the building and with it, to find the pockets that it cuts off.
@@ -39,7 +39,7 @@ class PocketMap:
 
 
 class BuildingClearance:
-    """Moves out the units that a finished building would trap, and then makes it an obstacle."""
+    """Moves out the units that a new building would trap, and then makes it an obstacle."""
 
     def __init__(self, units: Units, sites: SiteRegistry, crowd: Crowd) -> None:
         self._units, self._sites, self._crowd, self._navigator = units, sites, crowd, crowd.navigator

@@ -17,6 +17,8 @@ class Job:
     recipe: PlanningDomain
     ordered: FactorySite | int  # what was clicked, from which the target may have moved on
     anchor: FactorySite | int  # where it last worked, or else what was clicked; its cluster lies round this
+    team: str  # the unit's
+    stroke_began: int = 0  # the tick
     vector: Vector = ()  # what is left to do; the first step is under way
     cut: int = 0  # the amount that it has cut, which lies at its feet until it picks it up
     chunk: FactorySite | None = None  # takes the place of `cut` where the Job Factory drops chunks

@@ -103,7 +103,9 @@ class JobSystem(UnitState):
                 job.ordered = job.anchor = target
             else:
                 self._cancel(row)
-                self.jobs[row] = Job(target, recipe, ordered=target, anchor=target)
+                self.jobs[row] = Job(
+                    target, recipe, ordered=target, anchor=target, team=self._units.team_of(row)
+                )
                 if remembered := self._sensor.remembered.get(row):
                     remembered.discard(recipe.wanted)
                 fresh.append(row)
@@ -264,7 +266,7 @@ class JobSystem(UnitState):
     def _begin_stroke(self, row: int, job: Job) -> None:
         task, point = job.vector[0].task, self._units.point.item(row)
         fact = next((need for need in task.needs if need in job.spots), None)
-        heading, job.anchor = self._units.heading.item(row), job.target
+        heading, job.anchor, job.stroke_began = self._units.heading.item(row), job.target, self._log.tick
         if fact is None:
             self._approach.drop(row)
         else:

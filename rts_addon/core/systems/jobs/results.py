@@ -55,6 +55,8 @@ class WorkResults:
         elif isinstance(job.target, int):  # it repairs a friend
             if self._health.is_wounded(job.target) and self._stock.pay(team, kind.cost):
                 self._health.heal(job.target, kind.mends, row)
+                if self._units.building[job.target] and not self._health.is_wounded(job.target):
+                    self._log.note("repaired", self._units.ids[job.target])
                 self._use_up(row, kind)
         elif _has_work(job.target) and self._stock.pay(team, job.cost_of(task.name)):
             self._work_at(row, job, job.target, kind)
@@ -92,7 +94,8 @@ class WorkResults:
         else:
             if kind.result == job_types.BUILT and not site.paid:
                 site.paid = self._units.team_of(row), site.cost
-            self._deplete(site, site.spec.per_stroke)
+            ticks = self._units.stroke_ends.item(row) - job.stroke_began
+            self._deplete(site, site.spec.per_stroke if site.team is None else ticks)
             done = site.finished
         if done:
             self._use_up(row, kind)

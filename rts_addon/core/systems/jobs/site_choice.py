@@ -180,7 +180,7 @@ class SiteChooser:
 
 
 def _is_open(site: FactorySite, job: Job) -> bool:
-    offers = site.present and site.amount > 0 and not site.attended
+    offers = site.present and site.amount > 0 and not site.attended and site.team in (None, job.team)
     return offers and site not in job.unreachable
 
 

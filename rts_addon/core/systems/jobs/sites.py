@@ -36,6 +36,7 @@ class FactorySite(StaticTarget):
     dropped: bool = False  # a chunk that fell during play
     attended: bool = False  # such a chunk, whose cutter is still adding to it
     paid: tuple[str, Cost] | None = None  # the team that has paid to build it, and what it paid
+    team: str | None = None  # whose building rises here. Its amount is then the work left, in ticks
 
     @property
     def resource(self) -> str:
@@ -58,7 +59,12 @@ class FactorySite(StaticTarget):
 
     @property
     def is_obstacle(self) -> bool:
-        """Whether it blocks the way now. A tree does until it is felled, and a building once it is built."""
+        """Whether it blocks the way now. A tree does until it is felled, and a building once it is built.
+
+        A team's building does so while it rises too, from when it has left `SiteRegistry.rising`.
+        """
+        if self.team is not None:
+            return True
         if self.kind.result == BUILT:
             return self.finished
         return not self.loose and (not self.finished or self.kind.result == REPAIRED)
@@ -110,7 +116,7 @@ class SiteRegistry:
         self._groups: dict[str, SiteGroup[FactorySite]] = {}
         self._clusters: dict[str, dict[tuple[FactorySite, float], SiteGroup[FactorySite]]] = {}
         self._store_groups: dict[str, SiteGroup[StoreSite]] = {}
-        self.rising: dict[FactorySite, int] = {}  # built, and not yet an obstacle; with the tick since when
+        self.rising: dict[FactorySite, int] = {}  # about to become obstacles; with the tick since when
         for site in self.factories.values():
             self._open(site)
         self.put_on_floors()
@@ -153,6 +159,22 @@ class SiteRegistry:
         clusters.update(((member, link), cluster) for member in (site, *inner))
         yield cluster
 
+    def near(self, point: complex, z: float, reach: float) -> Iterator[StaticTarget]:
+        """Yield the stores, and the Job Factories that are present, with a rim within reach of a point."""
+        yield from (
+            store for store in self.stores.values() if abs(store.centre - point) < reach + store.radius
+        )
+        for group in map(self.offering, self._offering):
+            near = (group.sites[index] for index in np.flatnonzero(group.distances(point, z) < reach))
+            yield from (site for site in near if site.present)
+
+    def begin_building(self, spec: Factory, team: str, paid: Cost) -> FactorySite:
+        """Open the site of a building that a team has placed. It blocks as soon as it shuts nobody in."""
+        self.factories[spec.id] = site = _new_site(spec, self._job_types)
+        site.team, site.paid, self.rising[site] = team, (team, paid), self._log.tick
+        self._open(site)
+        return site
+
     def drop_chunk(self, point: complex, z: float, radius: float, resource: str, amount: int) -> FactorySite:
         """Create a loose chunk on the ground, which any unit may gather."""
         self._chunks_dropped += 1
@@ -172,7 +194,9 @@ class SiteRegistry:
             return
         site.finished, site.paid = True, None
         self._close(site)
-        if site.kind.result == BUILT:
+        if site.team is not None:
+            pass  # its ground has been seen to since it was begun
+        elif site.kind.result == BUILT:
             self.rising[site] = self._log.tick
         elif site.is_obstacle:
             self._update_obstacle(site)

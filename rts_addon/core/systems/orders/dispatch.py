@@ -38,6 +38,9 @@ from ...state.activity import AUTO_ATTACKING, BUSY, HOLDING_FIRE, Activity
 from ...state.order_queue import OrderQueue
 from ...state.units import Units
 from ..abilities.ability_system import AbilitySystem
+from ..buildings.building_state import BUILD
+from ..buildings.building_system import BuildingSystem
+from ..buildings.training import TrainingSystem
 from ..combat.combat_system import CombatSystem
 from ..jobs.escorts import EscortSystem
 from ..jobs.job_system import JobSystem
@@ -75,11 +78,14 @@ class OrderDispatcher:
         abilities: AbilitySystem,
         research: ResearchState,
         spawner: Spawner,
+        buildings: BuildingSystem,
+        training: TrainingSystem,
         log: EventLog,
     ) -> None:
         self._units, self._queue, self._rules, self._crowd, self._log = units, queue, rules, crowd, log
         self._job_system, self._combat, self._escorts = job_system, combat, escorts
         self._abilities, self._research, self._spawner = abilities, research, spawner
+        self._buildings, self._training = buildings, training
         self.edits: list[LevelEdit] = []  # for the game to apply, since an edit reaches every system
         self.offers = JobOffers(units, sites, rules, job_system, combat, escorts)
         self.move_orders = MoveOrders(units, rules, crowd, log)
@@ -145,7 +151,7 @@ class OrderDispatcher:
 
     def idle(self) -> Bools:
         """[N]: the living units that stand with no order, and have not stopped to fight."""
-        return self._units.alive & ~self._engaged() & ~self._crowd.travelling
+        return self._units.solid & ~self._engaged() & ~self._crowd.travelling
 
     def auto_attacking(self) -> Bools:
         """[N]: the units that may pick a fight, because they stand with no order or their order allows it."""
@@ -223,8 +229,19 @@ class OrderDispatcher:
     def _start_research(self, _rows: Ints, order: Research) -> None:
         self._research.execute(order)
 
-    def _refuse(self, _rows: Ints, order: Train | Rally | Build) -> None:
-        self._log.report_problem(order.KEY, "buildings take no orders yet")
+    def _train(self, _rows: Ints, order: Train) -> None:
+        self._training.train(order)
+
+    def _rally(self, _rows: Ints, order: Rally) -> None:
+        self._training.set_rally(order)
+
+    def _build(self, rows: Ints, order: Build) -> None:
+        """Place the building now, even if the work on it is queued."""
+        ids, able = self._units.ids, rows[self._job_system.can_take(rows, BUILD)]
+        if not len(able):
+            self._log.report_problem(ids[rows[0]], "Build is not among its type's jobs")
+        elif name := self._buildings.place(order, able.item(0)):
+            self.execute(Target(tuple(ids[row] for row in able.tolist()), name, queue=order.queue))
 
     def _spawn(self, _rows: Ints, order: Spawn) -> None:
         self._spawner.spawn(order)
@@ -250,7 +267,7 @@ class OrderDispatcher:
                 self._escorts.assign(takers, target, job, result)
             else:
                 self._cancel(takers, keep=self._job_system)
-                self._job_system.assign(takers, target, job)
+                self._job_system.assign(takers, self.offers.workplace(target), job)
         if sum(map(len, jobs.values())) == len(rows):
             return
         # With no valid job there, a right click is a move.
@@ -324,7 +341,9 @@ ORDER_HANDLERS: dict[type, OrderHandler] = {
     Stance: OrderHandler(OrderDispatcher._set_stance),
     Use: OrderHandler(OrderDispatcher._use_ability),
     Research: OrderHandler(OrderDispatcher._start_research),
-    **dict.fromkeys((Train, Rally, Build), OrderHandler(OrderDispatcher._refuse)),
     Spawn: OrderHandler(OrderDispatcher._spawn),
+    Train: OrderHandler(OrderDispatcher._train),
+    Rally: OrderHandler(OrderDispatcher._rally),
+    Build: OrderHandler(OrderDispatcher._build, enqueue=OrderDispatcher._build),
     Edit: OrderHandler(OrderDispatcher._edit),
 }

@@ -33,6 +33,12 @@ class JobOffers:
         """Return the Job Factory with this id, or the row of the unit that has it."""
         return self._units.row[name] if name in self._units.row else self._sites.factories.get(name)
 
+    def workplace(self, target: FactorySite | int) -> FactorySite | int:
+        """Return what workers go to for this target. For a rising building, that is its building site."""
+        return (
+            self._sites.factories.get(self._units.ids[target], target) if isinstance(target, int) else target
+        )
+
     def place_of(self, target: FactorySite | int) -> Place:
         """Return where the target stands, with its floor if it has one."""
         if isinstance(target, FactorySite):
@@ -64,7 +70,7 @@ class JobOffers:
     def why_only_walks(self, rows: Ints, name: str) -> str:
         """Return a warning if none of these units can do this Job Factory's work. Empty if one can."""
         site = self._sites.factories.get(name)
-        if not site or site.kind.result in job_types.ESCORTS:
+        if not site or site.team is not None or site.kind.result in job_types.ESCORTS:
             return ""
         if self._job_system.can_take(rows, site.spec.job).any():
             return ""

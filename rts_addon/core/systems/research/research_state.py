@@ -1,6 +1,6 @@
 """Research during play: each team starts and finishes topics in its own copy of the tech tree."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,6 +13,7 @@ from ...state.stock import Cost, Stock
 from ...state.units import Units
 
 Status = Literal["locked", "available", "running", "done"]
+Unlocked = Literal["unlocks", "unlocks_units", "unlocks_buildings"]  # the keys of a topic
 
 
 @dataclass(eq=False)
@@ -50,6 +51,7 @@ class ResearchState:
         self._topics, self._units, self._stock, self._log = topics, units, stock, log
         self._trees: dict[str, dict[str, TopicProgress]] = {}
         self._running: dict[TopicProgress, str] = {}  # with its team
+        self._places: Mapping[str, tuple[str, Container[str]]] = {}
 
     def of(self, team: str) -> dict[str, TopicProgress]:
         """Return the team's tree, by topic name. It is built on first use."""
@@ -65,9 +67,20 @@ class ResearchState:
                 self._cancel(study, team)
         self._trees = {team: self._link(old) for team, old in self._trees.items()}
 
-    def blocking_topic(self, team: str, ability: str) -> TopicProgress | None:
-        """Return the topic that the team has yet to research before it can use this ability, if any."""
-        unlocking = [study for study in self.of(team).values() if ability in study.topic.unlocks]
+    def tie_to_buildings(self, places: Mapping[str, tuple[str, Container[str]]]) -> None:
+        """Take in, by topic, the name of a building that researches it, and the teams that have one.
+
+        A running topic whose team has lost its last such building is refunded.
+        """
+        self._places = places
+        for study, team in list(self._running.items()):
+            if self._lacks_building(team, study.name):
+                self._cancel(study, team)
+                self._log.report_problem(team, f"{study.label} is cancelled, since its building is gone")
+
+    def blocking_topic(self, team: str, name: str, key: Unlocked = "unlocks") -> TopicProgress | None:
+        """Return the topic that the team has yet to research for an ability, a unit or a building, if any."""
+        unlocking = [study for study in self.of(team).values() if name in getattr(study.topic, key)]
         return None if any(study.done for study in unlocking) else next(iter(unlocking), None)
 
     def refusal(self, team: str, name: str) -> str:
@@ -79,6 +92,8 @@ class ResearchState:
             return f"{study.label} needs {lacking} first"
         if study.status != "available":
             return f"{study.label} is {'researched' if study.done else 'being researched'} already"
+        if self._lacks_building(team, name):
+            return f"{study.label} needs a finished {self._places[name][0]}"
         lack = self._stock.lack(team, study.topic.cost)
         return f"{study.label} {lack}" if lack else ""
 
@@ -111,6 +126,9 @@ class ResearchState:
         """Return the team, name and ticks spent of each topic that was started, for the state hash."""
         trees = sorted(self._trees.items())
         return [(team, s.name, s.ticks) for team, tree in trees for s in tree.values() if s.ticks is not None]
+
+    def _lacks_building(self, team: str, name: str) -> bool:
+        return name in self._places and team not in self._places[name][1]
 
     def _cancel(self, study: TopicProgress, team: str) -> None:
         self._stock.refund(team, study.paid)

@@ -78,7 +78,7 @@ class Spawner:
         for name in sorted(name for name, due in self._next_wave.items() if due < tick):
             point = self.points[name]
             self._schedule(point, tick)
-            if self._is_over_limit(point.count):
+            if self.refusal(point.count):
                 self._next_wave[name] = _NEVER
             self._spawn_at(point, point.type, point.team, name, point.count, point.heading, name)
 
@@ -134,7 +134,7 @@ class Spawner:
         places = self._places(unit_type, point.position, heading, count)
         if len(places) < count:
             self._log.report_problem(subject, f"has room for only {len(places):,} of {count:,} units")
-        ids = self._new_ids(series, len(places))
+        ids = self.new_ids(series, len(places))
         self._skip_ids(series, count - len(places))
         pairs = zip(ids, places, strict=True)
         rows = self.add([Unit(name, at, kind, team, heading, scale=unit_type.scale) for name, at in pairs])
@@ -155,7 +155,7 @@ class Spawner:
             places[:, :2] += (reach * [np.cos(math.tau * turn), np.sin(math.tau * turn)]).T
         return list(map(tuple, places.tolist()))
 
-    def _new_ids(self, series: str, count: int) -> list[str]:
+    def new_ids(self, series: str, count: int) -> list[str]:
         """Return the next ids of a series, passing over any that other units have or had."""
         numbered = ((MEMBER_ID.format(series, n), n) for n in count_from(self._issued.get(series, 0)))
         free = (each for each in numbered if each[0] not in self._units.row and each[0] not in self._retired)
@@ -168,15 +168,17 @@ class Spawner:
         """Use up the ids of units that do not come, so that later orders still name the right ones."""
         self._issued[series] = self._issued.get(series, 0) + count
 
-    def _is_over_limit(self, count: int) -> bool:
-        return int(self._units.alive.sum()) + count > MOST_UNITS
+    def refusal(self, count: int) -> str:
+        """Say why so many more units cannot come. Empty if they can."""
+        if np.count_nonzero(self._units.alive) + count <= MOST_UNITS:
+            return ""
+        return f"is stopped, since {count:,} more would pass the limit of {MOST_UNITS:,} units"
 
     def _refuses(self, count: int, subject: str) -> bool:
         """Report it, and return True, if so many more units would pass the limit."""
-        if refuses := self._is_over_limit(count):
-            fault = f"is stopped, since {count:,} more would pass the limit of {MOST_UNITS:,} units"
+        if fault := self.refusal(count):
             self._log.report_problem(subject, fault)
-        return refuses
+        return bool(fault)
 
     def _schedule(self, point: SpawnPoint, earliest: int) -> None:
         """Note the first of the point's waves that is due after at least so many ticks."""

@@ -1,0 +1,1 @@
+"""Buildings during play: placing, raising and losing them, and training units in them."""
