@@ -59,7 +59,7 @@ def random_changes(chance, world, point):
             LevelEdit(unit_types={"kind": kind}),
             LevelEdit(job_types={"own": own}, abilities={"spell": spell}),
             LevelEdit(research={"topic": Topic(time=0.3, upgrades=(upgrade,))}),
-            LevelEdit(units=(replace(pick(world.units.authored), **revised),)),
+            LevelEdit(units=(replace(pick([each for each in world.units.authored if each.id]), **revised),)),
             LevelEdit(movement=MovementSettings(pick(["classic", "anticipate"]))),
             LevelEdit(navigation=NavigationSettings(chance.uniform(0.05, 1))),
             LevelEdit(perception=PerceptionSettings(pick([True, False]))),
@@ -67,20 +67,20 @@ def random_changes(chance, world, point):
     )
 
 
-def random_order(chance, world):
+def random_order(chance, world, names=NAMES):
     def point(reach=15):
         return chance.uniform(-reach, reach), chance.uniform(-reach, reach)
 
     pick = chance.choice
-    some, queue = tuple(chance.sample(NAMES, chance.randint(0, 8))), chance.random() < 0.3
+    some, queue = tuple(chance.sample(names, chance.randint(0, 8))), chance.random() < 0.3
     shape = {"formation": pick(list(world.rules.formations)), "width": pick([None, 0.1, 9])}
     return pick(
         [
             Move(some, point(pick([15, 60])), queue=queue, attack=pick([True, False]), **shape),
             Patrol(some, (point(), point()), queue=queue),
             *[Target(some, pick(["oak", *world.sites.factories]), queue=queue)] * 3,
-            Target(some, pick(NAMES), queue=queue),
-            Use(some, pick(ABILITIES), at=point(pick([15, 60])), on=pick(NAMES)),
+            Target(some, pick(names), queue=queue),
+            Use(some, pick(ABILITIES), at=point(pick([15, 60])), on=pick(names)),
             pick([Stop(some), Stance(some, pick(STANCES)), Resume(some, queue=queue)]),
             Research("topic", pick(["red", "blue"]), cancel=chance.random() < 0.2),
             *[Edit(random_changes(chance, world, point))] * 2,

@@ -5,8 +5,11 @@ import random
 import numpy as np
 import pytest
 
+from rts_addon.core import Spawn
+from rts_addon.core.scenario.orders import Edit, LevelEdit
 from rts_addon.core.state.activity import Activity
-from tests.core.chaos import NAMES, busy_world, random_order
+from rts_addon.core.systems.spawning import row_pool
+from tests.core.chaos import NAMES, TYPES, busy_world, random_order
 from tests.core.scenes import of_kind, run
 
 
@@ -50,3 +53,23 @@ def test_the_world_stays_sound(seed):
 
 def test_the_same_orders_give_the_same_play():
     assert play(9, orders=50) == play(9, orders=50) != play(10, orders=50)
+
+
+def test_the_world_stays_sound_while_rows_change_hands(monkeypatch):
+    monkeypatch.setattr(row_pool, "KEPT_TICKS", 0)
+    chance, world, spawned = random.Random(0), busy_world(), []
+    pick, units, teams = chance.choice, world.units, ("red", "blue", "green")
+    for turn in range(80):
+        if turn % 3 == 0:
+            world.give(Spawn(pick(TYPES), (pick([-6, 0, 30]), 3), f"w{turn}", pick(teams), 3))
+            spawned += [f"w{turn}#{n}" for n in range(3)]
+        elif turn % 3 == 1:
+            world.give(Edit(LevelEdit(remove=tuple(chance.sample(spawned[-12:], 3) + spawned[:-12]))))
+        elif turn % 4 == 0:
+            world.give(Edit(LevelEdit(alliances=(chance.sample(teams, 2),), neutral=(pick(teams),))))
+        world.give(random_order(chance, world, (*NAMES[:6], *spawned[-14:])))
+        run(world, pick([1, 1, 12]) / 30)
+        assert np.isfinite(world.render_state(chance.random()).position).all()
+        assert ((units.health > 0) == units.alive).all()
+        assert_activities_match_the_systems(world.game)
+    assert len(units) <= len(NAMES) + 32 < len(NAMES) + len(spawned)

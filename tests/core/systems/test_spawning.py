@@ -101,6 +101,14 @@ def test_units_appear_on_the_floor_that_is_named():
     np.testing.assert_allclose(world.positions[:, 2], np.repeat([5, 0, 5], 9), atol=0.01)
 
 
+def test_boats_appear_on_the_water_and_walkers_beside_it():
+    terrain = {"bounds": [[-20, -20], [20, 20]], "water": [[[0, -20], [20, -20], [20, 20], [0, 20]]]}
+    orders = [Spawn(kind, (0, 0), count=9) for kind in ("boat", "worker")]
+    world = build_world(terrain=terrain, unit_types={"boat": UnitType(locomotion="water")}, orders=orders)
+    world.step()
+    assert (world.positions[:, 0] > 0).tolist() == [True] * 9 + [False] * 9
+
+
 def test_research_that_is_done_applies_to_a_type_that_is_new_to_the_play():
     research = {"boots": {"time": 0.1, "upgrades": [{"figure": "health", "factor": 2}]}}
     orders = [Research("boots"), *(Spawn("turret", (0, 0), team, team, time=1) for team in ("blue", "red"))]

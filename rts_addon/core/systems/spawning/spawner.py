@@ -11,6 +11,7 @@ from ...base.arrays import Ints
 from ...base.clock import DT, to_ticks
 from ...base.events import EventLog
 from ...base.schema import Place
+from ...navigation.geometry.level import Medium
 from ...navigation.ground.ground import HEIGHT_IN_RADII
 from ...navigation.navigator import Navigator
 from ...scenario.entities import DEFAULT_TEAM, MEMBER_ID, SpawnPoint, Unit, UnitType, split_member_id
@@ -23,6 +24,7 @@ from .row_pool import RowPool
 
 _NO_ROWS = np.zeros(0, int)
 _NEVER = 2**62  # a tick
+_MEDIA = {"air": Medium.AIR, "water": Medium.WATER}  # by locomotion
 
 
 class Spawner:
@@ -146,7 +148,13 @@ class Spawner:
         units, radius = self._units, unit_type.radius
         height = unit_type.height or HEIGHT_IN_RADII * radius
         self._navigator.admit(np.array([radius]), np.array([height]))
-        ground, solid = FreeGround(self._navigator), units.solid
+        medium = _MEDIA.get(unit_type.locomotion, Medium.LAND)
+        self._navigator.open_medium(medium)
+        flies = np.array([each.locomotion == "air" for each in units.types])[units.type]
+        ground, solid = (
+            FreeGround(self._navigator.within(medium)),
+            units.solid & (flies == (medium == Medium.AIR)),
+        )
         ground.occupy(units.point[solid], units.radius[solid], units.z[solid])
         places = free_places(ground, at, heading, count, (radius, height))
         if self._jitter:
