@@ -16,6 +16,7 @@ from ..core.scenario.presets import KINDS, presets_beside, read_preset
 from ..core.scenario.rules.job_tasks import unplannable
 from ..core.scenario.rules.job_types import YIELDS
 from ..core.scenario.scenario import MOST_UNITS, Scenario
+from .building_check import building_warnings, future_store_teams
 
 LISTED = 5  # names in one warning
 
@@ -46,9 +47,8 @@ def check(path: str) -> list[str]:
             warnings = [f"warning: it {doubt}"] if doubt else []
             return [f"a valid {key.replace('_', ' ')} preset", *warnings]
     scenario = parse_scenario(data, presets=presets_beside(path))
-    counts = ", ".join(
-        f"{key} {len(getattr(scenario, key))}" for key in ("units", "factories", "stores", "orders")
-    )
+    keys = ("units", "factories", "stores", *["buildings"] * bool(scenario.buildings), "orders")
+    counts = ", ".join(f"{key} {len(getattr(scenario, key))}" for key in keys)
     return [f"a valid scenario ({counts})", *(f"warning: {warning}" for warning in _warnings(scenario))]
 
 
@@ -60,10 +60,11 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
             yield str(problem)
         if doubt := job_types[job].doubt:
             yield f"{label_of(job, job_types[job])} {doubt}"
-    blocked = ~world.ground.fits(units.position, 0, units.z, units.height)
+    blocked = units.solid & ~world.ground.fits(units.position, 0, units.z, units.height)
     if names := [units.ids[row] for row in blocked.nonzero()[0]]:
         yield f"these start on blocked ground, and will be pushed out: {_abbreviated(names)}"
     yield from _spawn_warnings(scenario, world)
+    yield from building_warnings(scenario, world)
     late = [
         f"orders[{n}]"
         for n, order in enumerate(scenario.orders)
@@ -71,12 +72,13 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
     ]
     if late:
         yield f"these come after the duration, and are never given: {_abbreviated(late)}"
-    storing = {store.team for store in scenario.stores} | {
+    storing = {store.team for store in world.sites.stores.values()} | {
         units.team_of(row) for row in units.caravan.nonzero()[0].tolist()
     }
     storing |= {
         store.team for order in scenario.orders if isinstance(order, Edit) for store in order.edit.stores
     }
+    storing |= future_store_teams(scenario, world)
     working = {
         units.team_of(units.row[name])
         for order in scenario.orders

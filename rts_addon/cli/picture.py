@@ -11,10 +11,12 @@ from xml.sax.saxutils import escape
 
 import numpy as np
 
-from ..core import Problem, World
+from ..core import Obstacle, Problem, World
 from ..core.base.arrays import Floats
 from ..core.base.geometry2d import Points, cut, to_pairs
 from ..core.base.teams import team_colour
+from ..core.building_reports import BuildingReport
+from ..core.navigation.geometry.outline import Outline
 from .png import as_png
 from .tracks import TrackRecorder, Tracks
 
@@ -54,9 +56,13 @@ class _MapPicture:
         self._world, self._tracks = world, tracks
         top = world.height_at(to_pairs(tracks.points))
         self._is_under = top - tracks.z > tracks.height[tracks.unit] / 2
+        buildings = world.buildings.values()
         sites = [*world.sites.factories.values(), *world.sites.stores.values()]
+        sites = [site for site in sites if site.id not in world.units.row]
+        self._buildings = [(each, Outline(Obstacle((0, 0), outlines=each.outlines))) for each in buildings]
+        corners = [outline.edges()[0] for _, outline in self._buildings]
         everything = np.concatenate(
-            [tracks.points, [site.centre for site in sites], [] if tracks.ids else [0]]
+            [tracks.points, [site.centre for site in sites], *corners, [] if tracks.ids else [0]]
         )
         low, high = (complex(*corner(to_pairs(everything), axis=0)) for corner in (np.min, np.max))
         margin = (1 + 1j) * (MARGIN * abs(high - low) + 6 * tracks.radius.max(initial=0.5))
@@ -66,7 +72,7 @@ class _MapPicture:
         self._points = self._pixels(tracks.points)
         self._colours = 215 * np.reshape([team_colour(team) for team in tracks.teams], (-1, 3))  # [N, RGB]
         self._sites = [
-            (site, np.multiply(team_colour(site.team), 150) if hasattr(site, "team") else FACTORY)
+            (site, np.multiply(team_colour(site.team), 150) if getattr(site, "team", None) else FACTORY)
             for site in sites
         ]
 
@@ -99,6 +105,7 @@ class _MapPicture:
                 f'fill="{colour if tracks.alive[unit] else "none"}"/></g>'
             )
         labels = [(self._pixels(site.centre), site.id) for site, _ in self._sites]
+        labels += [(self._pixels(complex(*each.position[:2])), each.id) for each, _ in self._buildings]
         for group in (labels, list(zip(self._points[tracks.ends - 1], tracks.ids, strict=True))):
             for point, name in group if len(group) <= MAX_NAMES else ():
                 lines.append(
@@ -129,7 +136,22 @@ class _MapPicture:
         image = np.where(free, GROUND, BLOCKED) * light[..., None]
         for site, colour in self._sites:
             self._disc(image, self._pixels(site.centre), site.radius, colour, getattr(site, "present", True))
+        for building, outline in self._buildings:
+            self._footprint(image, building, outline)
         return image
+
+    def _footprint(self, image: Floats, building: BuildingReport, outline: Outline) -> None:
+        """Fill a building's footprint in its team's colour: pale while it rises, and hollow for rubble."""
+        corners = to_pairs(self._pixels(outline.edges()[0])).astype(int)
+        (left, top), (right, bottom) = corners.min(axis=0).clip(0), corners.max(axis=0) + 2
+        patch = image[top:bottom, left:right]
+        rows, columns = np.mgrid[top : top + patch.shape[0], left : left + patch.shape[1]]
+        points = (columns - 1j * rows).ravel() / self._scale + self._corner
+        depth = -self._scale * outline.nearest(points)[1].reshape(rows.shape)
+        colour = np.multiply(team_colour(building.team), 150)
+        if building.state != "fallen":
+            patch[depth >= 0] = colour if building.state == "standing" else (colour + GROUND) / 2
+        patch[(depth >= 0) & (depth < 2)] = colour
 
     def _disc(
         self, image: Floats, centre: Points | complex, radius: float, colour: Any, filled: bool

@@ -49,9 +49,15 @@ def run(scenario: Scenario, ticks: int, outputs: Mapping[str, tuple[str, BinaryI
         "state_hash": world.state_hash(),
         "stock": world.stock,
         "alive": world.alive,
+        **({"buildings": _buildings_of(world)} if world.buildings else {}),
         "problems": list(problems),
         "numpy": np.__version__,
     }
+
+
+def _buildings_of(world: World) -> dict[str, dict[str, Any]]:
+    keys = ("team", "state", "health", "progress", "queue", "waiting")
+    return {name: {key: getattr(report, key) for key in keys} for name, report in world.buildings.items()}
 
 
 @contextmanager

@@ -45,7 +45,7 @@ class TrackRecorder:
                 size = units.radius.item(row), units.height.item(row)
                 self._looks[units.serial.item(row)] = units.ids[row], units.team_of(row), *size
         self._authored = units.authored
-        rows = np.flatnonzero((units.serial >= 0) & ~np.isin(units.serial, self._ended))
+        rows = np.flatnonzero((units.serial >= 0) & ~units.building & ~np.isin(units.serial, self._ended))
         self._samples.append((units.serial[rows], units.point[rows], units.z[rows]))
         self._ended = units.serial[~units.alive]
         self._room -= len(rows)

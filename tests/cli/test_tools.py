@@ -17,7 +17,7 @@ from rts_addon.cli.settings import parse_setting, parse_variation
 from rts_addon.cli.source import ScenarioSource
 from rts_addon.core import Factory, Problem, Target, Unit, build_world
 from rts_addon.core.base.file_io import LARGEST_FILE
-from tests.core.scenes import CAMP, factory, scenario, squad, unit
+from tests.core.scenes import CAMP, building, factory, scenario, squad, unit
 
 ODD = '=1+1<&"å'
 CHOPPING = scenario(
@@ -103,6 +103,26 @@ def test_check_tells_valid_from_invalid_and_warns(rts):
     doubtful = {"stores": [], "duration": 0, "obstacles": [{"position": [0, 0], "radius": 1}]}
     said = rts("check", CHOPPING | doubtful | {"job_types": {"pray": {"result": "peace", "needs": ["calm"]}}})
     assert all(words in said for words in ("no store", "never given", "blocked ground", "Pray needs 'calm'"))
+
+
+def test_check_and_run_know_buildings(rts, tmp_path):
+    orders = [
+        {"units": [ODD], "target": "oak"},
+        {"train": "archer", "building": "hall"},
+        {"train": "guard", "building": "hall"},
+        {"units": [ODD], "build": "storehouse", "at": [-9, 0]},
+    ]
+    hall = building(x=-9, store=True, trains=["guard"])
+    changes = {"stores": [], "buildings": [hall], "orders": orders, "duration": 1}
+    data = CHOPPING | changes | {"unit_types": {"guard": {"cost": {"gold": 1}}}}
+    assert [line.partition("warning: ")[2] for line in rts("check", data).splitlines()[1:]] == [
+        "orders[1] is refused, since hall does not train Archer",
+        "orders[2] is never paid: Guard costs 1 gold, of 0 in all",
+        "orders[3] is refused, since Storehouse does not fit there: hall is in the way",
+    ]
+    summary = json.loads(rts("run", data, "--picture", "p.svg"))
+    assert summary["alive"] == {"blue": 1} and summary["buildings"]["hall"]["queue"] == ["guard"]
+    assert ">hall</text>" in (tmp_path / "p.svg").read_text("utf-8")
 
 
 def test_input_past_a_limit_is_refused(rts, tmp_path, capsys):
