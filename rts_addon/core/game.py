@@ -226,12 +226,12 @@ class Game(UnitState):
         """Bring the running game in line with an edit of its scenario."""
         self.rules.extend(changes)
         for name in changes.remove:
-            self.buildings.remove(name)
             if name in self.units.row:
                 self.health.remove(self.units.row[name])
             else:
                 self.sites.remove(name)
                 self.spawner.remove_point(name)
+            self.buildings.remove(name)
         self._remove_dead_units()
         if changes.movement:
             self.crowd.settings = changes.movement

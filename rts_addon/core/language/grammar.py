@@ -13,6 +13,7 @@ from .phrases import DESCRIBING
 _MANNER = "manner? facing_front?"
 ORDER_FORMS = {  # any of these may follow the units that it addresses
     "stop": ["stop here? who?", "stop doing", "stop job what?", "stop that", "who stop"],
+    "construct": ["construct one building_type at"],
     "work": ["job on? what", "job", "get on? what", "get_busy"],
     "attack_move": [
         f"attack_move on? what {_MANNER}",
@@ -48,7 +49,6 @@ ORDER_FORMS = {  # any of these may follow the units that it addresses
         "ability who here",
         "ability who to what",
     ],
-    "construct": ["construct one building_type at"],
     "research": ["research topic"],
     "cancel": ["cancel research? topic research?", "cancel research"],
 }

@@ -35,7 +35,7 @@ def between_footprints(units: Units, gaps: Floats, rows: Ints, others: Ints) -> 
     if not units.outlines:
         return gaps
     to_footprints(units, gaps, units.point[rows], others)
-    for outline, chosen in _by_building(units, rows):
+    for outline, chosen in _by_building(units, np.where(others == NOBODY, NOBODY, rows)):
         targets = others[chosen]
         aims = nearest_points(units, targets, outline.nearest(units.point[targets])[0])
         gaps[chosen] = outline.nearest(aims)[1] - units.radius[targets] * ~units.building[targets]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from rts_addon.core import Building, BuildingType, Move, Target, Train, UnitType, Use
+from rts_addon.core import Building, BuildingType, Factory, Move, Target, Train, UnitType, Use
 from rts_addon.core.scenario.orders import Edit, LevelEdit
 from tests.core.navigation.soups import bridge, terrain_of, walker, world_on
 from tests.core.scenes import building, dummy, factory, refusal, spot, squad, unit, world_of
@@ -150,6 +150,16 @@ def test_edits_add_change_and_remove_a_building():
     world.give(Move(("a",), (9, 0)))
     world.run(9)
     assert world.building("hut").health == 200 and spot(world, "a") == pytest.approx(9, abs=0.1)
+
+
+def test_an_id_passes_from_a_job_factory_to_a_building_and_back():
+    world = world_of(unit("a"), factories=[factory()])
+    world.give(Edit(LevelEdit(buildings=(Building("oak", (6, 0), health_share=0.99),))))
+    world.give(Target(("a",), "oak"))
+    assert world.run(4).of("repaired")
+    world.give(Edit(LevelEdit(remove=("oak",), factories=(Factory("oak", "mine", (6, 0)),))))
+    world.give(Target(("a",), "oak"))
+    assert world.run(4).of("cut")
 
 
 @pytest.mark.parametrize(

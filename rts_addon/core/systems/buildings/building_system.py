@@ -62,9 +62,10 @@ class BuildingSystem:
         self._tell_research()
 
     def remove(self, name: str) -> None:
-        """Take a building or its rubble away for an edit. What has not been finished is refunded."""
+        """Take a building or its rubble away for an edit. What is unfinished is refunded, and its id is free."""
         if building := self.by_id.pop(name, None):
             self._clear_away(building)
+            self._units.row = {other: row for other, row in self._units.row.items() if other != name}
 
     def note_deaths(self, rows: Ints) -> None:
         """Let the buildings among these rows fall. What was paid to raise one is lost."""
@@ -145,6 +146,7 @@ class BuildingSystem:
         for row, spec, kind in zip(rows.tolist(), specs, kinds, strict=False):  # none, past the limit
             self.by_id[spec.id] = building = BuildingState(spec, kind, row, stage, spec.rally)
             if stage == "standing":
+                self._sites.remove(spec.id)  # an edit may make a building of a Job Factory
                 self._take_ground(building)
 
     def _change(self, building: BuildingState, spec: Building) -> None:
@@ -208,7 +210,8 @@ class BuildingSystem:
             self.stop_training(building)
             self._sites.remove(building.spec.id)
             self._end_site(building)
-            building.stage, building.queue, self.changed = "fallen", [], True
+            building.stage, building.queue = "fallen", []
+            self.changed |= building.kind.store
             self._tell_research()
 
     def _tell_research(self) -> None:

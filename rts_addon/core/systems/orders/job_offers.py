@@ -35,9 +35,8 @@ class JobOffers:
 
     def workplace(self, target: FactorySite | int) -> FactorySite | int:
         """Return what workers go to for this target. For a rising building, that is its building site."""
-        return (
-            self._sites.factories.get(self._units.ids[target], target) if isinstance(target, int) else target
-        )
+        site = self._sites.factories.get(self._units.ids[target]) if isinstance(target, int) else None
+        return site if site and site.team is not None else target
 
     def place_of(self, target: FactorySite | int) -> Place:
         """Return where the target stands, with its floor if it has one."""
