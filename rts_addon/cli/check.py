@@ -16,6 +16,7 @@ from ..core.scenario.presets import KINDS, presets_beside, read_preset
 from ..core.scenario.rules.job_tasks import unplannable
 from ..core.scenario.rules.job_types import YIELDS
 from ..core.scenario.scenario import MOST_UNITS, Scenario
+from ..core.systems.triggers.names import trigger_problems
 from .building_check import building_warnings, future_store_teams
 
 LISTED = 5  # names in one warning
@@ -60,6 +61,7 @@ def _warnings(scenario: Scenario) -> Iterator[str]:
             yield str(problem)
         if doubt := job_types[job].doubt:
             yield f"{label_of(job, job_types[job])} {doubt}"
+    yield from (f"trigger {problem}".rstrip(".") for problem in trigger_problems(scenario))
     blocked = units.solid & ~world.ground.fits(units.position, 0, units.z, units.height)
     if names := [units.ids[row] for row in blocked.nonzero()[0]]:
         yield f"these start on blocked ground, and will be pushed out: {_abbreviated(names)}"

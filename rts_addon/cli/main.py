@@ -11,17 +11,17 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..core import Problem, load_scenario
-from ..core.base.clock import to_ticks
 from ..core.base.file_io import json_files, whole_files
+from ..core.editing.variants import ScenarioSource
 from ..core.scenario.json_schema import as_text, scenario_schema
 from ..core.scenario.presets import presets_beside
+from ..core.sweeps import Sweep
 from .check import check, files_in
 from .listen.command import DEFAULT_MODEL, listen
 from .make_test import make_test
 from .run import run
 from .settings import parse_setting, parse_variation
-from .source import ScenarioSource
-from .sweep import Sweep
+from .sweep import as_csv, ineffective_keys, play, summary
 
 BAD_INPUT = 2
 SCENARIO = "a scenario file, as Export in the Takes panel writes it"
@@ -75,10 +75,9 @@ def _run(options: argparse.Namespace) -> None:
     paths = _outputs(options)
     source, settings = ScenarioSource.read(options.scenario), list(map(parse_setting, options.set))
     [scenario] = source.checked([settings])
-    ticks = to_ticks(scenario.duration) if options.ticks is None else options.ticks
     with _printed_at_end() as lines, whole_files(list(paths.values())) as files:
         outputs = dict(zip(paths, zip(paths.values(), files, strict=True), strict=True))
-        lines.append(json.dumps(run(scenario, ticks, outputs)))
+        lines.append(json.dumps(run(scenario, options.ticks, outputs)))
 
 
 def _outputs(options: argparse.Namespace) -> dict[str, str]:
@@ -127,11 +126,11 @@ def _sweep(options: argparse.Namespace) -> None:
     source, settings = ScenarioSource.read(options.scenario), list(map(parse_setting, options.set))
     sweep = Sweep(source, settings, map(parse_variation, options.vary), options.seeds or 1)
     with _printed_at_end() as lines, whole_files(list(paths.values())) as files:
-        outcomes = sweep.play(options.jobs or None)
-        lines.append(sweep.summary(outcomes))
+        outcomes = play(sweep, options.jobs or None)
+        lines.append(summary(sweep, outcomes))
         for file in files:
-            file.write(sweep.as_csv(outcomes))
-    for key in sweep.ineffective_keys(outcomes):
+            file.write(as_csv(outcomes))
+    for key in ineffective_keys(sweep, outcomes):
         print(f"rts: warning: every value of {key} gave exactly the same play.", file=sys.stderr)
 
 
@@ -167,7 +166,7 @@ def _parser() -> argparse.ArgumentParser:
     command.add_argument(
         "--ticks",
         type=_whole_number,
-        help="run this many ticks, of 30 a second, and not the scenario's duration",
+        help="run this many ticks, of 30 a second, and not until the scenario's end",
     )
     command.add_argument("--trace", metavar="OUT.npz", help="write every tick's positions and headings")
     command.add_argument("--events", metavar="OUT.jsonl", help="write the event log as JSON Lines")

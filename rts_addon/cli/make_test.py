@@ -82,6 +82,8 @@ def _nudged_plays(scenario: Scenario) -> list[tuple[World, Events]]:
 
 def _assertions(plays: list[tuple[World, Events]]) -> Iterator[str]:
     worlds = [world for world, _ in plays]
+    if worlds[0].winner is not None and len({world.winner for world in worlds}) == 1:
+        yield f"world.winner == {worlds[0].winner!r}"
     for team in worlds[0].alive:
         yield _range_assertion(f"world.alive[{team!r}]", [world.alive.get(team, 0) for world in worlds])
     for team in worlds[0].stock:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ..core import Obstacle, Problem, World
 from ..core.base.arrays import Floats
+from ..core.base.events import of_kind
 from ..core.base.geometry2d import Points, cut, to_pairs
 from ..core.base.teams import team_colour
 from ..core.building_reports import BuildingReport
@@ -35,7 +36,7 @@ def record_picture(world: World, ticks: int, path: str, file: BinaryIO) -> Itera
     """Yield a function that samples the positions after a tick, and write the picture on leaving."""
 
     def record() -> None:
-        if world.tick % tracks.every == 0 or world.tick == ticks:
+        if world.tick % tracks.every == 0 or world.tick == ticks or of_kind(world.events, "won"):
             tracks.sample()
 
     if (suffix := Path(path).suffix.lower()) not in (".png", ".svg"):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core import Problem, World
 from ..core.base.arrays import Floats, Ints
-from ..core.base.clock import DT
+from ..core.base.clock import DT, to_ticks
 from ..core.scenario.scenario import Scenario
 from .picture import record_picture
 from .progress import progress
@@ -22,8 +22,12 @@ PROBLEMS_LISTED = 20
 Recorder = Callable[[], None]  # called after each tick
 
 
-def run(scenario: Scenario, ticks: int, outputs: Mapping[str, tuple[str, BinaryIO]]) -> dict[str, Any]:
-    """Play this many ticks, and return the summary. `outputs` has a path and its open file by option name."""
+def run(scenario: Scenario, ticks: int | None, outputs: Mapping[str, tuple[str, BinaryIO]]) -> dict[str, Any]:
+    """Play this many ticks, or else until the duration is over or a team has won, and return the summary.
+
+    `outputs` has a path and its open file by option name.
+    """
+    ends_when_won, ticks = ticks is None, to_ticks(scenario.duration) if ticks is None else ticks
     world = World(scenario)
     spent = 0.0
     problems: dict[str, None] = {}
@@ -43,13 +47,16 @@ def run(scenario: Scenario, ticks: int, outputs: Mapping[str, tuple[str, BinaryI
             for record in recorders:
                 record()
             show(world.tick)
+            if ends_when_won and world.winner is not None:
+                break
     return {
-        "ticks": ticks,
-        "ms_per_tick": round(1000 * spent / max(ticks, 1), 4),
+        "ticks": world.tick,
+        "ms_per_tick": round(1000 * spent / max(world.tick, 1), 4),
         "state_hash": world.state_hash(),
         "stock": world.stock,
         "alive": world.alive,
         **({"buildings": _buildings_of(world)} if world.buildings else {}),
+        "winner": world.winner,
         "problems": list(problems),
         "numpy": np.__version__,
     }
@@ -87,7 +94,7 @@ def _record_trace(world: World, ticks: int, _path: str, file: BinaryIO) -> Itera
     samples: list[tuple[Ints, Floats, Floats]] = []
     record()
     yield record
-    position, heading = np.empty((ticks + 1, len(columns), 3)), np.empty((ticks + 1, len(columns)))
+    position, heading = np.empty((len(samples), len(columns), 3)), np.empty((len(samples), len(columns)))
     while samples:  # each is freed as it is copied
         present, *values = samples.pop()
         for table, value in zip((position, heading), values, strict=True):

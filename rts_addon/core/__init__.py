@@ -9,9 +9,11 @@ from .movement.steering.model import SteeringModel
 from .navigation.geometry.level import Obstacle
 from .scenario.buildings import Building, BuildingType
 from .scenario.entities import Factory, SpawnPoint, Store, Unit, UnitType
-from .scenario.files import load_scenario
+from .scenario.files import load_scenario, save_scenario
 from .scenario.orders import (
     Build,
+    Edit,
+    LevelEdit,
     Move,
     Patrol,
     Rally,
@@ -24,10 +26,11 @@ from .scenario.orders import (
     Train,
     Use,
 )
-from .scenario.rules.effects import Effect
+from .scenario.rules.effects import Effect, InstantKind, StatusKind
 from .scenario.rules.job_types import JobType
 from .scenario.rules.skills import Skill
 from .scenario.scenario import parse_scenario
+from .sweeps import sweep
 from .world import World
 from .world_builder import build_world
 
@@ -35,11 +38,14 @@ __all__ = [
     "Build",
     "Building",
     "BuildingType",
+    "Edit",
     "Effect",
     "Event",
     "Events",
     "Factory",
+    "InstantKind",
     "JobType",
+    "LevelEdit",
     "Move",
     "Obstacle",
     "Patrol",
@@ -51,6 +57,7 @@ __all__ = [
     "Spawn",
     "SpawnPoint",
     "Stance",
+    "StatusKind",
     "SteeringModel",
     "Stop",
     "Store",
@@ -63,4 +70,6 @@ __all__ = [
     "build_world",
     "load_scenario",
     "parse_scenario",
+    "save_scenario",
+    "sweep",
 ]

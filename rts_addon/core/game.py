@@ -41,6 +41,9 @@ from .systems.jobs.sites import SiteRegistry, ground_taken
 from .systems.orders.dispatch import OrderDispatcher, is_single_move
 from .systems.research.research_state import ResearchState
 from .systems.spawning.spawner import Spawner
+from .systems.triggers.actions import TriggerActions
+from .systems.triggers.selection import UnitSelector
+from .systems.triggers.trigger_system import TriggerSystem
 
 ORDERS_AT_ONCE = 500  # the most that are executed in a tick; a run of single-unit moves counts as one
 LEADER_PRIORITY = 2  # an empty-handed worker has 1, and everybody else 0
@@ -87,6 +90,8 @@ class Game(UnitState):
         )
         self.studies = ResearchState(scenario.research, units, stock, log)
         self.health = health = HealthSystem(units, animator, log)
+        for name, kind in scenario.extensions.effects.items():
+            health.add_effect(name, kind)
         self.approach = approach = ApproachSystem(units, crowd, navigator)
         self.weapons = WeaponSystem(units, approach.reach, animator, health, log)
         queue = OrderQueue(units.table)
@@ -117,6 +122,11 @@ class Game(UnitState):
             self.training,
             log,
         )
+        selector = UnitSelector(units, navigator, self.dispatch.idle)
+        actions = TriggerActions(
+            units, selector, rules, self.studies, stock, sites, navigator, self.spawner, log
+        )
+        self.triggers = TriggerSystem(scenario, units, selector, actions, log)
         self._backlog: deque[Order] = deque()  # orders that were given and have yet to be executed
         units.table.attach(self)
         self.on_enter(np.arange(len(units)))
@@ -134,9 +144,10 @@ class Game(UnitState):
         self.journal.next_tick()
         tick = self.journal.tick
         self._backlog += orders
-        has_orders = bool(self._backlog)
+        has_orders = bool(self._backlog) or self.triggers.has_orders
 
         self._spawn_waves()
+        self.triggers.give_orders(self._execute)
         self._execute_orders()
         self._update_navigation()
         self._update_research()
@@ -164,11 +175,14 @@ class Game(UnitState):
                     backlog.popleft()
                 self.dispatch.execute_single_moves(cast(list[Move], moves))
             else:
-                self.dispatch.execute(backlog.popleft())
-                while self.dispatch.edits:
-                    self._apply_edit(self.dispatch.edits.pop(0))
-                self._stop_teleported_units()
+                self._execute(backlog.popleft())
             budget -= 1
+
+    def _execute(self, order: Order) -> None:
+        self.dispatch.execute(order)
+        while self.dispatch.edits:
+            self._apply_edit(self.dispatch.edits.pop(0))
+        self._stop_teleported_units()
 
     def _update_navigation(self) -> None:
         self._centre_navmesh_on_caravan()
@@ -237,6 +251,8 @@ class Game(UnitState):
             self.crowd.settings = changes.movement
         if changes.perception:
             self.perception.settings = changes.perception
+        if changes.triggers is not None:
+            self.triggers.revise(changes.triggers)
         if changes.research is not None:
             self.studies.revise(changes.research)
         if changes.units or changes.unit_types:

@@ -22,6 +22,7 @@ from .base.clock import DT, TICK_RATE, to_ticks
 from .base.events import Event, Events
 from .base.geometry2d import wrapped
 from .base.known_names import find_known, require_known
+from .base.own_code import call_own, name_of
 from .base.problem import Problem
 from .base.schema import decode, encode
 from .base.spelling import NameDict
@@ -33,6 +34,7 @@ from .movement.debug import CrowdDebugView
 from .roster import UnitArrays
 from .scenario.orders import Edit, Move, Order, Spawn
 from .scenario.scenario import Scenario
+from .script_queries import ScriptQueries
 from .systems.combat.projectiles import ProjectileSnapshot
 from .systems.research.research_state import TopicProgress
 
@@ -74,20 +76,28 @@ class _Headcounts(NameDict[int]):
         return self._expected[team]
 
 
-class World(UnitArrays, BuildingQueries):
+System = Callable[["World"], object]
+
+
+class World(ScriptQueries, UnitArrays, BuildingQueries):
     """One running game of a scenario. The same scenario and orders always give the same game.
 
     The queries that take `rows` are for the interface, whose selection may be a whole army. A row is a unit's
     index in the arrays of `units`.
     """
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, systems: Iterable[System] = ()) -> None:
+        """Each of `systems` is called with the world at the end of every tick."""
         if not isinstance(scenario, Scenario):
             remedy = "Make one with load_scenario(path) or parse_scenario(data)"
             raise Problem("World", f"a {type(scenario).__name__} is no scenario", remedy)
-        self.scenario = scenario
+        self._systems = tuple(systems) if isinstance(systems, Iterable) else ()
+        if not isinstance(systems, Iterable) or not all(map(callable, self._systems)):
+            raise Problem("systems", "expected a list of functions that take the world")
+        self.scenario, self._is_stepping = scenario, False
         self._names = scenario.names()
-        self._given: list[Order] = []
+        self._given: list[Order] = []  # for the next tick
+        self._history: list[Order] = []  # all that were given
         # The fraction of a tick that `run` was asked for and has not played. It may be negative.
         self._owed = 0.0
         self.game = game = Game(scenario)
@@ -97,11 +107,20 @@ class World(UnitArrays, BuildingQueries):
 
     def step(self) -> None:
         """Advance by one tick."""
+        if self._is_stepping:
+            raise Problem("step", "was called from within a step", "Give orders, and return")
         due = []
         while self._timed and to_ticks(self._timed[0].time) <= self.tick:
             due.append(self._timed.popleft())
         due, self._given = due + self._given, []
-        self.game.step(due)
+        self._is_stepping = True
+        try:
+            self.game.step(due)
+            self.triggers.step(self)
+            for system in self._systems:
+                call_own(f"system {name_of(system)}", system, self)
+        finally:
+            self._is_stepping = False
 
     def run(self, seconds: float) -> Events:
         """Play on for this long, and return what happened. Part of a tick carries over to the next call."""
@@ -135,13 +154,14 @@ class World(UnitArrays, BuildingQueries):
         """Replace the orders that are yet to come by those of these that are."""
         coming = (order for order in orders if to_ticks(order.time) >= self.tick)
         self._timed = deque(sorted(coming, key=lambda order: to_ticks(order.time)))
-        self._given = []
+        self._given, self._history = [], []
 
     def learn_names(self, orders: Iterable[Order]) -> None:
         """Let later orders name the units that these bring. They have to be valid for the scenario."""
         for order in orders:
             if isinstance(order, Spawn) or (
-                isinstance(order, Edit) and (order.edit.units or order.edit.spawn_points)
+                isinstance(order, Edit)
+                and (order.edit.units or order.edit.spawn_points or order.edit.triggers)
             ):
                 with suppress(Problem):  # it may name something else that is new
                     self._names.admit(order, "order")
@@ -156,7 +176,12 @@ class World(UnitArrays, BuildingQueries):
             timed = decode(type(order), encode(replace(order, time=self.time)), "order")
         timed = self._names.admit(timed, "order")
         self._given.append(timed)
+        self._history.append(timed)
         return timed
+
+    def as_scenario(self) -> Scenario:
+        """Return the play so far: the scenario with the orders that were given, and this duration."""
+        return replace(self.scenario, orders=(*self.scenario.orders, *self._history), duration=self.time)
 
     @property
     def tick(self) -> int:
@@ -288,13 +313,14 @@ class World(UnitArrays, BuildingQueries):
         places = np.atleast_2d(np.asarray(points, float))
         return self.ground.fits(places[:, :2], 0, places[:, 2] if places.shape[1] == 3 else math.nan)
 
-    def height_at(self, points: Floats, z: Floats | float = math.nan) -> Floats:
-        """[N, 2] -> [N]: the height of the floor that is nearest to `z`, or for NaN of the highest."""
-        return self.navigator.height_at(points, z)
+    def height_at(self, points: ArrayLike, z: Floats | float = math.nan) -> Floats:
+        """[N, 2] or [N, 3] -> [N]: the height of the floor nearest to their z or `z`, or the highest."""
+        places = np.atleast_2d(np.asarray(points, float))
+        return self.navigator.height_at(places[:, :2], places[:, 2] if places.shape[1] == 3 else z)
 
-    def on_ground(self, points: Floats, z: Floats | float = math.nan) -> Floats:
-        """[N, 2] -> [N, 3]: the points with that height."""
-        return np.column_stack([points, self.height_at(points, z)])
+    def on_ground(self, points: ArrayLike, z: Floats | float = math.nan) -> Floats:
+        """[N, 2] or [N, 3] -> [N, 3]: the points with that height."""
+        return np.column_stack([np.atleast_2d(np.asarray(points, float))[:, :2], self.height_at(points, z)])
 
     def render_state(self, lag: float = 0.0) -> RenderState:
         """Interpolate the state of `lag` ticks ago, from 0 to 1, so that any frame rate looks smooth."""

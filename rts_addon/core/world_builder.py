@@ -13,7 +13,7 @@ from .scenario.orders import Order
 from .scenario.rules.extensions import OwnConditions, OwnEffects, OwnSteering
 from .scenario.rules.job_types import JobType
 from .scenario.scenario import FORMAT, parse_scenario
-from .world import World
+from .world import System, World
 
 _LISTS = {
     Unit: "units",
@@ -32,6 +32,7 @@ def build_world(
     unit_types: Mapping[str, UnitType] | None = None,
     job_types: Mapping[str, JobType] | None = None,
     presets: AnyPath | None = None,
+    systems: Iterable[System] = (),
     effects: OwnEffects | None = None,
     conditions: OwnConditions | None = None,
     steering_models: OwnSteering | None = None,
@@ -63,4 +64,4 @@ def build_world(
         conditions=conditions,
         steering_models=steering_models,
     )
-    return World(scenario)
+    return World(scenario, systems)

@@ -7,15 +7,15 @@ import pytest
 
 from rts_addon.cli.main import main
 from rts_addon.cli.settings import parse_setting
-from rts_addon.cli.source import ScenarioSource
 from rts_addon.core import Problem, parse_scenario
+from rts_addon.core.editing.variants import ScenarioSource
 from tests.core.scenes import scenario, unit
 
 HERE = {"id": "f", "position": [5, 5]}
 
 
 def varied(data, *settings, presets=None):
-    [result] = ScenarioSource(data, presets).checked([list(map(parse_setting, settings))])
+    [result] = ScenarioSource.parse(data, presets).checked([list(map(parse_setting, settings))])
     return result
 
 

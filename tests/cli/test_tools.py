@@ -14,9 +14,9 @@ import pytest
 from build import ROOT
 from rts_addon.cli.main import main
 from rts_addon.cli.settings import parse_setting, parse_variation
-from rts_addon.cli.source import ScenarioSource
 from rts_addon.core import Factory, Problem, Target, Unit, build_world
 from rts_addon.core.base.file_io import LARGEST_FILE
+from rts_addon.core.editing.variants import ScenarioSource
 from tests.core.scenes import CAMP, building, factory, scenario, squad, unit
 
 ODD = '=1+1<&"å'
@@ -180,7 +180,7 @@ def test_a_bad_variation_is_named_before_anything_runs(rts, tmp_path, variation,
 
 
 def test_settings_reach_presets_teams_and_lists():
-    plain = ScenarioSource(scenario(unit("a", type="archer"), unit("b", 2, team="red")))
+    plain = ScenarioSource.parse(scenario(unit("a", type="archer"), unit("b", 2, team="red")))
     settings = [
         "unit_types.archer.range=4",
         "units.team:red.position=[5, 5]",
@@ -226,3 +226,23 @@ def test_a_condition_that_never_holds_says_what_went_wrong():
         world.run(1).of("deliverd")
     with pytest.raises(Problem, match=r"units\[0\]\.radius"):
         build_world(Unit("a", (0, 0), radius=-1))
+
+
+def test_a_trigger_ends_a_run_and_its_winner_is_reported(rts, tmp_path):
+    race = scenario(
+        unit("ada"),
+        duration=2,
+        orders=[{"units": ["ada"], "move": [30, 0]}],
+        triggers={
+            "goal": {"when": [{"enter": {"position": [8, 0]}}], "then": [{"winner": "blue"}]},
+            "typo": {"when": [{"dies": "adda"}]},
+        },
+    )
+    summary = json.loads(rts("run", race, "--trace", "t.npz", "--picture", "p.png"))
+    assert summary["winner"] == "blue" and 30 < summary["ticks"] < 45
+    assert len(np.load(tmp_path / "t.npz")["position"]) == summary["ticks"] + 1
+    assert summary["problems"][0].startswith("typo: ")
+    assert json.loads(rts("run", race, "--ticks", 50))["ticks"] == 50
+    assert "warning: trigger typo: there is no unit, building or spawn 'adda'" in rts("check", race)
+    table = rts("sweep", race, "--vary", "triggers.goal.when.0.enter.radius=1,5", "--jobs", 1).splitlines()
+    assert "wins blue" in table[0] and [line.split()[2] for line in table[1:]] == ["0", "1"]

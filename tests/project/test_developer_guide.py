@@ -37,11 +37,11 @@ def rts(capsys):
 
 def test_the_guide_from_top_to_bottom(folder, rts):
     *lines, last = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines()
-    said = [rts(line.removeprefix("rts ")) for line in lines]
+    said = [rts(line.removeprefix("rts ")) for line in lines if line != last]
     assert "warning" not in "".join(said) and json.loads(said[1])["stock"]["blue"]["wood"] > 0
     assert "Light Torch" in json.loads(said[-1])["problems"][0]
     command = [sys.executable, "-m", *shlex.split(last), "-o", f"pythonpath={shlex.quote(str(ROOT))}"]
-    assert "3 passed" in subprocess.run(command, capture_output=True, text=True).stdout
+    assert "4 passed" in subprocess.run(command, capture_output=True, text=True).stdout
 
 
 def test_a_setting_may_name_a_preset_beside_the_take(folder, rts):

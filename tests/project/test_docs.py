@@ -10,7 +10,7 @@ import pytest
 
 from build import ROOT
 from rts_addon.cli.main import main
-from rts_addon.core import Factory, Store, Target, Unit, build_world, load_scenario
+from rts_addon.core import Factory, Store, Target, Unit, World, build_world, load_scenario, parse_scenario
 from rts_addon.core.base.schema import encode
 from rts_addon.core.scenario.json_schema import scenario_schema
 from tests.core.scenes import factory, scenario, unit
@@ -30,7 +30,11 @@ def run_tests_in(path):
         test()
 
 
-@pytest.mark.parametrize("code", examples("api.md", "python"), ids=lambda code: code.split("def ")[1][:30])
+@pytest.mark.parametrize(
+    "code",
+    [*examples("api.md", "python"), *examples("extending.md", "python")],
+    ids=lambda code: code.split("def test_")[1][:30],
+)
 def test_the_python_examples_pass(code, tmp_path):
     (tmp_path / "example.py").write_text(code)
     run_tests_in(tmp_path / "example.py")
@@ -45,6 +49,15 @@ def test_the_command_line_examples_run_on_the_example_scenario(tmp_path, monkeyp
         assert main(shlex.split(line)[1:]) == 0
     assert "'wood', 0) == 15" in (tmp_path / "test_take.py").read_text()
     run_tests_in(tmp_path / "test_take.py")
+
+
+def test_the_example_triggers_play_as_the_page_says():
+    [text] = [each for each in examples("skirmish.md", "json") if '"triggers"' in each]
+    jsonschema.validate(json.loads(text), scenario_schema())
+    world = World(parse_scenario(json.loads(text)))
+    events = world.run_until(lambda: world.winner)
+    assert world.firings == {"waves": 3, "ambush": 1, "victory": 1, "defeat": 0}
+    assert len(events.of("death")) >= 6 and not events.of("problem")
 
 
 def test_the_example_job_types_plan_as_the_page_says():

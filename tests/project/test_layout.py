@@ -37,7 +37,7 @@ ORDER = {
     "core/navigation": "geometry ground navmesh pathfinding layers .",
     "core/movement": "common paths formations steering .",
     "core/scenario": "rules animation .",
-    "core/systems": "spawning approach combat research jobs abilities buildings orders .",
+    "core/systems": "spawning approach combat research jobs abilities buildings orders triggers .",
     "bridge": "protocols blender stage keyed rig posing storage graph retarget takes scatter geometry scene "
     "armies checks authoring props playback picking baking demo importing exporting migrations .",
     "bridge/authoring": ". set_up",

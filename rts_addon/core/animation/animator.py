@@ -15,7 +15,6 @@ from ..base.unit_table import UnitState, per_unit
 from ..movement.common.vectors import length
 from ..scenario.animation.conditions import BIT, WOUNDED_BELOW
 from ..scenario.animation.states import GAIT_DIRECTIONS, OPTIONAL_STATES, STATE_INDEX, STATES, Transition
-from ..scenario.rules.effects import STATUS_KINDS
 from ..state.units import Units
 from .clip_player import ClipPlayer
 from .footwork import FOOTWORK_BITS, FootworkSensor
@@ -209,7 +208,7 @@ class Animator(UnitState):
             self._footwork.sense(speed, gaits.moving, tick)
             holds |= self._footwork.holds
         for status, under_it in units.statuses.running(tick).items():
-            if condition := STATUS_KINDS[status].condition:
+            if condition := units.statuses.kinds[status].condition:
                 holds[condition.name] = under_it
         facts = np.zeros(len(units), np.uint32)
         for name, held in holds.items():

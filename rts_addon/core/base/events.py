@@ -28,6 +28,10 @@ Kind = Literal[
     "researched",
     "spawn",
     "marker",
+    "trigger",
+    "message",
+    "opened",
+    "won",
     "problem",
 ]
 

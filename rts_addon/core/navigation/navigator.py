@@ -8,7 +8,7 @@ up to date, and `within` and `among` pick the right one for a unit.
 """
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -109,6 +109,10 @@ class Navigator(PathQueries):
         if len(self._heights) > 1 and any(each.clearance for each in footprints_of(obstacle)):
             self._rebuild_if(not np.array_equal(self._group_heights(), self._stack_of_height))
         self._replace(self._owners[name])
+
+    @property
+    def obstacle_names(self) -> Collection[str]:
+        return self._owners.keys()
 
     def obstacle_of(self, owner: int) -> Obstacle:
         """Return the obstacle that a wall's `owner` stands for."""

@@ -67,7 +67,7 @@ class Unit:
     height: Positive | None = None
 
     def __post_init__(self) -> None:
-        if self.route is not None and len({point[:2] for point in self.route}) < 2:
+        if self.route is not None and len({tuple(point[:2]) for point in self.route}) < 2:
             raise Problem("route", "needs at least two different points")
 
 
@@ -145,5 +145,5 @@ def split_member_id(name: str) -> tuple[str, int] | None:
 
 
 def require_polygons(outlines: Outlines | None) -> None:
-    if outlines is not None and min((len(set(outline)) for outline in outlines), default=0) < 3:
+    if outlines is not None and min((len(set(map(tuple, outline))) for outline in outlines), default=0) < 3:
         raise Problem("outlines", "needs at least one outline, and each needs at least 3 different points")

@@ -25,7 +25,7 @@ from .order_kind import (
     UnitsField,
     is_chunk_id,
 )
-from .orders import Build, Command, Edit, GiveOrder, LevelEdit, Order, Spawn
+from .orders import Build, Command, Edit, GiveOrder, LevelEdit, Order, Spawn, Trigger
 from .respelling import Speller
 from .rule_registry import TABLES, Rules
 from .rules import job_types
@@ -87,8 +87,7 @@ class NameChecker:
         for name, field in order.KIND.fields.items():
             if not isinstance(field, _NAMELESS) and (value := getattr(order, name)) is not None:
                 self._check_field(field, value, f"{key}.{name}")
-        if order.KIND.aims:
-            self._check_aim(order, key)
+        require_aim(order, self._rules, key)
         if isinstance(order, Build) and order.id is not None:
             self._admit_placed(order.id, f"{key}.id")
         if isinstance(order, Spawn):
@@ -103,6 +102,16 @@ class NameChecker:
         self._extend_series(order.series, order.count if order.id else math.inf)
         if order.team or not order.spawn_point:
             self._teams[order.team or DEFAULT_TEAM] = None
+
+    def _admit_triggers(self, triggers: dict[str, Trigger]) -> None:
+        """Register the ids and teams that triggers may bring. Their own references are checked in play."""
+        actions = (action for trigger in triggers.values() for action in trigger.then)
+        for order in (action.order for action in actions if isinstance(action, GiveOrder)):
+            if isinstance(order, Spawn):
+                self._extend_series(order.series, math.inf)
+                self._teams.update({order.team: None} if order.team else {})
+            elif isinstance(order, Build) and order.id:
+                self._sites[order.id] = self._buildings[order.id] = None
 
     def _require_free_series(self, series: str, key: str) -> None:
         if not series:
@@ -159,18 +168,6 @@ class NameChecker:
             case _:
                 raise NotImplementedError(f"a {type(field).__name__} has no name check")
 
-    def _check_aim(self, order: Command, key: str) -> None:
-        """Refuse an order that lacks the point or the unit that its subject needs."""
-        kind = order.KIND
-        assert kind.aims and kind.subject
-        subject = getattr(order, kind.subject.name)
-        aims = kind.aims(subject, self._rules)
-        if not aims or any(getattr(order, name) is not None for name in aims):
-            return
-        if isinstance(kind.fields[aims[0]], PointField):
-            raise Problem(f"{key}.{aims[0]}", f"{subject} is used at a point", "Give it as [x, y]")
-        raise Problem(f"{key}.{aims[0]}", f"{subject} is used on a unit", "Give its id")
-
     def _require(self, key: str, name: str, others: dict[str, None], what: str) -> None:
         """Refuse a name that is neither a unit's id nor among `others`."""
         if name not in self._units and name not in others:
@@ -200,6 +197,7 @@ class NameChecker:
         if taken := [site.id for site in sites if site.id in self._units or site.id in added]:
             raise Problem(prefix.rstrip("."), f"{taken[0]!r} is the id of a unit", "Give each its own id")
         self._rules = rules
+        self._admit_triggers(changes.triggers or {})
         self._topics = self._topics | (changes.research or {})
         self._sites.update(dict.fromkeys(site.id for site in sites if site.id))
         self._factories.update(dict.fromkeys(factory.id for factory in changes.factories))
@@ -231,6 +229,20 @@ class NameChecker:
                 if isinstance(action, GiveOrder) and isinstance(order := action.order, Spawn):
                     self._extend_series(order.series, math.inf)
                     self._teams[self.speller.spell("teams", order.team or DEFAULT_TEAM)] = None
+
+
+def require_aim(order: Command, rules: Rules, key: str) -> None:
+    """Refuse an order that lacks the point or the unit that its subject needs."""
+    kind = order.KIND
+    if not (kind.aims and kind.subject):
+        return
+    subject = getattr(order, kind.subject.name)
+    aims = kind.aims(subject, rules)
+    if not aims or any(getattr(order, name) is not None for name in aims):
+        return
+    if isinstance(kind.fields[aims[0]], PointField):
+        raise Problem(f"{key}.{aims[0]}", f"{subject} is used at a point", "Give it as [x, y]")
+    raise Problem(f"{key}.{aims[0]}", f"{subject} is used on a unit", "Give its id")
 
 
 def _require_all(key: str, names: Iterable[str], known: Collection[str], what: str) -> None:

@@ -127,7 +127,7 @@ class Patrol:
     formation: Formation = "square"
 
     def __post_init__(self) -> None:
-        if not self.patrol:
+        if not len(self.patrol):
             raise Problem("patrol", "needs at least one point")
 
 

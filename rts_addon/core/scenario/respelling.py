@@ -17,12 +17,13 @@ from .animation.states import USUAL_STATES
 from .buildings import Building, BuildingType
 from .entities import MEMBER_ID, Factory, SpawnPoint, Store, Unit, UnitType, split_member_id
 from .order_kind import BuildingField, EntityField, OrderKind, RuleField, SpawnPointField, TeamField
-from .orders import ORDER_KINDS, Edit, LevelEdit, Order, units_of, with_fields
+from .orders import ORDER_KINDS, Edit, GiveOrder, LevelEdit, Order, Trigger, units_of, with_fields
 from .rule_registry import TABLES, Rules
 from .rules.abilities import Ability
 from .rules.job_types import DERIVED, GATHER, JobType
 from .rules.research import Topic, Upgrade
 from .rules.skills import Skill
+from .triggers import AreaEntered, CountReached, EndPlay, LossesReached, OpenGate, StockReached, UnitFilter
 
 T = TypeVar("T")
 Rename = Callable[[str, str], str]  # from a kind of name, and a name, to its new spelling
@@ -39,6 +40,7 @@ def _name_fields_of(kind: OrderKind) -> dict[str, str]:
 
 
 NESTED = "records"  # as a field's kind: it holds records that have names of their own
+_TEAM_AND_TYPE = {"team": "teams", "type": "unit_types"}
 # By record, the kind of name that each field holds: alone, in a tuple, or as the keys of amounts.
 # The ids of an order's units, of which there may be very many, are left to `Speller.respell`.
 NAME_FIELDS: dict[type, dict[str, str]] = {
@@ -59,10 +61,17 @@ NAME_FIELDS: dict[type, dict[str, str]] = {
     | {"unlocks_units": "unit_types", "unlocks_buildings": "building_types"},
     Upgrade: {"unit_types": "unit_types"},
     **{kind.order_class: _name_fields_of(kind) for kind in ORDER_KINDS},
+    Trigger: {"when": NESTED, "then": NESTED},
+    **dict.fromkeys((UnitFilter, AreaEntered, LossesReached), _TEAM_AND_TYPE),
+    CountReached: {"count": NESTED},
+    StockReached: {"stock": "resources", "team": "teams"},
+    GiveOrder: {"order": NESTED, "to": NESTED},
+    OpenGate: {"open": "sites"},
+    EndPlay: {"winner": "teams"},
     Edit: {"edit": NESTED},
     LevelEdit: dict.fromkeys(("units", "stores", "factories", "unit_types", "job_types", "abilities"), NESTED)
     | {"building_types": NESTED, "buildings": NESTED, "research": NESTED, "stock": "teams", "remove": "ids"}
-    | {"spawn_points": NESTED, "alliances": "teams", "neutral": "teams"},
+    | {"spawn_points": NESTED, "alliances": "teams", "neutral": "teams", "triggers": NESTED},
 }
 
 # An army or a forest has few combinations of names. These tell them apart, so that one of each can be tried.

@@ -4,8 +4,8 @@ As with orders, the dataclass is the JSON schema, in which the field named by `K
 `KIND` and the fields' annotations tell the rest of the add-on how to check, store and show it. `Trigger`
 itself and the action `GiveOrder` are in `orders.py`, since they hold orders and an edit holds them.
 
-To add a kind, write its class, list it in its union, and give it a row in `core/scripting/conditions.py` or
-`core/scripting/actions.py`. Files store the kinds' numbers and the fields' names, so those never change.
+To add a kind, write its class, list it in its union, and give it a row in `systems/triggers/conditions.py` or
+a case in `actions.py` there. Files store the kinds' numbers and the fields' names, so those never change.
 """
 
 import dataclasses

@@ -1,6 +1,6 @@
 """The timers and strengths of the Status Effects that units are under.
 
-There is one set of arrays for each `StatusKind` in `EFFECT_KINDS`, so a new kind needs no change here.
+There is one set of arrays for each `StatusKind`, built in or passed in, so a new kind needs no change here.
 
 Effects of one kind do not stack. At any moment the strongest that is still running holds, and a weaker one
 that lasts longer takes over when it ends.
@@ -14,10 +14,9 @@ import numpy as np
 from ..base.arrays import Bools, Floats
 from ..base.clock import TICK_RATE, to_ticks
 from ..base.unit_table import UnitState, UnitTable, per_unit_arrays
-from ..scenario.rules.effects import STATUS_KINDS, Effect, ScaledStat
+from ..scenario.rules.effects import STATUS_KINDS, Effect, ScaledStat, StatusKind
 
 PULSE_DIGITS = 10  # a pulse is rounded, since a sum over ticks is not exact
-_PULSING = [name for name, kind in STATUS_KINDS.items() if kind.pulse]
 
 
 class _Dose(NamedTuple):
@@ -32,19 +31,32 @@ class Statuses(UnitState):
     """The Status Effects of all units. Each table maps a kind's name to an array with a row for each unit."""
 
     # Read only: `start` is the way to set it.
-    until = per_unit_arrays(0, STATUS_KINDS)  # the tick at which it is over
-    _strength = per_unit_arrays(1.0, STATUS_KINDS)  # of the first dose
-    _weakens_at = per_unit_arrays(-1, STATUS_KINDS)  # the end of the first dose
-    _pulsed_at = per_unit_arrays(0, _PULSING)  # the tick of the last pulse
-    _accrued = per_unit_arrays(0.0, _PULSING)  # its strength in each tick since, summed
+    until = per_unit_arrays(0)  # the tick at which it is over
+    _strength = per_unit_arrays(1.0)  # of the first dose
+    _weakens_at = per_unit_arrays(-1)  # the end of the first dose
+    _pulsed_at = per_unit_arrays(0)  # the tick of the last pulse
+    _accrued = per_unit_arrays(0.0)  # its strength in each tick since, summed
 
     def __init__(self, table: UnitTable) -> None:
         table.attach(self)
         self._table = table
-        self._last_end = dict.fromkeys(STATUS_KINDS, 0)  # of any unit, so an unused kind costs nothing
+        self.kinds: dict[str, StatusKind] = {}
+        self._last_end: dict[str, int] = {}  # of any unit, so an unused kind costs nothing
         # By row, the doses that hold now or will: each is weaker than the one before, and ends later.
-        self._doses: dict[str, dict[int, list[_Dose]]] = {name: {} for name in STATUS_KINDS}
-        self._incapacitating = [name for name, kind in STATUS_KINDS.items() if kind.incapacitates]
+        self._doses: dict[str, dict[int, list[_Dose]]] = {}
+        self._incapacitating: list[str] = []
+        for name, kind in STATUS_KINDS.items():
+            self.add_kind(name, kind)
+
+    def add_kind(self, name: str, kind: StatusKind) -> None:
+        count = self._table.count
+        self.kinds[name], self._last_end[name], self._doses[name] = kind, 0, {}
+        self.until[name], self._strength[name] = np.zeros(count, int), np.ones(count)
+        self._weakens_at[name] = np.full(count, -1)
+        if kind.pulse:
+            self._pulsed_at[name], self._accrued[name] = np.zeros(count, int), np.zeros(count)
+        if kind.incapacitates:
+            self._incapacitating.append(name)
 
     def referenced_rows(self) -> Iterator[int]:
         for of_kind in self._doses.values():
@@ -53,7 +65,7 @@ class Statuses(UnitState):
 
     def start(self, row: int, effect: Effect, source: int, tick: int) -> None:
         """Put a unit under a status, or renew the one that it is under."""
-        name, kind = effect.kind, STATUS_KINDS[effect.kind]
+        name, kind = effect.kind, self.kinds[effect.kind]
         new = _Dose(
             getattr(effect, kind.strength) if kind.strength else 1.0, tick + to_ticks(effect.seconds), source
         )
@@ -91,7 +103,7 @@ class Statuses(UnitState):
         """Return for each unit the product of the strengths of its statuses that scale this stat."""
         product: Floats | float = 1.0
         for name, end in self._last_end.items():
-            if end > tick and STATUS_KINDS[name].scales == stat:
+            if end > tick and self.kinds[name].scales == stat:
                 product = product * np.where(self.until[name] > tick, self._strength[name], 1)
         return product
 

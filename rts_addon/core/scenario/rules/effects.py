@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, Protocol
 
 from ...base.problem import Problem
-from ...base.schema import NotNegative, Range
+from ...base.schema import NotNegative, OpenChoice, Range, further_in
 
 EffectField = Literal["amount", "seconds", "factor"]
 ScaledStat = Literal["speed"]  # a system applies one by multiplying with `Statuses.factor`
@@ -24,6 +24,9 @@ class HealthActions(Protocol):
 
     def damage(self, row: int, amount: float, source: int) -> None: ...
     def heal(self, row: int, amount: float, source: int) -> None: ...
+    def id_of(self, row: int) -> str: ...
+    def health_of(self, row: int) -> float: ...
+    def full_health_of(self, row: int) -> float: ...
 
 
 class CasterActions(Protocol):
@@ -52,17 +55,18 @@ class FactorRange(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class EffectKind:
-    """What every kind of effect declares."""
+    """What every kind of effect declares. One that the calling program passes in needs no interface."""
 
-    number: int  # stored in .blend files: take the next free one, and never change it
-    label: str
-    description: str  # the tooltip of the kind
-    summary: str  # for the tooltip of an ability; a format string over the effect's fields
-    fields: tuple[EffectField, ...] = ()  # those of `Effect` that it reads
+    intent: Literal["harm", "help", "neutral"]  # harm makes the victim and its friends fight back
     factor: FactorRange = FactorRange()  # noqa: RUF009  (it is immutable)
-    intent: Literal["harm", "help", "neutral"]  # chooses the colour of an ability's marker
-    icon: str  # a key of `_STROKES` in ui/drawing/icons.py, for an ability's button and a unit's badge
-    tint: tuple[float, float, float]  # of that icon
+    # The rest is for the interface.
+    number: int = -1  # stored in .blend files: take the next free one, and never change it
+    label: str = ""
+    description: str = ""  # the tooltip of the kind
+    summary: str = ""  # for the tooltip of an ability; a format string over the effect's fields
+    fields: tuple[EffectField, ...] = ()  # those of `Effect` that it reads
+    icon: str = ""  # a key of `_STROKES` in ui/overlay/icons.py, for an ability's button and a unit's badge
+    tint: tuple[float, float, float] = (1, 1, 1)  # of that icon
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +94,10 @@ class CasterKind(EffectKind):
     """A kind of effect that acts on the user of an ability."""
 
     apply: Callable[[CasterActions, int, Any], None]  # with the user, and the unit or point that it aims at
+
+
+def _hurt(health: HealthActions, victim: int, amount: float, source: int) -> None:
+    health.damage(victim, amount, source)
 
 
 EFFECT_KINDS: dict[str, EffectKind] = {
@@ -151,7 +159,7 @@ EFFECT_KINDS: dict[str, EffectKind] = {
         icon="damage_over_time",
         tint=(0.75, 1, 0.25),
         strength="amount",
-        pulse=lambda health, victim, amount, source: health.damage(victim, amount, source),
+        pulse=_hurt,
         condition=StatusCondition("hurting", 10, "It takes damage over time"),
     ),
     "teleport": CasterKind(
@@ -187,7 +195,7 @@ EFFECT_KINDS: dict[str, EffectKind] = {
 }
 STATUS_KINDS = {name: kind for name, kind in EFFECT_KINDS.items() if isinstance(kind, StatusKind)}
 CASTER_KINDS = {name: kind for name, kind in EFFECT_KINDS.items() if isinstance(kind, CasterKind)}
-# What any kind allows. `Effect` narrows it to its own kind's range.
+# What any of these kinds allows. `Effect` holds each to its own kind's range.
 FACTOR_LIMITS = Range(
     min(kind.factor.low for kind in EFFECT_KINDS.values()),
     max(kind.factor.high for kind in EFFECT_KINDS.values()),
@@ -196,7 +204,7 @@ FACTOR_LIMITS = Range(
 if TYPE_CHECKING:  # a type checker cannot follow a Literal that is computed
     EffectName = str
 else:
-    EffectName = Literal[tuple(EFFECT_KINDS)]
+    EffectName = Annotated[Literal[tuple(EFFECT_KINDS)], OpenChoice("effects")]
 
 
 @dataclass(frozen=True)
@@ -206,11 +214,12 @@ class Effect:
     kind: EffectName
     amount: NotNegative = 20.0  # of health; each second, for damage over time
     seconds: NotNegative = 3.0
-    factor: Annotated[float, FACTOR_LIMITS] | None = None  # on a stat; its kind's default if left out
+    factor: NotNegative | None = None  # on a stat; its kind's default if left out
 
     def __post_init__(self) -> None:
-        kind = EFFECT_KINDS.get(self.kind)  # `decode` refuses an unknown one, or resolves its spelling
-        low, high, default = kind.factor if kind else FactorRange()
+        if not (kind := EFFECT_KINDS.get(self.kind) or further_in("effects").get(self.kind)):
+            return  # `decode` refuses an unknown one, or resolves its spelling
+        low, high, default = kind.factor
         if self.factor is None:
             object.__setattr__(self, "factor", default)
         elif not low <= self.factor <= high:

@@ -6,17 +6,19 @@ A file can only use the names under which the caller has passed them. Nothing is
 from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, get_args
 
 from ...base.problem import Problem
 from ...base.schema import further_choices
 from ...movement.crowd import STEERING_MODELS
 from ...movement.steering.model import SteeringModel
-from .effects import EFFECT_KINDS, InstantKind, StatusKind
+from .effects import EFFECT_KINDS, EffectField, InstantKind, ScaledStat, StatusKind
 
 OwnEffects = Mapping[str, InstantKind | StatusKind]
 OwnConditions = Mapping[str, Callable[..., object]]  # called with the world, and its arguments by keyword
 OwnSteering = Mapping[str, type[SteeringModel]]
+
+_AN_EFFECT = "an InstantKind, or a StatusKind that has an Effect's key as its strength and scales only speed"
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Extensions:
     steering_models: OwnSteering = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        self._keep("effects", EFFECT_KINDS, _is_effect, "an InstantKind, or a StatusKind with no condition")
+        self._keep("effects", EFFECT_KINDS, _is_effect, _AN_EFFECT)
         self._keep("conditions", (), callable, "a function that takes the world")
         self._keep("steering_models", STEERING_MODELS, _is_model, "a subclass of SteeringModel")
 
@@ -50,7 +52,13 @@ class Extensions:
 
 
 def _is_effect(value: object) -> bool:
-    return isinstance(value, InstantKind) or (isinstance(value, StatusKind) and not value.condition)
+    if isinstance(value, StatusKind):
+        is_known = value.strength in (None, *get_args(EffectField)) and value.scales in (
+            None,
+            *get_args(ScaledStat),
+        )
+        return is_known and not value.condition
+    return isinstance(value, InstantKind)
 
 
 def _is_model(value: object) -> bool:

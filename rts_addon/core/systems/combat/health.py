@@ -11,8 +11,9 @@ from ...animation.animator import Animator
 from ...base.clock import to_ticks
 from ...base.events import EventLog
 from ...base.unit_table import UnitState, per_unit
-from ...scenario.rules.effects import EFFECT_KINDS, STATUS_KINDS, Effect, InstantKind, StatusKind
+from ...scenario.rules.effects import EFFECT_KINDS, Effect, EffectKind, InstantKind, StatusKind
 from ...state.units import Units
+from .own_effects import checked_effect
 
 POISE_SWINGS = 2  # after a flinch a unit shrugs off hits for this many swings, or it could never hit back
 
@@ -26,12 +27,6 @@ class PendingHit(NamedTuple):
     stun: float = 0.0  # seconds
     effects: tuple[Effect, ...] = ()
 
-    @property
-    def harms(self) -> bool:
-        return bool(self.damage or self.stun) or any(
-            EFFECT_KINDS[effect.kind].intent == "harm" for effect in self.effects
-        )
-
 
 class HealthSystem(UnitState):
     """Changes units' health and statuses, and logs an event for each change."""
@@ -41,8 +36,15 @@ class HealthSystem(UnitState):
     def __init__(self, units: Units, animator: Animator, log: EventLog) -> None:
         units.table.attach(self)
         self._units, self._animator, self._log = units, animator, log
+        self._own_kinds: dict[str, EffectKind] = {}
         self._hits: list[PendingHit] = []
         self.newly_dead: list[int] = []  # rows; the game takes them out of the other systems, and clears this
+
+    def add_effect(self, name: str, kind: InstantKind | StatusKind) -> None:
+        """Let hits have a kind of effect of the calling program's."""
+        self._own_kinds[name] = kind = checked_effect(name, kind)
+        if isinstance(kind, StatusKind):
+            self._units.statuses.add_kind(name, kind)
 
     def queue_hits(self, hits: Iterable[PendingHit]) -> None:
         self._hits += hits
@@ -54,15 +56,24 @@ class HealthSystem(UnitState):
         """
         units = self._units
         for name, row, amount, source in units.statuses.step(self._log.tick):
-            pulse = STATUS_KINDS[name].pulse
+            pulse = units.statuses.kinds[name].pulse
             assert pulse
             pulse(self, row, amount, source)
         hits, self._hits = self._hits, []
-        hits.sort(key=lambda hit: (hit.harms, units.lot.item(hit.source)))
+        hits.sort(key=lambda hit: (self._harms(hit), units.lot.item(hit.source)))
         for hit in hits:
             if units.alive[hit.victim]:
                 self._resolve(hit)
-        return [hit for hit in hits if hit.harms and not units.friends(hit.source, hit.victim)]
+        return [hit for hit in hits if self._harms(hit) and not units.friends(hit.source, hit.victim)]
+
+    def id_of(self, row: int) -> str:
+        return self._units.ids[row]
+
+    def health_of(self, row: int) -> float:
+        return float(self._units.health[row])
+
+    def full_health_of(self, row: int) -> float:
+        return float(self._units.full_health[row])
 
     def is_wounded(self, row: int) -> bool:
         return bool(0 < self._units.health[row] < self._units.full_health[row])
@@ -95,6 +106,13 @@ class HealthSystem(UnitState):
         self._kill(row)
         self._units.shown_until[row] = min(self._units.shown_until[row], self._log.tick)
 
+    def _kind_of(self, effect: Effect) -> EffectKind:
+        return EFFECT_KINDS.get(effect.kind) or self._own_kinds[effect.kind]
+
+    def _harms(self, hit: PendingHit) -> bool:
+        intents = (self._kind_of(effect).intent for effect in hit.effects)
+        return bool(hit.damage or hit.stun) or "harm" in intents
+
     def _resolve(self, hit: PendingHit) -> None:
         """Apply one hit. A stun comes last and only to a survivor, which then does not also flinch."""
         units, row = self._units, hit.victim
@@ -109,7 +127,7 @@ class HealthSystem(UnitState):
         for effect in hit.effects:
             if not units.alive[row]:
                 break
-            kind = EFFECT_KINDS[effect.kind]
+            kind = self._kind_of(effect)
             if isinstance(kind, InstantKind):
                 before = units.health.item(row)
                 kind.apply(self, row, effect, hit.source)

@@ -48,7 +48,7 @@ class ResearchState:
     """Holds every team's tech tree, carries out Research orders, and applies finished upgrades."""
 
     def __init__(self, topics: Mapping[str, Topic], units: Units, stock: Stock, log: EventLog) -> None:
-        self._topics, self._units, self._stock, self._log = topics, units, stock, log
+        self.topics, self._units, self._stock, self._log = topics, units, stock, log
         self._trees: dict[str, dict[str, TopicProgress]] = {}
         self._running: dict[TopicProgress, str] = {}  # with its team
         self._places: Mapping[str, tuple[str, Container[str]]] = {}
@@ -61,7 +61,7 @@ class ResearchState:
 
     def revise(self, topics: Mapping[str, Topic]) -> None:
         """Take in an edited tree. What is done stays done, and a running topic that has gone is refunded."""
-        self._topics = topics
+        self.topics = topics
         for study, team in list(self._running.items()):
             if study.name not in topics:
                 self._cancel(study, team)
@@ -137,9 +137,9 @@ class ResearchState:
 
     def _link(self, old: Mapping[str, TopicProgress]) -> dict[str, TopicProgress]:
         """Build a tree from the topics, keeping the progress in `old`."""
-        tree = {name: old.get(name) or TopicProgress(name, topic) for name, topic in self._topics.items()}
+        tree = {name: old.get(name) or TopicProgress(name, topic) for name, topic in self.topics.items()}
         for name, study in tree.items():
-            study.topic, study.parents = self._topics[name], []
+            study.topic, study.parents = self.topics[name], []
         for study in tree.values():
             study.children = [tree[child] for child in dict.fromkeys(study.topic.children)]
             for child in study.children:

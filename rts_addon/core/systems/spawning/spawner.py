@@ -1,7 +1,7 @@
 """Brings units into play: for Spawn orders, the waves of spawn points, edits and other systems."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count as count_from
 from itertools import islice
 
@@ -11,6 +11,7 @@ from ...base.arrays import Ints
 from ...base.clock import DT, to_ticks
 from ...base.events import EventLog
 from ...base.schema import Place
+from ...base.spelling import NameIndex
 from ...navigation.geometry.level import Medium
 from ...navigation.ground.ground import HEIGHT_IN_RADII
 from ...navigation.navigator import Navigator
@@ -61,6 +62,16 @@ class Spawner:
             return False
         member = split_member_id(name)
         return name in self._retired or bool(member and member[1] < self._issued.get(member[0], 0))
+
+    def has_had(self, name: str) -> bool:
+        """Whether a series or a unit that is gone has had this name, in any spelling."""
+        member = split_member_id(name) or (name, 0)
+        series = NameIndex(self._issued).resolve(member[0])
+        return member[1] < self._issued.get(series, 0) or bool(NameIndex(self._retired).matches(name))
+
+    @property
+    def series(self) -> Collection[str]:
+        return self._issued.keys()
 
     def is_new(self, name: str) -> bool:
         return name not in self._units.row and not self.is_gone(name)

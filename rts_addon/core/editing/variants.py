@@ -1,4 +1,4 @@
-"""Applies `--set` and `--vary` to a scenario file, and refuses a setting that can have no effect."""
+"""Makes variants of a scenario by dotted keys, and refuses a setting that can have no effect."""
 
 import copy
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,18 +6,18 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
-from ..core import Problem, parse_scenario
-from ..core.base.file_io import read_json
-from ..core.base.known_names import suggest
-from ..core.base.schema import encode
-from ..core.base.spelling import NameDict, NameIndex, reference_key
-from ..core.scenario.entities import FactoryType
-from ..core.scenario.presets import preset_files, presets_beside, read_preset
-from ..core.scenario.respelling import names_in
-from ..core.scenario.rule_registry import TABLES, Rules
-from ..core.scenario.rules import job_types
-from ..core.scenario.scenario import Scenario
-from .settings import Setting, trails_to
+from ..base.file_io import read_json
+from ..base.known_names import suggest
+from ..base.problem import Problem
+from ..base.schema import encode
+from ..base.spelling import NameDict, NameIndex, reference_key
+from ..scenario.entities import FactoryType
+from ..scenario.presets import preset_files, presets_beside, read_preset
+from ..scenario.respelling import names_in
+from ..scenario.rule_registry import TABLES, Rules
+from ..scenario.rules import job_types
+from ..scenario.scenario import Scenario, parse_scenario
+from .dotted_keys import Setting, trails_to
 
 Place = tuple[Any, ...]  # the keys and indices that lead to a value in a scenario's JSON
 
@@ -29,14 +29,20 @@ _USERS = {"unit_types": ("units", "type"), "job_types": ("factories", "job")}
 class ScenarioSource:
     """A scenario as it was read, from which variants are made by changing its JSON and parsing that again."""
 
-    def __init__(self, data: Any, presets: Path | None = None) -> None:
-        self.scenario, self._presets = parse_scenario(data, presets=presets), presets
-        # Parsing replaces a Job Factory's `type` by the preset's keys, so these are kept as written.
-        self._written_factories = {each["id"]: each for each in data.get("factories", ())}
+    def __init__(
+        self, scenario: Scenario, presets: Path | None = None, factories: Iterable[Any] = ()
+    ) -> None:
+        """`factories` are the file's own, since parsing replaces their `type` by the preset's keys."""
+        self.scenario, self._presets = scenario, presets
+        self._written_factories = {each["id"]: each for each in factories}
+
+    @classmethod
+    def parse(cls, data: Any, presets: Path | None = None) -> "ScenarioSource":
+        return cls(parse_scenario(data, presets=presets), presets, data.get("factories", ()))
 
     @classmethod
     def read(cls, path: str) -> "ScenarioSource":
-        return cls(read_json(path), presets_beside(path))
+        return cls.parse(read_json(path), presets_beside(path))
 
     def variant(self, settings: Sequence[Setting]) -> Scenario:
         return self._apply(settings)[0]
@@ -62,7 +68,7 @@ class ScenarioSource:
             return self.scenario, {}
         data, places = encode(self.scenario), {}
         for factory in data["factories"]:
-            if "type" in (written := self._written_factories[factory["id"]]):
+            if "type" in (written := self._written_factories.get(factory["id"], {})):
                 factory["type"] = written["type"]
         assigned: set[tuple[int, Any]] = set()  # by the id of the JSON object
         for key, value in settings:
@@ -75,12 +81,12 @@ class ScenarioSource:
                 assigned.update((id(each), name) for each, name in trail[-2:])
                 if place == "type" and len(trail) > 2 and trail[-3][1] == "factories":
                     self._make_way_for_preset(holder, assigned)
-        return parse_scenario(data, presets=self._presets), places
+        return parse_scenario(data, presets=self._presets, **vars(self.scenario.extensions)), places
 
     def _make_way_for_preset(self, factory: dict[str, Any], assigned: set[tuple[int, Any]]) -> None:
         """Drop the keys that would hide the preset of a new `type`.
 
-        What was set on the command line stays, and so do a written radius and figures written beside a type.
+        What a setting has assigned stays, and so do a written radius and figures written beside a type.
         """
         written = self._written_factories.get(str(factory.get("id")), {})
         kept = written.keys() - {"job", "resource"} if "type" in written else written.keys() & {"radius"}
@@ -133,7 +139,7 @@ def _why_unread(
         teams = NameDict((team, None) for of, team in sorted(mentions) if of == "teams")
         return None if name in teams else (f"there is no team {name!r}", suggest(name, teams))
     if kind == "movement" and name.startswith("classic_") and scenario.movement.steering != "classic":
-        return "only Classic steering reads it", "Add --set movement.steering=classic"
+        return "only Classic steering reads it", "Also set movement.steering=classic"
     if kind not in TABLES or not (rule := getattr(scenario, kind).get(name)):
         return None
     # The planner and the game use some job types that no Job Factory names.
