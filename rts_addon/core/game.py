@@ -223,7 +223,8 @@ class Game(UnitState):
     def _update_movement(self) -> None:
         """Tell movement what the other systems have decided (see `Bodies`), and move the units."""
         units, tick = self.units, self.journal.tick
-        units.rooted[:] = (units.stroking & ~self.combat.firing_on_move) | units.incapacitated(tick)
+        stands = units.stroking & ~self.combat.firing_on_move & ~self.crowd.squeezed
+        units.rooted[:] = stands | units.incapacitated(tick)
         units.speed_factor[:] = units.statuses.factor("speed", tick) * self.escorts.leader_speed_factor
         self._set_crowd_rules()
         self.last_heading[:], self.last_z[:] = units.heading, units.z

@@ -341,7 +341,7 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
             layers=self.animator.layers(self.tick - lag),
             shots=self.game.weapons.projectiles.shots(lag),
             altitude=units.altitude.copy(),
-            aim=units.aim.copy(),
+            aim=self.game.combat.aiming.aim_between(lag),
         )
 
     def state_hash(self) -> str:
@@ -356,6 +356,8 @@ class World(ScriptQueries, UnitArrays, BuildingQueries):
             units.position,
             units.velocity,
             units.heading,
+            units.aim,
+            units.altitude,
             units.health,
             units.load,
             self.animator.state,

@@ -35,7 +35,7 @@ MAY_LOCK = PACKAGE / "bridge/stage/render_gate.py"
 ORDER = {
     "core": "base navigation movement scenario editing state animation systems . language view",
     "core/navigation": "geometry ground navmesh pathfinding layers .",
-    "core/movement": "common paths formations steering .",
+    "core/movement": "common paths formations steering locomotion .",
     "core/scenario": "rules animation .",
     "core/systems": "spawning approach combat research jobs abilities buildings orders triggers .",
     "bridge": "protocols blender stage keyed rig posing storage graph retarget takes scatter geometry scene "

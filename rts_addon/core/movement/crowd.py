@@ -7,15 +7,20 @@ from ..base.clock import DT
 from ..base.geometry2d import Points, to_pairs, to_points
 from ..base.schema import Place, z_of
 from ..base.unit_table import UnitState, per_unit
+from ..navigation.geometry.level import Medium
 from ..navigation.navigator import Navigator
 from .common.agent_state import JAMMED_AFTER, AgentState
 from .common.bodies import Bodies
 from .common.move_request import MoveRequest
 from .common.navigator_queries import corners_of
 from .common.settings import MovementSettings
-from .common.vectors import to_point
+from .common.vectors import clamp_length, to_point
 from .debug import CrowdDebugView, remaining_paths
 from .formations.group_moves import GroupMoves
+from .locomotion.arc_planner import ArcPlanner
+from .locomotion.drive import VehicleDrive
+from .locomotion.elevation import Elevation
+from .locomotion.long_bodies import LongBodies
 from .paths.path_follower import PathFollower
 from .paths.search_budget import SearchBudget
 from .steering.anticipate import AnticipateSteering
@@ -45,6 +50,7 @@ class Crowd(UnitState):
 
     _separation = per_unit(0j)  # the velocities of the last tick
     _steering = per_unit(0j)
+    _medium = per_unit(Medium.LAND, np.int8)  # in which it was last placed
 
     def __init__(self, bodies: Bodies, navigator: Navigator, settings: MovementSettings) -> None:
         self.bodies, self.navigator, self.settings = bodies, navigator, settings
@@ -65,6 +71,10 @@ class Crowd(UnitState):
         self._facing = FacingController(agents)
         self._arrival = ArrivalMonitor(agents, self._neighbours)
         self._stuck = StuckDetector(agents, self._neighbours)
+        self._long_bodies = LongBodies(agents, navigator)
+        self.squeezed = self._long_bodies.squeezed  # [N], a long body and it overlap
+        self._drive = VehicleDrive(agents, ArcPlanner(agents, self._neighbours, navigator))
+        self._elevation = Elevation(agents, navigator)
         self._tick = 0
         self._at_rest = False  # nothing will move until something is changed from outside
         self._known_settings = settings
@@ -73,8 +83,8 @@ class Crowd(UnitState):
         self._take_new_ground()
 
     def on_enter(self, rows: Ints) -> None:
-        self._stand_on_ground(rows)
-        self._neighbours.invalidate()
+        self._take_new_bodies()
+        self._elevation.place(rows)
         self._at_rest = False
 
     def march(
@@ -120,7 +130,10 @@ class Crowd(UnitState):
         if len(able):
             slots[able] = self._group_moves.preview_slots(able, order, self.settings)
         points = to_pairs(slots["point"][rows])
-        return np.column_stack([points, self.navigator.height_at(points, slots["z"][rows])])
+        surface = self.navigator.among(
+            np.where(self._medium[rows] == Medium.AIR, Medium.LAND, self._medium[rows])
+        )
+        return np.column_stack([points, surface.height_at(points, slots["z"][rows])])
 
     def approach(
         self, rows: Ints, points: Floats, pace: Floats | float = 1.0, z: Floats | float = np.nan
@@ -172,29 +185,36 @@ class Crowd(UnitState):
         self._models[name] = CheckedSteering(self._view, name, model)
 
     def refresh(self) -> None:
-        """Call this after changing the radius, speed or solidity of some bodies."""
+        """Call this after changing the radius, speed, solidity or mobility of some bodies."""
         agents = self._agents
         self.halt(np.flatnonzero(~agents.can_walk(np.arange(agents.count))))
         agents.refresh_pace()
-        self._neighbours.invalidate()
+        self.halt(changed := np.flatnonzero(self._medium != agents.mobility.medium))
+        self._take_new_bodies()
+        self._elevation.place(changed)
 
     def retire(self, rows: Ints) -> None:
         """A faster `refresh` for bodies that have only stopped being solid."""
         self.halt(rows)
         self._neighbours.drop_non_solid()
+        self._elevation.wake()
 
     def step(self) -> None:
         """Advance one tick, and write the position, velocity and heading of the bodies."""
         self._tick += 1
         self._sync_with_game()
-        if self._at_rest:
-            return
+        if not self._at_rest:
+            self._move()
+        if len(self._agents.mobility.flyers):
+            self._elevation.fly()
+
+    def _move(self) -> None:
         self._walls.update()
         self._update_paths()
+        self._long_bodies.update_spines()
         self._neighbours.update(self.settings)
         pairs = self._neighbours.in_contact_range()
-        velocity = self._steer(pairs)
-        self._integrate(self._walls.confine(velocity))
+        self._integrate(self._constrain(self._steer(pairs), pairs))
         self._handle_arrivals(pairs)
         self._neighbours.end_tick()
 
@@ -233,7 +253,7 @@ class Crowd(UnitState):
         """Put units at new positions. Idle ones adopt the spot, and walking ones search for a new path."""
         agents = self._agents
         agents.position[rows] = points
-        self._stand_on_ground(rows)
+        self._elevation.place(rows)
         idle = rows[~agents.travelling[rows]]
         self._group_moves.cancel(idle)
         self._follower.drop(idle)
@@ -250,21 +270,28 @@ class Crowd(UnitState):
         if version != self._walls_version:
             self._walls.invalidate(only_removed=version[1] == self._walls_version[1])
             self._walls_version, self._at_rest = version, False
+            self._elevation.wake()
         if version != self._paths_version and self._tick >= self._next_reroute:
             self._follower.on_ground_changed(only_removed=version[1] == self._paths_version[1])
             self._paths_version, self._next_reroute = version, self._tick + REROUTE_TICKS
             self._group_moves.request_replan()
 
     def _take_new_ground(self) -> None:
-        self._ground = ground = self.navigator.ground
-        self._agents.is_level, self._agents.has_floors = ground.is_level, self.navigator.has_floors
-        self._stand_on_ground(np.arange(self._agents.count))
+        self._ground = self.navigator.ground
+        self._take_new_bodies()
+        self._elevation.place(np.arange(self._agents.count))
 
-    def _stand_on_ground(self, rows: Ints) -> None:
-        """Put units on the floor that is nearest to their z, and give them its speed factor."""
-        z, speeds = self._ground.stand_at(self._agents.position[rows], self.bodies.z[rows])
-        self.bodies.z[rows] = z
-        self._agents.set_ground_speed(rows, speeds)
+    def _take_new_bodies(self) -> None:
+        agents, navigator, mobility = self._agents, self.navigator, self._agents.mobility
+        for medium, rows in ((Medium.WATER, mobility.afloat), (Medium.AIR, mobility.flyers)):
+            if len(rows):
+                navigator.open_medium(medium)
+        agents.is_level = navigator.ground.is_level and mobility.all_on_land
+        agents.has_floors, agents.manoeuvring[:] = navigator.has_floors, False
+        self._medium[:], self._at_rest = mobility.medium, False
+        self._long_bodies.reset()
+        self._elevation.wake()
+        self._neighbours.invalidate()
 
     def _update_paths(self) -> None:
         budget = SearchBudget(self.navigator)
@@ -275,17 +302,38 @@ class Crowd(UnitState):
         self._follower.step(self._tick, budget)
 
     def _steer(self, pairs: NeighbourPairs) -> Points:
-        """Return the velocities after separation, steering, turning and the contact solver."""
+        """Return the velocities after separation, steering and turning."""
         agents, settings = self._agents, self.settings
         model, view = self._models[settings.steering], self._view
         view.settings, view.push = settings, separation(agents, pairs, settings)
         self._separation = view.push * agents.pace
         self._steering = to_points(model.velocity()) * agents.movable
         velocity = self._walls.slide(self._steering.copy())
+        if len(rows := agents.mobility.heavy):  # whatever the model asks for
+            top_speed = np.abs(agents.velocity[rows]) + agents.mobility.acceleration[rows] * DT
+            velocity[rows] = clamp_length(velocity[rows], top_speed)
         self._facing.turn(velocity, settings)
-        if not model.solves_contacts:
-            return velocity
-        return self._contacts.resolve(self._facing.limit_by_heading(velocity), pairs)
+        if len(agents.mobility.capsules):
+            self._long_bodies.limit_turns(pairs)
+        return self._facing.limit_by_heading(velocity) if model.solves_contacts else velocity
+
+    def _constrain(self, velocity: Points, pairs: NeighbourPairs) -> Points:
+        """Return the velocities that the bodies, the other units and the walls allow."""
+        mobility = self._agents.mobility
+        if len(vehicles := mobility.vehicles):
+            velocity[vehicles] = driven = self._drive.drive(self._steering, self._tick)
+        if len(mobility.flyers):
+            self._elevation.hold_back_flyers(velocity)
+        if self._models[self.settings.steering].solves_contacts:
+            velocity = self._contacts.resolve(velocity, pairs)
+        if len(mobility.capsules):
+            self._long_bodies.note_overlaps(pairs)
+            self._long_bodies.keep_off_walls(velocity)
+        velocity = self._walls.confine(velocity)
+        if len(vehicles):
+            free = ~np.isin(vehicles, self._walls.embedded)
+            velocity[vehicles[free]] = driven[free]
+        return velocity
 
     def _integrate(self, velocity: Points) -> None:
         agents = self._agents
@@ -293,15 +341,15 @@ class Crowd(UnitState):
         agents.position += velocity * DT
         self.bodies.position[:] = to_pairs(agents.position)
         self.bodies.velocity[:] = to_pairs(velocity)
-        if (self._ground.has_speeds or not agents.is_level) and len(moved := velocity.nonzero()[0]):
-            self.bodies.z[moved], speeds = self._ground.step_to(agents.position[moved], self.bodies.z[moved])
-            agents.set_ground_speed(moved, speeds)
+        self._elevation.follow_ground(velocity)
 
     def _handle_arrivals(self, pairs: NeighbourPairs) -> None:
         """End finished walks, send displaced units back, and detect when the whole crowd is at rest."""
         agents, embedded = self._agents, self._walls.embedded
         if len(escaping := embedded[agents.velocity[embedded] != 0]):
             self._relocate(escaping, agents.position[escaping])
+        if len(agents.mobility.vehicles):
+            self._drive.park()
         arrived = self._arrival.end_walks(self._stuck.update(self._tick))
         self._follower.drop(arrived)
         self._group_moves.on_arrival(arrived)
@@ -309,4 +357,5 @@ class Crowd(UnitState):
             agents.start_walking(returning, agents.goal[returning], self.bodies.z[returning])
             self._follower.request(returning)
         busy = self._group_moves.busy or self._facing.busy or self._arrival.busy
+        busy = busy or self._drive.busy or self._long_bodies.busy
         self._at_rest = not (busy or agents.walking.any() or agents.velocity.any())

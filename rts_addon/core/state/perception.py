@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.arrays import Bools, Floats, Ints
 from ..base.geometry2d import least_of_each, spread, to_pairs, to_points
+from ..navigation.level_queries import EYE_LEVEL
 from ..navigation.navigator import Navigator
 from ..scenario.perception import PerceptionSettings
 from .footprints import nearest_points, off_footprints, to_footprints
@@ -52,9 +53,20 @@ class Perception:
         units = self._units
         starts = off_footprints(units, to_points(points).copy(), rows, units.point[others], 0.0)
         ends = nearest_points(units, others, starts)
-        return self._navigator.has_line_of_sight(
+        clear = self._navigator.has_line_of_sight(
             to_pairs(starts), to_pairs(ends), z, units.z[others], units.height[rows], units.height[others]
         )
+        flies = units.mobility.flies
+        if len(aloft := np.flatnonzero(flies[rows] | flies[others])):
+            eyes = [  # only the terrain hides a flyer, or anything from one
+                np.column_stack([to_pairs(point), floor + EYE_LEVEL * units.height[own]])[aloft]
+                for point, floor, own in (
+                    (starts, np.where(flies[rows], units.z[rows], z), rows),
+                    (ends, units.z[others], others),
+                )
+            ]
+            clear[aloft] = ~self._navigator.ground.blocks_sight(*eyes)
+        return clear
 
     def nearest_enemies(
         self,
@@ -103,7 +115,7 @@ class Perception:
         any, and a dense fight is then searched at short range first.
         """
         units = self._units
-        side = reach.max() + units.radius[others].max()
+        side = reach.max() + (units.radius[others] + units.half_length[others]).max()
 
         def cell_of(rows: Ints) -> Ints:
             point = units.point[rows] / side

@@ -17,6 +17,7 @@ from ..base.schema import z_of
 from ..base.teams import TeamRelations
 from ..base.unit_table import UnitState, UnitTable, by_row, per_unit, per_unit_arrays
 from ..movement.common.bodies import EVERYONE, Bodies, Rows
+from ..movement.common.mobility import Mobility
 from ..navigation.geometry.outline import Outline
 from ..navigation.ground.ground import HEIGHT_IN_RADII
 from ..scenario.entities import PER_UNIT_STATS, VISION_IN_RADII, VISION_IN_RANGES, Unit, UnitType
@@ -69,7 +70,6 @@ class Units(UnitState):
     z = per_unit(0.0)  # movement puts it on the floor
     velocity = per_unit(0.0, shape=(2,))
     heading = per_unit(0.0)
-    altitude = per_unit(0.0)  # of a flyer, over `z`
     aim = per_unit(0.0, shape=(2,))  # a turret's yaw from the heading, and its pitch, in radians
     health = per_unit(0.0)
     alive = per_unit(False)
@@ -114,6 +114,12 @@ class Units(UnitState):
         self._upgrades: list[tuple[str, Upgrade]] = []  # with the team that has researched it
 
         self.statuses = Statuses(self.table)
+        self.mobility = mobility = Mobility(self.table)
+        self.medium, self.half_length, self.altitude = (
+            mobility.medium,
+            mobility.half_length,
+            mobility.altitude,
+        )
         self.on_grow()
         self.occupy(np.arange(len(units)), units, 0)
         self.bodies = Bodies(
@@ -133,6 +139,7 @@ class Units(UnitState):
             self.yields_to,
             self.patient,
             self.relations,
+            mobility,
             self.table,
         )
 
@@ -327,6 +334,7 @@ class Units(UnitState):
         unhurt = self.health == old_full_health  # and stays so exactly, whatever the rounding
         growth = self.full_health / old_full_health
         self.health[:] = np.where(unhurt, self.full_health, self.health * growth)
+        self.mobility.configure(np.array([each.locomotion for each in self.types])[self.type], self.stats)
 
     def _upgraded_by(self, team: str, upgrade: Upgrade) -> Bools:
         """[N]: the units that get an upgrade which this team has researched."""

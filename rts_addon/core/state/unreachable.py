@@ -43,7 +43,14 @@ class UnreachableReporter:
     def _cut(self, row: int, goal: Place, goal_radius: float) -> WayCut | None:
         units, tick, point, z = self._units, self._log.tick, complex(*goal[:2]), z_of(goal)
         radius, height = units.radius.item(row), units.height.item(row)
-        query = self._navigator.version, radius, height, math.inf if math.isnan(z) else z // height
+        navigator = self._navigator.within(units.medium[row])
+        query = (
+            self._navigator.version,
+            navigator.medium,
+            radius,
+            height,
+            math.inf if math.isnan(z) else z // height,
+        )
         if self._recent and tick - self._recent[0][0] >= KEPT_TICKS:
             self._recent = [entry for entry in self._recent if tick - entry[0] < KEPT_TICKS]
         for _, known, known_point, found in self._recent:
@@ -52,7 +59,7 @@ class UnreachableReporter:
         if len(self._recent) == MAX_KEPT:
             return None
         start, end = np.append(units.position[row], units.z[row]), np.array([*goal[:2], z])
-        is_in_range = self._navigator.in_range(np.array([units.point[row], point])).all()
-        found = find_cut(self._navigator, start, end, radius, height, goal_radius) if is_in_range else None
+        is_in_range = navigator.in_range(np.array([units.point[row], point])).all()
+        found = find_cut(navigator, start, end, radius, height, goal_radius) if is_in_range else None
         self._recent.append((tick, query, point, found))
         return found

@@ -8,6 +8,7 @@ from rts_addon.core.base.clock import to_ticks
 from rts_addon.core.base.teams import TeamRelations
 from rts_addon.core.base.unit_table import UnitTable
 from rts_addon.core.movement.common.bodies import EVERYONE, Bodies
+from rts_addon.core.movement.common.mobility import Mobility
 from rts_addon.core.movement.common.settings import MovementSettings
 from rts_addon.core.movement.crowd import Crowd
 from rts_addon.core.navigation.geometry.level import NavigationSettings, Obstacle, Terrain
@@ -36,7 +37,8 @@ class Stage:
             yields_to=np.full(count, EVERYONE),
             patient=np.zeros(count, bool),
             relations=TeamRelations(),
-            table=UnitTable(count),
+            mobility=Mobility(table := UnitTable(count)),
+            table=table,
         )
         terrain = Terrain(bounds=((-edge, -edge), (edge, edge)))
         named = {str(number): obstacle for number, obstacle in enumerate(obstacles)}

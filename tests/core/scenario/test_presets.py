@@ -11,7 +11,10 @@ from tests.samples import SCENARIO_SAMPLES
 
 
 def test_every_shipped_preset_plays_by_name():
-    assert set(shipped("unit_types")) == {"worker", "soldier", "archer", "healer", "elder", "drone", "giant"}
+    assert set(shipped("unit_types")) == {
+        *("worker", "soldier", "archer", "healer", "elder", "drone", "giant"),
+        *("horse", "cart", "tank", "boat", "bird"),
+    }
     units = [unit(name, 3 * n, type=name) for n, name in enumerate(shipped("unit_types"))]
     factories = [
         {"id": name, "type": name, "position": [3 * n, 9]} for n, name in enumerate(shipped("factories"))

@@ -9,10 +9,10 @@ from ...base.clock import DT
 from ...base.geometry2d import Points, to_points
 from ...base.unit_table import UnitState, per_unit
 from .bodies import EVERYONE, FRIENDS, Bodies
+from .mobility import ACCELERATION_TIME
 from .vectors import TINY, length
 
-ACCELERATION_TIME = 0.2  # seconds from standing to full pace
-BRAKING = 0.7  # share of that acceleration with which a unit plans to stop
+BRAKING = 0.7  # share of its acceleration with which a unit plans to stop
 OVERSHOOT = 1.5  # radii past a corner within which it could stop; only a very fast unit brakes for that
 JAMMED_AFTER = 0.6  # seconds without headway after which a unit counts as stuck
 
@@ -31,6 +31,8 @@ class AgentState(UnitState):
     position = per_unit(0j)
     velocity = per_unit(0j)
     movable = per_unit(False)  # can walk and be pushed in this tick
+    spine = per_unit(0j)  # from a capsule's centre to the centre of its nose; zero for a disc
+    manoeuvring = per_unit(False)  # slow only because it is turning or gathering speed, and so not jammed
 
     target = per_unit(0j)  # the spot that it was sent to
     goal = per_unit(0j)  # where it will stand: the target, or the nearest it can get
@@ -75,11 +77,11 @@ class AgentState(UnitState):
 
     def __init__(self, bodies: Bodies) -> None:
         bodies.table.attach(self)
-        self.bodies, self.table = bodies, bodies.table
+        self.bodies, self.mobility, self.table = bodies, bodies.mobility, bodies.table
         self.all_yield = False  # every solid unit is movable, and all are on one team
         self.has_priorities = False  # some units have a higher one than others
         self.all_collide = True  # no collision mask leaves anybody out
-        self.is_level = True  # all ground is at one height
+        self.is_level = True  # all units are at one height
         self.has_floors = False  # some of it lies above other ground
         self.on_enter(np.arange(self.count))
 
@@ -98,7 +100,7 @@ class AgentState(UnitState):
         self.movable = bodies.solid & ~bodies.rooted & (bodies.speed > 0)
         self.has_priorities = bool(bodies.priority.any())
         self.all_collide = bool(bodies.collides_with.min(initial=EVERYONE) == EVERYONE)
-        self.all_yield = not self.has_priorities and bool(
+        self.all_yield = not (self.has_priorities or len(self.mobility.vehicles)) and bool(
             (self.movable == bodies.solid).all()
             and (bodies.team == bodies.team[:1]).all()
             and (bodies.yields_to & FRIENDS).all()
@@ -160,6 +162,8 @@ class AgentState(UnitState):
 
     def start_walking(self, rows: Ints, goals: Points | complex, z: Floats | float) -> None:
         self.target[rows] = self.goal[rows] = goals
+        if not self.mobility.all_on_land:  # only the land has floors
+            z = np.where(self.mobility.medium[rows], np.nan, z)
         self.target_z[rows] = self.goal_z[rows] = z
         self.walking[rows] = True
         self.best_remaining[rows] = np.inf
@@ -186,6 +190,9 @@ class AgentState(UnitState):
         distance = length(offset)
         beyond = np.minimum(self.distance_beyond, OVERSHOOT * self.bodies.radius)
         braking = np.sqrt((2 * BRAKING / ACCELERATION_TIME) * self.pace * (distance + beyond))
+        if len(rows := self.mobility.heavy):
+            way_left = distance[rows] + self.distance_beyond[rows]
+            braking[rows] = np.sqrt(2 * BRAKING * self.mobility.acceleration[rows] * way_left)
         speed = np.minimum(self.pace * self.throttle * self.bodies.speed_factor, braking)
         return offset * (
             (self.walking & self.movable & ~self.queueing) * speed / np.maximum(distance, speed * DT + TINY)

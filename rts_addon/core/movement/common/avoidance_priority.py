@@ -30,6 +30,8 @@ def has_priority(agents: AgentState, rows: Ints, against: Ints) -> Bools:
     blocks = (relation == ENEMIES) & ~agents.walking[own]
     blocks &= agents.walking[other] | (newcomer[other] & ~newcomer[own])
     priority[idle] = np.where(firm == other_firm, priority[idle] | blocks, firm | ~agents.movable[own])
+    if len(agents.mobility.vehicles):  # nobody shoves a parked vehicle, though it may be asked to give way
+        priority[idle] |= agents.mobility.is_vehicle[own] & ~agents.giving_way[own]
     return priority
 
 

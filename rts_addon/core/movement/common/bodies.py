@@ -7,6 +7,7 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.teams import TeamRelations
 from ...base.unit_table import UnitState, UnitTable
+from .mobility import Mobility
 
 # Two units are on different floors if one stands above this share of the other's height,
 OVERHEAD = 0.9
@@ -25,17 +26,21 @@ class Cylinders:
     radius: Floats
     height: Floats
     z: Floats  # means the nearest floor; NaN means any
+    medium: Ints
 
     def __getitem__(self, chosen: Ints | Bools) -> "Cylinders":
-        return Cylinders(self.radius[chosen], self.height[chosen], self.z[chosen])
+        return Cylinders(self.radius[chosen], self.height[chosen], self.z[chosen], self.medium[chosen])
 
     def at(self, z: Floats | float) -> "Cylinders":
         """Return the same shapes on other floors."""
-        return Cylinders(self.radius, self.height, np.full(len(self.radius), z))
+        return Cylinders(self.radius, self.height, np.full(len(self.radius), z), self.medium)
 
     @classmethod
-    def alike(cls, count: int, radius: float, height: float, z: Floats | float) -> "Cylinders":
-        return cls(np.full(count, radius), np.full(count, height), np.full(count, z))
+    def alike(cls, count: int, radius: Floats | float, height: float, z: Floats | float) -> "Cylinders":
+        """Return shapes that are in the medium of whichever navigator is asked about them."""
+        return cls(
+            np.full(count, radius), np.full(count, height), np.full(count, z), np.zeros(count, np.int8)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +48,7 @@ class Bodies(UnitState):
     """The per-unit arrays that movement reads and updates. The game writes them in place, between ticks."""
 
     position: Floats  # [N, 2]
-    z: Floats  # [N], the height of the floor that it stands on
+    z: Floats  # [N], the height of the floor that it stands on, or of a flyer itself
     velocity: Floats  # [N, 2], per second: how the unit really moved in the last tick
     heading: Floats  # [N], radians from +X towards +Y
     radius: Floats  # [N]
@@ -58,13 +63,14 @@ class Bodies(UnitState):
     yields_to: Ints  # [N], a mask of those who may push it while it has no goal. Without them it stands firm
     patient: Bools  # [N]; it queues behind friends that wait (`Crowd.wait`), and is slow to give up
     relations: TeamRelations
+    mobility: Mobility
     table: UnitTable  # to which movement attaches its own state
 
     def __post_init__(self) -> None:
         self.table.attach(self)  # so that the fields follow the game's arrays when those grow
 
     def cylinders(self, rows: Ints) -> Cylinders:
-        return Cylinders(self.radius[rows], self.height[rows], self.z[rows])
+        return Cylinders(self.radius[rows], self.height[rows], self.z[rows], self.mobility.medium[rows])
 
     def friends(self, first: Rows, second: Rows) -> Bools:
         """Whether each two units are of one team, or of allied ones."""
@@ -83,8 +89,18 @@ class Bodies(UnitState):
         return (self.collides_with[first] & self.collides_with[second] & self.relation(first, second)) != 0
 
     def on_one_floor(self, first: Ints, second: Ints) -> Bools:
-        """Whether each two units stand level enough to touch, if they are near enough in plan."""
+        """Whether each two units stand level enough to touch, if they are near enough in plan.
+
+        Flyers keep apart from each other at any height, and touch nobody else.
+        """
         rise = self.z[second] - self.z[first]
         lower_height = self.height[np.where(rise > 0, first, second)]
         slope = STEEPEST_CONTACT * (self.radius[first] + self.radius[second])
-        return np.abs(rise) <= np.maximum(OVERHEAD * lower_height, slope)
+        mobility = self.mobility
+        if len(mobility.capsules):
+            slope += STEEPEST_CONTACT * (mobility.half_length[first] + mobility.half_length[second])
+        level = np.abs(rise) <= np.maximum(OVERHEAD * lower_height, slope)
+        if len(mobility.flyers):
+            one, other = mobility.flies[first], mobility.flies[second]
+            return np.where(one | other, one & other, level)
+        return level

@@ -50,7 +50,9 @@ def can_walk_straight(
     if len(starts) == 0:
         return np.zeros(0, bool)
     radius = units.radius * SWEEP_RADIUS
-    return navigator.in_sight(to_pairs(starts), to_pairs(ends), radius, units.z, units.height, end_z)
+    return navigator.among(units.medium).in_sight(
+        to_pairs(starts), to_pairs(ends), radius, units.z, units.height, end_z
+    )
 
 
 def heights_after(navigator: Navigator, starts: Points, ends: Points, units: Cylinders) -> Floats:

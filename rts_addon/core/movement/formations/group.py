@@ -20,7 +20,15 @@ from ..paths.path_follower import PathFollower
 from .group_path import GroupPath
 from .lanes import LOOK_AHEAD, LaneQuery, choose_lane_targets
 from .slot_assignment import assign_slots, swap
-from .slot_placement import SlotPlacer, final_direction, formation_side, local_slots, slot_widths, spacing
+from .slot_placement import (
+    SlotPlacer,
+    extra_depths,
+    final_direction,
+    formation_side,
+    local_slots,
+    slot_widths,
+    spacing,
+)
 
 # Lengths are in slot widths: the width that a member takes up in the formation.
 UPDATE_DISTANCE = 0.4  # walked between updates
@@ -53,7 +61,7 @@ class FormationGroup:
         self.rows, self.order = rows, order
         self.closing_in = False  # the front is near the slots, and they are final
         self.sidestep = 0.0  # by which all lanes are shifted to the left, to pass another group
-        self._slot_width = slot_width = slot_widths(agents.bodies.radius[rows], settings)
+        self._slot_width = slot_width = slot_widths(agents.bodies, rows, settings)
         self._spacing = spacing(settings)
         corners, (self._end, self._end_z) = path.points, path.end
         self._front = final_direction(order, corners, slot_width, agents.bodies.heading[rows])
@@ -167,7 +175,8 @@ class FormationGroup:
     def _initial_offsets(self) -> Points:
         forward = complex(self._path.forward(np.zeros(1))[0])
         position = self._agents.position[self.rows]
-        offsets = local_slots(self.order, position, self._slot_width, forward)
+        extra = extra_depths(self._agents.bodies, self.rows, self._slot_width)
+        offsets = local_slots(self.order, position, self._slot_width, extra, forward)
         return offsets[assign_slots(position * forward.conjugate(), offsets, self._slot_width)]
 
     def _place_slots(self) -> None:

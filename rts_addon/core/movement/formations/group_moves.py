@@ -11,7 +11,7 @@ from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
 from ..common.bodies import Cylinders
 from ..common.move_request import MoveRequest
-from ..common.navigator_queries import Corners, FoundPath, find_path, heights_after
+from ..common.navigator_queries import CORNER, Corners, FoundPath, find_path, heights_after
 from ..common.settings import MovementSettings
 from ..paths.path_follower import PathFollower
 from ..paths.search_budget import SearchBudget
@@ -76,14 +76,24 @@ class GroupMoves(UnitState):
 
     def preview_slots(self, rows: Ints, order: MoveRequest, settings: MovementSettings) -> Corners:
         """Return the slot that each unit would get, without moving any."""
-        agents = self._agents
+        slots, medium = np.zeros(len(rows), CORNER), self._agents.mobility.medium[rows]
+        for each in set(medium.tolist()):
+            slots[medium == each] = self._preview(rows[medium == each], order, settings)
+        return slots
+
+    def _navigator_of(self, rows: Ints) -> Navigator:
+        """Return the navigator for a group, whose members are all in one medium."""
+        return self._navigator.within(self._agents.mobility.medium[rows[0]])
+
+    def _preview(self, rows: Ints, order: MoveRequest, settings: MovementSettings) -> Corners:
+        agents, navigator = self._agents, self._navigator_of(rows)
         start, size = self._start_and_size(rows)
-        path = find_path(self._navigator, start, (order.target, order.z), *size)
+        path = find_path(navigator, start, (order.target, order.z), *size)
         if len(rows) == 1:
             return path.corners[-1:]
-        slot_width = slot_widths(agents.bodies.radius[rows], order.apply_spacing(settings))
+        slot_width = slot_widths(agents.bodies, rows, order.apply_spacing(settings))
         front = final_direction(order, path.points, slot_width, agents.bodies.heading[rows])
-        return SlotPlacer(agents, self._navigator, rows, path.end, front).place(order, slot_width)
+        return SlotPlacer(agents, navigator, rows, path.end, front).place(order, slot_width)
 
     def request_replan(self) -> None:
         """Have every group check its path again, because the ground or the settings have changed."""
@@ -192,6 +202,9 @@ class GroupMoves(UnitState):
     def _begin(self, rows: Ints, order: MoveRequest) -> None:
         if len(rows) == 1:
             self._singles[int(rows[0])] = order
+        elif len(rows) and np.ptp(medium := self._agents.mobility.medium[rows]):  # each forms its own group
+            self._begin(rows[medium == medium[0]], order)
+            self._begin(rows[medium != medium[0]], order)
         elif len(rows):
             self._last_id += 1
             self.ordered[rows] = order.target.real, order.target.imag, order.z
@@ -212,7 +225,7 @@ class GroupMoves(UnitState):
             self._begin(rows, order)
             return
         if not (
-            in_range := self._navigator.in_range(
+            in_range := self._navigator_of(rows).in_range(
                 self._agents.position[rows], self._agents.bodies.radius[rows]
             )
         ).all():
@@ -243,9 +256,10 @@ class GroupMoves(UnitState):
             if abs(theirs.points[-1] - path.points[-1]) > gain * units.radius.max():
                 return large
         radius, height, z = float(units.radius.min()), float(units.height.min()), path.corners["z"][0]
-        start = self._navigator.nearest_walkable(to_pairs(path.points[:1]), radius, z, height)[0]
-        spots = self._navigator.nearest_walkable(to_pairs(position), radius, units.z, height)
-        inside = self._navigator.reachable(np.append(start, z), spots, radius, units.z, height)
+        navigator = self._navigator_of(rows)
+        start = navigator.nearest_walkable(to_pairs(path.points[:1]), radius, z, height)[0]
+        spots = navigator.nearest_walkable(to_pairs(position), radius, units.z, height)
+        inside = navigator.reachable(np.append(start, z), spots, radius, units.z, height)
         return inside if inside.any() else ~inside
 
     def _create_group(
@@ -253,8 +267,9 @@ class GroupMoves(UnitState):
     ) -> None:
         self._agents.group_path_status[rows] = path.status
         self._agents.set_path_status(rows, path.status)
+        navigator, settings = self._navigator_of(rows), order.apply_spacing(settings)
         self.groups[group_id] = FormationGroup(
-            self._agents, self._follower, self._navigator, rows, order, path, order.apply_spacing(settings)
+            self._agents, self._follower, navigator, rows, order, path, settings
         )
 
     def _find_path(self, rows: Ints, order: MoveRequest) -> FoundPath:
@@ -267,6 +282,6 @@ class GroupMoves(UnitState):
         size, middle = (float(units.radius.max()), float(units.height.max())), position.mean(keepdims=True)
         nearest = np.abs(position - middle).argmin()
         largest = Cylinders.alike(1, *size, units.z[nearest])
-        z = heights_after(self._navigator, position[[nearest]], middle, largest).item()
+        z = heights_after(self._navigator_of(rows), position[[nearest]], middle, largest).item()
         start = (position.item(nearest), units.z.item(nearest)) if np.isnan(z) else (middle.item(), z)
         return start, size

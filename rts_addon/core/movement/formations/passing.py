@@ -30,6 +30,7 @@ def plan_passing(agents: AgentState, groups: list[FormationGroup]) -> None:
     bodies = agents.bodies
     will_fight = bodies.hostile(one, other) & (bodies.patient[one] | bodies.patient[other])
     meet = (dot(forward[first], forward[second]) < HEAD_ON) & ~will_fight
+    meet &= agents.mobility.medium[one] == agents.mobility.medium[other]
     if agents.has_floors:
         meet &= bodies.on_one_floor(one, other)
     first, second = first[meet], second[meet]

@@ -90,6 +90,16 @@ class FormationType:
         require_known("shape", self.shape, FORMATIONS, "shape")
 
 
+def deepened(slots: Points, extra_depth: Floats) -> Points:
+    """Draw the ranks apart, each by the most extra depth that one of its slots needs."""
+    if not extra_depth.any():
+        return slots
+    fronts, rank = np.unique(slots.real, return_inverse=True)
+    extra = np.zeros(len(fronts))
+    np.maximum.at(extra, rank, extra_depth)
+    return slots + (extra.cumsum() - extra / 2)[rank]
+
+
 def _square_width(position: Points, slot_width: Floats) -> float:
     """Return the rank width that makes the formation about as deep as it is wide."""
     width = math.ceil(math.sqrt(len(slot_width))) * float(slot_width.mean())

@@ -9,14 +9,15 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, to_pairs
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState
-from ..common.bodies import Cylinders
+from ..common.bodies import Bodies, Cylinders
 from ..common.broad_phase import pairs_between
+from ..common.mobility import Mobility
 from ..common.move_request import MoveRequest
 from ..common.navigator_queries import Corners, corners_of, heights_after
 from ..common.settings import MovementSettings
 from ..common.vectors import length
 from .group_path import GroupPath
-from .shapes import FORMATIONS
+from .shapes import FORMATIONS, circle, deepened
 from .slot_assignment import assign_slots
 
 SIZE_CLASS_RATIO = 1.25  # units whose radii are within this ratio get the same slot width, and can swap slots
@@ -27,6 +28,7 @@ PROBES = np.outer([0.8, 0.3], np.exp(1j * math.tau * np.arange(8) / 8)).ravel() 
 PROBES_PER_POINT = 3  # the nearest probes are tried for each point that is hidden from the centre
 SPARES_PER_MEMBER = 12  # lattice points that may be tried for each member
 MIN_BATCH = 64
+SWING = 0.25  # share of its spine that a long body on legs has as extra room to its sides
 
 
 def spacing(settings: MovementSettings) -> float:
@@ -34,8 +36,14 @@ def spacing(settings: MovementSettings) -> float:
     return max(settings.formation_spacing, settings.separation_distance)
 
 
-def slot_widths(radius: Floats, settings: MovementSettings) -> Floats:
+def swing(mobility: Mobility, rows: Ints) -> Floats:
+    """Return the extra room that each long body has to either side. A vehicle can turn round in its slot."""
+    return np.where(mobility.is_vehicle[rows], 1, SWING) * mobility.half_length[rows]
+
+
+def slot_widths(bodies: Bodies, rows: Ints, settings: MovementSettings) -> Floats:
     """Return the width that each unit takes up in a formation. Units of one size class get the same."""
+    radius = bodies.radius[rows] + swing(bodies.mobility, rows) / spacing(settings)
     largest_alike = np.zeros(len(radius))
     left = np.ones(len(radius), bool)
     while left.any():
@@ -43,6 +51,16 @@ def slot_widths(radius: Floats, settings: MovementSettings) -> Floats:
         largest_alike[left] = largest
         left &= radius * SIZE_CLASS_RATIO < largest
     return 2 * largest_alike * spacing(settings)
+
+
+def extra_depths(bodies: Bodies, rows: Ints, slot_width: Floats) -> Floats:
+    """Return how much deeper than wide each slot is. Those of one width get the same, so they can swap."""
+    mobility, extra = bodies.mobility, np.zeros(len(rows))
+    if len(mobility.capsules):
+        needed = 2 * (mobility.half_length[rows] - swing(mobility, rows))
+        for width in set(slot_width.tolist()):
+            extra[slot_width == width] = needed[slot_width == width].max()
+    return extra
 
 
 def formation_side(slot_width: Floats) -> float:
@@ -61,9 +79,15 @@ def final_direction(order: MoveRequest, corners: Points, slot_width: Floats, hea
     return cmath.rect(1, cmath.phase(corners[-1] - before))
 
 
-def local_slots(order: MoveRequest, position: Points, slot_width: Floats, front: complex) -> Points:
+def local_slots(
+    order: MoveRequest, position: Points, slot_width: Floats, extra_depth: Floats, front: complex
+) -> Points:
     """Return unassigned slots about the formation's centre, with the front towards +x."""
-    slots = FORMATIONS[order.formation](position * np.conj(front), slot_width, order.width)
+    shape, local = FORMATIONS[order.formation], position * np.conj(front)
+    if shape is circle:  # it has no ranks to draw apart
+        slots = shape(local, slot_width + extra_depth, order.width)
+    else:
+        slots = deepened(shape(local, slot_width, order.width), extra_depth)
     return slots - slots.mean()
 
 
@@ -82,20 +106,28 @@ class SlotPlacer:
         self._navigator, (self._centre, self._z), self._front = navigator, centre, front
         self._height = float(agents.bodies.height[rows].max())
         self._position, self._radius = agents.position[rows], agents.bodies.radius[rows]
-        others = agents.bodies.solid.copy()
+        mobility, self._bodies, self._rows = agents.mobility, agents.bodies, rows
+        self._half_length = mobility.half_length[rows]
+        others = agents.bodies.solid & (mobility.medium == mobility.medium[rows[0]])
         others[rows] = False
         if navigator.has_floors:
             rise = np.abs(np.where(np.isnan(agents.goal_z), agents.bodies.z, agents.goal_z) - self._z)
             others &= rise < self._height
-        self._occupied, self._occupied_radius = agents.goal[others], agents.bodies.radius[others]
+        self._occupied, self._occupied_radius = (
+            agents.goal[others],
+            (agents.bodies.radius + mobility.half_length)[others],
+        )
 
     def place(self, order: MoveRequest, slot_width: Floats) -> Corners:
         """Return the slot of each unit."""
-        slots = self._centre + self._front * local_slots(order, self._position, slot_width, self._front)
+        extra = extra_depths(self._bodies, self._rows, slot_width)
+        slots = self._centre + self._front * local_slots(
+            order, self._position, slot_width, extra, self._front
+        )
         extent = float(np.abs(slots - self._centre).max() + slot_width.max())
-        good = self._usable(slots, self._radius, extent)
-        for size in sorted(set(slot_width[~good].tolist()), reverse=True):
-            self._move_to_spares(slots, good, slot_width, size, extent)
+        good = self._usable(slots, self._radius, self._half_length, extent)
+        for size in sorted(set((slot_width + extra)[~good].tolist()), reverse=True):
+            self._move_to_spares(slots, good, slot_width + extra, size, extent)
         z = self._heights_by_path(slots, self._radius, extent) if self._navigator.has_floors else np.nan
         slots_on_floors = corners_of(slots, np.where(np.isnan(z), self._z, z))
         return slots_on_floors[assign_slots(self._position, slots, slot_width)]
@@ -105,7 +137,7 @@ class SlotPlacer:
     ) -> None:
         """Move the bad slots of one size to the free points of the formation's lattice nearest the centre."""
         rows = np.flatnonzero(~good & (slot_width == size))
-        radius = self._radius[slot_width == size].max()
+        radius, half_length = (each[slot_width == size].max() for each in (self._radius, self._half_length))
         spares = self._lattice(slots[rows[0]], size, SPARES_PER_MEMBER * len(slot_width) + MIN_BATCH)
         tried = 0
         while len(rows) and tried < len(spares):
@@ -114,7 +146,8 @@ class SlotPlacer:
             batch = batch[
                 _clear_of(batch, np.full(len(batch), HALF * size), slots[good], HALF * slot_width[good])
             ]
-            batch = batch[self._usable(batch, np.full(len(batch), radius), extent)][: len(rows)]
+            shapes = np.full(len(batch), radius), np.full(len(batch), half_length)
+            batch = batch[self._usable(batch, *shapes, extent)][: len(rows)]
             filled, rows = rows[: len(batch)], rows[len(batch) :]
             slots[filled], good[filled] = batch, True
         slots[rows] = self._centre  # there is no room for these: they get as near as they can
@@ -127,16 +160,15 @@ class SlotPlacer:
         lattice = (steps[:, None] + 1j * steps).ravel() + complex(local.real % 1, local.imag % 1)
         return self._centre + step * self._front * lattice[np.argsort(np.abs(lattice), kind="stable")]
 
-    def _usable(self, points: Points, radius: Floats, extent: float) -> Bools:
+    def _usable(self, points: Points, radius: Floats, half_length: Floats, extent: float) -> Bools:
         if len(points) == 0:
             return np.zeros(0, bool)
-        reach = length(points - self._centre).max() + MARGIN * (radius.max() + self._occupied_radius)
+        bound = radius + half_length
+        reach = length(points - self._centre).max() + MARGIN * (bound.max() + self._occupied_radius)
         near = length(self._occupied - self._centre) < reach
-        usable = _clear_of(
-            points, MARGIN * radius, self._occupied[near], MARGIN * self._occupied_radius[near]
-        )
-        pairs = to_pairs(points)
-        usable &= self._navigator.in_sight(pairs, pairs, radius, height=self._height)  # a disc fits there
+        usable = _clear_of(points, MARGIN * bound, self._occupied[near], MARGIN * self._occupied_radius[near])
+        tails, noses = (to_pairs(points + end * half_length * self._front) for end in (-1, 1))
+        usable &= self._navigator.in_sight(tails, noses, radius, height=self._height)  # the body fits there
         usable[usable] = ~np.isnan(self._heights_by_path(points[usable], radius[usable], extent))
         return usable
 
@@ -160,7 +192,7 @@ class SlotPlacer:
         return z
 
     def _heights_from(self, starts: Points, z: Floats | float, ends: Points, radius: Floats) -> Floats:
-        units = Cylinders(radius, np.full(len(radius), self._height), np.full(len(radius), z))
+        units = Cylinders.alike(len(radius), radius, self._height, z)
         return heights_after(self._navigator, starts, ends, units)
 
 

@@ -11,6 +11,7 @@ from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
 from ...base.geometry2d import Points, dot
 from ...base.unit_table import UnitState, by_row, per_unit
+from ...navigation.geometry.level import Medium
 from ...navigation.navigator import Navigator
 from ..common.agent_state import AgentState, PathStatus
 from ..common.navigator_queries import CORNER, SWEEP_RADIUS, Corners, can_walk_straight, corners_of
@@ -109,7 +110,7 @@ class PathFollower(UnitState):
             rows = np.delete(rows, rows.searchsorted(later))
         self._unchecked[rows] = False
         units, ends = agents.bodies.cylinders(rows), (agents.position[rows], agents.target[rows])
-        clear = self._navigator.is_best_straight(
+        clear = self._navigator.among(units.medium).is_best_straight(
             *ends, units.radius * SWEEP_RADIUS, units.z, units.height, agents.target_z[rows]
         )
         clear &= ~self.roadblocks.cross(rows, *ends)
@@ -122,10 +123,15 @@ class PathFollower(UnitState):
                 self._move_queue.pop(row, None)
                 self._job_queue.pop(row, None)
         blocked = rows[~clear]
-        self._move_queue.update(dict.fromkeys(blocked[~agents.at_work[blocked]].tolist(), True))
-        if len(working := blocked[agents.at_work[blocked]]):
+        shuttles = self._shuttles(blocked)
+        self._move_queue.update(dict.fromkeys(blocked[~shuttles].tolist(), True))
+        if len(working := blocked[shuttles]):
             unserved = self._try_cache(self._try_bypass(working, is_new_target=True))
             self._job_queue.update(dict.fromkeys(unserved.tolist(), True))
+
+    def _shuttles(self, rows: Ints) -> Bools:
+        """Whether each unit is at work on land, which is what the bypass and the cache are for."""
+        return self._agents.at_work[rows] & (self._agents.mobility.medium[rows] == Medium.LAND)
 
     def _deferred(self, rows: Ints) -> Ints:
         """Return the working units over this tick's limit of checks. They take turns, round-robin."""
@@ -217,7 +223,7 @@ class PathFollower(UnitState):
         path = self.roadblocks.find_path(
             row, start, (agents.target.item(row), agents.target_z.item(row)), size
         )
-        if agents.at_work[row] and path.status == PathStatus.COMPLETE:
+        if self._shuttles(np.array([row]))[0] and path.status == PathStatus.COMPLETE:
             self._cache.add(path.corners, *size)
         self._accept_path(
             row, path.corners[1:] if len(path.corners) > 1 else path.corners, path.status, is_new_target
@@ -283,7 +289,7 @@ class PathFollower(UnitState):
         )
         rows = np.delete(rows, rows.searchsorted(self._deferred(rows)))
         rows = rows[~self._can_walk_to(rows, agents.steer_target[rows], agents.steer_z[rows])]
-        for row in rows[~agents.at_work[rows]].tolist():
+        for row in rows[~self._shuttles(rows)].tolist():
             self._move_queue.setdefault(row, False)
-        for row in self._try_bypass(rows[agents.at_work[rows]], is_new_target=False).tolist():
+        for row in self._try_bypass(rows[self._shuttles(rows)], is_new_target=False).tolist():
             self._job_queue.setdefault(row, False)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.arrays import Bools, Ints
 from ...base.geometry2d import Points, nearest_on
-from ...navigation.geometry.level import Obstacle
+from ...navigation.geometry.level import Medium, Obstacle
 from ...navigation.navigator import Navigator
 from ..common.agent_state import JAMMED_AFTER, AgentState, PathStatus
 from ..common.avoidance_priority import has_priority
@@ -56,6 +56,7 @@ class Roadblocks:
             if (moved | ~bodies.solid[block.rows]).any():
                 del self._of_team[team]
         stalled = np.flatnonzero(agents.travelling & agents.at_blocker & (agents.stall_time > JAMMED_AFTER))
+        stalled = stalled[agents.mobility.medium[stalled] == Medium.LAND]
         for team in np.unique(bodies.team[stalled]).tolist():
             if tick >= self._retry_at.get(team, 0):
                 rows = stalled[bodies.team[stalled] == team]
@@ -86,13 +87,14 @@ class Roadblocks:
                 block.navigator, block.version = self._level_with(block.rows), self._navigator.version
             if (path := find_path(block.navigator, start, target, *size)).status == PathStatus.COMPLETE:
                 return path
-        return find_path(self._navigator, start, target, *size)
+        return find_path(self._navigator.within(self._agents.mobility.medium[row]), start, target, *size)
 
     def _heeds(self, rows: Ints, team: int) -> Bools:
         """Whether each unit goes round this team's roadblocks. One that is out to fight them does not."""
         bodies = self._agents.bodies
         has_enemies = bodies.relations.hostile(bodies.team[self._of_team[team].rows], team).any()
-        return (bodies.team[rows] == team) & ~(bodies.patient[rows] & has_enemies)
+        on_land = bodies.mobility.medium[rows] == Medium.LAND
+        return on_land & (bodies.team[rows] == team) & ~(bodies.patient[rows] & has_enemies)
 
     def _look_round(self, row: int, team: int) -> bool:
         """Add the units that this one has stalled at to its team's roadblocks, if there is another way."""

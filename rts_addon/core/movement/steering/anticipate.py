@@ -12,7 +12,7 @@ from ...base.arrays import Floats
 from ...base.clock import DT
 from ...base.geometry2d import Points, to_pairs
 from ...base.unit_table import UnitState, per_unit
-from ..common.agent_state import ACCELERATION_TIME
+from ..common.mobility import ACCELERATION_TIME
 from ..common.settings import MovementSettings
 from ..common.vectors import clamp_length, length
 from .blocker_avoidance import BlockerAvoidance
@@ -75,10 +75,15 @@ class AnticipateSteering(SteeringModel, UnitState):
             steered[rows] = agents.making_room[rows] * agents.pace[rows] * agents.bodies.speed_factor[rows]
         if plans:
             self._speed_share = following_speed_share(agents, steered, pairs)
+        vehicles, heavy = agents.mobility.vehicles, agents.mobility.heavy
+        intended = steered[vehicles]  # their drive keeps their distance and limits their acceleration
         steered = steered * self._speed_share + self.agents.push * agents.pace
         steered = clamp_length(steered, np.maximum(speed, agents.pace))
         max_change = np.maximum(agents.pace, agents.bodies.speed) * (DT / ACCELERATION_TIME)
-        return to_pairs(agents.velocity + clamp_length(steered - agents.velocity, max_change))
+        max_change[heavy] = agents.mobility.acceleration[heavy] * DT
+        velocity = agents.velocity + clamp_length(steered - agents.velocity, max_change)
+        velocity[vehicles] = intended
+        return to_pairs(velocity)
 
     def _reset_stopped(self) -> None:
         """Clear the velocity and avoidance state of the units that have just stopped walking."""

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from ...base.arrays import Bools, Ints
+from ...base.arrays import Bools, Floats, Ints
 from ...base.clock import DT
+from ...base.geometry2d import Points
 from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
+from ..common.capsules import between_spines
 from ..common.settings import MovementSettings
 from ..common.vectors import TINY, length
 from .neighbour_list import NeighbourList
@@ -72,6 +74,7 @@ class ArrivalMonitor(UnitState):
         self._give_up_crowded_spots(pairs, settings)
         away = length(agents.goal - agents.position) / agents.bodies.radius
         agents.displaced = idle & (away > np.where(agents.stall_time > BRIEF_WAIT, CLOSE_ENOUGH, DISPLACED))
+        agents.displaced[agents.mobility.vehicles] = False  # they stay where they come to rest
         self.busy = bool(agents.displaced.any())
         self._displaced_time = (self._displaced_time + DT) * agents.displaced
         due = (self._still_time > RETURN_DELAY) | (self._displaced_time > MAX_DISPLACED_TIME)
@@ -84,9 +87,16 @@ class ArrivalMonitor(UnitState):
         if len(pairs.first) == 0:
             return
         spot = np.where(agents.movable, agents.goal, agents.position)
-        distance = np.abs(spot[pairs.first] - spot[pairs.second])
+        distance = self._apart(spot[pairs.second] - spot[pairs.first], pairs.first, pairs.second)
         crowded = distance < pairs.contact_distance * settings.separation_distance
         agents.stop(np.concatenate([pairs.first[crowded], pairs.second[crowded]]))
+
+    def _apart(self, offset: Points, first: Ints, second: Ints) -> Floats:
+        """Return how far apart the spines of two units would be, at this offset and as they are turned."""
+        agents = self._agents
+        if len(agents.mobility.capsules):
+            offset = between_spines(offset, agents.spine[first], agents.spine[second])
+        return length(offset)
 
     def _spot_taken(self, pairs: NeighbourPairs, active: Bools, settled: Bools) -> Bools:
         """Find the units next to another that occupies their goal, or was sent there too and stopped."""
@@ -104,7 +114,7 @@ class ArrivalMonitor(UnitState):
         spot = np.where(agents.movable[other], agents.goal[other], agents.position[other])
         other_position = np.where(active[other], agents.position[other], spot)
         nearer = length(other_position - target) < length(agents.position[own] - target)
-        same_goal = length(agents.goal[own] - spot) < min_distance
+        same_goal = self._apart(spot - agents.goal[own], own, other) < min_distance
         same_target = length(agents.target[other] - target) < min_distance
         same_target &= agents.stranded[own] | ~agents.stranded[other]  # a smaller unit may get further
         if agents.has_floors:

@@ -8,7 +8,7 @@ to that side until it is past.
 import numpy as np
 
 from ...base.arrays import Floats, Ints
-from ...base.geometry2d import Points
+from ...base.geometry2d import Points, spread
 from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import has_priority
@@ -22,6 +22,7 @@ ADJACENT = 1.5  # the same factor within which a unit has reached the blocker
 SIDE_BIAS = 3.0  # radians of extra turn that a unit accepts to stay on its side
 SIDE_MEMORY = 4.0  # radii of walking straight after which the side is forgotten
 INTO_WALL = 0.2  # sine of the angle at which a direction runs into a touched wall
+MAX_DISCS = 9  # that stand in for one capsule
 BLOCKED_COST = 100.0  # costs more than any turn
 
 _ALL, _HALF, _ONE = np.uint64(2**DIRECTIONS - 1), np.uint64(DIRECTIONS // 2), np.uint64(1)
@@ -48,8 +49,9 @@ class BlockerAvoidance(UnitState):
         if agents.all_yield:
             return
         rows, others = self._blockers()
-        self._mark_blocked_targets(rows, others)
-        bearing, half_angle = self._blocked_sectors(rows, others, desired, look_ahead)
+        rows, others, centre = self._as_discs(rows, others)
+        self._mark_blocked_targets(rows, others, centre)
+        bearing, half_angle = self._blocked_sectors(rows, others, centre, desired, look_ahead)
         held_up = np.zeros(agents.count, bool)
         held_up[rows[np.abs(bearing) < half_angle]] = True
         kept = np.flatnonzero(held_up[rows] & (half_angle > 0))
@@ -93,24 +95,38 @@ class BlockerAvoidance(UnitState):
         kept = (firm & ~self._agents.queueing[rows]).nonzero()[0]
         return rows[kept], others[kept]
 
-    def _mark_blocked_targets(self, rows: Ints, others: Ints) -> None:
+    def _as_discs(self, rows: Ints, others: Ints) -> tuple[Ints, Ints, Points]:
+        """Return the pairs with each blocker's centre. A capsule becomes a row of discs along its spine."""
         agents = self._agents
-        touch, centre = agents.bodies.radius[rows] + agents.bodies.radius[others], agents.position[others]
+        if not len(agents.mobility.capsules):
+            return rows, others, agents.position[others]
+        each_way = np.ceil(length(agents.spine[others]) / agents.bodies.radius[others]).astype(np.intp)
+        each_way = np.minimum(each_way, MAX_DISCS // 2)
+        pair, number = spread(2 * each_way + 1)
+        share = (number - each_way[pair]) / np.maximum(each_way[pair], 1)
+        return rows[pair], others[pair], agents.position[others[pair]] + share * agents.spine[others[pair]]
+
+    def _mark_blocked_targets(self, rows: Ints, others: Ints, centre: Points) -> None:
+        agents = self._agents
+        touch = agents.bodies.radius[rows] + agents.bodies.radius[others]
         covered = length(agents.steer_target[rows] - centre) < MARGIN * touch
-        reached = length(agents.position[rows] - centre) < ADJACENT * touch
+        reached = (
+            length(agents.position[rows] - centre) < ADJACENT * touch + agents.mobility.half_length[rows]
+        )
         agents.at_blocker[rows[reached]] = agents.steer_target_blocked[rows[covered & reached]] = True
 
     def _blocked_sectors(
-        self, rows: Ints, others: Ints, desired: Points, look_ahead: float
+        self, rows: Ints, others: Ints, centre: Points, desired: Points, look_ahead: float
     ) -> tuple[Floats, Floats]:
         """Return each blocker's bearing from the desired direction, and the half-angle that it covers."""
         agents = self._agents
-        radius, centre = agents.bodies.radius, agents.position[others]
+        radius = agents.bodies.radius
         margin = MARGIN * (radius[rows] + radius[others])
         # A goal right beside the blocker, or under it, must still be approached.
         margin = np.minimum(margin, 0.99 * length(agents.goal[rows] - centre))
         reach = np.minimum(
-            length(agents.steer_target[rows] - agents.position[rows]), look_ahead * radius[rows]
+            length(agents.steer_target[rows] - agents.position[rows]),
+            look_ahead * radius[rows] + agents.mobility.half_length[rows],
         )
         offset = (centre - agents.position[rows]) * normalize_or_zero(desired[rows]).conj()
         distance = length(offset)

@@ -10,7 +10,7 @@ from ...base.arrays import Floats, Ints
 from ...base.geometry2d import Points, dot
 from ..common.agent_state import AgentState
 from ..common.avoidance_priority import avoidance_shares
-from ..common.vectors import length, sum_by_row
+from ..common.vectors import length, normalize_or_zero, sum_by_row
 from .neighbour_list import NeighbourList
 
 BATCH = 8192  # pairs handled at once, so that the arrays stay in the cache
@@ -66,6 +66,11 @@ def _pair_avoidance(
 ) -> tuple[Ints, Ints, Points]:
     """Return the pairs that would collide, and the change needed in the first's relative velocity."""
     contact_distance = agents.bodies.radius[first] + agents.bodies.radius[second]
+    if len(agents.mobility.capsules):  # a capsule is as wide as it looks from the way that the two close
+        across = normalize_or_zero(closing) * 1j
+        contact_distance += np.abs(dot(agents.spine[first], across)) + np.abs(
+            dot(agents.spine[second], across)
+        )
     scale = length(closing) * contact_distance
     relative = (agents.position[second] - agents.position[first]) * closing.conj()
     threats = ((relative.real > 0) & (np.abs(relative.imag) < MARGIN * scale)).nonzero()[0]
@@ -73,6 +78,11 @@ def _pair_avoidance(
     closing, contact_distance = closing[threats], contact_distance[threats]
     relative = relative[threats] * (1 / scale[threats])
     ahead, aside = relative.real, relative.imag  # in contact distances
+    if len(agents.mobility.capsules):  # and they meet sooner, by as much as they reach along that way
+        along = normalize_or_zero(closing) / contact_distance
+        ends = np.abs(dot(agents.spine[first], along)) + np.abs(dot(agents.spine[second], along))
+        ahead = np.maximum(ahead - ends, np.minimum(ahead, 1))
+        relative = ahead + 1j * aside
     oncoming = dot(course[first], course[second]) < 0
     correction = np.copysign(MARGIN, aside + KEEP_RIGHT * oncoming) - aside
     urgency = np.maximum(1 - (length(relative) - 1) * (2 / look_ahead), 0)

@@ -77,11 +77,16 @@ class ContactSolver:
         """Return each side's share of a correction. Priority fades with overlap, so it crushes nobody."""
         agents, first, second = self._agents, pairs.first, pairs.second
         of_first, of_second = avoidance_shares(agents, first, second)
+        if len(agents.mobility.vehicles):  # they are never pushed, and stop by themselves
+            one, other = agents.mobility.is_vehicle[first], agents.mobility.is_vehicle[second]
+            walks = agents.walking & agents.movable
+            of_first = np.where(one | other, ~one & (walks[first] | (of_first > 0)), of_first)
+            of_second = np.where(one | other, ~other & (walks[second] | (of_second > 0)), of_second)
         if not agents.has_priorities:
             return of_first, of_second
         fade = np.clip((1 - pairs.distance / pairs.contact_distance) / CRUSHED, 0, 1)
-        fade *= agents.movable[first] & agents.movable[second]
-        fade *= agents.bodies.friends(first, second)
+        pushed = agents.movable & ~agents.mobility.is_vehicle
+        fade *= pushed[first] & pushed[second] & agents.bodies.friends(first, second)
         shift = (of_second - of_first) * fade / 2
         return of_first + shift, of_second - shift
 

@@ -20,6 +20,7 @@ COURSE_SMOOTHING = 0.4  # share of a change in velocity that the course takes up
 STILL = 0.01  # share of the pace
 WALKING_TURN_SPEED = 0.05  # share of the pace from which a walking unit turns to its course
 IDLE_TURN_SPEED = 0.2  # the same for an idle unit that is making room
+WIDE_TURN = 0.7  # radians left to turn, from which a unit is slow for that reason
 ALIGNED = 1e-6  # radians
 NEARLY_THERE = 0.6  # radii from its goal within which a unit no longer turns towards it
 
@@ -29,6 +30,7 @@ class FacingController(UnitState):
 
     _course = per_unit(0j)  # the velocity that it tries for, smoothed
     _hysteresis = per_unit(0.0)  # ticks left; the sign is the way it turned
+    _last_speed = per_unit(0.0)  # of a unit that has its own acceleration
 
     def __init__(self, agents: AgentState) -> None:
         agents.table.attach(self)
@@ -36,21 +38,27 @@ class FacingController(UnitState):
         self.busy = False  # some unit is still turning
 
     def turn(self, velocity: Points, settings: MovementSettings) -> None:
-        """Turn towards the velocity, or to the ordered facing when standing."""
-        heading = self._agents.bodies.heading
+        """Turn towards the velocity, or to the ordered facing when standing. Vehicles turn as they drive."""
+        agents, mobility = self._agents, self._agents.mobility
+        heading = agents.bodies.heading
         error = wrapped(self._desired_heading(velocity) - heading)
+        turn_rate = np.where(np.isnan(mobility.turn_rate), settings.turn_rate, mobility.turn_rate)
+        error *= (turn_rate > 0) & ~mobility.is_vehicle
         size, sign = np.abs(error), np.sign(error)
         size *= size > ALIGNED
-        turn = np.minimum(
-            np.minimum(size * TURN_SMOOTHING + MIN_TURN_RATE * DT, size), settings.turn_rate * DT
-        )
+        turn = np.minimum(np.minimum(size * TURN_SMOOTHING + MIN_TURN_RATE * DT, size), turn_rate * DT)
         turn *= sign * self._hysteresis >= 0
         fading = self._hysteresis - np.sign(self._hysteresis)
         self._hysteresis = np.where(turn > HYSTERESIS_TURN_RATE * DT, sign * HYSTERESIS_TICKS, fading)
         heading[:] = wrapped(heading + sign * turn)
         self.busy = bool(size.any() or self._hysteresis.any() or self._course.any())
-        agents = self._agents
-        agents.facing[(size == 0) & ~agents.walking & (self._course == 0) & ~agents.displaced] = np.nan
+        settled = (size == 0) & ~agents.walking & (self._course == 0) & ~agents.displaced
+        agents.facing[settled & ~mobility.is_vehicle] = np.nan
+        if len(rows := mobility.heavy):
+            speed = length(agents.velocity[rows])
+            speeds_up = np.isclose(speed - self._last_speed[rows], mobility.acceleration[rows] * DT, 0.2)
+            agents.manoeuvring[rows] = (size[rows] > WIDE_TURN) | speeds_up
+            self._last_speed[rows] = speed
 
     def _desired_heading(self, velocity: Points) -> Floats:
         agents = self._agents
@@ -58,6 +66,7 @@ class FacingController(UnitState):
         self._course += (velocity - self._course) * COURSE_SMOOTHING
         speed = length(self._course)
         self._course *= speed > STILL * agents.pace
+        self._course[agents.mobility.vehicles] = speed[agents.mobility.vehicles] = 0
         far = length(agents.goal - agents.position) > NEARLY_THERE * agents.bodies.radius
         walks = agents.walking & agents.movable
         steps_out = agents.movable & (speed > IDLE_TURN_SPEED * agents.pace)

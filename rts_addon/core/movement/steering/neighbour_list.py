@@ -12,6 +12,7 @@ from ...base.geometry2d import Points
 from ...base.unit_table import UnitState, per_unit
 from ..common.agent_state import AgentState
 from ..common.broad_phase import SIZE_RATIO, overlapping_pairs
+from ..common.capsules import between_spines
 from ..common.settings import MovementSettings
 from ..common.vectors import length
 from .pairs import NeighbourPairs
@@ -38,6 +39,7 @@ class NeighbourList(UnitState):
         self._near_first: Ints = self.first  # pairs that may come close before the next rebuild
         self._near_second: Ints = self.first
         self._contact_distance: Floats = np.zeros(0)  # of each near pair
+        self._long_pairs: Ints = self.first  # indices of the near pairs that have a capsule
         self._contact_range, self._steering_range = np.zeros(0), np.zeros(0)
         self._measured: tuple[Points, Floats] | None = None  # near pairs' offsets and distances
         self._steering_pairs: NeighbourPairs | None = None
@@ -60,6 +62,9 @@ class NeighbourList(UnitState):
             self._rebuild(settings)
         offset = agents.position[self._near_second]
         offset -= agents.position[self._near_first]
+        if len(long := self._long_pairs):
+            spines = agents.spine[self._near_first[long]], agents.spine[self._near_second[long]]
+            offset[long] = between_spines(offset[long], *spines)
         self._measured, self._steering_pairs = (offset, length(offset)), None
 
     def in_contact_range(self) -> NeighbourPairs:
@@ -98,6 +103,12 @@ class NeighbourList(UnitState):
         self._skin = np.clip(REUSE_TICKS * max_step, MIN_SKIN * radius, MAX_SKIN * radius + max_step)
         near = radius * settings.separation_distance + self._skin
         far = np.maximum(near, radius * (1 + settings.look_ahead / 2))
+        mobility = agents.mobility
+        if len(rows := mobility.capsules):
+            near[rows] += mobility.half_length[rows]
+            far[rows] += mobility.half_length[rows]
+        if len(rows := mobility.vehicles):  # they look a length further, since they cannot step aside
+            far[rows] += 2 * (radius + mobility.half_length)[rows]
         solid = agents.bodies.solid.nonzero()[0]
         # More than this cannot stand in a strip's window without overlapping, even at the smallest size.
         most = int(2.4 * (SIZE_RATIO * (far / radius).max(initial=1)) ** 2)
@@ -110,6 +121,9 @@ class NeighbourList(UnitState):
         first, second = first[kept], second[kept]
         kept = (distance[kept] < near[first] + near[second]).nonzero()[0]
         self._near_first, self._near_second = first, second = first[kept], second[kept]
+        self._long_pairs = first[:0]
+        if len(mobility.capsules):
+            self._long_pairs = np.flatnonzero(mobility.half_length[first] + mobility.half_length[second])
         # A slow unit may speed up before the next rebuild.
         max_step = np.maximum(max_step, agents.bodies.speed * (MAX_SPEED_FACTOR * DT))
         self._contact_distance, max_steps = radius[first] + radius[second], max_step[first] + max_step[second]

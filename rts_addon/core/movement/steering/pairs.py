@@ -17,7 +17,7 @@ class NeighbourPairs:
     first: Ints
     second: Ints
     normal: Points  # unit vector from the first to the second
-    distance: Floats  # between the centres
+    distance: Floats  # between the centres of discs, or the nearest points of the spines of capsules
     contact_distance: Floats  # the distance at which they touch
     list_index: Ints  # the pair's index in the neighbour list
 

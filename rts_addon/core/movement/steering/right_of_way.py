@@ -15,6 +15,8 @@ from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
 from ..common.agent_state import JAMMED_AFTER, AgentState
 from ..common.avoidance_priority import has_priority
+from ..common.bodies import FRIENDS
+from ..common.capsules import between_spines
 from ..common.navigator_queries import can_walk_straight
 from ..common.vectors import length, normalize_or_zero
 from .blocker_avoidance import ADJACENT
@@ -123,9 +125,12 @@ class RightOfWay(UnitState):
         offset = agents.position[other] - agents.position[own]
         oncoming = (dot(heading[own], heading[other]) < OPPOSED) & ~self._bound_alike(own, other)
         wedged = jammed[own] & jammed[other] & (dot(heading[other], offset) < 0)
-        wedged &= length(offset) < MARGIN * (bodies.radius[own] + bodies.radius[other])
+        wedged &= length(between_spines(offset, agents.spine[own], agents.spine[other])) < MARGIN * (
+            bodies.radius[own] + bodies.radius[other]
+        )
         blocks = oncoming | wedged | ~agents.travelling[other] | agents.queueing[other]
-        blocks &= ~has_priority(agents, other, own)
+        is_parked = agents.mobility.is_vehicle[other] & ~agents.at_work[other]
+        blocks &= ~has_priority(agents, other, own) | is_parked & (bodies.relation(own, other) == FRIENDS)
         # On one ticket, the unit that is further from its goal gives way.
         left = length(agents.goal - agents.position)
         blocks &= (self._ticket[own] != self._ticket[other]) | (left[own] < left[other])
@@ -144,7 +149,9 @@ class RightOfWay(UnitState):
             return
         own, other = own[kept], other[kept]
         offset, winner = agents.position[other] - agents.position[own], self._winner[own]
-        close = length(offset) < ADJACENT * (radius[own] + radius[other])
+        close = length(between_spines(offset, agents.spine[own], agents.spine[other])) < ADJACENT * (
+            radius[own] + radius[other]
+        )
         away = normalize_or_zero(offset)
         pushed = dot(away, agents.making_room[own]) > AHEAD
         behind = (dot(away, heading[other]) < -AHEAD) & ~agents.giving_way[other]
@@ -177,7 +184,7 @@ class RightOfWay(UnitState):
         """Whether each unit stands on the ground that its winner is about to walk over."""
         agents, radius = self._agents, self._agents.bodies.radius
         local = (agents.position[rows] - agents.position[winners]) * heading[winners].conj()
-        touch = radius[rows] + radius[winners]
+        touch = radius[rows] + radius[winners] + np.abs(dot(agents.spine[rows], 1j * heading[winners]))
         reach = length(agents.goal[winners] - agents.position[winners]) + touch
         return (local.real > 0) & (local.real < reach) & (np.abs(local.imag) < touch)
 

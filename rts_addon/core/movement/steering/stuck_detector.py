@@ -45,7 +45,7 @@ class StuckDetector(UnitState):
             return None
         agents = self._agents
         active = agents.walking & agents.movable
-        self._time_jams(active & ~agents.queueing)
+        self._time_jams(active & ~agents.queueing & ~agents.manoeuvring)
         self._time_stalls(active)
         timeout = np.clip(TIMEOUT_DISTANCE * agents.bodies.radius / (agents.pace + TINY), *TIMEOUT_LIMITS)
         timeout[agents.bodies.patient & ~agents.at_work] *= PATIENCE
@@ -68,6 +68,7 @@ class StuckDetector(UnitState):
         if len(bypassing := agents.bypass_angle.nonzero()[0]):
             near = agents.distance_to_goal()[bypassing] < NEAR_GOAL
             rate[bypassing] = np.where(near, BLOCKED_STALL_RATE, 1)
+        rate[agents.manoeuvring] = TRAFFIC_STALL_RATE
         rate[agents.giving_way] = TRAFFIC_STALL_RATE**2
         agents.stall_time += active * rate * (CHECK_TICKS * DT)
         agents.stall_time *= ~(gained | agents.queueing)

@@ -125,7 +125,7 @@ class WallCollider(UnitState):
         if len(rows):
             start, units = agents.position[rows], agents.bodies.cylinders(rows)
             radius, end = units.radius, start + velocity[rows] * DT
-            clear = self._navigator.in_sight(
+            clear = self._navigator.among(units.medium).in_sight(
                 to_pairs(start), to_pairs(end), radius / 2, units.z, units.height
             )
             velocity[rows[~clear]] = clamp_length(velocity[rows[~clear]], radius[~clear] / (2 * DT))
@@ -134,15 +134,14 @@ class WallCollider(UnitState):
         """Send embedded units towards the nearest walkable point."""
         agents, rows = self._agents, self.embedded
         start, units = agents.position[rows], agents.bodies.cylinders(rows)
-        exits = to_points(
-            self._navigator.nearest_walkable(to_pairs(start), units.radius, units.z, units.height)
-        )
+        navigator = self._navigator.among(units.medium)
+        exits = to_points(navigator.nearest_walkable(to_pairs(start), units.radius, units.z, units.height))
         velocity[rows] = clamp_length((exits - start) / DT, agents.pace[rows])
 
     def _measure(self, rows: Ints, points: Points, query_range: float = QUERY_RANGE) -> None:
         units = self._agents.bodies.cylinders(rows)
         reach = query_range * units.radius + 2 * DT * self._agents.pace[rows]
-        self._distance[rows], normal = self._navigator.clearance(
+        self._distance[rows], normal = self._navigator.among(units.medium).clearance(
             to_pairs(points), reach, units.z, units.height
         )
         self._queried_at[rows], self._normal[rows] = points, to_points(normal)

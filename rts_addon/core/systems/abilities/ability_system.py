@@ -263,7 +263,9 @@ class AbilitySystem(UnitState):
             points, usable = self._approach.reach.probe(row, [aim], by_path=False)
             goal = min(points[usable].tolist(), key=lambda point: abs(point - units.point[row]), default=goal)
         origin = np.append(units.position[row], units.z[row])
-        landing = navigator.landing(origin, goal, z, units.radius.item(row), units.height.item(row))
+        landing = navigator.within(units.medium[row]).landing(
+            origin, goal, z, units.radius.item(row), units.height.item(row)
+        )
         units.position[row], units.z[row] = landing[:2], landing[2]
         units.velocity[row] = 0
         self.teleported.append(row)

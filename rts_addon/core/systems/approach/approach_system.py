@@ -12,6 +12,7 @@ from ...base.unit_table import UnitState, by_row, per_unit
 from ...movement.common.broad_phase import pairs_between
 from ...movement.crowd import Crowd
 from ...navigation.navigator import Navigator
+from ...state.footprints import from_noses, to_footprints
 from ...state.units import NOBODY, Units
 from .reach import ReachTest
 from .slot_chooser import Placement, SlotChooser
@@ -67,8 +68,9 @@ class ApproachSystem(UnitState):
         return self.reach.locate(destination)
 
     def gap(self, row: int, destination: Destination) -> float:
-        """Return the distance in plan from the unit's centre to the destination's rim."""
-        return self.reach.nearest(self._units.point.item(row), destination)[1]
+        """Return the distance in plan from the unit's centre, or a long one's nose, to the rim."""
+        gap = self.reach.nearest(self._units.point.item(row), destination)[1]
+        return gap - min(self._units.half_length.item(row), max(gap, 0))
 
     def can_touch(self, rows: Ints, others: Ints) -> Bools:
         """Whether each two units stand on one floor with no wall between. Distance is not looked at."""
@@ -241,20 +243,25 @@ class ApproachSystem(UnitState):
         return np.where(target_unit == NOBODY, self._z[rows], self._units.z[target_unit])
 
     def _gaps(self, rows: Ints) -> Floats:
-        """Return the distance in plan from each unit's centre to its destination's rim."""
+        """Return the distance in plan from each unit's centre or nose to its destination's rim."""
         points = self._units.point[rows]
         gaps = np.abs(self._centres(rows) - points) - self._rim[rows]
+        if len(self._units.mobility.capsules):
+            targets = self._target_unit[rows]
+            long = np.flatnonzero((targets != NOBODY) & (self._units.half_length[targets] > 0))
+            gaps[long] = to_footprints(self._units, gaps[long], points[long], targets[long])
         by_target: dict[Destination, list[int]] = {}
         for index in np.flatnonzero(self._outlined[rows] & self.walking[rows]).tolist():
             by_target.setdefault(self.destination[rows.item(index)], []).append(index)
         for target, chosen in by_target.items():
             if outline := self.reach.outline_of(target):
                 gaps[chosen] = outline.nearest(points[chosen])[1]
-        return gaps
+        return from_noses(self._units, gaps, rows)
 
     def _is_level_with(self, rows: Ints, z: Floats, run: Floats) -> Bools:
         """Whether a slope of this length could lead from each height to that of the unit's destination."""
-        return ~(np.abs(self._floors(rows) - z) > self._units.height[rows] / 2 + np.maximum(run, 0) / 2)
+        apart = np.abs(self._floors(rows) - z) > self._units.height[rows] / 2 + np.maximum(run, 0) / 2
+        return ~apart | self._units.mobility.flies[rows]
 
     def _may_claim(self, rows: Ints, gaps: Floats) -> Bools:
         near = (gaps < CLAIM_GAP * self._units.radius[rows]) & np.isnan(self._waypoint[rows])

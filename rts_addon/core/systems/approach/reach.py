@@ -1,10 +1,15 @@
 """Measures how far a unit is from a target, and tests whether a wall or a floor lies between them."""
 
+import cmath
+import math
+
 import numpy as np
 
 from ...base.arrays import Bools, Floats, Ints
 from ...base.geometry2d import Points, to_pairs, unit
 from ...movement.common.bodies import OVERHEAD, Cylinders
+from ...movement.common.capsules import from_spine
+from ...navigation.geometry.level import Medium
 from ...navigation.geometry.outline import Outline
 from ...navigation.navigator import Navigator
 from ...state.footprints import off_footprints
@@ -13,6 +18,7 @@ from .slots import SECTORS, CircleRing, ContourRing, Ring
 from .targets import SLOT_GAP, Destination, StaticTarget
 
 SHORT_OF_RIM = 0.1  # radii by which a line to a site stops short, since the site is an obstacle itself
+ACROSS_SHORE = 6.0  # radii; further off, land and water part two units
 STRUCTURE_MARGIN = 0.25  # in the other unit's radii; a wall this near a structure's rim is its own
 
 
@@ -23,7 +29,7 @@ class ReachTest:
         self._units, self._navigator = units, navigator
 
     def locate(self, destination: Destination) -> tuple[complex, float]:
-        """Return the destination's centre and bounding radius."""
+        """Return the destination's centre and radius. That of a site bounds its outline."""
         if isinstance(destination, int):
             return self._units.point.item(destination), self._units.radius.item(destination)
         return destination.centre, destination.radius
@@ -41,14 +47,23 @@ class ReachTest:
             foot, gap = outline.nearest(np.array([point]))
             return foot.item(), gap.item()
         centre, rim = self.locate(destination)
+        if spine := self._spine_of(destination):
+            return centre, abs(from_spine(np.array(point - centre), np.array(spine)).item()) - rim
         return centre, abs(centre - point) - rim
 
-    def ring(self, destination: Destination, gap: float) -> Ring:
-        """Return the line that runs round the destination at this distance from its rim."""
+    def ring(self, destination: Destination, row: int, radii: float) -> Ring:
+        """Return where a unit stands with its nose so many of its radii from the destination's rim."""
+        gap, setback = radii * self._units.radius.item(row), self._units.half_length.item(row)
         if outline := self.outline_of(destination):
-            return ContourRing(*outline.contour(gap, SECTORS))
+            points, spacing = outline.contour(gap + setback, SECTORS)
+            return ContourRing(points, spacing - math.tau * setback / SECTORS)  # as it is at the noses
         centre, rim = self.locate(destination)
-        return CircleRing(centre, rim + gap)
+        return CircleRing(centre, rim + gap, self._spine_of(destination), setback)
+
+    def _spine_of(self, destination: Destination) -> complex:
+        if isinstance(destination, int) and (half_length := self._units.half_length.item(destination)):
+            return cmath.rect(half_length, self._units.heading.item(destination))
+        return 0j
 
     def can_touch(self, rows: Ints, others: Ints, width: Floats | float = 0.0) -> Bools:
         """Whether open floor joins each two units in a straight line, with this clearance to either side.
@@ -77,7 +92,7 @@ class ReachTest:
     def can_work_from(self, points: Points, rows: Ints, destinations: list[Destination]) -> Bools:
         """Whether each unit fits at its point, on its destination's floor, and could touch it from there."""
         bodies, z = self._units.bodies.cylinders(rows), np.array([*map(self.floor_of, destinations)])
-        good = self._navigator.fits(to_pairs(points), bodies.radius, z, bodies.height)
+        good = self._navigator.among(bodies.medium).fits(to_pairs(points), bodies.radius, z, bodies.height)
         if len(free := np.flatnonzero(good)):
             floors = self._navigator.height_at(
                 to_pairs(points[free]), np.where(np.isnan(z), bodies.z, z)[free]
@@ -92,12 +107,12 @@ class ReachTest:
         With `by_path`, it also has to be able to walk there.
         """
         units, radius = self._units, self._units.radius.item(row)
-        points = np.array([self.ring(each, SLOT_GAP * radius).probes() for each in destinations])
+        points = np.array([self.ring(each, row, SLOT_GAP).probes() for each in destinations])
         flat, targets = points.ravel(), [each for each in destinations for _ in range(points.shape[1])]
         good = self.can_work_from(flat, np.full(len(flat), row), targets)
         if by_path and good.any():
             start, z = np.append(units.position[row], units.z[row]), np.array([*map(self.floor_of, targets)])
-            good[good] = self._navigator.reachable(
+            good[good] = self._navigator.within(units.medium[row]).reachable(
                 start, to_pairs(flat[good]), radius, z[good], units.height.item(row)
             )
         return points, good.reshape(points.shape)
@@ -106,9 +121,18 @@ class ReachTest:
         units = self._units
         ends = self._line_ends(others, points, STRUCTURE_MARGIN * bodies.radius + width)
         height = np.minimum(bodies.height, units.height[others])
-        return self._navigator.in_sight(
-            to_pairs(points), to_pairs(ends), width, bodies.z, height, units.z[others]
+        starts, end_z = to_pairs(points), units.z[others]
+        joined = self._navigator.among(bodies.medium).in_sight(
+            starts, to_pairs(ends), width, bodies.z, height, end_z
         )
+        if len(units.mobility.afloat):  # a walker and a swimmer meet across the shore, at arm's length
+            gap = np.abs(ends - points) - units.radius[others] - units.half_length[others]
+            meet = bodies.medium + units.medium[others] == Medium.LAND + Medium.WATER
+            meet &= (gap < ACROSS_SHORE * bodies.radius) & (np.abs(end_z - bodies.z) < height)
+            joined[meet] = self._navigator.has_line_of_sight(
+                starts[meet], to_pairs(ends[meet]), bodies.z[meet], end_z[meet]
+            )
+        return joined
 
     def _line_ends(self, rows: Ints, towards: Points, margin: Floats) -> Points:
         """Return each unit's centre, or the rim of a structure that stands in a wall, as a tower may."""
@@ -132,6 +156,6 @@ class ReachTest:
         level = np.abs(floors - bodies.z) <= np.maximum(overhead, length)  # or on a slope
         if navigator.has_floors:  # the rim of a site may jut out over the edge of its floor
             level &= ~(np.abs(z - bodies.z) > np.maximum(overhead, np.abs(centres - points)))
-        return level & navigator.has_line_of_sight(
+        return (bodies.medium == Medium.AIR) | level & navigator.has_line_of_sight(
             to_pairs(points), to_pairs(ends), bodies.z, floors, bodies.height, bodies.height
         )

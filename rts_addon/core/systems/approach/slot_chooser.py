@@ -59,7 +59,7 @@ class SlotChooser(UnitState):
     def demand(self, row: int, spot: StaticTarget) -> tuple[int, int]:
         """Return how many others work at the spot or are on their way, and how many can work there."""
         radius = self._units.radius.item(row)
-        room = SECTORS // (2 * self._reach.ring(spot, SLOT_GAP * radius).half_width(radius) + 1)
+        room = SECTORS // (2 * self._reach.ring(spot, row, SLOT_GAP).half_width(radius) + 1)
         room = min(room, spot.places or room)
         if not (slots := self.slots.get(spot)):
             return 0, room
@@ -68,7 +68,7 @@ class SlotChooser(UnitState):
     def hold_nearest(self, row: int, destination: Destination) -> None:
         """Hold the slot in which the unit stands."""
         slots, radius = self.slots[destination], self._units.radius.item(row)
-        ring = self._reach.ring(destination, SLOT_GAP * radius)
+        ring = self._reach.ring(destination, row, SLOT_GAP)
         slots.waiting.holders.pop(row, None)
         slots.working.hold(row, ring.sector_near(self._units.point.item(row)), ring.half_width(radius))
 
@@ -83,7 +83,7 @@ class SlotChooser(UnitState):
         slots.waiting.holders.pop(row, None)
         if barred == ALL_SECTORS:
             return self._reach.locate(destination)[0], Placement.NOWHERE
-        ring = self._reach.ring(destination, SLOT_GAP * radius)
+        ring = self._reach.ring(destination, row, SLOT_GAP)
         wanted, half = ring.sector_near(point), ring.half_width(radius)
         places = None if isinstance(destination, int) else destination.places
         if claims and (sector := slots.working.find(wanted, half, barred, places)) is not None:
@@ -92,7 +92,7 @@ class SlotChooser(UnitState):
         if not (claims and waits):
             return ring.point(nearest_sector(ALL_SECTORS & ~barred, wanted) or 0), Placement.NEAR_SIDE
         slots.room = len(slots.working.holders)
-        ring = self._reach.ring(destination, WAITING_GAP * radius)
+        ring = self._reach.ring(destination, row, WAITING_GAP)
         half = ring.half_width(1.5 * radius)  # with room to spare, so that others get through and back
         if (sector := slots.waiting.find(ring.sector_near(point), half, barred)) is None:
             return point, Placement.QUEUE
@@ -115,5 +115,11 @@ class SlotChooser(UnitState):
         self._barred[row] = sectors_without(self._reach.probe(row, [destination], by_path=True)[1][0])
         return self._barred[row] != ALL_SECTORS
 
-    def _size(self, row: int) -> tuple[float, float]:
-        return self._units.radius.item(row), self._units.height.item(row)
+    def _size(self, row: int) -> tuple[float, ...]:
+        units = self._units
+        return (
+            units.radius.item(row),
+            units.height.item(row),
+            units.half_length.item(row),
+            units.medium.item(row),
+        )

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ...base.arrays import Bools
-from ...base.geometry2d import Points
+from ...base.geometry2d import TINY, Points
 
 SECTORS = 192
 ALL_SECTORS = (1 << SECTORS) - 1
@@ -23,23 +23,36 @@ PROBE_DIRECTIONS = np.exp(1j * np.arange(0, SECTORS, SECTORS_PER_PROBE) * math.t
 
 @dataclass
 class CircleRing:
-    """The ring round a unit or a round site."""
+    """The ring round a unit or a round site. Round a capsule it is drawn out along the `spine`."""
 
     centre: complex
     radius: float
+    spine: complex = 0j
+    setback: float = 0.0  # how far behind its nose, which is on the ring, a long body has its centre
 
     def sector_near(self, point: complex) -> int:
         return round(cmath.phase(point - self.centre) * SECTORS / math.tau) % SECTORS
 
     def point(self, sector: int) -> complex:
-        return self.centre + cmath.rect(self.radius, sector * math.tau / SECTORS)
+        if self.spine:
+            return self._points(np.exp([1j * sector * math.tau / SECTORS])).item()
+        return self.centre + cmath.rect(self.radius + self.setback, sector * math.tau / SECTORS)
 
     def half_width(self, unit_radius: float) -> int:
         """Return how many sectors a unit covers to each side of its own."""
-        return int(math.asin(min(SLOT_MARGIN * unit_radius / self.radius, 1)) * SECTORS / math.tau)
+        mean_radius = self.radius + abs(self.spine) / 2
+        return int(math.asin(min(SLOT_MARGIN * unit_radius / mean_radius, 1)) * SECTORS / math.tau)
 
     def probes(self) -> Points:
-        return self.centre + PROBE_DIRECTIONS * self.radius
+        return self._points(PROBE_DIRECTIONS)
+
+    def _points(self, directions: Points) -> Points:
+        local = self.spine * directions.conj()
+        along, across = np.abs(local.real), np.abs(local.imag)
+        # The share of the spine from which a ray leaves the ring is 1 at the ends, and less along the flanks.
+        share = np.minimum(self.radius * along / (across * abs(self.spine) + TINY), 1)
+        reach = share * along + np.sqrt(np.maximum(self.radius**2 - (share * across) ** 2, 0))
+        return self.centre + directions * (reach + self.setback)
 
 
 @dataclass
@@ -113,8 +126,8 @@ class ApproachSlots:
     waiting: SlotRing = field(default_factory=SlotRing)
     approaching: dict[int, None] = field(default_factory=dict)  # rows, in the order in which they came
     room: int | None = None  # how many were working when a unit last found no slot
-    # By a unit's radius and height: the navigator's version, and the sectors that walls bar.
-    walled: dict[tuple[float, float], tuple[int, int]] = field(default_factory=dict)
+    # By a unit's shape and medium: the navigator's version, and the sectors that walls bar.
+    walled: dict[tuple[float, ...], tuple[int, int]] = field(default_factory=dict)
 
 
 def _rotate(sectors: int, by: int) -> int:

@@ -60,6 +60,7 @@ class CombatSystem(UnitState):
         self._units, self._approach = units, approach
         self._crowd, self._weapons, self._log = crowd, weapons, log
         self._reach = reach = WeaponReach(units, crowd.navigator, approach.reach, perception)
+        self.aiming = reach.aiming
         self._leash = Leash(units, crowd, reach)
         self._selector = TargetSelector(units, crowd.navigator, perception, reach, self._leash)
         self._positions = FiringPositions(units, crowd, perception, reach)
@@ -98,7 +99,8 @@ class CombatSystem(UnitState):
 
     def can_attack(self, rows: Ints, enemy: int) -> Bools:
         units = self._units
-        return ~units.friends(rows, enemy) & (units.damage[rows] > 0) & units.alive[enemy]
+        armed = (units.damage[rows] > 0) & ~self._reach.is_over_head(rows, enemy)
+        return ~units.friends(rows, enemy) & armed & units.alive[enemy]
 
     def assign(self, rows: Ints, enemy: int) -> None:
         """Order units to attack an enemy. A second click on its enemy does not restart a unit's swing."""
@@ -149,8 +151,19 @@ class CombatSystem(UnitState):
             picking = auto_attacking() | (self._leash.returning & (units.activity == Activity.IDLE))
             self._acquire_targets(rows, picking, may_fire_on_move() & self._fires_moving, tick)
         self._detours.step(self.enemy, tick)
+        self.aiming.step(self.enemy)
+        self._dive()
         self._close_in(units.in_turn(units.fighting & free & ~self._detours.under_way), tick)
         self._leash.step(tick)
+
+    def _dive(self) -> None:
+        """Bring the flyers that strike at close quarters down to the heads of their enemies."""
+        units, rows = self._units, self._units.mobility.flyers
+        if len(rows):
+            enemies = self.enemy[rows]
+            dives = self._engaged[rows] & (units.range[rows] == 0)
+            level = units.altitude[enemies] + units.height[enemies] * ~units.mobility.flies[enemies]
+            units.mobility.diving_to[rows] = np.where(dives, level, np.inf)
 
     def _clear_enemy(self, rows: Ints) -> None:
         for row in rows.tolist():
@@ -179,6 +192,10 @@ class CombatSystem(UnitState):
         ordered = units.doing(Activity.ATTACK, rows)
         valid = units.alive[enemies] & ~units.friends(rows, enemies) & (units.damage[rows] > 0)
         valid &= ordered | (units.stance[rows] != _PASSIVE)
+        if (useless := valid & ~self._reach.can_engage(rows, enemies)).any():
+            valid &= ~useless
+            for row in rows[useless & ordered].tolist():
+                self._log.report_problem(units.ids[row], f"cannot aim at {units.ids[self.enemy[row]]}")
         keeps = ordered | (self._leash.holds(rows, enemies) & ~firing)
         if len(stays := np.flatnonzero(valid & ~keeps)):
             keeps[stays] = self._reach.covers(rows[stays], enemies[stays])
@@ -279,10 +296,11 @@ class CombatSystem(UnitState):
             self._positions.cancel(arriving)
             self._weapons.spread_first_attacks(arriving)
         if stands.any():
-            turning = stands & ~units.building[rows]
+            turning = stands & self.aiming.needs_body(rows, enemies)
             aims = nearest_points(units, enemies[turning], units.point[rows[turning]])
             self._crowd.face(rows[turning], np.angle(aims - units.point[rows[turning]]))
-        if len(ready := rows[in_reach & (self._weapons.ready_at[rows] <= tick)]):
+        ready = rows[in_reach & (self._weapons.ready_at[rows] <= tick)]
+        if len(ready := ready[self.aiming.is_ready(ready, self.enemy[ready], self.firing_on_move[ready])]):
             self._weapons.begin_attack(ready)
             self._reach.remember(ready, self.enemy[ready])
             self._has_moved[ready] = False

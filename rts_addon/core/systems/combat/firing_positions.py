@@ -71,7 +71,7 @@ class FiringPositions(UnitState):
 
         Returns False if there is none. At the foot of a wall, that is further back.
         """
-        units, navigator = self._units, self._crowd.navigator
+        units, navigator = self._units, self._crowd.navigator.within(self._units.medium[row])
         radius, height = units.radius.item(row), units.height.item(row)
         start = np.append(units.position[row], units.z[row])
         aim = nearest_points(units, np.array([enemy]), units.point[[row]])
@@ -100,7 +100,7 @@ class FiringPositions(UnitState):
             return rows[:0]
         rows, enemies, steps = rows[going], enemies[going], steps[going]
         goals = to_pairs(units.point[rows] + forward[going] * steps)
-        z = self._crowd.navigator.arrival_heights(
+        z = self._crowd.navigator.among(units.medium[rows]).arrival_heights(
             units.position[rows], goals, 0.9 * units.radius[rows], units.z[rows], units.height[rows]
         )
         good = ~np.isnan(z)

@@ -89,6 +89,7 @@ class TargetSelector(UnitState):
 
         def accept(seekers: Ints, others: Ints) -> Bools:
             wanted = ~wants_armed[seekers] | (units.damage[others] > 0)
+            wanted &= self._reach.can_engage(seekers, others)
             near = wanted & (self._reach.gaps(seekers, others) <= self._reach.length[seekers])
             chases = wanted & may_walk[seekers]
             chases &= self._leash.allows(seekers, others, self._is_aggressor(others, tick))
@@ -101,7 +102,11 @@ class TargetSelector(UnitState):
             return passed
 
         within = np.where(
-            mobile, np.inf, self._reach.length[rows] * 1.01 + units.radius[rows] * units.building[rows]
+            mobile,
+            np.inf,
+            self._reach.length[rows] * 1.01
+            + units.half_length[rows]
+            + units.radius[rows] * units.building[rows],
         )
         found, detour = self._perception.nearest_enemies(rows, within, shunned, accept), np.zeros(len(rows))
         free = mobile & ((current == NOBODY) | (wants_armed[rows] & (units.damage[current] == 0)))
@@ -172,8 +177,9 @@ class TargetSelector(UnitState):
         """Whether the way that a friend has found to its enemy is good for each of these units too."""
         units, enemies = self._units, np.full(len(rows), enemy)
         good = np.abs(units.point[rows] - units.point[leader]) < SHARED_WITHIN * units.radius[rows]
-        for stat in units.team, units.stance, units.radius, units.height:
+        for stat in units.team, units.stance, units.radius, units.height, units.medium:
             good &= stat[rows] == stat[leader]
+        good &= self._reach.can_engage(rows, enemies)
         good &= self._leash.allows(rows, enemies, self._is_aggressor(enemies, tick))
         rows = rows[good]
         good[good] = self._reach.touch.can_touch(
@@ -183,13 +189,16 @@ class TargetSelector(UnitState):
 
     def _search(self, row: int, enemies: Ints, tick: int) -> tuple[int, float]:
         """Return the nearest of the enemies that has a path within the leash, and that path's furthest."""
-        units, navigator, rows = self._units, self._navigator, np.full(len(enemies), row)
+        navigator = self._navigator.within(self._units.medium[row])
+        units, rows = self._units, np.full(len(enemies), row)
         self._paid_until = max(self._paid_until, tick - SAVED_TICKS) + WORK_PER_SEARCH / self._work
         radius, height, z = units.radius.item(row), units.height.item(row), units.z[enemies]
         start = np.append(units.position[row], units.z[row])
         spots = navigator.nearest_walkable(units.position[enemies], radius, z, height)
         gaps = np.abs(to_points(spots) - units.point[enemies]) - units.radius[enemies]
-        usable = (gaps <= self._reach.length[row]) & navigator.reachable(start, spots, radius, z, height)
+        usable = (gaps <= self._reach.length[row] + units.half_length[row]) & navigator.reachable(
+            start, spots, radius, z, height
+        )
         usable &= self._reach.touch.can_touch_from(
             to_points(spots), units.bodies.cylinders(rows).at(z), enemies.tolist()
         )

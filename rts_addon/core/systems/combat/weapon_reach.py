@@ -5,17 +5,21 @@ import numpy as np
 from ...base.arrays import Bools, Floats, Ints
 from ...base.unit_table import UnitState, per_unit
 from ...navigation.navigator import Navigator
-from ...state.footprints import between_footprints
+from ...state.footprints import between_footprints, from_noses
 from ...state.perception import Perception
 from ...state.units import Units
 from ..approach.reach import ReachTest
 from ..approach.targets import REACH
+from .aiming import Aiming
 
 UNMOVED = 0.2  # in the attacker's radii; while two units have moved less in all, no wall has come between
 
 
 class WeaponReach(UnitState):
-    """Answers which enemies are within a unit's reach. Distances are in plan, from centre to enemy's rim."""
+    """Answers which enemies are within a unit's reach.
+
+    Distances are in plan, to the enemy's rim: from the centre for a shot, and from the nose for a blow.
+    """
 
     # Where each unit and its enemy last had no wall between them, who that was, and the level's version.
     _open_line = per_unit(np.nan, complex, shape=(2,))
@@ -26,18 +30,34 @@ class WeaponReach(UnitState):
     def __init__(self, units: Units, navigator: Navigator, touch: ReachTest, perception: Perception) -> None:
         units.table.attach(self)
         self._units, self._perception = units, perception
-        self._navigator, self.touch = navigator, touch
+        self._navigator, self.touch, self.aiming = navigator, touch, Aiming(units)
         self.refresh()
 
     def refresh(self) -> None:
         """Take in changed unit stats."""
         units = self._units
         self.length = np.maximum(units.range, REACH * units.radius * ~units.building)  # [N]
+        self.aiming.refresh()
 
     def gaps(self, rows: Ints, enemies: Ints) -> Floats:
         units = self._units
         gaps = np.abs(units.point[enemies] - units.point[rows]) - units.radius[enemies]
-        return between_footprints(units, gaps, rows, enemies)
+        gaps = between_footprints(units, gaps, rows, enemies)
+        if len(units.mobility.capsules):
+            return np.where(units.range[rows] > 0, gaps, from_noses(units, gaps, rows))
+        return gaps
+
+    def is_over_head(self, rows: Ints | int, enemies: Ints | int) -> Bools:
+        """Whether each enemy flies, and the unit can neither shoot nor fly."""
+        flies = self._units.mobility.flies
+        return np.asarray(flies[enemies] & ~flies[rows] & (self._units.range[rows] == 0))
+
+    def can_engage(self, rows: Ints, enemies: Ints) -> Bools:
+        """Whether each unit's weapon is of any use against its enemy. If not, walking up would not help."""
+        able = ~self.is_over_head(rows, enemies)
+        if self.aiming.has_limits:
+            able &= self.aiming.can_bear(rows, enemies, self.gaps(rows, enemies) <= self.length[rows])
+        return able
 
     def covers(self, rows: Ints, enemies: Ints, slack: Floats | float = 0.0) -> Bools:
         """Whether each unit can hit its enemy. A shot needs a line of sight, and a blow open floor."""
@@ -46,6 +66,9 @@ class WeaponReach(UnitState):
             return near
         shoots = units.range[rows] > 0
         shots, melee = (near & shoots).nonzero()[0], (near & ~shoots).nonzero()[0]
+        if len(units.mobility.flyers):
+            near &= ~self.is_over_head(rows, enemies)
+            melee = melee[near[melee]]
         near[shots] = self._perception.unobstructed(rows[shots], enemies[shots])
         if len(melee := melee[~self._is_still_open(rows[melee], enemies[melee])]):
             near[melee] = self.touch.can_touch(rows[melee], enemies[melee])

@@ -108,6 +108,7 @@ class WeaponSystem(UnitState):
             opposed[victim] = not units.friends(victim, row)  # a neutral is hit only if it is the target
             others = np.flatnonzero(near & units.alive & opposed)
             exposed = self._touch.can_touch(np.full(len(others), victim), others)
+            exposed &= units.mobility.flies[others] == units.mobility.flies[victim]
             victims = others[exposed | (others == victim)].tolist()
         self._health.queue_hits(
             PendingHit(row, each, skill.damage, skill.stun, skill.effects) for each in victims

@@ -170,9 +170,10 @@ class EscortSystem(UnitState):
         A tree is no wall: it does not also block the lines that are shifted by `along` to either side.
         """
         navigator, height = self._crowd.navigator, np.tile(self._units.height[rows], 3)
+        walls = navigator.among(np.tile(self._units.medium[rows], 3))
         starts, ends = (to_pairs(np.concatenate([at, at + along, at - along])) for at in (bases, slots))
         z = np.tile(z, 3)
-        blocked = ~navigator.in_sight(starts, ends, 0, z, height).reshape(3, -1)
+        blocked = ~walls.in_sight(starts, ends, 0, z, height).reshape(3, -1)
         cut_off = blocked[0] & blocked[1] & blocked[2]
         if navigator.has_floors:
             cut_off |= blocked[0] & (np.abs(navigator.height_at(ends, z) - z) > height / 2)[: len(rows)]
@@ -225,7 +226,7 @@ class EscortSystem(UnitState):
         crowd.face(rows[standing], facing[standing])
         if len(rows := rows[new]):
             self._aim[rows] = slots[new]
-            goals = crowd.navigator.nearest_walkable(
+            goals = crowd.navigator.among(units.medium[rows]).nearest_walkable(
                 to_pairs(slots[new]), units.radius[rows], z[new], units.height[rows]
             )
             pace = np.abs(to_points(goals) - units.point[rows]) / AHEAD_SECONDS / units.speed[rows]

@@ -154,7 +154,9 @@ class SiteChooser:
             elif cost < least and searches < SURVEY_PATHS:
                 goal = min(points[usable].tolist(), key=lambda point: abs(point - units.point[row]))
                 end = np.array([goal.real, goal.imag, site.z])
-                path = self._navigator.find_path(start, end, radius, units.height.item(row))
+                path = self._navigator.within(units.medium[row]).find_path(
+                    start, end, radius, units.height.item(row)
+                )
                 walk = np.abs(np.diff(to_points(path.corners))).sum()
                 known[site] = max(float(walk) - self._approach.gap(row, site), 0)
                 least, searches = min(least, cost + known[site]), searches + 1

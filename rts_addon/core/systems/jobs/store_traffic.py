@@ -93,14 +93,16 @@ class StoreTraffic(UnitState):
         radius, z = units.radius.item(row), units.z.item(row)
 
         def point_at(gap: float, angle: float) -> complex:
-            ring = self._approach.reach.ring(store, gap * radius)
+            ring = self._approach.reach.ring(store, row, gap)
             offset = cmath.rect(store.radius + RETURN_GAP * radius, cmath.phase(front) + side * angle)
             return ring.point(ring.sector_near(store.centre + offset))
 
         start, far, near = (point_at(gap, EXIT_ANGLE) for gap in (SLOT_GAP, *EXIT_GAPS))
         beside = point_at(RETURN_GAP, RETURN_ANGLE)
         legs = to_pairs([start, start, far]), to_pairs([far, near, beside])
-        to_far, to_near, onward = self._navigator.in_sight(*legs, radius, z, units.height.item(row))
+        to_far, to_near, onward = self._navigator.within(units.medium[row]).in_sight(
+            *legs, radius, z, units.height.item(row)
+        )
         if to_far:
             return [far, beside] if onward else [far]
         return [near] if to_near else []

@@ -11,7 +11,7 @@ from ...base.schema import z_of
 from ...base.unit_table import UnitState, per_unit
 from ...movement.common.move_request import MoveRequest
 from ...movement.crowd import Crowd
-from ...movement.formations.slot_placement import spacing
+from ...movement.formations.slot_placement import spacing, swing
 from ...scenario.orders import Move
 from ...scenario.rule_registry import Rules
 from ...state.activity import Activity
@@ -81,8 +81,10 @@ class MoveOrders(UnitState):
     def _formation_options(self, rows: Ints, move: Move) -> dict[str, Any]:
         formation, width = self._rules.formations[move.formation], move.width
         if formation.files and not width and len(rows):
-            room = formation.spacing or spacing(self._crowd.settings)
-            width = formation.files * 2 * room * float(self._units.radius[rows].mean())
+            room, mobility = formation.spacing or spacing(self._crowd.settings), self._units.mobility
+            width = (
+                formation.files * 2 * float((room * self._units.radius[rows] + swing(mobility, rows)).mean())
+            )
         return {
             "formation": formation.shape,
             "facing": move.facing,

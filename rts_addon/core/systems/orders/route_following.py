@@ -134,7 +134,9 @@ class RouteFollower(UnitState):
         units, points, z = self._units, route.at(lengths), route.z_at(lengths)
         firm = units.rooted | (units.speed == 0)
         others = np.flatnonzero(units.alive & (firm | (to_points(units.velocity) == 0)))
-        free = self._crowd.navigator.fits(to_pairs(points), units.radius[rows], z, units.height[rows])
+        free = self._crowd.navigator.among(units.medium[rows]).fits(
+            to_pairs(points), units.radius[rows], z, units.height[rows]
+        )
         index, other = pairs_between(
             points, CLEARANCE * units.radius[rows], units.point[others], CLEARANCE * units.radius[others]
         )

@@ -1,0 +1,172 @@
+"""Local planning for vehicles: tries a fan of courses, and takes the best on which the hull stays clear.
+
+As in VFH+, a course is an arc at full lock up to some change of heading, and then a straight line. The hull
+is tested at a few poses along each, against the walls and against where the other units will be by then.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.arrays import Bools, Floats, Ints
+from ...base.geometry2d import Points, dot, to_pairs
+from ...navigation.navigator import Navigator
+from ..common.agent_state import AgentState
+from ..common.avoidance_priority import has_priority
+from ..common.bodies import FRIENDS
+from ..common.capsules import between_spines
+from ..common.vectors import length
+from ..steering.neighbour_list import NeighbourList
+
+FAN = np.array([0, -0.2, 0.2, -0.45, 0.45, -0.8, 0.8, -1.3, 1.3])  # radians off the wanted course
+GENTLE_TURN = 0.25  # radians; a course that only begins the turn, for where the whole of it is blocked
+POSES = np.array([0.06, 0.22, 0.45, 0.7, 1])  # shares of the horizon
+MAX_DISCS = 7  # that stand in for a hull at a wall
+TAIL_SLACK = 0.3  # share of its radius by which the trailing end may swing over a wall
+COMFORT = 1.3  # the room from which on a pose costs nothing
+NUDGE = 0.8  # share of the contact distance at which a vehicle stops for a friend that makes way
+FORESIGHT = 1.5  # seconds for which another unit is taken to keep its velocity
+ROUNDING = 1e-6
+# The costs of a course, next to 1 for being blocked at once.
+DEVIATION_COST, CHANGE_COST, TIGHTNESS_COST = 0.35, 0.08, 0.3  # per radian, per radian, and at most
+
+
+@dataclass(frozen=True, eq=False)
+class CourseQuery:
+    """What some vehicles want to do. Every array is [V]."""
+
+    rows: Ints
+    gear: Floats  # 1 forwards, -1 in reverse
+    turn: Floats  # the change of heading that it wants
+    last_turn: Floats  # what is left of the one that it chose before
+    circle: Floats  # the radius on which it turns
+    horizon: Floats  # the distance that has to be clear
+    speed: Floats  # at which it will about drive
+
+    def pick(self, chosen: Bools) -> "CourseQuery":
+        return CourseQuery(*(values[chosen] for values in vars(self).values()))
+
+
+class ArcPlanner:
+    """Measures the room round a hull, and chooses courses by it. It keeps no state.
+
+    Room is the distance from the spine to the nearest thing, over that at which they touch.
+    """
+
+    def __init__(self, agents: AgentState, neighbours: NeighbourList, navigator: Navigator) -> None:
+        self._agents, self._neighbours, self._navigator = agents, neighbours, navigator
+
+    def choose(self, query: CourseQuery) -> tuple[Floats, Floats]:
+        """Return each vehicle's change of heading, and how far it can drive so, which may be infinite."""
+        turn = query.turn.copy()
+        free, tightness = (each[:, 0] for each in self._try(query, turn[:, None]))
+        if (hindered := (free < 1) | (tightness > 0)).any():
+            some = query.pick(hindered)
+            wanted, side = some.turn[:, None], np.sign(some.turn[:, None])
+            gentle, other_way = wanted.clip(-GENTLE_TURN, GENTLE_TURN), wanted - side * 2 * np.pi
+            fan = np.hstack([wanted + FAN, gentle, np.where(np.abs(wanted) > 2, other_way, wanted)])
+            shares, tightness = self._try(some, fan)
+            deviation = np.abs(fan - wanted)
+            deviation[:, -2] = deviation[:, -2].clip(0, 1)
+            deviation[:, -1] = np.abs(fan[:, -1]) - np.abs(some.turn)
+            cost = 1 - shares + (shares == 0) + DEVIATION_COST * deviation + TIGHTNESS_COST * tightness
+            cost += CHANGE_COST * np.abs(fan - some.last_turn[:, None]).clip(0, 2)
+            best = np.arange(len(fan)), cost.argmin(axis=1)
+            turn[hindered], free[hindered] = fan[best], shares[best]
+        return turn, np.where(free < 1, free * query.horizon, np.inf)
+
+    def _try(self, query: CourseQuery, turns: Floats) -> tuple[Floats, Floats]:
+        """Return [V, courses]: the share of the horizon that is clear, and how tight that is, from 0 to 1."""
+        rows, circle = query.rows, query.circle[:, None, None]
+        distance = query.horizon[:, None, None] * POSES * np.ones_like(turns)[..., None]
+        angle = np.minimum(distance / circle, np.abs(turns)[..., None])
+        turned = np.exp(1j * angle * np.sign(turns)[..., None])
+        arc = circle * (np.sin(angle) + 1j * np.sign(turns)[..., None] * (1 - np.cos(angle)))
+        ahead = np.exp(1j * self._agents.bodies.heading[rows]) * query.gear
+        moved = ahead[:, None, None] * (arc + (distance - circle * angle) * turned)
+        seconds = np.minimum(distance / query.speed[:, None, None], FORESIGHT)
+
+        def after_start(start: float, values: np.ndarray) -> np.ndarray:
+            return np.hstack([np.full((len(rows), 1), start), values.reshape(len(rows), -1)])
+
+        poses = after_start(0, moved), after_start(1, turned)
+        walls = self.room_at_walls(rows, query.gear, *poses)
+        units = self.room_at_units(rows, query.gear, *poses, after_start(0, seconds))
+        clear = np.ones(distance.shape, bool)
+        for room in walls, units:
+            clear &= (room[:, 1:] >= np.minimum(room[:, :1], 1) - ROUNDING).reshape(distance.shape)
+        clear = np.logical_and.accumulate(clear, axis=2)
+        tightness = ((COMFORT - np.minimum(walls, units)[:, 1:]) / (COMFORT - 1)).clip(0, 1)
+        return (clear * POSES).max(axis=2), np.where(clear, tightness.reshape(clear.shape), 1).mean(axis=2)
+
+    def room_at_walls(self, rows: Ints, gear: Floats, moved: Points, turned: Points) -> Floats:
+        """Return the room [V, poses] of hulls that have `moved`, and have `turned` by a unit vector."""
+        agents, room = self._agents, np.full(moved.shape, COMFORT)
+        spine, radius = agents.spine[rows] * gear, agents.bodies.radius[rows]
+        reach = length(moved).max(axis=1) + length(spine) + COMFORT * radius
+        if not len(near := np.flatnonzero(self._clearance(rows, agents.position[rows], reach) < reach)):
+            return room
+        rows, spine, radius = rows[near], spine[near], radius[near]
+        count = min(2 * int(np.ceil((length(spine) / radius).max())) + 1, MAX_DISCS)
+        shares = np.linspace(1, -1, count)
+        centres = agents.position[rows, None] + moved[near]
+        discs = centres[..., None] + (spine[:, None] * turned[near])[..., None] * shares
+        each = discs[0].size
+        distance = self._clearance(rows.repeat(each), discs.ravel(), COMFORT * radius.repeat(each))
+        sizes = radius[:, None, None] * (1 + TAIL_SLACK * np.minimum(shares, 0))
+        room[near] = (distance.reshape(discs.shape) / sizes).min(axis=2)
+        return np.minimum(room, COMFORT) + ROUNDING
+
+    def room_at_units(
+        self, rows: Ints, gear: Floats, moved: Points, turned: Points, seconds: Floats | None = None
+    ) -> Floats:
+        """Return the same for the other units, after so many `seconds`.
+
+        Friends that make way are not planned round, and count only once the hull is well into them.
+        """
+        agents, bodies, room = self._agents, self._agents.bodies, np.full(moved.shape, np.inf)
+        index = np.full(agents.count, -1)
+        index[rows] = np.arange(len(rows))
+        first, second = self._neighbours.first, self._neighbours.second
+        own, other = np.concatenate([first, second]), np.concatenate([second, first])
+        kept = (index[own] >= 0) & bodies.solid[other]
+        own, other = own[kept], other[kept]
+        offset, touch = (
+            agents.position[other] - agents.position[own],
+            bodies.radius[own] + bodies.radius[other],
+        )
+        soft = ~agents.mobility.is_vehicle[other] & ~has_priority(agents, other, own)
+        soft &= bodies.relation(own, other) == FRIENDS
+        kept = bodies.collide(own, other)
+        if seconds is None:
+            reach = length(agents.spine[own]) + length(agents.spine[other]) + COMFORT * touch
+            kept &= length(offset) < reach + length(moved).max()
+        else:
+            kept &= ~soft
+        own, other, offset, touch, soft = (each[kept] for each in (own, other, offset, touch, soft))
+        vehicle = index[own]
+        offsets = offset[:, None] - moved[vehicle]
+        if seconds is not None:  # those behind have to look out for themselves
+            is_ahead = dot(offset, np.exp(1j * bodies.heading[own]) * gear[vehicle]) > 0
+            offsets += (agents.velocity[other] * is_ahead)[:, None] * seconds[vehicle]
+        apart = between_spines(offsets, agents.spine[own, None] * turned[vehicle], agents.spine[other, None])
+        np.minimum.at(room, vehicle, length(apart) / (touch * np.where(soft, NUDGE, 1))[:, None])
+        return room
+
+    def is_cramped(self, rows: Ints) -> Bools:
+        """Whether walls on both sides, at its middle or its nose, leave each vehicle no room to turn."""
+        agents, each = self._agents, np.tile(rows, 4)
+        units, ahead = agents.bodies.cylinders(each), np.exp(1j * agents.bodies.heading[each])
+        reach = (agents.mobility.half_length[each] + units.radius) * ahead
+        start = agents.position[each] + reach * np.repeat([0, 0, 0.8, 0.8], len(rows))
+        end = start + reach * np.repeat([1j, -1j, 1j, -1j], len(rows))
+        is_open = self._navigator.among(units.medium).in_sight(
+            to_pairs(start), to_pairs(end), 0, units.z, units.height
+        )
+        return ~is_open.reshape(2, 2, -1).any(axis=1).all(axis=0)
+
+    def _clearance(self, rows: Ints, points: Points, reach: Floats) -> Floats:
+        units = self._agents.bodies.cylinders(rows)
+        return self._navigator.among(units.medium).clearance(to_pairs(points), reach, units.z, units.height)[
+            0
+        ]
