@@ -1,5 +1,6 @@
 """Draws units that look alike as instances of one rig's cached poses, with a pool of real rigs to share."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,6 +29,7 @@ class BatchSpec:
     clip_table: ClipTable
     kind: UnitType
     rows: Ints
+    grows: bool = False  # more units may join it
 
     def stamp(self) -> tuple[Any, ...]:
         """Return a value that stays equal for as long as the batch need not be rebuilt."""
@@ -43,8 +45,9 @@ class InstanceBatch:
 
     def __init__(self, spec: BatchSpec, collection: Collection, batch_count: int) -> None:
         """`batch_count` is the number of batches that share the pose cache's memory."""
-        scene_unit, rows = spec.scene_unit, spec.rows
-        self.scene_unit, self.clip_table, self.rows = scene_unit, spec.clip_table, rows
+        self.scene_unit = scene_unit = spec.scene_unit
+        self.clip_table, self._most_puppets = spec.clip_table, math.inf if spec.grows else len(spec.rows)
+        self.set_rows(spec.rows)
         self.stamp = spec.stamp()
         self.originals = originals_of(scene_unit)
         self.spare: list[Puppet] = []
@@ -52,8 +55,6 @@ class InstanceBatch:
         self._has_tilted = False
         self._collection, self._name = collection, f"{scene_unit.obj.name} (playing)"
         self._puppets: dict[Puppet, TemporaryData] = {}
-        # An army's rows are all in a run, and a slice of them copies nothing.
-        self._index = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
         self.poses = poses_of(scene_unit, self.clip_table, spec.kind, self._made.mark, batch_count)
         group = pose_group(self._name, self.poses, self._made.mark)
         self.points = InstancePoints(self._name, group, collection, self._made.mark)
@@ -61,6 +62,12 @@ class InstanceBatch:
         self.points.obj.hide_render = not any(
             part.rendered for part in scene_unit.parts if part.obj.type in SHAPED_TYPES
         )
+
+    def set_rows(self, rows: Ints) -> None:
+        """Draw these units from now on. Their constants have to be written next."""
+        self.rows = rows
+        # An army's rows are all in a run, and a slice of them copies nothing.
+        self._index = slice(rows[0], rows[-1] + 1) if len(rows) and rows[-1] - rows[0] < len(rows) else rows
 
     def resize_pool(self, count: int) -> None:
         """Create or delete puppets until there are `count`. None may be assigned to a unit meanwhile.
@@ -73,7 +80,7 @@ class InstanceBatch:
         ).remove_all()
         del self.spare[count:]
         scene_unit = self.scene_unit  # whose object may have been deleted, once there are enough
-        while len(self._puppets) < min(count, len(self.rows)):
+        while len(self._puppets) < min(count, self._most_puppets):
             frame, made = scene_unit.size.frame(scene_unit.unit_type), TemporaryData()
             puppet = Puppet(self._name, scene_unit.parts, frame, self._collection, made.mark)
             puppet.pose(self.clip_table.channels, self.clip_table.channels.rest)
@@ -98,6 +105,8 @@ class InstanceBatch:
         self.points.write(render_state.position[index], {SIZE: height[index], TEAM_COLOUR: colour[index]})
 
     def show(self, render_state: RenderState, instanced: Bools) -> None:
+        if not len(self.rows):
+            return
         index = self._index
         picks = self.poses.pick(render_state.layers[index])
         pose = np.where(instanced[index] & render_state.shown[index], picks.pose, HIDDEN)

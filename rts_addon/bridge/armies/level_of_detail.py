@@ -18,6 +18,7 @@ from .pose_cache import require_light_enough
 USUAL_BUDGET = 12
 MOST_RIGS = 1000  # that armies can be made to show
 MOST_PLACED = 150  # up to so many units that were placed by hand are all real rigs
+MOST_COPIES = 60  # trained or spawned units that are real rigs at one time, before some become instances
 FEWEST_ALIKE = 20  # beyond that, so many of them have to look alike to be worth a pose cache
 HYSTERESIS = 0.9  # a unit that has a rig counts as so much nearer
 OFF_AXIS_PENALTY = (

@@ -18,14 +18,24 @@ class RigPool:
     """The instance batches of a play, and the record of which unit has which of their puppets."""
 
     def __init__(self, batches: Iterable[InstanceBatch], height: Floats, budget: int) -> None:
-        self.batches, self._height, self._budget = list(batches), height, budget
+        self.batches, self._budget = list(batches), budget
         self.assigned: dict[int, Puppet] = {}  # by row
+        self._lenders: dict[int, InstanceBatch] = {}  # by row
+        for batch in self.batches:
+            batch.resize_pool(budget + 1)  # one is kept for a unit that is looked through
+        self.follow(height, ())
+
+    def follow(self, height: Floats, vacated: Iterable[int]) -> None:
+        """Take in the batches' new rows, and take back the puppets of the units that have left theirs."""
+        for row in vacated:
+            self._release(row)
+        self._height = height
         self._batch_index = np.full(len(height), -1)  # [N], index into `batches`
         for index, batch in enumerate(self.batches):
             self._batch_index[batch.rows] = index
-            batch.resize_pool(budget + 1)  # one is kept for a unit that is looked through
-        self._belongs = self._batch_index >= 0
-        self.instanced = self._belongs.copy()  # [N]
+        self.belongs = self._batch_index >= 0  # [N]
+        self.instanced = self.belongs.copy()  # [N]
+        self.instanced[list(self.assigned)] = False
 
     def batch_of(self, row: int) -> InstanceBatch:
         return self.batches[int(self._batch_index[row])]
@@ -45,7 +55,7 @@ class RigPool:
         does any after a `cut`.
         """
         held = np.array(list(self.assigned), int)
-        eligible = self._belongs & alive & render_state.shown
+        eligible = self.belongs & alive & render_state.shown
         wanted = rig_priority(render_state.position, viewer, eligible, selected, held, self._budget).tolist()
         if needed is not None and eligible[needed]:
             wanted = list(dict.fromkeys([needed, *wanted]))[: max(self._budget, 1)]
@@ -59,6 +69,7 @@ class RigPool:
             is_ready = row in ready or row == needed
             if is_ready and row not in self.assigned and has_room and (spare := self.batch_of(row).spare):
                 puppet = self.assigned[row] = spare.pop()
+                self._lenders[row] = self.batch_of(row)
                 scale = self._height[row] / self.batch_of(row).scene_unit.size.height
                 puppet.root.scale = scale, scale, scale
                 self.instanced[row] = False
@@ -79,5 +90,5 @@ class RigPool:
         return found
 
     def _release(self, row: int) -> None:
-        self.batch_of(row).release(self.assigned.pop(row))
+        self._lenders.pop(row).release(self.assigned.pop(row))
         self.instanced[row] = True

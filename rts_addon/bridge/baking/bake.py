@@ -1,5 +1,6 @@
 """Runs a bake from start to end, as a generator, so that it can be cancelled between any two steps."""
 
+import math
 from collections.abc import Generator
 from contextlib import closing
 from typing import TypeVar
@@ -7,9 +8,11 @@ from typing import TypeVar
 import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
+from ...core.base.clock import TICK_RATE
 from ...core.base.problem import Problem
 from ...core.world import World
 from ..armies import pose_cache
+from ..armies.roster import Roster
 from ..checks.scene_check import NO_UNITS
 from ..keyed.start import at_start
 from ..scene.army_spawner import require_few_enough
@@ -19,15 +22,23 @@ from ..stage.render_gate import is_rendering
 from ..stage.stage import Mark
 from ..takes.takes import current_take, new_take, note_format
 from .baked_scene import DraftBake
-from .estimate import BakeEstimate, BakeEstimator, as_instances, as_strips
+from .estimate import (
+    BakeEstimate,
+    BakeEstimator,
+    as_instances,
+    as_strips,
+    instanced_looks,
+    require_small_records,
+)
 from .followers import Followers
 from .previous import exists
 from .sampling.army_samples import ArmySamples
 from .sampling.bake_samples import BakeSamples
+from .sampling.census import Census, Slots
 from .sampling.number_samples import NumberSamples
 from .scene_settings import SceneSettings
 from .writers import cameras
-from .writers.context import BakeContext
+from .writers.context import BakeContext, body_of
 from .writers.keys import MOTION
 from .writers.moved_scenery import move_scenery
 from .writers.numbers import add_numbers
@@ -38,6 +49,7 @@ from .writers.units import UnitWriter
 T = TypeVar("T")
 
 # Fractions of the progress bar.
+COUNTING = 0.2  # the units that come into play later
 SAMPLING = 0.1  # the poses of armies
 WRITING = 0.4  # the keys, if every unit is a real rig
 
@@ -57,7 +69,7 @@ class Bake:
         self.report: list[str] = []  # once it is done: what was kept of the last bake, and any warnings
         with at_start(scene, view_layer):
             self._scene, self._scan = scene, SceneScan.now(scene, view_layer)
-        if not self._scan.scene_units:
+        if not self._scan.units_and_models:
             raise NO_UNITS
         require_few_enough(self._scan)
         take = current_take(scene)
@@ -80,29 +92,33 @@ class Bake:
         shown = take and take.baked_scene
         viewer = take and shown and SceneSettings(shown, take.scenery).has_own_camera() and shown.camera
         builder = ScenarioBuilder(scan, take)
-        world, height = World(builder.scenario), builder.member_table.height
-        number_samples = (
-            NumberSamples(height, builder.member_table.spawned, viewer or scene.camera)
-            if take and take.bake_numbers
-            else None
-        )
+        world, fps = World(builder.scenario), scene.render.fps / scene.render.fps_base
+        roster = Roster(scan, builder, world.units)
+        census = Census(builder.scenario, roster)
+        counted = COUNTING if census.needs_a_play else 0
+        yield from _rescaled(0, counted, census.count(world, math.ceil((frames - 1) * TICK_RATE / fps)))
+        looks = instanced_looks(census, instances, frames, fps)
+        slots = Slots(census, world, looks)
+        number_samples = NumberSamples(slots, viewer or scene.camera) if take and take.bake_numbers else None
         with DraftBake(scene, take) as draft:
-            armies = (yield from self._sample_armies(builder, world, draft.mark)) if instances else []
-            fps = scene.render.fps / scene.render.fps_base
-            samples = BakeSamples(world, height, armies, frames, fps, builder.scenario.orders)
-            simulated = 1 - WRITING * len(samples.rigs) / len(height)
-            yield from _rescaled(SAMPLING if armies else 0, simulated, samples.simulate(number_samples))
+            posed = counted + SAMPLING * bool(looks)
+            sampling = _sample_armies(census, slots, sorted(looks), (frames, fps), draft.mark)
+            armies = yield from _rescaled(counted, posed, sampling)
+            samples = BakeSamples(world, slots, armies, frames, fps, builder.scenario.orders)
+            simulated = 1 - WRITING * len(samples.rigs) / max(len(slots.ids), 1)
+            yield from _rescaled(posed, simulated, samples.simulate(number_samples))
 
-            bake = BakeContext(samples, scene, f"{name} Motion", draft.mark)
-            units = UnitWriter(bake, scan, builder, draft.bake)
+            bake = BakeContext(samples, scan, f"{name} Motion", draft.mark)
+            units = UnitWriter(bake, roster, draft.bake)
             yield from _rescaled(simulated, 1, units.write(strips))
-            moving = _write_props_and_scenery(bake, scan, builder, draft)
+            moving = _write_props_and_scenery(bake, scan, builder, roster, draft)
             facing = (
                 add_numbers(bake, number_samples.numbers, draft.bake)
                 if number_samples and number_samples.numbers
                 else None
             )
             cuts = cameras.add_cameras(bake, units, draft.bake) if with_cameras else {}
+            _leave_out_unplayed(bake, scan)
             replaced = set(bake.replacements.substitutes)
             moving |= {
                 part.obj for scene_unit in scan.scene_units for part in scene_unit.parts if not part.instanced
@@ -124,38 +140,58 @@ class Bake:
                 facing.target = take.baked_scene.camera
             draft.stamp()
 
-    def _sample_armies(
-        self, builder: ScenarioBuilder, world: World, mark: Mark
-    ) -> Generator[float, None, list[ArmySamples]]:
-        """Cache the poses of each army, and return an empty record for each."""
-        spawned = [
-            (index, scene_unit) for index, scene_unit in enumerate(self._scan.scene_units) if scene_unit.army
-        ]
-        armies, each = [], SAMPLING / max(len(spawned), 1)
-        for done, (index, scene_unit) in enumerate(spawned):
-            name = builder.id_of(scene_unit.obj)
-            rows = slice(*np.searchsorted(builder.member_table.scene_unit, (index, index + 1)).tolist())
-            kind = world.units.type_of(rows.start)
-            sampling = pose_cache.sampling(
-                scene_unit, builder.clip_tables[name], kind, mark, len(spawned), to_render=True
-            )
-            poses = yield from _rescaled(done * each, (done + 1) * each, sampling)
-            armies.append(ArmySamples(name, team_of(scene_unit.obj), rows, poses, self.plan.frames))
-        return armies
+
+def _sample_armies(
+    census: Census, slots: Slots, looks: list[int], length: tuple[int, float], mark: Mark
+) -> Generator[float, None, list[ArmySamples]]:
+    """Cache the poses of each instanced look, and return an empty record for each.
+
+    `length` is the bake's frames and its frame rate.
+    """
+    roster, armies = census.roster, []
+    members = [np.flatnonzero(slots.table.scene_unit == look).tolist() for look in looks]
+    require_small_records(map(len, members), *length)
+    for done, (look, own) in enumerate(zip(looks, members, strict=True)):
+        scene_unit, (name, _, team) = roster.scene_units[look], roster.looks[look]
+        sampling = pose_cache.sampling(
+            scene_unit, roster.clip_tables[look], census.kinds[look], mark, len(looks), to_render=True
+        )
+        poses = yield from _rescaled(done / len(looks), (done + 1) / len(looks), sampling)
+        name, rows = f"{name} ({team})" if team else name, slice(own[0], own[-1] + 1)
+        armies.append(ArmySamples(name, team or team_of(scene_unit.obj), rows, poses, length[0]))
+    return armies
+
+
+def _leave_out_unplayed(bake: BakeContext, scan: SceneScan) -> None:
+    """Keep out of the baked scene the models, the markers, and the units that come only after its end."""
+    unplayed = [member for obj in scan.out_of_play for member in scan.hierarchy.members(obj)]
+    unplayed += [part.obj for each in scan.scene_units for part in each.parts if not part.instanced]
+    for obj in unplayed:
+        bake.replacements.substitutes.setdefault(obj, [])
 
 
 def _write_props_and_scenery(
-    bake: BakeContext, scan: SceneScan, builder: ScenarioBuilder, draft: DraftBake
+    bake: BakeContext, scan: SceneScan, builder: ScenarioBuilder, roster: Roster, draft: DraftBake
 ) -> set[Object]:
     """Write shots, chunks, stumps, changed sites and moved scenery. Returns the scenery that moves."""
     placements = builder.placements()
     objects = {builder.id_of(obj): obj for obj in (*placements, *scan.entities_with_role("FACTORY"))}
     props = PropWriter(bake, scan, draft.bake)
-    props.add_shots(builder.member_table)
+    props.add_shots(_shooters(bake, roster))
     props.add_chunks(objects)
     PropWriter(bake, scan, draft.scenery).add_stumps(objects)
     add_changed_sites(bake, scan, objects, builder.keyed.objects, draft.scenery)
     return move_scenery(bake, scan, placements, draft.scenery)
+
+
+def _shooters(bake: BakeContext, roster: Roster) -> dict[int, tuple[Object | None, Object | None]]:
+    """Return what `PropWriter.add_shots` needs to know of each slot that shoots."""
+    found, looks = {}, bake.samples.slots.table.scene_unit
+    for slot in np.unique(bake.samples.shots()["source"]).tolist():
+        if scene_unit := roster.scene_units.get(looks[slot]):
+            beside = None if roster.looks[looks[slot]].copies_for else body_of(scene_unit)
+            found[slot] = scene_unit.unit_type and scene_unit.unit_type.projectile, beside
+    return found
 
 
 def _rescaled(start: float, end: float, steps: Generator[float, None, T]) -> Generator[float, None, T]:

@@ -17,10 +17,12 @@ from ..scene.scene_scan import SceneScan, SceneUnit
 from ..storage.wiring import machines_of, wired_clips
 from ..takes.takes import length_of
 from .sampling.army_samples import frame_bytes
+from .sampling.census import Census
 
 MAX_BYTES = 1_000_000_000  # of the armies' records
 MAX_UNIT_FRAMES = 2_000_000  # of real rigs
 MAX_MEMBERS_AS_RIGS = 500
+MOST_COPIES_AS_RIGS = 150  # trained and spawned units in a whole take, beyond which some become instances
 SLOWEST_RATE = 24  # frames a second, for the rigs' limit: fewer frames still need every tick
 LAST_FRAME = 1_048_574  # of any scene
 
@@ -61,10 +63,13 @@ class BakeEstimator:
 
     def __init__(self, scan: SceneScan) -> None:
         self._units = [_measure(scene_unit, scan) for scene_unit in scan.scene_units]
+        self._has_models = bool(
+            scan.unit_models or scan.with_role("SPAWN_POINT") or scan.with_role("BUILDING")
+        )
 
     @property
     def has_armies(self) -> bool:
-        return any(unit.members for unit in self._units)
+        return self._has_models or any(unit.members for unit in self._units)
 
     def plan(self, scene: Scene, take: TakeProperties | None, seconds: float = 0) -> BakeEstimate:
         """Estimate a bake, or raise a Problem past a limit. At 0 seconds, the take gives the length."""
@@ -75,18 +80,53 @@ class BakeEstimator:
         if (members := sum(unit.members for unit, _ in rigs)) > MAX_MEMBERS_AS_RIGS:
             fault = f"the armies have {members:,} members, and {MAX_MEMBERS_AS_RIGS} can be real rigs"
             raise Problem("Bake", fault, "Set Armies to Instances, or lower their Counts")
-        if seconds * records > MAX_BYTES:
-            fault = (
-                f"{seconds:.0f} seconds of these armies would take {seconds * records / 1e6:,.0f} MB, "
-                f"and the limit is {MAX_BYTES / 1e6:,.0f} MB"
-            )
-            raise Problem("Bake", fault, f"{_at_most(MAX_BYTES / records)}, or lower their Counts")
+        _require_few_bytes(records, seconds)
         _require_few_keys(sum(count for _, count in rigs), seconds, fps, scene.frame_start)
         frames = max(math.ceil(seconds * fps - 1e-4), 1) + 1
         size = _SCENE + frames / fps * records
         size += sum(_ARMY + _MEMBER * unit.members + unit.pose_bytes for unit in armies)
         size += sum(count * _rig_bytes(unit, seconds, as_strips(take)) for unit, count in rigs)
         return BakeEstimate(frames, size)
+
+
+def instanced_looks(census: Census, armies_as_instances: bool, frames: int, fps: float) -> set[int]:
+    """Choose the looks that are baked as instances, or raise a Problem if the others are too many.
+
+    Armies are, and then the commonest of the trained and spawned units, until the rest can be real rigs.
+    """
+    roster, copies = census.roster, census.copies()
+    units = {look: each for look, each in roster.scene_units.items() if not roster.looks[look].copies_for}
+    armies = {look: each.army.count for look, each in units.items() if each.army}
+    alone, looks = len(units) - len(armies), set(armies)
+    if not armies_as_instances:
+        if (count := sum(armies.values()) + copies.total()) > MAX_MEMBERS_AS_RIGS:
+            fault = (
+                f"{count:,} units are trained, spawned or in armies, and {MAX_MEMBERS_AS_RIGS} can be rigs"
+            )
+            raise Problem(
+                "Bake", fault, "Set Armies to Instances, or bake a shorter time with Only the First"
+            )
+        _require_few_keys(alone + count, (frames - 1) / fps, fps, 0)
+        return set()
+    room = min(MOST_COPIES_AS_RIGS, MAX_UNIT_FRAMES * min(fps / SLOWEST_RATE, 1) / frames - alone)
+    while copies and copies.total() > room:
+        looks.add(look := copies.most_common(1)[0][0])
+        del copies[look]
+    return looks
+
+
+def require_small_records(counts: Iterable[int], frames: int, fps: float) -> None:
+    """Raise a Problem if instanced armies of these sizes are too much for a bake of this length."""
+    _require_few_bytes(fps * sum(frame_bytes(count, False) for count in counts), (frames - 1) / fps)
+
+
+def _require_few_bytes(a_second: float, seconds: float) -> None:
+    if seconds * a_second > MAX_BYTES:
+        fault = (
+            f"{seconds:.0f} seconds of these armies would take {seconds * a_second / 1e6:,.0f} MB, "
+            f"and the limit is {MAX_BYTES / 1e6:,.0f} MB"
+        )
+        raise Problem("Bake", fault, f"{_at_most(MAX_BYTES / a_second)}, or lower their Counts")
 
 
 def as_instances(take: TakeProperties | None) -> bool:

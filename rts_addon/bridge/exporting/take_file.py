@@ -19,6 +19,7 @@ from ..baking.bake import Bake
 from ..baking.baked_scene import prepare_to_show, remove_bake
 from ..baking.estimate import MAX_MEMBERS_AS_RIGS
 from ..baking.sampling.army_samples import ARMY
+from ..baking.writers.context import MODEL
 from ..blender.hierarchy import BAKED
 from ..scene.scene_scan import SceneScan
 from ..storage.tag_words import tag_properties
@@ -104,5 +105,5 @@ def _tags_in_words(baked: Scene, home: Scene) -> Iterator[None]:
 def _original(obj: Object, home: Scene) -> Object:
     if BAKED not in obj:
         return obj
-    name = str(obj.get("rts_unit") or str(obj[BAKED]).removesuffix(" (baked)"))
+    name = str(obj.get(MODEL) or obj.get("rts_unit") or str(obj[BAKED]).removesuffix(" (baked)"))
     return home.objects.get(name) or home.objects.get(name.rpartition("#")[0]) or obj

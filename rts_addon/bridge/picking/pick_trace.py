@@ -86,7 +86,7 @@ def _build_trace(
     elif location := ground_location(preview, raycaster.ray):
         length = float(np.linalg.norm(location - origin))
     else:
-        length = 2 * float(np.linalg.norm(preview.render_state.position - origin, axis=1).max())
+        length = 2 * float(np.linalg.norm(preview.render_state.position - origin, axis=1).max(initial=1))
     return PickTrace(raycaster.ray, length, findings, outcome)
 
 

@@ -13,7 +13,7 @@ from ...core.base.schema import Place
 from ...core.view import picking
 from ...core.view.picking import Hit, Layer
 from ..blender.hierarchy import THROWAWAY, owner_of, role_of
-from ..blender.members import member_id, split_id
+from ..blender.members import member_id
 from ..blender.meshes import SHAPED_TYPES, mesh_of
 from ..blender.surface import Surface, passes_near, shows_itself, surface_of
 from ..playback.game_preview import GamePreview
@@ -84,7 +84,7 @@ class Raycaster:
         for hit in sorted(self.hits, key=lambda hit: hit.distance):
             if hit.layer is Layer.BLOCK:
                 rise = hit.ground[2] - world.height_at(np.array([hit.ground[:2]]), hit.ground[2])[0]
-                if hit.distance in land or abs(rise) < ON_FLOOR * world.units.radius.min():
+                if hit.distance in land or abs(rise) < ON_FLOOR * self._preview.least_radius:
                     return hit.ground
         return None
 
@@ -159,7 +159,7 @@ class Raycaster:
         # An instance has no mesh to hit.
         body = np.where(preview.proxies.instanced, 1, SOLID_SHARE) * units.radius
         rows = np.flatnonzero(units.alive & (gap <= body)).tolist()
-        return [self._unit_hit(row, float(along[row]), _layer_of(preview, units.ids[row])) for row in rows]
+        return [self._unit_hit(row, float(along[row]), _layer_of(preview, row)) for row in rows]
 
     def _prop_hits(self) -> list[Hit]:
         """Dropped chunks and the ghosts of building sites, which are no objects of the user's."""
@@ -193,27 +193,22 @@ def unit_near(preview: GamePreview, ray: Ray, tolerance: Floats, length: float =
     gap = _gaps(preview, ray, length)[0] - units.radius
     near = np.flatnonzero(units.alive & (gap <= tolerance))
     rows = near[gap[near].argsort(kind="stable")].tolist()
-    return next((row for row in rows if _layer_of(preview, units.ids[row]) is not Layer.IGNORE), None)
+    return next((row for row in rows if _layer_of(preview, row) is not Layer.IGNORE), None)
 
 
 def selectable(preview: GamePreview) -> Bools:
-    """[N]: the living units that are not on the Ignore layer. An army's run of rows is tested once."""
-    units, row = preview.world.units, 0
-    found = units.alive.copy()
-    while row < len(units):
-        name = units.ids[row]
-        army = preview.members.get(split_id(name)[0], ())
-        count = len(army) if army[:1] == (name,) else 1
-        if _layer_of(preview, name) is Layer.IGNORE:
-            found[row : row + count] = False
-        row += count
+    """[N]: the living units that are not on the Ignore layer. Those of one look are tested once."""
+    found, looks = preview.world.units.alive.copy(), preview.member_table.scene_unit
+    for row in np.unique(looks, return_index=True)[1].tolist():
+        if _layer_of(preview, row) is Layer.IGNORE:
+            found &= looks != looks[row]
     return found
 
 
 def place_at(preview: GamePreview, ray: Ray, location: Place) -> Place:
     """Return the place to which a ray that ends at this location sends the selection."""
     radii = preview.world.units.radius
-    radius = float(radii[preview.selected].max(initial=radii.min()))
+    radius = float(radii[preview.selected].max(initial=preview.least_radius))
     return preview.world.ground.place_of_hit(np.array(location), np.array(ray.direction), radius)
 
 
@@ -233,8 +228,9 @@ def ground_location(preview: GamePreview, ray: Ray) -> Place | None:
     if ray.direction.z > -1e-3:
         return None
     origin, direction = np.array(ray.origin), np.array(ray.direction)
-    level = (float(preview.render_state.position[:, 2].mean()) - origin[2]) / direction[2]
-    near, far = 0.0, 4 * abs(level) + float(preview.proxies.height.max())
+    feet = preview.render_state.position[preview.world.units.serial >= 0, 2]
+    level = (float(feet.sum()) / max(len(feet), 1) - origin[2]) / direction[2]
+    near, far = 0.0, 4 * abs(level) + float(preview.proxies.height.max(initial=preview.unit_height))
     for _ in range(3):  # each pass narrows the first crossing down to one of its steps
         along = np.linspace(near, far, 256)
         points = origin + along[:, None] * direction
@@ -245,8 +241,8 @@ def ground_location(preview: GamePreview, ray: Ray) -> Place | None:
     return tuple((origin + far * direction).tolist())
 
 
-def _layer_of(preview: GamePreview, name: str) -> Layer:
-    obj = preview.objects_by_id().get(name)
+def _layer_of(preview: GamePreview, row: int) -> Layer:
+    obj = preview.object_of(row)
     return click_layer(obj) if obj else Layer.IGNORE
 
 

@@ -67,8 +67,8 @@ class Audition(Preview):
         action, state = clips[name][variant].action, states_of(unit_type)[name]
         return ShownClip(action, frame_at(action, float(mix.progress[0])), has_a_hit(state))
 
-    def take_in_edits(self) -> bool:
-        if edited := super().take_in_edits():
+    def take_in_edits(self, hold_new: bool = True) -> bool:
+        if edited := super().take_in_edits(hold_new=True):  # no other unit ever joins
             self.advance(0)
         return edited
 

@@ -14,7 +14,7 @@ from .proxy_signature import ProxySignature
 from .staged_scene import StagedScene
 
 KEYED_WAITS = "Keyed scenery has changed. The next Play or seek takes that in"
-UNIT_WAITS = "is new or has changed. The next Play takes that in"
+UNIT_WAITS = "has changed. The next Play takes that in"
 
 
 class EditWatcher:
@@ -25,6 +25,7 @@ class EditWatcher:
         self._scene, self._notify = scan.scene, notify
         self._landscape, self._seed = scan.landscape.stamp, scan.scene.rts.seed
         self._seen = changes.revision
+        self._has_held_back = False  # a new unit waits to be let in
 
     def catch_up(self) -> None:
         """Count every change so far as read."""
@@ -37,19 +38,24 @@ class EditWatcher:
         view_layer: ViewLayer,
         tick: int,
         apply: Callable[[EditStep], None],
+        hold_new: bool,
     ) -> bool:
-        """Pass what has changed to `apply`, and update the stage. Returns False if nothing has changed."""
+        """Pass what has changed to `apply`, and update the stage. Returns False if nothing has changed.
+
+        With `hold_new`, a new unit waits for a later poll, so that the user can still move it into place.
+        """
         view_layer.update()
-        if self._seen == changes.revision:
+        lets_in = self._has_held_back and not hold_new
+        if self._seen == changes.revision and not lets_in:
             return False
-        if changes.only_tuned_since(self._seen):
+        if changes.only_tuned_since(self._seen) and not lets_in:
             _deliver(builder.read_tuning(self._scene, tick), apply)
         else:
             with at_start(self._scene, view_layer):
                 scan = staged.props.scan_again(view_layer)
-                left_out = self._leave_out_changed_units(scan, builder, staged.signature)
+                left_out = self._leave_out_changed_units(scan, builder, staged.signature, hold_new)
                 _deliver(builder.read_edit(scan, left_out, tick), apply)
-                staged.update(scan, builder)
+                staged.update(scan, builder, view_layer)
                 keep_if_deleted(scan, view_layer)
                 self._report_deferred(scan)
             if builder.keyed.is_outdated:
@@ -58,14 +64,19 @@ class EditWatcher:
         return True
 
     def _leave_out_changed_units(
-        self, scan: SceneScan, builder: ScenarioBuilder, signature: ProxySignature
+        self, scan: SceneScan, builder: ScenarioBuilder, signature: ProxySignature, hold_new: bool
     ) -> set[str]:
-        """Take the units that are new or no longer match their proxies out of the scan. Returns their ids."""
-        changed = [unit for unit in scan.scene_units if not signature.has(unit)]
-        changed_armies = [unit for unit in scan.scene_units if not signature.has_army_of(unit)]
-        scan.scene_units = [unit for unit in scan.scene_units if signature.has(unit)]
-        for unit in changed + changed_armies:
+        """Take the units that are held or no longer match their proxies out of the scan.
+
+        Returns the ids of the latter.
+        """
+        changed = list(filter(signature.has_other_parts, scan.scene_units))
+        held = list(filter(signature.is_new, scan.scene_units)) if hold_new else []
+        self._has_held_back = bool(held)
+        for unit in (*changed, *filter(signature.has_other_army, scan.scene_units)):
             self._notify(f"{unit.obj.name} {UNIT_WAITS}", like=UNIT_WAITS)
+        left_out = {unit.obj for unit in (*changed, *held)}
+        scan.scene_units = [unit for unit in scan.scene_units if unit.obj not in left_out]
         return {builder.id_of(unit.obj) for unit in changed}
 
     def _report_deferred(self, scan: SceneScan) -> None:

@@ -30,7 +30,7 @@ from .edit_watcher import EditWatcher
 from .notifications import Notifications
 from .object_index import ObjectIndex
 from .preview import Preview
-from .selection import UnitSelection
+from .selection import UnitSelection, mask_of
 from .staged_scene import StagedScene
 from .take_recorder import TakeRecorder
 
@@ -55,6 +55,7 @@ class GamePreview(Preview):
         self._needs_reload = False  # the scene has been edited since it was last read whole
         self._restarted = False  # a reload has replaced the timeline, and the seek has not yet said so
         self._order_edits = takes.edits.count
+        self._selection = UnitSelection(self.world.units)
         self._watcher = EditWatcher(scan, self.notify)
         self._set_stage(scan, view_layer)
         self._report_refusals()
@@ -68,14 +69,17 @@ class GamePreview(Preview):
     @property
     def selected(self) -> Bools:
         """[N]: the player's selection."""
+        self._selection.follow(self.world.units)
         return self._selection.mask
 
     @selected.setter
     def selected(self, mask: Bools) -> None:
+        self._selection.follow(self.world.units)
         self._selection.mask = mask
 
     @property
     def selected_ids(self) -> tuple[str, ...]:
+        self._selection.follow(self.world.units)
         return self._selection.ids
 
     @property
@@ -116,10 +120,12 @@ class GamePreview(Preview):
     def seek(self, tick: int, goes_on: Callable[[], bool] = lambda: True) -> None:
         """Go to a tick as a replay of the take would reach it, or towards it for as long as `goes_on`."""
         self.take_in_edits()
+        selected_ids = self.selected_ids  # the way there may lead through a time before they came
         if self._needs_reload:
             with at_start(self.scene, self.view_layer):
                 self._reload()
             self._watcher.catch_up()
+            selected_ids += self.selected_ids
         with gc_paused():
             self.timeline.seek_checkpoint(tick)
             while self.world.tick < min(tick, self.timeline.end) and goes_on():
@@ -129,6 +135,7 @@ class GamePreview(Preview):
         self.props.set_world(self.world)
         self.notifications = Notifications.after_seek(self.timeline)
         self.looking_through = self.world.camera
+        self.selected = mask_of(self.world.units, selected_ids)
         self._after_playing()
         if self._restarted:
             self._restarted = self.world.tick < tick
@@ -160,9 +167,9 @@ class GamePreview(Preview):
         """Finish the recording. Returns False if the play has left the scene's takes as they were."""
         return self.recording.end(self.world.tick)
 
-    def take_in_edits(self) -> bool:
+    def take_in_edits(self, hold_new: bool = False) -> bool:
         self.recorder.ensure_marked(self.view_layer)
-        if edited := super().take_in_edits():
+        if edited := super().take_in_edits(hold_new):
             self.recorder.mark(self.view_layer)
             self._needs_reload = True
         return edited
@@ -176,7 +183,6 @@ class GamePreview(Preview):
 
     def _set_stage(self, scan: SceneScan, view_layer: ViewLayer) -> None:
         self.staged = StagedScene(scan, self._builder, self.world, view_layer, self.notify)
-        self._selection = UnitSelection(self.world.units.ids)
         self.recorder.mark(view_layer)
 
     def _reload(self) -> None:
@@ -185,7 +191,7 @@ class GamePreview(Preview):
             self.recorder.restore_deleted_take(self.world.tick, self.timeline.orders)
         view_layer, objects = self.view_layer, self.objects_by_id()
         scan = SceneScan.now(self.scene, view_layer)
-        if not scan.scene_units:
+        if not scan.units_and_models:
             raise NO_UNITS
         tagged_ids = set(self.selected_ids).intersection(self.id_by_uid.values())
         selected_objects = {objects.get(name) for name in tagged_ids}
@@ -193,13 +199,12 @@ class GamePreview(Preview):
         self._objects = ObjectIndex(self.scene, self._builder)
         self._reload_timeline()
         with changes.ignoring():
-            if not self.staged.signature.matches(scan, self.member_table):
-                self._replace_stage(scan, selected_objects)
+            if not self.staged.signature.matches(scan, self._builder.member_table):
+                self._replace_stage(selected_objects)
             else:
-                self.staged.update(scan, self._builder)
+                self.staged.update(scan, self._builder, view_layer)
                 if self._restarted:
                     self.staged.restart_props(self.world, scan, view_layer)
-                    self._selection = UnitSelection(self.world.units.ids, self.selected)
             view_layer.update()
         self._order_edits = takes.edits.count
         self._needs_reload = self.needs_seek = False
@@ -216,16 +221,21 @@ class GamePreview(Preview):
             self.timeline = Timeline(replace(scenario, orders=orders))
             self._restarted = True
 
-    def _replace_stage(self, scan: SceneScan, selected_objects: set[Object | None]) -> None:
-        """The selection carries over by id, and by object for a unit that was renamed or became an army."""
-        view_layer, selected_ids = self.view_layer, self.selected_ids
+    def _replace_stage(self, selected_objects: set[Object | None]) -> None:
+        """The selection carries over by object, for a unit that was renamed or became an army."""
+        view_layer = self.view_layer
         stage.sweep()
         with at_start(self.scene, view_layer):
             swept = SceneScan.now(self.scene, view_layer)
-            self._builder.add_removed_units(swept)
+            self._builder.arrange_units(swept)
             self._set_stage(swept, view_layer)
-        by_object = np.array([unit.obj in selected_objects for unit in scan.scene_units])
-        self.selected = by_object[self.member_table.scene_unit] | np.isin(self.world.units.ids, selected_ids)
+        roster = self.staged.roster
+        looks = tuple(
+            index
+            for index, scene_unit in roster.scene_units.items()
+            if scene_unit.obj in selected_objects and not roster.looks[index].copies_for
+        )
+        self.selected = np.isin(roster.table.scene_unit, looks)
 
     def _write_orders(self, orders: Iterable[Order]) -> None:
         take, objects = self.recording.open_take, self.objects_by_id()
@@ -238,6 +248,7 @@ class GamePreview(Preview):
             self.notify(refusal)
 
     def _after_playing(self) -> None:
+        self.staged.roster.follow(self.world.units)
         self.selected &= self.world.units.alive
         self.recording.played_to(self.world.tick)
         self.notifications.clear_ordered(self.timeline)

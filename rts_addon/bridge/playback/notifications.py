@@ -21,7 +21,7 @@ from ...core.world import World
 KEPT = 4  # notices, and as many items of news
 READING = 2.0  # seconds of game time for which no unit's problem pushes a notice away
 _GOOD_NEWS: tuple[Kind, ...] = "researched", "built", "repaired"
-_NO_PROBLEM = -1
+_PROBLEM = np.dtype([("is_set", bool), ("serial", int), ("tick", int), ("text", object)])
 
 
 class Notifications:
@@ -33,9 +33,8 @@ class Notifications:
         self.news: deque[tuple[float, str]] = deque(maxlen=KEPT)  # likewise, of what has gone well
         self.announced_problems: deque[str] = deque(maxlen=KEPT)  # the texts that last had a notice
         self.located: dict[object, LocatedProblem] = {}  # the latest problems that have a place, by that
-        # By row: each unit's last problem, until it has a new order.
-        self._problem_tick = np.full(len(units), _NO_PROBLEM)
-        self._problem_text = np.full(len(units), "", object)
+        self._units = units
+        self._problems = np.zeros(0, _PROBLEM)  # by row: each unit's last problem, until it has a new order
         self._orders_seen = 0  # the tick up to which `clear_ordered` has gone through the orders
 
     @classmethod
@@ -66,26 +65,30 @@ class Notifications:
 
     def unit_problems(self) -> tuple[Ints, Ints, np.ndarray]:
         """Return the rows of the units that have a problem, and the ticks and texts of those."""
-        rows = np.flatnonzero(self._problem_tick != _NO_PROBLEM)
-        return rows, self._problem_tick[rows], self._problem_text[rows]
+        rows = np.flatnonzero(self._problems["is_set"])
+        rows = rows[self._problems["serial"][rows] == self._units.serial[rows]]  # rows change hands
+        return rows, self._problems["tick"][rows], self._problems["text"][rows]
 
     def clear_ordered(self, timeline: Timeline) -> None:
         """Drop the problems of the units that have had an order since."""
         world = timeline.world
         since, self._orders_seen = self._orders_seen, world.tick
-        if (self._problem_tick == _NO_PROBLEM).all():
+        if not self._problems["is_set"].any():
             return
         for order in timeline.orders_between(since, world.tick):
             if ids := units_of(order):
                 rows = world.units.rows(ids)
-                outdated = rows[self._problem_tick[rows] <= to_ticks(order.time)]
-                self._problem_tick[outdated] = _NO_PROBLEM
+                rows = rows[rows < len(self._problems)]
+                self._problems["is_set"][rows[self._problems["tick"][rows] <= to_ticks(order.time)]] = False
 
     def _store_problems(self, units: Units, problems: list[Event]) -> None:
         of_units = [event for event in problems if event.subject in units.row]  # a team has problems too
         rows = [units.row[event.subject] for event in of_units]
-        self._problem_tick[rows] = [event.tick for event in of_units]
-        self._problem_text[rows] = [event.detail for event in of_units]
+        if spare := len(units) - len(self._problems):
+            self._problems = np.concatenate([self._problems, np.zeros(spare, _PROBLEM)])
+        self._problems["is_set"][rows], self._problems["serial"][rows] = True, units.serial[rows]
+        self._problems["tick"][rows] = [event.tick for event in of_units]
+        self._problems["text"][rows] = [event.detail for event in of_units]
 
     def _announce_problems(self, time: float, problems: list[Event]) -> None:
         """Fifty units with one problem make one notice, and the commonest problems come first."""

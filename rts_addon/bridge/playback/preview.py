@@ -15,6 +15,7 @@ from ..blender.members import Members
 from ..checks.scene_check import LINKED_SCENE, is_linked
 from ..props.props import Props
 from ..protocols import TakeProperties
+from ..rig.size import RADIUS_PER_HEIGHT
 from ..scene.army_spawner import MemberTable
 from ..scene.scenario_builder import ScenarioBuilder
 from ..scene.scene_scan import SceneScan
@@ -61,10 +62,13 @@ class Preview(ABC):
     def _apply_edit(self, step: EditStep) -> None:
         """Give one edit of the scene to the world."""
 
-    def take_in_edits(self) -> bool:
-        """Turn what the user has changed in the scene into an order. Returns False if nothing has changed."""
+    def take_in_edits(self, hold_new: bool = False) -> bool:
+        """Turn what the user has changed in the scene into an order. Returns False if nothing has changed.
+
+        With `hold_new`, a unit that has been added does not come into play yet.
+        """
         return self._watcher.poll(
-            self._builder, self.staged, self.view_layer, self.world.tick, self._apply_edit
+            self._builder, self.staged, self.view_layer, self.world.tick, self._apply_edit, hold_new
         )
 
     @property
@@ -84,13 +88,24 @@ class Preview(ABC):
         return self.staged.props
 
     @property
+    def unit_height(self) -> float:
+        """The height of a typical unit, which gives the scene's scale."""
+        return self.props.scan.unit_height
+
+    @property
+    def least_radius(self) -> float:
+        units = self.world.units
+        radii = units.radius[units.solid]
+        return float(radii.min()) if len(radii) else RADIUS_PER_HEIGHT * self.unit_height
+
+    @property
     def id_by_uid(self) -> dict[int, str]:
         """The entity id of each tagged object, by the object's session_uid."""
         return self._builder.id_by_uid
 
     @property
     def member_table(self) -> MemberTable:
-        return self._builder.member_table
+        return self.staged.roster.table
 
     @property
     def members(self) -> Members:
@@ -101,3 +116,7 @@ class Preview(ABC):
 
     def objects_by_uid(self) -> dict[int, Object]:
         return self._objects.by_uid()
+
+    def object_of(self, row: int) -> Object | None:
+        """Return a unit's tagged object, or for one that was trained or spawned, its model."""
+        return self.objects_by_id().get(self.staged.roster.model_of(row) or "")

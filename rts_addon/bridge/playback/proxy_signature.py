@@ -8,36 +8,39 @@ class ProxySignature:
     """A fingerprint of each unit's name, objects, height, forward axis and army."""
 
     def __init__(self, scan: SceneScan, member_table: MemberTable) -> None:
-        self._armies = {_objects_of(scene_unit): scene_unit.army for scene_unit in scan.scene_units}
-        self._fingerprint = _fingerprint_of(scan, member_table)
+        self._starting = _starting(scan, member_table)
+        self._fingerprints: dict[int, tuple[object, ...]] = {}  # by the tagged object's session_uid
+        self._armies: dict[tuple[int, ...], object] = {}  # by those of its parts
+        self.add_new(scan)
+
+    def add_new(self, scan: SceneScan) -> None:
+        """Take in the units and the models that have been added to the scene."""
+        for scene_unit in filter(self.is_new, scan.units_and_models):
+            self._fingerprints[scene_unit.obj.session_uid] = _fingerprint(scene_unit)
+            self._armies[scene_unit.part_uids] = scene_unit.army
 
     def matches(self, scan: SceneScan, member_table: MemberTable) -> bool:
         """Whether the same proxies would be made again."""
-        return self._fingerprint == _fingerprint_of(scan, member_table)
+        now = {each.obj.session_uid: _fingerprint(each) for each in scan.units_and_models}
+        return (self._fingerprints, self._starting) == (now, _starting(scan, member_table))
 
-    def has(self, scene_unit: SceneUnit) -> bool:
-        """False for one that is new, or no longer has the objects that its puppets have."""
-        return _objects_of(scene_unit) in self._armies
+    def is_new(self, scene_unit: SceneUnit) -> bool:
+        return scene_unit.obj.session_uid not in self._fingerprints
 
-    def has_army_of(self, scene_unit: SceneUnit) -> bool:
-        return self._armies.get(_objects_of(scene_unit)) == scene_unit.army
+    def has_other_parts(self, scene_unit: SceneUnit) -> bool:
+        """Whether it no longer has the objects that its puppets have."""
+        return not self.is_new(scene_unit) and scene_unit.part_uids not in self._armies
 
-
-def _fingerprint_of(scan: SceneScan, member_table: MemberTable) -> tuple[object, ...]:
-    """The members' sizes follow the scene's seed too."""
-    return *map(_unit_fingerprint, scan.scene_units), member_table.size.round(3).tobytes()
+    def has_other_army(self, scene_unit: SceneUnit) -> bool:
+        return self._armies.get(scene_unit.part_uids, scene_unit.army) != scene_unit.army
 
 
-def _unit_fingerprint(scene_unit: SceneUnit) -> tuple[object, ...]:
+def _starting(scan: SceneScan, member_table: MemberTable) -> tuple[object, ...]:
+    """The order of the starting units, and their members' sizes, which follow the scene's seed too."""
+    starting = scan.scene_units[: member_table.scene_unit.max(initial=-1) + 1]
+    return *(each.obj.session_uid for each in starting), member_table.size.round(3).tobytes()
+
+
+def _fingerprint(scene_unit: SceneUnit) -> tuple[object, ...]:
     forward = scene_unit.unit_type and scene_unit.unit_type.forward
-    return (
-        scene_unit.obj.name_full,
-        _objects_of(scene_unit),
-        f"{scene_unit.size.height:.4g}",
-        forward,
-        scene_unit.army,
-    )
-
-
-def _objects_of(scene_unit: SceneUnit) -> tuple[int, ...]:
-    return tuple(part.obj.session_uid for part in scene_unit.parts)
+    return scene_unit.obj.name_full, scene_unit.part_uids, scene_unit.scale, forward, scene_unit.army

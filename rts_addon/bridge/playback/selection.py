@@ -1,17 +1,18 @@
-"""The units that the player has selected in a game."""
+"""Sets of units that follow their ids while rows change hands: the selection and the control groups."""
 
 import numpy as np
 
 from ...core.base.arrays import Bools
+from ...core.state.units import Units
 
 
 class UnitSelection:
     """A mask over the units' rows, with a cache of their ids, since an army's are expensive to list."""
 
-    def __init__(self, unit_ids: list[str], mask: Bools | None = None) -> None:
-        self._unit_ids = unit_ids
-        self.mask: Bools = np.zeros(len(unit_ids), bool) if mask is None else mask
-        self._cached_mask = np.zeros(len(unit_ids), bool)
+    def __init__(self, units: Units) -> None:
+        self._unit_ids = units.ids
+        self.mask: Bools = np.zeros(len(units), bool)
+        self._cached_mask = self.mask.copy()
         self._cached_ids: tuple[str, ...] = ()
 
     @property
@@ -20,3 +21,31 @@ class UnitSelection:
             self._cached_mask = self.mask.copy()
             self._cached_ids = tuple(np.array(self._unit_ids, object)[self.mask])
         return self._cached_ids
+
+    def follow(self, units: Units) -> None:
+        """Move the mask to the rows that its units have now. Those that are not in play drop out."""
+        if units.ids is not self._unit_ids:
+            self.mask, self._unit_ids = mask_of(units, self.ids), units.ids
+            self._cached_mask, self._cached_ids = np.zeros_like(self.mask), ()
+
+
+class UnitGroup:
+    """A fixed set of ids. A member that a seek takes out of play is in the group again once it is back."""
+
+    def __init__(self, ids: tuple[str, ...]) -> None:
+        self.ids = ids
+        self._unit_ids: list[str] | None = None
+        self._mask = np.zeros(0, bool)
+
+    def living(self, units: Units) -> Bools:
+        """[N]: its members that are alive."""
+        if units.ids is not self._unit_ids:
+            self._mask, self._unit_ids = mask_of(units, self.ids), units.ids
+        return self._mask & units.alive
+
+
+def mask_of(units: Units, ids: tuple[str, ...]) -> Bools:
+    """[N]: those of the named units that are in play, alive or dead."""
+    mask = np.zeros(len(units), bool)
+    mask[list(map(units.row.__getitem__, units.row.keys() & ids))] = True
+    return mask

@@ -1,16 +1,17 @@
 """Replaces the authored objects by temporary ones for the length of a preview, and poses those."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from bpy.types import Object, ViewLayer
 
 from ...core.world import RenderState, World
+from ..armies.roster import Roster
 from ..blender.hierarchy import BAKED
 from ..props.moved_scenery import MovedScenery, keep_if_deleted
 from ..props.props import Props
 from ..scatter.depsgraph_walk import has_nodes
 from ..scene.scenario_builder import ScenarioBuilder
-from ..scene.scene_scan import SceneScan
+from ..scene.scene_scan import SceneScan, SceneUnit
 from ..stage import stage
 from ..stage.instancers import fill_in_instances
 from .proxy_signature import ProxySignature
@@ -32,8 +33,9 @@ class StagedScene:
         """`detail` overrides the scene's own level of detail."""
         self._builder = builder
         self.signature = ProxySignature(scan, builder.member_table)
+        self.roster = Roster(scan, builder, world.units)
         self.collection = stage.set_stage(scan.scene, view_layer)
-        self.proxies = UnitProxies(scan, builder, world.units, self.collection, notify, detail)
+        self.proxies = UnitProxies(scan.scene, self.roster, world.units, self.collection, notify, detail)
         self.props = Props(world, scan, self.collection)
         self._moved = MovedScenery(self.collection)
         self._moved.set_placements(builder.placements())
@@ -42,15 +44,19 @@ class StagedScene:
         self._twins = stage.TemporaryData()
         self._twins_are_for: set[int] | None = None  # the session_uids of the scenery that was hidden
 
-    def update(self, scan: SceneScan, builder: ScenarioBuilder) -> None:
-        """Follow an edit of the scene that leaves the signature as it is."""
+    def update(self, scan: SceneScan, builder: ScenarioBuilder, view_layer: ViewLayer) -> None:
+        """Follow an edit of the scene that adds units at most, and leaves the others' objects as they are."""
         self._builder = builder
         self._twins_are_for = None
-        self.proxies.update(scan, builder)
+        stage.hide(view_layer, _own_objects(filter(self.signature.is_new, scan.scene_units)))
+        self.signature.add_new(scan)
+        self.roster.update(scan, builder)
+        self.proxies.update()
         self._moved.set_placements(builder.placements())
 
     def restart_props(self, world: World, scan: SceneScan, view_layer: ViewLayer) -> None:
         """Create the props again, for a world that was built from a changed level."""
+        self.roster.start_over()
         self.props.clear(view_layer)
         self.props = Props(world, scan, self.collection)
 
@@ -68,12 +74,16 @@ class StagedScene:
             fill_in_instances(view_layer, self.collection, self._twins.mark)
 
 
+def _own_objects(scene_units: Iterable[SceneUnit]) -> list[Object]:
+    return [part.obj for unit in scene_units for part in unit.parts if not part.instanced]
+
+
 def _hide_originals(scan: SceneScan, view_layer: ViewLayer) -> None:
-    """Hide the units that the proxies replace, and the scene's bakes."""
+    """Hide the units that the proxies replace, the models and markers, and the scene's bakes."""
     bakes = [each for each in scan.scene.collection.children_recursive if BAKED in each]
     # Were only their collection hidden, Blender would still list their instances at each redraw.
     instancers = [obj for bake in bakes for obj in bake.objects if has_nodes(obj)]
-    originals = [part.obj for unit in scan.scene_units for part in unit.parts if not part.instanced]
-    stage.hide(view_layer, [*originals, *instancers], bakes)
+    unplayed = [member for obj in scan.out_of_play for member in scan.hierarchy.members(obj)]
+    stage.hide(view_layer, [*_own_objects(scan.scene_units), *unplayed, *instancers], bakes)
     for obj in scan.scatter.batches.keys() & set(view_layer.objects.selected):
         obj.select_set(False, view_layer=view_layer)  # or every tree would have an outline

@@ -1,6 +1,7 @@
 """Expands each tagged unit that is an army into its members, placed in formation or scattered."""
 
 import math
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +16,7 @@ from ...core.navigation.geometry.level import Terrain
 from ...core.navigation.ground.ground import HEIGHT_IN_RADII
 from ...core.navigation.navigator import Navigator
 from ...core.scenario import spawn_placement
-from ...core.scenario.entities import Unit
+from ...core.scenario.entities import Unit, UnitType
 from ...core.scenario.orders import LevelEdit
 from ...core.scenario.rule_registry import Rules
 from ...core.scenario.spawn_placement import FreeGround, SpawnFloor
@@ -33,10 +34,10 @@ from .scene_scan import SceneScan, SceneUnit
 class MemberTable:
     """Maps each unit of the world to the scene unit that it comes from. Every array is [N], by row."""
 
-    scene_unit: Ints  # index into `SceneScan.scene_units`
+    scene_unit: Ints  # index into `SceneScan.scene_units`, or in a `Roster` into its looks
     size: Floats  # a factor on the size of that scene unit's model
     height: Floats
-    spawned: Bools  # it is a member of an army
+    spawned: Bools  # it is a member of an army, or was trained or spawned
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,16 +55,26 @@ _last_placed: Cache[None, dict[str, _Members]] = file_cache(Cache())
 class ArmySpawner:
     """Places the members of all armies on free ground, and substitutes them for their tagged units.
 
-    `level` has one unit for each scene unit, in the same order.
+    `level` has the units that the play starts with. The scan's scene units begin with those, in that order.
     """
 
     def __init__(self, scan: SceneScan, level: LevelEdit, terrain: Terrain) -> None:
         require_few_enough(scan)
         self._scan, self._level, self._terrain = scan, level, terrain
-        self._armies = _last_placed.get(None, self._stamp(), self._place_all)
+        self._starting = scan.scene_units[: len(level.units)]
+        self._armies = dict(_last_placed.get(None, self._stamp(), self._place_all))
         self.members = {name: army.ids for name, army in self._armies.items()}
         self._require_own_names()
         self.member_table = self._member_table()
+
+    def add_army(self, scan: SceneScan, scene_unit: SceneUnit, unit: Unit, kind: UnitType) -> None:
+        """Place an army that joins later. It keeps clear of the starting level's walls, but not of units."""
+        types = self._level.unit_types | {str(unit.type): kind}
+        alone = copy(scan)
+        alone.scene_units = [scene_unit]
+        spawner = ArmySpawner(alone, replace(self._level, units=(unit,), unit_types=types), self._terrain)
+        self._armies |= spawner._armies
+        self.members |= spawner.members
 
     def units(self, tagged: tuple[Unit, ...]) -> tuple[Unit, ...]:
         """Return these units, with each army replaced by its members."""
@@ -85,19 +96,19 @@ class ArmySpawner:
             )
             if each.army
             else None
-            for each in self._scan.scene_units
+            for each in self._starting
         ]
         return any(armies) and (self._terrain, self._level, self._scan.scene.rts.seed, armies)
 
     def _place_all(self) -> dict[str, _Members]:
         return {
             unit.id: self._place(scene_unit, scene_unit.army, unit)
-            for scene_unit, unit in zip(self._scan.scene_units, self._level.units, strict=True)
+            for scene_unit, unit in zip(self._starting, self._level.units, strict=True)
             if scene_unit.army
         }
 
     def _member_table(self) -> MemberTable:
-        armies, scene_units = self._armies, self._scan.scene_units
+        armies, scene_units = self._armies, self._starting
         sizes = [armies[u.id].scales / u.scale if u.id in armies else [1.0] for u in self._level.units]
         index = np.arange(len(sizes)).repeat([len(each) for each in sizes])
         size = np.concatenate([[], *sizes])
@@ -118,7 +129,7 @@ class ArmySpawner:
 
     @cached_property
     def _ground(self) -> FreeGround:
-        level, scene_units = self._level, self._scan.scene_units
+        level, scene_units = self._level, self._starting
         sites = ground_taken(level.factories, level.stores, Rules().extend(level).job_types)
         radii, heights = np.array(list(map(self._size, level.units))).T
         assert level.navigation

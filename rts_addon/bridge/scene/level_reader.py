@@ -43,7 +43,7 @@ class LevelReader:
         self.names = RecordNames()
         self.members: dict[str, tuple[str, ...]] = {}  # of armies and scatterers, by their ids
         self.clip_tables: dict[str, ClipTable] = {}  # by the tagged object's id
-        self.playing: set[str] = set()  # the tagged units that the play began with
+        self.playing: set[str] = set()  # the tagged units that have been in play
 
     def read(self, scan: SceneScan) -> Level:
         """Read everything that an edit can change."""
@@ -158,7 +158,7 @@ class LevelReader:
             type_name,
             team_of(scene_unit.obj),
             start.heading,
-            scale=float(f"{size.height:.4g}"),
+            scale=scene_unit.scale,
             stance=None if tag.stance == "TYPE" else tag.stance.lower(),
             health_share=from_properties.typed(tag.health_share) if tag.health_share < 1 else None,
             route=route,

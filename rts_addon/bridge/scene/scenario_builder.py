@@ -58,7 +58,9 @@ class ScenarioBuilder:
             self._reader.land = scan.ground_of(terrain := decode(Terrain, ground[""]))
         rows = zip(self._edited_keys, take.edited if take else (), strict=True)
         self._removed = {name: row.obj or row.stand_in for (_, name), row in rows if row.stand_in}
-        self.add_removed_units(scan)
+        self._unplaced: dict[str, tuple[SceneScan, SceneUnit]] = {}  # the armies that join later, by id
+        self.arrange_units(scan)
+        self._note_new_units(scan)
         self._spawner = ArmySpawner(scan, start, terrain)
         self.member_table = self._spawner.member_table
         self.members.update(self._spawner.members)
@@ -84,28 +86,27 @@ class ScenarioBuilder:
         self.refusals = list(dict.fromkeys(f"{take.name}: {each}" for each in refused)) if take else []
         self.refusals += self.keyed.notes
 
-    def add_removed_units(self, scan: SceneScan) -> None:
-        """Add to the scan the units that the take's edits remove, since they play until then."""
-        for index, name in enumerate(self.history.start["units"]):
+    def arrange_units(self, scan: SceneScan) -> None:
+        """Put the scan's starting units first, in the game's order, and then those that the take's edits add.
+
+        Units that its edits remove are put back, since they play until then.
+        """
+        by_id = {self.id_of(each.obj): each for each in scan.scene_units}
+        for name, obj in self._removed.items():
             if name not in self.history.scene["units"]:
-                obj = self._removed[name]
                 self.names.assign(obj, name)
                 parts = parts_in_take(scan, obj)
-                scene_unit = SceneUnit(obj, parts, measure(parts), army_of(obj))
-                scan.scene_units.insert(index, scene_unit)
-                self.clip_tables[name] = self._reader.clips.clip_table(scene_unit)
+                by_id[name] = SceneUnit(obj, parts, measure(parts), army_of(obj))
+                self.clip_tables[name] = self._reader.clips.clip_table(by_id[name])
+        scan.scene_units = [by_id.pop(name) for name in self.history.start["units"]]
+        scan.scene_units += by_id.values()
 
     def read_edit(self, scan: SceneScan, frozen: set[str], tick: int) -> EditStep | None:
-        """Record what differs from the last scan. `frozen` units stay as they were, and new ones wait."""
+        """Record what differs from the last scan. `frozen` units stay as they were."""
         old, new = self.history.scene, self._reader.read(scan)
-        kept = {name: unit for name, unit in old["units"].items() if name in frozen}
-        new["units"] = {
-            name: unit for name, unit in new["units"].items() if name in self._reader.playing
-        } | kept
-        used = {unit.type for unit in new["units"].values()} | new["unit_types"].keys() & old["unit_types"]
-        used |= {
-            name for topic in new["research"].values() for up in topic.upgrades for name in up.unit_types
-        }
+        self._note_new_units(scan)
+        new["units"] |= {name: unit for name, unit in old["units"].items() if name in frozen}
+        used = {unit.type for unit in new["units"].values()} | new["unit_types"].keys()
         new["unit_types"] = {
             n: kind for n, kind in (old["unit_types"] | new["unit_types"]).items() if n in used
         }
@@ -124,6 +125,10 @@ class ScenarioBuilder:
         """Return the order that applies this step, with armies expanded into their members."""
         if not (changes := step.changes):
             return None
+        for unit in (unit for unit in changes.units if unit.id in self._unplaced):
+            types = self.history.scene["unit_types"] | self.history.start["unit_types"]
+            self._spawner.add_army(*self._unplaced.pop(unit.id), unit, types[str(unit.type)])
+            self.members.update(self._spawner.members)
         units, remove = self._spawner.units(changes.units), self._spawner.ids(changes.remove)
         return Edit(replace(changes, units=units, remove=remove), takes.stored_time(step.tick))
 
@@ -166,6 +171,13 @@ class ScenarioBuilder:
             and self.names.rule_keys.get((field.table, entry.uid)) == key
         }
         return with_fields(command, keys)
+
+    def _note_new_units(self, scan: SceneScan) -> None:
+        for scene_unit in scan.scene_units:
+            if (name := self.id_of(scene_unit.obj)) not in self._reader.playing:
+                self._reader.playing.add(name)
+                if scene_unit.army:
+                    self._unplaced[name] = scan, scene_unit
 
     def _misfits(self) -> Iterator[Problem]:
         """Yield a problem for each recorded edit that no longer applies to the scene."""

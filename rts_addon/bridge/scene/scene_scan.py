@@ -56,6 +56,15 @@ class SceneUnit:
     def unit_type(self) -> Any:
         return self.obj.rts.unit_type
 
+    @property
+    def part_uids(self) -> tuple[int, ...]:
+        return tuple(part.obj.session_uid for part in self.parts)
+
+    @property
+    def scale(self) -> float:
+        """Its height, as the `scale` of a scenario's unit."""
+        return float(f"{self.size.height:.4g}")
+
 
 class SceneScan:
     """An index of one state of a scene, by role, from which scenarios, checks and overlays are built.

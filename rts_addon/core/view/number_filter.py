@@ -37,7 +37,8 @@ class NumberFilter:
     """The numbers that one view is showing, and the hits that still wait to be shown or summed."""
 
     def __init__(self, numbers: Numbers, row_of: Mapping[str, int]) -> None:
-        self._numbers, self._row_of = numbers, row_of
+        self._numbers = numbers
+        self.row_of = row_of  # to be replaced as units come into play
         self._shown: list[Number] = []
         self._latest_birth = -math.inf  # the creation time of the latest entry taken in
         self._entries: Entries = np.zeros(0, ENTRY)
@@ -48,7 +49,7 @@ class NumberFilter:
         """Take in the numbers created since the last call, and return all that the view should draw."""
         self._shown = [number for number in self._shown if time - number.born < LIFETIME]
         if len(new := self._numbers.born_after(self._latest_birth)):
-            rows = np.fromiter(map(self._row_of.__getitem__, new["unit"]), int, len(new))
+            rows = np.fromiter(map(self.row_of.__getitem__, new["unit"]), int, len(new))
             kept = slice(len(self._rows) + len(new) - len(self._numbers), None)
             self._entries = self._numbers.born_after(-math.inf)
             self._rows = np.concatenate([self._rows, rows])[kept]
@@ -115,6 +116,6 @@ class NumberFilter:
 
     def _occupied(self, screen: ScreenView) -> tuple[Ints, Floats]:
         """The unit rows and the pixels of the shown numbers that are in view."""
-        rows = np.array([self._row_of[number.unit] for number in self._shown], int)
+        rows = np.array([self.row_of[number.unit] for number in self._shown], int)
         pixels, in_view, _ = screen.locate(rows)
         return rows[in_view], pixels[in_view]

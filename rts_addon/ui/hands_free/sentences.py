@@ -9,6 +9,7 @@ from mathutils import Vector
 from ...bridge.blender.hierarchy import is_authored, owner_of, role_of
 from ...bridge.blender.visibility import Visibility
 from ...bridge.playback.game_preview import GamePreview
+from ...bridge.playback.selection import UnitGroup
 from ...core.base.problem import Problem
 from ...core.base.schema import Place
 from ...core.language import Interpretation, Situation, understand
@@ -36,9 +37,9 @@ def obey(running: GameSession, text: str, spoken: bool = False, at: PointedAt | 
 
 
 def situation_of(running: GameSession) -> Situation:
-    preview, ids = running.preview, running.preview.world.units.ids
+    preview, known = running.preview, running.preview.world.units.row
     groups = {
-        number: [ids[row] for row in np.flatnonzero(members)] for number, members in running.groups.items()
+        number: [name for name in group.ids if name in known] for number, group in running.groups.items()
     }
     team = running.team if preview.world.sites.stores else None  # without one, its guess is no better
     return Situation(
@@ -65,7 +66,7 @@ def _carry_out(running: GameSession, understood: Interpretation) -> None:
     if understood.selection is not None:
         preview.selected = running.living(understood.selection)
     for number, names in understood.groups.items():
-        running.groups[number] = running.living(names)
+        running.groups[number] = UnitGroup(tuple(names))
     if understood.formation:
         manager = bpy.context.window_manager
         manager.rts.formation = understood.formation

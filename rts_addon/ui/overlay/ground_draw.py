@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ...core.base.arrays import Floats
 from ...core.base.geometry2d import to_pairs
+from ...core.navigation.ground.ground import DEFAULT_RADIUS
 from ...core.view import decluttering
 from ...core.world import World
 from ..common.viewport import Viewport
@@ -92,8 +93,9 @@ class GroundDraw:
 
     def __init__(self, world: World, viewport: Viewport, scale: float) -> None:
         self._world, self._viewport, self._scale = world, viewport, scale
-        radii = np.sort(world.units.radius[:: len(world.units) // 200 + 1])
-        self._radius = float(radii[len(radii) // 2])  # about the median
+        radii = world.units.radius[(world.units.serial >= 0) & ~world.units.building]
+        radii = np.sort(radii[:: len(radii) // 200 + 1])
+        self._radius = float(radii[len(radii) // 2]) if len(radii) else DEFAULT_RADIUS  # about the median
         self._lift = np.array([0, 0, LIFT * self._radius])
 
     def footprints(self, feet: Floats, radii: Floats, colours: ArrayLike) -> GroundMarkers:

@@ -187,6 +187,7 @@ def _draw_numbers(running: GameSession, viewport: Viewport, badged: Ints, scale:
         return
     number_filter = _number_filter(running, viewport)
     row_of, now = preview.world.units.row, preview.world.time
+    number_filter.row_of = row_of
     locate, room = partial(_heads, preview, viewport), np.multiply(NUMBER_ROOM, scale)
     screen = ScreenView(locate, room, preview.selected, _favoured(preview, MAX_NUMBERED))
     if not (shown := number_filter.shown(now, screen)):

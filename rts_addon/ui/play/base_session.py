@@ -75,14 +75,14 @@ class Session(ABC):
 
     def _step_forward(self, ticks: int) -> None:
         self._pacer.settle()
-        self._take_in_edits()
+        self._take_in_edits(stands_still=not ticks)
         self.preview.advance(ticks)
         self.preview.show()
         redraw_viewports()
 
-    def _take_in_edits(self) -> bool:
-        """Returns False if the user has changed nothing."""
-        return self.preview.take_in_edits()
+    def _take_in_edits(self, stands_still: bool = False) -> bool:
+        """Returns False if the user has changed nothing. A new unit waits to be put down, and for a tick."""
+        return self.preview.take_in_edits(hold_new=stands_still or _is_transforming())
 
 
 class AuditionSession(Session):
@@ -101,3 +101,10 @@ class AuditionSession(Session):
     def _run_paused(self) -> None:
         if self._take_in_edits():
             self.step(0)
+
+
+def _is_transforming() -> bool:
+    """Whether one of Blender's transform tools is running, alone or as a part of Duplicate."""
+    running = (each for window in bpy.context.window_manager.windows for each in window.modal_operators)
+    steps = (step for each in filter(None, running) for step in (each, *each.macros))
+    return any(step.bl_idname.startswith("TRANSFORM_OT") for step in steps)

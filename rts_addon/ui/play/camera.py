@@ -172,7 +172,7 @@ class PlayCamera:
         return float(np.median(self._preview.render_state.position[self._preview.selected, 2]))
 
     def _clamp_distance(self, distance: float) -> float:
-        nearest, furthest = np.multiply(DISTANCES, np.median(self._preview.proxies.height))
+        nearest, furthest = np.multiply(DISTANCES, self._preview.unit_height)
         spread = math.hypot(*map(np.ptp, self._preview.render_state.position.T[:2]))
         return float(np.clip(distance, nearest, max(furthest, OVERVIEW * spread)))
 

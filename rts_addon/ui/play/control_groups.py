@@ -3,21 +3,20 @@
 import time
 
 import bpy
-import numpy as np
 
+from ...bridge.playback.selection import UnitGroup
 from ...core.base.arrays import Bools
 from ..common.saved_view import space_at
 from .game_session import GameSession
 
 
 def members(running: GameSession, number: int) -> Bools:
-    alive = running.preview.world.units.alive
-    return alive & running.groups.get(number, np.zeros(len(alive), bool))
+    return running.groups.get(number, UnitGroup(())).living(running.preview.world.units)
 
 
 def assign(running: GameSession, number: int, add: bool = False) -> None:
-    selected = running.preview.selected
-    running.groups[number] = selected | members(running, number) if add else selected.copy()
+    earlier = running.groups[number].ids if add and number in running.groups else ()
+    running.groups[number] = UnitGroup(tuple(dict.fromkeys((*earlier, *running.preview.selected_ids))))
 
 
 def recall(running: GameSession, number: int) -> None:

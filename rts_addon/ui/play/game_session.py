@@ -12,6 +12,7 @@ from bpy.types import SpaceView3D
 from ...bridge.armies.level_of_detail import Viewer
 from ...bridge.picking.pick_trace import PickTrace
 from ...bridge.playback.game_preview import GamePreview
+from ...bridge.playback.selection import UnitGroup, mask_of
 from ...bridge.protocols import PlaybackProperties
 from ...bridge.stage.render_gate import gate
 from ...core.base.arrays import Bools, Floats
@@ -48,7 +49,7 @@ class GameSession(Session):
         self.patrol_points: list[Place] = []  # given since Patrol was armed
         self.pointer: tuple[int, Pixel] | None = None  # the address of its region, and the window's pixel
         self.space = 0  # the address of the 3D Viewport whose view the game may move
-        self.groups: dict[int, Bools] = {}
+        self.groups: dict[int, UnitGroup] = {}
         self.last_recall = 0, 0.0  # which group, and when
         self.seek_target: int | None = None  # the tick that the next frames seek
         self.on_end: set[Callable[[], None]] = set()
@@ -67,7 +68,7 @@ class GameSession(Session):
     def selected_per_object(self) -> list[int]:
         """The first selected row of each tagged object. An army's members share one object."""
         rows = np.flatnonzero(self.preview.selected)
-        return rows[np.diff(self.preview.member_table.scene_unit[rows], prepend=-1) != 0].tolist()
+        return np.sort(rows[np.unique(self.preview.member_table.scene_unit[rows], True)[1]]).tolist()
 
     @property
     def team(self) -> str:
@@ -97,9 +98,7 @@ class GameSession(Session):
     def living(self, names: Iterable[str]) -> Bools:
         """Return a selection mask of the named units that are alive. Other names are left out."""
         units = self.preview.world.units
-        mask = np.zeros(len(units), bool)
-        mask[units.rows(units.row.keys() & names)] = True
-        return mask
+        return mask_of(units, tuple(names)) & units.alive
 
     def arm(self, identifier: str) -> None:
         """Make the next click the target of this button."""
@@ -155,7 +154,7 @@ class GameSession(Session):
         self.markers, self.planned_slots = [], None
         if self.preview.proxies is not proxies:  # the units are others, or in other rows
             self.camera.restore()
-            self.camera, self.groups, self._traces = PlayCamera(self.preview), {}, []
+            self.camera, self._traces = PlayCamera(self.preview), []
         self.preview.show()
         redraw_viewports()
 
@@ -190,7 +189,7 @@ class GameSession(Session):
     def _run_paused(self) -> None:
         if self.seek_target is not None:
             self.seek(self.seek_target, lambda: time.monotonic() - self._clock < SEEK_FRAME)
-        elif self._take_in_edits():
+        elif self._take_in_edits(stands_still=True):
             self.step(0)
         elif self._focus_changed and self.preview.proxies.batches:
             self.preview.show(self._pacer.lag)
@@ -198,8 +197,8 @@ class GameSession(Session):
         elif self.markers:
             redraw_viewports(sidebar=False)
 
-    def _take_in_edits(self) -> bool:
-        edited = super()._take_in_edits()
+    def _take_in_edits(self, stands_still: bool = False) -> bool:
+        edited = super()._take_in_edits(stands_still)
         if self.preview.needs_seek:
             self.seek(self.preview.world.tick)
         return edited

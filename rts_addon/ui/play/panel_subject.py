@@ -11,7 +11,7 @@ from . import session
 def subject(context: Context) -> Any:
     """The first unit selected in the game, or else the active object or what that is part of."""
     if (running := session.game()) and (row := running.first_selected) is not None:
-        found = running.preview.objects_by_id().get(running.preview.world.units.ids[row])
+        found = running.preview.object_of(row)
         if found:
             return found
     active = context.view_layer.objects.active
@@ -38,7 +38,6 @@ def subject_unit(context: Context) -> Any:
 def selected_units(context: Context) -> list[Object]:
     """Each tagged object once, however many of its army are selected."""
     if (running := session.game()) and (rows := running.selected_per_object):
-        objects, ids = running.preview.objects_by_id(), running.preview.world.units.ids
-        return [objects[ids[row]] for row in rows if ids[row] in objects]
+        return list(dict.fromkeys(filter(None, map(running.preview.object_of, rows))))
     owners = dict.fromkeys(map(owner_of, context.view_layer.objects.selected))
     return [obj for obj in owners if obj and role_of(obj) in UNIT_ROLES]

@@ -26,7 +26,7 @@ def frame_bytes(count: int, has_props: bool) -> int:
 
 
 class ArmySamples:
-    """The per-frame record of one instanced army, whose members have the given rows in the world."""
+    """The per-frame record of one instanced army, whose members have the given slots."""
 
     def __init__(self, name: str, team: str, rows: slice, poses: CachedPoses, frame_count: int) -> None:
         self.name = name
@@ -48,7 +48,7 @@ class ArmySamples:
             self._picks[PROPS][frame] = picks.props
 
     def write(self, height: Floats, first_frame: float, collection: Collection, mark: Mark) -> Object:
-        """Create the army's object, with a vertex for each member. `height` is by the world's row."""
+        """Create the army's object, with a vertex for each member. `height` is by slot."""
         name, numbers = f"{self.name} (baked)", np.arange(self._count)
         members = {
             POSITION: self.trajectories.position[0],

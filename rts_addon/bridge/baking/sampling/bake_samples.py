@@ -18,6 +18,7 @@ from ....core.scenario.orders import Edit, Order
 from ....core.world import RenderState, World
 from ...props.prop_state import Chunk, PropState
 from .army_samples import ArmySamples
+from .census import Slots
 from .marker_samples import MarkerSamples
 from .number_samples import NumberSamples
 from .trajectories import Trajectories
@@ -25,7 +26,7 @@ from .trajectories import Trajectories
 MIN_SAMPLE_GAP = 0.05  # frames. A tick as close as this to a frame gets no sample of its own
 TELEPORT_DISTANCE = 0.25  # radii in one tick that a unit's velocity does not account for
 
-# One shot at one sample. Its source is a row.
+# One shot at one sample. Its source is a slot.
 SHOT_SAMPLE = np.dtype(
     [("sample", "i4"), ("id", "i4"), ("source", "i4"), ("position", "f4", 3), ("direction", "f4", 3)]
 )
@@ -48,26 +49,27 @@ def _empty_blend(shape: tuple[int, int]) -> ClipBlend:
 class BakeSamples:
     """Steps a world through a take, and holds what each sample shows.
 
-    It is empty until `simulate` has run. Times are sample indices, and `height` is by the world's row.
+    It is empty until `simulate` has run. Times are sample indices, and units are known by their slots.
     """
 
     def __init__(
         self,
         world: World,
-        height: Floats,
+        slots: Slots,
         armies: Sequence[ArmySamples],
         frame_count: int,
         fps: float,
         orders: Sequence[Order],
     ) -> None:
         self.world = world
-        self.height = height
+        self.slots = slots
+        self.height = height = slots.table.height
         self.armies = armies
         self.fps = fps
         self.instanced = np.zeros(len(height), bool)
         for army in armies:
             self.instanced[army.rows] = True
-        self.rigs: Ints = np.flatnonzero(~self.instanced)  # the rows of the others
+        self.rigs: Ints = np.flatnonzero(~self.instanced)  # the slots of the others, and of buildings
         ticks = np.arange(0, (frame_count - 1) * TICK_RATE / fps) * fps / TICK_RATE
         between = ticks[(np.abs(ticks - np.round(ticks)) > MIN_SAMPLE_GAP) & bool(len(self.rigs))]
         self.frames = np.sort(np.concatenate([np.arange(frame_count), between]))  # [S], from 0
@@ -75,7 +77,8 @@ class BakeSamples:
         self.emptied: dict[str, int] = {}  # by Job Factory: the first sample without it
         self.risen: dict[str, Floats] = {}  # by building: [S], from 0 to 1
         self.cuts: dict[int, str | None] = {}  # by frame: the unit that Switch Camera looks through
-        self.pose_markers = MarkerSamples(world.units.row, self.instanced)
+        self.eye_reach: dict[str, float] = {}  # the radius of each of those units
+        self.pose_markers = MarkerSamples(slots.of, self.instanced)
         shape = len(self.frames), len(self.rigs)
         self._trajectories = Trajectories(self.frames, len(self.rigs))
         self._shown = np.empty(shape, bool)
@@ -100,12 +103,13 @@ class BakeSamples:
                 self._step(sample)
                 if number_samples:
                     number_samples.step(world)
-            render_state = world.render_state(lag=world.tick - tick)
+            by_row = world.render_state(lag=max(world.tick - tick, 0))
+            render_state = self.slots.render_state(world, by_row)
             self._record_rigs(sample, render_state)
             if frame % 1 == 0:
                 for army in self.armies:
                     army.record(int(frame), render_state)
-            self._record_shots(sample, render_state)
+            self._record_shots(sample, by_row)
             self._record_chunks(sample)
             self._record_sites(sample)
             yield (sample + 1) / len(self.frames)
@@ -141,15 +145,18 @@ class BakeSamples:
         if world.tick in self._edit_ticks:
             self._prop_state.expect_edit()
         world.step()
-        unexplained = units.position - before - units.velocity * DT
-        teleported = np.hypot(*unexplained.T) > TELEPORT_DISTANCE * units.radius
+        teleported, old = np.ones(len(units), bool), slice(len(before))
+        unexplained = units.position[old] - before - units.velocity[old] * DT
+        teleported[old] = np.hypot(*unexplained.T) > TELEPORT_DISTANCE * units.radius[old]
+        teleported = self.slots.flags(world, teleported)
         self._trajectories.teleported[sample] |= teleported[self.rigs]
         for army in self.armies:
             army.trajectories.teleported[math.ceil(self.frames[sample])] |= teleported[army.rows]
         self._prop_state.step()
         self.pose_markers.record(round(world.time * self.fps), of_kind(world.events, "marker"))
         if of_kind(world.events, "camera"):
-            self.cuts[math.ceil(self.frames[sample])] = world.camera
+            self.cuts[math.ceil(self.frames[sample])] = name = world.camera
+            self.eye_reach |= {name: units.radius.item(units.row[name])} if name else {}
 
     def _record_rigs(self, sample: int, render_state: RenderState) -> None:
         rows = self.rigs
@@ -166,12 +173,13 @@ class BakeSamples:
 
     def _record_shots(self, sample: int, render_state: RenderState) -> None:
         if len(render_state.shots.id):
-            flights = self._prop_state.flights(render_state, self.height)
+            slot_of = self.slots.by_row(self.world)
+            flights = self._prop_state.flights(render_state, self.height[slot_of])
             seen = np.empty(len(render_state.shots.id), SHOT_SAMPLE)
-            seen["sample"], seen["id"], seen["source"] = sample, flights.id, flights.source
+            seen["sample"], seen["id"], seen["source"] = sample, flights.id, slot_of[flights.source]
             seen["position"], seen["direction"] = flights.position, flights.direction
             self._shot_samples.append(
-                seen[~self.instanced[flights.source]] if self.frames[sample] % 1 else seen
+                seen[~self.instanced[seen["source"]]] if self.frames[sample] % 1 else seen
             )
 
     def _record_chunks(self, sample: int) -> None:

@@ -6,12 +6,13 @@ from itertools import compress
 import numpy as np
 from bpy.types import Object
 
-from ....core.base.arrays import Bools, Floats, Ints
+from ....core.base.arrays import Floats, Ints
 from ....core.base.clock import DT
 from ....core.base.events import of_kind
 from ....core.view.damage_numbers import LIFETIME, Number, Numbers
 from ....core.world import World
 from ...blender.meshes import transformed
+from .census import Slots
 
 SIZE = 0.3  # of a number, in heights of its unit
 BURST = 16  # numbers over members of armies, at once. After those, there is one more for each tick
@@ -23,10 +24,12 @@ _OUT_OF_VIEW = 1e6  # a unit outside the camera's view counts as so many times f
 class NumberSamples:
     """Collects the damage numbers tick by tick, and thins out those over army members.
 
-    `height` and `spawned` are by row. Without a perspective camera, overlap is judged from above.
+    Without a perspective camera, overlap is judged from above.
     """
 
-    def __init__(self, height: Floats, spawned: Bools, camera: Object | None) -> None:
+    def __init__(self, slots: Slots, camera: Object | None) -> None:
+        height, spawned = slots.table.height, slots.table.spawned
+        self._slots = slots
         self.numbers: list[Number] = []
         self._spawned = spawned
         self._floating = Numbers()
@@ -46,7 +49,8 @@ class NumberSamples:
         self._allowed = min(self._allowed + 1, BURST)
         if events := of_kind(world.events, "health", "delivered"):
             rows = np.array([world.units.row[event.subject] for event in events])
-            kept, members = ~self._spawned[rows], np.flatnonzero(self._spawned[rows])
+            spawned = self._spawned[self._slots.by_row(world)[rows]]
+            kept, members = ~spawned, np.flatnonzero(spawned)
             kept[members[self._choose(world, rows[members])]] = True
             self._floating.step(world.tick, list(compress(events, kept)))
             self.numbers += map(
@@ -60,9 +64,10 @@ class NumberSamples:
         )
         self._taken = self._taken[self._taken[:, 2] > world.time - LIFETIME]
         chosen: list[int] = []
+        clearance = self._clearance[self._slots.by_row(world)[rows]]
         for index in np.argsort(remoteness * self._random.random(len(rows)))[: 2 * BURST].tolist():
             gaps = np.linalg.norm(self._taken[:, :2] - spots[index], axis=1) * depth[index]
-            if self._allowed and (gaps >= self._clearance[rows[index]]).all():
+            if self._allowed and (gaps >= clearance[index]).all():
                 self._taken = np.vstack([self._taken, (*spots[index], world.time)])
                 self._allowed -= 1
                 chosen.append(index)

@@ -60,7 +60,7 @@ def made_markers(present: list[TimelineMarker], wanted: list[TimelineMarker]) ->
 
 def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collection) -> Object:
     """Returns a unit's camera. An instance has no objects, so an empty with its motion carries one."""
-    row = bake.samples.world.units.row[name]
+    row = bake.samples.slots.of[name]
     scene_unit, puppet = units.scene_unit(row), units.puppets.get(row)
     own = next((index for index, part in enumerate(scene_unit.parts) if part.obj.type == "CAMERA"), None)
     if puppet and own is not None:
@@ -72,7 +72,7 @@ def _camera(bake: BakeContext, units: UnitWriter, name: str, collection: Collect
         collection.objects.link(camera.parent)
         units.move(camera.parent, row)
     if own is None:
-        ahead = bake.samples.world.units.radius[row] * scene_unit.size.height / bake.samples.height[row]
+        ahead = bake.samples.eye_reach[name] * scene_unit.size.height / bake.samples.height[row]
         camera.location = ahead, 0, EYE_HEIGHT * scene_unit.size.height
         camera.rotation_euler = math.pi / 2 - GLANCE_DOWN, 0, -math.pi / 2
     else:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from bpy.types import Collection, Object, Scene
+from bpy.types import Collection, Object
 from mathutils import Matrix
 
 from ....core.base.arrays import Bools, Floats, Ints
@@ -14,13 +14,14 @@ from ...blender.hierarchy import Part, instanced_collection
 from ...blender.visibility import Visibility
 from ...rig.actions import Channel
 from ...rig.puppet import Puppet
-from ...scene.scene_scan import SceneUnit
+from ...scene.scene_scan import SceneScan, SceneUnit
 from ...stage.stage import Mark
 from ..sampling.bake_samples import BakeSamples
 from .collection_mirrors import Replacements
 from .keyed_visibility import PATHS, keyed_hidden
 from .keys import TURN_TOLERANCE, KeyWriter, size_keys, vector_keys
 
+MODEL = "rts_model"  # on the root of a trained or spawned unit or a placed building: its model's name
 _RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 
 
@@ -36,7 +37,8 @@ class Appearance:
 class BakeContext:
     """The state that all writers of one bake share: its frames, its keys, and what replaces what."""
 
-    def __init__(self, samples: BakeSamples, scene: Scene, name: str, mark: Mark) -> None:
+    def __init__(self, samples: BakeSamples, scan: SceneScan, name: str, mark: Mark) -> None:
+        scene, self.unit_height = scan.scene, scan.unit_height
         self.samples = samples
         self.frames = samples.frames + scene.frame_start
         self.mark = mark

@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Collection, Material, Object
 
 from ....core.view.damage_numbers import LIFETIME, Number
+from ...armies.roster import NO_LOOK
 from ..sampling.number_samples import SIZE
 from .context import Appearance, BakeContext
 
@@ -42,13 +43,13 @@ def add_numbers(
         return obj
 
     shown = filter(None, (_appearance(bake, number) for number in numbers))
-    bake.key_pooled(shown, make, 0.01 * float(np.median(bake.samples.height)))
+    bake.key_pooled(shown, make, 0.01 * bake.unit_height)
     return facing.constraints.new("COPY_ROTATION")
 
 
 def _appearance(bake: BakeContext, number: Number) -> Appearance | None:
     samples = bake.samples
-    row = samples.world.units.row[number.unit]
+    row = samples.slots.of[number.unit]
     ends = np.array([number.born, number.born + LIFETIME]) * samples.fps - 1e-4
     indices = np.arange(*np.searchsorted(samples.frames, ends))
     if not len(indices):
@@ -56,10 +57,11 @@ def _appearance(bake: BakeContext, number: Number) -> Appearance | None:
     times, height = (samples.frames[indices] / samples.fps).tolist(), samples.height[row]
     above = [(0, 0, height * (ABOVE + RISE * number.risen(time))) for time in times]
     trajectories, column = samples.trajectories_of(row)
+    size = height if samples.slots.table.scene_unit[row] != NO_LOOK else bake.unit_height  # over a building
     values = {
         "location": trajectories.at(samples.frames[indices], column) + above,
         "color": np.array([(*_COLOURS[number.kind], number.opacity(time)) for time in times]),
-        "scale": np.full((len(indices), 3), SIZE * height * number.size),
+        "scale": np.full((len(indices), 3), SIZE * size * number.size),
     }
     return Appearance((number.text, number.kind, number.lane), indices, values)
 

@@ -12,12 +12,12 @@ from bpy.types import Collection, Object
 from numpy.typing import ArrayLike
 
 from ....core.base.arrays import Floats, Ints
+from ...armies.roster import NO_LOOK
 from ...props.instanced_props import ARROW_LENGTH, STUMP, add_model, aim, chunk_models
 from ...props.models import PropModels
 from ...scatter.entities import ScatteredEntity, as_scattered
-from ...scene.army_spawner import MemberTable
 from ...scene.scene_scan import SceneScan
-from .context import Appearance, BakeContext, body_of
+from .context import Appearance, BakeContext
 from .instanced_props import BallisticArcs, add_arc_instancer, fit_flight_arcs, resting_arcs
 from .keys import PLACE_TOLERANCE
 
@@ -36,15 +36,16 @@ class PropWriter:
         self._bake, self._samples, self._scan, self._collection = bake, bake.samples, scan, collection
         self._models = PropModels(collection, bake.mark, "baked")
 
-    def add_shots(self, members: MemberTable) -> None:
+    def add_shots(self, shooters: dict[int, tuple[Object | None, Object | None]]) -> None:
+        """`shooters` has, by slot, its projectile model and the authored object to file its shots beside."""
         samples, shots = self._samples, self._samples.shots()
-        models = [
-            scene_unit.unit_type and scene_unit.unit_type.projectile for scene_unit in self._scan.scene_units
-        ]
-        for model in dict.fromkeys(models):
-            fires_it = np.array([other == model for other in models])[members.scene_unit]
+        is_unit = samples.slots.table.scene_unit != NO_LOOK
+        for model in dict.fromkeys(model for model, _ in shooters.values()):
+            fires_it = np.zeros(len(is_unit), bool)
+            fires_it[[slot for slot, (own, _) in shooters.items() if own == model]] = True
             before = set(self._collection.objects)
-            size = np.ones(len(fires_it)) if model else ARROW_LENGTH * samples.height
+            height = np.where(is_unit, samples.height, self._scan.unit_height)
+            size = np.ones(len(fires_it)) if model else ARROW_LENGTH * height
             if len(seen := shots[(fires_it & samples.instanced)[shots["source"]]]):
                 frame, tolerance = samples.frames[seen["sample"]], ARC_TOLERANCE * self._scan.unit_height
                 arcs = fit_flight_arcs(seen, frame.astype(int), size[seen["source"]], tolerance)
@@ -52,8 +53,8 @@ class PropWriter:
             if len(seen := shots[(fires_it & ~samples.instanced)[shots["source"]]]):
                 flights = np.split(seen, np.flatnonzero(np.diff(seen["id"])) + 1)
                 self._add_pooled(_flight((model, None), each, size[each["source"][0]]) for each in flights)
-            if len(sources := shots["source"][fires_it[shots["source"]]]):
-                self._link_beside(body_of(self._scan.scene_units[members.scene_unit[sources[0]]]), before)
+            if beside := shooters[shots["source"][fires_it[shots["source"]]][0]][1]:
+                self._link_beside(beside, before)
 
     def add_chunks(self, objects: dict[str, Object]) -> None:
         """`objects` are the authored Job Factories, by id."""

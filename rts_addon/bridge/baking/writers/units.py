@@ -7,13 +7,13 @@ from bpy.types import Collection, Object
 
 from ....core.animation.layers import Layers
 from ....core.base.arrays import Bools, Floats
+from ...armies.roster import NO_LOOK, Roster
 from ...armies.team_colours import object_colour, paint
 from ...posing.offsets import PoseOffsets
 from ...rig.clip_table import ClipTable
 from ...rig.puppet import Puppet
-from ...scene.scenario_builder import ScenarioBuilder
-from ...scene.scene_scan import SceneScan, SceneUnit, team_of
-from .context import BakeContext, body_of, inherit_ray_visibility
+from ...scene.scene_scan import SceneUnit, team_of
+from .context import MODEL, BakeContext, body_of, inherit_ray_visibility
 from .keyed_visibility import keyed_hidden
 from .keys import PLACE_TOLERANCE, TURN_TOLERANCE, size_keys, vector_keys
 from .nla import NlaWriter, block_of
@@ -24,35 +24,35 @@ from .strip_actions import StripActions
 class UnitWriter:
     """Creates and keys a copy of each real rig, and an instancer for each army."""
 
-    def __init__(
-        self, bake: BakeContext, scan: SceneScan, builder: ScenarioBuilder, collection: Collection
-    ) -> None:
+    def __init__(self, bake: BakeContext, roster: Roster, collection: Collection) -> None:
         self._bake = bake
-        self._scene_units = scan.scene_units
-        self._builder = builder
+        self._roster, self._members = roster, bake.samples.slots.table
         self._collection = collection
         self._sources: dict[ClipTable, StripActions] = {}
-        self.puppets: dict[int, Puppet] = {}  # by row
+        self.puppets: dict[int, Puppet] = {}  # by slot
         self.warnings: list[str] = []  # lines for the report
 
     def write(self, as_strips: bool) -> Generator[float, None, None]:
         """Write every unit. Yields the fraction that is done."""
         bake, samples = self._bake, self._bake.samples
-        count = len(samples.armies) + len(samples.rigs)
+        rigs = samples.rigs[self._members.scene_unit[samples.rigs] != NO_LOOK].tolist()
+        count = len(samples.armies) + len(rigs)
         for done, army in enumerate(samples.armies, 1):
             obj = army.write(samples.height, bake.frames[0], self._collection, bake.mark)
             scene_unit = self.scene_unit(army.rows.start)
             obj.color, body = object_colour(scene_unit), body_of(scene_unit)
-            bake.replacements.substitutes |= {part.obj: [] for part in scene_unit.parts if not part.instanced}
-            bake.replacements.substitutes[body].append(obj)
+            if not self._copies_for(army.rows.start):
+                own = (part.obj for part in scene_unit.parts if not part.instanced)
+                bake.replacements.substitutes |= {each: [] for each in own}
+                bake.replacements.substitutes[body].append(obj)
+                for path, hidden in keyed_hidden(body, bake.frames).items():
+                    bake.hide(obj, path, hidden)
             inherit_ray_visibility(obj, body)
             obj.pass_index, obj.lightgroup = body.pass_index, body.lightgroup
             if any(part.obj.type == "LIGHT" and part.rendered for part in scene_unit.parts):
                 self.warnings.append(f"Instances of {army.name} have no lights: set Armies to Real Rigs")
-            for path, hidden in keyed_hidden(body, bake.frames).items():
-                bake.hide(obj, path, hidden)
             yield done / count
-        for done, row in enumerate(samples.rigs.tolist(), len(samples.armies) + 1):
+        for done, row in enumerate(rigs, len(samples.armies) + 1):
             self._add_rig(row, as_strips)
             yield done / count
 
@@ -60,8 +60,8 @@ class UnitWriter:
         """Give pointers at an instanced army a target: a hidden rig that moves as its first member does."""
         for row in (army.rows.start for army in self._bake.samples.armies):
             scene_unit = self.scene_unit(row)
-            if not followed.isdisjoint(part.obj for part in scene_unit.parts):
-                name = self._bake.samples.world.units.ids[row]
+            if not self._copies_for(row) and not followed.isdisjoint(part.obj for part in scene_unit.parts):
+                name = self._bake.samples.slots.ids[row]
                 frame = scene_unit.size.frame(scene_unit.unit_type)
                 puppet = self._bake.copy(scene_unit, f"{name} Target", frame, self._collection)
                 for obj in (obj for obj in puppet.objects if obj.type != "CAMERA"):
@@ -76,7 +76,11 @@ class UnitWriter:
                 self._bake.replacements.targets.setdefault(part.obj, copy)
 
     def scene_unit(self, row: int) -> SceneUnit:
-        return self._scene_units[self._builder.member_table.scene_unit[row]]
+        return self._roster.scene_units[self._members.scene_unit.item(row)]
+
+    def _copies_for(self, row: int) -> str | None:
+        """Return the team of a trained or spawned unit, and None for one that replaces its object."""
+        return self._roster.looks[self._members.scene_unit.item(row)].copies_for
 
     def move(self, obj: Object, row: int) -> None:
         """Key the object with this unit's position and rotation, and give it the unit's scale."""
@@ -89,7 +93,7 @@ class UnitWriter:
             trajectories.teleported[:, column],
         )
         obj.location, obj.rotation_euler = position[0].tolist(), rotation[0].tolist()
-        obj.scale = (float(self._builder.member_table.size[row]),) * 3
+        obj.scale = (float(self._members.size[row]),) * 3
         curves = vector_keys("location", frames, position, PLACE_TOLERANCE * samples.height[row], teleported)
         turns = vector_keys("rotation_euler", frames, rotation, TURN_TOLERANCE, teleported)
         curves |= {key: keys for key, keys in turns.items() if key[1] == 2 or rotation[:, :2].any()}
@@ -97,23 +101,27 @@ class UnitWriter:
 
     def _add_rig(self, row: int, as_strips: bool) -> None:
         bake, scene_unit = self._bake, self.scene_unit(row)
-        name, (layers, shown) = bake.samples.world.units.ids[row], bake.samples.animation_of(row)
+        name, (layers, shown) = bake.samples.slots.ids[row], bake.samples.animation_of(row)
         puppet = bake.copy(scene_unit, name, scene_unit.size.frame(scene_unit.unit_type), self._collection)
         self.puppets[row], puppet.root["rts_unit"] = puppet, name
-        paint(puppet.objects, team_of(scene_unit.obj))
+        paint(puppet.objects, (team := self._copies_for(row)) or team_of(scene_unit.obj))
         self.move(puppet.root, row)
-        bake.replace(scene_unit, puppet)
-        self._register_targets(scene_unit, puppet)
-        clip_table = self._builder.clip_tables[self._builder.id_of(scene_unit.obj)]
+        if team:
+            puppet.root[MODEL] = scene_unit.obj.name
+        else:
+            bake.replace(scene_unit, puppet)
+            self._register_targets(scene_unit, puppet)
+        clip_table = self._roster.clip_tables[self._members.scene_unit.item(row)]
         if clip_table not in self._sources:
             self._sources[clip_table] = StripActions(clip_table, scene_unit, bake.mark)
         sources = self._sources[clip_table]
         puppet.pose(sources.channels, sources.channels.rest)
-        bake.copy_keyed_visibility(scene_unit, puppet, sources.channels.column)
+        if not team:
+            bake.copy_keyed_visibility(scene_unit, puppet, sources.channels.column)
         if not shown.all():
             bake.resize(puppet, np.outer(shown, puppet.root.scale))
         for index in sources.channels.props:  # the states say when a prop shows, wherever it is filed
-            if not (scene_unit.parts[index].shown and scene_unit.parts[index].rendered):
+            if not team and not (scene_unit.parts[index].shown and scene_unit.parts[index].rendered):
                 bake.replacements.companions[body_of(scene_unit)].append(puppet.objects[index])
         offsets: dict[str, PoseOffsets] = {}  # by the name of their track
         self._animate(puppet, sources, layers, offsets, as_strips)

@@ -120,7 +120,11 @@ def move_from_drag(running: GameSession, viewport: Viewport, left: Pixel, right:
     if not (preview.selected.any() and first and last):
         return None
     ground, drop = preview.world.ground.surface, first[2] - last[2]
-    if ground.layers > 1 and drop > preview.proxies.height.min() and ray.origin.z > first[2]:
+    if (
+        ground.layers > 1
+        and drop > preview.proxies.height[preview.selected].min()
+        and ray.origin.z > first[2]
+    ):
         # It has slipped off a bridge or a walkway, and goes on at that height.
         over = ray.origin + ray.direction * ((first[2] - ray.origin.z) / ray.direction.z)
         middle = (first[0] + over.x) / 2, (first[1] + over.y) / 2, first[2]

@@ -11,7 +11,6 @@ from tests.blender.support.making import (
     add_move,
     bone,
     box,
-    empty,
     ground,
     play,
     puppet,
@@ -176,15 +175,6 @@ def test_wiring_changed_during_play_shows_at_once(authored):
     bpy.data.objects["Hero"].rts.unit_type.wiring["idle"].action = raised
     bpy.ops.rts.step(ticks=1)
     assert puppet("Hero").objects[0].pose.bones["arm"].location.z == pytest.approx(0.7)
-
-
-def test_a_unit_tagged_during_play_is_told_to_wait(authored):
-    preview = play(5)
-    tag("UNIT", empty("Late"))
-    bpy.ops.rts.step()
-    assert [text for _, text in preview.notifications.notices] == [
-        "Late is new or has changed. The next Play takes that in"
-    ]
 
 
 def test_a_play_is_kept_as_a_take_that_replays_bit_for_bit(authored):
