@@ -73,7 +73,7 @@ class _MapPicture:
         self._points = self._pixels(tracks.points)
         self._colours = 215 * np.reshape([team_colour(team) for team in tracks.teams], (-1, 3))  # [N, RGB]
         self._sites = [
-            (site, np.multiply(team_colour(site.team), 150) if getattr(site, "team", None) else FACTORY)
+            (site, np.multiply(team_colour(team), 150) if (team := getattr(site, "team", None)) else FACTORY)
             for site in sites
         ]
 

@@ -64,7 +64,7 @@ class BuildingQueries:
         """Say why the team's building of this type would not fit at a point, turned to this heading."""
         types = self.game.rules.building_types
         kind = types[find_known("type", type, types, "building type")]
-        place: Place = decode(Place, np.asarray(at, object).tolist(), "at")  # type: ignore[arg-type]
+        place: Place = decode(Place, np.asarray(at, object).tolist(), "at")
         with self.game.navigator.aside():
             return self.game.buildings.placement.refusal(
                 self._team(team), kind, place, decode(float, heading, "heading")

@@ -103,8 +103,8 @@ class Game(UnitState):
         self.casting = AbilitySystem(
             units, rules.abilities, self.studies, approach, crowd, animator, health, log
         )
-        economy = self.spawner, sites, navigator, stock, self.studies, log
-        self.buildings = BuildingSystem(rules.building_types, units, *economy)
+        economy = self.spawner, sites, stock, self.studies, log
+        self.buildings = BuildingSystem(rules.building_types, units, navigator, *economy)
         self.training = TrainingSystem(rules, units, self.buildings, *economy)
         self.dispatch = OrderDispatcher(
             units,

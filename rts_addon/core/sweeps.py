@@ -174,5 +174,6 @@ def _play(world: World, settings: dict[str, Any], measure: Measure | None) -> Ru
 
 def _last_team_left(world: World) -> str | None:
     rivals = {team: count for team, count in world.alive.items() if team not in world.scenario.neutral}
-    left = [team for team, count in rivals.items() if count]
+    housed = {building.team for building in world.buildings.values() if building.state != "fallen"}
+    left = [team for team, count in rivals.items() if count or team in housed]
     return left[0] if len(left) == 1 < len(rivals) else None

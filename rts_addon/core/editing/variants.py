@@ -23,7 +23,11 @@ Place = tuple[Any, ...]  # the keys and indices that lead to a value in a scenar
 
 _PRESET_KEYS = {field.name for field in fields(FactoryType)}
 # By table: the list of the pieces that use its entries, and the key by which they name one.
-_USERS = {"unit_types": ("units", "type"), "job_types": ("factories", "job")}
+_USERS = {
+    "building_types": ("buildings", "type"),
+    "unit_types": ("units", "type"),
+    "job_types": ("factories", "job"),
+}
 
 
 class ScenarioSource:
@@ -114,8 +118,10 @@ class ScenarioSource:
 def _mentions(scenario: Scenario) -> set[tuple[str, str]]:
     """The kinds and names of what a scenario refers to, also through the presets that it uses."""
     found = names_in([scenario.level(), *scenario.orders])
-    unit_types = Rules().extend(scenario).unit_types
-    return found | names_in(each for name, each in unit_types.items() if ("unit_types", name) in found)
+    rules = Rules().extend(scenario)
+    for kind in ("building_types", "unit_types"):
+        found |= names_in(each for name, each in getattr(rules, kind).items() if (kind, name) in found)
+    return found
 
 
 def _why_ineffective(scenario: Scenario, key: str, places: set[Place]) -> Problem | None:
@@ -151,6 +157,10 @@ def _why_unread(
     if kind in _USERS:
         pieces, naming_key = _USERS[kind]
         users = [piece for piece in getattr(scenario, pieces) if getattr(piece, naming_key) == name]
-        if users and field and all(getattr(piece, field, None) is not None for piece in users):
+        overridden = users and field and all(getattr(piece, field, None) is not None for piece in users)
+        others: dict[str, Any] = {pieces: ()}  # more may be trained, spawned or placed
+        if overridden and (kind, name) not in names_in(
+            [replace(scenario.level(), **others), *scenario.orders]
+        ):
             return f"each of those {pieces} has its own {field}", f"Set {pieces}.{naming_key}:{name}.{field}"
     return None

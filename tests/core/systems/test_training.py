@@ -2,7 +2,7 @@
 
 import pytest
 
-from rts_addon.core import Rally, Research, Target, Train
+from rts_addon.core import Move, Rally, Research, Target, Train, sweep
 from rts_addon.core.scenario.orders import Edit, LevelEdit
 from rts_addon.core.timeline import Timeline
 from tests.core.scenes import building, factory, problems, spot, unit, world_of
@@ -109,6 +109,22 @@ def test_units_without_a_rally_point_stand_round_the_building():
     assert world.alive["blue"] == 20 and world.ground.fits(world.positions[:, :2], 0.45, 0).all()
 
 
+def test_a_dock_launches_boats_on_the_water_and_a_bird_leaves_over_the_roof():
+    terrain = {"bounds": [[-20, -20], [20, 20]], "water": [[[2, -20], [20, -20], [20, 20], [2, 20]]]}
+    kinds = {
+        "skiff": {"locomotion": "water", "train_time": 0},
+        "kite": {"locomotion": "air", "train_time": 0},
+    }
+    dock = building(heading=3.1416, height=9, trains=list(kinds))
+    world = world_of(terrain=terrain, unit_types=kinds, buildings=[dock])
+    for order in Train("skiff", "hall"), Train("kite", "hall"):
+        world.give(order)
+    assert not problems(world.run(1)) and spot(world, "hall#0").real > 2.4
+    world.give(Move(("hall#1",), (0, 0)))
+    world.run(6)
+    assert world.unit("hall#1").position[2] > 9
+
+
 def test_research_unlocks_a_unit():
     world = barracks(research={"drill": {"time": 1, "unlocks_units": ["guard"]}})
     for order in Train("guard", "hall"), Train("archer", "hall"), Research("drill"):
@@ -116,6 +132,16 @@ def test_research_unlocks_a_unit():
     assert problems(world.run(2)) == ["Guard needs the research Drill", "does not train Archer"]
     world.give(Train("guard", "hall"))
     assert len(world.run(3).of("trained")) == 1
+
+
+def test_a_sweep_varies_what_buildings_use_and_counts_them_as_left():
+    world = world_of(
+        unit("a", 0, 9, team="red", type="archer", damage=0, health=10),
+        buildings=[building(type="watchtower"), building("camp", 20, type="barracks")],
+        duration=2,
+    )
+    vary = {"building_types.watchtower.range": [2, 12], "unit_types.soldier.train_time": [1]}
+    assert [run.winner for run in sweep(world.scenario, vary)] == [None, "blue"]
 
 
 def test_a_seek_finds_the_same_queue_and_the_hash_knows_it():

@@ -38,9 +38,9 @@ class BuildingSystem:
         self,
         types: Mapping[str, BuildingType],
         units: Units,
+        navigator: Navigator,
         spawner: Spawner,
         sites: SiteRegistry,
-        navigator: Navigator,
         stock: Stock,
         research: ResearchState,
         log: EventLog,
@@ -62,7 +62,7 @@ class BuildingSystem:
         self._tell_research()
 
     def remove(self, name: str) -> None:
-        """Take a building or its rubble away for an edit. What is unfinished is refunded, and its id is free."""
+        """Take a building or its rubble away for an edit. What is unfinished is refunded."""
         if building := self.by_id.pop(name, None):
             self._clear_away(building)
             self._units.row = {other: row for other, row in self._units.row.items() if other != name}
@@ -187,10 +187,10 @@ class BuildingSystem:
         if kind.store:
             radius, outlines = self._units.radius.item(building.row), turned_outlines(kind, spec.heading)
             self._sites.place(Store(spec.id, place, radius, spec.team, outlines))
-            return
-        if spec.id in self._sites.stores:
+        elif spec.id in self._sites.stores:
             self._sites.remove(spec.id)
-        self._navigator.place(spec.id, footprint_of(kind, place, spec.heading))
+        top = self._units.z.item(building.row) + kind.height
+        self._navigator.place(spec.id, replace(footprint_of(kind, place, spec.heading), top=top))
 
     def _site_of(self, building: BuildingState) -> Factory:
         """Return the building site of a rising building. Its amount is the work in ticks."""

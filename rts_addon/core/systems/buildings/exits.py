@@ -26,11 +26,12 @@ def find_exit(
     points = outline.contour(OFFSET * max(radius, (kind.length or 0) / 2), DOORS)[0]
     floors = navigator.height_at(to_pairs(points), z)
     good = navigator.fits(to_pairs(points), radius, z, height)
-    if navigator.has_floors:  # not off the edge of its floor
+    if navigator.has_floors and kind.locomotion != "air":  # not off the edge of its floor
         good &= np.abs(floors - z) <= np.maximum(height, np.abs(points - outline.centre) / 2)
 
     reach = np.abs(points - outline.centre).max() + radius + units.radius
-    near = np.flatnonzero(units.solid & (np.abs(units.point - outline.centre) < reach))
+    in_its_medium = units.solid & (units.mobility.flies == (kind.locomotion == "air"))
+    near = np.flatnonzero(in_its_medium & (np.abs(units.point - outline.centre) < reach))
     overlap = (radius + units.radius[near] - np.abs(points[:, None] - units.point[near])).clip(0)
     overlap *= np.abs(floors[:, None] - units.z[near]) < height
     stays = (units.speed[near] == 0) | ~units.friends(near, row)
@@ -38,7 +39,10 @@ def find_exit(
         return None
 
     points, floors, crowding = points[good], floors[good], overlap[good].sum(axis=1)
-    aim, cut_off = outline.centre + outline.radius * np.exp(1j * units.heading[row]), np.zeros(len(points))
+    aim, cut_off = (
+        outline.centre + outline.radius * np.exp(1j * units.heading[row]),
+        np.zeros(len(points), bool),
+    )
     if goal:
         aim = complex(*goal[:2])
         start = navigator.nearest_walkable(np.array([goal[:2]], float), radius, z_of(goal), height)

@@ -61,7 +61,7 @@ class PlacementTest:
         """Return the id of a building that it overlaps, or of a unit that will not walk out of its way."""
         units = self._units
         near = units.alive & (np.abs(units.point - outline.centre) < outline.radius + units.radius)
-        for row in np.flatnonzero(near & (units.altitude == 0)).tolist():
+        for row in np.flatnonzero(near & ~units.mobility.flies).tolist():
             if units.building[row]:
                 overlaps = _overlap(outline, points, units.outlines[row])
             else:

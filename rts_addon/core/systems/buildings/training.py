@@ -8,7 +8,6 @@ from ...base.clock import to_ticks
 from ...base.events import EventLog
 from ...base.known_names import label_of
 from ...base.schema import Place
-from ...navigation.navigator import Navigator
 from ...scenario.entities import Unit
 from ...scenario.orders import MOST_QUEUED, Move, Rally, Target, Train
 from ...scenario.rule_registry import Rules
@@ -34,14 +33,12 @@ class TrainingSystem:
         buildings: BuildingSystem,
         spawner: Spawner,
         sites: SiteRegistry,
-        navigator: Navigator,
         stock: Stock,
         research: ResearchState,
         log: EventLog,
     ) -> None:
         self._rules, self._units, self._buildings, self._spawner = rules, units, buildings, spawner
-        self._sites, self._navigator, self._stock, self._research = sites, navigator, stock, research
-        self._log = log
+        self._sites, self._stock, self._research, self._log = sites, stock, research, log
         self._busy: dict[BuildingState, None] = {}  # those that may have a queue
 
     def refusal(self, building: BuildingState, name: str) -> str:
@@ -138,7 +135,7 @@ class TrainingSystem:
         if full := self._spawner.refusal(1):
             self._wait(building, full)
             return []
-        if not (door := find_exit(units, self._navigator, building.row, kind, goal)):
+        if not (door := find_exit(units, self._spawner.navigator_for(kind), building.row, kind, goal)):
             self._wait(building, f"its exit is blocked, so {label_of(type_name)} waits inside")
             return []
         (name,) = self._spawner.new_ids(home, 1)

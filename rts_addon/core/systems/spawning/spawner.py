@@ -155,17 +155,20 @@ class Spawner:
             self.rallies.append(Move(tuple(ids), point.rally, attack=bool(self._units.damage[rows].any())))
         return rows
 
+    def navigator_for(self, unit_type: UnitType) -> Navigator:
+        """Return the navigator of the medium in which a new unit of this type moves, ready for its size."""
+        height = unit_type.height or HEIGHT_IN_RADII * unit_type.radius
+        self._navigator.admit(np.array([unit_type.radius]), np.array([height]))
+        medium = _MEDIA.get(unit_type.locomotion, Medium.LAND)
+        self._navigator.open_medium(medium)
+        return self._navigator.within(medium)
+
     def _places(self, unit_type: UnitType, at: Place, heading: float, count: int) -> list[Place]:
         units, radius = self._units, unit_type.radius
         height = unit_type.height or HEIGHT_IN_RADII * radius
-        self._navigator.admit(np.array([radius]), np.array([height]))
-        medium = _MEDIA.get(unit_type.locomotion, Medium.LAND)
-        self._navigator.open_medium(medium)
         flies = np.array([each.locomotion == "air" for each in units.types])[units.type]
-        ground, solid = (
-            FreeGround(self._navigator.within(medium)),
-            units.solid & (flies == (medium == Medium.AIR)),
-        )
+        ground = FreeGround(self.navigator_for(unit_type))
+        solid = units.solid & (flies == (unit_type.locomotion == "air"))
         ground.occupy(units.point[solid], units.radius[solid], units.z[solid])
         places = free_places(ground, at, heading, count, (radius, height))
         if self._jitter:
